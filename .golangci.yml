@@ -1,0 +1,78 @@
+version: "2"
+
+run:
+  build-tags: [e2e]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocognit
+    - gocritic
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - protogetter
+    - revive
+    - sloglint
+    - testifylint
+    - thelper
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    depguard:
+      rules:
+        domains:
+          files: ["**/internal/automation/*.go", "!$test"]
+          deny:
+            - { pkg: connectrpc.com, desc: a domain knows no transport }
+            - { pkg: github.com/dakik-dev/dakik/scheduler, desc: cmd hands a domain's passes to the scheduler }
+            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server to the domains }
+            - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the server to the domains }
+        foundations:
+          files:
+            - "**/ent/**"
+            - "**/scheduler/*.go"
+            - "**/internal/{access,audit,calendar,command,events,fault,idempotency,page,postgres}/**"
+            - "!$test"
+          deny:
+            - { pkg: connectrpc.com, desc: only the server and the client know the transport }
+            - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: what the domains share knows none of them }
+            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server downwards }
+        outsiders:
+          files: ["**/client/*.go", "**/examples/**", "**/internal/demo/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/ent, desc: use only gen and client }
+            - { pkg: github.com/dakik-dev/dakik/internal, desc: use only gen and client }
+            - { pkg: github.com/dakik-dev/dakik/scheduler, desc: use only gen and client }
+            - { pkg: github.com/dakik-dev/dakik/server, desc: use only gen and client }
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocognit:
+      min-complexity: 25
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/dakik-dev/dakik]
+  exclusions:
+    generated: strict
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
