@@ -120,14 +120,14 @@ func (r *dayRule) addDate(item string) error {
 	case strings.HasPrefix(item, "L-"):
 		days, valid := numberIn(item[len("L-"):], 0, field.high-1)
 		if !valid {
-			return fmt.Errorf("L- takes a number of days from 0 to %d", field.high-1)
+			return fmt.Errorf("expected a number of days from 0 to %d after L-", field.high-1)
 		}
 
 		r.beforeLast.add(days)
 	case strings.HasSuffix(item, "W"):
 		date, valid := numberIn(strings.TrimSuffix(item, "W"), field.low, field.high)
 		if !valid {
-			return errors.New("W follows one day from 1 to 31, as in 15W")
+			return errors.New("expected one day from 1 to 31 before W, as in 15W")
 		}
 
 		r.nearDates.add(date)
@@ -146,7 +146,7 @@ func (r *dayRule) addWeekday(item string) error {
 		week, valid := numberIn(ordinal, 1, weeksPerMonth)
 
 		if err != nil || !valid {
-			return errors.New("# joins one weekday and a number from 1 to 5, as in MON#2")
+			return errors.New("expected one weekday before # and a number from 1 to 5 after it, as in MON#2")
 		}
 
 		r.weekdays[week-1].add(weekday % daysPerWeek)
@@ -157,7 +157,7 @@ func (r *dayRule) addWeekday(item string) error {
 	if day, found := strings.CutSuffix(item, "L"); found {
 		weekday, err := field.value(day)
 		if err != nil {
-			return errors.New("L follows one weekday, as in 5L or FRIL")
+			return errors.New("expected one weekday before L, as in 5L or FRIL")
 		}
 
 		r.lastWeekdays.add(weekday % daysPerWeek)
