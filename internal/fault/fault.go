@@ -1,0 +1,97 @@
+// Package fault holds the errors that are meant for the caller. Any other error is the service's own, and goes
+// to the log.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"buf.build/go/protovalidate"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+// maxViolations keeps the answer to a thoroughly wrong batch readable.
+const maxViolations = 20
+
+// Error is a refusal. Its reason decides the code on the wire.
+type Error struct {
+	Reason apiv1.ErrorReason
+	// Message explains a refusal that blames no field.
+	Message    string
+	Violations []*apiv1.FieldViolation
+}
+
+// New returns a refusal that blames no field.
+func New(reason apiv1.ErrorReason, format string, args ...any) *Error {
+	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Field returns a refusal that blames one field.
+func Field(reason apiv1.ErrorReason, field, format string, args ...any) *Error {
+	violation := &apiv1.FieldViolation{Field: field, Message: fmt.Sprintf(format, args...)}
+
+	return &Error{Reason: reason, Violations: []*apiv1.FieldViolation{violation}}
+}
+
+// Invalid blames a field that no more particular reason fits.
+func Invalid(field, format string, args ...any) *Error {
+	return Field(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, field, format, args...)
+}
+
+// NotFound says that there is no resource of that kind with that id.
+func NotFound(kind string, id int64) *Error {
+	return New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no %s %d", kind, id)
+}
+
+// FromValidation turns protovalidate's violations into a refusal, and returns any other error as it is.
+func FromValidation(reason apiv1.ErrorReason, err error) error {
+	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
+	if !ok {
+		return err
+	}
+
+	refusal := &Error{Reason: reason}
+	for _, violation := range invalid.Violations[:min(len(invalid.Violations), maxViolations)] {
+		refusal.Violations = append(refusal.Violations, &apiv1.FieldViolation{
+			Field:   protovalidate.FieldPathString(violation.Proto.GetField()),
+			Message: violation.Proto.GetMessage(),
+			Rule:    violation.Proto.GetRuleId(),
+		})
+	}
+
+	return refusal
+}
+
+// Under puts the fields that a refusal blames under parent, and returns any other error, or nil, as it is.
+func Under(parent string, err error) error {
+	refusal, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+
+	nested := &Error{Reason: refusal.Reason, Message: refusal.Message}
+	for _, violation := range refusal.Violations {
+		nested.Violations = append(nested.Violations, &apiv1.FieldViolation{
+			Field:   strings.TrimSuffix(parent+"."+violation.GetField(), "."),
+			Message: violation.GetMessage(),
+			Rule:    violation.GetRule(),
+		})
+	}
+
+	return nested
+}
+
+func (e *Error) Error() string {
+	if len(e.Violations) == 0 {
+		return e.Message
+	}
+
+	parts := make([]string, len(e.Violations))
+	for i, violation := range e.Violations {
+		parts[i] = strings.TrimPrefix(violation.GetField()+": "+violation.GetMessage(), ": ")
+	}
+
+	return strings.Join(parts, "; ")
+}
