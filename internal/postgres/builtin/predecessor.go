@@ -13,8 +13,11 @@ import (
 	"time"
 )
 
-// predecessorPatience allows for the checkpoint that ends a shutdown.
-const predecessorPatience = time.Minute
+const (
+	serverLockName = "postmaster.pid"
+	// predecessorPatience allows for the checkpoint that ends a shutdown.
+	predecessorPatience = time.Minute
+)
 
 // awaitPredecessor waits until nothing that an earlier Dakik started is working in the folder, and
 // clears away what it left.
@@ -51,7 +54,7 @@ func (c cluster) awaitPredecessor(ctx context.Context) error {
 // A server that an operator started by hand is thus never signalled, and its lock file is respected.
 func (f *folder) predecessor() (pid int, stopping bool) {
 	started, _ := os.ReadFile(f.file(pidName))
-	content, _ := os.ReadFile(filepath.Join(f.cluster(), "postmaster.pid"))
+	content, _ := os.ReadFile(filepath.Join(f.cluster(), serverLockName))
 
 	holder, details, _ := strings.Cut(string(content), "\n")
 	if strings.TrimSpace(holder) != string(started) {
@@ -77,11 +80,15 @@ func (f *folder) isListening(ctx context.Context) bool {
 // removeStaleLocks removes the lock files of a predecessor that is known to be dead. PostgreSQL would
 // refuse to start if their process id were a zombie's, or had been reused.
 func (f *folder) removeStaleLocks() error {
-	if pid, _ := f.predecessor(); pid == 0 {
+	// A server killed while it created the file leaves it empty, which PostgreSQL also refuses.
+	info, err := os.Stat(filepath.Join(f.cluster(), serverLockName))
+	empty := err == nil && info.Size() == 0
+
+	if pid, _ := f.predecessor(); pid == 0 && !empty {
 		return nil
 	}
 
-	for _, name := range []string{socketName + ".lock", "postmaster.pid"} {
+	for _, name := range []string{socketName + ".lock", serverLockName} {
 		if err := os.Remove(filepath.Join(f.cluster(), name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,6 +28,8 @@ func (c cluster) spawn(dataDirectory, input, program string, arguments ...string
 	command := c.programs.command(context.Background(), c.account, program, arguments...)
 	command.Stdin = strings.NewReader(input)
 	command.Stderr = p.log
+	// The backends of a killed server can hold its output open.
+	command.WaitDelay = time.Second
 
 	if runtime.GOOS != "windows" {
 		command.ExtraFiles = []*os.File{c.folder.pidFile}
@@ -73,7 +76,7 @@ func (p *process) supervise(command *exec.Cmd, program string, started chan<- er
 	p.pid = command.Process.Pid
 	started <- nil
 
-	if err := command.Wait(); err != nil {
+	if err := command.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		p.err = fmt.Errorf("%s failed (%w); its log ends:\n%s", program, err, p.log.tail())
 	}
 
@@ -98,8 +101,6 @@ func (i installation) command(ctx context.Context, account *account, program str
 	command.SysProcAttr = processAttributes(account)
 	// Dakik's own working directory may be closed to the account.
 	command.Dir = i.dir
-	// The backends of a killed server can hold its output open.
-	command.WaitDelay = time.Second
 
 	// Passing on only what a program needs to load keeps out PG* variables, the locale and Dakik's secrets.
 	command.Env = []string{"LC_ALL=C", "TZ=UTC"}
