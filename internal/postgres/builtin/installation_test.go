@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	embedded "github.com/fergusstrange/embedded-postgres/v2"
@@ -54,6 +55,9 @@ func bareMachine(t *testing.T) <-chan string {
 // fakeInstallation makes programs that only state their version.
 func fakeInstallation(t *testing.T, dir, version string) string {
 	t.Helper()
+
+	// The user who runs PostgreSQL in place of root must be able to read them.
+	defer syscall.Umask(syscall.Umask(0o022))
 
 	for _, name := range []string{"postgres", "initdb"} {
 		writeFile(t, filepath.Join(dir, name), "#!/bin/sh\necho '"+name+" (PostgreSQL) "+version+"'\n")
