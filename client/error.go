@@ -1,0 +1,37 @@
+package client
+
+import (
+	"errors"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectproto"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+// Reason returns why Dakik refused a call. It is ERROR_REASON_UNSPECIFIED for nil, and for an error that did
+// not come from Dakik, such as a refused connection.
+func Reason(err error) apiv1.ErrorReason {
+	return errorDetail(err).GetReason()
+}
+
+// Violations returns the fields of the request that Dakik found fault with, if any.
+func Violations(err error) []*apiv1.FieldViolation {
+	return errorDetail(err).GetViolations()
+}
+
+func errorDetail(err error) *apiv1.ErrorDetail {
+	refusal, ok := errors.AsType[*connect.Error](err)
+	if !ok {
+		return nil
+	}
+
+	for _, packed := range refusal.Details() {
+		var detail apiv1.ErrorDetail
+		if connectproto.ErrorDetailToAny(packed).UnmarshalTo(&detail) == nil {
+			return &detail
+		}
+	}
+
+	return nil
+}
