@@ -1,0 +1,178 @@
+package command
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+	"google.golang.org/protobuf/types/known/structpb"
+)
+
+// readMessage fills a message, for the validator, and returns the same content for encoding/json. protojson would
+// do neither job: it forgets a zero that was given, and its errors do not name the field.
+func readMessage(message protoreflect.Message, given *structpb.Struct, parent string) (map[string]any, error) {
+	fields := message.Descriptor().Fields()
+	object := make(map[string]any, len(given.GetFields()))
+
+	for _, key := range slices.Sorted(maps.Keys(given.GetFields())) {
+		field := fields.ByName(protoreflect.Name(key))
+		if field == nil {
+			field = fields.ByJSONName(key)
+		}
+
+		if field == nil {
+			return nil, refuseUnknown(message.Descriptor(), parent+"."+strings.ToValidUTF8(key, "?"))
+		}
+
+		name := string(field.Name())
+		path := parent + "." + name
+
+		if _, both := given.GetFields()[name]; both && key != name {
+			return nil, refusePayload(path, "is given twice, also as %s", key)
+		}
+
+		value := given.GetFields()[key]
+		if isNull(value) {
+			continue
+		}
+
+		if oneof := field.ContainingOneof(); oneof != nil && message.WhichOneof(oneof) != nil {
+			return nil, refusePayload(path, "cannot be given together with %s", message.WhichOneof(oneof).Name())
+		}
+
+		canonical, err := readField(message, field, value, path)
+		if err != nil {
+			return nil, err
+		}
+
+		object[name] = canonical
+	}
+
+	return object, nil
+}
+
+func readField(message protoreflect.Message, field protoreflect.FieldDescriptor, given *structpb.Value, path string) (any, error) {
+	if field.IsList() {
+		return readList(message.Mutable(field).List(), field, given, path)
+	}
+
+	if field.IsMap() {
+		return readMap(message.Mutable(field).Map(), field, given, path)
+	}
+
+	value, canonical, err := readValue(field, given, path)
+	if err != nil {
+		return nil, err
+	}
+
+	message.Set(field, value)
+
+	return canonical, nil
+}
+
+func readList(list protoreflect.List, field protoreflect.FieldDescriptor, given *structpb.Value, path string) ([]any, error) {
+	if given.GetListValue() == nil {
+		return nil, refusePayload(path, "must be a list")
+	}
+
+	items := make([]any, len(given.GetListValue().GetValues()))
+
+	for i, item := range given.GetListValue().GetValues() {
+		value, canonical, err := readValue(field, item, path+"["+strconv.Itoa(i)+"]")
+		if err != nil {
+			return nil, err
+		}
+
+		list.Append(value)
+		items[i] = canonical
+	}
+
+	return items, nil
+}
+
+func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given *structpb.Value, parent string) (map[string]any, error) {
+	if given.GetStructValue() == nil {
+		return nil, refusePayload(parent, "must be an object")
+	}
+
+	members := given.GetStructValue().GetFields()
+	object := make(map[string]any, len(members))
+
+	for _, text := range slices.Sorted(maps.Keys(members)) {
+		path := parent + "[" + strconv.Quote(text) + "]"
+
+		key, err := readKey(field.MapKey(), text)
+		if err != nil {
+			return nil, refusePayload(path, "the key %v", err)
+		}
+
+		if isNull(members[text]) {
+			continue
+		}
+
+		if entries.Has(key) {
+			return nil, refusePayload(path, "the key %v is given twice", key)
+		}
+
+		value, canonical, err := readValue(field.MapValue(), members[text], path)
+		if err != nil {
+			return nil, err
+		}
+
+		entries.Set(key, value)
+		object[key.String()] = canonical
+	}
+
+	return object, nil
+}
+
+// readValue reads a single value, a list's item or a map's value, and returns it in both forms.
+func readValue(field protoreflect.FieldDescriptor, given *structpb.Value, path string) (protoreflect.Value, any, error) {
+	if field.Message() != nil {
+		if given.GetStructValue() == nil {
+			return protoreflect.Value{}, nil, refusePayload(path, "must be an object")
+		}
+
+		message := dynamicpb.NewMessage(field.Message())
+		object, err := readMessage(message, given.GetStructValue(), path)
+
+		return protoreflect.ValueOfMessage(message), object, err
+	}
+
+	scalar, err := readScalar(field, given)
+	if err != nil {
+		return protoreflect.Value{}, nil, refusePayload(path, "%v", err)
+	}
+
+	if number, ok := scalar.(protoreflect.EnumNumber); ok {
+		return protoreflect.ValueOfEnum(number), field.Enum().Values().ByNumber(number).Name(), nil
+	}
+
+	return protoreflect.ValueOf(scalar), scalar, nil
+}
+
+func isNull(value *structpb.Value) bool {
+	_, null := value.GetKind().(*structpb.Value_NullValue)
+
+	return null || value.GetKind() == nil
+}
+
+func refuseUnknown(message protoreflect.MessageDescriptor, path string) error {
+	if message.Fields().Len() == 0 {
+		return refusePayload(path, "is unknown; no fields are expected here")
+	}
+
+	return refusePayload(path, "is unknown; the fields are %s", strings.Join(names(fieldsOf(message)), ", "))
+}
+
+func names[D protoreflect.Descriptor](declarations []D) []string {
+	all := make([]string, len(declarations))
+	for i, declaration := range declarations {
+		all[i] = string(declaration.Name())
+	}
+
+	return all
+}

@@ -1,0 +1,64 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+
+	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	"buf.build/go/protovalidate"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+)
+
+// newValidator refuses rules that are wrong or could take long.
+func newValidator(root protoreflect.MessageDescriptor) (protovalidate.Validator, error) {
+	validator, err := protovalidate.New(protovalidate.WithMessageDescriptors(root), protovalidate.WithDisableLazy())
+	if err != nil {
+		return nil, fmt.Errorf("make a validator: %w", err)
+	}
+
+	return validator, checkCompiled(root, validator)
+}
+
+// checkCompiled looks for rules that did not compile, which protovalidate reveals only when it gets to them.
+func checkCompiled(message protoreflect.MessageDescriptor, validator protovalidate.Validator) error {
+	declarations := []protoreflect.Descriptor{message}
+
+	for _, field := range fieldsOf(message) {
+		declarations = append(declarations, field)
+
+		if nested := element(field).Message(); nested != nil && validated(field) {
+			if err := checkCompiled(nested, validator); err != nil {
+				return err
+			}
+		}
+	}
+
+	for _, declaration := range declarations {
+		if broken, ok := errors.AsType[*protovalidate.CompilationError](probe(message, declaration, validator)); ok {
+			return refuseAt(declaration, "%v", broken.Unwrap())
+		}
+	}
+
+	return nil
+}
+
+func validated(field protoreflect.FieldDescriptor) bool {
+	return fieldRules(field).GetIgnore() != validate.Ignore_IGNORE_ALWAYS
+}
+
+// probe applies the rules of one declaration, the message or a field of it, to an empty message.
+func probe(message protoreflect.MessageDescriptor, declaration protoreflect.Descriptor, validator protovalidate.Validator) error {
+	only := protovalidate.FilterFunc(func(_ protoreflect.Message, candidate protoreflect.Descriptor) bool {
+		return candidate == declaration
+	})
+
+	return validator.Validate(dynamicpb.NewMessage(message), protovalidate.WithFilter(only))
+}
+
+func fieldRules(field protoreflect.FieldDescriptor) *validate.FieldRules {
+	rules, _ := proto.GetExtension(field.Options(), validate.E_Field).(*validate.FieldRules)
+
+	return rules
+}
