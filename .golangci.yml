@@ -41,7 +41,7 @@ linters:
           files:
             - "**/ent/**"
             - "**/scheduler/*.go"
-            - "**/internal/{access,audit,calendar,command,events,fault,idempotency,page,postgres}/**"
+            - "**/internal/{access,audit,calendar,command,events,fault,idempotency,page,postgres,wire}/**"
             - "!$test"
           deny:
             - { pkg: connectrpc.com, desc: only the server and the client know the transport }

@@ -9,6 +9,7 @@ import (
 
 	"buf.build/go/protovalidate"
 
+	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
@@ -40,9 +41,14 @@ func Invalid(field, format string, args ...any) *Error {
 	return Field(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, field, format, args...)
 }
 
-// NotFound says that there is no resource of that kind with that id.
-func NotFound(kind string, id int64) *Error {
-	return New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no %s %d", kind, id)
+// IfNotFound turns Ent's "not found" into a refusal that names the resource, and returns any other error, or nil,
+// as it is.
+func IfNotFound(err error, kind string, id int64) error {
+	if !ent.IsNotFound(err) {
+		return err
+	}
+
+	return New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no %s with id %d", kind, id)
 }
 
 // FromValidation turns protovalidate's violations into a refusal, and returns any other error as it is.

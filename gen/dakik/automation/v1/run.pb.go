@@ -279,7 +279,7 @@ type Run struct {
 	// The job's id and `scheduled_at`, as in `88:2026-03-12T21:15:00Z`. No two runs have the same.
 	IdempotencyKey string `protobuf:"bytes,8,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// Why the run failed or, while it waits for a retry, why its last attempt did. A device's own code, or
-	// `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED` or `INVALID_SCHEDULE`.
+	// `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED` or `INVALID_JOB`.
 	ErrorCode string `protobuf:"bytes,9,opt,name=error_code,json=errorCode,proto3" json:"error_code,omitempty"`
 	// `error_code` in words.
 	ErrorMessage string `protobuf:"bytes,10,opt,name=error_message,json=errorMessage,proto3" json:"error_message,omitempty"`
@@ -305,7 +305,8 @@ type Run struct {
 	BlockingRunId int64 `protobuf:"varint,20,opt,name=blocking_run_id,json=blockingRunId,proto3" json:"blocking_run_id,omitempty"`
 	// On a `MISSED` run, how many occurrences it stands for, from `scheduled_at` on.
 	MissedCount int64 `protobuf:"varint,21,opt,name=missed_count,json=missedCount,proto3" json:"missed_count,omitempty"`
-	// Set on a sent run that was cancelled or put on hold: the attempt in flight is its last.
+	// Set on a sent run that was cancelled or put on hold. The attempt in flight is its last, and unless that
+	// succeeds the run ends with `error_code`.
 	Stopping bool `protobuf:"varint,22,opt,name=stopping,proto3" json:"stopping,omitempty"`
 	// Shared by all of the run's events.
 	TraceId string `protobuf:"bytes,23,opt,name=trace_id,json=traceId,proto3" json:"trace_id,omitempty"`

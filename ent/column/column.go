@@ -1,0 +1,37 @@
+// Package column holds the values that entities keep as JSON. Their keys are stored data: add to them, but never
+// rename one.
+package column
+
+import "time"
+
+// Retry says what follows a failed attempt.
+type Retry struct {
+	Delays            []time.Duration `json:"delays_ns,omitempty"`
+	NonRetryableCodes []string        `json:"non_retryable_codes,omitempty"`
+}
+
+// Outcome is how an attempt ended.
+type Outcome string
+
+// The outcomes of an attempt.
+const (
+	Succeeded Outcome = "succeeded"
+	Failed    Outcome = "failed"
+	TimedOut  Outcome = "timed_out"
+)
+
+// Answer is what came back for an attempt, or that nothing did.
+type Answer struct {
+	At      time.Time `json:"at"`
+	Outcome Outcome   `json:"outcome"`
+	Code    string    `json:"code,omitempty"`
+	Message string    `json:"message,omitempty"`
+}
+
+// Attempt is one sending of a command that has been answered or has timed out.
+type Attempt struct {
+	SentAt time.Time `json:"sent_at"`
+	Answer Answer    `json:"answer"`
+	// Late came after the attempt had ended.
+	Late *Answer `json:"late,omitempty"`
+}

@@ -1,0 +1,76 @@
+// Package audit keeps the trail of who changed what. An entry is written in the transaction of its change, from
+// the messages that the API shows, so it can hold nothing that the API would not.
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Actor is whoever makes a change.
+type Actor struct {
+	ID   string
+	Name string
+}
+
+type actorKey struct{}
+
+// WithActor returns a context whose changes are put down to actor.
+func WithActor(ctx context.Context, actor Actor) context.Context {
+	return context.WithValue(ctx, actorKey{}, actor)
+}
+
+// Change is what became of one resource. Before is nil for a creation, and After for a deletion.
+type Change struct {
+	Resource      string
+	Before, After proto.Message
+}
+
+// Resource names a resource in the trail, as in "jobs/88".
+func Resource[ID int64 | string](collection string, id ID) string {
+	return fmt.Sprintf("%s/%v", collection, id)
+}
+
+// Record writes an entry for each change that the context's actor made through the method named action.
+func Record(ctx context.Context, tx *postgres.Tx, now time.Time, action string, changes ...Change) error {
+	actor, ok := ctx.Value(actorKey{}).(Actor)
+	if !ok {
+		return errors.New("audit: the change has no actor")
+	}
+
+	entries := make([]*ent.AuditEntryCreate, len(changes))
+
+	for i, change := range changes {
+		entry := tx.AuditEntry.Create().
+			SetActorID(actor.ID).SetActor(actor.Name).SetAction(action).SetResource(change.Resource).SetCreatedAt(now)
+
+		err := errors.Join(snapshot(change.Before, entry.SetBefore), snapshot(change.After, entry.SetAfter))
+		if err != nil {
+			return err
+		}
+
+		entries[i] = entry
+	}
+
+	return tx.AuditEntry.CreateBulk(entries...).Exec(ctx)
+}
+
+func snapshot(resource proto.Message, set func(json.RawMessage) *ent.AuditEntryCreate) error {
+	if resource == nil {
+		return nil
+	}
+
+	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(resource)
+	set(text)
+
+	return err
+}

@@ -1,0 +1,121 @@
+// Package postgres is how the service reaches its database: pools, transactions, migrations and wake-ups.
+//
+// Ent does the ordinary reads and writes. Set-based statements go as pgx batches, one round trip each, on the same
+// connection and so in the same transaction.
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/dakik-dev/dakik/ent"
+)
+
+const (
+	defaultConnections  = 16
+	reservedConnections = 8
+	connectTimeout      = 5 * time.Second
+)
+
+// DB is a pool of connections. Its Ent client is for reads outside a transaction.
+type DB struct {
+	*ent.Client
+
+	pool     *pgxpool.Pool
+	sql      *sql.DB
+	reserved *DB
+}
+
+// Open connects to the database at url.
+func Open(ctx context.Context, url string) (*DB, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's own error quotes the URL, and may fail to find the password in a malformed one.
+		return nil, errors.New("the database URL is malformed: write postgres://USER:PASSWORD@HOST:5432/DATABASE, " +
+			"with special characters percent-encoded")
+	}
+
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultConnections
+	}
+
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+
+	settings := config.ConnConfig.RuntimeParams
+	settings["application_name"] = "dakik"
+	settings["jit"] = "off"
+	// A replica that freezes inside a transaction loses its locks.
+	settings["idle_in_transaction_session_timeout"] = "2s"
+	// Every lock in the service relies on the next statement seeing what the last holder committed.
+	settings["default_transaction_isolation"] = "read committed"
+
+	db, err := openPool(ctx, config.Copy())
+	if err != nil {
+		return nil, err
+	}
+
+	config.MaxConns = reservedConnections
+	config.MinConns = 0
+
+	if db.reserved, err = openPool(ctx, config); err != nil {
+		db.pool.Close()
+
+		return nil, err
+	}
+
+	return db, nil
+}
+
+func openPool(ctx context.Context, config *pgxpool.Config) (*DB, error) {
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("connect to the database: %w", err)
+	}
+
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+
+		return nil, fmt.Errorf("connect to the database: %w", err)
+	}
+
+	db := &DB{pool: pool, sql: stdlib.OpenDBFromPool(pool)}
+	db.Client = ent.NewClient(ent.Driver(entsql.OpenDB(dialect.Postgres, db.sql)))
+	db.reserved = db
+
+	return db, nil
+}
+
+// Reserved returns the connections that are kept for the leader, so that no flood of calls can delay it.
+func (db *DB) Reserved() *DB {
+	return db.reserved
+}
+
+// Send runs a batch outside any explicit transaction. It is not fenced: the leader's writes go through Tx.
+func (db *DB) Send(ctx context.Context, batch *pgx.Batch) error {
+	return db.serving(ctx).pool.SendBatch(ctx, batch).Close()
+}
+
+// Ping reports whether the database answers.
+func (db *DB) Ping(ctx context.Context) error {
+	return db.pool.Ping(ctx)
+}
+
+// Close waits for the connections in use, and closes them all.
+func (db *DB) Close() {
+	for _, each := range []*DB{db, db.reserved} {
+		_ = each.sql.Close() // It keeps no idle connections of its own, so it has nothing to report.
+		each.pool.Close()
+	}
+}

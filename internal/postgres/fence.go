@@ -1,0 +1,32 @@
+package postgres
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Fence adds to the start of a transaction the statements that fail it if its leader has been deposed.
+type Fence func(begin *pgx.Batch)
+
+type fenceKey struct{}
+
+// WithFence returns a context whose every transaction starts with fence, on a reserved connection.
+// The fence travels in the context so that a duty cannot forget it.
+func WithFence(ctx context.Context, fence Fence) context.Context {
+	return context.WithValue(ctx, fenceKey{}, fence)
+}
+
+func fenceOf(ctx context.Context) (Fence, bool) {
+	fence, ok := ctx.Value(fenceKey{}).(Fence)
+
+	return fence, ok
+}
+
+func (db *DB) serving(ctx context.Context) *DB {
+	if _, fenced := fenceOf(ctx); fenced {
+		return db.reserved
+	}
+
+	return db
+}

@@ -1,0 +1,141 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	channel = "dakik"
+	// pollEvery bounds the harm of a lost notification, and of a clock that jumps past a sleeper's alarm.
+	pollEvery      = 2 * time.Second
+	reconnectAfter = 250 * time.Millisecond
+	pingAfter      = 15 * time.Second
+)
+
+// Listener turns Tx.Notify into wake-ups, over one connection for the whole replica. A wake-up carries no data and
+// may be spurious: the woken look in the database.
+type Listener struct {
+	config *pgx.ConnConfig
+	logger *slog.Logger
+
+	mutex       sync.Mutex
+	subscribers map[chan struct{}]string
+}
+
+// NewListener returns a listener that wakes nobody until it is run.
+func NewListener(db *DB, logger *slog.Logger) *Listener {
+	return &Listener{config: db.pool.Config().ConnConfig, logger: logger, subscribers: map[chan struct{}]string{}}
+}
+
+// Subscribe returns a channel that is signalled when the topic is notified, and every few seconds besides.
+// Subscribe before the first look, so that nothing falls between the two.
+func (l *Listener) Subscribe(topic string) (wake <-chan struct{}, unsubscribe func()) {
+	signal := make(chan struct{}, 1)
+
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+
+	l.subscribers[signal] = topic
+
+	return signal, func() {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+
+		delete(l.subscribers, signal)
+	}
+}
+
+// Run listens, and reconnects, until ctx ends.
+func (l *Listener) Run(ctx context.Context) {
+	var polling sync.WaitGroup
+	defer polling.Wait()
+
+	polling.Go(func() {
+		for sleep(ctx, pollEvery) {
+			l.wake(everyTopic)
+		}
+	})
+
+	for {
+		l.listen(ctx)
+
+		if !sleep(ctx, reconnectAfter) {
+			return
+		}
+	}
+}
+
+// listen returns when it has no connection.
+func (l *Listener) listen(ctx context.Context) {
+	conn, err := pgx.ConnectConfig(ctx, l.config)
+	if err != nil {
+		return // The lease reports an unreachable database.
+	}
+	defer conn.Close(ctx)
+
+	_, err = conn.Exec(ctx, "LISTEN "+channel)
+
+	l.wake(everyTopic)
+
+	for err == nil {
+		err = l.receive(ctx, conn)
+	}
+
+	if ctx.Err() == nil {
+		l.logger.Warn("lost the connection for wake-ups; polling until it is back", "error", err)
+	}
+}
+
+func (l *Listener) receive(ctx context.Context, conn *pgx.Conn) error {
+	waiting, cancel := context.WithTimeout(ctx, pingAfter)
+	defer cancel()
+
+	notification, err := conn.WaitForNotification(waiting)
+	if err == nil {
+		l.wake(notification.Payload)
+
+		return nil
+	}
+
+	if !errors.Is(waiting.Err(), context.DeadlineExceeded) {
+		return err
+	}
+
+	// Silence may be a connection that died without a word.
+	pinging, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+
+	return conn.Ping(pinging)
+}
+
+const everyTopic = ""
+
+func (l *Listener) wake(topic string) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+
+	for signal, subscribed := range l.subscribers {
+		if topic == everyTopic || topic == subscribed {
+			select {
+			case signal <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}

@@ -1,0 +1,131 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/dakik-dev/dakik/ent"
+)
+
+const rollbackTimeout = time.Second
+
+// Tx is an open transaction. The database ends one that is left idle for 2 s, so do no slow work inside it.
+type Tx struct {
+	*ent.Client
+
+	conn   *sql.Conn
+	commit pgx.Batch
+}
+
+// Tx runs work in a transaction, which commits if work returns nil.
+func (db *DB) Tx(ctx context.Context, work func(*Tx) error) error {
+	conn, err := db.serving(ctx).sql.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+
+	tx := &Tx{Client: ent.NewClient(ent.Driver(joinedDriver{entsql.Conn{ExecQuerier: conn}})), conn: conn}
+	defer tx.rollBackIfOpen(ctx)
+
+	begin := &pgx.Batch{}
+	begin.Queue("BEGIN")
+
+	if fence, fenced := fenceOf(ctx); fenced {
+		fence(begin)
+	}
+
+	if err := tx.Send(ctx, begin); err != nil {
+		return err
+	}
+
+	if err := work(tx); err != nil {
+		return err
+	}
+
+	tx.commit.Queue("COMMIT").Exec(requireCommitted)
+
+	return tx.Send(ctx, &tx.commit)
+}
+
+// Send runs a batch in one round trip.
+func (tx *Tx) Send(ctx context.Context, batch *pgx.Batch) error {
+	return tx.raw(func(conn *pgx.Conn) error { return conn.SendBatch(ctx, batch).Close() })
+}
+
+// Exec runs one statement and returns how many rows it touched.
+func (tx *Tx) Exec(ctx context.Context, statement string, args ...any) (int64, error) {
+	result, err := tx.conn.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return 0, err
+	}
+
+	return result.RowsAffected()
+}
+
+// AtCommit runs a statement in the same round trip as the commit, so the locks that it takes are held only briefly.
+func (tx *Tx) AtCommit(statement string, args ...any) {
+	tx.commit.Queue(statement, args...)
+}
+
+// Notify wakes the topic's subscribers on every replica once the transaction has committed.
+func (tx *Tx) Notify(topic string) {
+	tx.AtCommit("SELECT pg_notify($1, $2)", channel, topic)
+}
+
+// Lock waits for the lock of that name, and holds it until the transaction ends.
+func (tx *Tx) Lock(ctx context.Context, name string) error {
+	_, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", name)
+
+	return err
+}
+
+// LockShared is like Lock, but excludes only those who call Lock.
+func (tx *Tx) LockShared(ctx context.Context, name string) error {
+	_, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))", name)
+
+	return err
+}
+
+func (tx *Tx) raw(use func(*pgx.Conn) error) error {
+	return tx.conn.Raw(func(driverConn any) error { return use(driverConn.(*stdlib.Conn).Conn()) })
+}
+
+func (tx *Tx) rollBackIfOpen(ctx context.Context) {
+	// If this fails, the pool closes the connection, which rolls back too.
+	_ = tx.raw(func(conn *pgx.Conn) error {
+		if conn.PgConn().TxStatus() == 'I' {
+			return nil
+		}
+
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rollbackTimeout)
+		defer cancel()
+
+		_, err := conn.Exec(ctx, "ROLLBACK")
+
+		return err
+	})
+}
+
+// requireCommitted catches work that swallowed a statement's error: COMMIT then rolls back without complaint.
+func requireCommitted(tag pgconn.CommandTag) error {
+	if tag.String() != "COMMIT" {
+		return pgx.ErrTxCommitRollback
+	}
+
+	return nil
+}
+
+// joinedDriver makes Ent use a transaction that is already open, even where it would begin one of its own.
+type joinedDriver struct{ entsql.Conn }
+
+func (d joinedDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
+func (joinedDriver) Close() error                              { return nil }
+func (joinedDriver) Dialect() string                           { return dialect.Postgres }

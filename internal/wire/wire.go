@@ -1,0 +1,48 @@
+// Package wire converts between stored values and protobuf's well-known types. Unset stays unset.
+package wire
+
+import (
+	"encoding/json"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+)
+
+// Timestamp encodes an optional time.
+func Timestamp(instant *time.Time) *timestamppb.Timestamp {
+	if instant == nil {
+		return nil
+	}
+
+	return timestamppb.New(*instant)
+}
+
+// Time decodes an optional time, cut to a multiple of precision.
+func Time(instant *timestamppb.Timestamp, precision time.Duration) *time.Time {
+	if instant == nil {
+		return nil
+	}
+
+	return new(instant.AsTime().Truncate(precision))
+}
+
+// Duration encodes an optional duration.
+func Duration(duration *time.Duration) *durationpb.Duration {
+	if duration == nil {
+		return nil
+	}
+
+	return durationpb.New(*duration)
+}
+
+// Struct encodes a stored JSON object. Anything else, such as NULL, is unset.
+func Struct(object json.RawMessage) *structpb.Struct {
+	encoded := &structpb.Struct{}
+	if encoded.UnmarshalJSON(object) != nil {
+		return nil
+	}
+
+	return encoded
+}

@@ -1,0 +1,111 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// A crash leaves nobody leading for at most leaseLength and campaignEvery together, well inside the drift target.
+const (
+	leaseLength   = 3 * time.Second
+	renewEvery    = 500 * time.Millisecond
+	campaignEvery = 250 * time.Millisecond
+)
+
+var errDeposed = errors.New("another replica has taken the lease")
+
+type lease struct {
+	db   *postgres.DB
+	term int64
+}
+
+// acquire takes the lease if it has run out, and otherwise returns nil.
+func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, error) {
+	held := &lease{db: db.Reserved()}
+
+	batch := &pgx.Batch{}
+	batch.Queue(`
+		UPDATE leader_lease
+		SET term = term + 1, holder = $1, acquired_at = clock_timestamp(), expires_at = clock_timestamp() + $2
+		WHERE expires_at <= clock_timestamp()
+		RETURNING term`, replica, leaseLength).
+		Query(func(rows pgx.Rows) error {
+			_, err := pgx.ForEachRow(rows, []any{&held.term}, func() error { return nil })
+
+			return err
+		})
+
+	ctx, cancel := context.WithTimeout(ctx, leaseLength)
+	defer cancel()
+
+	if err := held.db.Send(ctx, batch); err != nil || held.term == 0 {
+		return nil, err
+	}
+
+	return held, nil
+}
+
+// fence fails a transaction of an earlier term, and makes a takeover wait for one of this term.
+// A plain check of the term would let the transaction commit after a takeover, and FOR SHARE would block renewal.
+func (l *lease) fence(begin *pgx.Batch) {
+	begin.Queue("SELECT FROM leader_lease WHERE term = $1 FOR KEY SHARE", l.term).Exec(requireLease)
+}
+
+// keep renews the lease until it is lost or ctx ends, and says which.
+func (l *lease) keep(ctx context.Context) error {
+	deadline := time.Now().Add(leaseLength)
+
+	for {
+		asked := time.Now()
+
+		switch err := l.expireIn(ctx, leaseLength, deadline); {
+		case err == nil:
+			deadline = asked.Add(leaseLength)
+		case errors.Is(err, errDeposed):
+			return err
+		case time.Now().After(deadline):
+			return fmt.Errorf("the lease ran out: %w", err)
+		}
+
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(renewEvery):
+		}
+	}
+}
+
+// release lets a successor start at once. It works after ctx has ended.
+func (l *lease) release(ctx context.Context) error {
+	if err := l.expireIn(context.WithoutCancel(ctx), 0, time.Now().Add(time.Second)); !errors.Is(err, errDeposed) {
+		return err
+	}
+
+	return nil
+}
+
+func (l *lease) expireIn(ctx context.Context, length time.Duration, deadline time.Time) error {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+
+	batch := &pgx.Batch{}
+	batch.Queue("UPDATE leader_lease SET expires_at = clock_timestamp() + $2 WHERE term = $1", l.term, length).
+		Exec(requireLease)
+
+	return l.db.Send(ctx, batch)
+}
+
+func requireLease(tag pgconn.CommandTag) error {
+	if tag.RowsAffected() == 0 {
+		return errDeposed
+	}
+
+	return nil
+}

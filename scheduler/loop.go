@@ -1,0 +1,61 @@
+package scheduler
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	firstBackoff = 50 * time.Millisecond
+	maxBackoff   = 2 * time.Second
+)
+
+// Loop is work that falls due at instants that the database holds.
+type Loop struct {
+	Name string
+	// Topic is notified when something may have fallen due sooner than the last pass said.
+	Topic string
+	// Pass does some of what is due, and returns when it should be called again: zero if it knows of nothing.
+	Pass func(ctx context.Context) (next time.Time, err error)
+}
+
+func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
+	wake, unsubscribe := s.Listener.Subscribe(loop.Topic)
+	defer unsubscribe()
+
+	for backoff := firstBackoff; ctx.Err() == nil; {
+		var next time.Time
+
+		passed := s.attempt(ctx, loop.Name, func() (err error) {
+			next, err = loop.Pass(ctx)
+
+			return err
+		})
+
+		if passed {
+			backoff = firstBackoff
+		} else {
+			next = s.Clock.Now().Add(backoff)
+			backoff = min(2*backoff, maxBackoff)
+		}
+
+		s.sleepUntil(ctx, next, wake)
+	}
+}
+
+func (s *scheduler) sleepUntil(ctx context.Context, instant time.Time, wake <-chan struct{}) {
+	var alarm <-chan time.Time
+
+	if !instant.IsZero() {
+		timer := s.Clock.NewTimer(s.Clock.Until(instant))
+		defer timer.Stop()
+
+		alarm = timer.Chan()
+	}
+
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-alarm:
+	}
+}

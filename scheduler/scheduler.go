@@ -1,0 +1,150 @@
+// Package scheduler elects one replica to keep the clock, and runs its loops and duties. It knows no domain.
+// It is the service's insides, and may change in any release: programs use gen and client.
+//
+// The leader holds a lease: one row, with a term that rises at each takeover, timed by the database's clock.
+// Every transaction of a loop or a duty first locks that row, for its own term, FOR KEY SHARE. Renewal leaves the
+// term alone and so passes that lock; a takeover changes the term and so waits for it. Hence:
+//
+//   - Once a successor has the lease, no transaction of an earlier term is open, and none can begin.
+//   - A leader that freezes and wakes up writes nothing, whatever it believes.
+//   - A leader that dies is replaced once its lease runs out. One that froze inside a transaction is no slower to
+//     replace, since the database ends an idle transaction sooner than that.
+//   - A leader that cannot reach the database stops when its lease would have run out.
+//
+// A loop or a duty that fails, or panics, is logged and tried again, and stalls no other.
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Config is what a replica would do as the leader.
+type Config struct {
+	DB       *postgres.DB
+	Listener *postgres.Listener
+	// Clock times the loops and duties. The lease always runs on real time.
+	Clock   clockwork.Clock
+	Logger  *slog.Logger
+	Metrics prometheus.Registerer
+	// Replica is the name under which this process holds the lease.
+	Replica string
+	Loops   []Loop
+	Duties  []Duty
+}
+
+type scheduler struct {
+	Config
+
+	duties   *duties
+	leading  prometheus.Gauge
+	failures *prometheus.CounterVec
+}
+
+// Run stands for election, and leads whenever it is elected. When ctx ends, it gives up the lease and returns nil.
+func Run(ctx context.Context, config Config) error {
+	metrics := promauto.With(config.Metrics)
+	s := &scheduler{
+		Config: config,
+		leading: metrics.NewGauge(prometheus.GaugeOpts{
+			Name: "dakik_leader", Help: "1 while this replica holds the leader's lease.",
+		}),
+		failures: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "dakik_duty_failures_total", Help: "Passes of the leader's loops and duties that failed.",
+		}, []string{"duty"}),
+	}
+
+	var err error
+	if s.duties, err = s.startDuties(); err != nil {
+		return err
+	}
+
+	for {
+		held, ok := s.campaign(ctx)
+		if !ok {
+			return s.duties.stop()
+		}
+
+		s.lead(ctx, held)
+	}
+}
+
+// campaign returns the lease once it has won it, or false when ctx ends.
+func (s *scheduler) campaign(ctx context.Context) (*lease, bool) {
+	for failing := false; ; {
+		held, err := acquire(ctx, s.DB, s.Replica)
+		if held != nil {
+			return held, true
+		}
+
+		if err != nil && !failing && ctx.Err() == nil {
+			s.Logger.Error("cannot read the leader's lease; trying on", "error", err)
+		}
+
+		failing = err != nil
+
+		select {
+		case <-ctx.Done():
+			return nil, false
+		case <-time.After(campaignEvery):
+		}
+	}
+}
+
+// lead runs the loops and the duties for one term.
+func (s *scheduler) lead(ctx context.Context, held *lease) {
+	s.Logger.Info("leading", "term", held.term)
+	s.leading.Set(1)
+
+	term, endTerm := context.WithCancel(postgres.WithFence(ctx, held.fence))
+
+	var working sync.WaitGroup
+	for _, loop := range s.Loops {
+		working.Go(func() { s.runLoop(term, loop) })
+	}
+
+	s.duties.begin(term)
+
+	if err := held.keep(ctx); ctx.Err() == nil {
+		s.Logger.Warn("no longer leading", "term", held.term, "cause", err)
+	}
+
+	endTerm()
+	s.leading.Set(0)
+	working.Wait()
+
+	if err := held.release(ctx); err != nil {
+		s.Logger.Warn("cannot give up the lease, so it will run out", "term", held.term, "error", err)
+	}
+}
+
+// attempt runs one pass of a loop or a duty, and reports whether it succeeded.
+func (s *scheduler) attempt(ctx context.Context, name string, pass func() error) bool {
+	err := func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+
+		return pass()
+	}()
+
+	if err != nil && ctx.Err() == nil && !errors.Is(err, errDeposed) {
+		s.failures.WithLabelValues(name).Inc()
+		s.Logger.Error("a duty failed", "duty", name, "error", err)
+	}
+
+	return err == nil
+}
