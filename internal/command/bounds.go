@@ -5,30 +5,57 @@ import (
 	"strconv"
 
 	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/fault"
 )
 
-// enforced returns nil for rules that are switched off.
-func enforced(rules *validate.FieldRules) *validate.FieldRules {
-	if rules.GetIgnore() == validate.Ignore_IGNORE_ALWAYS {
-		return nil
-	}
+func fieldRules(field protoreflect.FieldDescriptor) *validate.FieldRules {
+	rules, _ := proto.GetExtension(field.Options(), validate.E_Field).(*validate.FieldRules)
 
 	return rules
 }
 
-// elementRules returns the rules in force for a field's single value, its items or its map values.
+// elementRules returns the rules for a field's single value, its items or its map values.
 func elementRules(field protoreflect.FieldDescriptor) *validate.FieldRules {
-	rules := enforced(fieldRules(field))
-
 	switch {
 	case field.IsList():
-		return enforced(rules.GetRepeated().GetItems())
+		return fieldRules(field).GetRepeated().GetItems()
 	case field.IsMap():
-		return enforced(rules.GetMap().GetValues())
+		return fieldRules(field).GetMap().GetValues()
 	default:
-		return rules
+		return fieldRules(field)
 	}
+}
+
+// sizeLimit returns the most items, pairs or characters that the rules allow, and the id of the rule that says so.
+func sizeLimit(rules *validate.FieldRules) (uint64, string) {
+	switch {
+	case rules.GetRepeated().HasMaxItems():
+		return rules.GetRepeated().GetMaxItems(), "repeated.max_items"
+	case rules.GetMap().HasMaxPairs():
+		return rules.GetMap().GetMaxPairs(), "map.max_pairs"
+	case rules.GetString().HasMaxLen():
+		return rules.GetString().GetMaxLen(), "string.max_len"
+	default:
+		return math.MaxUint64, ""
+	}
+}
+
+// checkSize enforces sizeLimit while a payload is read. The estimate of a rule's cost counts on these limits, and
+// protovalidate runs CEL before it looks at them.
+func checkSize(rules *validate.FieldRules, size int, unit, path string) error {
+	limit, rule := sizeLimit(rules)
+	if uint64(size) <= limit {
+		return nil
+	}
+
+	refusal := fault.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, path, "must have at most %d %s", limit, unit)
+	refusal.Violations[0].Rule = rule
+
+	return refusal
 }
 
 // bound returns the first of the named numeric rules that is set and finite. Each type has its own message of

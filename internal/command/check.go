@@ -50,16 +50,20 @@ func (t *Type) Check(payload *structpb.Struct) (json.RawMessage, error) {
 		return nil, refusePayload(payloadPath, payloadSizeRule)
 	}
 
-	err = t.validator.Validate(message)
-	if failed, ok := errors.AsType[*protovalidate.RuntimeError](err); ok {
-		return nil, refusePayload(payloadPath, "a rule cannot be applied to it: %v", failed.Unwrap())
-	}
-
-	if err != nil {
-		return nil, fault.Under(payloadPath, fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, err))
+	if err := t.validator.Validate(message); err != nil {
+		return nil, refuseInvalid(err)
 	}
 
 	return canonical, nil
+}
+
+// refuseInvalid also blames the payload when a rule fails to run, as it does on dividing by a field that is zero.
+func refuseInvalid(err error) error {
+	if _, ok := errors.AsType[*protovalidate.ValidationError](err); !ok {
+		return refusePayload(payloadPath, "a rule cannot be applied to it: %v", err)
+	}
+
+	return fault.Under(payloadPath, fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, err))
 }
 
 // allowance is the number of bytes that a payload may still take.

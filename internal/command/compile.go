@@ -2,39 +2,19 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/bufbuild/protocompile"
-	"github.com/bufbuild/protocompile/protoutil"
-	"github.com/bufbuild/protocompile/reporter"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
-	"google.golang.org/protobuf/types/descriptorpb"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
 )
 
-const (
-	maxSourceBytes = 64 << 10
-	sourcePath     = "source.proto"
-)
-
-// allowedImports lists the two files that a schema needs, and then the files that those import.
-var allowedImports = []string{
-	"buf/validate/validate.proto",
-	"dakik/command/v1/options.proto",
-	"google/protobuf/descriptor.proto",
-	"google/protobuf/duration.proto",
-	"google/protobuf/field_mask.proto",
-	"google/protobuf/timestamp.proto",
-}
+const maxSourceBytes = 64 << 10
 
 // Compile makes a type from the text of one .proto file. It fails with a refusal, or with the context's error.
 func Compile(ctx context.Context, source string) (*Type, error) {
@@ -64,66 +44,14 @@ func Compile(ctx context.Context, source string) (*Type, error) {
 		return nil, refuseAt(messages[0], "%s is built in and cannot be changed; choose another name", name)
 	}
 
+	// CEL would take the message of that name in this binary for the one in the source.
+	for _, message := range allMessages(file.Messages()) {
+		if _, err := protoregistry.GlobalFiles.FindDescriptorByName(message.FullName()); err == nil {
+			return nil, refuseAt(message, "the name %s is taken; rename the message or the package", message.FullName())
+		}
+	}
+
 	return newType(messages[0], source)
-}
-
-func compileFile(ctx context.Context, source string) (protoreflect.FileDescriptor, error) {
-	compiler := protocompile.Compiler{Resolver: resolver(source), SourceInfoMode: protocompile.SourceInfoStandard}
-
-	files, err := compiler.Compile(ctx, sourcePath)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-
-	if located, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
-		position := located.GetPosition()
-
-		return nil, refuseSource("line %d, column %d: %v", position.Line, position.Col, located.Unwrap())
-	}
-
-	if err != nil {
-		return nil, refuseSource("%v", err)
-	}
-
-	file, err := relink(files[0])
-	if err != nil {
-		return nil, refuseSource("%v", err)
-	}
-
-	return file, nil
-}
-
-// resolver serves the source, and its imports from this binary. It never reads a file.
-func resolver(source string) protocompile.ResolverFunc {
-	return func(path string) (protocompile.SearchResult, error) {
-		if path == sourcePath {
-			return protocompile.SearchResult{Source: strings.NewReader(source)}, nil
-		}
-
-		if !slices.Contains(allowedImports, path) {
-			return protocompile.SearchResult{},
-				fmt.Errorf("cannot import %q; a schema stands alone, with %s and %s", path, allowedImports[0], allowedImports[1])
-		}
-
-		file, err := protoregistry.GlobalFiles.FindFileByPath(path)
-
-		return protocompile.SearchResult{Desc: file}, err
-	}
-}
-
-// relink passes a file through its wire form, which turns the compiler's dynamic options into generated types.
-func relink(file protoreflect.FileDescriptor) (protoreflect.FileDescriptor, error) {
-	wire, err := proto.Marshal(protoutil.ProtoFromFileDescriptor(file))
-	if err != nil {
-		return nil, err
-	}
-
-	var decoded descriptorpb.FileDescriptorProto
-	if err := proto.Unmarshal(wire, &decoded); err != nil {
-		return nil, err
-	}
-
-	return protodesc.NewFile(&decoded, protoregistry.GlobalFiles)
 }
 
 // typeMessages returns the messages, at any depth, that have the command type option.

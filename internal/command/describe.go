@@ -38,7 +38,7 @@ func describeFields(message protoreflect.MessageDescriptor, validator protovalid
 }
 
 func describeField(field protoreflect.FieldDescriptor, validator protovalidate.Validator) (*automationv1.PayloadField, error) {
-	rules := enforced(fieldRules(field))
+	rules := fieldRules(field)
 	described := describeValue(element(field), elementRules(field))
 
 	if nested := element(field).Message(); nested != nil {

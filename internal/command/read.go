@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -63,7 +65,7 @@ func readField(message protoreflect.Message, field protoreflect.FieldDescriptor,
 		return readMap(message.Mutable(field).Map(), field, given, path)
 	}
 
-	value, canonical, err := readValue(field, given, path)
+	value, canonical, err := readValue(field, fieldRules(field), given, path)
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +81,14 @@ func readList(list protoreflect.List, field protoreflect.FieldDescriptor, given 
 	}
 
 	items := make([]any, len(given.GetListValue().GetValues()))
+	if err := checkSize(fieldRules(field), len(items), "items", path); err != nil {
+		return nil, err
+	}
+
+	rules := elementRules(field)
 
 	for i, item := range given.GetListValue().GetValues() {
-		value, canonical, err := readValue(field, item, path+"["+strconv.Itoa(i)+"]")
+		value, canonical, err := readValue(field, rules, item, path+"["+strconv.Itoa(i)+"]")
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +105,7 @@ func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given
 		return nil, refusePayload(parent, "must be an object")
 	}
 
-	members := given.GetStructValue().GetFields()
+	members, rules := given.GetStructValue().GetFields(), fieldRules(field)
 	object := make(map[string]any, len(members))
 
 	for _, text := range slices.Sorted(maps.Keys(members)) {
@@ -109,6 +116,10 @@ func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given
 			return nil, refusePayload(path, "the key %v", err)
 		}
 
+		if err := checkSize(rules.GetMap().GetKeys(), utf8.RuneCountInString(text), "characters in its key", path); err != nil {
+			return nil, err
+		}
+
 		if isNull(members[text]) {
 			continue
 		}
@@ -117,7 +128,7 @@ func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given
 			return nil, refusePayload(path, "the key %v is given twice", key)
 		}
 
-		value, canonical, err := readValue(field.MapValue(), members[text], path)
+		value, canonical, err := readValue(field.MapValue(), elementRules(field), members[text], path)
 		if err != nil {
 			return nil, err
 		}
@@ -126,11 +137,13 @@ func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given
 		object[key.String()] = canonical
 	}
 
-	return object, nil
+	return object, checkSize(rules, len(object), "entries", parent)
 }
 
 // readValue reads a single value, a list's item or a map's value, and returns it in both forms.
-func readValue(field protoreflect.FieldDescriptor, given *structpb.Value, path string) (protoreflect.Value, any, error) {
+func readValue(
+	field protoreflect.FieldDescriptor, rules *validate.FieldRules, given *structpb.Value, path string,
+) (protoreflect.Value, any, error) {
 	if field.Message() != nil {
 		if given.GetStructValue() == nil {
 			return protoreflect.Value{}, nil, refusePayload(path, "must be an object")
@@ -147,11 +160,14 @@ func readValue(field protoreflect.FieldDescriptor, given *structpb.Value, path s
 		return protoreflect.Value{}, nil, refusePayload(path, "%v", err)
 	}
 
-	if number, ok := scalar.(protoreflect.EnumNumber); ok {
-		return protoreflect.ValueOfEnum(number), field.Enum().Values().ByNumber(number).Name(), nil
+	switch scalar := scalar.(type) {
+	case protoreflect.EnumNumber:
+		return protoreflect.ValueOfEnum(scalar), field.Enum().Values().ByNumber(scalar).Name(), nil
+	case string:
+		err = checkSize(rules, utf8.RuneCountInString(scalar), "characters", path)
 	}
 
-	return protoreflect.ValueOf(scalar), scalar, nil
+	return protoreflect.ValueOf(scalar), scalar, err
 }
 
 func isNull(value *structpb.Value) bool {
@@ -166,13 +182,4 @@ func refuseUnknown(message protoreflect.MessageDescriptor, path string) error {
 	}
 
 	return refusePayload(path, "is unknown; the fields are %s", strings.Join(names(fieldsOf(message)), ", "))
-}
-
-func names[D protoreflect.Descriptor](declarations []D) []string {
-	all := make([]string, len(declarations))
-	for i, declaration := range declarations {
-		all[i] = string(declaration.Name())
-	}
-
-	return all
 }

@@ -120,3 +120,12 @@ func element(field protoreflect.FieldDescriptor) protoreflect.FieldDescriptor {
 
 	return field
 }
+
+func names[D protoreflect.Descriptor](declarations []D) []string {
+	all := make([]string, len(declarations))
+	for i, declaration := range declarations {
+		all[i] = string(declaration.Name())
+	}
+
+	return all
+}

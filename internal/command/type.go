@@ -53,6 +53,11 @@ func newType(message protoreflect.MessageDescriptor, source string) (*Type, erro
 		return nil, err
 	}
 
+	// The cost comes first, because making a validator and describing the fields both run the rules.
+	if err := checkCost(message); err != nil {
+		return nil, err
+	}
+
 	validator, err := newValidator(message)
 	if err != nil {
 		return nil, err

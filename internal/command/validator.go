@@ -4,16 +4,14 @@ import (
 	"errors"
 	"fmt"
 
-	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	"buf.build/go/protovalidate"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 )
 
-// newValidator refuses rules that are wrong or could take long.
+// newValidator makes a validator for one type, which is freed with it. A shared one would only grow.
 func newValidator(root protoreflect.MessageDescriptor) (protovalidate.Validator, error) {
-	validator, err := protovalidate.New(protovalidate.WithMessageDescriptors(root), protovalidate.WithDisableLazy())
+	validator, err := protovalidate.New(protovalidate.WithMessageDescriptors(root))
 	if err != nil {
 		return nil, fmt.Errorf("make a validator: %w", err)
 	}
@@ -28,7 +26,7 @@ func checkCompiled(message protoreflect.MessageDescriptor, validator protovalida
 	for _, field := range fieldsOf(message) {
 		declarations = append(declarations, field)
 
-		if nested := element(field).Message(); nested != nil && validated(field) {
+		if nested := element(field).Message(); nested != nil {
 			if err := checkCompiled(nested, validator); err != nil {
 				return err
 			}
@@ -44,10 +42,6 @@ func checkCompiled(message protoreflect.MessageDescriptor, validator protovalida
 	return nil
 }
 
-func validated(field protoreflect.FieldDescriptor) bool {
-	return fieldRules(field).GetIgnore() != validate.Ignore_IGNORE_ALWAYS
-}
-
 // probe applies the rules of one declaration, the message or a field of it, to an empty message.
 func probe(message protoreflect.MessageDescriptor, declaration protoreflect.Descriptor, validator protovalidate.Validator) error {
 	only := protovalidate.FilterFunc(func(_ protoreflect.Message, candidate protoreflect.Descriptor) bool {
@@ -55,10 +49,4 @@ func probe(message protoreflect.MessageDescriptor, declaration protoreflect.Desc
 	})
 
 	return validator.Validate(dynamicpb.NewMessage(message), protovalidate.WithFilter(only))
-}
-
-func fieldRules(field protoreflect.FieldDescriptor) *validate.FieldRules {
-	rules, _ := proto.GetExtension(field.Options(), validate.E_Field).(*validate.FieldRules)
-
-	return rules
 }
