@@ -1,0 +1,243 @@
+package client_test
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectinprocess"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/client"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
+)
+
+type handler = func(context.Context, *automationv1.Command) error
+
+// script is a GatewayService that does what a test tells it, with a gateway loop connected to it. It lives in
+// a synctest bubble, where sleeping costs no time and a goroutine that is left over fails the test.
+type script struct {
+	messages chan []*automationv1.Command
+	breaks   chan error
+	stop     context.CancelFunc
+	stopped  chan error
+
+	mutex sync.Mutex
+	// streamErr and reportErr refuse every call while they are set.
+	streamErr, reportErr error
+	reportHangs          bool
+	silent               bool
+	opened               []time.Time
+	batches              [][]*automationv1.Result
+	acted                []string
+}
+
+func newScript() *script {
+	return &script{
+		messages: make(chan []*automationv1.Command),
+		breaks:   make(chan error),
+		stopped:  make(chan error, 1),
+	}
+}
+
+func (s *script) start(t *testing.T, config client.GatewayConfig) *script {
+	t.Helper()
+
+	server := connect.NewServer()
+	automationv1connect.RegisterGatewayServiceHandler(server, s)
+
+	dakik := client.Client{
+		Gateway: automationv1connect.NewGatewayServiceClient(connect.NewClient(connectinprocess.New(server))),
+	}
+
+	act := config.Handler
+	config.Logger = slog.New(slog.DiscardHandler)
+	config.Handler = func(ctx context.Context, command *automationv1.Command) error {
+		s.change(func() { s.acted = append(s.acted, fmt.Sprintf("%d/%d", command.GetRunId(), command.GetAttempt())) })
+
+		return act(ctx, command)
+	}
+
+	var (
+		ctx     context.Context
+		running sync.WaitGroup
+	)
+
+	ctx, s.stop = context.WithCancel(t.Context())
+	running.Go(func() { s.stopped <- dakik.RunGateway(ctx, config) })
+	t.Cleanup(running.Wait)
+	synctest.Wait()
+
+	return s
+}
+
+func startGateway(t *testing.T, act handler) *script {
+	t.Helper()
+
+	return newScript().start(t, client.GatewayConfig{Handler: act})
+}
+
+func (s *script) ReceiveCommands(
+	ctx context.Context,
+	_ *automationv1.ReceiveCommandsRequest,
+	stream automationv1connect.GatewayServiceReceiveCommandsServerStream,
+) error {
+	var (
+		err      error
+		silent   bool
+		commands []*automationv1.Command
+	)
+
+	s.change(func() { s.opened, err, silent = append(s.opened, time.Now()), s.streamErr, s.silent })
+
+	for err == nil {
+		if !silent {
+			err = stream.Send(&automationv1.ReceiveCommandsResponse{Commands: commands})
+		}
+
+		select {
+		case commands = <-s.messages:
+		case <-time.After(15 * time.Second):
+			commands = nil
+		case err := <-s.breaks:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+
+		s.change(func() { silent = s.silent })
+	}
+
+	return err
+}
+
+func (s *script) ReportResults(
+	ctx context.Context,
+	request *automationv1.ReportResultsRequest,
+) (*automationv1.ReportResultsResponse, error) {
+	// The in-process transport encodes nothing, so what the wire would refuse is refused here.
+	encoded, err := proto.Marshal(request)
+	if err != nil || len(encoded) > 4<<20 || len(request.GetResults()) > 1000 {
+		return nil, connect.NewError(connect.CodeInvalidArgument, "the batch is malformed or too large")
+	}
+
+	var hangs bool
+
+	s.change(func() { err, hangs = s.reportErr, s.reportHangs })
+
+	if hangs {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+
+	if err != nil {
+		return nil, err
+	}
+
+	s.change(func() { s.batches = append(s.batches, request.GetResults()) })
+
+	return &automationv1.ReportResultsResponse{}, nil
+}
+
+func (s *script) change(change func()) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+
+	change()
+}
+
+// send returns once the gateway has done all that it can without time passing.
+func (s *script) send(commands ...*automationv1.Command) {
+	for chunk := range slices.Chunk(commands, 1000) {
+		s.messages <- chunk
+	}
+
+	synctest.Wait()
+}
+
+// actions lists the calls of the handler as run/attempt.
+func (s *script) actions() (actions []string) {
+	s.change(func() { actions = slices.Clone(s.acted) })
+
+	return actions
+}
+
+func (s *script) streams() (opened []time.Time) {
+	s.change(func() { opened = slices.Clone(s.opened) })
+
+	return opened
+}
+
+func (s *script) results() (results []*automationv1.Result) {
+	s.change(func() { results = slices.Concat(s.batches...) })
+
+	return results
+}
+
+// answers lists the results as run/attempt and outcome.
+func (s *script) answers() (answers []string) {
+	for _, result := range s.results() {
+		outcome := "ok"
+		if result.GetError() != nil {
+			outcome = result.GetError().GetCode()
+		}
+
+		if result.GetError().GetPermanent() {
+			outcome += " permanent"
+		}
+
+		answers = append(answers, fmt.Sprintf("%d/%d %s", result.GetRunId(), result.GetAttempt(), outcome))
+	}
+
+	return answers
+}
+
+// command expires in a minute.
+func command(device string, run int64, attempt int32) *automationv1.Command {
+	return &automationv1.Command{
+		RunId:          run,
+		DeviceId:       device,
+		IdempotencyKey: fmt.Sprintf("%d:2027-03-12T21:15:00Z", run),
+		Attempt:        attempt,
+		ExpiresAt:      timestamppb.New(time.Now().Add(time.Minute)),
+	}
+}
+
+// burst is count commands, each for a device of its own.
+func burst(firstRun int64, count int) []*automationv1.Command {
+	commands := make([]*automationv1.Command, count)
+	for index := range commands {
+		run := firstRun + int64(index)
+		commands[index] = command(fmt.Sprint("pump-", run), run, 1)
+	}
+
+	return commands
+}
+
+func pass(duration time.Duration) {
+	time.Sleep(duration)
+	synctest.Wait()
+}
+
+func succeed(context.Context, *automationv1.Command) error { return nil }
+
+// after is a handler that takes its time, whatever becomes of its context.
+func after(duration time.Duration, err error) handler {
+	return func(context.Context, *automationv1.Command) error {
+		time.Sleep(duration)
+		return err
+	}
+}
+
+var (
+	errLowPressure = &client.Failure{Code: "LOW_PRESSURE", Message: "0.4 bar"}
+	errUnavailable = connect.NewError(connect.CodeUnavailable, "no database")
+)
