@@ -1,0 +1,89 @@
+// Package demo puts a Dakik server to work with simulated devices, and narrates what happens.
+//
+// It is an outsider, with the public API and nothing else. The story decides only what the operator does and how
+// the devices behave. Every line about a run comes from what the server says of it, so a broken server shows.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/dakik-dev/dakik/client"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+// Config says which server to use and where to narrate.
+type Config struct {
+	// URL is the address of a server with an empty database. It must keep serving until Run has returned.
+	URL string
+	// AdminKey creates the keys of the demo's parts, and reads the status.
+	AdminKey string
+	// Out receives the narration.
+	Out io.Writer
+}
+
+// part is a piece of the demo that runs beside the others, until it is done or its context ends.
+type part func(context.Context) error
+
+// stage is what every story needs.
+type stage struct {
+	url      string
+	admin    *client.Client
+	narrator *narrator
+}
+
+// Run plays the demo until ctx ends, then prints a summary and returns nil. It returns sooner only with an error.
+func Run(ctx context.Context, config Config) error {
+	admin, err := client.Dial(client.Config{URL: config.URL, APIKey: config.AdminKey})
+	if err != nil {
+		return err
+	}
+
+	// The deadline is kept from the server, which could otherwise end a stream just before ctx ends here.
+	playing, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
+
+	stage := stage{url: config.URL, admin: admin, narrator: &narrator{out: config.Out}}
+
+	if err := together(playing, stage.playDevices); err != nil && ctx.Err() == nil {
+		return err
+	}
+
+	summarize(context.WithoutCancel(ctx), admin, config.Out)
+
+	return nil
+}
+
+// together runs parts until all have returned. The first error stops the others, and is the one returned.
+func together(ctx context.Context, parts ...part) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+
+	var running sync.WaitGroup
+
+	for _, play := range parts {
+		running.Go(func() {
+			if err := play(ctx); err != nil {
+				stop(err)
+			}
+		})
+	}
+
+	running.Wait()
+
+	return context.Cause(ctx)
+}
+
+// dialAs returns a client with a new key that has one role.
+func (s stage) dialAs(ctx context.Context, name string, role apiv1.Role) (*client.Client, error) {
+	key, err := s.admin.Admin.CreateApiKey(ctx, &adminv1.CreateApiKeyRequest{Name: name, Roles: []apiv1.Role{role}})
+	if err != nil {
+		return nil, fmt.Errorf("create the key %q: %w", name, err)
+	}
+
+	return client.Dial(client.Config{URL: s.url, APIKey: key.GetSecret()})
+}

@@ -1,0 +1,55 @@
+package demo
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+func aboutRun(run *automationv1.Run, verb, format string, arguments ...any) line {
+	return line{run.GetDeviceId(), verb, fmt.Sprintf("run %d: ", run.GetId()) + fmt.Sprintf(format, arguments...)}
+}
+
+func sentLine(command *automationv1.Command) line {
+	detail := fmt.Sprintf("run %d: %s", command.GetRunId(), command.GetCommandType())
+
+	if command.GetAttempt() > 1 {
+		return line{command.GetDeviceId(), "retried", fmt.Sprintf("%s, attempt %d", detail, command.GetAttempt())}
+	}
+
+	payload := command.GetCommandPayload().AsMap()
+	for _, name := range slices.Sorted(maps.Keys(payload)) {
+		detail += fmt.Sprintf(" %s=%v", name, payload[name])
+	}
+
+	return line{command.GetDeviceId(), "sent", detail}
+}
+
+func retryLine(run *automationv1.Run) line {
+	told := aboutRun(run, "failed", "%s, %s", run.GetErrorCode(), run.GetErrorMessage())
+
+	if next := run.GetNextAttemptAt(); next != nil {
+		told.detail += "; retry at " + next.AsTime().Local().Format(time.TimeOnly)
+	}
+
+	return told
+}
+
+func ackedLine(run *automationv1.Run) line {
+	took := run.GetUpdatedAt().AsTime().Sub(run.GetScheduledAt().AsTime())
+
+	return aboutRun(run, "acked", "done %.1f s after it was due", took.Seconds())
+}
+
+func endedLine(run *automationv1.Run) line {
+	withdrawn := map[string]string{"SUPERSEDED": "superseded", "ON_HOLD": "held back", "CANCELLED": "cancelled"}
+
+	if verb, ok := withdrawn[run.GetErrorCode()]; ok {
+		return aboutRun(run, verb, "%s: %s", run.GetCommandType(), run.GetErrorMessage())
+	}
+
+	return aboutRun(run, "gave up", "%s, %s", run.GetErrorCode(), run.GetErrorMessage())
+}
