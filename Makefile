@@ -32,6 +32,7 @@ breaking: $(BUF) $(VALIDATE_PROTO)
 generate: $(BUF) $(VALIDATE_PROTO)
 	$(BUF) format --write proto
 	$(BUF) generate
+	cp proto/dakik/command/v1/commands.proto internal/command/commands.proto
 	go run ./internal/tools/entgen
 
 # Writes ent/migrations/*_$(NAME).sql from what has changed in ent/schema.

@@ -20,8 +20,9 @@ const rollbackTimeout = time.Second
 type Tx struct {
 	*ent.Client
 
-	conn   *sql.Conn
-	commit pgx.Batch
+	conn      *sql.Conn
+	commit    pgx.Batch
+	committed []func()
 }
 
 // Tx runs work in a transaction, which commits if work returns nil.
@@ -52,7 +53,15 @@ func (db *DB) Tx(ctx context.Context, work func(*Tx) error) error {
 
 	tx.commit.Queue("COMMIT").Exec(requireCommitted)
 
-	return tx.Send(ctx, &tx.commit)
+	if err := tx.Send(ctx, &tx.commit); err != nil {
+		return err
+	}
+
+	for _, react := range tx.committed {
+		react()
+	}
+
+	return nil
 }
 
 // Send runs a batch in one round trip.
@@ -73,6 +82,11 @@ func (tx *Tx) Exec(ctx context.Context, statement string, args ...any) (int64, e
 // AtCommit runs a statement in the same round trip as the commit, so the locks that it takes are held only briefly.
 func (tx *Tx) AtCommit(statement string, args ...any) {
 	tx.commit.Queue(statement, args...)
+}
+
+// AfterCommit calls react once the transaction has committed.
+func (tx *Tx) AfterCommit(react func()) {
+	tx.committed = append(tx.committed, react)
 }
 
 // Notify wakes the topic's subscribers on every replica once the transaction has committed.
@@ -127,5 +141,5 @@ func requireCommitted(tag pgconn.CommandTag) error {
 type joinedDriver struct{ entsql.Conn }
 
 func (d joinedDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
-func (joinedDriver) Close() error                              { return nil }
-func (joinedDriver) Dialect() string                           { return dialect.Postgres }
+func (joinedDriver) Close() error                             { return nil }
+func (joinedDriver) Dialect() string                          { return dialect.Postgres }

@@ -1,4 +1,4 @@
-// Package wire converts between stored values and protobuf's well-known types. Unset stays unset.
+// Package wire converts between stored values and their protobuf forms. Unset stays unset.
 package wire
 
 import (

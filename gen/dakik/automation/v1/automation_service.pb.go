@@ -1388,7 +1388,7 @@ type CreateHoldResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The hold.
 	Hold *Hold `protobuf:"bytes,1,opt,name=hold,proto3" json:"hold,omitempty"`
-	// How many open runs it ended, or left on their last attempt.
+	// How many open runs it ended, or left on their last attempt. Not counted under `validate_only`.
 	StoppedRuns int32 `protobuf:"varint,2,opt,name=stopped_runs,json=stoppedRuns,proto3" json:"stopped_runs,omitempty"`
 	// How many devices its command goes to.
 	CommandedDevices int32 `protobuf:"varint,3,opt,name=commanded_devices,json=commandedDevices,proto3" json:"commanded_devices,omitempty"`

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/postgres/builtin"
+	"github.com/dakik-dev/dakik/internal/replica"
+)
+
+const drainTimeout = 5 * time.Second
+
+// service is the life of a server process, which serve and demo share: port, database, replica, drain.
+type service struct {
+	logger          *slog.Logger
+	listen          string
+	tlsCert, tlsKey string
+	corsOrigins     []string
+	adminKey        string
+	retention       replica.Retention
+
+	databaseURL string
+	// startDatabase is called if there is no databaseURL.
+	startDatabase func(context.Context) (*builtin.Server, error)
+
+	// whileServing is called once calls are accepted, with the admin key if this start made one.
+	// The service stops when it returns.
+	whileServing func(ctx context.Context, address, newAdminKey string) error
+}
+
+// run returns nil if it stopped because ctx ended.
+func (s service) run(ctx context.Context) error {
+	err := s.start(ctx)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil
+	}
+
+	return err
+}
+
+func (s service) start(ctx context.Context) (err error) {
+	web, err := s.newWebServer()
+	if err != nil {
+		return err
+	}
+
+	// The port comes first, so that a second server fails before it has touched anything.
+	port, err := new(net.ListenConfig).Listen(ctx, "tcp", s.listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer port.Close()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	if s.databaseURL == "" {
+		database, startErr := s.startDatabase(ctx)
+		if startErr != nil {
+			return startErr
+		}
+
+		// If the database dies, the service stops, and Stop says why.
+		defer func() { err = errors.Join(err, database.Stop()) }()
+
+		go func() {
+			<-database.Done()
+			stop()
+		}()
+
+		s.databaseURL = database.URL()
+	}
+
+	db, err := postgres.Open(ctx, s.databaseURL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+
+	return s.serve(ctx, db, web, port)
+}
+
+func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, port net.Listener) error {
+	host, _ := os.Hostname() // The process id alone still tells replicas apart in a log.
+
+	self := replica.New(replica.Config{
+		DB:          db,
+		Clock:       clockwork.NewRealClock(),
+		Logger:      s.logger,
+		Name:        fmt.Sprintf("%s/%d", host, os.Getpid()),
+		Version:     version(),
+		CORSOrigins: s.corsOrigins,
+		Retention:   s.retention,
+	})
+
+	newAdminKey, err := self.Keys.EnsureAdminKey(ctx, s.adminKey)
+	if err != nil {
+		return fmt.Errorf("set up the admin key: %w", err)
+	}
+
+	// The server outlives ctx until whileServing has returned, and the background work until calls have drained.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	running, stopRunning := context.WithCancel(context.WithoutCancel(ctx))
+	parts, ctx := errgroup.WithContext(ctx)
+
+	web.Handler = self.Handler(serving)
+	address, accept := "http://"+port.Addr().String(), web.Serve
+
+	if web.TLSConfig != nil {
+		address = "https://" + port.Addr().String()
+		accept = func(port net.Listener) error { return web.ServeTLS(port, "", "") }
+	}
+
+	parts.Go(func() error { return self.Lead(serving) })
+	parts.Go(func() error {
+		self.Run(running)
+
+		return nil
+	})
+	parts.Go(func() error {
+		if err := accept(port); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+
+		return nil
+	})
+
+	err = s.whileServing(ctx, address, newAdminKey)
+
+	stopServing()
+	drain(web)
+	stopRunning()
+
+	return errors.Join(err, parts.Wait())
+}
+
+func (s service) newWebServer() (*http.Server, error) {
+	web := &http.Server{
+		Protocols:         new(http.Protocols),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.logger.Handler(), slog.LevelDebug),
+	}
+
+	web.Protocols.SetHTTP1(true)
+	web.Protocols.SetHTTP2(true)
+	web.Protocols.SetUnencryptedHTTP2(true)
+
+	if s.tlsCert != "" {
+		certificate, err := tls.LoadX509KeyPair(s.tlsCert, s.tlsKey)
+		if err != nil {
+			return nil, fmt.Errorf("read --tls-cert and --tls-key: %w", err)
+		}
+
+		web.TLSConfig = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+
+	return web, nil
+}
+
+// drain lets calls finish, and then cuts off whoever has stalled.
+func drain(web *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+
+	if web.Shutdown(ctx) != nil {
+		web.Close()
+	}
+}

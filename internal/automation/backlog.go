@@ -1,0 +1,120 @@
+package automation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/job"
+	"github.com/dakik-dev/dakik/ent/jobrun"
+	"github.com/dakik-dev/dakik/internal/calendar"
+)
+
+const maxBacklog = 1000
+
+func backlogSize(backlog job.Backlog) int {
+	if backlog == job.BacklogKeepAll {
+		return maxBacklog
+	}
+
+	return 1
+}
+
+// dueJob is a job whose next_run_at has come.
+type dueJob struct {
+	ent.Job
+
+	// spentThrough is the last of the due occurrences that has a run already. There is one only if the job was
+	// rescheduled while the clock was behind, or its row was changed by hand.
+	spentThrough *time.Time
+
+	// opened says that the job has been moved on to its next occurrence.
+	opened bool
+	// repeats counts the occurrences that were passed over as spent.
+	repeats int64
+}
+
+// open returns a run for each due occurrence that the backlog has room for, after one MISSED run that stands for
+// all the older ones. It moves the job on to its next occurrence.
+func (j *dueJob) open(types *catalog, now time.Time) []*run {
+	first := j.NextRunAt.UTC().Truncate(time.Second)
+	j.opened, j.NextRunAt = true, nil
+
+	schedule, err := calendar.Parse(scheduleOf(&j.Job))
+	if err != nil {
+		broken := j.openRun(first, types, now)
+		broken.fail(codeInvalidJob, fmt.Sprintf("the job fires no more until its schedule is corrected: %v", err), now)
+
+		return []*run{broken}
+	}
+
+	if next, ok := schedule.Next(now); ok {
+		j.NextRunAt = &next
+	}
+
+	if j.spentThrough != nil {
+		j.repeats, _ = schedule.Between(first.Add(-time.Second), *j.spentThrough, 0)
+
+		var ok bool
+		if first, ok = schedule.Next(*j.spentThrough); !ok || first.After(now) {
+			return nil
+		}
+	}
+
+	var runs []*run
+
+	later, kept := schedule.Between(first, now, backlogSize(j.Backlog))
+	if len(kept) < backlogSize(j.Backlog) {
+		kept = slices.Insert(kept, 0, first)
+	} else {
+		missed := j.openRun(first, types, now)
+		missed.miss(1+later-int64(len(kept)), now)
+		runs = append(runs, missed)
+	}
+
+	for _, occurrence := range kept {
+		runs = append(runs, j.openRun(occurrence, types, now))
+	}
+
+	return runs
+}
+
+func (j *dueJob) openRun(occurrence time.Time, types *catalog, now time.Time) *run {
+	j.LastRunAt = &occurrence
+
+	return newRun(&j.Job, jobrun.OriginScheduled, occurrence, types, now)
+}
+
+// trimBacklog ends the oldest of each job's unsent scheduled runs, until the rest fit its backlog.
+func trimBacklog(runs []*run, now time.Time) {
+	if len(runs) < 2 {
+		return
+	}
+
+	unsent := map[int64][]*run{}
+
+	for _, r := range runs {
+		if r.waiting() && r.Origin == jobrun.OriginScheduled && r.Attempt == 0 {
+			unsent[r.JobID] = append(unsent[r.JobID], r)
+		}
+	}
+
+	for _, backlog := range unsent {
+		slices.SortFunc(backlog, func(a, b *run) int { return a.ScheduledAt.Compare(b.ScheduledAt) })
+
+		for _, r := range backlog[:max(0, len(backlog)-backlogSize(backlog[0].backlog))] {
+			r.miss(1, now)
+		}
+	}
+}
+
+func (r *run) miss(occurrences int64, now time.Time) {
+	message := "it had not been sent when a newer occurrence took its place"
+	if occurrences > 1 {
+		message = fmt.Sprintf("%d occurrences, from this one on, passed while no server was dispatching", occurrences)
+	}
+
+	r.MissedCount = occurrences
+	r.fail(codeMissed, message, now)
+}

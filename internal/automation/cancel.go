@@ -1,0 +1,39 @@
+package automation
+
+import (
+	"context"
+	"time"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// CancelRun ends a queued run, and stops the retries of a sent one.
+func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRunRequest) (*automationv1.CancelRunResponse, error) {
+	row, err := s.db.JobRun.Get(ctx, request.GetId())
+	if err != nil {
+		return nil, fault.IfNotFound(err, "run", request.GetId())
+	}
+
+	response := &automationv1.CancelRunResponse{}
+
+	return response, s.changeRuns(ctx, row.Shard, []int64{row.ID}, func(tx *postgres.Tx, runs map[int64]*run, now time.Time) error {
+		r := runs[row.ID]
+		if r == nil || !r.open() {
+			return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "run %d has already ended", row.ID)
+		}
+
+		before := encodeRun(r)
+		stopped := r.stop(codeCancelled, "the run was cancelled", now)
+
+		if response.Run = encodeRun(r); !stopped {
+			return nil
+		}
+
+		return audit.Record(ctx, tx, now, "CancelRun",
+			audit.Change{Resource: audit.Resource("runs", r.ID), Before: before, After: response.GetRun()})
+	})
+}

@@ -1,0 +1,128 @@
+package automation
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/commandtype"
+	"github.com/dakik-dev/dakik/ent/job"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/command"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+// PutCommandType adds or changes a command type.
+func (s *Service) PutCommandType(
+	ctx context.Context, request *automationv1.PutCommandTypeRequest,
+) (*automationv1.PutCommandTypeResponse, error) {
+	kind, err := command.Compile(ctx, request.GetSource())
+	if err != nil {
+		return nil, err
+	}
+
+	response := &automationv1.PutCommandTypeResponse{CommandType: kind.Describe()}
+
+	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := tx.Lock(ctx, catalogLock); err != nil {
+			return err
+		}
+
+		types, err := s.lockCatalog(ctx, tx)
+		if err != nil {
+			return err
+		}
+
+		change := audit.Change{Resource: audit.Resource("command-types", kind.Name), After: response.GetCommandType()}
+
+		if stored := types.added[kind.Name]; stored != nil {
+			if stored.Source == request.GetSource() {
+				response.CommandType = types.describe(kind.Name)
+
+				return nil
+			}
+
+			change.Before = types.describe(kind.Name)
+		}
+
+		if err := checkJobsAgainst(ctx, tx, kind); err != nil || request.GetValidateOnly() {
+			return err
+		}
+
+		now := s.now()
+		response.CommandType.UpdatedAt = timestamppb.New(now)
+
+		err = tx.CommandType.Create().SetName(kind.Name).SetSource(request.GetSource()).SetUpdatedAt(now).
+			OnConflictColumns(commandtype.FieldName).UpdateSource().UpdateUpdatedAt().AddVersion(1).
+			Exec(ctx)
+		if err != nil {
+			return err
+		}
+
+		return audit.Record(ctx, tx, now, "PutCommandType", change)
+	})
+}
+
+// ListCommandTypes lists the command types by name.
+func (s *Service) ListCommandTypes(
+	ctx context.Context, request *automationv1.ListCommandTypesRequest,
+) (*automationv1.ListCommandTypesResponse, error) {
+	wanted, err := page.Open[string](request)
+	if err != nil {
+		return nil, err
+	}
+
+	response := &automationv1.ListCommandTypesResponse{}
+
+	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		types, err := s.lockCatalog(ctx, tx)
+		if err != nil {
+			return err
+		}
+
+		names := filter(types.names(), func(name string) bool { return wanted.After == nil || name > *wanted.After })
+		response.CommandTypes, response.NextPageToken = page.Fill(wanted, names, func(name string) string { return name }, types.describe)
+
+		return nil
+	})
+}
+
+func (c *catalog) describe(name string) *automationv1.CommandType {
+	described := c.byName[name].Describe()
+	if row := c.added[name]; row != nil {
+		described.UpdatedAt = timestamppb.New(row.UpdatedAt)
+	}
+
+	return described
+}
+
+// checkJobsAgainst refuses a schema that some job's payload would fail. One-off jobs open no more runs.
+func checkJobsAgainst(ctx context.Context, tx *postgres.Tx, kind *command.Type) error {
+	// Few enough to be checked before the transaction counts as idle.
+	const jobsAtOnce = 100
+
+	for after := int64(0); ; {
+		rows, err := tx.Job.Query().
+			Where(job.IDGT(after), job.CommandType(kind.Name), job.DeletedAtIsNil(), job.OneOff(false)).
+			Order(ent.Asc(job.FieldID)).Limit(jobsAtOnce).Select(job.FieldCommandPayload).
+			All(ctx)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+
+		for _, row := range rows {
+			if _, err := kind.Check(wire.Struct(row.CommandPayload)); err != nil {
+				return fault.Field(apiv1.ErrorReason_ERROR_REASON_SCHEMA_BREAKS_JOB, "source",
+					"job %d would fail it (%v); change that job first", row.ID, err)
+			}
+
+			after = row.ID
+		}
+	}
+}

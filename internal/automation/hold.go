@@ -1,0 +1,129 @@
+package automation
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/hold"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+// ListHolds lists holds, newest first.
+func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHoldsRequest) (*automationv1.ListHoldsResponse, error) {
+	wanted, err := page.Open[int64](request)
+	if err != nil {
+		return nil, err
+	}
+
+	now := s.now()
+	query := s.db.Hold.Query().Order(ent.Desc(hold.FieldID)).Limit(wanted.Limit())
+
+	if wanted.After != nil {
+		query.Where(hold.IDLT(*wanted.After))
+	}
+
+	if !request.GetIncludeEnded() {
+		query.Where(hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now)))
+	}
+
+	rows, err := query.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	holds, next := page.Fill(wanted, rows,
+		func(row *ent.Hold) int64 { return row.ID },
+		func(row *ent.Hold) *automationv1.Hold { return encodeHold(row, now) })
+
+	return &automationv1.ListHoldsResponse{Holds: holds, NextPageToken: next}, nil
+}
+
+// ReleaseHold ends a hold.
+func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.ReleaseHoldRequest) (*automationv1.ReleaseHoldResponse, error) {
+	response := &automationv1.ReleaseHoldResponse{}
+	resource := audit.Resource("holds", request.GetId())
+
+	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := tx.Lock(ctx, resource); err != nil {
+			return err
+		}
+
+		row, err := tx.Hold.Get(ctx, request.GetId())
+		if err != nil {
+			return fault.IfNotFound(err, "hold", request.GetId())
+		}
+
+		now := s.now()
+		if !inForce(row, now) {
+			return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "hold %d has already ended", row.ID)
+		}
+
+		released, err := tx.Hold.UpdateOne(row).SetReleasedAt(now).Save(ctx)
+		if err != nil {
+			return err
+		}
+
+		response.Hold = encodeHold(released, now)
+
+		return audit.Record(ctx, tx, now, "ReleaseHold",
+			audit.Change{Resource: resource, Before: encodeHold(row, now), After: response.GetHold()})
+	})
+}
+
+func decodeHold(message *automationv1.Hold, types *catalog, now time.Time) (row *ent.Hold, err error) {
+	row = &ent.Hold{
+		DeviceIds:   slices.Compact(slices.Sorted(slices.Values(message.GetDeviceIds()))),
+		Labels:      message.GetLabels(),
+		Reason:      message.GetReason(),
+		CommandType: message.GetCommandType(),
+		Until:       wire.Time(message.GetUntil(), time.Microsecond),
+		CreatedAt:   now,
+	}
+
+	if !inForce(row, now) {
+		return nil, fault.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
+	}
+
+	if row.CommandType == "" {
+		if len(message.GetCommandPayload().GetFields()) > 0 {
+			return nil, fault.Invalid("command_type", "is required with a command_payload")
+		}
+
+		return row, nil
+	}
+
+	if kind, known := types.byName[row.CommandType]; known && !kind.Safe {
+		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND, "command_type",
+			"%s is not safe; a hold can carry only a command such as PUMP_STOP", row.CommandType)
+	}
+
+	row.CommandPayload, err = types.check(row.CommandType, message.GetCommandPayload())
+
+	return row, err
+}
+
+func encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
+	return &automationv1.Hold{
+		Id:             row.ID,
+		DeviceIds:      row.DeviceIds,
+		Labels:         row.Labels,
+		All:            len(row.DeviceIds) == 0 && len(row.Labels) == 0,
+		Reason:         row.Reason,
+		Until:          wire.Timestamp(row.Until),
+		CommandType:    row.CommandType,
+		CommandPayload: wire.Struct(row.CommandPayload),
+		Active:         inForce(row, now),
+		CreatedAt:      timestamppb.New(row.CreatedAt),
+		ReleasedAt:     wire.Timestamp(row.ReleasedAt),
+	}
+}

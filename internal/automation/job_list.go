@@ -1,0 +1,58 @@
+package automation
+
+import (
+	"context"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/job"
+	"github.com/dakik-dev/dakik/ent/predicate"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// ListJobs lists jobs, oldest first.
+func (s *Service) ListJobs(ctx context.Context, request *automationv1.ListJobsRequest) (*automationv1.ListJobsResponse, error) {
+	wanted, err := page.Open[int64](request)
+	if err != nil {
+		return nil, err
+	}
+
+	query := s.db.Job.Query().Where(jobFilters(request)...).Order(ent.Asc(job.FieldID)).Limit(wanted.Limit())
+	if wanted.After != nil {
+		query.Where(job.IDGT(*wanted.After))
+	}
+
+	rows, err := query.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	jobs, next := page.Fill(wanted, rows, func(row *ent.Job) int64 { return row.ID }, encodeJob)
+
+	return &automationv1.ListJobsResponse{Jobs: jobs, NextPageToken: next}, nil
+}
+
+func jobFilters(request *automationv1.ListJobsRequest) []predicate.Job {
+	filters := []predicate.Job{job.DeletedAtIsNil()}
+
+	when := func(asked bool, filter ...predicate.Job) {
+		if asked {
+			filters = append(filters, filter...)
+		}
+	}
+
+	scheduleType, state := scheduleTypes.Decode(request.GetScheduleType()), request.GetState()
+
+	when(!request.GetIncludeOneOff(), job.OneOff(false))
+	when(request.GetDeviceId() != "", job.DeviceID(request.GetDeviceId()))
+	when(len(request.GetLabels()) > 0, postgres.Contains(job.FieldLabels, request.GetLabels()))
+	when(request.GetCommandType() != "", job.CommandType(request.GetCommandType()))
+	when(scheduleType != "", job.ScheduleTypeEQ(scheduleType))
+	when(request.GetName() != "", postgres.ContainsText(job.FieldName, request.GetName()))
+	when(state == automationv1.JobState_JOB_STATE_ACTIVE, job.NextRunAtNotNil())
+	when(state == automationv1.JobState_JOB_STATE_DISABLED, job.Enabled(false))
+	when(state == automationv1.JobState_JOB_STATE_FINISHED, job.Enabled(true), job.NextRunAtIsNil())
+
+	return filters
+}

@@ -1,0 +1,116 @@
+package automation
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/ent/job"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+const defaultAckTimeout = time.Minute
+
+var (
+	scheduleTypes = wire.NewEnum[job.ScheduleType, automationv1.ScheduleType]()
+	backlogs      = wire.NewEnum[job.Backlog, automationv1.Backlog]()
+)
+
+// decodeJob checks a caller's command, and returns the row of a new job with the defaults filled in.
+// It leaves the schedule unchecked and unstarted.
+func decodeJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.Job, error) {
+	payload, err := types.check(message.GetCommandType(), message.GetCommandPayload())
+	if err != nil {
+		return nil, err
+	}
+
+	row := &ent.Job{
+		DeviceID:       message.GetDeviceId(),
+		Shard:          shardOf(message.GetDeviceId()),
+		Name:           message.GetName(),
+		ScheduleType:   scheduleTypes.Decode(message.GetScheduleType()),
+		ScheduleExpr:   message.GetScheduleExpr(),
+		Timezone:       cmp.Or(message.GetTimezone(), job.DefaultTimezone),
+		CommandType:    message.GetCommandType(),
+		CommandPayload: payload,
+		Enabled:        message.Enabled == nil || message.GetEnabled(),
+		Priority:       job.DefaultPriority,
+		Labels:         map[string]string{},
+		Retry:          decodeRetry(message.GetRetry()),
+		AckTimeout:     cmp.Or(message.GetAckTimeout().AsDuration(), defaultAckTimeout),
+		Backlog:        cmp.Or(backlogs.Decode(message.GetBacklog()), job.DefaultBacklog),
+		Version:        job.DefaultVersion,
+		ValidFrom:      wire.Time(message.GetValidFrom(), time.Second),
+		ValidTo:        wire.Time(message.GetValidTo(), time.Second),
+		CreatedAt:      now,
+		UpdatedAt:      now,
+	}
+
+	maps.Copy(row.Labels, message.GetLabels())
+
+	if message.Priority != nil {
+		row.Priority = message.GetPriority()
+	}
+
+	if message.GetMaxLateness() != nil {
+		row.MaxLateness = new(message.GetMaxLateness().AsDuration())
+	}
+
+	return row, nil
+}
+
+// decodeRetry gives the default delays to a policy that names only codes, since codes without retries mean nothing.
+func decodeRetry(policy *automationv1.RetryPolicy) column.Retry {
+	retry := column.Retry{
+		Delays:            each(policy.GetDelays(), (*durationpb.Duration).AsDuration),
+		NonRetryableCodes: policy.GetNonRetryableCodes(),
+	}
+
+	if policy == nil || len(retry.Delays) == 0 && len(retry.NonRetryableCodes) > 0 {
+		retry.Delays = defaultDelays
+	}
+
+	return retry
+}
+
+func encodeJob(row *ent.Job) *automationv1.Job {
+	return &automationv1.Job{
+		Id:             row.ID,
+		DeviceId:       row.DeviceID,
+		Name:           row.Name,
+		ScheduleType:   scheduleTypes.Encode(row.ScheduleType),
+		ScheduleExpr:   row.ScheduleExpr,
+		Timezone:       row.Timezone,
+		CommandType:    row.CommandType,
+		CommandPayload: wire.Struct(row.CommandPayload),
+		Enabled:        new(row.Enabled),
+		Priority:       new(row.Priority),
+		ValidFrom:      wire.Timestamp(row.ValidFrom),
+		ValidTo:        wire.Timestamp(row.ValidTo),
+		LastRunAt:      wire.Timestamp(row.LastRunAt),
+		NextRunAt:      wire.Timestamp(row.NextRunAt),
+		CreatedAt:      timestamppb.New(row.CreatedAt),
+		UpdatedAt:      timestamppb.New(row.UpdatedAt),
+		Labels:         row.Labels,
+		Retry: &automationv1.RetryPolicy{
+			Delays:            each(row.Retry.Delays, durationpb.New),
+			NonRetryableCodes: row.Retry.NonRetryableCodes,
+		},
+		AckTimeout:  durationpb.New(row.AckTimeout),
+		MaxLateness: wire.Duration(row.MaxLateness),
+		Backlog:     backlogs.Encode(row.Backlog),
+		Etag:        etagOf(row),
+		OneOff:      row.OneOff,
+	}
+}
+
+func etagOf(row *ent.Job) string {
+	return strconv.FormatInt(row.Version, 10)
+}

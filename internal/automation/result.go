@@ -1,0 +1,114 @@
+package automation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent/column"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+const (
+	maxCodeLength    = 64
+	maxMessageLength = 2000
+)
+
+// ownEndings are the codes that a device may not borrow, or its failure would pass for one of ours.
+var ownEndings = []string{codeCancelled, codeOnHold, codeSuperseded, codeExpired, codeMissed, codeInvalidJob}
+
+// ReportResults takes in devices' results, in a transaction for each shard, so that it holds up one dispatch loop
+// at a time. If it fails halfway, the caller repeats them all, which is harmless.
+func (s *Service) ReportResults(
+	ctx context.Context, request *automationv1.ReportResultsRequest,
+) (*automationv1.ReportResultsResponse, error) {
+	results := request.GetResults()
+	runsByShard := map[int16][]int64{}
+
+	batch := &pgx.Batch{}
+	batch.Queue(probeIndexesOnly)
+	collectPairs(batch.Queue(selectShardsOfRuns, each(results, (*automationv1.Result).GetRunId)), runsByShard)
+
+	if err := s.db.Send(ctx, batch); err != nil {
+		return nil, err
+	}
+
+	effects := slices.Repeat([]automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT}, len(results))
+
+	for shard, ids := range runsByShard {
+		err := s.changeRuns(ctx, shard, ids, func(_ *postgres.Tx, runs map[int64]*run, now time.Time) error {
+			for i, result := range results {
+				if r, here := runs[result.GetRunId()]; here {
+					effects[i] = r.answer(result.GetAttempt(), answerOf(result, now), result.GetError().GetPermanent())
+				}
+			}
+
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+
+	return &automationv1.ReportResultsResponse{Effects: effects}, nil
+}
+
+// changeRuns lets change work on some runs of one shard, and saves what it does to them.
+func (s *Service) changeRuns(
+	ctx context.Context, shard int16, ids []int64, change func(*postgres.Tx, map[int64]*run, time.Time) error,
+) error {
+	return s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := lockShards(ctx, tx, shard); err != nil {
+			return err
+		}
+
+		runs, err := loadRuns(ctx, tx, ids)
+		if err != nil {
+			return err
+		}
+
+		now := s.now()
+		if err := change(tx, runs, now); err != nil {
+			return err
+		}
+
+		inOrder := slices.SortedFunc(maps.Values(runs), func(a, b *run) int { return cmp.Compare(a.ID, b.ID) })
+
+		return s.saveForLeader(ctx, tx, nil, inOrder, now)
+	})
+}
+
+// answerOf tidies a device's error, and never refuses it: a result that is lost gets its command sent again.
+func answerOf(result *automationv1.Result, now time.Time) column.Answer {
+	failure := result.GetError()
+	if failure == nil {
+		return column.Answer{At: now, Outcome: column.Succeeded}
+	}
+
+	answer := column.Answer{
+		At:      now,
+		Outcome: column.Failed,
+		Code:    cmp.Or(tidy(failure.GetCode(), maxCodeLength), "DEVICE_ERROR"),
+		Message: tidy(failure.GetMessage(), maxMessageLength),
+	}
+
+	if answer.Code == codeAckTimeout {
+		answer.Outcome = column.TimedOut
+	} else if slices.Contains(ownEndings, answer.Code) {
+		answer.Code = "DEVICE_" + answer.Code
+	}
+
+	return answer
+}
+
+// tidy cuts text to a number of characters, and replaces the one that PostgreSQL cannot store.
+func tidy(text string, length int) string {
+	return strings.ReplaceAll(fmt.Sprintf("%.*s", length, text), "\x00", "\uFFFD")
+}

@@ -1,0 +1,86 @@
+package automation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/ent/jobrun"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+var defaultDelays = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute}
+
+// retryDelay says how long to wait after that attempt has failed with that code, or that no retry follows.
+func retryDelay(policy column.Retry, attempt int32, code string) (time.Duration, bool) {
+	if int(attempt) > len(policy.Delays) || slices.Contains(policy.NonRetryableCodes, code) {
+		return 0, false
+	}
+
+	return policy.Delays[attempt-1], true
+}
+
+// endAttempt frees the device, and ends the run or queues it for a retry.
+func (r *run) endAttempt(answer column.Answer, permanent bool) {
+	now := answer.At
+	r.Attempts = append(r.Attempts, column.Attempt{SentAt: r.SentAt.UTC(), Answer: answer})
+
+	delay, retries := retryDelay(r.Retry, r.Attempt, answer.Code)
+
+	switch {
+	case r.hasAttemptThat(column.Succeeded):
+		r.ack(now)
+	case r.stopping():
+		r.fail(r.ErrorCode, r.ErrorMessage, now)
+	case permanent || !retries:
+		r.fail(answer.Code, answer.Message, now)
+	default:
+		r.Status, r.TriggerType = jobrun.StatusQueued, jobrun.TriggerTypeRetry
+		r.ErrorCode, r.ErrorMessage = answer.Code, answer.Message
+		r.NextAttemptAt = new(now.Add(delay).Truncate(time.Microsecond))
+		r.WakeAt = earliest(r.NextAttemptAt, r.SendBy)
+		r.touch(now)
+	}
+}
+
+// timeOut counts the retry's delay from now, not from the deadline. After an outage, that leaves the gateway time
+// to report what it could not.
+func (r *run) timeOut(now time.Time) {
+	message := fmt.Sprintf("no result came within %s", r.AckTimeout)
+
+	r.endAttempt(column.Answer{At: now, Outcome: column.TimedOut, Code: codeAckTimeout, Message: message}, false)
+}
+
+// answer takes in the result of one of the run's attempts, which may be late or repeated.
+func (r *run) answer(attempt int32, answer column.Answer, permanent bool) automationv1.ResultEffect {
+	if r.inFlight() && attempt == r.Attempt {
+		r.endAttempt(answer, permanent)
+
+		return automationv1.ResultEffect_RESULT_EFFECT_APPLIED
+	}
+
+	if int(attempt) > len(r.Attempts) {
+		return automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT
+	}
+
+	// Knowledge only grows: from no answer to a failure, and from either to a success.
+	ended := &r.Attempts[attempt-1]
+	if known := lastWord(*ended); known == answer.Outcome || known == column.Succeeded || answer.Outcome == column.TimedOut {
+		return automationv1.ResultEffect_RESULT_EFFECT_REPEATED
+	}
+
+	ended.Late = &answer
+	r.touch(answer.At)
+
+	if answer.Outcome != column.Succeeded || !r.open() {
+		return automationv1.ResultEffect_RESULT_EFFECT_NOTED
+	}
+
+	// A later attempt that is in flight keeps the device until it ends, and endAttempt then finds this success.
+	if r.waiting() {
+		r.ack(answer.At)
+	}
+
+	return automationv1.ResultEffect_RESULT_EFFECT_APPLIED
+}

@@ -1,0 +1,79 @@
+package automation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/jobrun"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// rules is what operators and admins have laid down for all devices: holds and command types.
+type rules struct {
+	holds []*ent.Hold
+	types *catalog
+}
+
+// loadRules includes the holds that ended after since, which is the oldest occurrence that is about to be opened.
+func (s *Service) loadRules(ctx context.Context, tx *postgres.Tx, since time.Time) (rules, error) {
+	var (
+		loaded   rules
+		revision int64
+	)
+
+	batch := &pgx.Batch{}
+	batch.Queue(selectCatalogRevision).QueryRow(func(row pgx.Row) error { return row.Scan(&revision) })
+	collect(batch.Queue(selectHolds, since), &loaded.holds, holdFields)
+
+	err := tx.Send(ctx, batch)
+	if err != nil {
+		return rules{}, err
+	}
+
+	for _, hold := range loaded.holds {
+		slices.Sort(hold.DeviceIds)
+	}
+
+	loaded.types, err = s.catalogAt(ctx, tx, revision)
+
+	return loaded, err
+}
+
+// applyHolds stops the run if a hold covers it, and reports whether it did. An occurrence that fell inside a hold
+// stays held even if the leader comes to it only after the hold has ended.
+func (rules rules) applyHolds(r *run, now time.Time) bool {
+	for _, hold := range rules.holds {
+		end := earliest(hold.Until, hold.ReleasedAt)
+		fellInside := r.ID == 0 && r.Origin == jobrun.OriginScheduled && end != nil && r.ScheduledAt.Before(*end)
+
+		if (inForce(hold, now) || fellInside) && covers(hold, r) && !rules.types.safe(r.CommandType) {
+			return r.stop(codeOnHold, fmt.Sprintf("hold %d: %s", hold.ID, hold.Reason), now)
+		}
+	}
+
+	return false
+}
+
+func inForce(hold *ent.Hold, now time.Time) bool {
+	return hold.ReleasedAt == nil && (hold.Until == nil || now.Before(*hold.Until))
+}
+
+// covers expects the hold's devices to be sorted.
+func covers(hold *ent.Hold, r *run) bool {
+	if _, listed := slices.BinarySearch(hold.DeviceIds, r.DeviceID); !listed && len(hold.DeviceIds) > 0 {
+		return false
+	}
+
+	for key, wanted := range hold.Labels {
+		if value, ok := r.labels[key]; !ok || value != wanted {
+			return false
+		}
+	}
+
+	return true
+}

@@ -1,0 +1,98 @@
+package automation
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/ent/jobrun"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+var (
+	triggerTypes = wire.NewEnum[jobrun.TriggerType, automationv1.TriggerType]()
+	runStatuses  = wire.NewEnum[jobrun.Status, automationv1.RunStatus]()
+	outcomes     = wire.NewEnum[column.Outcome, automationv1.AttemptOutcome]()
+)
+
+func encodeCommand(r *run) *automationv1.Command {
+	return &automationv1.Command{
+		RunId:          r.ID,
+		JobId:          r.JobID,
+		DeviceId:       r.DeviceID,
+		CommandType:    r.CommandType,
+		CommandPayload: wire.Struct(r.CommandPayload),
+		TriggerType:    triggerTypes.Encode(r.TriggerType),
+		ScheduledAt:    timestamppb.New(r.ScheduledAt),
+		IdempotencyKey: r.IdempotencyKey,
+		Attempt:        r.Attempt,
+		ExpiresAt:      timestamppb.New(r.expiresAt()),
+	}
+}
+
+// encodeRunBriefly leaves out the attempts.
+func encodeRunBriefly(r *run) *automationv1.Run {
+	return &automationv1.Run{
+		Id:             r.ID,
+		JobId:          r.JobID,
+		DeviceId:       r.DeviceID,
+		ScheduledAt:    timestamppb.New(r.ScheduledAt),
+		TriggerType:    triggerTypes.Encode(r.TriggerType),
+		Origin:         triggerTypes.Encode(jobrun.TriggerType(r.Origin)),
+		Status:         runStatuses.Encode(r.Status),
+		IdempotencyKey: r.IdempotencyKey,
+		ErrorCode:      r.ErrorCode,
+		ErrorMessage:   r.ErrorMessage,
+		Attempt:        r.Attempt,
+		SentAt:         wire.Timestamp(r.SentAt),
+		NextAttemptAt:  wire.Timestamp(r.NextAttemptAt),
+		OutcomeUnknown: r.OutcomeUnknown,
+		CommandType:    r.CommandType,
+		CommandPayload: wire.Struct(r.CommandPayload),
+		Priority:       r.Priority,
+		MissedCount:    r.MissedCount,
+		Stopping:       r.stopping(),
+		TraceId:        r.TraceID,
+		CreatedAt:      timestamppb.New(r.CreatedAt),
+		UpdatedAt:      timestamppb.New(r.UpdatedAt),
+	}
+}
+
+func encodeRun(r *run) *automationv1.Run {
+	encoded := encodeRunBriefly(r)
+
+	for i, attempt := range r.Attempts {
+		encoded.Attempts = append(encoded.Attempts, &automationv1.Attempt{
+			Attempt:      int32(i + 1),
+			SentAt:       timestamppb.New(attempt.SentAt),
+			EndedAt:      timestamppb.New(attempt.Answer.At),
+			Outcome:      outcomes.Encode(attempt.Answer.Outcome),
+			ErrorCode:    attempt.Answer.Code,
+			ErrorMessage: attempt.Answer.Message,
+			LateResult:   encodeLateResult(attempt.Late),
+		})
+	}
+
+	if r.inFlight() {
+		encoded.Attempts = append(encoded.Attempts, &automationv1.Attempt{
+			Attempt: r.Attempt,
+			SentAt:  wire.Timestamp(r.SentAt),
+			Outcome: automationv1.AttemptOutcome_ATTEMPT_OUTCOME_IN_FLIGHT,
+		})
+	}
+
+	return encoded
+}
+
+func encodeLateResult(late *column.Answer) *automationv1.LateResult {
+	if late == nil {
+		return nil
+	}
+
+	return &automationv1.LateResult{
+		ReceivedAt:   timestamppb.New(late.At),
+		Outcome:      outcomes.Encode(late.Outcome),
+		ErrorCode:    late.Code,
+		ErrorMessage: late.Message,
+	}
+}

@@ -1,0 +1,84 @@
+package automation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+const defaultPreviewCount = 5
+
+// PreviewSchedule returns the times at which a job with that schedule would fire.
+func (s *Service) PreviewSchedule(
+	_ context.Context, request *automationv1.PreviewScheduleRequest,
+) (*automationv1.PreviewScheduleResponse, error) {
+	return Preview(request, s.now())
+}
+
+// Preview is PreviewSchedule for those who have no database.
+func Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*automationv1.PreviewScheduleResponse, error) {
+	after := *cmp.Or(wire.Time(request.GetAfter(), time.Nanosecond), &now)
+
+	times, err := upcoming(&ent.Job{
+		ScheduleType: scheduleTypes.Decode(request.GetScheduleType()),
+		ScheduleExpr: request.GetScheduleExpr(),
+		Timezone:     request.GetTimezone(),
+		ValidFrom:    wire.Time(request.GetValidFrom(), time.Second),
+		ValidTo:      wire.Time(request.GetValidTo(), time.Second),
+		CreatedAt:    after,
+	}, after, cmp.Or(int(request.GetCount()), defaultPreviewCount))
+	if err != nil {
+		return nil, err
+	}
+
+	return &automationv1.PreviewScheduleResponse{Times: each(times, timestamppb.New)}, nil
+}
+
+func scheduleOf(row *ent.Job) calendar.Spec {
+	open := &time.Time{}
+
+	return calendar.Spec{
+		Kind:   calendar.Kind(row.ScheduleType),
+		Expr:   row.ScheduleExpr,
+		Zone:   row.Timezone,
+		Anchor: row.CreatedAt.UTC(),
+		From:   cmp.Or(row.ValidFrom, open).UTC(),
+		To:     cmp.Or(row.ValidTo, open).UTC(),
+	}
+}
+
+// upcoming returns the job's next occurrences, and refuses a schedule that has none.
+func upcoming(row *ent.Job, after time.Time, count int) ([]time.Time, error) {
+	var times []time.Time
+
+	schedule, err := calendar.Parse(scheduleOf(row))
+	if err == nil {
+		times, err = schedule.Upcoming(after, count)
+	}
+
+	if refusal, ok := errors.AsType[*calendar.Error](err); ok {
+		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEDULE, refusal.Field, "%s", refusal.Message)
+	}
+
+	return times, err
+}
+
+// startSchedule points an enabled job at its first occurrence after now. It refuses a schedule that has none.
+func startSchedule(row *ent.Job, now time.Time) error {
+	times, err := upcoming(row, now, 1)
+	if err == nil && row.Enabled {
+		row.NextRunAt = &times[0]
+	}
+
+	return err
+}

@@ -1,0 +1,46 @@
+package automation
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Shards is how many parts the devices are split into. Each has a lock and a dispatch loop of its own.
+// Rows store their shard, so changing this number or shardOf takes a migration.
+const Shards = 4
+
+// Topic is notified when a shard has new work for Dispatch.
+func Topic(shard int16) string {
+	return fmt.Sprintf("dispatch/%d", shard)
+}
+
+func shardOf(deviceID string) int16 {
+	return int16(crc32.ChecksumIEEE([]byte(deviceID)) % Shards)
+}
+
+// lockShards waits until no other transaction can change the shards' runs. Give them in rising order, and read the
+// clock only afterwards, so that what the last holder did is in the past.
+func lockShards(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
+	batch := &pgx.Batch{}
+	batch.Queue(probeIndexesOnly)
+
+	for _, shard := range shards {
+		batch.Queue(lockShard, shard)
+	}
+
+	return tx.Send(ctx, batch)
+}
+
+func everyShard() []int16 {
+	shards := make([]int16, Shards)
+	for shard := range shards {
+		shards[shard] = int16(shard)
+	}
+
+	return shards
+}

@@ -1,0 +1,169 @@
+package automation
+
+import (
+	"github.com/dakik-dev/dakik/ent"
+)
+
+// The set-based statements, each beside the fields that it is scanned into. They reach rows only through named
+// devices or ids, so their cost follows the work in hand and not the size of the tables.
+
+// probeIndexesOnly lasts for the transaction. Without it, a plan that was cached while a table was small, or made
+// from stale statistics, would read the whole table on every pass.
+const probeIndexesOnly = `
+	SELECT set_config(method, 'off', true)
+	FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan', 'enable_hashjoin', 'enable_mergejoin']) method`
+
+const lockShard = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, $1)`
+
+// Devices that a caller handed over come first. $3 are the shelved devices.
+const selectDueDevices = `
+	(SELECT device_id FROM automation_job_runs
+	 WHERE shard = $1 AND wake_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4)
+	UNION ALL
+	(SELECT device_id FROM automation_jobs
+	 WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at LIMIT $4)`
+
+const selectNextDue = `
+	SELECT least(
+		(SELECT min(wake_at) FROM automation_job_runs WHERE shard = $1 AND wake_at > $2),
+		(SELECT min(next_run_at) FROM automation_jobs WHERE shard = $1 AND next_run_at > $2))`
+
+// OFFSET 0 keeps a subquery from being flattened, so that it is run once for each device.
+const selectDueJobs = `
+	SELECT j.id, j.device_id, j.schedule_type, j.schedule_expr, j.timezone, j.valid_from, j.valid_to, j.created_at,
+		j.next_run_at, j.command_type, j.command_payload, j.priority, j.labels, j.ack_timeout_ns, j.max_lateness_ns,
+		j.backlog,
+		CASE WHEN j.last_run_at >= j.next_run_at THEN (
+			SELECT max(scheduled_at) FROM automation_job_runs
+			WHERE job_id = j.id AND scheduled_at BETWEEN j.next_run_at AND $3 AND origin = 'scheduled') END
+	FROM unnest($1::text[]) WITH ORDINALITY device (id, place),
+		LATERAL (SELECT * FROM automation_jobs WHERE device_id = device.id AND next_run_at <= $3 OFFSET 0) j
+	ORDER BY device.place LIMIT $2`
+
+func dueJobFields(j *dueJob) []any {
+	return []any{
+		&j.ID, &j.DeviceID, (*string)(&j.ScheduleType), &j.ScheduleExpr, &j.Timezone, &j.ValidFrom, &j.ValidTo, &j.CreatedAt,
+		&j.NextRunAt, &j.CommandType, (*[]byte)(&j.CommandPayload), &j.Priority, &j.Labels, (*int64)(&j.AckTimeout), &j.MaxLateness,
+		(*string)(&j.Backlog), &j.spentThrough,
+	}
+}
+
+const runColumns = `
+	r.id, r.job_id, r.device_id, r.scheduled_at, r.idempotency_key, r.trace_id, r.origin, r.command_type,
+	r.command_payload, r.priority, r.retry, r.ack_timeout_ns, r.send_by, r.trigger_type, r.status, r.attempt,
+	r.attempts, r.sent_at, r.next_attempt_at, r.wake_at, coalesce(r.error_code, ''), coalesce(r.error_message, ''),
+	r.outcome_unknown, r.missed_count, r.created_at, r.updated_at`
+
+func runFields(r *run) []any {
+	return []any{
+		&r.ID, &r.JobID, &r.DeviceID, &r.ScheduledAt, &r.IdempotencyKey, &r.TraceID, (*string)(&r.Origin), &r.CommandType,
+		(*[]byte)(&r.CommandPayload), &r.Priority, &r.Retry, (*int64)(&r.AckTimeout), &r.SendBy, (*string)(&r.TriggerType),
+		(*string)(&r.Status), &r.Attempt, &r.Attempts, &r.SentAt, &r.NextAttemptAt, &r.WakeAt, &r.ErrorCode, &r.ErrorMessage,
+		&r.OutcomeUnknown, &r.MissedCount, &r.CreatedAt, &r.UpdatedAt,
+	}
+}
+
+// openRunsOfDevice probes the device lock and the queue, which are two partial indexes.
+const openRunsOfDevice = `
+	SELECT * FROM automation_job_runs WHERE device_id = device.id AND status = 'sent'
+	UNION ALL
+	SELECT * FROM automation_job_runs WHERE device_id = device.id AND status = 'queued'
+	OFFSET 0`
+
+const selectOpenRuns = `
+	SELECT ` + runColumns + `, j.labels, j.backlog
+	FROM unnest($1::text[]) WITH ORDINALITY device (id, place),
+		LATERAL (` + openRunsOfDevice + `) r,
+		LATERAL (SELECT labels, backlog FROM automation_jobs WHERE id = r.job_id OFFSET 0) j
+	ORDER BY device.place LIMIT $2`
+
+func openRunFields(r *run) []any {
+	return append(runFields(r), &r.labels, (*string)(&r.backlog))
+}
+
+const selectRunsByID = `SELECT ` + runColumns + ` FROM automation_job_runs r WHERE id = ANY ($1)`
+
+const selectShardsOfRuns = `SELECT shard, array_agg(id) FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
+
+const selectDevicesWithOpenRuns = `
+	SELECT device_id FROM automation_job_runs WHERE status = 'sent'
+	UNION
+	SELECT device_id FROM automation_job_runs WHERE status = 'queued'`
+
+const selectDeviceLocks = `SELECT device_id, id FROM automation_job_runs WHERE status = 'sent' AND device_id = ANY ($1)`
+
+// For each job, the latest instant that its new manual run must come after: that of any open run of its device, and
+// that of any run of its own in the current second.
+const selectLatestInstants = `
+	SELECT greatest(
+		(SELECT max(scheduled_at) FROM (` + openRunsOfDevice + `) r),
+		(SELECT max(scheduled_at) FROM automation_job_runs
+		 WHERE job_id = device.job_id AND scheduled_at BETWEEN $3 AND $3::timestamptz + interval '1 second'))
+	FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY device (id, job_id, place)
+	ORDER BY device.place`
+
+// One statement, so that the attempts are exactly those in flight at that position of the log.
+const selectAttemptsInFlight = `
+	SELECT (SELECT head FROM event_log), array_agg(id), array_agg(attempt)
+	FROM automation_job_runs
+	WHERE status = 'sent' AND (coalesce(cardinality($1::text[]), 0) = 0 OR device_id = ANY ($1))`
+
+const selectHolds = `
+	SELECT id, device_ids, labels, reason, until, released_at FROM automation_holds
+	WHERE coalesce(least(until, released_at), 'infinity') > $1
+	ORDER BY id`
+
+func holdFields(hold *ent.Hold) []any {
+	return []any{&hold.ID, &hold.DeviceIds, &hold.Labels, &hold.Reason, &hold.Until, &hold.ReleasedAt}
+}
+
+const selectCatalogRevision = `SELECT coalesce(sum(version), 0)::bigint FROM automation_command_types`
+
+// The columns that change in a run's life are $1 to $12 of both writes.
+const (
+	stateArrays = `$1::text[], $2::text[], $3::int[], $4::text[], $5::timestamptz[], $6::timestamptz[],
+		$7::timestamptz[], $8::text[], $9::text[], $10::boolean[], $11::bigint[], $12::timestamptz[]`
+	stateColumns = `trigger_type, status, attempt, attempts, sent_at, next_attempt_at,
+		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at`
+	stateValues = `new.trigger_type, new.status, new.attempt, nullif(new.attempts, '')::jsonb, new.sent_at,
+		new.next_attempt_at, new.wake_at, nullif(new.error_code, ''), nullif(new.error_message, ''),
+		new.outcome_unknown, new.missed_count, new.updated_at`
+)
+
+const updateRuns = `
+	UPDATE automation_job_runs r SET (` + stateColumns + `) = (` + stateValues + `)
+	FROM unnest(` + stateArrays + `, $13::bigint[]) new (` + stateColumns + `, id)
+	WHERE r.id = new.id`
+
+const insertRuns = `
+	INSERT INTO automation_job_runs (` + stateColumns + `,
+		job_id, scheduled_at, idempotency_key, trace_id, origin, send_by, created_at,
+		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns)
+	SELECT ` + stateValues + `,
+		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.send_by, new.updated_at,
+		j.device_id, j.shard, j.command_type, j.command_payload, j.priority, j.retry, j.ack_timeout_ns
+	FROM unnest(` + stateArrays + `, $13::bigint[], $14::timestamptz[], $15::text[], $16::text[], $17::text[], $18::timestamptz[])
+			new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, send_by),
+		LATERAL (SELECT * FROM automation_jobs WHERE id = new.job_id OFFSET 0) j
+	RETURNING idempotency_key, id`
+
+const advanceJobs = `
+	UPDATE automation_jobs j SET next_run_at = new.next_run_at, last_run_at = greatest(j.last_run_at, new.last_run_at)
+	FROM unnest($1::bigint[], $2::timestamptz[], $3::timestamptz[]) new (id, next_run_at, last_run_at)
+	WHERE j.id = new.id`
+
+// Any one of a device's queued runs will do: the leader looks at them all. Its updated_at says since when.
+const handOverDevices = `
+	WITH woken AS (
+		UPDATE automation_job_runs r SET wake_at = $2, updated_at = CASE wake_at WHEN $2 THEN updated_at ELSE $3 END
+		FROM unnest($1::text[]) device (id),
+			LATERAL (SELECT id FROM automation_job_runs WHERE device_id = device.id AND status = 'queued' LIMIT 1) queued
+		WHERE r.id = queued.id
+		RETURNING r.shard
+	)
+	SELECT DISTINCT shard FROM woken`
+
+const addTallies = `
+	INSERT INTO automation_tallies (hour, measure, bucket, count)
+	SELECT * FROM unnest($1::timestamptz[], $2::text[], $3::smallint[], $4::bigint[]) ORDER BY 1, 2, 3
+	ON CONFLICT (hour, measure, bucket) DO UPDATE SET count = automation_tallies.count + excluded.count`

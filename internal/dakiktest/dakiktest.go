@@ -1,0 +1,171 @@
+// Package dakiktest runs the real server on loopback, over a database of the test's own.
+//
+// Start gives a server whose clock moves only when the test moves it, and that dispatches only when the test says
+// so. StartLive gives one on the real clock, with its leader running. A package that uses either needs
+//
+//	func TestMain(m *testing.M) { postgrestest.Main(m) }
+package dakiktest
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/client"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+	"github.com/dakik-dev/dakik/internal/replica"
+)
+
+const adminKey = "the-admin-key-of-a-test"
+
+// Epoch is where the clock of Start begins: a Monday, a minute before 06:00 UTC.
+var Epoch = time.Date(2027, time.March, 1, 5, 59, 0, 0, time.UTC)
+
+// Retention is that of every test server.
+var Retention = replica.Retention{Runs: 90 * 24 * time.Hour, Events: 7 * 24 * time.Hour, Audit: 365 * 24 * time.Hour}
+
+// Server is a replica under test. Its clients call with the admin key.
+type Server struct {
+	*client.Client
+
+	URL         string
+	AdminKey    string
+	DatabaseURL string
+	Replica     *replica.Replica
+	// HTTP speaks HTTP/2 without TLS.
+	HTTP *http.Client
+	// Clock is nil on a live server.
+	Clock *clockwork.FakeClock
+	// StopServing does what SIGTERM does first.
+	StopServing func()
+
+	tb testing.TB
+}
+
+// Start runs a server that the test drives.
+func Start(tb testing.TB) *Server {
+	tb.Helper()
+
+	return start(tb, postgrestest.URL(tb), clockwork.NewFakeClockAt(Epoch))
+}
+
+// StartLive runs a server that drives itself.
+func StartLive(tb testing.TB) *Server {
+	tb.Helper()
+
+	return start(tb, postgrestest.URL(tb), nil)
+}
+
+// StartReplica runs another server on the same database and clock.
+func (s *Server) StartReplica() *Server {
+	s.tb.Helper()
+
+	return start(s.tb, s.DatabaseURL, s.Clock)
+}
+
+func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock) *Server {
+	tb.Helper()
+
+	web := httptest.NewUnstartedServer(nil)
+
+	config := replica.Config{
+		DB:          postgrestest.Open(tb, databaseURL),
+		Clock:       clockwork.NewRealClock(),
+		Logger:      slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Name:        web.Listener.Addr().String(),
+		Version:     "test",
+		CORSOrigins: []string{"https://ops.example.org"},
+		Retention:   Retention,
+	}
+	if fake != nil {
+		config.Clock = fake
+	}
+
+	s := &Server{AdminKey: adminKey, DatabaseURL: databaseURL, Replica: replica.New(config), Clock: fake, tb: tb}
+
+	_, err := s.Replica.Keys.EnsureAdminKey(tb.Context(), adminKey)
+	require.NoError(tb, err)
+
+	serving, stopServing := context.WithCancel(tb.Context())
+
+	var running sync.WaitGroup
+
+	running.Go(func() { s.Replica.Run(tb.Context()) })
+
+	if fake == nil {
+		running.Go(func() { assert.NoError(tb, s.Replica.Lead(serving)) })
+	}
+
+	h2c := new(http.Protocols)
+	h2c.SetUnencryptedHTTP2(true)
+
+	web.Config.Handler, web.Config.Protocols = s.Replica.Handler(serving), new(*h2c)
+	web.Config.Protocols.SetHTTP1(true)
+	web.Start()
+
+	s.URL, s.StopServing, s.HTTP = web.URL, stopServing, &http.Client{Transport: &http.Transport{Protocols: h2c}}
+	s.Client = s.Dial(adminKey)
+
+	tb.Cleanup(func() {
+		web.CloseClientConnections()
+		web.Close()
+		running.Wait()
+	})
+
+	return s
+}
+
+// Dial returns clients that call with that key.
+func (s *Server) Dial(key string) *client.Client {
+	s.tb.Helper()
+
+	dialed, err := client.Dial(client.Config{URL: s.URL, APIKey: key, HTTPClient: s.HTTP})
+	require.NoError(s.tb, err)
+
+	return dialed
+}
+
+// NewKey creates a key with those roles.
+func (s *Server) NewKey(name string, roles ...apiv1.Role) *adminv1.CreateApiKeyResponse {
+	s.tb.Helper()
+
+	created, err := s.Admin.CreateApiKey(s.tb.Context(), &adminv1.CreateApiKeyRequest{Name: name, Roles: roles})
+	require.NoError(s.tb, err)
+
+	return created
+}
+
+// Dispatch does the leader's work until nothing more is due.
+func (s *Server) Dispatch() {
+	s.tb.Helper()
+
+	for shard := range int16(automation.Shards) {
+		for {
+			next, err := s.Replica.Automation.Dispatch(s.tb.Context(), shard)
+			require.NoError(s.tb, err)
+
+			if next.IsZero() || next.After(s.Clock.Now()) {
+				break
+			}
+		}
+	}
+}
+
+// Advance moves the clock in one jump, forwards or backwards, and then dispatches.
+func (s *Server) Advance(by time.Duration) {
+	s.tb.Helper()
+
+	s.Clock.Advance(by)
+	s.Dispatch()
+}

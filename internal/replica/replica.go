@@ -1,0 +1,154 @@
+// Package replica puts one process's parts together, for the commands that serve and for the tests alike.
+package replica
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+	"github.com/jonboulle/clockwork"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/scheduler"
+	"github.com/dakik-dev/dakik/server"
+)
+
+const saveTalliesEvery = time.Second
+
+// Config describes a replica.
+type Config struct {
+	// DB must have been migrated.
+	DB     *postgres.DB
+	Clock  clockwork.Clock
+	Logger *slog.Logger
+
+	Name        string
+	Version     string
+	CORSOrigins []string
+	Retention   Retention
+}
+
+// Retention says how long each kind of record is kept. Zero is for ever.
+type Retention struct {
+	Runs, Events, Audit time.Duration
+}
+
+// Replica is one process of the service.
+type Replica struct {
+	Keys       *access.Keys
+	Automation *automation.Service
+
+	config   Config
+	listener *postgres.Listener
+	events   *events.Log
+	trail    *audit.Trail
+	metrics  *prometheus.Registry
+}
+
+// New returns a replica that does nothing yet.
+func New(config Config) *Replica {
+	r := &Replica{config: config, metrics: prometheus.NewRegistry()}
+	r.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	r.listener = postgres.NewListener(config.DB, config.Logger)
+	r.events = events.NewLog(config.DB, r.listener, config.Clock)
+	r.trail = audit.NewTrail(config.DB)
+	r.Keys = access.NewKeys(config.DB, r.listener, config.Clock)
+	r.Automation = automation.New(automation.Config{
+		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+	})
+
+	return r
+}
+
+// Handler returns the handler of every route. Its streams end when serving does.
+func (r *Replica) Handler(serving context.Context) http.Handler {
+	return server.New(serving, server.Config{
+		DB:          r.config.DB,
+		Keys:        r.Keys,
+		Trail:       r.trail,
+		Automation:  r.Automation,
+		Logger:      r.config.Logger,
+		Metrics:     r.metrics,
+		Version:     r.config.Version,
+		Replica:     r.config.Name,
+		CORSOrigins: r.config.CORSOrigins,
+	})
+}
+
+// Run does the background work of every replica, leading or not, until ctx ends.
+func (r *Replica) Run(ctx context.Context) {
+	var listening sync.WaitGroup
+	defer listening.Wait()
+
+	listening.Go(func() { r.listener.Run(ctx) })
+
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(saveTalliesEvery):
+		}
+
+		// The last round runs after ctx has ended. Tallies that cannot be saved are kept for the next.
+		saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTalliesEvery)
+		if err := r.Automation.SaveTallies(saving); err != nil {
+			r.config.Logger.Debug("cannot save the tallies", "error", err)
+		}
+
+		cancel()
+	}
+}
+
+// Lead stands for election, and keeps the clock whenever it is elected, until ctx ends.
+func (r *Replica) Lead(ctx context.Context) error {
+	var loops []scheduler.Loop
+
+	for shard := range int16(automation.Shards) {
+		loops = append(loops, scheduler.Loop{
+			Name:  fmt.Sprintf("dispatch-%d", shard),
+			Topic: automation.Topic(shard),
+			Pass:  func(ctx context.Context) (time.Time, error) { return r.Automation.Dispatch(ctx, shard) },
+		})
+	}
+
+	nightly := gocron.DailyJob(1, gocron.NewAtTimes(gocron.NewAtTime(0, 17, 0)))
+
+	return scheduler.Run(ctx, scheduler.Config{
+		DB:       r.config.DB,
+		Listener: r.listener,
+		Clock:    r.config.Clock,
+		Logger:   r.config.Logger,
+		Metrics:  r.metrics,
+		Replica:  r.config.Name,
+		Loops:    loops,
+		Duties:   []scheduler.Duty{{Name: "retention", When: nightly, Run: r.Purge}},
+	})
+}
+
+// Purge deletes what is past its retention.
+func (r *Replica) Purge(ctx context.Context) error {
+	purge := func(kept time.Duration, before func(context.Context, time.Time) error) error {
+		if kept == 0 {
+			return nil
+		}
+
+		return before(ctx, r.config.Clock.Now().Add(-kept))
+	}
+
+	return errors.Join(
+		purge(r.config.Retention.Runs, r.Automation.Purge),
+		purge(r.config.Retention.Events, r.events.Purge),
+		purge(r.config.Retention.Audit, r.trail.Purge),
+	)
+}

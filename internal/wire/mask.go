@@ -1,0 +1,52 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"github.com/dakik-dev/dakik/internal/fault"
+)
+
+// Merge copies the fields that an update mask names from patch to resource, each as a whole. An empty mask names
+// the fields that patch sets, and "*" names all. Only the paths in changeable are ever copied.
+func Merge[Resource proto.Message](resource, patch Resource, mask *fieldmaskpb.FieldMask, changeable []string) error {
+	paths := mask.GetPaths()
+
+	switch {
+	case slices.Equal(paths, []string{"*"}):
+		paths = changeable
+	case len(paths) == 0:
+		for field := range patch.ProtoReflect().Range {
+			if slices.Contains(changeable, field.TextName()) {
+				paths = append(paths, field.TextName())
+			}
+		}
+	}
+
+	for _, path := range paths {
+		if !slices.Contains(changeable, path) {
+			return fault.Invalid("update_mask", "%q is not a field that can change; those are %s", path, strings.Join(changeable, ", "))
+		}
+
+		copyField(resource.ProtoReflect(), patch.ProtoReflect(), path)
+	}
+
+	return nil
+}
+
+func copyField(to, from protoreflect.Message, path string) {
+	name, rest, nested := strings.Cut(path, ".")
+
+	switch field := to.Descriptor().Fields().ByTextName(name); {
+	case nested:
+		copyField(to.Mutable(field).Message(), from.Get(field).Message(), rest)
+	case from.Has(field):
+		to.Set(field, from.Get(field))
+	default:
+		to.Clear(field)
+	}
+}

@@ -1,0 +1,42 @@
+package server
+
+import (
+	"context"
+
+	entsql "entgo.io/ent/dialect/sql"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/lease"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/audit"
+)
+
+// adminHandler serves AdminService.
+type adminHandler struct {
+	*access.Keys
+	*audit.Trail
+
+	config Config
+}
+
+func (h adminHandler) GetStatus(ctx context.Context, _ *adminv1.GetStatusRequest) (*adminv1.GetStatusResponse, error) {
+	status := &adminv1.GetStatusResponse{Version: h.config.Version, Replica: h.config.Replica}
+
+	held, err := h.config.DB.Lease.Query().Where(unexpired).Only(ctx)
+	if err == nil {
+		status.Leader = &adminv1.Leader{Replica: held.Holder, Term: held.Term, Since: timestamppb.New(held.AcquiredAt)}
+	} else if !ent.IsNotFound(err) {
+		return nil, err
+	}
+
+	status.Targets, err = h.config.Automation.Targets(ctx)
+
+	return status, err
+}
+
+// unexpired goes by the database's clock, as the lease does.
+func unexpired(selector *entsql.Selector) {
+	selector.Where(entsql.GT(lease.FieldExpiresAt, entsql.Raw("clock_timestamp()")))
+}

@@ -1,0 +1,87 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectproto"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+var codes = map[apiv1.ErrorReason]connect.Code{
+	apiv1.ErrorReason_ERROR_REASON_INTERNAL:             connect.CodeInternal,
+	apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE: connect.CodeUnavailable,
+	apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN:        connect.CodeUnavailable,
+	apiv1.ErrorReason_ERROR_REASON_KEY_MISSING:          connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_KEY_INVALID:          connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING:         connect.CodePermissionDenied,
+	apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST:    connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE:    connect.CodeResourceExhausted,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD:        connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_NOT_FOUND:            connect.CodeNotFound,
+	apiv1.ErrorReason_ERROR_REASON_STALE_ETAG:           connect.CodeAborted,
+	apiv1.ErrorReason_ERROR_REASON_REQUEST_ID_REUSED:    connect.CodeAlreadyExists,
+	apiv1.ErrorReason_ERROR_REASON_CURSOR_OUT_OF_RANGE:  connect.CodeOutOfRange,
+	apiv1.ErrorReason_ERROR_REASON_LAST_ADMIN_KEY:       connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEDULE:     connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_UNKNOWN_COMMAND_TYPE: connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD:      connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEMA:       connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_SCHEMA_BREAKS_JOB:    connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND:       connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB:          connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED:        connect.CodeFailedPrecondition,
+}
+
+// mapErrors gives every failure, a panic included, its code and its reason.
+func mapErrors(logger *slog.Logger) connect.ServerInterceptor {
+	return func(next connect.ServerFunc) connect.ServerFunc {
+		return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) (err error) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+				}
+
+				if err != nil {
+					err = wireError(ctx, logger.With("method", spec.Procedure), err)
+				}
+			}()
+
+			return next(ctx, spec, stream)
+		}
+	}
+}
+
+// wireError tells the caller only what a domain meant it to know. The rest goes to the log.
+func wireError(ctx context.Context, logger *slog.Logger, err error) error {
+	refusal, meant := errors.AsType[*fault.Error](err)
+	_, ofTransport := errors.AsType[*connect.Error](err)
+
+	switch {
+	case meant:
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case ofTransport:
+		return err
+	case postgres.Unavailable(err):
+		logger.Warn("the database is unavailable", "error", err)
+
+		refusal = fault.New(apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, "the database is unavailable; try again")
+	default:
+		logger.Error("a call failed", "error", err)
+
+		refusal = fault.New(apiv1.ErrorReason_ERROR_REASON_INTERNAL, "something went wrong; the server's log has the details")
+	}
+
+	// A detail fails to encode only if it quotes invalid UTF-8, and the code and the message then stand alone.
+	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: refusal.Reason, Violations: refusal.Violations})
+
+	return connect.NewError(codes[refusal.Reason], refusal.Error()).WithDetail(detail)
+}

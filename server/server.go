@@ -1,0 +1,111 @@
+// Package server puts the domains on the wire: Connect, gRPC and gRPC-Web, with reflection, health and metrics, all
+// on one handler. It is the service's insides, and may change in any release: programs use gen and client.
+//
+// A domain's unary methods already take and return the contract's messages, so a handler embeds them and adds only
+// what needs Connect. Three interceptors do the rest, for every call: errors, then access, then validation.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
+	"connectrpc.com/connect/v2/connectproto"
+	connectcors "connectrpc.com/cors"
+	"connectrpc.com/grpchealth"
+	"connectrpc.com/grpcreflect/v2"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/rs/cors"
+
+	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
+	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
+	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+const (
+	maxRequestBytes = 4 << 20
+	compressFrom    = 1 << 10
+	// maxMessageDepth stops the decoders early. Each level of JSON in a Struct is up to three messages deep.
+	maxMessageDepth = 4 * maxNesting
+)
+
+var services = []string{
+	adminv1connect.AdminServiceName,
+	automationv1connect.AutomationServiceName,
+	automationv1connect.GatewayServiceName,
+}
+
+// Config is what the server serves.
+type Config struct {
+	DB         *postgres.DB
+	Keys       *access.Keys
+	Trail      *audit.Trail
+	Automation *automation.Service
+
+	Logger  *slog.Logger
+	Metrics prometheus.Gatherer
+
+	Version string
+	Replica string
+	// CORSOrigins are the origins of the pages that may call the API.
+	CORSOrigins []string
+}
+
+// New returns the handler of every route. Once serving ends, the handler reports that it is not ready and ends its
+// streams, but still answers unary calls, so that they can drain.
+func New(serving context.Context, config Config) http.Handler {
+	api := connect.NewServer(mapErrors(config.Logger), authorize(serving, config.Keys), validateRequests)
+	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
+	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
+	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
+
+	reflection := connect.NewServer()
+	grpcreflect.Register(reflection, grpcreflect.WithNamer(grpcreflect.NamerFunc(func() []string {
+		return append([]string{grpchealth.HealthV1ServiceName}, services...)
+	})))
+
+	ready := readiness{serving: serving, db: config.DB}
+
+	mux := http.NewServeMux()
+	connecthttp.Mount(mux, api, codecs(),
+		connecthttp.WithReadMaxBytes(maxRequestBytes), connecthttp.WithCompressMinBytes(compressFrom))
+	connecthttp.Mount(mux, reflection)
+	mux.Handle(grpchealth.NewHandler(ready))
+	mux.HandleFunc("GET /healthz", alive)
+	mux.Handle("GET /readyz", ready)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{}))
+
+	return allowOrigins(config.CORSOrigins, mux)
+}
+
+// codecs refuse an unknown JSON field: a typo must not change a schedule.
+func codecs() connecthttp.Option {
+	binary, json := connectproto.NewBinaryCodec(), connectproto.NewJSONCodec()
+
+	binary.UnmarshalOptions.RecursionLimit = maxMessageDepth
+	json.UnmarshalOptions.RecursionLimit = maxMessageDepth
+	json.UnmarshalOptions.DiscardUnknown = false
+
+	return connecthttp.WithCodecs(binary, json)
+}
+
+func allowOrigins(origins []string, next http.Handler) http.Handler {
+	// To the library, no origins means every origin.
+	if len(origins) == 0 {
+		return next
+	}
+
+	return cors.New(cors.Options{
+		AllowedOrigins: origins,
+		AllowedMethods: connectcors.AllowedMethods(),
+		AllowedHeaders: append(connectcors.AllowedHeaders(), "Authorization"),
+		ExposedHeaders: connectcors.ExposedHeaders(),
+		MaxAge:         7200,
+	}).Handler(next)
+}
