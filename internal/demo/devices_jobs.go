@@ -30,6 +30,7 @@ var plans = []plan{
 	{"Apple rows", orchard, &commandv1.ValveOpen{Valve: new(uint32(1)), DurationSec: 40}, "100s", time.Second},
 	{"Pear rows", orchard, &commandv1.ValveOpen{Valve: new(uint32(2)), DurationSec: 40}, "100s", time.Second},
 	{"Fill the tank", wellPump, &commandv1.PumpStart{DurationSec: 30}, "50s", 4 * time.Second},
+	{"Seedlings", orchard, &commandv1.ValveOpen{Valve: new(uint32(3)), DurationSec: 5}, "30s", 22 * time.Second},
 }
 
 func (o operator) schedule(ctx context.Context, planned plan, start time.Time) error {
