@@ -90,7 +90,7 @@ func (d *device) supersede(sent *run, types *catalog, now time.Time) {
 		older := r.ScheduledAt.Before(sent.ScheduledAt) || r.ScheduledAt.Equal(sent.ScheduledAt) && r.Attempt > 0
 
 		if r.waiting() && older && types.supersedes(sent, r) {
-			r.fail(codeSuperseded, fmt.Sprintf("the newer %s %s was sent", sent.CommandType, sent.IdempotencyKey), now)
+			r.fail(codeSuperseded, fmt.Sprintf("a newer %s, of job %d, was sent", sent.CommandType, sent.JobID), now)
 		}
 	}
 }

@@ -72,16 +72,12 @@ func (s *Service) follow(
 	})
 }
 
-// announce logs an event for each run that was sent or ended. Endings go first, so that a reader never sees a device
-// with two commands in flight.
+// announce logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
+// then the commands, then what those superseded.
 func announce(tx *postgres.Tx, runs []*run, now time.Time) error {
-	var endings, commands []events.Event
+	var endings, commands, superseded []events.Event
 
-	for _, r := range runs {
-		if !r.announced {
-			continue
-		}
-
+	for _, r := range filter(runs, func(r *run) bool { return r.announced }) {
 		kind, event := eventOf(r, now)
 
 		body, err := proto.Marshal(event)
@@ -89,14 +85,17 @@ func announce(tx *postgres.Tx, runs []*run, now time.Time) error {
 			return err
 		}
 
-		if entry := (events.Event{Type: kind, Key: r.DeviceID, Body: body}); r.inFlight() {
+		switch entry := (events.Event{Type: kind, Key: r.DeviceID, Body: body}); {
+		case r.inFlight():
 			commands = append(commands, entry)
-		} else {
+		case r.ErrorCode == codeSuperseded:
+			superseded = append(superseded, entry)
+		default:
 			endings = append(endings, entry)
 		}
 	}
 
-	events.Append(tx, now, slices.Concat(endings, commands))
+	events.Append(tx, now, slices.Concat(endings, commands, superseded))
 
 	return nil
 }

@@ -99,6 +99,24 @@ func Connect(tb testing.TB, address string) *pgx.Conn {
 	return conn
 }
 
+// CutOff ends every connection to the database at address, and refuses new ones until restore is called.
+func CutOff(tb testing.TB, address string) (restore func()) {
+	tb.Helper()
+
+	config, err := pgx.ParseConfig(address)
+	require.NoError(tb, err)
+
+	allow := func(allowed bool) {
+		require.NoError(tb, administer(fmt.Sprintf("ALTER DATABASE %s ALLOW_CONNECTIONS %t", config.Database, allowed)))
+	}
+
+	allow(false)
+	require.NoError(tb, administer(fmt.Sprintf(
+		"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '%s'", config.Database)))
+
+	return func() { allow(true) }
+}
+
 func create(tb testing.TB, template string) string {
 	tb.Helper()
 	require.NoError(tb, start())

@@ -1,0 +1,92 @@
+package automation_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+func TestEveryMatchingGatewayGetsEveryCommand(t *testing.T) {
+	f := newFarm(t)
+	north, south := f.connect("north"), f.connect("south", "spare")
+
+	f.send(stop, `"device_id": "north"`)
+	f.ack(f.one(0))
+	f.send(stop, `"device_id": "south"`)
+	f.one(0)
+
+	require.Equal(t, []string{"north"}, devicesOf(f.receive(north, 1)))
+	require.Equal(t, []string{"south"}, devicesOf(f.receive(south, 1)))
+}
+
+func TestAGatewayThatConnectsGetsWhatIsInFlightAndThenWhatIsNew(t *testing.T) {
+	f := newFarm(t)
+
+	f.send(stop, `"device_id": "answered"`)
+	f.ack(f.one(0))
+	f.send(restart, `"device_id": "expired", "max_lateness": "1s"`)
+	f.send(stop, `"device_id": "flying"`)
+	f.advance(0)
+	f.none(2 * time.Second)
+
+	late := f.connect()
+	require.Equal(t, []string{"flying"}, devicesOf(f.receive(late, 1)))
+
+	f.send(stop, `"device_id": "new"`)
+	f.one(0)
+	require.Equal(t, []string{"new"}, devicesOf(f.receive(late, 1)))
+}
+
+func TestAnIdleStreamIsKeptAlive(t *testing.T) {
+	f := newFarm(t)
+
+	require.NoError(t, f.Clock.BlockUntilContext(t.Context(), 1))
+	f.Clock.Advance(15 * time.Second)
+
+	message, err := f.gateway.Receive()
+	require.NoError(t, err)
+	require.Empty(t, message.GetCommands())
+}
+
+func TestWatchEventsResumesFromACursor(t *testing.T) {
+	f := newFarm(t)
+
+	for _, device := range []string{"a", "b"} {
+		f.send(stop, fmt.Sprintf(`"device_id": %q`, device))
+		f.ack(f.one(0))
+	}
+
+	rest := f.watch(3)
+	require.Len(t, rest, 1)
+	require.EqualValues(t, 4, rest[0].GetCursor())
+	require.Equal(t, "b", rest[0].GetJobCompleted().GetDeviceId())
+
+	stream, err := f.Automation.WatchEvents(t.Context(), &automationv1.WatchEventsRequest{Cursor: new(int64(0)), DeviceIds: []string{"a"}})
+	require.NoError(t, err)
+
+	_, err = stream.Receive()
+	require.NoError(t, err)
+
+	message, err := stream.Receive()
+	require.NoError(t, err)
+	require.Len(t, message.GetEvents(), 2)
+	require.Equal(t, "a", message.GetEvents()[1].GetDeviceId())
+	require.EqualValues(t, 4, message.GetCursor())
+
+	f.requireOutOfRange(5)
+}
+
+func (f *farm) requireOutOfRange(cursor int64) {
+	f.t.Helper()
+
+	stream, err := f.Automation.WatchEvents(f.t.Context(), &automationv1.WatchEventsRequest{Cursor: &cursor})
+	require.NoError(f.t, err)
+
+	_, err = stream.Receive()
+	requireRefusal(f.t, err, connect.CodeOutOfRange, "cursor")
+}

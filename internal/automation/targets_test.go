@@ -1,0 +1,96 @@
+package automation_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+func (f *farm) targets() *automationv1.Targets {
+	f.t.Helper()
+
+	status, err := f.Admin.GetStatus(f.t.Context(), &adminv1.GetStatusRequest{})
+	require.NoError(f.t, err)
+
+	return status.GetTargets()
+}
+
+func (f *farm) metrics() string {
+	f.t.Helper()
+
+	request, err := http.NewRequestWithContext(f.t.Context(), http.MethodGet, f.URL+"/metrics", nil)
+	require.NoError(f.t, err)
+
+	response, err := f.HTTP.Do(request)
+	require.NoError(f.t, err)
+
+	defer response.Body.Close()
+
+	text, err := io.ReadAll(response.Body)
+	require.NoError(f.t, err)
+
+	return string(text)
+}
+
+func TestTheFourTargetsAreMeasured(t *testing.T) {
+	f := newFarm(t)
+	require.Nil(t, f.targets().SuccessRate) //nolint:protogetter // Unset is not zero.
+	require.Nil(t, f.targets().GetDriftMax())
+
+	f.create(`"device_id": "north-field"`)
+	f.create(`"device_id": "north-field", "retry": {}`)
+	f.create(`"device_id": "held"`)
+	f.hold(`"device_ids": ["held"]`)
+
+	// The leader is 2 s late. The second command waits 30 s for its device, which is no latency, and 100 ms more.
+	first := f.one(time.Minute + 2*time.Second)
+	f.awaitDeliveries(1)
+	f.none(30 * time.Second)
+	f.ack(first)
+	f.fail(f.one(100 * time.Millisecond))
+	f.awaitDeliveries(2)
+
+	metrics := f.metrics()
+	for _, line := range []string{
+		`dakik_run_drift_seconds_sum 6`, `dakik_run_drift_seconds_count 3`, `dakik_dispatch_latency_seconds_sum 2.1`,
+		`dakik_runs_ended_total{outcome="acked"} 1`, `dakik_runs_ended_total{outcome="faulted"} 1`,
+		`dakik_runs_ended_total{outcome="withdrawn"} 1`, `dakik_duplicate_occurrences_total 0`,
+	} {
+		require.Contains(t, metrics, line+"\n")
+	}
+
+	require.NotContains(t, metrics, "north-field")
+
+	require.NoError(t, f.Replica.Automation.SaveTallies(t.Context()))
+
+	other := &farm{Server: f.StartReplica(), t: t}
+
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		targets := other.targets()
+		assert.InDelta(t, 0.5, targets.GetSuccessRate(), 0)
+		assert.EqualValues(t, 1, targets.GetRunsWithdrawn())
+		assert.InDelta(t, 2.1, targets.GetDriftMax().AsDuration().Seconds(), 0.1)
+		assert.InDelta(t, 2.1, targets.GetDispatchLatencyP95().AsDuration().Seconds(), 0.1)
+	}, time.Minute, 10*time.Millisecond)
+
+	f.Clock.Advance(day)
+	require.Zero(t, f.targets().GetRunsAcked())
+}
+
+// awaitDeliveries waits for the server to notice what the gateway has already received.
+func (f *farm) awaitDeliveries(count int) {
+	f.t.Helper()
+
+	require.Eventually(f.t, func() bool {
+		return strings.Contains(f.metrics(), fmt.Sprintf("dakik_dispatch_latency_seconds_count %d\n", count))
+	}, time.Minute, time.Millisecond)
+}

@@ -1,0 +1,129 @@
+package scheduler
+
+import (
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+)
+
+func TestMain(m *testing.M) { postgrestest.Main(m) }
+
+// runOut ends the lease as if its holder had stopped renewing it.
+func runOut(t *testing.T, db *postgres.DB) {
+	t.Helper()
+	require.NoError(t, db.Lease.Update().SetExpiresAt(time.Unix(0, 0)).Exec(t.Context()))
+}
+
+func mustAcquire(t *testing.T, db *postgres.DB, replica string) *lease {
+	t.Helper()
+
+	held, err := acquire(t.Context(), db, replica)
+	require.NoError(t, err)
+	require.NotNil(t, held)
+
+	return held
+}
+
+func TestOnlyOneOfManyWinsTheLease(t *testing.T) {
+	t.Parallel()
+
+	db := postgrestest.Open(t, postgrestest.URL(t))
+
+	var (
+		together errgroup.Group
+		winners  atomic.Int32
+	)
+
+	for i := range 8 {
+		together.Go(func() error {
+			held, err := acquire(t.Context(), db, fmt.Sprint(i))
+			if held != nil {
+				winners.Add(1)
+			}
+
+			return err
+		})
+	}
+
+	require.NoError(t, together.Wait())
+	require.EqualValues(t, 1, winners.Load())
+}
+
+func TestADeposedLeaderWritesNothing(t *testing.T) {
+	t.Parallel()
+
+	db := postgrestest.Open(t, postgrestest.URL(t))
+	old := mustAcquire(t, db, "old")
+	runOut(t, db)
+	successor := mustAcquire(t, db, "new")
+	require.Greater(t, successor.term, old.term)
+
+	err := db.Tx(postgres.WithFence(t.Context(), old.fence), func(*postgres.Tx) error {
+		t.Error("the deposed leader got to work")
+
+		return nil
+	})
+	require.ErrorIs(t, err, errDeposed)
+	require.ErrorIs(t, old.keep(t.Context()), errDeposed)
+
+	require.NoError(t, old.release(t.Context()))
+	require.True(t, db.Lease.Query().OnlyX(t.Context()).ExpiresAt.After(time.Now()), "it released its successor's lease")
+}
+
+func TestATakeoverWaitsForTheLeadersTransactionAndARenewalDoesNot(t *testing.T) {
+	t.Parallel()
+
+	address := postgrestest.URL(t)
+	db, observer := postgrestest.Open(t, address), postgrestest.Connect(t, address)
+	old := mustAcquire(t, db, "old")
+	takenOver := make(chan *lease, 1)
+
+	err := db.Tx(postgres.WithFence(t.Context(), old.fence), func(tx *postgres.Tx) error {
+		require.NoError(t, old.expireIn(t.Context(), 0, time.Now().Add(time.Minute)))
+
+		go func() {
+			held, err := acquire(t.Context(), db, "new")
+			assert.NoError(t, err)
+
+			takenOver <- held
+		}()
+
+		for waiting := false; !waiting; {
+			require.Empty(t, takenOver, "the takeover passed an open transaction of the old term")
+			require.NoError(t, tx.Lock(t.Context(), "stay busy"))
+			require.NoError(t, observer.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_stat_activity
+				WHERE datname = current_database() AND wait_event_type = 'Lock')`).Scan(&waiting))
+		}
+
+		return nil
+	})
+	require.NoError(t, err)
+	require.NotNil(t, <-takenOver)
+}
+
+func TestALeaderFrozenInsideATransactionLosesItAndTheLease(t *testing.T) {
+	t.Parallel()
+
+	db := postgrestest.Open(t, postgrestest.URL(t))
+	old := mustAcquire(t, db, "old")
+
+	err := db.Tx(postgres.WithFence(t.Context(), old.fence), func(tx *postgres.Tx) error {
+		require.NoError(t, tx.EventLog.Update().SetHead(7).Exec(t.Context()))
+
+		_, won := (&scheduler{Config: Config{DB: db, Replica: "new", Logger: slog.Default()}}).campaign(t.Context())
+		require.True(t, won)
+
+		return nil
+	})
+	require.True(t, postgres.Unavailable(err), err)
+	require.Zero(t, db.EventLog.Query().OnlyX(t.Context()).Head)
+}

@@ -1,0 +1,166 @@
+package scheduler_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+	"github.com/jonboulle/clockwork"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+	"github.com/dakik-dev/dakik/scheduler"
+)
+
+// stand runs a replica's scheduler until the function that it returns is called, or the test ends.
+func stand(t *testing.T, address string, config scheduler.Config) (stop func()) {
+	t.Helper()
+
+	config.DB, config.Logger, config.Metrics = postgrestest.Open(t, address), slog.New(slog.DiscardHandler), prometheus.NewRegistry()
+	config.Listener = postgres.NewListener(config.DB, config.Logger)
+	config.Clock = cmp.Or(config.Clock, clockwork.NewRealClock())
+
+	ctx, cancel := context.WithCancel(t.Context())
+
+	var running sync.WaitGroup
+
+	running.Go(func() { config.Listener.Run(ctx) })
+	running.Go(func() { assert.NoError(t, scheduler.Run(ctx, config)) })
+
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	t.Cleanup(stop)
+
+	return stop
+}
+
+// reporting is a loop that says when a term has begun, and when it has ended.
+func reporting(name string, news chan<- string) []scheduler.Loop {
+	return []scheduler.Loop{{Name: name, Pass: func(ctx context.Context) (time.Time, error) {
+		news <- name + " leads"
+
+		<-ctx.Done()
+
+		news <- name + " stops"
+
+		return time.Time{}, ctx.Err()
+	}}}
+}
+
+func TestStoppingHandsOverTheLease(t *testing.T) {
+	t.Parallel()
+
+	address, news := postgrestest.URL(t), make(chan string, 10)
+
+	stop := stand(t, address, scheduler.Config{Replica: "a", Loops: reporting("a", news)})
+	require.Equal(t, "a leads", <-news)
+
+	stop()
+	require.Equal(t, "a stops", <-news)
+	require.False(t, postgrestest.Open(t, address).Lease.Query().OnlyX(t.Context()).ExpiresAt.After(time.Now()))
+
+	stand(t, address, scheduler.Config{Replica: "b", Loops: reporting("b", news)})
+	require.Equal(t, "b leads", <-news)
+}
+
+func TestALeaderWithoutItsDatabaseStopsAndLaterLeadsAgain(t *testing.T) {
+	t.Parallel()
+
+	address, news := postgrestest.URL(t), make(chan string, 10)
+
+	stand(t, address, scheduler.Config{Replica: "a", Loops: reporting("a", news)})
+	require.Equal(t, "a leads", <-news)
+
+	restore := postgrestest.CutOff(t, address)
+	require.Equal(t, "a stops", <-news)
+
+	restore()
+	require.Equal(t, "a leads", <-news)
+}
+
+func TestALoopsTransactionsAreFenced(t *testing.T) {
+	t.Parallel()
+
+	address := postgrestest.URL(t)
+	db, outcomes := postgrestest.Open(t, address), make(chan error, 1)
+
+	stand(t, address, scheduler.Config{Loops: []scheduler.Loop{{Pass: func(ctx context.Context) (time.Time, error) {
+		ctx = context.WithoutCancel(ctx)
+		assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(t.Context()))
+
+		select {
+		case outcomes <- db.Tx(ctx, func(*postgres.Tx) error { return nil }):
+		default:
+		}
+
+		return time.Time{}, nil
+	}}}})
+
+	require.ErrorContains(t, <-outcomes, "another replica has taken the lease")
+}
+
+func TestALoopThatFailsOrPanicsIsTriedAgain(t *testing.T) {
+	t.Parallel()
+
+	passes, recovered := 0, make(chan struct{})
+
+	stand(t, postgrestest.URL(t), scheduler.Config{Loops: []scheduler.Loop{{Pass: func(context.Context) (time.Time, error) {
+		switch passes++; passes {
+		case 1:
+			return time.Time{}, errors.New("a bad day")
+		case 2:
+			panic("a worse one")
+		case 3:
+			close(recovered)
+		}
+
+		return time.Time{}, nil
+	}}}})
+
+	<-recovered
+}
+
+func TestADutyRunsAsATermBeginsAndThenOnScheduleAndOnlyOnTheLeader(t *testing.T) {
+	t.Parallel()
+
+	address, ran := postgrestest.URL(t), make(chan string, 100)
+	clock := clockwork.NewFakeClock()
+
+	standAs := func(name string) func() {
+		return stand(t, address, scheduler.Config{Replica: name, Clock: clock, Duties: []scheduler.Duty{{
+			When: gocron.DurationJob(time.Hour),
+			Run: func(context.Context) error {
+				ran <- name
+
+				return errors.New("a failure changes nothing")
+			},
+		}}})
+	}
+
+	stopLeader := standAs("a")
+	require.Equal(t, "a", <-ran)
+
+	standAs("b")
+
+	for range 3 {
+		require.NoError(t, clock.BlockUntilContext(t.Context(), 2))
+		clock.Advance(time.Hour)
+		require.Equal(t, "a", <-ran)
+	}
+
+	require.NoError(t, clock.BlockUntilContext(t.Context(), 2))
+	require.Empty(t, ran)
+
+	stopLeader()
+	require.Equal(t, "b", <-ran)
+}

@@ -1,0 +1,206 @@
+package server_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dakik-dev/dakik/client"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+)
+
+func TestMain(m *testing.M) { postgrestest.Main(m) }
+
+const (
+	admin    = apiv1.Role_ROLE_ADMIN
+	operator = apiv1.Role_ROLE_OPERATOR
+	viewer   = apiv1.Role_ROLE_VIEWER
+	gateway  = apiv1.Role_ROLE_GATEWAY
+)
+
+// mayCall is written from the documented roles, and not from the protos' options, which it checks.
+var mayCall = func() map[string][]apiv1.Role {
+	admins, operators, readers := []apiv1.Role{admin}, []apiv1.Role{admin, operator}, []apiv1.Role{admin, operator, viewer}
+
+	return map[string][]apiv1.Role{
+		"AdminService.CreateApiKey":     admins,
+		"AdminService.ListApiKeys":      admins,
+		"AdminService.RevokeApiKey":     admins,
+		"AdminService.ListAuditEntries": admins,
+		"AdminService.GetStatus":        readers,
+
+		"AutomationService.CreateJob":        operators,
+		"AutomationService.BatchCreateJobs":  operators,
+		"AutomationService.UpdateJob":        operators,
+		"AutomationService.DeleteJob":        operators,
+		"AutomationService.TriggerJob":       operators,
+		"AutomationService.SendCommand":      operators,
+		"AutomationService.CancelRun":        operators,
+		"AutomationService.CreateHold":       operators,
+		"AutomationService.ReleaseHold":      operators,
+		"AutomationService.PutCommandType":   admins,
+		"AutomationService.GetJob":           readers,
+		"AutomationService.ListJobs":         readers,
+		"AutomationService.GetRun":           readers,
+		"AutomationService.ListRuns":         readers,
+		"AutomationService.ListHolds":        readers,
+		"AutomationService.PreviewSchedule":  readers,
+		"AutomationService.ListCommandTypes": readers,
+		"AutomationService.WatchEvents":      readers,
+
+		"GatewayService.ReceiveCommands": {admin, gateway},
+		"GatewayService.ReportResults":   {admin, gateway},
+	}
+}()
+
+// everyMethod returns the methods in the descriptors of the contract, by "Service.Method".
+func everyMethod() map[string]protoreflect.MethodDescriptor {
+	methods := map[string]protoreflect.MethodDescriptor{}
+
+	for file := range protoregistry.GlobalFiles.RangeFiles {
+		for i := 0; strings.HasPrefix(file.Path(), "dakik/") && i < file.Services().Len(); i++ {
+			service := file.Services().Get(i)
+
+			for j := range service.Methods().Len() {
+				method := service.Methods().Get(j)
+				methods[fmt.Sprint(service.Name(), ".", method.Name())] = method
+			}
+		}
+	}
+
+	return methods
+}
+
+// callEmpty sends an empty request, and reads the response or the first message of the stream.
+func callEmpty(t *testing.T, server *dakiktest.Server, method protoreflect.MethodDescriptor, authorization string) error {
+	t.Helper()
+
+	ctx, call := connect.NewClientContext(t.Context())
+	if authorization != "" {
+		call.RequestHeader().Set("Authorization", authorization)
+	}
+
+	connection := connect.NewClient(connecthttp.NewTransport(server.HTTP, server.URL))
+	spec := connect.Spec{Procedure: fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()), Schema: method}
+	request, response := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
+
+	if !method.IsStreamingServer() {
+		return connection.CallUnary(ctx, spec, request, response)
+	}
+
+	spec.StreamType = connect.StreamTypeServer
+
+	stream, err := connection.CallServerStream(ctx, spec, request)
+	require.NoError(t, err)
+
+	defer stream.Close()
+
+	return stream.Receive(response)
+}
+
+func requireReason(t *testing.T, err error, code connect.Code, reason apiv1.ErrorReason) {
+	t.Helper()
+	require.Equal(t, code, connect.CodeOf(err), err)
+	require.Equal(t, reason, client.Reason(err), err)
+}
+
+func TestEachRoleCanDoExactlyWhatItShould(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+	methods := everyMethod()
+	require.ElementsMatch(t, slices.Collect(maps.Keys(mayCall)), slices.Collect(maps.Keys(methods)))
+
+	for number := range apiv1.Role_name {
+		role := apiv1.Role(number)
+		if role == apiv1.Role_ROLE_UNSPECIFIED {
+			continue
+		}
+
+		secret := server.NewKey(role.String(), role).GetSecret()
+
+		for name, method := range methods {
+			err := callEmpty(t, server, method, "Bearer "+secret)
+
+			if !slices.Contains(mayCall[name], role) {
+				require.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err), "%s calling %s: %v", role, name, err)
+			} else if err != nil {
+				require.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), "%s calling %s: %v", role, name, err)
+			}
+		}
+	}
+}
+
+func TestEveryMethodNeedsAValidKey(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+	revoked := server.NewKey("gone", admin)
+
+	_, err := server.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: revoked.GetApiKey().GetId()})
+	require.NoError(t, err)
+
+	for _, method := range everyMethod() {
+		for authorization, reason := range map[string]apiv1.ErrorReason{
+			"":                              apiv1.ErrorReason_ERROR_REASON_KEY_MISSING,
+			server.AdminKey:                 apiv1.ErrorReason_ERROR_REASON_KEY_MISSING,
+			"Bearer not-the-key":            apiv1.ErrorReason_ERROR_REASON_KEY_INVALID,
+			"Bearer " + revoked.GetSecret(): apiv1.ErrorReason_ERROR_REASON_KEY_INVALID,
+		} {
+			err := callEmpty(t, server, method, authorization)
+			requireReason(t, err, connect.CodeUnauthenticated, reason)
+			require.ErrorContains(t, err, "Authorization")
+			require.NotContains(t, err.Error(), "not-the-key")
+		}
+	}
+}
+
+func TestAKeyHasAllOfItsRoles(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+	authorization := "bearer " + server.NewKey("both", viewer, gateway).GetSecret()
+
+	require.NoError(t, callEmpty(t, server, everyMethod()["AutomationService.ListJobs"], authorization))
+	require.NoError(t, callEmpty(t, server, everyMethod()["GatewayService.ReportResults"], authorization))
+}
+
+func openStream(t *testing.T, caller *client.Client) automationv1connect.GatewayServiceReceiveCommandsClientStream {
+	t.Helper()
+
+	stream, err := caller.Gateway.ReceiveCommands(t.Context(), &automationv1.ReceiveCommandsRequest{})
+	require.NoError(t, err)
+
+	_, err = stream.Receive()
+	require.NoError(t, err)
+
+	return stream
+}
+
+func TestRevokingAKeyEndsItsStreamsOnEveryReplica(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+	key := server.NewKey("field", gateway)
+	stream := openStream(t, server.StartReplica().Dial(key.GetSecret()))
+
+	_, err := server.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: key.GetApiKey().GetId()})
+	require.NoError(t, err)
+
+	_, err = stream.Receive()
+	requireReason(t, err, connect.CodeUnauthenticated, apiv1.ErrorReason_ERROR_REASON_KEY_INVALID)
+}
