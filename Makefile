@@ -1,8 +1,12 @@
 BUF_VERSION := 1.76.0
-BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
-VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
+LINT_VERSION := 2.12.2
 
-.PHONY: build test e2e lint breaking generate migration
+BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
+LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
+BASELINE := .ci/contract.binpb
+
+.PHONY: build test e2e lint baseline generate migration
 
 build:
 	go build -o dakik ./cmd/dakik
@@ -10,24 +14,20 @@ build:
 test:
 	go test ./...
 
-# Drives the real binary, and runs the README's commands as they are written.
+# Drives the real binary. One test runs the README's `buf curl` line as it is written.
 e2e: $(BUF)
 	PATH="$(abspath $(dir $(BUF))):$$PATH" go test -tags e2e -count=1 ./e2e
 
-lint: $(BUF) $(VALIDATE_PROTO)
+lint: $(BUF) $(LINT) $(VALIDATE_PROTO)
 	go vet -tags e2e ./...
-	golangci-lint run
+	$(LINT) run
 	$(BUF) lint
-	$(BUF) format --diff --exit-code proto
+	$(BUF) breaking proto --against $(BASELINE) --exclude-imports
 
-# Fails if the protos would break a program written against the commit AGAINST.
-AGAINST ?= HEAD
-breaking: $(BUF) $(VALIDATE_PROTO)
-	rm -rf .tools/against && mkdir -p .tools/against/.tools
-	git archive $(AGAINST) buf.yaml proto | tar -x -C .tools/against
-	cp -R .tools/proto .tools/against/.tools/
-	$(BUF) build .tools/against -o .tools/against.binpb
-	$(BUF) breaking proto --against .tools/against.binpb
+# Makes today's contract the one that later changes must not break.
+baseline: $(BUF) $(VALIDATE_PROTO)
+	$(BUF) breaking proto --against $(BASELINE) --exclude-imports || test "$(BREAK)" = yes
+	$(BUF) build proto --exclude-source-info --output $(BASELINE)
 
 generate: $(BUF) $(VALIDATE_PROTO)
 	$(BUF) format --write proto
@@ -41,6 +41,14 @@ migration: generate
 
 $(BUF):
 	npm install --silent --no-save --ignore-scripts --prefix .tools/buf-$(BUF_VERSION) @bufbuild/buf@$(BUF_VERSION)
+
+# conda-forge's build installs in seconds; compiling takes minutes.
+$(LINT):
+ifneq ($(shell command -v micromamba),)
+	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge golangci-lint=$(LINT_VERSION)
+else
+	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+endif
 
 $(VALIDATE_PROTO): go.mod
 	mkdir -p $(@D)

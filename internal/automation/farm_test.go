@@ -160,22 +160,22 @@ func (f *farm) none(by time.Duration) {
 }
 
 // parse reads a message from JSON, with its braces left off.
-func parse[Message proto.Message](t testing.TB, into Message, fields string) Message {
-	t.Helper()
-	require.NoError(t, protojson.Unmarshal([]byte("{"+fields+"}"), into))
+func parse[Message proto.Message](tb testing.TB, into Message, fields string) Message {
+	tb.Helper()
+	require.NoError(tb, protojson.Unmarshal([]byte("{"+fields+"}"), into))
 
 	return into
 }
 
 // jobWith is a PUMP_START of the device "pump", daily at six, with some fields replaced.
-func jobWith(t testing.TB, fields ...string) *automationv1.Job {
-	t.Helper()
+func jobWith(tb testing.TB, fields ...string) *automationv1.Job {
+	tb.Helper()
 
-	job := parse(t, &automationv1.Job{}, `"device_id": "pump", "schedule_type": "SCHEDULE_TYPE_CRON",
+	job := parse(tb, &automationv1.Job{}, `"device_id": "pump", "schedule_type": "SCHEDULE_TYPE_CRON",
 		"schedule_expr": "0 6 * * *", "command_type": "PUMP_START", "command_payload": {"duration_sec": 120}`)
 
 	for _, some := range fields {
-		for field, value := range parse(t, &automationv1.Job{}, some).ProtoReflect().Range {
+		for field, value := range parse(tb, &automationv1.Job{}, some).ProtoReflect().Range {
 			job.ProtoReflect().Set(field, value)
 		}
 	}

@@ -147,7 +147,7 @@ func TestUpdateChangesWhatItsMaskNames(t *testing.T) {
 	_, err := f.update(job, `"command_type": "PUMP_START"`)
 	requireRefusal(t, err, connect.CodeInvalidArgument, "job.command_payload.duration_sec")
 
-	for _, path := range []string{"device_id", "next_run_at", "nmae"} {
+	for _, path := range []string{"device_id", "next_run_at", "title"} {
 		_, err = f.update(job, ``, path)
 		requireRefusal(t, err, connect.CodeInvalidArgument, "update_mask")
 	}

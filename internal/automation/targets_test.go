@@ -43,7 +43,7 @@ func (f *farm) metrics() string {
 
 func TestTheFourTargetsAreMeasured(t *testing.T) {
 	f := newFarm(t)
-	require.Nil(t, f.targets().SuccessRate) //nolint:protogetter // Unset is not zero.
+	require.Nil(t, f.targets().SuccessRate)
 	require.Nil(t, f.targets().GetDriftMax())
 
 	f.create(`"device_id": "north-field"`)

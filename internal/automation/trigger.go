@@ -70,7 +70,7 @@ func oneOffJob(request *automationv1.SendCommandRequest, types *catalog, now tim
 		ScheduleExpr:   now.Format(time.RFC3339),
 		CommandType:    request.GetCommandType(),
 		CommandPayload: request.GetCommandPayload(),
-		Priority:       request.Priority, //nolint:protogetter // Unset is not zero.
+		Priority:       request.Priority,
 		Labels:         request.GetLabels(),
 		Retry:          request.GetRetry(),
 		AckTimeout:     request.GetAckTimeout(),
