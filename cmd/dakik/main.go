@@ -12,10 +12,19 @@ import (
 	"github.com/alecthomas/kong"
 )
 
+// commandLine holds every command. Under one that is tagged env:"-", a flag reads a variable only if it names one.
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve."`
 	Demo    demoCommand    `cmd:"" help:"Watch simulated devices at work, on a throwaway database."`
 	Version versionCommand `cmd:"" help:"Print the version."`
+
+	Job         jobCommand         `cmd:"" env:"-" help:"Schedule commands for devices."`
+	Run         runCommand         `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
+	Hold        holdCommand        `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
+	CommandType commandTypeCommand `cmd:"" env:"-" help:"See and add the kinds of command."`
+	Key         keyCommand         `cmd:"" env:"-" help:"Create and revoke API keys."`
+	Audit       auditCommand       `cmd:"" env:"-" help:"See who changed what, newest first."`
+	Schedule    scheduleCommand    `cmd:"" env:"-" help:"Try out a schedule, without a server."`
 }
 
 // console is where a command reads and writes.
@@ -37,15 +46,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, terminal console) error {
-	parser, err := kong.New(&commandLine{},
-		kong.Name("dakik"),
-		kong.Description("Dakik makes things happen on time, once, and on the record."),
-		kong.DefaultEnvars("DAKIK"),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Writers(terminal.out, terminal.err),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Bind(terminal),
-	)
+	parser, err := newParser(ctx, terminal)
 	if err != nil {
 		return err
 	}
@@ -55,9 +56,30 @@ func run(ctx context.Context, args []string, terminal console) error {
 	}
 
 	chosen, err := parser.Parse(args)
+	if err == nil {
+		err = refuseSlips(chosen)
+	}
+
 	if err != nil {
-		return fmt.Errorf("%w (see --help)", err)
+		return fmt.Errorf("%s (see --help)", printable(withoutKeys(err.Error(), args)))
 	}
 
 	return chosen.Run()
+}
+
+func newParser(ctx context.Context, terminal console) (*kong.Kong, error) {
+	return kong.New(&commandLine{},
+		kong.Name("dakik"),
+		kong.Description("Dakik makes things happen on time, once, and on the record."),
+		kong.PostBuild(func(parser *kong.Kong) error {
+			withholdVariables(parser.Model.Node, false)
+
+			return nil
+		}),
+		kong.DefaultEnvars("DAKIK"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Writers(terminal.out, terminal.err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(terminal),
+	)
 }

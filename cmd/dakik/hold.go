@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+type holdCommand struct {
+	remoteFlags
+
+	Create  holdCreateCommand  `cmd:"" help:"Put devices or jobs on hold, and end the runs that wait for them."`
+	List    holdListCommand    `cmd:"" help:"List the holds in force, newest first."`
+	Release holdReleaseCommand `cmd:"" help:"End a hold. What it kept back is not made up."`
+}
+
+type holdCreateCommand struct {
+	Reason string `required:"" placeholder:"TEXT" help:"Why; it is repeated in each run that the hold ends."`
+
+	Device []string `group:"What it covers (give one)" xor:"cover" placeholder:"ID" help:"These devices."`
+	Label  labels   `group:"What it covers (give one)" xor:"cover" placeholder:"KEY=VALUE" help:"The jobs that have all of these labels."`
+	All    bool     `group:"What it covers (give one)" xor:"cover" help:"Everything."`
+
+	For      *duration `group:"How long (default: until released)" xor:"end" placeholder:"DURATION" help:"This long from now, as in 6h or 2d."`
+	Until    *string   `group:"How long (default: until released)" xor:"end" placeholder:"TIME" help:"Until this time, or until the end of this date."`
+	Timezone string    `group:"How long (default: until released)" placeholder:"ZONE" help:"The zone of an --until that has no offset, as in Europe/Istanbul."`
+
+	Command string  `placeholder:"TYPE" help:"A safe command to send once to each covered device, as in PUMP_STOP."`
+	Payload payload `placeholder:"JSON" help:"That command's arguments."`
+	DryRun  bool    `help:"Check the request and show the hold, but change nothing."`
+
+	requestFlags
+}
+
+func (*holdCreateCommand) Help() string {
+	return `Only safe commands, such as PUMP_STOP, get through a hold. It stops no pump by itself: give --command for that.
+
+    dakik hold create --all --reason rain --for 1d --command PUMP_STOP`
+}
+
+func (c *holdCreateCommand) Run(ctx context.Context, server *remote) error {
+	if len(c.Device) == 0 && len(c.Label) == 0 && !c.All {
+		return errors.New("say what the hold covers: --device, --label or --all")
+	}
+
+	until, err := readMoment("--until", c.Until, c.Timezone, endOfDay)
+	if err != nil {
+		return err
+	}
+
+	if c.For != nil {
+		until = timestamppb.New(time.Now().Add(time.Duration(*c.For)))
+	}
+
+	response, err := call(ctx, server, server.Automation.CreateHold, &automationv1.CreateHoldRequest{
+		Hold: &automationv1.Hold{
+			DeviceIds:      c.Device,
+			Labels:         c.Label,
+			All:            c.All,
+			Reason:         c.Reason,
+			Until:          until,
+			CommandType:    c.Command,
+			CommandPayload: c.Payload.value,
+		},
+		RequestId:    c.requestID(),
+		ValidateOnly: c.DryRun,
+	})
+	if err != nil {
+		return err
+	}
+
+	server.noteDryRun(c.DryRun)
+
+	return server.show(response, append(holdDetails(response.GetHold()), details(table{
+		{"Devices commanded", when(c.Command != "", numberText(response.GetCommandedDevices()))},
+		{"Runs stopped", when(!c.DryRun, numberText(response.GetStoppedRuns()))},
+	})...))
+}
+
+type holdListCommand struct {
+	Ended bool `help:"Also the holds that were released or ran out."`
+
+	limitFlag
+}
+
+func (c *holdListCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Automation.ListHolds, &automationv1.ListHoldsRequest{IncludeEnded: c.Ended}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "holds"+when(!c.Ended, " in force"), "ID,STATE,COVERS,SINCE,UNTIL,COMMAND,REASON",
+		each(response.GetHolds(), func(hold *automationv1.Hold) []string {
+			return []string{
+				idText(hold.GetId()), holdState(hold), holdCover(hold), timeText(hold.GetCreatedAt()), holdEnd(hold),
+				cell(hold.GetCommandType()), hold.GetReason(),
+			}
+		}))
+}
+
+type holdReleaseCommand struct {
+	ID identifier `arg:"" help:"The hold's number."`
+}
+
+func (c *holdReleaseCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Automation.ReleaseHold, &automationv1.ReleaseHoldRequest{Id: int64(c.ID)})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, holdDetails(response.GetHold()))
+}
+
+func holdDetails(hold *automationv1.Hold) table {
+	return details(table{
+		{"Hold", idText(hold.GetId())},
+		{"State", when(hold.GetId() != 0, holdState(hold))},
+		{"Covers", holdCover(hold)},
+		{"Reason", hold.GetReason()},
+		{"Until", holdEnd(hold)},
+		{"Command", commandText(hold.GetCommandType(), hold.GetCommandPayload())},
+	})
+}
+
+func holdState(hold *automationv1.Hold) string {
+	switch {
+	case hold.GetActive():
+		return "in force"
+	case hold.GetReleasedAt() != nil:
+		return "released"
+	default:
+		return "ran out"
+	}
+}
+
+func holdCover(hold *automationv1.Hold) string {
+	return cmp.Or(strings.Join(hold.GetDeviceIds(), ","), labelsText(hold.GetLabels()), "everything")
+}
+
+func holdEnd(hold *automationv1.Hold) string {
+	return cmp.Or(timeText(hold.GetReleasedAt()), timeText(hold.GetUntil()), "it is released")
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+const (
+	firstPollDelay   = 25 * time.Millisecond
+	longestPollDelay = time.Second
+)
+
+type runSendCommand struct {
+	Device  string `required:"" placeholder:"ID" help:"The device."`
+	Command string `required:"" placeholder:"TYPE" help:"The command, as in PUMP_STOP; see dakik command-type list."`
+
+	deliveryFlags
+	waitFlag
+	requestFlags
+
+	DryRun bool `help:"Check the request, but send nothing."`
+}
+
+func (*runSendCommand) Help() string {
+	return `For example:
+
+    dakik run send --device pump-1 --command PUMP_STOP --wait`
+}
+
+func (c *runSendCommand) Run(ctx context.Context, server *remote) error {
+	job := &automationv1.Job{}
+	if _, err := c.apply(job); err != nil {
+		return err
+	}
+
+	response, err := call(ctx, server, server.Automation.SendCommand, &automationv1.SendCommandRequest{
+		DeviceId:       c.Device,
+		CommandType:    c.Command,
+		CommandPayload: job.GetCommandPayload(),
+		Priority:       c.Priority,
+		Labels:         job.GetLabels(),
+		Retry:          job.GetRetry(),
+		AckTimeout:     job.GetAckTimeout(),
+		MaxLateness:    job.GetMaxLateness(),
+		RequestId:      c.requestID(),
+		ValidateOnly:   c.DryRun,
+	})
+	if err != nil {
+		return err
+	}
+
+	if c.DryRun {
+		server.noteDryRun(true)
+
+		return server.show(response, nil)
+	}
+
+	return c.report(ctx, server, response, response.GetRun())
+}
+
+type waitFlag struct {
+	Wait bool `help:"Follow the run to its end, retries included, and exit with 1 unless the device acked."`
+}
+
+// report prints a response that has opened a run, and fails if the run has.
+func (f waitFlag) report(ctx context.Context, server *remote, response proto.Message, run *automationv1.Run) error {
+	var waitErr error
+
+	if f.Wait {
+		run, waitErr = awaitEnd(ctx, server, run)
+		setField(response, "run", run.ProtoReflect())
+	}
+
+	switch err := server.show(response, runDetails(run)); {
+	case err != nil:
+		return err
+	case waitErr != nil:
+		return fmt.Errorf("%w; run %d goes on, so do not send it again: see dakik run get %[2]d", waitErr, run.GetId())
+	case run.GetOutcomeUnknown():
+		return fmt.Errorf("run %d: %s, the device may have acted: %s", run.GetId(), unknownOutcome, printable(errorText(run)))
+	case run.GetStatus() == automationv1.RunStatus_RUN_STATUS_FAILED:
+		return fmt.Errorf("run %d failed: %s", run.GetId(), printable(errorText(run)))
+	default:
+		return nil
+	}
+}
+
+// awaitEnd returns the run as it last saw it. It polls, since no event tells of a wait for a retry or for the device.
+func awaitEnd(ctx context.Context, server *remote, run *automationv1.Run) (*automationv1.Run, error) {
+	told := ""
+	tell := func(news string) {
+		if news != told {
+			server.note("Run %d: %s", run.GetId(), news)
+			told = news
+		}
+	}
+
+	for delay := firstPollDelay; isOpen(run); delay = min(2*delay, longestPollDelay) {
+		if !pause(ctx, delay) {
+			return run, errors.New("stopped waiting")
+		}
+
+		switch response, err := call(ctx, server, server.Automation.GetRun, &automationv1.GetRunRequest{Id: run.GetId()}); {
+		case err == nil:
+			if run = response.GetRun(); isOpen(run) {
+				tell(joined("; ", errorText(run), waitText(run)))
+			}
+		case !passing(err):
+			return run, err
+		case ctx.Err() == nil:
+			tell("lost touch with the server; trying again")
+		}
+	}
+
+	return run, nil
+}
+
+func isOpen(run *automationv1.Run) bool {
+	return run.GetStatus() == automationv1.RunStatus_RUN_STATUS_QUEUED || run.GetStatus() == automationv1.RunStatus_RUN_STATUS_SENT
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"buf.build/go/protovalidate"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/fault"
+)
+
+var errNoSchedule = errors.New(`give a schedule: --cron "0 6 * * *", --every 15m or --at "2027-03-12 21:15"`)
+
+// scheduleFlags say when a job fires.
+type scheduleFlags struct {
+	Cron      *string `group:"Schedule" xor:"schedule" placeholder:"EXPRESSION" help:"Fire by cron, as in \"0 6 * * *\"."`
+	Every     *string `group:"Schedule" xor:"schedule" placeholder:"PERIOD" help:"Fire at a fixed period, as in 15m or 2d."`
+	At        *string `group:"Schedule" xor:"schedule" placeholder:"TIME" help:"Fire once, as in \"2027-03-12 21:15\"."`
+	Timezone  *string `group:"Schedule" placeholder:"ZONE" help:"The zone of the schedule and of local times, as in Europe/Istanbul. Default: UTC."`
+	ValidFrom *string `group:"Schedule" placeholder:"TIME" help:"Fire no earlier than this date or time, from which --every also counts."`
+	ValidTo   *string `group:"Schedule" placeholder:"TIME" help:"Fire no later than this time, or than the end of this date."`
+}
+
+// apply writes the flags that were given into the job, and returns the fields that it wrote.
+func (f scheduleFlags) apply(job *automationv1.Job) (fields []string, err error) {
+	for kind, expression := range map[automationv1.ScheduleType]*string{
+		automationv1.ScheduleType_SCHEDULE_TYPE_CRON:     f.Cron,
+		automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL: f.Every,
+		automationv1.ScheduleType_SCHEDULE_TYPE_ONCE:     f.At,
+	} {
+		if expression != nil {
+			job.ScheduleType, job.ScheduleExpr, fields = kind, *expression, append(fields, "schedule_type", "schedule_expr")
+		}
+	}
+
+	if job.GetScheduleExpr() == "" {
+		return nil, errNoSchedule
+	}
+
+	if f.Timezone != nil {
+		// An unset shell variable must not move a schedule to UTC.
+		if *f.Timezone == "" {
+			return nil, errors.New("--timezone is empty; name a zone, as in Europe/Istanbul or UTC")
+		}
+
+		job.Timezone, fields = *f.Timezone, append(fields, "timezone")
+	}
+
+	zone := cmp.Or(job.GetTimezone(), "UTC")
+
+	if f.ValidFrom != nil {
+		fields = append(fields, "valid_from")
+
+		if job.ValidFrom, err = readMoment("--valid-from", f.ValidFrom, zone, startOfDay); err != nil {
+			return nil, err
+		}
+	}
+
+	if f.ValidTo != nil {
+		fields = append(fields, "valid_to")
+		job.ValidTo, err = readMoment("--valid-to", f.ValidTo, zone, lastSecondOfDay)
+	}
+
+	return fields, err
+}
+
+type scheduleCommand struct {
+	JSON bool `env:"DAKIK_JSON" help:"Print the times as JSON."`
+
+	Preview schedulePreviewCommand `cmd:"" help:"Print the next times of a schedule, from the code that fires it."`
+}
+
+type schedulePreviewCommand struct {
+	Expression *string `arg:"" optional:"" help:"A cron expression in quotes; the same as --cron."`
+
+	scheduleFlags
+
+	After *string `placeholder:"TIME" help:"Start after this time, or after the start of this date. Default: now."`
+	Count int32   `default:"5" help:"How many times to print, up to 1,000."`
+}
+
+func (c *schedulePreviewCommand) Run(parent *scheduleCommand, terminal console) error {
+	request, err := c.request()
+	if err != nil {
+		return err
+	}
+
+	if err := protovalidate.Validate(request); err != nil {
+		return fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
+	}
+
+	response, err := automation.Preview(request, time.Now())
+	if err != nil {
+		return errors.New(printable(err.Error()))
+	}
+
+	zone := locate(request.GetTimezone())
+	heading := "DAY," + when(zone != time.UTC, zone.String()+",") + "UTC"
+
+	return printer{terminal, parent.JSON}.showList(response, "times", heading,
+		each(response.GetTimes(), func(instant *timestamppb.Timestamp) []string {
+			day, local := instant.AsTime().In(zone).Format("Mon"), timeTextIn(instant, zone)
+
+			return []string{day, local, when(zone != time.UTC, timeTextIn(instant, time.UTC))}
+		}))
+}
+
+func (c *schedulePreviewCommand) request() (*automationv1.PreviewScheduleRequest, error) {
+	if c.Expression != nil && cmp.Or(c.Cron, c.Every, c.At) != nil {
+		return nil, errors.New("give one schedule: an argument, --cron, --every or --at")
+	}
+
+	c.Cron = cmp.Or(c.Cron, c.Expression)
+	job := &automationv1.Job{Timezone: "UTC"}
+
+	if _, err := c.apply(job); err != nil {
+		return nil, err
+	}
+
+	after, err := readMoment("--after", c.After, job.GetTimezone(), startOfDay)
+
+	return &automationv1.PreviewScheduleRequest{
+		ScheduleType: job.GetScheduleType(),
+		ScheduleExpr: job.GetScheduleExpr(),
+		Timezone:     job.GetTimezone(),
+		ValidFrom:    job.GetValidFrom(),
+		ValidTo:      job.GetValidTo(),
+		After:        after,
+		Count:        c.Count,
+	}, err
+}
