@@ -1,0 +1,115 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+// front puts a handler before the test's server, and returns its address.
+func (s *shell) front(handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) string {
+	s.t.Helper()
+
+	target, err := url.Parse(s.URL)
+	require.NoError(s.t, err)
+
+	proxy := httputil.NewSingleHostReverseProxy(target)
+
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// Over HTTP/1.1, a response that starts early would cut off a body that is still being forwarded.
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+
+		handle(w, r, proxy)
+	}))
+	s.t.Cleanup(web.Close)
+
+	return web.URL
+}
+
+func TestErrorsSayWhatToDo(t *testing.T) {
+	s := newShell(t)
+
+	s.refuse("set DAKIK_API_KEY", "job list --api-key=")
+	s.refuse("check DAKIK_API_KEY", "run watch --api-key wrong")
+	s.refuse("ROLE_ADMIN", "key list --api-key", s.NewKey("viewer", apiv1.Role_ROLE_VIEWER).GetSecret())
+	s.refuse("check DAKIK_URL", "job list --url", s.URL+"/elsewhere")
+	s.refuse("must be http://", "job list --url pump-house")
+
+	stopped := httptest.NewServer(nil)
+	stopped.Close()
+
+	s.refuse("start it with dakik serve", "run watch --url", stopped.URL)
+
+	err := s.try(stopPump, "--url", stopped.URL).err
+	require.ErrorContains(t, err, "start it with dakik serve")
+	require.NotContains(t, err.Error(), "--request-id")
+}
+
+func TestCallsTimeOut(t *testing.T) {
+	s := newShell(t)
+	address := s.front(func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() })
+
+	s.refuse("within --timeout", "job list --timeout 1s --url", address)
+	s.refuse("within --timeout", "run watch --timeout 1s --url", address)
+}
+
+func TestALostAnswerDoublesNothing(t *testing.T) {
+	s := newShell(t)
+	address := s.front(func(_ http.ResponseWriter, r *http.Request, server http.Handler) {
+		server.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	})
+
+	err := s.try(stopPump, "--url", address).err
+	require.ErrorContains(t, err, "MAY HAVE GONE THROUGH")
+	require.Len(t, s.runs(), 1)
+
+	_, advice, _ := strings.Cut(err.Error(), "repeat it only with")
+	s.do(stopPump + advice)
+	require.Len(t, s.runs(), 1)
+
+	s.do(stopPump)
+	require.Len(t, s.runs(), 2)
+}
+
+func TestSecretsStayOutOfErrorsAndHelp(t *testing.T) {
+	s := newShell(t)
+	secret := s.NewKey("gateway", apiv1.Role_ROLE_GATEWAY).GetSecret()
+
+	for _, line := range []string{
+		"key revoke " + secret,
+		"job list " + secret,
+		"job list --api-key= chosen-secret",
+		"job list --api-key --chosen-secret",
+		"job list --url http://user:chosen-secret@127.0.0.1",
+	} {
+		err := s.try(line).err
+		require.Error(t, err)
+		require.NotContains(t, err.Error(), secret)
+		require.NotContains(t, err.Error(), "chosen-secret")
+	}
+
+	t.Setenv("DAKIK_API_KEY", secret)
+
+	var help bytes.Buffer
+
+	parser, err := newParser(t.Context(), console{out: &help, err: &help})
+	require.NoError(t, err)
+
+	parser.Exit = func(int) {}
+
+	_, err = parser.Parse(split("job list --help"))
+	require.NoError(t, err)
+	require.Contains(t, help.String(), "$DAKIK_API_KEY")
+	require.NotContains(t, help.String(), secret)
+}
