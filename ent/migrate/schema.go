@@ -215,7 +215,7 @@ var (
 			{
 				Name:    "automation_job_runs_queue",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[1]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[9], AutomationJobRunsColumns[3], AutomationJobRunsColumns[26]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((status)::text = 'queued'::text)",
 				},

@@ -152,7 +152,7 @@ CREATE TABLE "automation_job_runs" (
   CONSTRAINT "automation_job_runs_trigger_type" CHECK (trigger_type IN ('scheduled', 'manual', 'retry')));
 CREATE UNIQUE INDEX "automation_job_runs_one_per_key" ON "automation_job_runs" ("job_id", "scheduled_at");
 CREATE UNIQUE INDEX "automation_job_runs_device_lock" ON "automation_job_runs" ("device_id") WHERE ((status)::text = 'sent'::text);
-CREATE INDEX "automation_job_runs_queue" ON "automation_job_runs" ("device_id") WHERE ((status)::text = 'queued'::text);
+CREATE INDEX "automation_job_runs_queue" ON "automation_job_runs" ("device_id", "origin", "priority", "scheduled_at", "job_id") WHERE ((status)::text = 'queued'::text);
 CREATE INDEX "automation_job_runs_wake" ON "automation_job_runs" ("shard", "wake_at") WHERE (wake_at IS NOT NULL);
 
 INSERT INTO "event_log" ("id", "head", "purged") VALUES (1, 0, 0);

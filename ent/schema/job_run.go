@@ -74,7 +74,8 @@ func (JobRun) Indexes() []ent.Index {
 		index.Fields("job_id", "scheduled_at").Unique().StorageKey("automation_job_runs_one_per_key"),
 		index.Fields("device_id").Unique().StorageKey("automation_job_runs_device_lock").
 			Annotations(entsql.IndexWhere("((status)::text = 'sent'::text)")),
-		index.Fields("device_id").StorageKey("automation_job_runs_queue").
+		// In the order of rank: "manual" sorts before "scheduled".
+		index.Fields("device_id", "origin", "priority", "scheduled_at", "job_id").StorageKey("automation_job_runs_queue").
 			Annotations(entsql.IndexWhere("((status)::text = 'queued'::text)")),
 		index.Fields("shard", "wake_at").StorageKey("automation_job_runs_wake").
 			Annotations(entsql.IndexWhere("(wake_at IS NOT NULL)")),

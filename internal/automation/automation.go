@@ -1,6 +1,6 @@
 // Package automation turns jobs' occurrences into runs, sends their commands, and takes in the results.
 //
-// The unit of work is a device. A transaction locks the device's shard, reads what it needs, lets pure functions
+// The unit of work is a device. A transaction locks the device's shard, reads what it needs (visit.go), lets pure functions
 // (device.go, backlog.go, run.go, retry.go) decide, and writes the outcome and its events with a fixed number of
 // statements, whether it covers one device or thousands. Three invariants hold the design together:
 //

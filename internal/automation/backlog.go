@@ -29,8 +29,8 @@ type dueJob struct {
 	// rescheduled while the clock was behind, or its row was changed by hand.
 	spentThrough *time.Time
 
-	// opened says that the job has been moved on to its next occurrence.
-	opened bool
+	// advanced says that next_run_at and last_run_at are to be written.
+	advanced bool
 	// repeats counts the occurrences that were passed over as spent.
 	repeats int64
 }
@@ -39,7 +39,7 @@ type dueJob struct {
 // all the older ones. It moves the job on to its next occurrence.
 func (j *dueJob) open(types *catalog, now time.Time) []*run {
 	first := j.NextRunAt.UTC().Truncate(time.Second)
-	j.opened, j.NextRunAt = true, nil
+	j.advanced, j.NextRunAt = true, nil
 
 	schedule, err := calendar.Parse(scheduleOf(&j.Job))
 	if err != nil {
@@ -84,29 +84,6 @@ func (j *dueJob) openRun(occurrence time.Time, types *catalog, now time.Time) *r
 	j.LastRunAt = &occurrence
 
 	return newRun(&j.Job, jobrun.OriginScheduled, occurrence, types, now)
-}
-
-// trimBacklog ends the oldest of each job's unsent scheduled runs, until the rest fit its backlog.
-func trimBacklog(runs []*run, now time.Time) {
-	if len(runs) < 2 {
-		return
-	}
-
-	unsent := map[int64][]*run{}
-
-	for _, r := range runs {
-		if r.waiting() && r.Origin == jobrun.OriginScheduled && r.Attempt == 0 {
-			unsent[r.JobID] = append(unsent[r.JobID], r)
-		}
-	}
-
-	for _, backlog := range unsent {
-		slices.SortFunc(backlog, func(a, b *run) int { return a.ScheduledAt.Compare(b.ScheduledAt) })
-
-		for _, r := range backlog[:max(0, len(backlog)-backlogSize(backlog[0].backlog))] {
-			r.miss(1, now)
-		}
-	}
 }
 
 func (r *run) miss(occurrences int64, now time.Time) {

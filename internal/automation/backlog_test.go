@@ -119,7 +119,14 @@ func TestLongQueuesOnManyDevicesTakeSeveralPasses(t *testing.T) {
 
 	for _, command := range commands {
 		require.Equal(t, six.Add(time.Minute), command.GetScheduledAt().AsTime())
+
+		f.send(stop, fmt.Sprintf(`"device_id": %q`, command.GetDeviceId()))
+		f.ack(command)
 	}
+
+	// Each stop supersedes its device's whole queue.
+	require.Len(t, f.advance(0), len(devices))
+	require.Zero(t, f.count("automation_job_runs WHERE status = 'queued'"))
 }
 
 func TestAClockThatJumpsBackDoublesNothing(t *testing.T) {

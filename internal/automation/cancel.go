@@ -2,6 +2,7 @@ package automation
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -36,4 +37,25 @@ func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRun
 		return audit.Record(ctx, tx, now, "CancelRun",
 			audit.Change{Resource: audit.Resource("runs", r.ID), Before: before, After: response.GetRun()})
 	})
+}
+
+// stopRuns offers each of the runs, whose shards must be locked, to stop, and counts those that it stopped.
+func (s *Service) stopRuns(ctx context.Context, tx *postgres.Tx, ids []int64, now time.Time, stop func(*run) bool) (int32, error) {
+	var count int32
+
+	for some := range slices.Chunk(slices.Sorted(slices.Values(ids)), batchDevices) {
+		runs, err := loadRuns(ctx, tx, some)
+		if err != nil {
+			return 0, err
+		}
+
+		stopped := filter(each(some, func(id int64) *run { return runs[id] }), stop)
+		count += int32(len(stopped))
+
+		if err := s.saveForLeader(ctx, tx, nil, stopped, now); err != nil {
+			return 0, err
+		}
+	}
+
+	return count, nil
 }

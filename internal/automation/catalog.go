@@ -111,6 +111,14 @@ func (c *catalog) safe(commandType string) bool {
 	return known && kind.Safe
 }
 
+func (c *catalog) supersededBy(commandType string) []string {
+	if kind, known := c.byName[commandType]; known {
+		return kind.Superseded
+	}
+
+	return nil
+}
+
 func (c *catalog) supersedes(newer, older *run) bool {
 	newerKind, olderKind := c.byName[newer.CommandType], c.byName[older.CommandType]
 

@@ -13,64 +13,69 @@ import (
 // since the two replicas' clocks may differ.
 var atOnce = time.Unix(0, 0)
 
-// device is all that decides what one device is sent next.
+// device is what a transaction has read of one device.
 type device struct {
+	id string
 	// due are its jobs with an occurrence at or before now.
 	due []*dueJob
-	// runs are its open runs, and then those that the transaction opens.
+	// runs are the one in flight, those that the transaction opens, and those of the queue that it has needed.
 	runs []*run
+	// queued says that the table has a queue for the device.
+	queued bool
+	// freeSince is when the last thing in the way of its next command went away, if that is known.
+	freeSince time.Time
 }
 
-// advance brings the device up to now: it ends what is over, opens what is due, and sends at most one command.
-func (d *device) advance(rules rules, now time.Time) {
-	freeSince := d.handedOverAt()
+// endWhatIsOver times out the attempt in flight, and expires waiting runs.
+func (d *device) endWhatIsOver(now time.Time) {
+	d.freeSince = d.handedOverAt()
 
 	for _, r := range d.runs {
 		if r.inFlight() && !now.Before(r.deadline()) {
-			freeSince = r.deadline()
+			d.freeSince = r.deadline()
 			r.timeOut(now)
 		}
-	}
 
-	for _, job := range d.due {
-		d.runs = append(d.runs, job.open(rules.types, now)...)
-	}
-
-	for _, r := range d.runs {
-		rules.applyHolds(r, now)
 		r.expire(now)
-	}
-
-	trimBacklog(d.runs, now)
-
-	if next := d.next(now); next != nil {
-		next.send(next.readySince(freeSince, now), now)
-		d.supersede(next, rules.types, now)
-	}
-
-	for _, r := range d.runs {
-		r.setAlarm(now)
 	}
 }
 
-// next returns the run to send now, if the device is free and one is ready.
-func (d *device) next(now time.Time) *run {
-	var best *run
+// open opens a due job's runs, and returns how many older ones its backlog still has room for.
+func (d *device) open(job *dueJob, rules rules, now time.Time) (room int) {
+	room = backlogSize(job.Backlog)
 
-	for _, r := range d.runs {
-		if r.inFlight() {
-			return nil
+	for _, r := range job.open(rules.types, now) {
+		rules.applyHolds(r, job.Labels, now)
+
+		if r.expire(now); r.waiting() {
+			room--
 		}
 
-		if r.waiting() && !r.awaitsRetry(now) && (best == nil || rank(r, best) < 0) {
-			best = r
-		}
+		d.runs = append(d.runs, r)
 	}
+
+	return room
+}
+
+func (d *device) busy() bool {
+	return slices.ContainsFunc(d.runs, (*run).inFlight)
+}
+
+// sendBest sends the best of the runs that are free to go, and returns it, if there is one. The device must be free.
+func (d *device) sendBest(now time.Time) *run {
+	ready := filter(d.runs, func(r *run) bool { return r.waiting() && !r.awaitsRetry(now) })
+	if len(ready) == 0 {
+		return nil
+	}
+
+	best := slices.MinFunc(ready, rank)
+	best.send(best.readySince(d.freeSince, now), now)
 
 	return best
 }
 
 // rank orders runs: manual first, then by priority, then by age. The job's id settles a tie.
+// The index of the queue has the same order.
 func rank(a, b *run) int {
 	if a.Origin != b.Origin {
 		if a.Origin == jobrun.OriginManual {

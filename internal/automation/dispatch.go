@@ -17,22 +17,28 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 	now := s.now()
 
 	var (
-		due  []string
-		next *time.Time
+		woken []*wokenRun
+		due   []string
+		next  *time.Time
 	)
 
-	batch := &pgx.Batch{}
-	batch.Queue(probeIndexesOnly)
-	collectColumn(batch.Queue(selectDueDevices, shard, now, s.shelves[shard].devices(now), batchDevices), &due)
+	shelved := s.shelves[shard].devices(now)
+
+	batch := postgres.IndexedBatch()
+	collect(batch.Queue(selectWokenRuns, shard, now, shelved, batchDevices), &woken,
+		func(r *wokenRun) []any { return []any{&r.deviceID, &r.id} })
+	collectColumn(batch.Queue(selectDueDevices, shard, now, shelved, batchDevices), &due)
 	batch.Queue(selectNextDue, shard, now).QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
 
 	if err := s.db.Send(ctx, batch); err != nil {
 		return time.Time{}, err
 	}
 
+	devices := distinct(append(each(woken, func(r *wokenRun) string { return r.deviceID }), due...))
+
 	switch {
-	case len(due) > 0:
-		return now, s.visitOrShelve(ctx, shard, distinct(due))
+	case len(devices) > 0:
+		return now, s.visitOrShelve(ctx, shard, devices, woken)
 	case next != nil:
 		return *next, nil
 	default:
@@ -40,9 +46,9 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 	}
 }
 
-// visitOrShelve keeps one bad row from stalling its shard: it halves a batch that fails until it has the device at
-// fault alone, and sets that one aside for a while.
-func (s *Service) visitOrShelve(ctx context.Context, shard int16, ids []string) error {
+// visitOrShelve halves a batch that is too large, and leaves the rest due. It keeps one bad row from stalling its
+// shard: it halves a batch that fails until it has the device at fault alone, and sets that one aside for a while.
+func (s *Service) visitOrShelve(ctx context.Context, shard int16, devices []string, woken []*wokenRun) error {
 	blameless := true
 
 	err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
@@ -52,58 +58,48 @@ func (s *Service) visitOrShelve(ctx context.Context, shard int16, ids []string) 
 
 		blameless = false
 
-		return s.visit(ctx, tx, ids)
+		return s.dispatch(ctx, tx, devices, woken)
 	})
+
+	first, second := devices[:len(devices)/2], devices[len(devices)/2:]
 
 	switch {
 	case err == nil || blameless || ctx.Err() != nil || postgres.Unavailable(err):
 		return err
-	case len(ids) > 1:
-		return errors.Join(s.visitOrShelve(ctx, shard, ids[:len(ids)/2]), s.visitOrShelve(ctx, shard, ids[len(ids)/2:]))
+	case errors.Is(err, errTooManyRows):
+		return s.visitOrShelve(ctx, shard, first, woken)
+	case len(devices) > 1:
+		return errors.Join(s.visitOrShelve(ctx, shard, first, woken), s.visitOrShelve(ctx, shard, second, woken))
 	default:
-		s.shelves[shard].add(ids[0], s.now())
+		s.shelves[shard].add(devices[0], s.now())
 
-		return fmt.Errorf("device %s is set aside for %s: %w", ids[0], shelfTime, err)
+		return fmt.Errorf("device %s is set aside for %s: %w", devices[0], shelfTime, err)
 	}
 }
 
-// visit advances as many of the devices as fit a batch. The rest stay due.
-func (s *Service) visit(ctx context.Context, tx *postgres.Tx, ids []string) error {
-	now := s.now()
-
-	devices, err := loadDevices(ctx, tx, ids, now)
+// dispatch brings devices up to now: it ends what is over, opens what is due, and sends each at most one command.
+func (s *Service) dispatch(ctx context.Context, tx *postgres.Tx, devices []string, woken []*wokenRun) error {
+	v, err := s.beginVisit(ctx, tx, devices, woken, s.now())
 	if err != nil {
 		return err
 	}
 
-	var jobs []*dueJob
-	for _, d := range devices {
-		jobs = append(jobs, d.due...)
+	for _, d := range v.devices {
+		d.endWhatIsOver(v.now)
 	}
 
-	rules, err := s.loadRules(ctx, tx, oldestDue(jobs, now))
-	if err != nil {
+	if err := v.openDue(ctx); err != nil {
 		return err
 	}
 
-	var runs []*run
-
-	for _, d := range devices {
-		d.advance(rules, now)
-
-		if runs = append(runs, d.runs...); len(runs) >= batchRows {
-			break
-		}
+	if err := v.sendBest(ctx); err != nil {
+		return err
 	}
 
-	return s.save(ctx, tx, jobs, runs, now)
-}
-
-func oldestDue(jobs []*dueJob, now time.Time) time.Time {
-	oldest := &now
-	for _, job := range jobs {
-		oldest = earliest(oldest, job.NextRunAt)
+	jobs, runs := v.touched()
+	for _, r := range runs {
+		r.setAlarm(v.now)
 	}
 
-	return *oldest
+	return s.save(ctx, tx, jobs, runs, v.now)
 }

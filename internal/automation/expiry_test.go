@@ -44,6 +44,19 @@ func TestARunExpiresWhileItWaitsForTheDevice(t *testing.T) {
 	f.none(0)
 }
 
+func TestEveryWaitingManualRunExpiresOnItsOwn(t *testing.T) {
+	f := newFarm(t)
+	f.occupy()
+
+	for range 3 {
+		f.send(restart)
+	}
+
+	f.none(0)
+	f.none(time.Hour + time.Second)
+	f.requireStates(nil, "sent", "EXPIRED", "EXPIRED", "EXPIRED")
+}
+
 func TestNoRetryIsSentPastTheLimit(t *testing.T) {
 	f := newFarm(t)
 	job := f.create(`"max_lateness": "90s"`)

@@ -8,6 +8,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
@@ -26,8 +27,7 @@ func (s *Service) ReceiveCommands(
 		attempts []int32
 	)
 
-	batch := &pgx.Batch{}
-	batch.Queue(probeIndexesOnly)
+	batch := postgres.IndexedBatch()
 	batch.Queue(selectAttemptsInFlight, request.GetDeviceIds()).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&cursor, &runIDs, &attempts) })
 

@@ -4,14 +4,13 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // GetRun returns a run.
@@ -86,8 +85,7 @@ func explainWaits(ctx context.Context, from sender, now time.Time, runs ...*auto
 
 	locks := map[string]int64{}
 
-	batch := &pgx.Batch{}
-	batch.Queue(probeIndexesOnly)
+	batch := postgres.IndexedBatch()
 	collectPairs(batch.Queue(selectDeviceLocks, each(queued, (*automationv1.Run).GetDeviceId)), locks)
 
 	if err := from.Send(ctx, batch); err != nil {

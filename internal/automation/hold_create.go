@@ -3,6 +3,7 @@ package automation
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -67,7 +68,7 @@ func (s *Service) createHold(
 	now := s.now()
 	response.Hold = encodeHold(row, now)
 
-	if response.StoppedRuns, err = s.stopCoveredRuns(ctx, tx, rules{holds: []*ent.Hold{row}, types: types}, now); err != nil {
+	if response.StoppedRuns, err = s.stopCoveredRuns(ctx, tx, row, types, now); err != nil {
 		return nil, err
 	}
 
@@ -103,38 +104,24 @@ func commandedDevices(ctx context.Context, tx *postgres.Tx, row *ent.Hold) ([]st
 	return query.Unique(true).Select(job.FieldDeviceID).Strings(ctx)
 }
 
-func (s *Service) stopCoveredRuns(ctx context.Context, tx *postgres.Tx, held rules, now time.Time) (stopped int32, err error) {
-	ids := held.holds[0].DeviceIds
+func (s *Service) stopCoveredRuns(ctx context.Context, tx *postgres.Tx, row *ent.Hold, types *catalog, now time.Time) (int32, error) {
+	covered := map[int64]int64{}
+	batch := &pgx.Batch{}
 
-	if len(ids) == 0 {
-		batch := &pgx.Batch{}
-		collectColumn(batch.Queue(selectDevicesWithOpenRuns), &ids)
-
-		if err := tx.Send(ctx, batch); err != nil {
-			return 0, err
-		}
+	if len(row.DeviceIds) > 0 {
+		collectPairs(batch.Queue(selectOpenRunsOfDevices, row.DeviceIds), covered)
+	} else {
+		collectPairs(batch.Queue(selectOpenRunsWithLabels, row.Labels), covered)
 	}
 
-	for len(ids) > 0 {
-		devices, err := loadDevices(ctx, tx, ids, now)
-		if err != nil {
-			return 0, err
-		}
-
-		var covered []*run
-		for _, d := range devices {
-			covered = append(covered, filter(d.runs, func(r *run) bool { return held.applyHolds(r, now) })...)
-		}
-
-		if err := s.saveForLeader(ctx, tx, nil, covered, now); err != nil {
-			return 0, err
-		}
-
-		stopped += int32(len(covered))
-		ids = ids[len(devices):]
+	if err := tx.Send(ctx, batch); err != nil {
+		return 0, err
 	}
 
-	return stopped, nil
+	held := rules{holds: []*ent.Hold{row}, types: types}
+
+	// The statement has matched the labels already.
+	return s.stopRuns(ctx, tx, slices.Collect(maps.Keys(covered)), now, func(r *run) bool { return held.applyHolds(r, row.Labels, now) })
 }
 
 // sendHoldCommand gives each device a one-off job, ahead of those with the default priority.

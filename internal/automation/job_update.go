@@ -3,9 +3,12 @@ package automation
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"buf.build/go/protovalidate"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/jobrun"
@@ -55,7 +58,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 			return nil
 		}
 
-		if err := s.settleRuns(ctx, tx, old, !row.Enabled, "the job was disabled", now); err != nil {
+		if err := s.settleRuns(ctx, tx, row, "the job was disabled", now); err != nil {
 			return err
 		}
 
@@ -84,7 +87,10 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 
 		now := s.now()
 
-		if err := s.settleRuns(ctx, tx, old, true, "the job was deleted", now); err != nil {
+		gone := *old
+		gone.Enabled = false
+
+		if err := s.settleRuns(ctx, tx, &gone, "the job was deleted", now); err != nil {
 			return err
 		}
 
@@ -142,31 +148,41 @@ func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catal
 	return row, nil
 }
 
-// settleRuns prepares for a change to a job. It opens the occurrences that are due but that the leader has not come
-// to, so that the change drops none silently. If asked, it then cancels the job's scheduled runs.
-func (s *Service) settleRuns(ctx context.Context, tx *postgres.Tx, row *ent.Job, cancel bool, why string, now time.Time) error {
-	devices, err := loadDevices(ctx, tx, []string{row.DeviceID}, now)
+// settleRuns comes before a job is changed into row. It opens the occurrences that are due but that the leader has
+// not come to, so that the change drops none silently. Then it stops the runs that the new labels put on hold and,
+// if the job is to be disabled, the scheduled ones.
+func (s *Service) settleRuns(ctx context.Context, tx *postgres.Tx, row *ent.Job, whyDisabled string, now time.Time) error {
+	v, err := s.beginVisit(ctx, tx, []string{row.DeviceID}, nil, now)
 	if err != nil {
 		return err
 	}
 
-	due := filter(devices[0].due, func(j *dueJob) bool { return j.ID == row.ID })
-	runs := filter(devices[0].runs, func(r *run) bool { return r.JobID == row.ID && r.Origin == jobrun.OriginScheduled })
+	v.devices[0].due = filter(v.devices[0].due, func(j *dueJob) bool { return j.ID == row.ID })
 
-	rules, err := s.loadRules(ctx, tx, oldestDue(due, now))
-	if err != nil {
+	if err := v.openDue(ctx); err != nil {
 		return err
 	}
 
-	for _, job := range due {
-		runs = append(runs, job.open(rules.types, now)...)
+	jobs, runs := v.touched()
+	if err := s.saveForLeader(ctx, tx, jobs, runs, now); err != nil {
+		return err
 	}
 
-	for _, r := range runs {
-		if !rules.applyHolds(r, now) && cancel {
-			r.stop(codeCancelled, why, now)
-		}
+	jobOfRun := map[int64]int64{}
+
+	batch := &pgx.Batch{}
+	collectPairs(batch.Queue(selectOpenRunsOfDevices, []string{row.DeviceID}), jobOfRun)
+
+	if err := tx.Send(ctx, batch); err != nil {
+		return err
 	}
 
-	return s.saveForLeader(ctx, tx, due, runs, now)
+	ids := filter(slices.Collect(maps.Keys(jobOfRun)), func(id int64) bool { return jobOfRun[id] == row.ID })
+
+	_, err = s.stopRuns(ctx, tx, ids, now, func(r *run) bool {
+		return v.rules.applyHolds(r, row.Labels, now) ||
+			!row.Enabled && r.Origin == jobrun.OriginScheduled && r.stop(codeCancelled, whyDisabled, now)
+	})
+
+	return err
 }

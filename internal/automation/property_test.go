@@ -108,11 +108,15 @@ func (p *play) recover() {
 func (p *play) checkHistory() {
 	t := p.t
 	attempts := map[string][]*automationv1.Attempt{}
-	sends := 0
+	sends, endings := 0, map[int64]int{}
+
+	for _, event := range p.events() {
+		endings[cmp.Or(event.GetJobCompleted(), event.GetJobFailed()).GetId()]++
+	}
 
 	for _, run := range p.runs(nil) {
 		require.Contains(t, []automationv1.RunStatus{acked, failed}, run.GetStatus(), "a run was forgotten: %v", run)
-		require.Len(t, p.endings(run.GetId()), 1, run)
+		require.Equal(t, 1, endings[run.GetId()], run)
 
 		attempts[run.GetDeviceId()] = append(attempts[run.GetDeviceId()], run.GetAttempts()...)
 		sends += int(run.GetAttempt())

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -32,8 +30,7 @@ func (s *Service) ReportResults(
 	results := request.GetResults()
 	runsByShard := map[int16][]int64{}
 
-	batch := &pgx.Batch{}
-	batch.Queue(probeIndexesOnly)
+	batch := postgres.IndexedBatch()
 	collectPairs(batch.Queue(selectShardsOfRuns, each(results, (*automationv1.Result).GetRunId)), runsByShard)
 
 	if err := s.db.Send(ctx, batch); err != nil {

@@ -44,14 +44,17 @@ func (s *Service) loadRules(ctx context.Context, tx *postgres.Tx, since time.Tim
 	return loaded, err
 }
 
-// applyHolds stops the run if a hold covers it, and reports whether it did. An occurrence that fell inside a hold
-// stays held even if the leader comes to it only after the hold has ended.
-func (rules rules) applyHolds(r *run, now time.Time) bool {
+// applyHolds stops a run of a job with those labels if a hold covers it, and reports whether it did. An occurrence
+// that fell inside a hold stays held even if the leader comes to it only after the hold has ended.
+//
+// Holds are applied when a run is opened, when a hold is created and when a job changes. So no waiting run is ever
+// covered, and sending need not look.
+func (rules rules) applyHolds(r *run, labels map[string]string, now time.Time) bool {
 	for _, hold := range rules.holds {
 		end := earliest(hold.Until, hold.ReleasedAt)
 		fellInside := r.ID == 0 && r.Origin == jobrun.OriginScheduled && end != nil && r.ScheduledAt.Before(*end)
 
-		if (inForce(hold, now) || fellInside) && covers(hold, r) && !rules.types.safe(r.CommandType) {
+		if (inForce(hold, now) || fellInside) && covers(hold, r.DeviceID, labels) && !rules.types.safe(r.CommandType) {
 			return r.stop(codeOnHold, fmt.Sprintf("hold %d: %s", hold.ID, hold.Reason), now)
 		}
 	}
@@ -64,13 +67,13 @@ func inForce(hold *ent.Hold, now time.Time) bool {
 }
 
 // covers expects the hold's devices to be sorted.
-func covers(hold *ent.Hold, r *run) bool {
-	if _, listed := slices.BinarySearch(hold.DeviceIds, r.DeviceID); !listed && len(hold.DeviceIds) > 0 {
+func covers(hold *ent.Hold, deviceID string, labels map[string]string) bool {
+	if _, listed := slices.BinarySearch(hold.DeviceIds, deviceID); !listed && len(hold.DeviceIds) > 0 {
 		return false
 	}
 
 	for key, wanted := range hold.Labels {
-		if value, ok := r.labels[key]; !ok || value != wanted {
+		if value, ok := labels[key]; !ok || value != wanted {
 			return false
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/column"
-	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 )
 
@@ -29,10 +28,6 @@ const (
 type run struct {
 	ent.JobRun
 
-	// labels and backlog are the job's, as it is now. They are loaded only with a device's runs.
-	labels  map[string]string
-	backlog job.Backlog
-
 	// changed says that the row must be written.
 	changed bool
 	// announced says that the run was sent or ended, which takes an event.
@@ -43,7 +38,7 @@ type run struct {
 
 // newRun opens a queued run of the job.
 func newRun(of *ent.Job, origin jobrun.Origin, scheduledAt time.Time, types *catalog, now time.Time) *run {
-	r := &run{labels: of.Labels, backlog: of.Backlog, changed: true, JobRun: ent.JobRun{
+	r := &run{changed: true, JobRun: ent.JobRun{
 		JobID:          of.ID,
 		DeviceID:       of.DeviceID,
 		ScheduledAt:    scheduledAt,
@@ -69,6 +64,7 @@ func newRun(of *ent.Job, origin jobrun.Origin, scheduledAt time.Time, types *cat
 
 	if lateness := *cmp.Or(of.MaxLateness, &kind.MaxLateness); lateness > 0 {
 		r.SendBy = new(scheduledAt.Add(lateness).Truncate(time.Microsecond))
+		r.WakeAt = r.SendBy
 	}
 
 	return r

@@ -13,7 +13,7 @@ import (
 
 // save writes the runs that have changed and the jobs that have moved on, in one round trip, and logs their events.
 func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, runs []*run, now time.Time) error {
-	jobs = filter(jobs, func(j *dueJob) bool { return j.opened })
+	jobs = filter(jobs, func(j *dueJob) bool { return j.advanced })
 	runs = filter(runs, func(r *run) bool { return r.changed })
 	opened := filter(runs, func(r *run) bool { return r.ID == 0 })
 

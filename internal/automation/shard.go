@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"hash/crc32"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -26,8 +24,7 @@ func shardOf(deviceID string) int16 {
 // lockShards waits until no other transaction can change the shards' runs. Give them in rising order, and read the
 // clock only afterwards, so that what the last holder did is in the past.
 func lockShards(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
-	batch := &pgx.Batch{}
-	batch.Queue(probeIndexesOnly)
+	batch := postgres.IndexedBatch()
 
 	for _, shard := range shards {
 		batch.Queue(lockShard, shard)

@@ -5,28 +5,26 @@ import (
 )
 
 // The set-based statements, each beside the fields that it is scanned into. They reach rows only through named
-// devices or ids, so their cost follows the work in hand and not the size of the tables.
-
-// probeIndexesOnly lasts for the transaction. Without it, a plan that was cached while a table was small, or made
-// from stale statistics, would read the whole table on every pass.
-const probeIndexesOnly = `
-	SELECT set_config(method, 'off', true)
-	FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan', 'enable_hashjoin', 'enable_mergejoin']) method`
+// devices or ids, so their cost follows the work in hand and not the size of the tables. Send them in a
+// postgres.IndexedBatch, or after lockShards, which is one.
 
 const lockShard = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, $1)`
 
-// Devices that a caller handed over come first. $3 are the shelved devices.
-const selectDueDevices = `
-	(SELECT device_id FROM automation_job_runs
-	 WHERE shard = $1 AND wake_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4)
-	UNION ALL
-	(SELECT device_id FROM automation_jobs
-	 WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at LIMIT $4)`
+// The two statements that find a shard's work. $3 are the shelved devices.
+const (
+	selectWokenRuns = `
+		SELECT device_id, id FROM automation_job_runs
+		WHERE shard = $1 AND wake_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
+	selectDueDevices = `
+		SELECT device_id FROM automation_jobs
+		WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at LIMIT $4`
+)
 
+// Not min(), which stale statistics turn into a scan of every row to come.
 const selectNextDue = `
 	SELECT least(
-		(SELECT min(wake_at) FROM automation_job_runs WHERE shard = $1 AND wake_at > $2),
-		(SELECT min(next_run_at) FROM automation_jobs WHERE shard = $1 AND next_run_at > $2))`
+		(SELECT wake_at FROM automation_job_runs WHERE shard = $1 AND wake_at > $2 ORDER BY wake_at LIMIT 1),
+		(SELECT next_run_at FROM automation_jobs WHERE shard = $1 AND next_run_at > $2 ORDER BY next_run_at LIMIT 1))`
 
 // OFFSET 0 keeps a subquery from being flattened, so that it is run once for each device.
 const selectDueJobs = `
@@ -36,9 +34,9 @@ const selectDueJobs = `
 		CASE WHEN j.last_run_at >= j.next_run_at THEN (
 			SELECT max(scheduled_at) FROM automation_job_runs
 			WHERE job_id = j.id AND scheduled_at BETWEEN j.next_run_at AND $3 AND origin = 'scheduled') END
-	FROM unnest($1::text[]) WITH ORDINALITY device (id, place),
+	FROM unnest($2::text[]) device (id),
 		LATERAL (SELECT * FROM automation_jobs WHERE device_id = device.id AND next_run_at <= $3 OFFSET 0) j
-	ORDER BY device.place LIMIT $2`
+	LIMIT $1`
 
 func dueJobFields(j *dueJob) []any {
 	return []any{
@@ -63,32 +61,62 @@ func runFields(r *run) []any {
 	}
 }
 
-// openRunsOfDevice probes the device lock and the queue, which are two partial indexes.
-const openRunsOfDevice = `
-	SELECT * FROM automation_job_runs WHERE device_id = device.id AND status = 'sent'
-	UNION ALL
-	SELECT * FROM automation_job_runs WHERE device_id = device.id AND status = 'queued'
-	OFFSET 0`
+const (
+	selectRuns     = `SELECT ` + runColumns + ` FROM automation_job_runs r WHERE id = ANY `
+	selectRunsByID = selectRuns + `($1)`
 
-const selectOpenRuns = `
-	SELECT ` + runColumns + `, j.labels, j.backlog
-	FROM unnest($1::text[]) WITH ORDINALITY device (id, place),
-		LATERAL (` + openRunsOfDevice + `) r,
-		LATERAL (SELECT labels, backlog FROM automation_jobs WHERE id = r.job_id OFFSET 0) j
-	ORDER BY device.place LIMIT $2`
+	lockOfDevice  = `FROM automation_job_runs WHERE device_id = device.id AND status = 'sent'`
+	queueOfDevice = `FROM automation_job_runs WHERE device_id = device.id AND status = 'queued'`
+)
 
-func openRunFields(r *run) []any {
-	return append(runFields(r), &r.labels, (*string)(&r.backlog))
-}
+// The runs in flight to the devices, and the woken runs $2 if they are still open.
+const selectActiveRuns = selectRuns + `($2::bigint[] || ARRAY(
+		SELECT sent.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + lockOfDevice + ` OFFSET 0) sent))
+	AND status NOT IN ('acked', 'failed')`
 
-const selectRunsByID = `SELECT ` + runColumns + ` FROM automation_job_runs r WHERE id = ANY ($1)`
+const selectDevicesWithQueues = `
+	SELECT device.id FROM unnest($1::text[]) device (id), LATERAL (SELECT ` + queueOfDevice + ` LIMIT 1) queued`
+
+// The next three read the part of a queue that a rule needs. Each takes a limit, and the ids to leave out.
+
+// The unsent scheduled runs of each job, less the newest that it has room for.
+const selectDisplacedRuns = selectRuns + `(ARRAY(
+	SELECT displaced.id FROM unnest($3::text[], $4::bigint[], $5::int[]) device (id, job_id, room), LATERAL (
+		SELECT id FROM (SELECT id, job_id, attempt, scheduled_at ` + queueOfDevice + ` AND origin = 'scheduled' OFFSET 0) queued
+		WHERE job_id = device.job_id AND attempt = 0 AND id NOT IN (SELECT unnest($2::bigint[]))
+		ORDER BY scheduled_at DESC OFFSET device.room) displaced
+	LIMIT $1))`
+
+// Each device's best run that is free to go at $4. The order is that of rank.
+const selectBestRuns = selectRuns + `(ARRAY(
+	SELECT best.id FROM unnest($3::text[]) device (id), LATERAL (
+		SELECT id ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[]))
+			AND coalesce(next_attempt_at <= $4, true) AND coalesce(send_by > $4, true)
+		ORDER BY origin, priority, scheduled_at, job_id LIMIT 1) best
+	LIMIT $1))`
+
+// Each device's waiting runs of a type that count as older than an instant.
+const selectOlderRuns = selectRuns + `(ARRAY(
+	SELECT older.id FROM unnest($3::text[], $4::text[], $5::timestamptz[]) device (id, command_type, instant), LATERAL (
+		SELECT id ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[])) AND command_type = device.command_type
+			AND scheduled_at <= device.instant AND (scheduled_at < device.instant OR attempt > 0)
+		OFFSET 0) older
+	LIMIT $1))`
+
+// The open runs of some devices, with their jobs.
+const selectOpenRunsOfDevices = `
+	SELECT open.id, open.job_id FROM unnest($1::text[]) device (id), LATERAL (
+		SELECT id, job_id ` + lockOfDevice + ` UNION ALL SELECT id, job_id ` + queueOfDevice + ` OFFSET 0) open`
+
+// The open runs of all the jobs that have some labels, with those jobs.
+const selectOpenRunsWithLabels = `
+	SELECT id, job_id FROM (
+		SELECT id, job_id FROM automation_job_runs WHERE status = 'sent'
+		UNION ALL
+		SELECT id, job_id FROM automation_job_runs WHERE status = 'queued') open
+	WHERE $1::jsonb IS NULL OR (SELECT labels @> $1 FROM automation_jobs WHERE id = open.job_id)`
 
 const selectShardsOfRuns = `SELECT shard, array_agg(id) FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
-
-const selectDevicesWithOpenRuns = `
-	SELECT device_id FROM automation_job_runs WHERE status = 'sent'
-	UNION
-	SELECT device_id FROM automation_job_runs WHERE status = 'queued'`
 
 const selectDeviceLocks = `SELECT device_id, id FROM automation_job_runs WHERE status = 'sent' AND device_id = ANY ($1)`
 
@@ -96,7 +124,8 @@ const selectDeviceLocks = `SELECT device_id, id FROM automation_job_runs WHERE s
 // that of any run of its own in the current second.
 const selectLatestInstants = `
 	SELECT greatest(
-		(SELECT max(scheduled_at) FROM (` + openRunsOfDevice + `) r),
+		(SELECT scheduled_at ` + lockOfDevice + `),
+		(SELECT max(scheduled_at) FROM (SELECT scheduled_at ` + queueOfDevice + ` AND scheduled_at >= $3 OFFSET 0) queued),
 		(SELECT max(scheduled_at) FROM automation_job_runs
 		 WHERE job_id = device.job_id AND scheduled_at BETWEEN $3 AND $3::timestamptz + interval '1 second'))
 	FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY device (id, job_id, place)
@@ -152,13 +181,12 @@ const advanceJobs = `
 	FROM unnest($1::bigint[], $2::timestamptz[], $3::timestamptz[]) new (id, next_run_at, last_run_at)
 	WHERE j.id = new.id`
 
-// Any one of a device's queued runs will do: the leader looks at them all. Its updated_at says since when.
+// Any one of a device's queued runs will do, since the leader visits the device. Its updated_at says since when.
 const handOverDevices = `
 	WITH woken AS (
 		UPDATE automation_job_runs r SET wake_at = $2, updated_at = CASE wake_at WHEN $2 THEN updated_at ELSE $3 END
-		FROM unnest($1::text[]) device (id),
-			LATERAL (SELECT id FROM automation_job_runs WHERE device_id = device.id AND status = 'queued' LIMIT 1) queued
-		WHERE r.id = queued.id
+		WHERE id = ANY (ARRAY(
+			SELECT queued.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + queueOfDevice + ` LIMIT 1) queued))
 		RETURNING r.shard
 	)
 	SELECT DISTINCT shard FROM woken`

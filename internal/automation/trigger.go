@@ -124,9 +124,9 @@ func (s *Service) openManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*e
 
 	for i, row := range jobs {
 		runs[i] = newRun(row, jobrun.OriginManual, manualInstant(latest[i], now), rules.types, now)
-		rules.applyHolds(runs[i], now)
+		rules.applyHolds(runs[i], row.Labels, now)
 
-		triggered[i] = &dueJob{opened: true, Job: ent.Job{ID: row.ID, NextRunAt: row.NextRunAt, LastRunAt: &runs[i].ScheduledAt}}
+		triggered[i] = &dueJob{advanced: true, Job: ent.Job{ID: row.ID, NextRunAt: row.NextRunAt, LastRunAt: &runs[i].ScheduledAt}}
 	}
 
 	return runs, s.saveForLeader(ctx, tx, triggered, runs, now)

@@ -32,6 +32,8 @@ type Type struct {
 	MaxLateness time.Duration
 	// Safe says that holds let the command through.
 	Safe bool
+	// Superseded names the types whose older commands this one may end.
+	Superseded []string
 
 	message     protoreflect.MessageDescriptor
 	validator   protovalidate.Validator
@@ -87,6 +89,7 @@ func newType(message protoreflect.MessageDescriptor, source string) (*Type, erro
 		Name:        options.GetName(),
 		MaxLateness: lateness,
 		Safe:        options.GetSafe(),
+		Superseded:  options.GetSupersedes(),
 		message:     message,
 		validator:   validator,
 		description: description,

@@ -139,7 +139,7 @@ func (l *Log) read(ctx context.Context, cursor int64, filter Filter) (stretch, e
 		bytes int
 	)
 
-	batch := &pgx.Batch{}
+	batch := postgres.IndexedBatch()
 	batch.Queue(readEvents, cursor, cursor+readPositions, filter.Type, filter.Keys, readBytes).
 		Query(func(rows pgx.Rows) error {
 			columns := []any{&read.span.Purged, &read.span.Head, &event.Position, &event.Type, &event.Key, &event.Body}

@@ -32,7 +32,7 @@ func (l *Log) Purge(ctx context.Context, cutoff time.Time) error {
 		var last *int64
 
 		err := l.db.Tx(ctx, func(tx *postgres.Tx) error {
-			batch := &pgx.Batch{}
+			batch := postgres.IndexedBatch()
 			batch.Queue(deleteOldest, cutoff, purgeBatch).QueryRow(func(row pgx.Row) error { return row.Scan(&last) })
 
 			if err := tx.Send(ctx, batch); err != nil || last == nil {

@@ -25,7 +25,7 @@ func (db *DB) Purge(ctx context.Context, table, condition string, args ...any) e
 		SELECT last FROM stretch`, table, condition, len(args)+1, purgeBatch)
 
 	for after := new(int64(0)); after != nil; {
-		batch := &pgx.Batch{}
+		batch := IndexedBatch()
 		batch.Queue(statement, append(args[:len(args):len(args)], *after)...).
 			QueryRow(func(row pgx.Row) error { return row.Scan(&after) })
 
