@@ -117,7 +117,7 @@ func (c *commandTypePutCommand) read(input io.Reader) (string, error) {
 		return "", fmt.Errorf("%s is larger than 64 KiB, the limit for a command type", name)
 	}
 
-	source, _, err := transform.String(unicode.BOMOverride(encoding.UTF8Validator), string(content))
+	source, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(content))
 	if err != nil {
 		return "", fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", name)
 	}

@@ -76,6 +76,9 @@ func TestPutRefusesBadFiles(t *testing.T) {
 	s.stdin = strings.NewReader("message {")
 	s.refuse("source", "command-type put -")
 
+	s.stdin = strings.NewReader("\ufeff// g\xfcbre")
+	s.refuse("save it as UTF-8", "command-type put -")
+
 	// This input never ends.
 	s.stdin = rand.Reader
 	s.refuse("larger than 64 KiB", "command-type put -")

@@ -44,15 +44,10 @@ func list[Request proto.Message, Response page](
 		proto.Merge(whole, next)
 		setField(whole, "next_page_token", next.GetNextPageToken())
 
-		if next.GetNextPageToken() == "" {
-			return whole, nil
-		}
-
 		items := next.ProtoReflect().Descriptor().Fields().ByNumber(1)
+		remaining -= int64(next.ProtoReflect().Get(items).List().Len())
 
-		if remaining -= int64(next.ProtoReflect().Get(items).List().Len()); limit > 0 && remaining <= 0 {
-			server.note("There are more than these %d; raise --limit, or give --limit 0 for all.", limit)
-
+		if next.GetNextPageToken() == "" || limit > 0 && remaining <= 0 {
 			return whole, nil
 		}
 	}

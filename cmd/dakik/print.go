@@ -60,7 +60,14 @@ func (p printer) showList(response proto.Message, plural, heading string, rows t
 		return p.show(response, nil)
 	}
 
-	return p.show(response, append(table{strings.Split(heading, ",")}, rows...))
+	err := p.show(response, append(table{strings.Split(heading, ",")}, rows...))
+
+	// Said last, where a long table cannot push it off the screen.
+	if paged, ok := response.(page); ok && paged.GetNextPageToken() != "" {
+		p.note("There are more %s; raise --limit, or give --limit 0 for all.", plural)
+	}
+
+	return err
 }
 
 // showJSON prints on one line if indent is empty. Empty lists and false are spelled out, for jq's sake.
