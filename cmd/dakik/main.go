@@ -24,6 +24,7 @@ type commandLine struct {
 	CommandType commandTypeCommand `cmd:"" env:"-" help:"See and add the kinds of command."`
 	Key         keyCommand         `cmd:"" env:"-" help:"Create and revoke API keys."`
 	Audit       auditCommand       `cmd:"" env:"-" help:"See who changed what, newest first."`
+	Status      statusCommand      `cmd:"" env:"-" help:"Show the leader, and how the service is doing against its targets."`
 	Schedule    scheduleCommand    `cmd:"" env:"-" help:"Try out a schedule, without a server."`
 }
 

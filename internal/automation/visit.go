@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// batchDevices is how many devices a statement names. Much smaller batches make a burst half as long again.
+	// batchDevices is how many devices a statement names. It spreads the cost of a round trip and a commit.
 	batchDevices = 2000
 	// batchRows bounds the memory and the length of a visit to several devices. One device alone is always taken whole.
 	batchRows = 10_000

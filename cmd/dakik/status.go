@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+)
+
+type statusCommand struct{ remoteFlags }
+
+func (*statusCommand) Run(ctx context.Context, server *remote) error {
+	status, err := call(ctx, server, server.Admin.GetStatus, &adminv1.GetStatusRequest{})
+	if err != nil {
+		return err
+	}
+
+	leader := "none"
+	if held := status.GetLeader(); held != nil {
+		leader = fmt.Sprintf("%s, since %s", held.GetReplica(), timeText(held.GetSince()))
+	}
+
+	targets := status.GetTargets()
+
+	return server.show(status, details(table{
+		{"Version", status.GetVersion()},
+		{"Replica", status.GetReplica()},
+		{"Leader", leader},
+		{"Runs", fmt.Sprintf("%d acked, %d faulted and %d withdrawn since %s",
+			targets.GetRunsAcked(), targets.GetRunsFaulted(), targets.GetRunsWithdrawn(), timeText(targets.GetSince()))},
+		{"Success", percentText(targets.SuccessRate)},
+		{"Duplicates", percentText(targets.DuplicateRate)},
+		{"Drift, p95", durationText(targets.GetDriftP95())},
+		{"Drift, longest", durationText(targets.GetDriftMax())},
+		{"Latency, p95", durationText(targets.GetDispatchLatencyP95())},
+	}))
+}
+
+func percentText(share *float64) string {
+	if share == nil {
+		return ""
+	}
+
+	return fmt.Sprintf("%.2f%%", 100**share)
+}
