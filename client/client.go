@@ -14,6 +14,7 @@ import (
 
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
+	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 )
 
 // A page of 1,000 jobs with full payloads is many times Connect's default of 4 MiB.
@@ -39,6 +40,9 @@ type Client struct {
 
 	// Gateway carries commands and results. Most gateways want [Client.RunGateway] instead.
 	Gateway automationv1connect.GatewayServiceClient
+
+	// Notification manages the daily mail.
+	Notification notificationv1connect.NotificationServiceClient
 
 	// Admin manages keys, and reads the audit trail and the status.
 	Admin adminv1connect.AdminServiceClient
@@ -66,9 +70,10 @@ func Dial(config Config) (*Client, error) {
 	connection := connect.NewClient(transport, authorize(key))
 
 	return &Client{
-		Automation: automationv1connect.NewAutomationServiceClient(connection),
-		Gateway:    automationv1connect.NewGatewayServiceClient(connection),
-		Admin:      adminv1connect.NewAdminServiceClient(connection),
+		Automation:   automationv1connect.NewAutomationServiceClient(connection),
+		Gateway:      automationv1connect.NewGatewayServiceClient(connection),
+		Notification: notificationv1connect.NewNotificationServiceClient(connection),
+		Admin:        adminv1connect.NewAdminServiceClient(connection),
 	}, nil
 }
 

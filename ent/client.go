@@ -16,14 +16,21 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/dakik-dev/dakik/ent/apikey"
+	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
+	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/commandtype"
+	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
+	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/tally"
 )
@@ -35,14 +42,22 @@ type Client struct {
 	Schema *migrate.Schema
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
+	// Approver is the client for interacting with the Approver builders.
+	Approver *ApproverClient
 	// AuditEntry is the client for interacting with the AuditEntry builders.
 	AuditEntry *AuditEntryClient
+	// BlocklistEntry is the client for interacting with the BlocklistEntry builders.
+	BlocklistEntry *BlocklistEntryClient
 	// CommandType is the client for interacting with the CommandType builders.
 	CommandType *CommandTypeClient
+	// Day is the client for interacting with the Day builders.
+	Day *DayClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
 	EventLog *EventLogClient
+	// FailingDuty is the client for interacting with the FailingDuty builders.
+	FailingDuty *FailingDutyClient
 	// Hold is the client for interacting with the Hold builders.
 	Hold *HoldClient
 	// Job is the client for interacting with the Job builders.
@@ -51,6 +66,12 @@ type Client struct {
 	JobRun *JobRunClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
+	// MailSettings is the client for interacting with the MailSettings builders.
+	MailSettings *MailSettingsClient
+	// Notice is the client for interacting with the Notice builders.
+	Notice *NoticeClient
+	// Recipient is the client for interacting with the Recipient builders.
+	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
 	// Tally is the client for interacting with the Tally builders.
@@ -67,14 +88,21 @@ func NewClient(opts ...Option) *Client {
 func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.APIKey = NewAPIKeyClient(c.config)
+	c.Approver = NewApproverClient(c.config)
 	c.AuditEntry = NewAuditEntryClient(c.config)
+	c.BlocklistEntry = NewBlocklistEntryClient(c.config)
 	c.CommandType = NewCommandTypeClient(c.config)
+	c.Day = NewDayClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.EventLog = NewEventLogClient(c.config)
+	c.FailingDuty = NewFailingDutyClient(c.config)
 	c.Hold = NewHoldClient(c.config)
 	c.Job = NewJobClient(c.config)
 	c.JobRun = NewJobRunClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
+	c.MailSettings = NewMailSettingsClient(c.config)
+	c.Notice = NewNoticeClient(c.config)
+	c.Recipient = NewRecipientClient(c.config)
 	c.Request = NewRequestClient(c.config)
 	c.Tally = NewTallyClient(c.config)
 }
@@ -167,19 +195,26 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:         ctx,
-		config:      cfg,
-		APIKey:      NewAPIKeyClient(cfg),
-		AuditEntry:  NewAuditEntryClient(cfg),
-		CommandType: NewCommandTypeClient(cfg),
-		Event:       NewEventClient(cfg),
-		EventLog:    NewEventLogClient(cfg),
-		Hold:        NewHoldClient(cfg),
-		Job:         NewJobClient(cfg),
-		JobRun:      NewJobRunClient(cfg),
-		Lease:       NewLeaseClient(cfg),
-		Request:     NewRequestClient(cfg),
-		Tally:       NewTallyClient(cfg),
+		ctx:            ctx,
+		config:         cfg,
+		APIKey:         NewAPIKeyClient(cfg),
+		Approver:       NewApproverClient(cfg),
+		AuditEntry:     NewAuditEntryClient(cfg),
+		BlocklistEntry: NewBlocklistEntryClient(cfg),
+		CommandType:    NewCommandTypeClient(cfg),
+		Day:            NewDayClient(cfg),
+		Event:          NewEventClient(cfg),
+		EventLog:       NewEventLogClient(cfg),
+		FailingDuty:    NewFailingDutyClient(cfg),
+		Hold:           NewHoldClient(cfg),
+		Job:            NewJobClient(cfg),
+		JobRun:         NewJobRunClient(cfg),
+		Lease:          NewLeaseClient(cfg),
+		MailSettings:   NewMailSettingsClient(cfg),
+		Notice:         NewNoticeClient(cfg),
+		Recipient:      NewRecipientClient(cfg),
+		Request:        NewRequestClient(cfg),
+		Tally:          NewTallyClient(cfg),
 	}, nil
 }
 
@@ -197,19 +232,26 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:         ctx,
-		config:      cfg,
-		APIKey:      NewAPIKeyClient(cfg),
-		AuditEntry:  NewAuditEntryClient(cfg),
-		CommandType: NewCommandTypeClient(cfg),
-		Event:       NewEventClient(cfg),
-		EventLog:    NewEventLogClient(cfg),
-		Hold:        NewHoldClient(cfg),
-		Job:         NewJobClient(cfg),
-		JobRun:      NewJobRunClient(cfg),
-		Lease:       NewLeaseClient(cfg),
-		Request:     NewRequestClient(cfg),
-		Tally:       NewTallyClient(cfg),
+		ctx:            ctx,
+		config:         cfg,
+		APIKey:         NewAPIKeyClient(cfg),
+		Approver:       NewApproverClient(cfg),
+		AuditEntry:     NewAuditEntryClient(cfg),
+		BlocklistEntry: NewBlocklistEntryClient(cfg),
+		CommandType:    NewCommandTypeClient(cfg),
+		Day:            NewDayClient(cfg),
+		Event:          NewEventClient(cfg),
+		EventLog:       NewEventLogClient(cfg),
+		FailingDuty:    NewFailingDutyClient(cfg),
+		Hold:           NewHoldClient(cfg),
+		Job:            NewJobClient(cfg),
+		JobRun:         NewJobRunClient(cfg),
+		Lease:          NewLeaseClient(cfg),
+		MailSettings:   NewMailSettingsClient(cfg),
+		Notice:         NewNoticeClient(cfg),
+		Recipient:      NewRecipientClient(cfg),
+		Request:        NewRequestClient(cfg),
+		Tally:          NewTallyClient(cfg),
 	}, nil
 }
 
@@ -239,8 +281,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.AuditEntry, c.CommandType, c.Event, c.EventLog, c.Hold, c.Job,
-		c.JobRun, c.Lease, c.Request, c.Tally,
+		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.CommandType, c.Day,
+		c.Event, c.EventLog, c.FailingDuty, c.Hold, c.Job, c.JobRun, c.Lease,
+		c.MailSettings, c.Notice, c.Recipient, c.Request, c.Tally,
 	} {
 		n.Use(hooks...)
 	}
@@ -250,8 +293,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.AuditEntry, c.CommandType, c.Event, c.EventLog, c.Hold, c.Job,
-		c.JobRun, c.Lease, c.Request, c.Tally,
+		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.CommandType, c.Day,
+		c.Event, c.EventLog, c.FailingDuty, c.Hold, c.Job, c.JobRun, c.Lease,
+		c.MailSettings, c.Notice, c.Recipient, c.Request, c.Tally,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -262,14 +306,22 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 	switch m := m.(type) {
 	case *APIKeyMutation:
 		return c.APIKey.mutate(ctx, m)
+	case *ApproverMutation:
+		return c.Approver.mutate(ctx, m)
 	case *AuditEntryMutation:
 		return c.AuditEntry.mutate(ctx, m)
+	case *BlocklistEntryMutation:
+		return c.BlocklistEntry.mutate(ctx, m)
 	case *CommandTypeMutation:
 		return c.CommandType.mutate(ctx, m)
+	case *DayMutation:
+		return c.Day.mutate(ctx, m)
 	case *EventMutation:
 		return c.Event.mutate(ctx, m)
 	case *EventLogMutation:
 		return c.EventLog.mutate(ctx, m)
+	case *FailingDutyMutation:
+		return c.FailingDuty.mutate(ctx, m)
 	case *HoldMutation:
 		return c.Hold.mutate(ctx, m)
 	case *JobMutation:
@@ -278,6 +330,12 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.JobRun.mutate(ctx, m)
 	case *LeaseMutation:
 		return c.Lease.mutate(ctx, m)
+	case *MailSettingsMutation:
+		return c.MailSettings.mutate(ctx, m)
+	case *NoticeMutation:
+		return c.Notice.mutate(ctx, m)
+	case *RecipientMutation:
+		return c.Recipient.mutate(ctx, m)
 	case *RequestMutation:
 		return c.Request.mutate(ctx, m)
 	case *TallyMutation:
@@ -420,6 +478,155 @@ func (c *APIKeyClient) mutate(ctx context.Context, m *APIKeyMutation) (Value, er
 	}
 }
 
+// ApproverClient is a client for the Approver schema.
+type ApproverClient struct {
+	config
+}
+
+// NewApproverClient returns a client for the Approver from the given config.
+func NewApproverClient(c config) *ApproverClient {
+	return &ApproverClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `approver.Hooks(f(g(h())))`.
+func (c *ApproverClient) Use(hooks ...Hook) {
+	c.hooks.Approver = append(c.hooks.Approver, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `approver.Intercept(f(g(h())))`.
+func (c *ApproverClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Approver = append(c.inters.Approver, interceptors...)
+}
+
+// Create returns a builder for creating a Approver entity.
+func (c *ApproverClient) Create() *ApproverCreate {
+	mutation := newApproverMutation(c.config, OpCreate)
+	return &ApproverCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Approver entities.
+func (c *ApproverClient) CreateBulk(builders ...*ApproverCreate) *ApproverCreateBulk {
+	return &ApproverCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ApproverClient) MapCreateBulk(slice any, setFunc func(*ApproverCreate, int)) *ApproverCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ApproverCreateBulk{err: fmt.Errorf("calling to ApproverClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ApproverCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ApproverCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Approver.
+func (c *ApproverClient) Update() *ApproverUpdate {
+	mutation := newApproverMutation(c.config, OpUpdate)
+	return &ApproverUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ApproverClient) UpdateOne(_m *Approver) *ApproverUpdateOne {
+	mutation := newApproverMutation(c.config, OpUpdateOne, withApprover(_m))
+	return &ApproverUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ApproverClient) UpdateOneID(id int64) *ApproverUpdateOne {
+	mutation := newApproverMutation(c.config, OpUpdateOne, withApproverID(id))
+	return &ApproverUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Approver.
+func (c *ApproverClient) Delete() *ApproverDelete {
+	mutation := newApproverMutation(c.config, OpDelete)
+	return &ApproverDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ApproverClient) DeleteOne(_m *Approver) *ApproverDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ApproverClient) DeleteOneID(id int64) *ApproverDeleteOne {
+	builder := c.Delete().Where(approver.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ApproverDeleteOne{builder}
+}
+
+// Query returns a query builder for Approver.
+func (c *ApproverClient) Query() *ApproverQuery {
+	return &ApproverQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeApprover},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Approver entity by its id.
+func (c *ApproverClient) Get(ctx context.Context, id int64) (*Approver, error) {
+	return c.Query().Where(approver.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ApproverClient) GetX(ctx context.Context, id int64) *Approver {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryNotices queries the notices edge of a Approver.
+func (c *ApproverClient) QueryNotices(_m *Approver) *NoticeQuery {
+	query := (&NoticeClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(approver.Table, approver.FieldID, id),
+			sqlgraph.To(notice.Table, notice.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, approver.NoticesTable, approver.NoticesColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ApproverClient) Hooks() []Hook {
+	return c.hooks.Approver
+}
+
+// Interceptors returns the client interceptors.
+func (c *ApproverClient) Interceptors() []Interceptor {
+	return c.inters.Approver
+}
+
+func (c *ApproverClient) mutate(ctx context.Context, m *ApproverMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ApproverCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ApproverUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ApproverUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ApproverDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Approver mutation op: %q", m.Op())
+	}
+}
+
 // AuditEntryClient is a client for the AuditEntry schema.
 type AuditEntryClient struct {
 	config
@@ -553,6 +760,139 @@ func (c *AuditEntryClient) mutate(ctx context.Context, m *AuditEntryMutation) (V
 	}
 }
 
+// BlocklistEntryClient is a client for the BlocklistEntry schema.
+type BlocklistEntryClient struct {
+	config
+}
+
+// NewBlocklistEntryClient returns a client for the BlocklistEntry from the given config.
+func NewBlocklistEntryClient(c config) *BlocklistEntryClient {
+	return &BlocklistEntryClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `blocklistentry.Hooks(f(g(h())))`.
+func (c *BlocklistEntryClient) Use(hooks ...Hook) {
+	c.hooks.BlocklistEntry = append(c.hooks.BlocklistEntry, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `blocklistentry.Intercept(f(g(h())))`.
+func (c *BlocklistEntryClient) Intercept(interceptors ...Interceptor) {
+	c.inters.BlocklistEntry = append(c.inters.BlocklistEntry, interceptors...)
+}
+
+// Create returns a builder for creating a BlocklistEntry entity.
+func (c *BlocklistEntryClient) Create() *BlocklistEntryCreate {
+	mutation := newBlocklistEntryMutation(c.config, OpCreate)
+	return &BlocklistEntryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of BlocklistEntry entities.
+func (c *BlocklistEntryClient) CreateBulk(builders ...*BlocklistEntryCreate) *BlocklistEntryCreateBulk {
+	return &BlocklistEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *BlocklistEntryClient) MapCreateBulk(slice any, setFunc func(*BlocklistEntryCreate, int)) *BlocklistEntryCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &BlocklistEntryCreateBulk{err: fmt.Errorf("calling to BlocklistEntryClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*BlocklistEntryCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &BlocklistEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for BlocklistEntry.
+func (c *BlocklistEntryClient) Update() *BlocklistEntryUpdate {
+	mutation := newBlocklistEntryMutation(c.config, OpUpdate)
+	return &BlocklistEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *BlocklistEntryClient) UpdateOne(_m *BlocklistEntry) *BlocklistEntryUpdateOne {
+	mutation := newBlocklistEntryMutation(c.config, OpUpdateOne, withBlocklistEntry(_m))
+	return &BlocklistEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *BlocklistEntryClient) UpdateOneID(id int64) *BlocklistEntryUpdateOne {
+	mutation := newBlocklistEntryMutation(c.config, OpUpdateOne, withBlocklistEntryID(id))
+	return &BlocklistEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for BlocklistEntry.
+func (c *BlocklistEntryClient) Delete() *BlocklistEntryDelete {
+	mutation := newBlocklistEntryMutation(c.config, OpDelete)
+	return &BlocklistEntryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *BlocklistEntryClient) DeleteOne(_m *BlocklistEntry) *BlocklistEntryDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *BlocklistEntryClient) DeleteOneID(id int64) *BlocklistEntryDeleteOne {
+	builder := c.Delete().Where(blocklistentry.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &BlocklistEntryDeleteOne{builder}
+}
+
+// Query returns a query builder for BlocklistEntry.
+func (c *BlocklistEntryClient) Query() *BlocklistEntryQuery {
+	return &BlocklistEntryQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeBlocklistEntry},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a BlocklistEntry entity by its id.
+func (c *BlocklistEntryClient) Get(ctx context.Context, id int64) (*BlocklistEntry, error) {
+	return c.Query().Where(blocklistentry.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *BlocklistEntryClient) GetX(ctx context.Context, id int64) *BlocklistEntry {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *BlocklistEntryClient) Hooks() []Hook {
+	return c.hooks.BlocklistEntry
+}
+
+// Interceptors returns the client interceptors.
+func (c *BlocklistEntryClient) Interceptors() []Interceptor {
+	return c.inters.BlocklistEntry
+}
+
+func (c *BlocklistEntryClient) mutate(ctx context.Context, m *BlocklistEntryMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&BlocklistEntryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&BlocklistEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&BlocklistEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&BlocklistEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown BlocklistEntry mutation op: %q", m.Op())
+	}
+}
+
 // CommandTypeClient is a client for the CommandType schema.
 type CommandTypeClient struct {
 	config
@@ -683,6 +1023,155 @@ func (c *CommandTypeClient) mutate(ctx context.Context, m *CommandTypeMutation) 
 		return (&CommandTypeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown CommandType mutation op: %q", m.Op())
+	}
+}
+
+// DayClient is a client for the Day schema.
+type DayClient struct {
+	config
+}
+
+// NewDayClient returns a client for the Day from the given config.
+func NewDayClient(c config) *DayClient {
+	return &DayClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `day.Hooks(f(g(h())))`.
+func (c *DayClient) Use(hooks ...Hook) {
+	c.hooks.Day = append(c.hooks.Day, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `day.Intercept(f(g(h())))`.
+func (c *DayClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Day = append(c.inters.Day, interceptors...)
+}
+
+// Create returns a builder for creating a Day entity.
+func (c *DayClient) Create() *DayCreate {
+	mutation := newDayMutation(c.config, OpCreate)
+	return &DayCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Day entities.
+func (c *DayClient) CreateBulk(builders ...*DayCreate) *DayCreateBulk {
+	return &DayCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DayClient) MapCreateBulk(slice any, setFunc func(*DayCreate, int)) *DayCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DayCreateBulk{err: fmt.Errorf("calling to DayClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DayCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DayCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Day.
+func (c *DayClient) Update() *DayUpdate {
+	mutation := newDayMutation(c.config, OpUpdate)
+	return &DayUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DayClient) UpdateOne(_m *Day) *DayUpdateOne {
+	mutation := newDayMutation(c.config, OpUpdateOne, withDay(_m))
+	return &DayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DayClient) UpdateOneID(id int64) *DayUpdateOne {
+	mutation := newDayMutation(c.config, OpUpdateOne, withDayID(id))
+	return &DayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Day.
+func (c *DayClient) Delete() *DayDelete {
+	mutation := newDayMutation(c.config, OpDelete)
+	return &DayDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DayClient) DeleteOne(_m *Day) *DayDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DayClient) DeleteOneID(id int64) *DayDeleteOne {
+	builder := c.Delete().Where(day.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DayDeleteOne{builder}
+}
+
+// Query returns a query builder for Day.
+func (c *DayClient) Query() *DayQuery {
+	return &DayQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDay},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Day entity by its id.
+func (c *DayClient) Get(ctx context.Context, id int64) (*Day, error) {
+	return c.Query().Where(day.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DayClient) GetX(ctx context.Context, id int64) *Day {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryRecipients queries the recipients edge of a Day.
+func (c *DayClient) QueryRecipients(_m *Day) *RecipientQuery {
+	query := (&RecipientClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(day.Table, day.FieldID, id),
+			sqlgraph.To(recipient.Table, recipient.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, day.RecipientsTable, day.RecipientsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *DayClient) Hooks() []Hook {
+	return c.hooks.Day
+}
+
+// Interceptors returns the client interceptors.
+func (c *DayClient) Interceptors() []Interceptor {
+	return c.inters.Day
+}
+
+func (c *DayClient) mutate(ctx context.Context, m *DayMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DayCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DayUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DayUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DayDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Day mutation op: %q", m.Op())
 	}
 }
 
@@ -949,6 +1438,139 @@ func (c *EventLogClient) mutate(ctx context.Context, m *EventLogMutation) (Value
 		return (&EventLogDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown EventLog mutation op: %q", m.Op())
+	}
+}
+
+// FailingDutyClient is a client for the FailingDuty schema.
+type FailingDutyClient struct {
+	config
+}
+
+// NewFailingDutyClient returns a client for the FailingDuty from the given config.
+func NewFailingDutyClient(c config) *FailingDutyClient {
+	return &FailingDutyClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `failingduty.Hooks(f(g(h())))`.
+func (c *FailingDutyClient) Use(hooks ...Hook) {
+	c.hooks.FailingDuty = append(c.hooks.FailingDuty, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `failingduty.Intercept(f(g(h())))`.
+func (c *FailingDutyClient) Intercept(interceptors ...Interceptor) {
+	c.inters.FailingDuty = append(c.inters.FailingDuty, interceptors...)
+}
+
+// Create returns a builder for creating a FailingDuty entity.
+func (c *FailingDutyClient) Create() *FailingDutyCreate {
+	mutation := newFailingDutyMutation(c.config, OpCreate)
+	return &FailingDutyCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of FailingDuty entities.
+func (c *FailingDutyClient) CreateBulk(builders ...*FailingDutyCreate) *FailingDutyCreateBulk {
+	return &FailingDutyCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *FailingDutyClient) MapCreateBulk(slice any, setFunc func(*FailingDutyCreate, int)) *FailingDutyCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &FailingDutyCreateBulk{err: fmt.Errorf("calling to FailingDutyClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*FailingDutyCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &FailingDutyCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for FailingDuty.
+func (c *FailingDutyClient) Update() *FailingDutyUpdate {
+	mutation := newFailingDutyMutation(c.config, OpUpdate)
+	return &FailingDutyUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *FailingDutyClient) UpdateOne(_m *FailingDuty) *FailingDutyUpdateOne {
+	mutation := newFailingDutyMutation(c.config, OpUpdateOne, withFailingDuty(_m))
+	return &FailingDutyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *FailingDutyClient) UpdateOneID(id int64) *FailingDutyUpdateOne {
+	mutation := newFailingDutyMutation(c.config, OpUpdateOne, withFailingDutyID(id))
+	return &FailingDutyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for FailingDuty.
+func (c *FailingDutyClient) Delete() *FailingDutyDelete {
+	mutation := newFailingDutyMutation(c.config, OpDelete)
+	return &FailingDutyDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *FailingDutyClient) DeleteOne(_m *FailingDuty) *FailingDutyDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *FailingDutyClient) DeleteOneID(id int64) *FailingDutyDeleteOne {
+	builder := c.Delete().Where(failingduty.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &FailingDutyDeleteOne{builder}
+}
+
+// Query returns a query builder for FailingDuty.
+func (c *FailingDutyClient) Query() *FailingDutyQuery {
+	return &FailingDutyQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeFailingDuty},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a FailingDuty entity by its id.
+func (c *FailingDutyClient) Get(ctx context.Context, id int64) (*FailingDuty, error) {
+	return c.Query().Where(failingduty.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *FailingDutyClient) GetX(ctx context.Context, id int64) *FailingDuty {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *FailingDutyClient) Hooks() []Hook {
+	return c.hooks.FailingDuty
+}
+
+// Interceptors returns the client interceptors.
+func (c *FailingDutyClient) Interceptors() []Interceptor {
+	return c.inters.FailingDuty
+}
+
+func (c *FailingDutyClient) mutate(ctx context.Context, m *FailingDutyMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&FailingDutyCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&FailingDutyUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&FailingDutyUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&FailingDutyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown FailingDuty mutation op: %q", m.Op())
 	}
 }
 
@@ -1516,6 +2138,438 @@ func (c *LeaseClient) mutate(ctx context.Context, m *LeaseMutation) (Value, erro
 	}
 }
 
+// MailSettingsClient is a client for the MailSettings schema.
+type MailSettingsClient struct {
+	config
+}
+
+// NewMailSettingsClient returns a client for the MailSettings from the given config.
+func NewMailSettingsClient(c config) *MailSettingsClient {
+	return &MailSettingsClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `mailsettings.Hooks(f(g(h())))`.
+func (c *MailSettingsClient) Use(hooks ...Hook) {
+	c.hooks.MailSettings = append(c.hooks.MailSettings, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `mailsettings.Intercept(f(g(h())))`.
+func (c *MailSettingsClient) Intercept(interceptors ...Interceptor) {
+	c.inters.MailSettings = append(c.inters.MailSettings, interceptors...)
+}
+
+// Create returns a builder for creating a MailSettings entity.
+func (c *MailSettingsClient) Create() *MailSettingsCreate {
+	mutation := newMailSettingsMutation(c.config, OpCreate)
+	return &MailSettingsCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of MailSettings entities.
+func (c *MailSettingsClient) CreateBulk(builders ...*MailSettingsCreate) *MailSettingsCreateBulk {
+	return &MailSettingsCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *MailSettingsClient) MapCreateBulk(slice any, setFunc func(*MailSettingsCreate, int)) *MailSettingsCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &MailSettingsCreateBulk{err: fmt.Errorf("calling to MailSettingsClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*MailSettingsCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &MailSettingsCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for MailSettings.
+func (c *MailSettingsClient) Update() *MailSettingsUpdate {
+	mutation := newMailSettingsMutation(c.config, OpUpdate)
+	return &MailSettingsUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *MailSettingsClient) UpdateOne(_m *MailSettings) *MailSettingsUpdateOne {
+	mutation := newMailSettingsMutation(c.config, OpUpdateOne, withMailSettings(_m))
+	return &MailSettingsUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *MailSettingsClient) UpdateOneID(id int64) *MailSettingsUpdateOne {
+	mutation := newMailSettingsMutation(c.config, OpUpdateOne, withMailSettingsID(id))
+	return &MailSettingsUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for MailSettings.
+func (c *MailSettingsClient) Delete() *MailSettingsDelete {
+	mutation := newMailSettingsMutation(c.config, OpDelete)
+	return &MailSettingsDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *MailSettingsClient) DeleteOne(_m *MailSettings) *MailSettingsDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *MailSettingsClient) DeleteOneID(id int64) *MailSettingsDeleteOne {
+	builder := c.Delete().Where(mailsettings.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &MailSettingsDeleteOne{builder}
+}
+
+// Query returns a query builder for MailSettings.
+func (c *MailSettingsClient) Query() *MailSettingsQuery {
+	return &MailSettingsQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeMailSettings},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a MailSettings entity by its id.
+func (c *MailSettingsClient) Get(ctx context.Context, id int64) (*MailSettings, error) {
+	return c.Query().Where(mailsettings.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *MailSettingsClient) GetX(ctx context.Context, id int64) *MailSettings {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *MailSettingsClient) Hooks() []Hook {
+	hooks := c.hooks.MailSettings
+	return append(hooks[:len(hooks):len(hooks)], mailsettings.Hooks[:]...)
+}
+
+// Interceptors returns the client interceptors.
+func (c *MailSettingsClient) Interceptors() []Interceptor {
+	return c.inters.MailSettings
+}
+
+func (c *MailSettingsClient) mutate(ctx context.Context, m *MailSettingsMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&MailSettingsCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&MailSettingsUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&MailSettingsUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&MailSettingsDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown MailSettings mutation op: %q", m.Op())
+	}
+}
+
+// NoticeClient is a client for the Notice schema.
+type NoticeClient struct {
+	config
+}
+
+// NewNoticeClient returns a client for the Notice from the given config.
+func NewNoticeClient(c config) *NoticeClient {
+	return &NoticeClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `notice.Hooks(f(g(h())))`.
+func (c *NoticeClient) Use(hooks ...Hook) {
+	c.hooks.Notice = append(c.hooks.Notice, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `notice.Intercept(f(g(h())))`.
+func (c *NoticeClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Notice = append(c.inters.Notice, interceptors...)
+}
+
+// Create returns a builder for creating a Notice entity.
+func (c *NoticeClient) Create() *NoticeCreate {
+	mutation := newNoticeMutation(c.config, OpCreate)
+	return &NoticeCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Notice entities.
+func (c *NoticeClient) CreateBulk(builders ...*NoticeCreate) *NoticeCreateBulk {
+	return &NoticeCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *NoticeClient) MapCreateBulk(slice any, setFunc func(*NoticeCreate, int)) *NoticeCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &NoticeCreateBulk{err: fmt.Errorf("calling to NoticeClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*NoticeCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &NoticeCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Notice.
+func (c *NoticeClient) Update() *NoticeUpdate {
+	mutation := newNoticeMutation(c.config, OpUpdate)
+	return &NoticeUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *NoticeClient) UpdateOne(_m *Notice) *NoticeUpdateOne {
+	mutation := newNoticeMutation(c.config, OpUpdateOne, withNotice(_m))
+	return &NoticeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *NoticeClient) UpdateOneID(id int64) *NoticeUpdateOne {
+	mutation := newNoticeMutation(c.config, OpUpdateOne, withNoticeID(id))
+	return &NoticeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Notice.
+func (c *NoticeClient) Delete() *NoticeDelete {
+	mutation := newNoticeMutation(c.config, OpDelete)
+	return &NoticeDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *NoticeClient) DeleteOne(_m *Notice) *NoticeDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *NoticeClient) DeleteOneID(id int64) *NoticeDeleteOne {
+	builder := c.Delete().Where(notice.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &NoticeDeleteOne{builder}
+}
+
+// Query returns a query builder for Notice.
+func (c *NoticeClient) Query() *NoticeQuery {
+	return &NoticeQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeNotice},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Notice entity by its id.
+func (c *NoticeClient) Get(ctx context.Context, id int64) (*Notice, error) {
+	return c.Query().Where(notice.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *NoticeClient) GetX(ctx context.Context, id int64) *Notice {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryApprover queries the approver edge of a Notice.
+func (c *NoticeClient) QueryApprover(_m *Notice) *ApproverQuery {
+	query := (&ApproverClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(notice.Table, notice.FieldID, id),
+			sqlgraph.To(approver.Table, approver.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, notice.ApproverTable, notice.ApproverColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *NoticeClient) Hooks() []Hook {
+	return c.hooks.Notice
+}
+
+// Interceptors returns the client interceptors.
+func (c *NoticeClient) Interceptors() []Interceptor {
+	return c.inters.Notice
+}
+
+func (c *NoticeClient) mutate(ctx context.Context, m *NoticeMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&NoticeCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&NoticeUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&NoticeUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&NoticeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Notice mutation op: %q", m.Op())
+	}
+}
+
+// RecipientClient is a client for the Recipient schema.
+type RecipientClient struct {
+	config
+}
+
+// NewRecipientClient returns a client for the Recipient from the given config.
+func NewRecipientClient(c config) *RecipientClient {
+	return &RecipientClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `recipient.Hooks(f(g(h())))`.
+func (c *RecipientClient) Use(hooks ...Hook) {
+	c.hooks.Recipient = append(c.hooks.Recipient, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `recipient.Intercept(f(g(h())))`.
+func (c *RecipientClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Recipient = append(c.inters.Recipient, interceptors...)
+}
+
+// Create returns a builder for creating a Recipient entity.
+func (c *RecipientClient) Create() *RecipientCreate {
+	mutation := newRecipientMutation(c.config, OpCreate)
+	return &RecipientCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Recipient entities.
+func (c *RecipientClient) CreateBulk(builders ...*RecipientCreate) *RecipientCreateBulk {
+	return &RecipientCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RecipientClient) MapCreateBulk(slice any, setFunc func(*RecipientCreate, int)) *RecipientCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RecipientCreateBulk{err: fmt.Errorf("calling to RecipientClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RecipientCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RecipientCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Recipient.
+func (c *RecipientClient) Update() *RecipientUpdate {
+	mutation := newRecipientMutation(c.config, OpUpdate)
+	return &RecipientUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RecipientClient) UpdateOne(_m *Recipient) *RecipientUpdateOne {
+	mutation := newRecipientMutation(c.config, OpUpdateOne, withRecipient(_m))
+	return &RecipientUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RecipientClient) UpdateOneID(id int64) *RecipientUpdateOne {
+	mutation := newRecipientMutation(c.config, OpUpdateOne, withRecipientID(id))
+	return &RecipientUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Recipient.
+func (c *RecipientClient) Delete() *RecipientDelete {
+	mutation := newRecipientMutation(c.config, OpDelete)
+	return &RecipientDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RecipientClient) DeleteOne(_m *Recipient) *RecipientDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RecipientClient) DeleteOneID(id int64) *RecipientDeleteOne {
+	builder := c.Delete().Where(recipient.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RecipientDeleteOne{builder}
+}
+
+// Query returns a query builder for Recipient.
+func (c *RecipientClient) Query() *RecipientQuery {
+	return &RecipientQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRecipient},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Recipient entity by its id.
+func (c *RecipientClient) Get(ctx context.Context, id int64) (*Recipient, error) {
+	return c.Query().Where(recipient.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RecipientClient) GetX(ctx context.Context, id int64) *Recipient {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryDay queries the day edge of a Recipient.
+func (c *RecipientClient) QueryDay(_m *Recipient) *DayQuery {
+	query := (&DayClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(recipient.Table, recipient.FieldID, id),
+			sqlgraph.To(day.Table, day.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, recipient.DayTable, recipient.DayColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *RecipientClient) Hooks() []Hook {
+	return c.hooks.Recipient
+}
+
+// Interceptors returns the client interceptors.
+func (c *RecipientClient) Interceptors() []Interceptor {
+	return c.inters.Recipient
+}
+
+func (c *RecipientClient) mutate(ctx context.Context, m *RecipientMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RecipientCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RecipientUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RecipientUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RecipientDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Recipient mutation op: %q", m.Op())
+	}
+}
+
 // RequestClient is a client for the Request schema.
 type RequestClient struct {
 	config
@@ -1785,11 +2839,13 @@ func (c *TallyClient) mutate(ctx context.Context, m *TallyMutation) (Value, erro
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, AuditEntry, CommandType, Event, EventLog, Hold, Job, JobRun, Lease,
+		APIKey, Approver, AuditEntry, BlocklistEntry, CommandType, Day, Event, EventLog,
+		FailingDuty, Hold, Job, JobRun, Lease, MailSettings, Notice, Recipient,
 		Request, Tally []ent.Hook
 	}
 	inters struct {
-		APIKey, AuditEntry, CommandType, Event, EventLog, Hold, Job, JobRun, Lease,
+		APIKey, Approver, AuditEntry, BlocklistEntry, CommandType, Day, Event, EventLog,
+		FailingDuty, Hold, Job, JobRun, Lease, MailSettings, Notice, Recipient,
 		Request, Tally []ent.Interceptor
 	}
 )

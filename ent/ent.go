@@ -13,14 +13,21 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/dakik-dev/dakik/ent/apikey"
+	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
+	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/commandtype"
+	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
+	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/tally"
 )
@@ -83,17 +90,24 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			apikey.Table:      apikey.ValidColumn,
-			auditentry.Table:  auditentry.ValidColumn,
-			commandtype.Table: commandtype.ValidColumn,
-			event.Table:       event.ValidColumn,
-			eventlog.Table:    eventlog.ValidColumn,
-			hold.Table:        hold.ValidColumn,
-			job.Table:         job.ValidColumn,
-			jobrun.Table:      jobrun.ValidColumn,
-			lease.Table:       lease.ValidColumn,
-			request.Table:     request.ValidColumn,
-			tally.Table:       tally.ValidColumn,
+			apikey.Table:         apikey.ValidColumn,
+			approver.Table:       approver.ValidColumn,
+			auditentry.Table:     auditentry.ValidColumn,
+			blocklistentry.Table: blocklistentry.ValidColumn,
+			commandtype.Table:    commandtype.ValidColumn,
+			day.Table:            day.ValidColumn,
+			event.Table:          event.ValidColumn,
+			eventlog.Table:       eventlog.ValidColumn,
+			failingduty.Table:    failingduty.ValidColumn,
+			hold.Table:           hold.ValidColumn,
+			job.Table:            job.ValidColumn,
+			jobrun.Table:         jobrun.ValidColumn,
+			lease.Table:          lease.ValidColumn,
+			mailsettings.Table:   mailsettings.ValidColumn,
+			notice.Table:         notice.ValidColumn,
+			recipient.Table:      recipient.ValidColumn,
+			request.Table:        request.ValidColumn,
+			tally.Table:          tally.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

@@ -13,16 +13,23 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/dakik-dev/dakik/ent/apikey"
+	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
+	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/commandtype"
+	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
+	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/tally"
 )
@@ -36,17 +43,24 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
-	TypeAPIKey      = "APIKey"
-	TypeAuditEntry  = "AuditEntry"
-	TypeCommandType = "CommandType"
-	TypeEvent       = "Event"
-	TypeEventLog    = "EventLog"
-	TypeHold        = "Hold"
-	TypeJob         = "Job"
-	TypeJobRun      = "JobRun"
-	TypeLease       = "Lease"
-	TypeRequest     = "Request"
-	TypeTally       = "Tally"
+	TypeAPIKey         = "APIKey"
+	TypeApprover       = "Approver"
+	TypeAuditEntry     = "AuditEntry"
+	TypeBlocklistEntry = "BlocklistEntry"
+	TypeCommandType    = "CommandType"
+	TypeDay            = "Day"
+	TypeEvent          = "Event"
+	TypeEventLog       = "EventLog"
+	TypeFailingDuty    = "FailingDuty"
+	TypeHold           = "Hold"
+	TypeJob            = "Job"
+	TypeJobRun         = "JobRun"
+	TypeLease          = "Lease"
+	TypeMailSettings   = "MailSettings"
+	TypeNotice         = "Notice"
+	TypeRecipient      = "Recipient"
+	TypeRequest        = "Request"
+	TypeTally          = "Tally"
 )
 
 // APIKeyMutation represents an operation that mutates the APIKey nodes in the graph.
@@ -627,6 +641,479 @@ func (m *APIKeyMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *APIKeyMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown APIKey edge %s", name)
+}
+
+// ApproverMutation represents an operation that mutates the Approver nodes in the graph.
+type ApproverMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *int64
+	email          *string
+	created_at     *time.Time
+	clearedFields  map[string]struct{}
+	notices        map[int64]struct{}
+	removednotices map[int64]struct{}
+	clearednotices bool
+	done           bool
+	oldValue       func(context.Context) (*Approver, error)
+	predicates     []predicate.Approver
+}
+
+var _ ent.Mutation = (*ApproverMutation)(nil)
+
+// approverOption allows management of the mutation configuration using functional options.
+type approverOption func(*ApproverMutation)
+
+// newApproverMutation creates new mutation for the Approver entity.
+func newApproverMutation(c config, op Op, opts ...approverOption) *ApproverMutation {
+	m := &ApproverMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeApprover,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withApproverID sets the ID field of the mutation.
+func withApproverID(id int64) approverOption {
+	return func(m *ApproverMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Approver
+		)
+		m.oldValue = func(ctx context.Context) (*Approver, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Approver.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withApprover sets the old Approver of the mutation.
+func withApprover(node *Approver) approverOption {
+	return func(m *ApproverMutation) {
+		m.oldValue = func(context.Context) (*Approver, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ApproverMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ApproverMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ApproverMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ApproverMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Approver.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetEmail sets the "email" field.
+func (m *ApproverMutation) SetEmail(s string) {
+	m.email = &s
+}
+
+// Email returns the value of the "email" field in the mutation.
+func (m *ApproverMutation) Email() (r string, exists bool) {
+	v := m.email
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEmail returns the old "email" field's value of the Approver entity.
+// If the Approver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ApproverMutation) OldEmail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEmail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEmail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEmail: %w", err)
+	}
+	return oldValue.Email, nil
+}
+
+// ResetEmail resets all changes to the "email" field.
+func (m *ApproverMutation) ResetEmail() {
+	m.email = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ApproverMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ApproverMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Approver entity.
+// If the Approver object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ApproverMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ApproverMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// AddNoticeIDs adds the "notices" edge to the Notice entity by ids.
+func (m *ApproverMutation) AddNoticeIDs(ids ...int64) {
+	if m.notices == nil {
+		m.notices = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.notices[ids[i]] = struct{}{}
+	}
+}
+
+// ClearNotices clears the "notices" edge to the Notice entity.
+func (m *ApproverMutation) ClearNotices() {
+	m.clearednotices = true
+}
+
+// NoticesCleared reports if the "notices" edge to the Notice entity was cleared.
+func (m *ApproverMutation) NoticesCleared() bool {
+	return m.clearednotices
+}
+
+// RemoveNoticeIDs removes the "notices" edge to the Notice entity by IDs.
+func (m *ApproverMutation) RemoveNoticeIDs(ids ...int64) {
+	if m.removednotices == nil {
+		m.removednotices = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.notices, ids[i])
+		m.removednotices[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedNotices returns the removed IDs of the "notices" edge to the Notice entity.
+func (m *ApproverMutation) RemovedNoticesIDs() (ids []int64) {
+	for id := range m.removednotices {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// NoticesIDs returns the "notices" edge IDs in the mutation.
+func (m *ApproverMutation) NoticesIDs() (ids []int64) {
+	for id := range m.notices {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetNotices resets all changes to the "notices" edge.
+func (m *ApproverMutation) ResetNotices() {
+	m.notices = nil
+	m.clearednotices = false
+	m.removednotices = nil
+}
+
+// Where appends a list predicates to the ApproverMutation builder.
+func (m *ApproverMutation) Where(ps ...predicate.Approver) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ApproverMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ApproverMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Approver, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ApproverMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ApproverMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Approver).
+func (m *ApproverMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ApproverMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.email != nil {
+		fields = append(fields, approver.FieldEmail)
+	}
+	if m.created_at != nil {
+		fields = append(fields, approver.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ApproverMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case approver.FieldEmail:
+		return m.Email()
+	case approver.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ApproverMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case approver.FieldEmail:
+		return m.OldEmail(ctx)
+	case approver.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Approver field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ApproverMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case approver.FieldEmail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEmail(v)
+		return nil
+	case approver.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Approver field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ApproverMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ApproverMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ApproverMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Approver numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ApproverMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ApproverMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ApproverMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Approver nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ApproverMutation) ResetField(name string) error {
+	switch name {
+	case approver.FieldEmail:
+		m.ResetEmail()
+		return nil
+	case approver.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Approver field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ApproverMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.notices != nil {
+		edges = append(edges, approver.EdgeNotices)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ApproverMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case approver.EdgeNotices:
+		ids := make([]ent.Value, 0, len(m.notices))
+		for id := range m.notices {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ApproverMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.removednotices != nil {
+		edges = append(edges, approver.EdgeNotices)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ApproverMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case approver.EdgeNotices:
+		ids := make([]ent.Value, 0, len(m.removednotices))
+		for id := range m.removednotices {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ApproverMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearednotices {
+		edges = append(edges, approver.EdgeNotices)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ApproverMutation) EdgeCleared(name string) bool {
+	switch name {
+	case approver.EdgeNotices:
+		return m.clearednotices
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ApproverMutation) ClearEdge(name string) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Approver unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ApproverMutation) ResetEdge(name string) error {
+	switch name {
+	case approver.EdgeNotices:
+		m.ResetNotices()
+		return nil
+	}
+	return fmt.Errorf("unknown Approver edge %s", name)
 }
 
 // AuditEntryMutation represents an operation that mutates the AuditEntry nodes in the graph.
@@ -1354,6 +1841,440 @@ func (m *AuditEntryMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown AuditEntry edge %s", name)
 }
 
+// BlocklistEntryMutation represents an operation that mutates the BlocklistEntry nodes in the graph.
+type BlocklistEntryMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	email         *string
+	note          *string
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*BlocklistEntry, error)
+	predicates    []predicate.BlocklistEntry
+}
+
+var _ ent.Mutation = (*BlocklistEntryMutation)(nil)
+
+// blocklistentryOption allows management of the mutation configuration using functional options.
+type blocklistentryOption func(*BlocklistEntryMutation)
+
+// newBlocklistEntryMutation creates new mutation for the BlocklistEntry entity.
+func newBlocklistEntryMutation(c config, op Op, opts ...blocklistentryOption) *BlocklistEntryMutation {
+	m := &BlocklistEntryMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeBlocklistEntry,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withBlocklistEntryID sets the ID field of the mutation.
+func withBlocklistEntryID(id int64) blocklistentryOption {
+	return func(m *BlocklistEntryMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *BlocklistEntry
+		)
+		m.oldValue = func(ctx context.Context) (*BlocklistEntry, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().BlocklistEntry.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withBlocklistEntry sets the old BlocklistEntry of the mutation.
+func withBlocklistEntry(node *BlocklistEntry) blocklistentryOption {
+	return func(m *BlocklistEntryMutation) {
+		m.oldValue = func(context.Context) (*BlocklistEntry, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m BlocklistEntryMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m BlocklistEntryMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *BlocklistEntryMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *BlocklistEntryMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().BlocklistEntry.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetEmail sets the "email" field.
+func (m *BlocklistEntryMutation) SetEmail(s string) {
+	m.email = &s
+}
+
+// Email returns the value of the "email" field in the mutation.
+func (m *BlocklistEntryMutation) Email() (r string, exists bool) {
+	v := m.email
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEmail returns the old "email" field's value of the BlocklistEntry entity.
+// If the BlocklistEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlocklistEntryMutation) OldEmail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEmail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEmail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEmail: %w", err)
+	}
+	return oldValue.Email, nil
+}
+
+// ResetEmail resets all changes to the "email" field.
+func (m *BlocklistEntryMutation) ResetEmail() {
+	m.email = nil
+}
+
+// SetNote sets the "note" field.
+func (m *BlocklistEntryMutation) SetNote(s string) {
+	m.note = &s
+}
+
+// Note returns the value of the "note" field in the mutation.
+func (m *BlocklistEntryMutation) Note() (r string, exists bool) {
+	v := m.note
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNote returns the old "note" field's value of the BlocklistEntry entity.
+// If the BlocklistEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlocklistEntryMutation) OldNote(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNote is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNote requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNote: %w", err)
+	}
+	return oldValue.Note, nil
+}
+
+// ResetNote resets all changes to the "note" field.
+func (m *BlocklistEntryMutation) ResetNote() {
+	m.note = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *BlocklistEntryMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *BlocklistEntryMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the BlocklistEntry entity.
+// If the BlocklistEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlocklistEntryMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *BlocklistEntryMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the BlocklistEntryMutation builder.
+func (m *BlocklistEntryMutation) Where(ps ...predicate.BlocklistEntry) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the BlocklistEntryMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *BlocklistEntryMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.BlocklistEntry, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *BlocklistEntryMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *BlocklistEntryMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (BlocklistEntry).
+func (m *BlocklistEntryMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *BlocklistEntryMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.email != nil {
+		fields = append(fields, blocklistentry.FieldEmail)
+	}
+	if m.note != nil {
+		fields = append(fields, blocklistentry.FieldNote)
+	}
+	if m.created_at != nil {
+		fields = append(fields, blocklistentry.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *BlocklistEntryMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case blocklistentry.FieldEmail:
+		return m.Email()
+	case blocklistentry.FieldNote:
+		return m.Note()
+	case blocklistentry.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *BlocklistEntryMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case blocklistentry.FieldEmail:
+		return m.OldEmail(ctx)
+	case blocklistentry.FieldNote:
+		return m.OldNote(ctx)
+	case blocklistentry.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown BlocklistEntry field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BlocklistEntryMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case blocklistentry.FieldEmail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEmail(v)
+		return nil
+	case blocklistentry.FieldNote:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNote(v)
+		return nil
+	case blocklistentry.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown BlocklistEntry field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *BlocklistEntryMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *BlocklistEntryMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BlocklistEntryMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown BlocklistEntry numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *BlocklistEntryMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *BlocklistEntryMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *BlocklistEntryMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown BlocklistEntry nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *BlocklistEntryMutation) ResetField(name string) error {
+	switch name {
+	case blocklistentry.FieldEmail:
+		m.ResetEmail()
+		return nil
+	case blocklistentry.FieldNote:
+		m.ResetNote()
+		return nil
+	case blocklistentry.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown BlocklistEntry field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *BlocklistEntryMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *BlocklistEntryMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *BlocklistEntryMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *BlocklistEntryMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *BlocklistEntryMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *BlocklistEntryMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *BlocklistEntryMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown BlocklistEntry unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *BlocklistEntryMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown BlocklistEntry edge %s", name)
+}
+
 // CommandTypeMutation represents an operation that mutates the CommandType nodes in the graph.
 type CommandTypeMutation struct {
 	config
@@ -1876,6 +2797,1205 @@ func (m *CommandTypeMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *CommandTypeMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown CommandType edge %s", name)
+}
+
+// DayMutation represents an operation that mutates the Day nodes in the graph.
+type DayMutation struct {
+	config
+	op                  Op
+	typ                 string
+	id                  *int64
+	date                *time.Time
+	status              *day.Status
+	approvers_mailed    *int32
+	addapprovers_mailed *int32
+	approvers_missed    *int32
+	addapprovers_missed *int32
+	dry_run             *bool
+	created_at          *time.Time
+	decided_at          *time.Time
+	decided_by          *string
+	greeting            **column.Greeting
+	sent_at             *time.Time
+	purged_at           *time.Time
+	final_counts        *map[string]int32
+	clearedFields       map[string]struct{}
+	recipients          map[int64]struct{}
+	removedrecipients   map[int64]struct{}
+	clearedrecipients   bool
+	done                bool
+	oldValue            func(context.Context) (*Day, error)
+	predicates          []predicate.Day
+}
+
+var _ ent.Mutation = (*DayMutation)(nil)
+
+// dayOption allows management of the mutation configuration using functional options.
+type dayOption func(*DayMutation)
+
+// newDayMutation creates new mutation for the Day entity.
+func newDayMutation(c config, op Op, opts ...dayOption) *DayMutation {
+	m := &DayMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeDay,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withDayID sets the ID field of the mutation.
+func withDayID(id int64) dayOption {
+	return func(m *DayMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Day
+		)
+		m.oldValue = func(ctx context.Context) (*Day, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Day.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withDay sets the old Day of the mutation.
+func withDay(node *Day) dayOption {
+	return func(m *DayMutation) {
+		m.oldValue = func(context.Context) (*Day, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m DayMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m DayMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *DayMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *DayMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Day.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetDate sets the "date" field.
+func (m *DayMutation) SetDate(t time.Time) {
+	m.date = &t
+}
+
+// Date returns the value of the "date" field in the mutation.
+func (m *DayMutation) Date() (r time.Time, exists bool) {
+	v := m.date
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDate returns the old "date" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldDate(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDate: %w", err)
+	}
+	return oldValue.Date, nil
+}
+
+// ResetDate resets all changes to the "date" field.
+func (m *DayMutation) ResetDate() {
+	m.date = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *DayMutation) SetStatus(d day.Status) {
+	m.status = &d
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *DayMutation) Status() (r day.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldStatus(ctx context.Context) (v day.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *DayMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetApproversMailed sets the "approvers_mailed" field.
+func (m *DayMutation) SetApproversMailed(i int32) {
+	m.approvers_mailed = &i
+	m.addapprovers_mailed = nil
+}
+
+// ApproversMailed returns the value of the "approvers_mailed" field in the mutation.
+func (m *DayMutation) ApproversMailed() (r int32, exists bool) {
+	v := m.approvers_mailed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApproversMailed returns the old "approvers_mailed" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldApproversMailed(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApproversMailed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApproversMailed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApproversMailed: %w", err)
+	}
+	return oldValue.ApproversMailed, nil
+}
+
+// AddApproversMailed adds i to the "approvers_mailed" field.
+func (m *DayMutation) AddApproversMailed(i int32) {
+	if m.addapprovers_mailed != nil {
+		*m.addapprovers_mailed += i
+	} else {
+		m.addapprovers_mailed = &i
+	}
+}
+
+// AddedApproversMailed returns the value that was added to the "approvers_mailed" field in this mutation.
+func (m *DayMutation) AddedApproversMailed() (r int32, exists bool) {
+	v := m.addapprovers_mailed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetApproversMailed resets all changes to the "approvers_mailed" field.
+func (m *DayMutation) ResetApproversMailed() {
+	m.approvers_mailed = nil
+	m.addapprovers_mailed = nil
+}
+
+// SetApproversMissed sets the "approvers_missed" field.
+func (m *DayMutation) SetApproversMissed(i int32) {
+	m.approvers_missed = &i
+	m.addapprovers_missed = nil
+}
+
+// ApproversMissed returns the value of the "approvers_missed" field in the mutation.
+func (m *DayMutation) ApproversMissed() (r int32, exists bool) {
+	v := m.approvers_missed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApproversMissed returns the old "approvers_missed" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldApproversMissed(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApproversMissed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApproversMissed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApproversMissed: %w", err)
+	}
+	return oldValue.ApproversMissed, nil
+}
+
+// AddApproversMissed adds i to the "approvers_missed" field.
+func (m *DayMutation) AddApproversMissed(i int32) {
+	if m.addapprovers_missed != nil {
+		*m.addapprovers_missed += i
+	} else {
+		m.addapprovers_missed = &i
+	}
+}
+
+// AddedApproversMissed returns the value that was added to the "approvers_missed" field in this mutation.
+func (m *DayMutation) AddedApproversMissed() (r int32, exists bool) {
+	v := m.addapprovers_missed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetApproversMissed resets all changes to the "approvers_missed" field.
+func (m *DayMutation) ResetApproversMissed() {
+	m.approvers_missed = nil
+	m.addapprovers_missed = nil
+}
+
+// SetDryRun sets the "dry_run" field.
+func (m *DayMutation) SetDryRun(b bool) {
+	m.dry_run = &b
+}
+
+// DryRun returns the value of the "dry_run" field in the mutation.
+func (m *DayMutation) DryRun() (r bool, exists bool) {
+	v := m.dry_run
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDryRun returns the old "dry_run" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldDryRun(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDryRun is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDryRun requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDryRun: %w", err)
+	}
+	return oldValue.DryRun, nil
+}
+
+// ResetDryRun resets all changes to the "dry_run" field.
+func (m *DayMutation) ResetDryRun() {
+	m.dry_run = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *DayMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *DayMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *DayMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// SetDecidedAt sets the "decided_at" field.
+func (m *DayMutation) SetDecidedAt(t time.Time) {
+	m.decided_at = &t
+}
+
+// DecidedAt returns the value of the "decided_at" field in the mutation.
+func (m *DayMutation) DecidedAt() (r time.Time, exists bool) {
+	v := m.decided_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDecidedAt returns the old "decided_at" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldDecidedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDecidedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDecidedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDecidedAt: %w", err)
+	}
+	return oldValue.DecidedAt, nil
+}
+
+// ClearDecidedAt clears the value of the "decided_at" field.
+func (m *DayMutation) ClearDecidedAt() {
+	m.decided_at = nil
+	m.clearedFields[day.FieldDecidedAt] = struct{}{}
+}
+
+// DecidedAtCleared returns if the "decided_at" field was cleared in this mutation.
+func (m *DayMutation) DecidedAtCleared() bool {
+	_, ok := m.clearedFields[day.FieldDecidedAt]
+	return ok
+}
+
+// ResetDecidedAt resets all changes to the "decided_at" field.
+func (m *DayMutation) ResetDecidedAt() {
+	m.decided_at = nil
+	delete(m.clearedFields, day.FieldDecidedAt)
+}
+
+// SetDecidedBy sets the "decided_by" field.
+func (m *DayMutation) SetDecidedBy(s string) {
+	m.decided_by = &s
+}
+
+// DecidedBy returns the value of the "decided_by" field in the mutation.
+func (m *DayMutation) DecidedBy() (r string, exists bool) {
+	v := m.decided_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDecidedBy returns the old "decided_by" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldDecidedBy(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDecidedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDecidedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDecidedBy: %w", err)
+	}
+	return oldValue.DecidedBy, nil
+}
+
+// ClearDecidedBy clears the value of the "decided_by" field.
+func (m *DayMutation) ClearDecidedBy() {
+	m.decided_by = nil
+	m.clearedFields[day.FieldDecidedBy] = struct{}{}
+}
+
+// DecidedByCleared returns if the "decided_by" field was cleared in this mutation.
+func (m *DayMutation) DecidedByCleared() bool {
+	_, ok := m.clearedFields[day.FieldDecidedBy]
+	return ok
+}
+
+// ResetDecidedBy resets all changes to the "decided_by" field.
+func (m *DayMutation) ResetDecidedBy() {
+	m.decided_by = nil
+	delete(m.clearedFields, day.FieldDecidedBy)
+}
+
+// SetGreeting sets the "greeting" field.
+func (m *DayMutation) SetGreeting(c *column.Greeting) {
+	m.greeting = &c
+}
+
+// Greeting returns the value of the "greeting" field in the mutation.
+func (m *DayMutation) Greeting() (r *column.Greeting, exists bool) {
+	v := m.greeting
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGreeting returns the old "greeting" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldGreeting(ctx context.Context) (v *column.Greeting, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGreeting is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGreeting requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGreeting: %w", err)
+	}
+	return oldValue.Greeting, nil
+}
+
+// ClearGreeting clears the value of the "greeting" field.
+func (m *DayMutation) ClearGreeting() {
+	m.greeting = nil
+	m.clearedFields[day.FieldGreeting] = struct{}{}
+}
+
+// GreetingCleared returns if the "greeting" field was cleared in this mutation.
+func (m *DayMutation) GreetingCleared() bool {
+	_, ok := m.clearedFields[day.FieldGreeting]
+	return ok
+}
+
+// ResetGreeting resets all changes to the "greeting" field.
+func (m *DayMutation) ResetGreeting() {
+	m.greeting = nil
+	delete(m.clearedFields, day.FieldGreeting)
+}
+
+// SetSentAt sets the "sent_at" field.
+func (m *DayMutation) SetSentAt(t time.Time) {
+	m.sent_at = &t
+}
+
+// SentAt returns the value of the "sent_at" field in the mutation.
+func (m *DayMutation) SentAt() (r time.Time, exists bool) {
+	v := m.sent_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSentAt returns the old "sent_at" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldSentAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSentAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSentAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSentAt: %w", err)
+	}
+	return oldValue.SentAt, nil
+}
+
+// ClearSentAt clears the value of the "sent_at" field.
+func (m *DayMutation) ClearSentAt() {
+	m.sent_at = nil
+	m.clearedFields[day.FieldSentAt] = struct{}{}
+}
+
+// SentAtCleared returns if the "sent_at" field was cleared in this mutation.
+func (m *DayMutation) SentAtCleared() bool {
+	_, ok := m.clearedFields[day.FieldSentAt]
+	return ok
+}
+
+// ResetSentAt resets all changes to the "sent_at" field.
+func (m *DayMutation) ResetSentAt() {
+	m.sent_at = nil
+	delete(m.clearedFields, day.FieldSentAt)
+}
+
+// SetPurgedAt sets the "purged_at" field.
+func (m *DayMutation) SetPurgedAt(t time.Time) {
+	m.purged_at = &t
+}
+
+// PurgedAt returns the value of the "purged_at" field in the mutation.
+func (m *DayMutation) PurgedAt() (r time.Time, exists bool) {
+	v := m.purged_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPurgedAt returns the old "purged_at" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldPurgedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPurgedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPurgedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPurgedAt: %w", err)
+	}
+	return oldValue.PurgedAt, nil
+}
+
+// ClearPurgedAt clears the value of the "purged_at" field.
+func (m *DayMutation) ClearPurgedAt() {
+	m.purged_at = nil
+	m.clearedFields[day.FieldPurgedAt] = struct{}{}
+}
+
+// PurgedAtCleared returns if the "purged_at" field was cleared in this mutation.
+func (m *DayMutation) PurgedAtCleared() bool {
+	_, ok := m.clearedFields[day.FieldPurgedAt]
+	return ok
+}
+
+// ResetPurgedAt resets all changes to the "purged_at" field.
+func (m *DayMutation) ResetPurgedAt() {
+	m.purged_at = nil
+	delete(m.clearedFields, day.FieldPurgedAt)
+}
+
+// SetFinalCounts sets the "final_counts" field.
+func (m *DayMutation) SetFinalCounts(value map[string]int32) {
+	m.final_counts = &value
+}
+
+// FinalCounts returns the value of the "final_counts" field in the mutation.
+func (m *DayMutation) FinalCounts() (r map[string]int32, exists bool) {
+	v := m.final_counts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFinalCounts returns the old "final_counts" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldFinalCounts(ctx context.Context) (v map[string]int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFinalCounts is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFinalCounts requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFinalCounts: %w", err)
+	}
+	return oldValue.FinalCounts, nil
+}
+
+// ClearFinalCounts clears the value of the "final_counts" field.
+func (m *DayMutation) ClearFinalCounts() {
+	m.final_counts = nil
+	m.clearedFields[day.FieldFinalCounts] = struct{}{}
+}
+
+// FinalCountsCleared returns if the "final_counts" field was cleared in this mutation.
+func (m *DayMutation) FinalCountsCleared() bool {
+	_, ok := m.clearedFields[day.FieldFinalCounts]
+	return ok
+}
+
+// ResetFinalCounts resets all changes to the "final_counts" field.
+func (m *DayMutation) ResetFinalCounts() {
+	m.final_counts = nil
+	delete(m.clearedFields, day.FieldFinalCounts)
+}
+
+// AddRecipientIDs adds the "recipients" edge to the Recipient entity by ids.
+func (m *DayMutation) AddRecipientIDs(ids ...int64) {
+	if m.recipients == nil {
+		m.recipients = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.recipients[ids[i]] = struct{}{}
+	}
+}
+
+// ClearRecipients clears the "recipients" edge to the Recipient entity.
+func (m *DayMutation) ClearRecipients() {
+	m.clearedrecipients = true
+}
+
+// RecipientsCleared reports if the "recipients" edge to the Recipient entity was cleared.
+func (m *DayMutation) RecipientsCleared() bool {
+	return m.clearedrecipients
+}
+
+// RemoveRecipientIDs removes the "recipients" edge to the Recipient entity by IDs.
+func (m *DayMutation) RemoveRecipientIDs(ids ...int64) {
+	if m.removedrecipients == nil {
+		m.removedrecipients = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.recipients, ids[i])
+		m.removedrecipients[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedRecipients returns the removed IDs of the "recipients" edge to the Recipient entity.
+func (m *DayMutation) RemovedRecipientsIDs() (ids []int64) {
+	for id := range m.removedrecipients {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// RecipientsIDs returns the "recipients" edge IDs in the mutation.
+func (m *DayMutation) RecipientsIDs() (ids []int64) {
+	for id := range m.recipients {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetRecipients resets all changes to the "recipients" edge.
+func (m *DayMutation) ResetRecipients() {
+	m.recipients = nil
+	m.clearedrecipients = false
+	m.removedrecipients = nil
+}
+
+// Where appends a list predicates to the DayMutation builder.
+func (m *DayMutation) Where(ps ...predicate.Day) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the DayMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *DayMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Day, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *DayMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *DayMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Day).
+func (m *DayMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *DayMutation) Fields() []string {
+	fields := make([]string, 0, 12)
+	if m.date != nil {
+		fields = append(fields, day.FieldDate)
+	}
+	if m.status != nil {
+		fields = append(fields, day.FieldStatus)
+	}
+	if m.approvers_mailed != nil {
+		fields = append(fields, day.FieldApproversMailed)
+	}
+	if m.approvers_missed != nil {
+		fields = append(fields, day.FieldApproversMissed)
+	}
+	if m.dry_run != nil {
+		fields = append(fields, day.FieldDryRun)
+	}
+	if m.created_at != nil {
+		fields = append(fields, day.FieldCreatedAt)
+	}
+	if m.decided_at != nil {
+		fields = append(fields, day.FieldDecidedAt)
+	}
+	if m.decided_by != nil {
+		fields = append(fields, day.FieldDecidedBy)
+	}
+	if m.greeting != nil {
+		fields = append(fields, day.FieldGreeting)
+	}
+	if m.sent_at != nil {
+		fields = append(fields, day.FieldSentAt)
+	}
+	if m.purged_at != nil {
+		fields = append(fields, day.FieldPurgedAt)
+	}
+	if m.final_counts != nil {
+		fields = append(fields, day.FieldFinalCounts)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *DayMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case day.FieldDate:
+		return m.Date()
+	case day.FieldStatus:
+		return m.Status()
+	case day.FieldApproversMailed:
+		return m.ApproversMailed()
+	case day.FieldApproversMissed:
+		return m.ApproversMissed()
+	case day.FieldDryRun:
+		return m.DryRun()
+	case day.FieldCreatedAt:
+		return m.CreatedAt()
+	case day.FieldDecidedAt:
+		return m.DecidedAt()
+	case day.FieldDecidedBy:
+		return m.DecidedBy()
+	case day.FieldGreeting:
+		return m.Greeting()
+	case day.FieldSentAt:
+		return m.SentAt()
+	case day.FieldPurgedAt:
+		return m.PurgedAt()
+	case day.FieldFinalCounts:
+		return m.FinalCounts()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *DayMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case day.FieldDate:
+		return m.OldDate(ctx)
+	case day.FieldStatus:
+		return m.OldStatus(ctx)
+	case day.FieldApproversMailed:
+		return m.OldApproversMailed(ctx)
+	case day.FieldApproversMissed:
+		return m.OldApproversMissed(ctx)
+	case day.FieldDryRun:
+		return m.OldDryRun(ctx)
+	case day.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case day.FieldDecidedAt:
+		return m.OldDecidedAt(ctx)
+	case day.FieldDecidedBy:
+		return m.OldDecidedBy(ctx)
+	case day.FieldGreeting:
+		return m.OldGreeting(ctx)
+	case day.FieldSentAt:
+		return m.OldSentAt(ctx)
+	case day.FieldPurgedAt:
+		return m.OldPurgedAt(ctx)
+	case day.FieldFinalCounts:
+		return m.OldFinalCounts(ctx)
+	}
+	return nil, fmt.Errorf("unknown Day field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DayMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case day.FieldDate:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDate(v)
+		return nil
+	case day.FieldStatus:
+		v, ok := value.(day.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case day.FieldApproversMailed:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApproversMailed(v)
+		return nil
+	case day.FieldApproversMissed:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApproversMissed(v)
+		return nil
+	case day.FieldDryRun:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDryRun(v)
+		return nil
+	case day.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case day.FieldDecidedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDecidedAt(v)
+		return nil
+	case day.FieldDecidedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDecidedBy(v)
+		return nil
+	case day.FieldGreeting:
+		v, ok := value.(*column.Greeting)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGreeting(v)
+		return nil
+	case day.FieldSentAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSentAt(v)
+		return nil
+	case day.FieldPurgedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPurgedAt(v)
+		return nil
+	case day.FieldFinalCounts:
+		v, ok := value.(map[string]int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFinalCounts(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Day field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *DayMutation) AddedFields() []string {
+	var fields []string
+	if m.addapprovers_mailed != nil {
+		fields = append(fields, day.FieldApproversMailed)
+	}
+	if m.addapprovers_missed != nil {
+		fields = append(fields, day.FieldApproversMissed)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *DayMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case day.FieldApproversMailed:
+		return m.AddedApproversMailed()
+	case day.FieldApproversMissed:
+		return m.AddedApproversMissed()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DayMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case day.FieldApproversMailed:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddApproversMailed(v)
+		return nil
+	case day.FieldApproversMissed:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddApproversMissed(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Day numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *DayMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(day.FieldDecidedAt) {
+		fields = append(fields, day.FieldDecidedAt)
+	}
+	if m.FieldCleared(day.FieldDecidedBy) {
+		fields = append(fields, day.FieldDecidedBy)
+	}
+	if m.FieldCleared(day.FieldGreeting) {
+		fields = append(fields, day.FieldGreeting)
+	}
+	if m.FieldCleared(day.FieldSentAt) {
+		fields = append(fields, day.FieldSentAt)
+	}
+	if m.FieldCleared(day.FieldPurgedAt) {
+		fields = append(fields, day.FieldPurgedAt)
+	}
+	if m.FieldCleared(day.FieldFinalCounts) {
+		fields = append(fields, day.FieldFinalCounts)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *DayMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *DayMutation) ClearField(name string) error {
+	switch name {
+	case day.FieldDecidedAt:
+		m.ClearDecidedAt()
+		return nil
+	case day.FieldDecidedBy:
+		m.ClearDecidedBy()
+		return nil
+	case day.FieldGreeting:
+		m.ClearGreeting()
+		return nil
+	case day.FieldSentAt:
+		m.ClearSentAt()
+		return nil
+	case day.FieldPurgedAt:
+		m.ClearPurgedAt()
+		return nil
+	case day.FieldFinalCounts:
+		m.ClearFinalCounts()
+		return nil
+	}
+	return fmt.Errorf("unknown Day nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *DayMutation) ResetField(name string) error {
+	switch name {
+	case day.FieldDate:
+		m.ResetDate()
+		return nil
+	case day.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case day.FieldApproversMailed:
+		m.ResetApproversMailed()
+		return nil
+	case day.FieldApproversMissed:
+		m.ResetApproversMissed()
+		return nil
+	case day.FieldDryRun:
+		m.ResetDryRun()
+		return nil
+	case day.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case day.FieldDecidedAt:
+		m.ResetDecidedAt()
+		return nil
+	case day.FieldDecidedBy:
+		m.ResetDecidedBy()
+		return nil
+	case day.FieldGreeting:
+		m.ResetGreeting()
+		return nil
+	case day.FieldSentAt:
+		m.ResetSentAt()
+		return nil
+	case day.FieldPurgedAt:
+		m.ResetPurgedAt()
+		return nil
+	case day.FieldFinalCounts:
+		m.ResetFinalCounts()
+		return nil
+	}
+	return fmt.Errorf("unknown Day field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *DayMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.recipients != nil {
+		edges = append(edges, day.EdgeRecipients)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *DayMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case day.EdgeRecipients:
+		ids := make([]ent.Value, 0, len(m.recipients))
+		for id := range m.recipients {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *DayMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.removedrecipients != nil {
+		edges = append(edges, day.EdgeRecipients)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *DayMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case day.EdgeRecipients:
+		ids := make([]ent.Value, 0, len(m.removedrecipients))
+		for id := range m.removedrecipients {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *DayMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedrecipients {
+		edges = append(edges, day.EdgeRecipients)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *DayMutation) EdgeCleared(name string) bool {
+	switch name {
+	case day.EdgeRecipients:
+		return m.clearedrecipients
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *DayMutation) ClearEdge(name string) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Day unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *DayMutation) ResetEdge(name string) error {
+	switch name {
+	case day.EdgeRecipients:
+		m.ResetRecipients()
+		return nil
+	}
+	return fmt.Errorf("unknown Day edge %s", name)
 }
 
 // EventMutation represents an operation that mutates the Event nodes in the graph.
@@ -2819,6 +4939,660 @@ func (m *EventLogMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *EventLogMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown EventLog edge %s", name)
+}
+
+// FailingDutyMutation represents an operation that mutates the FailingDuty nodes in the graph.
+type FailingDutyMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *int64
+	duty            *string
+	failures        *int32
+	addfailures     *int32
+	last_error      *string
+	first_failed_at *time.Time
+	last_failed_at  *time.Time
+	alerted_at      *time.Time
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*FailingDuty, error)
+	predicates      []predicate.FailingDuty
+}
+
+var _ ent.Mutation = (*FailingDutyMutation)(nil)
+
+// failingdutyOption allows management of the mutation configuration using functional options.
+type failingdutyOption func(*FailingDutyMutation)
+
+// newFailingDutyMutation creates new mutation for the FailingDuty entity.
+func newFailingDutyMutation(c config, op Op, opts ...failingdutyOption) *FailingDutyMutation {
+	m := &FailingDutyMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeFailingDuty,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withFailingDutyID sets the ID field of the mutation.
+func withFailingDutyID(id int64) failingdutyOption {
+	return func(m *FailingDutyMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *FailingDuty
+		)
+		m.oldValue = func(ctx context.Context) (*FailingDuty, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().FailingDuty.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withFailingDuty sets the old FailingDuty of the mutation.
+func withFailingDuty(node *FailingDuty) failingdutyOption {
+	return func(m *FailingDutyMutation) {
+		m.oldValue = func(context.Context) (*FailingDuty, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m FailingDutyMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m FailingDutyMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *FailingDutyMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *FailingDutyMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().FailingDuty.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetDuty sets the "duty" field.
+func (m *FailingDutyMutation) SetDuty(s string) {
+	m.duty = &s
+}
+
+// Duty returns the value of the "duty" field in the mutation.
+func (m *FailingDutyMutation) Duty() (r string, exists bool) {
+	v := m.duty
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDuty returns the old "duty" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldDuty(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDuty is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDuty requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDuty: %w", err)
+	}
+	return oldValue.Duty, nil
+}
+
+// ResetDuty resets all changes to the "duty" field.
+func (m *FailingDutyMutation) ResetDuty() {
+	m.duty = nil
+}
+
+// SetFailures sets the "failures" field.
+func (m *FailingDutyMutation) SetFailures(i int32) {
+	m.failures = &i
+	m.addfailures = nil
+}
+
+// Failures returns the value of the "failures" field in the mutation.
+func (m *FailingDutyMutation) Failures() (r int32, exists bool) {
+	v := m.failures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailures returns the old "failures" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldFailures(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailures is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailures requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailures: %w", err)
+	}
+	return oldValue.Failures, nil
+}
+
+// AddFailures adds i to the "failures" field.
+func (m *FailingDutyMutation) AddFailures(i int32) {
+	if m.addfailures != nil {
+		*m.addfailures += i
+	} else {
+		m.addfailures = &i
+	}
+}
+
+// AddedFailures returns the value that was added to the "failures" field in this mutation.
+func (m *FailingDutyMutation) AddedFailures() (r int32, exists bool) {
+	v := m.addfailures
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFailures resets all changes to the "failures" field.
+func (m *FailingDutyMutation) ResetFailures() {
+	m.failures = nil
+	m.addfailures = nil
+}
+
+// SetLastError sets the "last_error" field.
+func (m *FailingDutyMutation) SetLastError(s string) {
+	m.last_error = &s
+}
+
+// LastError returns the value of the "last_error" field in the mutation.
+func (m *FailingDutyMutation) LastError() (r string, exists bool) {
+	v := m.last_error
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastError returns the old "last_error" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldLastError(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastError is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastError requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastError: %w", err)
+	}
+	return oldValue.LastError, nil
+}
+
+// ResetLastError resets all changes to the "last_error" field.
+func (m *FailingDutyMutation) ResetLastError() {
+	m.last_error = nil
+}
+
+// SetFirstFailedAt sets the "first_failed_at" field.
+func (m *FailingDutyMutation) SetFirstFailedAt(t time.Time) {
+	m.first_failed_at = &t
+}
+
+// FirstFailedAt returns the value of the "first_failed_at" field in the mutation.
+func (m *FailingDutyMutation) FirstFailedAt() (r time.Time, exists bool) {
+	v := m.first_failed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFirstFailedAt returns the old "first_failed_at" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldFirstFailedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFirstFailedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFirstFailedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFirstFailedAt: %w", err)
+	}
+	return oldValue.FirstFailedAt, nil
+}
+
+// ResetFirstFailedAt resets all changes to the "first_failed_at" field.
+func (m *FailingDutyMutation) ResetFirstFailedAt() {
+	m.first_failed_at = nil
+}
+
+// SetLastFailedAt sets the "last_failed_at" field.
+func (m *FailingDutyMutation) SetLastFailedAt(t time.Time) {
+	m.last_failed_at = &t
+}
+
+// LastFailedAt returns the value of the "last_failed_at" field in the mutation.
+func (m *FailingDutyMutation) LastFailedAt() (r time.Time, exists bool) {
+	v := m.last_failed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastFailedAt returns the old "last_failed_at" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldLastFailedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastFailedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastFailedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastFailedAt: %w", err)
+	}
+	return oldValue.LastFailedAt, nil
+}
+
+// ResetLastFailedAt resets all changes to the "last_failed_at" field.
+func (m *FailingDutyMutation) ResetLastFailedAt() {
+	m.last_failed_at = nil
+}
+
+// SetAlertedAt sets the "alerted_at" field.
+func (m *FailingDutyMutation) SetAlertedAt(t time.Time) {
+	m.alerted_at = &t
+}
+
+// AlertedAt returns the value of the "alerted_at" field in the mutation.
+func (m *FailingDutyMutation) AlertedAt() (r time.Time, exists bool) {
+	v := m.alerted_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAlertedAt returns the old "alerted_at" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldAlertedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAlertedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAlertedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAlertedAt: %w", err)
+	}
+	return oldValue.AlertedAt, nil
+}
+
+// ClearAlertedAt clears the value of the "alerted_at" field.
+func (m *FailingDutyMutation) ClearAlertedAt() {
+	m.alerted_at = nil
+	m.clearedFields[failingduty.FieldAlertedAt] = struct{}{}
+}
+
+// AlertedAtCleared returns if the "alerted_at" field was cleared in this mutation.
+func (m *FailingDutyMutation) AlertedAtCleared() bool {
+	_, ok := m.clearedFields[failingduty.FieldAlertedAt]
+	return ok
+}
+
+// ResetAlertedAt resets all changes to the "alerted_at" field.
+func (m *FailingDutyMutation) ResetAlertedAt() {
+	m.alerted_at = nil
+	delete(m.clearedFields, failingduty.FieldAlertedAt)
+}
+
+// Where appends a list predicates to the FailingDutyMutation builder.
+func (m *FailingDutyMutation) Where(ps ...predicate.FailingDuty) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the FailingDutyMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *FailingDutyMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.FailingDuty, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *FailingDutyMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *FailingDutyMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (FailingDuty).
+func (m *FailingDutyMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *FailingDutyMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.duty != nil {
+		fields = append(fields, failingduty.FieldDuty)
+	}
+	if m.failures != nil {
+		fields = append(fields, failingduty.FieldFailures)
+	}
+	if m.last_error != nil {
+		fields = append(fields, failingduty.FieldLastError)
+	}
+	if m.first_failed_at != nil {
+		fields = append(fields, failingduty.FieldFirstFailedAt)
+	}
+	if m.last_failed_at != nil {
+		fields = append(fields, failingduty.FieldLastFailedAt)
+	}
+	if m.alerted_at != nil {
+		fields = append(fields, failingduty.FieldAlertedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *FailingDutyMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case failingduty.FieldDuty:
+		return m.Duty()
+	case failingduty.FieldFailures:
+		return m.Failures()
+	case failingduty.FieldLastError:
+		return m.LastError()
+	case failingduty.FieldFirstFailedAt:
+		return m.FirstFailedAt()
+	case failingduty.FieldLastFailedAt:
+		return m.LastFailedAt()
+	case failingduty.FieldAlertedAt:
+		return m.AlertedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *FailingDutyMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case failingduty.FieldDuty:
+		return m.OldDuty(ctx)
+	case failingduty.FieldFailures:
+		return m.OldFailures(ctx)
+	case failingduty.FieldLastError:
+		return m.OldLastError(ctx)
+	case failingduty.FieldFirstFailedAt:
+		return m.OldFirstFailedAt(ctx)
+	case failingduty.FieldLastFailedAt:
+		return m.OldLastFailedAt(ctx)
+	case failingduty.FieldAlertedAt:
+		return m.OldAlertedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown FailingDuty field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *FailingDutyMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case failingduty.FieldDuty:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDuty(v)
+		return nil
+	case failingduty.FieldFailures:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailures(v)
+		return nil
+	case failingduty.FieldLastError:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastError(v)
+		return nil
+	case failingduty.FieldFirstFailedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFirstFailedAt(v)
+		return nil
+	case failingduty.FieldLastFailedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastFailedAt(v)
+		return nil
+	case failingduty.FieldAlertedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAlertedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown FailingDuty field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *FailingDutyMutation) AddedFields() []string {
+	var fields []string
+	if m.addfailures != nil {
+		fields = append(fields, failingduty.FieldFailures)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *FailingDutyMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case failingduty.FieldFailures:
+		return m.AddedFailures()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *FailingDutyMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case failingduty.FieldFailures:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFailures(v)
+		return nil
+	}
+	return fmt.Errorf("unknown FailingDuty numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *FailingDutyMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(failingduty.FieldAlertedAt) {
+		fields = append(fields, failingduty.FieldAlertedAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *FailingDutyMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *FailingDutyMutation) ClearField(name string) error {
+	switch name {
+	case failingduty.FieldAlertedAt:
+		m.ClearAlertedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown FailingDuty nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *FailingDutyMutation) ResetField(name string) error {
+	switch name {
+	case failingduty.FieldDuty:
+		m.ResetDuty()
+		return nil
+	case failingduty.FieldFailures:
+		m.ResetFailures()
+		return nil
+	case failingduty.FieldLastError:
+		m.ResetLastError()
+		return nil
+	case failingduty.FieldFirstFailedAt:
+		m.ResetFirstFailedAt()
+		return nil
+	case failingduty.FieldLastFailedAt:
+		m.ResetLastFailedAt()
+		return nil
+	case failingduty.FieldAlertedAt:
+		m.ResetAlertedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown FailingDuty field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *FailingDutyMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *FailingDutyMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *FailingDutyMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *FailingDutyMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *FailingDutyMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *FailingDutyMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *FailingDutyMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown FailingDuty unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *FailingDutyMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown FailingDuty edge %s", name)
 }
 
 // HoldMutation represents an operation that mutates the Hold nodes in the graph.
@@ -8209,6 +10983,3000 @@ func (m *LeaseMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *LeaseMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Lease edge %s", name)
+}
+
+// MailSettingsMutation represents an operation that mutates the MailSettings nodes in the graph.
+type MailSettingsMutation struct {
+	config
+	op                         Op
+	typ                        string
+	id                         *int64
+	enabled                    *bool
+	auto_approve               *bool
+	approval_time              *string
+	notification_time          *string
+	timezone                   *string
+	allowed_domains            *[]string
+	appendallowed_domains      []string
+	language                   *mailsettings.Language
+	subject_template           *string
+	body_template              *string
+	failure_alert_threshold    *int32
+	addfailure_alert_threshold *int32
+	retention_days             *int32
+	addretention_days          *int32
+	version                    *int64
+	addversion                 *int64
+	updated_at                 *time.Time
+	clearedFields              map[string]struct{}
+	done                       bool
+	oldValue                   func(context.Context) (*MailSettings, error)
+	predicates                 []predicate.MailSettings
+}
+
+var _ ent.Mutation = (*MailSettingsMutation)(nil)
+
+// mailsettingsOption allows management of the mutation configuration using functional options.
+type mailsettingsOption func(*MailSettingsMutation)
+
+// newMailSettingsMutation creates new mutation for the MailSettings entity.
+func newMailSettingsMutation(c config, op Op, opts ...mailsettingsOption) *MailSettingsMutation {
+	m := &MailSettingsMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeMailSettings,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withMailSettingsID sets the ID field of the mutation.
+func withMailSettingsID(id int64) mailsettingsOption {
+	return func(m *MailSettingsMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *MailSettings
+		)
+		m.oldValue = func(ctx context.Context) (*MailSettings, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().MailSettings.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withMailSettings sets the old MailSettings of the mutation.
+func withMailSettings(node *MailSettings) mailsettingsOption {
+	return func(m *MailSettingsMutation) {
+		m.oldValue = func(context.Context) (*MailSettings, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m MailSettingsMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m MailSettingsMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *MailSettingsMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *MailSettingsMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().MailSettings.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetEnabled sets the "enabled" field.
+func (m *MailSettingsMutation) SetEnabled(b bool) {
+	m.enabled = &b
+}
+
+// Enabled returns the value of the "enabled" field in the mutation.
+func (m *MailSettingsMutation) Enabled() (r bool, exists bool) {
+	v := m.enabled
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEnabled returns the old "enabled" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldEnabled(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEnabled is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEnabled requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEnabled: %w", err)
+	}
+	return oldValue.Enabled, nil
+}
+
+// ResetEnabled resets all changes to the "enabled" field.
+func (m *MailSettingsMutation) ResetEnabled() {
+	m.enabled = nil
+}
+
+// SetAutoApprove sets the "auto_approve" field.
+func (m *MailSettingsMutation) SetAutoApprove(b bool) {
+	m.auto_approve = &b
+}
+
+// AutoApprove returns the value of the "auto_approve" field in the mutation.
+func (m *MailSettingsMutation) AutoApprove() (r bool, exists bool) {
+	v := m.auto_approve
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAutoApprove returns the old "auto_approve" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldAutoApprove(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAutoApprove is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAutoApprove requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAutoApprove: %w", err)
+	}
+	return oldValue.AutoApprove, nil
+}
+
+// ResetAutoApprove resets all changes to the "auto_approve" field.
+func (m *MailSettingsMutation) ResetAutoApprove() {
+	m.auto_approve = nil
+}
+
+// SetApprovalTime sets the "approval_time" field.
+func (m *MailSettingsMutation) SetApprovalTime(s string) {
+	m.approval_time = &s
+}
+
+// ApprovalTime returns the value of the "approval_time" field in the mutation.
+func (m *MailSettingsMutation) ApprovalTime() (r string, exists bool) {
+	v := m.approval_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApprovalTime returns the old "approval_time" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldApprovalTime(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApprovalTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApprovalTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApprovalTime: %w", err)
+	}
+	return oldValue.ApprovalTime, nil
+}
+
+// ResetApprovalTime resets all changes to the "approval_time" field.
+func (m *MailSettingsMutation) ResetApprovalTime() {
+	m.approval_time = nil
+}
+
+// SetNotificationTime sets the "notification_time" field.
+func (m *MailSettingsMutation) SetNotificationTime(s string) {
+	m.notification_time = &s
+}
+
+// NotificationTime returns the value of the "notification_time" field in the mutation.
+func (m *MailSettingsMutation) NotificationTime() (r string, exists bool) {
+	v := m.notification_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNotificationTime returns the old "notification_time" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldNotificationTime(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNotificationTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNotificationTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNotificationTime: %w", err)
+	}
+	return oldValue.NotificationTime, nil
+}
+
+// ResetNotificationTime resets all changes to the "notification_time" field.
+func (m *MailSettingsMutation) ResetNotificationTime() {
+	m.notification_time = nil
+}
+
+// SetTimezone sets the "timezone" field.
+func (m *MailSettingsMutation) SetTimezone(s string) {
+	m.timezone = &s
+}
+
+// Timezone returns the value of the "timezone" field in the mutation.
+func (m *MailSettingsMutation) Timezone() (r string, exists bool) {
+	v := m.timezone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimezone returns the old "timezone" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldTimezone(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimezone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimezone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimezone: %w", err)
+	}
+	return oldValue.Timezone, nil
+}
+
+// ResetTimezone resets all changes to the "timezone" field.
+func (m *MailSettingsMutation) ResetTimezone() {
+	m.timezone = nil
+}
+
+// SetAllowedDomains sets the "allowed_domains" field.
+func (m *MailSettingsMutation) SetAllowedDomains(s []string) {
+	m.allowed_domains = &s
+	m.appendallowed_domains = nil
+}
+
+// AllowedDomains returns the value of the "allowed_domains" field in the mutation.
+func (m *MailSettingsMutation) AllowedDomains() (r []string, exists bool) {
+	v := m.allowed_domains
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAllowedDomains returns the old "allowed_domains" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldAllowedDomains(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAllowedDomains is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAllowedDomains requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAllowedDomains: %w", err)
+	}
+	return oldValue.AllowedDomains, nil
+}
+
+// AppendAllowedDomains adds s to the "allowed_domains" field.
+func (m *MailSettingsMutation) AppendAllowedDomains(s []string) {
+	m.appendallowed_domains = append(m.appendallowed_domains, s...)
+}
+
+// AppendedAllowedDomains returns the list of values that were appended to the "allowed_domains" field in this mutation.
+func (m *MailSettingsMutation) AppendedAllowedDomains() ([]string, bool) {
+	if len(m.appendallowed_domains) == 0 {
+		return nil, false
+	}
+	return m.appendallowed_domains, true
+}
+
+// ResetAllowedDomains resets all changes to the "allowed_domains" field.
+func (m *MailSettingsMutation) ResetAllowedDomains() {
+	m.allowed_domains = nil
+	m.appendallowed_domains = nil
+}
+
+// SetLanguage sets the "language" field.
+func (m *MailSettingsMutation) SetLanguage(value mailsettings.Language) {
+	m.language = &value
+}
+
+// Language returns the value of the "language" field in the mutation.
+func (m *MailSettingsMutation) Language() (r mailsettings.Language, exists bool) {
+	v := m.language
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLanguage returns the old "language" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldLanguage(ctx context.Context) (v mailsettings.Language, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLanguage is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLanguage requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLanguage: %w", err)
+	}
+	return oldValue.Language, nil
+}
+
+// ResetLanguage resets all changes to the "language" field.
+func (m *MailSettingsMutation) ResetLanguage() {
+	m.language = nil
+}
+
+// SetSubjectTemplate sets the "subject_template" field.
+func (m *MailSettingsMutation) SetSubjectTemplate(s string) {
+	m.subject_template = &s
+}
+
+// SubjectTemplate returns the value of the "subject_template" field in the mutation.
+func (m *MailSettingsMutation) SubjectTemplate() (r string, exists bool) {
+	v := m.subject_template
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSubjectTemplate returns the old "subject_template" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldSubjectTemplate(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSubjectTemplate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSubjectTemplate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSubjectTemplate: %w", err)
+	}
+	return oldValue.SubjectTemplate, nil
+}
+
+// ResetSubjectTemplate resets all changes to the "subject_template" field.
+func (m *MailSettingsMutation) ResetSubjectTemplate() {
+	m.subject_template = nil
+}
+
+// SetBodyTemplate sets the "body_template" field.
+func (m *MailSettingsMutation) SetBodyTemplate(s string) {
+	m.body_template = &s
+}
+
+// BodyTemplate returns the value of the "body_template" field in the mutation.
+func (m *MailSettingsMutation) BodyTemplate() (r string, exists bool) {
+	v := m.body_template
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBodyTemplate returns the old "body_template" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldBodyTemplate(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBodyTemplate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBodyTemplate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBodyTemplate: %w", err)
+	}
+	return oldValue.BodyTemplate, nil
+}
+
+// ResetBodyTemplate resets all changes to the "body_template" field.
+func (m *MailSettingsMutation) ResetBodyTemplate() {
+	m.body_template = nil
+}
+
+// SetFailureAlertThreshold sets the "failure_alert_threshold" field.
+func (m *MailSettingsMutation) SetFailureAlertThreshold(i int32) {
+	m.failure_alert_threshold = &i
+	m.addfailure_alert_threshold = nil
+}
+
+// FailureAlertThreshold returns the value of the "failure_alert_threshold" field in the mutation.
+func (m *MailSettingsMutation) FailureAlertThreshold() (r int32, exists bool) {
+	v := m.failure_alert_threshold
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailureAlertThreshold returns the old "failure_alert_threshold" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldFailureAlertThreshold(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailureAlertThreshold is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailureAlertThreshold requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailureAlertThreshold: %w", err)
+	}
+	return oldValue.FailureAlertThreshold, nil
+}
+
+// AddFailureAlertThreshold adds i to the "failure_alert_threshold" field.
+func (m *MailSettingsMutation) AddFailureAlertThreshold(i int32) {
+	if m.addfailure_alert_threshold != nil {
+		*m.addfailure_alert_threshold += i
+	} else {
+		m.addfailure_alert_threshold = &i
+	}
+}
+
+// AddedFailureAlertThreshold returns the value that was added to the "failure_alert_threshold" field in this mutation.
+func (m *MailSettingsMutation) AddedFailureAlertThreshold() (r int32, exists bool) {
+	v := m.addfailure_alert_threshold
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFailureAlertThreshold resets all changes to the "failure_alert_threshold" field.
+func (m *MailSettingsMutation) ResetFailureAlertThreshold() {
+	m.failure_alert_threshold = nil
+	m.addfailure_alert_threshold = nil
+}
+
+// SetRetentionDays sets the "retention_days" field.
+func (m *MailSettingsMutation) SetRetentionDays(i int32) {
+	m.retention_days = &i
+	m.addretention_days = nil
+}
+
+// RetentionDays returns the value of the "retention_days" field in the mutation.
+func (m *MailSettingsMutation) RetentionDays() (r int32, exists bool) {
+	v := m.retention_days
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRetentionDays returns the old "retention_days" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldRetentionDays(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRetentionDays is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRetentionDays requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRetentionDays: %w", err)
+	}
+	return oldValue.RetentionDays, nil
+}
+
+// AddRetentionDays adds i to the "retention_days" field.
+func (m *MailSettingsMutation) AddRetentionDays(i int32) {
+	if m.addretention_days != nil {
+		*m.addretention_days += i
+	} else {
+		m.addretention_days = &i
+	}
+}
+
+// AddedRetentionDays returns the value that was added to the "retention_days" field in this mutation.
+func (m *MailSettingsMutation) AddedRetentionDays() (r int32, exists bool) {
+	v := m.addretention_days
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRetentionDays resets all changes to the "retention_days" field.
+func (m *MailSettingsMutation) ResetRetentionDays() {
+	m.retention_days = nil
+	m.addretention_days = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *MailSettingsMutation) SetVersion(i int64) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *MailSettingsMutation) Version() (r int64, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *MailSettingsMutation) AddVersion(i int64) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *MailSettingsMutation) AddedVersion() (r int64, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *MailSettingsMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetUpdatedAt sets the "updated_at" field.
+func (m *MailSettingsMutation) SetUpdatedAt(t time.Time) {
+	m.updated_at = &t
+}
+
+// UpdatedAt returns the value of the "updated_at" field in the mutation.
+func (m *MailSettingsMutation) UpdatedAt() (r time.Time, exists bool) {
+	v := m.updated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdatedAt returns the old "updated_at" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldUpdatedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdatedAt: %w", err)
+	}
+	return oldValue.UpdatedAt, nil
+}
+
+// ClearUpdatedAt clears the value of the "updated_at" field.
+func (m *MailSettingsMutation) ClearUpdatedAt() {
+	m.updated_at = nil
+	m.clearedFields[mailsettings.FieldUpdatedAt] = struct{}{}
+}
+
+// UpdatedAtCleared returns if the "updated_at" field was cleared in this mutation.
+func (m *MailSettingsMutation) UpdatedAtCleared() bool {
+	_, ok := m.clearedFields[mailsettings.FieldUpdatedAt]
+	return ok
+}
+
+// ResetUpdatedAt resets all changes to the "updated_at" field.
+func (m *MailSettingsMutation) ResetUpdatedAt() {
+	m.updated_at = nil
+	delete(m.clearedFields, mailsettings.FieldUpdatedAt)
+}
+
+// Where appends a list predicates to the MailSettingsMutation builder.
+func (m *MailSettingsMutation) Where(ps ...predicate.MailSettings) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the MailSettingsMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *MailSettingsMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.MailSettings, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *MailSettingsMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *MailSettingsMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (MailSettings).
+func (m *MailSettingsMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *MailSettingsMutation) Fields() []string {
+	fields := make([]string, 0, 13)
+	if m.enabled != nil {
+		fields = append(fields, mailsettings.FieldEnabled)
+	}
+	if m.auto_approve != nil {
+		fields = append(fields, mailsettings.FieldAutoApprove)
+	}
+	if m.approval_time != nil {
+		fields = append(fields, mailsettings.FieldApprovalTime)
+	}
+	if m.notification_time != nil {
+		fields = append(fields, mailsettings.FieldNotificationTime)
+	}
+	if m.timezone != nil {
+		fields = append(fields, mailsettings.FieldTimezone)
+	}
+	if m.allowed_domains != nil {
+		fields = append(fields, mailsettings.FieldAllowedDomains)
+	}
+	if m.language != nil {
+		fields = append(fields, mailsettings.FieldLanguage)
+	}
+	if m.subject_template != nil {
+		fields = append(fields, mailsettings.FieldSubjectTemplate)
+	}
+	if m.body_template != nil {
+		fields = append(fields, mailsettings.FieldBodyTemplate)
+	}
+	if m.failure_alert_threshold != nil {
+		fields = append(fields, mailsettings.FieldFailureAlertThreshold)
+	}
+	if m.retention_days != nil {
+		fields = append(fields, mailsettings.FieldRetentionDays)
+	}
+	if m.version != nil {
+		fields = append(fields, mailsettings.FieldVersion)
+	}
+	if m.updated_at != nil {
+		fields = append(fields, mailsettings.FieldUpdatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *MailSettingsMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case mailsettings.FieldEnabled:
+		return m.Enabled()
+	case mailsettings.FieldAutoApprove:
+		return m.AutoApprove()
+	case mailsettings.FieldApprovalTime:
+		return m.ApprovalTime()
+	case mailsettings.FieldNotificationTime:
+		return m.NotificationTime()
+	case mailsettings.FieldTimezone:
+		return m.Timezone()
+	case mailsettings.FieldAllowedDomains:
+		return m.AllowedDomains()
+	case mailsettings.FieldLanguage:
+		return m.Language()
+	case mailsettings.FieldSubjectTemplate:
+		return m.SubjectTemplate()
+	case mailsettings.FieldBodyTemplate:
+		return m.BodyTemplate()
+	case mailsettings.FieldFailureAlertThreshold:
+		return m.FailureAlertThreshold()
+	case mailsettings.FieldRetentionDays:
+		return m.RetentionDays()
+	case mailsettings.FieldVersion:
+		return m.Version()
+	case mailsettings.FieldUpdatedAt:
+		return m.UpdatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *MailSettingsMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case mailsettings.FieldEnabled:
+		return m.OldEnabled(ctx)
+	case mailsettings.FieldAutoApprove:
+		return m.OldAutoApprove(ctx)
+	case mailsettings.FieldApprovalTime:
+		return m.OldApprovalTime(ctx)
+	case mailsettings.FieldNotificationTime:
+		return m.OldNotificationTime(ctx)
+	case mailsettings.FieldTimezone:
+		return m.OldTimezone(ctx)
+	case mailsettings.FieldAllowedDomains:
+		return m.OldAllowedDomains(ctx)
+	case mailsettings.FieldLanguage:
+		return m.OldLanguage(ctx)
+	case mailsettings.FieldSubjectTemplate:
+		return m.OldSubjectTemplate(ctx)
+	case mailsettings.FieldBodyTemplate:
+		return m.OldBodyTemplate(ctx)
+	case mailsettings.FieldFailureAlertThreshold:
+		return m.OldFailureAlertThreshold(ctx)
+	case mailsettings.FieldRetentionDays:
+		return m.OldRetentionDays(ctx)
+	case mailsettings.FieldVersion:
+		return m.OldVersion(ctx)
+	case mailsettings.FieldUpdatedAt:
+		return m.OldUpdatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown MailSettings field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MailSettingsMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case mailsettings.FieldEnabled:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEnabled(v)
+		return nil
+	case mailsettings.FieldAutoApprove:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAutoApprove(v)
+		return nil
+	case mailsettings.FieldApprovalTime:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApprovalTime(v)
+		return nil
+	case mailsettings.FieldNotificationTime:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNotificationTime(v)
+		return nil
+	case mailsettings.FieldTimezone:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimezone(v)
+		return nil
+	case mailsettings.FieldAllowedDomains:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAllowedDomains(v)
+		return nil
+	case mailsettings.FieldLanguage:
+		v, ok := value.(mailsettings.Language)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLanguage(v)
+		return nil
+	case mailsettings.FieldSubjectTemplate:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSubjectTemplate(v)
+		return nil
+	case mailsettings.FieldBodyTemplate:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBodyTemplate(v)
+		return nil
+	case mailsettings.FieldFailureAlertThreshold:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailureAlertThreshold(v)
+		return nil
+	case mailsettings.FieldRetentionDays:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRetentionDays(v)
+		return nil
+	case mailsettings.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case mailsettings.FieldUpdatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MailSettings field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *MailSettingsMutation) AddedFields() []string {
+	var fields []string
+	if m.addfailure_alert_threshold != nil {
+		fields = append(fields, mailsettings.FieldFailureAlertThreshold)
+	}
+	if m.addretention_days != nil {
+		fields = append(fields, mailsettings.FieldRetentionDays)
+	}
+	if m.addversion != nil {
+		fields = append(fields, mailsettings.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *MailSettingsMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case mailsettings.FieldFailureAlertThreshold:
+		return m.AddedFailureAlertThreshold()
+	case mailsettings.FieldRetentionDays:
+		return m.AddedRetentionDays()
+	case mailsettings.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MailSettingsMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case mailsettings.FieldFailureAlertThreshold:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFailureAlertThreshold(v)
+		return nil
+	case mailsettings.FieldRetentionDays:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRetentionDays(v)
+		return nil
+	case mailsettings.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MailSettings numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *MailSettingsMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(mailsettings.FieldUpdatedAt) {
+		fields = append(fields, mailsettings.FieldUpdatedAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *MailSettingsMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *MailSettingsMutation) ClearField(name string) error {
+	switch name {
+	case mailsettings.FieldUpdatedAt:
+		m.ClearUpdatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown MailSettings nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *MailSettingsMutation) ResetField(name string) error {
+	switch name {
+	case mailsettings.FieldEnabled:
+		m.ResetEnabled()
+		return nil
+	case mailsettings.FieldAutoApprove:
+		m.ResetAutoApprove()
+		return nil
+	case mailsettings.FieldApprovalTime:
+		m.ResetApprovalTime()
+		return nil
+	case mailsettings.FieldNotificationTime:
+		m.ResetNotificationTime()
+		return nil
+	case mailsettings.FieldTimezone:
+		m.ResetTimezone()
+		return nil
+	case mailsettings.FieldAllowedDomains:
+		m.ResetAllowedDomains()
+		return nil
+	case mailsettings.FieldLanguage:
+		m.ResetLanguage()
+		return nil
+	case mailsettings.FieldSubjectTemplate:
+		m.ResetSubjectTemplate()
+		return nil
+	case mailsettings.FieldBodyTemplate:
+		m.ResetBodyTemplate()
+		return nil
+	case mailsettings.FieldFailureAlertThreshold:
+		m.ResetFailureAlertThreshold()
+		return nil
+	case mailsettings.FieldRetentionDays:
+		m.ResetRetentionDays()
+		return nil
+	case mailsettings.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case mailsettings.FieldUpdatedAt:
+		m.ResetUpdatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown MailSettings field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *MailSettingsMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *MailSettingsMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *MailSettingsMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *MailSettingsMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *MailSettingsMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *MailSettingsMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *MailSettingsMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown MailSettings unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *MailSettingsMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown MailSettings edge %s", name)
+}
+
+// NoticeMutation represents an operation that mutates the Notice nodes in the graph.
+type NoticeMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *int64
+	news            *column.News
+	status          *notice.Status
+	created_at      *time.Time
+	clearedFields   map[string]struct{}
+	approver        *int64
+	clearedapprover bool
+	done            bool
+	oldValue        func(context.Context) (*Notice, error)
+	predicates      []predicate.Notice
+}
+
+var _ ent.Mutation = (*NoticeMutation)(nil)
+
+// noticeOption allows management of the mutation configuration using functional options.
+type noticeOption func(*NoticeMutation)
+
+// newNoticeMutation creates new mutation for the Notice entity.
+func newNoticeMutation(c config, op Op, opts ...noticeOption) *NoticeMutation {
+	m := &NoticeMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeNotice,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withNoticeID sets the ID field of the mutation.
+func withNoticeID(id int64) noticeOption {
+	return func(m *NoticeMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Notice
+		)
+		m.oldValue = func(ctx context.Context) (*Notice, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Notice.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withNotice sets the old Notice of the mutation.
+func withNotice(node *Notice) noticeOption {
+	return func(m *NoticeMutation) {
+		m.oldValue = func(context.Context) (*Notice, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m NoticeMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m NoticeMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *NoticeMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *NoticeMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Notice.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetApproverID sets the "approver_id" field.
+func (m *NoticeMutation) SetApproverID(i int64) {
+	m.approver = &i
+}
+
+// ApproverID returns the value of the "approver_id" field in the mutation.
+func (m *NoticeMutation) ApproverID() (r int64, exists bool) {
+	v := m.approver
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldApproverID returns the old "approver_id" field's value of the Notice entity.
+// If the Notice object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NoticeMutation) OldApproverID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldApproverID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldApproverID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldApproverID: %w", err)
+	}
+	return oldValue.ApproverID, nil
+}
+
+// ResetApproverID resets all changes to the "approver_id" field.
+func (m *NoticeMutation) ResetApproverID() {
+	m.approver = nil
+}
+
+// SetNews sets the "news" field.
+func (m *NoticeMutation) SetNews(c column.News) {
+	m.news = &c
+}
+
+// News returns the value of the "news" field in the mutation.
+func (m *NoticeMutation) News() (r column.News, exists bool) {
+	v := m.news
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNews returns the old "news" field's value of the Notice entity.
+// If the Notice object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NoticeMutation) OldNews(ctx context.Context) (v column.News, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNews is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNews requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNews: %w", err)
+	}
+	return oldValue.News, nil
+}
+
+// ResetNews resets all changes to the "news" field.
+func (m *NoticeMutation) ResetNews() {
+	m.news = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *NoticeMutation) SetStatus(n notice.Status) {
+	m.status = &n
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *NoticeMutation) Status() (r notice.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Notice entity.
+// If the Notice object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NoticeMutation) OldStatus(ctx context.Context) (v notice.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *NoticeMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *NoticeMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *NoticeMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Notice entity.
+// If the Notice object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *NoticeMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *NoticeMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// ClearApprover clears the "approver" edge to the Approver entity.
+func (m *NoticeMutation) ClearApprover() {
+	m.clearedapprover = true
+	m.clearedFields[notice.FieldApproverID] = struct{}{}
+}
+
+// ApproverCleared reports if the "approver" edge to the Approver entity was cleared.
+func (m *NoticeMutation) ApproverCleared() bool {
+	return m.clearedapprover
+}
+
+// ApproverIDs returns the "approver" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ApproverID instead. It exists only for internal usage by the builders.
+func (m *NoticeMutation) ApproverIDs() (ids []int64) {
+	if id := m.approver; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetApprover resets all changes to the "approver" edge.
+func (m *NoticeMutation) ResetApprover() {
+	m.approver = nil
+	m.clearedapprover = false
+}
+
+// Where appends a list predicates to the NoticeMutation builder.
+func (m *NoticeMutation) Where(ps ...predicate.Notice) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the NoticeMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *NoticeMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Notice, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *NoticeMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *NoticeMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Notice).
+func (m *NoticeMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *NoticeMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.approver != nil {
+		fields = append(fields, notice.FieldApproverID)
+	}
+	if m.news != nil {
+		fields = append(fields, notice.FieldNews)
+	}
+	if m.status != nil {
+		fields = append(fields, notice.FieldStatus)
+	}
+	if m.created_at != nil {
+		fields = append(fields, notice.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *NoticeMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case notice.FieldApproverID:
+		return m.ApproverID()
+	case notice.FieldNews:
+		return m.News()
+	case notice.FieldStatus:
+		return m.Status()
+	case notice.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *NoticeMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case notice.FieldApproverID:
+		return m.OldApproverID(ctx)
+	case notice.FieldNews:
+		return m.OldNews(ctx)
+	case notice.FieldStatus:
+		return m.OldStatus(ctx)
+	case notice.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Notice field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *NoticeMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case notice.FieldApproverID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetApproverID(v)
+		return nil
+	case notice.FieldNews:
+		v, ok := value.(column.News)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNews(v)
+		return nil
+	case notice.FieldStatus:
+		v, ok := value.(notice.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case notice.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Notice field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *NoticeMutation) AddedFields() []string {
+	var fields []string
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *NoticeMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *NoticeMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Notice numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *NoticeMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *NoticeMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *NoticeMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Notice nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *NoticeMutation) ResetField(name string) error {
+	switch name {
+	case notice.FieldApproverID:
+		m.ResetApproverID()
+		return nil
+	case notice.FieldNews:
+		m.ResetNews()
+		return nil
+	case notice.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case notice.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Notice field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *NoticeMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.approver != nil {
+		edges = append(edges, notice.EdgeApprover)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *NoticeMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case notice.EdgeApprover:
+		if id := m.approver; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *NoticeMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *NoticeMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *NoticeMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedapprover {
+		edges = append(edges, notice.EdgeApprover)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *NoticeMutation) EdgeCleared(name string) bool {
+	switch name {
+	case notice.EdgeApprover:
+		return m.clearedapprover
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *NoticeMutation) ClearEdge(name string) error {
+	switch name {
+	case notice.EdgeApprover:
+		m.ClearApprover()
+		return nil
+	}
+	return fmt.Errorf("unknown Notice unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *NoticeMutation) ResetEdge(name string) error {
+	switch name {
+	case notice.EdgeApprover:
+		m.ResetApprover()
+		return nil
+	}
+	return fmt.Errorf("unknown Notice edge %s", name)
+}
+
+// RecipientMutation represents an operation that mutates the Recipient nodes in the graph.
+type RecipientMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	name             *string
+	email            *string
+	title            *string
+	unit             *string
+	status           *recipient.Status
+	exclusion_reason *recipient.ExclusionReason
+	attempts         *int32
+	addattempts      *int32
+	resends          *int32
+	addresends       *int32
+	message_id       *string
+	reply            *string
+	dry_run          *bool
+	attempted_at     *time.Time
+	claimed_until    *time.Time
+	sent_at          *time.Time
+	clearedFields    map[string]struct{}
+	day              *int64
+	clearedday       bool
+	done             bool
+	oldValue         func(context.Context) (*Recipient, error)
+	predicates       []predicate.Recipient
+}
+
+var _ ent.Mutation = (*RecipientMutation)(nil)
+
+// recipientOption allows management of the mutation configuration using functional options.
+type recipientOption func(*RecipientMutation)
+
+// newRecipientMutation creates new mutation for the Recipient entity.
+func newRecipientMutation(c config, op Op, opts ...recipientOption) *RecipientMutation {
+	m := &RecipientMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRecipient,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRecipientID sets the ID field of the mutation.
+func withRecipientID(id int64) recipientOption {
+	return func(m *RecipientMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Recipient
+		)
+		m.oldValue = func(ctx context.Context) (*Recipient, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Recipient.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRecipient sets the old Recipient of the mutation.
+func withRecipient(node *Recipient) recipientOption {
+	return func(m *RecipientMutation) {
+		m.oldValue = func(context.Context) (*Recipient, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RecipientMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RecipientMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RecipientMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RecipientMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Recipient.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetRunID sets the "run_id" field.
+func (m *RecipientMutation) SetRunID(i int64) {
+	m.day = &i
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *RecipientMutation) RunID() (r int64, exists bool) {
+	v := m.day
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *RecipientMutation) ResetRunID() {
+	m.day = nil
+}
+
+// SetName sets the "name" field.
+func (m *RecipientMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *RecipientMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *RecipientMutation) ResetName() {
+	m.name = nil
+}
+
+// SetEmail sets the "email" field.
+func (m *RecipientMutation) SetEmail(s string) {
+	m.email = &s
+}
+
+// Email returns the value of the "email" field in the mutation.
+func (m *RecipientMutation) Email() (r string, exists bool) {
+	v := m.email
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEmail returns the old "email" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldEmail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEmail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEmail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEmail: %w", err)
+	}
+	return oldValue.Email, nil
+}
+
+// ResetEmail resets all changes to the "email" field.
+func (m *RecipientMutation) ResetEmail() {
+	m.email = nil
+}
+
+// SetTitle sets the "title" field.
+func (m *RecipientMutation) SetTitle(s string) {
+	m.title = &s
+}
+
+// Title returns the value of the "title" field in the mutation.
+func (m *RecipientMutation) Title() (r string, exists bool) {
+	v := m.title
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTitle returns the old "title" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldTitle(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTitle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTitle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTitle: %w", err)
+	}
+	return oldValue.Title, nil
+}
+
+// ResetTitle resets all changes to the "title" field.
+func (m *RecipientMutation) ResetTitle() {
+	m.title = nil
+}
+
+// SetUnit sets the "unit" field.
+func (m *RecipientMutation) SetUnit(s string) {
+	m.unit = &s
+}
+
+// Unit returns the value of the "unit" field in the mutation.
+func (m *RecipientMutation) Unit() (r string, exists bool) {
+	v := m.unit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnit returns the old "unit" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldUnit(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnit is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnit requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnit: %w", err)
+	}
+	return oldValue.Unit, nil
+}
+
+// ResetUnit resets all changes to the "unit" field.
+func (m *RecipientMutation) ResetUnit() {
+	m.unit = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *RecipientMutation) SetStatus(r recipient.Status) {
+	m.status = &r
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *RecipientMutation) Status() (r recipient.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldStatus(ctx context.Context) (v recipient.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *RecipientMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetExclusionReason sets the "exclusion_reason" field.
+func (m *RecipientMutation) SetExclusionReason(rr recipient.ExclusionReason) {
+	m.exclusion_reason = &rr
+}
+
+// ExclusionReason returns the value of the "exclusion_reason" field in the mutation.
+func (m *RecipientMutation) ExclusionReason() (r recipient.ExclusionReason, exists bool) {
+	v := m.exclusion_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExclusionReason returns the old "exclusion_reason" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldExclusionReason(ctx context.Context) (v recipient.ExclusionReason, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExclusionReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExclusionReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExclusionReason: %w", err)
+	}
+	return oldValue.ExclusionReason, nil
+}
+
+// ClearExclusionReason clears the value of the "exclusion_reason" field.
+func (m *RecipientMutation) ClearExclusionReason() {
+	m.exclusion_reason = nil
+	m.clearedFields[recipient.FieldExclusionReason] = struct{}{}
+}
+
+// ExclusionReasonCleared returns if the "exclusion_reason" field was cleared in this mutation.
+func (m *RecipientMutation) ExclusionReasonCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldExclusionReason]
+	return ok
+}
+
+// ResetExclusionReason resets all changes to the "exclusion_reason" field.
+func (m *RecipientMutation) ResetExclusionReason() {
+	m.exclusion_reason = nil
+	delete(m.clearedFields, recipient.FieldExclusionReason)
+}
+
+// SetAttempts sets the "attempts" field.
+func (m *RecipientMutation) SetAttempts(i int32) {
+	m.attempts = &i
+	m.addattempts = nil
+}
+
+// Attempts returns the value of the "attempts" field in the mutation.
+func (m *RecipientMutation) Attempts() (r int32, exists bool) {
+	v := m.attempts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAttempts returns the old "attempts" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldAttempts(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAttempts is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAttempts requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAttempts: %w", err)
+	}
+	return oldValue.Attempts, nil
+}
+
+// AddAttempts adds i to the "attempts" field.
+func (m *RecipientMutation) AddAttempts(i int32) {
+	if m.addattempts != nil {
+		*m.addattempts += i
+	} else {
+		m.addattempts = &i
+	}
+}
+
+// AddedAttempts returns the value that was added to the "attempts" field in this mutation.
+func (m *RecipientMutation) AddedAttempts() (r int32, exists bool) {
+	v := m.addattempts
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAttempts resets all changes to the "attempts" field.
+func (m *RecipientMutation) ResetAttempts() {
+	m.attempts = nil
+	m.addattempts = nil
+}
+
+// SetResends sets the "resends" field.
+func (m *RecipientMutation) SetResends(i int32) {
+	m.resends = &i
+	m.addresends = nil
+}
+
+// Resends returns the value of the "resends" field in the mutation.
+func (m *RecipientMutation) Resends() (r int32, exists bool) {
+	v := m.resends
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResends returns the old "resends" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldResends(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResends is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResends requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResends: %w", err)
+	}
+	return oldValue.Resends, nil
+}
+
+// AddResends adds i to the "resends" field.
+func (m *RecipientMutation) AddResends(i int32) {
+	if m.addresends != nil {
+		*m.addresends += i
+	} else {
+		m.addresends = &i
+	}
+}
+
+// AddedResends returns the value that was added to the "resends" field in this mutation.
+func (m *RecipientMutation) AddedResends() (r int32, exists bool) {
+	v := m.addresends
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetResends resets all changes to the "resends" field.
+func (m *RecipientMutation) ResetResends() {
+	m.resends = nil
+	m.addresends = nil
+}
+
+// SetMessageID sets the "message_id" field.
+func (m *RecipientMutation) SetMessageID(s string) {
+	m.message_id = &s
+}
+
+// MessageID returns the value of the "message_id" field in the mutation.
+func (m *RecipientMutation) MessageID() (r string, exists bool) {
+	v := m.message_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMessageID returns the old "message_id" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldMessageID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMessageID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMessageID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMessageID: %w", err)
+	}
+	return oldValue.MessageID, nil
+}
+
+// ClearMessageID clears the value of the "message_id" field.
+func (m *RecipientMutation) ClearMessageID() {
+	m.message_id = nil
+	m.clearedFields[recipient.FieldMessageID] = struct{}{}
+}
+
+// MessageIDCleared returns if the "message_id" field was cleared in this mutation.
+func (m *RecipientMutation) MessageIDCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldMessageID]
+	return ok
+}
+
+// ResetMessageID resets all changes to the "message_id" field.
+func (m *RecipientMutation) ResetMessageID() {
+	m.message_id = nil
+	delete(m.clearedFields, recipient.FieldMessageID)
+}
+
+// SetReply sets the "reply" field.
+func (m *RecipientMutation) SetReply(s string) {
+	m.reply = &s
+}
+
+// Reply returns the value of the "reply" field in the mutation.
+func (m *RecipientMutation) Reply() (r string, exists bool) {
+	v := m.reply
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReply returns the old "reply" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldReply(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReply is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReply requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReply: %w", err)
+	}
+	return oldValue.Reply, nil
+}
+
+// ClearReply clears the value of the "reply" field.
+func (m *RecipientMutation) ClearReply() {
+	m.reply = nil
+	m.clearedFields[recipient.FieldReply] = struct{}{}
+}
+
+// ReplyCleared returns if the "reply" field was cleared in this mutation.
+func (m *RecipientMutation) ReplyCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldReply]
+	return ok
+}
+
+// ResetReply resets all changes to the "reply" field.
+func (m *RecipientMutation) ResetReply() {
+	m.reply = nil
+	delete(m.clearedFields, recipient.FieldReply)
+}
+
+// SetDryRun sets the "dry_run" field.
+func (m *RecipientMutation) SetDryRun(b bool) {
+	m.dry_run = &b
+}
+
+// DryRun returns the value of the "dry_run" field in the mutation.
+func (m *RecipientMutation) DryRun() (r bool, exists bool) {
+	v := m.dry_run
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDryRun returns the old "dry_run" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldDryRun(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDryRun is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDryRun requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDryRun: %w", err)
+	}
+	return oldValue.DryRun, nil
+}
+
+// ResetDryRun resets all changes to the "dry_run" field.
+func (m *RecipientMutation) ResetDryRun() {
+	m.dry_run = nil
+}
+
+// SetAttemptedAt sets the "attempted_at" field.
+func (m *RecipientMutation) SetAttemptedAt(t time.Time) {
+	m.attempted_at = &t
+}
+
+// AttemptedAt returns the value of the "attempted_at" field in the mutation.
+func (m *RecipientMutation) AttemptedAt() (r time.Time, exists bool) {
+	v := m.attempted_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAttemptedAt returns the old "attempted_at" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldAttemptedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAttemptedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAttemptedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAttemptedAt: %w", err)
+	}
+	return oldValue.AttemptedAt, nil
+}
+
+// ClearAttemptedAt clears the value of the "attempted_at" field.
+func (m *RecipientMutation) ClearAttemptedAt() {
+	m.attempted_at = nil
+	m.clearedFields[recipient.FieldAttemptedAt] = struct{}{}
+}
+
+// AttemptedAtCleared returns if the "attempted_at" field was cleared in this mutation.
+func (m *RecipientMutation) AttemptedAtCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldAttemptedAt]
+	return ok
+}
+
+// ResetAttemptedAt resets all changes to the "attempted_at" field.
+func (m *RecipientMutation) ResetAttemptedAt() {
+	m.attempted_at = nil
+	delete(m.clearedFields, recipient.FieldAttemptedAt)
+}
+
+// SetClaimedUntil sets the "claimed_until" field.
+func (m *RecipientMutation) SetClaimedUntil(t time.Time) {
+	m.claimed_until = &t
+}
+
+// ClaimedUntil returns the value of the "claimed_until" field in the mutation.
+func (m *RecipientMutation) ClaimedUntil() (r time.Time, exists bool) {
+	v := m.claimed_until
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClaimedUntil returns the old "claimed_until" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldClaimedUntil(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClaimedUntil is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClaimedUntil requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClaimedUntil: %w", err)
+	}
+	return oldValue.ClaimedUntil, nil
+}
+
+// ClearClaimedUntil clears the value of the "claimed_until" field.
+func (m *RecipientMutation) ClearClaimedUntil() {
+	m.claimed_until = nil
+	m.clearedFields[recipient.FieldClaimedUntil] = struct{}{}
+}
+
+// ClaimedUntilCleared returns if the "claimed_until" field was cleared in this mutation.
+func (m *RecipientMutation) ClaimedUntilCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldClaimedUntil]
+	return ok
+}
+
+// ResetClaimedUntil resets all changes to the "claimed_until" field.
+func (m *RecipientMutation) ResetClaimedUntil() {
+	m.claimed_until = nil
+	delete(m.clearedFields, recipient.FieldClaimedUntil)
+}
+
+// SetSentAt sets the "sent_at" field.
+func (m *RecipientMutation) SetSentAt(t time.Time) {
+	m.sent_at = &t
+}
+
+// SentAt returns the value of the "sent_at" field in the mutation.
+func (m *RecipientMutation) SentAt() (r time.Time, exists bool) {
+	v := m.sent_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSentAt returns the old "sent_at" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldSentAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSentAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSentAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSentAt: %w", err)
+	}
+	return oldValue.SentAt, nil
+}
+
+// ClearSentAt clears the value of the "sent_at" field.
+func (m *RecipientMutation) ClearSentAt() {
+	m.sent_at = nil
+	m.clearedFields[recipient.FieldSentAt] = struct{}{}
+}
+
+// SentAtCleared returns if the "sent_at" field was cleared in this mutation.
+func (m *RecipientMutation) SentAtCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldSentAt]
+	return ok
+}
+
+// ResetSentAt resets all changes to the "sent_at" field.
+func (m *RecipientMutation) ResetSentAt() {
+	m.sent_at = nil
+	delete(m.clearedFields, recipient.FieldSentAt)
+}
+
+// SetDayID sets the "day" edge to the Day entity by id.
+func (m *RecipientMutation) SetDayID(id int64) {
+	m.day = &id
+}
+
+// ClearDay clears the "day" edge to the Day entity.
+func (m *RecipientMutation) ClearDay() {
+	m.clearedday = true
+	m.clearedFields[recipient.FieldRunID] = struct{}{}
+}
+
+// DayCleared reports if the "day" edge to the Day entity was cleared.
+func (m *RecipientMutation) DayCleared() bool {
+	return m.clearedday
+}
+
+// DayID returns the "day" edge ID in the mutation.
+func (m *RecipientMutation) DayID() (id int64, exists bool) {
+	if m.day != nil {
+		return *m.day, true
+	}
+	return
+}
+
+// DayIDs returns the "day" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// DayID instead. It exists only for internal usage by the builders.
+func (m *RecipientMutation) DayIDs() (ids []int64) {
+	if id := m.day; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetDay resets all changes to the "day" edge.
+func (m *RecipientMutation) ResetDay() {
+	m.day = nil
+	m.clearedday = false
+}
+
+// Where appends a list predicates to the RecipientMutation builder.
+func (m *RecipientMutation) Where(ps ...predicate.Recipient) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RecipientMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RecipientMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Recipient, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RecipientMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RecipientMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Recipient).
+func (m *RecipientMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RecipientMutation) Fields() []string {
+	fields := make([]string, 0, 15)
+	if m.day != nil {
+		fields = append(fields, recipient.FieldRunID)
+	}
+	if m.name != nil {
+		fields = append(fields, recipient.FieldName)
+	}
+	if m.email != nil {
+		fields = append(fields, recipient.FieldEmail)
+	}
+	if m.title != nil {
+		fields = append(fields, recipient.FieldTitle)
+	}
+	if m.unit != nil {
+		fields = append(fields, recipient.FieldUnit)
+	}
+	if m.status != nil {
+		fields = append(fields, recipient.FieldStatus)
+	}
+	if m.exclusion_reason != nil {
+		fields = append(fields, recipient.FieldExclusionReason)
+	}
+	if m.attempts != nil {
+		fields = append(fields, recipient.FieldAttempts)
+	}
+	if m.resends != nil {
+		fields = append(fields, recipient.FieldResends)
+	}
+	if m.message_id != nil {
+		fields = append(fields, recipient.FieldMessageID)
+	}
+	if m.reply != nil {
+		fields = append(fields, recipient.FieldReply)
+	}
+	if m.dry_run != nil {
+		fields = append(fields, recipient.FieldDryRun)
+	}
+	if m.attempted_at != nil {
+		fields = append(fields, recipient.FieldAttemptedAt)
+	}
+	if m.claimed_until != nil {
+		fields = append(fields, recipient.FieldClaimedUntil)
+	}
+	if m.sent_at != nil {
+		fields = append(fields, recipient.FieldSentAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RecipientMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case recipient.FieldRunID:
+		return m.RunID()
+	case recipient.FieldName:
+		return m.Name()
+	case recipient.FieldEmail:
+		return m.Email()
+	case recipient.FieldTitle:
+		return m.Title()
+	case recipient.FieldUnit:
+		return m.Unit()
+	case recipient.FieldStatus:
+		return m.Status()
+	case recipient.FieldExclusionReason:
+		return m.ExclusionReason()
+	case recipient.FieldAttempts:
+		return m.Attempts()
+	case recipient.FieldResends:
+		return m.Resends()
+	case recipient.FieldMessageID:
+		return m.MessageID()
+	case recipient.FieldReply:
+		return m.Reply()
+	case recipient.FieldDryRun:
+		return m.DryRun()
+	case recipient.FieldAttemptedAt:
+		return m.AttemptedAt()
+	case recipient.FieldClaimedUntil:
+		return m.ClaimedUntil()
+	case recipient.FieldSentAt:
+		return m.SentAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RecipientMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case recipient.FieldRunID:
+		return m.OldRunID(ctx)
+	case recipient.FieldName:
+		return m.OldName(ctx)
+	case recipient.FieldEmail:
+		return m.OldEmail(ctx)
+	case recipient.FieldTitle:
+		return m.OldTitle(ctx)
+	case recipient.FieldUnit:
+		return m.OldUnit(ctx)
+	case recipient.FieldStatus:
+		return m.OldStatus(ctx)
+	case recipient.FieldExclusionReason:
+		return m.OldExclusionReason(ctx)
+	case recipient.FieldAttempts:
+		return m.OldAttempts(ctx)
+	case recipient.FieldResends:
+		return m.OldResends(ctx)
+	case recipient.FieldMessageID:
+		return m.OldMessageID(ctx)
+	case recipient.FieldReply:
+		return m.OldReply(ctx)
+	case recipient.FieldDryRun:
+		return m.OldDryRun(ctx)
+	case recipient.FieldAttemptedAt:
+		return m.OldAttemptedAt(ctx)
+	case recipient.FieldClaimedUntil:
+		return m.OldClaimedUntil(ctx)
+	case recipient.FieldSentAt:
+		return m.OldSentAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Recipient field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RecipientMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case recipient.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case recipient.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case recipient.FieldEmail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEmail(v)
+		return nil
+	case recipient.FieldTitle:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTitle(v)
+		return nil
+	case recipient.FieldUnit:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnit(v)
+		return nil
+	case recipient.FieldStatus:
+		v, ok := value.(recipient.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case recipient.FieldExclusionReason:
+		v, ok := value.(recipient.ExclusionReason)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExclusionReason(v)
+		return nil
+	case recipient.FieldAttempts:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAttempts(v)
+		return nil
+	case recipient.FieldResends:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResends(v)
+		return nil
+	case recipient.FieldMessageID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMessageID(v)
+		return nil
+	case recipient.FieldReply:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReply(v)
+		return nil
+	case recipient.FieldDryRun:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDryRun(v)
+		return nil
+	case recipient.FieldAttemptedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAttemptedAt(v)
+		return nil
+	case recipient.FieldClaimedUntil:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClaimedUntil(v)
+		return nil
+	case recipient.FieldSentAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSentAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Recipient field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RecipientMutation) AddedFields() []string {
+	var fields []string
+	if m.addattempts != nil {
+		fields = append(fields, recipient.FieldAttempts)
+	}
+	if m.addresends != nil {
+		fields = append(fields, recipient.FieldResends)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RecipientMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case recipient.FieldAttempts:
+		return m.AddedAttempts()
+	case recipient.FieldResends:
+		return m.AddedResends()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RecipientMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case recipient.FieldAttempts:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAttempts(v)
+		return nil
+	case recipient.FieldResends:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddResends(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Recipient numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RecipientMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(recipient.FieldExclusionReason) {
+		fields = append(fields, recipient.FieldExclusionReason)
+	}
+	if m.FieldCleared(recipient.FieldMessageID) {
+		fields = append(fields, recipient.FieldMessageID)
+	}
+	if m.FieldCleared(recipient.FieldReply) {
+		fields = append(fields, recipient.FieldReply)
+	}
+	if m.FieldCleared(recipient.FieldAttemptedAt) {
+		fields = append(fields, recipient.FieldAttemptedAt)
+	}
+	if m.FieldCleared(recipient.FieldClaimedUntil) {
+		fields = append(fields, recipient.FieldClaimedUntil)
+	}
+	if m.FieldCleared(recipient.FieldSentAt) {
+		fields = append(fields, recipient.FieldSentAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RecipientMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RecipientMutation) ClearField(name string) error {
+	switch name {
+	case recipient.FieldExclusionReason:
+		m.ClearExclusionReason()
+		return nil
+	case recipient.FieldMessageID:
+		m.ClearMessageID()
+		return nil
+	case recipient.FieldReply:
+		m.ClearReply()
+		return nil
+	case recipient.FieldAttemptedAt:
+		m.ClearAttemptedAt()
+		return nil
+	case recipient.FieldClaimedUntil:
+		m.ClearClaimedUntil()
+		return nil
+	case recipient.FieldSentAt:
+		m.ClearSentAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Recipient nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RecipientMutation) ResetField(name string) error {
+	switch name {
+	case recipient.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case recipient.FieldName:
+		m.ResetName()
+		return nil
+	case recipient.FieldEmail:
+		m.ResetEmail()
+		return nil
+	case recipient.FieldTitle:
+		m.ResetTitle()
+		return nil
+	case recipient.FieldUnit:
+		m.ResetUnit()
+		return nil
+	case recipient.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case recipient.FieldExclusionReason:
+		m.ResetExclusionReason()
+		return nil
+	case recipient.FieldAttempts:
+		m.ResetAttempts()
+		return nil
+	case recipient.FieldResends:
+		m.ResetResends()
+		return nil
+	case recipient.FieldMessageID:
+		m.ResetMessageID()
+		return nil
+	case recipient.FieldReply:
+		m.ResetReply()
+		return nil
+	case recipient.FieldDryRun:
+		m.ResetDryRun()
+		return nil
+	case recipient.FieldAttemptedAt:
+		m.ResetAttemptedAt()
+		return nil
+	case recipient.FieldClaimedUntil:
+		m.ResetClaimedUntil()
+		return nil
+	case recipient.FieldSentAt:
+		m.ResetSentAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Recipient field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RecipientMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.day != nil {
+		edges = append(edges, recipient.EdgeDay)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RecipientMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case recipient.EdgeDay:
+		if id := m.day; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RecipientMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RecipientMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RecipientMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedday {
+		edges = append(edges, recipient.EdgeDay)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RecipientMutation) EdgeCleared(name string) bool {
+	switch name {
+	case recipient.EdgeDay:
+		return m.clearedday
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RecipientMutation) ClearEdge(name string) error {
+	switch name {
+	case recipient.EdgeDay:
+		m.ClearDay()
+		return nil
+	}
+	return fmt.Errorf("unknown Recipient unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RecipientMutation) ResetEdge(name string) error {
+	switch name {
+	case recipient.EdgeDay:
+		m.ResetDay()
+		return nil
+	}
+	return fmt.Errorf("unknown Recipient edge %s", name)
 }
 
 // RequestMutation represents an operation that mutates the Request nodes in the graph.

@@ -14,14 +14,22 @@ type Tx struct {
 	config
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
+	// Approver is the client for interacting with the Approver builders.
+	Approver *ApproverClient
 	// AuditEntry is the client for interacting with the AuditEntry builders.
 	AuditEntry *AuditEntryClient
+	// BlocklistEntry is the client for interacting with the BlocklistEntry builders.
+	BlocklistEntry *BlocklistEntryClient
 	// CommandType is the client for interacting with the CommandType builders.
 	CommandType *CommandTypeClient
+	// Day is the client for interacting with the Day builders.
+	Day *DayClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
 	EventLog *EventLogClient
+	// FailingDuty is the client for interacting with the FailingDuty builders.
+	FailingDuty *FailingDutyClient
 	// Hold is the client for interacting with the Hold builders.
 	Hold *HoldClient
 	// Job is the client for interacting with the Job builders.
@@ -30,6 +38,12 @@ type Tx struct {
 	JobRun *JobRunClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
+	// MailSettings is the client for interacting with the MailSettings builders.
+	MailSettings *MailSettingsClient
+	// Notice is the client for interacting with the Notice builders.
+	Notice *NoticeClient
+	// Recipient is the client for interacting with the Recipient builders.
+	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
 	// Tally is the client for interacting with the Tally builders.
@@ -166,14 +180,21 @@ func (tx *Tx) Client() *Client {
 
 func (tx *Tx) init() {
 	tx.APIKey = NewAPIKeyClient(tx.config)
+	tx.Approver = NewApproverClient(tx.config)
 	tx.AuditEntry = NewAuditEntryClient(tx.config)
+	tx.BlocklistEntry = NewBlocklistEntryClient(tx.config)
 	tx.CommandType = NewCommandTypeClient(tx.config)
+	tx.Day = NewDayClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.EventLog = NewEventLogClient(tx.config)
+	tx.FailingDuty = NewFailingDutyClient(tx.config)
 	tx.Hold = NewHoldClient(tx.config)
 	tx.Job = NewJobClient(tx.config)
 	tx.JobRun = NewJobRunClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
+	tx.MailSettings = NewMailSettingsClient(tx.config)
+	tx.Notice = NewNoticeClient(tx.config)
+	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
 	tx.Tally = NewTallyClient(tx.config)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -11,22 +12,31 @@ import (
 )
 
 // Duty is periodic work. gocron forgets what fell due while nobody led, so a duty also runs as each term begins.
+// Its passes never overlap, and whatever falls due during one leads to a single pass after it.
 type Duty struct {
 	Name string
 	When gocron.JobDefinition
-	Run  func(ctx context.Context) error
+	// Topic, if there is one, is notified when the duty should not wait for its next time.
+	Topic string
+	Run   func(ctx context.Context) error
 }
 
 var errNotLeading = errors.New("this replica is not leading")
 
 // duties is gocron behind the lease. gocron asks its Elector once before each run, and neither fences nor cancels
 // the run; the term's context does both.
+//
+// gocron only marks a duty as due. Left to run it, it would either drop a wake-up that came during a long pass, or
+// replay every tick that did.
 type duties struct {
-	cron gocron.Scheduler
-	term atomic.Pointer[context.Context]
+	cron    gocron.Scheduler
+	term    atomic.Pointer[context.Context]
+	marks   []func()
+	working sync.WaitGroup
 }
 
-func (s *scheduler) startDuties() (*duties, error) {
+// startDuties serves the duties until ctx ends. They outlive each term, so that a slow one delays no election.
+func (s *scheduler) startDuties(ctx context.Context) (*duties, error) {
 	d := &duties{}
 
 	var err error
@@ -37,20 +47,57 @@ func (s *scheduler) startDuties() (*duties, error) {
 		return nil, err
 	}
 
-	for _, duty := range s.Duties {
-		task := gocron.NewTask(func() {
-			term := *d.term.Load()
-			s.attempt(term, duty.Name, func() error { return duty.Run(term) })
-		})
+	var workers []func()
 
-		if _, err := d.cron.NewJob(duty.When, task, gocron.WithSingletonMode(gocron.LimitModeWait)); err != nil {
+	for _, duty := range s.Duties {
+		due := make(chan struct{}, 1)
+		mark := func() {
+			select {
+			case due <- struct{}{}:
+			default:
+			}
+		}
+
+		if _, err := d.cron.NewJob(duty.When, gocron.NewTask(mark)); err != nil {
 			return nil, errors.Join(fmt.Errorf("schedule %s: %w", duty.Name, err), d.stop())
 		}
+
+		d.marks = append(d.marks, mark)
+		workers = append(workers, func() { s.serveDuty(ctx, d, duty, due) })
+	}
+
+	for _, work := range workers {
+		d.working.Go(work)
 	}
 
 	d.cron.Start()
 
 	return d, nil
+}
+
+func (s *scheduler) serveDuty(ctx context.Context, d *duties, duty Duty, due <-chan struct{}) {
+	var wake <-chan struct{}
+
+	if duty.Topic != "" {
+		var unsubscribe func()
+
+		wake, unsubscribe = s.Listener.SubscribeUnpolled(duty.Topic)
+		defer unsubscribe()
+	}
+
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-due:
+		case <-wake:
+		}
+
+		if d.IsLeader(ctx) == nil {
+			term := *d.term.Load()
+			s.attempt(term, duty.Name, func() error { return duty.Run(term) })
+		}
+	}
 }
 
 // IsLeader makes duties a gocron.Elector.
@@ -66,11 +113,14 @@ func (d *duties) IsLeader(context.Context) error {
 func (d *duties) begin(term context.Context) {
 	d.term.Store(&term)
 
-	for _, job := range d.cron.Jobs() {
-		_ = job.RunNow() // A run that is not made now is made at the duty's next time.
+	for _, mark := range d.marks {
+		mark()
 	}
 }
 
+// stop waits for the passes in progress.
 func (d *duties) stop() error {
+	defer d.working.Wait()
+
 	return d.cron.Shutdown()
 }

@@ -66,7 +66,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 
 	var err error
-	if s.duties, err = s.startDuties(); err != nil {
+	if s.duties, err = s.startDuties(ctx); err != nil {
 		return err
 	}
 

@@ -34,7 +34,7 @@ func authorize(serving context.Context, keys *access.Keys) connect.ServerInterce
 				return err
 			}
 
-			ctx = audit.WithActor(ctx, caller.Actor)
+			ctx = context.WithValue(audit.WithActor(ctx, caller.Actor), callerKey{}, caller)
 
 			if spec.StreamType == connect.StreamTypeUnary {
 				return next(ctx, spec, stream)
@@ -54,6 +54,14 @@ func authorize(serving context.Context, keys *access.Keys) connect.ServerInterce
 			return cmp.Or(context.Cause(ctx), err)
 		}
 	}
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) access.Caller {
+	caller, _ := ctx.Value(callerKey{}).(access.Caller)
+
+	return caller
 }
 
 func bearer(ctx context.Context) (string, error) {

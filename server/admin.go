@@ -31,7 +31,11 @@ func (h adminHandler) GetStatus(ctx context.Context, _ *adminv1.GetStatusRequest
 		return nil, err
 	}
 
-	status.Targets, err = h.config.Automation.Targets(ctx)
+	if status.Targets, err = h.config.Automation.Targets(ctx); err != nil {
+		return nil, err
+	}
+
+	status.FailingDuties, err = h.config.Notification.FailingDuties(ctx)
 
 	return status, err
 }

@@ -38,6 +38,18 @@ var codes = map[apiv1.ErrorReason]connect.Code{
 	apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND:       connect.CodeInvalidArgument,
 	apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB:          connect.CodeFailedPrecondition,
 	apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED:        connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS:       connect.CodeAlreadyExists,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS:      connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_TEMPLATE:     connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER:   connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING: connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED:        connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED:      connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_DAY_PASSED:           connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE:      connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE:    connect.CodeUnavailable,
+	apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED:    connect.CodeUnavailable,
+	apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED:       connect.CodeAborted,
 }
 
 // mapErrors gives every failure, a panic included, its code and its reason.

@@ -22,9 +22,11 @@ import (
 
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
+	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -39,14 +41,16 @@ var services = []string{
 	adminv1connect.AdminServiceName,
 	automationv1connect.AutomationServiceName,
 	automationv1connect.GatewayServiceName,
+	notificationv1connect.NotificationServiceName,
 }
 
 // Config is what the server serves.
 type Config struct {
-	DB         *postgres.DB
-	Keys       *access.Keys
-	Trail      *audit.Trail
-	Automation *automation.Service
+	DB           *postgres.DB
+	Keys         *access.Keys
+	Trail        *audit.Trail
+	Automation   *automation.Service
+	Notification *notification.Service
 
 	Logger  *slog.Logger
 	Metrics prometheus.Gatherer
@@ -64,6 +68,7 @@ func New(serving context.Context, config Config) http.Handler {
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
+	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
 	reflection := connect.NewServer()
 	grpcreflect.Register(reflection, grpcreflect.WithNamer(grpcreflect.NamerFunc(func() []string {

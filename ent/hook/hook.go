@@ -21,6 +21,18 @@ func (f APIKeyFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.APIKeyMutation", m)
 }
 
+// The ApproverFunc type is an adapter to allow the use of ordinary
+// function as Approver mutator.
+type ApproverFunc func(context.Context, *ent.ApproverMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f ApproverFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.ApproverMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ApproverMutation", m)
+}
+
 // The AuditEntryFunc type is an adapter to allow the use of ordinary
 // function as AuditEntry mutator.
 type AuditEntryFunc func(context.Context, *ent.AuditEntryMutation) (ent.Value, error)
@@ -33,6 +45,18 @@ func (f AuditEntryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AuditEntryMutation", m)
 }
 
+// The BlocklistEntryFunc type is an adapter to allow the use of ordinary
+// function as BlocklistEntry mutator.
+type BlocklistEntryFunc func(context.Context, *ent.BlocklistEntryMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f BlocklistEntryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.BlocklistEntryMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.BlocklistEntryMutation", m)
+}
+
 // The CommandTypeFunc type is an adapter to allow the use of ordinary
 // function as CommandType mutator.
 type CommandTypeFunc func(context.Context, *ent.CommandTypeMutation) (ent.Value, error)
@@ -43,6 +67,18 @@ func (f CommandTypeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CommandTypeMutation", m)
+}
+
+// The DayFunc type is an adapter to allow the use of ordinary
+// function as Day mutator.
+type DayFunc func(context.Context, *ent.DayMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f DayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.DayMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DayMutation", m)
 }
 
 // The EventFunc type is an adapter to allow the use of ordinary
@@ -67,6 +103,18 @@ func (f EventLogFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, er
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.EventLogMutation", m)
+}
+
+// The FailingDutyFunc type is an adapter to allow the use of ordinary
+// function as FailingDuty mutator.
+type FailingDutyFunc func(context.Context, *ent.FailingDutyMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f FailingDutyFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.FailingDutyMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FailingDutyMutation", m)
 }
 
 // The HoldFunc type is an adapter to allow the use of ordinary
@@ -115,6 +163,42 @@ func (f LeaseFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LeaseMutation", m)
+}
+
+// The MailSettingsFunc type is an adapter to allow the use of ordinary
+// function as MailSettings mutator.
+type MailSettingsFunc func(context.Context, *ent.MailSettingsMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f MailSettingsFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.MailSettingsMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.MailSettingsMutation", m)
+}
+
+// The NoticeFunc type is an adapter to allow the use of ordinary
+// function as Notice mutator.
+type NoticeFunc func(context.Context, *ent.NoticeMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f NoticeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.NoticeMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.NoticeMutation", m)
+}
+
+// The RecipientFunc type is an adapter to allow the use of ordinary
+// function as Recipient mutator.
+type RecipientFunc func(context.Context, *ent.RecipientMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RecipientFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RecipientMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RecipientMutation", m)
 }
 
 // The RequestFunc type is an adapter to allow the use of ordinary

@@ -24,6 +24,18 @@ var (
 		Columns:    APIKeysColumns,
 		PrimaryKey: []*schema.Column{APIKeysColumns[0]},
 	}
+	// NotificationApproversColumns holds the columns for the "notification_approvers" table.
+	NotificationApproversColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "email", Type: field.TypeString, Unique: true, Size: 2147483647},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// NotificationApproversTable holds the schema information for the "notification_approvers" table.
+	NotificationApproversTable = &schema.Table{
+		Name:       "notification_approvers",
+		Columns:    NotificationApproversColumns,
+		PrimaryKey: []*schema.Column{NotificationApproversColumns[0]},
+	}
 	// AuditEntriesColumns holds the columns for the "audit_entries" table.
 	AuditEntriesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -48,6 +60,19 @@ var (
 			},
 		},
 	}
+	// NotificationBlocklistColumns holds the columns for the "notification_blocklist" table.
+	NotificationBlocklistColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "email", Type: field.TypeString, Unique: true, Size: 2147483647},
+		{Name: "note", Type: field.TypeString, Size: 2147483647},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// NotificationBlocklistTable holds the schema information for the "notification_blocklist" table.
+	NotificationBlocklistTable = &schema.Table{
+		Name:       "notification_blocklist",
+		Columns:    NotificationBlocklistColumns,
+		PrimaryKey: []*schema.Column{NotificationBlocklistColumns[0]},
+	}
 	// AutomationCommandTypesColumns holds the columns for the "automation_command_types" table.
 	AutomationCommandTypesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -61,6 +86,35 @@ var (
 		Name:       "automation_command_types",
 		Columns:    AutomationCommandTypesColumns,
 		PrimaryKey: []*schema.Column{AutomationCommandTypesColumns[0]},
+	}
+	// NotificationRunsColumns holds the columns for the "notification_runs" table.
+	NotificationRunsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "date", Type: field.TypeTime, SchemaType: map[string]string{"postgres": "date"}},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"pending_approval", "approved", "sent", "cancelled"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "approvers_mailed", Type: field.TypeInt32, Default: 0},
+		{Name: "approvers_missed", Type: field.TypeInt32, Default: 0},
+		{Name: "dry_run", Type: field.TypeBool, Default: false},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "decided_at", Type: field.TypeTime, Nullable: true},
+		{Name: "decided_by", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "greeting", Type: field.TypeJSON, Nullable: true},
+		{Name: "sent_at", Type: field.TypeTime, Nullable: true},
+		{Name: "purged_at", Type: field.TypeTime, Nullable: true},
+		{Name: "final_counts", Type: field.TypeJSON, Nullable: true},
+	}
+	// NotificationRunsTable holds the schema information for the "notification_runs" table.
+	NotificationRunsTable = &schema.Table{
+		Name:       "notification_runs",
+		Columns:    NotificationRunsColumns,
+		PrimaryKey: []*schema.Column{NotificationRunsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "notification_runs_one_per_date",
+				Unique:  true,
+				Columns: []*schema.Column{NotificationRunsColumns[1]},
+			},
+		},
 	}
 	// EventsColumns holds the columns for the "events" table.
 	EventsColumns = []*schema.Column{
@@ -87,6 +141,22 @@ var (
 		Name:       "event_log",
 		Columns:    EventLogColumns,
 		PrimaryKey: []*schema.Column{EventLogColumns[0]},
+	}
+	// NotificationFailingDutiesColumns holds the columns for the "notification_failing_duties" table.
+	NotificationFailingDutiesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "duty", Type: field.TypeString, Unique: true, Size: 2147483647},
+		{Name: "failures", Type: field.TypeInt32},
+		{Name: "last_error", Type: field.TypeString, Size: 2147483647},
+		{Name: "first_failed_at", Type: field.TypeTime},
+		{Name: "last_failed_at", Type: field.TypeTime},
+		{Name: "alerted_at", Type: field.TypeTime, Nullable: true},
+	}
+	// NotificationFailingDutiesTable holds the schema information for the "notification_failing_duties" table.
+	NotificationFailingDutiesTable = &schema.Table{
+		Name:       "notification_failing_duties",
+		Columns:    NotificationFailingDutiesColumns,
+		PrimaryKey: []*schema.Column{NotificationFailingDutiesColumns[0]},
 	}
 	// AutomationHoldsColumns holds the columns for the "automation_holds" table.
 	AutomationHoldsColumns = []*schema.Column{
@@ -244,6 +314,99 @@ var (
 		Columns:    LeaderLeaseColumns,
 		PrimaryKey: []*schema.Column{LeaderLeaseColumns[0]},
 	}
+	// NotificationSettingsColumns holds the columns for the "notification_settings" table.
+	NotificationSettingsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "enabled", Type: field.TypeBool},
+		{Name: "auto_approve", Type: field.TypeBool},
+		{Name: "approval_time", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(5)"}},
+		{Name: "notification_time", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(5)"}},
+		{Name: "timezone", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "allowed_domains", Type: field.TypeJSON},
+		{Name: "language", Type: field.TypeEnum, Enums: []string{"turkish", "english"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "subject_template", Type: field.TypeString, Size: 2147483647},
+		{Name: "body_template", Type: field.TypeString, Size: 2147483647},
+		{Name: "failure_alert_threshold", Type: field.TypeInt32},
+		{Name: "retention_days", Type: field.TypeInt32},
+		{Name: "version", Type: field.TypeInt64},
+		{Name: "updated_at", Type: field.TypeTime, Nullable: true},
+	}
+	// NotificationSettingsTable holds the schema information for the "notification_settings" table.
+	NotificationSettingsTable = &schema.Table{
+		Name:       "notification_settings",
+		Columns:    NotificationSettingsColumns,
+		PrimaryKey: []*schema.Column{NotificationSettingsColumns[0]},
+	}
+	// NotificationNoticesColumns holds the columns for the "notification_notices" table.
+	NotificationNoticesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "news", Type: field.TypeJSON},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"pending", "sending", "sent", "rejected", "unknown"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "approver_id", Type: field.TypeInt64},
+	}
+	// NotificationNoticesTable holds the schema information for the "notification_notices" table.
+	NotificationNoticesTable = &schema.Table{
+		Name:       "notification_notices",
+		Columns:    NotificationNoticesColumns,
+		PrimaryKey: []*schema.Column{NotificationNoticesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "notification_notices_notification_approvers_notices",
+				Columns:    []*schema.Column{NotificationNoticesColumns[4]},
+				RefColumns: []*schema.Column{NotificationApproversColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+	}
+	// NotificationRecipientsColumns holds the columns for the "notification_recipients" table.
+	NotificationRecipientsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, Size: 2147483647},
+		{Name: "email", Type: field.TypeString, Size: 2147483647},
+		{Name: "title", Type: field.TypeString, Size: 2147483647},
+		{Name: "unit", Type: field.TypeString, Size: 2147483647},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"excluded", "pending", "sending", "sent", "rejected", "unknown"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "exclusion_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "attempts", Type: field.TypeInt32, Default: 0},
+		{Name: "resends", Type: field.TypeInt32, Default: 0},
+		{Name: "message_id", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "reply", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "dry_run", Type: field.TypeBool, Default: false},
+		{Name: "attempted_at", Type: field.TypeTime, Nullable: true},
+		{Name: "claimed_until", Type: field.TypeTime, Nullable: true},
+		{Name: "sent_at", Type: field.TypeTime, Nullable: true},
+		{Name: "run_id", Type: field.TypeInt64},
+	}
+	// NotificationRecipientsTable holds the schema information for the "notification_recipients" table.
+	NotificationRecipientsTable = &schema.Table{
+		Name:       "notification_recipients",
+		Columns:    NotificationRecipientsColumns,
+		PrimaryKey: []*schema.Column{NotificationRecipientsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "notification_recipients_notification_runs_recipients",
+				Columns:    []*schema.Column{NotificationRecipientsColumns[15]},
+				RefColumns: []*schema.Column{NotificationRunsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "notification_recipients_by_status",
+				Unique:  false,
+				Columns: []*schema.Column{NotificationRecipientsColumns[15], NotificationRecipientsColumns[5]},
+			},
+			{
+				Name:    "notification_recipients_one_mail_a_day",
+				Unique:  true,
+				Columns: []*schema.Column{NotificationRecipientsColumns[2], NotificationRecipientsColumns[15]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(exclusion_reason IS NULL)",
+				},
+			},
+		},
+	}
 	// RequestsColumns holds the columns for the "requests" table.
 	RequestsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -292,22 +455,47 @@ var (
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
+		NotificationApproversTable,
 		AuditEntriesTable,
+		NotificationBlocklistTable,
 		AutomationCommandTypesTable,
+		NotificationRunsTable,
 		EventsTable,
 		EventLogTable,
+		NotificationFailingDutiesTable,
 		AutomationHoldsTable,
 		AutomationJobsTable,
 		AutomationJobRunsTable,
 		LeaderLeaseTable,
+		NotificationSettingsTable,
+		NotificationNoticesTable,
+		NotificationRecipientsTable,
 		RequestsTable,
 		AutomationTalliesTable,
 	}
 )
 
 func init() {
+	NotificationApproversTable.Annotation = &entsql.Annotation{
+		Table: "notification_approvers",
+	}
+	NotificationApproversTable.Annotation.Checks = map[string]string{
+		"notification_approvers_normalised": "email ~ '^[!-?[-~]+@[a-z0-9.-]+$'",
+	}
+	NotificationBlocklistTable.Annotation = &entsql.Annotation{
+		Table: "notification_blocklist",
+	}
+	NotificationBlocklistTable.Annotation.Checks = map[string]string{
+		"notification_blocklist_normalised": "email ~ '^[!-?[-~]+@[a-z0-9.-]+$'",
+	}
 	AutomationCommandTypesTable.Annotation = &entsql.Annotation{
 		Table: "automation_command_types",
+	}
+	NotificationRunsTable.Annotation = &entsql.Annotation{
+		Table: "notification_runs",
+	}
+	NotificationRunsTable.Annotation.Checks = map[string]string{
+		"notification_runs_status": "status IN ('pending_approval', 'approved', 'sent', 'cancelled')",
 	}
 	EventLogTable.Annotation = &entsql.Annotation{
 		Table: "event_log",
@@ -315,6 +503,9 @@ func init() {
 	EventLogTable.Annotation.Checks = map[string]string{
 		"event_log_one_row": "id = 1",
 		"event_log_order":   "purged <= head",
+	}
+	NotificationFailingDutiesTable.Annotation = &entsql.Annotation{
+		Table: "notification_failing_duties",
 	}
 	AutomationHoldsTable.Annotation = &entsql.Annotation{
 		Table: "automation_holds",
@@ -346,6 +537,34 @@ func init() {
 	}
 	LeaderLeaseTable.Annotation.Checks = map[string]string{
 		"leader_lease_one_row": "id = 1",
+	}
+	NotificationSettingsTable.Annotation = &entsql.Annotation{
+		Table: "notification_settings",
+	}
+	NotificationSettingsTable.Annotation.Checks = map[string]string{
+		"notification_settings_language":       "language IN ('turkish', 'english')",
+		"notification_settings_one_row":        "id = 1",
+		"notification_settings_retention":      "retention_days BETWEEN 1 AND 62",
+		"notification_settings_threshold":      "failure_alert_threshold >= 1",
+		"notification_settings_times":          "approval_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$' AND notification_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$'",
+		"notification_settings_times_in_order": "notification_time > approval_time",
+	}
+	NotificationNoticesTable.ForeignKeys[0].RefTable = NotificationApproversTable
+	NotificationNoticesTable.Annotation = &entsql.Annotation{
+		Table: "notification_notices",
+	}
+	NotificationNoticesTable.Annotation.Checks = map[string]string{
+		"notification_notices_status": "status IN ('pending', 'sending', 'sent', 'rejected', 'unknown')",
+	}
+	NotificationRecipientsTable.ForeignKeys[0].RefTable = NotificationRunsTable
+	NotificationRecipientsTable.Annotation = &entsql.Annotation{
+		Table: "notification_recipients",
+	}
+	NotificationRecipientsTable.Annotation.Checks = map[string]string{
+		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
+		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
+		"notification_recipients_reason":             "exclusion_reason IN ('no_email', 'invalid_address', 'blocklisted', 'external_address', 'duplicate', 'manual')",
+		"notification_recipients_status":             "status IN ('excluded', 'pending', 'sending', 'sent', 'rejected', 'unknown')",
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{
 		Table: "automation_tallies",

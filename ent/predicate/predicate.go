@@ -9,17 +9,29 @@ import (
 // APIKey is the predicate function for apikey builders.
 type APIKey func(*sql.Selector)
 
+// Approver is the predicate function for approver builders.
+type Approver func(*sql.Selector)
+
 // AuditEntry is the predicate function for auditentry builders.
 type AuditEntry func(*sql.Selector)
 
+// BlocklistEntry is the predicate function for blocklistentry builders.
+type BlocklistEntry func(*sql.Selector)
+
 // CommandType is the predicate function for commandtype builders.
 type CommandType func(*sql.Selector)
+
+// Day is the predicate function for day builders.
+type Day func(*sql.Selector)
 
 // Event is the predicate function for event builders.
 type Event func(*sql.Selector)
 
 // EventLog is the predicate function for eventlog builders.
 type EventLog func(*sql.Selector)
+
+// FailingDuty is the predicate function for failingduty builders.
+type FailingDuty func(*sql.Selector)
 
 // Hold is the predicate function for hold builders.
 type Hold func(*sql.Selector)
@@ -32,6 +44,15 @@ type JobRun func(*sql.Selector)
 
 // Lease is the predicate function for lease builders.
 type Lease func(*sql.Selector)
+
+// MailSettings is the predicate function for mailsettings builders.
+type MailSettings func(*sql.Selector)
+
+// Notice is the predicate function for notice builders.
+type Notice func(*sql.Selector)
+
+// Recipient is the predicate function for recipient builders.
+type Recipient func(*sql.Selector)
 
 // Request is the predicate function for request builders.
 type Request func(*sql.Selector)

@@ -2,7 +2,93 @@
 
 package runtime
 
-// The schema-stitching logic is generated in github.com/dakik-dev/dakik/ent/runtime.go
+import (
+	"github.com/dakik-dev/dakik/ent/commandtype"
+	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/job"
+	"github.com/dakik-dev/dakik/ent/jobrun"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/ent/schema"
+)
+
+// The init function reads all schema descriptors with runtime code
+// (default values, validators, hooks and policies) and stitches it
+// to their package variables.
+func init() {
+	commandtypeFields := schema.CommandType{}.Fields()
+	_ = commandtypeFields
+	// commandtypeDescVersion is the schema descriptor for version field.
+	commandtypeDescVersion := commandtypeFields[2].Descriptor()
+	// commandtype.DefaultVersion holds the default value on creation for the version field.
+	commandtype.DefaultVersion = commandtypeDescVersion.Default.(int64)
+	dayFields := schema.Day{}.Fields()
+	_ = dayFields
+	// dayDescApproversMailed is the schema descriptor for approvers_mailed field.
+	dayDescApproversMailed := dayFields[2].Descriptor()
+	// day.DefaultApproversMailed holds the default value on creation for the approvers_mailed field.
+	day.DefaultApproversMailed = dayDescApproversMailed.Default.(int32)
+	// dayDescApproversMissed is the schema descriptor for approvers_missed field.
+	dayDescApproversMissed := dayFields[3].Descriptor()
+	// day.DefaultApproversMissed holds the default value on creation for the approvers_missed field.
+	day.DefaultApproversMissed = dayDescApproversMissed.Default.(int32)
+	// dayDescDryRun is the schema descriptor for dry_run field.
+	dayDescDryRun := dayFields[4].Descriptor()
+	// day.DefaultDryRun holds the default value on creation for the dry_run field.
+	day.DefaultDryRun = dayDescDryRun.Default.(bool)
+	jobFields := schema.Job{}.Fields()
+	_ = jobFields
+	// jobDescTimezone is the schema descriptor for timezone field.
+	jobDescTimezone := jobFields[5].Descriptor()
+	// job.DefaultTimezone holds the default value on creation for the timezone field.
+	job.DefaultTimezone = jobDescTimezone.Default.(string)
+	// jobDescEnabled is the schema descriptor for enabled field.
+	jobDescEnabled := jobFields[8].Descriptor()
+	// job.DefaultEnabled holds the default value on creation for the enabled field.
+	job.DefaultEnabled = jobDescEnabled.Default.(bool)
+	// jobDescPriority is the schema descriptor for priority field.
+	jobDescPriority := jobFields[9].Descriptor()
+	// job.DefaultPriority holds the default value on creation for the priority field.
+	job.DefaultPriority = jobDescPriority.Default.(int32)
+	// jobDescOneOff is the schema descriptor for one_off field.
+	jobDescOneOff := jobFields[15].Descriptor()
+	// job.DefaultOneOff holds the default value on creation for the one_off field.
+	job.DefaultOneOff = jobDescOneOff.Default.(bool)
+	// jobDescVersion is the schema descriptor for version field.
+	jobDescVersion := jobFields[16].Descriptor()
+	// job.DefaultVersion holds the default value on creation for the version field.
+	job.DefaultVersion = jobDescVersion.Default.(int64)
+	jobrunFields := schema.JobRun{}.Fields()
+	_ = jobrunFields
+	// jobrunDescAttempt is the schema descriptor for attempt field.
+	jobrunDescAttempt := jobrunFields[15].Descriptor()
+	// jobrun.DefaultAttempt holds the default value on creation for the attempt field.
+	jobrun.DefaultAttempt = jobrunDescAttempt.Default.(int32)
+	// jobrunDescOutcomeUnknown is the schema descriptor for outcome_unknown field.
+	jobrunDescOutcomeUnknown := jobrunFields[22].Descriptor()
+	// jobrun.DefaultOutcomeUnknown holds the default value on creation for the outcome_unknown field.
+	jobrun.DefaultOutcomeUnknown = jobrunDescOutcomeUnknown.Default.(bool)
+	// jobrunDescMissedCount is the schema descriptor for missed_count field.
+	jobrunDescMissedCount := jobrunFields[23].Descriptor()
+	// jobrun.DefaultMissedCount holds the default value on creation for the missed_count field.
+	jobrun.DefaultMissedCount = jobrunDescMissedCount.Default.(int64)
+	mailsettingsHooks := schema.MailSettings{}.Hooks()
+	mailsettings.Hooks[0] = mailsettingsHooks[0]
+	recipientFields := schema.Recipient{}.Fields()
+	_ = recipientFields
+	// recipientDescAttempts is the schema descriptor for attempts field.
+	recipientDescAttempts := recipientFields[7].Descriptor()
+	// recipient.DefaultAttempts holds the default value on creation for the attempts field.
+	recipient.DefaultAttempts = recipientDescAttempts.Default.(int32)
+	// recipientDescResends is the schema descriptor for resends field.
+	recipientDescResends := recipientFields[8].Descriptor()
+	// recipient.DefaultResends holds the default value on creation for the resends field.
+	recipient.DefaultResends = recipientDescResends.Default.(int32)
+	// recipientDescDryRun is the schema descriptor for dry_run field.
+	recipientDescDryRun := recipientFields[11].Descriptor()
+	// recipient.DefaultDryRun holds the default value on creation for the dry_run field.
+	recipient.DefaultDryRun = recipientDescDryRun.Default.(bool)
+}
 
 const (
 	Version = "v0.14.6"                                         // Version of ent codegen.

@@ -29,6 +29,13 @@ func WithActor(ctx context.Context, actor Actor) context.Context {
 	return context.WithValue(ctx, actorKey{}, actor)
 }
 
+// ActorOf returns whoever the context's changes are put down to.
+func ActorOf(ctx context.Context) (Actor, bool) {
+	actor, ok := ctx.Value(actorKey{}).(Actor)
+
+	return actor, ok
+}
+
 // Change is what became of one resource. Before is nil for a creation, and After for a deletion.
 type Change struct {
 	Resource      string
@@ -42,7 +49,7 @@ func Resource[ID int64 | string](collection string, id ID) string {
 
 // Record writes an entry for each change that the context's actor made through the method named action.
 func Record(ctx context.Context, tx *postgres.Tx, now time.Time, action string, changes ...Change) error {
-	actor, ok := ctx.Value(actorKey{}).(Actor)
+	actor, ok := ActorOf(ctx)
 	if !ok {
 		return errors.New("audit: the change has no actor")
 	}

@@ -34,7 +34,7 @@ type Spec struct {
 // A schedule that is over still parses, since a stored job must stay readable. Upcoming is what
 // refuses it.
 func Parse(spec Spec) (Schedule, error) {
-	location, err := loadZone(spec.Zone)
+	location, err := LoadZone(spec.Zone)
 	if err != nil {
 		return Schedule{}, &Error{fieldZone, err.Error()}
 	}

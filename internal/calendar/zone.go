@@ -16,7 +16,8 @@ var zones sync.Map
 // directory, such as "right/UTC" or "Europe//Rome", which another replica might not have.
 var zoneName = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
 
-func loadZone(name string) (*time.Location, error) {
+// LoadZone returns the zone of an IANA name that every replica knows. The empty name is UTC.
+func LoadZone(name string) (*time.Location, error) {
 	if name == "" || name == "UTC" {
 		return time.UTC, nil
 	}

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"buf.build/go/protovalidate"
@@ -39,6 +40,13 @@ func Field(reason apiv1.ErrorReason, field, format string, args ...any) *Error {
 // Invalid blames a field that no more particular reason fits.
 func Invalid(field, format string, args ...any) *Error {
 	return Field(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, field, format, args...)
+}
+
+// HasReason reports whether err is a refusal with one of the reasons.
+func HasReason(err error, reasons ...apiv1.ErrorReason) bool {
+	refusal, ok := errors.AsType[*Error](err)
+
+	return ok && slices.Contains(reasons, refusal.Reason)
 }
 
 // IfNotFound turns Ent's "not found" into a refusal that names the resource, and returns any other error, or nil,

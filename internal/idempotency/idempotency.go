@@ -65,10 +65,19 @@ func Tx[Response proto.Message](
 
 // Purge forgets the requests that made rows in table, once all of those rows are gone.
 func Purge(ctx context.Context, db *postgres.DB, table string) error {
-	condition := fmt.Sprintf(`made_table = $1 AND NOT EXISTS (
-		SELECT FROM jsonb_array_elements_text(old.made_ids) made (id) JOIN %s kept ON kept.id = made.id::bigint)`, table)
+	return db.Purge(ctx, request.Table, "made_table = $1 AND "+allGoneFrom(table), table)
+}
 
-	return db.Purge(ctx, request.Table, condition, table)
+// Forget is Purge for one method, in the transaction that deletes the rows. It is for requests that name people.
+func Forget(ctx context.Context, tx *postgres.Tx, kind Request, table string) error {
+	_, err := tx.Exec(ctx, "DELETE FROM requests old WHERE method = $1 AND "+allGoneFrom(table), method(kind))
+
+	return err
+}
+
+func allGoneFrom(table string) string {
+	return fmt.Sprintf(`NOT EXISTS (
+		SELECT FROM jsonb_array_elements_text(old.made_ids) made (id) JOIN %s kept ON kept.id = made.id::bigint)`, table)
 }
 
 // claim waits for any call in progress with the same id, and returns the first such call, if there was one.

@@ -1,2 +1,108 @@
 // Package notification sends the daily mail: once to each person, and only after approval.
+//
+// Each duty (duty.go) is a single pass that reads what is due from the database, so a tick may come at any time and on
+// any replica. Three invariants hold:
+//
+//   - A mail leaves only under a committed claim (attempt.go). A claim that nobody settles ends as unknown, and
+//     nothing but a person's request makes an unknown mail pending again. The approval mail alone has no claim.
+//   - Triggers refuse a claim on a day that has not been approved, and a status that moves backwards.
+//   - A day's people are named only on their own rows, and in the remembered answer to a resend, which is deleted with
+//     them. Errors, logs, metrics and the audit trail get ids and counts.
 package notification
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/mail"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// decisionLock is held, briefly, by whoever changes the settings, a list or a day's fate.
+const decisionLock = "notification"
+
+// Setup is what the operator supplies. With its zero value, the daily mail cannot be enabled.
+type Setup struct {
+	Mailer Mailer
+	// DryRun says that Mailer sends nothing.
+	DryRun bool
+	From   mail.Address
+	// SendTimeout is how long a claim lasts.
+	SendTimeout time.Duration
+
+	Staff Staff
+}
+
+// Config is what the service depends on.
+type Config struct {
+	Setup
+
+	DB      *postgres.DB
+	Clock   clockwork.Clock
+	Logger  *slog.Logger
+	Metrics prometheus.Registerer
+	// PublicURL is where the links in mails lead.
+	PublicURL string
+}
+
+// Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
+type Service struct {
+	setup     Setup
+	db        *postgres.DB
+	clock     clockwork.Clock
+	logger    *slog.Logger
+	publicURL string
+	mails     *prometheus.CounterVec
+}
+
+// New returns the service.
+func New(config Config) *Service {
+	return &Service{
+		setup:     config.Setup,
+		db:        config.DB,
+		clock:     config.Clock,
+		logger:    config.Logger,
+		publicURL: config.PublicURL,
+		mails: promauto.With(config.Metrics).NewCounterVec(prometheus.CounterOpts{
+			Name: "dakik_mail_attempts_total", Help: "Attempts to send a mail, by its kind and what became of it.",
+		}, []string{"kind", "outcome"}),
+	}
+}
+
+func (s *Service) now() time.Time {
+	return postgres.Now(s.clock)
+}
+
+// errOnlyValidating rolls back a decision that has passed every check.
+var errOnlyValidating = errors.New("the request is valid")
+
+// decide runs work in a transaction, on settings that cannot change until it has ended.
+func (s *Service) decide(ctx context.Context, work func(*postgres.Tx, settings) error) error {
+	err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		current, err := s.lockSettings(ctx, tx)
+		if err != nil {
+			return err
+		}
+
+		return work(tx, current)
+	})
+	if errors.Is(err, errOnlyValidating) {
+		return nil
+	}
+
+	return err
+}
+
+func (s *Service) lockSettings(ctx context.Context, tx *postgres.Tx) (settings, error) {
+	if err := tx.Lock(ctx, decisionLock); err != nil {
+		return settings{}, err
+	}
+
+	return s.loadSettings(ctx, tx.Client)
+}

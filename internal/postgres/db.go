@@ -19,11 +19,12 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/dakik-dev/dakik/ent"
+	_ "github.com/dakik-dev/dakik/ent/runtime" // It attaches the schema's hooks and defaults.
 )
 
 const (
 	defaultConnections  = 16
-	reservedConnections = 8
+	reservedConnections = 12
 	connectTimeout      = 5 * time.Second
 )
 

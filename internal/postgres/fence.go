@@ -17,6 +17,12 @@ func WithFence(ctx context.Context, fence Fence) context.Context {
 	return context.WithValue(ctx, fenceKey{}, fence)
 }
 
+// Unfenced returns a context whose transactions are like a caller's. One that spans slow work must be, or a takeover
+// would have to wait for it.
+func Unfenced(ctx context.Context) context.Context {
+	return context.WithValue(ctx, fenceKey{}, nil)
+}
+
 func fenceOf(ctx context.Context) (Fence, bool) {
 	fence, ok := ctx.Value(fenceKey{}).(Fence)
 

@@ -25,23 +25,37 @@ type Listener struct {
 	logger *slog.Logger
 
 	mutex       sync.Mutex
-	subscribers map[chan struct{}]string
+	subscribers map[chan struct{}]subscription
+}
+
+type subscription struct {
+	topic  string
+	polled bool
 }
 
 // NewListener returns a listener that wakes nobody until it is run.
 func NewListener(db *DB, logger *slog.Logger) *Listener {
-	return &Listener{config: db.pool.Config().ConnConfig, logger: logger, subscribers: map[chan struct{}]string{}}
+	return &Listener{config: db.pool.Config().ConnConfig, logger: logger, subscribers: map[chan struct{}]subscription{}}
 }
 
 // Subscribe returns a channel that is signalled when the topic is notified, and every few seconds besides.
 // Subscribe before the first look, so that nothing falls between the two.
 func (l *Listener) Subscribe(topic string) (wake <-chan struct{}, unsubscribe func()) {
+	return l.subscribe(subscription{topic: topic, polled: true})
+}
+
+// SubscribeUnpolled is Subscribe for those who have a timer of their own to make up for a lost notification.
+func (l *Listener) SubscribeUnpolled(topic string) (wake <-chan struct{}, unsubscribe func()) {
+	return l.subscribe(subscription{topic: topic})
+}
+
+func (l *Listener) subscribe(wanted subscription) (wake <-chan struct{}, unsubscribe func()) {
 	signal := make(chan struct{}, 1)
 
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 
-	l.subscribers[signal] = topic
+	l.subscribers[signal] = wanted
 
 	return signal, func() {
 		l.mutex.Lock()
@@ -58,7 +72,7 @@ func (l *Listener) Run(ctx context.Context) {
 
 	polling.Go(func() {
 		for sleep(ctx, pollEvery) {
-			l.wake(everyTopic)
+			l.wake(func(s subscription) bool { return s.polled })
 		}
 	})
 
@@ -81,7 +95,7 @@ func (l *Listener) listen(ctx context.Context) {
 
 	_, err = conn.Exec(ctx, "LISTEN "+channel)
 
-	l.wake(everyTopic)
+	l.wake(func(subscription) bool { return true })
 
 	for err == nil {
 		err = l.receive(ctx, conn)
@@ -98,7 +112,7 @@ func (l *Listener) receive(ctx context.Context, conn *pgx.Conn) error {
 
 	notification, err := conn.WaitForNotification(waiting)
 	if err == nil {
-		l.wake(notification.Payload)
+		l.wake(func(s subscription) bool { return s.topic == notification.Payload })
 
 		return nil
 	}
@@ -114,14 +128,12 @@ func (l *Listener) receive(ctx context.Context, conn *pgx.Conn) error {
 	return conn.Ping(pinging)
 }
 
-const everyTopic = ""
-
-func (l *Listener) wake(topic string) {
+func (l *Listener) wake(concerned func(subscription) bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 
 	for signal, subscribed := range l.subscribers {
-		if topic == everyTopic || topic == subscribed {
+		if concerned(subscribed) {
 			select {
 			case signal <- struct{}{}:
 			default:

@@ -16,7 +16,7 @@ import (
 
 const rollbackTimeout = time.Second
 
-// Tx is an open transaction. The database ends one that is left idle for 2 s, so do no slow work inside it.
+// Tx is an open transaction. The database ends one that is left idle for 2 s, so slow work inside it takes KeepAlive.
 type Tx struct {
 	*ent.Client
 
@@ -106,6 +106,13 @@ func (tx *Tx) LockShared(ctx context.Context, name string) error {
 	_, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))", name)
 
 	return err
+}
+
+// TryLock is like Lock, but reports false instead of waiting.
+func (tx *Tx) TryLock(ctx context.Context, name string) (locked bool, err error) {
+	err = tx.conn.QueryRowContext(ctx, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", name).Scan(&locked)
+
+	return locked, err
 }
 
 func (tx *Tx) raw(use func(*pgx.Conn) error) error {

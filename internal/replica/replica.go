@@ -19,6 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/scheduler"
 	"github.com/dakik-dev/dakik/server"
@@ -37,6 +38,12 @@ type Config struct {
 	Version     string
 	CORSOrigins []string
 	Retention   Retention
+	// PublicURL is where users reach the service.
+	PublicURL string
+
+	Mail notification.Setup
+	// MailTick is how often the daily mail's duties run.
+	MailTick time.Duration
 }
 
 // Retention says how long each kind of record is kept. Zero is for ever.
@@ -46,8 +53,9 @@ type Retention struct {
 
 // Replica is one process of the service.
 type Replica struct {
-	Keys       *access.Keys
-	Automation *automation.Service
+	Keys         *access.Keys
+	Automation   *automation.Service
+	Notification *notification.Service
 
 	config   Config
 	listener *postgres.Listener
@@ -68,6 +76,9 @@ func New(config Config) *Replica {
 	r.Automation = automation.New(automation.Config{
 		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
+	r.Notification = notification.New(notification.Config{
+		Setup: config.Mail, DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics, PublicURL: config.PublicURL,
+	})
 
 	return r
 }
@@ -75,15 +86,16 @@ func New(config Config) *Replica {
 // Handler returns the handler of every route. Its streams end when serving does.
 func (r *Replica) Handler(serving context.Context) http.Handler {
 	return server.New(serving, server.Config{
-		DB:          r.config.DB,
-		Keys:        r.Keys,
-		Trail:       r.trail,
-		Automation:  r.Automation,
-		Logger:      r.config.Logger,
-		Metrics:     r.metrics,
-		Version:     r.config.Version,
-		Replica:     r.config.Name,
-		CORSOrigins: r.config.CORSOrigins,
+		DB:           r.config.DB,
+		Keys:         r.Keys,
+		Trail:        r.trail,
+		Automation:   r.Automation,
+		Notification: r.Notification,
+		Logger:       r.config.Logger,
+		Metrics:      r.metrics,
+		Version:      r.config.Version,
+		Replica:      r.config.Name,
+		CORSOrigins:  r.config.CORSOrigins,
 	})
 }
 
@@ -123,6 +135,13 @@ func (r *Replica) Lead(ctx context.Context) error {
 	}
 
 	nightly := gocron.DailyJob(1, gocron.NewAtTimes(gocron.NewAtTime(0, 17, 0)))
+	duties := []scheduler.Duty{{Name: "retention", When: nightly, Run: r.Purge}}
+
+	for _, duty := range r.Notification.Duties() {
+		duties = append(duties, scheduler.Duty{
+			Name: "mail-" + duty.Name, When: gocron.DurationJob(r.config.MailTick), Topic: duty.Topic, Run: duty.Run,
+		})
+	}
 
 	return scheduler.Run(ctx, scheduler.Config{
 		DB:       r.config.DB,
@@ -132,7 +151,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 		Metrics:  r.metrics,
 		Replica:  r.config.Name,
 		Loops:    loops,
-		Duties:   []scheduler.Duty{{Name: "retention", When: nightly, Run: r.Purge}},
+		Duties:   duties,
 	})
 }
 

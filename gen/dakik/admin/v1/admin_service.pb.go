@@ -10,6 +10,7 @@ import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	v1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	v11 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	v12 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
@@ -539,7 +540,9 @@ type GetStatusResponse struct {
 	// The replica that keeps the clock; unset while none does.
 	Leader *Leader `protobuf:"bytes,3,opt,name=leader,proto3" json:"leader,omitempty"`
 	// The four targets of device commands.
-	Targets       *v11.Targets `protobuf:"bytes,4,opt,name=targets,proto3" json:"targets,omitempty"`
+	Targets *v11.Targets `protobuf:"bytes,4,opt,name=targets,proto3" json:"targets,omitempty"`
+	// The duties of the daily mail that are failing.
+	FailingDuties []*v12.FailingDuty `protobuf:"bytes,5,rep,name=failing_duties,json=failingDuties,proto3" json:"failing_duties,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -598,6 +601,13 @@ func (x *GetStatusResponse) GetLeader() *Leader {
 func (x *GetStatusResponse) GetTargets() *v11.Targets {
 	if x != nil {
 		return x.Targets
+	}
+	return nil
+}
+
+func (x *GetStatusResponse) GetFailingDuties() []*v12.FailingDuty {
+	if x != nil {
+		return x.FailingDuties
 	}
 	return nil
 }
@@ -670,7 +680,7 @@ var File_dakik_admin_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
-	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x01\n" +
+	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x01\n" +
 	"\x13CreateApiKeyRequest\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18dR\x04name\x12=\n" +
@@ -704,12 +714,13 @@ const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\x18ListAuditEntriesResponse\x124\n" +
 	"\aentries\x18\x01 \x03(\v2\x1a.dakik.admin.v1.AuditEntryR\aentries\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x12\n" +
-	"\x10GetStatusRequest\"\xaf\x01\n" +
+	"\x10GetStatusRequest\"\xfa\x01\n" +
 	"\x11GetStatusResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x18\n" +
 	"\areplica\x18\x02 \x01(\tR\areplica\x12.\n" +
 	"\x06leader\x18\x03 \x01(\v2\x16.dakik.admin.v1.LeaderR\x06leader\x126\n" +
-	"\atargets\x18\x04 \x01(\v2\x1c.dakik.automation.v1.TargetsR\atargets\"h\n" +
+	"\atargets\x18\x04 \x01(\v2\x1c.dakik.automation.v1.TargetsR\atargets\x12I\n" +
+	"\x0efailing_duties\x18\x05 \x03(\v2\".dakik.notification.v1.FailingDutyR\rfailingDuties\"h\n" +
 	"\x06Leader\x12\x18\n" +
 	"\areplica\x18\x01 \x01(\tR\areplica\x12\x12\n" +
 	"\x04term\x18\x02 \x01(\x03R\x04term\x120\n" +
@@ -758,7 +769,8 @@ var file_dakik_admin_v1_admin_service_proto_goTypes = []any{
 	(*ApiKey)(nil),                   // 12: dakik.admin.v1.ApiKey
 	(*AuditEntry)(nil),               // 13: dakik.admin.v1.AuditEntry
 	(*v11.Targets)(nil),              // 14: dakik.automation.v1.Targets
-	(*timestamppb.Timestamp)(nil),    // 15: google.protobuf.Timestamp
+	(*v12.FailingDuty)(nil),          // 15: dakik.notification.v1.FailingDuty
+	(*timestamppb.Timestamp)(nil),    // 16: google.protobuf.Timestamp
 }
 var file_dakik_admin_v1_admin_service_proto_depIdxs = []int32{
 	11, // 0: dakik.admin.v1.CreateApiKeyRequest.roles:type_name -> dakik.api.v1.Role
@@ -768,22 +780,23 @@ var file_dakik_admin_v1_admin_service_proto_depIdxs = []int32{
 	13, // 4: dakik.admin.v1.ListAuditEntriesResponse.entries:type_name -> dakik.admin.v1.AuditEntry
 	10, // 5: dakik.admin.v1.GetStatusResponse.leader:type_name -> dakik.admin.v1.Leader
 	14, // 6: dakik.admin.v1.GetStatusResponse.targets:type_name -> dakik.automation.v1.Targets
-	15, // 7: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
-	0,  // 8: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
-	2,  // 9: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
-	4,  // 10: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
-	6,  // 11: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
-	8,  // 12: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
-	1,  // 13: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
-	3,  // 14: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
-	5,  // 15: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
-	7,  // 16: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
-	9,  // 17: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
-	13, // [13:18] is the sub-list for method output_type
-	8,  // [8:13] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	15, // 7: dakik.admin.v1.GetStatusResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	16, // 8: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
+	0,  // 9: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
+	2,  // 10: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
+	4,  // 11: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
+	6,  // 12: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
+	8,  // 13: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
+	1,  // 14: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
+	3,  // 15: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
+	5,  // 16: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
+	7,  // 17: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
+	9,  // 18: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
+	14, // [14:19] is the sub-list for method output_type
+	9,  // [9:14] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_dakik_admin_v1_admin_service_proto_init() }

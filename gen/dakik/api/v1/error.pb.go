@@ -72,6 +72,30 @@ const (
 	ErrorReason_ERROR_REASON_ONE_OFF_JOB ErrorReason = 21
 	// `failed_precondition`: the run or the hold has already ended.
 	ErrorReason_ERROR_REASON_ALREADY_ENDED ErrorReason = 22
+	// `already_exists`: the day has a record, or the address is on that list.
+	ErrorReason_ERROR_REASON_ALREADY_EXISTS ErrorReason = 23
+	// `invalid_argument`: the text is not one usable mail address, or that address may not be mailed.
+	ErrorReason_ERROR_REASON_INVALID_ADDRESS ErrorReason = 24
+	// `invalid_argument`: the template is broken.
+	ErrorReason_ERROR_REASON_INVALID_TEMPLATE ErrorReason = 25
+	// `invalid_argument`: the notification time is not after the approval time.
+	ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER ErrorReason = 26
+	// `failed_precondition`: the daily mail would lack an approver, a domain, a mail server or a staff source.
+	ErrorReason_ERROR_REASON_PREREQUISITE_MISSING ErrorReason = 27
+	// `failed_precondition`: the daily mail's kill switch is off.
+	ErrorReason_ERROR_REASON_MAIL_DISABLED ErrorReason = 28
+	// `failed_precondition`: the day has already been approved or cancelled.
+	ErrorReason_ERROR_REASON_ALREADY_DECIDED ErrorReason = 29
+	// `failed_precondition`: the day has passed, or its people have been deleted.
+	ErrorReason_ERROR_REASON_DAY_PASSED ErrorReason = 30
+	// `failed_precondition`: the recipient cannot be excluded, or mailed again, in their present state.
+	ErrorReason_ERROR_REASON_RECIPIENT_STATE ErrorReason = 31
+	// `unavailable`: the staff service did not give a list.
+	ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE ErrorReason = 32
+	// `unavailable`: the mail server did not accept the mail.
+	ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED ErrorReason = 33
+	// `aborted`: today is being prepared at this moment. Look again shortly.
+	ErrorReason_ERROR_REASON_BEING_PREPARED ErrorReason = 34
 )
 
 // Enum value maps for ErrorReason.
@@ -100,6 +124,18 @@ var (
 		20: "ERROR_REASON_UNSAFE_COMMAND",
 		21: "ERROR_REASON_ONE_OFF_JOB",
 		22: "ERROR_REASON_ALREADY_ENDED",
+		23: "ERROR_REASON_ALREADY_EXISTS",
+		24: "ERROR_REASON_INVALID_ADDRESS",
+		25: "ERROR_REASON_INVALID_TEMPLATE",
+		26: "ERROR_REASON_TIMES_OUT_OF_ORDER",
+		27: "ERROR_REASON_PREREQUISITE_MISSING",
+		28: "ERROR_REASON_MAIL_DISABLED",
+		29: "ERROR_REASON_ALREADY_DECIDED",
+		30: "ERROR_REASON_DAY_PASSED",
+		31: "ERROR_REASON_RECIPIENT_STATE",
+		32: "ERROR_REASON_STAFF_UNAVAILABLE",
+		33: "ERROR_REASON_MAIL_NOT_ACCEPTED",
+		34: "ERROR_REASON_BEING_PREPARED",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":          0,
@@ -125,6 +161,18 @@ var (
 		"ERROR_REASON_UNSAFE_COMMAND":       20,
 		"ERROR_REASON_ONE_OFF_JOB":          21,
 		"ERROR_REASON_ALREADY_ENDED":        22,
+		"ERROR_REASON_ALREADY_EXISTS":       23,
+		"ERROR_REASON_INVALID_ADDRESS":      24,
+		"ERROR_REASON_INVALID_TEMPLATE":     25,
+		"ERROR_REASON_TIMES_OUT_OF_ORDER":   26,
+		"ERROR_REASON_PREREQUISITE_MISSING": 27,
+		"ERROR_REASON_MAIL_DISABLED":        28,
+		"ERROR_REASON_ALREADY_DECIDED":      29,
+		"ERROR_REASON_DAY_PASSED":           30,
+		"ERROR_REASON_RECIPIENT_STATE":      31,
+		"ERROR_REASON_STAFF_UNAVAILABLE":    32,
+		"ERROR_REASON_MAIL_NOT_ACCEPTED":    33,
+		"ERROR_REASON_BEING_PREPARED":       34,
 	}
 )
 
@@ -287,7 +335,7 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\x84\x06\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xa0\t\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -312,7 +360,19 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x1eERROR_REASON_SCHEMA_BREAKS_JOB\x10\x13\x12\x1f\n" +
 	"\x1bERROR_REASON_UNSAFE_COMMAND\x10\x14\x12\x1c\n" +
 	"\x18ERROR_REASON_ONE_OFF_JOB\x10\x15\x12\x1e\n" +
-	"\x1aERROR_REASON_ALREADY_ENDED\x10\x16B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1aERROR_REASON_ALREADY_ENDED\x10\x16\x12\x1f\n" +
+	"\x1bERROR_REASON_ALREADY_EXISTS\x10\x17\x12 \n" +
+	"\x1cERROR_REASON_INVALID_ADDRESS\x10\x18\x12!\n" +
+	"\x1dERROR_REASON_INVALID_TEMPLATE\x10\x19\x12#\n" +
+	"\x1fERROR_REASON_TIMES_OUT_OF_ORDER\x10\x1a\x12%\n" +
+	"!ERROR_REASON_PREREQUISITE_MISSING\x10\x1b\x12\x1e\n" +
+	"\x1aERROR_REASON_MAIL_DISABLED\x10\x1c\x12 \n" +
+	"\x1cERROR_REASON_ALREADY_DECIDED\x10\x1d\x12\x1b\n" +
+	"\x17ERROR_REASON_DAY_PASSED\x10\x1e\x12 \n" +
+	"\x1cERROR_REASON_RECIPIENT_STATE\x10\x1f\x12\"\n" +
+	"\x1eERROR_REASON_STAFF_UNAVAILABLE\x10 \x12\"\n" +
+	"\x1eERROR_REASON_MAIL_NOT_ACCEPTED\x10!\x12\x1f\n" +
+	"\x1bERROR_REASON_BEING_PREPARED\x10\"B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once

@@ -31,11 +31,11 @@ const (
 	Role_ROLE_ADMIN Role = 1
 	// Read, change, trigger and hold jobs.
 	Role_ROLE_OPERATOR Role = 2
-	// Read jobs, runs and the status.
+	// Read jobs, runs, the daily mail's counts and the status.
 	Role_ROLE_VIEWER Role = 3
 	// Administer the daily mail, and nothing else.
 	Role_ROLE_MAIL_ADMIN Role = 4
-	// Approve the daily mail.
+	// Read the daily lists; approve, cancel, exclude and resend; keep the blocklist.
 	Role_ROLE_APPROVER Role = 5
 	// Receive commands and report their results.
 	Role_ROLE_GATEWAY Role = 6

@@ -1,0 +1,56 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+
+	"github.com/dakik-dev/dakik/ent/column"
+)
+
+var dayStatuses = []string{"pending_approval", "approved", "sent", "cancelled"}
+
+// Day is the daily mail's record of one date, which the API calls a run. A trigger in the migrations keeps its
+// status moving one way.
+type Day struct{ ent.Schema }
+
+// Fields of a day.
+func (Day) Fields() []ent.Field {
+	return []ent.Field{
+		field.Time("date").SchemaType(map[string]string{dialect.Postgres: "date"}).Immutable(),
+		field.Enum("status").Values(dayStatuses...).SchemaType(varchar(16)),
+		field.Int32("approvers_mailed").Default(0),
+		field.Int32("approvers_missed").Default(0),
+		field.Bool("dry_run").Default(false).Immutable(),
+		field.Time("created_at").Immutable(),
+
+		field.Time("decided_at").Optional().Nillable().Comment("When it was approved or cancelled."),
+		field.Text("decided_by").Optional().Nillable().Comment("Unset if Dakik itself decided."),
+		field.JSON("greeting", &column.Greeting{}).Optional().Comment("Fixed by the approval."),
+		field.Time("sent_at").Optional().Nillable(),
+
+		field.Time("purged_at").Optional().Nillable(),
+		field.JSON("final_counts", map[string]int32{}).Optional().Comment("The deleted recipients, by status."),
+	}
+}
+
+// Edges of a day.
+func (Day) Edges() []ent.Edge {
+	return []ent.Edge{edge.To("recipients", Recipient.Type)}
+}
+
+// Indexes of a day.
+func (Day) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("date").Unique().StorageKey("notification_runs_one_per_date")}
+}
+
+// Annotations of a day.
+func (Day) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Table("notification_runs"), entsql.Checks(map[string]string{
+		"notification_runs_status": oneOf("status", dayStatuses),
+	})}
+}

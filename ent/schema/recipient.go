@@ -1,0 +1,66 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+var (
+	mailStatuses      = []string{"pending", "sending", "sent", "rejected", "unknown"}
+	recipientStatuses = append([]string{"excluded"}, mailStatuses...)
+	exclusionReasons  = []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual"}
+)
+
+// Recipient is one person on one day's list. A trigger in the migrations lets it be claimed only once, and only on
+// an approved day.
+type Recipient struct{ ent.Schema }
+
+// Fields of a recipient.
+func (Recipient) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int64("run_id").Immutable(),
+		field.Text("name").Immutable(),
+		field.Text("email").Immutable(),
+		field.Text("title").Immutable(),
+		field.Text("unit").Immutable(),
+
+		field.Enum("status").Values(recipientStatuses...).SchemaType(varchar(16)),
+		field.Enum("exclusion_reason").Values(exclusionReasons...).SchemaType(varchar(16)).Optional(),
+		field.Int32("attempts").Default(0),
+		field.Int32("resends").Default(0),
+		field.Text("message_id").Optional(),
+		field.Text("reply").Optional(),
+		field.Bool("dry_run").Default(false),
+		field.Time("attempted_at").Optional().Nillable(),
+		field.Time("claimed_until").Optional().Nillable(),
+		field.Time("sent_at").Optional().Nillable(),
+	}
+}
+
+// Edges of a recipient.
+func (Recipient) Edges() []ent.Edge {
+	return []ent.Edge{edge.From("day", Day.Type).Ref("recipients").Field("run_id").Unique().Required().Immutable()}
+}
+
+// Indexes of a recipient.
+func (Recipient) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("run_id", "status").StorageKey("notification_recipients_by_status"),
+		index.Fields("email", "run_id").Unique().StorageKey("notification_recipients_one_mail_a_day").
+			Annotations(entsql.IndexWhere("(exclusion_reason IS NULL)")),
+	}
+}
+
+// Annotations of a recipient.
+func (Recipient) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Table("notification_recipients"), entsql.Checks(map[string]string{
+		"notification_recipients_status":             oneOf("status", recipientStatuses),
+		"notification_recipients_reason":             oneOf("exclusion_reason", exclusionReasons),
+		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
+		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
+	})}
+}

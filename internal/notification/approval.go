@@ -1,0 +1,129 @@
+package notification
+
+import (
+	"context"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// verdict settles a pending day.
+type verdict func(*postgres.Tx, settings, *ent.Day) (*ent.DayUpdateOne, error)
+
+// ApproveRun approves a day.
+func (s *Service) ApproveRun(ctx context.Context, request *notificationv1.ApproveRunRequest) (*notificationv1.ApproveRunResponse, error) {
+	run, err := s.pass(ctx, "ApproveRun", request.GetDate(), approve)
+
+	return &notificationv1.ApproveRunResponse{Run: run}, err
+}
+
+// CancelRun cancels a day.
+func (s *Service) CancelRun(ctx context.Context, request *notificationv1.CancelRunRequest) (*notificationv1.CancelRunResponse, error) {
+	run, err := s.pass(ctx, "CancelRun", request.GetDate(), cancel)
+
+	return &notificationv1.CancelRunResponse{Run: run}, err
+}
+
+// pass records a caller's verdict on a day.
+func (s *Service) pass(ctx context.Context, action, date string, given verdict) (after *notificationv1.Run, err error) {
+	err = s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+		row, err := findDay(ctx, tx.Client, date)
+		if err != nil {
+			return err
+		}
+
+		if err := requirePending(row); err != nil {
+			return err
+		}
+
+		counted, err := countRecipients(ctx, tx.Client, row)
+		if err != nil {
+			return err
+		}
+
+		update, err := given(tx, current, row)
+		if err != nil {
+			return err
+		}
+
+		decided, err := update.SetDecidedBy(actorName(ctx)).Save(ctx)
+		if err != nil {
+			return err
+		}
+
+		after = encodeDay(decided, counted[row.ID])
+
+		return audit.Record(ctx, tx, current.now, action,
+			audit.Change{Resource: dayResource(row), Before: encodeDay(row, counted[row.ID]), After: after})
+	})
+
+	return after, err
+}
+
+func requirePending(row *ent.Day) error {
+	switch {
+	case row.Status == day.StatusPendingApproval:
+		return nil
+	case row.Status == day.StatusCancelled && row.DecidedBy == nil:
+		return dayPassed(row)
+	case row.Status == day.StatusApproved:
+		return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
+			"%s has already been approved; to stop its mails, exclude whoever is still pending", dateText(row.Date))
+	default:
+		return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED, "%s has already been %s", dateText(row.Date), row.Status)
+	}
+}
+
+func dayPassed(row *ent.Day) error {
+	return fault.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", dateText(row.Date))
+}
+
+func approve(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
+	if row.Date.Before(current.today()) {
+		return nil, dayPassed(row)
+	}
+
+	tx.Notify(tickTopic)
+
+	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusApproved).SetDecidedAt(current.now).SetGreeting(new(current.greeting())), nil
+}
+
+func cancel(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
+	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetDecidedAt(current.now), nil
+}
+
+// autoApprove is the duty that approves today at the notification time.
+func (s *Service) autoApprove(ctx context.Context) error {
+	return s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+		if !current.Enabled || !current.AutoApprove || !current.hasCome(current.today(), current.NotificationTime) {
+			return nil
+		}
+
+		row, err := tx.Day.Query().Where(day.Date(current.today()), day.StatusEQ(day.StatusPendingApproval)).Only(ctx)
+		if err != nil {
+			return ent.MaskNotFound(err)
+		}
+
+		update, err := approve(tx, current, row)
+		if err != nil {
+			return err
+		}
+
+		return update.Exec(ctx)
+	})
+}
+
+// cancelPast is the duty that cancels the days which passed unapproved.
+func (s *Service) cancelPast(ctx context.Context) error {
+	return s.decide(ctx, func(tx *postgres.Tx, current settings) error { return cancelPastDays(ctx, tx, current) })
+}
+
+func cancelPastDays(ctx context.Context, tx *postgres.Tx, current settings) error {
+	return tx.Day.Update().Where(day.DateLT(current.today()), day.StatusEQ(day.StatusPendingApproval), day.PurgedAtIsNil()).
+		SetStatus(day.StatusCancelled).SetDecidedAt(current.now).Exec(ctx)
+}

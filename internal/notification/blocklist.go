@@ -1,0 +1,130 @@
+package notification
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/blocklistentry"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// AddToBlocklist blocks an address. Days that are already prepared find it when they claim the person.
+func (s *Service) AddToBlocklist(
+	ctx context.Context, request *notificationv1.AddToBlocklistRequest,
+) (*notificationv1.AddToBlocklistResponse, error) {
+	address, err := requestedAddress(request.GetEmail())
+	if err != nil {
+		return nil, err
+	}
+
+	return idempotency.Tx(ctx, s.db, request, "", func(tx *postgres.Tx) (*notificationv1.AddToBlocklistResponse, idempotency.Made, error) {
+		row, err := s.block(ctx, tx, address, request)
+		if err != nil {
+			return nil, idempotency.Made{}, err
+		}
+
+		return &notificationv1.AddToBlocklistResponse{Entry: encodeBlocklistEntry(row)}, madeRow(blocklistentry.Table, row.ID), nil
+	})
+}
+
+func (s *Service) block(
+	ctx context.Context, tx *postgres.Tx, address string, request *notificationv1.AddToBlocklistRequest,
+) (*ent.BlocklistEntry, error) {
+	// Left to the unique index, a repeat would put the address in PostgreSQL's log.
+	current, err := s.lockSettings(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+
+	switch blocked, err := isBlocked(ctx, tx.Client, address); {
+	case err != nil:
+		return nil, err
+	case blocked:
+		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address)
+	case request.GetValidateOnly():
+		return &ent.BlocklistEntry{Email: address, Note: request.GetNote(), CreatedAt: current.now}, nil
+	}
+
+	row, err := tx.BlocklistEntry.Create().SetEmail(address).SetNote(request.GetNote()).SetCreatedAt(current.now).Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	return row, audit.Record(ctx, tx, current.now, "AddToBlocklist",
+		audit.Change{Resource: audit.Resource("blocklist", row.ID), After: &notificationv1.BlocklistEntry{Id: row.ID}})
+}
+
+// RemoveFromBlocklist unblocks an address.
+func (s *Service) RemoveFromBlocklist(
+	ctx context.Context, request *notificationv1.RemoveFromBlocklistRequest,
+) (*notificationv1.RemoveFromBlocklistResponse, error) {
+	address, err := requestedAddress(request.GetEmail())
+	if err != nil {
+		return nil, err
+	}
+
+	return &notificationv1.RemoveFromBlocklistResponse{}, s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+		id, err := tx.BlocklistEntry.Query().Where(blocklistentry.Email(address)).OnlyID(ctx)
+		if ent.IsNotFound(err) {
+			return fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s is not on the blocklist", address)
+		}
+
+		if err != nil {
+			return err
+		}
+
+		if err := tx.BlocklistEntry.DeleteOneID(id).Exec(ctx); err != nil {
+			return err
+		}
+
+		if err := idempotency.Forget(ctx, tx, &notificationv1.AddToBlocklistRequest{}, blocklistentry.Table); err != nil {
+			return err
+		}
+
+		return audit.Record(ctx, tx, current.now, "RemoveFromBlocklist",
+			audit.Change{Resource: audit.Resource("blocklist", id), Before: &notificationv1.BlocklistEntry{Id: id}})
+	})
+}
+
+// ListBlocklist lists the blocklist, oldest first.
+func (s *Service) ListBlocklist(
+	ctx context.Context, request *notificationv1.ListBlocklistRequest,
+) (*notificationv1.ListBlocklistResponse, error) {
+	wanted, err := page.Open[int64](request)
+	if err != nil {
+		return nil, err
+	}
+
+	rows, err := s.db.BlocklistEntry.Query().
+		Where(blocklistentry.IDGT(after(wanted))).Order(blocklistentry.ByID()).Limit(wanted.Limit()).All(ctx)
+	entries, next := page.Fill(wanted, rows, func(row *ent.BlocklistEntry) int64 { return row.ID }, encodeBlocklistEntry)
+
+	return &notificationv1.ListBlocklistResponse{Entries: entries, NextPageToken: next}, err
+}
+
+func isBlocked(ctx context.Context, from *ent.Client, address string) (bool, error) {
+	return from.BlocklistEntry.Query().Where(blocklistentry.Email(address)).Exist(ctx)
+}
+
+func (s *Service) loadBlocklist(ctx context.Context) (map[string]bool, error) {
+	addresses, err := s.db.BlocklistEntry.Query().Select(blocklistentry.FieldEmail).Strings(ctx)
+
+	blocked := make(map[string]bool, len(addresses))
+	for _, address := range addresses {
+		blocked[address] = true
+	}
+
+	return blocked, err
+}
+
+func encodeBlocklistEntry(row *ent.BlocklistEntry) *notificationv1.BlocklistEntry {
+	return &notificationv1.BlocklistEntry{Id: row.ID, Email: row.Email, Note: row.Note, CreatedAt: timestamppb.New(row.CreatedAt)}
+}

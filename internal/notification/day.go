@@ -1,0 +1,169 @@
+package notification
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+var dayStatuses = wire.NewEnum[day.Status, notificationv1.RunStatus]()
+
+// counts are how many of a day's people have each status.
+type counts map[string]int32
+
+func (c counts) of(status recipient.Status) int32 {
+	return c[string(status)]
+}
+
+// GetRun returns a day.
+func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequest) (*notificationv1.GetRunResponse, error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
+	}
+
+	row, err := findDay(ctx, s.db.Client, cmp.Or(request.GetDate(), dateText(current.today())))
+	if err != nil {
+		return nil, err
+	}
+
+	run, err := describeDay(ctx, s.db.Client, row)
+
+	return &notificationv1.GetRunResponse{Run: run}, err
+}
+
+// ListRuns lists days, newest first.
+func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRunsRequest) (*notificationv1.ListRunsResponse, error) {
+	wanted, err := page.Open[time.Time](request)
+	if err != nil {
+		return nil, err
+	}
+
+	query := s.db.Day.Query().Order(ent.Desc(day.FieldDate)).Limit(wanted.Limit())
+
+	if wanted.After != nil {
+		query.Where(day.DateLT(*wanted.After))
+	}
+
+	if status := dayStatuses.Decode(request.GetStatus()); status != "" {
+		query.Where(day.StatusEQ(status))
+	}
+
+	rows, err := query.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	counted, err := countRecipients(ctx, s.db.Client, rows...)
+
+	runs, next := page.Fill(wanted, rows,
+		func(row *ent.Day) time.Time { return row.Date },
+		func(row *ent.Day) *notificationv1.Run { return encodeDay(row, counted[row.ID]) })
+
+	return &notificationv1.ListRunsResponse{Runs: runs, NextPageToken: next}, err
+}
+
+// findDay takes the date field of a request.
+func findDay(ctx context.Context, from *ent.Client, text string) (*ent.Day, error) {
+	date, err := time.Parse(time.DateOnly, trimBlanks(text))
+	if err != nil {
+		return nil, fault.Invalid("date", "%q is not a date written as in 2026-12-25", text)
+	}
+
+	row, err := from.Day.Query().Where(day.Date(date)).Only(ctx)
+	if ent.IsNotFound(err) {
+		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no record", dateText(date))
+	}
+
+	return row, err
+}
+
+func describeDay(ctx context.Context, from *ent.Client, row *ent.Day) (*notificationv1.Run, error) {
+	counted, err := countRecipients(ctx, from, row)
+
+	return encodeDay(row, counted[row.ID]), err
+}
+
+// countRecipients counts the rows themselves for as long as a day has them, so that no count can drift.
+func countRecipients(ctx context.Context, from *ent.Client, days ...*ent.Day) (map[int64]counts, error) {
+	counted := make(map[int64]counts, len(days))
+
+	for _, row := range days {
+		counted[row.ID] = counts{}
+		maps.Copy(counted[row.ID], row.FinalCounts)
+	}
+
+	var groups []struct {
+		RunID  int64  `json:"run_id"`
+		Status string `json:"status"`
+		Count  int32  `json:"count"`
+	}
+
+	err := from.Recipient.Query().Where(recipient.RunIDIn(slices.Collect(maps.Keys(counted))...)).
+		GroupBy(recipient.FieldRunID, recipient.FieldStatus).Aggregate(ent.Count()).Scan(ctx, &groups)
+
+	for _, group := range groups {
+		counted[group.RunID][group.Status] = group.Count
+	}
+
+	return counted, err
+}
+
+func encodeDay(row *ent.Day, counted counts) *notificationv1.Run {
+	run := &notificationv1.Run{
+		Date:   dateText(row.Date),
+		Status: dayStatuses.Encode(row.Status),
+		Counts: &notificationv1.RecipientCounts{
+			Pending:  counted.of(recipient.StatusPending),
+			Sending:  counted.of(recipient.StatusSending),
+			Sent:     counted.of(recipient.StatusSent),
+			Rejected: counted.of(recipient.StatusRejected),
+			Unknown:  counted.of(recipient.StatusUnknown),
+			Excluded: counted.of(recipient.StatusExcluded),
+		},
+		CreatedAt:       timestamppb.New(row.CreatedAt),
+		ApproversMailed: row.ApproversMailed,
+		ApproversMissed: row.ApproversMissed,
+		DryRun:          row.DryRun,
+		SentAt:          wire.Timestamp(row.SentAt),
+		PurgedAt:        wire.Timestamp(row.PurgedAt),
+	}
+
+	for _, count := range counted {
+		run.Counts.Total += count
+	}
+
+	at, by, byItself := wire.Timestamp(row.DecidedAt), *cmp.Or(row.DecidedBy, new("")), row.DecidedBy == nil
+
+	switch row.Status {
+	case day.StatusApproved, day.StatusSent:
+		run.ApprovedAt, run.ApprovedBy, run.AutoApproved = at, by, byItself
+	case day.StatusCancelled:
+		run.CancelledAt, run.CancelledBy, run.AutoCancelled = at, by, byItself
+	case day.StatusPendingApproval:
+	}
+
+	return run
+}
+
+func dateText(date time.Time) string {
+	return date.Format(time.DateOnly)
+}
+
+func dayResource(row *ent.Day) string {
+	return audit.Resource("notification-runs", dateText(row.Date))
+}

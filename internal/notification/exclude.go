@@ -1,0 +1,107 @@
+package notification
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// ExcludeRecipients leaves out people who have not been mailed yet.
+func (s *Service) ExcludeRecipients(
+	ctx context.Context, request *notificationv1.ExcludeRecipientsRequest,
+) (*notificationv1.ExcludeRecipientsResponse, error) {
+	response := &notificationv1.ExcludeRecipientsResponse{}
+
+	return response, s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+		row, err := findDay(ctx, tx.Client, request.GetDate())
+
+		switch {
+		case err != nil:
+			return err
+		case row.PurgedAt != nil:
+			return fault.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", dateText(row.Date))
+		case row.Status == day.StatusCancelled:
+			return requirePending(row)
+		}
+
+		before, err := describeDay(ctx, tx.Client, row)
+		if err != nil {
+			return err
+		}
+
+		var changes []audit.Change
+
+		if request.GetAllPending() {
+			response.ExcludedCount, err = exclude(ctx, tx, recipient.RunID(row.ID))
+		} else {
+			changes, err = excludeEach(ctx, tx, row, request.GetRecipientIds())
+			response.ExcludedCount = int32(len(changes))
+		}
+
+		if err != nil {
+			return err
+		}
+
+		if response.Run, err = describeDay(ctx, tx.Client, row); err != nil || response.GetExcludedCount() == 0 {
+			return err
+		}
+
+		tx.Notify(tickTopic)
+
+		return audit.Record(ctx, tx, current.now, "ExcludeRecipients",
+			append(changes, audit.Change{Resource: dayResource(row), Before: before, After: response.GetRun()})...)
+	})
+}
+
+// excludeEach fails unless all of those people are then excluded. It looks at them again after the update, since a
+// claim may have come first.
+func excludeEach(ctx context.Context, tx *postgres.Tx, of *ent.Day, ids []int64) ([]audit.Change, error) {
+	chosen := recipient.And(recipient.RunID(of.ID), recipient.IDIn(ids...))
+
+	open, err := tx.Recipient.Query().Where(chosen, recipient.StatusNEQ(recipient.StatusExcluded)).Order(recipient.ByID()).IDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	if _, err := exclude(ctx, tx, chosen); err != nil {
+		return nil, err
+	}
+
+	rows, err := tx.Recipient.Query().Where(chosen).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, id := range ids {
+		switch at := slices.IndexFunc(rows, func(row *ent.Recipient) bool { return row.ID == id }); {
+		case at < 0:
+			return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", dateText(of.Date), id)
+		case rows[at].Status != recipient.StatusExcluded:
+			return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
+				"recipient %d is %s, and only a pending one can be excluded; nobody was", id, rows[at].Status)
+		}
+	}
+
+	changes := make([]audit.Change, len(open))
+	for i, id := range open {
+		changes[i] = recipientChange(id, recipient.StatusPending, recipient.StatusExcluded)
+	}
+
+	return changes, nil
+}
+
+func exclude(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient) (int32, error) {
+	count, err := tx.Recipient.Update().Where(chosen, recipient.StatusEQ(recipient.StatusPending)).
+		SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReasonManual).Save(ctx)
+
+	return int32(count), err
+}

@@ -1,0 +1,57 @@
+package notification
+
+import (
+	"context"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// forget is the duty that deletes the people of old days, a day to a transaction. It runs at every tick, so it finds
+// them just after the settings' midnight, and after any night that was missed.
+func (s *Service) forget(ctx context.Context) error {
+	for more := true; more; {
+		err := s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+			oldest, err := tx.Day.Query().Where(day.DateLTE(current.lastForgottenDate()), day.PurgedAtIsNil()).Order(day.ByDate()).FirstID(ctx)
+			if more = err == nil; more {
+				return forgetDay(ctx, tx, current, oldest)
+			}
+
+			if !ent.IsNotFound(err) {
+				return err
+			}
+
+			_, err = tx.Notice.Delete().Where(notice.CreatedAtLT(current.now.AddDate(0, 0, -defaultRetentionDays))).Exec(ctx)
+
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+func (s settings) lastForgottenDate() time.Time {
+	return s.today().AddDate(0, 0, -int(s.RetentionDays))
+}
+
+func forgetDay(ctx context.Context, tx *postgres.Tx, current settings, id int64) error {
+	// A purged day never changes status, so one that is still pending is cancelled first.
+	if err := cancelPastDays(ctx, tx, current); err != nil {
+		return err
+	}
+
+	if _, err := tx.Exec(ctx, purgeDay, id, current.now); err != nil {
+		return err
+	}
+
+	return idempotency.Forget(ctx, tx, &notificationv1.ResendRecipientRequest{}, recipient.Table)
+}

@@ -1,0 +1,110 @@
+package notification
+
+import (
+	"context"
+	"fmt"
+	"net/mail"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/ent/failingduty"
+	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// queueNotices gives every approver a copy of the news. The transaction must hold the decision lock.
+func queueNotices(ctx context.Context, tx *postgres.Tx, news column.News, now time.Time) error {
+	approvers, err := tx.Approver.Query().IDs(ctx)
+	if err != nil {
+		return err
+	}
+
+	tx.Notify(noticeTopic)
+
+	return tx.Notice.MapCreateBulk(approvers, func(create *ent.NoticeCreate, i int) {
+		create.SetApproverID(approvers[i]).SetNews(news).SetStatus(notice.StatusPending).SetCreatedAt(now)
+	}).Exec(ctx)
+}
+
+// announce is the duty that sends the queued notices, to each approver in order.
+func (s *Service) announce(ctx context.Context) error {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil || !current.Enabled {
+		return err
+	}
+
+	queued, err := s.db.Notice.Query().Where(notice.StatusEQ(notice.StatusPending)).WithApprover().Order(notice.ByID()).All(ctx)
+	if err != nil || len(queued) == 0 {
+		return err
+	}
+
+	line, err := s.openLine()
+	if err != nil {
+		return err
+	}
+	defer line.Close()
+
+	var failure error
+
+	stuck := map[int64]bool{}
+
+	for _, row := range queued {
+		// An approver who was removed between the two queries has no edge.
+		if stuck[row.ApproverID] || row.Edges.Approver == nil {
+			continue
+		}
+
+		receipt, err := s.attempt(ctx, line, noticeClaim{service: s, row: row})
+		if err != nil {
+			return err
+		}
+
+		if receipt.Outcome == NotSent {
+			stuck[row.ApproverID] = true
+			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", row.ApproverID, receipt.Cause)
+		}
+	}
+
+	return failure
+}
+
+// noticeClaim is one approver's copy of a notice.
+type noticeClaim struct {
+	service *Service
+	row     *ent.Notice
+}
+
+func (noticeClaim) kind() string { return "notice" }
+
+func (c noticeClaim) claim(ctx context.Context, tx *postgres.Tx, _, _ time.Time) (*Mail, error) {
+	current, err := c.service.loadSettings(ctx, tx.Client)
+	if err != nil || !current.Enabled {
+		return nil, err
+	}
+
+	claimed, err := tx.Notice.Update().Where(notice.ID(c.row.ID), notice.StatusEQ(notice.StatusPending)).
+		SetStatus(notice.StatusSending).Save(ctx)
+	if err != nil || claimed == 0 {
+		return nil, err
+	}
+
+	to := mail.Address{Address: c.row.Edges.Approver.Email}
+
+	alert := c.row.News.Alert
+	if alert == nil {
+		return new(c.service.address(c.service.switchMail(current, c.row), to)), nil
+	}
+
+	// If it was the mail server that failed, the alert gets out only when the trouble is over.
+	failing, err := tx.FailingDuty.Query().Where(failingduty.Duty(alert.Duty), failingduty.FirstFailedAt(alert.Since)).Exist(ctx)
+
+	return new(c.service.address(c.service.alertMail(current, alert, failing), to)), err
+}
+
+func (c noticeClaim) settle(batch *pgx.Batch, status recipient.Status, _ string, _ time.Time) {
+	batch.Queue(settleNotice, c.row.ID, string(status))
+}

@@ -1,0 +1,99 @@
+package notification
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+var (
+	recipientStatuses = wire.NewEnum[recipient.Status, notificationv1.RecipientStatus]()
+	exclusionReasons  = wire.NewEnum[recipient.ExclusionReason, notificationv1.ExclusionReason]()
+)
+
+// ListRecipients lists the people of a day, or the days of a person.
+func (s *Service) ListRecipients(
+	ctx context.Context, request *notificationv1.ListRecipientsRequest,
+) (*notificationv1.ListRecipientsResponse, error) {
+	if request.GetDate() == "" && request.GetEmail() == "" {
+		return nil, fault.Invalid("date", "is required without an email")
+	}
+
+	wanted, err := page.Open[int64](request)
+	if err != nil {
+		return nil, err
+	}
+
+	query := s.db.Recipient.Query().Where(recipient.IDGT(after(wanted))).WithDay().Order(recipient.ByID()).Limit(wanted.Limit())
+
+	if request.GetDate() != "" {
+		row, err := findDay(ctx, s.db.Client, request.GetDate())
+		if err != nil {
+			return nil, err
+		}
+
+		query.Where(recipient.RunID(row.ID))
+	}
+
+	if request.GetEmail() != "" {
+		address, _ := NormalizeAddress(request.GetEmail()) // An invalid one is stored as it came.
+		query.Where(recipient.Email(cmp.Or(address, oneLine(request.GetEmail(), maxEmailLength))))
+	}
+
+	if status := recipientStatuses.Decode(request.GetStatus()); status != "" {
+		query.Where(recipient.StatusEQ(status))
+	}
+
+	rows, err := query.All(ctx)
+	recipients, next := page.Fill(wanted, rows, func(row *ent.Recipient) int64 { return row.ID }, encodeRecipient)
+
+	return &notificationv1.ListRecipientsResponse{Recipients: recipients, NextPageToken: next}, err
+}
+
+// findRecipient returns a recipient with their day.
+func findRecipient(ctx context.Context, from *ent.Client, id int64) (*ent.Recipient, error) {
+	row, err := from.Recipient.Query().Where(recipient.ID(id)).WithDay().Only(ctx)
+
+	return row, fault.IfNotFound(err, "recipient", id)
+}
+
+func personOf(row *ent.Recipient) Person {
+	return Person{Name: row.Name, Email: row.Email, Title: row.Title, Unit: row.Unit}
+}
+
+// encodeRecipient needs the row's day.
+func encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
+	return &notificationv1.Recipient{
+		Id:              row.ID,
+		Date:            dateText(row.Edges.Day.Date),
+		Name:            row.Name,
+		Email:           row.Email,
+		Title:           row.Title,
+		Unit:            row.Unit,
+		Status:          recipientStatuses.Encode(row.Status),
+		ExclusionReason: exclusionReasons.Encode(row.ExclusionReason),
+		Attempts:        row.Attempts,
+		Resends:         row.Resends,
+		MessageId:       row.MessageID,
+		Reply:           row.Reply,
+		AttemptedAt:     wire.Timestamp(row.AttemptedAt),
+		SentAt:          wire.Timestamp(row.SentAt),
+		DryRun:          row.DryRun,
+	}
+}
+
+// recipientChange is all that the audit trail may keep of a recipient, since it outlives them.
+func recipientChange(id int64, before, after recipient.Status) audit.Change {
+	return audit.Change{
+		Resource: audit.Resource("recipients", id),
+		Before:   &notificationv1.Recipient{Id: id, Status: recipientStatuses.Encode(before)},
+		After:    &notificationv1.Recipient{Id: id, Status: recipientStatuses.Encode(after)},
+	}
+}

@@ -1,0 +1,72 @@
+package notification
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// ResendRecipient makes a rejected or unknown mail pending again, for the leader to send under a new claim.
+func (s *Service) ResendRecipient(
+	ctx context.Context, request *notificationv1.ResendRecipientRequest,
+) (*notificationv1.ResendRecipientResponse, error) {
+	target := strconv.FormatInt(request.GetId(), 10)
+
+	return idempotency.Tx(ctx, s.db, request, target, func(tx *postgres.Tx) (*notificationv1.ResendRecipientResponse, idempotency.Made, error) {
+		row, err := s.requeue(ctx, tx, request.GetId())
+		if err != nil {
+			return nil, idempotency.Made{}, err
+		}
+
+		return &notificationv1.ResendRecipientResponse{Recipient: encodeRecipient(row)}, madeRow(recipient.Table, row.ID), nil
+	})
+}
+
+func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Recipient, error) {
+	current, err := s.lockSettings(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+
+	old, err := findRecipient(ctx, tx.Client, id)
+	if err != nil {
+		return nil, err
+	}
+
+	// The status is tested by the update, since a late answer may be settling it at this moment.
+	requeued, err := tx.Recipient.Update().
+		Where(recipient.ID(id), recipient.StatusIn(recipient.StatusRejected, recipient.StatusUnknown)).
+		SetStatus(recipient.StatusPending).AddResends(1).Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	row, err := findRecipient(ctx, tx.Client, id)
+	if err != nil {
+		return nil, err
+	}
+
+	switch blocked, err := isBlocked(ctx, tx.Client, row.Email); {
+	case err != nil:
+		return nil, err
+	case requeued == 0:
+		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
+			"recipient %d is %s, and only a rejected or unknown mail can be sent again", id, row.Status)
+	case blocked:
+		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id)
+	case !current.Enabled:
+		return nil, current.requireEnabled()
+	}
+
+	tx.Notify(tickTopic)
+
+	return row, audit.Record(ctx, tx, current.now, "ResendRecipient", recipientChange(id, old.Status, row.Status))
+}

@@ -1,0 +1,153 @@
+package notification
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+const timeOfDayLayout = "15:04"
+
+var languages = wire.NewEnum[mailsettings.Language, notificationv1.Language]()
+
+// settings are the stored settings at one instant.
+type settings struct {
+	*ent.MailSettings
+
+	now  time.Time
+	zone *time.Location
+}
+
+func (s *Service) loadSettings(ctx context.Context, from *ent.Client) (settings, error) {
+	row, err := from.MailSettings.Query().Only(ctx)
+	if err != nil {
+		return settings{}, err
+	}
+
+	zone, err := calendar.LoadZone(row.Timezone)
+
+	return settings{MailSettings: row, now: s.now(), zone: zone}, err
+}
+
+// today is a date. Dates are kept as their midnight in UTC, whatever the zone.
+func (s settings) today() time.Time {
+	year, month, day := s.now.In(s.zone).Date()
+
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// hasCome goes by the wall clock, so a time that daylight saving skips comes as the gap ends.
+func (s settings) hasCome(date time.Time, timeOfDay string) bool {
+	return date.Before(s.today()) || date.Equal(s.today()) && s.now.In(s.zone).Format(timeOfDayLayout) >= timeOfDay
+}
+
+func (s settings) requireEnabled() error {
+	if s.Enabled {
+		return nil
+	}
+
+	return fault.New(apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED, "the daily mail is switched off; set enabled in its settings")
+}
+
+// GetSettings returns the settings, and how the daily mail is doing.
+func (s *Service) GetSettings(ctx context.Context, _ *notificationv1.GetSettingsRequest) (*notificationv1.GetSettingsResponse, error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
+	}
+
+	missing, err := s.missingPrerequisites(ctx, s.db.Client, current.MailSettings)
+	if err != nil {
+		return nil, err
+	}
+
+	failing, err := s.FailingDuties(ctx)
+	builtIn := wordings[current.Language]
+
+	return &notificationv1.GetSettingsResponse{
+		Settings: encodeSettings(current.MailSettings),
+		Readiness: &notificationv1.Readiness{
+			Today:                  current.today().Format(time.DateOnly),
+			Missing:                missing,
+			DryRun:                 s.setup.DryRun,
+			BuiltInSubjectTemplate: builtIn.greetingSubject,
+			BuiltInBodyTemplate:    builtIn.greetingBody,
+		},
+		FailingDuties: failing,
+	}, err
+}
+
+var prerequisiteWords = map[notificationv1.Prerequisite]string{
+	notificationv1.Prerequisite_PREREQUISITE_APPROVER:       "an approver (AddApprover)",
+	notificationv1.Prerequisite_PREREQUISITE_ALLOWED_DOMAIN: "an allowed domain (allowed_domains)",
+	notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER:    "a mail server (--smtp-url or --mail-dry-run)",
+	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (--staff-url)",
+}
+
+func (s *Service) missingPrerequisites(
+	ctx context.Context, from *ent.Client, row *ent.MailSettings,
+) (missing []notificationv1.Prerequisite, err error) {
+	hasApprover, err := from.Approver.Query().Exist(ctx)
+	if !hasApprover {
+		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_APPROVER)
+	}
+
+	if len(row.AllowedDomains) == 0 {
+		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_ALLOWED_DOMAIN)
+	}
+
+	if s.setup.Mailer == nil {
+		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER)
+	}
+
+	if s.setup.Staff == nil {
+		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE)
+	}
+
+	return missing, err
+}
+
+func (s *Service) requirePrerequisites(ctx context.Context, from *ent.Client, row *ent.MailSettings) error {
+	missing, err := s.missingPrerequisites(ctx, from, row)
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+
+	return lacking(missing...)
+}
+
+func lacking(missing ...notificationv1.Prerequisite) error {
+	words := make([]string, len(missing))
+	for i, prerequisite := range missing {
+		words[i] = prerequisiteWords[prerequisite]
+	}
+
+	return fault.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "the daily mail needs %s", strings.Join(words, " and "))
+}
+
+func encodeSettings(row *ent.MailSettings) *notificationv1.Settings {
+	return &notificationv1.Settings{
+		Enabled:               new(row.Enabled),
+		AutoApprove:           new(row.AutoApprove),
+		ApprovalTime:          row.ApprovalTime,
+		NotificationTime:      row.NotificationTime,
+		Timezone:              row.Timezone,
+		AllowedDomains:        row.AllowedDomains,
+		Language:              languages.Encode(row.Language),
+		SubjectTemplate:       row.SubjectTemplate,
+		BodyTemplate:          row.BodyTemplate,
+		FailureAlertThreshold: new(row.FailureAlertThreshold),
+		RetentionDays:         new(row.RetentionDays),
+		Etag:                  strconv.FormatInt(row.Version, 10),
+		UpdatedAt:             wire.Timestamp(row.UpdatedAt),
+	}
+}

@@ -1,0 +1,163 @@
+package notification
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"buf.build/go/protovalidate"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/schema"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+const (
+	defaultApprovalTime     = "09:00"
+	defaultNotificationTime = "10:00"
+	defaultAlertThreshold   = 5
+	defaultRetentionDays    = 62
+
+	settingsResource = "notification-settings"
+)
+
+var changeableSettings = []string{
+	"enabled", "auto_approve", "approval_time", "notification_time", "timezone", "allowed_domains", "language",
+	"subject_template", "body_template", "failure_alert_threshold", "retention_days",
+}
+
+// UpdateSettings changes the settings.
+func (s *Service) UpdateSettings(
+	ctx context.Context, request *notificationv1.UpdateSettingsRequest,
+) (*notificationv1.UpdateSettingsResponse, error) {
+	response := &notificationv1.UpdateSettingsResponse{}
+
+	return response, s.decide(ctx, func(tx *postgres.Tx, old settings) error {
+		before := encodeSettings(old.MailSettings)
+
+		if etag := cmp.Or(request.GetEtag(), request.GetSettings().GetEtag()); etag != "" && etag != before.GetEtag() {
+			return fault.Field(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG, "etag",
+				"the settings have changed since they were read; read them again")
+		}
+
+		merged := encodeSettings(old.MailSettings)
+		if err := wire.Merge(merged, request.GetSettings(), request.GetUpdateMask(), changeableSettings); err != nil {
+			return err
+		}
+
+		row, err := saveSettings(ctx, tx, old, merged)
+		if err != nil {
+			return fault.Under("settings", err)
+		}
+
+		// Other changes go through, so that a replica without the flags can still switch auto-approve off.
+		if row.Enabled && (!old.Enabled || len(row.AllowedDomains) == 0) {
+			if err := s.requirePrerequisites(ctx, tx.Client, row); err != nil {
+				return err
+			}
+		}
+
+		if response.Settings = encodeSettings(row); request.GetValidateOnly() {
+			response.Settings.Etag = before.GetEtag()
+
+			return errOnlyValidating
+		}
+
+		if row.AutoApprove != old.AutoApprove {
+			news := column.News{AutoApprove: &column.Switch{On: row.AutoApprove, By: actorName(ctx)}}
+			if err := queueNotices(ctx, tx, news, old.now); err != nil {
+				return err
+			}
+		}
+
+		tx.Notify(tickTopic)
+		tx.Notify(noticeTopic)
+
+		return audit.Record(ctx, tx, old.now, "UpdateSettings",
+			audit.Change{Resource: settingsResource, Before: before, After: response.GetSettings()})
+	})
+}
+
+func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *notificationv1.Settings) (*ent.MailSettings, error) {
+	if err := protovalidate.Validate(wanted); err != nil {
+		return nil, fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
+	}
+
+	approval, approvalErr := decodeTimeOfDay("approval_time", cmp.Or(wanted.GetApprovalTime(), defaultApprovalTime))
+	notification, notificationErr := decodeTimeOfDay("notification_time", cmp.Or(wanted.GetNotificationTime(), defaultNotificationTime))
+	domains, domainsErr := decodeDomains(wanted.GetAllowedDomains())
+
+	zone, zoneErr := calendar.LoadZone(trimBlanks(wanted.GetTimezone()))
+	if zoneErr != nil {
+		zoneErr = fault.Invalid("timezone", "%v", zoneErr)
+	}
+
+	language := cmp.Or(languages.Decode(wanted.GetLanguage()), mailsettings.LanguageTurkish)
+	_, greetingErr := parseGreeting(greetingOf(language, wanted.GetSubjectTemplate(), wanted.GetBodyTemplate()))
+
+	if err := cmp.Or(approvalErr, notificationErr, zoneErr, domainsErr, greetingErr); err != nil {
+		return nil, err
+	}
+
+	row, err := tx.MailSettings.UpdateOneID(old.ID).
+		SetEnabled(wanted.GetEnabled()).SetAutoApprove(wanted.GetAutoApprove()).
+		SetApprovalTime(approval).SetNotificationTime(notification).SetTimezone(zone.String()).
+		SetAllowedDomains(domains).
+		SetLanguage(language).SetSubjectTemplate(wanted.GetSubjectTemplate()).SetBodyTemplate(wanted.GetBodyTemplate()).
+		SetFailureAlertThreshold(cmp.Or(wanted.GetFailureAlertThreshold(), defaultAlertThreshold)).
+		SetRetentionDays(cmp.Or(wanted.GetRetentionDays(), defaultRetentionDays)).
+		AddVersion(1).SetUpdatedAt(old.now).
+		Save(ctx)
+	if errors.Is(err, schema.ErrTimesOutOfOrder) {
+		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER, "notification_time",
+			"%s is not after approval_time, which is %s", notification, approval)
+	}
+
+	return row, err
+}
+
+// decodeTimeOfDay also takes 9:00, and 09.00 as Turkish writes it.
+func decodeTimeOfDay(field, text string) (string, error) {
+	for _, layout := range []string{timeOfDayLayout, "15.04"} {
+		if parsed, err := time.Parse(layout, trimBlanks(text)); err == nil {
+			return parsed.Format(timeOfDayLayout), nil
+		}
+	}
+
+	return "", fault.Invalid(field, "%q is not a time of day from 00:00 to 23:59, as in 09:00", text)
+}
+
+func decodeDomains(texts []string) ([]string, error) {
+	domains := []string{}
+
+	for i, text := range texts {
+		domain, err := normalizeAllowedDomain(text)
+		if err != nil {
+			return nil, fault.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
+				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text)
+		}
+
+		if !slices.Contains(domains, domain) {
+			domains = append(domains, domain)
+		}
+	}
+
+	return domains, nil
+}
+
+func actorName(ctx context.Context) string {
+	actor, _ := audit.ActorOf(ctx) // Without one, the audit entry fails the transaction.
+
+	return actor.Name
+}

@@ -1,0 +1,43 @@
+package notification
+
+// The statements that Ent cannot write, or that run once for each person.
+
+const insertRecipients = `
+	INSERT INTO notification_recipients (run_id, name, email, title, unit, exclusion_reason, status)
+	SELECT $1, name, email, title, unit, nullif(reason, ''), CASE reason WHEN '' THEN 'pending' ELSE 'excluded' END
+	FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[]) WITH ORDINALITY new (name, email, title, unit, reason, place)
+	ORDER BY place`
+
+// One statement, so that the claim sees the kill switch and the blocklist as they are at that instant. It returns
+// whether the switch is on, and the claim's attempt and Message-ID; attempt 0 is no claim.
+const claimRecipient = `
+	WITH barred AS (
+		UPDATE notification_recipients r SET status = 'excluded', exclusion_reason = 'blocklisted'
+		WHERE id = $1 AND status = 'pending' AND EXISTS (SELECT FROM notification_blocklist WHERE email = r.email)
+	), claimed AS (
+		UPDATE notification_recipients r
+		SET status = 'sending', attempts = attempts + 1, attempted_at = $2, claimed_until = $3,
+			message_id = coalesce(message_id, $4), dry_run = $5, reply = NULL
+		WHERE id = $1 AND status = 'pending' AND NOT EXISTS (SELECT FROM notification_blocklist WHERE email = r.email)
+			AND (SELECT enabled FROM notification_settings)
+		RETURNING attempts, message_id
+	)
+	SELECT enabled, coalesce(attempts, 0), coalesce(message_id, '') FROM notification_settings LEFT JOIN claimed ON true`
+
+// A final answer counts even after the claim has run out. A failure then does not, since it would resend by itself.
+const settleRecipient = `
+	UPDATE notification_recipients
+	SET status = $3::text, reply = $4, claimed_until = NULL, sent_at = CASE $3 WHEN 'sent' THEN $5::timestamptz END
+	WHERE id = $1 AND attempts = $2 AND (status = 'sending' OR status = 'unknown' AND $3 IN ('sent', 'rejected'))`
+
+const settleNotice = `UPDATE notification_notices SET status = $2 WHERE id = $1 AND status = 'sending'`
+
+// A claim that is cut short by the deletion will never be settled, so it counts as unknown.
+const purgeDay = `
+	WITH deleted AS (
+		DELETE FROM notification_recipients WHERE run_id = $1
+		RETURNING CASE status WHEN 'sending' THEN 'unknown' ELSE status END AS status
+	)
+	UPDATE notification_runs SET purged_at = $2, final_counts = (
+		SELECT coalesce(jsonb_object_agg(status, count), '{}') FROM (SELECT status, count(*) FROM deleted GROUP BY status) counted)
+	WHERE id = $1 AND purged_at IS NULL`
