@@ -1,0 +1,102 @@
+package smtp_test
+
+import (
+	"net/mail"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/smtp"
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+)
+
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m)
+}
+
+func greeting() notification.Mail {
+	return notification.Mail{
+		From:      mail.Address{Name: "İnsan Kaynakları", Address: "ik@example.org"},
+		To:        mail.Address{Name: "Ayşe Yılmaz", Address: "ayse@example.org"},
+		MessageID: "<1@example.org>",
+		Subject:   "İyi ki doğdun",
+		Text:      "Sevgili Ayşe,\n.\n..nice yıllara!\n",
+		HTML:      "<p>Sevgili Ayşe</p>",
+	}
+}
+
+func newLine(tb testing.TB, config smtp.Config) notification.Line {
+	tb.Helper()
+
+	mailer, err := smtp.New(config)
+	require.NoError(tb, err)
+
+	line := mailer.Line()
+	tb.Cleanup(line.Close)
+
+	return line
+}
+
+func lineTo(tb testing.TB, server *smtptest.Server) notification.Line {
+	tb.Helper()
+
+	return newLine(tb, smtp.Config{URL: server.URL, RootCAs: server.RootCAs})
+}
+
+func send(tb testing.TB, line notification.Line, message notification.Mail) notification.Receipt {
+	tb.Helper()
+	require.NoError(tb, line.Ready(tb.Context()))
+
+	return line.Send(tb.Context(), message)
+}
+
+func deliver(tb testing.TB, line notification.Line) {
+	tb.Helper()
+
+	receipt := send(tb, line, greeting())
+	require.Equal(tb, notification.Accepted, receipt.Outcome, receipt.Reply)
+}
+
+func allClosed(t *testing.T, server *smtptest.Server) {
+	t.Helper()
+	require.Eventually(t, func() bool { return server.Open() == 0 }, 5*time.Second, time.Millisecond)
+}
+
+func eachEncryption(t *testing.T, test func(t *testing.T, server *smtptest.Server)) {
+	t.Helper()
+
+	for name, encryption := range map[string]smtptest.TLS{
+		"no TLS": smtptest.NoTLS, "STARTTLS": smtptest.StartTLS, "implicit TLS": smtptest.ImplicitTLS,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, smtptest.StartWith(t, smtptest.Options{TLS: encryption})) })
+	}
+}
+
+func TestMailsShareAConnection(t *testing.T) {
+	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
+		t.Helper()
+
+		line := lineTo(t, server)
+
+		for range 3 {
+			assert.Equal(t, notification.Receipt{Outcome: notification.Accepted, Reply: "250 2.0.0 OK: queued"},
+				send(t, line, greeting()))
+		}
+
+		assert.Equal(t, 3, server.Count())
+		assert.Equal(t, 1, server.Connections())
+
+		sent, arrived := greeting(), server.Mails()[0]
+		assert.Equal(t, smtptest.Mail{
+			To: sent.To.Address, Subject: sent.Subject, Text: sent.Text, HTML: sent.HTML, MessageID: sent.MessageID,
+			Raw: arrived.Raw,
+		}, arrived)
+
+		line.Close()
+		allClosed(t, server)
+	})
+}

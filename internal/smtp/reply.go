@@ -1,0 +1,97 @@
+package smtp
+
+import (
+	"errors"
+	"fmt"
+	"net/textproto"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const maxReplyLength = 1000
+
+var (
+	// An enhanced code (RFC 3463) opens a line. Some gateways put a # before it, and qmail ends with "(#5.7.1)".
+	enhancedCode = regexp.MustCompile(`(?m)(?:^#?|\(#)([245]\.\d{1,3}\.\d{1,3})(?:[\s):]|$)`)
+
+	// senderCodes look like a mailbox's, but mean the sender's address (5.1.7, 5.1.8) or, at Microsoft 365, its daily
+	// limit (5.1.90) and its right to send as From (5.2.252).
+	senderCodes = []string{"5.1.7", "5.1.8", "5.1.90", "5.2.252"}
+
+	// Where the code is too vague, the words decide. Addresses, hosts and links are not words, and Postfix's "User
+	// unknown in relay recipient table" is not about relaying.
+	addresses       = regexp.MustCompile(`<[^>]*>|\S*@\S*`)
+	otherNames      = regexp.MustCompile(`\S+\.\w\S*|relay recipient table`)
+	submissionWords = regexp.MustCompile(`storedrv\.submission|sendasdenied|submissionquota`)
+	senderWords     = regexp.MustCompile(`\b(?:relay|rcpthosts|sender|sending|(?:un)?authenticat|auth\b)`)
+	quotaWords      = regexp.MustCompile(`quota|\blimit|too many`)
+	mailboxWords    = regexp.MustCompile(`mailbox|inbox`)
+)
+
+// reply is a server's answer. The zero value is none.
+type reply struct {
+	code int
+	text string
+}
+
+func replyIn(err error) (reply, bool) {
+	if answer, ok := errors.AsType[*textproto.Error](err); ok {
+		return reply{answer.Code, answer.Msg}, true
+	}
+
+	return reply{}, false
+}
+
+// String is one line of valid UTF-8, of a length that is fit to store.
+func (r reply) String() string {
+	text := strings.Map(func(letter rune) rune {
+		if unicode.IsControl(letter) {
+			return ' '
+		}
+
+		return letter
+	}, fmt.Sprintf("%d %s", r.code, r.text))
+
+	return strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), maxReplyLength)], ""))
+}
+
+func (r reply) codes() string {
+	return strings.TrimSpace(fmt.Sprintf("%d %s", r.code, r.enhanced()))
+}
+
+func (r reply) enhanced() string {
+	if match := enhancedCode.FindStringSubmatch(r.text); match != nil {
+		return match[1]
+	}
+
+	return ""
+}
+
+func (r reply) refuses() bool {
+	return r.code >= 400 && r.code < 600
+}
+
+// rejectsMailbox reports a final refusal of the recipient, as opposed to one that anybody would have met.
+func (r reply) rejectsMailbox(step string) bool {
+	if r.code/100 != 5 || step != stepRecipient && step != stepDot {
+		return false
+	}
+
+	enhanced := r.enhanced()
+	bare := enhanced == "" && step == stepRecipient && (r.code == 550 || r.code == 551 || r.code == 553)
+
+	return (bare || strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")) && !r.blamesSender()
+}
+
+func (r reply) blamesSender() bool {
+	const mailboxFull = "5.2.2"
+
+	text := addresses.ReplaceAllString(strings.ToLower(r.text), " ")
+	words := otherNames.ReplaceAllString(text, " ")
+	enhanced := r.enhanced()
+
+	return slices.Contains(senderCodes, enhanced) || submissionWords.MatchString(text) || senderWords.MatchString(words) ||
+		quotaWords.MatchString(words) && enhanced != mailboxFull && !mailboxWords.MatchString(words)
+}
