@@ -75,8 +75,8 @@ func failure(ctx context.Context, step string, err error) error {
 
 // withoutText lets through only the errors that are known not to quote the other side.
 func withoutText(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if err := ended(ctx); err != nil {
+		return err
 	}
 
 	if network, ok := errors.AsType[*net.OpError](err); ok {
@@ -88,8 +88,6 @@ func withoutText(ctx context.Context, err error) error {
 	}
 
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return context.DeadlineExceeded
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the server hung up")
 	case errors.Is(err, errTalkative):

@@ -71,11 +71,7 @@ func (l folderLine) Send(ctx context.Context, message notification.Mail) notific
 		return notSent(err)
 	}
 
-	if deadline, _ := ctx.Deadline(); passed(deadline) {
-		return notSent(context.DeadlineExceeded)
-	}
-
-	if err := ctx.Err(); err != nil {
+	if err := ended(ctx); err != nil {
 		return notSent(err)
 	}
 

@@ -51,8 +51,8 @@ func (l *line) Send(ctx context.Context, message notification.Mail) notification
 	}
 
 	for {
-		if err := ctx.Err(); err != nil {
-			return notSent(withoutText(ctx, err))
+		if err := ended(ctx); err != nil {
+			return notSent(err)
 		}
 
 		if err := l.open(ctx); err != nil {

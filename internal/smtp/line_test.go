@@ -1,6 +1,7 @@
 package smtp_test
 
 import (
+	"context"
 	"net/mail"
 	"testing"
 	"time"
@@ -13,6 +14,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/smtp"
 	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
 )
+
+// secret stands for all that an error must not quote.
+const secret = "s3cret"
 
 func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
@@ -99,4 +103,80 @@ func TestMailsShareAConnection(t *testing.T) {
 		line.Close()
 		allClosed(t, server)
 	})
+}
+
+func TestReadyNoticesAClosedConnection(t *testing.T) {
+	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
+		t.Helper()
+
+		line := lineTo(t, server)
+		deliver(t, line)
+
+		server.HangUp()
+		require.Eventually(t, func() bool {
+			return line.Ready(t.Context()) == nil && server.Connections() == 2
+		}, 5*time.Second, time.Millisecond)
+
+		server.SetDown(true)
+		require.Eventually(t, func() bool { return line.Ready(t.Context()) != nil }, 5*time.Second, time.Millisecond)
+		assert.Equal(t, notification.NotSent, line.Send(t.Context(), greeting()).Outcome)
+
+		server.SetDown(false)
+		deliver(t, line)
+		assert.Equal(t, 2, server.Count())
+	})
+}
+
+func TestALimitOfMailsPerConnectionFailsNobody(t *testing.T) {
+	server := smtptest.StartWith(t, smtptest.Options{MailsPerConnection: 2})
+	line := lineTo(t, server)
+
+	for range 5 {
+		deliver(t, line)
+	}
+
+	assert.Equal(t, 5, server.Count())
+	assert.Equal(t, 3, server.Connections())
+}
+
+func TestARefusedSenderIsTriedOnOneNewConnection(t *testing.T) {
+	server := smtptest.Start(t)
+	line := lineTo(t, server)
+	deliver(t, line)
+
+	server.RequireLogin("dakik", secret)
+
+	receipt := send(t, line, greeting())
+	assert.Equal(t, notification.NotSent, receipt.Outcome)
+	assert.Equal(t, "the server answered MAIL with 530 5.7.0", receipt.Cause)
+	assert.Equal(t, 2, server.Connections())
+	allClosed(t, server)
+}
+
+func TestTheRateIsSharedAndPaidOncePerMail(t *testing.T) {
+	mailer, err := smtp.New(smtp.Config{URL: smtptest.Start(t).URL, RatePerMinute: 1})
+	require.NoError(t, err)
+
+	first, second := mailer.Line(), mailer.Line()
+	defer first.Close()
+
+	// A wait that would outlast its context fails at once.
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+
+	require.NoError(t, first.Ready(ctx))
+	require.NoError(t, first.Ready(ctx))
+	require.ErrorContains(t, second.Ready(ctx), "--mail-rate")
+
+	first.Send(ctx, greeting())
+	require.ErrorContains(t, first.Ready(ctx), "--mail-rate")
+}
+
+func TestTheTimeoutLeavesOutTheWaitForTheRate(t *testing.T) {
+	line := newLine(t, smtp.Config{URL: smtptest.Start(t).URL, RatePerMinute: 100, Timeout: 400 * time.Millisecond})
+	start := time.Now()
+
+	deliver(t, line)
+	deliver(t, line)
+	assert.Greater(t, time.Since(start), 590*time.Millisecond)
 }

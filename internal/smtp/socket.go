@@ -16,14 +16,13 @@ var errTalkative = errors.New("the server's answer is too long")
 type socket struct {
 	net.Conn
 
-	deadline      time.Time
+	ctx           context.Context
 	read, written int
 }
 
 // bind makes ctx govern the socket, until release is called. If ctx ends before that, the socket is closed.
 func (s *socket) bind(ctx context.Context) (release func()) {
-	s.deadline, _ = ctx.Deadline()
-	s.read = 0
+	s.ctx, s.read = ctx, 0
 
 	stop := context.AfterFunc(ctx, s.abort)
 
@@ -43,10 +42,9 @@ func (s *socket) abort() {
 	_ = s.Close()
 }
 
-// Write reads the clock itself, since a process that thaws may run on before its timers fire.
 func (s *socket) Write(data []byte) (int, error) {
-	if passed(s.deadline) {
-		return 0, context.DeadlineExceeded
+	if err := ended(s.ctx); err != nil {
+		return 0, err
 	}
 
 	count, err := s.Conn.Write(data)
@@ -66,9 +64,14 @@ func (s *socket) Read(data []byte) (int, error) {
 	return count, err
 }
 
-// passed asks both clocks: the monotonic one stands still while a machine is suspended, and the other can be set back.
-func passed(deadline time.Time) bool {
+// ended is ctx.Err for a process that has just thawed, and may run on before its timers fire. It asks both clocks: the
+// monotonic one stands still while a machine is suspended, and the other can be set back.
+func ended(ctx context.Context) error {
 	now := time.Now()
 
-	return !deadline.IsZero() && (!now.Before(deadline) || !now.Round(0).Before(deadline))
+	if deadline, set := ctx.Deadline(); set && (!now.Before(deadline) || !now.Round(0).Before(deadline)) {
+		return context.DeadlineExceeded
+	}
+
+	return ctx.Err()
 }

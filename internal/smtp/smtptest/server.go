@@ -121,10 +121,10 @@ func (s *Server) certify() *tls.Config {
 	return &tls.Config{Certificates: lender.TLS.Certificates}
 }
 
-// ErrDrop, from a hook, cuts the line without a reply.
+// ErrDrop is what a hook returns to cut the line without a reply.
 var ErrDrop = errors.New("drop the line")
 
-// Reply, from a hook, is the server's answer. An empty enhanced code gives a bare reply.
+// Reply is what a hook returns to have the server give that answer. An empty enhanced code gives a bare reply.
 func Reply(code int, enhanced, text string) error {
 	if enhanced != "" {
 		text = enhanced + " " + text
