@@ -96,7 +96,7 @@ func TestALoopsTransactionsAreFenced(t *testing.T) {
 
 	stand(t, address, scheduler.Config{Loops: []scheduler.Loop{{Pass: func(ctx context.Context) (time.Time, error) {
 		ctx = context.WithoutCancel(ctx)
-		assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(t.Context()))
+		assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(ctx))
 
 		select {
 		case outcomes <- db.Tx(ctx, func(*postgres.Tx) error { return nil }):

@@ -215,7 +215,7 @@ var (
 				Unique:  false,
 				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[21]},
 				Annotation: &entsql.IndexAnnotation{
-					Where: "(next_run_at IS NOT NULL)",
+					Where: "((shard IS NOT NULL) AND (next_run_at IS NOT NULL))",
 				},
 			},
 			{
@@ -273,6 +273,9 @@ var (
 				Name:    "automation_job_runs_one_per_key",
 				Unique:  true,
 				Columns: []*schema.Column{AutomationJobRunsColumns[26], AutomationJobRunsColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(job_id IS NOT NULL)",
+				},
 			},
 			{
 				Name:    "automation_job_runs_device_lock",

@@ -57,11 +57,12 @@ func (Job) Edges() []ent.Edge {
 	return []ent.Edge{edge.To("runs", JobRun.Type)}
 }
 
-// Indexes of a job.
+// Indexes of a job. Only a statement that names a shard implies the first predicate, so the planner cannot walk that
+// index to find a device's jobs.
 func (Job) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("shard", "next_run_at").StorageKey("automation_jobs_due").
-			Annotations(entsql.IndexWhere("(next_run_at IS NOT NULL)")),
+			Annotations(entsql.IndexWhere("((shard IS NOT NULL) AND (next_run_at IS NOT NULL))")),
 		index.Fields("device_id", "next_run_at").StorageKey("automation_jobs_device"),
 	}
 }

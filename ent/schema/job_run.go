@@ -69,9 +69,11 @@ func (JobRun) Edges() []ent.Edge {
 }
 
 // Indexes of a run. Each partial index has a predicate of its own, so that the planner cannot take one for another.
+// The first holds for every row, but only a statement that names a job implies it.
 func (JobRun) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("job_id", "scheduled_at").Unique().StorageKey("automation_job_runs_one_per_key"),
+		index.Fields("job_id", "scheduled_at").Unique().StorageKey("automation_job_runs_one_per_key").
+			Annotations(entsql.IndexWhere("(job_id IS NOT NULL)")),
 		index.Fields("device_id").Unique().StorageKey("automation_job_runs_device_lock").
 			Annotations(entsql.IndexWhere("((status)::text = 'sent'::text)")),
 		// In the order of rank: "manual" sorts before "scheduled".
