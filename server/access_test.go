@@ -26,15 +26,18 @@ import (
 func TestMain(m *testing.M) { postgrestest.Main(m) }
 
 const (
-	admin    = apiv1.Role_ROLE_ADMIN
-	operator = apiv1.Role_ROLE_OPERATOR
-	viewer   = apiv1.Role_ROLE_VIEWER
-	gateway  = apiv1.Role_ROLE_GATEWAY
+	admin     = apiv1.Role_ROLE_ADMIN
+	operator  = apiv1.Role_ROLE_OPERATOR
+	viewer    = apiv1.Role_ROLE_VIEWER
+	gateway   = apiv1.Role_ROLE_GATEWAY
+	mailAdmin = apiv1.Role_ROLE_MAIL_ADMIN
+	approver  = apiv1.Role_ROLE_APPROVER
 )
 
 // mayCall is written from the documented roles, and not from the protos' options, which it checks.
 var mayCall = func() map[string][]apiv1.Role {
 	admins, operators, readers := []apiv1.Role{admin}, []apiv1.Role{admin, operator}, []apiv1.Role{admin, operator, viewer}
+	mailAdmins, approvers := []apiv1.Role{admin, mailAdmin}, []apiv1.Role{admin, mailAdmin, approver}
 
 	return map[string][]apiv1.Role{
 		"AdminService.CreateApiKey":     admins,
@@ -64,6 +67,25 @@ var mayCall = func() map[string][]apiv1.Role {
 
 		"GatewayService.ReceiveCommands": {admin, gateway},
 		"GatewayService.ReportResults":   {admin, gateway},
+
+		"NotificationService.UpdateSettings":      mailAdmins,
+		"NotificationService.AddApprover":         mailAdmins,
+		"NotificationService.RemoveApprover":      mailAdmins,
+		"NotificationService.ListApprovers":       mailAdmins,
+		"NotificationService.CreateRun":           mailAdmins,
+		"NotificationService.SendTestMail":        mailAdmins,
+		"NotificationService.GetSettings":         approvers,
+		"NotificationService.AddToBlocklist":      approvers,
+		"NotificationService.RemoveFromBlocklist": approvers,
+		"NotificationService.ListBlocklist":       approvers,
+		"NotificationService.ListRecipients":      approvers,
+		"NotificationService.ApproveRun":          approvers,
+		"NotificationService.CancelRun":           approvers,
+		"NotificationService.ExcludeRecipients":   approvers,
+		"NotificationService.ResendRecipient":     approvers,
+		"NotificationService.PreviewMail":         approvers,
+		"NotificationService.GetRun":              {admin, mailAdmin, approver, viewer},
+		"NotificationService.ListRuns":            {admin, mailAdmin, approver, viewer},
 	}
 }()
 
@@ -139,7 +161,8 @@ func TestEachRoleCanDoExactlyWhatItShould(t *testing.T) {
 			if !slices.Contains(mayCall[name], role) {
 				require.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err), "%s calling %s: %v", role, name, err)
 			} else if err != nil {
-				require.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), "%s calling %s: %v", role, name, err)
+				require.Contains(t, []connect.Code{connect.CodeInvalidArgument, connect.CodeNotFound, connect.CodeFailedPrecondition},
+					connect.CodeOf(err), "%s calling %s: %v", role, name, err)
 			}
 		}
 	}

@@ -56,3 +56,17 @@ func TestAPanicIsAnInternalErrorThatOnlyTheLogExplains(t *testing.T) {
 	require.NotContains(t, err.Error(), "inside story")
 	require.Contains(t, log.String(), "inside story")
 }
+
+func FuzzPathAt(f *testing.F) {
+	f.Add(`{"a": [1, {"b": "c"}], "d": {}}`, 1, 17)
+	f.Add("]}\n[", 9, 9)
+
+	f.Fuzz(func(t *testing.T, text string, line, column int) {
+		offset := offsetOf([]byte(text), line%100, column%1000)
+		require.LessOrEqual(t, offset, len(text))
+
+		if path := pathAt([]byte(text), offset); path != "" {
+			require.True(t, strings.ContainsAny(text, `["`), path)
+		}
+	})
+}

@@ -12,7 +12,6 @@ import (
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
-	"connectrpc.com/connect/v2/connectproto"
 	connectcors "connectrpc.com/cors"
 	"connectrpc.com/grpchealth"
 	"connectrpc.com/grpcreflect/v2"
@@ -33,8 +32,6 @@ import (
 const (
 	maxRequestBytes = 4 << 20
 	compressFrom    = 1 << 10
-	// maxMessageDepth stops the decoders early. Each level of JSON in a Struct is up to three messages deep.
-	maxMessageDepth = 4 * maxNesting
 )
 
 var services = []string{
@@ -87,17 +84,6 @@ func New(serving context.Context, config Config) http.Handler {
 	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{}))
 
 	return allowOrigins(config.CORSOrigins, mux)
-}
-
-// codecs refuse an unknown JSON field: a typo must not change a schedule.
-func codecs() connecthttp.Option {
-	binary, json := connectproto.NewBinaryCodec(), connectproto.NewJSONCodec()
-
-	binary.UnmarshalOptions.RecursionLimit = maxMessageDepth
-	json.UnmarshalOptions.RecursionLimit = maxMessageDepth
-	json.UnmarshalOptions.DiscardUnknown = false
-
-	return connecthttp.WithCodecs(binary, json)
 }
 
 func allowOrigins(origins []string, next http.Handler) http.Handler {

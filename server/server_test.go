@@ -206,3 +206,29 @@ func TestALostDatabaseIsUnavailableUntilItIsBack(t *testing.T) {
 	restore()
 	require.Equal(t, http.StatusOK, post(t, server, createJob, jobJSON("")).status)
 }
+
+func TestJSONThatCannotBeDecodedNamesItsField(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+
+	for more, complaint := range map[string]string{
+		`, "valid_to": "2027-01-01"`:                        `job.valid_to: invalid .*; write RFC 3339`,
+		`, "name": "Çiftliğin kuyusu", "ack_timeout": "1m"`: `job.ack_timeout: invalid .*; write seconds`,
+		", \"retry\": {\n\"delays\": [\"1s\",\n \"1m\"]}":   `job.retry.delays\[1\]: invalid`,
+		`, "labels": {"a": "b"}, "command_payload": "{}"`:   `job.command_payload: .*unexpected token`,
+		`, "labels": {"zone": 3}`:                           `job.labels.zone: invalid`,
+		`, "priority": [1]`:                                 `job.priority: invalid`,
+		`, "timzone": "UTC"`:                                `job.timzone: unknown field`,
+		`, "name": `:                                        `line 1:\d+`,
+	} {
+		refused := post(t, server, createJob, jobJSON(more))
+		require.Equal(t, http.StatusBadRequest, refused.status, more)
+		require.Regexp(t, complaint, refused.body)
+	}
+
+	for _, mask := range []string{`"schedule_expr"`, `{"paths": ["name"]}`} {
+		refused := post(t, server, automationv1connect.AutomationServiceUpdateJobProcedure, `{"update_mask": `+mask+`}`)
+		require.Regexp(t, `update_mask: .*camelCase`, refused.body)
+	}
+}

@@ -49,6 +49,10 @@ func (s validatedStream) Receive(message any) error {
 }
 
 func explainUndecodable(err error) error {
+	if explained, ok := errors.AsType[*fault.Error](err); ok {
+		return explained
+	}
+
 	refusal, ok := errors.AsType[*connect.Error](err)
 
 	switch {

@@ -90,6 +90,10 @@ func (c *commandTypePutCommand) Run(ctx context.Context, server *remote) error {
 		return err
 	}
 
+	for _, warning := range response.GetWarnings() {
+		server.note("Warning: %s.", warning)
+	}
+
 	server.noteDryRun(c.DryRun)
 
 	return server.show(response, commandTypeDetails(response.GetCommandType()))

@@ -20,8 +20,9 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 	logger := slog.New(slog.NewTextHandler(terminal.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
 	return service{
-		logger: logger,
-		listen: c.Listen,
+		logger:   logger,
+		listen:   c.Listen,
+		mailTick: time.Minute,
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) {
 			return builtin.StartTemporary(ctx, builtin.Config{BinDir: c.PostgresBin, Logger: logger})
 		},

@@ -33,6 +33,8 @@ type serveCommand struct {
 	EventRetention duration `group:"Retention" default:"7d" help:"How long events are kept; 0 is for ever."`
 	AuditRetention duration `group:"Retention" default:"0" help:"How long audit entries are kept; 0 is for ever."`
 
+	mailFlags
+
 	LogLevel slog.Level `default:"info" help:"debug, info, warn or error."`
 }
 
@@ -65,7 +67,15 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 		logger.Warn("--admin-key is short enough to guess; use at least 20 random characters outside a trial")
 	}
 
+	mail, err := c.mailSetup(logger)
+	if err != nil {
+		return err
+	}
+
 	return service{
+		publicURL:   c.PublicURL,
+		mail:        mail,
+		mailTick:    c.NotificationTick,
 		logger:      logger,
 		listen:      c.Listen,
 		tlsCert:     c.TLSCert,

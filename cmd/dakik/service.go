@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
 	"github.com/dakik-dev/dakik/internal/replica"
@@ -29,6 +31,10 @@ type service struct {
 	corsOrigins     []string
 	adminKey        string
 	retention       replica.Retention
+	// publicURL defaults to the address that is listened on.
+	publicURL string
+	mail      notification.Setup
+	mailTick  time.Duration
 
 	databaseURL string
 	// startDatabase is called if there is no databaseURL.
@@ -96,6 +102,13 @@ func (s service) start(ctx context.Context) (err error) {
 }
 
 func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, port net.Listener) error {
+	address, accept := "http://"+port.Addr().String(), web.Serve
+
+	if web.TLSConfig != nil {
+		address = "https://" + port.Addr().String()
+		accept = func(port net.Listener) error { return web.ServeTLS(port, "", "") }
+	}
+
 	host, _ := os.Hostname() // The process id alone still tells replicas apart in a log.
 
 	self := replica.New(replica.Config{
@@ -106,6 +119,9 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 		Version:     version(),
 		CORSOrigins: s.corsOrigins,
 		Retention:   s.retention,
+		PublicURL:   cmp.Or(s.publicURL, address),
+		Mail:        s.mail,
+		MailTick:    s.mailTick,
 	})
 
 	newAdminKey, err := self.Keys.EnsureAdminKey(ctx, s.adminKey)
@@ -119,12 +135,6 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 	parts, ctx := errgroup.WithContext(ctx)
 
 	web.Handler = self.Handler(serving)
-	address, accept := "http://"+port.Addr().String(), web.Serve
-
-	if web.TLSConfig != nil {
-		address = "https://" + port.Addr().String()
-		accept = func(port net.Listener) error { return web.ServeTLS(port, "", "") }
-	}
 
 	parts.Go(func() error { return self.Lead(serving) })
 	parts.Go(func() error {

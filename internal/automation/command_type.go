@@ -39,6 +39,7 @@ func (s *Service) PutCommandType(
 			return err
 		}
 
+		response.Warnings = kind.FutileSupersessions(types.byName)
 		change := audit.Change{Resource: audit.Resource("command-types", kind.Name), After: response.GetCommandType()}
 
 		if stored := types.added[kind.Name]; stored != nil {

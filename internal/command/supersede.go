@@ -2,6 +2,7 @@ package command
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -25,6 +26,24 @@ func (t *Type) Supersedes(payload json.RawMessage, older *Type, olderPayload jso
 	value := t.matchValue(payload, name)
 
 	return value != nil && reflect.DeepEqual(value, older.matchValue(olderPayload, name))
+}
+
+// FutileSupersessions explains each superseded type that this one can never match. They are not refused, since two types
+// that supersede each other are added one at a time.
+func (t *Type) FutileSupersessions(known map[string]*Type) (warnings []string) {
+	field := t.description.GetMatchField()
+
+	for _, name := range t.Superseded {
+		switch older := known[name]; {
+		case name == t.Name:
+		case older == nil:
+			warnings = append(warnings, fmt.Sprintf("supersedes names %s, which is not a command type", name))
+		case field != "" && singularScalar(older.message, field) == nil:
+			warnings = append(warnings, fmt.Sprintf("%s has no field %s to match, so it is never superseded", name, field))
+		}
+	}
+
+	return warnings
 }
 
 // matchValue returns the field's value or default as encoding/json reads it, or nil if there is none. Comparing

@@ -50,31 +50,35 @@ type Server struct {
 	// StopServing does what SIGTERM does first.
 	StopServing func()
 
-	tb testing.TB
+	tb          testing.TB
+	adjustments []Adjustment
 }
 
+// Adjustment changes a replica before it starts.
+type Adjustment func(*replica.Config)
+
 // Start runs a server that the test drives.
-func Start(tb testing.TB) *Server {
+func Start(tb testing.TB, adjustments ...Adjustment) *Server {
 	tb.Helper()
 
-	return start(tb, postgrestest.URL(tb), clockwork.NewFakeClockAt(Epoch))
+	return start(tb, postgrestest.URL(tb), clockwork.NewFakeClockAt(Epoch), adjustments)
 }
 
 // StartLive runs a server that drives itself.
-func StartLive(tb testing.TB) *Server {
+func StartLive(tb testing.TB, adjustments ...Adjustment) *Server {
 	tb.Helper()
 
-	return start(tb, postgrestest.URL(tb), nil)
+	return start(tb, postgrestest.URL(tb), nil, adjustments)
 }
 
 // StartReplica runs another server on the same database and clock.
 func (s *Server) StartReplica() *Server {
 	s.tb.Helper()
 
-	return start(s.tb, s.DatabaseURL, s.Clock)
+	return start(s.tb, s.DatabaseURL, s.Clock, s.adjustments)
 }
 
-func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock) *Server {
+func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock, adjustments []Adjustment) *Server {
 	tb.Helper()
 
 	web := httptest.NewUnstartedServer(nil)
@@ -87,12 +91,18 @@ func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock) *Server
 		Version:     "test",
 		CORSOrigins: []string{"https://ops.example.org"},
 		Retention:   Retention,
+		PublicURL:   "https://dakik.example.org",
+		MailTick:    time.Minute,
 	}
 	if fake != nil {
 		config.Clock = fake
 	}
 
-	s := &Server{AdminKey: adminKey, DatabaseURL: databaseURL, Replica: replica.New(config), Clock: fake, tb: tb}
+	for _, adjust := range adjustments {
+		adjust(&config)
+	}
+
+	s := &Server{AdminKey: adminKey, DatabaseURL: databaseURL, Replica: replica.New(config), Clock: fake, tb: tb, adjustments: adjustments}
 
 	_, err := s.Replica.Keys.EnsureAdminKey(tb.Context(), adminKey)
 	require.NoError(tb, err)

@@ -29,7 +29,8 @@ func Merge[Resource proto.Message](resource, patch Resource, mask *fieldmaskpb.F
 
 	for _, path := range paths {
 		if !slices.Contains(changeable, path) {
-			return fault.Invalid("update_mask", "%q is not a field that can change; those are %s", path, strings.Join(changeable, ", "))
+			return fault.Invalid("update_mask", "%q is not a field that can change; those are %s (in JSON, write them in camelCase)",
+				path, strings.Join(changeable, ", "))
 		}
 
 		copyField(resource.ProtoReflect(), patch.ProtoReflect(), path)

@@ -518,7 +518,7 @@ type UpdateJobRequest struct {
 	// The job's `id` and its new values. The job is validated after they have been merged into it.
 	Job *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	// The fields to change; one that is named but not set goes back to its default.
-	// Empty: the fields that are set. `*`: all.
+	// Empty: the fields that are set. `*`, which JSON cannot spell: all.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// Changes the job only if this is still its etag. Default: `job.etag`; if both are empty, there is no check.
 	Etag string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
@@ -1864,7 +1864,9 @@ func (x *PutCommandTypeRequest) GetValidateOnly() bool {
 type PutCommandTypeResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The type that the source defines.
-	CommandType   *CommandType `protobuf:"bytes,1,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
+	CommandType *CommandType `protobuf:"bytes,1,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
+	// What it is said to supersede but, for now, never will: a type that does not exist, or lacks the match field.
+	Warnings      []string `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1902,6 +1904,13 @@ func (*PutCommandTypeResponse) Descriptor() ([]byte, []int) {
 func (x *PutCommandTypeResponse) GetCommandType() *CommandType {
 	if x != nil {
 		return x.CommandType
+	}
+	return nil
+}
+
+func (x *PutCommandTypeResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -2263,9 +2272,10 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x05times\x18\x01 \x03(\v2\x1a.google.protobuf.TimestampR\x05times\"b\n" +
 	"\x15PutCommandTypeRequest\x12$\n" +
 	"\x06source\x18\x01 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04(\x80\x80\x04R\x06source\x12#\n" +
-	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"]\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"y\n" +
 	"\x16PutCommandTypeResponse\x12C\n" +
-	"\fcommand_type\x18\x01 \x01(\v2 .dakik.automation.v1.CommandTypeR\vcommandType\"k\n" +
+	"\fcommand_type\x18\x01 \x01(\v2 .dakik.automation.v1.CommandTypeR\vcommandType\x12\x1a\n" +
+	"\bwarnings\x18\x02 \x03(\tR\bwarnings\"k\n" +
 	"\x17ListCommandTypesRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +

@@ -131,7 +131,7 @@ type UpdateSettingsRequest struct {
 	// The new values. The settings are validated after they have been merged.
 	Settings *Settings `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
 	// The fields to change; one that is named but not set goes back to its default.
-	// Empty: the fields that are set. `*`: all.
+	// Empty: the fields that are set. `*`, which JSON cannot spell: all.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// Changes the settings only if this is still their etag. Default: `settings.etag`; if both are empty, there is
 	// no check.
