@@ -1,0 +1,113 @@
+package notification_test
+
+import (
+	"bytes"
+	"net/mail"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+)
+
+func TestANameStaysText(t *testing.T) {
+	const name = `Şule "Gül", <b>{{.Email}}</b> & Co`
+
+	o := newOffice(t)
+	o.set(`"body_template": "<i>Dear</i> {{.Name}},\r\n\r\n{{.Title}}{{if .Unit}} of {{.Unit}}{{end}}\r\n{{.Date}}"`)
+	o.employ(person{"name": name, "email": address(1), "title": "Uzman"})
+	o.approveToday()
+	o.tick(0)
+
+	arrived := o.inbox(address(1))[0]
+	require.Equal(t, "Happy birthday, "+name+"!", arrived.Subject)
+	require.Equal(t, "<i>Dear</i> "+name+",\n\nUzman\n1 March 2027\n", arrived.Text)
+	require.Contains(t, arrived.HTML, "<p>&lt;i&gt;Dear&lt;/i&gt; Şule &#34;Gül&#34;, &lt;b&gt;{{.Email}}&lt;/b&gt; &amp; Co,</p>\n<p>Uzman<br>1 March 2027</p>")
+	require.NotContains(t, arrived.HTML, "<b>")
+
+	message, err := mail.ReadMessage(bytes.NewReader(arrived.Raw))
+	require.NoError(t, err)
+
+	to, err := message.Header.AddressList("To")
+	require.NoError(t, err)
+	require.Equal(t, []*mail.Address{{Name: name, Address: address(1)}}, to)
+}
+
+func TestEveryMailInTurkish(t *testing.T) {
+	o := newOffice(t)
+	o.set(`"language": "LANGUAGE_TURKISH", "auto_approve": true, "failure_alert_threshold": 1`)
+	o.tick(0)
+	o.tick(time.Minute)
+	o.tick(time.Hour)
+
+	o.set(`"auto_approve": false`)
+	o.breakStaff()
+	o.Clock.Advance(day)
+	require.Error(t, o.tryTick())
+
+	o.employ(numbered(1)...)
+	o.tick(0)
+	o.employ()
+	o.tick(day)
+
+	require.Equal(t, []string{
+		"Günlük e-posta: otomatik onay açıldı",
+		"Günlük e-posta, 1 Mart 2027: bilgilendirme",
+		"Günlük e-posta: otomatik onay kapatıldı",
+		"Günlük e-posta gönderilemedi",
+		"Günlük e-posta, 2 Mart 2027: onayınız bekleniyor",
+		"Günlük e-posta, 3 Mart 2027: gönderilecek kimse yok",
+	}, o.subjects(chief))
+	require.Equal(t, []string{"Doğum gününüz kutlu olsun, Çalışan 1!"}, o.subjects(address(1)))
+
+	for _, arrived := range o.mailbox.Mails() {
+		require.NotContains(t, arrived.Text, "no value")
+		require.Contains(t, arrived.HTML, `lang="tr"`)
+	}
+}
+
+func TestAPreviewSavesAndSendsNothing(t *testing.T) {
+	o := newOffice(t)
+	preview := func(draft *notificationv1.Draft) (string, error) {
+		response, err := o.Notification.PreviewMail(t.Context(), &notificationv1.PreviewMailRequest{Draft: draft})
+
+		return response.GetMail().GetSubject(), err
+	}
+
+	subject, err := preview(&notificationv1.Draft{SubjectTemplate: "{{ .Unit }}", Person: &notificationv1.Person{Unit: "Satın\nalma"}})
+	require.NoError(t, err)
+	require.Equal(t, "Satın alma", subject)
+
+	subject, err = preview(nil)
+	require.NoError(t, err)
+	require.Equal(t, "Happy birthday, Full Name!", subject)
+
+	_, err = preview(&notificationv1.Draft{BodyTemplate: "{{.Age}}"})
+	requireRefusal(t, err, connect.CodeInvalidArgument, "INVALID_TEMPLATE", "draft.body_template: line 1: {{.Age}}")
+	require.Zero(t, o.mailbox.Connections())
+}
+
+func TestATestMailStaysInsideTheRules(t *testing.T) {
+	o := newOffice(t)
+	o.set(`"enabled": false`)
+	o.block(address(2))
+	o.mailbox.OnRecipient(refuse(address(3), smtptest.Reply(550, "5.1.1", "no such user")))
+
+	send := func(to string) error {
+		_, err := o.Notification.SendTestMail(t.Context(), &notificationv1.SendTestMailRequest{Email: to})
+
+		return err
+	}
+
+	require.NoError(t, send(chief))
+	require.NoError(t, send(address(1)))
+	requireRefusal(t, send(address(2)), connect.CodeInvalidArgument, "INVALID_ADDRESS", "blocklist")
+	requireRefusal(t, send("ali@disari.example"), connect.CodeInvalidArgument, "INVALID_ADDRESS", "allowed domain")
+	requireRefusal(t, send(address(3)), connect.CodeUnavailable, "MAIL_NOT_ACCEPTED", "no such user")
+
+	require.Equal(t, []string{"[Test] Happy birthday, Full Name!"}, o.subjects(chief))
+	require.Equal(t, []string{address(1)}, o.greeted())
+}

@@ -1,0 +1,29 @@
+package notification
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/ent/mailsettings"
+)
+
+func FuzzATemplateThatIsAcceptedRendersForAnybody(f *testing.F) {
+	f.Add("Dear {{if .Name}}{{.Name}}{{else if .Unit}}{{.Unit}}{{end}} {{- /* a remark */}}", "<b>")
+	f.Add(`{{define "line"}}{{template "line"}}{{end}}`, "")
+	f.Add(`{{define "line"}}a{{end}}`, "")
+	f.Add("{{$a := .Name}}{{.Name.Length}}", "")
+	f.Add("{{/* only a remark */}}", "")
+
+	f.Fuzz(func(t *testing.T, source, name string) {
+		parsed, err := parseGreeting(greetingOf(mailsettings.LanguageEnglish, source, source))
+		if err != nil {
+			return
+		}
+
+		rendered := parsed.render(Person{Name: name}.tidy(), time.Time{})
+		require.NotRegexp(t, "[\r\n]", rendered.GetSubject())
+		require.NotContains(t, rendered.GetHtml(), "<b>")
+	})
+}
