@@ -54,7 +54,8 @@ func FuzzNamesStayText(f *testing.F) {
 		assert.Len(t, parsed.Header, 8)
 
 		for line := range strings.SplitSeq(string(arrived.Raw), "\r\n") {
-			assert.Regexp(t, `^[ -~]{0,998}$`, line)
+			assert.LessOrEqual(t, len(line), 998)
+			assert.False(t, strings.ContainsFunc(line, func(letter rune) bool { return letter < ' ' || letter > '~' }), line)
 		}
 	})
 }

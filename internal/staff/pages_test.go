@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -96,14 +97,14 @@ func TestAFaultOnAnyPageFailsTheDay(t *testing.T) {
 }
 
 func TestLimitsCoverAllPagesTogether(t *testing.T) {
-	half := "[" + strings.Repeat(`{"name":"a"},`, notification.MaxPeople/2-1) + "{}]"
+	half := "[" + strings.Repeat("{},", notification.MaxPeople/2-1) + "{}]"
 
 	for cause, body := range map[string]string{
 		"page 3: the day has more than 100000 people":      half,
 		"page 4: the day's pages come to more than 32 MiB": "[]" + strings.Repeat(" ", 10<<20),
 		"more than 10000 pages":                            "[]",
 	} {
-		_, err := fetch(t, staff.Config{}, func(w http.ResponseWriter, r *http.Request) {
+		_, err := fetch(t, staff.Config{Timeout: 5 * time.Minute}, func(w http.ResponseWriter, r *http.Request) {
 			page, _ := strconv.Atoi(r.URL.Query().Get("page"))
 			w.Header().Set("Link", fmt.Sprintf("<?page=%d>; rel=next", page+1))
 			answer(body)(w, r)
