@@ -19,6 +19,9 @@ const (
 	campaignEvery = 250 * time.Millisecond
 )
 
+// evictEvery is the most that a leader which froze inside a statement adds to that.
+const evictEvery = 750 * time.Millisecond
+
 var errDeposed = errors.New("another replica has taken the lease")
 
 type lease struct {

@@ -8,7 +8,8 @@
 //   - Once a successor has the lease, no transaction of an earlier term is open, and none can begin.
 //   - A leader that freezes and wakes up writes nothing, whatever it believes.
 //   - A leader that dies is replaced once its lease runs out. One that froze inside a transaction is no slower to
-//     replace, since the database ends an idle transaction sooner than that.
+//     replace, since the database ends an idle transaction sooner than that, and the other replicas one that is stuck
+//     in the middle of a statement.
 //   - A leader that cannot reach the database stops when its lease would have run out.
 //
 // A loop or a duty that fails, or panics, is logged and tried again, and stalls no other.
@@ -70,6 +71,11 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 
+	var watching sync.WaitGroup
+	defer watching.Wait()
+
+	watching.Go(func() { s.evictFrozen(ctx) })
+
 	for {
 		held, ok := s.campaign(ctx)
 		if !ok {
@@ -98,6 +104,26 @@ func (s *scheduler) campaign(ctx context.Context) (*lease, bool) {
 		case <-ctx.Done():
 			return nil, false
 		case <-time.After(campaignEvery):
+		}
+	}
+}
+
+// evictFrozen runs on every replica: followers need it to take over, and the leader to get a frozen follower's locks.
+func (s *scheduler) evictFrozen(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(evictEvery):
+		}
+
+		looking, cancel := context.WithTimeout(ctx, leaseLength)
+		evicted, _ := s.DB.EvictStalled(looking) // The lease reports an unreachable database.
+
+		cancel()
+
+		if evicted > 0 {
+			s.Logger.Warn("ended the transactions of a replica that has stopped answering", "count", evicted)
 		}
 	}
 }

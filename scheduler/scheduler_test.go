@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-co-op/gocron/v2"
+	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
@@ -88,25 +89,107 @@ func TestALeaderWithoutItsDatabaseStopsAndLaterLeadsAgain(t *testing.T) {
 	require.Equal(t, "a leads", <-news)
 }
 
-func TestALoopsTransactionsAreFenced(t *testing.T) {
+func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {
 	t.Parallel()
 
-	address := postgrestest.URL(t)
-	db, outcomes := postgrestest.Open(t, address), make(chan error, 1)
+	for _, asDuty := range []bool{false, true} {
+		address := postgrestest.URL(t)
+		db, outcomes := postgrestest.Open(t, address), make(chan error, 1)
 
-	stand(t, address, scheduler.Config{Loops: []scheduler.Loop{{Pass: func(ctx context.Context) (time.Time, error) {
-		ctx = context.WithoutCancel(ctx)
-		assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(ctx))
+		var first sync.Once
 
-		select {
-		case outcomes <- db.Tx(ctx, func(*postgres.Tx) error { return nil }):
-		default:
+		writeOnceDeposed := func(ctx context.Context) error {
+			first.Do(func() {
+				ctx = context.WithoutCancel(ctx)
+				assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(ctx))
+
+				outcomes <- db.Tx(ctx, func(*postgres.Tx) error { return nil })
+			})
+
+			return nil
 		}
 
-		return time.Time{}, nil
+		config := scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: writeOnceDeposed}}}
+		if !asDuty {
+			config = scheduler.Config{Loops: []scheduler.Loop{{Pass: func(ctx context.Context) (time.Time, error) {
+				return time.Time{}, writeOnceDeposed(ctx)
+			}}}}
+		}
+
+		stand(t, address, config)
+		require.ErrorContains(t, <-outcomes, "another replica has taken the lease")
+	}
+}
+
+func TestALeaderThatFreezesInTheMiddleOfAStatementIsReplaced(t *testing.T) {
+	t.Parallel()
+
+	address, frozen := postgrestest.URL(t), make(chan struct{})
+	db := postgrestest.Open(t, address)
+
+	// The pass stops reading a result that is too large for the socket, and holds the fence's lock meanwhile.
+	stop := stand(t, address, scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: func(ctx context.Context) error {
+		batch := &pgx.Batch{}
+		batch.Queue("SELECT repeat('x', 1000) FROM generate_series(1, 50000)").Query(func(pgx.Rows) error {
+			close(frozen)
+			<-t.Context().Done()
+
+			return nil
+		})
+
+		thawed := context.WithoutCancel(ctx)
+
+		return db.Tx(thawed, func(tx *postgres.Tx) error { return tx.Send(thawed, batch) })
 	}}}})
 
-	require.ErrorContains(t, <-outcomes, "another replica has taken the lease")
+	<-frozen
+
+	go stop()
+
+	news := make(chan string, 10)
+	stand(t, address, scheduler.Config{Loops: reporting("b", news)})
+
+	select {
+	case <-news:
+	case <-time.After(time.Minute):
+		t.Fatal("nobody could take the lease")
+	}
+}
+
+func TestWakeUpsDuringADutysPassComeToOneMorePass(t *testing.T) {
+	t.Parallel()
+
+	address, began, finish := postgrestest.URL(t), make(chan struct{}, 100), make(chan struct{})
+	db := postgrestest.Open(t, address)
+
+	stand(t, address, scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Topic: "work", Run: func(context.Context) error {
+		began <- struct{}{}
+
+		<-finish
+
+		return nil
+	}}}})
+
+	<-began
+
+	for range 20 {
+		require.NoError(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
+			tx.Notify("work")
+
+			return nil
+		}))
+	}
+
+	// Longer than the poll that wakes loops, which must not wake a duty.
+	const quiet = 2500 * time.Millisecond
+
+	time.Sleep(quiet / 5)
+	close(finish)
+	<-began
+
+	// The term's own first mark may have been waiting too.
+	time.Sleep(2 * quiet)
+	require.LessOrEqual(t, len(began), 1)
 }
 
 func TestALoopThatFailsOrPanicsIsTriedAgain(t *testing.T) {

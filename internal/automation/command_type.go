@@ -2,11 +2,13 @@ package automation
 
 import (
 	"context"
+	"maps"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/commandtype"
+	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -66,8 +68,37 @@ func (s *Service) PutCommandType(
 			return err
 		}
 
+		if types.safe(kind.Name) && !kind.Safe {
+			if err := s.holdBack(ctx, tx, types, kind); err != nil {
+				return err
+			}
+		}
+
 		return audit.Record(ctx, tx, now, "PutCommandType", change)
 	})
+}
+
+// holdBack applies the holds in force to the open runs of a type that has ceased to be safe.
+func (s *Service) holdBack(ctx context.Context, tx *postgres.Tx, old *catalog, unsafe *command.Type) error {
+	if err := lockShards(ctx, tx, everyShard()...); err != nil {
+		return err
+	}
+
+	now, types := s.now(), &catalog{byName: maps.Clone(old.byName)}
+	types.byName[unsafe.Name] = unsafe
+
+	holds, err := tx.Hold.Query().Where(hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now))).All(ctx)
+	if err != nil {
+		return err
+	}
+
+	for _, row := range holds {
+		if _, err := s.stopCoveredRuns(ctx, tx, row, types, now); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
 // ListCommandTypes lists the command types by name.

@@ -22,6 +22,8 @@ type device struct {
 	runs []*run
 	// queued says that the table has a queue for the device.
 	queued bool
+	// unfinished says that some of the due jobs are left for the next visit.
+	unfinished bool
 	// freeSince is when the last thing in the way of its next command went away, if that is known.
 	freeSince time.Time
 }

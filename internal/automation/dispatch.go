@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -51,12 +52,18 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 func (s *Service) visitOrShelve(ctx context.Context, shard int16, devices []string, woken []*wokenRun) error {
 	blameless := true
 
-	err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
+	err := s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
 		if err := lockShards(ctx, tx, shard); err != nil {
 			return err
 		}
 
 		blameless = false
+
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
 
 		return s.dispatch(ctx, tx, devices, woken)
 	})

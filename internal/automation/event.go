@@ -74,10 +74,14 @@ func (s *Service) follow(
 
 // announce logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
 // then the commands, then what those superseded.
-func announce(tx *postgres.Tx, runs []*run, now time.Time) error {
+func announce(ctx context.Context, tx *postgres.Tx, runs []*run, now time.Time) error {
 	var endings, commands, superseded []events.Event
 
 	for _, r := range filter(runs, func(r *run) bool { return r.announced }) {
+		if err := tx.Beat(ctx); err != nil {
+			return err
+		}
+
 		kind, event := eventOf(r, now)
 
 		body, err := proto.Marshal(event)

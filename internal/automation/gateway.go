@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -81,7 +82,7 @@ func (s *Service) replay(
 		message, now := &automationv1.ReceiveCommandsResponse{}, s.now()
 
 		for i, id := range ids {
-			if r := runs[id]; r != nil && r.inFlight() && r.Attempt == attempts[start+i] && now.Before(r.expiresAt()) {
+			if r := runs[id]; r != nil && r.Attempt == attempts[start+i] && r.stillWanted(now) {
 				message.Commands = append(message.Commands, encodeCommand(r))
 			}
 		}
@@ -96,4 +97,10 @@ func (s *Service) replay(
 	}
 
 	return nil
+}
+
+// stillWanted reports whether a receiver that has not seen the attempt in flight should act on it. One that has been
+// called off, or whose run is known to have succeeded, is left to time out.
+func (r *run) stillWanted(now time.Time) bool {
+	return r.inFlight() && now.Before(r.expiresAt()) && !r.stopping() && !r.hasAttemptThat(column.Succeeded)
 }

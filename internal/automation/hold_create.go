@@ -47,6 +47,13 @@ func (s *Service) createHold(
 		return nil, fault.Under("hold", err)
 	}
 
+	// The locks come before the list, so that no device can be started between the two and get no stop.
+	if !request.GetValidateOnly() {
+		if err := lockShards(ctx, tx, everyShard()...); err != nil {
+			return nil, err
+		}
+	}
+
 	devices, err := commandedDevices(ctx, tx, row)
 	if err != nil {
 		return nil, err
@@ -55,10 +62,6 @@ func (s *Service) createHold(
 	response := &automationv1.CreateHoldResponse{Hold: encodeHold(row, row.CreatedAt), CommandedDevices: int32(len(devices))}
 	if request.GetValidateOnly() {
 		return response, nil
-	}
-
-	if err := lockShards(ctx, tx, everyShard()...); err != nil {
-		return nil, err
 	}
 
 	if row, err = insertHold(ctx, tx, row); err != nil {

@@ -188,3 +188,28 @@ func TestBadHoldsChangeNothing(t *testing.T) {
 	f.create()
 	require.Equal(t, "PUMP_START", f.one(time.Minute).GetCommandType())
 }
+
+func TestATypeThatCeasesToBeSafeIsHeld(t *testing.T) {
+	f := newFarm(t)
+	require.NoError(t, f.put(doseSource(500, "safe: true")))
+
+	busy, waiting := f.occupy(), f.send(dose)
+	f.hold(`"all": true`)
+	f.requireState(waiting.GetId(), "queued")
+
+	require.NoError(t, f.put(doseSource(500, "")))
+	f.ack(busy)
+	f.none(0)
+	f.requireState(waiting.GetId(), "ON_HOLD")
+}
+
+func TestAHoldOnLabelsLeavesOtherWaitingRunsAlone(t *testing.T) {
+	f := newFarm(t)
+	f.occupy()
+
+	north, south := f.send(restart, `"labels": {"field": "north"}`), f.send(restart, `"labels": {"field": "south"}`)
+	f.hold(`"labels": {"field": "north"}`)
+
+	f.requireState(north.GetId(), "ON_HOLD")
+	f.requireState(south.GetId(), "queued")
+}

@@ -3,11 +3,14 @@ package automation
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -40,21 +43,44 @@ func (s *Service) ReportResults(
 	effects := slices.Repeat([]automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT}, len(results))
 
 	for shard, ids := range runsByShard {
-		err := s.changeRuns(ctx, shard, ids, func(_ *postgres.Tx, runs map[int64]*run, now time.Time) error {
-			for i, result := range results {
-				if r, here := runs[result.GetRunId()]; here {
-					effects[i] = r.answer(result.GetAttempt(), answerOf(result, now), result.GetError().GetPermanent())
-				}
-			}
-
-			return nil
-		})
-		if err != nil {
+		if err := s.takeResults(ctx, shard, ids, results, effects); err != nil {
 			return nil, err
 		}
 	}
 
 	return &automationv1.ReportResultsResponse{Effects: effects}, nil
+}
+
+// takeResults applies the results of some runs of a shard, and fills in their effects. It halves a batch that fails,
+// since a gateway repeats a call until it succeeds: one bad row would hold back all of that gateway's results.
+func (s *Service) takeResults(
+	ctx context.Context, shard int16, ids []int64, results []*automationv1.Result, effects []automationv1.ResultEffect,
+) error {
+	err := s.changeRuns(ctx, shard, ids, func(_ *postgres.Tx, runs map[int64]*run, now time.Time) error {
+		for i, result := range results {
+			if r, here := runs[result.GetRunId()]; here {
+				effects[i] = r.answer(result.GetAttempt(), answerOf(result, now), result.GetError().GetPermanent())
+			}
+		}
+
+		return nil
+	})
+	if err == nil || ctx.Err() != nil || postgres.Unavailable(err) {
+		return err
+	}
+
+	if half := len(ids) / 2; half > 0 {
+		return errors.Join(s.takeResults(ctx, shard, ids[:half], results, effects), s.takeResults(ctx, shard, ids[half:], results, effects))
+	}
+
+	// Only a row that cannot be read is given up on: its run cannot be sent again either.
+	if _, unreadable := errors.AsType[pgx.ScanArgError](err); !unreadable {
+		return err
+	}
+
+	s.logger.Error("a result is lost, since its run cannot be read", "run", ids[0], "error", err)
+
+	return nil
 }
 
 // changeRuns lets change work on some runs of one shard, and saves what it does to them.

@@ -64,8 +64,14 @@ func (r *run) answer(attempt int32, answer column.Answer, permanent bool) automa
 		return automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT
 	}
 
-	// Knowledge only grows: from no answer to a failure, and from either to a success.
 	ended := &r.Attempts[attempt-1]
+
+	// A receiver gives up on a device at the same deadline as we do, so its plea not to retry usually comes late.
+	if permanent && answer.Outcome == column.TimedOut && lastWord(*ended) == column.TimedOut && r.stop(answer.Code, answer.Message, answer.At) {
+		return automationv1.ResultEffect_RESULT_EFFECT_APPLIED
+	}
+
+	// Knowledge only grows: from no answer to a failure, and from either to a success.
 	if known := lastWord(*ended); known == answer.Outcome || known == column.Succeeded || answer.Outcome == column.TimedOut {
 		return automationv1.ResultEffect_RESULT_EFFECT_REPEATED
 	}

@@ -272,3 +272,25 @@ func TestCancelRun(t *testing.T) {
 	_, err = cancel(404)
 	requireRefusal(t, err, connect.CodeNotFound, "")
 }
+
+func TestALatePleaNotToRetryIsHeeded(t *testing.T) {
+	f := newFarm(t)
+	mayHaveActed := &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: true}
+
+	f.send(restart)
+	waiting := f.one(0)
+	f.none(time.Minute)
+	f.report(waiting, mayHaveActed)
+	f.none(time.Minute)
+	f.requireState(waiting.GetRunId(), "ACK_TIMEOUT")
+	require.True(t, f.run(waiting.GetRunId()).GetOutcomeUnknown())
+
+	f.send(restart)
+	first := f.one(0)
+	f.none(time.Minute)
+	second := f.one(time.Minute)
+	f.report(first, mayHaveActed)
+	f.fail(second)
+	f.none(5 * time.Minute)
+	f.requireState(first.GetRunId(), "ACK_TIMEOUT")
+}

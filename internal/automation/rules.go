@@ -45,16 +45,16 @@ func (s *Service) loadRules(ctx context.Context, tx *postgres.Tx, since time.Tim
 }
 
 // applyHolds stops a run of a job with those labels if a hold covers it, and reports whether it did. An occurrence
-// that fell inside a hold stays held even if the leader comes to it only after the hold has ended.
+// from before a hold's end stays held even if the leader comes to it only after that.
 //
-// Holds are applied when a run is opened, when a hold is created and when a job changes. So no waiting run is ever
-// covered, and sending need not look.
+// Holds are applied when a run is opened, when a hold is created, and when a job or a type changes. So no waiting run is
+// ever covered, and sending need not look.
 func (rules rules) applyHolds(r *run, labels map[string]string, now time.Time) bool {
 	for _, hold := range rules.holds {
 		end := earliest(hold.Until, hold.ReleasedAt)
-		fellInside := r.ID == 0 && r.Origin == jobrun.OriginScheduled && end != nil && r.ScheduledAt.Before(*end)
+		predatesEnd := r.ID == 0 && r.Origin == jobrun.OriginScheduled && end != nil && r.ScheduledAt.Before(*end)
 
-		if (inForce(hold, now) || fellInside) && covers(hold, r.DeviceID, labels) && !rules.types.safe(r.CommandType) {
+		if (inForce(hold, now) || predatesEnd) && covers(hold, r.DeviceID, labels) && !rules.types.safe(r.CommandType) {
 			return r.stop(codeOnHold, fmt.Sprintf("hold %d: %s", hold.ID, hold.Reason), now)
 		}
 	}

@@ -3,7 +3,6 @@ package automation
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -39,7 +38,7 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, run
 
 	tx.AfterCommit(func() { s.meter.recordChanges(jobs, opened, runs, s.now()) })
 
-	return announce(tx, runs, now)
+	return announce(ctx, tx, runs, now)
 }
 
 // saveForLeader is save for a caller's transaction, which sends nothing: it hands the devices that it changed, and
@@ -128,29 +127,4 @@ func attemptsJSON(r *run) string {
 	text, _ := json.Marshal(r.Attempts) // Strings and readings of the clock always encode.
 
 	return string(text)
-}
-
-func each[Item, Value any](items []Item, value func(Item) Value) []Value {
-	values := make([]Value, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-
-	return values
-}
-
-func filter[Item any](items []Item, keep func(Item) bool) []Item {
-	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !keep(item) })
-}
-
-// distinct keeps the first of each id, in order.
-func distinct(ids []string) []string {
-	seen := make(map[string]bool, len(ids))
-
-	return filter(ids, func(id string) bool {
-		first := !seen[id]
-		seen[id] = true
-
-		return first
-	})
 }

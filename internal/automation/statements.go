@@ -121,14 +121,16 @@ const selectShardsOfRuns = `SELECT shard, array_agg(id) FROM automation_job_runs
 const selectDeviceLocks = `SELECT device_id, id FROM automation_job_runs WHERE status = 'sent' AND device_id = ANY ($1)`
 
 // For each job, the latest instant that its new manual run must come after: that of any open run of its device, and
-// that of any run of its own in the current second.
+// that of any run of its own in the second that follows.
 const selectLatestInstants = `
-	SELECT greatest(
-		(SELECT scheduled_at ` + lockOfDevice + `),
-		(SELECT max(scheduled_at) FROM (SELECT scheduled_at ` + queueOfDevice + ` AND scheduled_at >= $3 OFFSET 0) queued),
-		(SELECT max(scheduled_at) FROM automation_job_runs
-		 WHERE job_id = device.job_id AND scheduled_at BETWEEN $3 AND $3::timestamptz + interval '1 second'))
-	FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY device (id, job_id, place)
+	SELECT greatest(open.latest, (
+		SELECT max(scheduled_at) FROM automation_job_runs WHERE job_id = device.job_id
+			AND scheduled_at BETWEEN greatest(open.latest, $3) AND greatest(open.latest, $3) + interval '1 second'))
+	FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY device (id, job_id, place), LATERAL (
+		SELECT greatest(
+			(SELECT scheduled_at ` + lockOfDevice + `),
+			(SELECT max(scheduled_at) FROM (SELECT scheduled_at ` + queueOfDevice + ` AND scheduled_at >= $3 OFFSET 0) queued))
+		OFFSET 0) open (latest)
 	ORDER BY device.place`
 
 // One statement, so that the attempts are exactly those in flight at that position of the log.

@@ -1,6 +1,7 @@
 package automation_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -89,4 +90,65 @@ func (f *farm) requireOutOfRange(cursor int64) {
 
 	_, err = stream.Receive()
 	requireRefusal(f.t, err, connect.CodeOutOfRange, "cursor")
+}
+
+// firstOnConnecting is the first command that a gateway gets if it connects now.
+func (f *farm) firstOnConnecting() *automationv1.Command {
+	f.t.Helper()
+
+	stream := f.connect()
+	f.send(stop, `"device_id": "marker"`)
+	f.advance(0)
+
+	return f.receive(stream, 1)[0]
+}
+
+func TestAGatewayThatConnectsAfterAnEmergencyStopGetsNoStart(t *testing.T) {
+	f := newFarm(t)
+	f.create()
+	f.one(time.Minute)
+	f.hold(`"all": true, "command_type": "PUMP_STOP"`)
+
+	require.Equal(t, "marker", f.firstOnConnecting().GetDeviceId())
+}
+
+func TestAGatewayThatConnectsAfterALateSuccessDoesNotGetTheRetry(t *testing.T) {
+	f := newFarm(t)
+	f.create()
+
+	first := f.one(time.Minute)
+	f.none(time.Minute)
+	f.one(time.Minute)
+	f.ack(first)
+
+	require.Equal(t, "marker", f.firstOnConnecting().GetDeviceId())
+}
+
+func TestAStreamThatLagsDropsWhatHasExpired(t *testing.T) {
+	f := newFarm(t)
+	f.create()
+
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+
+	var received []*automationv1.Command
+
+	lagged := false
+
+	_ = f.Replica.Automation.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{}, func(message *automationv1.ReceiveCommandsResponse) error {
+		if received = append(received, message.GetCommands()...); len(received) > 0 {
+			hangUp()
+		} else if !lagged {
+			lagged = true
+
+			f.one(time.Minute)
+			f.none(time.Minute)
+			f.one(time.Minute)
+		}
+
+		return nil
+	})
+
+	require.Len(t, received, 1)
+	require.EqualValues(t, 2, received[0].GetAttempt())
 }

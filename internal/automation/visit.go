@@ -14,8 +14,10 @@ import (
 const (
 	// batchDevices is how many devices a statement names. It spreads the cost of a round trip and a commit.
 	batchDevices = 2000
-	// batchRows bounds the memory and the length of a visit to several devices. One device alone is always taken whole.
+	// batchRows bounds the memory and the length of a visit.
 	batchRows = 10_000
+	// bytesPerRow is how much payload costs as much as another row.
+	bytesPerRow = 256
 )
 
 var errTooManyRows = errors.New("these devices have too many rows for one visit")
@@ -87,8 +89,8 @@ func (s *Service) beginVisit(ctx context.Context, tx *postgres.Tx, ids []string,
 	return v, err
 }
 
-// openDue opens the due jobs' runs, and ends the older ones that they displace. If they are many, it lets go of the
-// last devices, which stay due.
+// openDue opens the due jobs' runs, and ends the older ones that they displace. If they are many, it leaves the last
+// jobs due, and sends nothing to a device that has such a job.
 func (v *visit) openDue(ctx context.Context) error {
 	var (
 		crowded []*dueJob
@@ -98,12 +100,20 @@ func (v *visit) openDue(ctx context.Context) error {
 
 	for i, d := range v.devices {
 		for _, job := range d.due {
+			if d.unfinished = rows >= batchRows; d.unfinished {
+				break
+			}
+
+			before := len(d.runs)
+
 			if room := d.open(job, v.rules, v.now); d.queued {
 				crowded, rooms = append(crowded, job), append(rooms, room)
 			}
+
+			rows += (len(d.runs) - before) * (1 + len(job.CommandPayload)/bytesPerRow)
 		}
 
-		if rows += len(d.runs); rows >= batchRows {
+		if rows >= batchRows {
 			v.devices = v.devices[:i+1]
 
 			break
@@ -126,7 +136,7 @@ func (v *visit) openDue(ctx context.Context) error {
 
 // sendBest sends each free device its best run, and ends the runs which that supersedes.
 func (v *visit) sendBest(ctx context.Context) error {
-	free := filter(v.devices, func(d *device) bool { return !d.busy() })
+	free := filter(v.devices, func(d *device) bool { return !d.busy() && !d.unfinished })
 
 	if queued := filter(free, func(d *device) bool { return d.queued }); len(queued) > 0 {
 		ids := each(queued, func(d *device) string { return d.id })

@@ -161,7 +161,9 @@ func (s *Server) Dispatch() {
 	s.tb.Helper()
 
 	for shard := range int16(automation.Shards) {
-		for {
+		for passes := 0; ; passes++ {
+			require.Less(s.tb, passes, 1000, "the dispatcher makes no progress")
+
 			next, err := s.Replica.Automation.Dispatch(s.tb.Context(), shard)
 			require.NoError(s.tb, err)
 

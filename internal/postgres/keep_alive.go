@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // A beat must be very late to lose the transaction, since the slow work may then be done twice.
@@ -40,4 +42,16 @@ func (tx *Tx) KeepAlive(ctx context.Context, work func(context.Context) error) e
 	stop()
 
 	return errors.Join(<-lost, err)
+}
+
+// Beat keeps the transaction open through a long computation that calls it now and then.
+func (tx *Tx) Beat(ctx context.Context) error {
+	if time.Since(tx.lastUsed) < beatEvery/2 {
+		return nil
+	}
+
+	batch := &pgx.Batch{}
+	batch.Queue("SELECT")
+
+	return tx.Send(ctx, batch)
 }

@@ -23,6 +23,8 @@ type Tx struct {
 	conn      *sql.Conn
 	commit    pgx.Batch
 	committed []func()
+	// lastUsed is when the last batch ended.
+	lastUsed time.Time
 }
 
 // Tx runs work in a transaction, which commits if work returns nil.
@@ -66,6 +68,8 @@ func (db *DB) Tx(ctx context.Context, work func(*Tx) error) error {
 
 // Send runs a batch in one round trip.
 func (tx *Tx) Send(ctx context.Context, batch *pgx.Batch) error {
+	defer func() { tx.lastUsed = time.Now() }()
+
 	return tx.raw(func(conn *pgx.Conn) error { return conn.SendBatch(ctx, batch).Close() })
 }
 

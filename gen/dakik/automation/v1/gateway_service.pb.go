@@ -29,13 +29,13 @@ type ResultEffect int32
 const (
 	// Not known.
 	ResultEffect_RESULT_EFFECT_UNSPECIFIED ResultEffect = 0
-	// It answered the attempt in flight, or was a late success that the run still counts.
+	// It answered the attempt in flight, or came late and still changed the run.
 	ResultEffect_RESULT_EFFECT_APPLIED ResultEffect = 1
 	// It came too late to change the run, and is noted on its attempt.
 	ResultEffect_RESULT_EFFECT_NOTED ResultEffect = 2
 	// It told nothing new.
 	ResultEffect_RESULT_EFFECT_REPEATED ResultEffect = 3
-	// There is no such run, or the run has sent no such attempt.
+	// There is no such run that can be read, or the run has sent no such attempt.
 	ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT ResultEffect = 4
 )
 
