@@ -57,8 +57,20 @@ func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, erro
 
 // fence fails a transaction of an earlier term, and makes a takeover wait for one of this term.
 // A plain check of the term would let the transaction commit after a takeover, and FOR SHARE would block renewal.
+//
+// It fails in the database, by dividing by zero, so that it also stops the statements that were sent along with it.
 func (l *lease) fence(begin *pgx.Batch) {
-	begin.Queue("SELECT FROM leader_lease WHERE term = $1 FOR KEY SHARE", l.term).Exec(requireLease)
+	const divisionByZero = "22012"
+
+	begin.Queue("SELECT 1 / count(*) FROM (SELECT FROM leader_lease WHERE term = $1 FOR KEY SHARE) held", l.term).
+		QueryRow(func(row pgx.Row) error {
+			err := row.Scan(nil)
+			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == divisionByZero {
+				return errDeposed
+			}
+
+			return err
+		})
 }
 
 // keep renews the lease until it is lost or ctx ends, and says which.

@@ -103,6 +103,11 @@ func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {
 				ctx = context.WithoutCancel(ctx)
 				assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(ctx))
 
+				batch := &pgx.Batch{}
+				batch.Queue("UPDATE event_log SET head = 1")
+				assert.ErrorContains(t, db.Commit(ctx, batch), "another replica has taken the lease")
+				assert.Zero(t, db.EventLog.Query().OnlyX(ctx).Head)
+
 				outcomes <- db.Tx(ctx, func(*postgres.Tx) error { return nil })
 			})
 

@@ -35,8 +35,8 @@ var statusAfter = map[Outcome]recipient.Status{
 type claimable interface {
 	// kind labels the metric.
 	kind() string
-	// claim makes the mail this replica's to send until then, and returns it. It returns nil if it is not to be sent.
-	claim(ctx context.Context, tx *postgres.Tx, now, until time.Time) (*Mail, error)
+	// claim commits that the mail is this replica's to send until then, and returns it, or nil if it is not to be sent.
+	claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*Mail, error)
 	// settle queues the statement that ends the claim. Sending it twice is harmless.
 	settle(batch *pgx.Batch, status recipient.Status, reply string, now time.Time)
 }
@@ -55,14 +55,9 @@ func (s *Service) attempt(ctx context.Context, line Line, item claimable) (Recei
 	sending, cancel := context.WithTimeout(lingering, s.setup.SendTimeout)
 	defer cancel()
 
-	var message *Mail
+	now := s.now()
 
-	err := s.db.Tx(lingering, func(tx *postgres.Tx) (err error) {
-		now := s.now()
-		message, err = item.claim(lingering, tx, now, now.Add(s.setup.SendTimeout))
-
-		return err
-	})
+	message, err := item.claim(lingering, s.db, now, now.Add(s.setup.SendTimeout))
 	if err != nil || message == nil {
 		return Receipt{}, err
 	}

@@ -144,23 +144,33 @@ type greetingClaim struct {
 
 func (*greetingClaim) kind() string { return "greeting" }
 
-func (c *greetingClaim) claim(ctx context.Context, tx *postgres.Tx, now, until time.Time) (*Mail, error) {
-	var enabled bool
-
+func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*Mail, error) {
 	batch := postgres.IndexedBatch()
-	batch.Queue(claimRecipient, c.id, now, until, c.mail.MessageID, c.dryRun).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&enabled, &c.attempt, &c.mail.MessageID) })
+	batch.Queue(claimRecipient, c.id, now, until, c.mail.MessageID, c.dryRun).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&c.attempt, &c.mail.MessageID}, func() error { return nil })
 
-	switch err := tx.Send(ctx, batch); {
-	case err != nil:
+		return err
+	})
+
+	if err := db.Commit(ctx, batch); err != nil {
 		return nil, err
-	case !enabled:
-		return nil, errSwitchedOff
-	case c.attempt == 0:
-		return nil, nil
-	default:
+	}
+
+	if c.attempt > 0 {
 		return &c.mail, nil
 	}
+
+	var enabled bool
+
+	batch = postgres.IndexedBatch()
+	batch.Queue(excludeIfBlocked, c.id)
+	batch.Queue(selectEnabled).QueryRow(func(row pgx.Row) error { return row.Scan(&enabled) })
+
+	if err := db.Commit(ctx, batch); err != nil || enabled {
+		return nil, err
+	}
+
+	return nil, errSwitchedOff
 }
 
 func (c *greetingClaim) settle(batch *pgx.Batch, status recipient.Status, reply string, now time.Time) {

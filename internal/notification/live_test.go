@@ -13,17 +13,22 @@ import (
 	"github.com/dakik-dev/dakik/internal/replica"
 )
 
-// newLiveOffice has a leader whose tick never comes, in a zone where both times have passed and midnight is far off.
+// newLiveOffice has a leader whose tick never comes.
 func newLiveOffice(t *testing.T) *office {
 	t.Helper()
 	t.Parallel()
 
 	o := openOffice(t, dakiktest.StartLive, func(config *replica.Config) { config.MailTick = day })
+	o.makeBothTimesPass()
+
+	return o
+}
+
+// makeBothTimesPass gets ready to be enabled, in a zone where it is about noon.
+func (o *office) makeBothTimesPass() {
 	o.addApprover(chief)
 	o.set(fmt.Sprintf(`"timezone": "Etc/GMT%+d", "approval_time": "00:00", "notification_time": "00:01", "allowed_domains": ["kurum.example"]`,
 		time.Now().UTC().Hour()-12))
-
-	return o
 }
 
 func (o *office) await(condition func() bool) {

@@ -80,7 +80,17 @@ type noticeClaim struct {
 
 func (noticeClaim) kind() string { return "notice" }
 
-func (c noticeClaim) claim(ctx context.Context, tx *postgres.Tx, _, _ time.Time) (*Mail, error) {
+func (c noticeClaim) claim(ctx context.Context, db *postgres.DB, _, _ time.Time) (message *Mail, err error) {
+	err = db.Tx(ctx, func(tx *postgres.Tx) (err error) {
+		message, err = c.claimIn(ctx, tx)
+
+		return err
+	})
+
+	return message, err
+}
+
+func (c noticeClaim) claimIn(ctx context.Context, tx *postgres.Tx) (*Mail, error) {
 	current, err := c.service.loadSettings(ctx, tx.Client)
 	if err != nil || !current.Enabled {
 		return nil, err

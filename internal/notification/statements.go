@@ -8,21 +8,23 @@ const insertRecipients = `
 	FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[]) WITH ORDINALITY new (name, email, title, unit, reason, place)
 	ORDER BY place`
 
-// One statement, so that the claim sees the kill switch and the blocklist as they are at that instant. It returns
-// whether the switch is on, and the claim's attempt and Message-ID; attempt 0 is no claim.
+const onBlocklist = `EXISTS (SELECT FROM notification_blocklist WHERE email = r.email)`
+
+// One statement, so that the claim sees the kill switch and the blocklist as they are at that instant.
 const claimRecipient = `
-	WITH barred AS (
+	UPDATE notification_recipients r
+	SET status = 'sending', attempts = attempts + 1, attempted_at = $2, claimed_until = $3,
+		message_id = coalesce(message_id, $4), dry_run = $5, reply = NULL
+	WHERE id = $1 AND status = 'pending' AND (SELECT enabled FROM notification_settings) AND NOT ` + onBlocklist + `
+	RETURNING attempts, message_id`
+
+// These two follow a claim that found nobody to take.
+const (
+	excludeIfBlocked = `
 		UPDATE notification_recipients r SET status = 'excluded', exclusion_reason = 'blocklisted'
-		WHERE id = $1 AND status = 'pending' AND EXISTS (SELECT FROM notification_blocklist WHERE email = r.email)
-	), claimed AS (
-		UPDATE notification_recipients r
-		SET status = 'sending', attempts = attempts + 1, attempted_at = $2, claimed_until = $3,
-			message_id = coalesce(message_id, $4), dry_run = $5, reply = NULL
-		WHERE id = $1 AND status = 'pending' AND NOT EXISTS (SELECT FROM notification_blocklist WHERE email = r.email)
-			AND (SELECT enabled FROM notification_settings)
-		RETURNING attempts, message_id
-	)
-	SELECT enabled, coalesce(attempts, 0), coalesce(message_id, '') FROM notification_settings LEFT JOIN claimed ON true`
+		WHERE id = $1 AND status = 'pending' AND ` + onBlocklist
+	selectEnabled = `SELECT enabled FROM notification_settings`
+)
 
 // A final answer counts even after the claim has run out. A failure then does not, since it would resend by itself.
 const settleRecipient = `

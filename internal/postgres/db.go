@@ -103,9 +103,21 @@ func (db *DB) Reserved() *DB {
 	return db.reserved
 }
 
-// Send runs a batch outside any explicit transaction. It is not fenced: the leader's writes go through Tx.
+// Send runs a batch outside any explicit transaction. It is not fenced: the leader's writes go through Tx or Commit.
 func (db *DB) Send(ctx context.Context, batch *pgx.Batch) error {
 	return db.serving(ctx).pool.SendBatch(ctx, batch).Close()
+}
+
+// Commit runs a batch as one transaction, fence included, in a single round trip.
+func (db *DB) Commit(ctx context.Context, batch *pgx.Batch) error {
+	whole := &pgx.Batch{}
+	if fence, fenced := fenceOf(ctx); fenced {
+		fence(whole)
+	}
+
+	whole.QueuedQueries = append(whole.QueuedQueries, batch.QueuedQueries...)
+
+	return db.Send(ctx, whole)
 }
 
 // Ping reports whether the database answers.

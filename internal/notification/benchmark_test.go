@@ -1,0 +1,93 @@
+package notification_test
+
+import (
+	"fmt"
+	"net/smtp"
+	"net/url"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/postgres/builtin"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+	"github.com/dakik-dev/dakik/internal/replica"
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+)
+
+// BenchmarkDelivery has a leader mail 10,000 people, from the approval until the last mail has arrived. Then a bare loop
+// sends the same bytes over one connection, with a commit before and after each. Both use a database that syncs.
+func BenchmarkDelivery(b *testing.B) {
+	const people = 10_000
+
+	var dakik, bare time.Duration
+
+	for b.Loop() {
+		database, err := builtin.Start(b.Context(), builtin.Config{DataDir: b.TempDir()})
+		require.NoError(b, err)
+		b.Cleanup(func() { require.NoError(b, database.Stop()) })
+
+		o := openOffice(b, dakiktest.StartLive, func(config *replica.Config) {
+			config.DB = postgrestest.Open(b, database.URL())
+			require.NoError(b, config.DB.Migrate(b.Context()))
+		})
+
+		o.employ(numbered(people)...)
+		o.makeBothTimesPass()
+		o.set(`"enabled": true`)
+		o.await(func() bool { return len(o.runs()) == 1 })
+
+		date, began := o.run("").GetDate(), time.Now()
+
+		require.NoError(b, o.tryApprove(date))
+		require.Eventually(b, func() bool { return o.mailbox.Count() == 1+people }, 10*time.Minute, 10*time.Millisecond)
+
+		dakik += time.Since(began)
+		bare += bareLoop(b, database.URL(), o.mailbox.Mails()[1:])
+	}
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(dakik.Seconds()/float64(b.N), "dakik-s/op")
+	b.ReportMetric(bare.Seconds()/float64(b.N), "bare-s/op")
+	b.ReportMetric(dakik.Seconds()/bare.Seconds(), "ratio")
+}
+
+func bareLoop(b *testing.B, databaseURL string, mails []smtptest.Mail) time.Duration {
+	b.Helper()
+
+	conn := postgrestest.Connect(b, databaseURL)
+	commit := func(statement string, args ...any) {
+		_, err := conn.Exec(b.Context(), statement, args...)
+		require.NoError(b, err)
+	}
+
+	commit("CREATE TABLE bare (id int PRIMARY KEY, status text)")
+	commit(fmt.Sprintf("INSERT INTO bare SELECT generate_series(0, %d), 'pending'", len(mails)))
+
+	server, err := url.Parse(smtptest.Start(b).URL)
+	require.NoError(b, err)
+
+	began := time.Now()
+
+	line, err := smtp.Dial(server.Host)
+	require.NoError(b, err)
+
+	defer line.Close()
+
+	for id, message := range mails {
+		commit("UPDATE bare SET status = 'sending' WHERE id = $1", id)
+		require.NoError(b, line.Mail("ik@yonetim.example"))
+		require.NoError(b, line.Rcpt(message.To))
+
+		body, err := line.Data()
+		require.NoError(b, err)
+
+		_, err = body.Write(message.Raw)
+		require.NoError(b, err)
+		require.NoError(b, body.Close())
+		commit("UPDATE bare SET status = 'sent' WHERE id = $1", id)
+	}
+
+	return time.Since(began)
+}
