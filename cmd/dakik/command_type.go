@@ -3,21 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
-
-const largestSource = 64 << 10
 
 type commandTypeCommand struct {
 	remoteFlags
@@ -63,11 +53,7 @@ func (c *commandTypeGetCommand) Run(ctx context.Context, server *remote) error {
 			return server.show(kind, commandTypeDetails(kind))
 		}
 
-		_, err := io.WriteString(server.out, escape(strings.ReplaceAll(kind.GetSource(), "\r\n", "\n"), func(letter rune) string {
-			return cmp.Or(when(letter == '\n' || letter == '\t', string(letter)), printable(string(letter)))
-		}))
-
-		return err
+		return server.showText(kind.GetSource())
 	}
 
 	return fmt.Errorf("there is no command type %q (see dakik command-type list)", c.Name)
@@ -79,7 +65,7 @@ type commandTypePutCommand struct {
 }
 
 func (c *commandTypePutCommand) Run(ctx context.Context, server *remote) error {
-	source, err := c.read(server.in)
+	source, err := readFile(c.File, server.in)
 	if err != nil {
 		return err
 	}
@@ -97,36 +83,6 @@ func (c *commandTypePutCommand) Run(ctx context.Context, server *remote) error {
 	server.noteDryRun(c.DryRun)
 
 	return server.show(response, commandTypeDetails(response.GetCommandType()))
-}
-
-func (c *commandTypePutCommand) read(input io.Reader) (string, error) {
-	name := "standard input"
-
-	if c.File != "-" {
-		file, err := os.Open(c.File)
-		if err != nil {
-			return "", fmt.Errorf("cannot read %q: %w", c.File, errors.Unwrap(err))
-		}
-		defer file.Close()
-
-		input, name = file, strconv.Quote(c.File)
-	}
-
-	content, err := io.ReadAll(io.LimitReader(input, largestSource+1))
-	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
-	}
-
-	if len(content) > largestSource {
-		return "", fmt.Errorf("%s is larger than 64 KiB, the limit for a command type", name)
-	}
-
-	source, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(content))
-	if err != nil {
-		return "", fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", name)
-	}
-
-	return source, nil
 }
 
 func commandTypeDetails(kind *automationv1.CommandType) table {

@@ -15,17 +15,18 @@ import (
 // commandLine holds every command. Under one that is tagged env:"-", a flag reads a variable only if it names one.
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve."`
-	Demo    demoCommand    `cmd:"" help:"Watch simulated devices at work, on a throwaway database."`
+	Demo    demoCommand    `cmd:"" help:"Watch simulated devices and the daily mail at work, on a throwaway database."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
-	Job         jobCommand         `cmd:"" env:"-" help:"Schedule commands for devices."`
-	Run         runCommand         `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
-	Hold        holdCommand        `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
-	CommandType commandTypeCommand `cmd:"" env:"-" help:"See and add the kinds of command."`
-	Key         keyCommand         `cmd:"" env:"-" help:"Create and revoke API keys."`
-	Audit       auditCommand       `cmd:"" env:"-" help:"See who changed what, newest first."`
-	Status      statusCommand      `cmd:"" env:"-" help:"Show the leader, and how the service is doing against its targets."`
-	Schedule    scheduleCommand    `cmd:"" env:"-" help:"Try out a schedule, without a server."`
+	Job          jobCommand          `cmd:"" env:"-" help:"Schedule commands for devices."`
+	Run          runCommand          `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
+	Hold         holdCommand         `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
+	CommandType  commandTypeCommand  `cmd:"" env:"-" help:"See and add the kinds of command."`
+	Notification notificationCommand `cmd:"" env:"-" help:"Set up, approve and trace the daily mail."`
+	Key          keyCommand          `cmd:"" env:"-" help:"Create and revoke API keys."`
+	Audit        auditCommand        `cmd:"" env:"-" help:"See who changed what, newest first."`
+	Status       statusCommand       `cmd:"" env:"-" help:"Show the leader, how the service is doing against its targets, and what is failing."`
+	Schedule     scheduleCommand     `cmd:"" env:"-" help:"Try out a schedule, without a server."`
 }
 
 // console is where a command reads and writes.

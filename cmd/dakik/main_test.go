@@ -46,10 +46,10 @@ type shell struct {
 	stdin io.Reader
 }
 
-func newShell(t *testing.T) *shell {
+func newShell(t *testing.T, adjustments ...dakiktest.Adjustment) *shell {
 	t.Helper()
 
-	return &shell{Server: dakiktest.Start(t), t: t}
+	return &shell{Server: dakiktest.Start(t, adjustments...), t: t}
 }
 
 // args puts the server's flags before the verb, so that a test's own come later and win.

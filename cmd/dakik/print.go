@@ -70,6 +70,15 @@ func (p printer) showList(response proto.Message, plural, heading string, rows t
 	return err
 }
 
+// showText prints a document, with its line breaks and tabs.
+func (p printer) showText(text string) error {
+	_, err := io.WriteString(p.out, escape(strings.ReplaceAll(text, "\r\n", "\n"), func(letter rune) string {
+		return cmp.Or(when(letter == '\n' || letter == '\t', string(letter)), printable(string(letter)))
+	}))
+
+	return err
+}
+
 // showJSON prints on one line if indent is empty. Empty lists and false are spelled out, for jq's sake.
 func (p printer) showJSON(message proto.Message, indent string) error {
 	encoded, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(message)

@@ -123,7 +123,13 @@ func passing(err error) bool {
 }
 
 func mayHaveActed(err error) bool {
-	return !neverConnected(err) && (passing(err) || connect.CodeOf(err) == connect.CodeInternal)
+	switch client.Reason(err) {
+	case apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED:
+		// What is unavailable lies beyond the server, which knows that it stored nothing.
+		return false
+	default:
+		return !neverConnected(err) && (passing(err) || connect.CodeOf(err) == connect.CodeInternal)
+	}
 }
 
 func neverConnected(err error) bool {

@@ -22,7 +22,7 @@ func (*statusCommand) Run(ctx context.Context, server *remote) error {
 
 	targets := status.GetTargets()
 
-	return server.show(status, details(table{
+	return server.show(status, append(details(table{
 		{"Version", status.GetVersion()},
 		{"Replica", status.GetReplica()},
 		{"Leader", leader},
@@ -33,7 +33,7 @@ func (*statusCommand) Run(ctx context.Context, server *remote) error {
 		{"Drift, p95", durationText(targets.GetDriftP95())},
 		{"Drift, longest", durationText(targets.GetDriftMax())},
 		{"Latency, p95", durationText(targets.GetDispatchLatencyP95())},
-	}))
+	}), failingDutyRows(status.GetFailingDuties())...))
 }
 
 func percentText(share *float64) string {

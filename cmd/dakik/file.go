@@ -1,0 +1,47 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const largestSource = 64 << 10
+
+// readFile returns a text file as UTF-8, without any byte order mark. The path - stands for input.
+func readFile(path string, input io.Reader) (string, error) {
+	name := "standard input"
+
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
+		}
+		defer file.Close()
+
+		input, name = file, strconv.Quote(path)
+	}
+
+	content, err := io.ReadAll(io.LimitReader(input, largestSource+1))
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
+	}
+
+	if len(content) > largestSource {
+		return "", fmt.Errorf("%s is larger than 64 KiB, the limit for a file", name)
+	}
+
+	source, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(content))
+	if err != nil {
+		return "", fmt.Errorf("%s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", name)
+	}
+
+	return source, nil
+}

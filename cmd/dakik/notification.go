@@ -1,0 +1,35 @@
+package main
+
+type notificationCommand struct {
+	remoteFlags
+
+	Settings  mailSettingsCommand `cmd:"" help:"Show the settings, what is missing and what is failing."`
+	Set       mailSetCommand      `cmd:"" help:"Change settings."`
+	Enable    mailEnableCommand   `cmd:"" help:"Switch the daily mail on."`
+	Disable   mailDisableCommand  `cmd:"" help:"The kill switch: stop all mail, even halfway through a day."`
+	Approver  approverCommand     `cmd:"" help:"Keep the list of who gets the approval mail and the alerts."`
+	Blocklist blocklistCommand    `cmd:"" help:"Keep the list of who gets no greeting."`
+
+	Prepare dayPrepareCommand `cmd:"" help:"Prepare today now, and send the approval mail."`
+	List    dayListCommand    `cmd:"" help:"List days and their counts, newest first."`
+	Get     dayGetCommand     `cmd:"" help:"Show a day."`
+	Approve dayApproveCommand `cmd:"" help:"Approve a day. This cannot be taken back."`
+	Cancel  dayCancelCommand  `cmd:"" help:"Cancel a day that has not been approved."`
+
+	Recipients recipientListCommand    `cmd:"" help:"List the people of a day, or the days of a person."`
+	Exclude    recipientExcludeCommand `cmd:"" help:"Leave out people who have not been mailed yet."`
+	Resend     recipientResendCommand  `cmd:"" help:"Send a rejected or unknown mail once more."`
+
+	Preview greetingPreviewCommand `cmd:"" help:"Print the greeting, and send nothing."`
+	Test    greetingTestCommand    `cmd:"" help:"Send one greeting now, marked as a test."`
+}
+
+func (*notificationCommand) Help() string {
+	return `From nothing to the first approved day:
+
+    dakik notification approver add hr@example.org
+    dakik notification set --allowed-domains example.org --timezone Europe/Istanbul
+    dakik notification enable
+    dakik notification recipients    # from the approval time on
+    dakik notification approve 2026-12-25`
+}

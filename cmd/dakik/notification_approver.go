@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+)
+
+type approverCommand struct {
+	Add    approverAddCommand    `cmd:"" help:"Add an approver. To approve, they also need a key with the approver role."`
+	Remove approverRemoveCommand `cmd:"" help:"Remove an approver."`
+	List   approverListCommand   `cmd:"" help:"List approvers, oldest first."`
+}
+
+type emailArgument struct {
+	Email string `arg:"" help:"The mail address."`
+}
+
+type approverAddCommand struct{ emailArgument }
+
+func (c *approverAddCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Notification.AddApprover, &notificationv1.AddApproverRequest{Email: c.Email})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, table{{"Added the approver " + response.GetApprover().GetEmail() + "."}})
+}
+
+type approverRemoveCommand struct{ emailArgument }
+
+func (c *approverRemoveCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Notification.RemoveApprover, &notificationv1.RemoveApproverRequest{Email: c.Email})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, table{{"Removed the approver " + c.Email + ". Any key of theirs works until it is revoked."}})
+}
+
+type approverListCommand struct{ limitFlag }
+
+func (c *approverListCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Notification.ListApprovers, &notificationv1.ListApproversRequest{}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "approvers", "EMAIL,ADDED",
+		each(response.GetApprovers(), func(approver *notificationv1.Approver) []string {
+			return []string{approver.GetEmail(), timeText(approver.GetCreatedAt())}
+		}))
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+)
+
+type blocklistCommand struct {
+	Add    blocklistAddCommand    `cmd:"" help:"Block an address, also on days that are already approved."`
+	Remove blocklistRemoveCommand `cmd:"" help:"Unblock an address."`
+	List   blocklistListCommand   `cmd:"" help:"List the blocked addresses, oldest first."`
+}
+
+type blocklistAddCommand struct {
+	emailArgument
+
+	Note string `placeholder:"TEXT" help:"Why it is blocked."`
+}
+
+func (c *blocklistAddCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Notification.AddToBlocklist, &notificationv1.AddToBlocklistRequest{Email: c.Email, Note: c.Note})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, table{{"Blocked " + response.GetEntry().GetEmail() + "."}})
+}
+
+type blocklistRemoveCommand struct{ emailArgument }
+
+func (c *blocklistRemoveCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Notification.RemoveFromBlocklist, &notificationv1.RemoveFromBlocklistRequest{Email: c.Email})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, table{{"Unblocked " + c.Email + ". Where it has already been excluded, it stays so."}})
+}
+
+type blocklistListCommand struct{ limitFlag }
+
+func (c *blocklistListCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Notification.ListBlocklist, &notificationv1.ListBlocklistRequest{}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "blocked addresses", "ID,EMAIL,ADDED,NOTE",
+		each(response.GetEntries(), func(entry *notificationv1.BlocklistEntry) []string {
+			return []string{idText(entry.GetId()), entry.GetEmail(), timeText(entry.GetCreatedAt()), entry.GetNote()}
+		}))
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+)
+
+func TestADayFromPreparationToDelivery(t *testing.T) {
+	s := newMailShell(t, "").enable()
+	approver := " --api-key " + s.NewKey("Zeynep", apiv1.Role_ROLE_APPROVER).GetSecret()
+
+	require.Contains(t, s.do("notification prepare --dry-run").stdout, "4: 3 pending, 1 excluded")
+	s.refuse(today, "notification recipients")
+
+	require.Regexp(t, `(?s)pending-approval.*Approvers mailed: +1 of 1`, s.do("notification prepare").stdout)
+
+	people := s.do("notification recipients" + approver).stdout
+	require.Regexp(t, `1 +2027-03-01 +pending +ayse@example.org +Ayşe Işık +Sulama\n`, people)
+	require.Regexp(t, `4 +2027-03-01 +excluded +- +Ali Er +- +no-email\n`, people)
+	require.NotContains(t, people, "\u202e")
+
+	s.refuse("<date>", "notification approve")
+	s.refuse("either their numbers or --all-pending", "notification exclude "+today)
+	s.refuse("either their numbers or --all-pending", "notification exclude "+today+" 2 --all-pending")
+	require.Regexp(t, `Excluded now: +2`, s.do("notification exclude "+today+" 2 3"+approver).stdout)
+
+	require.Regexp(t, `Approved: .*, by Zeynep`, s.do("notification approve "+today+approver).stdout)
+	s.tick()
+
+	require.Regexp(t, `2027-03-01 +sent +4: 1 sent, 3 excluded`, s.do("notification list").stdout)
+	require.Equal(t, []string{"1"}, column(s.do("notification recipients "+today+" --status sent").stdout))
+	require.Equal(t, 2, s.mailbox.Count())
+}
+
+func TestDaysThatAreStopped(t *testing.T) {
+	s := newMailShell(t, "").enable()
+
+	for range 3 {
+		s.Clock.Advance(24 * time.Hour)
+		s.tick()
+	}
+
+	require.Contains(t, s.do("notification exclude 2027-03-04 --all-pending").stdout, "4: 4 excluded")
+	require.Equal(t, []string{"2027-03-04"}, column(s.do("notification list --status pending-approval").stdout))
+	require.Regexp(t, `Cancelled: .*, by `, s.do("notification cancel 2027-03-04").stdout)
+	require.Contains(t, s.do("notification get 2027-03-02").stdout, "as nobody approved it")
+	require.Len(t, column(s.do("notification recipients --email AYSE@example.org").stdout), 3)
+}
+
+func TestAResendWhoseAnswerIsLostMailsOnce(t *testing.T) {
+	s := newMailShell(t, "").enable()
+	s.do("notification prepare")
+	s.do("notification approve " + today)
+
+	// Each mail arrives and ends as unknown, so that only the request id stands between a repeat and another copy.
+	s.mailbox.OnBody(func(string) error { return smtptest.ErrDrop })
+	s.tick()
+
+	before := s.mailbox.Count()
+	address := s.front(func(_ http.ResponseWriter, r *http.Request, server http.Handler) {
+		server.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	})
+
+	err := s.try("notification resend 1 --url", address).err
+	require.ErrorContains(t, err, "MAY HAVE GONE THROUGH")
+	s.tick()
+
+	_, advice, _ := strings.Cut(err.Error(), "repeat it only with")
+	require.Contains(t, s.do("notification resend 1"+advice).stdout, "ayse@example.org")
+	s.tick()
+
+	require.Equal(t, before+1, s.mailbox.Count())
+}
+
+func TestADefiniteRefusalIsNotCalledUncertain(t *testing.T) {
+	s := newMailShell(t, "").enable()
+	s.mailbox.SetDown(true)
+
+	for complaint, staffDown := range map[string]bool{"cannot fetch the people": true, "approval mail could not be sent": false} {
+		s.staffDown.Store(staffDown)
+
+		err := s.try("notification prepare").err
+		require.ErrorContains(t, err, complaint)
+		require.NotContains(t, err.Error(), "MAY HAVE")
+	}
+}
+
+func TestFailingDutiesShowUntilTheyRecover(t *testing.T) {
+	s := newMailShell(t, "").enable()
+
+	s.staffDown.Store(true)
+	s.tick()
+	s.tick()
+
+	for _, line := range []string{"status", "notification settings"} {
+		require.Regexp(t, `FAILING MAIL DUTY.*\nprepare +2 .* cannot fetch the people`, s.do(line).stdout)
+	}
+
+	s.staffDown.Store(false)
+	s.tick()
+	require.NotContains(t, s.do("status").stdout, "FAILING")
+}
