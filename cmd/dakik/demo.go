@@ -19,16 +19,39 @@ type demoCommand struct {
 func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 	logger := slog.New(slog.NewTextHandler(terminal.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
+	office, err := demo.OpenOffice(ctx)
+	if err != nil {
+		return err
+	}
+	defer office.Close()
+
+	// These come from the office alone, so that no DAKIK_ variable can point the demo at a real mail server.
+	flags := mailFlags{
+		NotificationTick: time.Minute,
+		SMTPURL:          office.SMTPURL,
+		SMTPTimeout:      time.Minute,
+		MailFrom:         demo.Sender,
+		StaffURL:         office.StaffURL,
+		StaffTimeout:     time.Minute,
+	}
+
+	mail, err := flags.mailSetup(logger)
+	if err != nil {
+		return err
+	}
+
 	return service{
 		logger:   logger,
 		listen:   c.Listen,
-		mailTick: time.Minute,
+		mail:     mail,
+		mailTick: flags.NotificationTick,
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) {
 			return builtin.StartTemporary(ctx, builtin.Config{BinDir: c.PostgresBin, Logger: logger})
 		},
 		whileServing: func(ctx context.Context, address, adminKey string) error {
 			fmt.Fprintf(terminal.out, "Dakik is serving a throwaway database. To look in from another terminal:\n\n"+
-				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n\n", address, adminKey)
+				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik notification recipients\n\n"+
+				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, office.MailboxURL)
 
 			if c.For > 0 {
 				var cancel context.CancelFunc
@@ -37,7 +60,7 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 				defer cancel()
 			}
 
-			return demo.Run(ctx, demo.Config{URL: address, AdminKey: adminKey, Out: terminal.out})
+			return demo.Run(ctx, demo.Config{URL: address, AdminKey: adminKey, Office: office, Out: terminal.out})
 		},
 	}.run(ctx)
 }

@@ -1,7 +1,7 @@
-// Package demo puts a Dakik server to work with simulated devices, and narrates what happens.
+// Package demo puts a Dakik server to work with simulated devices and a simulated office, and narrates what happens.
 //
-// It is an outsider, with the public API and nothing else. The story decides only what the operator does and how
-// the devices behave. Every line about a run comes from what the server says of it, so a broken server shows.
+// It is an outsider, with the public API and nothing else. The story decides only what the people do and how
+// the devices behave. Every line about a run or a mail comes from what the server says or sends, so a broken server shows.
 package demo
 
 import (
@@ -21,6 +21,8 @@ type Config struct {
 	URL string
 	// AdminKey creates the keys of the demo's parts, and reads the status.
 	AdminKey string
+	// Office has the staff service and the mail server that the server must be using.
+	Office *Office
 	// Out receives the narration.
 	Out io.Writer
 }
@@ -32,6 +34,7 @@ type part func(context.Context) error
 type stage struct {
 	url      string
 	admin    *client.Client
+	mailbox  *mailbox
 	narrator *narrator
 }
 
@@ -47,9 +50,9 @@ func Run(ctx context.Context, config Config) error {
 	defer stop()
 	defer context.AfterFunc(ctx, stop)()
 
-	stage := stage{url: config.URL, admin: admin, narrator: &narrator{out: config.Out}}
+	stage := stage{url: config.URL, admin: admin, mailbox: config.Office.mailbox, narrator: &narrator{out: config.Out}}
 
-	if err := together(playing, stage.playDevices); err != nil && ctx.Err() == nil {
+	if err := together(playing, stage.playDevices, stage.playMail); err != nil && ctx.Err() == nil {
 		return err
 	}
 

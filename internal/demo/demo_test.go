@@ -3,6 +3,8 @@ package demo_test
 import (
 	"context"
 	"io"
+	"net/mail"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,31 +15,55 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/demo"
+	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+	"github.com/dakik-dev/dakik/internal/replica"
+	"github.com/dakik-dev/dakik/internal/smtp"
+	"github.com/dakik-dev/dakik/internal/staff"
 )
 
 func TestMain(m *testing.M) { postgrestest.Main(m) }
 
-// transcript keeps the narration, and ends the demo at a given word.
+// prepare starts an office and a server that uses it.
+func prepare(t *testing.T, start func(testing.TB, ...dakiktest.Adjustment) *dakiktest.Server, out io.Writer) demo.Config {
+	t.Helper()
+
+	office := openOffice(t)
+
+	mailer, err := smtp.New(smtp.Config{URL: office.SMTPURL})
+	require.NoError(t, err)
+
+	people, err := staff.New(staff.Config{URL: office.StaffURL})
+	require.NoError(t, err)
+
+	server := start(t, func(config *replica.Config) {
+		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "dakik@farm.example"}, SendTimeout: time.Minute, Staff: people}
+	})
+
+	return demo.Config{URL: server.URL, AdminKey: server.AdminKey, Office: office, Out: out}
+}
+
+// transcript keeps the narration, and ends the demo once each of the last words has been said.
 type transcript struct {
 	strings.Builder
 
-	last string
+	last []string
 	stop func()
 }
 
 func (t *transcript) Write(text []byte) (int, error) {
-	if strings.Contains(string(text), t.last) {
+	t.last = slices.DeleteFunc(t.last, func(word string) bool { return strings.Contains(string(text), word) })
+	if len(t.last) == 0 {
 		t.stop()
 	}
 
 	return t.Builder.Write(text)
 }
 
-// verbs lists what was told of one device.
-func (t *transcript) verbs(device string) (verbs []string) {
+// verbs lists what was told of one subject.
+func (t *transcript) verbs(subject string) (verbs []string) {
 	for line := range strings.Lines(t.String()) {
-		if words := strings.Fields(line); len(words) > 2 && words[1] == device {
+		if words := strings.Fields(line); len(words) > 2 && words[1] == subject {
 			verbs = append(verbs, words[2])
 		}
 	}
@@ -48,13 +74,13 @@ func (t *transcript) verbs(device string) (verbs []string) {
 func TestDemoTellsTheWholeStory(t *testing.T) {
 	t.Parallel()
 
-	server := dakiktest.StartLive(t)
-
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer stop()
 
-	out := &transcript{last: "released", stop: stop}
-	require.NoError(t, demo.Run(ctx, demo.Config{URL: server.URL, AdminKey: server.AdminKey, Out: out}))
+	out := &transcript{last: []string{"released", "finished"}, stop: stop}
+	config := prepare(t, dakiktest.StartLive, out)
+
+	require.NoError(t, demo.Run(ctx, config))
 	t.Log(out.String())
 
 	require.Subset(t, out.verbs("orchard"), []string{"scheduled", "sent", "queued", "acked"})
@@ -62,28 +88,35 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	require.Subset(t, out.verbs("north-pump"), []string{"hold", "held", "released"})
 	require.Regexp(t, "^scheduled sent failed retried acked", strings.Join(out.verbs("well-pump"), " "))
 
+	require.Equal(t, strings.Fields("enabled received excluded excluded excluded approved received received received rejected finished"),
+		out.verbs("daily-mail"))
+	require.Regexp(t, `(?s)To be mailed: 4, Excluded: 3.*no email.*blocklisted.*external address.*by demo approver`, out.String())
+	require.Contains(t, out.String(), "3 sent, 1 rejected, 0 unknown, 3 excluded")
+	require.Contains(t, readMailbox(t, config.Office), "Happy birthday, Ayşe Yılmaz!")
+
 	require.Contains(t, out.String(), "withdrawn on purpose, 0 failed")
 	require.Regexp(t, `Dispatch success +100\.0%`, out.String())
-	require.NotContains(t, out.String(), server.AdminKey)
+	require.NotContains(t, out.String(), config.AdminKey)
 }
 
 func TestDemoThatEndsAtOnceHasNothingToMeasure(t *testing.T) {
 	t.Parallel()
-
-	server := dakiktest.Start(t)
 
 	ctx, stop := context.WithCancel(t.Context())
 	stop()
 
 	var out strings.Builder
 
-	require.NoError(t, demo.Run(ctx, demo.Config{URL: server.URL, AdminKey: server.AdminKey, Out: &out}))
+	require.NoError(t, demo.Run(ctx, prepare(t, dakiktest.Start, &out)))
 	require.Equal(t, 4, strings.Count(out.String(), "no data"), out.String())
 }
 
 func TestDemoReturnsARefusal(t *testing.T) {
 	t.Parallel()
 
-	err := demo.Run(t.Context(), demo.Config{URL: dakiktest.Start(t).URL, AdminKey: "wrong", Out: io.Discard})
+	config := prepare(t, dakiktest.Start, io.Discard)
+	config.AdminKey = "wrong"
+
+	err := demo.Run(t.Context(), config)
 	require.Equal(t, apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, client.Reason(err))
 }

@@ -1,0 +1,70 @@
+package demo_test
+
+import (
+	"io"
+	"net/http"
+	"net/mail"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/demo"
+	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/smtp"
+)
+
+func openOffice(t *testing.T) *demo.Office {
+	t.Helper()
+
+	office, err := demo.OpenOffice(t.Context())
+	require.NoError(t, err)
+	t.Cleanup(office.Close)
+
+	return office
+}
+
+func readMailbox(t *testing.T, office *demo.Office) string {
+	t.Helper()
+
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, office.MailboxURL, nil)
+	require.NoError(t, err)
+
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+
+	defer response.Body.Close()
+
+	require.Contains(t, response.Header.Get("Content-Security-Policy"), "default-src 'none'")
+
+	page, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+
+	return string(page)
+}
+
+func TestTheMailboxKeepsAMailsMarkupOutOfItsPage(t *testing.T) {
+	t.Parallel()
+
+	office := openOffice(t)
+	require.Contains(t, readMailbox(t, office), "Nothing has arrived")
+
+	mailer, err := smtp.New(smtp.Config{URL: office.SMTPURL})
+	require.NoError(t, err)
+
+	line := mailer.Line()
+	defer line.Close()
+
+	someone := mail.Address{Address: "someone@farm.example"}
+
+	require.NoError(t, line.Ready(t.Context()))
+	require.Equal(t, notification.Accepted, line.Send(t.Context(), notification.Mail{
+		From: someone, To: someone, MessageID: "<1@farm.example>",
+		Subject: "<script>ş", Text: "</pre><script>ğ", HTML: `"></iframe><script>ı`,
+	}).Outcome)
+
+	page := readMailbox(t, office)
+	require.NotContains(t, page, "<script>")
+	require.Contains(t, page, "&lt;script&gt;ş")
+	require.Contains(t, page, "<pre>&lt;/pre&gt;&lt;script&gt;ğ")
+	require.Regexp(t, `<iframe sandbox [^>]*srcdoc="&#34;&gt;&lt;/iframe&gt;&lt;script&gt;ı`, page)
+}
