@@ -1,8 +1,10 @@
 BUF_VERSION := 1.76.0
 LINT_VERSION := 2.12.2
+MAILPIT_VERSION := 1.30.1
 
 BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
+MAILPIT := .tools/mailpit-$(MAILPIT_VERSION)/bin/mailpit
 VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
 BASELINE := .ci/contract.binpb
 
@@ -15,8 +17,8 @@ test:
 	go test ./...
 
 # Drives the real binary. One test runs the README's `buf curl` line as it is written.
-e2e: $(BUF)
-	PATH="$(abspath $(dir $(BUF))):$$PATH" go test -tags e2e -count=1 ./e2e
+e2e: $(BUF) $(MAILPIT)
+	PATH="$(abspath $(dir $(BUF))):$(abspath $(dir $(MAILPIT))):$$PATH" go test -tags e2e -count=1 ./e2e
 
 lint: $(BUF) $(LINT) $(VALIDATE_PROTO)
 	go vet -tags e2e ./...
@@ -48,6 +50,13 @@ ifneq ($(shell command -v micromamba),)
 	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --channel conda-forge golangci-lint=$(LINT_VERSION)
 else
 	GOBIN=$(abspath $(@D)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+endif
+
+$(MAILPIT):
+ifneq ($(shell command -v micromamba),)
+	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge mailpit=$(MAILPIT_VERSION)
+else
+	@command -v mailpit >/dev/null || { echo 'make e2e needs Mailpit: put mailpit on PATH, or micromamba to have it installed.' >&2; exit 1; }
 endif
 
 $(VALIDATE_PROTO): go.mod

@@ -59,14 +59,14 @@ func TestLosingTheLeaderDoublesNoRunLosesNoneAndDelaysNoneByFiveSeconds(t *testi
 }
 
 // startPair starts two replicas together on an empty database.
-func startPair(t *testing.T) (leader, follower *server) {
+func startPair(t *testing.T, args ...string) (leader, follower *server) {
 	t.Helper()
 
 	database, err := builtin.StartTemporary(t.Context(), builtin.Config{})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, database.Stop()) })
 
-	args := []string{"--database-url", database.URL(), "--admin-key", adminKey}
+	args = append(args, "--database-url", database.URL(), "--admin-key", adminKey)
 	leader, follower = launchServer(t, args...), launchServer(t, args...)
 	leader.ready()
 	follower.ready()

@@ -58,11 +58,19 @@ type process struct {
 	output strings.Builder
 }
 
+// launch runs one of the binaries, with those variables added.
 func launch(t *testing.T, environment []string, name string, args ...string) *process {
 	t.Helper()
 
-	p := &process{t: t, command: exec.CommandContext(t.Context(), binaries+name, args...)}
-	p.command.Env = append(os.Environ(), environment...)
+	return launchProgram(t, append(os.Environ(), environment...), binaries+name, args...)
+}
+
+// launchProgram runs any program, with those variables and no others.
+func launchProgram(t *testing.T, environment []string, path string, args ...string) *process {
+	t.Helper()
+
+	p := &process{t: t, command: exec.CommandContext(t.Context(), path, args...)}
+	p.command.Env = environment
 	p.command.Stdout, p.command.Stderr = p, p
 	p.command.Cancel = func() error { return p.command.Process.Signal(syscall.SIGTERM) }
 	p.command.WaitDelay = 20 * time.Second
@@ -74,7 +82,7 @@ func launch(t *testing.T, environment []string, name string, args ...string) *pr
 		_ = p.wait()
 
 		if t.Failed() {
-			t.Logf("%s %s printed:\n%s", name, args, p.printed())
+			t.Logf("%s %s printed:\n%s", filepath.Base(path), args, p.printed())
 		}
 	})
 
@@ -123,7 +131,13 @@ type server struct {
 func launchServer(t *testing.T, args ...string) *server {
 	t.Helper()
 
-	return &server{process: launch(t, []string{"DAKIK_LISTEN=127.0.0.1:0"}, "dakik", append([]string{"serve"}, args...)...)}
+	return launchServerWith(t, nil, args...)
+}
+
+func launchServerWith(t *testing.T, environment []string, args ...string) *server {
+	t.Helper()
+
+	return &server{process: launch(t, append(environment, "DAKIK_LISTEN=127.0.0.1:0"), "dakik", append([]string{"serve"}, args...)...)}
 }
 
 func (s *server) ready() *server {

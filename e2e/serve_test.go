@@ -5,6 +5,7 @@ package e2e
 import (
 	"crypto/x509"
 	"encoding/pem"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -92,10 +93,11 @@ func TestASecondServerLeavesAFolderInUseAlone(t *testing.T) {
 	require.NoError(t, err)
 }
 
-func TestTLS(t *testing.T) {
-	t.Parallel()
+// borrowCertificate returns a file with httptest's certificate for the loopback address and its key, and a client
+// that trusts it.
+func borrowCertificate(t *testing.T) (string, *http.Client) {
+	t.Helper()
 
-	// httptest has a certificate for the loopback address, and a client that trusts it.
 	donor := httptest.NewTLSServer(nil)
 	defer donor.Close()
 
@@ -108,10 +110,18 @@ func TestTLS(t *testing.T) {
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
 	), 0o600))
 
+	return both, donor.Client()
+}
+
+func TestTLS(t *testing.T) {
+	t.Parallel()
+
+	both, trusting := borrowCertificate(t)
+
 	secure := launchServer(t, "--data-dir", t.TempDir(), "--admin-key", adminKey, "--tls-cert", both, "--tls-key", both).ready()
 	require.Contains(t, secure.url, "https://")
 
-	caller, err := client.Dial(client.Config{URL: secure.url, APIKey: adminKey, HTTPClient: donor.Client()})
+	caller, err := client.Dial(client.Config{URL: secure.url, APIKey: adminKey, HTTPClient: trusting})
 	require.NoError(t, err)
 
 	_, err = caller.Admin.GetStatus(t.Context(), &adminv1.GetStatusRequest{})
@@ -121,8 +131,13 @@ func TestTLS(t *testing.T) {
 func TestTheDemoTellsItsStory(t *testing.T) {
 	t.Parallel()
 
-	demo := launch(t, nil, "dakik", "demo", "--for", "0")
+	// What serve would obey must not lead the demo's mail away from its own mailbox.
+	demo := launch(t, []string{"DAKIK_MAIL_DRY_RUN=" + t.TempDir()}, "dakik", "demo", "--for", "0")
 	demo.await(`(?s) scheduled .* queued .* retried .* acked `)
+	demo.await(`(?s) enabled .* approved .* finished `)
+
+	_, mailbox := fetch(t, demo.await(`read it at (\S+)\n`))
+	require.Contains(t, string(mailbox), "Happy birthday, Ayşe Yılmaz!")
 
 	demo.signal(syscall.SIGINT)
 	require.NoError(t, demo.wait())
