@@ -169,7 +169,8 @@ func (d *day) reckon(mailbox func() []letter, servers ...*server) reckoning {
 	result.greeted = len(received)
 
 	for i, person := range listed.GetRecipients() {
-		require.Equal(d.t, d.people[i], map[string]string{"name": person.GetName(), "email": person.GetEmail()})
+		require.Equal(d.t, d.people[i]["name"], person.GetName())
+		require.Equal(d.t, d.people[i]["email"], person.GetEmail())
 
 		if person.GetStatus() != excluded {
 			d.requireAccountedFor(person, received[person.GetEmail()])

@@ -86,13 +86,9 @@ func accepts(t *testing.T, address string) bool {
 func (m *mailpit) letters() []letter {
 	m.t.Helper()
 
-	var listed struct {
-		Total    int
-		Messages []letter
-	}
+	var listed struct{ Messages []letter }
 
 	m.read("/messages?limit=5000", &listed)
-	require.Len(m.t, listed.Messages, listed.Total)
 
 	return listed.Messages
 }

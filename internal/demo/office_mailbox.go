@@ -2,6 +2,7 @@ package demo
 
 import (
 	_ "embed"
+	"errors"
 	"html/template"
 	"io"
 	"mime"
@@ -107,7 +108,7 @@ func readParts(message *mail.Message) (map[string]string, error) {
 
 	for {
 		part, err := reader.NextPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return parts, nil
 		} else if err != nil {
 			return nil, err
