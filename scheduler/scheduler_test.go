@@ -94,35 +94,35 @@ func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {
 
 	for _, asDuty := range []bool{false, true} {
 		address := postgrestest.URL(t)
-		db, outcomes := postgrestest.Open(t, address), make(chan error, 1)
+		db, terms := postgrestest.Open(t, address), make(chan context.Context, 1)
 
-		var first sync.Once
+		handOut := func(term context.Context) error {
+			select {
+			case terms <- context.WithoutCancel(term):
+			default:
+			}
 
-		writeOnceDeposed := func(ctx context.Context) error {
-			first.Do(func() {
-				ctx = context.WithoutCancel(ctx)
-				assert.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(ctx))
-
-				batch := &pgx.Batch{}
-				batch.Queue("UPDATE event_log SET head = 1")
-				assert.ErrorContains(t, db.Commit(ctx, batch), "another replica has taken the lease")
-				assert.Zero(t, db.EventLog.Query().OnlyX(ctx).Head)
-
-				outcomes <- db.Tx(ctx, func(*postgres.Tx) error { return nil })
-			})
-
-			return nil
+			return term.Err()
 		}
 
-		config := scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: writeOnceDeposed}}}
+		config := scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: handOut}}}
 		if !asDuty {
-			config = scheduler.Config{Loops: []scheduler.Loop{{Pass: func(ctx context.Context) (time.Time, error) {
-				return time.Time{}, writeOnceDeposed(ctx)
+			config = scheduler.Config{Loops: []scheduler.Loop{{Pass: func(term context.Context) (time.Time, error) {
+				return time.Time{}, handOut(term)
 			}}}}
 		}
 
 		stand(t, address, config)
-		require.ErrorContains(t, <-outcomes, "another replica has taken the lease")
+
+		deposed := <-terms
+		require.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(t.Context()))
+
+		batch := &pgx.Batch{}
+		batch.Queue("UPDATE event_log SET head = 1")
+
+		require.ErrorContains(t, db.Tx(deposed, func(*postgres.Tx) error { return nil }), "another replica has taken the lease")
+		require.ErrorContains(t, db.Commit(deposed, batch), "another replica has taken the lease")
+		require.Zero(t, db.EventLog.Query().OnlyX(t.Context()).Head)
 	}
 }
 

@@ -498,7 +498,7 @@ func init() {
 		Table: "notification_runs",
 	}
 	NotificationRunsTable.Annotation.Checks = map[string]string{
-		"notification_runs_status": "status IN ('pending_approval', 'approved', 'sent', 'cancelled')",
+		"notification_runs_status": "status = ANY ('{pending_approval,approved,sent,cancelled}')",
 	}
 	EventLogTable.Annotation = &entsql.Annotation{
 		Table: "event_log",
@@ -517,10 +517,10 @@ func init() {
 		Table: "automation_jobs",
 	}
 	AutomationJobsTable.Annotation.Checks = map[string]string{
-		"automation_jobs_backlog":             "backlog IN ('keep_latest', 'keep_all')",
+		"automation_jobs_backlog":             "backlog = ANY ('{keep_latest,keep_all}')",
 		"automation_jobs_only_live_ones_fire": "next_run_at IS NULL OR enabled AND deleted_at IS NULL",
 		"automation_jobs_payload":             "jsonb_typeof(command_payload) = 'object'",
-		"automation_jobs_schedule_type":       "schedule_type IN ('cron', 'interval', 'once')",
+		"automation_jobs_schedule_type":       "schedule_type = ANY ('{cron,interval,once}')",
 		"automation_jobs_window":              "valid_from <= valid_to",
 	}
 	AutomationJobRunsTable.ForeignKeys[0].RefTable = AutomationJobsTable
@@ -531,9 +531,9 @@ func init() {
 		"automation_job_runs_ended_ones_rest": "status IN ('queued', 'sent') OR wake_at IS NULL",
 		"automation_job_runs_key":             "idempotency_key = job_id::text || ':' || replace(to_char(scheduled_at AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"'), '.000000', '')",
 		"automation_job_runs_lock_times_out":  "status <> 'sent' OR sent_at IS NOT NULL AND wake_at IS NOT NULL",
-		"automation_job_runs_origin":          "origin IN ('scheduled', 'manual')",
-		"automation_job_runs_status":          "status IN ('queued', 'sent', 'acked', 'failed')",
-		"automation_job_runs_trigger_type":    "trigger_type IN ('scheduled', 'manual', 'retry')",
+		"automation_job_runs_origin":          "origin = ANY ('{scheduled,manual}')",
+		"automation_job_runs_status":          "status = ANY ('{queued,sent,acked,failed}')",
+		"automation_job_runs_trigger_type":    "trigger_type = ANY ('{scheduled,manual,retry}')",
 	}
 	LeaderLeaseTable.Annotation = &entsql.Annotation{
 		Table: "leader_lease",
@@ -545,7 +545,7 @@ func init() {
 		Table: "notification_settings",
 	}
 	NotificationSettingsTable.Annotation.Checks = map[string]string{
-		"notification_settings_language":       "language IN ('turkish', 'english')",
+		"notification_settings_language":       "language = ANY ('{turkish,english}')",
 		"notification_settings_one_row":        "id = 1",
 		"notification_settings_retention":      "retention_days BETWEEN 1 AND 62",
 		"notification_settings_threshold":      "failure_alert_threshold >= 1",
@@ -557,7 +557,7 @@ func init() {
 		Table: "notification_notices",
 	}
 	NotificationNoticesTable.Annotation.Checks = map[string]string{
-		"notification_notices_status": "status IN ('pending', 'sending', 'sent', 'rejected', 'unknown')",
+		"notification_notices_status": "status = ANY ('{pending,sending,sent,rejected,unknown}')",
 	}
 	NotificationRecipientsTable.ForeignKeys[0].RefTable = NotificationRunsTable
 	NotificationRecipientsTable.Annotation = &entsql.Annotation{
@@ -566,8 +566,8 @@ func init() {
 	NotificationRecipientsTable.Annotation.Checks = map[string]string{
 		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
-		"notification_recipients_reason":             "exclusion_reason IN ('no_email', 'invalid_address', 'blocklisted', 'external_address', 'duplicate', 'manual')",
-		"notification_recipients_status":             "status IN ('excluded', 'pending', 'sending', 'sent', 'rejected', 'unknown')",
+		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual}')",
+		"notification_recipients_status":             "status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')",
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{
 		Table: "automation_tallies",

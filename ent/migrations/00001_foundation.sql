@@ -79,10 +79,10 @@ CREATE TABLE "automation_jobs" (
   "updated_at" timestamptz NOT NULL,
   "deleted_at" timestamptz NULL,
   PRIMARY KEY ("id"),
-  CONSTRAINT "automation_jobs_backlog" CHECK (backlog IN ('keep_latest', 'keep_all')),
+  CONSTRAINT "automation_jobs_backlog" CHECK (backlog = ANY ('{keep_latest,keep_all}')),
   CONSTRAINT "automation_jobs_only_live_ones_fire" CHECK (next_run_at IS NULL OR enabled AND deleted_at IS NULL),
   CONSTRAINT "automation_jobs_payload" CHECK (jsonb_typeof(command_payload) = 'object'),
-  CONSTRAINT "automation_jobs_schedule_type" CHECK (schedule_type IN ('cron', 'interval', 'once')),
+  CONSTRAINT "automation_jobs_schedule_type" CHECK (schedule_type = ANY ('{cron,interval,once}')),
   CONSTRAINT "automation_jobs_window" CHECK (valid_from <= valid_to));
 CREATE INDEX "automation_jobs_due" ON "automation_jobs" ("shard", "next_run_at") WHERE ((shard IS NOT NULL) AND (next_run_at IS NOT NULL));
 CREATE INDEX "automation_jobs_device" ON "automation_jobs" ("device_id", "next_run_at");
@@ -147,9 +147,9 @@ CREATE TABLE "automation_job_runs" (
   CONSTRAINT "automation_job_runs_ended_ones_rest" CHECK (status IN ('queued', 'sent') OR wake_at IS NULL),
   CONSTRAINT "automation_job_runs_key" CHECK (idempotency_key = job_id::text || ':' || replace(to_char(scheduled_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), '.000000', '')),
   CONSTRAINT "automation_job_runs_lock_times_out" CHECK (status <> 'sent' OR sent_at IS NOT NULL AND wake_at IS NOT NULL),
-  CONSTRAINT "automation_job_runs_origin" CHECK (origin IN ('scheduled', 'manual')),
-  CONSTRAINT "automation_job_runs_status" CHECK (status IN ('queued', 'sent', 'acked', 'failed')),
-  CONSTRAINT "automation_job_runs_trigger_type" CHECK (trigger_type IN ('scheduled', 'manual', 'retry')));
+  CONSTRAINT "automation_job_runs_origin" CHECK (origin = ANY ('{scheduled,manual}')),
+  CONSTRAINT "automation_job_runs_status" CHECK (status = ANY ('{queued,sent,acked,failed}')),
+  CONSTRAINT "automation_job_runs_trigger_type" CHECK (trigger_type = ANY ('{scheduled,manual,retry}')));
 CREATE UNIQUE INDEX "automation_job_runs_one_per_key" ON "automation_job_runs" ("job_id", "scheduled_at") WHERE (job_id IS NOT NULL);
 CREATE UNIQUE INDEX "automation_job_runs_device_lock" ON "automation_job_runs" ("device_id") WHERE ((status)::text = 'sent'::text);
 CREATE INDEX "automation_job_runs_queue" ON "automation_job_runs" ("device_id", "origin", "priority", "scheduled_at", "job_id") WHERE ((status)::text = 'queued'::text);

@@ -14,7 +14,8 @@ func varchar(length int) map[string]string {
 	return map[string]string{dialect.Postgres: fmt.Sprintf("varchar(%d)", length)}
 }
 
-// oneOf is the CHECK that Ent does not write for an enum.
+// oneOf is the CHECK that Ent does not write for an enum. PostgreSQL reads a CHECK anew for each statement, and one
+// array is much less to read than a list.
 func oneOf(column string, values []string) string {
-	return fmt.Sprintf("%s IN ('%s')", column, strings.Join(values, "', '"))
+	return fmt.Sprintf("%s = ANY ('{%s}')", column, strings.Join(values, ","))
 }

@@ -130,11 +130,11 @@ func TestASupersessionThatCannotHappenDrawsAWarning(t *testing.T) {
 	f := newFarm(t)
 
 	put, err := f.Automation.PutCommandType(t.Context(), &automationv1.PutCommandTypeRequest{
-		Source: doseSource(500, `supersedes: ["DOSE", "PUMP_STRAT", "PUMP_START"] match_field: "note"`),
+		Source: doseSource(500, `supersedes: ["DOSE", "PUMP_BEGIN", "PUMP_START"] match_field: "note"`),
 	})
 	require.NoError(t, err)
 	require.ElementsMatch(t, []string{
-		"supersedes names PUMP_STRAT, which is not a command type",
+		"supersedes names PUMP_BEGIN, which is not a command type",
 		"PUMP_START has no field note to match, so it is never superseded",
 	}, put.GetWarnings())
 }

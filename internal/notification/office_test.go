@@ -104,7 +104,7 @@ func openOffice(tb testing.TB, start starter, adjustments ...dakiktest.Adjustmen
 	o.Server = start(tb, append([]dakiktest.Adjustment{func(config *replica.Config) {
 		config.Logger = slog.New(slog.NewTextHandler(&o.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		config.Mail = notification.Setup{
-			Mailer: mailer, From: mail.Address{Name: "Personel", Address: "ik@yonetim.example"}, SendTimeout: 2 * time.Minute, Staff: source,
+			Mailer: mailer, From: mail.Address{Name: "İnsan Kaynakları", Address: "ik@yonetim.example"}, SendTimeout: 2 * time.Minute, Staff: source,
 		}
 	}}, adjustments...)...)
 

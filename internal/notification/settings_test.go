@@ -113,7 +113,7 @@ func TestBadSettingsNameTheirFieldAndChangeNothing(t *testing.T) {
 		`"subject_template": " "`:                              "settings.subject_template: says nothing",
 		`"body_template": "Hi\n{{.Name"`:                       "settings.body_template: line 2: unclosed action",
 		`"body_template": "{{name}}"`:                          "a template may hold {{.Name}}",
-		`"body_template": "{{if .Unit}}\n{{.Nmae}}{{end}}"`:    "line 2: {{.Nmae}} is not allowed",
+		`"body_template": "{{if .Unit}}\n{{.Surname}}{{end}}"`: "line 2: {{.Surname}} is not allowed",
 		`"body_template": "{{if .Unit}}a{{else}}{{.}}{{end}}"`: "{{.}} is not allowed",
 		`"body_template": "{{range 9999999999}}a{{end}}"`:      "is not allowed",
 		`"body_template": "{{printf \"%999999d\" 1}}"`:         "is not allowed",

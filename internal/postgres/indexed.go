@@ -3,8 +3,8 @@ package postgres
 import "github.com/jackc/pgx/v5"
 
 const probeIndexesOnly = `
-	SELECT set_config(method, 'off', true)
-	FROM unnest(ARRAY['enable_seqscan', 'enable_bitmapscan', 'enable_hashjoin', 'enable_mergejoin', 'enable_sort']) method`
+	SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+		set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true), set_config('enable_sort', 'off', true)`
 
 // IndexedBatch starts a batch of hot statements. They, and the rest of their transaction, reach rows by probing
 // indexes. Otherwise a plan that was cached while a table was small, or made from stale statistics, would read the
