@@ -15,6 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
+	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
 )
 
 // A page of 1,000 jobs with full payloads is many times Connect's default of 4 MiB.
@@ -40,6 +41,12 @@ type Client struct {
 
 	// Gateway carries commands and results. Most gateways want [Client.RunGateway] instead.
 	Gateway automationv1connect.GatewayServiceClient
+
+	// Workflow manages definitions and executions.
+	Workflow workflowv1connect.WorkflowServiceClient
+
+	// Worker carries tasks and results. Most workers want [Client.RunWorker] instead.
+	Worker workflowv1connect.WorkerServiceClient
 
 	// Notification manages the daily mail.
 	Notification notificationv1connect.NotificationServiceClient
@@ -72,6 +79,8 @@ func Dial(config Config) (*Client, error) {
 	return &Client{
 		Automation:   automationv1connect.NewAutomationServiceClient(connection),
 		Gateway:      automationv1connect.NewGatewayServiceClient(connection),
+		Workflow:     workflowv1connect.NewWorkflowServiceClient(connection),
+		Worker:       workflowv1connect.NewWorkerServiceClient(connection),
 		Notification: notificationv1connect.NewNotificationServiceClient(connection),
 		Admin:        adminv1connect.NewAdminServiceClient(connection),
 	}, nil

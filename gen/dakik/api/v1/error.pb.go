@@ -70,7 +70,7 @@ const (
 	ErrorReason_ERROR_REASON_UNSAFE_COMMAND ErrorReason = 20
 	// `failed_precondition`: a one-off job cannot be changed or triggered.
 	ErrorReason_ERROR_REASON_ONE_OFF_JOB ErrorReason = 21
-	// `failed_precondition`: the run or the hold has already ended.
+	// `failed_precondition`: the run, the hold or the attempt has already ended.
 	ErrorReason_ERROR_REASON_ALREADY_ENDED ErrorReason = 22
 	// `already_exists`: the day has a record, or the address is on that list.
 	ErrorReason_ERROR_REASON_ALREADY_EXISTS ErrorReason = 23
@@ -96,6 +96,14 @@ const (
 	ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED ErrorReason = 33
 	// `aborted`: today is being prepared at this moment. Look again shortly.
 	ErrorReason_ERROR_REASON_BEING_PREPARED ErrorReason = 34
+	// `invalid_argument`: the workflow's definition is faulty.
+	ErrorReason_ERROR_REASON_INVALID_WORKFLOW ErrorReason = 35
+	// `invalid_argument`: an input or a payload is larger than 256 KiB.
+	ErrorReason_ERROR_REASON_DATA_TOO_LARGE ErrorReason = 36
+	// `failed_precondition`: the execution cannot be signalled, cancelled or redriven in its present status.
+	ErrorReason_ERROR_REASON_EXECUTION_STATE ErrorReason = 37
+	// `failed_precondition`: the execution would pass its limit of bytes, signals or transitions.
+	ErrorReason_ERROR_REASON_EXECUTION_LIMIT ErrorReason = 38
 )
 
 // Enum value maps for ErrorReason.
@@ -136,6 +144,10 @@ var (
 		32: "ERROR_REASON_STAFF_UNAVAILABLE",
 		33: "ERROR_REASON_MAIL_NOT_ACCEPTED",
 		34: "ERROR_REASON_BEING_PREPARED",
+		35: "ERROR_REASON_INVALID_WORKFLOW",
+		36: "ERROR_REASON_DATA_TOO_LARGE",
+		37: "ERROR_REASON_EXECUTION_STATE",
+		38: "ERROR_REASON_EXECUTION_LIMIT",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":          0,
@@ -173,6 +185,10 @@ var (
 		"ERROR_REASON_STAFF_UNAVAILABLE":    32,
 		"ERROR_REASON_MAIL_NOT_ACCEPTED":    33,
 		"ERROR_REASON_BEING_PREPARED":       34,
+		"ERROR_REASON_INVALID_WORKFLOW":     35,
+		"ERROR_REASON_DATA_TOO_LARGE":       36,
+		"ERROR_REASON_EXECUTION_STATE":      37,
+		"ERROR_REASON_EXECUTION_LIMIT":      38,
 	}
 )
 
@@ -335,7 +351,8 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\xa0\t\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xa8\n" +
+	"\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -372,7 +389,11 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x1cERROR_REASON_RECIPIENT_STATE\x10\x1f\x12\"\n" +
 	"\x1eERROR_REASON_STAFF_UNAVAILABLE\x10 \x12\"\n" +
 	"\x1eERROR_REASON_MAIL_NOT_ACCEPTED\x10!\x12\x1f\n" +
-	"\x1bERROR_REASON_BEING_PREPARED\x10\"B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1bERROR_REASON_BEING_PREPARED\x10\"\x12!\n" +
+	"\x1dERROR_REASON_INVALID_WORKFLOW\x10#\x12\x1f\n" +
+	"\x1bERROR_REASON_DATA_TOO_LARGE\x10$\x12 \n" +
+	"\x1cERROR_REASON_EXECUTION_STATE\x10%\x12 \n" +
+	"\x1cERROR_REASON_EXECUTION_LIMIT\x10&B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once

@@ -97,7 +97,7 @@ var (
 
 // Extension fields to descriptorpb.FieldOptions.
 var (
-	// Marks text relayed from a device. U+0000, refused everywhere else, is replaced in it with U+FFFD,
+	// Marks text relayed from a device or a worker. U+0000, refused everywhere else, is replaced in it with U+FFFD,
 	// so that a garbled message cannot lose a result.
 	//
 	// optional bool relayed_text = 51701;

@@ -29,9 +29,9 @@ const (
 	Role_ROLE_UNSPECIFIED Role = 0
 	// Everything.
 	Role_ROLE_ADMIN Role = 1
-	// Read, change, trigger and hold jobs.
+	// Read, change, trigger and hold jobs; start, pause, signal, cancel and redrive executions.
 	Role_ROLE_OPERATOR Role = 2
-	// Read jobs, runs, the daily mail's counts and the status.
+	// Read jobs, runs, executions, the daily mail's counts and the status.
 	Role_ROLE_VIEWER Role = 3
 	// Administer the daily mail, and nothing else.
 	Role_ROLE_MAIL_ADMIN Role = 4
