@@ -19,6 +19,8 @@ type FailingDuty struct {
 	ID int64 `json:"id,omitempty"`
 	// Duty holds the value of the "duty" field.
 	Duty string `json:"duty,omitempty"`
+	// The newest day whose mails it has held up.
+	Date time.Time `json:"date,omitempty"`
 	// Failures holds the value of the "failures" field.
 	Failures int32 `json:"failures,omitempty"`
 	// LastError holds the value of the "last_error" field.
@@ -41,7 +43,7 @@ func (*FailingDuty) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case failingduty.FieldDuty, failingduty.FieldLastError:
 			values[i] = new(sql.NullString)
-		case failingduty.FieldFirstFailedAt, failingduty.FieldLastFailedAt, failingduty.FieldAlertedAt:
+		case failingduty.FieldDate, failingduty.FieldFirstFailedAt, failingduty.FieldLastFailedAt, failingduty.FieldAlertedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -69,6 +71,12 @@ func (_m *FailingDuty) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field duty", values[i])
 			} else if value.Valid {
 				_m.Duty = value.String
+			}
+		case failingduty.FieldDate:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field date", values[i])
+			} else if value.Valid {
+				_m.Date = value.Time
 			}
 		case failingduty.FieldFailures:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -139,6 +147,9 @@ func (_m *FailingDuty) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("duty=")
 	builder.WriteString(_m.Duty)
+	builder.WriteString(", ")
+	builder.WriteString("date=")
+	builder.WriteString(_m.Date.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("failures=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Failures))

@@ -28,6 +28,20 @@ func (_c *FailingDutyCreate) SetDuty(v string) *FailingDutyCreate {
 	return _c
 }
 
+// SetDate sets the "date" field.
+func (_c *FailingDutyCreate) SetDate(v time.Time) *FailingDutyCreate {
+	_c.mutation.SetDate(v)
+	return _c
+}
+
+// SetNillableDate sets the "date" field if the given value is not nil.
+func (_c *FailingDutyCreate) SetNillableDate(v *time.Time) *FailingDutyCreate {
+	if v != nil {
+		_c.SetDate(*v)
+	}
+	return _c
+}
+
 // SetFailures sets the "failures" field.
 func (_c *FailingDutyCreate) SetFailures(v int32) *FailingDutyCreate {
 	_c.mutation.SetFailures(v)
@@ -145,6 +159,10 @@ func (_c *FailingDutyCreate) createSpec() (*FailingDuty, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Duty(); ok {
 		_spec.SetField(failingduty.FieldDuty, field.TypeString, value)
 		_node.Duty = value
+	}
+	if value, ok := _c.mutation.Date(); ok {
+		_spec.SetField(failingduty.FieldDate, field.TypeTime, value)
+		_node.Date = value
 	}
 	if value, ok := _c.mutation.Failures(); ok {
 		_spec.SetField(failingduty.FieldFailures, field.TypeInt32, value)
@@ -291,6 +309,9 @@ func (u *FailingDutyUpsertOne) UpdateNewValues() *FailingDutyUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
 		if _, exists := u.create.mutation.Duty(); exists {
 			s.SetIgnore(failingduty.FieldDuty)
+		}
+		if _, exists := u.create.mutation.Date(); exists {
+			s.SetIgnore(failingduty.FieldDate)
 		}
 		if _, exists := u.create.mutation.FirstFailedAt(); exists {
 			s.SetIgnore(failingduty.FieldFirstFailedAt)
@@ -573,6 +594,9 @@ func (u *FailingDutyUpsertBulk) UpdateNewValues() *FailingDutyUpsertBulk {
 		for _, b := range u.create.builders {
 			if _, exists := b.mutation.Duty(); exists {
 				s.SetIgnore(failingduty.FieldDuty)
+			}
+			if _, exists := b.mutation.Date(); exists {
+				s.SetIgnore(failingduty.FieldDate)
 			}
 			if _, exists := b.mutation.FirstFailedAt(); exists {
 				s.SetIgnore(failingduty.FieldFirstFailedAt)

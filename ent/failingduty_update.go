@@ -138,6 +138,9 @@ func (_u *FailingDutyUpdate) sqlSave(ctx context.Context) (_node int, err error)
 			}
 		}
 	}
+	if _u.mutation.DateCleared() {
+		_spec.ClearField(failingduty.FieldDate, field.TypeTime)
+	}
 	if value, ok := _u.mutation.Failures(); ok {
 		_spec.SetField(failingduty.FieldFailures, field.TypeInt32, value)
 	}
@@ -315,6 +318,9 @@ func (_u *FailingDutyUpdateOne) sqlSave(ctx context.Context) (_node *FailingDuty
 				ps[i](selector)
 			}
 		}
+	}
+	if _u.mutation.DateCleared() {
+		_spec.ClearField(failingduty.FieldDate, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Failures(); ok {
 		_spec.SetField(failingduty.FieldFailures, field.TypeInt32, value)

@@ -4948,6 +4948,7 @@ type FailingDutyMutation struct {
 	typ             string
 	id              *int64
 	duty            *string
+	date            *time.Time
 	failures        *int32
 	addfailures     *int32
 	last_error      *string
@@ -5092,6 +5093,55 @@ func (m *FailingDutyMutation) OldDuty(ctx context.Context) (v string, err error)
 // ResetDuty resets all changes to the "duty" field.
 func (m *FailingDutyMutation) ResetDuty() {
 	m.duty = nil
+}
+
+// SetDate sets the "date" field.
+func (m *FailingDutyMutation) SetDate(t time.Time) {
+	m.date = &t
+}
+
+// Date returns the value of the "date" field in the mutation.
+func (m *FailingDutyMutation) Date() (r time.Time, exists bool) {
+	v := m.date
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDate returns the old "date" field's value of the FailingDuty entity.
+// If the FailingDuty object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FailingDutyMutation) OldDate(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDate is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDate requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDate: %w", err)
+	}
+	return oldValue.Date, nil
+}
+
+// ClearDate clears the value of the "date" field.
+func (m *FailingDutyMutation) ClearDate() {
+	m.date = nil
+	m.clearedFields[failingduty.FieldDate] = struct{}{}
+}
+
+// DateCleared returns if the "date" field was cleared in this mutation.
+func (m *FailingDutyMutation) DateCleared() bool {
+	_, ok := m.clearedFields[failingduty.FieldDate]
+	return ok
+}
+
+// ResetDate resets all changes to the "date" field.
+func (m *FailingDutyMutation) ResetDate() {
+	m.date = nil
+	delete(m.clearedFields, failingduty.FieldDate)
 }
 
 // SetFailures sets the "failures" field.
@@ -5341,9 +5391,12 @@ func (m *FailingDutyMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *FailingDutyMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 7)
 	if m.duty != nil {
 		fields = append(fields, failingduty.FieldDuty)
+	}
+	if m.date != nil {
+		fields = append(fields, failingduty.FieldDate)
 	}
 	if m.failures != nil {
 		fields = append(fields, failingduty.FieldFailures)
@@ -5370,6 +5423,8 @@ func (m *FailingDutyMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case failingduty.FieldDuty:
 		return m.Duty()
+	case failingduty.FieldDate:
+		return m.Date()
 	case failingduty.FieldFailures:
 		return m.Failures()
 	case failingduty.FieldLastError:
@@ -5391,6 +5446,8 @@ func (m *FailingDutyMutation) OldField(ctx context.Context, name string) (ent.Va
 	switch name {
 	case failingduty.FieldDuty:
 		return m.OldDuty(ctx)
+	case failingduty.FieldDate:
+		return m.OldDate(ctx)
 	case failingduty.FieldFailures:
 		return m.OldFailures(ctx)
 	case failingduty.FieldLastError:
@@ -5416,6 +5473,13 @@ func (m *FailingDutyMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetDuty(v)
+		return nil
+	case failingduty.FieldDate:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDate(v)
 		return nil
 	case failingduty.FieldFailures:
 		v, ok := value.(int32)
@@ -5497,6 +5561,9 @@ func (m *FailingDutyMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *FailingDutyMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(failingduty.FieldDate) {
+		fields = append(fields, failingduty.FieldDate)
+	}
 	if m.FieldCleared(failingduty.FieldAlertedAt) {
 		fields = append(fields, failingduty.FieldAlertedAt)
 	}
@@ -5514,6 +5581,9 @@ func (m *FailingDutyMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *FailingDutyMutation) ClearField(name string) error {
 	switch name {
+	case failingduty.FieldDate:
+		m.ClearDate()
+		return nil
 	case failingduty.FieldAlertedAt:
 		m.ClearAlertedAt()
 		return nil
@@ -5527,6 +5597,9 @@ func (m *FailingDutyMutation) ResetField(name string) error {
 	switch name {
 	case failingduty.FieldDuty:
 		m.ResetDuty()
+		return nil
+	case failingduty.FieldDate:
+		m.ResetDate()
 		return nil
 	case failingduty.FieldFailures:
 		m.ResetFailures()
@@ -12663,6 +12736,7 @@ type RecipientMutation struct {
 	message_id       *string
 	reply            *string
 	dry_run          *bool
+	last_chance      *bool
 	attempted_at     *time.Time
 	claimed_until    *time.Time
 	sent_at          *time.Time
@@ -13283,6 +13357,42 @@ func (m *RecipientMutation) ResetDryRun() {
 	m.dry_run = nil
 }
 
+// SetLastChance sets the "last_chance" field.
+func (m *RecipientMutation) SetLastChance(b bool) {
+	m.last_chance = &b
+}
+
+// LastChance returns the value of the "last_chance" field in the mutation.
+func (m *RecipientMutation) LastChance() (r bool, exists bool) {
+	v := m.last_chance
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastChance returns the old "last_chance" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldLastChance(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastChance is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastChance requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastChance: %w", err)
+	}
+	return oldValue.LastChance, nil
+}
+
+// ResetLastChance resets all changes to the "last_chance" field.
+func (m *RecipientMutation) ResetLastChance() {
+	m.last_chance = nil
+}
+
 // SetAttemptedAt sets the "attempted_at" field.
 func (m *RecipientMutation) SetAttemptedAt(t time.Time) {
 	m.attempted_at = &t
@@ -13504,7 +13614,7 @@ func (m *RecipientMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RecipientMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 16)
 	if m.day != nil {
 		fields = append(fields, recipient.FieldRunID)
 	}
@@ -13540,6 +13650,9 @@ func (m *RecipientMutation) Fields() []string {
 	}
 	if m.dry_run != nil {
 		fields = append(fields, recipient.FieldDryRun)
+	}
+	if m.last_chance != nil {
+		fields = append(fields, recipient.FieldLastChance)
 	}
 	if m.attempted_at != nil {
 		fields = append(fields, recipient.FieldAttemptedAt)
@@ -13582,6 +13695,8 @@ func (m *RecipientMutation) Field(name string) (ent.Value, bool) {
 		return m.Reply()
 	case recipient.FieldDryRun:
 		return m.DryRun()
+	case recipient.FieldLastChance:
+		return m.LastChance()
 	case recipient.FieldAttemptedAt:
 		return m.AttemptedAt()
 	case recipient.FieldClaimedUntil:
@@ -13621,6 +13736,8 @@ func (m *RecipientMutation) OldField(ctx context.Context, name string) (ent.Valu
 		return m.OldReply(ctx)
 	case recipient.FieldDryRun:
 		return m.OldDryRun(ctx)
+	case recipient.FieldLastChance:
+		return m.OldLastChance(ctx)
 	case recipient.FieldAttemptedAt:
 		return m.OldAttemptedAt(ctx)
 	case recipient.FieldClaimedUntil:
@@ -13719,6 +13836,13 @@ func (m *RecipientMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetDryRun(v)
+		return nil
+	case recipient.FieldLastChance:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastChance(v)
 		return nil
 	case recipient.FieldAttemptedAt:
 		v, ok := value.(time.Time)
@@ -13891,6 +14015,9 @@ func (m *RecipientMutation) ResetField(name string) error {
 		return nil
 	case recipient.FieldDryRun:
 		m.ResetDryRun()
+		return nil
+	case recipient.FieldLastChance:
+		m.ResetLastChance()
 		return nil
 	case recipient.FieldAttemptedAt:
 		m.ResetAttemptedAt()

@@ -42,6 +42,8 @@ type Recipient struct {
 	Reply string `json:"reply,omitempty"`
 	// DryRun holds the value of the "dry_run" field.
 	DryRun bool `json:"dry_run,omitempty"`
+	// The day was stopped during this claim, so no retry follows.
+	LastChance bool `json:"last_chance,omitempty"`
 	// AttemptedAt holds the value of the "attempted_at" field.
 	AttemptedAt *time.Time `json:"attempted_at,omitempty"`
 	// ClaimedUntil holds the value of the "claimed_until" field.
@@ -79,7 +81,7 @@ func (*Recipient) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case recipient.FieldDryRun:
+		case recipient.FieldDryRun, recipient.FieldLastChance:
 			values[i] = new(sql.NullBool)
 		case recipient.FieldID, recipient.FieldRunID, recipient.FieldAttempts, recipient.FieldResends:
 			values[i] = new(sql.NullInt64)
@@ -180,6 +182,12 @@ func (_m *Recipient) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.DryRun = value.Bool
 			}
+		case recipient.FieldLastChance:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field last_chance", values[i])
+			} else if value.Valid {
+				_m.LastChance = value.Bool
+			}
 		case recipient.FieldAttemptedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field attempted_at", values[i])
@@ -277,6 +285,9 @@ func (_m *Recipient) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("dry_run=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DryRun))
+	builder.WriteString(", ")
+	builder.WriteString("last_chance=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LastChance))
 	builder.WriteString(", ")
 	if v := _m.AttemptedAt; v != nil {
 		builder.WriteString("attempted_at=")

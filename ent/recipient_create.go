@@ -143,6 +143,20 @@ func (_c *RecipientCreate) SetNillableDryRun(v *bool) *RecipientCreate {
 	return _c
 }
 
+// SetLastChance sets the "last_chance" field.
+func (_c *RecipientCreate) SetLastChance(v bool) *RecipientCreate {
+	_c.mutation.SetLastChance(v)
+	return _c
+}
+
+// SetNillableLastChance sets the "last_chance" field if the given value is not nil.
+func (_c *RecipientCreate) SetNillableLastChance(v *bool) *RecipientCreate {
+	if v != nil {
+		_c.SetLastChance(*v)
+	}
+	return _c
+}
+
 // SetAttemptedAt sets the "attempted_at" field.
 func (_c *RecipientCreate) SetAttemptedAt(v time.Time) *RecipientCreate {
 	_c.mutation.SetAttemptedAt(v)
@@ -243,6 +257,10 @@ func (_c *RecipientCreate) defaults() {
 		v := recipient.DefaultDryRun
 		_c.mutation.SetDryRun(v)
 	}
+	if _, ok := _c.mutation.LastChance(); !ok {
+		v := recipient.DefaultLastChance
+		_c.mutation.SetLastChance(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -283,6 +301,9 @@ func (_c *RecipientCreate) check() error {
 	}
 	if _, ok := _c.mutation.DryRun(); !ok {
 		return &ValidationError{Name: "dry_run", err: errors.New(`ent: missing required field "Recipient.dry_run"`)}
+	}
+	if _, ok := _c.mutation.LastChance(); !ok {
+		return &ValidationError{Name: "last_chance", err: errors.New(`ent: missing required field "Recipient.last_chance"`)}
 	}
 	if len(_c.mutation.DayIDs()) == 0 {
 		return &ValidationError{Name: "day", err: errors.New(`ent: missing required edge "Recipient.day"`)}
@@ -357,6 +378,10 @@ func (_c *RecipientCreate) createSpec() (*Recipient, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.DryRun(); ok {
 		_spec.SetField(recipient.FieldDryRun, field.TypeBool, value)
 		_node.DryRun = value
+	}
+	if value, ok := _c.mutation.LastChance(); ok {
+		_spec.SetField(recipient.FieldLastChance, field.TypeBool, value)
+		_node.LastChance = value
 	}
 	if value, ok := _c.mutation.AttemptedAt(); ok {
 		_spec.SetField(recipient.FieldAttemptedAt, field.TypeTime, value)
@@ -550,6 +575,18 @@ func (u *RecipientUpsert) SetDryRun(v bool) *RecipientUpsert {
 // UpdateDryRun sets the "dry_run" field to the value that was provided on create.
 func (u *RecipientUpsert) UpdateDryRun() *RecipientUpsert {
 	u.SetExcluded(recipient.FieldDryRun)
+	return u
+}
+
+// SetLastChance sets the "last_chance" field.
+func (u *RecipientUpsert) SetLastChance(v bool) *RecipientUpsert {
+	u.Set(recipient.FieldLastChance, v)
+	return u
+}
+
+// UpdateLastChance sets the "last_chance" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateLastChance() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldLastChance)
 	return u
 }
 
@@ -794,6 +831,20 @@ func (u *RecipientUpsertOne) SetDryRun(v bool) *RecipientUpsertOne {
 func (u *RecipientUpsertOne) UpdateDryRun() *RecipientUpsertOne {
 	return u.Update(func(s *RecipientUpsert) {
 		s.UpdateDryRun()
+	})
+}
+
+// SetLastChance sets the "last_chance" field.
+func (u *RecipientUpsertOne) SetLastChance(v bool) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetLastChance(v)
+	})
+}
+
+// UpdateLastChance sets the "last_chance" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateLastChance() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateLastChance()
 	})
 }
 
@@ -1213,6 +1264,20 @@ func (u *RecipientUpsertBulk) SetDryRun(v bool) *RecipientUpsertBulk {
 func (u *RecipientUpsertBulk) UpdateDryRun() *RecipientUpsertBulk {
 	return u.Update(func(s *RecipientUpsert) {
 		s.UpdateDryRun()
+	})
+}
+
+// SetLastChance sets the "last_chance" field.
+func (u *RecipientUpsertBulk) SetLastChance(v bool) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetLastChance(v)
+	})
+}
+
+// UpdateLastChance sets the "last_chance" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateLastChance() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateLastChance()
 	})
 }
 

@@ -158,6 +158,20 @@ func (_u *RecipientUpdate) SetNillableDryRun(v *bool) *RecipientUpdate {
 	return _u
 }
 
+// SetLastChance sets the "last_chance" field.
+func (_u *RecipientUpdate) SetLastChance(v bool) *RecipientUpdate {
+	_u.mutation.SetLastChance(v)
+	return _u
+}
+
+// SetNillableLastChance sets the "last_chance" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableLastChance(v *bool) *RecipientUpdate {
+	if v != nil {
+		_u.SetLastChance(*v)
+	}
+	return _u
+}
+
 // SetAttemptedAt sets the "attempted_at" field.
 func (_u *RecipientUpdate) SetAttemptedAt(v time.Time) *RecipientUpdate {
 	_u.mutation.SetAttemptedAt(v)
@@ -315,6 +329,9 @@ func (_u *RecipientUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.DryRun(); ok {
 		_spec.SetField(recipient.FieldDryRun, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.LastChance(); ok {
+		_spec.SetField(recipient.FieldLastChance, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.AttemptedAt(); ok {
 		_spec.SetField(recipient.FieldAttemptedAt, field.TypeTime, value)
@@ -480,6 +497,20 @@ func (_u *RecipientUpdateOne) SetDryRun(v bool) *RecipientUpdateOne {
 func (_u *RecipientUpdateOne) SetNillableDryRun(v *bool) *RecipientUpdateOne {
 	if v != nil {
 		_u.SetDryRun(*v)
+	}
+	return _u
+}
+
+// SetLastChance sets the "last_chance" field.
+func (_u *RecipientUpdateOne) SetLastChance(v bool) *RecipientUpdateOne {
+	_u.mutation.SetLastChance(v)
+	return _u
+}
+
+// SetNillableLastChance sets the "last_chance" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableLastChance(v *bool) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetLastChance(*v)
 	}
 	return _u
 }
@@ -671,6 +702,9 @@ func (_u *RecipientUpdateOne) sqlSave(ctx context.Context) (_node *Recipient, er
 	}
 	if value, ok := _u.mutation.DryRun(); ok {
 		_spec.SetField(recipient.FieldDryRun, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.LastChance(); ok {
+		_spec.SetField(recipient.FieldLastChance, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.AttemptedAt(); ok {
 		_spec.SetField(recipient.FieldAttemptedAt, field.TypeTime, value)

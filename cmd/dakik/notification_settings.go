@@ -44,7 +44,7 @@ func (*mailSettingsCommand) Run(ctx context.Context, server *remote) error {
 func settingsDetails(settings *notificationv1.Settings) table {
 	return slices.Concat(
 		details(table{
-			{"Enabled", cmp.Or(when(settings.GetEnabled(), "yes"), "NO: the kill switch is off, so only test mails go out")},
+			{"Enabled", cmp.Or(when(settings.GetEnabled(), "yes"), "NO: the daily mail is off, so only test mails go out")},
 			{"Auto-approve", cmp.Or(when(settings.GetAutoApprove(), "ON: each day's mails go out without anybody's approval"), "off")},
 			{"Approval time", settings.GetApprovalTime()},
 			{"Notification time", settings.GetNotificationTime()},

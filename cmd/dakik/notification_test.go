@@ -106,7 +106,7 @@ func TestSettingsSayWhatIsMissing(t *testing.T) {
 	s := newShell(t)
 
 	shown := s.do("notification settings").stdout
-	require.Regexp(t, `(?s)Missing: +an approver.*--allowed-domains.*--smtp-url.*--staff-url.*the kill switch is off`, shown)
+	require.Regexp(t, `(?s)Missing: +an approver.*--allowed-domains.*--smtp-url.*--staff-url.*the daily mail is off`, shown)
 	require.NotRegexp(t, "Dry run|FAILING", shown)
 
 	s.refuse("approver", "notification enable")
@@ -127,7 +127,7 @@ func TestSettingsSayWhatIsUnusual(t *testing.T) {
 	}
 
 	require.Regexp(t, `Approved: .*by auto-approve`, s.do("notification get").stdout)
-	require.Contains(t, s.do("notification disable").stdout, "the kill switch is off")
+	require.Contains(t, s.do("notification disable").stdout, "the daily mail is off")
 	require.False(t, s.settings().GetEnabled())
 }
 

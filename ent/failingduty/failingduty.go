@@ -13,6 +13,8 @@ const (
 	FieldID = "id"
 	// FieldDuty holds the string denoting the duty field in the database.
 	FieldDuty = "duty"
+	// FieldDate holds the string denoting the date field in the database.
+	FieldDate = "date"
 	// FieldFailures holds the string denoting the failures field in the database.
 	FieldFailures = "failures"
 	// FieldLastError holds the string denoting the last_error field in the database.
@@ -31,6 +33,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldDuty,
+	FieldDate,
 	FieldFailures,
 	FieldLastError,
 	FieldFirstFailedAt,
@@ -59,6 +62,11 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByDuty orders the results by the duty field.
 func ByDuty(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDuty, opts...).ToFunc()
+}
+
+// ByDate orders the results by the date field.
+func ByDate(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDate, opts...).ToFunc()
 }
 
 // ByFailures orders the results by the failures field.

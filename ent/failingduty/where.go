@@ -59,6 +59,11 @@ func Duty(v string) predicate.FailingDuty {
 	return predicate.FailingDuty(sql.FieldEQ(FieldDuty, v))
 }
 
+// Date applies equality check predicate on the "date" field. It's identical to DateEQ.
+func Date(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldEQ(FieldDate, v))
+}
+
 // Failures applies equality check predicate on the "failures" field. It's identical to FailuresEQ.
 func Failures(v int32) predicate.FailingDuty {
 	return predicate.FailingDuty(sql.FieldEQ(FieldFailures, v))
@@ -147,6 +152,56 @@ func DutyEqualFold(v string) predicate.FailingDuty {
 // DutyContainsFold applies the ContainsFold predicate on the "duty" field.
 func DutyContainsFold(v string) predicate.FailingDuty {
 	return predicate.FailingDuty(sql.FieldContainsFold(FieldDuty, v))
+}
+
+// DateEQ applies the EQ predicate on the "date" field.
+func DateEQ(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldEQ(FieldDate, v))
+}
+
+// DateNEQ applies the NEQ predicate on the "date" field.
+func DateNEQ(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldNEQ(FieldDate, v))
+}
+
+// DateIn applies the In predicate on the "date" field.
+func DateIn(vs ...time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldIn(FieldDate, vs...))
+}
+
+// DateNotIn applies the NotIn predicate on the "date" field.
+func DateNotIn(vs ...time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldNotIn(FieldDate, vs...))
+}
+
+// DateGT applies the GT predicate on the "date" field.
+func DateGT(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldGT(FieldDate, v))
+}
+
+// DateGTE applies the GTE predicate on the "date" field.
+func DateGTE(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldGTE(FieldDate, v))
+}
+
+// DateLT applies the LT predicate on the "date" field.
+func DateLT(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldLT(FieldDate, v))
+}
+
+// DateLTE applies the LTE predicate on the "date" field.
+func DateLTE(v time.Time) predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldLTE(FieldDate, v))
+}
+
+// DateIsNil applies the IsNil predicate on the "date" field.
+func DateIsNil() predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldIsNull(FieldDate))
+}
+
+// DateNotNil applies the NotNil predicate on the "date" field.
+func DateNotNil() predicate.FailingDuty {
+	return predicate.FailingDuty(sql.FieldNotNull(FieldDate))
 }
 
 // FailuresEQ applies the EQ predicate on the "failures" field.

@@ -146,6 +146,7 @@ var (
 	NotificationFailingDutiesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "duty", Type: field.TypeString, Unique: true, Size: 2147483647},
+		{Name: "date", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"postgres": "date"}},
 		{Name: "failures", Type: field.TypeInt32},
 		{Name: "last_error", Type: field.TypeString, Size: 2147483647},
 		{Name: "first_failed_at", Type: field.TypeTime},
@@ -370,12 +371,13 @@ var (
 		{Name: "title", Type: field.TypeString, Size: 2147483647},
 		{Name: "unit", Type: field.TypeString, Size: 2147483647},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"excluded", "pending", "sending", "sent", "rejected", "unknown"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
-		{Name: "exclusion_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "exclusion_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual", "dry_run"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "attempts", Type: field.TypeInt32, Default: 0},
 		{Name: "resends", Type: field.TypeInt32, Default: 0},
 		{Name: "message_id", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "reply", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "dry_run", Type: field.TypeBool, Default: false},
+		{Name: "last_chance", Type: field.TypeBool, Default: false},
 		{Name: "attempted_at", Type: field.TypeTime, Nullable: true},
 		{Name: "claimed_until", Type: field.TypeTime, Nullable: true},
 		{Name: "sent_at", Type: field.TypeTime, Nullable: true},
@@ -389,7 +391,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "notification_recipients_notification_runs_recipients",
-				Columns:    []*schema.Column{NotificationRecipientsColumns[15]},
+				Columns:    []*schema.Column{NotificationRecipientsColumns[16]},
 				RefColumns: []*schema.Column{NotificationRunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -398,12 +400,12 @@ var (
 			{
 				Name:    "notification_recipients_by_status",
 				Unique:  false,
-				Columns: []*schema.Column{NotificationRecipientsColumns[15], NotificationRecipientsColumns[5]},
+				Columns: []*schema.Column{NotificationRecipientsColumns[16], NotificationRecipientsColumns[5]},
 			},
 			{
 				Name:    "notification_recipients_one_mail_a_day",
 				Unique:  true,
-				Columns: []*schema.Column{NotificationRecipientsColumns[2], NotificationRecipientsColumns[15]},
+				Columns: []*schema.Column{NotificationRecipientsColumns[2], NotificationRecipientsColumns[16]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(exclusion_reason IS NULL)",
 				},
@@ -566,7 +568,7 @@ func init() {
 	NotificationRecipientsTable.Annotation.Checks = map[string]string{
 		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
-		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual}')",
+		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run}')",
 		"notification_recipients_status":             "status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')",
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{

@@ -38,6 +38,8 @@ const (
 	FieldReply = "reply"
 	// FieldDryRun holds the string denoting the dry_run field in the database.
 	FieldDryRun = "dry_run"
+	// FieldLastChance holds the string denoting the last_chance field in the database.
+	FieldLastChance = "last_chance"
 	// FieldAttemptedAt holds the string denoting the attempted_at field in the database.
 	FieldAttemptedAt = "attempted_at"
 	// FieldClaimedUntil holds the string denoting the claimed_until field in the database.
@@ -72,6 +74,7 @@ var Columns = []string{
 	FieldMessageID,
 	FieldReply,
 	FieldDryRun,
+	FieldLastChance,
 	FieldAttemptedAt,
 	FieldClaimedUntil,
 	FieldSentAt,
@@ -94,6 +97,8 @@ var (
 	DefaultResends int32
 	// DefaultDryRun holds the default value on creation for the "dry_run" field.
 	DefaultDryRun bool
+	// DefaultLastChance holds the default value on creation for the "last_chance" field.
+	DefaultLastChance bool
 )
 
 // Status defines the type for the "status" enum field.
@@ -134,6 +139,7 @@ const (
 	ExclusionReasonExternalAddress ExclusionReason = "external_address"
 	ExclusionReasonDuplicate       ExclusionReason = "duplicate"
 	ExclusionReasonManual          ExclusionReason = "manual"
+	ExclusionReasonDryRun          ExclusionReason = "dry_run"
 )
 
 func (er ExclusionReason) String() string {
@@ -143,7 +149,7 @@ func (er ExclusionReason) String() string {
 // ExclusionReasonValidator is a validator for the "exclusion_reason" field enum values. It is called by the builders before save.
 func ExclusionReasonValidator(er ExclusionReason) error {
 	switch er {
-	case ExclusionReasonNoEmail, ExclusionReasonInvalidAddress, ExclusionReasonBlocklisted, ExclusionReasonExternalAddress, ExclusionReasonDuplicate, ExclusionReasonManual:
+	case ExclusionReasonNoEmail, ExclusionReasonInvalidAddress, ExclusionReasonBlocklisted, ExclusionReasonExternalAddress, ExclusionReasonDuplicate, ExclusionReasonManual, ExclusionReasonDryRun:
 		return nil
 	default:
 		return fmt.Errorf("recipient: invalid enum value for exclusion_reason field: %q", er)
@@ -216,6 +222,11 @@ func ByReply(opts ...sql.OrderTermOption) OrderOption {
 // ByDryRun orders the results by the dry_run field.
 func ByDryRun(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDryRun, opts...).ToFunc()
+}
+
+// ByLastChance orders the results by the last_chance field.
+func ByLastChance(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLastChance, opts...).ToFunc()
 }
 
 // ByAttemptedAt orders the results by the attempted_at field.

@@ -105,6 +105,11 @@ func DryRun(v bool) predicate.Recipient {
 	return predicate.Recipient(sql.FieldEQ(FieldDryRun, v))
 }
 
+// LastChance applies equality check predicate on the "last_chance" field. It's identical to LastChanceEQ.
+func LastChance(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldLastChance, v))
+}
+
 // AttemptedAt applies equality check predicate on the "attempted_at" field. It's identical to AttemptedAtEQ.
 func AttemptedAt(v time.Time) predicate.Recipient {
 	return predicate.Recipient(sql.FieldEQ(FieldAttemptedAt, v))
@@ -688,6 +693,16 @@ func DryRunEQ(v bool) predicate.Recipient {
 // DryRunNEQ applies the NEQ predicate on the "dry_run" field.
 func DryRunNEQ(v bool) predicate.Recipient {
 	return predicate.Recipient(sql.FieldNEQ(FieldDryRun, v))
+}
+
+// LastChanceEQ applies the EQ predicate on the "last_chance" field.
+func LastChanceEQ(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldLastChance, v))
+}
+
+// LastChanceNEQ applies the NEQ predicate on the "last_chance" field.
+func LastChanceNEQ(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldNEQ(FieldLastChance, v))
 }
 
 // AttemptedAtEQ applies the EQ predicate on the "attempted_at" field.

@@ -88,6 +88,10 @@ func init() {
 	recipientDescDryRun := recipientFields[11].Descriptor()
 	// recipient.DefaultDryRun holds the default value on creation for the dry_run field.
 	recipient.DefaultDryRun = recipientDescDryRun.Default.(bool)
+	// recipientDescLastChance is the schema descriptor for last_chance field.
+	recipientDescLastChance := recipientFields[12].Descriptor()
+	// recipient.DefaultLastChance holds the default value on creation for the last_chance field.
+	recipient.DefaultLastChance = recipientDescLastChance.Default.(bool)
 }
 
 const (

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema"
 	"entgo.io/ent/schema/field"
@@ -14,6 +15,8 @@ type FailingDuty struct{ ent.Schema }
 func (FailingDuty) Fields() []ent.Field {
 	return []ent.Field{
 		field.Text("duty").Unique().Immutable(),
+		field.Time("date").SchemaType(map[string]string{dialect.Postgres: "date"}).Optional().Immutable().
+			Comment("The newest day whose mails it has held up."),
 		field.Int32("failures"),
 		field.Text("last_error"),
 		field.Time("first_failed_at").Immutable(),

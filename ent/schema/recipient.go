@@ -12,7 +12,7 @@ import (
 var (
 	mailStatuses      = []string{"pending", "sending", "sent", "rejected", "unknown"}
 	recipientStatuses = append([]string{"excluded"}, mailStatuses...)
-	exclusionReasons  = []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual"}
+	exclusionReasons  = []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual", "dry_run"}
 )
 
 // Recipient is one person on one day's list. A trigger in the migrations lets it be claimed only once, and only on
@@ -35,6 +35,7 @@ func (Recipient) Fields() []ent.Field {
 		field.Text("message_id").Optional(),
 		field.Text("reply").Optional(),
 		field.Bool("dry_run").Default(false),
+		field.Bool("last_chance").Default(false).Comment("The day was stopped during this claim, so no retry follows."),
 		field.Time("attempted_at").Optional().Nillable(),
 		field.Time("claimed_until").Optional().Nillable(),
 		field.Time("sent_at").Optional().Nillable(),

@@ -24,7 +24,7 @@ const (
 var errNoAddress = errors.New("is empty")
 
 // namedAddress is what mail programs put on the clipboard. Unlike a header, it may have a bare comma in the name.
-var namedAddress = regexp.MustCompile(`^(?:[^<>@\r\n]*|"[^"\r\n]*" *)<([^<>]*)>$`)
+var namedAddress = regexp.MustCompile(`^([^<>\r\n]*|"[^"\r\n]*" *)<([^<>]*)>$`)
 
 var domainNames = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.VerifyDNSLength(true))
 
@@ -36,8 +36,13 @@ func NormalizeAddress(text string) (string, error) {
 		return "", errNoAddress
 	}
 
+	// A name that holds another address may be a second recipient.
 	if named := namedAddress.FindStringSubmatch(text); named != nil {
-		text = trimBlanks(named[1])
+		name, address := strings.Trim(named[1], ` "'`), trimBlanks(named[2])
+
+		if !strings.Contains(name, "@") || strings.EqualFold(name, address) {
+			text = address
+		}
 	}
 
 	mailbox, domain, found := strings.Cut(strings.TrimPrefix(text, "mailto:"), "@")
@@ -52,7 +57,7 @@ func NormalizeAddress(text string) (string, error) {
 	}
 
 	domain, err := normalizeDomain(domain)
-	if err != nil {
+	if err != nil || !strings.Contains(domain, ".") && domain != "localhost" {
 		return "", errors.New("has no valid domain after the @")
 	}
 

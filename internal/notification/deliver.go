@@ -20,7 +20,7 @@ import (
 // patience is how many mails in a row may get no final answer before the rest are left for the next tick.
 const patience = 10
 
-var errSwitchedOff = errors.New("the kill switch is off")
+var errSwitchedOff = errors.New("the daily mail is off")
 
 // deliver is the duty that mails the people of approved days, and marks those days as sent.
 func (s *Service) deliver(ctx context.Context) error {
@@ -55,7 +55,23 @@ func (s *Service) deliver(ctx context.Context) error {
 		return err
 	}
 
-	return errors.Join(s.greet(ctx, days, pending), s.closeBooks(ctx, days))
+	return errors.Join(s.blameNewestDay(ctx, days, s.greet(ctx, days, pending)), s.closeBooks(ctx, days))
+}
+
+// blameNewestDay keeps one mailbox that fails for weeks from hiding the failures of later days.
+func (s *Service) blameNewestDay(ctx context.Context, days map[int64]*ent.Day, failure error) error {
+	if failure == nil {
+		return nil
+	}
+
+	newest, err := s.db.Day.Query().
+		Where(day.IDIn(slices.Collect(maps.Keys(days))...), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusPending))).
+		Order(ent.Desc(day.FieldDate)).First(ctx)
+	if err != nil {
+		return failure
+	}
+
+	return dayFailure{date: newest.Date, cause: failure}
 }
 
 // greet tries each person once. It fails if anybody is left pending by a fault.
@@ -108,7 +124,8 @@ func (s *Service) greet(ctx context.Context, days map[int64]*ent.Day, pending []
 	return failure
 }
 
-// closeBooks calls the claims that have run out unknown, and marks as sent the days that have nobody left to mail.
+// closeBooks calls the claims that have run out unknown, keeps the days of a dry run from a real mail server, and marks
+// as sent the days that have nobody left to mail.
 func (s *Service) closeBooks(ctx context.Context, days map[int64]*ent.Day) error {
 	if len(days) == 0 {
 		return nil
@@ -125,6 +142,14 @@ func (s *Service) closeBooks(ctx context.Context, days map[int64]*ent.Day) error
 			Exec(ctx)
 		if err != nil {
 			return err
+		}
+
+		if !s.setup.DryRun && s.setup.Mailer != nil {
+			rehearsed := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return !days[id].DryRun })
+
+			if err := exclude(ctx, tx, recipient.RunIDIn(rehearsed...), recipient.ExclusionReasonDryRun); err != nil {
+				return err
+			}
 		}
 
 		return tx.Day.Update().

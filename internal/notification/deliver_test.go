@@ -312,3 +312,36 @@ func TestADryRunSaysSo(t *testing.T) {
 		return err == nil && strings.Contains(string(content), trace.GetMessageId())
 	}))
 }
+
+func TestADayOfADryRunIsNeverMailedForReal(t *testing.T) {
+	rehearsing := true
+
+	o := newOffice(t, func(config *replica.Config) { config.Mail.DryRun = rehearsing })
+	o.approveToday()
+
+	rehearsing = false
+
+	require.NoError(t, o.tickOn(o.StartReplica()))
+	require.Equal(t, "EXCLUDED:DRY_RUN EXCLUDED:DRY_RUN EXCLUDED:DRY_RUN", o.states())
+	require.Empty(t, o.greeted())
+}
+
+func TestALateAcceptanceCallsOffAResend(t *testing.T) {
+	o := newOffice(t)
+	o.approveToday()
+
+	arrived, answer := o.hangAfterBody(address(1))
+	stalled := o.tickInBackground()
+
+	<-arrived
+	o.Clock.Advance(2 * time.Minute)
+	require.NoError(t, o.tickOn(o.StartReplica()))
+	require.NoError(t, o.tryResend(1, ""))
+
+	answer(nil)
+	require.NoError(t, <-stalled)
+	o.tick(time.Minute)
+
+	require.Equal(t, "SENT SENT SENT", o.states())
+	require.Len(t, o.greeted(), 3)
+}

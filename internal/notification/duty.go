@@ -3,6 +3,7 @@ package notification
 import (
 	"context"
 	"errors"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -18,6 +19,7 @@ const (
 	tickTopic   = "notification/tick"
 	noticeTopic = "notification/notices"
 
+	prepareDuty    = "prepare"
 	announceDuty   = "announce"
 	maxErrorLength = 1000
 )
@@ -33,7 +35,7 @@ type Duty struct {
 // Duties returns the parts of a tick, in the order in which a day passes through them.
 func (s *Service) Duties() []Duty {
 	duties := []Duty{
-		{"prepare", tickTopic, s.prepare},
+		{prepareDuty, tickTopic, s.prepare},
 		{"auto-approve", tickTopic, s.autoApprove},
 		{"deliver", tickTopic, s.deliver},
 		{"cancel", tickTopic, s.cancelPast},
@@ -55,7 +57,17 @@ func (s *Service) Duties() []Duty {
 	return duties
 }
 
-// keepScore counts a duty's failures in a row, and queues one alert when they reach the threshold.
+// dayFailure is a failure that holds up the mails of a day.
+type dayFailure struct {
+	date  time.Time
+	cause error
+}
+
+func (f dayFailure) Error() string { return dateText(f.date) + ": " + f.cause.Error() }
+func (f dayFailure) Unwrap() error { return f.cause }
+
+// keepScore counts a duty's failures in a row, and queues one alert when they reach the threshold. A failure
+// that holds up a newer day starts the count again.
 func (s *Service) keepScore(ctx context.Context, duty string, failure error) error {
 	if failure == nil {
 		return s.db.Tx(ctx, func(tx *postgres.Tx) error {
@@ -66,7 +78,17 @@ func (s *Service) keepScore(ctx context.Context, duty string, failure error) err
 	}
 
 	return s.decide(ctx, func(tx *postgres.Tx, current settings) error {
-		id, err := tx.FailingDuty.Create().
+		first := tx.FailingDuty.Create()
+
+		if of, ok := errors.AsType[dayFailure](failure); ok {
+			first.SetDate(of.date)
+
+			if _, err := tx.FailingDuty.Delete().Where(failingduty.Duty(duty), failingduty.DateLT(of.date)).Exec(ctx); err != nil {
+				return err
+			}
+		}
+
+		id, err := first.
 			SetDuty(duty).SetFailures(1).SetLastError(oneLine(failure.Error(), maxErrorLength)).
 			SetFirstFailedAt(current.now).SetLastFailedAt(current.now).
 			OnConflictColumns(failingduty.FieldDuty).AddFailures(1).UpdateLastError().UpdateLastFailedAt().ID(ctx)

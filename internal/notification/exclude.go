@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/predicate"
@@ -38,20 +40,25 @@ func (s *Service) ExcludeRecipients(
 			return err
 		}
 
-		var changes []audit.Change
+		var (
+			changes []audit.Change
+			changed bool
+		)
 
 		if request.GetAllPending() {
-			response.ExcludedCount, err = exclude(ctx, tx, recipient.RunID(row.ID))
+			batch := &pgx.Batch{}
+			batch.Queue(stopDay, row.ID).QueryRow(func(row pgx.Row) error { return row.Scan(&response.ExcludedCount, &changed) })
+			err = tx.Send(ctx, batch)
 		} else {
 			changes, err = excludeEach(ctx, tx, row, request.GetRecipientIds())
-			response.ExcludedCount = int32(len(changes))
+			response.ExcludedCount, changed = int32(len(changes)), len(changes) > 0
 		}
 
 		if err != nil {
 			return err
 		}
 
-		if response.Run, err = describeDay(ctx, tx.Client, row); err != nil || response.GetExcludedCount() == 0 {
+		if response.Run, err = describeDay(ctx, tx.Client, row); err != nil || !changed {
 			return err
 		}
 
@@ -72,7 +79,7 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, of *ent.Day, ids []int64)
 		return nil, err
 	}
 
-	if _, err := exclude(ctx, tx, chosen); err != nil {
+	if err := exclude(ctx, tx, chosen, recipient.ExclusionReasonManual); err != nil {
 		return nil, err
 	}
 
@@ -99,9 +106,7 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, of *ent.Day, ids []int64)
 	return changes, nil
 }
 
-func exclude(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient) (int32, error) {
-	count, err := tx.Recipient.Update().Where(chosen, recipient.StatusEQ(recipient.StatusPending)).
-		SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReasonManual).Save(ctx)
-
-	return int32(count), err
+func exclude(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, reason recipient.ExclusionReason) error {
+	return tx.Recipient.Update().Where(chosen, recipient.StatusEQ(recipient.StatusPending)).
+		SetStatus(recipient.StatusExcluded).SetExclusionReason(reason).Exec(ctx)
 }

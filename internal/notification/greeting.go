@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -22,6 +23,12 @@ import (
 const templateHint = "a template may hold {{.Name}}, {{.Email}}, {{.Title}}, {{.Unit}}, {{.Date}} and {{if .Title}}…{{else}}…{{end}}"
 
 var placeholders = []string{".Name", ".Email", ".Title", ".Unit", ".Date"}
+
+// Slips that would parse as text, and reach every colleague as they stand.
+var (
+	nearPlaceholder = regexp.MustCompile(`(?i)\{ *\.?(name|email|title|unit|date) *\}`)
+	markedUpFile    = regexp.MustCompile(`(?i)^\s*(<!doctype|<html|\{\\rtf)`)
+)
 
 // greeting is the mail that staff get.
 type greeting struct {
@@ -77,6 +84,10 @@ func parseGreeting(source column.Greeting) (*greeting, error) {
 // parseTemplate allows only placeholders and conditions on them. So a template that has been saved can neither fail
 // for some person nor loop.
 func parseTemplate(source string) (*template.Template, error) {
+	if markedUpFile.MatchString(source) {
+		return nil, errors.New("is HTML or RTF, and a template is plain text")
+	}
+
 	// The parser starts its errors with the template's name, and the number of the line.
 	parsed, err := template.New("line").Parse(source)
 	if err != nil {
@@ -93,8 +104,8 @@ func parseTemplate(source string) (*template.Template, error) {
 		return nil, fmt.Errorf("line %d: %.40s is not allowed; %s", line, stray, templateHint)
 	}
 
-	if strings.TrimSpace(execute(parsed, greeted{Person: wordings[mailsettings.LanguageEnglish].placeholder, Date: "a date"})) == "" {
-		return nil, errors.New("says nothing; leave it empty for the built-in one")
+	if strings.TrimSpace(execute(parsed, greeted{Person: Person{Name: "a", Email: "a"}, Date: "a"})) == "" {
+		return nil, errors.New("says nothing to somebody with no title or unit; leave it empty for the built-in one")
 	}
 
 	return parsed, nil
@@ -108,6 +119,9 @@ func firstStrayNode(list *parse.ListNode) parse.Node {
 	for _, node := range list.Nodes {
 		switch node := node.(type) {
 		case *parse.TextNode:
+			if slip := nearPlaceholder.FindIndex(node.Text); slip != nil {
+				return &parse.TextNode{Pos: node.Pos + parse.Pos(slip[0]), Text: node.Text[slip[0]:slip[1]]}
+			}
 		case *parse.ActionNode:
 			if !slices.Contains(placeholders, node.Pipe.String()) {
 				return node

@@ -77,9 +77,9 @@ func TestAPreviewSavesAndSendsNothing(t *testing.T) {
 		return response.GetMail().GetSubject(), err
 	}
 
-	subject, err := preview(&notificationv1.Draft{SubjectTemplate: "{{ .Unit }}", Person: &notificationv1.Person{Unit: "Satın\nalma"}})
+	subject, err := preview(&notificationv1.Draft{SubjectTemplate: "{{ .Unit }}!", Person: &notificationv1.Person{Unit: "Satın\nalma"}})
 	require.NoError(t, err)
-	require.Equal(t, "Satın alma", subject)
+	require.Equal(t, "Satın alma!", subject)
 
 	subject, err = preview(nil)
 	require.NoError(t, err)

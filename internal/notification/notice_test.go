@@ -1,6 +1,7 @@
 package notification_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -111,4 +112,28 @@ func TestAnAlertAboutTheMailServerSaysThatItIsLate(t *testing.T) {
 	require.Equal(t, []string{alert}, o.subjects(chief)[1:])
 	require.Contains(t, o.inbox(chief)[1].Text, "no longer failing")
 	require.Len(t, o.greeted(), 3)
+}
+
+func TestAMailboxThatKeepsFailingHidesNoLaterDaysFailure(t *testing.T) {
+	o := newOffice(t)
+	o.set(`"failure_alert_threshold": 2`)
+	o.approveToday()
+	o.mailbox.OnRecipient(refuse(address(3), smtptest.Reply(550, "5.4.1", "access denied")))
+
+	alertsAfter := func(date string, people int) int {
+		o.employ(numbered(people)...)
+		o.Clock.Advance(day)
+		require.Error(t, o.tryTick())
+		require.NoError(t, o.tryApprove(date))
+
+		for range 4 {
+			require.Error(t, o.tryTick())
+		}
+
+		return strings.Count(strings.Join(o.subjects(chief), "\n"), alert)
+	}
+
+	require.Equal(t, 1, alertsAfter("2027-03-02", 2))
+	require.Equal(t, 1, alertsAfter("2027-03-03", 2))
+	require.Equal(t, 2, alertsAfter("2027-03-04", 3))
 }

@@ -3,8 +3,8 @@
 // Each duty (duty.go) is a single pass that reads what is due from the database, so a tick may come at any time and on
 // any replica. Three invariants hold:
 //
-//   - A mail leaves only under a committed claim (attempt.go). A claim that nobody settles ends as unknown, and
-//     nothing but a person's request makes an unknown mail pending again. The approval mail alone has no claim.
+//   - A mail leaves only under a committed claim (attempt.go). A claim that nobody settles is never
+//     tried again, except at a person's request. The approval mail alone has no claim.
 //   - Triggers refuse a claim on a day that has not been approved, and a status that moves backwards.
 //   - A day's people are named only on their own rows, and in the remembered answer to a resend, which is deleted with
 //     them. Errors, logs, metrics and the audit trail get ids and counts.

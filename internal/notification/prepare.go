@@ -10,6 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/failingduty"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
@@ -156,6 +157,12 @@ func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, 
 		return nil, err
 	}
 
+	// A server that takes every mail and answers none would otherwise give the approvers a copy at each tick.
+	triedEnough, err := tx.FailingDuty.Query().Where(failingduty.Duty(prepareDuty), failingduty.FailuresGTE(2)).Exist(ctx)
+	if err != nil {
+		return nil, err
+	}
+
 	var mailed int32
 
 	err = tx.KeepAlive(storing, func(alive context.Context) (err error) {
@@ -163,7 +170,7 @@ func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, 
 		defer stop()
 		defer context.AfterFunc(alive, stop)()
 
-		mailed, err = s.askApprovers(mailing, approvers, s.approvalMail(current, date, countByStatus(list)))
+		mailed, err = s.askApprovers(mailing, approvers, s.approvalMail(current, date, countByStatus(list)), triedEnough)
 
 		return err
 	})
@@ -189,8 +196,11 @@ func insertList(ctx context.Context, tx *postgres.Tx, dayID int64, list []listed
 	return err
 }
 
-// askApprovers sends each a copy, and returns how many were accepted. One is enough.
-func (s *Service) askApprovers(ctx context.Context, approvers []*ent.Approver, content *notificationv1.Mail) (mailed int32, err error) {
+// askApprovers sends each a copy, and returns how many were accepted. One is enough, and as a last resort so is one that
+// may have gone.
+func (s *Service) askApprovers(
+	ctx context.Context, approvers []*ent.Approver, content *notificationv1.Mail, lastResort bool,
+) (mailed int32, err error) {
 	if len(approvers) == 0 {
 		return 0, lacking(notificationv1.Prerequisite_PREREQUISITE_APPROVER)
 	}
@@ -201,7 +211,10 @@ func (s *Service) askApprovers(ctx context.Context, approvers []*ent.Approver, c
 	}
 	defer line.Close()
 
-	var failure error
+	var (
+		failure error
+		perhaps bool
+	)
 
 	for _, to := range approvers {
 		receipt, err := s.sendUnclaimed(ctx, line, "approval", s.address(content, mail.Address{Address: to.Email}))
@@ -215,10 +228,11 @@ func (s *Service) askApprovers(ctx context.Context, approvers []*ent.Approver, c
 			mailed++
 		} else {
 			failure = fmt.Errorf("for approver %d, %s", to.ID, receipt.Cause)
+			perhaps = perhaps || receipt.Outcome == Unanswered
 		}
 	}
 
-	if mailed == 0 {
+	if mailed == 0 && (!perhaps || !lastResort) {
 		return 0, fault.New(apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED, "the approval mail could not be sent: %v", failure)
 	}
 

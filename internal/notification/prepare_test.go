@@ -182,3 +182,16 @@ func TestCreateRunPreparesTodayNow(t *testing.T) {
 	require.Equal(t, 1, o.mailbox.Count())
 	require.Len(t, o.audited("CreateRun"), 1)
 }
+
+func TestAServerThatNeverAnswersGivesAnApproverThreeCopiesAtMost(t *testing.T) {
+	o := newOffice(t)
+	o.mailbox.OnBody(refuse(chief, smtptest.ErrDrop))
+	o.Clock.Advance(time.Minute)
+
+	for tick := range 6 {
+		require.Equal(t, tick < 2, o.tryTick() != nil)
+	}
+
+	require.Len(t, o.inbox(chief), 3)
+	require.Equal(t, []int32{0, 1}, []int32{o.run(today).GetApproversMailed(), o.run(today).GetApproversMissed()})
+}

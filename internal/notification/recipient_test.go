@@ -126,3 +126,23 @@ func TestAPersonsDaysAreFoundByAnySpelling(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"2027-03-02", today}, []string{newest.GetRuns()[0].GetDate(), older.GetRuns()[0].GetDate()})
 }
+
+func TestStoppingADayAlsoEndsTheRetriesOfWhoeverIsBeingMailed(t *testing.T) {
+	o := newOffice(t)
+	o.approveToday()
+
+	arrived, answer := o.hangAfterBody(address(1))
+	ticked := o.tickInBackground()
+
+	<-arrived
+
+	_, err := o.tryExclude()
+	require.NoError(t, err)
+
+	answer(smtptest.Reply(451, "4.3.0", "try later"))
+	<-ticked
+	o.tick(time.Minute)
+
+	require.Equal(t, "EXCLUDED:MANUAL EXCLUDED:MANUAL EXCLUDED:MANUAL", o.states())
+	require.Empty(t, o.greeted())
+}

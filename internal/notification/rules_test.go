@@ -70,6 +70,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 	for typed, wanted := range map[string]string{
 		"Kaya, Ayşe <Ayse@Kurum.Example>;":          "ayse@kurum.example",
 		`"ayse@kurum.example" <ayse@kurum.example>`: "ayse@kurum.example",
+		"Ayse@kurum.example <ayse@kurum.example>":   "ayse@kurum.example",
 		"<ayse@kurum.example>":                      "ayse@kurum.example",
 		"mailto:ayse@kurum.example":                 "ayse@kurum.example",
 		"\ufeffayse@kurum.example\r\n":              "ayse@kurum.example",
@@ -89,6 +90,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"ali@kurum,example":                                  "",
 		"ali@kurum.example.":                                 "",
 		"ali@[192.0.2.1]":                                    "",
+		"ali@kurum":                                          "",
 		"ali@":                                               "",
 		"@kurum.example":                                     "",
 		strings.Repeat("a", 65) + "@kurum.example":           "",

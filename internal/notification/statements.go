@@ -14,7 +14,7 @@ const onBlocklist = `EXISTS (SELECT FROM notification_blocklist WHERE email = r.
 const claimRecipient = `
 	UPDATE notification_recipients r
 	SET status = 'sending', attempts = attempts + 1, attempted_at = $2, claimed_until = $3,
-		message_id = coalesce(message_id, $4), dry_run = $5, reply = NULL
+		message_id = coalesce(message_id, $4), dry_run = $5, reply = NULL, last_chance = false
 	WHERE id = $1 AND status = 'pending' AND (SELECT enabled FROM notification_settings) AND NOT ` + onBlocklist + `
 	RETURNING attempts, message_id`
 
@@ -26,11 +26,26 @@ const (
 	selectEnabled = `SELECT enabled FROM notification_settings`
 )
 
-// A final answer counts even after the claim has run out. A failure then does not, since it would resend by itself.
+// A final answer counts even after the claim has run out, and an acceptance also calls off a resend that has not begun.
+// A late failure does not count, since it would resend by itself.
 const settleRecipient = `
 	UPDATE notification_recipients
-	SET status = $3::text, reply = $4, claimed_until = NULL, sent_at = CASE $3 WHEN 'sent' THEN $5::timestamptz END
-	WHERE id = $1 AND attempts = $2 AND (status = 'sending' OR status = 'unknown' AND $3 IN ('sent', 'rejected'))`
+	SET status = CASE WHEN last_chance AND $3::text = 'pending' THEN 'excluded' ELSE $3 END,
+		exclusion_reason = CASE WHEN last_chance AND $3 = 'pending' THEN 'manual' END,
+		reply = $4, claimed_until = NULL, last_chance = false, sent_at = CASE $3 WHEN 'sent' THEN $5::timestamptz END
+	WHERE id = $1 AND attempts = $2
+		AND (status = 'sending' OR status = 'unknown' AND $3 IN ('sent', 'rejected') OR status = 'pending' AND $3 = 'sent')`
+
+// One statement, so that nobody slips through by being claimed or released meanwhile. It counts those excluded at once.
+const stopDay = `
+	WITH stopped AS (
+		UPDATE notification_recipients
+		SET status = CASE status WHEN 'pending' THEN 'excluded' ELSE status END,
+			exclusion_reason = CASE status WHEN 'pending' THEN 'manual' END, last_chance = status = 'sending'
+		WHERE run_id = $1 AND status IN ('pending', 'sending')
+		RETURNING status
+	)
+	SELECT count(*) FILTER (WHERE status = 'excluded'), count(*) > 0 FROM stopped`
 
 const settleNotice = `UPDATE notification_notices SET status = $2 WHERE id = $1 AND status = 'sending'`
 

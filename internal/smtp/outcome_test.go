@@ -33,6 +33,8 @@ func TestRefusals(t *testing.T) {
 		{550, "5.1.1", "sender.quota@example.org is unknown to relay.example.org", rejected, rejected},
 		{550, "5.1.10", "RESOLVER.ADR.RecipientNotFound", rejected, rejected},
 		{550, "5.2.1", "The account is disabled.\n5.2.1 See the help pages.", rejected, rejected},
+		{550, "5.1.1", "User unknown; return to sender", rejected, rejected},
+		{552, "5.2.3", "Over the size limit of this recipient; try sending less", rejected, rejected},
 		{552, "5.2.2", "Over quota", rejected, rejected},
 		{550, "", "No such user", rejected, notSent},
 		{550, "", "Mailbox is over quota", rejected, notSent},

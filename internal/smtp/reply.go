@@ -75,7 +75,7 @@ func (r reply) refuses() bool {
 
 // rejectsMailbox reports a final refusal of the recipient, as opposed to one that anybody would have met.
 func (r reply) rejectsMailbox(step string) bool {
-	if r.code/100 != 5 || step != stepRecipient && step != stepDot {
+	if r.code/100 != 5 || step == stepMail {
 		return false
 	}
 
@@ -86,12 +86,12 @@ func (r reply) rejectsMailbox(step string) bool {
 }
 
 func (r reply) blamesSender() bool {
-	const mailboxFull = "5.2.2"
-
 	text := addresses.ReplaceAllString(strings.ToLower(r.text), " ")
 	words := otherNames.ReplaceAllString(text, " ")
-	enhanced := r.enhanced()
 
-	return slices.Contains(senderCodes, enhanced) || submissionWords.MatchString(text) || senderWords.MatchString(words) ||
-		quotaWords.MatchString(words) && enhanced != mailboxFull && !mailboxWords.MatchString(words)
+	enhanced := r.enhanced()
+	vague := enhanced == "" || strings.HasSuffix(enhanced, ".0")
+
+	return slices.Contains(senderCodes, enhanced) || submissionWords.MatchString(text) ||
+		vague && (senderWords.MatchString(words) || quotaWords.MatchString(words) && !mailboxWords.MatchString(words))
 }

@@ -72,7 +72,7 @@ func TestOddServers(t *testing.T) {
 		"breaks off a reply":           {[]string{okay, okay, goAhead, "250-ok\r\n"}, unanswered},
 		"never ends a reply":           {[]string{okay, okay, goAhead, strings.Repeat("250-s3cret\r\n", 200_000) + okay}, unanswered},
 		"refuses the sender's mailbox": {[]string{"550 5.1.1 s3cret\r\n"}, notSent},
-		"refuses DATA":                 {[]string{okay, okay, "550 5.1.1 s3cret\r\n"}, notSent},
+		"refuses DATA":                 {[]string{okay, okay, "554 5.5.1 s3cret\r\n"}, notSent},
 		"answers DATA with 250":        {[]string{okay, okay, okay}, notSent},
 		"hangs up before DATA":         {[]string{okay, okay}, notSent},
 	} {

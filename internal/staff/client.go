@@ -129,8 +129,11 @@ func (c *Client) People(ctx context.Context, date time.Time) ([]notification.Per
 	}
 
 	if len(day.people) > 0 && !day.recognised {
-		return nil, errors.New("no item in the staff service's list has a name, email, title or unit; " +
-			"check --staff-fields and --staff-list-path")
+		return nil, errors.New("no item in the staff service's list has a name or an email; check --staff-fields and --staff-list-path")
+	}
+
+	if day.hasStrayAddress && !day.hasEmailKey {
+		return nil, errors.New("no item in the staff service's list has an email, but another key holds addresses; check --staff-fields")
 	}
 
 	return day.people, nil

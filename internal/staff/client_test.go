@@ -101,21 +101,23 @@ func TestMapping(t *testing.T) {
 
 func TestWhatIsNotAListIsAnError(t *testing.T) {
 	for body, cause := range map[string]string{
-		``:                          "not one whole JSON value",
-		`s3cret`:                    "not one whole JSON value",
-		`[{"name": "s3cret"}`:       "not one whole JSON value",
-		`[] s3cret`:                 "not one whole JSON value",
-		`[][]`:                      "not one whole JSON value",
-		strings.Repeat("[", 50_000): "not one whole JSON value",
-		"\n<html>s3cret</html>":     "HTML",
-		`null`:                      "not a list",
-		`"s3cret"`:                  "not a list",
-		`{"error": "s3cret"}`:       "not a list",
-		`[{"name": "A"}, "s3cret"]`: "item 2 of its list is not an object",
-		`[null]`:                    "not an object",
-		`[[]]`:                      "not an object",
-		`[{"s3cret": "s3cret"}]`:    "--staff-fields",
-		"[{\"name\": \"Ay\xfee\"}]": "not UTF-8",
+		``:                                     "not one whole JSON value",
+		`s3cret`:                               "not one whole JSON value",
+		`[{"name": "s3cret"}`:                  "not one whole JSON value",
+		`[] s3cret`:                            "not one whole JSON value",
+		`[][]`:                                 "not one whole JSON value",
+		strings.Repeat("[", 50_000):            "not one whole JSON value",
+		"\n<html>s3cret</html>":                "HTML",
+		`null`:                                 "not a list",
+		`"s3cret"`:                             "not a list",
+		`{"error": "s3cret"}`:                  "not a list",
+		`[{"name": "A"}, "s3cret"]`:            "item 2 of its list is not an object",
+		`[null]`:                               "not an object",
+		`[[]]`:                                 "not an object",
+		`[{"status": 401, "title": "s3cret"}]`: "--staff-fields",
+		`[{"name": "A", "mail": "s3cret@example.org"}]`: "--staff-fields",
+		`[{"s3cret": "s3cret"}]`:                        "--staff-fields",
+		"[{\"name\": \"Ay\xfee\"}]":                     "not UTF-8",
 	} {
 		_, err := fetch(t, staff.Config{}, answer(body))
 		require.ErrorContains(t, err, cause, "%.40s", body)

@@ -19,8 +19,9 @@ type list struct {
 	layout layout
 	people []notification.Person
 	bytes  int
-	// recognised is set once any item has had any of the fields.
-	recognised bool
+	// recognised is set once any item has had a name or an email.
+	recognised                   bool
+	hasEmailKey, hasStrayAddress bool
 }
 
 // add reads one page. It passes on no error of encoding/json, since those quote the input.
@@ -62,12 +63,25 @@ func (l *list) add(body []byte) error {
 			return fmt.Errorf("item %d of its list is not an object", number)
 		}
 
+		l.noteAddresses(item)
+
 		l.people = append(l.people, notification.Person{
 			Name: l.field(item, "name"), Email: l.field(item, "email"), Title: l.field(item, "title"), Unit: l.field(item, "unit"),
 		})
 	}
 
 	return nil
+}
+
+// noteAddresses watches for a list whose addresses lie under another key, which would use up the day on nobody.
+func (l *list) noteAddresses(item object) {
+	if l.hasEmailKey = l.hasEmailKey || item.at(l.layout.fields["email"]) != nil; l.hasEmailKey {
+		return
+	}
+
+	for _, value := range item {
+		l.hasStrayAddress = l.hasStrayAddress || bytes.ContainsRune(value, '@')
+	}
 }
 
 // field is a string's text or a number's digits. Anything else is empty, and stops nobody.
@@ -77,7 +91,8 @@ func (l *list) field(item object, name string) string {
 		return ""
 	}
 
-	l.recognised = true
+	// Error replies have titles too.
+	l.recognised = l.recognised || name == "name" || name == "email"
 
 	var (
 		text   string

@@ -82,7 +82,7 @@ const (
 	ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER ErrorReason = 26
 	// `failed_precondition`: the daily mail would lack an approver, a domain, a mail server or a staff source.
 	ErrorReason_ERROR_REASON_PREREQUISITE_MISSING ErrorReason = 27
-	// `failed_precondition`: the daily mail's kill switch is off.
+	// `failed_precondition`: the daily mail is not enabled.
 	ErrorReason_ERROR_REASON_MAIL_DISABLED ErrorReason = 28
 	// `failed_precondition`: the day has already been approved or cancelled.
 	ErrorReason_ERROR_REASON_ALREADY_DECIDED ErrorReason = 29

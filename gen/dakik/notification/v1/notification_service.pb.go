@@ -1502,7 +1502,7 @@ type ExcludeRecipientsRequest struct {
 	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
 	// These people, all or none. Give this or `all_pending`.
 	RecipientIds []int64 `protobuf:"varint,2,rep,packed,name=recipient_ids,json=recipientIds,proto3" json:"recipient_ids,omitempty"`
-	// Everybody who is still pending.
+	// Everybody who is still pending, and whoever is being mailed at this moment, should that attempt fail.
 	AllPending    bool `protobuf:"varint,3,opt,name=all_pending,json=allPending,proto3" json:"all_pending,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

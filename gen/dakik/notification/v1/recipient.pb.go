@@ -109,6 +109,8 @@ const (
 	ExclusionReason_EXCLUSION_REASON_DUPLICATE ExclusionReason = 5
 	// An approver left the person out.
 	ExclusionReason_EXCLUSION_REASON_MANUAL ExclusionReason = 6
+	// The day was prepared in a dry run, in which no approver is really asked, and its turn came on a real mail server.
+	ExclusionReason_EXCLUSION_REASON_DRY_RUN ExclusionReason = 7
 )
 
 // Enum value maps for ExclusionReason.
@@ -121,6 +123,7 @@ var (
 		4: "EXCLUSION_REASON_EXTERNAL_ADDRESS",
 		5: "EXCLUSION_REASON_DUPLICATE",
 		6: "EXCLUSION_REASON_MANUAL",
+		7: "EXCLUSION_REASON_DRY_RUN",
 	}
 	ExclusionReason_value = map[string]int32{
 		"EXCLUSION_REASON_UNSPECIFIED":      0,
@@ -130,6 +133,7 @@ var (
 		"EXCLUSION_REASON_EXTERNAL_ADDRESS": 4,
 		"EXCLUSION_REASON_DUPLICATE":        5,
 		"EXCLUSION_REASON_MANUAL":           6,
+		"EXCLUSION_REASON_DRY_RUN":          7,
 	}
 )
 
@@ -362,7 +366,7 @@ const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\x15RECIPIENT_STATUS_SENT\x10\x03\x12\x1d\n" +
 	"\x19RECIPIENT_STATUS_REJECTED\x10\x04\x12\x1c\n" +
 	"\x18RECIPIENT_STATUS_UNKNOWN\x10\x05\x12\x1d\n" +
-	"\x19RECIPIENT_STATUS_EXCLUDED\x10\x06*\xfe\x01\n" +
+	"\x19RECIPIENT_STATUS_EXCLUDED\x10\x06*\x9c\x02\n" +
 	"\x0fExclusionReason\x12 \n" +
 	"\x1cEXCLUSION_REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19EXCLUSION_REASON_NO_EMAIL\x10\x01\x12$\n" +
@@ -370,7 +374,8 @@ const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\x1cEXCLUSION_REASON_BLOCKLISTED\x10\x03\x12%\n" +
 	"!EXCLUSION_REASON_EXTERNAL_ADDRESS\x10\x04\x12\x1e\n" +
 	"\x1aEXCLUSION_REASON_DUPLICATE\x10\x05\x12\x1b\n" +
-	"\x17EXCLUSION_REASON_MANUAL\x10\x06BEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
+	"\x17EXCLUSION_REASON_MANUAL\x10\x06\x12\x1c\n" +
+	"\x18EXCLUSION_REASON_DRY_RUN\x10\aBEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
 
 var (
 	file_dakik_notification_v1_recipient_proto_rawDescOnce sync.Once

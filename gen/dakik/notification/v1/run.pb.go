@@ -99,7 +99,7 @@ type Run struct {
 	ApproversMailed int32 `protobuf:"varint,5,opt,name=approvers_mailed,json=approversMailed,proto3" json:"approvers_mailed,omitempty"`
 	// How many were not.
 	ApproversMissed int32 `protobuf:"varint,6,opt,name=approvers_missed,json=approversMissed,proto3" json:"approvers_missed,omitempty"`
-	// The approval mail was written to files, and not sent.
+	// It was prepared in a dry run, so none of its mails ever goes to a real mail server.
 	DryRun bool `protobuf:"varint,7,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// When the day was approved.
 	ApprovedAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=approved_at,json=approvedAt,proto3" json:"approved_at,omitempty"`
