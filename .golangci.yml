@@ -31,7 +31,7 @@ linters:
     depguard:
       rules:
         domains:
-          files: ["**/internal/{automation,notification}/*.go", "!$test"]
+          files: ["**/internal/{automation,notification,workflow}/*.go", "!$test"]
           deny:
             - { pkg: connectrpc.com, desc: a domain knows no transport }
             - { pkg: github.com/dakik-dev/dakik/scheduler, desc: cmd hands a domain's passes to the scheduler }
@@ -39,18 +39,20 @@ linters:
             - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the server to the domains }
             - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a domain imports no other }
             - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: a domain imports no other }
             - { pkg: github.com/dakik-dev/dakik/internal/smtp, desc: a domain declares the interfaces that it needs }
             - { pkg: github.com/dakik-dev/dakik/internal/staff, desc: a domain declares the interfaces that it needs }
         foundations:
           files:
             - "**/ent/**"
             - "**/scheduler/*.go"
-            - "**/internal/{access,audit,calendar,command,events,fault,idempotency,page,postgres,wire}/**"
+            - "**/internal/{access,audit,calendar,command,events,fault,idempotency,list,page,postgres,wire}/**"
             - "!$test"
           deny:
             - { pkg: connectrpc.com, desc: only the server and the client know the transport }
             - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: what the domains share knows none of them }
             - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: what the domains share knows none of them }
+            - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: what the domains share knows none of them }
             - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server downwards }
         outsiders:
           files: ["**/client/*.go", "**/examples/**", "**/internal/demo/*.go", "!$test"]

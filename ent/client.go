@@ -23,16 +23,22 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
+	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/tally"
+	"github.com/dakik-dev/dakik/ent/transition"
+	"github.com/dakik-dev/dakik/ent/workflow"
+	"github.com/dakik-dev/dakik/ent/workflowschedule"
+	"github.com/dakik-dev/dakik/ent/workflowversion"
 )
 
 // Client is the client that holds all ent builders.
@@ -56,6 +62,8 @@ type Client struct {
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
 	EventLog *EventLogClient
+	// Execution is the client for interacting with the Execution builders.
+	Execution *ExecutionClient
 	// FailingDuty is the client for interacting with the FailingDuty builders.
 	FailingDuty *FailingDutyClient
 	// Hold is the client for interacting with the Hold builders.
@@ -68,6 +76,8 @@ type Client struct {
 	Lease *LeaseClient
 	// MailSettings is the client for interacting with the MailSettings builders.
 	MailSettings *MailSettingsClient
+	// MissedOccurrence is the client for interacting with the MissedOccurrence builders.
+	MissedOccurrence *MissedOccurrenceClient
 	// Notice is the client for interacting with the Notice builders.
 	Notice *NoticeClient
 	// Recipient is the client for interacting with the Recipient builders.
@@ -76,6 +86,14 @@ type Client struct {
 	Request *RequestClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
+	// Transition is the client for interacting with the Transition builders.
+	Transition *TransitionClient
+	// Workflow is the client for interacting with the Workflow builders.
+	Workflow *WorkflowClient
+	// WorkflowSchedule is the client for interacting with the WorkflowSchedule builders.
+	WorkflowSchedule *WorkflowScheduleClient
+	// WorkflowVersion is the client for interacting with the WorkflowVersion builders.
+	WorkflowVersion *WorkflowVersionClient
 }
 
 // NewClient creates a new client configured with the given options.
@@ -95,16 +113,22 @@ func (c *Client) init() {
 	c.Day = NewDayClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.EventLog = NewEventLogClient(c.config)
+	c.Execution = NewExecutionClient(c.config)
 	c.FailingDuty = NewFailingDutyClient(c.config)
 	c.Hold = NewHoldClient(c.config)
 	c.Job = NewJobClient(c.config)
 	c.JobRun = NewJobRunClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
 	c.MailSettings = NewMailSettingsClient(c.config)
+	c.MissedOccurrence = NewMissedOccurrenceClient(c.config)
 	c.Notice = NewNoticeClient(c.config)
 	c.Recipient = NewRecipientClient(c.config)
 	c.Request = NewRequestClient(c.config)
 	c.Tally = NewTallyClient(c.config)
+	c.Transition = NewTransitionClient(c.config)
+	c.Workflow = NewWorkflowClient(c.config)
+	c.WorkflowSchedule = NewWorkflowScheduleClient(c.config)
+	c.WorkflowVersion = NewWorkflowVersionClient(c.config)
 }
 
 type (
@@ -195,26 +219,32 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:            ctx,
-		config:         cfg,
-		APIKey:         NewAPIKeyClient(cfg),
-		Approver:       NewApproverClient(cfg),
-		AuditEntry:     NewAuditEntryClient(cfg),
-		BlocklistEntry: NewBlocklistEntryClient(cfg),
-		CommandType:    NewCommandTypeClient(cfg),
-		Day:            NewDayClient(cfg),
-		Event:          NewEventClient(cfg),
-		EventLog:       NewEventLogClient(cfg),
-		FailingDuty:    NewFailingDutyClient(cfg),
-		Hold:           NewHoldClient(cfg),
-		Job:            NewJobClient(cfg),
-		JobRun:         NewJobRunClient(cfg),
-		Lease:          NewLeaseClient(cfg),
-		MailSettings:   NewMailSettingsClient(cfg),
-		Notice:         NewNoticeClient(cfg),
-		Recipient:      NewRecipientClient(cfg),
-		Request:        NewRequestClient(cfg),
-		Tally:          NewTallyClient(cfg),
+		ctx:              ctx,
+		config:           cfg,
+		APIKey:           NewAPIKeyClient(cfg),
+		Approver:         NewApproverClient(cfg),
+		AuditEntry:       NewAuditEntryClient(cfg),
+		BlocklistEntry:   NewBlocklistEntryClient(cfg),
+		CommandType:      NewCommandTypeClient(cfg),
+		Day:              NewDayClient(cfg),
+		Event:            NewEventClient(cfg),
+		EventLog:         NewEventLogClient(cfg),
+		Execution:        NewExecutionClient(cfg),
+		FailingDuty:      NewFailingDutyClient(cfg),
+		Hold:             NewHoldClient(cfg),
+		Job:              NewJobClient(cfg),
+		JobRun:           NewJobRunClient(cfg),
+		Lease:            NewLeaseClient(cfg),
+		MailSettings:     NewMailSettingsClient(cfg),
+		MissedOccurrence: NewMissedOccurrenceClient(cfg),
+		Notice:           NewNoticeClient(cfg),
+		Recipient:        NewRecipientClient(cfg),
+		Request:          NewRequestClient(cfg),
+		Tally:            NewTallyClient(cfg),
+		Transition:       NewTransitionClient(cfg),
+		Workflow:         NewWorkflowClient(cfg),
+		WorkflowSchedule: NewWorkflowScheduleClient(cfg),
+		WorkflowVersion:  NewWorkflowVersionClient(cfg),
 	}, nil
 }
 
@@ -232,26 +262,32 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:            ctx,
-		config:         cfg,
-		APIKey:         NewAPIKeyClient(cfg),
-		Approver:       NewApproverClient(cfg),
-		AuditEntry:     NewAuditEntryClient(cfg),
-		BlocklistEntry: NewBlocklistEntryClient(cfg),
-		CommandType:    NewCommandTypeClient(cfg),
-		Day:            NewDayClient(cfg),
-		Event:          NewEventClient(cfg),
-		EventLog:       NewEventLogClient(cfg),
-		FailingDuty:    NewFailingDutyClient(cfg),
-		Hold:           NewHoldClient(cfg),
-		Job:            NewJobClient(cfg),
-		JobRun:         NewJobRunClient(cfg),
-		Lease:          NewLeaseClient(cfg),
-		MailSettings:   NewMailSettingsClient(cfg),
-		Notice:         NewNoticeClient(cfg),
-		Recipient:      NewRecipientClient(cfg),
-		Request:        NewRequestClient(cfg),
-		Tally:          NewTallyClient(cfg),
+		ctx:              ctx,
+		config:           cfg,
+		APIKey:           NewAPIKeyClient(cfg),
+		Approver:         NewApproverClient(cfg),
+		AuditEntry:       NewAuditEntryClient(cfg),
+		BlocklistEntry:   NewBlocklistEntryClient(cfg),
+		CommandType:      NewCommandTypeClient(cfg),
+		Day:              NewDayClient(cfg),
+		Event:            NewEventClient(cfg),
+		EventLog:         NewEventLogClient(cfg),
+		Execution:        NewExecutionClient(cfg),
+		FailingDuty:      NewFailingDutyClient(cfg),
+		Hold:             NewHoldClient(cfg),
+		Job:              NewJobClient(cfg),
+		JobRun:           NewJobRunClient(cfg),
+		Lease:            NewLeaseClient(cfg),
+		MailSettings:     NewMailSettingsClient(cfg),
+		MissedOccurrence: NewMissedOccurrenceClient(cfg),
+		Notice:           NewNoticeClient(cfg),
+		Recipient:        NewRecipientClient(cfg),
+		Request:          NewRequestClient(cfg),
+		Tally:            NewTallyClient(cfg),
+		Transition:       NewTransitionClient(cfg),
+		Workflow:         NewWorkflowClient(cfg),
+		WorkflowSchedule: NewWorkflowScheduleClient(cfg),
+		WorkflowVersion:  NewWorkflowVersionClient(cfg),
 	}, nil
 }
 
@@ -282,8 +318,9 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.CommandType, c.Day,
-		c.Event, c.EventLog, c.FailingDuty, c.Hold, c.Job, c.JobRun, c.Lease,
-		c.MailSettings, c.Notice, c.Recipient, c.Request, c.Tally,
+		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job, c.JobRun,
+		c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient, c.Request,
+		c.Tally, c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Use(hooks...)
 	}
@@ -294,8 +331,9 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.CommandType, c.Day,
-		c.Event, c.EventLog, c.FailingDuty, c.Hold, c.Job, c.JobRun, c.Lease,
-		c.MailSettings, c.Notice, c.Recipient, c.Request, c.Tally,
+		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job, c.JobRun,
+		c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient, c.Request,
+		c.Tally, c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -320,6 +358,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Event.mutate(ctx, m)
 	case *EventLogMutation:
 		return c.EventLog.mutate(ctx, m)
+	case *ExecutionMutation:
+		return c.Execution.mutate(ctx, m)
 	case *FailingDutyMutation:
 		return c.FailingDuty.mutate(ctx, m)
 	case *HoldMutation:
@@ -332,6 +372,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Lease.mutate(ctx, m)
 	case *MailSettingsMutation:
 		return c.MailSettings.mutate(ctx, m)
+	case *MissedOccurrenceMutation:
+		return c.MissedOccurrence.mutate(ctx, m)
 	case *NoticeMutation:
 		return c.Notice.mutate(ctx, m)
 	case *RecipientMutation:
@@ -340,6 +382,14 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Request.mutate(ctx, m)
 	case *TallyMutation:
 		return c.Tally.mutate(ctx, m)
+	case *TransitionMutation:
+		return c.Transition.mutate(ctx, m)
+	case *WorkflowMutation:
+		return c.Workflow.mutate(ctx, m)
+	case *WorkflowScheduleMutation:
+		return c.WorkflowSchedule.mutate(ctx, m)
+	case *WorkflowVersionMutation:
+		return c.WorkflowVersion.mutate(ctx, m)
 	default:
 		return nil, fmt.Errorf("ent: unknown mutation type %T", m)
 	}
@@ -1441,6 +1491,155 @@ func (c *EventLogClient) mutate(ctx context.Context, m *EventLogMutation) (Value
 	}
 }
 
+// ExecutionClient is a client for the Execution schema.
+type ExecutionClient struct {
+	config
+}
+
+// NewExecutionClient returns a client for the Execution from the given config.
+func NewExecutionClient(c config) *ExecutionClient {
+	return &ExecutionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `execution.Hooks(f(g(h())))`.
+func (c *ExecutionClient) Use(hooks ...Hook) {
+	c.hooks.Execution = append(c.hooks.Execution, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `execution.Intercept(f(g(h())))`.
+func (c *ExecutionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Execution = append(c.inters.Execution, interceptors...)
+}
+
+// Create returns a builder for creating a Execution entity.
+func (c *ExecutionClient) Create() *ExecutionCreate {
+	mutation := newExecutionMutation(c.config, OpCreate)
+	return &ExecutionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Execution entities.
+func (c *ExecutionClient) CreateBulk(builders ...*ExecutionCreate) *ExecutionCreateBulk {
+	return &ExecutionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ExecutionClient) MapCreateBulk(slice any, setFunc func(*ExecutionCreate, int)) *ExecutionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ExecutionCreateBulk{err: fmt.Errorf("calling to ExecutionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ExecutionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ExecutionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Execution.
+func (c *ExecutionClient) Update() *ExecutionUpdate {
+	mutation := newExecutionMutation(c.config, OpUpdate)
+	return &ExecutionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ExecutionClient) UpdateOne(_m *Execution) *ExecutionUpdateOne {
+	mutation := newExecutionMutation(c.config, OpUpdateOne, withExecution(_m))
+	return &ExecutionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ExecutionClient) UpdateOneID(id int64) *ExecutionUpdateOne {
+	mutation := newExecutionMutation(c.config, OpUpdateOne, withExecutionID(id))
+	return &ExecutionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Execution.
+func (c *ExecutionClient) Delete() *ExecutionDelete {
+	mutation := newExecutionMutation(c.config, OpDelete)
+	return &ExecutionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ExecutionClient) DeleteOne(_m *Execution) *ExecutionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ExecutionClient) DeleteOneID(id int64) *ExecutionDeleteOne {
+	builder := c.Delete().Where(execution.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ExecutionDeleteOne{builder}
+}
+
+// Query returns a query builder for Execution.
+func (c *ExecutionClient) Query() *ExecutionQuery {
+	return &ExecutionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeExecution},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Execution entity by its id.
+func (c *ExecutionClient) Get(ctx context.Context, id int64) (*Execution, error) {
+	return c.Query().Where(execution.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ExecutionClient) GetX(ctx context.Context, id int64) *Execution {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryTransitions queries the transitions edge of a Execution.
+func (c *ExecutionClient) QueryTransitions(_m *Execution) *TransitionQuery {
+	query := (&TransitionClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(execution.Table, execution.FieldID, id),
+			sqlgraph.To(transition.Table, transition.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, execution.TransitionsTable, execution.TransitionsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *ExecutionClient) Hooks() []Hook {
+	return c.hooks.Execution
+}
+
+// Interceptors returns the client interceptors.
+func (c *ExecutionClient) Interceptors() []Interceptor {
+	return c.inters.Execution
+}
+
+func (c *ExecutionClient) mutate(ctx context.Context, m *ExecutionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ExecutionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ExecutionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ExecutionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ExecutionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Execution mutation op: %q", m.Op())
+	}
+}
+
 // FailingDutyClient is a client for the FailingDuty schema.
 type FailingDutyClient struct {
 	config
@@ -2272,6 +2471,139 @@ func (c *MailSettingsClient) mutate(ctx context.Context, m *MailSettingsMutation
 	}
 }
 
+// MissedOccurrenceClient is a client for the MissedOccurrence schema.
+type MissedOccurrenceClient struct {
+	config
+}
+
+// NewMissedOccurrenceClient returns a client for the MissedOccurrence from the given config.
+func NewMissedOccurrenceClient(c config) *MissedOccurrenceClient {
+	return &MissedOccurrenceClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `missedoccurrence.Hooks(f(g(h())))`.
+func (c *MissedOccurrenceClient) Use(hooks ...Hook) {
+	c.hooks.MissedOccurrence = append(c.hooks.MissedOccurrence, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `missedoccurrence.Intercept(f(g(h())))`.
+func (c *MissedOccurrenceClient) Intercept(interceptors ...Interceptor) {
+	c.inters.MissedOccurrence = append(c.inters.MissedOccurrence, interceptors...)
+}
+
+// Create returns a builder for creating a MissedOccurrence entity.
+func (c *MissedOccurrenceClient) Create() *MissedOccurrenceCreate {
+	mutation := newMissedOccurrenceMutation(c.config, OpCreate)
+	return &MissedOccurrenceCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of MissedOccurrence entities.
+func (c *MissedOccurrenceClient) CreateBulk(builders ...*MissedOccurrenceCreate) *MissedOccurrenceCreateBulk {
+	return &MissedOccurrenceCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *MissedOccurrenceClient) MapCreateBulk(slice any, setFunc func(*MissedOccurrenceCreate, int)) *MissedOccurrenceCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &MissedOccurrenceCreateBulk{err: fmt.Errorf("calling to MissedOccurrenceClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*MissedOccurrenceCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &MissedOccurrenceCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for MissedOccurrence.
+func (c *MissedOccurrenceClient) Update() *MissedOccurrenceUpdate {
+	mutation := newMissedOccurrenceMutation(c.config, OpUpdate)
+	return &MissedOccurrenceUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *MissedOccurrenceClient) UpdateOne(_m *MissedOccurrence) *MissedOccurrenceUpdateOne {
+	mutation := newMissedOccurrenceMutation(c.config, OpUpdateOne, withMissedOccurrence(_m))
+	return &MissedOccurrenceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *MissedOccurrenceClient) UpdateOneID(id int64) *MissedOccurrenceUpdateOne {
+	mutation := newMissedOccurrenceMutation(c.config, OpUpdateOne, withMissedOccurrenceID(id))
+	return &MissedOccurrenceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for MissedOccurrence.
+func (c *MissedOccurrenceClient) Delete() *MissedOccurrenceDelete {
+	mutation := newMissedOccurrenceMutation(c.config, OpDelete)
+	return &MissedOccurrenceDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *MissedOccurrenceClient) DeleteOne(_m *MissedOccurrence) *MissedOccurrenceDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *MissedOccurrenceClient) DeleteOneID(id int64) *MissedOccurrenceDeleteOne {
+	builder := c.Delete().Where(missedoccurrence.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &MissedOccurrenceDeleteOne{builder}
+}
+
+// Query returns a query builder for MissedOccurrence.
+func (c *MissedOccurrenceClient) Query() *MissedOccurrenceQuery {
+	return &MissedOccurrenceQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeMissedOccurrence},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a MissedOccurrence entity by its id.
+func (c *MissedOccurrenceClient) Get(ctx context.Context, id int64) (*MissedOccurrence, error) {
+	return c.Query().Where(missedoccurrence.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *MissedOccurrenceClient) GetX(ctx context.Context, id int64) *MissedOccurrence {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *MissedOccurrenceClient) Hooks() []Hook {
+	return c.hooks.MissedOccurrence
+}
+
+// Interceptors returns the client interceptors.
+func (c *MissedOccurrenceClient) Interceptors() []Interceptor {
+	return c.inters.MissedOccurrence
+}
+
+func (c *MissedOccurrenceClient) mutate(ctx context.Context, m *MissedOccurrenceMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&MissedOccurrenceCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&MissedOccurrenceUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&MissedOccurrenceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&MissedOccurrenceDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown MissedOccurrence mutation op: %q", m.Op())
+	}
+}
+
 // NoticeClient is a client for the Notice schema.
 type NoticeClient struct {
 	config
@@ -2836,16 +3168,566 @@ func (c *TallyClient) mutate(ctx context.Context, m *TallyMutation) (Value, erro
 	}
 }
 
+// TransitionClient is a client for the Transition schema.
+type TransitionClient struct {
+	config
+}
+
+// NewTransitionClient returns a client for the Transition from the given config.
+func NewTransitionClient(c config) *TransitionClient {
+	return &TransitionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `transition.Hooks(f(g(h())))`.
+func (c *TransitionClient) Use(hooks ...Hook) {
+	c.hooks.Transition = append(c.hooks.Transition, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `transition.Intercept(f(g(h())))`.
+func (c *TransitionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Transition = append(c.inters.Transition, interceptors...)
+}
+
+// Create returns a builder for creating a Transition entity.
+func (c *TransitionClient) Create() *TransitionCreate {
+	mutation := newTransitionMutation(c.config, OpCreate)
+	return &TransitionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Transition entities.
+func (c *TransitionClient) CreateBulk(builders ...*TransitionCreate) *TransitionCreateBulk {
+	return &TransitionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *TransitionClient) MapCreateBulk(slice any, setFunc func(*TransitionCreate, int)) *TransitionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &TransitionCreateBulk{err: fmt.Errorf("calling to TransitionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*TransitionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &TransitionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Transition.
+func (c *TransitionClient) Update() *TransitionUpdate {
+	mutation := newTransitionMutation(c.config, OpUpdate)
+	return &TransitionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *TransitionClient) UpdateOne(_m *Transition) *TransitionUpdateOne {
+	mutation := newTransitionMutation(c.config, OpUpdateOne, withTransition(_m))
+	return &TransitionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *TransitionClient) UpdateOneID(id int64) *TransitionUpdateOne {
+	mutation := newTransitionMutation(c.config, OpUpdateOne, withTransitionID(id))
+	return &TransitionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Transition.
+func (c *TransitionClient) Delete() *TransitionDelete {
+	mutation := newTransitionMutation(c.config, OpDelete)
+	return &TransitionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *TransitionClient) DeleteOne(_m *Transition) *TransitionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *TransitionClient) DeleteOneID(id int64) *TransitionDeleteOne {
+	builder := c.Delete().Where(transition.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &TransitionDeleteOne{builder}
+}
+
+// Query returns a query builder for Transition.
+func (c *TransitionClient) Query() *TransitionQuery {
+	return &TransitionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeTransition},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Transition entity by its id.
+func (c *TransitionClient) Get(ctx context.Context, id int64) (*Transition, error) {
+	return c.Query().Where(transition.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *TransitionClient) GetX(ctx context.Context, id int64) *Transition {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryExecution queries the execution edge of a Transition.
+func (c *TransitionClient) QueryExecution(_m *Transition) *ExecutionQuery {
+	query := (&ExecutionClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(transition.Table, transition.FieldID, id),
+			sqlgraph.To(execution.Table, execution.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, transition.ExecutionTable, transition.ExecutionColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *TransitionClient) Hooks() []Hook {
+	return c.hooks.Transition
+}
+
+// Interceptors returns the client interceptors.
+func (c *TransitionClient) Interceptors() []Interceptor {
+	return c.inters.Transition
+}
+
+func (c *TransitionClient) mutate(ctx context.Context, m *TransitionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&TransitionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&TransitionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&TransitionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&TransitionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Transition mutation op: %q", m.Op())
+	}
+}
+
+// WorkflowClient is a client for the Workflow schema.
+type WorkflowClient struct {
+	config
+}
+
+// NewWorkflowClient returns a client for the Workflow from the given config.
+func NewWorkflowClient(c config) *WorkflowClient {
+	return &WorkflowClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `workflow.Hooks(f(g(h())))`.
+func (c *WorkflowClient) Use(hooks ...Hook) {
+	c.hooks.Workflow = append(c.hooks.Workflow, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `workflow.Intercept(f(g(h())))`.
+func (c *WorkflowClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Workflow = append(c.inters.Workflow, interceptors...)
+}
+
+// Create returns a builder for creating a Workflow entity.
+func (c *WorkflowClient) Create() *WorkflowCreate {
+	mutation := newWorkflowMutation(c.config, OpCreate)
+	return &WorkflowCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Workflow entities.
+func (c *WorkflowClient) CreateBulk(builders ...*WorkflowCreate) *WorkflowCreateBulk {
+	return &WorkflowCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *WorkflowClient) MapCreateBulk(slice any, setFunc func(*WorkflowCreate, int)) *WorkflowCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &WorkflowCreateBulk{err: fmt.Errorf("calling to WorkflowClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*WorkflowCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &WorkflowCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Workflow.
+func (c *WorkflowClient) Update() *WorkflowUpdate {
+	mutation := newWorkflowMutation(c.config, OpUpdate)
+	return &WorkflowUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *WorkflowClient) UpdateOne(_m *Workflow) *WorkflowUpdateOne {
+	mutation := newWorkflowMutation(c.config, OpUpdateOne, withWorkflow(_m))
+	return &WorkflowUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *WorkflowClient) UpdateOneID(id int64) *WorkflowUpdateOne {
+	mutation := newWorkflowMutation(c.config, OpUpdateOne, withWorkflowID(id))
+	return &WorkflowUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Workflow.
+func (c *WorkflowClient) Delete() *WorkflowDelete {
+	mutation := newWorkflowMutation(c.config, OpDelete)
+	return &WorkflowDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *WorkflowClient) DeleteOne(_m *Workflow) *WorkflowDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *WorkflowClient) DeleteOneID(id int64) *WorkflowDeleteOne {
+	builder := c.Delete().Where(workflow.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &WorkflowDeleteOne{builder}
+}
+
+// Query returns a query builder for Workflow.
+func (c *WorkflowClient) Query() *WorkflowQuery {
+	return &WorkflowQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeWorkflow},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Workflow entity by its id.
+func (c *WorkflowClient) Get(ctx context.Context, id int64) (*Workflow, error) {
+	return c.Query().Where(workflow.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *WorkflowClient) GetX(ctx context.Context, id int64) *Workflow {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *WorkflowClient) Hooks() []Hook {
+	return c.hooks.Workflow
+}
+
+// Interceptors returns the client interceptors.
+func (c *WorkflowClient) Interceptors() []Interceptor {
+	return c.inters.Workflow
+}
+
+func (c *WorkflowClient) mutate(ctx context.Context, m *WorkflowMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&WorkflowCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&WorkflowUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&WorkflowUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&WorkflowDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Workflow mutation op: %q", m.Op())
+	}
+}
+
+// WorkflowScheduleClient is a client for the WorkflowSchedule schema.
+type WorkflowScheduleClient struct {
+	config
+}
+
+// NewWorkflowScheduleClient returns a client for the WorkflowSchedule from the given config.
+func NewWorkflowScheduleClient(c config) *WorkflowScheduleClient {
+	return &WorkflowScheduleClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `workflowschedule.Hooks(f(g(h())))`.
+func (c *WorkflowScheduleClient) Use(hooks ...Hook) {
+	c.hooks.WorkflowSchedule = append(c.hooks.WorkflowSchedule, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `workflowschedule.Intercept(f(g(h())))`.
+func (c *WorkflowScheduleClient) Intercept(interceptors ...Interceptor) {
+	c.inters.WorkflowSchedule = append(c.inters.WorkflowSchedule, interceptors...)
+}
+
+// Create returns a builder for creating a WorkflowSchedule entity.
+func (c *WorkflowScheduleClient) Create() *WorkflowScheduleCreate {
+	mutation := newWorkflowScheduleMutation(c.config, OpCreate)
+	return &WorkflowScheduleCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of WorkflowSchedule entities.
+func (c *WorkflowScheduleClient) CreateBulk(builders ...*WorkflowScheduleCreate) *WorkflowScheduleCreateBulk {
+	return &WorkflowScheduleCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *WorkflowScheduleClient) MapCreateBulk(slice any, setFunc func(*WorkflowScheduleCreate, int)) *WorkflowScheduleCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &WorkflowScheduleCreateBulk{err: fmt.Errorf("calling to WorkflowScheduleClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*WorkflowScheduleCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &WorkflowScheduleCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for WorkflowSchedule.
+func (c *WorkflowScheduleClient) Update() *WorkflowScheduleUpdate {
+	mutation := newWorkflowScheduleMutation(c.config, OpUpdate)
+	return &WorkflowScheduleUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *WorkflowScheduleClient) UpdateOne(_m *WorkflowSchedule) *WorkflowScheduleUpdateOne {
+	mutation := newWorkflowScheduleMutation(c.config, OpUpdateOne, withWorkflowSchedule(_m))
+	return &WorkflowScheduleUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *WorkflowScheduleClient) UpdateOneID(id int64) *WorkflowScheduleUpdateOne {
+	mutation := newWorkflowScheduleMutation(c.config, OpUpdateOne, withWorkflowScheduleID(id))
+	return &WorkflowScheduleUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for WorkflowSchedule.
+func (c *WorkflowScheduleClient) Delete() *WorkflowScheduleDelete {
+	mutation := newWorkflowScheduleMutation(c.config, OpDelete)
+	return &WorkflowScheduleDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *WorkflowScheduleClient) DeleteOne(_m *WorkflowSchedule) *WorkflowScheduleDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *WorkflowScheduleClient) DeleteOneID(id int64) *WorkflowScheduleDeleteOne {
+	builder := c.Delete().Where(workflowschedule.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &WorkflowScheduleDeleteOne{builder}
+}
+
+// Query returns a query builder for WorkflowSchedule.
+func (c *WorkflowScheduleClient) Query() *WorkflowScheduleQuery {
+	return &WorkflowScheduleQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeWorkflowSchedule},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a WorkflowSchedule entity by its id.
+func (c *WorkflowScheduleClient) Get(ctx context.Context, id int64) (*WorkflowSchedule, error) {
+	return c.Query().Where(workflowschedule.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *WorkflowScheduleClient) GetX(ctx context.Context, id int64) *WorkflowSchedule {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *WorkflowScheduleClient) Hooks() []Hook {
+	return c.hooks.WorkflowSchedule
+}
+
+// Interceptors returns the client interceptors.
+func (c *WorkflowScheduleClient) Interceptors() []Interceptor {
+	return c.inters.WorkflowSchedule
+}
+
+func (c *WorkflowScheduleClient) mutate(ctx context.Context, m *WorkflowScheduleMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&WorkflowScheduleCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&WorkflowScheduleUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&WorkflowScheduleUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&WorkflowScheduleDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown WorkflowSchedule mutation op: %q", m.Op())
+	}
+}
+
+// WorkflowVersionClient is a client for the WorkflowVersion schema.
+type WorkflowVersionClient struct {
+	config
+}
+
+// NewWorkflowVersionClient returns a client for the WorkflowVersion from the given config.
+func NewWorkflowVersionClient(c config) *WorkflowVersionClient {
+	return &WorkflowVersionClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `workflowversion.Hooks(f(g(h())))`.
+func (c *WorkflowVersionClient) Use(hooks ...Hook) {
+	c.hooks.WorkflowVersion = append(c.hooks.WorkflowVersion, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `workflowversion.Intercept(f(g(h())))`.
+func (c *WorkflowVersionClient) Intercept(interceptors ...Interceptor) {
+	c.inters.WorkflowVersion = append(c.inters.WorkflowVersion, interceptors...)
+}
+
+// Create returns a builder for creating a WorkflowVersion entity.
+func (c *WorkflowVersionClient) Create() *WorkflowVersionCreate {
+	mutation := newWorkflowVersionMutation(c.config, OpCreate)
+	return &WorkflowVersionCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of WorkflowVersion entities.
+func (c *WorkflowVersionClient) CreateBulk(builders ...*WorkflowVersionCreate) *WorkflowVersionCreateBulk {
+	return &WorkflowVersionCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *WorkflowVersionClient) MapCreateBulk(slice any, setFunc func(*WorkflowVersionCreate, int)) *WorkflowVersionCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &WorkflowVersionCreateBulk{err: fmt.Errorf("calling to WorkflowVersionClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*WorkflowVersionCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &WorkflowVersionCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for WorkflowVersion.
+func (c *WorkflowVersionClient) Update() *WorkflowVersionUpdate {
+	mutation := newWorkflowVersionMutation(c.config, OpUpdate)
+	return &WorkflowVersionUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *WorkflowVersionClient) UpdateOne(_m *WorkflowVersion) *WorkflowVersionUpdateOne {
+	mutation := newWorkflowVersionMutation(c.config, OpUpdateOne, withWorkflowVersion(_m))
+	return &WorkflowVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *WorkflowVersionClient) UpdateOneID(id int64) *WorkflowVersionUpdateOne {
+	mutation := newWorkflowVersionMutation(c.config, OpUpdateOne, withWorkflowVersionID(id))
+	return &WorkflowVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for WorkflowVersion.
+func (c *WorkflowVersionClient) Delete() *WorkflowVersionDelete {
+	mutation := newWorkflowVersionMutation(c.config, OpDelete)
+	return &WorkflowVersionDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *WorkflowVersionClient) DeleteOne(_m *WorkflowVersion) *WorkflowVersionDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *WorkflowVersionClient) DeleteOneID(id int64) *WorkflowVersionDeleteOne {
+	builder := c.Delete().Where(workflowversion.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &WorkflowVersionDeleteOne{builder}
+}
+
+// Query returns a query builder for WorkflowVersion.
+func (c *WorkflowVersionClient) Query() *WorkflowVersionQuery {
+	return &WorkflowVersionQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeWorkflowVersion},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a WorkflowVersion entity by its id.
+func (c *WorkflowVersionClient) Get(ctx context.Context, id int64) (*WorkflowVersion, error) {
+	return c.Query().Where(workflowversion.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *WorkflowVersionClient) GetX(ctx context.Context, id int64) *WorkflowVersion {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *WorkflowVersionClient) Hooks() []Hook {
+	return c.hooks.WorkflowVersion
+}
+
+// Interceptors returns the client interceptors.
+func (c *WorkflowVersionClient) Interceptors() []Interceptor {
+	return c.inters.WorkflowVersion
+}
+
+func (c *WorkflowVersionClient) mutate(ctx context.Context, m *WorkflowVersionMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&WorkflowVersionCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&WorkflowVersionUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&WorkflowVersionUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&WorkflowVersionDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown WorkflowVersion mutation op: %q", m.Op())
+	}
+}
+
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
 		APIKey, Approver, AuditEntry, BlocklistEntry, CommandType, Day, Event, EventLog,
-		FailingDuty, Hold, Job, JobRun, Lease, MailSettings, Notice, Recipient,
-		Request, Tally []ent.Hook
+		Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
+		MissedOccurrence, Notice, Recipient, Request, Tally, Transition, Workflow,
+		WorkflowSchedule, WorkflowVersion []ent.Hook
 	}
 	inters struct {
 		APIKey, Approver, AuditEntry, BlocklistEntry, CommandType, Day, Event, EventLog,
-		FailingDuty, Hold, Job, JobRun, Lease, MailSettings, Notice, Recipient,
-		Request, Tally []ent.Interceptor
+		Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
+		MissedOccurrence, Notice, Recipient, Request, Tally, Transition, Workflow,
+		WorkflowSchedule, WorkflowVersion []ent.Interceptor
 	}
 )

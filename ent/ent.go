@@ -20,16 +20,22 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
+	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/tally"
+	"github.com/dakik-dev/dakik/ent/transition"
+	"github.com/dakik-dev/dakik/ent/workflow"
+	"github.com/dakik-dev/dakik/ent/workflowschedule"
+	"github.com/dakik-dev/dakik/ent/workflowversion"
 )
 
 // ent aliases to avoid import conflicts in user's code.
@@ -90,24 +96,30 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			apikey.Table:         apikey.ValidColumn,
-			approver.Table:       approver.ValidColumn,
-			auditentry.Table:     auditentry.ValidColumn,
-			blocklistentry.Table: blocklistentry.ValidColumn,
-			commandtype.Table:    commandtype.ValidColumn,
-			day.Table:            day.ValidColumn,
-			event.Table:          event.ValidColumn,
-			eventlog.Table:       eventlog.ValidColumn,
-			failingduty.Table:    failingduty.ValidColumn,
-			hold.Table:           hold.ValidColumn,
-			job.Table:            job.ValidColumn,
-			jobrun.Table:         jobrun.ValidColumn,
-			lease.Table:          lease.ValidColumn,
-			mailsettings.Table:   mailsettings.ValidColumn,
-			notice.Table:         notice.ValidColumn,
-			recipient.Table:      recipient.ValidColumn,
-			request.Table:        request.ValidColumn,
-			tally.Table:          tally.ValidColumn,
+			apikey.Table:           apikey.ValidColumn,
+			approver.Table:         approver.ValidColumn,
+			auditentry.Table:       auditentry.ValidColumn,
+			blocklistentry.Table:   blocklistentry.ValidColumn,
+			commandtype.Table:      commandtype.ValidColumn,
+			day.Table:              day.ValidColumn,
+			event.Table:            event.ValidColumn,
+			eventlog.Table:         eventlog.ValidColumn,
+			execution.Table:        execution.ValidColumn,
+			failingduty.Table:      failingduty.ValidColumn,
+			hold.Table:             hold.ValidColumn,
+			job.Table:              job.ValidColumn,
+			jobrun.Table:           jobrun.ValidColumn,
+			lease.Table:            lease.ValidColumn,
+			mailsettings.Table:     mailsettings.ValidColumn,
+			missedoccurrence.Table: missedoccurrence.ValidColumn,
+			notice.Table:           notice.ValidColumn,
+			recipient.Table:        recipient.ValidColumn,
+			request.Table:          request.ValidColumn,
+			tally.Table:            tally.ValidColumn,
+			transition.Table:       transition.ValidColumn,
+			workflow.Table:         workflow.ValidColumn,
+			workflowschedule.Table: workflowschedule.ValidColumn,
+			workflowversion.Table:  workflowversion.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

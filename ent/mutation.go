@@ -21,17 +21,23 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
+	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/tally"
+	"github.com/dakik-dev/dakik/ent/transition"
+	"github.com/dakik-dev/dakik/ent/workflow"
+	"github.com/dakik-dev/dakik/ent/workflowschedule"
+	"github.com/dakik-dev/dakik/ent/workflowversion"
 )
 
 const (
@@ -43,24 +49,30 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
-	TypeAPIKey         = "APIKey"
-	TypeApprover       = "Approver"
-	TypeAuditEntry     = "AuditEntry"
-	TypeBlocklistEntry = "BlocklistEntry"
-	TypeCommandType    = "CommandType"
-	TypeDay            = "Day"
-	TypeEvent          = "Event"
-	TypeEventLog       = "EventLog"
-	TypeFailingDuty    = "FailingDuty"
-	TypeHold           = "Hold"
-	TypeJob            = "Job"
-	TypeJobRun         = "JobRun"
-	TypeLease          = "Lease"
-	TypeMailSettings   = "MailSettings"
-	TypeNotice         = "Notice"
-	TypeRecipient      = "Recipient"
-	TypeRequest        = "Request"
-	TypeTally          = "Tally"
+	TypeAPIKey           = "APIKey"
+	TypeApprover         = "Approver"
+	TypeAuditEntry       = "AuditEntry"
+	TypeBlocklistEntry   = "BlocklistEntry"
+	TypeCommandType      = "CommandType"
+	TypeDay              = "Day"
+	TypeEvent            = "Event"
+	TypeEventLog         = "EventLog"
+	TypeExecution        = "Execution"
+	TypeFailingDuty      = "FailingDuty"
+	TypeHold             = "Hold"
+	TypeJob              = "Job"
+	TypeJobRun           = "JobRun"
+	TypeLease            = "Lease"
+	TypeMailSettings     = "MailSettings"
+	TypeMissedOccurrence = "MissedOccurrence"
+	TypeNotice           = "Notice"
+	TypeRecipient        = "Recipient"
+	TypeRequest          = "Request"
+	TypeTally            = "Tally"
+	TypeTransition       = "Transition"
+	TypeWorkflow         = "Workflow"
+	TypeWorkflowSchedule = "WorkflowSchedule"
+	TypeWorkflowVersion  = "WorkflowVersion"
 )
 
 // APIKeyMutation represents an operation that mutates the APIKey nodes in the graph.
@@ -4939,6 +4951,1905 @@ func (m *EventLogMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *EventLogMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown EventLog edge %s", name)
+}
+
+// ExecutionMutation represents an operation that mutates the Execution nodes in the graph.
+type ExecutionMutation struct {
+	config
+	op                    Op
+	typ                   string
+	id                    *int64
+	workflow_id           *int64
+	addworkflow_id        *int64
+	version               *int32
+	addversion            *int32
+	input                 *json.RawMessage
+	appendinput           json.RawMessage
+	scheduled_at          *time.Time
+	schedule_id           *int64
+	addschedule_id        *int64
+	previous_id           *int64
+	addprevious_id        *int64
+	created_at            *time.Time
+	status                *execution.Status
+	progress              *json.RawMessage
+	appendprogress        json.RawMessage
+	outputs               *json.RawMessage
+	appendoutputs         json.RawMessage
+	work                  *time.Duration
+	addwork               *time.Duration
+	saved_work            *time.Duration
+	addsaved_work         *time.Duration
+	ended_at              *time.Time
+	step                  *string
+	size                  *int32
+	addsize               *int32
+	handler               *string
+	wake_at               *time.Time
+	run_id                *int64
+	addrun_id             *int64
+	paused_workflow_id    *int64
+	addpaused_workflow_id *int64
+	clearedFields         map[string]struct{}
+	transitions           map[int64]struct{}
+	removedtransitions    map[int64]struct{}
+	clearedtransitions    bool
+	done                  bool
+	oldValue              func(context.Context) (*Execution, error)
+	predicates            []predicate.Execution
+}
+
+var _ ent.Mutation = (*ExecutionMutation)(nil)
+
+// executionOption allows management of the mutation configuration using functional options.
+type executionOption func(*ExecutionMutation)
+
+// newExecutionMutation creates new mutation for the Execution entity.
+func newExecutionMutation(c config, op Op, opts ...executionOption) *ExecutionMutation {
+	m := &ExecutionMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeExecution,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withExecutionID sets the ID field of the mutation.
+func withExecutionID(id int64) executionOption {
+	return func(m *ExecutionMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Execution
+		)
+		m.oldValue = func(ctx context.Context) (*Execution, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Execution.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withExecution sets the old Execution of the mutation.
+func withExecution(node *Execution) executionOption {
+	return func(m *ExecutionMutation) {
+		m.oldValue = func(context.Context) (*Execution, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ExecutionMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ExecutionMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ExecutionMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ExecutionMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Execution.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetWorkflowID sets the "workflow_id" field.
+func (m *ExecutionMutation) SetWorkflowID(i int64) {
+	m.workflow_id = &i
+	m.addworkflow_id = nil
+}
+
+// WorkflowID returns the value of the "workflow_id" field in the mutation.
+func (m *ExecutionMutation) WorkflowID() (r int64, exists bool) {
+	v := m.workflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWorkflowID returns the old "workflow_id" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldWorkflowID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWorkflowID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWorkflowID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWorkflowID: %w", err)
+	}
+	return oldValue.WorkflowID, nil
+}
+
+// AddWorkflowID adds i to the "workflow_id" field.
+func (m *ExecutionMutation) AddWorkflowID(i int64) {
+	if m.addworkflow_id != nil {
+		*m.addworkflow_id += i
+	} else {
+		m.addworkflow_id = &i
+	}
+}
+
+// AddedWorkflowID returns the value that was added to the "workflow_id" field in this mutation.
+func (m *ExecutionMutation) AddedWorkflowID() (r int64, exists bool) {
+	v := m.addworkflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWorkflowID resets all changes to the "workflow_id" field.
+func (m *ExecutionMutation) ResetWorkflowID() {
+	m.workflow_id = nil
+	m.addworkflow_id = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *ExecutionMutation) SetVersion(i int32) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *ExecutionMutation) Version() (r int32, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldVersion(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *ExecutionMutation) AddVersion(i int32) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *ExecutionMutation) AddedVersion() (r int32, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *ExecutionMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetInput sets the "input" field.
+func (m *ExecutionMutation) SetInput(jm json.RawMessage) {
+	m.input = &jm
+	m.appendinput = nil
+}
+
+// Input returns the value of the "input" field in the mutation.
+func (m *ExecutionMutation) Input() (r json.RawMessage, exists bool) {
+	v := m.input
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInput returns the old "input" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldInput(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInput is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInput requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInput: %w", err)
+	}
+	return oldValue.Input, nil
+}
+
+// AppendInput adds jm to the "input" field.
+func (m *ExecutionMutation) AppendInput(jm json.RawMessage) {
+	m.appendinput = append(m.appendinput, jm...)
+}
+
+// AppendedInput returns the list of values that were appended to the "input" field in this mutation.
+func (m *ExecutionMutation) AppendedInput() (json.RawMessage, bool) {
+	if len(m.appendinput) == 0 {
+		return nil, false
+	}
+	return m.appendinput, true
+}
+
+// ResetInput resets all changes to the "input" field.
+func (m *ExecutionMutation) ResetInput() {
+	m.input = nil
+	m.appendinput = nil
+}
+
+// SetScheduledAt sets the "scheduled_at" field.
+func (m *ExecutionMutation) SetScheduledAt(t time.Time) {
+	m.scheduled_at = &t
+}
+
+// ScheduledAt returns the value of the "scheduled_at" field in the mutation.
+func (m *ExecutionMutation) ScheduledAt() (r time.Time, exists bool) {
+	v := m.scheduled_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScheduledAt returns the old "scheduled_at" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldScheduledAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScheduledAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScheduledAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScheduledAt: %w", err)
+	}
+	return oldValue.ScheduledAt, nil
+}
+
+// ResetScheduledAt resets all changes to the "scheduled_at" field.
+func (m *ExecutionMutation) ResetScheduledAt() {
+	m.scheduled_at = nil
+}
+
+// SetScheduleID sets the "schedule_id" field.
+func (m *ExecutionMutation) SetScheduleID(i int64) {
+	m.schedule_id = &i
+	m.addschedule_id = nil
+}
+
+// ScheduleID returns the value of the "schedule_id" field in the mutation.
+func (m *ExecutionMutation) ScheduleID() (r int64, exists bool) {
+	v := m.schedule_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScheduleID returns the old "schedule_id" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldScheduleID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScheduleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScheduleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScheduleID: %w", err)
+	}
+	return oldValue.ScheduleID, nil
+}
+
+// AddScheduleID adds i to the "schedule_id" field.
+func (m *ExecutionMutation) AddScheduleID(i int64) {
+	if m.addschedule_id != nil {
+		*m.addschedule_id += i
+	} else {
+		m.addschedule_id = &i
+	}
+}
+
+// AddedScheduleID returns the value that was added to the "schedule_id" field in this mutation.
+func (m *ExecutionMutation) AddedScheduleID() (r int64, exists bool) {
+	v := m.addschedule_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearScheduleID clears the value of the "schedule_id" field.
+func (m *ExecutionMutation) ClearScheduleID() {
+	m.schedule_id = nil
+	m.addschedule_id = nil
+	m.clearedFields[execution.FieldScheduleID] = struct{}{}
+}
+
+// ScheduleIDCleared returns if the "schedule_id" field was cleared in this mutation.
+func (m *ExecutionMutation) ScheduleIDCleared() bool {
+	_, ok := m.clearedFields[execution.FieldScheduleID]
+	return ok
+}
+
+// ResetScheduleID resets all changes to the "schedule_id" field.
+func (m *ExecutionMutation) ResetScheduleID() {
+	m.schedule_id = nil
+	m.addschedule_id = nil
+	delete(m.clearedFields, execution.FieldScheduleID)
+}
+
+// SetPreviousID sets the "previous_id" field.
+func (m *ExecutionMutation) SetPreviousID(i int64) {
+	m.previous_id = &i
+	m.addprevious_id = nil
+}
+
+// PreviousID returns the value of the "previous_id" field in the mutation.
+func (m *ExecutionMutation) PreviousID() (r int64, exists bool) {
+	v := m.previous_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPreviousID returns the old "previous_id" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldPreviousID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPreviousID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPreviousID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPreviousID: %w", err)
+	}
+	return oldValue.PreviousID, nil
+}
+
+// AddPreviousID adds i to the "previous_id" field.
+func (m *ExecutionMutation) AddPreviousID(i int64) {
+	if m.addprevious_id != nil {
+		*m.addprevious_id += i
+	} else {
+		m.addprevious_id = &i
+	}
+}
+
+// AddedPreviousID returns the value that was added to the "previous_id" field in this mutation.
+func (m *ExecutionMutation) AddedPreviousID() (r int64, exists bool) {
+	v := m.addprevious_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPreviousID clears the value of the "previous_id" field.
+func (m *ExecutionMutation) ClearPreviousID() {
+	m.previous_id = nil
+	m.addprevious_id = nil
+	m.clearedFields[execution.FieldPreviousID] = struct{}{}
+}
+
+// PreviousIDCleared returns if the "previous_id" field was cleared in this mutation.
+func (m *ExecutionMutation) PreviousIDCleared() bool {
+	_, ok := m.clearedFields[execution.FieldPreviousID]
+	return ok
+}
+
+// ResetPreviousID resets all changes to the "previous_id" field.
+func (m *ExecutionMutation) ResetPreviousID() {
+	m.previous_id = nil
+	m.addprevious_id = nil
+	delete(m.clearedFields, execution.FieldPreviousID)
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ExecutionMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ExecutionMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ExecutionMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *ExecutionMutation) SetStatus(e execution.Status) {
+	m.status = &e
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *ExecutionMutation) Status() (r execution.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldStatus(ctx context.Context) (v execution.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *ExecutionMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetProgress sets the "progress" field.
+func (m *ExecutionMutation) SetProgress(jm json.RawMessage) {
+	m.progress = &jm
+	m.appendprogress = nil
+}
+
+// Progress returns the value of the "progress" field in the mutation.
+func (m *ExecutionMutation) Progress() (r json.RawMessage, exists bool) {
+	v := m.progress
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldProgress returns the old "progress" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldProgress(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldProgress is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldProgress requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldProgress: %w", err)
+	}
+	return oldValue.Progress, nil
+}
+
+// AppendProgress adds jm to the "progress" field.
+func (m *ExecutionMutation) AppendProgress(jm json.RawMessage) {
+	m.appendprogress = append(m.appendprogress, jm...)
+}
+
+// AppendedProgress returns the list of values that were appended to the "progress" field in this mutation.
+func (m *ExecutionMutation) AppendedProgress() (json.RawMessage, bool) {
+	if len(m.appendprogress) == 0 {
+		return nil, false
+	}
+	return m.appendprogress, true
+}
+
+// ResetProgress resets all changes to the "progress" field.
+func (m *ExecutionMutation) ResetProgress() {
+	m.progress = nil
+	m.appendprogress = nil
+}
+
+// SetOutputs sets the "outputs" field.
+func (m *ExecutionMutation) SetOutputs(jm json.RawMessage) {
+	m.outputs = &jm
+	m.appendoutputs = nil
+}
+
+// Outputs returns the value of the "outputs" field in the mutation.
+func (m *ExecutionMutation) Outputs() (r json.RawMessage, exists bool) {
+	v := m.outputs
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOutputs returns the old "outputs" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldOutputs(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOutputs is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOutputs requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOutputs: %w", err)
+	}
+	return oldValue.Outputs, nil
+}
+
+// AppendOutputs adds jm to the "outputs" field.
+func (m *ExecutionMutation) AppendOutputs(jm json.RawMessage) {
+	m.appendoutputs = append(m.appendoutputs, jm...)
+}
+
+// AppendedOutputs returns the list of values that were appended to the "outputs" field in this mutation.
+func (m *ExecutionMutation) AppendedOutputs() (json.RawMessage, bool) {
+	if len(m.appendoutputs) == 0 {
+		return nil, false
+	}
+	return m.appendoutputs, true
+}
+
+// ClearOutputs clears the value of the "outputs" field.
+func (m *ExecutionMutation) ClearOutputs() {
+	m.outputs = nil
+	m.appendoutputs = nil
+	m.clearedFields[execution.FieldOutputs] = struct{}{}
+}
+
+// OutputsCleared returns if the "outputs" field was cleared in this mutation.
+func (m *ExecutionMutation) OutputsCleared() bool {
+	_, ok := m.clearedFields[execution.FieldOutputs]
+	return ok
+}
+
+// ResetOutputs resets all changes to the "outputs" field.
+func (m *ExecutionMutation) ResetOutputs() {
+	m.outputs = nil
+	m.appendoutputs = nil
+	delete(m.clearedFields, execution.FieldOutputs)
+}
+
+// SetWork sets the "work" field.
+func (m *ExecutionMutation) SetWork(t time.Duration) {
+	m.work = &t
+	m.addwork = nil
+}
+
+// Work returns the value of the "work" field in the mutation.
+func (m *ExecutionMutation) Work() (r time.Duration, exists bool) {
+	v := m.work
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWork returns the old "work" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldWork(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWork is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWork requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWork: %w", err)
+	}
+	return oldValue.Work, nil
+}
+
+// AddWork adds t to the "work" field.
+func (m *ExecutionMutation) AddWork(t time.Duration) {
+	if m.addwork != nil {
+		*m.addwork += t
+	} else {
+		m.addwork = &t
+	}
+}
+
+// AddedWork returns the value that was added to the "work" field in this mutation.
+func (m *ExecutionMutation) AddedWork() (r time.Duration, exists bool) {
+	v := m.addwork
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWork resets all changes to the "work" field.
+func (m *ExecutionMutation) ResetWork() {
+	m.work = nil
+	m.addwork = nil
+}
+
+// SetSavedWork sets the "saved_work" field.
+func (m *ExecutionMutation) SetSavedWork(t time.Duration) {
+	m.saved_work = &t
+	m.addsaved_work = nil
+}
+
+// SavedWork returns the value of the "saved_work" field in the mutation.
+func (m *ExecutionMutation) SavedWork() (r time.Duration, exists bool) {
+	v := m.saved_work
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSavedWork returns the old "saved_work" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldSavedWork(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSavedWork is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSavedWork requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSavedWork: %w", err)
+	}
+	return oldValue.SavedWork, nil
+}
+
+// AddSavedWork adds t to the "saved_work" field.
+func (m *ExecutionMutation) AddSavedWork(t time.Duration) {
+	if m.addsaved_work != nil {
+		*m.addsaved_work += t
+	} else {
+		m.addsaved_work = &t
+	}
+}
+
+// AddedSavedWork returns the value that was added to the "saved_work" field in this mutation.
+func (m *ExecutionMutation) AddedSavedWork() (r time.Duration, exists bool) {
+	v := m.addsaved_work
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSavedWork resets all changes to the "saved_work" field.
+func (m *ExecutionMutation) ResetSavedWork() {
+	m.saved_work = nil
+	m.addsaved_work = nil
+}
+
+// SetEndedAt sets the "ended_at" field.
+func (m *ExecutionMutation) SetEndedAt(t time.Time) {
+	m.ended_at = &t
+}
+
+// EndedAt returns the value of the "ended_at" field in the mutation.
+func (m *ExecutionMutation) EndedAt() (r time.Time, exists bool) {
+	v := m.ended_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEndedAt returns the old "ended_at" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldEndedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEndedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEndedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEndedAt: %w", err)
+	}
+	return oldValue.EndedAt, nil
+}
+
+// ClearEndedAt clears the value of the "ended_at" field.
+func (m *ExecutionMutation) ClearEndedAt() {
+	m.ended_at = nil
+	m.clearedFields[execution.FieldEndedAt] = struct{}{}
+}
+
+// EndedAtCleared returns if the "ended_at" field was cleared in this mutation.
+func (m *ExecutionMutation) EndedAtCleared() bool {
+	_, ok := m.clearedFields[execution.FieldEndedAt]
+	return ok
+}
+
+// ResetEndedAt resets all changes to the "ended_at" field.
+func (m *ExecutionMutation) ResetEndedAt() {
+	m.ended_at = nil
+	delete(m.clearedFields, execution.FieldEndedAt)
+}
+
+// SetStep sets the "step" field.
+func (m *ExecutionMutation) SetStep(s string) {
+	m.step = &s
+}
+
+// Step returns the value of the "step" field in the mutation.
+func (m *ExecutionMutation) Step() (r string, exists bool) {
+	v := m.step
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStep returns the old "step" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldStep(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStep is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStep requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStep: %w", err)
+	}
+	return oldValue.Step, nil
+}
+
+// ResetStep resets all changes to the "step" field.
+func (m *ExecutionMutation) ResetStep() {
+	m.step = nil
+}
+
+// SetSize sets the "size" field.
+func (m *ExecutionMutation) SetSize(i int32) {
+	m.size = &i
+	m.addsize = nil
+}
+
+// Size returns the value of the "size" field in the mutation.
+func (m *ExecutionMutation) Size() (r int32, exists bool) {
+	v := m.size
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSize returns the old "size" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldSize(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSize is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSize requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSize: %w", err)
+	}
+	return oldValue.Size, nil
+}
+
+// AddSize adds i to the "size" field.
+func (m *ExecutionMutation) AddSize(i int32) {
+	if m.addsize != nil {
+		*m.addsize += i
+	} else {
+		m.addsize = &i
+	}
+}
+
+// AddedSize returns the value that was added to the "size" field in this mutation.
+func (m *ExecutionMutation) AddedSize() (r int32, exists bool) {
+	v := m.addsize
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetSize resets all changes to the "size" field.
+func (m *ExecutionMutation) ResetSize() {
+	m.size = nil
+	m.addsize = nil
+}
+
+// SetHandler sets the "handler" field.
+func (m *ExecutionMutation) SetHandler(s string) {
+	m.handler = &s
+}
+
+// Handler returns the value of the "handler" field in the mutation.
+func (m *ExecutionMutation) Handler() (r string, exists bool) {
+	v := m.handler
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHandler returns the old "handler" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldHandler(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHandler is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHandler requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHandler: %w", err)
+	}
+	return oldValue.Handler, nil
+}
+
+// ClearHandler clears the value of the "handler" field.
+func (m *ExecutionMutation) ClearHandler() {
+	m.handler = nil
+	m.clearedFields[execution.FieldHandler] = struct{}{}
+}
+
+// HandlerCleared returns if the "handler" field was cleared in this mutation.
+func (m *ExecutionMutation) HandlerCleared() bool {
+	_, ok := m.clearedFields[execution.FieldHandler]
+	return ok
+}
+
+// ResetHandler resets all changes to the "handler" field.
+func (m *ExecutionMutation) ResetHandler() {
+	m.handler = nil
+	delete(m.clearedFields, execution.FieldHandler)
+}
+
+// SetWakeAt sets the "wake_at" field.
+func (m *ExecutionMutation) SetWakeAt(t time.Time) {
+	m.wake_at = &t
+}
+
+// WakeAt returns the value of the "wake_at" field in the mutation.
+func (m *ExecutionMutation) WakeAt() (r time.Time, exists bool) {
+	v := m.wake_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWakeAt returns the old "wake_at" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldWakeAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWakeAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWakeAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWakeAt: %w", err)
+	}
+	return oldValue.WakeAt, nil
+}
+
+// ClearWakeAt clears the value of the "wake_at" field.
+func (m *ExecutionMutation) ClearWakeAt() {
+	m.wake_at = nil
+	m.clearedFields[execution.FieldWakeAt] = struct{}{}
+}
+
+// WakeAtCleared returns if the "wake_at" field was cleared in this mutation.
+func (m *ExecutionMutation) WakeAtCleared() bool {
+	_, ok := m.clearedFields[execution.FieldWakeAt]
+	return ok
+}
+
+// ResetWakeAt resets all changes to the "wake_at" field.
+func (m *ExecutionMutation) ResetWakeAt() {
+	m.wake_at = nil
+	delete(m.clearedFields, execution.FieldWakeAt)
+}
+
+// SetRunID sets the "run_id" field.
+func (m *ExecutionMutation) SetRunID(i int64) {
+	m.run_id = &i
+	m.addrun_id = nil
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *ExecutionMutation) RunID() (r int64, exists bool) {
+	v := m.run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldRunID(ctx context.Context) (v *int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// AddRunID adds i to the "run_id" field.
+func (m *ExecutionMutation) AddRunID(i int64) {
+	if m.addrun_id != nil {
+		*m.addrun_id += i
+	} else {
+		m.addrun_id = &i
+	}
+}
+
+// AddedRunID returns the value that was added to the "run_id" field in this mutation.
+func (m *ExecutionMutation) AddedRunID() (r int64, exists bool) {
+	v := m.addrun_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearRunID clears the value of the "run_id" field.
+func (m *ExecutionMutation) ClearRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+	m.clearedFields[execution.FieldRunID] = struct{}{}
+}
+
+// RunIDCleared returns if the "run_id" field was cleared in this mutation.
+func (m *ExecutionMutation) RunIDCleared() bool {
+	_, ok := m.clearedFields[execution.FieldRunID]
+	return ok
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *ExecutionMutation) ResetRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+	delete(m.clearedFields, execution.FieldRunID)
+}
+
+// SetPausedWorkflowID sets the "paused_workflow_id" field.
+func (m *ExecutionMutation) SetPausedWorkflowID(i int64) {
+	m.paused_workflow_id = &i
+	m.addpaused_workflow_id = nil
+}
+
+// PausedWorkflowID returns the value of the "paused_workflow_id" field in the mutation.
+func (m *ExecutionMutation) PausedWorkflowID() (r int64, exists bool) {
+	v := m.paused_workflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPausedWorkflowID returns the old "paused_workflow_id" field's value of the Execution entity.
+// If the Execution object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ExecutionMutation) OldPausedWorkflowID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPausedWorkflowID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPausedWorkflowID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPausedWorkflowID: %w", err)
+	}
+	return oldValue.PausedWorkflowID, nil
+}
+
+// AddPausedWorkflowID adds i to the "paused_workflow_id" field.
+func (m *ExecutionMutation) AddPausedWorkflowID(i int64) {
+	if m.addpaused_workflow_id != nil {
+		*m.addpaused_workflow_id += i
+	} else {
+		m.addpaused_workflow_id = &i
+	}
+}
+
+// AddedPausedWorkflowID returns the value that was added to the "paused_workflow_id" field in this mutation.
+func (m *ExecutionMutation) AddedPausedWorkflowID() (r int64, exists bool) {
+	v := m.addpaused_workflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearPausedWorkflowID clears the value of the "paused_workflow_id" field.
+func (m *ExecutionMutation) ClearPausedWorkflowID() {
+	m.paused_workflow_id = nil
+	m.addpaused_workflow_id = nil
+	m.clearedFields[execution.FieldPausedWorkflowID] = struct{}{}
+}
+
+// PausedWorkflowIDCleared returns if the "paused_workflow_id" field was cleared in this mutation.
+func (m *ExecutionMutation) PausedWorkflowIDCleared() bool {
+	_, ok := m.clearedFields[execution.FieldPausedWorkflowID]
+	return ok
+}
+
+// ResetPausedWorkflowID resets all changes to the "paused_workflow_id" field.
+func (m *ExecutionMutation) ResetPausedWorkflowID() {
+	m.paused_workflow_id = nil
+	m.addpaused_workflow_id = nil
+	delete(m.clearedFields, execution.FieldPausedWorkflowID)
+}
+
+// AddTransitionIDs adds the "transitions" edge to the Transition entity by ids.
+func (m *ExecutionMutation) AddTransitionIDs(ids ...int64) {
+	if m.transitions == nil {
+		m.transitions = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.transitions[ids[i]] = struct{}{}
+	}
+}
+
+// ClearTransitions clears the "transitions" edge to the Transition entity.
+func (m *ExecutionMutation) ClearTransitions() {
+	m.clearedtransitions = true
+}
+
+// TransitionsCleared reports if the "transitions" edge to the Transition entity was cleared.
+func (m *ExecutionMutation) TransitionsCleared() bool {
+	return m.clearedtransitions
+}
+
+// RemoveTransitionIDs removes the "transitions" edge to the Transition entity by IDs.
+func (m *ExecutionMutation) RemoveTransitionIDs(ids ...int64) {
+	if m.removedtransitions == nil {
+		m.removedtransitions = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.transitions, ids[i])
+		m.removedtransitions[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedTransitions returns the removed IDs of the "transitions" edge to the Transition entity.
+func (m *ExecutionMutation) RemovedTransitionsIDs() (ids []int64) {
+	for id := range m.removedtransitions {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// TransitionsIDs returns the "transitions" edge IDs in the mutation.
+func (m *ExecutionMutation) TransitionsIDs() (ids []int64) {
+	for id := range m.transitions {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetTransitions resets all changes to the "transitions" edge.
+func (m *ExecutionMutation) ResetTransitions() {
+	m.transitions = nil
+	m.clearedtransitions = false
+	m.removedtransitions = nil
+}
+
+// Where appends a list predicates to the ExecutionMutation builder.
+func (m *ExecutionMutation) Where(ps ...predicate.Execution) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ExecutionMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ExecutionMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Execution, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ExecutionMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ExecutionMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Execution).
+func (m *ExecutionMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ExecutionMutation) Fields() []string {
+	fields := make([]string, 0, 19)
+	if m.workflow_id != nil {
+		fields = append(fields, execution.FieldWorkflowID)
+	}
+	if m.version != nil {
+		fields = append(fields, execution.FieldVersion)
+	}
+	if m.input != nil {
+		fields = append(fields, execution.FieldInput)
+	}
+	if m.scheduled_at != nil {
+		fields = append(fields, execution.FieldScheduledAt)
+	}
+	if m.schedule_id != nil {
+		fields = append(fields, execution.FieldScheduleID)
+	}
+	if m.previous_id != nil {
+		fields = append(fields, execution.FieldPreviousID)
+	}
+	if m.created_at != nil {
+		fields = append(fields, execution.FieldCreatedAt)
+	}
+	if m.status != nil {
+		fields = append(fields, execution.FieldStatus)
+	}
+	if m.progress != nil {
+		fields = append(fields, execution.FieldProgress)
+	}
+	if m.outputs != nil {
+		fields = append(fields, execution.FieldOutputs)
+	}
+	if m.work != nil {
+		fields = append(fields, execution.FieldWork)
+	}
+	if m.saved_work != nil {
+		fields = append(fields, execution.FieldSavedWork)
+	}
+	if m.ended_at != nil {
+		fields = append(fields, execution.FieldEndedAt)
+	}
+	if m.step != nil {
+		fields = append(fields, execution.FieldStep)
+	}
+	if m.size != nil {
+		fields = append(fields, execution.FieldSize)
+	}
+	if m.handler != nil {
+		fields = append(fields, execution.FieldHandler)
+	}
+	if m.wake_at != nil {
+		fields = append(fields, execution.FieldWakeAt)
+	}
+	if m.run_id != nil {
+		fields = append(fields, execution.FieldRunID)
+	}
+	if m.paused_workflow_id != nil {
+		fields = append(fields, execution.FieldPausedWorkflowID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ExecutionMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case execution.FieldWorkflowID:
+		return m.WorkflowID()
+	case execution.FieldVersion:
+		return m.Version()
+	case execution.FieldInput:
+		return m.Input()
+	case execution.FieldScheduledAt:
+		return m.ScheduledAt()
+	case execution.FieldScheduleID:
+		return m.ScheduleID()
+	case execution.FieldPreviousID:
+		return m.PreviousID()
+	case execution.FieldCreatedAt:
+		return m.CreatedAt()
+	case execution.FieldStatus:
+		return m.Status()
+	case execution.FieldProgress:
+		return m.Progress()
+	case execution.FieldOutputs:
+		return m.Outputs()
+	case execution.FieldWork:
+		return m.Work()
+	case execution.FieldSavedWork:
+		return m.SavedWork()
+	case execution.FieldEndedAt:
+		return m.EndedAt()
+	case execution.FieldStep:
+		return m.Step()
+	case execution.FieldSize:
+		return m.Size()
+	case execution.FieldHandler:
+		return m.Handler()
+	case execution.FieldWakeAt:
+		return m.WakeAt()
+	case execution.FieldRunID:
+		return m.RunID()
+	case execution.FieldPausedWorkflowID:
+		return m.PausedWorkflowID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ExecutionMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case execution.FieldWorkflowID:
+		return m.OldWorkflowID(ctx)
+	case execution.FieldVersion:
+		return m.OldVersion(ctx)
+	case execution.FieldInput:
+		return m.OldInput(ctx)
+	case execution.FieldScheduledAt:
+		return m.OldScheduledAt(ctx)
+	case execution.FieldScheduleID:
+		return m.OldScheduleID(ctx)
+	case execution.FieldPreviousID:
+		return m.OldPreviousID(ctx)
+	case execution.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case execution.FieldStatus:
+		return m.OldStatus(ctx)
+	case execution.FieldProgress:
+		return m.OldProgress(ctx)
+	case execution.FieldOutputs:
+		return m.OldOutputs(ctx)
+	case execution.FieldWork:
+		return m.OldWork(ctx)
+	case execution.FieldSavedWork:
+		return m.OldSavedWork(ctx)
+	case execution.FieldEndedAt:
+		return m.OldEndedAt(ctx)
+	case execution.FieldStep:
+		return m.OldStep(ctx)
+	case execution.FieldSize:
+		return m.OldSize(ctx)
+	case execution.FieldHandler:
+		return m.OldHandler(ctx)
+	case execution.FieldWakeAt:
+		return m.OldWakeAt(ctx)
+	case execution.FieldRunID:
+		return m.OldRunID(ctx)
+	case execution.FieldPausedWorkflowID:
+		return m.OldPausedWorkflowID(ctx)
+	}
+	return nil, fmt.Errorf("unknown Execution field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ExecutionMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case execution.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWorkflowID(v)
+		return nil
+	case execution.FieldVersion:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case execution.FieldInput:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInput(v)
+		return nil
+	case execution.FieldScheduledAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScheduledAt(v)
+		return nil
+	case execution.FieldScheduleID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScheduleID(v)
+		return nil
+	case execution.FieldPreviousID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPreviousID(v)
+		return nil
+	case execution.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case execution.FieldStatus:
+		v, ok := value.(execution.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case execution.FieldProgress:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetProgress(v)
+		return nil
+	case execution.FieldOutputs:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOutputs(v)
+		return nil
+	case execution.FieldWork:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWork(v)
+		return nil
+	case execution.FieldSavedWork:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSavedWork(v)
+		return nil
+	case execution.FieldEndedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEndedAt(v)
+		return nil
+	case execution.FieldStep:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStep(v)
+		return nil
+	case execution.FieldSize:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSize(v)
+		return nil
+	case execution.FieldHandler:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHandler(v)
+		return nil
+	case execution.FieldWakeAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWakeAt(v)
+		return nil
+	case execution.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case execution.FieldPausedWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPausedWorkflowID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Execution field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ExecutionMutation) AddedFields() []string {
+	var fields []string
+	if m.addworkflow_id != nil {
+		fields = append(fields, execution.FieldWorkflowID)
+	}
+	if m.addversion != nil {
+		fields = append(fields, execution.FieldVersion)
+	}
+	if m.addschedule_id != nil {
+		fields = append(fields, execution.FieldScheduleID)
+	}
+	if m.addprevious_id != nil {
+		fields = append(fields, execution.FieldPreviousID)
+	}
+	if m.addwork != nil {
+		fields = append(fields, execution.FieldWork)
+	}
+	if m.addsaved_work != nil {
+		fields = append(fields, execution.FieldSavedWork)
+	}
+	if m.addsize != nil {
+		fields = append(fields, execution.FieldSize)
+	}
+	if m.addrun_id != nil {
+		fields = append(fields, execution.FieldRunID)
+	}
+	if m.addpaused_workflow_id != nil {
+		fields = append(fields, execution.FieldPausedWorkflowID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ExecutionMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case execution.FieldWorkflowID:
+		return m.AddedWorkflowID()
+	case execution.FieldVersion:
+		return m.AddedVersion()
+	case execution.FieldScheduleID:
+		return m.AddedScheduleID()
+	case execution.FieldPreviousID:
+		return m.AddedPreviousID()
+	case execution.FieldWork:
+		return m.AddedWork()
+	case execution.FieldSavedWork:
+		return m.AddedSavedWork()
+	case execution.FieldSize:
+		return m.AddedSize()
+	case execution.FieldRunID:
+		return m.AddedRunID()
+	case execution.FieldPausedWorkflowID:
+		return m.AddedPausedWorkflowID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ExecutionMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case execution.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWorkflowID(v)
+		return nil
+	case execution.FieldVersion:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	case execution.FieldScheduleID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddScheduleID(v)
+		return nil
+	case execution.FieldPreviousID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPreviousID(v)
+		return nil
+	case execution.FieldWork:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWork(v)
+		return nil
+	case execution.FieldSavedWork:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSavedWork(v)
+		return nil
+	case execution.FieldSize:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddSize(v)
+		return nil
+	case execution.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunID(v)
+		return nil
+	case execution.FieldPausedWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPausedWorkflowID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Execution numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ExecutionMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(execution.FieldScheduleID) {
+		fields = append(fields, execution.FieldScheduleID)
+	}
+	if m.FieldCleared(execution.FieldPreviousID) {
+		fields = append(fields, execution.FieldPreviousID)
+	}
+	if m.FieldCleared(execution.FieldOutputs) {
+		fields = append(fields, execution.FieldOutputs)
+	}
+	if m.FieldCleared(execution.FieldEndedAt) {
+		fields = append(fields, execution.FieldEndedAt)
+	}
+	if m.FieldCleared(execution.FieldHandler) {
+		fields = append(fields, execution.FieldHandler)
+	}
+	if m.FieldCleared(execution.FieldWakeAt) {
+		fields = append(fields, execution.FieldWakeAt)
+	}
+	if m.FieldCleared(execution.FieldRunID) {
+		fields = append(fields, execution.FieldRunID)
+	}
+	if m.FieldCleared(execution.FieldPausedWorkflowID) {
+		fields = append(fields, execution.FieldPausedWorkflowID)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ExecutionMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ExecutionMutation) ClearField(name string) error {
+	switch name {
+	case execution.FieldScheduleID:
+		m.ClearScheduleID()
+		return nil
+	case execution.FieldPreviousID:
+		m.ClearPreviousID()
+		return nil
+	case execution.FieldOutputs:
+		m.ClearOutputs()
+		return nil
+	case execution.FieldEndedAt:
+		m.ClearEndedAt()
+		return nil
+	case execution.FieldHandler:
+		m.ClearHandler()
+		return nil
+	case execution.FieldWakeAt:
+		m.ClearWakeAt()
+		return nil
+	case execution.FieldRunID:
+		m.ClearRunID()
+		return nil
+	case execution.FieldPausedWorkflowID:
+		m.ClearPausedWorkflowID()
+		return nil
+	}
+	return fmt.Errorf("unknown Execution nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ExecutionMutation) ResetField(name string) error {
+	switch name {
+	case execution.FieldWorkflowID:
+		m.ResetWorkflowID()
+		return nil
+	case execution.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case execution.FieldInput:
+		m.ResetInput()
+		return nil
+	case execution.FieldScheduledAt:
+		m.ResetScheduledAt()
+		return nil
+	case execution.FieldScheduleID:
+		m.ResetScheduleID()
+		return nil
+	case execution.FieldPreviousID:
+		m.ResetPreviousID()
+		return nil
+	case execution.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case execution.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case execution.FieldProgress:
+		m.ResetProgress()
+		return nil
+	case execution.FieldOutputs:
+		m.ResetOutputs()
+		return nil
+	case execution.FieldWork:
+		m.ResetWork()
+		return nil
+	case execution.FieldSavedWork:
+		m.ResetSavedWork()
+		return nil
+	case execution.FieldEndedAt:
+		m.ResetEndedAt()
+		return nil
+	case execution.FieldStep:
+		m.ResetStep()
+		return nil
+	case execution.FieldSize:
+		m.ResetSize()
+		return nil
+	case execution.FieldHandler:
+		m.ResetHandler()
+		return nil
+	case execution.FieldWakeAt:
+		m.ResetWakeAt()
+		return nil
+	case execution.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case execution.FieldPausedWorkflowID:
+		m.ResetPausedWorkflowID()
+		return nil
+	}
+	return fmt.Errorf("unknown Execution field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ExecutionMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.transitions != nil {
+		edges = append(edges, execution.EdgeTransitions)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ExecutionMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case execution.EdgeTransitions:
+		ids := make([]ent.Value, 0, len(m.transitions))
+		for id := range m.transitions {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ExecutionMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.removedtransitions != nil {
+		edges = append(edges, execution.EdgeTransitions)
+	}
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ExecutionMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case execution.EdgeTransitions:
+		ids := make([]ent.Value, 0, len(m.removedtransitions))
+		for id := range m.removedtransitions {
+			ids = append(ids, id)
+		}
+		return ids
+	}
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ExecutionMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedtransitions {
+		edges = append(edges, execution.EdgeTransitions)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ExecutionMutation) EdgeCleared(name string) bool {
+	switch name {
+	case execution.EdgeTransitions:
+		return m.clearedtransitions
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ExecutionMutation) ClearEdge(name string) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Execution unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ExecutionMutation) ResetEdge(name string) error {
+	switch name {
+	case execution.EdgeTransitions:
+		m.ResetTransitions()
+		return nil
+	}
+	return fmt.Errorf("unknown Execution edge %s", name)
 }
 
 // FailingDutyMutation represents an operation that mutates the FailingDuty nodes in the graph.
@@ -12172,6 +14083,704 @@ func (m *MailSettingsMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown MailSettings edge %s", name)
 }
 
+// MissedOccurrenceMutation represents an operation that mutates the MissedOccurrence nodes in the graph.
+type MissedOccurrenceMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *int64
+	workflow_id    *int64
+	addworkflow_id *int64
+	schedule_id    *int64
+	addschedule_id *int64
+	first_at       *time.Time
+	count          *int64
+	addcount       *int64
+	reason         *string
+	recorded_at    *time.Time
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*MissedOccurrence, error)
+	predicates     []predicate.MissedOccurrence
+}
+
+var _ ent.Mutation = (*MissedOccurrenceMutation)(nil)
+
+// missedoccurrenceOption allows management of the mutation configuration using functional options.
+type missedoccurrenceOption func(*MissedOccurrenceMutation)
+
+// newMissedOccurrenceMutation creates new mutation for the MissedOccurrence entity.
+func newMissedOccurrenceMutation(c config, op Op, opts ...missedoccurrenceOption) *MissedOccurrenceMutation {
+	m := &MissedOccurrenceMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeMissedOccurrence,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withMissedOccurrenceID sets the ID field of the mutation.
+func withMissedOccurrenceID(id int64) missedoccurrenceOption {
+	return func(m *MissedOccurrenceMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *MissedOccurrence
+		)
+		m.oldValue = func(ctx context.Context) (*MissedOccurrence, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().MissedOccurrence.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withMissedOccurrence sets the old MissedOccurrence of the mutation.
+func withMissedOccurrence(node *MissedOccurrence) missedoccurrenceOption {
+	return func(m *MissedOccurrenceMutation) {
+		m.oldValue = func(context.Context) (*MissedOccurrence, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m MissedOccurrenceMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m MissedOccurrenceMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *MissedOccurrenceMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *MissedOccurrenceMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().MissedOccurrence.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetWorkflowID sets the "workflow_id" field.
+func (m *MissedOccurrenceMutation) SetWorkflowID(i int64) {
+	m.workflow_id = &i
+	m.addworkflow_id = nil
+}
+
+// WorkflowID returns the value of the "workflow_id" field in the mutation.
+func (m *MissedOccurrenceMutation) WorkflowID() (r int64, exists bool) {
+	v := m.workflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWorkflowID returns the old "workflow_id" field's value of the MissedOccurrence entity.
+// If the MissedOccurrence object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MissedOccurrenceMutation) OldWorkflowID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWorkflowID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWorkflowID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWorkflowID: %w", err)
+	}
+	return oldValue.WorkflowID, nil
+}
+
+// AddWorkflowID adds i to the "workflow_id" field.
+func (m *MissedOccurrenceMutation) AddWorkflowID(i int64) {
+	if m.addworkflow_id != nil {
+		*m.addworkflow_id += i
+	} else {
+		m.addworkflow_id = &i
+	}
+}
+
+// AddedWorkflowID returns the value that was added to the "workflow_id" field in this mutation.
+func (m *MissedOccurrenceMutation) AddedWorkflowID() (r int64, exists bool) {
+	v := m.addworkflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWorkflowID resets all changes to the "workflow_id" field.
+func (m *MissedOccurrenceMutation) ResetWorkflowID() {
+	m.workflow_id = nil
+	m.addworkflow_id = nil
+}
+
+// SetScheduleID sets the "schedule_id" field.
+func (m *MissedOccurrenceMutation) SetScheduleID(i int64) {
+	m.schedule_id = &i
+	m.addschedule_id = nil
+}
+
+// ScheduleID returns the value of the "schedule_id" field in the mutation.
+func (m *MissedOccurrenceMutation) ScheduleID() (r int64, exists bool) {
+	v := m.schedule_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScheduleID returns the old "schedule_id" field's value of the MissedOccurrence entity.
+// If the MissedOccurrence object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MissedOccurrenceMutation) OldScheduleID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScheduleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScheduleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScheduleID: %w", err)
+	}
+	return oldValue.ScheduleID, nil
+}
+
+// AddScheduleID adds i to the "schedule_id" field.
+func (m *MissedOccurrenceMutation) AddScheduleID(i int64) {
+	if m.addschedule_id != nil {
+		*m.addschedule_id += i
+	} else {
+		m.addschedule_id = &i
+	}
+}
+
+// AddedScheduleID returns the value that was added to the "schedule_id" field in this mutation.
+func (m *MissedOccurrenceMutation) AddedScheduleID() (r int64, exists bool) {
+	v := m.addschedule_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetScheduleID resets all changes to the "schedule_id" field.
+func (m *MissedOccurrenceMutation) ResetScheduleID() {
+	m.schedule_id = nil
+	m.addschedule_id = nil
+}
+
+// SetFirstAt sets the "first_at" field.
+func (m *MissedOccurrenceMutation) SetFirstAt(t time.Time) {
+	m.first_at = &t
+}
+
+// FirstAt returns the value of the "first_at" field in the mutation.
+func (m *MissedOccurrenceMutation) FirstAt() (r time.Time, exists bool) {
+	v := m.first_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFirstAt returns the old "first_at" field's value of the MissedOccurrence entity.
+// If the MissedOccurrence object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MissedOccurrenceMutation) OldFirstAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFirstAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFirstAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFirstAt: %w", err)
+	}
+	return oldValue.FirstAt, nil
+}
+
+// ResetFirstAt resets all changes to the "first_at" field.
+func (m *MissedOccurrenceMutation) ResetFirstAt() {
+	m.first_at = nil
+}
+
+// SetCount sets the "count" field.
+func (m *MissedOccurrenceMutation) SetCount(i int64) {
+	m.count = &i
+	m.addcount = nil
+}
+
+// Count returns the value of the "count" field in the mutation.
+func (m *MissedOccurrenceMutation) Count() (r int64, exists bool) {
+	v := m.count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCount returns the old "count" field's value of the MissedOccurrence entity.
+// If the MissedOccurrence object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MissedOccurrenceMutation) OldCount(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCount: %w", err)
+	}
+	return oldValue.Count, nil
+}
+
+// AddCount adds i to the "count" field.
+func (m *MissedOccurrenceMutation) AddCount(i int64) {
+	if m.addcount != nil {
+		*m.addcount += i
+	} else {
+		m.addcount = &i
+	}
+}
+
+// AddedCount returns the value that was added to the "count" field in this mutation.
+func (m *MissedOccurrenceMutation) AddedCount() (r int64, exists bool) {
+	v := m.addcount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCount resets all changes to the "count" field.
+func (m *MissedOccurrenceMutation) ResetCount() {
+	m.count = nil
+	m.addcount = nil
+}
+
+// SetReason sets the "reason" field.
+func (m *MissedOccurrenceMutation) SetReason(s string) {
+	m.reason = &s
+}
+
+// Reason returns the value of the "reason" field in the mutation.
+func (m *MissedOccurrenceMutation) Reason() (r string, exists bool) {
+	v := m.reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReason returns the old "reason" field's value of the MissedOccurrence entity.
+// If the MissedOccurrence object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MissedOccurrenceMutation) OldReason(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReason: %w", err)
+	}
+	return oldValue.Reason, nil
+}
+
+// ResetReason resets all changes to the "reason" field.
+func (m *MissedOccurrenceMutation) ResetReason() {
+	m.reason = nil
+}
+
+// SetRecordedAt sets the "recorded_at" field.
+func (m *MissedOccurrenceMutation) SetRecordedAt(t time.Time) {
+	m.recorded_at = &t
+}
+
+// RecordedAt returns the value of the "recorded_at" field in the mutation.
+func (m *MissedOccurrenceMutation) RecordedAt() (r time.Time, exists bool) {
+	v := m.recorded_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRecordedAt returns the old "recorded_at" field's value of the MissedOccurrence entity.
+// If the MissedOccurrence object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MissedOccurrenceMutation) OldRecordedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRecordedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRecordedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRecordedAt: %w", err)
+	}
+	return oldValue.RecordedAt, nil
+}
+
+// ResetRecordedAt resets all changes to the "recorded_at" field.
+func (m *MissedOccurrenceMutation) ResetRecordedAt() {
+	m.recorded_at = nil
+}
+
+// Where appends a list predicates to the MissedOccurrenceMutation builder.
+func (m *MissedOccurrenceMutation) Where(ps ...predicate.MissedOccurrence) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the MissedOccurrenceMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *MissedOccurrenceMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.MissedOccurrence, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *MissedOccurrenceMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *MissedOccurrenceMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (MissedOccurrence).
+func (m *MissedOccurrenceMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *MissedOccurrenceMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.workflow_id != nil {
+		fields = append(fields, missedoccurrence.FieldWorkflowID)
+	}
+	if m.schedule_id != nil {
+		fields = append(fields, missedoccurrence.FieldScheduleID)
+	}
+	if m.first_at != nil {
+		fields = append(fields, missedoccurrence.FieldFirstAt)
+	}
+	if m.count != nil {
+		fields = append(fields, missedoccurrence.FieldCount)
+	}
+	if m.reason != nil {
+		fields = append(fields, missedoccurrence.FieldReason)
+	}
+	if m.recorded_at != nil {
+		fields = append(fields, missedoccurrence.FieldRecordedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *MissedOccurrenceMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case missedoccurrence.FieldWorkflowID:
+		return m.WorkflowID()
+	case missedoccurrence.FieldScheduleID:
+		return m.ScheduleID()
+	case missedoccurrence.FieldFirstAt:
+		return m.FirstAt()
+	case missedoccurrence.FieldCount:
+		return m.Count()
+	case missedoccurrence.FieldReason:
+		return m.Reason()
+	case missedoccurrence.FieldRecordedAt:
+		return m.RecordedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *MissedOccurrenceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case missedoccurrence.FieldWorkflowID:
+		return m.OldWorkflowID(ctx)
+	case missedoccurrence.FieldScheduleID:
+		return m.OldScheduleID(ctx)
+	case missedoccurrence.FieldFirstAt:
+		return m.OldFirstAt(ctx)
+	case missedoccurrence.FieldCount:
+		return m.OldCount(ctx)
+	case missedoccurrence.FieldReason:
+		return m.OldReason(ctx)
+	case missedoccurrence.FieldRecordedAt:
+		return m.OldRecordedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown MissedOccurrence field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MissedOccurrenceMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case missedoccurrence.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWorkflowID(v)
+		return nil
+	case missedoccurrence.FieldScheduleID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScheduleID(v)
+		return nil
+	case missedoccurrence.FieldFirstAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFirstAt(v)
+		return nil
+	case missedoccurrence.FieldCount:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCount(v)
+		return nil
+	case missedoccurrence.FieldReason:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReason(v)
+		return nil
+	case missedoccurrence.FieldRecordedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRecordedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MissedOccurrence field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *MissedOccurrenceMutation) AddedFields() []string {
+	var fields []string
+	if m.addworkflow_id != nil {
+		fields = append(fields, missedoccurrence.FieldWorkflowID)
+	}
+	if m.addschedule_id != nil {
+		fields = append(fields, missedoccurrence.FieldScheduleID)
+	}
+	if m.addcount != nil {
+		fields = append(fields, missedoccurrence.FieldCount)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *MissedOccurrenceMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case missedoccurrence.FieldWorkflowID:
+		return m.AddedWorkflowID()
+	case missedoccurrence.FieldScheduleID:
+		return m.AddedScheduleID()
+	case missedoccurrence.FieldCount:
+		return m.AddedCount()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MissedOccurrenceMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case missedoccurrence.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWorkflowID(v)
+		return nil
+	case missedoccurrence.FieldScheduleID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddScheduleID(v)
+		return nil
+	case missedoccurrence.FieldCount:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCount(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MissedOccurrence numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *MissedOccurrenceMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *MissedOccurrenceMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *MissedOccurrenceMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown MissedOccurrence nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *MissedOccurrenceMutation) ResetField(name string) error {
+	switch name {
+	case missedoccurrence.FieldWorkflowID:
+		m.ResetWorkflowID()
+		return nil
+	case missedoccurrence.FieldScheduleID:
+		m.ResetScheduleID()
+		return nil
+	case missedoccurrence.FieldFirstAt:
+		m.ResetFirstAt()
+		return nil
+	case missedoccurrence.FieldCount:
+		m.ResetCount()
+		return nil
+	case missedoccurrence.FieldReason:
+		m.ResetReason()
+		return nil
+	case missedoccurrence.FieldRecordedAt:
+		m.ResetRecordedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown MissedOccurrence field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *MissedOccurrenceMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *MissedOccurrenceMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *MissedOccurrenceMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *MissedOccurrenceMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *MissedOccurrenceMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *MissedOccurrenceMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *MissedOccurrenceMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown MissedOccurrence unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *MissedOccurrenceMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown MissedOccurrence edge %s", name)
+}
+
 // NoticeMutation represents an operation that mutates the Notice nodes in the graph.
 type NoticeMutation struct {
 	config
@@ -15327,4 +17936,3493 @@ func (m *TallyMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *TallyMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Tally edge %s", name)
+}
+
+// TransitionMutation represents an operation that mutates the Transition nodes in the graph.
+type TransitionMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	number           *int32
+	addnumber        *int32
+	step             *string
+	undo             *bool
+	attempt          *int32
+	addattempt       *int32
+	redrive          *int32
+	addredrive       *int32
+	waited           *time.Duration
+	addwaited        *time.Duration
+	work             *time.Duration
+	addwork          *time.Duration
+	started_at       *time.Time
+	ended_at         *time.Time
+	outcome          *transition.Outcome
+	command          *json.RawMessage
+	appendcommand    json.RawMessage
+	run_id           *int64
+	addrun_id        *int64
+	output           *json.RawMessage
+	appendoutput     json.RawMessage
+	error            **column.Failure
+	gave_up          *bool
+	late_result      **column.LateResult
+	clearedFields    map[string]struct{}
+	execution        *int64
+	clearedexecution bool
+	done             bool
+	oldValue         func(context.Context) (*Transition, error)
+	predicates       []predicate.Transition
+}
+
+var _ ent.Mutation = (*TransitionMutation)(nil)
+
+// transitionOption allows management of the mutation configuration using functional options.
+type transitionOption func(*TransitionMutation)
+
+// newTransitionMutation creates new mutation for the Transition entity.
+func newTransitionMutation(c config, op Op, opts ...transitionOption) *TransitionMutation {
+	m := &TransitionMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeTransition,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withTransitionID sets the ID field of the mutation.
+func withTransitionID(id int64) transitionOption {
+	return func(m *TransitionMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Transition
+		)
+		m.oldValue = func(ctx context.Context) (*Transition, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Transition.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withTransition sets the old Transition of the mutation.
+func withTransition(node *Transition) transitionOption {
+	return func(m *TransitionMutation) {
+		m.oldValue = func(context.Context) (*Transition, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m TransitionMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m TransitionMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *TransitionMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *TransitionMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Transition.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetExecutionID sets the "execution_id" field.
+func (m *TransitionMutation) SetExecutionID(i int64) {
+	m.execution = &i
+}
+
+// ExecutionID returns the value of the "execution_id" field in the mutation.
+func (m *TransitionMutation) ExecutionID() (r int64, exists bool) {
+	v := m.execution
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExecutionID returns the old "execution_id" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldExecutionID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExecutionID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExecutionID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExecutionID: %w", err)
+	}
+	return oldValue.ExecutionID, nil
+}
+
+// ResetExecutionID resets all changes to the "execution_id" field.
+func (m *TransitionMutation) ResetExecutionID() {
+	m.execution = nil
+}
+
+// SetNumber sets the "number" field.
+func (m *TransitionMutation) SetNumber(i int32) {
+	m.number = &i
+	m.addnumber = nil
+}
+
+// Number returns the value of the "number" field in the mutation.
+func (m *TransitionMutation) Number() (r int32, exists bool) {
+	v := m.number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNumber returns the old "number" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldNumber(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNumber is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNumber requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNumber: %w", err)
+	}
+	return oldValue.Number, nil
+}
+
+// AddNumber adds i to the "number" field.
+func (m *TransitionMutation) AddNumber(i int32) {
+	if m.addnumber != nil {
+		*m.addnumber += i
+	} else {
+		m.addnumber = &i
+	}
+}
+
+// AddedNumber returns the value that was added to the "number" field in this mutation.
+func (m *TransitionMutation) AddedNumber() (r int32, exists bool) {
+	v := m.addnumber
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNumber resets all changes to the "number" field.
+func (m *TransitionMutation) ResetNumber() {
+	m.number = nil
+	m.addnumber = nil
+}
+
+// SetStep sets the "step" field.
+func (m *TransitionMutation) SetStep(s string) {
+	m.step = &s
+}
+
+// Step returns the value of the "step" field in the mutation.
+func (m *TransitionMutation) Step() (r string, exists bool) {
+	v := m.step
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStep returns the old "step" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldStep(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStep is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStep requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStep: %w", err)
+	}
+	return oldValue.Step, nil
+}
+
+// ResetStep resets all changes to the "step" field.
+func (m *TransitionMutation) ResetStep() {
+	m.step = nil
+}
+
+// SetUndo sets the "undo" field.
+func (m *TransitionMutation) SetUndo(b bool) {
+	m.undo = &b
+}
+
+// Undo returns the value of the "undo" field in the mutation.
+func (m *TransitionMutation) Undo() (r bool, exists bool) {
+	v := m.undo
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUndo returns the old "undo" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldUndo(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUndo is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUndo requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUndo: %w", err)
+	}
+	return oldValue.Undo, nil
+}
+
+// ResetUndo resets all changes to the "undo" field.
+func (m *TransitionMutation) ResetUndo() {
+	m.undo = nil
+}
+
+// SetAttempt sets the "attempt" field.
+func (m *TransitionMutation) SetAttempt(i int32) {
+	m.attempt = &i
+	m.addattempt = nil
+}
+
+// Attempt returns the value of the "attempt" field in the mutation.
+func (m *TransitionMutation) Attempt() (r int32, exists bool) {
+	v := m.attempt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAttempt returns the old "attempt" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldAttempt(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAttempt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAttempt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAttempt: %w", err)
+	}
+	return oldValue.Attempt, nil
+}
+
+// AddAttempt adds i to the "attempt" field.
+func (m *TransitionMutation) AddAttempt(i int32) {
+	if m.addattempt != nil {
+		*m.addattempt += i
+	} else {
+		m.addattempt = &i
+	}
+}
+
+// AddedAttempt returns the value that was added to the "attempt" field in this mutation.
+func (m *TransitionMutation) AddedAttempt() (r int32, exists bool) {
+	v := m.addattempt
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAttempt resets all changes to the "attempt" field.
+func (m *TransitionMutation) ResetAttempt() {
+	m.attempt = nil
+	m.addattempt = nil
+}
+
+// SetRedrive sets the "redrive" field.
+func (m *TransitionMutation) SetRedrive(i int32) {
+	m.redrive = &i
+	m.addredrive = nil
+}
+
+// Redrive returns the value of the "redrive" field in the mutation.
+func (m *TransitionMutation) Redrive() (r int32, exists bool) {
+	v := m.redrive
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRedrive returns the old "redrive" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldRedrive(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRedrive is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRedrive requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRedrive: %w", err)
+	}
+	return oldValue.Redrive, nil
+}
+
+// AddRedrive adds i to the "redrive" field.
+func (m *TransitionMutation) AddRedrive(i int32) {
+	if m.addredrive != nil {
+		*m.addredrive += i
+	} else {
+		m.addredrive = &i
+	}
+}
+
+// AddedRedrive returns the value that was added to the "redrive" field in this mutation.
+func (m *TransitionMutation) AddedRedrive() (r int32, exists bool) {
+	v := m.addredrive
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRedrive resets all changes to the "redrive" field.
+func (m *TransitionMutation) ResetRedrive() {
+	m.redrive = nil
+	m.addredrive = nil
+}
+
+// SetWaited sets the "waited" field.
+func (m *TransitionMutation) SetWaited(t time.Duration) {
+	m.waited = &t
+	m.addwaited = nil
+}
+
+// Waited returns the value of the "waited" field in the mutation.
+func (m *TransitionMutation) Waited() (r time.Duration, exists bool) {
+	v := m.waited
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWaited returns the old "waited" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldWaited(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWaited is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWaited requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWaited: %w", err)
+	}
+	return oldValue.Waited, nil
+}
+
+// AddWaited adds t to the "waited" field.
+func (m *TransitionMutation) AddWaited(t time.Duration) {
+	if m.addwaited != nil {
+		*m.addwaited += t
+	} else {
+		m.addwaited = &t
+	}
+}
+
+// AddedWaited returns the value that was added to the "waited" field in this mutation.
+func (m *TransitionMutation) AddedWaited() (r time.Duration, exists bool) {
+	v := m.addwaited
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWaited resets all changes to the "waited" field.
+func (m *TransitionMutation) ResetWaited() {
+	m.waited = nil
+	m.addwaited = nil
+}
+
+// SetWork sets the "work" field.
+func (m *TransitionMutation) SetWork(t time.Duration) {
+	m.work = &t
+	m.addwork = nil
+}
+
+// Work returns the value of the "work" field in the mutation.
+func (m *TransitionMutation) Work() (r time.Duration, exists bool) {
+	v := m.work
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWork returns the old "work" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldWork(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWork is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWork requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWork: %w", err)
+	}
+	return oldValue.Work, nil
+}
+
+// AddWork adds t to the "work" field.
+func (m *TransitionMutation) AddWork(t time.Duration) {
+	if m.addwork != nil {
+		*m.addwork += t
+	} else {
+		m.addwork = &t
+	}
+}
+
+// AddedWork returns the value that was added to the "work" field in this mutation.
+func (m *TransitionMutation) AddedWork() (r time.Duration, exists bool) {
+	v := m.addwork
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWork resets all changes to the "work" field.
+func (m *TransitionMutation) ResetWork() {
+	m.work = nil
+	m.addwork = nil
+}
+
+// SetStartedAt sets the "started_at" field.
+func (m *TransitionMutation) SetStartedAt(t time.Time) {
+	m.started_at = &t
+}
+
+// StartedAt returns the value of the "started_at" field in the mutation.
+func (m *TransitionMutation) StartedAt() (r time.Time, exists bool) {
+	v := m.started_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartedAt returns the old "started_at" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldStartedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartedAt: %w", err)
+	}
+	return oldValue.StartedAt, nil
+}
+
+// ResetStartedAt resets all changes to the "started_at" field.
+func (m *TransitionMutation) ResetStartedAt() {
+	m.started_at = nil
+}
+
+// SetEndedAt sets the "ended_at" field.
+func (m *TransitionMutation) SetEndedAt(t time.Time) {
+	m.ended_at = &t
+}
+
+// EndedAt returns the value of the "ended_at" field in the mutation.
+func (m *TransitionMutation) EndedAt() (r time.Time, exists bool) {
+	v := m.ended_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEndedAt returns the old "ended_at" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldEndedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEndedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEndedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEndedAt: %w", err)
+	}
+	return oldValue.EndedAt, nil
+}
+
+// ResetEndedAt resets all changes to the "ended_at" field.
+func (m *TransitionMutation) ResetEndedAt() {
+	m.ended_at = nil
+}
+
+// SetOutcome sets the "outcome" field.
+func (m *TransitionMutation) SetOutcome(t transition.Outcome) {
+	m.outcome = &t
+}
+
+// Outcome returns the value of the "outcome" field in the mutation.
+func (m *TransitionMutation) Outcome() (r transition.Outcome, exists bool) {
+	v := m.outcome
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOutcome returns the old "outcome" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldOutcome(ctx context.Context) (v transition.Outcome, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOutcome is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOutcome requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOutcome: %w", err)
+	}
+	return oldValue.Outcome, nil
+}
+
+// ResetOutcome resets all changes to the "outcome" field.
+func (m *TransitionMutation) ResetOutcome() {
+	m.outcome = nil
+}
+
+// SetCommand sets the "command" field.
+func (m *TransitionMutation) SetCommand(jm json.RawMessage) {
+	m.command = &jm
+	m.appendcommand = nil
+}
+
+// Command returns the value of the "command" field in the mutation.
+func (m *TransitionMutation) Command() (r json.RawMessage, exists bool) {
+	v := m.command
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCommand returns the old "command" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldCommand(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCommand is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCommand requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCommand: %w", err)
+	}
+	return oldValue.Command, nil
+}
+
+// AppendCommand adds jm to the "command" field.
+func (m *TransitionMutation) AppendCommand(jm json.RawMessage) {
+	m.appendcommand = append(m.appendcommand, jm...)
+}
+
+// AppendedCommand returns the list of values that were appended to the "command" field in this mutation.
+func (m *TransitionMutation) AppendedCommand() (json.RawMessage, bool) {
+	if len(m.appendcommand) == 0 {
+		return nil, false
+	}
+	return m.appendcommand, true
+}
+
+// ClearCommand clears the value of the "command" field.
+func (m *TransitionMutation) ClearCommand() {
+	m.command = nil
+	m.appendcommand = nil
+	m.clearedFields[transition.FieldCommand] = struct{}{}
+}
+
+// CommandCleared returns if the "command" field was cleared in this mutation.
+func (m *TransitionMutation) CommandCleared() bool {
+	_, ok := m.clearedFields[transition.FieldCommand]
+	return ok
+}
+
+// ResetCommand resets all changes to the "command" field.
+func (m *TransitionMutation) ResetCommand() {
+	m.command = nil
+	m.appendcommand = nil
+	delete(m.clearedFields, transition.FieldCommand)
+}
+
+// SetRunID sets the "run_id" field.
+func (m *TransitionMutation) SetRunID(i int64) {
+	m.run_id = &i
+	m.addrun_id = nil
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *TransitionMutation) RunID() (r int64, exists bool) {
+	v := m.run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// AddRunID adds i to the "run_id" field.
+func (m *TransitionMutation) AddRunID(i int64) {
+	if m.addrun_id != nil {
+		*m.addrun_id += i
+	} else {
+		m.addrun_id = &i
+	}
+}
+
+// AddedRunID returns the value that was added to the "run_id" field in this mutation.
+func (m *TransitionMutation) AddedRunID() (r int64, exists bool) {
+	v := m.addrun_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearRunID clears the value of the "run_id" field.
+func (m *TransitionMutation) ClearRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+	m.clearedFields[transition.FieldRunID] = struct{}{}
+}
+
+// RunIDCleared returns if the "run_id" field was cleared in this mutation.
+func (m *TransitionMutation) RunIDCleared() bool {
+	_, ok := m.clearedFields[transition.FieldRunID]
+	return ok
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *TransitionMutation) ResetRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+	delete(m.clearedFields, transition.FieldRunID)
+}
+
+// SetOutput sets the "output" field.
+func (m *TransitionMutation) SetOutput(jm json.RawMessage) {
+	m.output = &jm
+	m.appendoutput = nil
+}
+
+// Output returns the value of the "output" field in the mutation.
+func (m *TransitionMutation) Output() (r json.RawMessage, exists bool) {
+	v := m.output
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOutput returns the old "output" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldOutput(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOutput is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOutput requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOutput: %w", err)
+	}
+	return oldValue.Output, nil
+}
+
+// AppendOutput adds jm to the "output" field.
+func (m *TransitionMutation) AppendOutput(jm json.RawMessage) {
+	m.appendoutput = append(m.appendoutput, jm...)
+}
+
+// AppendedOutput returns the list of values that were appended to the "output" field in this mutation.
+func (m *TransitionMutation) AppendedOutput() (json.RawMessage, bool) {
+	if len(m.appendoutput) == 0 {
+		return nil, false
+	}
+	return m.appendoutput, true
+}
+
+// ClearOutput clears the value of the "output" field.
+func (m *TransitionMutation) ClearOutput() {
+	m.output = nil
+	m.appendoutput = nil
+	m.clearedFields[transition.FieldOutput] = struct{}{}
+}
+
+// OutputCleared returns if the "output" field was cleared in this mutation.
+func (m *TransitionMutation) OutputCleared() bool {
+	_, ok := m.clearedFields[transition.FieldOutput]
+	return ok
+}
+
+// ResetOutput resets all changes to the "output" field.
+func (m *TransitionMutation) ResetOutput() {
+	m.output = nil
+	m.appendoutput = nil
+	delete(m.clearedFields, transition.FieldOutput)
+}
+
+// SetError sets the "error" field.
+func (m *TransitionMutation) SetError(c *column.Failure) {
+	m.error = &c
+}
+
+// Error returns the value of the "error" field in the mutation.
+func (m *TransitionMutation) Error() (r *column.Failure, exists bool) {
+	v := m.error
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldError returns the old "error" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldError(ctx context.Context) (v *column.Failure, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldError is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldError requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldError: %w", err)
+	}
+	return oldValue.Error, nil
+}
+
+// ClearError clears the value of the "error" field.
+func (m *TransitionMutation) ClearError() {
+	m.error = nil
+	m.clearedFields[transition.FieldError] = struct{}{}
+}
+
+// ErrorCleared returns if the "error" field was cleared in this mutation.
+func (m *TransitionMutation) ErrorCleared() bool {
+	_, ok := m.clearedFields[transition.FieldError]
+	return ok
+}
+
+// ResetError resets all changes to the "error" field.
+func (m *TransitionMutation) ResetError() {
+	m.error = nil
+	delete(m.clearedFields, transition.FieldError)
+}
+
+// SetGaveUp sets the "gave_up" field.
+func (m *TransitionMutation) SetGaveUp(b bool) {
+	m.gave_up = &b
+}
+
+// GaveUp returns the value of the "gave_up" field in the mutation.
+func (m *TransitionMutation) GaveUp() (r bool, exists bool) {
+	v := m.gave_up
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGaveUp returns the old "gave_up" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldGaveUp(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGaveUp is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGaveUp requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGaveUp: %w", err)
+	}
+	return oldValue.GaveUp, nil
+}
+
+// ResetGaveUp resets all changes to the "gave_up" field.
+func (m *TransitionMutation) ResetGaveUp() {
+	m.gave_up = nil
+}
+
+// SetLateResult sets the "late_result" field.
+func (m *TransitionMutation) SetLateResult(cr *column.LateResult) {
+	m.late_result = &cr
+}
+
+// LateResult returns the value of the "late_result" field in the mutation.
+func (m *TransitionMutation) LateResult() (r *column.LateResult, exists bool) {
+	v := m.late_result
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLateResult returns the old "late_result" field's value of the Transition entity.
+// If the Transition object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TransitionMutation) OldLateResult(ctx context.Context) (v *column.LateResult, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLateResult is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLateResult requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLateResult: %w", err)
+	}
+	return oldValue.LateResult, nil
+}
+
+// ClearLateResult clears the value of the "late_result" field.
+func (m *TransitionMutation) ClearLateResult() {
+	m.late_result = nil
+	m.clearedFields[transition.FieldLateResult] = struct{}{}
+}
+
+// LateResultCleared returns if the "late_result" field was cleared in this mutation.
+func (m *TransitionMutation) LateResultCleared() bool {
+	_, ok := m.clearedFields[transition.FieldLateResult]
+	return ok
+}
+
+// ResetLateResult resets all changes to the "late_result" field.
+func (m *TransitionMutation) ResetLateResult() {
+	m.late_result = nil
+	delete(m.clearedFields, transition.FieldLateResult)
+}
+
+// ClearExecution clears the "execution" edge to the Execution entity.
+func (m *TransitionMutation) ClearExecution() {
+	m.clearedexecution = true
+	m.clearedFields[transition.FieldExecutionID] = struct{}{}
+}
+
+// ExecutionCleared reports if the "execution" edge to the Execution entity was cleared.
+func (m *TransitionMutation) ExecutionCleared() bool {
+	return m.clearedexecution
+}
+
+// ExecutionIDs returns the "execution" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// ExecutionID instead. It exists only for internal usage by the builders.
+func (m *TransitionMutation) ExecutionIDs() (ids []int64) {
+	if id := m.execution; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetExecution resets all changes to the "execution" edge.
+func (m *TransitionMutation) ResetExecution() {
+	m.execution = nil
+	m.clearedexecution = false
+}
+
+// Where appends a list predicates to the TransitionMutation builder.
+func (m *TransitionMutation) Where(ps ...predicate.Transition) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the TransitionMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *TransitionMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Transition, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *TransitionMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *TransitionMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Transition).
+func (m *TransitionMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *TransitionMutation) Fields() []string {
+	fields := make([]string, 0, 17)
+	if m.execution != nil {
+		fields = append(fields, transition.FieldExecutionID)
+	}
+	if m.number != nil {
+		fields = append(fields, transition.FieldNumber)
+	}
+	if m.step != nil {
+		fields = append(fields, transition.FieldStep)
+	}
+	if m.undo != nil {
+		fields = append(fields, transition.FieldUndo)
+	}
+	if m.attempt != nil {
+		fields = append(fields, transition.FieldAttempt)
+	}
+	if m.redrive != nil {
+		fields = append(fields, transition.FieldRedrive)
+	}
+	if m.waited != nil {
+		fields = append(fields, transition.FieldWaited)
+	}
+	if m.work != nil {
+		fields = append(fields, transition.FieldWork)
+	}
+	if m.started_at != nil {
+		fields = append(fields, transition.FieldStartedAt)
+	}
+	if m.ended_at != nil {
+		fields = append(fields, transition.FieldEndedAt)
+	}
+	if m.outcome != nil {
+		fields = append(fields, transition.FieldOutcome)
+	}
+	if m.command != nil {
+		fields = append(fields, transition.FieldCommand)
+	}
+	if m.run_id != nil {
+		fields = append(fields, transition.FieldRunID)
+	}
+	if m.output != nil {
+		fields = append(fields, transition.FieldOutput)
+	}
+	if m.error != nil {
+		fields = append(fields, transition.FieldError)
+	}
+	if m.gave_up != nil {
+		fields = append(fields, transition.FieldGaveUp)
+	}
+	if m.late_result != nil {
+		fields = append(fields, transition.FieldLateResult)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *TransitionMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case transition.FieldExecutionID:
+		return m.ExecutionID()
+	case transition.FieldNumber:
+		return m.Number()
+	case transition.FieldStep:
+		return m.Step()
+	case transition.FieldUndo:
+		return m.Undo()
+	case transition.FieldAttempt:
+		return m.Attempt()
+	case transition.FieldRedrive:
+		return m.Redrive()
+	case transition.FieldWaited:
+		return m.Waited()
+	case transition.FieldWork:
+		return m.Work()
+	case transition.FieldStartedAt:
+		return m.StartedAt()
+	case transition.FieldEndedAt:
+		return m.EndedAt()
+	case transition.FieldOutcome:
+		return m.Outcome()
+	case transition.FieldCommand:
+		return m.Command()
+	case transition.FieldRunID:
+		return m.RunID()
+	case transition.FieldOutput:
+		return m.Output()
+	case transition.FieldError:
+		return m.Error()
+	case transition.FieldGaveUp:
+		return m.GaveUp()
+	case transition.FieldLateResult:
+		return m.LateResult()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *TransitionMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case transition.FieldExecutionID:
+		return m.OldExecutionID(ctx)
+	case transition.FieldNumber:
+		return m.OldNumber(ctx)
+	case transition.FieldStep:
+		return m.OldStep(ctx)
+	case transition.FieldUndo:
+		return m.OldUndo(ctx)
+	case transition.FieldAttempt:
+		return m.OldAttempt(ctx)
+	case transition.FieldRedrive:
+		return m.OldRedrive(ctx)
+	case transition.FieldWaited:
+		return m.OldWaited(ctx)
+	case transition.FieldWork:
+		return m.OldWork(ctx)
+	case transition.FieldStartedAt:
+		return m.OldStartedAt(ctx)
+	case transition.FieldEndedAt:
+		return m.OldEndedAt(ctx)
+	case transition.FieldOutcome:
+		return m.OldOutcome(ctx)
+	case transition.FieldCommand:
+		return m.OldCommand(ctx)
+	case transition.FieldRunID:
+		return m.OldRunID(ctx)
+	case transition.FieldOutput:
+		return m.OldOutput(ctx)
+	case transition.FieldError:
+		return m.OldError(ctx)
+	case transition.FieldGaveUp:
+		return m.OldGaveUp(ctx)
+	case transition.FieldLateResult:
+		return m.OldLateResult(ctx)
+	}
+	return nil, fmt.Errorf("unknown Transition field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TransitionMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case transition.FieldExecutionID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExecutionID(v)
+		return nil
+	case transition.FieldNumber:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNumber(v)
+		return nil
+	case transition.FieldStep:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStep(v)
+		return nil
+	case transition.FieldUndo:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUndo(v)
+		return nil
+	case transition.FieldAttempt:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAttempt(v)
+		return nil
+	case transition.FieldRedrive:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRedrive(v)
+		return nil
+	case transition.FieldWaited:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWaited(v)
+		return nil
+	case transition.FieldWork:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWork(v)
+		return nil
+	case transition.FieldStartedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartedAt(v)
+		return nil
+	case transition.FieldEndedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEndedAt(v)
+		return nil
+	case transition.FieldOutcome:
+		v, ok := value.(transition.Outcome)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOutcome(v)
+		return nil
+	case transition.FieldCommand:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCommand(v)
+		return nil
+	case transition.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case transition.FieldOutput:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOutput(v)
+		return nil
+	case transition.FieldError:
+		v, ok := value.(*column.Failure)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetError(v)
+		return nil
+	case transition.FieldGaveUp:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGaveUp(v)
+		return nil
+	case transition.FieldLateResult:
+		v, ok := value.(*column.LateResult)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLateResult(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Transition field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *TransitionMutation) AddedFields() []string {
+	var fields []string
+	if m.addnumber != nil {
+		fields = append(fields, transition.FieldNumber)
+	}
+	if m.addattempt != nil {
+		fields = append(fields, transition.FieldAttempt)
+	}
+	if m.addredrive != nil {
+		fields = append(fields, transition.FieldRedrive)
+	}
+	if m.addwaited != nil {
+		fields = append(fields, transition.FieldWaited)
+	}
+	if m.addwork != nil {
+		fields = append(fields, transition.FieldWork)
+	}
+	if m.addrun_id != nil {
+		fields = append(fields, transition.FieldRunID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *TransitionMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case transition.FieldNumber:
+		return m.AddedNumber()
+	case transition.FieldAttempt:
+		return m.AddedAttempt()
+	case transition.FieldRedrive:
+		return m.AddedRedrive()
+	case transition.FieldWaited:
+		return m.AddedWaited()
+	case transition.FieldWork:
+		return m.AddedWork()
+	case transition.FieldRunID:
+		return m.AddedRunID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TransitionMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case transition.FieldNumber:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNumber(v)
+		return nil
+	case transition.FieldAttempt:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAttempt(v)
+		return nil
+	case transition.FieldRedrive:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRedrive(v)
+		return nil
+	case transition.FieldWaited:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWaited(v)
+		return nil
+	case transition.FieldWork:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWork(v)
+		return nil
+	case transition.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Transition numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *TransitionMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(transition.FieldCommand) {
+		fields = append(fields, transition.FieldCommand)
+	}
+	if m.FieldCleared(transition.FieldRunID) {
+		fields = append(fields, transition.FieldRunID)
+	}
+	if m.FieldCleared(transition.FieldOutput) {
+		fields = append(fields, transition.FieldOutput)
+	}
+	if m.FieldCleared(transition.FieldError) {
+		fields = append(fields, transition.FieldError)
+	}
+	if m.FieldCleared(transition.FieldLateResult) {
+		fields = append(fields, transition.FieldLateResult)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *TransitionMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *TransitionMutation) ClearField(name string) error {
+	switch name {
+	case transition.FieldCommand:
+		m.ClearCommand()
+		return nil
+	case transition.FieldRunID:
+		m.ClearRunID()
+		return nil
+	case transition.FieldOutput:
+		m.ClearOutput()
+		return nil
+	case transition.FieldError:
+		m.ClearError()
+		return nil
+	case transition.FieldLateResult:
+		m.ClearLateResult()
+		return nil
+	}
+	return fmt.Errorf("unknown Transition nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *TransitionMutation) ResetField(name string) error {
+	switch name {
+	case transition.FieldExecutionID:
+		m.ResetExecutionID()
+		return nil
+	case transition.FieldNumber:
+		m.ResetNumber()
+		return nil
+	case transition.FieldStep:
+		m.ResetStep()
+		return nil
+	case transition.FieldUndo:
+		m.ResetUndo()
+		return nil
+	case transition.FieldAttempt:
+		m.ResetAttempt()
+		return nil
+	case transition.FieldRedrive:
+		m.ResetRedrive()
+		return nil
+	case transition.FieldWaited:
+		m.ResetWaited()
+		return nil
+	case transition.FieldWork:
+		m.ResetWork()
+		return nil
+	case transition.FieldStartedAt:
+		m.ResetStartedAt()
+		return nil
+	case transition.FieldEndedAt:
+		m.ResetEndedAt()
+		return nil
+	case transition.FieldOutcome:
+		m.ResetOutcome()
+		return nil
+	case transition.FieldCommand:
+		m.ResetCommand()
+		return nil
+	case transition.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case transition.FieldOutput:
+		m.ResetOutput()
+		return nil
+	case transition.FieldError:
+		m.ResetError()
+		return nil
+	case transition.FieldGaveUp:
+		m.ResetGaveUp()
+		return nil
+	case transition.FieldLateResult:
+		m.ResetLateResult()
+		return nil
+	}
+	return fmt.Errorf("unknown Transition field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *TransitionMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.execution != nil {
+		edges = append(edges, transition.EdgeExecution)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *TransitionMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case transition.EdgeExecution:
+		if id := m.execution; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *TransitionMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *TransitionMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *TransitionMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedexecution {
+		edges = append(edges, transition.EdgeExecution)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *TransitionMutation) EdgeCleared(name string) bool {
+	switch name {
+	case transition.EdgeExecution:
+		return m.clearedexecution
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *TransitionMutation) ClearEdge(name string) error {
+	switch name {
+	case transition.EdgeExecution:
+		m.ClearExecution()
+		return nil
+	}
+	return fmt.Errorf("unknown Transition unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *TransitionMutation) ResetEdge(name string) error {
+	switch name {
+	case transition.EdgeExecution:
+		m.ResetExecution()
+		return nil
+	}
+	return fmt.Errorf("unknown Transition edge %s", name)
+}
+
+// WorkflowMutation represents an operation that mutates the Workflow nodes in the graph.
+type WorkflowMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	name          *string
+	version       *int32
+	addversion    *int32
+	description   *string
+	paused        *bool
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Workflow, error)
+	predicates    []predicate.Workflow
+}
+
+var _ ent.Mutation = (*WorkflowMutation)(nil)
+
+// workflowOption allows management of the mutation configuration using functional options.
+type workflowOption func(*WorkflowMutation)
+
+// newWorkflowMutation creates new mutation for the Workflow entity.
+func newWorkflowMutation(c config, op Op, opts ...workflowOption) *WorkflowMutation {
+	m := &WorkflowMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeWorkflow,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withWorkflowID sets the ID field of the mutation.
+func withWorkflowID(id int64) workflowOption {
+	return func(m *WorkflowMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Workflow
+		)
+		m.oldValue = func(ctx context.Context) (*Workflow, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Workflow.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withWorkflow sets the old Workflow of the mutation.
+func withWorkflow(node *Workflow) workflowOption {
+	return func(m *WorkflowMutation) {
+		m.oldValue = func(context.Context) (*Workflow, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m WorkflowMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m WorkflowMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *WorkflowMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *WorkflowMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Workflow.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *WorkflowMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *WorkflowMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Workflow entity.
+// If the Workflow object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *WorkflowMutation) ResetName() {
+	m.name = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *WorkflowMutation) SetVersion(i int32) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *WorkflowMutation) Version() (r int32, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Workflow entity.
+// If the Workflow object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowMutation) OldVersion(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *WorkflowMutation) AddVersion(i int32) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *WorkflowMutation) AddedVersion() (r int32, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *WorkflowMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetDescription sets the "description" field.
+func (m *WorkflowMutation) SetDescription(s string) {
+	m.description = &s
+}
+
+// Description returns the value of the "description" field in the mutation.
+func (m *WorkflowMutation) Description() (r string, exists bool) {
+	v := m.description
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDescription returns the old "description" field's value of the Workflow entity.
+// If the Workflow object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowMutation) OldDescription(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDescription is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDescription requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDescription: %w", err)
+	}
+	return oldValue.Description, nil
+}
+
+// ResetDescription resets all changes to the "description" field.
+func (m *WorkflowMutation) ResetDescription() {
+	m.description = nil
+}
+
+// SetPaused sets the "paused" field.
+func (m *WorkflowMutation) SetPaused(b bool) {
+	m.paused = &b
+}
+
+// Paused returns the value of the "paused" field in the mutation.
+func (m *WorkflowMutation) Paused() (r bool, exists bool) {
+	v := m.paused
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPaused returns the old "paused" field's value of the Workflow entity.
+// If the Workflow object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowMutation) OldPaused(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPaused is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPaused requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPaused: %w", err)
+	}
+	return oldValue.Paused, nil
+}
+
+// ResetPaused resets all changes to the "paused" field.
+func (m *WorkflowMutation) ResetPaused() {
+	m.paused = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *WorkflowMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *WorkflowMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Workflow entity.
+// If the Workflow object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *WorkflowMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the WorkflowMutation builder.
+func (m *WorkflowMutation) Where(ps ...predicate.Workflow) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the WorkflowMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *WorkflowMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Workflow, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *WorkflowMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *WorkflowMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Workflow).
+func (m *WorkflowMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *WorkflowMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.name != nil {
+		fields = append(fields, workflow.FieldName)
+	}
+	if m.version != nil {
+		fields = append(fields, workflow.FieldVersion)
+	}
+	if m.description != nil {
+		fields = append(fields, workflow.FieldDescription)
+	}
+	if m.paused != nil {
+		fields = append(fields, workflow.FieldPaused)
+	}
+	if m.created_at != nil {
+		fields = append(fields, workflow.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *WorkflowMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case workflow.FieldName:
+		return m.Name()
+	case workflow.FieldVersion:
+		return m.Version()
+	case workflow.FieldDescription:
+		return m.Description()
+	case workflow.FieldPaused:
+		return m.Paused()
+	case workflow.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *WorkflowMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case workflow.FieldName:
+		return m.OldName(ctx)
+	case workflow.FieldVersion:
+		return m.OldVersion(ctx)
+	case workflow.FieldDescription:
+		return m.OldDescription(ctx)
+	case workflow.FieldPaused:
+		return m.OldPaused(ctx)
+	case workflow.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Workflow field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *WorkflowMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case workflow.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case workflow.FieldVersion:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case workflow.FieldDescription:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDescription(v)
+		return nil
+	case workflow.FieldPaused:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPaused(v)
+		return nil
+	case workflow.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Workflow field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *WorkflowMutation) AddedFields() []string {
+	var fields []string
+	if m.addversion != nil {
+		fields = append(fields, workflow.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *WorkflowMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case workflow.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *WorkflowMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case workflow.FieldVersion:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Workflow numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *WorkflowMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *WorkflowMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *WorkflowMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Workflow nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *WorkflowMutation) ResetField(name string) error {
+	switch name {
+	case workflow.FieldName:
+		m.ResetName()
+		return nil
+	case workflow.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case workflow.FieldDescription:
+		m.ResetDescription()
+		return nil
+	case workflow.FieldPaused:
+		m.ResetPaused()
+		return nil
+	case workflow.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Workflow field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *WorkflowMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *WorkflowMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *WorkflowMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *WorkflowMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *WorkflowMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *WorkflowMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *WorkflowMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Workflow unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *WorkflowMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Workflow edge %s", name)
+}
+
+// WorkflowScheduleMutation represents an operation that mutates the WorkflowSchedule nodes in the graph.
+type WorkflowScheduleMutation struct {
+	config
+	op             Op
+	typ            string
+	id             *int64
+	workflow_id    *int64
+	addworkflow_id *int64
+	position       *int
+	addposition    *int
+	allow_overlap  *bool
+	anchor         *time.Time
+	next_at        *time.Time
+	last_at        *time.Time
+	clearedFields  map[string]struct{}
+	done           bool
+	oldValue       func(context.Context) (*WorkflowSchedule, error)
+	predicates     []predicate.WorkflowSchedule
+}
+
+var _ ent.Mutation = (*WorkflowScheduleMutation)(nil)
+
+// workflowscheduleOption allows management of the mutation configuration using functional options.
+type workflowscheduleOption func(*WorkflowScheduleMutation)
+
+// newWorkflowScheduleMutation creates new mutation for the WorkflowSchedule entity.
+func newWorkflowScheduleMutation(c config, op Op, opts ...workflowscheduleOption) *WorkflowScheduleMutation {
+	m := &WorkflowScheduleMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeWorkflowSchedule,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withWorkflowScheduleID sets the ID field of the mutation.
+func withWorkflowScheduleID(id int64) workflowscheduleOption {
+	return func(m *WorkflowScheduleMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *WorkflowSchedule
+		)
+		m.oldValue = func(ctx context.Context) (*WorkflowSchedule, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().WorkflowSchedule.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withWorkflowSchedule sets the old WorkflowSchedule of the mutation.
+func withWorkflowSchedule(node *WorkflowSchedule) workflowscheduleOption {
+	return func(m *WorkflowScheduleMutation) {
+		m.oldValue = func(context.Context) (*WorkflowSchedule, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m WorkflowScheduleMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m WorkflowScheduleMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *WorkflowScheduleMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *WorkflowScheduleMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().WorkflowSchedule.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetWorkflowID sets the "workflow_id" field.
+func (m *WorkflowScheduleMutation) SetWorkflowID(i int64) {
+	m.workflow_id = &i
+	m.addworkflow_id = nil
+}
+
+// WorkflowID returns the value of the "workflow_id" field in the mutation.
+func (m *WorkflowScheduleMutation) WorkflowID() (r int64, exists bool) {
+	v := m.workflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWorkflowID returns the old "workflow_id" field's value of the WorkflowSchedule entity.
+// If the WorkflowSchedule object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowScheduleMutation) OldWorkflowID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWorkflowID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWorkflowID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWorkflowID: %w", err)
+	}
+	return oldValue.WorkflowID, nil
+}
+
+// AddWorkflowID adds i to the "workflow_id" field.
+func (m *WorkflowScheduleMutation) AddWorkflowID(i int64) {
+	if m.addworkflow_id != nil {
+		*m.addworkflow_id += i
+	} else {
+		m.addworkflow_id = &i
+	}
+}
+
+// AddedWorkflowID returns the value that was added to the "workflow_id" field in this mutation.
+func (m *WorkflowScheduleMutation) AddedWorkflowID() (r int64, exists bool) {
+	v := m.addworkflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWorkflowID resets all changes to the "workflow_id" field.
+func (m *WorkflowScheduleMutation) ResetWorkflowID() {
+	m.workflow_id = nil
+	m.addworkflow_id = nil
+}
+
+// SetPosition sets the "position" field.
+func (m *WorkflowScheduleMutation) SetPosition(i int) {
+	m.position = &i
+	m.addposition = nil
+}
+
+// Position returns the value of the "position" field in the mutation.
+func (m *WorkflowScheduleMutation) Position() (r int, exists bool) {
+	v := m.position
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPosition returns the old "position" field's value of the WorkflowSchedule entity.
+// If the WorkflowSchedule object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowScheduleMutation) OldPosition(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPosition is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPosition requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPosition: %w", err)
+	}
+	return oldValue.Position, nil
+}
+
+// AddPosition adds i to the "position" field.
+func (m *WorkflowScheduleMutation) AddPosition(i int) {
+	if m.addposition != nil {
+		*m.addposition += i
+	} else {
+		m.addposition = &i
+	}
+}
+
+// AddedPosition returns the value that was added to the "position" field in this mutation.
+func (m *WorkflowScheduleMutation) AddedPosition() (r int, exists bool) {
+	v := m.addposition
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPosition resets all changes to the "position" field.
+func (m *WorkflowScheduleMutation) ResetPosition() {
+	m.position = nil
+	m.addposition = nil
+}
+
+// SetAllowOverlap sets the "allow_overlap" field.
+func (m *WorkflowScheduleMutation) SetAllowOverlap(b bool) {
+	m.allow_overlap = &b
+}
+
+// AllowOverlap returns the value of the "allow_overlap" field in the mutation.
+func (m *WorkflowScheduleMutation) AllowOverlap() (r bool, exists bool) {
+	v := m.allow_overlap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAllowOverlap returns the old "allow_overlap" field's value of the WorkflowSchedule entity.
+// If the WorkflowSchedule object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowScheduleMutation) OldAllowOverlap(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAllowOverlap is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAllowOverlap requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAllowOverlap: %w", err)
+	}
+	return oldValue.AllowOverlap, nil
+}
+
+// ResetAllowOverlap resets all changes to the "allow_overlap" field.
+func (m *WorkflowScheduleMutation) ResetAllowOverlap() {
+	m.allow_overlap = nil
+}
+
+// SetAnchor sets the "anchor" field.
+func (m *WorkflowScheduleMutation) SetAnchor(t time.Time) {
+	m.anchor = &t
+}
+
+// Anchor returns the value of the "anchor" field in the mutation.
+func (m *WorkflowScheduleMutation) Anchor() (r time.Time, exists bool) {
+	v := m.anchor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAnchor returns the old "anchor" field's value of the WorkflowSchedule entity.
+// If the WorkflowSchedule object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowScheduleMutation) OldAnchor(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAnchor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAnchor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAnchor: %w", err)
+	}
+	return oldValue.Anchor, nil
+}
+
+// ResetAnchor resets all changes to the "anchor" field.
+func (m *WorkflowScheduleMutation) ResetAnchor() {
+	m.anchor = nil
+}
+
+// SetNextAt sets the "next_at" field.
+func (m *WorkflowScheduleMutation) SetNextAt(t time.Time) {
+	m.next_at = &t
+}
+
+// NextAt returns the value of the "next_at" field in the mutation.
+func (m *WorkflowScheduleMutation) NextAt() (r time.Time, exists bool) {
+	v := m.next_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNextAt returns the old "next_at" field's value of the WorkflowSchedule entity.
+// If the WorkflowSchedule object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowScheduleMutation) OldNextAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNextAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNextAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNextAt: %w", err)
+	}
+	return oldValue.NextAt, nil
+}
+
+// ClearNextAt clears the value of the "next_at" field.
+func (m *WorkflowScheduleMutation) ClearNextAt() {
+	m.next_at = nil
+	m.clearedFields[workflowschedule.FieldNextAt] = struct{}{}
+}
+
+// NextAtCleared returns if the "next_at" field was cleared in this mutation.
+func (m *WorkflowScheduleMutation) NextAtCleared() bool {
+	_, ok := m.clearedFields[workflowschedule.FieldNextAt]
+	return ok
+}
+
+// ResetNextAt resets all changes to the "next_at" field.
+func (m *WorkflowScheduleMutation) ResetNextAt() {
+	m.next_at = nil
+	delete(m.clearedFields, workflowschedule.FieldNextAt)
+}
+
+// SetLastAt sets the "last_at" field.
+func (m *WorkflowScheduleMutation) SetLastAt(t time.Time) {
+	m.last_at = &t
+}
+
+// LastAt returns the value of the "last_at" field in the mutation.
+func (m *WorkflowScheduleMutation) LastAt() (r time.Time, exists bool) {
+	v := m.last_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastAt returns the old "last_at" field's value of the WorkflowSchedule entity.
+// If the WorkflowSchedule object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowScheduleMutation) OldLastAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastAt: %w", err)
+	}
+	return oldValue.LastAt, nil
+}
+
+// ClearLastAt clears the value of the "last_at" field.
+func (m *WorkflowScheduleMutation) ClearLastAt() {
+	m.last_at = nil
+	m.clearedFields[workflowschedule.FieldLastAt] = struct{}{}
+}
+
+// LastAtCleared returns if the "last_at" field was cleared in this mutation.
+func (m *WorkflowScheduleMutation) LastAtCleared() bool {
+	_, ok := m.clearedFields[workflowschedule.FieldLastAt]
+	return ok
+}
+
+// ResetLastAt resets all changes to the "last_at" field.
+func (m *WorkflowScheduleMutation) ResetLastAt() {
+	m.last_at = nil
+	delete(m.clearedFields, workflowschedule.FieldLastAt)
+}
+
+// Where appends a list predicates to the WorkflowScheduleMutation builder.
+func (m *WorkflowScheduleMutation) Where(ps ...predicate.WorkflowSchedule) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the WorkflowScheduleMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *WorkflowScheduleMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.WorkflowSchedule, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *WorkflowScheduleMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *WorkflowScheduleMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (WorkflowSchedule).
+func (m *WorkflowScheduleMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *WorkflowScheduleMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.workflow_id != nil {
+		fields = append(fields, workflowschedule.FieldWorkflowID)
+	}
+	if m.position != nil {
+		fields = append(fields, workflowschedule.FieldPosition)
+	}
+	if m.allow_overlap != nil {
+		fields = append(fields, workflowschedule.FieldAllowOverlap)
+	}
+	if m.anchor != nil {
+		fields = append(fields, workflowschedule.FieldAnchor)
+	}
+	if m.next_at != nil {
+		fields = append(fields, workflowschedule.FieldNextAt)
+	}
+	if m.last_at != nil {
+		fields = append(fields, workflowschedule.FieldLastAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *WorkflowScheduleMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case workflowschedule.FieldWorkflowID:
+		return m.WorkflowID()
+	case workflowschedule.FieldPosition:
+		return m.Position()
+	case workflowschedule.FieldAllowOverlap:
+		return m.AllowOverlap()
+	case workflowschedule.FieldAnchor:
+		return m.Anchor()
+	case workflowschedule.FieldNextAt:
+		return m.NextAt()
+	case workflowschedule.FieldLastAt:
+		return m.LastAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *WorkflowScheduleMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case workflowschedule.FieldWorkflowID:
+		return m.OldWorkflowID(ctx)
+	case workflowschedule.FieldPosition:
+		return m.OldPosition(ctx)
+	case workflowschedule.FieldAllowOverlap:
+		return m.OldAllowOverlap(ctx)
+	case workflowschedule.FieldAnchor:
+		return m.OldAnchor(ctx)
+	case workflowschedule.FieldNextAt:
+		return m.OldNextAt(ctx)
+	case workflowschedule.FieldLastAt:
+		return m.OldLastAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown WorkflowSchedule field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *WorkflowScheduleMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case workflowschedule.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWorkflowID(v)
+		return nil
+	case workflowschedule.FieldPosition:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPosition(v)
+		return nil
+	case workflowschedule.FieldAllowOverlap:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAllowOverlap(v)
+		return nil
+	case workflowschedule.FieldAnchor:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAnchor(v)
+		return nil
+	case workflowschedule.FieldNextAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNextAt(v)
+		return nil
+	case workflowschedule.FieldLastAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowSchedule field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *WorkflowScheduleMutation) AddedFields() []string {
+	var fields []string
+	if m.addworkflow_id != nil {
+		fields = append(fields, workflowschedule.FieldWorkflowID)
+	}
+	if m.addposition != nil {
+		fields = append(fields, workflowschedule.FieldPosition)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *WorkflowScheduleMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case workflowschedule.FieldWorkflowID:
+		return m.AddedWorkflowID()
+	case workflowschedule.FieldPosition:
+		return m.AddedPosition()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *WorkflowScheduleMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case workflowschedule.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWorkflowID(v)
+		return nil
+	case workflowschedule.FieldPosition:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPosition(v)
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowSchedule numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *WorkflowScheduleMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(workflowschedule.FieldNextAt) {
+		fields = append(fields, workflowschedule.FieldNextAt)
+	}
+	if m.FieldCleared(workflowschedule.FieldLastAt) {
+		fields = append(fields, workflowschedule.FieldLastAt)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *WorkflowScheduleMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *WorkflowScheduleMutation) ClearField(name string) error {
+	switch name {
+	case workflowschedule.FieldNextAt:
+		m.ClearNextAt()
+		return nil
+	case workflowschedule.FieldLastAt:
+		m.ClearLastAt()
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowSchedule nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *WorkflowScheduleMutation) ResetField(name string) error {
+	switch name {
+	case workflowschedule.FieldWorkflowID:
+		m.ResetWorkflowID()
+		return nil
+	case workflowschedule.FieldPosition:
+		m.ResetPosition()
+		return nil
+	case workflowschedule.FieldAllowOverlap:
+		m.ResetAllowOverlap()
+		return nil
+	case workflowschedule.FieldAnchor:
+		m.ResetAnchor()
+		return nil
+	case workflowschedule.FieldNextAt:
+		m.ResetNextAt()
+		return nil
+	case workflowschedule.FieldLastAt:
+		m.ResetLastAt()
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowSchedule field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *WorkflowScheduleMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *WorkflowScheduleMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *WorkflowScheduleMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *WorkflowScheduleMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *WorkflowScheduleMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *WorkflowScheduleMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *WorkflowScheduleMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown WorkflowSchedule unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *WorkflowScheduleMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown WorkflowSchedule edge %s", name)
+}
+
+// WorkflowVersionMutation represents an operation that mutates the WorkflowVersion nodes in the graph.
+type WorkflowVersionMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	workflow_id      *int64
+	addworkflow_id   *int64
+	version          *int32
+	addversion       *int32
+	definition       *json.RawMessage
+	appenddefinition json.RawMessage
+	applied_by       *string
+	applied_at       *time.Time
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*WorkflowVersion, error)
+	predicates       []predicate.WorkflowVersion
+}
+
+var _ ent.Mutation = (*WorkflowVersionMutation)(nil)
+
+// workflowversionOption allows management of the mutation configuration using functional options.
+type workflowversionOption func(*WorkflowVersionMutation)
+
+// newWorkflowVersionMutation creates new mutation for the WorkflowVersion entity.
+func newWorkflowVersionMutation(c config, op Op, opts ...workflowversionOption) *WorkflowVersionMutation {
+	m := &WorkflowVersionMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeWorkflowVersion,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withWorkflowVersionID sets the ID field of the mutation.
+func withWorkflowVersionID(id int64) workflowversionOption {
+	return func(m *WorkflowVersionMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *WorkflowVersion
+		)
+		m.oldValue = func(ctx context.Context) (*WorkflowVersion, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().WorkflowVersion.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withWorkflowVersion sets the old WorkflowVersion of the mutation.
+func withWorkflowVersion(node *WorkflowVersion) workflowversionOption {
+	return func(m *WorkflowVersionMutation) {
+		m.oldValue = func(context.Context) (*WorkflowVersion, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m WorkflowVersionMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m WorkflowVersionMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *WorkflowVersionMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *WorkflowVersionMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().WorkflowVersion.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetWorkflowID sets the "workflow_id" field.
+func (m *WorkflowVersionMutation) SetWorkflowID(i int64) {
+	m.workflow_id = &i
+	m.addworkflow_id = nil
+}
+
+// WorkflowID returns the value of the "workflow_id" field in the mutation.
+func (m *WorkflowVersionMutation) WorkflowID() (r int64, exists bool) {
+	v := m.workflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWorkflowID returns the old "workflow_id" field's value of the WorkflowVersion entity.
+// If the WorkflowVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowVersionMutation) OldWorkflowID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWorkflowID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWorkflowID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWorkflowID: %w", err)
+	}
+	return oldValue.WorkflowID, nil
+}
+
+// AddWorkflowID adds i to the "workflow_id" field.
+func (m *WorkflowVersionMutation) AddWorkflowID(i int64) {
+	if m.addworkflow_id != nil {
+		*m.addworkflow_id += i
+	} else {
+		m.addworkflow_id = &i
+	}
+}
+
+// AddedWorkflowID returns the value that was added to the "workflow_id" field in this mutation.
+func (m *WorkflowVersionMutation) AddedWorkflowID() (r int64, exists bool) {
+	v := m.addworkflow_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWorkflowID resets all changes to the "workflow_id" field.
+func (m *WorkflowVersionMutation) ResetWorkflowID() {
+	m.workflow_id = nil
+	m.addworkflow_id = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *WorkflowVersionMutation) SetVersion(i int32) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *WorkflowVersionMutation) Version() (r int32, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the WorkflowVersion entity.
+// If the WorkflowVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowVersionMutation) OldVersion(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *WorkflowVersionMutation) AddVersion(i int32) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *WorkflowVersionMutation) AddedVersion() (r int32, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *WorkflowVersionMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetDefinition sets the "definition" field.
+func (m *WorkflowVersionMutation) SetDefinition(jm json.RawMessage) {
+	m.definition = &jm
+	m.appenddefinition = nil
+}
+
+// Definition returns the value of the "definition" field in the mutation.
+func (m *WorkflowVersionMutation) Definition() (r json.RawMessage, exists bool) {
+	v := m.definition
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDefinition returns the old "definition" field's value of the WorkflowVersion entity.
+// If the WorkflowVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowVersionMutation) OldDefinition(ctx context.Context) (v json.RawMessage, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDefinition is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDefinition requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDefinition: %w", err)
+	}
+	return oldValue.Definition, nil
+}
+
+// AppendDefinition adds jm to the "definition" field.
+func (m *WorkflowVersionMutation) AppendDefinition(jm json.RawMessage) {
+	m.appenddefinition = append(m.appenddefinition, jm...)
+}
+
+// AppendedDefinition returns the list of values that were appended to the "definition" field in this mutation.
+func (m *WorkflowVersionMutation) AppendedDefinition() (json.RawMessage, bool) {
+	if len(m.appenddefinition) == 0 {
+		return nil, false
+	}
+	return m.appenddefinition, true
+}
+
+// ResetDefinition resets all changes to the "definition" field.
+func (m *WorkflowVersionMutation) ResetDefinition() {
+	m.definition = nil
+	m.appenddefinition = nil
+}
+
+// SetAppliedBy sets the "applied_by" field.
+func (m *WorkflowVersionMutation) SetAppliedBy(s string) {
+	m.applied_by = &s
+}
+
+// AppliedBy returns the value of the "applied_by" field in the mutation.
+func (m *WorkflowVersionMutation) AppliedBy() (r string, exists bool) {
+	v := m.applied_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAppliedBy returns the old "applied_by" field's value of the WorkflowVersion entity.
+// If the WorkflowVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowVersionMutation) OldAppliedBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAppliedBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAppliedBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAppliedBy: %w", err)
+	}
+	return oldValue.AppliedBy, nil
+}
+
+// ResetAppliedBy resets all changes to the "applied_by" field.
+func (m *WorkflowVersionMutation) ResetAppliedBy() {
+	m.applied_by = nil
+}
+
+// SetAppliedAt sets the "applied_at" field.
+func (m *WorkflowVersionMutation) SetAppliedAt(t time.Time) {
+	m.applied_at = &t
+}
+
+// AppliedAt returns the value of the "applied_at" field in the mutation.
+func (m *WorkflowVersionMutation) AppliedAt() (r time.Time, exists bool) {
+	v := m.applied_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAppliedAt returns the old "applied_at" field's value of the WorkflowVersion entity.
+// If the WorkflowVersion object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WorkflowVersionMutation) OldAppliedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAppliedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAppliedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAppliedAt: %w", err)
+	}
+	return oldValue.AppliedAt, nil
+}
+
+// ResetAppliedAt resets all changes to the "applied_at" field.
+func (m *WorkflowVersionMutation) ResetAppliedAt() {
+	m.applied_at = nil
+}
+
+// Where appends a list predicates to the WorkflowVersionMutation builder.
+func (m *WorkflowVersionMutation) Where(ps ...predicate.WorkflowVersion) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the WorkflowVersionMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *WorkflowVersionMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.WorkflowVersion, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *WorkflowVersionMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *WorkflowVersionMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (WorkflowVersion).
+func (m *WorkflowVersionMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *WorkflowVersionMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.workflow_id != nil {
+		fields = append(fields, workflowversion.FieldWorkflowID)
+	}
+	if m.version != nil {
+		fields = append(fields, workflowversion.FieldVersion)
+	}
+	if m.definition != nil {
+		fields = append(fields, workflowversion.FieldDefinition)
+	}
+	if m.applied_by != nil {
+		fields = append(fields, workflowversion.FieldAppliedBy)
+	}
+	if m.applied_at != nil {
+		fields = append(fields, workflowversion.FieldAppliedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *WorkflowVersionMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case workflowversion.FieldWorkflowID:
+		return m.WorkflowID()
+	case workflowversion.FieldVersion:
+		return m.Version()
+	case workflowversion.FieldDefinition:
+		return m.Definition()
+	case workflowversion.FieldAppliedBy:
+		return m.AppliedBy()
+	case workflowversion.FieldAppliedAt:
+		return m.AppliedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *WorkflowVersionMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case workflowversion.FieldWorkflowID:
+		return m.OldWorkflowID(ctx)
+	case workflowversion.FieldVersion:
+		return m.OldVersion(ctx)
+	case workflowversion.FieldDefinition:
+		return m.OldDefinition(ctx)
+	case workflowversion.FieldAppliedBy:
+		return m.OldAppliedBy(ctx)
+	case workflowversion.FieldAppliedAt:
+		return m.OldAppliedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown WorkflowVersion field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *WorkflowVersionMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case workflowversion.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWorkflowID(v)
+		return nil
+	case workflowversion.FieldVersion:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case workflowversion.FieldDefinition:
+		v, ok := value.(json.RawMessage)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDefinition(v)
+		return nil
+	case workflowversion.FieldAppliedBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAppliedBy(v)
+		return nil
+	case workflowversion.FieldAppliedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAppliedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowVersion field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *WorkflowVersionMutation) AddedFields() []string {
+	var fields []string
+	if m.addworkflow_id != nil {
+		fields = append(fields, workflowversion.FieldWorkflowID)
+	}
+	if m.addversion != nil {
+		fields = append(fields, workflowversion.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *WorkflowVersionMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case workflowversion.FieldWorkflowID:
+		return m.AddedWorkflowID()
+	case workflowversion.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *WorkflowVersionMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case workflowversion.FieldWorkflowID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWorkflowID(v)
+		return nil
+	case workflowversion.FieldVersion:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowVersion numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *WorkflowVersionMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *WorkflowVersionMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *WorkflowVersionMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown WorkflowVersion nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *WorkflowVersionMutation) ResetField(name string) error {
+	switch name {
+	case workflowversion.FieldWorkflowID:
+		m.ResetWorkflowID()
+		return nil
+	case workflowversion.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case workflowversion.FieldDefinition:
+		m.ResetDefinition()
+		return nil
+	case workflowversion.FieldAppliedBy:
+		m.ResetAppliedBy()
+		return nil
+	case workflowversion.FieldAppliedAt:
+		m.ResetAppliedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown WorkflowVersion field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *WorkflowVersionMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *WorkflowVersionMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *WorkflowVersionMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *WorkflowVersionMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *WorkflowVersionMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *WorkflowVersionMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *WorkflowVersionMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown WorkflowVersion unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *WorkflowVersionMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown WorkflowVersion edge %s", name)
 }

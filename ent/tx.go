@@ -28,6 +28,8 @@ type Tx struct {
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
 	EventLog *EventLogClient
+	// Execution is the client for interacting with the Execution builders.
+	Execution *ExecutionClient
 	// FailingDuty is the client for interacting with the FailingDuty builders.
 	FailingDuty *FailingDutyClient
 	// Hold is the client for interacting with the Hold builders.
@@ -40,6 +42,8 @@ type Tx struct {
 	Lease *LeaseClient
 	// MailSettings is the client for interacting with the MailSettings builders.
 	MailSettings *MailSettingsClient
+	// MissedOccurrence is the client for interacting with the MissedOccurrence builders.
+	MissedOccurrence *MissedOccurrenceClient
 	// Notice is the client for interacting with the Notice builders.
 	Notice *NoticeClient
 	// Recipient is the client for interacting with the Recipient builders.
@@ -48,6 +52,14 @@ type Tx struct {
 	Request *RequestClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
+	// Transition is the client for interacting with the Transition builders.
+	Transition *TransitionClient
+	// Workflow is the client for interacting with the Workflow builders.
+	Workflow *WorkflowClient
+	// WorkflowSchedule is the client for interacting with the WorkflowSchedule builders.
+	WorkflowSchedule *WorkflowScheduleClient
+	// WorkflowVersion is the client for interacting with the WorkflowVersion builders.
+	WorkflowVersion *WorkflowVersionClient
 
 	// lazily loaded.
 	client     *Client
@@ -187,16 +199,22 @@ func (tx *Tx) init() {
 	tx.Day = NewDayClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.EventLog = NewEventLogClient(tx.config)
+	tx.Execution = NewExecutionClient(tx.config)
 	tx.FailingDuty = NewFailingDutyClient(tx.config)
 	tx.Hold = NewHoldClient(tx.config)
 	tx.Job = NewJobClient(tx.config)
 	tx.JobRun = NewJobRunClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
 	tx.MailSettings = NewMailSettingsClient(tx.config)
+	tx.MissedOccurrence = NewMissedOccurrenceClient(tx.config)
 	tx.Notice = NewNoticeClient(tx.config)
 	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
 	tx.Tally = NewTallyClient(tx.config)
+	tx.Transition = NewTransitionClient(tx.config)
+	tx.Workflow = NewWorkflowClient(tx.config)
+	tx.WorkflowSchedule = NewWorkflowScheduleClient(tx.config)
+	tx.WorkflowVersion = NewWorkflowVersionClient(tx.config)
 }
 
 // txDriver wraps the given dialect.Tx with a nop dialect.Driver implementation.

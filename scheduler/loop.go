@@ -13,14 +13,14 @@ const (
 // Loop is work that falls due at instants that the database holds.
 type Loop struct {
 	Name string
-	// Topic is notified when something may have fallen due sooner than the last pass said.
-	Topic string
+	// Topics are notified when something may have fallen due sooner than the last pass said.
+	Topics []string
 	// Pass does some of what is due, and returns when it should be called again: zero if it knows of nothing.
 	Pass func(ctx context.Context) (next time.Time, err error)
 }
 
 func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
-	wake, unsubscribe := s.Listener.Subscribe(loop.Topic)
+	wake, unsubscribe := s.Listener.Subscribe(loop.Topics...)
 	defer unsubscribe()
 
 	for backoff := firstBackoff; ctx.Err() == nil; {

@@ -30,6 +30,7 @@ const (
 	operator  = apiv1.Role_ROLE_OPERATOR
 	viewer    = apiv1.Role_ROLE_VIEWER
 	gateway   = apiv1.Role_ROLE_GATEWAY
+	worker    = apiv1.Role_ROLE_WORKER
 	mailAdmin = apiv1.Role_ROLE_MAIL_ADMIN
 	approver  = apiv1.Role_ROLE_APPROVER
 )
@@ -67,6 +68,27 @@ var mayCall = func() map[string][]apiv1.Role {
 
 		"GatewayService.ReceiveCommands": {admin, gateway},
 		"GatewayService.ReportResults":   {admin, gateway},
+
+		"WorkflowService.ApplyWorkflow":         admins,
+		"WorkflowService.PauseWorkflow":         operators,
+		"WorkflowService.ResumeWorkflow":        operators,
+		"WorkflowService.StartExecution":        operators,
+		"WorkflowService.BatchStartExecutions":  operators,
+		"WorkflowService.SignalExecution":       operators,
+		"WorkflowService.CancelExecution":       operators,
+		"WorkflowService.RedriveExecution":      operators,
+		"WorkflowService.GetWorkflow":           readers,
+		"WorkflowService.ListWorkflows":         readers,
+		"WorkflowService.ListWorkflowVersions":  readers,
+		"WorkflowService.ListMissedOccurrences": readers,
+		"WorkflowService.GetWorkflowStats":      readers,
+		"WorkflowService.GetExecution":          readers,
+		"WorkflowService.ListExecutions":        readers,
+		"WorkflowService.ListTransitions":       readers,
+
+		"WorkerService.PollTasks":     {admin, worker},
+		"WorkerService.ReportTasks":   {admin, worker},
+		"WorkerService.HeartbeatTask": {admin, worker},
 
 		"NotificationService.UpdateSettings":      mailAdmins,
 		"NotificationService.AddApprover":         mailAdmins,

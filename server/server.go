@@ -22,11 +22,13 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
+	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
 	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow"
 )
 
 const (
@@ -39,6 +41,8 @@ var services = []string{
 	automationv1connect.AutomationServiceName,
 	automationv1connect.GatewayServiceName,
 	notificationv1connect.NotificationServiceName,
+	workflowv1connect.WorkerServiceName,
+	workflowv1connect.WorkflowServiceName,
 }
 
 // Config is what the server serves.
@@ -48,6 +52,7 @@ type Config struct {
 	Trail        *audit.Trail
 	Automation   *automation.Service
 	Notification *notification.Service
+	Workflow     *workflow.Service
 
 	Logger  *slog.Logger
 	Metrics prometheus.Gatherer
@@ -66,6 +71,10 @@ func New(serving context.Context, config Config) http.Handler {
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
 	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
+
+	workflows := workflowHandler{Service: config.Workflow, serving: serving, keys: config.Keys}
+	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)
+	workflowv1connect.RegisterWorkerServiceHandler(api, workflows)
 
 	reflection := connect.NewServer()
 	grpcreflect.Register(reflection, grpcreflect.WithNamer(grpcreflect.NamerFunc(func() []string {

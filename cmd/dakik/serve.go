@@ -29,9 +29,10 @@ type serveCommand struct {
 	DataDir     string `group:"Database" placeholder:"DIR" help:"Where the built-in database lives. Default: the user's data folder."`
 	PostgresBin string `group:"Database" placeholder:"DIR" help:"The folder of PostgreSQL's programs, for the built-in database."`
 
-	RunRetention   duration `group:"Retention" default:"90d" help:"How long ended runs and holds are kept; 0 is for ever."`
-	EventRetention duration `group:"Retention" default:"7d" help:"How long events are kept; 0 is for ever."`
-	AuditRetention duration `group:"Retention" default:"0" help:"How long audit entries are kept; 0 is for ever."`
+	RunRetention      duration `group:"Retention" default:"90d" help:"How long ended runs and holds are kept; 0 is for ever."`
+	EventRetention    duration `group:"Retention" default:"7d" help:"How long events are kept; 0 is for ever."`
+	WorkflowRetention duration `group:"Retention" default:"30d" help:"How long executions are kept after their end; 0 is for ever."`
+	AuditRetention    duration `group:"Retention" default:"0" help:"How long audit entries are kept; 0 is for ever."`
 
 	mailFlags
 
@@ -85,6 +86,7 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 		databaseURL: c.DatabaseURL,
 		retention: replica.Retention{
 			Runs: time.Duration(c.RunRetention), Events: time.Duration(c.EventRetention), Audit: time.Duration(c.AuditRetention),
+			Executions: time.Duration(c.WorkflowRetention),
 		},
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) { return c.startDatabase(ctx, logger) },
 		whileServing: func(ctx context.Context, address, newAdminKey string) error {

@@ -142,6 +142,109 @@ var (
 		Columns:    EventLogColumns,
 		PrimaryKey: []*schema.Column{EventLogColumns[0]},
 	}
+	// WorkflowExecutionsColumns holds the columns for the "workflow_executions" table.
+	WorkflowExecutionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "workflow_id", Type: field.TypeInt64},
+		{Name: "version", Type: field.TypeInt32},
+		{Name: "input", Type: field.TypeJSON, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "scheduled_at", Type: field.TypeTime},
+		{Name: "schedule_id", Type: field.TypeInt64, Nullable: true},
+		{Name: "previous_id", Type: field.TypeInt64, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"running", "succeeded", "held", "compensating", "compensation_failed", "failed", "cancelled"}, SchemaType: map[string]string{"postgres": "varchar(24)"}},
+		{Name: "progress", Type: field.TypeJSON, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "outputs", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "work_ns", Type: field.TypeInt64},
+		{Name: "saved_work_ns", Type: field.TypeInt64},
+		{Name: "ended_at", Type: field.TypeTime, Nullable: true},
+		{Name: "step", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "size", Type: field.TypeInt32},
+		{Name: "handler", Type: field.TypeString, Nullable: true, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "wake_at", Type: field.TypeTime, Nullable: true},
+		{Name: "run_id", Type: field.TypeInt64, Nullable: true},
+		{Name: "paused_workflow_id", Type: field.TypeInt64, Nullable: true},
+	}
+	// WorkflowExecutionsTable holds the schema information for the "workflow_executions" table.
+	WorkflowExecutionsTable = &schema.Table{
+		Name:       "workflow_executions",
+		Columns:    WorkflowExecutionsColumns,
+		PrimaryKey: []*schema.Column{WorkflowExecutionsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "workflow_executions_workflow",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[1], WorkflowExecutionsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(workflow_id IS NOT NULL)",
+				},
+			},
+			{
+				Name:    "workflow_executions_tasks",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[16], WorkflowExecutionsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(handler IS NOT NULL)",
+				},
+			},
+			{
+				Name:    "workflow_executions_timers",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[17]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(wake_at IS NOT NULL)",
+				},
+			},
+			{
+				Name:    "workflow_executions_commands",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[18]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(run_id IS NOT NULL)",
+				},
+			},
+			{
+				Name:    "workflow_executions_paused",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[19]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(paused_workflow_id IS NOT NULL)",
+				},
+			},
+			{
+				Name:    "workflow_executions_needing_operator",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[8], WorkflowExecutionsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "((status)::text = ANY ('{held,compensation_failed}'::text[]))",
+				},
+			},
+			{
+				Name:    "workflow_executions_under_way",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[5]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "((schedule_id IS NOT NULL) AND ((status)::text = ANY ('{running,compensating}'::text[])))",
+				},
+			},
+			{
+				Name:    "workflow_executions_one_per_occurrence",
+				Unique:  true,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[5], WorkflowExecutionsColumns[4]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "((schedule_id IS NOT NULL) AND (previous_id IS NULL))",
+				},
+			},
+			{
+				Name:    "workflow_executions_one_repeat",
+				Unique:  true,
+				Columns: []*schema.Column{WorkflowExecutionsColumns[6]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(previous_id IS NOT NULL)",
+				},
+			},
+		},
+	}
 	// NotificationFailingDutiesColumns holds the columns for the "notification_failing_duties" table.
 	NotificationFailingDutiesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -341,6 +444,29 @@ var (
 		Columns:    NotificationSettingsColumns,
 		PrimaryKey: []*schema.Column{NotificationSettingsColumns[0]},
 	}
+	// WorkflowMissedOccurrencesColumns holds the columns for the "workflow_missed_occurrences" table.
+	WorkflowMissedOccurrencesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "workflow_id", Type: field.TypeInt64},
+		{Name: "schedule_id", Type: field.TypeInt64},
+		{Name: "first_at", Type: field.TypeTime},
+		{Name: "count", Type: field.TypeInt64},
+		{Name: "reason", Type: field.TypeString, Size: 2147483647},
+		{Name: "recorded_at", Type: field.TypeTime},
+	}
+	// WorkflowMissedOccurrencesTable holds the schema information for the "workflow_missed_occurrences" table.
+	WorkflowMissedOccurrencesTable = &schema.Table{
+		Name:       "workflow_missed_occurrences",
+		Columns:    WorkflowMissedOccurrencesColumns,
+		PrimaryKey: []*schema.Column{WorkflowMissedOccurrencesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "workflow_missed_occurrences_workflow",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowMissedOccurrencesColumns[1], WorkflowMissedOccurrencesColumns[0]},
+			},
+		},
+	}
 	// NotificationNoticesColumns holds the columns for the "notification_notices" table.
 	NotificationNoticesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -457,6 +583,113 @@ var (
 			},
 		},
 	}
+	// WorkflowTransitionsColumns holds the columns for the "workflow_transitions" table.
+	WorkflowTransitionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "number", Type: field.TypeInt32},
+		{Name: "step", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "undo", Type: field.TypeBool},
+		{Name: "attempt", Type: field.TypeInt32},
+		{Name: "redrive", Type: field.TypeInt32},
+		{Name: "waited_ns", Type: field.TypeInt64},
+		{Name: "work_ns", Type: field.TypeInt64},
+		{Name: "started_at", Type: field.TypeTime},
+		{Name: "ended_at", Type: field.TypeTime},
+		{Name: "outcome", Type: field.TypeEnum, Enums: []string{"succeeded", "failed", "timed_out", "cancelled"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "command", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "run_id", Type: field.TypeInt64, Nullable: true},
+		{Name: "output", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "error", Type: field.TypeJSON, Nullable: true},
+		{Name: "gave_up", Type: field.TypeBool},
+		{Name: "late_result", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
+		{Name: "execution_id", Type: field.TypeInt64},
+	}
+	// WorkflowTransitionsTable holds the schema information for the "workflow_transitions" table.
+	WorkflowTransitionsTable = &schema.Table{
+		Name:       "workflow_transitions",
+		Columns:    WorkflowTransitionsColumns,
+		PrimaryKey: []*schema.Column{WorkflowTransitionsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "workflow_transitions_workflow_executions_transitions",
+				Columns:    []*schema.Column{WorkflowTransitionsColumns[17]},
+				RefColumns: []*schema.Column{WorkflowExecutionsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "workflow_transitions_one_per_number",
+				Unique:  true,
+				Columns: []*schema.Column{WorkflowTransitionsColumns[17], WorkflowTransitionsColumns[1]},
+			},
+		},
+	}
+	// WorkflowsColumns holds the columns for the "workflows" table.
+	WorkflowsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, Unique: true, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "version", Type: field.TypeInt32},
+		{Name: "description", Type: field.TypeString, Size: 2147483647},
+		{Name: "paused", Type: field.TypeBool, Default: false},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// WorkflowsTable holds the schema information for the "workflows" table.
+	WorkflowsTable = &schema.Table{
+		Name:       "workflows",
+		Columns:    WorkflowsColumns,
+		PrimaryKey: []*schema.Column{WorkflowsColumns[0]},
+	}
+	// WorkflowSchedulesColumns holds the columns for the "workflow_schedules" table.
+	WorkflowSchedulesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "workflow_id", Type: field.TypeInt64},
+		{Name: "position", Type: field.TypeInt},
+		{Name: "allow_overlap", Type: field.TypeBool},
+		{Name: "anchor", Type: field.TypeTime},
+		{Name: "next_at", Type: field.TypeTime, Nullable: true},
+		{Name: "last_at", Type: field.TypeTime, Nullable: true},
+	}
+	// WorkflowSchedulesTable holds the schema information for the "workflow_schedules" table.
+	WorkflowSchedulesTable = &schema.Table{
+		Name:       "workflow_schedules",
+		Columns:    WorkflowSchedulesColumns,
+		PrimaryKey: []*schema.Column{WorkflowSchedulesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "workflow_schedules_workflow",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowSchedulesColumns[1]},
+			},
+			{
+				Name:    "workflow_schedules_due",
+				Unique:  false,
+				Columns: []*schema.Column{WorkflowSchedulesColumns[5]},
+			},
+		},
+	}
+	// WorkflowVersionsColumns holds the columns for the "workflow_versions" table.
+	WorkflowVersionsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "workflow_id", Type: field.TypeInt64},
+		{Name: "version", Type: field.TypeInt32},
+		{Name: "definition", Type: field.TypeJSON},
+		{Name: "applied_by", Type: field.TypeString, Size: 2147483647},
+		{Name: "applied_at", Type: field.TypeTime},
+	}
+	// WorkflowVersionsTable holds the schema information for the "workflow_versions" table.
+	WorkflowVersionsTable = &schema.Table{
+		Name:       "workflow_versions",
+		Columns:    WorkflowVersionsColumns,
+		PrimaryKey: []*schema.Column{WorkflowVersionsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "workflow_versions_one_per_number",
+				Unique:  true,
+				Columns: []*schema.Column{WorkflowVersionsColumns[1], WorkflowVersionsColumns[2]},
+			},
+		},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
@@ -467,16 +700,22 @@ var (
 		NotificationRunsTable,
 		EventsTable,
 		EventLogTable,
+		WorkflowExecutionsTable,
 		NotificationFailingDutiesTable,
 		AutomationHoldsTable,
 		AutomationJobsTable,
 		AutomationJobRunsTable,
 		LeaderLeaseTable,
 		NotificationSettingsTable,
+		WorkflowMissedOccurrencesTable,
 		NotificationNoticesTable,
 		NotificationRecipientsTable,
 		RequestsTable,
 		AutomationTalliesTable,
+		WorkflowTransitionsTable,
+		WorkflowsTable,
+		WorkflowSchedulesTable,
+		WorkflowVersionsTable,
 	}
 )
 
@@ -508,6 +747,13 @@ func init() {
 	EventLogTable.Annotation.Checks = map[string]string{
 		"event_log_one_row": "id = 1",
 		"event_log_order":   "purged <= head",
+	}
+	WorkflowExecutionsTable.Annotation = &entsql.Annotation{
+		Table: "workflow_executions",
+	}
+	WorkflowExecutionsTable.Annotation.Checks = map[string]string{
+		"workflow_executions_ended":  "(ended_at IS NOT NULL) = (status = ANY ('{succeeded,failed,cancelled}'))",
+		"workflow_executions_status": "status = ANY ('{running,succeeded,held,compensating,compensation_failed,failed,cancelled}')",
 	}
 	NotificationFailingDutiesTable.Annotation = &entsql.Annotation{
 		Table: "notification_failing_duties",
@@ -554,6 +800,9 @@ func init() {
 		"notification_settings_times":          "approval_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$' AND notification_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$'",
 		"notification_settings_times_in_order": "notification_time > approval_time",
 	}
+	WorkflowMissedOccurrencesTable.Annotation = &entsql.Annotation{
+		Table: "workflow_missed_occurrences",
+	}
 	NotificationNoticesTable.ForeignKeys[0].RefTable = NotificationApproversTable
 	NotificationNoticesTable.Annotation = &entsql.Annotation{
 		Table: "notification_notices",
@@ -573,5 +822,21 @@ func init() {
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{
 		Table: "automation_tallies",
+	}
+	WorkflowTransitionsTable.ForeignKeys[0].RefTable = WorkflowExecutionsTable
+	WorkflowTransitionsTable.Annotation = &entsql.Annotation{
+		Table: "workflow_transitions",
+	}
+	WorkflowTransitionsTable.Annotation.Checks = map[string]string{
+		"workflow_transitions_outcome": "outcome = ANY ('{succeeded,failed,timed_out,cancelled}')",
+	}
+	WorkflowsTable.Annotation = &entsql.Annotation{
+		Table: "workflows",
+	}
+	WorkflowSchedulesTable.Annotation = &entsql.Annotation{
+		Table: "workflow_schedules",
+	}
+	WorkflowVersionsTable.Annotation = &entsql.Annotation{
+		Table: "workflow_versions",
 	}
 }

@@ -30,6 +30,9 @@ type Event func(*sql.Selector)
 // EventLog is the predicate function for eventlog builders.
 type EventLog func(*sql.Selector)
 
+// Execution is the predicate function for execution builders.
+type Execution func(*sql.Selector)
+
 // FailingDuty is the predicate function for failingduty builders.
 type FailingDuty func(*sql.Selector)
 
@@ -48,6 +51,9 @@ type Lease func(*sql.Selector)
 // MailSettings is the predicate function for mailsettings builders.
 type MailSettings func(*sql.Selector)
 
+// MissedOccurrence is the predicate function for missedoccurrence builders.
+type MissedOccurrence func(*sql.Selector)
+
 // Notice is the predicate function for notice builders.
 type Notice func(*sql.Selector)
 
@@ -59,3 +65,15 @@ type Request func(*sql.Selector)
 
 // Tally is the predicate function for tally builders.
 type Tally func(*sql.Selector)
+
+// Transition is the predicate function for transition builders.
+type Transition func(*sql.Selector)
+
+// Workflow is the predicate function for workflow builders.
+type Workflow func(*sql.Selector)
+
+// WorkflowSchedule is the predicate function for workflowschedule builders.
+type WorkflowSchedule func(*sql.Selector)
+
+// WorkflowVersion is the predicate function for workflowversion builders.
+type WorkflowVersion func(*sql.Selector)

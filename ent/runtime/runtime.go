@@ -10,6 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/schema"
+	"github.com/dakik-dev/dakik/ent/workflow"
 )
 
 // The init function reads all schema descriptors with runtime code
@@ -92,6 +93,12 @@ func init() {
 	recipientDescLastChance := recipientFields[12].Descriptor()
 	// recipient.DefaultLastChance holds the default value on creation for the last_chance field.
 	recipient.DefaultLastChance = recipientDescLastChance.Default.(bool)
+	workflowFields := schema.Workflow{}.Fields()
+	_ = workflowFields
+	// workflowDescPaused is the schema descriptor for paused field.
+	workflowDescPaused := workflowFields[3].Descriptor()
+	// workflow.DefaultPaused holds the default value on creation for the paused field.
+	workflow.DefaultPaused = workflowDescPaused.Default.(bool)
 }
 
 const (

@@ -19,3 +19,6 @@ func varchar(length int) map[string]string {
 func oneOf(column string, values []string) string {
 	return fmt.Sprintf("%s = ANY ('{%s}')", column, strings.Join(values, ","))
 }
+
+// plainJSON is for documents that are written often and never searched, and so are not worth taking apart.
+var plainJSON = map[string]string{dialect.Postgres: "json"}

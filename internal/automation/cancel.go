@@ -9,6 +9,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -49,7 +50,7 @@ func (s *Service) stopRuns(ctx context.Context, tx *postgres.Tx, ids []int64, no
 			return 0, err
 		}
 
-		stopped := filter(each(some, func(id int64) *run { return runs[id] }), stop)
+		stopped := list.Filter(list.Map(some, func(id int64) *run { return runs[id] }), stop)
 		count += int32(len(stopped))
 
 		if err := s.saveForLeader(ctx, tx, nil, stopped, now); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/command"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
@@ -118,7 +119,7 @@ func (s *Service) ListCommandTypes(
 			return err
 		}
 
-		names := filter(types.names(), func(name string) bool { return wanted.After == nil || name > *wanted.After })
+		names := list.Filter(types.names(), func(name string) bool { return wanted.After == nil || name > *wanted.After })
 		response.CommandTypes, response.NextPageToken = page.Fill(wanted, names, func(name string) string { return name }, types.describe)
 
 		return nil

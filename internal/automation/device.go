@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent/jobrun"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // atOnce is the wake_at with which a caller's transaction hands a device to the leader. It is no reading of a clock,
@@ -65,7 +66,7 @@ func (d *device) busy() bool {
 
 // sendBest sends the best of the runs that are free to go, and returns it, if there is one. The device must be free.
 func (d *device) sendBest(now time.Time) *run {
-	ready := filter(d.runs, func(r *run) bool { return r.waiting() && !r.awaitsRetry(now) })
+	ready := list.Filter(d.runs, func(r *run) bool { return r.waiting() && !r.awaitsRetry(now) })
 	if len(ready) == 0 {
 		return nil
 	}

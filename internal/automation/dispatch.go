@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -35,7 +36,7 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 		return time.Time{}, err
 	}
 
-	devices := distinct(append(each(woken, func(r *wokenRun) string { return r.deviceID }), due...))
+	devices := list.Distinct(append(list.Map(woken, func(r *wokenRun) string { return r.deviceID }), due...))
 
 	switch {
 	case len(devices) > 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -77,7 +78,7 @@ func (s *Service) follow(
 func announce(ctx context.Context, tx *postgres.Tx, runs []*run, now time.Time) error {
 	var endings, commands, superseded []events.Event
 
-	for _, r := range filter(runs, func(r *run) bool { return r.announced }) {
+	for _, r := range list.Filter(runs, func(r *run) bool { return r.announced }) {
 		if err := tx.Beat(ctx); err != nil {
 			return err
 		}

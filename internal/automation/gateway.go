@@ -9,6 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -49,17 +50,17 @@ func (s *Service) ReceiveCommands(
 	return s.follow(ctx, cursor, only, func(happened []*automationv1.Event, _ int64) error {
 		now := s.now()
 
-		fresh := filter(each(happened, (*automationv1.Event).GetCommandRequested),
+		fresh := list.Filter(list.Map(happened, (*automationv1.Event).GetCommandRequested),
 			func(requested *automationv1.CommandRequested) bool {
 				return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
 			})
 
-		commands := each(fresh, (*automationv1.CommandRequested).GetCommand)
+		commands := list.Map(fresh, (*automationv1.CommandRequested).GetCommand)
 		if err := send(&automationv1.ReceiveCommandsResponse{Commands: commands}); err != nil {
 			return err
 		}
 
-		s.meter.recordDeliveries(each(fresh, func(requested *automationv1.CommandRequested) time.Time {
+		s.meter.recordDeliveries(list.Map(fresh, func(requested *automationv1.CommandRequested) time.Time {
 			return requested.GetReadyAt().AsTime()
 		}), s.now())
 

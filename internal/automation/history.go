@@ -9,6 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -78,7 +79,7 @@ func (s *Service) ListRuns(ctx context.Context, request *automationv1.ListRunsRe
 // explainWaits says why each queued run waits. The reason is worked out when it is asked for, so that a device's
 // whole queue need not be rewritten whenever its lock changes hands.
 func explainWaits(ctx context.Context, from sender, now time.Time, runs ...*automationv1.Run) error {
-	queued := filter(runs, func(r *automationv1.Run) bool { return r.GetStatus() == automationv1.RunStatus_RUN_STATUS_QUEUED })
+	queued := list.Filter(runs, func(r *automationv1.Run) bool { return r.GetStatus() == automationv1.RunStatus_RUN_STATUS_QUEUED })
 	if len(queued) == 0 {
 		return nil
 	}
@@ -86,7 +87,7 @@ func explainWaits(ctx context.Context, from sender, now time.Time, runs ...*auto
 	locks := map[string]int64{}
 
 	batch := postgres.IndexedBatch()
-	collectPairs(batch.Queue(selectDeviceLocks, each(queued, (*automationv1.Run).GetDeviceId)), locks)
+	collectPairs(batch.Queue(selectDeviceLocks, list.Map(queued, (*automationv1.Run).GetDeviceId)), locks)
 
 	if err := from.Send(ctx, batch); err != nil {
 		return err

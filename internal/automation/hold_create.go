@@ -16,6 +16,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
@@ -139,7 +140,7 @@ func (s *Service) sendHoldCommand(ctx context.Context, tx *postgres.Tx, row *ent
 			return err
 		}
 
-		jobs := each(some, func(deviceID string) *ent.Job {
+		jobs := list.Map(some, func(deviceID string) *ent.Job {
 			made := *template
 			made.DeviceID, made.Shard, made.Name = deviceID, shardOf(deviceID), fmt.Sprintf("hold %d", row.ID)
 

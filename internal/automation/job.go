@@ -11,6 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -88,22 +89,22 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 	}
 
 	if wanted.validateOnly {
-		return each(rows, encodeJob), idempotency.Made{}, nil
+		return list.Map(rows, encodeJob), idempotency.Made{}, nil
 	}
 
 	if err := insertJobs(ctx, tx, rows...); err != nil {
 		return nil, idempotency.Made{}, err
 	}
 
-	for _, topic := range distinct(each(rows, func(row *ent.Job) string { return Topic(row.Shard) })) {
+	for _, topic := range list.Distinct(list.Map(rows, func(row *ent.Job) string { return Topic(row.Shard) })) {
 		tx.Notify(topic)
 	}
 
-	jobs := each(rows, encodeJob)
-	changes := each(jobs, func(created *automationv1.Job) audit.Change {
+	jobs := list.Map(rows, encodeJob)
+	changes := list.Map(jobs, func(created *automationv1.Job) audit.Change {
 		return audit.Change{Resource: audit.Resource("jobs", created.GetId()), After: created}
 	})
-	made := idempotency.MadeRows(job.Table, each(jobs, (*automationv1.Job).GetId)...)
+	made := idempotency.MadeRows(job.Table, list.Map(jobs, (*automationv1.Job).GetId)...)
 
 	return jobs, made, audit.Record(ctx, tx, now, wanted.action, changes...)
 }

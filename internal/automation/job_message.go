@@ -13,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
 
@@ -69,7 +70,7 @@ func decodeJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.J
 // decodeRetry gives the default delays to a policy that names only codes, since codes without retries mean nothing.
 func decodeRetry(policy *automationv1.RetryPolicy) column.Retry {
 	retry := column.Retry{
-		Delays:            each(policy.GetDelays(), (*durationpb.Duration).AsDuration),
+		Delays:            list.Map(policy.GetDelays(), (*durationpb.Duration).AsDuration),
 		NonRetryableCodes: policy.GetNonRetryableCodes(),
 	}
 
@@ -100,7 +101,7 @@ func encodeJob(row *ent.Job) *automationv1.Job {
 		UpdatedAt:      timestamppb.New(row.UpdatedAt),
 		Labels:         row.Labels,
 		Retry: &automationv1.RetryPolicy{
-			Delays:            each(row.Retry.Delays, durationpb.New),
+			Delays:            list.Map(row.Retry.Delays, durationpb.New),
 			NonRetryableCodes: row.Retry.NonRetryableCodes,
 		},
 		AckTimeout:  durationpb.New(row.AckTimeout),

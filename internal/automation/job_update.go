@@ -16,6 +16,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
@@ -157,7 +158,7 @@ func (s *Service) settleRuns(ctx context.Context, tx *postgres.Tx, row *ent.Job,
 		return err
 	}
 
-	v.devices[0].due = filter(v.devices[0].due, func(j *dueJob) bool { return j.ID == row.ID })
+	v.devices[0].due = list.Filter(v.devices[0].due, func(j *dueJob) bool { return j.ID == row.ID })
 
 	if err := v.openDue(ctx); err != nil {
 		return err
@@ -177,7 +178,7 @@ func (s *Service) settleRuns(ctx context.Context, tx *postgres.Tx, row *ent.Job,
 		return err
 	}
 
-	ids := filter(slices.Collect(maps.Keys(jobOfRun)), func(id int64) bool { return jobOfRun[id] == row.ID })
+	ids := list.Filter(slices.Collect(maps.Keys(jobOfRun)), func(id int64) bool { return jobOfRun[id] == row.ID })
 
 	_, err = s.stopRuns(ctx, tx, ids, now, func(r *run) bool {
 		return v.rules.applyHolds(r, row.Labels, now) ||

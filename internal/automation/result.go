@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -34,7 +34,7 @@ func (s *Service) ReportResults(
 	runsByShard := map[int16][]int64{}
 
 	batch := postgres.IndexedBatch()
-	collectPairs(batch.Queue(selectShardsOfRuns, each(results, (*automationv1.Result).GetRunId)), runsByShard)
+	collectPairs(batch.Queue(selectShardsOfRuns, list.Map(results, (*automationv1.Result).GetRunId)), runsByShard)
 
 	if err := s.db.Send(ctx, batch); err != nil {
 		return nil, err
@@ -118,8 +118,8 @@ func answerOf(result *automationv1.Result, now time.Time) column.Answer {
 	answer := column.Answer{
 		At:      now,
 		Outcome: column.Failed,
-		Code:    cmp.Or(tidy(failure.GetCode(), maxCodeLength), "DEVICE_ERROR"),
-		Message: tidy(failure.GetMessage(), maxMessageLength),
+		Code:    cmp.Or(wire.Relayed(failure.GetCode(), maxCodeLength), "DEVICE_ERROR"),
+		Message: wire.Relayed(failure.GetMessage(), maxMessageLength),
 	}
 
 	if answer.Code == codeAckTimeout {
@@ -129,9 +129,4 @@ func answerOf(result *automationv1.Result, now time.Time) column.Answer {
 	}
 
 	return answer
-}
-
-// tidy cuts text to a number of characters, and replaces the one that PostgreSQL cannot store.
-func tidy(text string, length int) string {
-	return strings.ReplaceAll(fmt.Sprintf("%.*s", length, text), "\x00", "\uFFFD")
 }

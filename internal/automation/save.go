@@ -7,20 +7,21 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // save writes the runs that have changed and the jobs that have moved on, in one round trip, and logs their events.
 func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, runs []*run, now time.Time) error {
-	jobs = filter(jobs, func(j *dueJob) bool { return j.advanced })
-	runs = filter(runs, func(r *run) bool { return r.changed })
-	opened := filter(runs, func(r *run) bool { return r.ID == 0 })
+	jobs = list.Filter(jobs, func(j *dueJob) bool { return j.advanced })
+	runs = list.Filter(runs, func(r *run) bool { return r.changed })
+	opened := list.Filter(runs, func(r *run) bool { return r.ID == 0 })
 
 	batch := &pgx.Batch{}
 
 	// The device lock is checked row by row, so it must be given up before it is taken.
-	queueUpdate(batch, filter(runs, func(r *run) bool { return r.ID != 0 && !r.inFlight() }))
-	queueUpdate(batch, filter(runs, func(r *run) bool { return r.ID != 0 && r.inFlight() }))
+	queueUpdate(batch, list.Filter(runs, func(r *run) bool { return r.ID != 0 && !r.inFlight() }))
+	queueUpdate(batch, list.Filter(runs, func(r *run) bool { return r.ID != 0 && r.inFlight() }))
 	ids := queueInsert(batch, opened)
 	queueAdvance(batch, jobs)
 
@@ -44,7 +45,7 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, run
 // saveForLeader is save for a caller's transaction, which sends nothing: it hands the devices that it changed, and
 // that have a run waiting, to the leader.
 func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, runs []*run, now time.Time) error {
-	devices := each(filter(runs, func(r *run) bool { return r.changed }), func(r *run) string { return r.DeviceID })
+	devices := list.Map(list.Filter(runs, func(r *run) bool { return r.changed }), func(r *run) string { return r.DeviceID })
 
 	if err := s.save(ctx, tx, jobs, runs, now); err != nil || len(devices) == 0 {
 		return err
@@ -53,7 +54,7 @@ func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*du
 	var shards []int16
 
 	batch := &pgx.Batch{}
-	collectColumn(batch.Queue(handOverDevices, distinct(devices), atOnce, now), &shards)
+	collectColumn(batch.Queue(handOverDevices, list.Distinct(devices), atOnce, now), &shards)
 
 	if err := tx.Send(ctx, batch); err != nil {
 		return err
@@ -68,7 +69,7 @@ func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*du
 
 func queueUpdate(batch *pgx.Batch, runs []*run) {
 	if len(runs) > 0 {
-		batch.Queue(updateRuns, append(stateOf(runs), each(runs, func(r *run) int64 { return r.ID }))...)
+		batch.Queue(updateRuns, append(stateOf(runs), list.Map(runs, func(r *run) int64 { return r.ID }))...)
 	}
 }
 
@@ -81,12 +82,12 @@ func queueInsert(batch *pgx.Batch, runs []*run) map[string]int64 {
 	ids := make(map[string]int64, len(runs))
 
 	collectPairs(batch.Queue(insertRuns, append(stateOf(runs),
-		each(runs, func(r *run) int64 { return r.JobID }),
-		each(runs, func(r *run) time.Time { return r.ScheduledAt }),
-		each(runs, func(r *run) string { return r.IdempotencyKey }),
-		each(runs, func(r *run) string { return r.TraceID }),
-		each(runs, func(r *run) string { return string(r.Origin) }),
-		each(runs, func(r *run) *time.Time { return r.SendBy }),
+		list.Map(runs, func(r *run) int64 { return r.JobID }),
+		list.Map(runs, func(r *run) time.Time { return r.ScheduledAt }),
+		list.Map(runs, func(r *run) string { return r.IdempotencyKey }),
+		list.Map(runs, func(r *run) string { return r.TraceID }),
+		list.Map(runs, func(r *run) string { return string(r.Origin) }),
+		list.Map(runs, func(r *run) *time.Time { return r.SendBy }),
 	)...), ids)
 
 	return ids
@@ -95,27 +96,27 @@ func queueInsert(batch *pgx.Batch, runs []*run) map[string]int64 {
 func queueAdvance(batch *pgx.Batch, jobs []*dueJob) {
 	if len(jobs) > 0 {
 		batch.Queue(advanceJobs,
-			each(jobs, func(j *dueJob) int64 { return j.ID }),
-			each(jobs, func(j *dueJob) *time.Time { return j.NextRunAt }),
-			each(jobs, func(j *dueJob) *time.Time { return j.LastRunAt }))
+			list.Map(jobs, func(j *dueJob) int64 { return j.ID }),
+			list.Map(jobs, func(j *dueJob) *time.Time { return j.NextRunAt }),
+			list.Map(jobs, func(j *dueJob) *time.Time { return j.LastRunAt }))
 	}
 }
 
 // stateOf returns the arguments for stateColumns.
 func stateOf(runs []*run) []any {
 	return []any{
-		each(runs, func(r *run) string { return string(r.TriggerType) }),
-		each(runs, func(r *run) string { return string(r.Status) }),
-		each(runs, func(r *run) int32 { return r.Attempt }),
-		each(runs, attemptsJSON),
-		each(runs, func(r *run) *time.Time { return r.SentAt }),
-		each(runs, func(r *run) *time.Time { return r.NextAttemptAt }),
-		each(runs, func(r *run) *time.Time { return r.WakeAt }),
-		each(runs, func(r *run) string { return r.ErrorCode }),
-		each(runs, func(r *run) string { return r.ErrorMessage }),
-		each(runs, func(r *run) bool { return r.OutcomeUnknown }),
-		each(runs, func(r *run) int64 { return r.MissedCount }),
-		each(runs, func(r *run) time.Time { return r.UpdatedAt }),
+		list.Map(runs, func(r *run) string { return string(r.TriggerType) }),
+		list.Map(runs, func(r *run) string { return string(r.Status) }),
+		list.Map(runs, func(r *run) int32 { return r.Attempt }),
+		list.Map(runs, attemptsJSON),
+		list.Map(runs, func(r *run) *time.Time { return r.SentAt }),
+		list.Map(runs, func(r *run) *time.Time { return r.NextAttemptAt }),
+		list.Map(runs, func(r *run) *time.Time { return r.WakeAt }),
+		list.Map(runs, func(r *run) string { return r.ErrorCode }),
+		list.Map(runs, func(r *run) string { return r.ErrorMessage }),
+		list.Map(runs, func(r *run) bool { return r.OutcomeUnknown }),
+		list.Map(runs, func(r *run) int64 { return r.MissedCount }),
+		list.Map(runs, func(r *run) time.Time { return r.UpdatedAt }),
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
 
@@ -41,7 +42,7 @@ func Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*auto
 		return nil, err
 	}
 
-	return &automationv1.PreviewScheduleResponse{Times: each(times, timestamppb.New)}, nil
+	return &automationv1.PreviewScheduleResponse{Times: list.Map(times, timestamppb.New)}, nil
 }
 
 func scheduleOf(row *ent.Job) calendar.Spec {

@@ -118,6 +118,10 @@ const selectOpenRunsWithLabels = `
 
 const selectShardsOfRuns = `SELECT shard, array_agg(id) FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
 
+const selectRunsNotOpen = `
+	SELECT id FROM unnest($1::bigint[]) wanted (id)
+	WHERE coalesce((SELECT status IN ('acked', 'failed') FROM automation_job_runs WHERE id = wanted.id), true)`
+
 const selectDeviceLocks = `SELECT device_id, id FROM automation_job_runs WHERE status = 'sent' AND device_id = ANY ($1)`
 
 // For each job, the latest instant that its new manual run must come after: that of any open run of its device, and

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/tally"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 const targetHours = 24
@@ -27,10 +28,10 @@ func (s *Service) SaveTallies(ctx context.Context) error {
 
 	batch := &pgx.Batch{}
 	batch.Queue(addTallies,
-		each(keys, func(key tallyKey) time.Time { return key.hour }),
-		each(keys, func(key tallyKey) string { return key.measure }),
-		each(keys, func(key tallyKey) int16 { return key.bucket }),
-		each(keys, func(key tallyKey) int64 { return tallies[key] }))
+		list.Map(keys, func(key tallyKey) time.Time { return key.hour }),
+		list.Map(keys, func(key tallyKey) string { return key.measure }),
+		list.Map(keys, func(key tallyKey) int16 { return key.bucket }),
+		list.Map(keys, func(key tallyKey) int64 { return tallies[key] }))
 
 	err := s.db.Send(ctx, batch)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -113,7 +114,7 @@ func (s *Service) openManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*e
 
 	batch := &pgx.Batch{}
 	collectColumn(batch.Queue(selectLatestInstants,
-		each(jobs, func(j *ent.Job) string { return j.DeviceID }), each(jobs, func(j *ent.Job) int64 { return j.ID }), now,
+		list.Map(jobs, func(j *ent.Job) string { return j.DeviceID }), list.Map(jobs, func(j *ent.Job) int64 { return j.ID }), now,
 	), &latest)
 
 	if err := tx.Send(ctx, batch); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -50,7 +51,7 @@ func (s *Service) beginVisit(ctx context.Context, tx *postgres.Tx, ids []string,
 		v.devices = append(v.devices, v.byID[id])
 	}
 
-	woken = filter(woken, func(r *wokenRun) bool { return v.byID[r.deviceID] != nil })
+	woken = list.Filter(woken, func(r *wokenRun) bool { return v.byID[r.deviceID] != nil })
 
 	var (
 		due    []*dueJob
@@ -60,7 +61,7 @@ func (s *Service) beginVisit(ctx context.Context, tx *postgres.Tx, ids []string,
 
 	batch := &pgx.Batch{}
 	collect(batch.Queue(selectDueJobs, v.rowLimit(), ids, now), &due, dueJobFields)
-	collect(batch.Queue(selectActiveRuns, ids, each(woken, func(r *wokenRun) int64 { return r.id })), &runs, runFields)
+	collect(batch.Queue(selectActiveRuns, ids, list.Map(woken, func(r *wokenRun) int64 { return r.id })), &runs, runFields)
 	collectColumn(batch.Queue(selectDevicesWithQueues, ids), &queued)
 
 	err := tx.Send(ctx, batch)
@@ -125,7 +126,7 @@ func (v *visit) openDue(ctx context.Context) error {
 	}
 
 	displaced, err := v.fetch(ctx, selectDisplacedRuns,
-		each(crowded, func(j *dueJob) string { return j.DeviceID }), each(crowded, func(j *dueJob) int64 { return j.ID }), rooms)
+		list.Map(crowded, func(j *dueJob) string { return j.DeviceID }), list.Map(crowded, func(j *dueJob) int64 { return j.ID }), rooms)
 
 	for _, r := range displaced {
 		r.miss(1, v.now)
@@ -136,10 +137,10 @@ func (v *visit) openDue(ctx context.Context) error {
 
 // sendBest sends each free device its best run, and ends the runs which that supersedes.
 func (v *visit) sendBest(ctx context.Context) error {
-	free := filter(v.devices, func(d *device) bool { return !d.busy() && !d.unfinished })
+	free := list.Filter(v.devices, func(d *device) bool { return !d.busy() && !d.unfinished })
 
-	if queued := filter(free, func(d *device) bool { return d.queued }); len(queued) > 0 {
-		ids := each(queued, func(d *device) string { return d.id })
+	if queued := list.Filter(free, func(d *device) bool { return d.queued }); len(queued) > 0 {
+		ids := list.Map(queued, func(d *device) string { return d.id })
 
 		if _, err := v.fetch(ctx, selectBestRuns, ids, v.now); err != nil {
 			return err
@@ -216,7 +217,7 @@ func (v *visit) fetch(ctx context.Context, statement string, args ...any) ([]*ru
 
 // adopt gives runs to their devices. For one that was read before, it returns the copy that the visit has.
 func (v *visit) adopt(runs []*run) []*run {
-	return each(runs, func(r *run) *run {
+	return list.Map(runs, func(r *run) *run {
 		if v.read[r.ID] == nil {
 			v.read[r.ID] = r
 			v.byID[r.DeviceID].runs = append(v.byID[r.DeviceID].runs, r)

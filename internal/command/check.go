@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 
 	"buf.build/go/protovalidate"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -55,6 +57,17 @@ func (t *Type) Check(payload *structpb.Struct) (json.RawMessage, error) {
 	}
 
 	return canonical, nil
+}
+
+// CheckNames is all of Check that can be done for a payload whose values are not known yet.
+func (t *Type) CheckNames(payload *structpb.Struct) error {
+	for _, key := range slices.Sorted(maps.Keys(payload.GetFields())) {
+		if _, err := fieldNamed(t.message, key, payloadPath); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
 // refuseInvalid also blames the payload when a rule fails to run, as it does on dividing by a field that is zero.

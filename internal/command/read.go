@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,17 +17,12 @@ import (
 // readMessage fills a message, for the validator, and returns the same content for encoding/json. protojson would
 // do neither job: it forgets a zero that was given, and its errors do not name the field.
 func readMessage(message protoreflect.Message, given *structpb.Struct, parent string) (map[string]any, error) {
-	fields := message.Descriptor().Fields()
 	object := make(map[string]any, len(given.GetFields()))
 
 	for _, key := range slices.Sorted(maps.Keys(given.GetFields())) {
-		field := fields.ByName(protoreflect.Name(key))
-		if field == nil {
-			field = fields.ByJSONName(key)
-		}
-
-		if field == nil {
-			return nil, refuseUnknown(message.Descriptor(), parent+"."+strings.ToValidUTF8(key, "?"))
+		field, err := fieldNamed(message.Descriptor(), key, parent)
+		if err != nil {
+			return nil, err
 		}
 
 		name := string(field.Name())
@@ -54,6 +50,15 @@ func readMessage(message protoreflect.Message, given *structpb.Struct, parent st
 	}
 
 	return object, nil
+}
+
+// fieldNamed takes a name in snake_case or in camelCase.
+func fieldNamed(message protoreflect.MessageDescriptor, key, parent string) (protoreflect.FieldDescriptor, error) {
+	if field := cmp.Or(message.Fields().ByName(protoreflect.Name(key)), message.Fields().ByJSONName(key)); field != nil {
+		return field, nil
+	}
+
+	return nil, refuseUnknown(message, parent+"."+strings.ToValidUTF8(key, "?"))
 }
 
 func readField(message protoreflect.Message, field protoreflect.FieldDescriptor, given *structpb.Value, path string) (any, error) {

@@ -13,7 +13,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const topic = "events"
+// Topic is notified when events have been added.
+const Topic = "events"
 
 // Event is an entry of the log.
 type Event struct {
@@ -44,6 +45,6 @@ func Append(tx *postgres.Tx, now time.Time, events []Event) {
 		types[i], keys[i], bodies[i] = event.Type, event.Key, event.Body
 	}
 
-	tx.Notify(topic)
+	tx.Notify(Topic)
 	tx.AtCommit(appendEvents, types, keys, bodies, now)
 }

@@ -74,7 +74,7 @@ func (s Span) Check(cursor int64) error {
 // Follow delivers the events after cursor, about a megabyte at most at a time, with the cursor to resume from.
 // It delivers no events as a keep-alive, and goes on until ctx ends or something fails.
 func (l *Log) Follow(ctx context.Context, cursor int64, filter Filter, deliver func([]Event, int64) error) error {
-	wake, unsubscribe := l.listener.Subscribe(topic)
+	wake, unsubscribe := l.listener.Subscribe(Topic)
 	defer unsubscribe()
 
 	keepAlive := l.clock.NewTicker(KeepAlive)

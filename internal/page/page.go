@@ -58,6 +58,13 @@ func Open[Key any](request Request) (Page[Key], error) {
 	return page, nil
 }
 
+// AtMost shortens a page whose items may be large.
+func (p Page[Key]) AtMost(size int) Page[Key] {
+	p.size = min(p.size, size)
+
+	return p
+}
+
 // Limit is how many rows to read: one more than the page holds, which tells whether another follows.
 func (p Page[Key]) Limit() int {
 	return p.size + 1

@@ -24,7 +24,7 @@ import (
 
 const (
 	defaultConnections  = 16
-	reservedConnections = 12
+	reservedConnections = 16
 	connectTimeout      = 5 * time.Second
 )
 

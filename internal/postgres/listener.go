@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,7 +30,7 @@ type Listener struct {
 }
 
 type subscription struct {
-	topic  string
+	topics []string
 	polled bool
 }
 
@@ -38,15 +39,15 @@ func NewListener(db *DB, logger *slog.Logger) *Listener {
 	return &Listener{config: db.pool.Config().ConnConfig, logger: logger, subscribers: map[chan struct{}]subscription{}}
 }
 
-// Subscribe returns a channel that is signalled when the topic is notified, and every few seconds besides.
+// Subscribe returns a channel that is signalled when one of the topics is notified, and every few seconds besides.
 // Subscribe before the first look, so that nothing falls between the two.
-func (l *Listener) Subscribe(topic string) (wake <-chan struct{}, unsubscribe func()) {
-	return l.subscribe(subscription{topic: topic, polled: true})
+func (l *Listener) Subscribe(topics ...string) (wake <-chan struct{}, unsubscribe func()) {
+	return l.subscribe(subscription{topics: topics, polled: true})
 }
 
 // SubscribeUnpolled is Subscribe for those who have a timer of their own to make up for a lost notification.
 func (l *Listener) SubscribeUnpolled(topic string) (wake <-chan struct{}, unsubscribe func()) {
-	return l.subscribe(subscription{topic: topic})
+	return l.subscribe(subscription{topics: []string{topic}})
 }
 
 func (l *Listener) subscribe(wanted subscription) (wake <-chan struct{}, unsubscribe func()) {
@@ -112,7 +113,7 @@ func (l *Listener) receive(ctx context.Context, conn *pgx.Conn) error {
 
 	notification, err := conn.WaitForNotification(waiting)
 	if err == nil {
-		l.wake(func(s subscription) bool { return s.topic == notification.Payload })
+		l.wake(func(s subscription) bool { return slices.Contains(s.topics, notification.Payload) })
 
 		return nil
 	}

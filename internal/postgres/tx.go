@@ -29,6 +29,11 @@ type Tx struct {
 
 // Tx runs work in a transaction, which commits if work returns nil.
 func (db *DB) Tx(ctx context.Context, work func(*Tx) error) error {
+	return db.TxStarting(ctx, &pgx.Batch{}, work)
+}
+
+// TxStarting is Tx with its first statements sent in the round trip that begins it.
+func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) error) error {
 	conn, err := db.serving(ctx).sql.Conn(ctx)
 	if err != nil {
 		return err
@@ -44,6 +49,8 @@ func (db *DB) Tx(ctx context.Context, work func(*Tx) error) error {
 	if fence, fenced := fenceOf(ctx); fenced {
 		fence(begin)
 	}
+
+	begin.QueuedQueries = append(begin.QueuedQueries, first.QueuedQueries...)
 
 	if err := tx.Send(ctx, begin); err != nil {
 		return err

@@ -21,6 +21,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow"
 	"github.com/dakik-dev/dakik/scheduler"
 	"github.com/dakik-dev/dakik/server"
 )
@@ -48,7 +49,7 @@ type Config struct {
 
 // Retention says how long each kind of record is kept. Zero is for ever.
 type Retention struct {
-	Runs, Events, Audit time.Duration
+	Runs, Events, Executions, Audit time.Duration
 }
 
 // Replica is one process of the service.
@@ -56,6 +57,7 @@ type Replica struct {
 	Keys         *access.Keys
 	Automation   *automation.Service
 	Notification *notification.Service
+	Workflow     *workflow.Service
 
 	config   Config
 	listener *postgres.Listener
@@ -76,6 +78,9 @@ func New(config Config) *Replica {
 	r.Automation = automation.New(automation.Config{
 		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
+	r.Workflow = workflow.New(workflow.Config{
+		DB: config.DB, Listener: r.listener, Devices: r.Automation, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+	})
 	r.Notification = notification.New(notification.Config{
 		Setup: config.Mail, DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics, PublicURL: config.PublicURL,
 	})
@@ -91,6 +96,7 @@ func (r *Replica) Handler(serving context.Context) http.Handler {
 		Trail:        r.trail,
 		Automation:   r.Automation,
 		Notification: r.Notification,
+		Workflow:     r.Workflow,
 		Logger:       r.config.Logger,
 		Metrics:      r.metrics,
 		Version:      r.config.Version,
@@ -124,13 +130,18 @@ func (r *Replica) Run(ctx context.Context) {
 
 // Lead stands for election, and keeps the clock whenever it is elected, until ctx ends.
 func (r *Replica) Lead(ctx context.Context) error {
-	var loops []scheduler.Loop
+	loops := []scheduler.Loop{
+		{Name: "workflow-timers", Topics: []string{workflow.TimerTopic}, Pass: r.Workflow.FireTimers},
+		{Name: "workflow-schedules", Topics: []string{workflow.ScheduleTopic}, Pass: r.Workflow.StartScheduled},
+		// Every run ends with an event.
+		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, events.Topic}, Pass: r.Workflow.TendCommands},
+	}
 
 	for shard := range int16(automation.Shards) {
 		loops = append(loops, scheduler.Loop{
-			Name:  fmt.Sprintf("dispatch-%d", shard),
-			Topic: automation.Topic(shard),
-			Pass:  func(ctx context.Context) (time.Time, error) { return r.Automation.Dispatch(ctx, shard) },
+			Name:   fmt.Sprintf("dispatch-%d", shard),
+			Topics: []string{automation.Topic(shard)},
+			Pass:   func(ctx context.Context) (time.Time, error) { return r.Automation.Dispatch(ctx, shard) },
 		})
 	}
 
@@ -167,6 +178,7 @@ func (r *Replica) Purge(ctx context.Context) error {
 
 	return errors.Join(
 		purge(r.config.Retention.Runs, r.Automation.Purge),
+		purge(r.config.Retention.Executions, r.Workflow.Purge),
 		purge(r.config.Retention.Events, r.events.Purge),
 		purge(r.config.Retention.Audit, r.trail.Purge),
 	)

@@ -3,6 +3,8 @@ package wire
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -40,9 +42,15 @@ func Duration(duration *time.Duration) *durationpb.Duration {
 // Struct encodes a stored JSON object. Anything else, such as NULL, is unset.
 func Struct(object json.RawMessage) *structpb.Struct {
 	encoded := &structpb.Struct{}
-	if encoded.UnmarshalJSON(object) != nil {
+	if string(object) != "{}" && encoded.UnmarshalJSON(object) != nil {
 		return nil
 	}
 
 	return encoded
+}
+
+// Relayed cuts text from a device or a worker to a number of characters, and replaces the one that PostgreSQL cannot
+// store.
+func Relayed(text string, length int) string {
+	return strings.ReplaceAll(fmt.Sprintf("%.*s", length, text), "\x00", "\uFFFD")
 }

@@ -1,0 +1,81 @@
+package schema
+
+import (
+	"encoding/json"
+	"time"
+
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+var executionStatuses = []string{"running", "succeeded", "held", "compensating", "compensation_failed", "failed", "cancelled"}
+
+// Execution is one run through a workflow's steps.
+type Execution struct{ ent.Schema }
+
+// Fields of an execution.
+func (Execution) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int64("workflow_id").Immutable(),
+		field.Int32("version").Immutable(),
+		field.JSON("input", json.RawMessage{}).SchemaType(plainJSON).Immutable(),
+		field.Time("scheduled_at").Immutable(),
+		field.Int64("schedule_id").Optional().Immutable(),
+		field.Int64("previous_id").Optional().Immutable(),
+		field.Time("created_at").Immutable(),
+
+		field.Enum("status").Values(executionStatuses...).SchemaType(varchar(24)),
+		field.JSON("progress", json.RawMessage{}).SchemaType(plainJSON).Comment("A column.Progress."),
+		field.JSON("outputs", json.RawMessage{}).SchemaType(plainJSON).Optional(),
+		field.Int64("work").GoType(time.Duration(0)).StorageKey("work_ns"),
+		field.Int64("saved_work").GoType(time.Duration(0)).StorageKey("saved_work_ns"),
+		field.Time("ended_at").Optional().Nillable(),
+
+		// The rest repeat parts of progress, by which executions are found.
+		field.String("step").SchemaType(varchar(64)),
+		field.Int32("size").Comment("The bytes of the input, the outputs and the signals."),
+		field.String("handler").SchemaType(varchar(64)).Optional().Comment("Set while a task waits for a worker."),
+		field.Time("wake_at").Optional().Nillable(),
+		field.Int64("run_id").Optional().Nillable().Comment("The run that it waits for; 0 while that is yet to be opened."),
+		field.Int64("paused_workflow_id").Optional().Comment("Set while it waits for its workflow to be resumed."),
+	}
+}
+
+// Edges of an execution.
+func (Execution) Edges() []ent.Edge {
+	return []ent.Edge{edge.To("transitions", Transition.Type).Annotations(entsql.OnDelete(entsql.Cascade))}
+}
+
+// Indexes of an execution. Each queue has a column and a predicate of its own, so that the planner cannot take one for
+// another, and a step pays only for the indexes that it is in.
+func (Execution) Indexes() []ent.Index {
+	where := entsql.IndexWhere
+
+	return []ent.Index{
+		index.Fields("workflow_id", "id").StorageKey("workflow_executions_workflow").Annotations(where("(workflow_id IS NOT NULL)")),
+		index.Fields("handler", "id").StorageKey("workflow_executions_tasks").Annotations(where("(handler IS NOT NULL)")),
+		index.Fields("wake_at").StorageKey("workflow_executions_timers").Annotations(where("(wake_at IS NOT NULL)")),
+		index.Fields("run_id").StorageKey("workflow_executions_commands").Annotations(where("(run_id IS NOT NULL)")),
+		index.Fields("paused_workflow_id").StorageKey("workflow_executions_paused").Annotations(where("(paused_workflow_id IS NOT NULL)")),
+		index.Fields("status", "id").StorageKey("workflow_executions_needing_operator").
+			Annotations(where("((status)::text = ANY ('{held,compensation_failed}'::text[]))")),
+		index.Fields("schedule_id").StorageKey("workflow_executions_under_way").
+			Annotations(where("((schedule_id IS NOT NULL) AND ((status)::text = ANY ('{running,compensating}'::text[])))")),
+		index.Fields("schedule_id", "scheduled_at").Unique().StorageKey("workflow_executions_one_per_occurrence").
+			Annotations(where("((schedule_id IS NOT NULL) AND (previous_id IS NULL))")),
+		index.Fields("previous_id").Unique().StorageKey("workflow_executions_one_repeat").Annotations(where("(previous_id IS NOT NULL)")),
+	}
+}
+
+// Annotations of an execution.
+func (Execution) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Table("workflow_executions"), entsql.Checks(map[string]string{
+		"workflow_executions_status": oneOf("status", executionStatuses),
+		// Retention goes by ended_at, and must never take one that runs or needs an operator.
+		"workflow_executions_ended": "(ended_at IS NOT NULL) = (status = ANY ('{succeeded,failed,cancelled}'))",
+	})}
+}

@@ -1,0 +1,186 @@
+package workflow_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+)
+
+func (p *plant) versions() []*workflowv1.WorkflowVersion {
+	p.t.Helper()
+
+	listed, err := p.Workflow.ListWorkflowVersions(p.t.Context(), &workflowv1.ListWorkflowVersionsRequest{Name: "flow"})
+	require.NoError(p.t, err)
+
+	return listed.GetVersions()
+}
+
+func TestAFaultyDefinitionIsRefusedWhole(t *testing.T) {
+	p := newPlant(t, threeSteps)
+
+	const fine = "steps: [{name: a, sleep: 1s}]\n"
+
+	command := func(fields string) string { return "steps: [{name: a, command: {" + fields + "}}]" }
+
+	for definition, complaint := range map[string]string{
+		`steps: []`:          "workflow.steps:",
+		`steps: [{name: a}]`: "workflow.steps[0].action",
+		"steps: [" + strings.Repeat("{name: a, sleep: 1s},", 101) + "]": "100",
+		`steps: [{name: a, sleep: 1s}, {name: a, sleep: 1s}]`:           `workflow.steps[1].name: "a" is also the name of steps[0]`,
+		`steps: [{name: a, sleep: -1s}]`:                                "workflow.steps[0].sleep",
+		`steps: [{name: a, sleep: 1s, timeout: 1s}]`:                    "workflow.steps[0].timeout",
+		`steps: [{name: a, sleep: 1s, compensate: {}}]`:                 "workflow.steps[0].compensate",
+		`steps: [{name: a, sleep: 1s, when: "input.a >"}]`:              "workflow.steps[0].when: does not compile",
+		`steps: [{name: a, sleep: 1s, when: "inptu.a"}]`:                "undeclared reference to 'inptu'",
+		`steps: [{name: a, sleep: 1s, when: "1 + 1"}]`:                  "must be a bool",
+		`steps: [{name: a, sleep: 1s, when: "${input.a}"}]`:             "without ${",
+		fine + `repeat_while: "outputs."`:                               "workflow.repeat_while",
+
+		command(`device_id: d, command_type: PUMP_BEGIN`):                                               "workflow.steps[0].command.command_type",
+		command(`device_id: "a b", command_type: RESTART`):                                              "workflow.steps[0].command.device_id",
+		command(`device_id: "${input.a", command_type: RESTART`):                                        "device_id: has a ${ with no closing }",
+		command(`device_id: d, command_type: RESTART, ack_timeout: 48h`):                                "workflow.steps[0].command.ack_timeout",
+		command(`device_id: d, command_type: PUMP_START, command_payload: {duration_sec: 0}`):           "command.command_payload.duration_sec",
+		command(`device_id: d, command_type: PUMP_START, command_payload: {duration_sec: "${1 +}"}`):    "command_payload.duration_sec: does not compile",
+		command(`device_id: d, command_type: PUMP_START, command_payload: {seconds: "${input.n}"}`):     "command.command_payload.seconds",
+		`steps: [{name: a, sleep: 1s, compensate: {command: {device_id: d, command_type: PUMP_HALT}}}]`: "steps[0].compensate.command.command_type",
+
+		fine + `schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "0 0 30 2 *"}]`:               "workflow.schedules[0].schedule_expr",
+		fine + `schedules: [{schedule_type: SCHEDULE_TYPE_ONCE, schedule_expr: "2020-01-01 00:00"}]`:         "workflow.schedules[0].schedule_expr",
+		fine + `schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "@daily", timezone: Ankara}]`: "workflow.schedules[0].timezone",
+	} {
+		for _, validateOnly := range []bool{true, false} {
+			_, err := p.tryApply(definition, validateOnly)
+			require.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), "%s: %v", definition, err)
+			require.ErrorContains(t, err, complaint)
+		}
+	}
+
+	require.Len(t, p.versions(), 1)
+}
+
+func TestThePlanShowsTheDiffAndTheWorstCase(t *testing.T) {
+	p := newPlant(t, threeSteps)
+
+	planned, err := p.tryApply(`
+hold_on_failure: true
+steps:
+  - {name: a, task: {handler: do}, compensate: {task: {handler: undo}, retry: {delays: [5s]}}}
+  - {name: ask, wait: {signal: go}, when: outputs.c.late}
+  - {name: c, task: {handler: do}, retry: {delays: [2s, 4s]}, timeout: 10s}
+`, true)
+	require.NoError(t, err)
+
+	var changes []string
+	for _, change := range planned.GetPlan().GetChanges() {
+		changes = append(changes, fmt.Sprintf("%s: %s -> %s", change.GetPath(), change.GetBefore(), change.GetAfter()))
+	}
+
+	require.Equal(t, []string{
+		`hold_on_failure:  -> true`,
+		`steps: ["a","b","c"] -> ["a","ask","c"]`,
+		`steps.ask:  -> {"wait":{"signal":"go"},"when":"outputs.c.late"}`,
+		`steps.c.compensate: {"task":{"handler":"undo"}} -> `,
+		`steps.c.retry.delays: ["2s"] -> ["2s","4s"]`,
+		`steps.c.timeout:  -> "10s"`,
+		`steps.b: {"compensate":{"retry":{"delays":["5s"]},"task":{"handler":"undo"}},"task":{"handler":"do"}} -> `,
+	}, changes)
+
+	worst := func(of *workflowv1.WorstCase) string {
+		return fmt.Sprint(of.GetAttempts(), of.GetTransitions(), of.GetDuration().AsDuration().Seconds(), of.GetUnbounded())
+	}
+
+	// A default task is 4 × 60 s and 370 s of delays; the undo of a and b is 2 × 60 s and 5 s.
+	require.Equal(t, fmt.Sprint(4+4+2, 10+2+2+4, 3*610+2*125+122, false), worst(planned.GetPlan().GetBefore()))
+	require.Equal(t, fmt.Sprint(4+1+3, 8+2, 610+125+36, true), worst(planned.GetPlan().GetAfter()))
+	require.Equal(t, []string{`steps[1].when reads the output of "c", which is not an earlier step`}, planned.GetPlan().GetWarnings())
+	require.EqualValues(t, 2, planned.GetVersion())
+	require.Len(t, p.versions(), 1)
+}
+
+func TestOnlyAChangeMakesAVersion(t *testing.T) {
+	p := newPlant(t, threeSteps)
+
+	same := p.apply(threeSteps)
+	require.Empty(t, same.GetPlan().GetChanges())
+	require.EqualValues(t, 1, same.GetVersion())
+
+	var together errgroup.Group
+
+	for i := range 5 {
+		together.Go(func() error {
+			_, err := p.tryApply(fmt.Sprint("description: change ", i, threeSteps), false)
+
+			return err
+		})
+	}
+
+	require.NoError(t, together.Wait())
+	require.Len(t, p.versions(), 6)
+
+	_, err := p.Workflow.ApplyWorkflow(t.Context(), &workflowv1.ApplyWorkflowRequest{Workflow: parse(t, threeSteps), Etag: same.GetBaseEtag()})
+	requireRefusal(t, err, connect.CodeAborted, "STALE_ETAG", "version 6")
+
+	second, err := p.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Name: "flow", Version: 2})
+	require.NoError(t, err)
+	require.Equal(t, "description", second.GetChanges()[0].GetPath())
+	require.EqualValues(t, 6, second.GetState().GetVersion())
+
+	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "workflows/flow"})
+	require.NoError(t, err)
+	require.Len(t, audited.GetEntries(), 6)
+
+	listed, err := p.Workflow.ListWorkflows(t.Context(), &workflowv1.ListWorkflowsRequest{})
+	require.NoError(t, err)
+	require.Equal(t, p.versions()[0].GetWorkflow().GetDescription(), listed.GetWorkflows()[0].GetDescription())
+}
+
+func TestAStartIsSafeToRepeatAndCanBeFound(t *testing.T) {
+	p := newPlant(t, threeSteps)
+	request := &workflowv1.StartExecutionRequest{Workflow: "flow", Input: object(t, `{"secret": 1}`), RequestId: "once", ValidateOnly: true}
+
+	for _, wanted := range []int64{0, 1, 1} {
+		started, err := p.Workflow.StartExecution(t.Context(), request)
+		require.NoError(t, err)
+		require.Equal(t, wanted, started.GetExecution().GetId())
+
+		request.ValidateOnly = false
+	}
+
+	request.Input = nil
+	_, err := p.Workflow.StartExecution(t.Context(), request)
+	requireRefusal(t, err, connect.CodeAlreadyExists, "REQUEST_ID_REUSED", "once")
+
+	_, err = p.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "other"})
+	requireRefusal(t, err, connect.CodeNotFound, "NOT_FOUND", "other")
+
+	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "executions/1"})
+	require.NoError(t, err)
+	require.Len(t, audited.GetEntries(), 1)
+	require.NotContains(t, audited.String(), "secret")
+
+	p.do("a")
+	p.advance(time.Hour)
+	p.start(`{}`)
+
+	now := timestamppb.New(p.Clock.Now())
+
+	for wanted, filters := range map[int64][]*workflowv1.ListExecutionsRequest{
+		1: {{Step: "b"}, {StartedBefore: now}},
+		2: {{Step: "a", Workflow: "flow"}, {StartedFrom: now}, {PageSize: 1}},
+	} {
+		for _, filter := range filters {
+			require.Len(t, p.list(filter), 1, filter)
+			require.Equal(t, wanted, p.list(filter)[0].GetId(), filter)
+		}
+	}
+}

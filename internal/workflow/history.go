@@ -1,0 +1,173 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/execution"
+	"github.com/dakik-dev/dakik/ent/missedoccurrence"
+	"github.com/dakik-dev/dakik/ent/transition"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+// transitionsAtOnce bounds the memory of a page, since each may have an output of 256 KiB.
+const transitionsAtOnce = 200
+
+var columnsOfLists = slices.DeleteFunc(slices.Clone(execution.Columns), func(name string) bool {
+	return name == execution.FieldInput || name == execution.FieldOutputs
+})
+
+// GetExecution returns an execution.
+func (s *Service) GetExecution(ctx context.Context, request *workflowv1.GetExecutionRequest) (*workflowv1.GetExecutionResponse, error) {
+	row, err := s.db.Execution.Get(ctx, request.GetId())
+	if err != nil {
+		return nil, fault.IfNotFound(err, "execution", request.GetId())
+	}
+
+	described, err := s.describe(ctx, []*ent.Execution{row}, (*machine).encodeWhole)
+
+	return &workflowv1.GetExecutionResponse{Execution: described[row.ID]}, err
+}
+
+// ListExecutions lists executions, newest first.
+func (s *Service) ListExecutions(ctx context.Context, request *workflowv1.ListExecutionsRequest) (*workflowv1.ListExecutionsResponse, error) {
+	wanted, err := page.Open[int64](request)
+	if err != nil {
+		return nil, err
+	}
+
+	query := s.db.Execution.Query().Order(ent.Desc(execution.FieldID)).Limit(wanted.Limit())
+
+	if wanted.After != nil {
+		query.Where(execution.IDLT(*wanted.After))
+	}
+
+	if request.GetWorkflow() != "" {
+		of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
+		if err != nil {
+			return nil, err
+		}
+
+		query.Where(execution.WorkflowID(of.ID))
+	}
+
+	if request.GetVersion() != 0 {
+		query.Where(execution.Version(request.GetVersion()))
+	}
+
+	if status := executionStatuses.Decode(request.GetStatus()); status != "" {
+		query.Where(execution.StatusEQ(status))
+	}
+
+	if request.GetStep() != "" {
+		query.Where(execution.Step(request.GetStep()))
+	}
+
+	if from := request.GetStartedFrom(); from != nil {
+		query.Where(execution.CreatedAtGTE(from.AsTime()))
+	}
+
+	if before := request.GetStartedBefore(); before != nil {
+		query.Where(execution.CreatedAtLT(before.AsTime()))
+	}
+
+	rows, err := query.Select(columnsOfLists...).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	described, err := s.describe(ctx, rows, (*machine).encode)
+	if err != nil {
+		return nil, err
+	}
+
+	executions, next := page.Fill(wanted, rows,
+		func(row *ent.Execution) int64 { return row.ID }, func(row *ent.Execution) *workflowv1.Execution { return described[row.ID] })
+
+	return &workflowv1.ListExecutionsResponse{Executions: executions, NextPageToken: next}, nil
+}
+
+// describe encodes rows as they are stored. Of one that cannot be read, it gives what the columns say.
+func (s *Service) describe(
+	ctx context.Context, rows []*ent.Execution, encode func(*machine) *workflowv1.Execution,
+) (map[int64]*workflowv1.Execution, error) {
+	described := make(map[int64]*workflowv1.Execution, len(rows))
+
+	for _, row := range rows {
+		m := &machine{row: *row}
+
+		err := s.restore(ctx, s.db.Client, m, time.Time{})
+		if _, bad := errors.AsType[unreadable](err); bad {
+			described[row.ID] = &workflowv1.Execution{
+				Id: row.ID, Version: row.Version, Status: executionStatuses.Encode(row.Status), Step: row.Step,
+				Error: &workflowv1.Failure{Code: "UNREADABLE", Message: "this server cannot read the execution; its log says why"},
+			}
+
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+
+		described[row.ID] = encode(m)
+	}
+
+	repeats, err := s.db.Execution.Query().
+		Where(execution.PreviousIDIn(list.Map(rows, func(row *ent.Execution) int64 { return row.ID })...)).
+		Select(execution.FieldPreviousID).All(ctx)
+
+	for _, repeat := range repeats {
+		described[repeat.PreviousID].NextId = repeat.ID
+	}
+
+	return described, err
+}
+
+// ListTransitions lists an execution's transitions, oldest first.
+func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListTransitionsRequest) (*workflowv1.ListTransitionsResponse, error) {
+	wanted, err := page.Open[int32](request)
+	if err != nil {
+		return nil, err
+	}
+
+	of, err := s.db.Execution.Query().Where(execution.ID(request.GetExecutionId())).Select(execution.FieldInput).Only(ctx)
+	if err != nil {
+		return nil, fault.IfNotFound(err, "execution", request.GetExecutionId())
+	}
+
+	wanted = wanted.AtMost(transitionsAtOnce)
+
+	query := s.db.Transition.Query().Where(transition.ExecutionID(of.ID), transition.NumberGT(*cmp.Or(wanted.After, new(int32)))).
+		Order(transition.ByNumber()).Limit(wanted.Limit())
+
+	if request.GetStep() != "" {
+		query.Where(transition.Step(request.GetStep()))
+	}
+
+	rows, err := query.All(ctx)
+	input := wire.Struct(of.Input)
+
+	transitions, next := page.Fill(wanted, rows,
+		func(row *ent.Transition) int32 { return row.Number },
+		func(row *ent.Transition) *workflowv1.Transition { return encodeTransition(row, input) })
+
+	return &workflowv1.ListTransitionsResponse{Transitions: transitions, NextPageToken: next}, err
+}
+
+// Purge deletes the executions that ended before cutoff, with their transitions. One that runs or needs an operator has
+// not ended.
+func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
+	return errors.Join(
+		s.db.Purge(ctx, execution.Table, "ended_at < $1", cutoff),
+		s.db.Purge(ctx, missedoccurrence.Table, "recorded_at < $1", cutoff),
+		idempotency.Purge(ctx, s.db, execution.Table),
+	)
+}

@@ -1,0 +1,142 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/workflowschedule"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+const (
+	schedulesAtOnce = 100
+	maxBacklog      = 1000
+)
+
+// StartScheduled starts one occurrence of each of a batch of schedules. It returns when to call it again, or zero if
+// nothing is to come.
+//
+// An occurrence that must wait has no row: its schedule's next_at just stays behind. So a long wait costs nothing, and
+// the backlog is trimmed once, when it ends.
+func (s *Service) StartScheduled(ctx context.Context) (time.Time, error) {
+	var (
+		now  = s.now()
+		ids  []int64
+		next *time.Time
+	)
+
+	statements := postgres.IndexedBatch()
+	collectIDs(statements.Queue(selectStartableSchedules, now, 1), &ids)
+	statements.Queue(selectNextOccurrence, now).QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
+
+	if err := s.db.Send(ctx, statements); err != nil || len(ids) == 0 {
+		return orNever(next), err
+	}
+
+	return now, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := tx.Lock(ctx, definitionLock); err != nil {
+			return err
+		}
+
+		return s.startOccurrences(ctx, tx, s.now())
+	})
+}
+
+func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now time.Time) error {
+	var ids []int64
+
+	statements := postgres.IndexedBatch()
+	collectIDs(statements.Queue(selectStartableSchedules, now, schedulesAtOnce), &ids)
+
+	if err := tx.Send(ctx, statements); err != nil {
+		return err
+	}
+
+	rows, err := tx.WorkflowSchedule.Query().Where(workflowschedule.IDIn(ids...)).Order(workflowschedule.ByNextAt()).All(ctx)
+	if err != nil {
+		return err
+	}
+
+	var started []*machine
+
+	for _, row := range rows {
+		m, err := s.startOccurrence(ctx, tx, row, now)
+		if _, bad := errors.AsType[unreadable](err); bad {
+			s.logger.Error("a schedule is stopped", "schedule", row.ID, "error", err)
+
+			err = errors.Join(
+				recordMissed(ctx, tx, row, 1, "this server cannot read the schedule, which fires no more until it is changed", now),
+				tx.WorkflowSchedule.UpdateOne(row).ClearNextAt().Exec(ctx))
+		} else {
+			started = append(started, m)
+		}
+
+		if err != nil {
+			return err
+		}
+	}
+
+	return s.save(ctx, tx, started, now)
+}
+
+// startOccurrence starts the oldest occurrence that the backlog has room for, and records those before it.
+func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, now time.Time) (*machine, error) {
+	of, err := tx.Workflow.Get(ctx, row.WorkflowID)
+	if err != nil {
+		return nil, err
+	}
+
+	current, err := s.definitionOf(ctx, tx.Client, of.ID, of.Version)
+	if err != nil {
+		return nil, err
+	}
+
+	if row.Position >= len(current.source.GetSchedules()) {
+		return nil, unreadable{errors.New("the definition has no such schedule")}
+	}
+
+	schedule := current.source.GetSchedules()[row.Position]
+
+	timing, timingErr := calendar.Parse(timingOf(schedule, row.Anchor))
+	input, inputErr := encodeData(schedule.GetInput())
+
+	if err := errors.Join(timingErr, inputErr); err != nil {
+		return nil, unreadable{err}
+	}
+
+	room := 1
+	if schedule.GetBacklog() == automationv1.Backlog_BACKLOG_KEEP_ALL {
+		room = maxBacklog
+	}
+
+	occurrence := row.NextAt.UTC()
+
+	if later, kept := timing.Between(occurrence, now, room); len(kept) == room {
+		occurrence = kept[0]
+
+		if err := recordMissed(ctx, tx, row, 1+later-int64(room), "newer occurrences came before they could start", now); err != nil {
+			return nil, err
+		}
+	}
+
+	update := tx.WorkflowSchedule.UpdateOne(row).SetLastAt(occurrence)
+	setNext(update.Mutation(), timing, occurrence)
+
+	m := newMachine(ent.Execution{WorkflowID: of.ID, Version: of.Version, Input: input, ScheduledAt: occurrence, ScheduleID: row.ID}, current, false, now)
+	m.forward()
+
+	return m, update.Exec(ctx)
+}
+
+// recordMissed gives up count occurrences, from the schedule's next one on.
+func recordMissed(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, count int64, reason string, now time.Time) error {
+	return tx.MissedOccurrence.Create().
+		SetWorkflowID(row.WorkflowID).SetScheduleID(row.ID).SetFirstAt(*row.NextAt).SetCount(count).SetReason(reason).SetRecordedAt(now).
+		Exec(ctx)
+}

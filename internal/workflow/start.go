@@ -1,0 +1,100 @@
+package workflow
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/execution"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// StartExecution starts an execution.
+func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartExecutionRequest) (*workflowv1.StartExecutionResponse, error) {
+	input, err := requestedData("input", request.GetInput())
+	if err != nil {
+		return nil, err
+	}
+
+	return idempotency.Tx(ctx, s.db, request, request.GetWorkflow(),
+		func(tx *postgres.Tx) (*workflowv1.StartExecutionResponse, idempotency.Made, error) {
+			started, made, err := s.start(ctx, tx, "StartExecution", request, input)
+			if err != nil {
+				return nil, made, err
+			}
+
+			return &workflowv1.StartExecutionResponse{Execution: started[0].encodeWhole()}, made, nil
+		})
+}
+
+// BatchStartExecutions starts all of the executions or none.
+func (s *Service) BatchStartExecutions(
+	ctx context.Context, request *workflowv1.BatchStartExecutionsRequest,
+) (*workflowv1.BatchStartExecutionsResponse, error) {
+	inputs := make([]json.RawMessage, len(request.GetInputs()))
+
+	for i, given := range request.GetInputs() {
+		var err error
+		if inputs[i], err = requestedData(fmt.Sprintf("inputs[%d]", i), given); err != nil {
+			return nil, err
+		}
+	}
+
+	return idempotency.Tx(ctx, s.db, request, request.GetWorkflow(),
+		func(tx *postgres.Tx) (*workflowv1.BatchStartExecutionsResponse, idempotency.Made, error) {
+			started, made, err := s.start(ctx, tx, "BatchStartExecutions", request, inputs...)
+			if request.GetValidateOnly() {
+				started = nil
+			}
+
+			return &workflowv1.BatchStartExecutionsResponse{ExecutionIds: idsOf(started)}, made, err
+		})
+}
+
+type startRequest interface {
+	GetWorkflow() string
+	GetValidateOnly() bool
+}
+
+func (s *Service) start(
+	ctx context.Context, tx *postgres.Tx, action string, request startRequest, inputs ...json.RawMessage,
+) (started []*machine, made idempotency.Made, err error) {
+	of, current, err := s.findCurrent(ctx, tx.Client, request.GetWorkflow())
+	if err != nil {
+		return nil, made, err
+	}
+
+	now := s.now()
+
+	for _, input := range inputs {
+		if err := tx.Beat(ctx); err != nil {
+			return nil, made, err
+		}
+
+		m := newMachine(ent.Execution{WorkflowID: of.ID, Version: of.Version, Input: input, ScheduledAt: now}, current, of.Paused, now)
+		m.forward()
+
+		started = append(started, m)
+	}
+
+	if request.GetValidateOnly() {
+		return started, made, nil
+	}
+
+	if err := s.save(ctx, tx, started, now); err != nil {
+		return nil, made, err
+	}
+
+	changes := list.Map(started, func(m *machine) audit.Change { return audit.Change{Resource: m.resource(), After: m.encodeForAudit()} })
+
+	return started, idempotency.MadeRows(execution.Table, idsOf(started)...), audit.Record(ctx, tx, now, action, changes...)
+}
+
+func idsOf(machines []*machine) []int64 {
+	return list.Map(machines, func(m *machine) int64 { return m.row.ID })
+}

@@ -1,0 +1,120 @@
+package workflow
+
+import (
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/ent/execution"
+)
+
+// turnBack stops going forward, for a failure or, with nil, for a cancel.
+func (m *machine) turnBack(failure *column.Failure) {
+	m.TurnedAt, m.Error = m.Step, failure
+
+	if failure != nil && m.definition.source.GetHoldOnFailure() {
+		m.needOperator(execution.StatusHeld)
+	} else {
+		m.startUndo()
+	}
+}
+
+func (m *machine) needOperator(status execution.Status) {
+	m.row.Status, m.settled = status, true
+	m.await(column.Operator, nil)
+}
+
+func (m *machine) startUndo() {
+	m.row.Status, m.Step = execution.StatusCompensating, min(m.TurnedAt, len(m.Marks)-1)
+	m.backward()
+}
+
+// backward goes to the last step, up to the current one, that has something to undo.
+func (m *machine) backward() {
+	for m.Attempt = 0; m.Step >= 0; m.Step-- {
+		if mark := m.mark(); m.step().undo != nil && (mark.Status == column.StepSucceeded || mark.Doubtful) {
+			m.offer()
+
+			return
+		}
+	}
+
+	if m.Step = m.TurnedAt; m.Cancelled {
+		m.end(execution.StatusCancelled)
+	} else {
+		m.end(execution.StatusFailed)
+	}
+}
+
+// cancel is for an execution that is running or held.
+func (m *machine) cancel() {
+	m.Cancelled, m.changed = true, true
+
+	switch m.Awaiting {
+	case column.Result:
+	case column.Device:
+		m.stopCommand()
+	case column.Sleep, column.Signaled:
+		m.fail(column.Failure{Code: codeCancelled, Message: "the execution was cancelled", Permanent: true}, false)
+	case column.Operator:
+		m.IdleSince = m.now
+		m.startUndo()
+	default:
+		if m.Step < len(m.Marks) && m.mark().Status == column.StepRunning {
+			m.mark().Status = column.StepCancelled
+		}
+
+		m.turnBack(nil)
+	}
+}
+
+// resumeUndo is for an execution whose undo is stuck.
+func (m *machine) resumeUndo(skip bool) {
+	m.Redrives++
+	m.row.Status, m.UndoError, m.IdleSince = execution.StatusCompensating, nil, m.now
+
+	if skip {
+		m.mark().Status, m.mark().Doubtful = column.StepUndoSkipped, false
+	}
+
+	m.backward()
+}
+
+// redrive is for an execution that is held or has failed.
+func (m *machine) redrive() {
+	m.Redrives++
+	m.row.SavedWork += m.reusableWork()
+	m.row.Status, m.row.EndedAt, m.Error, m.IdleSince = execution.StatusRunning, nil, nil, m.now
+	m.Step = m.redriveFrom()
+
+	for i := m.Step; i < len(m.Marks); i++ {
+		mark := &m.Marks[i]
+
+		// The failed step keeps its key, unless it was undone: a worker must be able to tell that it has seen it.
+		if slices.Contains([]column.StepStatus{column.StepSucceeded, column.StepUndone, column.StepUndoSkipped}, mark.Status) {
+			mark.Round++
+		}
+
+		mark.Status, mark.Work = column.StepPending, 0
+		m.setOutput(m.definition.steps[i].name, nil)
+	}
+
+	m.forward()
+}
+
+// redriveFrom is the failed step, or the earliest that was undone and so has no result left.
+func (m *machine) redriveFrom() int {
+	if undone := slices.IndexFunc(m.Marks, func(mark column.Mark) bool { return mark.Status == column.StepUndone }); undone >= 0 {
+		return undone
+	}
+
+	return m.TurnedAt
+}
+
+func (m *machine) reusableWork() (work time.Duration) {
+	for _, mark := range m.Marks[:min(m.redriveFrom(), len(m.Marks))] {
+		work += mark.Work
+	}
+
+	return work
+}

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/workflow"
+)
+
+// watchKeyAfter spares the polls that find work at once a second look at their key.
+const watchKeyAfter = 100 * time.Millisecond
+
+// workflowHandler serves WorkflowService and WorkerService.
+type workflowHandler struct {
+	*workflow.Service
+
+	serving context.Context
+	keys    *access.Keys
+}
+
+// PollTasks stops waiting, as a stream does, when its key is revoked or the server stops serving.
+func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
+	secret, err := bearer(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	waiting, giveUp := context.WithCancel(h.serving)
+	defer giveUp()
+
+	defer time.AfterFunc(watchKeyAfter, func() {
+		_ = h.keys.AwaitRevocation(waiting, secret) // The next poll gets the refusal.
+
+		giveUp()
+	}).Stop()
+
+	return h.Service.PollTasks(ctx, request, waiting.Done())
+}
