@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -17,17 +18,19 @@ const (
 	maxMessageLength = 2000
 )
 
-// Failure is a handler's word that the device did not act, so that another attempt would do no harm. It is
-// the only error after which [Client.RunGateway] acts on the same key again. It may be wrapped.
+// Failure is a handler's word that the device did not act, or that the step took no effect, so that another
+// attempt would do no harm. It is the only error after which [Client.RunGateway] acts on the same key again,
+// and the way in which a handler of [Client.RunWorker] names its error or rules out a retry. It may be wrapped.
 type Failure struct {
-	// Code is a short name, as in LOW_PRESSURE, which a job's retry policy can refer to. Dakik records an empty
-	// one as DEVICE_ERROR. ACK_TIMEOUT is the exception to the rule above: it says that the outcome is unknown.
+	// Code is a short name, as in LOW_PRESSURE, which a retry policy can refer to. Dakik records an empty one as
+	// DEVICE_ERROR from a gateway, and WORKER_ERROR from a worker. ACK_TIMEOUT from a gateway and TIMEOUT from a
+	// worker are the exceptions to the rule above: they say that the outcome is unknown.
 	Code string
 
 	// Message is the error in words.
 	Message string
 
-	// Permanent ends the run, since a retry would be pointless.
+	// Permanent ends the run or fails the step, since a retry would be pointless.
 	Permanent bool
 }
 
@@ -38,6 +41,10 @@ func (f *Failure) Error() string {
 	}
 
 	return f.Code + ": " + f.Message
+}
+
+func permanent(code, format string, arguments ...any) error {
+	return &Failure{Code: code, Message: fmt.Sprintf(format, arguments...), Permanent: true}
 }
 
 // commandError turns what a handler returned into what Dakik is told. Nil is a success.

@@ -4,28 +4,19 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-// cancelTimeout is how long a cancelled handler has to say what happened.
-const cancelTimeout = time.Second
-
 // handlers calls the gateway's handler, and gets an outcome from every call whatever the handler does.
 type handlers struct {
-	config GatewayConfig
+	*grace
 
-	// acting outlives the gateway's context: cutting a handler short turns a success into an unknown outcome.
-	acting    context.Context
-	cancel    context.CancelFunc
-	abandoned chan struct{}
+	config GatewayConfig
 }
 
 func newHandlers(ctx context.Context, config GatewayConfig) *handlers {
-	acting, cancel := context.WithCancel(context.WithoutCancel(ctx))
-
-	return &handlers{config: config, acting: acting, cancel: cancel, abandoned: make(chan struct{})}
+	return &handlers{grace: newGrace(ctx, config.StopTimeout), config: config}
 }
 
 // call runs the handler and returns its outcome. It waits beyond the command's expiry, since the device's next
@@ -73,20 +64,4 @@ func (h *handlers) guard(ctx context.Context, command *automationv1.Command, ret
 	returned <- commandError(h.config.Handler(ctx, command))
 
 	finished = true
-}
-
-// stop lets the running handlers finish, then cancels them, then gives up on them, until wait returns.
-func (h *handlers) stop(wait func()) {
-	defer h.cancel()
-
-	cancelling := time.AfterFunc(h.config.StopTimeout, h.cancel)
-	defer cancelling.Stop()
-
-	// The sum is kept from overflowing, for a caller whose StopTimeout means "for ever".
-	patience := max(h.config.StopTimeout+cancelTimeout, h.config.StopTimeout)
-
-	abandoning := time.AfterFunc(patience, func() { close(h.abandoned) })
-	defer abandoning.Stop()
-
-	wait()
 }

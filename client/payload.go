@@ -92,5 +92,5 @@ func convert(from, to proto.Message) error {
 }
 
 func unreadable(format string, arguments ...any) error {
-	return &Failure{Code: "UNREADABLE_COMMAND", Message: fmt.Sprintf(format, arguments...), Permanent: true}
+	return permanent("UNREADABLE_COMMAND", format, arguments...)
 }

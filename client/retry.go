@@ -24,7 +24,7 @@ type backoff struct {
 func (b *backoff) wait(ctx context.Context) bool {
 	b.ceiling = min(max(2*b.ceiling, shortestDelay), longestDelay)
 
-	// Gateways that lost the server together must not all come back together.
+	// Clients that lost the server together must not all come back together.
 	delay := b.ceiling/2 + rand.N(b.ceiling/2)
 
 	select {

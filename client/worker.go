@@ -1,0 +1,195 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
+)
+
+// Handler does one attempt of a step, or of its undo. What it returns is the attempt's result:
+//
+//   - No error: the step is done, and the Struct, which may be nil, is its output.
+//   - A [*Failure]: an error with that code, which Dakik retries as the step says unless it is Permanent.
+//   - Any other error: WORKER_ERROR, which is retried. So is a panic, as PANIC.
+//   - Any error once ctx has ended: TIMEOUT, which is retried, and says that the step may have taken effect.
+//
+// A step that fails for good is undone only if an attempt of it ended in TIMEOUT, so use that code whenever
+// you cannot tell what happened. An attempt whose result is lost is made again: act once per idempotency key.
+//
+// An output over 256 KiB as JSON fails the step for good with OUTPUT_TOO_LARGE. One that holds U+0000, invalid
+// UTF-8, NaN or an infinity, or is nested more than 32 levels deep, does so with INVALID_OUTPUT.
+type Handler func(ctx context.Context, task *workflowv1.Task) (*structpb.Struct, error)
+
+// WorkerConfig says which tasks a worker takes and what it does with them. Only Handlers is required.
+type WorkerConfig struct {
+	// Handlers are keyed by the names that definitions give as a task's handler. There may be up to 100.
+	Handlers map[string]Handler
+
+	// Concurrency is how many tasks the worker may hold at once, each from its receipt until Dakik has taken
+	// its result. The default is 64.
+	Concurrency int
+
+	// StopTimeout bounds each of the two steps of stopping: waiting for the handlers that are running, and
+	// reporting the last results. The default is 5 s.
+	StopTimeout time.Duration
+
+	// Logger hears of lost connections, panics and results that came too late. The default is [slog.Default].
+	Logger *slog.Logger
+}
+
+// RunWorker takes tasks, hands them to config.Handlers and reports the results, until ctx ends. It asks only
+// for as many tasks as it can start at once. Any number of workers may serve the same handler.
+//
+// # Time
+//
+// While a handler runs, a heartbeat goes out after each third of the task's timeout. That timeout therefore
+// catches a worker that has died, and not a handler that hangs: give slow calls deadlines of your own.
+//
+// The handler's context ends when a heartbeat finds the attempt over or its execution cancelled, and when none
+// has got through for a whole timeout, since Dakik may then give the step to another worker.
+//
+// # Connection
+//
+// A call that fails is repeated after a random delay that grows to 5 s. Results go out at once, in batches
+// when they pile up, and are repeated until the server takes them. A task that is lost on its way to the
+// worker fails with TIMEOUT in its time, and is retried as its step says.
+//
+// # Stopping
+//
+// When ctx ends, the worker asks for no more tasks. Those that it holds get StopTimeout to finish. Then their
+// contexts are cancelled, and a handler that has not returned a second later is left behind, as a TIMEOUT.
+// RunWorker returns nil once every result is reported, or an error if that takes another StopTimeout.
+//
+// It stops in the same way, and returns the server's error, when trying again cannot help: the key is wrong,
+// revoked or lacks the role, a handler's name is invalid, or the URL has no such service from the start.
+func (c *Client) RunWorker(ctx context.Context, config WorkerConfig) error {
+	config, err := config.withDefaults()
+	if err != nil {
+		return err
+	}
+
+	taking, stopTaking := context.WithCancel(ctx)
+	defer stopTaking()
+
+	// Reporting outlives ctx, so that what was done before the stop is not done again after it.
+	reporting, stopReporting := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopReporting()
+
+	w := &worker{
+		grace:      newGrace(ctx, config.StopTimeout),
+		config:     config,
+		service:    c.Worker,
+		names:      slices.Sorted(maps.Keys(config.Handlers)),
+		taking:     taking,
+		stopTaking: stopTaking,
+		slots:      make(chan struct{}, config.Concurrency),
+		results:    make(chan *workflowv1.TaskResult, maxBatchResults),
+	}
+
+	var pollErr, reportErr error
+
+	finished := make(chan struct{})
+
+	go func() {
+		reportErr = w.deliver(reporting)
+
+		close(finished)
+	}()
+
+	go func() {
+		pollErr = w.poll()
+
+		stopTaking()
+		w.held.Wait()
+		close(w.results)
+	}()
+
+	<-taking.Done()
+
+	w.stop(func() {
+		select {
+		case <-finished:
+		case <-w.abandoned:
+		}
+	})
+
+	timeout := time.AfterFunc(config.StopTimeout, stopReporting)
+	defer timeout.Stop()
+
+	<-finished
+
+	return errors.Join(pollErr, reportErr)
+}
+
+// worker is one call of RunWorker.
+type worker struct {
+	*grace
+
+	config  WorkerConfig
+	service workflowv1connect.WorkerServiceClient
+	names   []string
+
+	// taking ends when the worker wants no more tasks.
+	taking     context.Context
+	stopTaking context.CancelFunc
+
+	// slots has an item for each task that is held, and for each that the poll under way may bring.
+	slots chan struct{}
+	// held counts the tasks whose results have not been reported.
+	held    sync.WaitGroup
+	results chan *workflowv1.TaskResult
+}
+
+// fill starts the tasks that a call brought for its slots, and frees the slots that are left over.
+func (w *worker) fill(slots int, tasks []*workflowv1.Task) {
+	w.held.Add(len(tasks))
+
+	for _, task := range tasks {
+		go func() { w.results <- w.attempt(task) }()
+	}
+
+	for range slots - len(tasks) {
+		<-w.slots
+	}
+}
+
+func (config WorkerConfig) withDefaults() (WorkerConfig, error) {
+	switch {
+	case len(config.Handlers) == 0:
+		return config, errors.New("the worker has no Handlers")
+	case config.Concurrency < 0:
+		return config, fmt.Errorf("the worker's Concurrency is negative: %d", config.Concurrency)
+	case config.StopTimeout < 0:
+		return config, fmt.Errorf("the worker's StopTimeout is negative: %s", config.StopTimeout)
+	}
+
+	for name, handler := range config.Handlers {
+		if handler == nil {
+			return config, fmt.Errorf("the handler %q is nil", name)
+		}
+
+		// Such a name would fail in the encoder, before the server could refuse it.
+		if !utf8.ValidString(name) {
+			return config, fmt.Errorf("the handler name %q is not valid UTF-8", name)
+		}
+	}
+
+	config.Handlers = maps.Clone(config.Handlers)
+	config.Concurrency = cmp.Or(config.Concurrency, defaultConcurrency)
+	config.StopTimeout = cmp.Or(config.StopTimeout, defaultStopTimeout)
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+
+	return config, nil
+}
