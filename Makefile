@@ -8,7 +8,7 @@ MAILPIT := .tools/mailpit-$(MAILPIT_VERSION)/bin/mailpit
 VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
 BASELINE := .ci/contract.binpb
 
-.PHONY: build test e2e lint baseline generate migration
+.PHONY: build test e2e bench lint baseline generate migration
 
 build:
 	go build -o dakik ./cmd/dakik
@@ -20,9 +20,15 @@ test:
 e2e: $(BUF) $(MAILPIT)
 	PATH="$(abspath $(dir $(BUF))):$(abspath $(dir $(MAILPIT))):$$PATH" go test -tags e2e -count=1 ./e2e
 
+# Measures the real binary beside its peers. For a quick look: make bench ARGS='-short -runs 1 -measure workflow-latency'
+bench: build
+	go run -C bench . $(ARGS)
+
 lint: $(BUF) $(LINT) $(VALIDATE_PROTO)
 	go vet -tags e2e ./...
+	go vet -C bench ./...
 	$(LINT) run
+	cd bench && $(abspath $(LINT)) run
 	$(BUF) lint
 	$(BUF) breaking proto --against $(BASELINE) --exclude-imports
 

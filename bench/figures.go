@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// figures are the results of several runs.
+type figures []float64
+
+func (f figures) median() float64 {
+	sorted := slices.Sorted(slices.Values(f))
+
+	return (sorted[(len(f)-1)/2] + sorted[len(f)/2]) / 2
+}
+
+func (f figures) print(label string, decimals int, remark string) {
+	spread := fmt.Sprintf("(%.*f to %.*f)", decimals, slices.Min(f), decimals, slices.Max(f))
+
+	fmt.Printf("  %-52s %8.*f  %-20s %s\n", label, decimals, f.median(), spread, remark)
+}
+
+// inTurns runs each contender that many times. They take turns, so that a drift in speed touches them all alike.
+func inTurns(runs int, contenders ...func() (float64, error)) ([]figures, error) {
+	results := make([]figures, len(contenders))
+
+	for range runs {
+		for index, contender := range contenders {
+			figure, err := contender()
+			if err != nil {
+				return nil, err
+			}
+
+			results[index] = append(results[index], figure)
+		}
+	}
+
+	return results, nil
+}
+
+// bestOf returns the setting that gives the highest figure.
+func bestOf(settings []int, try func(setting int) (float64, error)) (best int, err error) {
+	// The first run fills pools and caches, which must not count against its setting.
+	if _, err := try(settings[0]); err != nil {
+		return 0, err
+	}
+
+	highest := 0.0
+
+	for _, setting := range settings {
+		figure, err := try(setting)
+		if err != nil {
+			return 0, err
+		}
+
+		if figure > highest {
+			best, highest = setting, figure
+		}
+	}
+
+	return best, nil
+}
+
+// repeat calls work count times, from that many goroutines.
+func repeat(ctx context.Context, count, concurrency int, work func(context.Context) error) error {
+	var begun atomic.Int64
+
+	group, ctx := errgroup.WithContext(ctx)
+
+	for range concurrency {
+		group.Go(func() (err error) {
+			for err == nil && begun.Add(1) <= int64(count) {
+				err = work(ctx)
+			}
+
+			return err
+		})
+	}
+
+	return group.Wait()
+}
+
+func verdict(target string, met bool) string {
+	if met {
+		return "target " + target + ": met"
+	}
+
+	return "target " + target + ": MISSED"
+}

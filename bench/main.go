@@ -1,0 +1,81 @@
+// Command bench measures the real dakik binary beside its peers, on one PostgreSQL with fsync on and in one run.
+// A machine's speed drifts, so only the ratios carry over to another run. Start it with make bench.
+//
+// To add a comparison, write its measures in files of their own and list them in measures.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// measure prints some figures. It fails if the work was not done, and not if a target is missed.
+type measure struct {
+	name string
+	run  func(context.Context, *rig) error
+}
+
+var measures = []measure{
+	{"workflow-throughput", workflowThroughput},
+	{"workflow-latency", workflowLatency},
+	{"workflow-sleep", workflowSleep},
+}
+
+func main() {
+	var names []string
+	for _, m := range measures {
+		names = append(names, m.name)
+	}
+
+	var r rig
+
+	only := flag.String("measure", "", "take only this measure: "+strings.Join(names, ", "))
+	flag.StringVar(&r.binary, "dakik", "../dakik", "the binary to measure")
+	flag.IntVar(&r.runs, "runs", 5, "how many runs each median is taken over")
+	flag.BoolVar(&r.short, "short", false, "do a tenth of the work in each run")
+	flag.Parse()
+
+	if flag.NArg() > 0 || r.runs < 1 || *only != "" && !slices.Contains(names, *only) {
+		flag.Usage()
+		os.Exit(2)
+	}
+
+	if err := run(&r, *only); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(r *rig, only string) (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	defer func() { err = errors.Join(err, r.close()) }()
+
+	database, err := r.open(ctx)
+	if err != nil {
+		return err
+	}
+
+	fmt.Printf("%s, %d cores, %s; medians of %d runs, with their ranges\n", runtime.Version(), runtime.NumCPU(), database, r.runs)
+
+	for _, m := range measures {
+		if only != "" && only != m.name {
+			continue
+		}
+
+		if err := m.run(ctx, r); err != nil {
+			return fmt.Errorf("%s: %w", m.name, err)
+		}
+	}
+
+	return nil
+}
