@@ -9,13 +9,15 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/apikey"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/coalesce"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -26,11 +28,15 @@ type Keys struct {
 	db       *postgres.DB
 	listener *postgres.Listener
 	clock    clockwork.Clock
+	lookups  coalesce.Queue[[]byte, *ent.APIKey]
 }
 
 // NewKeys returns the keys in db.
 func NewKeys(db *postgres.DB, listener *postgres.Listener, clock clockwork.Clock) *Keys {
-	return &Keys{db: db, listener: listener, clock: clock}
+	keys := &Keys{db: db, listener: listener, clock: clock}
+	keys.lookups.Serve = keys.lookUp
+
+	return keys
 }
 
 // Caller is the holder of a valid key.
@@ -47,17 +53,41 @@ func (c Caller) HasAny(roles []apiv1.Role) bool {
 
 // Authenticate returns the holder of the key with that secret.
 func (k *Keys) Authenticate(ctx context.Context, secret string) (Caller, error) {
-	key, err := k.db.APIKey.Query().Where(apikey.SecretHash(hash(secret)), apikey.RevokedAtIsNil()).Only(ctx)
-	if ent.IsNotFound(err) {
-		return Caller{}, fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, "Authorization",
-			"the API key is unknown or has been revoked")
-	}
-
+	key, err := k.lookups.Do(ctx, hash(secret))
 	if err != nil {
 		return Caller{}, err
 	}
 
+	if key == nil {
+		return Caller{}, fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, "Authorization",
+			"the API key is unknown or has been revoked")
+	}
+
 	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, roles: decodeRoles(key.Roles)}, nil
+}
+
+// lookUp finds the keys in force with those hashes. However many calls come, it takes one connection.
+func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, error) {
+	found := map[string]*ent.APIKey{}
+
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT id, name, roles, secret_hash FROM api_keys WHERE secret_hash = ANY ($1) AND revoked_at IS NULL`, hashes).
+		Query(func(rows pgx.Rows) error {
+			for rows.Next() {
+				key := &ent.APIKey{}
+				if err := rows.Scan(&key.ID, &key.Name, &key.Roles, &key.SecretHash); err != nil {
+					return err
+				}
+
+				found[string(key.SecretHash)] = key
+			}
+
+			return rows.Err()
+		})
+
+	err := k.db.Send(ctx, batch)
+
+	return list.Map(hashes, func(hash []byte) *ent.APIKey { return found[string(hash)] }), err
 }
 
 // AwaitRevocation returns the refusal of the key once it has been revoked, or ctx's error.

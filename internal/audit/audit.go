@@ -4,7 +4,6 @@ package audit
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -54,30 +52,35 @@ func Record(ctx context.Context, tx *postgres.Tx, now time.Time, action string, 
 		return errors.New("audit: the change has no actor")
 	}
 
-	entries := make([]*ent.AuditEntryCreate, len(changes))
+	var resources, befores, afters []string
 
-	for i, change := range changes {
-		entry := tx.AuditEntry.Create().
-			SetActorID(actor.ID).SetActor(actor.Name).SetAction(action).SetResource(change.Resource).SetCreatedAt(now)
+	for _, change := range changes {
+		before, beforeErr := snapshot(change.Before)
+		after, afterErr := snapshot(change.After)
 
-		err := errors.Join(snapshot(change.Before, entry.SetBefore), snapshot(change.After, entry.SetAfter))
-		if err != nil {
+		if err := errors.Join(beforeErr, afterErr); err != nil {
 			return err
 		}
 
-		entries[i] = entry
+		resources, befores, afters = append(resources, change.Resource), append(befores, before), append(afters, after)
 	}
 
-	return tx.AuditEntry.CreateBulk(entries...).Exec(ctx)
+	_, err := tx.Exec(ctx, insertEntries, actor.ID, actor.Name, action, now, resources, befores, afters)
+
+	return err
 }
 
-func snapshot(resource proto.Message, set func(json.RawMessage) *ent.AuditEntryCreate) error {
+const insertEntries = `
+	INSERT INTO audit_entries (actor_id, actor, action, created_at, resource, before, after)
+	SELECT $1, $2, $3, $4, resource, nullif(before, '')::jsonb, nullif(after, '')::jsonb
+	FROM unnest($5::text[], $6::text[], $7::text[]) change (resource, before, after)`
+
+func snapshot(resource proto.Message) (string, error) {
 	if resource == nil {
-		return nil
+		return "", nil
 	}
 
 	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(resource)
-	set(text)
 
-	return err
+	return string(text), err
 }

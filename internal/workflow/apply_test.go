@@ -3,15 +3,19 @@ package workflow_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 )
 
@@ -183,4 +187,34 @@ func TestAStartIsSafeToRepeatAndCanBeFound(t *testing.T) {
 			require.Equal(t, wanted, p.list(filter)[0].GetId(), filter)
 		}
 	}
+}
+
+func TestStartsThatComeTogetherKeepTheirOwnInputsCallersAndRefusals(t *testing.T) {
+	p := newPlant(t, threeSteps)
+	callers := []*client.Client{p.Client, p.Dial(p.NewKey("night", apiv1.Role_ROLE_OPERATOR).GetSecret())}
+
+	var together sync.WaitGroup
+
+	for n := range 90 {
+		request := &workflowv1.StartExecutionRequest{Workflow: []string{"flow", "flow", "other"}[n%3], Input: object(t, fmt.Sprintf(`{"n": %d}`, n))}
+
+		together.Go(func() {
+			started, err := callers[n%2].Workflow.StartExecution(t.Context(), request)
+			if request.GetWorkflow() == "other" {
+				assert.Equal(t, connect.CodeNotFound, connect.CodeOf(err))
+
+				return
+			}
+
+			stored, err := p.Workflow.GetExecution(t.Context(), &workflowv1.GetExecutionRequest{Id: started.GetExecution().GetId()})
+			assert.Equal(t, request.GetInput().AsMap(), stored.GetExecution().GetInput().AsMap(), err)
+		})
+	}
+
+	together.Wait()
+
+	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Actor: "night"})
+	require.NoError(t, err)
+	require.Len(t, audited.GetEntries(), 30)
+	require.EqualValues(t, 60, p.stats(nil).GetExecutions())
 }

@@ -19,7 +19,7 @@ import (
 
 const (
 	defaultPollWait = 20 * time.Second
-	// responseBytes ends a response after the task that passes it, which keeps it inside the 4 MiB that clients accept.
+	// responseBytes ends a response after the task whose data, as JSON, passes it.
 	responseBytes = 1 << 20
 )
 

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,6 +20,15 @@ func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartE
 	input, err := requestedData("input", request.GetInput())
 	if err != nil {
 		return nil, err
+	}
+
+	if actor, known := audit.ActorOf(ctx); known && request.GetRequestId() == "" && !request.GetValidateOnly() {
+		outcome, err := s.starts.Do(ctx, plainStart{starter{request.GetWorkflow(), actor}, input})
+		if err = cmp.Or(err, outcome.refusal); err != nil {
+			return nil, err
+		}
+
+		return &workflowv1.StartExecutionResponse{Execution: outcome.started.encodeWhole()}, nil
 	}
 
 	return idempotency.Tx(ctx, s.db, request, request.GetWorkflow(),
@@ -54,6 +64,51 @@ func (s *Service) BatchStartExecutions(
 
 			return &workflowv1.BatchStartExecutionsResponse{ExecutionIds: idsOf(started)}, made, err
 		})
+}
+
+// plainStart is a StartExecution with no request id to look up, and so can share a transaction with others.
+type plainStart struct {
+	starter
+
+	input json.RawMessage
+}
+
+type starter struct {
+	workflow string
+	actor    audit.Actor
+}
+
+type startOutcome struct {
+	started *machine
+	refusal error
+}
+
+// startTogether makes one transaction for each caller and workflow, so that none fails through another's fault.
+func (s *Service) startTogether(ctx context.Context, wanted []plainStart) ([]startOutcome, error) {
+	outcomes, places := make([]startOutcome, len(wanted)), map[starter][]int{}
+
+	for i, one := range wanted {
+		places[one.starter] = append(places[one.starter], i)
+	}
+
+	for by, its := range places {
+		var started []*machine
+
+		err := s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
+			started, _, err = s.start(audit.WithActor(ctx, by.actor), tx, "StartExecution",
+				&workflowv1.StartExecutionRequest{Workflow: by.workflow}, list.Map(its, func(i int) json.RawMessage { return wanted[i].input })...)
+
+			return err
+		})
+
+		for n, i := range its {
+			if outcomes[i].refusal = err; err == nil {
+				outcomes[i].started = started[n]
+			}
+		}
+	}
+
+	return outcomes, nil
 }
 
 type startRequest interface {

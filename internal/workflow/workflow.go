@@ -23,6 +23,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/coalesce"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -69,6 +70,7 @@ type Service struct {
 
 	versions versionCache
 	claims   *semaphore.Weighted
+	starts   coalesce.Queue[plainStart, startOutcome]
 
 	transitions, settled *prometheus.CounterVec
 }
@@ -77,7 +79,7 @@ type Service struct {
 func New(config Config) *Service {
 	metrics := promauto.With(config.Metrics)
 
-	return &Service{
+	s := &Service{
 		db:       config.DB,
 		listener: config.Listener,
 		devices:  config.Devices,
@@ -91,6 +93,9 @@ func New(config Config) *Service {
 			Name: "dakik_workflow_executions_settled_total", Help: "Executions that ended, or came to need an operator.",
 		}, []string{"status"}),
 	}
+	s.starts.Serve = s.startTogether
+
+	return s
 }
 
 func (s *Service) now() time.Time {
