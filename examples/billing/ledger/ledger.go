@@ -1,0 +1,72 @@
+// Package ledger has the handlers of the billing workflow, and the books that they keep.
+//
+// The books are in memory. Real ones would be tables, with each idempotency key stored in the transaction that acts
+// on it.
+package ledger
+
+import (
+	"context"
+	"io"
+	"sync"
+
+	"github.com/dakik-dev/dakik/client"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+)
+
+// Ledger is safe for concurrent use.
+type Ledger struct {
+	mutex   sync.Mutex
+	journal io.Writer
+	frozen  map[string]bool
+
+	// These are by execution, so that an undo finds what its step did even if that never reported an output.
+	charges  map[int64]charge
+	invoices map[int64]invoice
+}
+
+// New returns empty books, which write a line to journal for each entry.
+func New(journal io.Writer) *Ledger {
+	return &Ledger{journal: journal, frozen: map[string]bool{}, charges: map[int64]charge{}, invoices: map[int64]invoice{}}
+}
+
+// SetFrozen says whether a meter's account refuses invoices.
+func (l *Ledger) SetFrozen(meter string, frozen bool) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+
+	l.frozen[meter] = frozen
+}
+
+// Handlers returns the handlers that workflow.yaml names. Call it once: they remember the keys that they have seen.
+func (l *Ledger) Handlers() map[string]client.Handler {
+	return map[string]client.Handler{
+		"validate-reading":    client.Typed(validateReading),
+		"compute-consumption": client.Typed(computeConsumption),
+		"apply-tariff":        once(l, l.applyTariff),
+		"reverse-charge":      once(l, l.reverseCharge),
+		"write-invoice":       once(l, l.writeInvoice),
+		"void-invoice":        once(l, l.voidInvoice),
+		"send-notice":         once(l, l.sendNotice),
+	}
+}
+
+// once makes a handler that acts once per idempotency key. A retry after a lost result gets the first output.
+func once[Output any](l *Ledger, act func(*workflowv1.Task, reading) (Output, error)) client.Handler {
+	done := map[string]Output{}
+
+	return client.Typed(func(_ context.Context, task *workflowv1.Task, input reading) (Output, error) {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+
+		if output, found := done[task.GetIdempotencyKey()]; found {
+			return output, nil
+		}
+
+		output, err := act(task, input)
+		if err == nil {
+			done[task.GetIdempotencyKey()] = output
+		}
+
+		return output, err
+	})
+}
