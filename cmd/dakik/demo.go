@@ -50,7 +50,7 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 		},
 		whileServing: func(ctx context.Context, address, adminKey string) error {
 			fmt.Fprintf(terminal.out, "Dakik is serving a throwaway database. To look in from another terminal:\n\n"+
-				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik notification recipients\n\n"+
+				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik execution list\n  dakik notification recipients\n\n"+
 				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, office.MailboxURL)
 
 			if c.For > 0 {

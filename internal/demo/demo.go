@@ -1,7 +1,9 @@
-// Package demo puts a Dakik server to work with simulated devices and a simulated office, and narrates what happens.
+// Package demo puts a Dakik server to work with simulated devices, a simulated office and the example workflows, and
+// narrates what happens.
 //
 // It is an outsider, with the public API and nothing else. The story decides only what the people do and how
-// the devices behave. Every line about a run or a mail comes from what the server says or sends, so a broken server shows.
+// the devices behave. Every line about a run, a mail or a step comes from what the server says or sends, so a broken
+// server shows.
 package demo
 
 import (
@@ -52,7 +54,7 @@ func Run(ctx context.Context, config Config) error {
 
 	stage := stage{url: config.URL, admin: admin, mailbox: config.Office.mailbox, narrator: &narrator{out: config.Out}}
 
-	if err := together(playing, stage.playDevices, stage.playMail); err != nil && ctx.Err() == nil {
+	if err := together(playing, stage.playDevices, stage.playMail, stage.playWorkflows); err != nil && ctx.Err() == nil {
 		return err
 	}
 

@@ -77,7 +77,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer stop()
 
-	out := &transcript{last: []string{"released", "finished"}, stop: stop}
+	out := &transcript{last: []string{"released", "finished", "irrigation  cancelled"}, stop: stop}
 	config := prepare(t, dakiktest.StartLive, out)
 
 	require.NoError(t, demo.Run(ctx, config))
@@ -93,6 +93,15 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	require.Regexp(t, `(?s)To be mailed: 4, Excluded: 3.*no email.*blocklisted.*external address.*by demo approver`, out.String())
 	require.Contains(t, out.String(), "3 sent, 1 rejected, 0 unknown, 3 excluded")
 	require.Contains(t, readMailbox(t, config.Office), "Happy birthday, Ayşe Yılmaz!")
+
+	require.Equal(t, strings.Fields(`applied started done done done done done succeeded
+		started done done done error undone failed redriven done done done succeeded`), out.verbs("billing"))
+	require.Regexp(t, `(?s)write-invoice: ACCOUNT_FROZEN.*undone .*apply-tariff.*back to apply-tariff`, out.String())
+
+	require.Equal(t, strings.Fields(`applied started done done done done done succeeded
+		started done done cancel error undone undone cancelled`), out.verbs("irrigation"))
+	require.Regexp(t, `(?s)undone [^\n]*PUMP_STOP.*undone [^\n]*VALVE_CLOSE valve=2`, out.String())
+	require.Empty(t, out.verbs("vineyard"))
 
 	require.Contains(t, out.String(), "withdrawn on purpose, 0 failed")
 	require.Regexp(t, `Dispatch success +100\.0%`, out.String())

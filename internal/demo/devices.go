@@ -20,6 +20,8 @@ const (
 	riverPump = "river-pump"
 	// orchard has slow valves, so that one command has to wait for another.
 	orchard = "orchard"
+	// vineyard is watered by a workflow, whose story tells of its runs.
+	vineyard = "vineyard"
 )
 
 // playDevices is the story of device commands: a gateway, an operator, and an account of what Dakik does for them.

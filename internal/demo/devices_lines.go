@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
@@ -20,12 +22,17 @@ func sentLine(command *automationv1.Command) line {
 		return line{command.GetDeviceId(), "retried", fmt.Sprintf("%s, attempt %d", detail, command.GetAttempt())}
 	}
 
-	payload := command.GetCommandPayload().AsMap()
-	for _, name := range slices.Sorted(maps.Keys(payload)) {
-		detail += fmt.Sprintf(" %s=%v", name, payload[name])
+	return line{command.GetDeviceId(), "sent", detail + fieldsText(command.GetCommandPayload())}
+}
+
+// fieldsText puts a space before each name=value.
+func fieldsText(object *structpb.Struct) (text string) {
+	fields := object.AsMap()
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		text += fmt.Sprintf(" %s=%v", name, fields[name])
 	}
 
-	return line{command.GetDeviceId(), "sent", detail}
+	return text
 }
 
 func retryLine(run *automationv1.Run) line {

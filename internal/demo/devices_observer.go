@@ -13,8 +13,8 @@ import (
 
 const pollInterval = 200 * time.Millisecond
 
-// observer narrates every run, a visitor's too. Events tell of sending and of endings. Waiting has no event, so
-// for that it reads the queue.
+// observer narrates every run but the vineyard's, a visitor's too. Events tell of sending and of endings. Waiting
+// has no event, so for that it reads the queue.
 type observer struct {
 	automation automationv1connect.AutomationServiceClient
 	narrator   *narrator
@@ -32,6 +32,12 @@ type progress struct {
 
 func (o *observer) watch(ctx context.Context) error {
 	return together(ctx, o.followEvents, o.followQueue)
+}
+
+func (o *observer) say(told line) {
+	if told.subject != vineyard {
+		o.narrator.say(told)
+	}
 }
 
 func (o *observer) followEvents(ctx context.Context) error {
@@ -65,10 +71,10 @@ func (o *observer) tellEvent(ctx context.Context, event *automationv1.Event) err
 		return o.tellSent(ctx, data.CommandRequested.GetCommand())
 	case *automationv1.Event_JobCompleted:
 		delete(o.runs, data.JobCompleted.GetId())
-		o.narrator.say(ackedLine(data.JobCompleted))
+		o.say(ackedLine(data.JobCompleted))
 	case *automationv1.Event_JobFailed:
 		delete(o.runs, data.JobFailed.GetId())
-		o.narrator.say(endedLine(data.JobFailed))
+		o.say(endedLine(data.JobFailed))
 	}
 
 	return nil
@@ -86,13 +92,13 @@ func (o *observer) tellSent(ctx context.Context, command *automationv1.Command) 
 
 		for _, attempt := range found.GetRun().GetAttempts() {
 			if attempt.GetAttempt() == before {
-				o.narrator.say(aboutRun(found.GetRun(), "failed", "%s, %s", attempt.GetErrorCode(), attempt.GetErrorMessage()))
+				o.say(aboutRun(found.GetRun(), "failed", "%s, %s", attempt.GetErrorCode(), attempt.GetErrorMessage()))
 			}
 		}
 	}
 
 	o.runs[id] = progress{sent: command.GetAttempt(), failed: before}
-	o.narrator.say(sentLine(command))
+	o.say(sentLine(command))
 
 	return nil
 }
@@ -125,13 +131,13 @@ func (o *observer) tellQueue(ctx context.Context) error {
 		if told.sent == run.GetAttempt() && told.failed < told.sent {
 			told.failed = told.sent
 
-			o.narrator.say(retryLine(run))
+			o.say(retryLine(run))
 		}
 
 		if !told.blocked && o.runs[run.GetBlockingRunId()].sent > 0 {
 			told.blocked = true
 
-			o.narrator.say(aboutRun(run, "queued", "the device is busy with run %d", run.GetBlockingRunId()))
+			o.say(aboutRun(run, "queued", "the device is busy with run %d", run.GetBlockingRunId()))
 		}
 
 		o.runs[run.GetId()] = told
