@@ -65,7 +65,7 @@ type commandTypePutCommand struct {
 }
 
 func (c *commandTypePutCommand) Run(ctx context.Context, server *remote) error {
-	source, err := readFile(c.File, server.in)
+	source, err := readFile(c.File, server.in, largestSource)
 	if err != nil {
 		return err
 	}

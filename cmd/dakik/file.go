@@ -16,7 +16,7 @@ import (
 const largestSource = 64 << 10
 
 // readFile returns a text file as UTF-8, without any byte order mark. The path - stands for input.
-func readFile(path string, input io.Reader) (string, error) {
+func readFile(path string, input io.Reader, limit int) (string, error) {
 	name := "standard input"
 
 	if path != "-" {
@@ -29,13 +29,13 @@ func readFile(path string, input io.Reader) (string, error) {
 		input, name = file, strconv.Quote(path)
 	}
 
-	content, err := io.ReadAll(io.LimitReader(input, largestSource+1))
+	content, err := io.ReadAll(io.LimitReader(input, int64(limit)+1))
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
 	}
 
-	if len(content) > largestSource {
-		return "", fmt.Errorf("%s is larger than 64 KiB, the limit for a file", name)
+	if len(content) > limit {
+		return "", fmt.Errorf("%s is larger than %d KiB, the limit for a file", name, limit>>10)
 	}
 
 	source, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(content))

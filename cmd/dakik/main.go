@@ -15,13 +15,15 @@ import (
 // commandLine holds every command. Under one that is tagged env:"-", a flag reads a variable only if it names one.
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Migrate the database, then serve."`
-	Demo    demoCommand    `cmd:"" help:"Watch simulated devices and the daily mail at work, on a throwaway database."`
+	Demo    demoCommand    `cmd:"" help:"Watch simulated devices, workflows and the daily mail at work, on a throwaway database."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	Job          jobCommand          `cmd:"" env:"-" help:"Schedule commands for devices."`
 	Run          runCommand          `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
 	Hold         holdCommand         `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
 	CommandType  commandTypeCommand  `cmd:"" env:"-" help:"See and add the kinds of command."`
+	Workflow     workflowCommand     `cmd:"" env:"-" help:"Apply workflow definitions, and see how they fare."`
+	Execution    executionCommand    `cmd:"" env:"-" help:"Start a workflow, follow it, and step in when it fails."`
 	Notification notificationCommand `cmd:"" env:"-" help:"Set up, approve and trace the daily mail."`
 	Key          keyCommand          `cmd:"" env:"-" help:"Create and revoke API keys."`
 	Audit        auditCommand        `cmd:"" env:"-" help:"See who changed what, newest first."`

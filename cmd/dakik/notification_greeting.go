@@ -45,7 +45,7 @@ func readTemplate(path string, input io.Reader) (string, error) {
 		return "", nil
 	}
 
-	text, err := readFile(path, input)
+	text, err := readFile(path, input, largestSource)
 	if err != nil {
 		return "", err
 	}

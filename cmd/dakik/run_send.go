@@ -2,18 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-)
-
-const (
-	firstPollDelay   = 25 * time.Millisecond
-	longestPollDelay = time.Second
 )
 
 type runSendCommand struct {
@@ -93,32 +86,20 @@ func (f waitFlag) report(ctx context.Context, server *remote, response proto.Mes
 
 // awaitEnd returns the run as it last saw it. It polls, since no event tells of a wait for a retry or for the device.
 func awaitEnd(ctx context.Context, server *remote, run *automationv1.Run) (*automationv1.Run, error) {
-	told := ""
-	tell := func(news string) {
-		if news != told {
-			server.note("Run %d: %s", run.GetId(), news)
-			told = news
-		}
+	if !isOpen(run) {
+		return run, nil
 	}
 
-	for delay := firstPollDelay; isOpen(run); delay = min(2*delay, longestPollDelay) {
-		if !pause(ctx, delay) {
-			return run, errors.New("stopped waiting")
+	err := poll(ctx, server, "Run "+idText(run.GetId()), func() (string, bool, error) {
+		response, err := call(ctx, server, server.Automation.GetRun, &automationv1.GetRunRequest{Id: run.GetId()})
+		if err == nil {
+			run = response.GetRun()
 		}
 
-		switch response, err := call(ctx, server, server.Automation.GetRun, &automationv1.GetRunRequest{Id: run.GetId()}); {
-		case err == nil:
-			if run = response.GetRun(); isOpen(run) {
-				tell(joined("; ", errorText(run), waitText(run)))
-			}
-		case !passing(err):
-			return run, err
-		case ctx.Err() == nil:
-			tell("lost touch with the server; trying again")
-		}
-	}
+		return joined("; ", errorText(run), waitText(run)), isOpen(run), err
+	})
 
-	return run, nil
+	return run, err
 }
 
 func isOpen(run *automationv1.Run) bool {

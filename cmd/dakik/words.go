@@ -40,6 +40,11 @@ func durationText(length *durationpb.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(length.AsDuration().String())
 }
 
+// measuredText is durationText for a length that was measured, where nobody wants the microseconds.
+func measuredText(length *durationpb.Duration) string {
+	return durationText(durationpb.New(length.AsDuration().Round(time.Millisecond)))
+}
+
 func numberText[Number int32 | int64](number Number) string {
 	return strconv.FormatInt(int64(number), 10)
 }

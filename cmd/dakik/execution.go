@@ -1,0 +1,136 @@
+package main
+
+import (
+	"cmp"
+	"context"
+
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+)
+
+type executionCommand struct {
+	remoteFlags
+
+	Start       executionStartCommand       `cmd:"" help:"Start an execution of a workflow's current version."`
+	Get         executionGetCommand         `cmd:"" help:"Show an execution and each of its steps."`
+	List        executionListCommand        `cmd:"" help:"List executions, newest first."`
+	Transitions executionTransitionsCommand `cmd:"" help:"List an execution's attempts of steps and undos, oldest first."`
+	Signal      executionSignalCommand      `cmd:"" help:"End a wait. A signal that comes before its wait is kept."`
+	Cancel      executionCancelCommand      `cmd:"" help:"Stop an execution, and undo its steps."`
+	Redrive     executionRedriveCommand     `cmd:"" help:"Resume an execution that is held or has failed, or an undo that is stuck."`
+}
+
+type executionID struct {
+	ID identifier `arg:"" help:"The execution's number."`
+}
+
+type executionGetCommand struct{ executionID }
+
+func (c *executionGetCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.GetExecution, &workflowv1.GetExecutionRequest{Id: int64(c.ID)})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, executionDetails(response.GetExecution()))
+}
+
+type executionListCommand struct {
+	Workflow string                             `placeholder:"NAME" help:"Only this workflow's."`
+	Status   choice[workflowv1.ExecutionStatus] `placeholder:"STATUS" help:"Only running, succeeded, held, compensating, compensation-failed, failed or cancelled."`
+	Step     string                             `placeholder:"NAME" help:"Only those at this step."`
+
+	executionFilter
+	limitFlag
+}
+
+func (c *executionListCommand) Run(ctx context.Context, server *remote) error {
+	from, until, err := c.period()
+	if err != nil {
+		return err
+	}
+
+	response, err := list(ctx, server, server.Workflow.ListExecutions, &workflowv1.ListExecutionsRequest{
+		Workflow: c.Workflow, Version: c.Version, Status: c.Status.value, Step: c.Step, StartedFrom: from, StartedBefore: until,
+	}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "executions", "ID,WORKFLOW,VERSION,STARTED,STATUS,STEP,DETAIL",
+		each(response.GetExecutions(), func(execution *workflowv1.Execution) []string {
+			return []string{
+				idText(execution.GetId()), execution.GetWorkflow(), numberText(execution.GetVersion()), timeText(execution.GetCreatedAt()),
+				word(execution.GetStatus()), cell(execution.GetStep()),
+				joined("; ", cmp.Or(execution.GetUndoError(), execution.GetError()).GetCode(), awaitedText(execution)),
+			}
+		}))
+}
+
+type executionTransitionsCommand struct {
+	executionID
+
+	Step string `placeholder:"NAME" help:"Only this step's."`
+
+	limitFlag
+}
+
+func (c *executionTransitionsCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Workflow.ListTransitions,
+		&workflowv1.ListTransitionsRequest{ExecutionId: int64(c.ID), Step: c.Step}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "transitions", "NUMBER,STEP,ATTEMPT,STARTED,WAITED,TOOK,OUTCOME,DETAIL",
+		each(response.GetTransitions(), transitionRow))
+}
+
+type executionSignalCommand struct {
+	executionID
+
+	Signal  string  `arg:"" help:"The signal's name."`
+	Payload payload `placeholder:"JSON" help:"The output of the step that waits."`
+	Reject  bool    `help:"Fail that step instead."`
+
+	requestFlags
+}
+
+func (c *executionSignalCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.SignalExecution, &workflowv1.SignalExecutionRequest{
+		Id: int64(c.ID), Signal: c.Signal, Payload: c.Payload.value, Reject: c.Reject, RequestId: c.requestID(),
+	})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, executionDetails(response.GetExecution()))
+}
+
+type executionCancelCommand struct{ executionID }
+
+func (c *executionCancelCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.CancelExecution, &workflowv1.CancelExecutionRequest{Id: int64(c.ID)})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, executionDetails(response.GetExecution()))
+}
+
+type executionRedriveCommand struct {
+	executionID
+
+	SkipUndo bool `help:"Pass over the undo that is stuck; what that step did stays done."`
+
+	requestFlags
+}
+
+func (c *executionRedriveCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.RedriveExecution,
+		&workflowv1.RedriveExecutionRequest{Id: int64(c.ID), SkipUndo: c.SkipUndo, RequestId: c.requestID()})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, executionDetails(response.GetExecution()))
+}

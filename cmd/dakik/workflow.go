@@ -1,0 +1,168 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+)
+
+type workflowCommand struct {
+	remoteFlags
+
+	Apply    workflowApplyCommand    `cmd:"" help:"Make a YAML file the current version of its workflow, and show what that changes."`
+	Get      workflowGetCommand      `cmd:"" help:"Print a definition as YAML."`
+	List     workflowListCommand     `cmd:"" help:"List the workflows."`
+	Versions workflowVersionsCommand `cmd:"" help:"List a workflow's versions, newest first."`
+	Pause    workflowPauseCommand    `cmd:"" help:"Hold a workflow's schedules and forward steps. Undo goes on."`
+	Resume   workflowResumeCommand   `cmd:"" help:"End a pause."`
+	Missed   workflowMissedCommand   `cmd:"" help:"List the occurrences that its schedules passed over, newest first."`
+	Stats    workflowStatsCommand    `cmd:"" help:"Sum up a workflow's executions, and compare their cost."`
+}
+
+type workflowName struct {
+	Name string `arg:"" help:"The workflow's name."`
+}
+
+type workflowGetCommand struct {
+	workflowName
+
+	Version int32 `placeholder:"NUMBER" help:"This version, instead of the current one."`
+}
+
+func (c *workflowGetCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.GetWorkflow, &workflowv1.GetWorkflowRequest{Name: c.Name, Version: c.Version})
+	if err != nil {
+		return err
+	}
+
+	if server.json {
+		return server.show(response, nil)
+	}
+
+	text, err := yamlText(response.GetWorkflow())
+	if err != nil {
+		return err
+	}
+
+	state := response.GetState()
+	server.note("Version %d of %d; the workflow is %s, and its etag is %s.",
+		response.GetVersion(), state.GetVersion(), workflowState(state), state.GetEtag())
+
+	return server.showText(text)
+}
+
+type workflowListCommand struct{ limitFlag }
+
+func (c *workflowListCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Workflow.ListWorkflows, &workflowv1.ListWorkflowsRequest{}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "workflows", "NAME,VERSION,STATE,NEXT,DESCRIPTION",
+		each(response.GetWorkflows(), func(state *workflowv1.WorkflowState) []string {
+			return []string{
+				state.GetName(), numberText(state.GetVersion()), workflowState(state), cell(nextStart(state)), reflow(state.GetDescription()),
+			}
+		}))
+}
+
+type workflowVersionsCommand struct {
+	workflowName
+	limitFlag
+}
+
+func (c *workflowVersionsCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Workflow.ListWorkflowVersions, &workflowv1.ListWorkflowVersionsRequest{Name: c.Name}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "versions", "VERSION,APPLIED,BY,STEPS",
+		each(response.GetVersions(), func(version *workflowv1.WorkflowVersion) []string {
+			return []string{
+				numberText(version.GetVersion()), timeText(version.GetAppliedAt()), version.GetAppliedBy(),
+				strings.Join(each(version.GetWorkflow().GetSteps(), (*workflowv1.Step).GetName), ","),
+			}
+		}))
+}
+
+type workflowPauseCommand struct{ workflowName }
+
+func (c *workflowPauseCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.PauseWorkflow, &workflowv1.PauseWorkflowRequest{Name: c.Name})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, workflowDetails(response.GetState()))
+}
+
+type workflowResumeCommand struct{ workflowName }
+
+func (c *workflowResumeCommand) Run(ctx context.Context, server *remote) error {
+	response, err := call(ctx, server, server.Workflow.ResumeWorkflow, &workflowv1.ResumeWorkflowRequest{Name: c.Name})
+	if err != nil {
+		return err
+	}
+
+	return server.show(response, workflowDetails(response.GetState()))
+}
+
+type workflowMissedCommand struct {
+	workflowName
+	limitFlag
+}
+
+func (c *workflowMissedCommand) Run(ctx context.Context, server *remote) error {
+	response, err := list(ctx, server, server.Workflow.ListMissedOccurrences,
+		&workflowv1.ListMissedOccurrencesRequest{Workflow: c.Name}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.showList(response, "missed occurrences", "SCHEDULE,FIRST,COUNT,RECORDED,REASON",
+		each(response.GetMissedOccurrences(), func(missed *workflowv1.MissedOccurrences) []string {
+			return []string{
+				idText(missed.GetScheduleId()), timeText(missed.GetFirstAt()), numberText(missed.GetCount()),
+				timeText(missed.GetRecordedAt()), missed.GetReason(),
+			}
+		}))
+}
+
+func workflowDetails(state *workflowv1.WorkflowState) table {
+	return details(table{
+		{"Workflow", versionText(state.GetName(), state.GetVersion())},
+		{"State", workflowState(state)},
+		{"Next", nextStart(state)},
+	})
+}
+
+func workflowState(state *workflowv1.WorkflowState) string {
+	if state.GetPaused() {
+		return "paused"
+	}
+
+	return "active"
+}
+
+// nextStart is the earliest among the schedules.
+func nextStart(state *workflowv1.WorkflowState) string {
+	var earliest *timestamppb.Timestamp
+
+	for _, schedule := range state.GetSchedules() {
+		if next := schedule.GetNextAt(); next != nil && (earliest == nil || next.AsTime().Before(earliest.AsTime())) {
+			earliest = next
+		}
+	}
+
+	return timeText(earliest)
+}
+
+func versionText(workflow string, version int32) string {
+	return fmt.Sprintf("%s, version %d", workflow, version)
+}

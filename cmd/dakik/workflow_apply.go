@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/dakik-dev/dakik/client"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+)
+
+// largestDefinition leaves room for comments, indentation and UTF-16 around the 256 KiB that the server takes.
+const largestDefinition = 1 << 20
+
+type workflowApplyCommand struct {
+	File   string `arg:"" help:"The YAML file; - is standard input."`
+	DryRun bool   `help:"Check the file and show the plan, but change nothing."`
+	Etag   string `placeholder:"ETAG" help:"Apply only if the workflow still has this etag, which a dry run shows; 0 if it must be new."`
+}
+
+func (*workflowApplyCommand) Help() string {
+	return `It does not ask before it applies. To review the plan first, and then apply exactly that:
+
+    dakik workflow apply billing.yaml --dry-run
+    dakik workflow apply billing.yaml --etag ETAG`
+}
+
+func (c *workflowApplyCommand) Run(ctx context.Context, server *remote) error {
+	source, err := readFile(c.File, server.in, largestDefinition)
+	if err != nil {
+		return err
+	}
+
+	file, err := parseYAML(cmp.Or(when(c.File == "-", "standard input"), c.File), source)
+	if err != nil {
+		return err
+	}
+
+	workflow := &workflowv1.Workflow{}
+	if err := file.decode(workflow); err != nil {
+		return err
+	}
+
+	response, err := call(ctx, server, server.Workflow.ApplyWorkflow,
+		&workflowv1.ApplyWorkflowRequest{Workflow: workflow, ValidateOnly: c.DryRun, Etag: c.Etag})
+	if err != nil {
+		return placeViolations(file, err)
+	}
+
+	if err := server.show(response, planRows(response, c.DryRun)); err != nil {
+		return err
+	}
+
+	for _, warning := range response.GetPlan().GetWarnings() {
+		server.note("Warning: %s.", warning)
+	}
+
+	server.noteDryRun(c.DryRun)
+
+	return nil
+}
+
+// placeViolations gives the server's complaints about a definition the lines of its file.
+func placeViolations(file *yamlFile, refusal error) error {
+	for _, violation := range client.Violations(refusal) {
+		if path, found := strings.CutPrefix(violation.GetField(), "workflow"); found {
+			file.blame(file.lineOf(path), "%s", joined(": ", strings.TrimPrefix(path, "."), violation.GetMessage()))
+		}
+	}
+
+	return cmp.Or(file.err(), refusal)
+}
+
+func planRows(response *workflowv1.ApplyWorkflowResponse, dryRun bool) table {
+	plan := response.GetPlan()
+	before, after := plan.GetBefore(), plan.GetAfter()
+
+	outcome := cmp.Or(when(before != nil && len(plan.GetChanges()) == 0, "unchanged"), when(dryRun, "not applied"), "applied")
+
+	rows := details(table{
+		{"Workflow", versionText(response.GetWorkflow().GetName(), response.GetVersion()) + ", " + outcome},
+		{"Etag", when(dryRun, response.GetBaseEtag())},
+	})
+
+	if len(plan.GetChanges()) > 0 {
+		rows = append(rows, nil)
+	}
+
+	// A value may be a whole step, so each has a line to itself.
+	for _, change := range plan.GetChanges() {
+		if change.GetBefore() != "" {
+			rows = append(rows, []string{"- " + change.GetPath() + ": " + change.GetBefore()})
+		}
+
+		if change.GetAfter() != "" {
+			rows = append(rows, []string{"+ " + change.GetPath() + ": " + change.GetAfter()})
+		}
+	}
+
+	rows = append(rows, nil, []string{"WORST CASE", "ATTEMPTS", "TRANSITIONS", "DURATION"})
+
+	if before != nil {
+		rows = append(rows, worstCaseRow("before", before))
+	}
+
+	rows = append(rows, worstCaseRow("after", after))
+
+	if before == nil {
+		return rows
+	}
+
+	rows = append(rows, nil, []string{"ON RECORDED EXECUTIONS", "ATTEMPTS", "WORK", "WAIT", "FAILURES"})
+
+	for _, step := range plan.GetEffect().GetSteps() {
+		rows = append(rows, effectRow(step.GetName(), step))
+	}
+
+	return append(rows, effectRow("in all", plan.GetEffect()))
+}
+
+func worstCaseRow(label string, worst *workflowv1.WorstCase) []string {
+	return []string{
+		label, numberText(worst.GetAttempts()), numberText(worst.GetTransitions()),
+		durationText(worst.GetDuration()) + when(worst.GetUnbounded(), ", plus a wait with no timeout"),
+	}
+}
+
+// effect is that of a plan, or one step's part of it.
+type effect interface {
+	GetAttempts() int64
+	GetWorkTime() *durationpb.Duration
+	GetWaitTime() *durationpb.Duration
+	GetFailures() int64
+}
+
+func effectRow(label string, change effect) []string {
+	signed := func(length *durationpb.Duration) string {
+		return when(length.AsDuration() >= 0, "+") + measuredText(length)
+	}
+
+	return []string{
+		label, fmt.Sprintf("%+d", change.GetAttempts()), signed(change.GetWorkTime()), signed(change.GetWaitTime()),
+		fmt.Sprintf("%+d", change.GetFailures()),
+	}
+}

@@ -1,0 +1,200 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"buf.build/go/protoyaml"
+	"go.yaml.in/yaml/v3"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/dakik-dev/dakik/internal/calendar"
+)
+
+// plainNumber leaves out what YAML reads as a number but may be an id: 010, +90555, 0x1F, 4001E2.
+var plainNumber = regexp.MustCompile(`^-?(?:0|[1-9]\d*)(\.\d+)?([eE][-+]\d+)?$`)
+
+// decode fills message from the file.
+func (f *yamlFile) decode(message proto.Message) error {
+	err := protoyaml.UnmarshalOptions{CustomUnmarshaler: f}.Unmarshal([]byte(f.source), message)
+
+	several, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return cmp.Or(err, f.err())
+	}
+
+	// protoyaml's errors give their line only as text.
+	for _, found := range several.Unwrap()[:min(len(several.Unwrap()), mostProblems)] {
+		line := 1
+		_, _ = fmt.Sscanf(found.Error(), ":%d:", &line)
+
+		f.blame(line, "%v", cmp.Or(errors.Unwrap(found), found))
+	}
+
+	return f.err()
+}
+
+// Unmarshal is called by protoyaml for each message, and reports whether it has read that message itself.
+func (f *yamlFile) Unmarshal(node *yaml.Node, message proto.Message) (bool, error) {
+	switch message := message.(type) {
+	case *durationpb.Duration:
+		return true, readDuration(node.Value, message)
+	case *structpb.Struct:
+		if node.Kind != yaml.MappingNode {
+			return true, errors.New("expected an object, as in {valve: 1}")
+		}
+
+		message.Fields = f.value(node).GetStructValue().GetFields()
+
+		return true, nil
+	default:
+		f.sift(node, message.ProtoReflect().Descriptor().Fields())
+
+		return false, nil
+	}
+}
+
+// readDuration adds days and weeks to the units that protoyaml knows.
+func readDuration(text string, into *durationpb.Duration) error {
+	parsed, err := protoyaml.ParseDuration(text)
+	if err != nil {
+		length, err := calendar.ParseDuration(text)
+		if err != nil {
+			return fmt.Errorf("%q is not a duration; write it with a unit, as in 500ms, 30s, 1h30m or 2d", text)
+		}
+
+		parsed = durationpb.New(length)
+	}
+
+	into.Seconds, into.Nanos = parsed.GetSeconds(), parsed.GetNanos()
+
+	return nil
+}
+
+// sift leaves protoyaml only the fields that are known and have a value. It would read a null string as "null", and
+// let one field be given under both of its names.
+func (f *yamlFile) sift(node *yaml.Node, fields protoreflect.FieldDescriptors) {
+	if node.Kind != yaml.MappingNode {
+		return
+	}
+
+	var kept []*yaml.Node
+
+	seen := map[protoreflect.FieldDescriptor]int{}
+
+	for key, value := range entries(node) {
+		field := cmp.Or(fields.ByTextName(key.Value), fields.ByJSONName(key.Value))
+
+		switch {
+		case field == nil:
+			f.blame(key.Line, "unknown field %q; here there can be %s", key.Value, fieldNames(fields))
+		case seen[field] > 0:
+			f.blame(key.Line, "%q is repeated; it is first on line %d", field.Name(), seen[field])
+		case value.Tag != "!!null":
+			// YAML allows True and TRUE, and protoyaml does not.
+			if field.Kind() == protoreflect.BoolKind && value.Tag == "!!bool" {
+				value.Value = strings.ToLower(value.Value)
+			}
+
+			kept, seen[field] = append(kept, key, value), key.Line
+		}
+	}
+
+	node.Content = kept
+}
+
+func fieldNames(fields protoreflect.FieldDescriptors) string {
+	names := make([]string, fields.Len())
+	for i := range names {
+		names[i] = fields.Get(i).TextName()
+	}
+
+	return strings.Join(names, ", ")
+}
+
+// value reads free-form data, where no schema says whether 010 is a number or an id.
+func (f *yamlFile) value(node *yaml.Node) *structpb.Value {
+	switch node.Tag {
+	case "!!map":
+		fields := map[string]*structpb.Value{}
+
+		for key, value := range entries(node) {
+			// This is what {valve:1}, {rate: 1,5} and {well: {a}} come to.
+			if key.Kind != yaml.ScalarNode || value.Tag == "!!null" && value.Value == "" {
+				f.blame(key.Line, `expected "key: value" at %q; write null if there is no value`, key.Value)
+			}
+
+			fields[key.Value] = f.value(value)
+		}
+
+		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
+	case "!!seq":
+		return structpb.NewListValue(&structpb.ListValue{Values: each(node.Content, f.value)})
+	case "!!null":
+		return structpb.NewNullValue()
+	case "!!bool":
+		return structpb.NewBoolValue(strings.EqualFold(node.Value, "true"))
+	case "!!int", "!!float":
+		return structpb.NewNumberValue(f.number(node))
+	default:
+		return structpb.NewStringValue(node.Value)
+	}
+}
+
+func (f *yamlFile) number(node *yaml.Node) float64 {
+	number, err := strconv.ParseFloat(node.Value, 64)
+
+	switch parts := plainNumber.FindStringSubmatch(node.Value); {
+	case err != nil || parts == nil:
+		f.blame(node.Line, "%s could be text or a number; write %[1]q, or the number in plain decimals", node.Value)
+	case parts[1]+parts[2] == "" && strconv.FormatFloat(number, 'f', -1, 64) != node.Value:
+		f.blame(node.Line, "%s has more digits than a number keeps; write %[1]q", node.Value)
+	}
+
+	return number
+}
+
+// yamlText writes a message so that decode reads it back the same. protoyaml's own writer leaves invisible
+// characters bare, where printing them safely would change them.
+func yamlText(message proto.Message) (string, error) {
+	encoded, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(message)
+	if err != nil {
+		return "", err
+	}
+
+	// JSON is YAML, and Go's escapes are valid between YAML's double quotes.
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(printable(string(encoded))), &root); err != nil {
+		return "", err
+	}
+
+	unquote(&root)
+
+	var text strings.Builder
+
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+
+	err = errors.Join(encoder.Encode(&root), encoder.Close())
+
+	return text.String(), err
+}
+
+// unquote drops JSON's quotes and brackets. The encoder puts back the quotes of text that looks like something else.
+func unquote(node *yaml.Node) {
+	if node.Value == printable(node.Value) && node.Value != "<<" {
+		node.Style = 0
+	}
+
+	for _, child := range node.Content {
+		unquote(child)
+	}
+}
