@@ -6,6 +6,9 @@ import (
 
 // The set-based statements. Send those that are run for each step in a postgres.IndexedBatch, or after one.
 
+// For arrays of one item, PostgreSQL would plan each statement anew every time, which costs more than running it.
+const planOnce = `SELECT set_config('plan_cache_mode', 'force_generic_plan', true)`
+
 // locking returns the executions that a locking subquery finds, up to the first that takes them past $1 bytes.
 func locking(subquery string) string {
 	return `

@@ -1,0 +1,64 @@
+package workflow_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+)
+
+// The planner is told that the tables are empty, and caches its plans while they are. Then thousands of executions
+// sleep while a few work. Reading the sleepers for each step would come to hundreds of thousands of rows.
+func TestWorkFollowsTheStepsAndNotTheSleepers(t *testing.T) {
+	p := newPlant(t, `
+schedules: [{schedule_type: SCHEDULE_TYPE_INTERVAL, schedule_expr: 10s, input: {busy: true}}]
+steps:
+  - {name: long, sleep: 24h, when: '!has(input.busy)'}
+  - {name: a, task: {handler: do}}
+  - {name: short, sleep: 1s}
+  - {name: b, task: {handler: do}}
+  - {name: stop, command: {device_id: pump, command_type: PUMP_STOP}}
+`)
+
+	require.NoError(t, p.exec(`ALTER TABLE workflow_executions SET (autovacuum_enabled = false);
+		ALTER TABLE workflow_transitions SET (autovacuum_enabled = false)`))
+	require.NoError(t, p.exec("VACUUM ANALYZE"))
+
+	const sleepers, rounds = 4000, 20
+
+	work := func() {
+		for range rounds {
+			p.advance(9 * time.Second)
+			p.advance(time.Second)
+			p.do("a")
+			p.advance(time.Second)
+			p.do("b")
+			p.answer(p.receive(0, "PUMP_STOP"), "")
+			p.advance(-time.Second)
+		}
+	}
+
+	work()
+
+	for range sleepers / 1000 {
+		_, err := p.Workflow.BatchStartExecutions(t.Context(),
+			&workflowv1.BatchStartExecutionsRequest{Workflow: "flow", Inputs: make([]*structpb.Struct, 1000)})
+		require.NoError(t, err)
+	}
+
+	work()
+
+	// A connection hands in its counts as it closes.
+	postgrestest.CutOff(t, p.DatabaseURL)()
+
+	var read int
+
+	require.NoError(t, postgrestest.Connect(t, p.DatabaseURL).QueryRow(t.Context(), `
+		SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables
+		WHERE relname IN ('workflow_executions', 'workflow_transitions')`).Scan(&read))
+	require.Less(t, read, sleepers)
+}
