@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"buf.build/go/protovalidate"
@@ -71,7 +72,7 @@ func checkValue(at protopath.Values) error {
 
 	switch value := last.Value.Interface().(type) {
 	case string:
-		if hasNUL(value) && !isRelayed(last.Step) {
+		if hasNUL(value) {
 			problem = "holds U+0000, which cannot be stored"
 		}
 	case protoreflect.Message:
@@ -82,7 +83,7 @@ func checkValue(at protopath.Values) error {
 		problem = "has a key that holds U+0000, which cannot be stored"
 	}
 
-	if problem == "" {
+	if problem == "" || slices.ContainsFunc(at.Path, isRelayed) {
 		return nil
 	}
 

@@ -34,7 +34,7 @@ type workflowGetCommand struct {
 }
 
 func (c *workflowGetCommand) Run(ctx context.Context, server *remote) error {
-	response, err := call(ctx, server, server.Workflow.GetWorkflow, &workflowv1.GetWorkflowRequest{Name: c.Name, Version: c.Version})
+	response, err := call(ctx, server, server.Workflow.GetWorkflow, &workflowv1.GetWorkflowRequest{Workflow: c.Name, Version: c.Version})
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ type workflowVersionsCommand struct {
 }
 
 func (c *workflowVersionsCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Workflow.ListWorkflowVersions, &workflowv1.ListWorkflowVersionsRequest{Name: c.Name}, c.Limit)
+	response, err := list(ctx, server, server.Workflow.ListWorkflowVersions, &workflowv1.ListWorkflowVersionsRequest{Workflow: c.Name}, c.Limit)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (c *workflowVersionsCommand) Run(ctx context.Context, server *remote) error
 type workflowPauseCommand struct{ workflowName }
 
 func (c *workflowPauseCommand) Run(ctx context.Context, server *remote) error {
-	response, err := call(ctx, server, server.Workflow.PauseWorkflow, &workflowv1.PauseWorkflowRequest{Name: c.Name})
+	response, err := call(ctx, server, server.Workflow.PauseWorkflow, &workflowv1.PauseWorkflowRequest{Workflow: c.Name})
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (c *workflowPauseCommand) Run(ctx context.Context, server *remote) error {
 type workflowResumeCommand struct{ workflowName }
 
 func (c *workflowResumeCommand) Run(ctx context.Context, server *remote) error {
-	response, err := call(ctx, server, server.Workflow.ResumeWorkflow, &workflowv1.ResumeWorkflowRequest{Name: c.Name})
+	response, err := call(ctx, server, server.Workflow.ResumeWorkflow, &workflowv1.ResumeWorkflowRequest{Workflow: c.Name})
 	if err != nil {
 		return err
 	}

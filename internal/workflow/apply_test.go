@@ -22,7 +22,7 @@ import (
 func (p *plant) versions() []*workflowv1.WorkflowVersion {
 	p.t.Helper()
 
-	listed, err := p.Workflow.ListWorkflowVersions(p.t.Context(), &workflowv1.ListWorkflowVersionsRequest{Name: "flow"})
+	listed, err := p.Workflow.ListWorkflowVersions(p.t.Context(), &workflowv1.ListWorkflowVersionsRequest{Workflow: "flow"})
 	require.NoError(p.t, err)
 
 	return listed.GetVersions()
@@ -134,7 +134,7 @@ func TestOnlyAChangeMakesAVersion(t *testing.T) {
 	_, err := p.Workflow.ApplyWorkflow(t.Context(), &workflowv1.ApplyWorkflowRequest{Workflow: parse(t, threeSteps), Etag: same.GetBaseEtag()})
 	requireRefusal(t, err, connect.CodeAborted, "STALE_ETAG", "version 6")
 
-	second, err := p.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Name: "flow", Version: 2})
+	second, err := p.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Workflow: "flow", Version: 2})
 	require.NoError(t, err)
 	require.Equal(t, "description", second.GetChanges()[0].GetPath())
 	require.EqualValues(t, 6, second.GetState().GetVersion())

@@ -41,20 +41,25 @@ func (m *machine) record(outcome transition.Outcome) *ent.Transition {
 		RunID:     m.RunID,
 	}
 
-	// Replicas' clocks may differ a little.
+	// An attempt ends at its deadline, however late that is noticed. And replicas' clocks may differ a little.
 	if m.Awaiting == column.Result {
-		ended.Work = max(0, m.now.Sub(m.Since))
+		if m.Until.Before(m.now) {
+			ended.EndedAt = *m.Until
+		}
+
+		ended.Work = max(0, ended.EndedAt.Sub(m.Since))
 		m.row.Work += ended.Work
 	}
 
 	m.ended = append(m.ended, ended)
-	m.IdleSince, m.Command, m.RunID, m.Stopping = m.now, nil, 0, false
+	m.IdleSince, m.Command, m.RunID, m.Stopping = ended.EndedAt, nil, 0, false
 
 	return ended
 }
 
 func (m *machine) succeed(output json.RawMessage) {
-	if !m.undoing() && m.size()+len(output) > maxExecutionBytes {
+	// A command's few bytes always fit: to fail it for them would leave a pump running.
+	if !m.undoing() && m.action().kind != commandAction && m.size()+len(output) > maxExecutionBytes {
 		m.fail(column.Failure{
 			Code: codeExecutionTooLarge, Message: "the output would take the execution past 2 MiB; " + passAKey, Permanent: true,
 		}, false)

@@ -1,10 +1,7 @@
 package workflow
 
 import (
-	"errors"
-	"maps"
-	"slices"
-	"strings"
+	"fmt"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -60,8 +57,8 @@ func (a *action) render(in *scope) (request *automationv1.SendCommandRequest, er
 		return nil, err
 	}
 
-	if holdsNUL(payload) {
-		return nil, errors.New("the payload holds U+0000, which cannot be stored")
+	if err := checkShape(payload, 1); err != nil {
+		return nil, fmt.Errorf("the payload %w", err)
 	}
 
 	return request, nil
@@ -83,14 +80,4 @@ func (c *command) fill(value *structpb.Value, in *scope) error {
 	}
 
 	return nil
-}
-
-func holdsNUL(value *structpb.Value) bool {
-	keys := strings.Join(slices.Collect(maps.Keys(value.GetStructValue().GetFields())), "")
-
-	return strings.ContainsRune(keys+value.GetStringValue(), 0) || slices.ContainsFunc(childrenOf(value), holdsNUL)
-}
-
-func childrenOf(value *structpb.Value) []*structpb.Value {
-	return slices.AppendSeq(slices.Clone(value.GetListValue().GetValues()), maps.Values(value.GetStructValue().GetFields()))
 }

@@ -205,3 +205,22 @@ func TestHoldsAndPausesCoverCommandSteps(t *testing.T) {
 	require.Empty(t, p.inFlight(0))
 	require.Equal(t, "start ON_HOLD", p.history(id))
 }
+
+func TestARedriveSendsAgainACommandWhoseUndoWasSkipped(t *testing.T) {
+	p := newPlant(t, pumping+"  - {name: a, task: {handler: do}}")
+	id := p.start(well)
+
+	p.answer(p.receive(0, "PUMP_START"), "")
+	p.advance(0)
+	p.advance(time.Hour)
+	p.fail(p.take("a"), "FATAL")
+
+	stop := p.receive(0, "PUMP_STOP")
+	_, err := p.Automation.CancelRun(t.Context(), &automationv1.CancelRunRequest{Id: stop.GetId()})
+	require.NoError(t, err)
+	require.Empty(t, p.inFlight(time.Minute))
+
+	require.NoError(t, p.tryRedrive(id, true))
+	require.NoError(t, p.tryRedrive(id, false))
+	p.receive(0, "PUMP_START")
+}

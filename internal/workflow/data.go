@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/structpb"
 
@@ -15,6 +18,7 @@ import (
 const (
 	maxDataBytes      = 256 << 10
 	maxExecutionBytes = 2 << 20
+	maxNesting        = 32
 
 	passAKey = "store the body and pass its key"
 )
@@ -25,6 +29,10 @@ var errTooLarge = errors.New("is larger than 256 KiB; " + passAKey)
 func encodeData(data *structpb.Struct) (json.RawMessage, error) {
 	if len(data.GetFields()) == 0 {
 		return json.RawMessage("{}"), nil
+	}
+
+	if err := checkShape(structpb.NewStructValue(data), 1); err != nil {
+		return nil, err
 	}
 
 	spaced, err := data.MarshalJSON()
@@ -43,6 +51,30 @@ func encodeData(data *structpb.Struct) (json.RawMessage, error) {
 	}
 
 	return compact.Bytes(), nil
+}
+
+// checkShape does for outputs and rendered payloads what the server does for requests.
+func checkShape(value *structpb.Value, level int) error {
+	if level > maxNesting && (value.GetStructValue() != nil || value.GetListValue() != nil) {
+		return fmt.Errorf("is nested more than %d levels deep", maxNesting)
+	}
+
+	keys := slices.Collect(maps.Keys(value.GetStructValue().GetFields()))
+	if slices.ContainsFunc(append(keys, value.GetStringValue()), func(text string) bool { return strings.ContainsRune(text, 0) }) {
+		return errors.New("holds U+0000, which cannot be stored")
+	}
+
+	for _, child := range childrenOf(value) {
+		if err := checkShape(child, level+1); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+func childrenOf(value *structpb.Value) []*structpb.Value {
+	return slices.AppendSeq(slices.Clone(value.GetListValue().GetValues()), maps.Values(value.GetStructValue().GetFields()))
 }
 
 // requestedData is encodeData for a field of a request.

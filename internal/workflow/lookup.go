@@ -26,7 +26,7 @@ const versionsAtOnce = 100
 
 // GetWorkflow returns a definition, and where its workflow stands.
 func (s *Service) GetWorkflow(ctx context.Context, request *workflowv1.GetWorkflowRequest) (*workflowv1.GetWorkflowResponse, error) {
-	of, err := findWorkflow(ctx, s.db.Client, request.GetName())
+	of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (s *Service) ListWorkflowVersions(
 		return nil, err
 	}
 
-	of, err := findWorkflow(ctx, s.db.Client, request.GetName())
+	of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
 	if err != nil {
 		return nil, err
 	}

@@ -49,6 +49,8 @@ type world struct {
 	t *testing.T
 	// standing are the undoable steps that have taken effect, or may have, in order.
 	standing []string
+	// passedOver are those whose undo was skipped. They stand again if a redrive reuses them.
+	passedOver []string
 	// finished are the keys whose success was reported.
 	finished map[string]bool
 }
@@ -142,7 +144,12 @@ func happen(m *machine, w *world, random *rand.Rand) {
 	case column.Operator, "":
 		skip := m.undoing() && random.IntN(2) == 0
 		if skip {
-			w.standing = w.standing[:len(w.standing)-1]
+			w.standing, w.passedOver = w.standing[:len(w.standing)-1], append(w.passedOver, w.standing[len(w.standing)-1])
+		}
+
+		if m.row.Status == execution.StatusFailed {
+			reused := slices.DeleteFunc(w.passedOver, func(step string) bool { return step >= fmt.Sprint(m.redriveFrom()) })
+			w.standing, w.passedOver = slices.Sorted(slices.Values(reused)), nil
 		}
 
 		_ = m.tryRedrive(skip)

@@ -11,14 +11,14 @@ import (
 // PauseWorkflow holds a workflow's schedules and forward steps. It touches no execution: each finds the pause when it
 // is about to begin an attempt.
 func (s *Service) PauseWorkflow(ctx context.Context, request *workflowv1.PauseWorkflowRequest) (*workflowv1.PauseWorkflowResponse, error) {
-	state, err := s.setPaused(ctx, "PauseWorkflow", request.GetName(), true)
+	state, err := s.setPaused(ctx, "PauseWorkflow", request.GetWorkflow(), true)
 
 	return &workflowv1.PauseWorkflowResponse{State: state}, err
 }
 
 // ResumeWorkflow ends a pause. The leader then wakes the executions that it held.
 func (s *Service) ResumeWorkflow(ctx context.Context, request *workflowv1.ResumeWorkflowRequest) (*workflowv1.ResumeWorkflowResponse, error) {
-	state, err := s.setPaused(ctx, "ResumeWorkflow", request.GetName(), false)
+	state, err := s.setPaused(ctx, "ResumeWorkflow", request.GetWorkflow(), false)
 
 	return &workflowv1.ResumeWorkflowResponse{State: state}, err
 }

@@ -237,14 +237,14 @@ func (p *plant) tryRedrive(id int64, skipUndo bool) error {
 func (p *plant) pause() {
 	p.t.Helper()
 
-	_, err := p.Workflow.PauseWorkflow(p.t.Context(), &workflowv1.PauseWorkflowRequest{Name: "flow"})
+	_, err := p.Workflow.PauseWorkflow(p.t.Context(), &workflowv1.PauseWorkflowRequest{Workflow: "flow"})
 	require.NoError(p.t, err)
 }
 
 func (p *plant) resume() {
 	p.t.Helper()
 
-	_, err := p.Workflow.ResumeWorkflow(p.t.Context(), &workflowv1.ResumeWorkflowRequest{Name: "flow"})
+	_, err := p.Workflow.ResumeWorkflow(p.t.Context(), &workflowv1.ResumeWorkflowRequest{Workflow: "flow"})
 	require.NoError(p.t, err)
 	p.advance(0)
 }

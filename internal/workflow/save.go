@@ -13,6 +13,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+// idleRepeatDelay keeps a loop whose steps are all skipped from spinning.
+const idleRepeatDelay = time.Minute
+
 // save writes the executions that have changed, and their effects. Unless some are new or stop a run, it all travels
 // with the commit.
 func (s *Service) save(ctx context.Context, tx *postgres.Tx, machines []*machine, now time.Time) error {
@@ -68,8 +71,7 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, machines []*machine
 	return s.devices.StopRuns(ctx, tx, runs, "its workflow step timed out or was cancelled")
 }
 
-// repeat starts the executions that repeat_while asks for. The leader takes their first step, so a loop whose steps
-// are all skipped cannot spin inside one transaction.
+// repeat starts the executions that repeat_while asks for. The leader takes their first step.
 func (s *Service) repeat(ctx context.Context, tx *postgres.Tx, machines []*machine, now time.Time) (repeats []*machine, err error) {
 	versions := map[int64]int32{}
 
@@ -83,10 +85,16 @@ func (s *Service) repeat(ctx context.Context, tx *postgres.Tx, machines []*machi
 			versions[current.ID] = current.Version
 		}
 
-		repeats = append(repeats, newMachine(ent.Execution{
+		next := newMachine(ent.Execution{
 			WorkflowID: m.row.WorkflowID, Version: versions[m.row.WorkflowID], Input: m.repeatWith,
 			ScheduledAt: m.row.ScheduledAt, ScheduleID: m.row.ScheduleID, PreviousID: m.row.ID,
-		}, &definition{}, false, now))
+		}, &definition{}, false, now)
+
+		if m.Transitions == 0 {
+			next.Until = next.after(idleRepeatDelay)
+		}
+
+		repeats = append(repeats, next)
 	}
 
 	return repeats, insert(ctx, tx, repeats, now)

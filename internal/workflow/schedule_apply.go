@@ -66,6 +66,7 @@ func pairSchedules(old, next []*workflowv1.Schedule) []int {
 		func(a, b *workflowv1.Schedule) bool { return sameTiming(a, b) && sameInput(a, b) },
 		sameInput,
 		sameTiming,
+		func(_, _ *workflowv1.Schedule) bool { return true },
 	} {
 		for i := range next {
 			for j := range old {

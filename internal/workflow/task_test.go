@@ -305,3 +305,25 @@ func TestAnUnreadableExecutionIsSetAsideAndComesBack(t *testing.T) {
 	p.advance(time.Minute)
 	require.Equal(t, broken, p.take("a").GetExecutionId())
 }
+
+func TestAnOutputThatCannotBeStoredFailsOnlyItsStep(t *testing.T) {
+	p := newPlant(t, `steps: [{name: a, task: {handler: do}}]`)
+	nested := func(levels int) string { return strings.Repeat(`{"a":`, levels) + "1" + strings.Repeat("}", levels) }
+
+	for output, history := range map[string]string{
+		`{"a": ["\u0000"]}`: "a INVALID_OUTPUT", `{"\u0000": 1}`: "a INVALID_OUTPUT", nested(33): "a INVALID_OUTPUT", nested(32): "a",
+	} {
+		id := p.start(`{}`)
+		require.Equal(t, applied, p.succeed(p.take("a"), output))
+		require.Equal(t, history, p.history(id))
+	}
+}
+
+func TestAnOutageIsNotWork(t *testing.T) {
+	p := newPlant(t, threeSteps)
+	p.start(`{}`)
+	p.take("a")
+	p.advance(time.Hour)
+
+	require.Equal(t, time.Minute, p.stats(nil).GetWorkTime().AsDuration())
+}

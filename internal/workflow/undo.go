@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent/column"
@@ -24,7 +23,9 @@ func (m *machine) needOperator(status execution.Status) {
 	m.await(column.Operator, nil)
 }
 
+// startUndo drops the signals that were kept, so that a stale approval cannot open a redrive's wait.
 func (m *machine) startUndo() {
+	m.Signals = nil
 	m.row.Status, m.Step = execution.StatusCompensating, min(m.TurnedAt, len(m.Marks)-1)
 	m.backward()
 }
@@ -87,25 +88,37 @@ func (m *machine) redrive() {
 	m.row.Status, m.row.EndedAt, m.Error, m.IdleSince = execution.StatusRunning, nil, nil, m.now
 	m.Step = m.redriveFrom()
 
-	for i := m.Step; i < len(m.Marks); i++ {
-		mark := &m.Marks[i]
+	for i := range m.Marks {
+		mark, name := &m.Marks[i], m.definition.steps[i].name
 
-		// The failed step keeps its key, unless it was undone: a worker must be able to tell that it has seen it.
-		if slices.Contains([]column.StepStatus{column.StepSucceeded, column.StepUndone, column.StepUndoSkipped}, mark.Status) {
+		if i < m.Step {
+			// Its result is used again, so it is there to be undone again.
+			if mark.Status == column.StepUndoSkipped {
+				mark.Status = column.StepSucceeded
+			}
+
+			continue
+		}
+
+		// A step that neither finished nor was undone keeps its key: a worker must be able to tell that it has seen it.
+		if m.outputs[name] != nil || mark.Status == column.StepUndone {
 			mark.Round++
 		}
 
 		mark.Status, mark.Work = column.StepPending, 0
-		m.setOutput(m.definition.steps[i].name, nil)
+		m.setOutput(name, nil)
 	}
 
 	m.forward()
 }
 
-// redriveFrom is the failed step, or the earliest that was undone and so has no result left.
+// redriveFrom is the failed step, or the earliest that was undone and so has no result left. A command whose undo was
+// passed over counts as undone, since its device may be in either state.
 func (m *machine) redriveFrom() int {
-	if undone := slices.IndexFunc(m.Marks, func(mark column.Mark) bool { return mark.Status == column.StepUndone }); undone >= 0 {
-		return undone
+	for i, mark := range m.Marks {
+		if mark.Status == column.StepUndone || mark.Status == column.StepUndoSkipped && m.definition.steps[i].do.kind == commandAction {
+			return i
+		}
 	}
 
 	return m.TurnedAt

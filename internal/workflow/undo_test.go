@@ -267,3 +267,23 @@ func TestHistoryIsKeptThirtyDaysAfterTheEnd(t *testing.T) {
 	require.Equal(t, []int64{running, stuck}, []int64{left[0].GetId(), left[1].GetId()})
 	require.EqualValues(t, 3, p.stats(nil).GetTransitions())
 }
+
+func TestARedriveAfterSkippedUndosDoesNothingTwiceAndForgetsNothing(t *testing.T) {
+	p := newPlant(t, threeSteps)
+	id := p.start(`{}`)
+	p.do("a")
+
+	doubtful := p.take("b")
+	p.report(&workflowv1.TaskResult{Token: doubtful.GetToken(), Error: &workflowv1.TaskError{Code: "TIMEOUT", Permanent: true}})
+
+	for _, undo := range []string{"undo b", "undo a"} {
+		p.fail(p.take(undo), "FATAL")
+		require.NoError(t, p.tryRedrive(id, true))
+	}
+
+	require.NoError(t, p.tryRedrive(id, false))
+	require.Equal(t, []string{doubtful.GetIdempotencyKey()}, p.do("b"))
+
+	require.NoError(t, p.tryCancel(id))
+	p.do("undo b", "undo a")
+}

@@ -192,3 +192,33 @@ steps: [{name: page, task: {handler: do}}, {name: rest, sleep: 1s}]`)
 	require.NoError(t, p.tryRedrive(broken, false))
 	p.requireStatus(broken, "FAILED")
 }
+
+func TestASignalLeftOverDoesNotApproveARedrive(t *testing.T) {
+	p := newPlant(t, `
+steps:
+  - {name: a, task: {handler: do}, compensate: {task: {handler: undo}}}
+  - {name: ask, wait: {signal: go}}
+  - {name: b, task: {handler: do}}
+`)
+	id := p.start(`{}`)
+	p.do("a")
+
+	for range 2 {
+		require.NoError(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}))
+	}
+
+	p.fail(p.take("b"), "FATAL")
+	p.do("undo a")
+	require.NoError(t, p.tryRedrive(id, false))
+	p.do("a")
+	require.Equal(t, workflowv1.Awaited_AWAITED_SIGNAL, p.execution(id).GetAwaiting())
+}
+
+func TestALoopThatDoesNothingDoesNotSpin(t *testing.T) {
+	p := newPlant(t, "repeat_while: 'true'\nsteps: [{name: a, sleep: 1s, when: 'false'}]")
+	p.start(`{}`)
+	p.advance(time.Second)
+
+	require.Len(t, p.list(&workflowv1.ListExecutionsRequest{}), 2)
+	require.NoError(t, p.tryCancel(2))
+}

@@ -97,8 +97,8 @@ var (
 
 // Extension fields to descriptorpb.FieldOptions.
 var (
-	// Marks text relayed from a device or a worker. U+0000, refused everywhere else, is replaced in it with U+FFFD,
-	// so that a garbled message cannot lose a result.
+	// Marks what is relayed from a device or a worker. So that it cannot lose a batch of results, it is never refused for
+	// U+0000 or for its depth: in text U+0000 is replaced with U+FFFD, and an output fails only its own step.
 	//
 	// optional bool relayed_text = 51701;
 	E_RelayedText = &file_dakik_api_v1_options_proto_extTypes[1]

@@ -234,7 +234,8 @@ type TaskResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The task's token.
 	Token string `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
-	// What the step returns: at most 256 KiB as compact JSON, or the step fails. Ignored beside an `error`.
+	// What the step returns: at most 256 KiB as compact JSON, 32 levels deep and without U+0000, or the step fails.
+	// Ignored beside an `error`.
 	Output *structpb.Struct `protobuf:"bytes,2,opt,name=output,proto3" json:"output,omitempty"`
 	// Why the task failed. Unset means success.
 	Error         *TaskError `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
@@ -376,11 +377,11 @@ const file_dakik_workflow_v1_task_proto_rawDesc = "" +
 	"\x05input\x18\n" +
 	" \x01(\v2\x17.google.protobuf.StructR\x05input\x121\n" +
 	"\aoutputs\x18\v \x01(\v2\x17.google.protobuf.StructR\aoutputs\x123\n" +
-	"\atimeout\x18\f \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x94\x01\n" +
+	"\atimeout\x18\f \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\x9a\x01\n" +
 	"\n" +
 	"TaskResult\x12!\n" +
-	"\x05token\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\x80\x01R\x05token\x12/\n" +
-	"\x06output\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06output\x122\n" +
+	"\x05token\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\x80\x01R\x05token\x125\n" +
+	"\x06output\x18\x02 \x01(\v2\x17.google.protobuf.StructB\x04\xa8\x9f\x19\x01R\x06output\x122\n" +
 	"\x05error\x18\x03 \x01(\v2\x1c.dakik.workflow.v1.TaskErrorR\x05error\"c\n" +
 	"\tTaskError\x12\x18\n" +
 	"\x04code\x18\x01 \x01(\tB\x04\xa8\x9f\x19\x01R\x04code\x12\x1e\n" +

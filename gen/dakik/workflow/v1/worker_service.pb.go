@@ -195,7 +195,7 @@ type ReportTasksResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// What became of each result, in order.
 	Effects []TaskResultEffect `protobuf:"varint,1,rep,packed,name=effects,proto3,enum=dakik.workflow.v1.TaskResultEffect" json:"effects,omitempty"`
-	// The tasks that the results led to. Their timeouts start now.
+	// The tasks that the results led to. Their timeouts start now; if this response is lost, they time out.
 	Tasks         []*Task `protobuf:"bytes,2,rep,name=tasks,proto3" json:"tasks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

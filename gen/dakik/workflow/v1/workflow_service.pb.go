@@ -167,7 +167,7 @@ func (x *ApplyWorkflowResponse) GetBaseEtag() string {
 type GetWorkflowRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workflow's name.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Workflow string `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
 	// Which version. Default: the current one.
 	Version       int32 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -204,9 +204,9 @@ func (*GetWorkflowRequest) Descriptor() ([]byte, []int) {
 	return file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *GetWorkflowRequest) GetName() string {
+func (x *GetWorkflowRequest) GetWorkflow() string {
 	if x != nil {
-		return x.Name
+		return x.Workflow
 	}
 	return ""
 }
@@ -405,7 +405,7 @@ func (x *ListWorkflowsResponse) GetNextPageToken() string {
 type ListWorkflowVersionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workflow's name.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Workflow string `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
 	// How many to return at most: 50 by default, and up to 1,000.
 	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
@@ -444,9 +444,9 @@ func (*ListWorkflowVersionsRequest) Descriptor() ([]byte, []int) {
 	return file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *ListWorkflowVersionsRequest) GetName() string {
+func (x *ListWorkflowVersionsRequest) GetWorkflow() string {
 	if x != nil {
-		return x.Name
+		return x.Workflow
 	}
 	return ""
 }
@@ -524,7 +524,7 @@ func (x *ListWorkflowVersionsResponse) GetNextPageToken() string {
 type PauseWorkflowRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workflow's name.
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Workflow      string `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -559,9 +559,9 @@ func (*PauseWorkflowRequest) Descriptor() ([]byte, []int) {
 	return file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP(), []int{8}
 }
 
-func (x *PauseWorkflowRequest) GetName() string {
+func (x *PauseWorkflowRequest) GetWorkflow() string {
 	if x != nil {
-		return x.Name
+		return x.Workflow
 	}
 	return ""
 }
@@ -616,7 +616,7 @@ func (x *PauseWorkflowResponse) GetState() *WorkflowState {
 type ResumeWorkflowRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The workflow's name.
-	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Workflow      string `protobuf:"bytes,1,opt,name=workflow,proto3" json:"workflow,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -651,9 +651,9 @@ func (*ResumeWorkflowRequest) Descriptor() ([]byte, []int) {
 	return file_dakik_workflow_v1_workflow_service_proto_rawDescGZIP(), []int{10}
 }
 
-func (x *ResumeWorkflowRequest) GetName() string {
+func (x *ResumeWorkflowRequest) GetWorkflow() string {
 	if x != nil {
-		return x.Name
+		return x.Workflow
 	}
 	return ""
 }
@@ -2042,9 +2042,9 @@ const file_dakik_workflow_v1_workflow_service_proto_rawDesc = "" +
 	"\bworkflow\x18\x01 \x01(\v2\x1b.dakik.workflow.v1.WorkflowR\bworkflow\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x05R\aversion\x12+\n" +
 	"\x04plan\x18\x03 \x01(\v2\x17.dakik.workflow.v1.PlanR\x04plan\x12\x1b\n" +
-	"\tbase_etag\x18\x04 \x01(\tR\bbaseEtag\"i\n" +
-	"\x12GetWorkflowRequest\x120\n" +
-	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\x04name\x12!\n" +
+	"\tbase_etag\x18\x04 \x01(\tR\bbaseEtag\"q\n" +
+	"\x12GetWorkflowRequest\x128\n" +
+	"\bworkflow\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\bworkflow\x12!\n" +
 	"\aversion\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\aversion\"\xd5\x01\n" +
 	"\x13GetWorkflowResponse\x127\n" +
 	"\bworkflow\x18\x01 \x01(\v2\x1b.dakik.workflow.v1.WorkflowR\bworkflow\x12\x18\n" +
@@ -2058,22 +2058,22 @@ const file_dakik_workflow_v1_workflow_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\"\x7f\n" +
 	"\x15ListWorkflowsResponse\x12>\n" +
 	"\tworkflows\x18\x01 \x03(\v2 .dakik.workflow.v1.WorkflowStateR\tworkflows\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xa1\x01\n" +
-	"\x1bListWorkflowVersionsRequest\x120\n" +
-	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\x04name\x12'\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xa9\x01\n" +
+	"\x1bListWorkflowVersionsRequest\x128\n" +
+	"\bworkflow\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\bworkflow\x12'\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
 	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\"\x86\x01\n" +
 	"\x1cListWorkflowVersionsResponse\x12>\n" +
 	"\bversions\x18\x01 \x03(\v2\".dakik.workflow.v1.WorkflowVersionR\bversions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"H\n" +
-	"\x14PauseWorkflowRequest\x120\n" +
-	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\x04name\"O\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"P\n" +
+	"\x14PauseWorkflowRequest\x128\n" +
+	"\bworkflow\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\bworkflow\"O\n" +
 	"\x15PauseWorkflowResponse\x126\n" +
-	"\x05state\x18\x01 \x01(\v2 .dakik.workflow.v1.WorkflowStateR\x05state\"I\n" +
-	"\x15ResumeWorkflowRequest\x120\n" +
-	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\x04name\"P\n" +
+	"\x05state\x18\x01 \x01(\v2 .dakik.workflow.v1.WorkflowStateR\x05state\"Q\n" +
+	"\x15ResumeWorkflowRequest\x128\n" +
+	"\bworkflow\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\bworkflow\"P\n" +
 	"\x16ResumeWorkflowResponse\x126\n" +
 	"\x05state\x18\x01 \x01(\v2 .dakik.workflow.v1.WorkflowStateR\x05state\"\xaa\x01\n" +
 	"\x1cListMissedOccurrencesRequest\x128\n" +

@@ -61,7 +61,7 @@ var (
 type WorkerServiceClient interface {
 	// Returns tasks as soon as there are any. Each goes to one worker, and its timeout starts now.
 	PollTasks(context.Context, *v1.PollTasksRequest) (*v1.PollTasksResponse, error)
-	// Takes in results. Repeat the call until it succeeds; a repeat is harmless.
+	// Takes in results. Repeat the call while it is `unavailable`; a repeat changes nothing.
 	ReportTasks(context.Context, *v1.ReportTasksRequest) (*v1.ReportTasksResponse, error)
 	// Starts an attempt's timeout again. If the attempt has ended, that is `failed_precondition`.
 	HeartbeatTask(context.Context, *v1.HeartbeatTaskRequest) (*v1.HeartbeatTaskResponse, error)
@@ -77,7 +77,7 @@ func NewWorkerServiceClient(client *connect.Client) WorkerServiceClient {
 type WorkerServiceHandler interface {
 	// Returns tasks as soon as there are any. Each goes to one worker, and its timeout starts now.
 	PollTasks(context.Context, *v1.PollTasksRequest) (*v1.PollTasksResponse, error)
-	// Takes in results. Repeat the call until it succeeds; a repeat is harmless.
+	// Takes in results. Repeat the call while it is `unavailable`; a repeat changes nothing.
 	ReportTasks(context.Context, *v1.ReportTasksRequest) (*v1.ReportTasksResponse, error)
 	// Starts an attempt's timeout again. If the attempt has ended, that is `failed_precondition`.
 	HeartbeatTask(context.Context, *v1.HeartbeatTaskRequest) (*v1.HeartbeatTaskResponse, error)
