@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // longestValue keeps a command type's source from filling the screen.
@@ -27,7 +28,7 @@ type auditCommand struct {
 }
 
 func (c *auditCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Admin.ListAuditEntries,
+	response, err := listPages(ctx, server, server.Admin.ListAuditEntries,
 		&adminv1.ListAuditEntriesRequest{Resource: c.Resource, Actor: c.Actor, Action: c.Action}, c.Limit)
 	if err != nil {
 		return err
@@ -94,7 +95,7 @@ func differences(path string, before, after any) (lines []string) {
 }
 
 func summary(resource map[string]any) string {
-	return joined(" ", each(tellingFields, func(field string) string {
+	return joined(" ", list.Map(tellingFields, func(field string) string {
 		return when(resource[field] != nil, field+"="+valueText(resource[field]))
 	})...)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type commandTypeCommand struct {
@@ -20,14 +21,14 @@ type commandTypeCommand struct {
 type commandTypeListCommand struct{ limitFlag }
 
 func (c *commandTypeListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Automation.ListCommandTypes, &automationv1.ListCommandTypesRequest{}, c.Limit)
+	response, err := listPages(ctx, server, server.Automation.ListCommandTypes, &automationv1.ListCommandTypesRequest{}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "command types", "NAME,PAYLOAD,SAFE,DESCRIPTION",
-		each(response.GetCommandTypes(), func(kind *automationv1.CommandType) []string {
-			fields := strings.Join(each(kind.GetFields(), (*automationv1.PayloadField).GetName), ",")
+		list.Map(response.GetCommandTypes(), func(kind *automationv1.CommandType) []string {
+			fields := strings.Join(list.Map(kind.GetFields(), (*automationv1.PayloadField).GetName), ",")
 
 			return []string{kind.GetName(), cell(fields), yesOrNo(kind.GetSafe()), reflow(kind.GetDescription())}
 		}))
@@ -39,7 +40,7 @@ type commandTypeGetCommand struct {
 }
 
 func (c *commandTypeGetCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Automation.ListCommandTypes, &automationv1.ListCommandTypesRequest{}, 0)
+	response, err := listPages(ctx, server, server.Automation.ListCommandTypes, &automationv1.ListCommandTypesRequest{}, 0)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type executionCommand struct {
@@ -49,7 +50,7 @@ func (c *executionListCommand) Run(ctx context.Context, server *remote) error {
 		return err
 	}
 
-	response, err := list(ctx, server, server.Workflow.ListExecutions, &workflowv1.ListExecutionsRequest{
+	response, err := listPages(ctx, server, server.Workflow.ListExecutions, &workflowv1.ListExecutionsRequest{
 		Workflow: c.Workflow, Version: c.Version, Status: c.Status.value, Step: c.Step, StartedFrom: from, StartedBefore: until,
 	}, c.Limit)
 	if err != nil {
@@ -57,7 +58,7 @@ func (c *executionListCommand) Run(ctx context.Context, server *remote) error {
 	}
 
 	return server.showList(response, "executions", "ID,WORKFLOW,VERSION,STARTED,STATUS,STEP,DETAIL",
-		each(response.GetExecutions(), func(execution *workflowv1.Execution) []string {
+		list.Map(response.GetExecutions(), func(execution *workflowv1.Execution) []string {
 			return []string{
 				idText(execution.GetId()), execution.GetWorkflow(), numberText(execution.GetVersion()), timeText(execution.GetCreatedAt()),
 				word(execution.GetStatus()), cell(execution.GetStep()),
@@ -75,14 +76,14 @@ type executionTransitionsCommand struct {
 }
 
 func (c *executionTransitionsCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Workflow.ListTransitions,
+	response, err := listPages(ctx, server, server.Workflow.ListTransitions,
 		&workflowv1.ListTransitionsRequest{ExecutionId: int64(c.ID), Step: c.Step}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "transitions", "NUMBER,STEP,ATTEMPT,STARTED,WAITED,TOOK,OUTCOME,DETAIL",
-		each(response.GetTransitions(), transitionRow))
+		list.Map(response.GetTransitions(), transitionRow))
 }
 
 type executionSignalCommand struct {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type holdCommand struct {
@@ -90,13 +91,13 @@ type holdListCommand struct {
 }
 
 func (c *holdListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Automation.ListHolds, &automationv1.ListHoldsRequest{IncludeEnded: c.Ended}, c.Limit)
+	response, err := listPages(ctx, server, server.Automation.ListHolds, &automationv1.ListHoldsRequest{IncludeEnded: c.Ended}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "holds"+when(!c.Ended, " in force"), "ID,STATE,COVERS,SINCE,UNTIL,COMMAND,REASON",
-		each(response.GetHolds(), func(hold *automationv1.Hold) []string {
+		list.Map(response.GetHolds(), func(hold *automationv1.Hold) []string {
 			return []string{
 				idText(hold.GetId()), holdState(hold), holdCover(hold), timeText(hold.GetCreatedAt()), holdEnd(hold),
 				cell(hold.GetCommandType()), hold.GetReason(),

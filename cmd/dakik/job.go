@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type jobCommand struct {
@@ -34,7 +35,7 @@ type jobListCommand struct {
 }
 
 func (c *jobListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Automation.ListJobs, &automationv1.ListJobsRequest{
+	response, err := listPages(ctx, server, server.Automation.ListJobs, &automationv1.ListJobsRequest{
 		DeviceId:      c.Device,
 		Name:          c.Name,
 		Labels:        c.Label,
@@ -48,7 +49,7 @@ func (c *jobListCommand) Run(ctx context.Context, server *remote) error {
 	}
 
 	return server.showList(response, "jobs", "ID,DEVICE,COMMAND,SCHEDULE,STATE,NEXT RUN,NAME",
-		each(response.GetJobs(), func(job *automationv1.Job) []string {
+		list.Map(response.GetJobs(), func(job *automationv1.Job) []string {
 			return []string{
 				idText(job.GetId()), job.GetDeviceId(), job.GetCommandType(), scheduleText(job), jobState(job),
 				cell(timeTextIn(job.GetNextRunAt(), locate(job.GetTimezone()))), job.GetName(),
@@ -125,7 +126,7 @@ func jobDetails(job *automationv1.Job) table {
 		{"Last run", timeTextIn(job.GetLastRunAt(), zone)},
 		{"Labels", labelsText(job.GetLabels())},
 		{"Priority", numberText(job.GetPriority())},
-		{"Retry delays", cmp.Or(strings.Join(each(job.GetRetry().GetDelays(), durationText), ","), "none")},
+		{"Retry delays", cmp.Or(strings.Join(list.Map(job.GetRetry().GetDelays(), durationText), ","), "none")},
 		{"Non-retryable", strings.Join(job.GetRetry().GetNonRetryableCodes(), ",")},
 		{"Ack timeout", durationText(job.GetAckTimeout())},
 		{"Max lateness", lateness},

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type jobCreateCommand struct {
@@ -130,7 +131,7 @@ func (f deliveryFlags) retryPolicy(old *automationv1.RetryPolicy) (*automationv1
 	policy := &automationv1.RetryPolicy{Delays: old.GetDelays(), NonRetryableCodes: old.GetNonRetryableCodes()}
 
 	if f.RetryDelays != nil {
-		policy.Delays = each(f.RetryDelays, func(delay duration) *durationpb.Duration { return delay.message() })
+		policy.Delays = list.Map(f.RetryDelays, func(delay duration) *durationpb.Duration { return delay.message() })
 	}
 
 	if f.NonRetryable != nil {

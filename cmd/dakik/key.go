@@ -6,6 +6,7 @@ import (
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type keyCommand struct {
@@ -28,7 +29,7 @@ func (*keyCreateCommand) Help() string {
 }
 
 func (c *keyCreateCommand) Run(ctx context.Context, server *remote) error {
-	roles := each(c.Role, func(role choice[apiv1.Role]) apiv1.Role { return role.value })
+	roles := list.Map(c.Role, func(role choice[apiv1.Role]) apiv1.Role { return role.value })
 
 	response, err := call(ctx, server, server.Admin.CreateApiKey, &adminv1.CreateApiKeyRequest{Name: c.Name, Roles: roles})
 	if err != nil {
@@ -44,13 +45,13 @@ func (c *keyCreateCommand) Run(ctx context.Context, server *remote) error {
 type keyListCommand struct{ limitFlag }
 
 func (c *keyListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Admin.ListApiKeys, &adminv1.ListApiKeysRequest{}, c.Limit)
+	response, err := listPages(ctx, server, server.Admin.ListApiKeys, &adminv1.ListApiKeysRequest{}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "keys", "ID,ROLES,CREATED,REVOKED,NAME",
-		each(response.GetApiKeys(), func(key *adminv1.ApiKey) []string {
+		list.Map(response.GetApiKeys(), func(key *adminv1.ApiKey) []string {
 			return []string{
 				idText(key.GetId()), rolesText(key), timeText(key.GetCreatedAt()), cell(timeText(key.GetRevokedAt())), key.GetName(),
 			}
@@ -73,5 +74,5 @@ func (c *keyRevokeCommand) Run(ctx context.Context, server *remote) error {
 }
 
 func rolesText(key *adminv1.ApiKey) string {
-	return strings.Join(each(key.GetRoles(), word), ",")
+	return strings.Join(list.Map(key.GetRoles(), word), ",")
 }

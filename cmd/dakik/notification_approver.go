@@ -4,6 +4,7 @@ import (
 	"context"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type approverCommand struct {
@@ -41,13 +42,13 @@ func (c *approverRemoveCommand) Run(ctx context.Context, server *remote) error {
 type approverListCommand struct{ limitFlag }
 
 func (c *approverListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Notification.ListApprovers, &notificationv1.ListApproversRequest{}, c.Limit)
+	response, err := listPages(ctx, server, server.Notification.ListApprovers, &notificationv1.ListApproversRequest{}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "approvers", "EMAIL,ADDED",
-		each(response.GetApprovers(), func(approver *notificationv1.Approver) []string {
+		list.Map(response.GetApprovers(), func(approver *notificationv1.Approver) []string {
 			return []string{approver.GetEmail(), timeText(approver.GetCreatedAt())}
 		}))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type blocklistCommand struct {
@@ -41,13 +42,13 @@ func (c *blocklistRemoveCommand) Run(ctx context.Context, server *remote) error 
 type blocklistListCommand struct{ limitFlag }
 
 func (c *blocklistListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Notification.ListBlocklist, &notificationv1.ListBlocklistRequest{}, c.Limit)
+	response, err := listPages(ctx, server, server.Notification.ListBlocklist, &notificationv1.ListBlocklistRequest{}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "blocked addresses", "ID,EMAIL,ADDED,NOTE",
-		each(response.GetEntries(), func(entry *notificationv1.BlocklistEntry) []string {
+		list.Map(response.GetEntries(), func(entry *notificationv1.BlocklistEntry) []string {
 			return []string{idText(entry.GetId()), entry.GetEmail(), timeText(entry.GetCreatedAt()), entry.GetNote()}
 		}))
 }

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // dateArgument has no default, so that a decision made just after midnight cannot land on a list that nobody has read.
@@ -43,12 +44,12 @@ type dayListCommand struct {
 }
 
 func (c *dayListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Notification.ListRuns, &notificationv1.ListRunsRequest{Status: c.Status.value}, c.Limit)
+	response, err := listPages(ctx, server, server.Notification.ListRuns, &notificationv1.ListRunsRequest{Status: c.Status.value}, c.Limit)
 	if err != nil {
 		return err
 	}
 
-	return server.showList(response, "days", "DATE,STATUS,PEOPLE", each(response.GetRuns(), func(day *notificationv1.Run) []string {
+	return server.showList(response, "days", "DATE,STATUS,PEOPLE", list.Map(response.GetRuns(), func(day *notificationv1.Run) []string {
 		return []string{day.GetDate(), word(day.GetStatus()) + when(day.GetDryRun(), " (dry run)"), countsText(day.GetCounts())}
 	}))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type recipientListCommand struct {
@@ -29,13 +30,13 @@ func (c *recipientListCommand) Run(ctx context.Context, server *remote) error {
 		request.Date = today.GetRun().GetDate()
 	}
 
-	response, err := list(ctx, server, server.Notification.ListRecipients, request, c.Limit)
+	response, err := listPages(ctx, server, server.Notification.ListRecipients, request, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "recipients", "ID,DATE,STATUS,EMAIL,NAME,UNIT,DETAIL",
-		each(response.GetRecipients(), func(person *notificationv1.Recipient) []string {
+		list.Map(response.GetRecipients(), func(person *notificationv1.Recipient) []string {
 			reason := when(person.GetStatus() == notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED, word(person.GetExclusionReason()))
 
 			return []string{
@@ -59,7 +60,7 @@ func (c *recipientExcludeCommand) Run(ctx context.Context, server *remote) error
 
 	response, err := call(ctx, server, server.Notification.ExcludeRecipients, &notificationv1.ExcludeRecipientsRequest{
 		Date:         c.Date,
-		RecipientIds: each(c.ID, func(id identifier) int64 { return int64(id) }),
+		RecipientIds: list.Map(c.ID, func(id identifier) int64 { return int64(id) }),
 		AllPending:   c.AllPending,
 	})
 	if err != nil {

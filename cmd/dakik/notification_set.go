@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // settingsVersion is part of each command that changes the settings.
@@ -72,7 +73,7 @@ func (c *mailDisableCommand) Run(ctx context.Context, server *remote) error {
 
 // update changes the fields that are set, and those that are cleared.
 func (v settingsVersion) update(ctx context.Context, server *remote, settings *notificationv1.Settings, cleared ...string) error {
-	mask := &fieldmaskpb.FieldMask{Paths: each(cleared, strings.NewReplacer("-", "_").Replace)}
+	mask := &fieldmaskpb.FieldMask{Paths: list.Map(cleared, strings.NewReplacer("-", "_").Replace)}
 	for field := range settings.ProtoReflect().Range {
 		mask.Paths = append(mask.Paths, string(field.Name()))
 	}

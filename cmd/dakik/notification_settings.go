@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 const mailDryRunText = "yes: mails are written to files, and NOT SENT"
@@ -29,7 +30,7 @@ func (*mailSettingsCommand) Run(ctx context.Context, server *remote) error {
 
 	readiness := response.GetReadiness()
 
-	missing := each(readiness.GetMissing(), func(lacked notificationv1.Prerequisite) string {
+	missing := list.Map(readiness.GetMissing(), func(lacked notificationv1.Prerequisite) string {
 		return cmp.Or(remedies[lacked], word(lacked))
 	})
 
@@ -77,7 +78,7 @@ func failingDutyRows(duties []*notificationv1.FailingDuty) table {
 	}
 
 	return append(table{nil, {"FAILING MAIL DUTY", "FAILURES", "SINCE", "ALERT QUEUED", "LAST ERROR"}},
-		each(duties, func(duty *notificationv1.FailingDuty) []string {
+		list.Map(duties, func(duty *notificationv1.FailingDuty) []string {
 			return []string{
 				duty.GetDuty(), numberText(duty.GetFailures()), timeText(duty.GetFirstFailedAt()),
 				cell(timeText(duty.GetAlertedAt())), duty.GetLastError(),

@@ -18,9 +18,9 @@ type page interface {
 	GetNextPageToken() string
 }
 
-// list follows a list call's pages until it has limit items, or all of them if limit is 0, and returns them as one
+// listPages follows a list call's pages until it has limit items, or all of them if limit is 0, and returns them as one
 // page. By the API's conventions, the paging fields have the same names everywhere and the items are field 1.
-func list[Request proto.Message, Response page](
+func listPages[Request proto.Message, Response page](
 	ctx context.Context, server *remote, send method[Request, Response], request Request, limit uint32,
 ) (Response, error) {
 	var whole Response

@@ -14,6 +14,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // printer keeps results on standard output and remarks on standard error, and lets no text through unescaped.
@@ -36,7 +38,7 @@ func (p printer) show(response proto.Message, rows table) error {
 
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		fmt.Fprintln(columns, strings.Join(each(row, printable), "\t"))
+		fmt.Fprintln(columns, strings.Join(list.Map(row, printable), "\t"))
 	}
 
 	if err := columns.Flush(); err != nil {
@@ -103,7 +105,7 @@ func (p printer) showJSON(message proto.Message, indent string) error {
 			return "\n"
 		}
 
-		return strings.Join(each(utf16.AppendRune(nil, letter), func(unit uint16) string { return fmt.Sprintf(`\u%04x`, unit) }), "")
+		return strings.Join(list.Map(utf16.AppendRune(nil, letter), func(unit uint16) string { return fmt.Sprintf(`\u%04x`, unit) }), "")
 	}))
 
 	return err
@@ -153,13 +155,4 @@ func escape(text string, spell func(rune) string) string {
 // cell keeps an empty value from looking like a shifted column.
 func cell(text string) string {
 	return cmp.Or(text, "-")
-}
-
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-
-	return converted
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 const unknownOutcome = "OUTCOME UNKNOWN"
@@ -28,14 +29,14 @@ type runListCommand struct {
 }
 
 func (c *runListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Automation.ListRuns,
+	response, err := listPages(ctx, server, server.Automation.ListRuns,
 		&automationv1.ListRunsRequest{JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.value}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "runs", "ID,JOB,DEVICE,COMMAND,DUE,ORIGIN,ATTEMPTS,STATUS,DETAIL",
-		each(response.GetRuns(), func(run *automationv1.Run) []string {
+		list.Map(response.GetRuns(), func(run *automationv1.Run) []string {
 			return []string{
 				idText(run.GetId()), idText(run.GetJobId()), run.GetDeviceId(), run.GetCommandType(), timeText(run.GetScheduledAt()),
 				word(run.GetOrigin()), numberText(run.GetAttempt()), runStatus(run), joined("; ", run.GetErrorCode(), waitText(run)),

@@ -12,6 +12,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 var errNoSchedule = errors.New(`give a schedule: --cron "0 6 * * *", --every 15m or --at "2027-03-12 21:15"`)
@@ -103,7 +104,7 @@ func (c *schedulePreviewCommand) Run(parent *scheduleCommand, terminal console) 
 	heading := "DAY," + when(zone != time.UTC, zone.String()+",") + "UTC"
 
 	return printer{terminal, parent.JSON}.showList(response, "times", heading,
-		each(response.GetTimes(), func(instant *timestamppb.Timestamp) []string {
+		list.Map(response.GetTimes(), func(instant *timestamppb.Timestamp) []string {
 			day, local := instant.AsTime().In(zone).Format("Mon"), timeTextIn(instant, zone)
 
 			return []string{day, local, when(zone != time.UTC, timeTextIn(instant, time.UTC))}

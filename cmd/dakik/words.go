@@ -13,6 +13,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // timeLayout always has an offset, and is one that the time flags read back.
@@ -55,7 +57,7 @@ func idText(id int64) string {
 }
 
 func labelsText(labels map[string]string) string {
-	return strings.Join(each(slices.Sorted(maps.Keys(labels)), func(key string) string { return key + "=" + labels[key] }), ",")
+	return strings.Join(list.Map(slices.Sorted(maps.Keys(labels)), func(key string) string { return key + "=" + labels[key] }), ",")
 }
 
 func commandText(commandType string, arguments *structpb.Struct) string {

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 type workflowCommand struct {
@@ -58,13 +59,13 @@ func (c *workflowGetCommand) Run(ctx context.Context, server *remote) error {
 type workflowListCommand struct{ limitFlag }
 
 func (c *workflowListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Workflow.ListWorkflows, &workflowv1.ListWorkflowsRequest{}, c.Limit)
+	response, err := listPages(ctx, server, server.Workflow.ListWorkflows, &workflowv1.ListWorkflowsRequest{}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "workflows", "NAME,VERSION,STATE,NEXT,DESCRIPTION",
-		each(response.GetWorkflows(), func(state *workflowv1.WorkflowState) []string {
+		list.Map(response.GetWorkflows(), func(state *workflowv1.WorkflowState) []string {
 			return []string{
 				state.GetName(), numberText(state.GetVersion()), workflowState(state), cell(nextStart(state)), reflow(state.GetDescription()),
 			}
@@ -77,16 +78,16 @@ type workflowVersionsCommand struct {
 }
 
 func (c *workflowVersionsCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Workflow.ListWorkflowVersions, &workflowv1.ListWorkflowVersionsRequest{Workflow: c.Name}, c.Limit)
+	response, err := listPages(ctx, server, server.Workflow.ListWorkflowVersions, &workflowv1.ListWorkflowVersionsRequest{Workflow: c.Name}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "versions", "VERSION,APPLIED,BY,STEPS",
-		each(response.GetVersions(), func(version *workflowv1.WorkflowVersion) []string {
+		list.Map(response.GetVersions(), func(version *workflowv1.WorkflowVersion) []string {
 			return []string{
 				numberText(version.GetVersion()), timeText(version.GetAppliedAt()), version.GetAppliedBy(),
-				strings.Join(each(version.GetWorkflow().GetSteps(), (*workflowv1.Step).GetName), ","),
+				strings.Join(list.Map(version.GetWorkflow().GetSteps(), (*workflowv1.Step).GetName), ","),
 			}
 		}))
 }
@@ -119,14 +120,14 @@ type workflowMissedCommand struct {
 }
 
 func (c *workflowMissedCommand) Run(ctx context.Context, server *remote) error {
-	response, err := list(ctx, server, server.Workflow.ListMissedOccurrences,
+	response, err := listPages(ctx, server, server.Workflow.ListMissedOccurrences,
 		&workflowv1.ListMissedOccurrencesRequest{Workflow: c.Name}, c.Limit)
 	if err != nil {
 		return err
 	}
 
 	return server.showList(response, "missed occurrences", "SCHEDULE,FIRST,COUNT,RECORDED,REASON",
-		each(response.GetMissedOccurrences(), func(missed *workflowv1.MissedOccurrences) []string {
+		list.Map(response.GetMissedOccurrences(), func(missed *workflowv1.MissedOccurrences) []string {
 			return []string{
 				idText(missed.GetScheduleId()), timeText(missed.GetFirstAt()), numberText(missed.GetCount()),
 				timeText(missed.GetRecordedAt()), missed.GetReason(),

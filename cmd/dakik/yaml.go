@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // mostProblems keeps the answer to a thoroughly wrong file readable.
@@ -211,7 +213,7 @@ func (f *yamlFile) blame(line int, format string, args ...any) {
 func (f *yamlFile) err() error {
 	slices.SortStableFunc(f.problems, func(a, b problem) int { return a.line - b.line })
 
-	return errors.Join(each(f.problems, func(found problem) error {
+	return errors.Join(list.Map(f.problems, func(found problem) error {
 		return errors.New(printable(fmt.Sprintf("%s:%d: %s", f.name, found.line, found.text)))
 	})...)
 }

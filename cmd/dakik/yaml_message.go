@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // plainNumber leaves out what YAML reads as a number but may be an id: 010, +90555, 0x1F, 4001E2.
@@ -137,7 +138,7 @@ func (f *yamlFile) value(node *yaml.Node) *structpb.Value {
 
 		return structpb.NewStructValue(&structpb.Struct{Fields: fields})
 	case "!!seq":
-		return structpb.NewListValue(&structpb.ListValue{Values: each(node.Content, f.value)})
+		return structpb.NewListValue(&structpb.ListValue{Values: list.Map(node.Content, f.value)})
 	case "!!null":
 		return structpb.NewNullValue()
 	case "!!bool":

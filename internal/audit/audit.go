@@ -34,6 +34,13 @@ func ActorOf(ctx context.Context) (Actor, bool) {
 	return actor, ok
 }
 
+// ActorName is the name of the context's actor. It is empty if there is none, and Record then fails the transaction.
+func ActorName(ctx context.Context) string {
+	actor, _ := ActorOf(ctx)
+
+	return actor.Name
+}
+
 // Change is what became of one resource. Before is nil for a creation, and After for a deletion.
 type Change struct {
 	Resource      string

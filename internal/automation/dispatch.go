@@ -29,7 +29,7 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 	batch := postgres.IndexedBatch()
 	collect(batch.Queue(selectWokenRuns, shard, now, shelved, batchDevices), &woken,
 		func(r *wokenRun) []any { return []any{&r.deviceID, &r.id} })
-	collectColumn(batch.Queue(selectDueDevices, shard, now, shelved, batchDevices), &due)
+	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, shelved, batchDevices), &due)
 	batch.Queue(selectNextDue, shard, now).QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
 
 	if err := s.db.Send(ctx, batch); err != nil {

@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -44,7 +43,7 @@ func decodeJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.J
 		Enabled:        message.Enabled == nil || message.GetEnabled(),
 		Priority:       job.DefaultPriority,
 		Labels:         map[string]string{},
-		Retry:          decodeRetry(message.GetRetry()),
+		Retry:          wire.Retry(message.GetRetry(), defaultDelays),
 		AckTimeout:     cmp.Or(message.GetAckTimeout().AsDuration(), defaultAckTimeout),
 		Backlog:        cmp.Or(backlogs.Decode(message.GetBacklog()), job.DefaultBacklog),
 		Version:        job.DefaultVersion,
@@ -65,20 +64,6 @@ func decodeJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.J
 	}
 
 	return row, nil
-}
-
-// decodeRetry gives the default delays to a policy that names only codes, since codes without retries mean nothing.
-func decodeRetry(policy *automationv1.RetryPolicy) column.Retry {
-	retry := column.Retry{
-		Delays:            list.Map(policy.GetDelays(), (*durationpb.Duration).AsDuration),
-		NonRetryableCodes: policy.GetNonRetryableCodes(),
-	}
-
-	if policy == nil || len(retry.Delays) == 0 && len(retry.NonRetryableCodes) > 0 {
-		retry.Delays = defaultDelays
-	}
-
-	return retry
 }
 
 func encodeJob(row *ent.Job) *automationv1.Job {

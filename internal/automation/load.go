@@ -45,15 +45,6 @@ func collect[Item any](query *pgx.QueuedQuery, into *[]*Item, fields func(*Item)
 	})
 }
 
-// collectColumn is collect for a query of one column.
-func collectColumn[Value any](query *pgx.QueuedQuery, into *[]Value) {
-	query.Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, pgx.RowTo[Value])
-
-		return err
-	})
-}
-
 // collectPairs is collect for a query of a key and a value.
 func collectPairs[Key comparable, Value any](query *pgx.QueuedQuery, into map[Key]Value) {
 	query.Query(func(rows pgx.Rows) error {

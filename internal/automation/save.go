@@ -54,7 +54,7 @@ func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*du
 	var shards []int16
 
 	batch := &pgx.Batch{}
-	collectColumn(batch.Queue(handOverDevices, list.Distinct(devices), atOnce, now), &shards)
+	postgres.CollectColumn(batch.Queue(handOverDevices, list.Distinct(devices), atOnce, now), &shards)
 
 	if err := tx.Send(ctx, batch); err != nil {
 		return err

@@ -115,7 +115,7 @@ func (s *Service) EndedRuns(ctx context.Context, ids []int64) (map[int64]*automa
 	var notOpen []int64
 
 	batch := postgres.IndexedBatch()
-	collectColumn(batch.Queue(selectRunsNotOpen, ids), &notOpen)
+	postgres.CollectColumn(batch.Queue(selectRunsNotOpen, ids), &notOpen)
 
 	if err := s.db.Send(ctx, batch); err != nil || len(notOpen) == 0 {
 		return nil, err

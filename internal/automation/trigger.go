@@ -113,7 +113,7 @@ func (s *Service) openManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*e
 	var latest []*time.Time
 
 	batch := &pgx.Batch{}
-	collectColumn(batch.Queue(selectLatestInstants,
+	postgres.CollectColumn(batch.Queue(selectLatestInstants,
 		list.Map(jobs, func(j *ent.Job) string { return j.DeviceID }), list.Map(jobs, func(j *ent.Job) int64 { return j.ID }), now,
 	), &latest)
 

@@ -62,7 +62,7 @@ func (s *Service) beginVisit(ctx context.Context, tx *postgres.Tx, ids []string,
 	batch := &pgx.Batch{}
 	collect(batch.Queue(selectDueJobs, v.rowLimit(), ids, now), &due, dueJobFields)
 	collect(batch.Queue(selectActiveRuns, ids, list.Map(woken, func(r *wokenRun) int64 { return r.id })), &runs, runFields)
-	collectColumn(batch.Queue(selectDevicesWithQueues, ids), &queued)
+	postgres.CollectColumn(batch.Queue(selectDevicesWithQueues, ids), &queued)
 
 	err := tx.Send(ctx, batch)
 	if err != nil {

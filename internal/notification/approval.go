@@ -51,7 +51,7 @@ func (s *Service) pass(ctx context.Context, action, date string, given verdict) 
 			return err
 		}
 
-		decided, err := update.SetDecidedBy(actorName(ctx)).Save(ctx)
+		decided, err := update.SetDecidedBy(audit.ActorName(ctx)).Save(ctx)
 		if err != nil {
 			return err
 		}

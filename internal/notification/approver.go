@@ -1,7 +1,6 @@
 package notification
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -113,7 +112,7 @@ func (s *Service) ListApprovers(
 		return nil, err
 	}
 
-	rows, err := s.db.Approver.Query().Where(approver.IDGT(after(wanted))).Order(approver.ByID()).Limit(wanted.Limit()).All(ctx)
+	rows, err := s.db.Approver.Query().Where(approver.IDGT(wanted.AfterOr(0))).Order(approver.ByID()).Limit(wanted.Limit()).All(ctx)
 	approvers, next := page.Fill(wanted, rows, func(row *ent.Approver) int64 { return row.ID }, encodeApprover)
 
 	return &notificationv1.ListApproversResponse{Approvers: approvers, NextPageToken: next}, err
@@ -121,11 +120,6 @@ func (s *Service) ListApprovers(
 
 func encodeApprover(row *ent.Approver) *notificationv1.Approver {
 	return &notificationv1.Approver{Id: row.ID, Email: row.Email, CreatedAt: timestamppb.New(row.CreatedAt)}
-}
-
-// after is the id that a page of a rising list follows.
-func after(wanted page.Page[int64]) int64 {
-	return *cmp.Or(wanted.After, new(int64))
 }
 
 // madeRow names nothing for the row without an id that validate_only returns.

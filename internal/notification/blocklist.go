@@ -104,7 +104,7 @@ func (s *Service) ListBlocklist(
 	}
 
 	rows, err := s.db.BlocklistEntry.Query().
-		Where(blocklistentry.IDGT(after(wanted))).Order(blocklistentry.ByID()).Limit(wanted.Limit()).All(ctx)
+		Where(blocklistentry.IDGT(wanted.AfterOr(0))).Order(blocklistentry.ByID()).Limit(wanted.Limit()).All(ctx)
 	entries, next := page.Fill(wanted, rows, func(row *ent.BlocklistEntry) int64 { return row.ID }, encodeBlocklistEntry)
 
 	return &notificationv1.ListBlocklistResponse{Entries: entries, NextPageToken: next}, err

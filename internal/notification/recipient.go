@@ -31,7 +31,7 @@ func (s *Service) ListRecipients(
 		return nil, err
 	}
 
-	query := s.db.Recipient.Query().Where(recipient.IDGT(after(wanted))).WithDay().Order(recipient.ByID()).Limit(wanted.Limit())
+	query := s.db.Recipient.Query().Where(recipient.IDGT(wanted.AfterOr(0))).WithDay().Order(recipient.ByID()).Limit(wanted.Limit())
 
 	if request.GetDate() != "" {
 		row, err := findDay(ctx, s.db.Client, request.GetDate())

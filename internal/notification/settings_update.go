@@ -75,7 +75,7 @@ func (s *Service) UpdateSettings(
 		}
 
 		if row.AutoApprove != old.AutoApprove {
-			news := column.News{AutoApprove: &column.Switch{On: row.AutoApprove, By: actorName(ctx)}}
+			news := column.News{AutoApprove: &column.Switch{On: row.AutoApprove, By: audit.ActorName(ctx)}}
 			if err := queueNotices(ctx, tx, news, old.now); err != nil {
 				return err
 			}
@@ -154,10 +154,4 @@ func decodeDomains(texts []string) ([]string, error) {
 	}
 
 	return domains, nil
-}
-
-func actorName(ctx context.Context) string {
-	actor, _ := audit.ActorOf(ctx) // Without one, the audit entry fails the transaction.
-
-	return actor.Name
 }

@@ -58,6 +58,11 @@ func Open[Key any](request Request) (Page[Key], error) {
 	return page, nil
 }
 
+// AfterOr is After, or on the first page a key that comes before every item.
+func (p Page[Key]) AfterOr(start Key) Key {
+	return *cmp.Or(p.After, &start)
+}
+
 // AtMost shortens a page whose items may be large.
 func (p Page[Key]) AtMost(size int) Page[Key] {
 	p.size = min(p.size, size)

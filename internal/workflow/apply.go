@@ -128,9 +128,7 @@ func (s *Service) store(ctx context.Context, tx *postgres.Tx, base *ent.Workflow
 		return err
 	}
 
-	actor, _ := audit.ActorOf(ctx) // Without one, the audit entry fails the transaction.
-
-	err = tx.WorkflowVersion.Create().SetWorkflowID(id).SetVersion(version).SetDefinition(text).SetAppliedBy(actor.Name).SetAppliedAt(now).Exec(ctx)
+	err = tx.WorkflowVersion.Create().SetWorkflowID(id).SetVersion(version).SetDefinition(text).SetAppliedBy(audit.ActorName(ctx)).SetAppliedAt(now).Exec(ctx)
 	if err != nil {
 		return err
 	}

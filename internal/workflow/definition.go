@@ -18,6 +18,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -137,7 +138,7 @@ func (c *compiler) stepAction(path string, given *workflowv1.Step) *action {
 		return &action{kind: sleepAction, limit: given.GetSleep().AsDuration()}
 	case given.GetWait() != nil:
 		return &action{
-			kind: waitAction, name: given.GetWait().GetSignal(), retry: decodeRetry(given.GetRetry(), nil), limit: given.GetTimeout().AsDuration(),
+			kind: waitAction, name: given.GetWait().GetSignal(), retry: wire.Retry(given.GetRetry(), nil), limit: given.GetTimeout().AsDuration(),
 		}
 	default:
 		return c.action(path, given)
@@ -145,7 +146,7 @@ func (c *compiler) stepAction(path string, given *workflowv1.Step) *action {
 }
 
 func (c *compiler) action(path string, given actionSource) *action {
-	a := &action{retry: decodeRetry(given.GetRetry(), defaultDelays), limit: given.GetTimeout().AsDuration()}
+	a := &action{retry: wire.Retry(given.GetRetry(), defaultDelays), limit: given.GetTimeout().AsDuration()}
 
 	if task := given.GetTask(); task != nil {
 		a.kind, a.name, a.limit = taskAction, task.GetHandler(), cmp.Or(a.limit, defaultTaskTimeout)
@@ -158,21 +159,6 @@ func (c *compiler) action(path string, given actionSource) *action {
 	c.templatesIn(a.command, a.command.path+".command_payload", structpb.NewStructValue(given.GetCommand().GetCommandPayload()))
 
 	return a
-}
-
-// decodeRetry reads a policy as a job does: an empty one is no retries, and codes alone keep the default delays.
-func decodeRetry(policy *automationv1.RetryPolicy, defaults []time.Duration) column.Retry {
-	retry := column.Retry{NonRetryableCodes: policy.GetNonRetryableCodes()}
-
-	for _, delay := range policy.GetDelays() {
-		retry.Delays = append(retry.Delays, delay.AsDuration())
-	}
-
-	if policy == nil || len(retry.Delays) == 0 && len(retry.NonRetryableCodes) > 0 {
-		retry.Delays = defaults
-	}
-
-	return retry
 }
 
 func (c *compiler) condition(path, source string) *expression {

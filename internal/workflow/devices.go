@@ -25,7 +25,7 @@ func (s *Service) TendCommands(ctx context.Context) (time.Time, error) {
 	var unsent []int64
 
 	statements := postgres.IndexedBatch()
-	collectIDs(statements.Queue(selectUnsent, batchExecutions), &unsent)
+	postgres.CollectColumn(statements.Queue(selectUnsent, batchExecutions), &unsent)
 
 	if err := s.db.Send(ctx, statements); err != nil || len(unsent) == 0 {
 		return time.Time{}, errors.Join(collectErr, err)

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -145,7 +144,7 @@ func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListT
 
 	wanted = wanted.AtMost(transitionsAtOnce)
 
-	query := s.db.Transition.Query().Where(transition.ExecutionID(of.ID), transition.NumberGT(*cmp.Or(wanted.After, new(int32)))).
+	query := s.db.Transition.Query().Where(transition.ExecutionID(of.ID), transition.NumberGT(wanted.AfterOr(0))).
 		Order(transition.ByNumber()).Limit(wanted.Limit())
 
 	if request.GetStep() != "" {

@@ -60,7 +60,7 @@ func (s *Service) ListWorkflows(ctx context.Context, request *workflowv1.ListWor
 		return nil, err
 	}
 
-	rows, err := s.db.Workflow.Query().Where(workflow.NameGT(*cmp.Or(wanted.After, new("")))).Order(workflow.ByName()).Limit(wanted.Limit()).All(ctx)
+	rows, err := s.db.Workflow.Query().Where(workflow.NameGT(wanted.AfterOr(""))).Order(workflow.ByName()).Limit(wanted.Limit()).All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (s *Service) ListWorkflowVersions(
 	wanted = wanted.AtMost(versionsAtOnce)
 
 	rows, err := s.db.WorkflowVersion.Query().
-		Where(workflowversion.WorkflowID(of.ID), workflowversion.VersionLT(*cmp.Or(wanted.After, new(int32(math.MaxInt32))))).
+		Where(workflowversion.WorkflowID(of.ID), workflowversion.VersionLT(wanted.AfterOr(math.MaxInt32))).
 		Order(ent.Desc(workflowversion.FieldVersion)).Limit(wanted.Limit()).All(ctx)
 
 	versions, next := page.Fill(wanted, rows,
@@ -120,7 +120,7 @@ func (s *Service) ListMissedOccurrences(
 	}
 
 	rows, err := s.db.MissedOccurrence.Query().
-		Where(missedoccurrence.WorkflowID(of.ID), missedoccurrence.IDLT(*cmp.Or(wanted.After, new(int64(math.MaxInt64))))).
+		Where(missedoccurrence.WorkflowID(of.ID), missedoccurrence.IDLT(wanted.AfterOr(math.MaxInt64))).
 		Order(ent.Desc(missedoccurrence.FieldID)).Limit(wanted.Limit()).All(ctx)
 
 	missed, next := page.Fill(wanted, rows,

@@ -28,8 +28,7 @@ func (s *Service) SignalExecution(ctx context.Context, request *workflowv1.Signa
 		return nil, err
 	}
 
-	actor, _ := audit.ActorOf(ctx) // Without one, the audit entry fails the transaction.
-	signal := column.Signal{Name: request.GetSignal(), Payload: payload, Reject: request.GetReject(), By: actor.Name}
+	signal := column.Signal{Name: request.GetSignal(), Payload: payload, Reject: request.GetReject(), By: audit.ActorName(ctx)}
 
 	return idempotency.Tx(ctx, s.db, request, strconv.FormatInt(request.GetId(), 10),
 		func(tx *postgres.Tx) (*workflowv1.SignalExecutionResponse, idempotency.Made, error) {

@@ -32,7 +32,7 @@ func (s *Service) StartScheduled(ctx context.Context) (time.Time, error) {
 	)
 
 	statements := postgres.IndexedBatch()
-	collectIDs(statements.Queue(selectStartableSchedules, now, 1), &ids)
+	postgres.CollectColumn(statements.Queue(selectStartableSchedules, now, 1), &ids)
 	statements.Queue(selectNextOccurrence, now).QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
 
 	if err := s.db.Send(ctx, statements); err != nil || len(ids) == 0 {
@@ -52,7 +52,7 @@ func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now tim
 	var ids []int64
 
 	statements := postgres.IndexedBatch()
-	collectIDs(statements.Queue(selectStartableSchedules, now, schedulesAtOnce), &ids)
+	postgres.CollectColumn(statements.Queue(selectStartableSchedules, now, schedulesAtOnce), &ids)
 
 	if err := tx.Send(ctx, statements); err != nil {
 		return err

@@ -19,8 +19,8 @@ func (s *Service) FireTimers(ctx context.Context) (time.Time, error) {
 	)
 
 	statements := postgres.IndexedBatch()
-	collectIDs(statements.Queue(selectOverdue, now, batchExecutions), &ids)
-	collectIDs(statements.Queue(selectResumed, batchExecutions), &ids)
+	postgres.CollectColumn(statements.Queue(selectOverdue, now, batchExecutions), &ids)
+	postgres.CollectColumn(statements.Queue(selectResumed, batchExecutions), &ids)
 	statements.Queue(selectNextWake, now).QueryRow(func(row pgx.Row) error { return row.Scan(&next) })
 
 	if err := s.db.Send(ctx, statements); err != nil || len(ids) == 0 {
@@ -34,14 +34,6 @@ func (s *Service) FireTimers(ctx context.Context) (time.Time, error) {
 		}
 
 		return nil
-	})
-}
-
-func collectIDs(query *pgx.QueuedQuery, into *[]int64) {
-	query.Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.AppendRows(*into, rows, pgx.RowTo[int64])
-
-		return err
 	})
 }
 

@@ -1,0 +1,26 @@
+package wire
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/dakik-dev/dakik/ent/column"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// Retry decodes the policy of a job or a step. An empty one is no retries. One that is unset gets the default delays,
+// and so does one that names only codes, since codes without retries mean nothing.
+func Retry(policy *automationv1.RetryPolicy, defaultDelays []time.Duration) column.Retry {
+	retry := column.Retry{
+		Delays:            list.Map(policy.GetDelays(), (*durationpb.Duration).AsDuration),
+		NonRetryableCodes: policy.GetNonRetryableCodes(),
+	}
+
+	if policy == nil || len(retry.Delays) == 0 && len(retry.NonRetryableCodes) > 0 {
+		retry.Delays = defaultDelays
+	}
+
+	return retry
+}
