@@ -22,18 +22,6 @@ type EventCreate struct {
 	conflict []sql.ConflictOption
 }
 
-// SetType sets the "type" field.
-func (_c *EventCreate) SetType(v string) *EventCreate {
-	_c.mutation.SetType(v)
-	return _c
-}
-
-// SetKey sets the "key" field.
-func (_c *EventCreate) SetKey(v string) *EventCreate {
-	_c.mutation.SetKey(v)
-	return _c
-}
-
 // SetBody sets the "body" field.
 func (_c *EventCreate) SetBody(v []byte) *EventCreate {
 	_c.mutation.SetBody(v)
@@ -86,12 +74,6 @@ func (_c *EventCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *EventCreate) check() error {
-	if _, ok := _c.mutation.GetType(); !ok {
-		return &ValidationError{Name: "type", err: errors.New(`ent: missing required field "Event.type"`)}
-	}
-	if _, ok := _c.mutation.Key(); !ok {
-		return &ValidationError{Name: "key", err: errors.New(`ent: missing required field "Event.key"`)}
-	}
 	if _, ok := _c.mutation.Body(); !ok {
 		return &ValidationError{Name: "body", err: errors.New(`ent: missing required field "Event.body"`)}
 	}
@@ -131,14 +113,6 @@ func (_c *EventCreate) createSpec() (*Event, *sqlgraph.CreateSpec) {
 		_node.ID = id
 		_spec.ID.Value = id
 	}
-	if value, ok := _c.mutation.GetType(); ok {
-		_spec.SetField(event.FieldType, field.TypeString, value)
-		_node.Type = value
-	}
-	if value, ok := _c.mutation.Key(); ok {
-		_spec.SetField(event.FieldKey, field.TypeString, value)
-		_node.Key = value
-	}
 	if value, ok := _c.mutation.Body(); ok {
 		_spec.SetField(event.FieldBody, field.TypeBytes, value)
 		_node.Body = value
@@ -154,7 +128,7 @@ func (_c *EventCreate) createSpec() (*Event, *sqlgraph.CreateSpec) {
 // of the `INSERT` statement. For example:
 //
 //	client.Event.Create().
-//		SetType(v).
+//		SetBody(v).
 //		OnConflict(
 //			// Update the row with the new values
 //			// the was proposed for insertion.
@@ -163,7 +137,7 @@ func (_c *EventCreate) createSpec() (*Event, *sqlgraph.CreateSpec) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.EventUpsert) {
-//			SetType(v+v).
+//			SetBody(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *EventCreate) OnConflict(opts ...sql.ConflictOption) *EventUpsertOne {
@@ -215,12 +189,6 @@ func (u *EventUpsertOne) UpdateNewValues() *EventUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
 		if _, exists := u.create.mutation.ID(); exists {
 			s.SetIgnore(event.FieldID)
-		}
-		if _, exists := u.create.mutation.GetType(); exists {
-			s.SetIgnore(event.FieldType)
-		}
-		if _, exists := u.create.mutation.Key(); exists {
-			s.SetIgnore(event.FieldKey)
 		}
 		if _, exists := u.create.mutation.Body(); exists {
 			s.SetIgnore(event.FieldBody)
@@ -393,7 +361,7 @@ func (_c *EventCreateBulk) ExecX(ctx context.Context) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.EventUpsert) {
-//			SetType(v+v).
+//			SetBody(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *EventCreateBulk) OnConflict(opts ...sql.ConflictOption) *EventUpsertBulk {
@@ -439,12 +407,6 @@ func (u *EventUpsertBulk) UpdateNewValues() *EventUpsertBulk {
 		for _, b := range u.create.builders {
 			if _, exists := b.mutation.ID(); exists {
 				s.SetIgnore(event.FieldID)
-			}
-			if _, exists := b.mutation.GetType(); exists {
-				s.SetIgnore(event.FieldType)
-			}
-			if _, exists := b.mutation.Key(); exists {
-				s.SetIgnore(event.FieldKey)
 			}
 			if _, exists := b.mutation.Body(); exists {
 				s.SetIgnore(event.FieldBody)

@@ -4016,8 +4016,6 @@ type EventMutation struct {
 	op            Op
 	typ           string
 	id            *int64
-	_type         *string
-	key           *string
 	body          *[]byte
 	created_at    *time.Time
 	clearedFields map[string]struct{}
@@ -4130,78 +4128,6 @@ func (m *EventMutation) IDs(ctx context.Context) ([]int64, error) {
 	}
 }
 
-// SetType sets the "type" field.
-func (m *EventMutation) SetType(s string) {
-	m._type = &s
-}
-
-// GetType returns the value of the "type" field in the mutation.
-func (m *EventMutation) GetType() (r string, exists bool) {
-	v := m._type
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldType returns the old "type" field's value of the Event entity.
-// If the Event object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *EventMutation) OldType(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldType is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldType requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldType: %w", err)
-	}
-	return oldValue.Type, nil
-}
-
-// ResetType resets all changes to the "type" field.
-func (m *EventMutation) ResetType() {
-	m._type = nil
-}
-
-// SetKey sets the "key" field.
-func (m *EventMutation) SetKey(s string) {
-	m.key = &s
-}
-
-// Key returns the value of the "key" field in the mutation.
-func (m *EventMutation) Key() (r string, exists bool) {
-	v := m.key
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldKey returns the old "key" field's value of the Event entity.
-// If the Event object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *EventMutation) OldKey(ctx context.Context) (v string, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldKey is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldKey requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldKey: %w", err)
-	}
-	return oldValue.Key, nil
-}
-
-// ResetKey resets all changes to the "key" field.
-func (m *EventMutation) ResetKey() {
-	m.key = nil
-}
-
 // SetBody sets the "body" field.
 func (m *EventMutation) SetBody(b []byte) {
 	m.body = &b
@@ -4308,13 +4234,7 @@ func (m *EventMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *EventMutation) Fields() []string {
-	fields := make([]string, 0, 4)
-	if m._type != nil {
-		fields = append(fields, event.FieldType)
-	}
-	if m.key != nil {
-		fields = append(fields, event.FieldKey)
-	}
+	fields := make([]string, 0, 2)
 	if m.body != nil {
 		fields = append(fields, event.FieldBody)
 	}
@@ -4329,10 +4249,6 @@ func (m *EventMutation) Fields() []string {
 // schema.
 func (m *EventMutation) Field(name string) (ent.Value, bool) {
 	switch name {
-	case event.FieldType:
-		return m.GetType()
-	case event.FieldKey:
-		return m.Key()
 	case event.FieldBody:
 		return m.Body()
 	case event.FieldCreatedAt:
@@ -4346,10 +4262,6 @@ func (m *EventMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *EventMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
-	case event.FieldType:
-		return m.OldType(ctx)
-	case event.FieldKey:
-		return m.OldKey(ctx)
 	case event.FieldBody:
 		return m.OldBody(ctx)
 	case event.FieldCreatedAt:
@@ -4363,20 +4275,6 @@ func (m *EventMutation) OldField(ctx context.Context, name string) (ent.Value, e
 // type.
 func (m *EventMutation) SetField(name string, value ent.Value) error {
 	switch name {
-	case event.FieldType:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetType(v)
-		return nil
-	case event.FieldKey:
-		v, ok := value.(string)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetKey(v)
-		return nil
 	case event.FieldBody:
 		v, ok := value.([]byte)
 		if !ok {
@@ -4440,12 +4338,6 @@ func (m *EventMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *EventMutation) ResetField(name string) error {
 	switch name {
-	case event.FieldType:
-		m.ResetType()
-		return nil
-	case event.FieldKey:
-		m.ResetKey()
-		return nil
 	case event.FieldBody:
 		m.ResetBody()
 		return nil

@@ -6,11 +6,13 @@
 package server
 
 import (
+	"compress/gzip"
 	"context"
 	"log/slog"
 	"net/http"
 
 	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectgzip"
 	"connectrpc.com/connect/v2/connecthttp"
 	connectcors "connectrpc.com/cors"
 	"connectrpc.com/grpchealth"
@@ -85,7 +87,8 @@ func New(serving context.Context, config Config) http.Handler {
 
 	mux := http.NewServeMux()
 	connecthttp.Mount(mux, api, codecs(),
-		connecthttp.WithReadMaxBytes(maxRequestBytes), connecthttp.WithCompressMinBytes(compressFrom))
+		connecthttp.WithReadMaxBytes(maxRequestBytes), connecthttp.WithCompressMinBytes(compressFrom),
+		connecthttp.WithCompressors(connectgzip.New(connectgzip.WithLevel(gzip.BestSpeed))))
 	connecthttp.Mount(mux, reflection)
 	mux.Handle(grpchealth.NewHandler(ready))
 	mux.HandleFunc("GET /healthz", alive)

@@ -119,8 +119,6 @@ var (
 	// EventsColumns holds the columns for the "events" table.
 	EventsColumns = []*schema.Column{
 		{Name: "position", Type: field.TypeInt64},
-		{Name: "type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
-		{Name: "key", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
 		{Name: "body", Type: field.TypeBytes},
 		{Name: "created_at", Type: field.TypeTime},
 	}

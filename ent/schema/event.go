@@ -7,16 +7,15 @@ import (
 	"entgo.io/ent/schema/field"
 )
 
-// Event is an entry of the event log. Its id is its position, taken from the EventLog row.
+// Event is a pack of consecutive entries of the event log. Its id is the position of the last, taken from the
+// EventLog row. The migration stores its body uncompressed, since compressing would hold that row's lock for longer.
 type Event struct{ ent.Schema }
 
 // Fields of an event.
 func (Event) Fields() []ent.Field {
 	return []ent.Field{
 		field.Int64("id").StorageKey("position").Annotations(entsql.Annotation{Incremental: new(false)}),
-		field.String("type").SchemaType(varchar(64)).Immutable(),
-		field.String("key").SchemaType(varchar(64)).Immutable().Comment("What readers filter by: the device."),
-		field.Bytes("body").Immutable().Comment("A protobuf message."),
+		field.Bytes("body").Immutable().Comment("Size-delimited dakik.automation.v1.Event messages, without their cursors."),
 		field.Time("created_at").Immutable(),
 	}
 }

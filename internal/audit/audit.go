@@ -72,9 +72,9 @@ func Record(ctx context.Context, tx *postgres.Tx, now time.Time, action string, 
 		resources, befores, afters = append(resources, change.Resource), append(befores, before), append(afters, after)
 	}
 
-	_, err := tx.Exec(ctx, insertEntries, actor.ID, actor.Name, action, now, resources, befores, afters)
+	tx.Queue(insertEntries, actor.ID, actor.Name, action, now, resources, befores, afters)
 
-	return err
+	return nil
 }
 
 const insertEntries = `

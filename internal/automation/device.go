@@ -21,7 +21,7 @@ type device struct {
 	due []*dueJob
 	// runs are the one in flight, those that the transaction opens, and those of the queue that it has needed.
 	runs []*run
-	// queued says that the table has a queue for the device.
+	// queued says that the table has waiting runs of the device besides those that were woken.
 	queued bool
 	// unfinished says that some of the due jobs are left for the next visit.
 	unfinished bool
@@ -58,6 +58,11 @@ func (d *device) open(job *dueJob, rules rules, now time.Time) (room int) {
 	}
 
 	return room
+}
+
+// wasWaiting reports whether one of the runs that were read from the table is waiting.
+func (d *device) wasWaiting() bool {
+	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.ID != 0 && r.waiting() })
 }
 
 func (d *device) busy() bool {

@@ -53,11 +53,7 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 func (s *Service) visitOrShelve(ctx context.Context, shard int16, devices []string, woken []*wokenRun) error {
 	blameless := true
 
-	err := s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
-		if err := lockShards(ctx, tx, shard); err != nil {
-			return err
-		}
-
+	err := s.db.TxStarting(ctx, lockingShards(shard), func(tx *postgres.Tx) (err error) {
 		blameless = false
 
 		defer func() {

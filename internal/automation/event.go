@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent/jobrun"
@@ -13,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -47,82 +48,56 @@ func (s *Service) WatchEvents(
 		return err
 	}
 
-	return s.follow(ctx, cursor, events.Filter{Keys: request.GetDeviceIds()},
+	return s.events.Follow(ctx, cursor, events.Filter{DeviceIDs: request.GetDeviceIds()},
 		func(happened []*automationv1.Event, cursor int64) error {
 			return send(&automationv1.WatchEventsResponse{Events: happened, Cursor: cursor})
 		})
 }
 
-// follow is events.Log.Follow with the events decoded.
-func (s *Service) follow(
-	ctx context.Context, cursor int64, filter events.Filter, deliver func([]*automationv1.Event, int64) error,
-) error {
-	return s.events.Follow(ctx, cursor, filter, func(entries []events.Event, cursor int64) error {
-		decoded := make([]*automationv1.Event, len(entries))
+// announce logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
+// then the commands, then what those superseded.
+func (s *Service) announce(ctx context.Context, tx *postgres.Tx, runs []*run, now time.Time) error {
+	var endings, commands, superseded []*automationv1.Event
 
-		for i, entry := range entries {
-			decoded[i] = &automationv1.Event{}
-			if err := proto.Unmarshal(entry.Body, decoded[i]); err != nil {
+	// A fleet's payloads are mostly alike, and decoding one is the dearest part of an event.
+	payloads := map[string]*structpb.Struct{}
+
+	for _, r := range list.Filter(runs, func(r *run) bool { return r.announced }) {
+		payload, decoded := payloads[string(r.CommandPayload)]
+		if !decoded {
+			if err := tx.Beat(ctx); err != nil {
 				return err
 			}
 
-			decoded[i].Cursor, decoded[i].Type, decoded[i].DeviceId = entry.Position, entry.Type, entry.Key
+			payload = wire.Struct(r.CommandPayload)
+			payloads[string(r.CommandPayload)] = payload
 		}
 
-		return deliver(decoded, cursor)
-	})
-}
-
-// announce logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
-// then the commands, then what those superseded.
-func announce(ctx context.Context, tx *postgres.Tx, runs []*run, now time.Time) error {
-	var endings, commands, superseded []events.Event
-
-	for _, r := range list.Filter(runs, func(r *run) bool { return r.announced }) {
-		if err := tx.Beat(ctx); err != nil {
-			return err
-		}
-
-		kind, event := eventOf(r, now)
-
-		body, err := proto.Marshal(event)
-		if err != nil {
-			return err
-		}
-
-		switch entry := (events.Event{Type: kind, Key: r.DeviceID, Body: body}); {
+		switch event := eventOf(r, payload, now); {
 		case r.inFlight():
-			commands = append(commands, entry)
+			commands = append(commands, event)
 		case r.ErrorCode == codeSuperseded:
-			superseded = append(superseded, entry)
+			superseded = append(superseded, event)
 		default:
-			endings = append(endings, entry)
+			endings = append(endings, event)
 		}
 	}
 
-	events.Append(tx, now, slices.Concat(endings, commands, superseded))
-
-	return nil
+	return s.events.Append(ctx, tx, now, slices.Concat(endings, commands, superseded))
 }
 
-// eventOf leaves out what the log keeps in columns.
-func eventOf(r *run, now time.Time) (string, *automationv1.Event) {
-	event := &automationv1.Event{TraceId: r.TraceID, ProducedAt: timestamppb.New(now)}
+func eventOf(r *run, payload *structpb.Struct, now time.Time) *automationv1.Event {
+	event := &automationv1.Event{DeviceId: r.DeviceID, TraceId: r.TraceID, ProducedAt: timestamppb.New(now)}
 
 	switch r.Status {
 	case jobrun.StatusSent:
-		event.Data = &automationv1.Event_CommandRequested{CommandRequested: &automationv1.CommandRequested{
-			Command: encodeCommand(r), ReadyAt: timestamppb.New(r.readyAt),
-		}}
-
-		return commandRequested, event
+		requested := &automationv1.CommandRequested{Command: encodeCommand(r, payload), ReadyAt: timestamppb.New(r.readyAt)}
+		event.Type, event.Data = commandRequested, &automationv1.Event_CommandRequested{CommandRequested: requested}
 	case jobrun.StatusAcked:
-		event.Data = &automationv1.Event_JobCompleted{JobCompleted: encodeRunBriefly(r)}
-
-		return jobCompleted, event
+		event.Type, event.Data = jobCompleted, &automationv1.Event_JobCompleted{JobCompleted: encodeRunBriefly(r, payload)}
 	default:
-		event.Data = &automationv1.Event_JobFailed{JobFailed: encodeRunBriefly(r)}
-
-		return jobFailed, event
+		event.Type, event.Data = jobFailed, &automationv1.Event_JobFailed{JobFailed: encodeRunBriefly(r, payload)}
 	}
+
+	return event
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
@@ -29,9 +30,13 @@ func (s *Service) ReceiveCommands(
 		attempts []int32
 	)
 
-	batch := postgres.IndexedBatch()
-	batch.Queue(selectAttemptsInFlight, request.GetDeviceIds()).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&cursor, &runIDs, &attempts) })
+	batch, inFlight := postgres.IndexedBatch(), func(row pgx.Row) error { return row.Scan(&cursor, &runIDs, &attempts) }
+
+	if devices := request.GetDeviceIds(); len(devices) > 0 {
+		batch.Queue(selectAttemptsInFlight+" AND device_id = ANY ($1)", devices).QueryRow(inFlight)
+	} else {
+		batch.Queue(selectAttemptsInFlight).QueryRow(inFlight)
+	}
 
 	if err := s.db.Send(ctx, batch); err != nil {
 		return err
@@ -45,9 +50,9 @@ func (s *Service) ReceiveCommands(
 		return err
 	}
 
-	only := events.Filter{Type: commandRequested, Keys: request.GetDeviceIds()}
+	only := events.Filter{Type: commandRequested, DeviceIDs: request.GetDeviceIds()}
 
-	return s.follow(ctx, cursor, only, func(happened []*automationv1.Event, _ int64) error {
+	return s.events.Follow(ctx, cursor, only, func(happened []*automationv1.Event, _ int64) error {
 		now := s.now()
 
 		fresh := list.Filter(list.Map(happened, (*automationv1.Event).GetCommandRequested),
@@ -84,7 +89,7 @@ func (s *Service) replay(
 
 		for i, id := range ids {
 			if r := runs[id]; r != nil && r.Attempt == attempts[start+i] && r.stillWanted(now) {
-				message.Commands = append(message.Commands, encodeCommand(r))
+				message.Commands = append(message.Commands, encodeCommand(r, wire.Struct(r.CommandPayload)))
 			}
 		}
 

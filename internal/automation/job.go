@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -164,12 +166,16 @@ func findJob(ctx context.Context, client *ent.Client, id int64) (*ent.Job, error
 
 // lockJob locks the job's shard, and returns the job as the last holder of that lock left it.
 func lockJob(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Job, error) {
-	row, err := findJob(ctx, tx.Client, id)
-	if err != nil {
-		return nil, err
-	}
+	batch := postgres.IndexedBatch()
+	batch.Queue(lockShardOfJob, id).Exec(func(locked pgconn.CommandTag) error {
+		if locked.RowsAffected() == 0 {
+			return fault.NotFound("job", id)
+		}
 
-	if err := lockShards(ctx, tx, row.Shard); err != nil {
+		return nil
+	})
+
+	if err := tx.Send(ctx, batch); err != nil {
 		return nil, err
 	}
 

@@ -15,34 +15,42 @@ type sender interface {
 
 // loadRuns reads those of the runs that exist.
 func loadRuns(ctx context.Context, from sender, ids []int64) (map[int64]*run, error) {
-	var runs []*run
-
 	batch := postgres.IndexedBatch()
-	collect(batch.Queue(selectRunsByID, ids), &runs, runFields)
+	runs := queueLoad(batch, ids)
 
-	if err := from.Send(ctx, batch); err != nil {
-		return nil, err
-	}
+	return runs, from.Send(ctx, batch)
+}
 
-	byID := make(map[int64]*run, len(runs))
-	for _, r := range runs {
-		byID[r.ID] = r
-	}
+// queueLoad returns the map in which those of the runs that exist will be, once the batch has been sent.
+func queueLoad(batch *pgx.Batch, ids []int64) map[int64]*run {
+	runs := make(map[int64]*run, len(ids))
 
-	return byID, nil
+	batch.Queue(selectRunsByID, ids).Query(func(rows pgx.Rows) error {
+		return scanEach(rows, runFields, func(r *run) { runs[r.ID] = r })
+	})
+
+	return runs
 }
 
 // collect has a query's rows scanned into new items when its batch is sent.
 func collect[Item any](query *pgx.QueuedQuery, into *[]*Item, fields func(*Item) []any) {
-	query.Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Item, error) {
-			item := new(Item)
-
-			return item, row.Scan(fields(item)...)
-		})
-
-		return err
+	query.Query(func(rows pgx.Rows) error {
+		return scanEach(rows, fields, func(item *Item) { *into = append(*into, item) })
 	})
+}
+
+func scanEach[Item any](rows pgx.Rows, fields func(*Item) []any, take func(*Item)) error {
+	var scanned Item
+
+	_, err := pgx.ForEachRow(rows, fields(&scanned), func() error {
+		take(new(scanned))
+
+		scanned = *new(Item) // Or the next row's JSON would be decoded into this one's slices and maps.
+
+		return nil
+	})
+
+	return err
 }
 
 // collectPairs is collect for a query of a key and a value.

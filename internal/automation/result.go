@@ -87,16 +87,10 @@ func (s *Service) takeResults(
 func (s *Service) changeRuns(
 	ctx context.Context, shard int16, ids []int64, change func(*postgres.Tx, map[int64]*run, time.Time) error,
 ) error {
-	return s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if err := lockShards(ctx, tx, shard); err != nil {
-			return err
-		}
+	batch := lockingShards(shard)
+	runs := queueLoad(batch, ids)
 
-		runs, err := loadRuns(ctx, tx, ids)
-		if err != nil {
-			return err
-		}
-
+	return s.db.TxStarting(ctx, batch, func(tx *postgres.Tx) error {
 		now := s.now()
 		if err := change(tx, runs, now); err != nil {
 			return err

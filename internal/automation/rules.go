@@ -19,14 +19,14 @@ type rules struct {
 	types *catalog
 }
 
-// loadRules includes the holds that ended after since, which is the oldest occurrence that is about to be opened.
-func (s *Service) loadRules(ctx context.Context, tx *postgres.Tx, since time.Time) (rules, error) {
+// loadRules sends a batch, with the statements for the rules added to it. It includes the holds that ended after
+// since, which must be no later than the oldest occurrence that is about to be opened.
+func (s *Service) loadRules(ctx context.Context, tx *postgres.Tx, batch *pgx.Batch, since time.Time) (rules, error) {
 	var (
 		loaded   rules
 		revision int64
 	)
 
-	batch := &pgx.Batch{}
 	batch.Queue(selectCatalogRevision).QueryRow(func(row pgx.Row) error { return row.Scan(&revision) })
 	collect(batch.Queue(selectHolds, since), &loaded.holds, holdFields)
 

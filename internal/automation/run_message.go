@@ -1,6 +1,7 @@
 package automation
 
 import (
+	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent/column"
@@ -15,13 +16,13 @@ var (
 	outcomes     = wire.NewEnum[column.Outcome, automationv1.AttemptOutcome]()
 )
 
-func encodeCommand(r *run) *automationv1.Command {
+func encodeCommand(r *run, payload *structpb.Struct) *automationv1.Command {
 	return &automationv1.Command{
 		RunId:          r.ID,
 		JobId:          r.JobID,
 		DeviceId:       r.DeviceID,
 		CommandType:    r.CommandType,
-		CommandPayload: wire.Struct(r.CommandPayload),
+		CommandPayload: payload,
 		TriggerType:    triggerTypes.Encode(r.TriggerType),
 		ScheduledAt:    timestamppb.New(r.ScheduledAt),
 		IdempotencyKey: r.IdempotencyKey,
@@ -31,7 +32,7 @@ func encodeCommand(r *run) *automationv1.Command {
 }
 
 // encodeRunBriefly leaves out the attempts.
-func encodeRunBriefly(r *run) *automationv1.Run {
+func encodeRunBriefly(r *run, payload *structpb.Struct) *automationv1.Run {
 	return &automationv1.Run{
 		Id:             r.ID,
 		JobId:          r.JobID,
@@ -48,7 +49,7 @@ func encodeRunBriefly(r *run) *automationv1.Run {
 		NextAttemptAt:  wire.Timestamp(r.NextAttemptAt),
 		OutcomeUnknown: r.OutcomeUnknown,
 		CommandType:    r.CommandType,
-		CommandPayload: wire.Struct(r.CommandPayload),
+		CommandPayload: payload,
 		Priority:       r.Priority,
 		MissedCount:    r.MissedCount,
 		Stopping:       r.stopping(),
@@ -59,7 +60,7 @@ func encodeRunBriefly(r *run) *automationv1.Run {
 }
 
 func encodeRun(r *run) *automationv1.Run {
-	encoded := encodeRunBriefly(r)
+	encoded := encodeRunBriefly(r, wire.Struct(r.CommandPayload))
 
 	for i, attempt := range r.Attempts {
 		encoded.Attempts = append(encoded.Attempts, &automationv1.Attempt{

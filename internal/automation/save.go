@@ -11,35 +11,25 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// save writes the runs that have changed and the jobs that have moved on, in one round trip, and logs their events.
+// save writes the runs that have changed and the jobs that have moved on, and logs their events. Only new runs, which
+// need their ids, cost a round trip.
 func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, runs []*run, now time.Time) error {
 	jobs = list.Filter(jobs, func(j *dueJob) bool { return j.advanced })
 	runs = list.Filter(runs, func(r *run) bool { return r.changed })
 	opened := list.Filter(runs, func(r *run) bool { return r.ID == 0 })
 
-	batch := &pgx.Batch{}
-
 	// The device lock is checked row by row, so it must be given up before it is taken.
-	queueUpdate(batch, list.Filter(runs, func(r *run) bool { return r.ID != 0 && !r.inFlight() }))
-	queueUpdate(batch, list.Filter(runs, func(r *run) bool { return r.ID != 0 && r.inFlight() }))
-	ids := queueInsert(batch, opened)
-	queueAdvance(batch, jobs)
+	queueUpdate(tx, list.Filter(runs, func(r *run) bool { return r.ID != 0 && !r.inFlight() }))
+	queueUpdate(tx, list.Filter(runs, func(r *run) bool { return r.ID != 0 && r.inFlight() }))
 
-	if batch.Len() == 0 {
-		return nil
-	}
-
-	if err := tx.Send(ctx, batch); err != nil {
+	if err := insert(ctx, tx, opened); err != nil {
 		return err
 	}
 
-	for _, r := range opened {
-		r.ID = ids[r.IdempotencyKey]
-	}
-
+	queueAdvance(tx, jobs)
 	tx.AfterCommit(func() { s.meter.recordChanges(jobs, opened, runs, s.now()) })
 
-	return announce(ctx, tx, runs, now)
+	return s.announce(ctx, tx, runs, now)
 }
 
 // saveForLeader is save for a caller's transaction, which sends nothing: it hands the devices that it changed, and
@@ -51,36 +41,26 @@ func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*du
 		return err
 	}
 
-	var shards []int16
-
-	batch := &pgx.Batch{}
-	postgres.CollectColumn(batch.Queue(handOverDevices, list.Distinct(devices), atOnce, now), &shards)
-
-	if err := tx.Send(ctx, batch); err != nil {
-		return err
-	}
-
-	for _, shard := range shards {
-		tx.Notify(Topic(shard))
-	}
+	tx.Queue(handOverDevices, list.Distinct(devices), atOnce, now)
 
 	return nil
 }
 
-func queueUpdate(batch *pgx.Batch, runs []*run) {
+func queueUpdate(tx *postgres.Tx, runs []*run) {
 	if len(runs) > 0 {
-		batch.Queue(updateRuns, append(stateOf(runs), list.Map(runs, func(r *run) int64 { return r.ID }))...)
+		tx.Queue(updateRuns, append(stateOf(runs), list.Map(runs, func(r *run) int64 { return r.ID }))...)
 	}
 }
 
-// queueInsert returns the map in which the new runs' ids will be, by key.
-func queueInsert(batch *pgx.Batch, runs []*run) map[string]int64 {
+// insert gives the runs their ids.
+func insert(ctx context.Context, tx *postgres.Tx, runs []*run) error {
 	if len(runs) == 0 {
 		return nil
 	}
 
 	ids := make(map[string]int64, len(runs))
 
+	batch := &pgx.Batch{}
 	collectPairs(batch.Queue(insertRuns, append(stateOf(runs),
 		list.Map(runs, func(r *run) int64 { return r.JobID }),
 		list.Map(runs, func(r *run) time.Time { return r.ScheduledAt }),
@@ -90,12 +70,18 @@ func queueInsert(batch *pgx.Batch, runs []*run) map[string]int64 {
 		list.Map(runs, func(r *run) *time.Time { return r.SendBy }),
 	)...), ids)
 
-	return ids
+	err := tx.Send(ctx, batch)
+
+	for _, r := range runs {
+		r.ID = ids[r.IdempotencyKey]
+	}
+
+	return err
 }
 
-func queueAdvance(batch *pgx.Batch, jobs []*dueJob) {
+func queueAdvance(tx *postgres.Tx, jobs []*dueJob) {
 	if len(jobs) > 0 {
-		batch.Queue(advanceJobs,
+		tx.Queue(advanceJobs,
 			list.Map(jobs, func(j *dueJob) int64 { return j.ID }),
 			list.Map(jobs, func(j *dueJob) *time.Time { return j.NextRunAt }),
 			list.Map(jobs, func(j *dueJob) *time.Time { return j.LastRunAt }))

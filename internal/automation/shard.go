@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"hash/crc32"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -12,9 +14,11 @@ import (
 // Rows store their shard, so changing this number or shardOf takes a migration.
 const Shards = 4
 
+const topicPrefix = "dispatch/"
+
 // Topic is notified when a shard has new work for Dispatch.
 func Topic(shard int16) string {
-	return fmt.Sprintf("dispatch/%d", shard)
+	return fmt.Sprint(topicPrefix, shard)
 }
 
 func shardOf(deviceID string) int16 {
@@ -24,13 +28,18 @@ func shardOf(deviceID string) int16 {
 // lockShards waits until no other transaction can change the shards' runs. Give them in rising order, and read the
 // clock only afterwards, so that what the last holder did is in the past.
 func lockShards(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
+	return tx.Send(ctx, lockingShards(shards...))
+}
+
+// lockingShards starts a batch with what lockShards sends.
+func lockingShards(shards ...int16) *pgx.Batch {
 	batch := postgres.IndexedBatch()
 
 	for _, shard := range shards {
 		batch.Queue(lockShard, shard)
 	}
 
-	return tx.Send(ctx, batch)
+	return batch
 }
 
 func everyShard() []int16 {

@@ -2,13 +2,17 @@ package automation
 
 import (
 	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // The set-based statements, each beside the fields that it is scanned into. They reach rows only through named
 // devices or ids, so their cost follows the work in hand and not the size of the tables. Send them in a
 // postgres.IndexedBatch, or after lockShards, which is one.
 
-const lockShard = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, $1)`
+const (
+	lockShard      = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, $1)`
+	lockShardOfJob = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, shard) FROM automation_jobs WHERE id = $1`
+)
 
 // The two statements that find a shard's work. $3 are the shelved devices.
 const (
@@ -74,8 +78,10 @@ const selectActiveRuns = selectRuns + `($2::bigint[] || ARRAY(
 		SELECT sent.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + lockOfDevice + ` OFFSET 0) sent))
 	AND status NOT IN ('acked', 'failed')`
 
+// The devices that have waiting runs besides the woken $2.
 const selectDevicesWithQueues = `
-	SELECT device.id FROM unnest($1::text[]) device (id), LATERAL (SELECT ` + queueOfDevice + ` LIMIT 1) queued`
+	SELECT device.id FROM unnest($1::text[]) device (id), LATERAL (
+		SELECT ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[])) LIMIT 1) queued`
 
 // The next three read the part of a queue that a rule needs. Each takes a limit, and the ids to leave out.
 
@@ -140,8 +146,7 @@ const selectLatestInstants = `
 // One statement, so that the attempts are exactly those in flight at that position of the log.
 const selectAttemptsInFlight = `
 	SELECT (SELECT head FROM event_log), array_agg(id), array_agg(attempt)
-	FROM automation_job_runs
-	WHERE status = 'sent' AND (coalesce(cardinality($1::text[]), 0) = 0 OR device_id = ANY ($1))`
+	FROM automation_job_runs WHERE status = 'sent'`
 
 const selectHolds = `
 	SELECT id, device_ids, labels, reason, until, released_at FROM automation_holds
@@ -154,10 +159,12 @@ func holdFields(hold *ent.Hold) []any {
 
 const selectCatalogRevision = `SELECT coalesce(sum(version), 0)::bigint FROM automation_command_types`
 
-// The columns that change in a run's life are $1 to $12 of both writes.
+// The columns that change in a run's life are $1 to $12 of both writes. Arrays are unnested in a select list, which
+// streams them: in a FROM clause, each would first be copied into a table.
 const (
-	stateArrays = `$1::text[], $2::text[], $3::int[], $4::text[], $5::timestamptz[], $6::timestamptz[],
-		$7::timestamptz[], $8::text[], $9::text[], $10::boolean[], $11::bigint[], $12::timestamptz[]`
+	stateArrays = `unnest($1::text[]), unnest($2::text[]), unnest($3::int[]), unnest($4::text[]),
+		unnest($5::timestamptz[]), unnest($6::timestamptz[]), unnest($7::timestamptz[]), unnest($8::text[]),
+		unnest($9::text[]), unnest($10::boolean[]), unnest($11::bigint[]), unnest($12::timestamptz[])`
 	stateColumns = `trigger_type, status, attempt, attempts, sent_at, next_attempt_at,
 		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at`
 	stateValues = `new.trigger_type, new.status, new.attempt, nullif(new.attempts, '')::jsonb, new.sent_at,
@@ -167,8 +174,8 @@ const (
 
 const updateRuns = `
 	UPDATE automation_job_runs r SET (` + stateColumns + `) = (` + stateValues + `)
-	FROM unnest(` + stateArrays + `, $13::bigint[]) new (` + stateColumns + `, id)
-	WHERE r.id = new.id`
+	FROM (SELECT ` + stateArrays + `, unnest($13::bigint[])) new (` + stateColumns + `, id)
+	WHERE r.id BETWEEN new.id AND new.id`
 
 const insertRuns = `
 	INSERT INTO automation_job_runs (` + stateColumns + `,
@@ -177,15 +184,17 @@ const insertRuns = `
 	SELECT ` + stateValues + `,
 		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.send_by, new.updated_at,
 		j.device_id, j.shard, j.command_type, j.command_payload, j.priority, j.retry, j.ack_timeout_ns
-	FROM unnest(` + stateArrays + `, $13::bigint[], $14::timestamptz[], $15::text[], $16::text[], $17::text[], $18::timestamptz[])
-			new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, send_by),
+	FROM (
+		SELECT ` + stateArrays + `, unnest($13::bigint[]), unnest($14::timestamptz[]),
+			unnest($15::text[]), unnest($16::text[]), unnest($17::text[]), unnest($18::timestamptz[])
+	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, send_by),
 		LATERAL (SELECT * FROM automation_jobs WHERE id = new.job_id OFFSET 0) j
 	RETURNING idempotency_key, id`
 
 const advanceJobs = `
 	UPDATE automation_jobs j SET next_run_at = new.next_run_at, last_run_at = greatest(j.last_run_at, new.last_run_at)
-	FROM unnest($1::bigint[], $2::timestamptz[], $3::timestamptz[]) new (id, next_run_at, last_run_at)
-	WHERE j.id = new.id`
+	FROM (SELECT unnest($1::bigint[]), unnest($2::timestamptz[]), unnest($3::timestamptz[])) new (id, next_run_at, last_run_at)
+	WHERE j.id BETWEEN new.id AND new.id`
 
 // Any one of a device's queued runs will do, since the leader visits the device. Its updated_at says since when.
 const handOverDevices = `
@@ -195,7 +204,7 @@ const handOverDevices = `
 			SELECT queued.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + queueOfDevice + ` LIMIT 1) queued))
 		RETURNING r.shard
 	)
-	SELECT DISTINCT shard FROM woken`
+	SELECT pg_notify('` + postgres.Channel + `', '` + topicPrefix + `' || shard) FROM woken GROUP BY shard`
 
 const addTallies = `
 	INSERT INTO automation_tallies (hour, measure, bucket, count)

@@ -130,7 +130,7 @@ func (s *Service) EndedRuns(ctx context.Context, ids []int64) (map[int64]*automa
 
 	for _, id := range notOpen {
 		if r := runs[id]; r != nil {
-			ended[id] = encodeRunBriefly(r)
+			ended[id] = encodeRun(r)
 		} else {
 			ended[id] = &automationv1.Run{Id: id, ErrorCode: "RUN_PURGED", ErrorMessage: "the run is no longer on record", OutcomeUnknown: true}
 		}

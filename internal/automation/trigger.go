@@ -105,11 +105,6 @@ func (s *Service) trigger(ctx context.Context, tx *postgres.Tx, action string, r
 
 // openManualRuns opens a run for each of the jobs, whose shards must be locked.
 func (s *Service) openManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*ent.Job, now time.Time) ([]*run, error) {
-	rules, err := s.loadRules(ctx, tx, now)
-	if err != nil {
-		return nil, err
-	}
-
 	var latest []*time.Time
 
 	batch := &pgx.Batch{}
@@ -117,7 +112,8 @@ func (s *Service) openManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*e
 		list.Map(jobs, func(j *ent.Job) string { return j.DeviceID }), list.Map(jobs, func(j *ent.Job) int64 { return j.ID }), now,
 	), &latest)
 
-	if err := tx.Send(ctx, batch); err != nil {
+	rules, err := s.loadRules(ctx, tx, batch, now)
+	if err != nil {
 		return nil, err
 	}
 

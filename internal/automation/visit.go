@@ -19,6 +19,8 @@ const (
 	batchRows = 10_000
 	// bytesPerRow is how much payload costs as much as another row.
 	bytesPerRow = 256
+	// usualLateness is how old the due occurrences are taken to be, so that their holds can be read along with them.
+	usualLateness = time.Minute
 )
 
 var errTooManyRows = errors.New("these devices have too many rows for one visit")
@@ -52,20 +54,21 @@ func (s *Service) beginVisit(ctx context.Context, tx *postgres.Tx, ids []string,
 	}
 
 	woken = list.Filter(woken, func(r *wokenRun) bool { return v.byID[r.deviceID] != nil })
+	wokenIDs, since := list.Map(woken, func(r *wokenRun) int64 { return r.id }), now.Add(-usualLateness)
 
 	var (
 		due    []*dueJob
 		runs   []*run
 		queued []string
+		err    error
 	)
 
 	batch := &pgx.Batch{}
 	collect(batch.Queue(selectDueJobs, v.rowLimit(), ids, now), &due, dueJobFields)
-	collect(batch.Queue(selectActiveRuns, ids, list.Map(woken, func(r *wokenRun) int64 { return r.id })), &runs, runFields)
-	postgres.CollectColumn(batch.Queue(selectDevicesWithQueues, ids), &queued)
+	collect(batch.Queue(selectActiveRuns, ids, wokenIDs), &runs, runFields)
+	postgres.CollectColumn(batch.Queue(selectDevicesWithQueues, ids, wokenIDs), &queued)
 
-	err := tx.Send(ctx, batch)
-	if err != nil {
+	if v.rules, err = s.loadRules(ctx, tx, batch, since); err != nil {
 		return nil, err
 	}
 
@@ -85,7 +88,10 @@ func (s *Service) beginVisit(ctx context.Context, tx *postgres.Tx, ids []string,
 	}
 
 	v.adopt(runs)
-	v.rules, err = s.loadRules(ctx, tx, *oldest)
+
+	if oldest.Before(since) {
+		v.rules, err = s.loadRules(ctx, tx, &pgx.Batch{}, *oldest)
+	}
 
 	return v, err
 }
@@ -107,7 +113,7 @@ func (v *visit) openDue(ctx context.Context) error {
 
 			before := len(d.runs)
 
-			if room := d.open(job, v.rules, v.now); d.queued {
+			if room := d.open(job, v.rules, v.now); d.queued || d.wasWaiting() {
 				crowded, rooms = append(crowded, job), append(rooms, room)
 			}
 

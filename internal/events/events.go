@@ -2,49 +2,83 @@
 //
 // A transaction takes its positions from one counter row as it commits, so positions have no gaps and follow commit
 // order: whoever has read up to a position has missed nothing before it. (A sequence would let a late commit slip
-// in behind a reader, and a cursor that waits for older transactions would stall behind any long one.)
+// in behind a reader, and a cursor that waits for older transactions would stall behind any long one.) Its events are
+// packed into a few rows, so that it holds the counter only briefly.
 //
-// Readers pull at their own pace and hold no connection between reads, so a slow one delays nobody.
+// Readers pull at their own pace and hold no connection between reads, so a slow one delays nobody. Those who keep up
+// share the packs that their replica has just written or read, so they cost the database no more than one reader does.
 package events
 
 import (
+	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/semaphore"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/coalesce"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // Topic is notified when events have been added.
 const Topic = "events"
 
-// Event is an entry of the log.
-type Event struct {
-	// Position is set on the events that are read.
-	Position int64
-	Type     string
-	// Key is what the event concerns.
-	Key  string
-	Body []byte
+// concurrentReads keeps a crowd of readers who have fallen behind from taking the whole pool.
+const concurrentReads = 4
+
+// Log writes, reads and purges the events.
+type Log struct {
+	db       *postgres.DB
+	listener *postgres.Listener
+	clock    clockwork.Clock
+
+	spans coalesce.Queue[struct{}, Span]
+	reads *semaphore.Weighted
+	tail  tail
 }
 
-const appendEvents = `
+// NewLog returns the log in db.
+func NewLog(db *postgres.DB, listener *postgres.Listener, clock clockwork.Clock) *Log {
+	l := &Log{db: db, listener: listener, clock: clock, reads: semaphore.NewWeighted(concurrentReads)}
+	l.spans.Serve = l.readSpan
+
+	return l
+}
+
+// $1 is the number of events, and $2 how many of them there are up to the end of each pack.
+const appendPacks = `
 	WITH reserved AS (
-		UPDATE event_log SET head = head + cardinality($1::text[]) RETURNING head - cardinality($1::text[]) AS before
+		UPDATE event_log SET head = head + $1 WHERE id = 1 RETURNING head - $1 AS before
+	), appended AS (
+		INSERT INTO events (position, body, created_at)
+		SELECT before + unnest($2::bigint[]), unnest($3::bytea[]), $4 FROM reserved
 	)
-	INSERT INTO events (position, type, key, body, created_at)
-	SELECT reserved.before + event.number, event.type, event.key, event.body, $4
-	FROM reserved, unnest($1::text[], $2::text[], $3::bytea[]) WITH ORDINALITY event (type, key, body, number)`
+	SELECT before FROM reserved`
 
-// Append adds events to the log, in order, when tx commits.
-func Append(tx *postgres.Tx, now time.Time, events []Event) {
-	if len(events) == 0 {
-		return
+// Append adds events to the log, in order, when tx commits. Readers are handed these very messages, so the caller
+// must leave them alone from now on.
+func (l *Log) Append(ctx context.Context, tx *postgres.Tx, now time.Time, events []*automationv1.Event) error {
+	packs, bodies, err := split(events, func() error { return tx.Beat(ctx) })
+	if err != nil || len(packs) == 0 {
+		return err
 	}
 
-	types, keys, bodies := make([]string, len(events)), make([]string, len(events)), make([][]byte, len(events))
-	for i, event := range events {
-		types[i], keys[i], bodies[i] = event.Type, event.Key, event.Body
-	}
+	var before int64
 
 	tx.Notify(Topic)
-	tx.AtCommit(appendEvents, types, keys, bodies, now)
+	tx.AtCommit(appendPacks, len(events), list.Map(packs, func(p *pack) int64 { return p.last }), bodies, now).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&before) })
+
+	tx.AfterCommit(func() {
+		for _, p := range packs {
+			p.place(before + p.last)
+		}
+
+		l.tail.keep(packs)
+	})
+
+	return nil
 }

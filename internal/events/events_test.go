@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
@@ -23,7 +24,13 @@ func TestMain(m *testing.M) { postgrestest.Main(m) }
 
 var noon = time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC)
 
-func newLog(t *testing.T) (*postgres.DB, *events.Log) {
+// cluster is one log as two replicas see it. Only the first writes, so the second must read the database.
+type cluster struct {
+	db            *postgres.DB
+	writer, other *events.Log
+}
+
+func newCluster(t *testing.T) cluster {
 	t.Helper()
 	t.Parallel()
 
@@ -35,28 +42,36 @@ func newLog(t *testing.T) (*postgres.DB, *events.Log) {
 	running.Go(func() { listener.Run(t.Context()) })
 	t.Cleanup(running.Wait)
 
-	return db, events.NewLog(db, listener, clockwork.NewFakeClock())
+	clock := clockwork.NewFakeClock()
+
+	return cluster{db: db, writer: events.NewLog(db, listener, clock), other: events.NewLog(db, listener, clock)}
 }
 
-func write(ctx context.Context, db *postgres.DB, at time.Time, written ...events.Event) error {
-	return db.Tx(ctx, func(tx *postgres.Tx) error {
-		events.Append(tx, at, written)
+func (c cluster) replicas() []*events.Log { return []*events.Log{c.writer, c.other} }
 
-		return nil
-	})
+func (c cluster) write(ctx context.Context, at time.Time, written ...*automationv1.Event) error {
+	return c.db.Tx(ctx, func(tx *postgres.Tx) error { return c.writer.Append(ctx, tx, at, written) })
 }
 
-func event(key string) events.Event {
-	return events.Event{Type: "t", Key: key, Body: []byte(key)}
+func event(device string) *automationv1.Event {
+	return &automationv1.Event{Type: "t", DeviceId: device}
+}
+
+func many(count int, device string) (made []*automationv1.Event) {
+	for range count {
+		made = append(made, event(device))
+	}
+
+	return made
 }
 
 var errEnough = errors.New("enough")
 
 // read follows the log until it has count events.
-func read(t *testing.T, log *events.Log, cursor int64, filter events.Filter, count int) (got []events.Event) {
+func read(t *testing.T, log *events.Log, cursor int64, filter events.Filter, count int) (got []*automationv1.Event) {
 	t.Helper()
 
-	require.ErrorIs(t, log.Follow(t.Context(), cursor, filter, func(some []events.Event, _ int64) error {
+	require.ErrorIs(t, log.Follow(t.Context(), cursor, filter, func(some []*automationv1.Event, _ int64) error {
 		if got = append(got, some...); len(got) >= count {
 			return errEnough
 		}
@@ -67,23 +82,51 @@ func read(t *testing.T, log *events.Log, cursor int64, filter events.Filter, cou
 	return got
 }
 
+func requireConsecutive(t *testing.T, after int64, got []*automationv1.Event) {
+	t.Helper()
+
+	for i, event := range got {
+		require.Equal(t, after+int64(i)+1, event.GetCursor())
+	}
+}
+
 func TestPositionsFollowCommitOrderAndAnOpenTransactionStallsNobody(t *testing.T) {
-	db, log := newLog(t)
+	c := newCluster(t)
 
-	require.NoError(t, db.Tx(t.Context(), func(slow *postgres.Tx) error {
-		events.Append(slow, noon, []events.Event{event("slow")})
+	require.NoError(t, c.db.Tx(t.Context(), func(slow *postgres.Tx) error {
+		require.NoError(t, c.writer.Append(t.Context(), slow, noon, many(1, "slow")))
 
-		require.NoError(t, write(t.Context(), db, noon, event("quick")))
-		require.Equal(t, "quick", read(t, log, 0, events.Filter{}, 1)[0].Key)
+		require.NoError(t, c.write(t.Context(), noon, event("quick")))
+		require.Equal(t, "quick", read(t, c.other, 0, events.Filter{}, 1)[0].GetDeviceId())
 
 		return nil
 	}))
 
-	require.Equal(t, []events.Event{{Position: 2, Type: "t", Key: "slow", Body: []byte("slow")}}, read(t, log, 1, events.Filter{}, 1))
+	for _, log := range c.replicas() {
+		got := read(t, log, 1, events.Filter{}, 1)
+		require.Equal(t, "slow", got[0].GetDeviceId())
+		requireConsecutive(t, 1, got)
+	}
 }
 
-func TestAFollowerMissesNothingOfManyWriters(t *testing.T) {
-	db, log := newLog(t)
+func TestATransactionThatFailsToCommitIsSeenByNobody(t *testing.T) {
+	c := newCluster(t)
+
+	require.Error(t, c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		require.NoError(t, c.writer.Append(t.Context(), tx, noon, many(1, "undone")))
+		tx.AtCommit("SELECT 1 / 0")
+
+		return nil
+	}))
+	require.NoError(t, c.write(t.Context(), noon, event("done")))
+
+	for _, log := range c.replicas() {
+		require.Equal(t, "done", read(t, log, 0, events.Filter{}, 1)[0].GetDeviceId())
+	}
+}
+
+func TestAFollowerMissesNothingOfManyWritersOnManyReplicas(t *testing.T) {
+	c := newCluster(t)
 
 	const writers, each = 8, 50
 
@@ -92,58 +135,100 @@ func TestAFollowerMissesNothingOfManyWriters(t *testing.T) {
 	for writer := range writers {
 		writing.Go(func() (err error) {
 			for i := 0; i < each && err == nil; i++ {
-				err = write(t.Context(), db, noon, events.Event{Key: fmt.Sprint(writer), Body: []byte{byte(i)}})
+				err = c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
+					return c.replicas()[writer%2].Append(t.Context(), tx, noon,
+						[]*automationv1.Event{{DeviceId: fmt.Sprint(writer), TraceId: fmt.Sprint(i)}})
+				})
 			}
 
 			return err
 		})
 	}
 
-	next := map[string]byte{}
+	got, next := read(t, c.writer, 0, events.Filter{}, writers*each), map[string]int{}
+	requireConsecutive(t, 0, got)
 
-	for i, got := range read(t, log, 0, events.Filter{}, writers*each) {
-		require.EqualValues(t, i+1, got.Position)
-		require.Equal(t, next[got.Key], got.Body[0])
+	for _, event := range got {
+		require.Equal(t, fmt.Sprint(next[event.GetDeviceId()]), event.GetTraceId())
 
-		next[got.Key]++
+		next[event.GetDeviceId()]++
 	}
 
 	require.NoError(t, writing.Wait())
 }
 
+func TestAFollowerGoesOnFromAnyPositionOfATransaction(t *testing.T) {
+	c := newCluster(t)
+
+	const count = 5001
+
+	require.NoError(t, c.write(t.Context(), noon, many(count, "d")...))
+
+	for _, cursor := range []int64{count - 1, 2000, 501, 500, 499, 1, 0} {
+		for _, log := range c.replicas() {
+			got := read(t, log, cursor, events.Filter{}, int(count-cursor))
+			require.Len(t, got, int(count-cursor))
+			requireConsecutive(t, cursor, got)
+		}
+	}
+}
+
 func TestAFilterSkipsLongStretches(t *testing.T) {
-	db, log := newLog(t)
+	c := newCluster(t)
 
-	others := slices.Repeat([]events.Event{event("other"), {Type: "other", Key: "wanted", Body: []byte{0}}}, 3000)
-	require.NoError(t, write(t.Context(), db, noon, append(others, event("wanted"))...))
+	require.NoError(t, c.write(t.Context(), noon,
+		append(many(6000, "other"), &automationv1.Event{Type: "other", DeviceId: "wanted"}, event("wanted"))...))
 
-	require.EqualValues(t, 6001, read(t, log, 0, events.Filter{Type: "t", Keys: []string{"wanted"}}, 1)[0].Position)
+	for _, log := range c.replicas() {
+		require.EqualValues(t, 6002, read(t, log, 0, events.Filter{Type: "t", DeviceIDs: []string{"wanted"}}, 1)[0].GetCursor())
+	}
 }
 
 func TestLargeEventsComeAFewAtATimeAndNoneIsLost(t *testing.T) {
-	db, log := newLog(t)
-	require.NoError(t, write(t.Context(), db, noon, slices.Repeat([]events.Event{{Body: make([]byte, 300<<10)}}, 10)...))
+	c := newCluster(t)
 
-	require.Len(t, read(t, log, 0, events.Filter{}, 1), 4)
+	// More than a replica keeps in memory.
+	const count = 30
 
-	for i, got := range read(t, log, 0, events.Filter{}, 10) {
-		require.EqualValues(t, i+1, got.Position)
+	require.NoError(t, c.write(t.Context(), noon, many(count, strings.Repeat("x", 300<<10))...))
+
+	for _, log := range c.replicas() {
+		require.Len(t, read(t, log, 0, events.Filter{}, 1), 4)
+		require.Len(t, read(t, log, count-6, events.Filter{}, 1), 4)
+		requireConsecutive(t, 0, read(t, log, 0, events.Filter{}, count))
 	}
 }
 
 func TestThePurgeLeavesNoHoleAndAFollowerThatItPassesIsTold(t *testing.T) {
-	db, log := newLog(t)
+	c := newCluster(t)
 	old := noon.Add(-time.Hour)
 
-	require.NoError(t, write(t.Context(), db, old, slices.Repeat([]events.Event{event("old")}, 7000)...))
-	require.NoError(t, write(t.Context(), db, noon, event("new")))
-	require.NoError(t, write(t.Context(), db, old, event("from a replica whose clock is behind")))
+	require.NoError(t, c.write(t.Context(), old, many(7000, "old")...))
+	require.NoError(t, c.write(t.Context(), noon, event("new")))
+	require.NoError(t, c.write(t.Context(), old, event("from a replica whose clock is behind")))
 
-	err := log.Follow(t.Context(), 0, events.Filter{}, func([]events.Event, int64) error { return log.Purge(t.Context(), noon) })
+	err := c.other.Follow(t.Context(), 0, events.Filter{}, func([]*automationv1.Event, int64) error { return c.other.Purge(t.Context(), noon) })
 	require.ErrorContains(t, err, "have been purged")
 
-	span, err := log.Span(t.Context())
+	span, err := c.other.Span(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, events.Span{Purged: 7000, Head: 7002}, span)
-	require.Equal(t, 2, db.Event.Query().CountX(t.Context()))
+	require.Equal(t, 2, c.db.Event.Query().CountX(t.Context()))
+}
+
+func TestEventsDeletedByHandAreNotSkippedInSilence(t *testing.T) {
+	c := newCluster(t)
+
+	for range 3 {
+		require.NoError(t, c.write(t.Context(), noon, event("d")))
+	}
+
+	c.db.Event.DeleteOneID(2).ExecX(t.Context())
+
+	err := c.other.Follow(t.Context(), 0, events.Filter{}, func(got []*automationv1.Event, _ int64) error {
+		require.Len(t, got, 1)
+
+		return nil
+	})
+	require.ErrorContains(t, err, "the events after 1 are missing")
 }

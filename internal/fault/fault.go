@@ -56,6 +56,11 @@ func IfNotFound(err error, kind string, id int64) error {
 		return err
 	}
 
+	return NotFound(kind, id)
+}
+
+// NotFound says that there is no such resource.
+func NotFound(kind string, id int64) *Error {
 	return New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no %s with id %d", kind, id)
 }
 

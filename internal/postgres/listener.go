@@ -11,8 +11,10 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// Channel carries every notification, with its topic as the payload.
+const Channel = "dakik"
+
 const (
-	channel = "dakik"
 	// pollEvery bounds the harm of a lost notification, and of a clock that jumps past a sleeper's alarm.
 	pollEvery      = 2 * time.Second
 	reconnectAfter = 250 * time.Millisecond
@@ -94,7 +96,7 @@ func (l *Listener) listen(ctx context.Context) {
 	}
 	defer conn.Close(ctx)
 
-	_, err = conn.Exec(ctx, "LISTEN "+channel)
+	_, err = conn.Exec(ctx, "LISTEN "+Channel)
 
 	l.wake(func(subscription) bool { return true })
 

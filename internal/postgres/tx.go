@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"time"
 
-	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -21,6 +20,7 @@ type Tx struct {
 	*ent.Client
 
 	conn      *sql.Conn
+	queued    pgx.Batch
 	commit    pgx.Batch
 	committed []func()
 	// lastUsed is when the last batch ended.
@@ -40,7 +40,9 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 	}
 	defer conn.Close()
 
-	tx := &Tx{Client: ent.NewClient(ent.Driver(joinedDriver{entsql.Conn{ExecQuerier: conn}})), conn: conn}
+	tx := &Tx{conn: conn}
+	tx.Client = ent.NewClient(ent.Driver(joinedDriver{entsql.Conn{ExecQuerier: inOrder{tx}}}))
+
 	defer tx.rollBackIfOpen(ctx)
 
 	begin := &pgx.Batch{}
@@ -77,12 +79,21 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 func (tx *Tx) Send(ctx context.Context, batch *pgx.Batch) error {
 	defer func() { tx.lastUsed = time.Now() }()
 
-	return tx.raw(func(conn *pgx.Conn) error { return conn.SendBatch(ctx, batch).Close() })
+	whole := &pgx.Batch{QueuedQueries: append(tx.queued.QueuedQueries, batch.QueuedQueries...)}
+	tx.queued = pgx.Batch{}
+
+	return tx.raw(func(conn *pgx.Conn) error { return conn.SendBatch(ctx, whole).Close() })
+}
+
+// Queue runs a write whose result nobody waits for. It saves a round trip by going ahead of whatever the transaction
+// sends next, which then reports its error.
+func (tx *Tx) Queue(statement string, args ...any) {
+	tx.queued.Queue(statement, args...)
 }
 
 // Exec runs one statement and returns how many rows it touched.
 func (tx *Tx) Exec(ctx context.Context, statement string, args ...any) (int64, error) {
-	result, err := tx.conn.ExecContext(ctx, statement, args...)
+	result, err := inOrder{tx}.ExecContext(ctx, statement, args...)
 	if err != nil {
 		return 0, err
 	}
@@ -91,8 +102,8 @@ func (tx *Tx) Exec(ctx context.Context, statement string, args ...any) (int64, e
 }
 
 // AtCommit runs a statement in the same round trip as the commit, so the locks that it takes are held only briefly.
-func (tx *Tx) AtCommit(statement string, args ...any) {
-	tx.commit.Queue(statement, args...)
+func (tx *Tx) AtCommit(statement string, args ...any) *pgx.QueuedQuery {
+	return tx.commit.Queue(statement, args...)
 }
 
 // AfterCommit calls react once the transaction has committed.
@@ -102,7 +113,7 @@ func (tx *Tx) AfterCommit(react func()) {
 
 // Notify wakes the topic's subscribers on every replica once the transaction has committed.
 func (tx *Tx) Notify(topic string) {
-	tx.AtCommit("SELECT pg_notify($1, $2)", channel, topic)
+	tx.AtCommit("SELECT pg_notify($1, $2)", Channel, topic)
 }
 
 // Lock waits for the lock of that name, and holds it until the transaction ends.
@@ -121,7 +132,11 @@ func (tx *Tx) LockShared(ctx context.Context, name string) error {
 
 // TryLock is like Lock, but reports false instead of waiting.
 func (tx *Tx) TryLock(ctx context.Context, name string) (locked bool, err error) {
-	err = tx.conn.QueryRowContext(ctx, "SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", name).Scan(&locked)
+	batch := &pgx.Batch{}
+	batch.Queue("SELECT pg_try_advisory_xact_lock(hashtextextended($1, 0))", name).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&locked) })
+
+	err = tx.Send(ctx, batch)
 
 	return locked, err
 }
@@ -154,10 +169,3 @@ func requireCommitted(tag pgconn.CommandTag) error {
 
 	return nil
 }
-
-// joinedDriver makes Ent use a transaction that is already open, even where it would begin one of its own.
-type joinedDriver struct{ entsql.Conn }
-
-func (d joinedDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
-func (joinedDriver) Close() error                             { return nil }
-func (joinedDriver) Dialect() string                          { return dialect.Postgres }

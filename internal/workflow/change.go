@@ -69,7 +69,6 @@ func (s *Service) changeFound(ctx context.Context, work func(*batch) error, stat
 // newBatch returns a batch that is filled when the statements are sent, and must then be opened.
 func (s *Service) newBatch(statement string, maxBytes int, args ...any) (*batch, *pgx.Batch) {
 	b, statements := &batch{service: s}, postgres.IndexedBatch()
-	statements.Queue(planOnce)
 
 	statements.Queue(statement, append([]any{maxBytes}, args...)...).Query(func(rows pgx.Rows) error {
 		for bytes := 0; rows.Next(); {

@@ -6,9 +6,6 @@ import (
 
 // The set-based statements. Send those that are run for each step in a postgres.IndexedBatch, or after one.
 
-// For arrays of one item, PostgreSQL would plan each statement anew every time, which costs more than running it.
-const planOnce = `SELECT set_config('plan_cache_mode', 'force_generic_plan', true)`
-
 // locking returns the executions that a locking subquery finds, up to the first that takes them past $1 bytes.
 func locking(subquery string) string {
 	return `
@@ -66,7 +63,7 @@ const (
 const updateExecutions = `
 	UPDATE workflow_executions e SET (` + stateColumns + `) = (coalesce(nullif(new.outputs, '')::json, e.outputs), ` + stateValues + `)
 	FROM unnest(` + stateArrays + `, $13::bigint[]) new (` + stateColumns + `, id)
-	WHERE e.id = new.id`
+	WHERE e.id BETWEEN new.id AND new.id`
 
 // The ids rise in the order of the arrays.
 const insertExecutions = `
