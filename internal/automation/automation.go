@@ -43,6 +43,7 @@ type Service struct {
 	meter   *meter
 	catalog atomic.Pointer[catalog]
 	shelves [Shards]shelf
+	rush    rush
 }
 
 // New returns the service.

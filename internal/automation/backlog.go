@@ -2,13 +2,11 @@ package automation
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
-	"github.com/dakik-dev/dakik/internal/calendar"
 )
 
 const maxBacklog = 1000
@@ -37,45 +35,24 @@ type dueJob struct {
 
 // open returns a run for each due occurrence that the backlog has room for, after one MISSED run that stands for
 // all the older ones. It moves the job on to its next occurrence.
-func (j *dueJob) open(types *catalog, now time.Time) []*run {
-	first := j.NextRunAt.UTC().Truncate(time.Second)
-	j.advanced, j.NextRunAt = true, nil
-
-	schedule, err := calendar.Parse(scheduleOf(&j.Job))
-	if err != nil {
-		broken := j.openRun(first, types, now)
-		broken.fail(codeInvalidJob, fmt.Sprintf("the job fires no more until its schedule is corrected: %v", err), now)
-
-		return []*run{broken}
+func (j *dueJob) open(due occurrences, types *catalog, now time.Time) (runs []*run) {
+	if due.err != nil {
+		broken := j.openRun(j.arrears().first, types, now)
+		broken.fail(codeInvalidJob, fmt.Sprintf("the job fires no more until its schedule is corrected: %v", due.err), now)
+		runs = append(runs, broken)
 	}
 
-	if next, ok := schedule.Next(now); ok {
-		j.NextRunAt = &next
-	}
-
-	if j.spentThrough != nil {
-		j.repeats, _ = schedule.Between(first.Add(-time.Second), *j.spentThrough, 0)
-
-		var ok bool
-		if first, ok = schedule.Next(*j.spentThrough); !ok || first.After(now) {
-			return nil
-		}
-	}
-
-	var runs []*run
-
-	later, kept := schedule.Between(first, now, backlogSize(j.Backlog))
-	if len(kept) < backlogSize(j.Backlog) {
-		kept = slices.Insert(kept, 0, first)
-	} else {
-		missed := j.openRun(first, types, now)
-		missed.miss(1+later-int64(len(kept)), now)
+	if due.missed > 0 {
+		missed := j.openRun(due.firstMissed, types, now)
+		missed.miss(due.missed, now)
 		runs = append(runs, missed)
 	}
 
-	for _, occurrence := range kept {
+	for _, occurrence := range due.kept {
 		runs = append(runs, j.openRun(occurrence, types, now))
 	}
+
+	j.advanced, j.NextRunAt, j.repeats = true, due.next, due.repeats
 
 	return runs
 }

@@ -44,10 +44,10 @@ func (d *device) endWhatIsOver(now time.Time) {
 }
 
 // open opens a due job's runs, and returns how many older ones its backlog still has room for.
-func (d *device) open(job *dueJob, rules rules, now time.Time) (room int) {
+func (d *device) open(job *dueJob, due occurrences, rules rules, now time.Time) (room int) {
 	room = backlogSize(job.Backlog)
 
-	for _, r := range job.open(rules.types, now) {
+	for _, r := range job.open(due, rules.types, now) {
 		rules.applyHolds(r, job.Labels, now)
 
 		if r.expire(now); r.waiting() {
@@ -63,6 +63,12 @@ func (d *device) open(job *dueJob, rules rules, now time.Time) (room int) {
 // wasWaiting reports whether one of the runs that were read from the table is waiting.
 func (d *device) wasWaiting() bool {
 	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.ID != 0 && r.waiting() })
+}
+
+// keepsSomeoneWaiting reports whether a manual run waits. A trigger wakes the best of a device's queue, so the visit
+// has read one if there is any.
+func (d *device) keepsSomeoneWaiting() bool {
+	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.waiting() && r.Origin == jobrun.OriginManual })
 }
 
 func (d *device) busy() bool {

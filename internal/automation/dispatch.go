@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -35,6 +36,8 @@ func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) 
 	if err := s.db.Send(ctx, batch); err != nil {
 		return time.Time{}, err
 	}
+
+	s.rush.note(shard, len(due) == batchDevices, now)
 
 	devices := list.Distinct(append(list.Map(woken, func(r *wokenRun) string { return r.deviceID }), due...))
 
@@ -98,6 +101,10 @@ func (s *Service) dispatch(ctx context.Context, tx *postgres.Tx, devices []strin
 
 	if err := v.sendBest(ctx); err != nil {
 		return err
+	}
+
+	if slices.ContainsFunc(v.devices, (*device).keepsSomeoneWaiting) {
+		s.rush.callOff()
 	}
 
 	jobs, runs := v.touched()

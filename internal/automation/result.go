@@ -25,16 +25,24 @@ const (
 // ownEndings are the codes that a device may not borrow, or its failure would pass for one of ours.
 var ownEndings = []string{codeCancelled, codeOnHold, codeSuperseded, codeExpired, codeMissed, codeInvalidJob}
 
+// runsOfShard is one shard's part of some runs. Its times are those of all the runs together.
+type runsOfShard struct {
+	shard                   int16
+	ids                     []int64
+	firstSent, firstTimeout time.Time
+}
+
 // ReportResults takes in devices' results, in a transaction for each shard, so that it holds up one dispatch loop
 // at a time. If it fails halfway, the caller repeats them all, which is harmless.
 func (s *Service) ReportResults(
 	ctx context.Context, request *automationv1.ReportResultsRequest,
 ) (*automationv1.ReportResultsResponse, error) {
 	results := request.GetResults()
-	runsByShard := map[int16][]int64{}
+
+	var groups []*runsOfShard
 
 	batch := postgres.IndexedBatch()
-	collectPairs(batch.Queue(selectShardsOfRuns, list.Map(results, (*automationv1.Result).GetRunId)), runsByShard)
+	collect(batch.Queue(selectShardsOfRuns, list.Map(results, (*automationv1.Result).GetRunId)), &groups, runsOfShardFields)
 
 	if err := s.db.Send(ctx, batch); err != nil {
 		return nil, err
@@ -42,8 +50,12 @@ func (s *Service) ReportResults(
 
 	effects := slices.Repeat([]automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT}, len(results))
 
-	for shard, ids := range runsByShard {
-		if err := s.takeResults(ctx, shard, ids, results, effects); err != nil {
+	if len(groups) > 0 {
+		s.rush.yield(ctx, groups[0].firstSent, groups[0].firstTimeout, s.now())
+	}
+
+	for _, group := range groups {
+		if err := s.takeResults(ctx, group.shard, group.ids, results, effects); err != nil {
 			return nil, err
 		}
 	}

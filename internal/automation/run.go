@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -74,10 +75,10 @@ func newRun(of *ent.Job, origin jobrun.Origin, scheduledAt time.Time, types *cat
 func runKey(jobID int64, scheduledAt time.Time) string {
 	layout := "2006-01-02T15:04:05.000000Z"
 	if scheduledAt.Nanosecond() == 0 {
-		layout = "2006-01-02T15:04:05Z"
+		layout = time.RFC3339
 	}
 
-	return fmt.Sprintf("%d:%s", jobID, scheduledAt.UTC().Format(layout))
+	return strconv.FormatInt(jobID, 10) + ":" + scheduledAt.UTC().Format(layout)
 }
 
 func newTraceID() string {

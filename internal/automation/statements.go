@@ -33,7 +33,7 @@ const selectNextDue = `
 // OFFSET 0 keeps a subquery from being flattened, so that it is run once for each device.
 const selectDueJobs = `
 	SELECT j.id, j.device_id, j.schedule_type, j.schedule_expr, j.timezone, j.valid_from, j.valid_to, j.created_at,
-		j.next_run_at, j.command_type, j.command_payload, j.priority, j.labels, j.ack_timeout_ns, j.max_lateness_ns,
+		j.next_run_at, j.command_type, j.command_payload, j.priority, nullif(j.labels, '{}'), j.ack_timeout_ns, j.max_lateness_ns,
 		j.backlog,
 		CASE WHEN j.last_run_at >= j.next_run_at THEN (
 			SELECT max(scheduled_at) FROM automation_job_runs
@@ -122,7 +122,13 @@ const selectOpenRunsWithLabels = `
 		SELECT id, job_id FROM automation_job_runs WHERE status = 'queued') open
 	WHERE $1::jsonb IS NULL OR (SELECT labels @> $1 FROM automation_jobs WHERE id = open.job_id)`
 
-const selectShardsOfRuns = `SELECT shard, array_agg(id) FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
+const selectShardsOfRuns = `
+	SELECT shard, array_agg(id), min(min(coalesce(sent_at, 'epoch'))) OVER (), min(min(coalesce(wake_at, 'epoch'))) OVER ()
+	FROM automation_job_runs WHERE id = ANY ($1) GROUP BY shard`
+
+func runsOfShardFields(group *runsOfShard) []any {
+	return []any{&group.shard, &group.ids, &group.firstSent, &group.firstTimeout}
+}
 
 const selectRunsNotOpen = `
 	SELECT id FROM unnest($1::bigint[]) wanted (id)
@@ -196,12 +202,13 @@ const advanceJobs = `
 	FROM (SELECT unnest($1::bigint[]), unnest($2::timestamptz[]), unnest($3::timestamptz[])) new (id, next_run_at, last_run_at)
 	WHERE j.id BETWEEN new.id AND new.id`
 
-// Any one of a device's queued runs will do, since the leader visits the device. Its updated_at says since when.
+// It wakes the first of each device's queue, and the leader visits the device. Its updated_at says since when.
 const handOverDevices = `
 	WITH woken AS (
 		UPDATE automation_job_runs r SET wake_at = $2, updated_at = CASE wake_at WHEN $2 THEN updated_at ELSE $3 END
 		WHERE id = ANY (ARRAY(
-			SELECT queued.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + queueOfDevice + ` LIMIT 1) queued))
+			SELECT queued.id FROM unnest($1::text[]) device (id), LATERAL (
+				SELECT id ` + queueOfDevice + ` ORDER BY origin LIMIT 1) queued))
 		RETURNING r.shard
 	)
 	SELECT pg_notify('` + postgres.Channel + `', '` + topicPrefix + `' || shard) FROM woken GROUP BY shard`

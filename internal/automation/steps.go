@@ -2,11 +2,9 @@ package automation
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"buf.build/go/protovalidate"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -90,16 +88,17 @@ func (s *Service) SendCommands(
 
 // StopRuns is CancelRun for those of the runs that are open.
 func (s *Service) StopRuns(ctx context.Context, tx *postgres.Tx, ids []int64, reason string) error {
-	runsByShard := map[int16][]int64{}
+	var groups []*runsOfShard
 
-	batch := &pgx.Batch{}
-	collectPairs(batch.Queue(selectShardsOfRuns, ids), runsByShard)
+	batch := postgres.IndexedBatch()
+	collect(batch.Queue(selectShardsOfRuns, ids), &groups, runsOfShardFields)
 
 	if err := tx.Send(ctx, batch); err != nil {
 		return err
 	}
 
-	if err := lockShards(ctx, tx, slices.Sorted(maps.Keys(runsByShard))...); err != nil {
+	shards := list.Map(groups, func(group *runsOfShard) int16 { return group.shard })
+	if err := lockShards(ctx, tx, slices.Sorted(slices.Values(shards))...); err != nil {
 		return err
 	}
 

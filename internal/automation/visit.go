@@ -103,6 +103,7 @@ func (v *visit) openDue(ctx context.Context) error {
 		crowded []*dueJob
 		rooms   []int
 		rows    int
+		known   = agenda{}
 	)
 
 	for i, d := range v.devices {
@@ -113,7 +114,7 @@ func (v *visit) openDue(ctx context.Context) error {
 
 			before := len(d.runs)
 
-			if room := d.open(job, v.rules, v.now); d.queued || d.wasWaiting() {
+			if room := d.open(job, known.of(job, v.now), v.rules, v.now); d.queued || d.wasWaiting() {
 				crowded, rooms = append(crowded, job), append(rooms, room)
 			}
 

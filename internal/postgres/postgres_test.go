@@ -166,3 +166,33 @@ func TestPurgeWalksPastBatchesThatItKeeps(t *testing.T) {
 	require.NoError(t, conn.QueryRow(t.Context(), "SELECT min(id), max(id), count(*) FROM things").Scan(&first, &last, &count))
 	require.Equal(t, []int{2, 11000, 10999}, []int{first, last, count})
 }
+
+func TestAQueuedWriteGoesAheadOfWhateverComesNext(t *testing.T) {
+	t.Parallel()
+
+	db := postgrestest.Open(t, postgrestest.URL(t))
+
+	const addOne = "UPDATE event_log SET head = head + 1"
+
+	require.NoError(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		tx.Queue(addOne)
+		require.EqualValues(t, 1, tx.EventLog.Query().OnlyX(t.Context()).Head)
+
+		tx.Queue(addOne)
+		_, err := tx.Exec(t.Context(), "UPDATE event_log SET head = head * 10")
+
+		tx.AtCommit("UPDATE event_log SET head = head * 10")
+		tx.Queue(addOne)
+
+		return err
+	}))
+	require.EqualValues(t, 210, db.EventLog.Query().OnlyX(t.Context()).Head)
+
+	require.ErrorContains(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		tx.Queue(addOne)
+		tx.Queue("UPDATE event_log SET purged = head + 1")
+
+		return nil
+	}), "event_log_order")
+	require.EqualValues(t, 210, db.EventLog.Query().OnlyX(t.Context()).Head)
+}

@@ -1,0 +1,52 @@
+package automation
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The bubble's clock moves only when everything in it waits, so these durations are exact.
+func TestResultsYieldOnlyWhileTheyCanAffordTo(t *testing.T) {
+	const soon = 300 * time.Millisecond
+
+	for name, test := range map[string]struct {
+		// All three count from the start of the rush.
+		reported, sent, timesOut time.Duration
+		meanwhile                func(*rush)
+		waits                    time.Duration
+	}{
+		"until the last shard has caught up": {timesOut: time.Minute, waits: soon, meanwhile: func(r *rush) {
+			r.note(0, false, time.Now())
+			r.note(1, false, time.Now())
+		}},
+		"while a shard is behind": {
+			timesOut: time.Minute, waits: longestYield, meanwhile: func(r *rush) { r.note(0, false, time.Now()) },
+		},
+		"until it is called off":         {timesOut: time.Minute, waits: soon, meanwhile: (*rush).callOff},
+		"until it has lasted too long":   {reported: longestRush - soon, timesOut: time.Minute, waits: soon},
+		"not once it has":                {reported: longestRush, timesOut: time.Minute},
+		"not for a command from before":  {sent: -time.Second, timesOut: time.Minute},
+		"not if a timeout may come soon": {timesOut: longestRush + spareTime - time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r, began := &rush{}, time.Now()
+				r.note(0, true, began)
+				r.note(1, true, began)
+
+				time.Sleep(test.reported)
+				r.note(1, true, time.Now())
+
+				if test.meanwhile != nil {
+					time.AfterFunc(soon, func() { test.meanwhile(r) })
+				}
+
+				r.yield(t.Context(), began.Add(test.sent), began.Add(test.timesOut), time.Now())
+				require.Equal(t, test.waits, time.Since(began)-test.reported)
+			})
+		})
+	}
+}
