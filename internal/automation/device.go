@@ -65,8 +65,7 @@ func (d *device) wasWaiting() bool {
 	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.ID != 0 && r.waiting() })
 }
 
-// keepsSomeoneWaiting reports whether a manual run waits. A trigger wakes the best of a device's queue, so the visit
-// has read one if there is any.
+// keepsSomeoneWaiting reports whether a manual run waits. One that has just been opened is always among the runs.
 func (d *device) keepsSomeoneWaiting() bool {
 	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.waiting() && r.Origin == jobrun.OriginManual })
 }

@@ -83,6 +83,10 @@ func (s *Service) announce(ctx context.Context, tx *postgres.Tx, runs []*run, no
 		}
 	}
 
+	if slices.ContainsFunc(runs, func(r *run) bool { return r.announced && !r.open() && r.Origin == jobrun.OriginManual }) {
+		tx.Notify(ManualEndTopic)
+	}
+
 	return s.events.Append(ctx, tx, now, slices.Concat(endings, commands, superseded))
 }
 

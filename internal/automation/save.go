@@ -35,13 +35,28 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, run
 // saveForLeader is save for a caller's transaction, which sends nothing: it hands the devices that it changed, and
 // that have a run waiting, to the leader.
 func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, runs []*run, now time.Time) error {
-	devices := list.Map(list.Filter(runs, func(r *run) bool { return r.changed }), func(r *run) string { return r.DeviceID })
+	// A new run can be woken as it is inserted. The other devices take a statement.
+	woken, shards := map[string]bool{}, map[int16]bool{}
 
-	if err := s.save(ctx, tx, jobs, runs, now); err != nil || len(devices) == 0 {
+	for _, r := range runs {
+		if r.ID == 0 && r.waiting() && !woken[r.DeviceID] {
+			r.WakeAt, woken[r.DeviceID], shards[shardOf(r.DeviceID)] = &atOnce, true, true
+		}
+	}
+
+	others := list.Filter(runs, func(r *run) bool { return r.changed && !woken[r.DeviceID] })
+
+	if err := s.save(ctx, tx, jobs, runs, now); err != nil {
 		return err
 	}
 
-	tx.Queue(handOverDevices, list.Distinct(devices), atOnce, now)
+	for shard := range shards {
+		tx.Notify(Topic(shard))
+	}
+
+	if len(others) > 0 {
+		tx.Queue(handOverDevices, list.Distinct(list.Map(others, func(r *run) string { return r.DeviceID })), atOnce, now)
+	}
 
 	return nil
 }

@@ -202,13 +202,12 @@ const advanceJobs = `
 	FROM (SELECT unnest($1::bigint[]), unnest($2::timestamptz[]), unnest($3::timestamptz[])) new (id, next_run_at, last_run_at)
 	WHERE j.id BETWEEN new.id AND new.id`
 
-// It wakes the first of each device's queue, and the leader visits the device. Its updated_at says since when.
+// Any one of a device's queued runs will do, since the leader visits the device. Its updated_at says since when.
 const handOverDevices = `
 	WITH woken AS (
 		UPDATE automation_job_runs r SET wake_at = $2, updated_at = CASE wake_at WHEN $2 THEN updated_at ELSE $3 END
 		WHERE id = ANY (ARRAY(
-			SELECT queued.id FROM unnest($1::text[]) device (id), LATERAL (
-				SELECT id ` + queueOfDevice + ` ORDER BY origin LIMIT 1) queued))
+			SELECT queued.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + queueOfDevice + ` LIMIT 1) queued))
 		RETURNING r.shard
 	)
 	SELECT pg_notify('` + postgres.Channel + `', '` + topicPrefix + `' || shard) FROM woken GROUP BY shard`

@@ -16,6 +16,9 @@ import (
 
 // These methods let another domain send commands inside its own transactions. It is never called back.
 
+// ManualEndTopic is notified when a manual run has ended, as those of SendCommands are. A burst leaves it quiet.
+const ManualEndTopic = "manual-runs"
+
 // CheckCommand refuses a command that could not be sent. If the payload's values are not known yet, it checks only
 // their names.
 func (s *Service) CheckCommand(ctx context.Context, tx *postgres.Tx, request *automationv1.SendCommandRequest, valuesKnown bool) error {

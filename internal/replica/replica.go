@@ -133,8 +133,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 	loops := []scheduler.Loop{
 		{Name: "workflow-timers", Topics: []string{workflow.TimerTopic}, Pass: r.Workflow.FireTimers},
 		{Name: "workflow-schedules", Topics: []string{workflow.ScheduleTopic}, Pass: r.Workflow.StartScheduled},
-		// Every run ends with an event.
-		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, events.Topic}, Pass: r.Workflow.TendCommands},
+		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.TendCommands},
 	}
 
 	for shard := range int16(automation.Shards) {
