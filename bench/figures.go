@@ -24,9 +24,44 @@ func (f figures) print(label string, decimals int, remark string) {
 	fmt.Printf("  %-52s %8.*f  %-20s %s\n", label, decimals, f.median(), spread, remark)
 }
 
+// printAtMost prints the figures, and whether their median is within the limit.
+func (f figures) printAtMost(label string, decimals int, limit float64) {
+	f.print(label, decimals, verdict(fmt.Sprint("at most ", limit), f.median() <= limit))
+}
+
+// printUnder is printAtMost for a limit that must not be reached.
+func (f figures) printUnder(label string, decimals int, limit float64) {
+	f.print(label, decimals, verdict(fmt.Sprint("under ", limit), f.median() < limit))
+}
+
+// over divides each figure by that of the same run.
+func (f figures) over(others figures) figures {
+	ratios := make(figures, len(f))
+	for run := range f {
+		ratios[run] = f[run] / others[run]
+	}
+
+	return ratios
+}
+
+// column takes one figure from each run.
+func column[Run any](runs []Run, figure func(Run) float64) figures {
+	taken := make(figures, len(runs))
+	for index, run := range runs {
+		taken[index] = figure(run)
+	}
+
+	return taken
+}
+
 // inTurns runs each contender that many times. They take turns, so that a drift in speed touches them all alike.
 func inTurns(runs int, contenders ...func() (float64, error)) ([]figures, error) {
-	results := make([]figures, len(contenders))
+	return outcomesInTurns[figures](runs, contenders...)
+}
+
+// outcomesInTurns is inTurns for runs that may give more than one figure.
+func outcomesInTurns[Runs ~[]Run, Run any](runs int, contenders ...func() (Run, error)) ([]Runs, error) {
+	results := make([]Runs, len(contenders))
 
 	for range runs {
 		for index, contender := range contenders {

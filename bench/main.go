@@ -24,6 +24,8 @@ type measure struct {
 }
 
 var measures = []measure{
+	{"burst", burst},
+	{"burst-small", smallBurst},
 	{"workflow-throughput", workflowThroughput},
 	{"workflow-latency", workflowLatency},
 	{"workflow-sleep", workflowSleep},
@@ -37,24 +39,28 @@ func main() {
 
 	var r rig
 
-	only := flag.String("measure", "", "take only this measure: "+strings.Join(names, ", "))
+	wanted := flag.String("measure", strings.Join(names, ","), "the measures to take, with commas between them")
 	flag.StringVar(&r.binary, "dakik", "../dakik", "the binary to measure")
 	flag.IntVar(&r.runs, "runs", 5, "how many runs each median is taken over")
 	flag.BoolVar(&r.short, "short", false, "do a tenth of the work in each run")
+	flag.BoolVar(&r.verbose, "verbose", false, "tell what a profiler needs: each server's pid and database, and when a burst is due")
 	flag.Parse()
 
-	if flag.NArg() > 0 || r.runs < 1 || *only != "" && !slices.Contains(names, *only) {
+	only := strings.Split(*wanted, ",")
+	unknown := func(name string) bool { return !slices.Contains(names, name) }
+
+	if flag.NArg() > 0 || r.runs < 1 || slices.ContainsFunc(only, unknown) {
 		flag.Usage()
 		os.Exit(2)
 	}
 
-	if err := run(&r, *only); err != nil {
+	if err := run(&r, only); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(r *rig, only string) (err error) {
+func run(r *rig, only []string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
@@ -68,7 +74,7 @@ func run(r *rig, only string) (err error) {
 	fmt.Printf("%s, %d cores, %s; medians of %d runs, with their ranges\n", runtime.Version(), runtime.NumCPU(), database, r.runs)
 
 	for _, m := range measures {
-		if only != "" && only != m.name {
+		if !slices.Contains(only, m.name) {
 			continue
 		}
 

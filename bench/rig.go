@@ -2,30 +2,43 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
 )
 
+const clockFormat = "15:04:05.000"
+
 // rig is what every measure shares: the flags, and one PostgreSQL as dakik serve would set it up.
 type rig struct {
-	binary string
-	runs   int
-	short  bool
+	binary  string
+	runs    int
+	short   bool
+	verbose bool
 
 	folder    string
 	postgres  *builtin.Server
 	admin     *pgx.Conn
+	adminKey  string
 	databases int
+
+	// fleets are databases to copy, by their number of jobs.
+	fleets map[int]*database
+
+	// overruns counts the times that a burst fell due before its setting up was done.
+	overruns int
 }
 
 // open starts PostgreSQL and describes it. Call close even if it fails.
 func (r *rig) open(ctx context.Context) (description string, err error) {
+	r.adminKey, r.fleets = rand.Text(), map[int]*database{}
+
 	if r.folder, err = os.MkdirTemp("", "dakik-bench-"); err != nil {
 		return "", err
 	}
@@ -57,20 +70,11 @@ func (r *rig) close() (err error) {
 	return errors.Join(err, os.RemoveAll(r.folder))
 }
 
-// newDatabase returns the URL of an empty database.
-func (r *rig) newDatabase(ctx context.Context) (string, error) {
-	address, err := url.Parse(r.postgres.URL())
-	if err != nil {
-		return "", err
+// tell writes a line for whoever is profiling.
+func (r *rig) tell(format string, values ...any) {
+	if r.verbose {
+		fmt.Fprintln(os.Stderr, time.Now().Format(clockFormat), fmt.Sprintf(format, values...))
 	}
-
-	r.databases++
-	name := fmt.Sprint("bench_", r.databases)
-	address.Path = "/" + name
-
-	_, err = r.admin.Exec(ctx, "CREATE DATABASE "+name)
-
-	return address.String(), err
 }
 
 // size is how much work a run does.

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -20,23 +19,29 @@ import (
 type server struct {
 	*client.Client
 
-	url     string
-	command *exec.Cmd
+	url      string
+	command  *exec.Cmd
+	database *database
 }
 
+// startServer starts a server on an empty database.
 func (r *rig) startServer(ctx context.Context) (*server, error) {
-	database, err := r.newDatabase(ctx)
+	database, err := r.newDatabase(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 
-	key := rand.Text()
+	return r.serve(ctx, database)
+}
 
-	s := &server{command: exec.CommandContext(ctx, r.binary, "serve", "--listen=127.0.0.1:0", "--log-level=warn")}
+func (r *rig) serve(ctx context.Context, database *database, flags ...string) (*server, error) {
+	arguments := append([]string{"serve", "--listen=127.0.0.1:0", "--log-level=warn"}, flags...)
+
+	s := &server{command: exec.CommandContext(ctx, r.binary, arguments...), database: database}
 	s.command.Stderr = os.Stderr
 
 	// No other variable is passed on, so that the user's own settings cannot make this server send mail.
-	s.command.Env = []string{"DAKIK_DATABASE_URL=" + database, "DAKIK_ADMIN_KEY=" + key}
+	s.command.Env = []string{"DAKIK_DATABASE_URL=" + database.url, "DAKIK_ADMIN_KEY=" + r.adminKey}
 
 	output, err := s.command.StdoutPipe()
 	if err != nil {
@@ -48,7 +53,7 @@ func (r *rig) startServer(ctx context.Context) (*server, error) {
 	}
 
 	if _, err = fmt.Fscanf(output, "Dakik is serving at %s\n", &s.url); err == nil {
-		s.Client, err = client.Dial(client.Config{URL: s.url, APIKey: key})
+		s.Client, err = client.Dial(client.Config{URL: s.url, APIKey: r.adminKey})
 	}
 
 	if err != nil {
@@ -56,11 +61,19 @@ func (r *rig) startServer(ctx context.Context) (*server, error) {
 		return nil, fmt.Errorf("start the server: %w", err)
 	}
 
+	r.tell("the server has pid %d, at %s, on %s", s.command.Process.Pid, s.url, database.url)
+
 	return s, nil
 }
 
-// stop returns no error, since a server that fails says why itself.
+// stop ends the server and drops its database.
 func (s *server) stop() {
+	s.exit()
+	s.database.drop()
+}
+
+// exit returns no error, since a server that fails says why itself.
+func (s *server) exit() {
 	_ = s.command.Process.Signal(syscall.SIGTERM)
 	_ = s.command.Wait()
 }

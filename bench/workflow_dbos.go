@@ -3,31 +3,26 @@ package main
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"os"
 	"sync/atomic"
 	"time"
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
-	"github.com/jackc/pgx/v5"
 )
 
 // dbosFlows runs the no-op workflow in this process, directly and not through a queue, which is DBOS's fastest way.
 type dbosFlows struct {
 	context  dbos.Context
-	database string
+	database *database
 	started  atomic.Int64
 }
 
 func startDBOS(ctx context.Context, r *rig) (*dbosFlows, error) {
-	database, err := r.newDatabase(ctx)
+	database, err := r.newDatabase(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 
-	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-
-	instance, err := dbos.NewContext(ctx, dbos.Config{AppName: "bench", DatabaseURL: database, Logger: logger})
+	instance, err := dbos.NewContext(ctx, dbos.Config{AppName: "bench", DatabaseURL: database.url, Logger: warnings()})
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +44,8 @@ func dbosWorkflow(ctx dbos.Context, _ struct{}) (nothing struct{}, err error) {
 
 func (d *dbosFlows) stop() {
 	_ = dbos.Shutdown(d.context, 5*time.Second)
+
+	d.database.drop()
 }
 
 // runOne returns once the workflow's end is on record.
@@ -65,15 +62,9 @@ func (d *dbosFlows) runOne(context.Context) error {
 
 // verify fails unless every workflow so far has succeeded, with every step on record.
 func (d *dbosFlows) verify(ctx context.Context) error {
-	connection, err := pgx.Connect(ctx, d.database)
-	if err != nil {
-		return err
-	}
-	defer connection.Close(ctx)
-
 	var succeeded, recorded int64
 
-	err = connection.QueryRow(ctx, `SELECT (SELECT count(*) FROM dbos.workflow_status WHERE status = 'SUCCESS'),
+	err := d.database.QueryRow(ctx, `SELECT (SELECT count(*) FROM dbos.workflow_status WHERE status = 'SUCCESS'),
 		(SELECT count(*) FROM dbos.operation_outputs)`).Scan(&succeeded, &recorded)
 
 	if started := d.started.Load(); err == nil && (succeeded != started || recorded != started*steps) {

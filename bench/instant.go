@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+const (
+	// The time allowed for setting up a burst, which doubles at each overrun.
+	setupTime       = time.Second
+	setupTimePerJob = 45 * time.Microsecond
+	maxOverruns     = 5
+
+	// calm is how long the machine must have been left alone when a burst falls due.
+	calm = 200 * time.Millisecond
+)
+
+// dueSoon makes count jobs due at one whole second, and returns before it. Every contender's burst is set up here:
+// move points the jobs at the instant, and then their table is vacuumed and analysed, and a checkpoint is taken.
+// Call it within punctually.
+func (d *database) dueSoon(ctx context.Context, table string, count int, move func(time.Time) error) (time.Time, error) {
+	if err := d.run(ctx, "CHECKPOINT"); err != nil {
+		return time.Time{}, err
+	}
+
+	allowed := (setupTime + time.Duration(count)*setupTimePerJob) << d.rig.overruns
+	instant := time.Now().Add(allowed + time.Second).Truncate(time.Second)
+
+	if err := move(instant); err != nil {
+		return instant, err
+	}
+
+	if err := d.run(ctx, "VACUUM ANALYZE "+table, "CHECKPOINT"); err != nil {
+		return instant, err
+	}
+
+	if time.Until(instant) < calm {
+		d.rig.overruns++
+	}
+
+	d.rig.tell("%d jobs in %s are due at %s", count, table, instant.Format(clockFormat))
+
+	return instant, nil
+}
+
+// punctually repeats a run whose burst fell due while it was still being set up, since its figures would be too high.
+func punctually[Outcome any](r *rig, run func() (Outcome, error)) func() (Outcome, error) {
+	return func() (Outcome, error) {
+		for {
+			before := r.overruns
+
+			outcome, err := run()
+			if err != nil || r.overruns == before {
+				return outcome, err
+			}
+
+			if r.overruns > maxOverruns {
+				return outcome, errors.New("the machine is too busy to set up a burst before it is due")
+			}
+
+			r.tell("the burst was due before it was set up, so the run is repeated")
+		}
+	}
+}
