@@ -17,7 +17,8 @@ const (
 type burstOutcome struct {
 	// commands is the seconds from the instant until the last command had arrived.
 	commands float64
-	// results is the seconds from the first result being sent until the last was on record.
+	// results is the seconds until the last result was on record: from the first being sent, or from the instant
+	// if they were sent meanwhile.
 	results float64
 	// memory is the server's peak, in megabytes.
 	memory float64
@@ -70,25 +71,17 @@ func riverBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcome,
 
 	outcome.commands, err = queue.burst(ctx)
 
-	r.tell("River took %.2f s", outcome.commands)
-
 	return outcome, err
 }
 
 func gatewayBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcome, err error) {
-	f, err := r.startFleet(ctx, devices)
+	g, err := r.startGateway(ctx, devices)
 	if err != nil {
 		return outcome, err
 	}
-	defer f.stop()
+	defer g.stop()
 
-	g, err := f.openGateway(ctx)
-	if err != nil {
-		return outcome, err
-	}
-	defer g.close()
-
-	instant, err := f.allDueSoon(ctx)
+	instant, err := g.allDueSoon(ctx)
 	if err != nil {
 		return outcome, err
 	}
@@ -112,9 +105,9 @@ func gatewayBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcom
 
 	r.tell("Dakik took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
 
-	if outcome.memory, err = f.peakMemory(); err != nil {
+	if outcome.memory, err = g.peakMemory(); err != nil {
 		return outcome, err
 	}
 
-	return outcome, g.verify(ctx, devices, 0)
+	return outcome, g.verify(ctx, 0)
 }

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -16,6 +18,15 @@ func (f figures) median() float64 {
 	sorted := slices.Sorted(slices.Values(f))
 
 	return (sorted[(len(f)-1)/2] + sorted[len(f)/2]) / 2
+}
+
+// percentile returns the least figure that is as high as that share of them.
+func (f figures) percentile(share float64) float64 {
+	return slices.Sorted(slices.Values(f))[int(math.Ceil(share*float64(len(f))))-1]
+}
+
+func milliseconds(duration time.Duration) float64 {
+	return duration.Seconds() * 1000
 }
 
 func (f figures) print(label string, decimals int, remark string) {
@@ -75,6 +86,18 @@ func outcomesInTurns[Runs ~[]Run, Run any](runs int, contenders ...func() (Run, 
 	}
 
 	return results, nil
+}
+
+// medianOf makes one run out of many samples.
+func medianOf(samples int, sample func() (float64, error)) func() (float64, error) {
+	return func() (float64, error) {
+		taken, err := inTurns(samples, sample)
+		if err != nil {
+			return 0, err
+		}
+
+		return taken[0].median(), nil
+	}
 }
 
 // bestOf returns the setting that gives the highest figure.

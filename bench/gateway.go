@@ -2,23 +2,15 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-const (
-	// reporters is how many calls of ReportResults a gateway makes at once.
-	reporters = 4
-
-	// unreadMessages is room enough that the stream never waits for its reader.
-	unreadMessages = 100_000
-)
+// unreadMessages is room enough that the stream never waits for its reader.
+const unreadMessages = 100_000
 
 // arrival is one message of commands, and when the gateway had it.
 type arrival struct {
@@ -26,31 +18,39 @@ type arrival struct {
 	at       time.Time
 }
 
-// gateway serves every device over one ReceiveCommands stream.
+// gateway serves every device of a fleet over one ReceiveCommands stream.
 type gateway struct {
-	server   *server
+	*fleet
+
 	arrivals chan arrival
-	close    context.CancelFunc
+	hangUp   context.CancelFunc
+
+	// finished is how many runs should be acked by now.
+	finished atomic.Int64
 
 	// failure says why arrivals was closed.
 	failure error
 }
 
-// openGateway returns once the stream is open.
-func (s *server) openGateway(ctx context.Context) (*gateway, error) {
-	ctx, cancel := context.WithCancel(ctx)
+// startGateway starts a fleet of its own, and returns once the stream is open.
+func (r *rig) startGateway(ctx context.Context, devices int) (*gateway, error) {
+	f, err := r.startFleet(ctx, devices)
+	if err != nil {
+		return nil, err
+	}
 
-	stream, err := s.Gateway.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
+	ctx, hangUp := context.WithCancel(ctx)
+	g := &gateway{fleet: f, arrivals: make(chan arrival, unreadMessages), hangUp: hangUp}
+
+	stream, err := f.Gateway.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
 	if err == nil {
 		_, err = stream.Receive()
 	}
 
 	if err != nil {
-		cancel()
+		g.stop()
 		return nil, err
 	}
-
-	g := &gateway{server: s, arrivals: make(chan arrival, unreadMessages), close: cancel}
 
 	go func() {
 		defer close(g.arrivals)
@@ -70,6 +70,11 @@ func (s *server) openGateway(ctx context.Context) (*gateway, error) {
 	}()
 
 	return g, nil
+}
+
+func (g *gateway) stop() {
+	g.hangUp()
+	g.fleet.stop()
 }
 
 // follow passes on each message until count commands have come.
@@ -106,57 +111,10 @@ func (a *arrival) add(next arrival) {
 	a.commands, a.at = append(a.commands, next.commands...), next.at
 }
 
-// followAnswering is follow for a gateway that reports success as commands arrive. It waits for the last report.
-func (g *gateway) followAnswering(ctx context.Context, count int, each func(arrival)) error {
-	reports, ctx := errgroup.WithContext(ctx)
-	reports.SetLimit(reporters)
-
-	err := g.follow(ctx, count, func(arrived arrival) {
-		each(arrived)
-		g.startReports(ctx, reports, arrived.commands)
-	})
-
-	return errors.Join(err, reports.Wait())
-}
-
-// answer reports success for each command, and fails unless every result is applied.
-func (g *gateway) answer(ctx context.Context, commands []*automationv1.Command) error {
-	reports, ctx := errgroup.WithContext(ctx)
-	reports.SetLimit(reporters)
-
-	g.startReports(ctx, reports, commands)
-
-	return reports.Wait()
-}
-
-func (g *gateway) startReports(ctx context.Context, reports *errgroup.Group, commands []*automationv1.Command) {
-	for batch := range slices.Chunk(commands, batchSize) {
-		reports.Go(func() error { return g.report(ctx, batch) })
-	}
-}
-
-func (g *gateway) report(ctx context.Context, commands []*automationv1.Command) error {
-	request := &automationv1.ReportResultsRequest{}
-	for _, command := range commands {
-		request.Results = append(request.Results, &automationv1.Result{RunId: command.GetRunId(), Attempt: command.GetAttempt()})
-	}
-
-	response, err := g.server.Gateway.ReportResults(ctx, request)
-	if err != nil {
-		return err
-	}
-
-	applied := []automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_APPLIED}
-	if !slices.Equal(response.GetEffects(), slices.Repeat(applied, len(commands))) {
-		return fmt.Errorf("not all of %d results were applied: %v", len(commands), slices.Compact(response.GetEffects()))
-	}
-
-	return nil
-}
-
-// verify fails if a command has come that nobody waited for, or unless that many runs are acked and that many are not.
-func (g *gateway) verify(ctx context.Context, acked, others int) error {
-	if err := g.server.database.verifyRuns(ctx, acked, others); err != nil {
+// verify fails if a command has come that nobody waited for, or unless every answered run is acked and that many
+// are left.
+func (g *gateway) verify(ctx context.Context, left int) error {
+	if err := g.database.verifyRuns(ctx, int(g.finished.Load()), left); err != nil {
 		return err
 	}
 

@@ -18,30 +18,39 @@ const (
 
 // dueSoon makes count jobs due at one whole second, and returns before it. Every contender's burst is set up here:
 // move points the jobs at the instant, and then their table is vacuumed and analysed, and a checkpoint is taken.
-// Call it within punctually.
 func (d *database) dueSoon(ctx context.Context, table string, count int, move func(time.Time) error) (time.Time, error) {
 	if err := d.run(ctx, "CHECKPOINT"); err != nil {
 		return time.Time{}, err
 	}
 
-	allowed := (setupTime + time.Duration(count)*setupTimePerJob) << d.rig.overruns
-	instant := time.Now().Add(allowed + time.Second).Truncate(time.Second)
+	instant, err := d.rig.ahead(setupTime+time.Duration(count)*setupTimePerJob, func(instant time.Time) error {
+		if err := move(instant); err != nil {
+			return err
+		}
 
-	if err := move(instant); err != nil {
-		return instant, err
-	}
-
-	if err := d.run(ctx, "VACUUM ANALYZE "+table, "CHECKPOINT"); err != nil {
-		return instant, err
-	}
-
-	if time.Until(instant) < calm {
-		d.rig.overruns++
-	}
+		return d.run(ctx, "VACUUM ANALYZE "+table, "CHECKPOINT")
+	})
 
 	d.rig.tell("%d jobs in %s are due at %s", count, table, instant.Format(clockFormat))
 
-	return instant, nil
+	return instant, err
+}
+
+// ahead chooses a whole second that leaves setUp the time that it needs, and calls it. Use it within punctually.
+func (r *rig) ahead(needed time.Duration, setUp func(time.Time) error) (time.Time, error) {
+	instant := time.Now().Add(needed<<r.overruns + calm + time.Second).Truncate(time.Second)
+
+	err := setUp(instant)
+
+	if time.Until(instant) < calm {
+		r.overruns++
+	}
+
+	return instant, err
+}
+
+func nextSecond() time.Time {
+	return time.Now().Add(time.Second).Truncate(time.Second)
 }
 
 // punctually repeats a run whose burst fell due while it was still being set up, since its figures would be too high.

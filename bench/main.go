@@ -26,6 +26,11 @@ type measure struct {
 var measures = []measure{
 	{"burst", burst},
 	{"burst-small", smallBurst},
+	{"burst-eleventh", eleventhBurst},
+	{"burst-kafka", kafkaBurst},
+	{"steady", steady},
+	{"idle-latency", idleLatency},
+	{"full-tables", fullTables},
 	{"workflow-throughput", workflowThroughput},
 	{"workflow-latency", workflowLatency},
 	{"workflow-sleep", workflowSleep},
@@ -77,6 +82,8 @@ func run(r *rig, only []string) (err error) {
 		if !slices.Contains(only, m.name) {
 			continue
 		}
+
+		r.overruns = 0
 
 		if err := m.run(ctx, r); err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)

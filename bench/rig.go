@@ -31,7 +31,7 @@ type rig struct {
 	// fleets are databases to copy, by their number of jobs.
 	fleets map[int]*database
 
-	// overruns counts the times that a burst fell due before its setting up was done.
+	// overruns counts the times in this measure that a burst fell due before it was set up.
 	overruns int
 }
 

@@ -149,6 +149,8 @@ func (q *riverQueue) timeBurst(ctx context.Context, lastWorked <-chan time.Time)
 
 	select {
 	case last := <-lastWorked:
+		q.database.rig.tell("River took %.2f s", last.Sub(instant).Seconds())
+
 		return last.Sub(instant).Seconds(), nil
 	case <-ctx.Done():
 		return 0, fmt.Errorf("wait for River's last job: %w", ctx.Err())

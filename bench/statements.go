@@ -6,13 +6,16 @@ import (
 	"time"
 )
 
-// All that the measures know of Dakik's tables and River's is in this file. None of it runs while a clock does.
+// All that the measures know of Dakik's tables and River's is in this file.
+// Only awaitNoneInFlight runs while a clock does.
 
 const (
 	jobsTable  = "automation_jobs"
-	runsTable  = "automation_job_runs"
 	riverTable = "river_job"
 )
+
+// growingTables are those that a dispatch reads or writes, and that grow with the fleet.
+var growingTables = []string{jobsTable, "automation_job_runs", "events"}
 
 // moveJobs gives the jobs with ids from first to last a daily cron expression that fires at the instant, and wakes
 // the server as UpdateJob would.
@@ -24,6 +27,35 @@ func (d *database) moveJobs(ctx context.Context, first, last int, instant time.T
 		first, last, instant.UTC().Format("5 4 15 * * *"), instant)
 
 	return err
+}
+
+// copyJobs gives each device that many more jobs like its first. Copy n of a job has the id n*devices higher.
+func (d *database) copyJobs(ctx context.Context, devices, copies int) error {
+	return d.copyRows(ctx, jobsTable, copies, map[string]string{"id": fmt.Sprint("id + copy * ", devices)})
+}
+
+// copyRuns repeats every run on each of that many earlier days.
+func (d *database) copyRuns(ctx context.Context, days int) error {
+	const earlier = "(scheduled_at - copy * interval '24 hours')"
+
+	return d.copyRows(ctx, "automation_job_runs", days, map[string]string{
+		"scheduled_at": earlier,
+		"idempotency_key": `job_id || ':' ||
+			replace(to_char(` + earlier + ` AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'), '.000000', '')`,
+	})
+}
+
+// awaitRuns returns once there are that many runs.
+func (d *database) awaitRuns(ctx context.Context, count int) error {
+	return d.await(ctx, time.Second, fmt.Sprint("SELECT count(*) >= ", count, " FROM automation_job_runs"))
+}
+
+// awaitNoneInFlight returns once every command has its result on record. It asks the index of the device locks
+// for its first entry, which costs little however often it is done.
+func (d *database) awaitNoneInFlight(ctx context.Context) error {
+	return d.await(ctx, 20*time.Millisecond,
+		`SELECT (SELECT device_id FROM automation_job_runs WHERE status = 'sent' ORDER BY device_id LIMIT 1) IS NULL`,
+		`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_sort', 'off', true)`)
 }
 
 // verifyRuns fails unless that many runs are acked, and that many others are not.
@@ -49,6 +81,15 @@ func (d *database) moveRiverJobs(ctx context.Context, instant time.Time) error {
 	_, err := d.Exec(ctx, `UPDATE river_job SET state = 'available', scheduled_at = $1 WHERE state = 'scheduled'`, instant)
 
 	return err
+}
+
+// copyRiverJobs repeats every job on each of that many earlier days. They keep the time at which they were
+// completed, or River would begin to delete them during a burst.
+func (d *database) copyRiverJobs(ctx context.Context, days int) error {
+	return d.copyRows(ctx, riverTable, days, map[string]string{
+		"scheduled_at": "scheduled_at - copy * interval '24 hours'",
+		"unique_key":   "sha256(unique_key || int4send(copy))",
+	})
 }
 
 // verifyRiverJobs fails unless there are that many jobs, each completed at its first attempt.

@@ -105,17 +105,12 @@ func workflowLatency(ctx context.Context, r *rig) error {
 	fmt.Printf("\nMilliseconds for one workflow of %d no-op steps alone, the median of %d in each run\n", steps, count)
 
 	latency := func(run func() error) (float64, error) {
-		times, err := inTurns(count, func() (float64, error) {
+		return medianOf(count, func() (float64, error) {
 			began := time.Now()
 			err := run()
 
-			return time.Since(began).Seconds() * 1000, err
-		})
-		if err != nil {
-			return 0, err
-		}
-
-		return times[0].median(), nil
+			return milliseconds(time.Since(began)), err
+		})()
 	}
 
 	return sideBySide(ctx, r, func(ours *dakikFlows, theirs *dbosFlows) error {

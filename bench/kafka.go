@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+const (
+	commandTopic = "cinga.automation.command.requested"
+	ackTopic     = "cinga.device.command.acked"
+	partitions   = 4
+)
+
+// kafka is a kfake broker on loopback, and the devices' side of it. The broker runs in this process and keeps its
+// log in memory, so it shares the cores with Dakik but waits for no disk.
+type kafka struct {
+	cluster *kfake.Cluster
+	client  *kgo.Client
+}
+
+// envelope is what a command and its reply have in common.
+type envelope struct {
+	Event string `json:"event"`
+	Meta  struct {
+		SchemaVersion   int       `json:"schema_version"`
+		TraceID         string    `json:"trace_id"`
+		ProducerService string    `json:"producer_service"`
+		ProducedAt      time.Time `json:"produced_at"`
+	} `json:"meta"`
+	Context struct {
+		DeviceID string `json:"device_id"`
+	} `json:"context"`
+	Data struct {
+		RunID          int64     `json:"run_id"`
+		ScheduledAt    time.Time `json:"scheduled_at"`
+		IdempotencyKey string    `json:"idempotency_key"`
+		Attempt        int32     `json:"attempt"`
+	} `json:"data"`
+	Error *struct{} `json:"error"`
+}
+
+func startKafka() (*kafka, error) {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(partitions,
+		commandTopic, "cinga.automation.job.completed", "cinga.automation.job.failed",
+		ackTopic, "cinga.device.command.failed", "cinga.dlq.automation"))
+	if err != nil {
+		return nil, err
+	}
+
+	client, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...), kgo.ConsumeTopics(commandTopic))
+	if err != nil {
+		cluster.Close()
+		return nil, err
+	}
+
+	return &kafka{cluster: cluster, client: client}, nil
+}
+
+func (k *kafka) stop() {
+	k.client.Close()
+	k.cluster.Close()
+}
+
+// receive waits for count commands, and returns them unread, with the time at which the last one came.
+func (k *kafka) receive(ctx context.Context, count int) (records []*kgo.Record, last time.Time, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+
+	for len(records) < count {
+		fetches := k.client.PollFetches(ctx)
+		last = time.Now()
+
+		if err := fetches.Err(); err != nil {
+			return nil, last, fmt.Errorf("wait for %d of %d commands: %w", count-len(records), count, err)
+		}
+
+		records = append(records, fetches.Records()...)
+	}
+
+	return records, last, nil
+}
+
+// verifyNoMore fails if another command comes.
+func (k *kafka) verifyNoMore(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, calm)
+	defer cancel()
+
+	if more := k.client.PollFetches(ctx).NumRecords(); more > 0 {
+		return fmt.Errorf("%d commands came after the last", more)
+	}
+
+	return nil
+}
+
+// prepareReplies reads the commands, and writes a success for each.
+func prepareReplies(records []*kgo.Record) (commands []*automationv1.Command, replies []*kgo.Record, err error) {
+	for _, record := range records {
+		var message envelope
+		if err := json.Unmarshal(record.Value, &message); err != nil {
+			return nil, nil, fmt.Errorf("read a command: %w", err)
+		}
+
+		commands = append(commands, &automationv1.Command{
+			DeviceId:       message.Context.DeviceID,
+			ScheduledAt:    timestamppb.New(message.Data.ScheduledAt),
+			IdempotencyKey: message.Data.IdempotencyKey,
+			Attempt:        message.Data.Attempt,
+		})
+
+		message.Event = "device.command.acked.v1"
+		message.Meta.ProducerService, message.Meta.ProducedAt = "bench", time.Now().UTC()
+
+		body, err := json.Marshal(message)
+		if err != nil {
+			return nil, nil, err
+		}
+
+		replies = append(replies, &kgo.Record{Topic: ackTopic, Key: record.Key, Value: body})
+	}
+
+	return commands, replies, nil
+}
