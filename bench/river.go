@@ -44,6 +44,8 @@ func (r *rig) newRiver(ctx context.Context, devices int) (*riverQueue, error) {
 		return nil, err
 	}
 
+	r.tell("River is on %s", database.url)
+
 	migrator, err := rivermigrate.New(riverpgxv5.New(database.Pool), &rivermigrate.Config{Logger: warnings()})
 	if err == nil {
 		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)

@@ -100,7 +100,7 @@ func (d *database) verifyRiverJobs(ctx context.Context, count int) error {
 		Scan(&completed, &found)
 
 	if err == nil && (completed != count || found != count) {
-		return fmt.Errorf("River has completed %d of %d jobs, and it should be all of %d", completed, found, count)
+		return fmt.Errorf("%d of River's %d jobs are completed, and it should be all of %d", completed, found, count)
 	}
 
 	return err
