@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -62,7 +63,8 @@ func (s *server) idle(ctx context.Context, span time.Duration) (idleCost, error)
 		return idleCost{}, err
 	}
 
-	share := func(pid int) float64 { return (after[pid] - before[pid]) / span.Seconds() * 100 }
+	// The kernel counts in hundredths of a second. Rounding to them keeps a share of exactly 1 from passing as under 1.
+	share := func(pid int) float64 { return math.Round((after[pid]-before[pid])*100) / span.Seconds() }
 	status, err := s.status()
 
 	return idleCost{server: share(s.command.Process.Pid), postgres: share(postmaster), resident: float64(status.VmRSS) / megabyte}, err
