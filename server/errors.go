@@ -54,6 +54,15 @@ var codes = map[apiv1.ErrorReason]connect.Code{
 	apiv1.ErrorReason_ERROR_REASON_DATA_TOO_LARGE:       connect.CodeInvalidArgument,
 	apiv1.ErrorReason_ERROR_REASON_EXECUTION_STATE:      connect.CodeFailedPrecondition,
 	apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT:      connect.CodeFailedPrecondition,
+
+	apiv1.ErrorReason_ERROR_REASON_SIGNED_OUT:             connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_CROSS_ORIGIN:           connect.CodePermissionDenied,
+	apiv1.ErrorReason_ERROR_REASON_LINK_INVALID:           connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED: connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID:          connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_PROVIDER_UNAVAILABLE:   connect.CodeUnavailable,
+	apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED:         connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_NO_ROLE:                connect.CodePermissionDenied,
 }
 
 // mapErrors gives every failure, a panic included, its code and its reason.

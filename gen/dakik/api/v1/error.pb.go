@@ -34,11 +34,11 @@ const (
 	ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE ErrorReason = 2
 	// `unavailable`: this replica is stopping. Connect again.
 	ErrorReason_ERROR_REASON_SHUTTING_DOWN ErrorReason = 3
-	// `unauthenticated`: the call has no `Authorization: Bearer KEY` header.
+	// `unauthenticated`: the call has no `Authorization: Bearer KEY` header, and no cookie of a sign-in.
 	ErrorReason_ERROR_REASON_KEY_MISSING ErrorReason = 4
 	// `unauthenticated`: the key is unknown or revoked.
 	ErrorReason_ERROR_REASON_KEY_INVALID ErrorReason = 5
-	// `permission_denied`: the key has none of the method's roles.
+	// `permission_denied`: the caller has none of the method's roles.
 	ErrorReason_ERROR_REASON_ROLE_MISSING ErrorReason = 6
 	// `invalid_argument`: the request cannot be decoded, as when its JSON has an unknown field.
 	ErrorReason_ERROR_REASON_MALFORMED_REQUEST ErrorReason = 7
@@ -104,6 +104,22 @@ const (
 	ErrorReason_ERROR_REASON_EXECUTION_STATE ErrorReason = 37
 	// `failed_precondition`: the execution would pass its limit of bytes, signals or transitions.
 	ErrorReason_ERROR_REASON_EXECUTION_LIMIT ErrorReason = 38
+	// `unauthenticated`: the cookie's sign-in has expired or was ended. Sign in again.
+	ErrorReason_ERROR_REASON_SIGNED_OUT ErrorReason = 50
+	// `permission_denied`: a page of another origin tried to sign in or out, or to call with the cookie.
+	ErrorReason_ERROR_REASON_CROSS_ORIGIN ErrorReason = 51
+	// `unauthenticated`: the sign-in link is unknown, has expired or has been used.
+	ErrorReason_ERROR_REASON_LINK_INVALID ErrorReason = 52
+	// `failed_precondition`: that way of signing in is not configured.
+	ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED ErrorReason = 53
+	// `unauthenticated`: the OIDC token is malformed, has expired, or is not the provider's or not for Dakik.
+	ErrorReason_ERROR_REASON_TOKEN_INVALID ErrorReason = 54
+	// `unavailable`: the OIDC provider cannot be reached.
+	ErrorReason_ERROR_REASON_PROVIDER_UNAVAILABLE ErrorReason = 55
+	// `unauthenticated`: the OIDC provider refused the sign-in, or it took too long or began in another browser.
+	ErrorReason_ERROR_REASON_SIGN_IN_FAILED ErrorReason = 56
+	// `permission_denied`: the OIDC provider knows the person, but gives them no role in Dakik.
+	ErrorReason_ERROR_REASON_NO_ROLE ErrorReason = 57
 )
 
 // Enum value maps for ErrorReason.
@@ -148,47 +164,63 @@ var (
 		36: "ERROR_REASON_DATA_TOO_LARGE",
 		37: "ERROR_REASON_EXECUTION_STATE",
 		38: "ERROR_REASON_EXECUTION_LIMIT",
+		50: "ERROR_REASON_SIGNED_OUT",
+		51: "ERROR_REASON_CROSS_ORIGIN",
+		52: "ERROR_REASON_LINK_INVALID",
+		53: "ERROR_REASON_SIGN_IN_NOT_CONFIGURED",
+		54: "ERROR_REASON_TOKEN_INVALID",
+		55: "ERROR_REASON_PROVIDER_UNAVAILABLE",
+		56: "ERROR_REASON_SIGN_IN_FAILED",
+		57: "ERROR_REASON_NO_ROLE",
 	}
 	ErrorReason_value = map[string]int32{
-		"ERROR_REASON_UNSPECIFIED":          0,
-		"ERROR_REASON_INTERNAL":             1,
-		"ERROR_REASON_DATABASE_UNAVAILABLE": 2,
-		"ERROR_REASON_SHUTTING_DOWN":        3,
-		"ERROR_REASON_KEY_MISSING":          4,
-		"ERROR_REASON_KEY_INVALID":          5,
-		"ERROR_REASON_ROLE_MISSING":         6,
-		"ERROR_REASON_MALFORMED_REQUEST":    7,
-		"ERROR_REASON_REQUEST_TOO_LARGE":    8,
-		"ERROR_REASON_INVALID_FIELD":        9,
-		"ERROR_REASON_NOT_FOUND":            10,
-		"ERROR_REASON_STALE_ETAG":           11,
-		"ERROR_REASON_REQUEST_ID_REUSED":    12,
-		"ERROR_REASON_CURSOR_OUT_OF_RANGE":  13,
-		"ERROR_REASON_LAST_ADMIN_KEY":       14,
-		"ERROR_REASON_INVALID_SCHEDULE":     15,
-		"ERROR_REASON_UNKNOWN_COMMAND_TYPE": 16,
-		"ERROR_REASON_INVALID_PAYLOAD":      17,
-		"ERROR_REASON_INVALID_SCHEMA":       18,
-		"ERROR_REASON_SCHEMA_BREAKS_JOB":    19,
-		"ERROR_REASON_UNSAFE_COMMAND":       20,
-		"ERROR_REASON_ONE_OFF_JOB":          21,
-		"ERROR_REASON_ALREADY_ENDED":        22,
-		"ERROR_REASON_ALREADY_EXISTS":       23,
-		"ERROR_REASON_INVALID_ADDRESS":      24,
-		"ERROR_REASON_INVALID_TEMPLATE":     25,
-		"ERROR_REASON_TIMES_OUT_OF_ORDER":   26,
-		"ERROR_REASON_PREREQUISITE_MISSING": 27,
-		"ERROR_REASON_MAIL_DISABLED":        28,
-		"ERROR_REASON_ALREADY_DECIDED":      29,
-		"ERROR_REASON_DAY_PASSED":           30,
-		"ERROR_REASON_RECIPIENT_STATE":      31,
-		"ERROR_REASON_STAFF_UNAVAILABLE":    32,
-		"ERROR_REASON_MAIL_NOT_ACCEPTED":    33,
-		"ERROR_REASON_BEING_PREPARED":       34,
-		"ERROR_REASON_INVALID_WORKFLOW":     35,
-		"ERROR_REASON_DATA_TOO_LARGE":       36,
-		"ERROR_REASON_EXECUTION_STATE":      37,
-		"ERROR_REASON_EXECUTION_LIMIT":      38,
+		"ERROR_REASON_UNSPECIFIED":            0,
+		"ERROR_REASON_INTERNAL":               1,
+		"ERROR_REASON_DATABASE_UNAVAILABLE":   2,
+		"ERROR_REASON_SHUTTING_DOWN":          3,
+		"ERROR_REASON_KEY_MISSING":            4,
+		"ERROR_REASON_KEY_INVALID":            5,
+		"ERROR_REASON_ROLE_MISSING":           6,
+		"ERROR_REASON_MALFORMED_REQUEST":      7,
+		"ERROR_REASON_REQUEST_TOO_LARGE":      8,
+		"ERROR_REASON_INVALID_FIELD":          9,
+		"ERROR_REASON_NOT_FOUND":              10,
+		"ERROR_REASON_STALE_ETAG":             11,
+		"ERROR_REASON_REQUEST_ID_REUSED":      12,
+		"ERROR_REASON_CURSOR_OUT_OF_RANGE":    13,
+		"ERROR_REASON_LAST_ADMIN_KEY":         14,
+		"ERROR_REASON_INVALID_SCHEDULE":       15,
+		"ERROR_REASON_UNKNOWN_COMMAND_TYPE":   16,
+		"ERROR_REASON_INVALID_PAYLOAD":        17,
+		"ERROR_REASON_INVALID_SCHEMA":         18,
+		"ERROR_REASON_SCHEMA_BREAKS_JOB":      19,
+		"ERROR_REASON_UNSAFE_COMMAND":         20,
+		"ERROR_REASON_ONE_OFF_JOB":            21,
+		"ERROR_REASON_ALREADY_ENDED":          22,
+		"ERROR_REASON_ALREADY_EXISTS":         23,
+		"ERROR_REASON_INVALID_ADDRESS":        24,
+		"ERROR_REASON_INVALID_TEMPLATE":       25,
+		"ERROR_REASON_TIMES_OUT_OF_ORDER":     26,
+		"ERROR_REASON_PREREQUISITE_MISSING":   27,
+		"ERROR_REASON_MAIL_DISABLED":          28,
+		"ERROR_REASON_ALREADY_DECIDED":        29,
+		"ERROR_REASON_DAY_PASSED":             30,
+		"ERROR_REASON_RECIPIENT_STATE":        31,
+		"ERROR_REASON_STAFF_UNAVAILABLE":      32,
+		"ERROR_REASON_MAIL_NOT_ACCEPTED":      33,
+		"ERROR_REASON_BEING_PREPARED":         34,
+		"ERROR_REASON_INVALID_WORKFLOW":       35,
+		"ERROR_REASON_DATA_TOO_LARGE":         36,
+		"ERROR_REASON_EXECUTION_STATE":        37,
+		"ERROR_REASON_EXECUTION_LIMIT":        38,
+		"ERROR_REASON_SIGNED_OUT":             50,
+		"ERROR_REASON_CROSS_ORIGIN":           51,
+		"ERROR_REASON_LINK_INVALID":           52,
+		"ERROR_REASON_SIGN_IN_NOT_CONFIGURED": 53,
+		"ERROR_REASON_TOKEN_INVALID":          54,
+		"ERROR_REASON_PROVIDER_UNAVAILABLE":   55,
+		"ERROR_REASON_SIGN_IN_FAILED":         56,
+		"ERROR_REASON_NO_ROLE":                57,
 	}
 )
 
@@ -351,8 +383,7 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\xa8\n" +
-	"\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xae\f\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -393,7 +424,15 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x1dERROR_REASON_INVALID_WORKFLOW\x10#\x12\x1f\n" +
 	"\x1bERROR_REASON_DATA_TOO_LARGE\x10$\x12 \n" +
 	"\x1cERROR_REASON_EXECUTION_STATE\x10%\x12 \n" +
-	"\x1cERROR_REASON_EXECUTION_LIMIT\x10&B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1cERROR_REASON_EXECUTION_LIMIT\x10&\x12\x1b\n" +
+	"\x17ERROR_REASON_SIGNED_OUT\x102\x12\x1d\n" +
+	"\x19ERROR_REASON_CROSS_ORIGIN\x103\x12\x1d\n" +
+	"\x19ERROR_REASON_LINK_INVALID\x104\x12'\n" +
+	"#ERROR_REASON_SIGN_IN_NOT_CONFIGURED\x105\x12\x1e\n" +
+	"\x1aERROR_REASON_TOKEN_INVALID\x106\x12%\n" +
+	"!ERROR_REASON_PROVIDER_UNAVAILABLE\x107\x12\x1f\n" +
+	"\x1bERROR_REASON_SIGN_IN_FAILED\x108\x12\x18\n" +
+	"\x14ERROR_REASON_NO_ROLE\x109B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once
