@@ -31,6 +31,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
+	"github.com/dakik-dev/dakik/ent/signin"
+	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/transition"
 	"github.com/dakik-dev/dakik/ent/workflow"
@@ -115,6 +117,8 @@ func checkColumn(t, c string) error {
 			notice.Table:           notice.ValidColumn,
 			recipient.Table:        recipient.ValidColumn,
 			request.Table:          request.ValidColumn,
+			signin.Table:           signin.ValidColumn,
+			signinlink.Table:       signinlink.ValidColumn,
 			tally.Table:            tally.ValidColumn,
 			transition.Table:       transition.ValidColumn,
 			workflow.Table:         workflow.ValidColumn,

@@ -50,6 +50,10 @@ type Tx struct {
 	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
+	// SignIn is the client for interacting with the SignIn builders.
+	SignIn *SignInClient
+	// SignInLink is the client for interacting with the SignInLink builders.
+	SignInLink *SignInLinkClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
 	// Transition is the client for interacting with the Transition builders.
@@ -210,6 +214,8 @@ func (tx *Tx) init() {
 	tx.Notice = NewNoticeClient(tx.config)
 	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
+	tx.SignIn = NewSignInClient(tx.config)
+	tx.SignInLink = NewSignInLinkClient(tx.config)
 	tx.Tally = NewTallyClient(tx.config)
 	tx.Transition = NewTransitionClient(tx.config)
 	tx.Workflow = NewWorkflowClient(tx.config)

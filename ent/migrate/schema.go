@@ -560,6 +560,66 @@ var (
 			},
 		},
 	}
+	// SignInsColumns holds the columns for the "sign_ins" table.
+	SignInsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "secret_hash", Type: field.TypeBytes, Unique: true},
+		{Name: "actor_id", Type: field.TypeString, Size: 2147483647},
+		{Name: "actor", Type: field.TypeString, Size: 2147483647},
+		{Name: "roles", Type: field.TypeJSON},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "key_id", Type: field.TypeInt64, Nullable: true},
+		{Name: "approver_id", Type: field.TypeInt64, Nullable: true},
+	}
+	// SignInsTable holds the schema information for the "sign_ins" table.
+	SignInsTable = &schema.Table{
+		Name:       "sign_ins",
+		Columns:    SignInsColumns,
+		PrimaryKey: []*schema.Column{SignInsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "sign_ins_api_keys_key",
+				Columns:    []*schema.Column{SignInsColumns[6]},
+				RefColumns: []*schema.Column{APIKeysColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+			{
+				Symbol:     "sign_ins_notification_approvers_approver",
+				Columns:    []*schema.Column{SignInsColumns[7]},
+				RefColumns: []*schema.Column{NotificationApproversColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+	}
+	// SignInLinksColumns holds the columns for the "sign_in_links" table.
+	SignInLinksColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "secret_hash", Type: field.TypeBytes, Unique: true},
+		{Name: "return_to", Type: field.TypeString, Size: 2147483647},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "key_id", Type: field.TypeInt64, Nullable: true},
+		{Name: "approver_id", Type: field.TypeInt64, Nullable: true},
+	}
+	// SignInLinksTable holds the schema information for the "sign_in_links" table.
+	SignInLinksTable = &schema.Table{
+		Name:       "sign_in_links",
+		Columns:    SignInLinksColumns,
+		PrimaryKey: []*schema.Column{SignInLinksColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "sign_in_links_api_keys_key",
+				Columns:    []*schema.Column{SignInLinksColumns[4]},
+				RefColumns: []*schema.Column{APIKeysColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+			{
+				Symbol:     "sign_in_links_notification_approvers_approver",
+				Columns:    []*schema.Column{SignInLinksColumns[5]},
+				RefColumns: []*schema.Column{NotificationApproversColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+	}
 	// AutomationTalliesColumns holds the columns for the "automation_tallies" table.
 	AutomationTalliesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -709,6 +769,8 @@ var (
 		NotificationNoticesTable,
 		NotificationRecipientsTable,
 		RequestsTable,
+		SignInsTable,
+		SignInLinksTable,
 		AutomationTalliesTable,
 		WorkflowTransitionsTable,
 		WorkflowsTable,
@@ -817,6 +879,14 @@ func init() {
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
 		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run}')",
 		"notification_recipients_status":             "status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')",
+	}
+	SignInsTable.ForeignKeys[0].RefTable = APIKeysTable
+	SignInsTable.ForeignKeys[1].RefTable = NotificationApproversTable
+	SignInLinksTable.ForeignKeys[0].RefTable = APIKeysTable
+	SignInLinksTable.ForeignKeys[1].RefTable = NotificationApproversTable
+	SignInLinksTable.Annotation = &entsql.Annotation{}
+	SignInLinksTable.Annotation.Checks = map[string]string{
+		"sign_in_links_one_holder": "num_nonnulls(key_id, approver_id) = 1",
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{
 		Table: "automation_tallies",
