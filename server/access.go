@@ -15,22 +15,34 @@ import (
 	"github.com/dakik-dev/dakik/internal/fault"
 )
 
-// authorize lets a call through only if its key has one of the roles that the method names. It runs before the
-// request is read, and ends a stream when its key is revoked or the server stops serving.
-func authorize(serving context.Context, keys *access.Keys) connect.ServerInterceptor {
+var (
+	errNoCredential = fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_MISSING, "Authorization",
+		`the call has no API key; send the header "Authorization: Bearer KEY"`)
+	errCrossOrigin = fault.New(apiv1.ErrorReason_ERROR_REASON_CROSS_ORIGIN,
+		`only Dakik's own pages can sign in and use the cookie; send the header "Authorization: Bearer KEY"`)
+)
+
+// authorize lets a call through only if its caller has one of the roles that the method names, or the method is open
+// to anyone. It runs before the request is read, and ends a stream when its credential ends or the server stops serving.
+func authorize(serving context.Context, gate *access.Gate, jar cookies) connect.ServerInterceptor {
 	return func(next connect.ServerFunc) connect.ServerFunc {
 		return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
-			secret, err := bearer(ctx)
+			rule := ruleOf(spec)
+
+			if rule.GetAnyone() {
+				if isCrossOrigin(ctx) && spec.IdempotencyLevel != connect.IdempotencyNoSideEffects {
+					return errCrossOrigin
+				}
+
+				return next(ctx, spec, stream)
+			}
+
+			caller, credential, err := identify(ctx, gate, jar)
 			if err != nil {
 				return err
 			}
 
-			caller, err := keys.Authenticate(ctx, secret)
-			if err != nil {
-				return err
-			}
-
-			if err := permit(caller, spec); err != nil {
+			if err := permit(caller, spec.Procedure, rule); err != nil {
 				return err
 			}
 
@@ -43,7 +55,7 @@ func authorize(serving context.Context, keys *access.Keys) connect.ServerInterce
 			ctx, end := context.WithCancelCause(ctx)
 			defer end(nil)
 
-			go func() { end(keys.AwaitRevocation(ctx, secret)) }()
+			go func() { end(gate.AwaitEnd(ctx, callerOf(ctx), credential)) }()
 
 			defer context.AfterFunc(serving, func() {
 				end(fault.New(apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN, "this replica is shutting down; connect again"))
@@ -64,29 +76,57 @@ func callerOf(ctx context.Context) access.Caller {
 	return caller
 }
 
-func bearer(ctx context.Context) (string, error) {
+func identify(ctx context.Context, gate *access.Gate, jar cookies) (access.Caller, access.Credential, error) {
+	credential, err := credentialOf(ctx, jar)
+	if err != nil {
+		return access.Caller{}, credential, err
+	}
+
+	caller, err := gate.Authenticate(ctx, credential)
+
+	return caller, credential, err
+}
+
+// credentialOf never falls back on the cookie if there is a bearer, however wrong that is.
+func credentialOf(ctx context.Context, jar cookies) (access.Credential, error) {
 	call, _ := connect.CallInfoForServerContext(ctx)
 
 	scheme, secret, _ := strings.Cut(call.RequestHeader().Get("Authorization"), " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return "", fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_MISSING, "Authorization",
-			`the call has no API key; send the header "Authorization: Bearer KEY"`)
+	if secret = strings.TrimSpace(secret); strings.EqualFold(scheme, "Bearer") && secret != "" {
+		return access.Credential{Bearer: secret}, nil
 	}
 
-	return secret, nil
+	if !call.RequestHeader().Has("Cookie") {
+		return access.Credential{}, errNoCredential
+	}
+
+	switch held, err := jar.ofCall(ctx); {
+	case err != nil:
+		return access.Credential{}, err
+	case held.value == "":
+		return access.Credential{}, errNoCredential
+	case isCrossOrigin(ctx):
+		return access.Credential{}, errCrossOrigin
+	default:
+		return access.Credential{SignIn: held.value}, nil
+	}
 }
 
-// permit denies a method that names no roles, so that forgetting the option locks the method rather than opening it.
-func permit(caller access.Caller, spec connect.Spec) error {
-	var roles []apiv1.Role
-	if method, ok := spec.Schema.(protoreflect.MethodDescriptor); ok {
-		roles = proto.GetExtension(method.Options(), apiv1.E_Access).(*apiv1.Access).GetRoles()
-	}
-
-	if caller.HasAny(roles) {
+// ruleOf is nil for a method without the option.
+func ruleOf(spec connect.Spec) *apiv1.Access {
+	method, ok := spec.Schema.(protoreflect.MethodDescriptor)
+	if !ok {
 		return nil
 	}
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING,
-		"%s needs a key with one of the roles %v", spec.Procedure, roles)
+	return proto.GetExtension(method.Options(), apiv1.E_Access).(*apiv1.Access)
+}
+
+// permit denies a method that names no roles, so that forgetting the option locks the method rather than opening it.
+func permit(caller access.Caller, procedure string, rule *apiv1.Access) error {
+	if caller.HasAny(rule.GetRoles()) {
+		return nil
+	}
+
+	return fault.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, "%s needs a key with one of the roles %v", procedure, rule.GetRoles())
 }

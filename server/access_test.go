@@ -35,12 +35,21 @@ const (
 	approver  = apiv1.Role_ROLE_APPROVER
 )
 
+// anyone includes those who have no credentials.
+var anyone = []apiv1.Role{apiv1.Role_ROLE_UNSPECIFIED, admin, operator, viewer, gateway, worker, mailAdmin, approver}
+
 // mayCall is written from the documented roles, and not from the protos' options, which it checks.
 var mayCall = func() map[string][]apiv1.Role {
 	admins, operators, readers := []apiv1.Role{admin}, []apiv1.Role{admin, operator}, []apiv1.Role{admin, operator, viewer}
 	mailAdmins, approvers := []apiv1.Role{admin, mailAdmin}, []apiv1.Role{admin, mailAdmin, approver}
 
 	return map[string][]apiv1.Role{
+		"SignInService.GetSignIn":         anyone,
+		"SignInService.SignInWithKey":     anyone,
+		"SignInService.RequestSignInLink": anyone,
+		"SignInService.SignInWithLink":    anyone,
+		"SignInService.SignOut":           anyone,
+
 		"AdminService.CreateApiKey":     admins,
 		"AdminService.ListApiKeys":      admins,
 		"AdminService.RevokeApiKey":     admins,
@@ -190,7 +199,7 @@ func TestEachRoleCanDoExactlyWhatItShould(t *testing.T) {
 	}
 }
 
-func TestEveryMethodNeedsAValidKey(t *testing.T) {
+func TestEveryMethodNeedsAValidKeyUnlessItIsOpenToAnyone(t *testing.T) {
 	t.Parallel()
 
 	server := dakiktest.Start(t)
@@ -199,7 +208,7 @@ func TestEveryMethodNeedsAValidKey(t *testing.T) {
 	_, err := server.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: revoked.GetApiKey().GetId()})
 	require.NoError(t, err)
 
-	for _, method := range everyMethod() {
+	for name, method := range everyMethod() {
 		for authorization, reason := range map[string]apiv1.ErrorReason{
 			"":                              apiv1.ErrorReason_ERROR_REASON_KEY_MISSING,
 			server.AdminKey:                 apiv1.ErrorReason_ERROR_REASON_KEY_MISSING,
@@ -207,6 +216,12 @@ func TestEveryMethodNeedsAValidKey(t *testing.T) {
 			"Bearer " + revoked.GetSecret(): apiv1.ErrorReason_ERROR_REASON_KEY_INVALID,
 		} {
 			err := callEmpty(t, server, method, authorization)
+			if slices.Equal(mayCall[name], anyone) {
+				require.True(t, err == nil || connect.CodeOf(err) == connect.CodeInvalidArgument, "%s: %v", name, err)
+
+				continue
+			}
+
 			requireReason(t, err, connect.CodeUnauthenticated, reason)
 			require.ErrorContains(t, err, "Authorization")
 			require.NotContains(t, err.Error(), "not-the-key")

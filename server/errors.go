@@ -84,9 +84,9 @@ func mapErrors(logger *slog.Logger) connect.ServerInterceptor {
 	}
 }
 
-// wireError tells the caller only what a domain meant it to know. The rest goes to the log.
+// wireError leaves the transport's errors as they are, and puts any other on the wire as a refusal.
 func wireError(ctx context.Context, logger *slog.Logger, err error) error {
-	refusal, meant := errors.AsType[*fault.Error](err)
+	_, meant := errors.AsType[*fault.Error](err)
 	_, ofTransport := errors.AsType[*connect.Error](err)
 
 	switch {
@@ -95,18 +95,29 @@ func wireError(ctx context.Context, logger *slog.Logger, err error) error {
 		return ctx.Err()
 	case ofTransport:
 		return err
-	case postgres.Unavailable(err):
-		logger.Warn("the database is unavailable", "error", err)
-
-		refusal = fault.New(apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, "the database is unavailable; try again")
-	default:
-		logger.Error("a call failed", "error", err)
-
-		refusal = fault.New(apiv1.ErrorReason_ERROR_REASON_INTERNAL, "something went wrong; the server's log has the details")
 	}
+
+	refusal := refusalOf(logger, err)
 
 	// A detail fails to encode only if it quotes invalid UTF-8, and the code and the message then stand alone.
 	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: refusal.Reason, Violations: refusal.Violations})
 
 	return connect.NewError(codes[refusal.Reason], refusal.Error()).WithDetail(detail)
+}
+
+// refusalOf tells the caller only what a domain meant it to know. The rest goes to the log.
+func refusalOf(logger *slog.Logger, err error) *fault.Error {
+	if refusal, meant := errors.AsType[*fault.Error](err); meant {
+		return refusal
+	}
+
+	if postgres.Unavailable(err) {
+		logger.Warn("the database is unavailable", "error", err)
+
+		return fault.New(apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, "the database is unavailable; try again")
+	}
+
+	logger.Error("a call failed", "error", err)
+
+	return fault.New(apiv1.ErrorReason_ERROR_REASON_INTERNAL, "something went wrong; the server's log has the details")
 }

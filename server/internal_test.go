@@ -42,7 +42,9 @@ func TestAMethodThatNamesNoRolesIsDeniedEvenToAnAdmin(t *testing.T) {
 	foreign, err := protoregistry.GlobalFiles.FindDescriptorByName("connectext.grpc.health.v1.Health.Check")
 	require.NoError(t, err)
 
-	require.ErrorContains(t, permit(caller, connect.Spec{Schema: foreign}), "needs a key with one of the roles")
+	rule := ruleOf(connect.Spec{Schema: foreign})
+	require.False(t, rule.GetAnyone())
+	require.ErrorContains(t, permit(caller, "Check", rule), "needs a key with one of the roles")
 }
 
 func TestAPanicIsAnInternalErrorThatOnlyTheLogExplains(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connectgzip"
@@ -29,6 +30,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/oidc"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow"
 )
@@ -40,6 +42,7 @@ const (
 
 var services = []string{
 	adminv1connect.AdminServiceName,
+	adminv1connect.SignInServiceName,
 	automationv1connect.AutomationServiceName,
 	automationv1connect.GatewayServiceName,
 	notificationv1connect.NotificationServiceName,
@@ -51,30 +54,39 @@ var services = []string{
 type Config struct {
 	DB           *postgres.DB
 	Keys         *access.Keys
+	Gate         *access.Gate
 	Trail        *audit.Trail
 	Automation   *automation.Service
 	Notification *notification.Service
 	Workflow     *workflow.Service
+	// OIDC is nil if there is no provider.
+	OIDC *oidc.Provider
 
 	Logger  *slog.Logger
 	Metrics prometheus.Gatherer
 
 	Version string
 	Replica string
-	// CORSOrigins are the origins of the pages that may call the API.
+	// PublicURL is where browsers reach the server.
+	PublicURL string
+	// CORSOrigins are the origins of the pages that may call the API with a key.
 	CORSOrigins []string
 }
 
 // New returns the handler of every route. Once serving ends, the handler reports that it is not ready and ends its
 // streams, but still answers unary calls, so that they can drain.
 func New(serving context.Context, config Config) http.Handler {
-	api := connect.NewServer(mapErrors(config.Logger), authorize(serving, config.Keys), validateRequests)
+	jar := cookies{gate: config.Gate, secure: isHTTPS(config.PublicURL)}
+
+	api := connect.NewServer(mapErrors(config.Logger), authorize(serving, config.Gate, jar), validateRequests)
+	adminv1connect.RegisterSignInServiceHandler(api,
+		signInHandler{gate: config.Gate, cookies: jar, mail: config.Notification, oidcAvailable: config.OIDC != nil})
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
 	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
-	workflows := workflowHandler{Service: config.Workflow, serving: serving, keys: config.Keys}
+	workflows := workflowHandler{Service: config.Workflow, serving: serving, gate: config.Gate, cookies: jar}
 	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)
 	workflowv1connect.RegisterWorkerServiceHandler(api, workflows)
 
@@ -95,7 +107,14 @@ func New(serving context.Context, config Config) http.Handler {
 	mux.Handle("GET /readyz", ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{}))
 
-	return allowOrigins(config.CORSOrigins, mux)
+	trip := oidcHandler{
+		provider: config.OIDC, gate: config.Gate, cookies: jar, logger: config.Logger,
+		callbackURL: strings.TrimRight(config.PublicURL, "/") + oidcCallbackPath,
+	}
+	mux.Handle("GET /oidc/start", trip.redirecting(trip.start))
+	mux.Handle("GET "+oidcCallbackPath, trip.redirecting(trip.callback))
+
+	return guardBrowsers(config.PublicURL, allowOrigins(config.CORSOrigins, mux))
 }
 
 func allowOrigins(origins []string, next http.Handler) http.Handler {

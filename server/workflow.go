@@ -17,12 +17,13 @@ type workflowHandler struct {
 	*workflow.Service
 
 	serving context.Context
-	keys    *access.Keys
+	gate    *access.Gate
+	cookies cookies
 }
 
-// PollTasks stops waiting, as a stream does, when its key is revoked or the server stops serving.
+// PollTasks stops waiting, as a stream does, when its credential ends or the server stops serving.
 func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
-	secret, err := bearer(ctx)
+	credential, err := credentialOf(ctx, h.cookies)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +32,7 @@ func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.Poll
 	defer giveUp()
 
 	defer time.AfterFunc(watchKeyAfter, func() {
-		_ = h.keys.AwaitRevocation(waiting, secret) // The next poll gets the refusal.
+		_ = h.gate.AwaitEnd(waiting, callerOf(ctx), credential) // The next poll gets the refusal.
 
 		giveUp()
 	}).Stop()

@@ -6,7 +6,7 @@ type notificationCommand struct {
 	Settings  mailSettingsCommand `cmd:"" help:"Show the settings, what is missing and what is failing."`
 	Set       mailSetCommand      `cmd:"" help:"Change settings."`
 	Enable    mailEnableCommand   `cmd:"" help:"Switch the daily mail on."`
-	Disable   mailDisableCommand  `cmd:"" help:"The kill switch: stop all mail, even halfway through a day."`
+	Disable   mailDisableCommand  `cmd:"" help:"The kill switch: stop the daily mail, even halfway through a day."`
 	Approver  approverCommand     `cmd:"" help:"Keep the list of who gets the approval mail and the alerts."`
 	Blocklist blocklistCommand    `cmd:"" help:"Keep the list of who gets no greeting."`
 

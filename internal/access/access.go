@@ -1,18 +1,19 @@
-// Package access knows who is calling. A key's secret is random and is stored only as a hash. Every call looks its
-// key up, so a revocation holds at once on every replica.
+// Package access knows who is calling. The secret of a key, a sign-in or a link is random and is stored only as a
+// hash. Every call looks its secret up, so a revocation holds at once on every replica.
 package access
 
 import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
 
 	"github.com/dakik-dev/dakik/ent"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/coalesce"
@@ -21,7 +22,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const revocationTopic = "keys"
+// RevocationTopic is notified by whoever takes a caller's access away, so that their streams end.
+const RevocationTopic = "keys"
+
+const keyInvalid = "the API key is unknown or has been revoked"
+
+var errKeyInvalid = fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, "Authorization", keyInvalid)
 
 // Keys is the set of API keys.
 type Keys struct {
@@ -39,11 +45,13 @@ func NewKeys(db *postgres.DB, listener *postgres.Listener, clock clockwork.Clock
 	return keys
 }
 
-// Caller is the holder of a valid key.
+// Caller is the holder of a valid credential.
 type Caller struct {
 	audit.Actor
 
 	roles []apiv1.Role
+	// expiresAt is zero for a key.
+	expiresAt time.Time
 }
 
 // HasAny reports whether the caller has one of the roles.
@@ -51,19 +59,32 @@ func (c Caller) HasAny(roles []apiv1.Role) bool {
 	return slices.ContainsFunc(c.roles, func(role apiv1.Role) bool { return slices.Contains(roles, role) })
 }
 
+// Encode returns what the API and the audit trail show of the caller.
+func (c Caller) Encode() *adminv1.Caller {
+	return &adminv1.Caller{Name: c.Name, Roles: c.roles}
+}
+
 // Authenticate returns the holder of the key with that secret.
 func (k *Keys) Authenticate(ctx context.Context, secret string) (Caller, error) {
-	key, err := k.lookups.Do(ctx, hash(secret))
+	key, err := k.find(ctx, secret)
 	if err != nil {
 		return Caller{}, err
 	}
 
-	if key == nil {
-		return Caller{}, fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, "Authorization",
-			"the API key is unknown or has been revoked")
+	return keyCaller(key), nil
+}
+
+func (k *Keys) find(ctx context.Context, secret string) (*ent.APIKey, error) {
+	key, err := k.lookups.Do(ctx, hash(secret))
+	if err == nil && key == nil {
+		return nil, errKeyInvalid
 	}
 
-	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, roles: decodeRoles(key.Roles)}, nil
+	return key, err
+}
+
+func keyCaller(key *ent.APIKey) Caller {
+	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, roles: decodeRoles(key.Roles)}
 }
 
 // lookUp finds the keys in force with those hashes. However many calls come, it takes one connection.
@@ -88,26 +109,6 @@ func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, erro
 	err := k.db.Send(ctx, batch)
 
 	return list.Map(hashes, func(hash []byte) *ent.APIKey { return found[string(hash)] }), err
-}
-
-// AwaitRevocation returns the refusal of the key once it has been revoked, or ctx's error.
-func (k *Keys) AwaitRevocation(ctx context.Context, secret string) error {
-	wake, unsubscribe := k.listener.Subscribe(revocationTopic)
-	defer unsubscribe()
-
-	for {
-		// A database that does not answer has revoked nothing; the next wake-up asks again.
-		_, err := k.Authenticate(ctx, secret)
-		if _, refused := errors.AsType[*fault.Error](err); refused {
-			return err
-		}
-
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-wake:
-		}
-	}
 }
 
 // NewSecret returns a secret with 130 random bits, and a prefix by which scanners can find a leaked one.

@@ -14,6 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
@@ -105,7 +106,7 @@ func (k *Keys) RevokeApiKey( //nolint:revive // The contract names the method.
 			return err
 		}
 
-		tx.Notify(revocationTopic)
+		tx.Notify(RevocationTopic)
 
 		return audit.Record(ctx, tx, now, "RevokeApiKey",
 			audit.Change{Resource: resource(key), Before: before, After: encodeKey(key)})
@@ -118,15 +119,10 @@ func (k *Keys) RevokeApiKey( //nolint:revive // The contract names the method.
 }
 
 func (k *Keys) create(ctx context.Context, tx *postgres.Tx, key *adminv1.ApiKey, secret string) (*adminv1.ApiKey, error) {
-	roles := make([]string, len(key.GetRoles()))
-	for i, role := range key.GetRoles() {
-		roles[i] = role.String()
-	}
-
 	now := k.now()
 
 	row, err := tx.APIKey.Create().
-		SetName(key.GetName()).SetRoles(roles).SetSecretHash(hash(secret)).SetCreatedAt(now).
+		SetName(key.GetName()).SetRoles(list.Map(key.GetRoles(), apiv1.Role.String)).SetSecretHash(hash(secret)).SetCreatedAt(now).
 		Save(ctx)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/approver"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/idempotency"
@@ -65,7 +66,7 @@ func (s *Service) addApprover(ctx context.Context, tx *postgres.Tx, address stri
 		audit.Change{Resource: audit.Resource("approvers", row.ID), After: encodeApprover(row)})
 }
 
-// RemoveApprover removes an approver, and the notices that are queued for them.
+// RemoveApprover removes an approver, with their sign-ins, their links and the notices that are queued for them.
 func (s *Service) RemoveApprover(
 	ctx context.Context, request *notificationv1.RemoveApproverRequest,
 ) (*notificationv1.RemoveApproverResponse, error) {
@@ -93,6 +94,8 @@ func (s *Service) RemoveApprover(
 		if err := tx.Approver.DeleteOne(all[at]).Exec(ctx); err != nil {
 			return err
 		}
+
+		tx.Notify(access.RevocationTopic)
 
 		if err := idempotency.Forget(ctx, tx, &notificationv1.AddApproverRequest{}, approver.Table); err != nil {
 			return err

@@ -101,7 +101,7 @@ func (s *Service) settle(ctx context.Context, item claimable, receipt Receipt) e
 	}
 }
 
-// sendUnclaimed is for the mails that may repeat: the approval mail, and a test.
+// sendUnclaimed is for the mails that may repeat: the approval mail, a test and a sign-in link.
 func (s *Service) sendUnclaimed(ctx context.Context, line Line, kind string, message Mail) (Receipt, error) {
 	if err := line.Ready(ctx); err != nil {
 		return Receipt{}, err

@@ -4,7 +4,7 @@
 // any replica. Three invariants hold:
 //
 //   - A mail leaves only under a committed claim (attempt.go). A claim that nobody settles is never
-//     tried again, except at a person's request. The approval mail alone has no claim.
+//     tried again, except at a person's request. The approval mail, a test and a sign-in link have no claim.
 //   - Triggers refuse a claim on a day that has not been approved, and a status that moves backwards.
 //   - A day's people are named only on their own rows, and in the remembered answer to a resend, which is deleted with
 //     them. Errors, logs, metrics and the audit trail get ids and counts.
@@ -21,6 +21,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -47,6 +48,8 @@ type Config struct {
 	Clock   clockwork.Clock
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
+	// Gate makes the links with which approvers sign in.
+	Gate *access.Gate
 	// PublicURL is where the links in mails lead.
 	PublicURL string
 }
@@ -59,6 +62,8 @@ type Service struct {
 	logger    *slog.Logger
 	publicURL string
 	mails     *prometheus.CounterVec
+	gate      *access.Gate
+	links     linkQueue
 }
 
 // New returns the service.
@@ -69,6 +74,8 @@ func New(config Config) *Service {
 		clock:     config.Clock,
 		logger:    config.Logger,
 		publicURL: config.PublicURL,
+		gate:      config.Gate,
+		links:     linkQueue{order: make(chan int64, maxApprovers)},
 		mails: promauto.With(config.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "dakik_mail_attempts_total", Help: "Attempts to send a mail, by its kind and what became of it.",
 		}, []string{"kind", "outcome"}),

@@ -12,6 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/access"
 )
 
 //go:embed wording/*.tmpl
@@ -65,7 +66,7 @@ func (w *wording) moment(instant time.Time, zone *time.Location) string {
 
 // approvalMail has the counts, and never a person.
 func (s *Service) approvalMail(current settings, date time.Time, counted counts) *notificationv1.Mail {
-	return s.write(current, "approval", "/"+dateText(date), map[string]any{
+	return s.write(current, "approval", s.mailPage()+"/"+dateText(date), map[string]any{
 		"Date":     wordings[current.Language].date(date),
 		"ToMail":   counted.of(recipient.StatusPending),
 		"Excluded": counted.of(recipient.StatusExcluded),
@@ -75,7 +76,7 @@ func (s *Service) approvalMail(current settings, date time.Time, counted counts)
 }
 
 func (s *Service) switchMail(current settings, row *ent.Notice) *notificationv1.Mail {
-	return s.write(current, "switch", "", map[string]any{
+	return s.write(current, "switch", s.mailPage(), map[string]any{
 		"On":   row.News.AutoApprove.On,
 		"By":   oneLine(row.News.AutoApprove.By, maxDetailLength),
 		"When": wordings[current.Language].moment(row.CreatedAt, current.zone),
@@ -83,7 +84,7 @@ func (s *Service) switchMail(current settings, row *ent.Notice) *notificationv1.
 }
 
 func (s *Service) alertMail(current settings, alert *column.Alert, stillFailing bool) *notificationv1.Mail {
-	return s.write(current, "alert", "", map[string]any{
+	return s.write(current, "alert", s.mailPage(), map[string]any{
 		"Duty":         alert.Duty,
 		"Failures":     alert.Failures,
 		"Since":        wordings[current.Language].moment(alert.Since, current.zone),
@@ -92,8 +93,16 @@ func (s *Service) alertMail(current settings, alert *column.Alert, stillFailing 
 	})
 }
 
-// write renders a mail to approvers, with a link to a page of the daily mail.
-func (s *Service) write(current settings, name, page string, values map[string]any) *notificationv1.Mail {
+func (s *Service) signInMail(current settings, link access.Link) *notificationv1.Mail {
+	return s.write(current, "sign-in", link.URL(s.publicURL), map[string]any{"Minutes": access.LinkLifetime.Minutes()})
+}
+
+func (s *Service) mailPage() string {
+	return strings.TrimRight(s.publicURL, "/") + "/mail"
+}
+
+// write renders a mail to approvers.
+func (s *Service) write(current settings, name, link string, values map[string]any) *notificationv1.Mail {
 	words := wordings[current.Language]
 	values["Time"], values["Zone"] = current.NotificationTime, current.Timezone
 
@@ -103,7 +112,7 @@ func (s *Service) write(current settings, name, page string, values map[string]a
 		Language:  words.tag,
 		Subject:   part(".subject"),
 		Body:      part(".body"),
-		Link:      strings.TrimRight(s.publicURL, "/") + "/mail" + page,
+		Link:      link,
 		LinkLabel: part(".link"),
 	})
 }

@@ -1,0 +1,122 @@
+package server
+
+import (
+	"encoding/base64"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/oidc"
+)
+
+const (
+	oidcCallbackPath = "/oidc/callback"
+
+	// flowLifetime is how long a person may take at the provider.
+	flowLifetime = 15 * time.Minute
+)
+
+// oidcHandler takes a browser to the OIDC provider and back. In between, a cookie holds the flow and the path to
+// return to. Each flow has its own, so that two tabs do not spoil each other's.
+type oidcHandler struct {
+	// provider is nil without OIDC.
+	provider    *oidc.Provider
+	gate        *access.Gate
+	cookies     cookies
+	callbackURL string
+	logger      *slog.Logger
+}
+
+// oidcStep returns where the browser goes next. With an error, that is the page which the person was heading for.
+type oidcStep func(http.ResponseWriter, *http.Request) (next string, err error)
+
+func (h oidcHandler) start(w http.ResponseWriter, r *http.Request) (string, error) {
+	flow, returnTo := oidc.NewFlow(), access.LocalPath(r.URL.Query().Get("return_to"))
+
+	kept, err := h.cookies.find(r.Context(), nil, "oidc_"+flow.State())
+	if err != nil {
+		return returnTo, err
+	}
+
+	page, err := h.provider.Begin(r.Context(), flow, h.callbackURL)
+	if err != nil {
+		return returnTo, err
+	}
+
+	kept.set(w.Header(), string(flow)+"."+base64.RawURLEncoding.EncodeToString([]byte(returnTo)), flowLifetime)
+
+	return page, nil
+}
+
+func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, error) {
+	ctx, answer := r.Context(), r.URL.Query()
+
+	kept, err := h.cookies.find(ctx, r.Header["Cookie"], "oidc_"+answer.Get("state"))
+	if err != nil {
+		return "/", err
+	}
+
+	flow, encodedPath, _ := strings.Cut(kept.value, ".")
+
+	path, err := base64.RawURLEncoding.DecodeString(encodedPath)
+	if err != nil || flow == "" {
+		return "/", fault.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED,
+			"it took too long, began in another browser, or began at another address than --public-url")
+	}
+
+	kept.remove(w.Header())
+
+	returnTo := access.LocalPath(string(path))
+
+	person, err := h.provider.Finish(ctx, oidc.Flow(flow), h.callbackURL, answer)
+	if err != nil {
+		return returnTo, err
+	}
+
+	held, err := h.cookies.signIn(ctx, r.Header["Cookie"])
+	if err != nil {
+		return returnTo, err
+	}
+
+	begun, err := h.gate.SignInPerson(ctx, person, held.value)
+	if err == nil {
+		held.set(w.Header(), begun.Secret, begun.Lifetime)
+	}
+
+	return returnTo, err
+}
+
+// redirecting sends the browser on, and after a failure to the sign-in page, which explains the reason.
+func (h oidcHandler) redirecting(step oidcStep) http.HandlerFunc {
+	if h.provider == nil {
+		step = func(http.ResponseWriter, *http.Request) (string, error) {
+			return "/", fault.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "the server has no --oidc-issuer")
+		}
+	}
+
+	return func(w http.ResponseWriter, r *http.Request) {
+		next, err := step(w, r)
+		if r.Context().Err() != nil {
+			return
+		}
+
+		if err != nil {
+			refusal := refusalOf(h.logger, err)
+			h.logger.Info("an OIDC sign-in failed", "cause", refusal.Error())
+
+			query := url.Values{"error": {refusal.Reason.String()}}
+			if next != "/" {
+				query.Set("return_to", next)
+			}
+
+			next = "/sign-in?" + query.Encode()
+		}
+
+		http.Redirect(w, r, next, http.StatusSeeOther)
+	}
+}
