@@ -8,7 +8,11 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/demo"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
+	"github.com/dakik-dev/dakik/internal/replica"
 )
+
+// demoLinkLifetime outlasts a demo that is left running overnight.
+const demoLinkLifetime = 24 * time.Hour
 
 type demoCommand struct {
 	For         duration `default:"30s" help:"How long to run; 0 runs until Ctrl-C."`
@@ -48,8 +52,14 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) {
 			return builtin.StartTemporary(ctx, builtin.Config{BinDir: c.PostgresBin, Logger: logger})
 		},
-		whileServing: func(ctx context.Context, address, adminKey string) error {
-			fmt.Fprintf(terminal.out, "Dakik is serving a throwaway database. To look in from another terminal:\n\n"+
+		whileServing: func(ctx context.Context, self *replica.Replica, address, adminKey string) error {
+			link, err := self.Gate.LinkForKey(ctx, adminKey, demoLinkLifetime)
+			if err != nil {
+				return fmt.Errorf("make the sign-in link: %w", err)
+			}
+
+			fmt.Fprintf(terminal.out, "Dakik is serving a throwaway database. This link signs you in to its panel, once:\n\n  %s\n\n", link.URL(address))
+			fmt.Fprintf(terminal.out, "To look in from another terminal:\n\n"+
 				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik execution list\n  dakik notification recipients\n\n"+
 				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, office.MailboxURL)
 

@@ -34,6 +34,7 @@ type serveCommand struct {
 	WorkflowRetention duration `group:"Retention" default:"30d" help:"How long executions are kept after their end; 0 is for ever."`
 	AuditRetention    duration `group:"Retention" default:"0" help:"How long audit entries are kept; 0 is for ever."`
 
+	signInFlags
 	mailFlags
 
 	LogLevel slog.Level `default:"info" help:"debug, info, warn or error."`
@@ -73,7 +74,13 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 		return err
 	}
 
+	signIn, err := c.signInSetup()
+	if err != nil {
+		return err
+	}
+
 	return service{
+		signIn:      signIn,
 		publicURL:   c.PublicURL,
 		mail:        mail,
 		mailTick:    c.NotificationTick,
@@ -89,7 +96,7 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 			Executions: time.Duration(c.WorkflowRetention),
 		},
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) { return c.startDatabase(ctx, logger) },
-		whileServing: func(ctx context.Context, address, newAdminKey string) error {
+		whileServing: func(ctx context.Context, _ *replica.Replica, address, newAdminKey string) error {
 			fmt.Fprintf(terminal.out, "Dakik is serving at %s\n", cmp.Or(c.PublicURL, address))
 
 			if newAdminKey != "" {

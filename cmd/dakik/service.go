@@ -35,6 +35,7 @@ type service struct {
 	publicURL string
 	mail      notification.Setup
 	mailTick  time.Duration
+	signIn    replica.SignIn
 
 	databaseURL string
 	// startDatabase is called if there is no databaseURL.
@@ -42,7 +43,7 @@ type service struct {
 
 	// whileServing is called once calls are accepted, with the admin key if this start made one.
 	// The service stops when it returns.
-	whileServing func(ctx context.Context, address, newAdminKey string) error
+	whileServing func(ctx context.Context, self *replica.Replica, address, newAdminKey string) error
 }
 
 // run returns nil if it stopped because ctx ended.
@@ -120,6 +121,7 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 		CORSOrigins: s.corsOrigins,
 		Retention:   s.retention,
 		PublicURL:   cmp.Or(s.publicURL, address),
+		SignIn:      s.signIn,
 		Mail:        s.mail,
 		MailTick:    s.mailTick,
 	})
@@ -150,7 +152,7 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 		return nil
 	})
 
-	err = s.whileServing(ctx, address, newAdminKey)
+	err = s.whileServing(ctx, self, address, newAdminKey)
 
 	stopServing()
 	drain(web)

@@ -20,6 +20,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/oidc"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow"
 	"github.com/dakik-dev/dakik/scheduler"
@@ -41,10 +42,19 @@ type Config struct {
 	Retention   Retention
 	// PublicURL is where users reach the service.
 	PublicURL string
+	SignIn    SignIn
 
 	Mail notification.Setup
 	// MailTick is how often the daily mail's duties run.
 	MailTick time.Duration
+}
+
+// SignIn says how people sign in.
+type SignIn struct {
+	// Lifetime is how long a browser stays signed in. Zero is the default.
+	Lifetime time.Duration
+	// OIDC is nil if there is no provider.
+	OIDC *oidc.Config
 }
 
 // Retention says how long each kind of record is kept. Zero is for ever.
@@ -55,6 +65,7 @@ type Retention struct {
 // Replica is one process of the service.
 type Replica struct {
 	Keys         *access.Keys
+	Gate         *access.Gate
 	Automation   *automation.Service
 	Notification *notification.Service
 	Workflow     *workflow.Service
@@ -63,6 +74,7 @@ type Replica struct {
 	listener *postgres.Listener
 	events   *events.Log
 	trail    *audit.Trail
+	provider *oidc.Provider
 	metrics  *prometheus.Registry
 }
 
@@ -71,10 +83,15 @@ func New(config Config) *Replica {
 	r := &Replica{config: config, metrics: prometheus.NewRegistry()}
 	r.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
+	if config.SignIn.OIDC != nil {
+		r.provider = oidc.New(*config.SignIn.OIDC, config.Clock, config.Logger)
+	}
+
 	r.listener = postgres.NewListener(config.DB, config.Logger)
 	r.events = events.NewLog(config.DB, r.listener, config.Clock)
 	r.trail = audit.NewTrail(config.DB)
 	r.Keys = access.NewKeys(config.DB, r.listener, config.Clock)
+	r.Gate = access.NewGate(r.Keys, r.provider, config.SignIn.Lifetime)
 	r.Automation = automation.New(automation.Config{
 		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
@@ -83,6 +100,7 @@ func New(config Config) *Replica {
 	})
 	r.Notification = notification.New(notification.Config{
 		Setup: config.Mail, DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics, PublicURL: config.PublicURL,
+		Gate: r.Gate,
 	})
 
 	return r
@@ -93,6 +111,9 @@ func (r *Replica) Handler(serving context.Context) http.Handler {
 	return server.New(serving, server.Config{
 		DB:           r.config.DB,
 		Keys:         r.Keys,
+		Gate:         r.Gate,
+		OIDC:         r.provider,
+		PublicURL:    r.config.PublicURL,
 		Trail:        r.trail,
 		Automation:   r.Automation,
 		Notification: r.Notification,
@@ -111,6 +132,7 @@ func (r *Replica) Run(ctx context.Context) {
 	defer listening.Wait()
 
 	listening.Go(func() { r.listener.Run(ctx) })
+	listening.Go(func() { r.Notification.MailLinks(ctx) })
 
 	for ctx.Err() == nil {
 		select {
@@ -180,5 +202,6 @@ func (r *Replica) Purge(ctx context.Context) error {
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
 		purge(r.config.Retention.Events, r.events.Purge),
 		purge(r.config.Retention.Audit, r.trail.Purge),
+		r.Gate.Purge(ctx),
 	)
 }
