@@ -18779,7 +18779,9 @@ type TallyMutation struct {
 	op            Op
 	typ           string
 	id            *int64
-	hour          *time.Time
+	minutes       *int16
+	addminutes    *int16
+	start         *time.Time
 	measure       *string
 	bucket        *int16
 	addbucket     *int16
@@ -18889,40 +18891,96 @@ func (m *TallyMutation) IDs(ctx context.Context) ([]int64, error) {
 	}
 }
 
-// SetHour sets the "hour" field.
-func (m *TallyMutation) SetHour(t time.Time) {
-	m.hour = &t
+// SetMinutes sets the "minutes" field.
+func (m *TallyMutation) SetMinutes(i int16) {
+	m.minutes = &i
+	m.addminutes = nil
 }
 
-// Hour returns the value of the "hour" field in the mutation.
-func (m *TallyMutation) Hour() (r time.Time, exists bool) {
-	v := m.hour
+// Minutes returns the value of the "minutes" field in the mutation.
+func (m *TallyMutation) Minutes() (r int16, exists bool) {
+	v := m.minutes
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldHour returns the old "hour" field's value of the Tally entity.
+// OldMinutes returns the old "minutes" field's value of the Tally entity.
 // If the Tally object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *TallyMutation) OldHour(ctx context.Context) (v time.Time, err error) {
+func (m *TallyMutation) OldMinutes(ctx context.Context) (v int16, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldHour is only allowed on UpdateOne operations")
+		return v, errors.New("OldMinutes is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldHour requires an ID field in the mutation")
+		return v, errors.New("OldMinutes requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldHour: %w", err)
+		return v, fmt.Errorf("querying old value for OldMinutes: %w", err)
 	}
-	return oldValue.Hour, nil
+	return oldValue.Minutes, nil
 }
 
-// ResetHour resets all changes to the "hour" field.
-func (m *TallyMutation) ResetHour() {
-	m.hour = nil
+// AddMinutes adds i to the "minutes" field.
+func (m *TallyMutation) AddMinutes(i int16) {
+	if m.addminutes != nil {
+		*m.addminutes += i
+	} else {
+		m.addminutes = &i
+	}
+}
+
+// AddedMinutes returns the value that was added to the "minutes" field in this mutation.
+func (m *TallyMutation) AddedMinutes() (r int16, exists bool) {
+	v := m.addminutes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMinutes resets all changes to the "minutes" field.
+func (m *TallyMutation) ResetMinutes() {
+	m.minutes = nil
+	m.addminutes = nil
+}
+
+// SetStart sets the "start" field.
+func (m *TallyMutation) SetStart(t time.Time) {
+	m.start = &t
+}
+
+// Start returns the value of the "start" field in the mutation.
+func (m *TallyMutation) Start() (r time.Time, exists bool) {
+	v := m.start
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStart returns the old "start" field's value of the Tally entity.
+// If the Tally object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TallyMutation) OldStart(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStart is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStart requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStart: %w", err)
+	}
+	return oldValue.Start, nil
+}
+
+// ResetStart resets all changes to the "start" field.
+func (m *TallyMutation) ResetStart() {
+	m.start = nil
 }
 
 // SetMeasure sets the "measure" field.
@@ -19107,9 +19165,12 @@ func (m *TallyMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *TallyMutation) Fields() []string {
-	fields := make([]string, 0, 4)
-	if m.hour != nil {
-		fields = append(fields, tally.FieldHour)
+	fields := make([]string, 0, 5)
+	if m.minutes != nil {
+		fields = append(fields, tally.FieldMinutes)
+	}
+	if m.start != nil {
+		fields = append(fields, tally.FieldStart)
 	}
 	if m.measure != nil {
 		fields = append(fields, tally.FieldMeasure)
@@ -19128,8 +19189,10 @@ func (m *TallyMutation) Fields() []string {
 // schema.
 func (m *TallyMutation) Field(name string) (ent.Value, bool) {
 	switch name {
-	case tally.FieldHour:
-		return m.Hour()
+	case tally.FieldMinutes:
+		return m.Minutes()
+	case tally.FieldStart:
+		return m.Start()
 	case tally.FieldMeasure:
 		return m.Measure()
 	case tally.FieldBucket:
@@ -19145,8 +19208,10 @@ func (m *TallyMutation) Field(name string) (ent.Value, bool) {
 // database failed.
 func (m *TallyMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
 	switch name {
-	case tally.FieldHour:
-		return m.OldHour(ctx)
+	case tally.FieldMinutes:
+		return m.OldMinutes(ctx)
+	case tally.FieldStart:
+		return m.OldStart(ctx)
 	case tally.FieldMeasure:
 		return m.OldMeasure(ctx)
 	case tally.FieldBucket:
@@ -19162,12 +19227,19 @@ func (m *TallyMutation) OldField(ctx context.Context, name string) (ent.Value, e
 // type.
 func (m *TallyMutation) SetField(name string, value ent.Value) error {
 	switch name {
-	case tally.FieldHour:
+	case tally.FieldMinutes:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMinutes(v)
+		return nil
+	case tally.FieldStart:
 		v, ok := value.(time.Time)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetHour(v)
+		m.SetStart(v)
 		return nil
 	case tally.FieldMeasure:
 		v, ok := value.(string)
@@ -19198,6 +19270,9 @@ func (m *TallyMutation) SetField(name string, value ent.Value) error {
 // this mutation.
 func (m *TallyMutation) AddedFields() []string {
 	var fields []string
+	if m.addminutes != nil {
+		fields = append(fields, tally.FieldMinutes)
+	}
 	if m.addbucket != nil {
 		fields = append(fields, tally.FieldBucket)
 	}
@@ -19212,6 +19287,8 @@ func (m *TallyMutation) AddedFields() []string {
 // was not set, or was not defined in the schema.
 func (m *TallyMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
+	case tally.FieldMinutes:
+		return m.AddedMinutes()
 	case tally.FieldBucket:
 		return m.AddedBucket()
 	case tally.FieldCount:
@@ -19225,6 +19302,13 @@ func (m *TallyMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *TallyMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case tally.FieldMinutes:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMinutes(v)
+		return nil
 	case tally.FieldBucket:
 		v, ok := value.(int16)
 		if !ok {
@@ -19266,8 +19350,11 @@ func (m *TallyMutation) ClearField(name string) error {
 // It returns an error if the field is not defined in the schema.
 func (m *TallyMutation) ResetField(name string) error {
 	switch name {
-	case tally.FieldHour:
-		m.ResetHour()
+	case tally.FieldMinutes:
+		m.ResetMinutes()
+		return nil
+	case tally.FieldStart:
+		m.ResetStart()
 		return nil
 	case tally.FieldMeasure:
 		m.ResetMeasure()

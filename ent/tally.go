@@ -17,8 +17,10 @@ type Tally struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID int64 `json:"id,omitempty"`
-	// Hour holds the value of the "hour" field.
-	Hour time.Time `json:"hour,omitempty"`
+	// The length of the period.
+	Minutes int16 `json:"minutes,omitempty"`
+	// Start holds the value of the "start" field.
+	Start time.Time `json:"start,omitempty"`
 	// Measure holds the value of the "measure" field.
 	Measure string `json:"measure,omitempty"`
 	// The histogram bucket of a duration; 0 for a plain count.
@@ -33,11 +35,11 @@ func (*Tally) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case tally.FieldID, tally.FieldBucket, tally.FieldCount:
+		case tally.FieldID, tally.FieldMinutes, tally.FieldBucket, tally.FieldCount:
 			values[i] = new(sql.NullInt64)
 		case tally.FieldMeasure:
 			values[i] = new(sql.NullString)
-		case tally.FieldHour:
+		case tally.FieldStart:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -60,11 +62,17 @@ func (_m *Tally) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field id", value)
 			}
 			_m.ID = int64(value.Int64)
-		case tally.FieldHour:
-			if value, ok := values[i].(*sql.NullTime); !ok {
-				return fmt.Errorf("unexpected type %T for field hour", values[i])
+		case tally.FieldMinutes:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field minutes", values[i])
 			} else if value.Valid {
-				_m.Hour = value.Time
+				_m.Minutes = int16(value.Int64)
+			}
+		case tally.FieldStart:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field start", values[i])
+			} else if value.Valid {
+				_m.Start = value.Time
 			}
 		case tally.FieldMeasure:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -120,8 +128,11 @@ func (_m *Tally) String() string {
 	var builder strings.Builder
 	builder.WriteString("Tally(")
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
-	builder.WriteString("hour=")
-	builder.WriteString(_m.Hour.Format(time.ANSIC))
+	builder.WriteString("minutes=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Minutes))
+	builder.WriteString(", ")
+	builder.WriteString("start=")
+	builder.WriteString(_m.Start.Format(time.ANSIC))
 	builder.WriteString(", ")
 	builder.WriteString("measure=")
 	builder.WriteString(_m.Measure)

@@ -22,9 +22,15 @@ type TallyCreate struct {
 	conflict []sql.ConflictOption
 }
 
-// SetHour sets the "hour" field.
-func (_c *TallyCreate) SetHour(v time.Time) *TallyCreate {
-	_c.mutation.SetHour(v)
+// SetMinutes sets the "minutes" field.
+func (_c *TallyCreate) SetMinutes(v int16) *TallyCreate {
+	_c.mutation.SetMinutes(v)
+	return _c
+}
+
+// SetStart sets the "start" field.
+func (_c *TallyCreate) SetStart(v time.Time) *TallyCreate {
+	_c.mutation.SetStart(v)
 	return _c
 }
 
@@ -80,8 +86,11 @@ func (_c *TallyCreate) ExecX(ctx context.Context) {
 
 // check runs all checks and user-defined validators on the builder.
 func (_c *TallyCreate) check() error {
-	if _, ok := _c.mutation.Hour(); !ok {
-		return &ValidationError{Name: "hour", err: errors.New(`ent: missing required field "Tally.hour"`)}
+	if _, ok := _c.mutation.Minutes(); !ok {
+		return &ValidationError{Name: "minutes", err: errors.New(`ent: missing required field "Tally.minutes"`)}
+	}
+	if _, ok := _c.mutation.Start(); !ok {
+		return &ValidationError{Name: "start", err: errors.New(`ent: missing required field "Tally.start"`)}
 	}
 	if _, ok := _c.mutation.Measure(); !ok {
 		return &ValidationError{Name: "measure", err: errors.New(`ent: missing required field "Tally.measure"`)}
@@ -119,9 +128,13 @@ func (_c *TallyCreate) createSpec() (*Tally, *sqlgraph.CreateSpec) {
 		_spec = sqlgraph.NewCreateSpec(tally.Table, sqlgraph.NewFieldSpec(tally.FieldID, field.TypeInt64))
 	)
 	_spec.OnConflict = _c.conflict
-	if value, ok := _c.mutation.Hour(); ok {
-		_spec.SetField(tally.FieldHour, field.TypeTime, value)
-		_node.Hour = value
+	if value, ok := _c.mutation.Minutes(); ok {
+		_spec.SetField(tally.FieldMinutes, field.TypeInt16, value)
+		_node.Minutes = value
+	}
+	if value, ok := _c.mutation.Start(); ok {
+		_spec.SetField(tally.FieldStart, field.TypeTime, value)
+		_node.Start = value
 	}
 	if value, ok := _c.mutation.Measure(); ok {
 		_spec.SetField(tally.FieldMeasure, field.TypeString, value)
@@ -142,7 +155,7 @@ func (_c *TallyCreate) createSpec() (*Tally, *sqlgraph.CreateSpec) {
 // of the `INSERT` statement. For example:
 //
 //	client.Tally.Create().
-//		SetHour(v).
+//		SetMinutes(v).
 //		OnConflict(
 //			// Update the row with the new values
 //			// the was proposed for insertion.
@@ -151,7 +164,7 @@ func (_c *TallyCreate) createSpec() (*Tally, *sqlgraph.CreateSpec) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.TallyUpsert) {
-//			SetHour(v+v).
+//			SetMinutes(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *TallyCreate) OnConflict(opts ...sql.ConflictOption) *TallyUpsertOne {
@@ -216,8 +229,11 @@ func (u *TallyUpsert) AddCount(v int64) *TallyUpsert {
 func (u *TallyUpsertOne) UpdateNewValues() *TallyUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWithNewValues())
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
-		if _, exists := u.create.mutation.Hour(); exists {
-			s.SetIgnore(tally.FieldHour)
+		if _, exists := u.create.mutation.Minutes(); exists {
+			s.SetIgnore(tally.FieldMinutes)
+		}
+		if _, exists := u.create.mutation.Start(); exists {
+			s.SetIgnore(tally.FieldStart)
 		}
 		if _, exists := u.create.mutation.Measure(); exists {
 			s.SetIgnore(tally.FieldMeasure)
@@ -411,7 +427,7 @@ func (_c *TallyCreateBulk) ExecX(ctx context.Context) {
 //		// Override some of the fields with custom
 //		// update values.
 //		Update(func(u *ent.TallyUpsert) {
-//			SetHour(v+v).
+//			SetMinutes(v+v).
 //		}).
 //		Exec(ctx)
 func (_c *TallyCreateBulk) OnConflict(opts ...sql.ConflictOption) *TallyUpsertBulk {
@@ -452,8 +468,11 @@ func (u *TallyUpsertBulk) UpdateNewValues() *TallyUpsertBulk {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWithNewValues())
 	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
 		for _, b := range u.create.builders {
-			if _, exists := b.mutation.Hour(); exists {
-				s.SetIgnore(tally.FieldHour)
+			if _, exists := b.mutation.Minutes(); exists {
+				s.SetIgnore(tally.FieldMinutes)
+			}
+			if _, exists := b.mutation.Start(); exists {
+				s.SetIgnore(tally.FieldStart)
 			}
 			if _, exists := b.mutation.Measure(); exists {
 				s.SetIgnore(tally.FieldMeasure)

@@ -262,12 +262,12 @@ func (_q *TallyQuery) Clone() *TallyQuery {
 // Example:
 //
 //	var v []struct {
-//		Hour time.Time `json:"hour,omitempty"`
+//		Minutes int16 `json:"minutes,omitempty"`
 //		Count int `json:"count,omitempty"`
 //	}
 //
 //	client.Tally.Query().
-//		GroupBy(tally.FieldHour).
+//		GroupBy(tally.FieldMinutes).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
 func (_q *TallyQuery) GroupBy(field string, fields ...string) *TallyGroupBy {
@@ -285,11 +285,11 @@ func (_q *TallyQuery) GroupBy(field string, fields ...string) *TallyGroupBy {
 // Example:
 //
 //	var v []struct {
-//		Hour time.Time `json:"hour,omitempty"`
+//		Minutes int16 `json:"minutes,omitempty"`
 //	}
 //
 //	client.Tally.Query().
-//		Select(tally.FieldHour).
+//		Select(tally.FieldMinutes).
 //		Scan(ctx, &v)
 func (_q *TallyQuery) Select(fields ...string) *TallySelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)

@@ -623,7 +623,8 @@ var (
 	// AutomationTalliesColumns holds the columns for the "automation_tallies" table.
 	AutomationTalliesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
-		{Name: "hour", Type: field.TypeTime},
+		{Name: "minutes", Type: field.TypeInt16},
+		{Name: "start", Type: field.TypeTime},
 		{Name: "measure", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "bucket", Type: field.TypeInt16},
 		{Name: "count", Type: field.TypeInt64},
@@ -637,7 +638,7 @@ var (
 			{
 				Name:    "automation_tallies_key",
 				Unique:  true,
-				Columns: []*schema.Column{AutomationTalliesColumns[1], AutomationTalliesColumns[2], AutomationTalliesColumns[3]},
+				Columns: []*schema.Column{AutomationTalliesColumns[1], AutomationTalliesColumns[2], AutomationTalliesColumns[3], AutomationTalliesColumns[4]},
 			},
 		},
 	}

@@ -8,13 +8,14 @@ import (
 	"entgo.io/ent/schema/index"
 )
 
-// Tally counts what all replicas measured in one hour.
+// Tally counts what all replicas measured in one period: an hour or, for the last hour, a minute.
 type Tally struct{ ent.Schema }
 
 // Fields of a tally.
 func (Tally) Fields() []ent.Field {
 	return []ent.Field{
-		field.Time("hour").Immutable(),
+		field.Int16("minutes").Immutable().Comment("The length of the period."),
+		field.Time("start").Immutable(),
 		field.String("measure").SchemaType(varchar(16)).Immutable(),
 		field.Int16("bucket").Immutable().Comment("The histogram bucket of a duration; 0 for a plain count."),
 		field.Int64("count"),
@@ -23,7 +24,7 @@ func (Tally) Fields() []ent.Field {
 
 // Indexes of a tally.
 func (Tally) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("hour", "measure", "bucket").Unique().StorageKey("automation_tallies_key")}
+	return []ent.Index{index.Fields("minutes", "start", "measure", "bucket").Unique().StorageKey("automation_tallies_key")}
 }
 
 // Annotations of a tally.

@@ -11,8 +11,10 @@ const (
 	Label = "tally"
 	// FieldID holds the string denoting the id field in the database.
 	FieldID = "id"
-	// FieldHour holds the string denoting the hour field in the database.
-	FieldHour = "hour"
+	// FieldMinutes holds the string denoting the minutes field in the database.
+	FieldMinutes = "minutes"
+	// FieldStart holds the string denoting the start field in the database.
+	FieldStart = "start"
 	// FieldMeasure holds the string denoting the measure field in the database.
 	FieldMeasure = "measure"
 	// FieldBucket holds the string denoting the bucket field in the database.
@@ -26,7 +28,8 @@ const (
 // Columns holds all SQL columns for tally fields.
 var Columns = []string{
 	FieldID,
-	FieldHour,
+	FieldMinutes,
+	FieldStart,
 	FieldMeasure,
 	FieldBucket,
 	FieldCount,
@@ -50,9 +53,14 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldID, opts...).ToFunc()
 }
 
-// ByHour orders the results by the hour field.
-func ByHour(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldHour, opts...).ToFunc()
+// ByMinutes orders the results by the minutes field.
+func ByMinutes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMinutes, opts...).ToFunc()
+}
+
+// ByStart orders the results by the start field.
+func ByStart(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStart, opts...).ToFunc()
 }
 
 // ByMeasure orders the results by the measure field.

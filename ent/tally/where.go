@@ -54,9 +54,14 @@ func IDLTE(id int64) predicate.Tally {
 	return predicate.Tally(sql.FieldLTE(FieldID, id))
 }
 
-// Hour applies equality check predicate on the "hour" field. It's identical to HourEQ.
-func Hour(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldEQ(FieldHour, v))
+// Minutes applies equality check predicate on the "minutes" field. It's identical to MinutesEQ.
+func Minutes(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldEQ(FieldMinutes, v))
+}
+
+// Start applies equality check predicate on the "start" field. It's identical to StartEQ.
+func Start(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldEQ(FieldStart, v))
 }
 
 // Measure applies equality check predicate on the "measure" field. It's identical to MeasureEQ.
@@ -74,44 +79,84 @@ func Count(v int64) predicate.Tally {
 	return predicate.Tally(sql.FieldEQ(FieldCount, v))
 }
 
-// HourEQ applies the EQ predicate on the "hour" field.
-func HourEQ(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldEQ(FieldHour, v))
+// MinutesEQ applies the EQ predicate on the "minutes" field.
+func MinutesEQ(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldEQ(FieldMinutes, v))
 }
 
-// HourNEQ applies the NEQ predicate on the "hour" field.
-func HourNEQ(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldNEQ(FieldHour, v))
+// MinutesNEQ applies the NEQ predicate on the "minutes" field.
+func MinutesNEQ(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldNEQ(FieldMinutes, v))
 }
 
-// HourIn applies the In predicate on the "hour" field.
-func HourIn(vs ...time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldIn(FieldHour, vs...))
+// MinutesIn applies the In predicate on the "minutes" field.
+func MinutesIn(vs ...int16) predicate.Tally {
+	return predicate.Tally(sql.FieldIn(FieldMinutes, vs...))
 }
 
-// HourNotIn applies the NotIn predicate on the "hour" field.
-func HourNotIn(vs ...time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldNotIn(FieldHour, vs...))
+// MinutesNotIn applies the NotIn predicate on the "minutes" field.
+func MinutesNotIn(vs ...int16) predicate.Tally {
+	return predicate.Tally(sql.FieldNotIn(FieldMinutes, vs...))
 }
 
-// HourGT applies the GT predicate on the "hour" field.
-func HourGT(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldGT(FieldHour, v))
+// MinutesGT applies the GT predicate on the "minutes" field.
+func MinutesGT(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldGT(FieldMinutes, v))
 }
 
-// HourGTE applies the GTE predicate on the "hour" field.
-func HourGTE(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldGTE(FieldHour, v))
+// MinutesGTE applies the GTE predicate on the "minutes" field.
+func MinutesGTE(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldGTE(FieldMinutes, v))
 }
 
-// HourLT applies the LT predicate on the "hour" field.
-func HourLT(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldLT(FieldHour, v))
+// MinutesLT applies the LT predicate on the "minutes" field.
+func MinutesLT(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldLT(FieldMinutes, v))
 }
 
-// HourLTE applies the LTE predicate on the "hour" field.
-func HourLTE(v time.Time) predicate.Tally {
-	return predicate.Tally(sql.FieldLTE(FieldHour, v))
+// MinutesLTE applies the LTE predicate on the "minutes" field.
+func MinutesLTE(v int16) predicate.Tally {
+	return predicate.Tally(sql.FieldLTE(FieldMinutes, v))
+}
+
+// StartEQ applies the EQ predicate on the "start" field.
+func StartEQ(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldEQ(FieldStart, v))
+}
+
+// StartNEQ applies the NEQ predicate on the "start" field.
+func StartNEQ(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldNEQ(FieldStart, v))
+}
+
+// StartIn applies the In predicate on the "start" field.
+func StartIn(vs ...time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldIn(FieldStart, vs...))
+}
+
+// StartNotIn applies the NotIn predicate on the "start" field.
+func StartNotIn(vs ...time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldNotIn(FieldStart, vs...))
+}
+
+// StartGT applies the GT predicate on the "start" field.
+func StartGT(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldGT(FieldStart, v))
+}
+
+// StartGTE applies the GTE predicate on the "start" field.
+func StartGTE(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldGTE(FieldStart, v))
+}
+
+// StartLT applies the LT predicate on the "start" field.
+func StartLT(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldLT(FieldStart, v))
+}
+
+// StartLTE applies the LTE predicate on the "start" field.
+func StartLTE(v time.Time) predicate.Tally {
+	return predicate.Tally(sql.FieldLTE(FieldStart, v))
 }
 
 // MeasureEQ applies the EQ predicate on the "measure" field.

@@ -25,7 +25,7 @@ const (
 const bucketGrowth = 1.1
 
 type tallyKey struct {
-	hour    time.Time
+	minute  time.Time
 	measure string
 	bucket  int16
 }
@@ -109,7 +109,7 @@ func (m *meter) recordDeliveries(readyAt []time.Time, now time.Time) {
 
 func (m *meter) count(counter prometheus.Counter, measure string, count int64, now time.Time) {
 	counter.Add(float64(count))
-	m.unsaved[tallyKey{hour: now.Truncate(time.Hour), measure: measure}] += count
+	m.unsaved[tallyKey{minute: now.Truncate(time.Minute), measure: measure}] += count
 }
 
 func (m *meter) time(histogram prometheus.Histogram, measure string, since, now time.Time) {
@@ -117,7 +117,7 @@ func (m *meter) time(histogram prometheus.Histogram, measure string, since, now 
 	bucket := math.Ceil(math.Log(max(1, seconds*1000)) / math.Log(bucketGrowth))
 
 	histogram.Observe(seconds)
-	m.unsaved[tallyKey{hour: now.Truncate(time.Hour), measure: measure, bucket: int16(bucket)}]++
+	m.unsaved[tallyKey{minute: now.Truncate(time.Minute), measure: measure, bucket: int16(bucket)}]++
 }
 
 // take returns the tallies that are yet to be saved, and starts anew.

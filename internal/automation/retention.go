@@ -22,7 +22,7 @@ func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
 		s.db.Purge(ctx, job.Table, `(one_off OR deleted_at IS NOT NULL) AND updated_at < $1
 			AND NOT EXISTS (SELECT FROM automation_job_runs WHERE job_id = old.id)`, cutoff),
 		s.db.Purge(ctx, hold.Table, "least(until, released_at) < $1", cutoff),
-		s.db.Purge(ctx, tally.Table, "hour < $1", earliest(&cutoff, &oldestTally)),
+		s.db.Purge(ctx, tally.Table, "start < $1", earliest(&cutoff, &oldestTally)),
 		idempotency.Purge(ctx, s.db, jobrun.Table),
 		idempotency.Purge(ctx, s.db, job.Table),
 		idempotency.Purge(ctx, s.db, hold.Table),

@@ -212,7 +212,12 @@ const handOverDevices = `
 	)
 	SELECT pg_notify('` + postgres.Channel + `', '` + topicPrefix + `' || shard) FROM woken GROUP BY shard`
 
+// addTallies adds each minute's figures to that minute and to its hour.
 const addTallies = `
-	INSERT INTO automation_tallies (hour, measure, bucket, count)
-	SELECT * FROM unnest($1::timestamptz[], $2::text[], $3::smallint[], $4::bigint[]) ORDER BY 1, 2, 3
-	ON CONFLICT (hour, measure, bucket) DO UPDATE SET count = automation_tallies.count + excluded.count`
+	INSERT INTO automation_tallies (minutes, start, measure, bucket, count)
+	SELECT minutes, date_bin(minutes * interval '1 minute', at, 'epoch'), measure, bucket, sum(count)
+	FROM unnest($1::timestamptz[], $2::text[], $3::smallint[], $4::bigint[]) tally (at, measure, bucket, count), (VALUES (1), (60)) grain (minutes)
+	GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+	ON CONFLICT (minutes, start, measure, bucket) DO UPDATE SET count = automation_tallies.count + excluded.count`
+
+const dropMinuteTallies = `DELETE FROM automation_tallies WHERE minutes = 1 AND start < $1`

@@ -6,16 +6,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/tally"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const targetHours = 24
+const (
+	targetHours   = 24
+	targetMinutes = 60
+)
 
 // SaveTallies adds what this replica has measured to the cluster's figures. Every replica calls it now and then.
 func (s *Service) SaveTallies(ctx context.Context) error {
@@ -26,9 +30,10 @@ func (s *Service) SaveTallies(ctx context.Context) error {
 
 	keys := slices.Collect(maps.Keys(tallies))
 
-	batch := &pgx.Batch{}
+	batch := postgres.IndexedBatch()
+	batch.Queue(dropMinuteTallies, s.now().Add(-targetMinutes*time.Minute))
 	batch.Queue(addTallies,
-		list.Map(keys, func(key tallyKey) time.Time { return key.hour }),
+		list.Map(keys, func(key tallyKey) time.Time { return key.minute }),
 		list.Map(keys, func(key tallyKey) string { return key.measure }),
 		list.Map(keys, func(key tallyKey) int16 { return key.bucket }),
 		list.Map(keys, func(key tallyKey) int64 { return tallies[key] }))
@@ -47,27 +52,22 @@ func (s *Service) Targets(ctx context.Context) (*automationv1.Targets, error) {
 		return nil, err
 	}
 
-	since := s.now().Truncate(time.Hour).Add(-(targetHours - 1) * time.Hour)
+	now := s.now()
 
-	rows, err := s.db.Tally.Query().Where(tally.HourGTE(since)).All(ctx)
+	hours, measures, err := s.readPeriods(ctx, now, time.Hour, targetHours)
 	if err != nil {
 		return nil, err
 	}
 
-	measures := map[string]histogram{}
-
-	for _, row := range rows {
-		if measures[row.Measure] == nil {
-			measures[row.Measure] = histogram{}
-		}
-
-		measures[row.Measure][row.Bucket] += row.Count
+	minutes, _, err := s.readPeriods(ctx, now, time.Minute, targetMinutes)
+	if err != nil {
+		return nil, err
 	}
 
 	acked, faulted := measures[measureAcked].total(), measures[measureFaulted].total()
 
 	return &automationv1.Targets{
-		Since:              timestamppb.New(since),
+		Since:              hours[0].GetStart(),
 		DriftP95:           measures[measureDrift].percentile(95),
 		DriftMax:           measures[measureDrift].percentile(100),
 		SuccessRate:        share(acked, faulted),
@@ -76,7 +76,55 @@ func (s *Service) Targets(ctx context.Context) (*automationv1.Targets, error) {
 		RunsAcked:          acked,
 		RunsFaulted:        faulted,
 		RunsWithdrawn:      measures[measureWithdrawn].total(),
+		Hours:              hours,
+		Minutes:            minutes,
 	}, nil
+}
+
+// readPeriods returns the last count periods of that length, up to the one that holds now, and their sum.
+func (s *Service) readPeriods(ctx context.Context, now time.Time, length time.Duration, count int) ([]*automationv1.Period, figures, error) {
+	since := now.Truncate(length).Add(-time.Duration(count-1) * length)
+
+	// A replica whose clock is ahead may have begun the next period.
+	rows, err := s.db.Tally.Query().Where(tally.Minutes(int16(length.Minutes())), tally.StartGTE(since), tally.StartLTE(now)).All(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	each, sum := make([]figures, count), figures{}
+	for i := range each {
+		each[i] = figures{}
+	}
+
+	for _, row := range rows {
+		each[row.Start.Sub(since)/length].add(row)
+		sum.add(row)
+	}
+
+	periods := make([]*automationv1.Period, count)
+	for i, measures := range each {
+		periods[i] = &automationv1.Period{
+			Start:         timestamppb.New(since.Add(time.Duration(i) * length)),
+			RunsAcked:     measures[measureAcked].total(),
+			RunsFaulted:   measures[measureFaulted].total(),
+			RunsWithdrawn: measures[measureWithdrawn].total(),
+			DriftP95:      measures[measureDrift].percentile(95),
+			DriftMax:      measures[measureDrift].percentile(100),
+		}
+	}
+
+	return periods, sum, nil
+}
+
+// figures holds a histogram for each measure.
+type figures map[string]histogram
+
+func (f figures) add(row *ent.Tally) {
+	if f[row.Measure] == nil {
+		f[row.Measure] = histogram{}
+	}
+
+	f[row.Measure][row.Bucket] += row.Count
 }
 
 // histogram holds a count for each bucket.

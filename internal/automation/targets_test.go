@@ -13,6 +13,7 @@ import (
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 func (f *farm) targets() *automationv1.Targets {
@@ -84,6 +85,47 @@ func TestTheFourTargetsAreMeasured(t *testing.T) {
 
 	f.Clock.Advance(day)
 	require.Zero(t, f.targets().GetRunsAcked())
+}
+
+func TestRunsAndDriftAreChartedByTheHourAndByTheMinute(t *testing.T) {
+	f := newFarm(t)
+	f.create(`"device_id": "north-field", "retry": {}`)
+
+	// The leader is 2 s late at 06:00, and the device answers at 06:01.
+	command := f.one(time.Minute + 2*time.Second)
+	f.Clock.Advance(time.Minute)
+	f.ack(command)
+
+	busy := func(periods []*automationv1.Period) (lines []string) {
+		for _, period := range periods {
+			if period.GetRunsAcked() > 0 || period.GetDriftMax() != nil {
+				lines = append(lines, fmt.Sprintf("%s acked %d drift %s", period.GetStart().AsTime().Format("15:04"),
+					period.GetRunsAcked(), period.GetDriftP95().AsDuration().Round(time.Second)))
+			}
+		}
+
+		return lines
+	}
+
+	targets := f.targets()
+	require.Len(t, targets.GetHours(), 24)
+	require.Len(t, targets.GetMinutes(), 60)
+	require.Equal(t, []string{"06:00 acked 1 drift 2s"}, busy(targets.GetHours()[23:]))
+	require.Equal(t, []string{"06:00 acked 0 drift 2s", "06:01 acked 1 drift 0s"}, busy(targets.GetMinutes()[58:]))
+
+	f.Clock.Advance(59 * time.Minute)
+	require.Equal(t, []string{"06:01 acked 1 drift 0s"}, busy(f.targets().GetMinutes()))
+
+	// Minutes that no chart shows go as new ones come, and their hour stays.
+	f.create(`"device_id": "south-field", "schedule_expr": "0 8 * * *"`)
+	f.one(time.Hour)
+	require.Equal(t, []string{"06:00 acked 1 drift 2s", "08:00 acked 0 drift 2s"}, busy(f.targets().GetHours()))
+
+	var oldMinutes int
+
+	require.NoError(t, postgrestest.Connect(t, f.DatabaseURL).QueryRow(t.Context(),
+		"SELECT count(*) FROM automation_tallies WHERE minutes = 1 AND start < $1", f.Clock.Now().Add(-time.Hour)).Scan(&oldMinutes))
+	require.Zero(t, oldMinutes)
 }
 
 // awaitDeliveries waits for the server to notice what the gateway has already received.

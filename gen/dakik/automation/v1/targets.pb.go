@@ -45,6 +45,10 @@ type Targets struct {
 	RunsFaulted int64 `protobuf:"varint,8,opt,name=runs_faulted,json=runsFaulted,proto3" json:"runs_faulted,omitempty"`
 	// Runs that ended as `CANCELLED`, `ON_HOLD` or `SUPERSEDED`.
 	RunsWithdrawn int64 `protobuf:"varint,9,opt,name=runs_withdrawn,json=runsWithdrawn,proto3" json:"runs_withdrawn,omitempty"`
+	// The same 24 hours one by one, oldest first and with the empty ones. The last is still going on.
+	Hours []*Period `protobuf:"bytes,10,rep,name=hours,proto3" json:"hours,omitempty"`
+	// The last 60 minutes, likewise.
+	Minutes       []*Period `protobuf:"bytes,11,rep,name=minutes,proto3" json:"minutes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -142,11 +146,117 @@ func (x *Targets) GetRunsWithdrawn() int64 {
 	return 0
 }
 
+func (x *Targets) GetHours() []*Period {
+	if x != nil {
+		return x.Hours
+	}
+	return nil
+}
+
+func (x *Targets) GetMinutes() []*Period {
+	if x != nil {
+		return x.Minutes
+	}
+	return nil
+}
+
+// The figures of `Targets` for one hour or one minute. A run counts in the period in which it ended, and its drift in
+// the period in which it was made.
+type Period struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When the period began.
+	Start *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	// Runs that ended as acked.
+	RunsAcked int64 `protobuf:"varint,2,opt,name=runs_acked,json=runsAcked,proto3" json:"runs_acked,omitempty"`
+	// Runs that failed against anyone's intent.
+	RunsFaulted int64 `protobuf:"varint,3,opt,name=runs_faulted,json=runsFaulted,proto3" json:"runs_faulted,omitempty"`
+	// Runs that ended as `CANCELLED`, `ON_HOLD` or `SUPERSEDED`.
+	RunsWithdrawn int64 `protobuf:"varint,4,opt,name=runs_withdrawn,json=runsWithdrawn,proto3" json:"runs_withdrawn,omitempty"`
+	// The 95th percentile of drift; unset if nothing came due.
+	DriftP95 *durationpb.Duration `protobuf:"bytes,5,opt,name=drift_p95,json=driftP95,proto3" json:"drift_p95,omitempty"`
+	// The longest drift; unset if nothing came due.
+	DriftMax      *durationpb.Duration `protobuf:"bytes,6,opt,name=drift_max,json=driftMax,proto3" json:"drift_max,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Period) Reset() {
+	*x = Period{}
+	mi := &file_dakik_automation_v1_targets_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Period) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Period) ProtoMessage() {}
+
+func (x *Period) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_targets_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Period.ProtoReflect.Descriptor instead.
+func (*Period) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_targets_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Period) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Period) GetRunsAcked() int64 {
+	if x != nil {
+		return x.RunsAcked
+	}
+	return 0
+}
+
+func (x *Period) GetRunsFaulted() int64 {
+	if x != nil {
+		return x.RunsFaulted
+	}
+	return 0
+}
+
+func (x *Period) GetRunsWithdrawn() int64 {
+	if x != nil {
+		return x.RunsWithdrawn
+	}
+	return 0
+}
+
+func (x *Period) GetDriftP95() *durationpb.Duration {
+	if x != nil {
+		return x.DriftP95
+	}
+	return nil
+}
+
+func (x *Period) GetDriftMax() *durationpb.Duration {
+	if x != nil {
+		return x.DriftMax
+	}
+	return nil
+}
+
 var File_dakik_automation_v1_targets_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_targets_proto_rawDesc = "" +
 	"\n" +
-	"!dakik/automation/v1/targets.proto\x12\x13dakik.automation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd9\x03\n" +
+	"!dakik/automation/v1/targets.proto\x12\x13dakik.automation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc3\x04\n" +
 	"\aTargets\x120\n" +
 	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x126\n" +
 	"\tdrift_p95\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\bdriftP95\x126\n" +
@@ -157,9 +267,20 @@ const file_dakik_automation_v1_targets_proto_rawDesc = "" +
 	"\n" +
 	"runs_acked\x18\a \x01(\x03R\trunsAcked\x12!\n" +
 	"\fruns_faulted\x18\b \x01(\x03R\vrunsFaulted\x12%\n" +
-	"\x0eruns_withdrawn\x18\t \x01(\x03R\rrunsWithdrawnB\x0f\n" +
+	"\x0eruns_withdrawn\x18\t \x01(\x03R\rrunsWithdrawn\x121\n" +
+	"\x05hours\x18\n" +
+	" \x03(\v2\x1b.dakik.automation.v1.PeriodR\x05hours\x125\n" +
+	"\aminutes\x18\v \x03(\v2\x1b.dakik.automation.v1.PeriodR\aminutesB\x0f\n" +
 	"\r_success_rateB\x11\n" +
-	"\x0f_duplicate_rateBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\x0f_duplicate_rate\"\x93\x02\n" +
+	"\x06Period\x120\n" +
+	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12\x1d\n" +
+	"\n" +
+	"runs_acked\x18\x02 \x01(\x03R\trunsAcked\x12!\n" +
+	"\fruns_faulted\x18\x03 \x01(\x03R\vrunsFaulted\x12%\n" +
+	"\x0eruns_withdrawn\x18\x04 \x01(\x03R\rrunsWithdrawn\x126\n" +
+	"\tdrift_p95\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bdriftP95\x126\n" +
+	"\tdrift_max\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bdriftMaxBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_targets_proto_rawDescOnce sync.Once
@@ -173,22 +294,28 @@ func file_dakik_automation_v1_targets_proto_rawDescGZIP() []byte {
 	return file_dakik_automation_v1_targets_proto_rawDescData
 }
 
-var file_dakik_automation_v1_targets_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_dakik_automation_v1_targets_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_automation_v1_targets_proto_goTypes = []any{
 	(*Targets)(nil),               // 0: dakik.automation.v1.Targets
-	(*timestamppb.Timestamp)(nil), // 1: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 2: google.protobuf.Duration
+	(*Period)(nil),                // 1: dakik.automation.v1.Period
+	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 3: google.protobuf.Duration
 }
 var file_dakik_automation_v1_targets_proto_depIdxs = []int32{
-	1, // 0: dakik.automation.v1.Targets.since:type_name -> google.protobuf.Timestamp
-	2, // 1: dakik.automation.v1.Targets.drift_p95:type_name -> google.protobuf.Duration
-	2, // 2: dakik.automation.v1.Targets.drift_max:type_name -> google.protobuf.Duration
-	2, // 3: dakik.automation.v1.Targets.dispatch_latency_p95:type_name -> google.protobuf.Duration
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 0: dakik.automation.v1.Targets.since:type_name -> google.protobuf.Timestamp
+	3, // 1: dakik.automation.v1.Targets.drift_p95:type_name -> google.protobuf.Duration
+	3, // 2: dakik.automation.v1.Targets.drift_max:type_name -> google.protobuf.Duration
+	3, // 3: dakik.automation.v1.Targets.dispatch_latency_p95:type_name -> google.protobuf.Duration
+	1, // 4: dakik.automation.v1.Targets.hours:type_name -> dakik.automation.v1.Period
+	1, // 5: dakik.automation.v1.Targets.minutes:type_name -> dakik.automation.v1.Period
+	2, // 6: dakik.automation.v1.Period.start:type_name -> google.protobuf.Timestamp
+	3, // 7: dakik.automation.v1.Period.drift_p95:type_name -> google.protobuf.Duration
+	3, // 8: dakik.automation.v1.Period.drift_max:type_name -> google.protobuf.Duration
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_targets_proto_init() }
@@ -203,7 +330,7 @@ func file_dakik_automation_v1_targets_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_targets_proto_rawDesc), len(file_dakik_automation_v1_targets_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
