@@ -17,10 +17,14 @@ import (
 	"testing"
 	"time"
 
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
@@ -138,6 +142,13 @@ func TestTheDemoTellsItsStory(t *testing.T) {
 
 	_, mailbox := fetch(t, demo.await(`read it at (\S+)\n`))
 	require.Contains(t, string(mailbox), "Happy birthday, Ayşe Yılmaz!")
+
+	address, token, _ := strings.Cut(demo.await(`(http\S+/sign-in/link#\w+)\n`), "/sign-in/link#")
+	signIn := adminv1connect.NewSignInServiceClient(connect.NewClient(connecthttp.NewTransport(http.DefaultClient, address)))
+
+	signedIn, err := signIn.SignInWithLink(t.Context(), &adminv1.SignInWithLinkRequest{Token: token})
+	require.NoError(t, err)
+	require.Equal(t, []apiv1.Role{apiv1.Role_ROLE_ADMIN}, signedIn.GetCaller().GetRoles())
 
 	demo.signal(syscall.SIGINT)
 	require.NoError(t, demo.wait())

@@ -1,0 +1,336 @@
+package server_test
+
+import (
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/mail"
+	"os"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/client"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/replica"
+	"github.com/dakik-dev/dakik/internal/smtp"
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/staff"
+)
+
+const chief = "chief@example.org"
+
+var mailedLink = regexp.MustCompile(`(?m)^` + publicURL + `/sign-in/link#(\w+)$`)
+
+// office is a server with a mail server and one approver. Its kill switch holds the daily mail back.
+type office struct {
+	*dakiktest.Server
+
+	t       *testing.T
+	mailbox *smtptest.Server
+	log     lockedText
+	markers int
+}
+
+func newOffice(t *testing.T, adjustments ...dakiktest.Adjustment) *office {
+	t.Helper()
+	t.Parallel()
+
+	o := &office{t: t, mailbox: smtptest.Start(t)}
+
+	mailer, err := smtp.New(smtp.Config{URL: o.mailbox.URL})
+	require.NoError(t, err)
+
+	o.Server = dakiktest.Start(t, append([]dakiktest.Adjustment{overHTTP, func(config *replica.Config) {
+		config.Logger = slog.New(slog.NewTextHandler(&o.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "dakik@example.org"}, SendTimeout: time.Minute}
+	}}, adjustments...)...)
+	o.addApprover(chief)
+
+	return o
+}
+
+func (o *office) addApprover(email string) {
+	_, err := o.Notification.AddApprover(o.t.Context(), &notificationv1.AddApproverRequest{Email: email})
+	require.NoError(o.t, err)
+}
+
+func (o *office) set(settings *notificationv1.Settings) {
+	_, err := o.Notification.UpdateSettings(o.t.Context(), &notificationv1.UpdateSettingsRequest{Settings: settings})
+	require.NoError(o.t, err)
+}
+
+func (b *browser) askForLink(email, returnTo string) {
+	b.t.Helper()
+
+	_, err := b.RequestSignInLink(b.t.Context(), &adminv1.RequestSignInLinkRequest{Email: email, ReturnTo: returnTo})
+	require.NoError(b.t, err)
+}
+
+// settle waits until the browser's replica has dealt with every request so far. It serves them in order, so the
+// mail to a new approver marks the end.
+func (o *office) settle(tab *browser) {
+	o.markers++
+	marker := fmt.Sprintf("marker%d@example.org", o.markers)
+
+	o.addApprover(marker)
+	tab.askForLink(marker, "")
+	require.Eventually(o.t, func() bool { return len(o.inbox(marker)) > 0 }, time.Minute, time.Millisecond)
+}
+
+func (o *office) inbox(of string) (mails []smtptest.Mail) {
+	for _, arrived := range o.mailbox.Mails() {
+		if arrived.To == of {
+			mails = append(mails, arrived)
+		}
+	}
+
+	return mails
+}
+
+// link asks for a link, and returns the token in the chief's newest mail.
+func (o *office) link(tab *browser, email, returnTo string) string {
+	tab.askForLink(email, returnTo)
+	o.settle(tab)
+
+	mails := o.inbox(chief)
+	require.NotEmpty(o.t, mails)
+
+	return mailedLink.FindStringSubmatch(mails[len(mails)-1].Text)[1]
+}
+
+func TestAnApproverSignsInByLinkAndApprovesInTheirOwnName(t *testing.T) {
+	people := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `[{"name": "Ayşe", "email": "ayse@example.org"}]`)
+	}))
+	t.Cleanup(people.Close)
+
+	source, err := staff.New(staff.Config{URL: people.URL + "/{date}"})
+	require.NoError(t, err)
+
+	o := newOffice(t, func(config *replica.Config) { config.Mail.Staff = source })
+	o.set(&notificationv1.Settings{Enabled: new(true), AllowedDomains: []string{"example.org"}})
+
+	_, err = o.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{})
+	require.NoError(t, err)
+
+	tab := newBrowser(t, o.Server)
+	require.True(t, tab.state().GetLinkAvailable())
+
+	token := o.link(tab, " Chief@Example.ORG\u00a0", "/mail/2027-03-01?tab=excluded")
+	requireNotStored(t, o.Server, token)
+
+	// Neither a scanner's visit nor a GET of the method uses the link up.
+	fetch(t, o.Server, http.MethodGet, "/sign-in/link#"+token, "")
+	require.Equal(t, http.StatusMethodNotAllowed, fetch(t, o.Server, http.MethodGet,
+		adminv1connect.SignInServiceSignInWithLinkProcedure+`?encoding=json&message={"token":"`+token+`"}`, "").status)
+
+	phone := newBrowser(t, o.StartReplica())
+
+	signedIn, err := phone.SignInWithLink(t.Context(), &adminv1.SignInWithLinkRequest{Token: token})
+	require.NoError(t, err)
+	require.Equal(t, "/mail/2027-03-01?tab=excluded", signedIn.GetReturnTo())
+	require.Equal(t, []apiv1.Role{approver}, signedIn.GetCaller().GetRoles())
+	requireReason(t, phone.listJobs(), connect.CodePermissionDenied, apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING)
+
+	approved, err := phone.Notification.ApproveRun(t.Context(), &notificationv1.ApproveRunRequest{Date: "2027-03-01"})
+	require.NoError(t, err)
+	require.Equal(t, chief, approved.GetRun().GetApprovedBy())
+	require.Equal(t, []string{"approvers/1 ApproveRun", "approvers/1 SignInWithLink"}, trailOf(t, o.Server, chief))
+
+	requireReason(t, tab.click(token), connect.CodeUnauthenticated, linkInvalid)
+	require.NotContains(t, o.log.String(), token)
+}
+
+func TestTheLinkIsMailedInEitherLanguageWhateverTheKillSwitchSays(t *testing.T) {
+	o := newOffice(t)
+	tab := newBrowser(t, o.Server)
+
+	for language, words := range map[notificationv1.Language][2]string{
+		notificationv1.Language_LANGUAGE_TURKISH: {"Dakik giriş bağlantınız", "15 dakika geçerlidir"},
+		notificationv1.Language_LANGUAGE_ENGLISH: {"Your link to sign in to Dakik", "for 15 minutes"},
+	} {
+		o.set(&notificationv1.Settings{Language: language})
+		token := o.link(tab, chief, "//other.example")
+
+		mails := o.inbox(chief)
+		newest := mails[len(mails)-1]
+		require.Equal(t, words[0], newest.Subject)
+		require.Contains(t, newest.Text, words[1])
+		require.Contains(t, newest.HTML, `href="`+publicURL+"/sign-in/link#"+token+`"`)
+
+		signedIn, err := tab.SignInWithLink(t.Context(), &adminv1.SignInWithLinkRequest{Token: token})
+		require.NoError(t, err)
+		require.Equal(t, "/", signedIn.GetReturnTo())
+	}
+}
+
+func TestOfManyClicksAtOnceOneSignsIn(t *testing.T) {
+	o := newOffice(t)
+	servers := []*dakiktest.Server{o.Server, o.StartReplica()}
+	token := o.link(newBrowser(t, o.Server), chief, "")
+
+	var (
+		clicks   sync.WaitGroup
+		admitted atomic.Int32
+	)
+
+	for i := range 12 {
+		tab := newBrowser(t, servers[i%2])
+
+		clicks.Go(func() {
+			if err := tab.click(token); err == nil {
+				admitted.Add(1)
+			} else {
+				assert.Equal(t, linkInvalid, client.Reason(err), err)
+			}
+		})
+	}
+
+	clicks.Wait()
+	require.EqualValues(t, 1, admitted.Load())
+}
+
+func TestLinksAreLimitedAcrossReplicasAndExpire(t *testing.T) {
+	o := newOffice(t)
+	tabs := []*browser{newBrowser(t, o.Server), newBrowser(t, o.StartReplica())}
+
+	var tokens []string
+	for i := range 6 {
+		tokens = append(tokens, o.link(tabs[i%2], chief, ""))
+	}
+
+	require.Len(t, o.inbox(chief), 3)
+
+	// The limit locks nobody out: the links that count towards it still work.
+	o.Clock.Advance(access.LinkLifetime - time.Second)
+	require.NoError(t, tabs[0].click(tokens[0]))
+
+	o.Clock.Advance(time.Second)
+	requireReason(t, tabs[0].click(tokens[1]), connect.CodeUnauthenticated, linkInvalid)
+	require.Equal(t, chief, tabs[0].name())
+	require.NoError(t, tabs[1].click(o.link(tabs[1], chief, "")))
+}
+
+func TestNoAnswerTellsWhoIsAnApproverOrWaitsForTheMail(t *testing.T) {
+	o := newOffice(t)
+
+	release := make(chan struct{})
+	o.mailbox.OnRecipient(func(string) error {
+		<-release
+
+		return nil
+	})
+
+	ask := func(email string) answer {
+		got := fetch(t, o.Server, http.MethodPost, adminv1connect.SignInServiceRequestSignInLinkProcedure,
+			`{"email": "`+email+`"}`, "Content-Type", "application/json")
+		got.header.Del("Date")
+
+		return got
+	}
+
+	// That is more than the limit, and more than the queue has room for, while the mail server hangs.
+	for i := range 120 {
+		assert.Equal(t, ask(fmt.Sprintf("stranger%d@example.org", i)), ask(chief))
+	}
+
+	assert.Equal(t, http.StatusOK, ask(chief).status)
+	assert.Contains(t, ask("chief").body, "has no @")
+
+	close(release)
+	o.settle(newBrowser(t, o.Server))
+	require.Len(t, o.inbox(chief), 2)
+	require.Equal(t, 3, o.mailbox.Count())
+}
+
+func TestALinkThatWasNotSentDoesNotCountTowardsTheLimit(t *testing.T) {
+	o := newOffice(t)
+	tab := newBrowser(t, o.Server)
+
+	o.mailbox.OnRecipient(func(to string) error {
+		if to == chief {
+			return smtptest.Reply(451, "4.3.0", "try later, "+to)
+		}
+
+		return nil
+	})
+
+	for range 3 {
+		tab.askForLink(chief, "")
+		o.settle(tab)
+	}
+
+	require.Contains(t, o.log.String(), "a sign-in link was not mailed")
+	require.NotContains(t, o.log.String(), chief)
+
+	o.mailbox.OnRecipient(nil)
+	require.NoError(t, tab.click(o.link(tab, chief, "")))
+}
+
+func TestRemovingAnApproverSignsThemOutForGood(t *testing.T) {
+	o := newOffice(t)
+	other := o.StartReplica()
+	tab := newBrowser(t, other)
+
+	require.NoError(t, tab.click(o.link(tab, chief, "")))
+	unused := o.link(tab, chief, "")
+
+	// No stream is open to approvers today, so this waits as one would.
+	credential := access.Credential{SignIn: tab.cookies()[0].Value}
+
+	caller, err := other.Replica.Gate.Authenticate(t.Context(), credential)
+	require.NoError(t, err)
+
+	ended := make(chan error, 1)
+	go func() { ended <- other.Replica.Gate.AwaitEnd(t.Context(), caller, credential) }()
+
+	_, err = o.Notification.RemoveApprover(t.Context(), &notificationv1.RemoveApproverRequest{Email: chief})
+	require.NoError(t, err)
+	o.addApprover(chief)
+
+	_, err = tab.Notification.ListRuns(t.Context(), &notificationv1.ListRunsRequest{})
+	requireReason(t, err, connect.CodeUnauthenticated, signedOut)
+	requireReason(t, tab.click(unused), connect.CodeUnauthenticated, linkInvalid)
+	require.ErrorContains(t, <-ended, "sign in again")
+}
+
+func TestInADryRunTheLinkIsAFileThatOnlyItsOwnerCanRead(t *testing.T) {
+	folder := t.TempDir()
+
+	files, err := smtp.NewFolder(folder)
+	require.NoError(t, err)
+
+	o := newOffice(t, func(config *replica.Config) { config.Mail.Mailer, config.Mail.DryRun = files, true })
+	newBrowser(t, o.Server).askForLink(chief, "")
+
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		written, err := os.ReadDir(folder)
+		require.NoError(t, err)
+		require.Len(t, written, 1)
+
+		info, err := written[0].Info()
+		require.NoError(t, err)
+		require.Equal(t, os.FileMode(0o600), info.Mode())
+	}, time.Minute, time.Millisecond)
+}
+
+func TestWithoutAMailServerALinkIsRefused(t *testing.T) {
+	t.Parallel()
+
+	_, err := newBrowser(t, dakiktest.Start(t)).RequestSignInLink(t.Context(), &adminv1.RequestSignInLinkRequest{Email: chief})
+	requireReason(t, err, connect.CodeFailedPrecondition, apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED)
+}
