@@ -128,5 +128,5 @@ func permit(caller access.Caller, procedure string, rule *apiv1.Access) error {
 		return nil
 	}
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, "%s needs a key with one of the roles %v", procedure, rule.GetRoles())
+	return fault.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, "%s needs one of the roles %v", procedure, rule.GetRoles())
 }

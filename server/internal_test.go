@@ -44,7 +44,7 @@ func TestAMethodThatNamesNoRolesIsDeniedEvenToAnAdmin(t *testing.T) {
 
 	rule := ruleOf(connect.Spec{Schema: foreign})
 	require.False(t, rule.GetAnyone())
-	require.ErrorContains(t, permit(caller, "Check", rule), "needs a key with one of the roles")
+	require.ErrorContains(t, permit(caller, "Check", rule), "needs one of the roles")
 }
 
 func TestAPanicIsAnInternalErrorThatOnlyTheLogExplains(t *testing.T) {

@@ -64,6 +64,8 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, office.MailboxURL)
 
 			if c.For > 0 {
+				fmt.Fprintf(terminal.out, "The demo stops after %s. For time to look round, run it with --for 0.\n\n", durationText(c.For.message()))
+
 				var cancel context.CancelFunc
 
 				ctx, cancel = context.WithTimeout(ctx, time.Duration(c.For))

@@ -80,7 +80,7 @@ func (p *Provider) discover(ctx context.Context) (*gooidc.Provider, error) {
 }
 
 func (p *Provider) unavailable(cause error) error {
-	p.logger.Warn("the OIDC provider is unavailable", "error", cause)
+	p.logger.Warn("the OIDC provider is unavailable", "error", printable(cause.Error()))
 
 	return fault.New(apiv1.ErrorReason_ERROR_REASON_PROVIDER_UNAVAILABLE, "the OIDC provider cannot be reached; try again")
 }

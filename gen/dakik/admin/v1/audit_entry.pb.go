@@ -28,7 +28,7 @@ type AuditEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The entry's number.
 	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	// Who made the change, as a resource such as `keys/3`; `server` for the first admin key.
+	// Who made the change, as a resource such as `keys/3`, `approvers/2` or `oidc/SUBJECT`; `server` for the first admin key.
 	ActorId string `protobuf:"bytes,2,opt,name=actor_id,json=actorId,proto3" json:"actor_id,omitempty"`
 	// The actor's name.
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`

@@ -140,7 +140,8 @@ func (Prerequisite) EnumDescriptor() ([]byte, []int) {
 // How the daily mail behaves. A change holds at once, on every replica.
 type Settings struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The kill switch. While it is off, no day is prepared or approves itself, and no mail but a test mail leaves.
+	// The kill switch. While it is off, no day is prepared or approves itself, and no mail leaves but a test mail
+	// or a sign-in link.
 	// Off at first.
 	Enabled *bool `protobuf:"varint,1,opt,name=enabled,proto3,oneof" json:"enabled,omitempty"`
 	// Whether each day approves itself at `notification_time`, unless somebody has cancelled it.
