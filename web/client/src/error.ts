@@ -1,0 +1,16 @@
+import { ConnectError } from "@connectrpc/connect";
+import { type ErrorDetail, ErrorDetailSchema, ErrorReason, type FieldViolation } from "./gen/dakik/api/v1/error_pb.js";
+
+/** Why Dakik refused a call; UNSPECIFIED for an error that did not come from Dakik, such as a lost connection. */
+export function reasonOf(error: unknown): ErrorReason {
+  return detailOf(error)?.reason ?? ErrorReason.UNSPECIFIED;
+}
+
+/** The fields that a refusal blames, if any. */
+export function violationsOf(error: unknown): FieldViolation[] {
+  return detailOf(error)?.violations ?? [];
+}
+
+function detailOf(error: unknown): ErrorDetail | undefined {
+  return ConnectError.from(error).findDetails(ErrorDetailSchema)[0];
+}

@@ -1,0 +1,4 @@
+export { type Client, createTransport, type DialOptions, dial } from "./dial.js";
+export { reasonOf, violationsOf } from "./error.js";
+export { ErrorReason, type FieldViolation } from "./gen/dakik/api/v1/error_pb.js";
+export { Role } from "./gen/dakik/api/v1/role_pb.js";
