@@ -1,0 +1,29 @@
+import { AdminService } from "@dakik/client/admin/v1/admin_service";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { t } from "i18next";
+import { ScrollText } from "lucide-react";
+import { type NavigationEntry, shellRoute } from "../shared/area";
+import { searchOf } from "../shared/search";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const auditRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/audit",
+  staticData: { needs: AdminService.method.listAuditEntries },
+  validateSearch: searchOf("actor", "action", "resource"),
+  component: lazyRouteComponent(() => import("./pages"), "AuditPage"),
+});
+
+export const routes = [auditRoute] as const;
+
+export const navigation: NavigationEntry[] = [
+  {
+    to: "/audit",
+    section: "administration",
+    label: () => t("audit:title"),
+    icon: ScrollText,
+    needs: AdminService.method.listAuditEntries,
+  },
+];

@@ -1,0 +1,1 @@
+export { CommandTypesPage } from "./CommandTypesPage";

@@ -1,0 +1,1 @@
+export { DevicePage } from "./DevicePage";

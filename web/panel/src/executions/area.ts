@@ -1,0 +1,34 @@
+import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { t } from "i18next";
+import { ListChecks } from "lucide-react";
+import { type NavigationEntry, shellRoute } from "../shared/area";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const executionsRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/executions",
+  staticData: { needs: WorkflowService.method.listExecutions },
+  component: lazyRouteComponent(() => import("./pages"), "ExecutionsPage"),
+});
+
+export const executionRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/executions/$id",
+  staticData: { needs: WorkflowService.method.getExecution },
+  component: lazyRouteComponent(() => import("./pages"), "ExecutionPage"),
+});
+
+export const routes = [executionsRoute, executionRoute] as const;
+
+export const navigation: NavigationEntry[] = [
+  {
+    to: "/executions",
+    section: "workflows",
+    label: () => t("executions:title"),
+    icon: ListChecks,
+    needs: WorkflowService.method.listExecutions,
+  },
+];

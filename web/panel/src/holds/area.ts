@@ -1,0 +1,27 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { t } from "i18next";
+import { CirclePause } from "lucide-react";
+import { type NavigationEntry, shellRoute } from "../shared/area";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const holdsRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/holds",
+  staticData: { needs: AutomationService.method.listHolds },
+  component: lazyRouteComponent(() => import("./pages"), "HoldsPage"),
+});
+
+export const routes = [holdsRoute] as const;
+
+export const navigation: NavigationEntry[] = [
+  {
+    to: "/holds",
+    section: "devices",
+    label: () => t("holds:title"),
+    icon: CirclePause,
+    needs: AutomationService.method.listHolds,
+  },
+];

@@ -1,0 +1,9 @@
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { PageHeader } from "../shared/PageHeader";
+
+export function JobsPage(): ReactNode {
+  const { t } = useTranslation("jobs");
+
+  return <PageHeader title={t("title")} />;
+}

@@ -1,0 +1,41 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { t } from "i18next";
+import { CalendarClock } from "lucide-react";
+import { type NavigationEntry, shellRoute } from "../shared/area";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const jobsRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/jobs",
+  staticData: { needs: AutomationService.method.listJobs },
+  component: lazyRouteComponent(() => import("./pages"), "JobsPage"),
+});
+
+export const newJobRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/jobs/new",
+  staticData: { needs: AutomationService.method.createJob },
+  component: lazyRouteComponent(() => import("./pages"), "NewJobPage"),
+});
+
+export const jobRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/jobs/$id",
+  staticData: { needs: AutomationService.method.getJob },
+  component: lazyRouteComponent(() => import("./pages"), "JobPage"),
+});
+
+export const routes = [jobsRoute, newJobRoute, jobRoute] as const;
+
+export const navigation: NavigationEntry[] = [
+  {
+    to: "/jobs",
+    section: "devices",
+    label: () => t("jobs:title"),
+    icon: CalendarClock,
+    needs: AutomationService.method.listJobs,
+  },
+];

@@ -1,0 +1,3 @@
+export { JobPage } from "./JobPage";
+export { JobsPage } from "./JobsPage";
+export { NewJobPage } from "./NewJobPage";

@@ -1,0 +1,2 @@
+export { DayPage } from "./DayPage";
+export { MailPage } from "./MailPage";

@@ -1,0 +1,5 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  title: "Günlük e-posta",
+};

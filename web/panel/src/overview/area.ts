@@ -1,0 +1,21 @@
+import { AdminService } from "@dakik/client/admin/v1/admin_service";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { t } from "i18next";
+import { Gauge } from "lucide-react";
+import { type NavigationEntry, shellRoute } from "../shared/area";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const overviewRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/",
+  staticData: { needs: AdminService.method.getStatus },
+  component: lazyRouteComponent(() => import("./pages"), "OverviewPage"),
+});
+
+export const routes = [overviewRoute] as const;
+
+export const navigation: NavigationEntry[] = [
+  { to: "/", section: "top", label: () => t("overview:title"), icon: Gauge, needs: AdminService.method.getStatus },
+];

@@ -1,0 +1,42 @@
+import { reasonOf, violationsOf } from "@dakik/client";
+import { Alert, Code, Stack, Text } from "@mantine/core";
+import { CircleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { detailOf, explainError, explainViolation } from "./explain";
+
+interface Props {
+  error: unknown;
+  /** The paths of the violations that already show beside their fields. */
+  placed?: string[];
+}
+
+/** Says why a call failed, unless its fields already say all of it. */
+export function Refusal({ error, placed = [] }: Props): ReactNode {
+  const violations = violationsOf(error);
+  const unplaced = violations.filter(({ field }) => !placed.includes(field) && field !== "Authorization");
+
+  if (!error || (placed.length > 0 && unplaced.length === 0)) {
+    return null;
+  }
+
+  return (
+    <Alert color="red" icon={<CircleAlert size={18} />}>
+      <Stack gap={4}>
+        <Text inherit>{explainError(error)}</Text>
+
+        {violations.length === 0 && detailOf(error) && (
+          <Text inherit lang="en">
+            {detailOf(error)}
+          </Text>
+        )}
+
+        {unplaced.map((violation) => (
+          <Text inherit key={violation.field + violation.message}>
+            {violation.field && <Code>{violation.field}</Code>}{" "}
+            {violation.rule ? explainViolation(reasonOf(error), violation) : violation.message}
+          </Text>
+        ))}
+      </Stack>
+    </Alert>
+  );
+}

@@ -1,0 +1,31 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  actions: "İşlemler",
+  any: "Tümü",
+  back: "Vazgeç",
+  clearFilters: "Filtreleri temizle",
+  close: "Kapat",
+  details: "Ayrıntılar",
+  loading: "Yükleniyor",
+  next: "Sonraki",
+  no: "Hayır",
+  noMatches: "Bu filtrelere uyan kayıt yok",
+  notLoaded: "Yüklenemedi",
+  page: "Sayfa {{number, number}}",
+  previous: "Önceki",
+  retry: "Yeniden dene",
+  save: "Kaydet",
+  stale: "Bu bilgiler güncel olmayabilir.",
+  status: "Durum",
+  yes: "Evet",
+  role: {
+    ADMIN: "Yönetici",
+    OPERATOR: "Operatör",
+    VIEWER: "İzleyici",
+    MAIL_ADMIN: "E-posta yöneticisi",
+    APPROVER: "Onaylayıcı",
+    GATEWAY: "Ağ geçidi",
+    WORKER: "İşleyici",
+  },
+};

@@ -1,0 +1,33 @@
+import { Code, ConnectError } from "@connectrpc/connect";
+import { createConnectQueryKey } from "@connectrpc/connect-query";
+import { createTransport } from "@dakik/client";
+import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+
+/** Options for a query that live refresh must leave alone: `useQuery(method, request, notLive)`. */
+export const notLive = { meta: { live: false } };
+
+export const transport = createTransport({ url: "/" });
+
+export const queryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: noticeSignOut }),
+  mutationCache: new MutationCache({ onError: noticeSignOut }),
+  defaultOptions: {
+    queries: {
+      // Live refresh does the repeating, and can be paused.
+      retry: false,
+      refetchOnWindowFocus: false,
+      networkMode: "always",
+    },
+    // A command held back while offline would move a device at a moment that nobody chose.
+    mutations: { networkMode: "always" },
+  },
+});
+
+function noticeSignOut(error: Error): void {
+  if (ConnectError.from(error).code === Code.Unauthenticated) {
+    const queryKey = createConnectQueryKey({ schema: SignInService.method.getSignIn, cardinality: "finite" });
+
+    void queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+  }
+}

@@ -1,0 +1,98 @@
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { useMutation } from "@connectrpc/connect-query";
+import { reasonOf, violationsOf } from "@dakik/client";
+import type { FormErrors } from "@mantine/form";
+import { notifications } from "@mantine/notifications";
+import { useQueryClient } from "@tanstack/react-query";
+import { useRef, useState } from "react";
+import { explainViolation, fieldOf } from "./explain";
+
+export interface ActionOptions<Output extends DescMessage> {
+  /** The form from `useForm` whose fields show the server's refusals. */
+  form?: { getValues(): unknown; setErrors(errors: FormErrors): void; getInputNode(path: string): HTMLElement | null };
+  /** Where the request's paths are in the form: `{ job: "", "job.command_payload": "payload" }`. */
+  places?: Record<string, string>;
+  /** What a toast says on success. */
+  done?: string;
+  onDone?: (response: MessageShape<Output>) => void;
+}
+
+export interface Action<Input extends DescMessage, Output extends DescMessage> {
+  send: (request: MessageInitShape<Input>) => void;
+  /** Forgets the outcome, and makes the next `send` a new request rather than a repeat. */
+  reset: () => void;
+  pending: boolean;
+  response: MessageShape<Output> | undefined;
+  /** Spread this into `<Refusal>`. */
+  refusal: { error: unknown; placed: string[] };
+}
+
+/**
+ * A call that changes something. Where the method takes a `request_id`, every `send` carries the same one for as long
+ * as the component is mounted, so that neither a double click nor a retry after a lost answer does the thing twice.
+ */
+export function useAction<Input extends DescMessage, Output extends DescMessage>(
+  method: DescMethodUnary<Input, Output>,
+  { form, places, done, onDone }: ActionOptions<Output> = {},
+): Action<Input, Output> {
+  const queryClient = useQueryClient();
+  const [requestId, setRequestId] = useState(newRequestId);
+  const [placed, setPlaced] = useState<string[]>([]);
+  const sending = useRef(false);
+
+  function showBesideFields(error: unknown): void {
+    const errors: Record<string, string> = {};
+    const paths: string[] = [];
+
+    for (const violation of violationsOf(error)) {
+      const field = form && fieldOf(violation.field, form.getValues(), places);
+
+      if (field) {
+        errors[field] = `${errors[field] ?? ""} ${explainViolation(reasonOf(error), violation)}`.trim();
+        paths.push(violation.field);
+      }
+    }
+
+    setPlaced(paths);
+    form?.setErrors(errors);
+    form?.getInputNode(Object.keys(errors)[0] ?? "")?.focus();
+  }
+
+  const mutation = useMutation(method, {
+    // Requests and responses may hold secrets.
+    gcTime: 0,
+    onError: showBesideFields,
+    onSuccess: (response) => {
+      if (done) {
+        notifications.show({ message: done });
+      }
+
+      onDone?.(response);
+      void queryClient.invalidateQueries();
+    },
+    onSettled: () => {
+      sending.current = false;
+    },
+  });
+
+  return {
+    send: (request) => {
+      if (!sending.current) {
+        sending.current = true;
+        mutation.mutate("requestId" in method.input.field ? { ...request, requestId } : request);
+      }
+    },
+    reset: () => {
+      mutation.reset();
+      setRequestId(newRequestId());
+    },
+    pending: mutation.isPending,
+    response: mutation.data,
+    refusal: { error: mutation.error, placed },
+  };
+}
+
+// crypto.randomUUID is missing from pages served over plain HTTP.
+function newRequestId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

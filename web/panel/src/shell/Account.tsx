@@ -1,0 +1,40 @@
+import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
+import { ActionIcon, Box, Group, Stack, Text, Tooltip } from "@mantine/core";
+import { LogOut } from "lucide-react";
+import { type ReactNode, use } from "react";
+import { useTranslation } from "react-i18next";
+import { CallerContext } from "../shared/access";
+import { Refusal } from "../shared/Refusal";
+import { roleLabel } from "../shared/roles";
+import { useAction } from "../shared/useAction";
+
+export function Account(): ReactNode {
+  const { t } = useTranslation("shell");
+  const caller = use(CallerContext);
+
+  // A full load leaves nothing of this person in memory for the next.
+  const signOut = useAction(SignInService.method.signOut, { onDone: () => location.assign("/sign-in") });
+
+  return (
+    <Stack gap="xs" py="sm" pl="lg" pr="sm" style={{ borderTop: "1px solid var(--dakik-line)" }}>
+      <Refusal {...signOut.refusal} />
+
+      <Group gap="xs" wrap="nowrap">
+        <Box miw={0} flex={1}>
+          <Text fw={600} truncate title={caller?.name}>
+            {caller?.name}
+          </Text>
+          <Text size="xs" c="dimmed">
+            {caller?.roles.map(roleLabel).join(", ")}
+          </Text>
+        </Box>
+
+        <Tooltip label={t("signOut")}>
+          <ActionIcon size="lg" aria-label={t("signOut")} loading={signOut.pending} onClick={() => signOut.send({})}>
+            <LogOut size={17} />
+          </ActionIcon>
+        </Tooltip>
+      </Group>
+    </Stack>
+  );
+}

@@ -1,0 +1,65 @@
+import { Anchor, AppShell, Box, Burger, Group } from "@mantine/core";
+import { useDidUpdate, useDisclosure } from "@mantine/hooks";
+import { Link, useLocation } from "@tanstack/react-router";
+import { type ReactNode, useRef } from "react";
+import { useTranslation } from "react-i18next";
+import { MailBanner } from "../mail/area";
+import { Account } from "./Account";
+import classes from "./Layout.module.css";
+import { LiveRefresh } from "./LiveRefresh";
+import { Logo } from "./Logo";
+import { Navigation } from "./Navigation";
+import { Preferences } from "./Preferences";
+
+export function Layout({ children }: { children: ReactNode }): ReactNode {
+  const { t } = useTranslation("shell");
+  const [menuOpen, menu] = useDisclosure();
+  const { pathname } = useLocation();
+  const content = useRef<HTMLElement>(null);
+
+  // The keyboard and the screen reader start each new page at its content, as they would after a full load.
+  useDidUpdate(() => content.current?.focus({ preventScroll: true }), [pathname]);
+
+  return (
+    <AppShell
+      header={{ height: 52 }}
+      navbar={{ width: 224, breakpoint: "md", collapsed: { mobile: !menuOpen } }}
+      padding={{ base: "sm", sm: "xl" }}
+      transitionDuration={0}
+    >
+      <Anchor component="button" className={classes.skip} onClick={() => content.current?.focus()}>
+        {t("skip")}
+      </Anchor>
+
+      <AppShell.Header>
+        <Group h="100%" px={{ base: "sm", md: "lg" }} gap={6} wrap="nowrap">
+          <Burger
+            opened={menuOpen}
+            onClick={menu.toggle}
+            hiddenFrom="md"
+            size="sm"
+            aria-label={t("menu")}
+            aria-expanded={menuOpen}
+          />
+          <Link to="/" className={classes.home}>
+            <Logo />
+          </Link>
+          <LiveRefresh />
+          <Preferences />
+        </Group>
+      </AppShell.Header>
+
+      <AppShell.Navbar aria-label={t("navigation")} className={classes.navbar} data-open={menuOpen}>
+        <Navigation onChoose={menu.close} />
+        <Account />
+      </AppShell.Navbar>
+
+      <AppShell.Main ref={content} tabIndex={-1} className={classes.content}>
+        <Box maw={1280} mx="auto" pt={{ base: "xs", sm: 0 }}>
+          <MailBanner />
+          {children}
+        </Box>
+      </AppShell.Main>
+    </AppShell>
+  );
+}

@@ -1,0 +1,59 @@
+import type { Caller } from "@dakik/client/admin/v1/caller";
+import { Navigate, Outlet, useLocation, useMatches } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
+import { CallerContext, useMay } from "../shared/access";
+import { QueryState } from "../shared/QueryState";
+import { ExpiredDialog } from "../sign-in/ExpiredDialog";
+import { SignInFrame } from "../sign-in/SignInFrame";
+import { useSignIn } from "../sign-in/useSignIn";
+import { Forbidden } from "./DeadEnds";
+import { Layout } from "./Layout";
+import { useEntries } from "./Navigation";
+
+/** Surrounds every page that needs a sign-in. If that ends, the page stays, under a dialog that asks for another. */
+export function Shell(): ReactNode {
+  const signIn = useSignIn();
+  const [caller, setCaller] = useState<Caller>();
+
+  if (signIn.data?.caller && signIn.data.caller !== caller) {
+    setCaller(signIn.data.caller);
+  }
+
+  if (!caller) {
+    return signIn.isPending && signIn.errorUpdateCount === 0 ? null : (
+      <SignInFrame>
+        <QueryState query={signIn}>{() => <ToSignIn />}</QueryState>
+      </SignInFrame>
+    );
+  }
+
+  return (
+    <CallerContext value={caller}>
+      <Layout>
+        <Page />
+      </Layout>
+
+      {signIn.data && !signIn.data.caller && <ExpiredDialog ways={signIn.data} />}
+    </CallerContext>
+  );
+}
+
+function ToSignIn(): ReactNode {
+  // Read once: the location becomes the sign-in page while this is still drawn.
+  const [href] = useState(useLocation().href);
+
+  return <Navigate to="/sign-in" search={{ return_to: href === "/" ? undefined : href }} replace />;
+}
+
+function Page(): ReactNode {
+  const may = useMay();
+  const [first] = useEntries();
+  const page = useMatches().at(-1);
+
+  if (!page?.staticData.needs || may(page.staticData.needs)) {
+    return <Outlet />;
+  }
+
+  // A role that has no overview starts at the first page that it does have.
+  return page.pathname === "/" && first ? <Navigate to={first.to} replace /> : <Forbidden />;
+}

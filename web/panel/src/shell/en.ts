@@ -1,0 +1,32 @@
+export const en = {
+  skip: "Skip to the content",
+  menu: "Menu",
+  navigation: "Pages",
+  section: {
+    devices: "Devices",
+    workflows: "Processes",
+    mail: "People",
+    administration: "Administration",
+  },
+  live: "Live",
+  paused: "Paused",
+  pauseHint: "Pause the automatic refresh",
+  resumeHint: "Resume the automatic refresh",
+  dark: "Switch to the dark theme",
+  light: "Switch to the light theme",
+  signOut: "Sign out",
+  home: "Go to the start",
+  notFound: {
+    title: "Page not found",
+    hint: "The address may be mistyped, or the link may be an old one.",
+  },
+  forbidden: {
+    title: "Your role cannot open this page",
+    hint: "Ask an admin for the role, or sign in another way.",
+  },
+  crashed: {
+    title: "This page stopped working",
+    hint: "Dakik may have been updated since you opened it. Reloading usually helps.",
+    reload: "Reload",
+  },
+};

@@ -1,0 +1,88 @@
+import { ActionIcon, Badge, type CSSVariablesResolver, createTheme, Modal, Text } from "@mantine/core";
+
+export const theme = createTheme({
+  colors: {
+    lagoon: [
+      "#e9f7f5",
+      "#d3eeea",
+      "#a9ddd7",
+      "#7bcbc3",
+      "#52b8b0",
+      "#2fa39c",
+      "#188b86",
+      "#0e7471",
+      "#0c605e",
+      "#0a4b4a",
+    ],
+    gray: [
+      "#f7f7f4",
+      "#f0f0ec",
+      "#e6e6e1",
+      "#dcddd7",
+      "#c9cbc5",
+      "#a3a8a3",
+      "#656d6a",
+      "#4a5250",
+      "#333b39",
+      "#1e2524",
+    ],
+    dark: [
+      "#dde5e4",
+      "#bac6c5",
+      "#93a2a1",
+      "#6b7b7b",
+      "#344243",
+      "#2a3738",
+      "#202c2d",
+      "#182223",
+      "#111a1b",
+      "#0c1314",
+    ],
+  },
+  primaryColor: "lagoon",
+  primaryShade: 8,
+  black: "#1e2524",
+  fontFamily: 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif',
+  headings: {
+    fontWeight: "650",
+    sizes: { h1: { fontSize: "1.5rem" }, h2: { fontSize: "1.0625rem" }, h3: { fontSize: "0.9375rem" } },
+  },
+  defaultRadius: "md",
+  cursorType: "pointer",
+  respectReducedMotion: true,
+  components: {
+    ActionIcon: ActionIcon.extend({ defaultProps: { variant: "subtle", color: "gray" } }),
+    Badge: Badge.extend({
+      defaultProps: {
+        variant: "light",
+        radius: "sm",
+        tt: "none",
+        fw: 600,
+        fz: "xs",
+        lts: 0,
+        px: 7,
+        miw: "max-content",
+      },
+    }),
+    Modal: Modal.extend({
+      defaultProps: { overlayProps: { backgroundOpacity: 0.45, blur: 2 }, padding: "lg" },
+      styles: { title: { fontWeight: 650, fontSize: "1.0625rem", lineHeight: 1.3, overflowWrap: "anywhere" } },
+    }),
+    Text: Text.extend({ defaultProps: { size: "sm" } }),
+  },
+});
+
+/** `--dakik-canvas` lies behind the cards, and `--dakik-line` is drawn between things. */
+export const colors: CSSVariablesResolver = ({ colors }) => ({
+  variables: {},
+  light: {
+    "--dakik-canvas": colors.gray[0],
+    "--dakik-line": colors.gray[3],
+    "--mantine-color-error": colors.red[9],
+  },
+  dark: {
+    "--dakik-canvas": colors.dark[8],
+    "--dakik-line": colors.dark[4],
+    "--mantine-color-error": colors.red[4],
+  },
+});

@@ -1,0 +1,34 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  skip: "İçeriğe geç",
+  menu: "Menü",
+  navigation: "Sayfalar",
+  section: {
+    devices: "Cihazlar",
+    workflows: "Süreçler",
+    mail: "Personel",
+    administration: "Yönetim",
+  },
+  live: "Canlı",
+  paused: "Duraklatıldı",
+  pauseHint: "Otomatik yenilemeyi duraklat",
+  resumeHint: "Otomatik yenilemeyi sürdür",
+  dark: "Koyu temaya geç",
+  light: "Açık temaya geç",
+  signOut: "Çıkış yap",
+  home: "Başlangıca dön",
+  notFound: {
+    title: "Sayfa bulunamadı",
+    hint: "Adres yanlış yazılmış ya da bağlantı eskimiş olabilir.",
+  },
+  forbidden: {
+    title: "Rolünüz bu sayfayı açamıyor",
+    hint: "Rol için bir yöneticiye başvurun ya da başka bir yolla giriş yapın.",
+  },
+  crashed: {
+    title: "Bu sayfa çalışmayı durdurdu",
+    hint: "Siz açtıktan sonra Dakik güncellenmiş olabilir. Sayfayı yenilemek çoğunlukla yeterlidir.",
+    reload: "Sayfayı yenile",
+  },
+};

@@ -1,0 +1,43 @@
+import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
+import { Button, Stack, Text } from "@mantine/core";
+import { useLocation } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { ButtonLink } from "../shared/links";
+import { PageHeader } from "../shared/PageHeader";
+import { Refusal } from "../shared/Refusal";
+import { useAction } from "../shared/useAction";
+import { returnPath } from "./returnTo";
+import { SignInFrame } from "./SignInFrame";
+
+/** Where a mailed link leads. A click uses the link up, since mail scanners open every link that they see. */
+export function LinkPage(): ReactNode {
+  const { t } = useTranslation("signIn");
+  const token = useLocation().hash;
+
+  const signIn = useAction(SignInService.method.signInWithLink, {
+    onDone: ({ returnTo }) => location.replace(returnPath(returnTo)),
+  });
+
+  return (
+    <SignInFrame>
+      <PageHeader title={t("title")} />
+
+      <Stack>
+        {signIn.refusal.error ? <Refusal {...signIn.refusal} /> : token && <Text>{t("link.ready")}</Text>}
+
+        {token && (
+          <Button loading={signIn.pending || signIn.response !== undefined} onClick={() => signIn.send({ token })}>
+            {t("link.use")}
+          </Button>
+        )}
+
+        {(!token || signIn.refusal.error !== null) && (
+          <ButtonLink to="/sign-in" variant="default">
+            {t("link.new")}
+          </ButtonLink>
+        )}
+      </Stack>
+    </SignInFrame>
+  );
+}

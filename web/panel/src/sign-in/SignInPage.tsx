@@ -1,0 +1,47 @@
+import { ErrorReason } from "@dakik/client";
+import { Alert } from "@mantine/core";
+import { useRouter } from "@tanstack/react-router";
+import { type ReactNode, useEffect } from "react";
+import { useTranslation } from "react-i18next";
+import { explainReason } from "../shared/explain";
+import { PageHeader } from "../shared/PageHeader";
+import { QueryState } from "../shared/QueryState";
+import { signInRoute } from "./area";
+import { returnPath } from "./returnTo";
+import { SignInFrame } from "./SignInFrame";
+import { useSignIn } from "./useSignIn";
+import { Ways } from "./Ways";
+
+export function SignInPage(): ReactNode {
+  const { t } = useTranslation("signIn");
+  const { history } = useRouter();
+  const search = signInRoute.useSearch();
+  const signIn = useSignIn();
+
+  const returnTo = returnPath(search.return_to);
+  const signedIn = signIn.data?.caller !== undefined;
+
+  useEffect(() => {
+    if (signedIn) {
+      history.replace(returnTo);
+    }
+  }, [signedIn, returnTo, history]);
+
+  return (
+    <SignInFrame>
+      <PageHeader title={t("title")} />
+
+      {search.error && (
+        <Alert color="red" mb="md">
+          {explainReason(reasonNamed(search.error))}
+        </Alert>
+      )}
+
+      <QueryState query={signIn}>{(ways) => <Ways ways={ways} returnTo={returnTo} />}</QueryState>
+    </SignInFrame>
+  );
+}
+
+function reasonNamed(name: string): ErrorReason {
+  return ErrorReason[name.replace("ERROR_REASON_", "") as keyof typeof ErrorReason] ?? ErrorReason.SIGN_IN_FAILED;
+}

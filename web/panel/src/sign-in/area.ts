@@ -1,0 +1,21 @@
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { rootRoute } from "../shared/area";
+import { searchOf } from "../shared/search";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const signInRoute = createRoute({
+  getParentRoute: () => rootRoute,
+  path: "/sign-in",
+  validateSearch: searchOf("return_to", "error"),
+  component: lazyRouteComponent(() => import("./pages"), "SignInPage"),
+});
+
+export const linkRoute = createRoute({
+  getParentRoute: () => rootRoute,
+  path: "/sign-in/link",
+  component: lazyRouteComponent(() => import("./pages"), "LinkPage"),
+});
+
+export const routes = [signInRoute, linkRoute] as const;

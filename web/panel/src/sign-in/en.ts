@@ -1,0 +1,25 @@
+export const en = {
+  title: "Sign in",
+  motto: "On time, once, and on the record.",
+  or: "or",
+  oidc: "Sign in with your work account",
+  key: {
+    label: "API key",
+    submit: "Sign in with the key",
+  },
+  link: {
+    label: "Email address",
+    hint: "For approvers of the daily mail.",
+    submit: "Mail me a link",
+    sent: "If {{email}} is an approver's address, a link is on its way. It works once, and only for a short while.",
+    again: "Ask again",
+    ready: "Your link is ready. It works once, so use it in the browser that you want to work in.",
+    use: "Sign in and continue",
+    "new": "Get a new link",
+  },
+  expired: {
+    title: "Your sign-in has ended",
+    hint: "Sign in again to carry on. What you typed is still here.",
+    leave: "Leave this page",
+  },
+};

@@ -1,0 +1,27 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  title: "Giriş yap",
+  motto: "Zamanında, bir kez ve kayıt altında.",
+  or: "veya",
+  oidc: "Kurum hesabıyla giriş yap",
+  key: {
+    label: "API anahtarı",
+    submit: "Anahtarla giriş yap",
+  },
+  link: {
+    label: "E-posta adresi",
+    hint: "Günlük e-postayı onaylayanlar için.",
+    submit: "Giriş bağlantısı gönder",
+    sent: "{{email}} bir onaylayıcının adresiyse bağlantı yola çıktı. Bağlantı kısa bir süre için ve bir kez geçerlidir.",
+    again: "Yeniden iste",
+    ready: "Bağlantınız hazır. Bir kez geçerli olduğundan, çalışacağınız tarayıcıda kullanın.",
+    use: "Giriş yap ve devam et",
+    "new": "Yeni bağlantı al",
+  },
+  expired: {
+    title: "Oturumunuz sona erdi",
+    hint: "Devam etmek için yeniden giriş yapın. Yazdıklarınız yerinde duruyor.",
+    leave: "Bu sayfadan ayrıl",
+  },
+};

@@ -1,0 +1,34 @@
+import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
+import { t } from "i18next";
+import { Workflow } from "lucide-react";
+import { type NavigationEntry, shellRoute } from "../shared/area";
+
+export { en } from "./en";
+export { tr } from "./tr";
+
+export const workflowsRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/workflows",
+  staticData: { needs: WorkflowService.method.listWorkflows },
+  component: lazyRouteComponent(() => import("./pages"), "WorkflowsPage"),
+});
+
+export const workflowRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/workflows/$name",
+  staticData: { needs: WorkflowService.method.getWorkflow },
+  component: lazyRouteComponent(() => import("./pages"), "WorkflowPage"),
+});
+
+export const routes = [workflowsRoute, workflowRoute] as const;
+
+export const navigation: NavigationEntry[] = [
+  {
+    to: "/workflows",
+    section: "workflows",
+    label: () => t("workflows:title"),
+    icon: Workflow,
+    needs: WorkflowService.method.listWorkflows,
+  },
+];
