@@ -106,6 +106,7 @@ func New(serving context.Context, config Config) http.Handler {
 	mux.HandleFunc("GET /healthz", alive)
 	mux.Handle("GET /readyz", ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{}))
+	mux.Handle("/", servePanel())
 
 	trip := oidcHandler{
 		provider: config.OIDC, gate: config.Gate, cookies: jar, logger: config.Logger,
