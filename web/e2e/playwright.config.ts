@@ -1,0 +1,31 @@
+import { execFileSync } from "node:child_process";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { defineConfig } from "@playwright/test";
+
+// Set in the environment, so that the workers, which read this file again, agree on it.
+process.env.FAILURES ??= join(tmpdir(), `dakik-e2e-${process.pid}`);
+
+export default defineConfig({
+  testMatch: "*.spec.ts",
+  outputDir: process.env.FAILURES,
+  reporter: "list",
+  forbidOnly: true,
+  workers: 1,
+  // These only end a test that has failed, so they are generous to a busy machine.
+  timeout: 180_000,
+  expect: { timeout: 20_000 },
+  use: {
+    locale: "en-GB",
+    timezoneId: "Europe/Istanbul",
+    viewport: { width: 1280, height: 800 },
+    actionTimeout: 30_000,
+    contextOptions: { reducedMotion: "reduce" },
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+      // Playwright itself turns off background networking, updates and sync.
+      args: ["--disable-gpu", "--disable-quic"],
+    },
+  },
+});
