@@ -7,8 +7,9 @@ LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 MAILPIT := .tools/mailpit-$(MAILPIT_VERSION)/bin/mailpit
 VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
 BASELINE := .ci/contract.binpb
+NODE_MODULES := web/node_modules/.package-lock.json
 
-.PHONY: build test e2e bench lint baseline generate migration
+.PHONY: build test e2e bench lint baseline generate migration panel web-lint web-test web-e2e
 
 build:
 	go build -o dakik ./cmd/dakik
@@ -37,7 +38,7 @@ baseline: $(BUF) $(VALIDATE_PROTO)
 	$(BUF) breaking proto --against $(BASELINE) --exclude-imports || test "$(BREAK)" = yes
 	$(BUF) build proto --exclude-source-info --output $(BASELINE)
 
-generate: $(BUF) $(VALIDATE_PROTO)
+generate: $(BUF) $(VALIDATE_PROTO) $(NODE_MODULES)
 	$(BUF) format --write proto
 	$(BUF) generate
 	cp proto/dakik/command/v1/commands.proto internal/command/commands.proto
@@ -46,6 +47,23 @@ generate: $(BUF) $(VALIDATE_PROTO)
 # Writes ent/migrations/*_$(NAME).sql from what has changed in ent/schema.
 migration: generate
 	go run ./internal/tools/migration $(NAME)
+
+# Rebuilds web/panel/dist, which is committed and embedded.
+panel: $(NODE_MODULES)
+	npm --prefix web run build
+
+web-lint: $(NODE_MODULES)
+	npm --prefix web run lint
+
+web-test: $(NODE_MODULES)
+	npm --prefix web test
+
+# Drives the embedded panel in the Chromium on PATH. For one file: make panel web-e2e ARGS=keys
+web-e2e: build $(NODE_MODULES)
+	npm --prefix web run e2e -- $(ARGS)
+
+$(NODE_MODULES): web/package-lock.json
+	cd web && npm ci
 
 $(BUF):
 	npm install --silent --no-save --ignore-scripts --prefix .tools/buf-$(BUF_VERSION) @bufbuild/buf@$(BUF_VERSION)
