@@ -29,7 +29,7 @@ test("filters live in the URL, and an entry shows before and after", async ({ op
 test("a long trail is paged, and a new filter starts from the first page", async ({ open, dakik }) => {
   await Promise.all(Array.from({ length: 55 }, () => dakik.newKey(Role.WORKER)));
 
-  const page = await open(Role.ADMIN, "/audit");
+  const page = await open(Role.ADMIN, "/audit?action=CreateApiKey");
   const entries = page.getByRole("row", { name: "CreateApiKey" });
 
   await expect(entries).toHaveCount(50);

@@ -14,7 +14,7 @@ export default defineConfig({
   workers: 1,
   // These only end a test that has failed, so they are generous to a busy machine.
   timeout: 180_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: 30_000 },
   use: {
     locale: "en-GB",
     timezoneId: "Europe/Istanbul",

@@ -56,16 +56,20 @@ export function ConfirmDialog<Input extends DescMessage, Output extends DescMess
       <form onSubmit={submit} noValidate>
         <Stack>
           {children}
-          <Refusal {...action.refusal} />
 
-          <Group justify="flex-end" gap="xs">
-            <Button variant="default" onClick={close}>
-              {t("back")}
-            </Button>
-            <Button type="submit" color={danger ? "red" : undefined} loading={action.pending}>
-              {confirm}
-            </Button>
-          </Group>
+          {/* The answer and the buttons stay in view, however long the form above them is. */}
+          <Stack pos="sticky" bottom={0} py="sm" my="-sm" bg="var(--mantine-color-body)" style={{ zIndex: 2 }}>
+            <Refusal {...action.refusal} />
+
+            <Group justify="flex-end" gap="xs">
+              <Button variant="default" onClick={close}>
+                {t("back")}
+              </Button>
+              <Button type="submit" color={danger ? "red" : undefined} loading={action.pending}>
+                {confirm}
+              </Button>
+            </Group>
+          </Stack>
         </Stack>
       </form>
     </Dialog>

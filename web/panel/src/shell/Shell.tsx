@@ -1,6 +1,6 @@
 import type { Caller } from "@dakik/client/admin/v1/caller";
-import { Navigate, Outlet, useLocation, useMatches } from "@tanstack/react-router";
-import { type ReactNode, useState } from "react";
+import { Navigate, Outlet, useMatches, useRouter } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useState } from "react";
 import { CallerContext, useMay } from "../shared/access";
 import { QueryState } from "../shared/QueryState";
 import { ExpiredDialog } from "../sign-in/ExpiredDialog";
@@ -39,10 +39,15 @@ export function Shell(): ReactNode {
 }
 
 function ToSignIn(): ReactNode {
-  // Read once: the location becomes the sign-in page while this is still drawn.
-  const [href] = useState(useLocation().href);
+  const router = useRouter();
+  const [href] = useState(router.state.location.href);
 
-  return <Navigate to="/sign-in" search={{ return_to: href === "/" ? undefined : href }} replace />;
+  // Navigate would go again each time that it is drawn, and going draws it.
+  useEffect(() => {
+    void router.navigate({ to: "/sign-in", search: { return_to: href === "/" ? undefined : href }, replace: true });
+  }, [router, href]);
+
+  return null;
 }
 
 function Page(): ReactNode {

@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, type CSSVariablesResolver, createTheme, Modal, Text } from "@mantine/core";
+import { ActionIcon, Badge, type CSSVariablesResolver, createTheme, Input, Modal, Text } from "@mantine/core";
 
 export const theme = createTheme({
   colors: {
@@ -64,8 +64,10 @@ export const theme = createTheme({
         miw: "max-content",
       },
     }),
+    // A refused value keeps its colour: a page of red source is hard to mend.
+    Input: Input.extend({ styles: { input: { color: "var(--mantine-color-text)" } } }),
     Modal: Modal.extend({
-      defaultProps: { overlayProps: { backgroundOpacity: 0.45, blur: 2 }, padding: "lg" },
+      defaultProps: { overlayProps: { backgroundOpacity: 0.45 }, padding: "lg" },
       styles: { title: { fontWeight: 650, fontSize: "1.0625rem", lineHeight: 1.3, overflowWrap: "anywhere" } },
     }),
     Text: Text.extend({ defaultProps: { size: "sm" } }),
@@ -79,10 +81,20 @@ export const colors: CSSVariablesResolver = ({ colors }) => ({
     "--dakik-canvas": colors.gray[0],
     "--dakik-line": colors.gray[3],
     "--mantine-color-error": colors.red[9],
+    // Mantine's own are too faint to read on their tints.
+    "--mantine-color-green-light-color": "#1c6330",
+    "--mantine-color-orange-light-color": "#9c3a08",
+    "--mantine-color-yellow-light-color": "#7d4e00",
   },
   dark: {
     "--dakik-canvas": colors.dark[8],
     "--dakik-line": colors.dark[4],
     "--mantine-color-error": colors.red[4],
+    "--mantine-color-gray-light": colors.dark[5],
+    "--mantine-color-gray-light-hover": colors.dark[4],
+    "--mantine-color-lagoon-light": "#123f3e",
+    "--mantine-color-lagoon-light-hover": "#174d4b",
+    "--mantine-color-lagoon-light-color": "#a9ddd7",
+    "--mantine-color-lagoon-filled": "#12807c",
   },
 });

@@ -17,7 +17,7 @@ export function ExpiredDialog({ ways }: { ways: GetSignInResponse }): ReactNode 
       withCloseButton={false}
       onClose={() => {}}
       zIndex={250}
-      overlayProps={{ backgroundOpacity: 0.6, blur: 8 }}
+      overlayProps={{ backgroundOpacity: 0.8 }}
     >
       <Stack>
         <Text>{t("expired.hint")}</Text>
