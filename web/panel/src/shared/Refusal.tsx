@@ -1,7 +1,8 @@
-import { reasonOf, violationsOf } from "@dakik/client";
+import { type ErrorReason, type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
 import { Alert, Code, Stack, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
 import { detailOf, explainError, explainViolation } from "./explain";
 
 interface Props {
@@ -39,4 +40,11 @@ export function Refusal({ error, placed = [] }: Props): ReactNode {
       </Stack>
     </Alert>
   );
+}
+
+/** What is wrong with one field. A form keeps this rather than text, so that it follows a change of language. */
+export function FieldRefusal({ reason, violations }: { reason: ErrorReason; violations: FieldViolation[] }): ReactNode {
+  useTranslation();
+
+  return violations.map((violation) => explainViolation(reason, violation)).join(" ");
 }

@@ -17,6 +17,12 @@ test.each([
   expect(explainViolation(ErrorReason.INVALID_FIELD, { rule, message })).toBe(expected);
 });
 
+test("the server's English is left out where the reason says it all", () => {
+  const violation = { rule: "", message: "the API key is unknown" };
+
+  expect(explainViolation(ErrorReason.KEY_INVALID, violation)).toBe("Anahtar tanınmıyor ya da iptal edilmiş.");
+});
+
 test.each([
   ["job.device_id", "deviceId"],
   ["job.retry_delays[1]", "retryDelays"],

@@ -6,6 +6,24 @@ import { en } from "./locales/refusals.en";
 
 type Rule = keyof typeof en.rule;
 
+// The reasons for which the server's English says more than the translation can.
+const detailed = [
+  ErrorReason.MALFORMED_REQUEST,
+  ErrorReason.INVALID_FIELD,
+  ErrorReason.INVALID_SCHEDULE,
+  ErrorReason.INVALID_PAYLOAD,
+  ErrorReason.INVALID_SCHEMA,
+  ErrorReason.SCHEMA_BREAKS_JOB,
+  ErrorReason.INVALID_ADDRESS,
+  ErrorReason.INVALID_TEMPLATE,
+  ErrorReason.PREREQUISITE_MISSING,
+  ErrorReason.STAFF_UNAVAILABLE,
+  ErrorReason.MAIL_NOT_ACCEPTED,
+  ErrorReason.INVALID_WORKFLOW,
+  ErrorReason.EXECUTION_STATE,
+  ErrorReason.EXECUTION_LIMIT,
+];
+
 /** A reason in the user's language. */
 export function explainReason(reason: ErrorReason): string {
   // A server that is newer than this page may have reasons that it lacks.
@@ -21,16 +39,6 @@ export function explainError(error: unknown): string {
 
 /** What only the server's English says, such as the job that a schema would break. */
 export function detailOf(error: unknown): string | undefined {
-  const detailed = [
-    ErrorReason.MALFORMED_REQUEST,
-    ErrorReason.SCHEMA_BREAKS_JOB,
-    ErrorReason.PREREQUISITE_MISSING,
-    ErrorReason.STAFF_UNAVAILABLE,
-    ErrorReason.MAIL_NOT_ACCEPTED,
-    ErrorReason.EXECUTION_STATE,
-    ErrorReason.EXECUTION_LIMIT,
-  ];
-
   return detailed.includes(reasonOf(error)) ? ConnectError.from(error).rawMessage : undefined;
 }
 
@@ -42,7 +50,7 @@ export function explainViolation(reason: ErrorReason, violation: Pick<FieldViola
   if (!Object.hasOwn(en.rule, rule)) {
     const summary = reason === ErrorReason.INVALID_FIELD ? t("refusals:refused") : explainReason(reason);
 
-    return `${summary} (${violation.message})`;
+    return detailed.includes(reason) ? `${summary} (${violation.message})` : summary;
   }
 
   // A violation has its limits nowhere but in its message.

@@ -90,6 +90,7 @@ export const colors: CSSVariablesResolver = ({ colors }) => ({
     "--dakik-canvas": colors.dark[8],
     "--dakik-line": colors.dark[4],
     "--mantine-color-error": colors.red[4],
+    "--mantine-color-yellow-light": "#463610",
     "--mantine-color-gray-light": colors.dark[5],
     "--mantine-color-gray-light-hover": colors.dark[4],
     "--mantine-color-lagoon-light": "#123f3e",

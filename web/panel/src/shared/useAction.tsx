@@ -1,11 +1,12 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { useMutation } from "@connectrpc/connect-query";
-import { reasonOf, violationsOf } from "@dakik/client";
+import { type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
 import type { FormErrors } from "@mantine/form";
 import { notifications } from "@mantine/notifications";
 import { useQueryClient } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import { explainViolation, fieldOf } from "./explain";
+import { fieldOf } from "./explain";
+import { FieldRefusal } from "./Refusal";
 
 export interface ActionOptions<Output extends DescMessage> {
   /** The form from `useForm` whose fields show the server's refusals. */
@@ -41,19 +42,23 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
   const sending = useRef(false);
 
   function showBesideFields(error: unknown): void {
-    const errors: Record<string, string> = {};
-    const paths: string[] = [];
+    const byField = new Map<string, FieldViolation[]>();
 
     for (const violation of violationsOf(error)) {
       const field = form && fieldOf(violation.field, form.getValues(), places);
 
       if (field) {
-        errors[field] = `${errors[field] ?? ""} ${explainViolation(reasonOf(error), violation)}`.trim();
-        paths.push(violation.field);
+        byField.set(field, [...(byField.get(field) ?? []), violation]);
       }
     }
 
-    setPlaced(paths);
+    const errors: FormErrors = {};
+
+    for (const [field, violations] of byField) {
+      errors[field] = <FieldRefusal reason={reasonOf(error)} violations={violations} />;
+    }
+
+    setPlaced([...byField.values()].flat().map((violation) => violation.field));
     form?.setErrors(errors);
     form?.getInputNode(Object.keys(errors)[0] ?? "")?.focus();
   }
