@@ -28,7 +28,7 @@ export type AuditEntry = Message<"dakik.admin.v1.AuditEntry"> & {
   id: bigint;
 
   /**
-   * Who made the change, as a resource such as `keys/3`; `server` for the first admin key.
+   * Who made the change, as a resource such as `keys/3`, `approvers/2` or `oidc/SUBJECT`; `server` for the first admin key.
    *
    * @generated from field: string actor_id = 2;
    */

@@ -233,7 +233,7 @@ export const SignOutResponseSchema: GenMessage<SignOutResponse> = /*@__PURE__*/
 /**
  * Signs a browser in and out. A sign-in is an HttpOnly cookie, which stands in for the `Authorization` header in calls
  * from Dakik's own pages. For OIDC, send the browser to `/oidc/start?return_to=PATH`; if that fails, it ends up at
- * `/sign-in?error=ERROR_REASON_...`.
+ * `/sign-in?error=ERROR_REASON_...`, with `return_to` too if there was one.
  *
  * @generated from service dakik.admin.v1.SignInService
  */

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/targets.proto.
  */
 export const file_dakik_automation_v1_targets: GenFile = /*@__PURE__*/
-  fileDesc("CiFkYWtpay9hdXRvbWF0aW9uL3YxL3RhcmdldHMucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEi5wIKB1RhcmdldHMSKQoFc2luY2UYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCWRyaWZ0X3A5NRgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCglkcmlmdF9tYXgYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoMc3VjY2Vzc19yYXRlGAQgASgBSACIAQESGwoOZHVwbGljYXRlX3JhdGUYBSABKAFIAYgBARI3ChRkaXNwYXRjaF9sYXRlbmN5X3A5NRgGIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpydW5zX2Fja2VkGAcgASgDEhQKDHJ1bnNfZmF1bHRlZBgIIAEoAxIWCg5ydW5zX3dpdGhkcmF3bhgJIAEoA0IPCg1fc3VjY2Vzc19yYXRlQhEKD19kdXBsaWNhdGVfcmF0ZUJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("CiFkYWtpay9hdXRvbWF0aW9uL3YxL3RhcmdldHMucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEiwQMKB1RhcmdldHMSKQoFc2luY2UYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCWRyaWZ0X3A5NRgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCglkcmlmdF9tYXgYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SGQoMc3VjY2Vzc19yYXRlGAQgASgBSACIAQESGwoOZHVwbGljYXRlX3JhdGUYBSABKAFIAYgBARI3ChRkaXNwYXRjaF9sYXRlbmN5X3A5NRgGIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpydW5zX2Fja2VkGAcgASgDEhQKDHJ1bnNfZmF1bHRlZBgIIAEoAxIWCg5ydW5zX3dpdGhkcmF3bhgJIAEoAxIqCgVob3VycxgKIAMoCzIbLmRha2lrLmF1dG9tYXRpb24udjEuUGVyaW9kEiwKB21pbnV0ZXMYCyADKAsyGy5kYWtpay5hdXRvbWF0aW9uLnYxLlBlcmlvZEIPCg1fc3VjY2Vzc19yYXRlQhEKD19kdXBsaWNhdGVfcmF0ZSLRAQoGUGVyaW9kEikKBXN0YXJ0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpydW5zX2Fja2VkGAIgASgDEhQKDHJ1bnNfZmF1bHRlZBgDIAEoAxIWCg5ydW5zX3dpdGhkcmF3bhgEIAEoAxIsCglkcmlmdF9wOTUYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJZHJpZnRfbWF4GAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * How the whole cluster has done against its four targets since `since`. A figure with nothing to measure is unset.
@@ -83,6 +83,20 @@ export type Targets = Message<"dakik.automation.v1.Targets"> & {
    * @generated from field: int64 runs_withdrawn = 9;
    */
   runsWithdrawn: bigint;
+
+  /**
+   * The same 24 hours one by one, oldest first and with the empty ones. The last is still going on.
+   *
+   * @generated from field: repeated dakik.automation.v1.Period hours = 10;
+   */
+  hours: Period[];
+
+  /**
+   * The last 60 minutes, likewise.
+   *
+   * @generated from field: repeated dakik.automation.v1.Period minutes = 11;
+   */
+  minutes: Period[];
 };
 
 /**
@@ -91,4 +105,61 @@ export type Targets = Message<"dakik.automation.v1.Targets"> & {
  */
 export const TargetsSchema: GenMessage<Targets> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_targets, 0);
+
+/**
+ * The figures of `Targets` for one hour or one minute. A run counts in the period in which it ended, and its drift in
+ * the period in which it was made.
+ *
+ * @generated from message dakik.automation.v1.Period
+ */
+export type Period = Message<"dakik.automation.v1.Period"> & {
+  /**
+   * When the period began.
+   *
+   * @generated from field: google.protobuf.Timestamp start = 1;
+   */
+  start?: Timestamp | undefined;
+
+  /**
+   * Runs that ended as acked.
+   *
+   * @generated from field: int64 runs_acked = 2;
+   */
+  runsAcked: bigint;
+
+  /**
+   * Runs that failed against anyone's intent.
+   *
+   * @generated from field: int64 runs_faulted = 3;
+   */
+  runsFaulted: bigint;
+
+  /**
+   * Runs that ended as `CANCELLED`, `ON_HOLD` or `SUPERSEDED`.
+   *
+   * @generated from field: int64 runs_withdrawn = 4;
+   */
+  runsWithdrawn: bigint;
+
+  /**
+   * The 95th percentile of drift; unset if nothing came due.
+   *
+   * @generated from field: google.protobuf.Duration drift_p95 = 5;
+   */
+  driftP95?: Duration | undefined;
+
+  /**
+   * The longest drift; unset if nothing came due.
+   *
+   * @generated from field: google.protobuf.Duration drift_max = 6;
+   */
+  driftMax?: Duration | undefined;
+};
+
+/**
+ * Describes the message dakik.automation.v1.Period.
+ * Use `create(PeriodSchema)` to create a new message.
+ */
+export const PeriodSchema: GenMessage<Period> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_targets, 1);
 

@@ -22,7 +22,8 @@ export const file_dakik_notification_v1_settings: GenFile = /*@__PURE__*/
  */
 export type Settings = Message<"dakik.notification.v1.Settings"> & {
   /**
-   * The kill switch. While it is off, no day is prepared or approves itself, and no mail but a test mail leaves.
+   * The kill switch. While it is off, no day is prepared or approves itself, and no mail leaves but a test mail
+   * or a sign-in link.
    * Off at first.
    *
    * @generated from field: optional bool enabled = 1;
