@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -66,9 +67,7 @@ func (b *browser) at(server *dakiktest.Server) *browser {
 
 func (b *browser) RoundTrip(request *http.Request) (*http.Response, error) {
 	request = request.Clone(request.Context())
-	for name, values := range b.headers {
-		request.Header[name] = values
-	}
+	maps.Copy(request.Header, b.headers)
 
 	return http.DefaultTransport.RoundTrip(request)
 }
