@@ -315,7 +315,7 @@ var (
 			{
 				Name:    "automation_jobs_due",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[21]},
+				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[21], AutomationJobsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((shard IS NOT NULL) AND (next_run_at IS NOT NULL))",
 				},

@@ -58,10 +58,10 @@ func (Job) Edges() []ent.Edge {
 }
 
 // Indexes of a job. Only a statement that names a shard implies the first predicate, so the planner cannot walk that
-// index to find a device's jobs.
+// index to find a device's jobs. Its id makes each batch of a burst a run of neighbouring rows in every index by job.
 func (Job) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("shard", "next_run_at").StorageKey("automation_jobs_due").
+		index.Fields("shard", "next_run_at", "id").StorageKey("automation_jobs_due").
 			Annotations(entsql.IndexWhere("((shard IS NOT NULL) AND (next_run_at IS NOT NULL))")),
 		index.Fields("device_id", "next_run_at").StorageKey("automation_jobs_device"),
 	}

@@ -91,7 +91,7 @@ func keyCaller(key *ent.APIKey) Caller {
 func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, error) {
 	found := map[string]*ent.APIKey{}
 
-	batch := &pgx.Batch{}
+	batch := postgres.IndexedBatch()
 	batch.Queue(`SELECT id, name, roles, secret_hash FROM api_keys WHERE secret_hash = ANY ($1) AND revoked_at IS NULL`, hashes).
 		Query(func(rows pgx.Rows) error {
 			for rows.Next() {

@@ -9,8 +9,8 @@ import (
 const (
 	// longestRush keeps a leader that never catches up from putting off results for good.
 	longestRush = 10 * time.Second
-	// longestYield keeps a call well inside any deadline that its caller may have set.
-	longestYield = 2 * time.Second
+	// longestYield keeps a call inside the usual timeouts of clients and proxies.
+	longestYield = 5 * time.Second
 	// spareTime is what an attempt must have left after the longest rush, for its result to be put off at all.
 	spareTime = 20 * time.Second
 )
@@ -69,9 +69,14 @@ func (r *rush) yield(ctx context.Context, firstSent, firstTimeout, now time.Time
 		return
 	}
 
+	wait := min(end.Sub(now), longestYield)
+	if deadline, limited := ctx.Deadline(); limited {
+		wait = min(wait, time.Until(deadline)/2)
+	}
+
 	select {
 	case <-over:
 	case <-ctx.Done():
-	case <-time.After(min(end.Sub(now), longestYield)):
+	case <-time.After(wait):
 	}
 }

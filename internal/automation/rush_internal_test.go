@@ -1,6 +1,8 @@
 package automation
 
 import (
+	"cmp"
+	"context"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,7 +18,7 @@ func TestResultsYieldOnlyWhileTheyCanAffordTo(t *testing.T) {
 		// All three count from the start of the rush.
 		reported, sent, timesOut time.Duration
 		meanwhile                func(*rush)
-		waits                    time.Duration
+		callTimeout, waits       time.Duration
 	}{
 		"until the last shard has caught up": {timesOut: time.Minute, waits: soon, meanwhile: func(r *rush) {
 			r.note(0, false, time.Now())
@@ -25,6 +27,7 @@ func TestResultsYieldOnlyWhileTheyCanAffordTo(t *testing.T) {
 		"while a shard is behind": {
 			timesOut: time.Minute, waits: longestYield, meanwhile: func(r *rush) { r.note(0, false, time.Now()) },
 		},
+		"for half of the caller's time":  {timesOut: time.Minute, callTimeout: 2 * soon, waits: soon},
 		"until it is called off":         {timesOut: time.Minute, waits: soon, meanwhile: (*rush).callOff},
 		"until it has lasted too long":   {reported: longestRush - soon, timesOut: time.Minute, waits: soon},
 		"not once it has":                {reported: longestRush, timesOut: time.Minute},
@@ -44,7 +47,10 @@ func TestResultsYieldOnlyWhileTheyCanAffordTo(t *testing.T) {
 					time.AfterFunc(soon, func() { test.meanwhile(r) })
 				}
 
-				r.yield(t.Context(), began.Add(test.sent), began.Add(test.timesOut), time.Now())
+				ctx, cancel := context.WithTimeout(t.Context(), cmp.Or(test.callTimeout, time.Hour))
+				defer cancel()
+
+				r.yield(ctx, began.Add(test.sent), began.Add(test.timesOut), time.Now())
 				require.Equal(t, test.waits, time.Since(began)-test.reported)
 			})
 		})

@@ -21,7 +21,7 @@ const (
 		WHERE shard = $1 AND wake_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
 	selectDueDevices = `
 		SELECT device_id FROM automation_jobs
-		WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at LIMIT $4`
+		WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at, id LIMIT $4`
 )
 
 // Not min(), which stale statistics turn into a scan of every row to come.
