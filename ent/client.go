@@ -19,6 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
+	"github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
@@ -56,6 +57,8 @@ type Client struct {
 	AuditEntry *AuditEntryClient
 	// BlocklistEntry is the client for interacting with the BlocklistEntry builders.
 	BlocklistEntry *BlocklistEntryClient
+	// Broker is the client for interacting with the Broker builders.
+	Broker *BrokerClient
 	// CommandType is the client for interacting with the CommandType builders.
 	CommandType *CommandTypeClient
 	// Day is the client for interacting with the Day builders.
@@ -115,6 +118,7 @@ func (c *Client) init() {
 	c.Approver = NewApproverClient(c.config)
 	c.AuditEntry = NewAuditEntryClient(c.config)
 	c.BlocklistEntry = NewBlocklistEntryClient(c.config)
+	c.Broker = NewBrokerClient(c.config)
 	c.CommandType = NewCommandTypeClient(c.config)
 	c.Day = NewDayClient(c.config)
 	c.Event = NewEventClient(c.config)
@@ -233,6 +237,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Approver:         NewApproverClient(cfg),
 		AuditEntry:       NewAuditEntryClient(cfg),
 		BlocklistEntry:   NewBlocklistEntryClient(cfg),
+		Broker:           NewBrokerClient(cfg),
 		CommandType:      NewCommandTypeClient(cfg),
 		Day:              NewDayClient(cfg),
 		Event:            NewEventClient(cfg),
@@ -278,6 +283,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Approver:         NewApproverClient(cfg),
 		AuditEntry:       NewAuditEntryClient(cfg),
 		BlocklistEntry:   NewBlocklistEntryClient(cfg),
+		Broker:           NewBrokerClient(cfg),
 		CommandType:      NewCommandTypeClient(cfg),
 		Day:              NewDayClient(cfg),
 		Event:            NewEventClient(cfg),
@@ -329,11 +335,11 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.CommandType, c.Day,
-		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job, c.JobRun,
-		c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient, c.Request,
-		c.SignIn, c.SignInLink, c.Tally, c.Transition, c.Workflow, c.WorkflowSchedule,
-		c.WorkflowVersion,
+		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.CommandType,
+		c.Day, c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job,
+		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient,
+		c.Request, c.SignIn, c.SignInLink, c.Tally, c.Transition, c.Workflow,
+		c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Use(hooks...)
 	}
@@ -343,11 +349,11 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.CommandType, c.Day,
-		c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job, c.JobRun,
-		c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient, c.Request,
-		c.SignIn, c.SignInLink, c.Tally, c.Transition, c.Workflow, c.WorkflowSchedule,
-		c.WorkflowVersion,
+		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.CommandType,
+		c.Day, c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job,
+		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient,
+		c.Request, c.SignIn, c.SignInLink, c.Tally, c.Transition, c.Workflow,
+		c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -364,6 +370,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.AuditEntry.mutate(ctx, m)
 	case *BlocklistEntryMutation:
 		return c.BlocklistEntry.mutate(ctx, m)
+	case *BrokerMutation:
+		return c.Broker.mutate(ctx, m)
 	case *CommandTypeMutation:
 		return c.CommandType.mutate(ctx, m)
 	case *DayMutation:
@@ -958,6 +966,139 @@ func (c *BlocklistEntryClient) mutate(ctx context.Context, m *BlocklistEntryMuta
 		return (&BlocklistEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown BlocklistEntry mutation op: %q", m.Op())
+	}
+}
+
+// BrokerClient is a client for the Broker schema.
+type BrokerClient struct {
+	config
+}
+
+// NewBrokerClient returns a client for the Broker from the given config.
+func NewBrokerClient(c config) *BrokerClient {
+	return &BrokerClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `broker.Hooks(f(g(h())))`.
+func (c *BrokerClient) Use(hooks ...Hook) {
+	c.hooks.Broker = append(c.hooks.Broker, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `broker.Intercept(f(g(h())))`.
+func (c *BrokerClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Broker = append(c.inters.Broker, interceptors...)
+}
+
+// Create returns a builder for creating a Broker entity.
+func (c *BrokerClient) Create() *BrokerCreate {
+	mutation := newBrokerMutation(c.config, OpCreate)
+	return &BrokerCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Broker entities.
+func (c *BrokerClient) CreateBulk(builders ...*BrokerCreate) *BrokerCreateBulk {
+	return &BrokerCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *BrokerClient) MapCreateBulk(slice any, setFunc func(*BrokerCreate, int)) *BrokerCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &BrokerCreateBulk{err: fmt.Errorf("calling to BrokerClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*BrokerCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &BrokerCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Broker.
+func (c *BrokerClient) Update() *BrokerUpdate {
+	mutation := newBrokerMutation(c.config, OpUpdate)
+	return &BrokerUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *BrokerClient) UpdateOne(_m *Broker) *BrokerUpdateOne {
+	mutation := newBrokerMutation(c.config, OpUpdateOne, withBroker(_m))
+	return &BrokerUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *BrokerClient) UpdateOneID(id int64) *BrokerUpdateOne {
+	mutation := newBrokerMutation(c.config, OpUpdateOne, withBrokerID(id))
+	return &BrokerUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Broker.
+func (c *BrokerClient) Delete() *BrokerDelete {
+	mutation := newBrokerMutation(c.config, OpDelete)
+	return &BrokerDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *BrokerClient) DeleteOne(_m *Broker) *BrokerDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *BrokerClient) DeleteOneID(id int64) *BrokerDeleteOne {
+	builder := c.Delete().Where(broker.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &BrokerDeleteOne{builder}
+}
+
+// Query returns a query builder for Broker.
+func (c *BrokerClient) Query() *BrokerQuery {
+	return &BrokerQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeBroker},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Broker entity by its id.
+func (c *BrokerClient) Get(ctx context.Context, id int64) (*Broker, error) {
+	return c.Query().Where(broker.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *BrokerClient) GetX(ctx context.Context, id int64) *Broker {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *BrokerClient) Hooks() []Hook {
+	return c.hooks.Broker
+}
+
+// Interceptors returns the client interceptors.
+func (c *BrokerClient) Interceptors() []Interceptor {
+	return c.inters.Broker
+}
+
+func (c *BrokerClient) mutate(ctx context.Context, m *BrokerMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&BrokerCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&BrokerUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&BrokerUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&BrokerDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Broker mutation op: %q", m.Op())
 	}
 }
 
@@ -4067,14 +4208,14 @@ func (c *WorkflowVersionClient) mutate(ctx context.Context, m *WorkflowVersionMu
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Approver, AuditEntry, BlocklistEntry, CommandType, Day, Event, EventLog,
-		Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
+		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Event,
+		EventLog, Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
 		MissedOccurrence, Notice, Recipient, Request, SignIn, SignInLink, Tally,
 		Transition, Workflow, WorkflowSchedule, WorkflowVersion []ent.Hook
 	}
 	inters struct {
-		APIKey, Approver, AuditEntry, BlocklistEntry, CommandType, Day, Event, EventLog,
-		Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
+		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Event,
+		EventLog, Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
 		MissedOccurrence, Notice, Recipient, Request, SignIn, SignInLink, Tally,
 		Transition, Workflow, WorkflowSchedule, WorkflowVersion []ent.Interceptor
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
+	"github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
@@ -102,6 +103,7 @@ func checkColumn(t, c string) error {
 			approver.Table:         approver.ValidColumn,
 			auditentry.Table:       auditentry.ValidColumn,
 			blocklistentry.Table:   blocklistentry.ValidColumn,
+			broker.Table:           broker.ValidColumn,
 			commandtype.Table:      commandtype.ValidColumn,
 			day.Table:              day.ValidColumn,
 			event.Table:            event.ValidColumn,

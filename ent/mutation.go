@@ -16,6 +16,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
+	"github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
@@ -55,6 +56,7 @@ const (
 	TypeApprover         = "Approver"
 	TypeAuditEntry       = "AuditEntry"
 	TypeBlocklistEntry   = "BlocklistEntry"
+	TypeBroker           = "Broker"
 	TypeCommandType      = "CommandType"
 	TypeDay              = "Day"
 	TypeEvent            = "Event"
@@ -2289,6 +2291,571 @@ func (m *BlocklistEntryMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *BlocklistEntryMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown BlocklistEntry edge %s", name)
+}
+
+// BrokerMutation represents an operation that mutates the Broker nodes in the graph.
+type BrokerMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	name          *string
+	position      *int64
+	addposition   *int64
+	publishing    *column.Link
+	consuming     *column.Link
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Broker, error)
+	predicates    []predicate.Broker
+}
+
+var _ ent.Mutation = (*BrokerMutation)(nil)
+
+// brokerOption allows management of the mutation configuration using functional options.
+type brokerOption func(*BrokerMutation)
+
+// newBrokerMutation creates new mutation for the Broker entity.
+func newBrokerMutation(c config, op Op, opts ...brokerOption) *BrokerMutation {
+	m := &BrokerMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeBroker,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withBrokerID sets the ID field of the mutation.
+func withBrokerID(id int64) brokerOption {
+	return func(m *BrokerMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Broker
+		)
+		m.oldValue = func(ctx context.Context) (*Broker, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Broker.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withBroker sets the old Broker of the mutation.
+func withBroker(node *Broker) brokerOption {
+	return func(m *BrokerMutation) {
+		m.oldValue = func(context.Context) (*Broker, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m BrokerMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m BrokerMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *BrokerMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *BrokerMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Broker.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *BrokerMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *BrokerMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Broker entity.
+// If the Broker object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BrokerMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *BrokerMutation) ResetName() {
+	m.name = nil
+}
+
+// SetPosition sets the "position" field.
+func (m *BrokerMutation) SetPosition(i int64) {
+	m.position = &i
+	m.addposition = nil
+}
+
+// Position returns the value of the "position" field in the mutation.
+func (m *BrokerMutation) Position() (r int64, exists bool) {
+	v := m.position
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPosition returns the old "position" field's value of the Broker entity.
+// If the Broker object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BrokerMutation) OldPosition(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPosition is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPosition requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPosition: %w", err)
+	}
+	return oldValue.Position, nil
+}
+
+// AddPosition adds i to the "position" field.
+func (m *BrokerMutation) AddPosition(i int64) {
+	if m.addposition != nil {
+		*m.addposition += i
+	} else {
+		m.addposition = &i
+	}
+}
+
+// AddedPosition returns the value that was added to the "position" field in this mutation.
+func (m *BrokerMutation) AddedPosition() (r int64, exists bool) {
+	v := m.addposition
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPosition resets all changes to the "position" field.
+func (m *BrokerMutation) ResetPosition() {
+	m.position = nil
+	m.addposition = nil
+}
+
+// SetPublishing sets the "publishing" field.
+func (m *BrokerMutation) SetPublishing(c column.Link) {
+	m.publishing = &c
+}
+
+// Publishing returns the value of the "publishing" field in the mutation.
+func (m *BrokerMutation) Publishing() (r column.Link, exists bool) {
+	v := m.publishing
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPublishing returns the old "publishing" field's value of the Broker entity.
+// If the Broker object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BrokerMutation) OldPublishing(ctx context.Context) (v column.Link, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPublishing is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPublishing requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPublishing: %w", err)
+	}
+	return oldValue.Publishing, nil
+}
+
+// ClearPublishing clears the value of the "publishing" field.
+func (m *BrokerMutation) ClearPublishing() {
+	m.publishing = nil
+	m.clearedFields[broker.FieldPublishing] = struct{}{}
+}
+
+// PublishingCleared returns if the "publishing" field was cleared in this mutation.
+func (m *BrokerMutation) PublishingCleared() bool {
+	_, ok := m.clearedFields[broker.FieldPublishing]
+	return ok
+}
+
+// ResetPublishing resets all changes to the "publishing" field.
+func (m *BrokerMutation) ResetPublishing() {
+	m.publishing = nil
+	delete(m.clearedFields, broker.FieldPublishing)
+}
+
+// SetConsuming sets the "consuming" field.
+func (m *BrokerMutation) SetConsuming(c column.Link) {
+	m.consuming = &c
+}
+
+// Consuming returns the value of the "consuming" field in the mutation.
+func (m *BrokerMutation) Consuming() (r column.Link, exists bool) {
+	v := m.consuming
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldConsuming returns the old "consuming" field's value of the Broker entity.
+// If the Broker object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BrokerMutation) OldConsuming(ctx context.Context) (v column.Link, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldConsuming is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldConsuming requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldConsuming: %w", err)
+	}
+	return oldValue.Consuming, nil
+}
+
+// ClearConsuming clears the value of the "consuming" field.
+func (m *BrokerMutation) ClearConsuming() {
+	m.consuming = nil
+	m.clearedFields[broker.FieldConsuming] = struct{}{}
+}
+
+// ConsumingCleared returns if the "consuming" field was cleared in this mutation.
+func (m *BrokerMutation) ConsumingCleared() bool {
+	_, ok := m.clearedFields[broker.FieldConsuming]
+	return ok
+}
+
+// ResetConsuming resets all changes to the "consuming" field.
+func (m *BrokerMutation) ResetConsuming() {
+	m.consuming = nil
+	delete(m.clearedFields, broker.FieldConsuming)
+}
+
+// Where appends a list predicates to the BrokerMutation builder.
+func (m *BrokerMutation) Where(ps ...predicate.Broker) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the BrokerMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *BrokerMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Broker, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *BrokerMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *BrokerMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Broker).
+func (m *BrokerMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *BrokerMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.name != nil {
+		fields = append(fields, broker.FieldName)
+	}
+	if m.position != nil {
+		fields = append(fields, broker.FieldPosition)
+	}
+	if m.publishing != nil {
+		fields = append(fields, broker.FieldPublishing)
+	}
+	if m.consuming != nil {
+		fields = append(fields, broker.FieldConsuming)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *BrokerMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case broker.FieldName:
+		return m.Name()
+	case broker.FieldPosition:
+		return m.Position()
+	case broker.FieldPublishing:
+		return m.Publishing()
+	case broker.FieldConsuming:
+		return m.Consuming()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *BrokerMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case broker.FieldName:
+		return m.OldName(ctx)
+	case broker.FieldPosition:
+		return m.OldPosition(ctx)
+	case broker.FieldPublishing:
+		return m.OldPublishing(ctx)
+	case broker.FieldConsuming:
+		return m.OldConsuming(ctx)
+	}
+	return nil, fmt.Errorf("unknown Broker field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BrokerMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case broker.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case broker.FieldPosition:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPosition(v)
+		return nil
+	case broker.FieldPublishing:
+		v, ok := value.(column.Link)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPublishing(v)
+		return nil
+	case broker.FieldConsuming:
+		v, ok := value.(column.Link)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetConsuming(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Broker field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *BrokerMutation) AddedFields() []string {
+	var fields []string
+	if m.addposition != nil {
+		fields = append(fields, broker.FieldPosition)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *BrokerMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case broker.FieldPosition:
+		return m.AddedPosition()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *BrokerMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case broker.FieldPosition:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPosition(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Broker numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *BrokerMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(broker.FieldPublishing) {
+		fields = append(fields, broker.FieldPublishing)
+	}
+	if m.FieldCleared(broker.FieldConsuming) {
+		fields = append(fields, broker.FieldConsuming)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *BrokerMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *BrokerMutation) ClearField(name string) error {
+	switch name {
+	case broker.FieldPublishing:
+		m.ClearPublishing()
+		return nil
+	case broker.FieldConsuming:
+		m.ClearConsuming()
+		return nil
+	}
+	return fmt.Errorf("unknown Broker nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *BrokerMutation) ResetField(name string) error {
+	switch name {
+	case broker.FieldName:
+		m.ResetName()
+		return nil
+	case broker.FieldPosition:
+		m.ResetPosition()
+		return nil
+	case broker.FieldPublishing:
+		m.ResetPublishing()
+		return nil
+	case broker.FieldConsuming:
+		m.ResetConsuming()
+		return nil
+	}
+	return fmt.Errorf("unknown Broker field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *BrokerMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *BrokerMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *BrokerMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *BrokerMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *BrokerMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *BrokerMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *BrokerMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Broker unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *BrokerMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Broker edge %s", name)
 }
 
 // CommandTypeMutation represents an operation that mutates the CommandType nodes in the graph.

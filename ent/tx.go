@@ -20,6 +20,8 @@ type Tx struct {
 	AuditEntry *AuditEntryClient
 	// BlocklistEntry is the client for interacting with the BlocklistEntry builders.
 	BlocklistEntry *BlocklistEntryClient
+	// Broker is the client for interacting with the Broker builders.
+	Broker *BrokerClient
 	// CommandType is the client for interacting with the CommandType builders.
 	CommandType *CommandTypeClient
 	// Day is the client for interacting with the Day builders.
@@ -199,6 +201,7 @@ func (tx *Tx) init() {
 	tx.Approver = NewApproverClient(tx.config)
 	tx.AuditEntry = NewAuditEntryClient(tx.config)
 	tx.BlocklistEntry = NewBlocklistEntryClient(tx.config)
+	tx.Broker = NewBrokerClient(tx.config)
 	tx.CommandType = NewCommandTypeClient(tx.config)
 	tx.Day = NewDayClient(tx.config)
 	tx.Event = NewEventClient(tx.config)

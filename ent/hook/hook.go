@@ -57,6 +57,18 @@ func (f BlocklistEntryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Val
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.BlocklistEntryMutation", m)
 }
 
+// The BrokerFunc type is an adapter to allow the use of ordinary
+// function as Broker mutator.
+type BrokerFunc func(context.Context, *ent.BrokerMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f BrokerFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.BrokerMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.BrokerMutation", m)
+}
+
 // The CommandTypeFunc type is an adapter to allow the use of ordinary
 // function as CommandType mutator.
 type CommandTypeFunc func(context.Context, *ent.CommandTypeMutation) (ent.Value, error)

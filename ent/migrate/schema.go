@@ -73,6 +73,20 @@ var (
 		Columns:    NotificationBlocklistColumns,
 		PrimaryKey: []*schema.Column{NotificationBlocklistColumns[0]},
 	}
+	// BrokersColumns holds the columns for the "brokers" table.
+	BrokersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, Unique: true, Size: 2147483647},
+		{Name: "position", Type: field.TypeInt64},
+		{Name: "publishing", Type: field.TypeJSON, Nullable: true},
+		{Name: "consuming", Type: field.TypeJSON, Nullable: true},
+	}
+	// BrokersTable holds the schema information for the "brokers" table.
+	BrokersTable = &schema.Table{
+		Name:       "brokers",
+		Columns:    BrokersColumns,
+		PrimaryKey: []*schema.Column{BrokersColumns[0]},
+	}
 	// AutomationCommandTypesColumns holds the columns for the "automation_command_types" table.
 	AutomationCommandTypesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -755,6 +769,7 @@ var (
 		NotificationApproversTable,
 		AuditEntriesTable,
 		NotificationBlocklistTable,
+		BrokersTable,
 		AutomationCommandTypesTable,
 		NotificationRunsTable,
 		EventsTable,

@@ -18,6 +18,9 @@ type AuditEntry func(*sql.Selector)
 // BlocklistEntry is the predicate function for blocklistentry builders.
 type BlocklistEntry func(*sql.Selector)
 
+// Broker is the predicate function for broker builders.
+type Broker func(*sql.Selector)
+
 // CommandType is the predicate function for commandtype builders.
 type CommandType func(*sql.Selector)
 

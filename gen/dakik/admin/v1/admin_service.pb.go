@@ -543,6 +543,8 @@ type GetStatusResponse struct {
 	Targets *v11.Targets `protobuf:"bytes,4,opt,name=targets,proto3" json:"targets,omitempty"`
 	// The duties of the daily mail that are failing.
 	FailingDuties []*v12.FailingDuty `protobuf:"bytes,5,rep,name=failing_duties,json=failingDuties,proto3" json:"failing_duties,omitempty"`
+	// The message brokers that are configured.
+	Brokers       []*Broker `protobuf:"bytes,6,rep,name=brokers,proto3" json:"brokers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -608,6 +610,13 @@ func (x *GetStatusResponse) GetTargets() *v11.Targets {
 func (x *GetStatusResponse) GetFailingDuties() []*v12.FailingDuty {
 	if x != nil {
 		return x.FailingDuties
+	}
+	return nil
+}
+
+func (x *GetStatusResponse) GetBrokers() []*Broker {
+	if x != nil {
+		return x.Brokers
 	}
 	return nil
 }
@@ -680,7 +689,7 @@ var File_dakik_admin_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
-	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x01\n" +
+	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1bdakik/admin/v1/broker.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x01\n" +
 	"\x13CreateApiKeyRequest\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18dR\x04name\x12=\n" +
@@ -714,13 +723,14 @@ const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\x18ListAuditEntriesResponse\x124\n" +
 	"\aentries\x18\x01 \x03(\v2\x1a.dakik.admin.v1.AuditEntryR\aentries\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x12\n" +
-	"\x10GetStatusRequest\"\xfa\x01\n" +
+	"\x10GetStatusRequest\"\xac\x02\n" +
 	"\x11GetStatusResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x18\n" +
 	"\areplica\x18\x02 \x01(\tR\areplica\x12.\n" +
 	"\x06leader\x18\x03 \x01(\v2\x16.dakik.admin.v1.LeaderR\x06leader\x126\n" +
 	"\atargets\x18\x04 \x01(\v2\x1c.dakik.automation.v1.TargetsR\atargets\x12I\n" +
-	"\x0efailing_duties\x18\x05 \x03(\v2\".dakik.notification.v1.FailingDutyR\rfailingDuties\"h\n" +
+	"\x0efailing_duties\x18\x05 \x03(\v2\".dakik.notification.v1.FailingDutyR\rfailingDuties\x120\n" +
+	"\abrokers\x18\x06 \x03(\v2\x16.dakik.admin.v1.BrokerR\abrokers\"h\n" +
 	"\x06Leader\x12\x18\n" +
 	"\areplica\x18\x01 \x01(\tR\areplica\x12\x12\n" +
 	"\x04term\x18\x02 \x01(\x03R\x04term\x120\n" +
@@ -770,7 +780,8 @@ var file_dakik_admin_v1_admin_service_proto_goTypes = []any{
 	(*AuditEntry)(nil),               // 13: dakik.admin.v1.AuditEntry
 	(*v11.Targets)(nil),              // 14: dakik.automation.v1.Targets
 	(*v12.FailingDuty)(nil),          // 15: dakik.notification.v1.FailingDuty
-	(*timestamppb.Timestamp)(nil),    // 16: google.protobuf.Timestamp
+	(*Broker)(nil),                   // 16: dakik.admin.v1.Broker
+	(*timestamppb.Timestamp)(nil),    // 17: google.protobuf.Timestamp
 }
 var file_dakik_admin_v1_admin_service_proto_depIdxs = []int32{
 	11, // 0: dakik.admin.v1.CreateApiKeyRequest.roles:type_name -> dakik.api.v1.Role
@@ -781,22 +792,23 @@ var file_dakik_admin_v1_admin_service_proto_depIdxs = []int32{
 	10, // 5: dakik.admin.v1.GetStatusResponse.leader:type_name -> dakik.admin.v1.Leader
 	14, // 6: dakik.admin.v1.GetStatusResponse.targets:type_name -> dakik.automation.v1.Targets
 	15, // 7: dakik.admin.v1.GetStatusResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	16, // 8: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
-	0,  // 9: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
-	2,  // 10: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
-	4,  // 11: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
-	6,  // 12: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
-	8,  // 13: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
-	1,  // 14: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
-	3,  // 15: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
-	5,  // 16: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
-	7,  // 17: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
-	9,  // 18: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
-	14, // [14:19] is the sub-list for method output_type
-	9,  // [9:14] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	16, // 8: dakik.admin.v1.GetStatusResponse.brokers:type_name -> dakik.admin.v1.Broker
+	17, // 9: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
+	0,  // 10: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
+	2,  // 11: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
+	4,  // 12: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
+	6,  // 13: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
+	8,  // 14: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
+	1,  // 15: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
+	3,  // 16: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
+	5,  // 17: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
+	7,  // 18: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
+	9,  // 19: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
+	15, // [15:20] is the sub-list for method output_type
+	10, // [10:15] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_dakik_admin_v1_admin_service_proto_init() }
@@ -806,6 +818,7 @@ func file_dakik_admin_v1_admin_service_proto_init() {
 	}
 	file_dakik_admin_v1_api_key_proto_init()
 	file_dakik_admin_v1_audit_entry_proto_init()
+	file_dakik_admin_v1_broker_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
