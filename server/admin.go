@@ -35,6 +35,10 @@ func (h adminHandler) GetStatus(ctx context.Context, _ *adminv1.GetStatusRequest
 		return nil, err
 	}
 
+	if status.Brokers, err = h.config.Brokers.Status(ctx); err != nil {
+		return nil, err
+	}
+
 	status.FailingDuties, err = h.config.Notification.FailingDuties(ctx)
 
 	return status, err

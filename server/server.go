@@ -29,6 +29,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/oidc"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -57,6 +58,7 @@ type Config struct {
 	Gate         *access.Gate
 	Trail        *audit.Trail
 	Automation   *automation.Service
+	Brokers      *broker.Service
 	Notification *notification.Service
 	Workflow     *workflow.Service
 	// OIDC is nil if there is no provider.

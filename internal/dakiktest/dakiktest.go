@@ -40,6 +40,7 @@ var Retention = replica.Retention{
 // Server is a replica under test. Its clients call with the admin key.
 type Server struct {
 	*client.Client
+	Watcher
 
 	URL         string
 	AdminKey    string
@@ -108,6 +109,7 @@ func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock, adjustm
 
 	_, err := s.Replica.Keys.EnsureAdminKey(tb.Context(), adminKey)
 	require.NoError(tb, err)
+	require.NoError(tb, s.Replica.Brokers.Register(tb.Context()))
 
 	serving, stopServing := context.WithCancel(tb.Context())
 
@@ -128,6 +130,7 @@ func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock, adjustm
 
 	s.URL, s.StopServing, s.HTTP = web.URL, stopServing, &http.Client{Transport: &http.Transport{Protocols: h2c}}
 	s.Client = s.Dial(adminKey)
+	s.Watcher = Watch(tb, s.Client)
 
 	tb.Cleanup(func() {
 		web.CloseClientConnections()

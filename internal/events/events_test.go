@@ -207,7 +207,7 @@ func TestThePurgeLeavesNoHoleAndAFollowerThatItPassesIsTold(t *testing.T) {
 	require.NoError(t, c.write(t.Context(), noon, event("new")))
 	require.NoError(t, c.write(t.Context(), old, event("from a replica whose clock is behind")))
 
-	err := c.other.Follow(t.Context(), 0, events.Filter{}, func([]*automationv1.Event, int64) error { return c.other.Purge(t.Context(), noon) })
+	err := c.other.Follow(t.Context(), 0, events.Filter{}, func([]*automationv1.Event, int64) error { return c.other.Purge(t.Context(), noon, 7002) })
 	require.ErrorContains(t, err, "have been purged")
 
 	span, err := c.other.Span(t.Context())

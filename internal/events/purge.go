@@ -14,7 +14,7 @@ const purgeBatch = 5000
 // The purge stops at the first event that is still wanted, so that what is left has no holes.
 const deleteOldest = `
 	WITH stretch AS (
-		SELECT purged, least(head, purged + $2) AS last FROM event_log
+		SELECT purged, least(head, purged + $2, $3) AS last FROM event_log
 	), deleted AS (
 		DELETE FROM events
 		WHERE position > (SELECT purged FROM stretch) AND position <= (
@@ -26,14 +26,14 @@ const deleteOldest = `
 	)
 	SELECT max(position) FROM deleted`
 
-// Purge deletes the events written before cutoff.
-func (l *Log) Purge(ctx context.Context, cutoff time.Time) error {
+// Purge deletes the events written before cutoff, but none after the position through.
+func (l *Log) Purge(ctx context.Context, cutoff time.Time, through int64) error {
 	for {
 		var last *int64
 
 		err := l.db.Tx(ctx, func(tx *postgres.Tx) error {
 			batch := postgres.IndexedBatch()
-			batch.Queue(deleteOldest, cutoff, purgeBatch).QueryRow(func(row pgx.Row) error { return row.Scan(&last) })
+			batch.Queue(deleteOldest, cutoff, purgeBatch, through).QueryRow(func(row pgx.Row) error { return row.Scan(&last) })
 
 			if err := tx.Send(ctx, batch); err != nil || last == nil {
 				return err

@@ -18,6 +18,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/oidc"
@@ -44,6 +45,8 @@ type Config struct {
 	PublicURL string
 	SignIn    SignIn
 
+	Brokers []broker.Broker
+
 	Mail notification.Setup
 	// MailTick is how often the daily mail's duties run.
 	MailTick time.Duration
@@ -67,6 +70,7 @@ type Replica struct {
 	Keys         *access.Keys
 	Gate         *access.Gate
 	Automation   *automation.Service
+	Brokers      *broker.Service
 	Notification *notification.Service
 	Workflow     *workflow.Service
 
@@ -95,6 +99,9 @@ func New(config Config) *Replica {
 	r.Automation = automation.New(automation.Config{
 		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
+	r.Brokers = broker.New(broker.Config{
+		Brokers: config.Brokers, DB: config.DB, Events: r.events, Automation: r.Automation, Logger: config.Logger, Metrics: r.metrics,
+	})
 	r.Workflow = workflow.New(workflow.Config{
 		DB: config.DB, Listener: r.listener, Devices: r.Automation, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
@@ -116,6 +123,7 @@ func (r *Replica) Handler(serving context.Context) http.Handler {
 		PublicURL:    r.config.PublicURL,
 		Trail:        r.trail,
 		Automation:   r.Automation,
+		Brokers:      r.Brokers,
 		Notification: r.Notification,
 		Workflow:     r.Workflow,
 		Logger:       r.config.Logger,
@@ -166,8 +174,22 @@ func (r *Replica) Lead(ctx context.Context) error {
 		})
 	}
 
+	// These passes last the whole term, unless the database fails.
+	for _, each := range r.config.Brokers {
+		loops = append(loops, scheduler.Loop{
+			Name: each.Name() + "-publish",
+			Pass: func(ctx context.Context) (time.Time, error) { return time.Time{}, r.Brokers.Publish(ctx, each) },
+		}, scheduler.Loop{
+			Name: each.Name() + "-consume",
+			Pass: func(ctx context.Context) (time.Time, error) { return time.Time{}, r.Brokers.Consume(ctx, each) },
+		})
+	}
+
 	nightly := gocron.DailyJob(1, gocron.NewAtTimes(gocron.NewAtTime(0, 17, 0)))
-	duties := []scheduler.Duty{{Name: "retention", When: nightly, Run: r.Purge}}
+	duties := []scheduler.Duty{
+		{Name: "retention", When: nightly, Run: r.Purge},
+		{Name: "unserved-brokers", When: nightly, Run: r.Brokers.DisownOthers},
+	}
 
 	for _, duty := range r.Notification.Duties() {
 		duties = append(duties, scheduler.Duty{
@@ -200,7 +222,7 @@ func (r *Replica) Purge(ctx context.Context) error {
 	return errors.Join(
 		purge(r.config.Retention.Runs, r.Automation.Purge),
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
-		purge(r.config.Retention.Events, r.events.Purge),
+		purge(r.config.Retention.Events, r.Brokers.PurgeEvents),
 		purge(r.config.Retention.Audit, r.trail.Purge),
 		r.Gate.Purge(ctx),
 	)

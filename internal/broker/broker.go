@@ -1,0 +1,74 @@
+// Package broker carries the event log to message brokers, and results back from them. It holds what does not depend
+// on the protocol: the envelope, each broker's place in the log, reconnecting, and the status. The leader runs Publish
+// and Consume for each broker, and nothing else ever waits for one.
+//
+//   - A broker's position moves only past events that it has acknowledged, and commands that are over.
+//   - A command is written to a socket only if the database has just said that it is still wanted (batch.go). A
+//     connection that has failed is thrown away with all that it had buffered, so only the relay ever resends.
+//   - A result is acknowledged to the broker only once the database has committed it.
+package broker
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// The topics, as they follow the prefix.
+const (
+	TopicRequested   = "automation.command.requested"
+	TopicCompleted   = "automation.job.completed"
+	TopicFailed      = "automation.job.failed"
+	TopicAcks        = "device.command.acked"
+	TopicFailures    = "device.command.failed"
+	TopicDeadLetters = "dlq.automation"
+)
+
+// Broker is the adapter of one protocol. Its errors are shown to users, so they hold no secret.
+type Broker interface {
+	// Name is stored, and names the broker in the status and the metrics.
+	Name() string
+	// Connect returns a publisher that has nothing buffered, and whose connections are cut as soon as ctx ends.
+	Connect(ctx context.Context) (Publisher, error)
+	// Consume hands results to the inbox until ctx ends or it cannot go on.
+	Consume(ctx context.Context, inbox *Inbox) error
+}
+
+// Publisher is one connection for sending events. It is not used again after an error.
+type Publisher interface {
+	// Publish sends the messages that it can take from the batch, in order, and returns once it has confirmed them all.
+	Publish(batch *Batch) error
+	// Watch returns when the broker is lost, or the context of Connect has ended.
+	Watch() error
+	// Close is called after that context has ended.
+	Close()
+}
+
+// Config is what the service depends on.
+type Config struct {
+	Brokers    []Broker
+	DB         *postgres.DB
+	Events     *events.Log
+	Automation *automation.Service
+	Logger     *slog.Logger
+	Metrics    prometheus.Registerer
+}
+
+// Service serves the brokers that this replica is configured with.
+type Service struct {
+	config Config
+	meter  *meter
+}
+
+// New returns the service.
+func New(config Config) *Service {
+	s := &Service{config: config, meter: newMeter(config.Metrics)}
+	config.Metrics.MustRegister(statusCollector{s})
+
+	return s
+}

@@ -1,0 +1,132 @@
+package broker
+
+import (
+	"encoding/json"
+	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+const (
+	schemaVersion   = 1
+	producerService = "automation-service"
+
+	inMilliseconds = "2006-01-02T15:04:05.000Z"
+	inMicroseconds = "2006-01-02T15:04:05.000000Z"
+)
+
+var triggerTypes = wire.NewEnum[string, automationv1.TriggerType]()
+
+// envelope is an event as other services expect it. protojson would write its ids as strings and its enums in
+// capitals, and leave out the null error.
+type envelope struct {
+	Event   string          `json:"event"`
+	Meta    envelopeMeta    `json:"meta"`
+	Context envelopeContext `json:"context"`
+	Data    envelopeData    `json:"data"`
+	Error   *envelopeError  `json:"error"`
+}
+
+type envelopeMeta struct {
+	SchemaVersion   int    `json:"schema_version"`
+	TraceID         string `json:"trace_id"`
+	ProducerService string `json:"producer_service"`
+	ProducedAt      string `json:"produced_at"`
+	ProcessMS       int64  `json:"process_ms"`
+}
+
+type envelopeContext struct {
+	DeviceID string `json:"device_id"`
+}
+
+type envelopeData struct {
+	JobID          int64          `json:"job_id"`
+	RunID          int64          `json:"run_id"`
+	TriggerType    string         `json:"trigger_type"`
+	CommandType    string         `json:"command_type"`
+	CommandPayload map[string]any `json:"command_payload"`
+	ScheduledAt    string         `json:"scheduled_at"`
+	IdempotencyKey string         `json:"idempotency_key"`
+	Attempt        int32          `json:"attempt"`
+	ExpiresAt      string         `json:"expires_at,omitempty"`
+	OutcomeUnknown *bool          `json:"outcome_unknown,omitempty"`
+	MissedCount    int64          `json:"missed_count,omitempty"`
+}
+
+type envelopeError struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// encode returns the event's topic and its envelope.
+func encode(event *automationv1.Event) (topic string, body []byte, err error) {
+	producedAt := event.GetProducedAt().AsTime()
+
+	sealed := envelope{
+		Event: event.GetType(),
+		Meta: envelopeMeta{
+			SchemaVersion:   schemaVersion,
+			TraceID:         event.GetTraceId(),
+			ProducerService: producerService,
+			ProducedAt:      producedAt.Format(inMilliseconds),
+		},
+		Context: envelopeContext{DeviceID: event.GetDeviceId()},
+	}
+
+	if requested := event.GetCommandRequested(); requested != nil {
+		command := requested.GetCommand()
+
+		topic, sealed.Data = TopicRequested, dataOf(command.GetRunId(), command)
+		sealed.Data.ExpiresAt = instantText(command.GetExpiresAt())
+		sealed.Meta.ProcessMS = max(0, producedAt.Sub(requested.GetReadyAt().AsTime()).Milliseconds())
+	} else if completed := event.GetJobCompleted(); completed != nil {
+		topic, sealed.Data = TopicCompleted, dataOf(completed.GetId(), completed)
+	} else {
+		failed := event.GetJobFailed()
+
+		topic, sealed.Data = TopicFailed, dataOf(failed.GetId(), failed)
+		sealed.Data.OutcomeUnknown, sealed.Data.MissedCount = new(failed.GetOutcomeUnknown()), failed.GetMissedCount()
+		sealed.Error = &envelopeError{Code: failed.GetErrorCode(), Message: failed.GetErrorMessage()}
+	}
+
+	body, err = json.Marshal(&sealed)
+
+	return topic, body, err
+}
+
+// subject is what a command and a run have in common.
+type subject interface {
+	GetJobId() int64
+	GetTriggerType() automationv1.TriggerType
+	GetCommandType() string
+	GetCommandPayload() *structpb.Struct
+	GetScheduledAt() *timestamppb.Timestamp
+	GetIdempotencyKey() string
+	GetAttempt() int32
+}
+
+func dataOf(runID int64, of subject) envelopeData {
+	return envelopeData{
+		JobID:          of.GetJobId(),
+		RunID:          runID,
+		TriggerType:    triggerTypes.Decode(of.GetTriggerType()),
+		CommandType:    of.GetCommandType(),
+		CommandPayload: of.GetCommandPayload().AsMap(),
+		ScheduledAt:    instantText(of.GetScheduledAt()),
+		IdempotencyKey: of.GetIdempotencyKey(),
+		Attempt:        of.GetAttempt(),
+	}
+}
+
+// instantText writes an instant as an idempotency key does.
+func instantText(instant *timestamppb.Timestamp) string {
+	if instant.GetNanos() == 0 {
+		return instant.AsTime().Format(time.RFC3339)
+	}
+
+	return instant.AsTime().Format(inMicroseconds)
+}

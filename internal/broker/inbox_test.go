@@ -1,0 +1,143 @@
+package broker_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/broker"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+)
+
+type desk struct {
+	*dakiktest.Server
+
+	t     *testing.T
+	inbox *broker.Inbox
+}
+
+func newDesk(t *testing.T) desk {
+	t.Helper()
+
+	from := newPost("post")
+	server := dakiktest.Start(t, dakiktest.WithBrokers(from))
+
+	return desk{Server: server, t: t, inbox: from.serve(t, server)}
+}
+
+func (d desk) take(deliveries ...broker.Delivery) []broker.DeadLetter {
+	d.t.Helper()
+
+	dead, err := d.inbox.Take(d.t.Context(), broker.Read(deliveries))
+	require.NoError(d.t, err)
+
+	return dead
+}
+
+// history tells each attempt's outcome and code, and the code of a late result after a plus.
+func (d desk) history(run *automationv1.Run) (told []string) {
+	d.t.Helper()
+
+	found, err := d.Automation.GetRun(d.t.Context(), &automationv1.GetRunRequest{Id: run.GetId()})
+	require.NoError(d.t, err)
+
+	for _, attempt := range found.GetRun().GetAttempts() {
+		text := attempt.GetOutcome().String()[len("ATTEMPT_OUTCOME_"):] + " " + attempt.GetErrorCode()
+		if late := attempt.GetLateResult(); late != nil {
+			text += "+" + late.GetErrorCode()
+		}
+
+		told = append(told, text)
+	}
+
+	return told
+}
+
+func reply(topic, deviceID, format string, args ...any) broker.Delivery {
+	return broker.Delivery{Topic: topic, DeviceID: deviceID, Body: fmt.Appendf(nil, format, args...), RunIDField: broker.DefaultRunIDField}
+}
+
+func TestAReplySettlesOnlyTheRunThatItNamesOfTheDeviceThatItNames(t *testing.T) {
+	d := newDesk(t)
+	byKey, byID, untouched := send(d.Server, "a"), send(d.Server, "b"), send(d.Server, "c")
+	queued := send(d.Server, "c")
+	yesterday := d.Clock.Now().Add(-24 * time.Hour).Format(time.RFC3339)
+
+	require.Empty(t, d.take(
+		reply(broker.TopicAcks, "a", `{"data": {"run_id": %d}}`, untouched.GetId()),
+		reply(broker.TopicAcks, "a\x00", `{"data": {"idempotency_key": %q}}`, untouched.GetIdempotencyKey()),
+		reply(broker.TopicAcks, "c", `{"data": {"run_id": %d}}`, queued.GetId()),
+		reply(broker.TopicAcks, "c", `{"data": {"run_id": %d, "idempotency_key": "3:0000-01-01T00:00:00Z"}}`, untouched.GetId()),
+		reply(broker.TopicAcks, "c", `{"data": {"run_id": %d, "attempt": 1}, "meta": {"produced_at": %q}}`, untouched.GetId(), yesterday),
+		reply(broker.TopicAcks, "c", `{"data": {"run_id": %d, "attempt": 2}}`, untouched.GetId()),
+		reply(broker.TopicAcks, "c", `{"data": {"rule_id": 1}}`),
+		reply(broker.TopicAcks, "a", `{"data": {"idempotency_key": %q, "attempt": 1}, "meta": {"produced_at": %q}}`,
+			byKey.GetIdempotencyKey(), yesterday),
+		reply(broker.TopicFailures, "b", `{"data": {"run_id": %d}, "error": {"code": "DRY\u0000"}}`, byID.GetId()),
+		reply(broker.TopicFailures, "b", `{"data": {"run_id": %d}}`, byID.GetId()),
+	))
+
+	require.Equal(t, []string{"SUCCEEDED "}, d.history(byKey))
+	require.Equal(t, []string{"FAILED DRY\uFFFD"}, d.history(byID))
+	require.Equal(t, []string{"IN_FLIGHT "}, d.history(untouched))
+	require.Empty(t, d.history(queued))
+
+	for effect, count := range map[string]int{"applied": 2, "repeated": 1, "unknown_attempt": 1, "ignored": 6} {
+		require.Contains(t, d.Metrics(), fmt.Sprintf(`dakik_broker_results_total{broker="post",effect=%q} %d`, effect, count))
+	}
+}
+
+func TestAReplyWithNoAttemptBelongsToTheLatestSentBeforeIt(t *testing.T) {
+	d := newDesk(t)
+	run, first := send(d.Server, "a"), d.Clock.Now()
+
+	failure := func(code string, producedAt time.Time) broker.Delivery {
+		return reply(broker.TopicFailures, "a", `{"meta": {"produced_at": %q}, "data": {"idempotency_key": %q}, "error": {"code": %q}}`,
+			producedAt.Format("2006-01-02T15:04:05.000Z"), run.GetIdempotencyKey(), code)
+	}
+
+	d.Advance(time.Minute)
+	d.Advance(time.Minute)
+
+	second := d.Clock.Now()
+
+	d.Advance(time.Minute)
+	d.Advance(5*time.Minute + 300*time.Microsecond)
+
+	third := d.Clock.Now()
+
+	d.take(failure("ANCIENT", first.Add(-time.Hour)), failure("SECOND", third.Add(-time.Millisecond)))
+	require.Equal(t, []string{"TIMED_OUT ACK_TIMEOUT", "TIMED_OUT ACK_TIMEOUT+SECOND", "IN_FLIGHT "}, d.history(run))
+
+	d.take(failure("SLOW_CLOCK", first.Add(-time.Second)), failure("AGAIN", second), failure("THIRD", third))
+	require.Equal(t, []string{"TIMED_OUT ACK_TIMEOUT+SLOW_CLOCK", "TIMED_OUT ACK_TIMEOUT+SECOND", "FAILED THIRD"}, d.history(run))
+}
+
+func TestAResultThatTheDatabaseRefusesIsADeadLetterButAnOutageIsNot(t *testing.T) {
+	d := newDesk(t)
+
+	_, err := postgrestest.Connect(t, d.DatabaseURL).Exec(t.Context(), `ALTER TABLE automation_job_runs ADD CHECK (error_code <> 'POISON')`)
+	require.NoError(t, err)
+
+	poisoned, sound := send(d.Server, "a"), send(d.Server, "b")
+	deliveries := []broker.Delivery{
+		reply(broker.TopicAcks, "b", "\xff"),
+		reply(broker.TopicFailures, "a", `{"run_id": %d, "error": {"code": "POISON"}}`, poisoned.GetId()),
+		reply(broker.TopicAcks, "b", `{"run_id": %d}`, sound.GetId()),
+	}
+
+	dead := d.take(deliveries...)
+	require.Len(t, dead, 2)
+	require.Equal(t, []int{0, 1}, []int{dead[0].Index, dead[1].Index})
+	require.Contains(t, dead[1].Cause, "the database refuses it")
+	require.Equal(t, []string{"SUCCEEDED "}, d.history(sound))
+
+	defer postgrestest.CutOff(t, d.DatabaseURL)()
+
+	_, err = d.inbox.Take(t.Context(), broker.Read(deliveries))
+	require.ErrorContains(t, err, "store results")
+}

@@ -1,0 +1,129 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	brokerrow "github.com/dakik-dev/dakik/ent/broker"
+	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
+)
+
+// The two directions, as the log and the metrics name them.
+const (
+	publishing = "publishing"
+	consuming  = "consuming"
+)
+
+const (
+	firstBackoff   = 50 * time.Millisecond
+	maxBackoff     = 2 * time.Second
+	maxErrorLength = 500
+)
+
+// link keeps one direction of a broker connected, and its state in the database.
+type link struct {
+	db              *postgres.DB
+	name, direction string
+	logger          *slog.Logger
+	// lines keeps a broker that comes and goes from filling the log.
+	lines *rate.Limiter
+
+	mutex        sync.Mutex
+	state, saved column.Link
+	reported     bool
+}
+
+func (s *Service) newLink(broker Broker, direction string, saved column.Link) *link {
+	return &link{
+		db: s.config.DB, name: broker.Name(), direction: direction, state: saved, saved: saved,
+		logger: s.config.Logger.With("broker", broker.Name(), "direction", direction), lines: newLineLimit(),
+	}
+}
+
+func newLineLimit() *rate.Limiter {
+	return rate.NewLimiter(rate.Every(time.Minute), 10)
+}
+
+// keep calls connect again whenever it returns, until ctx ends.
+func (l *link) keep(ctx context.Context, connect func(context.Context) error) error {
+	for backoff := firstBackoff; ctx.Err() == nil; {
+		began := time.Now()
+
+		err := connect(ctx)
+		if errors.Is(err, errOvertaken) {
+			continue
+		}
+
+		l.report(ctx, err)
+
+		if time.Since(began) > 2*maxBackoff {
+			backoff = firstBackoff
+		}
+
+		Pause(ctx, backoff)
+		backoff = min(2*backoff, maxBackoff)
+	}
+
+	return ctx.Err()
+}
+
+// report takes note that the link works, or why it does not. It logs only the change from one to the other.
+func (l *link) report(ctx context.Context, failure error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+
+	if ctx.Err() != nil {
+		return
+	}
+
+	changed := l.state.Since.IsZero() || (l.state.Error == "") != (failure == nil)
+	if changed {
+		l.state.Since = time.Now().UTC()
+	}
+
+	if l.state.Error = ""; failure != nil {
+		l.state.Error = wire.Relayed(strings.ToValidUTF8(failure.Error(), "?"), maxErrorLength)
+	}
+
+	if (changed || !l.reported) && l.lines.Allow() {
+		if failure == nil {
+			l.logger.Info("the broker works")
+		} else {
+			l.logger.Warn("the broker does not work; trying on", "error", l.state.Error)
+		}
+	}
+
+	// A state that cannot be saved is tried again at the next report. The lease reports an unreachable database.
+	if l.reported = true; l.state != l.saved && l.save(ctx) == nil {
+		l.saved = l.state
+	}
+}
+
+func (l *link) save(ctx context.Context) error {
+	return l.db.Tx(ctx, func(tx *postgres.Tx) error {
+		update := tx.Broker.Update().Where(brokerrow.Name(l.name))
+		if l.direction == publishing {
+			return update.SetPublishing(l.state).Exec(ctx)
+		}
+
+		return update.SetConsuming(l.state).Exec(ctx)
+	})
+}
+
+// Pause reports whether the time passed before ctx ended.
+func Pause(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
+	}
+}

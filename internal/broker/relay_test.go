@@ -1,0 +1,171 @@
+package broker_test
+
+import (
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/broker"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+	"github.com/dakik-dev/dakik/internal/replica"
+)
+
+func send(server *dakiktest.Server, deviceID string) *automationv1.Run {
+	defer server.Dispatch()
+
+	return server.StopPump(deviceID)
+}
+
+func answer(t *testing.T, server *dakiktest.Server, run *automationv1.Run, failure *automationv1.CommandError) {
+	t.Helper()
+
+	_, err := server.Gateway.ReportResults(t.Context(),
+		&automationv1.ReportResultsRequest{Results: []*automationv1.Result{{RunId: run.GetId(), Attempt: 1, Error: failure}}})
+	require.NoError(t, err)
+}
+
+func captureLog(t *testing.T) (dakiktest.Adjustment, func() string) {
+	t.Helper()
+
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	t.Cleanup(func() { file.Close() })
+
+	return func(config *replica.Config) { config.Logger = slog.New(slog.NewTextHandler(file, nil)) }, func() string {
+		text, err := os.ReadFile(file.Name())
+		require.NoError(t, err)
+
+		return string(text)
+	}
+}
+
+func TestAfterAnOutageEveryEndingGoesAndNoCommandThatIsOver(t *testing.T) {
+	closed, open := newPost("closed"), newPost("open")
+	closed.down.Store(true)
+
+	toFile, logged := captureLog(t)
+	server := dakiktest.Start(t, dakiktest.WithBrokers(closed, open), toFile)
+	closed.serve(t, server)
+	open.serve(t, server)
+
+	send(server, "retried")
+	require.Equal(t, []string{"retried command.requested 1"}, open.received(server), "the other broker does not wait")
+
+	succeededLate := send(server, "succeeded-late")
+
+	server.Advance(time.Minute)
+	server.Advance(time.Minute)
+	answer(t, server, succeededLate, nil)
+
+	answer(t, server, send(server, "acked"), nil)
+	answer(t, server, send(server, "failed"), &automationv1.CommandError{Permanent: true})
+
+	_, err := server.Automation.CancelRun(t.Context(), &automationv1.CancelRunRequest{Id: send(server, "cancelled").GetId()})
+	require.NoError(t, err)
+
+	_, err = server.Automation.SendCommand(t.Context(),
+		&automationv1.SendCommandRequest{DeviceId: "too-late", CommandType: "PUMP_STOP", MaxLateness: durationpb.New(5 * time.Second)})
+	require.NoError(t, err)
+
+	server.Dispatch()
+	server.Advance(10 * time.Second)
+	closed.awaitTries(t, 3)
+
+	follower := server.StartReplica()
+	status := follower.AwaitBroker("closed", func(*adminv1.Broker) bool { return true })
+	require.False(t, status.GetPublishing().GetUp())
+	require.Contains(t, status.GetPublishing().GetError(), "closed at try")
+	require.EqualValues(t, 10, status.GetBacklog())
+	require.Contains(t, follower.Metrics(), `dakik_broker_up{broker="closed",direction="publishing"} 0`)
+	require.Contains(t, follower.Metrics(), `dakik_broker_up{broker="open",direction="publishing"} 1`)
+	require.Contains(t, follower.Metrics(), `dakik_broker_backlog_events{broker="closed"} 10`)
+
+	closed.down.Store(false)
+	require.Equal(t, []string{"retried command.requested 2", "acked job.completed 1", "failed job.failed 1"}, closed.received(server))
+	require.Contains(t, server.Metrics(), `dakik_broker_commands_dropped_total{broker="closed"} 7`)
+	require.Contains(t, server.Metrics(), `dakik_broker_published_total{broker="closed"} 3`)
+	require.Equal(t, 1, strings.Count(logged(), "does not work"))
+}
+
+func TestARefusalRepeatsNothingThatWasTakenAndIsOneOutage(t *testing.T) {
+	picky := newPost("picky")
+	picky.refused.Store(broker.TopicFailed)
+
+	server := dakiktest.Start(t, dakiktest.WithBrokers(picky))
+	answer(t, server, send(server, "a"), nil)
+	answer(t, server, send(server, "b"), &automationv1.CommandError{Permanent: true})
+	send(server, "b")
+
+	picky.serve(t, server)
+
+	refusing := func(status *adminv1.Broker) bool { return status.GetPublishing().GetError() == "not allowed" }
+	since := server.AwaitBroker("picky", refusing).GetPublishing().GetSince().AsTime()
+
+	picky.awaitTries(t, 3)
+	require.Equal(t, since, server.AwaitBroker("picky", refusing).GetPublishing().GetSince().AsTime())
+
+	picky.refused.Store("")
+	require.Equal(t, []string{"a job.completed 1", "b job.failed 1", "b command.requested 1"}, picky.received(server))
+	require.Contains(t, server.Metrics(), "dakik_dispatch_latency_seconds_count 1\n")
+}
+
+// configurable starts a server whose later replicas have whichever brokers are in the slice by then.
+func configurable(t *testing.T, more ...dakiktest.Adjustment) (*dakiktest.Server, *[]broker.Broker) {
+	t.Helper()
+
+	var brokers []broker.Broker
+
+	return dakiktest.Start(t, append(more, func(config *replica.Config) { config.Brokers = brokers })...), &brokers
+}
+
+func TestANewBrokerBeginsWhereTheLogEndedAtStartUp(t *testing.T) {
+	plain, brokers := configurable(t)
+	answer(t, plain, send(plain, "before"), nil)
+
+	added := newPost("added")
+	*brokers = append(*brokers, added)
+
+	server := plain.StartReplica()
+	answer(t, server, send(server, "after"), nil)
+
+	restarted := plain.StartReplica()
+	added.serve(t, restarted)
+	require.Equal(t, []string{"after job.completed 1"}, added.received(restarted))
+}
+
+func TestThePurgeWaitsOnlyForABrokerThatIsConfigured(t *testing.T) {
+	toFile, logged := captureLog(t)
+	plain, brokers := configurable(t, toFile)
+	events := postgrestest.Open(t, plain.DatabaseURL).EventLog
+
+	answer(t, plain, send(plain, "before"), nil)
+
+	away := newPost("away")
+	*brokers = append(*brokers, away)
+
+	server := plain.StartReplica()
+	answer(t, server, send(server, "waiting"), nil)
+	server.Advance(2 * dakiktest.Retention.Events)
+
+	require.NoError(t, server.Replica.Purge(t.Context()))
+	require.EqualValues(t, 2, events.Query().OnlyX(t.Context()).Purged)
+
+	require.NoError(t, plain.Replica.Purge(t.Context()))
+	require.NoError(t, plain.Replica.Brokers.DisownOthers(t.Context()))
+	require.EqualValues(t, 4, events.Query().OnlyX(t.Context()).Purged)
+	require.Contains(t, server.AwaitBroker("away", dakiktest.Down).GetPublishing().GetError(), "the leader was started without")
+
+	send(server, "new")
+	away.serve(t, server)
+	require.Equal(t, []string{"new command.requested 1"}, away.received(server))
+	require.Contains(t, logged(), `it will not get them" broker=away events=2`)
+}

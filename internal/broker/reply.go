@@ -1,0 +1,169 @@
+package broker
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation"
+)
+
+const (
+	// DefaultRunIDField is where our own envelope has the run's id.
+	DefaultRunIDField = "run_id"
+
+	maxReplyBytes = 1 << 20
+)
+
+var errOtherSource = errors.New("it answers a command that is not ours")
+
+// Delivery is a message from one of the two result topics.
+type Delivery struct {
+	// Topic is TopicAcks or TopicFailures.
+	Topic string
+	Body  []byte
+	// DeviceID is the device that the broker has it under, if any.
+	DeviceID string
+	// Bound says that it may answer for that device alone. Otherwise the body has the last word.
+	Bound bool
+	// RunIDField is the field of its data that holds the run's id.
+	RunIDField string
+	// Timestamp is the broker's, if it keeps one. It stands in for produced_at.
+	Timestamp time.Time
+}
+
+// replyBody is the envelope, or the short form that has its data at the top. Whatever other services may spell their
+// own way is loose, so that their replies are ignored and not found unreadable.
+type replyBody struct {
+	replyData
+
+	Meta struct {
+		ProducedAt loose `json:"produced_at"`
+	} `json:"meta"`
+	Context struct {
+		DeviceID loose `json:"device_id"`
+	} `json:"context"`
+	Data  *replyData  `json:"data"`
+	Error *replyError `json:"error"`
+}
+
+type replyData struct {
+	IdempotencyKey loose `json:"idempotency_key"`
+	Attempt        loose `json:"attempt"`
+	DeviceID       loose `json:"device_id"`
+}
+
+// parse returns errOtherSource for a reply that names no run, and any other error for one that cannot be read.
+func (d Delivery) parse() (reply automation.Reply, err error) {
+	if len(d.Body) > maxReplyBytes {
+		return reply, fmt.Errorf("it has %d bytes, and the limit is %d", len(d.Body), maxReplyBytes)
+	}
+
+	var body replyBody
+	if err := json.Unmarshal(d.Body, &body); err != nil {
+		return reply, explain(err)
+	}
+
+	data := cmp.Or(body.Data, &body.replyData)
+
+	var ours bool
+	if reply.Key, ours = automation.ParseKey(string(data.IdempotencyKey)); !ours {
+		if reply.RunID, err = d.runID(body.Data != nil); err != nil {
+			return reply, err
+		}
+	}
+
+	reply.DeviceID = cmp.Or(string(body.Context.DeviceID), string(data.DeviceID), d.DeviceID)
+
+	switch {
+	case reply.DeviceID == "":
+		return reply, errors.New("it names no device")
+	case d.Bound && reply.DeviceID != d.DeviceID:
+		return reply, errors.New("it names another device than its topic does")
+	}
+
+	if reply.Attempt, reply.ProducedAt, err = d.attempt(data.Attempt, body.Meta.ProducedAt); err != nil {
+		return reply, err
+	}
+
+	reply.Error, err = d.failure(body.Error)
+
+	return reply, err
+}
+
+// runID reads the body again, since the field's name is not known to a struct.
+func (d Delivery) runID(enveloped bool) (int64, error) {
+	var fields map[string]loose
+
+	var into any = &fields
+	if enveloped {
+		into = &struct {
+			Data any `json:"data"`
+		}{Data: &fields}
+	}
+
+	if err := json.Unmarshal(d.Body, into); err != nil {
+		return 0, explain(err)
+	}
+
+	if id, whole := fields[d.RunIDField].count(); whole && id > 0 {
+		return id, nil
+	}
+
+	if !enveloped {
+		return 0, fmt.Errorf("it has no data, and no idempotency_key or %s of ours", d.RunIDField)
+	}
+
+	return 0, errOtherSource
+}
+
+// attempt returns what tells a reply's attempt: its number, or else when the reply was made.
+func (d Delivery) attempt(number, producedAt loose) (int32, time.Time, error) {
+	attempt, whole := cmp.Or(number, "0").count()
+	if !whole || attempt > math.MaxInt32 {
+		return 0, time.Time{}, errors.New("its attempt is not a whole number from 1")
+	}
+
+	if producedAt == "" {
+		return int32(attempt), d.Timestamp, nil
+	}
+
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05"} {
+		if instant, err := time.Parse(layout, string(producedAt)); err == nil {
+			return int32(attempt), instant, nil
+		}
+	}
+
+	if attempt == 0 {
+		return 0, time.Time{}, errors.New("it has no attempt, and its produced_at is not RFC 3339")
+	}
+
+	return int32(attempt), d.Timestamp, nil
+}
+
+// failure goes by the topic. A success that also tells of an error could be either, and so is neither.
+func (d Delivery) failure(told *replyError) (*automationv1.CommandError, error) {
+	told = cmp.Or(told, &replyError{})
+
+	if d.Topic == TopicFailures {
+		return &automationv1.CommandError{Code: string(told.Code), Message: string(told.Message), Permanent: told.Permanent == "true"}, nil
+	}
+
+	if !told.empty() {
+		return nil, errors.New("it is on the topic of successes, but has an error")
+	}
+
+	return nil, nil
+}
+
+func explain(err error) error {
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s is a JSON %s, not an object", cmp.Or(mismatch.Field, "it"), mismatch.Value)
+	}
+
+	return fmt.Errorf("it is not JSON: %w", err)
+}

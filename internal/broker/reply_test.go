@@ -1,0 +1,136 @@
+package broker
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+)
+
+const key = `"idempotency_key": "88:2026-03-12T21:15:00Z"`
+
+// readings gives for each body, on the topic of failures, what is read or why nothing is.
+var readings = map[string]string{
+	`{"run_id": 7, "attempt": 2}`: "run 7 of pump-1, attempt 2",
+	`{` + key + `}`:               "job 88 at 21:15:00 of pump-1",
+	`{"run_id": 7, "error": {"code": "DRY", "message": "no water", "permanent": true}}`: `run 7 of pump-1, "DRY" "no water" for good`,
+	`{"run_id": 7, "error": {"code": 503, "details": [1]}}`:                             `run 7 of pump-1, "503" ""`,
+	`{"run_id": 7, "error": "no water"}`:                                                `run 7 of pump-1, "" "no water"`,
+	`{"data": {"run_id": "7", "attempt": "2", "extra": {}}, "more": 1}`:                 "run 7 of pump-1, attempt 2",
+	`{"data": {"run_id": 7.0, "attempt": 2.0}}`:                                         "run 7 of pump-1, attempt 2",
+	`{"data": {"run_id": 9007199254740993, "attempt": null}}`:                           "run 9007199254740993 of pump-1",
+	`{"data": {"run_id": 7, ` + key + `}}`:                                              "job 88 at 21:15:00 of pump-1",
+	`{"data": {"run_id": 7, "idempotency_key": "their-own"}}`:                           "run 7 of pump-1",
+	`{"data": {"run_id": 7}, "context": {"device_id": 4000}}`:                           "run 7 of 4000",
+	`{"data": {"run_id": 7, "device_id": "pump-2"}}`:                                    "run 7 of pump-2",
+	`{"data": {"run_id": 7}, "meta": {"produced_at": "2026-03-13T00:15:02+03:00"}}`:     "run 7 of pump-1, made 21:15:02",
+	`{"data": {"run_id": 7}, "meta": {"produced_at": "2026-03-12T21:15:02.5"}}`:         "run 7 of pump-1, made 21:15:02",
+	`{"data": {"run_id": 7, "attempt": 1}, "meta": {"produced_at": 17}}`:                "run 7 of pump-1, attempt 1",
+
+	`{"data": {}}`: errOtherSource.Error(),
+	`{"data": {"run_id": "6f1c-4e", "attempt": "first"}}`:      errOtherSource.Error(),
+	`{"data": {"run_id": 99999999999999999999}}`:               errOtherSource.Error(),
+	`{"data": {"idempotency_key": "88:2026-03-12T21:15:00z"}}`: errOtherSource.Error(),
+
+	``:                                     "it is not JSON: unexpected end of JSON input",
+	`null`:                                 "it has no data, and no idempotency_key or run_id of ours",
+	`{"run": 7}`:                           "it has no data, and no idempotency_key or run_id of ours",
+	`[7]`:                                  "it is a JSON array, not an object",
+	`{"data": "text"}`:                     "data is a JSON string, not an object",
+	`{"run_id": 7, "attempt": -1}`:         "its attempt is not a whole number from 1",
+	`{"run_id": 7, "attempt": 4294967297}`: "its attempt is not a whole number from 1",
+	`{"run_id": 7, "meta": {"produced_at": "noon"}}`: "it has no attempt, and its produced_at is not RFC 3339",
+}
+
+func reading(delivery Delivery) string {
+	reply, err := delivery.parse()
+	if err != nil {
+		return err.Error()
+	}
+
+	text := fmt.Sprintf("run %d of %s", reply.RunID, reply.DeviceID)
+	if reply.RunID == 0 {
+		text = fmt.Sprintf("job %d at %s of %s", reply.Key.JobID, reply.Key.ScheduledAt.Format(time.TimeOnly), reply.DeviceID)
+	}
+
+	if reply.Attempt != 0 {
+		text += fmt.Sprint(", attempt ", reply.Attempt)
+	}
+
+	if !reply.ProducedAt.IsZero() {
+		text += ", made " + reply.ProducedAt.UTC().Format(time.TimeOnly)
+	}
+
+	if failure := reply.Error; failure.GetCode()+failure.GetMessage() != "" {
+		text += fmt.Sprintf(", %q %q", failure.GetCode(), failure.GetMessage())
+	}
+
+	if reply.Error.GetPermanent() {
+		text += " for good"
+	}
+
+	return text
+}
+
+func from(topic, body string) Delivery {
+	return Delivery{Topic: topic, Body: []byte(body), DeviceID: "pump-1", RunIDField: DefaultRunIDField}
+}
+
+func TestRepliesAreReadAsRealProducersWriteThem(t *testing.T) {
+	for body, want := range readings {
+		require.Equal(t, want, reading(from(TopicFailures, body)), body)
+	}
+}
+
+func TestASuccessThatTellsOfAnErrorIsNeither(t *testing.T) {
+	for _, none := range []string{`null`, `{}`, `""`, `false`, `{"code": 0, "message": ""}`} {
+		require.Equal(t, "run 7 of pump-1", reading(from(TopicAcks, `{"run_id": 7, "error": `+none+`}`)))
+	}
+
+	require.Contains(t, reading(from(TopicAcks, `{"run_id": 7, "error": {"code": "DRY"}}`)), "but has an error")
+}
+
+func TestWhatTheBrokerKnowsOfAReply(t *testing.T) {
+	bound := from(TopicAcks, `{"run_id": 7, "device_id": "pump-2"}`)
+	bound.Bound = true
+	require.Equal(t, "it names another device than its topic does", reading(bound))
+
+	renamed := from(TopicAcks, `{"data": {"run_id": 7, "command_id": 8}}`)
+	renamed.RunIDField, renamed.Timestamp = "command_id", time.Unix(3, 0)
+	require.Equal(t, "run 8 of pump-1, made 00:00:03", reading(renamed))
+
+	renamed.DeviceID = ""
+	require.Equal(t, "it names no device", reading(renamed))
+
+	require.Contains(t, reading(from(TopicAcks, strings.Repeat(" ", maxReplyBytes)+`{"run_id": 7}`)), "the limit is 1048576")
+}
+
+func FuzzParse(f *testing.F) {
+	for body := range readings {
+		f.Add([]byte(body), true)
+		f.Add([]byte(body), false)
+	}
+
+	f.Fuzz(func(t *testing.T, body []byte, failed bool) {
+		delivery := from(map[bool]string{false: TopicAcks, true: TopicFailures}[failed], string(body))
+		delivery.Bound = true
+
+		reply, err := delivery.parse()
+		if err != nil {
+			for _, letter := range Read([]Delivery{delivery}).dead {
+				require.Regexp(t, `^[ -~]{1,300}$`, letter.Cause)
+			}
+
+			return
+		}
+
+		require.NotEqual(t, reply.RunID > 0, reply.Key.JobID > 0, "it names its run in one way")
+		require.Equal(t, "pump-1", reply.DeviceID)
+		require.GreaterOrEqual(t, reply.Attempt, int32(0))
+		require.Equal(t, failed, reply.Error != nil)
+		require.True(t, utf8.ValidString(reply.Error.GetCode()+reply.Error.GetMessage()))
+	})
+}
