@@ -1,0 +1,74 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/dakik-dev/dakik/internal/broker"
+)
+
+const (
+	buryTimeout = 2 * time.Second
+	// excerptBytes is what is kept of a record that the dead-letter topic finds too large.
+	excerptBytes = 1 << 10
+)
+
+// bury copies unreadable records to the dead-letter topic. If it cannot, they are still where the log says they are.
+func (r *consumer) bury(ctx context.Context, records []*kgo.Record, dead []broker.DeadLetter) {
+	ctx, cancel := context.WithTimeout(ctx, buryTimeout)
+	defer cancel()
+
+	for _, whole := range []bool{true, false} {
+		if len(dead) == 0 {
+			return
+		}
+
+		letters, copies := map[*kgo.Record]broker.DeadLetter{}, []*kgo.Record{}
+
+		for _, letter := range dead {
+			record := r.copyOf(records[letter.Index], letter.Cause, whole)
+			letters[record], copies = letter, append(copies, record)
+		}
+
+		dead = nil
+
+		for _, result := range r.client.ProduceSync(ctx, copies...) {
+			letter := letters[result.Record]
+			original := records[letter.Index]
+
+			if whole && (errors.Is(result.Err, kerr.MessageTooLarge) || errors.Is(result.Err, kerr.RecordListTooLarge)) {
+				dead = append(dead, letter)
+			} else {
+				r.inbox.Buried(letter, fmt.Sprintf("%s/%d/%d", original.Topic, original.Partition, original.Offset), result.Err)
+			}
+		}
+	}
+}
+
+func (r *consumer) copyOf(original *kgo.Record, cause string, whole bool) *kgo.Record {
+	record := &kgo.Record{Topic: r.cluster.topic(broker.TopicDeadLetters), Key: original.Key, Value: original.Value}
+
+	header := func(key, value string) {
+		record.Headers = append(record.Headers, kgo.RecordHeader{Key: key, Value: []byte(value)})
+	}
+
+	if whole {
+		record.Headers = append(record.Headers, original.Headers...)
+	} else {
+		record.Key, record.Value = record.Key[:min(len(record.Key), excerptBytes)], record.Value[:min(len(record.Value), excerptBytes)]
+		header("dakik-original-bytes", strconv.Itoa(len(original.Value)))
+	}
+
+	header("dakik-cause", cause)
+	header("dakik-topic", original.Topic)
+	header("dakik-partition", strconv.Itoa(int(original.Partition)))
+	header("dakik-offset", strconv.FormatInt(original.Offset, 10))
+
+	return record
+}
