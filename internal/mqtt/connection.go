@@ -1,0 +1,166 @@
+package mqtt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/eclipse/paho.golang/packets"
+	"github.com/eclipse/paho.golang/paho"
+	"github.com/eclipse/paho.golang/paho/session"
+	"github.com/eclipse/paho.golang/paho/session/state"
+
+	"github.com/dakik-dev/dakik/internal/broker"
+)
+
+const keepAliveSeconds = 10
+
+// connection is one client with a state of its own, which dies with it.
+type connection struct {
+	client *paho.Client
+	state  *openState
+	life   context.Context
+	stop   context.CancelCauseFunc
+
+	// window is how many messages the broker lets us have unacknowledged.
+	window         int
+	maxPacketBytes int
+}
+
+// connect logs in. If receive is given, it is called with each message and must not block once life has ended.
+func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(life context.Context, message *paho.Publish)) (*connection, error) {
+	c := &connection{state: &openState{State: state.NewInMemory()}, window: math.MaxUint16, maxPacketBytes: math.MaxInt32}
+	c.life, c.stop = context.WithCancelCause(ctx)
+
+	socket, err := broker.Dial(c.life, s.address, s.config.TLS)
+	if err != nil {
+		c.stop(err)
+
+		return nil, err
+	}
+
+	config := paho.ClientConfig{
+		Conn:          packets.NewThreadSafeConn(socket),
+		Session:       c.state,
+		PacketTimeout: broker.AnswerTimeout,
+		OnClientError: func(err error) { c.stop(fmt.Errorf("the connection was lost: %w", err)) },
+		OnServerDisconnect: func(farewell *paho.Disconnect) {
+			c.stop(refusal("the connection", farewell.ReasonCode, farewell.Packet().Reason()))
+		},
+	}
+
+	if receive != nil {
+		config.OnPublishReceived = append(config.OnPublishReceived, func(received paho.PublishReceived) (bool, error) {
+			receive(c.life, received.Packet)
+
+			return true, nil
+		})
+	}
+
+	login.KeepAlive = keepAliveSeconds
+	login.Username, login.UsernameFlag = s.config.Username, s.config.Username != ""
+	login.Password, login.PasswordFlag = []byte(s.config.Password), s.config.Password != ""
+
+	c.client = paho.NewClient(config)
+
+	welcome, err := c.client.Connect(c.life, login)
+	if err != nil {
+		c.stop(err)
+
+		return nil, explainLogin(welcome, err)
+	}
+
+	if limits := welcome.Properties; limits != nil {
+		if limits.ReceiveMaximum != nil {
+			c.window = max(1, int(*limits.ReceiveMaximum))
+		}
+
+		if limits.MaximumPacketSize != nil {
+			c.maxPacketBytes = int(*limits.MaximumPacketSize)
+		}
+	}
+
+	return c, nil
+}
+
+// send writes a message at QoS 1, and returns where its acknowledgement will come. Calls must not overlap.
+func (c *connection) send(message *paho.Publish) (<-chan packets.ControlPacket, error) {
+	message.QoS = 1
+
+	_, err := c.client.PublishWithOptions(c.life, message, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
+	if err != nil {
+		return nil, fmt.Errorf("publish to %s: %w", message.Topic, err)
+	}
+
+	return c.state.lastAnswer, nil
+}
+
+// await fails unless the broker has taken the message that was sent to that topic.
+func (c *connection) await(ctx context.Context, answer <-chan packets.ControlPacket, topic string) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case packet := <-answer:
+		ack, acknowledged := packet.Content.(*packets.Puback)
+		if !acknowledged {
+			return errors.New("the connection was lost")
+		}
+
+		if ack.ReasonCode >= packets.PubackUnspecifiedError {
+			return refusal("a message to "+topic, ack.ReasonCode, ack.Reason())
+		}
+
+		return nil
+	}
+}
+
+// Close cuts the connection, and waits until the client has stopped.
+func (c *connection) Close() {
+	c.stop(nil)
+	<-c.client.Done()
+}
+
+func explainLogin(welcome *paho.Connack, err error) error {
+	switch {
+	case welcome != nil && welcome.ReasonCode != packets.ConnackSuccess:
+		return refusal("the login", welcome.ReasonCode, (&packets.Connack{ReasonCode: welcome.ReasonCode}).Reason())
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("the broker has not answered within %s", broker.AnswerTimeout)
+	default:
+		return fmt.Errorf("log in with MQTT 5: %w", err)
+	}
+}
+
+// refusal keeps the name of the reason, without the paragraph of the standard that paho appends.
+func refusal(what string, code byte, reason string) error {
+	name, _, _ := strings.Cut(reason, " - ")
+
+	return fmt.Errorf("the broker refused %s with reason code 0x%02X: %s", what, code, name)
+}
+
+// openState gives us the two things that paho's client keeps to itself: the acknowledgement of a message that was sent
+// without waiting, and when to acknowledge one that came. (Its own manual mode does that on a ticker.)
+type openState struct {
+	*state.State
+
+	lastAnswer <-chan packets.ControlPacket
+}
+
+func (s *openState) AddToSession(ctx context.Context, packet session.Packet) (_ <-chan packets.ControlPacket, err error) {
+	s.lastAnswer, err = s.State.AddToSession(ctx, packet)
+
+	return s.lastAnswer, err
+}
+
+// Ack is what the client calls as soon as a message has been handed over.
+func (*openState) Ack(*packets.Publish) error { return nil }
+
+func (s *openState) acknowledge(message *paho.Publish) error {
+	if message.QoS == 0 {
+		return nil
+	}
+
+	return s.State.Ack(message.Packet())
+}

@@ -1,0 +1,163 @@
+package mqtt
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
+	"github.com/eclipse/paho.golang/paho"
+
+	"github.com/dakik-dev/dakik/internal/broker"
+)
+
+const (
+	sessionExpiry = 7 * 24 * time.Hour
+	// batchMessages is also how many unacknowledged results the broker may send us.
+	batchMessages = 2000
+	// withoutRetained is the Retain Handling that keeps the broker from replaying an old result at each subscription.
+	withoutRetained = 2
+
+	buryTimeout = 2 * time.Second
+	// deadLetterOverhead is room in a packet for all but the topics and the payload.
+	deadLetterOverhead = 512
+)
+
+var resultTopics = []string{broker.TopicAcks, broker.TopicFailures}
+
+type consumer struct {
+	*connection
+
+	server *Server
+	inbox  *broker.Inbox
+}
+
+// Consume reads every device's result topics, and acknowledges each message after the database has committed it.
+func (s *Server) Consume(ctx context.Context, inbox *broker.Inbox) error {
+	arrivals := make(chan *paho.Publish, batchMessages)
+
+	login := &paho.Connect{ClientID: s.config.ClientID, Properties: &paho.ConnectProperties{
+		SessionExpiryInterval: new(uint32(sessionExpiry.Seconds())), ReceiveMaximum: new(uint16(batchMessages)), RequestProblemInfo: true,
+	}}
+
+	connection, err := s.connect(ctx, login, func(life context.Context, message *paho.Publish) {
+		select {
+		case arrivals <- message:
+		case <-life.Done():
+		}
+	})
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+
+	reader := &consumer{connection: connection, server: s, inbox: inbox}
+	if err := reader.subscribe(); err != nil {
+		return err
+	}
+
+	s.subscribed.Store(true)
+	defer s.subscribed.Store(false)
+
+	for {
+		inbox.Report(ctx, nil)
+
+		select {
+		case <-connection.life.Done():
+			return context.Cause(connection.life)
+		case first := <-arrivals:
+			messages := []*paho.Publish{first}
+			for range len(arrivals) {
+				messages = append(messages, <-arrivals)
+			}
+
+			if err := reader.take(ctx, messages); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (r *consumer) subscribe() error {
+	for _, name := range resultTopics {
+		filter := paho.SubscribeOptions{Topic: r.server.topic(name, "+"), QoS: 1, RetainHandling: withoutRetained}
+
+		granted, err := r.client.Subscribe(r.life, &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{filter}})
+		if granted != nil && len(granted.Reasons) == 1 && granted.Reasons[0] != packets.SubackGrantedQoS1 {
+			return fmt.Errorf("the broker refused a subscription to %s at QoS 1 with reason code 0x%02X", filter.Topic, granted.Reasons[0])
+		}
+
+		if err != nil {
+			return fmt.Errorf("subscribe to %s: %w", filter.Topic, err)
+		}
+	}
+
+	return nil
+}
+
+func (r *consumer) take(ctx context.Context, messages []*paho.Publish) error {
+	var deliveries []broker.Delivery
+
+	for _, name := range resultTopics {
+		prefix := r.server.topic(name, "")
+
+		// The session may still have the subscriptions of another prefix, and a broker may send retained messages unasked.
+		for _, message := range messages {
+			if deviceID, ours := strings.CutPrefix(message.Topic, prefix); ours && !message.Retain {
+				deliveries = append(deliveries, broker.Delivery{
+					Topic: name, Body: message.Payload, DeviceID: deviceID, Bound: true, RunIDField: broker.DefaultRunIDField,
+				})
+			}
+		}
+	}
+
+	dead, err := r.inbox.Take(ctx, broker.Read(deliveries))
+	if err != nil {
+		return err
+	}
+
+	// This comes first, since some brokers hang up on a message that they refuse, and would then deliver its cause again.
+	for _, message := range messages {
+		if err := r.state.acknowledge(message); err != nil {
+			return err
+		}
+	}
+
+	burying, cancel := context.WithTimeout(r.life, buryTimeout)
+	defer cancel()
+
+	for _, letter := range dead {
+		delivery := deliveries[letter.Index]
+		origin := r.server.topic(delivery.Topic, delivery.DeviceID)
+
+		r.inbox.Buried(letter, origin, r.bury(burying, delivery, origin, letter.Cause))
+	}
+
+	return nil
+}
+
+// bury copies an unreadable message to its device's dead-letter topic.
+func (r *consumer) bury(ctx context.Context, delivery broker.Delivery, origin, cause string) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+
+	letter := &paho.Publish{
+		Topic: r.server.topic(broker.TopicDeadLetters, delivery.DeviceID), Payload: delivery.Body, Properties: &paho.PublishProperties{},
+	}
+	letter.Properties.User.Add("dakik-cause", cause).Add("dakik-topic", origin)
+
+	if room := r.maxPacketBytes - deadLetterOverhead - len(letter.Topic) - len(origin); len(letter.Payload) > room {
+		letter.Properties.User.Add("dakik-original-bytes", strconv.Itoa(len(letter.Payload)))
+		letter.Payload = letter.Payload[:max(0, room)]
+	}
+
+	answer, err := r.send(letter)
+	if err != nil {
+		return err
+	}
+
+	return r.await(ctx, answer, letter.Topic)
+}

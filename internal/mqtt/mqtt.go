@@ -1,0 +1,68 @@
+// Package mqtt is the adapter for MQTT 5, so that a device can be driven with no gateway.
+//
+// It holds two connections. The one that publishes has no session, so that neither side resends a command after an
+// outage. The one that reads results has a lasting session, so that the broker keeps them while no leader is there.
+package mqtt
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/url"
+	"strings"
+	"sync/atomic"
+)
+
+// Config describes a broker.
+type Config struct {
+	// URL is mqtt:// or mqtts://, and may hold the login.
+	URL string
+	// Username and Password, if given, replace those of the URL.
+	Username, Password string
+	TopicPrefix        string
+	// ClientID names the session. Publishing connects under the same with "-out" appended.
+	ClientID string
+	// TLS is for mqtts://, where nil means the system's authorities.
+	TLS *tls.Config
+}
+
+// Server is a broker.Broker.
+type Server struct {
+	config  Config
+	address string
+	// subscribed is set while results are being listened for.
+	subscribed atomic.Bool
+}
+
+// New checks the configuration, and connects to nothing yet.
+func New(config Config) (*Server, error) {
+	// The parser's own error quotes the URL, with its password.
+	address, err := url.Parse(config.URL)
+	if err != nil || address.Scheme != "mqtt" && address.Scheme != "mqtts" || address.Hostname() == "" ||
+		strings.Trim(address.Path, "/") != "" || address.RawQuery != "" || address.Fragment != "" {
+		return nil, errors.New("the MQTT URL is malformed: write mqtt://USER:PASSWORD@HOST:1883 or mqtts://…, " +
+			"with special characters percent-encoded")
+	}
+
+	port := "1883"
+
+	if address.Scheme == "mqtts" {
+		port, config.TLS = "8883", cmp.Or(config.TLS, &tls.Config{})
+	} else if config.TLS != nil {
+		return nil, errors.New("certificates for MQTT need a URL that begins with mqtts://")
+	}
+
+	password, _ := address.User.Password()
+	config.Username, config.Password = cmp.Or(config.Username, address.User.Username()), cmp.Or(config.Password, password)
+
+	return &Server{config: config, address: net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), port))}, nil
+}
+
+// Name is "mqtt".
+func (*Server) Name() string { return "mqtt" }
+
+// topic spells a topic as Kafka has it with slashes, and appends the device.
+func (s *Server) topic(name, deviceID string) string {
+	return strings.ReplaceAll(s.config.TopicPrefix+"."+name, ".", "/") + "/" + deviceID
+}
