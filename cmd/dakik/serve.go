@@ -35,6 +35,7 @@ type serveCommand struct {
 	AuditRetention    duration `group:"Retention" default:"0" help:"How long audit entries are kept; 0 is for ever."`
 
 	signInFlags
+	brokerFlags
 	mailFlags
 
 	LogLevel slog.Level `default:"info" help:"debug, info, warn or error."`
@@ -79,8 +80,14 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 		return err
 	}
 
+	brokers, err := c.brokers()
+	if err != nil {
+		return err
+	}
+
 	return service{
 		signIn:      signIn,
+		brokers:     brokers,
 		publicURL:   c.PublicURL,
 		mail:        mail,
 		mailTick:    c.NotificationTick,

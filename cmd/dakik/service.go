@@ -15,6 +15,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
@@ -31,6 +32,7 @@ type service struct {
 	corsOrigins     []string
 	adminKey        string
 	retention       replica.Retention
+	brokers         []broker.Broker
 	// publicURL defaults to the address that is listened on.
 	publicURL string
 	mail      notification.Setup
@@ -122,9 +124,14 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 		Retention:   s.retention,
 		PublicURL:   cmp.Or(s.publicURL, address),
 		SignIn:      s.signIn,
+		Brokers:     s.brokers,
 		Mail:        s.mail,
 		MailTick:    s.mailTick,
 	})
+
+	if err := self.Brokers.Register(ctx); err != nil {
+		return fmt.Errorf("register the brokers: %w", err)
+	}
 
 	newAdminKey, err := self.Keys.EnsureAdminKey(ctx, s.adminKey)
 	if err != nil {

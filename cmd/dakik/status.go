@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 )
@@ -22,7 +23,7 @@ func (*statusCommand) Run(ctx context.Context, server *remote) error {
 
 	targets := status.GetTargets()
 
-	return server.show(status, append(details(table{
+	return server.show(status, slices.Concat(details(table{
 		{"Version", status.GetVersion()},
 		{"Replica", status.GetReplica()},
 		{"Leader", leader},
@@ -33,7 +34,37 @@ func (*statusCommand) Run(ctx context.Context, server *remote) error {
 		{"Drift, p95", durationText(targets.GetDriftP95())},
 		{"Drift, longest", durationText(targets.GetDriftMax())},
 		{"Latency, p95", durationText(targets.GetDispatchLatencyP95())},
-	}), failingDutyRows(status.GetFailingDuties())...))
+	}), brokerRows(status.GetBrokers()), failingDutyRows(status.GetFailingDuties())))
+}
+
+func brokerRows(brokers []*adminv1.Broker) table {
+	if len(brokers) == 0 {
+		return nil
+	}
+
+	rows := table{nil, {"BROKER", "DIRECTION", "STATE", "SINCE", "BACKLOG", "ERROR"}}
+
+	for _, broker := range brokers {
+		row := func(direction string, link *adminv1.BrokerLink, backlog string) []string {
+			return []string{broker.GetName(), direction, linkText(link), cell(timeText(link.GetSince())), cell(backlog), cell(link.GetError())}
+		}
+
+		rows = append(rows,
+			row("publishing", broker.GetPublishing(), numberText(broker.GetBacklog())), row("consuming", broker.GetConsuming(), ""))
+	}
+
+	return rows
+}
+
+func linkText(link *adminv1.BrokerLink) string {
+	switch {
+	case link == nil:
+		return "untried"
+	case link.GetUp():
+		return "up"
+	default:
+		return "down"
+	}
 }
 
 func percentText(share *float64) string {
