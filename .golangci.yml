@@ -40,8 +40,19 @@ linters:
             - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a domain imports no other }
             - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: a domain imports no other }
             - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: a domain knows no broker }
+            - { pkg: github.com/dakik-dev/dakik/internal/kafka, desc: a domain knows no broker }
+            - { pkg: github.com/dakik-dev/dakik/internal/mqtt, desc: a domain knows no broker }
             - { pkg: github.com/dakik-dev/dakik/internal/smtp, desc: a domain declares the interfaces that it needs }
             - { pkg: github.com/dakik-dev/dakik/internal/staff, desc: a domain declares the interfaces that it needs }
+        brokers:
+          files: ["**/internal/{broker,kafka,mqtt}/*.go", "!$test"]
+          deny:
+            - { pkg: connectrpc.com, desc: only the server and the client know the transport }
+            - { pkg: github.com/dakik-dev/dakik/scheduler, desc: the replica hands the brokers' loops to the scheduler }
+            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/kafka, desc: an adapter is known only to cmd }
+            - { pkg: github.com/dakik-dev/dakik/internal/mqtt, desc: an adapter is known only to cmd }
         foundations:
           files:
             - "**/ent/**"
@@ -65,6 +76,8 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 25
+    misspell:
+      ignore-rules: [mosquitto]
     nolintlint:
       require-explanation: true
       require-specific: true
