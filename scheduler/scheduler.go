@@ -18,9 +18,7 @@ package scheduler
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -28,6 +26,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -158,11 +157,7 @@ func (s *scheduler) lead(ctx context.Context, held *lease) {
 // attempt runs one pass of a loop or a duty, and reports whether it succeeded.
 func (s *scheduler) attempt(ctx context.Context, name string, pass func() error) bool {
 	err := func() (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
+		defer fault.Catch(&err)
 
 		return pass()
 	}()

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -59,11 +59,7 @@ func (s *Service) visitOrShelve(ctx context.Context, shard int16, devices []stri
 	err := s.db.TxStarting(ctx, lockingShards(shard), func(tx *postgres.Tx) (err error) {
 		blameless = false
 
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
+		defer fault.Catch(&err)
 
 		return s.dispatch(ctx, tx, devices, woken)
 	})

@@ -81,6 +81,10 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 	rows := make([]*ent.Job, len(wanted.jobs))
 
 	for i, message := range wanted.jobs {
+		if err := tx.Beat(ctx); err != nil {
+			return nil, idempotency.Made{}, err
+		}
+
 		if rows[i], err = decodeJob(message, types, now); err == nil {
 			err = startSchedule(rows[i], now)
 		}

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
@@ -32,8 +34,8 @@ type runsOfShard struct {
 	firstSent, firstTimeout time.Time
 }
 
-// ReportResults takes in devices' results, in a transaction for each shard, so that it holds up one dispatch loop
-// at a time. If it fails halfway, the caller repeats them all, which is harmless.
+// ReportResults takes in devices' results, in a transaction for each shard, side by side, so that none waits for
+// another shard's lock. If it fails halfway, the caller repeats them all, which is harmless.
 func (s *Service) ReportResults(
 	ctx context.Context, request *automationv1.ReportResultsRequest,
 ) (*automationv1.ReportResultsResponse, error) {
@@ -54,10 +56,18 @@ func (s *Service) ReportResults(
 		s.rush.yield(ctx, groups[0].firstSent, groups[0].firstTimeout, s.now())
 	}
 
+	var shards errgroup.Group
+
 	for _, group := range groups {
-		if err := s.takeResults(ctx, group.shard, group.ids, results, effects); err != nil {
-			return nil, err
-		}
+		shards.Go(func() (err error) {
+			defer fault.Catch(&err)
+
+			return s.takeResults(ctx, group.shard, group.ids, results, effects)
+		})
+	}
+
+	if err := shards.Wait(); err != nil {
+		return nil, err
 	}
 
 	return &automationv1.ReportResultsResponse{Effects: effects}, nil

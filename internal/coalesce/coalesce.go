@@ -3,11 +3,11 @@ package coalesce
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/fault"
 )
 
 const (
@@ -87,11 +87,7 @@ func (q *Queue[In, Out]) take() []*call[In, Out] {
 
 func (q *Queue[In, Out]) serve(batch []*call[In, Out]) (outs []Out, err error) {
 	// This goroutine is outside the server's own recovery.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer fault.Catch(&err)
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
