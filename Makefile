@@ -59,11 +59,11 @@ web-test: $(NODE_MODULES)
 	npm --prefix web test
 
 # Drives the embedded panel in the Chromium on PATH. For one file: make panel web-e2e ARGS=keys
-web-e2e: build $(NODE_MODULES)
-	npm --prefix web run e2e -- $(ARGS)
+web-e2e: build $(NODE_MODULES) $(BUF)
+	PATH="$(abspath $(dir $(BUF))):$$PATH" npm --prefix web run e2e -- $(ARGS)
 
 $(NODE_MODULES): web/package-lock.json
-	cd web && npm ci
+	cd web && npm ci --ignore-scripts
 
 $(BUF):
 	npm install --silent --no-save --ignore-scripts --prefix .tools/buf-$(BUF_VERSION) @bufbuild/buf@$(BUF_VERSION)
