@@ -6,6 +6,7 @@ const dakik = { target: process.env.DAKIK_URL ?? "http://127.0.0.1:8080", change
 
 export default defineConfig({
   plugins: [react()],
+  resolve: { tsconfigPaths: true },
   server: { host: "127.0.0.1", proxy: { "^/dakik\\.": dakik, "/oidc": dakik } },
   build: {
     assetsInlineLimit: 0,

@@ -10,8 +10,12 @@ import { WorkflowService } from "./gen/dakik/workflow/v1/workflow_service_pb.js"
 export interface DialOptions {
   /** Where Dakik is, as in `https://dakik.example.org`. */
   url: string;
-  /** The API key. A page that Dakik itself serves leaves it out, and is known by its cookie. */
-  key?: string;
+  /**
+   * The API key, or a function that is asked before each call, for an OIDC token that gets renewed.
+   * A page that Dakik itself serves leaves it out, and is known by its cookie.
+   */
+  key?: string | (() => string | Promise<string>) | undefined;
+  /** They run around every call, as for logging. */
   interceptors?: Interceptor[];
 }
 
@@ -40,22 +44,37 @@ export function dial(options: DialOptions): Client {
 
 /** Returns the transport that `dial` uses, for libraries that take one, such as connect-query. */
 export function createTransport({ url, key, interceptors = [] }: DialOptions): Transport {
+  // The message leaves the URL out, since it may hold a password or be a key in the wrong place.
+  if (!/^(https?:\/\/[^/@]+(\/|$)|\/)/i.test(url)) {
+    throw new TypeError("the URL must be like https://dakik.example.org, with no user name or password");
+  }
+
   return createConnectTransport({
     baseUrl: url,
     useBinaryFormat: true,
-    interceptors: key === undefined ? interceptors : [bearer(key.trim()), ...interceptors],
+    interceptors: key === undefined ? interceptors : [bearer(key), ...interceptors],
   });
 }
 
-function bearer(key: string): Interceptor {
-  // Headers would refuse such a key too, but with an error that quotes it.
-  if (!/^[!-~]+$/.test(key)) {
-    throw new TypeError("the API key is empty, or holds a space or a character outside ASCII");
+function bearer(key: NonNullable<DialOptions["key"]>): Interceptor {
+  const current = typeof key === "string" ? () => key : key;
+
+  if (typeof key === "string") {
+    authorization(key);
   }
 
-  return (next) => (request) => {
-    request.header.set("Authorization", `Bearer ${key}`);
+  return (next) => async (request) => {
+    request.header.set("Authorization", authorization(await current()));
 
     return next(request);
   };
+}
+
+function authorization(key: string): string {
+  // Headers would refuse such a key too, but with an error that quotes it.
+  if (!/^[!-~]+$/.test(key.trim())) {
+    throw new TypeError("the API key is empty, or holds a space or a character outside ASCII");
+  }
+
+  return `Bearer ${key.trim()}`;
 }
