@@ -33,6 +33,8 @@ type service struct {
 	adminKey        string
 	retention       replica.Retention
 	brokers         []broker.Broker
+	// name defaults to the host's and the process id.
+	name string
 	// publicURL defaults to the address that is listened on.
 	publicURL string
 	mail      notification.Setup
@@ -118,7 +120,7 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 		DB:          db,
 		Clock:       clockwork.NewRealClock(),
 		Logger:      s.logger,
-		Name:        fmt.Sprintf("%s/%d", host, os.Getpid()),
+		Name:        cmp.Or(s.name, fmt.Sprintf("%s/%d", host, os.Getpid())),
 		Version:     version(),
 		CORSOrigins: s.corsOrigins,
 		Retention:   s.retention,
