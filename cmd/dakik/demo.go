@@ -11,13 +11,16 @@ import (
 	"github.com/dakik-dev/dakik/internal/replica"
 )
 
-// demoLinkLifetime outlasts a demo that is left running overnight.
-const demoLinkLifetime = 24 * time.Hour
+const (
+	// demoLinkLifetime outlasts a demo that is left running overnight.
+	demoLinkLifetime = 24 * time.Hour
+	demoPatience     = 30 * time.Second
+)
 
 type demoCommand struct {
-	For         duration `default:"30s" help:"How long to run; 0 runs until Ctrl-C."`
-	Listen      string   `default:"127.0.0.1:0" help:"The address to serve on. Port 0 is any that is free."`
-	PostgresBin string   `placeholder:"DIR" help:"The folder of PostgreSQL's programs."`
+	For         *duration `help:"How long to run; 0 runs until Ctrl-C. By default 30s, or until Ctrl-C if somebody has signed in to the panel by then."`
+	Listen      string    `default:"127.0.0.1:0" help:"The address to serve on. Port 0 is any that is free."`
+	PostgresBin string    `placeholder:"DIR" help:"The folder of PostgreSQL's programs."`
 }
 
 func (c *demoCommand) Run(ctx context.Context, terminal console) error {
@@ -46,6 +49,7 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 
 	return service{
 		logger:   logger,
+		name:     "demo",
 		listen:   c.Listen,
 		mail:     mail,
 		mailTick: flags.NotificationTick,
@@ -63,16 +67,23 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik execution list\n  dakik notification recipients\n\n"+
 				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, office.MailboxURL)
 
-			if c.For > 0 {
+			config := demo.Config{URL: address, AdminKey: adminKey, Office: office, Out: terminal.out}
+
+			switch {
+			case c.For == nil:
+				fmt.Fprintf(terminal.out, "The demo stops after %s, unless you have signed in by then. --for 0 keeps it running in any case.\n\n", demoPatience)
+
+				config.Patience = demoPatience
+			case *c.For > 0:
 				fmt.Fprintf(terminal.out, "The demo stops after %s. For time to look round, run it with --for 0.\n\n", durationText(c.For.message()))
 
 				var cancel context.CancelFunc
 
-				ctx, cancel = context.WithTimeout(ctx, time.Duration(c.For))
+				ctx, cancel = context.WithTimeout(ctx, time.Duration(*c.For))
 				defer cancel()
 			}
 
-			return demo.Run(ctx, demo.Config{URL: address, AdminKey: adminKey, Office: office, Out: terminal.out})
+			return demo.Run(ctx, config)
 		},
 	}.run(ctx)
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
@@ -27,6 +28,8 @@ type Config struct {
 	Office *Office
 	// Out receives the narration.
 	Out io.Writer
+	// Patience is how long the demo runs unless somebody has signed in to the panel by then. Zero has no limit.
+	Patience time.Duration
 }
 
 // part is a piece of the demo that runs beside the others, until it is done or its context ends.
@@ -40,12 +43,15 @@ type stage struct {
 	narrator *narrator
 }
 
-// Run plays the demo until ctx ends, then prints a summary and returns nil. It returns sooner only with an error.
+// Run plays the demo until ctx or its patience ends, then prints a summary and returns nil. It returns sooner only with an error.
 func Run(ctx context.Context, config Config) error {
 	admin, err := client.Dial(client.Config{URL: config.URL, APIKey: config.AdminKey})
 	if err != nil {
 		return err
 	}
+
+	ctx, end := context.WithCancel(ctx)
+	defer end()
 
 	// The deadline is kept from the server, which could otherwise end a stream just before ctx ends here.
 	playing, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -54,7 +60,8 @@ func Run(ctx context.Context, config Config) error {
 
 	stage := stage{url: config.URL, admin: admin, mailbox: config.Office.mailbox, narrator: &narrator{out: config.Out}}
 
-	if err := together(playing, stage.playDevices, stage.playMail, stage.playWorkflows); err != nil && ctx.Err() == nil {
+	err = together(playing, stage.playDevices, stage.playMail, stage.playWorkflows, stage.playBackdrop, stage.keepOpen(config.Patience, end))
+	if err != nil && ctx.Err() == nil {
 		return err
 	}
 
@@ -81,6 +88,19 @@ func together(ctx context.Context, parts ...part) error {
 	running.Wait()
 
 	return context.Cause(ctx)
+}
+
+// inTurn makes one part of several, which play one after another until one fails.
+func inTurn(parts ...part) part {
+	return func(ctx context.Context) error {
+		for _, play := range parts {
+			if err := play(ctx); err != nil {
+				return err
+			}
+		}
+
+		return nil
+	}
 }
 
 // dialAs returns a client with a new key that has one role.

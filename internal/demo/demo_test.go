@@ -101,7 +101,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 	require.Equal(t, strings.Fields(`applied started done done done done done succeeded
 		started done done cancel error undone undone cancelled`), out.verbs("irrigation"))
 	require.Regexp(t, `(?s)undone [^\n]*PUMP_STOP.*undone [^\n]*VALVE_CLOSE valve=2`, out.String())
-	require.Empty(t, out.verbs("vineyard"))
+	require.NotRegexp(t, "vineyard  |greenhouse|doser|filters|mast|east-pump|south-pump|feeding|stops  ", out.String())
 
 	require.Contains(t, out.String(), "withdrawn on purpose, 0 failed")
 	require.Regexp(t, `Dispatch success +100\.0%`, out.String())
@@ -118,6 +118,18 @@ func TestDemoThatEndsAtOnceHasNothingToMeasure(t *testing.T) {
 
 	require.NoError(t, demo.Run(ctx, prepare(t, dakiktest.Start, &out)))
 	require.Equal(t, 4, strings.Count(out.String(), "no data"), out.String())
+}
+
+func TestDemoEndsIfNobodySignsIn(t *testing.T) {
+	t.Parallel()
+
+	var out strings.Builder
+
+	config := prepare(t, dakiktest.StartLive, &out)
+	config.Patience = time.Millisecond
+
+	require.NoError(t, demo.Run(t.Context(), config))
+	require.Contains(t, out.String(), "Dispatch success")
 }
 
 func TestDemoReturnsARefusal(t *testing.T) {

@@ -22,7 +22,14 @@ const (
 	orchard = "orchard"
 	// vineyard is watered by a workflow, whose story tells of its runs.
 	vineyard = "vineyard"
+	// filters answer only when their backwash is over.
+	filters = "filters"
+	// mast has a weak signal, so the first attempt of each restart fails.
+	mast = "mast"
 )
+
+// untold are the devices whose runs the observer passes over: the workflow's, and those of the backdrop.
+var untold = []string{vineyard, filters, mast, "greenhouse-1", "greenhouse-2", "doser", "south-pump", "east-pump"}
 
 // playDevices is the story of device commands: a gateway, an operator, and an account of what Dakik does for them.
 func (s stage) playDevices(ctx context.Context) error {
@@ -38,20 +45,36 @@ func (s stage) playDevices(ctx context.Context) error {
 
 	// No device ids, so that a visitor's own jobs are answered too.
 	serve := func(ctx context.Context) error {
-		return gateway.RunGateway(ctx, client.GatewayConfig{Handler: simulate})
+		return gateway.RunGateway(ctx, client.GatewayConfig{Handler: func(handling context.Context, command *automationv1.Command) error {
+			if command.GetDeviceId() == filters && command.GetCommandType() == "VALVE_OPEN" {
+				return backwash(ctx)
+			}
+
+			return simulate(handling, command)
+		}})
 	}
 
 	operator := operator{automation: office.Automation, narrator: s.narrator}
 	observer := observer{automation: office.Automation, narrator: s.narrator, runs: map[int64]progress{}}
 
-	if err := together(ctx, serve, operator.work, observer.watch); err != nil {
+	err = together(ctx, s.yielding("gateway", serve), s.yielding("operator", operator.work), s.yielding("observer", observer.watch))
+	if err != nil {
 		return fmt.Errorf("device commands: %w", err)
 	}
 
 	return nil
 }
 
-// simulate is the handler of the demo's gateway.
+// backwash takes the gateway's context and not the command's, so that the demo's end need not wait for it.
+func backwash(serving context.Context) error {
+	if pause(serving, 18*time.Second) != nil {
+		return &client.Failure{Code: "INTERRUPTED", Message: "the gateway is stopping"}
+	}
+
+	return nil
+}
+
+// simulate plays every other command.
 func simulate(ctx context.Context, command *automationv1.Command) error {
 	device, starting := command.GetDeviceId(), command.GetCommandType() == "PUMP_START"
 
@@ -69,6 +92,8 @@ func simulate(ctx context.Context, command *automationv1.Command) error {
 		return &client.Failure{Code: "LOW_PRESSURE", Message: "the pump is not primed"}
 	case starting && device == riverPump:
 		return &client.Failure{Code: "NO_FLOW", Message: "the intake is blocked"}
+	case device == mast && command.GetCommandType() == "RESTART" && command.GetAttempt() == 1:
+		return &client.Failure{Code: "NO_SIGNAL", Message: "the mast is out of reach"}
 	default:
 		return nil
 	}

@@ -33,6 +33,8 @@ var plans = []plan{
 	{"Seedlings", orchard, &commandv1.ValveOpen{Valve: new(uint32(3)), DurationSec: 5}, "30s", 22 * time.Second},
 }
 
+var zones = map[string]string{northPump: "north", orchard: "orchard", wellPump: "yard"}
+
 func (o operator) schedule(ctx context.Context, planned plan, start time.Time) error {
 	commandType, payload, err := client.EncodePayload(planned.command)
 	if err != nil {
@@ -43,6 +45,7 @@ func (o operator) schedule(ctx context.Context, planned plan, start time.Time) e
 		created, err := o.automation.CreateJob(ctx, &automationv1.CreateJobRequest{Job: &automationv1.Job{
 			Name:           planned.name,
 			DeviceId:       planned.device,
+			Labels:         map[string]string{"zone": zones[planned.device]},
 			ScheduleType:   automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL,
 			ScheduleExpr:   planned.every,
 			ValidFrom:      timestamppb.New(start.Add(planned.first)),

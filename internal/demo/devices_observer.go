@@ -13,8 +13,8 @@ import (
 
 const pollInterval = 200 * time.Millisecond
 
-// observer narrates every run but the vineyard's, a visitor's too. Events tell of sending and of endings. Waiting
-// has no event, so for that it reads the queue.
+// observer narrates the runs of every device but the untold, a visitor's too. Events tell of sending and of endings.
+// Waiting has no event, so for that it reads the queue.
 type observer struct {
 	automation automationv1connect.AutomationServiceClient
 	narrator   *narrator
@@ -35,7 +35,7 @@ func (o *observer) watch(ctx context.Context) error {
 }
 
 func (o *observer) say(told line) {
-	if told.subject != vineyard {
+	if !slices.Contains(untold, told.subject) {
 		o.narrator.say(told)
 	}
 }

@@ -57,7 +57,8 @@ func (o operator) stopWaitingStart(ctx context.Context) error {
 	}
 
 	err := o.awaitRun(ctx, riverPump, func(run *automationv1.Run) bool {
-		return run.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_RETRY_DELAY
+		// A visitor's emergency stop ends the run instead.
+		return run.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_RETRY_DELAY || run.GetStatus() == automationv1.RunStatus_RUN_STATUS_FAILED
 	})
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ type personnel struct {
 	admin, approver notificationv1connect.NotificationServiceClient
 	narrator        *narrator
 	mailbox         *mailbox
+	visited         func(context.Context) (bool, error)
 	// told is how many mails have been narrated.
 	told int
 }
@@ -37,15 +38,17 @@ func (s stage) playMail(ctx context.Context) error {
 		return err
 	}
 
-	people := &personnel{admin: admin.Notification, approver: approver.Notification, narrator: s.narrator, mailbox: s.mailbox}
+	people := &personnel{
+		admin: admin.Notification, approver: approver.Notification, narrator: s.narrator, mailbox: s.mailbox, visited: s.visited,
+	}
 
-	// The pauses fit the story into the gaps of the devices' own.
+	// The first pause fits the story into a gap of the devices' own. The second gives a visitor time to come and approve.
 	rest := func(ctx context.Context) error { return pause(ctx, 2*beat) }
+	ponder := func(ctx context.Context) error { return pause(ctx, 13*beat) }
+	story := inTurn(rest, people.enable, people.review, ponder, people.approve, people.account)
 
-	for _, step := range []part{rest, people.enable, people.review, rest, people.approve, people.account, people.keepReading} {
-		if err := step(ctx); err != nil {
-			return fmt.Errorf("daily mail: %w", err)
-		}
+	if err := inTurn(s.yielding("daily-mail", story), people.keepReading)(ctx); err != nil {
+		return fmt.Errorf("daily mail: %w", err)
 	}
 
 	return nil
@@ -97,6 +100,17 @@ func (p *personnel) approve(ctx context.Context) error {
 	today, err := p.approver.GetRun(ctx, &notificationv1.GetRunRequest{})
 	if err != nil {
 		return fmt.Errorf("get today: %w", err)
+	}
+
+	visited, err := p.visited(ctx)
+	if err != nil {
+		return err
+	}
+
+	if visited && today.GetRun().GetStatus() == notificationv1.RunStatus_RUN_STATUS_PENDING_APPROVAL {
+		p.narrator.say(aboutMail("waits", "for the visitor to approve it in the panel"))
+
+		return nil
 	}
 
 	approved, err := p.approver.ApproveRun(ctx, &notificationv1.ApproveRunRequest{Date: today.GetRun().GetDate()})

@@ -41,7 +41,7 @@ func (s stage) playWorkflows(ctx context.Context) error {
 		return worker.RunWorker(ctx, client.WorkerConfig{Handlers: foreman.books.Handlers()})
 	}
 
-	if err := together(ctx, serve, foreman.work); err != nil {
+	if err := together(ctx, s.yielding("billing", serve), s.yielding("foreman", foreman.work)); err != nil {
 		return fmt.Errorf("workflows: %w", err)
 	}
 
@@ -49,20 +49,14 @@ func (s stage) playWorkflows(ctx context.Context) error {
 }
 
 func (f foreman) work(ctx context.Context) error {
-	// The daily mail has been sent by the end of the opening.
+	// The daily mail has been prepared by the end of the opening.
 	opening := func(ctx context.Context) error { return pause(ctx, 6*beat) }
 	rest := func(ctx context.Context) error { return pause(ctx, beat) }
 
-	for _, step := range []part{
+	return inTurn(
 		opening, f.apply("billing"), f.bill, rest, f.billFrozenAccount,
 		rest, f.apply("irrigation"), f.irrigate, rest, f.cancelIrrigation,
-	} {
-		if err := step(ctx); err != nil {
-			return err
-		}
-	}
-
-	return nil
+	)(ctx)
 }
 
 func (f foreman) apply(name string) part {
