@@ -1,9 +1,54 @@
+import { useQuery } from "@connectrpc/connect-query";
+import { AdminService, type GetStatusResponse } from "@dakik/client/admin/v1/admin_service";
+import { Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "../shared/PageHeader";
+import { Loading, QueryState } from "../shared/QueryState";
+import { Attention } from "./Attention";
+import { Charts } from "./Charts";
+import { FirstSteps, useIsBrandNew } from "./FirstSteps";
+import { LeaderCard } from "./LeaderCard";
+import classes from "./OverviewPage.module.css";
+import { useReadings } from "./readings";
+import { TargetCards } from "./TargetCards";
+import { TodaysMail } from "./TodaysMail";
 
 export function OverviewPage(): ReactNode {
   const { t } = useTranslation("overview");
+  const status = useQuery(AdminService.method.getStatus, {});
 
-  return <PageHeader title={t("title")} />;
+  return (
+    <>
+      <PageHeader title={t("title")} />
+      <QueryState query={status}>{(data) => <Overview status={data} readAt={status.dataUpdatedAt} />}</QueryState>
+    </>
+  );
+}
+
+function Overview({ status, readAt }: { status: GetStatusResponse; readAt: number }): ReactNode {
+  const readings = useReadings(status.targets, readAt);
+  const brandNew = useIsBrandNew();
+
+  if (brandNew === undefined) {
+    return <Loading />;
+  }
+
+  return (
+    <Stack>
+      <div className={classes.top}>
+        <div className={classes.column}>
+          <Attention status={status} readings={readings} instead={brandNew && <FirstSteps />} />
+        </div>
+
+        <div className={classes.column}>
+          {readings.today.isEnabled && <TodaysMail today={readings.today} />}
+          <LeaderCard status={status} />
+        </div>
+      </div>
+
+      <TargetCards targets={status.targets} />
+      {status.targets && !brandNew && <Charts targets={status.targets} />}
+    </Stack>
+  );
 }

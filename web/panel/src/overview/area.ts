@@ -3,6 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Gauge } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
+import { searchOf } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -10,6 +11,7 @@ export { tr } from "./tr";
 export const overviewRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/",
+  validateSearch: searchOf("range"),
   staticData: { needs: AdminService.method.getStatus },
   component: lazyRouteComponent(() => import("./pages"), "OverviewPage"),
 });

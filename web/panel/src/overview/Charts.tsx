@@ -1,0 +1,99 @@
+import type { Period, Targets } from "@dakik/client/automation/v1/targets";
+import { BarChart, LineChart } from "@mantine/charts";
+import { SegmentedControl, SimpleGrid, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { formatNumber, formatTime } from "../shared/format";
+import { useFilters } from "../shared/search";
+import { overviewRoute } from "./area";
+import { Section } from "./Section";
+import { formatMilliseconds, milliseconds } from "./targets";
+
+export function Charts({ targets }: { targets: Targets }): ReactNode {
+  const { t } = useTranslation("overview");
+  const filters = useFilters(overviewRoute.useSearch());
+
+  // A server that has only just started would have one bar to show for a whole day.
+  const usual = targets.hours.slice(0, -2).some(isBusy) || !targets.minutes.some(isBusy) ? "day" : "hour";
+  const range = (filters.values.range ?? usual) === "hour" ? "hour" : "day";
+  const periods = range === "hour" ? targets.minutes : targets.hours;
+
+  const choice = (
+    <SegmentedControl
+      size="xs"
+      aria-label={t("chart.range")}
+      value={range}
+      onChange={(value) => filters.set("range", value)}
+      data={[
+        { value: "hour", label: t("chart.hour") },
+        { value: "day", label: t("chart.day") },
+      ]}
+    />
+  );
+
+  return (
+    <Section id="chart" title={t("chart.title")} aside={choice}>
+      {periods.some(isBusy) ? (
+        <Plots periods={periods} />
+      ) : (
+        <Text c="dimmed" ta="center" py="xl">
+          {t("chart.empty")}
+        </Text>
+      )}
+    </Section>
+  );
+}
+
+function isBusy({ runsAcked, runsFaulted, runsWithdrawn, driftMax }: Period): boolean {
+  return runsAcked + runsFaulted + runsWithdrawn > 0n || driftMax !== undefined;
+}
+
+const fewestPeriods = 15;
+
+function Plots({ periods }: { periods: Period[] }): ReactNode {
+  const { t } = useTranslation("overview");
+
+  const data = periods.slice(Math.min(periods.findIndex(isBusy), periods.length - fewestPeriods)).map((period) => ({
+    time: period.start && formatTime(period.start, { dateStyle: undefined, timeStyle: "short" }),
+    acked: Number(period.runsAcked),
+    faulted: Number(period.runsFaulted),
+    withdrawn: Number(period.runsWithdrawn),
+    driftMax: milliseconds(period.driftMax),
+    driftP95: milliseconds(period.driftP95),
+  }));
+
+  const both = { data, dataKey: "time", h: 200, withLegend: true, xAxisProps: { minTickGap: 24 } };
+
+  return (
+    <SimpleGrid cols={{ base: 1, md: 2 }} spacing="xl">
+      <BarChart
+        {...both}
+        role="figure"
+        aria-label={t("chart.runs")}
+        type="stacked"
+        valueFormatter={formatNumber}
+        yAxisProps={{ allowDecimals: false, width: "auto" }}
+        series={[
+          { name: "acked", label: t("chart.acked"), color: "lagoon.5" },
+          { name: "withdrawn", label: t("chart.withdrawn"), color: "gray.5" },
+          { name: "faulted", label: t("chart.faulted"), color: "red.7" },
+        ]}
+      />
+
+      <LineChart
+        {...both}
+        role="figure"
+        aria-label={t("chart.drift")}
+        curveType="linear"
+        connectNulls={false}
+        dotProps={{ r: 2 }}
+        valueFormatter={formatMilliseconds}
+        yAxisProps={{ width: "auto" }}
+        series={[
+          { name: "driftMax", label: t("chart.driftMax"), color: "orange.6" },
+          { name: "driftP95", label: t("chart.driftP95"), color: "blue.6", strokeDasharray: "4 3" },
+        ]}
+      />
+    </SimpleGrid>
+  );
+}
