@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { encodePayload, PumpStartSchema, Role } from "@dakik/client";
 import { GetStatusResponseSchema } from "@dakik/client/admin/v1/admin_service";
@@ -59,7 +61,7 @@ test("what goes wrong appears by itself, and links to where it is dealt with", a
   await expect(link("deaf-pump")).toHaveAttribute("href", `/runs/${run?.id}`);
   await expect(link("1 run failed")).toHaveAttribute("href", "/runs?status=failed");
   await expect(link("Dispatch success misses its target")).toBeVisible();
-  await expect(link("1 execution is held")).toHaveAttribute("href", "/executions?status=held");
+  await expect(link("1 execution is held")).toHaveAttribute("href", "/executions?status=HELD");
   await expect(link("1 execution awaits")).toBeVisible();
   await expect(link(`purchase #${waiting?.id}`)).toHaveAttribute("href", `/executions/${waiting?.id}`);
   await expect(page.getByText("<b>rain</b>")).toBeVisible();
@@ -101,4 +103,23 @@ test("a missing leader is told, and all is not called well while a list fails", 
 
   await expect(page.getByRole("link", { name: "No replica keeps the clock" })).toBeVisible();
   await page.unrouteAll({ behavior: "wait" });
+});
+
+const withBrokenBroker = test.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  flags: async ({}, use) => {
+    const broker = createServer((line) => line.destroy()).listen(0, "127.0.0.1");
+    await once(broker, "listening");
+
+    await use([`--mqtt-url=mqtt://127.0.0.1:${(broker.address() as AddressInfo).port}`]);
+    broker.close();
+  },
+});
+
+withBrokenBroker("a broker that hangs up is shown as down", async ({ open }) => {
+  const page = await open(Role.VIEWER, "/");
+
+  await expect(page.getByRole("link", { name: "Results cannot be read from MQTT" })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Brokers" })).toContainText("Down");
+  await look(page, "overview-broker");
 });

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { PageHeader } from "../shared/PageHeader";
 import { Loading, QueryState } from "../shared/QueryState";
 import { Attention } from "./Attention";
+import { BrokersCard } from "./BrokersCard";
 import { Charts } from "./Charts";
 import { FirstSteps, useIsBrandNew } from "./FirstSteps";
 import { LeaderCard } from "./LeaderCard";
@@ -44,6 +45,7 @@ function Overview({ status, readAt }: { status: GetStatusResponse; readAt: numbe
         <div className={classes.column}>
           {readings.today.isEnabled && <TodaysMail today={readings.today} />}
           <LeaderCard status={status} />
+          {status.brokers.length > 0 && <BrokersCard brokers={status.brokers} />}
         </div>
       </div>
 

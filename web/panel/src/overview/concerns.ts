@@ -1,10 +1,12 @@
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import type { GetStatusResponse } from "@dakik/client/admin/v1/admin_service";
+import type { Broker } from "@dakik/client/admin/v1/broker";
 import { RunStatus as DayStatus } from "@dakik/client/notification/v1/run";
 import { Awaited } from "@dakik/client/workflow/v1/execution";
 import type { LinkOptions } from "@tanstack/react-router";
 import { t } from "i18next";
 import { formatNumber } from "../shared/format";
+import type { Search } from "../shared/search";
 import type { Readings } from "./readings";
 import { judge } from "./targets";
 
@@ -22,7 +24,7 @@ export interface Concern {
 const order: Concern["tone"][] = ["bad", "waiting", "warning"];
 const mostExamples = 4;
 
-const failedRuns: LinkOptions = { to: "/runs", search: { status: "failed" } };
+const failedRuns: LinkOptions = listOf("/runs", { status: "failed" });
 
 /** Lists what needs attention, faults first. */
 export function findConcerns(status: GetStatusResponse, readings: Readings, mayReadMail: boolean): Concern[] {
@@ -35,7 +37,7 @@ export function findConcerns(status: GetStatusResponse, readings: Readings, mayR
   ].sort((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
 }
 
-function* aboutService({ leader, targets }: GetStatusResponse): Generator<Concern> {
+function* aboutService({ leader, brokers, targets }: GetStatusResponse): Generator<Concern> {
   if (!leader) {
     yield {
       tone: "bad",
@@ -43,6 +45,19 @@ function* aboutService({ leader, targets }: GetStatusResponse): Generator<Concer
       detail: t("overview:concern.noLeaderHint"),
       link: { to: "/", hash: "leader" },
     };
+  }
+
+  for (const broker of brokers) {
+    for (const direction of ["publishing", "consuming"] as const) {
+      if (broker[direction]?.up === false) {
+        yield {
+          tone: "bad",
+          title: t(`overview:concern.${direction}`, { broker: brokerName(broker) }),
+          detail: broker[direction].error,
+          link: { to: "/", hash: "brokers" },
+        };
+      }
+    }
   }
 
   for (const { name, measured, goal } of judge(targets).filter(({ state }) => state === "missed")) {
@@ -65,7 +80,7 @@ function* aboutRuns({ targets }: GetStatusResponse, readings: Readings): Generat
       tone: "bad",
       title: t("overview:concern.unknownRuns", counted(unknown.length, recent.length === runs.length && nextPageToken)),
       detail: t("overview:concern.unknownRunsHint"),
-      link: failedRuns,
+      link: listOf("/runs", { status: "unknown" }),
       examples: unknown.slice(0, mostExamples).map(({ id, deviceId }) => ({
         label: `${deviceId} #${id}`,
         link: { to: "/runs/$id", params: { id: String(id) } },
@@ -97,10 +112,10 @@ function* aboutHolds(readings: Readings): Generator<Concern> {
 
 function* aboutExecutions({ stuck, held, failed, running }: Readings, since?: Timestamp): Generator<Concern> {
   const kinds = [
-    { name: "stuck", tone: "bad", status: "compensation_failed", page: stuck.data },
-    { name: "held", tone: "bad", status: "held", page: held.data },
-    { name: "failed", tone: "warning", status: "failed", page: failed.data },
-    { name: "awaiting", tone: "waiting", status: "running", page: running.data },
+    { name: "stuck", tone: "bad", status: "COMPENSATION_FAILED", page: stuck.data },
+    { name: "held", tone: "bad", status: "HELD", page: held.data },
+    { name: "failed", tone: "warning", status: "FAILED", page: failed.data },
+    { name: "awaiting", tone: "waiting", status: "RUNNING", page: running.data },
   ] as const;
 
   for (const { name, tone, status, page } of kinds) {
@@ -115,7 +130,7 @@ function* aboutExecutions({ stuck, held, failed, running }: Readings, since?: Ti
           `overview:concern.${name}`,
           counted(found.length, recent.length === executions.length && nextPageToken),
         ),
-        link: { to: "/executions", search: { status } },
+        link: listOf("/executions", { status }),
         examples: found.slice(0, mostExamples).map(({ id, workflow }) => ({
           label: `${workflow} #${id}`,
           link: { to: "/executions/$id", params: { id: String(id) } },
@@ -150,6 +165,14 @@ function* aboutMail(status: GetStatusResponse, { today }: Readings, mayRead: boo
 
     yield { tone: "warning", title, detail: t("overview:concern.mailUnknownHint"), link };
   }
+}
+
+export function brokerName({ name }: Broker): string {
+  return { kafka: "Kafka", mqtt: "MQTT" }[name] ?? name;
+}
+
+function listOf(to: "/runs" | "/executions", search: Search<string>): LinkOptions {
+  return { to, search };
 }
 
 /** A count for a sentence. With a page left unread, it is only the least that there are. */

@@ -1,0 +1,37 @@
+import type { Broker } from "@dakik/client/admin/v1/broker";
+import { Group, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { StatusBadge } from "../shared/StatusBadge";
+import { brokerName } from "./concerns";
+import { Section } from "./Section";
+
+const tones = { up: "good", down: "bad", untried: "quiet" } as const;
+
+export function BrokersCard({ brokers }: { brokers: Broker[] }): ReactNode {
+  const { t } = useTranslation("overview");
+
+  return (
+    <Section id="brokers" title={t("brokers.title")}>
+      <Stack gap="xs">
+        {brokers.map((broker) => (
+          <Group key={broker.name} gap="xs">
+            <Text fw={600}>{brokerName(broker)}</Text>
+            <Text c="dimmed" mr="auto">
+              {t("brokers.backlog", { count: Number(broker.backlog) })}
+            </Text>
+            <StatusBadge tone={tones[stateOf(broker)]}>{t(`brokers.${stateOf(broker)}`)}</StatusBadge>
+          </Group>
+        ))}
+      </Stack>
+    </Section>
+  );
+}
+
+function stateOf({ publishing, consuming }: Broker): keyof typeof tones {
+  if (publishing?.up === false || consuming?.up === false) {
+    return "down";
+  }
+
+  return publishing || consuming ? "up" : "untried";
+}
