@@ -62,7 +62,7 @@ function Plots({ periods }: { periods: Period[] }): ReactNode {
     driftP95: milliseconds(period.driftP95),
   }));
 
-  const both = { data, dataKey: "time", h: 200, withLegend: true, xAxisProps: { minTickGap: 24 } };
+  const both = { data, dataKey: "time", h: 200, pl: 8, withLegend: true, xAxisProps: { minTickGap: 24 } };
 
   return (
     <SimpleGrid cols={{ base: 1, md: 2 }} spacing="xl">
