@@ -62,10 +62,12 @@ function Plots({ periods }: { periods: Period[] }): ReactNode {
     driftP95: milliseconds(period.driftP95),
   }));
 
+  // Commands that were sent by hand have no drift.
+  const drifted = periods.some(({ driftMax }) => driftMax);
   const both = { data, dataKey: "time", h: 200, pl: 8, withLegend: true, xAxisProps: { minTickGap: 24 } };
 
   return (
-    <SimpleGrid cols={{ base: 1, md: 2 }} spacing="xl">
+    <SimpleGrid cols={{ base: 1, md: drifted ? 2 : 1 }} spacing="xl">
       <BarChart
         {...both}
         role="figure"
@@ -80,20 +82,22 @@ function Plots({ periods }: { periods: Period[] }): ReactNode {
         ]}
       />
 
-      <LineChart
-        {...both}
-        role="figure"
-        aria-label={t("chart.drift")}
-        curveType="linear"
-        connectNulls={false}
-        dotProps={{ r: 2 }}
-        valueFormatter={formatMilliseconds}
-        yAxisProps={{ width: "auto" }}
-        series={[
-          { name: "driftMax", label: t("chart.driftMax"), color: "orange.6" },
-          { name: "driftP95", label: t("chart.driftP95"), color: "blue.6", strokeDasharray: "4 3" },
-        ]}
-      />
+      {drifted && (
+        <LineChart
+          {...both}
+          role="figure"
+          aria-label={t("chart.drift")}
+          curveType="linear"
+          connectNulls={false}
+          dotProps={{ r: 2 }}
+          valueFormatter={formatMilliseconds}
+          yAxisProps={{ width: "auto" }}
+          series={[
+            { name: "driftMax", label: t("chart.driftMax"), color: "orange.6" },
+            { name: "driftP95", label: t("chart.driftP95"), color: "blue.6", strokeDasharray: "4 3" },
+          ]}
+        />
+      )}
     </SimpleGrid>
   );
 }

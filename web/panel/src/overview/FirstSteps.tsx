@@ -43,7 +43,7 @@ export function FirstSteps(): ReactNode {
     <Section id="first-steps" title={t("first.title")}>
       <Text c="dimmed">{t(allowed.length > 0 ? "first.hint" : "first.nothingAllowed")}</Text>
 
-      <Stack component="ol" mt="md" mb={0} p={0}>
+      <Stack component="ol" mt={allowed.length > 0 ? "md" : 0} mb={0} p={0}>
         {allowed.map(({ name, to, Icon }) => (
           <Group key={name} component="li" gap="sm" wrap="nowrap" align="flex-start">
             <ThemeIcon variant="light" size={32}>
