@@ -68,6 +68,7 @@ var mayCall = func() map[string][]apiv1.Role {
 		"AutomationService.PutCommandType":   admins,
 		"AutomationService.GetJob":           readers,
 		"AutomationService.ListJobs":         readers,
+		"AutomationService.ListJobLabels":    readers,
 		"AutomationService.GetRun":           readers,
 		"AutomationService.ListRuns":         readers,
 		"AutomationService.ListHolds":        readers,

@@ -23,7 +23,12 @@ func (s *Service) GetRun(ctx context.Context, request *automationv1.GetRunReques
 
 	found := encodeRun(&run{JobRun: *row})
 
-	return &automationv1.GetRunResponse{Run: found}, explainWaits(ctx, s.db, s.now(), found)
+	names, err := s.jobNames(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+
+	return &automationv1.GetRunResponse{Run: found, JobName: names[row.JobID]}, explainWaits(ctx, s.db, s.now(), found)
 }
 
 // runPlace is a run's place in either order of ListRuns.
@@ -64,6 +69,14 @@ func (s *Service) ListRuns(ctx context.Context, request *automationv1.ListRunsRe
 		query.Where(jobrun.StatusEQ(status))
 	}
 
+	if request.GetFaultsOnly() {
+		query.Where(jobrun.StatusEQ(jobrun.StatusFailed), jobrun.ErrorCodeNotIn(intendedEndings...))
+	}
+
+	if request.GetOutcomeUnknownOnly() {
+		query.Where(jobrun.OutcomeUnknown(true))
+	}
+
 	rows, err := query.All(ctx)
 	if err != nil {
 		return nil, err
@@ -73,7 +86,23 @@ func (s *Service) ListRuns(ctx context.Context, request *automationv1.ListRunsRe
 		func(row *ent.JobRun) runPlace { return runPlace{ID: row.ID, ScheduledAt: row.ScheduledAt.UTC()} },
 		func(row *ent.JobRun) *automationv1.Run { return encodeRun(&run{JobRun: *row}) })
 
-	return &automationv1.ListRunsResponse{Runs: runs, NextPageToken: next}, explainWaits(ctx, s.db, s.now(), runs...)
+	names, err := s.jobNames(ctx, runs...)
+	if err != nil {
+		return nil, err
+	}
+
+	return &automationv1.ListRunsResponse{Runs: runs, NextPageToken: next, JobNames: names}, explainWaits(ctx, s.db, s.now(), runs...)
+}
+
+func (s *Service) jobNames(ctx context.Context, runs ...*automationv1.Run) (map[int64]string, error) {
+	rows, err := s.db.Job.Query().Where(job.IDIn(list.Map(runs, (*automationv1.Run).GetJobId)...)).Select(job.FieldName).All(ctx)
+
+	names := make(map[int64]string, len(rows))
+	for _, row := range rows {
+		names[row.ID] = row.Name
+	}
+
+	return names, err
 }
 
 // explainWaits says why each queued run waits. The reason is worked out when it is asked for, so that a device's

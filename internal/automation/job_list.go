@@ -3,6 +3,8 @@ package automation
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/predicate"
@@ -55,4 +57,24 @@ func jobFilters(request *automationv1.ListJobsRequest) []predicate.Job {
 	when(state == automationv1.JobState_JOB_STATE_FINISHED, job.Enabled(true), job.NextRunAtIsNil())
 
 	return filters
+}
+
+const selectJobLabels = `
+SELECT label.key, label.value, count(*)
+FROM automation_jobs, jsonb_each_text(labels) AS label
+WHERE deleted_at IS NULL AND NOT one_off
+GROUP BY 1, 2
+ORDER BY 3 DESC, 1, 2
+LIMIT 1000`
+
+// ListJobLabels lists the labels in use, so that one can be chosen: a hold on a mistyped label holds nothing.
+func (s *Service) ListJobLabels(ctx context.Context, _ *automationv1.ListJobLabelsRequest) (*automationv1.ListJobLabelsResponse, error) {
+	response := &automationv1.ListJobLabelsResponse{}
+
+	batch := &pgx.Batch{}
+	collect(batch.Queue(selectJobLabels), &response.Labels, func(label *automationv1.JobLabel) []any {
+		return []any{&label.Key, &label.Value, &label.JobCount}
+	})
+
+	return response, s.db.Send(ctx, batch)
 }

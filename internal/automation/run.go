@@ -25,6 +25,9 @@ const (
 	codeInvalidJob = "INVALID_JOB"
 )
 
+// intendedEndings are not faults.
+var intendedEndings = []string{codeCancelled, codeOnHold, codeSuperseded}
+
 // run is a row while a transaction works on it. One with no ID is yet to be inserted.
 type run struct {
 	ent.JobRun
@@ -98,7 +101,7 @@ func (r *run) stopping() bool { return r.inFlight() && r.ErrorCode != "" }
 
 // withdrawn reports whether somebody meant the run to fail.
 func (r *run) withdrawn() bool {
-	return r.ErrorCode == codeCancelled || r.ErrorCode == codeOnHold || r.ErrorCode == codeSuperseded
+	return slices.Contains(intendedEndings, r.ErrorCode)
 }
 
 // deadline is when the attempt in flight times out.

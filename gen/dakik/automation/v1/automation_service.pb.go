@@ -512,6 +512,153 @@ func (x *ListJobsResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of ListJobLabels.
+type ListJobLabelsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListJobLabelsRequest) Reset() {
+	*x = ListJobLabelsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListJobLabelsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListJobLabelsRequest) ProtoMessage() {}
+
+func (x *ListJobLabelsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListJobLabelsRequest.ProtoReflect.Descriptor instead.
+func (*ListJobLabelsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{8}
+}
+
+// The response of ListJobLabels.
+type ListJobLabelsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The labels of the jobs that are neither deleted nor one-off.
+	Labels        []*JobLabel `protobuf:"bytes,1,rep,name=labels,proto3" json:"labels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListJobLabelsResponse) Reset() {
+	*x = ListJobLabelsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListJobLabelsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListJobLabelsResponse) ProtoMessage() {}
+
+func (x *ListJobLabelsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListJobLabelsResponse.ProtoReflect.Descriptor instead.
+func (*ListJobLabelsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListJobLabelsResponse) GetLabels() []*JobLabel {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+// A label that is in use.
+type JobLabel struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its key.
+	Key string `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	// Its value.
+	Value string `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	// How many jobs have it.
+	JobCount      int64 `protobuf:"varint,3,opt,name=job_count,json=jobCount,proto3" json:"job_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JobLabel) Reset() {
+	*x = JobLabel{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JobLabel) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JobLabel) ProtoMessage() {}
+
+func (x *JobLabel) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JobLabel.ProtoReflect.Descriptor instead.
+func (*JobLabel) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *JobLabel) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *JobLabel) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *JobLabel) GetJobCount() int64 {
+	if x != nil {
+		return x.JobCount
+	}
+	return 0
+}
+
 // The request of UpdateJob.
 type UpdateJobRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -530,7 +677,7 @@ type UpdateJobRequest struct {
 
 func (x *UpdateJobRequest) Reset() {
 	*x = UpdateJobRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[8]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -542,7 +689,7 @@ func (x *UpdateJobRequest) String() string {
 func (*UpdateJobRequest) ProtoMessage() {}
 
 func (x *UpdateJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[8]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -555,7 +702,7 @@ func (x *UpdateJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateJobRequest.ProtoReflect.Descriptor instead.
 func (*UpdateJobRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{8}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UpdateJobRequest) GetJob() *Job {
@@ -597,7 +744,7 @@ type UpdateJobResponse struct {
 
 func (x *UpdateJobResponse) Reset() {
 	*x = UpdateJobResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[9]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -609,7 +756,7 @@ func (x *UpdateJobResponse) String() string {
 func (*UpdateJobResponse) ProtoMessage() {}
 
 func (x *UpdateJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[9]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -622,7 +769,7 @@ func (x *UpdateJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateJobResponse.ProtoReflect.Descriptor instead.
 func (*UpdateJobResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{9}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *UpdateJobResponse) GetJob() *Job {
@@ -645,7 +792,7 @@ type DeleteJobRequest struct {
 
 func (x *DeleteJobRequest) Reset() {
 	*x = DeleteJobRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[10]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +804,7 @@ func (x *DeleteJobRequest) String() string {
 func (*DeleteJobRequest) ProtoMessage() {}
 
 func (x *DeleteJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[10]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +817,7 @@ func (x *DeleteJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteJobRequest.ProtoReflect.Descriptor instead.
 func (*DeleteJobRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{10}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DeleteJobRequest) GetId() int64 {
@@ -696,7 +843,7 @@ type DeleteJobResponse struct {
 
 func (x *DeleteJobResponse) Reset() {
 	*x = DeleteJobResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[11]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +855,7 @@ func (x *DeleteJobResponse) String() string {
 func (*DeleteJobResponse) ProtoMessage() {}
 
 func (x *DeleteJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[11]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +868,7 @@ func (x *DeleteJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteJobResponse.ProtoReflect.Descriptor instead.
 func (*DeleteJobResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{11}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{14}
 }
 
 // The request of TriggerJob.
@@ -737,7 +884,7 @@ type TriggerJobRequest struct {
 
 func (x *TriggerJobRequest) Reset() {
 	*x = TriggerJobRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[12]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -749,7 +896,7 @@ func (x *TriggerJobRequest) String() string {
 func (*TriggerJobRequest) ProtoMessage() {}
 
 func (x *TriggerJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[12]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -762,7 +909,7 @@ func (x *TriggerJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TriggerJobRequest.ProtoReflect.Descriptor instead.
 func (*TriggerJobRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{12}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TriggerJobRequest) GetId() int64 {
@@ -790,7 +937,7 @@ type TriggerJobResponse struct {
 
 func (x *TriggerJobResponse) Reset() {
 	*x = TriggerJobResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[13]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -802,7 +949,7 @@ func (x *TriggerJobResponse) String() string {
 func (*TriggerJobResponse) ProtoMessage() {}
 
 func (x *TriggerJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[13]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -815,7 +962,7 @@ func (x *TriggerJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TriggerJobResponse.ProtoReflect.Descriptor instead.
 func (*TriggerJobResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{13}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *TriggerJobResponse) GetRun() *Run {
@@ -854,7 +1001,7 @@ type SendCommandRequest struct {
 
 func (x *SendCommandRequest) Reset() {
 	*x = SendCommandRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[14]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +1013,7 @@ func (x *SendCommandRequest) String() string {
 func (*SendCommandRequest) ProtoMessage() {}
 
 func (x *SendCommandRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[14]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +1026,7 @@ func (x *SendCommandRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendCommandRequest.ProtoReflect.Descriptor instead.
 func (*SendCommandRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{14}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SendCommandRequest) GetDeviceId() string {
@@ -963,7 +1110,7 @@ type SendCommandResponse struct {
 
 func (x *SendCommandResponse) Reset() {
 	*x = SendCommandResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -975,7 +1122,7 @@ func (x *SendCommandResponse) String() string {
 func (*SendCommandResponse) ProtoMessage() {}
 
 func (x *SendCommandResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -988,7 +1135,7 @@ func (x *SendCommandResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendCommandResponse.ProtoReflect.Descriptor instead.
 func (*SendCommandResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{15}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SendCommandResponse) GetRun() *Run {
@@ -1009,7 +1156,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1168,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1181,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{16}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetRunRequest) GetId() int64 {
@@ -1048,14 +1195,16 @@ func (x *GetRunRequest) GetId() int64 {
 type GetRunResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The run.
-	Run           *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	Run *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// The name of its job, even if that has been deleted.
+	JobName       string `protobuf:"bytes,2,opt,name=job_name,json=jobName,proto3" json:"job_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GetRunResponse) Reset() {
 	*x = GetRunResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1067,7 +1216,7 @@ func (x *GetRunResponse) String() string {
 func (*GetRunResponse) ProtoMessage() {}
 
 func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1080,7 +1229,7 @@ func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunResponse.ProtoReflect.Descriptor instead.
 func (*GetRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{17}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetRunResponse) GetRun() *Run {
@@ -1088,6 +1237,13 @@ func (x *GetRunResponse) GetRun() *Run {
 		return x.Run
 	}
 	return nil
+}
+
+func (x *GetRunResponse) GetJobName() string {
+	if x != nil {
+		return x.JobName
+	}
+	return ""
 }
 
 // The request of ListRuns. A run must pass every filter that is set.
@@ -1102,14 +1258,18 @@ type ListRunsRequest struct {
 	// Only this device's runs.
 	DeviceId string `protobuf:"bytes,4,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
 	// Only runs with this status.
-	Status        RunStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Status RunStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
+	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+	FaultsOnly bool `protobuf:"varint,6,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
+	// Only runs whose `outcome_unknown` is set.
+	OutcomeUnknownOnly bool `protobuf:"varint,7,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1121,7 +1281,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1134,7 +1294,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{18}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListRunsRequest) GetPageSize() int32 {
@@ -1172,6 +1332,20 @@ func (x *ListRunsRequest) GetStatus() RunStatus {
 	return RunStatus_RUN_STATUS_UNSPECIFIED
 }
 
+func (x *ListRunsRequest) GetFaultsOnly() bool {
+	if x != nil {
+		return x.FaultsOnly
+	}
+	return false
+}
+
+func (x *ListRunsRequest) GetOutcomeUnknownOnly() bool {
+	if x != nil {
+		return x.OutcomeUnknownOnly
+	}
+	return false
+}
+
 // The response of ListRuns.
 type ListRunsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1179,13 +1353,15 @@ type ListRunsResponse struct {
 	Runs []*Run `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The names of these runs' jobs, deleted ones too, by `job_id`.
+	JobNames      map[int64]string `protobuf:"bytes,3,rep,name=job_names,json=jobNames,proto3" json:"job_names,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +1373,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +1386,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{19}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -1227,6 +1403,13 @@ func (x *ListRunsResponse) GetNextPageToken() string {
 	return ""
 }
 
+func (x *ListRunsResponse) GetJobNames() map[int64]string {
+	if x != nil {
+		return x.JobNames
+	}
+	return nil
+}
+
 // The request of CancelRun.
 type CancelRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1238,7 +1421,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1250,7 +1433,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1263,7 +1446,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{20}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CancelRunRequest) GetId() int64 {
@@ -1284,7 +1467,7 @@ type CancelRunResponse struct {
 
 func (x *CancelRunResponse) Reset() {
 	*x = CancelRunResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1296,7 +1479,7 @@ func (x *CancelRunResponse) String() string {
 func (*CancelRunResponse) ProtoMessage() {}
 
 func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1309,7 +1492,7 @@ func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunResponse.ProtoReflect.Descriptor instead.
 func (*CancelRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{21}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CancelRunResponse) GetRun() *Run {
@@ -1334,7 +1517,7 @@ type CreateHoldRequest struct {
 
 func (x *CreateHoldRequest) Reset() {
 	*x = CreateHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1346,7 +1529,7 @@ func (x *CreateHoldRequest) String() string {
 func (*CreateHoldRequest) ProtoMessage() {}
 
 func (x *CreateHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1359,7 +1542,7 @@ func (x *CreateHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateHoldRequest.ProtoReflect.Descriptor instead.
 func (*CreateHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{22}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CreateHoldRequest) GetHold() *Hold {
@@ -1398,7 +1581,7 @@ type CreateHoldResponse struct {
 
 func (x *CreateHoldResponse) Reset() {
 	*x = CreateHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1593,7 @@ func (x *CreateHoldResponse) String() string {
 func (*CreateHoldResponse) ProtoMessage() {}
 
 func (x *CreateHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1606,7 @@ func (x *CreateHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateHoldResponse.ProtoReflect.Descriptor instead.
 func (*CreateHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{23}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CreateHoldResponse) GetHold() *Hold {
@@ -1462,7 +1645,7 @@ type ListHoldsRequest struct {
 
 func (x *ListHoldsRequest) Reset() {
 	*x = ListHoldsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1474,7 +1657,7 @@ func (x *ListHoldsRequest) String() string {
 func (*ListHoldsRequest) ProtoMessage() {}
 
 func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1487,7 +1670,7 @@ func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsRequest.ProtoReflect.Descriptor instead.
 func (*ListHoldsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{24}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ListHoldsRequest) GetPageSize() int32 {
@@ -1524,7 +1707,7 @@ type ListHoldsResponse struct {
 
 func (x *ListHoldsResponse) Reset() {
 	*x = ListHoldsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1536,7 +1719,7 @@ func (x *ListHoldsResponse) String() string {
 func (*ListHoldsResponse) ProtoMessage() {}
 
 func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1549,7 +1732,7 @@ func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsResponse.ProtoReflect.Descriptor instead.
 func (*ListHoldsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{25}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ListHoldsResponse) GetHolds() []*Hold {
@@ -1577,7 +1760,7 @@ type ReleaseHoldRequest struct {
 
 func (x *ReleaseHoldRequest) Reset() {
 	*x = ReleaseHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1589,7 +1772,7 @@ func (x *ReleaseHoldRequest) String() string {
 func (*ReleaseHoldRequest) ProtoMessage() {}
 
 func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1602,7 +1785,7 @@ func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{26}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ReleaseHoldRequest) GetId() int64 {
@@ -1623,7 +1806,7 @@ type ReleaseHoldResponse struct {
 
 func (x *ReleaseHoldResponse) Reset() {
 	*x = ReleaseHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1635,7 +1818,7 @@ func (x *ReleaseHoldResponse) String() string {
 func (*ReleaseHoldResponse) ProtoMessage() {}
 
 func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1648,7 +1831,7 @@ func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{27}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReleaseHoldResponse) GetHold() *Hold {
@@ -1681,7 +1864,7 @@ type PreviewScheduleRequest struct {
 
 func (x *PreviewScheduleRequest) Reset() {
 	*x = PreviewScheduleRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1693,7 +1876,7 @@ func (x *PreviewScheduleRequest) String() string {
 func (*PreviewScheduleRequest) ProtoMessage() {}
 
 func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1706,7 +1889,7 @@ func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleRequest.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{28}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *PreviewScheduleRequest) GetScheduleType() ScheduleType {
@@ -1769,7 +1952,7 @@ type PreviewScheduleResponse struct {
 
 func (x *PreviewScheduleResponse) Reset() {
 	*x = PreviewScheduleResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +1964,7 @@ func (x *PreviewScheduleResponse) String() string {
 func (*PreviewScheduleResponse) ProtoMessage() {}
 
 func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +1977,7 @@ func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleResponse.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{29}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *PreviewScheduleResponse) GetTimes() []*timestamppb.Timestamp {
@@ -1818,7 +2001,7 @@ type PutCommandTypeRequest struct {
 
 func (x *PutCommandTypeRequest) Reset() {
 	*x = PutCommandTypeRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1830,7 +2013,7 @@ func (x *PutCommandTypeRequest) String() string {
 func (*PutCommandTypeRequest) ProtoMessage() {}
 
 func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1843,7 +2026,7 @@ func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeRequest.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{30}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *PutCommandTypeRequest) GetSource() string {
@@ -1873,7 +2056,7 @@ type PutCommandTypeResponse struct {
 
 func (x *PutCommandTypeResponse) Reset() {
 	*x = PutCommandTypeResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1885,7 +2068,7 @@ func (x *PutCommandTypeResponse) String() string {
 func (*PutCommandTypeResponse) ProtoMessage() {}
 
 func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1898,7 +2081,7 @@ func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeResponse.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{31}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *PutCommandTypeResponse) GetCommandType() *CommandType {
@@ -1928,7 +2111,7 @@ type ListCommandTypesRequest struct {
 
 func (x *ListCommandTypesRequest) Reset() {
 	*x = ListCommandTypesRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1940,7 +2123,7 @@ func (x *ListCommandTypesRequest) String() string {
 func (*ListCommandTypesRequest) ProtoMessage() {}
 
 func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1953,7 +2136,7 @@ func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesRequest.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{32}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ListCommandTypesRequest) GetPageSize() int32 {
@@ -1983,7 +2166,7 @@ type ListCommandTypesResponse struct {
 
 func (x *ListCommandTypesResponse) Reset() {
 	*x = ListCommandTypesResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1995,7 +2178,7 @@ func (x *ListCommandTypesResponse) String() string {
 func (*ListCommandTypesResponse) ProtoMessage() {}
 
 func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2008,7 +2191,7 @@ func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesResponse.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListCommandTypesResponse) GetCommandTypes() []*CommandType {
@@ -2039,7 +2222,7 @@ type WatchEventsRequest struct {
 
 func (x *WatchEventsRequest) Reset() {
 	*x = WatchEventsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2051,7 +2234,7 @@ func (x *WatchEventsRequest) String() string {
 func (*WatchEventsRequest) ProtoMessage() {}
 
 func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2064,7 +2247,7 @@ func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
 func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *WatchEventsRequest) GetCursor() int64 {
@@ -2094,7 +2277,7 @@ type WatchEventsResponse struct {
 
 func (x *WatchEventsResponse) Reset() {
 	*x = WatchEventsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2106,7 +2289,7 @@ func (x *WatchEventsResponse) String() string {
 func (*WatchEventsResponse) ProtoMessage() {}
 
 func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2119,7 +2302,7 @@ func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
 func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *WatchEventsResponse) GetEvents() []*Event {
@@ -2176,7 +2359,14 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"h\n" +
 	"\x10ListJobsResponse\x12,\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x18.dakik.automation.v1.JobR\x04jobs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xbc\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x16\n" +
+	"\x14ListJobLabelsRequest\"N\n" +
+	"\x15ListJobLabelsResponse\x125\n" +
+	"\x06labels\x18\x01 \x03(\v2\x1d.dakik.automation.v1.JobLabelR\x06labels\"O\n" +
+	"\bJobLabel\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\x12\x1b\n" +
+	"\tjob_count\x18\x03 \x01(\x03R\bjobCount\"\xbc\x01\n" +
 	"\x10UpdateJobRequest\x122\n" +
 	"\x03job\x18\x01 \x01(\v2\x18.dakik.automation.v1.JobB\x06\xbaH\x03\xd8\x01\x03R\x03job\x12;\n" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
@@ -2217,9 +2407,10 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x13SendCommandResponse\x12*\n" +
 	"\x03run\x18\x01 \x01(\v2\x18.dakik.automation.v1.RunR\x03run\"(\n" +
 	"\rGetRunRequest\x12\x17\n" +
-	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"<\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"W\n" +
 	"\x0eGetRunResponse\x12*\n" +
-	"\x03run\x18\x01 \x01(\v2\x18.dakik.automation.v1.RunR\x03run\"\xeb\x01\n" +
+	"\x03run\x18\x01 \x01(\v2\x18.dakik.automation.v1.RunR\x03run\x12\x19\n" +
+	"\bjob_name\x18\x02 \x01(\tR\ajobName\"\xbe\x02\n" +
 	"\x0fListRunsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -2227,10 +2418,17 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\x1e\n" +
 	"\x06job_id\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05jobId\x12$\n" +
 	"\tdevice_id\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x12@\n" +
-	"\x06status\x18\x05 \x01(\x0e2\x1e.dakik.automation.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\"h\n" +
+	"\x06status\x18\x05 \x01(\x0e2\x1e.dakik.automation.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12\x1f\n" +
+	"\vfaults_only\x18\x06 \x01(\bR\n" +
+	"faultsOnly\x120\n" +
+	"\x14outcome_unknown_only\x18\a \x01(\bR\x12outcomeUnknownOnly\"\xf7\x01\n" +
 	"\x10ListRunsResponse\x12,\n" +
 	"\x04runs\x18\x01 \x03(\v2\x18.dakik.automation.v1.RunR\x04runs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"+\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12P\n" +
+	"\tjob_names\x18\x03 \x03(\v23.dakik.automation.v1.ListRunsResponse.JobNamesEntryR\bjobNames\x1a;\n" +
+	"\rJobNamesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"+\n" +
 	"\x10CancelRunRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"?\n" +
 	"\x11CancelRunResponse\x12*\n" +
@@ -2291,7 +2489,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\a_cursor\"a\n" +
 	"\x13WatchEventsResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.dakik.automation.v1.EventR\x06events\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xa8\x0f\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\x9e\x10\n" +
 	"\x11AutomationService\x12d\n" +
 	"\tCreateJob\x12%.dakik.automation.v1.CreateJobRequest\x1a&.dakik.automation.v1.CreateJobResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12v\n" +
@@ -2300,6 +2498,8 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x06GetJob\x12\".dakik.automation.v1.GetJobRequest\x1a#.dakik.automation.v1.GetJobResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x02\x03\x90\x02\x01\x12e\n" +
 	"\bListJobs\x12$.dakik.automation.v1.ListJobsRequest\x1a%.dakik.automation.v1.ListJobsResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12t\n" +
+	"\rListJobLabels\x12).dakik.automation.v1.ListJobLabelsRequest\x1a*.dakik.automation.v1.ListJobLabelsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x02\x03\x90\x02\x01\x12d\n" +
 	"\tUpdateJob\x12%.dakik.automation.v1.UpdateJobRequest\x1a&.dakik.automation.v1.UpdateJobResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12d\n" +
@@ -2345,7 +2545,7 @@ func file_dakik_automation_v1_automation_service_proto_rawDescGZIP() []byte {
 	return file_dakik_automation_v1_automation_service_proto_rawDescData
 }
 
-var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
 	(*CreateJobRequest)(nil),         // 0: dakik.automation.v1.CreateJobRequest
 	(*CreateJobResponse)(nil),        // 1: dakik.automation.v1.CreateJobResponse
@@ -2355,127 +2555,135 @@ var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
 	(*GetJobResponse)(nil),           // 5: dakik.automation.v1.GetJobResponse
 	(*ListJobsRequest)(nil),          // 6: dakik.automation.v1.ListJobsRequest
 	(*ListJobsResponse)(nil),         // 7: dakik.automation.v1.ListJobsResponse
-	(*UpdateJobRequest)(nil),         // 8: dakik.automation.v1.UpdateJobRequest
-	(*UpdateJobResponse)(nil),        // 9: dakik.automation.v1.UpdateJobResponse
-	(*DeleteJobRequest)(nil),         // 10: dakik.automation.v1.DeleteJobRequest
-	(*DeleteJobResponse)(nil),        // 11: dakik.automation.v1.DeleteJobResponse
-	(*TriggerJobRequest)(nil),        // 12: dakik.automation.v1.TriggerJobRequest
-	(*TriggerJobResponse)(nil),       // 13: dakik.automation.v1.TriggerJobResponse
-	(*SendCommandRequest)(nil),       // 14: dakik.automation.v1.SendCommandRequest
-	(*SendCommandResponse)(nil),      // 15: dakik.automation.v1.SendCommandResponse
-	(*GetRunRequest)(nil),            // 16: dakik.automation.v1.GetRunRequest
-	(*GetRunResponse)(nil),           // 17: dakik.automation.v1.GetRunResponse
-	(*ListRunsRequest)(nil),          // 18: dakik.automation.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),         // 19: dakik.automation.v1.ListRunsResponse
-	(*CancelRunRequest)(nil),         // 20: dakik.automation.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),        // 21: dakik.automation.v1.CancelRunResponse
-	(*CreateHoldRequest)(nil),        // 22: dakik.automation.v1.CreateHoldRequest
-	(*CreateHoldResponse)(nil),       // 23: dakik.automation.v1.CreateHoldResponse
-	(*ListHoldsRequest)(nil),         // 24: dakik.automation.v1.ListHoldsRequest
-	(*ListHoldsResponse)(nil),        // 25: dakik.automation.v1.ListHoldsResponse
-	(*ReleaseHoldRequest)(nil),       // 26: dakik.automation.v1.ReleaseHoldRequest
-	(*ReleaseHoldResponse)(nil),      // 27: dakik.automation.v1.ReleaseHoldResponse
-	(*PreviewScheduleRequest)(nil),   // 28: dakik.automation.v1.PreviewScheduleRequest
-	(*PreviewScheduleResponse)(nil),  // 29: dakik.automation.v1.PreviewScheduleResponse
-	(*PutCommandTypeRequest)(nil),    // 30: dakik.automation.v1.PutCommandTypeRequest
-	(*PutCommandTypeResponse)(nil),   // 31: dakik.automation.v1.PutCommandTypeResponse
-	(*ListCommandTypesRequest)(nil),  // 32: dakik.automation.v1.ListCommandTypesRequest
-	(*ListCommandTypesResponse)(nil), // 33: dakik.automation.v1.ListCommandTypesResponse
-	(*WatchEventsRequest)(nil),       // 34: dakik.automation.v1.WatchEventsRequest
-	(*WatchEventsResponse)(nil),      // 35: dakik.automation.v1.WatchEventsResponse
-	nil,                              // 36: dakik.automation.v1.ListJobsRequest.LabelsEntry
-	nil,                              // 37: dakik.automation.v1.SendCommandRequest.LabelsEntry
-	(*Job)(nil),                      // 38: dakik.automation.v1.Job
-	(ScheduleType)(0),                // 39: dakik.automation.v1.ScheduleType
-	(JobState)(0),                    // 40: dakik.automation.v1.JobState
-	(*fieldmaskpb.FieldMask)(nil),    // 41: google.protobuf.FieldMask
-	(*Run)(nil),                      // 42: dakik.automation.v1.Run
-	(*structpb.Struct)(nil),          // 43: google.protobuf.Struct
-	(*RetryPolicy)(nil),              // 44: dakik.automation.v1.RetryPolicy
-	(*durationpb.Duration)(nil),      // 45: google.protobuf.Duration
-	(RunStatus)(0),                   // 46: dakik.automation.v1.RunStatus
-	(*Hold)(nil),                     // 47: dakik.automation.v1.Hold
-	(*timestamppb.Timestamp)(nil),    // 48: google.protobuf.Timestamp
-	(*CommandType)(nil),              // 49: dakik.automation.v1.CommandType
-	(*Event)(nil),                    // 50: dakik.automation.v1.Event
+	(*ListJobLabelsRequest)(nil),     // 8: dakik.automation.v1.ListJobLabelsRequest
+	(*ListJobLabelsResponse)(nil),    // 9: dakik.automation.v1.ListJobLabelsResponse
+	(*JobLabel)(nil),                 // 10: dakik.automation.v1.JobLabel
+	(*UpdateJobRequest)(nil),         // 11: dakik.automation.v1.UpdateJobRequest
+	(*UpdateJobResponse)(nil),        // 12: dakik.automation.v1.UpdateJobResponse
+	(*DeleteJobRequest)(nil),         // 13: dakik.automation.v1.DeleteJobRequest
+	(*DeleteJobResponse)(nil),        // 14: dakik.automation.v1.DeleteJobResponse
+	(*TriggerJobRequest)(nil),        // 15: dakik.automation.v1.TriggerJobRequest
+	(*TriggerJobResponse)(nil),       // 16: dakik.automation.v1.TriggerJobResponse
+	(*SendCommandRequest)(nil),       // 17: dakik.automation.v1.SendCommandRequest
+	(*SendCommandResponse)(nil),      // 18: dakik.automation.v1.SendCommandResponse
+	(*GetRunRequest)(nil),            // 19: dakik.automation.v1.GetRunRequest
+	(*GetRunResponse)(nil),           // 20: dakik.automation.v1.GetRunResponse
+	(*ListRunsRequest)(nil),          // 21: dakik.automation.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),         // 22: dakik.automation.v1.ListRunsResponse
+	(*CancelRunRequest)(nil),         // 23: dakik.automation.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),        // 24: dakik.automation.v1.CancelRunResponse
+	(*CreateHoldRequest)(nil),        // 25: dakik.automation.v1.CreateHoldRequest
+	(*CreateHoldResponse)(nil),       // 26: dakik.automation.v1.CreateHoldResponse
+	(*ListHoldsRequest)(nil),         // 27: dakik.automation.v1.ListHoldsRequest
+	(*ListHoldsResponse)(nil),        // 28: dakik.automation.v1.ListHoldsResponse
+	(*ReleaseHoldRequest)(nil),       // 29: dakik.automation.v1.ReleaseHoldRequest
+	(*ReleaseHoldResponse)(nil),      // 30: dakik.automation.v1.ReleaseHoldResponse
+	(*PreviewScheduleRequest)(nil),   // 31: dakik.automation.v1.PreviewScheduleRequest
+	(*PreviewScheduleResponse)(nil),  // 32: dakik.automation.v1.PreviewScheduleResponse
+	(*PutCommandTypeRequest)(nil),    // 33: dakik.automation.v1.PutCommandTypeRequest
+	(*PutCommandTypeResponse)(nil),   // 34: dakik.automation.v1.PutCommandTypeResponse
+	(*ListCommandTypesRequest)(nil),  // 35: dakik.automation.v1.ListCommandTypesRequest
+	(*ListCommandTypesResponse)(nil), // 36: dakik.automation.v1.ListCommandTypesResponse
+	(*WatchEventsRequest)(nil),       // 37: dakik.automation.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),      // 38: dakik.automation.v1.WatchEventsResponse
+	nil,                              // 39: dakik.automation.v1.ListJobsRequest.LabelsEntry
+	nil,                              // 40: dakik.automation.v1.SendCommandRequest.LabelsEntry
+	nil,                              // 41: dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	(*Job)(nil),                      // 42: dakik.automation.v1.Job
+	(ScheduleType)(0),                // 43: dakik.automation.v1.ScheduleType
+	(JobState)(0),                    // 44: dakik.automation.v1.JobState
+	(*fieldmaskpb.FieldMask)(nil),    // 45: google.protobuf.FieldMask
+	(*Run)(nil),                      // 46: dakik.automation.v1.Run
+	(*structpb.Struct)(nil),          // 47: google.protobuf.Struct
+	(*RetryPolicy)(nil),              // 48: dakik.automation.v1.RetryPolicy
+	(*durationpb.Duration)(nil),      // 49: google.protobuf.Duration
+	(RunStatus)(0),                   // 50: dakik.automation.v1.RunStatus
+	(*Hold)(nil),                     // 51: dakik.automation.v1.Hold
+	(*timestamppb.Timestamp)(nil),    // 52: google.protobuf.Timestamp
+	(*CommandType)(nil),              // 53: dakik.automation.v1.CommandType
+	(*Event)(nil),                    // 54: dakik.automation.v1.Event
 }
 var file_dakik_automation_v1_automation_service_proto_depIdxs = []int32{
-	38, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
-	38, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
-	38, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
-	38, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	38, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
-	36, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
-	39, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	40, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
-	38, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	38, // 9: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
-	41, // 10: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
-	38, // 11: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
-	42, // 12: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
-	43, // 13: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
-	37, // 14: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
-	44, // 15: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
-	45, // 16: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
-	45, // 17: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
-	42, // 18: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
-	42, // 19: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
-	46, // 20: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
-	42, // 21: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
-	42, // 22: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
-	47, // 23: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
-	47, // 24: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	47, // 25: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
-	47, // 26: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	39, // 27: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	48, // 28: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
-	48, // 29: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
-	48, // 30: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
-	48, // 31: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
-	49, // 32: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
-	49, // 33: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
-	50, // 34: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
-	0,  // 35: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
-	2,  // 36: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
-	4,  // 37: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
-	6,  // 38: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
-	8,  // 39: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
-	10, // 40: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
-	12, // 41: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
-	14, // 42: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
-	16, // 43: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
-	18, // 44: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
-	20, // 45: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
-	22, // 46: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
-	24, // 47: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
-	26, // 48: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
-	28, // 49: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
-	30, // 50: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
-	32, // 51: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
-	34, // 52: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
-	1,  // 53: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
-	3,  // 54: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
-	5,  // 55: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
-	7,  // 56: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
-	9,  // 57: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
-	11, // 58: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
-	13, // 59: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
-	15, // 60: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
-	17, // 61: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
-	19, // 62: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
-	21, // 63: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
-	23, // 64: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
-	25, // 65: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
-	27, // 66: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
-	29, // 67: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
-	31, // 68: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
-	33, // 69: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
-	35, // 70: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
-	53, // [53:71] is the sub-list for method output_type
-	35, // [35:53] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	42, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
+	42, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
+	42, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
+	42, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	42, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
+	39, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
+	43, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	44, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	42, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	10, // 9: dakik.automation.v1.ListJobLabelsResponse.labels:type_name -> dakik.automation.v1.JobLabel
+	42, // 10: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
+	45, // 11: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
+	42, // 12: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
+	46, // 13: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
+	47, // 14: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
+	40, // 15: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
+	48, // 16: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
+	49, // 17: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
+	49, // 18: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
+	46, // 19: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
+	46, // 20: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
+	50, // 21: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	46, // 22: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
+	41, // 23: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	46, // 24: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
+	51, // 25: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
+	51, // 26: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	51, // 27: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
+	51, // 28: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	43, // 29: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	52, // 30: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
+	52, // 31: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
+	52, // 32: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
+	52, // 33: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
+	53, // 34: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
+	53, // 35: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
+	54, // 36: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
+	0,  // 37: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
+	2,  // 38: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
+	4,  // 39: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
+	6,  // 40: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
+	8,  // 41: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
+	11, // 42: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
+	13, // 43: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
+	15, // 44: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
+	17, // 45: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
+	19, // 46: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
+	21, // 47: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
+	23, // 48: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
+	25, // 49: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
+	27, // 50: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
+	29, // 51: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
+	31, // 52: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
+	33, // 53: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
+	35, // 54: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
+	37, // 55: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
+	1,  // 56: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
+	3,  // 57: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
+	5,  // 58: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
+	7,  // 59: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
+	9,  // 60: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
+	12, // 61: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
+	14, // 62: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
+	16, // 63: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
+	18, // 64: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
+	20, // 65: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
+	22, // 66: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
+	24, // 67: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
+	26, // 68: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
+	28, // 69: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
+	30, // 70: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
+	32, // 71: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
+	34, // 72: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
+	36, // 73: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
+	38, // 74: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
+	56, // [56:75] is the sub-list for method output_type
+	37, // [37:56] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_automation_service_proto_init() }
@@ -2488,15 +2696,15 @@ func file_dakik_automation_v1_automation_service_proto_init() {
 	file_dakik_automation_v1_hold_proto_init()
 	file_dakik_automation_v1_job_proto_init()
 	file_dakik_automation_v1_run_proto_init()
-	file_dakik_automation_v1_automation_service_proto_msgTypes[14].OneofWrappers = []any{}
-	file_dakik_automation_v1_automation_service_proto_msgTypes[34].OneofWrappers = []any{}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[17].OneofWrappers = []any{}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[37].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_automation_service_proto_rawDesc), len(file_dakik_automation_v1_automation_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   38,
+			NumMessages:   42,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

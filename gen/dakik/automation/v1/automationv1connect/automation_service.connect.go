@@ -34,6 +34,9 @@ const (
 	AutomationServiceGetJobProcedure = "/dakik.automation.v1.AutomationService/GetJob"
 	// AutomationServiceListJobsProcedure is the procedure name of the AutomationService's ListJobs RPC.
 	AutomationServiceListJobsProcedure = "/dakik.automation.v1.AutomationService/ListJobs"
+	// AutomationServiceListJobLabelsProcedure is the procedure name of the AutomationService's
+	// ListJobLabels RPC.
+	AutomationServiceListJobLabelsProcedure = "/dakik.automation.v1.AutomationService/ListJobLabels"
 	// AutomationServiceUpdateJobProcedure is the procedure name of the AutomationService's UpdateJob
 	// RPC.
 	AutomationServiceUpdateJobProcedure = "/dakik.automation.v1.AutomationService/UpdateJob"
@@ -104,6 +107,14 @@ var (
 			StreamType:       connect.StreamTypeUnary,
 			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ListJobs"),
 			Procedure:        AutomationServiceListJobsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	automationServiceListJobLabelsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ListJobLabels"),
+			Procedure:        AutomationServiceListJobLabelsProcedure,
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
@@ -223,6 +234,8 @@ type AutomationServiceClient interface {
 	GetJob(context.Context, *v1.GetJobRequest) (*v1.GetJobResponse, error)
 	// Lists jobs, oldest first.
 	ListJobs(context.Context, *v1.ListJobsRequest) (*v1.ListJobsResponse, error)
+	// Lists the 1,000 labels that the most jobs have, the commonest first.
+	ListJobLabels(context.Context, *v1.ListJobLabelsRequest) (*v1.ListJobLabelsResponse, error)
 	// Changes a job. Runs that are already open keep the command that they copied. Disabling a job cancels its
 	// scheduled runs, and enabling it again makes nothing up.
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
@@ -292,6 +305,8 @@ type AutomationServiceHandler interface {
 	GetJob(context.Context, *v1.GetJobRequest) (*v1.GetJobResponse, error)
 	// Lists jobs, oldest first.
 	ListJobs(context.Context, *v1.ListJobsRequest) (*v1.ListJobsResponse, error)
+	// Lists the 1,000 labels that the most jobs have, the commonest first.
+	ListJobLabels(context.Context, *v1.ListJobLabelsRequest) (*v1.ListJobLabelsResponse, error)
 	// Changes a job. Runs that are already open keep the command that they copied. Disabling a job cancels its
 	// scheduled runs, and enabling it again makes nothing up.
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
@@ -332,6 +347,7 @@ func RegisterAutomationServiceHandler(server *connect.Server, svc AutomationServ
 		connect.Method{Spec: automationServiceBatchCreateJobsSpec(), Handler: adapter.batchCreateJobs},
 		connect.Method{Spec: automationServiceGetJobSpec(), Handler: adapter.getJob},
 		connect.Method{Spec: automationServiceListJobsSpec(), Handler: adapter.listJobs},
+		connect.Method{Spec: automationServiceListJobLabelsSpec(), Handler: adapter.listJobLabels},
 		connect.Method{Spec: automationServiceUpdateJobSpec(), Handler: adapter.updateJob},
 		connect.Method{Spec: automationServiceDeleteJobSpec(), Handler: adapter.deleteJob},
 		connect.Method{Spec: automationServiceTriggerJobSpec(), Handler: adapter.triggerJob},
@@ -382,6 +398,10 @@ func (UnimplementedAutomationServiceHandler) GetJob(context.Context, *v1.GetJobR
 
 func (UnimplementedAutomationServiceHandler) ListJobs(context.Context, *v1.ListJobsRequest) (*v1.ListJobsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ListJobs is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) ListJobLabels(context.Context, *v1.ListJobLabelsRequest) (*v1.ListJobLabelsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ListJobLabels is not implemented")
 }
 
 func (UnimplementedAutomationServiceHandler) UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error) {
@@ -471,6 +491,14 @@ func (c *automationServiceClient) GetJob(ctx context.Context, req *v1.GetJobRequ
 func (c *automationServiceClient) ListJobs(ctx context.Context, req *v1.ListJobsRequest) (*v1.ListJobsResponse, error) {
 	var res v1.ListJobsResponse
 	if err := c.client.CallUnary(ctx, automationServiceListJobsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) ListJobLabels(ctx context.Context, req *v1.ListJobLabelsRequest) (*v1.ListJobLabelsResponse, error) {
+	var res v1.ListJobLabelsResponse
+	if err := c.client.CallUnary(ctx, automationServiceListJobLabelsSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -632,6 +660,18 @@ func (h automationServiceHandler) listJobs(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	res, err := h.svc.ListJobs(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) listJobLabels(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListJobLabelsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListJobLabels(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/automation_service.proto.
  */
 export const file_dakik_automation_v1_automation_service: GenFile = /*@__PURE__*/
-  fileDesc("CixkYWtpay9hdXRvbWF0aW9uL3YxL2F1dG9tYXRpb25fc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJ2ChBDcmVhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPIAQESHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCI6ChFDcmVhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiKCAQoWQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBIzCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCC7pICJIBBQgBEOgHEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiQQoXQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2USJgoEam9icxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIiQKDUdldEpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiNwoOR2V0Sm9iUmVzcG9uc2USJQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2IisAMKD0xpc3RKb2JzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISGgoJZGV2aWNlX2lkGAMgASgJQge6SARyAhgVEkoKBmxhYmVscxgEIAMoCzIwLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBSABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgGIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgHIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYCCABKAlCB7pIBHICGGQSFwoPaW5jbHVkZV9vbmVfb2ZmGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUwoQTGlzdEpvYnNSZXNwb25zZRImCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIpcBChBVcGRhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEgwKBGV0YWcYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCCI6ChFVcGRhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiI1ChBEZWxldGVKb2JSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAEgwKBGV0YWcYAiABKAkiEwoRRGVsZXRlSm9iUmVzcG9uc2UiRgoRVHJpZ2dlckpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAEiOwoSVHJpZ2dlckpvYlJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuIrgEChJTZW5kQ29tbWFuZFJlcXVlc3QSMAoJZGV2aWNlX2lkGAEgASgJQh26SBpyGBABGBUyEl5bQS1aYS16MC05Xy46LV0qJBIgCgxjb21tYW5kX3R5cGUYAiABKAlCCrpIB8gBAXICGCASMAoPY29tbWFuZF9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCghwcmlvcml0eRgEIAEoBUgAiAEBElwKBmxhYmVscxgFIAMoCzIzLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXF1ZXN0LkxhYmVsc0VudHJ5Qhe6SBSaAREQICIGcgQQARhAKgVyAxiAARIvCgVyZXRyeRgGIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuUmV0cnlQb2xpY3kSQwoLYWNrX3RpbWVvdXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CE7pIEKoBDSIECICjBTIFEIDC1y8SQAoMbWF4X2xhdGVuZXNzGAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQg+6SAyqAQkiBQiAiooPMgASHAoKcmVxdWVzdF9pZBgJIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgKIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgsKCV9wcmlvcml0eSI8ChNTZW5kQ29tbWFuZFJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuIiQKDUdldFJ1blJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiNwoOR2V0UnVuUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4ivQEKD0xpc3RSdW5zUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISFwoGam9iX2lkGAMgASgDQge6SAQiAigAEhoKCWRldmljZV9pZBgEIAEoCUIHukgEcgIYFRI4CgZzdGF0dXMYBSABKA4yHi5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1blN0YXR1c0IIukgFggECEAEiUwoQTGlzdFJ1bnNSZXNwb25zZRImCgRydW5zGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIicKEENhbmNlbFJ1blJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiOgoRQ2FuY2VsUnVuUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4ieQoRQ3JlYXRlSG9sZFJlcXVlc3QSLwoEaG9sZBgBIAEoCzIZLmRha2lrLmF1dG9tYXRpb24udjEuSG9sZEIGukgDyAEBEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgibgoSQ3JlYXRlSG9sZFJlc3BvbnNlEicKBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGQSFAoMc3RvcHBlZF9ydW5zGAIgASgFEhkKEWNvbW1hbmRlZF9kZXZpY2VzGAMgASgFImYKEExpc3RIb2xkc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhUKDWluY2x1ZGVfZW5kZWQYAyABKAgiVgoRTGlzdEhvbGRzUmVzcG9uc2USKAoFaG9sZHMYASADKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIikKElJlbGVhc2VIb2xkUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgACI+ChNSZWxlYXNlSG9sZFJlc3BvbnNlEicKBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGQiwQIKFlByZXZpZXdTY2hlZHVsZVJlcXVlc3QSRQoNc2NoZWR1bGVfdHlwZRgBIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgu6SAjIAQGCAQIQARIhCg1zY2hlZHVsZV9leHByGAIgASgJQgq6SAfIAQFyAhhAEhkKCHRpbWV6b25lGAMgASgJQge6SARyAhhAEikKBWFmdGVyGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIZCgVjb3VudBgFIAEoBUIKukgHGgUY6AcoABIuCgp2YWxpZF9mcm9tGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCgh2YWxpZF90bxgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiRAoXUHJldmlld1NjaGVkdWxlUmVzcG9uc2USKQoFdGltZXMYASADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkwKFVB1dENvbW1hbmRUeXBlUmVxdWVzdBIcCgZzb3VyY2UYASABKAlCDLpICcgBAXIEKICABBIVCg12YWxpZGF0ZV9vbmx5GAIgASgIImIKFlB1dENvbW1hbmRUeXBlUmVzcG9uc2USNgoMY29tbWFuZF90eXBlGAEgASgLMiAuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kVHlwZRIQCgh3YXJuaW5ncxgCIAMoCSJWChdMaXN0Q29tbWFuZFR5cGVzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAIibAoYTGlzdENvbW1hbmRUeXBlc1Jlc3BvbnNlEjcKDWNvbW1hbmRfdHlwZXMYASADKAsyIC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmRUeXBlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJ4ChJXYXRjaEV2ZW50c1JlcXVlc3QSHAoGY3Vyc29yGAEgASgDQge6SAQiAigASACIAQESOQoKZGV2aWNlX2lkcxgCIAMoCUIlukgikgEfEOgHIhpyGBABGBUyEl5bQS1aYS16MC05Xy46LV0qJEIJCgdfY3Vyc29yIlEKE1dhdGNoRXZlbnRzUmVzcG9uc2USKgoGZXZlbnRzGAEgAygLMhouZGFraWsuYXV0b21hdGlvbi52MS5FdmVudBIOCgZjdXJzb3IYAiABKAMyqA8KEUF1dG9tYXRpb25TZXJ2aWNlEmQKCUNyZWF0ZUpvYhIlLmRha2lrLmF1dG9tYXRpb24udjEuQ3JlYXRlSm9iUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuQ3JlYXRlSm9iUmVzcG9uc2UiCKKfGQQKAgECEnYKD0JhdGNoQ3JlYXRlSm9icxIrLmRha2lrLmF1dG9tYXRpb24udjEuQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2UiCKKfGQQKAgECEl8KBkdldEpvYhIiLmRha2lrLmF1dG9tYXRpb24udjEuR2V0Sm9iUmVxdWVzdBojLmRha2lrLmF1dG9tYXRpb24udjEuR2V0Sm9iUmVzcG9uc2UiDJACAaKfGQUKAwECAxJlCghMaXN0Sm9icxIkLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXF1ZXN0GiUuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9ic1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSZAoJVXBkYXRlSm9iEiUuZGFraWsuYXV0b21hdGlvbi52MS5VcGRhdGVKb2JSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5VcGRhdGVKb2JSZXNwb25zZSIIop8ZBAoCAQISZAoJRGVsZXRlSm9iEiUuZGFraWsuYXV0b21hdGlvbi52MS5EZWxldGVKb2JSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5EZWxldGVKb2JSZXNwb25zZSIIop8ZBAoCAQISZwoKVHJpZ2dlckpvYhImLmRha2lrLmF1dG9tYXRpb24udjEuVHJpZ2dlckpvYlJlcXVlc3QaJy5kYWtpay5hdXRvbWF0aW9uLnYxLlRyaWdnZXJKb2JSZXNwb25zZSIIop8ZBAoCAQISagoLU2VuZENvbW1hbmQSJy5kYWtpay5hdXRvbWF0aW9uLnYxLlNlbmRDb21tYW5kUmVxdWVzdBooLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXNwb25zZSIIop8ZBAoCAQISXwoGR2V0UnVuEiIuZGFraWsuYXV0b21hdGlvbi52MS5HZXRSdW5SZXF1ZXN0GiMuZGFraWsuYXV0b21hdGlvbi52MS5HZXRSdW5SZXNwb25zZSIMkAIBop8ZBQoDAQIDEmUKCExpc3RSdW5zEiQuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0UnVuc1JlcXVlc3QaJS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RSdW5zUmVzcG9uc2UiDJACAaKfGQUKAwECAxJkCglDYW5jZWxSdW4SJS5kYWtpay5hdXRvbWF0aW9uLnYxLkNhbmNlbFJ1blJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNhbmNlbFJ1blJlc3BvbnNlIgiinxkECgIBAhJnCgpDcmVhdGVIb2xkEiYuZGFraWsuYXV0b21hdGlvbi52MS5DcmVhdGVIb2xkUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuQ3JlYXRlSG9sZFJlc3BvbnNlIgiinxkECgIBAhJoCglMaXN0SG9sZHMSJS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RIb2xkc1JlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RIb2xkc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSagoLUmVsZWFzZUhvbGQSJy5kYWtpay5hdXRvbWF0aW9uLnYxLlJlbGVhc2VIb2xkUmVxdWVzdBooLmRha2lrLmF1dG9tYXRpb24udjEuUmVsZWFzZUhvbGRSZXNwb25zZSIIop8ZBAoCAQISegoPUHJldmlld1NjaGVkdWxlEisuZGFraWsuYXV0b21hdGlvbi52MS5QcmV2aWV3U2NoZWR1bGVSZXF1ZXN0GiwuZGFraWsuYXV0b21hdGlvbi52MS5QcmV2aWV3U2NoZWR1bGVSZXNwb25zZSIMkAIBop8ZBQoDAQIDEnUKDlB1dENvbW1hbmRUeXBlEiouZGFraWsuYXV0b21hdGlvbi52MS5QdXRDb21tYW5kVHlwZVJlcXVlc3QaKy5kYWtpay5hdXRvbWF0aW9uLnYxLlB1dENvbW1hbmRUeXBlUmVzcG9uc2UiCpACAqKfGQMKAQESfQoQTGlzdENvbW1hbmRUeXBlcxIsLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdENvbW1hbmRUeXBlc1JlcXVlc3QaLS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RDb21tYW5kVHlwZXNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEm0KC1dhdGNoRXZlbnRzEicuZGFraWsuYXV0b21hdGlvbi52MS5XYXRjaEV2ZW50c1JlcXVlc3QaKC5kYWtpay5hdXRvbWF0aW9uLnYxLldhdGNoRXZlbnRzUmVzcG9uc2UiCaKfGQUKAwECAzABQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command_type, file_dakik_automation_v1_event, file_dakik_automation_v1_hold, file_dakik_automation_v1_job, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_field_mask, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("CixkYWtpay9hdXRvbWF0aW9uL3YxL2F1dG9tYXRpb25fc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJ2ChBDcmVhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPIAQESHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCI6ChFDcmVhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiKCAQoWQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBIzCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCC7pICJIBBQgBEOgHEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiQQoXQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2USJgoEam9icxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIiQKDUdldEpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiNwoOR2V0Sm9iUmVzcG9uc2USJQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2IisAMKD0xpc3RKb2JzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISGgoJZGV2aWNlX2lkGAMgASgJQge6SARyAhgVEkoKBmxhYmVscxgEIAMoCzIwLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBSABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgGIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgHIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYCCABKAlCB7pIBHICGGQSFwoPaW5jbHVkZV9vbmVfb2ZmGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUwoQTGlzdEpvYnNSZXNwb25zZRImCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhYKFExpc3RKb2JMYWJlbHNSZXF1ZXN0IkYKFUxpc3RKb2JMYWJlbHNSZXNwb25zZRItCgZsYWJlbHMYASADKAsyHS5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYkxhYmVsIjkKCEpvYkxhYmVsEgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCRIRCglqb2JfY291bnQYAyABKAMilwEKEFVwZGF0ZUpvYlJlcXVlc3QSLQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCBrpIA9gBAxIvCgt1cGRhdGVfbWFzaxgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSDAoEZXRhZxgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIIjoKEVVwZGF0ZUpvYlJlc3BvbnNlEiUKA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIjUKEERlbGV0ZUpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASDAoEZXRhZxgCIAEoCSITChFEZWxldGVKb2JSZXNwb25zZSJGChFUcmlnZ2VySm9iUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgABIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAASI7ChJUcmlnZ2VySm9iUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4iuAQKElNlbmRDb21tYW5kUmVxdWVzdBIwCglkZXZpY2VfaWQYASABKAlCHbpIGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokEiAKDGNvbW1hbmRfdHlwZRgCIAEoCUIKukgHyAEBcgIYIBIwCg9jb21tYW5kX3BheWxvYWQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhUKCHByaW9yaXR5GAQgASgFSACIAQESXAoGbGFiZWxzGAUgAygLMjMuZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlcXVlc3QuTGFiZWxzRW50cnlCF7pIFJoBERAgIgZyBBABGEAqBXIDGIABEi8KBXJldHJ5GAYgASgLMiAuZGFraWsuYXV0b21hdGlvbi52MS5SZXRyeVBvbGljeRJDCgthY2tfdGltZW91dBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbkITukgQqgENIgQIgKMFMgUQgMLXLxJACgxtYXhfbGF0ZW5lc3MYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CD7pIDKoBCSIFCICKig8yABIcCgpyZXF1ZXN0X2lkGAkgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAogASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCwoJX3ByaW9yaXR5IjwKE1NlbmRDb21tYW5kUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4iJAoNR2V0UnVuUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgACJJCg5HZXRSdW5SZXNwb25zZRIlCgNydW4YASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1bhIQCghqb2JfbmFtZRgCIAEoCSLwAQoPTGlzdFJ1bnNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIXCgZqb2JfaWQYAyABKANCB7pIBCICKAASGgoJZGV2aWNlX2lkGAQgASgJQge6SARyAhgVEjgKBnN0YXR1cxgFIAEoDjIeLmRha2lrLmF1dG9tYXRpb24udjEuUnVuU3RhdHVzQgi6SAWCAQIQARITCgtmYXVsdHNfb25seRgGIAEoCBIcChRvdXRjb21lX3Vua25vd25fb25seRgHIAEoCCLMAQoQTGlzdFJ1bnNSZXNwb25zZRImCgRydW5zGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEkYKCWpvYl9uYW1lcxgDIAMoCzIzLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZS5Kb2JOYW1lc0VudHJ5Gi8KDUpvYk5hbWVzRW50cnkSCwoDa2V5GAEgASgDEg0KBXZhbHVlGAIgASgJOgI4ASInChBDYW5jZWxSdW5SZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIjoKEUNhbmNlbFJ1blJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuInkKEUNyZWF0ZUhvbGRSZXF1ZXN0Ei8KBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGRCBrpIA8gBARIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIm4KEkNyZWF0ZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhQKDHN0b3BwZWRfcnVucxgCIAEoBRIZChFjb21tYW5kZWRfZGV2aWNlcxgDIAEoBSJmChBMaXN0SG9sZHNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIVCg1pbmNsdWRlX2VuZGVkGAMgASgIIlYKEUxpc3RIb2xkc1Jlc3BvbnNlEigKBWhvbGRzGAEgAygLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIpChJSZWxlYXNlSG9sZFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiPgoTUmVsZWFzZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkIsECChZQcmV2aWV3U2NoZWR1bGVSZXF1ZXN0EkUKDXNjaGVkdWxlX3R5cGUYASABKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlNjaGVkdWxlVHlwZUILukgIyAEBggECEAESIQoNc2NoZWR1bGVfZXhwchgCIAEoCUIKukgHyAEBcgIYQBIZCgh0aW1lem9uZRgDIAEoCUIHukgEcgIYQBIpCgVhZnRlchgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGQoFY291bnQYBSABKAVCCrpIBxoFGOgHKAASLgoKdmFsaWRfZnJvbRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIdmFsaWRfdG8YByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkQKF1ByZXZpZXdTY2hlZHVsZVJlc3BvbnNlEikKBXRpbWVzGAEgAygLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJMChVQdXRDb21tYW5kVHlwZVJlcXVlc3QSHAoGc291cmNlGAEgASgJQgy6SAnIAQFyBCiAgAQSFQoNdmFsaWRhdGVfb25seRgCIAEoCCJiChZQdXRDb21tYW5kVHlwZVJlc3BvbnNlEjYKDGNvbW1hbmRfdHlwZRgBIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZFR5cGUSEAoId2FybmluZ3MYAiADKAkiVgoXTGlzdENvbW1hbmRUeXBlc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACImwKGExpc3RDb21tYW5kVHlwZXNSZXNwb25zZRI3Cg1jb21tYW5kX3R5cGVzGAEgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kVHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkieAoSV2F0Y2hFdmVudHNSZXF1ZXN0EhwKBmN1cnNvchgBIAEoA0IHukgEIgIoAEgAiAEBEjkKCmRldmljZV9pZHMYAiADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiRCCQoHX2N1cnNvciJRChNXYXRjaEV2ZW50c1Jlc3BvbnNlEioKBmV2ZW50cxgBIAMoCzIaLmRha2lrLmF1dG9tYXRpb24udjEuRXZlbnQSDgoGY3Vyc29yGAIgASgDMp4QChFBdXRvbWF0aW9uU2VydmljZRJkCglDcmVhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJ2Cg9CYXRjaENyZWF0ZUpvYnMSKy5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1JlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1Jlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRKb2ISIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdEpvYnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JzUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEnQKDUxpc3RKb2JMYWJlbHMSKS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JMYWJlbHNSZXF1ZXN0GiouZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9iTGFiZWxzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJkCglVcGRhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJkCglEZWxldGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJnCgpUcmlnZ2VySm9iEiYuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VySm9iUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuVHJpZ2dlckpvYlJlc3BvbnNlIgiinxkECgIBAhJqCgtTZW5kQ29tbWFuZBInLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRSdW4SIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldFJ1blJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldFJ1blJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdFJ1bnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RSdW5zUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEmQKCUNhbmNlbFJ1bhIlLmRha2lrLmF1dG9tYXRpb24udjEuQ2FuY2VsUnVuUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuQ2FuY2VsUnVuUmVzcG9uc2UiCKKfGQQKAgECEmcKCkNyZWF0ZUhvbGQSJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUhvbGRSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5DcmVhdGVIb2xkUmVzcG9uc2UiCKKfGQQKAgECEmgKCUxpc3RIb2xkcxIlLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEhvbGRzUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEhvbGRzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJqCgtSZWxlYXNlSG9sZBInLmRha2lrLmF1dG9tYXRpb24udjEuUmVsZWFzZUhvbGRSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5SZWxlYXNlSG9sZFJlc3BvbnNlIgiinxkECgIBAhJ6Cg9QcmV2aWV3U2NoZWR1bGUSKy5kYWtpay5hdXRvbWF0aW9uLnYxLlByZXZpZXdTY2hlZHVsZVJlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLlByZXZpZXdTY2hlZHVsZVJlc3BvbnNlIgyQAgGinxkFCgMBAgMSdQoOUHV0Q29tbWFuZFR5cGUSKi5kYWtpay5hdXRvbWF0aW9uLnYxLlB1dENvbW1hbmRUeXBlUmVxdWVzdBorLmRha2lrLmF1dG9tYXRpb24udjEuUHV0Q29tbWFuZFR5cGVSZXNwb25zZSIKkAICop8ZAwoBARJ9ChBMaXN0Q29tbWFuZFR5cGVzEiwuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Q29tbWFuZFR5cGVzUmVxdWVzdBotLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdENvbW1hbmRUeXBlc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSbQoLV2F0Y2hFdmVudHMSJy5kYWtpay5hdXRvbWF0aW9uLnYxLldhdGNoRXZlbnRzUmVxdWVzdBooLmRha2lrLmF1dG9tYXRpb24udjEuV2F0Y2hFdmVudHNSZXNwb25zZSIJop8ZBQoDAQIDMAFCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command_type, file_dakik_automation_v1_event, file_dakik_automation_v1_hold, file_dakik_automation_v1_job, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_field_mask, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * The request of CreateJob.
@@ -286,6 +286,77 @@ export const ListJobsResponseSchema: GenMessage<ListJobsResponse> = /*@__PURE__*
   messageDesc(file_dakik_automation_v1_automation_service, 7);
 
 /**
+ * The request of ListJobLabels.
+ *
+ * @generated from message dakik.automation.v1.ListJobLabelsRequest
+ */
+export type ListJobLabelsRequest = Message<"dakik.automation.v1.ListJobLabelsRequest"> & {
+};
+
+/**
+ * Describes the message dakik.automation.v1.ListJobLabelsRequest.
+ * Use `create(ListJobLabelsRequestSchema)` to create a new message.
+ */
+export const ListJobLabelsRequestSchema: GenMessage<ListJobLabelsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 8);
+
+/**
+ * The response of ListJobLabels.
+ *
+ * @generated from message dakik.automation.v1.ListJobLabelsResponse
+ */
+export type ListJobLabelsResponse = Message<"dakik.automation.v1.ListJobLabelsResponse"> & {
+  /**
+   * The labels of the jobs that are neither deleted nor one-off.
+   *
+   * @generated from field: repeated dakik.automation.v1.JobLabel labels = 1;
+   */
+  labels: JobLabel[];
+};
+
+/**
+ * Describes the message dakik.automation.v1.ListJobLabelsResponse.
+ * Use `create(ListJobLabelsResponseSchema)` to create a new message.
+ */
+export const ListJobLabelsResponseSchema: GenMessage<ListJobLabelsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 9);
+
+/**
+ * A label that is in use.
+ *
+ * @generated from message dakik.automation.v1.JobLabel
+ */
+export type JobLabel = Message<"dakik.automation.v1.JobLabel"> & {
+  /**
+   * Its key.
+   *
+   * @generated from field: string key = 1;
+   */
+  key: string;
+
+  /**
+   * Its value.
+   *
+   * @generated from field: string value = 2;
+   */
+  value: string;
+
+  /**
+   * How many jobs have it.
+   *
+   * @generated from field: int64 job_count = 3;
+   */
+  jobCount: bigint;
+};
+
+/**
+ * Describes the message dakik.automation.v1.JobLabel.
+ * Use `create(JobLabelSchema)` to create a new message.
+ */
+export const JobLabelSchema: GenMessage<JobLabel> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 10);
+
+/**
  * The request of UpdateJob.
  *
  * @generated from message dakik.automation.v1.UpdateJobRequest
@@ -326,7 +397,7 @@ export type UpdateJobRequest = Message<"dakik.automation.v1.UpdateJobRequest"> &
  * Use `create(UpdateJobRequestSchema)` to create a new message.
  */
 export const UpdateJobRequestSchema: GenMessage<UpdateJobRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 8);
+  messageDesc(file_dakik_automation_v1_automation_service, 11);
 
 /**
  * The response of UpdateJob.
@@ -347,7 +418,7 @@ export type UpdateJobResponse = Message<"dakik.automation.v1.UpdateJobResponse">
  * Use `create(UpdateJobResponseSchema)` to create a new message.
  */
 export const UpdateJobResponseSchema: GenMessage<UpdateJobResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 9);
+  messageDesc(file_dakik_automation_v1_automation_service, 12);
 
 /**
  * The request of DeleteJob.
@@ -375,7 +446,7 @@ export type DeleteJobRequest = Message<"dakik.automation.v1.DeleteJobRequest"> &
  * Use `create(DeleteJobRequestSchema)` to create a new message.
  */
 export const DeleteJobRequestSchema: GenMessage<DeleteJobRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 10);
+  messageDesc(file_dakik_automation_v1_automation_service, 13);
 
 /**
  * The response of DeleteJob.
@@ -390,7 +461,7 @@ export type DeleteJobResponse = Message<"dakik.automation.v1.DeleteJobResponse">
  * Use `create(DeleteJobResponseSchema)` to create a new message.
  */
 export const DeleteJobResponseSchema: GenMessage<DeleteJobResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 11);
+  messageDesc(file_dakik_automation_v1_automation_service, 14);
 
 /**
  * The request of TriggerJob.
@@ -418,7 +489,7 @@ export type TriggerJobRequest = Message<"dakik.automation.v1.TriggerJobRequest">
  * Use `create(TriggerJobRequestSchema)` to create a new message.
  */
 export const TriggerJobRequestSchema: GenMessage<TriggerJobRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 12);
+  messageDesc(file_dakik_automation_v1_automation_service, 15);
 
 /**
  * The response of TriggerJob.
@@ -439,7 +510,7 @@ export type TriggerJobResponse = Message<"dakik.automation.v1.TriggerJobResponse
  * Use `create(TriggerJobResponseSchema)` to create a new message.
  */
 export const TriggerJobResponseSchema: GenMessage<TriggerJobResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 13);
+  messageDesc(file_dakik_automation_v1_automation_service, 16);
 
 /**
  * The request of SendCommand. Its fields mean what they do in a job.
@@ -523,7 +594,7 @@ export type SendCommandRequest = Message<"dakik.automation.v1.SendCommandRequest
  * Use `create(SendCommandRequestSchema)` to create a new message.
  */
 export const SendCommandRequestSchema: GenMessage<SendCommandRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 14);
+  messageDesc(file_dakik_automation_v1_automation_service, 17);
 
 /**
  * The response of SendCommand.
@@ -544,7 +615,7 @@ export type SendCommandResponse = Message<"dakik.automation.v1.SendCommandRespon
  * Use `create(SendCommandResponseSchema)` to create a new message.
  */
 export const SendCommandResponseSchema: GenMessage<SendCommandResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 15);
+  messageDesc(file_dakik_automation_v1_automation_service, 18);
 
 /**
  * The request of GetRun.
@@ -565,7 +636,7 @@ export type GetRunRequest = Message<"dakik.automation.v1.GetRunRequest"> & {
  * Use `create(GetRunRequestSchema)` to create a new message.
  */
 export const GetRunRequestSchema: GenMessage<GetRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 16);
+  messageDesc(file_dakik_automation_v1_automation_service, 19);
 
 /**
  * The response of GetRun.
@@ -579,6 +650,13 @@ export type GetRunResponse = Message<"dakik.automation.v1.GetRunResponse"> & {
    * @generated from field: dakik.automation.v1.Run run = 1;
    */
   run?: Run | undefined;
+
+  /**
+   * The name of its job, even if that has been deleted.
+   *
+   * @generated from field: string job_name = 2;
+   */
+  jobName: string;
 };
 
 /**
@@ -586,7 +664,7 @@ export type GetRunResponse = Message<"dakik.automation.v1.GetRunResponse"> & {
  * Use `create(GetRunResponseSchema)` to create a new message.
  */
 export const GetRunResponseSchema: GenMessage<GetRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 17);
+  messageDesc(file_dakik_automation_v1_automation_service, 20);
 
 /**
  * The request of ListRuns. A run must pass every filter that is set.
@@ -628,6 +706,20 @@ export type ListRunsRequest = Message<"dakik.automation.v1.ListRunsRequest"> & {
    * @generated from field: dakik.automation.v1.RunStatus status = 5;
    */
   status: RunStatus;
+
+  /**
+   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+   *
+   * @generated from field: bool faults_only = 6;
+   */
+  faultsOnly: boolean;
+
+  /**
+   * Only runs whose `outcome_unknown` is set.
+   *
+   * @generated from field: bool outcome_unknown_only = 7;
+   */
+  outcomeUnknownOnly: boolean;
 };
 
 /**
@@ -635,7 +727,7 @@ export type ListRunsRequest = Message<"dakik.automation.v1.ListRunsRequest"> & {
  * Use `create(ListRunsRequestSchema)` to create a new message.
  */
 export const ListRunsRequestSchema: GenMessage<ListRunsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 18);
+  messageDesc(file_dakik_automation_v1_automation_service, 21);
 
 /**
  * The response of ListRuns.
@@ -656,6 +748,13 @@ export type ListRunsResponse = Message<"dakik.automation.v1.ListRunsResponse"> &
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * The names of these runs' jobs, deleted ones too, by `job_id`.
+   *
+   * @generated from field: map<int64, string> job_names = 3;
+   */
+  jobNames: { [key: string]: string };
 };
 
 /**
@@ -663,7 +762,7 @@ export type ListRunsResponse = Message<"dakik.automation.v1.ListRunsResponse"> &
  * Use `create(ListRunsResponseSchema)` to create a new message.
  */
 export const ListRunsResponseSchema: GenMessage<ListRunsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 19);
+  messageDesc(file_dakik_automation_v1_automation_service, 22);
 
 /**
  * The request of CancelRun.
@@ -684,7 +783,7 @@ export type CancelRunRequest = Message<"dakik.automation.v1.CancelRunRequest"> &
  * Use `create(CancelRunRequestSchema)` to create a new message.
  */
 export const CancelRunRequestSchema: GenMessage<CancelRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 20);
+  messageDesc(file_dakik_automation_v1_automation_service, 23);
 
 /**
  * The response of CancelRun.
@@ -705,7 +804,7 @@ export type CancelRunResponse = Message<"dakik.automation.v1.CancelRunResponse">
  * Use `create(CancelRunResponseSchema)` to create a new message.
  */
 export const CancelRunResponseSchema: GenMessage<CancelRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 21);
+  messageDesc(file_dakik_automation_v1_automation_service, 24);
 
 /**
  * The request of CreateHold.
@@ -740,7 +839,7 @@ export type CreateHoldRequest = Message<"dakik.automation.v1.CreateHoldRequest">
  * Use `create(CreateHoldRequestSchema)` to create a new message.
  */
 export const CreateHoldRequestSchema: GenMessage<CreateHoldRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 22);
+  messageDesc(file_dakik_automation_v1_automation_service, 25);
 
 /**
  * The response of CreateHold.
@@ -775,7 +874,7 @@ export type CreateHoldResponse = Message<"dakik.automation.v1.CreateHoldResponse
  * Use `create(CreateHoldResponseSchema)` to create a new message.
  */
 export const CreateHoldResponseSchema: GenMessage<CreateHoldResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 23);
+  messageDesc(file_dakik_automation_v1_automation_service, 26);
 
 /**
  * The request of ListHolds.
@@ -810,7 +909,7 @@ export type ListHoldsRequest = Message<"dakik.automation.v1.ListHoldsRequest"> &
  * Use `create(ListHoldsRequestSchema)` to create a new message.
  */
 export const ListHoldsRequestSchema: GenMessage<ListHoldsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 24);
+  messageDesc(file_dakik_automation_v1_automation_service, 27);
 
 /**
  * The response of ListHolds.
@@ -838,7 +937,7 @@ export type ListHoldsResponse = Message<"dakik.automation.v1.ListHoldsResponse">
  * Use `create(ListHoldsResponseSchema)` to create a new message.
  */
 export const ListHoldsResponseSchema: GenMessage<ListHoldsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 25);
+  messageDesc(file_dakik_automation_v1_automation_service, 28);
 
 /**
  * The request of ReleaseHold.
@@ -859,7 +958,7 @@ export type ReleaseHoldRequest = Message<"dakik.automation.v1.ReleaseHoldRequest
  * Use `create(ReleaseHoldRequestSchema)` to create a new message.
  */
 export const ReleaseHoldRequestSchema: GenMessage<ReleaseHoldRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 26);
+  messageDesc(file_dakik_automation_v1_automation_service, 29);
 
 /**
  * The response of ReleaseHold.
@@ -880,7 +979,7 @@ export type ReleaseHoldResponse = Message<"dakik.automation.v1.ReleaseHoldRespon
  * Use `create(ReleaseHoldResponseSchema)` to create a new message.
  */
 export const ReleaseHoldResponseSchema: GenMessage<ReleaseHoldResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 27);
+  messageDesc(file_dakik_automation_v1_automation_service, 30);
 
 /**
  * The request of PreviewSchedule. Its fields mean what they do in a job that is created at `after`.
@@ -943,7 +1042,7 @@ export type PreviewScheduleRequest = Message<"dakik.automation.v1.PreviewSchedul
  * Use `create(PreviewScheduleRequestSchema)` to create a new message.
  */
 export const PreviewScheduleRequestSchema: GenMessage<PreviewScheduleRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 28);
+  messageDesc(file_dakik_automation_v1_automation_service, 31);
 
 /**
  * The response of PreviewSchedule.
@@ -964,7 +1063,7 @@ export type PreviewScheduleResponse = Message<"dakik.automation.v1.PreviewSchedu
  * Use `create(PreviewScheduleResponseSchema)` to create a new message.
  */
 export const PreviewScheduleResponseSchema: GenMessage<PreviewScheduleResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 29);
+  messageDesc(file_dakik_automation_v1_automation_service, 32);
 
 /**
  * The request of PutCommandType.
@@ -993,7 +1092,7 @@ export type PutCommandTypeRequest = Message<"dakik.automation.v1.PutCommandTypeR
  * Use `create(PutCommandTypeRequestSchema)` to create a new message.
  */
 export const PutCommandTypeRequestSchema: GenMessage<PutCommandTypeRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 30);
+  messageDesc(file_dakik_automation_v1_automation_service, 33);
 
 /**
  * The response of PutCommandType.
@@ -1021,7 +1120,7 @@ export type PutCommandTypeResponse = Message<"dakik.automation.v1.PutCommandType
  * Use `create(PutCommandTypeResponseSchema)` to create a new message.
  */
 export const PutCommandTypeResponseSchema: GenMessage<PutCommandTypeResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 31);
+  messageDesc(file_dakik_automation_v1_automation_service, 34);
 
 /**
  * The request of ListCommandTypes.
@@ -1049,7 +1148,7 @@ export type ListCommandTypesRequest = Message<"dakik.automation.v1.ListCommandTy
  * Use `create(ListCommandTypesRequestSchema)` to create a new message.
  */
 export const ListCommandTypesRequestSchema: GenMessage<ListCommandTypesRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 32);
+  messageDesc(file_dakik_automation_v1_automation_service, 35);
 
 /**
  * The response of ListCommandTypes.
@@ -1077,7 +1176,7 @@ export type ListCommandTypesResponse = Message<"dakik.automation.v1.ListCommandT
  * Use `create(ListCommandTypesResponseSchema)` to create a new message.
  */
 export const ListCommandTypesResponseSchema: GenMessage<ListCommandTypesResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 33);
+  messageDesc(file_dakik_automation_v1_automation_service, 36);
 
 /**
  * The request of WatchEvents.
@@ -1106,7 +1205,7 @@ export type WatchEventsRequest = Message<"dakik.automation.v1.WatchEventsRequest
  * Use `create(WatchEventsRequestSchema)` to create a new message.
  */
 export const WatchEventsRequestSchema: GenMessage<WatchEventsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 34);
+  messageDesc(file_dakik_automation_v1_automation_service, 37);
 
 /**
  * A message of WatchEvents.
@@ -1134,7 +1233,7 @@ export type WatchEventsResponse = Message<"dakik.automation.v1.WatchEventsRespon
  * Use `create(WatchEventsResponseSchema)` to create a new message.
  */
 export const WatchEventsResponseSchema: GenMessage<WatchEventsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 35);
+  messageDesc(file_dakik_automation_v1_automation_service, 38);
 
 /**
  * Schedules commands for devices, and keeps the history of what became of them.
@@ -1181,6 +1280,16 @@ export const AutomationService: GenService<{
     methodKind: "unary";
     input: typeof ListJobsRequestSchema;
     output: typeof ListJobsResponseSchema;
+  },
+  /**
+   * Lists the 1,000 labels that the most jobs have, the commonest first.
+   *
+   * @generated from rpc dakik.automation.v1.AutomationService.ListJobLabels
+   */
+  listJobLabels: {
+    methodKind: "unary";
+    input: typeof ListJobLabelsRequestSchema;
+    output: typeof ListJobLabelsResponseSchema;
   },
   /**
    * Changes a job. Runs that are already open keep the command that they copied. Disabling a job cancels its
