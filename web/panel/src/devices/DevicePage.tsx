@@ -1,9 +1,67 @@
-import type { ReactNode } from "react";
+import { useQuery } from "@connectrpc/connect-query";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { Button, Stack, Title } from "@mantine/core";
+import { OctagonX, Plus, Send } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { HoldBanner } from "../holds/HoldBanner";
+import { HoldDialog } from "../holds/HoldDialog";
+import { covers, useHolds } from "../holds/useHolds";
+import { SendCommandDialog } from "../jobs/command/SendCommandDialog";
+import { JobTable } from "../jobs/JobTable";
+import { Section } from "../jobs/Section";
+import { useMay } from "../shared/access";
+import { Empty } from "../shared/Empty";
+import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
+import { deviceRoute } from "./area";
+import { DeviceTimeline } from "./DeviceTimeline";
+
+const { createHold, createJob, listJobs, sendCommand } = AutomationService.method;
 
 export function DevicePage(): ReactNode {
-  const { t } = useTranslation("devices");
+  const { t } = useTranslation(["devices", "jobs", "holds"]);
+  const { id } = deviceRoute.useParams();
+  const may = useMay();
+  const [dialog, setDialog] = useState<"send" | "stop">();
 
-  return <PageHeader title={t("title")} />;
+  const jobs = useQuery(listJobs, { deviceId: id, pageSize: 1000 });
+  const commands = [{ deviceId: id, labels: {} }, ...(jobs.data?.jobs ?? [])];
+  const holds = useHolds().inForce.filter((hold) => commands.some((command) => covers(hold, command)));
+
+  return (
+    <>
+      <PageHeader title={id} description={t("description")}>
+        {may(createJob) && (
+          <ButtonLink variant="default" to="/jobs/new" search={{ device: id }} leftSection={<Plus size={16} />}>
+            {t("jobs:new")}
+          </ButtonLink>
+        )}
+        {may(sendCommand) && (
+          <Button variant="default" leftSection={<Send size={16} />} onClick={() => setDialog("send")}>
+            {t("jobs:send.open")}
+          </Button>
+        )}
+        {may(createHold) && (
+          <Button color="red" leftSection={<OctagonX size={16} />} onClick={() => setDialog("stop")}>
+            {t("holds:stop.open")}
+          </Button>
+        )}
+      </PageHeader>
+
+      <Stack>
+        <HoldBanner holds={holds} />
+
+        <Section title={t("timeline")}>
+          <DeviceTimeline deviceId={id} jobs={jobs} />
+        </Section>
+
+        <Title order={2}>{t("jobs:title")}</Title>
+        <JobTable request={{ deviceId: id, pageSize: 20 }} empty={<Empty title={t("noJobs")} />} />
+      </Stack>
+
+      {dialog === "send" && <SendCommandDialog device={id} onClose={() => setDialog(undefined)} />}
+      {dialog === "stop" && <HoldDialog kind="stop" device={id} onClose={() => setDialog(undefined)} />}
+    </>
+  );
 }

@@ -1,9 +1,117 @@
+import { useQuery } from "@connectrpc/connect-query";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import type { Job } from "@dakik/client/automation/v1/job";
+import { Grid, Group, Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { HoldBanner } from "../holds/HoldBanner";
+import { useHolds } from "../holds/useHolds";
+import { RunTable } from "../runs/RunTable";
+import { Empty } from "../shared/Empty";
+import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
+import { QueryState } from "../shared/QueryState";
+import { StatusBadge } from "../shared/StatusBadge";
+import { jobRoute } from "./area";
+import { idOf } from "./id";
+import { JobActions } from "./JobActions";
+import { JobFacts } from "./JobFacts";
+import { JobStatus } from "./JobStatus";
+import { Labels } from "./labels";
+import { jobName } from "./links";
+import { Section } from "./Section";
+import { NextTimes } from "./schedule/NextTimes";
+import { browserZone, previewOf } from "./schedule/preview";
 
 export function JobPage(): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation(["jobs", "runs"]);
+  const { id } = jobRoute.useParams();
+  const holds = useHolds();
+  const query = useQuery(AutomationService.method.getJob, { id: idOf(id) });
+  const job = query.data?.job;
 
-  return <PageHeader title={t("title")} />;
+  return (
+    <>
+      <PageHeader
+        title={job ? jobName(job) : t("numbered", { id })}
+        badge={job && <JobStatus job={job} held={holds.over(job).length > 0} />}
+        description={job && <Labels labels={job.labels} />}
+        above={
+          <TextLink to="/jobs" fz="sm">
+            {t("title")}
+          </TextLink>
+        }
+      >
+        {job && !job.oneOff && <JobActions job={job} />}
+      </PageHeader>
+
+      <Stack>
+        <QueryState query={query}>{({ job }) => job && <Details job={job} />}</QueryState>
+
+        {/* A deleted job's history stays. */}
+        <Group justify="space-between">
+          <div>
+            <Title order={2}>{t("recent")}</Title>
+            {job && job.timezone !== browserZone && (
+              <Text size="xs" c="dimmed">
+                {t("inZone", { zone: browserZone })}
+              </Text>
+            )}
+          </div>
+          <TextLink to="/runs" search={{ job: id }} fz="sm">
+            {t("runs:all")}
+          </TextLink>
+        </Group>
+        <RunTable request={{ jobId: idOf(id), pageSize: 10 }} ofOneJob empty={<Empty title={t("runs:empty")} />} />
+      </Stack>
+    </>
+  );
+}
+
+function Details({ job }: { job: Job }): ReactNode {
+  const { t } = useTranslation("jobs");
+  const holds = useHolds();
+
+  return (
+    <>
+      <HoldBanner holds={holds.over(job)} />
+
+      <Grid>
+        <Grid.Col span={{ base: 12, lg: 8 }}>
+          <Section title={t("settings")}>
+            <JobFacts job={job} />
+          </Section>
+        </Grid.Col>
+        <Grid.Col span={{ base: 12, lg: 4 }}>
+          <Section title={t("nextTimes")}>
+            {job.nextRunAt ? (
+              <Upcoming job={job} />
+            ) : (
+              <Text c="dimmed">{t(job.enabled || job.oneOff ? "noneLeft" : "noneWhileDisabled")}</Text>
+            )}
+          </Section>
+        </Grid.Col>
+      </Grid>
+    </>
+  );
+}
+
+function Upcoming({ job }: { job: Job }): ReactNode {
+  const { t } = useTranslation("jobs");
+  const holds = useHolds();
+  const preview = useQuery(AutomationService.method.previewSchedule, previewOf(job, 5));
+
+  return (
+    <QueryState query={preview}>
+      {({ times }) => (
+        <NextTimes
+          times={times}
+          zone={job.timezone}
+          note={(time) =>
+            holds.over(job, time).length > 0 && <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>
+          }
+        />
+      )}
+    </QueryState>
+  );
 }

@@ -1,9 +1,99 @@
-import type { ReactNode } from "react";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { JobState } from "@dakik/client/automation/v1/job";
+import { Button } from "@mantine/core";
+import { CalendarClock, CloudRain, Plus, SearchX, Send } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { HoldBanner } from "../holds/HoldBanner";
+import { HoldDialog } from "../holds/HoldDialog";
+import { useHolds } from "../holds/useHolds";
+import { useMay } from "../shared/access";
+import { Empty } from "../shared/Empty";
+import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
+import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
+import { useFilters } from "../shared/search";
+import { jobsRoute } from "./area";
+import { SendCommandDialog } from "./command/SendCommandDialog";
+import { commandChoices, useCommandTypes } from "./command/types";
+import { JobTable } from "./JobTable";
+import { parseLabel, useKnownLabels } from "./labels";
+
+const { createHold, createJob, sendCommand } = AutomationService.method;
+const states = ["ACTIVE", "DISABLED", "FINISHED"] as const;
 
 export function JobsPage(): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation(["jobs", "holds", "shared"]);
+  const may = useMay();
+  const holds = useHolds();
+  const known = useKnownLabels();
+  const suggestions = useId();
+  const { data: types = [] } = useCommandTypes();
+  const filters = useFilters(jobsRoute.useSearch());
+  const [dialog, setDialog] = useState<"send" | "hold">();
 
-  return <PageHeader title={t("title")} />;
+  const { name, device, label, command, state } = filters.values;
+
+  return (
+    <>
+      <PageHeader title={t("title")} description={t("description")}>
+        {may(createHold) && (
+          <Button variant="default" leftSection={<CloudRain size={16} />} onClick={() => setDialog("hold")}>
+            {t("holds:rain.open")}
+          </Button>
+        )}
+        {may(sendCommand) && (
+          <Button variant="default" leftSection={<Send size={16} />} onClick={() => setDialog("send")}>
+            {t("send.open")}
+          </Button>
+        )}
+        {may(createJob) && (
+          <ButtonLink to="/jobs/new" leftSection={<Plus size={16} />}>
+            {t("new")}
+          </ButtonLink>
+        )}
+      </PageHeader>
+
+      <HoldBanner holds={holds.inForce} mb="md" />
+
+      <FilterBar filters={filters}>
+        <TextFilter filters={filters} name="name" label={t("name")} placeholder={t("search")} maxLength={100} />
+        <TextFilter filters={filters} name="device" label={t("device")} maxLength={21} />
+        <TextFilter filters={filters} name="label" label={t("label")} placeholder={t("labelForm")} list={suggestions} />
+        <SelectFilter filters={filters} name="command" label={t("command")} data={commandChoices(types)} />
+        <SelectFilter
+          filters={filters}
+          name="state"
+          label={t("shared:status")}
+          data={states.map((value) => ({ value: value.toLowerCase(), label: t(`state.${value}`) }))}
+        />
+      </FilterBar>
+
+      <datalist id={suggestions}>
+        {known.texts.map((text) => (
+          <option key={text} value={text} />
+        ))}
+      </datalist>
+
+      <JobTable
+        request={{
+          name,
+          deviceId: device,
+          labels: Object.fromEntries(label ? [parseLabel(label, known.labels)] : []),
+          commandType: command,
+          state: JobState[states.find((value) => value.toLowerCase() === state) ?? "UNSPECIFIED"],
+        }}
+        empty={
+          filters.active ? (
+            <Empty icon={SearchX} title={t("shared:noMatches")} hint={t("exact")} />
+          ) : (
+            <Empty icon={CalendarClock} title={t("empty")} hint={t("emptyHint")} />
+          )
+        }
+      />
+
+      {dialog === "send" && <SendCommandDialog device={device} onClose={() => setDialog(undefined)} />}
+      {dialog === "hold" && <HoldDialog kind="rain" label={label} onClose={() => setDialog(undefined)} />}
+    </>
+  );
 }

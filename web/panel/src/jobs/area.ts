@@ -3,6 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { CalendarClock } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
+import { searchOf } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -11,6 +12,7 @@ export const jobsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs",
   staticData: { needs: AutomationService.method.listJobs },
+  validateSearch: searchOf("name", "device", "label", "command", "state"),
   component: lazyRouteComponent(() => import("./pages"), "JobsPage"),
 });
 
@@ -18,6 +20,7 @@ export const newJobRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs/new",
   staticData: { needs: AutomationService.method.createJob },
+  validateSearch: searchOf("device"),
   component: lazyRouteComponent(() => import("./pages"), "NewJobPage"),
 });
 
@@ -28,7 +31,14 @@ export const jobRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "JobPage"),
 });
 
-export const routes = [jobsRoute, newJobRoute, jobRoute] as const;
+export const editJobRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/jobs/$id/edit",
+  staticData: { needs: AutomationService.method.updateJob },
+  component: lazyRouteComponent(() => import("./pages"), "EditJobPage"),
+});
+
+export const routes = [jobsRoute, newJobRoute, jobRoute, editJobRoute] as const;
 
 export const navigation: NavigationEntry[] = [
   {

@@ -1,3 +1,4 @@
+export { EditJobPage } from "./EditJobPage";
 export { JobPage } from "./JobPage";
 export { JobsPage } from "./JobsPage";
 export { NewJobPage } from "./NewJobPage";

@@ -1,9 +1,131 @@
-import type { ReactNode } from "react";
+import { useQuery } from "@connectrpc/connect-query";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { AttemptOutcome, type Run, RunStatus, TriggerType } from "@dakik/client/automation/v1/run";
+import { Alert, Button, Code, Stack, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { CommandText } from "../jobs/command/CommandText";
+import { idOf } from "../jobs/id";
+import { DeviceLink, JobLink } from "../jobs/links";
+import { Section } from "../jobs/Section";
+import { useMay } from "../shared/access";
+import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { Fact, Facts } from "../shared/Facts";
+import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
+import { QueryState } from "../shared/QueryState";
+import { Time } from "../shared/Time";
+import { Attempts } from "./Attempts";
+import { runRoute } from "./area";
+import { RunBadge, stateOf } from "./RunBadge";
+import { RunReason } from "./RunReason";
+
+const { cancelRun, getRun } = AutomationService.method;
 
 export function RunPage(): ReactNode {
   const { t } = useTranslation("runs");
+  const { id } = runRoute.useParams();
+  const may = useMay();
+  const query = useQuery(getRun, { id: idOf(id) });
+  const [cancelling, setCancelling] = useState(false);
 
-  return <PageHeader title={t("title")} />;
+  const run = query.data?.run;
+  const open = run && ["QUEUED", "RETRYING", "SENT"].includes(stateOf(run));
+
+  return (
+    <>
+      <PageHeader
+        title={t("numbered", { id })}
+        badge={run && <RunBadge run={run} />}
+        description={
+          run && (
+            <Text style={{ overflowWrap: "anywhere" }}>
+              <RunReason run={run} />
+            </Text>
+          )
+        }
+        above={
+          <TextLink to="/runs" fz="sm">
+            {t("title")}
+          </TextLink>
+        }
+      >
+        {open && may(cancelRun) && (
+          <Button variant="default" onClick={() => setCancelling(true)}>
+            {t("cancel.open")}
+          </Button>
+        )}
+      </PageHeader>
+
+      <QueryState query={query}>{({ run, jobName }) => run && <Details run={run} name={jobName} />}</QueryState>
+
+      {cancelling && run && (
+        <ConfirmDialog
+          method={cancelRun}
+          request={{ id: run.id }}
+          title={t("cancel.title")}
+          confirm={t("cancel.confirm")}
+          danger
+          onClose={() => setCancelling(false)}
+        >
+          <Text>
+            {run.deviceId} · <CommandText of={run} />
+          </Text>
+          <Text>{t(run.status === RunStatus.QUEUED ? "cancel.queued" : "cancel.sent")}</Text>
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+function Details({ run, name }: { run: Run; name: string }): ReactNode {
+  const { t } = useTranslation(["runs", "jobs"]);
+  const doneLate = run.attempts.some(({ lateResult }) => lateResult?.outcome === AttemptOutcome.SUCCEEDED);
+  const doubt = doneLate ? "doneLate" : "unknown";
+
+  return (
+    <Stack>
+      {(run.outcomeUnknown || (doneLate && run.status === RunStatus.FAILED)) && (
+        <Alert color="orange" icon={<TriangleAlert size={18} />} title={t(`${doubt}.title`)}>
+          {t(`${doubt}.hint`)}
+        </Alert>
+      )}
+
+      <Section title={t("jobs:command")}>
+        <Facts>
+          <Fact label={t("jobs:device")}>
+            <DeviceLink id={run.deviceId} />
+          </Fact>
+          <Fact label={t("jobs:command")}>
+            <CommandText of={run} />
+          </Fact>
+          <Fact label={t("jobs:job")}>
+            <JobLink job={{ id: run.jobId, name }} />
+          </Fact>
+          <Fact label={t("due")}>
+            <Time value={run.scheduledAt} />
+          </Fact>
+          <Fact label={t("origin")}>{t(run.origin === TriggerType.MANUAL ? "manual" : "scheduled")}</Fact>
+          <Fact label={t("jobs:priority")}>{run.priority}</Fact>
+          <Fact label={t("key")}>
+            <Code>{run.idempotencyKey}</Code>
+          </Fact>
+          <Fact label={t("trace")}>
+            <Code>{run.traceId}</Code>
+          </Fact>
+
+          {["CANCELLED", "SUPERSEDED", "EXPIRED", "MISSED"].includes(stateOf(run)) && (
+            <Fact label={t("serverNote")}>
+              <span lang="en">{run.errorMessage}</span>
+            </Fact>
+          )}
+        </Facts>
+      </Section>
+
+      <Section title={t("attempts")}>
+        <Attempts run={run} />
+      </Section>
+    </Stack>
+  );
 }

@@ -1,9 +1,57 @@
+import { RunStatus } from "@dakik/client/automation/v1/run";
+import { Activity, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { idOf } from "../jobs/id";
+import { Empty } from "../shared/Empty";
+import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { PageHeader } from "../shared/PageHeader";
+import { useFilters } from "../shared/search";
+import { runsRoute } from "./area";
+import { RunTable } from "./RunTable";
+
+const statuses = {
+  queued: { status: RunStatus.QUEUED },
+  sent: { status: RunStatus.SENT },
+  acked: { status: RunStatus.ACKED },
+  failed: { faultsOnly: true },
+  unknown: { outcomeUnknownOnly: true },
+  undone: { status: RunStatus.FAILED },
+};
+
+const names = Object.keys(statuses) as (keyof typeof statuses)[];
 
 export function RunsPage(): ReactNode {
-  const { t } = useTranslation("runs");
+  const { t } = useTranslation(["runs", "jobs", "shared"]);
+  const filters = useFilters(runsRoute.useSearch());
+  const { device, job } = filters.values;
+  const status = names.find((name) => name === filters.values.status);
 
-  return <PageHeader title={t("title")} />;
+  return (
+    <>
+      <PageHeader title={t("title")} description={t("description")} />
+
+      <FilterBar filters={filters}>
+        <SelectFilter
+          filters={filters}
+          name="status"
+          label={t("shared:status")}
+          data={names.map((value) => ({ value, label: t(`filter.${value}`) }))}
+        />
+        <TextFilter filters={filters} name="device" label={t("jobs:device")} maxLength={21} />
+        <TextFilter filters={filters} name="job" label={t("jobNumber")} inputMode="numeric" />
+      </FilterBar>
+
+      <RunTable
+        request={{ deviceId: device, jobId: job ? idOf(job) : undefined, ...(status && statuses[status]) }}
+        empty={
+          filters.active ? (
+            <Empty icon={SearchX} title={t("shared:noMatches")} />
+          ) : (
+            <Empty icon={Activity} title={t("empty")} hint={t("emptyHint")} />
+          )
+        }
+      />
+    </>
+  );
 }

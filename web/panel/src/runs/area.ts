@@ -3,6 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Activity } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
+import { searchOf } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -11,6 +12,7 @@ export const runsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs",
   staticData: { needs: AutomationService.method.listRuns },
+  validateSearch: searchOf("status", "device", "job"),
   component: lazyRouteComponent(() => import("./pages"), "RunsPage"),
 });
 

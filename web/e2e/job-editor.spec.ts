@@ -1,0 +1,248 @@
+import { timestampFromDate } from "@bufbuild/protobuf/wkt";
+import { Role } from "@dakik/client";
+import { ScheduleType } from "@dakik/client/automation/v1/job";
+import type { Page } from "@playwright/test";
+import { test } from "./farm";
+import { expect, look } from "./rig";
+
+async function choose(page: Page, name: string, option: string): Promise<void> {
+  await page.getByRole("combobox", { name }).click();
+  await page.getByRole("option", { name: option, exact: true }).click();
+}
+
+async function save(page: Page): Promise<void> {
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await page.getByRole("button", { name: "Save job" }).click();
+  await expect(page).toHaveURL(/jobs\/\d+$/);
+}
+
+test("a job made in the editor fires, and is seen acknowledged", async ({ open, farm, dakik }) => {
+  const page = await open(Role.OPERATOR, "/jobs");
+  const preview = page.getByRole("group", { name: "Preview" });
+
+  await expect(page.getByText("There are no jobs yet")).toBeVisible();
+  await page.getByRole("link", { name: "New job" }).click();
+  await page.getByLabel("Name").fill("North orchard");
+  await page.getByRole("textbox", { name: "Device" }).fill("valve-7");
+  await page.getByPlaceholder("key=value").fill("zone=north");
+  await choose(page, "Command", "Open a valve");
+  await page.getByLabel("Valve number").fill("0");
+  await page.getByLabel("Duration in seconds").fill("900");
+
+  await page.getByLabel("Time of day").fill("21:15");
+  await page.getByRole("group", { name: "Days" }).getByText("Sat").click();
+  await page.getByRole("group", { name: "Days" }).getByText("Sun").click();
+  await page.getByRole("combobox", { name: "Time zone" }).fill("Tokyo");
+  await page.getByRole("option", { name: "Asia/Tokyo" }).click();
+  await expect(preview).toContainText("Monday to Friday at 21:15");
+  await expect(preview.getByRole("listitem")).toHaveText(Array(5).fill(/^(Mon|Tue|Wed|Thu|Fri) .*21:15:00/));
+  await look(page, "job-new");
+
+  await page.getByText("Interval", { exact: true }).click();
+  await page.getByLabel("Period").fill("2s");
+  await expect(preview).toContainText("Every 2 secs");
+
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await expect(page.getByRole("dialog")).toContainText("Open a valve · valve 0 · 15 mins");
+  await look(page, "job-confirm");
+  expect((await dakik.automation.listJobs({})).jobs).toEqual([]);
+  await page.getByRole("button", { name: "Save job" }).click();
+
+  const command = await farm.next();
+
+  expect(command).toMatchObject({ deviceId: "valve-7", commandPayload: { valve: 0, duration_sec: 900 } });
+  await farm.answer(command);
+
+  // Or newer runs would push this one off the page.
+  await dakik.automation.updateJob({ job: { id: command.jobId, scheduleExpr: "12h" } });
+  await expect(page.getByRole("row", { name: "Acknowledged" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "zone=north" })).toBeVisible();
+  await look(page, "job");
+});
+
+test("a refusal shows beside its field, even a folded one, and keeps what was typed", async ({ open }) => {
+  const page = await open(Role.OPERATOR, "/jobs/new?device=pump 1");
+  const submit = page.getByRole("button", { name: "Save", exact: true });
+  const device = page.getByRole("textbox", { name: "Device" });
+  const duration = page.getByLabel("Duration in seconds");
+  const timeout = page.getByLabel("Answer timeout");
+  const cron = page.getByLabel("Cron expression");
+
+  await page.getByLabel("Name").fill("Kept");
+  await choose(page, "Command", "Start the pump");
+  await duration.fill("90000");
+  await page.getByText("Cron", { exact: true }).click();
+  await cron.fill("0 6 31 2 *");
+  await expect(page.getByRole("group", { name: "Preview" })).toContainText("can never fire");
+
+  await page.getByRole("button", { name: "More settings" }).click();
+  await timeout.fill("2d");
+  await page.getByRole("button", { name: "More settings" }).click();
+  await submit.click();
+  await expect(device).toHaveAccessibleDescription(/Must match the pattern/);
+
+  await device.fill("pump-1");
+  await submit.click();
+  await expect(timeout).toBeVisible();
+  await expect(timeout).toHaveAccessibleDescription(/Must be from/);
+  await look(page, "job-refused");
+
+  await timeout.fill("soon");
+  await submit.click();
+  await expect(timeout).toHaveAccessibleDescription(/Write a duration/);
+
+  await timeout.fill("2m");
+  await submit.click();
+  await expect(duration).toHaveAccessibleDescription(/Must be from 1 to 86,400/);
+  await expect(duration).toBeFocused();
+  await expect(duration).toHaveValue("90000");
+
+  await duration.fill("60");
+  await submit.click();
+  await expect(cron).toHaveAccessibleDescription(/can never fire/);
+  await expect(page.getByLabel("Name")).toHaveValue("Kept");
+});
+
+test("an edit changes only what was touched, and survives someone else's", async ({ open, farm, dakik }) => {
+  const job = await farm.job({
+    name: "Before",
+    scheduleType: ScheduleType.ONCE,
+    scheduleExpr: "2090-10-29 02:30:17",
+    timezone: "Europe/Berlin",
+    validFrom: timestampFromDate(new Date("2015-11-08T01:30:07Z")),
+    labels: { "a=b": "c, d" },
+    priority: 0,
+    retry: {},
+    ackTimeout: { nanos: 250_000_001 },
+    maxLateness: {},
+  });
+
+  const page = await open(Role.OPERATOR, `/jobs/${job.id}/edit`);
+
+  await expect(page.getByRole("button", { name: "Save", exact: true })).toBeDisabled();
+  await page.getByRole("button", { name: "More settings" }).click();
+  await page.getByLabel("Name").fill("Mine");
+  await dakik.automation.updateJob({ job: { id: job.id, commandPayload: { duration_sec: 5 } } });
+
+  await expect(page.getByRole("alert")).toContainText("They changed: Command.");
+  await look(page, "job-stale");
+  await page.getByRole("button", { name: "Bring in their changes" }).click();
+  await expect(page.getByLabel("Duration in seconds")).toHaveValue("5");
+  await save(page);
+
+  const { job: saved } = await dakik.automation.getJob({ id: job.id });
+
+  expect(saved).toEqual({
+    ...job,
+    name: "Mine",
+    commandPayload: { duration_sec: 5 },
+    etag: "3",
+    updatedAt: saved?.updatedAt,
+  });
+});
+
+test("a validity window is picked on the browser's clock", async ({ open, farm, dakik }) => {
+  const { id } = await farm.job({ validTo: timestampFromDate(new Date("2090-03-10T09:00:00Z")) });
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+
+  await page.getByRole("button", { name: "More settings" }).click();
+  await expect(page.getByLabel("Valid until")).toHaveText("10 Mar 2090 12:00:00");
+  await page.getByLabel("Valid until").click();
+  await page.getByRole("button", { name: "20 March 2090" }).click();
+  await page.getByRole("button", { name: "Done" }).click();
+  await save(page);
+
+  const { job } = await dakik.automation.getJob({ id });
+
+  expect(job?.validTo).toEqual(timestampFromDate(new Date("2090-03-20T09:00:00Z")));
+});
+
+test("a change made while the question is open is not overwritten", async ({ open, farm, dakik }) => {
+  const { id } = await farm.job();
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+
+  await page.getByRole("button", { name: "Live" }).click();
+  await page.getByLabel("Name").fill("Mine");
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await dakik.automation.updateJob({ job: { id, name: "Theirs" } });
+  await page.getByRole("button", { name: "Save job" }).click();
+  await expect(page.getByRole("dialog")).toContainText("Someone else changed this");
+
+  await page.getByRole("button", { name: "Go back" }).click();
+  await expect(page.getByRole("alert")).toContainText("They changed: Name.");
+  await expect(page.getByLabel("Name")).toHaveValue("Mine");
+});
+
+const dose = `
+syntax = "proto3";
+import "buf/validate/validate.proto";
+import "dakik/command/v1/options.proto";
+
+// Doses fertiliser.
+message Dose {
+  option (dakik.command.v1.command_type).name = "DOSE";
+  enum Mix { MIX_UNSPECIFIED = 0; MIX_RICH = 1; }
+  message Tank { int32 litres = 1 [(buf.validate.field).int32.gt = 0]; }
+
+  // Whether to rinse afterwards.
+  bool rinse = 1;
+  int64 offset = 2;
+  double ratio = 3;
+  string note = 4;
+  Mix mix = 5;
+  bytes seal = 6;
+  Tank source = 7;
+  repeated Tank spares = 8;
+  repeated int32 rows = 9;
+  map<string, bool> gates = 10;
+  bool untouched = 11;
+}`;
+
+test("the payload form draws every kind of field, and keeps a false and a 0", async ({ open, farm, dakik }) => {
+  await dakik.automation.putCommandType({ source: dose });
+
+  const page = await open(Role.OPERATOR, "/jobs/new?device=doser");
+  const litres = page.getByRole("group", { name: "spares 1" }).getByLabel("litres");
+
+  await choose(page, "Command", "DOSE");
+  await choose(page, "rinse", "No");
+  await page.getByLabel("offset").fill("0");
+  await page.getByLabel("ratio").fill("-1.05");
+  await page.getByLabel("note").fill("two\nlines");
+  await choose(page, "mix", "MIX_RICH");
+  await page.getByLabel("seal").fill("AQI=");
+  await page.getByRole("button", { name: "Add: source" }).click();
+  await page.getByLabel("litres").fill("3");
+  await page.getByRole("button", { name: "Add: spares" }).click();
+  await page.getByRole("button", { name: "Add: rows" }).click();
+  await page.getByRole("textbox", { name: "rows 1" }).fill("0");
+  await page.getByLabel("New key").fill("east");
+  await page.keyboard.press("Enter");
+  await choose(page, "east", "No");
+
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await expect(litres).toHaveAccessibleDescription(/Must be more than 0/);
+  await look(page, "job-payload");
+  await litres.fill("4");
+  await save(page);
+
+  await page.getByRole("link", { name: "Edit" }).click();
+  await page.getByLabel("ratio").fill("2.5");
+  await save(page);
+  await page.getByRole("button", { name: "Run now" }).click();
+  await page.getByRole("button", { name: "Send the command" }).click();
+
+  expect((await farm.next()).commandPayload).toEqual({
+    rinse: false,
+    offset: 0,
+    ratio: 2.5,
+    note: "two\nlines",
+    mix: "MIX_RICH",
+    seal: "AQI=",
+    source: { litres: 3 },
+    spares: [{ litres: 4 }],
+    rows: [0],
+    gates: { east: false },
+  });
+});

@@ -1,0 +1,109 @@
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { useQuery } from "@connectrpc/connect-query";
+import { AutomationService, type ListJobsResponse } from "@dakik/client/automation/v1/automation_service";
+import type { Job } from "@dakik/client/automation/v1/job";
+import { Divider, Group, Text } from "@mantine/core";
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useHolds } from "../holds/useHolds";
+import { CommandText } from "../jobs/command/CommandText";
+import { JobLink } from "../jobs/links";
+import { RunOutcome, RunTime } from "../runs/RunTable";
+import { TextLink } from "../shared/links";
+import { QueryState } from "../shared/QueryState";
+import { StatusBadge } from "../shared/StatusBadge";
+import { Time } from "../shared/Time";
+import classes from "./DeviceTimeline.module.css";
+import { useUpcoming } from "./useUpcoming";
+
+interface Props {
+  deviceId: string;
+  jobs: UseQueryResult<ListJobsResponse, Error>;
+}
+
+/** What is coming and what ran, with the latest at the top and the present between the two. */
+export function DeviceTimeline({ deviceId, jobs }: Props): ReactNode {
+  const { t } = useTranslation(["devices", "runs"]);
+  const runs = useQuery(AutomationService.method.listRuns, { deviceId, pageSize: 15 });
+
+  return (
+    <>
+      <QueryState query={jobs}>
+        {({ jobs, nextPageToken }) => (
+          <>
+            {nextPageToken && <Text c="dimmed">{t("tooMany")}</Text>}
+            {jobs.some((job) => job.nextRunAt) ? <Coming jobs={jobs} /> : <Text c="dimmed">{t("nothingComing")}</Text>}
+          </>
+        )}
+      </QueryState>
+
+      <Divider label={t("now")} labelPosition="left" color="var(--mantine-primary-color-filled)" fw={600} />
+
+      <QueryState query={runs}>
+        {({ runs, jobNames, nextPageToken }) => (
+          <>
+            {runs.length === 0 && <Text c="dimmed">{t("nothingRan")}</Text>}
+
+            <ol aria-label={t("ran")} className={classes.timeline}>
+              {runs.map((run) => (
+                <li key={run.id} className={classes.entry}>
+                  <div>
+                    <RunTime run={run} />
+                  </div>
+                  <What command={run} job={{ id: run.jobId, name: jobNames[String(run.jobId)] }} />
+                  <RunOutcome run={run} />
+                </li>
+              ))}
+            </ol>
+
+            {nextPageToken && (
+              <TextLink to="/runs" search={{ device: deviceId }} fz="sm">
+                {t("runs:all")}
+              </TextLink>
+            )}
+          </>
+        )}
+      </QueryState>
+    </>
+  );
+}
+
+function Coming({ jobs }: { jobs: Job[] }): ReactNode {
+  const { t } = useTranslation(["devices", "jobs"]);
+  const holds = useHolds();
+  const upcoming = useUpcoming(jobs, 6).toReversed();
+
+  return (
+    <ol aria-label={t("coming")} className={classes.timeline}>
+      {upcoming.map(({ job, time }) => (
+        <li key={`${job.id} ${timestampMs(time)}`} className={classes.entry} data-coming>
+          <Time value={time} />
+          <What command={job} job={job} />
+          <Group gap="xs" align="flex-start">
+            {holds.over(job, time).length > 0 && <StatusBadge tone="waiting">{t("jobs:state.HELD")}</StatusBadge>}
+            <Text c="dimmed">
+              <Time value={time} relative />
+            </Text>
+          </Group>
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+interface WhatProps {
+  command: Pick<Job, "commandType" | "commandPayload">;
+  job: { id: bigint; name?: string };
+}
+
+function What({ command, job }: WhatProps): ReactNode {
+  return (
+    <div>
+      <CommandText of={command} brief />
+      <Text size="xs">
+        <JobLink job={job} />
+      </Text>
+    </div>
+  );
+}

@@ -1,0 +1,121 @@
+import { timestampFromDate } from "@bufbuild/protobuf/wkt";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { Select, Text, TextInput } from "@mantine/core";
+import { useForm } from "@mantine/form";
+import dayjs from "dayjs";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { type CommandDraft, CommandFields } from "../jobs/command/CommandFields";
+import { payloadOf } from "../jobs/command/payload";
+import { useCommandTypes } from "../jobs/command/types";
+import { parseLabel, useKnownLabels } from "../jobs/labels";
+import { MomentInput } from "../jobs/schedule/MomentInput";
+import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { QueryState } from "../shared/QueryState";
+import { CommandedDevices, CoveredJobs } from "./Reach";
+import { ScopeFields } from "./ScopeFields";
+
+export interface HoldDraft extends CommandDraft {
+  scope: "label" | "devices" | "all";
+  label: string;
+  deviceIds: string[];
+  reason: string;
+  end: keyof typeof ends | "chosen";
+  until: string | null;
+}
+
+const ends = {
+  day: (): string => dayjs().add(24, "hour").toISOString(),
+  tonight: (): string => dayjs().add(1, "day").startOf("day").toISOString(),
+  tomorrow: (): string => dayjs().add(2, "day").startOf("day").toISOString(),
+  released: (): null => null,
+};
+
+interface Props {
+  /** A stop also sends a safe command. */
+  kind: "rain" | "stop";
+  label?: string;
+  device?: string;
+  onClose: () => void;
+}
+
+export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactNode {
+  const { t } = useTranslation("holds");
+  const types = useCommandTypes();
+  const known = useKnownLabels();
+  const stop = kind === "stop";
+
+  const form = useForm<HoldDraft>({
+    initialValues: {
+      scope: device ? "devices" : stop ? "all" : "label",
+      label,
+      deviceIds: device ? [device] : [],
+      reason: t(`${kind}.open`),
+      end: stop ? "released" : "day",
+      until: stop ? null : ends.day(),
+      commandType: stop ? "PUMP_STOP" : "",
+      commandPayload: {},
+    },
+  });
+
+  const { scope, deviceIds, reason, end, until, commandType, commandPayload } = form.values;
+  const text = form.values.label.trim();
+
+  const reach = {
+    all: scope === "all",
+    deviceIds: scope === "devices" ? deviceIds : [],
+    labels: Object.fromEntries(scope === "label" && text ? [parseLabel(text, known.labels)] : []),
+    commandType,
+    commandPayload: payloadOf(commandPayload),
+  };
+
+  const scoped = reach.all || reach.deviceIds.length + Object.keys(reach.labels).length > 0;
+  const hold = { ...reach, reason: reason.trim(), until: until ? timestampFromDate(new Date(until)) : undefined };
+
+  function chooseEnd(end: HoldDraft["end"]): void {
+    form.setValues({ end, until: end === "chosen" ? (until ?? ends.day()) : ends[end]() });
+  }
+
+  return (
+    <ConfirmDialog
+      method={AutomationService.method.createHold}
+      request={{ hold }}
+      form={form}
+      places={placesFor(scope, scoped)}
+      title={t(`${kind}.open`)}
+      confirm={t(`${kind}.confirm`)}
+      done={t(`${kind}.done`)}
+      danger={stop}
+      onClose={onClose}
+    >
+      <Text c="dimmed">{t(`${kind}.hint`)}</Text>
+      <ScopeFields form={form} labels={known.texts} />
+      {!stop && scope === "label" && text && <CoveredJobs labels={reach.labels} />}
+
+      {stop && (
+        <QueryState query={types}>
+          {(types) => <CommandFields form={form} types={types.filter(({ safe }) => safe)} />}
+        </QueryState>
+      )}
+      {stop && scoped && <CommandedDevices hold={reach} />}
+
+      <TextInput label={t("reason")} required {...form.getInputProps("reason")} />
+      <Select
+        label={t("lasts")}
+        data={[...Object.keys(ends), "chosen"].map((value) => ({ value, label: t(`end.${value as typeof end}`) }))}
+        value={end}
+        onChange={(end) => chooseEnd(end as HoldDraft["end"])}
+        error={end !== "chosen" && form.errors.until}
+        allowDeselect={false}
+      />
+      {end === "chosen" && <MomentInput label={t("ends")} {...form.getInputProps("until")} />}
+    </ConfirmDialog>
+  );
+}
+
+// A hold that covers nothing is refused as a whole, which is the fault of the scope's empty field.
+function placesFor(scope: HoldDraft["scope"], scoped: boolean): Record<string, string> {
+  const field = scope === "label" ? "label" : "deviceIds";
+
+  return scoped ? { hold: "", "hold.labels": "label" } : { hold: field, "hold.reason": "reason" };
+}

@@ -1,0 +1,16 @@
+import type { Job } from "@dakik/client/automation/v1/job";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { StatusBadge } from "../shared/StatusBadge";
+
+export function JobStatus({ job, held }: { job: Job; held: boolean }): ReactNode {
+  const { t } = useTranslation("jobs");
+
+  if (!job.nextRunAt) {
+    const state = job.oneOff ? "ONE_OFF" : job.enabled ? "FINISHED" : "DISABLED";
+
+    return <StatusBadge tone="quiet">{t(`state.${state}`)}</StatusBadge>;
+  }
+
+  return <StatusBadge tone={held ? "waiting" : "good"}>{t(held ? "state.HELD" : "state.ACTIVE")}</StatusBadge>;
+}

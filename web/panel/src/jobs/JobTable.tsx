@@ -1,0 +1,63 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { AutomationService, type ListJobsRequestSchema } from "@dakik/client/automation/v1/automation_service";
+import type { Job } from "@dakik/client/automation/v1/job";
+import { Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useHolds } from "../holds/useHolds";
+import type { Column } from "../shared/DataTable";
+import { PagedTable } from "../shared/PagedTable";
+import { Time } from "../shared/Time";
+import { CommandText } from "./command/CommandText";
+import { JobStatus } from "./JobStatus";
+import { Labels } from "./labels";
+import { DeviceLink, JobLink } from "./links";
+import { ScheduleText } from "./schedule/ScheduleText";
+
+interface Props {
+  request: MessageInitShape<typeof ListJobsRequestSchema>;
+  empty: ReactNode;
+}
+
+export function JobTable({ request, empty }: Props): ReactNode {
+  const { t } = useTranslation(["jobs", "shared"]);
+  const holds = useHolds();
+
+  const columns: Column<Job>[] = [
+    {
+      header: t("job"),
+      cell: (job) => (
+        <Stack gap={2} miw="10rem">
+          <Text fw={600}>
+            <JobLink job={job} />
+          </Text>
+          <Labels labels={job.labels} />
+        </Stack>
+      ),
+    },
+    { header: t("device"), cell: (job) => <DeviceLink id={job.deviceId} /> },
+    { header: t("command"), cell: (job) => <CommandText of={job} brief /> },
+    { header: t("schedule"), cell: (job) => <ScheduleText job={job} /> },
+    {
+      header: t("next"),
+      cell: (job) => (
+        <Text style={{ whiteSpace: "nowrap" }}>
+          <Time value={job.nextRunAt} relative />
+        </Text>
+      ),
+    },
+    { header: t("shared:status"), cell: (job) => <JobStatus job={job} held={holds.over(job).length > 0} /> },
+  ];
+
+  return (
+    <PagedTable
+      label={t("title")}
+      method={AutomationService.method.listJobs}
+      request={request}
+      rows={(page) => page.jobs}
+      rowKey={(job) => job.id}
+      columns={columns}
+      empty={empty}
+    />
+  );
+}

@@ -1,0 +1,47 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { Text, TextInput } from "@mantine/core";
+import { useForm } from "@mantine/form";
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { HoldBanner } from "../../holds/HoldBanner";
+import { useHolds } from "../../holds/useHolds";
+import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { QueryState } from "../../shared/QueryState";
+import { CommandFields } from "./CommandFields";
+import { payloadOf } from "./payload";
+import { useCommandTypes } from "./types";
+
+export function SendCommandDialog({ device = "", onClose }: { device?: string; onClose: () => void }): ReactNode {
+  const { t } = useTranslation("jobs");
+  const navigate = useNavigate();
+  const types = useCommandTypes();
+  const holds = useHolds();
+  const form = useForm({ initialValues: { deviceId: device, commandType: "", commandPayload: {} } });
+
+  const deviceId = form.values.deviceId.trim();
+  const { commandType, commandPayload } = form.values;
+
+  return (
+    <ConfirmDialog
+      method={AutomationService.method.sendCommand}
+      request={{ deviceId, commandType, commandPayload: payloadOf(commandPayload) }}
+      form={form}
+      title={t("send.open")}
+      confirm={t("send.confirm")}
+      onDone={({ run }) => navigate({ to: "/runs/$id", params: { id: String(run?.id) } })}
+      onClose={onClose}
+    >
+      <TextInput
+        label={t("device")}
+        required
+        autoCapitalize="none"
+        data-autofocus
+        {...form.getInputProps("deviceId")}
+      />
+      <QueryState query={types}>{(types) => <CommandFields form={form} types={types} />}</QueryState>
+      <Text>{t("send.warning")}</Text>
+      {commandType && <HoldBanner holds={holds.over({ deviceId, commandType, labels: {} })} />}
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,153 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import type { CommandType } from "@dakik/client/automation/v1/command_type";
+import type { Job } from "@dakik/client/automation/v1/job";
+import { Button, Group, SimpleGrid, Stack, Switch, Text, TextInput } from "@mantine/core";
+import { useForm } from "@mantine/form";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useEffect, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { ButtonLink } from "../../shared/links";
+import { Refusal } from "../../shared/Refusal";
+import { useAction } from "../../shared/useAction";
+import { CommandFields } from "../command/CommandFields";
+import { JobSummary } from "../JobSummary";
+import { Section } from "../Section";
+import { NextTimes } from "../schedule/NextTimes";
+import { AdvancedFields, checkDurations } from "./AdvancedFields";
+import { changedFields, draftOfJob, type JobDraft, jobOfDraft, maskOf, rebase } from "./draft";
+import { LabelsInput } from "./LabelsInput";
+import { ScheduleFields } from "./ScheduleFields";
+import { StaleNotice } from "./StaleNotice";
+
+const { createJob, updateJob } = AutomationService.method;
+
+interface Props {
+  /** The job as the server has it now, or one without an id to start a new one from. */
+  job: Job;
+  types: CommandType[];
+  reread?: () => unknown;
+}
+
+/** Has the server check the form, shows what it would make of it, and saves once that is confirmed. */
+export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
+  const { t } = useTranslation(["jobs", "shared"]);
+  const navigate = useNavigate();
+  const [base, setBase] = useState(() => ({ etag: latest.etag, draft: draftOfJob(latest, types) }));
+  const [checked, setChecked] = useState<Job>();
+  const form = useForm<JobDraft>({ initialValues: base.draft, validate: checkDurations });
+
+  const isNew = latest.id === 0n;
+  const paths = maskOf(base.draft, form.values);
+  const job = { ...jobOfDraft(form.values), id: latest.id };
+  const update = { job, updateMask: { paths }, etag: base.etag };
+
+  const checking = { form, places: { job: "" }, onDone: ({ job }: { job?: Job }) => setChecked(job) };
+  const checkNew = useAction(createJob, checking);
+  const checkChange = useAction(updateJob, checking);
+  const check = isNew ? checkNew : checkChange;
+
+  // A refusal may be for a stale etag, and live refresh may be paused.
+  useEffect(() => void (checkChange.refusal.error && reread?.()), [checkChange.refusal.error, reread]);
+
+  function submit(): void {
+    if (isNew) {
+      checkNew.send({ job, validateOnly: true });
+    } else {
+      checkChange.send({ ...update, validateOnly: true });
+    }
+  }
+
+  function catchUp(): void {
+    const theirs = draftOfJob(latest, types);
+
+    form.setValues(rebase(base.draft, form.values, theirs));
+    setBase({ etag: latest.etag, draft: theirs });
+    checkChange.reset();
+  }
+
+  const question = {
+    title: t(isNew ? "save.createTitle" : "save.changeTitle"),
+    confirm: t("save.confirm"),
+    done: t("save.done"),
+    children: checked && <Consequences job={checked} />,
+    onDone: ({ job }: { job?: Job }) => navigate({ to: "/jobs/$id", params: { id: String(job?.id) } }),
+    onClose: () => {
+      setChecked(undefined);
+      reread?.();
+    },
+  };
+
+  const stale = latest.etag !== base.etag;
+
+  return (
+    <form onSubmit={form.onSubmit(submit)} noValidate>
+      <Stack maw="60rem">
+        <Section title={t("what")}>
+          <SimpleGrid cols={{ base: 1, sm: 2 }}>
+            <Stack gap="sm">
+              <TextInput label={t("name")} {...form.getInputProps("name")} />
+              <TextInput
+                label={t("device")}
+                description={t(isNew ? "deviceHint" : "deviceFixed")}
+                required
+                disabled={!isNew}
+                autoCapitalize="none"
+                {...form.getInputProps("deviceId")}
+              />
+              <LabelsInput
+                value={form.values.labels}
+                error={form.errors.labels}
+                onChange={(labels) => form.setFieldValue("labels", labels)}
+              />
+            </Stack>
+            <Stack gap="sm">
+              <CommandFields form={form} types={types} />
+            </Stack>
+          </SimpleGrid>
+        </Section>
+
+        <Section title={t("when")}>
+          <ScheduleFields key={base.etag} form={form} job={{ ...job, createdAt: latest.createdAt }} />
+        </Section>
+
+        <AdvancedFields form={form} type={types.find(({ name }) => name === form.values.commandType)} />
+
+        {stale ? (
+          <StaleNotice fields={changedFields(base.draft, draftOfJob(latest, types))} onMerge={catchUp} />
+        ) : (
+          <Refusal {...check.refusal} />
+        )}
+
+        <Group justify="space-between">
+          <Switch label={t("enabled")} {...form.getInputProps("enabled", { type: "checkbox" })} />
+
+          <Group gap="xs">
+            <ButtonLink variant="default" to={isNew ? "/jobs" : "/jobs/$id"} params={{ id: String(latest.id) }}>
+              {t("shared:back")}
+            </ButtonLink>
+            {/* An empty mask would mean every field that is set. */}
+            <Button type="submit" loading={check.pending} disabled={!isNew && (stale || paths.length === 0)}>
+              {t("shared:save")}
+            </Button>
+          </Group>
+        </Group>
+      </Stack>
+
+      {checked && isNew && <ConfirmDialog method={createJob} request={{ job }} {...question} />}
+      {checked && !isNew && <ConfirmDialog method={updateJob} request={update} {...question} />}
+    </form>
+  );
+}
+
+function Consequences({ job }: { job: Job }): ReactNode {
+  const { t } = useTranslation("jobs");
+
+  return (
+    <>
+      <JobSummary job={job} scheduled />
+      <Text>{t(job.nextRunAt ? "save.firstAt" : job.enabled ? "noneLeft" : "noneWhileDisabled")}</Text>
+      {job.nextRunAt && <NextTimes times={[job.nextRunAt]} zone={job.timezone} />}
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
+import { useQuery } from "@connectrpc/connect-query";
+import { reasonOf, violationsOf } from "@dakik/client";
+import { AutomationService, PreviewScheduleRequestSchema } from "@dakik/client/automation/v1/automation_service";
+import type { Job } from "@dakik/client/automation/v1/job";
+import { Paper, Stack, Text } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { keepPreviousData } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { explainError, explainViolation } from "../../shared/explain";
+import { Loading } from "../../shared/QueryState";
+import { notLive } from "../../shared/queries";
+import { NextTimes } from "../schedule/NextTimes";
+import { previewOf } from "../schedule/preview";
+import { scheduleWords } from "../schedule/words";
+
+const schema = PreviewScheduleRequestSchema;
+
+/** Answers as the schedule is typed: its words, and its next times from the code that will fire it. */
+export function SchedulePreview({ job }: { job: Job }): ReactNode {
+  const { t } = useTranslation("jobs");
+
+  const typed = toJsonString(schema, create(schema, previewOf(job, 5)));
+  const [settled] = useDebouncedValue(typed, 200);
+  const request = fromJsonString(schema, settled);
+
+  const { data, error, isPlaceholderData } = useQuery(AutomationService.method.previewSchedule, request, {
+    ...notLive,
+    gcTime: 0,
+    enabled: request.scheduleExpr !== "",
+    placeholderData: keepPreviousData,
+  });
+
+  const behind = typed !== settled || isPlaceholderData;
+  const [violation] = violationsOf(error);
+
+  return (
+    <Paper bg="var(--dakik-canvas)" p="md" mih="13rem" role="group" aria-label={t("preview")} aria-busy={behind}>
+      {job.scheduleExpr === "" ? (
+        <Text c="dimmed">{t("previewHint")}</Text>
+      ) : error ? (
+        <Text c="var(--mantine-color-error)" role="status">
+          {violation ? explainViolation(reasonOf(error), violation) : explainError(error)}
+        </Text>
+      ) : data ? (
+        <Stack gap="xs" opacity={behind ? 0.5 : 1}>
+          <Text fw={600} size="md" role="status" mih="1lh">
+            {!behind && (scheduleWords(request) ?? t("nextTimes"))}
+          </Text>
+          <NextTimes times={data.times} zone={request.timezone} />
+        </Stack>
+      ) : (
+        <Loading />
+      )}
+    </Paper>
+  );
+}

@@ -1,0 +1,52 @@
+import { useQuery } from "@connectrpc/connect-query";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { Badge, Group } from "@mantine/core";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { notLive } from "../shared/queries";
+
+export type Label = [key: string, value: string];
+
+export function labelText([key, value]: Label): string {
+  return value === "" ? key : `${key}=${value}`;
+}
+
+/** Reads `key=value`. Only a label that is `known` can have an equals sign in its key. */
+export function parseLabel(text: string, known: Label[]): Label {
+  const [key = "", ...value] = text.split("=");
+
+  return known.find((label) => labelText(label) === text) ?? [key.trim(), value.join("=").trim()];
+}
+
+export function sortedLabels(labels: Record<string, string>): Label[] {
+  return Object.entries(labels).sort(([one], [other]) => (one < other ? -1 : 1));
+}
+
+/** The labels that jobs have, the commonest first, and how each is written. */
+export function useKnownLabels(): { labels: Label[]; texts: string[] } {
+  const { data } = useQuery(AutomationService.method.listJobLabels, {}, notLive);
+  const labels = data?.labels.map(({ key, value }): Label => [key, value]) ?? [];
+
+  return { labels, texts: [...new Set(labels.map(labelText))] };
+}
+
+/** Each label is a link to the jobs that have it. */
+export function Labels({ labels }: { labels: Record<string, string> }): ReactNode {
+  return (
+    <Group gap={4}>
+      {sortedLabels(labels).map((label) => (
+        <Badge
+          key={label[0]}
+          variant="default"
+          fw={400}
+          miw={0}
+          maw="min(100%, 16rem)"
+          style={{ cursor: "pointer" }}
+          renderRoot={(props) => <Link to="/jobs" search={{ label: labelText(label) }} {...props} />}
+        >
+          {labelText(label)}
+        </Badge>
+      ))}
+    </Group>
+  );
+}

@@ -1,0 +1,23 @@
+import { t } from "i18next";
+import type { ReactNode } from "react";
+import { TextLink } from "../shared/links";
+
+export function jobName({ id, name }: { id: bigint; name?: string }): string {
+  return name?.trim() || t("jobs:numbered", { id: String(id) });
+}
+
+export function JobLink({ job }: { job: { id: bigint; name?: string } }): ReactNode {
+  return (
+    <TextLink to="/jobs/$id" params={{ id: String(job.id) }}>
+      {jobName(job)}
+    </TextLink>
+  );
+}
+
+export function DeviceLink({ id }: { id: string }): ReactNode {
+  return (
+    <TextLink to="/devices/$id" params={{ id }} style={{ whiteSpace: "nowrap" }}>
+      {id}
+    </TextLink>
+  );
+}

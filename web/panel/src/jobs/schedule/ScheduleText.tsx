@@ -1,0 +1,27 @@
+import type { Job } from "@dakik/client/automation/v1/job";
+import { Code, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { browserZone } from "./preview";
+import { scheduleWords } from "./words";
+
+/** A job's schedule in words, or else as it was written, with its zone if that is not the reader's. */
+export function ScheduleText({ job }: { job: Job }): ReactNode {
+  const { t } = useTranslation("jobs");
+
+  if (job.oneOff) {
+    return t("state.ONE_OFF");
+  }
+
+  return (
+    <span title={job.scheduleExpr}>
+      {scheduleWords(job) ?? <Code>{job.scheduleExpr}</Code>}
+      {job.timezone !== browserZone && (
+        <Text span c="dimmed" size="xs">
+          {" "}
+          ({job.timezone})
+        </Text>
+      )}
+    </span>
+  );
+}

@@ -1,0 +1,47 @@
+import { type Run, RunStatus, WaitReason } from "@dakik/client/automation/v1/run";
+import { Group } from "@mantine/core";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { StatusBadge, type Tone } from "../shared/StatusBadge";
+
+// The quiet endings were intended, and are no faults.
+const tones = {
+  QUEUED: "waiting",
+  RETRYING: "waiting",
+  SENT: "busy",
+  STOPPING: "busy",
+  ACKED: "good",
+  CANCELLED: "quiet",
+  ON_HOLD: "quiet",
+  SUPERSEDED: "quiet",
+  EXPIRED: "bad",
+  MISSED: "bad",
+  FAILED: "bad",
+} satisfies Record<string, Tone>;
+
+const endings = ["CANCELLED", "ON_HOLD", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
+
+export function stateOf(run: Run): keyof typeof tones {
+  switch (run.status) {
+    case RunStatus.ACKED:
+      return "ACKED";
+    case RunStatus.SENT:
+      return run.stopping ? "STOPPING" : "SENT";
+    case RunStatus.FAILED:
+      return endings.find((code) => code === run.errorCode) ?? "FAILED";
+    default:
+      return run.waitReason === WaitReason.RETRY_DELAY ? "RETRYING" : "QUEUED";
+  }
+}
+
+export function RunBadge({ run }: { run: Run }): ReactNode {
+  const { t } = useTranslation("runs");
+  const state = stateOf(run);
+
+  return (
+    <Group gap={4}>
+      <StatusBadge tone={tones[state]}>{t(`state.${state}`)}</StatusBadge>
+      {run.outcomeUnknown && <StatusBadge tone="warning">{t("state.UNKNOWN")}</StatusBadge>}
+    </Group>
+  );
+}

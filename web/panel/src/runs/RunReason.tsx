@@ -1,0 +1,63 @@
+import { type Run, WaitReason } from "@dakik/client/automation/v1/run";
+import { Code } from "@mantine/core";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { TextLink } from "../shared/links";
+import { Time } from "../shared/Time";
+import { stateOf } from "./RunBadge";
+
+/** Why a run waits, or why it ended without being carried out. Nothing for one that is going well. */
+export function RunReason({ run }: { run: Run }): ReactNode {
+  const { t } = useTranslation("runs");
+  const state = stateOf(run);
+
+  switch (state) {
+    case "QUEUED":
+      return run.waitReason === WaitReason.DEVICE_BUSY ? (
+        <>
+          {t("why.busy")} <RunLink id={run.blockingRunId} />
+        </>
+      ) : (
+        t("why.QUEUED")
+      );
+    case "RETRYING":
+      return (
+        <>
+          {t("why.RETRYING")} <Time value={run.nextAttemptAt} relative /> · <Failure of={run} />
+        </>
+      );
+    case "ON_HOLD":
+      // The server's message is the operator's reason, after the hold's number.
+      return t("why.ON_HOLD", { reason: run.errorMessage.replace(/^hold \d+: /, "") });
+    case "MISSED":
+      return t("why.MISSED", { count: Number(run.missedCount) });
+    case "FAILED":
+      return <Failure of={run} />;
+    case "ACKED":
+    case "SENT":
+      return run.attempt > 1 && t("attempt", { number: run.attempt });
+    default:
+      return t(`why.${state}`);
+  }
+}
+
+/** A device's error, in the device's words. */
+export function Failure({ of }: { of: { errorCode: string; errorMessage: string } }): ReactNode {
+  const { t } = useTranslation("runs");
+
+  return (
+    <>
+      <Code>{of.errorCode}</Code> {of.errorCode === "ACK_TIMEOUT" ? t("why.timeout") : of.errorMessage}
+    </>
+  );
+}
+
+export function RunLink({ id }: { id: bigint }): ReactNode {
+  const { t } = useTranslation("runs");
+
+  return (
+    <TextLink to="/runs/$id" params={{ id: String(id) }} style={{ whiteSpace: "nowrap" }}>
+      {t("numbered", { id: String(id) })}
+    </TextLink>
+  );
+}
