@@ -103,7 +103,7 @@ func (s *Service) ListBlocklist(
 		return nil, err
 	}
 
-	rows, err := s.db.BlocklistEntry.Query().
+	rows, err := s.db.BlocklistEntry.Query().Where(hasWords(request.GetSearch(), blocklistentry.FieldEmail, blocklistentry.FieldNote)).
 		Where(blocklistentry.IDGT(wanted.AfterOr(0))).Order(blocklistentry.ByID()).Limit(wanted.Limit()).All(ctx)
 	entries, next := page.Fill(wanted, rows, func(row *ent.BlocklistEntry) int64 { return row.ID }, encodeBlocklistEntry)
 

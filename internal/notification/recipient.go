@@ -51,6 +51,8 @@ func (s *Service) ListRecipients(
 		query.Where(recipient.StatusEQ(status))
 	}
 
+	query.Where(hasWords(request.GetSearch(), recipient.FieldName, recipient.FieldEmail, recipient.FieldTitle, recipient.FieldUnit))
+
 	rows, err := query.All(ctx)
 	recipients, next := page.Fill(wanted, rows, func(row *ent.Recipient) int64 { return row.ID }, encodeRecipient)
 

@@ -81,6 +81,7 @@ func (s *Service) GetSettings(ctx context.Context, _ *notificationv1.GetSettings
 			DryRun:                 s.setup.DryRun,
 			BuiltInSubjectTemplate: builtIn.greetingSubject,
 			BuiltInBodyTemplate:    builtIn.greetingBody,
+			NotificationDue:        current.hasCome(current.today(), current.NotificationTime),
 		},
 		FailingDuties: failing,
 	}, err

@@ -3,6 +3,7 @@ package notification_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"connectrpc.com/connect/v2"
 	"github.com/stretchr/testify/require"
@@ -217,4 +218,19 @@ func TestAnAddressIsOnAListOnceInAnySpelling(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, second.GetEntries(), 1)
 	require.Equal(t, address(2), second.GetEntries()[0].GetEmail())
+}
+
+func TestReadinessSaysWhetherAnApprovalWouldSendAtOnce(t *testing.T) {
+	o := newOffice(t)
+
+	for _, step := range []struct {
+		after time.Duration
+		due   bool
+	}{{time.Hour, false}, {time.Minute, true}, {14 * time.Hour, false}} {
+		o.tick(step.after)
+
+		got, err := o.Notification.GetSettings(t.Context(), &notificationv1.GetSettingsRequest{})
+		require.NoError(t, err)
+		require.Equal(t, step.due, got.GetReadiness().GetNotificationDue())
+	}
 }

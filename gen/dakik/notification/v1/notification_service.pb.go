@@ -757,7 +757,9 @@ type ListBlocklistRequest struct {
 	// How many to return at most: 50 by default, and up to 1,000.
 	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only the entries that have each word of this in their address or note, in any letter case.
+	Search        string `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -802,6 +804,13 @@ func (x *ListBlocklistRequest) GetPageSize() int32 {
 func (x *ListBlocklistRequest) GetPageToken() string {
 	if x != nil {
 		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListBlocklistRequest) GetSearch() string {
+	if x != nil {
+		return x.Search
 	}
 	return ""
 }
@@ -1186,7 +1195,9 @@ type ListRecipientsRequest struct {
 	// Only this address, in any spelling.
 	Email string `protobuf:"bytes,4,opt,name=email,proto3" json:"email,omitempty"`
 	// Only the people with this status.
-	Status        RecipientStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.notification.v1.RecipientStatus" json:"status,omitempty"`
+	Status RecipientStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.notification.v1.RecipientStatus" json:"status,omitempty"`
+	// Only the people who have each word of this in their name, address, title or unit, in any letter case.
+	Search        string `protobuf:"bytes,6,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1254,6 +1265,13 @@ func (x *ListRecipientsRequest) GetStatus() RecipientStatus {
 		return x.Status
 	}
 	return RecipientStatus_RECIPIENT_STATUS_UNSPECIFIED
+}
+
+func (x *ListRecipientsRequest) GetSearch() string {
+	if x != nil {
+		return x.Search
+	}
+	return ""
 }
 
 // The response of ListRecipients.
@@ -1981,12 +1999,13 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x05entry\x18\x01 \x01(\v2%.dakik.notification.v1.BlocklistEntryR\x05entry\"?\n" +
 	"\x1aRemoveFromBlocklistRequest\x12!\n" +
 	"\x05email\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\"\x1d\n" +
-	"\x1bRemoveFromBlocklistResponse\"h\n" +
+	"\x1bRemoveFromBlocklistResponse\"\x89\x01\n" +
 	"\x14ListBlocklistRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\"\x80\x01\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\x1f\n" +
+	"\x06search\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\"\x80\x01\n" +
 	"\x15ListBlocklistResponse\x12?\n" +
 	"\aentries\x18\x01 \x03(\v2%.dakik.notification.v1.BlocklistEntryR\aentries\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"`\n" +
@@ -2008,7 +2027,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x06status\x18\x03 \x01(\x0e2 .dakik.notification.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\"j\n" +
 	"\x10ListRunsResponse\x12.\n" +
 	"\x04runs\x18\x01 \x03(\v2\x1a.dakik.notification.v1.RunR\x04runs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xf0\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x91\x02\n" +
 	"\x15ListRecipientsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -2016,7 +2035,8 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\x1b\n" +
 	"\x04date\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18 R\x04date\x12\x1e\n" +
 	"\x05email\x18\x04 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x05email\x12H\n" +
-	"\x06status\x18\x05 \x01(\x0e2&.dakik.notification.v1.RecipientStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\"\x82\x01\n" +
+	"\x06status\x18\x05 \x01(\x0e2&.dakik.notification.v1.RecipientStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12\x1f\n" +
+	"\x06search\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\"\x82\x01\n" +
 	"\x16ListRecipientsResponse\x12@\n" +
 	"\n" +
 	"recipients\x18\x01 \x03(\v2 .dakik.notification.v1.RecipientR\n" +

@@ -310,8 +310,10 @@ type Readiness struct {
 	BuiltInSubjectTemplate string `protobuf:"bytes,4,opt,name=built_in_subject_template,json=builtInSubjectTemplate,proto3" json:"built_in_subject_template,omitempty"`
 	// The body that is used while `body_template` is empty.
 	BuiltInBodyTemplate string `protobuf:"bytes,5,opt,name=built_in_body_template,json=builtInBodyTemplate,proto3" json:"built_in_body_template,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// Today's `notification_time` has come, so an approval now starts the mails at once.
+	NotificationDue bool `protobuf:"varint,6,opt,name=notification_due,json=notificationDue,proto3" json:"notification_due,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Readiness) Reset() {
@@ -379,6 +381,13 @@ func (x *Readiness) GetBuiltInBodyTemplate() string {
 	return ""
 }
 
+func (x *Readiness) GetNotificationDue() bool {
+	if x != nil {
+		return x.NotificationDue
+	}
+	return false
+}
+
 var File_dakik_notification_v1_settings_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_settings_proto_rawDesc = "" +
@@ -406,13 +415,14 @@ const file_dakik_notification_v1_settings_proto_rawDesc = "" +
 	"\b_enabledB\x0f\n" +
 	"\r_auto_approveB\x1a\n" +
 	"\x18_failure_alert_thresholdB\x11\n" +
-	"\x0f_retention_days\"\xe9\x01\n" +
+	"\x0f_retention_days\"\x94\x02\n" +
 	"\tReadiness\x12\x14\n" +
 	"\x05today\x18\x01 \x01(\tR\x05today\x12=\n" +
 	"\amissing\x18\x02 \x03(\x0e2#.dakik.notification.v1.PrerequisiteR\amissing\x12\x17\n" +
 	"\adry_run\x18\x03 \x01(\bR\x06dryRun\x129\n" +
 	"\x19built_in_subject_template\x18\x04 \x01(\tR\x16builtInSubjectTemplate\x123\n" +
-	"\x16built_in_body_template\x18\x05 \x01(\tR\x13builtInBodyTemplate*P\n" +
+	"\x16built_in_body_template\x18\x05 \x01(\tR\x13builtInBodyTemplate\x12)\n" +
+	"\x10notification_due\x18\x06 \x01(\bR\x0fnotificationDue*P\n" +
 	"\bLanguage\x12\x18\n" +
 	"\x14LANGUAGE_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10LANGUAGE_TURKISH\x10\x01\x12\x14\n" +
