@@ -1,6 +1,39 @@
+import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import { Alert } from "@mantine/core";
+import { MailX, Zap } from "lucide-react";
 import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useMay } from "../shared/access";
+import { TextLink } from "../shared/links";
+import { useSetup } from "./useSetup";
 
 /** The shell draws this above every page, for every role. */
 export function MailBanner(): ReactNode {
-  return null;
+  const { t } = useTranslation("mail");
+  const may = useMay();
+  const settings = useSetup().data?.settings;
+
+  // The daily mail starts switched off, and that is no news to those who have never set it up.
+  if (!settings?.updatedAt || (settings.enabled && !settings.autoApprove)) {
+    return null;
+  }
+
+  return (
+    <Alert
+      role="status"
+      color={settings.enabled ? "yellow" : "red"}
+      icon={settings.enabled ? <Zap size={18} /> : <MailX size={18} />}
+      py="xs"
+      mb="md"
+    >
+      {settings.enabled
+        ? t("banner.auto", { time: settings.notificationTime, zone: settings.timezone })
+        : t(settings.autoApprove ? "banner.offAndAuto" : "banner.off")}{" "}
+      {may(NotificationService.method.updateSettings) && (
+        <TextLink to="/mail/settings" c="inherit" underline="always">
+          {t("banner.change")}
+        </TextLink>
+      )}
+    </Alert>
+  );
 }

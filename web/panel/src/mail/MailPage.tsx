@@ -1,9 +1,95 @@
+import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import type { Run } from "@dakik/client/notification/v1/run";
+import { Group, Paper, Stack, Text, Title } from "@mantine/core";
+import { CalendarDays } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../shared/PageHeader";
+import type { Column } from "../shared/DataTable";
+import { Empty } from "../shared/Empty";
+import { formatDay, formatNumber } from "../shared/format";
+import { ButtonLink, TextLink } from "../shared/links";
+import { PagedTable } from "../shared/PagedTable";
+import { QueryState } from "../shared/QueryState";
+import { DayBadge, Standing } from "./day/Standing";
+import { countsOf } from "./day/stage";
+import { Unprepared } from "./day/Unprepared";
+import { useDay } from "./day/useDay";
+import { Health } from "./Health";
+import { MailHeader } from "./MailHeader";
 
 export function MailPage(): ReactNode {
+  const { t } = useTranslation(["mail", "shared"]);
+  const today = useDay("");
+
+  const columns: Column<Run>[] = [
+    {
+      header: t("days.date"),
+      cell: ({ date }) => (
+        <TextLink to="/mail/$date" params={{ date }} fw={600}>
+          {formatDay(date)}
+        </TextLink>
+      ),
+    },
+    { header: t("shared:status"), cell: (run) => <DayBadge run={run} /> },
+    { header: t("days.total"), kind: "number", cell: (run) => formatNumber(countsOf(run).total) },
+    { header: t("person.SENT"), kind: "number", cell: (run) => formatNumber(countsOf(run).sent) },
+    { header: t("person.EXCLUDED"), kind: "number", cell: (run) => formatNumber(countsOf(run).excluded) },
+    { header: t("days.trouble"), kind: "number", cell: (run) => <Trouble run={run} /> },
+    {
+      header: t("days.decidedBy"),
+      cell: (run) => run.approvedBy || run.cancelledBy || (run.autoApproved && t("auto.title")),
+    },
+  ];
+
+  return (
+    <>
+      <MailHeader section="days" />
+
+      <Stack>
+        <Health />
+
+        <Title order={2}>{t("days.today")}</Title>
+        <QueryState query={today}>{(run) => (run ? <Today run={run} /> : <Unprepared />)}</QueryState>
+
+        <Title order={2}>{t("days.all")}</Title>
+        <PagedTable
+          label={t("days.all")}
+          method={NotificationService.method.listRuns}
+          // Each refresh counts the people of every day on the page.
+          request={{ pageSize: 14 }}
+          rows={(page) => page.runs}
+          rowKey={(run) => run.date}
+          columns={columns}
+          empty={<Empty icon={CalendarDays} title={t("days.empty")} />}
+        />
+      </Stack>
+    </>
+  );
+}
+
+function Today({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
 
-  return <PageHeader title={t("title")} />;
+  return (
+    <Paper withBorder p="md">
+      <Group justify="space-between">
+        <Standing run={run} />
+        <ButtonLink to="/mail/$date" params={{ date: run.date }}>
+          {t("days.open")}
+        </ButtonLink>
+      </Group>
+    </Paper>
+  );
+}
+
+function Trouble({ run }: { run: Run }): ReactNode {
+  const { rejected, unknown } = countsOf(run);
+
+  return (
+    rejected + unknown > 0 && (
+      <Text fw={600} c="var(--mantine-color-error)">
+        {formatNumber(rejected + unknown)}
+      </Text>
+    )
+  );
 }

@@ -3,6 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Mail } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
+import { searchOf } from "../shared/search";
 
 export { en } from "./en";
 export { MailBanner } from "./MailBanner";
@@ -19,10 +20,40 @@ export const dayRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/$date",
   staticData: { needs: NotificationService.method.getRun },
+  validateSearch: searchOf("search", "status"),
   component: lazyRouteComponent(() => import("./pages"), "DayPage"),
 });
 
-export const routes = [mailRoute, dayRoute] as const;
+export const blocklistRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/blocklist",
+  staticData: { needs: NotificationService.method.listBlocklist },
+  validateSearch: searchOf("search"),
+  component: lazyRouteComponent(() => import("./pages"), "BlocklistPage"),
+});
+
+const approversRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/approvers",
+  staticData: { needs: NotificationService.method.listApprovers },
+  component: lazyRouteComponent(() => import("./pages"), "ApproversPage"),
+});
+
+const templateRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/template",
+  staticData: { needs: NotificationService.method.updateSettings },
+  component: lazyRouteComponent(() => import("./pages"), "TemplatePage"),
+});
+
+const settingsRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/settings",
+  staticData: { needs: NotificationService.method.updateSettings },
+  component: lazyRouteComponent(() => import("./pages"), "SettingsPage"),
+});
+
+export const routes = [mailRoute, dayRoute, blocklistRoute, approversRoute, templateRoute, settingsRoute] as const;
 
 export const navigation: NavigationEntry[] = [
   {

@@ -1,0 +1,111 @@
+import type { BlocklistEntry } from "@dakik/client/notification/v1/blocklist_entry";
+import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import { Button, Text, TextInput } from "@mantine/core";
+import { useForm } from "@mantine/form";
+import { Ban, Plus, SearchX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { useMay } from "../shared/access";
+import { ConfirmDialog } from "../shared/ConfirmDialog";
+import type { Column } from "../shared/DataTable";
+import { Empty } from "../shared/Empty";
+import { FilterBar, TextFilter } from "../shared/FilterBar";
+import { PagedTable } from "../shared/PagedTable";
+import { useFilters } from "../shared/search";
+import { Time } from "../shared/Time";
+import { AddressInput } from "./AddressInput";
+import { blocklistRoute } from "./area";
+import { MailHeader } from "./MailHeader";
+
+const { addToBlocklist, listBlocklist, removeFromBlocklist } = NotificationService.method;
+
+export function BlocklistPage(): ReactNode {
+  const { t } = useTranslation(["mail", "shared"]);
+  const may = useMay();
+  const filters = useFilters(blocklistRoute.useSearch());
+  const [adding, setAdding] = useState(false);
+  const [removing, setRemoving] = useState<string>();
+
+  const columns: Column<BlocklistEntry>[] = [
+    { header: t("address"), cell: ({ email }) => <Text fw={600}>{email}</Text> },
+    { header: t("blocklist.note"), cell: ({ note }) => note },
+    { header: t("added"), cell: ({ createdAt }) => <Time value={createdAt} /> },
+    {
+      header: t("shared:actions"),
+      kind: "actions",
+      cell: ({ email }) =>
+        may(removeFromBlocklist) && (
+          <Button size="xs" variant="default" onClick={() => setRemoving(email)}>
+            {t("blocklist.remove")}
+          </Button>
+        ),
+    },
+  ];
+
+  return (
+    <>
+      <MailHeader section="blocklist">
+        {may(addToBlocklist) && (
+          <Button leftSection={<Plus size={16} />} onClick={() => setAdding(true)}>
+            {t("blocklist.add")}
+          </Button>
+        )}
+      </MailHeader>
+
+      <FilterBar filters={filters}>
+        <TextFilter filters={filters} name="search" label={t("search")} maxLength={100} />
+      </FilterBar>
+
+      <PagedTable
+        label={t("blocklist.title")}
+        method={listBlocklist}
+        request={{ search: filters.values.search }}
+        rows={(page) => page.entries}
+        rowKey={(entry) => entry.id}
+        columns={columns}
+        empty={
+          filters.active ? (
+            <Empty icon={SearchX} title={t("shared:noMatches")} />
+          ) : (
+            <Empty icon={Ban} title={t("blocklist.empty")} />
+          )
+        }
+      />
+
+      {adding && <BlockDialog onClose={() => setAdding(false)} />}
+
+      {removing && (
+        <ConfirmDialog
+          method={removeFromBlocklist}
+          request={{ email: removing }}
+          title={t("blocklist.removeTitle", { email: removing })}
+          confirm={t("blocklist.remove")}
+          done={t("blocklist.removed")}
+          onClose={() => setRemoving(undefined)}
+        >
+          <Text>{t("blocklist.removeHint")}</Text>
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+function BlockDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { t } = useTranslation("mail");
+  const form = useForm({ initialValues: { email: "", note: "" } });
+
+  return (
+    <ConfirmDialog
+      method={addToBlocklist}
+      request={form.values}
+      form={form}
+      title={t("blocklist.add")}
+      confirm={t("blocklist.confirm")}
+      done={t("blocklist.done")}
+      onClose={onClose}
+    >
+      <AddressInput {...form.getInputProps("email")} />
+      <TextInput label={t("blocklist.note")} description={t("blocklist.noteHint")} {...form.getInputProps("note")} />
+    </ConfirmDialog>
+  );
+}

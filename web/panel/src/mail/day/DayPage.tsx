@@ -1,0 +1,131 @@
+import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import type { Run } from "@dakik/client/notification/v1/run";
+import { Divider, Group, Paper, Stack, Text } from "@mantine/core";
+import { CalendarOff, EyeOff, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useMay } from "../../shared/access";
+import { Empty } from "../../shared/Empty";
+import { formatDay, formatTime } from "../../shared/format";
+import { TextLink } from "../../shared/links";
+import { PageHeader } from "../../shared/PageHeader";
+import { QueryState } from "../../shared/QueryState";
+import { dayRoute } from "../area";
+import { DryRun, FailingDuties } from "../Health";
+import { useSetup } from "../useSetup";
+import { Decisions } from "./Decisions";
+import { History } from "./History";
+import { Recipients } from "./Recipients";
+import { DayBadge, Standing } from "./Standing";
+import { Tally, Troubles } from "./Tally";
+import { Unprepared } from "./Unprepared";
+import { useDay } from "./useDay";
+
+/** Where the approval mail leads. Opening it changes nothing. */
+export function DayPage(): ReactNode {
+  const { t } = useTranslation("mail");
+  const { date } = dayRoute.useParams();
+
+  // Date would take 31 February for a day in March.
+  if (new Date(date).toJSON()?.slice(0, 10) !== date) {
+    return (
+      <>
+        <PageHeader title={t("title")} above={<ToDays />} />
+        <Empty icon={CalendarOff} title={t("day.notADate")} hint={t("day.notADateHint")} />
+      </>
+    );
+  }
+
+  return <Day date={date} />;
+}
+
+function Day({ date }: { date: string }): ReactNode {
+  const { t } = useTranslation("mail");
+  const day = useDay(date);
+  const isToday = useSetup().data?.readiness.today === date;
+
+  return (
+    <>
+      <PageHeader title={formatDay(date, "full")} above={<ToDays />} badge={day.data && <DayBadge run={day.data} />} />
+
+      <Stack>
+        {(isToday || day.data?.counts?.pending !== 0) && <FailingDuties />}
+
+        <QueryState query={day}>
+          {(run) => {
+            if (run) {
+              return <Record run={run} />;
+            }
+
+            return isToday ? (
+              <Unprepared />
+            ) : (
+              <Empty icon={CalendarOff} title={t("day.none")} hint={t("day.noneHint")} />
+            );
+          }}
+        </QueryState>
+      </Stack>
+    </>
+  );
+}
+
+function ToDays(): ReactNode {
+  const { t } = useTranslation("mail");
+
+  return (
+    <TextLink to="/mail" activeOptions={{ exact: true }}>
+      {t("title")}
+    </TextLink>
+  );
+}
+
+function Record({ run }: { run: Run }): ReactNode {
+  const { t } = useTranslation("mail");
+  const serverIsDry = useSetup().data?.readiness.dryRun;
+
+  return (
+    <>
+      <Paper withBorder p="md">
+        <Stack>
+          <Group justify="space-between" align="flex-start">
+            <Standing run={run} />
+            <Decisions run={run} />
+          </Group>
+
+          <Tally run={run} />
+          <Divider />
+          <History run={run} />
+        </Stack>
+      </Paper>
+
+      <Troubles run={run} />
+
+      {run.dryRun && <DryRun>{t("day.dryRun")}</DryRun>}
+      {!run.dryRun && serverIsDry && run.counts?.pending !== 0 && <DryRun>{t("health.dryRun")}</DryRun>}
+
+      <People run={run} />
+    </>
+  );
+}
+
+function People({ run }: { run: Run }): ReactNode {
+  const { t } = useTranslation("mail");
+  const may = useMay();
+
+  if (run.purgedAt) {
+    const when = formatTime(run.purgedAt, { dateStyle: "long", timeStyle: undefined });
+
+    return <Empty icon={Trash2} title={t("day.purged")} hint={t("day.purgedHint", { when })} />;
+  }
+
+  if (!may(NotificationService.method.listRecipients)) {
+    return (
+      <Group gap="xs" c="dimmed" wrap="nowrap">
+        <EyeOff size={16} />
+        <Text>{t("day.countsOnly")}</Text>
+      </Group>
+    );
+  }
+
+  return run.counts?.total !== 0 && <Recipients run={run} />;
+}

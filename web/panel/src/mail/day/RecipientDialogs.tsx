@@ -1,0 +1,62 @@
+import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import { type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
+import { Alert, Stack, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { Fact } from "../../shared/Facts";
+
+interface Props {
+  person: Recipient;
+  onClose: () => void;
+}
+
+export function ExcludeDialog({ person, onClose }: Props): ReactNode {
+  const { t } = useTranslation("mail");
+  const name = person.name || person.email;
+
+  return (
+    <ConfirmDialog
+      method={NotificationService.method.excludeRecipients}
+      request={{ date: person.date, recipientIds: [person.id] }}
+      title={t("exclude.title", { name })}
+      confirm={t("people.exclude")}
+      done={t("exclude.done", { name })}
+      danger
+      onClose={onClose}
+    >
+      <Text>{t("exclude.warning", { email: person.email })}</Text>
+    </ConfirmDialog>
+  );
+}
+
+export function ResendDialog({ person, onClose }: Props): ReactNode {
+  const { t } = useTranslation("mail");
+  const mayDouble = person.status === RecipientStatus.UNKNOWN;
+
+  return (
+    <ConfirmDialog
+      method={NotificationService.method.resendRecipient}
+      request={{ id: person.id }}
+      title={t("resend.title", { email: person.email })}
+      confirm={t(mayDouble ? "resend.anyway" : "people.resend")}
+      done={t("resend.done")}
+      danger={mayDouble}
+      onClose={onClose}
+    >
+      {mayDouble ? (
+        <Alert color="orange" icon={<TriangleAlert size={18} />} title={t("resend.double")}>
+          {t("resend.doubleHint")}
+        </Alert>
+      ) : (
+        <Text>{t("resend.rejected")}</Text>
+      )}
+
+      <Stack component="dl" gap="xs" m={0} style={{ overflowWrap: "anywhere" }}>
+        <Fact label={t("trace.reply")}>{person.reply || "–"}</Fact>
+        {mayDouble && <Fact label="Message-ID">{person.messageId}</Fact>}
+      </Stack>
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,52 @@
+import { ExclusionReason, type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
+import type { Run } from "@dakik/client/notification/v1/run";
+import { Group, Text } from "@mantine/core";
+import { t } from "i18next";
+import type { ReactNode } from "react";
+import { StatusBadge, type Tone } from "../../shared/StatusBadge";
+import type { en } from "../en";
+import { isClosed } from "./stage";
+
+export type StatusName = Exclude<keyof typeof RecipientStatus, "UNSPECIFIED">;
+
+const tones: Record<StatusName, Tone> = {
+  PENDING: "waiting",
+  SENDING: "busy",
+  SENT: "good",
+  REJECTED: "bad",
+  UNKNOWN: "warning",
+  EXCLUDED: "quiet",
+};
+
+export const statusNames = Object.keys(tones) as StatusName[];
+
+export function statusLabel(status: StatusName, run: Run): string {
+  return status === "PENDING" && isClosed(run) ? t("mail:person.notMailed") : t(`mail:person.${status}`);
+}
+
+/** What has become of a person's mail, and why. */
+export function Outcome({ person, run }: { person: Recipient; run: Run }): ReactNode {
+  const status = RecipientStatus[person.status] as StatusName;
+  const remark = remarkOn(person);
+
+  return (
+    <Group gap={6}>
+      <StatusBadge tone={status === "PENDING" && isClosed(run) ? "quiet" : tones[status]}>
+        {statusLabel(status, run)}
+      </StatusBadge>
+      {remark && <Text>{remark}</Text>}
+    </Group>
+  );
+}
+
+function remarkOn({ status, exclusionReason, attempts, resends, dryRun }: Recipient): string | undefined {
+  if (status === RecipientStatus.EXCLUDED) {
+    return t(`mail:reason.${ExclusionReason[exclusionReason] as keyof typeof en.reason}`);
+  }
+
+  if (status === RecipientStatus.PENDING && attempts > 0) {
+    return t(attempts > resends ? "mail:people.retrying" : "mail:people.queuedAgain");
+  }
+
+  return dryRun ? t("mail:people.dryRun") : undefined;
+}

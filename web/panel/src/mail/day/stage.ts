@@ -1,0 +1,75 @@
+import { create } from "@bufbuild/protobuf";
+import { type RecipientCounts, RecipientCountsSchema, type Run, RunStatus } from "@dakik/client/notification/v1/run";
+import type { Setup } from "../useSetup";
+
+/** Where a day stands for a reader: its status, told apart by the counts, the clock and the two switches. */
+export type Stage =
+  | "waiting"
+  | "automatic"
+  | "nobody"
+  | "approved"
+  | "paused"
+  | "sending"
+  | "sent"
+  | "partlySent"
+  | "unfinished"
+  | "cancelled"
+  | "missed";
+
+export function countsOf(run: Run): RecipientCounts {
+  return run.counts ?? create(RecipientCountsSchema);
+}
+
+/** A viewer has no setup, and is told what the record alone can say. */
+export function stageOf(run: Run, setup: Setup | undefined): Stage {
+  const { total, excluded, pending, sending, sent } = countsOf(run);
+
+  if (run.status === RunStatus.CANCELLED && !run.autoCancelled) {
+    return "cancelled";
+  }
+
+  if (total === excluded) {
+    return "nobody";
+  }
+
+  if (run.status === RunStatus.CANCELLED) {
+    return "missed";
+  }
+
+  if (run.status === RunStatus.PENDING_APPROVAL) {
+    if (hasPassed(run, setup)) {
+      return "missed";
+    }
+
+    return setup?.settings.enabled && setup.settings.autoApprove ? "automatic" : "waiting";
+  }
+
+  // The counts decide from here, since a resend leaves a sent day's status alone.
+  if (pending + sending === 0) {
+    return sent + excluded === total ? "sent" : "partlySent";
+  }
+
+  if (run.purgedAt) {
+    return "unfinished";
+  }
+
+  if (setup && !setup.settings.enabled) {
+    return "paused";
+  }
+
+  return pending + excluded < total || isDue(run, setup) ? "sending" : "approved";
+}
+
+export function hasPassed(run: Run, setup: Setup | undefined): boolean {
+  return run.purgedAt !== undefined || (setup !== undefined && run.date < setup.readiness.today);
+}
+
+/** Whether the day's sending time has come, by the server's clock. */
+export function isDue(run: Run, setup: Setup | undefined): boolean {
+  return hasPassed(run, setup) || (run.date === setup?.readiness.today && setup.readiness.notificationDue);
+}
+
+/** Whether those who are pending will never be mailed. */
+export function isClosed(run: Run): boolean {
+  return run.status === RunStatus.CANCELLED || run.purgedAt !== undefined;
+}

@@ -1,0 +1,124 @@
+import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import { Language, type Settings } from "@dakik/client/notification/v1/settings";
+import {
+  Alert,
+  Autocomplete,
+  NumberInput,
+  Paper,
+  Select,
+  SimpleGrid,
+  Stack,
+  TagsInput,
+  TextInput,
+} from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { useAction } from "../../shared/useAction";
+import { SaveBar, ValueList } from "./SaveBar";
+import { type FieldName, useEdit } from "./useEdit";
+
+const { updateSettings } = NotificationService.method;
+
+const zones = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
+const languages = ["TURKISH", "ENGLISH"] as const;
+const clockFields: FieldName[] = ["approvalTime", "notificationTime", "timezone"];
+const wholeNumber = { allowDecimal: false, allowNegative: false, maxLength: 6, hideControls: true };
+
+type Form = Pick<Settings, "approvalTime" | "notificationTime" | "timezone" | "allowedDomains"> & {
+  language: keyof typeof Language;
+  failureAlertThreshold: number | string;
+  retentionDays: number | string;
+};
+
+function valuesOf(settings: Settings): Form {
+  return {
+    approvalTime: settings.approvalTime,
+    notificationTime: settings.notificationTime,
+    timezone: settings.timezone,
+    language: Language[settings.language] as keyof typeof Language,
+    allowedDomains: settings.allowedDomains,
+    failureAlertThreshold: settings.failureAlertThreshold ?? "",
+    retentionDays: settings.retentionDays ?? "",
+  };
+}
+
+/** Saving has the server check the values, and then asks: an earlier time can start mails, and a shorter retention deletes. */
+export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
+  const { t } = useTranslation(["mail", "shared"]);
+  const edit = useEdit(settings, valuesOf);
+  const { form, changed } = edit;
+  const [checked, setChecked] = useState<Form>();
+
+  const check = useAction(updateSettings, {
+    form,
+    places: { settings: "" },
+    onDone: (response) => setChecked(response.settings && valuesOf(response.settings)),
+  });
+
+  const request = edit.request({
+    ...form.values,
+    language: Language[form.values.language],
+    failureAlertThreshold: Number(form.values.failureAlertThreshold),
+    retentionDays: Number(form.values.retentionDays),
+  });
+
+  function field(name: keyof Form): object {
+    return { label: t(`field.${name}`), description: t(`hint.${name}`), ...form.getInputProps(name) };
+  }
+
+  return (
+    <Paper withBorder p="md">
+      <form onSubmit={form.onSubmit(() => check.send({ ...request, validateOnly: true }))} noValidate>
+        <Stack>
+          <SimpleGrid cols={{ base: 1, sm: 2 }}>
+            <TextInput placeholder="09:00" {...field("approvalTime")} />
+            <TextInput placeholder="10:00" {...field("notificationTime")} />
+            <Autocomplete data={zones} limit={20} placeholder="UTC" {...field("timezone")} />
+            <Select
+              data={languages.map((value) => ({ value, label: t(`language.${value}`) }))}
+              allowDeselect={false}
+              {...field("language")}
+            />
+          </SimpleGrid>
+
+          <TagsInput splitChars={[",", " ", ";"]} autoCapitalize="none" {...field("allowedDomains")} />
+
+          <SimpleGrid cols={{ base: 1, sm: 2 }}>
+            <NumberInput {...wholeNumber} {...field("failureAlertThreshold")} />
+            <NumberInput {...wholeNumber} {...field("retentionDays")} />
+          </SimpleGrid>
+
+          <SaveBar edit={edit} action={check} />
+        </Stack>
+      </form>
+
+      {checked && (
+        <ConfirmDialog
+          method={updateSettings}
+          request={request}
+          title={t("settings.confirm")}
+          confirm={t("shared:save")}
+          done={t("edit.saved")}
+          onDone={(response) => edit.startFrom(response.settings)}
+          onClose={() => setChecked(undefined)}
+        >
+          <ValueList names={changed} values={checked} />
+
+          {settings.enabled && changed.some((name) => clockFields.includes(name)) && (
+            <Alert color="yellow" icon={<TriangleAlert size={18} />}>
+              {t("settings.clockWarning")}
+            </Alert>
+          )}
+
+          {Number(checked.retentionDays) < Number(settings.retentionDays) && (
+            <Alert color="red" icon={<TriangleAlert size={18} />}>
+              {t("settings.retentionWarning")}
+            </Alert>
+          )}
+        </ConfirmDialog>
+      )}
+    </Paper>
+  );
+}
