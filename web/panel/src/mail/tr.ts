@@ -16,7 +16,7 @@ export const tr: typeof en = {
     title: "Günler",
     description: "Her günün listesi onaya sunulur. Onaylanınca listedeki herkese bir kez e-posta gönderilir.",
     today: "Bugün",
-    open: "Bugünü aç",
+    open: "Listeyi aç",
     all: "Tüm günler",
     empty: "Henüz liste hazırlanmadı",
     date: "Tarih",
@@ -67,6 +67,7 @@ export const tr: typeof en = {
   when: {
     now: "Gönderim, onay verilir verilmez başlar.",
     at: "Gönderim saat {{time}} ({{zone}}) olunca başlar.",
+    onceApproved: "Onay verilirse gönderim saat {{time}} ({{zone}}) olunca başlar.",
     off: "Günlük e-posta kapalı; yeniden açılana kadar gönderim yapılmaz.",
     unknown: "Onaylanan e-postalar gönderim saatinden itibaren gönderilir.",
   },
@@ -75,7 +76,7 @@ export const tr: typeof en = {
     noneHint: "Bu tarih için liste hazırlanmadı, kimseye e-posta gönderilmedi.",
     notADate: "Bu adreste geçerli bir tarih yok",
     notADateHint: "Bağlantı eksik kopyalanmış olabilir. Aradığınız günü Günlük e-posta sayfasından seçin.",
-    purged: "Bu güne ait kişi bilgileri silindi",
+    purged: "Bu tarihe ait kişi bilgileri silindi",
     purgedHint:
       "Adlar ve adresler, saklama süresi dolduğu için {{when}} tarihinde silindi. Yalnızca sayılar saklanıyor.",
     countsOnly: "Rolünüz yalnızca sayıları görebilir; kişiler gösterilmez.",
@@ -168,7 +169,7 @@ export const tr: typeof en = {
     attempts: "Deneme sayısı",
     resends: "Yeniden gönderme isteği",
     attemptedAt: "Son deneme",
-    sentAt: "Sunucunun kabul ettiği an",
+    sentAt: "Gönderilme",
     reply: "E-posta sunucusunun yanıtı",
   },
   trouble: {

@@ -7,6 +7,7 @@ import { useMay } from "../../shared/access";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { formatDay } from "../../shared/format";
 import { useSetup } from "../useSetup";
+import classes from "./Decisions.module.css";
 import { DayPreviewDialog } from "./PreviewDialog";
 import { When } from "./Standing";
 import { countsOf, hasPassed, isClosed } from "./stage";
@@ -28,7 +29,7 @@ export function Decisions({ run }: { run: Run }): ReactNode {
 
   return (
     <>
-      <Flex gap="xs" wrap="wrap" w={{ base: "100%", sm: "auto" }}>
+      <Flex className={classes.buttons} gap="xs" wrap="wrap" w={{ base: "100%", sm: "auto" }}>
         {may(previewMail) && (toMail || (sent > 0 && !run.purgedAt)) && (
           <Button variant="default" flex="auto" onClick={() => setAsking("preview")}>
             {t("preview.open")}

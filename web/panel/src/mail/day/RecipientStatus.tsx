@@ -1,6 +1,6 @@
 import { ExclusionReason, type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
 import type { Run } from "@dakik/client/notification/v1/run";
-import { Group, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { t } from "i18next";
 import type { ReactNode } from "react";
 import { StatusBadge, type Tone } from "../../shared/StatusBadge";
@@ -30,12 +30,12 @@ export function Outcome({ person, run }: { person: Recipient; run: Run }): React
   const remark = remarkOn(person);
 
   return (
-    <Group gap={6}>
+    <Stack gap={2} align="flex-start">
       <StatusBadge tone={status === "PENDING" && isClosed(run) ? "quiet" : tones[status]}>
         {statusLabel(status, run)}
       </StatusBadge>
-      {remark && <Text>{remark}</Text>}
-    </Group>
+      {remark && <Text size="xs">{remark}</Text>}
+    </Stack>
   );
 }
 

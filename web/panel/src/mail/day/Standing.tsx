@@ -65,5 +65,5 @@ export function When({ run }: { run: Run }): ReactNode {
     return t("when.off");
   }
 
-  return isDue(run, setup) ? t("when.now") : t("when.at", { time, zone });
+  return isDue(run, setup) ? t("when.now") : t(run.approvedAt ? "when.at" : "when.onceApproved", { time, zone });
 }

@@ -15,7 +15,7 @@ export interface Edit<Form extends Values> {
   form: UseFormReturnType<Form>;
   /** The fields that the person has changed. */
   changed: FieldName[];
-  /** Those of them that somebody else has changed meanwhile. */
+  /** Those of them that somebody else has meanwhile given another value. */
   clashes: FieldName[];
   /** What the server has now. */
   stored: Form;
@@ -33,7 +33,8 @@ export function useEdit<Form extends Values>(settings: Settings, valuesOf: (sett
   const form = useForm<Form>({ initialValues: stored });
 
   const changed = differences(form.values, base.values);
-  const clashes = differences(stored, base.values).filter((name) => changed.includes(name));
+  const theirs = differences(stored, base.values);
+  const clashes = differences(form.values, stored).filter((name) => changed.includes(name) && theirs.includes(name));
 
   function keepMine(): void {
     form.setValues({ ...stored, ...Object.fromEntries(changed.map((name) => [name, form.values[name]])) });
@@ -44,7 +45,7 @@ export function useEdit<Form extends Values>(settings: Settings, valuesOf: (sett
     if (clashes.length === 0) {
       keepMine();
     }
-  }, [settings.etag]);
+  }, [settings.etag, clashes.length]);
 
   return {
     form,
