@@ -1,0 +1,134 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer, type Socket } from "node:net";
+import { createInterface } from "node:readline";
+import { Role } from "@dakik/client";
+import { expect, look } from "../rig";
+import { test as base, chief, prepared, switchOn } from "./office";
+
+/** A mail server that can do what a dry run cannot: refuse a mailbox, and hang up once it has a mail. */
+interface Mailbox {
+  url: string;
+  received: string[];
+  refuses?: string;
+  hangsUpOn?: string;
+}
+
+function converse(socket: Socket, mailbox: Mailbox): void {
+  let to = "";
+  let inBody = false;
+
+  function answer(line: string): string | undefined {
+    if (!inBody) {
+      to = line.match(/^RCPT TO:<(.*)>/)?.[1] ?? to;
+      inBody = line === "DATA";
+
+      if (line.startsWith("RCPT") && to === mailbox.refuses) {
+        return "550 5.1.1 no such user";
+      }
+
+      return { DATA: "354 go on", QUIT: "221 bye" }[line] ?? "250 ok";
+    }
+
+    if (line !== ".") {
+      return undefined;
+    }
+
+    inBody = false;
+    mailbox.received.push(to);
+
+    return to === mailbox.hangsUpOn ? void socket.destroy() : "250 queued";
+  }
+
+  socket.write("220 ready\r\n");
+
+  createInterface(socket)
+    .on("error", () => socket.destroy())
+    .on("line", (line) => {
+      const reply = answer(line);
+
+      if (reply) {
+        socket.write(`${reply}\r\n`);
+      }
+    });
+}
+
+const test = base.extend<{ mailbox: Mailbox }>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  mailbox: async ({}, use) => {
+    const mailbox: Mailbox = { url: "", received: [] };
+    const server = createServer((socket) => converse(socket, mailbox)).listen(0, "127.0.0.1");
+
+    await once(server, "listening");
+    mailbox.url = `smtp://127.0.0.1:${(server.address() as AddressInfo).port}?tls=none`;
+    await use(mailbox);
+    server.close();
+  },
+
+  flags: ({ flags, mailbox }, use) =>
+    use([...flags, "--mail-dry-run=", `--smtp-url=${mailbox.url}`, "--mail-from=dakik@example.org"]),
+});
+
+test("failures are made plain, and a resend that may double says so first", async ({ open, dakik, mailbox }) => {
+  mailbox.refuses = "isil@example.org";
+  mailbox.hangsUpOn = "markup@example.org";
+  await switchOn(dakik);
+
+  const date = await prepared(dakik);
+  const page = await open(Role.APPROVER, `/mail/${date}`);
+  const dialog = page.getByRole("dialog");
+  const unknown = page.getByRole("status").filter({ hasText: "1 mail may or may not have arrived" });
+
+  await dakik.notification.approveRun({ date });
+  await expect(page.getByText("1 mail was rejected")).toBeVisible();
+  await expect(unknown).toBeVisible();
+  await page.getByRole("row", { name: "Işıl" }).getByRole("button", { name: "Details" }).click();
+  await expect(page.getByRole("table")).toContainText("no such user");
+  await look(page, "mail-day-trouble");
+
+  mailbox.refuses = mailbox.hangsUpOn = undefined;
+  await page.getByRole("row", { name: "Işıl" }).getByRole("button", { name: "Send again" }).click();
+  await expect(dialog).toContainText("The first mail did not arrive");
+  await dialog.getByRole("button", { name: "Send again" }).click();
+  await expect(page.getByText("The mail was sent to 2 people")).toBeVisible();
+
+  await unknown.getByRole("link", { name: "Show who" }).click();
+  await expect(page.getByRole("row")).toHaveCount(2);
+  await page.getByRole("button", { name: "Send again" }).click();
+  await expect(dialog).toContainText("This person may get the mail twice");
+  await look(page, "mail-resend");
+  expect(mailbox.received).toEqual([chief, "ilker@example.org", "markup@example.org", "isil@example.org"]);
+
+  await dialog.getByRole("button", { name: "Send again anyway" }).click();
+  await expect(page.getByText("The mail was sent to 3 people.")).toBeVisible();
+  expect(mailbox.received.slice(4)).toEqual(["markup@example.org"]);
+});
+
+const slow = test.extend({ flags: ({ flags }, use) => use([...flags, "--mail-rate=120"]) });
+
+slow("a day of 10,000 is drawn a page at a time, and shows its progress", async ({ open, dakik, staff }) => {
+  staff.answer = Array.from({ length: 10_000 }, (_, n) => ({ name: `Person ${n}`, email: `p${n}@example.org` }));
+  await switchOn(dakik);
+
+  const date = await prepared(dakik);
+  const page = await open(Role.APPROVER, `/mail/${date}`);
+
+  await expect(page.getByText("The mail to 10,000 people is waiting")).toBeVisible();
+  await expect(page.getByRole("row")).toHaveCount(51);
+  await page.getByLabel("Search").fill("person 9999");
+  await expect(page.getByRole("row")).toHaveCount(2);
+
+  await dakik.notification.approveRun({ date });
+  await expect(page.getByText(/^[1-9]\d* of 10,000 done/)).toBeVisible();
+  await look(page, "mail-day-sending");
+});
+
+base("a failing duty is shown, with its cause", async ({ open, dakik, staff }) => {
+  staff.answer = "not a list";
+  await switchOn(dakik);
+
+  const page = await open(Role.APPROVER, "/mail");
+
+  await expect(page.getByRole("status", { name: "Today's list cannot be prepared" })).toContainText("cannot fetch");
+  await expect(page.getByText("This is a dry run")).toBeVisible();
+  await look(page, "mail-failing");
+});
