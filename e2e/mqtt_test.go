@@ -88,6 +88,22 @@ func TestMosquittoSubAndPubAreADevice(t *testing.T) {
 	devices.await(`cinga/automation/job/failed/pump\.1\|1\|0\|\|\|.*"error":{"code":"DRY","message":""}}\n`)
 }
 
+func TestAHugeMessageIsCutAndHoldsUpNoResult(t *testing.T) {
+	m := startMosquitto(t, t.TempDir())
+	devices := m.listen()
+	s := serveMQTT(t, startDatabase(t), "mqtt://"+m.address)
+	s.AwaitBroker("mqtt", dakiktest.CaughtUp)
+
+	run := s.send("pump-1")
+
+	m.write("firmware", strings.Repeat("x", 5_000_000))
+	m.run("mosquitto_pub", "-t", "cinga/device/command/acked/pump-1", "-f", m.folder+"/firmware")
+	m.answer("acked", "pump-1", answerTo(run))
+
+	s.AwaitRun(run, acked)
+	require.Len(t, devices.await(`cinga/dlq/automation/pump-1\|.*over the limit.* dakik-original-bytes:5000000\|(x+)\n`), 1024)
+}
+
 func TestAMosquittoOutageLosesNoEndingAndPublishesNoCommandThatIsOver(t *testing.T) {
 	// Each begins an outage, once the server has been started if it is to see the broker first, and returns its end.
 	outages := map[string]func(m *mosquitto, connect func()) func(){

@@ -16,7 +16,10 @@ const (
 	// DefaultRunIDField is where our own envelope has the run's id.
 	DefaultRunIDField = "run_id"
 
-	maxReplyBytes = 1 << 20
+	// MaxReplyBytes is the most that is read of a result.
+	MaxReplyBytes = 1 << 20
+	// ExcerptBytes is what a dead letter keeps of a message that is too large.
+	ExcerptBytes = 1 << 10
 )
 
 var errOtherSource = errors.New("it answers a command that is not ours")
@@ -26,6 +29,8 @@ type Delivery struct {
 	// Topic is TopicAcks or TopicFailures.
 	Topic string
 	Body  []byte
+	// CutFrom is the length that the body had, if it was too large to be kept.
+	CutFrom int
 	// DeviceID is the device that the broker has it under, if any.
 	DeviceID string
 	// Bound says that it may answer for that device alone. Otherwise the body has the last word.
@@ -59,8 +64,8 @@ type replyData struct {
 
 // parse returns errOtherSource for a reply that names no run, and any other error for one that cannot be read.
 func (d Delivery) parse() (reply automation.Reply, err error) {
-	if len(d.Body) > maxReplyBytes {
-		return reply, fmt.Errorf("it has %d bytes, and the limit is %d", len(d.Body), maxReplyBytes)
+	if d.CutFrom > 0 || len(d.Body) > MaxReplyBytes {
+		return reply, fmt.Errorf("it is over the limit of %d bytes", MaxReplyBytes)
 	}
 
 	var body replyBody

@@ -105,7 +105,7 @@ func TestWhatTheBrokerKnowsOfAReply(t *testing.T) {
 	renamed.DeviceID = ""
 	require.Equal(t, "it names no device", reading(renamed))
 
-	require.Contains(t, reading(from(TopicAcks, strings.Repeat(" ", maxReplyBytes)+`{"run_id": 7}`)), "the limit is 1048576")
+	require.Contains(t, reading(from(TopicAcks, strings.Repeat(" ", MaxReplyBytes)+`{"run_id": 7}`)), "over the limit of 1048576 bytes")
 }
 
 func FuzzParse(f *testing.F) {

@@ -13,11 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/broker"
 )
 
-const (
-	buryTimeout = 2 * time.Second
-	// excerptBytes is what is kept of a record that the dead-letter topic finds too large.
-	excerptBytes = 1 << 10
-)
+const buryTimeout = 2 * time.Second
 
 // bury copies unreadable records to the dead-letter topic. If it cannot, they are still where the log says they are.
 func (r *consumer) bury(ctx context.Context, records []*kgo.Record, dead []broker.DeadLetter) {
@@ -61,7 +57,9 @@ func (r *consumer) copyOf(original *kgo.Record, cause string, whole bool) *kgo.R
 	if whole {
 		record.Headers = append(record.Headers, original.Headers...)
 	} else {
-		record.Key, record.Value = record.Key[:min(len(record.Key), excerptBytes)], record.Value[:min(len(record.Value), excerptBytes)]
+		record.Key = record.Key[:min(len(record.Key), broker.ExcerptBytes)]
+		record.Value = record.Value[:min(len(record.Value), broker.ExcerptBytes)]
+
 		header("dakik-original-bytes", strconv.Itoa(len(original.Value)))
 	}
 

@@ -42,7 +42,7 @@ func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(
 	}
 
 	config := paho.ClientConfig{
-		Conn:          packets.NewThreadSafeConn(socket),
+		Conn:          packets.NewThreadSafeConn(newClipper(socket)),
 		Session:       c.state,
 		PacketTimeout: broker.AnswerTimeout,
 		OnClientError: func(err error) { c.stop(fmt.Errorf("the connection was lost: %w", err)) },

@@ -106,9 +106,7 @@ func (r *consumer) take(ctx context.Context, messages []*paho.Publish) error {
 		// The session may still have the subscriptions of another prefix, and a broker may send retained messages unasked.
 		for _, message := range messages {
 			if deviceID, ours := strings.CutPrefix(message.Topic, prefix); ours && !message.Retain {
-				deliveries = append(deliveries, broker.Delivery{
-					Topic: name, Body: message.Payload, DeviceID: deviceID, Bound: true, RunIDField: broker.DefaultRunIDField,
-				})
+				deliveries = append(deliveries, deliveryOf(message, name, deviceID))
 			}
 		}
 	}
@@ -138,6 +136,16 @@ func (r *consumer) take(ctx context.Context, messages []*paho.Publish) error {
 	return nil
 }
 
+func deliveryOf(message *paho.Publish, topic, deviceID string) broker.Delivery {
+	delivery := broker.Delivery{Topic: topic, Body: message.Payload, DeviceID: deviceID, Bound: true, RunIDField: broker.DefaultRunIDField}
+
+	if message.Properties != nil {
+		delivery.CutFrom, _ = strconv.Atoi(message.Properties.User.Get(originalBytes)) // Zero if it is whole.
+	}
+
+	return delivery
+}
+
 // bury copies an unreadable message to its device's dead-letter topic.
 func (r *consumer) bury(ctx context.Context, delivery broker.Delivery, origin, cause string) error {
 	if ctx.Err() != nil {
@@ -149,9 +157,11 @@ func (r *consumer) bury(ctx context.Context, delivery broker.Delivery, origin, c
 	}
 	letter.Properties.User.Add("dakik-cause", cause).Add("dakik-topic", origin)
 
-	if room := r.maxPacketBytes - deadLetterOverhead - len(letter.Topic) - len(origin); len(letter.Payload) > room {
-		letter.Properties.User.Add("dakik-original-bytes", strconv.Itoa(len(letter.Payload)))
-		letter.Payload = letter.Payload[:max(0, room)]
+	room := r.maxPacketBytes - deadLetterOverhead - len(letter.Topic) - len(origin)
+	letter.Payload = letter.Payload[:min(len(letter.Payload), max(0, room))]
+
+	if whole := max(len(delivery.Body), delivery.CutFrom); len(letter.Payload) < whole {
+		letter.Properties.User.Add(originalBytes, strconv.Itoa(whole))
 	}
 
 	answer, err := r.send(letter)
