@@ -32,6 +32,15 @@ func (l loose) count() (int64, bool) {
 	return int64(number), err == nil
 }
 
+func (l loose) yes() bool {
+	return l == "1" || strings.EqualFold(string(l), "true")
+}
+
+// blank allows for producers that cannot write null.
+func (l loose) blank() bool {
+	return l == "" || l == "0" || l == "false" || l == "[]"
+}
+
 // replyError is an object, or just a message.
 type replyError struct {
 	Code      loose `json:"code"`
@@ -49,7 +58,6 @@ func (e *replyError) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*plain)(e))
 }
 
-// empty allows for producers that cannot write null.
 func (e *replyError) empty() bool {
-	return (e.Code == "" || e.Code == "0") && (e.Message == "" || e.Message == "false")
+	return e.Code.blank() && e.Message.blank()
 }

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -68,18 +69,25 @@ func (d Delivery) parse() (reply automation.Reply, err error) {
 		return reply, fmt.Errorf("it is over the limit of %d bytes", MaxReplyBytes)
 	}
 
+	// Firmware often sends a string with its terminator, and some libraries begin with a byte order mark.
+	d.Body = bytes.TrimRight(bytes.TrimPrefix(d.Body, []byte("\uFEFF")), "\x00")
+
+	// A field of the wrong type is skipped, and matters only if no run is named.
 	var body replyBody
-	if err := json.Unmarshal(d.Body, &body); err != nil {
-		return reply, explain(err)
-	}
 
-	data := cmp.Or(body.Data, &body.replyData)
+	misfit := json.Unmarshal(d.Body, &body)
+	data := body.Data
 
-	var ours bool
-	if reply.Key, ours = automation.ParseKey(string(data.IdempotencyKey)); !ours {
-		if reply.RunID, err = d.runID(body.Data != nil); err != nil {
-			return reply, err
-		}
+	switch {
+	case data != nil && d.namesRun(data, true, &reply):
+	case d.namesRun(&body.replyData, false, &reply):
+		data = &body.replyData
+	case misfit != nil:
+		return reply, explain(misfit)
+	case data == nil:
+		return reply, fmt.Errorf("it has no data, and no idempotency_key or %s of ours", d.RunIDField)
+	default:
+		return reply, errOtherSource
 	}
 
 	reply.DeviceID = cmp.Or(string(body.Context.DeviceID), string(data.DeviceID), d.DeviceID)
@@ -100,8 +108,13 @@ func (d Delivery) parse() (reply automation.Reply, err error) {
 	return reply, err
 }
 
-// runID reads the body again, since the field's name is not known to a struct.
-func (d Delivery) runID(enveloped bool) (int64, error) {
+// namesRun fills in the reply's key, or else its run's id, from the envelope's data or the top of the body.
+func (d Delivery) namesRun(data *replyData, enveloped bool, reply *automation.Reply) (named bool) {
+	if reply.Key, named = automation.ParseKey(string(data.IdempotencyKey)); named {
+		return true
+	}
+
+	// The body is read again, since the field's name is not known to a struct.
 	var fields map[string]loose
 
 	var into any = &fields
@@ -111,19 +124,15 @@ func (d Delivery) runID(enveloped bool) (int64, error) {
 		}{Data: &fields}
 	}
 
-	if err := json.Unmarshal(d.Body, into); err != nil {
-		return 0, explain(err)
+	if json.Unmarshal(d.Body, into) != nil {
+		return false
 	}
 
-	if id, whole := fields[d.RunIDField].count(); whole && id > 0 {
-		return id, nil
+	if id, whole := fields[d.RunIDField].count(); whole {
+		reply.RunID = id
 	}
 
-	if !enveloped {
-		return 0, fmt.Errorf("it has no data, and no idempotency_key or %s of ours", d.RunIDField)
-	}
-
-	return 0, errOtherSource
+	return reply.RunID > 0
 }
 
 // attempt returns what tells a reply's attempt: its number, or else when the reply was made.
@@ -155,7 +164,7 @@ func (d Delivery) failure(told *replyError) (*automationv1.CommandError, error) 
 	told = cmp.Or(told, &replyError{})
 
 	if d.Topic == TopicFailures {
-		return &automationv1.CommandError{Code: string(told.Code), Message: string(told.Message), Permanent: told.Permanent == "true"}, nil
+		return &automationv1.CommandError{Code: string(told.Code), Message: string(told.Message), Permanent: told.Permanent.yes()}, nil
 	}
 
 	if !told.empty() {

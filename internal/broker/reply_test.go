@@ -30,6 +30,12 @@ var readings = map[string]string{
 	`{"data": {"run_id": 7}, "meta": {"produced_at": "2026-03-12T21:15:02.5"}}`:         "run 7 of pump-1, made 21:15:02",
 	`{"data": {"run_id": 7, "attempt": 1}, "meta": {"produced_at": 17}}`:                "run 7 of pump-1, attempt 1",
 
+	`{"run_id": 7, "attempt": 2, "data": {"volts": 12}}`:           "run 7 of pump-1, attempt 2",
+	`{` + key + `, "data": "0a1f", "meta": [], "context": "boot"}`: "job 88 at 21:15:00 of pump-1",
+	`{"run_id": 8, "data": {"run_id": 7}}`:                         "run 7 of pump-1",
+	`{"run_id": 7, "error": {"code": "DRY", "permanent": 1}}`:      `run 7 of pump-1, "DRY" "" for good`,
+	"\uFEFF" + `{"run_id": 7}` + "\r\n\x00":                        "run 7 of pump-1",
+
 	`{"data": {}}`: errOtherSource.Error(),
 	`{"data": {"run_id": "6f1c-4e", "attempt": "first"}}`:      errOtherSource.Error(),
 	`{"data": {"run_id": 99999999999999999999}}`:               errOtherSource.Error(),
@@ -86,7 +92,7 @@ func TestRepliesAreReadAsRealProducersWriteThem(t *testing.T) {
 }
 
 func TestASuccessThatTellsOfAnErrorIsNeither(t *testing.T) {
-	for _, none := range []string{`null`, `{}`, `""`, `false`, `{"code": 0, "message": ""}`} {
+	for _, none := range []string{`null`, `{}`, `""`, `false`, `0`, `[]`, `{"code": 0, "message": ""}`} {
 		require.Equal(t, "run 7 of pump-1", reading(from(TopicAcks, `{"run_id": 7, "error": `+none+`}`)))
 	}
 
