@@ -49,6 +49,8 @@ type Batch struct {
 
 	through    int64
 	automation *automation.Service
+	// counted says that it is in the metrics.
+	counted bool
 
 	mutex      sync.Mutex
 	checkedAt  time.Time

@@ -125,21 +125,38 @@ func cutIfStalled(sending context.Context, batch *Batch, cut context.CancelCause
 		switch stalled := batch.stalledFor(); {
 		case stalled > ackTimeout:
 			cut(fmt.Errorf("the broker has acknowledged nothing for %s", ackTimeout))
-		case stalled > trustFor && errors.Is(batch.Check(sending), errOvertaken):
+		case stalled > trustFor && overtakenInSilence(sending, batch):
 			cut(errOvertaken)
 		}
 	}
 }
 
-// finish moves the broker's position past the pending batch.
+// overtakenInSilence allows for acknowledgements that wait to be looked at, as they do while the database is asked. The
+// command may be over just because it has arrived, and a cut would send those beside it again.
+func overtakenInSilence(sending context.Context, batch *Batch) bool {
+	asked := time.Now()
+
+	return errors.Is(batch.Check(sending), errOvertaken) && Pause(sending, trustFor) && batch.stalledFor() > time.Since(asked)
+}
+
+// finish moves the broker's position past the pending batch, which stays pending if that fails.
 func (r *relay) finish(ctx context.Context) error {
 	batch, name := r.pending, r.broker.Name()
+
+	if !batch.counted {
+		batch.counted = true
+
+		over, readyAt := batch.tally()
+		r.config.Automation.RecordDeliveries(readyAt)
+		r.meter.dropped.WithLabelValues(name).Add(float64(over))
+		r.meter.published.WithLabelValues(name).Add(float64(len(batch.Messages) - over))
+	}
+
+	if err := r.advance(ctx, name, batch.through); err != nil {
+		return fmt.Errorf("store the position: %w", err)
+	}
+
 	r.pending = nil
 
-	over, readyAt := batch.tally()
-	r.config.Automation.RecordDeliveries(readyAt)
-	r.meter.dropped.WithLabelValues(name).Add(float64(over))
-	r.meter.published.WithLabelValues(name).Add(float64(len(batch.Messages) - over))
-
-	return r.advance(ctx, name, batch.through)
+	return nil
 }

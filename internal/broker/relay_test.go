@@ -48,6 +48,21 @@ func captureLog(t *testing.T) (dakiktest.Adjustment, func() string) {
 	}
 }
 
+func TestAPositionThatCouldNotBeSavedIsSavedWithoutANextEvent(t *testing.T) {
+	to := newPost("post")
+	server := dakiktest.Start(t, dakiktest.WithBrokers(to))
+	to.serve(t, server)
+	require.Empty(t, to.received(server))
+
+	restore, tries := postgrestest.FillDisk(t, server.DatabaseURL, "brokers"), to.tries.Load()
+
+	send(server, "pump-1")
+	require.Eventually(t, func() bool { return to.tries.Load() > tries }, dakiktest.Patience, time.Millisecond)
+	restore()
+
+	require.Equal(t, []string{"pump-1 command.requested 1"}, to.received(server))
+}
+
 func TestAfterAnOutageEveryEndingGoesAndNoCommandThatIsOver(t *testing.T) {
 	closed, open := newPost("closed"), newPost("open")
 	closed.down.Store(true)

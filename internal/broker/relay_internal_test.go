@@ -1,0 +1,44 @@
+package broker
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A device may answer before its command's acknowledgement has been looked at, as while the database is being asked.
+// Cutting the connection for that would send the commands beside it again.
+func TestAnAnsweredCommandCutsOnlyAConnectionThatStaysSilent(t *testing.T) {
+	const checked = 2 * trustFor
+
+	for name, test := range map[string]struct {
+		confirmedAfter time.Duration
+		want           error
+	}{
+		"acknowledged by the end of the check": {confirmedAfter: checked + time.Millisecond},
+		"silent":                               {confirmedAfter: checked + 2*trustFor, want: errOvertaken},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				batch := &Batch{
+					Messages:  []Message{{stage: taken, over: true}, {stage: taken}},
+					checkedAt: time.Now().Add(time.Hour), progressAt: time.Now(),
+				}
+
+				connected, cut := context.WithCancelCause(t.Context())
+				defer cut(nil)
+
+				go cutIfStalled(connected, batch, cut)
+
+				time.Sleep(test.confirmedAfter)
+				batch.Confirm(0)
+				time.Sleep(time.Second)
+
+				require.Equal(t, test.want, context.Cause(connected))
+			})
+		})
+	}
+}
