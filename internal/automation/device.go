@@ -65,6 +65,17 @@ func (d *device) wasWaiting() bool {
 	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.ID != 0 && r.waiting() })
 }
 
+// urgentAttempt returns the run in flight if its result cannot wait for a burst.
+func (d *device) urgentAttempt() *run {
+	for _, r := range d.runs {
+		if r.inFlight() && (r.AckTimeout < longestRush+spareTime || d.keepsSomeoneWaiting()) {
+			return r
+		}
+	}
+
+	return nil
+}
+
 // keepsSomeoneWaiting reports whether a manual run waits. One that has just been opened is always among the runs.
 func (d *device) keepsSomeoneWaiting() bool {
 	return slices.ContainsFunc(d.runs, func(r *run) bool { return r.waiting() && r.Origin == jobrun.OriginManual })

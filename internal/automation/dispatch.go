@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -99,8 +98,10 @@ func (s *Service) dispatch(ctx context.Context, tx *postgres.Tx, devices []strin
 		return err
 	}
 
-	if slices.ContainsFunc(v.devices, (*device).keepsSomeoneWaiting) {
-		s.rush.callOff()
+	for _, d := range v.devices {
+		if r := d.urgentAttempt(); r != nil {
+			s.rush.callOff(r.deadline())
+		}
 	}
 
 	jobs, runs := v.touched()

@@ -24,6 +24,8 @@ type rush struct {
 	began  time.Time
 	// over is closed when the rush ends, and nil from then on.
 	over chan struct{}
+	// offUntil is when the last attempt times out whose result is urgent.
+	offUntil time.Time
 }
 
 // note tells whether a shard has more due than the pass that is beginning takes.
@@ -33,7 +35,7 @@ func (r *rush) note(shard int16, behind bool, now time.Time) {
 
 	calm := [Shards]bool{}
 
-	if behind && r.behind == calm {
+	if behind && r.behind == calm && !now.Before(r.offUntil) {
 		r.began, r.over = now, make(chan struct{})
 	}
 
@@ -42,10 +44,15 @@ func (r *rush) note(shard int16, behind bool, now time.Time) {
 	}
 }
 
-// callOff lets results in for the rest of this burst.
-func (r *rush) callOff() {
+// callOff lets results in for the rest of this burst, and of any that begins before then. A gateway or a broker hands
+// in one batch at a time, so an urgent result would wait behind those that yield.
+func (r *rush) callOff(until time.Time) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+
+	if until.After(r.offUntil) {
+		r.offUntil = until
+	}
 
 	r.release()
 }

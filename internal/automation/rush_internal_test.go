@@ -28,7 +28,7 @@ func TestResultsYieldOnlyWhileTheyCanAffordTo(t *testing.T) {
 			timesOut: time.Minute, waits: longestYield, meanwhile: func(r *rush) { r.note(0, false, time.Now()) },
 		},
 		"for half of the caller's time":  {timesOut: time.Minute, callTimeout: 2 * soon, waits: soon},
-		"until it is called off":         {timesOut: time.Minute, waits: soon, meanwhile: (*rush).callOff},
+		"until it is called off":         {timesOut: time.Minute, waits: soon, meanwhile: func(r *rush) { r.callOff(time.Now()) }},
 		"until it has lasted too long":   {reported: longestRush - soon, timesOut: time.Minute, waits: soon},
 		"not once it has":                {reported: longestRush, timesOut: time.Minute},
 		"not for a command from before":  {sent: -time.Second, timesOut: time.Minute},
@@ -55,4 +55,17 @@ func TestResultsYieldOnlyWhileTheyCanAffordTo(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestNoRushBeginsUntilAnUrgentAttemptHasTimedOut(t *testing.T) {
+	r, now := &rush{}, time.Now()
+	r.callOff(now.Add(time.Second))
+	r.callOff(now)
+
+	r.note(0, true, now)
+	require.Nil(t, r.over)
+
+	r.note(0, false, now)
+	r.note(0, true, now.Add(time.Second))
+	require.NotNil(t, r.over)
 }

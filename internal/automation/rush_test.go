@@ -11,35 +11,56 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation"
 )
 
-func TestAnOperatorsStopDoesNotWaitForTheRestOfABurst(t *testing.T) {
-	f := newFarm(t)
-
+// dueBurst makes more jobs due in shard 0 than three passes take, and returns a device of that shard that has none.
+func (f *farm) dueBurst() (idle string) {
 	var devices []string
 
-	for i := 0; len(devices) <= 3*automation.BatchDevices; i++ {
+	for i := 0; len(devices) <= 3*automation.BatchDevices+1; i++ {
 		if device := fmt.Sprint("d", i); automation.ShardOf(device) == 0 {
 			devices = append(devices, device)
 		}
 	}
 
-	createMany(t, f.Server, len(devices), func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": %q`, devices[i])) })
+	createMany(f.t, f.Server, len(devices)-1, func(i int) *automationv1.Job { return jobWith(f.t, fmt.Sprintf(`"device_id": %q`, devices[i])) })
 	f.Clock.Advance(time.Minute)
 
-	pass := func() {
-		_, err := f.Replica.Automation.Dispatch(t.Context(), 0)
-		require.NoError(t, err)
-	}
+	return devices[len(devices)-1]
+}
 
-	pass()
+func (f *farm) pass() {
+	_, err := f.Replica.Automation.Dispatch(f.t.Context(), 0)
+	require.NoError(f.t, err)
+}
+
+func TestAnOperatorsStopDoesNotWaitForTheRestOfABurst(t *testing.T) {
+	f := newFarm(t)
+	f.dueBurst()
+
+	f.pass()
 	require.True(t, f.Replica.Automation.Rushing())
 
 	start := f.receive(f.gateway, automation.BatchDevices)[0]
 	stop := f.send(fmt.Sprintf(`"device_id": %q, "command_type": "PUMP_STOP"`, start.GetDeviceId()))
 
-	pass()
+	f.pass()
 	require.False(t, f.Replica.Automation.Rushing())
 
 	f.ack(start)
-	pass()
+	f.pass()
 	f.requireState(stop.GetId(), "sent")
+}
+
+// A gateway or a broker hands in one batch of results at a time, so this one would time out behind the burst's.
+func TestNoResultIsPutOffWhileAnAttemptWithAShortTimeoutIsInFlight(t *testing.T) {
+	f := newFarm(t)
+	idle := f.dueBurst()
+
+	f.pass()
+	require.True(t, f.Replica.Automation.Rushing())
+
+	brief := f.send(fmt.Sprintf(`"device_id": %q, "command_type": "PUMP_STOP", "ack_timeout": "3s"`, idle))
+
+	f.pass()
+	f.requireState(brief.GetId(), "sent")
+	require.False(t, f.Replica.Automation.Rushing())
 }
