@@ -93,6 +93,8 @@ func TestBrokerFlagsThatCannotWorkAreRefusedWithoutTheirSecrets(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--topic-prefix a/#":                                    "--topic-prefix must be",
 		"--kafka-brokers 127.0.0.1":                             "must be HOST:PORT",
+		"--kafka-brokers 127.0.0.1:SECRET":                      "must be HOST:PORT",
+		"--mqtt-url mqtt://127.0.0.1:99999":                     "the MQTT URL is malformed",
 		"--kafka-brokers u:SECRET@127.0.0.1:1":                  "must be HOST:PORT",
 		"--kafka-brokers 127.0.0.1:1 --kafka-password SECRET":   "needs all of",
 		"--kafka-brokers 127.0.0.1:1 --kafka-run-id-field=":     "must name a field",

@@ -5,11 +5,19 @@ import (
 	"crypto/tls"
 	"fmt"
 	"net"
+	"strconv"
 	"time"
 )
 
 // AnswerTimeout is how long a broker may take over a connection, a login or a question.
 const AnswerTimeout = 5 * time.Second
+
+// IsPort reports whether text is the number of a TCP port.
+func IsPort(text string) bool {
+	number, err := strconv.ParseUint(text, 10, 16)
+
+	return err == nil && number > 0
+}
 
 // Dial connects to a broker, through TLS unless secure is nil. The connection is cut when life ends, and whatever it
 // has not sent by then is discarded: the kernel would otherwise deliver it once the network is back.

@@ -50,7 +50,7 @@ type Cluster struct {
 func New(config Config) (*Cluster, error) {
 	for _, seed := range config.Seeds {
 		// The seed is not quoted, since what is wrong with it may be a password.
-		if host, _, err := net.SplitHostPort(seed); err != nil || host == "" || strings.ContainsAny(seed, "@/ ") {
+		if host, port, err := net.SplitHostPort(seed); err != nil || host == "" || !broker.IsPort(port) || strings.ContainsAny(seed, "@/ ") {
 			return nil, errors.New("each Kafka broker must be HOST:PORT, with no scheme or login")
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+
+	"github.com/dakik-dev/dakik/internal/broker"
 )
 
 // Config describes a broker.
@@ -40,6 +42,7 @@ func New(config Config) (*Server, error) {
 	// The parser's own error quotes the URL, with its password.
 	address, err := url.Parse(config.URL)
 	if err != nil || address.Scheme != "mqtt" && address.Scheme != "mqtts" || address.Hostname() == "" ||
+		address.Port() != "" && !broker.IsPort(address.Port()) ||
 		strings.Trim(address.Path, "/") != "" || address.RawQuery != "" || address.Fragment != "" {
 		return nil, errors.New("the MQTT URL is malformed: write mqtt://USER:PASSWORD@HOST:1883 or mqtts://…, " +
 			"with special characters percent-encoded")
