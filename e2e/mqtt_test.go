@@ -273,8 +273,12 @@ func TestMosquittoWithTLSALoginAndAccessRules(t *testing.T) {
 	s.AwaitBroker("mqtt", dakiktest.CaughtUp)
 	s.send("pump-1")
 
-	status := s.AwaitBroker("mqtt", func(status *adminv1.Broker) bool { return !status.GetPublishing().GetUp() })
-	require.Contains(t, status.GetPublishing().GetError(), "refused a message to cinga/automation/command/requested/pump-1 with reason code 0x87")
+	// After failed handshakes, Mosquitto may hang up on a sound connection first.
+	status := s.AwaitBroker("mqtt", func(status *adminv1.Broker) bool {
+		return strings.Contains(status.GetPublishing().GetError(),
+			"refused a message to cinga/automation/command/requested/pump-1 with reason code 0x87")
+	})
+	require.False(t, status.GetPublishing().GetUp())
 	require.EqualValues(t, 1, status.GetBacklog())
 
 	m.write("rules", "user dakik\ntopic read cinga/device/command/#\ntopic write cinga/automation/#\n")
