@@ -71,14 +71,13 @@ function* aboutService({ leader, brokers, targets }: GetStatusResponse): Generat
 }
 
 function* aboutRuns({ targets }: GetStatusResponse, readings: Readings): Generator<Concern> {
-  const { runs = [], nextPageToken } = readings.failedRuns.data ?? {};
-  const recent = runs.filter((run) => isSince(run.updatedAt, targets?.since));
-  const unknown = recent.filter((run) => run.outcomeUnknown);
+  const { runs = [], nextPageToken } = readings.unknownRuns.data ?? {};
+  const unknown = runs.filter((run) => isSince(run.updatedAt, targets?.since));
 
   if (unknown.length > 0) {
     yield {
       tone: "bad",
-      title: t("overview:concern.unknownRuns", counted(unknown.length, recent.length === runs.length && nextPageToken)),
+      title: t("overview:concern.unknownRuns", counted(unknown.length, unknown.length === runs.length && nextPageToken)),
       detail: t("overview:concern.unknownRunsHint"),
       link: listOf("/runs", { status: "unknown" }),
       examples: unknown.slice(0, mostExamples).map(({ id, deviceId }) => ({

@@ -2,7 +2,6 @@ import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } fro
 import { createQueryOptions, useQuery } from "@connectrpc/connect-query";
 import { ErrorReason, reasonOf } from "@dakik/client";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
-import { RunStatus } from "@dakik/client/automation/v1/run";
 import type { Targets } from "@dakik/client/automation/v1/targets";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import type { Run as Day } from "@dakik/client/notification/v1/run";
@@ -24,7 +23,7 @@ const searchEveryMilliseconds = 15_000;
 type Answer<Method extends DescMethodUnary> = UseQueryResult<MessageShape<Method["output"]>, Error>;
 
 export interface Readings {
-  failedRuns: Answer<typeof listRuns>;
+  unknownRuns: Answer<typeof listRuns>;
   holds: Answer<typeof listHolds>;
   stuck: Answer<typeof listExecutions>;
   held: Answer<typeof listExecutions>;
@@ -48,9 +47,9 @@ export function useReadings(targets: Targets | undefined, readAt: number): Readi
   const enabled = may(listExecutions);
 
   return {
-    failedRuns: useSearch(
+    unknownRuns: useSearch(
       listRuns,
-      { status: RunStatus.FAILED, pageSize },
+      { outcomeUnknownOnly: true, pageSize },
       runs,
       `${failures} ${targets?.since?.seconds}`,
     ),

@@ -10,7 +10,8 @@ test("English", async () => {
   expect(formatDuration(90_061_001, 2)).toBe("1 day 1 hr");
   expect(formatDuration(-250)).toBe("−250 ms");
   expect(formatDuration(0.2)).toBe("0 secs");
-  expect(formatRelative(timestampFromMs(47 * 3_600_000), 0)).toBe("in 1 day");
+  expect(formatRelative(timestampFromMs(47 * 3_600_000), 0)).toBe("in 2 days");
+  expect(formatRelative(timestampFromMs(119 * 60_000), 0)).toBe("in 2 hours");
   expect(formatRelative(timestampFromMs(0), 400)).toBe("now");
 });
 
