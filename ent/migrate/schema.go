@@ -539,6 +539,9 @@ var (
 				Name:    "notification_recipients_by_status",
 				Unique:  false,
 				Columns: []*schema.Column{NotificationRecipientsColumns[16], NotificationRecipientsColumns[5]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(run_id IS NOT NULL)",
+				},
 			},
 			{
 				Name:    "notification_recipients_one_mail_a_day",

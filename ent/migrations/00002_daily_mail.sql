@@ -97,7 +97,7 @@ CREATE TABLE "notification_recipients" (
   CONSTRAINT "notification_recipients_exclusion_says_why" CHECK ((status = 'excluded') = (exclusion_reason IS NOT NULL)),
   CONSTRAINT "notification_recipients_reason" CHECK (exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run}')),
   CONSTRAINT "notification_recipients_status" CHECK (status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')));
-CREATE INDEX "notification_recipients_by_status" ON "notification_recipients" ("run_id", "status");
+CREATE INDEX "notification_recipients_by_status" ON "notification_recipients" ("run_id", "status") WHERE (run_id IS NOT NULL);
 CREATE UNIQUE INDEX "notification_recipients_one_mail_a_day" ON "notification_recipients" ("email", "run_id") WHERE (exclusion_reason IS NULL);
 
 INSERT INTO "notification_settings" (

@@ -47,10 +47,12 @@ func (Recipient) Edges() []ent.Edge {
 	return []ent.Edge{edge.From("day", Day.Type).Ref("recipients").Field("run_id").Unique().Required().Immutable()}
 }
 
-// Indexes of a recipient.
+// Indexes of a recipient. Only a statement that names a day implies the first predicate, so the planner cannot walk that
+// index to find one recipient.
 func (Recipient) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("run_id", "status").StorageKey("notification_recipients_by_status"),
+		index.Fields("run_id", "status").StorageKey("notification_recipients_by_status").
+			Annotations(entsql.IndexWhere("(run_id IS NOT NULL)")),
 		index.Fields("email", "run_id").Unique().StorageKey("notification_recipients_one_mail_a_day").
 			Annotations(entsql.IndexWhere("(exclusion_reason IS NULL)")),
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/dakik-dev/dakik/internal/command"
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -48,6 +49,9 @@ type Service struct {
 
 // New returns the service.
 func New(config Config) *Service {
+	// Compiled now, so that the first caller's transaction does not idle through it.
+	command.BuiltIn()
+
 	return &Service{
 		db:     config.DB,
 		events: config.Events,

@@ -20,7 +20,7 @@ func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
 	return errors.Join(
 		s.db.Purge(ctx, jobrun.Table, "status IN ('acked', 'failed') AND updated_at < $1", cutoff),
 		s.db.Purge(ctx, job.Table, `(one_off OR deleted_at IS NOT NULL) AND updated_at < $1
-			AND NOT EXISTS (SELECT FROM automation_job_runs WHERE job_id = old.id)`, cutoff),
+			AND NOT EXISTS (SELECT FROM automation_job_runs WHERE job_id = old.id OFFSET 0)`, cutoff),
 		s.db.Purge(ctx, hold.Table, "least(until, released_at) < $1", cutoff),
 		s.db.Purge(ctx, tally.Table, "start < $1", earliest(&cutoff, &oldestTally)),
 		idempotency.Purge(ctx, s.db, jobrun.Table),

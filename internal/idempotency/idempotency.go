@@ -77,7 +77,8 @@ func Forget(ctx context.Context, tx *postgres.Tx, kind Request, table string) er
 
 func allGoneFrom(table string) string {
 	return fmt.Sprintf(`NOT EXISTS (
-		SELECT FROM jsonb_array_elements_text(old.made_ids) made (id) JOIN %s kept ON kept.id = made.id::bigint)`, table)
+		SELECT FROM jsonb_array_elements_text(old.made_ids) made (id),
+			LATERAL (SELECT FROM %s kept WHERE kept.id = made.id::bigint OFFSET 0) kept OFFSET 0)`, table)
 }
 
 // claim waits for any call in progress with the same id, and returns the first such call, if there was one.

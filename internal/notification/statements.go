@@ -8,7 +8,8 @@ const insertRecipients = `
 	FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[]) WITH ORDINALITY new (name, email, title, unit, reason, place)
 	ORDER BY place`
 
-const onBlocklist = `EXISTS (SELECT FROM notification_blocklist WHERE email = r.email)`
+// OFFSET 0 keeps it a probe, which the planner could otherwise turn into a join with the whole blocklist.
+const onBlocklist = `EXISTS (SELECT FROM notification_blocklist WHERE email = r.email OFFSET 0)`
 
 // One statement, so that the claim sees the kill switch and the blocklist as they are at that instant.
 const claimRecipient = `

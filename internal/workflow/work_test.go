@@ -24,9 +24,8 @@ steps:
   - {name: stop, command: {device_id: pump, command_type: PUMP_STOP}}
 `)
 
-	require.NoError(t, p.exec(`ALTER TABLE workflow_executions SET (autovacuum_enabled = false);
-		ALTER TABLE workflow_transitions SET (autovacuum_enabled = false)`))
-	require.NoError(t, p.exec("VACUUM ANALYZE"))
+	tables := []string{"workflow_executions", "workflow_transitions"}
+	postgrestest.Mislead(t, p.DatabaseURL, tables...)
 
 	const sleepers, rounds = 4000, 20
 
@@ -52,13 +51,5 @@ steps:
 
 	work()
 
-	// A connection hands in its counts as it closes.
-	postgrestest.CutOff(t, p.DatabaseURL)()
-
-	var read int
-
-	require.NoError(t, postgrestest.Connect(t, p.DatabaseURL).QueryRow(t.Context(), `
-		SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_user_tables
-		WHERE relname IN ('workflow_executions', 'workflow_transitions')`).Scan(&read))
-	require.Less(t, read, sleepers)
+	require.Less(t, postgrestest.RowsRead(t, p.DatabaseURL, tables...), sleepers)
 }
