@@ -59,12 +59,14 @@ func (m *machine) encode() *workflowv1.Execution {
 	}
 
 	for i, of := range m.definition.steps {
-		status := column.StepPending
+		mark := column.Mark{Status: column.StepPending}
 		if i < len(m.Marks) {
-			status = m.Marks[i].Status
+			mark = m.Marks[i]
 		}
 
-		encoded.Steps = append(encoded.Steps, &workflowv1.StepState{Name: of.name, Status: stepStatuses.Encode(status)})
+		encoded.Steps = append(encoded.Steps, &workflowv1.StepState{
+			Name: of.name, Status: stepStatuses.Encode(mark.Status), OutcomeUnknown: mark.Doubtful && of.do.kind != waitAction,
+		})
 	}
 
 	return encoded

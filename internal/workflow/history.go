@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -130,7 +131,7 @@ func (s *Service) describe(
 	return described, err
 }
 
-// ListTransitions lists an execution's transitions, oldest first.
+// ListTransitions lists an execution's transitions, by default oldest first.
 func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListTransitionsRequest) (*workflowv1.ListTransitionsResponse, error) {
 	wanted, err := page.Open[int32](request)
 	if err != nil {
@@ -144,8 +145,13 @@ func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListT
 
 	wanted = wanted.AtMost(transitionsAtOnce)
 
-	query := s.db.Transition.Query().Where(transition.ExecutionID(of.ID), transition.NumberGT(wanted.AfterOr(0))).
-		Order(transition.ByNumber()).Limit(wanted.Limit())
+	query := s.db.Transition.Query().Where(transition.ExecutionID(of.ID)).Limit(wanted.Limit())
+
+	if request.GetNewestFirst() {
+		query.Where(transition.NumberLT(wanted.AfterOr(math.MaxInt32))).Order(ent.Desc(transition.FieldNumber))
+	} else {
+		query.Where(transition.NumberGT(wanted.AfterOr(0))).Order(transition.ByNumber())
+	}
 
 	if request.GetStep() != "" {
 		query.Where(transition.Step(request.GetStep()))

@@ -545,9 +545,11 @@ type StepState struct {
 	// The step.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its status.
-	Status        StepStatus `protobuf:"varint,2,opt,name=status,proto3,enum=dakik.workflow.v1.StepStatus" json:"status,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Status StepStatus `protobuf:"varint,2,opt,name=status,proto3,enum=dakik.workflow.v1.StepStatus" json:"status,omitempty"`
+	// A failed attempt of its task or command may have taken effect, and no success or undo has settled that since.
+	OutcomeUnknown bool `protobuf:"varint,3,opt,name=outcome_unknown,json=outcomeUnknown,proto3" json:"outcome_unknown,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *StepState) Reset() {
@@ -592,6 +594,13 @@ func (x *StepState) GetStatus() StepStatus {
 		return x.Status
 	}
 	return StepStatus_STEP_STATUS_UNSPECIFIED
+}
+
+func (x *StepState) GetOutcomeUnknown() bool {
+	if x != nil {
+		return x.OutcomeUnknown
+	}
+	return false
 }
 
 // Why an attempt failed.
@@ -705,10 +714,11 @@ const file_dakik_workflow_v1_execution_proto_rawDesc = "" +
 	"\anext_id\x18\x19 \x01(\x03R\x06nextId\x129\n" +
 	"\n" +
 	"created_at\x18\x1a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x125\n" +
-	"\bended_at\x18\x1b \x01(\v2\x1a.google.protobuf.TimestampR\aendedAt\"V\n" +
+	"\bended_at\x18\x1b \x01(\v2\x1a.google.protobuf.TimestampR\aendedAt\"\x7f\n" +
 	"\tStepState\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
-	"\x06status\x18\x02 \x01(\x0e2\x1d.dakik.workflow.v1.StepStatusR\x06status\"i\n" +
+	"\x06status\x18\x02 \x01(\x0e2\x1d.dakik.workflow.v1.StepStatusR\x06status\x12'\n" +
+	"\x0foutcome_unknown\x18\x03 \x01(\bR\x0eoutcomeUnknown\"i\n" +
 	"\aFailure\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1c\n" +

@@ -1581,7 +1581,9 @@ type ListTransitionsRequest struct {
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Only this step's.
-	Step          string `protobuf:"bytes,4,opt,name=step,proto3" json:"step,omitempty"`
+	Step string `protobuf:"bytes,4,opt,name=step,proto3" json:"step,omitempty"`
+	// Begins with the latest.
+	NewestFirst   bool `protobuf:"varint,5,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1642,6 +1644,13 @@ func (x *ListTransitionsRequest) GetStep() string {
 		return x.Step
 	}
 	return ""
+}
+
+func (x *ListTransitionsRequest) GetNewestFirst() bool {
+	if x != nil {
+		return x.NewestFirst
+	}
+	return false
 }
 
 // The response of ListTransitions.
@@ -2145,14 +2154,15 @@ const file_dakik_workflow_v1_workflow_service_proto_rawDesc = "" +
 	"\n" +
 	"executions\x18\x01 \x03(\v2\x1c.dakik.workflow.v1.ExecutionR\n" +
 	"executions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xb3\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xd6\x01\n" +
 	"\x16ListTransitionsRequest\x12*\n" +
 	"\fexecution_id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\vexecutionId\x12'\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
 	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\x1b\n" +
-	"\x04step\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04step\"\x82\x01\n" +
+	"\x04step\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04step\x12!\n" +
+	"\fnewest_first\x18\x05 \x01(\bR\vnewestFirst\"\x82\x01\n" +
 	"\x17ListTransitionsResponse\x12?\n" +
 	"\vtransitions\x18\x01 \x03(\v2\x1d.dakik.workflow.v1.TransitionR\vtransitions\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xdb\x01\n" +

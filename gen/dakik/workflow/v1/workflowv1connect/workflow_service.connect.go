@@ -223,7 +223,7 @@ type WorkflowServiceClient interface {
 	GetExecution(context.Context, *v1.GetExecutionRequest) (*v1.GetExecutionResponse, error)
 	// Lists executions, newest first, without their inputs and outputs.
 	ListExecutions(context.Context, *v1.ListExecutionsRequest) (*v1.ListExecutionsResponse, error)
-	// Lists an execution's transitions, oldest first.
+	// Lists an execution's transitions, by default oldest first.
 	ListTransitions(context.Context, *v1.ListTransitionsRequest) (*v1.ListTransitionsResponse, error)
 	// Ends a wait of a running or held execution. A signal that comes before its wait is kept, and used once.
 	SignalExecution(context.Context, *v1.SignalExecutionRequest) (*v1.SignalExecutionResponse, error)
@@ -265,7 +265,7 @@ type WorkflowServiceHandler interface {
 	GetExecution(context.Context, *v1.GetExecutionRequest) (*v1.GetExecutionResponse, error)
 	// Lists executions, newest first, without their inputs and outputs.
 	ListExecutions(context.Context, *v1.ListExecutionsRequest) (*v1.ListExecutionsResponse, error)
-	// Lists an execution's transitions, oldest first.
+	// Lists an execution's transitions, by default oldest first.
 	ListTransitions(context.Context, *v1.ListTransitionsRequest) (*v1.ListTransitionsResponse, error)
 	// Ends a wait of a running or held execution. A signal that comes before its wait is kept, and used once.
 	SignalExecution(context.Context, *v1.SignalExecutionRequest) (*v1.SignalExecutionResponse, error)
