@@ -13,6 +13,8 @@ interface Props<Input extends DescMessage, Output extends DescMessage> extends A
   /** The button's words, which name the act: "Revoke key", not "OK". */
   confirm: string;
   danger?: boolean;
+  /** Nothing is sent unless this holds. It is for faults that the server cannot see, and must show them itself. */
+  check?: () => boolean;
   size?: ModalProps["size"];
   onClose: () => void;
   /** What will happen, and any fields of `form`. */
@@ -26,6 +28,7 @@ export function ConfirmDialog<Input extends DescMessage, Output extends DescMess
   title,
   confirm,
   danger,
+  check = () => true,
   size,
   onClose,
   children,
@@ -45,7 +48,10 @@ export function ConfirmDialog<Input extends DescMessage, Output extends DescMess
     event.preventDefault();
     // React would carry the event through the portal, to a form that this dialog was opened from.
     event.stopPropagation();
-    action.send(request);
+
+    if (check()) {
+      action.send(request);
+    }
   }
 
   // Closing in mid-call would hide the outcome, and invite a second try under another request_id.
