@@ -15,11 +15,16 @@ import { useTranslation } from "react-i18next";
 import { DataTable, type DataTableProps } from "./DataTable";
 import { QueryState } from "./QueryState";
 
-interface Props<Input extends DescMessage, Output extends DescMessage, Row> extends DataTableProps<Row> {
+interface List<Input extends DescMessage, Output extends DescMessage> {
   /** A method that takes `page_token` and returns `next_page_token`. */
   method: DescMethodUnary<Input, Output>;
   /** The filters. Changing them goes back to the first page. */
   request: NoInfer<MessageInitShape<Input>>;
+}
+
+interface Props<Input extends DescMessage, Output extends DescMessage, Row>
+  extends List<Input, Output>,
+    DataTableProps<Row> {
   rows: (response: MessageShape<Output>) => Row[];
   empty: ReactNode;
 }
@@ -32,6 +37,19 @@ export function PagedTable<Input extends DescMessage, Output extends DescMessage
   empty,
   ...table
 }: Props<Input, Output, Row>): ReactNode {
+  return (
+    <Paged method={method} request={request}>
+      {(response) => (rows(response).length > 0 ? <DataTable rows={rows(response)} {...table} /> : empty)}
+    </Paged>
+  );
+}
+
+/** The same paging, for a list that is no table. */
+export function Paged<Input extends DescMessage, Output extends DescMessage>({
+  method,
+  request,
+  children,
+}: List<Input, Output> & { children: (response: MessageShape<Output>, first: boolean) => ReactNode }): ReactNode {
   const { t } = useTranslation();
   const top = useRef<HTMLDivElement>(null);
 
@@ -54,9 +72,7 @@ export function PagedTable<Input extends DescMessage, Output extends DescMessage
 
   return (
     <Box ref={top} aria-busy={query.isPlaceholderData} opacity={query.isPlaceholderData ? 0.6 : undefined}>
-      <QueryState query={query}>
-        {(response) => (rows(response).length > 0 ? <DataTable rows={rows(response)} {...table} /> : empty)}
-      </QueryState>
+      <QueryState query={query}>{(response) => children(response, tokens.length === 0)}</QueryState>
 
       {(tokens.length > 0 || next) && (
         <Group justify="flex-end" gap="xs" mt="sm">
