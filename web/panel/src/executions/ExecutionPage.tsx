@@ -1,9 +1,148 @@
+import { useQuery } from "@connectrpc/connect-query";
+import type { Execution } from "@dakik/client/workflow/v1/execution";
+import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { JsonView } from "../shared/CodeBlock";
+import { Empty } from "../shared/Empty";
+import { Fact, Facts } from "../shared/Facts";
+import { formatDuration, formatNumber } from "../shared/format";
+import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
+import { QueryState } from "../shared/QueryState";
+import { Time } from "../shared/Time";
+import { useVersion } from "../workflows/definition";
+import { Section } from "../workflows/Section";
+import { Actions } from "./Actions";
+import { executionRoute } from "./area";
+import { ExecutionBadge, StepBadge, UnknownBadge } from "./badges";
+import { Elapsed } from "./ExecutionTable";
+import { Situation } from "./Situation";
+import { Timeline } from "./Timeline";
 
 export function ExecutionPage(): ReactNode {
   const { t } = useTranslation("executions");
+  const { id } = executionRoute.useParams();
 
-  return <PageHeader title={t("title")} />;
+  if (!/^[1-9]\d{0,17}$/.test(id)) {
+    return (
+      <>
+        <Header title={t("execution")} />
+        <Empty icon={SearchX} title={t("notFound")} />
+      </>
+    );
+  }
+
+  return <Found id={BigInt(id)} />;
+}
+
+function Header(props: Parameters<typeof PageHeader>[0]): ReactNode {
+  const { t } = useTranslation("executions");
+
+  return <PageHeader above={<TextLink to="/executions">{t("title")}</TextLink>} {...props} />;
+}
+
+function Found({ id }: { id: bigint }): ReactNode {
+  const { t } = useTranslation("executions");
+  const query = useQuery(WorkflowService.method.getExecution, { id });
+
+  return (
+    <>
+      {!query.data && <Header title={`${t("execution")} #${id}`} />}
+      <QueryState query={query}>{({ execution }) => execution && <Loaded execution={execution} />}</QueryState>
+    </>
+  );
+}
+
+function Loaded({ execution }: { execution: Execution }): ReactNode {
+  const { t } = useTranslation("executions");
+  const definition = useVersion(execution.workflow, execution.version);
+  const workflow = definition.data?.workflow;
+
+  return (
+    <>
+      <Header title={`${execution.workflow} #${execution.id}`} badge={<ExecutionBadge status={execution.status} />}>
+        {workflow && <Actions execution={execution} workflow={workflow} />}
+      </Header>
+
+      <Stack gap="xl">
+        <Stack gap="sm">
+          {definition.isError && <QueryState query={definition}>{() => null}</QueryState>}
+          <Situation execution={execution} workflow={workflow} />
+          <Summary execution={execution} />
+        </Stack>
+
+        <Section title={t("steps")}>
+          <Group component="ol" gap="xs" m={0} p={0} align="stretch">
+            {execution.steps.map((step, index) => (
+              <Paper component="li" key={step.name} withBorder px="sm" py="xs" display="block" maw="100%">
+                <Text fw={600} mb={4}>
+                  {index + 1}. {step.name}
+                </Text>
+                <Group gap={4}>
+                  <StepBadge step={step} />
+                  {step.outcomeUnknown && <UnknownBadge />}
+                </Group>
+              </Paper>
+            ))}
+          </Group>
+        </Section>
+
+        <Timeline execution={execution} workflow={workflow} />
+
+        <SimpleGrid cols={{ base: 1, md: 2 }}>
+          <Section title={t("input")} hint={t("inputHint")}>
+            <JsonView value={execution.input ?? {}} />
+          </Section>
+          <Section title={t("outputs")} hint={t("outputsHint")}>
+            <JsonView value={execution.outputs ?? {}} />
+          </Section>
+        </SimpleGrid>
+      </Stack>
+    </>
+  );
+}
+
+function Summary({ execution }: { execution: Execution }): ReactNode {
+  const { t } = useTranslation("executions");
+  const { workflow: name, version, scheduleId } = execution;
+
+  return (
+    <Paper withBorder p="md">
+      <Facts>
+        <Fact label={t("workflow")}>
+          <TextLink to="/workflows/$name" params={{ name }} search={{ version: String(version) }}>
+            {name} · {t("versionNumber", { version })}
+          </TextLink>
+        </Fact>
+        <Fact label={t("started")}>
+          <Time value={execution.createdAt} />
+        </Fact>
+        <Fact label={t("ended")}>
+          <Time value={execution.endedAt} />
+        </Fact>
+        <Fact label={t("duration")}>
+          <Elapsed execution={execution} />
+        </Fact>
+        <Fact label={t("scheduledFor")}>
+          {scheduleId > 0n ? <Time value={execution.scheduledAt} /> : t("onRequest")}
+        </Fact>
+        <Fact label={t("workTime")}>{formatDuration(execution.workTime ?? 0, 2)}</Fact>
+        <Fact label={t("attempts")}>{formatNumber(execution.transitions)}</Fact>
+        <Fact label={t("redrives")}>{formatNumber(execution.redrives)}</Fact>
+
+        {(["previousId", "nextId"] as const)
+          .filter((link) => execution[link] > 0n)
+          .map((link) => (
+            <Fact key={link} label={t(link)}>
+              <TextLink to="/executions/$id" params={{ id: String(execution[link]) }}>
+                {name} #{String(execution[link])}
+              </TextLink>
+            </Fact>
+          ))}
+      </Facts>
+    </Paper>
+  );
 }

@@ -1,9 +1,77 @@
+import { type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
+import { useQuery } from "@connectrpc/connect-query";
+import { ExecutionStatus } from "@dakik/client/workflow/v1/execution";
+import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Empty } from "../shared/Empty";
+import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { PageHeader } from "../shared/PageHeader";
+import { notLive } from "../shared/queries";
+import { useFilters } from "../shared/search";
+import { parseVersion } from "../workflows/definition";
+import { executionsRoute } from "./area";
+import { statusNames } from "./badges";
+import { ExecutionTable } from "./ExecutionTable";
 
 export function ExecutionsPage(): ReactNode {
-  const { t } = useTranslation("executions");
+  const { t } = useTranslation(["executions", "shared"]);
+  const filters = useFilters(executionsRoute.useSearch());
+  const { values } = filters;
 
-  return <PageHeader title={t("title")} />;
+  const listed = useQuery(WorkflowService.method.listWorkflows, { pageSize: 1000 }, notLive).data?.workflows ?? [];
+  const workflows = [...new Set([listed.map(({ name }) => name), values.workflow ?? []].flat())];
+
+  const status = statusNames.find((name) => name === values.status);
+  const read = {
+    status: status && ExecutionStatus[status],
+    version: parseVersion(values.version),
+    from: parseTime(values.from),
+    before: parseTime(values.before),
+  };
+
+  const filter = (name: keyof typeof read): { filters: typeof filters; name: typeof name; error?: string } => ({
+    filters,
+    name,
+    error: values[name] && !read[name] ? t("filter.ignored") : undefined,
+  });
+
+  return (
+    <>
+      <PageHeader title={t("title")} description={t("description")} />
+
+      <FilterBar filters={filters}>
+        <SelectFilter filters={filters} name="workflow" label={t("workflow")} data={workflows} searchable />
+        <SelectFilter
+          {...filter("status")}
+          label={t("shared:status")}
+          data={statusNames.map((value) => ({ value, label: t(`status.${value}`) }))}
+        />
+        <TextFilter filters={filters} name="step" label={t("step")} maxLength={64} flex="1 1 7rem" />
+        <TextFilter {...filter("version")} label={t("version")} inputMode="numeric" flex="0 1 4.5rem" />
+        <TextFilter {...filter("from")} label={t("filter.from")} type="datetime-local" flex="1 1 12.5rem" />
+        <TextFilter {...filter("before")} label={t("filter.before")} type="datetime-local" flex="1 1 12.5rem" />
+      </FilterBar>
+
+      <ExecutionTable
+        request={{
+          workflow: values.workflow,
+          step: values.step,
+          status: read.status,
+          version: read.version,
+          startedFrom: read.from,
+          startedBefore: read.before,
+        }}
+        empty={filters.active ? <Empty icon={SearchX} title={t("shared:noMatches")} /> : undefined}
+      />
+    </>
+  );
+}
+
+// In the browser's zone, like every time on the page.
+function parseTime(text = ""): Timestamp | undefined {
+  const time = new Date(text);
+
+  return /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/.test(text) && time.getTime() ? timestampFromDate(time) : undefined;
 }

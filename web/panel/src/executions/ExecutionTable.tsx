@@ -1,0 +1,94 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { Awaited, type Execution } from "@dakik/client/workflow/v1/execution";
+import { type ListExecutionsRequestSchema, WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { Group, Text } from "@mantine/core";
+import { ListChecks } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import type { Column } from "../shared/DataTable";
+import { Empty } from "../shared/Empty";
+import { formatDuration } from "../shared/format";
+import { TextLink } from "../shared/links";
+import { PagedTable } from "../shared/PagedTable";
+import { Time, useNow } from "../shared/Time";
+import { ExecutionBadge, type NameIn, UnknownBadge } from "./badges";
+
+interface Props {
+  request: MessageInitShape<typeof ListExecutionsRequestSchema>;
+  empty?: ReactNode;
+}
+
+export function ExecutionTable({ request, empty }: Props): ReactNode {
+  const { t } = useTranslation(["executions", "shared"]);
+
+  const columns: Column<Execution>[] = [
+    {
+      header: t("execution"),
+      cell: ({ id, workflow, version }) => (
+        <>
+          <TextLink to="/executions/$id" params={{ id: String(id) }} fw={600}>
+            {workflow} #{String(id)}
+          </TextLink>
+          <Text size="xs" c="dimmed">
+            {t("versionNumber", { version })}
+          </Text>
+        </>
+      ),
+    },
+    {
+      header: t("shared:status"),
+      cell: ({ status, steps }) => (
+        <Group gap={4}>
+          <ExecutionBadge status={status} />
+          {steps.some((step) => step.outcomeUnknown) && <UnknownBadge />}
+        </Group>
+      ),
+    },
+    { header: t("step"), cell: (execution) => <Standing execution={execution} /> },
+    { header: t("started"), cell: (execution) => <Time value={execution.createdAt} /> },
+    { header: t("duration"), kind: "number", cell: (execution) => <Elapsed execution={execution} /> },
+  ];
+
+  return (
+    <PagedTable
+      label={t("title")}
+      method={WorkflowService.method.listExecutions}
+      request={request}
+      rows={(page) => page.executions}
+      rowKey={(execution) => execution.id}
+      columns={columns}
+      empty={empty ?? <Empty icon={ListChecks} title={t("empty")} hint={t("emptyHint")} />}
+    />
+  );
+}
+
+function Standing({ execution: { step, awaiting, error, undoError } }: { execution: Execution }): ReactNode {
+  const { t } = useTranslation("executions");
+  const awaited = awaiting !== Awaited.UNSPECIFIED && t(`awaiting.${Awaited[awaiting] as NameIn<typeof Awaited>}`);
+  const note = [(undoError ?? error)?.code, awaited].filter(Boolean).join(" · ");
+
+  return (
+    <>
+      {step}
+      {note && (
+        <Text size="xs" c="dimmed">
+          {note}
+        </Text>
+      )}
+    </>
+  );
+}
+
+/** From an execution's start until its end, or until now. */
+export function Elapsed({ execution: { createdAt, endedAt } }: { execution: Execution }): ReactNode {
+  const now = useNow();
+
+  if (!createdAt) {
+    return "–";
+  }
+
+  const elapsed = Math.max(0, (endedAt ? timestampMs(endedAt) : now) - timestampMs(createdAt));
+
+  return formatDuration(endedAt ? elapsed : elapsed - (elapsed % 1000), 2);
+}

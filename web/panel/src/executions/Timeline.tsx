@@ -1,0 +1,148 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { Awaited, type Execution } from "@dakik/client/workflow/v1/execution";
+import type { Transition } from "@dakik/client/workflow/v1/transition";
+import type { Workflow } from "@dakik/client/workflow/v1/workflow";
+import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { Group, Paper, SegmentedControl, Select, Text, Title } from "@mantine/core";
+import { Hourglass } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { Empty } from "../shared/Empty";
+import { formatDuration } from "../shared/format";
+import { Paged } from "../shared/PagedTable";
+import { StatusBadge } from "../shared/StatusBadge";
+import { useFilters } from "../shared/search";
+import { Time } from "../shared/Time";
+import { stepNamed } from "../workflows/definition";
+import { Section } from "../workflows/Section";
+import { Attempt, spanOf } from "./Attempt";
+import { executionRoute } from "./area";
+import type { NameIn } from "./badges";
+import { isUndoing } from "./Situation";
+import classes from "./Timeline.module.css";
+
+const pageSize = 50;
+
+interface Props {
+  execution: Execution;
+  workflow: Workflow | undefined;
+}
+
+export function Timeline({ execution, workflow }: Props): ReactNode {
+  const { t } = useTranslation("executions");
+  const filters = useFilters(executionRoute.useSearch());
+  const { step, order } = filters.values;
+
+  // A long history opens at its end, where the news is. It does not turn round while it is being read.
+  const [long] = useState(execution.transitions > pageSize);
+  const newestFirst = order ? order === "newest" : long;
+
+  const underWay = execution.awaiting !== Awaited.UNSPECIFIED && (!step || step === execution.step);
+
+  const controls = (
+    <Group gap="xs">
+      <Select
+        aria-label={t("step")}
+        placeholder={t("timeline.everyStep")}
+        data={[...new Set([execution.steps.map(({ name }) => name), step ?? []].flat())]}
+        value={step ?? null}
+        onChange={(value) => filters.set("step", value)}
+        clearable
+        size="xs"
+      />
+      <SegmentedControl
+        aria-label={t("timeline.order")}
+        data={(["oldest", "newest"] as const).map((value) => ({ value, label: t(`timeline.${value}`) }))}
+        value={newestFirst ? "newest" : "oldest"}
+        onChange={(value) => filters.set("order", value)}
+        size="xs"
+      />
+    </Group>
+  );
+
+  return (
+    <Section title={t("timeline.title")} hint={t("timeline.hint")} controls={controls}>
+      <Paged
+        method={WorkflowService.method.listTransitions}
+        request={{ executionId: execution.id, step, newestFirst, pageSize }}
+      >
+        {({ transitions, nextPageToken }, first) => {
+          const present = underWay && (newestFirst ? first : !nextPageToken) && <Present execution={execution} />;
+
+          if (transitions.length === 0 && !present) {
+            return <Empty icon={Hourglass} title={t("timeline.empty")} />;
+          }
+
+          return (
+            <Paper withBorder style={{ overflow: "hidden" }}>
+              {newestFirst && present}
+
+              {[...new Set(transitions.map(({ redrive }) => redrive))].map((round) => (
+                <Round
+                  key={round}
+                  round={round}
+                  transitions={transitions.filter(({ redrive }) => redrive === round)}
+                  workflow={workflow}
+                />
+              ))}
+
+              {!newestFirst && present}
+            </Paper>
+          );
+        }}
+      </Paged>
+    </Section>
+  );
+}
+
+interface RoundProps {
+  round: number;
+  transitions: Transition[];
+  workflow: Workflow | undefined;
+}
+
+/** Each redrive has a scale of its own, since it may come days after attempts that took milliseconds. */
+function Round({ round, transitions, workflow }: RoundProps): ReactNode {
+  const { t } = useTranslation("executions");
+  const spans = transitions.map(spanOf);
+  const scale = { from: Math.min(...spans.map(({ ready }) => ready)), to: Math.max(...spans.map(({ end }) => end)) };
+  const title = round === 0 ? t("timeline.first") : t("timeline.redrive", { round });
+
+  return (
+    <>
+      <Group className={classes.heading} justify="space-between" gap="0 16px">
+        <Title order={3}>{title}</Title>
+        <Text size="xs">
+          <Time value={timestampFromMs(scale.from)} /> · {formatDuration(scale.to - scale.from, 2)}
+        </Text>
+      </Group>
+
+      <ol className={classes.rows} aria-label={title}>
+        {transitions.map((transition) => (
+          <Attempt
+            key={transition.number}
+            transition={transition}
+            step={stepNamed(workflow, transition.step)}
+            scale={scale}
+          />
+        ))}
+      </ol>
+    </>
+  );
+}
+
+/** An attempt is recorded only as it ends, so the one under way comes from the execution. */
+function Present({ execution }: { execution: Execution }): ReactNode {
+  const { t } = useTranslation("executions");
+  const { step, awaiting } = execution;
+
+  return (
+    <div className={classes.row}>
+      <Group gap="4px 8px" py={4}>
+        <Text fw={600}>{isUndoing(execution) ? t("undoOf", { step }) : step}</Text>
+        <StatusBadge tone="busy">{t("timeline.now")}</StatusBadge>
+        <Text c="dimmed">{t(`awaiting.${Awaited[awaiting] as NameIn<typeof Awaited>}`)}</Text>
+      </Group>
+    </div>
+  );
+}

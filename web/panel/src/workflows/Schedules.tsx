@@ -1,0 +1,180 @@
+import type { JsonObject } from "@bufbuild/protobuf";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { useQuery } from "@connectrpc/connect-query";
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { Backlog, ScheduleType } from "@dakik/client/automation/v1/job";
+import type { MissedOccurrences, Schedule, ScheduleState, WorkflowState } from "@dakik/client/workflow/v1/workflow";
+import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { Button, Code, Group, Paper, Stack, Text } from "@mantine/core";
+import { CalendarCheck, CalendarOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { useMay } from "../shared/access";
+import { JsonView } from "../shared/CodeBlock";
+import type { Column } from "../shared/DataTable";
+import { Empty } from "../shared/Empty";
+import { Fact, Facts } from "../shared/Facts";
+import { formatNumber } from "../shared/format";
+import { PagedTable } from "../shared/PagedTable";
+import { QueryState } from "../shared/QueryState";
+import { notLive } from "../shared/queries";
+import { StatusBadge } from "../shared/StatusBadge";
+import { Time, useNow } from "../shared/Time";
+import { Section } from "./Section";
+import { scheduleInWords } from "./scheduleInWords";
+
+interface Props {
+  state: WorkflowState;
+  schedules: Schedule[];
+  onStart: (input: JsonObject) => void;
+}
+
+// The server gives its reason in English only. One that is not here shows as it came.
+const reasons: Record<string, "overtaken" | "changed" | "unreadable"> = {
+  "newer occurrences came before they could start": "overtaken",
+  "the schedule was changed before they could start": "changed",
+  "this server cannot read the schedule, which fires no more until it is changed": "unreadable",
+};
+
+export function Schedules({ state, schedules, onStart }: Props): ReactNode {
+  const { t } = useTranslation("workflows");
+
+  const columns: Column<MissedOccurrences>[] = [
+    { header: t("missed.first"), cell: (row) => <Time value={row.firstAt} /> },
+    { header: t("missed.count"), kind: "number", cell: (row) => formatNumber(row.count) },
+    {
+      header: t("missed.schedule"),
+      cell: ({ scheduleId }) => {
+        const schedule = schedules[state.schedules.findIndex(({ id }) => id === scheduleId)];
+
+        return schedule ? <Code>{schedule.scheduleExpr}</Code> : t("missed.gone");
+      },
+    },
+    { header: t("missed.why"), cell: ({ reason }) => (reasons[reason] ? t(`missed.${reasons[reason]}`) : reason) },
+  ];
+
+  return (
+    <Stack gap="xl">
+      <Stack gap="sm">
+        {schedules.length === 0 && (
+          <Empty icon={CalendarOff} title={t("schedules.none")} hint={t("schedules.noneHint")} />
+        )}
+
+        {state.schedules.map(
+          (standing, index) =>
+            schedules[index] && (
+              <ScheduleCard key={standing.id} schedule={schedules[index]} standing={standing} onStart={onStart} />
+            ),
+        )}
+      </Stack>
+
+      <Section title={t("missed.title")} hint={t("missed.hint")}>
+        <PagedTable
+          label={t("missed.title")}
+          method={WorkflowService.method.listMissedOccurrences}
+          request={{ workflow: state.name, pageSize: 20 }}
+          rows={(page) => page.missedOccurrences}
+          rowKey={(row) => `${row.scheduleId} ${row.firstAt?.seconds}`}
+          columns={columns}
+          empty={<Empty icon={CalendarCheck} title={t("missed.none")} />}
+        />
+      </Section>
+    </Stack>
+  );
+}
+
+interface CardProps extends Pick<Props, "onStart"> {
+  schedule: Schedule;
+  standing: ScheduleState;
+}
+
+function ScheduleCard({ schedule, standing, onStart }: CardProps): ReactNode {
+  const { t } = useTranslation("workflows");
+  const may = useMay();
+  const timeZone = schedule.timezone || "UTC";
+
+  return (
+    <Paper withBorder p="md">
+      <Stack>
+        <Group justify="space-between" align="flex-start">
+          <div>
+            <Text fw={600}>{scheduleInWords(schedule)}</Text>
+            <Text c="dimmed">
+              <Code>{schedule.scheduleExpr}</Code> {t("schedules.zone", { timeZone })}
+            </Text>
+          </div>
+
+          {may(WorkflowService.method.startExecution) && (
+            <Button size="xs" variant="default" onClick={() => onStart(schedule.input ?? {})}>
+              {t("schedules.startNow")}
+            </Button>
+          )}
+        </Group>
+
+        <Facts>
+          <Fact label={t("schedules.next")}>
+            <NextStart schedules={[standing]} />
+          </Fact>
+          <Fact label={t("schedules.last")}>
+            <Time value={standing.lastAt} timeZone={timeZone} />
+          </Fact>
+          <Fact label={t("schedules.overlap")}>
+            {t(schedule.allowOverlap ? "schedules.starts" : "schedules.waits")}
+          </Fact>
+          <Fact label={t("schedules.backlog")}>
+            {t(schedule.backlog === Backlog.KEEP_ALL ? "schedules.keepAll" : "schedules.keepLatest")}
+          </Fact>
+        </Facts>
+
+        {standing.nextAt && <Upcoming schedule={schedule} standing={standing} />}
+        {Object.keys(schedule.input ?? {}).length > 0 && <JsonView value={schedule.input} />}
+      </Stack>
+    </Paper>
+  );
+}
+
+function Upcoming({ schedule, standing: { nextAt } }: Omit<CardProps, "onStart">): ReactNode {
+  const { t } = useTranslation("workflows");
+  const { scheduleType, scheduleExpr, timezone } = schedule;
+
+  // An interval's occurrences are a whole number of periods from any one of them.
+  const validFrom = scheduleType === ScheduleType.INTERVAL ? nextAt : undefined;
+  const request = { scheduleType, scheduleExpr, timezone, validFrom, after: nextAt, count: 3 };
+  const query = useQuery(AutomationService.method.previewSchedule, request, notLive);
+
+  return (
+    <QueryState query={query}>
+      {({ times }) => (
+        <div>
+          <Text size="xs" c="dimmed">
+            {t("schedules.upcoming")}
+          </Text>
+          <Group gap="2px 24px">
+            {[nextAt, ...times].map((time) => (
+              <Time key={time?.seconds} value={time} timeZone={timezone || "UTC"} />
+            ))}
+          </Group>
+        </div>
+      )}
+    </QueryState>
+  );
+}
+
+/** The soonest occurrence of some schedules, which is in the past while it waits. */
+export function NextStart({ schedules }: { schedules: ScheduleState[] }): ReactNode {
+  const { t } = useTranslation("workflows");
+  const now = useNow();
+
+  const [next] = schedules
+    .flatMap(({ nextAt }) => nextAt ?? [])
+    .sort((one, other) => timestampMs(one) - timestampMs(other));
+
+  // What was read a refresh ago may have started since.
+  const overdue = next && timestampMs(next) < now - 10_000;
+
+  return (
+    <>
+      <Time value={next} relative /> {overdue && <StatusBadge tone="waiting">{t("schedules.overdue")}</StatusBadge>}
+    </>
+  );
+}
