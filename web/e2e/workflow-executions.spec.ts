@@ -181,24 +181,26 @@ test("filters live in the URL, and a viewer can change no execution", async ({ o
 });
 
 test("thousands of transitions open at their end, one page at a time", async ({ open, dakik }) => {
-  await apply(
-    dakik,
-    `{name: long, steps: [{name: a, task: {handler: a}, retry: {delays: [${Array(20).fill("0s")}]}}]}`,
-  );
+  const naps = Array.from({ length: 98 }, (_, index) => `{name: nap-${index}, sleep: 0s}`);
+  const first = "{name: first, task: {handler: first}, compensate: {task: {handler: undo}}}";
+
+  await apply(dakik, `{name: long, steps: [${first}, ${naps}, {name: last, task: {handler: last}}]}`);
   const id = await start(dakik, "long");
 
-  for (let round = 0; round < 100; round++) {
-    await work(dakik, Array(21).fill("a"), { error: { code: "BUSY" } });
+  for (let round = 0; round < 20; round++) {
+    await work(dakik, ["first"]);
+    await work(dakik, ["last"], forGood);
+    await work(dakik, ["undo"]);
     await dakik.workflow.redriveExecution({ id });
   }
 
   const page = await open(Role.VIEWER, `/executions/${id}`);
   const timeline = page.getByRole("region", { name: "Timeline" });
 
-  await expect(timeline.getByRole("heading", { level: 3 })).toHaveText(["Redrive 99", "Redrive 98", "Redrive 97"]);
+  await expect(attempts(page, "Redrive 19").first()).toContainText("Undo first");
   await expect(timeline.getByRole("listitem")).toHaveCount(50);
   await press(page, "Next");
-  await expect(timeline.getByRole("heading", { level: 3 }).first()).toHaveText("Redrive 97");
+  await expect(attempts(page, "Redrive 19").first()).toContainText("nap-49");
   await timeline.getByText("Oldest first").click();
-  await expect(timeline.getByRole("heading", { level: 3 }).first()).toHaveText("First pass");
+  await expect(attempts(page, "First pass").nth(1)).toContainText("nap-0");
 });

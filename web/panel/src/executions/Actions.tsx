@@ -12,7 +12,7 @@ import { RedriveDialog } from "./RedriveDialog";
 import { SignalDialog } from "./SignalDialog";
 
 const { cancelExecution, redriveExecution, signalExecution, startExecution } = WorkflowService.method;
-const acts = ["cancel", "again", "early", "reject", "approve", "redrive"] as const;
+const acts = ["approve", "reject", "redrive", "early", "again", "cancel"] as const;
 
 type Act = (typeof acts)[number];
 

@@ -30,7 +30,7 @@ const outcomes = {
   succeeded: { tone: "good", color: "green.6" },
   slept: { tone: "good", color: "gray.5" },
   approved: { tone: "good", color: "violet.4" },
-  undone: { tone: "waiting", color: "violet.6" },
+  undone: { tone: "quiet", color: "violet.6" },
   failed: { tone: "bad", color: "red.6" },
   rejected: { tone: "bad", color: "red.6" },
   timedOut: { tone: "bad", color: "orange.6" },

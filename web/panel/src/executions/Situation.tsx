@@ -82,7 +82,7 @@ function Waiting({ execution, workflow }: Props): ReactNode {
 
           {awaitingUntil && (
             <Text>
-              {t(timesOut ? "now.timesOut" : "now.goesOn")} <Time value={awaitingUntil} relative />
+              {t(timesOut ? "now.timesOut" : "now.goesOn")} <Time value={awaitingUntil} relative /> (<Time value={awaitingUntil} />)
             </Text>
           )}
 

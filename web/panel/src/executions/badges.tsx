@@ -22,7 +22,7 @@ const stepTones: Record<NameIn<typeof StepStatus>, Tone> = {
   SUCCEEDED: "good",
   FAILED: "bad",
   CANCELLED: "quiet",
-  UNDONE: "waiting",
+  UNDONE: "quiet",
   UNDO_SKIPPED: "warning",
 };
 

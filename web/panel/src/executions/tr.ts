@@ -152,7 +152,7 @@ export const tr: typeof en = {
   },
   redrive: {
     open: "Yeniden yürüt",
-    title: "{{id}} numaralı yürütme yeniden yürütülsün mü?",
+    title: "#{{id}} yeniden yürütülsün mü?",
     held: "Deneme hakları sıfırlanır ve başarısız olan adımdan devam edilir.",
     failed: "Deneme hakları sıfırlanır; geri alınan ilk adımdan, yoksa başarısız olan adımdan devam edilir.",
     same: "Aynı girdi ve {{version}}. sürüm kullanılır.",
@@ -165,7 +165,7 @@ export const tr: typeof en = {
     skip: "Bu geri almayı atla",
     skipHint: "Adımın etkisi sürer, önceki adımlar yine de geri alınır. Yalnızca durumu elle düzelttiyseniz seçin.",
     noForward: "İki durumda da yalnızca geri alma sürer; hiçbir adım baştan yapılmaz.",
-    confirm: "Şimdi yeniden yürüt",
+    confirm: "Yeniden yürüt",
     confirmUndo: "Geri almayı sürdür",
     confirmSkip: "Atla ve geri almayı sürdür",
     done: "Yeniden yürütme başladı.",

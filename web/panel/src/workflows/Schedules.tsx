@@ -21,7 +21,6 @@ import { notLive } from "../shared/queries";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time, useNow } from "../shared/Time";
 import { Section } from "./Section";
-import { scheduleInWords } from "./scheduleInWords";
 
 interface Props {
   state: WorkflowState;
@@ -98,7 +97,7 @@ function ScheduleCard({ schedule, standing, onStart }: CardProps): ReactNode {
       <Stack>
         <Group justify="space-between" align="flex-start">
           <div>
-            <Text fw={600}>{scheduleInWords(schedule)}</Text>
+            <Text fw={600}>{t(`schedules.type.${ScheduleType[schedule.scheduleType] as "CRON" | "INTERVAL" | "ONCE"}`)}</Text>
             <Text c="dimmed">
               <Code>{schedule.scheduleExpr}</Code> {t("schedules.zone", { timeZone })}
             </Text>

@@ -39,8 +39,7 @@ export const en = {
   schedules: {
     none: "This workflow has no schedule",
     noneHint: "It starts only when a person or a program asks.",
-    once: "Once",
-    interval: "At a fixed interval",
+    type: { CRON: "By the calendar", INTERVAL: "At a fixed interval", ONCE: "Once" },
     zone: "Times are in {{timeZone}}",
     startNow: "Start now with this input",
     next: "Next start",

@@ -21,7 +21,7 @@ export const tr: typeof en = {
     versions: "Sürümler",
     statistics: "İstatistikler",
   },
-  kind: { task: "İşleyici işi", command: "Cihaz komutu", wait: "Sinyal bekleme", sleep: "Süreli bekleme" },
+  kind: { task: "İşleyici adımı", command: "Cihaz komutu", wait: "Sinyal bekleme", sleep: "Süreli bekleme" },
   steps: {
     when: "Koşul:",
     conditional: "koşulu sağlanırsa",
@@ -41,8 +41,7 @@ export const tr: typeof en = {
   schedules: {
     none: "Bu iş akışının zamanlaması yok",
     noneHint: "Yalnızca bir kişi ya da program istediğinde başlar.",
-    once: "Bir kez",
-    interval: "Sabit aralıklarla",
+    type: { CRON: "Takvime göre", INTERVAL: "Sabit aralıklarla", ONCE: "Bir kez" },
     zone: "Saat dilimi: {{timeZone}}",
     startNow: "Bu girdiyle şimdi başlat",
     next: "Sonraki başlangıç",
