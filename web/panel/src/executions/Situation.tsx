@@ -82,7 +82,8 @@ function Waiting({ execution, workflow }: Props): ReactNode {
 
           {awaitingUntil && (
             <Text>
-              {t(timesOut ? "now.timesOut" : "now.goesOn")} <Time value={awaitingUntil} relative /> (<Time value={awaitingUntil} />)
+              {t(timesOut ? "now.timesOut" : "now.goesOn")} <Time value={awaitingUntil} relative /> (
+              <Time value={awaitingUntil} />)
             </Text>
           )}
 

@@ -77,7 +77,10 @@ function* aboutRuns({ targets }: GetStatusResponse, readings: Readings): Generat
   if (unknown.length > 0) {
     yield {
       tone: "bad",
-      title: t("overview:concern.unknownRuns", counted(unknown.length, unknown.length === runs.length && nextPageToken)),
+      title: t(
+        "overview:concern.unknownRuns",
+        counted(unknown.length, unknown.length === runs.length && nextPageToken),
+      ),
       detail: t("overview:concern.unknownRunsHint"),
       link: listOf("/runs", { status: "unknown" }),
       examples: unknown.slice(0, mostExamples).map(({ id, deviceId }) => ({

@@ -57,5 +57,8 @@ export function formatRelative(time: Timestamp, now: number): string {
   // "Tomorrow" would be wrong for 47 hours from now, so only "now" is put in words.
   const numeric = unit === "second" ? "auto" : "always";
 
-  return new Intl.RelativeTimeFormat(locale(), { numeric }).format(unit === "second" ? Math.trunc(ahead / size) : Math.round(ahead / size), unit);
+  return new Intl.RelativeTimeFormat(locale(), { numeric }).format(
+    unit === "second" ? Math.trunc(ahead / size) : Math.round(ahead / size),
+    unit,
+  );
 }

@@ -97,7 +97,9 @@ function ScheduleCard({ schedule, standing, onStart }: CardProps): ReactNode {
       <Stack>
         <Group justify="space-between" align="flex-start">
           <div>
-            <Text fw={600}>{t(`schedules.type.${ScheduleType[schedule.scheduleType] as "CRON" | "INTERVAL" | "ONCE"}`)}</Text>
+            <Text fw={600}>
+              {t(`schedules.type.${ScheduleType[schedule.scheduleType] as "CRON" | "INTERVAL" | "ONCE"}`)}
+            </Text>
             <Text c="dimmed">
               <Code>{schedule.scheduleExpr}</Code> {t("schedules.zone", { timeZone })}
             </Text>

@@ -1,1 +1,0 @@
-import{ht as e,r as t}from"./libraries-DhBL2vU5.js";import{C as n}from"./shared-CnnZESVC.js";var r=e();function i(){let{t:e}=t(`devices`);return r.jsx(n,{title:e(`title`)})}export{i as DevicePage};
