@@ -46,15 +46,7 @@ func (l *Log) Follow(ctx context.Context, cursor int64, filter Filter, deliver f
 
 		var events []*automationv1.Event
 
-		for _, p := range packs {
-			for _, event := range p.events {
-				if event.GetCursor() > cursor && wanted(event) {
-					events = append(events, event)
-				}
-			}
-
-			cursor = p.last
-		}
+		events, cursor = pick(packs, cursor, wanted)
 
 		if len(events) > 0 {
 			if err := deliver(events, cursor); err != nil {
@@ -76,6 +68,21 @@ func (l *Log) Follow(ctx context.Context, cursor int64, filter Filter, deliver f
 			}
 		}
 	}
+}
+
+// pick returns the wanted events after cursor, and the position at which the packs end.
+func pick(packs []*pack, cursor int64, wanted func(*automationv1.Event) bool) (events []*automationv1.Event, reached int64) {
+	for _, p := range packs {
+		for _, event := range p.events {
+			if event.GetCursor() > cursor && wanted(event) {
+				events = append(events, event)
+			}
+		}
+
+		cursor = p.last
+	}
+
+	return events, cursor
 }
 
 func (f Filter) matcher() func(*automationv1.Event) bool {
