@@ -52,7 +52,7 @@ func (r readiness) ServeHTTP(response http.ResponseWriter, request *http.Request
 
 func (r readiness) Check(ctx context.Context, request *grpchealth.CheckRequest) (*grpchealth.CheckResponse, error) {
 	if request.Service != "" && !slices.Contains(services, request.Service) {
-		return nil, connectv1.NewError(connectv1.CodeNotFound, fmt.Errorf("there is no service %q", request.Service))
+		return nil, connectv1.NewError(connectv1.CodeNotFound, fmt.Errorf("there is no service %.200q", request.Service))
 	}
 
 	if r.problem(ctx) != "" {

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"strings"
 
+	connectv1 "connectrpc.com/connect"
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connectgzip"
 	"connectrpc.com/connect/v2/connecthttp"
@@ -104,7 +105,7 @@ func New(serving context.Context, config Config) http.Handler {
 		connecthttp.WithReadMaxBytes(maxRequestBytes), connecthttp.WithCompressMinBytes(compressFrom),
 		connecthttp.WithCompressors(connectgzip.New(connectgzip.WithLevel(gzip.BestSpeed))))
 	connecthttp.Mount(mux, reflection)
-	mux.Handle(grpchealth.NewHandler(ready))
+	mux.Handle(grpchealth.NewHandler(ready, connectv1.WithReadMaxBytes(maxRequestBytes)))
 	mux.HandleFunc("GET /healthz", alive)
 	mux.Handle("GET /readyz", ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{}))

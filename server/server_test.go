@@ -232,3 +232,19 @@ func TestJSONThatCannotBeDecodedNamesItsField(t *testing.T) {
 		require.Regexp(t, `update_mask: .*camelCase`, refused.body)
 	}
 }
+
+func TestAHealthCheckIsHeldToTheRequestLimit(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+	check := func(nameBytes int) answer {
+		return fetch(t, server, http.MethodPost, "/grpc.health.v1.Health/Check",
+			`{"service": "`+strings.Repeat("a", nameBytes)+`"}`, "Content-Type", "application/json")
+	}
+
+	require.Equal(t, http.StatusTooManyRequests, check(4<<20).status)
+
+	unknown := check(1 << 20)
+	require.Equal(t, http.StatusNotFound, unknown.status)
+	require.Less(t, len(unknown.body), 1<<10)
+}
