@@ -7,13 +7,13 @@ import { CallerContext } from "../shared/access";
 import { Refusal } from "../shared/Refusal";
 import { roleLabel } from "../shared/roles";
 import { useAction } from "../shared/useAction";
+import { leave } from "../sign-in/leave";
 
 export function Account(): ReactNode {
   const { t } = useTranslation("shell");
   const caller = use(CallerContext);
 
-  // A full load leaves nothing of this person in memory for the next.
-  const signOut = useAction(SignInService.method.signOut, { onDone: () => location.assign("/sign-in") });
+  const signOut = useAction(SignInService.method.signOut, { onDone: leave });
 
   return (
     <Stack gap="xs" py="sm" pl="lg" pr="sm" style={{ borderTop: "1px solid var(--dakik-line)" }}>

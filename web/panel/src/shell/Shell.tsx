@@ -14,9 +14,15 @@ import { useEntries } from "./Navigation";
 export function Shell(): ReactNode {
   const signIn = useSignIn();
   const [caller, setCaller] = useState<Caller>();
+  const latest = signIn.data?.caller;
 
-  if (signIn.data?.caller && signIn.data.caller !== caller) {
-    setCaller(signIn.data.caller);
+  // What has been fetched and typed so far is not for somebody who lacks one of those roles.
+  if (latest && caller?.roles.some((role) => !latest.roles.includes(role))) {
+    return <Reload />;
+  }
+
+  if (latest && latest !== caller) {
+    setCaller(latest);
   }
 
   if (!caller) {
@@ -36,6 +42,12 @@ export function Shell(): ReactNode {
       {signIn.data && !signIn.data.caller && <ExpiredDialog ways={signIn.data} />}
     </CallerContext>
   );
+}
+
+function Reload(): ReactNode {
+  useEffect(() => location.reload(), []);
+
+  return null;
 }
 
 function ToSignIn(): ReactNode {

@@ -4,6 +4,7 @@ import { useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "../shared/Dialog";
+import { leave } from "./leave";
 import { Ways } from "./Ways";
 
 /** Covers the page, and any dialog on it, until there is a sign-in again. */
@@ -22,7 +23,7 @@ export function ExpiredDialog({ ways }: { ways: GetSignInResponse }): ReactNode 
       <Stack>
         <Text>{t("expired.hint")}</Text>
         <Ways ways={ways} returnTo={href} keepPage />
-        <Anchor href="/sign-in" size="sm" ta="center">
+        <Anchor component="button" type="button" size="sm" onClick={leave}>
           {t("expired.leave")}
         </Anchor>
       </Stack>
