@@ -33,6 +33,8 @@ export const test = base.extend<Fixtures>({
       const { secret } = await dakik.newKey(role);
       const data = { apiKey: secret };
 
+      // An earlier role's page would notice the change and reload, cutting off the navigation below.
+      await page.goto("about:blank");
       await expect(await page.request.post("/dakik.admin.v1.SignInService/SignInWithKey", { data })).toBeOK();
       await page.goto(path);
 
