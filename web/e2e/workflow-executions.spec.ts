@@ -1,7 +1,7 @@
 import { Role } from "@dakik/client";
 import type { Page } from "@playwright/test";
 import { expect, look, test } from "./rig";
-import { apply, example, start, take, work } from "./rig/workflows";
+import { apply, billing, start, take, work } from "./rig/workflows";
 
 const markup = "<img src=x onerror=alert(1)><b>bold</b>";
 const forGood = { error: { code: "LEDGER_CLOSED", message: markup, permanent: true } };
@@ -19,7 +19,7 @@ const press = (page: Page, name: string) => page.getByRole("button", { name, exa
 const attempts = (page: Page, name: string) => page.getByRole("list", { name, exact: true }).getByRole("listitem");
 
 test("a failed execution is redriven from the step that was undone, and succeeds", async ({ open, dakik }) => {
-  await apply(dakik, await example("billing"));
+  await apply(dakik, await billing());
   const id = await start(dakik, "billing", { meter: markup });
 
   await work(dakik, ["validate-reading", "compute-consumption", "apply-tariff"], { output: { kwh: 250 } });

@@ -1,6 +1,6 @@
 import { Role } from "@dakik/client";
 import { expect, look, test } from "./rig";
-import { apply, example, start, take, work } from "./rig/workflows";
+import { apply, billing, start, take, work } from "./rig/workflows";
 
 const garden = `
 name: garden
@@ -28,7 +28,7 @@ test("a viewer reads a workflow's steps and schedules, and is offered no change"
 
   await expect(page.getByText("There are no workflows yet")).toBeVisible();
   await apply(dakik, garden);
-  await apply(dakik, await example("irrigation"));
+  await apply(dakik, await billing());
   await start(dakik, "garden");
 
   await expect(page.getByRole("row", { name: "garden" })).toContainText("<img src=x onerror=alert(1)>");
@@ -125,7 +125,7 @@ test("occurrences that a pause passed over are listed once it is resumed", async
 });
 
 test("statistics count each step, and the costs agree with the server's", async ({ open, dakik }) => {
-  await apply(dakik, await example("billing"));
+  await apply(dakik, await billing());
 
   for (const failures of [0, 1]) {
     await start(dakik, "billing");

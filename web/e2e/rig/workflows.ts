@@ -7,10 +7,11 @@ import { expect } from "@playwright/test";
 import { parse } from "yaml";
 import type { Dakik } from "./server";
 
-export function example(name: "billing" | "irrigation"): Promise<string> {
-  return readFile(join(import.meta.dirname, "../../../examples", name, "workflow.yaml"), "utf8");
+export function billing(): Promise<string> {
+  return readFile(join(import.meta.dirname, "../../../examples/billing/workflow.yaml"), "utf8");
 }
 
+/** Durations must be in seconds, as protobuf's JSON has them. */
 export async function apply(dakik: Dakik, yaml: string): Promise<void> {
   await dakik.workflow.applyWorkflow({ workflow: fromJson(WorkflowSchema, parse(yaml)) });
 }
