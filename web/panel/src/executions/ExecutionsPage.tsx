@@ -48,10 +48,10 @@ export function ExecutionsPage(): ReactNode {
           label={t("shared:status")}
           data={statusNames.map((value) => ({ value, label: t(`status.${value}`) }))}
         />
-        <TextFilter filters={filters} name="step" label={t("step")} maxLength={64} flex="1 1 7rem" />
+        <TextFilter filters={filters} name="step" label={t("step")} maxLength={64} flex="1 1 6rem" />
         <TextFilter {...filter("version")} label={t("version")} inputMode="numeric" flex="0 1 4.5rem" />
-        <TextFilter {...filter("from")} label={t("filter.from")} type="datetime-local" flex="1 1 12.5rem" />
-        <TextFilter {...filter("before")} label={t("filter.before")} type="datetime-local" flex="1 1 12.5rem" />
+        <TextFilter {...filter("from")} label={t("filter.from")} type="datetime-local" flex="1 1 12rem" />
+        <TextFilter {...filter("before")} label={t("filter.before")} type="datetime-local" flex="1 1 12rem" />
       </FilterBar>
 
       <ExecutionTable

@@ -9,6 +9,7 @@ import { Button, Code, Group, Paper, Stack, Text } from "@mantine/core";
 import { CalendarCheck, CalendarOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { scheduleWords } from "../jobs/schedule/words";
 import { useMay } from "../shared/access";
 import { JsonView } from "../shared/CodeBlock";
 import type { Column } from "../shared/DataTable";
@@ -38,13 +39,27 @@ const reasons: Record<string, "overtaken" | "changed" | "unreadable"> = {
 export function Schedules({ state, schedules, onStart }: Props): ReactNode {
   const { t } = useTranslation("workflows");
 
+  const scheduleOf = (id: bigint): Schedule | undefined =>
+    schedules[state.schedules.findIndex((standing) => standing.id === id)];
+
   const columns: Column<MissedOccurrences>[] = [
-    { header: t("missed.first"), cell: (row) => <Time value={row.firstAt} /> },
+    {
+      header: t("missed.first"),
+      cell: ({ firstAt, scheduleId }) => {
+        const timeZone = scheduleOf(scheduleId)?.timezone || "UTC";
+
+        return (
+          <>
+            <Time value={firstAt} timeZone={timeZone} /> ({timeZone})
+          </>
+        );
+      },
+    },
     { header: t("missed.count"), kind: "number", cell: (row) => formatNumber(row.count) },
     {
       header: t("missed.schedule"),
       cell: ({ scheduleId }) => {
-        const schedule = schedules[state.schedules.findIndex(({ id }) => id === scheduleId)];
+        const schedule = scheduleOf(scheduleId);
 
         return schedule ? <Code>{schedule.scheduleExpr}</Code> : t("missed.gone");
       },
@@ -97,9 +112,7 @@ function ScheduleCard({ schedule, standing, onStart }: CardProps): ReactNode {
       <Stack>
         <Group justify="space-between" align="flex-start">
           <div>
-            <Text fw={600}>
-              {t(`schedules.type.${ScheduleType[schedule.scheduleType] as "CRON" | "INTERVAL" | "ONCE"}`)}
-            </Text>
+            <Text fw={600}>{scheduleWords(schedule)}</Text>
             <Text c="dimmed">
               <Code>{schedule.scheduleExpr}</Code> {t("schedules.zone", { timeZone })}
             </Text>

@@ -145,7 +145,7 @@ function Policy({ of }: { of: Action }): ReactNode {
 function Rule({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
   return (
     <Group gap={6} wrap="nowrap" align="flex-start">
-      <Box component={Icon} size={14} mt={3} flex="none" />
+      <Box component={Icon} w={14} h={14} mt={3} flex="none" />
       <Text miw={0}>{children}</Text>
     </Group>
   );

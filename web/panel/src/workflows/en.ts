@@ -39,7 +39,6 @@ export const en = {
   schedules: {
     none: "This workflow has no schedule",
     noneHint: "It starts only when a person or a program asks.",
-    type: { CRON: "By the calendar", INTERVAL: "At a fixed interval", ONCE: "Once" },
     zone: "Times are in {{timeZone}}",
     startNow: "Start now with this input",
     next: "Next start",

@@ -41,7 +41,6 @@ export const tr: typeof en = {
   schedules: {
     none: "Bu iş akışının zamanlaması yok",
     noneHint: "Yalnızca bir kişi ya da program istediğinde başlar.",
-    type: { CRON: "Takvime göre", INTERVAL: "Sabit aralıklarla", ONCE: "Bir kez" },
     zone: "Saat dilimi: {{timeZone}}",
     startNow: "Bu girdiyle şimdi başlat",
     next: "Sonraki başlangıç",
