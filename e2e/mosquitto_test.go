@@ -116,7 +116,12 @@ func (m *mosquitto) listen() fleet {
 	session := []string{"-i", "fleet", "-c", "-x", "3600", "-t", "cinga/automation/#", "-t", "cinga/dlq/#", "--retain-as-published"}
 	m.run("mosquitto_sub", append(session, "-E")...)
 
-	return fleet{launchProgram(m.t, []string{}, "mosquitto_sub", slices.Concat(m.login, session, []string{"-F", "%t|%q|%r|%E|%P|%p"})...)}
+	devices := launchProgram(m.t, []string{}, "mosquitto_sub", slices.Concat(m.login, session, []string{"-F", "%t|%q|%r|%E|%P|%p"})...)
+
+	// It reconnects after an outage, but gives up if its first connection fails.
+	m.await(`(?s) as fleet .* as fleet `)
+
+	return fleet{devices}
 }
 
 // topics returns the topics of all that has come from the automation, once the last of them has.
