@@ -174,6 +174,21 @@ test("a change made while the question is open is not overwritten", async ({ ope
   await expect(page.getByLabel("Name")).toHaveValue("Mine");
 });
 
+test("leaving with unsaved changes asks first, by a link or the back button", async ({ open }) => {
+  const page = await open(Role.OPERATOR, "/jobs");
+
+  await page.getByRole("link", { name: "New job" }).click();
+  await page.getByLabel("Name").fill("Half done");
+  await page.evaluate(() => history.back());
+  await page.getByRole("button", { name: "Keep editing" }).click();
+  await expect(page).toHaveURL("/jobs/new");
+  await expect(page.getByLabel("Name")).toHaveValue("Half done");
+
+  await page.getByRole("link", { name: "Holds" }).click();
+  await page.getByRole("button", { name: "Leave" }).click();
+  await expect(page.getByText("Nothing is on hold")).toBeVisible();
+});
+
 const dose = `
 syntax = "proto3";
 import "buf/validate/validate.proto";

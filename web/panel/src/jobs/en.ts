@@ -118,6 +118,12 @@ export const en = {
     confirm: "Save job",
     done: "The job is saved.",
   },
+  unsaved: {
+    title: "Leave without saving?",
+    warning: "What you have changed on this page will be lost.",
+    stay: "Keep editing",
+    leave: "Leave",
+  },
   stale: {
     title: "Someone else has changed this job",
     fields: "They changed: {{fields}}.",

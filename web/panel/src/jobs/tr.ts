@@ -120,6 +120,12 @@ export const tr: typeof en = {
     confirm: "Görevi kaydet",
     done: "Görev kaydedildi.",
   },
+  unsaved: {
+    title: "Kaydetmeden çıkılsın mı?",
+    warning: "Bu sayfada yaptığınız değişiklikler kaybolacak.",
+    stay: "Düzenlemeye dön",
+    leave: "Kaydetmeden çık",
+  },
   stale: {
     title: "Bu görevi başka biri değiştirdi",
     fields: "Değişen alanlar: {{fields}}.",

@@ -17,6 +17,7 @@ import { NextTimes } from "../schedule/NextTimes";
 import { AdvancedFields, checkDurations } from "./AdvancedFields";
 import { changedFields, draftOfJob, type JobDraft, jobOfDraft, maskOf, rebase } from "./draft";
 import { LabelsInput } from "./LabelsInput";
+import { LeaveGuard } from "./LeaveGuard";
 import { ScheduleFields } from "./ScheduleFields";
 import { StaleNotice } from "./StaleNotice";
 
@@ -71,7 +72,8 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
     confirm: t("save.confirm"),
     done: t("save.done"),
     children: checked && <Consequences job={checked} />,
-    onDone: ({ job }: { job?: Job }) => navigate({ to: "/jobs/$id", params: { id: String(job?.id) } }),
+    onDone: ({ job }: { job?: Job }) =>
+      navigate({ to: "/jobs/$id", params: { id: String(job?.id) }, ignoreBlocker: true }),
     onClose: () => {
       setChecked(undefined);
       reread?.();
@@ -134,6 +136,7 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
         </Group>
       </Stack>
 
+      {paths.length > 0 && <LeaveGuard />}
       {checked && isNew && <ConfirmDialog method={createJob} request={{ job }} {...question} />}
       {checked && !isNew && <ConfirmDialog method={updateJob} request={update} {...question} />}
     </form>

@@ -2,6 +2,7 @@ import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { LeaveGuard } from "../../jobs/editor/LeaveGuard";
 import { Fact } from "../../shared/Facts";
 import { Refusal } from "../../shared/Refusal";
 import type { Edit, FieldName, Values } from "./useEdit";
@@ -48,6 +49,8 @@ export function SaveBar<Form extends Values>({ edit, action, children }: Props<F
           </Button>
         )}
       </Group>
+
+      {!clean && <LeaveGuard />}
     </>
   );
 }
