@@ -189,6 +189,25 @@ test("leaving with unsaved changes asks first, by a link or the back button", as
   await expect(page.getByText("Nothing is on hold")).toBeVisible();
 });
 
+test("what is saved is what the question showed, though typing went on during the check", async ({
+  open,
+  farm,
+  dakik,
+}) => {
+  const { id } = await farm.job();
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+  const duration = page.getByLabel("Duration in seconds");
+
+  await page.route("**/UpdateJob", (route) => duration.fill("6000").then(() => route.continue()), { times: 1 });
+  await duration.fill("600");
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await expect(page.getByRole("dialog")).toContainText("10 mins");
+  await page.getByRole("button", { name: "Save job" }).click();
+  await expect(page).toHaveURL(/jobs\/\d+$/);
+
+  expect((await dakik.automation.getJob({ id })).job?.commandPayload).toEqual({ duration_sec: 600 });
+});
+
 const dose = `
 syntax = "proto3";
 import "buf/validate/validate.proto";

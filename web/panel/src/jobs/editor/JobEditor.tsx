@@ -43,6 +43,9 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
   const job = { ...jobOfDraft(form.values), id: latest.id };
   const update = { job, updateMask: { paths }, etag: base.etag };
 
+  // The form stays open to typing while the server checks it, and only what was checked may be saved.
+  const [asked, setAsked] = useState(update);
+
   const checking = { form, places: { job: "" }, onDone: ({ job }: { job?: Job }) => setChecked(job) };
   const checkNew = useAction(createJob, checking);
   const checkChange = useAction(updateJob, checking);
@@ -52,6 +55,12 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
   useEffect(() => void (checkChange.refusal.error && reread?.()), [checkChange.refusal.error, reread]);
 
   function submit(): void {
+    if (check.pending) {
+      return;
+    }
+
+    setAsked(update);
+
     if (isNew) {
       checkNew.send({ job, validateOnly: true });
     } else {
@@ -137,8 +146,8 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
       </Stack>
 
       {paths.length > 0 && <LeaveGuard />}
-      {checked && isNew && <ConfirmDialog method={createJob} request={{ job }} {...question} />}
-      {checked && !isNew && <ConfirmDialog method={updateJob} request={update} {...question} />}
+      {checked && isNew && <ConfirmDialog method={createJob} request={{ job: asked.job }} {...question} />}
+      {checked && !isNew && <ConfirmDialog method={updateJob} request={asked} {...question} />}
     </form>
   );
 }

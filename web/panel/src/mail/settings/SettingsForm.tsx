@@ -64,13 +64,23 @@ export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
     retentionDays: Number(form.values.retentionDays),
   });
 
+  // The form stays open to typing while the server checks it, and only what was checked may be saved.
+  const [asked, setAsked] = useState({ request, changed });
+
+  function submit(): void {
+    if (!check.pending) {
+      setAsked({ request, changed });
+      check.send({ ...request, validateOnly: true });
+    }
+  }
+
   function field(name: keyof Form): object {
     return { label: t(`field.${name}`), description: t(`hint.${name}`), ...form.getInputProps(name) };
   }
 
   return (
     <Paper withBorder p="md">
-      <form onSubmit={form.onSubmit(() => check.send({ ...request, validateOnly: true }))} noValidate>
+      <form onSubmit={form.onSubmit(submit)} noValidate>
         <Stack>
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
             <TextInput placeholder="09:00" {...field("approvalTime")} />
@@ -97,16 +107,16 @@ export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
       {checked && (
         <ConfirmDialog
           method={updateSettings}
-          request={request}
+          request={asked.request}
           title={t("settings.confirm")}
           confirm={t("shared:save")}
           done={t("edit.saved")}
           onDone={(response) => edit.startFrom(response.settings)}
           onClose={() => setChecked(undefined)}
         >
-          <ValueList names={changed} values={checked} />
+          <ValueList names={asked.changed} values={checked} />
 
-          {settings.enabled && changed.some((name) => clockFields.includes(name)) && (
+          {settings.enabled && asked.changed.some((name) => clockFields.includes(name)) && (
             <Alert color="yellow" icon={<TriangleAlert size={18} />}>
               {t("settings.clockWarning")}
             </Alert>
