@@ -208,6 +208,21 @@ test("what is saved is what the question showed, though typing went on during th
   expect((await dakik.automation.getJob({ id })).job?.commandPayload).toEqual({ duration_sec: 600 });
 });
 
+test("a fraction in a whole-number field is refused, and not read as another number", async ({ open, farm }) => {
+  const { id } = await farm.job();
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+  const duration = page.getByLabel("Duration in seconds");
+
+  for (const typed of ["1.5", "1.000"]) {
+    await duration.clear();
+    await duration.pressSequentially(typed);
+    await expect(duration).toHaveValue(typed.replace(".", ","));
+    await expect(duration).not.toHaveAttribute("aria-invalid", "true");
+    await page.getByRole("button", { name: "Save", exact: true }).click();
+    await expect(duration).toHaveAttribute("aria-invalid", "true");
+  }
+});
+
 const dose = `
 syntax = "proto3";
 import "buf/validate/validate.proto";

@@ -59,8 +59,8 @@ export function CommandFields({ form, types }: Props): ReactNode {
             label={builtIn ? t(`field.${builtIn}`) : field.name}
             hint={
               builtIn
-                ? builtIn === "duration_sec" && value
-                  ? `(${formatDuration(Number(value) * 1000)})`
+                ? builtIn === "duration_sec" && typeof value === "number"
+                  ? `(${formatDuration(value * 1000)})`
                   : ""
                 : undefined
             }

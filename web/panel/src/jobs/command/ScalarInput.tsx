@@ -1,6 +1,6 @@
 import type { JsonValue } from "@bufbuild/protobuf";
 import { type PayloadField, PayloadFieldKind } from "@dakik/client/automation/v1/command_type";
-import { NumberInput, Select, Textarea } from "@mantine/core";
+import { NumberInput, Select, Textarea, TextInput } from "@mantine/core";
 import type { FormErrors } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -48,12 +48,23 @@ export function ScalarInput({ field, label, hint, path, errors, value, onChange 
     return <Select {...choice} data={[...new Set(field.choices)]} value={chosen} onChange={onChange} />;
   }
 
-  if (field.kind === PayloadFieldKind.INTEGER || field.kind === PayloadFieldKind.NUMBER) {
+  // A number input that allows no decimals drops the point, and so makes 15 of 1.5.
+  if (field.kind === PayloadFieldKind.INTEGER) {
+    return (
+      <TextInput
+        {...input}
+        inputMode="decimal"
+        value={String(value ?? "")}
+        onChange={({ target }) => onChange(integerOf(target.value.trim()))}
+      />
+    );
+  }
+
+  if (field.kind === PayloadFieldKind.NUMBER) {
     return (
       <NumberInput
         {...input}
         hideControls
-        allowDecimal={field.kind === PayloadFieldKind.NUMBER}
         value={typeof value === "number" ? value : String(value ?? "")}
         onChange={(number) => onChange(number === "" ? null : number)}
       />
@@ -69,4 +80,14 @@ export function ScalarInput({ field, label, hint, path, errors, value, onChange 
       onChange={({ target }) => onChange(target.value || null)}
     />
   );
+}
+
+/** Whatever is not plainly a whole number stays text, for the server to judge. */
+function integerOf(text: string): JsonValue {
+  if (Number.isSafeInteger(Number(text)) && String(Number(text)) === text) {
+    return Number(text);
+  }
+
+  // "1.000" is a thousand in Turkish, and 1 to the server. With a comma it is refused.
+  return text.replaceAll(".", ",") || null;
 }
