@@ -21,6 +21,7 @@ test("a rain day holds a label's jobs until it is released", async ({ open, farm
 
   await dialog.locator("label", { hasText: "zone=north" }).click();
   await expect(dialog).toContainText("2 jobs have this label");
+  await expect(dialog.getByRole("combobox", { name: "Lasts" })).toHaveAccessibleDescription(/Europe\/Istanbul/);
   await look(page, "rain-day");
   await page.getByRole("button", { name: "Put on hold" }).click();
 

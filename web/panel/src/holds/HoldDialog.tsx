@@ -10,7 +10,9 @@ import { payloadOf } from "../jobs/command/payload";
 import { useCommandTypes } from "../jobs/command/types";
 import { parseLabel, useKnownLabels } from "../jobs/labels";
 import { MomentInput } from "../jobs/schedule/MomentInput";
+import { browserZone } from "../jobs/schedule/preview";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { formatTime } from "../shared/format";
 import { QueryState } from "../shared/QueryState";
 import { CommandedDevices, CoveredJobs } from "./Reach";
 import { ScopeFields } from "./ScopeFields";
@@ -102,6 +104,9 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
       <TextInput label={t("reason")} required {...form.getInputProps("reason")} />
       <Select
         label={t("lasts")}
+        description={
+          hold.until && end !== "chosen" && `${t("untilTime", { time: formatTime(hold.until) })} (${browserZone})`
+        }
         data={[...Object.keys(ends), "chosen"].map((value) => ({ value, label: t(`end.${value as typeof end}`) }))}
         value={end}
         onChange={(end) => chooseEnd(end as HoldDraft["end"])}

@@ -135,7 +135,7 @@ export const en = {
     title: "Run {{name}} now?",
     warning: "The command goes as soon as the device is free. The schedule stays as it is.",
     confirm: "Send the command",
-    done: "The run is opened. Its outcome shows under recent runs.",
+    done: "The run is created. Its outcome shows under recent runs.",
   },
   enable: {
     open: "Enable",

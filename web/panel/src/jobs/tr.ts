@@ -137,7 +137,7 @@ export const tr: typeof en = {
     title: "{{name}} şimdi çalıştırılsın mı?",
     warning: "Komut, cihaz boşalır boşalmaz gönderilir. Zamanlama değişmez.",
     confirm: "Komutu gönder",
-    done: "Çalıştırma açıldı. Sonucu son çalıştırmalarda görünür.",
+    done: "Çalıştırma oluşturuldu. Sonucu son çalıştırmalarda görünür.",
   },
   enable: {
     open: "Etkinleştir",
