@@ -9,8 +9,8 @@ import { HoldDialog } from "../holds/HoldDialog";
 import { covers, useHolds } from "../holds/useHolds";
 import { SendCommandDialog } from "../jobs/command/SendCommandDialog";
 import { JobTable } from "../jobs/JobTable";
-import { Section } from "../jobs/Section";
 import { useMay } from "../shared/access";
+import { Card } from "../shared/Card";
 import { Empty } from "../shared/Empty";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
@@ -52,9 +52,9 @@ export function DevicePage(): ReactNode {
       <Stack>
         <HoldBanner holds={holds} />
 
-        <Section title={t("timeline")}>
+        <Card title={t("timeline")}>
           <DeviceTimeline deviceId={id} jobs={jobs} />
-        </Section>
+        </Card>
 
         <Title order={2}>{t("jobs:title")}</Title>
         <JobTable request={{ deviceId: id, pageSize: 20 }} empty={<Empty title={t("noJobs")} />} />

@@ -7,6 +7,7 @@ import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
 import { useHolds } from "../holds/useHolds";
 import { RunTable } from "../runs/RunTable";
+import { Card } from "../shared/Card";
 import { Empty } from "../shared/Empty";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
@@ -19,7 +20,6 @@ import { JobFacts } from "./JobFacts";
 import { JobStatus } from "./JobStatus";
 import { Labels } from "./labels";
 import { jobName } from "./links";
-import { Section } from "./Section";
 import { NextTimes } from "./schedule/NextTimes";
 import { browserZone, previewOf } from "./schedule/preview";
 
@@ -78,18 +78,18 @@ function Details({ job }: { job: Job }): ReactNode {
 
       <Grid>
         <Grid.Col span={{ base: 12, lg: 8 }}>
-          <Section title={t("settings")}>
+          <Card title={t("settings")}>
             <JobFacts job={job} />
-          </Section>
+          </Card>
         </Grid.Col>
         <Grid.Col span={{ base: 12, lg: 4 }}>
-          <Section title={t("nextTimes")}>
+          <Card title={t("nextTimes")}>
             {job.nextRunAt ? (
               <Upcoming job={job} />
             ) : (
               <Text c="dimmed">{t(job.enabled || job.oneOff ? "noneLeft" : "noneWhileDisabled")}</Text>
             )}
-          </Section>
+          </Card>
         </Grid.Col>
       </Grid>
     </>

@@ -6,11 +6,11 @@ import { Check, CircleX, Clock, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useMay } from "../shared/access";
+import { Card } from "../shared/Card";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
 import { type Concern, findConcerns } from "./concerns";
 import { type Readings, runningChecked } from "./readings";
-import { Section } from "./Section";
 
 const tones = {
   bad: { color: "red", Icon: CircleX },
@@ -41,7 +41,7 @@ export function Attention({ status, readings, instead }: Props): ReactNode {
 
   return (
     <>
-      <Section id="attention" title={t("attention.title")}>
+      <Card id="attention" title={t("attention.title")}>
         <Stack gap="sm">
           <Stack component="ul" gap="sm" m={0} p={0}>
             {concerns.map((concern) => (
@@ -52,7 +52,7 @@ export function Attention({ status, readings, instead }: Props): ReactNode {
           {partial && <Text c="dimmed">{t("attention.tooManyRunning", { count: runningChecked })}</Text>}
           {missing && <QueryState query={missing}>{() => null}</QueryState>}
         </Stack>
-      </Section>
+      </Card>
 
       {instead}
     </>

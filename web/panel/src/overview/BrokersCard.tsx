@@ -2,9 +2,9 @@ import type { Broker } from "@dakik/client/admin/v1/broker";
 import { Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Card } from "../shared/Card";
 import { StatusBadge } from "../shared/StatusBadge";
 import { brokerName } from "./concerns";
-import { Section } from "./Section";
 
 const tones = { up: "good", down: "bad", untried: "quiet" } as const;
 
@@ -12,7 +12,7 @@ export function BrokersCard({ brokers }: { brokers: Broker[] }): ReactNode {
   const { t } = useTranslation("overview");
 
   return (
-    <Section id="brokers" title={t("brokers.title")}>
+    <Card id="brokers" title={t("brokers.title")}>
       <Stack gap="xs">
         {brokers.map((broker) => (
           <Group key={broker.name} gap="xs">
@@ -24,7 +24,7 @@ export function BrokersCard({ brokers }: { brokers: Broker[] }): ReactNode {
           </Group>
         ))}
       </Stack>
-    </Section>
+    </Card>
   );
 }
 

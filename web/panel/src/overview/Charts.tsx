@@ -3,10 +3,10 @@ import { BarChart, LineChart } from "@mantine/charts";
 import { SegmentedControl, SimpleGrid, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Card } from "../shared/Card";
 import { formatNumber, formatTime } from "../shared/format";
 import { useFilters } from "../shared/search";
 import { overviewRoute } from "./area";
-import { Section } from "./Section";
 import { formatMilliseconds, milliseconds } from "./targets";
 
 export function Charts({ targets }: { targets: Targets }): ReactNode {
@@ -32,7 +32,7 @@ export function Charts({ targets }: { targets: Targets }): ReactNode {
   );
 
   return (
-    <Section id="chart" title={t("chart.title")} aside={choice}>
+    <Card id="chart" title={t("chart.title")} aside={choice}>
       {periods.some(isBusy) ? (
         <Plots periods={periods} />
       ) : (
@@ -40,7 +40,7 @@ export function Charts({ targets }: { targets: Targets }): ReactNode {
           {t("chart.empty")}
         </Text>
       )}
-    </Section>
+    </Card>
   );
 }
 

@@ -8,8 +8,8 @@ import { CalendarClock, KeyRound, Mail, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useMay } from "../shared/access";
+import { Card } from "../shared/Card";
 import { TextLink } from "../shared/links";
-import { Section } from "./Section";
 
 const steps = [
   { name: "key", to: "/keys", Icon: KeyRound, needs: AdminService.method.createApiKey },
@@ -40,10 +40,10 @@ export function FirstSteps(): ReactNode {
   const allowed = steps.filter(({ needs }) => may(needs));
 
   return (
-    <Section id="first-steps" title={t("first.title")}>
+    <Card id="first-steps" title={t("first.title")}>
       <Text c="dimmed">{t(allowed.length > 0 ? "first.hint" : "first.nothingAllowed")}</Text>
 
-      <Stack component="ol" mt={allowed.length > 0 ? "md" : 0} mb={0} p={0}>
+      <Stack component="ol" m={0} p={0}>
         {allowed.map(({ name, to, Icon }) => (
           <Group key={name} component="li" gap="sm" wrap="nowrap" align="flex-start">
             <ThemeIcon variant="light" size={32}>
@@ -59,6 +59,6 @@ export function FirstSteps(): ReactNode {
           </Group>
         ))}
       </Stack>
-    </Section>
+    </Card>
   );
 }

@@ -2,11 +2,11 @@ import type { GetStatusResponse } from "@dakik/client/admin/v1/admin_service";
 import { SimpleGrid, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Card } from "../shared/Card";
 import { Fact } from "../shared/Facts";
 import { formatNumber } from "../shared/format";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
-import { Section } from "./Section";
 
 export function LeaderCard({ status: { leader, version } }: { status: GetStatusResponse }): ReactNode {
   const { t } = useTranslation("overview");
@@ -15,7 +15,7 @@ export function LeaderCard({ status: { leader, version } }: { status: GetStatusR
   );
 
   return (
-    <Section id="leader" title={t("leader.title")} aside={badge}>
+    <Card id="leader" title={t("leader.title")} aside={badge}>
       <SimpleGrid component="dl" cols={2} m={0} verticalSpacing="xs">
         <Fact label={t("leader.replica")}>{leader?.replica ?? "–"}</Fact>
         <Fact label={t("leader.since")}>
@@ -28,6 +28,6 @@ export function LeaderCard({ status: { leader, version } }: { status: GetStatusR
           </Text>
         </Fact>
       </SimpleGrid>
-    </Section>
+    </Card>
   );
 }

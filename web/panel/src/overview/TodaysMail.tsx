@@ -5,13 +5,13 @@ import { SimpleGrid, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useMay } from "../shared/access";
+import { Card } from "../shared/Card";
 import { Fact } from "../shared/Facts";
 import { formatDay, formatNumber } from "../shared/format";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
 import { StatusBadge } from "../shared/StatusBadge";
 import type { Readings } from "./readings";
-import { Section } from "./Section";
 
 const looks = {
   [RunStatus.UNSPECIFIED]: undefined,
@@ -27,9 +27,9 @@ export function TodaysMail({ today }: Pick<Readings, "today">): ReactNode {
   const badge = look && <StatusBadge tone={look.tone}>{t(`mail.${look.word}`)}</StatusBadge>;
 
   return (
-    <Section id="mail" title={t("mail.title")} aside={badge}>
+    <Card id="mail" title={t("mail.title")} aside={badge}>
       <QueryState query={today}>{(day) => (day ? <Counts day={day} /> : <Unprepared />)}</QueryState>
-    </Section>
+    </Card>
   );
 }
 
@@ -45,7 +45,7 @@ function Counts({ day: { date, counts } }: { day: Run }): ReactNode {
         {formatDay(date, "full")}
       </TextLink>
 
-      <SimpleGrid component="dl" cols={3} mt="xs" mb={0} spacing="xs">
+      <SimpleGrid component="dl" cols={3} m={0} spacing="xs">
         {names.map((name) => (
           <Fact key={name} label={t(`mail.counts.${name}`)}>
             {formatNumber(people[name])}

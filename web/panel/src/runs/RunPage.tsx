@@ -8,8 +8,8 @@ import { useTranslation } from "react-i18next";
 import { CommandText } from "../jobs/command/CommandText";
 import { idOf } from "../jobs/id";
 import { DeviceLink, JobLink } from "../jobs/links";
-import { Section } from "../jobs/Section";
 import { useMay } from "../shared/access";
+import { Card } from "../shared/Card";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { Fact, Facts } from "../shared/Facts";
 import { TextLink } from "../shared/links";
@@ -92,7 +92,7 @@ function Details({ run, name }: { run: Run; name: string }): ReactNode {
         </Alert>
       )}
 
-      <Section title={t("jobs:command")}>
+      <Card title={t("jobs:command")}>
         <Facts>
           <Fact label={t("jobs:device")}>
             <DeviceLink id={run.deviceId} />
@@ -121,11 +121,11 @@ function Details({ run, name }: { run: Run; name: string }): ReactNode {
             </Fact>
           )}
         </Facts>
-      </Section>
+      </Card>
 
-      <Section title={t("attempts")}>
+      <Card title={t("attempts")}>
         <Attempts run={run} />
-      </Section>
+      </Card>
     </Stack>
   );
 }

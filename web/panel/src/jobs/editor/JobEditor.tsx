@@ -6,13 +6,13 @@ import { useForm } from "@mantine/form";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { Card } from "../../shared/Card";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { ButtonLink } from "../../shared/links";
 import { Refusal } from "../../shared/Refusal";
 import { useAction } from "../../shared/useAction";
 import { CommandFields } from "../command/CommandFields";
 import { JobSummary } from "../JobSummary";
-import { Section } from "../Section";
 import { NextTimes } from "../schedule/NextTimes";
 import { AdvancedFields, checkDurations } from "./AdvancedFields";
 import { changedFields, draftOfJob, type JobDraft, jobOfDraft, maskOf, rebase } from "./draft";
@@ -94,7 +94,7 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
   return (
     <form onSubmit={form.onSubmit(submit)} noValidate>
       <Stack maw="60rem">
-        <Section title={t("what")}>
+        <Card title={t("what")}>
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
             <Stack gap="sm">
               <TextInput label={t("name")} {...form.getInputProps("name")} />
@@ -116,11 +116,11 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
               <CommandFields form={form} types={types} />
             </Stack>
           </SimpleGrid>
-        </Section>
+        </Card>
 
-        <Section title={t("when")}>
+        <Card title={t("when")}>
           <ScheduleFields key={base.etag} form={form} job={{ ...job, createdAt: latest.createdAt }} />
-        </Section>
+        </Card>
 
         <AdvancedFields form={form} type={types.find(({ name }) => name === form.values.commandType)} />
 
