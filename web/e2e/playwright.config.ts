@@ -11,7 +11,9 @@ export default defineConfig({
   outputDir: process.env.FAILURES,
   reporter: "list",
   forbidOnly: true,
-  workers: 1,
+  // Each test has a server of its own, and spends much of its time waiting for it.
+  workers: 2,
+  fullyParallel: true,
   // These only end a test that has failed, so they are generous to a busy machine.
   timeout: 180_000,
   expect: { timeout: 30_000 },
