@@ -58,7 +58,7 @@ func TestTheREADMEsJobSurvivesAKill(t *testing.T) {
 	require.Contains(t, string(created), `"commandType": "PUMP_START"`)
 
 	gateway := launch(t, environment, "gateway")
-	firstKey := gateway.await(`PUMP_START.*(1:\S+Z)`)
+	firstKey := gateway.await(`PUMP_START .* key=(\S+) `)
 
 	first.Client, err = client.Dial(client.Config{URL: first.url, APIKey: printedKey})
 	require.NoError(t, err)
