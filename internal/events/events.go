@@ -68,6 +68,7 @@ func (l *Log) Append(ctx context.Context, tx *postgres.Tx, now time.Time, events
 
 	var before int64
 
+	tx.Finally(l.tail.expect())
 	tx.Notify(Topic)
 	tx.AtCommit(appendPacks, len(events), list.Map(packs, func(p *pack) int64 { return p.last }), bodies, now).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&before) })

@@ -106,6 +106,10 @@ func (l *Log) after(ctx context.Context, cursor int64) ([]*pack, error) {
 		return nil, err
 	}
 
+	if packs := l.tail.await(cursor); len(packs) > 0 {
+		return packs, nil
+	}
+
 	if err := l.reads.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}

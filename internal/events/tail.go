@@ -12,6 +12,8 @@ const (
 	tailBytes = 4 << 20
 	// tailAge is short, since a database that is restored, or fails over to a copy that lags, gives out positions again.
 	tailAge = 3 * time.Second
+	// tailPatience is the most that another replica's events are delayed by waiting for this one's.
+	tailPatience = 20 * time.Millisecond
 )
 
 // tail holds the newest packs that this replica has written or read. It may have gaps.
@@ -20,6 +22,50 @@ type tail struct {
 	// packs are in the order of the log.
 	packs []*pack
 	size  int
+	// expected has a channel for each transaction that is about to bring packs. It is closed when that one ends.
+	expected []chan struct{}
+}
+
+// expect announces a transaction's packs. Call settled once they have been kept, or will never be.
+func (t *tail) expect() (settled func()) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+
+	ended := make(chan struct{})
+	t.expected = append(t.expected, ended)
+
+	return func() {
+		t.mutex.Lock()
+		defer t.mutex.Unlock()
+
+		t.expected = slices.DeleteFunc(t.expected, func(other chan struct{}) bool { return other == ended })
+
+		close(ended)
+	}
+}
+
+// await is after for packs that are known to be committed. On a busy machine a reader often hears of a commit before
+// the writer does, so it gives the transactions that are under way a moment to bring them.
+func (t *tail) await(cursor int64) []*pack {
+	t.mutex.Lock()
+	expected := slices.Clone(t.expected)
+	t.mutex.Unlock()
+
+	patience := time.After(tailPatience)
+
+	for _, ended := range expected {
+		if packs := t.after(cursor); len(packs) > 0 {
+			return packs
+		}
+
+		select {
+		case <-ended:
+		case <-patience:
+			return t.after(cursor)
+		}
+	}
+
+	return t.after(cursor)
 }
 
 func (t *tail) keep(packs []*pack) {

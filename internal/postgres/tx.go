@@ -23,6 +23,7 @@ type Tx struct {
 	queued    pgx.Batch
 	commit    pgx.Batch
 	committed []func()
+	ended     []func()
 	// lastUsed is when the last batch ended.
 	lastUsed time.Time
 }
@@ -43,7 +44,13 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 	tx := &Tx{conn: conn}
 	tx.Client = ent.NewClient(ent.Driver(joinedDriver{entsql.Conn{ExecQuerier: inOrder{tx}}}))
 
-	defer tx.rollBackIfOpen(ctx)
+	defer func() {
+		tx.rollBackIfOpen(ctx)
+
+		for _, react := range tx.ended {
+			react()
+		}
+	}()
 
 	begin := &pgx.Batch{}
 	begin.Queue("BEGIN")
@@ -109,6 +116,11 @@ func (tx *Tx) AtCommit(statement string, args ...any) *pgx.QueuedQuery {
 // AfterCommit calls react once the transaction has committed.
 func (tx *Tx) AfterCommit(react func()) {
 	tx.committed = append(tx.committed, react)
+}
+
+// Finally calls react last of all, whether or not the transaction commits.
+func (tx *Tx) Finally(react func()) {
+	tx.ended = append(tx.ended, react)
 }
 
 // Notify wakes the topic's subscribers on every replica once the transaction has committed.
