@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -63,7 +64,7 @@ func (s *Service) saveForLeader(ctx context.Context, tx *postgres.Tx, jobs []*du
 
 func queueUpdate(tx *postgres.Tx, runs []*run) {
 	if len(runs) > 0 {
-		tx.Queue(updateRuns, append(stateOf(runs), list.Map(runs, func(r *run) int64 { return r.ID }))...)
+		tx.Queue(updateRuns, append(stateOf(runs), postgres.Array(runs, func(r *run) int64 { return r.ID }))...)
 	}
 }
 
@@ -77,12 +78,12 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run) error {
 
 	batch := &pgx.Batch{}
 	collectPairs(batch.Queue(insertRuns, append(stateOf(runs),
-		list.Map(runs, func(r *run) int64 { return r.JobID }),
-		list.Map(runs, func(r *run) time.Time { return r.ScheduledAt }),
-		list.Map(runs, func(r *run) string { return r.IdempotencyKey }),
-		list.Map(runs, func(r *run) string { return r.TraceID }),
-		list.Map(runs, func(r *run) string { return string(r.Origin) }),
-		list.Map(runs, func(r *run) *time.Time { return r.SendBy }),
+		postgres.Array(runs, func(r *run) int64 { return r.JobID }),
+		postgres.Array(runs, func(r *run) pgtype.Timestamptz { return postgres.Instant(&r.ScheduledAt) }),
+		postgres.Array(runs, func(r *run) string { return r.IdempotencyKey }),
+		postgres.Array(runs, func(r *run) string { return r.TraceID }),
+		postgres.Array(runs, func(r *run) string { return string(r.Origin) }),
+		postgres.Array(runs, func(r *run) pgtype.Timestamptz { return postgres.Instant(r.SendBy) }),
 	)...), ids)
 
 	err := tx.Send(ctx, batch)
@@ -97,27 +98,27 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run) error {
 func queueAdvance(tx *postgres.Tx, jobs []*dueJob) {
 	if len(jobs) > 0 {
 		tx.Queue(advanceJobs,
-			list.Map(jobs, func(j *dueJob) int64 { return j.ID }),
-			list.Map(jobs, func(j *dueJob) *time.Time { return j.NextRunAt }),
-			list.Map(jobs, func(j *dueJob) *time.Time { return j.LastRunAt }))
+			postgres.Array(jobs, func(j *dueJob) int64 { return j.ID }),
+			postgres.Array(jobs, func(j *dueJob) pgtype.Timestamptz { return postgres.Instant(j.NextRunAt) }),
+			postgres.Array(jobs, func(j *dueJob) pgtype.Timestamptz { return postgres.Instant(j.LastRunAt) }))
 	}
 }
 
 // stateOf returns the arguments for stateColumns.
 func stateOf(runs []*run) []any {
 	return []any{
-		list.Map(runs, func(r *run) string { return string(r.TriggerType) }),
-		list.Map(runs, func(r *run) string { return string(r.Status) }),
-		list.Map(runs, func(r *run) int32 { return r.Attempt }),
-		list.Map(runs, attemptsJSON),
-		list.Map(runs, func(r *run) *time.Time { return r.SentAt }),
-		list.Map(runs, func(r *run) *time.Time { return r.NextAttemptAt }),
-		list.Map(runs, func(r *run) *time.Time { return r.WakeAt }),
-		list.Map(runs, func(r *run) string { return r.ErrorCode }),
-		list.Map(runs, func(r *run) string { return r.ErrorMessage }),
-		list.Map(runs, func(r *run) bool { return r.OutcomeUnknown }),
-		list.Map(runs, func(r *run) int64 { return r.MissedCount }),
-		list.Map(runs, func(r *run) time.Time { return r.UpdatedAt }),
+		postgres.Array(runs, func(r *run) string { return string(r.TriggerType) }),
+		postgres.Array(runs, func(r *run) string { return string(r.Status) }),
+		postgres.Array(runs, func(r *run) int32 { return r.Attempt }),
+		postgres.Array(runs, attemptsJSON),
+		postgres.Array(runs, func(r *run) pgtype.Timestamptz { return postgres.Instant(r.SentAt) }),
+		postgres.Array(runs, func(r *run) pgtype.Timestamptz { return postgres.Instant(r.NextAttemptAt) }),
+		postgres.Array(runs, func(r *run) pgtype.Timestamptz { return postgres.Instant(r.WakeAt) }),
+		postgres.Array(runs, func(r *run) string { return r.ErrorCode }),
+		postgres.Array(runs, func(r *run) string { return r.ErrorMessage }),
+		postgres.Array(runs, func(r *run) bool { return r.OutcomeUnknown }),
+		postgres.Array(runs, func(r *run) int64 { return r.MissedCount }),
+		postgres.Array(runs, func(r *run) pgtype.Timestamptz { return postgres.Instant(&r.UpdatedAt) }),
 	}
 }
 

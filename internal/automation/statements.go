@@ -166,16 +166,16 @@ func holdFields(hold *ent.Hold) []any {
 const selectCatalogRevision = `SELECT coalesce(sum(version), 0)::bigint FROM automation_command_types`
 
 // The columns that change in a run's life are $1 to $12 of both writes. Arrays are unnested in a select list, which
-// streams them: in a FROM clause, each would first be copied into a table.
+// streams them: in a FROM clause, each would first be copied into a table. An array that is left out reads as NULLs.
 const (
 	stateArrays = `unnest($1::text[]), unnest($2::text[]), unnest($3::int[]), unnest($4::text[]),
 		unnest($5::timestamptz[]), unnest($6::timestamptz[]), unnest($7::timestamptz[]), unnest($8::text[]),
 		unnest($9::text[]), unnest($10::boolean[]), unnest($11::bigint[]), unnest($12::timestamptz[])`
 	stateColumns = `trigger_type, status, attempt, attempts, sent_at, next_attempt_at,
 		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at`
-	stateValues = `new.trigger_type, new.status, new.attempt, nullif(new.attempts, '')::jsonb, new.sent_at,
+	stateValues = `new.trigger_type, new.status, coalesce(new.attempt, 0), nullif(new.attempts, '')::jsonb, new.sent_at,
 		new.next_attempt_at, new.wake_at, nullif(new.error_code, ''), nullif(new.error_message, ''),
-		new.outcome_unknown, new.missed_count, new.updated_at`
+		coalesce(new.outcome_unknown, false), coalesce(new.missed_count, 0), new.updated_at`
 )
 
 const updateRuns = `
