@@ -17,6 +17,7 @@ import (
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
 )
 
 func TestAPersonApprovesTheMailWhichGoesOverSTARTTLSWithALogin(t *testing.T) {
@@ -24,7 +25,7 @@ func TestAPersonApprovesTheMailWhichGoesOverSTARTTLSWithALogin(t *testing.T) {
 
 	const password = "the-password-of-the-mail-server"
 
-	certificate, _ := borrowCertificate(t)
+	_, certificate := dakiktest.LendCertificate(t)
 	logins := filepath.Join(t.TempDir(), "logins")
 	require.NoError(t, os.WriteFile(logins, []byte("dakik:"+password), 0o600))
 

@@ -3,13 +3,11 @@
 package e2e
 
 import (
+	"crypto/tls"
 	"crypto/x509"
-	"encoding/pem"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,6 +24,7 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
 )
 
 // readmeBlock returns the README's code block that holds text.
@@ -97,30 +96,14 @@ func TestASecondServerLeavesAFolderInUseAlone(t *testing.T) {
 	require.NoError(t, err)
 }
 
-// borrowCertificate returns a file with httptest's certificate for the loopback address and its key, and a client
-// that trusts it.
-func borrowCertificate(t *testing.T) (string, *http.Client) {
-	t.Helper()
-
-	donor := httptest.NewTLSServer(nil)
-	defer donor.Close()
-
-	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
-	require.NoError(t, err)
-
-	both := filepath.Join(t.TempDir(), "server.pem")
-	require.NoError(t, os.WriteFile(both, slices.Concat(
-		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
-		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}),
-	), 0o600))
-
-	return both, donor.Client()
-}
-
 func TestTLS(t *testing.T) {
 	t.Parallel()
 
-	both, trusting := borrowCertificate(t)
+	certificate, both := dakiktest.LendCertificate(t)
+
+	roots := x509.NewCertPool()
+	roots.AddCert(certificate.Leaf)
+	trusting := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
 
 	secure := launchServer(t, "--data-dir", t.TempDir(), "--admin-key", adminKey, "--tls-cert", both, "--tls-key", both).ready()
 	require.Contains(t, secure.url, "https://")

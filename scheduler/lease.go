@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -89,10 +90,8 @@ func (l *lease) keep(ctx context.Context) error {
 			return fmt.Errorf("the lease ran out: %w", err)
 		}
 
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, renewEvery) {
 			return ctx.Err()
-		case <-time.After(renewEvery):
 		}
 	}
 }

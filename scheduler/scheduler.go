@@ -20,13 +20,13 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -99,23 +99,15 @@ func (s *scheduler) campaign(ctx context.Context) (*lease, bool) {
 
 		failing = err != nil
 
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, campaignEvery) {
 			return nil, false
-		case <-time.After(campaignEvery):
 		}
 	}
 }
 
 // evictFrozen runs on every replica: followers need it to take over, and the leader to get a frozen follower's locks.
 func (s *scheduler) evictFrozen(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(evictEvery):
-		}
-
+	for pause.For(ctx, evictEvery) {
 		looking, cancel := context.WithTimeout(ctx, leaseLength)
 		evicted, _ := s.DB.EvictStalled(looking) // The lease reports an unreachable database.
 

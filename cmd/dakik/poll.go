@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 func poll(ctx context.Context, server *remote, subject string, look func() (news string, open bool, err error)) error {
 	told := ""
 
-	for delay := firstPollDelay; pause(ctx, delay); delay = min(2*delay, longestPollDelay) {
+	for delay := firstPollDelay; pause.For(ctx, delay); delay = min(2*delay, longestPollDelay) {
 		news, open, err := look()
 
 		switch {

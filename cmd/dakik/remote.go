@@ -137,13 +137,3 @@ func neverConnected(err error) bool {
 
 	return ok && failure.Op == "dial"
 }
-
-// pause reports whether ctx outlived the delay.
-func pause(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(delay):
-		return true
-	}
-}

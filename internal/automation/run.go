@@ -12,6 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/jobrun"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // The error codes that Dakik itself gives a run.
@@ -76,12 +77,7 @@ func newRun(of *ent.Job, origin jobrun.Origin, scheduledAt time.Time, types *cat
 
 // runKey is also spelled out in a CHECK of the table.
 func runKey(jobID int64, scheduledAt time.Time) string {
-	layout := "2006-01-02T15:04:05.000000Z"
-	if scheduledAt.Nanosecond() == 0 {
-		layout = time.RFC3339
-	}
-
-	return strconv.FormatInt(jobID, 10) + ":" + scheduledAt.UTC().Format(layout)
+	return strconv.FormatInt(jobID, 10) + ":" + wire.InstantText(scheduledAt)
 }
 
 func newTraceID() string {

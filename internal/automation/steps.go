@@ -12,6 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // These methods let another domain send commands inside its own transactions. It is never called back.
@@ -132,7 +133,7 @@ func (s *Service) EndedRuns(ctx context.Context, ids []int64) (map[int64]*automa
 
 	for _, id := range notOpen {
 		if r := runs[id]; r != nil {
-			ended[id] = encodeRun(r)
+			ended[id] = encodeRunBriefly(r, wire.Struct(r.CommandPayload))
 		} else {
 			ended[id] = &automationv1.Run{Id: id, ErrorCode: "RUN_PURGED", ErrorMessage: "the run is no longer on record", OutcomeUnknown: true}
 		}

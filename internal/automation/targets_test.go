@@ -2,8 +2,6 @@ package automation_test
 
 import (
 	"fmt"
-	"io"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -25,23 +23,6 @@ func (f *farm) targets() *automationv1.Targets {
 	return status.GetTargets()
 }
 
-func (f *farm) metrics() string {
-	f.t.Helper()
-
-	request, err := http.NewRequestWithContext(f.t.Context(), http.MethodGet, f.URL+"/metrics", nil)
-	require.NoError(f.t, err)
-
-	response, err := f.HTTP.Do(request)
-	require.NoError(f.t, err)
-
-	defer response.Body.Close()
-
-	text, err := io.ReadAll(response.Body)
-	require.NoError(f.t, err)
-
-	return string(text)
-}
-
 func TestTheFourTargetsAreMeasured(t *testing.T) {
 	f := newFarm(t)
 	require.Nil(t, f.targets().SuccessRate)
@@ -60,7 +41,7 @@ func TestTheFourTargetsAreMeasured(t *testing.T) {
 	f.fail(f.one(100 * time.Millisecond))
 	f.awaitDeliveries(2)
 
-	metrics := f.metrics()
+	metrics := f.Metrics()
 	for _, line := range []string{
 		`dakik_run_drift_seconds_sum 6`, `dakik_run_drift_seconds_count 3`, `dakik_dispatch_latency_seconds_sum 2.1`,
 		`dakik_runs_ended_total{outcome="acked"} 1`, `dakik_runs_ended_total{outcome="faulted"} 1`,
@@ -133,6 +114,6 @@ func (f *farm) awaitDeliveries(count int) {
 	f.t.Helper()
 
 	require.Eventually(f.t, func() bool {
-		return strings.Contains(f.metrics(), fmt.Sprintf("dakik_dispatch_latency_seconds_count %d\n", count))
+		return strings.Contains(f.Metrics(), fmt.Sprintf("dakik_dispatch_latency_seconds_count %d\n", count))
 	}, time.Minute, time.Millisecond)
 }

@@ -2,7 +2,6 @@ package broker
 
 import (
 	"encoding/json"
-	"time"
 
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -16,7 +15,6 @@ const (
 	producerService = "automation-service"
 
 	inMilliseconds = "2006-01-02T15:04:05.000Z"
-	inMicroseconds = "2006-01-02T15:04:05.000000Z"
 )
 
 var triggerTypes = wire.NewEnum[string, automationv1.TriggerType]()
@@ -81,7 +79,7 @@ func encode(event *automationv1.Event) (topic string, body []byte, err error) {
 		command := requested.GetCommand()
 
 		topic, sealed.Data = TopicRequested, dataOf(command.GetRunId(), command)
-		sealed.Data.ExpiresAt = instantText(command.GetExpiresAt())
+		sealed.Data.ExpiresAt = wire.InstantText(command.GetExpiresAt().AsTime())
 		sealed.Meta.ProcessMS = max(0, producedAt.Sub(requested.GetReadyAt().AsTime()).Milliseconds())
 	} else if completed := event.GetJobCompleted(); completed != nil {
 		topic, sealed.Data = TopicCompleted, dataOf(completed.GetId(), completed)
@@ -116,17 +114,8 @@ func dataOf(runID int64, of subject) envelopeData {
 		TriggerType:    triggerTypes.Decode(of.GetTriggerType()),
 		CommandType:    of.GetCommandType(),
 		CommandPayload: of.GetCommandPayload().AsMap(),
-		ScheduledAt:    instantText(of.GetScheduledAt()),
+		ScheduledAt:    wire.InstantText(of.GetScheduledAt().AsTime()),
 		IdempotencyKey: of.GetIdempotencyKey(),
 		Attempt:        of.GetAttempt(),
 	}
-}
-
-// instantText writes an instant as an idempotency key does.
-func instantText(instant *timestamppb.Timestamp) string {
-	if instant.GetNanos() == 0 {
-		return instant.AsTime().Format(time.RFC3339)
-	}
-
-	return instant.AsTime().Format(inMicroseconds)
 }

@@ -12,6 +12,7 @@ import (
 
 	brokerrow "github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
@@ -68,7 +69,7 @@ func (l *link) keep(ctx context.Context, connect func(context.Context) error) er
 			backoff = firstBackoff
 		}
 
-		Pause(ctx, backoff)
+		pause.For(ctx, backoff)
 		backoff = min(2*backoff, maxBackoff)
 	}
 
@@ -116,14 +117,4 @@ func (l *link) save(ctx context.Context) error {
 
 		return update.SetConsuming(l.state).Exec(ctx)
 	})
-}
-
-// Pause reports whether the time passed before ctx ended.
-func Pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
-	}
 }

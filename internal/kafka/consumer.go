@@ -15,6 +15,7 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 const (
@@ -169,9 +170,9 @@ func (r *consumer) watch(ctx context.Context) error {
 		r.inbox.Report(ctx, err)
 
 		if failing = err != nil; failing {
-			broker.Pause(ctx, time.Second)
+			pause.For(ctx, time.Second)
 		} else {
-			broker.Pause(ctx, probeEvery)
+			pause.For(ctx, probeEvery)
 		}
 	}
 

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/dakik-dev/dakik/internal/broker"
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 // maxBatchBytes is well under what a topic takes by default, since a batch that is too large would never get through.
@@ -83,7 +84,7 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 }
 
 func (p *publisher) Watch() error {
-	for broker.Pause(p.life, probeEvery) {
+	for pause.For(p.life, probeEvery) {
 		if err := p.probe(); err != nil {
 			p.stop(err)
 		}

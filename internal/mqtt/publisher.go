@@ -9,6 +9,7 @@ import (
 	"github.com/eclipse/paho.golang/paho"
 
 	"github.com/dakik-dev/dakik/internal/broker"
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 const (
@@ -43,7 +44,7 @@ func (s *Server) Connect(ctx context.Context) (broker.Publisher, error) {
 	defer cancel()
 
 	for !s.subscribed.Load() && grace.Err() == nil {
-		broker.Pause(grace, 10*time.Millisecond)
+		pause.For(grace, 10*time.Millisecond)
 	}
 
 	return &publisher{connection: connection, server: s}, nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -93,10 +94,8 @@ func (s *Service) settle(ctx context.Context, item claimable, receipt Receipt) e
 			return err
 		}
 
-		select {
-		case <-ctx.Done():
+		if !pause.For(ctx, settleEvery) {
 			return err
-		case <-time.After(settleEvery):
 		}
 	}
 }

@@ -71,7 +71,7 @@ func TestAt62DaysNothingNamesADaysPeople(t *testing.T) {
 	o.tick(time.Second)
 	require.Empty(t, o.recipients(today))
 	require.Empty(t, o.tablesThatHold("kisi", "Çalışan"))
-	require.NotRegexp(t, "kisi|Çalışan", o.log.String()+o.metrics())
+	require.NotRegexp(t, "kisi|Çalışan", o.log.String()+o.Metrics())
 
 	for _, arrived := range o.inbox(chief) {
 		require.NotRegexp(t, "kisi|Çalışan", arrived.Text)

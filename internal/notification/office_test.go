@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -316,23 +315,6 @@ func (o *office) exec(statement string) error {
 	_, err := conn.Exec(o.t.Context(), statement)
 
 	return err
-}
-
-func (o *office) metrics() string {
-	o.t.Helper()
-
-	request, err := http.NewRequestWithContext(o.t.Context(), http.MethodGet, o.URL+"/metrics", nil)
-	require.NoError(o.t, err)
-
-	response, err := o.HTTP.Do(request)
-	require.NoError(o.t, err)
-
-	defer response.Body.Close()
-
-	text, err := io.ReadAll(response.Body)
-	require.NoError(o.t, err)
-
-	return string(text)
 }
 
 func requireRefusal(t *testing.T, err error, code connect.Code, reason, complaint string) {

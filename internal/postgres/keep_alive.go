@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 // A beat must be very late to lose the transaction, since the slow work may then be done twice.
@@ -28,7 +30,7 @@ func (tx *Tx) KeepAlive(ctx context.Context, work func(context.Context) error) e
 
 	go func() {
 		var err error
-		for err == nil && sleep(working, beatEvery) {
+		for err == nil && pause.For(working, beatEvery) {
 			_, err = tx.Exec(ctx, "SELECT")
 		}
 

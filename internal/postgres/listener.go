@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 // Channel carries every notification, with its topic as the payload.
@@ -74,7 +76,7 @@ func (l *Listener) Run(ctx context.Context) {
 	defer polling.Wait()
 
 	polling.Go(func() {
-		for sleep(ctx, pollEvery) {
+		for pause.For(ctx, pollEvery) {
 			l.wake(func(s subscription) bool { return s.polled })
 		}
 	})
@@ -82,7 +84,7 @@ func (l *Listener) Run(ctx context.Context) {
 	for {
 		l.listen(ctx)
 
-		if !sleep(ctx, reconnectAfter) {
+		if !pause.For(ctx, reconnectAfter) {
 			return
 		}
 	}
@@ -142,15 +144,5 @@ func (l *Listener) wake(concerned func(subscription) bool) {
 			default:
 			}
 		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(duration):
-		return true
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/events"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/oidc"
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow"
 	"github.com/dakik-dev/dakik/scheduler"
@@ -143,10 +144,7 @@ func (r *Replica) Run(ctx context.Context) {
 	listening.Go(func() { r.Notification.MailLinks(ctx) })
 
 	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(saveTalliesEvery):
-		}
+		pause.For(ctx, saveTalliesEvery)
 
 		// The last round runs after ctx has ended. Tallies that cannot be saved are kept for the next.
 		saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTalliesEvery)

@@ -21,6 +21,15 @@ func Timestamp(instant *time.Time) *timestamppb.Timestamp {
 	return timestamppb.New(*instant)
 }
 
+// InstantText writes an instant as a run's key does: in UTC, with microseconds unless it is a whole second.
+func InstantText(instant time.Time) string {
+	if instant.Nanosecond() == 0 {
+		return instant.UTC().Format(time.RFC3339)
+	}
+
+	return instant.UTC().Format("2006-01-02T15:04:05.000000Z")
+}
+
 // Time decodes an optional time, cut to a multiple of precision.
 func Time(instant *timestamppb.Timestamp, precision time.Duration) *time.Time {
 	if instant == nil {

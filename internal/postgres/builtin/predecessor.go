@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/pause"
 )
 
 const (
@@ -41,9 +43,7 @@ func (c cluster) awaitPredecessor(ctx context.Context) error {
 			c.programs.interrupt(pid)
 		}
 
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
+		if !pause.For(ctx, pollInterval) {
 			return fmt.Errorf("PostgreSQL processes of an earlier run still use %s (%w); "+
 				"let them finish or end them, then start again", c.folder.cluster(), ctx.Err())
 		}
