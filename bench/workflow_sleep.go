@@ -13,6 +13,9 @@ import (
 const (
 	sleeper  = "sleeper"
 	megabyte = 1e6
+
+	// collectionPeriod is how long an idle Go program goes without collecting its garbage.
+	collectionPeriod = 2 * time.Minute
 )
 
 // footprint is what a server holds at rest.
@@ -74,11 +77,35 @@ func putToSleep(ctx context.Context, r *rig, count int) (before, after footprint
 		return before, after, err
 	}
 
+	// The garbage of the calls that started them is not what they hold.
+	if err = s.awaitCollection(ctx); err != nil {
+		return before, after, err
+	}
+
 	if after, err = s.footprint(ctx); err != nil {
 		return before, after, err
 	}
 
 	return before, after, s.verifyAsleep(ctx, count)
+}
+
+// awaitCollection returns once the server has collected its garbage again.
+func (s *server) awaitCollection(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*collectionPeriod)
+	defer cancel()
+
+	// One that is under way may have begun during the last call.
+	time.Sleep(time.Second)
+
+	first, err := s.metrics(ctx, "go_gc_duration_seconds_count")
+
+	for latest := first; err == nil && latest[0] == first[0]; {
+		time.Sleep(time.Second)
+
+		latest, err = s.metrics(ctx, "go_gc_duration_seconds_count")
+	}
+
+	return err
 }
 
 // footprint takes the least of some readings, since the leader's periodic passes come and go.
