@@ -41,10 +41,23 @@ func (in *Inbox) Report(ctx context.Context, failure error) {
 	in.link.report(ctx, failure)
 }
 
+// Read parses deliveries and looks up their runs. It changes nothing, so it can go on while the last load is being
+// stored. If it fails, Take says so.
+func (in *Inbox) Read(ctx context.Context, deliveries []Delivery) *Load {
+	load := parseAll(deliveries)
+	load.err = load.match(postgres.Unfenced(ctx), in.service.config.Automation)
+
+	return load
+}
+
 // Take commits the results of a load. If it fails they must all come again, which is harmless.
 func (in *Inbox) Take(ctx context.Context, load *Load) ([]DeadLetter, error) {
+	if load.err != nil {
+		return nil, fmt.Errorf("store results: %w", load.err)
+	}
+
 	// Results are a caller's writes, whoever reads them, and leave the leader's connections to dispatch.
-	if err := load.applyOrHalve(postgres.Unfenced(ctx), in.service.config.Automation, load.replies, load.places); err != nil {
+	if err := load.store(postgres.Unfenced(ctx), in.service.config.Automation); err != nil {
 		return nil, fmt.Errorf("store results: %w", err)
 	}
 

@@ -32,7 +32,7 @@ func newDesk(t *testing.T) desk {
 func (d desk) take(deliveries ...broker.Delivery) []broker.DeadLetter {
 	d.t.Helper()
 
-	dead, err := d.inbox.Take(d.t.Context(), broker.Read(deliveries))
+	dead, err := d.inbox.Take(d.t.Context(), d.inbox.Read(d.t.Context(), deliveries))
 	require.NoError(d.t, err)
 
 	return dead
@@ -138,6 +138,6 @@ func TestAResultThatTheDatabaseRefusesIsADeadLetterButAnOutageIsNot(t *testing.T
 
 	defer postgrestest.CutOff(t, d.DatabaseURL)()
 
-	_, err = d.inbox.Take(t.Context(), broker.Read(deliveries))
+	_, err = d.inbox.Take(t.Context(), d.inbox.Read(d.t.Context(), deliveries))
 	require.ErrorContains(t, err, "store results")
 }

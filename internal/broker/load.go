@@ -27,21 +27,29 @@ var effects = wire.NewEnum[string, automationv1.ResultEffect]()
 
 // Load is a batch of deliveries that has been read, and what becomes of them.
 type Load struct {
-	replies []automation.Reply
-	// places holds each reply's index among the deliveries.
-	places []int
-	counts map[string]int
-	dead   []DeadLetter
+	answers []*answer
+	counts  map[string]int
+	dead    []DeadLetter
+	// err says why the replies' runs could not be looked up.
+	err error
 }
 
-// Read parses deliveries. It needs no database, so it can go on while the last load is being stored.
-func Read(deliveries []Delivery) *Load {
-	l := &Load{replies: make([]automation.Reply, 0, len(deliveries)), counts: map[string]int{}}
+// answer is a delivery that is a reply.
+type answer struct {
+	// index is its place among the deliveries.
+	index int
+	reply automation.Reply
+	// result is nil unless the reply answers something that was sent.
+	result *automationv1.Result
+}
+
+func parseAll(deliveries []Delivery) *Load {
+	l := &Load{counts: map[string]int{}}
 
 	for i, delivery := range deliveries {
 		switch reply, err := delivery.parse(); {
 		case err == nil:
-			l.replies, l.places = append(l.replies, reply), append(l.places, i)
+			l.answers = append(l.answers, &answer{index: i, reply: reply})
 		case errors.Is(err, errOtherSource):
 			l.counts[effectIgnored]++
 		default:
@@ -52,44 +60,55 @@ func Read(deliveries []Delivery) *Load {
 	return l
 }
 
-// applyOrHalve finds the replies that the database refuses, since each would come back for ever, before all the others.
-func (l *Load) applyOrHalve(ctx context.Context, to *automation.Service, replies []automation.Reply, places []int) error {
-	if len(replies) == 0 {
+// match finds the attempt that each reply answers.
+func (l *Load) match(ctx context.Context, in *automation.Service) error {
+	return l.doOrHalve(l.answers, func(some []*answer) error {
+		results, err := in.MatchReplies(ctx, list.Map(some, func(a *answer) automation.Reply { return a.reply }))
+		if err != nil {
+			return err
+		}
+
+		for i, a := range some {
+			if a.result = results[i]; a.result == nil {
+				l.counts[effectIgnored]++
+			}
+		}
+
+		return nil
+	})
+}
+
+func (l *Load) store(ctx context.Context, in *automation.Service) error {
+	matched := list.Filter(l.answers, func(a *answer) bool { return a.result != nil })
+
+	return l.doOrHalve(matched, func(some []*answer) error {
+		results := list.Map(some, func(a *answer) *automationv1.Result { return a.result })
+
+		response, err := in.ReportResults(ctx, &automationv1.ReportResultsRequest{Results: results})
+		for _, effect := range response.GetEffects() {
+			l.counts[effects.Decode(effect)]++
+		}
+
+		return err
+	})
+}
+
+// doOrHalve finds the replies that the database refuses, since each would come back for ever, before all the others.
+func (l *Load) doOrHalve(answers []*answer, do func([]*answer) error) error {
+	if len(answers) == 0 {
 		return nil
 	}
 
-	err := l.apply(ctx, to, replies)
+	err := do(answers)
 	if err == nil || !refusesData(err) {
 		return err
 	}
 
-	if half := len(replies) / 2; half > 0 {
-		return errors.Join(l.applyOrHalve(ctx, to, replies[:half], places[:half]), l.applyOrHalve(ctx, to, replies[half:], places[half:]))
+	if half := len(answers) / 2; half > 0 {
+		return errors.Join(l.doOrHalve(answers[:half], do), l.doOrHalve(answers[half:], do))
 	}
 
-	l.reject(places[0], fmt.Errorf("the database refuses it: %w", err))
-
-	return nil
-}
-
-func (l *Load) apply(ctx context.Context, to *automation.Service, replies []automation.Reply) error {
-	matches, err := to.MatchReplies(ctx, replies)
-	if err != nil {
-		return err
-	}
-
-	results := list.Filter(matches, func(result *automationv1.Result) bool { return result != nil })
-
-	response, err := to.ReportResults(ctx, &automationv1.ReportResultsRequest{Results: results})
-	if err != nil {
-		return err
-	}
-
-	l.counts[effectIgnored] += len(matches) - len(results)
-
-	for _, effect := range response.GetEffects() {
-		l.counts[effects.Decode(effect)]++
-	}
+	l.reject(answers[0].index, fmt.Errorf("the database refuses it: %w", err))
 
 	return nil
 }

@@ -126,7 +126,7 @@ func FuzzParse(f *testing.F) {
 
 		reply, err := delivery.parse()
 		if err != nil {
-			for _, letter := range Read([]Delivery{delivery}).dead {
+			for _, letter := range parseAll([]Delivery{delivery}).dead {
 				require.Regexp(t, `^[ -~]{1,300}$`, letter.Cause)
 			}
 

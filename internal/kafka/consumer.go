@@ -74,14 +74,14 @@ func (c *Cluster) Consume(ctx context.Context, inbox *broker.Inbox) error {
 	return parts.Wait()
 }
 
-// read parses each poll while the one before is being stored.
+// read prepares each poll while the one before is being stored.
 func (r *consumer) read(ctx context.Context, polls chan<- poll) error {
 	for {
 		fetches := r.client.PollRecords(ctx, pollRecords)
 		records := fetches.Records()
 
 		select {
-		case polls <- poll{records: records, load: broker.Read(list.Map(records, r.deliveryOf)), fault: r.faultOf(fetches)}:
+		case polls <- poll{records: records, load: r.inbox.Read(ctx, list.Map(records, r.deliveryOf)), fault: r.faultOf(fetches)}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}

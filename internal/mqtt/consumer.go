@@ -111,7 +111,7 @@ func (r *consumer) take(ctx context.Context, messages []*paho.Publish) error {
 		}
 	}
 
-	dead, err := r.inbox.Take(ctx, broker.Read(deliveries))
+	dead, err := r.inbox.Take(ctx, r.inbox.Read(ctx, deliveries))
 	if err != nil {
 		return err
 	}
