@@ -57,7 +57,7 @@ linters:
           files:
             - "**/ent/**"
             - "**/scheduler/*.go"
-            - "**/internal/{access,audit,calendar,coalesce,command,events,fault,idempotency,list,oidc,page,pause,postgres,wire}/**"
+            - "**/internal/{access,audit,calendar,coalesce,command,events,fault,idempotency,list,oidc,page,pause,postgres,table,wire}/**"
             - "!$test"
           deny:
             - { pkg: connectrpc.com, desc: only the server and the client know the transport }

@@ -20,6 +20,11 @@ func Violations(err error) []*apiv1.FieldViolation {
 	return errorDetail(err).GetViolations()
 }
 
+// TableReport returns everything that Dakik found wrong with an uploaded file, or nil.
+func TableReport(err error) *apiv1.TableReport {
+	return errorDetail(err).GetTable()
+}
+
 func errorDetail(err error) *apiv1.ErrorDetail {
 	refusal, ok := errors.AsType[*connect.Error](err)
 	if !ok {

@@ -35,6 +35,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
+	"github.com/dakik-dev/dakik/ent/roster"
+	"github.com/dakik-dev/dakik/ent/rosterentry"
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/tally"
@@ -89,6 +91,10 @@ type Client struct {
 	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
+	// Roster is the client for interacting with the Roster builders.
+	Roster *RosterClient
+	// RosterEntry is the client for interacting with the RosterEntry builders.
+	RosterEntry *RosterEntryClient
 	// SignIn is the client for interacting with the SignIn builders.
 	SignIn *SignInClient
 	// SignInLink is the client for interacting with the SignInLink builders.
@@ -134,6 +140,8 @@ func (c *Client) init() {
 	c.Notice = NewNoticeClient(c.config)
 	c.Recipient = NewRecipientClient(c.config)
 	c.Request = NewRequestClient(c.config)
+	c.Roster = NewRosterClient(c.config)
+	c.RosterEntry = NewRosterEntryClient(c.config)
 	c.SignIn = NewSignInClient(c.config)
 	c.SignInLink = NewSignInLinkClient(c.config)
 	c.Tally = NewTallyClient(c.config)
@@ -253,6 +261,8 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Notice:           NewNoticeClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Request:          NewRequestClient(cfg),
+		Roster:           NewRosterClient(cfg),
+		RosterEntry:      NewRosterEntryClient(cfg),
 		SignIn:           NewSignInClient(cfg),
 		SignInLink:       NewSignInLinkClient(cfg),
 		Tally:            NewTallyClient(cfg),
@@ -299,6 +309,8 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Notice:           NewNoticeClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Request:          NewRequestClient(cfg),
+		Roster:           NewRosterClient(cfg),
+		RosterEntry:      NewRosterEntryClient(cfg),
 		SignIn:           NewSignInClient(cfg),
 		SignInLink:       NewSignInLinkClient(cfg),
 		Tally:            NewTallyClient(cfg),
@@ -338,8 +350,8 @@ func (c *Client) Use(hooks ...Hook) {
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.CommandType,
 		c.Day, c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job,
 		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient,
-		c.Request, c.SignIn, c.SignInLink, c.Tally, c.Transition, c.Workflow,
-		c.WorkflowSchedule, c.WorkflowVersion,
+		c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink, c.Tally,
+		c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Use(hooks...)
 	}
@@ -352,8 +364,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.CommandType,
 		c.Day, c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job,
 		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient,
-		c.Request, c.SignIn, c.SignInLink, c.Tally, c.Transition, c.Workflow,
-		c.WorkflowSchedule, c.WorkflowVersion,
+		c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink, c.Tally,
+		c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -402,6 +414,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Recipient.mutate(ctx, m)
 	case *RequestMutation:
 		return c.Request.mutate(ctx, m)
+	case *RosterMutation:
+		return c.Roster.mutate(ctx, m)
+	case *RosterEntryMutation:
+		return c.RosterEntry.mutate(ctx, m)
 	case *SignInMutation:
 		return c.SignIn.mutate(ctx, m)
 	case *SignInLinkMutation:
@@ -3194,6 +3210,272 @@ func (c *RequestClient) mutate(ctx context.Context, m *RequestMutation) (Value, 
 	}
 }
 
+// RosterClient is a client for the Roster schema.
+type RosterClient struct {
+	config
+}
+
+// NewRosterClient returns a client for the Roster from the given config.
+func NewRosterClient(c config) *RosterClient {
+	return &RosterClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `roster.Hooks(f(g(h())))`.
+func (c *RosterClient) Use(hooks ...Hook) {
+	c.hooks.Roster = append(c.hooks.Roster, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `roster.Intercept(f(g(h())))`.
+func (c *RosterClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Roster = append(c.inters.Roster, interceptors...)
+}
+
+// Create returns a builder for creating a Roster entity.
+func (c *RosterClient) Create() *RosterCreate {
+	mutation := newRosterMutation(c.config, OpCreate)
+	return &RosterCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Roster entities.
+func (c *RosterClient) CreateBulk(builders ...*RosterCreate) *RosterCreateBulk {
+	return &RosterCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RosterClient) MapCreateBulk(slice any, setFunc func(*RosterCreate, int)) *RosterCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RosterCreateBulk{err: fmt.Errorf("calling to RosterClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RosterCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RosterCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Roster.
+func (c *RosterClient) Update() *RosterUpdate {
+	mutation := newRosterMutation(c.config, OpUpdate)
+	return &RosterUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RosterClient) UpdateOne(_m *Roster) *RosterUpdateOne {
+	mutation := newRosterMutation(c.config, OpUpdateOne, withRoster(_m))
+	return &RosterUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RosterClient) UpdateOneID(id int64) *RosterUpdateOne {
+	mutation := newRosterMutation(c.config, OpUpdateOne, withRosterID(id))
+	return &RosterUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Roster.
+func (c *RosterClient) Delete() *RosterDelete {
+	mutation := newRosterMutation(c.config, OpDelete)
+	return &RosterDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RosterClient) DeleteOne(_m *Roster) *RosterDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RosterClient) DeleteOneID(id int64) *RosterDeleteOne {
+	builder := c.Delete().Where(roster.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RosterDeleteOne{builder}
+}
+
+// Query returns a query builder for Roster.
+func (c *RosterClient) Query() *RosterQuery {
+	return &RosterQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRoster},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Roster entity by its id.
+func (c *RosterClient) Get(ctx context.Context, id int64) (*Roster, error) {
+	return c.Query().Where(roster.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RosterClient) GetX(ctx context.Context, id int64) *Roster {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *RosterClient) Hooks() []Hook {
+	return c.hooks.Roster
+}
+
+// Interceptors returns the client interceptors.
+func (c *RosterClient) Interceptors() []Interceptor {
+	return c.inters.Roster
+}
+
+func (c *RosterClient) mutate(ctx context.Context, m *RosterMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RosterCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RosterUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RosterUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RosterDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Roster mutation op: %q", m.Op())
+	}
+}
+
+// RosterEntryClient is a client for the RosterEntry schema.
+type RosterEntryClient struct {
+	config
+}
+
+// NewRosterEntryClient returns a client for the RosterEntry from the given config.
+func NewRosterEntryClient(c config) *RosterEntryClient {
+	return &RosterEntryClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `rosterentry.Hooks(f(g(h())))`.
+func (c *RosterEntryClient) Use(hooks ...Hook) {
+	c.hooks.RosterEntry = append(c.hooks.RosterEntry, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `rosterentry.Intercept(f(g(h())))`.
+func (c *RosterEntryClient) Intercept(interceptors ...Interceptor) {
+	c.inters.RosterEntry = append(c.inters.RosterEntry, interceptors...)
+}
+
+// Create returns a builder for creating a RosterEntry entity.
+func (c *RosterEntryClient) Create() *RosterEntryCreate {
+	mutation := newRosterEntryMutation(c.config, OpCreate)
+	return &RosterEntryCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of RosterEntry entities.
+func (c *RosterEntryClient) CreateBulk(builders ...*RosterEntryCreate) *RosterEntryCreateBulk {
+	return &RosterEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RosterEntryClient) MapCreateBulk(slice any, setFunc func(*RosterEntryCreate, int)) *RosterEntryCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RosterEntryCreateBulk{err: fmt.Errorf("calling to RosterEntryClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RosterEntryCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RosterEntryCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for RosterEntry.
+func (c *RosterEntryClient) Update() *RosterEntryUpdate {
+	mutation := newRosterEntryMutation(c.config, OpUpdate)
+	return &RosterEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RosterEntryClient) UpdateOne(_m *RosterEntry) *RosterEntryUpdateOne {
+	mutation := newRosterEntryMutation(c.config, OpUpdateOne, withRosterEntry(_m))
+	return &RosterEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RosterEntryClient) UpdateOneID(id int64) *RosterEntryUpdateOne {
+	mutation := newRosterEntryMutation(c.config, OpUpdateOne, withRosterEntryID(id))
+	return &RosterEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for RosterEntry.
+func (c *RosterEntryClient) Delete() *RosterEntryDelete {
+	mutation := newRosterEntryMutation(c.config, OpDelete)
+	return &RosterEntryDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RosterEntryClient) DeleteOne(_m *RosterEntry) *RosterEntryDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RosterEntryClient) DeleteOneID(id int64) *RosterEntryDeleteOne {
+	builder := c.Delete().Where(rosterentry.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RosterEntryDeleteOne{builder}
+}
+
+// Query returns a query builder for RosterEntry.
+func (c *RosterEntryClient) Query() *RosterEntryQuery {
+	return &RosterEntryQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRosterEntry},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a RosterEntry entity by its id.
+func (c *RosterEntryClient) Get(ctx context.Context, id int64) (*RosterEntry, error) {
+	return c.Query().Where(rosterentry.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RosterEntryClient) GetX(ctx context.Context, id int64) *RosterEntry {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *RosterEntryClient) Hooks() []Hook {
+	return c.hooks.RosterEntry
+}
+
+// Interceptors returns the client interceptors.
+func (c *RosterEntryClient) Interceptors() []Interceptor {
+	return c.inters.RosterEntry
+}
+
+func (c *RosterEntryClient) mutate(ctx context.Context, m *RosterEntryMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RosterEntryCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RosterEntryUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RosterEntryUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RosterEntryDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown RosterEntry mutation op: %q", m.Op())
+	}
+}
+
 // SignInClient is a client for the SignIn schema.
 type SignInClient struct {
 	config
@@ -4210,13 +4492,15 @@ type (
 	hooks struct {
 		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Event,
 		EventLog, Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
-		MissedOccurrence, Notice, Recipient, Request, SignIn, SignInLink, Tally,
-		Transition, Workflow, WorkflowSchedule, WorkflowVersion []ent.Hook
+		MissedOccurrence, Notice, Recipient, Request, Roster, RosterEntry, SignIn,
+		SignInLink, Tally, Transition, Workflow, WorkflowSchedule,
+		WorkflowVersion []ent.Hook
 	}
 	inters struct {
 		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Event,
 		EventLog, Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
-		MissedOccurrence, Notice, Recipient, Request, SignIn, SignInLink, Tally,
-		Transition, Workflow, WorkflowSchedule, WorkflowVersion []ent.Interceptor
+		MissedOccurrence, Notice, Recipient, Request, Roster, RosterEntry, SignIn,
+		SignInLink, Tally, Transition, Workflow, WorkflowSchedule,
+		WorkflowVersion []ent.Interceptor
 	}
 )

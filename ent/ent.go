@@ -32,6 +32,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
+	"github.com/dakik-dev/dakik/ent/roster"
+	"github.com/dakik-dev/dakik/ent/rosterentry"
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/tally"
@@ -119,6 +121,8 @@ func checkColumn(t, c string) error {
 			notice.Table:           notice.ValidColumn,
 			recipient.Table:        recipient.ValidColumn,
 			request.Table:          request.ValidColumn,
+			roster.Table:           roster.ValidColumn,
+			rosterentry.Table:      rosterentry.ValidColumn,
 			signin.Table:           signin.ValidColumn,
 			signinlink.Table:       signinlink.ValidColumn,
 			tally.Table:            tally.ValidColumn,

@@ -40,6 +40,8 @@ type MailSettings struct {
 	FailureAlertThreshold int32 `json:"failure_alert_threshold,omitempty"`
 	// RetentionDays holds the value of the "retention_days" field.
 	RetentionDays int32 `json:"retention_days,omitempty"`
+	// LeapDay holds the value of the "leap_day" field.
+	LeapDay mailsettings.LeapDay `json:"leap_day,omitempty"`
 	// Version holds the value of the "version" field.
 	Version int64 `json:"version,omitempty"`
 	// UpdatedAt holds the value of the "updated_at" field.
@@ -58,7 +60,7 @@ func (*MailSettings) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case mailsettings.FieldID, mailsettings.FieldFailureAlertThreshold, mailsettings.FieldRetentionDays, mailsettings.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case mailsettings.FieldApprovalTime, mailsettings.FieldNotificationTime, mailsettings.FieldTimezone, mailsettings.FieldLanguage, mailsettings.FieldSubjectTemplate, mailsettings.FieldBodyTemplate:
+		case mailsettings.FieldApprovalTime, mailsettings.FieldNotificationTime, mailsettings.FieldTimezone, mailsettings.FieldLanguage, mailsettings.FieldSubjectTemplate, mailsettings.FieldBodyTemplate, mailsettings.FieldLeapDay:
 			values[i] = new(sql.NullString)
 		case mailsettings.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
@@ -151,6 +153,12 @@ func (_m *MailSettings) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RetentionDays = int32(value.Int64)
 			}
+		case mailsettings.FieldLeapDay:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field leap_day", values[i])
+			} else if value.Valid {
+				_m.LeapDay = mailsettings.LeapDay(value.String)
+			}
 		case mailsettings.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field version", values[i])
@@ -232,6 +240,9 @@ func (_m *MailSettings) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("retention_days=")
 	builder.WriteString(fmt.Sprintf("%v", _m.RetentionDays))
+	builder.WriteString(", ")
+	builder.WriteString("leap_day=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LeapDay))
 	builder.WriteString(", ")
 	builder.WriteString("version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Version))

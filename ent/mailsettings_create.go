@@ -88,6 +88,12 @@ func (_c *MailSettingsCreate) SetRetentionDays(v int32) *MailSettingsCreate {
 	return _c
 }
 
+// SetLeapDay sets the "leap_day" field.
+func (_c *MailSettingsCreate) SetLeapDay(v mailsettings.LeapDay) *MailSettingsCreate {
+	_c.mutation.SetLeapDay(v)
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *MailSettingsCreate) SetVersion(v int64) *MailSettingsCreate {
 	_c.mutation.SetVersion(v)
@@ -180,6 +186,14 @@ func (_c *MailSettingsCreate) check() error {
 	if _, ok := _c.mutation.RetentionDays(); !ok {
 		return &ValidationError{Name: "retention_days", err: errors.New(`ent: missing required field "MailSettings.retention_days"`)}
 	}
+	if _, ok := _c.mutation.LeapDay(); !ok {
+		return &ValidationError{Name: "leap_day", err: errors.New(`ent: missing required field "MailSettings.leap_day"`)}
+	}
+	if v, ok := _c.mutation.LeapDay(); ok {
+		if err := mailsettings.LeapDayValidator(v); err != nil {
+			return &ValidationError{Name: "leap_day", err: fmt.Errorf(`ent: validator failed for field "MailSettings.leap_day": %w`, err)}
+		}
+	}
 	if _, ok := _c.mutation.Version(); !ok {
 		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "MailSettings.version"`)}
 	}
@@ -253,6 +267,10 @@ func (_c *MailSettingsCreate) createSpec() (*MailSettings, *sqlgraph.CreateSpec)
 	if value, ok := _c.mutation.RetentionDays(); ok {
 		_spec.SetField(mailsettings.FieldRetentionDays, field.TypeInt32, value)
 		_node.RetentionDays = value
+	}
+	if value, ok := _c.mutation.LeapDay(); ok {
+		_spec.SetField(mailsettings.FieldLeapDay, field.TypeEnum, value)
+		_node.LeapDay = value
 	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(mailsettings.FieldVersion, field.TypeInt64, value)
@@ -455,6 +473,18 @@ func (u *MailSettingsUpsert) UpdateRetentionDays() *MailSettingsUpsert {
 // AddRetentionDays adds v to the "retention_days" field.
 func (u *MailSettingsUpsert) AddRetentionDays(v int32) *MailSettingsUpsert {
 	u.Add(mailsettings.FieldRetentionDays, v)
+	return u
+}
+
+// SetLeapDay sets the "leap_day" field.
+func (u *MailSettingsUpsert) SetLeapDay(v mailsettings.LeapDay) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldLeapDay, v)
+	return u
+}
+
+// UpdateLeapDay sets the "leap_day" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateLeapDay() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldLeapDay)
 	return u
 }
 
@@ -699,6 +729,20 @@ func (u *MailSettingsUpsertOne) AddRetentionDays(v int32) *MailSettingsUpsertOne
 func (u *MailSettingsUpsertOne) UpdateRetentionDays() *MailSettingsUpsertOne {
 	return u.Update(func(s *MailSettingsUpsert) {
 		s.UpdateRetentionDays()
+	})
+}
+
+// SetLeapDay sets the "leap_day" field.
+func (u *MailSettingsUpsertOne) SetLeapDay(v mailsettings.LeapDay) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetLeapDay(v)
+	})
+}
+
+// UpdateLeapDay sets the "leap_day" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateLeapDay() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateLeapDay()
 	})
 }
 
@@ -1112,6 +1156,20 @@ func (u *MailSettingsUpsertBulk) AddRetentionDays(v int32) *MailSettingsUpsertBu
 func (u *MailSettingsUpsertBulk) UpdateRetentionDays() *MailSettingsUpsertBulk {
 	return u.Update(func(s *MailSettingsUpsert) {
 		s.UpdateRetentionDays()
+	})
+}
+
+// SetLeapDay sets the "leap_day" field.
+func (u *MailSettingsUpsertBulk) SetLeapDay(v mailsettings.LeapDay) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetLeapDay(v)
+	})
+}
+
+// UpdateLeapDay sets the "leap_day" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateLeapDay() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateLeapDay()
 	})
 }
 

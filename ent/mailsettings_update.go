@@ -195,6 +195,20 @@ func (_u *MailSettingsUpdate) AddRetentionDays(v int32) *MailSettingsUpdate {
 	return _u
 }
 
+// SetLeapDay sets the "leap_day" field.
+func (_u *MailSettingsUpdate) SetLeapDay(v mailsettings.LeapDay) *MailSettingsUpdate {
+	_u.mutation.SetLeapDay(v)
+	return _u
+}
+
+// SetNillableLeapDay sets the "leap_day" field if the given value is not nil.
+func (_u *MailSettingsUpdate) SetNillableLeapDay(v *mailsettings.LeapDay) *MailSettingsUpdate {
+	if v != nil {
+		_u.SetLeapDay(*v)
+	}
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *MailSettingsUpdate) SetVersion(v int64) *MailSettingsUpdate {
 	_u.mutation.ResetVersion()
@@ -275,6 +289,11 @@ func (_u *MailSettingsUpdate) check() error {
 			return &ValidationError{Name: "language", err: fmt.Errorf(`ent: validator failed for field "MailSettings.language": %w`, err)}
 		}
 	}
+	if v, ok := _u.mutation.LeapDay(); ok {
+		if err := mailsettings.LeapDayValidator(v); err != nil {
+			return &ValidationError{Name: "leap_day", err: fmt.Errorf(`ent: validator failed for field "MailSettings.leap_day": %w`, err)}
+		}
+	}
 	return nil
 }
 
@@ -333,6 +352,9 @@ func (_u *MailSettingsUpdate) sqlSave(ctx context.Context) (_node int, err error
 	}
 	if value, ok := _u.mutation.AddedRetentionDays(); ok {
 		_spec.AddField(mailsettings.FieldRetentionDays, field.TypeInt32, value)
+	}
+	if value, ok := _u.mutation.LeapDay(); ok {
+		_spec.SetField(mailsettings.FieldLeapDay, field.TypeEnum, value)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(mailsettings.FieldVersion, field.TypeInt64, value)
@@ -532,6 +554,20 @@ func (_u *MailSettingsUpdateOne) AddRetentionDays(v int32) *MailSettingsUpdateOn
 	return _u
 }
 
+// SetLeapDay sets the "leap_day" field.
+func (_u *MailSettingsUpdateOne) SetLeapDay(v mailsettings.LeapDay) *MailSettingsUpdateOne {
+	_u.mutation.SetLeapDay(v)
+	return _u
+}
+
+// SetNillableLeapDay sets the "leap_day" field if the given value is not nil.
+func (_u *MailSettingsUpdateOne) SetNillableLeapDay(v *mailsettings.LeapDay) *MailSettingsUpdateOne {
+	if v != nil {
+		_u.SetLeapDay(*v)
+	}
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *MailSettingsUpdateOne) SetVersion(v int64) *MailSettingsUpdateOne {
 	_u.mutation.ResetVersion()
@@ -625,6 +661,11 @@ func (_u *MailSettingsUpdateOne) check() error {
 			return &ValidationError{Name: "language", err: fmt.Errorf(`ent: validator failed for field "MailSettings.language": %w`, err)}
 		}
 	}
+	if v, ok := _u.mutation.LeapDay(); ok {
+		if err := mailsettings.LeapDayValidator(v); err != nil {
+			return &ValidationError{Name: "leap_day", err: fmt.Errorf(`ent: validator failed for field "MailSettings.leap_day": %w`, err)}
+		}
+	}
 	return nil
 }
 
@@ -700,6 +741,9 @@ func (_u *MailSettingsUpdateOne) sqlSave(ctx context.Context) (_node *MailSettin
 	}
 	if value, ok := _u.mutation.AddedRetentionDays(); ok {
 		_spec.AddField(mailsettings.FieldRetentionDays, field.TypeInt32, value)
+	}
+	if value, ok := _u.mutation.LeapDay(); ok {
+		_spec.SetField(mailsettings.FieldLeapDay, field.TypeEnum, value)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(mailsettings.FieldVersion, field.TypeInt64, value)

@@ -34,6 +34,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
+	"github.com/dakik-dev/dakik/ent/roster"
+	"github.com/dakik-dev/dakik/ent/rosterentry"
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	"github.com/dakik-dev/dakik/ent/tally"
@@ -72,6 +74,8 @@ const (
 	TypeNotice           = "Notice"
 	TypeRecipient        = "Recipient"
 	TypeRequest          = "Request"
+	TypeRoster           = "Roster"
+	TypeRosterEntry      = "RosterEntry"
 	TypeSignIn           = "SignIn"
 	TypeSignInLink       = "SignInLink"
 	TypeTally            = "Tally"
@@ -13452,6 +13456,7 @@ type MailSettingsMutation struct {
 	addfailure_alert_threshold *int32
 	retention_days             *int32
 	addretention_days          *int32
+	leap_day                   *mailsettings.LeapDay
 	version                    *int64
 	addversion                 *int64
 	updated_at                 *time.Time
@@ -14010,6 +14015,42 @@ func (m *MailSettingsMutation) ResetRetentionDays() {
 	m.addretention_days = nil
 }
 
+// SetLeapDay sets the "leap_day" field.
+func (m *MailSettingsMutation) SetLeapDay(md mailsettings.LeapDay) {
+	m.leap_day = &md
+}
+
+// LeapDay returns the value of the "leap_day" field in the mutation.
+func (m *MailSettingsMutation) LeapDay() (r mailsettings.LeapDay, exists bool) {
+	v := m.leap_day
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLeapDay returns the old "leap_day" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldLeapDay(ctx context.Context) (v mailsettings.LeapDay, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLeapDay is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLeapDay requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLeapDay: %w", err)
+	}
+	return oldValue.LeapDay, nil
+}
+
+// ResetLeapDay resets all changes to the "leap_day" field.
+func (m *MailSettingsMutation) ResetLeapDay() {
+	m.leap_day = nil
+}
+
 // SetVersion sets the "version" field.
 func (m *MailSettingsMutation) SetVersion(i int64) {
 	m.version = &i
@@ -14149,7 +14190,7 @@ func (m *MailSettingsMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MailSettingsMutation) Fields() []string {
-	fields := make([]string, 0, 13)
+	fields := make([]string, 0, 14)
 	if m.enabled != nil {
 		fields = append(fields, mailsettings.FieldEnabled)
 	}
@@ -14182,6 +14223,9 @@ func (m *MailSettingsMutation) Fields() []string {
 	}
 	if m.retention_days != nil {
 		fields = append(fields, mailsettings.FieldRetentionDays)
+	}
+	if m.leap_day != nil {
+		fields = append(fields, mailsettings.FieldLeapDay)
 	}
 	if m.version != nil {
 		fields = append(fields, mailsettings.FieldVersion)
@@ -14219,6 +14263,8 @@ func (m *MailSettingsMutation) Field(name string) (ent.Value, bool) {
 		return m.FailureAlertThreshold()
 	case mailsettings.FieldRetentionDays:
 		return m.RetentionDays()
+	case mailsettings.FieldLeapDay:
+		return m.LeapDay()
 	case mailsettings.FieldVersion:
 		return m.Version()
 	case mailsettings.FieldUpdatedAt:
@@ -14254,6 +14300,8 @@ func (m *MailSettingsMutation) OldField(ctx context.Context, name string) (ent.V
 		return m.OldFailureAlertThreshold(ctx)
 	case mailsettings.FieldRetentionDays:
 		return m.OldRetentionDays(ctx)
+	case mailsettings.FieldLeapDay:
+		return m.OldLeapDay(ctx)
 	case mailsettings.FieldVersion:
 		return m.OldVersion(ctx)
 	case mailsettings.FieldUpdatedAt:
@@ -14343,6 +14391,13 @@ func (m *MailSettingsMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRetentionDays(v)
+		return nil
+	case mailsettings.FieldLeapDay:
+		v, ok := value.(mailsettings.LeapDay)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLeapDay(v)
 		return nil
 	case mailsettings.FieldVersion:
 		v, ok := value.(int64)
@@ -14487,6 +14542,9 @@ func (m *MailSettingsMutation) ResetField(name string) error {
 		return nil
 	case mailsettings.FieldRetentionDays:
 		m.ResetRetentionDays()
+		return nil
+	case mailsettings.FieldLeapDay:
+		m.ResetLeapDay()
 		return nil
 	case mailsettings.FieldVersion:
 		m.ResetVersion()
@@ -17842,6 +17900,1315 @@ func (m *RequestMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *RequestMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Request edge %s", name)
+}
+
+// RosterMutation represents an operation that mutates the Roster nodes in the graph.
+type RosterMutation struct {
+	config
+	op                  Op
+	typ                 string
+	id                  *int64
+	people_count        *int32
+	addpeople_count     *int32
+	no_address_count    *int32
+	addno_address_count *int32
+	leap_day_count      *int32
+	addleap_day_count   *int32
+	uploaded_at         *time.Time
+	sole                *bool
+	clearedFields       map[string]struct{}
+	done                bool
+	oldValue            func(context.Context) (*Roster, error)
+	predicates          []predicate.Roster
+}
+
+var _ ent.Mutation = (*RosterMutation)(nil)
+
+// rosterOption allows management of the mutation configuration using functional options.
+type rosterOption func(*RosterMutation)
+
+// newRosterMutation creates new mutation for the Roster entity.
+func newRosterMutation(c config, op Op, opts ...rosterOption) *RosterMutation {
+	m := &RosterMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRoster,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRosterID sets the ID field of the mutation.
+func withRosterID(id int64) rosterOption {
+	return func(m *RosterMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Roster
+		)
+		m.oldValue = func(ctx context.Context) (*Roster, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Roster.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRoster sets the old Roster of the mutation.
+func withRoster(node *Roster) rosterOption {
+	return func(m *RosterMutation) {
+		m.oldValue = func(context.Context) (*Roster, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RosterMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RosterMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RosterMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RosterMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Roster.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetPeopleCount sets the "people_count" field.
+func (m *RosterMutation) SetPeopleCount(i int32) {
+	m.people_count = &i
+	m.addpeople_count = nil
+}
+
+// PeopleCount returns the value of the "people_count" field in the mutation.
+func (m *RosterMutation) PeopleCount() (r int32, exists bool) {
+	v := m.people_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPeopleCount returns the old "people_count" field's value of the Roster entity.
+// If the Roster object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterMutation) OldPeopleCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPeopleCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPeopleCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPeopleCount: %w", err)
+	}
+	return oldValue.PeopleCount, nil
+}
+
+// AddPeopleCount adds i to the "people_count" field.
+func (m *RosterMutation) AddPeopleCount(i int32) {
+	if m.addpeople_count != nil {
+		*m.addpeople_count += i
+	} else {
+		m.addpeople_count = &i
+	}
+}
+
+// AddedPeopleCount returns the value that was added to the "people_count" field in this mutation.
+func (m *RosterMutation) AddedPeopleCount() (r int32, exists bool) {
+	v := m.addpeople_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPeopleCount resets all changes to the "people_count" field.
+func (m *RosterMutation) ResetPeopleCount() {
+	m.people_count = nil
+	m.addpeople_count = nil
+}
+
+// SetNoAddressCount sets the "no_address_count" field.
+func (m *RosterMutation) SetNoAddressCount(i int32) {
+	m.no_address_count = &i
+	m.addno_address_count = nil
+}
+
+// NoAddressCount returns the value of the "no_address_count" field in the mutation.
+func (m *RosterMutation) NoAddressCount() (r int32, exists bool) {
+	v := m.no_address_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNoAddressCount returns the old "no_address_count" field's value of the Roster entity.
+// If the Roster object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterMutation) OldNoAddressCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNoAddressCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNoAddressCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNoAddressCount: %w", err)
+	}
+	return oldValue.NoAddressCount, nil
+}
+
+// AddNoAddressCount adds i to the "no_address_count" field.
+func (m *RosterMutation) AddNoAddressCount(i int32) {
+	if m.addno_address_count != nil {
+		*m.addno_address_count += i
+	} else {
+		m.addno_address_count = &i
+	}
+}
+
+// AddedNoAddressCount returns the value that was added to the "no_address_count" field in this mutation.
+func (m *RosterMutation) AddedNoAddressCount() (r int32, exists bool) {
+	v := m.addno_address_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNoAddressCount resets all changes to the "no_address_count" field.
+func (m *RosterMutation) ResetNoAddressCount() {
+	m.no_address_count = nil
+	m.addno_address_count = nil
+}
+
+// SetLeapDayCount sets the "leap_day_count" field.
+func (m *RosterMutation) SetLeapDayCount(i int32) {
+	m.leap_day_count = &i
+	m.addleap_day_count = nil
+}
+
+// LeapDayCount returns the value of the "leap_day_count" field in the mutation.
+func (m *RosterMutation) LeapDayCount() (r int32, exists bool) {
+	v := m.leap_day_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLeapDayCount returns the old "leap_day_count" field's value of the Roster entity.
+// If the Roster object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterMutation) OldLeapDayCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLeapDayCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLeapDayCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLeapDayCount: %w", err)
+	}
+	return oldValue.LeapDayCount, nil
+}
+
+// AddLeapDayCount adds i to the "leap_day_count" field.
+func (m *RosterMutation) AddLeapDayCount(i int32) {
+	if m.addleap_day_count != nil {
+		*m.addleap_day_count += i
+	} else {
+		m.addleap_day_count = &i
+	}
+}
+
+// AddedLeapDayCount returns the value that was added to the "leap_day_count" field in this mutation.
+func (m *RosterMutation) AddedLeapDayCount() (r int32, exists bool) {
+	v := m.addleap_day_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLeapDayCount resets all changes to the "leap_day_count" field.
+func (m *RosterMutation) ResetLeapDayCount() {
+	m.leap_day_count = nil
+	m.addleap_day_count = nil
+}
+
+// SetUploadedAt sets the "uploaded_at" field.
+func (m *RosterMutation) SetUploadedAt(t time.Time) {
+	m.uploaded_at = &t
+}
+
+// UploadedAt returns the value of the "uploaded_at" field in the mutation.
+func (m *RosterMutation) UploadedAt() (r time.Time, exists bool) {
+	v := m.uploaded_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUploadedAt returns the old "uploaded_at" field's value of the Roster entity.
+// If the Roster object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterMutation) OldUploadedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUploadedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUploadedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUploadedAt: %w", err)
+	}
+	return oldValue.UploadedAt, nil
+}
+
+// ResetUploadedAt resets all changes to the "uploaded_at" field.
+func (m *RosterMutation) ResetUploadedAt() {
+	m.uploaded_at = nil
+}
+
+// SetSole sets the "sole" field.
+func (m *RosterMutation) SetSole(b bool) {
+	m.sole = &b
+}
+
+// Sole returns the value of the "sole" field in the mutation.
+func (m *RosterMutation) Sole() (r bool, exists bool) {
+	v := m.sole
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSole returns the old "sole" field's value of the Roster entity.
+// If the Roster object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterMutation) OldSole(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSole is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSole requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSole: %w", err)
+	}
+	return oldValue.Sole, nil
+}
+
+// ResetSole resets all changes to the "sole" field.
+func (m *RosterMutation) ResetSole() {
+	m.sole = nil
+}
+
+// Where appends a list predicates to the RosterMutation builder.
+func (m *RosterMutation) Where(ps ...predicate.Roster) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RosterMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RosterMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Roster, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RosterMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RosterMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Roster).
+func (m *RosterMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RosterMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.people_count != nil {
+		fields = append(fields, roster.FieldPeopleCount)
+	}
+	if m.no_address_count != nil {
+		fields = append(fields, roster.FieldNoAddressCount)
+	}
+	if m.leap_day_count != nil {
+		fields = append(fields, roster.FieldLeapDayCount)
+	}
+	if m.uploaded_at != nil {
+		fields = append(fields, roster.FieldUploadedAt)
+	}
+	if m.sole != nil {
+		fields = append(fields, roster.FieldSole)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RosterMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case roster.FieldPeopleCount:
+		return m.PeopleCount()
+	case roster.FieldNoAddressCount:
+		return m.NoAddressCount()
+	case roster.FieldLeapDayCount:
+		return m.LeapDayCount()
+	case roster.FieldUploadedAt:
+		return m.UploadedAt()
+	case roster.FieldSole:
+		return m.Sole()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RosterMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case roster.FieldPeopleCount:
+		return m.OldPeopleCount(ctx)
+	case roster.FieldNoAddressCount:
+		return m.OldNoAddressCount(ctx)
+	case roster.FieldLeapDayCount:
+		return m.OldLeapDayCount(ctx)
+	case roster.FieldUploadedAt:
+		return m.OldUploadedAt(ctx)
+	case roster.FieldSole:
+		return m.OldSole(ctx)
+	}
+	return nil, fmt.Errorf("unknown Roster field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RosterMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case roster.FieldPeopleCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPeopleCount(v)
+		return nil
+	case roster.FieldNoAddressCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNoAddressCount(v)
+		return nil
+	case roster.FieldLeapDayCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLeapDayCount(v)
+		return nil
+	case roster.FieldUploadedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUploadedAt(v)
+		return nil
+	case roster.FieldSole:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSole(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Roster field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RosterMutation) AddedFields() []string {
+	var fields []string
+	if m.addpeople_count != nil {
+		fields = append(fields, roster.FieldPeopleCount)
+	}
+	if m.addno_address_count != nil {
+		fields = append(fields, roster.FieldNoAddressCount)
+	}
+	if m.addleap_day_count != nil {
+		fields = append(fields, roster.FieldLeapDayCount)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RosterMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case roster.FieldPeopleCount:
+		return m.AddedPeopleCount()
+	case roster.FieldNoAddressCount:
+		return m.AddedNoAddressCount()
+	case roster.FieldLeapDayCount:
+		return m.AddedLeapDayCount()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RosterMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case roster.FieldPeopleCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPeopleCount(v)
+		return nil
+	case roster.FieldNoAddressCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNoAddressCount(v)
+		return nil
+	case roster.FieldLeapDayCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLeapDayCount(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Roster numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RosterMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RosterMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RosterMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Roster nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RosterMutation) ResetField(name string) error {
+	switch name {
+	case roster.FieldPeopleCount:
+		m.ResetPeopleCount()
+		return nil
+	case roster.FieldNoAddressCount:
+		m.ResetNoAddressCount()
+		return nil
+	case roster.FieldLeapDayCount:
+		m.ResetLeapDayCount()
+		return nil
+	case roster.FieldUploadedAt:
+		m.ResetUploadedAt()
+		return nil
+	case roster.FieldSole:
+		m.ResetSole()
+		return nil
+	}
+	return fmt.Errorf("unknown Roster field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RosterMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RosterMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RosterMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RosterMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RosterMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RosterMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RosterMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Roster unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RosterMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Roster edge %s", name)
+}
+
+// RosterEntryMutation represents an operation that mutates the RosterEntry nodes in the graph.
+type RosterEntryMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	name          *string
+	email         *string
+	title         *string
+	unit          *string
+	month         *int32
+	addmonth      *int32
+	day           *int32
+	addday        *int32
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*RosterEntry, error)
+	predicates    []predicate.RosterEntry
+}
+
+var _ ent.Mutation = (*RosterEntryMutation)(nil)
+
+// rosterentryOption allows management of the mutation configuration using functional options.
+type rosterentryOption func(*RosterEntryMutation)
+
+// newRosterEntryMutation creates new mutation for the RosterEntry entity.
+func newRosterEntryMutation(c config, op Op, opts ...rosterentryOption) *RosterEntryMutation {
+	m := &RosterEntryMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRosterEntry,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRosterEntryID sets the ID field of the mutation.
+func withRosterEntryID(id int64) rosterentryOption {
+	return func(m *RosterEntryMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *RosterEntry
+		)
+		m.oldValue = func(ctx context.Context) (*RosterEntry, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().RosterEntry.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRosterEntry sets the old RosterEntry of the mutation.
+func withRosterEntry(node *RosterEntry) rosterentryOption {
+	return func(m *RosterEntryMutation) {
+		m.oldValue = func(context.Context) (*RosterEntry, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RosterEntryMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RosterEntryMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RosterEntryMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RosterEntryMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().RosterEntry.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *RosterEntryMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *RosterEntryMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the RosterEntry entity.
+// If the RosterEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterEntryMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *RosterEntryMutation) ResetName() {
+	m.name = nil
+}
+
+// SetEmail sets the "email" field.
+func (m *RosterEntryMutation) SetEmail(s string) {
+	m.email = &s
+}
+
+// Email returns the value of the "email" field in the mutation.
+func (m *RosterEntryMutation) Email() (r string, exists bool) {
+	v := m.email
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEmail returns the old "email" field's value of the RosterEntry entity.
+// If the RosterEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterEntryMutation) OldEmail(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEmail is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEmail requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEmail: %w", err)
+	}
+	return oldValue.Email, nil
+}
+
+// ResetEmail resets all changes to the "email" field.
+func (m *RosterEntryMutation) ResetEmail() {
+	m.email = nil
+}
+
+// SetTitle sets the "title" field.
+func (m *RosterEntryMutation) SetTitle(s string) {
+	m.title = &s
+}
+
+// Title returns the value of the "title" field in the mutation.
+func (m *RosterEntryMutation) Title() (r string, exists bool) {
+	v := m.title
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTitle returns the old "title" field's value of the RosterEntry entity.
+// If the RosterEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterEntryMutation) OldTitle(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTitle is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTitle requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTitle: %w", err)
+	}
+	return oldValue.Title, nil
+}
+
+// ResetTitle resets all changes to the "title" field.
+func (m *RosterEntryMutation) ResetTitle() {
+	m.title = nil
+}
+
+// SetUnit sets the "unit" field.
+func (m *RosterEntryMutation) SetUnit(s string) {
+	m.unit = &s
+}
+
+// Unit returns the value of the "unit" field in the mutation.
+func (m *RosterEntryMutation) Unit() (r string, exists bool) {
+	v := m.unit
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnit returns the old "unit" field's value of the RosterEntry entity.
+// If the RosterEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterEntryMutation) OldUnit(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnit is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnit requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnit: %w", err)
+	}
+	return oldValue.Unit, nil
+}
+
+// ResetUnit resets all changes to the "unit" field.
+func (m *RosterEntryMutation) ResetUnit() {
+	m.unit = nil
+}
+
+// SetMonth sets the "month" field.
+func (m *RosterEntryMutation) SetMonth(i int32) {
+	m.month = &i
+	m.addmonth = nil
+}
+
+// Month returns the value of the "month" field in the mutation.
+func (m *RosterEntryMutation) Month() (r int32, exists bool) {
+	v := m.month
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMonth returns the old "month" field's value of the RosterEntry entity.
+// If the RosterEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterEntryMutation) OldMonth(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMonth is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMonth requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMonth: %w", err)
+	}
+	return oldValue.Month, nil
+}
+
+// AddMonth adds i to the "month" field.
+func (m *RosterEntryMutation) AddMonth(i int32) {
+	if m.addmonth != nil {
+		*m.addmonth += i
+	} else {
+		m.addmonth = &i
+	}
+}
+
+// AddedMonth returns the value that was added to the "month" field in this mutation.
+func (m *RosterEntryMutation) AddedMonth() (r int32, exists bool) {
+	v := m.addmonth
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMonth resets all changes to the "month" field.
+func (m *RosterEntryMutation) ResetMonth() {
+	m.month = nil
+	m.addmonth = nil
+}
+
+// SetDay sets the "day" field.
+func (m *RosterEntryMutation) SetDay(i int32) {
+	m.day = &i
+	m.addday = nil
+}
+
+// Day returns the value of the "day" field in the mutation.
+func (m *RosterEntryMutation) Day() (r int32, exists bool) {
+	v := m.day
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDay returns the old "day" field's value of the RosterEntry entity.
+// If the RosterEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RosterEntryMutation) OldDay(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDay is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDay requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDay: %w", err)
+	}
+	return oldValue.Day, nil
+}
+
+// AddDay adds i to the "day" field.
+func (m *RosterEntryMutation) AddDay(i int32) {
+	if m.addday != nil {
+		*m.addday += i
+	} else {
+		m.addday = &i
+	}
+}
+
+// AddedDay returns the value that was added to the "day" field in this mutation.
+func (m *RosterEntryMutation) AddedDay() (r int32, exists bool) {
+	v := m.addday
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDay resets all changes to the "day" field.
+func (m *RosterEntryMutation) ResetDay() {
+	m.day = nil
+	m.addday = nil
+}
+
+// Where appends a list predicates to the RosterEntryMutation builder.
+func (m *RosterEntryMutation) Where(ps ...predicate.RosterEntry) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RosterEntryMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RosterEntryMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.RosterEntry, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RosterEntryMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RosterEntryMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (RosterEntry).
+func (m *RosterEntryMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RosterEntryMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.name != nil {
+		fields = append(fields, rosterentry.FieldName)
+	}
+	if m.email != nil {
+		fields = append(fields, rosterentry.FieldEmail)
+	}
+	if m.title != nil {
+		fields = append(fields, rosterentry.FieldTitle)
+	}
+	if m.unit != nil {
+		fields = append(fields, rosterentry.FieldUnit)
+	}
+	if m.month != nil {
+		fields = append(fields, rosterentry.FieldMonth)
+	}
+	if m.day != nil {
+		fields = append(fields, rosterentry.FieldDay)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RosterEntryMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case rosterentry.FieldName:
+		return m.Name()
+	case rosterentry.FieldEmail:
+		return m.Email()
+	case rosterentry.FieldTitle:
+		return m.Title()
+	case rosterentry.FieldUnit:
+		return m.Unit()
+	case rosterentry.FieldMonth:
+		return m.Month()
+	case rosterentry.FieldDay:
+		return m.Day()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RosterEntryMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case rosterentry.FieldName:
+		return m.OldName(ctx)
+	case rosterentry.FieldEmail:
+		return m.OldEmail(ctx)
+	case rosterentry.FieldTitle:
+		return m.OldTitle(ctx)
+	case rosterentry.FieldUnit:
+		return m.OldUnit(ctx)
+	case rosterentry.FieldMonth:
+		return m.OldMonth(ctx)
+	case rosterentry.FieldDay:
+		return m.OldDay(ctx)
+	}
+	return nil, fmt.Errorf("unknown RosterEntry field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RosterEntryMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case rosterentry.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case rosterentry.FieldEmail:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEmail(v)
+		return nil
+	case rosterentry.FieldTitle:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTitle(v)
+		return nil
+	case rosterentry.FieldUnit:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnit(v)
+		return nil
+	case rosterentry.FieldMonth:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMonth(v)
+		return nil
+	case rosterentry.FieldDay:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDay(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RosterEntry field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RosterEntryMutation) AddedFields() []string {
+	var fields []string
+	if m.addmonth != nil {
+		fields = append(fields, rosterentry.FieldMonth)
+	}
+	if m.addday != nil {
+		fields = append(fields, rosterentry.FieldDay)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RosterEntryMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case rosterentry.FieldMonth:
+		return m.AddedMonth()
+	case rosterentry.FieldDay:
+		return m.AddedDay()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RosterEntryMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case rosterentry.FieldMonth:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMonth(v)
+		return nil
+	case rosterentry.FieldDay:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDay(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RosterEntry numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RosterEntryMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RosterEntryMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RosterEntryMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown RosterEntry nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RosterEntryMutation) ResetField(name string) error {
+	switch name {
+	case rosterentry.FieldName:
+		m.ResetName()
+		return nil
+	case rosterentry.FieldEmail:
+		m.ResetEmail()
+		return nil
+	case rosterentry.FieldTitle:
+		m.ResetTitle()
+		return nil
+	case rosterentry.FieldUnit:
+		m.ResetUnit()
+		return nil
+	case rosterentry.FieldMonth:
+		m.ResetMonth()
+		return nil
+	case rosterentry.FieldDay:
+		m.ResetDay()
+		return nil
+	}
+	return fmt.Errorf("unknown RosterEntry field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RosterEntryMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RosterEntryMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RosterEntryMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RosterEntryMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RosterEntryMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RosterEntryMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RosterEntryMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown RosterEntry unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RosterEntryMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown RosterEntry edge %s", name)
 }
 
 // SignInMutation represents an operation that mutates the SignIn nodes in the graph.

@@ -52,6 +52,10 @@ type Tx struct {
 	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
 	Request *RequestClient
+	// Roster is the client for interacting with the Roster builders.
+	Roster *RosterClient
+	// RosterEntry is the client for interacting with the RosterEntry builders.
+	RosterEntry *RosterEntryClient
 	// SignIn is the client for interacting with the SignIn builders.
 	SignIn *SignInClient
 	// SignInLink is the client for interacting with the SignInLink builders.
@@ -217,6 +221,8 @@ func (tx *Tx) init() {
 	tx.Notice = NewNoticeClient(tx.config)
 	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
+	tx.Roster = NewRosterClient(tx.config)
+	tx.RosterEntry = NewRosterEntryClient(tx.config)
 	tx.SignIn = NewSignInClient(tx.config)
 	tx.SignInLink = NewSignInLinkClient(tx.config)
 	tx.Tally = NewTallyClient(tx.config)

@@ -52,6 +52,8 @@ var codes = map[apiv1.ErrorReason]connect.Code{
 	apiv1.ErrorReason_ERROR_REASON_DATA_TOO_LARGE:       connect.CodeInvalidArgument,
 	apiv1.ErrorReason_ERROR_REASON_EXECUTION_STATE:      connect.CodeFailedPrecondition,
 	apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT:      connect.CodeFailedPrecondition,
+	apiv1.ErrorReason_ERROR_REASON_INVALID_TABLE:        connect.CodeInvalidArgument,
+	apiv1.ErrorReason_ERROR_REASON_TOO_MANY_UPLOADS:     connect.CodeUnavailable,
 
 	apiv1.ErrorReason_ERROR_REASON_SIGNED_OUT:             connect.CodeUnauthenticated,
 	apiv1.ErrorReason_ERROR_REASON_CROSS_ORIGIN:           connect.CodePermissionDenied,
@@ -95,7 +97,7 @@ func wireError(ctx context.Context, logger *slog.Logger, err error) error {
 	refusal := refusalOf(logger, err)
 
 	// A detail fails to encode only if it quotes invalid UTF-8, and the code and the message then stand alone.
-	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: refusal.Reason, Violations: refusal.Violations})
+	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: refusal.Reason, Violations: refusal.Violations, Table: refusal.Table})
 
 	return connect.NewError(codes[refusal.Reason], refusal.Error()).WithDetail(detail)
 }

@@ -5,12 +5,18 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 	"github.com/dakik-dev/dakik/internal/notification"
 )
 
 // notificationHandler serves NotificationService.
 type notificationHandler struct {
 	*notification.Service
+	unimplementedNotification
+}
+
+type unimplementedNotification struct {
+	notificationv1connect.UnimplementedNotificationServiceHandler
 }
 
 func (h notificationHandler) GetRun(ctx context.Context, request *notificationv1.GetRunRequest) (*notificationv1.GetRunResponse, error) {

@@ -87,7 +87,7 @@ func New(serving context.Context, config Config) http.Handler {
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
-	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
+	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{Service: config.Notification})
 
 	workflows := workflowHandler{Service: config.Workflow, serving: serving, gate: config.Gate, cookies: jar}
 	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)

@@ -17,25 +17,9 @@ const largestSource = 64 << 10
 
 // readFile returns a text file as UTF-8, without any byte order mark. The path - stands for input.
 func readFile(path string, input io.Reader, limit int) (string, error) {
-	name := "standard input"
-
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
-		}
-		defer file.Close()
-
-		input, name = file, strconv.Quote(path)
-	}
-
-	content, err := io.ReadAll(io.LimitReader(input, int64(limit)+1))
+	content, name, err := readBytes(path, input, limit)
 	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
-	}
-
-	if len(content) > limit {
-		return "", fmt.Errorf("%s is larger than %d KiB, the limit for a file", name, limit>>10)
+		return "", err
 	}
 
 	source, _, err := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), string(content))
@@ -44,4 +28,32 @@ func readFile(path string, input io.Reader, limit int) (string, error) {
 	}
 
 	return source, nil
+}
+
+// readBytes also returns what to call the file in a message.
+func readBytes(path string, input io.Reader, limit int) (content []byte, name string, err error) {
+	name = "standard input"
+
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, "", fmt.Errorf("cannot read %q: %w", path, errors.Unwrap(err))
+		}
+		defer file.Close()
+
+		input, name = file, strconv.Quote(path)
+	}
+
+	content, err = io.ReadAll(io.LimitReader(input, int64(limit)+1))
+
+	switch {
+	case err != nil:
+		return nil, "", fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
+	case len(content) <= limit:
+		return content, name, nil
+	case limit > 4<<20:
+		return nil, "", fmt.Errorf("%s is larger than %d MiB, the limit for a file", name, limit>>20)
+	default:
+		return nil, "", fmt.Errorf("%s is larger than %d KiB, the limit for a file", name, limit>>10)
+	}
 }

@@ -249,6 +249,30 @@ func (f RequestFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RequestMutation", m)
 }
 
+// The RosterFunc type is an adapter to allow the use of ordinary
+// function as Roster mutator.
+type RosterFunc func(context.Context, *ent.RosterMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RosterFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RosterMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RosterMutation", m)
+}
+
+// The RosterEntryFunc type is an adapter to allow the use of ordinary
+// function as RosterEntry mutator.
+type RosterEntryFunc func(context.Context, *ent.RosterEntryMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RosterEntryFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RosterEntryMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RosterEntryMutation", m)
+}
+
 // The SignInFunc type is an adapter to allow the use of ordinary
 // function as SignIn mutator.
 type SignInFunc func(context.Context, *ent.SignInMutation) (ent.Value, error)

@@ -36,6 +36,8 @@ const (
 	FieldFailureAlertThreshold = "failure_alert_threshold"
 	// FieldRetentionDays holds the string denoting the retention_days field in the database.
 	FieldRetentionDays = "retention_days"
+	// FieldLeapDay holds the string denoting the leap_day field in the database.
+	FieldLeapDay = "leap_day"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// FieldUpdatedAt holds the string denoting the updated_at field in the database.
@@ -58,6 +60,7 @@ var Columns = []string{
 	FieldBodyTemplate,
 	FieldFailureAlertThreshold,
 	FieldRetentionDays,
+	FieldLeapDay,
 	FieldVersion,
 	FieldUpdatedAt,
 }
@@ -101,6 +104,29 @@ func LanguageValidator(l Language) error {
 		return nil
 	default:
 		return fmt.Errorf("mailsettings: invalid enum value for language field: %q", l)
+	}
+}
+
+// LeapDay defines the type for the "leap_day" enum field.
+type LeapDay string
+
+// LeapDay values.
+const (
+	LeapDayFebruary28 LeapDay = "february_28"
+	LeapDayMarch1     LeapDay = "march_1"
+)
+
+func (ld LeapDay) String() string {
+	return string(ld)
+}
+
+// LeapDayValidator is a validator for the "leap_day" field enum values. It is called by the builders before save.
+func LeapDayValidator(ld LeapDay) error {
+	switch ld {
+	case LeapDayFebruary28, LeapDayMarch1:
+		return nil
+	default:
+		return fmt.Errorf("mailsettings: invalid enum value for leap_day field: %q", ld)
 	}
 }
 
@@ -160,6 +186,11 @@ func ByFailureAlertThreshold(opts ...sql.OrderTermOption) OrderOption {
 // ByRetentionDays orders the results by the retention_days field.
 func ByRetentionDays(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRetentionDays, opts...).ToFunc()
+}
+
+// ByLeapDay orders the results by the leap_day field.
+func ByLeapDay(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLeapDay, opts...).ToFunc()
 }
 
 // ByVersion orders the results by the version field.

@@ -554,6 +554,26 @@ func RetentionDaysLTE(v int32) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldLTE(FieldRetentionDays, v))
 }
 
+// LeapDayEQ applies the EQ predicate on the "leap_day" field.
+func LeapDayEQ(v LeapDay) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldLeapDay, v))
+}
+
+// LeapDayNEQ applies the NEQ predicate on the "leap_day" field.
+func LeapDayNEQ(v LeapDay) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldLeapDay, v))
+}
+
+// LeapDayIn applies the In predicate on the "leap_day" field.
+func LeapDayIn(vs ...LeapDay) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldLeapDay, vs...))
+}
+
+// LeapDayNotIn applies the NotIn predicate on the "leap_day" field.
+func LeapDayNotIn(vs ...LeapDay) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldLeapDay, vs...))
+}
+
 // VersionEQ applies the EQ predicate on the "version" field.
 func VersionEQ(v int64) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldEQ(FieldVersion, v))

@@ -447,6 +447,7 @@ var (
 		{Name: "body_template", Type: field.TypeString, Size: 2147483647},
 		{Name: "failure_alert_threshold", Type: field.TypeInt32},
 		{Name: "retention_days", Type: field.TypeInt32},
+		{Name: "leap_day", Type: field.TypeEnum, Enums: []string{"february_28", "march_1"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "version", Type: field.TypeInt64},
 		{Name: "updated_at", Type: field.TypeTime, Nullable: true},
 	}
@@ -574,6 +575,51 @@ var (
 				Name:    "requests_one_per_id",
 				Unique:  true,
 				Columns: []*schema.Column{RequestsColumns[1], RequestsColumns[2], RequestsColumns[3]},
+			},
+		},
+	}
+	// NotificationRosterColumns holds the columns for the "notification_roster" table.
+	NotificationRosterColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "people_count", Type: field.TypeInt32},
+		{Name: "no_address_count", Type: field.TypeInt32},
+		{Name: "leap_day_count", Type: field.TypeInt32},
+		{Name: "uploaded_at", Type: field.TypeTime},
+		{Name: "sole", Type: field.TypeBool, Default: true},
+	}
+	// NotificationRosterTable holds the schema information for the "notification_roster" table.
+	NotificationRosterTable = &schema.Table{
+		Name:       "notification_roster",
+		Columns:    NotificationRosterColumns,
+		PrimaryKey: []*schema.Column{NotificationRosterColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "notification_roster_sole_key",
+				Unique:  true,
+				Columns: []*schema.Column{NotificationRosterColumns[5]},
+			},
+		},
+	}
+	// NotificationRosterEntriesColumns holds the columns for the "notification_roster_entries" table.
+	NotificationRosterEntriesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, Size: 2147483647},
+		{Name: "email", Type: field.TypeString, Size: 2147483647},
+		{Name: "title", Type: field.TypeString, Size: 2147483647},
+		{Name: "unit", Type: field.TypeString, Size: 2147483647},
+		{Name: "month", Type: field.TypeInt32},
+		{Name: "day", Type: field.TypeInt32},
+	}
+	// NotificationRosterEntriesTable holds the schema information for the "notification_roster_entries" table.
+	NotificationRosterEntriesTable = &schema.Table{
+		Name:       "notification_roster_entries",
+		Columns:    NotificationRosterEntriesColumns,
+		PrimaryKey: []*schema.Column{NotificationRosterEntriesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "notification_roster_entries_by_day",
+				Unique:  false,
+				Columns: []*schema.Column{NotificationRosterEntriesColumns[5], NotificationRosterEntriesColumns[6]},
 			},
 		},
 	}
@@ -788,6 +834,8 @@ var (
 		NotificationNoticesTable,
 		NotificationRecipientsTable,
 		RequestsTable,
+		NotificationRosterTable,
+		NotificationRosterEntriesTable,
 		SignInsTable,
 		SignInLinksTable,
 		AutomationTalliesTable,
@@ -873,6 +921,7 @@ func init() {
 	}
 	NotificationSettingsTable.Annotation.Checks = map[string]string{
 		"notification_settings_language":       "language = ANY ('{turkish,english}')",
+		"notification_settings_leap_day":       "leap_day = ANY ('{february_28,march_1}')",
 		"notification_settings_one_row":        "id = 1",
 		"notification_settings_retention":      "retention_days BETWEEN 1 AND 62",
 		"notification_settings_threshold":      "failure_alert_threshold >= 1",
@@ -898,6 +947,19 @@ func init() {
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
 		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run}')",
 		"notification_recipients_status":             "status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')",
+	}
+	NotificationRosterTable.Annotation = &entsql.Annotation{
+		Table: "notification_roster",
+	}
+	NotificationRosterTable.Annotation.Checks = map[string]string{
+		"notification_roster_not_empty": "people_count > 0",
+		"notification_roster_one_row":   "sole",
+	}
+	NotificationRosterEntriesTable.Annotation = &entsql.Annotation{
+		Table: "notification_roster_entries",
+	}
+	NotificationRosterEntriesTable.Annotation.Checks = map[string]string{
+		"notification_roster_entries_day": "month BETWEEN 1 AND 12 AND day BETWEEN 1 AND 31",
 	}
 	SignInsTable.ForeignKeys[0].RefTable = APIKeysTable
 	SignInsTable.ForeignKeys[1].RefTable = NotificationApproversTable

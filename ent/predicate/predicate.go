@@ -66,6 +66,12 @@ type Recipient func(*sql.Selector)
 // Request is the predicate function for request builders.
 type Request func(*sql.Selector)
 
+// Roster is the predicate function for roster builders.
+type Roster func(*sql.Selector)
+
+// RosterEntry is the predicate function for rosterentry builders.
+type RosterEntry func(*sql.Selector)
+
 // SignIn is the predicate function for signin builders.
 type SignIn func(*sql.Selector)
 

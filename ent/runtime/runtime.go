@@ -9,6 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/ent/roster"
 	"github.com/dakik-dev/dakik/ent/schema"
 	"github.com/dakik-dev/dakik/ent/workflow"
 )
@@ -93,6 +94,12 @@ func init() {
 	recipientDescLastChance := recipientFields[12].Descriptor()
 	// recipient.DefaultLastChance holds the default value on creation for the last_chance field.
 	recipient.DefaultLastChance = recipientDescLastChance.Default.(bool)
+	rosterFields := schema.Roster{}.Fields()
+	_ = rosterFields
+	// rosterDescSole is the schema descriptor for sole field.
+	rosterDescSole := rosterFields[4].Descriptor()
+	// roster.DefaultSole holds the default value on creation for the sole field.
+	roster.DefaultSole = rosterDescSole.Default.(bool)
 	workflowFields := schema.Workflow{}.Fields()
 	_ = workflowFields
 	// workflowDescPaused is the schema descriptor for paused field.

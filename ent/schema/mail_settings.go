@@ -13,7 +13,10 @@ import (
 // ErrTimesOutOfOrder is how MailSettings refuses a notification time that is not after the approval time.
 var ErrTimesOutOfOrder = errors.New("the notification time must be after the approval time")
 
-var languages = []string{"turkish", "english"}
+var (
+	languages = []string{"turkish", "english"}
+	leapDays  = []string{"february_28", "march_1"}
+)
 
 // timeOfDay has a fixed width, so that times compare as text.
 const timeOfDay = `'^([01][0-9]|2[0-3]):[0-5][0-9]$'`
@@ -35,6 +38,7 @@ func (MailSettings) Fields() []ent.Field {
 		field.Text("body_template").Comment("Empty for the built-in one."),
 		field.Int32("failure_alert_threshold"),
 		field.Int32("retention_days"),
+		field.Enum("leap_day").Values(leapDays...).SchemaType(varchar(16)),
 		field.Int64("version"),
 		field.Time("updated_at").Optional().Nillable(),
 	}
@@ -52,6 +56,7 @@ func (MailSettings) Annotations() []schema.Annotation {
 		"notification_settings_times":          "approval_time ~ " + timeOfDay + " AND notification_time ~ " + timeOfDay,
 		"notification_settings_times_in_order": "notification_time > approval_time",
 		"notification_settings_language":       oneOf("language", languages),
+		"notification_settings_leap_day":       oneOf("leap_day", leapDays),
 		"notification_settings_threshold":      "failure_alert_threshold >= 1",
 		"notification_settings_retention":      "retention_days BETWEEN 1 AND 62",
 	})}

@@ -23,6 +23,8 @@ type Error struct {
 	// Message explains a refusal that blames no field.
 	Message    string
 	Violations []*apiv1.FieldViolation
+	// Table says what is wrong with an uploaded file.
+	Table *apiv1.TableReport
 }
 
 // New returns a refusal that blames no field.
@@ -90,7 +92,7 @@ func Under(parent string, err error) error {
 		return err
 	}
 
-	nested := &Error{Reason: refusal.Reason, Message: refusal.Message}
+	nested := &Error{Reason: refusal.Reason, Message: refusal.Message, Table: refusal.Table}
 	for _, violation := range refusal.Violations {
 		nested.Violations = append(nested.Violations, &apiv1.FieldViolation{
 			Field:   strings.TrimSuffix(parent+"."+violation.GetField(), "."),

@@ -42,7 +42,7 @@ const (
 	ErrorReason_ERROR_REASON_ROLE_MISSING ErrorReason = 6
 	// `invalid_argument`: the request cannot be decoded, as when its JSON has an unknown field.
 	ErrorReason_ERROR_REASON_MALFORMED_REQUEST ErrorReason = 7
-	// `resource_exhausted`: the request is larger than 4 MiB.
+	// `resource_exhausted`: the request is larger than 4 MiB, or its upload than 32 MiB.
 	ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE ErrorReason = 8
 	// `invalid_argument`: a field breaks one of its rules.
 	ErrorReason_ERROR_REASON_INVALID_FIELD ErrorReason = 9
@@ -104,6 +104,10 @@ const (
 	ErrorReason_ERROR_REASON_EXECUTION_STATE ErrorReason = 37
 	// `failed_precondition`: the execution would pass its limit of bytes, signals or transitions.
 	ErrorReason_ERROR_REASON_EXECUTION_LIMIT ErrorReason = 38
+	// `invalid_argument`: the uploaded file cannot be read, or has bad rows. Nothing was imported.
+	ErrorReason_ERROR_REASON_INVALID_TABLE ErrorReason = 39
+	// `unavailable`: this replica is busy with other uploads. Nothing was imported; try again shortly.
+	ErrorReason_ERROR_REASON_TOO_MANY_UPLOADS ErrorReason = 40
 	// `unauthenticated`: the cookie's sign-in has expired or was ended. Sign in again.
 	ErrorReason_ERROR_REASON_SIGNED_OUT ErrorReason = 50
 	// `permission_denied`: a page of another origin tried to sign in or out, or to call with the cookie.
@@ -164,6 +168,8 @@ var (
 		36: "ERROR_REASON_DATA_TOO_LARGE",
 		37: "ERROR_REASON_EXECUTION_STATE",
 		38: "ERROR_REASON_EXECUTION_LIMIT",
+		39: "ERROR_REASON_INVALID_TABLE",
+		40: "ERROR_REASON_TOO_MANY_UPLOADS",
 		50: "ERROR_REASON_SIGNED_OUT",
 		51: "ERROR_REASON_CROSS_ORIGIN",
 		52: "ERROR_REASON_LINK_INVALID",
@@ -213,6 +219,8 @@ var (
 		"ERROR_REASON_DATA_TOO_LARGE":         36,
 		"ERROR_REASON_EXECUTION_STATE":        37,
 		"ERROR_REASON_EXECUTION_LIMIT":        38,
+		"ERROR_REASON_INVALID_TABLE":          39,
+		"ERROR_REASON_TOO_MANY_UPLOADS":       40,
 		"ERROR_REASON_SIGNED_OUT":             50,
 		"ERROR_REASON_CROSS_ORIGIN":           51,
 		"ERROR_REASON_LINK_INVALID":           52,
@@ -257,7 +265,9 @@ type ErrorDetail struct {
 	// Why the call failed. Stable: branch on it, or translate it.
 	Reason ErrorReason `protobuf:"varint,1,opt,name=reason,proto3,enum=dakik.api.v1.ErrorReason" json:"reason,omitempty"`
 	// The fields at fault, if the input was.
-	Violations    []*FieldViolation `protobuf:"bytes,2,rep,name=violations,proto3" json:"violations,omitempty"`
+	Violations []*FieldViolation `protobuf:"bytes,2,rep,name=violations,proto3" json:"violations,omitempty"`
+	// With `ERROR_REASON_INVALID_TABLE`: everything that is wrong with the uploaded file.
+	Table         *TableReport `protobuf:"bytes,3,opt,name=table,proto3" json:"table,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -302,6 +312,13 @@ func (x *ErrorDetail) GetReason() ErrorReason {
 func (x *ErrorDetail) GetViolations() []*FieldViolation {
 	if x != nil {
 		return x.Violations
+	}
+	return nil
+}
+
+func (x *ErrorDetail) GetTable() *TableReport {
+	if x != nil {
+		return x.Table
 	}
 	return nil
 }
@@ -374,16 +391,17 @@ var File_dakik_api_v1_error_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\n" +
-	"\x18dakik/api/v1/error.proto\x12\fdakik.api.v1\"~\n" +
+	"\x18dakik/api/v1/error.proto\x12\fdakik.api.v1\x1a\x18dakik/api/v1/table.proto\"\xaf\x01\n" +
 	"\vErrorDetail\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.dakik.api.v1.ErrorReasonR\x06reason\x12<\n" +
 	"\n" +
 	"violations\x18\x02 \x03(\v2\x1c.dakik.api.v1.FieldViolationR\n" +
-	"violations\"T\n" +
+	"violations\x12/\n" +
+	"\x05table\x18\x03 \x01(\v2\x19.dakik.api.v1.TableReportR\x05table\"T\n" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\xae\f\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xf1\f\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -424,7 +442,9 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x1dERROR_REASON_INVALID_WORKFLOW\x10#\x12\x1f\n" +
 	"\x1bERROR_REASON_DATA_TOO_LARGE\x10$\x12 \n" +
 	"\x1cERROR_REASON_EXECUTION_STATE\x10%\x12 \n" +
-	"\x1cERROR_REASON_EXECUTION_LIMIT\x10&\x12\x1b\n" +
+	"\x1cERROR_REASON_EXECUTION_LIMIT\x10&\x12\x1e\n" +
+	"\x1aERROR_REASON_INVALID_TABLE\x10'\x12!\n" +
+	"\x1dERROR_REASON_TOO_MANY_UPLOADS\x10(\x12\x1b\n" +
 	"\x17ERROR_REASON_SIGNED_OUT\x102\x12\x1d\n" +
 	"\x19ERROR_REASON_CROSS_ORIGIN\x103\x12\x1d\n" +
 	"\x19ERROR_REASON_LINK_INVALID\x104\x12'\n" +
@@ -452,15 +472,17 @@ var file_dakik_api_v1_error_proto_goTypes = []any{
 	(ErrorReason)(0),       // 0: dakik.api.v1.ErrorReason
 	(*ErrorDetail)(nil),    // 1: dakik.api.v1.ErrorDetail
 	(*FieldViolation)(nil), // 2: dakik.api.v1.FieldViolation
+	(*TableReport)(nil),    // 3: dakik.api.v1.TableReport
 }
 var file_dakik_api_v1_error_proto_depIdxs = []int32{
 	0, // 0: dakik.api.v1.ErrorDetail.reason:type_name -> dakik.api.v1.ErrorReason
 	2, // 1: dakik.api.v1.ErrorDetail.violations:type_name -> dakik.api.v1.FieldViolation
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 2: dakik.api.v1.ErrorDetail.table:type_name -> dakik.api.v1.TableReport
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_dakik_api_v1_error_proto_init() }
@@ -468,6 +490,7 @@ func file_dakik_api_v1_error_proto_init() {
 	if File_dakik_api_v1_error_proto != nil {
 		return
 	}
+	file_dakik_api_v1_table_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -8,7 +8,7 @@ package notificationv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
-	_ "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	v1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
@@ -870,6 +870,547 @@ func (x *ListBlocklistResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of ImportBlocklist.
+type ImportBlocklistRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A file with the column `email`, and perhaps `note`; or a plain list of addresses.
+	Upload *v1.Upload `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
+	// Checks the file and returns the counts, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportBlocklistRequest) Reset() {
+	*x = ImportBlocklistRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportBlocklistRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportBlocklistRequest) ProtoMessage() {}
+
+func (x *ImportBlocklistRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportBlocklistRequest.ProtoReflect.Descriptor instead.
+func (*ImportBlocklistRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ImportBlocklistRequest) GetUpload() *v1.Upload {
+	if x != nil {
+		return x.Upload
+	}
+	return nil
+}
+
+func (x *ImportBlocklistRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of ImportBlocklist.
+type ImportBlocklistResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many addresses are new.
+	AddedCount int32 `protobuf:"varint,1,opt,name=added_count,json=addedCount,proto3" json:"added_count,omitempty"`
+	// How many rows name an address that was blocked already, or that an earlier row names.
+	UnchangedCount int32 `protobuf:"varint,2,opt,name=unchanged_count,json=unchangedCount,proto3" json:"unchanged_count,omitempty"`
+	// How the file was read.
+	Report        *v1.TableReport `protobuf:"bytes,3,opt,name=report,proto3" json:"report,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportBlocklistResponse) Reset() {
+	*x = ImportBlocklistResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportBlocklistResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportBlocklistResponse) ProtoMessage() {}
+
+func (x *ImportBlocklistResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportBlocklistResponse.ProtoReflect.Descriptor instead.
+func (*ImportBlocklistResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ImportBlocklistResponse) GetAddedCount() int32 {
+	if x != nil {
+		return x.AddedCount
+	}
+	return 0
+}
+
+func (x *ImportBlocklistResponse) GetUnchangedCount() int32 {
+	if x != nil {
+		return x.UnchangedCount
+	}
+	return 0
+}
+
+func (x *ImportBlocklistResponse) GetReport() *v1.TableReport {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+// The request of ImportRoster.
+type ImportRosterRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title` and `unit`.
+	Upload *v1.Upload `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
+	// Checks the file and returns what it would make, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportRosterRequest) Reset() {
+	*x = ImportRosterRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportRosterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportRosterRequest) ProtoMessage() {}
+
+func (x *ImportRosterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportRosterRequest.ProtoReflect.Descriptor instead.
+func (*ImportRosterRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ImportRosterRequest) GetUpload() *v1.Upload {
+	if x != nil {
+		return x.Upload
+	}
+	return nil
+}
+
+func (x *ImportRosterRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of ImportRoster.
+type ImportRosterResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The new roster.
+	Roster *Roster `protobuf:"bytes,1,opt,name=roster,proto3" json:"roster,omitempty"`
+	// The roster that it replaces; unset if there was none.
+	Replaced *Roster `protobuf:"bytes,2,opt,name=replaced,proto3" json:"replaced,omitempty"`
+	// Its first five people, to check the reading by.
+	FirstEntries []*RosterEntry `protobuf:"bytes,3,rep,name=first_entries,json=firstEntries,proto3" json:"first_entries,omitempty"`
+	// How the file was read.
+	Report *v1.TableReport `protobuf:"bytes,4,opt,name=report,proto3" json:"report,omitempty"`
+	// The replica that answered has a staff service, which is asked instead of the roster.
+	StaffService  bool `protobuf:"varint,5,opt,name=staff_service,json=staffService,proto3" json:"staff_service,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportRosterResponse) Reset() {
+	*x = ImportRosterResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportRosterResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportRosterResponse) ProtoMessage() {}
+
+func (x *ImportRosterResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportRosterResponse.ProtoReflect.Descriptor instead.
+func (*ImportRosterResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ImportRosterResponse) GetRoster() *Roster {
+	if x != nil {
+		return x.Roster
+	}
+	return nil
+}
+
+func (x *ImportRosterResponse) GetReplaced() *Roster {
+	if x != nil {
+		return x.Replaced
+	}
+	return nil
+}
+
+func (x *ImportRosterResponse) GetFirstEntries() []*RosterEntry {
+	if x != nil {
+		return x.FirstEntries
+	}
+	return nil
+}
+
+func (x *ImportRosterResponse) GetReport() *v1.TableReport {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *ImportRosterResponse) GetStaffService() bool {
+	if x != nil {
+		return x.StaffService
+	}
+	return false
+}
+
+// The request of GetRoster.
+type GetRosterRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRosterRequest) Reset() {
+	*x = GetRosterRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRosterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRosterRequest) ProtoMessage() {}
+
+func (x *GetRosterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRosterRequest.ProtoReflect.Descriptor instead.
+func (*GetRosterRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{20}
+}
+
+// The response of GetRoster.
+type GetRosterResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The roster; unset if there is none.
+	Roster *Roster `protobuf:"bytes,1,opt,name=roster,proto3" json:"roster,omitempty"`
+	// The replica that answered has a staff service, which is asked instead of the roster.
+	StaffService  bool `protobuf:"varint,2,opt,name=staff_service,json=staffService,proto3" json:"staff_service,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRosterResponse) Reset() {
+	*x = GetRosterResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRosterResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRosterResponse) ProtoMessage() {}
+
+func (x *GetRosterResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRosterResponse.ProtoReflect.Descriptor instead.
+func (*GetRosterResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *GetRosterResponse) GetRoster() *Roster {
+	if x != nil {
+		return x.Roster
+	}
+	return nil
+}
+
+func (x *GetRosterResponse) GetStaffService() bool {
+	if x != nil {
+		return x.StaffService
+	}
+	return false
+}
+
+// The request of ListRosterEntries.
+type ListRosterEntriesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only the people who have each word of this in their name, address, title or unit, in any letter case.
+	Search        string `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRosterEntriesRequest) Reset() {
+	*x = ListRosterEntriesRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRosterEntriesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRosterEntriesRequest) ProtoMessage() {}
+
+func (x *ListRosterEntriesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRosterEntriesRequest.ProtoReflect.Descriptor instead.
+func (*ListRosterEntriesRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *ListRosterEntriesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListRosterEntriesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListRosterEntriesRequest) GetSearch() string {
+	if x != nil {
+		return x.Search
+	}
+	return ""
+}
+
+// The response of ListRosterEntries.
+type ListRosterEntriesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of people.
+	Entries []*RosterEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRosterEntriesResponse) Reset() {
+	*x = ListRosterEntriesResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRosterEntriesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRosterEntriesResponse) ProtoMessage() {}
+
+func (x *ListRosterEntriesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRosterEntriesResponse.ProtoReflect.Descriptor instead.
+func (*ListRosterEntriesResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *ListRosterEntriesResponse) GetEntries() []*RosterEntry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *ListRosterEntriesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// The request of DeleteRoster.
+type DeleteRosterRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteRosterRequest) Reset() {
+	*x = DeleteRosterRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteRosterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteRosterRequest) ProtoMessage() {}
+
+func (x *DeleteRosterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteRosterRequest.ProtoReflect.Descriptor instead.
+func (*DeleteRosterRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{24}
+}
+
+// The response of DeleteRoster.
+type DeleteRosterResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteRosterResponse) Reset() {
+	*x = DeleteRosterResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteRosterResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteRosterResponse) ProtoMessage() {}
+
+func (x *DeleteRosterResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteRosterResponse.ProtoReflect.Descriptor instead.
+func (*DeleteRosterResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{25}
+}
+
 // The request of CreateRun.
 type CreateRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -884,7 +1425,7 @@ type CreateRunRequest struct {
 
 func (x *CreateRunRequest) Reset() {
 	*x = CreateRunRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[16]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +1437,7 @@ func (x *CreateRunRequest) String() string {
 func (*CreateRunRequest) ProtoMessage() {}
 
 func (x *CreateRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[16]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +1450,7 @@ func (x *CreateRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRunRequest.ProtoReflect.Descriptor instead.
 func (*CreateRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{16}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CreateRunRequest) GetRequestId() string {
@@ -937,7 +1478,7 @@ type CreateRunResponse struct {
 
 func (x *CreateRunResponse) Reset() {
 	*x = CreateRunResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[17]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -949,7 +1490,7 @@ func (x *CreateRunResponse) String() string {
 func (*CreateRunResponse) ProtoMessage() {}
 
 func (x *CreateRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[17]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -962,7 +1503,7 @@ func (x *CreateRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateRunResponse.ProtoReflect.Descriptor instead.
 func (*CreateRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{17}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CreateRunResponse) GetRun() *Run {
@@ -983,7 +1524,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[18]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -995,7 +1536,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[18]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1008,7 +1549,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{18}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetRunRequest) GetDate() string {
@@ -1029,7 +1570,7 @@ type GetRunResponse struct {
 
 func (x *GetRunResponse) Reset() {
 	*x = GetRunResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[19]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1041,7 +1582,7 @@ func (x *GetRunResponse) String() string {
 func (*GetRunResponse) ProtoMessage() {}
 
 func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[19]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1054,7 +1595,7 @@ func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunResponse.ProtoReflect.Descriptor instead.
 func (*GetRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{19}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *GetRunResponse) GetRun() *Run {
@@ -1079,7 +1620,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[20]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1091,7 +1632,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[20]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1104,7 +1645,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{20}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ListRunsRequest) GetPageSize() int32 {
@@ -1141,7 +1682,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[21]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1694,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[21]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1707,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{21}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -1204,7 +1745,7 @@ type ListRecipientsRequest struct {
 
 func (x *ListRecipientsRequest) Reset() {
 	*x = ListRecipientsRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[22]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1757,7 @@ func (x *ListRecipientsRequest) String() string {
 func (*ListRecipientsRequest) ProtoMessage() {}
 
 func (x *ListRecipientsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[22]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,7 +1770,7 @@ func (x *ListRecipientsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRecipientsRequest.ProtoReflect.Descriptor instead.
 func (*ListRecipientsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{22}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListRecipientsRequest) GetPageSize() int32 {
@@ -1287,7 +1828,7 @@ type ListRecipientsResponse struct {
 
 func (x *ListRecipientsResponse) Reset() {
 	*x = ListRecipientsResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[23]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1299,7 +1840,7 @@ func (x *ListRecipientsResponse) String() string {
 func (*ListRecipientsResponse) ProtoMessage() {}
 
 func (x *ListRecipientsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[23]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1312,7 +1853,7 @@ func (x *ListRecipientsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRecipientsResponse.ProtoReflect.Descriptor instead.
 func (*ListRecipientsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{23}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListRecipientsResponse) GetRecipients() []*Recipient {
@@ -1329,6 +1870,107 @@ func (x *ListRecipientsResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of ExportRecipients.
+type ExportRecipientsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The day, as in `2026-12-25`. Empty: today.
+	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	// What stands between the cells.
+	Separator     v1.Separator `protobuf:"varint,2,opt,name=separator,proto3,enum=dakik.api.v1.Separator" json:"separator,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportRecipientsRequest) Reset() {
+	*x = ExportRecipientsRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportRecipientsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportRecipientsRequest) ProtoMessage() {}
+
+func (x *ExportRecipientsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportRecipientsRequest.ProtoReflect.Descriptor instead.
+func (*ExportRecipientsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ExportRecipientsRequest) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *ExportRecipientsRequest) GetSeparator() v1.Separator {
+	if x != nil {
+		return x.Separator
+	}
+	return v1.Separator(0)
+}
+
+// A response of ExportRecipients.
+type ExportRecipientsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next piece of the file. The file is whole only if the stream ends without an error.
+	Chunk         []byte `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportRecipientsResponse) Reset() {
+	*x = ExportRecipientsResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportRecipientsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportRecipientsResponse) ProtoMessage() {}
+
+func (x *ExportRecipientsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportRecipientsResponse.ProtoReflect.Descriptor instead.
+func (*ExportRecipientsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ExportRecipientsResponse) GetChunk() []byte {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 // The request of ApproveRun.
 type ApproveRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1340,7 +1982,7 @@ type ApproveRunRequest struct {
 
 func (x *ApproveRunRequest) Reset() {
 	*x = ApproveRunRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[24]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1352,7 +1994,7 @@ func (x *ApproveRunRequest) String() string {
 func (*ApproveRunRequest) ProtoMessage() {}
 
 func (x *ApproveRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[24]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1365,7 +2007,7 @@ func (x *ApproveRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRunRequest.ProtoReflect.Descriptor instead.
 func (*ApproveRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{24}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ApproveRunRequest) GetDate() string {
@@ -1386,7 +2028,7 @@ type ApproveRunResponse struct {
 
 func (x *ApproveRunResponse) Reset() {
 	*x = ApproveRunResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[25]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1398,7 +2040,7 @@ func (x *ApproveRunResponse) String() string {
 func (*ApproveRunResponse) ProtoMessage() {}
 
 func (x *ApproveRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[25]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1411,7 +2053,7 @@ func (x *ApproveRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRunResponse.ProtoReflect.Descriptor instead.
 func (*ApproveRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{25}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ApproveRunResponse) GetRun() *Run {
@@ -1432,7 +2074,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[26]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1444,7 +2086,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[26]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1457,7 +2099,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{26}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *CancelRunRequest) GetDate() string {
@@ -1478,7 +2120,7 @@ type CancelRunResponse struct {
 
 func (x *CancelRunResponse) Reset() {
 	*x = CancelRunResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[27]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1490,7 +2132,7 @@ func (x *CancelRunResponse) String() string {
 func (*CancelRunResponse) ProtoMessage() {}
 
 func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[27]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +2145,7 @@ func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunResponse.ProtoReflect.Descriptor instead.
 func (*CancelRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{27}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *CancelRunResponse) GetRun() *Run {
@@ -1528,7 +2170,7 @@ type ExcludeRecipientsRequest struct {
 
 func (x *ExcludeRecipientsRequest) Reset() {
 	*x = ExcludeRecipientsRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[28]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1540,7 +2182,7 @@ func (x *ExcludeRecipientsRequest) String() string {
 func (*ExcludeRecipientsRequest) ProtoMessage() {}
 
 func (x *ExcludeRecipientsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[28]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1553,7 +2195,7 @@ func (x *ExcludeRecipientsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExcludeRecipientsRequest.ProtoReflect.Descriptor instead.
 func (*ExcludeRecipientsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{28}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ExcludeRecipientsRequest) GetDate() string {
@@ -1590,7 +2232,7 @@ type ExcludeRecipientsResponse struct {
 
 func (x *ExcludeRecipientsResponse) Reset() {
 	*x = ExcludeRecipientsResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[29]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +2244,7 @@ func (x *ExcludeRecipientsResponse) String() string {
 func (*ExcludeRecipientsResponse) ProtoMessage() {}
 
 func (x *ExcludeRecipientsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[29]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,7 +2257,7 @@ func (x *ExcludeRecipientsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExcludeRecipientsResponse.ProtoReflect.Descriptor instead.
 func (*ExcludeRecipientsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{29}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ExcludeRecipientsResponse) GetRun() *Run {
@@ -1645,7 +2287,7 @@ type ResendRecipientRequest struct {
 
 func (x *ResendRecipientRequest) Reset() {
 	*x = ResendRecipientRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[30]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1657,7 +2299,7 @@ func (x *ResendRecipientRequest) String() string {
 func (*ResendRecipientRequest) ProtoMessage() {}
 
 func (x *ResendRecipientRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[30]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1670,7 +2312,7 @@ func (x *ResendRecipientRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResendRecipientRequest.ProtoReflect.Descriptor instead.
 func (*ResendRecipientRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{30}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ResendRecipientRequest) GetId() int64 {
@@ -1698,7 +2340,7 @@ type ResendRecipientResponse struct {
 
 func (x *ResendRecipientResponse) Reset() {
 	*x = ResendRecipientResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[31]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1710,7 +2352,7 @@ func (x *ResendRecipientResponse) String() string {
 func (*ResendRecipientResponse) ProtoMessage() {}
 
 func (x *ResendRecipientResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[31]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1723,7 +2365,7 @@ func (x *ResendRecipientResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResendRecipientResponse.ProtoReflect.Descriptor instead.
 func (*ResendRecipientResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{31}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ResendRecipientResponse) GetRecipient() *Recipient {
@@ -1746,7 +2388,7 @@ type PreviewMailRequest struct {
 
 func (x *PreviewMailRequest) Reset() {
 	*x = PreviewMailRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[32]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1758,7 +2400,7 @@ func (x *PreviewMailRequest) String() string {
 func (*PreviewMailRequest) ProtoMessage() {}
 
 func (x *PreviewMailRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[32]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1771,7 +2413,7 @@ func (x *PreviewMailRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewMailRequest.ProtoReflect.Descriptor instead.
 func (*PreviewMailRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{32}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *PreviewMailRequest) GetDraft() *Draft {
@@ -1799,7 +2441,7 @@ type PreviewMailResponse struct {
 
 func (x *PreviewMailResponse) Reset() {
 	*x = PreviewMailResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[33]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1811,7 +2453,7 @@ func (x *PreviewMailResponse) String() string {
 func (*PreviewMailResponse) ProtoMessage() {}
 
 func (x *PreviewMailResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[33]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1824,7 +2466,7 @@ func (x *PreviewMailResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewMailResponse.ProtoReflect.Descriptor instead.
 func (*PreviewMailResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{33}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *PreviewMailResponse) GetMail() *Mail {
@@ -1847,7 +2489,7 @@ type SendTestMailRequest struct {
 
 func (x *SendTestMailRequest) Reset() {
 	*x = SendTestMailRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[34]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1859,7 +2501,7 @@ func (x *SendTestMailRequest) String() string {
 func (*SendTestMailRequest) ProtoMessage() {}
 
 func (x *SendTestMailRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[34]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1872,7 +2514,7 @@ func (x *SendTestMailRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendTestMailRequest.ProtoReflect.Descriptor instead.
 func (*SendTestMailRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{34}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *SendTestMailRequest) GetEmail() string {
@@ -1904,7 +2546,7 @@ type SendTestMailResponse struct {
 
 func (x *SendTestMailResponse) Reset() {
 	*x = SendTestMailResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[35]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1916,7 +2558,7 @@ func (x *SendTestMailResponse) String() string {
 func (*SendTestMailResponse) ProtoMessage() {}
 
 func (x *SendTestMailResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[35]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1929,7 +2571,7 @@ func (x *SendTestMailResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendTestMailResponse.ProtoReflect.Descriptor instead.
 func (*SendTestMailResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{35}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SendTestMailResponse) GetMessageId() string {
@@ -1957,7 +2599,7 @@ var File_dakik_notification_v1_notification_service_proto protoreflect.FileDescr
 
 const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\n" +
-	"0dakik/notification/v1/notification_service.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a$dakik/notification/v1/approver.proto\x1a+dakik/notification/v1/blocklist_entry.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a dakik/notification/v1/mail.proto\x1a%dakik/notification/v1/recipient.proto\x1a\x1fdakik/notification/v1/run.proto\x1a$dakik/notification/v1/settings.proto\x1a google/protobuf/field_mask.proto\"\x14\n" +
+	"0dakik/notification/v1/notification_service.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x18dakik/api/v1/table.proto\x1a$dakik/notification/v1/approver.proto\x1a+dakik/notification/v1/blocklist_entry.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a dakik/notification/v1/mail.proto\x1a%dakik/notification/v1/recipient.proto\x1a\"dakik/notification/v1/roster.proto\x1a\x1fdakik/notification/v1/run.proto\x1a$dakik/notification/v1/settings.proto\x1a google/protobuf/field_mask.proto\"\x14\n" +
 	"\x12GetSettingsRequest\"\xdd\x01\n" +
 	"\x13GetSettingsResponse\x12;\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1f.dakik.notification.v1.SettingsR\bsettings\x12>\n" +
@@ -2008,7 +2650,39 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x06search\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\"\x80\x01\n" +
 	"\x15ListBlocklistResponse\x12?\n" +
 	"\aentries\x18\x01 \x03(\v2%.dakik.notification.v1.BlocklistEntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"`\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"s\n" +
+	"\x16ImportBlocklistRequest\x124\n" +
+	"\x06upload\x18\x01 \x01(\v2\x14.dakik.api.v1.UploadB\x06\xbaH\x03\xc8\x01\x01R\x06upload\x12#\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"\x96\x01\n" +
+	"\x17ImportBlocklistResponse\x12\x1f\n" +
+	"\vadded_count\x18\x01 \x01(\x05R\n" +
+	"addedCount\x12'\n" +
+	"\x0funchanged_count\x18\x02 \x01(\x05R\x0eunchangedCount\x121\n" +
+	"\x06report\x18\x03 \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\"p\n" +
+	"\x13ImportRosterRequest\x124\n" +
+	"\x06upload\x18\x01 \x01(\v2\x14.dakik.api.v1.UploadB\x06\xbaH\x03\xc8\x01\x01R\x06upload\x12#\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"\xa9\x02\n" +
+	"\x14ImportRosterResponse\x125\n" +
+	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x129\n" +
+	"\breplaced\x18\x02 \x01(\v2\x1d.dakik.notification.v1.RosterR\breplaced\x12G\n" +
+	"\rfirst_entries\x18\x03 \x03(\v2\".dakik.notification.v1.RosterEntryR\ffirstEntries\x121\n" +
+	"\x06report\x18\x04 \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\x12#\n" +
+	"\rstaff_service\x18\x05 \x01(\bR\fstaffService\"\x12\n" +
+	"\x10GetRosterRequest\"o\n" +
+	"\x11GetRosterResponse\x125\n" +
+	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x12#\n" +
+	"\rstaff_service\x18\x02 \x01(\bR\fstaffService\"\x8d\x01\n" +
+	"\x18ListRosterEntriesRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\x1f\n" +
+	"\x06search\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\"\x81\x01\n" +
+	"\x19ListRosterEntriesResponse\x12<\n" +
+	"\aentries\x18\x01 \x03(\v2\".dakik.notification.v1.RosterEntryR\aentries\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x15\n" +
+	"\x13DeleteRosterRequest\"\x16\n" +
+	"\x14DeleteRosterResponse\"`\n" +
 	"\x10CreateRunRequest\x12'\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
@@ -2041,7 +2715,12 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\n" +
 	"recipients\x18\x01 \x03(\v2 .dakik.notification.v1.RecipientR\n" +
 	"recipients\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"3\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"w\n" +
+	"\x17ExportRecipientsRequest\x12\x1b\n" +
+	"\x04date\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18 R\x04date\x12?\n" +
+	"\tseparator\x18\x02 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\"0\n" +
+	"\x18ExportRecipientsResponse\x12\x14\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"3\n" +
 	"\x11ApproveRunRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"B\n" +
@@ -2083,7 +2762,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x12\x14\n" +
 	"\x05reply\x18\x02 \x01(\tR\x05reply\x12\x17\n" +
-	"\adry_run\x18\x03 \x01(\bR\x06dryRun2\xdc\x10\n" +
+	"\adry_run\x18\x03 \x01(\bR\x06dryRun2\xb6\x16\n" +
 	"\x13NotificationService\x12r\n" +
 	"\vGetSettings\x12).dakik.notification.v1.GetSettingsRequest\x1a*.dakik.notification.v1.GetSettingsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x90\x02\x01\x12w\n" +
@@ -2100,7 +2779,17 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x13RemoveFromBlocklist\x121.dakik.notification.v1.RemoveFromBlocklistRequest\x1a2.dakik.notification.v1.RemoveFromBlocklistResponse\"\t\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x12x\n" +
 	"\rListBlocklist\x12+.dakik.notification.v1.ListBlocklistRequest\x1a,.dakik.notification.v1.ListBlocklistResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x04\x05\x90\x02\x01\x12h\n" +
+	"\x03\x01\x04\x05\x90\x02\x01\x12{\n" +
+	"\x0fImportBlocklist\x12-.dakik.notification.v1.ImportBlocklistRequest\x1a..dakik.notification.v1.ImportBlocklistResponse\"\t\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x12q\n" +
+	"\fImportRoster\x12*.dakik.notification.v1.ImportRosterRequest\x1a+.dakik.notification.v1.ImportRosterResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12l\n" +
+	"\tGetRoster\x12'.dakik.notification.v1.GetRosterRequest\x1a(.dakik.notification.v1.GetRosterResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x90\x02\x01\x12\x83\x01\n" +
+	"\x11ListRosterEntries\x12/.dakik.notification.v1.ListRosterEntriesRequest\x1a0.dakik.notification.v1.ListRosterEntriesResponse\"\v\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x90\x02\x01\x12q\n" +
+	"\fDeleteRoster\x12*.dakik.notification.v1.DeleteRosterRequest\x1a+.dakik.notification.v1.DeleteRosterResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12h\n" +
 	"\tCreateRun\x12'.dakik.notification.v1.CreateRunRequest\x1a(.dakik.notification.v1.CreateRunResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x04\x12d\n" +
 	"\x06GetRun\x12$.dakik.notification.v1.GetRunRequest\x1a%.dakik.notification.v1.GetRunResponse\"\r\xa2\x9f\x19\x06\n" +
@@ -2108,7 +2797,9 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\bListRuns\x12&.dakik.notification.v1.ListRunsRequest\x1a'.dakik.notification.v1.ListRunsResponse\"\r\xa2\x9f\x19\x06\n" +
 	"\x04\x01\x04\x05\x03\x90\x02\x01\x12{\n" +
 	"\x0eListRecipients\x12,.dakik.notification.v1.ListRecipientsRequest\x1a-.dakik.notification.v1.ListRecipientsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x04\x05\x90\x02\x01\x12l\n" +
+	"\x03\x01\x04\x05\x90\x02\x01\x12\x80\x01\n" +
+	"\x10ExportRecipients\x12..dakik.notification.v1.ExportRecipientsRequest\x1a/.dakik.notification.v1.ExportRecipientsResponse\"\t\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x050\x01\x12l\n" +
 	"\n" +
 	"ApproveRun\x12(.dakik.notification.v1.ApproveRunRequest\x1a).dakik.notification.v1.ApproveRunResponse\"\t\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x12i\n" +
@@ -2135,7 +2826,7 @@ func file_dakik_notification_v1_notification_service_proto_rawDescGZIP() []byte 
 	return file_dakik_notification_v1_notification_service_proto_rawDescData
 }
 
-var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
 var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*GetSettingsRequest)(nil),          // 0: dakik.notification.v1.GetSettingsRequest
 	(*GetSettingsResponse)(nil),         // 1: dakik.notification.v1.GetSettingsResponse
@@ -2153,104 +2844,143 @@ var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*RemoveFromBlocklistResponse)(nil), // 13: dakik.notification.v1.RemoveFromBlocklistResponse
 	(*ListBlocklistRequest)(nil),        // 14: dakik.notification.v1.ListBlocklistRequest
 	(*ListBlocklistResponse)(nil),       // 15: dakik.notification.v1.ListBlocklistResponse
-	(*CreateRunRequest)(nil),            // 16: dakik.notification.v1.CreateRunRequest
-	(*CreateRunResponse)(nil),           // 17: dakik.notification.v1.CreateRunResponse
-	(*GetRunRequest)(nil),               // 18: dakik.notification.v1.GetRunRequest
-	(*GetRunResponse)(nil),              // 19: dakik.notification.v1.GetRunResponse
-	(*ListRunsRequest)(nil),             // 20: dakik.notification.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),            // 21: dakik.notification.v1.ListRunsResponse
-	(*ListRecipientsRequest)(nil),       // 22: dakik.notification.v1.ListRecipientsRequest
-	(*ListRecipientsResponse)(nil),      // 23: dakik.notification.v1.ListRecipientsResponse
-	(*ApproveRunRequest)(nil),           // 24: dakik.notification.v1.ApproveRunRequest
-	(*ApproveRunResponse)(nil),          // 25: dakik.notification.v1.ApproveRunResponse
-	(*CancelRunRequest)(nil),            // 26: dakik.notification.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),           // 27: dakik.notification.v1.CancelRunResponse
-	(*ExcludeRecipientsRequest)(nil),    // 28: dakik.notification.v1.ExcludeRecipientsRequest
-	(*ExcludeRecipientsResponse)(nil),   // 29: dakik.notification.v1.ExcludeRecipientsResponse
-	(*ResendRecipientRequest)(nil),      // 30: dakik.notification.v1.ResendRecipientRequest
-	(*ResendRecipientResponse)(nil),     // 31: dakik.notification.v1.ResendRecipientResponse
-	(*PreviewMailRequest)(nil),          // 32: dakik.notification.v1.PreviewMailRequest
-	(*PreviewMailResponse)(nil),         // 33: dakik.notification.v1.PreviewMailResponse
-	(*SendTestMailRequest)(nil),         // 34: dakik.notification.v1.SendTestMailRequest
-	(*SendTestMailResponse)(nil),        // 35: dakik.notification.v1.SendTestMailResponse
-	(*Settings)(nil),                    // 36: dakik.notification.v1.Settings
-	(*Readiness)(nil),                   // 37: dakik.notification.v1.Readiness
-	(*FailingDuty)(nil),                 // 38: dakik.notification.v1.FailingDuty
-	(*fieldmaskpb.FieldMask)(nil),       // 39: google.protobuf.FieldMask
-	(*Approver)(nil),                    // 40: dakik.notification.v1.Approver
-	(*BlocklistEntry)(nil),              // 41: dakik.notification.v1.BlocklistEntry
-	(*Run)(nil),                         // 42: dakik.notification.v1.Run
-	(RunStatus)(0),                      // 43: dakik.notification.v1.RunStatus
-	(RecipientStatus)(0),                // 44: dakik.notification.v1.RecipientStatus
-	(*Recipient)(nil),                   // 45: dakik.notification.v1.Recipient
-	(*Draft)(nil),                       // 46: dakik.notification.v1.Draft
-	(*Mail)(nil),                        // 47: dakik.notification.v1.Mail
+	(*ImportBlocklistRequest)(nil),      // 16: dakik.notification.v1.ImportBlocklistRequest
+	(*ImportBlocklistResponse)(nil),     // 17: dakik.notification.v1.ImportBlocklistResponse
+	(*ImportRosterRequest)(nil),         // 18: dakik.notification.v1.ImportRosterRequest
+	(*ImportRosterResponse)(nil),        // 19: dakik.notification.v1.ImportRosterResponse
+	(*GetRosterRequest)(nil),            // 20: dakik.notification.v1.GetRosterRequest
+	(*GetRosterResponse)(nil),           // 21: dakik.notification.v1.GetRosterResponse
+	(*ListRosterEntriesRequest)(nil),    // 22: dakik.notification.v1.ListRosterEntriesRequest
+	(*ListRosterEntriesResponse)(nil),   // 23: dakik.notification.v1.ListRosterEntriesResponse
+	(*DeleteRosterRequest)(nil),         // 24: dakik.notification.v1.DeleteRosterRequest
+	(*DeleteRosterResponse)(nil),        // 25: dakik.notification.v1.DeleteRosterResponse
+	(*CreateRunRequest)(nil),            // 26: dakik.notification.v1.CreateRunRequest
+	(*CreateRunResponse)(nil),           // 27: dakik.notification.v1.CreateRunResponse
+	(*GetRunRequest)(nil),               // 28: dakik.notification.v1.GetRunRequest
+	(*GetRunResponse)(nil),              // 29: dakik.notification.v1.GetRunResponse
+	(*ListRunsRequest)(nil),             // 30: dakik.notification.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),            // 31: dakik.notification.v1.ListRunsResponse
+	(*ListRecipientsRequest)(nil),       // 32: dakik.notification.v1.ListRecipientsRequest
+	(*ListRecipientsResponse)(nil),      // 33: dakik.notification.v1.ListRecipientsResponse
+	(*ExportRecipientsRequest)(nil),     // 34: dakik.notification.v1.ExportRecipientsRequest
+	(*ExportRecipientsResponse)(nil),    // 35: dakik.notification.v1.ExportRecipientsResponse
+	(*ApproveRunRequest)(nil),           // 36: dakik.notification.v1.ApproveRunRequest
+	(*ApproveRunResponse)(nil),          // 37: dakik.notification.v1.ApproveRunResponse
+	(*CancelRunRequest)(nil),            // 38: dakik.notification.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),           // 39: dakik.notification.v1.CancelRunResponse
+	(*ExcludeRecipientsRequest)(nil),    // 40: dakik.notification.v1.ExcludeRecipientsRequest
+	(*ExcludeRecipientsResponse)(nil),   // 41: dakik.notification.v1.ExcludeRecipientsResponse
+	(*ResendRecipientRequest)(nil),      // 42: dakik.notification.v1.ResendRecipientRequest
+	(*ResendRecipientResponse)(nil),     // 43: dakik.notification.v1.ResendRecipientResponse
+	(*PreviewMailRequest)(nil),          // 44: dakik.notification.v1.PreviewMailRequest
+	(*PreviewMailResponse)(nil),         // 45: dakik.notification.v1.PreviewMailResponse
+	(*SendTestMailRequest)(nil),         // 46: dakik.notification.v1.SendTestMailRequest
+	(*SendTestMailResponse)(nil),        // 47: dakik.notification.v1.SendTestMailResponse
+	(*Settings)(nil),                    // 48: dakik.notification.v1.Settings
+	(*Readiness)(nil),                   // 49: dakik.notification.v1.Readiness
+	(*FailingDuty)(nil),                 // 50: dakik.notification.v1.FailingDuty
+	(*fieldmaskpb.FieldMask)(nil),       // 51: google.protobuf.FieldMask
+	(*Approver)(nil),                    // 52: dakik.notification.v1.Approver
+	(*BlocklistEntry)(nil),              // 53: dakik.notification.v1.BlocklistEntry
+	(*v1.Upload)(nil),                   // 54: dakik.api.v1.Upload
+	(*v1.TableReport)(nil),              // 55: dakik.api.v1.TableReport
+	(*Roster)(nil),                      // 56: dakik.notification.v1.Roster
+	(*RosterEntry)(nil),                 // 57: dakik.notification.v1.RosterEntry
+	(*Run)(nil),                         // 58: dakik.notification.v1.Run
+	(RunStatus)(0),                      // 59: dakik.notification.v1.RunStatus
+	(RecipientStatus)(0),                // 60: dakik.notification.v1.RecipientStatus
+	(*Recipient)(nil),                   // 61: dakik.notification.v1.Recipient
+	(v1.Separator)(0),                   // 62: dakik.api.v1.Separator
+	(*Draft)(nil),                       // 63: dakik.notification.v1.Draft
+	(*Mail)(nil),                        // 64: dakik.notification.v1.Mail
 }
 var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
-	36, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	37, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
-	38, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	36, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
-	39, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
-	36, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	40, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
-	40, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
-	41, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
-	41, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
-	42, // 10: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
-	42, // 11: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
-	43, // 12: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
-	42, // 13: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
-	44, // 14: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	45, // 15: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	42, // 16: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
-	42, // 17: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
-	42, // 18: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
-	45, // 19: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	46, // 20: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	47, // 21: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
-	46, // 22: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	0,  // 23: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
-	2,  // 24: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
-	4,  // 25: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
-	6,  // 26: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
-	8,  // 27: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
-	10, // 28: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
-	12, // 29: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
-	14, // 30: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
-	16, // 31: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
-	18, // 32: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
-	20, // 33: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
-	22, // 34: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
-	24, // 35: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
-	26, // 36: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
-	28, // 37: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
-	30, // 38: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
-	32, // 39: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
-	34, // 40: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
-	1,  // 41: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
-	3,  // 42: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
-	5,  // 43: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
-	7,  // 44: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
-	9,  // 45: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
-	11, // 46: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
-	13, // 47: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
-	15, // 48: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
-	17, // 49: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
-	19, // 50: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
-	21, // 51: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
-	23, // 52: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
-	25, // 53: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
-	27, // 54: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
-	29, // 55: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
-	31, // 56: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
-	33, // 57: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
-	35, // 58: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
-	41, // [41:59] is the sub-list for method output_type
-	23, // [23:41] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	48, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	49, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
+	50, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	48, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
+	51, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
+	48, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	52, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
+	52, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
+	53, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
+	53, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
+	54, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
+	55, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
+	54, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
+	56, // 13: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	56, // 14: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
+	57, // 15: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
+	55, // 16: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
+	56, // 17: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	57, // 18: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
+	58, // 19: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
+	58, // 20: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
+	59, // 21: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
+	58, // 22: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
+	60, // 23: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	61, // 24: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	62, // 25: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
+	58, // 26: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
+	58, // 27: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
+	58, // 28: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
+	61, // 29: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	63, // 30: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	64, // 31: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
+	63, // 32: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	0,  // 33: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
+	2,  // 34: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
+	4,  // 35: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
+	6,  // 36: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
+	8,  // 37: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
+	10, // 38: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
+	12, // 39: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
+	14, // 40: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
+	16, // 41: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
+	18, // 42: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
+	20, // 43: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
+	22, // 44: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
+	24, // 45: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
+	26, // 46: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
+	28, // 47: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
+	30, // 48: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
+	32, // 49: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
+	34, // 50: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
+	36, // 51: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
+	38, // 52: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
+	40, // 53: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
+	42, // 54: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
+	44, // 55: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
+	46, // 56: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
+	1,  // 57: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
+	3,  // 58: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
+	5,  // 59: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
+	7,  // 60: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
+	9,  // 61: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
+	11, // 62: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
+	13, // 63: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
+	15, // 64: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
+	17, // 65: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
+	19, // 66: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
+	21, // 67: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
+	23, // 68: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
+	25, // 69: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
+	27, // 70: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
+	29, // 71: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
+	31, // 72: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
+	33, // 73: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
+	35, // 74: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
+	37, // 75: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
+	39, // 76: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
+	41, // 77: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
+	43, // 78: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
+	45, // 79: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
+	47, // 80: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
+	57, // [57:81] is the sub-list for method output_type
+	33, // [33:57] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_notification_service_proto_init() }
@@ -2263,6 +2993,7 @@ func file_dakik_notification_v1_notification_service_proto_init() {
 	file_dakik_notification_v1_failing_duty_proto_init()
 	file_dakik_notification_v1_mail_proto_init()
 	file_dakik_notification_v1_recipient_proto_init()
+	file_dakik_notification_v1_roster_proto_init()
 	file_dakik_notification_v1_run_proto_init()
 	file_dakik_notification_v1_settings_proto_init()
 	type x struct{}
@@ -2271,7 +3002,7 @@ func file_dakik_notification_v1_notification_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_notification_service_proto_rawDesc), len(file_dakik_notification_v1_notification_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   36,
+			NumMessages:   48,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

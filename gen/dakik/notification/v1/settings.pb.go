@@ -23,6 +23,59 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// Where 29 February falls in a year without one.
+type LeapDay int32
+
+const (
+	// The default.
+	LeapDay_LEAP_DAY_UNSPECIFIED LeapDay = 0
+	// On 28 February.
+	LeapDay_LEAP_DAY_FEBRUARY_28 LeapDay = 1
+	// On 1 March.
+	LeapDay_LEAP_DAY_MARCH_1 LeapDay = 2
+)
+
+// Enum value maps for LeapDay.
+var (
+	LeapDay_name = map[int32]string{
+		0: "LEAP_DAY_UNSPECIFIED",
+		1: "LEAP_DAY_FEBRUARY_28",
+		2: "LEAP_DAY_MARCH_1",
+	}
+	LeapDay_value = map[string]int32{
+		"LEAP_DAY_UNSPECIFIED": 0,
+		"LEAP_DAY_FEBRUARY_28": 1,
+		"LEAP_DAY_MARCH_1":     2,
+	}
+)
+
+func (x LeapDay) Enum() *LeapDay {
+	p := new(LeapDay)
+	*p = x
+	return p
+}
+
+func (x LeapDay) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (LeapDay) Descriptor() protoreflect.EnumDescriptor {
+	return file_dakik_notification_v1_settings_proto_enumTypes[0].Descriptor()
+}
+
+func (LeapDay) Type() protoreflect.EnumType {
+	return &file_dakik_notification_v1_settings_proto_enumTypes[0]
+}
+
+func (x LeapDay) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use LeapDay.Descriptor instead.
+func (LeapDay) EnumDescriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{0}
+}
+
 // A language of mails.
 type Language int32
 
@@ -60,11 +113,11 @@ func (x Language) String() string {
 }
 
 func (Language) Descriptor() protoreflect.EnumDescriptor {
-	return file_dakik_notification_v1_settings_proto_enumTypes[0].Descriptor()
+	return file_dakik_notification_v1_settings_proto_enumTypes[1].Descriptor()
 }
 
 func (Language) Type() protoreflect.EnumType {
-	return &file_dakik_notification_v1_settings_proto_enumTypes[0]
+	return &file_dakik_notification_v1_settings_proto_enumTypes[1]
 }
 
 func (x Language) Number() protoreflect.EnumNumber {
@@ -73,7 +126,7 @@ func (x Language) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Language.Descriptor instead.
 func (Language) EnumDescriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{0}
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{1}
 }
 
 // Something that the daily mail cannot work without.
@@ -88,7 +141,7 @@ const (
 	Prerequisite_PREREQUISITE_ALLOWED_DOMAIN Prerequisite = 2
 	// `--smtp-url` or `--mail-dry-run`.
 	Prerequisite_PREREQUISITE_MAIL_SERVER Prerequisite = 3
-	// A source of each day's people.
+	// A source of each day's people: `--staff-url` or a roster.
 	Prerequisite_PREREQUISITE_STAFF_SOURCE Prerequisite = 4
 )
 
@@ -121,11 +174,11 @@ func (x Prerequisite) String() string {
 }
 
 func (Prerequisite) Descriptor() protoreflect.EnumDescriptor {
-	return file_dakik_notification_v1_settings_proto_enumTypes[1].Descriptor()
+	return file_dakik_notification_v1_settings_proto_enumTypes[2].Descriptor()
 }
 
 func (Prerequisite) Type() protoreflect.EnumType {
-	return &file_dakik_notification_v1_settings_proto_enumTypes[1]
+	return &file_dakik_notification_v1_settings_proto_enumTypes[2]
 }
 
 func (x Prerequisite) Number() protoreflect.EnumNumber {
@@ -134,7 +187,7 @@ func (x Prerequisite) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Prerequisite.Descriptor instead.
 func (Prerequisite) EnumDescriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{1}
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{2}
 }
 
 // How the daily mail behaves. A change holds at once, on every replica.
@@ -171,7 +224,9 @@ type Settings struct {
 	// Output only. Changes whenever the settings do.
 	Etag string `protobuf:"bytes,12,opt,name=etag,proto3" json:"etag,omitempty"`
 	// Output only. When the settings last changed; unset if they never have.
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// When the roster's people of 29 February are mailed in a year without one. Default: 28 February.
+	LeapDay       LeapDay `protobuf:"varint,14,opt,name=leap_day,json=leapDay,proto3,enum=dakik.notification.v1.LeapDay" json:"leap_day,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -297,6 +352,13 @@ func (x *Settings) GetUpdatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Settings) GetLeapDay() LeapDay {
+	if x != nil {
+		return x.LeapDay
+	}
+	return LeapDay_LEAP_DAY_UNSPECIFIED
+}
+
 // What the settings come to, on the replica that answered.
 type Readiness struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -392,7 +454,7 @@ var File_dakik_notification_v1_settings_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"$dakik/notification/v1/settings.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\x05\n" +
+	"$dakik/notification/v1/settings.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x06\n" +
 	"\bSettings\x12\x1d\n" +
 	"\aenabled\x18\x01 \x01(\bH\x00R\aenabled\x88\x01\x01\x12&\n" +
 	"\fauto_approve\x18\x02 \x01(\bH\x01R\vautoApprove\x88\x01\x01\x12,\n" +
@@ -410,7 +472,8 @@ const file_dakik_notification_v1_settings_proto_rawDesc = "" +
 	"\x0eretention_days\x18\v \x01(\x05B\t\xbaH\x06\x1a\x04\x18>(\x01H\x03R\rretentionDays\x88\x01\x01\x12\x12\n" +
 	"\x04etag\x18\f \x01(\tR\x04etag\x129\n" +
 	"\n" +
-	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAtB\n" +
+	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12C\n" +
+	"\bleap_day\x18\x0e \x01(\x0e2\x1e.dakik.notification.v1.LeapDayB\b\xbaH\x05\x82\x01\x02\x10\x01R\aleapDayB\n" +
 	"\n" +
 	"\b_enabledB\x0f\n" +
 	"\r_auto_approveB\x1a\n" +
@@ -422,7 +485,11 @@ const file_dakik_notification_v1_settings_proto_rawDesc = "" +
 	"\adry_run\x18\x03 \x01(\bR\x06dryRun\x129\n" +
 	"\x19built_in_subject_template\x18\x04 \x01(\tR\x16builtInSubjectTemplate\x123\n" +
 	"\x16built_in_body_template\x18\x05 \x01(\tR\x13builtInBodyTemplate\x12)\n" +
-	"\x10notification_due\x18\x06 \x01(\bR\x0fnotificationDue*P\n" +
+	"\x10notification_due\x18\x06 \x01(\bR\x0fnotificationDue*S\n" +
+	"\aLeapDay\x12\x18\n" +
+	"\x14LEAP_DAY_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14LEAP_DAY_FEBRUARY_28\x10\x01\x12\x14\n" +
+	"\x10LEAP_DAY_MARCH_1\x10\x02*P\n" +
 	"\bLanguage\x12\x18\n" +
 	"\x14LANGUAGE_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10LANGUAGE_TURKISH\x10\x01\x12\x14\n" +
@@ -446,24 +513,26 @@ func file_dakik_notification_v1_settings_proto_rawDescGZIP() []byte {
 	return file_dakik_notification_v1_settings_proto_rawDescData
 }
 
-var file_dakik_notification_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_dakik_notification_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_dakik_notification_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_notification_v1_settings_proto_goTypes = []any{
-	(Language)(0),                 // 0: dakik.notification.v1.Language
-	(Prerequisite)(0),             // 1: dakik.notification.v1.Prerequisite
-	(*Settings)(nil),              // 2: dakik.notification.v1.Settings
-	(*Readiness)(nil),             // 3: dakik.notification.v1.Readiness
-	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
+	(LeapDay)(0),                  // 0: dakik.notification.v1.LeapDay
+	(Language)(0),                 // 1: dakik.notification.v1.Language
+	(Prerequisite)(0),             // 2: dakik.notification.v1.Prerequisite
+	(*Settings)(nil),              // 3: dakik.notification.v1.Settings
+	(*Readiness)(nil),             // 4: dakik.notification.v1.Readiness
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 }
 var file_dakik_notification_v1_settings_proto_depIdxs = []int32{
-	0, // 0: dakik.notification.v1.Settings.language:type_name -> dakik.notification.v1.Language
-	4, // 1: dakik.notification.v1.Settings.updated_at:type_name -> google.protobuf.Timestamp
-	1, // 2: dakik.notification.v1.Readiness.missing:type_name -> dakik.notification.v1.Prerequisite
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	1, // 0: dakik.notification.v1.Settings.language:type_name -> dakik.notification.v1.Language
+	5, // 1: dakik.notification.v1.Settings.updated_at:type_name -> google.protobuf.Timestamp
+	0, // 2: dakik.notification.v1.Settings.leap_day:type_name -> dakik.notification.v1.LeapDay
+	2, // 3: dakik.notification.v1.Readiness.missing:type_name -> dakik.notification.v1.Prerequisite
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_settings_proto_init() }
@@ -477,7 +546,7 @@ func file_dakik_notification_v1_settings_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_settings_proto_rawDesc), len(file_dakik_notification_v1_settings_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,

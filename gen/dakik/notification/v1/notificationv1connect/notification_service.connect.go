@@ -48,6 +48,21 @@ const (
 	// NotificationServiceListBlocklistProcedure is the procedure name of the NotificationService's
 	// ListBlocklist RPC.
 	NotificationServiceListBlocklistProcedure = "/dakik.notification.v1.NotificationService/ListBlocklist"
+	// NotificationServiceImportBlocklistProcedure is the procedure name of the NotificationService's
+	// ImportBlocklist RPC.
+	NotificationServiceImportBlocklistProcedure = "/dakik.notification.v1.NotificationService/ImportBlocklist"
+	// NotificationServiceImportRosterProcedure is the procedure name of the NotificationService's
+	// ImportRoster RPC.
+	NotificationServiceImportRosterProcedure = "/dakik.notification.v1.NotificationService/ImportRoster"
+	// NotificationServiceGetRosterProcedure is the procedure name of the NotificationService's
+	// GetRoster RPC.
+	NotificationServiceGetRosterProcedure = "/dakik.notification.v1.NotificationService/GetRoster"
+	// NotificationServiceListRosterEntriesProcedure is the procedure name of the NotificationService's
+	// ListRosterEntries RPC.
+	NotificationServiceListRosterEntriesProcedure = "/dakik.notification.v1.NotificationService/ListRosterEntries"
+	// NotificationServiceDeleteRosterProcedure is the procedure name of the NotificationService's
+	// DeleteRoster RPC.
+	NotificationServiceDeleteRosterProcedure = "/dakik.notification.v1.NotificationService/DeleteRoster"
 	// NotificationServiceCreateRunProcedure is the procedure name of the NotificationService's
 	// CreateRun RPC.
 	NotificationServiceCreateRunProcedure = "/dakik.notification.v1.NotificationService/CreateRun"
@@ -59,6 +74,9 @@ const (
 	// NotificationServiceListRecipientsProcedure is the procedure name of the NotificationService's
 	// ListRecipients RPC.
 	NotificationServiceListRecipientsProcedure = "/dakik.notification.v1.NotificationService/ListRecipients"
+	// NotificationServiceExportRecipientsProcedure is the procedure name of the NotificationService's
+	// ExportRecipients RPC.
+	NotificationServiceExportRecipientsProcedure = "/dakik.notification.v1.NotificationService/ExportRecipients"
 	// NotificationServiceApproveRunProcedure is the procedure name of the NotificationService's
 	// ApproveRun RPC.
 	NotificationServiceApproveRunProcedure = "/dakik.notification.v1.NotificationService/ApproveRun"
@@ -139,6 +157,43 @@ var (
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
+	notificationServiceImportBlocklistSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ImportBlocklist"),
+			Procedure:  NotificationServiceImportBlocklistProcedure,
+		}
+	})
+	notificationServiceImportRosterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ImportRoster"),
+			Procedure:  NotificationServiceImportRosterProcedure,
+		}
+	})
+	notificationServiceGetRosterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("GetRoster"),
+			Procedure:        NotificationServiceGetRosterProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	notificationServiceListRosterEntriesSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ListRosterEntries"),
+			Procedure:        NotificationServiceListRosterEntriesProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	notificationServiceDeleteRosterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("DeleteRoster"),
+			Procedure:  NotificationServiceDeleteRosterProcedure,
+		}
+	})
 	notificationServiceCreateRunSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -168,6 +223,13 @@ var (
 			Schema:           v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ListRecipients"),
 			Procedure:        NotificationServiceListRecipientsProcedure,
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	notificationServiceExportRecipientsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeServer,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ExportRecipients"),
+			Procedure:  NotificationServiceExportRecipientsProcedure,
 		}
 	})
 	notificationServiceApproveRunSpec = sync.OnceValue(func() connect.Spec {
@@ -233,6 +295,16 @@ type NotificationServiceClient interface {
 	RemoveFromBlocklist(context.Context, *v1.RemoveFromBlocklistRequest) (*v1.RemoveFromBlocklistResponse, error)
 	// Lists the blocklist, oldest first.
 	ListBlocklist(context.Context, *v1.ListBlocklistRequest) (*v1.ListBlocklistResponse, error)
+	// Blocks the addresses in a file, all or none. Those that are blocked already stay as they are.
+	ImportBlocklist(context.Context, *v1.ImportBlocklistRequest) (*v1.ImportBlocklistResponse, error)
+	// Replaces the roster with the people in a file. Days that are already prepared stay as they are.
+	ImportRoster(context.Context, *v1.ImportRosterRequest) (*v1.ImportRosterResponse, error)
+	// Returns the roster in figures.
+	GetRoster(context.Context, *v1.GetRosterRequest) (*v1.GetRosterResponse, error)
+	// Lists the roster's people, in the order of their file.
+	ListRosterEntries(context.Context, *v1.ListRosterEntriesRequest) (*v1.ListRosterEntriesResponse, error)
+	// Deletes the roster. It cannot go while the daily mail is enabled and has no staff service.
+	DeleteRoster(context.Context, *v1.DeleteRosterRequest) (*v1.DeleteRosterResponse, error)
 	// Prepares today now, and sends the approval mail. If today has a record, that is `already_exists`.
 	CreateRun(context.Context, *v1.CreateRunRequest) (*v1.CreateRunResponse, error)
 	// Returns a day.
@@ -241,6 +313,8 @@ type NotificationServiceClient interface {
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
 	// Lists the people of a day, or the days of a person, oldest first.
 	ListRecipients(context.Context, *v1.ListRecipientsRequest) (*v1.ListRecipientsResponse, error)
+	// Returns a day's people as a CSV file, in pieces. The audit trail records who asked.
+	ExportRecipients(context.Context, *v1.ExportRecipientsRequest) (NotificationServiceExportRecipientsClientStream, error)
 	// Approves a day that is pending and has not passed, and fixes its templates. This cannot be taken back: to stop
 	// an approved day, use `ExcludeRecipients` or the kill switch.
 	ApproveRun(context.Context, *v1.ApproveRunRequest) (*v1.ApproveRunResponse, error)
@@ -263,6 +337,27 @@ func NewNotificationServiceClient(client *connect.Client) NotificationServiceCli
 	return &notificationServiceClient{client: client}
 }
 
+// NotificationServiceExportRecipientsClientStream is the client stream for the
+// NotificationService's ExportRecipients RPC.
+type NotificationServiceExportRecipientsClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s NotificationServiceExportRecipientsClientStream) Receive() (*v1.ExportRecipientsResponse, error) {
+	var res v1.ExportRecipientsResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s NotificationServiceExportRecipientsClientStream) Close() error {
+	return s.stream.Close()
+}
+
 // NotificationServiceHandler is an implementation of the dakik.notification.v1.NotificationService
 // service.
 type NotificationServiceHandler interface {
@@ -282,6 +377,16 @@ type NotificationServiceHandler interface {
 	RemoveFromBlocklist(context.Context, *v1.RemoveFromBlocklistRequest) (*v1.RemoveFromBlocklistResponse, error)
 	// Lists the blocklist, oldest first.
 	ListBlocklist(context.Context, *v1.ListBlocklistRequest) (*v1.ListBlocklistResponse, error)
+	// Blocks the addresses in a file, all or none. Those that are blocked already stay as they are.
+	ImportBlocklist(context.Context, *v1.ImportBlocklistRequest) (*v1.ImportBlocklistResponse, error)
+	// Replaces the roster with the people in a file. Days that are already prepared stay as they are.
+	ImportRoster(context.Context, *v1.ImportRosterRequest) (*v1.ImportRosterResponse, error)
+	// Returns the roster in figures.
+	GetRoster(context.Context, *v1.GetRosterRequest) (*v1.GetRosterResponse, error)
+	// Lists the roster's people, in the order of their file.
+	ListRosterEntries(context.Context, *v1.ListRosterEntriesRequest) (*v1.ListRosterEntriesResponse, error)
+	// Deletes the roster. It cannot go while the daily mail is enabled and has no staff service.
+	DeleteRoster(context.Context, *v1.DeleteRosterRequest) (*v1.DeleteRosterResponse, error)
 	// Prepares today now, and sends the approval mail. If today has a record, that is `already_exists`.
 	CreateRun(context.Context, *v1.CreateRunRequest) (*v1.CreateRunResponse, error)
 	// Returns a day.
@@ -290,6 +395,8 @@ type NotificationServiceHandler interface {
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
 	// Lists the people of a day, or the days of a person, oldest first.
 	ListRecipients(context.Context, *v1.ListRecipientsRequest) (*v1.ListRecipientsResponse, error)
+	// Returns a day's people as a CSV file, in pieces. The audit trail records who asked.
+	ExportRecipients(context.Context, *v1.ExportRecipientsRequest, NotificationServiceExportRecipientsServerStream) error
 	// Approves a day that is pending and has not passed, and fixes its templates. This cannot be taken back: to stop
 	// an approved day, use `ExcludeRecipients` or the kill switch.
 	ApproveRun(context.Context, *v1.ApproveRunRequest) (*v1.ApproveRunResponse, error)
@@ -318,10 +425,16 @@ func RegisterNotificationServiceHandler(server *connect.Server, svc Notification
 		connect.Method{Spec: notificationServiceAddToBlocklistSpec(), Handler: adapter.addToBlocklist},
 		connect.Method{Spec: notificationServiceRemoveFromBlocklistSpec(), Handler: adapter.removeFromBlocklist},
 		connect.Method{Spec: notificationServiceListBlocklistSpec(), Handler: adapter.listBlocklist},
+		connect.Method{Spec: notificationServiceImportBlocklistSpec(), Handler: adapter.importBlocklist},
+		connect.Method{Spec: notificationServiceImportRosterSpec(), Handler: adapter.importRoster},
+		connect.Method{Spec: notificationServiceGetRosterSpec(), Handler: adapter.getRoster},
+		connect.Method{Spec: notificationServiceListRosterEntriesSpec(), Handler: adapter.listRosterEntries},
+		connect.Method{Spec: notificationServiceDeleteRosterSpec(), Handler: adapter.deleteRoster},
 		connect.Method{Spec: notificationServiceCreateRunSpec(), Handler: adapter.createRun},
 		connect.Method{Spec: notificationServiceGetRunSpec(), Handler: adapter.getRun},
 		connect.Method{Spec: notificationServiceListRunsSpec(), Handler: adapter.listRuns},
 		connect.Method{Spec: notificationServiceListRecipientsSpec(), Handler: adapter.listRecipients},
+		connect.Method{Spec: notificationServiceExportRecipientsSpec(), Handler: adapter.exportRecipients},
 		connect.Method{Spec: notificationServiceApproveRunSpec(), Handler: adapter.approveRun},
 		connect.Method{Spec: notificationServiceCancelRunSpec(), Handler: adapter.cancelRun},
 		connect.Method{Spec: notificationServiceExcludeRecipientsSpec(), Handler: adapter.excludeRecipients},
@@ -329,6 +442,22 @@ func RegisterNotificationServiceHandler(server *connect.Server, svc Notification
 		connect.Method{Spec: notificationServicePreviewMailSpec(), Handler: adapter.previewMail},
 		connect.Method{Spec: notificationServiceSendTestMailSpec(), Handler: adapter.sendTestMail},
 	)
+}
+
+// NotificationServiceExportRecipientsServerStream is the server stream for the
+// NotificationService's ExportRecipients RPC.
+type NotificationServiceExportRecipientsServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s NotificationServiceExportRecipientsServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s NotificationServiceExportRecipientsServerStream) Send(res *v1.ExportRecipientsResponse) error {
+	return s.stream.Send(res)
 }
 
 // UnimplementedNotificationServiceHandler returns CodeUnimplemented from all methods.
@@ -366,6 +495,26 @@ func (UnimplementedNotificationServiceHandler) ListBlocklist(context.Context, *v
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ListBlocklist is not implemented")
 }
 
+func (UnimplementedNotificationServiceHandler) ImportBlocklist(context.Context, *v1.ImportBlocklistRequest) (*v1.ImportBlocklistResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ImportBlocklist is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ImportRoster(context.Context, *v1.ImportRosterRequest) (*v1.ImportRosterResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ImportRoster is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) GetRoster(context.Context, *v1.GetRosterRequest) (*v1.GetRosterResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.GetRoster is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ListRosterEntries(context.Context, *v1.ListRosterEntriesRequest) (*v1.ListRosterEntriesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ListRosterEntries is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) DeleteRoster(context.Context, *v1.DeleteRosterRequest) (*v1.DeleteRosterResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.DeleteRoster is not implemented")
+}
+
 func (UnimplementedNotificationServiceHandler) CreateRun(context.Context, *v1.CreateRunRequest) (*v1.CreateRunResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.CreateRun is not implemented")
 }
@@ -380,6 +529,10 @@ func (UnimplementedNotificationServiceHandler) ListRuns(context.Context, *v1.Lis
 
 func (UnimplementedNotificationServiceHandler) ListRecipients(context.Context, *v1.ListRecipientsRequest) (*v1.ListRecipientsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ListRecipients is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ExportRecipients(context.Context, *v1.ExportRecipientsRequest, NotificationServiceExportRecipientsServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ExportRecipients is not implemented")
 }
 
 func (UnimplementedNotificationServiceHandler) ApproveRun(context.Context, *v1.ApproveRunRequest) (*v1.ApproveRunResponse, error) {
@@ -474,6 +627,46 @@ func (c *notificationServiceClient) ListBlocklist(ctx context.Context, req *v1.L
 	return &res, nil
 }
 
+func (c *notificationServiceClient) ImportBlocklist(ctx context.Context, req *v1.ImportBlocklistRequest) (*v1.ImportBlocklistResponse, error) {
+	var res v1.ImportBlocklistResponse
+	if err := c.client.CallUnary(ctx, notificationServiceImportBlocklistSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ImportRoster(ctx context.Context, req *v1.ImportRosterRequest) (*v1.ImportRosterResponse, error) {
+	var res v1.ImportRosterResponse
+	if err := c.client.CallUnary(ctx, notificationServiceImportRosterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) GetRoster(ctx context.Context, req *v1.GetRosterRequest) (*v1.GetRosterResponse, error) {
+	var res v1.GetRosterResponse
+	if err := c.client.CallUnary(ctx, notificationServiceGetRosterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ListRosterEntries(ctx context.Context, req *v1.ListRosterEntriesRequest) (*v1.ListRosterEntriesResponse, error) {
+	var res v1.ListRosterEntriesResponse
+	if err := c.client.CallUnary(ctx, notificationServiceListRosterEntriesSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) DeleteRoster(ctx context.Context, req *v1.DeleteRosterRequest) (*v1.DeleteRosterResponse, error) {
+	var res v1.DeleteRosterResponse
+	if err := c.client.CallUnary(ctx, notificationServiceDeleteRosterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
 func (c *notificationServiceClient) CreateRun(ctx context.Context, req *v1.CreateRunRequest) (*v1.CreateRunResponse, error) {
 	var res v1.CreateRunResponse
 	if err := c.client.CallUnary(ctx, notificationServiceCreateRunSpec(), req, &res); err != nil {
@@ -504,6 +697,14 @@ func (c *notificationServiceClient) ListRecipients(ctx context.Context, req *v1.
 		return nil, err
 	}
 	return &res, nil
+}
+
+func (c *notificationServiceClient) ExportRecipients(ctx context.Context, req *v1.ExportRecipientsRequest) (NotificationServiceExportRecipientsClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, notificationServiceExportRecipientsSpec(), req)
+	if err != nil {
+		return NotificationServiceExportRecipientsClientStream{}, err
+	}
+	return NotificationServiceExportRecipientsClientStream{stream: stream}, nil
 }
 
 func (c *notificationServiceClient) ApproveRun(ctx context.Context, req *v1.ApproveRunRequest) (*v1.ApproveRunResponse, error) {
@@ -652,6 +853,66 @@ func (h notificationServiceHandler) listBlocklist(ctx context.Context, _ connect
 	return stream.Send(res)
 }
 
+func (h notificationServiceHandler) importBlocklist(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ImportBlocklistRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ImportBlocklist(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) importRoster(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ImportRosterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ImportRoster(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) getRoster(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetRosterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetRoster(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) listRosterEntries(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListRosterEntriesRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListRosterEntries(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) deleteRoster(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.DeleteRosterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DeleteRoster(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
 func (h notificationServiceHandler) createRun(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	var req v1.CreateRunRequest
 	if err := stream.Receive(&req); err != nil {
@@ -698,6 +959,14 @@ func (h notificationServiceHandler) listRecipients(ctx context.Context, _ connec
 		return err
 	}
 	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) exportRecipients(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ExportRecipientsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.ExportRecipients(ctx, &req, NotificationServiceExportRecipientsServerStream{stream: stream})
 }
 
 func (h notificationServiceHandler) approveRun(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {

@@ -6,6 +6,8 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
 import { file_dakik_api_v1_options } from "../../api/v1/options_pb.js";
+import type { Separator, TableReport, Upload } from "../../api/v1/table_pb.js";
+import { file_dakik_api_v1_table } from "../../api/v1/table_pb.js";
 import type { Approver } from "./approver_pb.js";
 import { file_dakik_notification_v1_approver } from "./approver_pb.js";
 import type { BlocklistEntry } from "./blocklist_entry_pb.js";
@@ -16,6 +18,8 @@ import type { Draft, Mail } from "./mail_pb.js";
 import { file_dakik_notification_v1_mail } from "./mail_pb.js";
 import type { Recipient, RecipientStatus } from "./recipient_pb.js";
 import { file_dakik_notification_v1_recipient } from "./recipient_pb.js";
+import type { Roster, RosterEntry } from "./roster_pb.js";
+import { file_dakik_notification_v1_roster } from "./roster_pb.js";
 import type { Run, RunStatus } from "./run_pb.js";
 import { file_dakik_notification_v1_run } from "./run_pb.js";
 import type { Readiness, Settings } from "./settings_pb.js";
@@ -28,7 +32,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/notification_service.proto.
  */
 export const file_dakik_notification_v1_notification_service: GenFile = /*@__PURE__*/
-  fileDesc("CjBkYWtpay9ub3RpZmljYXRpb24vdjEvbm90aWZpY2F0aW9uX3NlcnZpY2UucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSIUChJHZXRTZXR0aW5nc1JlcXVlc3QiuQEKE0dldFNldHRpbmdzUmVzcG9uc2USMQoIc2V0dGluZ3MYASABKAsyHy5kYWtpay5ub3RpZmljYXRpb24udjEuU2V0dGluZ3MSMwoJcmVhZGluZXNzGAIgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlYWRpbmVzcxI6Cg5mYWlsaW5nX2R1dGllcxgDIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5GYWlsaW5nRHV0eSKoAQoVVXBkYXRlU2V0dGluZ3NSZXF1ZXN0EjkKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEgwKBGV0YWcYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCCJLChZVcGRhdGVTZXR0aW5nc1Jlc3BvbnNlEjEKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzImUKEkFkZEFwcHJvdmVyUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCJIChNBZGRBcHByb3ZlclJlc3BvbnNlEjEKCGFwcHJvdmVyGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkFwcHJvdmVyIjMKFVJlbW92ZUFwcHJvdmVyUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMiGAoWUmVtb3ZlQXBwcm92ZXJSZXNwb25zZSJTChRMaXN0QXBwcm92ZXJzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAIiZAoVTGlzdEFwcHJvdmVyc1Jlc3BvbnNlEjIKCWFwcHJvdmVycxgBIAMoCzIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkigAEKFUFkZFRvQmxvY2tsaXN0UmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSFgoEbm90ZRgCIAEoCUIIukgFcgMY9AMSHAoKcmVxdWVzdF9pZBgDIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgEIAEoCCJOChZBZGRUb0Jsb2NrbGlzdFJlc3BvbnNlEjQKBWVudHJ5GAEgASgLMiUuZGFraWsubm90aWZpY2F0aW9uLnYxLkJsb2NrbGlzdEVudHJ5IjgKGlJlbW92ZUZyb21CbG9ja2xpc3RSZXF1ZXN0EhoKBWVtYWlsGAEgASgJQgu6SAjIAQFyAxj0AyIdChtSZW1vdmVGcm9tQmxvY2tsaXN0UmVzcG9uc2UibAoUTGlzdEJsb2NrbGlzdFJlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhcKBnNlYXJjaBgDIAEoCUIHukgEcgIYZCJoChVMaXN0QmxvY2tsaXN0UmVzcG9uc2USNgoHZW50cmllcxgBIAMoCzIlLmRha2lrLm5vdGlmaWNhdGlvbi52MS5CbG9ja2xpc3RFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRwoQQ3JlYXRlUnVuUmVxdWVzdBIcCgpyZXF1ZXN0X2lkGAEgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAIgASgIIjwKEUNyZWF0ZVJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4iJgoNR2V0UnVuUmVxdWVzdBIVCgRkYXRlGAEgASgJQge6SARyAhggIjkKDkdldFJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4iigEKD0xpc3RSdW5zUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISOgoGc3RhdHVzGAMgASgOMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJ1blN0YXR1c0IIukgFggECEAEiVQoQTGlzdFJ1bnNSZXNwb25zZRIoCgRydW5zGAEgAygLMhouZGFraWsubm90aWZpY2F0aW9uLnYxLlJ1bhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAki3wEKFUxpc3RSZWNpcGllbnRzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISFQoEZGF0ZRgDIAEoCUIHukgEcgIYIBIXCgVlbWFpbBgEIAEoCUIIukgFcgMY9AMSQAoGc3RhdHVzGAUgASgOMiYuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudFN0YXR1c0IIukgFggECEAESFwoGc2VhcmNoGAYgASgJQge6SARyAhhkImcKFkxpc3RSZWNpcGllbnRzUmVzcG9uc2USNAoKcmVjaXBpZW50cxgBIAMoCzIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIi0KEUFwcHJvdmVSdW5SZXF1ZXN0EhgKBGRhdGUYASABKAlCCrpIB8gBAXICGCAiPQoSQXBwcm92ZVJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4iLAoQQ2FuY2VsUnVuUmVxdWVzdBIYCgRkYXRlGAEgASgJQgq6SAfIAQFyAhggIjwKEUNhbmNlbFJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4ikAEKGEV4Y2x1ZGVSZWNpcGllbnRzUmVxdWVzdBIYCgRkYXRlGAEgASgJQgq6SAfIAQFyAhggEiAKDXJlY2lwaWVudF9pZHMYAiADKANCCbpIBpIBAxDoBxITCgthbGxfcGVuZGluZxgDIAEoCDojukggIh4KDXJlY2lwaWVudF9pZHMKC2FsbF9wZW5kaW5nEAEiXAoZRXhjbHVkZVJlY2lwaWVudHNSZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuEhYKDmV4Y2x1ZGVkX2NvdW50GAIgASgFIksKFlJlc2VuZFJlY2lwaWVudFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAEiTgoXUmVzZW5kUmVjaXBpZW50UmVzcG9uc2USMwoJcmVjaXBpZW50GAEgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudCJ8ChJQcmV2aWV3TWFpbFJlcXVlc3QSKwoFZHJhZnQYASABKAsyHC5kYWtpay5ub3RpZmljYXRpb24udjEuRHJhZnQSHQoMcmVjaXBpZW50X2lkGAIgASgDQge6SAQiAigAOhq6SBciFQoFZHJhZnQKDHJlY2lwaWVudF9pZCJAChNQcmV2aWV3TWFpbFJlc3BvbnNlEikKBG1haWwYASABKAsyGy5kYWtpay5ub3RpZmljYXRpb24udjEuTWFpbCJeChNTZW5kVGVzdE1haWxSZXF1ZXN0EhoKBWVtYWlsGAEgASgJQgu6SAjIAQFyAxj0AxIrCgVkcmFmdBgCIAEoCzIcLmRha2lrLm5vdGlmaWNhdGlvbi52MS5EcmFmdCJKChRTZW5kVGVzdE1haWxSZXNwb25zZRISCgptZXNzYWdlX2lkGAEgASgJEg0KBXJlcGx5GAIgASgJEg8KB2RyeV9ydW4YAyABKAgy3BAKE05vdGlmaWNhdGlvblNlcnZpY2UScgoLR2V0U2V0dGluZ3MSKS5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0U2V0dGluZ3NSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFNldHRpbmdzUmVzcG9uc2UiDJACAaKfGQUKAwEEBRJ3Cg5VcGRhdGVTZXR0aW5ncxIsLmRha2lrLm5vdGlmaWNhdGlvbi52MS5VcGRhdGVTZXR0aW5nc1JlcXVlc3QaLS5kYWtpay5ub3RpZmljYXRpb24udjEuVXBkYXRlU2V0dGluZ3NSZXNwb25zZSIIop8ZBAoCAQQSbgoLQWRkQXBwcm92ZXISKS5kYWtpay5ub3RpZmljYXRpb24udjEuQWRkQXBwcm92ZXJSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLkFkZEFwcHJvdmVyUmVzcG9uc2UiCKKfGQQKAgEEEncKDlJlbW92ZUFwcHJvdmVyEiwuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlbW92ZUFwcHJvdmVyUmVxdWVzdBotLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVBcHByb3ZlclJlc3BvbnNlIgiinxkECgIBBBJ3Cg1MaXN0QXBwcm92ZXJzEisuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RBcHByb3ZlcnNSZXF1ZXN0GiwuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RBcHByb3ZlcnNSZXNwb25zZSILkAIBop8ZBAoCAQQSeAoOQWRkVG9CbG9ja2xpc3QSLC5kYWtpay5ub3RpZmljYXRpb24udjEuQWRkVG9CbG9ja2xpc3RSZXF1ZXN0Gi0uZGFraWsubm90aWZpY2F0aW9uLnYxLkFkZFRvQmxvY2tsaXN0UmVzcG9uc2UiCaKfGQUKAwEEBRKHAQoTUmVtb3ZlRnJvbUJsb2NrbGlzdBIxLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVGcm9tQmxvY2tsaXN0UmVxdWVzdBoyLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVGcm9tQmxvY2tsaXN0UmVzcG9uc2UiCaKfGQUKAwEEBRJ4Cg1MaXN0QmxvY2tsaXN0EisuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RCbG9ja2xpc3RSZXF1ZXN0GiwuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RCbG9ja2xpc3RSZXNwb25zZSIMkAIBop8ZBQoDAQQFEmgKCUNyZWF0ZVJ1bhInLmRha2lrLm5vdGlmaWNhdGlvbi52MS5DcmVhdGVSdW5SZXF1ZXN0GiguZGFraWsubm90aWZpY2F0aW9uLnYxLkNyZWF0ZVJ1blJlc3BvbnNlIgiinxkECgIBBBJkCgZHZXRSdW4SJC5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0UnVuUmVxdWVzdBolLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRSdW5SZXNwb25zZSINkAIBop8ZBgoEAQQFAxJqCghMaXN0UnVucxImLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0UnVuc1JlcXVlc3QaJy5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZSINkAIBop8ZBgoEAQQFAxJ7Cg5MaXN0UmVjaXBpZW50cxIsLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0UmVjaXBpZW50c1JlcXVlc3QaLS5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJlY2lwaWVudHNSZXNwb25zZSIMkAIBop8ZBQoDAQQFEmwKCkFwcHJvdmVSdW4SKC5kYWtpay5ub3RpZmljYXRpb24udjEuQXBwcm92ZVJ1blJlcXVlc3QaKS5kYWtpay5ub3RpZmljYXRpb24udjEuQXBwcm92ZVJ1blJlc3BvbnNlIgminxkFCgMBBAUSaQoJQ2FuY2VsUnVuEicuZGFraWsubm90aWZpY2F0aW9uLnYxLkNhbmNlbFJ1blJlcXVlc3QaKC5kYWtpay5ub3RpZmljYXRpb24udjEuQ2FuY2VsUnVuUmVzcG9uc2UiCaKfGQUKAwEEBRKBAQoRRXhjbHVkZVJlY2lwaWVudHMSLy5kYWtpay5ub3RpZmljYXRpb24udjEuRXhjbHVkZVJlY2lwaWVudHNSZXF1ZXN0GjAuZGFraWsubm90aWZpY2F0aW9uLnYxLkV4Y2x1ZGVSZWNpcGllbnRzUmVzcG9uc2UiCaKfGQUKAwEEBRJ7Cg9SZXNlbmRSZWNpcGllbnQSLS5kYWtpay5ub3RpZmljYXRpb24udjEuUmVzZW5kUmVjaXBpZW50UmVxdWVzdBouLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZXNlbmRSZWNpcGllbnRSZXNwb25zZSIJop8ZBQoDAQQFEnIKC1ByZXZpZXdNYWlsEikuZGFraWsubm90aWZpY2F0aW9uLnYxLlByZXZpZXdNYWlsUmVxdWVzdBoqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5QcmV2aWV3TWFpbFJlc3BvbnNlIgyQAgGinxkFCgMBBAUScQoMU2VuZFRlc3RNYWlsEiouZGFraWsubm90aWZpY2F0aW9uLnYxLlNlbmRUZXN0TWFpbFJlcXVlc3QaKy5kYWtpay5ub3RpZmljYXRpb24udjEuU2VuZFRlc3RNYWlsUmVzcG9uc2UiCKKfGQQKAgEEQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_notification_v1_approver, file_dakik_notification_v1_blocklist_entry, file_dakik_notification_v1_failing_duty, file_dakik_notification_v1_mail, file_dakik_notification_v1_recipient, file_dakik_notification_v1_run, file_dakik_notification_v1_settings, file_google_protobuf_field_mask]);
+  fileDesc("CjBkYWtpay9ub3RpZmljYXRpb24vdjEvbm90aWZpY2F0aW9uX3NlcnZpY2UucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSIUChJHZXRTZXR0aW5nc1JlcXVlc3QiuQEKE0dldFNldHRpbmdzUmVzcG9uc2USMQoIc2V0dGluZ3MYASABKAsyHy5kYWtpay5ub3RpZmljYXRpb24udjEuU2V0dGluZ3MSMwoJcmVhZGluZXNzGAIgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlYWRpbmVzcxI6Cg5mYWlsaW5nX2R1dGllcxgDIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5GYWlsaW5nRHV0eSKoAQoVVXBkYXRlU2V0dGluZ3NSZXF1ZXN0EjkKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEgwKBGV0YWcYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCCJLChZVcGRhdGVTZXR0aW5nc1Jlc3BvbnNlEjEKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzImUKEkFkZEFwcHJvdmVyUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCJIChNBZGRBcHByb3ZlclJlc3BvbnNlEjEKCGFwcHJvdmVyGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkFwcHJvdmVyIjMKFVJlbW92ZUFwcHJvdmVyUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMiGAoWUmVtb3ZlQXBwcm92ZXJSZXNwb25zZSJTChRMaXN0QXBwcm92ZXJzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAIiZAoVTGlzdEFwcHJvdmVyc1Jlc3BvbnNlEjIKCWFwcHJvdmVycxgBIAMoCzIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkigAEKFUFkZFRvQmxvY2tsaXN0UmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSFgoEbm90ZRgCIAEoCUIIukgFcgMY9AMSHAoKcmVxdWVzdF9pZBgDIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgEIAEoCCJOChZBZGRUb0Jsb2NrbGlzdFJlc3BvbnNlEjQKBWVudHJ5GAEgASgLMiUuZGFraWsubm90aWZpY2F0aW9uLnYxLkJsb2NrbGlzdEVudHJ5IjgKGlJlbW92ZUZyb21CbG9ja2xpc3RSZXF1ZXN0EhoKBWVtYWlsGAEgASgJQgu6SAjIAQFyAxj0AyIdChtSZW1vdmVGcm9tQmxvY2tsaXN0UmVzcG9uc2UibAoUTGlzdEJsb2NrbGlzdFJlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhcKBnNlYXJjaBgDIAEoCUIHukgEcgIYZCJoChVMaXN0QmxvY2tsaXN0UmVzcG9uc2USNgoHZW50cmllcxgBIAMoCzIlLmRha2lrLm5vdGlmaWNhdGlvbi52MS5CbG9ja2xpc3RFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiXQoWSW1wb3J0QmxvY2tsaXN0UmVxdWVzdBIsCgZ1cGxvYWQYASABKAsyFC5kYWtpay5hcGkudjEuVXBsb2FkQga6SAPIAQESFQoNdmFsaWRhdGVfb25seRgCIAEoCCJyChdJbXBvcnRCbG9ja2xpc3RSZXNwb25zZRITCgthZGRlZF9jb3VudBgBIAEoBRIXCg91bmNoYW5nZWRfY291bnQYAiABKAUSKQoGcmVwb3J0GAMgASgLMhkuZGFraWsuYXBpLnYxLlRhYmxlUmVwb3J0IloKE0ltcG9ydFJvc3RlclJlcXVlc3QSLAoGdXBsb2FkGAEgASgLMhQuZGFraWsuYXBpLnYxLlVwbG9hZEIGukgDyAEBEhUKDXZhbGlkYXRlX29ubHkYAiABKAgi8wEKFEltcG9ydFJvc3RlclJlc3BvbnNlEi0KBnJvc3RlchgBIAEoCzIdLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXISLwoIcmVwbGFjZWQYAiABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyEjkKDWZpcnN0X2VudHJpZXMYAyADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSKQoGcmVwb3J0GAQgASgLMhkuZGFraWsuYXBpLnYxLlRhYmxlUmVwb3J0EhUKDXN0YWZmX3NlcnZpY2UYBSABKAgiEgoQR2V0Um9zdGVyUmVxdWVzdCJZChFHZXRSb3N0ZXJSZXNwb25zZRItCgZyb3N0ZXIYASABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyEhUKDXN0YWZmX3NlcnZpY2UYAiABKAgicAoYTGlzdFJvc3RlckVudHJpZXNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIXCgZzZWFyY2gYAyABKAlCB7pIBHICGGQiaQoZTGlzdFJvc3RlckVudHJpZXNSZXNwb25zZRIzCgdlbnRyaWVzGAEgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLlJvc3RlckVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIVChNEZWxldGVSb3N0ZXJSZXF1ZXN0IhYKFERlbGV0ZVJvc3RlclJlc3BvbnNlIkcKEENyZWF0ZVJ1blJlcXVlc3QSHAoKcmVxdWVzdF9pZBgBIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgCIAEoCCI8ChFDcmVhdGVSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIiYKDUdldFJ1blJlcXVlc3QSFQoEZGF0ZRgBIAEoCUIHukgEcgIYICI5Cg5HZXRSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIooBCg9MaXN0UnVuc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEjoKBnN0YXR1cxgDIAEoDjIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW5TdGF0dXNCCLpIBYIBAhABIlUKEExpc3RSdW5zUmVzcG9uc2USKAoEcnVucxgBIAMoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIt8BChVMaXN0UmVjaXBpZW50c1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhUKBGRhdGUYAyABKAlCB7pIBHICGCASFwoFZW1haWwYBCABKAlCCLpIBXIDGPQDEkAKBnN0YXR1cxgFIAEoDjImLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnRTdGF0dXNCCLpIBYIBAhABEhcKBnNlYXJjaBgGIAEoCUIHukgEcgIYZCJnChZMaXN0UmVjaXBpZW50c1Jlc3BvbnNlEjQKCnJlY2lwaWVudHMYASADKAsyIC5kYWtpay5ub3RpZmljYXRpb24udjEuUmVjaXBpZW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJmChdFeHBvcnRSZWNpcGllbnRzUmVxdWVzdBIVCgRkYXRlGAEgASgJQge6SARyAhggEjQKCXNlcGFyYXRvchgCIAEoDjIXLmRha2lrLmFwaS52MS5TZXBhcmF0b3JCCLpIBYIBAhABIikKGEV4cG9ydFJlY2lwaWVudHNSZXNwb25zZRINCgVjaHVuaxgBIAEoDCItChFBcHByb3ZlUnVuUmVxdWVzdBIYCgRkYXRlGAEgASgJQgq6SAfIAQFyAhggIj0KEkFwcHJvdmVSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIiwKEENhbmNlbFJ1blJlcXVlc3QSGAoEZGF0ZRgBIAEoCUIKukgHyAEBcgIYICI8ChFDYW5jZWxSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIpABChhFeGNsdWRlUmVjaXBpZW50c1JlcXVlc3QSGAoEZGF0ZRgBIAEoCUIKukgHyAEBcgIYIBIgCg1yZWNpcGllbnRfaWRzGAIgAygDQgm6SAaSAQMQ6AcSEwoLYWxsX3BlbmRpbmcYAyABKAg6I7pIICIeCg1yZWNpcGllbnRfaWRzCgthbGxfcGVuZGluZxABIlwKGUV4Y2x1ZGVSZWNpcGllbnRzUmVzcG9uc2USJwoDcnVuGAEgASgLMhouZGFraWsubm90aWZpY2F0aW9uLnYxLlJ1bhIWCg5leGNsdWRlZF9jb3VudBgCIAEoBSJLChZSZXNlbmRSZWNpcGllbnRSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABIk4KF1Jlc2VuZFJlY2lwaWVudFJlc3BvbnNlEjMKCXJlY2lwaWVudBgBIAEoCzIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnQifAoSUHJldmlld01haWxSZXF1ZXN0EisKBWRyYWZ0GAEgASgLMhwuZGFraWsubm90aWZpY2F0aW9uLnYxLkRyYWZ0Eh0KDHJlY2lwaWVudF9pZBgCIAEoA0IHukgEIgIoADoaukgXIhUKBWRyYWZ0CgxyZWNpcGllbnRfaWQiQAoTUHJldmlld01haWxSZXNwb25zZRIpCgRtYWlsGAEgASgLMhsuZGFraWsubm90aWZpY2F0aW9uLnYxLk1haWwiXgoTU2VuZFRlc3RNYWlsUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSKwoFZHJhZnQYAiABKAsyHC5kYWtpay5ub3RpZmljYXRpb24udjEuRHJhZnQiSgoUU2VuZFRlc3RNYWlsUmVzcG9uc2USEgoKbWVzc2FnZV9pZBgBIAEoCRINCgVyZXBseRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIMrYWChNOb3RpZmljYXRpb25TZXJ2aWNlEnIKC0dldFNldHRpbmdzEikuZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFNldHRpbmdzUmVxdWVzdBoqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRTZXR0aW5nc1Jlc3BvbnNlIgyQAgGinxkFCgMBBAUSdwoOVXBkYXRlU2V0dGluZ3MSLC5kYWtpay5ub3RpZmljYXRpb24udjEuVXBkYXRlU2V0dGluZ3NSZXF1ZXN0Gi0uZGFraWsubm90aWZpY2F0aW9uLnYxLlVwZGF0ZVNldHRpbmdzUmVzcG9uc2UiCKKfGQQKAgEEEm4KC0FkZEFwcHJvdmVyEikuZGFraWsubm90aWZpY2F0aW9uLnYxLkFkZEFwcHJvdmVyUmVxdWVzdBoqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BZGRBcHByb3ZlclJlc3BvbnNlIgiinxkECgIBBBJ3Cg5SZW1vdmVBcHByb3ZlchIsLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVBcHByb3ZlclJlcXVlc3QaLS5kYWtpay5ub3RpZmljYXRpb24udjEuUmVtb3ZlQXBwcm92ZXJSZXNwb25zZSIIop8ZBAoCAQQSdwoNTGlzdEFwcHJvdmVycxIrLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0QXBwcm92ZXJzUmVxdWVzdBosLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0QXBwcm92ZXJzUmVzcG9uc2UiC5ACAaKfGQQKAgEEEngKDkFkZFRvQmxvY2tsaXN0EiwuZGFraWsubm90aWZpY2F0aW9uLnYxLkFkZFRvQmxvY2tsaXN0UmVxdWVzdBotLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BZGRUb0Jsb2NrbGlzdFJlc3BvbnNlIgminxkFCgMBBAUShwEKE1JlbW92ZUZyb21CbG9ja2xpc3QSMS5kYWtpay5ub3RpZmljYXRpb24udjEuUmVtb3ZlRnJvbUJsb2NrbGlzdFJlcXVlc3QaMi5kYWtpay5ub3RpZmljYXRpb24udjEuUmVtb3ZlRnJvbUJsb2NrbGlzdFJlc3BvbnNlIgminxkFCgMBBAUSeAoNTGlzdEJsb2NrbGlzdBIrLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0QmxvY2tsaXN0UmVxdWVzdBosLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0QmxvY2tsaXN0UmVzcG9uc2UiDJACAaKfGQUKAwEEBRJ7Cg9JbXBvcnRCbG9ja2xpc3QSLS5kYWtpay5ub3RpZmljYXRpb24udjEuSW1wb3J0QmxvY2tsaXN0UmVxdWVzdBouLmRha2lrLm5vdGlmaWNhdGlvbi52MS5JbXBvcnRCbG9ja2xpc3RSZXNwb25zZSIJop8ZBQoDAQQFEnEKDEltcG9ydFJvc3RlchIqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5JbXBvcnRSb3N0ZXJSZXF1ZXN0GisuZGFraWsubm90aWZpY2F0aW9uLnYxLkltcG9ydFJvc3RlclJlc3BvbnNlIgiinxkECgIBBBJsCglHZXRSb3N0ZXISJy5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0Um9zdGVyUmVxdWVzdBooLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRSb3N0ZXJSZXNwb25zZSIMkAIBop8ZBQoDAQQFEoMBChFMaXN0Um9zdGVyRW50cmllcxIvLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0Um9zdGVyRW50cmllc1JlcXVlc3QaMC5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJvc3RlckVudHJpZXNSZXNwb25zZSILkAIBop8ZBAoCAQQScQoMRGVsZXRlUm9zdGVyEiouZGFraWsubm90aWZpY2F0aW9uLnYxLkRlbGV0ZVJvc3RlclJlcXVlc3QaKy5kYWtpay5ub3RpZmljYXRpb24udjEuRGVsZXRlUm9zdGVyUmVzcG9uc2UiCKKfGQQKAgEEEmgKCUNyZWF0ZVJ1bhInLmRha2lrLm5vdGlmaWNhdGlvbi52MS5DcmVhdGVSdW5SZXF1ZXN0GiguZGFraWsubm90aWZpY2F0aW9uLnYxLkNyZWF0ZVJ1blJlc3BvbnNlIgiinxkECgIBBBJkCgZHZXRSdW4SJC5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0UnVuUmVxdWVzdBolLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRSdW5SZXNwb25zZSINkAIBop8ZBgoEAQQFAxJqCghMaXN0UnVucxImLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0UnVuc1JlcXVlc3QaJy5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZSINkAIBop8ZBgoEAQQFAxJ7Cg5MaXN0UmVjaXBpZW50cxIsLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0UmVjaXBpZW50c1JlcXVlc3QaLS5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJlY2lwaWVudHNSZXNwb25zZSIMkAIBop8ZBQoDAQQFEoABChBFeHBvcnRSZWNpcGllbnRzEi4uZGFraWsubm90aWZpY2F0aW9uLnYxLkV4cG9ydFJlY2lwaWVudHNSZXF1ZXN0Gi8uZGFraWsubm90aWZpY2F0aW9uLnYxLkV4cG9ydFJlY2lwaWVudHNSZXNwb25zZSIJop8ZBQoDAQQFMAESbAoKQXBwcm92ZVJ1bhIoLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlUnVuUmVxdWVzdBopLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlUnVuUmVzcG9uc2UiCaKfGQUKAwEEBRJpCglDYW5jZWxSdW4SJy5kYWtpay5ub3RpZmljYXRpb24udjEuQ2FuY2VsUnVuUmVxdWVzdBooLmRha2lrLm5vdGlmaWNhdGlvbi52MS5DYW5jZWxSdW5SZXNwb25zZSIJop8ZBQoDAQQFEoEBChFFeGNsdWRlUmVjaXBpZW50cxIvLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FeGNsdWRlUmVjaXBpZW50c1JlcXVlc3QaMC5kYWtpay5ub3RpZmljYXRpb24udjEuRXhjbHVkZVJlY2lwaWVudHNSZXNwb25zZSIJop8ZBQoDAQQFEnsKD1Jlc2VuZFJlY2lwaWVudBItLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZXNlbmRSZWNpcGllbnRSZXF1ZXN0Gi4uZGFraWsubm90aWZpY2F0aW9uLnYxLlJlc2VuZFJlY2lwaWVudFJlc3BvbnNlIgminxkFCgMBBAUScgoLUHJldmlld01haWwSKS5kYWtpay5ub3RpZmljYXRpb24udjEuUHJldmlld01haWxSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLlByZXZpZXdNYWlsUmVzcG9uc2UiDJACAaKfGQUKAwEEBRJxCgxTZW5kVGVzdE1haWwSKi5kYWtpay5ub3RpZmljYXRpb24udjEuU2VuZFRlc3RNYWlsUmVxdWVzdBorLmRha2lrLm5vdGlmaWNhdGlvbi52MS5TZW5kVGVzdE1haWxSZXNwb25zZSIIop8ZBAoCAQRCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_api_v1_table, file_dakik_notification_v1_approver, file_dakik_notification_v1_blocklist_entry, file_dakik_notification_v1_failing_duty, file_dakik_notification_v1_mail, file_dakik_notification_v1_recipient, file_dakik_notification_v1_roster, file_dakik_notification_v1_run, file_dakik_notification_v1_settings, file_google_protobuf_field_mask]);
 
 /**
  * The request of GetSettings.
@@ -456,6 +460,282 @@ export const ListBlocklistResponseSchema: GenMessage<ListBlocklistResponse> = /*
   messageDesc(file_dakik_notification_v1_notification_service, 15);
 
 /**
+ * The request of ImportBlocklist.
+ *
+ * @generated from message dakik.notification.v1.ImportBlocklistRequest
+ */
+export type ImportBlocklistRequest = Message<"dakik.notification.v1.ImportBlocklistRequest"> & {
+  /**
+   * A file with the column `email`, and perhaps `note`; or a plain list of addresses.
+   *
+   * @generated from field: dakik.api.v1.Upload upload = 1;
+   */
+  upload?: Upload | undefined;
+
+  /**
+   * Checks the file and returns the counts, but changes nothing.
+   *
+   * @generated from field: bool validate_only = 2;
+   */
+  validateOnly: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ImportBlocklistRequest.
+ * Use `create(ImportBlocklistRequestSchema)` to create a new message.
+ */
+export const ImportBlocklistRequestSchema: GenMessage<ImportBlocklistRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 16);
+
+/**
+ * The response of ImportBlocklist.
+ *
+ * @generated from message dakik.notification.v1.ImportBlocklistResponse
+ */
+export type ImportBlocklistResponse = Message<"dakik.notification.v1.ImportBlocklistResponse"> & {
+  /**
+   * How many addresses are new.
+   *
+   * @generated from field: int32 added_count = 1;
+   */
+  addedCount: number;
+
+  /**
+   * How many rows name an address that was blocked already, or that an earlier row names.
+   *
+   * @generated from field: int32 unchanged_count = 2;
+   */
+  unchangedCount: number;
+
+  /**
+   * How the file was read.
+   *
+   * @generated from field: dakik.api.v1.TableReport report = 3;
+   */
+  report?: TableReport | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ImportBlocklistResponse.
+ * Use `create(ImportBlocklistResponseSchema)` to create a new message.
+ */
+export const ImportBlocklistResponseSchema: GenMessage<ImportBlocklistResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 17);
+
+/**
+ * The request of ImportRoster.
+ *
+ * @generated from message dakik.notification.v1.ImportRosterRequest
+ */
+export type ImportRosterRequest = Message<"dakik.notification.v1.ImportRosterRequest"> & {
+  /**
+   * A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title` and `unit`.
+   *
+   * @generated from field: dakik.api.v1.Upload upload = 1;
+   */
+  upload?: Upload | undefined;
+
+  /**
+   * Checks the file and returns what it would make, but changes nothing.
+   *
+   * @generated from field: bool validate_only = 2;
+   */
+  validateOnly: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ImportRosterRequest.
+ * Use `create(ImportRosterRequestSchema)` to create a new message.
+ */
+export const ImportRosterRequestSchema: GenMessage<ImportRosterRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 18);
+
+/**
+ * The response of ImportRoster.
+ *
+ * @generated from message dakik.notification.v1.ImportRosterResponse
+ */
+export type ImportRosterResponse = Message<"dakik.notification.v1.ImportRosterResponse"> & {
+  /**
+   * The new roster.
+   *
+   * @generated from field: dakik.notification.v1.Roster roster = 1;
+   */
+  roster?: Roster | undefined;
+
+  /**
+   * The roster that it replaces; unset if there was none.
+   *
+   * @generated from field: dakik.notification.v1.Roster replaced = 2;
+   */
+  replaced?: Roster | undefined;
+
+  /**
+   * Its first five people, to check the reading by.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry first_entries = 3;
+   */
+  firstEntries: RosterEntry[];
+
+  /**
+   * How the file was read.
+   *
+   * @generated from field: dakik.api.v1.TableReport report = 4;
+   */
+  report?: TableReport | undefined;
+
+  /**
+   * The replica that answered has a staff service, which is asked instead of the roster.
+   *
+   * @generated from field: bool staff_service = 5;
+   */
+  staffService: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ImportRosterResponse.
+ * Use `create(ImportRosterResponseSchema)` to create a new message.
+ */
+export const ImportRosterResponseSchema: GenMessage<ImportRosterResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 19);
+
+/**
+ * The request of GetRoster.
+ *
+ * @generated from message dakik.notification.v1.GetRosterRequest
+ */
+export type GetRosterRequest = Message<"dakik.notification.v1.GetRosterRequest"> & {
+};
+
+/**
+ * Describes the message dakik.notification.v1.GetRosterRequest.
+ * Use `create(GetRosterRequestSchema)` to create a new message.
+ */
+export const GetRosterRequestSchema: GenMessage<GetRosterRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 20);
+
+/**
+ * The response of GetRoster.
+ *
+ * @generated from message dakik.notification.v1.GetRosterResponse
+ */
+export type GetRosterResponse = Message<"dakik.notification.v1.GetRosterResponse"> & {
+  /**
+   * The roster; unset if there is none.
+   *
+   * @generated from field: dakik.notification.v1.Roster roster = 1;
+   */
+  roster?: Roster | undefined;
+
+  /**
+   * The replica that answered has a staff service, which is asked instead of the roster.
+   *
+   * @generated from field: bool staff_service = 2;
+   */
+  staffService: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.GetRosterResponse.
+ * Use `create(GetRosterResponseSchema)` to create a new message.
+ */
+export const GetRosterResponseSchema: GenMessage<GetRosterResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 21);
+
+/**
+ * The request of ListRosterEntries.
+ *
+ * @generated from message dakik.notification.v1.ListRosterEntriesRequest
+ */
+export type ListRosterEntriesRequest = Message<"dakik.notification.v1.ListRosterEntriesRequest"> & {
+  /**
+   * How many to return at most: 50 by default, and up to 1,000.
+   *
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+
+  /**
+   * Only the people who have each word of this in their name, address, title or unit, in any letter case.
+   *
+   * @generated from field: string search = 3;
+   */
+  search: string;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ListRosterEntriesRequest.
+ * Use `create(ListRosterEntriesRequestSchema)` to create a new message.
+ */
+export const ListRosterEntriesRequestSchema: GenMessage<ListRosterEntriesRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 22);
+
+/**
+ * The response of ListRosterEntries.
+ *
+ * @generated from message dakik.notification.v1.ListRosterEntriesResponse
+ */
+export type ListRosterEntriesResponse = Message<"dakik.notification.v1.ListRosterEntriesResponse"> & {
+  /**
+   * A page of people.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry entries = 1;
+   */
+  entries: RosterEntry[];
+
+  /**
+   * Asks for the next page; empty on the last.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ListRosterEntriesResponse.
+ * Use `create(ListRosterEntriesResponseSchema)` to create a new message.
+ */
+export const ListRosterEntriesResponseSchema: GenMessage<ListRosterEntriesResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 23);
+
+/**
+ * The request of DeleteRoster.
+ *
+ * @generated from message dakik.notification.v1.DeleteRosterRequest
+ */
+export type DeleteRosterRequest = Message<"dakik.notification.v1.DeleteRosterRequest"> & {
+};
+
+/**
+ * Describes the message dakik.notification.v1.DeleteRosterRequest.
+ * Use `create(DeleteRosterRequestSchema)` to create a new message.
+ */
+export const DeleteRosterRequestSchema: GenMessage<DeleteRosterRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 24);
+
+/**
+ * The response of DeleteRoster.
+ *
+ * @generated from message dakik.notification.v1.DeleteRosterResponse
+ */
+export type DeleteRosterResponse = Message<"dakik.notification.v1.DeleteRosterResponse"> & {
+};
+
+/**
+ * Describes the message dakik.notification.v1.DeleteRosterResponse.
+ * Use `create(DeleteRosterResponseSchema)` to create a new message.
+ */
+export const DeleteRosterResponseSchema: GenMessage<DeleteRosterResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 25);
+
+/**
  * The request of CreateRun.
  *
  * @generated from message dakik.notification.v1.CreateRunRequest
@@ -482,7 +762,7 @@ export type CreateRunRequest = Message<"dakik.notification.v1.CreateRunRequest">
  * Use `create(CreateRunRequestSchema)` to create a new message.
  */
 export const CreateRunRequestSchema: GenMessage<CreateRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 16);
+  messageDesc(file_dakik_notification_v1_notification_service, 26);
 
 /**
  * The response of CreateRun.
@@ -503,7 +783,7 @@ export type CreateRunResponse = Message<"dakik.notification.v1.CreateRunResponse
  * Use `create(CreateRunResponseSchema)` to create a new message.
  */
 export const CreateRunResponseSchema: GenMessage<CreateRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 17);
+  messageDesc(file_dakik_notification_v1_notification_service, 27);
 
 /**
  * The request of GetRun.
@@ -524,7 +804,7 @@ export type GetRunRequest = Message<"dakik.notification.v1.GetRunRequest"> & {
  * Use `create(GetRunRequestSchema)` to create a new message.
  */
 export const GetRunRequestSchema: GenMessage<GetRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 18);
+  messageDesc(file_dakik_notification_v1_notification_service, 28);
 
 /**
  * The response of GetRun.
@@ -545,7 +825,7 @@ export type GetRunResponse = Message<"dakik.notification.v1.GetRunResponse"> & {
  * Use `create(GetRunResponseSchema)` to create a new message.
  */
 export const GetRunResponseSchema: GenMessage<GetRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 19);
+  messageDesc(file_dakik_notification_v1_notification_service, 29);
 
 /**
  * The request of ListRuns.
@@ -580,7 +860,7 @@ export type ListRunsRequest = Message<"dakik.notification.v1.ListRunsRequest"> &
  * Use `create(ListRunsRequestSchema)` to create a new message.
  */
 export const ListRunsRequestSchema: GenMessage<ListRunsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 20);
+  messageDesc(file_dakik_notification_v1_notification_service, 30);
 
 /**
  * The response of ListRuns.
@@ -608,7 +888,7 @@ export type ListRunsResponse = Message<"dakik.notification.v1.ListRunsResponse">
  * Use `create(ListRunsResponseSchema)` to create a new message.
  */
 export const ListRunsResponseSchema: GenMessage<ListRunsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 21);
+  messageDesc(file_dakik_notification_v1_notification_service, 31);
 
 /**
  * The request of ListRecipients.
@@ -664,7 +944,7 @@ export type ListRecipientsRequest = Message<"dakik.notification.v1.ListRecipient
  * Use `create(ListRecipientsRequestSchema)` to create a new message.
  */
 export const ListRecipientsRequestSchema: GenMessage<ListRecipientsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 22);
+  messageDesc(file_dakik_notification_v1_notification_service, 32);
 
 /**
  * The response of ListRecipients.
@@ -692,7 +972,56 @@ export type ListRecipientsResponse = Message<"dakik.notification.v1.ListRecipien
  * Use `create(ListRecipientsResponseSchema)` to create a new message.
  */
 export const ListRecipientsResponseSchema: GenMessage<ListRecipientsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 23);
+  messageDesc(file_dakik_notification_v1_notification_service, 33);
+
+/**
+ * The request of ExportRecipients.
+ *
+ * @generated from message dakik.notification.v1.ExportRecipientsRequest
+ */
+export type ExportRecipientsRequest = Message<"dakik.notification.v1.ExportRecipientsRequest"> & {
+  /**
+   * The day, as in `2026-12-25`. Empty: today.
+   *
+   * @generated from field: string date = 1;
+   */
+  date: string;
+
+  /**
+   * What stands between the cells.
+   *
+   * @generated from field: dakik.api.v1.Separator separator = 2;
+   */
+  separator: Separator;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ExportRecipientsRequest.
+ * Use `create(ExportRecipientsRequestSchema)` to create a new message.
+ */
+export const ExportRecipientsRequestSchema: GenMessage<ExportRecipientsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 34);
+
+/**
+ * A response of ExportRecipients.
+ *
+ * @generated from message dakik.notification.v1.ExportRecipientsResponse
+ */
+export type ExportRecipientsResponse = Message<"dakik.notification.v1.ExportRecipientsResponse"> & {
+  /**
+   * The next piece of the file. The file is whole only if the stream ends without an error.
+   *
+   * @generated from field: bytes chunk = 1;
+   */
+  chunk: Uint8Array;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ExportRecipientsResponse.
+ * Use `create(ExportRecipientsResponseSchema)` to create a new message.
+ */
+export const ExportRecipientsResponseSchema: GenMessage<ExportRecipientsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 35);
 
 /**
  * The request of ApproveRun.
@@ -713,7 +1042,7 @@ export type ApproveRunRequest = Message<"dakik.notification.v1.ApproveRunRequest
  * Use `create(ApproveRunRequestSchema)` to create a new message.
  */
 export const ApproveRunRequestSchema: GenMessage<ApproveRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 24);
+  messageDesc(file_dakik_notification_v1_notification_service, 36);
 
 /**
  * The response of ApproveRun.
@@ -734,7 +1063,7 @@ export type ApproveRunResponse = Message<"dakik.notification.v1.ApproveRunRespon
  * Use `create(ApproveRunResponseSchema)` to create a new message.
  */
 export const ApproveRunResponseSchema: GenMessage<ApproveRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 25);
+  messageDesc(file_dakik_notification_v1_notification_service, 37);
 
 /**
  * The request of CancelRun.
@@ -755,7 +1084,7 @@ export type CancelRunRequest = Message<"dakik.notification.v1.CancelRunRequest">
  * Use `create(CancelRunRequestSchema)` to create a new message.
  */
 export const CancelRunRequestSchema: GenMessage<CancelRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 26);
+  messageDesc(file_dakik_notification_v1_notification_service, 38);
 
 /**
  * The response of CancelRun.
@@ -776,7 +1105,7 @@ export type CancelRunResponse = Message<"dakik.notification.v1.CancelRunResponse
  * Use `create(CancelRunResponseSchema)` to create a new message.
  */
 export const CancelRunResponseSchema: GenMessage<CancelRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 27);
+  messageDesc(file_dakik_notification_v1_notification_service, 39);
 
 /**
  * The request of ExcludeRecipients.
@@ -811,7 +1140,7 @@ export type ExcludeRecipientsRequest = Message<"dakik.notification.v1.ExcludeRec
  * Use `create(ExcludeRecipientsRequestSchema)` to create a new message.
  */
 export const ExcludeRecipientsRequestSchema: GenMessage<ExcludeRecipientsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 28);
+  messageDesc(file_dakik_notification_v1_notification_service, 40);
 
 /**
  * The response of ExcludeRecipients.
@@ -839,7 +1168,7 @@ export type ExcludeRecipientsResponse = Message<"dakik.notification.v1.ExcludeRe
  * Use `create(ExcludeRecipientsResponseSchema)` to create a new message.
  */
 export const ExcludeRecipientsResponseSchema: GenMessage<ExcludeRecipientsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 29);
+  messageDesc(file_dakik_notification_v1_notification_service, 41);
 
 /**
  * The request of ResendRecipient.
@@ -867,7 +1196,7 @@ export type ResendRecipientRequest = Message<"dakik.notification.v1.ResendRecipi
  * Use `create(ResendRecipientRequestSchema)` to create a new message.
  */
 export const ResendRecipientRequestSchema: GenMessage<ResendRecipientRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 30);
+  messageDesc(file_dakik_notification_v1_notification_service, 42);
 
 /**
  * The response of ResendRecipient.
@@ -888,7 +1217,7 @@ export type ResendRecipientResponse = Message<"dakik.notification.v1.ResendRecip
  * Use `create(ResendRecipientResponseSchema)` to create a new message.
  */
 export const ResendRecipientResponseSchema: GenMessage<ResendRecipientResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 31);
+  messageDesc(file_dakik_notification_v1_notification_service, 43);
 
 /**
  * The request of PreviewMail.
@@ -916,7 +1245,7 @@ export type PreviewMailRequest = Message<"dakik.notification.v1.PreviewMailReque
  * Use `create(PreviewMailRequestSchema)` to create a new message.
  */
 export const PreviewMailRequestSchema: GenMessage<PreviewMailRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 32);
+  messageDesc(file_dakik_notification_v1_notification_service, 44);
 
 /**
  * The response of PreviewMail.
@@ -937,7 +1266,7 @@ export type PreviewMailResponse = Message<"dakik.notification.v1.PreviewMailResp
  * Use `create(PreviewMailResponseSchema)` to create a new message.
  */
 export const PreviewMailResponseSchema: GenMessage<PreviewMailResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 33);
+  messageDesc(file_dakik_notification_v1_notification_service, 45);
 
 /**
  * The request of SendTestMail.
@@ -965,7 +1294,7 @@ export type SendTestMailRequest = Message<"dakik.notification.v1.SendTestMailReq
  * Use `create(SendTestMailRequestSchema)` to create a new message.
  */
 export const SendTestMailRequestSchema: GenMessage<SendTestMailRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 34);
+  messageDesc(file_dakik_notification_v1_notification_service, 46);
 
 /**
  * The response of SendTestMail.
@@ -1000,7 +1329,7 @@ export type SendTestMailResponse = Message<"dakik.notification.v1.SendTestMailRe
  * Use `create(SendTestMailResponseSchema)` to create a new message.
  */
 export const SendTestMailResponseSchema: GenMessage<SendTestMailResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_notification_v1_notification_service, 35);
+  messageDesc(file_dakik_notification_v1_notification_service, 47);
 
 /**
  * Mails some of the staff each day: once to each person, and only after approval.
@@ -1089,6 +1418,56 @@ export const NotificationService: GenService<{
     output: typeof ListBlocklistResponseSchema;
   },
   /**
+   * Blocks the addresses in a file, all or none. Those that are blocked already stay as they are.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ImportBlocklist
+   */
+  importBlocklist: {
+    methodKind: "unary";
+    input: typeof ImportBlocklistRequestSchema;
+    output: typeof ImportBlocklistResponseSchema;
+  },
+  /**
+   * Replaces the roster with the people in a file. Days that are already prepared stay as they are.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ImportRoster
+   */
+  importRoster: {
+    methodKind: "unary";
+    input: typeof ImportRosterRequestSchema;
+    output: typeof ImportRosterResponseSchema;
+  },
+  /**
+   * Returns the roster in figures.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.GetRoster
+   */
+  getRoster: {
+    methodKind: "unary";
+    input: typeof GetRosterRequestSchema;
+    output: typeof GetRosterResponseSchema;
+  },
+  /**
+   * Lists the roster's people, in the order of their file.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ListRosterEntries
+   */
+  listRosterEntries: {
+    methodKind: "unary";
+    input: typeof ListRosterEntriesRequestSchema;
+    output: typeof ListRosterEntriesResponseSchema;
+  },
+  /**
+   * Deletes the roster. It cannot go while the daily mail is enabled and has no staff service.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.DeleteRoster
+   */
+  deleteRoster: {
+    methodKind: "unary";
+    input: typeof DeleteRosterRequestSchema;
+    output: typeof DeleteRosterResponseSchema;
+  },
+  /**
    * Prepares today now, and sends the approval mail. If today has a record, that is `already_exists`.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.CreateRun
@@ -1127,6 +1506,16 @@ export const NotificationService: GenService<{
     methodKind: "unary";
     input: typeof ListRecipientsRequestSchema;
     output: typeof ListRecipientsResponseSchema;
+  },
+  /**
+   * Returns a day's people as a CSV file, in pieces. The audit trail records who asked.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ExportRecipients
+   */
+  exportRecipients: {
+    methodKind: "server_streaming";
+    input: typeof ExportRecipientsRequestSchema;
+    output: typeof ExportRecipientsResponseSchema;
   },
   /**
    * Approves a day that is pending and has not passed, and fixes its templates. This cannot be taken back: to stop

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/settings.proto.
  */
 export const file_dakik_notification_v1_settings: GenFile = /*@__PURE__*/
-  fileDesc("CiRkYWtpay9ub3RpZmljYXRpb24vdjEvc2V0dGluZ3MucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSKrBAoIU2V0dGluZ3MSFAoHZW5hYmxlZBgBIAEoCEgAiAEBEhkKDGF1dG9fYXBwcm92ZRgCIAEoCEgBiAEBEh4KDWFwcHJvdmFsX3RpbWUYAyABKAlCB7pIBHICGBASIgoRbm90aWZpY2F0aW9uX3RpbWUYBCABKAlCB7pIBHICGBASGQoIdGltZXpvbmUYBSABKAlCB7pIBHICGEASKQoPYWxsb3dlZF9kb21haW5zGAYgAygJQhC6SA2SAQoQ6AciBXIDGP8BEjsKCGxhbmd1YWdlGAcgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQARIiChBzdWJqZWN0X3RlbXBsYXRlGAggASgJQgi6SAVyAxisAhIfCg1ib2R5X3RlbXBsYXRlGAkgASgJQgi6SAVyAxiQThIwChdmYWlsdXJlX2FsZXJ0X3RocmVzaG9sZBgKIAEoBUIKukgHGgUYkE4oAUgCiAEBEiYKDnJldGVudGlvbl9kYXlzGAsgASgFQgm6SAYaBBg+KAFIA4gBARIMCgRldGFnGAwgASgJEi4KCnVwZGF0ZWRfYXQYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQgoKCF9lbmFibGVkQg8KDV9hdXRvX2FwcHJvdmVCGgoYX2ZhaWx1cmVfYWxlcnRfdGhyZXNob2xkQhEKD19yZXRlbnRpb25fZGF5cyK+AQoJUmVhZGluZXNzEg0KBXRvZGF5GAEgASgJEjQKB21pc3NpbmcYAiADKA4yIy5kYWtpay5ub3RpZmljYXRpb24udjEuUHJlcmVxdWlzaXRlEg8KB2RyeV9ydW4YAyABKAgSIQoZYnVpbHRfaW5fc3ViamVjdF90ZW1wbGF0ZRgEIAEoCRIeChZidWlsdF9pbl9ib2R5X3RlbXBsYXRlGAUgASgJEhgKEG5vdGlmaWNhdGlvbl9kdWUYBiABKAgqUAoITGFuZ3VhZ2USGAoUTEFOR1VBR0VfVU5TUEVDSUZJRUQQABIUChBMQU5HVUFHRV9UVVJLSVNIEAESFAoQTEFOR1VBR0VfRU5HTElTSBACKqUBCgxQcmVyZXF1aXNpdGUSHAoYUFJFUkVRVUlTSVRFX1VOU1BFQ0lGSUVEEAASGQoVUFJFUkVRVUlTSVRFX0FQUFJPVkVSEAESHwobUFJFUkVRVUlTSVRFX0FMTE9XRURfRE9NQUlOEAISHAoYUFJFUkVRVUlTSVRFX01BSUxfU0VSVkVSEAMSHQoZUFJFUkVRVUlTSVRFX1NUQUZGX1NPVVJDRRAEQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_google_protobuf_timestamp]);
+  fileDesc("CiRkYWtpay9ub3RpZmljYXRpb24vdjEvc2V0dGluZ3MucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSLnBAoIU2V0dGluZ3MSFAoHZW5hYmxlZBgBIAEoCEgAiAEBEhkKDGF1dG9fYXBwcm92ZRgCIAEoCEgBiAEBEh4KDWFwcHJvdmFsX3RpbWUYAyABKAlCB7pIBHICGBASIgoRbm90aWZpY2F0aW9uX3RpbWUYBCABKAlCB7pIBHICGBASGQoIdGltZXpvbmUYBSABKAlCB7pIBHICGEASKQoPYWxsb3dlZF9kb21haW5zGAYgAygJQhC6SA2SAQoQ6AciBXIDGP8BEjsKCGxhbmd1YWdlGAcgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQARIiChBzdWJqZWN0X3RlbXBsYXRlGAggASgJQgi6SAVyAxisAhIfCg1ib2R5X3RlbXBsYXRlGAkgASgJQgi6SAVyAxiQThIwChdmYWlsdXJlX2FsZXJ0X3RocmVzaG9sZBgKIAEoBUIKukgHGgUYkE4oAUgCiAEBEiYKDnJldGVudGlvbl9kYXlzGAsgASgFQgm6SAYaBBg+KAFIA4gBARIMCgRldGFnGAwgASgJEi4KCnVwZGF0ZWRfYXQYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjoKCGxlYXBfZGF5GA4gASgOMh4uZGFraWsubm90aWZpY2F0aW9uLnYxLkxlYXBEYXlCCLpIBYIBAhABQgoKCF9lbmFibGVkQg8KDV9hdXRvX2FwcHJvdmVCGgoYX2ZhaWx1cmVfYWxlcnRfdGhyZXNob2xkQhEKD19yZXRlbnRpb25fZGF5cyK+AQoJUmVhZGluZXNzEg0KBXRvZGF5GAEgASgJEjQKB21pc3NpbmcYAiADKA4yIy5kYWtpay5ub3RpZmljYXRpb24udjEuUHJlcmVxdWlzaXRlEg8KB2RyeV9ydW4YAyABKAgSIQoZYnVpbHRfaW5fc3ViamVjdF90ZW1wbGF0ZRgEIAEoCRIeChZidWlsdF9pbl9ib2R5X3RlbXBsYXRlGAUgASgJEhgKEG5vdGlmaWNhdGlvbl9kdWUYBiABKAgqUwoHTGVhcERheRIYChRMRUFQX0RBWV9VTlNQRUNJRklFRBAAEhgKFExFQVBfREFZX0ZFQlJVQVJZXzI4EAESFAoQTEVBUF9EQVlfTUFSQ0hfMRACKlAKCExhbmd1YWdlEhgKFExBTkdVQUdFX1VOU1BFQ0lGSUVEEAASFAoQTEFOR1VBR0VfVFVSS0lTSBABEhQKEExBTkdVQUdFX0VOR0xJU0gQAiqlAQoMUHJlcmVxdWlzaXRlEhwKGFBSRVJFUVVJU0lURV9VTlNQRUNJRklFRBAAEhkKFVBSRVJFUVVJU0lURV9BUFBST1ZFUhABEh8KG1BSRVJFUVVJU0lURV9BTExPV0VEX0RPTUFJThACEhwKGFBSRVJFUVVJU0lURV9NQUlMX1NFUlZFUhADEh0KGVBSRVJFUVVJU0lURV9TVEFGRl9TT1VSQ0UQBEJFWkNnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvbm90aWZpY2F0aW9uL3YxO25vdGlmaWNhdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_google_protobuf_timestamp]);
 
 /**
  * How the daily mail behaves. A change holds at once, on every replica.
@@ -117,6 +117,13 @@ export type Settings = Message<"dakik.notification.v1.Settings"> & {
    * @generated from field: google.protobuf.Timestamp updated_at = 13;
    */
   updatedAt?: Timestamp | undefined;
+
+  /**
+   * When the roster's people of 29 February are mailed in a year without one. Default: 28 February.
+   *
+   * @generated from field: dakik.notification.v1.LeapDay leap_day = 14;
+   */
+  leapDay: LeapDay;
 };
 
 /**
@@ -183,6 +190,40 @@ export const ReadinessSchema: GenMessage<Readiness> = /*@__PURE__*/
   messageDesc(file_dakik_notification_v1_settings, 1);
 
 /**
+ * Where 29 February falls in a year without one.
+ *
+ * @generated from enum dakik.notification.v1.LeapDay
+ */
+export enum LeapDay {
+  /**
+   * The default.
+   *
+   * @generated from enum value: LEAP_DAY_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * On 28 February.
+   *
+   * @generated from enum value: LEAP_DAY_FEBRUARY_28 = 1;
+   */
+  FEBRUARY_28 = 1,
+
+  /**
+   * On 1 March.
+   *
+   * @generated from enum value: LEAP_DAY_MARCH_1 = 2;
+   */
+  MARCH_1 = 2,
+}
+
+/**
+ * Describes the enum dakik.notification.v1.LeapDay.
+ */
+export const LeapDaySchema: GenEnum<LeapDay> = /*@__PURE__*/
+  enumDesc(file_dakik_notification_v1_settings, 0);
+
+/**
  * A language of mails.
  *
  * @generated from enum dakik.notification.v1.Language
@@ -214,7 +255,7 @@ export enum Language {
  * Describes the enum dakik.notification.v1.Language.
  */
 export const LanguageSchema: GenEnum<Language> = /*@__PURE__*/
-  enumDesc(file_dakik_notification_v1_settings, 0);
+  enumDesc(file_dakik_notification_v1_settings, 1);
 
 /**
  * Something that the daily mail cannot work without.
@@ -251,7 +292,7 @@ export enum Prerequisite {
   MAIL_SERVER = 3,
 
   /**
-   * A source of each day's people.
+   * A source of each day's people: `--staff-url` or a roster.
    *
    * @generated from enum value: PREREQUISITE_STAFF_SOURCE = 4;
    */
@@ -262,5 +303,5 @@ export enum Prerequisite {
  * Describes the enum dakik.notification.v1.Prerequisite.
  */
 export const PrerequisiteSchema: GenEnum<Prerequisite> = /*@__PURE__*/
-  enumDesc(file_dakik_notification_v1_settings, 1);
+  enumDesc(file_dakik_notification_v1_settings, 2);
 
