@@ -61,7 +61,7 @@ func (f *findings) add(row int32, column, value string, found Fault) {
 		f.byKey[key], f.groups = same, append(f.groups, same)
 	}
 
-	if row == 0 {
+	if row == 0 || len(same.rows) > 0 && same.rows[len(same.rows)-1] == row {
 		return
 	}
 

@@ -21,7 +21,8 @@ type Row struct {
 
 var (
 	// scientific has the sign that a spreadsheet always writes, so 4000000112E81170 is still an id.
-	scientific = regexp.MustCompile(`^\d+([.,]\d+)?[Ee][+-]\d+$|^\d+[.,]\d+[Ee]\d+$`)
+	scientific  = regexp.MustCompile(`^\d+([.,]\d+)?[Ee][+-]\d+$|^\d+[.,]\d+[Ee]\d+$`)
+	shortDigits = regexp.MustCompile(`^\d{1,11}$`)
 	// zeroFraction leaves out 1.000, which may be a thousand.
 	zeroFraction = regexp.MustCompile(`[.,]00?$`)
 
@@ -81,10 +82,13 @@ func (r Row) TextUpTo(column string, limit int) string {
 	return text
 }
 
-// ID is Text for digits that are not a quantity. It refuses what a spreadsheet has made a number or a date of.
+// ID is Text for digits that are not a quantity. It refuses what a spreadsheet has made a number or a date of. A
+// workbook's short whole number is what its author sees, so that gets only a warning.
 func (r Row) ID(column string) string {
-	found := r.cell(column)
-	if found.kind == number || found.kind == serial || found.kind == typed && scientific.MatchString(found.text) {
+	switch found := r.cell(column); {
+	case found.kind == number && shortDigits.MatchString(found.text):
+		r.Warn(column, Fault{Cause: idAsNumber})
+	case found.kind == number, found.kind == serial, found.kind == typed && scientific.MatchString(found.text):
 		r.Note(column, Fault{Cause: idAsNumber})
 
 		return ""

@@ -8,7 +8,6 @@ package table
 import (
 	"context"
 	"iter"
-	"slices"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
@@ -29,7 +28,7 @@ type Column struct {
 	Required bool
 	// Unless names a column that will do instead of a required one.
 	Unless string
-	// Recognize tells a value from a header. With it, the column is also found in a file that has no header.
+	// Recognize tells a value from a header. With it, a form's only required column is found in a file with no header.
 	Recognize func(text string) bool
 }
 
@@ -125,8 +124,4 @@ func (f Form) Names() []string {
 	}
 
 	return names
-}
-
-func (f Form) index(name string) int {
-	return slices.IndexFunc(f, func(column Column) bool { return column.Name == name })
 }
