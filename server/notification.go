@@ -12,11 +12,6 @@ import (
 // notificationHandler serves NotificationService.
 type notificationHandler struct {
 	*notification.Service
-	unimplementedNotification
-}
-
-type unimplementedNotification struct {
-	notificationv1connect.UnimplementedNotificationServiceHandler
 }
 
 func (h notificationHandler) GetRun(ctx context.Context, request *notificationv1.GetRunRequest) (*notificationv1.GetRunResponse, error) {
@@ -33,6 +28,14 @@ func (h notificationHandler) ListRuns(ctx context.Context, request *notification
 	hideNamesFromViewers(ctx, response.GetRuns()...)
 
 	return response, err
+}
+
+func (h notificationHandler) ExportRecipients(
+	ctx context.Context,
+	request *notificationv1.ExportRecipientsRequest,
+	stream notificationv1connect.NotificationServiceExportRecipientsServerStream,
+) error {
+	return h.Service.ExportRecipients(ctx, request, stream.Send)
 }
 
 // hideNamesFromViewers leaves them the counts, and no person's data.

@@ -2,7 +2,7 @@
 // on one handler. It is the service's insides, and may change in any release: programs use gen and client.
 //
 // A domain's unary methods already take and return the contract's messages, so a handler embeds them and adds only
-// what needs Connect. Three interceptors do the rest, for every call: errors, then access, then validation.
+// what needs Connect. Four interceptors do the rest, in this order: errors, access, the limit on uploads, validation.
 package server
 
 import (
@@ -81,13 +81,13 @@ type Config struct {
 func New(serving context.Context, config Config) http.Handler {
 	jar := cookies{gate: config.Gate, secure: isHTTPS(config.PublicURL)}
 
-	api := connect.NewServer(mapErrors(config.Logger), authorize(serving, config.Gate, jar), validateRequests)
+	api := connect.NewServer(mapErrors(config.Logger), authorize(serving, config.Gate, jar), limitUploads(), validateRequests)
 	adminv1connect.RegisterSignInServiceHandler(api,
 		signInHandler{gate: config.Gate, cookies: jar, mail: config.Notification, oidcAvailable: config.OIDC != nil})
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
-	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{Service: config.Notification})
+	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
 	workflows := workflowHandler{Service: config.Workflow, serving: serving, gate: config.Gate, cookies: jar}
 	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)
@@ -102,7 +102,7 @@ func New(serving context.Context, config Config) http.Handler {
 
 	mux := http.NewServeMux()
 	connecthttp.Mount(mux, api, codecs(),
-		connecthttp.WithReadMaxBytes(maxRequestBytes), connecthttp.WithCompressMinBytes(compressFrom),
+		connecthttp.WithConditionalOptions(requestLimits), connecthttp.WithCompressMinBytes(compressFrom),
 		connecthttp.WithCompressors(connectgzip.New(connectgzip.WithLevel(gzip.BestSpeed))))
 	connecthttp.Mount(mux, reflection)
 	mux.Handle(grpchealth.NewHandler(ready, connectv1.WithReadMaxBytes(maxRequestBytes)))
@@ -118,7 +118,7 @@ func New(serving context.Context, config Config) http.Handler {
 	mux.Handle("GET /oidc/start", trip.redirecting(trip.start))
 	mux.Handle("GET "+oidcCallbackPath, trip.redirecting(trip.callback))
 
-	return guardBrowsers(config.PublicURL, allowOrigins(config.CORSOrigins, mux))
+	return guardBrowsers(config.PublicURL, allowOrigins(config.CORSOrigins, timeUploads(api, mux)))
 }
 
 func allowOrigins(origins []string, next http.Handler) http.Handler {

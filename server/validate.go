@@ -19,6 +19,7 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/table"
 )
 
 const maxNesting = 32
@@ -26,17 +27,19 @@ const maxNesting = 32
 // validateRequests checks every request against its protovalidate rules, and against those that hold for all fields.
 func validateRequests(next connect.ServerFunc) connect.ServerFunc {
 	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
-		return next(ctx, spec, validatedStream{stream})
+		return next(ctx, spec, validatedStream{stream, spec})
 	}
 }
 
 type validatedStream struct {
 	connect.ServerStream
+
+	spec connect.Spec
 }
 
 func (s validatedStream) Receive(message any) error {
 	if err := s.ServerStream.Receive(message); err != nil {
-		return explainUndecodable(err)
+		return explainUndecodable(s.spec, err)
 	}
 
 	request := message.(proto.Message)
@@ -49,7 +52,7 @@ func (s validatedStream) Receive(message any) error {
 	return protorange.Range(request.ProtoReflect(), checkValue)
 }
 
-func explainUndecodable(err error) error {
+func explainUndecodable(spec connect.Spec, err error) error {
 	if explained, ok := errors.AsType[*fault.Error](err); ok {
 		return explained
 	}
@@ -59,6 +62,8 @@ func explainUndecodable(err error) error {
 	switch {
 	case ok && refusal.Code() == connect.CodeInvalidArgument:
 		return fault.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "%s", refusal.Message())
+	case ok && refusal.Code() == connect.CodeResourceExhausted && takesUpload(spec):
+		return fault.New(apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE, "the file is larger than %d MiB", table.MaxBytes>>20)
 	case ok && refusal.Code() == connect.CodeResourceExhausted:
 		return fault.New(apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE, "the request is larger than %d MiB", maxRequestBytes>>20)
 	default:

@@ -9,6 +9,7 @@ type notificationCommand struct {
 	Disable   mailDisableCommand  `cmd:"" help:"The kill switch: stop the daily mail, even halfway through a day."`
 	Approver  approverCommand     `cmd:"" help:"Keep the list of who gets the approval mail and the alerts."`
 	Blocklist blocklistCommand    `cmd:"" help:"Keep the list of who gets no greeting."`
+	Roster    rosterCommand       `cmd:"" help:"Keep the staff list, where there is no staff service."`
 
 	Prepare dayPrepareCommand `cmd:"" help:"Prepare today now, and send the approval mail."`
 	List    dayListCommand    `cmd:"" help:"List days and their counts, newest first."`
@@ -17,6 +18,7 @@ type notificationCommand struct {
 	Cancel  dayCancelCommand  `cmd:"" help:"Cancel a day that has not been approved."`
 
 	Recipients recipientListCommand    `cmd:"" help:"List the people of a day, or the days of a person."`
+	Export     recipientExportCommand  `cmd:"" help:"Write the people of a day as CSV."`
 	Exclude    recipientExcludeCommand `cmd:"" help:"Leave out people who have not been mailed yet."`
 	Resend     recipientResendCommand  `cmd:"" help:"Send a rejected or unknown mail once more."`
 
@@ -29,6 +31,7 @@ func (*notificationCommand) Help() string {
 
     dakik notification approver add hr@example.org
     dakik notification set --allowed-domains example.org --timezone Europe/Istanbul
+    dakik notification roster import staff.xlsx    # unless the server has --staff-url
     dakik notification enable
     dakik notification recipients    # from the approval time on
     dakik notification approve 2026-12-25`

@@ -9,6 +9,7 @@ import (
 
 type blocklistCommand struct {
 	Add    blocklistAddCommand    `cmd:"" help:"Block an address, also on days that are already approved."`
+	Import blocklistImportCommand `cmd:"" help:"Block the addresses in a spreadsheet or a plain list."`
 	Remove blocklistRemoveCommand `cmd:"" help:"Unblock an address."`
 	List   blocklistListCommand   `cmd:"" help:"List the blocked addresses, oldest first."`
 }
@@ -26,6 +27,33 @@ func (c *blocklistAddCommand) Run(ctx context.Context, server *remote) error {
 	}
 
 	return server.show(response, table{{"Blocked " + response.GetEntry().GetEmail() + "."}})
+}
+
+type blocklistImportCommand struct{ uploadFlags }
+
+func (*blocklistImportCommand) Help() string {
+	return `The columns are email, and perhaps note. Addresses that are blocked already stay as they are.`
+}
+
+func (c *blocklistImportCommand) Run(ctx context.Context, server *remote) error {
+	upload, err := c.upload(server)
+	if err != nil {
+		return err
+	}
+
+	response, err := call(ctx, server, server.Notification.ImportBlocklist,
+		&notificationv1.ImportBlocklistRequest{Upload: upload, ValidateOnly: c.DryRun})
+	if err != nil {
+		return server.refusedFile(err)
+	}
+
+	server.noteReport(response.GetReport())
+	server.noteDryRun(c.DryRun)
+
+	return server.show(response, details(table{
+		{"New", numberText(response.GetAddedCount())},
+		{"Blocked already, or repeated", numberText(response.GetUnchangedCount())},
+	}))
 }
 
 type blocklistRemoveCommand struct{ emailArgument }

@@ -46,6 +46,17 @@ func (c *recipientListCommand) Run(ctx context.Context, server *remote) error {
 		}))
 }
 
+type recipientExportCommand struct {
+	Date string `arg:"" optional:"" help:"The day, as in 2026-12-25. Default: today."`
+
+	exportFlags
+}
+
+func (c *recipientExportCommand) Run(ctx context.Context, server *remote) error {
+	return export(ctx, server, c.exportFlags, server.Notification.ExportRecipients,
+		&notificationv1.ExportRecipientsRequest{Date: c.Date, Separator: c.Separator.value})
+}
+
 type recipientExcludeCommand struct {
 	dateArgument
 

@@ -26,9 +26,11 @@ type mailSetCommand struct {
 	FailureAlertThreshold *int32   `placeholder:"NUMBER" help:"After how many failures in a row the approvers are told. Default: 5."`
 	RetentionDays         *int32   `placeholder:"NUMBER" help:"How long a day's people are kept. The default, 62, is also the most."`
 
+	LeapDay choice[notificationv1.LeapDay] `placeholder:"DAY" help:"Where the roster's 29 February falls in other years: february-28 (default) or march-1."`
+
 	greetingFlags
 
-	Clear []string `placeholder:"FIELD" enum:"approval-time, notification-time, timezone, allowed-domains, failure-alert-threshold, retention-days, language, subject-template, body-template" help:"Settings to put back to their defaults, before other flags apply: ${enum}."`
+	Clear []string `placeholder:"FIELD" enum:"approval-time, notification-time, timezone, allowed-domains, failure-alert-threshold, retention-days, leap-day, language, subject-template, body-template" help:"Settings to put back to their defaults, before other flags apply: ${enum}."`
 
 	settingsVersion
 }
@@ -53,6 +55,7 @@ func (c *mailSetCommand) Run(ctx context.Context, server *remote) error {
 		AllowedDomains:        c.AllowedDomains,
 		FailureAlertThreshold: c.FailureAlertThreshold,
 		RetentionDays:         c.RetentionDays,
+		LeapDay:               c.LeapDay.value,
 		Language:              draft.GetLanguage(),
 		SubjectTemplate:       draft.GetSubjectTemplate(),
 		BodyTemplate:          draft.GetBodyTemplate(),

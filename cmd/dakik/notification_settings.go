@@ -17,7 +17,7 @@ var remedies = map[notificationv1.Prerequisite]string{
 	notificationv1.Prerequisite_PREREQUISITE_APPROVER:       "an approver (dakik notification approver add)",
 	notificationv1.Prerequisite_PREREQUISITE_ALLOWED_DOMAIN: "an allowed domain (dakik notification set --allowed-domains)",
 	notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER:    "a mail server (dakik serve --smtp-url or --mail-dry-run)",
-	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (dakik serve --staff-url)",
+	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (dakik notification roster import, or dakik serve --staff-url)",
 }
 
 type mailSettingsCommand struct{}
@@ -54,6 +54,7 @@ func settingsDetails(settings *notificationv1.Settings) table {
 			{"Language", word(settings.GetLanguage())},
 			{"Failures to alert", numberText(settings.GetFailureAlertThreshold())},
 			{"Retention", fmt.Sprintf("%d days", settings.GetRetentionDays())},
+			{"Leap day", word(settings.GetLeapDay())},
 			{"Updated", timeText(settings.GetUpdatedAt())},
 			{"Etag", settings.GetEtag()},
 		}),

@@ -124,8 +124,9 @@ func passing(err error) bool {
 
 func mayHaveActed(err error) bool {
 	switch client.Reason(err) {
-	case apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED:
-		// What is unavailable lies beyond the server, which knows that it stored nothing.
+	case apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED,
+		apiv1.ErrorReason_ERROR_REASON_TOO_MANY_UPLOADS:
+		// The server itself is there, and knows that it stored nothing.
 		return false
 	default:
 		return !neverConnected(err) && (passing(err) || connect.CodeOf(err) == connect.CodeInternal)

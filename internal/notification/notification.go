@@ -6,8 +6,8 @@
 //   - A mail leaves only under a committed claim (attempt.go). A claim that nobody settles is never
 //     tried again, except at a person's request. The approval mail, a test and a sign-in link have no claim.
 //   - Triggers refuse a claim on a day that has not been approved, and a status that moves backwards.
-//   - A day's people are named only on their own rows, and in the remembered answer to a resend, which is deleted with
-//     them. Errors, logs, metrics and the audit trail get ids and counts.
+//   - People are named only on the roster, on a day's own rows, and in the remembered answer to a resend, which is
+//     deleted with those. Errors, logs, metrics and the audit trail get ids and counts.
 package notification
 
 import (
@@ -37,6 +37,7 @@ type Setup struct {
 	// SendTimeout is how long a claim lasts.
 	SendTimeout time.Duration
 
+	// Staff is nil where the roster is used instead.
 	Staff Staff
 }
 

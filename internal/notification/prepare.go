@@ -105,13 +105,9 @@ func refuseSecondRecord(ctx context.Context, from *ent.Client, date time.Time) e
 
 // drawUpList fetches a day's people, and applies the rules as they are once that is done.
 func (s *Service) drawUpList(ctx context.Context, date time.Time) ([]listed, error) {
-	if s.setup.Staff == nil {
-		return nil, lacking(notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE)
-	}
-
-	people, err := s.setup.Staff.People(ctx, date)
+	people, err := s.people(ctx, date)
 	if err != nil {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, "cannot fetch the people of %s: %v", dateText(date), err)
+		return nil, err
 	}
 
 	current, err := s.loadSettings(ctx, s.db.Client)

@@ -1,6 +1,7 @@
 package notification
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -17,7 +18,10 @@ import (
 
 const timeOfDayLayout = "15:04"
 
-var languages = wire.NewEnum[mailsettings.Language, notificationv1.Language]()
+var (
+	languages = wire.NewEnum[mailsettings.Language, notificationv1.Language]()
+	leapDays  = wire.NewEnum[mailsettings.LeapDay, notificationv1.LeapDay]()
+)
 
 // settings are the stored settings at one instant.
 type settings struct {
@@ -91,7 +95,7 @@ var prerequisiteWords = map[notificationv1.Prerequisite]string{
 	notificationv1.Prerequisite_PREREQUISITE_APPROVER:       "an approver (AddApprover)",
 	notificationv1.Prerequisite_PREREQUISITE_ALLOWED_DOMAIN: "an allowed domain (allowed_domains)",
 	notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER:    "a mail server (--smtp-url or --mail-dry-run)",
-	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (--staff-url)",
+	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (--staff-url or ImportRoster)",
 }
 
 func (s *Service) missingPrerequisites(
@@ -110,11 +114,12 @@ func (s *Service) missingPrerequisites(
 		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER)
 	}
 
-	if s.setup.Staff == nil {
+	hasRoster, rosterErr := from.Roster.Query().Exist(ctx)
+	if s.setup.Staff == nil && !hasRoster {
 		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE)
 	}
 
-	return missing, err
+	return missing, cmp.Or(err, rosterErr)
 }
 
 func (s *Service) requirePrerequisites(ctx context.Context, from *ent.Client, row *ent.MailSettings) error {
@@ -148,6 +153,7 @@ func encodeSettings(row *ent.MailSettings) *notificationv1.Settings {
 		BodyTemplate:          row.BodyTemplate,
 		FailureAlertThreshold: new(row.FailureAlertThreshold),
 		RetentionDays:         new(row.RetentionDays),
+		LeapDay:               leapDays.Encode(row.LeapDay),
 		Etag:                  strconv.FormatInt(row.Version, 10),
 		UpdatedAt:             wire.Timestamp(row.UpdatedAt),
 	}

@@ -43,7 +43,7 @@ func TestTheFirstSettingsAreTheDefaults(t *testing.T) {
 	first := o.settings()
 
 	require.JSONEq(t, `{"enabled": false, "autoApprove": false, "approvalTime": "09:00", "notificationTime": "10:00", "timezone": "UTC",
-		"language": "LANGUAGE_TURKISH", "failureAlertThreshold": 5, "retentionDays": 62, "etag": "1"}`, protojson.Format(first))
+		"language": "LANGUAGE_TURKISH", "failureAlertThreshold": 5, "retentionDays": 62, "leapDay": "LEAP_DAY_FEBRUARY_28", "etag": "1"}`, protojson.Format(first))
 
 	o.enable().set(`"approval_time": "07:00", "retention_days": 3, "subject_template": "Hi"`)
 

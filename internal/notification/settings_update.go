@@ -34,7 +34,7 @@ const (
 
 var changeableSettings = []string{
 	"enabled", "auto_approve", "approval_time", "notification_time", "timezone", "allowed_domains", "language",
-	"subject_template", "body_template", "failure_alert_threshold", "retention_days",
+	"subject_template", "body_template", "failure_alert_threshold", "retention_days", "leap_day",
 }
 
 // UpdateSettings changes the settings.
@@ -117,6 +117,7 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 		SetLanguage(language).SetSubjectTemplate(wanted.GetSubjectTemplate()).SetBodyTemplate(wanted.GetBodyTemplate()).
 		SetFailureAlertThreshold(cmp.Or(wanted.GetFailureAlertThreshold(), defaultAlertThreshold)).
 		SetRetentionDays(cmp.Or(wanted.GetRetentionDays(), defaultRetentionDays)).
+		SetLeapDay(cmp.Or(leapDays.Decode(wanted.GetLeapDay()), mailsettings.LeapDayFebruary28)).
 		AddVersion(1).SetUpdatedAt(old.now).
 		Save(ctx)
 	if errors.Is(err, schema.ErrTimesOutOfOrder) {

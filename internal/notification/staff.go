@@ -3,6 +3,9 @@ package notification
 import (
 	"context"
 	"time"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/fault"
 )
 
 // MaxPeople is the most that one day may hold.
@@ -17,4 +20,18 @@ type Person struct {
 type Staff interface {
 	// People returns the whole list for the year, month and day of date, or an error that names nobody.
 	People(ctx context.Context, date time.Time) ([]Person, error)
+}
+
+// people never falls back on the roster when the staff service fails, since the roster may be long out of date.
+func (s *Service) people(ctx context.Context, date time.Time) ([]Person, error) {
+	if s.setup.Staff == nil {
+		return s.rosterPeople(ctx, date)
+	}
+
+	people, err := s.setup.Staff.People(ctx, date)
+	if err != nil {
+		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, "cannot fetch the people of %s: %v", dateText(date), err)
+	}
+
+	return people, nil
 }

@@ -59,3 +59,14 @@ const purgeDay = `
 	UPDATE notification_runs SET purged_at = $2, final_counts = (
 		SELECT coalesce(jsonb_object_agg(status, count), '{}') FROM (SELECT status, count(*) FROM deleted GROUP BY status) counted)
 	WHERE id = $1 AND purged_at IS NULL`
+
+const deleteRoster = `WITH people AS (DELETE FROM notification_roster_entries) DELETE FROM notification_roster`
+
+const insertRosterEntries = `
+	INSERT INTO notification_roster_entries (name, email, title, unit, month, day)
+	SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::int[], $6::int[])`
+
+const insertBlocked = `
+	INSERT INTO notification_blocklist (email, note, created_at)
+	SELECT email, note, $3 FROM unnest($1::text[], $2::text[]) new (email, note)
+	ON CONFLICT (email) DO NOTHING`

@@ -1,0 +1,95 @@
+package notification
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/table"
+)
+
+const maxNoteLength = 500
+
+// addressLike also takes a mistyped address, which at the top of a plain list would otherwise pass for its title.
+var addressLike = regexp.MustCompile(`^\S*@|<\S*@\S*>|^\S+ +@|^[\w.-]+\.[a-zA-Z]{2,}$`)
+
+var blocklistForm = table.Form{
+	{Name: "email", Required: true, Aliases: append([]string{"address", "adres"}, emailHeaders...), Recognize: addressLike.MatchString},
+	{Name: "note", Aliases: []string{"notes", "reason", "comment", "not", "notlar", "açıklama", "neden", "sebep", "gerekçe"}},
+}
+
+// ImportBlocklist blocks the addresses in a file. One that is blocked already keeps its note.
+func (s *Service) ImportBlocklist(
+	ctx context.Context, request *notificationv1.ImportBlocklistRequest,
+) (*notificationv1.ImportBlocklistResponse, error) {
+	file, err := table.Read(ctx, request.GetUpload(), blocklistForm)
+	if err != nil {
+		return nil, err
+	}
+
+	entries := readBlocklist(file)
+	if err := file.Err(); err != nil {
+		return nil, err
+	}
+
+	add := s.blockAll
+	if request.GetValidateOnly() {
+		add = s.countUnblocked
+	}
+
+	added, err := add(ctx, entries)
+
+	return &notificationv1.ImportBlocklistResponse{AddedCount: added, UnchangedCount: int32(file.Len()) - added, Report: file.Report()}, err
+}
+
+// readBlocklist returns each address once.
+func readBlocklist(file *table.Table) (entries []*notificationv1.BlocklistEntry) {
+	seen := make(map[string]bool, file.Len())
+
+	for row := range file.Rows() {
+		row.Require("email")
+
+		note := row.TextUpTo("note", maxNoteLength)
+
+		if address, err := requestedAddress(row.Text("email")); err != nil {
+			row.Refuse("email", err)
+		} else if !seen[address] {
+			seen[address], entries = true, append(entries, &notificationv1.BlocklistEntry{Email: address, Note: note})
+		}
+	}
+
+	return entries
+}
+
+func (s *Service) countUnblocked(ctx context.Context, entries []*notificationv1.BlocklistEntry) (int32, error) {
+	blocked, err := s.loadBlocklist(ctx)
+
+	return int32(len(list.Filter(entries, func(entry *notificationv1.BlocklistEntry) bool { return !blocked[entry.GetEmail()] }))), err
+}
+
+func (s *Service) blockAll(ctx context.Context, entries []*notificationv1.BlocklistEntry) (added int32, err error) {
+	err = s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+		for batch := range slices.Chunk(entries, importBatch) {
+			count, err := tx.Exec(ctx, insertBlocked, list.Map(batch, (*notificationv1.BlocklistEntry).GetEmail),
+				list.Map(batch, (*notificationv1.BlocklistEntry).GetNote), current.now)
+			if err != nil {
+				return err
+			}
+
+			added += int32(count)
+		}
+
+		if added == 0 {
+			return nil
+		}
+
+		return audit.Record(ctx, tx, current.now, "ImportBlocklist",
+			audit.Change{Resource: "blocklist", After: &notificationv1.ImportBlocklistResponse{AddedCount: added}})
+	})
+
+	return added, err
+}

@@ -1,0 +1,92 @@
+package notification
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/table"
+)
+
+const exportBatch = 1000
+
+var recipientHeader = []string{
+	"id", "date", "name", "email", "title", "unit", "status", "exclusion_reason", "attempts", "sent_at", "message_id", "reply", "dry_run",
+}
+
+// ExportRecipients sends a day's people as CSV. The copy outlives their retention, so the trail says who made it.
+func (s *Service) ExportRecipients(
+	ctx context.Context, request *notificationv1.ExportRecipientsRequest, send func(*notificationv1.ExportRecipientsResponse) error,
+) error {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return err
+	}
+
+	date := cmp.Or(request.GetDate(), dateText(current.today()))
+
+	row, err := s.findDayWithPeople(ctx, date)
+	if err != nil {
+		return err
+	}
+
+	err = s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		return audit.Record(ctx, tx, current.now, "ExportRecipients", audit.Change{Resource: dayResource(row)})
+	})
+	if err != nil {
+		return err
+	}
+
+	file := table.NewWriter(request.GetSeparator(), recipientHeader, func(chunk []byte) error {
+		return send(&notificationv1.ExportRecipientsResponse{Chunk: chunk})
+	})
+
+	if err := s.writeRecipients(ctx, file, row, current.zone); err != nil {
+		return err
+	}
+
+	// A purge between two batches must not pass for the end of the list.
+	if _, err := s.findDayWithPeople(ctx, date); err != nil {
+		return err
+	}
+
+	return file.Flush()
+}
+
+func (s *Service) findDayWithPeople(ctx context.Context, date string) (*ent.Day, error) {
+	row, err := findDay(ctx, s.db.Client, date)
+	if err == nil && row.PurgedAt != nil {
+		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", dateText(row.Date))
+	}
+
+	return row, err
+}
+
+func (s *Service) writeRecipients(ctx context.Context, file *table.Writer, day *ent.Day, zone *time.Location) error {
+	for after := int64(0); ; {
+		rows, err := s.db.Recipient.Query().Where(recipient.RunID(day.ID), recipient.IDGT(after)).
+			Order(recipient.ByID()).Limit(exportBatch).All(ctx)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+
+		for _, row := range rows {
+			err := file.Write(
+				table.Int(row.ID), table.Date(day.Date), table.Text(row.Name), table.Text(row.Email), table.Text(row.Title), table.Text(row.Unit),
+				table.Text(string(row.Status)), table.Text(string(row.ExclusionReason)), table.Int(row.Attempts), table.Time(row.SentAt, zone),
+				table.Text(row.MessageID), table.Text(row.Reply), table.Bool(row.DryRun))
+			if err != nil {
+				return err
+			}
+		}
+
+		after = rows[len(rows)-1].ID
+	}
+}
