@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -184,23 +185,24 @@ func writeWhole(path string, output io.Writer, write func(io.Writer) error) erro
 	}
 
 	// Renaming would put a file in the place of a device, a pipe or a link.
-	target := path + ".part"
 	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
-		target = path
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+
+		return cmp.Or(write(file), file.Close())
 	}
 
-	file, err := os.Create(target)
+	file, err := os.CreateTemp(filepath.Dir(path), ".dakik-export-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %q: %w", path, errors.Unwrap(err))
 	}
+	defer os.Remove(file.Name())
 
-	if err := cmp.Or(write(file), file.Close()); err != nil || target == path {
-		if target != path {
-			_ = os.Remove(target)
-		}
-
+	if err := cmp.Or(write(file), file.Close()); err != nil {
 		return err
 	}
 
-	return os.Rename(target, path)
+	return os.Rename(file.Name(), path)
 }

@@ -91,3 +91,40 @@ func bareLoop(b *testing.B, databaseURL string, mails []smtptest.Mail) time.Dura
 
 	return time.Since(began)
 }
+
+// BenchmarkImport sends 10,000 rows and then 100,000 through the API, each to a new database.
+func BenchmarkImport(b *testing.B) {
+	imports := map[string]func(*office, string){
+		"roster": func(o *office, text string) { o.importRoster(text) },
+		"blocklist": func(o *office, text string) {
+			_, err := o.tryBlocklist(text, false)
+			require.NoError(o.t, err)
+		},
+	}
+
+	for name, send := range imports {
+		b.Run(name, func(b *testing.B) {
+			took := map[int]time.Duration{}
+
+			for b.Loop() {
+				for _, rows := range []int{10_000, 100_000} {
+					text := []byte("Ad Soyad;E-posta;Ünvan;Birim;Doğum Tarihi\r\n")
+					for n := range rows {
+						text = fmt.Appendf(text, "Çalışan %d;%s;Uzman;Muhasebe;%02d.%02d.1985\r\n", n, address(n), n%28+1, n/28%12+1)
+					}
+
+					o := openOffice(b, dakiktest.Start)
+					began := time.Now()
+
+					send(o, string(text))
+					took[rows] += time.Since(began)
+				}
+			}
+
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(took[10_000].Seconds()/float64(b.N), "10k-s/op")
+			b.ReportMetric(took[100_000].Seconds()/float64(b.N), "100k-s/op")
+			b.ReportMetric(took[100_000].Seconds()/took[10_000].Seconds(), "ratio")
+		})
+	}
+}

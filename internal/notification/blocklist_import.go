@@ -18,7 +18,7 @@ const maxNoteLength = 500
 var addressLike = regexp.MustCompile(`^\S*@|<\S*@\S*>|^\S+ +@|^[\w.-]+\.[a-zA-Z]{2,}$`)
 
 var blocklistForm = table.Form{
-	{Name: "email", Required: true, Aliases: append([]string{"address", "adres"}, emailHeaders...), Recognize: addressLike.MatchString},
+	{Name: "email", Required: true, Aliases: emailHeaders, Recognize: addressLike.MatchString},
 	{Name: "note", Aliases: []string{"notes", "reason", "comment", "not", "notlar", "açıklama", "neden", "sebep", "gerekçe"}},
 }
 

@@ -29,7 +29,7 @@ var rosterForm = table.Form{
 		"full name", "name surname", "employee name", "ad soyad", "adı soyadı", "ad ve soyad", "adı ve soyadı", "isim soyisim", "personel adı",
 	}},
 	{Name: "first_name", Aliases: []string{"given name", "ad", "adı", "isim"}},
-	{Name: "last_name", Aliases: []string{"surname", "family name", "soyad", "soyadı", "soyisim"}},
+	{Name: "last_name", Aliases: []string{"surname", "family name", "soyad", "soyadı", "soyisim", "personel soyadı"}},
 	{Name: "email", Required: true, Aliases: emailHeaders, Recognize: func(text string) bool {
 		_, err := NormalizeAddress(text)
 
@@ -138,7 +138,7 @@ func readRoster(file *table.Table) (*notificationv1.Roster, []*notificationv1.Ro
 func readName(file *table.Table, row table.Row) string {
 	name, first, last := row.Text("name"), row.Text("first_name"), row.Text("last_name")
 
-	if !file.Has("first_name") && !strings.HasSuffix(" "+strings.ToLower(name), " "+strings.ToLower(last)) {
+	if !file.Has("first_name") && last != "" && !strings.HasSuffix(foldWords(name), foldWords(last)) {
 		name, first = "", name
 	}
 
@@ -149,6 +149,10 @@ func readName(file *table.Table, row table.Row) string {
 	}
 
 	return name
+}
+
+func foldWords(text string) string {
+	return " " + strings.Join(list.Map(strings.Fields(text), table.Fold), " ")
 }
 
 func saveRoster(ctx context.Context, tx *postgres.Tx, roster *notificationv1.Roster, entries []*notificationv1.RosterEntry) (int64, error) {

@@ -22,8 +22,8 @@ type layout struct {
 	header, first record
 	// matched counts the columns that the header names, and width the cells of the widest row that matters.
 	matched, width int
-	// hasRows says that something follows the header.
-	hasRows bool
+	// shortest counts the cells, empty ones too, of the shortest row below the header. It is 0 if there is none.
+	shortest int
 
 	places   []place
 	problems []problem
@@ -84,7 +84,12 @@ func (f Form) locate(ctx context.Context, from source, mapping map[string]string
 		found.doWithoutNames(f, head)
 	}
 
-	found.hasRows = head[len(head)-1].number > found.header.number
+	for _, row := range head {
+		if row.number > found.header.number && (found.shortest == 0 || len(row.cells) < found.shortest) {
+			found.shortest = len(row.cells)
+		}
+	}
+
 	found.placeColumns(f, names.find(found.header), mapping)
 
 	return found, nil
@@ -124,7 +129,7 @@ func (l *layout) holdsData(row record) bool {
 		return l.looksLikeData(row)
 	case row.number == l.header.number, row.number < l.first.number && row.filled() == 1:
 		return false
-	case row.broken || l.stray(row) != "":
+	case row.broken || l.overflows(row):
 		return true
 	}
 
@@ -134,9 +139,7 @@ func (l *layout) holdsData(row record) bool {
 
 // looksLikeData finds the rows that came to lie above the header when it was sorted along with them.
 func (l *layout) looksLikeData(row record) bool {
-	const telling = 3
-
-	required := 0
+	filled := 0
 
 	for _, at := range l.places {
 		switch found := row.at(at.position); {
@@ -144,29 +147,30 @@ func (l *layout) looksLikeData(row record) bool {
 			return at.recognizes(found)
 		case at.Required && found.empty():
 			return false
-		case at.Required:
-			required++
+		case !found.empty():
+			filled++
 		}
 	}
 
-	return required >= telling
+	return filled >= 3 && filled > len(l.places)/2
 }
 
-// stray returns a cell that the header does not account for. A workbook's cells cannot shift, so it may have notes
-// beside its table.
-func (l *layout) stray(row record) string {
-	for position, found := range row.cells {
-		if l.sheet == "" && l.header.number > 0 && position >= len(l.header.cells) && !found.empty() {
-			return found.text
-		}
+// overflows reports whether the row has a cell that the header does not account for.
+func (l *layout) overflows(row record) bool {
+	// A workbook's cells cannot shift, so it may have notes beside its table. In text, even an empty cell may have been
+	// pushed out, unless every row ends that way.
+	if beyond := row.cells[min(len(l.header.cells), len(row.cells)):]; l.sheet == "" && l.header.number > 0 && len(beyond) > 0 {
+		return len(row.cells) > l.shortest || record{cells: beyond}.filled() > 0
+	}
 
-		// With no header to say what else a row holds, a second value on it must not get lost.
+	// With no header to say what else a row holds, a second value on it must not get lost.
+	for position, found := range row.cells {
 		if l.matched == 0 && len(l.places) == 1 && position != l.places[0].position && l.places[0].recognizes(found) {
-			return found.text
+			return true
 		}
 	}
 
-	return ""
+	return false
 }
 
 // heading is the row that shows which columns the file has.

@@ -130,8 +130,8 @@ func (t *Table) take(found *layout, row record) error {
 		return nil
 	}
 
-	if stray := found.stray(row); stray != "" {
-		t.faults.add(row.number, "", stray, Fault{Cause: extraCells})
+	if found.overflows(row) {
+		t.faults.add(row.number, "", "", Fault{Cause: extraCells})
 
 		return nil
 	}

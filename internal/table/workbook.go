@@ -59,7 +59,7 @@ func (t *Table) findInWorkbook(ctx context.Context, upload *apiv1.Upload) (*layo
 		switch {
 		case err != nil:
 			return nil, err
-		case len(found.problems) == 0 && found.hasRows:
+		case len(found.problems) == 0 && found.shortest > 0:
 			best, usable = found, append(usable, one.name)
 		case len(usable) == 0 && (best == nil || compareLayouts(found, best) > 0):
 			best = found

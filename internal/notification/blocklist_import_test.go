@@ -1,0 +1,77 @@
+package notification_test
+
+import (
+	"strings"
+	"testing"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/client"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// tryBlocklist returns how many were added, and how many were not.
+func (o *office) tryBlocklist(text string, dryRun bool) ([2]int32, error) {
+	response, err := o.Notification.ImportBlocklist(o.t.Context(),
+		&notificationv1.ImportBlocklistRequest{Upload: &apiv1.Upload{Content: []byte(text)}, ValidateOnly: dryRun})
+
+	return [2]int32{response.GetAddedCount(), response.GetUnchangedCount()}, err
+}
+
+func (o *office) blocklist() []string {
+	o.t.Helper()
+
+	response, err := o.Notification.ListBlocklist(o.t.Context(), &notificationv1.ListBlocklistRequest{})
+	require.NoError(o.t, err)
+
+	return list.Map(response.GetEntries(), func(entry *notificationv1.BlocklistEntry) string { return entry.GetEmail() + "|" + entry.GetNote() })
+}
+
+func TestImportingTheBlocklistTwiceDoublesNothing(t *testing.T) {
+	o := newOffice(t)
+	o.block("Reception@example.org")
+
+	for _, step := range []struct {
+		dryRun   bool
+		expected [2]int32
+	}{{true, [2]int32{1, 1}}, {false, [2]int32{1, 1}}, {false, [2]int32{0, 2}}} {
+		counts, err := o.tryBlocklist(sample(t, "blocklist.csv"), step.dryRun)
+		require.NoError(t, err)
+		require.Equal(t, step.expected, counts)
+	}
+
+	require.Equal(t, []string{"reception@example.org|", "gul.ozturk@example.org|Asked not to be greeted"}, o.blocklist())
+	require.Len(t, o.trail("ImportBlocklist"), 1)
+	require.NotContains(t, o.trail("ImportBlocklist")[0], "example.org")
+}
+
+func TestAPlainListBlocksPeopleOnADayThatIsApproved(t *testing.T) {
+	o := newOffice(t)
+	o.approveToday()
+
+	counts, err := o.tryBlocklist("KISI1@kurum.example\r\nÇalışan Üç <kisi3@kurum.example>\r\n\r\nkisi1@kurum.example\r\n", false)
+	require.NoError(t, err)
+	require.Equal(t, [2]int32{2, 1}, counts)
+
+	o.tick(0)
+	require.Equal(t, []string{address(2)}, o.greeted())
+}
+
+func TestOneBadAddressBlocksNobody(t *testing.T) {
+	o := newOffice(t)
+
+	for text, expected := range map[string][]string{
+		"ali.kurum.example\nb@kurum.example\nc@@kurum.example":              {"INVALID_VALUE email [1 3]"},
+		"a@kurum.example; b@kurum.example":                                  {"EXTRA_CELLS  [1]"},
+		"E-posta;Açıklama\n;x\na@kurum.example;" + strings.Repeat("x", 501): {"EMPTY_CELL email [2]", "TOO_LONG note [3]"},
+	} {
+		_, err := o.tryBlocklist(text, false)
+		requireRefusal(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "row")
+		require.Equal(t, expected, spellFaults(client.TableReport(err).GetFaults()))
+	}
+
+	require.Empty(t, o.blocklist())
+}
