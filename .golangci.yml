@@ -77,7 +77,7 @@ linters:
     gocognit:
       min-complexity: 25
     misspell:
-      ignore-rules: [mosquitto]
+      ignore-rules: [mosquitto, personel]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -13,6 +13,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+const maxDebugBytes = 256 << 10
+
 var codes = map[apiv1.ErrorReason]connect.Code{
 	apiv1.ErrorReason_ERROR_REASON_INTERNAL:             connect.CodeInternal,
 	apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE: connect.CodeUnavailable,
@@ -98,6 +100,11 @@ func wireError(ctx context.Context, logger *slog.Logger, err error) error {
 
 	// A detail fails to encode only if it quotes invalid UTF-8, and the code and the message then stand alone.
 	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: refusal.Reason, Violations: refusal.Violations, Table: refusal.Table})
+
+	// Connect would add the whole detail again as JSON, which takes a long report past what clients accept.
+	if detail != nil && len(detail.Value) > maxDebugBytes {
+		detail.Debug = []byte("{}")
+	}
 
 	return connect.NewError(codes[refusal.Reason], refusal.Error()).WithDetail(detail)
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,4 +94,19 @@ func TestAnExportReplacesItsFileOnlyOnceItIsWhole(t *testing.T) {
 	left, err := os.ReadDir(filepath.Dir(path))
 	require.NoError(t, err)
 	require.Len(t, left, 1)
+}
+
+func TestAnExportThatIsCutShortLeavesNoFile(t *testing.T) {
+	t.Parallel()
+
+	cut := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", r.Header.Get("Content-Type"))
+		_, _ = io.WriteString(w, "\x00\x00\x00\x00\x04\x0a\x02id") // One chunk, and no end of the stream.
+	}))
+	defer cut.Close()
+
+	path := filepath.Join(t.TempDir(), "day.csv")
+
+	require.ErrorContains(t, execute(t.Context(), nil, split("notification export --url "+cut.URL+" -o", path)).err, "unexpected EOF")
+	require.NoFileExists(t, path)
 }

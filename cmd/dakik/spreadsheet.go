@@ -163,7 +163,7 @@ func export[Request any, Response chunk, Stream chunkStream[Response]](
 			switch inTime := silence.Stop(); {
 			case !inTime:
 				return explained{errSilent}
-			case err == io.EOF: //nolint:errorlint // A wrapped EOF is a broken connection, and half a file.
+			case errors.Is(err, io.EOF):
 				return nil
 			case err != nil:
 				return explained{err}

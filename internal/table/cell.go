@@ -68,7 +68,7 @@ func readCell(text string) cell {
 		return cell{text: text, kind: failed}
 	}
 
-	return cell{text: norm.NFC.String(strings.ReplaceAll(text, "\r\n", "\n"))}
+	return cell{text: norm.NFC.String(plainBlanks(text))}
 }
 
 // needsGuard reports whether a spreadsheet would run or change the text, or readCell would. An apostrophe before any
@@ -80,13 +80,19 @@ func needsGuard(text string) bool {
 	switch {
 	case text == "":
 		return false
-	case trim(text) != text, strings.ContainsAny(text, "\r\uFFFD"), !norm.NFC.IsNormalString(text), errorValues[text]:
+	case trim(text) != text, plainBlanks(text) != text, strings.ContainsAny(text, "\r\uFFFD"),
+		!norm.NFC.IsNormalString(text), errorValues[text]:
 		return true
 	case unicode.IsLetter(first), plainInteger.MatchString(text):
 		return false
 	default:
 		return strings.ContainsRune("=+-@＝＋－＠", first) || numberLike.MatchString(text)
 	}
+}
+
+// plainBlanks keeps two cells that look the same from differing.
+func plainBlanks(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\u00A0", " ")
 }
 
 // trim also takes off the invisible characters that come along with a paste.

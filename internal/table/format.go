@@ -42,8 +42,9 @@ func refuseOtherFormats(content []byte) error {
 }
 
 func refuseOtherText(text string) error {
+	// A lone U+0000 is a damaged cell, whose row is named later.
 	switch start := text[:min(len(text), 1024)]; {
-	case strings.ContainsRune(text, 0):
+	case strings.Count(start, "\x00") > 1:
 		return cannotRead(notATable, "kind", "binary")
 	case markupStart.MatchString(start):
 		return cannotRead(notATable, "kind", "markup")

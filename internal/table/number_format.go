@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
 // numberFormat is what a cell's style makes of its number.
@@ -88,12 +86,14 @@ func (f numberFormat) spell(value float64, from1904 bool) cell {
 		return cell{text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), kind: serial}
 	}
 
-	// Excel counts a 29 February 1900 that never was, and excelize does not allow for the days before it.
-	if !from1904 && days < 60 {
+	// The 1900 system counts a 29 February 1900 that never was.
+	if from1904 {
+		days += 1462
+	} else if days < 60 {
 		days++
 	}
 
-	midnight, _ := excelize.ExcelDateToTime(float64(days), from1904) // It refuses only a negative number.
+	midnight := time.Date(1899, time.December, 30+int(days), 0, 0, 0, 0, time.UTC)
 
 	layout := time.DateOnly
 	if f.clock || seconds%secondsInDay != 0 {

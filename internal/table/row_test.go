@@ -18,8 +18,13 @@ import (
 func column(t *testing.T, order apiv1.DateOrder, read func(table.Row) string, cells ...string) string {
 	t.Helper()
 
-	file, err := table.Read(t.Context(),
-		&apiv1.Upload{Content: []byte("v\t\n" + strings.Join(cells, "\n")), DateOrder: order}, table.Form{{Name: "v", Required: true}})
+	return readColumn(t, &apiv1.Upload{Content: []byte("v\t\n" + strings.Join(cells, "\n")), DateOrder: order}, read)
+}
+
+func readColumn(t *testing.T, from *apiv1.Upload, read func(table.Row) string) string {
+	t.Helper()
+
+	file, err := table.Read(t.Context(), from, table.Form{{Name: "v", Required: true}})
 	require.NoError(t, err)
 
 	var values []string

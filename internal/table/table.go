@@ -40,6 +40,8 @@ type Table struct {
 	form   Form
 	report *apiv1.TableReport
 	order  apiv1.DateOrder
+	// from1904 is the date system of a workbook.
+	from1904 bool
 
 	// columns has an entry for each column of the form, and width counts those that the file has.
 	columns map[string]*column
@@ -57,8 +59,9 @@ type column struct {
 	// slot is its place among the kept cells of a row, or -1 if the file lacks it.
 	slot int
 	bit  uint64
-	// order is nil until a date needs it.
-	order *apiv1.DateOrder
+	// order and serials are nil until a date needs them.
+	order   *apiv1.DateOrder
+	serials *bool
 }
 
 // Read finds the form's columns in a file. Its error is a refusal with ERROR_REASON_INVALID_TABLE, or that of ctx.

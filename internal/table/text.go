@@ -17,6 +17,9 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
+// anySeparator is in the order in which a tie is settled.
+const anySeparator = "\t;,|"
+
 // separatorLine tells Excel the separator. Excel does not count it as a row.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t;,|])"?[\t;,| ]*(?:\r\n|\r|\n)`)
 
@@ -33,8 +36,11 @@ func (t *Table) findInText(ctx context.Context, upload *apiv1.Upload) (*layout, 
 		return nil, err
 	}
 
-	// Of two that do equally well, the rarer in ordinary text is the likelier.
-	separators := "\t;,|"
+	if strings.Trim(text, " \r\n"+anySeparator) == "" {
+		return nil, cannotRead(noRows)
+	}
+
+	separators := anySeparator
 	if line := separatorLine.FindStringSubmatch(text); line != nil {
 		text, separators = text[len(line[0]):], line[1]
 	}
@@ -52,7 +58,7 @@ func (t *Table) findInText(ctx context.Context, upload *apiv1.Upload) (*layout, 
 
 	best := slices.MaxFunc(layouts, compareLayouts)
 
-	if strings.ContainsRune(text, utf8.RuneError) {
+	if strings.ContainsRune(text, utf8.RuneError) || strings.ContainsRune(text, 0) {
 		return best, t.refuseDamagedText(ctx, best.source, name)
 	}
 
@@ -86,7 +92,8 @@ func (t *Table) refuseDamagedText(ctx context.Context, from source, encodingName
 
 	err := from.scan(ctx, func(row record) error {
 		at := slices.IndexFunc(row.cells, func(found cell) bool {
-			return !utf8.ValidString(found.text) || found.kind != guarded && strings.ContainsRune(found.text, utf8.RuneError)
+			return !utf8.ValidString(found.text) || strings.ContainsRune(found.text, 0) ||
+				found.kind != guarded && strings.ContainsRune(found.text, utf8.RuneError)
 		})
 		if at < 0 {
 			return nil

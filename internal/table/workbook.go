@@ -39,7 +39,8 @@ func (t *Table) findInWorkbook(ctx context.Context, upload *apiv1.Upload) (*layo
 		return nil, err
 	}
 
-	candidates := slices.DeleteFunc(slices.Clone(book.sheets), func(one sheet) bool { return one.hidden })
+	candidates := list.Filter(book.sheets, func(one sheet) bool { return !one.hidden })
+	t.from1904 = book.from1904
 	t.report.Sheets = list.Map(candidates, func(one sheet) string { return one.name })
 
 	if name := upload.GetSheet(); name != "" {
@@ -81,7 +82,7 @@ func (w *workbook) sheetsNamed(name string) []sheet {
 		return w.sheets[at : at+1]
 	}
 
-	return slices.DeleteFunc(slices.Clone(w.sheets), func(one sheet) bool { return headerKey(one.name) != headerKey(name) })
+	return list.Filter(w.sheets, func(one sheet) bool { return headerKey(one.name) == headerKey(name) })
 }
 
 func openWorkbook(ctx context.Context, content []byte) (*workbook, error) {

@@ -112,6 +112,20 @@ func TestSerialDatesAreExcelsOwn(t *testing.T) {
 	require.Equal(t, []string{"2: a|1900-01-01|", "3: b|1900-02-28|", "4: c|1900-03-01|", "5: d|2027-04-03|"}, outcome(t, save(t, book), form))
 }
 
+func TestBareNumbersAreDatesOnlyIfTheyCanBeNothingElse(t *testing.T) {
+	for expected, numbers := range map[string][2]any{
+		"2031-04-04; 1987-06-19": {46480, 30485},
+		"NOT_A_DATE v 2-3":       {30485, 11290},
+		"NOT_A_DATE v 2":         {1985, "03.04.1985"},
+	} {
+		book := excelize.NewFile()
+		require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}))
+		fill(t, book, "Sheet1", []any{"v"}, numbers[:1], numbers[1:])
+
+		require.Equal(t, expected, readColumn(t, save(t, book), moment))
+	}
+}
+
 func TestANumberIsAnIDOnlyIfItIsShortAndThenWithAWarning(t *testing.T) {
 	book := excelize.NewFile()
 	fill(t, book, "Sheet1", []any{"device_id", "name"}, []any{17, "a"}, []any{40000001108170, "b"}, []any{4e15, "c"}, []any{1.1, "d"},

@@ -152,7 +152,7 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_TOO_MANY_COLUMNS TableFaultCause = 8
 	// No encoding has the name `encoding`.
 	TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_ENCODING TableFaultCause = 9
-	// The rows hold bytes that are not text in `encoding`.
+	// The rows, or with no rows the whole file, are not text in `encoding`.
 	TableFaultCause_TABLE_FAULT_CAUSE_WRONG_ENCODING TableFaultCause = 10
 	// More than one sheet has the required columns: `sheets`.
 	TableFaultCause_TABLE_FAULT_CAUSE_SEVERAL_SHEETS TableFaultCause = 11
@@ -176,7 +176,8 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_ERROR_CELL TableFaultCause = 20
 	// The cell holds a formula whose result was not saved.
 	TableFaultCause_TABLE_FAULT_CAUSE_FORMULA_WITHOUT_RESULT TableFaultCause = 21
-	// A spreadsheet has made a number of an id, as in 4,00000E+15, so digits or leading zeros may be lost.
+	// A spreadsheet has made a number of an id, as in 4,00000E+15, so digits or leading zeros may be lost. For a
+	// workbook's whole number of up to 11 digits, this is only a warning.
 	TableFaultCause_TABLE_FAULT_CAUSE_ID_AS_NUMBER TableFaultCause = 22
 	// The cell is not a whole number from `min` to `max`.
 	TableFaultCause_TABLE_FAULT_CAUSE_NOT_A_NUMBER TableFaultCause = 23
@@ -190,7 +191,7 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_AMBIGUOUS_DATE TableFaultCause = 27
 	// The cell has more than `limit` characters.
 	TableFaultCause_TABLE_FAULT_CAUSE_TOO_LONG TableFaultCause = 28
-	// The row stands for the same thing as `FaultyCell.other_row`.
+	// The row stands for the same thing as `FaultyCell.other_row`. In a roster, this is only a warning.
 	TableFaultCause_TABLE_FAULT_CAUSE_REPEATED_ROW TableFaultCause = 29
 	// The row matches more than one of the things that exist; `FaultyCell.detail` names them.
 	TableFaultCause_TABLE_FAULT_CAUSE_SEVERAL_MATCHES TableFaultCause = 30

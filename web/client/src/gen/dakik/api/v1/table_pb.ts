@@ -489,7 +489,7 @@ export enum TableFaultCause {
   UNKNOWN_ENCODING = 9,
 
   /**
-   * The rows hold bytes that are not text in `encoding`.
+   * The rows, or with no rows the whole file, are not text in `encoding`.
    *
    * @generated from enum value: TABLE_FAULT_CAUSE_WRONG_ENCODING = 10;
    */
@@ -573,7 +573,8 @@ export enum TableFaultCause {
   FORMULA_WITHOUT_RESULT = 21,
 
   /**
-   * A spreadsheet has made a number of an id, as in 4,00000E+15, so digits or leading zeros may be lost.
+   * A spreadsheet has made a number of an id, as in 4,00000E+15, so digits or leading zeros may be lost. For a
+   * workbook's whole number of up to 11 digits, this is only a warning.
    *
    * @generated from enum value: TABLE_FAULT_CAUSE_ID_AS_NUMBER = 22;
    */
@@ -622,7 +623,7 @@ export enum TableFaultCause {
   TOO_LONG = 28,
 
   /**
-   * The row stands for the same thing as `FaultyCell.other_row`.
+   * The row stands for the same thing as `FaultyCell.other_row`. In a roster, this is only a warning.
    *
    * @generated from enum value: TABLE_FAULT_CAUSE_REPEATED_ROW = 29;
    */
