@@ -156,6 +156,12 @@ func TestWhatIsDamagedOrNoTableIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestACellMayHoldAnyNumberOfAnotherSeparator(t *testing.T) {
+	long := strings.Repeat("1,", 2000)
+
+	require.Equal(t, []string{"2: a|" + long + "|"}, outcome(t, upload("device_id;name\na;"+long), form))
+}
+
 func TestTheLargestFileIsRead(t *testing.T) {
 	read, err := table.Read(t.Context(), upload("device_id,name\n"+strings.Repeat("a,b\n", table.MaxRows)), form)
 	require.NoError(t, err)

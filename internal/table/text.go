@@ -23,7 +23,6 @@ const anySeparator = "\t;,|"
 // separatorLine tells Excel the separator. Excel does not count it as a row.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t;,|])"?[\t;,| ]*(?:\r\n|\r|\n)`)
 
-// findInText takes the separator under which the header makes the most sense.
 func (t *Table) findInText(ctx context.Context, upload *apiv1.Upload) (*layout, error) {
 	name := cmp.Or(trim(upload.GetEncoding()), "utf-8")
 
@@ -45,24 +44,34 @@ func (t *Table) findInText(ctx context.Context, upload *apiv1.Upload) (*layout, 
 		text, separators = text[len(line[0]):], line[1]
 	}
 
-	var layouts []*layout
-
-	for _, separator := range []byte(separators) {
-		found, err := t.form.locate(ctx, source{scan: delimited{text, separator}.scan}, upload.GetColumns())
-		if err != nil {
-			return nil, err
-		}
-
-		layouts = append(layouts, found)
+	best, err := t.form.locateUnderAny(ctx, text, separators, upload.GetColumns())
+	if err != nil {
+		return nil, err
 	}
-
-	best := slices.MaxFunc(layouts, compareLayouts)
 
 	if strings.ContainsRune(text, utf8.RuneError) || strings.ContainsRune(text, 0) {
 		return best, t.refuseDamagedText(ctx, best.source, name)
 	}
 
 	return best, nil
+}
+
+// locateUnderAny takes the separator under which the header makes the most sense. What fails under another, as a long
+// list in one cell does under the comma, counts only if none fits.
+func (f Form) locateUnderAny(ctx context.Context, text, separators string, mapping map[string]string) (best *layout, failure error) {
+	for _, separator := range []byte(separators) {
+		found, err := f.locate(ctx, source{scan: delimited{text, separator}.scan}, mapping)
+
+		if failure = cmp.Or(failure, err); err == nil && (best == nil || compareLayouts(found, best) > 0) {
+			best = found
+		}
+	}
+
+	if best != nil && len(best.problems) == 0 {
+		return best, ctx.Err()
+	}
+
+	return best, failure
 }
 
 // decode leaves bytes that are not text invalid, or as U+FFFD, so that their rows can be named.
