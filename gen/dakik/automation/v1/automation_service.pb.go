@@ -8,7 +8,7 @@ package automationv1
 
 import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
-	_ "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	v1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
@@ -871,6 +871,304 @@ func (*DeleteJobResponse) Descriptor() ([]byte, []int) {
 	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{14}
 }
 
+// The request of ImportJobs.
+type ImportJobsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A file with the columns `device_id` and `name`, and any of the others that ExportJobs writes. A job keeps the fields
+	// that have no column, and an empty cell stands for the default.
+	Upload *v1.Upload `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
+	// Checks the file and returns what it would do, but changes nothing.
+	ValidateOnly bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// Goes ahead only if this is still the `etag` of the summary. Empty: no check.
+	Etag          string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportJobsRequest) Reset() {
+	*x = ImportJobsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportJobsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportJobsRequest) ProtoMessage() {}
+
+func (x *ImportJobsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportJobsRequest.ProtoReflect.Descriptor instead.
+func (*ImportJobsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ImportJobsRequest) GetUpload() *v1.Upload {
+	if x != nil {
+		return x.Upload
+	}
+	return nil
+}
+
+func (x *ImportJobsRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+func (x *ImportJobsRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+// A message of ImportJobs.
+type ImportJobsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What the message tells.
+	//
+	// Types that are valid to be assigned to News:
+	//
+	//	*ImportJobsResponse_Progress
+	//	*ImportJobsResponse_Summary
+	News          isImportJobsResponse_News `protobuf_oneof:"news"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportJobsResponse) Reset() {
+	*x = ImportJobsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportJobsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportJobsResponse) ProtoMessage() {}
+
+func (x *ImportJobsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportJobsResponse.ProtoReflect.Descriptor instead.
+func (*ImportJobsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ImportJobsResponse) GetNews() isImportJobsResponse_News {
+	if x != nil {
+		return x.News
+	}
+	return nil
+}
+
+func (x *ImportJobsResponse) GetProgress() *ImportProgress {
+	if x != nil {
+		if x, ok := x.News.(*ImportJobsResponse_Progress); ok {
+			return x.Progress
+		}
+	}
+	return nil
+}
+
+func (x *ImportJobsResponse) GetSummary() *ImportSummary {
+	if x != nil {
+		if x, ok := x.News.(*ImportJobsResponse_Summary); ok {
+			return x.Summary
+		}
+	}
+	return nil
+}
+
+type isImportJobsResponse_News interface {
+	isImportJobsResponse_News()
+}
+
+type ImportJobsResponse_Progress struct {
+	// How far the import has come.
+	Progress *ImportProgress `protobuf:"bytes,1,opt,name=progress,proto3,oneof"`
+}
+
+type ImportJobsResponse_Summary struct {
+	// The last message, which is sent once the changes have been committed.
+	Summary *ImportSummary `protobuf:"bytes,2,opt,name=summary,proto3,oneof"`
+}
+
+func (*ImportJobsResponse_Progress) isImportJobsResponse_News() {}
+
+func (*ImportJobsResponse_Summary) isImportJobsResponse_News() {}
+
+// The request of ExportJobs. A job must pass every filter that is set.
+type ExportJobsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What stands between the cells.
+	Separator v1.Separator `protobuf:"varint,1,opt,name=separator,proto3,enum=dakik.api.v1.Separator" json:"separator,omitempty"`
+	// Only this device's jobs.
+	DeviceId string `protobuf:"bytes,2,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
+	// Only jobs that have all of these labels.
+	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only jobs with this command type.
+	CommandType string `protobuf:"bytes,4,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
+	// Only jobs with this type of schedule.
+	ScheduleType ScheduleType `protobuf:"varint,5,opt,name=schedule_type,json=scheduleType,proto3,enum=dakik.automation.v1.ScheduleType" json:"schedule_type,omitempty"`
+	// Only jobs in this state.
+	State JobState `protobuf:"varint,6,opt,name=state,proto3,enum=dakik.automation.v1.JobState" json:"state,omitempty"`
+	// Only jobs whose name contains this text, in any letter case.
+	Name          string `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportJobsRequest) Reset() {
+	*x = ExportJobsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportJobsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportJobsRequest) ProtoMessage() {}
+
+func (x *ExportJobsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportJobsRequest.ProtoReflect.Descriptor instead.
+func (*ExportJobsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ExportJobsRequest) GetSeparator() v1.Separator {
+	if x != nil {
+		return x.Separator
+	}
+	return v1.Separator(0)
+}
+
+func (x *ExportJobsRequest) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
+func (x *ExportJobsRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ExportJobsRequest) GetCommandType() string {
+	if x != nil {
+		return x.CommandType
+	}
+	return ""
+}
+
+func (x *ExportJobsRequest) GetScheduleType() ScheduleType {
+	if x != nil {
+		return x.ScheduleType
+	}
+	return ScheduleType_SCHEDULE_TYPE_UNSPECIFIED
+}
+
+func (x *ExportJobsRequest) GetState() JobState {
+	if x != nil {
+		return x.State
+	}
+	return JobState_JOB_STATE_UNSPECIFIED
+}
+
+func (x *ExportJobsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// A message of ExportJobs.
+type ExportJobsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next piece of the file. The file is whole only if the stream ends without an error.
+	Chunk         []byte `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportJobsResponse) Reset() {
+	*x = ExportJobsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportJobsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportJobsResponse) ProtoMessage() {}
+
+func (x *ExportJobsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportJobsResponse.ProtoReflect.Descriptor instead.
+func (*ExportJobsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ExportJobsResponse) GetChunk() []byte {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 // The request of TriggerJob.
 type TriggerJobRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -884,7 +1182,7 @@ type TriggerJobRequest struct {
 
 func (x *TriggerJobRequest) Reset() {
 	*x = TriggerJobRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +1194,7 @@ func (x *TriggerJobRequest) String() string {
 func (*TriggerJobRequest) ProtoMessage() {}
 
 func (x *TriggerJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[15]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +1207,7 @@ func (x *TriggerJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TriggerJobRequest.ProtoReflect.Descriptor instead.
 func (*TriggerJobRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{15}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *TriggerJobRequest) GetId() int64 {
@@ -937,7 +1235,7 @@ type TriggerJobResponse struct {
 
 func (x *TriggerJobResponse) Reset() {
 	*x = TriggerJobResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -949,7 +1247,7 @@ func (x *TriggerJobResponse) String() string {
 func (*TriggerJobResponse) ProtoMessage() {}
 
 func (x *TriggerJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[16]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -962,7 +1260,7 @@ func (x *TriggerJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TriggerJobResponse.ProtoReflect.Descriptor instead.
 func (*TriggerJobResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{16}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *TriggerJobResponse) GetRun() *Run {
@@ -1001,7 +1299,7 @@ type SendCommandRequest struct {
 
 func (x *SendCommandRequest) Reset() {
 	*x = SendCommandRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1311,7 @@ func (x *SendCommandRequest) String() string {
 func (*SendCommandRequest) ProtoMessage() {}
 
 func (x *SendCommandRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[17]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1324,7 @@ func (x *SendCommandRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendCommandRequest.ProtoReflect.Descriptor instead.
 func (*SendCommandRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{17}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SendCommandRequest) GetDeviceId() string {
@@ -1110,7 +1408,7 @@ type SendCommandResponse struct {
 
 func (x *SendCommandResponse) Reset() {
 	*x = SendCommandResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1420,7 @@ func (x *SendCommandResponse) String() string {
 func (*SendCommandResponse) ProtoMessage() {}
 
 func (x *SendCommandResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[18]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1433,7 @@ func (x *SendCommandResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendCommandResponse.ProtoReflect.Descriptor instead.
 func (*SendCommandResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{18}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *SendCommandResponse) GetRun() *Run {
@@ -1156,7 +1454,7 @@ type GetRunRequest struct {
 
 func (x *GetRunRequest) Reset() {
 	*x = GetRunRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1168,7 +1466,7 @@ func (x *GetRunRequest) String() string {
 func (*GetRunRequest) ProtoMessage() {}
 
 func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[19]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1181,7 +1479,7 @@ func (x *GetRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunRequest.ProtoReflect.Descriptor instead.
 func (*GetRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{19}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GetRunRequest) GetId() int64 {
@@ -1204,7 +1502,7 @@ type GetRunResponse struct {
 
 func (x *GetRunResponse) Reset() {
 	*x = GetRunResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1216,7 +1514,7 @@ func (x *GetRunResponse) String() string {
 func (*GetRunResponse) ProtoMessage() {}
 
 func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[20]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1229,7 +1527,7 @@ func (x *GetRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRunResponse.ProtoReflect.Descriptor instead.
 func (*GetRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{20}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *GetRunResponse) GetRun() *Run {
@@ -1269,7 +1567,7 @@ type ListRunsRequest struct {
 
 func (x *ListRunsRequest) Reset() {
 	*x = ListRunsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1579,7 @@ func (x *ListRunsRequest) String() string {
 func (*ListRunsRequest) ProtoMessage() {}
 
 func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[21]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1592,7 @@ func (x *ListRunsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsRequest.ProtoReflect.Descriptor instead.
 func (*ListRunsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{21}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListRunsRequest) GetPageSize() int32 {
@@ -1361,7 +1659,7 @@ type ListRunsResponse struct {
 
 func (x *ListRunsResponse) Reset() {
 	*x = ListRunsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1373,7 +1671,7 @@ func (x *ListRunsResponse) String() string {
 func (*ListRunsResponse) ProtoMessage() {}
 
 func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[22]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1386,7 +1684,7 @@ func (x *ListRunsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRunsResponse.ProtoReflect.Descriptor instead.
 func (*ListRunsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{22}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ListRunsResponse) GetRuns() []*Run {
@@ -1410,6 +1708,161 @@ func (x *ListRunsResponse) GetJobNames() map[int64]string {
 	return nil
 }
 
+// The request of ExportRuns. A run must pass every filter that is set.
+type ExportRunsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What stands between the cells.
+	Separator v1.Separator `protobuf:"varint,1,opt,name=separator,proto3,enum=dakik.api.v1.Separator" json:"separator,omitempty"`
+	// Only this job's runs, even if the job has been deleted.
+	JobId int64 `protobuf:"varint,2,opt,name=job_id,json=jobId,proto3" json:"job_id,omitempty"`
+	// Only this device's runs.
+	DeviceId string `protobuf:"bytes,3,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
+	// Only runs with this status.
+	Status RunStatus `protobuf:"varint,4,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
+	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+	FaultsOnly bool `protobuf:"varint,5,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
+	// Only runs whose `outcome_unknown` is set.
+	OutcomeUnknownOnly bool `protobuf:"varint,6,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`
+	// The IANA zone in which times are written. Default `UTC`.
+	Timezone string `protobuf:"bytes,7,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	// How many runs at most. Default: all.
+	Limit         int32 `protobuf:"varint,8,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportRunsRequest) Reset() {
+	*x = ExportRunsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportRunsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportRunsRequest) ProtoMessage() {}
+
+func (x *ExportRunsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportRunsRequest.ProtoReflect.Descriptor instead.
+func (*ExportRunsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *ExportRunsRequest) GetSeparator() v1.Separator {
+	if x != nil {
+		return x.Separator
+	}
+	return v1.Separator(0)
+}
+
+func (x *ExportRunsRequest) GetJobId() int64 {
+	if x != nil {
+		return x.JobId
+	}
+	return 0
+}
+
+func (x *ExportRunsRequest) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
+func (x *ExportRunsRequest) GetStatus() RunStatus {
+	if x != nil {
+		return x.Status
+	}
+	return RunStatus_RUN_STATUS_UNSPECIFIED
+}
+
+func (x *ExportRunsRequest) GetFaultsOnly() bool {
+	if x != nil {
+		return x.FaultsOnly
+	}
+	return false
+}
+
+func (x *ExportRunsRequest) GetOutcomeUnknownOnly() bool {
+	if x != nil {
+		return x.OutcomeUnknownOnly
+	}
+	return false
+}
+
+func (x *ExportRunsRequest) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
+	}
+	return ""
+}
+
+func (x *ExportRunsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+// A message of ExportRuns.
+type ExportRunsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next piece of the file. The file is whole only if the stream ends without an error.
+	Chunk         []byte `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportRunsResponse) Reset() {
+	*x = ExportRunsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportRunsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportRunsResponse) ProtoMessage() {}
+
+func (x *ExportRunsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportRunsResponse.ProtoReflect.Descriptor instead.
+func (*ExportRunsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *ExportRunsResponse) GetChunk() []byte {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 // The request of CancelRun.
 type CancelRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1421,7 +1874,7 @@ type CancelRunRequest struct {
 
 func (x *CancelRunRequest) Reset() {
 	*x = CancelRunRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1433,7 +1886,7 @@ func (x *CancelRunRequest) String() string {
 func (*CancelRunRequest) ProtoMessage() {}
 
 func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[23]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1446,7 +1899,7 @@ func (x *CancelRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunRequest.ProtoReflect.Descriptor instead.
 func (*CancelRunRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{23}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CancelRunRequest) GetId() int64 {
@@ -1467,7 +1920,7 @@ type CancelRunResponse struct {
 
 func (x *CancelRunResponse) Reset() {
 	*x = CancelRunResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1479,7 +1932,7 @@ func (x *CancelRunResponse) String() string {
 func (*CancelRunResponse) ProtoMessage() {}
 
 func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[24]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1492,7 +1945,7 @@ func (x *CancelRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRunResponse.ProtoReflect.Descriptor instead.
 func (*CancelRunResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{24}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CancelRunResponse) GetRun() *Run {
@@ -1517,7 +1970,7 @@ type CreateHoldRequest struct {
 
 func (x *CreateHoldRequest) Reset() {
 	*x = CreateHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1529,7 +1982,7 @@ func (x *CreateHoldRequest) String() string {
 func (*CreateHoldRequest) ProtoMessage() {}
 
 func (x *CreateHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[25]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1542,7 +1995,7 @@ func (x *CreateHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateHoldRequest.ProtoReflect.Descriptor instead.
 func (*CreateHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{25}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *CreateHoldRequest) GetHold() *Hold {
@@ -1581,7 +2034,7 @@ type CreateHoldResponse struct {
 
 func (x *CreateHoldResponse) Reset() {
 	*x = CreateHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1593,7 +2046,7 @@ func (x *CreateHoldResponse) String() string {
 func (*CreateHoldResponse) ProtoMessage() {}
 
 func (x *CreateHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[26]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1606,7 +2059,7 @@ func (x *CreateHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateHoldResponse.ProtoReflect.Descriptor instead.
 func (*CreateHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{26}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CreateHoldResponse) GetHold() *Hold {
@@ -1645,7 +2098,7 @@ type ListHoldsRequest struct {
 
 func (x *ListHoldsRequest) Reset() {
 	*x = ListHoldsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1657,7 +2110,7 @@ func (x *ListHoldsRequest) String() string {
 func (*ListHoldsRequest) ProtoMessage() {}
 
 func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[27]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1670,7 +2123,7 @@ func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsRequest.ProtoReflect.Descriptor instead.
 func (*ListHoldsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{27}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListHoldsRequest) GetPageSize() int32 {
@@ -1707,7 +2160,7 @@ type ListHoldsResponse struct {
 
 func (x *ListHoldsResponse) Reset() {
 	*x = ListHoldsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1719,7 +2172,7 @@ func (x *ListHoldsResponse) String() string {
 func (*ListHoldsResponse) ProtoMessage() {}
 
 func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[28]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1732,7 +2185,7 @@ func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsResponse.ProtoReflect.Descriptor instead.
 func (*ListHoldsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{28}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ListHoldsResponse) GetHolds() []*Hold {
@@ -1760,7 +2213,7 @@ type ReleaseHoldRequest struct {
 
 func (x *ReleaseHoldRequest) Reset() {
 	*x = ReleaseHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1772,7 +2225,7 @@ func (x *ReleaseHoldRequest) String() string {
 func (*ReleaseHoldRequest) ProtoMessage() {}
 
 func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[29]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1785,7 +2238,7 @@ func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{29}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ReleaseHoldRequest) GetId() int64 {
@@ -1806,7 +2259,7 @@ type ReleaseHoldResponse struct {
 
 func (x *ReleaseHoldResponse) Reset() {
 	*x = ReleaseHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1818,7 +2271,7 @@ func (x *ReleaseHoldResponse) String() string {
 func (*ReleaseHoldResponse) ProtoMessage() {}
 
 func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[30]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1831,7 +2284,7 @@ func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{30}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ReleaseHoldResponse) GetHold() *Hold {
@@ -1864,7 +2317,7 @@ type PreviewScheduleRequest struct {
 
 func (x *PreviewScheduleRequest) Reset() {
 	*x = PreviewScheduleRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1876,7 +2329,7 @@ func (x *PreviewScheduleRequest) String() string {
 func (*PreviewScheduleRequest) ProtoMessage() {}
 
 func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[31]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1889,7 +2342,7 @@ func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleRequest.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{31}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *PreviewScheduleRequest) GetScheduleType() ScheduleType {
@@ -1952,7 +2405,7 @@ type PreviewScheduleResponse struct {
 
 func (x *PreviewScheduleResponse) Reset() {
 	*x = PreviewScheduleResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1964,7 +2417,7 @@ func (x *PreviewScheduleResponse) String() string {
 func (*PreviewScheduleResponse) ProtoMessage() {}
 
 func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[32]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1977,7 +2430,7 @@ func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleResponse.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{32}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *PreviewScheduleResponse) GetTimes() []*timestamppb.Timestamp {
@@ -2001,7 +2454,7 @@ type PutCommandTypeRequest struct {
 
 func (x *PutCommandTypeRequest) Reset() {
 	*x = PutCommandTypeRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2013,7 +2466,7 @@ func (x *PutCommandTypeRequest) String() string {
 func (*PutCommandTypeRequest) ProtoMessage() {}
 
 func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2026,7 +2479,7 @@ func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeRequest.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *PutCommandTypeRequest) GetSource() string {
@@ -2056,7 +2509,7 @@ type PutCommandTypeResponse struct {
 
 func (x *PutCommandTypeResponse) Reset() {
 	*x = PutCommandTypeResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2068,7 +2521,7 @@ func (x *PutCommandTypeResponse) String() string {
 func (*PutCommandTypeResponse) ProtoMessage() {}
 
 func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2081,7 +2534,7 @@ func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeResponse.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *PutCommandTypeResponse) GetCommandType() *CommandType {
@@ -2111,7 +2564,7 @@ type ListCommandTypesRequest struct {
 
 func (x *ListCommandTypesRequest) Reset() {
 	*x = ListCommandTypesRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2123,7 +2576,7 @@ func (x *ListCommandTypesRequest) String() string {
 func (*ListCommandTypesRequest) ProtoMessage() {}
 
 func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2136,7 +2589,7 @@ func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesRequest.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ListCommandTypesRequest) GetPageSize() int32 {
@@ -2166,7 +2619,7 @@ type ListCommandTypesResponse struct {
 
 func (x *ListCommandTypesResponse) Reset() {
 	*x = ListCommandTypesResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2178,7 +2631,7 @@ func (x *ListCommandTypesResponse) String() string {
 func (*ListCommandTypesResponse) ProtoMessage() {}
 
 func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2191,7 +2644,7 @@ func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesResponse.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListCommandTypesResponse) GetCommandTypes() []*CommandType {
@@ -2222,7 +2675,7 @@ type WatchEventsRequest struct {
 
 func (x *WatchEventsRequest) Reset() {
 	*x = WatchEventsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2234,7 +2687,7 @@ func (x *WatchEventsRequest) String() string {
 func (*WatchEventsRequest) ProtoMessage() {}
 
 func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2247,7 +2700,7 @@ func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
 func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *WatchEventsRequest) GetCursor() int64 {
@@ -2277,7 +2730,7 @@ type WatchEventsResponse struct {
 
 func (x *WatchEventsResponse) Reset() {
 	*x = WatchEventsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2289,7 +2742,7 @@ func (x *WatchEventsResponse) String() string {
 func (*WatchEventsResponse) ProtoMessage() {}
 
 func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2302,7 +2755,7 @@ func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
 func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *WatchEventsResponse) GetEvents() []*Event {
@@ -2323,7 +2776,7 @@ var File_dakik_automation_v1_automation_service_proto protoreflect.FileDescripto
 
 const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\n" +
-	",dakik/automation/v1/automation_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a&dakik/automation/v1/command_type.proto\x1a\x1fdakik/automation/v1/event.proto\x1a\x1edakik/automation/v1/hold.proto\x1a\x1ddakik/automation/v1/job.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n" +
+	",dakik/automation/v1/automation_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x18dakik/api/v1/table.proto\x1a&dakik/automation/v1/command_type.proto\x1a\x1fdakik/automation/v1/event.proto\x1a\x1edakik/automation/v1/hold.proto\x1a\x1ddakik/automation/v1/job.proto\x1a$dakik/automation/v1/job_import.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n" +
 	"\x10CreateJobRequest\x122\n" +
 	"\x03job\x18\x01 \x01(\v2\x18.dakik.automation.v1.JobB\x06\xbaH\x03\xc8\x01\x01R\x03job\x12'\n" +
 	"\n" +
@@ -2378,7 +2831,28 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x10DeleteJobRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\x12\x12\n" +
 	"\x04etag\x18\x02 \x01(\tR\x04etag\"\x13\n" +
-	"\x11DeleteJobResponse\"U\n" +
+	"\x11DeleteJobResponse\"\x8b\x01\n" +
+	"\x11ImportJobsRequest\x124\n" +
+	"\x06upload\x18\x01 \x01(\v2\x14.dakik.api.v1.UploadB\x06\xbaH\x03\xc8\x01\x01R\x06upload\x12#\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\x12\x1b\n" +
+	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\"\x9f\x01\n" +
+	"\x12ImportJobsResponse\x12A\n" +
+	"\bprogress\x18\x01 \x01(\v2#.dakik.automation.v1.ImportProgressH\x00R\bprogress\x12>\n" +
+	"\asummary\x18\x02 \x01(\v2\".dakik.automation.v1.ImportSummaryH\x00R\asummaryB\x06\n" +
+	"\x04news\"\xe5\x03\n" +
+	"\x11ExportJobsRequest\x12?\n" +
+	"\tseparator\x18\x01 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\x12$\n" +
+	"\tdevice_id\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x12T\n" +
+	"\x06labels\x18\x03 \x03(\v22.dakik.automation.v1.ExportJobsRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12*\n" +
+	"\fcommand_type\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18 R\vcommandType\x12P\n" +
+	"\rschedule_type\x18\x05 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\b\xbaH\x05\x82\x01\x02\x10\x01R\fscheduleType\x12=\n" +
+	"\x05state\x18\x06 \x01(\x0e2\x1d.dakik.automation.v1.JobStateB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05state\x12\x1b\n" +
+	"\x04name\x18\a \x01(\tB\a\xbaH\x04r\x02\x18dR\x04name\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"*\n" +
+	"\x12ExportJobsResponse\x12\x14\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"U\n" +
 	"\x11TriggerJobRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\x12'\n" +
 	"\n" +
@@ -2428,7 +2902,19 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\tjob_names\x18\x03 \x03(\v23.dakik.automation.v1.ListRunsResponse.JobNamesEntryR\bjobNames\x1a;\n" +
 	"\rJobNamesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"+\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf3\x02\n" +
+	"\x11ExportRunsRequest\x12?\n" +
+	"\tseparator\x18\x01 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\x12\x1e\n" +
+	"\x06job_id\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05jobId\x12$\n" +
+	"\tdevice_id\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x12@\n" +
+	"\x06status\x18\x04 \x01(\x0e2\x1e.dakik.automation.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12\x1f\n" +
+	"\vfaults_only\x18\x05 \x01(\bR\n" +
+	"faultsOnly\x120\n" +
+	"\x14outcome_unknown_only\x18\x06 \x01(\bR\x12outcomeUnknownOnly\x12#\n" +
+	"\btimezone\x18\a \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x12\x1d\n" +
+	"\x05limit\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05limit\"*\n" +
+	"\x12ExportRunsResponse\x12\x14\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"+\n" +
 	"\x10CancelRunRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"?\n" +
 	"\x11CancelRunResponse\x12*\n" +
@@ -2489,7 +2975,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\a_cursor\"a\n" +
 	"\x13WatchEventsResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.dakik.automation.v1.EventR\x06events\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\x9e\x10\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xe7\x12\n" +
 	"\x11AutomationService\x12d\n" +
 	"\tCreateJob\x12%.dakik.automation.v1.CreateJobRequest\x1a&.dakik.automation.v1.CreateJobResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12v\n" +
@@ -2504,7 +2990,13 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\tUpdateJob\x12%.dakik.automation.v1.UpdateJobRequest\x1a&.dakik.automation.v1.UpdateJobResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12d\n" +
 	"\tDeleteJob\x12%.dakik.automation.v1.DeleteJobRequest\x1a&.dakik.automation.v1.DeleteJobResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12g\n" +
+	"\x02\x01\x02\x12i\n" +
+	"\n" +
+	"ImportJobs\x12&.dakik.automation.v1.ImportJobsRequest\x1a'.dakik.automation.v1.ImportJobsResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x020\x01\x12m\n" +
+	"\n" +
+	"ExportJobs\x12&.dakik.automation.v1.ExportJobsRequest\x1a'.dakik.automation.v1.ExportJobsResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x010\x01\x12g\n" +
 	"\n" +
 	"TriggerJob\x12&.dakik.automation.v1.TriggerJobRequest\x1a'.dakik.automation.v1.TriggerJobResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12j\n" +
@@ -2513,7 +3005,10 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x06GetRun\x12\".dakik.automation.v1.GetRunRequest\x1a#.dakik.automation.v1.GetRunResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x02\x03\x90\x02\x01\x12e\n" +
 	"\bListRuns\x12$.dakik.automation.v1.ListRunsRequest\x1a%.dakik.automation.v1.ListRunsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12d\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12m\n" +
+	"\n" +
+	"ExportRuns\x12&.dakik.automation.v1.ExportRunsRequest\x1a'.dakik.automation.v1.ExportRunsResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x010\x01\x12d\n" +
 	"\tCancelRun\x12%.dakik.automation.v1.CancelRunRequest\x1a&.dakik.automation.v1.CancelRunResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12g\n" +
 	"\n" +
@@ -2545,7 +3040,7 @@ func file_dakik_automation_v1_automation_service_proto_rawDescGZIP() []byte {
 	return file_dakik_automation_v1_automation_service_proto_rawDescData
 }
 
-var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 49)
 var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
 	(*CreateJobRequest)(nil),         // 0: dakik.automation.v1.CreateJobRequest
 	(*CreateJobResponse)(nil),        // 1: dakik.automation.v1.CreateJobResponse
@@ -2562,128 +3057,154 @@ var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
 	(*UpdateJobResponse)(nil),        // 12: dakik.automation.v1.UpdateJobResponse
 	(*DeleteJobRequest)(nil),         // 13: dakik.automation.v1.DeleteJobRequest
 	(*DeleteJobResponse)(nil),        // 14: dakik.automation.v1.DeleteJobResponse
-	(*TriggerJobRequest)(nil),        // 15: dakik.automation.v1.TriggerJobRequest
-	(*TriggerJobResponse)(nil),       // 16: dakik.automation.v1.TriggerJobResponse
-	(*SendCommandRequest)(nil),       // 17: dakik.automation.v1.SendCommandRequest
-	(*SendCommandResponse)(nil),      // 18: dakik.automation.v1.SendCommandResponse
-	(*GetRunRequest)(nil),            // 19: dakik.automation.v1.GetRunRequest
-	(*GetRunResponse)(nil),           // 20: dakik.automation.v1.GetRunResponse
-	(*ListRunsRequest)(nil),          // 21: dakik.automation.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),         // 22: dakik.automation.v1.ListRunsResponse
-	(*CancelRunRequest)(nil),         // 23: dakik.automation.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),        // 24: dakik.automation.v1.CancelRunResponse
-	(*CreateHoldRequest)(nil),        // 25: dakik.automation.v1.CreateHoldRequest
-	(*CreateHoldResponse)(nil),       // 26: dakik.automation.v1.CreateHoldResponse
-	(*ListHoldsRequest)(nil),         // 27: dakik.automation.v1.ListHoldsRequest
-	(*ListHoldsResponse)(nil),        // 28: dakik.automation.v1.ListHoldsResponse
-	(*ReleaseHoldRequest)(nil),       // 29: dakik.automation.v1.ReleaseHoldRequest
-	(*ReleaseHoldResponse)(nil),      // 30: dakik.automation.v1.ReleaseHoldResponse
-	(*PreviewScheduleRequest)(nil),   // 31: dakik.automation.v1.PreviewScheduleRequest
-	(*PreviewScheduleResponse)(nil),  // 32: dakik.automation.v1.PreviewScheduleResponse
-	(*PutCommandTypeRequest)(nil),    // 33: dakik.automation.v1.PutCommandTypeRequest
-	(*PutCommandTypeResponse)(nil),   // 34: dakik.automation.v1.PutCommandTypeResponse
-	(*ListCommandTypesRequest)(nil),  // 35: dakik.automation.v1.ListCommandTypesRequest
-	(*ListCommandTypesResponse)(nil), // 36: dakik.automation.v1.ListCommandTypesResponse
-	(*WatchEventsRequest)(nil),       // 37: dakik.automation.v1.WatchEventsRequest
-	(*WatchEventsResponse)(nil),      // 38: dakik.automation.v1.WatchEventsResponse
-	nil,                              // 39: dakik.automation.v1.ListJobsRequest.LabelsEntry
-	nil,                              // 40: dakik.automation.v1.SendCommandRequest.LabelsEntry
-	nil,                              // 41: dakik.automation.v1.ListRunsResponse.JobNamesEntry
-	(*Job)(nil),                      // 42: dakik.automation.v1.Job
-	(ScheduleType)(0),                // 43: dakik.automation.v1.ScheduleType
-	(JobState)(0),                    // 44: dakik.automation.v1.JobState
-	(*fieldmaskpb.FieldMask)(nil),    // 45: google.protobuf.FieldMask
-	(*Run)(nil),                      // 46: dakik.automation.v1.Run
-	(*structpb.Struct)(nil),          // 47: google.protobuf.Struct
-	(*RetryPolicy)(nil),              // 48: dakik.automation.v1.RetryPolicy
-	(*durationpb.Duration)(nil),      // 49: google.protobuf.Duration
-	(RunStatus)(0),                   // 50: dakik.automation.v1.RunStatus
-	(*Hold)(nil),                     // 51: dakik.automation.v1.Hold
-	(*timestamppb.Timestamp)(nil),    // 52: google.protobuf.Timestamp
-	(*CommandType)(nil),              // 53: dakik.automation.v1.CommandType
-	(*Event)(nil),                    // 54: dakik.automation.v1.Event
+	(*ImportJobsRequest)(nil),        // 15: dakik.automation.v1.ImportJobsRequest
+	(*ImportJobsResponse)(nil),       // 16: dakik.automation.v1.ImportJobsResponse
+	(*ExportJobsRequest)(nil),        // 17: dakik.automation.v1.ExportJobsRequest
+	(*ExportJobsResponse)(nil),       // 18: dakik.automation.v1.ExportJobsResponse
+	(*TriggerJobRequest)(nil),        // 19: dakik.automation.v1.TriggerJobRequest
+	(*TriggerJobResponse)(nil),       // 20: dakik.automation.v1.TriggerJobResponse
+	(*SendCommandRequest)(nil),       // 21: dakik.automation.v1.SendCommandRequest
+	(*SendCommandResponse)(nil),      // 22: dakik.automation.v1.SendCommandResponse
+	(*GetRunRequest)(nil),            // 23: dakik.automation.v1.GetRunRequest
+	(*GetRunResponse)(nil),           // 24: dakik.automation.v1.GetRunResponse
+	(*ListRunsRequest)(nil),          // 25: dakik.automation.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),         // 26: dakik.automation.v1.ListRunsResponse
+	(*ExportRunsRequest)(nil),        // 27: dakik.automation.v1.ExportRunsRequest
+	(*ExportRunsResponse)(nil),       // 28: dakik.automation.v1.ExportRunsResponse
+	(*CancelRunRequest)(nil),         // 29: dakik.automation.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),        // 30: dakik.automation.v1.CancelRunResponse
+	(*CreateHoldRequest)(nil),        // 31: dakik.automation.v1.CreateHoldRequest
+	(*CreateHoldResponse)(nil),       // 32: dakik.automation.v1.CreateHoldResponse
+	(*ListHoldsRequest)(nil),         // 33: dakik.automation.v1.ListHoldsRequest
+	(*ListHoldsResponse)(nil),        // 34: dakik.automation.v1.ListHoldsResponse
+	(*ReleaseHoldRequest)(nil),       // 35: dakik.automation.v1.ReleaseHoldRequest
+	(*ReleaseHoldResponse)(nil),      // 36: dakik.automation.v1.ReleaseHoldResponse
+	(*PreviewScheduleRequest)(nil),   // 37: dakik.automation.v1.PreviewScheduleRequest
+	(*PreviewScheduleResponse)(nil),  // 38: dakik.automation.v1.PreviewScheduleResponse
+	(*PutCommandTypeRequest)(nil),    // 39: dakik.automation.v1.PutCommandTypeRequest
+	(*PutCommandTypeResponse)(nil),   // 40: dakik.automation.v1.PutCommandTypeResponse
+	(*ListCommandTypesRequest)(nil),  // 41: dakik.automation.v1.ListCommandTypesRequest
+	(*ListCommandTypesResponse)(nil), // 42: dakik.automation.v1.ListCommandTypesResponse
+	(*WatchEventsRequest)(nil),       // 43: dakik.automation.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),      // 44: dakik.automation.v1.WatchEventsResponse
+	nil,                              // 45: dakik.automation.v1.ListJobsRequest.LabelsEntry
+	nil,                              // 46: dakik.automation.v1.ExportJobsRequest.LabelsEntry
+	nil,                              // 47: dakik.automation.v1.SendCommandRequest.LabelsEntry
+	nil,                              // 48: dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	(*Job)(nil),                      // 49: dakik.automation.v1.Job
+	(ScheduleType)(0),                // 50: dakik.automation.v1.ScheduleType
+	(JobState)(0),                    // 51: dakik.automation.v1.JobState
+	(*fieldmaskpb.FieldMask)(nil),    // 52: google.protobuf.FieldMask
+	(*v1.Upload)(nil),                // 53: dakik.api.v1.Upload
+	(*ImportProgress)(nil),           // 54: dakik.automation.v1.ImportProgress
+	(*ImportSummary)(nil),            // 55: dakik.automation.v1.ImportSummary
+	(v1.Separator)(0),                // 56: dakik.api.v1.Separator
+	(*Run)(nil),                      // 57: dakik.automation.v1.Run
+	(*structpb.Struct)(nil),          // 58: google.protobuf.Struct
+	(*RetryPolicy)(nil),              // 59: dakik.automation.v1.RetryPolicy
+	(*durationpb.Duration)(nil),      // 60: google.protobuf.Duration
+	(RunStatus)(0),                   // 61: dakik.automation.v1.RunStatus
+	(*Hold)(nil),                     // 62: dakik.automation.v1.Hold
+	(*timestamppb.Timestamp)(nil),    // 63: google.protobuf.Timestamp
+	(*CommandType)(nil),              // 64: dakik.automation.v1.CommandType
+	(*Event)(nil),                    // 65: dakik.automation.v1.Event
 }
 var file_dakik_automation_v1_automation_service_proto_depIdxs = []int32{
-	42, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
-	42, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
-	42, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
-	42, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	42, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
-	39, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
-	43, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	44, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
-	42, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	49, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
+	49, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
+	49, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
+	49, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	49, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
+	45, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
+	50, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	51, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	49, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
 	10, // 9: dakik.automation.v1.ListJobLabelsResponse.labels:type_name -> dakik.automation.v1.JobLabel
-	42, // 10: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
-	45, // 11: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
-	42, // 12: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
-	46, // 13: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
-	47, // 14: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
-	40, // 15: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
-	48, // 16: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
-	49, // 17: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
-	49, // 18: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
-	46, // 19: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
-	46, // 20: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
-	50, // 21: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
-	46, // 22: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
-	41, // 23: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
-	46, // 24: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
-	51, // 25: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
-	51, // 26: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	51, // 27: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
-	51, // 28: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	43, // 29: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	52, // 30: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
-	52, // 31: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
-	52, // 32: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
-	52, // 33: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
-	53, // 34: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
-	53, // 35: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
-	54, // 36: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
-	0,  // 37: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
-	2,  // 38: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
-	4,  // 39: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
-	6,  // 40: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
-	8,  // 41: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
-	11, // 42: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
-	13, // 43: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
-	15, // 44: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
-	17, // 45: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
-	19, // 46: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
-	21, // 47: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
-	23, // 48: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
-	25, // 49: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
-	27, // 50: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
-	29, // 51: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
-	31, // 52: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
-	33, // 53: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
-	35, // 54: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
-	37, // 55: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
-	1,  // 56: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
-	3,  // 57: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
-	5,  // 58: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
-	7,  // 59: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
-	9,  // 60: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
-	12, // 61: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
-	14, // 62: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
-	16, // 63: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
-	18, // 64: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
-	20, // 65: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
-	22, // 66: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
-	24, // 67: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
-	26, // 68: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
-	28, // 69: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
-	30, // 70: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
-	32, // 71: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
-	34, // 72: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
-	36, // 73: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
-	38, // 74: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
-	56, // [56:75] is the sub-list for method output_type
-	37, // [37:56] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	49, // 10: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
+	52, // 11: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
+	49, // 12: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
+	53, // 13: dakik.automation.v1.ImportJobsRequest.upload:type_name -> dakik.api.v1.Upload
+	54, // 14: dakik.automation.v1.ImportJobsResponse.progress:type_name -> dakik.automation.v1.ImportProgress
+	55, // 15: dakik.automation.v1.ImportJobsResponse.summary:type_name -> dakik.automation.v1.ImportSummary
+	56, // 16: dakik.automation.v1.ExportJobsRequest.separator:type_name -> dakik.api.v1.Separator
+	46, // 17: dakik.automation.v1.ExportJobsRequest.labels:type_name -> dakik.automation.v1.ExportJobsRequest.LabelsEntry
+	50, // 18: dakik.automation.v1.ExportJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	51, // 19: dakik.automation.v1.ExportJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	57, // 20: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
+	58, // 21: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
+	47, // 22: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
+	59, // 23: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
+	60, // 24: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
+	60, // 25: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
+	57, // 26: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
+	57, // 27: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
+	61, // 28: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	57, // 29: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
+	48, // 30: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	56, // 31: dakik.automation.v1.ExportRunsRequest.separator:type_name -> dakik.api.v1.Separator
+	61, // 32: dakik.automation.v1.ExportRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	57, // 33: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
+	62, // 34: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
+	62, // 35: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	62, // 36: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
+	62, // 37: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	50, // 38: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	63, // 39: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
+	63, // 40: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
+	63, // 41: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
+	63, // 42: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
+	64, // 43: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
+	64, // 44: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
+	65, // 45: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
+	0,  // 46: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
+	2,  // 47: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
+	4,  // 48: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
+	6,  // 49: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
+	8,  // 50: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
+	11, // 51: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
+	13, // 52: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
+	15, // 53: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
+	17, // 54: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
+	19, // 55: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
+	21, // 56: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
+	23, // 57: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
+	25, // 58: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
+	27, // 59: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
+	29, // 60: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
+	31, // 61: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
+	33, // 62: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
+	35, // 63: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
+	37, // 64: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
+	39, // 65: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
+	41, // 66: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
+	43, // 67: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
+	1,  // 68: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
+	3,  // 69: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
+	5,  // 70: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
+	7,  // 71: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
+	9,  // 72: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
+	12, // 73: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
+	14, // 74: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
+	16, // 75: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
+	18, // 76: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
+	20, // 77: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
+	22, // 78: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
+	24, // 79: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
+	26, // 80: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
+	28, // 81: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
+	30, // 82: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
+	32, // 83: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
+	34, // 84: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
+	36, // 85: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
+	38, // 86: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
+	40, // 87: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
+	42, // 88: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
+	44, // 89: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
+	68, // [68:90] is the sub-list for method output_type
+	46, // [46:68] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_automation_service_proto_init() }
@@ -2695,16 +3216,21 @@ func file_dakik_automation_v1_automation_service_proto_init() {
 	file_dakik_automation_v1_event_proto_init()
 	file_dakik_automation_v1_hold_proto_init()
 	file_dakik_automation_v1_job_proto_init()
+	file_dakik_automation_v1_job_import_proto_init()
 	file_dakik_automation_v1_run_proto_init()
-	file_dakik_automation_v1_automation_service_proto_msgTypes[17].OneofWrappers = []any{}
-	file_dakik_automation_v1_automation_service_proto_msgTypes[37].OneofWrappers = []any{}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[16].OneofWrappers = []any{
+		(*ImportJobsResponse_Progress)(nil),
+		(*ImportJobsResponse_Summary)(nil),
+	}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[21].OneofWrappers = []any{}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[43].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_automation_service_proto_rawDesc), len(file_dakik_automation_v1_automation_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   42,
+			NumMessages:   49,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

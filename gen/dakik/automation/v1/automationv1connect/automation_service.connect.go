@@ -43,6 +43,12 @@ const (
 	// AutomationServiceDeleteJobProcedure is the procedure name of the AutomationService's DeleteJob
 	// RPC.
 	AutomationServiceDeleteJobProcedure = "/dakik.automation.v1.AutomationService/DeleteJob"
+	// AutomationServiceImportJobsProcedure is the procedure name of the AutomationService's ImportJobs
+	// RPC.
+	AutomationServiceImportJobsProcedure = "/dakik.automation.v1.AutomationService/ImportJobs"
+	// AutomationServiceExportJobsProcedure is the procedure name of the AutomationService's ExportJobs
+	// RPC.
+	AutomationServiceExportJobsProcedure = "/dakik.automation.v1.AutomationService/ExportJobs"
 	// AutomationServiceTriggerJobProcedure is the procedure name of the AutomationService's TriggerJob
 	// RPC.
 	AutomationServiceTriggerJobProcedure = "/dakik.automation.v1.AutomationService/TriggerJob"
@@ -53,6 +59,9 @@ const (
 	AutomationServiceGetRunProcedure = "/dakik.automation.v1.AutomationService/GetRun"
 	// AutomationServiceListRunsProcedure is the procedure name of the AutomationService's ListRuns RPC.
 	AutomationServiceListRunsProcedure = "/dakik.automation.v1.AutomationService/ListRuns"
+	// AutomationServiceExportRunsProcedure is the procedure name of the AutomationService's ExportRuns
+	// RPC.
+	AutomationServiceExportRunsProcedure = "/dakik.automation.v1.AutomationService/ExportRuns"
 	// AutomationServiceCancelRunProcedure is the procedure name of the AutomationService's CancelRun
 	// RPC.
 	AutomationServiceCancelRunProcedure = "/dakik.automation.v1.AutomationService/CancelRun"
@@ -132,6 +141,21 @@ var (
 			Procedure:  AutomationServiceDeleteJobProcedure,
 		}
 	})
+	automationServiceImportJobsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeServer,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ImportJobs"),
+			Procedure:  AutomationServiceImportJobsProcedure,
+		}
+	})
+	automationServiceExportJobsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeServer,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ExportJobs"),
+			Procedure:        AutomationServiceExportJobsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	automationServiceTriggerJobSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -159,6 +183,14 @@ var (
 			StreamType:       connect.StreamTypeUnary,
 			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ListRuns"),
 			Procedure:        AutomationServiceListRunsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	automationServiceExportRunsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeServer,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ExportRuns"),
+			Procedure:        AutomationServiceExportRunsProcedure,
 			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
@@ -241,6 +273,11 @@ type AutomationServiceClient interface {
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
 	// Deletes a job and cancels its scheduled runs. Its history stays.
 	DeleteJob(context.Context, *v1.DeleteJobRequest) (*v1.DeleteJobResponse, error)
+	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
+	// call is safe to repeat. It streams its progress, and then one summary.
+	ImportJobs(context.Context, *v1.ImportJobsRequest) (AutomationServiceImportJobsClientStream, error)
+	// Returns jobs as a CSV file that ImportJobs reads, in pieces and oldest first. One-off jobs are left out.
+	ExportJobs(context.Context, *v1.ExportJobsRequest) (AutomationServiceExportJobsClientStream, error)
 	// Opens a manual run of a job, and leaves its schedule alone.
 	TriggerJob(context.Context, *v1.TriggerJobRequest) (*v1.TriggerJobResponse, error)
 	// Sends one command now, as a one-off job with one manual run.
@@ -249,6 +286,8 @@ type AutomationServiceClient interface {
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
 	// Lists runs, newest first.
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
+	// Returns runs as a CSV file, in pieces and newest first.
+	ExportRuns(context.Context, *v1.ExportRunsRequest) (AutomationServiceExportRunsClientStream, error)
 	// Ends a queued run as `CANCELLED`. A sent run keeps the device until its attempt ends, and is not retried.
 	CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error)
 	// Puts devices or jobs on hold, and ends the runs that are waiting for them.
@@ -271,6 +310,69 @@ type AutomationServiceClient interface {
 // service. Multiple service clients may share a single connect.Client.
 func NewAutomationServiceClient(client *connect.Client) AutomationServiceClient {
 	return &automationServiceClient{client: client}
+}
+
+// AutomationServiceImportJobsClientStream is the client stream for the AutomationService's
+// ImportJobs RPC.
+type AutomationServiceImportJobsClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s AutomationServiceImportJobsClientStream) Receive() (*v1.ImportJobsResponse, error) {
+	var res v1.ImportJobsResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s AutomationServiceImportJobsClientStream) Close() error {
+	return s.stream.Close()
+}
+
+// AutomationServiceExportJobsClientStream is the client stream for the AutomationService's
+// ExportJobs RPC.
+type AutomationServiceExportJobsClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s AutomationServiceExportJobsClientStream) Receive() (*v1.ExportJobsResponse, error) {
+	var res v1.ExportJobsResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s AutomationServiceExportJobsClientStream) Close() error {
+	return s.stream.Close()
+}
+
+// AutomationServiceExportRunsClientStream is the client stream for the AutomationService's
+// ExportRuns RPC.
+type AutomationServiceExportRunsClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s AutomationServiceExportRunsClientStream) Receive() (*v1.ExportRunsResponse, error) {
+	var res v1.ExportRunsResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s AutomationServiceExportRunsClientStream) Close() error {
+	return s.stream.Close()
 }
 
 // AutomationServiceWatchEventsClientStream is the client stream for the AutomationService's
@@ -312,6 +414,11 @@ type AutomationServiceHandler interface {
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
 	// Deletes a job and cancels its scheduled runs. Its history stays.
 	DeleteJob(context.Context, *v1.DeleteJobRequest) (*v1.DeleteJobResponse, error)
+	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
+	// call is safe to repeat. It streams its progress, and then one summary.
+	ImportJobs(context.Context, *v1.ImportJobsRequest, AutomationServiceImportJobsServerStream) error
+	// Returns jobs as a CSV file that ImportJobs reads, in pieces and oldest first. One-off jobs are left out.
+	ExportJobs(context.Context, *v1.ExportJobsRequest, AutomationServiceExportJobsServerStream) error
 	// Opens a manual run of a job, and leaves its schedule alone.
 	TriggerJob(context.Context, *v1.TriggerJobRequest) (*v1.TriggerJobResponse, error)
 	// Sends one command now, as a one-off job with one manual run.
@@ -320,6 +427,8 @@ type AutomationServiceHandler interface {
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
 	// Lists runs, newest first.
 	ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error)
+	// Returns runs as a CSV file, in pieces and newest first.
+	ExportRuns(context.Context, *v1.ExportRunsRequest, AutomationServiceExportRunsServerStream) error
 	// Ends a queued run as `CANCELLED`. A sent run keeps the device until its attempt ends, and is not retried.
 	CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error)
 	// Puts devices or jobs on hold, and ends the runs that are waiting for them.
@@ -350,10 +459,13 @@ func RegisterAutomationServiceHandler(server *connect.Server, svc AutomationServ
 		connect.Method{Spec: automationServiceListJobLabelsSpec(), Handler: adapter.listJobLabels},
 		connect.Method{Spec: automationServiceUpdateJobSpec(), Handler: adapter.updateJob},
 		connect.Method{Spec: automationServiceDeleteJobSpec(), Handler: adapter.deleteJob},
+		connect.Method{Spec: automationServiceImportJobsSpec(), Handler: adapter.importJobs},
+		connect.Method{Spec: automationServiceExportJobsSpec(), Handler: adapter.exportJobs},
 		connect.Method{Spec: automationServiceTriggerJobSpec(), Handler: adapter.triggerJob},
 		connect.Method{Spec: automationServiceSendCommandSpec(), Handler: adapter.sendCommand},
 		connect.Method{Spec: automationServiceGetRunSpec(), Handler: adapter.getRun},
 		connect.Method{Spec: automationServiceListRunsSpec(), Handler: adapter.listRuns},
+		connect.Method{Spec: automationServiceExportRunsSpec(), Handler: adapter.exportRuns},
 		connect.Method{Spec: automationServiceCancelRunSpec(), Handler: adapter.cancelRun},
 		connect.Method{Spec: automationServiceCreateHoldSpec(), Handler: adapter.createHold},
 		connect.Method{Spec: automationServiceListHoldsSpec(), Handler: adapter.listHolds},
@@ -363,6 +475,54 @@ func RegisterAutomationServiceHandler(server *connect.Server, svc AutomationServ
 		connect.Method{Spec: automationServiceListCommandTypesSpec(), Handler: adapter.listCommandTypes},
 		connect.Method{Spec: automationServiceWatchEventsSpec(), Handler: adapter.watchEvents},
 	)
+}
+
+// AutomationServiceImportJobsServerStream is the server stream for the AutomationService's
+// ImportJobs RPC.
+type AutomationServiceImportJobsServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s AutomationServiceImportJobsServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s AutomationServiceImportJobsServerStream) Send(res *v1.ImportJobsResponse) error {
+	return s.stream.Send(res)
+}
+
+// AutomationServiceExportJobsServerStream is the server stream for the AutomationService's
+// ExportJobs RPC.
+type AutomationServiceExportJobsServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s AutomationServiceExportJobsServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s AutomationServiceExportJobsServerStream) Send(res *v1.ExportJobsResponse) error {
+	return s.stream.Send(res)
+}
+
+// AutomationServiceExportRunsServerStream is the server stream for the AutomationService's
+// ExportRuns RPC.
+type AutomationServiceExportRunsServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s AutomationServiceExportRunsServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s AutomationServiceExportRunsServerStream) Send(res *v1.ExportRunsResponse) error {
+	return s.stream.Send(res)
 }
 
 // AutomationServiceWatchEventsServerStream is the server stream for the AutomationService's
@@ -412,6 +572,14 @@ func (UnimplementedAutomationServiceHandler) DeleteJob(context.Context, *v1.Dele
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.DeleteJob is not implemented")
 }
 
+func (UnimplementedAutomationServiceHandler) ImportJobs(context.Context, *v1.ImportJobsRequest, AutomationServiceImportJobsServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ImportJobs is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) ExportJobs(context.Context, *v1.ExportJobsRequest, AutomationServiceExportJobsServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ExportJobs is not implemented")
+}
+
 func (UnimplementedAutomationServiceHandler) TriggerJob(context.Context, *v1.TriggerJobRequest) (*v1.TriggerJobResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.TriggerJob is not implemented")
 }
@@ -426,6 +594,10 @@ func (UnimplementedAutomationServiceHandler) GetRun(context.Context, *v1.GetRunR
 
 func (UnimplementedAutomationServiceHandler) ListRuns(context.Context, *v1.ListRunsRequest) (*v1.ListRunsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ListRuns is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) ExportRuns(context.Context, *v1.ExportRunsRequest, AutomationServiceExportRunsServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ExportRuns is not implemented")
 }
 
 func (UnimplementedAutomationServiceHandler) CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error) {
@@ -520,6 +692,22 @@ func (c *automationServiceClient) DeleteJob(ctx context.Context, req *v1.DeleteJ
 	return &res, nil
 }
 
+func (c *automationServiceClient) ImportJobs(ctx context.Context, req *v1.ImportJobsRequest) (AutomationServiceImportJobsClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, automationServiceImportJobsSpec(), req)
+	if err != nil {
+		return AutomationServiceImportJobsClientStream{}, err
+	}
+	return AutomationServiceImportJobsClientStream{stream: stream}, nil
+}
+
+func (c *automationServiceClient) ExportJobs(ctx context.Context, req *v1.ExportJobsRequest) (AutomationServiceExportJobsClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, automationServiceExportJobsSpec(), req)
+	if err != nil {
+		return AutomationServiceExportJobsClientStream{}, err
+	}
+	return AutomationServiceExportJobsClientStream{stream: stream}, nil
+}
+
 func (c *automationServiceClient) TriggerJob(ctx context.Context, req *v1.TriggerJobRequest) (*v1.TriggerJobResponse, error) {
 	var res v1.TriggerJobResponse
 	if err := c.client.CallUnary(ctx, automationServiceTriggerJobSpec(), req, &res); err != nil {
@@ -550,6 +738,14 @@ func (c *automationServiceClient) ListRuns(ctx context.Context, req *v1.ListRuns
 		return nil, err
 	}
 	return &res, nil
+}
+
+func (c *automationServiceClient) ExportRuns(ctx context.Context, req *v1.ExportRunsRequest) (AutomationServiceExportRunsClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, automationServiceExportRunsSpec(), req)
+	if err != nil {
+		return AutomationServiceExportRunsClientStream{}, err
+	}
+	return AutomationServiceExportRunsClientStream{stream: stream}, nil
 }
 
 func (c *automationServiceClient) CancelRun(ctx context.Context, req *v1.CancelRunRequest) (*v1.CancelRunResponse, error) {
@@ -702,6 +898,22 @@ func (h automationServiceHandler) deleteJob(ctx context.Context, _ connect.Spec,
 	return stream.Send(res)
 }
 
+func (h automationServiceHandler) importJobs(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ImportJobsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.ImportJobs(ctx, &req, AutomationServiceImportJobsServerStream{stream: stream})
+}
+
+func (h automationServiceHandler) exportJobs(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ExportJobsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.ExportJobs(ctx, &req, AutomationServiceExportJobsServerStream{stream: stream})
+}
+
 func (h automationServiceHandler) triggerJob(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	var req v1.TriggerJobRequest
 	if err := stream.Receive(&req); err != nil {
@@ -748,6 +960,14 @@ func (h automationServiceHandler) listRuns(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	return stream.Send(res)
+}
+
+func (h automationServiceHandler) exportRuns(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ExportRunsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.ExportRuns(ctx, &req, AutomationServiceExportRunsServerStream{stream: stream})
 }
 
 func (h automationServiceHandler) cancelRun(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {

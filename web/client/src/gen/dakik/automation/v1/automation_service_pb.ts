@@ -6,6 +6,8 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
 import { file_dakik_api_v1_options } from "../../api/v1/options_pb.js";
+import type { Separator, Upload } from "../../api/v1/table_pb.js";
+import { file_dakik_api_v1_table } from "../../api/v1/table_pb.js";
 import type { CommandType } from "./command_type_pb.js";
 import { file_dakik_automation_v1_command_type } from "./command_type_pb.js";
 import type { Event } from "./event_pb.js";
@@ -14,6 +16,8 @@ import type { Hold } from "./hold_pb.js";
 import { file_dakik_automation_v1_hold } from "./hold_pb.js";
 import type { Job, JobState, RetryPolicy, ScheduleType } from "./job_pb.js";
 import { file_dakik_automation_v1_job } from "./job_pb.js";
+import type { ImportProgress, ImportSummary } from "./job_import_pb.js";
+import { file_dakik_automation_v1_job_import } from "./job_import_pb.js";
 import type { Run, RunStatus } from "./run_pb.js";
 import { file_dakik_automation_v1_run } from "./run_pb.js";
 import type { Duration, FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
@@ -24,7 +28,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/automation_service.proto.
  */
 export const file_dakik_automation_v1_automation_service: GenFile = /*@__PURE__*/
-  fileDesc("CixkYWtpay9hdXRvbWF0aW9uL3YxL2F1dG9tYXRpb25fc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJ2ChBDcmVhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPIAQESHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCI6ChFDcmVhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiKCAQoWQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBIzCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCC7pICJIBBQgBEOgHEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiQQoXQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2USJgoEam9icxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIiQKDUdldEpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiNwoOR2V0Sm9iUmVzcG9uc2USJQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2IisAMKD0xpc3RKb2JzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISGgoJZGV2aWNlX2lkGAMgASgJQge6SARyAhgVEkoKBmxhYmVscxgEIAMoCzIwLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBSABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgGIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgHIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYCCABKAlCB7pIBHICGGQSFwoPaW5jbHVkZV9vbmVfb2ZmGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUwoQTGlzdEpvYnNSZXNwb25zZRImCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhYKFExpc3RKb2JMYWJlbHNSZXF1ZXN0IkYKFUxpc3RKb2JMYWJlbHNSZXNwb25zZRItCgZsYWJlbHMYASADKAsyHS5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYkxhYmVsIjkKCEpvYkxhYmVsEgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCRIRCglqb2JfY291bnQYAyABKAMilwEKEFVwZGF0ZUpvYlJlcXVlc3QSLQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCBrpIA9gBAxIvCgt1cGRhdGVfbWFzaxgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSDAoEZXRhZxgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIIjoKEVVwZGF0ZUpvYlJlc3BvbnNlEiUKA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIjUKEERlbGV0ZUpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASDAoEZXRhZxgCIAEoCSITChFEZWxldGVKb2JSZXNwb25zZSJGChFUcmlnZ2VySm9iUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgABIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAASI7ChJUcmlnZ2VySm9iUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4iuAQKElNlbmRDb21tYW5kUmVxdWVzdBIwCglkZXZpY2VfaWQYASABKAlCHbpIGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokEiAKDGNvbW1hbmRfdHlwZRgCIAEoCUIKukgHyAEBcgIYIBIwCg9jb21tYW5kX3BheWxvYWQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhUKCHByaW9yaXR5GAQgASgFSACIAQESXAoGbGFiZWxzGAUgAygLMjMuZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlcXVlc3QuTGFiZWxzRW50cnlCF7pIFJoBERAgIgZyBBABGEAqBXIDGIABEi8KBXJldHJ5GAYgASgLMiAuZGFraWsuYXV0b21hdGlvbi52MS5SZXRyeVBvbGljeRJDCgthY2tfdGltZW91dBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbkITukgQqgENIgQIgKMFMgUQgMLXLxJACgxtYXhfbGF0ZW5lc3MYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CD7pIDKoBCSIFCICKig8yABIcCgpyZXF1ZXN0X2lkGAkgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAogASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCwoJX3ByaW9yaXR5IjwKE1NlbmRDb21tYW5kUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4iJAoNR2V0UnVuUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgACJJCg5HZXRSdW5SZXNwb25zZRIlCgNydW4YASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1bhIQCghqb2JfbmFtZRgCIAEoCSLwAQoPTGlzdFJ1bnNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIXCgZqb2JfaWQYAyABKANCB7pIBCICKAASGgoJZGV2aWNlX2lkGAQgASgJQge6SARyAhgVEjgKBnN0YXR1cxgFIAEoDjIeLmRha2lrLmF1dG9tYXRpb24udjEuUnVuU3RhdHVzQgi6SAWCAQIQARITCgtmYXVsdHNfb25seRgGIAEoCBIcChRvdXRjb21lX3Vua25vd25fb25seRgHIAEoCCLMAQoQTGlzdFJ1bnNSZXNwb25zZRImCgRydW5zGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEkYKCWpvYl9uYW1lcxgDIAMoCzIzLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZS5Kb2JOYW1lc0VudHJ5Gi8KDUpvYk5hbWVzRW50cnkSCwoDa2V5GAEgASgDEg0KBXZhbHVlGAIgASgJOgI4ASInChBDYW5jZWxSdW5SZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIjoKEUNhbmNlbFJ1blJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuInkKEUNyZWF0ZUhvbGRSZXF1ZXN0Ei8KBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGRCBrpIA8gBARIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIm4KEkNyZWF0ZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhQKDHN0b3BwZWRfcnVucxgCIAEoBRIZChFjb21tYW5kZWRfZGV2aWNlcxgDIAEoBSJmChBMaXN0SG9sZHNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIVCg1pbmNsdWRlX2VuZGVkGAMgASgIIlYKEUxpc3RIb2xkc1Jlc3BvbnNlEigKBWhvbGRzGAEgAygLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIpChJSZWxlYXNlSG9sZFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiPgoTUmVsZWFzZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkIsECChZQcmV2aWV3U2NoZWR1bGVSZXF1ZXN0EkUKDXNjaGVkdWxlX3R5cGUYASABKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlNjaGVkdWxlVHlwZUILukgIyAEBggECEAESIQoNc2NoZWR1bGVfZXhwchgCIAEoCUIKukgHyAEBcgIYQBIZCgh0aW1lem9uZRgDIAEoCUIHukgEcgIYQBIpCgVhZnRlchgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGQoFY291bnQYBSABKAVCCrpIBxoFGOgHKAASLgoKdmFsaWRfZnJvbRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIdmFsaWRfdG8YByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkQKF1ByZXZpZXdTY2hlZHVsZVJlc3BvbnNlEikKBXRpbWVzGAEgAygLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJMChVQdXRDb21tYW5kVHlwZVJlcXVlc3QSHAoGc291cmNlGAEgASgJQgy6SAnIAQFyBCiAgAQSFQoNdmFsaWRhdGVfb25seRgCIAEoCCJiChZQdXRDb21tYW5kVHlwZVJlc3BvbnNlEjYKDGNvbW1hbmRfdHlwZRgBIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZFR5cGUSEAoId2FybmluZ3MYAiADKAkiVgoXTGlzdENvbW1hbmRUeXBlc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACImwKGExpc3RDb21tYW5kVHlwZXNSZXNwb25zZRI3Cg1jb21tYW5kX3R5cGVzGAEgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kVHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkieAoSV2F0Y2hFdmVudHNSZXF1ZXN0EhwKBmN1cnNvchgBIAEoA0IHukgEIgIoAEgAiAEBEjkKCmRldmljZV9pZHMYAiADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiRCCQoHX2N1cnNvciJRChNXYXRjaEV2ZW50c1Jlc3BvbnNlEioKBmV2ZW50cxgBIAMoCzIaLmRha2lrLmF1dG9tYXRpb24udjEuRXZlbnQSDgoGY3Vyc29yGAIgASgDMp4QChFBdXRvbWF0aW9uU2VydmljZRJkCglDcmVhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJ2Cg9CYXRjaENyZWF0ZUpvYnMSKy5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1JlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1Jlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRKb2ISIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdEpvYnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JzUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEnQKDUxpc3RKb2JMYWJlbHMSKS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JMYWJlbHNSZXF1ZXN0GiouZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9iTGFiZWxzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJkCglVcGRhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJkCglEZWxldGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJnCgpUcmlnZ2VySm9iEiYuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VySm9iUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuVHJpZ2dlckpvYlJlc3BvbnNlIgiinxkECgIBAhJqCgtTZW5kQ29tbWFuZBInLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRSdW4SIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldFJ1blJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldFJ1blJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdFJ1bnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RSdW5zUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEmQKCUNhbmNlbFJ1bhIlLmRha2lrLmF1dG9tYXRpb24udjEuQ2FuY2VsUnVuUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuQ2FuY2VsUnVuUmVzcG9uc2UiCKKfGQQKAgECEmcKCkNyZWF0ZUhvbGQSJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUhvbGRSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5DcmVhdGVIb2xkUmVzcG9uc2UiCKKfGQQKAgECEmgKCUxpc3RIb2xkcxIlLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEhvbGRzUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEhvbGRzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJqCgtSZWxlYXNlSG9sZBInLmRha2lrLmF1dG9tYXRpb24udjEuUmVsZWFzZUhvbGRSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5SZWxlYXNlSG9sZFJlc3BvbnNlIgiinxkECgIBAhJ6Cg9QcmV2aWV3U2NoZWR1bGUSKy5kYWtpay5hdXRvbWF0aW9uLnYxLlByZXZpZXdTY2hlZHVsZVJlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLlByZXZpZXdTY2hlZHVsZVJlc3BvbnNlIgyQAgGinxkFCgMBAgMSdQoOUHV0Q29tbWFuZFR5cGUSKi5kYWtpay5hdXRvbWF0aW9uLnYxLlB1dENvbW1hbmRUeXBlUmVxdWVzdBorLmRha2lrLmF1dG9tYXRpb24udjEuUHV0Q29tbWFuZFR5cGVSZXNwb25zZSIKkAICop8ZAwoBARJ9ChBMaXN0Q29tbWFuZFR5cGVzEiwuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Q29tbWFuZFR5cGVzUmVxdWVzdBotLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdENvbW1hbmRUeXBlc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSbQoLV2F0Y2hFdmVudHMSJy5kYWtpay5hdXRvbWF0aW9uLnYxLldhdGNoRXZlbnRzUmVxdWVzdBooLmRha2lrLmF1dG9tYXRpb24udjEuV2F0Y2hFdmVudHNSZXNwb25zZSIJop8ZBQoDAQIDMAFCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command_type, file_dakik_automation_v1_event, file_dakik_automation_v1_hold, file_dakik_automation_v1_job, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_field_mask, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("CixkYWtpay9hdXRvbWF0aW9uL3YxL2F1dG9tYXRpb25fc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJ2ChBDcmVhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPIAQESHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCI6ChFDcmVhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiKCAQoWQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBIzCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCC7pICJIBBQgBEOgHEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiQQoXQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2USJgoEam9icxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIiQKDUdldEpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiNwoOR2V0Sm9iUmVzcG9uc2USJQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2IisAMKD0xpc3RKb2JzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISGgoJZGV2aWNlX2lkGAMgASgJQge6SARyAhgVEkoKBmxhYmVscxgEIAMoCzIwLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBSABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgGIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgHIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYCCABKAlCB7pIBHICGGQSFwoPaW5jbHVkZV9vbmVfb2ZmGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUwoQTGlzdEpvYnNSZXNwb25zZRImCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhYKFExpc3RKb2JMYWJlbHNSZXF1ZXN0IkYKFUxpc3RKb2JMYWJlbHNSZXNwb25zZRItCgZsYWJlbHMYASADKAsyHS5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYkxhYmVsIjkKCEpvYkxhYmVsEgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCRIRCglqb2JfY291bnQYAyABKAMilwEKEFVwZGF0ZUpvYlJlcXVlc3QSLQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCBrpIA9gBAxIvCgt1cGRhdGVfbWFzaxgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSDAoEZXRhZxgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIIjoKEVVwZGF0ZUpvYlJlc3BvbnNlEiUKA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIjUKEERlbGV0ZUpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASDAoEZXRhZxgCIAEoCSITChFEZWxldGVKb2JSZXNwb25zZSJvChFJbXBvcnRKb2JzUmVxdWVzdBIsCgZ1cGxvYWQYASABKAsyFC5kYWtpay5hcGkudjEuVXBsb2FkQga6SAPIAQESFQoNdmFsaWRhdGVfb25seRgCIAEoCBIVCgRldGFnGAMgASgJQge6SARyAhhAIowBChJJbXBvcnRKb2JzUmVzcG9uc2USNwoIcHJvZ3Jlc3MYASABKAsyIy5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFByb2dyZXNzSAASNQoHc3VtbWFyeRgCIAEoCzIiLmRha2lrLmF1dG9tYXRpb24udjEuSW1wb3J0U3VtbWFyeUgAQgYKBG5ld3MilAMKEUV4cG9ydEpvYnNSZXF1ZXN0EjQKCXNlcGFyYXRvchgBIAEoDjIXLmRha2lrLmFwaS52MS5TZXBhcmF0b3JCCLpIBYIBAhABEhoKCWRldmljZV9pZBgCIAEoCUIHukgEcgIYFRJMCgZsYWJlbHMYAyADKAsyMi5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBCABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgFIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgGIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYByABKAlCB7pIBHICGGQaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIjChJFeHBvcnRKb2JzUmVzcG9uc2USDQoFY2h1bmsYASABKAwiRgoRVHJpZ2dlckpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAEiOwoSVHJpZ2dlckpvYlJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuIrgEChJTZW5kQ29tbWFuZFJlcXVlc3QSMAoJZGV2aWNlX2lkGAEgASgJQh26SBpyGBABGBUyEl5bQS1aYS16MC05Xy46LV0qJBIgCgxjb21tYW5kX3R5cGUYAiABKAlCCrpIB8gBAXICGCASMAoPY29tbWFuZF9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCghwcmlvcml0eRgEIAEoBUgAiAEBElwKBmxhYmVscxgFIAMoCzIzLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXF1ZXN0LkxhYmVsc0VudHJ5Qhe6SBSaAREQICIGcgQQARhAKgVyAxiAARIvCgVyZXRyeRgGIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuUmV0cnlQb2xpY3kSQwoLYWNrX3RpbWVvdXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CE7pIEKoBDSIECICjBTIFEIDC1y8SQAoMbWF4X2xhdGVuZXNzGAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQg+6SAyqAQkiBQiAiooPMgASHAoKcmVxdWVzdF9pZBgJIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgKIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgsKCV9wcmlvcml0eSI8ChNTZW5kQ29tbWFuZFJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuIiQKDUdldFJ1blJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiSQoOR2V0UnVuUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4SEAoIam9iX25hbWUYAiABKAki8AEKD0xpc3RSdW5zUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISFwoGam9iX2lkGAMgASgDQge6SAQiAigAEhoKCWRldmljZV9pZBgEIAEoCUIHukgEcgIYFRI4CgZzdGF0dXMYBSABKA4yHi5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1blN0YXR1c0IIukgFggECEAESEwoLZmF1bHRzX29ubHkYBiABKAgSHAoUb3V0Y29tZV91bmtub3duX29ubHkYByABKAgizAEKEExpc3RSdW5zUmVzcG9uc2USJgoEcnVucxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRJGCglqb2JfbmFtZXMYAyADKAsyMy5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RSdW5zUmVzcG9uc2UuSm9iTmFtZXNFbnRyeRovCg1Kb2JOYW1lc0VudHJ5EgsKA2tleRgBIAEoAxINCgV2YWx1ZRgCIAEoCToCOAEingIKEUV4cG9ydFJ1bnNSZXF1ZXN0EjQKCXNlcGFyYXRvchgBIAEoDjIXLmRha2lrLmFwaS52MS5TZXBhcmF0b3JCCLpIBYIBAhABEhcKBmpvYl9pZBgCIAEoA0IHukgEIgIoABIaCglkZXZpY2VfaWQYAyABKAlCB7pIBHICGBUSOAoGc3RhdHVzGAQgASgOMh4uZGFraWsuYXV0b21hdGlvbi52MS5SdW5TdGF0dXNCCLpIBYIBAhABEhMKC2ZhdWx0c19vbmx5GAUgASgIEhwKFG91dGNvbWVfdW5rbm93bl9vbmx5GAYgASgIEhkKCHRpbWV6b25lGAcgASgJQge6SARyAhhAEhYKBWxpbWl0GAggASgFQge6SAQaAigAIiMKEkV4cG9ydFJ1bnNSZXNwb25zZRINCgVjaHVuaxgBIAEoDCInChBDYW5jZWxSdW5SZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIjoKEUNhbmNlbFJ1blJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuInkKEUNyZWF0ZUhvbGRSZXF1ZXN0Ei8KBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGRCBrpIA8gBARIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIm4KEkNyZWF0ZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhQKDHN0b3BwZWRfcnVucxgCIAEoBRIZChFjb21tYW5kZWRfZGV2aWNlcxgDIAEoBSJmChBMaXN0SG9sZHNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIVCg1pbmNsdWRlX2VuZGVkGAMgASgIIlYKEUxpc3RIb2xkc1Jlc3BvbnNlEigKBWhvbGRzGAEgAygLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIpChJSZWxlYXNlSG9sZFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiPgoTUmVsZWFzZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkIsECChZQcmV2aWV3U2NoZWR1bGVSZXF1ZXN0EkUKDXNjaGVkdWxlX3R5cGUYASABKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlNjaGVkdWxlVHlwZUILukgIyAEBggECEAESIQoNc2NoZWR1bGVfZXhwchgCIAEoCUIKukgHyAEBcgIYQBIZCgh0aW1lem9uZRgDIAEoCUIHukgEcgIYQBIpCgVhZnRlchgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGQoFY291bnQYBSABKAVCCrpIBxoFGOgHKAASLgoKdmFsaWRfZnJvbRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIdmFsaWRfdG8YByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkQKF1ByZXZpZXdTY2hlZHVsZVJlc3BvbnNlEikKBXRpbWVzGAEgAygLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJMChVQdXRDb21tYW5kVHlwZVJlcXVlc3QSHAoGc291cmNlGAEgASgJQgy6SAnIAQFyBCiAgAQSFQoNdmFsaWRhdGVfb25seRgCIAEoCCJiChZQdXRDb21tYW5kVHlwZVJlc3BvbnNlEjYKDGNvbW1hbmRfdHlwZRgBIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZFR5cGUSEAoId2FybmluZ3MYAiADKAkiVgoXTGlzdENvbW1hbmRUeXBlc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACImwKGExpc3RDb21tYW5kVHlwZXNSZXNwb25zZRI3Cg1jb21tYW5kX3R5cGVzGAEgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kVHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkieAoSV2F0Y2hFdmVudHNSZXF1ZXN0EhwKBmN1cnNvchgBIAEoA0IHukgEIgIoAEgAiAEBEjkKCmRldmljZV9pZHMYAiADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiRCCQoHX2N1cnNvciJRChNXYXRjaEV2ZW50c1Jlc3BvbnNlEioKBmV2ZW50cxgBIAMoCzIaLmRha2lrLmF1dG9tYXRpb24udjEuRXZlbnQSDgoGY3Vyc29yGAIgASgDMucSChFBdXRvbWF0aW9uU2VydmljZRJkCglDcmVhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJ2Cg9CYXRjaENyZWF0ZUpvYnMSKy5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1JlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1Jlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRKb2ISIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdEpvYnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JzUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEnQKDUxpc3RKb2JMYWJlbHMSKS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JMYWJlbHNSZXF1ZXN0GiouZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9iTGFiZWxzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJkCglVcGRhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJkCglEZWxldGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJpCgpJbXBvcnRKb2JzEiYuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRKb2JzUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuSW1wb3J0Sm9ic1Jlc3BvbnNlIgiinxkECgIBAjABEm0KCkV4cG9ydEpvYnMSJi5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydEpvYnNSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5FeHBvcnRKb2JzUmVzcG9uc2UiDJACAaKfGQUKAwECAzABEmcKClRyaWdnZXJKb2ISJi5kYWtpay5hdXRvbWF0aW9uLnYxLlRyaWdnZXJKb2JSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VySm9iUmVzcG9uc2UiCKKfGQQKAgECEmoKC1NlbmRDb21tYW5kEicuZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlcXVlc3QaKC5kYWtpay5hdXRvbWF0aW9uLnYxLlNlbmRDb21tYW5kUmVzcG9uc2UiCKKfGQQKAgECEl8KBkdldFJ1bhIiLmRha2lrLmF1dG9tYXRpb24udjEuR2V0UnVuUmVxdWVzdBojLmRha2lrLmF1dG9tYXRpb24udjEuR2V0UnVuUmVzcG9uc2UiDJACAaKfGQUKAwECAxJlCghMaXN0UnVucxIkLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXF1ZXN0GiUuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0UnVuc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSbQoKRXhwb3J0UnVucxImLmRha2lrLmF1dG9tYXRpb24udjEuRXhwb3J0UnVuc1JlcXVlc3QaJy5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydFJ1bnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDMAESZAoJQ2FuY2VsUnVuEiUuZGFraWsuYXV0b21hdGlvbi52MS5DYW5jZWxSdW5SZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5DYW5jZWxSdW5SZXNwb25zZSIIop8ZBAoCAQISZwoKQ3JlYXRlSG9sZBImLmRha2lrLmF1dG9tYXRpb24udjEuQ3JlYXRlSG9sZFJlcXVlc3QaJy5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUhvbGRSZXNwb25zZSIIop8ZBAoCAQISaAoJTGlzdEhvbGRzEiUuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0SG9sZHNSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0SG9sZHNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEmoKC1JlbGVhc2VIb2xkEicuZGFraWsuYXV0b21hdGlvbi52MS5SZWxlYXNlSG9sZFJlcXVlc3QaKC5kYWtpay5hdXRvbWF0aW9uLnYxLlJlbGVhc2VIb2xkUmVzcG9uc2UiCKKfGQQKAgECEnoKD1ByZXZpZXdTY2hlZHVsZRIrLmRha2lrLmF1dG9tYXRpb24udjEuUHJldmlld1NjaGVkdWxlUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuUHJldmlld1NjaGVkdWxlUmVzcG9uc2UiDJACAaKfGQUKAwECAxJ1Cg5QdXRDb21tYW5kVHlwZRIqLmRha2lrLmF1dG9tYXRpb24udjEuUHV0Q29tbWFuZFR5cGVSZXF1ZXN0GisuZGFraWsuYXV0b21hdGlvbi52MS5QdXRDb21tYW5kVHlwZVJlc3BvbnNlIgqQAgKinxkDCgEBEn0KEExpc3RDb21tYW5kVHlwZXMSLC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RDb21tYW5kVHlwZXNSZXF1ZXN0Gi0uZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Q29tbWFuZFR5cGVzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJtCgtXYXRjaEV2ZW50cxInLmRha2lrLmF1dG9tYXRpb24udjEuV2F0Y2hFdmVudHNSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5XYXRjaEV2ZW50c1Jlc3BvbnNlIgminxkFCgMBAgMwAUJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_api_v1_table, file_dakik_automation_v1_command_type, file_dakik_automation_v1_event, file_dakik_automation_v1_hold, file_dakik_automation_v1_job, file_dakik_automation_v1_job_import, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_field_mask, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * The request of CreateJob.
@@ -464,6 +468,163 @@ export const DeleteJobResponseSchema: GenMessage<DeleteJobResponse> = /*@__PURE_
   messageDesc(file_dakik_automation_v1_automation_service, 14);
 
 /**
+ * The request of ImportJobs.
+ *
+ * @generated from message dakik.automation.v1.ImportJobsRequest
+ */
+export type ImportJobsRequest = Message<"dakik.automation.v1.ImportJobsRequest"> & {
+  /**
+   * A file with the columns `device_id` and `name`, and any of the others that ExportJobs writes. A job keeps the fields
+   * that have no column, and an empty cell stands for the default.
+   *
+   * @generated from field: dakik.api.v1.Upload upload = 1;
+   */
+  upload?: Upload | undefined;
+
+  /**
+   * Checks the file and returns what it would do, but changes nothing.
+   *
+   * @generated from field: bool validate_only = 2;
+   */
+  validateOnly: boolean;
+
+  /**
+   * Goes ahead only if this is still the `etag` of the summary. Empty: no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ImportJobsRequest.
+ * Use `create(ImportJobsRequestSchema)` to create a new message.
+ */
+export const ImportJobsRequestSchema: GenMessage<ImportJobsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 15);
+
+/**
+ * A message of ImportJobs.
+ *
+ * @generated from message dakik.automation.v1.ImportJobsResponse
+ */
+export type ImportJobsResponse = Message<"dakik.automation.v1.ImportJobsResponse"> & {
+  /**
+   * What the message tells.
+   *
+   * @generated from oneof dakik.automation.v1.ImportJobsResponse.news
+   */
+  news: {
+    /**
+     * How far the import has come.
+     *
+     * @generated from field: dakik.automation.v1.ImportProgress progress = 1;
+     */
+    value: ImportProgress;
+    case: "progress";
+  } | {
+    /**
+     * The last message, which is sent once the changes have been committed.
+     *
+     * @generated from field: dakik.automation.v1.ImportSummary summary = 2;
+     */
+    value: ImportSummary;
+    case: "summary";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message dakik.automation.v1.ImportJobsResponse.
+ * Use `create(ImportJobsResponseSchema)` to create a new message.
+ */
+export const ImportJobsResponseSchema: GenMessage<ImportJobsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 16);
+
+/**
+ * The request of ExportJobs. A job must pass every filter that is set.
+ *
+ * @generated from message dakik.automation.v1.ExportJobsRequest
+ */
+export type ExportJobsRequest = Message<"dakik.automation.v1.ExportJobsRequest"> & {
+  /**
+   * What stands between the cells.
+   *
+   * @generated from field: dakik.api.v1.Separator separator = 1;
+   */
+  separator: Separator;
+
+  /**
+   * Only this device's jobs.
+   *
+   * @generated from field: string device_id = 2;
+   */
+  deviceId: string;
+
+  /**
+   * Only jobs that have all of these labels.
+   *
+   * @generated from field: map<string, string> labels = 3;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * Only jobs with this command type.
+   *
+   * @generated from field: string command_type = 4;
+   */
+  commandType: string;
+
+  /**
+   * Only jobs with this type of schedule.
+   *
+   * @generated from field: dakik.automation.v1.ScheduleType schedule_type = 5;
+   */
+  scheduleType: ScheduleType;
+
+  /**
+   * Only jobs in this state.
+   *
+   * @generated from field: dakik.automation.v1.JobState state = 6;
+   */
+  state: JobState;
+
+  /**
+   * Only jobs whose name contains this text, in any letter case.
+   *
+   * @generated from field: string name = 7;
+   */
+  name: string;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ExportJobsRequest.
+ * Use `create(ExportJobsRequestSchema)` to create a new message.
+ */
+export const ExportJobsRequestSchema: GenMessage<ExportJobsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 17);
+
+/**
+ * A message of ExportJobs.
+ *
+ * @generated from message dakik.automation.v1.ExportJobsResponse
+ */
+export type ExportJobsResponse = Message<"dakik.automation.v1.ExportJobsResponse"> & {
+  /**
+   * The next piece of the file. The file is whole only if the stream ends without an error.
+   *
+   * @generated from field: bytes chunk = 1;
+   */
+  chunk: Uint8Array;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ExportJobsResponse.
+ * Use `create(ExportJobsResponseSchema)` to create a new message.
+ */
+export const ExportJobsResponseSchema: GenMessage<ExportJobsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 18);
+
+/**
  * The request of TriggerJob.
  *
  * @generated from message dakik.automation.v1.TriggerJobRequest
@@ -489,7 +650,7 @@ export type TriggerJobRequest = Message<"dakik.automation.v1.TriggerJobRequest">
  * Use `create(TriggerJobRequestSchema)` to create a new message.
  */
 export const TriggerJobRequestSchema: GenMessage<TriggerJobRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 15);
+  messageDesc(file_dakik_automation_v1_automation_service, 19);
 
 /**
  * The response of TriggerJob.
@@ -510,7 +671,7 @@ export type TriggerJobResponse = Message<"dakik.automation.v1.TriggerJobResponse
  * Use `create(TriggerJobResponseSchema)` to create a new message.
  */
 export const TriggerJobResponseSchema: GenMessage<TriggerJobResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 16);
+  messageDesc(file_dakik_automation_v1_automation_service, 20);
 
 /**
  * The request of SendCommand. Its fields mean what they do in a job.
@@ -594,7 +755,7 @@ export type SendCommandRequest = Message<"dakik.automation.v1.SendCommandRequest
  * Use `create(SendCommandRequestSchema)` to create a new message.
  */
 export const SendCommandRequestSchema: GenMessage<SendCommandRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 17);
+  messageDesc(file_dakik_automation_v1_automation_service, 21);
 
 /**
  * The response of SendCommand.
@@ -615,7 +776,7 @@ export type SendCommandResponse = Message<"dakik.automation.v1.SendCommandRespon
  * Use `create(SendCommandResponseSchema)` to create a new message.
  */
 export const SendCommandResponseSchema: GenMessage<SendCommandResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 18);
+  messageDesc(file_dakik_automation_v1_automation_service, 22);
 
 /**
  * The request of GetRun.
@@ -636,7 +797,7 @@ export type GetRunRequest = Message<"dakik.automation.v1.GetRunRequest"> & {
  * Use `create(GetRunRequestSchema)` to create a new message.
  */
 export const GetRunRequestSchema: GenMessage<GetRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 19);
+  messageDesc(file_dakik_automation_v1_automation_service, 23);
 
 /**
  * The response of GetRun.
@@ -664,7 +825,7 @@ export type GetRunResponse = Message<"dakik.automation.v1.GetRunResponse"> & {
  * Use `create(GetRunResponseSchema)` to create a new message.
  */
 export const GetRunResponseSchema: GenMessage<GetRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 20);
+  messageDesc(file_dakik_automation_v1_automation_service, 24);
 
 /**
  * The request of ListRuns. A run must pass every filter that is set.
@@ -727,7 +888,7 @@ export type ListRunsRequest = Message<"dakik.automation.v1.ListRunsRequest"> & {
  * Use `create(ListRunsRequestSchema)` to create a new message.
  */
 export const ListRunsRequestSchema: GenMessage<ListRunsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 21);
+  messageDesc(file_dakik_automation_v1_automation_service, 25);
 
 /**
  * The response of ListRuns.
@@ -762,7 +923,98 @@ export type ListRunsResponse = Message<"dakik.automation.v1.ListRunsResponse"> &
  * Use `create(ListRunsResponseSchema)` to create a new message.
  */
 export const ListRunsResponseSchema: GenMessage<ListRunsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 22);
+  messageDesc(file_dakik_automation_v1_automation_service, 26);
+
+/**
+ * The request of ExportRuns. A run must pass every filter that is set.
+ *
+ * @generated from message dakik.automation.v1.ExportRunsRequest
+ */
+export type ExportRunsRequest = Message<"dakik.automation.v1.ExportRunsRequest"> & {
+  /**
+   * What stands between the cells.
+   *
+   * @generated from field: dakik.api.v1.Separator separator = 1;
+   */
+  separator: Separator;
+
+  /**
+   * Only this job's runs, even if the job has been deleted.
+   *
+   * @generated from field: int64 job_id = 2;
+   */
+  jobId: bigint;
+
+  /**
+   * Only this device's runs.
+   *
+   * @generated from field: string device_id = 3;
+   */
+  deviceId: string;
+
+  /**
+   * Only runs with this status.
+   *
+   * @generated from field: dakik.automation.v1.RunStatus status = 4;
+   */
+  status: RunStatus;
+
+  /**
+   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+   *
+   * @generated from field: bool faults_only = 5;
+   */
+  faultsOnly: boolean;
+
+  /**
+   * Only runs whose `outcome_unknown` is set.
+   *
+   * @generated from field: bool outcome_unknown_only = 6;
+   */
+  outcomeUnknownOnly: boolean;
+
+  /**
+   * The IANA zone in which times are written. Default `UTC`.
+   *
+   * @generated from field: string timezone = 7;
+   */
+  timezone: string;
+
+  /**
+   * How many runs at most. Default: all.
+   *
+   * @generated from field: int32 limit = 8;
+   */
+  limit: number;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ExportRunsRequest.
+ * Use `create(ExportRunsRequestSchema)` to create a new message.
+ */
+export const ExportRunsRequestSchema: GenMessage<ExportRunsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 27);
+
+/**
+ * A message of ExportRuns.
+ *
+ * @generated from message dakik.automation.v1.ExportRunsResponse
+ */
+export type ExportRunsResponse = Message<"dakik.automation.v1.ExportRunsResponse"> & {
+  /**
+   * The next piece of the file. The file is whole only if the stream ends without an error.
+   *
+   * @generated from field: bytes chunk = 1;
+   */
+  chunk: Uint8Array;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ExportRunsResponse.
+ * Use `create(ExportRunsResponseSchema)` to create a new message.
+ */
+export const ExportRunsResponseSchema: GenMessage<ExportRunsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 28);
 
 /**
  * The request of CancelRun.
@@ -783,7 +1035,7 @@ export type CancelRunRequest = Message<"dakik.automation.v1.CancelRunRequest"> &
  * Use `create(CancelRunRequestSchema)` to create a new message.
  */
 export const CancelRunRequestSchema: GenMessage<CancelRunRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 23);
+  messageDesc(file_dakik_automation_v1_automation_service, 29);
 
 /**
  * The response of CancelRun.
@@ -804,7 +1056,7 @@ export type CancelRunResponse = Message<"dakik.automation.v1.CancelRunResponse">
  * Use `create(CancelRunResponseSchema)` to create a new message.
  */
 export const CancelRunResponseSchema: GenMessage<CancelRunResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 24);
+  messageDesc(file_dakik_automation_v1_automation_service, 30);
 
 /**
  * The request of CreateHold.
@@ -839,7 +1091,7 @@ export type CreateHoldRequest = Message<"dakik.automation.v1.CreateHoldRequest">
  * Use `create(CreateHoldRequestSchema)` to create a new message.
  */
 export const CreateHoldRequestSchema: GenMessage<CreateHoldRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 25);
+  messageDesc(file_dakik_automation_v1_automation_service, 31);
 
 /**
  * The response of CreateHold.
@@ -874,7 +1126,7 @@ export type CreateHoldResponse = Message<"dakik.automation.v1.CreateHoldResponse
  * Use `create(CreateHoldResponseSchema)` to create a new message.
  */
 export const CreateHoldResponseSchema: GenMessage<CreateHoldResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 26);
+  messageDesc(file_dakik_automation_v1_automation_service, 32);
 
 /**
  * The request of ListHolds.
@@ -909,7 +1161,7 @@ export type ListHoldsRequest = Message<"dakik.automation.v1.ListHoldsRequest"> &
  * Use `create(ListHoldsRequestSchema)` to create a new message.
  */
 export const ListHoldsRequestSchema: GenMessage<ListHoldsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 27);
+  messageDesc(file_dakik_automation_v1_automation_service, 33);
 
 /**
  * The response of ListHolds.
@@ -937,7 +1189,7 @@ export type ListHoldsResponse = Message<"dakik.automation.v1.ListHoldsResponse">
  * Use `create(ListHoldsResponseSchema)` to create a new message.
  */
 export const ListHoldsResponseSchema: GenMessage<ListHoldsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 28);
+  messageDesc(file_dakik_automation_v1_automation_service, 34);
 
 /**
  * The request of ReleaseHold.
@@ -958,7 +1210,7 @@ export type ReleaseHoldRequest = Message<"dakik.automation.v1.ReleaseHoldRequest
  * Use `create(ReleaseHoldRequestSchema)` to create a new message.
  */
 export const ReleaseHoldRequestSchema: GenMessage<ReleaseHoldRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 29);
+  messageDesc(file_dakik_automation_v1_automation_service, 35);
 
 /**
  * The response of ReleaseHold.
@@ -979,7 +1231,7 @@ export type ReleaseHoldResponse = Message<"dakik.automation.v1.ReleaseHoldRespon
  * Use `create(ReleaseHoldResponseSchema)` to create a new message.
  */
 export const ReleaseHoldResponseSchema: GenMessage<ReleaseHoldResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 30);
+  messageDesc(file_dakik_automation_v1_automation_service, 36);
 
 /**
  * The request of PreviewSchedule. Its fields mean what they do in a job that is created at `after`.
@@ -1042,7 +1294,7 @@ export type PreviewScheduleRequest = Message<"dakik.automation.v1.PreviewSchedul
  * Use `create(PreviewScheduleRequestSchema)` to create a new message.
  */
 export const PreviewScheduleRequestSchema: GenMessage<PreviewScheduleRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 31);
+  messageDesc(file_dakik_automation_v1_automation_service, 37);
 
 /**
  * The response of PreviewSchedule.
@@ -1063,7 +1315,7 @@ export type PreviewScheduleResponse = Message<"dakik.automation.v1.PreviewSchedu
  * Use `create(PreviewScheduleResponseSchema)` to create a new message.
  */
 export const PreviewScheduleResponseSchema: GenMessage<PreviewScheduleResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 32);
+  messageDesc(file_dakik_automation_v1_automation_service, 38);
 
 /**
  * The request of PutCommandType.
@@ -1092,7 +1344,7 @@ export type PutCommandTypeRequest = Message<"dakik.automation.v1.PutCommandTypeR
  * Use `create(PutCommandTypeRequestSchema)` to create a new message.
  */
 export const PutCommandTypeRequestSchema: GenMessage<PutCommandTypeRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 33);
+  messageDesc(file_dakik_automation_v1_automation_service, 39);
 
 /**
  * The response of PutCommandType.
@@ -1120,7 +1372,7 @@ export type PutCommandTypeResponse = Message<"dakik.automation.v1.PutCommandType
  * Use `create(PutCommandTypeResponseSchema)` to create a new message.
  */
 export const PutCommandTypeResponseSchema: GenMessage<PutCommandTypeResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 34);
+  messageDesc(file_dakik_automation_v1_automation_service, 40);
 
 /**
  * The request of ListCommandTypes.
@@ -1148,7 +1400,7 @@ export type ListCommandTypesRequest = Message<"dakik.automation.v1.ListCommandTy
  * Use `create(ListCommandTypesRequestSchema)` to create a new message.
  */
 export const ListCommandTypesRequestSchema: GenMessage<ListCommandTypesRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 35);
+  messageDesc(file_dakik_automation_v1_automation_service, 41);
 
 /**
  * The response of ListCommandTypes.
@@ -1176,7 +1428,7 @@ export type ListCommandTypesResponse = Message<"dakik.automation.v1.ListCommandT
  * Use `create(ListCommandTypesResponseSchema)` to create a new message.
  */
 export const ListCommandTypesResponseSchema: GenMessage<ListCommandTypesResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 36);
+  messageDesc(file_dakik_automation_v1_automation_service, 42);
 
 /**
  * The request of WatchEvents.
@@ -1205,7 +1457,7 @@ export type WatchEventsRequest = Message<"dakik.automation.v1.WatchEventsRequest
  * Use `create(WatchEventsRequestSchema)` to create a new message.
  */
 export const WatchEventsRequestSchema: GenMessage<WatchEventsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 37);
+  messageDesc(file_dakik_automation_v1_automation_service, 43);
 
 /**
  * A message of WatchEvents.
@@ -1233,7 +1485,7 @@ export type WatchEventsResponse = Message<"dakik.automation.v1.WatchEventsRespon
  * Use `create(WatchEventsResponseSchema)` to create a new message.
  */
 export const WatchEventsResponseSchema: GenMessage<WatchEventsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 38);
+  messageDesc(file_dakik_automation_v1_automation_service, 44);
 
 /**
  * Schedules commands for devices, and keeps the history of what became of them.
@@ -1313,6 +1565,27 @@ export const AutomationService: GenService<{
     output: typeof DeleteJobResponseSchema;
   },
   /**
+   * Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
+   * call is safe to repeat. It streams its progress, and then one summary.
+   *
+   * @generated from rpc dakik.automation.v1.AutomationService.ImportJobs
+   */
+  importJobs: {
+    methodKind: "server_streaming";
+    input: typeof ImportJobsRequestSchema;
+    output: typeof ImportJobsResponseSchema;
+  },
+  /**
+   * Returns jobs as a CSV file that ImportJobs reads, in pieces and oldest first. One-off jobs are left out.
+   *
+   * @generated from rpc dakik.automation.v1.AutomationService.ExportJobs
+   */
+  exportJobs: {
+    methodKind: "server_streaming";
+    input: typeof ExportJobsRequestSchema;
+    output: typeof ExportJobsResponseSchema;
+  },
+  /**
    * Opens a manual run of a job, and leaves its schedule alone.
    *
    * @generated from rpc dakik.automation.v1.AutomationService.TriggerJob
@@ -1351,6 +1624,16 @@ export const AutomationService: GenService<{
     methodKind: "unary";
     input: typeof ListRunsRequestSchema;
     output: typeof ListRunsResponseSchema;
+  },
+  /**
+   * Returns runs as a CSV file, in pieces and newest first.
+   *
+   * @generated from rpc dakik.automation.v1.AutomationService.ExportRuns
+   */
+  exportRuns: {
+    methodKind: "server_streaming";
+    input: typeof ExportRunsRequestSchema;
+    output: typeof ExportRunsResponseSchema;
   },
   /**
    * Ends a queued run as `CANCELLED`. A sent run keeps the device until its attempt ends, and is not retried.
