@@ -11,6 +11,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
 )
@@ -57,14 +58,14 @@ func (f scheduleFlags) apply(job *automationv1.Job) (fields []string, err error)
 	if f.ValidFrom != nil {
 		fields = append(fields, "valid_from")
 
-		if job.ValidFrom, err = readMoment("--valid-from", f.ValidFrom, zone, startOfDay); err != nil {
+		if job.ValidFrom, err = readMoment("--valid-from", f.ValidFrom, zone, calendar.StartOfDay); err != nil {
 			return nil, err
 		}
 	}
 
 	if f.ValidTo != nil {
 		fields = append(fields, "valid_to")
-		job.ValidTo, err = readMoment("--valid-to", f.ValidTo, zone, lastSecondOfDay)
+		job.ValidTo, err = readMoment("--valid-to", f.ValidTo, zone, calendar.LastSecondOfDay)
 	}
 
 	return fields, err
@@ -123,7 +124,7 @@ func (c *schedulePreviewCommand) request() (*automationv1.PreviewScheduleRequest
 		return nil, err
 	}
 
-	after, err := readMoment("--after", c.After, job.GetTimezone(), startOfDay)
+	after, err := readMoment("--after", c.After, job.GetTimezone(), calendar.StartOfDay)
 
 	return &automationv1.PreviewScheduleRequest{
 		ScheduleType: job.GetScheduleType(),
