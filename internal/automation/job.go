@@ -3,8 +3,7 @@ package automation
 import (
 	"context"
 	"fmt"
-
-	"github.com/jackc/pgx/v5/pgconn"
+	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
@@ -98,21 +97,32 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 		return list.Map(rows, encodeJob), idempotency.Made{}, nil
 	}
 
-	if err := insertJobs(ctx, tx, rows...); err != nil {
-		return nil, idempotency.Made{}, err
-	}
+	wakeShards(tx, rows)
 
-	for _, topic := range list.Distinct(list.Map(rows, func(row *ent.Job) string { return Topic(row.Shard) })) {
-		tx.Notify(topic)
+	jobs, err := addJobs(ctx, tx, wanted.action, rows, now)
+
+	return jobs, idempotency.MadeRows(job.Table, list.Map(jobs, (*automationv1.Job).GetId)...), err
+}
+
+// addJobs inserts and audits up to batchDevices jobs.
+func addJobs(ctx context.Context, tx *postgres.Tx, action string, rows []*ent.Job, now time.Time) ([]*automationv1.Job, error) {
+	if err := insertJobs(ctx, tx, rows...); err != nil {
+		return nil, err
 	}
 
 	jobs := list.Map(rows, encodeJob)
 	changes := list.Map(jobs, func(created *automationv1.Job) audit.Change {
 		return audit.Change{Resource: audit.Resource("jobs", created.GetId()), After: created}
 	})
-	made := idempotency.MadeRows(job.Table, list.Map(jobs, (*automationv1.Job).GetId)...)
 
-	return jobs, made, audit.Record(ctx, tx, now, wanted.action, changes...)
+	return jobs, audit.Record(ctx, tx, now, action, changes...)
+}
+
+// wakeShards has the leader look at the jobs' schedules once the transaction has committed.
+func wakeShards(tx *postgres.Tx, rows []*ent.Job) {
+	for _, shard := range shardsOf(rows) {
+		tx.Notify(Topic(shard))
+	}
 }
 
 // insertJobs gives the rows their ids. It takes up to batchDevices of them.
@@ -166,24 +176,6 @@ func findJob(ctx context.Context, client *ent.Client, id int64) (*ent.Job, error
 	row, err := client.Job.Query().Where(job.ID(id), job.DeletedAtIsNil()).Only(ctx)
 
 	return row, fault.IfNotFound(err, "job", id)
-}
-
-// lockJob locks the job's shard, and returns the job as the last holder of that lock left it.
-func lockJob(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Job, error) {
-	batch := postgres.IndexedBatch()
-	batch.Queue(lockShardOfJob, id).Exec(func(locked pgconn.CommandTag) error {
-		if locked.RowsAffected() == 0 {
-			return fault.NotFound("job", id)
-		}
-
-		return nil
-	})
-
-	if err := tx.Send(ctx, batch); err != nil {
-		return nil, err
-	}
-
-	return findJob(ctx, tx.Client, id)
 }
 
 func refuseOneOff(row *ent.Job) error {

@@ -6,12 +6,15 @@ import (
 	"strconv"
 	"time"
 
+	"buf.build/go/protovalidate"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
@@ -22,6 +25,15 @@ var (
 	scheduleTypes = wire.NewEnum[job.ScheduleType, automationv1.ScheduleType]()
 	backlogs      = wire.NewEnum[job.Backlog, automationv1.Backlog]()
 )
+
+// checkJob is decodeJob for a job that did not come whole in a request, and so has yet to pass its protovalidate rules.
+func checkJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.Job, error) {
+	if err := protovalidate.Validate(message); err != nil {
+		return nil, fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
+	}
+
+	return decodeJob(message, types, now)
+}
 
 // decodeJob checks a caller's command, and returns the row of a new job with the defaults filled in.
 // It leaves the schedule unchecked and unstarted.

@@ -3,20 +3,12 @@ package automation
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
-	"buf.build/go/protovalidate"
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/jobrun"
-	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/wire"
 )
@@ -59,7 +51,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 			return nil
 		}
 
-		if err := s.settleRuns(ctx, tx, row, "the job was disabled", now); err != nil {
+		if err := s.settleRuns(ctx, tx, row, whyDisabled, now); err != nil {
 			return err
 		}
 
@@ -103,17 +95,6 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 	})
 }
 
-// lockJobAt is lockJob for a caller who may have read the job before.
-func lockJobAt(ctx context.Context, tx *postgres.Tx, id int64, etag string) (*ent.Job, error) {
-	row, err := lockJob(ctx, tx, id)
-	if err == nil && etag != "" && etag != etagOf(row) {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG, "etag",
-			"job %d has changed since it was read; read it again", id)
-	}
-
-	return row, err
-}
-
 // mergeJob returns the job as the request would leave it.
 func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catalog, now time.Time) (*ent.Job, error) {
 	if err := refuseOneOff(old); err != nil {
@@ -129,13 +110,16 @@ func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catal
 		return nil, err
 	}
 
-	if err := protovalidate.Validate(merged); err != nil {
-		return nil, fault.Under("job", fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err))
-	}
+	row, err := reviseJob(old, merged, types, now)
 
-	row, err := decodeJob(merged, types, now)
+	return row, fault.Under("job", err)
+}
+
+// reviseJob checks what a job is to become, and returns its next version.
+func reviseJob(old *ent.Job, wanted *automationv1.Job, types *catalog, now time.Time) (*ent.Job, error) {
+	row, err := checkJob(wanted, types, now)
 	if err != nil {
-		return nil, fault.Under("job", err)
+		return nil, err
 	}
 
 	row.ID, row.Version, row.CreatedAt, row.LastRunAt = old.ID, old.Version+1, old.CreatedAt, old.LastRunAt
@@ -143,47 +127,8 @@ func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catal
 	// Whatever is due by now gets its run first, so the schedule goes on from now. One that has run its course is
 	// at fault only if this request wrote it.
 	if err := startSchedule(row, now); err != nil && scheduleOf(row) != scheduleOf(old) {
-		return nil, fault.Under("job", err)
+		return nil, err
 	}
 
 	return row, nil
-}
-
-// settleRuns comes before a job is changed into row. It opens the occurrences that are due but that the leader has
-// not come to, so that the change drops none silently. Then it stops the runs that the new labels put on hold and,
-// if the job is to be disabled, the scheduled ones.
-func (s *Service) settleRuns(ctx context.Context, tx *postgres.Tx, row *ent.Job, whyDisabled string, now time.Time) error {
-	v, err := s.beginVisit(ctx, tx, []string{row.DeviceID}, nil, now)
-	if err != nil {
-		return err
-	}
-
-	v.devices[0].due = list.Filter(v.devices[0].due, func(j *dueJob) bool { return j.ID == row.ID })
-
-	if err := v.openDue(ctx); err != nil {
-		return err
-	}
-
-	jobs, runs := v.touched()
-	if err := s.saveForLeader(ctx, tx, jobs, runs, now); err != nil {
-		return err
-	}
-
-	jobOfRun := map[int64]int64{}
-
-	batch := &pgx.Batch{}
-	collectPairs(batch.Queue(selectOpenRunsOfDevices, []string{row.DeviceID}), jobOfRun)
-
-	if err := tx.Send(ctx, batch); err != nil {
-		return err
-	}
-
-	ids := list.Filter(slices.Collect(maps.Keys(jobOfRun)), func(id int64) bool { return jobOfRun[id] == row.ID })
-
-	_, err = s.stopRuns(ctx, tx, ids, now, func(r *run) bool {
-		return v.rules.applyHolds(r, row.Labels, now) ||
-			!row.Enabled && r.Origin == jobrun.OriginScheduled && r.stop(codeCancelled, whyDisabled, now)
-	})
-
-	return err
 }
