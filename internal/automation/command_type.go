@@ -33,6 +33,10 @@ func (s *Service) PutCommandType(
 	response := &automationv1.PutCommandTypeResponse{CommandType: kind.Describe()}
 
 	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := tx.LockShared(ctx, importLock); err != nil {
+			return err
+		}
+
 		if err := tx.Lock(ctx, catalogLock); err != nil {
 			return err
 		}
