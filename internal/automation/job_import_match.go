@@ -1,0 +1,84 @@
+package automation
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/table"
+)
+
+// matchedRow is a row, and the jobs that it could stand for.
+type matchedRow struct {
+	table.Row
+
+	jobIDs []int64
+}
+
+// jobKey is what a row and a job are matched by. Names that look alike must match, or the import would double the job.
+type jobKey struct{ deviceID, name string }
+
+func keyOf(deviceID, name string) jobKey {
+	return jobKey{deviceID, norm.NFC.String(strings.Join(strings.Fields(name), " "))}
+}
+
+// matchRows finds each row's job. It notes a fault on a row that stands for several, or for the same as another row.
+func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matchedRow, error) {
+	var (
+		rows    []*matchedRow
+		devices []string
+		byKey   = make(map[jobKey]*matchedRow, file.Len())
+	)
+
+	for row := range file.Rows() {
+		if err := tx.Beat(ctx); err != nil {
+			return nil, err
+		}
+
+		row.Require("device_id")
+
+		matched, key := &matchedRow{Row: row}, keyOf(row.ID("device_id"), row.Text("name"))
+		rows = append(rows, matched)
+
+		switch first := byKey[key]; {
+		case row.Bad():
+		case first != nil:
+			row.Note("name", table.Fault{Cause: table.RepeatedRow, OtherRow: first.Number()})
+		default:
+			byKey[key], devices = matched, append(devices, key.deviceID)
+		}
+	}
+
+	// Each device's jobs are read once, however many rows name it.
+	for some := range slices.Chunk(list.Distinct(devices), importBatch) {
+		batch := &pgx.Batch{}
+		batch.Queue(selectJobNamesOfDevices, some).Query(func(found pgx.Rows) error {
+			return scanEach(found, jobNameFields, func(j *ent.Job) {
+				if row := byKey[keyOf(j.DeviceID, j.Name)]; row != nil {
+					row.jobIDs = append(row.jobIDs, j.ID)
+				}
+			})
+		})
+
+		if err := tx.Send(ctx, batch); err != nil {
+			return nil, err
+		}
+	}
+
+	for _, row := range rows {
+		if len(row.jobIDs) > 1 {
+			names := list.Map(slices.Sorted(slices.Values(row.jobIDs)), func(id int64) string { return audit.Resource("jobs", id) })
+			row.Note("name", table.Fault{Cause: table.SeveralMatches, Detail: strings.Join(names, ", ")})
+			row.jobIDs = nil
+		}
+	}
+
+	return rows, nil
+}

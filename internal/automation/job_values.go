@@ -1,0 +1,157 @@
+package automation
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/table"
+)
+
+// These read the text of one cell. Whether a job may have the value is for checkJob to say.
+
+var (
+	errPayloadSyntax = errors.New(`write a JSON object, as in {"duration_sec": 120}, with straight quotation marks and each key once`)
+	errLabelsSyntax  = errors.New("write labels as in farm=north, crop=peach, or as a JSON object of strings, with each key once")
+	errCodesSyntax   = errors.New("write codes as in ACK_TIMEOUT, DRY_RUN, or as a JSON array of strings")
+	errNUL           = errors.New("it holds U+0000, which cannot be stored")
+
+	zoneWord = regexp.MustCompile(`[A-Za-z]+`)
+)
+
+func parsePayload(text string) (*structpb.Struct, error) {
+	payload := &structpb.Struct{}
+	if payload.UnmarshalJSON([]byte(text)) != nil {
+		return nil, errPayloadSyntax
+	}
+
+	return payload, refuseEscapedNUL(text)
+}
+
+func parseLabels(text string) (map[string]string, error) {
+	labels := map[string]string{}
+
+	if strings.HasPrefix(text, "{") {
+		if json.Unmarshal([]byte(text), &labels) != nil {
+			return nil, errLabelsSyntax
+		}
+
+		return labels, refuseEscapedNUL(text)
+	}
+
+	for _, pair := range splitList(text) {
+		key, value, paired := strings.Cut(pair, "=")
+		key = strings.TrimSpace(key)
+
+		if _, repeated := labels[key]; repeated || !paired {
+			return nil, errLabelsSyntax
+		}
+
+		labels[key] = strings.TrimSpace(value)
+	}
+
+	return labels, nil
+}
+
+func parseCodes(text string) (codes []string, err error) {
+	if !strings.HasPrefix(text, "[") {
+		return splitList(text), nil
+	}
+
+	if json.Unmarshal([]byte(text), &codes) != nil {
+		return nil, errCodesSyntax
+	}
+
+	return codes, refuseEscapedNUL(text)
+}
+
+// parseDelays is empty, but not nil, for no retries.
+func parseDelays(text string) ([]*durationpb.Duration, error) {
+	delays := []*durationpb.Duration{}
+
+	if slices.Contains([]string{noRetries, "yok"}, table.Fold(text)) {
+		return delays, nil
+	}
+
+	items := splitList(text)
+	if len(items) == 0 {
+		items = []string{text}
+	}
+
+	for _, item := range items {
+		delay, err := parseDuration(item)
+		if err != nil {
+			return nil, fmt.Errorf("%w; or write %s", err, noRetries)
+		}
+
+		delays = append(delays, delay)
+	}
+
+	return delays, nil
+}
+
+// parseDuration takes what an interval does, and also the fractions of a second that the API can store.
+func parseDuration(text string) (*durationpb.Duration, error) {
+	if exact, err := time.ParseDuration(text); err == nil {
+		return durationpb.New(exact), nil
+	}
+
+	whole, err := calendar.ParseDuration(text)
+
+	return durationpb.New(whole), err
+}
+
+// parseZone mends the letter case of a name such as europe/istanbul. It leaves any other for the schedule to refuse.
+func parseZone(text string) (string, error) {
+	if _, err := calendar.LoadZone(text); err == nil {
+		return text, nil
+	}
+
+	upper := upperCase(text)
+	title := zoneWord.ReplaceAllStringFunc(upper, func(word string) string { return word[:1] + strings.ToLower(word[1:]) })
+
+	for _, name := range []string{title, upper} {
+		if _, err := calendar.LoadZone(name); err == nil {
+			return name, nil
+		}
+	}
+
+	return text, nil
+}
+
+// parseName takes the name of a command type in any letter case. It leaves an unknown one for check to refuse.
+func (c *catalog) parseName(text string) (string, error) {
+	if name := strings.Join(strings.Fields(upperCase(text)), "_"); c.byName[name] != nil {
+		return name, nil
+	}
+
+	return text, nil
+}
+
+// upperCase also undoes what a Turkish program makes of the letter i.
+func upperCase(text string) string {
+	return strings.ReplaceAll(strings.ToUpper(text), "İ", "I")
+}
+
+func splitList(text string) []string {
+	items := strings.FieldsFunc(text, func(letter rune) bool { return strings.ContainsRune(listSeparators, letter) })
+
+	return list.Filter(list.Map(items, strings.TrimSpace), func(item string) bool { return item != "" })
+}
+
+func refuseEscapedNUL(jsonText string) error {
+	if strings.Contains(strings.ReplaceAll(jsonText, `\\`, ""), `\u0000`) {
+		return errNUL
+	}
+
+	return nil
+}
