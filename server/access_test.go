@@ -58,6 +58,7 @@ var mayCall = func() map[string][]apiv1.Role {
 
 		"AutomationService.CreateJob":        operators,
 		"AutomationService.BatchCreateJobs":  operators,
+		"AutomationService.ImportJobs":       operators,
 		"AutomationService.UpdateJob":        operators,
 		"AutomationService.DeleteJob":        operators,
 		"AutomationService.TriggerJob":       operators,
@@ -68,6 +69,8 @@ var mayCall = func() map[string][]apiv1.Role {
 		"AutomationService.PutCommandType":   admins,
 		"AutomationService.GetJob":           readers,
 		"AutomationService.ListJobs":         readers,
+		"AutomationService.ExportJobs":       readers,
+		"AutomationService.ExportRuns":       readers,
 		"AutomationService.ListJobLabels":    readers,
 		"AutomationService.GetRun":           readers,
 		"AutomationService.ListRuns":         readers,
