@@ -20,16 +20,24 @@ type jobCommand struct {
 	Disable jobDisableCommand `cmd:"" help:"Stop a job from firing, and cancel its scheduled runs."`
 	Delete  jobDeleteCommand  `cmd:"" help:"Delete a job and cancel its scheduled runs. Its history stays."`
 	Trigger jobTriggerCommand `cmd:"" help:"Run a job now, and leave its schedule alone."`
+	Import  jobImportCommand  `cmd:"" help:"Create and change jobs from a spreadsheet: all of its rows or none."`
+	Export  jobExportCommand  `cmd:"" help:"Write jobs as a CSV file that imports again unchanged."`
 }
 
-type jobListCommand struct {
+// jobFilterFlags are what listing and exporting share.
+type jobFilterFlags struct {
 	Device       string                            `placeholder:"ID" help:"Only this device's jobs."`
 	Name         string                            `placeholder:"TEXT" help:"Only jobs whose name contains this."`
 	Label        labels                            `placeholder:"KEY=VALUE" help:"Only jobs with all of these labels."`
 	Command      string                            `placeholder:"TYPE" help:"Only jobs with this command type."`
 	ScheduleType choice[automationv1.ScheduleType] `placeholder:"TYPE" help:"Only cron, interval or once."`
 	State        choice[automationv1.JobState]     `placeholder:"STATE" help:"Only active, disabled or finished."`
-	OneOff       bool                              `help:"Also the one-off jobs that run send and holds make."`
+}
+
+type jobListCommand struct {
+	jobFilterFlags
+
+	OneOff bool `help:"Also the one-off jobs that run send and holds make."`
 
 	limitFlag
 }
@@ -55,6 +63,23 @@ func (c *jobListCommand) Run(ctx context.Context, server *remote) error {
 				cell(timeTextIn(job.GetNextRunAt(), locate(job.GetTimezone()))), job.GetName(),
 			}
 		}))
+}
+
+type jobExportCommand struct {
+	jobFilterFlags
+	exportFlags
+}
+
+func (c *jobExportCommand) Run(ctx context.Context, server *remote) error {
+	return export(ctx, server, c.exportFlags, server.Automation.ExportJobs, &automationv1.ExportJobsRequest{
+		Separator:    c.Separator.value,
+		DeviceId:     c.Device,
+		Name:         c.Name,
+		Labels:       c.Label,
+		CommandType:  c.Command,
+		ScheduleType: c.ScheduleType.value,
+		State:        c.State.value,
+	})
 }
 
 type jobGetCommand struct {

@@ -14,23 +14,32 @@ type runCommand struct {
 	remoteFlags
 
 	List   runListCommand   `cmd:"" help:"List runs, newest first."`
+	Export runExportCommand `cmd:"" help:"Write runs as a CSV file, newest first."`
 	Get    runGetCommand    `cmd:"" help:"Show a run and each of its attempts."`
 	Cancel runCancelCommand `cmd:"" help:"End a queued run, or stop the retries of a sent one."`
 	Send   runSendCommand   `cmd:"" help:"Send one command now, without a job."`
 	Watch  runWatchCommand  `cmd:"" help:"Print events as they happen, until Ctrl-C."`
 }
 
-type runListCommand struct {
+// runFilterFlags are what listing and exporting share.
+type runFilterFlags struct {
 	Job    identifier                     `placeholder:"ID" help:"Only this job's runs."`
 	Device string                         `placeholder:"ID" help:"Only this device's runs."`
 	Status choice[automationv1.RunStatus] `placeholder:"STATUS" help:"Only queued, sent, acked or failed."`
 
+	Faults         bool `help:"Only failed runs that were not cancelled, held or superseded."`
+	OutcomeUnknown bool `help:"Only failed runs that the device may have carried out."`
+}
+
+type runListCommand struct {
+	runFilterFlags
 	limitFlag
 }
 
 func (c *runListCommand) Run(ctx context.Context, server *remote) error {
-	response, err := listPages(ctx, server, server.Automation.ListRuns,
-		&automationv1.ListRunsRequest{JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.value}, c.Limit)
+	response, err := listPages(ctx, server, server.Automation.ListRuns, &automationv1.ListRunsRequest{
+		JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.value, FaultsOnly: c.Faults, OutcomeUnknownOnly: c.OutcomeUnknown,
+	}, c.Limit)
 	if err != nil {
 		return err
 	}
@@ -42,6 +51,21 @@ func (c *runListCommand) Run(ctx context.Context, server *remote) error {
 				word(run.GetOrigin()), numberText(run.GetAttempt()), runStatus(run), joined("; ", run.GetErrorCode(), waitText(run)),
 			}
 		}))
+}
+
+type runExportCommand struct {
+	runFilterFlags
+	exportFlags
+
+	Timezone string `placeholder:"ZONE" help:"The zone in which times are written. Default: UTC."`
+	Limit    int32  `placeholder:"NUMBER" help:"How many to write at most. Default: all."`
+}
+
+func (c *runExportCommand) Run(ctx context.Context, server *remote) error {
+	return export(ctx, server, c.exportFlags, server.Automation.ExportRuns, &automationv1.ExportRunsRequest{
+		JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.value, FaultsOnly: c.Faults, OutcomeUnknownOnly: c.OutcomeUnknown,
+		Separator: c.Separator.value, Timezone: c.Timezone, Limit: c.Limit,
+	})
 }
 
 type runGetCommand struct {
