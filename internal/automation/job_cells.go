@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -111,7 +112,7 @@ func (c jobCells) schedule(column string, wanted *automationv1.Job) string {
 		if moment, ok := c.Moment(column); ok && moment.HasOffset {
 			text = moment.Time.Format(time.RFC3339)
 		} else if ok && moment.HasClock {
-			text = moment.Time.Format(time.DateTime)
+			text = strings.TrimSuffix(moment.Time.Format(time.DateTime), ":00")
 		}
 	}
 

@@ -241,7 +241,7 @@ func TestCellsAsPeopleTypeThem(t *testing.T) {
 	f.imports(sheet("Cihaz;Ad;Zamanlama Türü;Zamanlama;Saat Dilimi;Komut;Etkin;Etiketler;Retry Delays;Non-retryable codes;Ack Timeout;Backlog;Bitiş",
 		`pump;;bir kez;3.4.2027 06:30;europe/istanbul;pump stop;Hayır;"a = b; c=";30s, 1d;DRY, HOT;1.5s;Keep All;31.12.9999`), 1, 0, 0)
 
-	requireFields(t, f.jobs()[0], `"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "2027-04-03 06:30:00",
+	requireFields(t, f.jobs()[0], `"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "2027-04-03 06:30",
 		"timezone": "Europe/Istanbul", "command_type": "PUMP_STOP", "enabled": false, "labels": {"a": "b", "c": ""},
 		"retry": {"delays": ["30s", "86400s"], "non_retryable_codes": ["DRY", "HOT"]}, "ack_timeout": "1.5s",
 		"backlog": "BACKLOG_KEEP_ALL", "valid_to": "9999-12-31T23:59:59Z"`)

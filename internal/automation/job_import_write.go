@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jonboulle/clockwork"
 
 	"github.com/dakik-dev/dakik/ent"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -19,9 +20,12 @@ import (
 const (
 	importAction = "ImportJobs"
 
-	// An import allows itself this long to write, which is a few times what it needs.
+	// An import allows itself this long to write. If that is too short, it begins again with more.
 	baseAllowance   = 2 * time.Second
 	allowancePerJob = 200 * time.Microsecond
+
+	// fewJobs can be written with the shards locked, in less time than a batch of commands takes.
+	fewJobs = 500
 
 	// longestLullWait bounds the wait for a moment at which few of the jobs are about to fire.
 	longestLullWait = time.Minute
@@ -46,6 +50,9 @@ type importWriter struct {
 	caution int
 
 	written int
+	// The alarm is set for firstDue, when the dispatcher will first want a row that has been written.
+	alarm    clockwork.Timer
+	firstDue time.Time
 	// stoppers are the jobs whose change may stop their open runs.
 	stoppers []*ent.Job
 }
@@ -56,7 +63,7 @@ func (w *importWriter) write(ctx context.Context) error {
 	}
 
 	for some := range slices.Chunk(w.plan.creates, importBatch) {
-		if err := errors.Join(w.report(len(some)), w.create(ctx, some)); err != nil {
+		if err := w.create(ctx, some); err != nil {
 			return err
 		}
 	}
@@ -128,9 +135,11 @@ func (w *importWriter) create(ctx context.Context, rows []*ent.Job) error {
 		}
 	}
 
-	_, err := addJobs(ctx, w.tx, importAction, rows, now)
+	if _, err := addJobs(ctx, w.tx, importAction, rows, now); err != nil {
+		return err
+	}
 
-	return err
+	return w.report(len(rows))
 }
 
 // changeThoseNotDueSoon returns the other jobs, and the time at which it had locked the shards. Should a job that it
@@ -139,47 +148,61 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*en
 	ctx, giveWay := context.WithCancelCause(ctx)
 	defer giveWay(nil)
 
-	horizon, firstDue := w.now().Add(w.allowance(len(w.plan.changes))), w.now().AddDate(1, 0, 0)
+	w.firstDue = w.now().AddDate(1, 0, 0)
+	w.alarm = w.clock.AfterFunc(w.clock.Until(w.firstDue), func() { giveWay(errOvertaken) })
 
-	alarm := w.clock.AfterFunc(w.clock.Until(firstDue), func() { giveWay(errOvertaken) })
-	defer alarm.Stop()
+	defer w.alarm.Stop()
 
-	defer func() {
-		if errors.Is(context.Cause(ctx), errOvertaken) {
-			err = errOvertaken
+	// The fewer are left, the sooner the import is done, so another round may take some more of them.
+	for dueSoon = w.plan.changes; err == nil; {
+		before := len(dueSoon)
+
+		dueSoon, err = w.changeThoseDueAfter(ctx, dueSoon, w.now().Add(w.allowance(before)))
+		if len(dueSoon) <= fewJobs || len(dueSoon) > before*9/10 {
+			break
 		}
-	}()
+	}
 
-	for some := range slices.Chunk(w.plan.changes, importBatch) {
+	if err == nil {
+		err = lockShards(ctx, w.tx, shardsOf(w.plan.changes)...)
+	}
+
+	if now = w.now(); !now.Before(w.firstDue) || errors.Is(context.Cause(ctx), errOvertaken) {
+		err = errOvertaken
+	}
+
+	return dueSoon, now, err
+}
+
+func (w *importWriter) changeThoseDueAfter(ctx context.Context, rows []*ent.Job, horizon time.Time) (others []*ent.Job, err error) {
+	for some := range slices.Chunk(rows, importBatch) {
 		olds, err := loadJobs(ctx, w.tx, idsOf(some))
 		if err != nil {
-			return nil, now, err
+			return nil, err
 		}
 
 		var quiet []*ent.Job
 
 		for _, row := range some {
 			if next := olds[row.ID].NextRunAt; next != nil && !next.After(horizon) {
-				dueSoon = append(dueSoon, row)
+				others = append(others, row)
 			} else {
-				quiet, firstDue = append(quiet, row), *earliest(&firstDue, next)
+				quiet, w.firstDue = append(quiet, row), *earliest(&w.firstDue, next)
 			}
 		}
 
-		alarm.Reset(w.clock.Until(firstDue))
+		w.alarm.Reset(w.clock.Until(w.firstDue))
 
-		if err := errors.Join(w.report(len(some)), w.change(ctx, quiet, olds, w.now())); err != nil {
-			return nil, now, err
+		if err := w.change(ctx, quiet, olds, w.now()); err != nil {
+			return nil, err
+		}
+
+		if err := w.report(len(quiet)); err != nil {
+			return nil, err
 		}
 	}
 
-	err = lockShards(ctx, w.tx, shardsOf(w.plan.changes)...)
-
-	if now = w.now(); !now.Before(firstDue) {
-		err = errOvertaken
-	}
-
-	return dueSoon, now, err
+	return others, nil
 }
 
 // change writes and audits the jobs, whose schedules go on from now.
@@ -221,10 +244,9 @@ func (w *importWriter) allowance(jobs int) time.Duration {
 	return time.Duration(w.caution) * (baseAllowance + time.Duration(jobs)*allowancePerJob)
 }
 
-// report comes before some more jobs are written.
+// report is not for the last step, which must not wait for the caller.
 func (w *importWriter) report(more int) error {
-	done := w.written
 	w.written += more
 
-	return w.progress(automationv1.ImportStage_IMPORT_STAGE_WRITING, done, len(w.plan.creates)+len(w.plan.changes))
+	return w.progress(automationv1.ImportStage_IMPORT_STAGE_WRITING, w.written, len(w.plan.creates)+len(w.plan.changes))
 }
