@@ -10,7 +10,6 @@ import (
 
 	"connectrpc.com/connect/v2"
 	"github.com/jackc/pgx/v5"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -18,7 +17,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// sluice stops an import as it audits its first rows, which it has then written and locked.
+// sluice stops the first attempt at an import as it audits its first rows, which it has then written and locked.
 type sluice struct {
 	*farm
 
@@ -32,7 +31,11 @@ func newSluice(t *testing.T) sluice {
 	s := sluice{farm: f, conn: postgrestest.Connect(t, f.DatabaseURL)}
 
 	_, err := s.conn.Exec(t.Context(), `
-		CREATE FUNCTION sluice() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(7); RETURN new; END';
+		CREATE SEQUENCE entries;
+		CREATE FUNCTION sluice() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF nextval('entries') = 1 THEN PERFORM pg_advisory_xact_lock_shared(7); END IF;
+			RETURN new;
+		END $$;
 		CREATE TRIGGER sluice BEFORE INSERT ON audit_entries FOR EACH ROW WHEN (new.action = 'ImportJobs') EXECUTE FUNCTION sluice();
 		SELECT pg_advisory_lock(7)`)
 	require.NoError(t, err)
@@ -44,10 +47,14 @@ func newSluice(t *testing.T) sluice {
 func (s sluice) awaitWaiters(count int) {
 	s.t.Helper()
 
-	for waiting := -1; waiting != count; {
-		require.NoError(s.t, s.conn.QueryRow(s.t.Context(), `SELECT count(*) FROM pg_stat_activity
-			WHERE datname = current_database() AND wait_event_type = 'Lock'`).Scan(&waiting))
-	}
+	require.Eventually(s.t, func() bool {
+		var waiting int
+
+		err := s.conn.QueryRow(s.t.Context(), `SELECT count(*) FROM pg_stat_activity
+			WHERE datname = current_database() AND wait_event = 'advisory'`).Scan(&waiting)
+
+		return err == nil && waiting == count
+	}, time.Minute, 5*time.Millisecond)
 }
 
 func (s sluice) open() {
@@ -236,7 +243,7 @@ func TestAnImportThatIsCutShortLeavesNothing(t *testing.T) {
 				cancel()
 			} else {
 				require.NoError(t, s.exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-					WHERE datname = current_database() AND wait_event_type = 'Lock'`))
+					WHERE datname = current_database() AND wait_event = 'advisory'`))
 			}
 
 			_, err := outcome()
@@ -265,15 +272,16 @@ func fleet(jobs, devices int, column, cell string) *automationv1.ImportJobsReque
 func TestAnImportLetsABurstOfItsJobsGoFirst(t *testing.T) {
 	const jobs = automation.BatchDevices + 1
 
+	// They are all on one device, so that the import cannot see half a burst.
 	f := newFarm(t)
-	require.Len(t, f.imports(fleet(jobs, jobs, "enabled", "yes"), jobs, 0, 0).GetCreated(), 100)
+	require.Len(t, f.imports(fleet(jobs, 1, "enabled", "yes"), jobs, 0, 0).GetCreated(), 100)
 	f.none(59 * time.Second)
 
 	var told []string
 
-	fire := sync.OnceFunc(func() { assert.Len(t, f.advance(time.Second), jobs) })
+	fire := sync.OnceFunc(func() { f.one(time.Second) })
 
-	summary, err := importJobs(t.Context(), f.Server, fleet(jobs, jobs, "enabled", "no"), func(progress *automationv1.ImportProgress) {
+	summary, err := importJobs(t.Context(), f.Server, fleet(jobs, 1, "enabled", "no"), func(progress *automationv1.ImportProgress) {
 		told = append(told, fmt.Sprint(progress.GetStage(), " ", progress.GetDone()))
 
 		if progress.GetStage() == automationv1.ImportStage_IMPORT_STAGE_WAITING {
