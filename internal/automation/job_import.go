@@ -8,6 +8,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/table"
 )
@@ -106,10 +107,7 @@ func (progress progressFunc) wait(ctx context.Context) error {
 		return err
 	}
 
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(importPause):
-		return nil
-	}
+	pause.For(ctx, importPause)
+
+	return ctx.Err()
 }
