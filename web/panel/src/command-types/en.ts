@@ -10,7 +10,7 @@ export const en = {
   supersedes: "Supersedes",
   matching: "of the same {{field}}",
   safe: "Safe",
-  safeHint: "Holds let it through.",
+  safeHint: "It is safe, so holds let it through.",
   builtIn: "Built in",
   updated: "Last changed",
   field: {

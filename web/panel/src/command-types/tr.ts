@@ -12,7 +12,7 @@ export const tr: typeof en = {
   supersedes: "Yerine geçtiği",
   matching: "aynı {{field}} için",
   safe: "Güvenli",
-  safeHint: "Bekletmeler bu komutu durdurmaz.",
+  safeHint: "Güvenli olduğu için bekletmeler bu komutu durdurmaz.",
   builtIn: "Yerleşik",
   updated: "Son değişiklik",
   field: {

@@ -7,6 +7,7 @@ import { Group, Paper, SegmentedControl, Select, Text, Title } from "@mantine/co
 import { Hourglass } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { clearable } from "../shared/clearable";
 import { Empty } from "../shared/Empty";
 import { formatDuration } from "../shared/format";
 import { Paged } from "../shared/PagedTable";
@@ -47,7 +48,7 @@ export function Timeline({ execution, workflow }: Props): ReactNode {
         data={[...new Set([execution.steps.map(({ name }) => name), step ?? []].flat())]}
         value={step ?? null}
         onChange={(value) => filters.set("step", value)}
-        clearable
+        {...clearable()}
         size="xs"
       />
       <SegmentedControl

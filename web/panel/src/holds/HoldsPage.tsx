@@ -16,7 +16,7 @@ import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
 import { holdsRoute } from "./area";
 import { HoldDialog } from "./HoldDialog";
-import { scopeWords } from "./words";
+import { devicesShown, scopeWords } from "./words";
 
 const { createHold, listHolds, releaseHold } = AutomationService.method;
 
@@ -30,7 +30,7 @@ export function HoldsPage(): ReactNode {
 
   const columns: Column<Hold>[] = [
     { header: t("reason"), cell: (hold) => <Text fw={600}>{hold.reason}</Text> },
-    { header: t("covers"), cell: (hold) => <span title={hold.deviceIds.join(", ")}>{scopeWords(hold)}</span> },
+    { header: t("covers"), cell: (hold) => <Scope hold={hold} /> },
     { header: t("jobs:command"), cell: (hold) => (hold.commandType ? <CommandText of={hold} brief /> : "–") },
     { header: t("began"), cell: (hold) => <Time value={hold.createdAt} /> },
     {
@@ -108,5 +108,18 @@ export function HoldsPage(): ReactNode {
         </ConfirmDialog>
       )}
     </>
+  );
+}
+
+function Scope({ hold }: { hold: Hold }): ReactNode {
+  if (hold.deviceIds.length <= devicesShown) {
+    return scopeWords(hold);
+  }
+
+  return (
+    <details>
+      <summary>{scopeWords(hold)}</summary>
+      {hold.deviceIds.slice(devicesShown).join(", ")}
+    </details>
   );
 }

@@ -39,7 +39,7 @@ export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraf
                 key={text}
                 size="xs"
                 maw="100%"
-                style={{ overflow: "hidden" }}
+                styles={{ label: { maxWidth: "100%", overflow: "hidden" } }}
                 checked={text === label}
                 onChange={(checked) => form.setFieldValue("label", checked ? text : "")}
               >

@@ -3,7 +3,7 @@ import { t } from "i18next";
 import { labelText, sortedLabels } from "../jobs/labels";
 import { formatTime } from "../shared/format";
 
-const devicesShown = 5;
+export const devicesShown = 5;
 
 export function scopeWords({ all, labels, deviceIds }: Hold): string {
   if (all) {

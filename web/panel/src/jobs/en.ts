@@ -34,6 +34,8 @@ export const en = {
   timezone: "Time zone",
   inZone: "Time zone: {{zone}}",
   timeOfDay: "Time of day",
+  hours: "Hours",
+  minutes: "Minutes",
   days: "Days",
   onceLabel: "Date and time",
   cronLabel: "Cron expression",
@@ -117,12 +119,6 @@ export const en = {
     firstAt: "The device will next get this command at:",
     confirm: "Save job",
     done: "The job is saved.",
-  },
-  unsaved: {
-    title: "Leave without saving?",
-    warning: "What you have changed on this page will be lost.",
-    stay: "Keep editing",
-    leave: "Leave",
   },
   stale: {
     title: "Someone else has changed this job",

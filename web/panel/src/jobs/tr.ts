@@ -36,6 +36,8 @@ export const tr: typeof en = {
   timezone: "Saat dilimi",
   inZone: "Saat dilimi: {{zone}}",
   timeOfDay: "Saat",
+  hours: "Saat",
+  minutes: "Dakika",
   days: "Günler",
   onceLabel: "Tarih ve saat",
   cronLabel: "Cron ifadesi",
@@ -119,12 +121,6 @@ export const tr: typeof en = {
     firstAt: "Komutun cihaza gideceği ilk zaman:",
     confirm: "Görevi kaydet",
     done: "Görev kaydedildi.",
-  },
-  unsaved: {
-    title: "Kaydetmeden çıkılsın mı?",
-    warning: "Bu sayfada yaptığınız değişiklikler kaybolacak.",
-    stay: "Düzenlemeye dön",
-    leave: "Kaydetmeden çık",
   },
   stale: {
     title: "Bu görevi başka biri değiştirdi",

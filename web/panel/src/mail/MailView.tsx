@@ -22,6 +22,8 @@ export function MailView({ mail }: { mail: Mail | undefined }): ReactNode {
         key={mail?.html}
         title={t("preview.frame")}
         sandbox=""
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a long mail scrolls, and a dialog would keep Tab from it.
+        tabIndex={0}
         srcDoc={mail?.html}
         style={{
           display: "block",

@@ -1,5 +1,5 @@
 import type { GetStatusResponse } from "@dakik/client/admin/v1/admin_service";
-import { SimpleGrid, Text } from "@mantine/core";
+import { SimpleGrid } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "../shared/Card";
@@ -22,11 +22,7 @@ export function LeaderCard({ status: { leader, version } }: { status: GetStatusR
           <Time value={leader?.since} relative />
         </Fact>
         <Fact label={t("leader.term")}>{leader ? formatNumber(leader.term) : "–"}</Fact>
-        <Fact label={t("leader.version")}>
-          <Text component="span" display="block" truncate title={version}>
-            {version}
-          </Text>
-        </Fact>
+        <Fact label={t("leader.version")}>{version}</Fact>
       </SimpleGrid>
     </Card>
   );

@@ -2,6 +2,7 @@ import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/p
 import { Button, Group, type ModalProps, Stack } from "@mantine/core";
 import type { ReactNode, SubmitEvent } from "react";
 import { useTranslation } from "react-i18next";
+import { ActionButton } from "./ActionButton";
 import { Dialog } from "./Dialog";
 import { Refusal } from "./Refusal";
 import { type ActionOptions, useAction } from "./useAction";
@@ -71,9 +72,9 @@ export function ConfirmDialog<Input extends DescMessage, Output extends DescMess
               <Button variant="default" onClick={close}>
                 {t("back")}
               </Button>
-              <Button type="submit" color={danger ? "red" : undefined} loading={action.pending}>
+              <ActionButton type="submit" color={danger ? "red" : undefined} loading={action.pending}>
                 {confirm}
-              </Button>
+              </ActionButton>
             </Group>
           </Stack>
         </Stack>

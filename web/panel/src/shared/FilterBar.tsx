@@ -2,6 +2,7 @@ import { Button, Group, Select, type SelectProps, TextInput, type TextInputProps
 import { useDebouncedCallback } from "@mantine/hooks";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { clearable } from "./clearable";
 import type { Filters } from "./search";
 
 interface FilterProps<Name extends string> {
@@ -74,7 +75,7 @@ export function SelectFilter<Name extends string>({
 
   return (
     <Select
-      clearable
+      {...clearable()}
       placeholder={t("any")}
       value={filters.values[name] ?? null}
       onChange={(value) => filters.set(name, value)}

@@ -13,6 +13,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { DataTable, type DataTableProps } from "./DataTable";
+import { focusPart } from "./focus";
 import { QueryState } from "./QueryState";
 
 interface List<Input extends DescMessage, Output extends DescMessage> {
@@ -68,6 +69,7 @@ export function Paged<Input extends DescMessage, Output extends DescMessage>({
   function turnTo(tokens: string[]): void {
     setTrail({ filters, tokens });
     top.current?.scrollIntoView();
+    focusPart(top.current);
   }
 
   return (

@@ -60,7 +60,7 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
 
     setPlaced([...byField.values()].flat().map((violation) => violation.field));
     form?.setErrors(errors);
-    form?.getInputNode(Object.keys(errors)[0] ?? "")?.focus();
+    focusRefused(form, errors);
   }
 
   const mutation = useMutation(method, {
@@ -95,6 +95,11 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
     response: mutation.data,
     refusal: { error: mutation.error, placed },
   };
+}
+
+/** Moves the focus to the first field with an error. It waits for that to be drawn, since the field may be folded away. */
+export function focusRefused(form: ActionOptions<DescMessage>["form"], errors: FormErrors): void {
+  requestAnimationFrame(() => form?.getInputNode(Object.keys(errors)[0] ?? "")?.focus());
 }
 
 // crypto.randomUUID is missing from pages served over plain HTTP.

@@ -21,7 +21,7 @@ export function Account(): ReactNode {
 
       <Group gap="xs" wrap="nowrap">
         <Box miw={0} flex={1}>
-          <Text fw={600} truncate title={caller?.name}>
+          <Text fw={600} style={{ overflowWrap: "anywhere" }}>
             {caller?.name}
           </Text>
           <Text size="xs" c="dimmed">

@@ -8,12 +8,15 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { useFocusRescue } from "../shared/focus";
 import { queryClient, transport } from "../shared/queries";
 import { router } from "./router";
 import { colors, theme } from "./theme";
 
 export function App(): ReactNode {
   const { i18n } = useTranslation();
+
+  useFocusRescue();
 
   return (
     <MantineProvider theme={theme} cssVariablesResolver={colors} defaultColorScheme="auto">

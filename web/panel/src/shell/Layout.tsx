@@ -2,8 +2,10 @@ import { Anchor, AppShell, Box, Burger, Group } from "@mantine/core";
 import { useDidUpdate, useDisclosure } from "@mantine/hooks";
 import { Link, useLocation } from "@tanstack/react-router";
 import { type ReactNode, useRef } from "react";
+import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
 import { MailBanner } from "../mail/area";
+import { focusPart } from "../shared/focus";
 import { Account } from "./Account";
 import classes from "./Layout.module.css";
 import { LiveRefresh } from "./LiveRefresh";
@@ -14,11 +16,19 @@ import { Preferences } from "./Preferences";
 export function Layout({ children }: { children: ReactNode }): ReactNode {
   const { t } = useTranslation("shell");
   const [menuOpen, menu] = useDisclosure();
-  const { pathname } = useLocation();
+  const { pathname, hash } = useLocation();
   const content = useRef<HTMLElement>(null);
+  const burger = useRef<HTMLButtonElement>(null);
 
   // The keyboard and the screen reader start each new page at its content, as they would after a full load.
-  useDidUpdate(() => content.current?.focus({ preventScroll: true }), [pathname]);
+  useDidUpdate(() => focusPart(content.current), [pathname]);
+  useDidUpdate(() => focusPart(document.getElementById(hash)), [hash]);
+
+  function closeMenu(next: HTMLElement | null): void {
+    // The open menu hides the content, which could not take the focus.
+    flushSync(menu.close);
+    focusPart(next);
+  }
 
   return (
     <AppShell
@@ -26,14 +36,16 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
       navbar={{ width: 224, breakpoint: "md", collapsed: { mobile: !menuOpen } }}
       padding={{ base: "sm", sm: "xl" }}
       transitionDuration={0}
+      onKeyDown={({ key }) => key === "Escape" && menuOpen && closeMenu(burger.current)}
     >
-      <Anchor component="button" className={classes.skip} onClick={() => content.current?.focus()}>
+      <Anchor component="button" className={classes.skip} onClick={() => closeMenu(content.current)}>
         {t("skip")}
       </Anchor>
 
       <AppShell.Header>
         <Group h="100%" px={{ base: "sm", md: "lg" }} gap={6} wrap="nowrap">
           <Burger
+            ref={burger}
             opened={menuOpen}
             onClick={menu.toggle}
             hiddenFrom="md"
@@ -50,7 +62,7 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
       </AppShell.Header>
 
       <AppShell.Navbar aria-label={t("navigation")} className={classes.navbar} data-open={menuOpen}>
-        <Navigation onChoose={menu.close} />
+        <Navigation onChoose={() => closeMenu(content.current)} />
         <Account />
       </AppShell.Navbar>
 

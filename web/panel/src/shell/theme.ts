@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, type CSSVariablesResolver, createTheme, Input, Modal, Text } from "@mantine/core";
+import { ActionIcon, Badge, type CSSVariablesResolver, createTheme, Input, Modal, Text, Tooltip } from "@mantine/core";
 
 export const theme = createTheme({
   colors: {
@@ -71,6 +71,7 @@ export const theme = createTheme({
       styles: { title: { fontWeight: 650, fontSize: "1.0625rem", lineHeight: 1.3, overflowWrap: "anywhere" } },
     }),
     Text: Text.extend({ defaultProps: { size: "sm" } }),
+    Tooltip: Tooltip.extend({ defaultProps: { events: { hover: true, focus: true, touch: false } } }),
   },
 });
 

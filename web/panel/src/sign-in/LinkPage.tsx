@@ -1,8 +1,9 @@
 import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
-import { Button, Stack, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { ActionButton } from "../shared/ActionButton";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { Refusal } from "../shared/Refusal";
@@ -27,9 +28,12 @@ export function LinkPage(): ReactNode {
         {signIn.refusal.error ? <Refusal {...signIn.refusal} /> : token && <Text>{t("link.ready")}</Text>}
 
         {token && (
-          <Button loading={signIn.pending || signIn.response !== undefined} onClick={() => signIn.send({ token })}>
+          <ActionButton
+            loading={signIn.pending || signIn.response !== undefined}
+            onClick={() => signIn.send({ token })}
+          >
             {t("link.use")}
-          </Button>
+          </ActionButton>
         )}
 
         {(!token || signIn.refusal.error !== null) && (

@@ -4,6 +4,7 @@ import { useForm } from "@mantine/form";
 import { MailCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { ActionButton } from "../shared/ActionButton";
 import { Refusal } from "../shared/Refusal";
 import { useAction } from "../shared/useAction";
 
@@ -70,9 +71,9 @@ function LinkForm({ returnTo, main }: { returnTo: string; main: boolean }): Reac
           {...form.getInputProps("email")}
         />
         <Refusal {...request.refusal} />
-        <Button type="submit" variant={main ? "filled" : "default"} loading={request.pending}>
+        <ActionButton type="submit" variant={main ? "filled" : "default"} loading={request.pending}>
           {t("link.submit")}
-        </Button>
+        </ActionButton>
       </Stack>
     </form>
   );
@@ -88,9 +89,9 @@ function KeyForm({ main }: { main: boolean }): ReactNode {
       <Stack gap="xs">
         <PasswordInput label={t("key.label")} autoComplete="current-password" {...form.getInputProps("apiKey")} />
         <Refusal {...signIn.refusal} />
-        <Button type="submit" variant={main ? "filled" : "default"} loading={signIn.pending}>
+        <ActionButton type="submit" variant={main ? "filled" : "default"} loading={signIn.pending}>
           {t("key.submit")}
-        </Button>
+        </ActionButton>
       </Stack>
     </form>
   );

@@ -5,6 +5,7 @@ import type { FormErrors } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { rulesOf } from "../../command-types/FieldTable";
+import { clearable } from "../../shared/clearable";
 
 export interface PayloadInputProps {
   field: PayloadField;
@@ -26,7 +27,7 @@ export function ScalarInput({ field, label, hint, path, errors, value, onChange 
   const encoding = field.kind === PayloadFieldKind.BYTES && "Base64";
   const description = [rules, encoding, hint ?? field.description].filter(Boolean).join(" · ");
   const input = { label, description, required: field.required, error: errors[path], "data-path": path };
-  const choice = { ...input, clearable: !field.required, allowDeselect: false, placeholder: t("notSet") };
+  const choice = { ...input, ...(!field.required && clearable()), allowDeselect: false, placeholder: t("notSet") };
 
   if (field.kind === PayloadFieldKind.BOOLEAN) {
     return (

@@ -36,7 +36,12 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
   const lateness = type?.maxLateness ? formatDuration(type.maxLateness) : t("noLimit");
 
   return (
-    <Accordion variant="contained" value={open ? "advanced" : null} onChange={(value) => setOpen(value !== null)}>
+    <Accordion
+      variant="contained"
+      transitionDuration={0}
+      value={open ? "advanced" : null}
+      onChange={(value) => setOpen(value !== null)}
+    >
       <Accordion.Item value="advanced" bg="var(--mantine-color-body)">
         <Accordion.Control>
           <Text fw={650}>{t("advanced")}</Text>

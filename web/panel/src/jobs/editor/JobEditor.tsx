@@ -1,23 +1,24 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { CommandType } from "@dakik/client/automation/v1/command_type";
 import type { Job } from "@dakik/client/automation/v1/job";
-import { Button, Group, SimpleGrid, Stack, Switch, Text, TextInput } from "@mantine/core";
+import { Group, SimpleGrid, Stack, Switch, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { ActionButton } from "../../shared/ActionButton";
 import { Card } from "../../shared/Card";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { LeaveGuard } from "../../shared/LeaveGuard";
 import { ButtonLink } from "../../shared/links";
 import { Refusal } from "../../shared/Refusal";
-import { useAction } from "../../shared/useAction";
+import { focusRefused, useAction } from "../../shared/useAction";
 import { CommandFields } from "../command/CommandFields";
 import { JobSummary } from "../JobSummary";
 import { NextTimes } from "../schedule/NextTimes";
 import { AdvancedFields, checkDurations } from "./AdvancedFields";
 import { changedFields, draftOfJob, type JobDraft, jobOfDraft, maskOf, rebase } from "./draft";
 import { LabelsInput } from "./LabelsInput";
-import { LeaveGuard } from "./LeaveGuard";
 import { ScheduleFields } from "./ScheduleFields";
 import { StaleNotice } from "./StaleNotice";
 
@@ -92,7 +93,7 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
   const stale = latest.etag !== base.etag;
 
   return (
-    <form onSubmit={form.onSubmit(submit)} noValidate>
+    <form onSubmit={form.onSubmit(submit, (errors) => focusRefused(form, errors))} noValidate>
       <Stack maw="60rem">
         <Card title={t("what")}>
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
@@ -138,9 +139,9 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
               {t("shared:back")}
             </ButtonLink>
             {/* An empty mask would mean every field that is set. */}
-            <Button type="submit" loading={check.pending} disabled={!isNew && (stale || paths.length === 0)}>
+            <ActionButton type="submit" loading={check.pending} disabled={!isNew && (stale || paths.length === 0)}>
               {t("shared:save")}
-            </Button>
+            </ActionButton>
           </Group>
         </Group>
       </Stack>

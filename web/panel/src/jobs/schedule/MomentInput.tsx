@@ -13,7 +13,7 @@ interface Props extends Pick<DateTimePickerProps, "label" | "placeholder" | "err
 
 /** Picks an instant, on the browser's clock. */
 export function MomentInput({ value, onChange, ...picker }: Props): ReactNode {
-  const { t, i18n } = useTranslation("jobs");
+  const { t, i18n } = useTranslation(["jobs", "shared"]);
   const shown = value ? dayjs(value).format("YYYY-MM-DD HH:mm:ss") : null;
 
   return (
@@ -25,6 +25,8 @@ export function MomentInput({ value, onChange, ...picker }: Props): ReactNode {
       onChange={(wall) => wall !== shown && onChange(wall && dayjs(wall).toISOString())}
       clearButtonProps={{ "aria-label": t("remove") }}
       submitButtonProps={{ "aria-label": t("done") }}
+      ariaLabels={{ previousMonth: t("shared:previous"), nextMonth: t("shared:next") }}
+      timePickerProps={{ hoursInputLabel: t("hours"), minutesInputLabel: t("minutes") }}
       {...picker}
     />
   );

@@ -2,7 +2,7 @@ import { useQuery } from "@connectrpc/connect-query";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
 import type { Run } from "@dakik/client/notification/v1/run";
-import { Stack, Text } from "@mantine/core";
+import { Button, Stack, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "../../shared/Dialog";
@@ -17,7 +17,7 @@ export function PreviewDialog({ person, onClose }: { person: Recipient; onClose:
 
   return (
     <Dialog title={t("preview.title")} size="lg" onClose={onClose}>
-      <MailOf person={person} />
+      <MailOf person={person} onClose={onClose} />
     </Dialog>
   );
 }
@@ -31,20 +31,27 @@ export function DayPreviewDialog({ run, onClose }: { run: Run; onClose: () => vo
   return (
     <Dialog title={t("preview.title")} size="lg" onClose={onClose}>
       <QueryState query={first}>
-        {({ recipients: [person] }) => (person ? <MailOf person={person} /> : <Text>{t("standing.nobody")}</Text>)}
+        {({ recipients: [person] }) =>
+          person ? <MailOf person={person} onClose={onClose} /> : <Text>{t("standing.nobody")}</Text>
+        }
       </QueryState>
     </Dialog>
   );
 }
 
-function MailOf({ person }: { person: Recipient }): ReactNode {
-  const { t } = useTranslation("mail");
+function MailOf({ person, onClose }: { person: Recipient; onClose: () => void }): ReactNode {
+  const { t } = useTranslation(["mail", "shared"]);
   const preview = useQuery(previewMail, { recipientId: person.id });
 
   return (
     <Stack gap="xs">
       <Text c="dimmed">{t("preview.to", { email: person.email })}</Text>
       <QueryState query={preview}>{({ mail }) => <MailView mail={mail} />}</QueryState>
+
+      {/* Tab is not seen inside the frame, and would leave the dialog if that came last. */}
+      <Button variant="default" ml="auto" onClick={onClose}>
+        {t("shared:back")}
+      </Button>
     </Stack>
   );
 }

@@ -2,8 +2,9 @@ import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { LeaveGuard } from "../../jobs/editor/LeaveGuard";
+import { ActionButton } from "../../shared/ActionButton";
 import { Fact } from "../../shared/Facts";
+import { LeaveGuard } from "../../shared/LeaveGuard";
 import { Refusal } from "../../shared/Refusal";
 import type { Edit, FieldName, Values } from "./useEdit";
 
@@ -38,9 +39,9 @@ export function SaveBar<Form extends Values>({ edit, action, children }: Props<F
       <Refusal {...action.refusal} />
 
       <Group gap="xs">
-        <Button type="submit" loading={action.pending} disabled={clean || edit.clashes.length > 0}>
+        <ActionButton type="submit" loading={action.pending} disabled={clean || edit.clashes.length > 0}>
           {t("shared:save")}
-        </Button>
+        </ActionButton>
         {children}
 
         {!clean && (

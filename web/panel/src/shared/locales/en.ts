@@ -2,6 +2,7 @@ export const en = {
   actions: "Actions",
   any: "Any",
   back: "Go back",
+  clear: "Clear",
   clearFilters: "Clear filters",
   close: "Close",
   details: "Details",
@@ -17,6 +18,12 @@ export const en = {
   stale: "This may be out of date.",
   status: "Status",
   yes: "Yes",
+  unsaved: {
+    title: "Leave without saving?",
+    warning: "What you have changed on this page will be lost.",
+    stay: "Keep editing",
+    leave: "Leave",
+  },
   role: {
     ADMIN: "Admin",
     OPERATOR: "Operator",

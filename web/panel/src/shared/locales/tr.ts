@@ -4,6 +4,7 @@ export const tr: typeof en = {
   actions: "İşlemler",
   any: "Tümü",
   back: "Vazgeç",
+  clear: "Temizle",
   clearFilters: "Filtreleri temizle",
   close: "Kapat",
   details: "Ayrıntılar",
@@ -19,6 +20,12 @@ export const tr: typeof en = {
   stale: "Bu bilgiler güncel olmayabilir.",
   status: "Durum",
   yes: "Evet",
+  unsaved: {
+    title: "Kaydetmeden çıkılsın mı?",
+    warning: "Bu sayfada yaptığınız değişiklikler kaybolacak.",
+    stay: "Düzenlemeye dön",
+    leave: "Kaydetmeden çık",
+  },
   role: {
     ADMIN: "Yönetici",
     OPERATOR: "Operatör",

@@ -2,13 +2,13 @@ import { Button, Group, Stack, Text } from "@mantine/core";
 import { type ShouldBlockFn, useBlocker } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Dialog } from "../../shared/Dialog";
+import { Dialog } from "./Dialog";
 
 const leavesPage: ShouldBlockFn = ({ current, next }) => current.pathname !== next.pathname;
 
 /** Asks before a link, the back button or a reload drops what was typed. Render it while there is some. */
 export function LeaveGuard(): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation();
   const blocker = useBlocker({ shouldBlockFn: leavesPage, withResolver: true });
 
   if (blocker.status === "idle") {
