@@ -113,8 +113,8 @@ test("a viewer can change nothing, and markup stays text", async ({ open, farm, 
     }
 
     await expect(main.locator("img")).toHaveCount(0);
-    await expect(main.getByRole("button", { name: /^(?!Details$)/ })).toHaveCount(0);
-    await expect(main.getByRole("link", { name: /^(New job|Edit)$/ })).toHaveCount(0);
+    await expect(main.getByRole("button", { name: /^(?!Details$|Export$)/ })).toHaveCount(0);
+    await expect(main.getByRole("link", { name: /^(New job|Edit|Import)$/ })).toHaveCount(0);
   }
 
   for (const path of ["/jobs/new", `/jobs/${id}/edit`]) {

@@ -1,5 +1,6 @@
 import { ConnectError } from "@connectrpc/connect";
 import { type ErrorDetail, ErrorDetailSchema, ErrorReason, type FieldViolation } from "./gen/dakik/api/v1/error_pb.js";
+import type { TableReport } from "./gen/dakik/api/v1/table_pb.js";
 
 /** Why Dakik refused a call; UNSPECIFIED for an error that did not come from Dakik, such as a lost connection. */
 export function reasonOf(error: unknown): ErrorReason {
@@ -9,6 +10,11 @@ export function reasonOf(error: unknown): ErrorReason {
 /** The fields that a refusal blames, if any. */
 export function violationsOf(error: unknown): FieldViolation[] {
   return detailOf(error)?.violations ?? [];
+}
+
+/** Everything that is wrong with an uploaded file, if that is why it was refused. */
+export function tableReportOf(error: unknown): TableReport | undefined {
+  return detailOf(error)?.table;
 }
 
 function detailOf(error: unknown): ErrorDetail | undefined {

@@ -106,7 +106,7 @@ test("a day is prepared early and cancelled", async ({ open, dakik }) => {
   await page.getByRole("dialog").getByRole("button", { name: "Cancel the day" }).click();
   await expect(page.getByText("Cancelled by mail_admin.")).toBeVisible();
   await expect(page.getByRole("row", { name: "Işıl" })).toContainText("Not mailed");
-  await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
+  await expect(page.getByRole("main").getByRole("button")).toHaveText(["Export"]);
 
   await page.goto("/mail/2020-02-03");
   await expect(page.getByText("This day has no list")).toBeVisible();

@@ -1,7 +1,7 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { JobState } from "@dakik/client/automation/v1/job";
 import { Button } from "@mantine/core";
-import { CalendarClock, CloudRain, Plus, SearchX, Send } from "lucide-react";
+import { CalendarClock, CloudRain, Plus, SearchX, Send, Upload } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
@@ -12,18 +12,20 @@ import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
+import { clientOf } from "../shared/queries";
 import { useFilters } from "../shared/search";
+import { ExportMenu } from "../sheets/ExportMenu";
 import { jobsRoute } from "./area";
 import { SendCommandDialog } from "./command/SendCommandDialog";
 import { commandChoices, useCommandTypes } from "./command/types";
 import { JobTable } from "./JobTable";
 import { parseLabel, useKnownLabels } from "./labels";
 
-const { createHold, createJob, sendCommand } = AutomationService.method;
+const { createHold, createJob, exportJobs, importJobs, sendCommand } = AutomationService.method;
 const states = ["ACTIVE", "DISABLED", "FINISHED"] as const;
 
 export function JobsPage(): ReactNode {
-  const { t } = useTranslation(["jobs", "holds", "shared"]);
+  const { t } = useTranslation(["jobs", "holds", "sheets", "shared"]);
   const may = useMay();
   const holds = useHolds();
   const known = useKnownLabels();
@@ -33,6 +35,14 @@ export function JobsPage(): ReactNode {
   const [dialog, setDialog] = useState<"send" | "hold">();
 
   const { name, device, label, command, state } = filters.values;
+
+  const request = {
+    name,
+    deviceId: device,
+    labels: Object.fromEntries(label ? [parseLabel(label, known.labels)] : []),
+    commandType: command,
+    state: JobState[states.find((value) => value.toLowerCase() === state) ?? "UNSPECIFIED"],
+  };
 
   return (
     <>
@@ -46,6 +56,18 @@ export function JobsPage(): ReactNode {
           <Button variant="default" leftSection={<Send size={16} />} onClick={() => setDialog("send")}>
             {t("send.open")}
           </Button>
+        )}
+        {may(exportJobs) && (
+          <ExportMenu
+            name="jobs"
+            filtered={filters.active}
+            pieces={(separator) => clientOf(AutomationService).exportJobs({ ...request, separator })}
+          />
+        )}
+        {may(importJobs) && (
+          <ButtonLink to="/jobs/import" variant="default" leftSection={<Upload size={16} />}>
+            {t("sheets:import")}
+          </ButtonLink>
         )}
         {may(createJob) && (
           <ButtonLink to="/jobs/new" leftSection={<Plus size={16} />}>
@@ -76,13 +98,7 @@ export function JobsPage(): ReactNode {
       </datalist>
 
       <JobTable
-        request={{
-          name,
-          deviceId: device,
-          labels: Object.fromEntries(label ? [parseLabel(label, known.labels)] : []),
-          commandType: command,
-          state: JobState[states.find((value) => value.toLowerCase() === state) ?? "UNSPECIFIED"],
-        }}
+        request={request}
         empty={
           filters.active ? (
             <Empty icon={SearchX} title={t("shared:noMatches")} hint={t("exact")} />

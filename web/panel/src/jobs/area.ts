@@ -24,6 +24,13 @@ export const newJobRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "NewJobPage"),
 });
 
+const importJobsRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/jobs/import",
+  staticData: { needs: AutomationService.method.importJobs },
+  component: lazyRouteComponent(() => import("./pages"), "ImportJobsPage"),
+});
+
 export const jobRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs/$id",
@@ -38,7 +45,7 @@ export const editJobRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "EditJobPage"),
 });
 
-export const routes = [jobsRoute, newJobRoute, jobRoute, editJobRoute] as const;
+export const routes = [jobsRoute, newJobRoute, importJobsRoute, jobRoute, editJobRoute] as const;
 
 export const navigation: NavigationEntry[] = [
   {

@@ -120,6 +120,20 @@ export const en = {
     confirm: "Save job",
     done: "The job is saved.",
   },
+  import: {
+    title: "Import jobs",
+    created: "New jobs",
+    changed: "Changed jobs",
+    unchanged: "Left as they are",
+    columns: "What changes, and in how many jobs: {{columns}}.",
+    first: "The first {{shown, number}} of {{total, number}}.",
+    row: "Row",
+    question: "Import these jobs?",
+    warning:
+      "The enabled ones will command their devices from their next times on. Either every row is imported or none is, and it cannot be undone in one step.",
+    confirm: "Import jobs",
+    done: "The file is imported: {{created, number}} created, {{changed, number}} changed.",
+  },
   stale: {
     title: "Someone else has changed this job",
     fields: "They changed: {{fields}}.",

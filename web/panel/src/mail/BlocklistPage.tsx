@@ -2,7 +2,7 @@ import type { BlocklistEntry } from "@dakik/client/notification/v1/blocklist_ent
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { Button, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
-import { Ban, Plus, SearchX } from "lucide-react";
+import { Ban, Plus, SearchX, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useMay } from "../shared/access";
@@ -10,6 +10,7 @@ import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
 import { FilterBar, TextFilter } from "../shared/FilterBar";
+import { ButtonLink } from "../shared/links";
 import { PagedTable } from "../shared/PagedTable";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
@@ -17,10 +18,10 @@ import { AddressInput } from "./AddressInput";
 import { blocklistRoute } from "./area";
 import { MailHeader } from "./MailHeader";
 
-const { addToBlocklist, listBlocklist, removeFromBlocklist } = NotificationService.method;
+const { addToBlocklist, importBlocklist, listBlocklist, removeFromBlocklist } = NotificationService.method;
 
 export function BlocklistPage(): ReactNode {
-  const { t } = useTranslation(["mail", "shared"]);
+  const { t } = useTranslation(["mail", "sheets", "shared"]);
   const may = useMay();
   const filters = useFilters(blocklistRoute.useSearch());
   const [adding, setAdding] = useState(false);
@@ -45,6 +46,11 @@ export function BlocklistPage(): ReactNode {
   return (
     <>
       <MailHeader section="blocklist">
+        {may(importBlocklist) && (
+          <ButtonLink to="/mail/blocklist/import" variant="default" leftSection={<Upload size={16} />}>
+            {t("sheets:import")}
+          </ButtonLink>
+        )}
         {may(addToBlocklist) && (
           <Button leftSection={<Plus size={16} />} onClick={() => setAdding(true)}>
             {t("blocklist.add")}

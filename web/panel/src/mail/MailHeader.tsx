@@ -6,10 +6,11 @@ import { useMay } from "../shared/access";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 
-const { listApprovers, listBlocklist, listRuns, updateSettings } = NotificationService.method;
+const { getRoster, listApprovers, listBlocklist, listRuns, updateSettings } = NotificationService.method;
 
 const sections = [
   { name: "days", to: "/mail", needs: listRuns },
+  { name: "roster", to: "/mail/roster", needs: getRoster },
   { name: "blocklist", to: "/mail/blocklist", needs: listBlocklist },
   { name: "approvers", to: "/mail/approvers", needs: listApprovers },
   { name: "template", to: "/mail/template", needs: updateSettings },

@@ -32,6 +32,28 @@ export const blocklistRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "BlocklistPage"),
 });
 
+const importBlocklistRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/blocklist/import",
+  staticData: { needs: NotificationService.method.importBlocklist },
+  component: lazyRouteComponent(() => import("./pages"), "ImportBlocklistPage"),
+});
+
+export const rosterRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/roster",
+  staticData: { needs: NotificationService.method.getRoster },
+  validateSearch: searchOf("search"),
+  component: lazyRouteComponent(() => import("./pages"), "RosterPage"),
+});
+
+const importRosterRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/roster/import",
+  staticData: { needs: NotificationService.method.importRoster },
+  component: lazyRouteComponent(() => import("./pages"), "ImportRosterPage"),
+});
+
 const approversRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/approvers",
@@ -53,7 +75,17 @@ const settingsRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "SettingsPage"),
 });
 
-export const routes = [mailRoute, dayRoute, blocklistRoute, approversRoute, templateRoute, settingsRoute] as const;
+export const routes = [
+  mailRoute,
+  dayRoute,
+  blocklistRoute,
+  importBlocklistRoute,
+  rosterRoute,
+  importRosterRoute,
+  approversRoute,
+  templateRoute,
+  settingsRoute,
+] as const;
 
 export const navigation: NavigationEntry[] = [
   {

@@ -1,6 +1,9 @@
 export { ApproversPage } from "./ApproversPage";
 export { BlocklistPage } from "./BlocklistPage";
 export { DayPage } from "./day/DayPage";
+export { ImportBlocklistPage } from "./ImportBlocklistPage";
 export { MailPage } from "./MailPage";
+export { ImportRosterPage } from "./roster/ImportRosterPage";
+export { RosterPage } from "./roster/RosterPage";
 export { SettingsPage } from "./settings/SettingsPage";
 export { TemplatePage } from "./settings/TemplatePage";

@@ -1,12 +1,17 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { RunStatus } from "@dakik/client/automation/v1/run";
 import { Activity, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { idOf } from "../jobs/id";
+import { browserZone } from "../jobs/schedule/preview";
+import { useMay } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { PageHeader } from "../shared/PageHeader";
+import { clientOf } from "../shared/queries";
 import { useFilters } from "../shared/search";
+import { ExportMenu } from "../sheets/ExportMenu";
 import { runsRoute } from "./area";
 import { RunTable } from "./RunTable";
 
@@ -23,13 +28,25 @@ const names = Object.keys(statuses) as (keyof typeof statuses)[];
 
 export function RunsPage(): ReactNode {
   const { t } = useTranslation(["runs", "jobs", "shared"]);
+  const may = useMay();
   const filters = useFilters(runsRoute.useSearch());
   const { device, job } = filters.values;
   const status = names.find((name) => name === filters.values.status);
+  const request = { deviceId: device, jobId: job ? idOf(job) : undefined, ...(status && statuses[status]) };
 
   return (
     <>
-      <PageHeader title={t("title")} description={t("description")} />
+      <PageHeader title={t("title")} description={t("description")}>
+        {may(AutomationService.method.exportRuns) && (
+          <ExportMenu
+            name="runs"
+            filtered={filters.active}
+            pieces={(separator) =>
+              clientOf(AutomationService).exportRuns({ ...request, separator, timezone: browserZone })
+            }
+          />
+        )}
+      </PageHeader>
 
       <FilterBar filters={filters}>
         <SelectFilter
@@ -43,7 +60,7 @@ export function RunsPage(): ReactNode {
       </FilterBar>
 
       <RunTable
-        request={{ deviceId: device, jobId: job ? idOf(job) : undefined, ...(status && statuses[status]) }}
+        request={request}
         empty={
           filters.active ? (
             <Empty icon={SearchX} title={t("shared:noMatches")} />

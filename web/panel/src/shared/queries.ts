@@ -1,4 +1,5 @@
-import { Code, ConnectError } from "@connectrpc/connect";
+import type { DescService } from "@bufbuild/protobuf";
+import { type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
 import { createConnectQueryKey } from "@connectrpc/connect-query";
 import { createTransport } from "@dakik/client";
 import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
@@ -8,6 +9,11 @@ import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 export const notLive = { meta: { live: false } };
 
 export const transport = createTransport({ url: "/" });
+
+/** For streams and uploads, which connect-query does not serve. Call it in a mutation, which notices a sign-out. */
+export function clientOf<Service extends DescService>(service: Service): Client<Service> {
+  return createClient(service, transport);
+}
 
 export const queryClient = new QueryClient({
   queryCache: new QueryCache({ onError: noticeSignOut }),

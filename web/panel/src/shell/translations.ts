@@ -2,6 +2,10 @@ import { en as sharedEn } from "../shared/locales/en";
 import { en as refusalsEn } from "../shared/locales/refusals.en";
 import { tr as refusalsTr } from "../shared/locales/refusals.tr";
 import { tr as sharedTr } from "../shared/locales/tr";
+import { en as sheetsEn } from "../sheets/en";
+import { en as faultsEn } from "../sheets/faults.en";
+import { tr as faultsTr } from "../sheets/faults.tr";
+import { tr as sheetsTr } from "../sheets/tr";
 import * as signIn from "../sign-in/area";
 import { areas } from "./areas";
 import { en } from "./en";
@@ -13,6 +17,8 @@ export const namespaces = {
   shell: { en, tr },
   shared: { en: sharedEn, tr: sharedTr },
   refusals: { en: refusalsEn, tr: refusalsTr },
+  sheets: { en: sheetsEn, tr: sheetsTr },
+  faults: { en: faultsEn, tr: faultsTr },
 };
 
 declare module "i18next" {

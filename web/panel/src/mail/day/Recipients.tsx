@@ -1,7 +1,7 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
 import type { Run } from "@dakik/client/notification/v1/run";
-import { Button, Flex, Stack, Text, Title } from "@mantine/core";
+import { Button, Flex, Group, Stack, Text, Title } from "@mantine/core";
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -12,15 +12,18 @@ import { Fact, Facts } from "../../shared/Facts";
 import { FilterBar, SelectFilter, TextFilter } from "../../shared/FilterBar";
 import { formatNumber } from "../../shared/format";
 import { PagedTable } from "../../shared/PagedTable";
+import { clientOf } from "../../shared/queries";
 import { useFilters } from "../../shared/search";
 import { Time } from "../../shared/Time";
+import { ExportMenu } from "../../sheets/ExportMenu";
 import { dayRoute } from "../area";
 import { PreviewDialog } from "./PreviewDialog";
 import { ExcludeDialog, ResendDialog } from "./RecipientDialogs";
 import { Outcome, statusLabel, statusNames } from "./RecipientStatus";
 import { isClosed } from "./stage";
 
-const { excludeRecipients, listRecipients, previewMail, resendRecipient } = NotificationService.method;
+const { excludeRecipients, exportRecipients, listRecipients, previewMail, resendRecipient } =
+  NotificationService.method;
 
 const dialogs = { preview: PreviewDialog, exclude: ExcludeDialog, resend: ResendDialog };
 
@@ -74,9 +77,16 @@ export function Recipients({ run }: { run: Run }): ReactNode {
 
   return (
     <section id="people">
-      <Title order={2} mb="xs">
-        {t("people.title")}
-      </Title>
+      <Group justify="space-between" mb="xs">
+        <Title order={2}>{t("people.title")}</Title>
+
+        {may(exportRecipients) && (
+          <ExportMenu
+            name={`recipients-${run.date}`}
+            pieces={(separator) => clientOf(NotificationService).exportRecipients({ date: run.date, separator })}
+          />
+        )}
+      </Group>
 
       <FilterBar filters={filters}>
         <TextFilter

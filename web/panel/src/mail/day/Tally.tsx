@@ -1,11 +1,11 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import type { Run } from "@dakik/client/notification/v1/run";
-import { Alert, Group, Progress, Text } from "@mantine/core";
+import { Alert, Progress, Text } from "@mantine/core";
 import { CircleAlert, CircleHelp } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useMay } from "../../shared/access";
-import { formatNumber } from "../../shared/format";
+import { Counts } from "../../shared/Counts";
 import { TextLink } from "../../shared/links";
 import { type StatusName, statusLabel, statusNames } from "./RecipientStatus";
 import { countsOf } from "./stage";
@@ -38,20 +38,11 @@ export function Tally({ run }: { run: Run }): ReactNode {
       )}
 
       {counts.total > 0 && (
-        <Group component="dl" gap="xl" m={0} style={{ rowGap: "var(--mantine-spacing-xs)" }}>
-          {statusNames
+        <Counts
+          counts={statusNames
             .filter((status) => shown[status])
-            .map((status) => (
-              <div key={status}>
-                <Text component="dt" size="xs" c="dimmed">
-                  {statusLabel(status, run)}
-                </Text>
-                <Text component="dd" size="xl" fw={600}>
-                  {formatNumber(shown[status] ?? 0)}
-                </Text>
-              </div>
-            ))}
-        </Group>
+            .map((status) => [statusLabel(status, run), shown[status] ?? 0])}
+        />
       )}
     </>
   );

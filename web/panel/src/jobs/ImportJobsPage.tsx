@@ -1,0 +1,70 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { ImportStage, type ImportSummary } from "@dakik/client/automation/v1/job_import";
+import { Text } from "@mantine/core";
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { TextLink } from "../shared/links";
+import { PageHeader } from "../shared/PageHeader";
+import { clientOf } from "../shared/queries";
+import { ImportFlow } from "../sheets/ImportFlow";
+import type { Call, Progress } from "../sheets/importer";
+import { ImportCounts, ImportPreview } from "./ImportPreview";
+
+export function ImportJobsPage(): ReactNode {
+  const { t } = useTranslation("jobs");
+  const navigate = useNavigate();
+
+  return (
+    <>
+      <PageHeader
+        title={t("import.title")}
+        above={
+          <TextLink to="/jobs" fz="sm">
+            {t("title")}
+          </TextLink>
+        }
+      />
+
+      <ImportFlow
+        importer={{ form: "jobs", run: importJobs }}
+        preview={(summary) => <ImportPreview summary={summary} />}
+        question={(summary) =>
+          summary.createdCount + summary.changedCount === 0
+            ? undefined
+            : {
+                title: t("import.question"),
+                confirm: t("import.confirm"),
+                done: t("import.done", { created: summary.createdCount, changed: summary.changedCount }),
+                children: (
+                  <>
+                    <ImportCounts summary={summary} />
+                    <Text>{t("import.warning")}</Text>
+                  </>
+                ),
+              }
+        }
+        onDone={() => navigate({ to: "/jobs" })}
+      />
+    </>
+  );
+}
+
+async function importJobs({ upload, confirmed, signal, onProgress }: Call<ImportSummary>): Promise<ImportSummary> {
+  const request = { upload, validateOnly: !confirmed, etag: confirmed?.etag };
+  let summary: ImportSummary | undefined;
+
+  for await (const { news } of clientOf(AutomationService).importJobs(request, { signal })) {
+    if (news.case === "progress") {
+      onProgress({ ...news.value, stage: ImportStage[news.value.stage] as Progress["stage"] });
+    } else {
+      summary = news.value;
+    }
+  }
+
+  if (!summary) {
+    throw new Error("the import ended without a summary");
+  }
+
+  return summary;
+}

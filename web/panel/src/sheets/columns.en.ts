@@ -1,0 +1,135 @@
+/** Each import's columns. A header must be one that the server knows. */
+export const en = {
+  jobs: {
+    device_id: {
+      header: "Device",
+      hint: "Required. In Excel, format the column as Text. Letters A to Z, digits and _ . : -",
+      example: "sample-pump",
+    },
+    name: {
+      header: "Name",
+      hint: "Required. With the device, it tells which job is meant.",
+      example: "Morning watering",
+    },
+    schedule_type: {
+      header: "Schedule type",
+      hint: "cron, interval or once. A new job needs it.",
+      example: "cron",
+    },
+    schedule_expr: {
+      header: "Schedule",
+      hint: "A cron expression (minute, hour, day, month, weekday), a period such as 12h, or a date and time. A new job needs it.",
+      example: "0 6 * * *",
+    },
+    timezone: {
+      header: "Time zone",
+      hint: "The zone of the row's times. Default: UTC.",
+      example: "Europe/Istanbul",
+    },
+    command_type: {
+      header: "Command",
+      hint: "The name of a command type. A new job needs it.",
+      example: "PUMP_START",
+    },
+    command_payload: {
+      header: "Payload",
+      hint: "The command's fields, as JSON.",
+      example: '{"duration_sec": 1800}',
+    },
+    enabled: {
+      header: "Enabled",
+      hint: "yes or no. Default: yes.",
+      example: "no",
+    },
+    labels: {
+      header: "Labels",
+      hint: "key=value, with commas between.",
+      example: "zone=north",
+    },
+    valid_from: {
+      header: "Valid from",
+      hint: "A date, or a date and time.",
+      example: "2027-04-03",
+    },
+    valid_to: {
+      header: "Valid until",
+      hint: "A date, which counts to its end, or a date and time.",
+    },
+    priority: {
+      header: "Priority",
+      hint: "A whole number: the smaller goes first. Default: 100.",
+      example: "100",
+    },
+    retry_delays: {
+      header: "retry_delays",
+      hint: "One wait for each retry, as in 30s, 5m; or none.",
+    },
+    non_retryable_codes: {
+      header: "non_retryable_codes",
+      hint: "Error codes that end a run at once, with commas between.",
+    },
+    ack_timeout: {
+      header: "ack_timeout",
+      hint: "How long the device has to answer, as in 90s.",
+    },
+    max_lateness: {
+      header: "max_lateness",
+      hint: "How late the command may be sent, as in 15m.",
+    },
+    backlog: {
+      header: "backlog",
+      hint: "What to send after an outage: keep_latest or keep_all.",
+    },
+    finished: {
+      header: "finished",
+      hint: "An export writes it, so that a job with no times left can be imported.",
+    },
+  },
+  roster: {
+    name: {
+      header: "Name",
+      hint: "Required, unless the first and last names have columns of their own.",
+      example: "Full Name",
+    },
+    first_name: {
+      header: "First name",
+      hint: "With the last name, in place of the whole name.",
+    },
+    last_name: {
+      header: "Last name",
+      hint: "With the first name.",
+    },
+    email: {
+      header: "Email",
+      hint: "Required. Somebody without a usable address is listed, but not mailed.",
+      example: "name@example.org",
+    },
+    date: {
+      header: "Date of birth",
+      hint: "Required. Only its day and month are kept.",
+      example: "1990-04-23",
+    },
+    title: {
+      header: "Title",
+      hint: "The job title, which the mail may use.",
+      example: "Engineer",
+    },
+    unit: {
+      header: "Unit",
+      hint: "The unit, which the mail may use.",
+      example: "Irrigation",
+    },
+  },
+  blocklist: {
+    email: {
+      header: "Email",
+      hint: "Required. One address.",
+      example: "name@example.org",
+    },
+    note: {
+      header: "Note",
+      hint: "Why it is blocked.",
+      example: "Asked not to be mailed",
+    },
+  },
+};

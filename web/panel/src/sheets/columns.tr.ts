@@ -1,0 +1,136 @@
+import type { en } from "./columns.en";
+
+export const tr: typeof en = {
+  jobs: {
+    device_id: {
+      header: "Cihaz",
+      hint: "Zorunlu. Excel'de sütunu Metin olarak biçimlendirin. A–Z harfleri, rakamlar ve _ . : -",
+      example: "ornek-pompa",
+    },
+    name: {
+      header: "Ad",
+      hint: "Zorunlu. Cihazla birlikte, hangi görevin kastedildiğini belirler.",
+      example: "Sabah sulaması",
+    },
+    schedule_type: {
+      header: "Zamanlama türü",
+      hint: "cron, aralık ya da bir kez. Yeni görev için gerekir.",
+      example: "cron",
+    },
+    schedule_expr: {
+      header: "Zamanlama",
+      hint: "Cron ifadesi (dakika, saat, gün, ay, haftanın günü), 12h gibi bir süre ya da tarih ve saat. Yeni görev için gerekir.",
+      example: "0 6 * * *",
+    },
+    timezone: {
+      header: "Saat dilimi",
+      hint: "Satırdaki saatlerin dilimi. Varsayılan: UTC.",
+      example: "Europe/Istanbul",
+    },
+    command_type: {
+      header: "Komut",
+      hint: "Bir komut türünün adı. Yeni görev için gerekir.",
+      example: "PUMP_START",
+    },
+    command_payload: {
+      header: "Komut verisi",
+      hint: "Komutun alanları, JSON olarak.",
+      example: '{"duration_sec": 1800}',
+    },
+    enabled: {
+      header: "Etkin",
+      hint: "evet ya da hayır. Varsayılan: evet.",
+      example: "hayır",
+    },
+    labels: {
+      header: "Etiketler",
+      hint: "anahtar=değer; aralarında virgül.",
+      example: "bölge=kuzey",
+    },
+    valid_from: {
+      header: "Başlangıç",
+      hint: "Tarih ya da tarih ve saat.",
+      example: "03.04.2027",
+    },
+    valid_to: {
+      header: "Bitiş",
+      hint: "Tarih (o günün sonuna kadar geçerlidir) ya da tarih ve saat.",
+    },
+    priority: {
+      header: "Öncelik",
+      hint: "Tam sayı; küçük olan önce gider. Varsayılan: 100.",
+      example: "100",
+    },
+    retry_delays: {
+      header: "retry_delays",
+      hint: "Her yeniden deneme için bir bekleme süresi (30s, 5m gibi) ya da yok.",
+    },
+    non_retryable_codes: {
+      header: "non_retryable_codes",
+      hint: "Çalıştırmayı hemen bitiren hata kodları; aralarında virgül.",
+    },
+    ack_timeout: {
+      header: "ack_timeout",
+      hint: "Cihazın yanıt vermesi için tanınan süre; 90s gibi.",
+    },
+    max_lateness: {
+      header: "max_lateness",
+      hint: "Komutun en çok ne kadar geç gönderilebileceği; 15m gibi.",
+    },
+    backlog: {
+      header: "backlog",
+      hint: "Kesintiden sonra gönderilecekler: keep_latest (yalnızca sonuncusu) ya da keep_all (hepsi).",
+    },
+    finished: {
+      header: "finished",
+      hint: "Zamanı kalmamış görevler de içe aktarılabilsin diye dışa aktarırken yazılır.",
+    },
+  },
+  roster: {
+    name: {
+      header: "Ad Soyad",
+      hint: "Ad ve soyad ayrı sütunlarda değilse zorunlu.",
+      example: "Örnek Kişi",
+    },
+    first_name: {
+      header: "Ad",
+      hint: "Soyadla birlikte, Ad Soyad sütununun yerine.",
+    },
+    last_name: {
+      header: "Soyad",
+      hint: "Adla birlikte.",
+    },
+    email: {
+      header: "E-posta",
+      hint: "Zorunlu. Kullanılabilir adresi olmayan kişi listelenir, ama e-posta almaz.",
+      example: "ornek@example.org",
+    },
+    date: {
+      header: "Doğum Tarihi",
+      hint: "Zorunlu. Yalnızca günü ve ayı saklanır.",
+      example: "23.04.1990",
+    },
+    title: {
+      header: "Ünvan",
+      hint: "E-postada kullanılabilir.",
+      example: "Mühendis",
+    },
+    unit: {
+      header: "Birim",
+      hint: "E-postada kullanılabilir.",
+      example: "Sulama",
+    },
+  },
+  blocklist: {
+    email: {
+      header: "E-posta",
+      hint: "Zorunlu. Tek bir adres.",
+      example: "ornek@example.org",
+    },
+    note: {
+      header: "Not",
+      hint: "Neden engellendiği.",
+      example: "E-posta istemiyor",
+    },
+  },
+};

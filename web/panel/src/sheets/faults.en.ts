@@ -1,0 +1,152 @@
+import type { TableFaultCause } from "@dakik/client/api/v1/table";
+
+export const en = {
+  cause: {
+    NO_ROWS: {
+      what: "The file has no rows below its header.",
+      remedy: "Check that it is the right file and sheet, and that it was saved.",
+    },
+    NOT_A_TABLE: {
+      what: "The file is not CSV or .xlsx, but {{kind}}.",
+      remedy: "Open it in a spreadsheet program, and save it as .xlsx or CSV UTF-8.",
+    },
+    PASSWORD_PROTECTED: {
+      what: "The workbook is protected by a password.",
+      remedy: "Save a copy without one.",
+    },
+    DAMAGED: {
+      what: "The workbook is damaged or cut short.",
+      remedy: "Open it in a spreadsheet program, and save it again.",
+    },
+    TOO_LARGE: {
+      what: "The file is larger than {{limit}} MiB.",
+      remedy: "Delete the columns and sheets that are not needed.",
+    },
+    UNPACKS_TOO_LARGE: {
+      what: "The workbook unpacks to far more than a table needs.",
+      remedy: "Copy the rows to a new workbook, or save them as CSV UTF-8.",
+    },
+    TOO_MANY_ROWS: {
+      what: "The file has more than {{limit}} rows.",
+      remedy: "Delete the rows that are not needed, or split the file.",
+    },
+    TOO_MANY_COLUMNS: {
+      what: "A cell lies beyond the first {{limit}} columns.",
+      remedy: "Delete it.",
+    },
+    UNKNOWN_ENCODING: {
+      what: "No encoding is named {{encoding}}.",
+      remedy: "Choose another encoding above.",
+    },
+    WRONG_ENCODING: {
+      what: "The text is not in {{encoding}}, or its letters were already damaged.",
+      remedy:
+        "Choose the file's encoding above, or save it as CSV UTF-8. Excel in Turkish saves plain CSV in windows-1254.",
+    },
+    SEVERAL_SHEETS: {
+      what: "More than one sheet has the columns: {{sheets}}.",
+      remedy: "Choose one above.",
+    },
+    UNKNOWN_SHEET: {
+      what: "The file has no sheet named {{sheet}}.",
+      remedy: "Choose another above.",
+    },
+    MISSING_COLUMN: {
+      what: "The column {{column}} was not found.",
+      remedy: "Choose above which of the file's columns it is, or add it to the file.",
+    },
+    REPEATED_COLUMN: {
+      what: "The columns {{letters}} could each be {{column}}.",
+      remedy: "Choose above which it is, or rename the others.",
+    },
+    UNKNOWN_COLUMN: {
+      what: "This import has no column named {{name}}.",
+      remedy: "Reload the page, and choose the file again.",
+    },
+    UNKNOWN_HEADER: {
+      what: "The header {{header}} is not in the file, or is chosen twice.",
+      remedy: "Choose another for {{column}} above.",
+    },
+    BROKEN_QUOTES: {
+      what: "A quotation mark opens a cell, and none closes it at its end.",
+      remedy: "Put the whole cell in quotation marks, and double those inside it.",
+    },
+    EXTRA_CELLS: {
+      what: "The row has more cells than the header, so they may have shifted.",
+      remedy: "Put quotation marks around a cell that holds the separator, and give each entry a row of its own.",
+    },
+    EMPTY_CELL: {
+      what: "The cell is empty.",
+      remedy: "Fill it in, or delete the row.",
+    },
+    ERROR_CELL: {
+      what: "The cell holds a formula's error.",
+      remedy: "Mend the formula, or type the value.",
+    },
+    FORMULA_WITHOUT_RESULT: {
+      what: "The formula's result was not saved in the file.",
+      remedy: "Open it in a spreadsheet program, and save it again.",
+    },
+    ID_AS_NUMBER: {
+      what: "A spreadsheet has made a number of the id, so digits or leading zeros may be lost.",
+      remedy: "Format the column as Text, then type or paste the ids again.",
+    },
+    NOT_A_NUMBER: {
+      what: "This is not a whole number from {{min}} to {{max}}.",
+      remedy: "Write digits only.",
+    },
+    NOT_YES_OR_NO: {
+      what: "This is neither yes nor no.",
+      remedy: "Write yes or no.",
+    },
+    NOT_A_CHOICE: {
+      what: "This is not one of the allowed words.",
+      remedy: "Write one of these: {{choices}}.",
+    },
+    NOT_A_DATE: {
+      what: "This is not a date.",
+      remedy: "Write it as in 2027-04-03 or 03.04.2027, or format the column as dates.",
+    },
+    AMBIGUOUS_DATE: {
+      what: "The dates do not show whether the day or the month comes first.",
+      remedy: "Choose the order of dates above, or write them as in 2027-04-03.",
+    },
+    TOO_LONG: {
+      what: "The cell has more than {{limit}} characters.",
+      remedy: "Shorten it.",
+    },
+    REPEATED_ROW: {
+      what: "The row stands for the same thing as another.",
+      remedy: "Delete or change one of the two.",
+    },
+    SEVERAL_MATCHES: {
+      what: "The row matches more than one existing entry.",
+      remedy: "Rename or delete all but one of those.",
+    },
+    INVALID_VALUE: {
+      what: "{{reason}}",
+      remedy: "Correct the cell. {{hint}}",
+    },
+    NO_USABLE_ADDRESS: {
+      what: "There is no usable address, so the person will be listed as excluded on their day.",
+      remedy: "To have them mailed, correct the address.",
+    },
+    NO_DATE: {
+      what: "There is no date, so the row is left out.",
+      remedy: "To have the person mailed, fill it in.",
+    },
+  } satisfies Record<Exclude<keyof typeof TableFaultCause, "UNSPECIFIED">, object>,
+  kind: {
+    xls: "an old Office file, such as .xls",
+    xlsb: "a binary workbook (.xlsb)",
+    ods: "an OpenDocument file, such as .ods",
+    numbers: "a Numbers file",
+    word: "a Word document",
+    pdf: "a PDF",
+    image: "a picture",
+    markup: "HTML or XML",
+    json: "JSON",
+    archive: "an archive",
+    binary: "binary data, or UTF-16 without a byte order mark",
+  },
+};

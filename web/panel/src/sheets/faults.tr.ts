@@ -1,0 +1,152 @@
+import type { en } from "./faults.en";
+
+export const tr: typeof en = {
+  cause: {
+    NO_ROWS: {
+      what: "Dosyada başlığın altında satır yok.",
+      remedy: "Doğru dosyayı ve sayfayı seçtiğinizden, dosyayı kaydettiğinizden emin olun.",
+    },
+    NOT_A_TABLE: {
+      what: "Dosya CSV ya da .xlsx değil: {{kind}}.",
+      remedy: "Bir tablo programında açıp .xlsx ya da CSV UTF-8 olarak kaydedin.",
+    },
+    PASSWORD_PROTECTED: {
+      what: "Çalışma kitabı parolayla korunuyor.",
+      remedy: "Parolasız bir kopyasını kaydedin.",
+    },
+    DAMAGED: {
+      what: "Çalışma kitabı bozuk ya da eksik.",
+      remedy: "Dosyayı bir tablo programında açıp yeniden kaydedin.",
+    },
+    TOO_LARGE: {
+      what: "Dosya {{limit}} MiB sınırını aşıyor.",
+      remedy: "Gerekmeyen sütunları ve sayfaları silin.",
+    },
+    UNPACKS_TOO_LARGE: {
+      what: "Çalışma kitabı açıldığında bir tablonun gerektirdiğinden çok daha fazla yer kaplıyor.",
+      remedy: "Satırları yeni bir çalışma kitabına kopyalayın ya da CSV UTF-8 olarak kaydedin.",
+    },
+    TOO_MANY_ROWS: {
+      what: "Dosya {{limit}} satır sınırını aşıyor.",
+      remedy: "Gerekmeyen satırları silin ya da dosyayı bölün.",
+    },
+    TOO_MANY_COLUMNS: {
+      what: "İlk {{limit}} sütunun dışında dolu bir hücre var.",
+      remedy: "O hücreyi silin.",
+    },
+    UNKNOWN_ENCODING: {
+      what: "{{encoding}} adında bir kodlama yok.",
+      remedy: "Yukarıdan başka bir kodlama seçin.",
+    },
+    WRONG_ENCODING: {
+      what: "Metin {{encoding}} kodlamasında değil ya da harfleri önceden bozulmuş.",
+      remedy:
+        "Yukarıdan dosyanın kodlamasını seçin ya da dosyayı CSV UTF-8 olarak kaydedin. Türkçe Excel, düz CSV'yi windows-1254 ile kaydeder.",
+    },
+    SEVERAL_SHEETS: {
+      what: "Bu sütunlar birden çok sayfada var: {{sheets}}.",
+      remedy: "Yukarıdan birini seçin.",
+    },
+    UNKNOWN_SHEET: {
+      what: "Dosyada {{sheet}} adında bir sayfa yok.",
+      remedy: "Yukarıdan başka birini seçin.",
+    },
+    MISSING_COLUMN: {
+      what: "{{column}} sütunu bulunamadı.",
+      remedy: "Dosyadaki hangi sütun olduğunu yukarıdan seçin ya da sütunu dosyaya ekleyin.",
+    },
+    REPEATED_COLUMN: {
+      what: "{{letters}} sütunlarının her biri {{column}} olabilir.",
+      remedy: "Hangisi olduğunu yukarıdan seçin ya da ötekilerin başlığını değiştirin.",
+    },
+    UNKNOWN_COLUMN: {
+      what: "Bu içe aktarmada {{name}} adında bir sütun yok.",
+      remedy: "Sayfayı yenileyip dosyayı yeniden seçin.",
+    },
+    UNKNOWN_HEADER: {
+      what: "{{header}} başlığı dosyada yok ya da iki kez seçilmiş.",
+      remedy: "{{column}} için yukarıdan başka bir sütun seçin.",
+    },
+    BROKEN_QUOTES: {
+      what: "Hücre tırnak işaretiyle başlıyor, ama sonunda tırnak kapanmıyor.",
+      remedy: "Hücrenin tamamını tırnak içine alın; içindeki tırnakları ikişer kez yazın.",
+    },
+    EXTRA_CELLS: {
+      what: "Satırda başlıktakinden fazla hücre var; hücreler kaymış olabilir.",
+      remedy: "İçinde ayırıcı geçen hücreleri tırnak içine alın ve her kaydı ayrı satıra yazın.",
+    },
+    EMPTY_CELL: {
+      what: "Hücre boş.",
+      remedy: "Hücreyi doldurun ya da satırı silin.",
+    },
+    ERROR_CELL: {
+      what: "Hücrede formül hatası var.",
+      remedy: "Formülü düzeltin ya da değeri elle yazın.",
+    },
+    FORMULA_WITHOUT_RESULT: {
+      what: "Formülün sonucu dosyaya kaydedilmemiş.",
+      remedy: "Dosyayı bir tablo programında açıp yeniden kaydedin.",
+    },
+    ID_AS_NUMBER: {
+      what: "Tablo programı kimliği sayıya çevirmiş; bazı rakamlar ya da baştaki sıfırlar kaybolmuş olabilir.",
+      remedy: "Sütunu Metin olarak biçimlendirin, sonra kimlikleri yeniden yazın ya da yapıştırın.",
+    },
+    NOT_A_NUMBER: {
+      what: "Bu, {{min}} ile {{max}} arasında bir tam sayı değil.",
+      remedy: "Yalnızca rakam yazın.",
+    },
+    NOT_YES_OR_NO: {
+      what: "Bu değer evet ya da hayır değil.",
+      remedy: "Evet ya da hayır yazın.",
+    },
+    NOT_A_CHOICE: {
+      what: "Bu, izin verilen sözcüklerden biri değil.",
+      remedy: "Şunlardan birini yazın: {{choices}}.",
+    },
+    NOT_A_DATE: {
+      what: "Bu bir tarih değil.",
+      remedy: "03.04.2027 ya da 2027-04-03 biçiminde yazın veya sütunu tarih olarak biçimlendirin.",
+    },
+    AMBIGUOUS_DATE: {
+      what: "Tarihlerde günün mü, ayın mı önce geldiği anlaşılmıyor.",
+      remedy: "Yukarıdan tarih sırasını seçin ya da tarihleri 03.04.2027 biçiminde yazın.",
+    },
+    TOO_LONG: {
+      what: "Hücre {{limit}} karakter sınırını aşıyor.",
+      remedy: "Kısaltın.",
+    },
+    REPEATED_ROW: {
+      what: "Bu satır, başka bir satırla aynı kaydı gösteriyor.",
+      remedy: "İkisinden birini silin ya da değiştirin.",
+    },
+    SEVERAL_MATCHES: {
+      what: "Satır, birden çok mevcut kayıtla eşleşiyor.",
+      remedy: "Biri dışındakileri silin ya da yeniden adlandırın.",
+    },
+    INVALID_VALUE: {
+      what: "{{reason}}",
+      remedy: "Hücreyi düzeltin. {{hint}}",
+    },
+    NO_USABLE_ADDRESS: {
+      what: "Kullanılabilir bir adres yok; kişi, günü geldiğinde listede hariç tutulmuş görünecek.",
+      remedy: "E-posta alması için adresi düzeltin.",
+    },
+    NO_DATE: {
+      what: "Tarih olmadığı için satır listeye alınmıyor.",
+      remedy: "Kişinin e-posta alması için tarihi yazın.",
+    },
+  },
+  kind: {
+    xls: ".xls gibi eski bir Office dosyası",
+    xlsb: "ikili çalışma kitabı (.xlsb)",
+    ods: ".ods gibi bir OpenDocument dosyası",
+    numbers: "Numbers dosyası",
+    word: "Word belgesi",
+    pdf: "PDF",
+    image: "resim",
+    markup: "HTML ya da XML",
+    json: "JSON",
+    archive: "arşiv",
+    binary: "ikili veri ya da bayt sırası imi olmayan UTF-16",
+  },
+};
