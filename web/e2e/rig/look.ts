@@ -35,6 +35,8 @@ export async function look(page: Page, name: string): Promise<void> {
       const path = join(process.env.SCREENSHOTS, `${name}-${language}-${theme}-${size}.png`);
       const fullPage = (await page.getByRole("dialog").count()) === 0;
 
+      // Or the fixed header would lie across the middle of the picture.
+      await page.evaluate(() => scrollTo(0, 0));
       await page.screenshot({ path, fullPage, animations: "disabled" });
     }
   }
