@@ -7,3 +7,10 @@ import "embed"
 //
 //go:embed *.sql
 var Files embed.FS
+
+// Latest is the version of the last migration. They are numbered from 1, with no gaps.
+func Latest() int64 {
+	files, _ := Files.ReadDir(".") // The root of an embed.FS always exists.
+
+	return int64(len(files))
+}

@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
 
@@ -12,8 +14,31 @@ import (
 
 const oldestServerVersion = 150000
 
-// Migrate brings the schema up to date. Replicas that start together take turns.
+// Two tables that are no part of the schema.
+const (
+	// VersionTable lists the migrations that have been applied.
+	VersionTable = goose.DefaultTablename
+	// RestoreTable exists from the start of a restore until its end.
+	RestoreTable = "unfinished_restore"
+)
+
+// Migrate brings the schema up to date. Replicas that start together take turns. It refuses a database that this
+// release must not serve.
 func (db *DB) Migrate(ctx context.Context) error {
+	if err := db.checkSchema(ctx); err != nil {
+		return err
+	}
+
+	if err := db.MigrateTo(ctx, migrations.Latest()); err != nil {
+		return err
+	}
+
+	// Whoever had the turn before may have been a newer release.
+	return db.checkSchema(ctx)
+}
+
+// MigrateTo applies the migrations up to that version, and refuses no schema. It is for a restore.
+func (db *DB) MigrateTo(ctx context.Context, version int64) error {
 	if err := db.checkServer(ctx); err != nil {
 		return err
 	}
@@ -29,11 +54,45 @@ func (db *DB) Migrate(ctx context.Context) error {
 		return err
 	}
 
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, version); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 
 	return nil
+}
+
+// SchemaVersion returns the last migration that was applied, or 0 if none was. It refuses half a restore.
+func SchemaVersion(ctx context.Context, conn *pgx.Conn) (version int64, err error) {
+	var migrated, restoring bool
+
+	const query = "SELECT to_regclass($1) IS NOT NULL, to_regclass($2) IS NOT NULL"
+	if err := conn.QueryRow(ctx, query, VersionTable, RestoreTable).Scan(&migrated, &restoring); err != nil {
+		return 0, fmt.Errorf("read the schema's version: %w", err)
+	}
+
+	if restoring {
+		return 0, errors.New("a restore into this database has not finished; " +
+			"if it was cut short, restore again into a new database or a new --data-dir")
+	}
+
+	if migrated {
+		err = conn.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+VersionTable).Scan(&version)
+	}
+
+	return version, err
+}
+
+func (db *DB) checkSchema(ctx context.Context) error {
+	return db.Session(ctx, func(conn *pgx.Conn) error {
+		version, err := SchemaVersion(ctx, conn)
+		if err != nil || version <= migrations.Latest() {
+			return err
+		}
+
+		return fmt.Errorf("a newer Dakik has migrated the database to schema %d, and this one knows only up to %d; "+
+			"run that release or a later one, or restore a backup from before the upgrade into a new database",
+			version, migrations.Latest())
+	})
 }
 
 func (db *DB) checkServer(ctx context.Context) error {
