@@ -1,0 +1,90 @@
+package notification
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+const writtenOff = "the database was restored from a backup, and this may have been sent since that was taken"
+
+// WrittenOff is what WriteOff did.
+type WrittenOff struct {
+	SwitchedOff bool
+	// People were still to be mailed, and are now unknown.
+	People int
+	// CancelledToday says that today may have been approved and sent, and now cannot be.
+	CancelledToday bool
+}
+
+// WriteOff is for a database that has gone back in time, while no replica serves it. It switches the daily mail off,
+// and sees to it that no mail which may have gone since the backup goes by itself once that is switched on again.
+func (s *Service) WriteOff(ctx context.Context) (done WrittenOff, err error) {
+	err = s.decide(ctx, func(tx *postgres.Tx, current settings) (err error) {
+		done.SwitchedOff = current.Enabled
+
+		if done.People, err = writeOffPeople(ctx, tx, current); err != nil {
+			return err
+		}
+
+		if done.CancelledToday, err = writeOffToday(ctx, tx, current); err != nil {
+			return err
+		}
+
+		return tx.Notice.Update().Where(notice.StatusIn(notice.StatusPending, notice.StatusSending)).SetStatus(notice.StatusUnknown).Exec(ctx)
+	})
+	if err != nil || !done.SwitchedOff {
+		return done, err
+	}
+
+	_, err = s.UpdateSettings(ctx, &notificationv1.UpdateSettingsRequest{
+		Settings: &notificationv1.Settings{}, UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"enabled"}},
+	})
+
+	return done, err
+}
+
+func writeOffPeople(ctx context.Context, tx *postgres.Tx, current settings) (int, error) {
+	begun := day.DateLT(current.today())
+	if current.hasCome(current.today(), current.NotificationTime) {
+		begun = day.DateLTE(current.today())
+	}
+
+	// The database lets nobody become unknown who was never claimed.
+	err := tx.Recipient.Update().
+		Where(recipient.StatusEQ(recipient.StatusPending),
+			recipient.HasDayWith(day.Or(day.StatusEQ(day.StatusSent), day.And(day.StatusEQ(day.StatusApproved), begun)))).
+		SetStatus(recipient.StatusSending).SetClaimedUntil(current.now).Exec(ctx)
+	if err != nil {
+		return 0, err
+	}
+
+	return tx.Recipient.Update().Where(recipient.StatusEQ(recipient.StatusSending)).
+		SetStatus(recipient.StatusUnknown).ClearClaimedUntil().SetLastChance(false).SetReply(writtenOff).Save(ctx)
+}
+
+// writeOffToday leaves earlier days alone, since a day that has passed is neither prepared nor approved.
+func writeOffToday(ctx context.Context, tx *postgres.Tx, current settings) (cancelled bool, err error) {
+	if neverSetUp := current.UpdatedAt == nil; neverSetUp || !current.hasCome(current.today(), current.NotificationTime) {
+		return false, nil
+	}
+
+	row, err := tx.Day.Query().Where(day.Date(current.today())).Only(ctx)
+	if ent.IsNotFound(err) {
+		row, err = tx.Day.Create().SetDate(current.today()).SetStatus(day.StatusPendingApproval).SetCreatedAt(current.now).Save(ctx)
+	}
+
+	if err != nil || row.Status != day.StatusPendingApproval {
+		return false, err
+	}
+
+	return true, tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetDecidedAt(current.now).SetDecidedBy(audit.ActorName(ctx)).Exec(ctx)
+}
