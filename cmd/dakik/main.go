@@ -18,6 +18,10 @@ type commandLine struct {
 	Demo    demoCommand    `cmd:"" help:"Watch simulated devices, workflows and the daily mail at work, on a throwaway database."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
+	Backup   backupCommand   `cmd:"" help:"Copy the database to a file, whether or not a server is running."`
+	Restore  restoreCommand  `cmd:"" help:"Fill a new database from a backup, without repeating what has happened since."`
+	WriteOff writeOffCommand `cmd:"" help:"Make safe a database that other tools have restored, before any server starts on it."`
+
 	Job          jobCommand          `cmd:"" env:"-" help:"Schedule commands for devices."`
 	Run          runCommand          `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
 	Hold         holdCommand         `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`

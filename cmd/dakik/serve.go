@@ -25,9 +25,7 @@ type serveCommand struct {
 	CORSOrigin []string `placeholder:"ORIGIN" help:"An origin whose pages may call the API, such as https://ops.example.org."`
 	AdminKey   string   `placeholder:"KEY" help:"A secret to accept as an admin key. Without it, the first start prints one."`
 
-	DatabaseURL string `group:"Database" placeholder:"URL" help:"PostgreSQL 15 or later. Without it, the built-in database runs."`
-	DataDir     string `group:"Database" placeholder:"DIR" help:"Where the built-in database lives. Default: the user's data folder."`
-	PostgresBin string `group:"Database" placeholder:"DIR" help:"The folder of PostgreSQL's programs, for the built-in database."`
+	databaseFlags
 
 	RunRetention      duration `group:"Retention" default:"90d" help:"How long ended runs and holds are kept; 0 is for ever."`
 	EventRetention    duration `group:"Retention" default:"7d" help:"How long events are kept; 0 is for ever."`
@@ -116,21 +114,6 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 			return nil
 		},
 	}.run(ctx)
-}
-
-func (c *serveCommand) startDatabase(ctx context.Context, logger *slog.Logger) (*builtin.Server, error) {
-	folder := c.DataDir
-
-	if folder == "" {
-		var err error
-		if folder, err = builtin.DefaultDataDir(); err != nil {
-			return nil, err
-		}
-	}
-
-	logger.Info("starting the built-in database", "folder", folder)
-
-	return builtin.Start(ctx, builtin.Config{DataDir: folder, BinDir: c.PostgresBin, Logger: logger})
 }
 
 func isWebAddress(text string) bool {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"sync"
 )
 
@@ -34,7 +33,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.New("built-in database: no data folder; set --data-dir or --database-url")
 	}
 
-	return start(ctx, config, &folder{path: filepath.Join(config.DataDir, "postgres")})
+	return start(ctx, config, folderIn(config.DataDir))
 }
 
 // URL names the database "dakik" and a superuser, in a form that pgx and psql accept. It holds no secret.

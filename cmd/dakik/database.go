@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/postgres/builtin"
+)
+
+// databaseFlags say where the data is, to the commands that need no server to reach it.
+type databaseFlags struct {
+	DatabaseURL string `group:"Database" placeholder:"URL" help:"PostgreSQL 15 or later. Without it, the built-in database runs."`
+	DataDir     string `group:"Database" placeholder:"DIR" help:"Where the built-in database lives. Default: the user's data folder."`
+	PostgresBin string `group:"Database" placeholder:"DIR" help:"The folder of PostgreSQL's programs, for the built-in database."`
+}
+
+func (f *databaseFlags) dataDir() (string, error) {
+	if f.DataDir != "" {
+		return f.DataDir, nil
+	}
+
+	return builtin.DefaultDataDir()
+}
+
+func (f *databaseFlags) startDatabase(ctx context.Context, logger *slog.Logger) (*builtin.Server, error) {
+	folder, err := f.dataDir()
+	if err != nil {
+		return nil, err
+	}
+
+	logger.Info("starting the built-in database", "folder", folder)
+
+	return builtin.Start(ctx, builtin.Config{DataDir: folder, BinDir: f.PostgresBin, Logger: logger})
+}
+
+// withExisting is with, but it creates no built-in database, and joins one that a server is running.
+func (f databaseFlags) withExisting(ctx context.Context, terminal console, work func(*postgres.DB) error) error {
+	if f.DatabaseURL == "" {
+		folder, err := f.dataDir()
+		if err != nil {
+			return err
+		}
+
+		if f.DatabaseURL, err = builtin.Find(folder); err != nil {
+			return err
+		}
+	}
+
+	return f.with(ctx, terminal, work)
+}
+
+// with lends work the database, and runs the built-in one meanwhile if there is no URL.
+func (f databaseFlags) with(ctx context.Context, terminal console, work func(*postgres.DB) error) (err error) {
+	if f.DatabaseURL == "" {
+		database, startErr := f.startDatabase(ctx, warningsTo(terminal))
+		if startErr != nil {
+			return startErr
+		}
+
+		defer func() { err = errors.Join(err, database.Stop()) }()
+
+		f.DatabaseURL = database.URL()
+	}
+
+	db, err := postgres.Open(ctx, f.DatabaseURL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	return work(db)
+}
+
+// warningsTo returns the log of a command that says the rest in its own words.
+func warningsTo(terminal console) *slog.Logger {
+	return slog.New(slog.NewTextHandler(terminal.err, &slog.HandlerOptions{Level: slog.LevelWarn}))
+}

@@ -1,0 +1,126 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent/migrations"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Restore fills a database that has no tables, migrates it, and calls finish. No replica starts on the database unless
+// all of that has succeeded. It returns the tables that it left out, since they are not Dakik's.
+func (a *Archive) Restore(ctx context.Context, db *postgres.DB, finish func() error) (foreign []string, err error) {
+	if err := copying(ctx, db, pgx.TxOptions{}, func(tx pgx.Tx) error { return claim(ctx, tx) }); err != nil {
+		return nil, err
+	}
+
+	steps := []func() error{
+		func() error { return db.MigrateTo(ctx, a.Schema) },
+		func() error {
+			return copying(ctx, db, pgx.TxOptions{}, func(tx pgx.Tx) (err error) {
+				foreign, err = a.load(ctx, tx)
+
+				return err
+			})
+		},
+		func() error { return db.MigrateTo(ctx, migrations.Latest()) },
+		finish,
+		func() error {
+			return db.Session(ctx, func(conn *pgx.Conn) error { return execute(ctx, conn, "DROP TABLE "+postgres.RestoreTable) })
+		},
+	}
+
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return nil, fmt.Errorf("%w; the restore is unfinished, so begin again with a new database or a new --data-dir", err)
+		}
+	}
+
+	return foreign, nil
+}
+
+// claim marks an empty database as being restored.
+func claim(ctx context.Context, tx pgx.Tx) error {
+	var used bool
+
+	if err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())").Scan(&used); err != nil {
+		return err
+	}
+
+	if used {
+		return errors.New("the database already has tables, and a restore overwrites nothing; name a new database or a new --data-dir")
+	}
+
+	return execute(ctx, tx.Conn(), "CREATE TABLE "+postgres.RestoreTable+" ()")
+}
+
+// The statements that take the foreign keys off, and those that put them back and so check them.
+const selectForeignKeys = `
+	SELECT array_agg(format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname)),
+		array_agg(format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)))
+	FROM pg_constraint WHERE contype = 'f' AND connamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())`
+
+const setSequences = `
+	SELECT setval(quote_ident(sequencename)::regclass, ($1::jsonb ->> sequencename)::bigint)
+	FROM pg_sequences WHERE schemaname = current_schema()`
+
+func (a *Archive) load(ctx context.Context, tx pgx.Tx) (foreign []string, err error) {
+	made, err := listTables(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+
+	var dropKeys, addKeys []string
+
+	if err := tx.QueryRow(ctx, selectForeignKeys).Scan(&dropKeys, &addKeys); err != nil {
+		return nil, err
+	}
+
+	// The migrations have put first rows into a few tables.
+	if err := execute(ctx, tx.Conn(), append(dropKeys, "TRUNCATE "+quote(namesOf(made)...))...); err != nil {
+		return nil, err
+	}
+
+	for _, name := range namesOf(made) {
+		if err := a.loadTable(ctx, tx, name); err != nil {
+			return nil, fmt.Errorf("load %s: %w", name, err)
+		}
+	}
+
+	if _, err := tx.Exec(ctx, setSequences, a.Sequences); err != nil {
+		return nil, err
+	}
+
+	foreign = slices.DeleteFunc(namesOf(a.Tables), func(name string) bool { return slices.Contains(namesOf(made), name) })
+
+	return foreign, execute(ctx, tx.Conn(), append(addKeys, "ANALYZE "+quote(namesOf(made)...))...)
+}
+
+func (a *Archive) loadTable(ctx context.Context, tx pgx.Tx, name string) error {
+	at := slices.Index(namesOf(a.Tables), name)
+	if at < 0 {
+		return errors.New("the backup has no such table")
+	}
+
+	return a.read(name+tableSuffix, func(file io.Reader) error {
+		_, err := tx.Conn().PgConn().CopyFrom(ctx, file, "COPY "+a.Tables[at].sql()+" FROM STDIN")
+
+		return err
+	})
+}
+
+func execute(ctx context.Context, conn *pgx.Conn, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := conn.Exec(ctx, statement); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}

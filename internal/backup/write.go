@@ -1,0 +1,86 @@
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Sequences know no snapshot, but they only rise, so each is at least as far as its table.
+const selectMoment = `
+	SELECT now(), (SELECT expires_at > now() FROM leader_lease), (
+		SELECT json_object_agg(sequencename, last_value) FROM pg_sequences
+		WHERE schemaname = current_schema() AND last_value IS NOT NULL)`
+
+// Write copies the database, as it is at one instant, to out. It holds up nothing but a migration.
+func Write(ctx context.Context, db *postgres.DB, out io.Writer, release string) (Manifest, error) {
+	manifest, archive := Manifest{Format: format, Release: release}, zip.NewWriter(out)
+
+	err := copying(ctx, db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		if err := manifest.describe(ctx, tx); err != nil {
+			return err
+		}
+
+		for i, table := range manifest.Tables {
+			file, err := manifest.create(archive, table.Name+tableSuffix)
+			if err != nil {
+				return err
+			}
+
+			copied, err := tx.Conn().PgConn().CopyTo(ctx, file, "COPY "+table.sql()+" TO STDOUT")
+			if err != nil {
+				return fmt.Errorf("copy %s: %w", table.Name, err)
+			}
+
+			manifest.Tables[i].Rows = copied.RowsAffected()
+		}
+
+		return nil
+	})
+	if err != nil {
+		return manifest, err
+	}
+
+	file, err := manifest.create(archive, manifestName)
+	if err != nil {
+		return manifest, err
+	}
+
+	if err := json.NewEncoder(file).Encode(manifest); err != nil {
+		return manifest, err
+	}
+
+	return manifest, archive.Close()
+}
+
+func (m *Manifest) describe(ctx context.Context, tx pgx.Tx) (err error) {
+	if m.Schema, err = postgres.SchemaVersion(ctx, tx.Conn()); err != nil {
+		return err
+	}
+
+	if m.Schema == 0 {
+		return errors.New("the database holds no Dakik, so there is nothing to back up")
+	}
+
+	if m.Tables, err = listTables(ctx, tx); err != nil {
+		return err
+	}
+
+	// A table that a migration rewrote meanwhile would look empty.
+	if _, err := tx.Exec(ctx, "LOCK "+quote(namesOf(m.Tables)...)+" IN ACCESS SHARE MODE"); err != nil {
+		return err
+	}
+
+	return tx.QueryRow(ctx, selectMoment).Scan(&m.TakenAt, &m.Serving, &m.Sequences)
+}
+
+func (m Manifest) create(archive *zip.Writer, name string) (io.Writer, error) {
+	return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: m.TakenAt})
+}
