@@ -1,0 +1,198 @@
+package backup_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/ent/migrations"
+	"github.com/dakik-dev/dakik/internal/backup"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+)
+
+func nothing() error { return nil }
+
+func column(t *testing.T, conn *pgx.Conn, query string) []string {
+	t.Helper()
+
+	rows, _ := conn.Query(t.Context(), query)
+	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	require.NoError(t, err)
+
+	return values
+}
+
+// contentOf reads a database by other means than a backup does.
+func contentOf(t *testing.T, address string) map[string][]string {
+	t.Helper()
+
+	conn := postgrestest.Connect(t, address)
+	content := map[string][]string{
+		"sequences":   column(t, conn, "SELECT concat(sequencename, last_value) FROM pg_sequences ORDER BY 1"),
+		"constraints": column(t, conn, "SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint ORDER BY 1"),
+	}
+
+	for _, table := range column(t, conn, "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'goose_db_version'") {
+		content[table] = column(t, conn, fmt.Sprintf("SELECT whole::text FROM %s whole ORDER BY 1", table))
+	}
+
+	return content
+}
+
+func TestEveryRowComesBack(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+	s.populate()
+
+	before := contentOf(t, s.DatabaseURL)
+	for table, rows := range before {
+		require.NotEmpty(t, rows, "populate must give %s rows", table)
+	}
+
+	require.Equal(t, before, contentOf(t, restore(t, s.backUp())))
+}
+
+// interrupting does something once the backup has begun to write.
+type interrupting struct {
+	bytes.Buffer
+
+	once func()
+}
+
+func (w *interrupting) Write(text []byte) (int, error) {
+	w.once()
+
+	return w.Buffer.Write(text)
+}
+
+func TestABackupIsOfOneInstantHoweverSlowlyItIsWritten(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+
+	// This table is copied first, and is too large for any buffer.
+	_, err := postgrestest.Connect(t, s.DatabaseURL).Exec(t.Context(),
+		"CREATE TABLE a_neighbour AS SELECT md5(n::text) FROM generate_series(1, 10000) n")
+	require.NoError(t, err)
+
+	out := &interrupting{once: sync.OnceFunc(func() {
+		s.StopPump("pump-1")
+		time.Sleep(2500 * time.Millisecond) // The database ends any other transaction that idles for 2 s.
+	})}
+
+	_, err = backup.Write(t.Context(), postgrestest.Open(t, s.DatabaseURL), out, "test")
+	require.NoError(t, err)
+	require.NotEmpty(t, contentOf(t, s.DatabaseURL)["automation_jobs"])
+
+	address := postgrestest.EmptyURL(t)
+
+	foreign, err := open(t, save(t, out.Bytes())).Restore(t.Context(), postgrestest.Open(t, address), nothing)
+	require.NoError(t, err)
+	require.Equal(t, []string{"a_neighbour"}, foreign)
+	require.Empty(t, contentOf(t, address)["automation_jobs"])
+}
+
+func TestARestoreOverwritesNothing(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+	path := s.backUp()
+	s.StopPump("pump-1")
+	before := contentOf(t, s.DatabaseURL)
+
+	_, err := open(t, path).Restore(t.Context(), postgrestest.Open(t, s.DatabaseURL), nothing)
+	require.ErrorContains(t, err, "overwrites nothing")
+	require.Equal(t, before, contentOf(t, s.DatabaseURL))
+}
+
+func TestHalfARestoreIsNeitherServedNorBackedUp(t *testing.T) {
+	t.Parallel()
+
+	db := postgrestest.Open(t, postgrestest.EmptyURL(t))
+
+	_, err := open(t, newSite(t).backUp()).Restore(t.Context(), db, func() error { return errors.New("the power failed") })
+	require.ErrorContains(t, err, "the power failed; the restore is unfinished")
+	require.ErrorContains(t, db.Migrate(t.Context()), "has not finished")
+
+	_, err = backup.Write(t.Context(), db, io.Discard, "test")
+	require.ErrorContains(t, err, "has not finished")
+}
+
+func TestABackupOfAnOlderSchemaIsMigrated(t *testing.T) {
+	t.Parallel()
+
+	old := postgrestest.Open(t, postgrestest.EmptyURL(t))
+
+	_, err := backup.Write(t.Context(), old, io.Discard, "test")
+	require.ErrorContains(t, err, "holds no Dakik")
+
+	require.NoError(t, old.MigrateTo(t.Context(), 1))
+	require.NoError(t, old.Lease.Update().SetTerm(7).Exec(t.Context()))
+
+	var content bytes.Buffer
+
+	_, err = backup.Write(t.Context(), old, &content, "test")
+	require.NoError(t, err)
+
+	restored := postgrestest.Open(t, postgrestest.EmptyURL(t))
+
+	_, err = open(t, save(t, content.Bytes())).Restore(t.Context(), restored, nothing)
+	require.NoError(t, err)
+	require.EqualValues(t, 7, restored.Lease.Query().OnlyX(t.Context()).Term)
+	require.Equal(t, "09:00", restored.MailSettings.Query().OnlyX(t.Context()).ApprovalTime)
+}
+
+func TestABadFileIsRefusedWithItsCause(t *testing.T) {
+	t.Parallel()
+
+	sound, err := os.ReadFile(newSite(t).backUp())
+	require.NoError(t, err)
+
+	flipped := bytes.Clone(sound)
+	flipped[bytes.Index(sound, []byte("api_keys.tsv"))+60] ^= 1
+
+	for complaint, content := range map[string][]byte{
+		"is cut short":                    sound[:len(sound)-100],
+		"is not a backup":                 []byte("-- PostgreSQL database dump"),
+		`damaged in the table "api_keys"`: flipped,
+		`damaged in the table "missing"`:  zipped(t, `{"format": "dakik-backup-1", "tables": [{"name": "missing"}]}`),
+		`newer Dakik, "v8"`:               zipped(t, `{"format": "dakik-backup-2", "release": "v8"}`),
+		`newer Dakik, "v9"`:               zipped(t, fmt.Sprintf(`{"format": "dakik-backup-1", "release": "v9", "schema": %d}`, migrations.Latest()+1)),
+	} {
+		_, err := backup.Open(save(t, content))
+		require.ErrorContains(t, err, complaint)
+	}
+}
+
+func zipped(t *testing.T, manifest string) []byte {
+	t.Helper()
+
+	var content bytes.Buffer
+
+	archive := zip.NewWriter(&content)
+	require.NoError(t, archive.AddFS(fstest.MapFS{"manifest.json": {Data: []byte(manifest)}}))
+	require.NoError(t, archive.Close())
+
+	return content.Bytes()
+}
+
+func save(t *testing.T, content []byte) string {
+	t.Helper()
+
+	path := filepath.Join(t.TempDir(), "dakik.zip")
+	require.NoError(t, os.WriteFile(path, content, 0o600))
+
+	return path
+}

@@ -1,0 +1,205 @@
+package backup_test
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/dakik-dev/dakik/ent/migrations"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+var newRelease = flag.String("write-fixture", "", "write testdata/RELEASE.zip and .json before reading them all")
+
+// fixtureReads are the calls whose answers a new fixture keeps.
+var fixtureReads = []read{
+	{Method: admin + "ListApiKeys"},
+	{Method: admin + "ListAuditEntries"},
+	{Method: automation + "ListJobs", Request: `{"include_one_off": true}`},
+	{Method: automation + "ListRuns"},
+	{Method: automation + "ListHolds"},
+	{Method: automation + "CreateHold", Request: repeatedHold},
+	{Method: workflows + "ListWorkflows"},
+	{Method: workflows + "GetWorkflow", Request: `{"workflow": "irrigate", "version": 1}`},
+	{Method: workflows + "ListWorkflowVersions", Request: `{"workflow": "irrigate"}`},
+	{Method: workflows + "ListMissedOccurrences", Request: `{"workflow": "irrigate"}`},
+	{Method: workflows + "ListExecutions"},
+	{Method: workflows + "GetExecution", Request: `{"id": 1}`},
+	{Method: workflows + "ListTransitions", Request: `{"execution_id": 1}`},
+	{Method: mails + "GetSettings"},
+	{Method: mails + "ListApprovers"},
+	{Method: mails + "ListBlocklist"},
+	{Method: mails + "ListRuns"},
+	{Method: mails + "ListRecipients", Request: `{"date": "` + today + `"}`},
+}
+
+// fixture is what a release said of the backup that lies beside it.
+type fixture struct {
+	Now time.Time `json:"now"`
+	// Migrations holds each file's SHA-256.
+	Migrations map[string]string `json:"migrations"`
+	Reads      []read            `json:"reads"`
+	Events     any               `json:"events"`
+}
+
+type read struct {
+	Method  string `json:"method"`
+	Request string `json:"request,omitempty"`
+	Answer  any    `json:"answer"`
+}
+
+func TestTheDataOfEveryReleaseIsStillReadAndCarriedOn(t *testing.T) {
+	t.Parallel()
+
+	if *newRelease != "" {
+		writeFixture(t, filepath.Join("testdata", *newRelease))
+	}
+
+	paths, err := filepath.Glob("testdata/*.zip")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+
+			text, err := os.ReadFile(strings.TrimSuffix(path, ".zip") + ".json")
+			require.NoError(t, err)
+
+			var kept fixture
+
+			require.NoError(t, json.Unmarshal(text, &kept))
+			require.Subset(t, migrationSums(t), kept.Migrations, "a released migration is never edited; before the release, run make fixture")
+
+			s := newSite(t)
+			s.moveTo(path, kept.Now)
+			s.key = storedKey
+
+			for _, each := range kept.Reads {
+				requireStillSays(t, each.Answer, s.answer(each), each.Method)
+			}
+
+			requireStillSays(t, kept.Events, s.events(), "WatchEvents")
+			requireCarriesOn(t, s)
+		})
+	}
+}
+
+func requireCarriesOn(t *testing.T, s *site) {
+	t.Helper()
+
+	require.Contains(t, s.commands(), "pump-1 DOSE 08:00")
+	require.Equal(t, []string{"2:measure:1", "3:measure:1"}, s.work("measure"))
+
+	s.advance(time.Hour)
+	require.Subset(t, s.commands(), []string{"pump-1 DOSE 09:00", "well-1 PUMP_START 09:01"})
+	require.Equal(t, []string{"can@example.org"}, s.greeted())
+}
+
+// requireStillSays lets an answer have gained fields, and nothing else.
+func requireStillSays(t *testing.T, then, now any, path string) {
+	t.Helper()
+	require.IsType(t, then, now, path)
+
+	switch then := then.(type) {
+	case map[string]any:
+		for name, value := range then {
+			requireStillSays(t, value, now.(map[string]any)[name], path+"."+name)
+		}
+	case []any:
+		require.Len(t, now, len(then), path)
+
+		for i, item := range then {
+			requireStillSays(t, item, now.([]any)[i], fmt.Sprintf("%s[%d]", path, i))
+		}
+	default:
+		require.Equal(t, then, now, path)
+	}
+}
+
+func writeFixture(t *testing.T, stem string) {
+	t.Helper()
+
+	s := newSite(t)
+	s.populate()
+
+	path := s.backUp()
+	for _, table := range open(t, path).Tables {
+		require.NotZero(t, table.Rows, "populate must give %s rows", table.Name)
+	}
+
+	kept := fixture{Now: s.Clock.Now(), Migrations: migrationSums(t), Events: s.events()}
+
+	for _, each := range fixtureReads {
+		each.Answer = s.answer(each)
+		require.NotEmpty(t, each.Answer, each.Method)
+
+		kept.Reads = append(kept.Reads, each)
+	}
+
+	text, err := json.MarshalIndent(kept, "", " ")
+	require.NoError(t, err)
+
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+
+	require.NoError(t, os.WriteFile(stem+".zip", content, 0o644))
+	require.NoError(t, os.WriteFile(stem+".json", append(text, '\n'), 0o644))
+}
+
+func (s *site) answer(to read) any {
+	s.t.Helper()
+
+	return s.call(to.Method, "%s", cmp.Or(to.Request, "{}"))
+}
+
+// events returns the log from its start, which is short enough for one message.
+func (s *site) events() (events any) {
+	s.t.Helper()
+
+	ctx, hangUp := context.WithCancel(s.t.Context())
+	defer hangUp()
+
+	stream, err := s.Automation.WatchEvents(ctx, &automationv1.WatchEventsRequest{Cursor: new(int64(0))})
+	require.NoError(s.t, err)
+
+	for {
+		message, err := stream.Receive()
+		require.NoError(s.t, err)
+
+		if len(message.GetEvents()) > 0 {
+			require.NoError(s.t, json.Unmarshal([]byte(protojson.Format(message)), &events))
+
+			return events
+		}
+	}
+}
+
+func migrationSums(t *testing.T) map[string]string {
+	t.Helper()
+
+	files, err := migrations.Files.ReadDir(".")
+	require.NoError(t, err)
+
+	sums := map[string]string{}
+
+	for _, file := range files {
+		text, err := migrations.Files.ReadFile(file.Name())
+		require.NoError(t, err)
+
+		sums[file.Name()] = fmt.Sprintf("%x", sha256.Sum256(text))
+	}
+
+	return sums
+}

@@ -1,0 +1,100 @@
+package backup_test
+
+import (
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+)
+
+const (
+	// storedKey is an admin key that only the database knows.
+	storedKey = "the-admin-key-of-the-fixture"
+
+	// repeatedHold is sent again after a restore, and must get its first answer.
+	repeatedHold = `{"request_id": "rain", "hold": {"device_ids": ["pump-4"], "reason": "yağmur", "command_type": "PUMP_STOP"}}`
+
+	doseSchema = `syntax = "proto3"; import "dakik/command/v1/options.proto";
+		message Dose { option (dakik.command.v1.command_type) = {name: "DOSE"}; double litres = 1; }`
+
+	irrigate = `{"workflow": {"name": "irrigate", "description": %q,
+		"schedules": [{"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "*/30 * * * *", "allow_overlap": true}],
+		"steps": [
+			{"name": "measure", "task": {"handler": "measure"}, "compensate": {"task": {"handler": "forget"}}},
+			{"name": "start", "command": {"device_id": "well-1", "command_type": "PUMP_START", "command_payload": {"duration_sec": 60}}},
+			{"name": "soak", "sleep": "86400s"}]}}`
+)
+
+// populate gives every table rows, and leaves work of every kind under way. A new table needs a line here, and the
+// methods that read it one in fixtureReads.
+func (s *site) populate() {
+	s.t.Helper()
+
+	s.populateAccess()
+	s.populateJobs()
+	s.enableMail("")
+	s.call(mails+"AddToBlocklist", `{"email": "gone@example.org", "note": "ayrıldı"}`)
+	s.call(workflows+"ApplyWorkflow", irrigate, "first")
+	s.call(workflows+"ApplyWorkflow", irrigate, "second")
+	s.call(workflows+"StartExecution", `{"workflow": "irrigate", "input": {"field": "kuzey"}, "request_id": "start-1"}`)
+	s.work("measure")
+	s.advance(time.Minute)
+	s.commands()
+
+	s.call(mails+"ApproveRun", `{"date": %q}`, today)
+	s.call(mails+"UpdateSettings", `{"settings": {"auto_approve": true}}`)
+	s.advance(time.Minute)
+
+	// An outage, after which one mailbox fails.
+	s.Clock.Advance(2 * time.Hour)
+	s.mailbox.OnRecipient(func(to string) error {
+		if to == "can@example.org" {
+			return smtptest.Reply(452, "4.2.2", "full")
+		}
+
+		return nil
+	})
+
+	for _, duty := range s.Replica.Notification.Duties() {
+		require.Equal(s.t, duty.Name == "deliver", duty.Run(s.t.Context()) != nil, duty.Name)
+	}
+
+	s.mailbox.OnRecipient(nil)
+
+	_, err := s.Replica.Workflow.StartScheduled(s.t.Context())
+	require.NoError(s.t, err)
+
+	s.Dispatch()
+	require.NoError(s.t, s.Replica.Automation.SaveTallies(s.t.Context()))
+}
+
+func (s *site) populateAccess() {
+	s.t.Helper()
+
+	_, err := s.Replica.Keys.EnsureAdminKey(s.t.Context(), storedKey)
+	require.NoError(s.t, err)
+
+	_, err = s.Replica.Gate.LinkForKey(s.t.Context(), storedKey, 24*time.Hour)
+	require.NoError(s.t, err)
+
+	s.call("dakik.admin.v1.SignInService/SignInWithKey", `{"api_key": %q}`, storedKey)
+	s.call(admin+"CreateApiKey", `{"name": "old gateway", "roles": ["ROLE_GATEWAY"]}`)
+	s.call(admin+"RevokeApiKey", `{"id": 3}`)
+}
+
+func (s *site) populateJobs() {
+	s.t.Helper()
+
+	s.call(automation+"PutCommandType", `{"source": %q}`, doseSchema)
+	s.call(automation+"CreateJob", `{"request_id": "job-1", "job": {"device_id": "pump-1", "name": "Kuzey tarlası \\. \\N",
+		"labels": {"farm": "north"}, "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 * * * *", "timezone": "Europe/Istanbul",
+		"command_type": "DOSE", "command_payload": {"litres": 2.5}, "retry": {"delays": ["30s"]}}}`)
+	s.call(automation+"CreateJob", `{"job": {"device_id": "pump-2", "schedule_type": "SCHEDULE_TYPE_INTERVAL", "schedule_expr": "1d",
+		"command_type": "PUMP_STOP"}}`)
+	s.call(automation+"DeleteJob", `{"id": 2}`)
+	s.call(automation+"SendCommand", `{"device_id": "pump-3", "command_type": "RESTART"}`)
+	s.Dispatch()
+	s.call(gateway+"ReportResults", `{"results": [{"run_id": 1, "attempt": 1, "error": {"code": "BUSY", "message": "one\n\ttwo"}}]}`)
+	s.call(automation+"CreateHold", repeatedHold)
+}

@@ -1,0 +1,269 @@
+package backup_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/replica"
+)
+
+// goBack restores a backup, and then does at once all that the operator is told to do last.
+func (s *site) goBack(path string) replica.WrittenOff {
+	s.t.Helper()
+
+	s.moveTo(path, s.Clock.Now())
+
+	done, err := s.Replica.WriteOff(s.t.Context())
+	require.NoError(s.t, err)
+
+	s.call(automation+"ReleaseHold", `{"id": %d}`, done.HoldID)
+
+	for _, name := range done.PausedWorkflows {
+		s.call(workflows+"ResumeWorkflow", `{"workflow": %q}`, name)
+	}
+
+	if done.Mail.SwitchedOff {
+		s.call(mails+"UpdateSettings", `{"settings": {"enabled": true}}`)
+	}
+
+	s.advance(0)
+
+	return done
+}
+
+func (s *site) createHourlyJob(device, command string) {
+	s.t.Helper()
+
+	s.call(automation+"CreateJob", `{"job": {"device_id": %q, "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 * * * *",
+		"command_type": %q, "max_lateness": "0s", "backlog": "BACKLOG_KEEP_ALL"}}`, device, command)
+}
+
+func TestNoCommandThatWentAfterTheBackupGoesAgain(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+	s.createHourlyJob("pump-1", "RESTART")
+	s.createHourlyJob("pump-2", "PUMP_STOP") // It is safe, and so would pass a hold.
+	s.StopPump("in-flight")
+	s.Dispatch()
+	s.StopPump("queued")
+
+	path := s.backUp()
+	sent := s.commands()
+
+	for _, by := range []time.Duration{time.Minute, time.Hour} {
+		s.advance(by)
+		sent = append(sent, s.commands()...)
+	}
+
+	require.Len(t, sent, 6)
+
+	s.moveTo(path, s.Clock.Now())
+	s.advance(0)
+	require.Subset(t, s.commands(), []string{"queued PUMP_STOP 05:59", "pump-1 RESTART 06:00"}, "a bare restore would repeat these")
+
+	done := s.goBack(path)
+	require.Equal(t, replica.WrittenOff{HoldID: 1, Runs: 2, JobOccurrences: 4}, done)
+
+	s.advance(30 * time.Minute)
+	require.Empty(t, s.commands())
+
+	unknown, err := s.Automation.ListRuns(t.Context(), &automationv1.ListRunsRequest{OutcomeUnknownOnly: true})
+	require.NoError(t, err)
+	require.Len(t, unknown.GetRuns(), 4)
+
+	for _, run := range unknown.GetRuns() {
+		require.Contains(t, run.GetErrorMessage(), "restored from a backup")
+	}
+
+	s.advance(30 * time.Minute)
+	require.ElementsMatch(t, []string{"pump-1 RESTART 08:00", "pump-2 PUMP_STOP 08:00"}, s.commands())
+}
+
+func TestEverythingWaitsUntilTheOperatorHasLooked(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+	s.createHourlyJob("pump-1", "RESTART")
+	s.call(workflows+"ApplyWorkflow", irrigate, "")
+	s.enableMail(`, "auto_approve": true`)
+	s.moveTo(s.backUp(), s.Clock.Now())
+
+	_, err := s.Replica.WriteOff(t.Context())
+	require.NoError(t, err)
+
+	s.advance(3 * time.Hour)
+	require.Empty(t, s.commands())
+	require.Empty(t, s.work("measure"))
+	require.Empty(t, s.mailbox.Mails())
+}
+
+func TestNobodyWhoWasMailedAfterTheBackupIsMailedAgain(t *testing.T) {
+	t.Parallel()
+
+	both := []string{"ayse@example.org", "can@example.org"}
+
+	for name, test := range map[string]struct {
+		steps int
+		done  notification.WrittenOff
+	}{
+		"before the day was prepared": {0, notification.WrittenOff{SwitchedOff: true, CancelledToday: true}},
+		"before it was approved":      {1, notification.WrittenOff{SwitchedOff: true, CancelledToday: true}},
+		"before it was sent":          {2, notification.WrittenOff{SwitchedOff: true, People: 2}},
+		"after it was sent":           {3, notification.WrittenOff{SwitchedOff: true}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+
+			s := newSite(t)
+			s.enableMail(`, "auto_approve": true`)
+
+			paths := []string{s.backUp()}
+
+			for _, step := range []func(){
+				func() { s.advance(time.Minute) },
+				func() { s.call(mails+"ApproveRun", `{"date": %q}`, today) },
+				func() { s.advance(time.Hour) },
+			} {
+				step()
+
+				paths = append(paths, s.backUp())
+			}
+
+			require.Equal(t, both, s.greeted())
+
+			before := s.mailbox.Count()
+
+			require.Equal(t, test.done, s.goBack(paths[test.steps]).Mail)
+			s.advance(time.Hour)
+			require.Equal(t, before, s.mailbox.Count(), "not even an approver hears anything twice")
+
+			s.advance(24 * time.Hour)
+			require.Equal(t, append(both, both...), s.greeted())
+		})
+	}
+}
+
+func TestAMailThatWasNotYetDueStillGoesAndAnUnknownOneCanBeResent(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+	s.enableMail("")
+	s.advance(time.Minute)
+	s.call(mails+"ApproveRun", `{"date": %q}`, today)
+
+	path := s.backUp()
+
+	s.goBack(path)
+	s.advance(time.Hour)
+	require.Len(t, s.greeted(), 2)
+
+	s.goBack(path)
+	s.call(mails+"ResendRecipient", `{"id": 2}`)
+	s.advance(0)
+	require.Equal(t, []string{"can@example.org"}, s.greeted()[2:])
+}
+
+func TestAnExecutionThatMayHaveMovedOnWaitsForAnOperator(t *testing.T) {
+	t.Parallel()
+
+	const sleeping, undoing, commanding, working, waiting = 1, 2, 3, 4, 5
+
+	s := newSite(t)
+	s.call(workflows+"ApplyWorkflow", irrigate, "")
+
+	start := func() { s.call(workflows+"StartExecution", `{"workflow": "irrigate"}`) }
+
+	for id := sleeping; id <= commanding; id++ {
+		start()
+		s.work("measure")
+
+		if s.advance(0); id != commanding {
+			s.commands()
+			s.advance(0)
+		}
+	}
+
+	s.call(workflows+"CancelExecution", `{"id": %d}`, undoing)
+	start()
+	require.Len(t, s.poll("measure"), 1)
+	start()
+
+	path := s.backUp()
+
+	// Long enough for the worker's attempt to time out, and for two occurrences.
+	s.Clock.Advance(40 * time.Minute)
+
+	done := s.goBack(path)
+	require.Equal(t, []any{4, int64(2), []string{"irrigate"}}, []any{done.Executions, done.WorkflowOccurrences, done.PausedWorkflows})
+
+	s.advance(10 * time.Minute)
+	require.Empty(t, s.work("measure", "forget"))
+	require.Empty(t, s.commands())
+
+	for id, status := range map[int64]string{
+		sleeping: "RUNNING", undoing: "COMPENSATION_FAILED", commanding: "HELD", working: "HELD", waiting: "HELD",
+	} {
+		found, err := s.Workflow.GetExecution(t.Context(), &workflowv1.GetExecutionRequest{Id: id})
+		require.NoError(t, err)
+		require.Equal(t, "EXECUTION_STATUS_"+status, found.GetExecution().GetStatus().String(), id)
+	}
+
+	// A redrive keeps a step's key, and a cancel also undoes the step that is in doubt.
+	for _, id := range []int{undoing, commanding, working} {
+		s.call(workflows+"RedriveExecution", `{"id": %d}`, id)
+	}
+
+	s.call(workflows+"CancelExecution", `{"id": %d}`, waiting)
+	s.advance(0)
+	require.Equal(t, []string{"4:measure:1"}, s.work("measure"))
+	require.Equal(t, []string{"2:measure:1:undo", "5:measure:1:undo"}, s.work("forget"))
+	require.Equal(t, []string{"well-1 PUMP_START 06:49"}, s.commands())
+}
+
+func TestNothingFromTheLostTimeIsMistakenForSomethingNew(t *testing.T) {
+	t.Parallel()
+
+	s := newSite(t)
+	s.call(workflows+"ApplyWorkflow", irrigate, "")
+
+	link, err := s.Replica.Gate.LinkForKey(t.Context(), s.AdminKey, time.Hour)
+	require.NoError(t, err)
+
+	path := s.backUp()
+
+	act := func() (runID int64, taskKeys []string) {
+		runID = s.StopPump("pump-1").GetId()
+		s.Dispatch()
+		s.call(workflows+"StartExecution", `{"workflow": "irrigate"}`)
+
+		return runID, s.work("measure")
+	}
+
+	lostRun, lostKeys := act()
+
+	s.goBack(path)
+
+	_, keys := act()
+	require.NotEqual(t, lostKeys, keys)
+
+	late := s.call(gateway+"ReportResults", `{"results": [{"run_id": %d, "attempt": 1}]}`, lostRun)
+	require.Equal(t, "[RESULT_EFFECT_UNKNOWN_ATTEMPT]", fmt.Sprint(late["effects"]))
+
+	stream, err := s.Automation.WatchEvents(t.Context(), &automationv1.WatchEventsRequest{Cursor: new(int64(1))})
+	require.NoError(t, err)
+
+	_, err = stream.Receive()
+	require.Equal(t, connect.CodeOutOfRange, connect.CodeOf(err))
+	require.NotEmpty(t, s.events())
+
+	_, _, err = s.Replica.Gate.SignInWithLink(t.Context(), link, "")
+	require.Error(t, err)
+}
