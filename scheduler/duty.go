@@ -18,7 +18,9 @@ type Duty struct {
 	When gocron.JobDefinition
 	// Topic, if there is one, is notified when the duty should not wait for its next time.
 	Topic string
-	Run   func(ctx context.Context) error
+	// MostlyIdle keeps a pass out of the traces unless it fails or begins a span.
+	MostlyIdle bool
+	Run        func(ctx context.Context) error
 }
 
 var errNotLeading = errors.New("this replica is not leading")
@@ -94,8 +96,7 @@ func (s *scheduler) serveDuty(ctx context.Context, d *duties, duty Duty, due <-c
 		}
 
 		if d.IsLeader(ctx) == nil {
-			term := *d.term.Load()
-			s.attempt(term, duty.Name, func() error { return duty.Run(term) })
+			s.attempt(*d.term.Load(), duty.Name, func(term context.Context) (bool, error) { return !duty.MostlyIdle, duty.Run(term) })
 		}
 	}
 }

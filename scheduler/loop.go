@@ -16,6 +16,7 @@ type Loop struct {
 	// Topics are notified when something may have fallen due sooner than the last pass said.
 	Topics []string
 	// Pass does some of what is due, and returns when it should be called again: zero if it knows of nothing.
+	// One that asks to be called again at once is taken to have done work, and is traced.
 	Pass func(ctx context.Context) (next time.Time, err error)
 }
 
@@ -26,10 +27,10 @@ func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
 	for backoff := firstBackoff; ctx.Err() == nil; {
 		var next time.Time
 
-		passed := s.attempt(ctx, loop.Name, func() (err error) {
+		passed := s.attempt(ctx, loop.Name, func(ctx context.Context) (worked bool, err error) {
 			next, err = loop.Pass(ctx)
 
-			return err
+			return !next.IsZero() && !next.After(s.Clock.Now()), err
 		})
 
 		if passed {

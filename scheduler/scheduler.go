@@ -24,6 +24,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/pause"
@@ -38,6 +39,8 @@ type Config struct {
 	Clock   clockwork.Clock
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
+	// Traces is nil if there are to be none.
+	Traces trace.TracerProvider
 	// Replica is the name under which this process holds the lease.
 	Replica string
 	Loops   []Loop
@@ -63,6 +66,15 @@ func Run(ctx context.Context, config Config) error {
 		failures: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "dakik_duty_failures_total", Help: "Passes of the leader's loops and duties that failed.",
 		}, []string{"duty"}),
+	}
+
+	// A counter that is born at 1 shows no increase, so an alert would miss the first failure.
+	for _, loop := range s.Loops {
+		s.failures.WithLabelValues(loop.Name)
+	}
+
+	for _, duty := range s.Duties {
+		s.failures.WithLabelValues(duty.Name)
 	}
 
 	var err error
@@ -147,14 +159,19 @@ func (s *scheduler) lead(ctx context.Context, held *lease) {
 }
 
 // attempt runs one pass of a loop or a duty, and reports whether it succeeded.
-func (s *scheduler) attempt(ctx context.Context, name string, pass func() error) bool {
-	err := func() (err error) {
+func (s *scheduler) attempt(ctx context.Context, name string, pass func(context.Context) (worked bool, err error)) bool {
+	ctx, endSpan := s.beginSpan(ctx, name)
+
+	worked, err := func() (_ bool, err error) {
 		defer fault.Catch(&err)
 
-		return pass()
+		return pass(ctx)
 	}()
 
-	if err != nil && ctx.Err() == nil && !errors.Is(err, errDeposed) {
+	failed := err != nil && ctx.Err() == nil && !errors.Is(err, errDeposed)
+	endSpan(worked, failed)
+
+	if failed {
 		s.failures.WithLabelValues(name).Inc()
 		s.Logger.Error("a duty failed", "duty", name, "error", err)
 	}
