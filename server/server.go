@@ -2,7 +2,7 @@
 // on one handler. It is the service's insides, and may change in any release: programs use gen and client.
 //
 // A domain's unary methods already take and return the contract's messages, so a handler embeds them and adds only
-// what needs Connect. Four interceptors do the rest, in this order: errors, access, the limit on uploads, validation.
+// what needs Connect. Interceptors do the rest, in this order: a span, errors, access, the limit on uploads, validation.
 package server
 
 import (
@@ -22,6 +22,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/rs/cors"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
@@ -67,6 +68,8 @@ type Config struct {
 
 	Logger  *slog.Logger
 	Metrics prometheus.Gatherer
+	// Traces is nil if there are to be none.
+	Traces trace.TracerProvider
 
 	Version string
 	Replica string
@@ -81,7 +84,8 @@ type Config struct {
 func New(serving context.Context, config Config) http.Handler {
 	jar := cookies{gate: config.Gate, secure: isHTTPS(config.PublicURL)}
 
-	api := connect.NewServer(mapErrors(config.Logger), authorize(serving, config.Gate, jar), limitUploads(), validateRequests)
+	api := connect.NewServer(
+		traceCalls(config.Traces), mapErrors(config.Logger), authorize(serving, config.Gate, jar), limitUploads(), validateRequests)
 	adminv1connect.RegisterSignInServiceHandler(api,
 		signInHandler{gate: config.Gate, cookies: jar, mail: config.Notification, oidcAvailable: config.OIDC != nil})
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
