@@ -14,6 +14,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
@@ -37,6 +38,8 @@ type Config struct {
 	DB     *postgres.DB
 	Clock  clockwork.Clock
 	Logger *slog.Logger
+	// Traces is nil if there are to be none.
+	Traces trace.TracerProvider
 
 	Name        string
 	Version     string
@@ -107,8 +110,8 @@ func New(config Config) *Replica {
 		DB: config.DB, Listener: r.listener, Devices: r.Automation, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Notification = notification.New(notification.Config{
-		Setup: config.Mail, DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics, PublicURL: config.PublicURL,
-		Gate: r.Gate,
+		Setup: traceMail(config.Mail, config.Traces), DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		PublicURL: config.PublicURL, Gate: r.Gate,
 	})
 
 	return r
@@ -129,6 +132,7 @@ func (r *Replica) Handler(serving context.Context) http.Handler {
 		Workflow:     r.Workflow,
 		Logger:       r.config.Logger,
 		Metrics:      r.metrics,
+		Traces:       r.config.Traces,
 		Version:      r.config.Version,
 		Replica:      r.config.Name,
 		CORSOrigins:  r.config.CORSOrigins,
@@ -191,7 +195,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 
 	for _, duty := range r.Notification.Duties() {
 		duties = append(duties, scheduler.Duty{
-			Name: "mail-" + duty.Name, When: gocron.DurationJob(r.config.MailTick), Topic: duty.Topic, Run: duty.Run,
+			Name: "mail-" + duty.Name, When: gocron.DurationJob(r.config.MailTick), Topic: duty.Topic, MostlyIdle: true, Run: duty.Run,
 		})
 	}
 
@@ -201,6 +205,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 		Clock:    r.config.Clock,
 		Logger:   r.config.Logger,
 		Metrics:  r.metrics,
+		Traces:   r.config.Traces,
 		Replica:  r.config.Name,
 		Loops:    loops,
 		Duties:   duties,
