@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -48,7 +49,10 @@ func main() {
 	context.AfterFunc(ctx, stop)
 
 	if err := run(ctx, os.Args[1:], console{in: os.Stdin, out: os.Stdout, err: os.Stderr}); err != nil {
-		fmt.Fprintln(os.Stderr, "dakik:", err)
+		if !errors.Is(err, errLogged) {
+			fmt.Fprintln(os.Stderr, "dakik:", err)
+		}
+
 		os.Exit(1)
 	}
 }

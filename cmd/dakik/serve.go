@@ -35,8 +35,7 @@ type serveCommand struct {
 	signInFlags
 	brokerFlags
 	mailFlags
-
-	LogLevel slog.Level `default:"info" help:"debug, info, warn or error."`
+	logFlags
 }
 
 func (c *serveCommand) Validate() error {
@@ -62,8 +61,10 @@ func (c *serveCommand) Validate() error {
 }
 
 func (c *serveCommand) Run(ctx context.Context, terminal console) error {
-	logger := slog.New(slog.NewTextHandler(terminal.err, &slog.HandlerOptions{Level: c.LogLevel}))
+	return c.logging(terminal.err, func(logger *slog.Logger) error { return c.serve(ctx, terminal, logger) })
+}
 
+func (c *serveCommand) serve(ctx context.Context, terminal console, logger *slog.Logger) error {
 	if c.AdminKey != "" && len(c.AdminKey) < shortestAdminKey {
 		logger.Warn("--admin-key is short enough to guess; use at least 20 random characters outside a trial")
 	}
@@ -90,6 +91,7 @@ func (c *serveCommand) Run(ctx context.Context, terminal console) error {
 		mail:        mail,
 		mailTick:    c.NotificationTick,
 		logger:      logger,
+		collector:   c.OTLPEndpoint,
 		listen:      c.Listen,
 		tlsCert:     c.TLSCert,
 		tlsKey:      c.TLSKey,

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/jonboulle/clockwork"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dakik-dev/dakik/internal/broker"
@@ -20,9 +22,13 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
 	"github.com/dakik-dev/dakik/internal/replica"
+	"github.com/dakik-dev/dakik/internal/tracing"
 )
 
-const drainTimeout = 5 * time.Second
+const (
+	drainTimeout = 5 * time.Second
+	flushTimeout = 2 * time.Second
+)
 
 // service is the life of a server process, which serve and demo share: port, database, replica, drain.
 type service struct {
@@ -40,6 +46,9 @@ type service struct {
 	mail      notification.Setup
 	mailTick  time.Duration
 	signIn    replica.SignIn
+	// collector is where traces go. With none, traces stays nil.
+	collector string
+	traces    trace.TracerProvider
 
 	databaseURL string
 	// startDatabase is called if there is no databaseURL.
@@ -52,6 +61,19 @@ type service struct {
 
 // run returns nil if it stopped because ctx ended.
 func (s service) run(ctx context.Context) error {
+	host, _ := os.Hostname() // The process id alone still tells replicas apart in a log.
+	s.name = cmp.Or(s.name, fmt.Sprintf("%s/%d", host, os.Getpid()))
+
+	if s.collector != "" {
+		traces, err := tracing.New(ctx, tracing.Config{Endpoint: s.collector, Replica: s.name, Version: version(), Logger: s.logger})
+		if err != nil {
+			return err
+		}
+		defer s.flush(traces)
+
+		s.traces = traces
+	}
+
 	err := s.start(ctx)
 	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
 		return nil
@@ -114,13 +136,12 @@ func (s service) serve(ctx context.Context, db *postgres.DB, web *http.Server, p
 		accept = func(port net.Listener) error { return web.ServeTLS(port, "", "") }
 	}
 
-	host, _ := os.Hostname() // The process id alone still tells replicas apart in a log.
-
 	self := replica.New(replica.Config{
 		DB:          db,
 		Clock:       clockwork.NewRealClock(),
 		Logger:      s.logger,
-		Name:        cmp.Or(s.name, fmt.Sprintf("%s/%d", host, os.Getpid())),
+		Name:        s.name,
+		Traces:      s.traces,
 		Version:     version(),
 		CORSOrigins: s.corsOrigins,
 		Retention:   s.retention,
@@ -201,5 +222,15 @@ func drain(web *http.Server) {
 
 	if web.Shutdown(ctx) != nil {
 		web.Close()
+	}
+}
+
+// flush sends the last spans, unless the collector keeps it waiting.
+func (s service) flush(traces *sdktrace.TracerProvider) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+
+	if err := traces.Shutdown(ctx); err != nil {
+		s.logger.Warn("the last traces are lost", "error", err)
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"runtime/debug"
 )
 
+// release is set by make dist, with the linker's -X.
+var release string
+
 type versionCommand struct{}
 
 func (versionCommand) Run(terminal console) error {
@@ -13,8 +16,12 @@ func (versionCommand) Run(terminal console) error {
 	return err
 }
 
-// version is what the Go toolchain stamped into the binary: a tag, a commit, or "(devel)".
+// version is the release, or else what the Go toolchain stamped into the binary: a tag, a commit, or "(devel)".
 func version() string {
+	if release != "" {
+		return release
+	}
+
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
 		return build.Main.Version
 	}

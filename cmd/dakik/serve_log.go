@@ -1,0 +1,36 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"log/slog"
+)
+
+// errLogged ends a command whose failure is already in its log.
+var errLogged = errors.New("the log says why")
+
+// logFlags are the part of serve that says what it reports.
+type logFlags struct {
+	LogLevel     slog.Level `group:"Logs and traces" default:"info" help:"debug, info, warn or error."`
+	LogFormat    string     `group:"Logs and traces" default:"text" enum:"text,json" help:"text or json."`
+	OTLPEndpoint string     `group:"Logs and traces" name:"otlp-endpoint" placeholder:"URL" help:"Send traces to this OTLP/HTTP collector, as in http://127.0.0.1:4318."`
+}
+
+// logging lends work the log. In JSON, its failure is an entry too, so that a reader meets no other kind of line.
+func (f *logFlags) logging(out io.Writer, work func(*slog.Logger) error) error {
+	options := &slog.HandlerOptions{Level: f.LogLevel}
+
+	if f.LogFormat == "text" {
+		return work(slog.New(slog.NewTextHandler(out, options)))
+	}
+
+	logger := slog.New(slog.NewJSONHandler(out, options))
+
+	if err := work(logger); err != nil {
+		logger.Error("cannot serve", "error", err)
+
+		return errLogged
+	}
+
+	return nil
+}
