@@ -1,0 +1,84 @@
+# Prometheus rules for Dakik. Scrape every replica under one job: a replica's metrics are only its own part.
+groups:
+  - name: dakik-targets
+    rules:
+      # Prometheus 3 stores the bound 5 as 5.0. And increase() extrapolates, so one late run is about 1.
+      - alert: DakikDriftOverTarget
+        expr: |
+          sum by (job) (increase(dakik_run_drift_seconds_count[10m]))
+            - sum by (job) (increase(dakik_run_drift_seconds_bucket{le=~"5|5.0"}[10m])) > 0.5
+        labels: {severity: warning}
+        annotations:
+          summary: Runs were more than 5 s late.
+          description: Look for a failover, a burst, or a slow database.
+
+      - alert: DakikSuccessUnderTarget
+        expr: |
+          sum by (job) (increase(dakik_runs_ended_total{outcome="acked"}[1h]))
+            / sum by (job) (increase(dakik_runs_ended_total{outcome=~"acked|faulted"}[1h])) <= 0.99
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $value | humanizePercentage }} of runs succeeded in the last hour.'
+          description: The failed runs say why. If they are all ACK_TIMEOUT, look at the gateway.
+
+      - alert: DakikDuplicatesOverTarget
+        expr: |
+          sum by (job) (increase(dakik_duplicate_occurrences_total[1h]))
+            / sum by (job) (increase(dakik_duplicate_occurrences_total[1h]) + increase(dakik_run_drift_seconds_count[1h])) >= 0.001
+        labels: {severity: warning}
+        annotations:
+          summary: Occurrences came due although they already had a run.
+          description: None was sent twice. Check the replicas' clocks.
+
+      - alert: DakikLatencyOverTarget
+        expr: |
+          sum by (job) (increase(dakik_dispatch_latency_seconds_bucket{le="0.2"}[10m]))
+            / sum by (job) (increase(dakik_dispatch_latency_seconds_count[10m])) < 0.95
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Only {{ $value | humanizePercentage }} of commands reach a gateway or a broker within 200 ms.
+          description: Look for a slow database, gateway or broker.
+
+  - name: dakik-health
+    rules:
+      - alert: DakikAbsent
+        expr: absent(dakik_leader)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica of Dakik can be scraped.
+          description: If none is running, nothing is being sent.
+
+      - alert: DakikNoLeader
+        expr: sum by (job) (dakik_leader) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No replica leads, so nothing is being sent.
+          description: Most likely the database is out of reach. See /readyz and the log.
+
+      - alert: DakikDutyFailing
+        expr: sum by (job, duty) (increase(dakik_duty_failures_total[5m])) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: The duty {{ $labels.duty }} keeps failing.
+          description: The leader's log says why, under "a duty failed".
+
+      # It runs once a night, so the rule above would never see it fail twice.
+      - alert: DakikRetentionFailed
+        expr: sum by (job) (increase(dakik_duty_failures_total{duty="retention"}[1d])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Old records were not purged.
+          description: The leader's log says why, under "a duty failed".
+
+      - alert: DakikBrokerDown
+        expr: max by (job, broker, direction) (dakik_broker_up) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The broker {{ $labels.broker }} is down for {{ $labels.direction }}.
+          description: dakik status shows the error and the backlog.
