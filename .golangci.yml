@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e]
+  build-tags: [e2e, release]
 
 linters:
   default: standard
@@ -57,7 +57,7 @@ linters:
           files:
             - "**/ent/**"
             - "**/scheduler/*.go"
-            - "**/internal/{access,audit,calendar,coalesce,command,events,fault,idempotency,list,oidc,page,pause,postgres,table,wire}/**"
+            - "**/internal/{access,audit,backup,calendar,coalesce,command,events,fault,idempotency,list,oidc,page,pause,postgres,table,tracing,wire}/**"
             - "!$test"
           deny:
             - { pkg: connectrpc.com, desc: only the server and the client know the transport }

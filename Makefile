@@ -1,15 +1,22 @@
 BUF_VERSION := 1.76.0
 LINT_VERSION := 2.12.2
 MAILPIT_VERSION := 1.30.1
+ACTIONLINT_VERSION := 1.7.12
 
 BUF := .tools/buf-$(BUF_VERSION)/node_modules/.bin/buf
 LINT := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 MAILPIT := .tools/mailpit-$(MAILPIT_VERSION)/bin/mailpit
+PROMTOOL := .tools/promtool/promtool
+ACTIONLINT := .tools/actionlint-$(ACTIONLINT_VERSION)/bin/actionlint
 VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
 BASELINE := .ci/contract.binpb
 NODE_MODULES := web/node_modules/.package-lock.json
 
+VERSION = $(shell git describe --tags --always --dirty)
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
 .PHONY: build test e2e bench lint baseline generate migration panel web-lint web-test web-e2e
+.PHONY: lint-deploy dist fixture release-check
 
 build:
 	go build -o dakik ./cmd/dakik
@@ -26,12 +33,34 @@ bench: build
 	go run -C bench . $(ARGS)
 
 lint: $(BUF) $(LINT) $(VALIDATE_PROTO)
-	go vet -tags e2e ./...
+	go vet -tags e2e,release ./...
 	go vet -C bench ./...
 	$(LINT) run
 	cd bench && $(abspath $(LINT)) run
 	$(BUF) lint
 	$(BUF) breaking proto --against $(BASELINE) --exclude-imports
+
+lint-deploy: $(PROMTOOL) $(ACTIONLINT)
+	$(PROMTOOL) test rules deploy/alerts_test.yml
+	$(ACTIONLINT)
+
+dist:
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+	  export CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-}; \
+	  go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' \
+	    -o "dist/dakik-$(VERSION)-$$platform$$(go env GOEXE)" ./cmd/dakik || exit; \
+	done
+	cd dist && shasum --algorithm 256 dakik-* > SHA256SUMS
+
+release-check: dist
+	go test -tags e2e,release -count=1 -timeout 30m -run '^TestRelease' ./e2e
+
+# Writes the backup that every later release must be able to read.
+fixture:
+	@test '$(origin VERSION)' = 'command line' || { echo 'Name the release, as in: make fixture VERSION=v0.1.0' >&2; exit 1; }
+	@test -z "$$(git tag --list '$(VERSION)')" || { echo '$(VERSION) is released, so its fixture stays as it is.' >&2; exit 1; }
+	go test -count=1 -run TheDataOfEveryRelease ./internal/backup -write-fixture '$(VERSION)'
 
 # Makes today's contract the one that later changes must not break.
 baseline: $(BUF) $(VALIDATE_PROTO)
@@ -81,6 +110,27 @@ ifneq ($(shell command -v micromamba),)
 	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge mailpit=$(MAILPIT_VERSION)
 else
 	@command -v mailpit >/dev/null || { echo 'make e2e needs Mailpit: put mailpit on PATH, or micromamba to have it installed.' >&2; exit 1; }
+endif
+
+# conda-forge's Prometheus has no promtool. Debian's package, which later releases split off, is only unpacked: that
+# needs no root and starts no server.
+$(PROMTOOL): APT = apt-get -qq -o Dir::State::lists="$$PWD" -o Dir::Cache="$$PWD" -o APT::Sandbox::User="$$(id -un)"
+$(PROMTOOL):
+	mkdir -p $(@D)/apt/partial
+ifneq ($(shell command -v promtool),)
+	ln -sf "$$(command -v promtool)" $@
+else
+	@command -v apt-get >/dev/null || { echo 'make lint-deploy needs promtool on PATH.' >&2; exit 1; }
+	cd $(@D)/apt && $(APT) update && { $(APT) download promtool 2>/dev/null || $(APT) download prometheus; }
+	cd $(@D)/apt && dpkg-deb --extract *.deb . && mv usr/bin/promtool ..
+endif
+	rm -r $(@D)/apt
+
+$(ACTIONLINT):
+ifneq ($(shell command -v micromamba),)
+	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge actionlint=$(ACTIONLINT_VERSION)
+else
+	GOBIN=$(abspath $(@D)) go install github.com/rhysd/actionlint/cmd/actionlint@v$(ACTIONLINT_VERSION)
 endif
 
 $(VALIDATE_PROTO): go.mod
