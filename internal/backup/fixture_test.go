@@ -40,6 +40,8 @@ var fixtureReads = []read{
 	{Method: mails + "GetSettings"},
 	{Method: mails + "ListApprovers"},
 	{Method: mails + "ListBlocklist"},
+	{Method: mails + "GetRoster"},
+	{Method: mails + "ListRosterEntries"},
 	{Method: mails + "ListRuns"},
 	{Method: mails + "ListRecipients", Request: `{"date": "` + today + `"}`},
 }

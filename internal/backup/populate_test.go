@@ -1,6 +1,7 @@
 package backup_test
 
 import (
+	"encoding/base64"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -35,6 +36,8 @@ func (s *site) populate() {
 	s.populateJobs()
 	s.enableMail("")
 	s.call(mails+"AddToBlocklist", `{"email": "gone@example.org", "note": "ayrıldı"}`)
+	s.call(mails+"ImportRoster", `{"upload": {"content": %q}}`,
+		base64.StdEncoding.EncodeToString([]byte("name,email,date\nAyşe Yılmaz,ayse@example.org,1992-02-29\n")))
 	s.call(workflows+"ApplyWorkflow", irrigate, "first")
 	s.call(workflows+"ApplyWorkflow", irrigate, "second")
 	s.call(workflows+"StartExecution", `{"workflow": "irrigate", "input": {"field": "kuzey"}, "request_id": "start-1"}`)
