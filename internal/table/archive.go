@@ -2,12 +2,9 @@ package table
 
 import (
 	"archive/zip"
-	"bufio"
 	"bytes"
-	"context"
-	"encoding/xml"
-	"errors"
-	"io"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -17,18 +14,14 @@ const (
 	alwaysAllowed = 8 << 20
 	maxUnpacked   = 256 << 20
 	maxParts      = 10_000
-	maxTokenBytes = 1 << 20
 )
 
-// archive is the zip file of a workbook. Its parts are streamed, and never held whole or written to disk.
-type archive struct {
-	parts map[string]*zip.File
-	// allowance is how many more bytes may be unpacked.
-	allowance int64
-}
+// neededPart leaves out pictures, pivot caches and the like, which excelize would hold in memory too.
+var neededPart = regexp.MustCompile(`(?i)^(_rels/\.rels|xl/(_rels/[^/]+|(workbook\d*|styles|sharedStrings|worksheets/[^/]+)\.xml))$`)
 
-// openArchive goes by the sizes that the archive states, to which archive/zip holds each part.
-func openArchive(content []byte) (*archive, error) {
+// partsOf returns the parts that a table needs. It goes by the sizes that the archive states, to which
+// archive/zip holds each part.
+func partsOf(content []byte) ([]*zip.File, error) {
 	// The directory alone could take many times the file's size in memory.
 	if bytes.Count(content, []byte("PK\x01\x02")) > maxParts {
 		return nil, cannotRead(unpacksTooLarge)
@@ -39,119 +32,40 @@ func openArchive(content []byte) (*archive, error) {
 		return nil, cannotRead(damaged)
 	}
 
-	left := uint64(min(max(maxGrowth*int64(len(content)), alwaysAllowed), maxUnpacked))
+	parts, left := directory.File, uint64(min(max(maxGrowth*len(content), alwaysAllowed), maxUnpacked))
 
-	// A sheet's first rows are read twice.
-	opened := &archive{parts: map[string]*zip.File{}, allowance: 2 * int64(left)}
-
-	for _, part := range directory.File {
-		if part.UncompressedSize64 > left {
+	for _, part := range parts {
+		// Parts may overlap, so their packed sizes can add up to more than the file's too.
+		size := max(part.UncompressedSize64, part.CompressedSize64)
+		if size > left {
 			return nil, cannotRead(unpacksTooLarge)
 		}
 
-		left -= part.UncompressedSize64
-		opened.parts[partKey(part.Name)] = part
+		left -= size
+		part.Name = strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/")
 	}
 
-	return opened, nil
-}
-
-func partKey(name string) string {
-	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
-}
-
-func (a *archive) has(name string) bool {
-	return a.parts[partKey(name)] != nil
-}
-
-// walk visits the XML tokens of a part of at most limit bytes, until visit fails. Reaching its end proves its checksum.
-func (a *archive) walk(ctx context.Context, name string, limit uint64, visit func(xml.Token) error) error {
-	part := a.parts[partKey(name)]
-	if part == nil {
-		return cannotRead(damaged)
+	if err := refuseOtherArchives(parts); err != nil {
+		return nil, err
 	}
 
-	if part.UncompressedSize64 > limit {
-		return cannotRead(unpacksTooLarge)
-	}
+	// This order puts the shared strings before the sheets that use them.
+	slices.SortFunc(parts, func(a, b *zip.File) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
 
-	unpacked, err := part.Open()
-	if err != nil {
-		return cannotRead(damaged)
-	}
-	defer unpacked.Close()
-
-	metered := &meter{ctx: ctx, from: unpacked, allowance: &a.allowance}
-	decoder := xml.NewDecoder(bufio.NewReader(metered))
-
-	// Unlike Token, RawToken keeps no stack for deep nesting to fill.
-	for depth := 0; ; metered.sinceToken = 0 {
-		token, err := decoder.RawToken()
-
-		switch token.(type) {
-		case xml.StartElement:
-			depth++
-		case xml.EndElement:
-			depth--
-		}
-
-		switch {
-		case metered.refusal != nil:
-			return metered.refusal
-		case errors.Is(err, io.EOF) && depth == 0:
-			return nil
-		case err != nil:
-			return cannotRead(damaged)
-		}
-
-		if err := visit(token); err != nil {
-			return err
-		}
-	}
+	return slices.DeleteFunc(parts, func(part *zip.File) bool { return !neededPart.MatchString(part.Name) }), nil
 }
 
-// walkElements is walk for the small parts, whose attributes say all.
-func (a *archive) walkElements(ctx context.Context, name string, visit func(xml.StartElement)) error {
-	return a.walk(ctx, name, 2*alwaysAllowed, func(token xml.Token) error {
-		if element, ok := token.(xml.StartElement); ok {
-			visit(element)
-		}
+// repack makes an archive of the parts, without unpacking them.
+func repack(parts []*zip.File) (*bytes.Buffer, error) {
+	var content bytes.Buffer
 
-		return nil
-	})
-}
+	archive := zip.NewWriter(&content)
 
-func attribute(element xml.StartElement, name string) string {
-	for _, candidate := range element.Attr {
-		if candidate.Name.Local == name && candidate.Name.Space != "xmlns" {
-			return candidate.Value
+	for _, part := range parts {
+		if err := archive.Copy(part); err != nil {
+			return nil, err
 		}
 	}
 
-	return ""
-}
-
-// meter stops a part at the archive's allowance, and a token before the decoder has gathered much of it.
-type meter struct {
-	ctx        context.Context
-	from       io.Reader
-	allowance  *int64
-	sinceToken int
-	refusal    error
-}
-
-func (m *meter) Read(into []byte) (int, error) {
-	if m.refusal = m.ctx.Err(); *m.allowance < 0 || m.sinceToken > maxTokenBytes {
-		m.refusal = cannotRead(unpacksTooLarge)
-	}
-
-	if m.refusal != nil {
-		return 0, m.refusal
-	}
-
-	count, err := m.from.Read(into)
-	m.sinceToken += count
-	*m.allowance -= int64(count)
-
-	return count, err
+	return &content, archive.Close()
 }

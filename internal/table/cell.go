@@ -20,6 +20,8 @@ const (
 	number
 	// serial is a workbook's date or time, already spelled as in 2027-04-03 06:30:00.
 	serial
+	// boolean is only in the notes of a workbook. Its cell is the text true or false.
+	boolean
 	failed
 	uncalculated
 )

@@ -2,7 +2,6 @@ package table
 
 import (
 	"regexp"
-	"strconv"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -56,8 +55,7 @@ func (r Row) moment(column string, needsYear bool) (Moment, bool) {
 
 	bare := r.cell(column).kind == number
 	if bare && r.table.holdsSerials(column) {
-		days, _ := strconv.ParseFloat(text, 64)
-		text, bare = numberFormat{date: true}.spell(days, r.table.from1904).text, false
+		text, bare = numberFormat{date: true}.spell(text, r.table.from1904).text, false
 	}
 
 	date, ok := splitDate(text)

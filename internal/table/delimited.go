@@ -6,7 +6,7 @@ import (
 )
 
 // delimited is text with a separator. encoding/csv would not do: it changes the line breaks inside a cell, has no
-// limit on a row's cells, and takes the rest of the file into a cell whose quote is never closed.
+// limit on a row's cells, takes no lone CR for a line's end, and takes the rows after an unclosed quote into its cell.
 type delimited struct {
 	rest      string
 	separator byte

@@ -1,7 +1,9 @@
 package table
 
 import (
+	"archive/zip"
 	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -13,6 +15,9 @@ var signatures = map[string]string{
 	compoundFile: "xls", "%PDF-": "pdf", "\x89PNG": "image", "\xFF\xD8\xFF": "image", "GIF8": "image", `{\rtf`: "word",
 	"\x1F\x8B": "archive", "Rar!": "archive", "7z\xBC\xAF": "archive",
 }
+
+// tellingParts are the same for zip files.
+var tellingParts = map[string]string{"xl/workbook.bin": "xlsb", "content.xml": "ods", "word/document.xml": "word", "index/document.iwa": "numbers"}
 
 var (
 	// encryptedPackage is the name, in UTF-16, under which Office wraps a workbook that has a password.
@@ -55,15 +60,18 @@ func refuseOtherText(text string) error {
 	}
 }
 
-// otherArchive says what a zip file without a workbook is.
-func otherArchive(parts *archive) error {
-	for _, sign := range [][2]string{
-		{"xl/workbook.bin", "xlsb"}, {"content.xml", "ods"}, {"word/document.xml", "word"}, {"index/document.iwa", "numbers"},
-	} {
-		if parts.has(sign[0]) {
-			return cannotRead(notATable, "kind", sign[1])
+// refuseOtherArchives says what a zip file without a workbook is.
+func refuseOtherArchives(parts []*zip.File) error {
+	kind := "archive"
+
+	for _, part := range parts {
+		name := strings.ToLower(part.Name)
+		if strings.HasPrefix(name, "xl/workbook") && strings.HasSuffix(name, ".xml") {
+			return nil
 		}
+
+		kind = cmp.Or(tellingParts[name], kind)
 	}
 
-	return cannotRead(notATable, "kind", "archive")
+	return cannotRead(notATable, "kind", kind)
 }

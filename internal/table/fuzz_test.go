@@ -1,6 +1,8 @@
 package table_test
 
 import (
+	"archive/zip"
+	"io/fs"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -63,7 +65,31 @@ func FuzzSheet(f *testing.F) {
 		`<si><r><t>a</t></r></si>`)
 
 	f.Fuzz(func(t *testing.T, rows, shared string) {
-		requireSound(t, workbookOf(t, headerRow+rows, map[string]string{stringsPart: shared}))
+		requireSound(t, workbookOf(t, headerRow+rows, sharing(shared)))
+	})
+}
+
+// FuzzPart replaces one of the parts that describe the workbook.
+func FuzzPart(f *testing.F) {
+	names := []string{"_rels/.rels", "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml"}
+
+	sample, err := zip.OpenReader("testdata/openpyxl.xlsx")
+	require.NoError(f, err)
+
+	defer sample.Close()
+
+	for i, name := range names {
+		content, err := fs.ReadFile(sample, name)
+		require.NoError(f, err)
+
+		f.Add(uint(i), string(content))
+	}
+
+	f.Fuzz(func(t *testing.T, which uint, content string) {
+		parts := sharing("<si><t>a</t></si>")
+		parts[names[which%uint(len(names))]] = content
+
+		requireSound(t, workbookOf(t, headerRow+`<row><c t="s"><v>0</v></c><c s="1"><v>46480</v></c></row>`, parts))
 	})
 }
 

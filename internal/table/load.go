@@ -58,6 +58,14 @@ func cannotRead(cause apiv1.TableFaultCause, arguments ...string) *unreadable {
 	return &unreadable{Fault: Fault{Cause: cause, Arguments: arguments}}
 }
 
+func refuseIf(faulty bool, cause apiv1.TableFaultCause) error {
+	if faulty {
+		return cannotRead(cause)
+	}
+
+	return nil
+}
+
 func pastLimit(cause apiv1.TableFaultCause, limit int, row int32) *unreadable {
 	return &unreadable{Fault: Fault{Cause: cause, Arguments: []string{"limit", strconv.Itoa(limit)}}, row: row}
 }

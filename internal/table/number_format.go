@@ -1,14 +1,15 @@
 package table
 
 import (
-	"context"
-	"encoding/xml"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // numberFormat is what a cell's style makes of its number.
@@ -21,29 +22,32 @@ type numberFormat struct {
 // literal is what a format shows as it is, and its colours and locales; [h] and its like count time.
 var literal = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*[^\]hms][^\]]*\]|general|am/pm`)
 
-// readFormats returns the format of each style.
-func (a *archive) readFormats(ctx context.Context, part string) (formats []numberFormat, err error) {
-	custom, section := map[int]numberFormat{}, ""
+// formatsOf returns the format of each style. GetStyle would miss a built-in format that the workbook redefines.
+func formatsOf(file *excelize.File) map[int32]numberFormat {
+	custom, formats := map[int]numberFormat{}, map[int32]numberFormat{}
 
-	err = a.walkElements(ctx, part, func(element xml.StartElement) {
-		id := digits(attribute(element, "numFmtId"))
-
-		switch name := element.Name.Local; {
-		case name == "numFmts" || name == "cellStyleXfs" || name == "cellXfs" || name == "dxfs":
-			section = name
-		case name == "numFmt" && section == "numFmts":
-			custom[id] = parseFormat(attribute(element, "formatCode"))
-		case name == "xf" && section == "cellXfs":
-			format, ok := custom[id]
-			if !ok {
-				format = builtInFormat(id)
-			}
-
-			formats = append(formats, format)
+	if defined := file.Styles.NumFmts; defined != nil {
+		for _, format := range defined.NumFmt {
+			custom[format.NumFmtID] = parseFormat(format.FormatCode)
 		}
-	})
+	}
 
-	return formats, err
+	if file.Styles.CellXfs == nil {
+		return formats
+	}
+
+	for i, style := range file.Styles.CellXfs.Xf {
+		id := *cmp.Or(style.NumFmtID, new(0))
+
+		format, ok := custom[id]
+		if !ok {
+			format = builtInFormat(id)
+		}
+
+		formats[int32(i)] = format
+	}
+
+	return formats
 }
 
 // builtInFormat knows the numbers of ECMA-376, part 1, 18.8.30. Those from 27 to 36 and 50 to 58 are East Asian.
@@ -68,8 +72,13 @@ func parseFormat(code string) numberFormat {
 }
 
 // spell writes a number as its cell shows it, but in one fixed form for every locale.
-func (f numberFormat) spell(value float64, from1904 bool) cell {
+func (f numberFormat) spell(stored string, from1904 bool) cell {
 	const secondsInDay, lastDay = 24 * 60 * 60, 2_957_003
+
+	value, err := strconv.ParseFloat(stored, 64)
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+		return cell{text: stored, kind: failed}
+	}
 
 	if !f.date && !f.clock || value < 0 || value > lastDay {
 		// A spreadsheet shows 15 digits, which hides that 0.1 + 0.2 is a little more than 0.3.
@@ -86,14 +95,7 @@ func (f numberFormat) spell(value float64, from1904 bool) cell {
 		return cell{text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), kind: serial}
 	}
 
-	// The 1900 system counts a 29 February 1900 that never was.
-	if from1904 {
-		days += 1462
-	} else if days < 60 {
-		days++
-	}
-
-	midnight := time.Date(1899, time.December, 30+int(days), 0, 0, 0, 0, time.UTC)
+	midnight, _ := excelize.ExcelDateToTime(float64(days), from1904)
 
 	layout := time.DateOnly
 	if f.clock || seconds%secondsInDay != 0 {

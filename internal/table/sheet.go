@@ -1,72 +1,55 @@
 package table
 
 import (
-	"context"
+	"bytes"
+	"cmp"
 	"encoding/xml"
-	"math"
 	"strconv"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
 
-func (w *workbook) source(one sheet) source {
-	return source{sheet: one.name, scan: func(ctx context.Context, visit func(record) error) error {
-		return w.walk(ctx, one.part, maxUnpacked, (&sheetReader{book: w, visit: visit}).take)
-	}}
+// outline is what excelize does not tell of a sheet: which cells are not text. Making it refuses the cells that
+// excelize would silently shift or drop.
+type outline struct {
+	*survey
+
+	// notes are in the order of the sheet. lastRow is the last that holds anything.
+	notes   []note
+	lastRow int32
+
+	hand                            note
+	value                           []byte
+	inCell, inValue, hasValue, past bool
+	hasFormula                      bool
+	storedAs                        string
 }
 
-// sheetReader makes rows of the tokens of a sheet.
-type sheetReader struct {
-	book  *workbook
-	visit func(record) error
-
-	inData bool
-	row    record
-	// column is the number of the cell in hand, from 1.
-	column int
-	stored storedCell
-	// textBytes is all the text so far, and one more for each cell, an empty one too.
-	textBytes int
+// note gives the kind of one cell. Its row and column count from 1.
+type note struct {
+	row, style int32
+	column     int16
+	kind       kind
 }
 
-// storedCell is a <c> element.
-type storedCell struct {
-	kind  string
-	style int
+// storedKinds are the types of ECMA-376, part 1, 18.18.11, but for those of text.
+var storedKinds = map[string]kind{"": number, "n": number, "b": boolean, "d": serial, "e": failed}
 
-	value                         []byte
-	inline                        richText
-	inValue, hasValue, hasFormula bool
-}
-
-func (s *sheetReader) take(token xml.Token) error {
-	s.stored.inline.take(token)
-
-	if len(s.stored.value)+s.stored.inline.Len() > maxTokenBytes {
-		return cannotRead(unpacksTooLarge)
+func (o *outline) take(token xml.Token) error {
+	if o.past {
+		return nil
 	}
 
 	switch token := token.(type) {
 	case xml.StartElement:
-		if s.inData = s.inData || token.Name.Local == "sheetData"; s.inData {
-			return s.start(token)
-		}
+		return o.start(token)
 	case xml.CharData:
-		if s.stored.inValue {
-			s.stored.value = append(s.stored.value, token...)
+		if o.inValue {
+			o.value = append(o.value, token...)
 		}
 	case xml.EndElement:
-		s.stored.inValue, s.inData = false, s.inData && token.Name.Local != "sheetData"
-
-		if s.inData && token.Name.Local == "c" {
-			return s.endCell()
-		}
-
-		if s.inData && token.Name.Local == "row" && len(s.row.cells) > 0 {
-			defer func() { s.row.cells = s.row.cells[:0] }()
-
-			return s.visit(s.row)
+		if o.inValue, o.past = false, token.Name.Local == "sheetData"; token.Name.Local == "c" {
+			return o.endCell()
 		}
 	}
 
@@ -74,99 +57,62 @@ func (s *sheetReader) take(token xml.Token) error {
 }
 
 // start lets a row or a cell that does not give its place follow the one before.
-func (s *sheetReader) start(element xml.StartElement) error {
+func (o *outline) start(element xml.StartElement) (err error) {
+	sound := !o.inValue
+
 	switch reference := attribute(element, "r"); element.Name.Local {
 	case "row":
-		number := int(s.row.number) + 1
+		row := int(o.hand.row) + 1
 		if reference != "" {
-			number = digits(reference)
+			row, err = strconv.Atoi(reference)
 		}
 
-		if number <= int(s.row.number) || number > excelize.TotalRows {
-			return cannotRead(damaged)
-		}
-
-		s.row.number, s.column = int32(number), 0
+		sound = !o.inCell && int(o.hand.row) < row && row <= excelize.TotalRows
+		o.hand = note{row: int32(row)}
 	case "c":
-		column, err := s.column+1, error(nil)
+		column := int(o.hand.column) + 1
 		if reference != "" {
-			column, err = excelize.ColumnNameToNumber(strings.TrimRight(reference, "0123456789"))
+			column, _, err = excelize.CellNameToCoordinates(reference)
 		}
 
-		if err != nil || column <= s.column || s.row.number == 0 {
+		style, styleErr := strconv.ParseInt(cmp.Or(attribute(element, "s"), "0"), 10, 32)
+
+		sound = !o.inCell && styleErr == nil && o.hand.row > 0 && int(o.hand.column) < column && column <= excelize.MaxColumns
+		o.hand.column, o.hand.style, o.storedAs = int16(column), int32(style), attribute(element, "t")
+		o.value, o.inCell, o.hasValue, o.hasFormula = o.value[:0], true, false, false
+	case "v", "t":
+		o.inValue, o.hasValue = true, true
+	case "f":
+		o.hasFormula = true
+	}
+
+	return refuseIf(err != nil || !sound, damaged)
+}
+
+func (o *outline) endCell() error {
+	value := bytes.TrimSpace(o.value)
+	if o.inCell = false; len(o.value) == 0 && !o.hasFormula {
+		return nil
+	}
+
+	switch o.hand.kind = storedKinds[o.storedAs]; {
+	case len(value) == 0 && o.hasFormula && (o.storedAs != "str" || !o.hasValue):
+		o.hand.kind = uncalculated
+	case o.storedAs == "s":
+		index, err := strconv.Atoi(string(value))
+		if err != nil || index < 0 || index >= len(o.stringBytes) {
 			return cannotRead(damaged)
 		}
 
-		s.column = column
-		s.stored = storedCell{kind: attribute(element, "t"), style: digits(attribute(element, "s")), value: s.stored.value[:0]}
-	case "v":
-		s.stored.inValue, s.stored.hasValue = true, true
-	case "f":
-		s.stored.hasFormula = true
+		o.textBytes += int(o.stringBytes[index])
 	}
 
-	return nil
-}
-
-func (s *sheetReader) endCell() error {
-	found, ok := s.book.read(&s.stored)
-
-	switch {
-	case !ok || s.column <= len(s.row.cells):
-		return cannotRead(damaged)
-	case found.empty():
-		return nil
-	case s.column > maxColumns:
-		return pastLimit(tooManyColumns, maxColumns, s.row.number)
+	if o.hand.kind != typed {
+		o.notes = append(o.notes, o.hand)
 	}
 
-	if s.textBytes += len(found.text) + s.column - len(s.row.cells); s.textBytes > maxWorkbookText {
-		return cannotRead(unpacksTooLarge)
-	}
+	o.lastRow = o.hand.row
+	o.textBytes += len(o.value)
 
-	s.row.cells = append(append(s.row.cells, make([]cell, s.column-1-len(s.row.cells))...), found)
-
-	return nil
-}
-
-// read takes a formula's result as it was saved.
-func (w *workbook) read(stored *storedCell) (found cell, ok bool) {
-	value := strings.TrimSpace(string(stored.value))
-
-	switch {
-	case stored.kind == "inlineStr":
-		return readCell(unescape(stored.inline.String())), true
-	case stored.kind == "str" && stored.hasValue:
-		return readCell(unescape(string(stored.value))), true
-	case value == "" && stored.hasFormula:
-		return cell{kind: uncalculated}, true
-	case value == "":
-		return cell{}, true
-	}
-
-	switch stored.kind {
-	case "s":
-		text, ok := w.strings.at(value)
-		w.allowance -= int64(len(text))
-
-		return readCell(unescape(text)), ok
-	case "b":
-		return cell{text: strconv.FormatBool(value == "1" || value == "true")}, true
-	case "e":
-		return cell{text: value, kind: failed}, true
-	case "d":
-		return cell{text: value, kind: serial}, true
-	}
-
-	var format numberFormat
-	if 0 <= stored.style && stored.style < len(w.formats) {
-		format = w.formats[stored.style]
-	}
-
-	amount, err := strconv.ParseFloat(value, 64)
-	if err != nil || math.IsNaN(amount) || math.IsInf(amount, 0) {
-		return cell{text: value, kind: failed}, true
-	}
-
-	return format.spell(amount, w.from1904), true
+	return refuseIf(o.textBytes > maxWorkbookText, unpacksTooLarge)
 }

@@ -1,35 +1,32 @@
 package table
 
 import (
-	"cmp"
 	"context"
-	"encoding/xml"
-	"path"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/xuri/excelize/v2"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-const maxSheets = 1000
-
-// workbook is what the sheets of an .xlsx file share.
-//
-// The sheets are not read through excelize. Its row iterator does not say whether a cell is a number or text, and takes
-// broken XML for the end of the sheet; its other methods hold a whole sheet in memory.
+// workbook is an .xlsx file that has passed its survey.
 type workbook struct {
-	*archive
-
+	file     *excelize.File
 	sheets   []sheet
-	strings  sharedStrings
-	formats  []numberFormat
+	formats  map[int32]numberFormat
 	from1904 bool
+	// cells counts those that have been read, with the empty ones between them.
+	cells int
 }
 
 type sheet struct {
-	name, part string
-	hidden     bool
+	*outline
+
+	name   string
+	hidden bool
 }
 
 // findInWorkbook takes the sheet that the user names, or the only visible one that will do.
@@ -86,91 +83,115 @@ func (w *workbook) sheetsNamed(name string) []sheet {
 }
 
 func openWorkbook(ctx context.Context, content []byte) (*workbook, error) {
-	parts, err := openArchive(content)
+	parts, err := partsOf(content)
 	if err != nil {
 		return nil, err
 	}
 
-	top, err := parts.linksOf(ctx, "")
-	if err != nil {
-		return nil, err
-	}
+	found := &survey{targets: map[string]string{}, outlines: map[string]*outline{}}
 
-	main := top.byKind["officeDocument"]
-	if !strings.HasPrefix(partKey(main), "xl/") || path.Ext(partKey(main)) != ".xml" {
-		return nil, otherArchive(parts)
-	}
-
-	linked, err := parts.linksOf(ctx, main)
-	if err != nil {
-		return nil, err
-	}
-
-	book := &workbook{archive: parts}
-	if err := book.readSheetList(ctx, main, linked); err != nil {
-		return nil, err
-	}
-
-	if part, ok := linked.byKind["styles"]; ok {
-		if book.formats, err = parts.readFormats(ctx, part); err != nil {
+	for _, part := range parts {
+		if err := found.read(ctx, part); err != nil {
 			return nil, err
 		}
 	}
 
-	if part, ok := linked.byKind["sharedStrings"]; ok && parts.has(part) {
-		err = book.strings.read(ctx, parts, part)
+	surveyed, err := repack(parts)
+	if err != nil {
+		return nil, cannotRead(damaged)
 	}
 
-	return book, err
+	// With equal limits no part goes to a temporary file, so there is nothing to close. Excelize ignores a failed write to
+	// such a file, and a full disk would empty the cells.
+	file, err := excelize.OpenReader(surveyed, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
+	if err != nil || len(file.GetSheetList()) == 0 {
+		return nil, cannotRead(damaged)
+	}
+
+	book := &workbook{file: file, formats: formatsOf(file), from1904: file.WorkBook.WorkbookPr != nil && file.WorkBook.WorkbookPr.Date1904}
+
+	for _, listed := range file.WorkBook.Sheets.Sheet {
+		// A sheet without a target is a chart. A part serves one sheet only, so that it is not read over and over.
+		if part, ok := found.targets[listed.ID]; ok {
+			hidden := listed.State != "" && listed.State != "visible"
+
+			book.sheets = append(book.sheets, sheet{outline: found.outlines[part], name: excerpt(listed.Name, 100), hidden: hidden})
+			delete(found.outlines, part)
+		}
+	}
+
+	return book, nil
 }
 
-func (w *workbook) readSheetList(ctx context.Context, main string, linked links) error {
-	err := w.walkElements(ctx, main, func(element xml.StartElement) {
-		switch element.Name.Local {
-		case "workbookPr":
-			w.from1904 = w.from1904 || slices.Contains([]string{"1", "true"}, attribute(element, "date1904"))
-		case "sheet":
-			if part, ok := linked.worksheets[attribute(element, "id")]; ok && len(w.sheets) <= maxSheets {
-				state := attribute(element, "state")
-				name := cmp.Or(excerpt(attribute(element, "name"), 100), part)
+func (w *workbook) source(one sheet) source {
+	return source{sheet: one.name, scan: func(ctx context.Context, visit func(record) error) error {
+		rows, err := w.file.Rows(one.name)
+		if err != nil || one.outline == nil {
+			return cannotRead(damaged)
+		}
+		defer rows.Close()
 
-				w.sheets = append(w.sheets, sheet{name: name, part: part, hidden: state != "" && state != "visible"})
+		var row record
+
+		for notes := one.notes; row.number < one.lastRow && ctx.Err() == nil; {
+			row.number++
+
+			if notes, err = w.readRow(rows, &row, notes); err != nil {
+				return err
+			}
+
+			if row.filled() > 0 {
+				if err := visit(row); err != nil {
+					return err
+				}
 			}
 		}
-	})
 
-	if len(w.sheets) > maxSheets {
-		return cannotRead(unpacksTooLarge)
-	}
-
-	return err
+		return ctx.Err()
+	}}
 }
 
-// links are the parts that another part refers to.
-type links struct {
-	byKind map[string]string
-	// worksheets are by the link's id. They leave out the sheets that are charts.
-	worksheets map[string]string
-}
+// readRow fills in the row's cells, and returns the notes of the rows below it.
+func (w *workbook) readRow(rows *excelize.Rows, row *record, notes []note) ([]note, error) {
+	more := rows.Next()
+	texts, err := rows.Columns()
 
-// linksOf takes the empty name for the archive itself.
-func (a *archive) linksOf(ctx context.Context, name string) (links, error) {
-	found := links{byKind: map[string]string{}, worksheets: map[string]string{}}
-	folder, file := path.Split(name)
-
-	listing := folder + "_rels/" + file + ".rels"
-	if !a.has(listing) {
-		return found, nil
+	switch w.cells += len(texts); {
+	case !more || err != nil:
+		return nil, cannotRead(damaged)
+	case len(texts) > maxColumns:
+		return nil, pastLimit(tooManyColumns, maxColumns, row.number)
+	case w.cells > maxWorkbookText:
+		return nil, cannotRead(unpacksTooLarge)
 	}
 
-	return found, a.walkElements(ctx, listing, func(element xml.StartElement) {
-		kind, target := path.Base(attribute(element, "Type")), attribute(element, "Target")
-		if !path.IsAbs(target) {
-			target = path.Join(folder, target)
+	row.cells = row.cells[:0]
+
+	for position, text := range texts {
+		var noted note
+		if len(notes) > 0 && notes[0].row == row.number && int(notes[0].column) == position+1 {
+			noted, notes = notes[0], notes[1:]
 		}
 
-		if found.byKind[kind] = target; kind == "worksheet" {
-			found.worksheets[attribute(element, "Id")] = target
-		}
-	})
+		row.cells = append(row.cells, w.read(text, noted))
+	}
+
+	return notes, refuseIf(len(notes) > 0 && notes[0].row == row.number, damaged)
+}
+
+// read takes a formula's result as it was saved.
+func (w *workbook) read(text string, noted note) cell {
+	// PostgreSQL cannot hold U+0000, so it stays as the workbook spells it.
+	text = strings.ReplaceAll(text, "\x00", "_x0000_")
+
+	switch value := strings.TrimSpace(text); {
+	case noted.kind == typed, value == "" && noted.kind != uncalculated:
+		return readCell(text)
+	case noted.kind == boolean:
+		return cell{text: strconv.FormatBool(value == "1" || value == "true")}
+	case noted.kind == number:
+		return w.formats[noted.style].spell(value, w.from1904)
+	default:
+		return cell{text: value, kind: noted.kind}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"runtime"
 	"strings"
 	"testing"
@@ -22,6 +23,8 @@ const (
 	sheetPart   = "xl/worksheets/sheet1.xml"
 	stringsPart = "xl/sharedStrings.xml"
 	headerRow   = `<row><c t="str"><v>device_id</v></c><c t="str"><v>name</v></c></row>`
+	mainSpace   = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+	linkSpace   = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 )
 
 func fill(tb testing.TB, book *excelize.File, sheet string, rows ...[]any) {
@@ -68,16 +71,38 @@ func zipOf(tb testing.TB, parts map[string]string) *apiv1.Upload {
 func workbookOf(tb testing.TB, rows string, others map[string]string) *apiv1.Upload {
 	tb.Helper()
 
+	links := func(attributes string) string {
+		return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship ` + attributes + `/></Relationships>`
+	}
+
 	parts := map[string]string{
-		"_rels/.rels":     `<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
-		"xl/workbook.xml": `<workbook><sheets><sheet name="Plan" r:id="a"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="a" Type="x/worksheet" Target="/` + sheetPart + `"/>` +
-			`<Relationship Id="b" Type="x/sharedStrings" Target="sharedStrings.xml"/></Relationships>`,
-		sheetPart: "<worksheet><sheetData>" + rows + "</sheetData></worksheet>",
+		"_rels/.rels":                links(`Type="` + linkSpace + `/officeDocument" Target="xl/workbook.xml"`),
+		"xl/workbook.xml":            `<workbook` + mainSpace + ` xmlns:r="` + linkSpace + `"><sheets><sheet name="Plan" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels": links(`Id="a" Type="` + linkSpace + `/worksheet" Target="/` + sheetPart + `"`),
+		sheetPart:                    "<worksheet><sheetData>" + rows + "</sheetData></worksheet>",
 	}
 	maps.Copy(parts, others)
 
 	return zipOf(tb, parts)
+}
+
+func sharing(items string) map[string]string {
+	return map[string]string{stringsPart: "<sst" + mainSpace + ">" + items + "</sst>"}
+}
+
+// openpyxl.xlsx is written by testdata/write_workbook.py.
+func TestAWorkbookFromAnotherProgram(t *testing.T) {
+	content, err := os.ReadFile("testdata/openpyxl.xlsx")
+	require.NoError(t, err)
+
+	for sheet, expected := range map[string][]string{
+		"": {
+			"4: 0040000001108170|Işık, öğle|2027-04-03", "5: 4000000011081700|true|1985-12-31 06:30:00", "7: 17|1.5|06:30:00",
+		},
+		"Hatalı": {"ID_AS_NUMBER device_id 2", "FORMULA_WITHOUT_RESULT name 3", "ERROR_CELL name 4"},
+	} {
+		require.ElementsMatch(t, expected, outcome(t, &apiv1.Upload{Content: content, Sheet: sheet}, form))
+	}
 }
 
 func TestAWorkbooksCellsReadAsTheyShow(t *testing.T) {
@@ -145,7 +170,7 @@ func TestANumberIsAnIDOnlyIfItIsShortAndThenWithAWarning(t *testing.T) {
 func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
 	const id = `<c t="s"><v>0</v></c>`
 
-	shared := map[string]string{stringsPart: `<sst><si><r><t>a</t></r> <r><t>_x0042_</t></r><rPh><t>ei</t></rPh></si></sst>`}
+	shared := sharing(`<si><r><t>a</t></r> <r><t>_x0042_</t></r><rPh><t>ei</t></rPh></si>`)
 
 	for row, expected := range map[string]string{
 		id + `<c t="str"><f>A1</f><v>kept</v></c>`:                    "2: aB|kept|",
@@ -158,6 +183,11 @@ func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
 		id + `<c r="XFD2"><v>1</v></c>`:                               "TOO_MANY_COLUMNS 2",
 		id + `<c r="A2"><v>1</v></c>`:                                 "DAMAGED",
 		id + `<c t="s"><v>1</v></c>`:                                  "DAMAGED",
+		id + `<c><v>1</c></v>`:                                        "DAMAGED",
+		id + `<c s="x"><v>1</v></c>`:                                  "DAMAGED",
+		id + `</row><row r="1">` + id:                                 "DAMAGED",
+		id + `<c t="inlineStr"><is><t>_x0000_</t></is></c>`:           "2: aB|_x0000_|",
+		id + `<c t="d"><v>2027-04-03</v></c>`:                         "2: aB|2027-04-03|",
 		id + `<c><v>1`:                                                "DAMAGED",
 		id + `</row><row r="1048577">`:                                "DAMAGED",
 	} {
@@ -195,6 +225,15 @@ func TestOtherArchivesAndLockedWorkbooksAreNamed(t *testing.T) {
 	}
 }
 
+func TestAWorkbookWithoutItsPartsIsDamaged(t *testing.T) {
+	for _, name := range []string{"_rels/.rels", "xl/workbook.xml"} {
+		require.Equal(t, []string{"DAMAGED"}, outcome(t, workbookOf(t, headerRow, map[string]string{name: ""}), form), name)
+	}
+
+	cutShort := map[string]string{sheetPart: "<worksheet><sheetData>" + headerRow + "<row><c><v>1</v></c></row>"}
+	require.Equal(t, []string{"DAMAGED"}, outcome(t, workbookOf(t, "", cutShort), form))
+}
+
 func TestABombIsRefusedInLittleMemory(t *testing.T) {
 	crowd := map[string]string{}
 	for n := range 10_001 {
@@ -203,11 +242,15 @@ func TestABombIsRefusedInLittleMemory(t *testing.T) {
 
 	for name, file := range map[string]*apiv1.Upload{
 		"a sheet":        workbookOf(t, strings.Repeat("<row/>", 10<<20), nil),
-		"shared strings": workbookOf(t, headerRow, map[string]string{stringsPart: strings.Repeat("<si/>", 10<<20)}),
+		"shared strings": workbookOf(t, headerRow, sharing(strings.Repeat("<si/>", 10<<20))),
 		"one token":      workbookOf(t, `<row `+strings.Repeat(`a="" `, 1<<20)+`/>`, nil),
+		"deep nesting":   workbookOf(t, strings.Repeat("<a>", 1<<20), nil),
+		"one cell":       workbookOf(t, "<row><c><is>"+strings.Repeat("<r/>", 1<<20)+"</is></c></row>", nil),
+		"styles":         workbookOf(t, headerRow, map[string]string{"xl/styles.xml": strings.Repeat("<xf/>", 1<<20)}),
+		"many sheets":    workbookOf(t, headerRow, map[string]string{"xl/workbook.xml": strings.Repeat("<sheet/>", 1001)}),
 		"many parts":     workbookOf(t, headerRow, crowd),
 		"one string, used often": workbookOf(t, headerRow+strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 100_000),
-			map[string]string{stringsPart: "<si><t>" + strings.Repeat("a", 30_000) + "</t></si>"}),
+			sharing("<si><t>"+strings.Repeat("a", 30_000)+"</t></si>")),
 	} {
 		var before, after runtime.MemStats
 
