@@ -5,6 +5,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -26,6 +27,7 @@ const (
 	defaultConnections  = 16
 	reservedConnections = 16
 	connectTimeout      = 5 * time.Second
+	pingTimeout         = 2 * time.Second
 )
 
 // DB is a pool of connections. Its Ent client is for reads outside a transaction.
@@ -53,6 +55,9 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
+
+	config.ConnConfig.DialFunc = dialer(silenceLimit).DialContext
+	config.PingTimeout = cmp.Or(config.PingTimeout, pingTimeout)
 
 	settings := config.ConnConfig.RuntimeParams
 	settings["application_name"] = "dakik"
