@@ -7,6 +7,7 @@ package postgres
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -60,7 +61,8 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	config.PingTimeout = cmp.Or(config.PingTimeout, pingTimeout)
 
 	settings := config.ConnConfig.RuntimeParams
-	settings["application_name"] = "dakik"
+	// EvictStalled tells replicas apart by it.
+	settings["application_name"] = "dakik/" + rand.Text()[:8]
 	settings["jit"] = "off"
 	// A replica that freezes inside a transaction loses its locks.
 	settings["idle_in_transaction_session_timeout"] = "2s"

@@ -6,15 +6,26 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// Each replica's sessions share an application_name. One that runs begins something at least every 750 ms, if only
+// this statement, so one that has begun nothing for 2 s, and holds up others while it does nothing, is frozen.
 const evictStalled = `
-	SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
-	WHERE pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE wait_event_type = 'Lock')
-		AND datname = current_database() AND usename = current_user AND application_name = 'dakik'
-		AND state = 'active' AND wait_event IN ('ClientRead', 'ClientWrite')
-		AND state_change < clock_timestamp() - interval '2 s'`
+	WITH sessions AS (
+		SELECT pid, application_name AS replica, state, state_change, wait_event_type, coalesce(xact_start, query_start) AS begun,
+			wait_event IN ('ClientRead', 'ClientWrite')
+				AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity WHERE wait_event_type = 'Lock') AS in_the_way
+		FROM pg_stat_activity
+		WHERE datname = current_database() AND usename = current_user AND application_name LIKE 'dakik/%'
+	), frozen AS (
+		SELECT replica FROM sessions GROUP BY replica
+		HAVING max(begun) < clock_timestamp() - interval '2 s' AND bool_or(in_the_way AND state_change < clock_timestamp() - interval '0.5 s')
+	)
+	SELECT count(pg_terminate_backend(pid)) FROM sessions
+	WHERE in_the_way AND state = 'active' AND state_change < clock_timestamp() - interval '2 s'
+		OR (in_the_way OR wait_event_type = 'Lock') AND replica IN (SELECT replica FROM frozen)`
 
-// EvictStalled ends the sessions that hold up others while they wait for a frozen replica in the middle of a
-// statement, and returns how many there were. The idle timeout sees only those that wait between two statements.
+// EvictStalled ends the sessions of a frozen replica that the idle timeout is no cure for, and returns how many there
+// were. That timeout does not see a session that waits in the middle of a statement. And it begins only once a session
+// has its lock, so a queue of them would keep that lock for 2 s each.
 func (db *DB) EvictStalled(ctx context.Context) (evicted int, err error) {
 	batch := &pgx.Batch{}
 	batch.Queue(evictStalled).QueryRow(func(row pgx.Row) error { return row.Scan(&evicted) })
