@@ -103,6 +103,15 @@ func (p *process) printed() string {
 	return p.output.String()
 }
 
+// takePrinted keeps what it returns out of the log of a failed test.
+func (p *process) takePrinted() string {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	defer p.output.Reset()
+
+	return p.output.String()
+}
+
 // await returns the last group of the pattern, once the process has printed it.
 func (p *process) await(pattern string) string {
 	p.t.Helper()

@@ -1,0 +1,119 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/client"
+	"github.com/dakik-dev/dakik/e2e/history"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+// callTimeout gets a caller away from a frozen replica.
+const callTimeout = 4 * time.Second
+
+// caller reaches the replicas as through a load balancer that knows which of them have exited, and no more.
+type caller struct {
+	*client.Client
+
+	world     *world
+	transport *http.Transport
+}
+
+func newCaller(w *world) *caller {
+	c := &caller{world: w, transport: &http.Transport{MaxIdleConnsPerHost: 16}}
+	w.t.Cleanup(c.transport.CloseIdleConnections)
+
+	var err error
+
+	c.Client, err = client.Dial(client.Config{URL: "http://replicas.invalid", APIKey: adminKey, HTTPClient: &http.Client{Transport: c}})
+	require.NoError(w.t, err)
+
+	return c
+}
+
+func (c *caller) RoundTrip(request *http.Request) (*http.Response, error) {
+	lives := c.world.servingLives()
+	if len(lives) == 0 {
+		return nil, errors.New("no replica is serving")
+	}
+
+	request = request.Clone(request.Context())
+	request.URL.Host = lives[rand.N(len(lives))].host
+
+	return c.transport.RoundTrip(request)
+}
+
+// isFinal reports whether a call needs no repeating, and records an error that is a surprise.
+func (c *caller) isFinal(err error) bool {
+	switch client.Reason(err) {
+	case apiv1.ErrorReason_ERROR_REASON_UNSPECIFIED:
+		return err == nil
+	case apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN:
+		return false
+	case apiv1.ErrorReason_ERROR_REASON_EXECUTION_STATE, apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
+		apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEDULE:
+		// The call came too late: a fault has held it up, or has lost the reply to its first try.
+		return true
+	default:
+		c.world.record(func(h *history.History) {
+			h.Surprises = append(h.Surprises, history.Surprise{At: time.Now(), Error: err.Error()})
+		})
+
+		return connect.CodeOf(err) != connect.CodeInternal
+	}
+}
+
+// call repeats a request until it has an answer. It returns nil if that is a refusal, or if ctx ends first.
+func call[Request, Response any](
+	ctx context.Context, c *caller, method func(context.Context, *Request) (*Response, error), request *Request,
+) (response *Response) {
+	persist(ctx, func() bool {
+		trying, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+
+		answer, err := method(trying, request)
+		if err == nil {
+			response = answer
+		}
+
+		return c.isFinal(err)
+	})
+
+	return response
+}
+
+type streamOf[Message any] interface {
+	Receive() (*Message, error)
+	Close() error
+}
+
+// receive hands over the messages of a stream, and opens it again whenever it breaks, until ctx ends.
+func receive[Request, Message any, Stream streamOf[Message]](
+	ctx context.Context, c *caller, method func(context.Context, *Request) (Stream, error), request func() *Request, take func(*Message),
+) {
+	persist(ctx, func() bool {
+		stream, err := method(ctx, request())
+		if err != nil {
+			return c.isFinal(err)
+		}
+		defer stream.Close()
+
+		for {
+			message, err := stream.Receive()
+			if err != nil {
+				return c.isFinal(err)
+			}
+
+			take(message)
+		}
+	})
+}

@@ -1,0 +1,147 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
+	"github.com/eclipse/paho.golang/paho"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// Every gateway and broker gets every command, so each kind of device listens only for its own.
+var (
+	gatewayDevices = []string{"gateway-1", "gateway-2", "gateway-3", "gateway-4", "gateway-5"}
+	mqttDevices    = []string{"mqtt-1", "mqtt-2", "mqtt-3", "mqtt-4", "mqtt-5"}
+	allDevices     = slices.Concat(gatewayDevices, mqttDevices)
+)
+
+// obey is a device. It fails one attempt in seven, and answers each copy of an attempt alike. send reports whether the
+// service has acknowledged the result.
+func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command history.Command, send func(*automationv1.Result) bool) {
+	w.record(func(h *history.History) {
+		command.At = time.Now()
+		h.Commands = append(h.Commands, command)
+	})
+
+	if command.At.After(command.ExpiresAt) {
+		return
+	}
+
+	result, outcome := &automationv1.Result{RunId: command.RunID, Attempt: command.Number}, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_SUCCEEDED
+	if (command.RunID+int64(command.Number))%7 == 0 {
+		result.Error, outcome = &automationv1.CommandError{Code: "LOW_PRESSURE"}, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_FAILED
+	}
+
+	busy.Go(func() {
+		w.deviceTemper.answer(ctx, func() {
+			answer := history.Answer{Attempt: command.Attempt, Device: command.Device, At: time.Now(), Outcome: outcome}
+			answer.Acknowledged = send(result)
+
+			w.record(func(h *history.History) { h.Answers = append(h.Answers, answer) })
+		})
+	})
+}
+
+func (w *world) serveGateway(ctx context.Context) {
+	var busy sync.WaitGroup
+	defer busy.Wait()
+
+	report := func(result *automationv1.Result) bool {
+		return call(ctx, w.caller, w.Gateway.ReportResults, &automationv1.ReportResultsRequest{Results: []*automationv1.Result{result}}) != nil
+	}
+
+	receive(ctx, w.caller, w.Gateway.ReceiveCommands, func() *automationv1.ReceiveCommandsRequest {
+		return &automationv1.ReceiveCommandsRequest{DeviceIds: gatewayDevices}
+	}, func(message *automationv1.ReceiveCommandsResponse) {
+		for _, command := range message.GetCommands() {
+			w.obey(ctx, &busy, history.Command{
+				Attempt: history.Attempt{RunID: command.GetRunId(), Number: command.GetAttempt()},
+				Device:  command.GetDeviceId(), ExpiresAt: command.GetExpiresAt().AsTime(),
+			}, report)
+		}
+	})
+}
+
+// serveMQTT keeps a session, so what was published while it was away comes late. A result whose connection has
+// broken is lost.
+func (w *world) serveMQTT(ctx context.Context) {
+	var busy sync.WaitGroup
+	defer busy.Wait()
+
+	subscription := &paho.Subscribe{Subscriptions: list.Map(mqttDevices, func(id string) paho.SubscribeOptions {
+		return paho.SubscribeOptions{Topic: "cinga/automation/command/requested/" + id, QoS: 1}
+	})}
+
+	persist(ctx, func() bool {
+		socket, err := new(net.Dialer).DialContext(ctx, "tcp", w.broker.address)
+		if err != nil {
+			return false
+		}
+		defer socket.Close()
+		defer context.AfterFunc(ctx, func() { socket.Close() })()
+
+		session := paho.NewClient(paho.ClientConfig{Conn: packets.NewThreadSafeConn(socket)})
+		session.AddOnPublishReceived(func(received paho.PublishReceived) (bool, error) {
+			w.obeyEnvelope(ctx, &busy, session, received.Packet.Payload)
+
+			return true, nil
+		})
+
+		login := &paho.Connect{ClientID: "devices", Properties: &paho.ConnectProperties{SessionExpiryInterval: new(uint32(3600))}}
+		if _, err := session.Connect(ctx, login); err != nil {
+			return false
+		}
+
+		if _, err := session.Subscribe(ctx, subscription); err != nil {
+			socket.Close()
+		}
+
+		<-session.Done()
+
+		return false
+	})
+}
+
+func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session *paho.Client, body []byte) {
+	var envelope struct {
+		Context struct {
+			DeviceID string `json:"device_id"`
+		}
+		Data struct {
+			RunID     int64     `json:"run_id"`
+			Attempt   int32     `json:"attempt"`
+			ExpiresAt time.Time `json:"expires_at"`
+		}
+	}
+
+	if err := json.Unmarshal(body, &envelope); err != nil {
+		w.t.Errorf("a device cannot read %s: %v", body, err)
+
+		return
+	}
+
+	device, data := envelope.Context.DeviceID, envelope.Data
+	command := history.Command{Attempt: history.Attempt{RunID: data.RunID, Number: data.Attempt}, Device: device, ExpiresAt: data.ExpiresAt}
+
+	w.obey(ctx, busy, command, func(result *automationv1.Result) bool {
+		reply := &paho.Publish{QoS: 1, Topic: "cinga/device/command/acked/" + device}
+		if result.GetError() != nil {
+			reply.Topic = "cinga/device/command/failed/" + device
+		}
+
+		reply.Payload, _ = json.Marshal(result)
+		_, _ = session.PublishWithOptions(ctx, reply, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
+
+		return false
+	})
+}

@@ -1,0 +1,148 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/pause"
+)
+
+// faultKind is one way to hurt the service.
+type faultKind struct {
+	name string
+	// It lasts between these two.
+	shortest, longest time.Duration
+	// deposes and halts are those of history.Fault.
+	deposes, halts bool
+	// inject returns once it has put things right again.
+	inject func(*world, *blow)
+}
+
+// blow is a fault while it lasts.
+type blow struct {
+	history.Fault
+
+	length time.Duration
+	// pick chooses the victim, if there is a choice.
+	pick int
+}
+
+// lane is a series of faults, one at a time. The lanes go on side by side, so faults of different ones overlap.
+type lane struct {
+	longestGap time.Duration
+	kinds      []faultKind
+}
+
+const ms = time.Millisecond
+
+// A leader is away for longer than its lease of 3 s; any other replica may be back before its locks time out.
+var lanes = []lane{
+	{5000 * ms, []faultKind{
+		{name: "kill the leader", longest: 2000 * ms, deposes: true, inject: toLeader((*supervisedReplica).kill)},
+		{name: "freeze the leader", shortest: 4500 * ms, longest: 6000 * ms, deposes: true, inject: toLeader((*supervisedReplica).freeze)},
+		{name: "isolate the leader", shortest: 4500 * ms, longest: 6000 * ms, deposes: true, inject: toLeader((*supervisedReplica).isolate)},
+		{name: "stop the leader", longest: 1000 * ms, deposes: true, inject: toLeader((*supervisedReplica).stop)},
+		{name: "kill a replica", longest: 2000 * ms, inject: toAnyReplica((*supervisedReplica).kill)},
+		{name: "freeze a replica", shortest: 200 * ms, longest: 3500 * ms, inject: toAnyReplica((*supervisedReplica).freeze)},
+	}},
+	{25000 * ms, []faultKind{
+		{name: "restart PostgreSQL", longest: 1000 * ms, halts: true, inject: (*world).restartDatabase},
+		{name: "crash PostgreSQL", longest: 1000 * ms, halts: true, inject: (*world).crashDatabase},
+	}},
+	{5000 * ms, []faultKind{
+		{name: "end the database's sessions", inject: (*world).endSessions},
+		{name: "cut a replica's connections", inject: toAnyReplica((*supervisedReplica).cut)},
+		{name: "lose the replies to commits", shortest: 200 * ms, longest: 800 * ms, inject: (*world).loseCommitReplies},
+	}},
+	{60000 * ms, []faultKind{
+		{name: "silence the leader's connections", shortest: 10000 * ms, longest: 10000 * ms, halts: true, inject: toLeader((*supervisedReplica).silence)},
+	}},
+	{10000 * ms, []faultKind{
+		{name: "stop the broker", longest: 3000 * ms, inject: endBroker(syscall.SIGTERM)},
+		{name: "kill the broker", longest: 3000 * ms, inject: endBroker(syscall.SIGKILL)},
+		{name: "freeze the broker", shortest: 500 * ms, longest: 6000 * ms, inject: (*world).freezeBroker},
+	}},
+	{4000 * ms, []faultKind{
+		spellOf("drop SMTP before the body", func(w *world) *spell { return &w.office.dropsBefore }),
+		spellOf("drop SMTP after the body", func(w *world) *spell { return &w.office.dropsAfter }),
+		spellOf("defer mails", func(w *world) *spell { return &w.office.defers }),
+	}},
+	{5000 * ms, []faultKind{
+		spellOf("slow devices", func(w *world) *spell { return &w.deviceTemper.slow }),
+		spellOf("silent devices", func(w *world) *spell { return &w.deviceTemper.silent }),
+		spellOf("repetitive devices", func(w *world) *spell { return &w.deviceTemper.repetitive }),
+	}},
+	{5000 * ms, []faultKind{
+		spellOf("slow workers", func(w *world) *spell { return &w.workerTemper.slow }),
+		spellOf("silent workers", func(w *world) *spell { return &w.workerTemper.silent }),
+		spellOf("repetitive workers", func(w *world) *spell { return &w.workerTemper.repetitive }),
+	}},
+}
+
+// injectFaults returns when the last fault is over.
+func (w *world) injectFaults() {
+	var running sync.WaitGroup
+
+	for i, each := range lanes {
+		running.Go(func() { w.runLane(each, rand.New(rand.NewPCG(w.seed, uint64(i)))) })
+	}
+
+	running.Wait()
+}
+
+// runLane deals its kinds like a pack of cards, so that each has had its turn before any has another.
+func (w *world) runLane(of lane, random *rand.Rand) {
+	ctx, cancel := context.WithDeadline(w.t.Context(), w.end)
+	defer cancel()
+
+	between := func(shortest, longest time.Duration) time.Duration {
+		return shortest + time.Duration(random.Int64N(int64(longest-shortest)+1))
+	}
+
+	kinds := list.Filter(of.kinds, func(kind faultKind) bool { return w.only.MatchString(kind.name) })
+
+	for len(kinds) > 0 {
+		for _, card := range random.Perm(len(kinds)) {
+			if !pause.For(ctx, between(0, min(of.longestGap, w.longestGap))) {
+				return
+			}
+
+			kind := kinds[card]
+			struck := &blow{
+				Fault:  history.Fault{Kind: kind.name, Began: time.Now(), Deposes: kind.deposes, Halts: kind.halts},
+				length: between(kind.shortest, kind.longest), pick: random.Int(),
+			}
+
+			kind.inject(w, struck)
+
+			struck.Ended = time.Now()
+			w.record(func(h *history.History) { h.Faults = append(h.Faults, struck.Fault) })
+		}
+	}
+}
+
+func endBroker(signal syscall.Signal) func(*world, *blow) {
+	return func(w *world, b *blow) {
+		w.broker.stop(signal)
+		w.broker.takePrinted()
+		time.Sleep(b.length)
+		w.broker.start()
+
+		b.Hits = 1
+	}
+}
+
+func (w *world) freezeBroker(b *blow) {
+	defer w.broker.freeze()()
+
+	time.Sleep(b.length)
+
+	b.Hits = 1
+}

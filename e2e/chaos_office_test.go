@@ -1,0 +1,116 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/fieldmaskpb"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+)
+
+const (
+	// mailLatency keeps a mail on its way at nearly every moment, for a fault to strike.
+	mailLatency = 80 * ms
+	// peoplePerSecond makes the delivery last about as long as the faults.
+	peoplePerSecond = 2.5
+	// blocked is how many people the approver puts on the blocklist.
+	blocked = 2
+)
+
+// office is the staff service, the mail server and the approver.
+type office struct {
+	world  *world
+	today  *day
+	server *smtptest.Server
+
+	dropsBefore, dropsAfter, defers spell
+
+	hurries atomic.Bool
+}
+
+func openOffice(w *world) *office {
+	o := &office{world: w, today: newDay(w.t, blocked+int(w.length.Seconds()*peoplePerSecond)), server: smtptest.Start(w.t)}
+
+	o.server.OnRecipient(func(string) error {
+		o.dawdle()
+
+		if o.dropsBefore.strikes() {
+			return smtptest.ErrDrop
+		}
+
+		return nil
+	})
+
+	o.server.OnBody(func(to string) error {
+		if o.defers.strikes() {
+			return smtptest.Reply(451, "4.3.0", "Try again later")
+		}
+
+		if to != approver {
+			w.record(func(h *history.History) { h.Greetings = append(h.Greetings, history.Greeting{To: to, At: time.Now()}) })
+		}
+
+		o.dawdle()
+
+		if o.dropsAfter.strikes() {
+			return smtptest.ErrDrop
+		}
+
+		return nil
+	})
+
+	return o
+}
+
+// dawdle stops with the faults, so that whoever is left is mailed quickly.
+func (o *office) dawdle() {
+	if !o.hurries.Load() {
+		time.Sleep(mailLatency)
+	}
+}
+
+func (o *office) flags() []string {
+	return o.today.flags(o.server.URL, "--log-level", "info", "--notification-tick", "1s", "--smtp-timeout", "5s")
+}
+
+func (o *office) enable(ctx context.Context) {
+	w := o.world
+
+	_, err := w.Notification.AddApprover(ctx, &notificationv1.AddApproverRequest{Email: approver})
+	require.NoError(w.t, err)
+
+	_, err = w.Notification.UpdateSettings(ctx, &notificationv1.UpdateSettingsRequest{
+		Settings:   &notificationv1.Settings{Enabled: new(true), Timezone: o.today.zone, AllowedDomains: []string{"sirket.example"}},
+		UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"enabled", "timezone", "allowed_domains"}},
+	})
+	require.NoError(w.t, err)
+}
+
+// approve lets the day wait for a tenth of the trial, takes some people off its list, and approves the rest.
+func (o *office) approve(ctx context.Context) {
+	w := o.world
+
+	persist(ctx, func() bool {
+		return len(call(ctx, w.caller, w.Notification.ListRuns, &notificationv1.ListRunsRequest{}).GetRuns()) > 0
+	})
+	pause.For(ctx, w.length/10)
+
+	addresses := list.Map(o.today.people[:len(o.today.people)-leftOut], func(person map[string]string) string { return person["email"] })
+	invited := len(addresses) - blocked
+
+	for _, address := range addresses[invited:] {
+		call(ctx, w.caller, w.Notification.AddToBlocklist, &notificationv1.AddToBlocklistRequest{Email: address, RequestId: address})
+	}
+
+	w.record(func(h *history.History) { h.Invited, h.ApprovalAsked = addresses[:invited], time.Now() })
+	call(ctx, w.caller, w.Notification.ApproveRun, &notificationv1.ApproveRunRequest{Date: o.today.date})
+}

@@ -1,0 +1,152 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"time"
+
+	"buf.build/go/protoyaml"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/pause"
+)
+
+const (
+	// operatorPace is the time between two of the operator's deeds.
+	operatorPace = 250 * ms
+	// passingJobLength is how long a job fires that is created among the faults.
+	passingJobLength = 5 * time.Second
+)
+
+// setUp gives each device a job of every second and one that contends with it, until the faults end.
+func (w *world) setUp(ctx context.Context) {
+	workflow := w.applyWorkflow()
+	w.record(func(h *history.History) { h.Workflow = workflow })
+
+	for i, device := range allDevices {
+		backlog := []automationv1.Backlog{automationv1.Backlog_BACKLOG_KEEP_LATEST, automationv1.Backlog_BACKLOG_KEEP_ALL}[i%2]
+
+		w.createJob(ctx, &automationv1.Job{
+			Name: "start " + device, DeviceId: device, ScheduleExpr: "1s", Backlog: backlog,
+			CommandType: "PUMP_START", CommandPayload: w.object(map[string]any{"duration_sec": 60}),
+		}, w.end)
+		w.createJob(ctx, &automationv1.Job{Name: "stop " + device, DeviceId: device, ScheduleExpr: "3s", CommandType: "PUMP_STOP"}, w.end)
+	}
+
+	w.office.enable(ctx)
+}
+
+func (w *world) applyWorkflow() *workflowv1.Workflow {
+	text, err := os.ReadFile("testdata/chaos-workflow.yaml")
+	require.NoError(w.t, err)
+
+	workflow := &workflowv1.Workflow{}
+	require.NoError(w.t, protoyaml.Unmarshal(text, workflow))
+
+	_, err = w.Workflow.ApplyWorkflow(w.t.Context(), &workflowv1.ApplyWorkflowRequest{Workflow: workflow})
+	require.NoError(w.t, err)
+
+	return workflow
+}
+
+// operate makes writes until the faults end, and returns once each has its answer.
+func (w *world) operate(ctx context.Context) {
+	var deeds sync.WaitGroup
+	defer deeds.Wait()
+
+	var standing []*automationv1.Job
+
+	w.record(func(h *history.History) { standing = h.Acknowledged.Jobs })
+
+	random := rand.New(rand.NewPCG(w.seed, uint64(len(lanes))))
+
+	for n := 0; time.Now().Before(w.end) && pause.For(ctx, operatorPace); n++ {
+		request, job := fmt.Sprint("request-", n), standing[random.IntN(len(standing))]
+
+		switch deed := random.IntN(10); {
+		case deed < 1:
+			passing := &automationv1.Job{Name: request, DeviceId: job.GetDeviceId(), ScheduleExpr: "2s", CommandType: "RESTART"}
+
+			deeds.Go(func() { w.createJob(ctx, passing, time.Now().Add(passingJobLength)) })
+		case deed < 5:
+			deeds.Go(func() { w.trigger(ctx, request, job) })
+		default:
+			tasks := []string{"reserve", "measure", "bill", "", "", ""}
+			input := w.object(map[string]any{
+				"request": request, "device": job.GetDeviceId(), "valve": n,
+				"fails": tasks[random.IntN(len(tasks))], "stumbles": tasks[random.IntN(len(tasks))],
+			})
+			wait, cancels := time.Duration(random.IntN(1000))*ms, deed == 9
+
+			deeds.Go(func() { w.execute(ctx, request, input, wait, cancels) })
+		}
+	}
+}
+
+func (w *world) createJob(ctx context.Context, job *automationv1.Job, until time.Time) {
+	job.ScheduleType, job.ValidTo = automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL, timestamppb.New(until)
+	job.AckTimeout, job.MaxLateness = durationpb.New(answerTimeout), durationpb.New(10*time.Second)
+	job.Retry = &automationv1.RetryPolicy{Delays: []*durationpb.Duration{durationpb.New(0), durationpb.New(500 * ms)}}
+
+	if created := call(ctx, w.caller, w.Automation.CreateJob, &automationv1.CreateJobRequest{Job: job, RequestId: job.GetName()}); created != nil {
+		w.record(func(h *history.History) { h.Acknowledged.Jobs = append(h.Acknowledged.Jobs, created.GetJob()) })
+	}
+}
+
+func (w *world) trigger(ctx context.Context, request string, job *automationv1.Job) {
+	if opened := call(ctx, w.caller, w.Automation.TriggerJob, &automationv1.TriggerJobRequest{Id: job.GetId(), RequestId: request}); opened != nil {
+		w.record(func(h *history.History) { h.Acknowledged.Triggers = append(h.Acknowledged.Triggers, opened.GetRun()) })
+	}
+}
+
+// execute starts an execution, and after a while cancels it or gives it its signal. If either is lost, it never ends.
+func (w *world) execute(ctx context.Context, request string, input *structpb.Struct, wait time.Duration, cancels bool) {
+	started := call(ctx, w.caller, w.Workflow.StartExecution, &workflowv1.StartExecutionRequest{Workflow: "chaos", Input: input, RequestId: request})
+	if started == nil {
+		return
+	}
+
+	id := started.GetExecution().GetId()
+
+	w.record(func(h *history.History) {
+		h.Acknowledged.Starts = append(h.Acknowledged.Starts, started.GetExecution())
+	})
+	pause.For(ctx, wait)
+
+	if !cancels {
+		call(ctx, w.caller, w.Workflow.SignalExecution, &workflowv1.SignalExecutionRequest{Id: id, Signal: "go-ahead", RequestId: request})
+	} else if cancelled := call(ctx, w.caller, w.Workflow.CancelExecution, &workflowv1.CancelExecutionRequest{Id: id}); cancelled != nil {
+		w.record(func(h *history.History) {
+			h.Acknowledged.Cancels = append(h.Acknowledged.Cancels, cancelled.GetExecution())
+		})
+	}
+}
+
+// redriveStuck resumes the undos whose retries the faults have used up.
+func (w *world) redriveStuck(ctx context.Context) {
+	stuck := &workflowv1.ListExecutionsRequest{Status: workflowv1.ExecutionStatus_EXECUTION_STATUS_COMPENSATION_FAILED}
+
+	for _, execution := range call(ctx, w.caller, w.Workflow.ListExecutions, stuck).GetExecutions() {
+		call(ctx, w.caller, w.Workflow.RedriveExecution, &workflowv1.RedriveExecutionRequest{
+			Id: execution.GetId(), RequestId: fmt.Sprint("redrive-", execution.GetRedrives()),
+		})
+	}
+}
+
+func (w *world) object(fields map[string]any) *structpb.Struct {
+	object, err := structpb.NewStruct(fields)
+	require.NoError(w.t, err)
+
+	return object
+}

@@ -1,0 +1,197 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/pause"
+)
+
+const replicaCount = 3
+
+// supervisedReplica is started again whenever it ends, as a service manager would have it.
+type supervisedReplica struct {
+	world *world
+	line  *databaseLine
+	// serving is nil between two lives, and while one starts.
+	serving atomic.Pointer[life]
+}
+
+// life is one process of a replica.
+type life struct {
+	*process
+
+	number       int
+	holder, host string
+	// sentence is set before the test ends it.
+	sentence atomic.Pointer[sentence]
+	over     chan struct{}
+}
+
+type sentence struct {
+	signal syscall.Signal
+	// rest is how long it stays down.
+	rest time.Duration
+}
+
+var servingAt = regexp.MustCompile(`serving at http://(\S+)\n`)
+
+// startReplicas returns once all are serving, with the function that stops them.
+func (w *world) startReplicas() func() {
+	var (
+		lives       atomic.Int64
+		supervisors []func(context.Context)
+	)
+
+	for range replicaCount {
+		r := &supervisedReplica{world: w, line: openDatabaseLine(w.t, w.database)}
+
+		w.replicas = append(w.replicas, r)
+		supervisors = append(supervisors, func(ctx context.Context) {
+			for rest := time.Duration(0); pause.For(ctx, rest) && ctx.Err() == nil; {
+				rest = r.live(ctx, int(lives.Add(1)))
+			}
+		})
+	}
+
+	stop := inBackground(w.t.Context(), supervisors...)
+	w.t.Cleanup(stop)
+
+	require.Eventually(w.t, func() bool { return len(w.servingLives()) == replicaCount }, patience, 10*ms)
+
+	return stop
+}
+
+func (w *world) servingLives() []*life {
+	lives := list.Map(w.replicas, func(r *supervisedReplica) *life { return r.serving.Load() })
+
+	return list.Filter(lives, func(l *life) bool { return l != nil })
+}
+
+// live runs one process to its end, and returns how long to wait with the next.
+func (r *supervisedReplica) live(ctx context.Context, number int) time.Duration {
+	w, told := r.world, history.Life{Number: number, Began: time.Now()}
+
+	l := &life{number: number, over: make(chan struct{}), process: launchProgram(w.t, []string{}, w.binary, slices.Concat(
+		[]string{"serve", "--listen", "127.0.0.1:0", "--database-url", r.line.url(number), "--mqtt-url", "mqtt://" + w.broker.address},
+		w.office.flags())...)}
+
+	machine, _ := os.Hostname()
+	l.holder = fmt.Sprintf("%s/%d", machine, l.command.Process.Pid)
+
+	running, ended := context.WithCancel(w.t.Context())
+
+	go func() {
+		_ = l.wait()
+
+		ended()
+	}()
+
+	defer close(l.over)
+	defer context.AfterFunc(ctx, func() { l.end(syscall.SIGTERM, 0) })()
+
+	// One that finds no database as it starts gives up, and that is no collapse.
+	if persist(running, func() bool { return servingAt.MatchString(l.printed()) }) {
+		l.host = servingAt.FindStringSubmatch(l.printed())[1]
+		r.serving.Store(l)
+	}
+
+	exit := l.wait()
+	given := cmp.Or(l.sentence.Load(), &sentence{rest: 250 * ms})
+
+	if r.serving.Swap(nil) != nil && given.signal != syscall.SIGKILL && (given.signal == 0 || exit != nil) {
+		told.Collapse = fmt.Sprintf("it ended with %v, after %v", exit, given.signal)
+	}
+
+	told.Holder, told.Ended, told.Log = l.holder, time.Now(), l.takePrinted()
+	w.record(func(h *history.History) { h.Lives = append(h.Lives, told) })
+
+	return given.rest
+}
+
+func (l *life) end(signal syscall.Signal, rest time.Duration) {
+	l.sentence.Store(&sentence{signal, rest})
+
+	// If it has collapsed, there is nobody to signal.
+	_ = l.command.Process.Signal(signal)
+}
+
+// replicaFault is done to a replica that is serving.
+type replicaFault func(*supervisedReplica, *life, *blow)
+
+func toAnyReplica(do replicaFault) func(*world, *blow) {
+	return func(w *world, b *blow) { w.replicas[b.pick%replicaCount].strike(b, do) }
+}
+
+// toLeader waits until a replica that is serving holds the lease.
+func toLeader(do replicaFault) func(*world, *blow) {
+	return func(w *world, b *blow) {
+		ctx, cancel := context.WithDeadline(w.t.Context(), w.end)
+		defer cancel()
+
+		persist(ctx, func() bool {
+			holder, _ := ask[string](ctx, w.database, "SELECT holder FROM leader_lease WHERE expires_at > clock_timestamp()")
+
+			for _, r := range w.replicas {
+				if l := r.serving.Load(); l != nil && l.holder == holder {
+					r.strike(b, do)
+
+					return true
+				}
+			}
+
+			return false
+		})
+	}
+}
+
+func (r *supervisedReplica) strike(b *blow, do replicaFault) {
+	if l := r.serving.Load(); l != nil {
+		b.Began, b.Victim, b.Hits = time.Now(), history.LifeName(l.number), 1
+		do(r, l, b)
+	}
+}
+
+func (*supervisedReplica) kill(l *life, b *blow) {
+	l.end(syscall.SIGKILL, b.length)
+	<-l.over
+}
+
+func (*supervisedReplica) stop(l *life, b *blow) {
+	l.end(syscall.SIGTERM, b.length)
+	<-l.over
+}
+
+func (*supervisedReplica) freeze(l *life, b *blow) {
+	_ = l.command.Process.Signal(syscall.SIGSTOP)
+
+	time.Sleep(b.length)
+
+	_ = l.command.Process.Signal(syscall.SIGCONT)
+}
+
+// isolate leaves the replica its callers, the broker and the mail server, but not the database.
+func (r *supervisedReplica) isolate(_ *life, b *blow) {
+	r.line.stall(b.length)
+}
+
+func (r *supervisedReplica) cut(_ *life, b *blow) {
+	b.Hits = r.line.cut()
+}
+
+func (r *supervisedReplica) silence(_ *life, b *blow) {
+	b.Hits = r.line.silence([]float64{1, 0.5, 0.25}[b.pick%3], b.length)
+}

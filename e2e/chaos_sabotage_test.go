@@ -1,0 +1,116 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+)
+
+// sabotage is a bug that one of the checks must find. It exists only in a build that this test makes and throws away.
+type sabotage struct {
+	name, check string
+	// faults is a pattern for those that bring it out.
+	faults string
+	edits  []edit
+}
+
+// edit replaces text that occurs once in a file.
+type edit struct{ file, old, replacement string }
+
+var sabotages = []sabotage{
+	{"an outage leaves no MISSED run", "occurrences", "kill the leader", []edit{
+		{"internal/automation/backlog.go", "if due.missed > 0 {", "if false {"},
+	}},
+	{"a busy device counts as free", "one-in-flight", "slow devices", []edit{
+		{"internal/automation/device.go", "return slices.ContainsFunc(d.runs, (*run).inFlight)", "return false"},
+		{"ent/migrations/00001_foundation.sql", `UNIQUE INDEX "automation_job_runs_device_lock"`, `INDEX "automation_job_runs_device_lock"`},
+	}},
+	{"a commit is acknowledged before it is on disk", "writes-kept", "crash PostgreSQL", []edit{
+		{"internal/postgres/db.go", `settings["jit"] = "off"`, `settings["jit"], settings["synchronous_commit"] = "off", "off"`},
+	}},
+	{"a request id is not remembered", "writes-once", "lose the replies to commits", []edit{
+		{"internal/idempotency/idempotency.go", "len(made.ids) == 0 {", "true {"},
+	}},
+	{"a deposed leader goes on unfenced", "leader", "freeze the leader", []edit{
+		{"scheduler/lease.go", "WHERE term = $1 FOR KEY SHARE", "WHERE term >= $1"},
+		{"scheduler/scheduler.go", "\tendTerm()\n", "\t<-ctx.Done()\n\tendTerm()\n"},
+	}},
+	{"a late result announces the ending again", "endings", "slow devices", []edit{
+		{"internal/automation/retry.go", "ended.Late = &answer", "ended.Late, r.announced = &answer, !r.open()"},
+	}},
+	{"a MISSED run has no event", "endings", "kill the leader", []edit{
+		{"internal/automation/run.go", "r.announced = true\n", "r.announced = code != codeMissed\n"},
+	}},
+	{"an unanswered mail is sent again", "mail-once", "drop SMTP after the body", []edit{
+		{"internal/notification/attempt.go", "Unanswered: recipient.StatusUnknown", "Unanswered: recipient.StatusPending"},
+	}},
+	{"a pending day is delivered", "mail-approved", "defer mails", []edit{
+		{"internal/notification/deliver.go", "day.StatusIn(day.StatusApproved, day.StatusSent)", "day.StatusNEQ(day.StatusCancelled)"},
+		{"ent/migrations/00002_daily_mail.sql", "WHERE id = NEW.run_id AND status = ANY ('{approved,sent}')", "WHERE id = NEW.run_id"},
+	}},
+	{"a task that gets no result waits for ever", "finished", "silent workers", []edit{
+		{"internal/workflow/machine.go", "if m.action().limit == 0 {", "if m.action().limit >= 0 {"},
+	}},
+	{"a silent connection is waited for", "finished", "silence", []edit{
+		{"internal/postgres/db.go", "dialer(silenceLimit)", "dialer(time.Hour)"},
+	}},
+	{"undo goes forwards", "undo", "slow workers", []edit{
+		{"internal/workflow/undo.go", "for m.Attempt = 0; m.Step >= 0; m.Step-- {", "for m.Attempt, m.Step = 0, 0; m.Step < len(m.Marks); m.Step++ {"},
+	}},
+	{"a step that timed out is not undone", "undo", "silent workers|slow workers", []edit{
+		{"internal/workflow/undo.go", "column.StepSucceeded || mark.Doubtful)", "column.StepSucceeded)"},
+	}},
+	{"a lost database passes for a bug", "composure", "restart PostgreSQL", []edit{
+		{"server/errors.go", "if postgres.Unavailable(err) {", "if !postgres.Unavailable(err) {"},
+	}},
+}
+
+// TestSabotagesFitTheSource keeps them from going stale between two runs of make sabotage.
+func TestSabotagesFitTheSource(t *testing.T) {
+	for _, each := range sabotages {
+		each.overlay(t)
+	}
+
+	for _, check := range history.Checks {
+		assert.True(t, slices.ContainsFunc(sabotages, func(each sabotage) bool { return each.check == check.Name }), check.Name)
+	}
+}
+
+// overlay returns a file that has go build read the edited copies in place of the sources.
+func (s sabotage) overlay(t *testing.T) string {
+	t.Helper()
+
+	folder, copies := t.TempDir(), map[string]string{}
+
+	for i, change := range s.edits {
+		source, err := filepath.Abs(filepath.Join("..", change.file))
+		require.NoError(t, err)
+
+		text, err := os.ReadFile(cmp.Or(copies[source], source))
+		require.NoError(t, err)
+		require.Equal(t, 1, strings.Count(string(text), change.old), "%q needs %s to have %q once", s.name, change.file, change.old)
+
+		copies[source] = filepath.Join(folder, strconv.Itoa(i))
+		require.NoError(t, os.WriteFile(copies[source], []byte(strings.Replace(string(text), change.old, change.replacement, 1)), 0o600))
+	}
+
+	overlay, err := json.Marshal(map[string]any{"Replace": copies})
+	require.NoError(t, err)
+
+	path := filepath.Join(folder, "overlay.json")
+	require.NoError(t, os.WriteFile(path, overlay, 0o600))
+
+	return path
+}

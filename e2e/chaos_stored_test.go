@@ -1,0 +1,123 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/pause"
+)
+
+// witness notes each change of a run's status or attempt as it is committed, with who made it and who held the lease.
+// It takes no lock, so it fences nobody.
+const witness = `
+	CREATE SCHEMA witness;
+
+	CREATE TABLE witness.changes (
+		place bigserial, run_id bigint, attempt int, device_id text, status text, at timestamptz, writer int, holder text, term bigint);
+
+	CREATE FUNCTION witness.note() RETURNS trigger LANGUAGE plpgsql AS $$
+	BEGIN
+		IF TG_OP = 'INSERT' OR (NEW.status, NEW.attempt) <> (OLD.status, OLD.attempt) THEN
+			INSERT INTO witness.changes (run_id, attempt, device_id, status, at, writer, holder, term)
+			SELECT NEW.id, NEW.attempt, NEW.device_id, NEW.status, clock_timestamp(), current_setting('witness.life')::int, holder, term
+			FROM leader_lease;
+		END IF;
+
+		RETURN NULL;
+	END $$;
+
+	CREATE CONSTRAINT TRIGGER witness AFTER INSERT OR UPDATE ON automation_job_runs
+	DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION witness.note()`
+
+const selectChanges = "SELECT run_id, attempt, device_id, status, at, writer, holder, term FROM witness.changes ORDER BY place"
+
+const selectAtRest = `SELECT
+	NOT EXISTS (SELECT FROM automation_jobs WHERE next_run_at IS NOT NULL) AND
+	NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent')) AND
+	NOT EXISTS (SELECT FROM workflow_executions WHERE ended_at IS NULL) AND
+	EXISTS (SELECT FROM notification_runs WHERE status = 'sent')`
+
+// awaitRest leaves it to the checks to say what has not finished when ctx ends.
+func (w *world) awaitRest(ctx context.Context) {
+	began := time.Now()
+
+	for pause.For(ctx, 500*ms) {
+		w.redriveStuck(ctx)
+
+		if atRest, _ := ask[bool](ctx, w.database, selectAtRest); atRest {
+			w.t.Logf("all work had finished %s after the last fault and call", time.Since(began).Round(100*ms))
+
+			return
+		}
+	}
+}
+
+func (w *world) readStored() {
+	ctx, cancel := context.WithTimeout(w.t.Context(), 2*patience)
+	defer cancel()
+
+	stored := history.Stored{Log: w.readLog(ctx), Transitions: map[int64][]*workflowv1.Transition{}}
+
+	stored.Jobs = readPages(func(token string) ([]*automationv1.Job, string) {
+		page := call(ctx, w.caller, w.Automation.ListJobs, &automationv1.ListJobsRequest{PageToken: token, IncludeOneOff: true})
+
+		return page.GetJobs(), page.GetNextPageToken()
+	})
+
+	stored.Runs = readPages(func(token string) ([]*automationv1.Run, string) {
+		page := call(ctx, w.caller, w.Automation.ListRuns, &automationv1.ListRunsRequest{PageToken: token})
+
+		return page.GetRuns(), page.GetNextPageToken()
+	})
+
+	for _, listed := range readPages(func(token string) ([]*workflowv1.Execution, string) {
+		page := call(ctx, w.caller, w.Workflow.ListExecutions, &workflowv1.ListExecutionsRequest{PageToken: token})
+
+		return page.GetExecutions(), page.GetNextPageToken()
+	}) {
+		whole := call(ctx, w.caller, w.Workflow.GetExecution, &workflowv1.GetExecutionRequest{Id: listed.GetId()})
+		steps := call(ctx, w.caller, w.Workflow.ListTransitions, &workflowv1.ListTransitionsRequest{ExecutionId: listed.GetId(), PageSize: 1000})
+
+		stored.Executions, stored.Transitions[listed.GetId()] = append(stored.Executions, whole.GetExecution()), steps.GetTransitions()
+	}
+
+	date := w.office.today.date
+
+	stored.Day = call(ctx, w.caller, w.Notification.GetRun, &notificationv1.GetRunRequest{Date: date}).GetRun()
+	stored.Recipients = readPages(func(token string) ([]*notificationv1.Recipient, string) {
+		page := call(ctx, w.caller, w.Notification.ListRecipients, &notificationv1.ListRecipientsRequest{Date: date, PageToken: token})
+
+		return page.GetRecipients(), page.GetNextPageToken()
+	})
+
+	require.NoError(w.t, w.database.session(ctx, func(conn *pgx.Conn) (err error) {
+		rows, _ := conn.Query(ctx, selectChanges)
+		stored.Changes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[history.Change])
+
+		return err
+	}), "the database could not be read in time")
+
+	w.record(func(h *history.History) { h.Stored = stored })
+}
+
+func readPages[Item any](read func(token string) (page []Item, next string)) []Item {
+	items, token := read("")
+
+	for token != "" {
+		var page []Item
+
+		page, token = read(token)
+		items = append(items, page...)
+	}
+
+	return items
+}

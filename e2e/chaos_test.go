@@ -1,0 +1,162 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"math/rand/v2"
+	"regexp"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/e2e/history"
+	"github.com/dakik-dev/dakik/internal/pause"
+)
+
+var (
+	chaosSeed   = flag.Uint64("chaos-seed", 1, "decides the faults and the operator's calls; 0 picks a new seed")
+	chaosLength = flag.Duration("chaos-for", 20*time.Second, "how long the faults go on")
+	chaosOnly   = flag.String("chaos-only", "", "a pattern for the names of the faults to choose from")
+)
+
+// TestChaos is the fault test that docs/reliability.md describes.
+func TestChaos(t *testing.T) {
+	seed := cmp.Or(*chaosSeed, rand.Uint64())
+	t.Logf("make chaos SEED=%d FOR=%s ONLY=%q", seed, *chaosLength, *chaosOnly)
+
+	recorded := trial{
+		binary: binaries + "dakik", seed: seed, only: regexp.MustCompile(*chaosOnly),
+		length: *chaosLength, recovery: 4 * patience, longestGap: *chaosLength,
+	}.run(t)
+	t.Log("\n" + recorded.Figures())
+
+	for _, check := range history.Checks {
+		if found := check.Find(recorded); len(found) > 0 {
+			t.Errorf("the check %q found %d violations. The first:\n\n%s", check.Name, len(found), recorded.Story(earliest(found)))
+		}
+	}
+
+	// An idle service would pass every check.
+	assert.NotEmpty(t, recorded.Answers)
+	assert.NotEmpty(t, recorded.Tasks)
+	assert.NotEmpty(t, recorded.Greetings)
+
+	if t.Failed() || *chaosKeep {
+		t.Logf("all violations and the whole timeline are in %s", writeReport(t, recorded))
+	}
+}
+
+// trial is one run of traffic under faults.
+type trial struct {
+	binary string
+	seed   uint64
+	// length is how long the faults go on, and recovery how long the work may then take to finish.
+	length, recovery time.Duration
+	// longestGap caps the time between two faults of a lane.
+	longestGap time.Duration
+	// only matches the names of the kinds of fault to choose from.
+	only *regexp.Regexp
+}
+
+// world is the service of a trial and all that surrounds it.
+type world struct {
+	trial
+	*caller
+
+	t *testing.T
+	// end is when the last fault may begin.
+	end time.Time
+
+	database *restartableDatabase
+	replicas []*supervisedReplica
+	broker   *mosquitto
+	office   *office
+
+	deviceTemper, workerTemper temper
+
+	mutex    sync.Mutex
+	recorded history.History
+}
+
+func (plan trial) run(t *testing.T) *history.History {
+	t.Helper()
+
+	w := &world{trial: plan, t: t, database: startRestartableDatabase(t), broker: startMosquitto(t, t.TempDir())}
+	w.caller, w.office = newCaller(w), openOffice(w)
+
+	stopReplicas := w.startReplicas()
+	defer stopReplicas()
+
+	require.NoError(t, w.database.exec(t.Context(), witness))
+
+	w.end = time.Now().Add(plan.length)
+
+	ctx, giveUp := context.WithDeadline(t.Context(), w.end.Add(plan.recovery))
+	defer giveUp()
+
+	stopPeers := inBackground(t.Context(), w.serveGateway, w.serveMQTT, w.work, w.work, w.work)
+	defer stopPeers()
+
+	stopFollowing := inBackground(t.Context(), w.follow)
+	defer stopFollowing()
+
+	w.setUp(ctx)
+
+	var actors sync.WaitGroup
+
+	actors.Go(func() { w.operate(ctx) })
+	actors.Go(func() { w.office.approve(ctx) })
+	actors.Go(w.injectFaults)
+	actors.Wait()
+
+	w.office.hurries.Store(true)
+	w.awaitRest(ctx)
+	stopPeers()
+	w.readStored()
+	stopFollowing()
+	stopReplicas()
+
+	// A failure's report has what matters.
+	w.broker.takePrinted()
+
+	return &w.recorded
+}
+
+func (w *world) record(note func(*history.History)) {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+
+	note(&w.recorded)
+}
+
+// inBackground returns the function that stops the activities and waits for them.
+func inBackground(ctx context.Context, activities ...func(context.Context)) func() {
+	ctx, stop := context.WithCancel(ctx)
+
+	var running sync.WaitGroup
+	for _, activity := range activities {
+		running.Go(func() { activity(ctx) })
+	}
+
+	return func() {
+		stop()
+		running.Wait()
+	}
+}
+
+// persist calls try until it succeeds or ctx ends, and reports which.
+func persist(ctx context.Context, try func() bool) bool {
+	for delay := 50 * ms; !try(); delay = min(delay*3/2, 500*ms) {
+		if !pause.For(ctx, delay) {
+			return false
+		}
+	}
+
+	return true
+}

@@ -1,0 +1,57 @@
+package history
+
+import (
+	"fmt"
+	"time"
+)
+
+// Violation is one place where a history breaks a guarantee.
+type Violation struct {
+	// Subject is a device, an execution, an address or a replica, as the timeline names it.
+	Subject string
+	At      time.Time
+	Text    string
+}
+
+// Check is one guarantee.
+type Check struct {
+	Name string
+	Find func(*History) []Violation
+}
+
+// Checks are all that a history must pass.
+var Checks = []Check{
+	{"occurrences", checkOccurrences},
+	{"one-in-flight", checkOneInFlight},
+	{"writes-kept", checkWritesKept},
+	{"writes-once", checkWritesOnce},
+	{"leader", checkLeader},
+	{"endings", checkEndings},
+	{"mail-once", checkMailOnce},
+	{"mail-approved", checkMailApproved},
+	{"finished", checkFinished},
+	{"undo", checkUndo},
+	{"composure", checkComposure},
+}
+
+type violations []Violation
+
+func (v *violations) add(subject string, at time.Time, format string, args ...any) {
+	*v = append(*v, Violation{Subject: subject, At: at, Text: fmt.Sprintf(format, args...)})
+}
+
+// LifeName is how a Fault names its Victim.
+func LifeName(number int) string { return fmt.Sprint("life ", number) }
+
+func executionName(id int64) string { return fmt.Sprint("execution ", id) }
+
+func (a Attempt) String() string { return fmt.Sprintf("run %d attempt %d", a.RunID, a.Number) }
+
+func groupBy[Item any, Key comparable](items []Item, key func(Item) Key) map[Key][]Item {
+	groups := map[Key][]Item{}
+	for _, item := range items {
+		groups[key(item)] = append(groups[key(item)], item)
+	}
+
+	return groups
+}

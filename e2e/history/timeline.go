@@ -1,0 +1,167 @@
+package history
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	// A story covers a failover before its violation, and a moment after it.
+	storyBefore = 6 * time.Second
+	storyAfter  = time.Second
+
+	// everybody is the subject of the lines that belong in every story.
+	everybody = "*"
+)
+
+type line struct {
+	at            time.Time
+	subject, text string
+}
+
+func (l line) String() string {
+	return fmt.Sprintf("%s  %-14s %s\n", l.at.UTC().Format("15:04:05.000"), l.subject, l.text)
+}
+
+// Timeline tells all that was recorded, the replicas' logs included, in order of time.
+func (h *History) Timeline() string {
+	return h.tell(func(line) bool { return true })
+}
+
+// Story tells a violation among the faults and the changes of leader around it, and what else happened to its subject.
+func (h *History) Story(v Violation) string {
+	return line{v.At, v.Subject, v.Text}.String() + "\n" + h.tell(func(l line) bool {
+		return (l.subject == v.Subject || l.subject == everybody) && l.at.After(v.At.Add(-storyBefore)) && l.at.Before(v.At.Add(storyAfter))
+	})
+}
+
+func (h *History) tell(wanted func(line) bool) string {
+	lines := slices.Concat(h.linesOfCluster(), h.linesOfDevices(), h.linesOfExecutions(), h.linesOfMail())
+	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
+
+	var text strings.Builder
+
+	for _, l := range lines {
+		if wanted(l) {
+			text.WriteString(l.String())
+		}
+	}
+
+	return text.String()
+}
+
+type lines []line
+
+func (l *lines) add(subject string, at time.Time, format string, args ...any) {
+	*l = append(*l, line{at, subject, fmt.Sprintf(format, args...)})
+}
+
+func (h *History) linesOfCluster() (told lines) {
+	for _, fault := range h.Faults {
+		told.add(everybody, fault.Began, "FAULT %s %s", fault.Kind, fault.Victim)
+		told.add(everybody, fault.Ended, "over: %s, which struck %d", fault.Kind, fault.Hits)
+	}
+
+	for _, life := range h.Lives {
+		told.add(everybody, life.Began, "%s starts as %s", LifeName(life.Number), life.Holder)
+		told = append(told, withoutRepeats(life.lines())...)
+	}
+
+	for _, first := range h.firstOfEachTerm() {
+		told.add(everybody, first.At, "term %d, of %s, sends its first command", first.Term, first.Holder)
+	}
+
+	return told
+}
+
+// lines gives a line with no time of its own, as a panic's, that of the one before it.
+func (l Life) lines() (told lines) {
+	at := l.Began
+
+	for text := range strings.Lines(l.Log) {
+		stamp, rest, _ := strings.Cut(strings.TrimPrefix(text, "time="), " ")
+
+		if logged, err := time.Parse(time.RFC3339, stamp); err == nil {
+			at, text = logged, rest
+		}
+
+		told.add(LifeName(l.Number), at, "%s", strings.TrimSpace(text))
+	}
+
+	return told
+}
+
+var complaint = regexp.MustCompile(`level=(WARN|ERROR) msg="[^"]*"`)
+
+// withoutRepeats keeps a complaint once a second. An outage has each call and each duty log the same.
+func withoutRepeats(log lines) lines {
+	seen := map[string]time.Time{}
+
+	return slices.DeleteFunc(log, func(l line) bool {
+		message := complaint.FindString(l.text)
+
+		repeat := message != "" && l.at.Sub(seen[message]) < time.Second
+		if !repeat {
+			seen[message] = l.at
+		}
+
+		return repeat
+	})
+}
+
+func (h *History) linesOfDevices() (told lines) {
+	for _, change := range h.Stored.Changes {
+		told.add(change.Device, change.At, "%s commits %s as %s", LifeName(change.Writer), change.Attempt, change.Status)
+	}
+
+	for _, command := range h.Commands {
+		told.add(command.Device, command.At, "gets %s, with %s left", command.Attempt, command.ExpiresAt.Sub(command.At).Round(time.Millisecond))
+	}
+
+	for _, answer := range h.Answers {
+		told.add(answer.Device, answer.At, "answers %s with %s; acknowledged: %t", answer.Attempt, answer.Outcome, answer.Acknowledged)
+	}
+
+	for _, run := range h.Stored.Runs {
+		told.add(run.GetDeviceId(), run.GetUpdatedAt().AsTime(), "run %d, %s, is left %s %s %s",
+			run.GetId(), run.GetIdempotencyKey(), run.GetStatus(), run.GetErrorCode(), run.GetErrorMessage())
+	}
+
+	return told
+}
+
+func (h *History) linesOfExecutions() (told lines) {
+	for _, task := range h.Tasks {
+		told.add(executionName(task.GetExecutionId()), task.At, "a worker gets %q #%d as task %s; done: %t, applied: %t",
+			task.label(), task.GetAttempt(), task.GetToken(), task.Done, task.Applied)
+	}
+
+	for id, transitions := range h.Stored.Transitions {
+		for _, transition := range transitions {
+			told.add(executionName(id), transition.GetEndedAt().AsTime(), "%q #%d ends; run: %d, error: %v",
+				labelOf(transition), transition.GetAttempt(), transition.GetRunId(), transition.GetError())
+		}
+	}
+
+	return told
+}
+
+func (h *History) linesOfMail() (told lines) {
+	told.add(everybody, h.ApprovalAsked, "the approver approves")
+
+	for _, greeting := range h.Greetings {
+		told.add(greeting.To, greeting.At, "gets a greeting")
+	}
+
+	for _, person := range h.Stored.Recipients {
+		if person.GetAttempts() > 0 {
+			told.add(person.GetEmail(), person.GetAttemptedAt().AsTime(), "attempt %d, the last, begins; it leaves %s: %s",
+				person.GetAttempts(), person.GetStatus(), person.GetReply())
+		}
+	}
+
+	return told
+}
