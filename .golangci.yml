@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, release]
+  build-tags: [e2e, release, sabotage]
 
 linters:
   default: standard

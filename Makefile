@@ -15,7 +15,7 @@ NODE_MODULES := web/node_modules/.package-lock.json
 VERSION = $(shell git describe --tags --always --dirty)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
-.PHONY: build test e2e bench lint baseline generate migration panel web-lint web-test web-e2e
+.PHONY: build test e2e chaos sabotage bench lint baseline generate migration panel web-lint web-test web-e2e
 .PHONY: lint-deploy dist fixture release-check
 
 build:
@@ -28,12 +28,20 @@ test:
 e2e: $(BUF) $(MAILPIT)
 	PATH="$(abspath $(dir $(BUF))):$(abspath $(dir $(MAILPIT))):$$PATH" go test -tags e2e -count=1 ./e2e
 
+# The fault test, for longer than make e2e runs it. With no SEED it picks one: make chaos SEED=7 FOR=10m
+chaos:
+	go test -tags e2e -count=1 -timeout 0 -v ./e2e -run '^TestChaos$$' -chaos-seed $(or $(SEED),0) -chaos-for $(or $(FOR),2m) -chaos-only "$(ONLY)" $(ARGS)
+
+# Shows that each of its checks can fail, on builds with a bug put in. For one of them: make sabotage ONLY=deposed
+sabotage:
+	go test -tags e2e,sabotage -count=1 -timeout 0 -v ./e2e -run '^TestSabotage$$/$(ONLY)' -chaos-seed $(or $(SEED),1) -chaos-for $(or $(FOR),20s)
+
 # Measures the real binary beside its peers. For a quick look: make bench ARGS='-short -runs 1 -measure workflow-latency'
 bench: build
 	go run -C bench . $(ARGS)
 
 lint: $(BUF) $(LINT) $(VALIDATE_PROTO)
-	go vet -tags e2e,release ./...
+	go vet -tags e2e,release,sabotage ./...
 	go vet -C bench ./...
 	$(LINT) run
 	cd bench && $(abspath $(LINT)) run
