@@ -37,6 +37,8 @@ func startRestartableDatabase(t *testing.T) *restartableDatabase {
 
 	// Three replicas may take 99 of the default 100, and the sessions of silenced connections linger.
 	require.NoError(t, d.exec(t.Context(), "ALTER SYSTEM SET max_connections = 200"))
+	// A crash then loses all that no commit has asked to have flushed.
+	require.NoError(t, d.exec(t.Context(), "ALTER SYSTEM SET wal_writer_delay = '10s'"))
 	require.NoError(t, d.server.Load().Stop())
 	d.start()
 
