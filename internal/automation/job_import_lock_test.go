@@ -57,6 +57,19 @@ func (s sluice) awaitWaiters(count int) {
 	}, time.Minute, 5*time.Millisecond)
 }
 
+// awaitRollbacks returns once callers have given way that many times.
+func (s sluice) awaitRollbacks(count int) {
+	s.t.Helper()
+
+	require.Eventually(s.t, func() bool {
+		var rollbacks int
+
+		err := s.conn.QueryRow(s.t.Context(), "SELECT xact_rollback FROM pg_stat_database WHERE datname = current_database()").Scan(&rollbacks)
+
+		return err == nil && rollbacks >= count
+	}, time.Minute, 5*time.Millisecond)
+}
+
 func (s sluice) open() {
 	s.t.Helper()
 
@@ -133,25 +146,35 @@ func TestWhoeverWaitsForAnImportHoldsUpNoCommand(t *testing.T) {
 	job := s.create(atNoon)
 	finish := s.begin(sheet("device_id,name,priority", "pump,,1"))
 
-	triggered := background(func() (*automationv1.TriggerJobResponse, error) {
-		return s.Automation.TriggerJob(t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
-	})
+	// They outnumber the replica's connections.
+	triggers := make([]func() (*automationv1.TriggerJobResponse, error), 20)
+	for i := range triggers {
+		triggers[i] = background(func() (*automationv1.TriggerJobResponse, error) {
+			return s.Automation.TriggerJob(t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
+		})
+	}
+
 	updated := background(func() (*automationv1.Job, error) { return s.update(job, `"name": "renamed"`) })
 	put := background(func() (*automationv1.PutCommandTypeResponse, error) {
 		return s.Automation.PutCommandType(t.Context(), &automationv1.PutCommandTypeRequest{Source: `syntax = "proto3";
 			import "dakik/command/v1/options.proto";
 			message Flush { option (dakik.command.v1.command_type) = {name: "FLUSH"}; }`})
 	})
-	s.awaitWaiters(4)
+	s.awaitWaiters(2)
+	s.awaitRollbacks(2 * len(triggers))
 
 	s.send(stop)
 	s.one(0)
 
 	finish(0, 1, 0)
 
-	run, err := triggered()
-	require.NoError(t, err)
-	require.EqualValues(t, 1, run.GetRun().GetPriority())
+	for _, triggered := range triggers {
+		run, err := triggered()
+		require.NoError(t, err)
+		require.EqualValues(t, 1, run.GetRun().GetPriority())
+	}
+
+	require.Equal(t, len(triggers), s.count(fmt.Sprint("automation_job_runs WHERE job_id = ", job.GetId())))
 
 	renamed, err := updated()
 	require.NoError(t, err)

@@ -2,45 +2,48 @@ package automation
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// importLock is held alone by an import, and shared by whoever must wait for one. It keeps the command types as they
-// are, in place of catalogLock: a change of type that queued for that lock would hold up every hold and command.
+// importLock is held alone by an import, and shared by a change of command type. It keeps the types as they
+// are, in place of catalogLock: a change that queued for that lock would hold up every hold and command.
 const importLock = "job import"
 
 const lockJobRowIfFree = `SELECT FROM automation_jobs WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED`
 
-// lockJob locks the job's shard, and returns the job as the last holder of that lock left it.
-//
-// An import locks rows before their shards. To wait for such a row with the shard in hand would stall the dispatcher
-// and deadlock with the import, so the shard is given back until the import is over.
-func lockJob(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Job, error) {
-	tx.Queue("SAVEPOINT before_shard")
+var errJobBusy = errors.New("an import has written the job, and has yet to commit")
 
-	free, err := lockShardAndRow(ctx, tx, id)
-	if err == nil && !free {
-		tx.Queue("ROLLBACK TO before_shard")
-
-		if err = tx.LockShared(ctx, importLock); err == nil {
-			_, err = lockShardAndRow(ctx, tx, id)
-		}
-	}
-
-	if err != nil {
-		return nil, err
-	}
-
-	return findJob(ctx, tx.Client, id)
+// jobTx is a transaction that calls lockJob.
+func (s *Service) jobTx(ctx context.Context, work func(*postgres.Tx) error) error {
+	return outlastImport(ctx, func() error { return s.db.Tx(ctx, work) })
 }
 
-func lockShardAndRow(ctx context.Context, tx *postgres.Tx, id int64) (rowWasFree bool, err error) {
+// outlastImport repeats a transaction for as long as its lockJob finds the job busy. It waits without a connection,
+// since a few callers could otherwise take all those that gateways need.
+func outlastImport(ctx context.Context, transaction func() error) error {
+	for {
+		if err := transaction(); !errors.Is(err, errJobBusy) {
+			return err
+		}
+
+		if !pause.For(ctx, importPause) {
+			return ctx.Err()
+		}
+	}
+}
+
+// lockJob locks the job's shard, and returns the job as the last holder of that lock left it. Call it under
+// outlastImport: an import locks rows before their shards, so to wait for such a row with the shard in hand would
+// stall the dispatcher and deadlock with the import.
+func lockJob(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Job, error) {
 	batch := postgres.IndexedBatch()
 	batch.Queue(lockShardOfJob, id).Exec(func(locked pgconn.CommandTag) error {
 		if locked.RowsAffected() == 0 {
@@ -50,14 +53,18 @@ func lockShardAndRow(ctx context.Context, tx *postgres.Tx, id int64) (rowWasFree
 		return nil
 	})
 	batch.Queue(lockJobRowIfFree, id).Exec(func(locked pgconn.CommandTag) error {
-		rowWasFree = locked.RowsAffected() == 1
+		if locked.RowsAffected() == 0 {
+			return errJobBusy
+		}
 
 		return nil
 	})
 
-	err = tx.Send(ctx, batch)
+	if err := tx.Send(ctx, batch); err != nil {
+		return nil, err
+	}
 
-	return rowWasFree, err
+	return findJob(ctx, tx.Client, id)
 }
 
 // lockJobAt is lockJob for a caller who may have read the job before.

@@ -27,7 +27,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 
 	response := &automationv1.UpdateJobResponse{}
 
-	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+	return response, s.jobTx(ctx, func(tx *postgres.Tx) error {
 		types, err := s.lockCatalog(ctx, tx)
 		if err != nil {
 			return err
@@ -72,7 +72,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 
 // DeleteJob hides a job. Its row stays for as long as its runs do.
 func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJobRequest) (*automationv1.DeleteJobResponse, error) {
-	return &automationv1.DeleteJobResponse{}, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+	return &automationv1.DeleteJobResponse{}, s.jobTx(ctx, func(tx *postgres.Tx) error {
 		old, err := lockJobAt(ctx, tx, request.GetId(), request.GetEtag())
 		if err != nil {
 			return err

@@ -18,6 +18,18 @@ import (
 
 // TriggerJob opens a manual run of a job.
 func (s *Service) TriggerJob(ctx context.Context, request *automationv1.TriggerJobRequest) (*automationv1.TriggerJobResponse, error) {
+	var response *automationv1.TriggerJobResponse
+
+	err := outlastImport(ctx, func() (err error) {
+		response, err = s.attemptTrigger(ctx, request)
+
+		return err
+	})
+
+	return response, err
+}
+
+func (s *Service) attemptTrigger(ctx context.Context, request *automationv1.TriggerJobRequest) (*automationv1.TriggerJobResponse, error) {
 	return idempotency.Tx(ctx, s.db, request, fmt.Sprint(request.GetId()),
 		func(tx *postgres.Tx) (*automationv1.TriggerJobResponse, idempotency.Made, error) {
 			row, err := lockJob(ctx, tx, request.GetId())
