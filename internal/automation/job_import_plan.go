@@ -126,11 +126,15 @@ func (c jobCells) saysFinished() bool {
 	return finished
 }
 
-// refuseJob blames the columns of the fields that a refusal names.
+// refuseJob blames the columns of the fields that a refusal names, and spares people a regular expression.
 func (c jobCells) refuseJob(err error) {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		for _, violation := range refusal.Violations {
 			violation.Field = strings.Replace(violation.GetField(), "retry.delays", "retry_delays", 1)
+
+			if violation.GetField() == "device_id" && violation.GetRule() == "string.pattern" {
+				violation.Message = "an id has only the letters A to Z and a to z, digits, and _ . : - (no spaces or Turkish letters)"
+			}
 		}
 	}
 
