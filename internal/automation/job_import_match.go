@@ -2,6 +2,8 @@ package automation
 
 import (
 	"context"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,12 +31,20 @@ func keyOf(deviceID, name string) jobKey {
 	return jobKey{deviceID, norm.NFC.String(strings.Join(strings.Fields(name), " "))}
 }
 
+var letters = regexp.MustCompile(`\pL+`)
+
+// loosely is the key without its name's letter case and accents.
+func (k jobKey) loosely() jobKey {
+	return jobKey{k.deviceID, letters.ReplaceAllStringFunc(k.name, table.Fold)}
+}
+
 // matchRows finds each row's job. It notes a fault on a row that stands for several, or for the same as another row.
 func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matchedRow, error) {
 	var (
 		rows    []*matchedRow
 		devices []string
 		byKey   = make(map[jobKey]*matchedRow, file.Len())
+		leftOut = map[jobKey]int64{}
 	)
 
 	for row := range file.Rows() {
@@ -61,8 +71,10 @@ func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matc
 		batch := &pgx.Batch{}
 		batch.Queue(selectJobNamesOfDevices, some).Query(func(found pgx.Rows) error {
 			return scanEach(found, jobNameFields, func(j *ent.Job) {
-				if row := byKey[keyOf(j.DeviceID, j.Name)]; row != nil {
-					row.jobIDs = append(row.jobIDs, j.ID)
+				if key := keyOf(j.DeviceID, j.Name); byKey[key] != nil {
+					byKey[key].jobIDs = append(byKey[key].jobIDs, j.ID)
+				} else {
+					leftOut[key.loosely()] = j.ID
 				}
 			})
 		})
@@ -73,12 +85,28 @@ func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matc
 	}
 
 	for _, row := range rows {
-		if len(row.jobIDs) > 1 {
-			names := list.Map(slices.Sorted(slices.Values(row.jobIDs)), func(id int64) string { return audit.Resource("jobs", id) })
-			row.Note("name", table.Fault{Cause: table.SeveralMatches, Detail: strings.Join(names, ", ")})
-			row.jobIDs = nil
+		if err := tx.Beat(ctx); err != nil {
+			return nil, err
 		}
+
+		row.refuseDoubtfulMatch(leftOut)
 	}
 
 	return rows, nil
+}
+
+// refuseDoubtfulMatch takes the jobs that no row matches, by their loose keys. A row that nearly matches one of them is
+// more likely that job retyped than a second one.
+func (row *matchedRow) refuseDoubtfulMatch(leftOut map[jobKey]int64) {
+	switch {
+	case len(row.jobIDs) > 1:
+		names := list.Map(slices.Sorted(slices.Values(row.jobIDs)), func(id int64) string { return audit.Resource("jobs", id) })
+		row.Note("name", table.Fault{Cause: table.SeveralMatches, Detail: strings.Join(names, ", ")})
+		row.jobIDs = nil
+	case len(row.jobIDs) == 0 && len(leftOut) > 0 && !row.Bad():
+		if id, found := leftOut[keyOf(row.Text("device_id"), row.Text("name")).loosely()]; found {
+			row.Refuse("name", fmt.Errorf("it would double job %d, whose name differs only in letter case or accents; "+
+				"spell it as that job does, or rename the job first", id))
+		}
+	}
 }

@@ -324,6 +324,20 @@ func TestARowStandsForExactlyOneLiveJob(t *testing.T) {
 	f.imports(sheet(essentials, "pump;twin"+strings.Replace(daily, "RESTART", "PUMP_START", 1), "pump;RESTART"+daily, "well;single"+daily), 2, 0, 1)
 }
 
+func TestARetypedNameDoublesNoJob(t *testing.T) {
+	f := newFarm(t)
+	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;Zone 1-2"+daily), 2, 0, 0)
+
+	faults := f.faults(sheet(essentials, "pump;IŞIKLI TARLA"+daily, "pump;Isikli tarla"+daily))
+	require.Contains(t, faults["2 name"], "would double job 1")
+	require.Contains(t, faults["3 name"], "would double job 1")
+
+	f.imports(sheet(essentials, "well;IŞIKLI TARLA"+daily, "pump;Zone 12"+daily), 2, 0, 0)
+
+	// A file that has both means both.
+	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;IŞIKLI TARLA"+daily), 1, 0, 1)
+}
+
 func TestAnImportCanBeHeldToItsDryRun(t *testing.T) {
 	f := newFarm(t)
 	job := f.create(`"name": "north"`, restart)
