@@ -15,7 +15,10 @@ import (
 const longestValue = 80
 
 // tellingFields say what a created or deleted resource was.
-var tellingFields = []string{"name", "device_id", "device_ids", "labels", "all", "command_type", "schedule_expr", "reason", "roles"}
+var tellingFields = []string{
+	"name", "device_id", "device_ids", "labels", "all", "command_type", "schedule_expr", "reason", "roles",
+	"people_count", "added_count",
+}
 
 type auditCommand struct {
 	remoteFlags
@@ -53,6 +56,8 @@ func changes(entry *adminv1.AuditEntry) []string {
 	before, after := entry.GetBefore().AsMap(), entry.GetAfter().AsMap()
 
 	switch {
+	case entry.GetBefore() == nil && entry.GetAfter() == nil:
+		return []string{cell("")}
 	case entry.GetBefore() == nil:
 		return []string{"created " + summary(after)}
 	case entry.GetAfter() == nil:

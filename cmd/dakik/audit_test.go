@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
@@ -25,4 +26,14 @@ func TestAuditShowsWhatChanged(t *testing.T) {
 	require.Len(t, column(deletion), 1)
 
 	require.Len(t, column(s.do("audit --resource jobs/1").stdout), 4)
+}
+
+func TestAuditCountsAnUploadAndCallsNoExportCreated(t *testing.T) {
+	s := newShell(t)
+
+	s.do("notification roster import ../../docs/samples/roster.csv")
+	s.do("notification blocklist import ../../docs/samples/blocklist.csv")
+	require.Regexp(t, `ImportBlocklist .* added_count=2\n.*ImportRoster .* people_count=3\n`, s.do("audit").stdout)
+
+	require.Equal(t, []string{"-"}, changes(&adminv1.AuditEntry{Action: "ExportRecipients"}))
 }
