@@ -167,6 +167,20 @@ func TestFilesAsExcelSavesThemHoldTheSameJobs(t *testing.T) {
 	}
 }
 
+// openpyxl wrote the workbook. It has a merged title, a second sheet, and real dates, numbers and booleans.
+func TestAWorkbookOfJobsImports(t *testing.T) {
+	f, file := newFarm(t), sheetAt(t, "testdata/jobs/plan.xlsx")
+	f.imports(file, 5, 0, 0)
+
+	jobs := f.jobs()
+	requireFields(t, jobs[0], `"priority": 10, "enabled": true, "valid_from": "2027-04-02T21:00:00Z", "valid_to": "2027-10-15T20:59:59Z"`)
+	requireFields(t, jobs[1], `"device_id": "0040000001108170", "next_run_at": "2027-04-20T04:15:00Z"`)
+	requireFields(t, jobs[2], `"schedule_expr": "2027-04-21 00:00:00", "enabled": false`)
+	requireFields(t, jobs[4], `"name": "2027", "valid_from": "2027-04-03T02:30:00Z"`)
+
+	f.imports(file, 0, 0, 5)
+}
+
 func TestTwoBadRowsImportNothing(t *testing.T) {
 	f := newFarm(t)
 
