@@ -21,17 +21,6 @@ type Moment struct {
 	HasOffset bool
 }
 
-// In returns the instant, for a wall clock in zone.
-func (m Moment) In(zone *time.Location) time.Time {
-	if m.HasOffset {
-		return m.Time
-	}
-
-	year, month, day := m.Time.Date()
-
-	return time.Date(year, month, day, m.Time.Hour(), m.Time.Minute(), m.Time.Second(), m.Time.Nanosecond(), zone)
-}
-
 // Moment returns a date or a date with a time, written in any of the usual ways.
 func (r Row) Moment(column string) (Moment, bool) {
 	return r.moment(column, true)

@@ -45,7 +45,12 @@ func moment(row table.Row) string {
 		return found.Time.Format(time.DateOnly)
 	}
 
-	return found.In(time.FixedZone("", 3*60*60)).UTC().Format(time.RFC3339Nano)
+	// A wall clock is taken to be in Istanbul.
+	if !found.HasOffset {
+		found.Time = found.Time.Add(-3 * time.Hour)
+	}
+
+	return found.Time.UTC().Format(time.RFC3339Nano)
 }
 
 func TestNumbersAndKeywords(t *testing.T) {

@@ -54,6 +54,11 @@ func Time(value *time.Time, zone *time.Location) Value {
 	return Value{local.Format(time.RFC3339Nano)}
 }
 
+// TimeText is what Time writes, for showing a value as an export would.
+func TimeText(value time.Time, zone *time.Location) string {
+	return Time(&value, zone).written
+}
+
 // Writer writes CSV as Excel does: UTF-8 behind a byte order mark, with CRLF.
 type Writer struct {
 	separator byte
