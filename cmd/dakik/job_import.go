@@ -3,10 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -49,30 +49,13 @@ func (c *jobImportCommand) Run(ctx context.Context, server *remote) error {
 	return server.show(summary, importDetails(summary, c.DryRun))
 }
 
-// importJobs tells of the progress until the summary comes. The timeout holds for each message.
+// importJobs tells of the progress until the summary comes.
 func importJobs(ctx context.Context, server *remote, request *automationv1.ImportJobsRequest) (*automationv1.ImportSummary, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	told := ""
 
-	silence := time.AfterFunc(server.timeout, cancel)
-	defer silence.Stop()
-
-	stream, err := server.Automation.ImportJobs(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	defer stream.Close()
-
-	for told := ""; ; silence.Reset(server.timeout) {
-		response, err := stream.Receive()
-
-		switch inTime := silence.Stop(); {
-		case response.GetSummary() != nil:
-			return response.GetSummary(), nil
-		case !inTime:
-			return nil, errSilent
-		case err != nil:
-			return nil, err
+	for response, err := range responses(ctx, server, server.Automation.ImportJobs, request) {
+		if err != nil || response.GetSummary() != nil {
+			return response.GetSummary(), err
 		}
 
 		if line := progressText(response.GetProgress()); line != "" && line != told {
@@ -80,6 +63,8 @@ func importJobs(ctx context.Context, server *remote, request *automationv1.Impor
 			server.note("%s", line)
 		}
 	}
+
+	return nil, io.ErrUnexpectedEOF
 }
 
 // progressText is empty for a small file, which is done before anybody wonders.

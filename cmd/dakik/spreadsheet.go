@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -131,50 +130,26 @@ type exportFlags struct {
 
 type chunk interface{ GetChunk() []byte }
 
-type chunkStream[Response chunk] interface {
-	Receive() (Response, error)
-	Close() error
-}
-
-// export writes what a method of a generated client streams. The timeout holds for each chunk.
-func export[Request any, Response chunk, Stream chunkStream[Response]](
+// export writes what a method of a generated client streams.
+func export[Request any, Response chunk, Stream responseStream[Response]](
 	ctx context.Context, server *remote, flags exportFlags, open func(context.Context, Request) (Stream, error), request Request,
 ) error {
 	if server.json {
 		return errors.New("an export is CSV, so --json does not apply")
 	}
 
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
 	return writeWhole(flags.Output, server.out, func(output io.Writer) error {
-		silence := time.AfterFunc(server.timeout, cancel)
-		defer silence.Stop()
-
-		stream, err := open(ctx, request)
-		if err != nil {
-			return explained{err}
-		}
-		defer stream.Close()
-
-		for {
-			response, err := stream.Receive()
-
-			switch inTime := silence.Stop(); {
-			case !inTime:
-				return explained{errSilent}
-			case errors.Is(err, io.EOF):
-				return nil
-			case err != nil:
+		for response, err := range responses(ctx, server, open, request) {
+			if err != nil {
 				return explained{err}
 			}
 
 			if _, err := output.Write(response.GetChunk()); err != nil {
 				return err
 			}
-
-			silence.Reset(server.timeout)
 		}
+
+		return nil
 	})
 }
 
