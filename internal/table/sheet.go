@@ -17,6 +17,8 @@ type outline struct {
 	// notes are in the order of the sheet. lastRow is the last that holds anything.
 	notes   []note
 	lastRow int32
+	// merges are by their top row.
+	merges map[int32][]merge
 
 	hand                            note
 	value                           []byte
@@ -36,6 +38,10 @@ type note struct {
 var storedKinds = map[string]kind{"": number, "n": number, "b": boolean, "d": serial, "e": failed}
 
 func (o *outline) take(token xml.Token) error {
+	if element, ok := token.(xml.StartElement); ok && element.Name.Local == "mergeCell" {
+		return o.noteMerge(attribute(element, "ref"))
+	}
+
 	if o.past {
 		return nil
 	}

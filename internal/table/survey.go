@@ -38,7 +38,7 @@ type survey struct {
 func (s *survey) read(ctx context.Context, part *zip.File) error {
 	switch name := strings.ToLower(part.Name); {
 	case strings.HasPrefix(name, "xl/worksheets/"):
-		s.outlines[part.Name] = &outline{survey: s}
+		s.outlines[part.Name] = &outline{survey: s, merges: map[int32][]merge{}}
 
 		return walk(ctx, part, s.outlines[part.Name].take)
 	case name == "xl/sharedstrings.xml":

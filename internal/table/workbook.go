@@ -131,7 +131,10 @@ func (w *workbook) source(one sheet) source {
 		}
 		defer rows.Close()
 
-		var row record
+		var (
+			row   record
+			above overhang
+		)
 
 		for notes := one.notes; row.number < one.lastRow && ctx.Err() == nil; {
 			row.number++
@@ -140,7 +143,10 @@ func (w *workbook) source(one sheet) source {
 				return err
 			}
 
+			// A row that only makes the one above it taller stays empty.
 			if row.filled() > 0 {
+				above.spread(&row, one.merges[row.number])
+
 				if err := visit(row); err != nil {
 					return err
 				}

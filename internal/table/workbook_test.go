@@ -105,6 +105,21 @@ func TestAWorkbookFromAnotherProgram(t *testing.T) {
 	}
 }
 
+func TestAMergedCellCountsInEachOfItsRows(t *testing.T) {
+	book := excelize.NewFile()
+	fill(t, book, "Sheet1", []any{"2027 planı"}, nil, []any{"device_id", "name", "Ünvan"},
+		[]any{"well-1", "Morning", "north"}, []any{nil, "Evening"}, []any{"well-2", "Noon"}, []any{"well-3", "Tall", "south"}, nil,
+		[]any{"well-4", "Night"})
+
+	for _, corners := range [][2]string{{"A1", "C2"}, {"A4", "A5"}, {"C4", "D6"}, {"A7", "A8"}, {"B7", "B8"}} {
+		require.NoError(t, book.MergeCell("Sheet1", corners[0], corners[1]))
+	}
+
+	require.Equal(t, []string{
+		"4: well-1|Morning|north", "5: well-1|Evening|north", "6: well-2|Noon|north", "7: well-3|Tall|south", "9: well-4|Night|",
+	}, outcome(t, save(t, book), form))
+}
+
 func TestAWorkbooksCellsReadAsTheyShow(t *testing.T) {
 	for _, from1904 := range []bool{false, true} {
 		book := excelize.NewFile()
