@@ -1,8 +1,6 @@
 package automation
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,6 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // jobForm is the columns of an import and of an export. All but the last are in the order of spellJob.
@@ -108,7 +107,7 @@ func spellPayload(payload *structpb.Struct) string {
 		return ""
 	}
 
-	return jsonText(payload.AsMap())
+	return wire.JSONText(payload.AsMap())
 }
 
 // spellLabels and spellCodes resort to JSON only for what a plain list would not give back.
@@ -117,7 +116,7 @@ func spellLabels(labels map[string]string) string {
 	plain := strings.Join(pairs, ", ")
 
 	if read, err := parseLabels(plain); err != nil || !maps.Equal(read, labels) {
-		return jsonText(labels)
+		return wire.JSONText(labels)
 	}
 
 	return plain
@@ -127,19 +126,8 @@ func spellCodes(codes []string) string {
 	plain := strings.Join(codes, ", ")
 
 	if read, err := parseCodes(plain); err != nil || !slices.Equal(read, codes) {
-		return jsonText(codes)
+		return wire.JSONText(codes)
 	}
 
 	return plain
-}
-
-// jsonText is compact, with sorted keys. It takes values that were stored as JSON, which always encode.
-func jsonText(value any) string {
-	var text bytes.Buffer
-
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-
-	return strings.TrimSpace(text.String())
 }

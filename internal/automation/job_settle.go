@@ -104,9 +104,8 @@ func devicesOf(rows []*ent.Job) []string {
 	return list.Distinct(list.Map(rows, func(row *ent.Job) string { return row.DeviceID }))
 }
 
-// shardsOf returns the jobs' shards, in the order in which they are locked.
 func shardsOf(rows []*ent.Job) []int16 {
-	return slices.Sorted(slices.Values(list.Distinct(list.Map(rows, func(row *ent.Job) int16 { return row.Shard }))))
+	return list.Distinct(list.Map(rows, func(row *ent.Job) int16 { return row.Shard }))
 }
 
 func jobsByID(rows []*ent.Job) map[int64]*ent.Job {

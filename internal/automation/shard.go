@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,17 +26,17 @@ func shardOf(deviceID string) int16 {
 	return int16(crc32.ChecksumIEEE([]byte(deviceID)) % Shards)
 }
 
-// lockShards waits until no other transaction can change the shards' runs. Give them in rising order, and read the
-// clock only afterwards, so that what the last holder did is in the past.
+// lockShards waits until no other transaction can change the shards' runs. Read the clock only afterwards, so that
+// what the last holder did is in the past.
 func lockShards(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
 	return tx.Send(ctx, lockingShards(shards...))
 }
 
-// lockingShards starts a batch with what lockShards sends.
+// lockingShards starts a batch with what lockShards sends. It locks in rising order, so that no two callers deadlock.
 func lockingShards(shards ...int16) *pgx.Batch {
 	batch := postgres.IndexedBatch()
 
-	for _, shard := range shards {
+	for _, shard := range slices.Compact(slices.Sorted(slices.Values(shards))) {
 		batch.Queue(lockShard, shard)
 	}
 

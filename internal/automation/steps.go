@@ -2,7 +2,6 @@ package automation
 
 import (
 	"context"
-	"slices"
 
 	"buf.build/go/protovalidate"
 
@@ -78,7 +77,7 @@ func (s *Service) SendCommands(
 	}
 
 	shards := list.Map(jobs, func(row *ent.Job) int16 { return row.Shard })
-	if err := lockShards(ctx, tx, slices.Compact(slices.Sorted(slices.Values(shards)))...); err != nil {
+	if err := lockShards(ctx, tx, shards...); err != nil {
 		return nil, nil, err
 	}
 
@@ -102,7 +101,7 @@ func (s *Service) StopRuns(ctx context.Context, tx *postgres.Tx, ids []int64, re
 	}
 
 	shards := list.Map(groups, func(group *runsOfShard) int16 { return group.shard })
-	if err := lockShards(ctx, tx, slices.Sorted(slices.Values(shards))...); err != nil {
+	if err := lockShards(ctx, tx, shards...); err != nil {
 		return err
 	}
 

@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -62,4 +63,19 @@ func Struct(object json.RawMessage) *structpb.Struct {
 // store.
 func Relayed(text string, length int) string {
 	return strings.ReplaceAll(fmt.Sprintf("%.*s", length, text), "\x00", "\uFFFD")
+}
+
+// JSONText is for values that always encode. It is compact, with sorted keys, and does not escape HTML, so stored JSON
+// keeps the size that was measured.
+func JSONText(value any) string {
+	var text bytes.Buffer
+
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+
+	return string(bytes.TrimSpace(text.Bytes()))
 }

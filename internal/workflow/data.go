@@ -90,17 +90,3 @@ func requestedData(field string, data *structpb.Struct) (json.RawMessage, error)
 		return encoded, nil
 	}
 }
-
-// toJSON is for the values of this package, which always encode. It leaves stored JSON at the size that was measured.
-func toJSON(value any) string {
-	var text bytes.Buffer
-
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-
-	return string(bytes.TrimSpace(text.Bytes()))
-}

@@ -12,6 +12,7 @@ import (
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // diff lists what differs between two definitions. The first is nil for a new workflow.
@@ -96,5 +97,5 @@ func jsonOrNothing(value any) string {
 		return ""
 	}
 
-	return toJSON(value)
+	return wire.JSONText(value)
 }

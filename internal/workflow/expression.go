@@ -16,6 +16,8 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
 	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // maxCost bounds, in CEL's steps, all that an execution evaluates in one transaction.
@@ -90,7 +92,7 @@ func (s *scope) evaluate(e *expression) (ref.Val, error) {
 	if s.variables == nil {
 		var input, outputs map[string]any
 
-		if err := errors.Join(json.Unmarshal(s.input, &input), json.Unmarshal([]byte(toJSON(s.outputs)), &outputs)); err != nil {
+		if err := errors.Join(json.Unmarshal(s.input, &input), json.Unmarshal([]byte(wire.JSONText(s.outputs)), &outputs)); err != nil {
 			return nil, err
 		}
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // What follows from an execution's progress for the columns by which it is found, and for who is to be woken.
@@ -38,7 +39,7 @@ func (m *machine) changedOutputs() string {
 		return ""
 	}
 
-	return toJSON(m.outputs)
+	return wire.JSONText(m.outputs)
 }
 
 func (m *machine) stepName() string {
