@@ -14,8 +14,9 @@ NODE_MODULES := web/node_modules/.package-lock.json
 
 VERSION = $(shell git describe --tags --always --dirty)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+RACE_INTERNAL := automation broker coalesce eventlog notification postgres workflow
 
-.PHONY: build test e2e chaos sabotage bench lint baseline generate migration panel web-lint web-test web-e2e
+.PHONY: build test race e2e upgrade-test chaos sabotage bench lint baseline generate migration panel web-lint web-test web-e2e
 .PHONY: lint-deploy dist fixture release-check
 
 build:
@@ -24,9 +25,18 @@ build:
 test:
 	go test ./...
 
+# Only the packages whose goroutines share memory, since the detector slows tests several times.
+race:
+	go test -race -timeout 20m ./scheduler/... ./client/... ./server/... \
+	  $(addprefix ./internal/,$(addsuffix /...,$(RACE_INTERNAL)))
+
 # Drives the real binary. One test runs the README's `buf curl` line as it is written.
 e2e: $(BUF) $(MAILPIT)
 	PATH="$(abspath $(dir $(BUF))):$(abspath $(dir $(MAILPIT))):$$PATH" go test -tags e2e -count=1 ./e2e
+
+# Has today's binary take over from the released one, which it builds from the git history into .tools/upgrade.
+upgrade-test:
+	go test -tags upgrade -count=1 ./e2e/upgrade $(ARGS)
 
 # The fault test, for longer than make e2e runs it. With no SEED it picks one: make chaos SEED=7 FOR=10m
 chaos:
@@ -41,7 +51,7 @@ bench: build
 	go run -C bench . $(ARGS)
 
 lint: $(BUF) $(LINT) $(VALIDATE_PROTO)
-	go vet -tags e2e,release,sabotage ./...
+	go vet -tags e2e,release,sabotage,upgrade ./...
 	go vet -C bench ./...
 	$(LINT) run
 	cd bench && $(abspath $(LINT)) run

@@ -19,6 +19,8 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          # make upgrade-test builds the released commit.
+          fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
