@@ -1,5 +1,6 @@
 //go:build upgrade
 
+//nolint:thelper // Scenarios and their checks are test bodies, so a failure should name their line.
 package upgrade
 
 import (
@@ -25,8 +26,6 @@ func readAdmin(t *testing.T, d *deployment, said answers) {
 }
 
 func apiKeys(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	viewer := d.createKey(t, "dashboard", apiv1.Role_ROLE_VIEWER)
 	revoked := d.createKey(t, "former operator", apiv1.Role_ROLE_OPERATOR)
 	call(t, d.Admin.RevokeApiKey, &adminv1.RevokeApiKeyRequest{Id: revoked.GetApiKey().GetId()})
@@ -44,8 +43,6 @@ func apiKeys(t *testing.T, d *deployment) check {
 }
 
 func signInCookie(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	key, browser := d.createKey(t, "night shift", apiv1.Role_ROLE_OPERATOR), newBrowser(t)
 	signedIn := call(t, d.signInService(browser).SignInWithKey, &adminv1.SignInWithKeyRequest{ApiKey: key.GetSecret()})
 

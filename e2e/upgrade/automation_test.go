@@ -1,5 +1,6 @@
 //go:build upgrade
 
+//nolint:thelper // Scenarios and their checks are test bodies, so a failure should name their line.
 package upgrade
 
 import (
@@ -60,8 +61,6 @@ func readAutomation(t *testing.T, d *deployment, said answers) {
 }
 
 func jobsOfEachScheduleType(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	nextMonth := time.Now().AddDate(0, 1, 0)
 	withEveryField := d.createJob(t, &automationv1.Job{
 		DeviceId: "north-well", Name: "Kuzey tarlası", Labels: map[string]string{"farm": "north", "crop": "maize"},
@@ -103,8 +102,6 @@ message Dose {
 }`
 
 func customCommandType(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	call(t, d.Automation.PutCommandType, &automationv1.PutCommandTypeRequest{Source: doseSchema})
 	job := d.createJob(t, &automationv1.Job{
 		DeviceId: "doser", ScheduleType: interval, ScheduleExpr: "30d", CommandType: "DOSE", CommandPayload: jsonObject(t, `{"tank": 2, "litres": 7.5}`),
@@ -124,8 +121,6 @@ func customCommandType(t *testing.T, d *deployment) check {
 }
 
 func finishedRuns(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	job := d.createJob(t, monthlyRestart("history"))
 
 	d.triggerJob(t, job)
@@ -148,8 +143,6 @@ func finishedRuns(t *testing.T, d *deployment) check {
 
 // One run is in flight, and four are queued behind it, of which one is cancelled.
 func queuedRuns(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	d.sendCommand(t, &automationv1.SendCommandRequest{DeviceId: "busy", CommandType: "RESTART", AckTimeout: anHour})
 	inFlight := d.nextCommand(t, "busy", "RESTART")
 
@@ -177,8 +170,6 @@ func queuedRuns(t *testing.T, d *deployment) check {
 }
 
 func retriesAnHourAway(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	answeredLate := d.failFirstAttempt(t, "answers-late", time.Hour)
 	superseded := d.failFirstAttempt(t, "stopped-by-hand", time.Hour)
 
@@ -192,8 +183,6 @@ func retriesAnHourAway(t *testing.T, d *deployment) check {
 }
 
 func activeHold(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	job := monthlyRestart("rained-on")
 	job.Labels = map[string]string{"farm": "south"}
 	job = d.createJob(t, job)
@@ -213,8 +202,6 @@ func activeHold(t *testing.T, d *deployment) check {
 }
 
 func automationRequestIDs(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	create := &automationv1.CreateJobRequest{Job: monthlyRestart("repeated"), RequestId: "create-1"}
 	created := call(t, d.Automation.CreateJob, create)
 
@@ -238,8 +225,6 @@ func automationRequestIDs(t *testing.T, d *deployment) check {
 }
 
 func pageToken(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	d.createJob(t, monthlyRestart("paged"))
 	second := d.createJob(t, monthlyRestart("paged"))
 
@@ -252,8 +237,6 @@ func pageToken(t *testing.T, d *deployment) check {
 }
 
 func jobsDueSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	due := time.Now().Add(d.startTimer() + time.Second).Truncate(time.Second).In(istanbul)
 	jobs := []*automationv1.Job{
 		{DeviceId: "cron", ScheduleType: cron, ScheduleExpr: due.Format("5 4 15 * * *"), Timezone: "Europe/Istanbul"},
@@ -283,8 +266,6 @@ func jobsDueSoon(t *testing.T, d *deployment) check {
 }
 
 func retryDueSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	first := d.failFirstAttempt(t, "retried", d.startTimer())
 	due := d.waitForRun(t, first.GetRunId(), runQueued).GetNextAttemptAt().AsTime()
 
@@ -300,8 +281,6 @@ func retryDueSoon(t *testing.T, d *deployment) check {
 }
 
 func ackTimeoutDueSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	d.sendCommand(t, &automationv1.SendCommandRequest{
 		DeviceId: "silent", CommandType: "RESTART", AckTimeout: durationpb.New(d.startTimer()), Retry: &automationv1.RetryPolicy{},
 	})

@@ -1,5 +1,6 @@
 //go:build upgrade
 
+//nolint:thelper // Scenarios and their checks are test bodies, so a failure should name their line.
 package upgrade
 
 import (
@@ -22,8 +23,6 @@ func readEventLog(t *testing.T, d *deployment, said answers) {
 
 // A watcher has stored its cursor, and then missed a run on each server.
 func eventCursor(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	restart := func(t *testing.T) int64 {
 		t.Helper()
 

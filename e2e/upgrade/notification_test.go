@@ -1,5 +1,6 @@
 //go:build upgrade
 
+//nolint:thelper // Scenarios and their checks are test bodies, so a failure should name their line.
 package upgrade
 
 import (
@@ -49,8 +50,6 @@ func readNotification(t *testing.T, d *deployment, said answers) {
 
 // The approver has been asked, has excluded one person, and holds a sign-in link that is not yet used.
 func dayAwaitingApproval(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	date := d.prepareToday(t)
 	call(t, d.Notification.ExcludeRecipients, &notificationv1.ExcludeRecipientsRequest{
 		Date: date, RecipientIds: []int64{d.recipient(t, date, "deniz@example.org").GetId()},
@@ -80,8 +79,6 @@ func dayAwaitingApproval(t *testing.T, d *deployment) check {
 
 // One mail was accepted, one got no answer, one was refused for good, and one was put off.
 func dayPartlySent(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	d.mailbox.OnBody(func(to string) error {
 		switch {
 		case d.upgraded.Load():

@@ -1,5 +1,6 @@
 //go:build upgrade
 
+//nolint:thelper // Scenarios and their checks are test bodies, so a failure should name their line.
 package upgrade
 
 import (
@@ -57,8 +58,6 @@ func readWorkflows(t *testing.T, d *deployment, said answers) {
 }
 
 func finishedExecution(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	d.applyWorkflow(t, "finished", orderSteps)
 
 	start := &workflowv1.StartExecutionRequest{Workflow: "finished", Input: jsonObject(t, `{"order": "A-1", "total": 12.5}`), RequestId: "start-1"}
@@ -73,8 +72,6 @@ func finishedExecution(t *testing.T, d *deployment) check {
 }
 
 func sleepOfAnHour(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "long-sleep", stepsAround(`{name: rest, sleep: 1h}`))
 	d.completeTasks(t, "long-sleep", "reserve")
 	d.waitUntilAwaiting(t, id, workflowv1.Awaited_AWAITED_SLEEP)
@@ -87,8 +84,6 @@ func sleepOfAnHour(t *testing.T, d *deployment) check {
 }
 
 func waitingForSignal(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "signalled", stepsAround(`{name: confirm, wait: {signal: go-ahead}, timeout: 1h}`))
 	d.completeTasks(t, "signalled", "reserve")
 	d.waitUntilAwaiting(t, id, workflowv1.Awaited_AWAITED_SIGNAL)
@@ -105,8 +100,6 @@ func waitingForSignal(t *testing.T, d *deployment) check {
 }
 
 func signalSentEarly(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "early-signal", stepsAround(`{name: confirm, wait: {signal: go-ahead}}`))
 	signal := &workflowv1.SignalExecutionRequest{Id: id, Signal: "go-ahead", Payload: jsonObject(t, `{"by": "Ayşe"}`), RequestId: "signal-1"}
 	signalled := call(t, d.Workflow.SignalExecution, signal)
@@ -124,8 +117,6 @@ func signalSentEarly(t *testing.T, d *deployment) check {
 }
 
 func taskLeasedToWorker(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "leased", orderSteps)
 	d.completeTasks(t, "leased", "reserve")
 	charge := d.nextTask(t, "leased", "charge")
@@ -143,8 +134,6 @@ func taskLeasedToWorker(t *testing.T, d *deployment) check {
 }
 
 func awaitingCommand(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "irrigate", `
 steps:
   - name: open
@@ -169,8 +158,6 @@ steps:
 }
 
 func halfUndone(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "undoing", `
 steps:
   - {name: reserve, task: {handler: HANDLER}, compensate: {task: {handler: HANDLER}}}
@@ -193,8 +180,6 @@ steps:
 }
 
 func failedAndRedrivable(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "redriven", `
 steps:
   - {name: quote, task: {handler: HANDLER}}
@@ -220,8 +205,6 @@ steps:
 }
 
 func heldOnFailure(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "held", "hold_on_failure: true"+orderSteps)
 	d.completeTasks(t, "held", "reserve", "charge")
 	failed := d.nextTask(t, "held", "ship")
@@ -239,8 +222,6 @@ func heldOnFailure(t *testing.T, d *deployment) check {
 }
 
 func pausedWorkflow(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "paused", `schedules: [{schedule_type: SCHEDULE_TYPE_INTERVAL, schedule_expr: 30d}]`+orderSteps)
 	reserve := d.nextTask(t, "paused", "reserve")
 	call(t, d.Workflow.PauseWorkflow, &workflowv1.PauseWorkflowRequest{Workflow: "paused"})
@@ -257,8 +238,6 @@ func pausedWorkflow(t *testing.T, d *deployment) check {
 }
 
 func olderWorkflowVersion(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "changed", orderSteps)
 	reserve := d.nextTask(t, "changed", "reserve")
 	d.applyWorkflow(t, "changed", `steps: [{name: give-away, task: {handler: HANDLER}}]`)
@@ -274,8 +253,6 @@ func olderWorkflowVersion(t *testing.T, d *deployment) check {
 }
 
 func sleepEndingSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "short-sleep", stepsAround(fmt.Sprintf(`{name: rest, sleep: %s}`, d.startTimer())))
 	d.completeTasks(t, "short-sleep", "reserve")
 	due := d.waitUntilAwaiting(t, id, workflowv1.Awaited_AWAITED_SLEEP).GetAwaitingUntil().AsTime()
@@ -291,8 +268,6 @@ func sleepEndingSoon(t *testing.T, d *deployment) check {
 }
 
 func taskRetryDueSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "task-retry", fmt.Sprintf(`steps: [{name: charge, task: {handler: HANDLER}, retry: {delays: [%s]}}]`, d.startTimer()))
 	first := d.nextTask(t, "task-retry", "charge")
 	d.failTask(t, first)
@@ -301,8 +276,6 @@ func taskRetryDueSoon(t *testing.T, d *deployment) check {
 }
 
 func taskTimeoutDueSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	id := d.startWorkflow(t, "lost-worker",
 		fmt.Sprintf(`steps: [{name: charge, task: {handler: HANDLER}, timeout: %s, retry: {delays: [0s]}}]`, d.startTimer()))
 	first := d.nextTask(t, "lost-worker", "charge")
@@ -311,8 +284,6 @@ func taskTimeoutDueSoon(t *testing.T, d *deployment) check {
 }
 
 func workflowScheduleDueSoon(t *testing.T, d *deployment) check {
-	t.Helper()
-
 	due := time.Now().Add(d.startTimer() + time.Second).Truncate(time.Second).In(istanbul)
 	d.applyWorkflow(t, "scheduled", fmt.Sprintf(`
 schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: %q, timezone: Europe/Istanbul, input: {well: north}}]
