@@ -88,7 +88,7 @@ baseline: $(BUF) $(VALIDATE_PROTO)
 generate: $(BUF) $(VALIDATE_PROTO) $(NODE_MODULES)
 	$(BUF) format --write proto
 	$(BUF) generate
-	cp proto/dakik/command/v1/commands.proto internal/command/commands.proto
+	cp proto/dakik/command/v1/commands.proto internal/automation/command/commands.proto
 	go run ./internal/tools/entgen
 
 # Writes ent/migrations/*_$(NAME).sql from what has changed in ent/schema.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dakik-dev/dakik/e2e/history"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // faultKind is one way to hurt the service.
@@ -110,7 +110,7 @@ func (w *world) runLane(of lane, random *rand.Rand) {
 
 	for len(kinds) > 0 {
 		for _, card := range random.Perm(len(kinds)) {
-			if !pause.For(ctx, between(0, min(of.longestGap, w.longestGap))) {
+			if !sleep.For(ctx, between(0, min(of.longestGap, w.longestGap))) {
 				return
 			}
 

@@ -13,8 +13,8 @@ import (
 	"github.com/dakik-dev/dakik/e2e/history"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/pause"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -102,7 +102,7 @@ func (o *office) approve(ctx context.Context) {
 	persist(ctx, func() bool {
 		return len(call(ctx, w.caller, w.Notification.ListRuns, &notificationv1.ListRunsRequest{}).GetRuns()) > 0
 	})
-	pause.For(ctx, w.length/10)
+	sleep.For(ctx, w.length/10)
 
 	addresses := list.Map(o.today.people[:len(o.today.people)-leftOut], func(person map[string]string) string { return person["email"] })
 	invited := len(addresses) - blocked

@@ -19,7 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/e2e/history"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -71,7 +71,7 @@ func (w *world) operate(ctx context.Context) {
 
 	random := rand.New(rand.NewPCG(w.seed, uint64(len(lanes))))
 
-	for n := 0; time.Now().Before(w.end) && pause.For(ctx, operatorPace); n++ {
+	for n := 0; time.Now().Before(w.end) && sleep.For(ctx, operatorPace); n++ {
 		request, job := fmt.Sprint("request-", n), standing[random.IntN(len(standing))]
 
 		switch deed := random.IntN(10); {
@@ -122,7 +122,7 @@ func (w *world) execute(ctx context.Context, request string, input *structpb.Str
 	w.record(func(h *history.History) {
 		h.Acknowledged.Starts = append(h.Acknowledged.Starts, started.GetExecution())
 	})
-	pause.For(ctx, wait)
+	sleep.For(ctx, wait)
 
 	if !cancels {
 		call(ctx, w.caller, w.Workflow.SignalExecution, &workflowv1.SignalExecutionRequest{Id: id, Signal: "go-ahead", RequestId: request})

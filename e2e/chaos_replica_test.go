@@ -17,7 +17,7 @@ import (
 
 	"github.com/dakik-dev/dakik/e2e/history"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const replicaCount = 3
@@ -61,7 +61,7 @@ func (w *world) startReplicas() func() {
 
 		w.replicas = append(w.replicas, r)
 		supervisors = append(supervisors, func(ctx context.Context) {
-			for rest := time.Duration(0); pause.For(ctx, rest) && ctx.Err() == nil; {
+			for rest := time.Duration(0); sleep.For(ctx, rest) && ctx.Err() == nil; {
 				rest = r.live(ctx, int(lives.Add(1)))
 			}
 		})

@@ -41,7 +41,7 @@ var sabotages = []sabotage{
 		{"internal/postgres/db.go", `settings["jit"] = "off"`, `settings["jit"], settings["synchronous_commit"] = "off", "off"`},
 	}},
 	{"a request id is not remembered", "writes-once", "lose the replies to commits", []edit{
-		{"internal/idempotency/idempotency.go", "len(made.ids) == 0 {", "true {"},
+		{"internal/api/idempotency/idempotency.go", "len(made.ids) == 0 {", "true {"},
 	}},
 	{"a deposed leader goes on unfenced", "leader", "freeze the leader", []edit{
 		{"scheduler/lease.go", "WHERE term = $1 FOR KEY SHARE", "WHERE term >= $1"},
@@ -67,10 +67,10 @@ var sabotages = []sabotage{
 		{"internal/postgres/db.go", "dialer(silenceLimit)", "dialer(time.Hour)"},
 	}},
 	{"undo goes forwards", "undo", "slow workers", []edit{
-		{"internal/workflow/undo.go", "for m.Attempt = 0; m.Step >= 0; m.Step-- {", "for m.Attempt, m.Step = 0, 0; m.Step < len(m.Marks); m.Step++ {"},
+		{"internal/workflow/undo.go", "for m.Attempt = 0; m.Step >= 0; m.Step-- {", "for m.Attempt, m.Step = 0, 0; m.Step < len(m.Steps); m.Step++ {"},
 	}},
 	{"a step that timed out is not undone", "undo", "silent workers|slow workers", []edit{
-		{"internal/workflow/undo.go", "column.StepSucceeded || mark.Doubtful)", "column.StepSucceeded)"},
+		{"internal/workflow/undo.go", "column.StepSucceeded || mark.OutcomeUnknown)", "column.StepSucceeded)"},
 	}},
 	{"a lost database passes for a bug", "composure", "restart PostgreSQL", []edit{
 		{"server/errors.go", "if postgres.Unavailable(err) {", "if !postgres.Unavailable(err) {"},

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // spell is a fault that a peer acts out while it is cast.
@@ -59,7 +59,7 @@ func (t *temper) answer(ctx context.Context, send func()) {
 	}
 
 	for _, delay := range delays {
-		if pause.For(ctx, delay) {
+		if sleep.For(ctx, delay) {
 			send()
 		}
 	}

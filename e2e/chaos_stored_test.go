@@ -13,7 +13,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // witness notes each change of a run's status or attempt as it is committed, with who made it and who held the lease.
@@ -50,7 +50,7 @@ const selectAtRest = `SELECT
 func (w *world) awaitRest(ctx context.Context) {
 	began := time.Now()
 
-	for pause.For(ctx, 500*ms) {
+	for sleep.For(ctx, 500*ms) {
 		w.redriveStuck(ctx)
 
 		if atRest, _ := ask[bool](ctx, w.database, selectAtRest); atRest {

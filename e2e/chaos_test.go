@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/e2e/history"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // shortRunSeed deals nearly every kind of fault within the default length, the leader's among them.
@@ -161,7 +161,7 @@ func inBackground(ctx context.Context, activities ...func(context.Context)) func
 // persist calls try until it succeeds or ctx ends, and reports which.
 func persist(ctx context.Context, try func() bool) bool {
 	for delay := 50 * ms; !try(); delay = min(delay*3/2, 500*ms) {
-		if !pause.For(ctx, delay) {
+		if !sleep.For(ctx, delay) {
 			return false
 		}
 	}

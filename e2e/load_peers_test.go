@@ -16,7 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 func TestEachLimitOfTheStaffListIsRefusedByNameUnderAMemoryCap(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/dakik-dev/dakik/ent/broker"
-	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Broker is the model entity for the Broker schema.

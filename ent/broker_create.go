@@ -11,7 +11,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/broker"
-	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // BrokerCreate is the builder for creating a Broker entity.

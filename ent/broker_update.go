@@ -11,8 +11,8 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/broker"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // BrokerUpdate is the builder for updating Broker entities.

@@ -10,8 +10,8 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Day is the model entity for the Day schema.

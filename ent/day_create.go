@@ -11,9 +11,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // DayCreate is the builder for creating a Day entity.

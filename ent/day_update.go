@@ -11,10 +11,10 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // DayUpdate is the builder for updating Day entities.

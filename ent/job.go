@@ -10,8 +10,8 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/job"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Job is the model entity for the Job schema.

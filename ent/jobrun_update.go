@@ -12,9 +12,9 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // JobRunUpdate is the builder for updating JobRun entities.

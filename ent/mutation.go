@@ -17,7 +17,6 @@ import (
 	"github.com/dakik-dev/dakik/ent/auditentry"
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/broker"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/event"
@@ -43,6 +42,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/workflow"
 	"github.com/dakik-dev/dakik/ent/workflowschedule"
 	"github.com/dakik-dev/dakik/ent/workflowversion"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/dakik-dev/dakik/ent/approver"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Notice is the model entity for the Notice schema.

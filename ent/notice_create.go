@@ -12,8 +12,8 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/approver"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // NoticeCreate is the builder for creating a Notice entity.

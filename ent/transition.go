@@ -10,9 +10,9 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/transition"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Transition is the model entity for the Transition schema.

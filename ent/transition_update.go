@@ -10,9 +10,9 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/transition"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // TransitionUpdate is the builder for updating Transition entities.

@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/dakik-dev/dakik/internal/pause"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // A crash leaves nobody leading for at most leaseLength and campaignEvery together, well inside the drift target.
@@ -38,14 +38,14 @@ func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, erro
 	batch.Queue(`
 		UPDATE leader_lease
 		SET term = term + 1, holder = $2, acquired_at = clock_timestamp(), expires_at = clock_timestamp() + $3
-		WHERE expires_at <= clock_timestamp() AND NOT EXISTS (`+postgres.SelectMarks+`)
-		RETURNING term`, postgres.Marks, replica, leaseLength).
+		WHERE expires_at <= clock_timestamp() AND NOT EXISTS (`+postgres.SelectMarkers+`)
+		RETURNING term`, postgres.Markers, replica, leaseLength).
 		Query(func(rows pgx.Rows) error {
 			_, err := pgx.ForEachRow(rows, []any{&held.term}, func() error { return nil })
 
 			return err
 		})
-	postgres.RefuseMarks(batch)
+	postgres.RefuseMarkers(batch)
 
 	ctx, cancel := context.WithTimeout(ctx, leaseLength)
 	defer cancel()
@@ -91,7 +91,7 @@ func (l *lease) keep(ctx context.Context) error {
 			return fmt.Errorf("the lease ran out: %w", err)
 		}
 
-		if !pause.For(ctx, renewEvery) {
+		if !sleep.For(ctx, renewEvery) {
 			return ctx.Err()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -84,11 +85,11 @@ func TestAReplicaThatPassedForStoppedDoesNotLeadAMarkedDatabase(t *testing.T) {
 
 	db := postgrestest.Open(t, postgrestest.URL(t))
 
-	for mark, refusal := range map[postgres.Mark]string{postgres.Moved: "has been moved", postgres.WritingOff: "write-off again"} {
+	for mark, refusal := range map[postgres.Marker]string{postgres.Moved: "has been moved", postgres.WritingOff: "write-off again"} {
 		frozen := mustAcquire(t, db, "frozen")
 		runOut(t, db)
 
-		_, err := db.SetMark(t.Context(), mark)
+		_, err := db.SetMarker(t.Context(), mark)
 		require.NoError(t, err)
 
 		require.ErrorIs(t, db.Tx(postgres.WithFence(t.Context(), frozen.fence), func(*postgres.Tx) error { return nil }), errDeposed)
@@ -99,7 +100,7 @@ func TestAReplicaThatPassedForStoppedDoesNotLeadAMarkedDatabase(t *testing.T) {
 		require.Nil(t, held)
 		require.Zero(t, db.Lease.Query().OnlyX(t.Context()).ExpiresAt.Unix(), "a write-off reads the lost time from it")
 
-		require.NoError(t, db.ClearMarks(t.Context(), mark))
+		require.NoError(t, db.ClearMarkers(t.Context(), mark))
 	}
 }
 
@@ -111,7 +112,7 @@ func TestATakeoverWaitsForTheLeadersTransactionAndARenewalDoesNot(t *testing.T) 
 	old := mustAcquire(t, db, "old")
 	takenOver := make(chan *lease, 1)
 
-	err := db.Tx(postgres.WithFence(t.Context(), old.fence), func(tx *postgres.Tx) error {
+	err := db.Tx(postgres.WithFence(t.Context(), old.fence), func(*postgres.Tx) error {
 		require.NoError(t, old.expireIn(t.Context(), 0, time.Now().Add(time.Minute)))
 
 		go func() {
@@ -123,7 +124,6 @@ func TestATakeoverWaitsForTheLeadersTransactionAndARenewalDoesNot(t *testing.T) 
 
 		for waiting := false; !waiting; {
 			require.Empty(t, takenOver, "the takeover passed an open transaction of the old term")
-			require.NoError(t, tx.Lock(t.Context(), "stay busy"))
 			require.NoError(t, observer.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_stat_activity
 				WHERE datname = current_database() AND wait_event_type = 'Lock')`).Scan(&waiting))
 		}
@@ -140,14 +140,21 @@ func TestALeaderFrozenInsideATransactionLosesItAndTheLease(t *testing.T) {
 	db := postgrestest.Open(t, postgrestest.URL(t))
 	old := mustAcquire(t, db, "old")
 
-	err := db.Tx(postgres.WithFence(t.Context(), old.fence), func(tx *postgres.Tx) error {
-		require.NoError(t, tx.EventLog.Update().SetHead(7).Exec(t.Context()))
+	// A plain connection sends no heartbeat, and neither does a frozen process.
+	err := db.Session(t.Context(), func(frozen *pgx.Conn) error {
+		batch := &pgx.Batch{}
+		batch.Queue("BEGIN")
+		old.fence(batch)
+		batch.Queue("UPDATE event_log SET head = 7")
+		require.NoError(t, frozen.SendBatch(t.Context(), batch).Close())
 
 		won, err := (&scheduler{Config: Config{DB: db, Replica: "new", Logger: slog.Default()}}).campaign(t.Context())
 		require.NoError(t, err)
 		require.NotNil(t, won)
 
-		return nil
+		_, err = frozen.Exec(t.Context(), "COMMIT")
+
+		return err
 	})
 	require.True(t, postgres.Unavailable(err), err)
 	require.Zero(t, db.EventLog.Query().OnlyX(t.Context()).Head)

@@ -3,11 +3,8 @@ package scheduler
 import (
 	"context"
 	"time"
-)
 
-const (
-	firstBackoff = 50 * time.Millisecond
-	maxBackoff   = 2 * time.Second
+	"github.com/cenkalti/backoff/v5"
 )
 
 // Loop is work that falls due at instants that the database holds.
@@ -24,7 +21,9 @@ func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
 	wake, unsubscribe := s.Listener.Subscribe(loop.Topics...)
 	defer unsubscribe()
 
-	for backoff := firstBackoff; ctx.Err() == nil; {
+	retry := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: 1600 * time.Millisecond, RandomizationFactor: 0.25}
+
+	for ctx.Err() == nil {
 		var next time.Time
 
 		passed := s.attempt(ctx, loop.Name, func(ctx context.Context) (worked bool, err error) {
@@ -34,10 +33,9 @@ func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
 		})
 
 		if passed {
-			backoff = firstBackoff
+			retry.Reset()
 		} else {
-			next = s.Clock.Now().Add(backoff)
-			backoff = min(2*backoff, maxBackoff)
+			next = s.Clock.Now().Add(retry.NextBackOff())
 		}
 
 		s.sleepUntil(ctx, next, wake)

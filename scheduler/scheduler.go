@@ -26,9 +26,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // Config is what a replica would do as the leader.
@@ -107,7 +107,7 @@ func Run(ctx context.Context, config Config) error {
 func (s *scheduler) campaign(ctx context.Context) (*lease, error) {
 	for failing := false; ; {
 		held, err := acquire(ctx, s.DB, s.Replica)
-		if _, marked := errors.AsType[postgres.MarkedError](err); marked || held != nil {
+		if _, marked := errors.AsType[postgres.MarkerError](err); marked || held != nil {
 			return held, err
 		}
 
@@ -117,7 +117,7 @@ func (s *scheduler) campaign(ctx context.Context) (*lease, error) {
 
 		failing = err != nil
 
-		if !pause.For(ctx, campaignEvery) {
+		if !sleep.For(ctx, campaignEvery) {
 			return nil, nil
 		}
 	}
@@ -125,7 +125,7 @@ func (s *scheduler) campaign(ctx context.Context) (*lease, error) {
 
 // evictFrozen runs on every replica: followers need it to take over, and the leader to get a frozen follower's locks.
 func (s *scheduler) evictFrozen(ctx context.Context) {
-	for pause.For(ctx, evictEvery) {
+	for sleep.For(ctx, evictEvery) {
 		looking, cancel := context.WithTimeout(ctx, leaseLength)
 		evicted, _ := s.DB.EvictStalled(looking) // The lease reports an unreachable database.
 
@@ -169,7 +169,7 @@ func (s *scheduler) attempt(ctx context.Context, name string, pass func(context.
 	ctx, endSpan := s.beginSpan(ctx, name)
 
 	worked, err := func() (_ bool, err error) {
-		defer fault.Catch(&err)
+		defer apierror.Catch(&err)
 
 		return pass(ctx)
 	}()

@@ -110,7 +110,7 @@ func TestAReplicaStopsOnceItsDatabaseHasBeenMoved(t *testing.T) {
 
 	require.Equal(t, "a leads", <-news)
 
-	_, err := db.SetMark(t.Context(), postgres.Moved)
+	_, err := db.SetMarker(t.Context(), postgres.Moved)
 	require.NoError(t, err)
 
 	require.ErrorContains(t, <-stopped, "has been moved")

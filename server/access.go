@@ -10,21 +10,21 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/auth"
 )
 
 var (
-	errNoCredential = fault.Field(apiv1.ErrorReason_ERROR_REASON_KEY_MISSING, "Authorization",
+	errNoCredential = apierror.Field(apiv1.ErrorReason_ERROR_REASON_KEY_MISSING, "Authorization",
 		`the call has no API key; send the header "Authorization: Bearer KEY"`)
-	errCrossOrigin = fault.New(apiv1.ErrorReason_ERROR_REASON_CROSS_ORIGIN,
+	errCrossOrigin = apierror.New(apiv1.ErrorReason_ERROR_REASON_CROSS_ORIGIN,
 		`only Dakik's own pages can sign in and use the cookie; send the header "Authorization: Bearer KEY"`)
 )
 
 // authorize lets a call through only if its caller has one of the roles that the method names, or the method is open
 // to anyone. It runs before the request is read, and ends a stream when its credential ends or the server stops serving.
-func authorize(serving context.Context, gate *access.Gate, jar cookies) connect.ServerInterceptor {
+func authorize(serving context.Context, gate *auth.Gate, jar cookies) connect.ServerInterceptor {
 	return func(next connect.ServerFunc) connect.ServerFunc {
 		return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
 			rule := ruleOf(spec)
@@ -58,7 +58,7 @@ func authorize(serving context.Context, gate *access.Gate, jar cookies) connect.
 			go func() { end(gate.AwaitEnd(ctx, callerOf(ctx), credential)) }()
 
 			defer context.AfterFunc(serving, func() {
-				end(fault.New(apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN, "this replica is shutting down; connect again"))
+				end(apierror.New(apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN, "this replica is shutting down; connect again"))
 			})()
 
 			err = next(ctx, spec, stream)
@@ -70,16 +70,16 @@ func authorize(serving context.Context, gate *access.Gate, jar cookies) connect.
 
 type callerKey struct{}
 
-func callerOf(ctx context.Context) access.Caller {
-	caller, _ := ctx.Value(callerKey{}).(access.Caller)
+func callerOf(ctx context.Context) auth.Caller {
+	caller, _ := ctx.Value(callerKey{}).(auth.Caller)
 
 	return caller
 }
 
-func identify(ctx context.Context, gate *access.Gate, jar cookies) (access.Caller, access.Credential, error) {
+func identify(ctx context.Context, gate *auth.Gate, jar cookies) (auth.Caller, auth.Credential, error) {
 	credential, err := credentialOf(ctx, jar)
 	if err != nil {
-		return access.Caller{}, credential, err
+		return auth.Caller{}, credential, err
 	}
 
 	caller, err := gate.Authenticate(ctx, credential)
@@ -88,27 +88,27 @@ func identify(ctx context.Context, gate *access.Gate, jar cookies) (access.Calle
 }
 
 // credentialOf never falls back on the cookie if there is a bearer, however wrong that is.
-func credentialOf(ctx context.Context, jar cookies) (access.Credential, error) {
+func credentialOf(ctx context.Context, jar cookies) (auth.Credential, error) {
 	call, _ := connect.CallInfoForServerContext(ctx)
 
 	scheme, secret, _ := strings.Cut(call.RequestHeader().Get("Authorization"), " ")
 	if secret = strings.TrimSpace(secret); strings.EqualFold(scheme, "Bearer") && secret != "" {
-		return access.Credential{Bearer: secret}, nil
+		return auth.Credential{Bearer: secret}, nil
 	}
 
 	if !call.RequestHeader().Has("Cookie") {
-		return access.Credential{}, errNoCredential
+		return auth.Credential{}, errNoCredential
 	}
 
 	switch held, err := jar.ofCall(ctx); {
 	case err != nil:
-		return access.Credential{}, err
+		return auth.Credential{}, err
 	case held.value == "":
-		return access.Credential{}, errNoCredential
+		return auth.Credential{}, errNoCredential
 	case isCrossOrigin(ctx):
-		return access.Credential{}, errCrossOrigin
+		return auth.Credential{}, errCrossOrigin
 	default:
-		return access.Credential{SignIn: held.value}, nil
+		return auth.Credential{SignIn: held.value}, nil
 	}
 }
 
@@ -123,10 +123,10 @@ func ruleOf(spec connect.Spec) *apiv1.Access {
 }
 
 // permit denies a method that names no roles, so that forgetting the option locks the method rather than opening it.
-func permit(caller access.Caller, procedure string, rule *apiv1.Access) error {
+func permit(caller auth.Caller, procedure string, rule *apiv1.Access) error {
 	if caller.HasAny(rule.GetRoles()) {
 		return nil
 	}
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, "%s needs one of the roles %v", procedure, rule.GetRoles())
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, "%s needs one of the roles %v", procedure, rule.GetRoles())
 }

@@ -9,13 +9,13 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/lease"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
-	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/auth"
 )
 
 // adminHandler serves AdminService.
 type adminHandler struct {
-	*access.Keys
+	*auth.Keys
 	*audit.Trail
 
 	config Config

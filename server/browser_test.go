@@ -17,14 +17,14 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 const publicURL = "http://dakik.example.org"
 
 // overHTTP is for tests with cookies, since a test's server has no TLS.
-func overHTTP(config *replica.Config) { config.PublicURL = publicURL }
+func overHTTP(config *app.Config) { config.PublicURL = publicURL }
 
 // browser calls with its cookies and no key. It follows no redirects.
 type browser struct {

@@ -15,12 +15,12 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 )
 
 // maxMessageDepth stops the decoders early. Each level of JSON in a Struct is up to three messages deep.
-const maxMessageDepth = 4 * wire.MaxNesting
+const maxMessageDepth = 4 * storable.MaxNesting
 
 // located matches protojson's errors, whose only account of the field is a position in their text.
 var located = regexp.MustCompile(`(?s)\(line (\d+):(\d+)\): (.*)`)
@@ -76,7 +76,7 @@ func (c fieldNamingCodec) UnmarshalRead(ctx context.Context, source io.Reader, m
 		problem += `; write RFC 3339, as in "2027-03-12T21:15:00Z"`
 	}
 
-	return fault.Field(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, fmt.Sprintf("%.200s", field), "%s", problem)
+	return apierror.Field(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, fmt.Sprintf("%.200s", field), "%s", problem)
 }
 
 // offsetOf takes a line and a column of characters, both counted from 1.

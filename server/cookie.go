@@ -7,12 +7,12 @@ import (
 
 	"connectrpc.com/connect/v2"
 
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/auth"
 )
 
 // cookies makes the cookies of an installation.
 type cookies struct {
-	gate   *access.Gate
+	gate   *auth.Gate
 	secure bool
 }
 

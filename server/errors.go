@@ -9,7 +9,7 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -77,7 +77,7 @@ func mapErrors(logger *slog.Logger) connect.ServerInterceptor {
 					err = wireError(ctx, logger.With("method", spec.Procedure), err)
 				}
 			}()
-			defer fault.Catch(&err)
+			defer apierror.Catch(&err)
 
 			return next(ctx, spec, stream)
 		}
@@ -86,7 +86,7 @@ func mapErrors(logger *slog.Logger) connect.ServerInterceptor {
 
 // wireError leaves the transport's errors as they are, and puts any other on the wire as a refusal.
 func wireError(ctx context.Context, logger *slog.Logger, err error) error {
-	_, meant := errors.AsType[*fault.Error](err)
+	_, meant := errors.AsType[*apierror.Error](err)
 	_, ofTransport := errors.AsType[*connect.Error](err)
 
 	switch {
@@ -111,18 +111,18 @@ func wireError(ctx context.Context, logger *slog.Logger, err error) error {
 }
 
 // refusalOf tells the caller only what a domain meant it to know. The rest goes to the log.
-func refusalOf(logger *slog.Logger, err error) *fault.Error {
-	if refusal, meant := errors.AsType[*fault.Error](err); meant {
+func refusalOf(logger *slog.Logger, err error) *apierror.Error {
+	if refusal, meant := errors.AsType[*apierror.Error](err); meant {
 		return refusal
 	}
 
 	if postgres.Unavailable(err) {
 		logger.Warn("the database is unavailable", "error", err)
 
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, "the database is unavailable; try again")
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, "the database is unavailable; try again")
 	}
 
 	logger.Error("a call failed", "error", err)
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_INTERNAL, "something went wrong; the server's log has the details")
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_INTERNAL, "something went wrong; the server's log has the details")
 }

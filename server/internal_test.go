@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
@@ -31,7 +31,7 @@ func TestEveryReasonHasTheCodeThatTheContractNames(t *testing.T) {
 }
 
 func TestAMethodThatNamesNoRolesIsDeniedEvenToAnAdmin(t *testing.T) {
-	keys := access.NewKeys(postgrestest.Open(t, postgrestest.URL(t)), nil, clockwork.NewRealClock())
+	keys := auth.NewKeys(postgrestest.Open(t, postgrestest.URL(t)), nil, clockwork.NewRealClock())
 
 	secret, err := keys.EnsureAdminKey(t.Context(), "")
 	require.NoError(t, err)

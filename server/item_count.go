@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
 // maxItems is more than the lists and maps of any valid request hold, free-form JSON aside: a full batch of jobs has
@@ -21,7 +21,7 @@ import (
 // times that in memory.
 const maxItems = 100_000
 
-var errTooManyItems = fault.New(apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE,
+var errTooManyItems = apierror.New(apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE,
 	"the request has more than %d items in its lists and maps; a batch takes at most 1000", maxItems)
 
 // countingCodec is the binary codec with that check.
@@ -43,7 +43,7 @@ func checkJSONItems(request []byte, message protoreflect.MessageDescriptor) erro
 		return nil
 	// protojson reads on past some faults, such as the number 1e, at which the count would stop.
 	case !json.Valid(request):
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "the request is not valid JSON")
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "the request is not valid JSON")
 	case jsonItems(request, message) > maxItems:
 		return errTooManyItems
 	default:

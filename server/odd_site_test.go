@@ -18,13 +18,13 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/notification"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
-	"github.com/dakik-dev/dakik/internal/staff"
+	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
 // site is a server with something of everything in it. Any error that it logs fails the test.
@@ -65,7 +65,7 @@ func newSite(t *testing.T, seed uint64) *site {
 	require.NoError(t, err)
 
 	s := &site{t: t, random: rand.New(rand.NewPCG(seed, 0)), methods: everyMethod()}
-	s.Server = dakiktest.Start(t, func(config *replica.Config) {
+	s.Server = dakiktest.Start(t, func(config *app.Config) {
 		config.Logger = slog.New(slog.NewTextHandler(failingLog{t}, &slog.HandlerOptions{Level: slog.LevelError}))
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}
 	})

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/access"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/oidc"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 type oidcHandler struct {
 	// provider is nil without OIDC.
 	provider    *oidc.Provider
-	gate        *access.Gate
+	gate        *auth.Gate
 	cookies     cookies
 	callbackURL string
 	logger      *slog.Logger
@@ -36,7 +36,7 @@ type oidcHandler struct {
 type oidcStep func(http.ResponseWriter, *http.Request) (next string, err error)
 
 func (h oidcHandler) start(w http.ResponseWriter, r *http.Request) (string, error) {
-	flow, returnTo := oidc.NewFlow(), access.LocalPath(r.URL.Query().Get("return_to"))
+	flow, returnTo := oidc.NewFlow(), auth.LocalPath(r.URL.Query().Get("return_to"))
 
 	kept, err := h.cookies.find(r.Context(), nil, "oidc_"+flow.State())
 	if err != nil {
@@ -65,13 +65,13 @@ func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, e
 
 	path, err := base64.RawURLEncoding.DecodeString(encodedPath)
 	if err != nil || flow == "" {
-		return "/", fault.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED,
+		return "/", apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED,
 			"it took too long, began in another browser, or began at another address than --public-url")
 	}
 
 	kept.remove(w.Header())
 
-	returnTo := access.LocalPath(string(path))
+	returnTo := auth.LocalPath(string(path))
 
 	person, err := h.provider.Finish(ctx, oidc.Flow(flow), h.callbackURL, answer)
 	if err != nil {
@@ -95,7 +95,7 @@ func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, e
 func (h oidcHandler) redirecting(step oidcStep) http.HandlerFunc {
 	if h.provider == nil {
 		step = func(http.ResponseWriter, *http.Request) (string, error) {
-			return "/", fault.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "the server has no --oidc-issuer")
+			return "/", apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "the server has no --oidc-issuer")
 		}
 	}
 

@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
-	"github.com/dakik-dev/dakik/internal/oidc"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 // provider is an OIDC provider on loopback, with a Dakik that trusts it.
@@ -60,7 +60,7 @@ func newProvider(t *testing.T, adjustments ...func(*oidc.Config)) *provider {
 		adjust(&registration)
 	}
 
-	p.dakik = dakiktest.Start(t, overHTTP, func(config *replica.Config) {
+	p.dakik = dakiktest.Start(t, overHTTP, func(config *app.Config) {
 		config.SignIn.OIDC = &registration
 		config.Logger = slog.New(slog.NewTextHandler(&p.log, nil))
 	})

@@ -14,8 +14,8 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
-	"github.com/dakik-dev/dakik/internal/oidc"
 )
 
 const (

@@ -19,10 +19,10 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
 )
 
 // awaitQueue returns how many connections wait for a lock, once their number has stopped growing.
@@ -72,7 +72,7 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 		{lock: "LOCK notification_approvers", method: "admin.v1.SignInService/RequestSignInLink", body: `{"email": "a@example.org"}`},
 	} {
 		t.Run(jam.method, func(t *testing.T) {
-			server := dakiktest.Start(t, func(config *replica.Config) { config.Mail.Mailer = &smtp.Mailer{} })
+			server := dakiktest.Start(t, func(config *app.Config) { config.Mail.Mailer = &smtp.Mailer{} })
 			run := server.StopPump("pump")
 			server.Dispatch()
 

@@ -5,8 +5,8 @@ import (
 	"connectrpc.com/connect/v2/connecthttp"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // Each limit holds both for the request as it is sent, and once it is decompressed.
@@ -15,7 +15,7 @@ const (
 	// maxOpenRequestBytes is for the methods that need no key.
 	maxOpenRequestBytes = 64 << 10
 	// maxUploadRequestBytes has room for the largest file in JSON's base64, and for the fields around it.
-	maxUploadRequestBytes = table.MaxBytes*4/3 + 1<<20
+	maxUploadRequestBytes = spreadsheet.MaxBytes*4/3 + 1<<20
 )
 
 func requestLimits(spec connect.Spec) []connecthttp.Option {
@@ -36,10 +36,10 @@ func refuseAsTooLarge(spec connect.Spec) error {
 
 	switch {
 	case takesUpload(spec):
-		return fault.New(reason, "the file is larger than %d MiB", table.MaxBytes>>20)
+		return apierror.New(reason, "the file is larger than %d MiB", spreadsheet.MaxBytes>>20)
 	case ruleOf(spec).GetAnyone():
-		return fault.New(reason, "the request is larger than %d KiB", maxOpenRequestBytes>>10)
+		return apierror.New(reason, "the request is larger than %d KiB", maxOpenRequestBytes>>10)
 	default:
-		return fault.New(reason, "the request is larger than %d MiB", maxRequestBytes>>20)
+		return apierror.New(reason, "the request is larger than %d MiB", maxRequestBytes>>20)
 	}
 }

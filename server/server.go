@@ -29,12 +29,12 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
-	"github.com/dakik-dev/dakik/internal/access"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/notification"
-	"github.com/dakik-dev/dakik/internal/oidc"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow"
 )
@@ -54,8 +54,8 @@ var services = []string{
 // Config is what the server serves.
 type Config struct {
 	DB           *postgres.DB
-	Keys         *access.Keys
-	Gate         *access.Gate
+	Keys         *auth.Keys
+	Gate         *auth.Gate
 	Trail        *audit.Trail
 	Automation   *automation.Service
 	Brokers      *broker.Service

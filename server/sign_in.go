@@ -8,13 +8,13 @@ import (
 	"connectrpc.com/connect/v2"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/notification"
 )
 
 // signInHandler serves SignInService.
 type signInHandler struct {
-	gate          *access.Gate
+	gate          *auth.Gate
 	cookies       cookies
 	mail          *notification.Service
 	oidcAvailable bool
@@ -26,7 +26,7 @@ func (h signInHandler) GetSignIn(ctx context.Context, _ *adminv1.GetSignInReques
 	caller, _, err := identify(ctx, h.gate, h.cookies)
 	if err == nil {
 		response.Caller = caller.Encode()
-	} else if !access.Unrecognised(err) && !errors.Is(err, errNoCredential) && !errors.Is(err, errCrossOrigin) {
+	} else if !auth.Unrecognised(err) && !errors.Is(err, errNoCredential) && !errors.Is(err, errCrossOrigin) {
 		return nil, err
 	}
 
@@ -61,7 +61,7 @@ func (h signInHandler) SignInWithLink(ctx context.Context, request *adminv1.Sign
 		return nil, err
 	}
 
-	begun, returnTo, err := h.gate.SignInWithLink(ctx, access.Link(request.GetToken()), held.value)
+	begun, returnTo, err := h.gate.SignInWithLink(ctx, auth.Link(request.GetToken()), held.value)
 	if err != nil {
 		return nil, err
 	}

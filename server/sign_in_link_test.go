@@ -22,13 +22,13 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/notification"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
-	"github.com/dakik-dev/dakik/internal/staff"
+	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
 const chief = "chief@example.org"
@@ -54,7 +54,7 @@ func newOffice(t *testing.T, adjustments ...dakiktest.Adjustment) *office {
 	mailer, err := smtp.New(smtp.Config{URL: o.mailbox.URL})
 	require.NoError(t, err)
 
-	o.Server = dakiktest.Start(t, append([]dakiktest.Adjustment{overHTTP, func(config *replica.Config) {
+	o.Server = dakiktest.Start(t, append([]dakiktest.Adjustment{overHTTP, func(config *app.Config) {
 		config.Logger = slog.New(slog.NewTextHandler(&o.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "dakik@example.org"}, SendTimeout: time.Minute}
 	}}, adjustments...)...)
@@ -121,7 +121,7 @@ func TestAnApproverSignsInByLinkAndApprovesInTheirOwnName(t *testing.T) {
 	source, err := staff.New(staff.Config{URL: people.URL + "/{date}"})
 	require.NoError(t, err)
 
-	o := newOffice(t, func(config *replica.Config) { config.Mail.Staff = source })
+	o := newOffice(t, func(config *app.Config) { config.Mail.Staff = source })
 	o.set(&notificationv1.Settings{Enabled: new(true), AllowedDomains: []string{"example.org"}})
 
 	_, err = o.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{})
@@ -216,7 +216,7 @@ func TestLinksAreLimitedAcrossReplicasAndExpire(t *testing.T) {
 	require.Len(t, o.inbox(chief), 3)
 
 	// The limit locks nobody out: the links that count towards it still work.
-	o.Clock.Advance(access.LinkLifetime - time.Second)
+	o.Clock.Advance(auth.LinkLifetime - time.Second)
 	require.NoError(t, tabs[0].click(tokens[0]))
 
 	o.Clock.Advance(time.Second)
@@ -290,7 +290,7 @@ func TestRemovingAnApproverSignsThemOutForGood(t *testing.T) {
 	unused := o.link(tab, chief, "")
 
 	// No stream is open to approvers today, so this waits as one would.
-	credential := access.Credential{SignIn: tab.cookies()[0].Value}
+	credential := auth.Credential{SignIn: tab.cookies()[0].Value}
 
 	caller, err := other.Replica.Gate.Authenticate(t.Context(), credential)
 	require.NoError(t, err)
@@ -314,7 +314,7 @@ func TestInADryRunTheLinkIsAFileThatOnlyItsOwnerCanRead(t *testing.T) {
 	files, err := smtp.NewFolder(folder)
 	require.NoError(t, err)
 
-	o := newOffice(t, func(config *replica.Config) { config.Mail.Mailer, config.Mail.DryRun = files, true })
+	o := newOffice(t, func(config *app.Config) { config.Mail.Mailer, config.Mail.DryRun = files, true })
 	newBrowser(t, o.Server).askForLink(chief, "")
 
 	require.EventuallyWithT(t, func(t *assert.CollectT) {

@@ -15,9 +15,9 @@ import (
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 const (
@@ -159,7 +159,7 @@ func TestTheCookieIsClosedToScriptsAndSecureUnderHTTPS(t *testing.T) {
 	t.Parallel()
 
 	for address, secure := range map[string]bool{"https://dakik.example.org": true, publicURL: false} {
-		server := dakiktest.Start(t, func(config *replica.Config) { config.PublicURL = address })
+		server := dakiktest.Start(t, func(config *app.Config) { config.PublicURL = address })
 		got := post(t, server, adminv1connect.SignInServiceSignInWithKeyProcedure, `{"api_key": "`+server.AdminKey+`"}`)
 
 		cookie, err := http.ParseSetCookie(got.header.Get("Set-Cookie"))
@@ -179,7 +179,7 @@ func TestTwoInstallationsOnOneHostKeepTheirOwnSignIns(t *testing.T) {
 	t.Parallel()
 
 	first := dakiktest.Start(t, overHTTP)
-	second := dakiktest.Start(t, overHTTP, func(config *replica.Config) {
+	second := dakiktest.Start(t, overHTTP, func(config *app.Config) {
 		config.Clock = clockwork.NewFakeClockAt(dakiktest.Epoch.Add(time.Microsecond))
 	})
 
@@ -195,7 +195,7 @@ func TestTwoInstallationsOnOneHostKeepTheirOwnSignIns(t *testing.T) {
 func TestASignInExpiresAndIsPurged(t *testing.T) {
 	t.Parallel()
 
-	server := dakiktest.Start(t, overHTTP, func(config *replica.Config) { config.SignIn.Lifetime = time.Hour })
+	server := dakiktest.Start(t, overHTTP, func(config *app.Config) { config.SignIn.Lifetime = time.Hour })
 	tab := newBrowser(t, server).withKey(server.AdminKey)
 	awaitEnd := streamEnd(t, tab.Client)
 

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
 // maxUploads at once, since each holds its file and its rows in memory.
@@ -42,7 +42,7 @@ func limitUploads() connect.ServerInterceptor {
 
 				return next(ctx, spec, stream)
 			default:
-				return fault.New(apiv1.ErrorReason_ERROR_REASON_TOO_MANY_UPLOADS,
+				return apierror.New(apiv1.ErrorReason_ERROR_REASON_TOO_MANY_UPLOADS,
 					"the server is busy with %d other files, and imported nothing; try again shortly", maxUploads)
 			}
 		}

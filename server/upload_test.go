@@ -16,7 +16,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 const importBlocklist = notificationv1connect.NotificationServiceImportBlocklistProcedure
@@ -74,10 +74,10 @@ func TestOnlyAnUploadMayPassFourMiB(t *testing.T) {
 
 	server := dakiktest.Start(t)
 
-	got := post(t, server, importBlocklist, asJSON(fileOfSize(table.MaxBytes)))
+	got := post(t, server, importBlocklist, asJSON(fileOfSize(spreadsheet.MaxBytes)))
 	require.Equal(t, http.StatusOK, got.status, got.body)
 
-	require.ErrorContains(t, sendFile(t, server.Notification, fileOfSize(table.MaxBytes+1)), "larger than 32 MiB")
+	require.ErrorContains(t, sendFile(t, server.Notification, fileOfSize(spreadsheet.MaxBytes+1)), "larger than 32 MiB")
 
 	err := sendFile(t, server.Notification, fileOfSize(50<<20))
 	requireReason(t, err, connect.CodeResourceExhausted, apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE)
@@ -133,7 +133,7 @@ func TestTheLongestReportArrivesOverEveryProtocol(t *testing.T) {
 	t.Parallel()
 
 	server := dakiktest.Start(t)
-	file := "email\n" + strings.Repeat("x\n\n", table.MaxRows)
+	file := "email\n" + strings.Repeat("x\n\n", spreadsheet.MaxRows)
 
 	for _, options := range [][]connecthttp.Option{nil, {connecthttp.WithGRPC()}, {connecthttp.WithGRPCWeb()}} {
 		ctx, call := connect.NewClientContext(t.Context())
@@ -141,6 +141,6 @@ func TestTheLongestReportArrivesOverEveryProtocol(t *testing.T) {
 
 		_, err := notificationv1connect.NewNotificationServiceClient(connect.NewClient(connecthttp.NewTransport(server.HTTP, server.URL, options...))).
 			ImportBlocklist(ctx, &notificationv1.ImportBlocklistRequest{Upload: &apiv1.Upload{Content: []byte(file)}})
-		require.EqualValues(t, table.MaxRows, client.TableReport(err).GetBadRowCount(), "%.300v", err)
+		require.EqualValues(t, spreadsheet.MaxRows, client.TableReport(err).GetBadRowCount(), "%.300v", err)
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 )
 
 // validateRequests checks every request against its protovalidate rules, and against those that hold for all fields.
@@ -43,14 +43,14 @@ func (s validatedStream) Receive(message any) error {
 
 	// Failing fast keeps the cost of a request with a million faults to that of one.
 	if err := protovalidate.Validate(request, protovalidate.WithFailFast()); err != nil {
-		return fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
+		return apierror.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
 	}
 
 	return checkFields(request.ProtoReflect())
 }
 
 func explainUndecodable(spec connect.Spec, err error) error {
-	if explained, ok := errors.AsType[*fault.Error](err); ok {
+	if explained, ok := errors.AsType[*apierror.Error](err); ok {
 		return explained
 	}
 
@@ -58,9 +58,9 @@ func explainUndecodable(spec connect.Spec, err error) error {
 
 	switch {
 	case ok && strings.HasSuffix(refusal.Message(), "recursion depth"):
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "the request is nested more than %d levels deep", wire.MaxNesting)
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "the request is nested more than %d levels deep", storable.MaxNesting)
 	case ok && refusal.Code() == connect.CodeInvalidArgument:
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "%s", refusal.Message())
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "%s", refusal.Message())
 	case ok && refusal.Code() == connect.CodeResourceExhausted:
 		return refuseAsTooLarge(spec)
 	default:
@@ -74,7 +74,7 @@ func checkFields(message protoreflect.Message) error {
 	if unknown := message.GetUnknown(); len(unknown) > 0 {
 		number, _, _ := protowire.ConsumeTag(unknown)
 
-		return fault.Field(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, fmt.Sprint(number),
+		return apierror.Field(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, fmt.Sprint(number),
 			"%s has no such field on this server; is the client newer?", message.Descriptor().Name())
 	}
 
@@ -93,17 +93,17 @@ func checkField(field protoreflect.FieldDescriptor, value protoreflect.Value) er
 	case field.IsList():
 		for i := range value.List().Len() {
 			if err := checkValue(value.List().Get(i)); err != nil {
-				return fault.Under(fmt.Sprintf("%s[%d]", field.Name(), i), err)
+				return apierror.Under(fmt.Sprintf("%s[%d]", field.Name(), i), err)
 			}
 		}
 	case field.IsMap():
 		for key, entry := range value.Map().Range {
 			if err := cmp.Or(checkValue(key.Value()), checkValue(entry)); err != nil {
-				return fault.Under(field.TextName(), err)
+				return apierror.Under(field.TextName(), err)
 			}
 		}
 	default:
-		return fault.Under(field.TextName(), checkValue(value))
+		return apierror.Under(field.TextName(), checkValue(value))
 	}
 
 	return nil
@@ -120,9 +120,9 @@ func checkValue(value protoreflect.Value) error {
 
 	switch held := held.(type) {
 	case string:
-		problem = wire.CheckText(held)
+		problem = storable.CheckText(held)
 	case *structpb.Struct:
-		problem = wire.CheckStruct(held)
+		problem = storable.CheckStruct(held)
 	case *timestamppb.Timestamp:
 		if !held.IsValid() {
 			problem = errors.New("is not a time in the years 1 to 9999")
@@ -136,7 +136,7 @@ func checkValue(value protoreflect.Value) error {
 	}
 
 	if problem != nil {
-		return fault.Invalid("", "%v", problem)
+		return apierror.Invalid("", "%v", problem)
 	}
 
 	return nil

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/workflow"
 )
 
@@ -17,7 +17,7 @@ type workflowHandler struct {
 	*workflow.Service
 
 	serving context.Context
-	gate    *access.Gate
+	gate    *auth.Gate
 	cookies cookies
 }
 

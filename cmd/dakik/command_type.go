@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 type commandTypeCommand struct {
@@ -92,7 +92,7 @@ func commandTypeDetails(kind *automationv1.CommandType) table {
 		{"Name", kind.GetName()},
 		{"Description", reflow(kind.GetDescription())},
 		{"Safe", yesOrNo(kind.GetSafe())},
-		{"Max lateness", cmp.Or(wire.DurationText(kind.GetMaxLateness()), "no limit")},
+		{"Max lateness", cmp.Or(convert.DurationText(kind.GetMaxLateness()), "no limit")},
 		{"Supersedes", strings.Join(kind.GetSupersedes(), ",") + when(kind.GetMatchField() != "", " with the same "+kind.GetMatchField())},
 		{"Built in", yesOrNo(kind.GetBuiltIn())},
 		{"Updated", timeText(kind.GetUpdatedAt())},

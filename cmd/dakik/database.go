@@ -93,7 +93,7 @@ func (f databaseFlags) with(ctx context.Context, terminal console, work func(*po
 const awaitSuccessor = "SELECT pg_sleep_until(expires_at + interval '1 second') FROM leader_lease WHERE expires_at <= now()"
 
 // requireStopped refuses a database that a server is running on, that holds no Dakik, or that has any other mark.
-func requireStopped(ctx context.Context, db *postgres.DB, excused ...postgres.Mark) error {
+func requireStopped(ctx context.Context, db *postgres.DB, excused ...postgres.Marker) error {
 	return db.Session(ctx, func(conn *pgx.Conn) error {
 		if version, err := postgres.SchemaVersion(ctx, conn, excused...); err != nil {
 			return err

@@ -6,10 +6,10 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/demo"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -57,7 +57,7 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) {
 			return builtin.StartTemporary(ctx, builtin.Config{BinDir: c.PostgresBin, Logger: logger})
 		},
-		whileServing: func(ctx context.Context, self *replica.Replica, address, adminKey string) error {
+		whileServing: func(ctx context.Context, self *app.Replica, address, adminKey string) error {
 			link, err := self.Gate.LinkForKey(ctx, adminKey, demoLinkLifetime)
 			if err != nil {
 				return fmt.Errorf("make the sign-in link: %w", err)
@@ -76,7 +76,7 @@ func (c *demoCommand) Run(ctx context.Context, terminal console) error {
 
 				config.Patience = demoPatience
 			case *c.For > 0:
-				fmt.Fprintf(terminal.out, "The demo stops after %s. For time to look round, run it with --for 0.\n\n", wire.DurationText(c.For.message()))
+				fmt.Fprintf(terminal.out, "The demo stops after %s. For time to look round, run it with --for 0.\n\n", convert.DurationText(c.For.message()))
 
 				var cancel context.CancelFunc
 

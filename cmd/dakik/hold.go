@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 type holdCommand struct {
@@ -51,7 +51,7 @@ func (c *holdCreateCommand) Run(ctx context.Context, server *remote) error {
 		return errors.New("say what the hold covers: --device, --label or --all")
 	}
 
-	until, err := readMoment("--until", c.Until, c.Timezone, calendar.EndOfDay)
+	until, err := readMoment("--until", c.Until, c.Timezone, schedule.EndOfDay)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 type jobCommand struct {
@@ -134,7 +134,7 @@ func (c *jobTriggerCommand) Run(ctx context.Context, server *remote) error {
 func jobDetails(job *automationv1.Job) table {
 	zone := locate(job.GetTimezone())
 
-	lateness := cmp.Or(wire.DurationText(job.GetMaxLateness()), "as the command type says")
+	lateness := cmp.Or(convert.DurationText(job.GetMaxLateness()), "as the command type says")
 	if lateness == "0s" {
 		lateness = "no limit"
 	}
@@ -152,9 +152,9 @@ func jobDetails(job *automationv1.Job) table {
 		{"Last run", timeTextIn(job.GetLastRunAt(), zone)},
 		{"Labels", labelsText(job.GetLabels())},
 		{"Priority", numberText(job.GetPriority())},
-		{"Retry delays", cmp.Or(strings.Join(list.Map(job.GetRetry().GetDelays(), wire.DurationText), ","), "none")},
+		{"Retry delays", cmp.Or(strings.Join(list.Map(job.GetRetry().GetDelays(), convert.DurationText), ","), "none")},
 		{"Non-retryable", strings.Join(job.GetRetry().GetNonRetryableCodes(), ",")},
-		{"Ack timeout", wire.DurationText(job.GetAckTimeout())},
+		{"Ack timeout", convert.DurationText(job.GetAckTimeout())},
 		{"Max lateness", lateness},
 		{"Backlog", word(job.GetBacklog())},
 		{"Updated", timeTextIn(job.GetUpdatedAt(), zone)},

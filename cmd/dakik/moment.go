@@ -8,22 +8,22 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // readMoment reads RFC 3339, or a date with or without a time of day in zone. It returns nil for a flag that was not
 // given, and refuses a local time if zone is empty.
-func readMoment(flag string, typed *string, zone string, edge calendar.Edge) (*timestamppb.Timestamp, error) {
+func readMoment(flag string, typed *string, zone string, edge schedule.Edge) (*timestamppb.Timestamp, error) {
 	if typed == nil {
 		return nil, nil
 	}
 
-	instant, err := calendar.Place(strings.TrimSpace(*typed), zone, edge)
-	if errors.Is(err, calendar.ErrNoZone) {
+	instant, err := schedule.Place(strings.TrimSpace(*typed), zone, edge)
+	if errors.Is(err, schedule.ErrNoZone) {
 		err = fmt.Errorf("%w; give --timezone, or a time with an offset such as +03:00", err)
 	}
 
-	if refusal, ok := errors.AsType[*calendar.Error](err); ok {
+	if refusal, ok := errors.AsType[*schedule.Error](err); ok {
 		if refusal.Field == "timezone" {
 			flag = "--timezone"
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 func TestADayFromPreparationToDelivery(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 const (
@@ -62,7 +62,7 @@ func newMailShell(t *testing.T, dryRunFolder string) *mailShell {
 	setup, err := flags.mailSetup(slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 
-	s.shell = newShell(t, func(config *replica.Config) { config.Mail = setup })
+	s.shell = newShell(t, func(config *app.Config) { config.Mail = setup })
 
 	return s
 }

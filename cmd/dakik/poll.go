@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 func poll(ctx context.Context, server *remote, subject string, look func() (news string, open bool, err error)) error {
 	told := ""
 
-	for delay := firstPollDelay; pause.For(ctx, delay); delay = min(2*delay, longestPollDelay) {
+	for delay := firstPollDelay; sleep.For(ctx, delay); delay = min(2*delay, longestPollDelay) {
 		news, open, err := look()
 
 		switch {

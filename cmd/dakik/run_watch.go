@@ -10,7 +10,7 @@ import (
 	"connectrpc.com/connect/v2"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -43,7 +43,7 @@ func (c *runWatchCommand) Run(ctx context.Context, server *remote) error {
 			server.note("Lost touch with the server; trying again.")
 		}
 
-		if !pause.For(ctx, reconnectDelay) {
+		if !sleep.For(ctx, reconnectDelay) {
 			if everOpened {
 				server.note("To go on from here, give --cursor %d.", request.GetCursor())
 			}

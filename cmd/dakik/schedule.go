@@ -10,10 +10,10 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/automation"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 var errNoSchedule = errors.New(`give a schedule: --cron "0 6 * * *", --every 15m or --at "2027-03-12 21:15"`)
@@ -58,14 +58,14 @@ func (f scheduleFlags) apply(job *automationv1.Job) (fields []string, err error)
 	if f.ValidFrom != nil {
 		fields = append(fields, "valid_from")
 
-		if job.ValidFrom, err = readMoment("--valid-from", f.ValidFrom, zone, calendar.StartOfDay); err != nil {
+		if job.ValidFrom, err = readMoment("--valid-from", f.ValidFrom, zone, schedule.StartOfDay); err != nil {
 			return nil, err
 		}
 	}
 
 	if f.ValidTo != nil {
 		fields = append(fields, "valid_to")
-		job.ValidTo, err = readMoment("--valid-to", f.ValidTo, zone, calendar.LastSecondOfDay)
+		job.ValidTo, err = readMoment("--valid-to", f.ValidTo, zone, schedule.LastSecondOfDay)
 	}
 
 	return fields, err
@@ -93,7 +93,7 @@ func (c *schedulePreviewCommand) Run(parent *scheduleCommand, terminal console) 
 	}
 
 	if err := protovalidate.Validate(request); err != nil {
-		return fault.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
+		return apierror.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
 	}
 
 	response, err := automation.Preview(request, time.Now())
@@ -124,7 +124,7 @@ func (c *schedulePreviewCommand) request() (*automationv1.PreviewScheduleRequest
 		return nil, err
 	}
 
-	after, err := readMoment("--after", c.After, job.GetTimezone(), calendar.StartOfDay)
+	after, err := readMoment("--after", c.After, job.GetTimezone(), schedule.StartOfDay)
 
 	return &automationv1.PreviewScheduleRequest{
 		ScheduleType: job.GetScheduleType(),

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 func TestPreviewAcrossDaylightSaving(t *testing.T) {
@@ -47,17 +47,17 @@ func TestPreviewRefusals(t *testing.T) {
 func TestReadMoment(t *testing.T) {
 	for _, example := range []struct {
 		text, zone string
-		edge       calendar.Edge
+		edge       schedule.Edge
 		expected   string
 	}{
-		{"2027-03-12T21:15:00+03:00", "", calendar.StartOfDay, "2027-03-12T18:15:00Z"},
-		{" 2027-03-12 21:15 ", "Europe/Istanbul", calendar.LastSecondOfDay, "2027-03-12T18:15:00Z"},
-		{"2027-10-31 02:30+01:00", "Europe/Berlin", calendar.StartOfDay, "2027-10-31T01:30:00Z"},
-		{"2027-10-31", "Europe/Berlin", calendar.LastSecondOfDay, "2027-10-31T22:59:59Z"},
-		{"9999-12-31", "America/New_York", calendar.LastSecondOfDay, "9999-12-31T23:59:59Z"},
-		{"2027-03-28", "Europe/Berlin", calendar.EndOfDay, "2027-03-28T22:00:00Z"},
+		{"2027-03-12T21:15:00+03:00", "", schedule.StartOfDay, "2027-03-12T18:15:00Z"},
+		{" 2027-03-12 21:15 ", "Europe/Istanbul", schedule.LastSecondOfDay, "2027-03-12T18:15:00Z"},
+		{"2027-10-31 02:30+01:00", "Europe/Berlin", schedule.StartOfDay, "2027-10-31T01:30:00Z"},
+		{"2027-10-31", "Europe/Berlin", schedule.LastSecondOfDay, "2027-10-31T22:59:59Z"},
+		{"9999-12-31", "America/New_York", schedule.LastSecondOfDay, "9999-12-31T23:59:59Z"},
+		{"2027-03-28", "Europe/Berlin", schedule.EndOfDay, "2027-03-28T22:00:00Z"},
 		// This day has no midnight.
-		{"2018-11-04", "America/Sao_Paulo", calendar.StartOfDay, "2018-11-04T03:00:00Z"},
+		{"2018-11-04", "America/Sao_Paulo", schedule.StartOfDay, "2018-11-04T03:00:00Z"},
 	} {
 		instant, err := readMoment("--when", &example.text, example.zone, example.edge)
 
@@ -66,7 +66,7 @@ func TestReadMoment(t *testing.T) {
 	}
 
 	for _, text := range []string{"2027-03-28 02:30", "2027-10-31 02:30"} {
-		_, err := readMoment("--when", &text, "Europe/Berlin", calendar.StartOfDay)
+		_, err := readMoment("--when", &text, "Europe/Berlin", schedule.StartOfDay)
 		require.ErrorContains(t, err, "daylight saving skips or repeats")
 	}
 }

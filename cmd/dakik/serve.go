@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 // shortestAdminKey is where a chosen key stops drawing a warning.
@@ -98,12 +98,12 @@ func (c *serveCommand) serve(ctx context.Context, terminal console, logger *slog
 		corsOrigins: c.CORSOrigin,
 		adminKey:    c.AdminKey,
 		databaseURL: c.DatabaseURL,
-		retention: replica.Retention{
+		retention: app.Retention{
 			Runs: time.Duration(c.RunRetention), Events: time.Duration(c.EventRetention), Audit: time.Duration(c.AuditRetention),
 			Executions: time.Duration(c.WorkflowRetention),
 		},
 		startDatabase: func(ctx context.Context) (*builtin.Server, error) { return c.startDatabase(ctx, logger) },
-		whileServing: func(ctx context.Context, _ *replica.Replica, address, newAdminKey string) error {
+		whileServing: func(ctx context.Context, _ *app.Replica, address, newAdminKey string) error {
 			fmt.Fprintf(terminal.out, "Dakik is serving at %s\n", cmp.Or(c.PublicURL, address))
 
 			if newAdminKey != "" {

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/dakik-dev/dakik/internal/broker"
-	"github.com/dakik-dev/dakik/internal/kafka"
+	"github.com/dakik-dev/dakik/internal/broker/kafka"
+	"github.com/dakik-dev/dakik/internal/broker/mqtt"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/mqtt"
 )
 
 // topicPrefix is what both Kafka and MQTT allow.

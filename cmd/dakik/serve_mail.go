@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/mail"
+	netmail "net/mail"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
 	"github.com/dakik-dev/dakik/internal/notification"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/staff"
+	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
 // dryRunSender saves a trial from needing --mail-from.
@@ -69,19 +70,19 @@ func (f *mailFlags) sender() (mail.Address, error) {
 		return mail.Address{}, errors.New("--smtp-url needs --mail-from")
 	}
 
-	sender, err := mail.ParseAddress(cmp.Or(f.MailFrom, dryRunSender))
+	sender, err := netmail.ParseAddress(cmp.Or(f.MailFrom, dryRunSender))
 	if err != nil {
 		return mail.Address{}, fmt.Errorf(`--mail-from must be as in "Personnel <hr@example.org>", with quotes round a name that has a comma: %w`, err)
 	}
 
-	if sender.Address, err = notification.NormalizeAddress(sender.Address); err != nil {
+	if sender.Address, err = mail.NormalizeAddress(sender.Address); err != nil {
 		return mail.Address{}, fmt.Errorf("--mail-from %w", err)
 	}
 
 	return *sender, nil
 }
 
-func (f *mailFlags) mailer(logger *slog.Logger) (notification.Mailer, error) {
+func (f *mailFlags) mailer(logger *slog.Logger) (mail.Mailer, error) {
 	if f.MailDryRun != "" {
 		logger.Warn("this is a dry run: mails are written to files and not sent", "folder", f.MailDryRun)
 

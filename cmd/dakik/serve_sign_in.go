@@ -7,8 +7,8 @@ import (
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/oidc"
-	"github.com/dakik-dev/dakik/internal/replica"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
 )
 
 // signInFlags are the part of serve that says how people sign in.
@@ -24,8 +24,8 @@ type signInFlags struct {
 	OIDCRole         []string `group:"Signing in" name:"oidc-role" sep:";" placeholder:"VALUE=ROLE" help:"What a value of that claim grants, as in field-team=operator,approver. Repeat it for more."`
 }
 
-func (f *signInFlags) signInSetup() (replica.SignIn, error) {
-	setup := replica.SignIn{Lifetime: time.Duration(f.SignInLifetime)}
+func (f *signInFlags) signInSetup() (app.SignIn, error) {
+	setup := app.SignIn{Lifetime: time.Duration(f.SignInLifetime)}
 
 	switch {
 	case setup.Lifetime < time.Minute:

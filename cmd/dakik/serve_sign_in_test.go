@@ -9,13 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/oidc"
-	"github.com/dakik-dev/dakik/internal/replica"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
 )
 
 const oidcClient = "--oidc-issuer https://id.example.org --oidc-client-id dakik "
 
-func parseSignIn(t *testing.T, args string) (replica.SignIn, error) {
+func parseSignIn(t *testing.T, args string) (app.SignIn, error) {
 	t.Helper()
 
 	var flags signInFlags
@@ -29,7 +29,7 @@ func parseSignIn(t *testing.T, args string) (replica.SignIn, error) {
 func TestTheSignInFlagsDescribeTheProvider(t *testing.T) {
 	setup, err := parseSignIn(t, "")
 	require.NoError(t, err)
-	require.Equal(t, replica.SignIn{Lifetime: 12 * time.Hour}, setup)
+	require.Equal(t, app.SignIn{Lifetime: 12 * time.Hour}, setup)
 
 	t.Setenv("DAKIK_OIDC_CLIENT_SECRET", "open-sesame")
 	t.Setenv("DAKIK_OIDC_SCOPE", "email groups")

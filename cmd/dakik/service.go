@@ -17,11 +17,11 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
-	"github.com/dakik-dev/dakik/internal/replica"
 	"github.com/dakik-dev/dakik/internal/tracing"
 	"github.com/dakik-dev/dakik/server"
 )
@@ -38,7 +38,7 @@ type service struct {
 	tlsCert, tlsKey string
 	corsOrigins     []string
 	adminKey        string
-	retention       replica.Retention
+	retention       app.Retention
 	brokers         []broker.Broker
 	// name defaults to the host's and the process id.
 	name string
@@ -46,7 +46,7 @@ type service struct {
 	publicURL string
 	mail      notification.Setup
 	mailTick  time.Duration
-	signIn    replica.SignIn
+	signIn    app.SignIn
 	// collector is where traces go. With none, traces stays nil.
 	collector string
 	traces    trace.TracerProvider
@@ -57,7 +57,7 @@ type service struct {
 
 	// whileServing is called once calls are accepted, with the admin key if this start made one.
 	// The service stops when it returns.
-	whileServing func(ctx context.Context, self *replica.Replica, address, newAdminKey string) error
+	whileServing func(ctx context.Context, self *app.Replica, address, newAdminKey string) error
 }
 
 // run returns nil if it stopped because ctx ended.
@@ -137,7 +137,7 @@ func (s service) serve(ctx context.Context, db *postgres.DB, security *tls.Confi
 		accept = func(web *http.Server, port net.Listener) error { return web.ServeTLS(port, "", "") }
 	}
 
-	self := replica.New(replica.Config{
+	self := app.New(app.Config{
 		DB:          db,
 		Clock:       clockwork.NewRealClock(),
 		Logger:      s.logger,

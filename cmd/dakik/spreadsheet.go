@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/list"
-	spreadsheet "github.com/dakik-dev/dakik/internal/table"
+	spreadsheet "github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // uploadFlags belong to the commands that import a file.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
 type statusCommand struct{ remoteFlags }
@@ -32,9 +32,9 @@ func (*statusCommand) Run(ctx context.Context, server *remote) error {
 			targets.GetRunsAcked(), targets.GetRunsFaulted(), targets.GetRunsWithdrawn(), timeText(targets.GetSince()))},
 		{"Success", percentText(targets.SuccessRate)},
 		{"Duplicates", percentText(targets.DuplicateRate)},
-		{"Drift, p95", wire.DurationText(targets.GetDriftP95())},
-		{"Drift, longest", wire.DurationText(targets.GetDriftMax())},
-		{"Latency, p95", wire.DurationText(targets.GetDispatchLatencyP95())},
+		{"Drift, p95", convert.DurationText(targets.GetDriftP95())},
+		{"Drift, longest", convert.DurationText(targets.GetDriftMax())},
+		{"Latency, p95", convert.DurationText(targets.GetDispatchLatencyP95())},
 	}), brokerRows(status.GetBrokers()), failingDutyRows(status.GetFailingDuties())))
 }
 

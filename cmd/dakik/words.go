@@ -14,8 +14,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // timeLayout always has an offset, and is one that the time flags read back.
@@ -36,7 +36,7 @@ func timeTextIn(instant *timestamppb.Timestamp, zone *time.Location) string {
 
 // measuredText is wire.DurationText for a length that was measured, where nobody wants the microseconds.
 func measuredText(length *durationpb.Duration) string {
-	return wire.DurationText(durationpb.New(length.AsDuration().Round(time.Millisecond)))
+	return convert.DurationText(durationpb.New(length.AsDuration().Round(time.Millisecond)))
 }
 
 func numberText[Number int32 | int64](number Number) string {

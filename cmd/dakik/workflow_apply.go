@@ -10,7 +10,7 @@ import (
 
 	"github.com/dakik-dev/dakik/client"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
 // largestDefinition leaves room for comments, indentation and UTF-16 around the 256 KiB that the server takes.
@@ -125,7 +125,7 @@ func planRows(response *workflowv1.ApplyWorkflowResponse, dryRun bool) table {
 func worstCaseRow(label string, worst *workflowv1.WorstCase) []string {
 	return []string{
 		label, numberText(worst.GetAttempts()), numberText(worst.GetTransitions()),
-		wire.DurationText(worst.GetDuration()) + when(worst.GetUnbounded(), ", plus a wait with no timeout"),
+		convert.DurationText(worst.GetDuration()) + when(worst.GetUnbounded(), ", plus a wait with no timeout"),
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // executionFilter is what the statistics and the list of executions have in common.
@@ -22,8 +22,8 @@ type executionFilter struct {
 }
 
 func (f executionFilter) period() (from, until *timestamppb.Timestamp, err error) {
-	from, fromErr := readMoment("--from", f.From, f.Timezone, calendar.StartOfDay)
-	until, untilErr := readMoment("--until", f.Until, f.Timezone, calendar.EndOfDay)
+	from, fromErr := readMoment("--from", f.From, f.Timezone, schedule.StartOfDay)
+	until, untilErr := readMoment("--until", f.Until, f.Timezone, schedule.EndOfDay)
 
 	return from, until, cmp.Or(fromErr, untilErr)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 type writeOffCommand struct{ databaseFlags }
@@ -22,7 +22,7 @@ An earlier write-off was cut short, and what it stopped is not listed above. Loo
 
 func (c *writeOffCommand) Run(ctx context.Context, terminal console) error {
 	// To go back to a database that was moved is to go back in time too.
-	cured := []postgres.Mark{postgres.WritingOff, postgres.Moved}
+	cured := []postgres.Marker{postgres.WritingOff, postgres.Moved}
 
 	return c.withExisting(ctx, terminal, func(db *postgres.DB) error {
 		if err := requireStopped(ctx, db, cured...); err != nil {
@@ -33,7 +33,7 @@ func (c *writeOffCommand) Run(ctx context.Context, terminal console) error {
 			return err
 		}
 
-		again, err := db.SetMark(ctx, postgres.WritingOff)
+		again, err := db.SetMarker(ctx, postgres.WritingOff)
 		if err != nil {
 			return err
 		}
@@ -51,13 +51,13 @@ func (c *writeOffCommand) Run(ctx context.Context, terminal console) error {
 			return err
 		}
 
-		return db.ClearMarks(ctx, cured...)
+		return db.ClearMarkers(ctx, cured...)
 	})
 }
 
 // writeOff makes safe a database that has gone back in time, and says what is left for the operator to do.
 func writeOff(ctx context.Context, db *postgres.DB, terminal console) (string, error) {
-	done, err := replica.New(replica.Config{DB: db, Clock: clockwork.NewRealClock(), Logger: warningsTo(terminal)}).WriteOff(ctx)
+	done, err := app.New(app.Config{DB: db, Clock: clockwork.NewRealClock(), Logger: warningsTo(terminal)}).WriteOff(ctx)
 
 	var account strings.Builder
 

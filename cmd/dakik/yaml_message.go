@@ -16,8 +16,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // plainNumber leaves out what YAML reads as a number but may be an id: 010, +90555, 0x1F, 4001E2.
@@ -63,19 +63,14 @@ func (f *yamlFile) Unmarshal(node *yaml.Node, message proto.Message) (bool, erro
 	}
 }
 
-// readDuration adds days and weeks to the units that protoyaml knows.
+// readDuration stands in for protoyaml's, which knows neither days nor weeks.
 func readDuration(text string, into *durationpb.Duration) error {
-	parsed, err := protoyaml.ParseDuration(text)
+	length, err := schedule.ParseTimeout(text)
 	if err != nil {
-		length, err := calendar.ParseDuration(text)
-		if err != nil {
-			return fmt.Errorf("%q is not a duration; write it with a unit, as in 500ms, 30s, 1h30m or 2d", text)
-		}
-
-		parsed = durationpb.New(length)
+		return fmt.Errorf("%q is not a duration; write it with a unit, as in 500ms, 30s, 1h30m or 2d", text)
 	}
 
-	into.Seconds, into.Nanos = parsed.GetSeconds(), parsed.GetNanos()
+	proto.Merge(into, durationpb.New(length))
 
 	return nil
 }

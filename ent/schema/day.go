@@ -9,7 +9,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
-	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 var dayStatuses = []string{"pending_approval", "approved", "sent", "cancelled"}

@@ -11,7 +11,7 @@ import (
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
 
-	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 var (

@@ -10,9 +10,9 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/auditentry"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
-	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // Trail reads and purges what Record wrote.
@@ -29,7 +29,7 @@ func NewTrail(db *postgres.DB) *Trail {
 func (t *Trail) ListAuditEntries(
 	ctx context.Context, request *adminv1.ListAuditEntriesRequest,
 ) (*adminv1.ListAuditEntriesResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +70,8 @@ func encodeEntry(row *ent.AuditEntry) *adminv1.AuditEntry {
 		Actor:     row.Actor,
 		Action:    row.Action,
 		Resource:  row.Resource,
-		Before:    wire.Struct(row.Before),
-		After:     wire.Struct(row.After),
+		Before:    convert.Struct(row.Before),
+		After:     convert.Struct(row.After),
 		CreatedAt: timestamppb.New(row.CreatedAt),
 	}
 }

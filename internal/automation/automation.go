@@ -20,8 +20,9 @@ import (
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/dakik-dev/dakik/internal/command"
-	"github.com/dakik-dev/dakik/internal/events"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/command"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -34,7 +35,7 @@ const (
 // Config is what the service depends on.
 type Config struct {
 	DB      *postgres.DB
-	Events  *events.Log
+	Events  *eventlog.Log
 	Clock   clockwork.Clock
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
@@ -43,7 +44,7 @@ type Config struct {
 // Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
 type Service struct {
 	db     *postgres.DB
-	events *events.Log
+	events *eventlog.Log
 	clock  clockwork.Clock
 	logger *slog.Logger
 
@@ -59,12 +60,14 @@ type Service struct {
 
 // New returns the service.
 func New(config Config) *Service {
+	config.Events.Register("automation", &automationv1.Event{})
+
 	// Compiled now, so that the first caller's transaction does not idle through it.
 	command.BuiltIn()
 
 	s := &Service{
-		db:     config.DB.Share(transactionsAtOnce),
-		stops:  config.DB.Share(stopsAtOnce),
+		db:     config.DB.WithLimit(transactionsAtOnce),
+		stops:  config.DB.WithLimit(stopsAtOnce),
 		events: config.Events,
 		clock:  config.Clock,
 		logger: config.Logger,
@@ -72,7 +75,7 @@ func New(config Config) *Service {
 	}
 
 	for shard := range s.results {
-		s.results[shard] = config.DB.Share(1)
+		s.results[shard] = config.DB.WithLimit(1)
 	}
 
 	return s

@@ -7,12 +7,12 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 func backlogSize(backlog job.Backlog) int {
 	if backlog == job.BacklogKeepAll {
-		return calendar.MaxBacklog
+		return schedule.MaxBacklog
 	}
 
 	return 1

@@ -7,8 +7,8 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -17,7 +17,7 @@ import (
 func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRunRequest) (*automationv1.CancelRunResponse, error) {
 	row, err := s.db.JobRun.Get(ctx, request.GetId())
 	if err != nil {
-		return nil, fault.IfNotFound(err, "run", request.GetId())
+		return nil, postgres.IfNotFound(err, "run", request.GetId())
 	}
 
 	response := &automationv1.CancelRunResponse{}
@@ -25,7 +25,7 @@ func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRun
 	return response, s.changeRuns(ctx, row.Shard, []int64{row.ID}, func(tx *postgres.Tx, runs map[int64]*run, now time.Time) error {
 		r := runs[row.ID]
 		if r == nil || !r.open() {
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "run %d has already ended", row.ID)
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "run %d has already ended", row.ID)
 		}
 
 		before := encodeRun(r)

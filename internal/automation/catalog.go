@@ -13,8 +13,8 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/command"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/automation/command"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -109,7 +109,7 @@ func (c *catalog) names() []string {
 func (c *catalog) check(commandType string, payload *structpb.Struct) (json.RawMessage, error) {
 	kind, known := c.byName[commandType]
 	if !known {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_UNKNOWN_COMMAND_TYPE, "command_type",
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_UNKNOWN_COMMAND_TYPE, "command_type",
 			"%q is not a command type; there are %s", commandType, strings.Join(c.names(), ", "))
 	}
 

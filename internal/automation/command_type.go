@@ -12,13 +12,13 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/command"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/automation/command"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // PutCommandType adds or changes a command type.
@@ -110,7 +110,7 @@ func (s *Service) holdBack(ctx context.Context, tx *postgres.Tx, old *catalog, u
 func (s *Service) ListCommandTypes(
 	ctx context.Context, request *automationv1.ListCommandTypesRequest,
 ) (*automationv1.ListCommandTypesResponse, error) {
-	wanted, err := page.Open[string](request)
+	wanted, err := page.Parse[string](request)
 	if err != nil {
 		return nil, err
 	}
@@ -150,8 +150,8 @@ func checkJobsAgainst(ctx context.Context, tx *postgres.Tx, kind *command.Type) 
 		}
 
 		for _, row := range rows {
-			if _, err := kind.Check(wire.Struct(row.CommandPayload)); err != nil {
-				return fault.Field(apiv1.ErrorReason_ERROR_REASON_SCHEMA_BREAKS_JOB, "source",
+			if _, err := kind.Check(convert.Struct(row.CommandPayload)); err != nil {
+				return apierror.Field(apiv1.ErrorReason_ERROR_REASON_SCHEMA_BREAKS_JOB, "source",
 					"job %d would fail it (%v); change that job first", row.ID, err)
 			}
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -56,7 +56,7 @@ func (s *Service) visitOrShelve(ctx context.Context, shard int16, devices []stri
 	err := s.db.TxStarting(ctx, lockingShards(shard), func(tx *postgres.Tx) (err error) {
 		blameless = false
 
-		defer fault.Catch(&err)
+		defer apierror.Catch(&err)
 
 		return s.dispatch(ctx, tx, devices, woken)
 	})

@@ -10,10 +10,10 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -48,15 +48,25 @@ func (s *Service) WatchEvents(
 		return err
 	}
 
-	return s.events.Follow(ctx, cursor, events.Filter{DeviceIDs: request.GetDeviceIds()},
+	return eventlog.Follow(ctx, s.events, cursor, ofDevices(request.GetDeviceIds()),
 		func(happened []*automationv1.Event, cursor int64) error {
 			return send(&automationv1.WatchEventsResponse{Events: happened, Cursor: cursor})
 		})
 }
 
+// ofDevices matches the events of those devices, or of all if none is named.
+func ofDevices(ids []string) func(*automationv1.Event) bool {
+	named := make(map[string]bool, len(ids))
+	for _, id := range ids {
+		named[id] = true
+	}
+
+	return func(event *automationv1.Event) bool { return len(named) == 0 || named[event.GetDeviceId()] }
+}
+
 // announce logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
 // then the commands, then what those superseded.
-func (s *Service) announce(ctx context.Context, tx *postgres.Tx, runs []*run, now time.Time) error {
+func (s *Service) announce(tx *postgres.Tx, runs []*run, now time.Time) error {
 	var endings, commands, superseded []*automationv1.Event
 
 	// A fleet's payloads are mostly alike, and decoding one is the dearest part of an event.
@@ -65,11 +75,8 @@ func (s *Service) announce(ctx context.Context, tx *postgres.Tx, runs []*run, no
 	for _, r := range list.Filter(runs, func(r *run) bool { return r.announced }) {
 		payload, decoded := payloads[string(r.CommandPayload)]
 		if !decoded {
-			if err := tx.Beat(ctx); err != nil {
-				return err
-			}
 
-			payload = wire.Struct(r.CommandPayload)
+			payload = convert.Struct(r.CommandPayload)
 			payloads[string(r.CommandPayload)] = payload
 		}
 
@@ -87,7 +94,7 @@ func (s *Service) announce(ctx context.Context, tx *postgres.Tx, runs []*run, no
 		tx.Notify(ManualEndTopic)
 	}
 
-	return s.events.Append(ctx, tx, now, slices.Concat(endings, commands, superseded))
+	return eventlog.Append(s.events, tx, now, slices.Concat(endings, commands, superseded))
 }
 
 func eventOf(r *run, payload *structpb.Struct, now time.Time) *automationv1.Event {

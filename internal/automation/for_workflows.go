@@ -5,10 +5,10 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // These methods let another domain send commands inside its own transactions. It is never called back.
@@ -24,7 +24,7 @@ func (s *Service) CheckCommand(ctx context.Context, tx *postgres.Tx, request *au
 		return err
 	}
 
-	if err := fault.Validate(request); err != nil {
+	if err := apierror.Validate(request); err != nil {
 		return err
 	}
 
@@ -54,13 +54,10 @@ func (s *Service) SendCommands(
 	runIDs, refusals = make([]int64, len(requests)), make([]error, len(requests))
 
 	for i, request := range requests {
-		if err := tx.Beat(ctx); err != nil {
-			return nil, nil, err
-		}
 
 		var row *ent.Job
 
-		if refusals[i] = fault.Validate(request); refusals[i] == nil {
+		if refusals[i] = apierror.Validate(request); refusals[i] == nil {
 			row, refusals[i] = oneOffJob(request, types, s.now())
 		}
 
@@ -128,7 +125,7 @@ func (s *Service) EndedRuns(ctx context.Context, ids []int64) (map[int64]*automa
 
 	for _, id := range notOpen {
 		if r := runs[id]; r != nil {
-			ended[id] = encodeRunBriefly(r, wire.Struct(r.CommandPayload))
+			ended[id] = encodeRunBriefly(r, convert.Struct(r.CommandPayload))
 		} else {
 			ended[id] = &automationv1.Run{Id: id, ErrorCode: "RUN_PURGED", ErrorMessage: "the run is no longer on record", OutcomeUnknown: true}
 		}

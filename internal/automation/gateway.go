@@ -6,12 +6,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
@@ -50,9 +50,10 @@ func (s *Service) ReceiveCommands(
 		return err
 	}
 
-	only := events.Filter{Type: commandRequested, DeviceIDs: request.GetDeviceIds()}
+	named := ofDevices(request.GetDeviceIds())
+	only := func(event *automationv1.Event) bool { return event.GetType() == commandRequested && named(event) }
 
-	return s.events.Follow(ctx, cursor, only, func(happened []*automationv1.Event, _ int64) error {
+	return eventlog.Follow(ctx, s.events, cursor, only, func(happened []*automationv1.Event, _ int64) error {
 		now := s.now()
 
 		fresh := list.Filter(list.Map(happened, (*automationv1.Event).GetCommandRequested),
@@ -89,7 +90,7 @@ func (s *Service) replay(
 
 		for i, id := range ids {
 			if r := runs[id]; r != nil && r.Attempt == attempts[start+i] && r.stillWanted(now) {
-				message.Commands = append(message.Commands, encodeCommand(r, wire.Struct(r.CommandPayload)))
+				message.Commands = append(message.Commands, encodeCommand(r, convert.Struct(r.CommandPayload)))
 			}
 		}
 

@@ -8,9 +8,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -18,7 +17,7 @@ import (
 func (s *Service) GetRun(ctx context.Context, request *automationv1.GetRunRequest) (*automationv1.GetRunResponse, error) {
 	row, err := s.db.JobRun.Get(ctx, request.GetId())
 	if err != nil {
-		return nil, fault.IfNotFound(err, "run", request.GetId())
+		return nil, postgres.IfNotFound(err, "run", request.GetId())
 	}
 
 	found := encodeRun(&run{JobRun: *row})
@@ -40,7 +39,7 @@ type runPlace struct {
 // ListRuns lists runs, newest first: one job's by scheduled_at, and any others in the order that they were opened.
 // Runs have no index by device, which would slow every burst, so a device's are found through its jobs.
 func (s *Service) ListRuns(ctx context.Context, request *automationv1.ListRunsRequest) (*automationv1.ListRunsResponse, error) {
-	wanted, err := page.Open[runPlace](request)
+	wanted, err := page.Parse[runPlace](request)
 	if err != nil {
 		return nil, err
 	}

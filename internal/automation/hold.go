@@ -13,16 +13,16 @@ import (
 	"github.com/dakik-dev/dakik/ent/predicate"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // ListHolds lists holds, newest first.
 func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHoldsRequest) (*automationv1.ListHoldsResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}
@@ -58,12 +58,12 @@ func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.Release
 
 		row, err := tx.Hold.Get(ctx, request.GetId())
 		if err != nil {
-			return fault.IfNotFound(err, "hold", request.GetId())
+			return postgres.IfNotFound(err, "hold", request.GetId())
 		}
 
 		now := s.now()
 		if !inForce(row, now) {
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "hold %d has already ended", row.ID)
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "hold %d has already ended", row.ID)
 		}
 
 		released, err := tx.Hold.UpdateOne(row).SetReleasedAt(now).Save(ctx)
@@ -88,24 +88,24 @@ func decodeHold(message *automationv1.Hold, types *catalog, now time.Time) (row 
 		Labels:      message.GetLabels(),
 		Reason:      message.GetReason(),
 		CommandType: message.GetCommandType(),
-		Until:       wire.Time(message.GetUntil(), time.Microsecond),
+		Until:       convert.Time(message.GetUntil(), time.Microsecond),
 		CreatedAt:   now,
 	}
 
 	if !inForce(row, now) {
-		return nil, fault.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
+		return nil, apierror.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
 	}
 
 	if row.CommandType == "" {
 		if len(message.GetCommandPayload().GetFields()) > 0 {
-			return nil, fault.Invalid("command_type", "is required with a command_payload")
+			return nil, apierror.Invalid("command_type", "is required with a command_payload")
 		}
 
 		return row, nil
 	}
 
 	if kind, known := types.byName[row.CommandType]; known && !kind.Safe {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND, "command_type",
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND, "command_type",
 			"%s is not safe; a hold can carry only a command such as PUMP_STOP", row.CommandType)
 	}
 
@@ -121,11 +121,11 @@ func encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
 		Labels:         row.Labels,
 		All:            len(row.DeviceIds) == 0 && len(row.Labels) == 0,
 		Reason:         row.Reason,
-		Until:          wire.Timestamp(row.Until),
+		Until:          convert.Timestamp(row.Until),
 		CommandType:    row.CommandType,
-		CommandPayload: wire.Struct(row.CommandPayload),
+		CommandPayload: convert.Struct(row.CommandPayload),
 		Active:         inForce(row, now),
 		CreatedAt:      timestamppb.New(row.CreatedAt),
-		ReleasedAt:     wire.Timestamp(row.ReleasedAt),
+		ReleasedAt:     convert.Timestamp(row.ReleasedAt),
 	}
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // CreateHold creates a hold, stops the open runs that it covers, and queues its command. It holds every shard's lock
@@ -42,7 +42,7 @@ func (s *Service) createHold(
 
 	row, err := decodeHold(request.GetHold(), types, s.now())
 	if err != nil {
-		return nil, fault.Under("hold", err)
+		return nil, apierror.Under("hold", err)
 	}
 
 	// The locks come before the list, so that no device can be started between the two and get no stop.
@@ -131,7 +131,7 @@ func (s *Service) sendHoldCommand(ctx context.Context, tx *postgres.Tx, row *ent
 		now := s.now()
 
 		template, err := oneOffJob(&automationv1.SendCommandRequest{
-			CommandType: row.CommandType, CommandPayload: wire.Struct(row.CommandPayload), Priority: new(int32(0)),
+			CommandType: row.CommandType, CommandPayload: convert.Struct(row.CommandPayload), Priority: new(int32(0)),
 		}, types, now)
 		if err != nil {
 			return err

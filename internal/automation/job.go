@@ -9,9 +9,9 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -80,16 +80,13 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 	rows := make([]*ent.Job, len(wanted.jobs))
 
 	for i, message := range wanted.jobs {
-		if err := tx.Beat(ctx); err != nil {
-			return nil, idempotency.Made{}, err
-		}
 
 		if rows[i], err = decodeJob(message, types, now); err == nil {
 			err = startSchedule(rows[i], now)
 		}
 
 		if err != nil {
-			return nil, idempotency.Made{}, fault.Under(wanted.field(i), err)
+			return nil, idempotency.Made{}, apierror.Under(wanted.field(i), err)
 		}
 	}
 
@@ -175,7 +172,7 @@ func setOrClear[Value any](value *Value, set func(Value), unset func()) {
 func findJob(ctx context.Context, client *ent.Client, id int64) (*ent.Job, error) {
 	row, err := client.Job.Query().Where(job.ID(id), job.DeletedAtIsNil()).Only(ctx)
 
-	return row, fault.IfNotFound(err, "job", id)
+	return row, postgres.IfNotFound(err, "job", id)
 }
 
 func refuseOneOff(row *ent.Job) error {
@@ -183,6 +180,6 @@ func refuseOneOff(row *ent.Job) error {
 		return nil
 	}
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB,
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB,
 		"job %d carried one command and cannot be changed or triggered; send another with SendCommand", row.ID)
 }

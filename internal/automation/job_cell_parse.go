@@ -7,14 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // These read the text of one cell. Whether a job may have the value is for checkJob to say.
@@ -78,7 +77,7 @@ func parseCodes(text string) (codes []string, err error) {
 func parseDelays(text string) ([]*durationpb.Duration, error) {
 	delays := []*durationpb.Duration{}
 
-	if slices.Contains([]string{noRetries, "yok"}, table.Fold(text)) {
+	if slices.Contains([]string{noRetries, "yok"}, spreadsheet.Fold(text)) {
 		return delays, nil
 	}
 
@@ -99,20 +98,15 @@ func parseDelays(text string) ([]*durationpb.Duration, error) {
 	return delays, nil
 }
 
-// parseDuration takes what an interval does, and also the fractions of a second that the API can store.
 func parseDuration(text string) (*durationpb.Duration, error) {
-	if exact, err := time.ParseDuration(text); err == nil {
-		return durationpb.New(exact), nil
-	}
+	length, err := schedule.ParseTimeout(text)
 
-	whole, err := calendar.ParseDuration(text)
-
-	return durationpb.New(whole), err
+	return durationpb.New(length), err
 }
 
 // parseZone mends the letter case of a name such as europe/istanbul. It leaves any other for the schedule to refuse.
 func parseZone(text string) (string, error) {
-	if _, err := calendar.LoadZone(text); err == nil {
+	if _, err := schedule.LoadZone(text); err == nil {
 		return text, nil
 	}
 
@@ -120,7 +114,7 @@ func parseZone(text string) (string, error) {
 	title := zoneWord.ReplaceAllStringFunc(upper, func(word string) string { return word[:1] + strings.ToLower(word[1:]) })
 
 	for _, name := range []string{title, upper} {
-		if _, err := calendar.LoadZone(name); err == nil {
+		if _, err := schedule.LoadZone(name); err == nil {
 			return name, nil
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
 func FuzzWhatIsSpelledReadsBack(f *testing.F) {
@@ -35,7 +35,7 @@ func FuzzWhatIsSpelledReadsBack(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, []string{first, second}, codes)
 
-		duration, err := parseDuration(wire.DurationText(durationpb.New(time.Duration(nanoseconds))))
+		duration, err := parseDuration(convert.DurationText(durationpb.New(time.Duration(nanoseconds))))
 		require.NoError(t, err)
 		require.Equal(t, time.Duration(nanoseconds), duration.AsDuration())
 	})

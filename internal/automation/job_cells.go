@@ -12,20 +12,20 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // longestCell is more than any value that a job can hold.
 const longestCell = 100_000
 
 var (
-	scheduleWords = table.NewKeywords(
+	scheduleWords = spreadsheet.NewKeywords(
 		[]string{"cron", "SCHEDULE_TYPE_CRON"},
 		[]string{"interval", "SCHEDULE_TYPE_INTERVAL", "aralık"},
 		[]string{"once", "SCHEDULE_TYPE_ONCE", "bir kez"},
 	)
-	backlogWords = table.NewKeywords([]string{"keep_latest", "BACKLOG_KEEP_LATEST"}, []string{"keep_all", "BACKLOG_KEEP_ALL"})
+	backlogWords = spreadsheet.NewKeywords([]string{"keep_latest", "BACKLOG_KEEP_LATEST"}, []string{"keep_all", "BACKLOG_KEEP_ALL"})
 
 	errCodesWithoutRetries = errors.New("a job without retries cannot have these; give it retry_delays, or leave this empty")
 )
@@ -33,7 +33,7 @@ var (
 // jobCells writes a row over a job, as an update mask of the file's columns would: a column that the file lacks leaves
 // its field alone, and an empty cell unsets it. It notes on the row what it cannot read.
 type jobCells struct {
-	table.Row
+	spreadsheet.Row
 
 	has   func(column string) bool
 	types *catalog
@@ -46,8 +46,8 @@ func (c jobCells) writeOver(wanted *automationv1.Job) {
 		return scheduleTypes.Encode(job.ScheduleType(c.Keyword(column, scheduleWords)))
 	})
 	set(c, "schedule_expr", &wanted.ScheduleExpr, func(column string) string { return c.schedule(column, wanted) })
-	set(c, "valid_from", &wanted.ValidFrom, c.instant(wanted.GetTimezone(), calendar.StartOfDay))
-	set(c, "valid_to", &wanted.ValidTo, c.instant(wanted.GetTimezone(), calendar.LastSecondOfDay))
+	set(c, "valid_from", &wanted.ValidFrom, c.instant(wanted.GetTimezone(), schedule.StartOfDay))
+	set(c, "valid_to", &wanted.ValidTo, c.instant(wanted.GetTimezone(), schedule.LastSecondOfDay))
 
 	set(c, "command_type", &wanted.CommandType, parsed(c, c.types.parseName))
 	set(c, "command_payload", &wanted.CommandPayload, parsed(c, parsePayload))
@@ -108,7 +108,7 @@ func (c jobCells) schedule(column string, wanted *automationv1.Job) string {
 		return text
 	}
 
-	if _, err := calendar.PlaceOnce(text, "UTC"); err != nil {
+	if _, err := schedule.PlaceOnce(text, "UTC"); err != nil {
 		if moment, ok := c.Moment(column); ok && moment.HasOffset {
 			text = moment.Time.Format(time.RFC3339)
 		} else if ok && moment.HasClock {
@@ -116,8 +116,8 @@ func (c jobCells) schedule(column string, wanted *automationv1.Job) string {
 		}
 	}
 
-	was, wasErr := calendar.PlaceOnce(wanted.GetScheduleExpr(), wanted.GetTimezone())
-	is, isErr := calendar.PlaceOnce(text, wanted.GetTimezone())
+	was, wasErr := schedule.PlaceOnce(wanted.GetScheduleExpr(), wanted.GetTimezone())
+	is, isErr := schedule.PlaceOnce(text, wanted.GetTimezone())
 
 	if wasErr == nil && isErr == nil && was.Equal(is) {
 		return wanted.GetScheduleExpr()
@@ -127,12 +127,12 @@ func (c jobCells) schedule(column string, wanted *automationv1.Job) string {
 }
 
 // instant returns a reader of times in a zone. A bare date is that edge of its day.
-func (c jobCells) instant(zone string, edge calendar.Edge) func(column string) *timestamppb.Timestamp {
+func (c jobCells) instant(zone string, edge schedule.Edge) func(column string) *timestamppb.Timestamp {
 	return func(column string) *timestamppb.Timestamp {
 		moment, ok := c.Moment(column)
 
 		// A bad zone is the fault of its own cell.
-		if _, err := calendar.LoadZone(zone); !ok || err != nil {
+		if _, err := schedule.LoadZone(zone); !ok || err != nil {
 			return nil
 		}
 
@@ -145,8 +145,8 @@ func (c jobCells) instant(zone string, edge calendar.Edge) func(column string) *
 			layout = time.DateTime
 		}
 
-		instant, err := calendar.Place(moment.Time.Format(layout), cmp.Or(zone, job.DefaultTimezone), edge)
-		if refusal, ok := errors.AsType[*calendar.Error](err); ok {
+		instant, err := schedule.Place(moment.Time.Format(layout), cmp.Or(zone, job.DefaultTimezone), edge)
+		if refusal, ok := errors.AsType[*schedule.Error](err); ok {
 			err = errors.New(refusal.Message)
 		}
 

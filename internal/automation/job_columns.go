@@ -11,14 +11,14 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/table"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // jobForm is the columns of an import and of an export. All but the last are in the order of spellJob.
-var jobForm = table.Form{
+var jobForm = spreadsheet.Form{
 	{Name: "device_id", Required: true, Aliases: []string{"device", "cihaz", "cihaz no", "cihaz kimliği"}},
 	{Name: "name", Required: true, Aliases: []string{"job name", "ad", "adı", "iş adı"}},
 	{Name: "schedule_type", Aliases: []string{"zamanlama türü"}},
@@ -47,7 +47,7 @@ const (
 
 // spellJob returns the cells from which jobCells would read the same job. Two jobs with equal cells behave alike.
 func spellJob(job *automationv1.Job, zone *time.Location) []string {
-	delays := strings.Join(list.Map(job.GetRetry().GetDelays(), wire.DurationText), ", ")
+	delays := strings.Join(list.Map(job.GetRetry().GetDelays(), convert.DurationText), ", ")
 	if delays == "" {
 		delays = noRetries
 	}
@@ -67,15 +67,15 @@ func spellJob(job *automationv1.Job, zone *time.Location) []string {
 		spellLabels(job.GetLabels()),
 		delays,
 		spellCodes(job.GetRetry().GetNonRetryableCodes()),
-		wire.DurationText(job.GetAckTimeout()),
-		wire.DurationText(job.GetMaxLateness()),
+		convert.DurationText(job.GetAckTimeout()),
+		convert.DurationText(job.GetMaxLateness()),
 		string(backlogs.Decode(job.GetBacklog())),
 	}
 }
 
 // zoneOf falls back on UTC for a zone that this server cannot read. Times have their offsets, so they stay right.
 func zoneOf(job *automationv1.Job) *time.Location {
-	zone, err := calendar.LoadZone(job.GetTimezone())
+	zone, err := schedule.LoadZone(job.GetTimezone())
 	if err != nil {
 		return time.UTC
 	}
@@ -88,7 +88,7 @@ func spellInstant(instant *timestamppb.Timestamp, zone *time.Location) string {
 		return ""
 	}
 
-	return table.TimeText(instant.AsTime(), zone)
+	return spreadsheet.TimeText(instant.AsTime(), zone)
 }
 
 func spellPayload(payload *structpb.Struct) string {
@@ -96,7 +96,7 @@ func spellPayload(payload *structpb.Struct) string {
 		return ""
 	}
 
-	return wire.JSONText(payload.AsMap())
+	return convert.JSONText(payload.AsMap())
 }
 
 // spellLabels and spellCodes resort to JSON only for what a plain list would not give back.
@@ -105,7 +105,7 @@ func spellLabels(labels map[string]string) string {
 	plain := strings.Join(pairs, ", ")
 
 	if read, err := parseLabels(plain); err != nil || !maps.Equal(read, labels) {
-		return wire.JSONText(labels)
+		return convert.JSONText(labels)
 	}
 
 	return plain
@@ -115,7 +115,7 @@ func spellCodes(codes []string) string {
 	plain := strings.Join(codes, ", ")
 
 	if read, err := parseCodes(plain); err != nil || !slices.Equal(read, codes) {
-		return wire.JSONText(codes)
+		return convert.JSONText(codes)
 	}
 
 	return plain

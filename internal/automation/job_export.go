@@ -6,19 +6,19 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // ExportJobs sends the jobs that ListJobs would list, as a file that ImportJobs reads.
 func (s *Service) ExportJobs(
 	ctx context.Context, request *automationv1.ExportJobsRequest, send func(*automationv1.ExportJobsResponse) error,
 ) error {
-	file := table.NewWriter(request.GetSeparator(), jobForm.Names(), func(chunk []byte) error {
+	file := spreadsheet.NewWriter(request.GetSeparator(), jobForm.Names(), func(chunk []byte) error {
 		return send(&automationv1.ExportJobsResponse{Chunk: chunk})
 	})
 
 	wanted := &automationv1.ListJobsRequest{
-		PageSize:     table.ExportBatch,
+		PageSize:     spreadsheet.ExportBatch,
 		DeviceId:     request.GetDeviceId(),
 		Labels:       request.GetLabels(),
 		CommandType:  request.GetCommandType(),
@@ -34,9 +34,9 @@ func (s *Service) ExportJobs(
 		}
 
 		for _, job := range listed.GetJobs() {
-			cells := list.Map(spellJob(job, zoneOf(job)), table.Text)
+			cells := list.Map(spellJob(job, zoneOf(job)), spreadsheet.Text)
 
-			if err := file.Write(append(cells, table.Bool(hasRunItsCourse(job, s.now())))...); err != nil {
+			if err := file.Write(append(cells, spreadsheet.Bool(hasRunItsCourse(job, s.now())))...); err != nil {
 				return err
 			}
 		}

@@ -7,9 +7,9 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 const (
@@ -44,7 +44,7 @@ func (s *Service) importFile(
 ) (*automationv1.ImportSummary, error) {
 	progress(automationv1.ImportStage_IMPORT_STAGE_READING, 0, 0)
 
-	file, err := table.Read(ctx, request.GetUpload(), jobForm)
+	file, err := spreadsheet.Read(ctx, request.GetUpload(), jobForm)
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +62,12 @@ func (s *Service) importFile(
 		}
 	}
 
-	return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG,
+	return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG,
 		"nothing was imported: the file's jobs kept changing or falling due meanwhile; try again, or split the file")
 }
 
 func (s *Service) attemptImport(
-	ctx context.Context, request *automationv1.ImportJobsRequest, file *table.Table, attempt int, progress progressFunc,
+	ctx context.Context, request *automationv1.ImportJobsRequest, file *spreadsheet.Table, attempt int, progress progressFunc,
 ) (*automationv1.ImportSummary, error) {
 	var plan *importPlan
 
@@ -85,7 +85,7 @@ func (s *Service) attemptImport(
 		}
 
 		if etag := request.GetEtag(); etag != "" && etag != plan.etag() {
-			return fault.Field(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG, "etag",
+			return apierror.Field(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG, "etag",
 				"nothing was imported: the file or its jobs have changed since the dry run; make another")
 		}
 

@@ -12,17 +12,17 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 var errNewJobLacksColumn = errors.New("no job has this device and name, and a new one needs this column, which the file lacks")
 
 // planImport checks every row against the jobs as they are. It writes nothing, and locks no row.
 func (s *Service) planImport(
-	ctx context.Context, tx *postgres.Tx, upload *apiv1.Upload, file *table.Table, progress progressFunc,
+	ctx context.Context, tx *postgres.Tx, upload *apiv1.Upload, file *spreadsheet.Table, progress progressFunc,
 ) (*importPlan, error) {
 	rules, err := s.loadRules(ctx, tx, &pgx.Batch{}, s.now())
 	if err != nil {
@@ -50,9 +50,6 @@ func (s *Service) planImport(
 		}
 
 		for _, row := range some {
-			if err := tx.Beat(ctx); err != nil {
-				return nil, err
-			}
 
 			cells := jobCells{Row: row.Row, has: file.Has, types: rules.types}
 
@@ -83,7 +80,7 @@ func planCreation(plan *importPlan, cells jobCells, now time.Time) {
 	row, err := checkJob(wanted, cells.types, now)
 	if err == nil {
 		if err = startSchedule(row, now); err != nil && cells.saysFinished() {
-			if _, unreadable := calendar.Parse(scheduleOf(row)); unreadable == nil {
+			if _, unreadable := schedule.Parse(scheduleOf(row)); unreadable == nil {
 				err = nil
 			}
 		}
@@ -126,7 +123,7 @@ func (c jobCells) saysFinished() bool {
 
 // refuseJob blames the columns of the fields that a refusal names, and spares people a regular expression.
 func (c jobCells) refuseJob(err error) {
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+	if refusal, ok := errors.AsType[*apierror.Error](err); ok {
 		for _, violation := range refusal.Violations {
 			violation.Field = strings.Replace(violation.GetField(), "retry.delays", "retry_delays", 1)
 

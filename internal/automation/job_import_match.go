@@ -14,12 +14,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // matchedRow is a row, and the jobs that it could stand for.
 type matchedRow struct {
-	table.Row
+	spreadsheet.Row
 
 	jobIDs []int64
 }
@@ -35,11 +35,11 @@ var letters = regexp.MustCompile(`\pL+`)
 
 // loosely is the key without its name's letter case and accents.
 func (k jobKey) loosely() jobKey {
-	return jobKey{k.deviceID, letters.ReplaceAllStringFunc(k.name, table.Fold)}
+	return jobKey{k.deviceID, letters.ReplaceAllStringFunc(k.name, spreadsheet.Fold)}
 }
 
 // matchRows finds each row's job. It notes a fault on a row that stands for several, or for the same as another row.
-func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matchedRow, error) {
+func matchRows(ctx context.Context, tx *postgres.Tx, file *spreadsheet.Table) ([]*matchedRow, error) {
 	var (
 		rows    []*matchedRow
 		devices []string
@@ -48,9 +48,6 @@ func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matc
 	)
 
 	for row := range file.Rows() {
-		if err := tx.Beat(ctx); err != nil {
-			return nil, err
-		}
 
 		row.Require("device_id")
 
@@ -60,7 +57,7 @@ func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matc
 		switch first := byKey[key]; {
 		case row.Bad():
 		case first != nil:
-			row.Note("name", table.Fault{Cause: table.RepeatedRow, OtherRow: first.Number()})
+			row.Note("name", spreadsheet.Fault{Cause: spreadsheet.RepeatedRow, OtherRow: first.Number()})
 		default:
 			byKey[key], devices = matched, append(devices, key.deviceID)
 		}
@@ -85,9 +82,6 @@ func matchRows(ctx context.Context, tx *postgres.Tx, file *table.Table) ([]*matc
 	}
 
 	for _, row := range rows {
-		if err := tx.Beat(ctx); err != nil {
-			return nil, err
-		}
 
 		row.refuseDoubtfulMatch(leftOut)
 	}
@@ -101,7 +95,7 @@ func (row *matchedRow) refuseDoubtfulMatch(leftOut map[jobKey]int64) {
 	switch {
 	case len(row.jobIDs) > 1:
 		names := list.Map(slices.Sorted(slices.Values(row.jobIDs)), func(id int64) string { return audit.Resource("jobs", id) })
-		row.Note("name", table.Fault{Cause: table.SeveralMatches, Detail: strings.Join(names, ", ")})
+		row.Note("name", spreadsheet.Fault{Cause: spreadsheet.SeveralMatches, Detail: strings.Join(names, ", ")})
 		row.jobIDs = nil
 	case len(row.jobIDs) == 0 && len(leftOut) > 0 && !row.Bad():
 		if id, found := leftOut[keyOf(row.Text("device_id"), row.Text("name")).loosely()]; found {

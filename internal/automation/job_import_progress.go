@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // unreadProgress is how many reports are kept for a caller who is not reading. Further ones are left out.
@@ -26,7 +26,7 @@ func withProgress(
 
 	both.Go(func() (err error) {
 		defer close(reports)
-		defer fault.Catch(&err)
+		defer apierror.Catch(&err)
 
 		return work(ctx, func(stage automationv1.ImportStage, done, total int) {
 			select {
@@ -37,7 +37,7 @@ func withProgress(
 	})
 
 	both.Go(func() (err error) {
-		defer fault.Catch(&err)
+		defer apierror.Catch(&err)
 
 		for report := range reports {
 			if err := send(&automationv1.ImportJobsResponse{Update: &automationv1.ImportJobsResponse_Progress{Progress: report}}); err != nil {
@@ -54,7 +54,7 @@ func withProgress(
 // wait tells the caller that the import waits, and pauses. It is a poll of the database, so it takes real time.
 func (progress progressFunc) wait(ctx context.Context) error {
 	progress(automationv1.ImportStage_IMPORT_STAGE_WAITING, 0, 0)
-	pause.For(ctx, importPause)
+	sleep.For(ctx, importPause)
 
 	return ctx.Err()
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // An import's transaction begins with a postgres.IndexedBatch, as these statements need.
@@ -82,8 +82,8 @@ func updateJobs(ctx context.Context, tx *postgres.Tx, rows []*ent.Job) error {
 		list.Map(rows, func(j *ent.Job) string { return string(j.CommandPayload) }),
 		list.Map(rows, func(j *ent.Job) bool { return j.Enabled }),
 		list.Map(rows, func(j *ent.Job) int32 { return j.Priority }),
-		list.Map(rows, func(j *ent.Job) string { return wire.JSONText(j.Labels) }),
-		list.Map(rows, func(j *ent.Job) string { return wire.JSONText(j.Retry) }),
+		list.Map(rows, func(j *ent.Job) string { return convert.JSONText(j.Labels) }),
+		list.Map(rows, func(j *ent.Job) string { return convert.JSONText(j.Retry) }),
 		list.Map(rows, func(j *ent.Job) int64 { return int64(j.AckTimeout) }),
 		list.Map(rows, func(j *ent.Job) *int64 { return (*int64)(j.MaxLateness) }),
 		list.Map(rows, func(j *ent.Job) string { return string(j.Backlog) }),

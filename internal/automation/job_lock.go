@@ -7,10 +7,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // importLock is held alone by an import, and shared by a change of command type. It keeps the types as they
@@ -34,7 +34,7 @@ func outlastImport(ctx context.Context, transaction func() error) error {
 			return err
 		}
 
-		if !pause.For(ctx, importPause) {
+		if !sleep.For(ctx, importPause) {
 			return ctx.Err()
 		}
 	}
@@ -47,7 +47,7 @@ func lockJob(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Job, error) {
 	batch := postgres.IndexedBatch()
 	batch.Queue(lockShardOfJob, id).Exec(func(locked pgconn.CommandTag) error {
 		if locked.RowsAffected() == 0 {
-			return fault.NotFound("job", id)
+			return apierror.NotFound("job", id)
 		}
 
 		return nil
@@ -74,5 +74,5 @@ func lockJobAt(ctx context.Context, tx *postgres.Tx, id int64, etag string) (*en
 		return nil, err
 	}
 
-	return row, fault.IfStale(etag, wire.Etag(row.Version), "job %d has changed since it was read; read it again", id)
+	return row, apierror.IfStale(etag, convert.Etag(row.Version), "job %d has changed since it was read; read it again", id)
 }

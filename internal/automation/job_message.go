@@ -11,19 +11,20 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/attempt"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 var (
-	scheduleTypes = wire.NewEnum[job.ScheduleType, automationv1.ScheduleType]()
-	backlogs      = wire.NewEnum[job.Backlog, automationv1.Backlog]()
+	scheduleTypes = convert.NewEnum[job.ScheduleType, automationv1.ScheduleType]()
+	backlogs      = convert.NewEnum[job.Backlog, automationv1.Backlog]()
 )
 
 // checkJob is decodeJob for a job that did not come whole in a request, and so has yet to pass its protovalidate rules.
 func checkJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.Job, error) {
-	if err := fault.Validate(message); err != nil {
+	if err := apierror.Validate(message); err != nil {
 		return nil, err
 	}
 
@@ -50,12 +51,12 @@ func decodeJob(message *automationv1.Job, types *catalog, now time.Time) (*ent.J
 		Enabled:        message.Enabled == nil || message.GetEnabled(),
 		Priority:       job.DefaultPriority,
 		Labels:         map[string]string{},
-		Retry:          wire.Retry(message.GetRetry(), defaultDelays),
-		AckTimeout:     cmp.Or(message.GetAckTimeout().AsDuration(), wire.DefaultAckTimeout),
+		Retry:          attempt.RetryPolicy(message.GetRetry(), defaultDelays),
+		AckTimeout:     cmp.Or(message.GetAckTimeout().AsDuration(), attempt.DefaultAckTimeout),
 		Backlog:        cmp.Or(backlogs.Decode(message.GetBacklog()), job.DefaultBacklog),
 		Version:        job.DefaultVersion,
-		ValidFrom:      wire.Time(message.GetValidFrom(), time.Second),
-		ValidTo:        wire.Time(message.GetValidTo(), time.Second),
+		ValidFrom:      convert.Time(message.GetValidFrom(), time.Second),
+		ValidTo:        convert.Time(message.GetValidTo(), time.Second),
 		CreatedAt:      now,
 		UpdatedAt:      now,
 	}
@@ -82,13 +83,13 @@ func encodeJob(row *ent.Job) *automationv1.Job {
 		ScheduleExpr:   row.ScheduleExpr,
 		Timezone:       row.Timezone,
 		CommandType:    row.CommandType,
-		CommandPayload: wire.Struct(row.CommandPayload),
+		CommandPayload: convert.Struct(row.CommandPayload),
 		Enabled:        new(row.Enabled),
 		Priority:       new(row.Priority),
-		ValidFrom:      wire.Timestamp(row.ValidFrom),
-		ValidTo:        wire.Timestamp(row.ValidTo),
-		LastRunAt:      wire.Timestamp(row.LastRunAt),
-		NextRunAt:      wire.Timestamp(row.NextRunAt),
+		ValidFrom:      convert.Timestamp(row.ValidFrom),
+		ValidTo:        convert.Timestamp(row.ValidTo),
+		LastRunAt:      convert.Timestamp(row.LastRunAt),
+		NextRunAt:      convert.Timestamp(row.NextRunAt),
 		CreatedAt:      timestamppb.New(row.CreatedAt),
 		UpdatedAt:      timestamppb.New(row.UpdatedAt),
 		Labels:         row.Labels,
@@ -97,9 +98,9 @@ func encodeJob(row *ent.Job) *automationv1.Job {
 			NonRetryableCodes: row.Retry.NonRetryableCodes,
 		},
 		AckTimeout:  durationpb.New(row.AckTimeout),
-		MaxLateness: wire.Duration(row.MaxLateness),
+		MaxLateness: convert.Duration(row.MaxLateness),
 		Backlog:     backlogs.Encode(row.Backlog),
-		Etag:        wire.Etag(row.Version),
+		Etag:        convert.Etag(row.Version),
 		OneOff:      row.OneOff,
 	}
 }

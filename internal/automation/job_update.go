@@ -7,10 +7,10 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/fieldmask"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 var changeableFields = []string{
@@ -22,7 +22,7 @@ var changeableFields = []string{
 // UpdateJob changes a job.
 func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJobRequest) (*automationv1.UpdateJobResponse, error) {
 	if request.GetJob().GetId() <= 0 {
-		return nil, fault.Invalid("job.id", "is required")
+		return nil, apierror.Invalid("job.id", "is required")
 	}
 
 	response := &automationv1.UpdateJobResponse{}
@@ -104,22 +104,22 @@ func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catal
 	}
 
 	if deviceID := request.GetJob().GetDeviceId(); deviceID != "" && deviceID != old.DeviceID {
-		return nil, fault.Invalid("job.device_id", "cannot change; create a job for the other device")
+		return nil, apierror.Invalid("job.device_id", "cannot change; create a job for the other device")
 	}
 
 	merged := encodeJob(old)
-	if err := wire.Merge(merged, request.GetJob(), request.GetUpdateMask(), changeableFields); err != nil {
+	if err := fieldmask.Merge(merged, request.GetJob(), request.GetUpdateMask(), changeableFields); err != nil {
 		return nil, err
 	}
 
 	// Such a policy would get the default delays, and so switch on retries that nobody asked for.
 	if retry := merged.GetRetry(); len(retry.GetDelays()) == 0 && len(retry.GetNonRetryableCodes()) > 0 {
-		return nil, fault.Invalid("job.retry", "would have non_retryable_codes but no delays; give delays too, or empty the codes")
+		return nil, apierror.Invalid("job.retry", "would have non_retryable_codes but no delays; give delays too, or empty the codes")
 	}
 
 	row, err := reviseJob(old, merged, types, now)
 
-	return row, fault.Under("job", err)
+	return row, apierror.Under("job", err)
 }
 
 // reviseJob checks what a job is to become, and returns its next version.

@@ -4,12 +4,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // arrears is all that decides which occurrences of a due job get runs. The jobs of a burst mostly have the same.
 type arrears struct {
-	schedule calendar.Spec
+	schedule schedule.Spec
 	// first is the job's next_run_at, and spentThrough is zero unless it has runs from then on already.
 	first, spentThrough time.Time
 	backlog             int
@@ -33,7 +33,7 @@ type occurrences struct {
 func (j *dueJob) arrears() arrears {
 	a := arrears{schedule: scheduleOf(&j.Job), first: j.NextRunAt.UTC().Truncate(time.Second), backlog: backlogSize(j.Backlog)}
 
-	if a.schedule.Kind != calendar.Interval {
+	if a.schedule.Kind != schedule.Interval {
 		a.schedule.Anchor = time.Time{}
 	}
 
@@ -45,7 +45,7 @@ func (j *dueJob) arrears() arrears {
 }
 
 func (a arrears) through(now time.Time) (due occurrences) {
-	schedule, err := calendar.Parse(a.schedule)
+	schedule, err := schedule.Parse(a.schedule)
 	if err != nil {
 		return occurrences{err: err}
 	}

@@ -11,12 +11,12 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/storable"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -60,7 +60,7 @@ func (s *Service) ReportResults(
 
 	for _, group := range groups {
 		shards.Go(func() (err error) {
-			defer fault.Catch(&err)
+			defer apierror.Catch(&err)
 
 			return s.takeResults(ctx, group.shard, group.ids, results, effects)
 		})
@@ -134,8 +134,8 @@ func answerOf(result *automationv1.Result, now time.Time) column.Answer {
 	answer := column.Answer{
 		At:      now,
 		Outcome: column.Failed,
-		Code:    cmp.Or(wire.Relayed(failure.GetCode(), maxCodeLength), "DEVICE_ERROR"),
-		Message: wire.Relayed(failure.GetMessage(), maxMessageLength),
+		Code:    cmp.Or(storable.Truncate(failure.GetCode(), maxCodeLength), "DEVICE_ERROR"),
+		Message: storable.Truncate(failure.GetMessage(), maxMessageLength),
 	}
 
 	if answer.Code == codeAckTimeout {

@@ -9,7 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/tally"
-	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 )
 
 // Purge deletes the runs and holds that ended before cutoff, and then what was kept only for their sake.

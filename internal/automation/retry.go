@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 var defaultDelays = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/jobrun"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // The error codes that Dakik itself gives a run.
@@ -78,7 +78,7 @@ func newRun(of *ent.Job, origin jobrun.Origin, scheduledAt time.Time, types *cat
 
 // runKey is also spelled out in a CHECK of the table.
 func runKey(jobID int64, scheduledAt time.Time) string {
-	return strconv.FormatInt(jobID, 10) + ":" + wire.InstantText(scheduledAt)
+	return strconv.FormatInt(jobID, 10) + ":" + convert.InstantText(scheduledAt)
 }
 
 func newTraceID() string {

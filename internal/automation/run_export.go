@@ -7,10 +7,10 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/table"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // runHeader is in the order of runCells.
@@ -24,12 +24,12 @@ var runHeader = []string{
 func (s *Service) ExportRuns(
 	ctx context.Context, request *automationv1.ExportRunsRequest, send func(*automationv1.ExportRunsResponse) error,
 ) error {
-	zone, err := calendar.LoadZone(request.GetTimezone())
+	zone, err := schedule.LoadZone(request.GetTimezone())
 	if err != nil {
-		return fault.Invalid("timezone", "%v", err)
+		return apierror.Invalid("timezone", "%v", err)
 	}
 
-	file := table.NewWriter(request.GetSeparator(), runHeader, func(chunk []byte) error {
+	file := spreadsheet.NewWriter(request.GetSeparator(), runHeader, func(chunk []byte) error {
 		return send(&automationv1.ExportRunsResponse{Chunk: chunk})
 	})
 
@@ -42,7 +42,7 @@ func (s *Service) ExportRuns(
 	}
 
 	for room := cmp.Or(int(request.GetLimit()), math.MaxInt); ; {
-		wanted.PageSize = int32(min(room, table.ExportBatch))
+		wanted.PageSize = int32(min(room, spreadsheet.ExportBatch))
 
 		listed, err := s.ListRuns(ctx, wanted)
 		if err != nil {
@@ -63,27 +63,27 @@ func (s *Service) ExportRuns(
 	}
 }
 
-func runCells(r *automationv1.Run, jobName string, zone *time.Location) []table.Value {
-	return []table.Value{
-		table.Int(r.GetId()),
-		table.Int(r.GetJobId()),
-		table.Text(jobName),
-		table.Text(r.GetDeviceId()),
-		table.Text(r.GetCommandType()),
-		table.Text(spellPayload(r.GetCommandPayload())),
-		table.Time(wire.Time(r.GetScheduledAt(), time.Microsecond), zone),
-		table.Text(string(triggerTypes.Decode(r.GetOrigin()))),
-		table.Text(string(runStatuses.Decode(r.GetStatus()))),
-		table.Bool(r.GetOutcomeUnknown()),
-		table.Text(r.GetErrorCode()),
-		table.Text(r.GetErrorMessage()),
-		table.Int(r.GetAttempt()),
-		table.Time(wire.Time(r.GetSentAt(), time.Microsecond), zone),
-		table.Time(wire.Time(r.GetNextAttemptAt(), time.Microsecond), zone),
-		table.Int(r.GetMissedCount()),
-		table.Int(r.GetPriority()),
-		table.Text(r.GetIdempotencyKey()),
-		table.Text(r.GetTraceId()),
-		table.Time(wire.Time(r.GetUpdatedAt(), time.Microsecond), zone),
+func runCells(r *automationv1.Run, jobName string, zone *time.Location) []spreadsheet.Value {
+	return []spreadsheet.Value{
+		spreadsheet.Int(r.GetId()),
+		spreadsheet.Int(r.GetJobId()),
+		spreadsheet.Text(jobName),
+		spreadsheet.Text(r.GetDeviceId()),
+		spreadsheet.Text(r.GetCommandType()),
+		spreadsheet.Text(spellPayload(r.GetCommandPayload())),
+		spreadsheet.Time(convert.Time(r.GetScheduledAt(), time.Microsecond), zone),
+		spreadsheet.Text(string(triggerTypes.Decode(r.GetOrigin()))),
+		spreadsheet.Text(string(runStatuses.Decode(r.GetStatus()))),
+		spreadsheet.Bool(r.GetOutcomeUnknown()),
+		spreadsheet.Text(r.GetErrorCode()),
+		spreadsheet.Text(r.GetErrorMessage()),
+		spreadsheet.Int(r.GetAttempt()),
+		spreadsheet.Time(convert.Time(r.GetSentAt(), time.Microsecond), zone),
+		spreadsheet.Time(convert.Time(r.GetNextAttemptAt(), time.Microsecond), zone),
+		spreadsheet.Int(r.GetMissedCount()),
+		spreadsheet.Int(r.GetPriority()),
+		spreadsheet.Text(r.GetIdempotencyKey()),
+		spreadsheet.Text(r.GetTraceId()),
+		spreadsheet.Time(convert.Time(r.GetUpdatedAt(), time.Microsecond), zone),
 	}
 }

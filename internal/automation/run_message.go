@@ -4,16 +4,16 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 var (
-	triggerTypes = wire.NewEnum[jobrun.TriggerType, automationv1.TriggerType]()
-	runStatuses  = wire.NewEnum[jobrun.Status, automationv1.RunStatus]()
-	outcomes     = wire.NewEnum[column.Outcome, automationv1.AttemptOutcome]()
+	triggerTypes = convert.NewEnum[jobrun.TriggerType, automationv1.TriggerType]()
+	runStatuses  = convert.NewEnum[jobrun.Status, automationv1.RunStatus]()
+	outcomes     = convert.NewEnum[column.Outcome, automationv1.AttemptOutcome]()
 )
 
 func encodeCommand(r *run, payload *structpb.Struct) *automationv1.Command {
@@ -45,8 +45,8 @@ func encodeRunBriefly(r *run, payload *structpb.Struct) *automationv1.Run {
 		ErrorCode:      r.ErrorCode,
 		ErrorMessage:   r.ErrorMessage,
 		Attempt:        r.Attempt,
-		SentAt:         wire.Timestamp(r.SentAt),
-		NextAttemptAt:  wire.Timestamp(r.NextAttemptAt),
+		SentAt:         convert.Timestamp(r.SentAt),
+		NextAttemptAt:  convert.Timestamp(r.NextAttemptAt),
 		OutcomeUnknown: r.OutcomeUnknown,
 		CommandType:    r.CommandType,
 		CommandPayload: payload,
@@ -60,7 +60,7 @@ func encodeRunBriefly(r *run, payload *structpb.Struct) *automationv1.Run {
 }
 
 func encodeRun(r *run) *automationv1.Run {
-	encoded := encodeRunBriefly(r, wire.Struct(r.CommandPayload))
+	encoded := encodeRunBriefly(r, convert.Struct(r.CommandPayload))
 
 	for i, attempt := range r.Attempts {
 		encoded.Attempts = append(encoded.Attempts, &automationv1.Attempt{
@@ -77,7 +77,7 @@ func encodeRun(r *run) *automationv1.Run {
 	if r.inFlight() {
 		encoded.Attempts = append(encoded.Attempts, &automationv1.Attempt{
 			Attempt: r.Attempt,
-			SentAt:  wire.Timestamp(r.SentAt),
+			SentAt:  convert.Timestamp(r.SentAt),
 			Outcome: automationv1.AttemptOutcome_ATTEMPT_OUTCOME_IN_FLIGHT,
 		})
 	}

@@ -7,9 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // save writes the runs that have changed and the jobs that have moved on, and logs their events. Only new runs, which
@@ -30,7 +30,7 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, jobs []*dueJob, run
 	queueAdvance(tx, jobs)
 	tx.AfterCommit(func() { s.meter.recordChanges(jobs, opened, runs, s.now()) })
 
-	return s.announce(ctx, tx, runs, now)
+	return s.announce(tx, runs, now)
 }
 
 // saveForLeader is save for a caller's transaction, which sends nothing: it hands the devices that it changed, and
@@ -127,5 +127,5 @@ func attemptsJSON(r *run) string {
 		return ""
 	}
 
-	return wire.JSONText(r.Attempts)
+	return convert.JSONText(r.Attempts)
 }

@@ -9,10 +9,9 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 const defaultPreviewCount = 5
@@ -26,14 +25,14 @@ func (s *Service) PreviewSchedule(
 
 // Preview is PreviewSchedule for those who have no database.
 func Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*automationv1.PreviewScheduleResponse, error) {
-	after := *cmp.Or(wire.Time(request.GetAfter(), time.Nanosecond), &now)
+	after := *cmp.Or(convert.Time(request.GetAfter(), time.Nanosecond), &now)
 
 	times, err := upcoming(&ent.Job{
 		ScheduleType: scheduleTypes.Decode(request.GetScheduleType()),
 		ScheduleExpr: request.GetScheduleExpr(),
 		Timezone:     request.GetTimezone(),
-		ValidFrom:    wire.Time(request.GetValidFrom(), time.Second),
-		ValidTo:      wire.Time(request.GetValidTo(), time.Second),
+		ValidFrom:    convert.Time(request.GetValidFrom(), time.Second),
+		ValidTo:      convert.Time(request.GetValidTo(), time.Second),
 		CreatedAt:    after,
 	}, after, cmp.Or(int(request.GetCount()), defaultPreviewCount))
 	if err != nil {
@@ -43,7 +42,7 @@ func Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*auto
 	return &automationv1.PreviewScheduleResponse{Times: list.Map(times, timestamppb.New)}, nil
 }
 
-func scheduleOf(row *ent.Job) calendar.Spec {
+func scheduleOf(row *ent.Job) schedule.Spec {
 	open := &time.Time{}
 
 	// To the calendar the zero time is no end at all, and so a window that ends then must end just before.
@@ -52,8 +51,8 @@ func scheduleOf(row *ent.Job) calendar.Spec {
 		to = to.Add(-time.Second)
 	}
 
-	return calendar.Spec{
-		Kind:   calendar.Kind(row.ScheduleType),
+	return schedule.Spec{
+		Kind:   schedule.Kind(row.ScheduleType),
 		Expr:   row.ScheduleExpr,
 		Zone:   row.Timezone,
 		Anchor: row.CreatedAt.UTC(),
@@ -66,12 +65,12 @@ func scheduleOf(row *ent.Job) calendar.Spec {
 func upcoming(row *ent.Job, after time.Time, count int) ([]time.Time, error) {
 	var times []time.Time
 
-	schedule, err := calendar.Parse(scheduleOf(row))
+	parsed, err := schedule.Parse(scheduleOf(row))
 	if err == nil {
-		times, err = schedule.Upcoming(after, count)
+		times, err = parsed.Upcoming(after, count)
 	}
 
-	return times, fault.FromSchedule(err)
+	return times, schedule.APIError(err)
 }
 
 // startSchedule points an enabled job at its first occurrence after now. It refuses a schedule that has none.

@@ -95,10 +95,6 @@ func (s *Service) missDue(ctx context.Context, tx *postgres.Tx, shard int16, now
 
 		runs = append(runs, job.open(arrears.through(now), loaded.types, now)...)
 
-		// Counting the occurrences since an old backup takes a while.
-		if err := tx.Beat(ctx); err != nil {
-			return nil, nil, err
-		}
 	}
 
 	return jobs, runs, nil

@@ -65,7 +65,7 @@ const selectTables = `
 
 // listTables returns the tables that hold data, without their counts.
 func listTables(ctx context.Context, tx pgx.Tx) ([]Table, error) {
-	rows, _ := tx.Query(ctx, selectTables, postgres.VersionTable, postgres.Marks) // The rows carry its error.
+	rows, _ := tx.Query(ctx, selectTables, postgres.VersionTable, postgres.Markers) // The rows carry its error.
 
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (table Table, err error) {
 		err = row.Scan(&table.Name, &table.Columns)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 const (

@@ -31,7 +31,7 @@ func (a *Archive) Restore(ctx context.Context, db *postgres.DB, finish func() er
 		},
 		func() error { return db.MigrateTo(ctx, migrations.Latest()) },
 		finish,
-		func() error { return db.ClearMarks(ctx, postgres.Restoring) },
+		func() error { return db.ClearMarkers(ctx, postgres.Restoring) },
 	}
 
 	for _, step := range steps {

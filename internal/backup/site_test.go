@@ -18,15 +18,15 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/backup"
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/staff"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
-	"github.com/dakik-dev/dakik/internal/staff"
 )
 
 func TestMain(m *testing.M) { postgrestest.Main(m) }
@@ -70,7 +70,7 @@ func newSite(t *testing.T) *site {
 	mailer, err := smtp.New(smtp.Config{URL: s.mailbox.URL})
 	require.NoError(t, err)
 
-	s.adjust = func(config *replica.Config) {
+	s.adjust = func(config *app.Config) {
 		config.Name, config.Brokers = "site", []broker.Broker{unusedBroker{}}
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}
 	}

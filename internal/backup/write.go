@@ -27,14 +27,14 @@ func Write(ctx context.Context, db *postgres.DB, out io.Writer, release string) 
 // WriteFinal is Write for a move, once every replica has stopped. No replica starts on the database afterwards, even
 // if it fails, and it may be repeated.
 func WriteFinal(ctx context.Context, db *postgres.DB, out io.Writer, release string) (Manifest, error) {
-	if _, err := db.SetMark(ctx, postgres.Moved); err != nil {
+	if _, err := db.SetMarker(ctx, postgres.Moved); err != nil {
 		return Manifest{}, err
 	}
 
 	return write(ctx, db, out, Manifest{Format: format, Release: release, Final: true}, postgres.Moved)
 }
 
-func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifest, excused ...postgres.Mark) (Manifest, error) {
+func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifest, excused ...postgres.Marker) (Manifest, error) {
 	archive := zip.NewWriter(out)
 
 	err := copying(ctx, db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
@@ -74,7 +74,7 @@ func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifes
 	return manifest, archive.Close()
 }
 
-func (m *Manifest) describe(ctx context.Context, tx pgx.Tx, excused []postgres.Mark) (err error) {
+func (m *Manifest) describe(ctx context.Context, tx pgx.Tx, excused []postgres.Marker) (err error) {
 	if m.Schema, err = postgres.SchemaVersion(ctx, tx.Conn(), excused...); err != nil {
 		return err
 	}

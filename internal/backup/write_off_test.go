@@ -10,13 +10,13 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 // goBack restores a backup, and then does at once all that the operator is told to do last.
-func (s *site) goBack(path string) replica.WrittenOff {
+func (s *site) goBack(path string) app.WrittenOff {
 	s.t.Helper()
 
 	s.moveTo(path, s.Clock.Now())
@@ -71,7 +71,7 @@ func TestNoCommandThatWentAfterTheBackupGoesAgain(t *testing.T) {
 	require.Subset(t, s.commands(), []string{"queued PUMP_STOP 05:59", "pump-1 RESTART 06:00"}, "a bare restore would repeat these")
 
 	done := s.goBack(path)
-	require.Equal(t, replica.WrittenOff{HoldID: done.HoldID, Runs: 2, JobOccurrences: 4}, done)
+	require.Equal(t, app.WrittenOff{HoldID: done.HoldID, Runs: 2, JobOccurrences: 4}, done)
 
 	s.advance(30 * time.Minute)
 	require.Empty(t, s.commands())

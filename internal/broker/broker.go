@@ -15,7 +15,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/dakik-dev/dakik/internal/automation"
-	"github.com/dakik-dev/dakik/internal/events"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -53,7 +53,7 @@ type Publisher interface {
 type Config struct {
 	Brokers    []Broker
 	DB         *postgres.DB
-	Events     *events.Log
+	Events     *eventlog.Log
 	Automation *automation.Service
 	Logger     *slog.Logger
 	Metrics    prometheus.Registerer

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 	inMilliseconds = "2006-01-02T15:04:05.000Z"
 )
 
-var triggerTypes = wire.NewEnum[string, automationv1.TriggerType]()
+var triggerTypes = convert.NewEnum[string, automationv1.TriggerType]()
 
 // envelope is an event as other services expect it. protojson would write its ids as strings and its enums in
 // capitals, and leave out the null error.
@@ -80,7 +80,7 @@ func encode(event *automationv1.Event) (topic string, body []byte, err error) {
 		command := requested.GetCommand()
 
 		topic, sealed.Data = TopicRequested, dataOf(command.GetRunId(), command)
-		sealed.Data.ExpiresAt = wire.InstantText(command.GetExpiresAt().AsTime())
+		sealed.Data.ExpiresAt = convert.InstantText(command.GetExpiresAt().AsTime())
 		sealed.Meta.ProcessMS = max(0, producedAt.Sub(requested.GetReadyAt().AsTime()).Milliseconds())
 	} else if completed := event.GetJobCompleted(); completed != nil {
 		topic, sealed.Data = TopicCompleted, dataOf(completed.GetId(), completed)
@@ -115,7 +115,7 @@ func dataOf(runID int64, of subject) envelopeData {
 		TriggerType:    triggerTypes.Decode(of.GetTriggerType()),
 		CommandType:    of.GetCommandType(),
 		CommandPayload: of.GetCommandPayload().AsMap(),
-		ScheduledAt:    wire.InstantText(of.GetScheduledAt().AsTime()),
+		ScheduledAt:    convert.InstantText(of.GetScheduledAt().AsTime()),
 		IdempotencyKey: of.GetIdempotencyKey(),
 		Attempt:        of.GetAttempt(),
 	}

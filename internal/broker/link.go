@@ -11,10 +11,10 @@ import (
 	"golang.org/x/time/rate"
 
 	brokerrow "github.com/dakik-dev/dakik/ent/broker"
-	"github.com/dakik-dev/dakik/ent/column"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/api/storable"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // The two directions, as the log and the metrics name them.
@@ -69,7 +69,7 @@ func (l *link) keep(ctx context.Context, connect func(context.Context) error) er
 			backoff = firstBackoff
 		}
 
-		pause.For(ctx, backoff)
+		sleep.For(ctx, backoff)
 		backoff = min(2*backoff, maxBackoff)
 	}
 
@@ -91,7 +91,7 @@ func (l *link) report(ctx context.Context, failure error) {
 	}
 
 	if l.state.Error = ""; failure != nil {
-		l.state.Error = wire.Relayed(strings.ToValidUTF8(failure.Error(), "?"), maxErrorLength)
+		l.state.Error = storable.Truncate(strings.ToValidUTF8(failure.Error(), "?"), maxErrorLength)
 	}
 
 	if (changed || !l.reported) && l.lines.Allow() {

@@ -10,9 +10,10 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // The effects of a message that never became a result.
@@ -23,7 +24,7 @@ const (
 
 const maxCauseLength = 300
 
-var effects = wire.NewEnum[string, automationv1.ResultEffect]()
+var effects = convert.NewEnum[string, automationv1.ResultEffect]()
 
 // Load is a batch of deliveries that has been read, and what becomes of them.
 type Load struct {
@@ -120,7 +121,7 @@ func (l *Load) reject(index int, cause error) {
 		}
 
 		return letter
-	}, wire.Relayed(cause.Error(), maxCauseLength))
+	}, storable.Truncate(cause.Error(), maxCauseLength))
 
 	l.counts[effectUnreadable]++
 	l.dead = append(l.dead, DeadLetter{Index: index, Cause: printable})

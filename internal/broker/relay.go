@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // ackTimeout is how long a broker may acknowledge nothing of a batch.
@@ -122,7 +122,7 @@ func send(connected context.Context, publisher Publisher, batch *Batch, cut cont
 
 // cutIfStalled gives up on a silent broker, and sooner if a command is over that may still lie in the socket's buffer.
 func cutIfStalled(sending context.Context, batch *Batch, cut context.CancelCauseFunc) {
-	for pause.For(sending, 2*trustFor) {
+	for sleep.For(sending, 2*trustFor) {
 		switch stalled := batch.stalledFor(); {
 		case stalled > ackTimeout:
 			cut(fmt.Errorf("the broker has acknowledged nothing for %s", ackTimeout))
@@ -137,7 +137,7 @@ func cutIfStalled(sending context.Context, batch *Batch, cut context.CancelCause
 func overtakenInSilence(sending context.Context, batch *Batch) bool {
 	asked := time.Now()
 
-	return errors.Is(batch.Check(sending), errOvertaken) && pause.For(sending, trustFor) && batch.stalledFor() > time.Since(asked)
+	return errors.Is(batch.Check(sending), errOvertaken) && sleep.For(sending, trustFor) && batch.stalledFor() > time.Since(asked)
 }
 
 // finish moves the broker's position past the pending batch, which stays pending if that fails.

@@ -13,10 +13,10 @@ import (
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 func send(server *dakiktest.Server, deviceID string) *automationv1.Run {
@@ -40,7 +40,7 @@ func captureLog(t *testing.T) (dakiktest.Adjustment, func() string) {
 	require.NoError(t, err)
 	t.Cleanup(func() { file.Close() })
 
-	return func(config *replica.Config) { config.Logger = slog.New(slog.NewTextHandler(file, nil)) }, func() string {
+	return func(config *app.Config) { config.Logger = slog.New(slog.NewTextHandler(file, nil)) }, func() string {
 		text, err := os.ReadFile(file.Name())
 		require.NoError(t, err)
 
@@ -139,7 +139,7 @@ func configurable(t *testing.T, more ...dakiktest.Adjustment) (*dakiktest.Server
 
 	var brokers []broker.Broker
 
-	return dakiktest.Start(t, append(more, func(config *replica.Config) { config.Brokers = brokers })...), &brokers
+	return dakiktest.Start(t, append(more, func(config *app.Config) { config.Brokers = brokers })...), &brokers
 }
 
 func TestANewBrokerBeginsWhereTheLogEndedAtStartUp(t *testing.T) {

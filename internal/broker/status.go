@@ -8,8 +8,8 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	brokerrow "github.com/dakik-dev/dakik/ent/broker"
-	"github.com/dakik-dev/dakik/ent/column"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )

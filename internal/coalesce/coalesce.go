@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
 const (
@@ -87,7 +87,7 @@ func (q *Queue[In, Out]) take() []*call[In, Out] {
 
 func (q *Queue[In, Out]) serve(batch []*call[In, Out]) (outs []Out, err error) {
 	// This goroutine is outside the server's own recovery.
-	defer fault.Catch(&err)
+	defer apierror.Catch(&err)
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()

@@ -11,8 +11,8 @@ import (
 	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/broker"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 // Patience is how long a test waits for what must happen.
@@ -20,7 +20,7 @@ const Patience = time.Minute
 
 // WithBrokers configures a server with those brokers.
 func WithBrokers(brokers ...broker.Broker) Adjustment {
-	return func(config *replica.Config) { config.Brokers = brokers }
+	return func(config *app.Config) { config.Brokers = brokers }
 }
 
 // Watcher sends commands to a running server, and waits for what comes of them.

@@ -22,9 +22,9 @@ import (
 	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
 	"github.com/dakik-dev/dakik/server"
 )
 
@@ -34,7 +34,7 @@ const adminKey = "the-admin-key-of-a-test"
 var Epoch = time.Date(2027, time.March, 1, 5, 59, 0, 0, time.UTC)
 
 // Retention is that of every test server.
-var Retention = replica.Retention{
+var Retention = app.Retention{
 	Runs: 90 * 24 * time.Hour, Events: 7 * 24 * time.Hour, Executions: 30 * 24 * time.Hour, Audit: 365 * 24 * time.Hour,
 }
 
@@ -46,7 +46,7 @@ type Server struct {
 	URL         string
 	AdminKey    string
 	DatabaseURL string
-	Replica     *replica.Replica
+	Replica     *app.Replica
 	// HTTP speaks HTTP/2 without TLS.
 	HTTP *http.Client
 	// Clock is nil on a live server.
@@ -59,7 +59,7 @@ type Server struct {
 }
 
 // Adjustment changes a replica before it starts.
-type Adjustment func(*replica.Config)
+type Adjustment func(*app.Config)
 
 // Start runs a server that the test drives.
 func Start(tb testing.TB, adjustments ...Adjustment) *Server {
@@ -87,7 +87,7 @@ func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock, adjustm
 
 	web := httptest.NewUnstartedServer(nil)
 
-	config := replica.Config{
+	config := app.Config{
 		DB:          postgrestest.Open(tb, databaseURL),
 		Clock:       clockwork.NewRealClock(),
 		Logger:      slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
@@ -106,7 +106,7 @@ func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock, adjustm
 		adjust(&config)
 	}
 
-	s := &Server{AdminKey: adminKey, DatabaseURL: databaseURL, Replica: replica.New(config), Clock: fake, tb: tb, adjustments: adjustments}
+	s := &Server{AdminKey: adminKey, DatabaseURL: databaseURL, Replica: app.New(config), Clock: fake, tb: tb, adjustments: adjustments}
 
 	_, err := s.Replica.Keys.EnsureAdminKey(tb.Context(), adminKey)
 	require.NoError(tb, err)

@@ -13,13 +13,13 @@ import (
 
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/demo"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/staff"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/staff"
 )
 
 func TestMain(m *testing.M) { postgrestest.Main(m) }
@@ -36,7 +36,7 @@ func prepare(t *testing.T, start func(testing.TB, ...dakiktest.Adjustment) *daki
 	people, err := staff.New(staff.Config{URL: office.StaffURL})
 	require.NoError(t, err)
 
-	server := start(t, func(config *replica.Config) {
+	server := start(t, func(config *app.Config) {
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "dakik@farm.example"}, SendTimeout: time.Minute, Staff: people}
 	})
 

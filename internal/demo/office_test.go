@@ -3,14 +3,13 @@ package demo_test
 import (
 	"io"
 	"net/http"
-	"net/mail"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/internal/demo"
-	"github.com/dakik-dev/dakik/internal/notification"
-	"github.com/dakik-dev/dakik/internal/smtp"
+	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
 )
 
 func openOffice(t *testing.T) *demo.Office {
@@ -51,13 +50,13 @@ func TestTheMailboxKeepsAMailsMarkupOutOfItsPage(t *testing.T) {
 	mailer, err := smtp.New(smtp.Config{URL: office.SMTPURL})
 	require.NoError(t, err)
 
-	line := mailer.Line()
+	line := mailer.Session()
 	defer line.Close()
 
 	someone := mail.Address{Address: "someone@farm.example"}
 
 	require.NoError(t, line.Ready(t.Context()))
-	require.Equal(t, notification.Accepted, line.Send(t.Context(), notification.Mail{
+	require.Equal(t, mail.Accepted, line.Send(t.Context(), mail.Message{
 		From: someone, To: someone, MessageID: "<1@farm.example>",
 		Subject: "<script>ş", Text: "</pre><script>ğ", HTML: `"></iframe><script>ı`,
 	}).Outcome)

@@ -7,8 +7,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -72,15 +72,15 @@ func requirePending(row *ent.Day) error {
 	case row.Status == day.StatusCancelled && row.DecidedBy == nil:
 		return dayPassed(row)
 	case row.Status == day.StatusApproved:
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
 			"%s has already been approved; to stop its mails, exclude whoever is still pending", dateText(row.Date))
 	default:
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED, "%s has already been %s", dateText(row.Date), row.Status)
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED, "%s has already been %s", dateText(row.Date), row.Status)
 	}
 }
 
 func dayPassed(row *ent.Day) error {
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", dateText(row.Date))
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", dateText(row.Date))
 }
 
 func approve(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {

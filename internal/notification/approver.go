@@ -10,11 +10,11 @@ import (
 	"github.com/dakik-dev/dakik/ent/approver"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
-	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -50,9 +50,9 @@ func (s *Service) addApprover(ctx context.Context, tx *postgres.Tx, address stri
 	case err != nil:
 		return nil, err
 	case slices.Contains(others, address):
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already an approver", address)
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already an approver", address)
 	case len(others) >= maxApprovers:
-		return nil, fault.Invalid("email", "there can be at most %d approvers", maxApprovers)
+		return nil, apierror.Invalid("email", "there can be at most %d approvers", maxApprovers)
 	case validateOnly:
 		return &ent.Approver{Email: address, CreatedAt: current.now}, nil
 	}
@@ -85,9 +85,9 @@ func (s *Service) RemoveApprover(
 
 		switch {
 		case at < 0:
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s is not an approver", address)
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s is not an approver", address)
 		case len(all) == 1 && current.Enabled:
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING,
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING,
 				"%s is the last approver; add another, or switch the daily mail off", address)
 		}
 
@@ -95,7 +95,7 @@ func (s *Service) RemoveApprover(
 			return err
 		}
 
-		tx.Notify(access.RevocationTopic)
+		tx.Notify(auth.RevocationTopic)
 
 		if err := idempotency.Forget(ctx, tx, &notificationv1.AddApproverRequest{}, approver.Table); err != nil {
 			return err
@@ -110,7 +110,7 @@ func (s *Service) RemoveApprover(
 func (s *Service) ListApprovers(
 	ctx context.Context, request *notificationv1.ListApproversRequest,
 ) (*notificationv1.ListApproversResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}

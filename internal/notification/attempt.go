@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net/mail"
 	"strings"
 	"time"
 
@@ -13,8 +12,9 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -25,11 +25,11 @@ const (
 	maxReplyLength = 1000
 )
 
-var statusAfter = map[Outcome]recipient.Status{
-	Accepted:   recipient.StatusSent,
-	Rejected:   recipient.StatusRejected,
-	Unanswered: recipient.StatusUnknown,
-	NotSent:    recipient.StatusPending,
+var statusAfter = map[mail.Outcome]recipient.Status{
+	mail.Accepted:   recipient.StatusSent,
+	mail.Rejected:   recipient.StatusRejected,
+	mail.Unanswered: recipient.StatusUnknown,
+	mail.NotSent:    recipient.StatusPending,
 }
 
 // claimable is a mail that must never go twice.
@@ -37,16 +37,16 @@ type claimable interface {
 	// kind labels the metric.
 	kind() string
 	// claim commits that the mail is this replica's to send until then, and returns it, or nil if it is not to be sent.
-	claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*Mail, error)
+	claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*mail.Message, error)
 	// settle queues the statement that ends the claim. Sending it twice is harmless.
 	settle(batch *pgx.Batch, status recipient.Status, reply string, now time.Time)
 }
 
 // attempt commits a claim, sends the mail, and records what became of it. With no claim, the receipt is zero.
 // An error means that there is no use in trying the next mail now.
-func (s *Service) attempt(ctx context.Context, line Line, item claimable) (Receipt, error) {
+func (s *Service) attempt(ctx context.Context, line mail.Session, item claimable) (mail.Receipt, error) {
 	if err := cmp.Or(ctx.Err(), line.Ready(ctx)); err != nil {
-		return Receipt{}, err
+		return mail.Receipt{}, err
 	}
 
 	lingering, stop := linger(ctx)
@@ -60,7 +60,7 @@ func (s *Service) attempt(ctx context.Context, line Line, item claimable) (Recei
 
 	message, err := item.claim(lingering, s.db, now, now.Add(s.setup.SendTimeout))
 	if err != nil || message == nil {
-		return Receipt{}, err
+		return mail.Receipt{}, err
 	}
 
 	receipt := s.send(sending, line, item.kind(), *message)
@@ -69,7 +69,7 @@ func (s *Service) attempt(ctx context.Context, line Line, item claimable) (Recei
 		return receipt, fmt.Errorf("record what became of a mail: %w", err)
 	}
 
-	if deadline, _ := sending.Deadline(); receipt.Outcome != Accepted && !time.Now().Before(deadline) {
+	if deadline, _ := sending.Deadline(); receipt.Outcome != mail.Accepted && !time.Now().Before(deadline) {
 		return receipt, fmt.Errorf("the mail server did not answer within %s: %s", s.setup.SendTimeout, receipt.Cause)
 	}
 
@@ -78,7 +78,7 @@ func (s *Service) attempt(ctx context.Context, line Line, item claimable) (Recei
 
 // settle waits out a short loss of the database, since only this replica knows the outcome. For the same reason it
 // is not fenced: the claim is its permit.
-func (s *Service) settle(ctx context.Context, item claimable, receipt Receipt) error {
+func (s *Service) settle(ctx context.Context, item claimable, receipt mail.Receipt) error {
 	ctx, stop := linger(ctx)
 	defer stop()
 
@@ -94,16 +94,16 @@ func (s *Service) settle(ctx context.Context, item claimable, receipt Receipt) e
 			return err
 		}
 
-		if !pause.For(ctx, settleEvery) {
+		if !sleep.For(ctx, settleEvery) {
 			return err
 		}
 	}
 }
 
 // sendUnclaimed is for the mails that may repeat: the approval mail, a test and a sign-in link.
-func (s *Service) sendUnclaimed(ctx context.Context, line Line, kind string, message Mail) (Receipt, error) {
+func (s *Service) sendUnclaimed(ctx context.Context, line mail.Session, kind string, message mail.Message) (mail.Receipt, error) {
 	if err := line.Ready(ctx); err != nil {
-		return Receipt{}, err
+		return mail.Receipt{}, err
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, s.setup.SendTimeout)
@@ -112,26 +112,26 @@ func (s *Service) sendUnclaimed(ctx context.Context, line Line, kind string, mes
 	return s.send(ctx, line, kind, message), nil
 }
 
-func (s *Service) send(ctx context.Context, line Line, kind string, message Mail) Receipt {
+func (s *Service) send(ctx context.Context, line mail.Session, kind string, message mail.Message) mail.Receipt {
 	receipt := line.Send(ctx, message)
 	s.mails.WithLabelValues(kind, string(receipt.Outcome)).Inc()
 
 	return receipt
 }
 
-func (s *Service) openLine() (Line, error) {
+func (s *Service) openLine() (mail.Session, error) {
 	if s.setup.Mailer == nil {
 		return nil, lacking(notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER)
 	}
 
-	return s.setup.Mailer.Line(), nil
+	return s.setup.Mailer.Session(), nil
 }
 
 // address makes a mail of its content.
-func (s *Service) address(content *notificationv1.Mail, to mail.Address) Mail {
+func (s *Service) address(content *notificationv1.Mail, to mail.Address) mail.Message {
 	_, domain, _ := strings.Cut(s.setup.From.Address, "@")
 
-	return Mail{
+	return mail.Message{
 		From:      s.setup.From,
 		To:        to,
 		MessageID: fmt.Sprintf("<%s@%s>", rand.Text(), domain),

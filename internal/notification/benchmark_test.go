@@ -9,11 +9,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/builtin"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
 )
 
 // BenchmarkDelivery has a leader mail 10,000 people, from the approval until the last mail has arrived. Then a bare loop
@@ -28,7 +28,7 @@ func BenchmarkDelivery(b *testing.B) {
 		require.NoError(b, err)
 		b.Cleanup(func() { require.NoError(b, database.Stop()) })
 
-		o := openOffice(b, dakiktest.StartLive, func(config *replica.Config) {
+		o := openOffice(b, dakiktest.StartLive, func(config *app.Config) {
 			config.DB = postgrestest.Open(b, database.URL())
 			require.NoError(b, config.DB.Migrate(b.Context()))
 		})

@@ -9,10 +9,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
-	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -52,7 +52,7 @@ func (s *Service) block(
 	case err != nil:
 		return nil, err
 	case blocked:
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address)
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address)
 	case request.GetValidateOnly():
 		return &ent.BlocklistEntry{Email: address, Note: request.GetNote(), CreatedAt: now}, nil
 	}
@@ -82,7 +82,7 @@ func (s *Service) RemoveFromBlocklist(
 
 		id, err := tx.BlocklistEntry.Query().Where(blocklistentry.Email(address)).OnlyID(ctx)
 		if ent.IsNotFound(err) {
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s is not on the blocklist", address)
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s is not on the blocklist", address)
 		}
 
 		if err != nil {
@@ -106,7 +106,7 @@ func (s *Service) RemoveFromBlocklist(
 func (s *Service) ListBlocklist(
 	ctx context.Context, request *notificationv1.ListBlocklistRequest,
 ) (*notificationv1.ListBlocklistResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}

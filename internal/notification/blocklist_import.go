@@ -9,7 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 const maxNoteLength = 500
@@ -17,7 +17,7 @@ const maxNoteLength = 500
 // addressLike also takes a mistyped address, which at the top of a plain list would otherwise pass for its title.
 var addressLike = regexp.MustCompile(`^\S*@|<\S*@\S*>|^\S+ +@|^[\w.-]+\.[a-zA-Z]{2,}$`)
 
-var blocklistForm = table.Form{
+var blocklistForm = spreadsheet.Form{
 	{Name: "email", Required: true, Aliases: emailHeaders, Recognize: addressLike.MatchString},
 	{Name: "note", Aliases: []string{"notes", "reason", "comment", "not", "notlar", "açıklama", "neden", "sebep", "gerekçe"}},
 }
@@ -26,7 +26,7 @@ var blocklistForm = table.Form{
 func (s *Service) ImportBlocklist(
 	ctx context.Context, request *notificationv1.ImportBlocklistRequest,
 ) (*notificationv1.ImportBlocklistResponse, error) {
-	file, err := table.Read(ctx, request.GetUpload(), blocklistForm)
+	file, err := spreadsheet.Read(ctx, request.GetUpload(), blocklistForm)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (s *Service) ImportBlocklist(
 }
 
 // readBlocklist returns each address once.
-func readBlocklist(file *table.Table) (entries []*notificationv1.BlocklistEntry) {
+func readBlocklist(file *spreadsheet.Table) (entries []*notificationv1.BlocklistEntry) {
 	seen := make(map[string]bool, file.Len())
 
 	for row := range file.Rows() {

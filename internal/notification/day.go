@@ -14,13 +14,14 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/page"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
-var dayStatuses = wire.NewEnum[day.Status, notificationv1.RunStatus]()
+var dayStatuses = convert.NewEnum[day.Status, notificationv1.RunStatus]()
 
 // counts are how many of a day's people have each status.
 type counts map[string]int32
@@ -48,7 +49,7 @@ func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequ
 
 // ListRuns lists days, newest first.
 func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRunsRequest) (*notificationv1.ListRunsResponse, error) {
-	wanted, err := page.Open[time.Time](request)
+	wanted, err := page.Parse[time.Time](request)
 	if err != nil {
 		return nil, err
 	}
@@ -79,14 +80,14 @@ func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRuns
 
 // findDay takes the date field of a request.
 func findDay(ctx context.Context, from *ent.Client, text string) (*ent.Day, error) {
-	date, err := time.Parse(time.DateOnly, trimBlanks(text))
+	date, err := time.Parse(time.DateOnly, mail.TrimBlanks(text))
 	if err != nil {
-		return nil, fault.Invalid("date", "%q is not a date written as in 2026-12-25", text)
+		return nil, apierror.Invalid("date", "%q is not a date written as in 2026-12-25", text)
 	}
 
 	row, err := from.Day.Query().Where(day.Date(date)).Only(ctx)
 	if ent.IsNotFound(err) {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no record", dateText(date))
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no record", dateText(date))
 	}
 
 	return row, err
@@ -139,15 +140,15 @@ func encodeDay(row *ent.Day, counted counts) *notificationv1.Run {
 		ApproversMailed: row.ApproversMailed,
 		ApproversMissed: row.ApproversMissed,
 		DryRun:          row.DryRun,
-		SentAt:          wire.Timestamp(row.SentAt),
-		PurgedAt:        wire.Timestamp(row.PurgedAt),
+		SentAt:          convert.Timestamp(row.SentAt),
+		PurgedAt:        convert.Timestamp(row.PurgedAt),
 	}
 
 	for _, count := range counted {
 		run.Counts.Total += count
 	}
 
-	at, by, byItself := wire.Timestamp(row.DecidedAt), *cmp.Or(row.DecidedBy, new("")), row.DecidedBy == nil
+	at, by, byItself := convert.Timestamp(row.DecidedAt), *cmp.Or(row.DecidedBy, new("")), row.DecidedBy == nil
 
 	switch row.Status {
 	case day.StatusApproved, day.StatusSent:

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/mail"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -98,7 +98,7 @@ func (s *Service) greet(ctx context.Context, days map[int64]*ent.Day, pending []
 		}
 
 		content := greetings[of.ID].render(personOf(person), of.Date)
-		item := &greetingClaim{id: person.ID, dryRun: s.setup.DryRun, mail: s.address(content, mail.Address{Name: person.Name, Address: person.Email})}
+		item := &greetingClaim{id: person.ID, dryRun: s.setup.DryRun, message: s.address(content, mail.Address{Name: person.Name, Address: person.Email})}
 
 		receipt, err := s.attempt(ctx, line, item)
 
@@ -107,10 +107,10 @@ func (s *Service) greet(ctx context.Context, days map[int64]*ent.Day, pending []
 			return failure
 		case err != nil:
 			return err
-		case receipt.Outcome == NotSent:
+		case receipt.Outcome == mail.NotSent:
 			deferred, inARow = deferred+1, inARow+1
 			failure = fmt.Errorf("%d of the mails could not be sent; for recipient %d, %s", deferred, person.ID, receipt.Cause)
-		case receipt.Outcome == Unanswered:
+		case receipt.Outcome == mail.Unanswered:
 			inARow++
 		default:
 			inARow = 0
@@ -163,16 +163,16 @@ func (s *Service) closeBooks(ctx context.Context, days map[int64]*ent.Day) error
 type greetingClaim struct {
 	id      int64
 	dryRun  bool
-	mail    Mail
+	message mail.Message
 	attempt int32
 }
 
 func (*greetingClaim) kind() string { return "greeting" }
 
-func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*Mail, error) {
+func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*mail.Message, error) {
 	batch := postgres.IndexedBatch()
-	batch.Queue(claimRecipient, c.id, now, until, c.mail.MessageID, c.dryRun).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, []any{&c.attempt, &c.mail.MessageID}, func() error { return nil })
+	batch.Queue(claimRecipient, c.id, now, until, c.message.MessageID, c.dryRun).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&c.attempt, &c.message.MessageID}, func() error { return nil })
 
 		return err
 	})
@@ -182,7 +182,7 @@ func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until t
 	}
 
 	if c.attempt > 0 {
-		return &c.mail, nil
+		return &c.message, nil
 	}
 
 	var enabled bool

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
 )
 
 // hangAfterBody has the server take the first mail to an address, and say nothing until it is given an answer.
@@ -136,7 +136,7 @@ func TestThoseWhoKeepFailingNeitherFloodTheServerNorStarveTheRest(t *testing.T) 
 }
 
 func TestAServerThatHangsCostsOneUnknownATick(t *testing.T) {
-	o := newOffice(t, func(config *replica.Config) { config.Mail.SendTimeout = 2 * time.Second })
+	o := newOffice(t, func(config *app.Config) { config.Mail.SendTimeout = 2 * time.Second })
 	o.approveToday()
 	o.hangAfterBody(address(1))
 
@@ -288,7 +288,7 @@ func TestReplicasThatTickTogetherMailEverybodyOnce(t *testing.T) {
 func TestADryRunSaysSo(t *testing.T) {
 	folder := t.TempDir()
 
-	o := newOffice(t, func(config *replica.Config) {
+	o := newOffice(t, func(config *app.Config) {
 		files, err := smtp.NewFolder(folder)
 		require.NoError(t, err)
 
@@ -316,7 +316,7 @@ func TestADryRunSaysSo(t *testing.T) {
 func TestADayOfADryRunIsNeverMailedForReal(t *testing.T) {
 	rehearsing := true
 
-	o := newOffice(t, func(config *replica.Config) { config.Mail.DryRun = rehearsing })
+	o := newOffice(t, func(config *app.Config) { config.Mail.DryRun = rehearsing })
 	o.approveToday()
 
 	rehearsing = false

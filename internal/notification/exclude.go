@@ -12,8 +12,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -89,9 +89,9 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, of *ent.Day, ids []int64)
 	for _, id := range ids {
 		switch at := slices.IndexFunc(rows, func(row *ent.Recipient) bool { return row.ID == id }); {
 		case at < 0:
-			return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", dateText(of.Date), id)
+			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", dateText(of.Date), id)
 		case rows[at].Status != recipient.StatusExcluded:
-			return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
+			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
 				"recipient %d is %s, and only a pending one can be excluded; nobody was", id, rows[at].Status)
 		}
 	}

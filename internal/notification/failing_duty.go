@@ -8,12 +8,12 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const maxErrorLength = 1000
@@ -88,6 +88,6 @@ func encodeFailingDuty(row *ent.FailingDuty) *notificationv1.FailingDuty {
 		LastError:     row.LastError,
 		FirstFailedAt: timestamppb.New(row.FirstFailedAt),
 		LastFailedAt:  timestamppb.New(row.LastFailedAt),
-		AlertedAt:     wire.Timestamp(row.AlertedAt),
+		AlertedAt:     convert.Timestamp(row.AlertedAt),
 	}
 }

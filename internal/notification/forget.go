@@ -9,7 +9,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
 )
 
 // tablesThatHold searches every row of every table, in text and in bytes.

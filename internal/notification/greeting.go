@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 const templateHint = "a template may hold {{.Name}}, {{.Email}}, {{.Title}}, {{.Unit}}, {{.Date}} and {{if .Title}}…{{else}}…{{end}}"
@@ -65,17 +65,17 @@ func parseGreeting(source column.Greeting) (*greeting, error) {
 	const reason = apiv1.ErrorReason_ERROR_REASON_INVALID_TEMPLATE
 
 	if strings.ContainsAny(strings.TrimSpace(source.Subject), "\r\n") {
-		return nil, fault.Field(reason, "subject_template", "must be one line")
+		return nil, apierror.Field(reason, "subject_template", "must be one line")
 	}
 
 	subject, err := parseTemplate(source.Subject)
 	if err != nil {
-		return nil, fault.Field(reason, "subject_template", "%v", err)
+		return nil, apierror.Field(reason, "subject_template", "%v", err)
 	}
 
 	body, err := parseTemplate(source.Body)
 	if err != nil {
-		return nil, fault.Field(reason, "body_template", "%v", err)
+		return nil, apierror.Field(reason, "body_template", "%v", err)
 	}
 
 	return &greeting{wording: wordings[mailsettings.Language(source.Language)], subject: subject, body: body}, nil

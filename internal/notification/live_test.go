@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 // newLiveOffice has a leader whose tick never comes.
@@ -18,7 +18,7 @@ func newLiveOffice(t *testing.T) *office {
 	t.Helper()
 	t.Parallel()
 
-	o := openOffice(t, dakiktest.StartLive, func(config *replica.Config) { config.MailTick = day })
+	o := openOffice(t, dakiktest.StartLive, func(config *app.Config) { config.MailTick = day })
 	o.makeBothTimesPass()
 
 	return o

@@ -3,16 +3,16 @@ package notification
 import (
 	"context"
 	"fmt"
-	"net/mail"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/notice"
 	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -63,7 +63,7 @@ func (s *Service) announce(ctx context.Context) error {
 			return err
 		}
 
-		if receipt.Outcome == NotSent {
+		if receipt.Outcome == mail.NotSent {
 			stuck[row.ApproverID] = true
 			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", row.ApproverID, receipt.Cause)
 		}
@@ -80,7 +80,7 @@ type noticeClaim struct {
 
 func (noticeClaim) kind() string { return "notice" }
 
-func (c noticeClaim) claim(ctx context.Context, db *postgres.DB, _, _ time.Time) (message *Mail, err error) {
+func (c noticeClaim) claim(ctx context.Context, db *postgres.DB, _, _ time.Time) (message *mail.Message, err error) {
 	err = db.Tx(ctx, func(tx *postgres.Tx) (err error) {
 		message, err = c.claimIn(ctx, tx)
 
@@ -90,7 +90,7 @@ func (c noticeClaim) claim(ctx context.Context, db *postgres.DB, _, _ time.Time)
 	return message, err
 }
 
-func (c noticeClaim) claimIn(ctx context.Context, tx *postgres.Tx) (*Mail, error) {
+func (c noticeClaim) claimIn(ctx context.Context, tx *postgres.Tx) (*mail.Message, error) {
 	current, err := c.service.loadSettings(ctx, tx.Client)
 	if err != nil || !current.Enabled {
 		return nil, err

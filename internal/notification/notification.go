@@ -13,7 +13,6 @@ package notification
 import (
 	"context"
 	"log/slog"
-	"net/mail"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -21,8 +20,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/coalesce"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -31,7 +31,7 @@ const decisionLock = "notification"
 
 // Setup is what the operator supplies. With its zero value, the daily mail cannot be enabled.
 type Setup struct {
-	Mailer Mailer
+	Mailer mail.Mailer
 	// DryRun says that Mailer sends nothing.
 	DryRun bool
 	From   mail.Address
@@ -54,7 +54,7 @@ type Config struct {
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
 	// Gate makes the links with which approvers sign in.
-	Gate *access.Gate
+	Gate *auth.Gate
 	// PublicURL is where the links in mails lead.
 	PublicURL string
 }
@@ -67,7 +67,7 @@ type Service struct {
 	logger    *slog.Logger
 	publicURL string
 	mails     *prometheus.CounterVec
-	gate      *access.Gate
+	gate      *auth.Gate
 	links     linkQueue
 	// approvers is for requests for a link, which anybody can make.
 	approvers coalesce.Queue[struct{}, []*ent.Approver]
@@ -79,8 +79,8 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		setup:     config.Setup,
-		db:        config.DB.Share(transactionsAtOnce),
-		decisions: config.DB.Share(1),
+		db:        config.DB.WithLimit(transactionsAtOnce),
+		decisions: config.DB.WithLimit(1),
 		clock:     config.Clock,
 		logger:    config.Logger,
 		publicURL: config.PublicURL,

@@ -22,13 +22,13 @@ import (
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/staff"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
-	"github.com/dakik-dev/dakik/internal/replica"
-	"github.com/dakik-dev/dakik/internal/smtp"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
-	"github.com/dakik-dev/dakik/internal/staff"
 )
 
 func TestMain(m *testing.M) { postgrestest.Main(m) }
@@ -100,7 +100,7 @@ func openOffice(tb testing.TB, start starter, adjustments ...dakiktest.Adjustmen
 	mailer, err := smtp.New(smtp.Config{URL: strings.Replace(o.mailbox.URL, "://", "://dakik:open-sesame@", 1)})
 	require.NoError(tb, err)
 
-	o.Server = start(tb, append([]dakiktest.Adjustment{func(config *replica.Config) {
+	o.Server = start(tb, append([]dakiktest.Adjustment{func(config *app.Config) {
 		config.Logger = slog.New(slog.NewTextHandler(&o.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		config.Mail = notification.Setup{
 			Mailer: mailer, From: mail.Address{Name: "İnsan Kaynakları", Address: "ik@yonetim.example"}, SendTimeout: 2 * time.Minute, Staff: source,

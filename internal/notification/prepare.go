@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/mail"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -13,9 +12,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -47,7 +47,7 @@ func (s *Service) prepare(ctx context.Context) error {
 		return err
 	})
 
-	if fault.HasReason(err, apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED,
+	if apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED,
 		apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED) {
 		return nil
 	}
@@ -100,7 +100,7 @@ func refuseSecondRecord(ctx context.Context, from *ent.Client, date time.Time) e
 		return err
 	}
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", dateText(date))
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", dateText(date))
 }
 
 // drawUpList fetches a day's people, and applies the rules as they are once that is done.
@@ -126,7 +126,7 @@ func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, 
 	storing := context.WithoutCancel(ctx)
 
 	if locked, err := tx.TryLock(ctx, preparationLock); err != nil || !locked {
-		return nil, cmp.Or[error](err, fault.New(apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED, "%s is being prepared", dateText(date)))
+		return nil, cmp.Or[error](err, apierror.New(apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED, "%s is being prepared", dateText(date)))
 	}
 
 	current, err := s.loadSettings(ctx, tx.Client)
@@ -161,7 +161,7 @@ func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, 
 
 	var mailed int32
 
-	err = tx.KeepAlive(storing, func(alive context.Context) (err error) {
+	err = tx.RunSlow(storing, func(alive context.Context) (err error) {
 		mailing, stop := linger(ctx)
 		defer stop()
 		defer context.AfterFunc(alive, stop)()
@@ -220,19 +220,19 @@ func (s *Service) askApprovers(
 			break
 		}
 
-		if receipt.Outcome == Accepted {
+		if receipt.Outcome == mail.Accepted {
 			mailed++
 		} else {
 			failure = fmt.Errorf("for approver %d, %s", to.ID, receipt.Cause)
-			perhaps = perhaps || receipt.Outcome == Unanswered
+			perhaps = perhaps || receipt.Outcome == mail.Unanswered
 		}
 	}
 
 	switch {
 	case mailed == 0 && !perhaps:
-		return 0, fault.New(apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED, "the approval mail could not be sent: %v", failure)
+		return 0, apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED, "the approval mail could not be sent: %v", failure)
 	case mailed == 0 && !lastResort:
-		return 0, fault.New(apiv1.ErrorReason_ERROR_REASON_MAIL_OUTCOME_UNKNOWN, "the approval mail may or may not have gone: %v", failure)
+		return 0, apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_OUTCOME_UNKNOWN, "the approval mail may or may not have gone: %v", failure)
 	case failure != nil:
 		s.logger.Warn("some approvers did not get the approval mail", "error", failure)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 func TestTheDayIsPreparedOnceAtTheApprovalTime(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -55,5 +55,5 @@ func (s *Service) requirePrerequisites(ctx context.Context, from *ent.Client, ro
 func lacking(missing ...notificationv1.Prerequisite) error {
 	words := list.Map(missing, func(lack notificationv1.Prerequisite) string { return prerequisiteWords[lack] })
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "the daily mail needs %s", strings.Join(words, " and "))
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "the daily mail needs %s", strings.Join(words, " and "))
 }

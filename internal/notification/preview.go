@@ -3,13 +3,13 @@ package notification
 import (
 	"cmp"
 	"context"
-	"net/mail"
 
 	"github.com/dakik-dev/dakik/ent/approver"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -54,7 +54,7 @@ func (s *Service) SendTestMail(
 	}
 	defer line.Close()
 
-	var message Mail
+	var message mail.Message
 
 	err = s.decide(ctx, func(tx *postgres.Tx, current settings) error {
 		content, words, err := renderDraft(current, request.GetDraft())
@@ -82,11 +82,11 @@ func (s *Service) SendTestMail(
 
 	switch reply := oneLine(receipt.Reply, maxReplyLength); {
 	case err != nil:
-		return nil, fault.New(reason, "the test mail could not be sent: %v", err)
-	case receipt.Outcome == Unanswered:
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_MAIL_OUTCOME_UNKNOWN, "the test mail may or may not have gone: %s", reply)
-	case receipt.Outcome != Accepted:
-		return nil, fault.New(reason, "the test mail was not accepted: %s", reply)
+		return nil, apierror.New(reason, "the test mail could not be sent: %v", err)
+	case receipt.Outcome == mail.Unanswered:
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_OUTCOME_UNKNOWN, "the test mail may or may not have gone: %s", reply)
+	case receipt.Outcome != mail.Accepted:
+		return nil, apierror.New(reason, "the test mail was not accepted: %s", reply)
 	default:
 		return &notificationv1.SendTestMailResponse{MessageId: message.MessageID, Reply: reply, DryRun: s.setup.DryRun}, nil
 	}
@@ -102,9 +102,9 @@ func refuseStranger(ctx context.Context, tx *postgres.Tx, current settings, addr
 
 	switch blocked, err := isBlocked(ctx, tx.Client, address); {
 	case blocked:
-		return fault.Field(reason, "email", "%s is on the blocklist", address)
-	case err == nil && !inDomains(address, current.AllowedDomains):
-		return fault.Field(reason, "email", "%s is neither an approver nor in an allowed domain", address)
+		return apierror.Field(reason, "email", "%s is on the blocklist", address)
+	case err == nil && !mail.InDomains(address, current.AllowedDomains):
+		return apierror.Field(reason, "email", "%s is neither an approver nor in an allowed domain", address)
 	default:
 		return err
 	}
@@ -116,7 +116,7 @@ func renderDraft(current settings, draft *notificationv1.Draft) (*notificationv1
 		cmp.Or(draft.GetSubjectTemplate(), current.SubjectTemplate),
 		cmp.Or(draft.GetBodyTemplate(), current.BodyTemplate)))
 	if err != nil {
-		return nil, nil, fault.Under("draft", err)
+		return nil, nil, apierror.Under("draft", err)
 	}
 
 	person := drafted.wording.placeholder

@@ -9,15 +9,17 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/page"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 var (
-	recipientStatuses = wire.NewEnum[recipient.Status, notificationv1.RecipientStatus]()
-	exclusionReasons  = wire.NewEnum[recipient.ExclusionReason, notificationv1.ExclusionReason]()
+	recipientStatuses = convert.NewEnum[recipient.Status, notificationv1.RecipientStatus]()
+	exclusionReasons  = convert.NewEnum[recipient.ExclusionReason, notificationv1.ExclusionReason]()
 )
 
 // ListRecipients lists the people of a day, or the days of a person.
@@ -25,10 +27,10 @@ func (s *Service) ListRecipients(
 	ctx context.Context, request *notificationv1.ListRecipientsRequest,
 ) (*notificationv1.ListRecipientsResponse, error) {
 	if request.GetDate() == "" && request.GetEmail() == "" {
-		return nil, fault.Invalid("date", "is required without an email")
+		return nil, apierror.Invalid("date", "is required without an email")
 	}
 
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +47,7 @@ func (s *Service) ListRecipients(
 	}
 
 	if request.GetEmail() != "" {
-		address, _ := NormalizeAddress(request.GetEmail()) // An invalid one is stored as it came.
+		address, _ := mail.NormalizeAddress(request.GetEmail()) // An invalid one is stored as it came.
 		query.Where(recipient.Email(cmp.Or(address, oneLine(request.GetEmail(), maxEmailLength))))
 	}
 
@@ -68,7 +70,7 @@ func recipientFilters(status notificationv1.RecipientStatus, search string) []pr
 func findDayWithPeople(ctx context.Context, from *ent.Client, date string) (*ent.Day, error) {
 	row, err := findDay(ctx, from, date)
 	if err == nil && row.PurgedAt != nil {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", dateText(row.Date))
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", dateText(row.Date))
 	}
 
 	return row, err
@@ -78,7 +80,7 @@ func findDayWithPeople(ctx context.Context, from *ent.Client, date string) (*ent
 func findRecipient(ctx context.Context, from *ent.Client, id int64) (*ent.Recipient, error) {
 	row, err := from.Recipient.Query().Where(recipient.ID(id)).WithDay().Only(ctx)
 
-	return row, fault.IfNotFound(err, "recipient", id)
+	return row, postgres.IfNotFound(err, "recipient", id)
 }
 
 func personOf(row *ent.Recipient) Person {
@@ -100,8 +102,8 @@ func encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
 		Resends:         row.Resends,
 		MessageId:       row.MessageID,
 		Reply:           row.Reply,
-		AttemptedAt:     wire.Timestamp(row.AttemptedAt),
-		SentAt:          wire.Timestamp(row.SentAt),
+		AttemptedAt:     convert.Timestamp(row.AttemptedAt),
+		SentAt:          convert.Timestamp(row.SentAt),
 		DryRun:          row.DryRun,
 	}
 }

@@ -11,7 +11,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 var recipientHeader = []string{
@@ -41,7 +41,7 @@ func (s *Service) ExportRecipients(
 		return err
 	}
 
-	file := table.NewWriter(request.GetSeparator(), recipientHeader, func(chunk []byte) error {
+	file := spreadsheet.NewWriter(request.GetSeparator(), recipientHeader, func(chunk []byte) error {
 		return send(&notificationv1.ExportRecipientsResponse{Chunk: chunk})
 	})
 
@@ -58,20 +58,20 @@ func (s *Service) ExportRecipients(
 }
 
 func (s *Service) writeRecipients(
-	ctx context.Context, file *table.Writer, day *ent.Day, filters []predicate.Recipient, zone *time.Location,
+	ctx context.Context, file *spreadsheet.Writer, day *ent.Day, filters []predicate.Recipient, zone *time.Location,
 ) error {
 	for after := int64(0); ; {
 		rows, err := s.db.Recipient.Query().Where(recipient.RunID(day.ID), recipient.IDGT(after)).Where(filters...).
-			Order(recipient.ByID()).Limit(table.ExportBatch).All(ctx)
+			Order(recipient.ByID()).Limit(spreadsheet.ExportBatch).All(ctx)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 
 		for _, row := range rows {
 			err := file.Write(
-				table.Int(row.ID), table.Date(day.Date), table.Text(row.Name), table.Text(row.Email), table.Text(row.Title), table.Text(row.Unit),
-				table.Text(string(row.Status)), table.Text(string(row.ExclusionReason)), table.Int(row.Attempts), table.Time(row.SentAt, zone),
-				table.Text(row.MessageID), table.Text(row.Reply), table.Bool(row.DryRun))
+				spreadsheet.Int(row.ID), spreadsheet.Date(day.Date), spreadsheet.Text(row.Name), spreadsheet.Text(row.Email), spreadsheet.Text(row.Title), spreadsheet.Text(row.Unit),
+				spreadsheet.Text(string(row.Status)), spreadsheet.Text(string(row.ExclusionReason)), spreadsheet.Int(row.Attempts), spreadsheet.Time(row.SentAt, zone),
+				spreadsheet.Text(row.MessageID), spreadsheet.Text(row.Reply), spreadsheet.Bool(row.DryRun))
 			if err != nil {
 				return err
 			}

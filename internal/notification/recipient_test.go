@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 // tryExclude leaves out those of today's people, or with no ids everybody who is pending.

@@ -8,9 +8,9 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -58,10 +58,10 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 	case err != nil:
 		return nil, err
 	case requeued == 0:
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
 			"recipient %d is %s, and only a rejected or unknown mail can be sent again", id, row.Status)
 	case blocked:
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id)
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id)
 	case !current.Enabled:
 		return nil, current.requireEnabled()
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/dakik-dev/dakik/ent/rosterentry"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -32,7 +32,7 @@ func (s *Service) GetRoster(ctx context.Context, _ *notificationv1.GetRosterRequ
 func (s *Service) ListRosterEntries(
 	ctx context.Context, request *notificationv1.ListRosterEntriesRequest,
 ) (*notificationv1.ListRosterEntriesResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (s *Service) DeleteRoster(ctx context.Context, _ *notificationv1.DeleteRost
 		}
 
 		if deleted == nil {
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no roster")
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no roster")
 		}
 
 		current, err := s.lockSettings(ctx, tx)
@@ -63,7 +63,7 @@ func (s *Service) DeleteRoster(ctx context.Context, _ *notificationv1.DeleteRost
 		}
 
 		if current.Enabled && s.setup.Staff == nil {
-			return fault.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING,
+			return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING,
 				"the daily mail is enabled, and the roster is its only staff source; switch it off first, or upload another roster")
 		}
 
@@ -113,7 +113,7 @@ func (s *Service) rosterPeople(ctx context.Context, date time.Time) (people []Pe
 	})
 
 	if len(people) > MaxPeople {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE,
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE,
 			"the roster has more than %d people on %s, the limit for a day", MaxPeople, dateText(date))
 	}
 

@@ -12,8 +12,9 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/table"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // importBatch rows go in one statement, so that encoding them never leaves the transaction idle for long.
@@ -24,14 +25,14 @@ var emailHeaders = []string{
 	"mail adresi", "e-mail adresi",
 }
 
-var rosterForm = table.Form{
+var rosterForm = spreadsheet.Form{
 	{Name: "name", Required: true, Unless: "first_name", Aliases: []string{
 		"full name", "name surname", "employee name", "ad soyad", "adı soyadı", "ad ve soyad", "adı ve soyadı", "isim soyisim", "personel adı",
 	}},
 	{Name: "first_name", Aliases: []string{"given name", "ad", "adı", "isim"}},
 	{Name: "last_name", Aliases: []string{"surname", "family name", "soyad", "soyadı", "soyisim", "personel soyadı"}},
 	{Name: "email", Required: true, Aliases: emailHeaders, Recognize: func(text string) bool {
-		_, err := NormalizeAddress(text)
+		_, err := mail.NormalizeAddress(text)
 
 		return err == nil
 	}},
@@ -44,7 +45,7 @@ var rosterForm = table.Form{
 
 // ImportRoster replaces the roster with the people in a file.
 func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.ImportRosterRequest) (*notificationv1.ImportRosterResponse, error) {
-	file, err := table.Read(ctx, request.GetUpload(), rosterForm)
+	file, err := spreadsheet.Read(ctx, request.GetUpload(), rosterForm)
 	if err != nil {
 		return nil, err
 	}
@@ -87,13 +88,13 @@ func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.Impo
 }
 
 // readRoster keeps whoever has no usable address, as a staff service would, so that their day says why they got no mail.
-func readRoster(file *table.Table) (*notificationv1.Roster, []*notificationv1.RosterEntry) {
+func readRoster(file *spreadsheet.Table) (*notificationv1.Roster, []*notificationv1.RosterEntry) {
 	roster, entries := &notificationv1.Roster{}, make([]*notificationv1.RosterEntry, 0, file.Len())
 	rowOf := make(map[string]int32, file.Len())
 
 	for row := range file.Rows() {
 		if row.Empty("date") {
-			row.Warn("date", table.Fault{Cause: table.NoDate})
+			row.Warn("date", spreadsheet.Fault{Cause: spreadsheet.NoDate})
 
 			continue
 		}
@@ -101,13 +102,13 @@ func readRoster(file *table.Table) (*notificationv1.Roster, []*notificationv1.Ro
 		person := Person{Name: readName(file, row), Email: row.Text("email"), Title: row.Text("title"), Unit: row.Text("unit")}
 		month, day, _ := row.DayOfYear("date")
 
-		switch address, err := NormalizeAddress(person.Email); {
+		switch address, err := mail.NormalizeAddress(person.Email); {
 		case err != nil:
-			row.Warn("email", table.Fault{Cause: table.NoUsableAddress, Detail: err.Error()})
+			row.Warn("email", spreadsheet.Fault{Cause: spreadsheet.NoUsableAddress, Detail: err.Error()})
 
 			roster.NoAddressCount++
 		case rowOf[address] != 0:
-			row.Warn("email", table.Fault{Cause: table.RepeatedRow, OtherRow: rowOf[address]})
+			row.Warn("email", spreadsheet.Fault{Cause: spreadsheet.RepeatedRow, OtherRow: rowOf[address]})
 
 			person.Email = address
 		default:
@@ -135,7 +136,7 @@ func readRoster(file *table.Table) (*notificationv1.Roster, []*notificationv1.Ro
 }
 
 // readName takes a name beside a surname, with no first name, for the first name: English has one header for both.
-func readName(file *table.Table, row table.Row) string {
+func readName(file *spreadsheet.Table, row spreadsheet.Row) string {
 	name, first, last := row.Text("name"), row.Text("first_name"), row.Text("last_name")
 
 	if !file.Has("first_name") && last != "" && !strings.HasSuffix(foldWords(name), foldWords(last)) {
@@ -152,7 +153,7 @@ func readName(file *table.Table, row table.Row) string {
 }
 
 func foldWords(text string) string {
-	return " " + strings.Join(list.Map(strings.Fields(text), table.Fold), " ")
+	return " " + strings.Join(list.Map(strings.Fields(text), spreadsheet.Fold), " ")
 }
 
 func saveRoster(ctx context.Context, tx *postgres.Tx, roster *notificationv1.Roster, entries []*notificationv1.RosterEntry) (int64, error) {

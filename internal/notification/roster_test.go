@@ -14,14 +14,14 @@ import (
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/replica"
 )
 
 const rosterHeader = "name,email,date\n"
 
-func withoutStaffService(config *replica.Config) { config.Mail.Staff = nil }
+func withoutStaffService(config *app.Config) { config.Mail.Staff = nil }
 
 // rosterOffice has no staff service, and is not enabled.
 func rosterOffice(t *testing.T) *office {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 const (
@@ -28,19 +29,19 @@ func screen(people []Person, blocked map[string]bool, domains []string) []listed
 	taken := make(map[string]bool, len(people))
 
 	for i, person := range people {
-		address, err := NormalizeAddress(person.Email)
+		address, err := mail.NormalizeAddress(person.Email)
 
 		entry := listed{Person: person.tidy()}
 		entry.Email = cmp.Or(address, entry.Email)
 
 		switch {
-		case errors.Is(err, errNoAddress):
+		case errors.Is(err, mail.ErrNoAddress):
 			entry.reason = recipient.ExclusionReasonNoEmail
 		case err != nil:
 			entry.reason = recipient.ExclusionReasonInvalidAddress
 		case blocked[address]:
 			entry.reason = recipient.ExclusionReasonBlocklisted
-		case !inDomains(address, domains):
+		case !mail.InDomains(address, domains):
 			entry.reason = recipient.ExclusionReasonExternalAddress
 		case taken[address]:
 			entry.reason = recipient.ExclusionReasonDuplicate

@@ -2,7 +2,7 @@ package notification_test
 
 import (
 	"encoding/json"
-	"net/mail"
+	netmail "net/mail"
 	"os"
 	"strings"
 	"testing"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 func TestEveryAddressCase(t *testing.T) {
@@ -95,7 +95,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"@kurum.example":                                     "",
 		strings.Repeat("a", 65) + "@kurum.example":           "",
 	} {
-		normalised, err := notification.NormalizeAddress(typed)
+		normalised, err := mail.NormalizeAddress(typed)
 		require.Equal(t, wanted, normalised, typed)
 		require.Equal(t, wanted == "", err != nil, typed)
 	}
@@ -106,18 +106,18 @@ func FuzzNormalizeAddress(f *testing.F) {
 	f.Add("ali@kurum.example\r\nBcc: x")
 
 	f.Fuzz(func(t *testing.T, text string) {
-		normalised, err := notification.NormalizeAddress(text)
+		normalised, err := mail.NormalizeAddress(text)
 		if err != nil {
 			return
 		}
 
 		require.Regexp(t, `^[!-?[-~]+@[a-z0-9.-]+$`, normalised, "the tables' CHECK")
 
-		parsed, err := mail.ParseAddress(normalised)
+		parsed, err := netmail.ParseAddress(normalised)
 		require.NoError(t, err)
 		require.Equal(t, &mail.Address{Address: normalised}, parsed)
 
-		again, err := notification.NormalizeAddress(normalised)
+		again, err := mail.NormalizeAddress(normalised)
 		require.NoError(t, err)
 		require.Equal(t, normalised, again)
 	})

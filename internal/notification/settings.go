@@ -8,16 +8,16 @@ import (
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 const timeOfDayLayout = "15:04"
 
 var (
-	languages = wire.NewEnum[mailsettings.Language, notificationv1.Language]()
-	leapDays  = wire.NewEnum[mailsettings.LeapDay, notificationv1.LeapDay]()
+	languages = convert.NewEnum[mailsettings.Language, notificationv1.Language]()
+	leapDays  = convert.NewEnum[mailsettings.LeapDay, notificationv1.LeapDay]()
 )
 
 // settings are the stored settings at one instant.
@@ -34,7 +34,7 @@ func (s *Service) loadSettings(ctx context.Context, from *ent.Client) (settings,
 		return settings{}, err
 	}
 
-	zone, err := calendar.LoadZone(row.Timezone)
+	zone, err := schedule.LoadZone(row.Timezone)
 
 	return settings{MailSettings: row, now: s.now(), zone: zone}, err
 }
@@ -56,7 +56,7 @@ func (s settings) requireEnabled() error {
 		return nil
 	}
 
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED, "the daily mail is switched off; set enabled in its settings")
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED, "the daily mail is switched off; set enabled in its settings")
 }
 
 // GetSettings returns the settings, and how the daily mail is doing.
@@ -102,7 +102,7 @@ func encodeSettings(row *ent.MailSettings) *notificationv1.Settings {
 		FailureAlertThreshold: new(row.FailureAlertThreshold),
 		RetentionDays:         new(row.RetentionDays),
 		LeapDay:               leapDays.Encode(row.LeapDay),
-		Etag:                  wire.Etag(row.Version),
-		UpdatedAt:             wire.Timestamp(row.UpdatedAt),
+		Etag:                  convert.Etag(row.Version),
+		UpdatedAt:             convert.Timestamp(row.UpdatedAt),
 	}
 }

@@ -9,16 +9,17 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/schema"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/fieldmask"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 const (
@@ -48,18 +49,18 @@ func (s *Service) UpdateSettings(
 		before := encodeSettings(old.MailSettings)
 
 		etag := cmp.Or(request.GetEtag(), request.GetSettings().GetEtag())
-		if err := fault.IfStale(etag, before.GetEtag(), "the settings have changed since they were read; read them again"); err != nil {
+		if err := apierror.IfStale(etag, before.GetEtag(), "the settings have changed since they were read; read them again"); err != nil {
 			return err
 		}
 
 		merged := encodeSettings(old.MailSettings)
-		if err := wire.Merge(merged, request.GetSettings(), request.GetUpdateMask(), changeableSettings); err != nil {
+		if err := fieldmask.Merge(merged, request.GetSettings(), request.GetUpdateMask(), changeableSettings); err != nil {
 			return err
 		}
 
 		row, err := saveSettings(ctx, tx, old, merged)
 		if err != nil {
-			return fault.Under("settings", err)
+			return apierror.Under("settings", err)
 		}
 
 		// Other changes go through, so that a replica without the flags can still switch auto-approve off.
@@ -96,7 +97,7 @@ func (s *Service) UpdateSettings(
 }
 
 func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *notificationv1.Settings) (*ent.MailSettings, error) {
-	if err := fault.Validate(wanted); err != nil {
+	if err := apierror.Validate(wanted); err != nil {
 		return nil, err
 	}
 
@@ -104,9 +105,9 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 	notification, notificationErr := decodeTimeOfDay("notification_time", cmp.Or(wanted.GetNotificationTime(), defaultNotificationTime))
 	domains, domainsErr := decodeDomains(wanted.GetAllowedDomains())
 
-	zone, zoneErr := calendar.LoadZone(trimBlanks(wanted.GetTimezone()))
+	zone, zoneErr := schedule.LoadZone(mail.TrimBlanks(wanted.GetTimezone()))
 	if zoneErr != nil {
-		zoneErr = fault.Invalid("timezone", "%v", zoneErr)
+		zoneErr = apierror.Invalid("timezone", "%v", zoneErr)
 	}
 
 	language := cmp.Or(languages.Decode(wanted.GetLanguage()), mailsettings.LanguageTurkish)
@@ -127,7 +128,7 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 		AddVersion(1).SetUpdatedAt(old.now).
 		Save(ctx)
 	if errors.Is(err, schema.ErrTimesOutOfOrder) {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER, "notification_time",
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER, "notification_time",
 			"%s is not after approval_time, which is %s", notification, approval)
 	}
 
@@ -137,21 +138,21 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 // decodeTimeOfDay also takes 9:00, and 09.00 as Turkish writes it.
 func decodeTimeOfDay(field, text string) (string, error) {
 	for _, layout := range []string{timeOfDayLayout, "15.04"} {
-		if parsed, err := time.Parse(layout, trimBlanks(text)); err == nil {
+		if parsed, err := time.Parse(layout, mail.TrimBlanks(text)); err == nil {
 			return parsed.Format(timeOfDayLayout), nil
 		}
 	}
 
-	return "", fault.Invalid(field, "%q is not a time of day from 00:00 to 23:59, as in 09:00", text)
+	return "", apierror.Invalid(field, "%q is not a time of day from 00:00 to 23:59, as in 09:00", text)
 }
 
 func decodeDomains(texts []string) ([]string, error) {
 	domains := []string{}
 
 	for i, text := range texts {
-		domain, err := normalizeAllowedDomain(text)
+		domain, err := mail.NormalizeAllowedDomain(text)
 		if err != nil {
-			return nil, fault.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
+			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
 				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text)
 		}
 

@@ -3,15 +3,15 @@ package notification
 import (
 	"context"
 	"errors"
-	"net/mail"
 	"slices"
 	"sync"
 
 	"github.com/dakik-dev/dakik/ent"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/access"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 // linkRequest is an approver's wish for a sign-in link.
@@ -37,7 +37,7 @@ func (s *Service) RequestSignInLink(
 	ctx context.Context, request *adminv1.RequestSignInLinkRequest,
 ) (*adminv1.RequestSignInLinkResponse, error) {
 	if !s.CanMailLinks() {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "no link can be mailed, since the server has no --smtp-url")
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "no link can be mailed, since the server has no --smtp-url")
 	}
 
 	address, err := requestedAddress(request.GetEmail())
@@ -88,7 +88,7 @@ func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 	}
 
 	link, err := s.gate.LinkForApprover(ctx, request.approver.ID, request.returnTo)
-	if errors.Is(err, access.ErrNoLink) {
+	if errors.Is(err, auth.ErrNoLink) {
 		s.logger.Debug("a sign-in link was held back", "approver", request.approver.ID)
 
 		return nil
@@ -96,7 +96,7 @@ func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 		return err
 	}
 
-	line := s.setup.Mailer.Line()
+	line := s.setup.Mailer.Session()
 	defer line.Close()
 
 	message := s.address(s.signInMail(current, link), mail.Address{Address: request.approver.Email})
@@ -104,9 +104,9 @@ func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 	switch receipt, err := s.sendUnclaimed(ctx, line, "sign-in", message); {
 	case err != nil:
 		return errors.Join(err, s.gate.WithdrawLink(ctx, link))
-	case receipt.Outcome == NotSent:
+	case receipt.Outcome == mail.NotSent:
 		return errors.Join(errors.New(receipt.Cause), s.gate.WithdrawLink(ctx, link))
-	case receipt.Outcome != Accepted:
+	case receipt.Outcome != mail.Accepted:
 		return errors.New(receipt.Cause)
 	default:
 		return nil

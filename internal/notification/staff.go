@@ -5,7 +5,7 @@ import (
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
 // MaxPeople is the most that one day may hold.
@@ -30,7 +30,7 @@ func (s *Service) people(ctx context.Context, date time.Time) ([]Person, error) 
 
 	people, err := s.setup.Staff.People(ctx, date)
 	if err != nil {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, "cannot fetch the people of %s: %v", dateText(date), err)
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, "cannot fetch the people of %s: %v", dateText(date), err)
 	}
 
 	return people, nil

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/access"
+	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 //go:embed wording/*.tmpl
@@ -93,8 +93,8 @@ func (s *Service) alertMail(current settings, alert *column.Alert, stillFailing 
 	})
 }
 
-func (s *Service) signInMail(current settings, link access.Link) *notificationv1.Mail {
-	return s.write(current, "sign-in", link.URL(s.publicURL), map[string]any{"Minutes": access.LinkLifetime.Minutes()})
+func (s *Service) signInMail(current settings, link auth.Link) *notificationv1.Mail {
+	return s.write(current, "sign-in", link.URL(s.publicURL), map[string]any{"Minutes": auth.LinkLifetime.Minutes()})
 }
 
 func (s *Service) mailPage() string {

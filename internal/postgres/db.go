@@ -39,7 +39,7 @@ type DB struct {
 	pool     *pgxpool.Pool
 	sql      *sql.DB
 	reserved *DB
-	// turns is nil unless this is a Share.
+	// turns is nil unless this is a view from WithLimit.
 	turns *semaphore.Weighted
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -13,7 +14,8 @@ import (
 
 const queueLength = 8
 
-// queueForALock has transactions ask for one lock and then do nothing. The channel tells of each that gets it.
+// queueForALock has transactions ask for one lock and then do nothing, not even send a heartbeat. The channel tells
+// of each that gets it.
 func queueForALock(t *testing.T, db *postgres.DB) <-chan struct{} {
 	t.Helper()
 
@@ -24,8 +26,8 @@ func queueForALock(t *testing.T, db *postgres.DB) <-chan struct{} {
 
 	for range queueLength {
 		waiting.Go(func() {
-			_ = db.Tx(t.Context(), func(tx *postgres.Tx) error {
-				if tx.Lock(t.Context(), "shard") == nil {
+			_ = db.Session(t.Context(), func(conn *pgx.Conn) error {
+				if _, err := conn.Exec(t.Context(), "BEGIN; SELECT pg_advisory_xact_lock(hashtextextended('shard', 0))"); err == nil {
 					turns <- struct{}{}
 				}
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // Channel carries every notification, with its topic as the payload.
@@ -76,7 +76,7 @@ func (l *Listener) Run(ctx context.Context) {
 	defer polling.Wait()
 
 	polling.Go(func() {
-		for pause.For(ctx, pollEvery) {
+		for sleep.For(ctx, pollEvery) {
 			l.wake(func(s subscription) bool { return s.polled })
 		}
 	})
@@ -84,7 +84,7 @@ func (l *Listener) Run(ctx context.Context) {
 	for {
 		l.listen(ctx)
 
-		if !pause.For(ctx, reconnectAfter) {
+		if !sleep.For(ctx, reconnectAfter) {
 			return
 		}
 	}

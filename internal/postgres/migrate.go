@@ -17,8 +17,8 @@ const oldestServerVersion = 150000
 const VersionTable = goose.DefaultTablename
 
 // Migrate brings the schema up to date. Replicas that start together take turns. It refuses a database that this
-// release must not serve, unless only for the marks that are excused.
-func (db *DB) Migrate(ctx context.Context, excused ...Mark) error {
+// release must not serve, unless only for the markers that are excused.
+func (db *DB) Migrate(ctx context.Context, excused ...Marker) error {
 	if err := db.checkSchema(ctx, excused); err != nil {
 		return err
 	}
@@ -55,12 +55,12 @@ func (db *DB) MigrateTo(ctx context.Context, version int64) error {
 	return nil
 }
 
-// SchemaVersion returns the last migration that was applied, or 0 if none was. It refuses any mark but those excused.
-func SchemaVersion(ctx context.Context, conn *pgx.Conn, excused ...Mark) (version int64, err error) {
-	marks := &pgx.Batch{}
-	RefuseMarks(marks, excused...)
+// SchemaVersion returns the last migration that was applied, or 0 if none was. It refuses any marker but those excused.
+func SchemaVersion(ctx context.Context, conn *pgx.Conn, excused ...Marker) (version int64, err error) {
+	markers := &pgx.Batch{}
+	RefuseMarkers(markers, excused...)
 
-	if err := conn.SendBatch(ctx, marks).Close(); err != nil {
+	if err := conn.SendBatch(ctx, markers).Close(); err != nil {
 		return 0, err
 	}
 
@@ -77,7 +77,7 @@ func SchemaVersion(ctx context.Context, conn *pgx.Conn, excused ...Mark) (versio
 	return version, err
 }
 
-func (db *DB) checkSchema(ctx context.Context, excused []Mark) error {
+func (db *DB) checkSchema(ctx context.Context, excused []Marker) error {
 	return db.Session(ctx, func(conn *pgx.Conn) error {
 		version, err := SchemaVersion(ctx, conn, excused...)
 		if err != nil || version <= migrations.Latest() {

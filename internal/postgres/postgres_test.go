@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -129,25 +128,6 @@ func TestATransactionCommitsWholeOrNotAtAll(t *testing.T) {
 		require.Equal(t, test.head != 0, err == nil, name)
 		require.Equal(t, test.head != 0, committed, name)
 		require.Equal(t, test.head, db.EventLog.Query().OnlyX(t.Context()).Head, name)
-	}
-}
-
-func TestOnlyABeatingTransactionOutlastsTheIdleTimeout(t *testing.T) {
-	t.Parallel()
-
-	db := postgrestest.Open(t, postgrestest.URL(t))
-
-	for _, beats := range []bool{true, false} {
-		err := db.Tx(t.Context(), func(tx *postgres.Tx) error {
-			for range 25 {
-				if time.Sleep(100 * time.Millisecond); beats {
-					require.NoError(t, tx.Beat(t.Context()))
-				}
-			}
-
-			return nil
-		})
-		require.Equal(t, beats, err == nil, err)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 const rollbackTimeout = time.Second
 
-// Tx is an open transaction. The database ends one that is left idle for 2 s, so slow work inside it takes KeepAlive.
+// Tx is an open transaction. It sends its own heartbeat, so it may compute for as long as it needs.
 type Tx struct {
 	*ent.Client
 
@@ -24,8 +24,8 @@ type Tx struct {
 	commit    pgx.Batch
 	committed []func()
 	ended     []func()
-	// lastUsed is when the last batch ended.
-	lastUsed time.Time
+	// alive ends, with the cause, if the heartbeat finds the transaction lost.
+	alive context.Context
 }
 
 // Tx runs work in a transaction, which commits if work returns nil.
@@ -73,6 +73,8 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 		return err
 	}
 
+	defer tx.startHeartbeat(ctx)()
+
 	if err := work(tx); err != nil {
 		return err
 	}
@@ -92,8 +94,6 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 
 // Send runs a batch in one round trip.
 func (tx *Tx) Send(ctx context.Context, batch *pgx.Batch) error {
-	defer func() { tx.lastUsed = time.Now() }()
-
 	whole := &pgx.Batch{QueuedQueries: append(tx.queued.QueuedQueries, batch.QueuedQueries...)}
 	tx.queued = pgx.Batch{}
 

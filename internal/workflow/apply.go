@@ -12,10 +12,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/workflow"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // definitionLock is held by whoever changes a workflow or its schedules.
@@ -28,17 +28,17 @@ var errOvertaken = errors.New("another version has been applied meanwhile")
 // ApplyWorkflow makes a definition its workflow's current version.
 func (s *Service) ApplyWorkflow(ctx context.Context, request *workflowv1.ApplyWorkflowRequest) (*workflowv1.ApplyWorkflowResponse, error) {
 	if proto.Size(request.GetWorkflow()) > maxDefinitionBytes {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, "workflow", "is larger than 256 KiB")
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, "workflow", "is larger than 256 KiB")
 	}
 
 	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(request.GetWorkflow())
 	if err != nil {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, "workflow", "holds a value that is not JSON: %v", err)
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, "workflow", "holds a value that is not JSON: %v", err)
 	}
 
 	next, err := compile(request.GetWorkflow())
 	if err != nil {
-		return nil, fault.Under("workflow", err)
+		return nil, apierror.Under("workflow", err)
 	}
 
 	// The plan may read every execution, so it is made outside the lock, and again if it has gone stale.
@@ -54,7 +54,7 @@ func (s *Service) apply(
 	ctx context.Context, request *workflowv1.ApplyWorkflowRequest, next *definition, text []byte,
 ) (*workflowv1.ApplyWorkflowResponse, error) {
 	base, current, err := s.findCurrent(ctx, s.db.Client, next.source.GetName())
-	if fault.HasReason(err, apiv1.ErrorReason_ERROR_REASON_NOT_FOUND) {
+	if apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_NOT_FOUND) {
 		base, current, err = &ent.Workflow{}, &definition{}, nil
 	}
 
@@ -62,12 +62,12 @@ func (s *Service) apply(
 		return nil, err
 	}
 
-	err = fault.IfStale(request.GetEtag(), wire.Etag(base.Version), "the workflow is now at version %d; read it again", base.Version)
+	err = apierror.IfStale(request.GetEtag(), convert.Etag(base.Version), "the workflow is now at version %d; read it again", base.Version)
 	if err != nil {
 		return nil, err
 	}
 
-	response := &workflowv1.ApplyWorkflowResponse{Workflow: next.source, Version: base.Version, BaseEtag: wire.Etag(base.Version)}
+	response := &workflowv1.ApplyWorkflowResponse{Workflow: next.source, Version: base.Version, BaseEtag: convert.Etag(base.Version)}
 	if response.Plan, err = s.plan(ctx, base.ID, current, next); err != nil || len(response.GetPlan().GetChanges()) == 0 {
 		return response, err
 	}
@@ -76,7 +76,7 @@ func (s *Service) apply(
 
 	return response, s.operators.Tx(ctx, func(tx *postgres.Tx) error {
 		if err := s.check(ctx, tx, current, next); err != nil || request.GetValidateOnly() {
-			return fault.Under("workflow", err)
+			return apierror.Under("workflow", err)
 		}
 
 		return s.store(ctx, tx, base, current, next, text)
@@ -87,7 +87,7 @@ func (s *Service) apply(
 func (s *Service) check(ctx context.Context, tx *postgres.Tx, current, next *definition) error {
 	for i, schedule := range next.source.GetSchedules() {
 		if err := checkSchedule(schedule, current.source.GetSchedules(), s.now()); err != nil {
-			return fault.Under(fmt.Sprintf("schedules[%d]", i), err)
+			return apierror.Under(fmt.Sprintf("schedules[%d]", i), err)
 		}
 	}
 
@@ -103,7 +103,7 @@ func (s *Service) check(ctx context.Context, tx *postgres.Tx, current, next *def
 			}
 
 			if err := s.devices.CheckCommand(ctx, tx, request, !action.command.payloadVaries); err != nil {
-				return fault.Under(action.command.path, err)
+				return apierror.Under(action.command.path, err)
 			}
 		}
 	}

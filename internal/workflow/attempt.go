@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/transition"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/storable"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 const (
@@ -68,7 +68,7 @@ func (m *machine) succeed(output json.RawMessage) {
 	}
 
 	ended, mark := m.record(transition.OutcomeSucceeded), m.mark()
-	ended.Output, mark.Doubtful = output, false
+	ended.Output, mark.OutcomeUnknown = output, false
 
 	if m.undoing() {
 		mark.Status = column.StepUndone
@@ -102,7 +102,7 @@ func (m *machine) fail(failure column.Failure, doubtful bool) *ent.Transition {
 	}
 
 	if !m.undoing() {
-		m.mark().Doubtful = m.mark().Doubtful || doubtful
+		m.mark().OutcomeUnknown = m.mark().OutcomeUnknown || doubtful
 	}
 
 	delay, retries := m.action().retryDelay(int(m.Attempt), failure.Code)
@@ -168,5 +168,5 @@ func (m *machine) runEnded(run *automationv1.Run) {
 }
 
 func tidyMessage(text string) string {
-	return wire.Relayed(text, maxMessageLength)
+	return storable.Truncate(text, maxMessageLength)
 }

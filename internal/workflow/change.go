@@ -108,9 +108,6 @@ func (b *batch) each(ctx context.Context, move func(*machine) error) error {
 	var sound []*machine
 
 	for _, m := range b.machines {
-		if err := b.tx.Beat(ctx); err != nil {
-			return err
-		}
 
 		err := guard(m, move)
 		if err == nil {
@@ -155,7 +152,7 @@ func (s *Service) restore(ctx context.Context, from *ent.Client, m *machine, now
 		err = json.Unmarshal(m.row.Outputs, &m.outputs)
 	}
 
-	if steps := len(m.definition.steps); err == nil && (m.Step < 0 || m.Step > steps || len(m.Marks) > steps) {
+	if steps := len(m.definition.steps); err == nil && (m.Step < 0 || m.Step > steps || len(m.Steps) > steps) {
 		err = errors.New("its progress does not fit its definition")
 	}
 

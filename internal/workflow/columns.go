@@ -3,8 +3,8 @@ package workflow
 import (
 	"time"
 
-	"github.com/dakik-dev/dakik/ent/column"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // What follows from an execution's progress for the columns by which it is found, and for who is to be woken.
@@ -39,7 +39,7 @@ func (m *machine) changedOutputs() string {
 		return ""
 	}
 
-	return wire.JSONText(m.outputs)
+	return convert.JSONText(m.outputs)
 }
 
 func (m *machine) stepName() string {

@@ -9,7 +9,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 )
 
 // command is a device command whose device and payload may hold templates.
@@ -58,7 +58,7 @@ func (a *action) render(in *scope) (request *automationv1.SendCommandRequest, er
 		return nil, err
 	}
 
-	if err := wire.CheckStruct(request.GetCommandPayload()); err != nil {
+	if err := storable.CheckStruct(request.GetCommandPayload()); err != nil {
 		return nil, fmt.Errorf("the payload %w", err)
 	}
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const runsAtOnce = 5000
@@ -125,7 +125,7 @@ func (s *Service) sendCommands(ctx context.Context, b *batch) error {
 }
 
 func describeCommand(request *automationv1.SendCommandRequest) []byte {
-	return []byte(wire.JSONText(map[string]any{
+	return []byte(convert.JSONText(map[string]any{
 		"device_id":       request.GetDeviceId(),
 		"command_type":    request.GetCommandType(),
 		"command_payload": request.GetCommandPayload().AsMap(),

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/storable"
 )
 
 const (
@@ -30,7 +30,7 @@ func encodeData(data *structpb.Struct) (json.RawMessage, error) {
 		return json.RawMessage("{}"), nil
 	}
 
-	if err := wire.CheckStruct(data); err != nil {
+	if err := storable.CheckStruct(data); err != nil {
 		return nil, err
 	}
 
@@ -62,9 +62,9 @@ func requestedData(field string, data *structpb.Struct) (json.RawMessage, error)
 
 	switch {
 	case errors.Is(err, errTooLarge):
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_DATA_TOO_LARGE, field, "%v", err)
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_DATA_TOO_LARGE, field, "%v", err)
 	case err != nil:
-		return nil, fault.Invalid(field, "%v", err)
+		return nil, apierror.Invalid(field, "%v", err)
 	default:
 		return encoded, nil
 	}

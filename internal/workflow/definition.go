@@ -14,12 +14,12 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/attempt"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 const (
@@ -143,7 +143,7 @@ func (c *compiler) stepAction(path string, given *workflowv1.Step) *action {
 		return &action{kind: sleepAction, limit: given.GetSleep().AsDuration()}
 	case given.GetWait() != nil:
 		return &action{
-			kind: waitAction, name: given.GetWait().GetSignal(), retry: wire.Retry(given.GetRetry(), nil), limit: given.GetTimeout().AsDuration(),
+			kind: waitAction, name: given.GetWait().GetSignal(), retry: attempt.RetryPolicy(given.GetRetry(), nil), limit: given.GetTimeout().AsDuration(),
 		}
 	default:
 		return c.action(path, given)
@@ -151,7 +151,7 @@ func (c *compiler) stepAction(path string, given *workflowv1.Step) *action {
 }
 
 func (c *compiler) action(path string, given actionSource) *action {
-	a := &action{retry: wire.Retry(given.GetRetry(), defaultDelays), limit: given.GetTimeout().AsDuration()}
+	a := &action{retry: attempt.RetryPolicy(given.GetRetry(), defaultDelays), limit: given.GetTimeout().AsDuration()}
 
 	if task := given.GetTask(); task != nil {
 		a.kind, a.name, a.limit = taskAction, task.GetHandler(), cmp.Or(a.limit, defaultTaskTimeout)
@@ -250,5 +250,5 @@ func (c *compiler) refusal() error {
 		return nil
 	}
 
-	return fault.Fields(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, c.faults)
+	return apierror.Fields(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, c.faults)
 }

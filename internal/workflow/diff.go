@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // diff lists what differs between two definitions. The first is nil for a new workflow.
@@ -97,5 +97,5 @@ func jsonOrNothing(value any) string {
 		return ""
 	}
 
-	return wire.JSONText(value)
+	return convert.JSONText(value)
 }

@@ -8,18 +8,18 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 var (
-	executionStatuses = wire.NewEnum[execution.Status, workflowv1.ExecutionStatus]()
-	stepStatuses      = wire.NewEnum[column.StepStatus, workflowv1.StepStatus]()
-	awaited           = wire.NewEnum[column.Awaited, workflowv1.Awaited]()
+	executionStatuses = convert.NewEnum[execution.Status, workflowv1.ExecutionStatus]()
+	stepStatuses      = convert.NewEnum[column.StepStatus, workflowv1.StepStatus]()
+	awaited           = convert.NewEnum[column.Awaited, workflowv1.Awaited]()
 )
 
 func (m *machine) resource() string {
@@ -48,10 +48,10 @@ func (m *machine) encode() *workflowv1.Execution {
 	encoded.Error, encoded.UndoError = encodeFailure(m.Error), encodeFailure(m.UndoError)
 	encoded.ScheduleId, encoded.PreviousId = m.row.ScheduleID, m.row.PreviousID
 	encoded.ScheduledAt, encoded.StartedAt = timestamppb.New(m.row.ScheduledAt), timestamppb.New(m.row.CreatedAt)
-	encoded.EndedAt, encoded.WorkTime = wire.Timestamp(m.row.EndedAt), durationpb.New(m.row.Work)
+	encoded.EndedAt, encoded.WorkTime = convert.Timestamp(m.row.EndedAt), durationpb.New(m.row.Work)
 
 	if m.Awaiting != "" {
-		encoded.Awaiting, encoded.AwaitingSince, encoded.AwaitingUntil = awaited.Encode(m.Awaiting), timestamppb.New(m.Since), wire.Timestamp(m.wakeAt())
+		encoded.Awaiting, encoded.AwaitingSince, encoded.AwaitingUntil = awaited.Encode(m.Awaiting), timestamppb.New(m.Since), convert.Timestamp(m.wakeAt())
 	}
 
 	if m.row.Status == execution.StatusHeld || m.row.Status == execution.StatusFailed {
@@ -59,13 +59,13 @@ func (m *machine) encode() *workflowv1.Execution {
 	}
 
 	for i, of := range m.definition.steps {
-		mark := column.Mark{Status: column.StepPending}
-		if i < len(m.Marks) {
-			mark = m.Marks[i]
+		mark := column.StepState{Status: column.StepPending}
+		if i < len(m.Steps) {
+			mark = m.Steps[i]
 		}
 
 		encoded.Steps = append(encoded.Steps, &workflowv1.StepState{
-			Name: of.name, Status: stepStatuses.Encode(mark.Status), OutcomeUnknown: mark.Doubtful && of.do.kind != waitAction,
+			Name: of.name, Status: stepStatuses.Encode(mark.Status), OutcomeUnknown: mark.OutcomeUnknown && of.do.kind != waitAction,
 		})
 	}
 
@@ -74,7 +74,7 @@ func (m *machine) encode() *workflowv1.Execution {
 
 func (m *machine) encodeWhole() *workflowv1.Execution {
 	encoded := m.encode()
-	encoded.Input, encoded.Outputs = wire.Struct(m.row.Input), m.encodeOutputs()
+	encoded.Input, encoded.Outputs = convert.Struct(m.row.Input), m.encodeOutputs()
 
 	return encoded
 }
@@ -82,7 +82,7 @@ func (m *machine) encodeWhole() *workflowv1.Execution {
 func (m *machine) encodeOutputs() *structpb.Struct {
 	outputs := &structpb.Struct{Fields: make(map[string]*structpb.Value, len(m.outputs))}
 	for name, output := range m.outputs {
-		outputs.Fields[name] = structpb.NewStructValue(wire.Struct(output))
+		outputs.Fields[name] = structpb.NewStructValue(convert.Struct(output))
 	}
 
 	return outputs
@@ -107,14 +107,14 @@ func encodeTransition(row *ent.Transition, input *structpb.Struct) *workflowv1.T
 		Waited:      durationpb.New(row.Waited),
 		StartedAt:   timestamppb.New(row.StartedAt),
 		EndedAt:     timestamppb.New(row.EndedAt),
-		Input:       cmp.Or(wire.Struct(row.Command), input),
-		Output:      wire.Struct(row.Output),
+		Input:       cmp.Or(convert.Struct(row.Command), input),
+		Output:      convert.Struct(row.Output),
 		Error:       encodeFailure(row.Error),
 		RunId:       row.RunID,
 	}
 
 	if late := row.LateResult; late != nil {
-		encoded.LateResult = &workflowv1.LateResult{ReceivedAt: timestamppb.New(late.At), Output: wire.Struct(late.Output), Error: encodeFailure(late.Error)}
+		encoded.LateResult = &workflowv1.LateResult{ReceivedAt: timestamppb.New(late.At), Output: convert.Struct(late.Output), Error: encodeFailure(late.Error)}
 	}
 
 	return encoded

@@ -17,7 +17,7 @@ import (
 	"cel.dev/cel-go/ext"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
 // maxCost bounds, in CEL's steps, all that an execution evaluates in one transaction.
@@ -93,7 +93,7 @@ func (s *scope) evaluate(e *expression) (ref.Val, error) {
 	if s.variables == nil {
 		var input, outputs map[string]any
 
-		if err := errors.Join(json.Unmarshal(s.input, &input), json.Unmarshal([]byte(wire.JSONText(s.outputs)), &outputs)); err != nil {
+		if err := errors.Join(json.Unmarshal(s.input, &input), json.Unmarshal([]byte(convert.JSONText(s.outputs)), &outputs)); err != nil {
 			return nil, err
 		}
 

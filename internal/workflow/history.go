@@ -11,10 +11,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/transition"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/page"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // transitionsAtOnce bounds the memory of a page, since each may have an output of 256 KiB.
@@ -28,7 +28,7 @@ var columnsOfLists = slices.DeleteFunc(slices.Clone(execution.Columns), func(nam
 func (s *Service) GetExecution(ctx context.Context, request *workflowv1.GetExecutionRequest) (*workflowv1.GetExecutionResponse, error) {
 	row, err := s.db.Execution.Get(ctx, request.GetId())
 	if err != nil {
-		return nil, fault.IfNotFound(err, "execution", request.GetId())
+		return nil, postgres.IfNotFound(err, "execution", request.GetId())
 	}
 
 	described, err := s.describe(ctx, []*ent.Execution{row}, (*machine).encodeWhole)
@@ -38,7 +38,7 @@ func (s *Service) GetExecution(ctx context.Context, request *workflowv1.GetExecu
 
 // ListExecutions lists executions, newest first.
 func (s *Service) ListExecutions(ctx context.Context, request *workflowv1.ListExecutionsRequest) (*workflowv1.ListExecutionsResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}
@@ -129,14 +129,14 @@ func (s *Service) describe(
 
 // ListTransitions lists an execution's transitions, by default oldest first.
 func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListTransitionsRequest) (*workflowv1.ListTransitionsResponse, error) {
-	wanted, err := page.Open[int32](request)
+	wanted, err := page.Parse[int32](request)
 	if err != nil {
 		return nil, err
 	}
 
 	of, err := s.db.Execution.Query().Where(execution.ID(request.GetExecutionId())).Select(execution.FieldInput).Only(ctx)
 	if err != nil {
-		return nil, fault.IfNotFound(err, "execution", request.GetExecutionId())
+		return nil, postgres.IfNotFound(err, "execution", request.GetExecutionId())
 	}
 
 	wanted = wanted.AtMost(transitionsAtOnce)
@@ -154,7 +154,7 @@ func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListT
 	}
 
 	rows, err := query.All(ctx)
-	input := wire.Struct(of.Input)
+	input := convert.Struct(of.Input)
 
 	transitions, next := page.Fill(wanted, rows,
 		func(row *ent.Transition) int32 { return row.Number },

@@ -13,10 +13,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/workflowversion"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/page"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // versionsAtOnce bounds the memory of a page, since each may have 256 KiB.
@@ -53,7 +53,7 @@ func (s *Service) GetWorkflow(ctx context.Context, request *workflowv1.GetWorkfl
 
 // ListWorkflows lists workflows by name.
 func (s *Service) ListWorkflows(ctx context.Context, request *workflowv1.ListWorkflowsRequest) (*workflowv1.ListWorkflowsResponse, error) {
-	wanted, err := page.Open[string](request)
+	wanted, err := page.Parse[string](request)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (s *Service) ListWorkflows(ctx context.Context, request *workflowv1.ListWor
 func (s *Service) ListWorkflowVersions(
 	ctx context.Context, request *workflowv1.ListWorkflowVersionsRequest,
 ) (*workflowv1.ListWorkflowVersionsResponse, error) {
-	wanted, err := page.Open[int32](request)
+	wanted, err := page.Parse[int32](request)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (s *Service) ListWorkflowVersions(
 func findWorkflow(ctx context.Context, from *ent.Client, name string) (*ent.Workflow, error) {
 	row, err := from.Workflow.Query().Where(workflow.Name(name)).Only(ctx)
 	if ent.IsNotFound(err) {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no workflow named %q", name)
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no workflow named %q", name)
 	}
 
 	return row, err
@@ -125,7 +125,7 @@ func (s *Service) findCurrent(ctx context.Context, from *ent.Client, name string
 
 func (s *Service) findVersion(ctx context.Context, of *ent.Workflow, version int32) (*definition, error) {
 	if version > of.Version {
-		return nil, fault.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no version %d; its latest is %d", of.Name, version, of.Version)
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no version %d; its latest is %d", of.Name, version, of.Version)
 	}
 
 	return s.definitionOf(ctx, s.db.Client, of.ID, version)
@@ -137,7 +137,7 @@ func describeWorkflows(ctx context.Context, from *ent.Client, rows ...*ent.Workf
 	for _, row := range rows {
 		states[row.ID] = &workflowv1.WorkflowState{
 			Name: row.Name, Version: row.Version, Description: row.Description, Paused: row.Paused,
-			Etag: wire.Etag(row.Version), CreatedAt: timestamppb.New(row.CreatedAt),
+			Etag: convert.Etag(row.Version), CreatedAt: timestamppb.New(row.CreatedAt),
 		}
 	}
 
@@ -147,7 +147,7 @@ func describeWorkflows(ctx context.Context, from *ent.Client, rows ...*ent.Workf
 
 	for _, row := range schedules {
 		state := states[row.WorkflowID]
-		state.Schedules = append(state.Schedules, &workflowv1.ScheduleState{Id: row.ID, NextAt: wire.Timestamp(row.NextAt), LastAt: wire.Timestamp(row.LastAt)})
+		state.Schedules = append(state.Schedules, &workflowv1.ScheduleState{Id: row.ID, NextAt: convert.Timestamp(row.NextAt), LastAt: convert.Timestamp(row.LastAt)})
 	}
 
 	return states, err

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // The error codes that Dakik itself gives an attempt.
@@ -79,12 +79,12 @@ func (m *machine) action() *action {
 	return m.step().do
 }
 
-func (m *machine) mark() *column.Mark {
-	for len(m.Marks) <= m.Step {
-		m.Marks = append(m.Marks, column.Mark{Status: column.StepPending})
+func (m *machine) mark() *column.StepState {
+	for len(m.Steps) <= m.Step {
+		m.Steps = append(m.Steps, column.StepState{Status: column.StepPending})
 	}
 
-	return &m.Marks[m.Step]
+	return &m.Steps[m.Step]
 }
 
 func (m *machine) await(what column.Awaited, until *time.Time) {
@@ -129,7 +129,7 @@ func (m *machine) catchUp() {
 
 // proceed goes on from a wait between attempts.
 func (m *machine) proceed() {
-	if m.undoing() || m.Step < len(m.Marks) && m.mark().Status == column.StepRunning {
+	if m.undoing() || m.Step < len(m.Steps) && m.mark().Status == column.StepRunning {
 		m.offer()
 	} else {
 		m.forward()

@@ -12,10 +12,10 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 func randomDefinition(random *rand.Rand) *workflowv1.Workflow {

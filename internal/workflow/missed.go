@@ -10,18 +10,18 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/page"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
-var missReasons = wire.NewEnum[missedoccurrence.Reason, workflowv1.MissReason]()
+var missReasons = convert.NewEnum[missedoccurrence.Reason, workflowv1.MissReason]()
 
 // ListMissedOccurrences lists what a workflow's schedules passed over, newest first.
 func (s *Service) ListMissedOccurrences(
 	ctx context.Context, request *workflowv1.ListMissedOccurrencesRequest,
 ) (*workflowv1.ListMissedOccurrencesResponse, error) {
-	wanted, err := page.Open[int64](request)
+	wanted, err := page.Parse[int64](request)
 	if err != nil {
 		return nil, err
 	}

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -71,7 +71,7 @@ func (s *Service) operate(ctx context.Context, tx *postgres.Tx, action string, i
 	}
 
 	if len(b.machines) == 0 {
-		return nil, fault.NotFound("execution", id)
+		return nil, apierror.NotFound("execution", id)
 	}
 
 	if err := b.open(ctx, tx); err != nil {
@@ -100,7 +100,7 @@ func (s *Service) operate(ctx context.Context, tx *postgres.Tx, action string, i
 func (m *machine) trySignal(signal column.Signal) error {
 	switch {
 	case !m.definition.waitsFor(signal.Name):
-		return fault.Invalid("signal", "no step of version %d of %s waits for %q", m.row.Version, m.definition.source.GetName(), signal.Name)
+		return apierror.Invalid("signal", "no step of version %d of %s waits for %q", m.row.Version, m.definition.source.GetName(), signal.Name)
 	case m.row.Status != execution.StatusRunning && m.row.Status != execution.StatusHeld:
 		return m.wrongStatus("it waits for no more signals")
 	}
@@ -108,11 +108,11 @@ func (m *machine) trySignal(signal column.Signal) error {
 	m.Signals, m.changed = append(m.Signals, signal), true
 
 	if m.size() > maxExecutionBytes {
-		return fault.Field(apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT, "payload", "would take the execution past 2 MiB; "+passAKey)
+		return apierror.Field(apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT, "payload", "would take the execution past 2 MiB; "+passAKey)
 	}
 
 	if m.useSignal(); len(m.Signals) > maxSignals {
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT, "execution %d already keeps %d signals", m.row.ID, maxSignals)
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT, "execution %d already keeps %d signals", m.row.ID, maxSignals)
 	}
 
 	return nil
@@ -141,7 +141,7 @@ func (m *machine) tryRedrive(skipUndo bool) error {
 		return m.wrongStatus("only one that is held, failed or stuck in its undo can be redriven")
 	// Only redrives can reach the limit. Each must leave room for the worst, so that no undo is ever cut short by it.
 	case !skipUndo && m.Transitions+m.definition.worstCase().GetTransitions() > maxTransitions:
-		return fault.New(apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT,
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_EXECUTION_LIMIT,
 			"another redrive could take execution %d past %d transitions; cancel it or skip its undo, and start a new one", m.row.ID, maxTransitions)
 	case stuck:
 		m.resumeUndo(skipUndo)
@@ -153,6 +153,6 @@ func (m *machine) tryRedrive(skipUndo bool) error {
 }
 
 func (m *machine) wrongStatus(consequence string) error {
-	return fault.New(apiv1.ErrorReason_ERROR_REASON_EXECUTION_STATE,
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_EXECUTION_STATE,
 		"execution %d has the status %s, and %s", m.row.ID, strings.ToUpper(string(m.row.Status)), consequence)
 }

@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/attempt"
 )
 
 // micros is a length of time that may add up to more than the 292 years of a time.Duration.
@@ -66,7 +66,7 @@ func (d *definition) worstCase() *workflowv1.WorstCase {
 func (a *action) longest() micros {
 	each := a.limit
 	if a.kind == commandAction {
-		each = cmp.Or(a.command.source.GetAckTimeout().AsDuration(), wire.DefaultAckTimeout)
+		each = cmp.Or(a.command.source.GetAckTimeout().AsDuration(), attempt.DefaultAckTimeout)
 	}
 
 	total := microsOf(each)

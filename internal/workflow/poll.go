@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 const (
@@ -104,7 +104,7 @@ func (m *machine) handOut() *workflowv1.Task {
 		Attempt:        m.Attempt,
 		IdempotencyKey: key,
 		ScheduledAt:    timestamppb.New(m.row.ScheduledAt),
-		Input:          wire.Struct(m.row.Input),
+		Input:          convert.Struct(m.row.Input),
 		Outputs:        m.encodeOutputs(),
 		Timeout:        durationpb.New(m.action().limit),
 	}

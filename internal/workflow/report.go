@@ -12,11 +12,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/fault"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/storable"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // token names one transition.
@@ -111,7 +111,7 @@ func (m *machine) takeResult(given result) {
 func decodeResult(given *workflowv1.TaskResult) (json.RawMessage, *column.Failure) {
 	if failure := given.GetError(); failure != nil {
 		return nil, &column.Failure{
-			Code:      cmp.Or(wire.Relayed(failure.GetCode(), maxCodeLength), "WORKER_ERROR"),
+			Code:      cmp.Or(storable.Truncate(failure.GetCode(), maxCodeLength), "WORKER_ERROR"),
 			Message:   tidyMessage(failure.GetMessage()),
 			Permanent: failure.GetPermanent(),
 		}
@@ -147,7 +147,7 @@ func (s *Service) HeartbeatTask(ctx context.Context, request *workflowv1.Heartbe
 		})
 	})
 	if err == nil && response == nil {
-		return nil, fault.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "token", "names no attempt that is in progress")
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "token", "names no attempt that is in progress")
 	}
 
 	return response, err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
-	"github.com/dakik-dev/dakik/internal/idempotency"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 )
 
 // Purge deletes the executions that ended before cutoff, with their transitions. One that runs or needs an operator has

@@ -8,10 +8,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
 )
 
 // idleRepeatDelay keeps a loop whose steps are all skipped from spinning.
@@ -55,7 +55,7 @@ func (s *Service) save(ctx context.Context, tx *postgres.Tx, machines []*machine
 
 	for _, m := range machines {
 		for _, given := range m.late {
-			tx.AtCommit(recordLateResult, m.row.ID, given.number, wire.JSONText(column.LateResult{At: now, Output: given.output, Error: given.failure}))
+			tx.AtCommit(recordLateResult, m.row.ID, given.number, convert.JSONText(column.LateResult{At: now, Output: given.output, Error: given.failure}))
 		}
 	}
 
@@ -133,7 +133,7 @@ func stateOf(machines []*machine) []any {
 	return []any{
 		list.Map(machines, (*machine).changedOutputs),
 		list.Map(machines, func(m *machine) string { return string(m.row.Status) }),
-		list.Map(machines, func(m *machine) string { return wire.JSONText(&m.Progress) }),
+		list.Map(machines, func(m *machine) string { return convert.JSONText(&m.Progress) }),
 		list.Map(machines, func(m *machine) int64 { return int64(m.row.Work) }),
 		list.Map(machines, func(m *machine) int64 { return int64(m.row.SavedWork) }),
 		list.Map(machines, func(m *machine) *time.Time { return m.row.EndedAt }),
@@ -174,7 +174,7 @@ func queueTransitions(tx *postgres.Tx, ended []*ent.Transition) {
 				return ""
 			}
 
-			return wire.JSONText(t.Error)
+			return convert.JSONText(t.Error)
 		}))
 }
 

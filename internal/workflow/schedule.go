@@ -10,8 +10,8 @@ import (
 	"github.com/dakik-dev/dakik/ent/workflowschedule"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 const schedulesAtOnce = 100
@@ -84,22 +84,22 @@ func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now tim
 
 // startOccurrence starts the oldest occurrence that the backlog has room for, and records those before it.
 func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, now time.Time) (*machine, error) {
-	schedule, err := s.readSchedule(ctx, tx.Client, row)
+	stored, err := s.readSchedule(ctx, tx.Client, row)
 	if err != nil {
 		return nil, err
 	}
 
-	input, err := encodeData(schedule.source.GetInput())
+	input, err := encodeData(stored.source.GetInput())
 	if err != nil {
 		return nil, unreadable{err}
 	}
 
 	occurrence, room := row.NextAt.UTC(), 1
-	if schedule.source.GetBacklog() == automationv1.Backlog_BACKLOG_KEEP_ALL {
-		room = calendar.MaxBacklog
+	if stored.source.GetBacklog() == automationv1.Backlog_BACKLOG_KEEP_ALL {
+		room = schedule.MaxBacklog
 	}
 
-	if later, kept := schedule.timing.Between(occurrence, now, room); len(kept) == room {
+	if later, kept := stored.timing.Between(occurrence, now, room); len(kept) == room {
 		occurrence = kept[0]
 
 		if err := recordMissed(ctx, tx, row, 1+later-int64(room), missedoccurrence.ReasonOvertaken, now); err != nil {
@@ -108,8 +108,8 @@ func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent
 	}
 
 	m := newMachine(ent.Execution{
-		WorkflowID: schedule.of.ID, Version: schedule.of.Version, Input: input, ScheduledAt: occurrence, ScheduleID: row.ID,
-	}, schedule.definition, false, now)
+		WorkflowID: stored.of.ID, Version: stored.of.Version, Input: input, ScheduledAt: occurrence, ScheduleID: row.ID,
+	}, stored.definition, false, now)
 
 	err = guard(m, func(m *machine) error {
 		m.forward()
@@ -121,7 +121,7 @@ func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent
 	}
 
 	update := tx.WorkflowSchedule.UpdateOne(row).SetLastAt(occurrence)
-	setNext(update.Mutation(), schedule.timing, occurrence)
+	setNext(update.Mutation(), stored.timing, occurrence)
 
 	return m, update.Exec(ctx)
 }
@@ -130,7 +130,7 @@ type storedSchedule struct {
 	of         *ent.Workflow
 	definition *definition
 	source     *workflowv1.Schedule
-	timing     calendar.Schedule
+	timing     schedule.Schedule
 }
 
 // readSchedule returns a stored schedule as its workflow's current version has it.
@@ -149,7 +149,7 @@ func (s *Service) readSchedule(ctx context.Context, from *ent.Client, row *ent.W
 
 	read.source = read.definition.source.GetSchedules()[row.Position]
 
-	if read.timing, err = calendar.Parse(timingOf(read.source, row.Anchor)); err != nil {
+	if read.timing, err = schedule.Parse(timingOf(read.source, row.Anchor)); err != nil {
 		return read, unreadable{err}
 	}
 

@@ -12,17 +12,16 @@ import (
 	"github.com/dakik-dev/dakik/ent/workflowschedule"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/calendar"
-	"github.com/dakik-dev/dakik/internal/fault"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-var scheduleKinds = wire.NewEnum[calendar.Kind, automationv1.ScheduleType]()
+var scheduleKinds = convert.NewEnum[schedule.Kind, automationv1.ScheduleType]()
 
-func timingOf(schedule *workflowv1.Schedule, anchor time.Time) calendar.Spec {
-	return calendar.Spec{
-		Kind: scheduleKinds.Decode(schedule.GetScheduleType()), Expr: schedule.GetScheduleExpr(), Zone: schedule.GetTimezone(), Anchor: anchor.UTC(),
+func timingOf(source *workflowv1.Schedule, anchor time.Time) schedule.Spec {
+	return schedule.Spec{
+		Kind: scheduleKinds.Decode(source.GetScheduleType()), Expr: source.GetScheduleExpr(), Zone: source.GetTimezone(), Anchor: anchor.UTC(),
 	}
 }
 
@@ -35,21 +34,21 @@ func sameInput(a, b *workflowv1.Schedule) bool {
 }
 
 // checkSchedule lets one that has run its course stay in a definition.
-func checkSchedule(schedule *workflowv1.Schedule, current []*workflowv1.Schedule, now time.Time) error {
-	if _, err := requestedData("input", schedule.GetInput()); err != nil {
+func checkSchedule(source *workflowv1.Schedule, current []*workflowv1.Schedule, now time.Time) error {
+	if _, err := requestedData("input", source.GetInput()); err != nil {
 		return err
 	}
 
-	if slices.ContainsFunc(current, func(old *workflowv1.Schedule) bool { return sameTiming(old, schedule) }) {
+	if slices.ContainsFunc(current, func(old *workflowv1.Schedule) bool { return sameTiming(old, source) }) {
 		return nil
 	}
 
-	timing, err := calendar.Parse(timingOf(schedule, now))
+	timing, err := schedule.Parse(timingOf(source, now))
 	if err == nil {
 		_, err = timing.Upcoming(now, 1)
 	}
 
-	return fault.FromSchedule(err)
+	return schedule.APIError(err)
 }
 
 // pairSchedules finds for each new schedule the old one that it continues, or -1. Schedules have no names, and one that
@@ -108,10 +107,10 @@ func replaceSchedules(ctx context.Context, tx *postgres.Tx, workflowID int64, ol
 		}
 	}
 
-	for i, schedule := range next {
+	for i, source := range next {
 		if continued[i] < 0 {
-			create := tx.WorkflowSchedule.Create().SetWorkflowID(workflowID).SetPosition(i).SetAllowOverlap(schedule.GetAllowOverlap())
-			restart(create.Mutation(), schedule, nil, now)
+			create := tx.WorkflowSchedule.Create().SetWorkflowID(workflowID).SetPosition(i).SetAllowOverlap(source.GetAllowOverlap())
+			restart(create.Mutation(), source, nil, now)
 
 			if err := create.Exec(ctx); err != nil {
 				return err
@@ -125,10 +124,10 @@ func replaceSchedules(ctx context.Context, tx *postgres.Tx, workflowID int64, ol
 }
 
 // restart points a schedule at its first occurrence after now, or after its last one if the clock has gone back.
-func restart(row *ent.WorkflowScheduleMutation, schedule *workflowv1.Schedule, last *time.Time, now time.Time) {
+func restart(row *ent.WorkflowScheduleMutation, source *workflowv1.Schedule, last *time.Time, now time.Time) {
 	row.SetAnchor(now)
 
-	timing, err := calendar.Parse(timingOf(schedule, now))
+	timing, err := schedule.Parse(timingOf(source, now))
 	if err != nil {
 		row.ClearNextAt()
 
@@ -138,7 +137,7 @@ func restart(row *ent.WorkflowScheduleMutation, schedule *workflowv1.Schedule, l
 	setNext(row, timing, slices.MaxFunc([]time.Time{now, orNever(last)}, time.Time.Compare))
 }
 
-func setNext(row *ent.WorkflowScheduleMutation, timing calendar.Schedule, after time.Time) {
+func setNext(row *ent.WorkflowScheduleMutation, timing schedule.Schedule, after time.Time) {
 	if next, ok := timing.Next(after); ok {
 		row.SetNextAt(next)
 	} else {
@@ -147,13 +146,13 @@ func setNext(row *ent.WorkflowScheduleMutation, timing calendar.Schedule, after 
 }
 
 // giveUpWaiting records the occurrences that were waiting when their schedule was changed or removed.
-func giveUpWaiting(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, schedule *workflowv1.Schedule, now time.Time) error {
+func giveUpWaiting(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, source *workflowv1.Schedule, now time.Time) error {
 	if row.NextAt == nil || row.NextAt.After(now) {
 		return nil
 	}
 
 	var later int64
-	if timing, err := calendar.Parse(timingOf(schedule, row.Anchor)); err == nil {
+	if timing, err := schedule.Parse(timingOf(source, row.Anchor)); err == nil {
 		later, _ = timing.Between(*row.NextAt, now, 0)
 	}
 

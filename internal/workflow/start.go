@@ -9,8 +9,8 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/execution"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/idempotency"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -127,9 +127,6 @@ func (s *Service) start(
 	now := s.now()
 
 	for _, input := range inputs {
-		if err := tx.Beat(ctx); err != nil {
-			return nil, made, err
-		}
 
 		m := newMachine(ent.Execution{WorkflowID: of.ID, Version: of.Version, Input: input, ScheduledAt: now}, current, of.Paused, now)
 		m.forward()

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/execution"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
-	"github.com/dakik-dev/dakik/internal/wire"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 )
 
 // GetWorkflowStats sums up a workflow's executions on record.
@@ -31,7 +31,7 @@ func (s *Service) GetWorkflowStats(ctx context.Context, request *workflowv1.GetW
 	}
 
 	chosen := []any{
-		of.ID, request.GetVersion(), wire.Time(request.GetStartedFrom(), time.Microsecond), wire.Time(request.GetStartedBefore(), time.Microsecond),
+		of.ID, request.GetVersion(), convert.Time(request.GetStartedFrom(), time.Microsecond), convert.Time(request.GetStartedBefore(), time.Microsecond),
 	}
 
 	statements := &pgx.Batch{}

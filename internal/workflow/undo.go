@@ -3,13 +3,13 @@ package workflow
 import (
 	"time"
 
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // turnBack stops going forward, for a failure or, with nil, for a cancel.
 func (m *machine) turnBack(failure *column.Failure) {
-	m.TurnedAt, m.Error = m.Step, failure
+	m.StoppedAt, m.Error = m.Step, failure
 
 	if failure != nil && m.definition.source.GetHoldOnFailure() {
 		m.needOperator(execution.StatusHeld)
@@ -26,21 +26,21 @@ func (m *machine) needOperator(status execution.Status) {
 // startUndo drops the signals that were kept, so that a stale approval cannot open a redrive's wait.
 func (m *machine) startUndo() {
 	m.Signals = nil
-	m.row.Status, m.Step = execution.StatusCompensating, min(m.TurnedAt, len(m.Marks)-1)
+	m.row.Status, m.Step = execution.StatusCompensating, min(m.StoppedAt, len(m.Steps)-1)
 	m.backward()
 }
 
 // backward goes to the last step, up to the current one, that has something to undo.
 func (m *machine) backward() {
 	for m.Attempt = 0; m.Step >= 0; m.Step-- {
-		if mark := m.mark(); m.step().undo != nil && (mark.Status == column.StepSucceeded || mark.Doubtful) {
+		if mark := m.mark(); m.step().undo != nil && (mark.Status == column.StepSucceeded || mark.OutcomeUnknown) {
 			m.offer()
 
 			return
 		}
 	}
 
-	if m.Step = m.TurnedAt; m.Cancelled {
+	if m.Step = m.StoppedAt; m.Cancelled {
 		m.end(execution.StatusCancelled)
 	} else {
 		m.end(execution.StatusFailed)
@@ -61,7 +61,7 @@ func (m *machine) cancel() {
 		m.IdleSince = m.now
 		m.startUndo()
 	default:
-		if m.Step < len(m.Marks) && m.mark().Status == column.StepRunning {
+		if m.Step < len(m.Steps) && m.mark().Status == column.StepRunning {
 			m.mark().Status = column.StepCancelled
 		}
 
@@ -75,7 +75,7 @@ func (m *machine) resumeUndo(skip bool) {
 	m.row.Status, m.UndoError, m.IdleSince = execution.StatusCompensating, nil, m.now
 
 	if skip {
-		m.mark().Status, m.mark().Doubtful = column.StepUndoSkipped, false
+		m.mark().Status, m.mark().OutcomeUnknown = column.StepUndoSkipped, false
 	}
 
 	m.backward()
@@ -88,8 +88,8 @@ func (m *machine) redrive() {
 	m.row.Status, m.row.EndedAt, m.Error, m.IdleSince = execution.StatusRunning, nil, nil, m.now
 	m.Step = m.redriveFrom()
 
-	for i := range m.Marks {
-		mark, name := &m.Marks[i], m.definition.steps[i].name
+	for i := range m.Steps {
+		mark, name := &m.Steps[i], m.definition.steps[i].name
 
 		if i < m.Step {
 			// Its result is used again, so it is there to be undone again.
@@ -115,17 +115,17 @@ func (m *machine) redrive() {
 // redriveFrom is the failed step, or the earliest that was undone and so has no result left. A command whose undo was
 // passed over counts as undone, since its device may be in either state.
 func (m *machine) redriveFrom() int {
-	for i, mark := range m.Marks {
+	for i, mark := range m.Steps {
 		if mark.Status == column.StepUndone || mark.Status == column.StepUndoSkipped && m.definition.steps[i].do.kind == commandAction {
 			return i
 		}
 	}
 
-	return m.TurnedAt
+	return m.StoppedAt
 }
 
 func (m *machine) reusableWork() (work time.Duration) {
-	for _, mark := range m.Marks[:min(m.redriveFrom(), len(m.Marks))] {
+	for _, mark := range m.Steps[:min(m.redriveFrom(), len(m.Steps))] {
 		work += mark.Work
 	}
 

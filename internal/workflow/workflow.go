@@ -92,7 +92,7 @@ func New(config Config) *Service {
 		logger:   config.Logger,
 		claims:   semaphore.NewWeighted(concurrentClaims),
 
-		operators: config.DB.Share(concurrentOperators),
+		operators: config.DB.WithLimit(concurrentOperators),
 		transitions: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "dakik_workflow_transitions_total", Help: "Attempts of steps and undos that have ended.",
 		}, []string{"outcome"}),

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/column"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/transition"
 	"github.com/dakik-dev/dakik/ent/workflow"
 	"github.com/dakik-dev/dakik/ent/workflowschedule"
-	"github.com/dakik-dev/dakik/internal/calendar"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // The exported methods here are for a database that has gone back in time, while no replica serves it.
@@ -85,10 +85,10 @@ func (m *machine) writeOff() bool {
 
 	if !m.undoing() {
 		mark, kind := m.mark(), m.action().kind
-		mark.Doubtful = mark.Doubtful || mark.Status == column.StepRunning && (kind == taskAction || kind == commandAction)
+		mark.OutcomeUnknown = mark.OutcomeUnknown || mark.Status == column.StepRunning && (kind == taskAction || kind == commandAction)
 
 		if !m.Cancelled {
-			mark.Status, m.TurnedAt, m.Error = column.StepFailed, m.Step, m.restoredFailure()
+			mark.Status, m.StoppedAt, m.Error = column.StepFailed, m.Step, m.restoredFailure()
 			m.needOperator(execution.StatusHeld)
 
 			return true
@@ -140,7 +140,7 @@ func (s *Service) WriteOffOccurrences(ctx context.Context) (count int64, err err
 	return count, nil
 }
 
-func skipOccurrences(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, timing calendar.Schedule, count int64, now time.Time) error {
+func skipOccurrences(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, timing schedule.Schedule, count int64, now time.Time) error {
 	if err := recordMissed(ctx, tx, row, count, missedoccurrence.ReasonRestored, now); err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // Size is how many clients there are of each kind.
@@ -64,7 +64,7 @@ func Gather(ctx context.Context, url, adminKey string) (*Crowd, error) {
 			c.Refusals.Add(1)
 
 			// They all come back on the second, which is also when commands fall due.
-			pause.For(ctx, time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+			sleep.For(ctx, time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 
 			return err
 		})

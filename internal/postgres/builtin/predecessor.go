@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/pause"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -43,7 +43,7 @@ func (c cluster) awaitPredecessor(ctx context.Context) error {
 			c.programs.interrupt(pid)
 		}
 
-		if !pause.For(ctx, pollInterval) {
+		if !sleep.For(ctx, pollInterval) {
 			return fmt.Errorf("PostgreSQL processes of an earlier run still use %s (%w); "+
 				"let them finish or end them, then start again", c.folder.cluster(), ctx.Err())
 		}

@@ -1,0 +1,124 @@
+// Package auth knows who is calling. The secret of a key, a sign-in or a link is random and is stored only as a
+// hash. Every call looks its secret up, so a revocation holds at once on every replica.
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jonboulle/clockwork"
+
+	"github.com/dakik-dev/dakik/ent"
+	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/coalesce"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// RevocationTopic is notified by whoever takes a caller's access away, so that their streams end.
+const RevocationTopic = "keys"
+
+const keyInvalid = "the API key is unknown or has been revoked"
+
+var errKeyInvalid = apierror.Field(apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, "Authorization", keyInvalid)
+
+// Keys is the set of API keys.
+type Keys struct {
+	db       *postgres.DB
+	listener *postgres.Listener
+	clock    clockwork.Clock
+	lookups  coalesce.Queue[[]byte, *ent.APIKey]
+}
+
+// NewKeys returns the keys in db.
+func NewKeys(db *postgres.DB, listener *postgres.Listener, clock clockwork.Clock) *Keys {
+	keys := &Keys{db: db, listener: listener, clock: clock}
+	keys.lookups.Serve = keys.lookUp
+
+	return keys
+}
+
+// Caller is the holder of a valid credential.
+type Caller struct {
+	audit.Actor
+
+	roles []apiv1.Role
+	// expiresAt is zero for a key.
+	expiresAt time.Time
+}
+
+// HasAny reports whether the caller has one of the roles.
+func (c Caller) HasAny(roles []apiv1.Role) bool {
+	return slices.ContainsFunc(c.roles, func(role apiv1.Role) bool { return slices.Contains(roles, role) })
+}
+
+// Encode returns what the API and the audit trail show of the caller.
+func (c Caller) Encode() *adminv1.Caller {
+	return &adminv1.Caller{Name: c.Name, Roles: c.roles}
+}
+
+// Authenticate returns the holder of the key with that secret.
+func (k *Keys) Authenticate(ctx context.Context, secret string) (Caller, error) {
+	key, err := k.find(ctx, secret)
+	if err != nil {
+		return Caller{}, err
+	}
+
+	return keyCaller(key), nil
+}
+
+func (k *Keys) find(ctx context.Context, secret string) (*ent.APIKey, error) {
+	key, err := k.lookups.Do(ctx, hash(secret))
+	if err == nil && key == nil {
+		return nil, errKeyInvalid
+	}
+
+	return key, err
+}
+
+func keyCaller(key *ent.APIKey) Caller {
+	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, roles: decodeRoles(key.Roles)}
+}
+
+// lookUp finds the keys in force with those hashes. However many calls come, it takes one connection.
+func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, error) {
+	found := map[string]*ent.APIKey{}
+
+	batch := postgres.IndexedBatch()
+	batch.Queue(`SELECT id, name, roles, secret_hash FROM api_keys WHERE secret_hash = ANY ($1) AND revoked_at IS NULL`, hashes).
+		Query(func(rows pgx.Rows) error {
+			for rows.Next() {
+				key := &ent.APIKey{}
+				if err := rows.Scan(&key.ID, &key.Name, &key.Roles, &key.SecretHash); err != nil {
+					return err
+				}
+
+				found[string(key.SecretHash)] = key
+			}
+
+			return rows.Err()
+		})
+
+	err := k.db.Send(ctx, batch)
+
+	return list.Map(hashes, func(hash []byte) *ent.APIKey { return found[string(hash)] }), err
+}
+
+// NewSecret returns a secret with 130 random bits, and a prefix by which scanners can find a leaked one.
+func NewSecret() string {
+	return "dakik_" + rand.Text()
+}
+
+// hash needs no salt or stretching, since a secret is too random to guess.
+func hash(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+
+	return sum[:]
+}

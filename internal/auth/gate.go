@@ -1,0 +1,116 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
+	"github.com/dakik-dev/dakik/internal/coalesce"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+const defaultLifetime = 12 * time.Hour
+
+var errTokenExpired = apierror.Field(apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID, "Authorization", "the token has expired")
+
+// Gate lets callers in: by key, by the OIDC provider's token, or by a sign-in.
+type Gate struct {
+	keys *Keys
+	// provider is nil without OIDC.
+	provider *oidc.Provider
+	lifetime time.Duration
+
+	// Anybody can show a cookie or a link, so however many do, they take one connection to read and one to write.
+	lookups coalesce.Queue[[]byte, *ent.SignIn]
+	writes  *postgres.DB
+
+	installation atomic.Pointer[string]
+}
+
+// NewGate returns a gate whose sign-ins last for lifetime, or for 12 hours if that is zero. The provider may be nil.
+func NewGate(keys *Keys, provider *oidc.Provider, lifetime time.Duration) *Gate {
+	gate := &Gate{keys: keys, provider: provider, lifetime: cmp.Or(lifetime, defaultLifetime), writes: keys.db.WithLimit(1)}
+	gate.lookups.Serve = gate.lookUp
+
+	return gate
+}
+
+// Credential is what a call shows: a key or a token in Bearer, or else the secret of a sign-in.
+type Credential struct {
+	Bearer, SignIn string
+}
+
+// Authenticate returns the holder of the credential.
+func (g *Gate) Authenticate(ctx context.Context, credential Credential) (Caller, error) {
+	if credential.Bearer == "" {
+		return g.resume(ctx, credential.SignIn)
+	}
+
+	// Keys come first, since one that an operator chose may look like a token.
+	caller, err := g.keys.Authenticate(ctx, credential.Bearer)
+	if !errors.Is(err, errKeyInvalid) || g.provider == nil || !oidc.LooksLikeToken(credential.Bearer) {
+		return caller, err
+	}
+
+	person, err := g.provider.Authenticate(ctx, credential.Bearer)
+	if err != nil {
+		return Caller{}, err
+	}
+
+	return personCaller(person), nil
+}
+
+// AwaitEnd returns the refusal of the caller's credential once it has expired or been withdrawn, or ctx's error.
+func (g *Gate) AwaitEnd(ctx context.Context, caller Caller, credential Credential) error {
+	wake, unsubscribe := g.keys.listener.Subscribe(RevocationTopic)
+	defer unsubscribe()
+
+	var expired <-chan time.Time
+
+	if !caller.expiresAt.IsZero() {
+		timer := g.keys.clock.NewTimer(g.keys.clock.Until(caller.expiresAt))
+		defer timer.Stop()
+
+		expired = timer.Chan()
+	}
+
+	for {
+		// A database or a provider that does not answer has withdrawn nothing; the next wake-up asks again.
+		if _, err := g.Authenticate(ctx, credential); Unrecognised(err) {
+			return err
+		}
+
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-wake:
+		case <-expired:
+			if credential.Bearer != "" {
+				return errTokenExpired
+			}
+
+			return errSignedOut
+		}
+	}
+}
+
+// Unrecognised reports whether err says that a credential is not, or is no longer, anybody's.
+func Unrecognised(err error) bool {
+	return apierror.HasReason(err,
+		apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID, apiv1.ErrorReason_ERROR_REASON_SIGNED_OUT)
+}
+
+func personCaller(person oidc.Person) Caller {
+	return Caller{
+		Actor:     audit.Actor{ID: audit.Resource("oidc", person.Subject), Name: person.Name},
+		roles:     person.Roles,
+		expiresAt: person.ExpiresAt,
+	}
+}

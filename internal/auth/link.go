@@ -1,0 +1,140 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/apikey"
+	"github.com/dakik-dev/dakik/ent/approver"
+	"github.com/dakik-dev/dakik/ent/signinlink"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+const (
+	// LinkLifetime is how long an approver's link works.
+	LinkLifetime = 15 * time.Minute
+
+	// maxLiveLinks is the rate limit. It counts only links that still work, so a stranger who uses it up has left the
+	// approver three ways in.
+	maxLiveLinks = 3
+)
+
+// ErrNoLink says that an approver has enough links that work, or has been removed.
+var ErrNoLink = errors.New("the approver gets no further link now")
+
+var errLinkInvalid = apierror.Field(apiv1.ErrorReason_ERROR_REASON_LINK_INVALID, "token",
+	"the link has expired or has been used; ask for another")
+
+// Link is the token of a sign-in link.
+type Link string
+
+// URL is the link itself. The token is its fragment, which a browser sends to no server and so to no log.
+func (l Link) URL(publicURL string) string {
+	return strings.TrimRight(publicURL, "/") + "/sign-in/link#" + string(l)
+}
+
+// LinkForApprover returns a link that signs the approver in, once, or else ErrNoLink.
+func (g *Gate) LinkForApprover(ctx context.Context, approverID int64, returnTo string) (Link, error) {
+	link := Link(rand.Text())
+
+	return link, g.keys.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if _, err := lockApprover(ctx, tx, approverID); ent.IsNotFound(err) {
+			return ErrNoLink
+		} else if err != nil {
+			return err
+		}
+
+		now := g.keys.now()
+
+		live, err := tx.SignInLink.Query().Where(signinlink.ApproverID(approverID), signinlink.ExpiresAtGT(now)).Count(ctx)
+		if err != nil {
+			return err
+		}
+
+		if live >= maxLiveLinks {
+			return ErrNoLink
+		}
+
+		return tx.SignInLink.Create().
+			SetSecretHash(hash(string(link))).SetApproverID(approverID).SetReturnTo(LocalPath(returnTo)).SetExpiresAt(now.Add(LinkLifetime)).
+			Exec(ctx)
+	})
+}
+
+// LinkForKey returns a link that signs in, once, as the key with that secret.
+func (g *Gate) LinkForKey(ctx context.Context, secret string, lifetime time.Duration) (Link, error) {
+	key, err := g.keys.find(ctx, secret)
+	if err != nil {
+		return "", err
+	}
+
+	link := Link(rand.Text())
+
+	return link, g.keys.db.SignInLink.Create().
+		SetSecretHash(hash(string(link))).SetKeyID(key.ID).SetReturnTo("/").SetExpiresAt(g.keys.now().Add(lifetime)).
+		Exec(ctx)
+}
+
+// WithdrawLink deletes a link that reached nobody, so that it does not count towards the limit.
+func (g *Gate) WithdrawLink(ctx context.Context, link Link) error {
+	_, err := g.keys.db.SignInLink.Delete().Where(signinlink.SecretHash(hash(string(link)))).Exec(ctx)
+
+	return err
+}
+
+// SignInWithLink uses the link up, and also returns the path that it leads to.
+func (g *Gate) SignInWithLink(ctx context.Context, link Link, previous string) (begun SignIn, returnTo string, err error) {
+	begun, err = g.signIn(ctx, "SignInWithLink", previous, func(tx *postgres.Tx) (holder, error) {
+		row, err := tx.SignInLink.Query().Where(signinlink.SecretHash(hash(string(link))), signinlink.ExpiresAtGT(g.keys.now())).Only(ctx)
+		if err != nil {
+			return holder{}, err
+		}
+
+		who, err := holderOf(ctx, tx, row)
+		if err != nil {
+			return holder{}, err
+		}
+
+		returnTo = row.ReturnTo
+
+		// Of several clicks at once, all but one find nothing to delete.
+		return who, tx.SignInLink.DeleteOne(row).Exec(ctx)
+	})
+	if ent.IsNotFound(err) {
+		err = errLinkInvalid
+	}
+
+	return begun, returnTo, err
+}
+
+func holderOf(ctx context.Context, tx *postgres.Tx, link *ent.SignInLink) (holder, error) {
+	if link.KeyID != nil {
+		key, err := tx.APIKey.Query().Where(apikey.ID(*link.KeyID), apikey.RevokedAtIsNil()).Only(ctx)
+		if err != nil {
+			return holder{}, err
+		}
+
+		return holder{caller: keyCaller(key), keyID: link.KeyID}, nil
+	}
+
+	row, err := lockApprover(ctx, tx, *link.ApproverID)
+	if err != nil {
+		return holder{}, err
+	}
+
+	actor := audit.Actor{ID: audit.Resource("notification-approvers", row.ID), Name: row.Email}
+
+	return holder{caller: Caller{Actor: actor, roles: []apiv1.Role{apiv1.Role_ROLE_APPROVER}}, approverID: link.ApproverID}, nil
+}
+
+// lockApprover comes before any write to their links, as it does in a removal, so that the two cannot deadlock.
+func lockApprover(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Approver, error) {
+	return tx.Approver.Query().Where(approver.ID(id), forUpdate).Only(ctx)
+}

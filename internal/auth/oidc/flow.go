@@ -1,0 +1,147 @@
+package oidc
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+
+	gooidc "github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+)
+
+// Flow is one browser's trip to the provider and back. It is the PKCE verifier, which only that browser keeps; the
+// state and the nonce are derived from it, and do not give it away.
+type Flow string
+
+// NewFlow returns a flow that nobody can guess.
+func NewFlow() Flow {
+	return Flow(oauth2.GenerateVerifier())
+}
+
+// State is what the provider's answer to this flow carries.
+func (f Flow) State() string {
+	return f.derive("state")
+}
+
+func (f Flow) nonce() string {
+	return f.derive("nonce")
+}
+
+func (f Flow) derive(purpose string) string {
+	sum := sha256.Sum256([]byte(purpose + " " + string(f)))
+
+	return hex.EncodeToString(sum[:16])
+}
+
+// Begin returns the provider's page to which the browser goes, and from which it comes back to callbackURL.
+func (p *Provider) Begin(ctx context.Context, flow Flow, callbackURL string) (string, error) {
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return "", err
+	}
+
+	return p.registration(provider, callbackURL).
+		AuthCodeURL(flow.State(), oauth2.S256ChallengeOption(string(flow)), gooidc.Nonce(flow.nonce())), nil
+}
+
+// Finish returns the person whom the provider's answer, the query with which the browser came back, vouches for.
+func (p *Provider) Finish(ctx context.Context, flow Flow, callbackURL string, answer url.Values) (Person, error) {
+	switch {
+	case answer.Get("state") != flow.State():
+		return Person{}, failed("the answer belongs to another sign-in")
+	case answer.Has("error"):
+		return Person{}, failed("the provider answered %q", printable(answer.Get("error")))
+	}
+
+	provider, err := p.discover(ctx)
+	if err != nil {
+		return Person{}, err
+	}
+
+	ctx = gooidc.ClientContext(ctx, p.client)
+
+	tokens, err := p.registration(provider, callbackURL).Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(string(flow)))
+	if err != nil {
+		return Person{}, p.explainExchange(err)
+	}
+
+	text, _ := tokens.Extra("id_token").(string)
+
+	token, said, err := p.verify(ctx, text, gooidc.Config{ClientID: p.config.ClientID})
+
+	switch {
+	case apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID):
+		return Person{}, failed("the ID token was refused (%v)", err)
+	case err != nil:
+		return Person{}, err
+	case token.Nonce != flow.nonce():
+		return Person{}, failed("the ID token belongs to another sign-in")
+	}
+
+	rolesClaim := said.find(p.config.RolesClaim)
+	if rolesClaim == nil {
+		rolesClaim = p.findRolesElsewhere(ctx, provider, tokens, token.Subject)
+	}
+
+	return p.person(token, said, rolesClaim)
+}
+
+// findRolesElsewhere looks where providers put what they leave out of the ID token: in the access token, which need
+// not be readable or meant for Dakik, and in the user info.
+func (p *Provider) findRolesElsewhere(ctx context.Context, provider *gooidc.Provider, tokens *oauth2.Token, subject string) any {
+	access, said, err := p.verify(ctx, tokens.AccessToken, gooidc.Config{SkipClientIDCheck: true})
+	if value := said.find(p.config.RolesClaim); err == nil && access.Subject == subject && value != nil {
+		return value
+	}
+
+	var told claims
+
+	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+	if err != nil || info.Subject != subject || info.Claims(&told) != nil {
+		return nil
+	}
+
+	return told.find(p.config.RolesClaim)
+}
+
+func (p *Provider) registration(provider *gooidc.Provider, callbackURL string) *oauth2.Config {
+	others := slices.DeleteFunc(slices.Clone(p.config.Scopes), func(scope string) bool { return scope == gooidc.ScopeOpenID })
+
+	endpoint := provider.Endpoint()
+	if p.config.ClientSecret == "" {
+		endpoint.AuthStyle = oauth2.AuthStyleInParams
+	}
+
+	return &oauth2.Config{
+		ClientID:     p.config.ClientID,
+		ClientSecret: p.config.ClientSecret,
+		Endpoint:     endpoint,
+		RedirectURL:  callbackURL,
+		Scopes:       append([]string{gooidc.ScopeOpenID}, others...),
+	}
+}
+
+// explainExchange keeps only the codes of a refusal, since its text may quote the client's secret.
+func (p *Provider) explainExchange(err error) error {
+	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
+
+	switch {
+	case !answered:
+		return p.unavailable(err)
+	case refusal.Response.StatusCode >= http.StatusInternalServerError:
+		return p.unavailable(errors.New("its token endpoint answered " + refusal.Response.Status))
+	default:
+		return failed("the provider's token endpoint answered %d %q", refusal.Response.StatusCode, printable(refusal.ErrorCode))
+	}
+}
+
+func failed(format string, args ...any) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED, format, args...)
+}

@@ -1,0 +1,101 @@
+package oidc
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	gooidc "github.com/coreos/go-oidc/v3/oidc"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+)
+
+// maxTextLength is the longest subject that OpenID Connect allows.
+const maxTextLength = 255
+
+// Person is somebody whom the provider vouches for, and who has at least one role.
+type Person struct {
+	// Subject never changes, while Name may.
+	Subject, Name string
+	Roles         []apiv1.Role
+	// ExpiresAt is when their token does.
+	ExpiresAt time.Time
+}
+
+// person gives a token's holder the roles that the value of the roles claim grants.
+func (p *Provider) person(token *gooidc.IDToken, said claims, rolesClaim any) (Person, error) {
+	values, isList := rolesClaim.([]any)
+	if !isList {
+		values = []any{rolesClaim}
+	}
+
+	var roles []apiv1.Role
+
+	for _, value := range values {
+		if text, ok := value.(string); ok {
+			roles = append(roles, p.config.Roles[text]...)
+		}
+	}
+
+	name := cmp.Or(said.verifiedEmail(), said.text("preferred_username"), printable(token.Subject))
+
+	switch {
+	case rolesClaim == nil:
+		return Person{}, apierror.New(apiv1.ErrorReason_ERROR_REASON_NO_ROLE,
+			"%s has no role in Dakik: the provider sent no claim %q", name, p.config.RolesClaim)
+	case len(roles) == 0:
+		return Person{}, apierror.New(apiv1.ErrorReason_ERROR_REASON_NO_ROLE,
+			"%s has no role in Dakik: no value of the claim %q grants one", name, p.config.RolesClaim)
+	}
+
+	slices.Sort(roles)
+
+	return Person{Subject: printable(token.Subject), Name: name, Roles: slices.Compact(roles), ExpiresAt: token.Expiry}, nil
+}
+
+// claims are what the provider says about a person.
+type claims map[string]any
+
+// find returns the value at a path, or nil. A dot may be part of a name, as in https://example.org/roles, so the
+// longest name that leads somewhere wins.
+func (c claims) find(path string) any {
+	if value, ok := c[path]; ok {
+		return value
+	}
+
+	for dot := strings.LastIndex(path, "."); dot >= 0; dot = strings.LastIndex(path[:dot], ".") {
+		if inner, ok := c[path[:dot]].(map[string]any); ok {
+			if value := claims(inner).find(path[dot+1:]); value != nil {
+				return value
+			}
+		}
+	}
+
+	return nil
+}
+
+// verifiedEmail leaves out an address that the provider doubts, since it could be a colleague's. Some providers
+// never say, and some say it in a string.
+func (c claims) verifiedEmail() string {
+	if verified := c["email_verified"]; verified == false || verified == "false" {
+		return ""
+	}
+
+	return c.text("email")
+}
+
+func (c claims) text(name string) string {
+	text, _ := c[name].(string)
+
+	return printable(text)
+}
+
+// printable makes a provider's text fit for a row, a log and an error.
+func printable(text string) string {
+	letters := slices.DeleteFunc([]rune(text), func(letter rune) bool { return !unicode.IsPrint(letter) })
+
+	return string(letters[:min(len(letters), maxTextLength)])
+}

@@ -1,0 +1,103 @@
+package eventlog_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/dakik-dev/dakik/internal/eventlog"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// billingEvent is the event message of a second domain.
+type billingEvent struct{ *dynamicpb.Message }
+
+func (e billingEvent) get(name protoreflect.Name) protoreflect.Value {
+	return e.Get(e.Descriptor().Fields().ByName(name))
+}
+
+func (e billingEvent) GetCursor() int64 { return e.get("cursor").Int() }
+func (e billingEvent) GetType() string  { return e.get("type").String() }
+
+// These three make a decoded message a billingEvent, as generated code would.
+func (e billingEvent) ProtoReflect() protoreflect.Message   { return e }
+func (e billingEvent) Interface() protoreflect.ProtoMessage { return e }
+func (e billingEvent) Type() protoreflect.MessageType       { return billingType{e.Message.Type()} }
+
+type billingType struct{ protoreflect.MessageType }
+
+func (t billingType) New() protoreflect.Message {
+	return billingEvent{dynamicpb.NewMessage(t.Descriptor())}
+}
+
+func newBillingEvent(t *testing.T) billingEvent {
+	t.Helper()
+
+	source := &descriptorpb.FileDescriptorProto{}
+	require.NoError(t, prototext.Unmarshal([]byte(`name: "billing.proto" syntax: "proto3" message_type { name: "Event"
+		field { name: "cursor" number: 1 type: TYPE_INT64 }
+		field { name: "type" number: 2 type: TYPE_STRING }
+		field { name: "amount" number: 3 type: TYPE_INT64 } }`), source))
+
+	file, err := protodesc.NewFile(source, nil)
+	require.NoError(t, err)
+
+	paid := billingEvent{dynamicpb.NewMessage(file.Messages().Get(0))}
+	require.NoError(t, prototext.Unmarshal([]byte(`type: "billing.paid.v1" amount: 250`), paid))
+
+	return paid
+}
+
+// writeBothDomains logs an event of automation, one of billing, and another of automation.
+func writeBothDomains(t *testing.T, c cluster, paid billingEvent) {
+	t.Helper()
+
+	require.NoError(t, c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		return eventlog.Append(c.writer, tx, noon, []eventlog.Event{event("first"), paid, event("last")})
+	}))
+}
+
+func TestDomainsShareOneOrderAndEachReadsItsOwn(t *testing.T) {
+	c, paid := newCluster(t), newBillingEvent(t)
+
+	for _, log := range c.replicas() {
+		log.Register("billing", paid)
+	}
+
+	writeBothDomains(t, c, paid)
+
+	for _, log := range c.replicas() {
+		require.EqualValues(t, 3, read(t, log, 0, all, 2)[1].GetCursor())
+
+		require.ErrorIs(t, eventlog.Follow(t.Context(), log, 0, func(billingEvent) bool { return true },
+			func(got []billingEvent, cursor int64) error {
+				require.Len(t, got, 1)
+				require.Equal(t, []int64{2, 250, 3}, []int64{got[0].GetCursor(), got[0].get("amount").Int(), cursor})
+
+				return errEnough
+			}), errEnough)
+	}
+}
+
+func TestAReplicaPassesOverADomainThatItDoesNotKnow(t *testing.T) {
+	c, paid := newCluster(t), newBillingEvent(t)
+
+	c.writer.Register("billing", paid)
+	writeBothDomains(t, c, paid)
+
+	got := read(t, c.other, 0, all, 2)
+	require.Equal(t, []int64{1, 3}, []int64{got[0].GetCursor(), got[1].GetCursor()})
+}
+
+func TestAnEventThatNobodyCouldReadBackIsRefused(t *testing.T) {
+	c := newCluster(t)
+
+	require.ErrorContains(t, c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		return eventlog.Append(c.writer, tx, noon, []billingEvent{newBillingEvent(t)})
+	}), `no domain has registered Event for events of type "billing.paid.v1"`)
+}

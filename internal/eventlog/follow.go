@@ -1,0 +1,170 @@
+package eventlog
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// KeepAlive is the longest that Follow stays silent.
+const KeepAlive = 15 * time.Second
+
+// A delivery ends with the pack that takes it to either size.
+const (
+	deliveryEvents = 2000
+	deliveryBytes  = 1 << 20
+)
+
+// Follow delivers the wanted events after cursor, about a megabyte at most at a time, with the cursor to resume from.
+// E is one domain's message, or Event for those of all domains.
+//
+// It delivers no events as a keep-alive, and goes on until ctx ends or something fails. Followers share the
+// messages, so none may change one.
+func Follow[E Event](ctx context.Context, l *Log, cursor int64, wanted func(E) bool, deliver func([]E, int64) error) error {
+	wake, unsubscribe := l.listener.Subscribe(Topic)
+	defer unsubscribe()
+
+	keepAlive := l.clock.NewTicker(KeepAlive)
+	defer keepAlive.Stop()
+
+	for {
+		packs, err := l.after(ctx, cursor)
+		if err != nil {
+			return err
+		}
+
+		var events []E
+
+		events, cursor = pick(packs, cursor, wanted)
+
+		if len(events) > 0 {
+			if err := deliver(events, cursor); err != nil {
+				return err
+			}
+		}
+
+		if len(packs) > 0 && ctx.Err() == nil {
+			continue
+		}
+
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-wake:
+		case <-keepAlive.Chan():
+			if err := deliver(nil, cursor); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// pick returns the wanted events after cursor, and the position at which the packs end.
+func pick[E Event](packs []*pack, cursor int64, wanted func(E) bool) (events []E, reached int64) {
+	for _, p := range packs {
+		for _, each := range p.events {
+			if event, ok := each.(E); ok && event.GetCursor() > cursor && wanted(event) {
+				events = append(events, event)
+			}
+		}
+
+		cursor = p.last
+	}
+
+	return events, cursor
+}
+
+// after returns the next packs, of which the first may begin before cursor. At the end of the log there are none.
+func (l *Log) after(ctx context.Context, cursor int64) ([]*pack, error) {
+	if packs := l.tail.after(cursor); len(packs) > 0 {
+		return packs, nil
+	}
+
+	if span, err := l.Span(ctx); err != nil || cursor == span.Head {
+		return nil, err
+	}
+
+	if packs := l.tail.await(cursor); len(packs) > 0 {
+		return packs, nil
+	}
+
+	if err := l.reads.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer l.reads.Release(1)
+
+	// Another reader may have fetched them meanwhile.
+	if packs := l.tail.after(cursor); len(packs) > 0 {
+		return packs, nil
+	}
+
+	packs, err := l.read(ctx, cursor)
+	l.tail.keep(packs)
+
+	return packs, err
+}
+
+const selectPacks = `
+	SELECT position, body FROM (
+		SELECT position, body, sum(length(body)) OVER (ORDER BY position) - length(body) AS bytes_before
+		FROM events WHERE position > $1 AND position <= $2) packs
+	WHERE bytes_before < $3`
+
+func (l *Log) read(ctx context.Context, cursor int64) ([]*pack, error) {
+	var (
+		packs []*pack
+		span  Span
+	)
+
+	batch := postgres.IndexedBatch()
+	batch.Queue(selectPacks, cursor, cursor+deliveryEvents, deliveryBytes).Query(func(rows pgx.Rows) error {
+		var (
+			last int64
+			body []byte
+		)
+
+		_, err := pgx.ForEachRow(rows, []any{&last, &body}, func() error {
+			p, err := l.unpack(last, body)
+			packs = append(packs, p)
+
+			return err
+		})
+
+		return err
+	})
+	// Read second, so that it shows any purge which the packs have met with.
+	batch.Queue(selectSpan).QueryRow(span.scan)
+
+	if err := l.db.Send(ctx, batch); err != nil {
+		return nil, err
+	}
+
+	if err := span.Check(cursor); err != nil {
+		return nil, err
+	}
+
+	if packs = unbroken(packs, cursor); len(packs) == 0 {
+		return nil, fmt.Errorf("the events after %d are missing from the database, though they were not purged", cursor)
+	}
+
+	return packs, nil
+}
+
+// unbroken returns as many of the packs as go on from cursor without a gap, and as one delivery takes.
+func unbroken(packs []*pack, cursor int64) []*pack {
+	reached, size := cursor, 0
+
+	for i, p := range packs {
+		if p.before() > reached || reached-cursor >= deliveryEvents || size >= deliveryBytes {
+			return packs[:i]
+		}
+
+		reached, size = p.last, size+p.size
+	}
+
+	return packs
+}

@@ -1,0 +1,110 @@
+package mail
+
+import (
+	"errors"
+	"net/mail"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// The limits of RFC 5321.
+const (
+	maxMailboxLength = 64
+	maxAddressLength = 254
+)
+
+// ErrNoAddress says that the text is blank.
+var ErrNoAddress = errors.New("is empty")
+
+// namedAddress is what mail programs put on the clipboard. Unlike a header, it may have a bare comma in the name.
+var namedAddress = regexp.MustCompile(`^([^<>\r\n]*|"[^"\r\n]*" *)<([^<>]*)>$`)
+
+var domainNames = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.VerifyDNSLength(true))
+
+// NormalizeAddress returns the one spelling under which an address is stored, compared and mailed: lower case, with
+// the domain in punycode. Its errors do not quote the text.
+func NormalizeAddress(text string) (string, error) {
+	text = strings.TrimRight(TrimBlanks(text), ";,")
+	if text == "" {
+		return "", ErrNoAddress
+	}
+
+	// A name that holds another address may be a second recipient.
+	if named := namedAddress.FindStringSubmatch(text); named != nil {
+		name, address := strings.Trim(named[1], ` "'`), TrimBlanks(named[2])
+
+		if !strings.Contains(name, "@") || strings.EqualFold(name, address) {
+			text = address
+		}
+	}
+
+	mailbox, domain, found := strings.Cut(strings.TrimPrefix(text, "mailto:"), "@")
+
+	switch {
+	case !found:
+		return "", errors.New("has no @")
+	case strings.Contains(domain, "@"):
+		return "", errors.New("has more than one @; give one address")
+	case strings.ContainsFunc(mailbox, func(char rune) bool { return char >= utf8.RuneSelf }):
+		return "", errors.New("has a letter before the @ that is not ASCII")
+	}
+
+	domain, err := normalizeDomain(domain)
+	if err != nil || !strings.Contains(domain, ".") && domain != "localhost" {
+		return "", errors.New("has no valid domain after the @")
+	}
+
+	address := strings.ToLower(mailbox) + "@" + domain
+	if len(mailbox) > maxMailboxLength || len(address) > maxAddressLength {
+		return "", errors.New("is longer than an address can be")
+	}
+
+	// Some servers read % and ! as a route to another domain, which would get round the allowed ones.
+	if parsed, err := mail.ParseAddress(address); err != nil || parsed.Address != address || strings.ContainsAny(mailbox, "%!") {
+		return "", errors.New("has no valid mailbox name before the @")
+	}
+
+	return address, nil
+}
+
+func normalizeDomain(text string) (string, error) {
+	domain, err := domainNames.ToASCII(text)
+	if err == nil && strings.HasSuffix(domain, ".") {
+		return "", errors.New("a domain ends with a dot")
+	}
+
+	return domain, err
+}
+
+// NormalizeAllowedDomain takes a domain or a wildcard, with or without an @ before it.
+func NormalizeAllowedDomain(text string) (string, error) {
+	parent, wildcard := strings.CutPrefix(strings.TrimPrefix(TrimBlanks(text), "@"), "*.")
+
+	domain, err := normalizeDomain(parent)
+	if wildcard {
+		domain = "*." + domain
+	}
+
+	return domain, err
+}
+
+// InDomains expects the address and the domains to be normalised.
+func InDomains(address string, allowed []string) bool {
+	_, domain, _ := strings.Cut(address, "@")
+
+	return slices.ContainsFunc(allowed, func(pattern string) bool {
+		suffix, wildcard := strings.CutPrefix(pattern, "*")
+
+		return domain == pattern || wildcard && strings.HasSuffix(domain, suffix)
+	})
+}
+
+// TrimBlanks also takes off the invisible characters that come along with a paste.
+func TrimBlanks(text string) string {
+	return strings.TrimFunc(text, func(char rune) bool { return unicode.IsSpace(char) || unicode.Is(unicode.Cf, char) })
+}

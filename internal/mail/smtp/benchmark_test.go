@@ -1,0 +1,47 @@
+package smtp_test
+
+import (
+	"net/smtp"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
+)
+
+func BenchmarkLine(b *testing.B) {
+	line := lineTo(b, smtptest.Start(b))
+
+	for b.Loop() {
+		deliver(b, line)
+	}
+}
+
+// BenchmarkBareLoop sends the same mail, already rendered, with net/smtp.
+func BenchmarkBareLoop(b *testing.B) {
+	server := smtptest.Start(b)
+	deliver(b, lineTo(b, server))
+
+	message, content := greeting(), server.Mails()[0].Raw
+
+	address, err := url.Parse(server.URL)
+	require.NoError(b, err)
+
+	client, err := smtp.Dial(address.Host)
+	require.NoError(b, err)
+
+	defer client.Close()
+
+	for b.Loop() {
+		require.NoError(b, client.Mail(message.From.Address))
+		require.NoError(b, client.Rcpt(message.To.Address))
+
+		body, err := client.Data()
+		require.NoError(b, err)
+
+		_, err = body.Write(content)
+		require.NoError(b, err)
+		require.NoError(b, body.Close())
+	}
+}

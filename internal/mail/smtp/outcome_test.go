@@ -1,0 +1,194 @@
+package smtp_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
+)
+
+const (
+	accepted   = mail.Accepted
+	rejected   = mail.Rejected
+	unanswered = mail.Unanswered
+	notSent    = mail.NotSent
+)
+
+func TestRefusals(t *testing.T) {
+	for _, test := range []struct {
+		code                   int
+		enhanced, text         string
+		atRecipient, afterBody mail.Outcome
+	}{
+		{550, "5.1.1", "<ayse@example.org>: User unknown", rejected, rejected},
+		{550, "5.1.1", "<relay@example.org>: Recipient address rejected: User unknown in relay recipient table", rejected, rejected},
+		{550, "5.1.1", "sender.quota@example.org is unknown to relay.example.org", rejected, rejected},
+		{550, "5.1.10", "RESOLVER.ADR.RecipientNotFound", rejected, rejected},
+		{550, "5.2.1", "The account is disabled.\n5.2.1 See the help pages.", rejected, rejected},
+		{550, "5.1.1", "User unknown; return to sender", rejected, rejected},
+		{552, "5.2.3", "Over the size limit of this recipient; try sending less", rejected, rejected},
+		{552, "5.2.2", "Over quota", rejected, rejected},
+		{550, "", "No such user", rejected, notSent},
+		{550, "", "Mailbox is over quota", rejected, notSent},
+		{550, "", "5.7.1.9 does not know this user", rejected, notSent},
+		{551, "", "User not local", rejected, notSent},
+		{553, "", "Mailbox name not allowed", rejected, notSent},
+
+		{450, "4.2.0", "Greylisted", notSent, notSent},
+		{452, "4.2.2", "Mailbox full", notSent, notSent},
+		{450, "5.1.1", "User unknown, for now", notSent, notSent},
+		{421, "4.3.2", "Shutting down", notSent, notSent},
+		{552, "", "Out of storage", notSent, notSent},
+		{554, "", "Transaction failed", notSent, notSent},
+		{550, "5.7.1", "Not allowed", notSent, notSent},
+		{550, "5.4.5", "Come back tomorrow", notSent, notSent},
+		{501, "5.1.7", "Bad syntax", notSent, notSent},
+		{550, "5.1.8", "Domain not found", notSent, notSent},
+		{550, "5.1.90", "Come back tomorrow", notSent, notSent},
+		{550, "5.1.0", "<ik@example.org>: Sender address rejected: User unknown", notSent, notSent},
+		{554, "5.2.252", "Not allowed", notSent, notSent},
+		{554, "5.2.0", "STOREDRV.Submission.Exception:SendAsDeniedException.MapiExceptionSendAsDenied", notSent, notSent},
+		{554, "5.2.0", "STOREDRV.Submission.Exception:SubmissionQuotaExceededException", notSent, notSent},
+		{554, "5.2.2", "mailbox full; STOREDRV.Submission.Exception:QuotaExceededException", notSent, notSent},
+		{550, "", "Relaying denied", notSent, notSent},
+		{550, "", "relay not permitted", notSent, notSent},
+		{550, "", "Sender verify failed", notSent, notSent},
+		{550, "", "SMTP AUTH is required", notSent, notSent},
+		{550, "", "Hourly quota exceeded", notSent, notSent},
+		{553, "", "sorry, not for that domain (#5.7.1)", notSent, notSent},
+	} {
+		t.Run(fmt.Sprint(test.code, " ", test.enhanced, " ", test.text), func(t *testing.T) {
+			server := smtptest.Start(t)
+			line := lineTo(t, server)
+			refuse := func(string) error { return smtptest.Reply(test.code, test.enhanced, test.text) }
+
+			server.OnRecipient(refuse)
+			assert.Equal(t, test.atRecipient, send(t, line, greeting()).Outcome)
+
+			server.OnRecipient(nil)
+			server.OnBody(refuse)
+			assert.Equal(t, test.afterBody, send(t, line, greeting()).Outcome)
+
+			server.OnBody(nil)
+			deliver(t, line)
+			assert.Equal(t, 1, server.Count())
+			assert.Equal(t, test.code != 421, server.Connections() == 1)
+		})
+	}
+}
+
+func TestTheServersTextStaysInTheReply(t *testing.T) {
+	server := smtptest.Start(t)
+	line := lineTo(t, server)
+
+	server.OnRecipient(func(to string) error { return smtptest.Reply(550, "5.1.1", to+"\x00is\nunknown \xff") })
+	assert.Equal(t, mail.Receipt{
+		Outcome: rejected, Reply: "550 5.1.1 ayse@example.org is unknown \uFFFD", Cause: "the server answered RCPT with 550 5.1.1",
+	}, send(t, line, greeting()))
+
+	server.OnRecipient(func(string) error { return smtptest.Reply(450, "", "x"+strings.Repeat("ş", 5000)) })
+	assert.Equal(t, "450 x"+strings.Repeat("ş", 497), send(t, line, greeting()).Reply)
+}
+
+func TestADroppedLine(t *testing.T) {
+	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
+		t.Helper()
+
+		line := lineTo(t, server)
+		drop := func(string) error { return smtptest.ErrDrop }
+
+		server.OnRecipient(drop)
+		assert.Equal(t, notSent, send(t, line, greeting()).Outcome)
+
+		server.OnRecipient(nil)
+		deliver(t, line)
+
+		server.OnBody(drop)
+		assert.Equal(t, unanswered, send(t, line, greeting()).Outcome)
+		assert.Equal(t, 2, server.Count())
+	})
+}
+
+func TestSendGivesUpWhenItsContextEnds(t *testing.T) {
+	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
+		t.Helper()
+
+		line := lineTo(t, server)
+
+		for outcome, setHook := range map[mail.Outcome]func(func(string) error){
+			notSent: server.OnRecipient, unanswered: server.OnBody,
+		} {
+			ctx, cancel := context.WithCancel(t.Context())
+
+			setHook(func(string) error {
+				cancel()
+				<-t.Context().Done()
+
+				return nil
+			})
+
+			require.NoError(t, line.Ready(ctx))
+			assert.Equal(t, outcome, line.Send(ctx, greeting()).Outcome)
+			setHook(nil)
+		}
+
+		assert.Equal(t, 1, server.Count())
+	})
+}
+
+// thawed is the context of a process that froze: after so many looks its deadline has passed, but no timer has fired.
+type thawed struct {
+	context.Context
+
+	looks atomic.Int32
+}
+
+func (c *thawed) Deadline() (time.Time, bool) {
+	if c.looks.Add(-1) < 0 {
+		return time.Now().Add(-time.Second), true
+	}
+
+	return time.Now().Add(time.Minute), true
+}
+
+// The freeze is moved along, one write at a time, until it comes too late to stop the mail.
+func TestNothingIsWrittenPastTheDeadline(t *testing.T) {
+	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
+		t.Helper()
+
+		var causes []string
+
+		for looks := int32(0); ; looks++ {
+			ctx := &thawed{Context: t.Context()}
+			ctx.looks.Store(looks)
+
+			line := lineTo(t, server)
+			require.NoError(t, line.Ready(t.Context()))
+
+			receipt := line.Send(ctx, greeting())
+			if receipt.Outcome == accepted {
+				break
+			}
+
+			line.Close()
+			allClosed(t, server)
+			require.Equal(t, notSent, receipt.Outcome)
+			require.Zero(t, server.Count())
+
+			causes = append(causes, receipt.Cause)
+		}
+
+		atBody := "the connection to the mail server failed at the body: context deadline exceeded"
+
+		require.Greater(t, len(causes), 4)
+		assert.Equal(t, []string{atBody, atBody}, causes[len(causes)-2:], "before the body, and before the dot")
+	})
+}

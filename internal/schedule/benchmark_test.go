@@ -1,0 +1,54 @@
+package schedule_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/schedule"
+)
+
+// BenchmarkDueJob measures what the dispatcher does for each job that has just come due.
+func BenchmarkDueJob(b *testing.B) {
+	due := at("2026-03-12T05:00:00Z")
+
+	for name, spec := range map[string]schedule.Spec{
+		"cron in UTC":    {Kind: schedule.Cron, Expr: "*/5 * * * *"},
+		"cron in a zone": {Kind: schedule.Cron, Expr: "0 6 * * MON-FRI", Zone: "Europe/Berlin"},
+		"interval":       {Kind: schedule.Interval, Expr: "15m", Anchor: at("2026-01-01")},
+		"once":           {Kind: schedule.Once, Expr: "2026-03-12 06:00", Zone: "Europe/Berlin"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+
+			for b.Loop() {
+				schedule, err := schedule.Parse(spec)
+				if count, _ := schedule.Between(due.Add(-time.Second), due, 1); count != 1 {
+					b.Fatal(count, err)
+				}
+
+				schedule.Next(due)
+			}
+		})
+	}
+}
+
+func BenchmarkYearLongOutage(b *testing.B) {
+	schedule := parse(b, schedule.Spec{Kind: schedule.Cron, Expr: "* * * * * *", Zone: "Europe/Berlin"})
+	after, through := at("2026-01-01"), at("2027-01-01")
+
+	b.ReportAllocs()
+
+	for b.Loop() {
+		schedule.Between(after, through, 1000)
+	}
+}
+
+// BenchmarkAlwaysInAGap is the slowest search there is: it finds nothing until the year 9999.
+func BenchmarkAlwaysInAGap(b *testing.B) {
+	schedule := parse(b, schedule.Spec{Kind: schedule.Cron, Expr: "*/30 2 * 3 SUN#2", Zone: "America/New_York"})
+	after := at("2026-01-01")
+
+	for b.Loop() {
+		schedule.Next(after)
+	}
+}

@@ -1,0 +1,134 @@
+package spreadsheet
+
+import (
+	"regexp"
+	"time"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+const (
+	dayFirst   = apiv1.DateOrder_DATE_ORDER_DAY_FIRST
+	monthFirst = apiv1.DateOrder_DATE_ORDER_MONTH_FIRST
+	unsettled  = apiv1.DateOrder_DATE_ORDER_UNSPECIFIED
+)
+
+// Moment is a date, and perhaps a time on it.
+type Moment struct {
+	// Time is in UTC where the cell gives no offset: then it is what a wall clock shows, and not yet an instant.
+	Time      time.Time
+	HasClock  bool
+	HasOffset bool
+}
+
+// Moment returns a date or a date with a time, written in any of the usual ways.
+func (r Row) Moment(column string) (Moment, bool) {
+	return r.moment(column, true)
+}
+
+// DayOfYear returns the month and the day of a date, which need not have a year.
+func (r Row) DayOfYear(column string) (month time.Month, day int, ok bool) {
+	found, ok := r.moment(column, false)
+	if !ok {
+		return 0, 0, false
+	}
+
+	return found.Time.Month(), found.Time.Day(), true
+}
+
+func (r Row) moment(column string, needsYear bool) (Moment, bool) {
+	text := r.Text(column)
+	if text == "" {
+		return Moment{}, false
+	}
+
+	bare := r.cell(column).kind == number
+	if bare && r.table.holdsSerials(column) {
+		text, bare = numberFormat{date: true}.spell(text, r.table.from1904).text, false
+	}
+
+	date, ok := splitDate(text)
+	if !ok || bare || needsYear && !date.hasYear {
+		r.Note(column, Fault{Cause: notADate})
+
+		return Moment{}, false
+	}
+
+	if date.eitherWay && date.day != date.month && min(date.day, date.month) <= 12 {
+		switch r.table.orderOf(column) {
+		case unsettled:
+			r.Note(column, Fault{Cause: ambiguousDate})
+
+			return Moment{}, false
+		case monthFirst:
+			date.day, date.month = date.month, date.day
+		case dayFirst:
+		}
+	}
+
+	found, ok := date.moment()
+	if !ok {
+		r.Note(column, Fault{Cause: notADate})
+	}
+
+	return found, ok
+}
+
+// orderOf takes the caller's word, or else what all the column's dates agree on.
+func (t *Table) orderOf(name string) apiv1.DateOrder {
+	if t.order != unsettled {
+		return t.order
+	}
+
+	column := t.columns[name]
+	if column.order != nil {
+		return *column.order
+	}
+
+	var provesDayFirst, provesMonthFirst bool
+
+	for row := range t.Rows() {
+		if date, ok := splitDate(row.cell(name).text); ok && date.eitherWay {
+			provesDayFirst = provesDayFirst || date.day > 12 && date.month <= 12
+			provesMonthFirst = provesMonthFirst || date.month > 12 && date.day <= 12
+		}
+	}
+
+	switch {
+	case provesDayFirst == provesMonthFirst:
+		column.order = new(unsettled)
+	case provesDayFirst:
+		column.order = new(dayFirst)
+	default:
+		column.order = new(monthFirst)
+	}
+
+	return *column.order
+}
+
+var (
+	fiveDigits = regexp.MustCompile(`^[1-9]\d{4}(\.\d+)?$`)
+	// packedDate is 030485 after a spreadsheet has dropped its zero.
+	packedDate = regexp.MustCompile(`^\d(0[1-9]|1[0-2])\d\d$`)
+)
+
+// holdsSerials reports whether the column's numbers are a workbook's dates that have lost their format. Other numbers
+// may as well be years, ages or 3.04.
+func (t *Table) holdsSerials(name string) bool {
+	column := t.columns[name]
+	if column.serials != nil {
+		return *column.serials
+	}
+
+	all, proven := true, false
+
+	for row := range t.Rows() {
+		if found := row.cell(name); found.kind == number {
+			all, proven = all && fiveDigits.MatchString(found.text), proven || !packedDate.MatchString(found.text)
+		}
+	}
+
+	column.serials = new(all && proven)
+
+	return *column.serials
+}

@@ -1,0 +1,130 @@
+// Package spreadsheet reads the spreadsheets that people upload, and writes the CSV files that they download.
+//
+// An import declares its columns in a Form, calls Read, takes typed values from each Row, and asks Err once at the end.
+// A bad cell stops nothing: it is noted, so that one refusal names every bad row. What could be read in two ways is
+// refused, never guessed. Whatever a Writer writes, Read gives back exactly.
+package spreadsheet
+
+import (
+	"context"
+	"iter"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
+
+// The limits of an upload.
+const (
+	MaxBytes   = 32 << 20
+	MaxRows    = 200_000
+	maxColumns = 1000
+)
+
+// Column is one that an import knows. Headers match its name and its aliases whatever their letter case, accents,
+// spaces and punctuation.
+type Column struct {
+	Name    string
+	Aliases []string
+	// Required says that the file must have the column. Row.Require says that a cell must not be empty.
+	Required bool
+	// Unless names a column that will do instead of a required one.
+	Unless string
+	// Recognize tells a value from a header. With it, a form's only required column is found in a file with no header.
+	Recognize func(text string) bool
+}
+
+// Form is the columns of an import: at most 63.
+type Form []Column
+
+// Table is the rows of a file, cut down to the columns of a form. It is not safe for concurrent use.
+type Table struct {
+	form   Form
+	report *apiv1.TableReport
+	order  apiv1.DateOrder
+	// from1904 is the date system of a workbook.
+	from1904 bool
+
+	// columns has an entry for each column of the form, and width counts those that the file has.
+	columns map[string]*column
+	width   int
+	cells   []cell
+	numbers []int32
+	// faulty has a bit for each cell of each row.
+	faulty []uint64
+
+	faults, warnings findings
+}
+
+// column is a column of the form in one file.
+type column struct {
+	// slot is its place among the kept cells of a row, or -1 if the file lacks it.
+	slot int
+	bit  uint64
+	// order and serials are nil until a date needs them.
+	order   *apiv1.DateOrder
+	serials *bool
+}
+
+// Read finds the form's columns in a file. Its error is a refusal with ERROR_REASON_INVALID_TABLE, or that of ctx.
+// Rows that cannot be taken apart are left out, and show in Err.
+func Read(ctx context.Context, upload *apiv1.Upload, form Form) (*Table, error) {
+	table := &Table{form: form, order: upload.GetDateOrder(), report: &apiv1.TableReport{}, columns: map[string]*column{}}
+
+	for i, known := range form {
+		table.columns[known.Name] = &column{slot: -1, bit: 1 << i}
+		table.report.Columns = append(table.report.Columns, &apiv1.TableColumn{Name: known.Name, Required: known.Required})
+	}
+
+	if err := table.load(ctx, upload); err != nil {
+		return nil, err
+	}
+
+	return table, nil
+}
+
+// Len is the number of rows.
+func (t *Table) Len() int {
+	return len(t.numbers)
+}
+
+// Rows gives the rows in the order of the file. A Row stays usable, so a fault can be noted on it later.
+func (t *Table) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for index := range t.numbers {
+			if !yield(Row{table: t, index: index}) {
+				return
+			}
+		}
+	}
+}
+
+// Has reports whether the file has the column. The cells of one that it lacks are empty.
+func (t *Table) Has(name string) bool {
+	return t.columns[name].slot >= 0
+}
+
+// Report says how the file was read, and what has been found so far.
+func (t *Table) Report() *apiv1.TableReport {
+	t.report.Faults, t.report.BadRowCount = t.faults.list()
+	t.report.Warnings, _ = t.warnings.list()
+
+	return t.report
+}
+
+// Err is nil, or the refusal that names every fault noted so far.
+func (t *Table) Err() error {
+	if len(t.faults.groups) == 0 {
+		return nil
+	}
+
+	return refusal(t.Report())
+}
+
+// Names returns the names of the columns, as the header of an export.
+func (f Form) Names() []string {
+	names := make([]string, len(f))
+	for i, column := range f {
+		names[i] = column.Name
+	}
+
+	return names
+}
