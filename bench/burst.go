@@ -41,8 +41,8 @@ func firstBurst(ctx context.Context, r *rig, devices int, target float64) error 
 	fmt.Printf("\n%d jobs on as many devices, due at one instant\n", devices)
 
 	outcomes, err := outcomesInTurns[[]burstOutcome](r.runs,
-		punctually(r, func() (burstOutcome, error) { return riverBurst(ctx, r, devices) }),
-		punctually(r, func() (burstOutcome, error) { return gatewayBurst(ctx, r, devices) }))
+		retryOnOverrun(r, func() (burstOutcome, error) { return riverBurst(ctx, r, devices) }),
+		retryOnOverrun(r, func() (burstOutcome, error) { return gatewayBurst(ctx, r, devices) }))
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func gatewayBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcom
 
 	outcome.commands, outcome.results = all.at.Sub(instant).Seconds(), time.Since(began).Seconds()
 
-	r.tell("Dakik took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
+	r.logf("Dakik took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
 
 	if outcome.memory, err = g.peakMemory(); err != nil {
 		return outcome, err

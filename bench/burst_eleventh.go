@@ -41,8 +41,8 @@ func eleventhBurst(ctx context.Context, r *rig) error {
 	}
 
 	outcomes, err := outcomesInTurns[[]burstOutcome](r.runs,
-		punctually(r, func() (burstOutcome, error) { return queue.laterBurst(ctx) }),
-		punctually(r, func() (burstOutcome, error) { return g.laterBurst(ctx) }))
+		retryOnOverrun(r, func() (burstOutcome, error) { return queue.laterBurst(ctx) }),
+		retryOnOverrun(r, func() (burstOutcome, error) { return g.laterBurst(ctx) }))
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func (g *gateway) age(ctx context.Context) error {
 			return err
 		}
 
-		g.database.rig.tell("Dakik has played %d of the earlier bursts", done+1)
+		g.database.rig.logf("Dakik has played %d of the earlier bursts", done+1)
 	}
 
 	return g.database.rest(ctx)
@@ -79,7 +79,7 @@ func (g *gateway) laterBurst(ctx context.Context) (outcome burstOutcome, err err
 
 	outcome.commands, outcome.results = last.Sub(instant).Seconds(), time.Since(instant).Seconds()
 
-	g.database.rig.tell("Dakik took %.2f s for the commands, and %.2f s with the results", outcome.commands, outcome.results)
+	g.database.rig.logf("Dakik took %.2f s for the commands, and %.2f s with the results", outcome.commands, outcome.results)
 
 	if outcome.memory, err = g.peakMemory(); err != nil {
 		return outcome, err

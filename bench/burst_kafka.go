@@ -17,8 +17,8 @@ func kafkaBurst(ctx context.Context, r *rig) error {
 	fmt.Printf("\n%d jobs due at one instant, through Kafka (kfake, %d partitions)\n", devices, partitions)
 
 	outcomes, err := outcomesInTurns[[]burstOutcome](r.runs,
-		punctually(r, func() (burstOutcome, error) { return gatewayBurst(ctx, r, devices) }),
-		punctually(r, func() (burstOutcome, error) { return brokerBurst(ctx, r, devices) }))
+		retryOnOverrun(r, func() (burstOutcome, error) { return gatewayBurst(ctx, r, devices) }),
+		retryOnOverrun(r, func() (burstOutcome, error) { return brokerBurst(ctx, r, devices) }))
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func brokerBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcome
 
 	outcome.commands, outcome.results = last.Sub(instant).Seconds(), time.Since(began).Seconds()
 
-	r.tell("Kafka took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
+	r.logf("Kafka took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
 
 	if outcome.memory, err = f.peakMemory(); err != nil {
 		return outcome, err

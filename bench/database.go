@@ -102,7 +102,7 @@ func (d *database) copyRows(ctx context.Context, table string, copies int, chang
 
 // await asks the question at intervals, each time after the settings, until the answer is true.
 func (d *database) await(ctx context.Context, interval time.Duration, question string, settings ...string) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 
 	for answer := false; !answer; {

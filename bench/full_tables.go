@@ -68,15 +68,15 @@ func compareWithEmpty(ctx context.Context, r *rig, full *gateway, statistics str
 		{fmt.Sprint(fewDevices, " due"), batchSamples, func(g *gateway) (float64, error) { return g.timeDueBatch(ctx, r) }},
 	}
 
-	r.tell("measuring with %s", statistics)
+	r.logf("measuring with %s", statistics)
 
 	for _, dispatch := range dispatches {
 		var onEmpty, onFull figures
 
 		for range r.runs {
 			samples, err := inTurns(dispatch.samples,
-				punctually(r, func() (float64, error) { return dispatch.time(empty) }),
-				punctually(r, func() (float64, error) { return dispatch.time(full) }))
+				retryOnOverrun(r, func() (float64, error) { return dispatch.time(empty) }),
+				retryOnOverrun(r, func() (float64, error) { return dispatch.time(full) }))
 			if err != nil {
 				return err
 			}
@@ -94,7 +94,7 @@ func compareWithEmpty(ctx context.Context, r *rig, full *gateway, statistics str
 
 // timeDueBatch times the first few devices' jobs, from their instant until the gateway has the last command.
 func (g *gateway) timeDueBatch(ctx context.Context, r *rig) (float64, error) {
-	instant, err := r.ahead(2*calm, func(instant time.Time) error { return g.database.moveJobs(ctx, 1, fewDevices, instant) })
+	instant, err := r.ahead(2*quietPeriod, func(instant time.Time) error { return g.database.moveJobs(ctx, 1, fewDevices, instant) })
 	if err != nil {
 		return 0, err
 	}

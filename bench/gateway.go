@@ -79,7 +79,7 @@ func (g *gateway) stop() {
 
 // follow passes on each message until count commands have come.
 func (g *gateway) follow(ctx context.Context, count int, each func(arrival)) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 
 	for missing := count; missing > 0; {

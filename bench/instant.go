@@ -12,8 +12,8 @@ const (
 	setupTimePerJob = 45 * time.Microsecond
 	maxOverruns     = 5
 
-	// calm is how long the machine must have been left alone when a burst falls due.
-	calm = 200 * time.Millisecond
+	// quietPeriod is how long the machine must have been left alone when a burst falls due.
+	quietPeriod = 200 * time.Millisecond
 )
 
 // dueSoon makes count jobs due at one whole second, and returns before it. Every contender's burst is set up here:
@@ -31,18 +31,18 @@ func (d *database) dueSoon(ctx context.Context, table string, count int, move fu
 		return d.run(ctx, "VACUUM ANALYZE "+table, "CHECKPOINT")
 	})
 
-	d.rig.tell("%d jobs in %s are due at %s", count, table, instant.Format(clockFormat))
+	d.rig.logf("%d jobs in %s are due at %s", count, table, instant.Format(clockFormat))
 
 	return instant, err
 }
 
-// ahead chooses a whole second that leaves setUp the time that it needs, and calls it. Use it within punctually.
+// ahead chooses a whole second that leaves setUp the time that it needs, and calls it. Use it within retryOnOverrun.
 func (r *rig) ahead(needed time.Duration, setUp func(time.Time) error) (time.Time, error) {
-	instant := time.Now().Add(needed<<r.overruns + calm + time.Second).Truncate(time.Second)
+	instant := time.Now().Add(needed<<r.overruns + quietPeriod + time.Second).Truncate(time.Second)
 
 	err := setUp(instant)
 
-	if time.Until(instant) < calm {
+	if time.Until(instant) < quietPeriod {
 		r.overruns++
 	}
 
@@ -53,8 +53,8 @@ func nextSecond() time.Time {
 	return time.Now().Add(time.Second).Truncate(time.Second)
 }
 
-// punctually repeats a run whose burst fell due while it was still being set up, since its figures would be too high.
-func punctually[Outcome any](r *rig, run func() (Outcome, error)) func() (Outcome, error) {
+// retryOnOverrun repeats a run whose burst fell due while it was still being set up, since its figures would be too high.
+func retryOnOverrun[Outcome any](r *rig, run func() (Outcome, error)) func() (Outcome, error) {
 	return func() (Outcome, error) {
 		for {
 			before := r.overruns
@@ -68,7 +68,7 @@ func punctually[Outcome any](r *rig, run func() (Outcome, error)) func() (Outcom
 				return outcome, errors.New("the machine is too busy to set up a burst before it is due")
 			}
 
-			r.tell("the burst was due before it was set up, so the run is repeated")
+			r.logf("the burst was due before it was set up, so the run is repeated")
 		}
 	}
 }

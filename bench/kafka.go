@@ -71,7 +71,7 @@ func (k *kafka) stop() {
 
 // receive waits for count commands, and returns them unread, with the time at which the last one came.
 func (k *kafka) receive(ctx context.Context, count int) (records []*kgo.Record, last time.Time, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 
 	for len(records) < count {
@@ -90,7 +90,7 @@ func (k *kafka) receive(ctx context.Context, count int) (records []*kgo.Record, 
 
 // verifyNoMore fails if another command comes.
 func (k *kafka) verifyNoMore(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, calm)
+	ctx, cancel := context.WithTimeout(ctx, quietPeriod)
 	defer cancel()
 
 	if more := k.client.PollFetches(ctx).NumRecords(); more > 0 {

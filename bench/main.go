@@ -47,6 +47,7 @@ func main() {
 
 	wanted := flag.String("measure", strings.Join(names, ","), "the measures to take, with commas between them")
 	flag.StringVar(&r.binary, "dakik", "../dakik", "the binary to measure")
+	flag.StringVar(&r.baseline, "baseline", "", "an older binary to compare it with, in place of the measures")
 	flag.IntVar(&r.runs, "runs", 5, "how many runs each median is taken over")
 	flag.BoolVar(&r.short, "short", false, "do a tenth of the work in each run")
 	flag.BoolVar(&r.verbose, "verbose", false, "tell what a profiler needs: each server's pid and database, and when a burst is due")
@@ -78,6 +79,10 @@ func run(r *rig, only []string) (err error) {
 	}
 
 	fmt.Printf("%s, %d cores, %s; medians of %d runs, with their ranges\n", runtime.Version(), runtime.NumCPU(), database, r.runs)
+
+	if r.baseline != "" {
+		return againstBaseline(ctx, r)
+	}
 
 	for _, m := range measures {
 		if !slices.Contains(only, m.name) {

@@ -17,10 +17,11 @@ const clockFormat = "15:04:05.000"
 
 // rig is what every measure shares: the flags, and one PostgreSQL as dakik serve would set it up.
 type rig struct {
-	binary  string
-	runs    int
-	short   bool
-	verbose bool
+	binary   string
+	baseline string
+	runs     int
+	short    bool
+	verbose  bool
 
 	folder    string
 	postgres  *builtin.Server
@@ -70,8 +71,8 @@ func (r *rig) close() (err error) {
 	return errors.Join(err, os.RemoveAll(r.folder))
 }
 
-// tell writes a line for whoever is profiling.
-func (r *rig) tell(format string, values ...any) {
+// logf writes a line for whoever is profiling.
+func (r *rig) logf(format string, values ...any) {
 	if r.verbose {
 		fmt.Fprintln(os.Stderr, time.Now().Format(clockFormat), fmt.Sprintf(format, values...))
 	}

@@ -44,7 +44,7 @@ func (r *rig) newRiver(ctx context.Context, devices int) (*riverQueue, error) {
 		return nil, err
 	}
 
-	r.tell("River is on %s", database.url)
+	r.logf("River is on %s", database.url)
 
 	migrator, err := rivermigrate.New(riverpgxv5.New(database.Pool), &rivermigrate.Config{Logger: warnings()})
 	if err == nil {
@@ -61,7 +61,7 @@ func warnings() *slog.Logger {
 // burst returns the seconds from the instant at which a job for each device is due until the last one is worked.
 // River runs only meanwhile, so that its polling does not weigh on another contender.
 func (q *riverQueue) burst(ctx context.Context) (float64, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, runTimeout)
 	defer cancel()
 
 	config, err := pgxpool.ParseConfig(q.database.url)
@@ -151,7 +151,7 @@ func (q *riverQueue) timeBurst(ctx context.Context, lastWorked <-chan time.Time)
 
 	select {
 	case last := <-lastWorked:
-		q.database.rig.tell("River took %.2f s", last.Sub(instant).Seconds())
+		q.database.rig.logf("River took %.2f s", last.Sub(instant).Seconds())
 
 		return last.Sub(instant).Seconds(), nil
 	case <-ctx.Done():

@@ -61,7 +61,7 @@ func (r *rig) serve(ctx context.Context, database *database, flags ...string) (*
 		return nil, fmt.Errorf("start the server: %w", err)
 	}
 
-	r.tell("the server has pid %d, at %s, on %s", s.command.Process.Pid, s.url, database.url)
+	r.logf("the server has pid %d, at %s, on %s", s.command.Process.Pid, s.url, database.url)
 
 	return s, nil
 }

@@ -30,7 +30,7 @@ func steady(ctx context.Context, r *rig) error {
 
 	fmt.Printf("\n%d commands a second for %d s, each to another device, and answered as they arrive\n", perSecond, seconds)
 
-	outcomes, err := outcomesInTurns[[]delays](r.runs, punctually(r, func() (delays, error) { return flow(ctx, r, seconds) }))
+	outcomes, err := outcomesInTurns[[]delays](r.runs, retryOnOverrun(r, func() (delays, error) { return flow(ctx, r, seconds) }))
 	if err != nil {
 		return err
 	}

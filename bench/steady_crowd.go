@@ -16,8 +16,8 @@ func crowdedSteady(ctx context.Context, r *rig) error {
 		"idle workers, and wrong keys or cookies a second\n", perSecond, seconds, crowd.Size)
 
 	outcomes, err := outcomesInTurns[[]delays](r.runs,
-		punctually(r, func() (delays, error) { return flow(ctx, r, seconds) }),
-		punctually(r, func() (delays, error) { return crowdedFlow(ctx, r, seconds) }))
+		retryOnOverrun(r, func() (delays, error) { return flow(ctx, r, seconds) }),
+		retryOnOverrun(r, func() (delays, error) { return crowdedFlow(ctx, r, seconds) }))
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ const (
 	// noOp names the workflow and its one handler.
 	noOp = "no-op"
 
-	batchSize = 1000
-	patience  = 5 * time.Minute
+	batchSize  = 1000
+	runTimeout = 5 * time.Minute
 )
 
 // dakikFlows runs the no-op workflow on a real server, with a worker in this process.
@@ -58,7 +58,7 @@ func startDakik(ctx context.Context, r *rig) (*dakikFlows, error) {
 
 // withWorker takes a figure while a worker runs.
 func (d *dakikFlows) withWorker(ctx context.Context, concurrency int, take func(context.Context) (float64, error)) (float64, error) {
-	ctx, stop := context.WithTimeout(ctx, patience)
+	ctx, stop := context.WithTimeout(ctx, runTimeout)
 	defer stop()
 
 	nothing := func(context.Context, *workflowv1.Task) (*structpb.Struct, error) { return nil, nil }
