@@ -42,7 +42,7 @@ func dial(t *testing.T, url, key string) *client.Client {
 func TestKeyGoesWithCallsAndStreams(t *testing.T) {
 	for key, want := range map[string][]string{"secret": {"Bearer secret"}, "secret\r\n": {"Bearer secret"}, "\n": nil} {
 		headers := make(chan []string, 2)
-		service := http.StripPrefix("/dakik", gatewayHandler(newScript()))
+		service := http.StripPrefix("/dakik", gatewayHandler(newFakeGatewayService()))
 
 		server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
 			headers <- request.Header.Values("Authorization")
@@ -101,7 +101,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 func TestGatewayOverHTTP2TakesLargeMessagesAndLeavesNothingRunning(t *testing.T) {
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 
-	service := newScript()
+	service := newFakeGatewayService()
 	server := httptest.NewUnstartedServer(gatewayHandler(service))
 	server.EnableHTTP2 = true
 	server.StartTLS()

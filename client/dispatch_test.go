@@ -31,7 +31,7 @@ func TestCommandThatExpiresWhileWaitingIsDropped(t *testing.T) {
 	for name, device := range map[string]string{"for its device": "pump", "for a free handler": "valve"} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				server := newScript().start(t, client.GatewayConfig{Handler: after(2*time.Minute, nil), Concurrency: 1})
+				server := newFakeGatewayService().start(t, client.GatewayConfig{Handler: after(2*time.Minute, nil), Concurrency: 1})
 
 				server.send(command("pump", 1, 1), command(device, 2, 1))
 				pass(10 * time.Minute)
@@ -82,7 +82,7 @@ func TestDeviceTakesOneCommandAtATimeInOrder(t *testing.T) {
 
 func TestConcurrencyIsLimited(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := newScript().start(t, client.GatewayConfig{Handler: after(time.Second, nil), Concurrency: 3})
+		server := newFakeGatewayService().start(t, client.GatewayConfig{Handler: after(time.Second, nil), Concurrency: 3})
 
 		server.send(burst(1, 7)...)
 

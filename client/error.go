@@ -26,12 +26,12 @@ func TableReport(err error) *apiv1.TableReport {
 }
 
 func errorDetail(err error) *apiv1.ErrorDetail {
-	refusal, ok := errors.AsType[*connect.Error](err)
+	connectErr, ok := errors.AsType[*connect.Error](err)
 	if !ok {
 		return nil
 	}
 
-	for _, packed := range refusal.Details() {
+	for _, packed := range connectErr.Details() {
 		var detail apiv1.ErrorDetail
 		if connectproto.ErrorDetailToAny(packed).UnmarshalTo(&detail) == nil {
 			return &detail

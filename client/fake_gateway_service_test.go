@@ -22,9 +22,9 @@ import (
 
 type handler = func(context.Context, *automationv1.Command) error
 
-// script is a GatewayService that does what a test tells it, with a gateway loop connected to it. It lives in
+// fakeGatewayService is a GatewayService that does what a test tells it, with a gateway loop connected to it. It lives in
 // a synctest bubble, where sleeping costs no time and a goroutine that is left over fails the test.
-type script struct {
+type fakeGatewayService struct {
 	messages chan []*automationv1.Command
 	breaks   chan error
 	stop     context.CancelFunc
@@ -40,15 +40,15 @@ type script struct {
 	acted                []string
 }
 
-func newScript() *script {
-	return &script{
+func newFakeGatewayService() *fakeGatewayService {
+	return &fakeGatewayService{
 		messages: make(chan []*automationv1.Command),
 		breaks:   make(chan error),
 		stopped:  make(chan error, 1),
 	}
 }
 
-func (s *script) start(t *testing.T, config client.GatewayConfig) *script {
+func (s *fakeGatewayService) start(t *testing.T, config client.GatewayConfig) *fakeGatewayService {
 	t.Helper()
 
 	server := connect.NewServer()
@@ -79,13 +79,13 @@ func (s *script) start(t *testing.T, config client.GatewayConfig) *script {
 	return s
 }
 
-func startGateway(t *testing.T, act handler) *script {
+func startGateway(t *testing.T, act handler) *fakeGatewayService {
 	t.Helper()
 
-	return newScript().start(t, client.GatewayConfig{Handler: act})
+	return newFakeGatewayService().start(t, client.GatewayConfig{Handler: act})
 }
 
-func (s *script) ReceiveCommands(
+func (s *fakeGatewayService) ReceiveCommands(
 	ctx context.Context,
 	_ *automationv1.ReceiveCommandsRequest,
 	stream automationv1connect.GatewayServiceReceiveCommandsServerStream,
@@ -119,7 +119,7 @@ func (s *script) ReceiveCommands(
 	return err
 }
 
-func (s *script) ReportResults(
+func (s *fakeGatewayService) ReportResults(
 	ctx context.Context,
 	request *automationv1.ReportResultsRequest,
 ) (*automationv1.ReportResultsResponse, error) {
@@ -147,7 +147,7 @@ func (s *script) ReportResults(
 	return &automationv1.ReportResultsResponse{}, nil
 }
 
-func (s *script) change(change func()) {
+func (s *fakeGatewayService) change(change func()) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 
@@ -155,7 +155,7 @@ func (s *script) change(change func()) {
 }
 
 // send returns once the gateway has done all that it can without time passing.
-func (s *script) send(commands ...*automationv1.Command) {
+func (s *fakeGatewayService) send(commands ...*automationv1.Command) {
 	for chunk := range slices.Chunk(commands, 1000) {
 		s.messages <- chunk
 	}
@@ -164,26 +164,26 @@ func (s *script) send(commands ...*automationv1.Command) {
 }
 
 // actions lists the calls of the handler as run/attempt.
-func (s *script) actions() (actions []string) {
+func (s *fakeGatewayService) actions() (actions []string) {
 	s.change(func() { actions = slices.Clone(s.acted) })
 
 	return actions
 }
 
-func (s *script) streams() (opened []time.Time) {
+func (s *fakeGatewayService) streams() (opened []time.Time) {
 	s.change(func() { opened = slices.Clone(s.opened) })
 
 	return opened
 }
 
-func (s *script) results() (results []*automationv1.Result) {
+func (s *fakeGatewayService) results() (results []*automationv1.Result) {
 	s.change(func() { results = slices.Concat(s.batches...) })
 
 	return results
 }
 
 // answers lists the results as run/attempt and outcome.
-func (s *script) answers() (answers []string) {
+func (s *fakeGatewayService) answers() (answers []string) {
 	for _, result := range s.results() {
 		outcome := "ok"
 		if result.GetError() != nil {

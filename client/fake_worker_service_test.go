@@ -17,9 +17,9 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 )
 
-// desk is a WorkerService that does what a test tells it, for the faults and the timing that a real one cannot
-// be made to show. Like script, it lives in a synctest bubble. Its tasks have a timeout of 30 s.
-type desk struct {
+// fakeWorkerService is a WorkerService that does what a test tells it, for the faults and the timing that a real one cannot
+// be made to show. Like fakeGatewayService, it lives in a synctest bubble. Its tasks have a timeout of 30 s.
+type fakeWorkerService struct {
 	stop    context.CancelFunc
 	stopped chan error
 
@@ -30,15 +30,15 @@ type desk struct {
 	pollErr, reportErr, heartbeatErr error
 	cancelRequested                  bool
 
-	tally
+	callCounts
 }
 
-type tally struct {
+type callCounts struct {
 	given, polls, heartbeats, largestRequest int
 	results                                  []*workflowv1.TaskResult
 }
 
-func (d *desk) start(t *testing.T, concurrency int, handler client.TaskHandler) *desk {
+func (d *fakeWorkerService) start(t *testing.T, concurrency int, handler client.TaskHandler) *fakeWorkerService {
 	t.Helper()
 
 	var (
@@ -60,22 +60,22 @@ func (d *desk) start(t *testing.T, concurrency int, handler client.TaskHandler) 
 	return d
 }
 
-func (d *desk) change(change func()) {
+func (d *fakeWorkerService) change(change func()) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 
 	change()
 }
 
-// after lets time go by, and returns what the desk has seen so far.
-func (d *desk) after(duration time.Duration) (seen tally) {
+// after lets time go by, and returns what the fakeWorkerService has seen so far.
+func (d *fakeWorkerService) after(duration time.Duration) (seen callCounts) {
 	pass(duration)
-	d.change(func() { seen = d.tally })
+	d.change(func() { seen = d.callCounts })
 
 	return seen
 }
 
-func (d *desk) give(from *int, most int) (tasks []*workflowv1.Task) {
+func (d *fakeWorkerService) give(from *int, most int) (tasks []*workflowv1.Task) {
 	for ; *from > 0 && len(tasks) < most; *from-- {
 		d.given++
 		tasks = append(tasks, &workflowv1.Task{Token: fmt.Sprint(d.given), Handler: "work", Timeout: durationpb.New(30 * time.Second)})
@@ -84,7 +84,7 @@ func (d *desk) give(from *int, most int) (tasks []*workflowv1.Task) {
 	return tasks
 }
 
-func (d *desk) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
+func (d *fakeWorkerService) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
 	d.mutex.Lock()
 	d.polls++
 
@@ -109,7 +109,7 @@ func (d *desk) PollTasks(ctx context.Context, request *workflowv1.PollTasksReque
 	}
 }
 
-func (d *desk) ReportTasks(_ context.Context, request *workflowv1.ReportTasksRequest) (*workflowv1.ReportTasksResponse, error) {
+func (d *fakeWorkerService) ReportTasks(_ context.Context, request *workflowv1.ReportTasksRequest) (*workflowv1.ReportTasksResponse, error) {
 	time.Sleep(travel)
 
 	d.mutex.Lock()
@@ -125,7 +125,7 @@ func (d *desk) ReportTasks(_ context.Context, request *workflowv1.ReportTasksReq
 	return &workflowv1.ReportTasksResponse{Tasks: d.give(&d.following, len(request.GetResults())*len(request.GetNextHandlers()))}, nil
 }
 
-func (d *desk) HeartbeatTask(context.Context, *workflowv1.HeartbeatTaskRequest) (*workflowv1.HeartbeatTaskResponse, error) {
+func (d *fakeWorkerService) HeartbeatTask(context.Context, *workflowv1.HeartbeatTaskRequest) (*workflowv1.HeartbeatTaskResponse, error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 

@@ -14,7 +14,7 @@ import (
 
 func TestStopLetsRunningHandlersFinishAndStartsNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := newScript().start(t, client.GatewayConfig{
+		server := newFakeGatewayService().start(t, client.GatewayConfig{
 			Concurrency: 1,
 			Handler: func(ctx context.Context, _ *automationv1.Command) error {
 				time.Sleep(4 * time.Second)
@@ -78,7 +78,7 @@ func TestStopFlushesResults(t *testing.T) {
 
 func TestStopGivesUpOnAServerThatIsGone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := newScript().start(t, client.GatewayConfig{Handler: succeed, StopTimeout: 2 * time.Second})
+		server := newFakeGatewayService().start(t, client.GatewayConfig{Handler: succeed, StopTimeout: 2 * time.Second})
 		server.change(func() { server.reportHangs = true })
 
 		server.send(burst(1, 100_100)...)

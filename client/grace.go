@@ -32,9 +32,9 @@ func (g *grace) stop(wait func()) {
 	defer cancelling.Stop()
 
 	// The sum is kept from overflowing, for a caller whose StopTimeout means "for ever".
-	patience := max(g.timeout+cancelTimeout, g.timeout)
+	limit := max(g.timeout+cancelTimeout, g.timeout)
 
-	abandoning := time.AfterFunc(patience, func() { close(g.abandoned) })
+	abandoning := time.AfterFunc(limit, func() { close(g.abandoned) })
 	defer abandoning.Stop()
 
 	wait()

@@ -97,24 +97,24 @@ func (o *outbox) wake() {
 // deliver reports results until the outbox is closed and empty. It gives up when ctx ends, or when the server
 // refuses for good.
 func (o *outbox) deliver(ctx context.Context) error {
-	var retry backoff
+	retry := newBackoff()
 
 	for batch := o.nextBatch(); len(batch) > 0; batch = o.nextBatch() {
 		err := o.report(ctx, batch)
 		if err == nil {
 			o.remove(len(batch))
-			retry.reset()
+			retry.Reset()
 
 			continue
 		}
 
-		if incurable(err) {
+		if isPermanent(err) {
 			return fmt.Errorf("report results: %w", err)
 		}
 
 		o.logger.WarnContext(ctx, "could not report results", "results", len(batch), "error", err)
 
-		if !retry.wait(ctx) {
+		if !backOff(ctx, retry) {
 			return fmt.Errorf("stopped with results that Dakik has not taken, so it may send their commands again: %w", err)
 		}
 	}

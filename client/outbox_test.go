@@ -14,9 +14,9 @@ import (
 )
 
 func TestResultsAreRepeatedUntilTaken(t *testing.T) {
-	for name, outage := range map[string]func(*script){
-		"refused":    func(server *script) { server.reportErr = errUnavailable },
-		"unanswered": func(server *script) { server.reportHangs = true },
+	for name, outage := range map[string]func(*fakeGatewayService){
+		"refused":    func(server *fakeGatewayService) { server.reportErr = errUnavailable },
+		"unanswered": func(server *fakeGatewayService) { server.reportHangs = true },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -25,7 +25,7 @@ func receive(
 	accept func(*automationv1.Command),
 ) error {
 	var (
-		retry     backoff
+		retry     = newBackoff()
 		connected bool
 	)
 
@@ -42,20 +42,20 @@ func receive(
 
 		// A proxy may answer 404 while Dakik restarts behind it. From the start, that is a wrong URL.
 		wrongURL := !connected && connect.CodeOf(err) == connect.CodeUnimplemented
-		if incurable(err) || wrongURL {
+		if isPermanent(err) || wrongURL {
 			return fmt.Errorf("receive commands: %w", err)
 		}
 
 		// A server that accepts streams only to drop them must not be called at the fastest rate.
 		if time.Since(opened) > longestDelay {
-			retry.reset()
+			retry.Reset()
 		}
 
 		if ctx.Err() == nil {
 			config.Logger.WarnContext(ctx, "no stream of commands; connecting again", "error", err)
 		}
 
-		if !retry.wait(ctx) {
+		if !backOff(ctx, retry) {
 			return nil
 		}
 	}

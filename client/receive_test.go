@@ -54,7 +54,7 @@ func TestOnlyASilentStreamIsReplaced(t *testing.T) {
 
 func TestReconnectingBacksOffWithJitter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		server := newScript()
+		server := newFakeGatewayService()
 		server.streamErr = errUnavailable
 		server.start(t, client.GatewayConfig{Handler: succeed})
 		pass(5 * time.Minute)
@@ -84,13 +84,13 @@ func TestReconnectingBacksOffWithJitter(t *testing.T) {
 	})
 }
 
-func TestIncurableRefusalIsReturned(t *testing.T) {
+func TestPermanentRefusalIsReturned(t *testing.T) {
 	for _, code := range []connect.Code{
 		connect.CodeUnauthenticated, connect.CodePermissionDenied, connect.CodeInvalidArgument, connect.CodeUnimplemented,
 	} {
 		t.Run(code.String(), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				server := newScript()
+				server := newFakeGatewayService()
 				server.streamErr = connect.NewError(code, "no")
 				server.start(t, client.GatewayConfig{Handler: succeed})
 

@@ -2,45 +2,35 @@ package client
 
 import (
 	"context"
-	"math/rand/v2"
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"github.com/cenkalti/backoff/v5"
 )
 
-const (
-	shortestDelay = 100 * time.Millisecond
+// longestDelay is far below an attempt's default 60 s, so that commands in flight survive an outage's end.
+const longestDelay = 5 * time.Second
 
-	// longestDelay is far below an attempt's default 60 s, so that commands in flight survive an outage's end.
-	longestDelay = 5 * time.Second
-)
-
-// backoff spaces out the repeats of a call. Its zero value is ready for a first failure.
-type backoff struct {
-	ceiling time.Duration
+// newBackoff spaces out the repeats of a call, from 100 ms at most up to longestDelay. It has jitter, since clients that
+// lost the server together must not all come back together.
+func newBackoff() *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{
+		InitialInterval: 75 * time.Millisecond, Multiplier: 2, MaxInterval: longestDelay * 3 / 4, RandomizationFactor: 1.0 / 3,
+	}
 }
 
-// wait sleeps for the next delay, and reports false if ctx ends first.
-func (b *backoff) wait(ctx context.Context) bool {
-	b.ceiling = min(max(2*b.ceiling, shortestDelay), longestDelay)
-
-	// Clients that lost the server together must not all come back together.
-	delay := b.ceiling/2 + rand.N(b.ceiling/2)
-
+// backOff sleeps for the next delay, and reports false if ctx ends first.
+func backOff(ctx context.Context, retry backoff.BackOff) bool {
 	select {
 	case <-ctx.Done():
 		return false
-	case <-time.After(delay):
+	case <-time.After(retry.NextBackOff()):
 		return true
 	}
 }
 
-func (b *backoff) reset() {
-	b.ceiling = 0
-}
-
-// incurable reports whether the same call would be refused in the same way for ever.
-func incurable(err error) bool {
+// isPermanent reports whether the same call would be refused in the same way for ever.
+func isPermanent(err error) bool {
 	switch connect.CodeOf(err) {
 	case connect.CodeUnauthenticated, connect.CodePermissionDenied, connect.CodeInvalidArgument:
 		return true

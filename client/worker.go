@@ -113,7 +113,7 @@ func (c *Client) RunWorker(ctx context.Context, config WorkerConfig) error {
 		pollErr = w.poll()
 
 		stopTaking()
-		w.held.Wait()
+		w.unreported.Wait()
 		close(w.results)
 	}()
 
@@ -148,14 +148,14 @@ type worker struct {
 
 	// slots has an item for each task that is held, and for each that the poll under way may bring.
 	slots chan struct{}
-	// held counts the tasks whose results have not been reported.
-	held    sync.WaitGroup
-	results chan *workflowv1.TaskResult
+	// unreported counts the tasks whose results have not been reported.
+	unreported sync.WaitGroup
+	results    chan *workflowv1.TaskResult
 }
 
 // fill starts the tasks that a call brought for its slots, and frees the slots that are left over.
 func (w *worker) fill(slots int, tasks []*workflowv1.Task) {
-	w.held.Add(len(tasks))
+	w.unreported.Add(len(tasks))
 
 	for _, task := range tasks {
 		go func() { w.results <- w.attempt(task) }()

@@ -130,7 +130,7 @@ func (w *worker) heartbeat(ctx context.Context, token string, expires time.Time)
 	ctx, cancel := context.WithDeadline(ctx, expires)
 	defer cancel()
 
-	var retry backoff
+	retry := newBackoff()
 
 	for {
 		// A call that hangs on a dead connection must leave time for another.
@@ -144,7 +144,7 @@ func (w *worker) heartbeat(ctx context.Context, token string, expires time.Time)
 			return response, nil
 		case connect.CodeOf(err) == connect.CodeFailedPrecondition:
 			return nil, errAttemptOver
-		case !retry.wait(ctx):
+		case !backOff(ctx, retry):
 			return nil, fmt.Errorf("%w: %w", errNoHeartbeat, err)
 		}
 	}

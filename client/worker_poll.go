@@ -20,7 +20,7 @@ const (
 // poll fills free slots with tasks until the worker stops, or until the server refuses for good.
 func (w *worker) poll() error {
 	var (
-		retry     backoff
+		retry     = newBackoff()
 		connected bool
 	)
 
@@ -34,7 +34,7 @@ func (w *worker) poll() error {
 
 		// A proxy may answer 404 while Dakik restarts behind it. From the start, that is a wrong URL.
 		wrongURL := !connected && connect.CodeOf(err) == connect.CodeUnimplemented
-		if incurable(err) || wrongURL {
+		if isPermanent(err) || wrongURL {
 			return fmt.Errorf("poll for tasks: %w", err)
 		}
 
@@ -44,9 +44,9 @@ func (w *worker) poll() error {
 
 		// A replica that is stopping answers at once with nothing, and must not be called at the fastest rate.
 		if len(tasks) > 0 || err == nil && time.Since(asked) > promptAnswer {
-			retry.reset()
+			retry.Reset()
 		} else {
-			retry.wait(w.taking)
+			backOff(w.taking, retry)
 		}
 	}
 

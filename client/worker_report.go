@@ -25,7 +25,7 @@ func (w *worker) deliver(ctx context.Context) (firstErr error) {
 
 		// The new tasks are counted before the old are let go, so that a stop cannot slip between them.
 		w.fill(len(batch), tasks)
-		w.held.Add(-len(batch))
+		w.unreported.Add(-len(batch))
 	}
 
 	return firstErr
@@ -45,7 +45,7 @@ func (w *worker) gather(first *workflowv1.TaskResult) []*workflowv1.TaskResult {
 
 // report repeats a batch until the server takes it, and returns the tasks that it led to.
 func (w *worker) report(ctx context.Context, batch []*workflowv1.TaskResult) ([]*workflowv1.Task, error) {
-	var retry backoff
+	retry := newBackoff()
 
 	for {
 		tasks, err := w.send(ctx, batch)
@@ -53,13 +53,13 @@ func (w *worker) report(ctx context.Context, batch []*workflowv1.TaskResult) ([]
 			return tasks, nil
 		}
 
-		if incurable(err) {
+		if isPermanent(err) {
 			return nil, fmt.Errorf("report results: %w", err)
 		}
 
 		w.config.Logger.WarnContext(ctx, "could not report results", "results", len(batch), "error", err)
 
-		if !retry.wait(ctx) {
+		if !backOff(ctx, retry) {
 			return nil, fmt.Errorf("stopped with results that Dakik has not taken, so their tasks will time out: %w", err)
 		}
 	}

@@ -29,17 +29,17 @@ import (
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 )
 
-// workshop is a live server with one workflow, whose steps all go to the handler "work" and are retried once.
-type workshop struct {
+// workerFixture is a live server with one workflow, whose steps all go to the handler "work" and are retried once.
+type workerFixture struct {
 	*dakiktest.Server
 
 	t *testing.T
 }
 
-func newWorkshop(t *testing.T, timeout time.Duration, steps ...string) *workshop {
+func newWorkerFixture(t *testing.T, timeout time.Duration, steps ...string) *workerFixture {
 	t.Helper()
 
-	w := &workshop{Server: dakiktest.StartLive(t), t: t}
+	w := &workerFixture{Server: dakiktest.StartLive(t), t: t}
 	workflow := &workflowv1.Workflow{Name: "flow"}
 
 	for _, name := range steps {
@@ -57,7 +57,7 @@ func newWorkshop(t *testing.T, timeout time.Duration, steps ...string) *workshop
 	return w
 }
 
-func (w *workshop) start(input map[string]any) int64 {
+func (w *workerFixture) start(input map[string]any) int64 {
 	started, err := w.Workflow.StartExecution(w.t.Context(), &workflowv1.StartExecutionRequest{Workflow: "flow", Input: object(w.t, input)})
 	require.NoError(w.t, err)
 
@@ -65,7 +65,7 @@ func (w *workshop) start(input map[string]any) int64 {
 }
 
 // work runs a worker until ctx ends, and returns a function that waits for it.
-func (w *workshop) work(ctx context.Context, handler client.TaskHandler) (wait func()) {
+func (w *workerFixture) work(ctx context.Context, handler client.TaskHandler) (wait func()) {
 	var running sync.WaitGroup
 
 	worker := dial(w.t, w.URL, w.NewKey("worker", apiv1.Role_ROLE_WORKER).GetSecret())
@@ -81,7 +81,7 @@ func (w *workshop) work(ctx context.Context, handler client.TaskHandler) (wait f
 	return running.Wait
 }
 
-func (w *workshop) ended(id int64) (execution *workflowv1.Execution) {
+func (w *workerFixture) ended(id int64) (execution *workflowv1.Execution) {
 	require.EventuallyWithT(w.t, func(check *assert.CollectT) {
 		found, err := w.Workflow.GetExecution(w.t.Context(), &workflowv1.GetExecutionRequest{Id: id})
 		require.NoError(check, err)
@@ -94,7 +94,7 @@ func (w *workshop) ended(id int64) (execution *workflowv1.Execution) {
 }
 
 // codes lists how each of an execution's attempts ended.
-func (w *workshop) codes(id int64) (codes []string) {
+func (w *workerFixture) codes(id int64) (codes []string) {
 	listed, err := w.Workflow.ListTransitions(w.t.Context(), &workflowv1.ListTransitionsRequest{ExecutionId: id})
 	require.NoError(w.t, err)
 
@@ -106,7 +106,7 @@ func (w *workshop) codes(id int64) (codes []string) {
 }
 
 func TestWorkerPassesOutputsFromStepToStep(t *testing.T) {
-	w := newWorkshop(t, time.Minute, "first", "second")
+	w := newWorkerFixture(t, time.Minute, "first", "second")
 
 	w.work(t.Context(), client.Typed(func(_ context.Context, task *workflowv1.Task, input meter) (meter, error) {
 		earlier, _, err := client.Output[meter](task, "first")
@@ -133,7 +133,7 @@ func TestWorkerReportsEachKindOfError(t *testing.T) {
 		"exit":      {func() error { runtime.Goexit(); return nil }, []string{"PANIC", "PANIC"}},
 	}
 
-	w := newWorkshop(t, time.Minute, "only")
+	w := newWorkerFixture(t, time.Minute, "only")
 	w.work(t.Context(), func(_ context.Context, task *workflowv1.Task) (*structpb.Struct, error) {
 		return nil, cases[task.GetInput().GetFields()["case"].GetStringValue()].act()
 	})
@@ -177,7 +177,7 @@ func TestABadOutputFailsOnlyItsOwnStep(t *testing.T) {
 		{"k", nil, "INVALID_OUTPUT"},
 	}
 
-	w := newWorkshop(t, time.Minute, "only")
+	w := newWorkerFixture(t, time.Minute, "only")
 
 	var ids []int64
 	for index := range cases {
@@ -197,7 +197,7 @@ func TestABadOutputFailsOnlyItsOwnStep(t *testing.T) {
 }
 
 func TestCancellingAnExecutionEndsItsHandlersContext(t *testing.T) {
-	w := newWorkshop(t, 3*time.Second, "only")
+	w := newWorkerFixture(t, 3*time.Second, "only")
 
 	w.work(t.Context(), func(ctx context.Context, task *workflowv1.Task) (*structpb.Struct, error) {
 		if _, err := w.Workflow.CancelExecution(ctx, &workflowv1.CancelExecutionRequest{Id: task.GetExecutionId()}); err != nil {
@@ -215,7 +215,7 @@ func TestCancellingAnExecutionEndsItsHandlersContext(t *testing.T) {
 }
 
 func TestHeartbeatsCarryAHandlerPastItsTimeout(t *testing.T) {
-	w := newWorkshop(t, 2*time.Second, "only")
+	w := newWorkerFixture(t, 2*time.Second, "only")
 
 	w.work(t.Context(), func(ctx context.Context, _ *workflowv1.Task) (*structpb.Struct, error) {
 		time.Sleep(3 * time.Second)
@@ -227,7 +227,7 @@ func TestHeartbeatsCarryAHandlerPastItsTimeout(t *testing.T) {
 }
 
 func TestAStoppingWorkerReportsItsTaskAndLeavesTheNext(t *testing.T) {
-	w := newWorkshop(t, time.Minute, "first", "second")
+	w := newWorkerFixture(t, time.Minute, "first", "second")
 	id := w.start(nil)
 
 	ctx, stop := context.WithCancel(t.Context())
@@ -262,7 +262,7 @@ func TestWorkerReturnsTheServersRefusal(t *testing.T) {
 }
 
 func TestRevokingTheKeyStopsTheWorker(t *testing.T) {
-	w := newWorkshop(t, time.Minute, "only")
+	w := newWorkerFixture(t, time.Minute, "only")
 	key := w.NewKey("worker", apiv1.Role_ROLE_WORKER)
 	w.start(nil)
 

@@ -17,7 +17,7 @@ import (
 
 func TestWorkerHoldsNoMoreTasksThanItHasSlots(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := (&desk{waiting: 10, following: 10, reportErr: errUnavailable}).start(t, 3, taking(time.Second))
+		d := (&fakeWorkerService{waiting: 10, following: 10, reportErr: errUnavailable}).start(t, 3, taking(time.Second))
 		require.Equal(t, 3, d.after(time.Minute).given, "a slot is held until its result is taken")
 
 		d.change(func() { d.reportErr = nil })
@@ -35,7 +35,7 @@ func TestWorkerHoldsNoMoreTasksThanItHasSlots(t *testing.T) {
 
 func TestAResultsSlotTakesTheNextTaskUntilTheStop(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := (&desk{waiting: 1, following: 100}).start(t, 1, taking(time.Second))
+		d := (&fakeWorkerService{waiting: 1, following: 100}).start(t, 1, taking(time.Second))
 		require.Equal(t, 1, d.after(3500*time.Millisecond).polls)
 
 		d.stop()
@@ -49,7 +49,7 @@ func TestAResultsSlotTakesTheNextTaskUntilTheStop(t *testing.T) {
 
 func TestTasksOnTheirWayAtTheStopAreDone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := (&desk{waiting: 5}).start(t, 2, taking(time.Second))
+		d := (&fakeWorkerService{waiting: 5}).start(t, 2, taking(time.Second))
 
 		d.stop()
 		require.NoError(t, <-d.stopped)
@@ -61,7 +61,7 @@ func TestLargeResultsAreSpreadOverRequests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		output := object(t, map[string]any{"body": strings.Repeat("x", 200<<10)})
 
-		d := (&desk{waiting: 64}).start(t, 0, func(context.Context, *workflowv1.Task) (*structpb.Struct, error) { return output, nil })
+		d := (&fakeWorkerService{waiting: 64}).start(t, 0, func(context.Context, *workflowv1.Task) (*structpb.Struct, error) { return output, nil })
 
 		seen := d.after(time.Second)
 		require.Len(t, seen.results, 64)
@@ -72,15 +72,15 @@ func TestLargeResultsAreSpreadOverRequests(t *testing.T) {
 
 func TestHeartbeatsCutAHandlerShort(t *testing.T) {
 	for why, c := range map[string]struct {
-		desk *desk
-		at   time.Duration
+		fakeWorkerService *fakeWorkerService
+		at                time.Duration
 	}{
-		"attempt is over": {&desk{waiting: 1, heartbeatErr: connect.NewError(connect.CodeFailedPrecondition, "")}, 10 * time.Second},
-		"been cancelled":  {&desk{waiting: 1, cancelRequested: true}, 10 * time.Second},
-		"no heartbeat":    {&desk{waiting: 1, heartbeatErr: errUnavailable}, 30 * time.Second},
+		"attempt is over": {&fakeWorkerService{waiting: 1, heartbeatErr: connect.NewError(connect.CodeFailedPrecondition, "")}, 10 * time.Second},
+		"been cancelled":  {&fakeWorkerService{waiting: 1, cancelRequested: true}, 10 * time.Second},
+		"no heartbeat":    {&fakeWorkerService{waiting: 1, heartbeatErr: errUnavailable}, 30 * time.Second},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			d := c.desk.start(t, 1, untilCutShort)
+			d := c.fakeWorkerService.start(t, 1, untilCutShort)
 			require.Empty(t, d.after(c.at-time.Second).results, why)
 
 			results := d.after(2 * time.Second).results
@@ -94,7 +94,7 @@ func TestHeartbeatsCutAHandlerShort(t *testing.T) {
 
 func TestACancelledHandlerIsKeptAliveAndItsSuccessCounts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		seen := (&desk{waiting: 1, cancelRequested: true}).start(t, 1, taking(55*time.Second)).after(time.Hour)
+		seen := (&fakeWorkerService{waiting: 1, cancelRequested: true}).start(t, 1, taking(55*time.Second)).after(time.Hour)
 
 		require.Equal(t, 5, seen.heartbeats)
 		require.Nil(t, seen.results[0].GetError())
@@ -103,7 +103,7 @@ func TestACancelledHandlerIsKeptAliveAndItsSuccessCounts(t *testing.T) {
 
 func TestAHandlerOutlastsAShortOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := (&desk{waiting: 1, heartbeatErr: errUnavailable}).start(t, 1, untilCutShort)
+		d := (&fakeWorkerService{waiting: 1, heartbeatErr: errUnavailable}).start(t, 1, untilCutShort)
 
 		d.after(20 * time.Second)
 		d.change(func() { d.heartbeatErr = nil })
@@ -114,7 +114,7 @@ func TestAHandlerOutlastsAShortOutage(t *testing.T) {
 func TestAStopCancelsHandlersAndThenLeavesThemBehind(t *testing.T) {
 	for wait, handler := range map[time.Duration]client.TaskHandler{5 * time.Second: untilCutShort, 6 * time.Second: taking(time.Minute)} {
 		synctest.Test(t, func(t *testing.T) {
-			d := (&desk{waiting: 1}).start(t, 1, handler)
+			d := (&fakeWorkerService{waiting: 1}).start(t, 1, handler)
 			d.after(time.Second)
 
 			began := time.Now()
@@ -129,7 +129,7 @@ func TestAStopCancelsHandlersAndThenLeavesThemBehind(t *testing.T) {
 
 func TestAStopGivesUpOnAServerThatTakesNoResults(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := (&desk{waiting: 3, reportErr: errUnavailable}).start(t, 0, taking(0))
+		d := (&fakeWorkerService{waiting: 3, reportErr: errUnavailable}).start(t, 0, taking(0))
 
 		d.stop()
 		require.ErrorContains(t, <-d.stopped, "results that Dakik has not taken")
@@ -140,9 +140,9 @@ func TestWorkerBacksOffAndComesBack(t *testing.T) {
 	notFound := connect.NewError(connect.CodeUnimplemented, "404")
 
 	synctest.Test(t, func(t *testing.T) {
-		require.ErrorIs(t, <-(&desk{pollErr: notFound}).start(t, 0, taking(0)).stopped, notFound)
+		require.ErrorIs(t, <-(&fakeWorkerService{pollErr: notFound}).start(t, 0, taking(0)).stopped, notFound)
 
-		d := new(desk).start(t, 0, taking(0))
+		d := new(fakeWorkerService).start(t, 0, taking(0))
 		d.change(func() { d.pollErr, d.waiting = notFound, 1 })
 		require.Less(t, d.after(80*time.Second).polls, 35)
 

@@ -28,13 +28,13 @@ var errNotLeading = errors.New("this replica is not leading")
 // duties is gocron behind the lease. gocron asks its Elector once before each run, and neither fences nor cancels
 // the run; the term's context does both.
 //
-// gocron only marks a duty as due. Left to run it, it would either drop a wake-up that came during a long pass, or
+// gocron only signals that a duty is due. Left to run it, it would either drop a wake-up that came during a long pass, or
 // replay every tick that did.
 type duties struct {
-	cron    gocron.Scheduler
-	term    atomic.Pointer[context.Context]
-	marks   []func()
-	working sync.WaitGroup
+	cron     gocron.Scheduler
+	term     atomic.Pointer[context.Context]
+	triggers []func()
+	working  sync.WaitGroup
 }
 
 // startDuties serves the duties until ctx ends. They outlive each term, so that a slow one delays no election.
@@ -53,18 +53,18 @@ func (s *scheduler) startDuties(ctx context.Context) (*duties, error) {
 
 	for _, duty := range s.Duties {
 		due := make(chan struct{}, 1)
-		mark := func() {
+		trigger := func() {
 			select {
 			case due <- struct{}{}:
 			default:
 			}
 		}
 
-		if _, err := d.cron.NewJob(duty.When, gocron.NewTask(mark)); err != nil {
+		if _, err := d.cron.NewJob(duty.When, gocron.NewTask(trigger)); err != nil {
 			return nil, errors.Join(fmt.Errorf("schedule %s: %w", duty.Name, err), d.stop())
 		}
 
-		d.marks = append(d.marks, mark)
+		d.triggers = append(d.triggers, trigger)
 		workers = append(workers, func() { s.serveDuty(ctx, d, duty, due) })
 	}
 
@@ -96,7 +96,7 @@ func (s *scheduler) serveDuty(ctx context.Context, d *duties, duty Duty, due <-c
 		}
 
 		if d.IsLeader(ctx) == nil {
-			s.attempt(*d.term.Load(), duty.Name, func(term context.Context) (bool, error) { return !duty.MostlyIdle, duty.Run(term) })
+			s.runPass(*d.term.Load(), duty.Name, func(term context.Context) (bool, error) { return !duty.MostlyIdle, duty.Run(term) })
 		}
 	}
 }
@@ -114,8 +114,8 @@ func (d *duties) IsLeader(context.Context) error {
 func (d *duties) begin(term context.Context) {
 	d.term.Store(&term)
 
-	for _, mark := range d.marks {
-		mark()
+	for _, trigger := range d.triggers {
+		trigger()
 	}
 }
 

@@ -30,9 +30,9 @@ type lease struct {
 	term int64
 }
 
-// acquire takes the lease if it has run out, and otherwise returns nil. It refuses a database that has a mark.
+// acquire takes the lease if it has run out, and otherwise returns nil. It refuses a database that has a marker.
 func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, error) {
-	held := &lease{db: db.Reserved()}
+	won := &lease{db: db.Reserved()}
 
 	batch := &pgx.Batch{}
 	batch.Queue(`
@@ -41,7 +41,7 @@ func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, erro
 		WHERE expires_at <= clock_timestamp() AND NOT EXISTS (`+postgres.SelectMarkers+`)
 		RETURNING term`, postgres.Markers, replica, leaseLength).
 		Query(func(rows pgx.Rows) error {
-			_, err := pgx.ForEachRow(rows, []any{&held.term}, func() error { return nil })
+			_, err := pgx.ForEachRow(rows, []any{&won.term}, func() error { return nil })
 
 			return err
 		})
@@ -50,11 +50,11 @@ func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, erro
 	ctx, cancel := context.WithTimeout(ctx, leaseLength)
 	defer cancel()
 
-	if err := held.db.Send(ctx, batch); err != nil || held.term == 0 {
+	if err := won.db.Send(ctx, batch); err != nil || won.term == 0 {
 		return nil, err
 	}
 
-	return held, nil
+	return won, nil
 }
 
 // fence fails a transaction of an earlier term, and makes a takeover wait for one of this term.
@@ -64,10 +64,10 @@ func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, erro
 func (l *lease) fence(begin *pgx.Batch) {
 	const divisionByZero = "22012"
 
-	begin.Queue("SELECT 1 / count(*) FROM (SELECT FROM leader_lease WHERE term = $1 FOR KEY SHARE) held", l.term).
+	begin.Queue("SELECT 1 / count(*) FROM (SELECT FROM leader_lease WHERE term = $1 FOR KEY SHARE) current_term", l.term).
 		QueryRow(func(row pgx.Row) error {
 			err := row.Scan(nil)
-			if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == divisionByZero {
+			if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == divisionByZero {
 				return errDeposed
 			}
 
@@ -75,8 +75,8 @@ func (l *lease) fence(begin *pgx.Batch) {
 		})
 }
 
-// keep renews the lease until it is lost or ctx ends, and says which.
-func (l *lease) keep(ctx context.Context) error {
+// renew extends the lease until it is lost or ctx ends, and says which.
+func (l *lease) renew(ctx context.Context) error {
 	deadline := time.Now().Add(leaseLength)
 
 	for {

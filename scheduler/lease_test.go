@@ -27,11 +27,11 @@ func runOut(t *testing.T, db *postgres.DB) {
 func mustAcquire(t *testing.T, db *postgres.DB, replica string) *lease {
 	t.Helper()
 
-	held, err := acquire(t.Context(), db, replica)
+	won, err := acquire(t.Context(), db, replica)
 	require.NoError(t, err)
-	require.NotNil(t, held)
+	require.NotNil(t, won)
 
-	return held
+	return won
 }
 
 func TestOnlyOneOfManyWinsTheLease(t *testing.T) {
@@ -46,8 +46,8 @@ func TestOnlyOneOfManyWinsTheLease(t *testing.T) {
 
 	for i := range 8 {
 		together.Go(func() error {
-			held, err := acquire(t.Context(), db, fmt.Sprint(i))
-			if held != nil {
+			won, err := acquire(t.Context(), db, fmt.Sprint(i))
+			if won != nil {
 				winners.Add(1)
 			}
 
@@ -74,33 +74,33 @@ func TestADeposedLeaderWritesNothing(t *testing.T) {
 		return nil
 	})
 	require.ErrorIs(t, err, errDeposed)
-	require.ErrorIs(t, old.keep(t.Context()), errDeposed)
+	require.ErrorIs(t, old.renew(t.Context()), errDeposed)
 
 	require.NoError(t, old.release(t.Context()))
 	require.True(t, db.Lease.Query().OnlyX(t.Context()).ExpiresAt.After(time.Now()), "it released its successor's lease")
 }
 
-func TestAReplicaThatPassedForStoppedDoesNotLeadAMarkedDatabase(t *testing.T) {
+func TestAReplicaThatPassedForStoppedDoesNotLeadADatabaseWithAMarker(t *testing.T) {
 	t.Parallel()
 
 	db := postgrestest.Open(t, postgrestest.URL(t))
 
-	for mark, refusal := range map[postgres.Marker]string{postgres.Moved: "has been moved", postgres.WritingOff: "write-off again"} {
+	for marker, message := range map[postgres.Marker]string{postgres.Moved: "has been moved", postgres.WritingOff: "write-off again"} {
 		frozen := mustAcquire(t, db, "frozen")
 		runOut(t, db)
 
-		_, err := db.SetMarker(t.Context(), mark)
+		_, err := db.SetMarker(t.Context(), marker)
 		require.NoError(t, err)
 
 		require.ErrorIs(t, db.Tx(postgres.WithFence(t.Context(), frozen.fence), func(*postgres.Tx) error { return nil }), errDeposed)
-		require.ErrorIs(t, frozen.keep(t.Context()), errDeposed)
+		require.ErrorIs(t, frozen.renew(t.Context()), errDeposed)
 
-		held, err := acquire(t.Context(), db, "cut off")
-		require.ErrorContains(t, err, refusal)
-		require.Nil(t, held)
+		won, err := acquire(t.Context(), db, "cut off")
+		require.ErrorContains(t, err, message)
+		require.Nil(t, won)
 		require.Zero(t, db.Lease.Query().OnlyX(t.Context()).ExpiresAt.Unix(), "a write-off reads the lost time from it")
 
-		require.NoError(t, db.ClearMarkers(t.Context(), mark))
+		require.NoError(t, db.ClearMarkers(t.Context(), marker))
 	}
 }
 
@@ -116,10 +116,10 @@ func TestATakeoverWaitsForTheLeadersTransactionAndARenewalDoesNot(t *testing.T) 
 		require.NoError(t, old.expireIn(t.Context(), 0, time.Now().Add(time.Minute)))
 
 		go func() {
-			held, err := acquire(t.Context(), db, "new")
+			won, err := acquire(t.Context(), db, "new")
 			assert.NoError(t, err)
 
-			takenOver <- held
+			takenOver <- won
 		}()
 
 		for waiting := false; !waiting; {

@@ -26,7 +26,7 @@ func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
 	for ctx.Err() == nil {
 		var next time.Time
 
-		passed := s.attempt(ctx, loop.Name, func(ctx context.Context) (worked bool, err error) {
+		passed := s.runPass(ctx, loop.Name, func(ctx context.Context) (worked bool, err error) {
 			next, err = loop.Pass(ctx)
 
 			return !next.IsZero() && !next.After(s.Clock.Now()), err
@@ -43,18 +43,18 @@ func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
 }
 
 func (s *scheduler) sleepUntil(ctx context.Context, instant time.Time, wake <-chan struct{}) {
-	var alarm <-chan time.Time
+	var due <-chan time.Time
 
 	if !instant.IsZero() {
 		timer := s.Clock.NewTimer(s.Clock.Until(instant))
 		defer timer.Stop()
 
-		alarm = timer.Chan()
+		due = timer.Chan()
 	}
 
 	select {
 	case <-ctx.Done():
 	case <-wake:
-	case <-alarm:
+	case <-due:
 	}
 }

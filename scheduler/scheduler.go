@@ -1,7 +1,7 @@
 // Package scheduler elects one replica to keep the clock, and runs its loops and duties. It knows no domain.
 // It is the service's insides, and may change in any release: programs use gen and client.
 //
-// The leader holds a lease: one row, with a term that rises at each takeover, timed by the database's clock.
+// The leader holds a lease: one row, with a term (the fencing token) that rises at each takeover, timed by the database's clock.
 // Every transaction of a loop or a duty first locks that row, for its own term, FOR KEY SHARE. Renewal leaves the
 // term alone and so passes that lock; a takeover changes the term and so waits for it. Hence:
 //
@@ -56,7 +56,7 @@ type scheduler struct {
 }
 
 // Run stands for election, and leads whenever it is elected. When ctx ends, it gives up the lease and returns nil.
-// It fails once it finds a mark on the database, which the replica must then stop serving.
+// It fails once it finds a marker (postgres.Marker) on the database, which the replica must then stop serving.
 func Run(ctx context.Context, config Config) error {
 	metrics := promauto.With(config.Metrics)
 	s := &scheduler{
@@ -92,23 +92,23 @@ func Run(ctx context.Context, config Config) error {
 	watching.Go(func() { s.evictFrozen(ctx) })
 
 	for {
-		held, err := s.campaign(ctx)
-		if held == nil {
+		won, err := s.campaign(ctx)
+		if won == nil {
 			stop()
 
 			return errors.Join(err, s.duties.stop())
 		}
 
-		s.lead(ctx, held)
+		s.lead(ctx, won)
 	}
 }
 
-// campaign returns the lease once it has won it, or nil when ctx ends or the database has a mark.
+// campaign returns the lease once it has won it, or nil when ctx ends or the database has a marker.
 func (s *scheduler) campaign(ctx context.Context) (*lease, error) {
 	for failing := false; ; {
-		held, err := acquire(ctx, s.DB, s.Replica)
-		if _, marked := errors.AsType[postgres.MarkerError](err); marked || held != nil {
-			return held, err
+		won, err := acquire(ctx, s.DB, s.Replica)
+		if _, marked := errors.AsType[postgres.MarkerError](err); marked || won != nil {
+			return won, err
 		}
 
 		if err != nil && !failing && ctx.Err() == nil {
@@ -138,11 +138,11 @@ func (s *scheduler) evictFrozen(ctx context.Context) {
 }
 
 // lead runs the loops and the duties for one term.
-func (s *scheduler) lead(ctx context.Context, held *lease) {
-	s.Logger.Info("leading", "term", held.term)
+func (s *scheduler) lead(ctx context.Context, won *lease) {
+	s.Logger.Info("leading", "term", won.term)
 	s.leading.Set(1)
 
-	term, endTerm := context.WithCancel(postgres.WithFence(ctx, held.fence))
+	term, endTerm := context.WithCancel(postgres.WithFence(ctx, won.fence))
 
 	var working sync.WaitGroup
 	for _, loop := range s.Loops {
@@ -151,21 +151,21 @@ func (s *scheduler) lead(ctx context.Context, held *lease) {
 
 	s.duties.begin(term)
 
-	if err := held.keep(ctx); ctx.Err() == nil {
-		s.Logger.Warn("no longer leading", "term", held.term, "cause", err)
+	if err := won.renew(ctx); ctx.Err() == nil {
+		s.Logger.Warn("no longer leading", "term", won.term, "cause", err)
 	}
 
 	endTerm()
 	s.leading.Set(0)
 	working.Wait()
 
-	if err := held.release(ctx); err != nil {
-		s.Logger.Warn("cannot give up the lease, so it will run out", "term", held.term, "error", err)
+	if err := won.release(ctx); err != nil {
+		s.Logger.Warn("cannot give up the lease, so it will run out", "term", won.term, "error", err)
 	}
 }
 
-// attempt runs one pass of a loop or a duty, and reports whether it succeeded.
-func (s *scheduler) attempt(ctx context.Context, name string, pass func(context.Context) (worked bool, err error)) bool {
+// runPass runs one pass of a loop or a duty, and reports whether it succeeded.
+func (s *scheduler) runPass(ctx context.Context, name string, pass func(context.Context) (worked bool, err error)) bool {
 	ctx, endSpan := s.beginSpan(ctx, name)
 
 	worked, err := func() (_ bool, err error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -21,8 +22,8 @@ import (
 	"github.com/dakik-dev/dakik/scheduler"
 )
 
-// stand runs a replica's scheduler until the function that it returns is called, or the test ends.
-func stand(t *testing.T, address string, config scheduler.Config) (stop func()) {
+// startReplica runs a replica's scheduler until the function that it returns is called, or the test ends.
+func startReplica(t *testing.T, address string, config scheduler.Config) (stop func()) {
 	t.Helper()
 
 	config.DB, config.Logger, config.Metrics = postgrestest.Open(t, address), slog.New(slog.DiscardHandler), prometheus.NewRegistry()
@@ -63,14 +64,14 @@ func TestStoppingHandsOverTheLease(t *testing.T) {
 
 	address, news := postgrestest.URL(t), make(chan string, 10)
 
-	stop := stand(t, address, scheduler.Config{Replica: "a", Loops: reporting("a", news)})
+	stop := startReplica(t, address, scheduler.Config{Replica: "a", Loops: reporting("a", news)})
 	require.Equal(t, "a leads", <-news)
 
 	stop()
 	require.Equal(t, "a stops", <-news)
 	require.False(t, postgrestest.Open(t, address).Lease.Query().OnlyX(t.Context()).ExpiresAt.After(time.Now()))
 
-	stand(t, address, scheduler.Config{Replica: "b", Loops: reporting("b", news)})
+	startReplica(t, address, scheduler.Config{Replica: "b", Loops: reporting("b", news)})
 	require.Equal(t, "b leads", <-news)
 }
 
@@ -79,7 +80,7 @@ func TestALeaderWithoutItsDatabaseStopsAndLaterLeadsAgain(t *testing.T) {
 
 	address, news := postgrestest.URL(t), make(chan string, 10)
 
-	stand(t, address, scheduler.Config{Replica: "a", Loops: reporting("a", news)})
+	startReplica(t, address, scheduler.Config{Replica: "a", Loops: reporting("a", news)})
 	require.Equal(t, "a leads", <-news)
 
 	restore := postgrestest.CutOff(t, address)
@@ -140,7 +141,7 @@ func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {
 			}}}}
 		}
 
-		stand(t, address, config)
+		startReplica(t, address, config)
 
 		deposed := <-terms
 		require.NoError(t, db.Lease.Update().AddTerm(1).SetExpiresAt(time.Now().Add(time.Hour)).Exec(t.Context()))
@@ -161,7 +162,7 @@ func TestALeaderThatFreezesInTheMiddleOfAStatementIsReplaced(t *testing.T) {
 	db := postgrestest.Open(t, address)
 
 	// The pass stops reading a result that is too large for the socket, and holds the fence's lock meanwhile.
-	stop := stand(t, address, scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: func(ctx context.Context) error {
+	stop := startReplica(t, address, scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: func(ctx context.Context) error {
 		batch := &pgx.Batch{}
 		batch.Queue("SELECT repeat('x', 1000) FROM generate_series(1, 50000)").Query(func(pgx.Rows) error {
 			close(frozen)
@@ -180,7 +181,7 @@ func TestALeaderThatFreezesInTheMiddleOfAStatementIsReplaced(t *testing.T) {
 	go stop()
 
 	news := make(chan string, 10)
-	stand(t, address, scheduler.Config{Loops: reporting("b", news)})
+	startReplica(t, address, scheduler.Config{Loops: reporting("b", news)})
 
 	select {
 	case <-news:
@@ -193,35 +194,66 @@ func TestWakeUpsDuringADutysPassComeToOneMorePass(t *testing.T) {
 	t.Parallel()
 
 	address, began, finish := postgrestest.URL(t), make(chan struct{}, 100), make(chan struct{})
-	db := postgrestest.Open(t, address)
+	db, polled, notified := postgrestest.Open(t, address), make(chan struct{}, 100), make(chan struct{}, 100)
 
-	stand(t, address, scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Topic: "work", Run: func(context.Context) error {
-		began <- struct{}{}
-
-		<-finish
-
-		return nil
-	}}}})
-
-	<-began
-
-	for range 20 {
-		require.NoError(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
-			tx.Notify("work")
+	signal := func(to chan<- struct{}) func(context.Context) error {
+		return func(context.Context) error {
+			to <- struct{}{}
 
 			return nil
-		}))
+		}
 	}
 
-	// Longer than the poll that wakes loops, which must not wake a duty.
-	const quiet = 2500 * time.Millisecond
+	notify := func(topics ...string) {
+		for _, topic := range topics {
+			require.NoError(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
+				tx.Notify(topic)
 
-	time.Sleep(quiet / 5)
+				return nil
+			}))
+		}
+	}
+
+	startReplica(t, address, scheduler.Config{
+		Loops: []scheduler.Loop{{Pass: func(ctx context.Context) (time.Time, error) { return time.Time{}, signal(polled)(ctx) }}},
+		Duties: []scheduler.Duty{
+			{When: gocron.DurationJob(time.Hour), Topic: "last", Run: signal(notified)},
+			{When: gocron.DurationJob(time.Hour), Topic: "work", Run: func(context.Context) error {
+				began <- struct{}{}
+
+				<-finish
+
+				return nil
+			}},
+		},
+	})
+
+	// The loop has no topic, so its passes count the polls, which must not wake a duty.
+	awaitPolls := func() {
+		for len(polled) > 0 {
+			<-polled
+		}
+
+		<-polled
+		<-polled
+	}
+
+	<-began
+	awaitPolls()
+
+	for len(notified) > 0 {
+		<-notified
+	}
+
+	// Notifications arrive in order, so the last one's pass shows that the others are in.
+	notify(append(slices.Repeat([]string{"work"}, 20), "last")...)
+	<-notified
+
 	close(finish)
 	<-began
+	awaitPolls()
 
-	// The term's own first mark may have been waiting too.
-	time.Sleep(2 * quiet)
+	// The wake-up that began the term may have been waiting too.
 	require.LessOrEqual(t, len(began), 1)
 }
 
@@ -230,7 +262,7 @@ func TestALoopThatFailsOrPanicsIsTriedAgain(t *testing.T) {
 
 	passes, recovered := 0, make(chan struct{})
 
-	stand(t, postgrestest.URL(t), scheduler.Config{Loops: []scheduler.Loop{{Pass: func(context.Context) (time.Time, error) {
+	startReplica(t, postgrestest.URL(t), scheduler.Config{Loops: []scheduler.Loop{{Pass: func(context.Context) (time.Time, error) {
 		switch passes++; passes {
 		case 1:
 			return time.Time{}, errors.New("a bad day")
@@ -253,7 +285,7 @@ func TestADutyRunsAsATermBeginsAndThenOnScheduleAndOnlyOnTheLeader(t *testing.T)
 	clock := clockwork.NewFakeClock()
 
 	standAs := func(name string) func() {
-		return stand(t, address, scheduler.Config{Replica: name, Clock: clock, Duties: []scheduler.Duty{{
+		return startReplica(t, address, scheduler.Config{Replica: name, Clock: clock, Duties: []scheduler.Duty{{
 			When: gocron.DurationJob(time.Hour),
 			Run: func(context.Context) error {
 				ran <- name

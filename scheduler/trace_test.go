@@ -21,7 +21,7 @@ func TestOnlyAPassThatWorkedOrFailedIsTraced(t *testing.T) {
 
 	recorder, idle, passes := tracetest.NewSpanRecorder(), make(chan struct{}), 0
 
-	stop := stand(t, postgrestest.URL(t), scheduler.Config{
+	stop := startReplica(t, postgrestest.URL(t), scheduler.Config{
 		Traces: sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)),
 		Loops: []scheduler.Loop{{Name: "work", Pass: func(context.Context) (time.Time, error) {
 			switch passes++; passes {

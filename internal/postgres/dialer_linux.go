@@ -15,12 +15,12 @@ func limitUnanswered(limit time.Duration) func(network, address string, socket s
 			return nil
 		}
 
-		var refusal error
+		var setErr error
 
 		err := socket.Control(func(descriptor uintptr) {
-			refusal = unix.SetsockoptInt(int(descriptor), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(limit.Milliseconds()))
+			setErr = unix.SetsockoptInt(int(descriptor), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(limit.Milliseconds()))
 		})
 
-		return cmp.Or(err, refusal)
+		return cmp.Or(err, setErr)
 	}
 }

@@ -17,7 +17,7 @@ import (
 const Channel = "dakik"
 
 const (
-	// pollEvery bounds the harm of a lost notification, and of a clock that jumps past a sleeper's alarm.
+	// pollEvery bounds the harm of a lost notification, and of a clock that jumps past a timer.
 	pollEvery      = 2 * time.Second
 	reconnectAfter = 250 * time.Millisecond
 	pingAfter      = 15 * time.Second

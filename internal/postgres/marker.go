@@ -27,7 +27,7 @@ var Markers = []Marker{Restoring, WritingOff, Moved}
 // SelectMarkers finds those of the markers in $1 that the database has.
 const SelectMarkers = "SELECT marker FROM unnest($1::text[]) marker WHERE to_regclass(marker) IS NOT NULL"
 
-var refusals = map[Marker]string{
+var markerMessages = map[Marker]string{
 	Restoring:  "a restore into this database has not finished; if it was cut short, restore again into a new database or a new --data-dir",
 	WritingOff: "a write-off of this database has not finished; if it was cut short, run dakik write-off again",
 	Moved: "this database has been moved, so name the new one with --database-url or --data-dir; " +
@@ -37,7 +37,7 @@ var refusals = map[Marker]string{
 // MarkerError says that the database has a marker, and what to do about it.
 type MarkerError struct{ marker Marker }
 
-func (e MarkerError) Error() string { return refusals[e.marker] }
+func (e MarkerError) Error() string { return markerMessages[e.marker] }
 
 // SetMarker reports whether the database had the marker already. Once it has returned, no replica leads: not even one that
 // was frozen or cut off, and so passed for stopped.

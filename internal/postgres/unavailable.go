@@ -17,11 +17,11 @@ func Unavailable(err error) bool {
 		return true
 	}
 
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return refusal.SeverityUnlocalized == "FATAL" || refusal.SeverityUnlocalized == "PANIC" ||
-			strings.HasPrefix(refusal.Code, "08") || // connection exception
-			strings.HasPrefix(refusal.Code, "53") || // out of disk, memory or connections
-			refusal.Code == "25006" // read-only: a failover has left us on a standby
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.SeverityUnlocalized == "FATAL" || pgErr.SeverityUnlocalized == "PANIC" ||
+			strings.HasPrefix(pgErr.Code, "08") || // connection exception
+			strings.HasPrefix(pgErr.Code, "53") || // out of disk, memory or connections
+			pgErr.Code == "25006" // read-only: a failover has left us on a standby
 	}
 
 	if _, ok := errors.AsType[*net.OpError](err); ok {

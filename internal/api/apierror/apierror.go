@@ -17,38 +17,38 @@ import (
 // maxViolations keeps the answer to a thoroughly wrong batch readable.
 const maxViolations = 20
 
-// Error is a refusal. Its reason decides the code on the wire.
+// Error is a refusal of the caller's request. Its reason decides the code on the wire.
 type Error struct {
 	Reason apiv1.ErrorReason
-	// Message explains a refusal that blames no field.
+	// Message explains a refusal that names no field.
 	Message    string
 	Violations []*apiv1.FieldViolation
 	// Table says what is wrong with an uploaded file.
 	Table *apiv1.TableReport
 }
 
-// New returns a refusal that blames no field.
+// New returns a refusal that names no field.
 func New(reason apiv1.ErrorReason, format string, args ...any) *Error {
 	return &Error{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// Field returns a refusal that blames one field.
+// Field returns a refusal that names one field.
 func Field(reason apiv1.ErrorReason, field, format string, args ...any) *Error {
 	violation := &apiv1.FieldViolation{Field: field, Message: fmt.Sprintf(format, args...)}
 
 	return &Error{Reason: reason, Violations: []*apiv1.FieldViolation{violation}}
 }
 
-// Invalid blames a field that no more particular reason fits.
+// Invalid names a field that no more particular reason fits.
 func Invalid(field, format string, args ...any) *Error {
 	return Field(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, field, format, args...)
 }
 
 // HasReason reports whether err is a refusal with one of the reasons.
 func HasReason(err error, reasons ...apiv1.ErrorReason) bool {
-	refusal, ok := errors.AsType[*Error](err)
+	apiErr, ok := errors.AsType[*Error](err)
 
-	return ok && slices.Contains(reasons, refusal.Reason)
+	return ok && slices.Contains(reasons, apiErr.Reason)
 }
 
 // NotFound says that there is no such resource.
@@ -66,12 +66,12 @@ func IfStale(given, current, format string, args ...any) error {
 	return Field(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG, "etag", format, args...)
 }
 
-// Fields returns a refusal that blames the first few of many fields.
+// Fields returns a refusal that names the first few of many fields.
 func Fields(reason apiv1.ErrorReason, violations []*apiv1.FieldViolation) *Error {
 	return &Error{Reason: reason, Violations: violations[:min(len(violations), maxViolations)]}
 }
 
-// Validate holds a message that did not come whole in a request to its protovalidate rules.
+// Validate checks a message that did not come whole in a request against its protovalidate rules.
 func Validate(message proto.Message) error {
 	return FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, protovalidate.Validate(message))
 }
@@ -83,27 +83,27 @@ func FromValidation(reason apiv1.ErrorReason, err error) error {
 		return err
 	}
 
-	refusal := &Error{Reason: reason}
+	apiErr := &Error{Reason: reason}
 	for _, violation := range invalid.Violations[:min(len(invalid.Violations), maxViolations)] {
-		refusal.Violations = append(refusal.Violations, &apiv1.FieldViolation{
+		apiErr.Violations = append(apiErr.Violations, &apiv1.FieldViolation{
 			Field:   fmt.Sprintf("%.200s", protovalidate.FieldPathString(violation.Proto.GetField())), // It may hold a map's key.
 			Message: violation.Proto.GetMessage(),
 			Rule:    violation.Proto.GetRuleId(),
 		})
 	}
 
-	return refusal
+	return apiErr
 }
 
-// Under puts the fields that a refusal blames under parent, and returns any other error, or nil, as it is.
+// Under puts the fields that a refusal names under parent, and returns any other error, or nil, as it is.
 func Under(parent string, err error) error {
-	refusal, ok := errors.AsType[*Error](err)
+	apiErr, ok := errors.AsType[*Error](err)
 	if !ok {
 		return err
 	}
 
-	nested := &Error{Reason: refusal.Reason, Message: refusal.Message, Table: refusal.Table}
-	for _, violation := range refusal.Violations {
+	nested := &Error{Reason: apiErr.Reason, Message: apiErr.Message, Table: apiErr.Table}
+	for _, violation := range apiErr.Violations {
 		nested.Violations = append(nested.Violations, &apiv1.FieldViolation{
 			Field:   strings.TrimSuffix(parent+"."+violation.GetField(), "."),
 			Message: violation.GetMessage(),

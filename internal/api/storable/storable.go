@@ -1,4 +1,4 @@
-// Package storable holds users' text and JSON to what PostgreSQL can store.
+// Package storable checks that PostgreSQL can store users' text and JSON.
 package storable
 
 import (

@@ -22,7 +22,7 @@ const (
 
 	pollInterval = 10 * time.Millisecond
 	// A Dakik that was killed a moment ago may hold its lock for a little longer.
-	lockPatience = time.Second
+	lockTimeout = time.Second
 )
 
 // DefaultDataDir returns the current user's data folder for Dakik, without creating it.
@@ -88,12 +88,12 @@ func (f *folder) claim(ctx context.Context) error {
 		return fmt.Errorf("%s belongs to user %d; run Dakik as that user or choose another --data-dir", path, owner(info))
 	}
 
-	patience, cancel := context.WithTimeout(ctx, lockPatience)
+	locking, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
 
 	lock := flock.New(f.file(lockName))
 
-	switch _, err := lock.TryLockContext(patience, pollInterval); {
+	switch _, err := lock.TryLockContext(locking, pollInterval); {
 	case err == nil:
 		f.lock = lock
 	case ctx.Err() != nil:

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const patience = 30 * time.Second
+const waitTimeout = 30 * time.Second
 
 // noNetwork fails every request, so that no test can reach the real download host.
 type noNetwork struct{}
@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 func startIn(t *testing.T, config Config) *Server {
 	t.Helper()
 
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitTimeout)
 	defer cancel()
 
 	server, err := Start(ctx, config)
@@ -100,7 +100,7 @@ func number(t *testing.T, text string) int {
 func eventually(t *testing.T, condition func() bool) {
 	t.Helper()
 
-	require.Eventually(t, condition, patience, time.Millisecond)
+	require.Eventually(t, condition, waitTimeout, time.Millisecond)
 }
 
 // publicDir is open to the user who runs PostgreSQL in place of root.

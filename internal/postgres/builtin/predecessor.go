@@ -17,8 +17,8 @@ import (
 
 const (
 	serverLockName = "postmaster.pid"
-	// predecessorPatience allows for the checkpoint that ends a shutdown.
-	predecessorPatience = time.Minute
+	// predecessorTimeout allows for the checkpoint that ends a shutdown.
+	predecessorTimeout = time.Minute
 )
 
 // awaitPredecessor waits until nothing that an earlier Dakik started is working in the folder, and
@@ -27,7 +27,7 @@ const (
 // A process id cannot tell: it may name a zombie or a stranger by now, and backends outlive a killed
 // server. The lock on the pid file can, since every process inherits it and holds it until it exits.
 func (c cluster) awaitPredecessor(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, predecessorPatience)
+	ctx, cancel := context.WithTimeout(ctx, predecessorTimeout)
 	defer cancel()
 
 	for {

@@ -18,11 +18,11 @@ func Silence(conn *net.TCPConn) error {
 	// Packets set out with a TTL of 64. A socket filter would drop them too, but some kernels allow that only to root.
 	const highestTTL = 255
 
-	var refusal error
+	var setErr error
 
 	err = raw.Control(func(socket uintptr) {
-		refusal = unix.SetsockoptInt(int(socket), unix.IPPROTO_IP, unix.IP_MINTTL, highestTTL)
+		setErr = unix.SetsockoptInt(int(socket), unix.IPPROTO_IP, unix.IP_MINTTL, highestTTL)
 	})
 
-	return errors.Join(err, refusal, conn.SetKeepAlive(false))
+	return errors.Join(err, setErr, conn.SetKeepAlive(false))
 }
