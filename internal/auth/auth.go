@@ -6,14 +6,11 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
 
 	"github.com/dakik-dev/dakik/ent"
-	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
@@ -43,25 +40,6 @@ func NewKeys(db *postgres.DB, listener *postgres.Listener, clock clockwork.Clock
 	keys.lookups.Serve = keys.lookUp
 
 	return keys
-}
-
-// Caller is the holder of a valid credential.
-type Caller struct {
-	audit.Actor
-
-	roles []apiv1.Role
-	// expiresAt is zero for a key.
-	expiresAt time.Time
-}
-
-// HasAny reports whether the caller has one of the roles.
-func (c Caller) HasAny(roles []apiv1.Role) bool {
-	return slices.ContainsFunc(c.roles, func(role apiv1.Role) bool { return slices.Contains(roles, role) })
-}
-
-// Encode returns what the API and the audit trail show of the caller.
-func (c Caller) Encode() *adminv1.Caller {
-	return &adminv1.Caller{Name: c.Name, Roles: c.roles}
 }
 
 // Authenticate returns the holder of the key with that secret.
