@@ -46,7 +46,7 @@ func authorize(serving context.Context, gate *auth.Gate, jar cookies) connect.Se
 				return err
 			}
 
-			ctx = context.WithValue(audit.WithActor(ctx, caller.Actor), callerKey{}, caller)
+			ctx = auth.WithCaller(audit.WithActor(ctx, caller.Actor), caller)
 
 			if spec.StreamType == connect.StreamTypeUnary {
 				return next(ctx, spec, stream)
@@ -55,7 +55,7 @@ func authorize(serving context.Context, gate *auth.Gate, jar cookies) connect.Se
 			ctx, end := context.WithCancelCause(ctx)
 			defer end(nil)
 
-			go func() { end(gate.AwaitEnd(ctx, callerOf(ctx), credential)) }()
+			go func() { end(gate.AwaitEnd(ctx, caller, credential)) }()
 
 			defer context.AfterFunc(serving, func() {
 				end(apierror.New(apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN, "this replica is shutting down; connect again"))
@@ -68,12 +68,8 @@ func authorize(serving context.Context, gate *auth.Gate, jar cookies) connect.Se
 	}
 }
 
-type callerKey struct{}
-
 func callerOf(ctx context.Context) auth.Caller {
-	caller, _ := ctx.Value(callerKey{}).(auth.Caller)
-
-	return caller
+	return auth.CallerFrom(ctx)
 }
 
 func identify(ctx context.Context, gate *auth.Gate, jar cookies) (auth.Caller, auth.Credential, error) {

@@ -32,7 +32,7 @@ func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.Poll
 	defer giveUp()
 
 	defer time.AfterFunc(watchKeyAfter, func() {
-		_ = h.gate.AwaitEnd(waiting, callerOf(ctx), credential) // The next poll gets the refusal.
+		_ = h.gate.AwaitEnd(waiting, auth.CallerFrom(ctx), credential) // The next poll gets the refusal.
 
 		giveUp()
 	}).Stop()
