@@ -3,9 +3,13 @@ package spreadsheet
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
+	"path"
 	"regexp"
-	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A workbook may unpack to maxGrowth times its size, but to no more than maxUnpacked. Excel's own grow about tenfold.
@@ -16,12 +20,18 @@ const (
 	maxParts      = 10_000
 )
 
-// neededPart leaves out pictures, pivot caches and the like, which excelize would hold in memory too.
-var neededPart = regexp.MustCompile(`(?i)^(_rels/\.rels|xl/(_rels/[^/]+|(workbook\d*|styles|sharedStrings|worksheets/[^/]+)\.xml))$`)
+// utf16Declaration is untrue once a part is in UTF-8, and would have it decoded a second time.
+var utf16Declaration = regexp.MustCompile(`^<\?xml[^>]*(?i:utf-16)[^>]*>`)
 
-// partsOf returns the parts that a table needs. It goes by the sizes that the archive states, to which
-// archive/zip holds each part.
-func partsOf(content []byte) ([]*zip.File, error) {
+// archive is the zip file of a workbook.
+type archive struct {
+	// files are by their partKey.
+	files map[string]*zip.File
+	// remaining is how many more bytes may be unpacked.
+	remaining uint64
+}
+
+func newArchive(content []byte) (*archive, error) {
 	// The directory alone could take many times the file's size in memory.
 	if bytes.Count(content, []byte("PK\x01\x02")) > maxParts {
 		return nil, cannotRead(unpacksTooLarge)
@@ -32,40 +42,53 @@ func partsOf(content []byte) ([]*zip.File, error) {
 		return nil, cannotRead(damaged)
 	}
 
-	parts, left := directory.File, uint64(min(max(maxGrowth*len(content), alwaysAllowed), maxUnpacked))
-
-	for _, part := range parts {
-		// Parts may overlap, so their packed sizes can add up to more than the file's too.
-		size := max(part.UncompressedSize64, part.CompressedSize64)
-		if size > left {
-			return nil, cannotRead(unpacksTooLarge)
-		}
-
-		left -= size
-		part.Name = strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/")
+	files := map[string]*zip.File{}
+	for _, file := range directory.File {
+		files[partKey(file.Name)] = file
 	}
 
-	if err := refuseOtherArchives(parts); err != nil {
-		return nil, err
-	}
-
-	// This order puts the shared strings before the sheets that use them.
-	slices.SortFunc(parts, func(a, b *zip.File) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
-
-	return slices.DeleteFunc(parts, func(part *zip.File) bool { return !neededPart.MatchString(part.Name) }), nil
+	return &archive{files: files, remaining: uint64(min(max(maxGrowth*len(content), alwaysAllowed), maxUnpacked))}, nil
 }
 
-// repack makes an archive of the parts, without unpacking them.
-func repack(parts []*zip.File) (*bytes.Buffer, error) {
-	var content bytes.Buffer
+// partKey is the same for all the ways in which programs write the name of one part.
+func partKey(name string) string {
+	return strings.ToLower(path.Join("/", strings.ReplaceAll(name, `\`, "/"))[1:])
+}
 
-	archive := zip.NewWriter(&content)
+func (a *archive) has(name string) bool {
+	return a.files[partKey(name)] != nil
+}
 
-	for _, part := range parts {
-		if err := archive.Copy(part); err != nil {
-			return nil, err
-		}
+// read unpacks a part, and converts it from UTF-16 if it has that byte order mark. Excelize's CharsetTranscoder cannot
+// do so: encoding/xml calls it only after it has read the XML declaration as ASCII.
+func (a *archive) read(name string) (part, error) {
+	file := a.files[partKey(name)]
+	if file == nil {
+		return part{}, partError(missingPart, name)
 	}
 
-	return &content, archive.Close()
+	// archive/zip enforces the stated sizes. Parts may overlap, so their packed sizes count too.
+	size := max(file.UncompressedSize64, file.CompressedSize64)
+	if size > a.remaining {
+		return part{}, cannotRead(unpacksTooLarge)
+	}
+
+	a.remaining -= size
+
+	reader, err := file.Open()
+	if errors.Is(err, zip.ErrAlgorithm) {
+		return part{}, partError(unknownCompression, name)
+	} else if err != nil {
+		return part{}, cannotRead(damaged)
+	}
+	defer reader.Close()
+
+	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := content.ReadFrom(transform.NewReader(reader, unicode.BOMOverride(transform.Nop))); err != nil {
+		return part{}, cannotRead(damaged)
+	}
+
+	content.Next(len(utf16Declaration.Find(content.Bytes())))
+
+	return part{name: name, content: content.Bytes()}, nil
 }

@@ -1,9 +1,7 @@
 package spreadsheet
 
 import (
-	"archive/zip"
 	"bytes"
-	"cmp"
 	"regexp"
 	"strings"
 )
@@ -60,18 +58,21 @@ func refuseOtherText(text string) error {
 	}
 }
 
-// refuseOtherArchives says what a zip file without a workbook is.
-func refuseOtherArchives(parts []*zip.File) error {
-	kind := "archive"
-
-	for _, part := range parts {
-		name := strings.ToLower(part.Name)
-		if strings.HasPrefix(name, "xl/workbook") && strings.HasSuffix(name, ".xml") {
-			return nil
-		}
-
-		kind = cmp.Or(tellingParts[name], kind)
+// refuseOtherArchives says what a zip file is, if it is not a workbook.
+func refuseOtherArchives(parts *archive) error {
+	if parts.has(workbookPart) {
+		return nil
 	}
 
-	return cannotRead(notATable, "kind", kind)
+	for name, kind := range tellingParts {
+		if parts.has(name) {
+			return cannotRead(notATable, "kind", kind)
+		}
+	}
+
+	if !parts.has(rootRelationshipsPart) {
+		return cannotRead(notATable, "kind", "archive")
+	}
+
+	return nil
 }

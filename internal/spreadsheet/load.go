@@ -58,6 +58,11 @@ func cannotRead(cause apiv1.TableFaultCause, arguments ...string) *unreadable {
 	return &unreadable{Fault: Fault{Cause: cause, Arguments: arguments}}
 }
 
+// partError says why a part of a workbook cannot be read.
+func partError(why problemKey, part string) *unreadable {
+	return cannotRead(damaged, "problem", string(why), "part", part)
+}
+
 func refuseIf(faulty bool, cause apiv1.TableFaultCause) error {
 	if faulty {
 		return cannotRead(cause)

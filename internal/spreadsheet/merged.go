@@ -1,6 +1,7 @@
 package spreadsheet
 
 import (
+	"encoding/xml"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -11,8 +12,10 @@ type merge struct {
 	position, bottom int32
 }
 
-// noteMerge takes a range such as B2:C5.
-func (o *outline) noteMerge(reference string) error {
+// addMerge records a range such as B2:C5.
+func (s *sheetScanner) addMerge(element xml.StartElement) error {
+	reference, _ := attribute(element, "ref")
+
 	first, last, isRange := strings.Cut(reference, ":")
 	if !isRange {
 		return nil
@@ -22,20 +25,20 @@ func (o *outline) noteMerge(reference string) error {
 	_, bottom, lastErr := excelize.CellNameToCoordinates(last)
 
 	if firstErr != nil || lastErr != nil {
-		return cannotRead(damaged)
+		return partError(invalidCell, s.partName)
 	}
 
 	if bottom > top {
-		o.merges[int32(top)] = append(o.merges[int32(top)], merge{position: int32(column - 1), bottom: int32(bottom)})
+		s.info.merges[int32(top)] = append(s.info.merges[int32(top)], merge{position: int32(column - 1), bottom: int32(bottom)})
 	}
 
-	o.elements++
+	s.elements++
 
-	return refuseIf(o.elements > maxElements, unpacksTooLarge)
+	return refuseIf(s.elements > maxElements, unpacksTooLarge)
 }
 
-// overhang has, by position, the merged cells that reach down from the rows above.
-type overhang []mergedCell
+// mergedCells has, by position, the merged cells that began in the rows above.
+type mergedCells []mergedCell
 
 type mergedCell struct {
 	cell
@@ -43,23 +46,23 @@ type mergedCell struct {
 	bottom int32
 }
 
-// spread gives a row what it shows of them, and then adds those that begin in it.
-func (o *overhang) spread(row *record, beginning []merge) {
-	for position, above := range *o {
+// fillDown copies into a row the cells that reach it, and then adds those that start in it.
+func (m *mergedCells) fillDown(row *record, starting []merge) {
+	for position, above := range *m {
 		if row.number <= above.bottom {
-			row.cells = lengthen(row.cells, position+1)
+			row.cells = padTo(row.cells, position+1)
 			row.cells[position] = above.cell
 		}
 	}
 
-	for _, merged := range beginning {
+	for _, merged := range starting {
 		if position := int(merged.position); position < len(row.cells) {
-			*o = lengthen(*o, position+1)
-			(*o)[position] = mergedCell{cell: row.cells[position], bottom: merged.bottom}
+			*m = padTo(*m, position+1)
+			(*m)[position] = mergedCell{cell: row.cells[position], bottom: merged.bottom}
 		}
 	}
 }
 
-func lengthen[Item any](items []Item, length int) []Item {
+func padTo[Item any](items []Item, length int) []Item {
 	return append(items, make([]Item, max(length-len(items), 0))...)
 }

@@ -77,7 +77,9 @@ func faultsOf(t *testing.T, err error) (lines []string) {
 		require.NotEmpty(t, found.GetMessage())
 		require.NotEmpty(t, found.GetRemedy())
 
-		words := []string{strings.TrimPrefix(found.GetCause().String(), "TABLE_FAULT_CAUSE_"), found.GetColumn(), found.GetArguments()["kind"]}
+		words := []string{strings.TrimPrefix(found.GetCause().String(), "TABLE_FAULT_CAUSE_"), found.GetColumn()}
+		words = append(words, found.GetArguments()["kind"], found.GetArguments()["problem"])
+
 		for _, rows := range found.GetRows() {
 			words = append(words, strings.TrimSuffix(fmt.Sprint(rows.GetFirst(), "-", rows.GetLast()), fmt.Sprint("-", rows.GetFirst())))
 		}

@@ -125,6 +125,26 @@ var kindWords = map[string]string{
 	"json": "JSON", "archive": "an archive", "binary": "binary data, or UTF-16 without a byte order mark",
 }
 
+// problemKey is the argument "problem" of the cause damaged, which comes with the argument "part". Clients translate it.
+// Without it, the zip file itself is damaged.
+type problemKey string
+
+const (
+	missingPart        problemKey = "missing_part"
+	unknownCompression problemKey = "compression"
+	invalidXML         problemKey = "xml"
+	invalidCell        problemKey = "cell"
+	cellOrder          problemKey = "order"
+)
+
+var problemMessages = map[problemKey]string{
+	missingPart:        "the workbook lacks its part ${part}",
+	unknownCompression: "the workbook's part ${part} is compressed by a method other than Deflate",
+	invalidXML:         "the workbook's part ${part} is not valid XML for a workbook, or is in an unknown encoding",
+	invalidCell:        "a cell in the workbook's part ${part} has an invalid address, style or reference to its text",
+	cellOrder:          "the rows or cells in the workbook's part ${part} are repeated or out of order",
+}
+
 func explain(found *apiv1.TableFault) (message, remedy string) {
 	argument := func(key string) string {
 		switch value := found.GetArguments()[key]; key {
@@ -138,6 +158,7 @@ func explain(found *apiv1.TableFault) (message, remedy string) {
 	}
 
 	wording := wordings[found.GetCause()]
+	wording.message = cmp.Or(problemMessages[problemKey(argument("problem"))], wording.message)
 
 	return os.Expand(wording.message, argument), os.Expand(wording.remedy, argument)
 }

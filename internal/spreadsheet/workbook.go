@@ -2,7 +2,6 @@ package spreadsheet
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,53 +11,61 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-// workbook is an .xlsx file that has passed its survey.
+// workbook reads the rows of an .xlsx file through excelize.
 type workbook struct {
-	file     *excelize.File
-	sheets   []sheet
-	formats  map[int32]numberFormat
-	from1904 bool
-	// cells counts those that have been read, with the empty ones between them.
-	cells int
+	*manifest
+
+	file    *excelize.File
+	formats map[int32]numberFormat
+	// cellsRead counts the empty cells between the others too.
+	cellsRead int
 }
 
-type sheet struct {
-	*outline
-
-	name   string
-	hidden bool
-}
-
-// findInWorkbook takes the sheet that the user names, or the only visible one that will do.
+// findInWorkbook picks the sheet that the user names, or else the only visible one that has the columns.
 func (t *Table) findInWorkbook(ctx context.Context, upload *apiv1.Upload) (*layout, error) {
-	book, err := openWorkbook(ctx, upload.GetContent())
+	parts, err := newArchive(upload.GetContent())
 	if err != nil {
 		return nil, err
 	}
 
-	candidates := list.Filter(book.sheets, func(one sheet) bool { return !one.hidden })
-	t.from1904 = book.from1904
-	t.report.Sheets = list.Map(candidates, func(one sheet) string { return one.name })
+	contents, err := parts.readManifest(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	candidates := list.Filter(contents.sheets, func(s sheet) bool { return !s.hidden })
+	t.from1904 = contents.from1904
+	t.report.Sheets = list.Map(candidates, func(s sheet) string { return s.name })
 
 	if name := upload.GetSheet(); name != "" {
-		if candidates = book.sheetsNamed(name); len(candidates) == 0 {
+		if candidates = contents.sheetsNamed(name); len(candidates) == 0 {
 			return nil, cannotRead(unknownSheet, "sheet", name)
 		}
 	}
 
+	sources, err := loadSheets(ctx, parts, contents, candidates)
+	if err != nil {
+		return nil, err
+	}
+
+	return t.form.locateInSheets(ctx, sources, upload.GetColumns())
+}
+
+// locateInSheets returns the layout of the only usable sheet. If none is usable, it returns the closest, with its faults.
+func (f Form) locateInSheets(ctx context.Context, sheets []source, mapping map[string]string) (*layout, error) {
 	var (
 		best   *layout
 		usable []string
 	)
 
-	for _, one := range candidates {
-		found, err := t.form.locate(ctx, book.source(one), upload.GetColumns())
+	for _, from := range sheets {
+		found, err := f.locate(ctx, from, mapping)
 
 		switch {
 		case err != nil:
 			return nil, err
 		case len(found.problems) == 0 && found.shortest > 0:
-			best, usable = found, append(usable, one.name)
+			best, usable = found, append(usable, from.sheet)
 		case len(usable) == 0 && (best == nil || compareLayouts(found, best) > 0):
 			best = found
 		}
@@ -74,130 +81,109 @@ func (t *Table) findInWorkbook(ctx context.Context, upload *apiv1.Upload) (*layo
 	}
 }
 
-func (w *workbook) sheetsNamed(name string) []sheet {
-	if at := slices.IndexFunc(w.sheets, func(one sheet) bool { return one.name == name }); at >= 0 {
-		return w.sheets[at : at+1]
-	}
-
-	return list.Filter(w.sheets, func(one sheet) bool { return headerKey(one.name) == headerKey(name) })
-}
-
-func openWorkbook(ctx context.Context, content []byte) (*workbook, error) {
-	parts, err := partsOf(content)
+func loadSheets(ctx context.Context, parts *archive, contents *manifest, sheets []sheet) ([]source, error) {
+	packed, infos, err := repack(ctx, parts, contents, sheets)
 	if err != nil {
 		return nil, err
 	}
 
-	found := &survey{targets: map[string]string{}, outlines: map[string]*outline{}}
-
-	for _, part := range parts {
-		if err := found.read(ctx, part); err != nil {
-			return nil, err
-		}
-	}
-
-	surveyed, err := repack(parts)
-	if err != nil {
-		return nil, cannotRead(damaged)
-	}
-
 	// With equal limits no part goes to a temporary file, so there is nothing to close. Excelize ignores a failed write to
-	// such a file, and a full disk would empty the cells.
-	file, err := excelize.OpenReader(surveyed, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
-	if err != nil || len(file.GetSheetList()) == 0 {
-		return nil, cannotRead(damaged)
+	// such a file, and a full disk would empty the cells. The limit allows for text that is longer in UTF-8 than in UTF-16.
+	file, err := excelize.OpenReader(packed, excelize.Options{RawCellValue: true, UnzipSizeLimit: 2 * maxUnpacked, UnzipXMLSizeLimit: 2 * maxUnpacked})
+	if err != nil {
+		// Of the parts that came from the user, it has decoded only this one so far.
+		return nil, partError(invalidXML, contents.styles)
 	}
 
-	book := &workbook{file: file, formats: formatsOf(file), from1904: file.WorkBook.WorkbookPr != nil && file.WorkBook.WorkbookPr.Date1904}
+	book := &workbook{manifest: contents, file: file, formats: formatsOf(file)}
+	sources := make([]source, len(sheets))
 
-	for _, listed := range file.WorkBook.Sheets.Sheet {
-		// A sheet without a target is a chart. A part serves one sheet only, so that it is not read over and over.
-		if part, ok := found.targets[listed.ID]; ok {
-			hidden := listed.State != "" && listed.State != "visible"
-
-			book.sheets = append(book.sheets, sheet{outline: found.outlines[part], name: excerpt(listed.Name, 100), hidden: hidden})
-			delete(found.outlines, part)
-		}
+	for i, info := range infos {
+		sources[i] = source{sheet: sheets[i].name, scan: func(ctx context.Context, visit func(record) error) error {
+			return book.scan(ctx, i, info, visit)
+		}}
 	}
 
-	return book, nil
+	return sources, nil
 }
 
-func (w *workbook) source(one sheet) source {
-	return source{sheet: one.name, scan: func(ctx context.Context, visit func(record) error) error {
-		rows, err := w.file.Rows(one.name)
-		if err != nil || one.outline == nil {
-			return cannotRead(damaged)
+func (w *workbook) scan(ctx context.Context, index int, info *sheetInfo, visit func(record) error) error {
+	rows, err := w.file.Rows(strconv.Itoa(index))
+	if err != nil {
+		return cannotRead(damaged)
+	}
+	defer rows.Close()
+
+	var (
+		row    record
+		merged mergedCells
+	)
+
+	for infos := info.cells; row.number < info.lastRow && ctx.Err() == nil; {
+		row.number++
+
+		if infos, err = w.readRow(rows, &row, infos); err != nil {
+			return err
 		}
-		defer rows.Close()
 
-		var (
-			row   record
-			above overhang
-		)
+		// A row that only makes the one above it taller stays empty.
+		if row.filled() > 0 {
+			merged.fillDown(&row, info.merges[row.number])
 
-		for notes := one.notes; row.number < one.lastRow && ctx.Err() == nil; {
-			row.number++
-
-			if notes, err = w.readRow(rows, &row, notes); err != nil {
+			if err := visit(row); err != nil {
 				return err
 			}
-
-			// A row that only makes the one above it taller stays empty.
-			if row.filled() > 0 {
-				above.spread(&row, one.merges[row.number])
-
-				if err := visit(row); err != nil {
-					return err
-				}
-			}
 		}
+	}
 
-		return ctx.Err()
-	}}
+	return ctx.Err()
 }
 
-// readRow fills in the row's cells, and returns the notes of the rows below it.
-func (w *workbook) readRow(rows *excelize.Rows, row *record, notes []note) ([]note, error) {
+// readRow fills in the row's cells, and returns the infos of the rows below it.
+func (w *workbook) readRow(rows *excelize.Rows, row *record, infos []cellInfo) ([]cellInfo, error) {
 	more := rows.Next()
 	texts, err := rows.Columns()
 
-	switch w.cells += len(texts); {
-	case !more || err != nil:
+	switch w.cellsRead += len(texts); {
+	case !more:
 		return nil, cannotRead(damaged)
+	case err != nil:
+		// The sheet has passed the prescan, and the first row makes excelize decode the shared strings.
+		return nil, partError(invalidXML, w.sharedStrings)
 	case len(texts) > maxColumns:
 		return nil, pastLimit(tooManyColumns, maxColumns, row.number)
-	case w.cells > maxWorkbookText:
+	case w.cellsRead > maxWorkbookText:
 		return nil, cannotRead(unpacksTooLarge)
 	}
 
 	row.cells = row.cells[:0]
 
 	for position, text := range texts {
-		var noted note
-		if len(notes) > 0 && notes[0].row == row.number && int(notes[0].column) == position+1 {
-			noted, notes = notes[0], notes[1:]
+		var info cellInfo
+		if len(infos) > 0 && infos[0].row == row.number && int(infos[0].column) == position+1 {
+			info, infos = infos[0], infos[1:]
 		}
 
-		row.cells = append(row.cells, w.read(text, noted))
+		row.cells = append(row.cells, w.cellOf(text, info))
 	}
 
-	return notes, refuseIf(len(notes) > 0 && notes[0].row == row.number, damaged)
+	// A cell that the prescan saw and excelize did not would be lost.
+	return infos, refuseIf(len(infos) > 0 && infos[0].row == row.number, damaged)
 }
 
-// read takes a formula's result as it was saved.
-func (w *workbook) read(text string, noted note) cell {
-	// PostgreSQL cannot hold U+0000, so it stays as the workbook spells it.
+// cellOf gives a formula's result as it was saved.
+func (w *workbook) cellOf(text string, info cellInfo) cell {
+	// PostgreSQL cannot store U+0000, so it stays escaped as in the workbook.
 	text = strings.ReplaceAll(text, "\x00", "_x0000_")
 
 	switch value := strings.TrimSpace(text); {
-	case noted.kind == typed, value == "" && noted.kind != uncalculated:
+	case info.kind == typed, value == "" && info.kind != uncalculated:
 		return readCell(text)
-	case noted.kind == boolean:
+	case info.kind == boolean:
 		return cell{text: strconv.FormatBool(value == "1" || value == "true")}
-	case noted.kind == number:
-		return w.formats[noted.style].spell(value, w.from1904)
+	case info.kind == number:
+		return w.formats[info.style].spell(value, w.from1904)
 	default:
-		return cell{text: value, kind: noted.kind}
+		return cell{text: value, kind: info.kind}
 	}
 }

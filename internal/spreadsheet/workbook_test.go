@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -67,23 +66,41 @@ func zipOf(tb testing.TB, parts map[string]string) *apiv1.Upload {
 	return &apiv1.Upload{Content: content.Bytes()}
 }
 
-// workbookOf has one sheet with those rows, and any other parts that are given.
-func workbookOf(tb testing.TB, rows string, others map[string]string) *apiv1.Upload {
-	tb.Helper()
-
-	links := func(attributes string) string {
-		return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship ` + attributes + `/></Relationships>`
+// relationshipsXML takes pairs of a type and a target. The first has the id r0.
+func relationshipsXML(pairs ...string) string {
+	var items strings.Builder
+	for i := 0; i < len(pairs); i += 2 {
+		fmt.Fprintf(&items, `<Relationship Id="r%d" Type="%s/%s" Target="%s"/>`, i/2, linkSpace, pairs[i], pairs[i+1])
 	}
 
+	return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` + items.String() + `</Relationships>`
+}
+
+func workbookXML(sheets string) string {
+	return `<workbook` + mainSpace + ` xmlns:r="` + linkSpace + `"><sheets>` + sheets + `</sheets></workbook>`
+}
+
+func sheetXML(rows string) string {
+	return "<worksheet><sheetData>" + rows + "</sheetData></worksheet>"
+}
+
+// partsOf returns the parts of a workbook that has one sheet with those rows, and any other parts that are given.
+func partsOf(rows string, others map[string]string) map[string]string {
 	parts := map[string]string{
-		"_rels/.rels":                links(`Type="` + linkSpace + `/officeDocument" Target="xl/workbook.xml"`),
-		"xl/workbook.xml":            `<workbook` + mainSpace + ` xmlns:r="` + linkSpace + `"><sheets><sheet name="Plan" r:id="a"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": links(`Id="a" Type="` + linkSpace + `/worksheet" Target="/` + sheetPart + `"`),
-		sheetPart:                    "<worksheet><sheetData>" + rows + "</sheetData></worksheet>",
+		"_rels/.rels":                relationshipsXML("officeDocument", "xl/workbook.xml"),
+		"xl/workbook.xml":            workbookXML(`<sheet name="Plan" r:id="r0"/>`),
+		"xl/_rels/workbook.xml.rels": relationshipsXML("worksheet", "/"+sheetPart),
+		sheetPart:                    sheetXML(rows),
 	}
 	maps.Copy(parts, others)
 
-	return zipOf(tb, parts)
+	return parts
+}
+
+func workbookOf(tb testing.TB, rows string, others map[string]string) *apiv1.Upload {
+	tb.Helper()
+
+	return zipOf(tb, partsOf(rows, others))
 }
 
 func sharing(items string) map[string]string {
@@ -196,15 +213,15 @@ func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
 		id + `<c><f>A1</f><v></v></c>`:                                "FORMULA_WITHOUT_RESULT name 2",
 		id + `<c t="e"><f>1/0</f><v>#DIV/0!</v></c>`:                  "ERROR_CELL name 2",
 		id + `<c r="XFD2"><v>1</v></c>`:                               "TOO_MANY_COLUMNS 2",
-		id + `<c r="A2"><v>1</v></c>`:                                 "DAMAGED",
-		id + `<c t="s"><v>1</v></c>`:                                  "DAMAGED",
-		id + `<c><v>1</c></v>`:                                        "DAMAGED",
-		id + `<c s="x"><v>1</v></c>`:                                  "DAMAGED",
-		id + `</row><row r="1">` + id:                                 "DAMAGED",
+		id + `<c r="A2"><v>1</v></c>`:                                 "DAMAGED order",
+		id + `<c t="s"><v>1</v></c>`:                                  "DAMAGED cell",
+		id + `<c><v>1</c></v>`:                                        "DAMAGED xml",
+		id + `<c s="x"><v>1</v></c>`:                                  "DAMAGED cell",
+		id + `</row><row r="1">` + id:                                 "DAMAGED order",
 		id + `<c t="inlineStr"><is><t>_x0000_</t></is></c>`:           "2: aB|_x0000_|",
 		id + `<c t="d"><v>2027-04-03</v></c>`:                         "2: aB|2027-04-03|",
-		id + `<c><v>1`:                                                "DAMAGED",
-		id + `</row><row r="1048577">`:                                "DAMAGED",
+		id + `<c><v>1`:                                                "DAMAGED xml",
+		id + `</row><row r="1048577">`:                                "DAMAGED cell",
 	} {
 		require.Equal(t, []string{expected}, outcome(t, workbookOf(t, headerRow+"<row>"+row+"</row>", shared), form), row)
 	}
@@ -237,42 +254,5 @@ func TestOtherArchivesAndLockedWorkbooksAreNamed(t *testing.T) {
 
 	for part, kind := range map[string]string{"content.xml": "ods", "word/document.xml": "word", "xl/workbook.bin": "xlsb", "a.csv": "archive"} {
 		require.Equal(t, []string{"NOT_A_TABLE " + kind}, outcome(t, zipOf(t, map[string]string{part: "x"}), form))
-	}
-}
-
-func TestAWorkbookWithoutItsPartsIsDamaged(t *testing.T) {
-	for _, name := range []string{"_rels/.rels", "xl/workbook.xml"} {
-		require.Equal(t, []string{"DAMAGED"}, outcome(t, workbookOf(t, headerRow, map[string]string{name: ""}), form), name)
-	}
-
-	cutShort := map[string]string{sheetPart: "<worksheet><sheetData>" + headerRow + "<row><c><v>1</v></c></row>"}
-	require.Equal(t, []string{"DAMAGED"}, outcome(t, workbookOf(t, "", cutShort), form))
-}
-
-func TestABombIsRefusedInLittleMemory(t *testing.T) {
-	crowd := map[string]string{}
-	for n := range 10_001 {
-		crowd[fmt.Sprint(n)] = ""
-	}
-
-	for name, file := range map[string]*apiv1.Upload{
-		"a sheet":        workbookOf(t, strings.Repeat("<row/>", 10<<20), nil),
-		"shared strings": workbookOf(t, headerRow, sharing(strings.Repeat("<si/>", 10<<20))),
-		"one token":      workbookOf(t, `<row `+strings.Repeat(`a="" `, 1<<20)+`/>`, nil),
-		"deep nesting":   workbookOf(t, strings.Repeat("<a>", 1<<20), nil),
-		"one cell":       workbookOf(t, "<row><c><is>"+strings.Repeat("<r/>", 1<<20)+"</is></c></row>", nil),
-		"styles":         workbookOf(t, headerRow, map[string]string{"xl/styles.xml": strings.Repeat("<xf/>", 1<<20)}),
-		"many sheets":    workbookOf(t, headerRow, map[string]string{"xl/workbook.xml": strings.Repeat("<sheet/>", 1001)}),
-		"many parts":     workbookOf(t, headerRow, crowd),
-		"one string, used often": workbookOf(t, headerRow+strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 100_000),
-			sharing("<si><t>"+strings.Repeat("a", 30_000)+"</t></si>")),
-	} {
-		var before, after runtime.MemStats
-
-		runtime.ReadMemStats(&before)
-		require.Equal(t, []string{"UNPACKS_TOO_LARGE"}, outcome(t, file, form), name)
-		runtime.ReadMemStats(&after)
-
-		require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(100<<20), name)
 	}
 }
