@@ -8,7 +8,7 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const auditRoute = createRoute({
+const auditRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/audit",
   staticData: { needs: AdminService.method.listAuditEntries },

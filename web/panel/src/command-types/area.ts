@@ -7,7 +7,7 @@ import { type NavigationEntry, shellRoute } from "../shared/area";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const commandTypesRoute = createRoute({
+const commandTypesRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/command-types",
   staticData: { needs: AutomationService.method.listCommandTypes },

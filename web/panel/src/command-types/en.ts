@@ -18,10 +18,7 @@ export const en = {
     kind: "Type",
     rules: "Rules",
     description: "Description",
-    required: "required",
     list: "list: {{kind}}",
-    length: "length {{range}}",
-    items: "items {{range}}",
   },
   kind: {
     UNSPECIFIED: "unknown",

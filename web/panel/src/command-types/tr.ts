@@ -20,10 +20,7 @@ export const tr: typeof en = {
     kind: "Tür",
     rules: "Kurallar",
     description: "Açıklama",
-    required: "zorunlu",
     list: "liste: {{kind}}",
-    length: "uzunluk {{range}}",
-    items: "öğe sayısı {{range}}",
   },
   kind: {
     UNSPECIFIED: "bilinmiyor",

@@ -1,27 +1,27 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { Button, Stack, Title } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
 import { OctagonX, Plus, Send } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
 import { HoldDialog } from "../holds/HoldDialog";
 import { covers, useHolds } from "../holds/useHolds";
-import { SendCommandDialog } from "../jobs/command/SendCommandDialog";
 import { JobTable } from "../jobs/JobTable";
+import { SendCommandDialog } from "../jobs/SendCommandDialog";
 import { useMay } from "../shared/access";
 import { Card } from "../shared/Card";
 import { Empty } from "../shared/Empty";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
-import { deviceRoute } from "./area";
 import { DeviceTimeline } from "./DeviceTimeline";
 
 const { createHold, createJob, listJobs, sendCommand } = AutomationService.method;
 
 export function DevicePage(): ReactNode {
   const { t } = useTranslation(["devices", "jobs", "holds"]);
-  const { id } = deviceRoute.useParams();
+  const { id } = useParams({ from: "/shell/devices/$id" });
   const may = useMay();
   const [dialog, setDialog] = useState<"send" | "stop">();
 

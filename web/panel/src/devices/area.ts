@@ -5,7 +5,7 @@ import { type NavigationEntry, shellRoute } from "../shared/area";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const deviceRoute = createRoute({
+const deviceRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/devices/$id",
   staticData: { needs: AutomationService.method.listRuns },

@@ -3,7 +3,7 @@ import { createQueryOptions } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { Job } from "@dakik/client/automation/v1/job";
 import { useQueries } from "@tanstack/react-query";
-import { previewOf } from "../jobs/schedule/preview";
+import { previewOf } from "../schedule/preview";
 import { transport } from "../shared/queries";
 
 export interface Occurrence {

@@ -5,11 +5,11 @@ import { Button } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useMay } from "../shared/access";
-import { StartDialog } from "../workflows/StartDialog";
 import { CancelDialog } from "./CancelDialog";
 import { canRedrive, isOpen, waitToAnswer } from "./outlook";
 import { RedriveDialog } from "./RedriveDialog";
 import { SignalDialog } from "./SignalDialog";
+import { StartDialog } from "./StartDialog";
 
 const { cancelExecution, redriveExecution, signalExecution, startExecution } = WorkflowService.method;
 const acts = ["approve", "reject", "redrive", "early", "again", "cancel"] as const;

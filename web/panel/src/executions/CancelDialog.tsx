@@ -4,8 +4,8 @@ import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { Consequences } from "../workflows/ActionSummary";
-import { stepNamed } from "../workflows/definition";
+import { Consequences } from "../workflow-definition/ActionSummary";
+import { stepNamed } from "../workflow-definition/definition";
 import { earlierUndos } from "./outlook";
 import type { DialogProps } from "./useUnchanged";
 

@@ -2,6 +2,7 @@ import { useQuery } from "@connectrpc/connect-query";
 import type { Execution } from "@dakik/client/workflow/v1/execution";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { Group, Paper, SimpleGrid, Stack, Text } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -12,11 +13,10 @@ import { formatDuration, formatNumber } from "../shared/format";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
+import { Section } from "../shared/Section";
 import { Time } from "../shared/Time";
-import { useVersion } from "../workflows/definition";
-import { Section } from "../workflows/Section";
+import { useVersion } from "../workflow-definition/definition";
 import { Actions } from "./Actions";
-import { executionRoute } from "./area";
 import { ExecutionBadge, StepBadge, UnknownBadge } from "./badges";
 import { Elapsed } from "./ExecutionTable";
 import { Situation } from "./Situation";
@@ -24,7 +24,7 @@ import { Timeline } from "./Timeline";
 
 export function ExecutionPage(): ReactNode {
   const { t } = useTranslation("executions");
-  const { id } = executionRoute.useParams();
+  const { id } = useParams({ from: "/shell/executions/$id" });
 
   if (!/^[1-9]\d{0,17}$/.test(id)) {
     return (

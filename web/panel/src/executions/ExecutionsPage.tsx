@@ -2,6 +2,7 @@ import { type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { useQuery } from "@connectrpc/connect-query";
 import { ExecutionStatus } from "@dakik/client/workflow/v1/execution";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
+import { useSearch } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,14 +11,13 @@ import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { PageHeader } from "../shared/PageHeader";
 import { notLive } from "../shared/queries";
 import { useFilters } from "../shared/search";
-import { parseVersion } from "../workflows/definition";
-import { executionsRoute } from "./area";
+import { parseVersion } from "../workflow-definition/definition";
 import { statusNames } from "./badges";
 import { ExecutionTable } from "./ExecutionTable";
 
 export function ExecutionsPage(): ReactNode {
   const { t } = useTranslation(["executions", "shared"]);
-  const filters = useFilters(executionsRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/executions" }));
   const { values } = filters;
 
   const listed = useQuery(WorkflowService.method.listWorkflows, { pageSize: 1000 }, notLive).data?.workflows ?? [];

@@ -7,7 +7,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { formatDuration } from "../shared/format";
-import { Consequences } from "../workflows/ActionSummary";
+import { Consequences } from "../workflow-definition/ActionSummary";
 import { earlierUndos, redrivePosition } from "./outlook";
 import { UnknownOutcomes } from "./Situation";
 import { type DialogProps, useUnchanged } from "./useUnchanged";

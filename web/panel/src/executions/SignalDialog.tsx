@@ -5,10 +5,10 @@ import { useForm } from "@mantine/form";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { Consequences } from "../workflows/ActionSummary";
-import { DataInput, validateData } from "../workflows/DataInput";
-import { parseData } from "../workflows/data";
-import { signalOf } from "../workflows/definition";
+import { Consequences } from "../workflow-definition/ActionSummary";
+import { signalOf } from "../workflow-definition/definition";
+import { DataInput, validateData } from "./DataInput";
+import { parseData } from "./data";
 import { earlierUndos, stepsAfter, waitToAnswer } from "./outlook";
 import { type DialogProps, useUnchanged } from "./useUnchanged";
 

@@ -6,8 +6,8 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { TextLink } from "../shared/links";
 import { Time } from "../shared/Time";
-import { ActionSummary } from "../workflows/ActionSummary";
-import { stepNamed } from "../workflows/definition";
+import { ActionSummary } from "../workflow-definition/ActionSummary";
+import { stepNamed } from "../workflow-definition/definition";
 import type { NameIn } from "./badges";
 
 interface Props {

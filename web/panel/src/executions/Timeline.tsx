@@ -4,6 +4,7 @@ import type { Transition } from "@dakik/client/workflow/v1/transition";
 import type { Workflow } from "@dakik/client/workflow/v1/workflow";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { Group, Paper, SegmentedControl, Select, Text, Title } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import { Hourglass } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -11,13 +12,12 @@ import { clearable } from "../shared/clearable";
 import { Empty } from "../shared/Empty";
 import { formatDuration } from "../shared/format";
 import { Paged } from "../shared/PagedTable";
+import { Section } from "../shared/Section";
 import { StatusBadge } from "../shared/StatusBadge";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
-import { stepNamed } from "../workflows/definition";
-import { Section } from "../workflows/Section";
+import { stepNamed } from "../workflow-definition/definition";
 import { Attempt, spanOf } from "./Attempt";
-import { executionRoute } from "./area";
 import type { NameIn } from "./badges";
 import { isUndoing } from "./Situation";
 import classes from "./Timeline.module.css";
@@ -31,7 +31,7 @@ interface Props {
 
 export function Timeline({ execution, workflow }: Props): ReactNode {
   const { t } = useTranslation("executions");
-  const filters = useFilters(executionRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/executions/$id" }));
   const { step, order } = filters.values;
 
   // A long history opens at its end, where the news is. It does not turn round while it is being read.

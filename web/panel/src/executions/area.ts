@@ -8,7 +8,7 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const executionsRoute = createRoute({
+const executionsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/executions",
   staticData: { needs: WorkflowService.method.listExecutions },
@@ -16,7 +16,7 @@ export const executionsRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "ExecutionsPage"),
 });
 
-export const executionRoute = createRoute({
+const executionRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/executions/$id",
   staticData: { needs: WorkflowService.method.getExecution },

@@ -169,4 +169,18 @@ export const en = {
     confirmSkip: "Skip and go on undoing",
     done: "The execution is redriven.",
   },
+  start: {
+    open: "Start an execution",
+    title: "Start {{name}}?",
+    input: "Input",
+    inputHint: "A JSON object that every step can read. It may be left empty.",
+    steps: "Version {{version}} takes these steps",
+    paused: "This workflow is paused. The execution will wait until it is resumed.",
+    confirm: "Start now",
+  },
+  data: {
+    syntax: "This is not valid JSON. Names and text need double quotes.",
+    object: "This must be a JSON object, between { and }.",
+    digits: "A number here is too long to be kept exactly. Put it in double quotes.",
+  },
 };

@@ -2,7 +2,7 @@
 
 import { Awaited, type Execution, ExecutionStatus, StepStatus } from "@dakik/client/workflow/v1/execution";
 import type { Step, Workflow } from "@dakik/client/workflow/v1/workflow";
-import { signalOf } from "../workflows/definition";
+import { signalOf } from "../workflow-definition/definition";
 
 /** Whether it can be cancelled, or take a signal. */
 export function isOpen({ status, cancelRequested }: Execution): boolean {

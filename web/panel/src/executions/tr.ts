@@ -170,4 +170,18 @@ export const tr: typeof en = {
     confirmSkip: "Atla ve geri almayı sürdür",
     done: "Yeniden yürütme başladı.",
   },
+  start: {
+    open: "Yürütme başlat",
+    title: "{{name}} başlatılsın mı?",
+    input: "Girdi",
+    inputHint: "Her adımın okuyabileceği bir JSON nesnesi. Boş bırakılabilir.",
+    steps: "{{version}}. sürümün adımları",
+    paused: "Bu iş akışı duraklatıldı. Yürütme, akış sürdürülene kadar bekleyecek.",
+    confirm: "Şimdi başlat",
+  },
+  data: {
+    syntax: "Bu geçerli bir JSON değil. Adlar ve metinler çift tırnak içinde olmalı.",
+    object: "{ ile } arasında bir JSON nesnesi olmalı.",
+    digits: "Sayılardan biri tam olarak saklanamayacak kadar uzun. Çift tırnak içine alın.",
+  },
 };

@@ -2,36 +2,20 @@ import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { Select, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
-import dayjs from "dayjs";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { type CommandDraft, CommandFields } from "../jobs/command/CommandFields";
-import { payloadOf } from "../jobs/command/payload";
-import { useCommandTypes } from "../jobs/command/types";
-import { parseLabel, useKnownLabels } from "../jobs/labels";
-import { MomentInput } from "../jobs/schedule/MomentInput";
-import { browserZone } from "../jobs/schedule/preview";
+import { CommandFields } from "../commands/CommandFields";
+import { payloadOf } from "../commands/payload";
+import { useCommandTypes } from "../commands/types";
+import { MomentInput } from "../schedule/MomentInput";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { formatTime } from "../shared/format";
+import { parseLabel, useKnownLabels } from "../shared/labels";
 import { QueryState } from "../shared/QueryState";
+import { browserZone } from "../shared/timeZone";
+import { ends, type HoldDraft } from "./draft";
 import { CommandedDevices, CoveredJobs } from "./Reach";
 import { ScopeFields } from "./ScopeFields";
-
-export interface HoldDraft extends CommandDraft {
-  scope: "label" | "devices" | "all";
-  label: string;
-  deviceIds: string[];
-  reason: string;
-  end: keyof typeof ends | "chosen";
-  until: string | null;
-}
-
-const ends = {
-  day: (): string => dayjs().add(24, "hour").toISOString(),
-  tonight: (): string => dayjs().add(1, "day").startOf("day").toISOString(),
-  tomorrow: (): string => dayjs().add(2, "day").startOf("day").toISOString(),
-  released: (): null => null,
-};
 
 interface Props {
   /** A stop also sends a safe command. */

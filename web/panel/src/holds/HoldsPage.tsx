@@ -1,10 +1,11 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { Hold } from "@dakik/client/automation/v1/hold";
 import { Box, Button, Switch, Text } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import { CirclePause, CloudRain, OctagonX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { CommandText } from "../jobs/command/CommandText";
+import { CommandText } from "../commands/CommandText";
 import { useMay } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
@@ -14,16 +15,15 @@ import { PageHeader } from "../shared/PageHeader";
 import { StatusBadge } from "../shared/StatusBadge";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
-import { holdsRoute } from "./area";
 import { HoldDialog } from "./HoldDialog";
 import { devicesShown, scopeWords } from "./words";
 
 const { createHold, listHolds, releaseHold } = AutomationService.method;
 
 export function HoldsPage(): ReactNode {
-  const { t } = useTranslation(["holds", "jobs", "shared"]);
+  const { t } = useTranslation(["holds", "shared"]);
   const may = useMay();
-  const filters = useFilters(holdsRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/holds" }));
   const [creating, setCreating] = useState<"rain" | "stop">();
   const [releasing, setReleasing] = useState<Hold>();
   const includeEnded = filters.values.show === "all";
@@ -38,7 +38,7 @@ export function HoldsPage(): ReactNode {
         </Box>
       ),
     },
-    { header: t("jobs:command"), cell: (hold) => (hold.commandType ? <CommandText of={hold} brief /> : "–") },
+    { header: t("command"), cell: (hold) => (hold.commandType ? <CommandText of={hold} brief /> : "–") },
     { header: t("began"), cell: (hold) => <Time value={hold.createdAt} /> },
     {
       header: t("ends"),

@@ -2,13 +2,13 @@ import { Autocomplete, Chip, Group, SegmentedControl, TagsInput } from "@mantine
 import type { UseFormReturnType } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { HoldDraft } from "./HoldDialog";
+import type { HoldDraft } from "./draft";
 
 const scopes = ["label", "devices", "all"] as const;
 
 /** What a hold covers. The commonest of the `labels` are one click away. */
 export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraft>; labels: string[] }): ReactNode {
-  const { t } = useTranslation(["holds", "jobs"]);
+  const { t } = useTranslation("holds");
   const { scope, label, deviceIds } = form.values;
   const required = t("scopeRequired");
 
@@ -23,8 +23,8 @@ export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraf
       {scope === "label" && (
         <>
           <Autocomplete
-            label={t("jobs:label")}
-            placeholder={t("jobs:labelForm")}
+            label={t("label")}
+            placeholder={t("labelForm")}
             data={labels}
             limit={20}
             openOnFocus={false}

@@ -8,7 +8,7 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const holdsRoute = createRoute({
+const holdsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/holds",
   staticData: { needs: AutomationService.method.listHolds },

@@ -29,6 +29,9 @@ export const en = {
   covered_other: "{{count, number}} jobs have this label.",
   coveredMany: "More than {{count, number}} jobs have this label.",
   noJob: "No job has this label. Check its spelling.",
+  command: "Command",
+  label: "Label",
+  labelForm: "key=value",
   scope: {
     label: "A label",
     devices: "Devices",

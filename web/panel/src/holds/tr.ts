@@ -31,6 +31,9 @@ export const tr: typeof en = {
   covered_other: "Bu etiketi {{count, number}} görev taşıyor.",
   coveredMany: "Bu etiketi taşıyan {{count, number}}+ görev var.",
   noJob: "Bu etiketi taşıyan görev yok. Yazımını kontrol edin.",
+  command: "Komut",
+  label: "Etiket",
+  labelForm: "anahtar=değer",
   scope: {
     label: "Etiket",
     devices: "Cihazlar",

@@ -3,7 +3,7 @@ import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { Hold } from "@dakik/client/automation/v1/hold";
 import type { Job } from "@dakik/client/automation/v1/job";
-import { useCommandTypes } from "../jobs/command/types";
+import { useCommandTypes } from "../commands/types";
 
 type Command = Pick<Job, "deviceId" | "labels" | "commandType">;
 

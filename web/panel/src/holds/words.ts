@@ -1,7 +1,7 @@
 import type { Hold } from "@dakik/client/automation/v1/hold";
 import { t } from "i18next";
-import { labelText, sortedLabels } from "../jobs/labels";
 import { formatTime } from "../shared/format";
+import { labelText, sortedLabels } from "../shared/labels";
 
 export const devicesShown = 5;
 

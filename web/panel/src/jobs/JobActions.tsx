@@ -10,8 +10,8 @@ import { useHolds } from "../holds/useHolds";
 import { useMay } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { ButtonLink } from "../shared/links";
+import { jobName } from "../shared/resourceLinks";
 import { JobSummary } from "./JobSummary";
-import { jobName } from "./links";
 
 const { deleteJob, triggerJob, updateJob } = AutomationService.method;
 

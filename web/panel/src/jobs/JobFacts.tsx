@@ -3,13 +3,13 @@ import { Backlog, type Job } from "@dakik/client/automation/v1/job";
 import { Code } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { CommandText } from "../commands/CommandText";
+import { useCommandTypes } from "../commands/types";
 import { Fact, Facts } from "../shared/Facts";
 import { formatDuration } from "../shared/format";
+import { DeviceLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
-import { CommandText } from "./command/CommandText";
-import { useCommandTypes } from "./command/types";
-import { DeviceLink } from "./links";
-import { ScheduleText } from "./schedule/ScheduleText";
+import { ScheduleText } from "./ScheduleText";
 
 export function JobFacts({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation("jobs");

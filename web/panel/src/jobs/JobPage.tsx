@@ -2,30 +2,31 @@ import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { Job } from "@dakik/client/automation/v1/job";
 import { Grid, Group, Stack, Text, Title } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
 import { useHolds } from "../holds/useHolds";
 import { RunTable } from "../runs/RunTable";
+import { previewOf } from "../schedule/preview";
 import { Card } from "../shared/Card";
 import { Empty } from "../shared/Empty";
+import { idOf } from "../shared/id";
+import { Labels } from "../shared/labels";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
+import { jobName } from "../shared/resourceLinks";
 import { StatusBadge } from "../shared/StatusBadge";
-import { jobRoute } from "./area";
-import { idOf } from "./id";
+import { browserZone } from "../shared/timeZone";
 import { JobActions } from "./JobActions";
 import { JobFacts } from "./JobFacts";
 import { JobStatus } from "./JobStatus";
-import { Labels } from "./labels";
-import { jobName } from "./links";
-import { NextTimes } from "./schedule/NextTimes";
-import { browserZone, previewOf } from "./schedule/preview";
+import { NextTimes } from "./NextTimes";
 
 export function JobPage(): ReactNode {
-  const { t } = useTranslation(["jobs", "runs"]);
-  const { id } = jobRoute.useParams();
+  const { t } = useTranslation(["jobs", "runs", "shared"]);
+  const { id } = useParams({ from: "/shell/jobs/$id" });
   const holds = useHolds();
   const query = useQuery(AutomationService.method.getJob, { id: idOf(id) });
   const job = query.data?.job;
@@ -33,7 +34,7 @@ export function JobPage(): ReactNode {
   return (
     <>
       <PageHeader
-        title={job ? jobName(job) : t("numbered", { id })}
+        title={job ? jobName(job) : t("shared:jobNumbered", { id })}
         badge={job && <JobStatus job={job} held={holds.over(job).length > 0} />}
         description={job && <Labels labels={job.labels} />}
         above={

@@ -2,9 +2,9 @@ import type { Job } from "@dakik/client/automation/v1/job";
 import { SimpleGrid } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { CommandText } from "../commands/CommandText";
 import { Fact } from "../shared/Facts";
-import { CommandText } from "./command/CommandText";
-import { ScheduleText } from "./schedule/ScheduleText";
+import { ScheduleText } from "./ScheduleText";
 
 /** What a person is asked to agree to: which device does what and, if it is `scheduled`, when. */
 export function JobSummary({ job, scheduled }: { job: Job; scheduled?: boolean }): ReactNode {

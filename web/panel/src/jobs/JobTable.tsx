@@ -4,15 +4,15 @@ import type { Job } from "@dakik/client/automation/v1/job";
 import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { CommandText } from "../commands/CommandText";
 import { useHolds } from "../holds/useHolds";
 import type { Column } from "../shared/DataTable";
+import { Labels } from "../shared/labels";
 import { PagedTable } from "../shared/PagedTable";
+import { DeviceLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
-import { CommandText } from "./command/CommandText";
 import { JobStatus } from "./JobStatus";
-import { Labels } from "./labels";
-import { DeviceLink, JobLink } from "./links";
-import { ScheduleText } from "./schedule/ScheduleText";
+import { ScheduleText } from "./ScheduleText";
 
 interface Props {
   request: MessageInitShape<typeof ListJobsRequestSchema>;

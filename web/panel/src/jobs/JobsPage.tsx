@@ -1,25 +1,25 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { JobState } from "@dakik/client/automation/v1/job";
 import { Button } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import { CalendarClock, CloudRain, Plus, SearchX, Send, Upload } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { commandChoices, useCommandTypes } from "../commands/types";
 import { HoldBanner } from "../holds/HoldBanner";
 import { HoldDialog } from "../holds/HoldDialog";
 import { useHolds } from "../holds/useHolds";
 import { useMay } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
+import { parseLabel, useKnownLabels } from "../shared/labels";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
 import { useFilters } from "../shared/search";
 import { ExportMenu } from "../sheets/ExportMenu";
-import { jobsRoute } from "./area";
-import { SendCommandDialog } from "./command/SendCommandDialog";
-import { commandChoices, useCommandTypes } from "./command/types";
 import { JobTable } from "./JobTable";
-import { parseLabel, useKnownLabels } from "./labels";
+import { SendCommandDialog } from "./SendCommandDialog";
 
 const { createHold, createJob, exportJobs, importJobs, sendCommand } = AutomationService.method;
 const states = ["ACTIVE", "DISABLED", "FINISHED"] as const;
@@ -31,7 +31,7 @@ export function JobsPage(): ReactNode {
   const known = useKnownLabels();
   const suggestions = useId();
   const { data: types = [] } = useCommandTypes();
-  const filters = useFilters(jobsRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/jobs" }));
   const [dialog, setDialog] = useState<"send" | "hold">();
 
   const { name, device, label, command, state } = filters.values;

@@ -8,7 +8,7 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const jobsRoute = createRoute({
+const jobsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs",
   staticData: { needs: AutomationService.method.listJobs },
@@ -16,7 +16,7 @@ export const jobsRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "JobsPage"),
 });
 
-export const newJobRoute = createRoute({
+const newJobRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs/new",
   staticData: { needs: AutomationService.method.createJob },
@@ -31,14 +31,14 @@ const importJobsRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "ImportJobsPage"),
 });
 
-export const jobRoute = createRoute({
+const jobRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs/$id",
   staticData: { needs: AutomationService.method.getJob },
   component: lazyRouteComponent(() => import("./pages"), "JobPage"),
 });
 
-export const editJobRoute = createRoute({
+const editJobRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs/$id/edit",
   staticData: { needs: AutomationService.method.updateJob },

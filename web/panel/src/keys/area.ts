@@ -7,7 +7,7 @@ import { type NavigationEntry, shellRoute } from "../shared/area";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const keysRoute = createRoute({
+const keysRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/keys",
   staticData: { needs: AdminService.method.listApiKeys },

@@ -2,6 +2,7 @@ import type { BlocklistEntry } from "@dakik/client/notification/v1/blocklist_ent
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { Button, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
+import { useSearch } from "@tanstack/react-router";
 import { Ban, Plus, SearchX, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -15,7 +16,6 @@ import { PagedTable } from "../shared/PagedTable";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
 import { AddressInput } from "./AddressInput";
-import { blocklistRoute } from "./area";
 import { MailHeader } from "./MailHeader";
 
 const { addToBlocklist, importBlocklist, listBlocklist, removeFromBlocklist } = NotificationService.method;
@@ -23,7 +23,7 @@ const { addToBlocklist, importBlocklist, listBlocklist, removeFromBlocklist } = 
 export function BlocklistPage(): ReactNode {
   const { t } = useTranslation(["mail", "sheets", "shared"]);
   const may = useMay();
-  const filters = useFilters(blocklistRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/mail/blocklist" }));
   const [adding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<string>();
 

@@ -9,14 +9,14 @@ export { en } from "./en";
 export { MailBanner } from "./MailBanner";
 export { tr } from "./tr";
 
-export const mailRoute = createRoute({
+const mailRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail",
   staticData: { needs: NotificationService.method.listRuns },
   component: lazyRouteComponent(() => import("./pages"), "MailPage"),
 });
 
-export const dayRoute = createRoute({
+const dayRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/$date",
   staticData: { needs: NotificationService.method.getRun },
@@ -24,7 +24,7 @@ export const dayRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "DayPage"),
 });
 
-export const blocklistRoute = createRoute({
+const blocklistRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/blocklist",
   staticData: { needs: NotificationService.method.listBlocklist },
@@ -39,7 +39,7 @@ const importBlocklistRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "ImportBlocklistPage"),
 });
 
-export const rosterRoute = createRoute({
+const rosterRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/roster",
   staticData: { needs: NotificationService.method.getRoster },

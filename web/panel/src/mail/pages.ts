@@ -1,8 +1,8 @@
 export { ApproversPage } from "./ApproversPage";
 export { BlocklistPage } from "./BlocklistPage";
 export { DayPage } from "./day/DayPage";
+export { MailPage } from "./day/MailPage";
 export { ImportBlocklistPage } from "./ImportBlocklistPage";
-export { MailPage } from "./MailPage";
 export { ImportRosterPage } from "./roster/ImportRosterPage";
 export { RosterPage } from "./roster/RosterPage";
 export { SettingsPage } from "./settings/SettingsPage";

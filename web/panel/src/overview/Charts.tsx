@@ -1,17 +1,17 @@
 import type { Period, Targets } from "@dakik/client/automation/v1/targets";
 import { BarChart, LineChart } from "@mantine/charts";
 import { SegmentedControl, SimpleGrid, Text } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "../shared/Card";
 import { formatNumber, formatTime } from "../shared/format";
 import { useFilters } from "../shared/search";
-import { overviewRoute } from "./area";
 import { formatMilliseconds, milliseconds } from "./targets";
 
 export function Charts({ targets }: { targets: Targets }): ReactNode {
   const { t } = useTranslation("overview");
-  const filters = useFilters(overviewRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/" }));
 
   // A server that has only just started would have one bar to show for a whole day.
   const usual = targets.hours.slice(0, -2).some(isBusy) || !targets.minutes.some(isBusy) ? "day" : "hour";

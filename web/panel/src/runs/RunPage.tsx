@@ -2,22 +2,22 @@ import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { AttemptOutcome, type Run, RunStatus, TriggerType } from "@dakik/client/automation/v1/run";
 import { Alert, Button, Code, Stack, Text } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { CommandText } from "../jobs/command/CommandText";
-import { idOf } from "../jobs/id";
-import { DeviceLink, JobLink } from "../jobs/links";
+import { CommandText } from "../commands/CommandText";
 import { useMay } from "../shared/access";
 import { Card } from "../shared/Card";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { Fact, Facts } from "../shared/Facts";
+import { idOf } from "../shared/id";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
+import { DeviceLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
-import { runRoute } from "./area";
 import { RunBadge, stateOf } from "./RunBadge";
 import { RunReason } from "./RunReason";
 
@@ -25,7 +25,7 @@ const { cancelRun, getRun } = AutomationService.method;
 
 export function RunPage(): ReactNode {
   const { t } = useTranslation("runs");
-  const { id } = runRoute.useParams();
+  const { id } = useParams({ from: "/shell/runs/$id" });
   const may = useMay();
   const query = useQuery(getRun, { id: idOf(id) });
   const [cancelling, setCancelling] = useState(false);
@@ -80,7 +80,7 @@ export function RunPage(): ReactNode {
 }
 
 function Details({ run, name }: { run: Run; name: string }): ReactNode {
-  const { t } = useTranslation(["runs", "jobs"]);
+  const { t } = useTranslation("runs");
   const doneLate = run.attempts.some(({ lateResult }) => lateResult?.outcome === AttemptOutcome.SUCCEEDED);
   const doubt = doneLate ? "doneLate" : "unknown";
 
@@ -92,22 +92,22 @@ function Details({ run, name }: { run: Run; name: string }): ReactNode {
         </Alert>
       )}
 
-      <Card title={t("jobs:command")}>
+      <Card title={t("command")}>
         <Facts>
-          <Fact label={t("jobs:device")}>
+          <Fact label={t("device")}>
             <DeviceLink id={run.deviceId} />
           </Fact>
-          <Fact label={t("jobs:command")}>
+          <Fact label={t("command")}>
             <CommandText of={run} />
           </Fact>
-          <Fact label={t("jobs:job")}>
+          <Fact label={t("job")}>
             <JobLink job={{ id: run.jobId, name }} />
           </Fact>
           <Fact label={t("due")}>
             <Time value={run.scheduledAt} />
           </Fact>
           <Fact label={t("origin")}>{t(run.origin === TriggerType.MANUAL ? "manual" : "scheduled")}</Fact>
-          <Fact label={t("jobs:priority")}>{run.priority}</Fact>
+          <Fact label={t("priority")}>{run.priority}</Fact>
           <Fact label={t("key")}>
             <Code>{run.idempotencyKey}</Code>
           </Fact>

@@ -4,11 +4,11 @@ import { type Run, TriggerType } from "@dakik/client/automation/v1/run";
 import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { CommandText } from "../jobs/command/CommandText";
-import { DeviceLink, JobLink } from "../jobs/links";
+import { CommandText } from "../commands/CommandText";
 import type { Column } from "../shared/DataTable";
 import { TextLink } from "../shared/links";
 import { PagedTable } from "../shared/PagedTable";
+import { DeviceLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
 import { RunBadge } from "./RunBadge";
@@ -27,24 +27,24 @@ interface Props {
 }
 
 export function RunTable({ request, ofOneJob, empty }: Props): ReactNode {
-  const { t } = useTranslation(["runs", "jobs", "shared"]);
+  const { t } = useTranslation(["runs", "shared"]);
 
   const whose: Column<Row>[] = [
     {
-      header: t("jobs:job"),
+      header: t("job"),
       cell: ({ run, name }) => (
         <Text miw="8rem">
           <JobLink job={{ id: run.jobId, name }} />
         </Text>
       ),
     },
-    { header: t("jobs:device"), cell: ({ run }) => <DeviceLink id={run.deviceId} /> },
+    { header: t("device"), cell: ({ run }) => <DeviceLink id={run.deviceId} /> },
   ];
 
   const columns: Column<Row>[] = [
     { header: t("due"), cell: ({ run }) => <RunTime run={run} /> },
     ...(ofOneJob ? [] : whose),
-    { header: t("jobs:command"), cell: ({ run }) => <CommandText of={run} brief /> },
+    { header: t("command"), cell: ({ run }) => <CommandText of={run} brief /> },
     { header: t("shared:status"), cell: ({ run }) => <RunOutcome run={run} /> },
   ];
 

@@ -1,18 +1,18 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { RunStatus } from "@dakik/client/automation/v1/run";
+import { useSearch } from "@tanstack/react-router";
 import { Activity, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { idOf } from "../jobs/id";
-import { browserZone } from "../jobs/schedule/preview";
 import { useMay } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
+import { idOf } from "../shared/id";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
 import { useFilters } from "../shared/search";
+import { browserZone } from "../shared/timeZone";
 import { ExportMenu } from "../sheets/ExportMenu";
-import { runsRoute } from "./area";
 import { RunTable } from "./RunTable";
 
 const statuses = {
@@ -27,9 +27,9 @@ const statuses = {
 const names = Object.keys(statuses) as (keyof typeof statuses)[];
 
 export function RunsPage(): ReactNode {
-  const { t } = useTranslation(["runs", "jobs", "shared"]);
+  const { t } = useTranslation(["runs", "shared"]);
   const may = useMay();
-  const filters = useFilters(runsRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/runs" }));
   const { device, job } = filters.values;
   const status = names.find((name) => name === filters.values.status);
   const request = { deviceId: device, jobId: job ? idOf(job) : undefined, ...(status && statuses[status]) };
@@ -55,7 +55,7 @@ export function RunsPage(): ReactNode {
           label={t("shared:status")}
           data={names.map((value) => ({ value, label: t(`filter.${value}`) }))}
         />
-        <TextFilter filters={filters} name="device" label={t("jobs:device")} maxLength={21} />
+        <TextFilter filters={filters} name="device" label={t("device")} maxLength={21} />
         <TextFilter filters={filters} name="job" label={t("jobNumber")} inputMode="numeric" />
       </FilterBar>
 

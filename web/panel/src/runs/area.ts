@@ -8,7 +8,7 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const runsRoute = createRoute({
+const runsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs",
   staticData: { needs: AutomationService.method.listRuns },
@@ -16,7 +16,7 @@ export const runsRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "RunsPage"),
 });
 
-export const runRoute = createRoute({
+const runRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs/$id",
   staticData: { needs: AutomationService.method.getRun },

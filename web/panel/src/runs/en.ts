@@ -18,6 +18,10 @@ export const en = {
   neverSent: "The command has not been sent to the device.",
   lateSuccess: "A late answer, {{after}} after sending: the device carried it out.",
   lateFailure: "A late answer, {{after}} after sending:",
+  job: "Job",
+  device: "Device",
+  command: "Command",
+  priority: "Priority",
   state: {
     QUEUED: "Queued",
     RETRYING: "Will retry",

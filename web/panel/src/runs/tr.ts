@@ -20,6 +20,10 @@ export const tr: typeof en = {
   neverSent: "Komut cihaza gönderilmedi.",
   lateSuccess: "Gönderimden {{after}} sonra geç yanıt geldi: cihaz komutu uygulamış.",
   lateFailure: "Gönderimden {{after}} sonra geç yanıt geldi:",
+  job: "Görev",
+  device: "Cihaz",
+  command: "Komut",
+  priority: "Öncelik",
   state: {
     QUEUED: "Sırada",
     RETRYING: "Yeniden denenecek",

@@ -16,7 +16,7 @@ export interface Filters<Name extends string> {
   clear: () => void;
 }
 
-/** Filters that live in the URL: `useFilters(auditRoute.useSearch())`. */
+/** Filters that live in the URL: `useFilters(useSearch({ from: "/shell/audit" }))`. */
 export function useFilters<Name extends string>(values: Search<Name>): Filters<Name> {
   const navigate = useNavigate();
 

@@ -6,12 +6,12 @@ import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
 import { MailBanner } from "../mail/area";
 import { focusPart } from "../shared/focus";
+import { Logo } from "../shared/Logo";
+import { Preferences } from "../shared/Preferences";
 import { Account } from "./Account";
 import classes from "./Layout.module.css";
 import { LiveRefresh } from "./LiveRefresh";
-import { Logo } from "./Logo";
 import { Navigation } from "./Navigation";
-import { Preferences } from "./Preferences";
 
 export function Layout({ children }: { children: ReactNode }): ReactNode {
   const { t } = useTranslation("shell");

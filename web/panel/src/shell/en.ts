@@ -12,8 +12,6 @@ export const en = {
   paused: "Paused",
   pauseHint: "Pause the automatic refresh",
   resumeHint: "Resume the automatic refresh",
-  dark: "Switch to the dark theme",
-  light: "Switch to the light theme",
   signOut: "Sign out",
   home: "Go to the start",
   notFound: {

@@ -14,8 +14,6 @@ export const tr: typeof en = {
   paused: "Duraklatıldı",
   pauseHint: "Otomatik yenilemeyi duraklat",
   resumeHint: "Otomatik yenilemeyi sürdür",
-  dark: "Koyu temaya geç",
-  light: "Açık temaya geç",
   signOut: "Çıkış yap",
   home: "Başlangıca dön",
   notFound: {

@@ -1,3 +1,7 @@
+import { en as commandsEn } from "../commands/en";
+import { tr as commandsTr } from "../commands/tr";
+import { en as scheduleEn } from "../schedule/en";
+import { tr as scheduleTr } from "../schedule/tr";
 import { en as sharedEn } from "../shared/locales/en";
 import { en as refusalsEn } from "../shared/locales/refusals.en";
 import { tr as refusalsTr } from "../shared/locales/refusals.tr";
@@ -7,6 +11,8 @@ import { en as faultsEn } from "../sheets/faults.en";
 import { tr as faultsTr } from "../sheets/faults.tr";
 import { tr as sheetsTr } from "../sheets/tr";
 import * as signIn from "../sign-in/area";
+import { en as workflowDefinitionEn } from "../workflow-definition/en";
+import { tr as workflowDefinitionTr } from "../workflow-definition/tr";
 import { areas } from "./areas";
 import { en } from "./en";
 import { tr } from "./tr";
@@ -19,6 +25,9 @@ export const namespaces = {
   refusals: { en: refusalsEn, tr: refusalsTr },
   sheets: { en: sheetsEn, tr: sheetsTr },
   faults: { en: faultsEn, tr: faultsTr },
+  workflowDefinition: { en: workflowDefinitionEn, tr: workflowDefinitionTr },
+  schedule: { en: scheduleEn, tr: scheduleTr },
+  commands: { en: commandsEn, tr: commandsTr },
 };
 
 declare module "i18next" {

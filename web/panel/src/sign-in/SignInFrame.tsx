@@ -1,8 +1,8 @@
 import { Group, Paper, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Logo } from "../shell/Logo";
-import { Preferences } from "../shell/Preferences";
+import { Logo } from "../shared/Logo";
+import { Preferences } from "../shared/Preferences";
 
 /** The card in which everything before a sign-in is shown. */
 export function SignInFrame({ children }: { children: ReactNode }): ReactNode {

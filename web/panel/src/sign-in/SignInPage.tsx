@@ -1,12 +1,11 @@
 import { ErrorReason } from "@dakik/client";
 import { Alert } from "@mantine/core";
-import { useRouter } from "@tanstack/react-router";
+import { useRouter, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
 import { explainReason } from "../shared/explain";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
-import { signInRoute } from "./area";
 import { returnPath } from "./returnTo";
 import { SignInFrame } from "./SignInFrame";
 import { useSignIn } from "./useSignIn";
@@ -15,7 +14,7 @@ import { Ways } from "./Ways";
 export function SignInPage(): ReactNode {
   const { t } = useTranslation("signIn");
   const { history } = useRouter();
-  const search = signInRoute.useSearch();
+  const search = useSearch({ from: "/sign-in" });
   const signIn = useSignIn();
 
   const returnTo = returnPath(search.return_to);

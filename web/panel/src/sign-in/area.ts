@@ -5,14 +5,14 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const signInRoute = createRoute({
+const signInRoute = createRoute({
   getParentRoute: () => rootRoute,
   path: "/sign-in",
   validateSearch: searchOf("return_to", "error"),
   component: lazyRouteComponent(() => import("./pages"), "SignInPage"),
 });
 
-export const linkRoute = createRoute({
+const linkRoute = createRoute({
   getParentRoute: () => rootRoute,
   path: "/sign-in/link",
   component: lazyRouteComponent(() => import("./pages"), "LinkPage"),

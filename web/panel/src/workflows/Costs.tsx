@@ -7,7 +7,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { DataTable } from "../shared/DataTable";
 import { formatDuration, formatNumber } from "../shared/format";
-import { Section } from "./Section";
+import { Section } from "../shared/Section";
 
 /** A field that is half typed holds text. */
 export type TypedPrices = Record<"perTimeUnit" | "perTransition", number | string>;

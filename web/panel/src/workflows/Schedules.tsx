@@ -15,7 +15,7 @@ import { Button, Code, Group, Paper, Stack, Text } from "@mantine/core";
 import { CalendarCheck, CalendarOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { scheduleWords } from "../jobs/schedule/words";
+import { scheduleWords } from "../schedule/words";
 import { useMay } from "../shared/access";
 import { JsonView } from "../shared/CodeBlock";
 import type { Column } from "../shared/DataTable";
@@ -25,9 +25,9 @@ import { formatNumber } from "../shared/format";
 import { PagedTable } from "../shared/PagedTable";
 import { QueryState } from "../shared/QueryState";
 import { notLive } from "../shared/queries";
+import { Section } from "../shared/Section";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time, useNow } from "../shared/Time";
-import { Section } from "./Section";
 
 interface Props {
   state: WorkflowState;

@@ -5,6 +5,7 @@ import { type GetWorkflowStatsResponse, WorkflowService } from "@dakik/client/wo
 import { Button, Group, Paper, Progress, Stack, Text } from "@mantine/core";
 import { useDebouncedValue, useLocalStorage } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
+import { useSearch } from "@tanstack/react-router";
 import { ChartNoAxesColumn, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -15,12 +16,11 @@ import { SelectFilter } from "../shared/FilterBar";
 import { formatDuration, formatNumber } from "../shared/format";
 import { QueryState } from "../shared/QueryState";
 import { notLive } from "../shared/queries";
+import { Section } from "../shared/Section";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
-import { workflowRoute } from "./area";
+import { parseVersion } from "../workflow-definition/definition";
 import { Costs, type TypedPrices } from "./Costs";
-import { parseVersion } from "./definition";
-import { Section } from "./Section";
 import { useVersionChoices } from "./Versions";
 
 const periods = ["1", "7", "30"] as const;
@@ -35,7 +35,7 @@ const outcomes = [
 
 export function Statistics({ name, current }: { name: string; current: number }): ReactNode {
   const { t } = useTranslation("workflows");
-  const filters = useFilters(workflowRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/workflows/$name" }));
   const choices = useVersionChoices(current);
   const [asOf, setAsOf] = useState(Date.now);
   const days = periods.find((period) => period === filters.values.days);

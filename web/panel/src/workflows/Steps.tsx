@@ -7,9 +7,9 @@ import { CodeBlock } from "../shared/CodeBlock";
 import { formatDuration } from "../shared/format";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
-import { ActionSummary, kinds } from "./ActionSummary";
+import { ActionSummary, kinds } from "../workflow-definition/ActionSummary";
+import { type Action, retryDelays, timeoutOf, useVersion } from "../workflow-definition/definition";
 import { yamlOf } from "./compare";
-import { type Action, retryDelays, timeoutOf, useVersion } from "./definition";
 import classes from "./Steps.module.css";
 
 export function Steps({ name, version, current }: { name: string; version: number; current: number }): ReactNode {

@@ -1,6 +1,7 @@
 import type { Workflow, WorkflowVersion } from "@dakik/client/workflow/v1/workflow";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { Badge, Group, Select, Stack, Text, Title } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import { Equal, GitCompareArrows } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,12 +11,11 @@ import { Empty } from "../shared/Empty";
 import { ButtonLink, TextLink } from "../shared/links";
 import { PagedTable } from "../shared/PagedTable";
 import { QueryState } from "../shared/QueryState";
+import { Section } from "../shared/Section";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
-import { workflowRoute } from "./area";
+import { parseVersion, useVersion } from "../workflow-definition/definition";
 import { compare } from "./compare";
-import { parseVersion, useVersion } from "./definition";
-import { Section } from "./Section";
 
 export function Versions({ name, current }: { name: string; current: number }): ReactNode {
   const { t } = useTranslation(["workflows", "shared"]);
@@ -87,7 +87,7 @@ export function useVersionChoices(current: number): { value: string; label: stri
 
 function Comparison({ name, current }: { name: string; current: number }): ReactNode {
   const { t } = useTranslation("workflows");
-  const filters = useFilters(workflowRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/workflows/$name" }));
   const choices = useVersionChoices(current);
 
   const chosen = {

@@ -3,19 +3,19 @@ import { useQuery } from "@connectrpc/connect-query";
 import type { Workflow, WorkflowState } from "@dakik/client/workflow/v1/workflow";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { Badge, Button, Tabs } from "@mantine/core";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Pause, Play } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ExecutionTable } from "../executions/ExecutionTable";
+import { StartDialog } from "../executions/StartDialog";
 import { useMay } from "../shared/access";
 import { ButtonLink, TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { Loading, QueryState } from "../shared/QueryState";
-import { workflowRoute } from "./area";
-import { parseVersion } from "./definition";
+import { parseVersion } from "../workflow-definition/definition";
 import { PauseDialog } from "./PauseDialog";
 import { Schedules } from "./Schedules";
-import { StartDialog } from "./StartDialog";
 import { Steps } from "./Steps";
 import { Versions } from "./Versions";
 import { WorkflowBadge } from "./WorkflowsPage";
@@ -27,9 +27,9 @@ const { getWorkflow, pauseWorkflow, resumeWorkflow, startExecution } = WorkflowS
 const tabs = ["steps", "executions", "schedules", "versions", "statistics"] as const;
 
 export function WorkflowPage(): ReactNode {
-  const { t } = useTranslation("workflows");
+  const { t } = useTranslation(["workflows", "executions"]);
   const may = useMay();
-  const { name } = workflowRoute.useParams();
+  const { name } = useParams({ from: "/shell/workflows/$name" });
   const query = useQuery(getWorkflow, { workflow: name });
   const [starting, setStarting] = useState<JsonObject>();
   const [switching, setSwitching] = useState<"pause" | "resume">();
@@ -62,7 +62,7 @@ export function WorkflowPage(): ReactNode {
           </Button>
         )}
 
-        {state && may(startExecution) && <Button onClick={() => setStarting({})}>{t("start.open")}</Button>}
+        {state && may(startExecution) && <Button onClick={() => setStarting({})}>{t("executions:start.open")}</Button>}
       </PageHeader>
 
       <QueryState query={query}>
@@ -85,8 +85,8 @@ interface Props {
 
 function WorkflowTabs({ workflow, state, onStart }: Props): ReactNode {
   const { t } = useTranslation("workflows");
-  const search = workflowRoute.useSearch();
-  const navigate = workflowRoute.useNavigate();
+  const search = useSearch({ from: "/shell/workflows/$name" });
+  const navigate = useNavigate({ from: "/workflows/$name" });
   const { name, version: current } = state;
   const open = tabs.find((tab) => tab === search.tab) ?? "steps";
 

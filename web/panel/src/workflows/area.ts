@@ -8,14 +8,14 @@ import { searchOf } from "../shared/search";
 export { en } from "./en";
 export { tr } from "./tr";
 
-export const workflowsRoute = createRoute({
+const workflowsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/workflows",
   staticData: { needs: WorkflowService.method.listWorkflows },
   component: lazyRouteComponent(() => import("./pages"), "WorkflowsPage"),
 });
 
-export const workflowRoute = createRoute({
+const workflowRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/workflows/$name",
   staticData: { needs: WorkflowService.method.getWorkflow },

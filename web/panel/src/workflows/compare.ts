@@ -1,7 +1,7 @@
 import { toJson } from "@bufbuild/protobuf";
 import { StepSchema, type Workflow, WorkflowSchema } from "@dakik/client/workflow/v1/workflow";
 import { stringify } from "yaml";
-import { stepNamed } from "./definition";
+import { stepNamed } from "../workflow-definition/definition";
 
 /** A part of a definition, as YAML. A side that lacks the part is empty. */
 export interface Difference {

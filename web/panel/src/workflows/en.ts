@@ -19,10 +19,8 @@ export const en = {
     versions: "Versions",
     statistics: "Statistics",
   },
-  kind: { task: "Worker task", command: "Device command", wait: "Wait for signal", sleep: "Sleep" },
   steps: {
     when: "Only if",
-    conditional: "if its condition holds",
     undo: "Undo",
     retry: "{{attempts}} attempts; retries after {{delays}}",
     noRetry: "No retries",
@@ -130,20 +128,6 @@ export const en = {
     axis: "Wait in each execution",
     waits: "Waits",
     times: "{{times}} times as long",
-  },
-  data: {
-    syntax: "This is not valid JSON. Names and text need double quotes.",
-    object: "This must be a JSON object, between { and }.",
-    digits: "A number here is too long to be kept exactly. Put it in double quotes.",
-  },
-  start: {
-    open: "Start an execution",
-    title: "Start {{name}}?",
-    input: "Input",
-    inputHint: "A JSON object that every step can read. It may be left empty.",
-    steps: "Version {{version}} takes these steps",
-    paused: "This workflow is paused. The execution will wait until it is resumed.",
-    confirm: "Start now",
   },
   pause: {
     open: "Pause",

@@ -21,10 +21,8 @@ export const tr: typeof en = {
     versions: "Sürümler",
     statistics: "İstatistikler",
   },
-  kind: { task: "İşleyici adımı", command: "Cihaz komutu", wait: "Sinyal bekleme", sleep: "Süreli bekleme" },
   steps: {
     when: "Koşul:",
-    conditional: "koşulu sağlanırsa",
     undo: "Geri alma",
     retry: "{{attempts}} deneme; aralıklar: {{delays}}",
     noRetry: "Yeniden denenmez",
@@ -132,20 +130,6 @@ export const tr: typeof en = {
     axis: "Yürütme başına bekleme",
     waits: "Bekleme",
     times: "{{times}} katı",
-  },
-  data: {
-    syntax: "Bu geçerli bir JSON değil. Adlar ve metinler çift tırnak içinde olmalı.",
-    object: "{ ile } arasında bir JSON nesnesi olmalı.",
-    digits: "Sayılardan biri tam olarak saklanamayacak kadar uzun. Çift tırnak içine alın.",
-  },
-  start: {
-    open: "Yürütme başlat",
-    title: "{{name}} başlatılsın mı?",
-    input: "Girdi",
-    inputHint: "Her adımın okuyabileceği bir JSON nesnesi. Boş bırakılabilir.",
-    steps: "{{version}}. sürümün adımları",
-    paused: "Bu iş akışı duraklatıldı. Yürütme, akış sürdürülene kadar bekleyecek.",
-    confirm: "Şimdi başlat",
   },
   pause: {
     open: "Duraklat",

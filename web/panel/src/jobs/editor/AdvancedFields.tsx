@@ -4,9 +4,9 @@ import type { FormErrors, UseFormReturnType } from "@mantine/form";
 import { t } from "i18next";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { parseDuration } from "../../schedule/duration";
+import { MomentInput } from "../../schedule/MomentInput";
 import { formatDuration } from "../../shared/format";
-import { parseDuration } from "../schedule/duration";
-import { MomentInput } from "../schedule/MomentInput";
 import { type JobDraft, listed } from "./draft";
 
 const advanced = /^(valid|retry|ackTimeout|maxLateness|priority|backlog)/;

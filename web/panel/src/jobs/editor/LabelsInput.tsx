@@ -1,7 +1,7 @@
 import { TagsInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { type Label, labelText, parseLabel, sortedLabels, useKnownLabels } from "../labels";
+import { type Label, labelText, parseLabel, sortedLabels, useKnownLabels } from "../../shared/labels";
 
 interface Props {
   value: Label[];

@@ -3,7 +3,7 @@ import { Chip, Group, SegmentedControl, Select, SimpleGrid, Stack, TextInput } f
 import type { UseFormReturnType } from "@mantine/form";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { type Daily, dailyExpression, parseDaily, week, weekdayName } from "../schedule/daily";
+import { type Daily, dailyExpression, parseDaily, week, weekdayName } from "../../schedule/daily";
 import type { JobDraft } from "./draft";
 import { SchedulePreview } from "./SchedulePreview";
 

@@ -8,12 +8,12 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { previewOf } from "../../schedule/preview";
+import { scheduleWords } from "../../schedule/words";
 import { explainError, explainViolation } from "../../shared/explain";
 import { Loading } from "../../shared/QueryState";
 import { notLive } from "../../shared/queries";
-import { NextTimes } from "../schedule/NextTimes";
-import { previewOf } from "../schedule/preview";
-import { scheduleWords } from "../schedule/words";
+import { NextTimes } from "../NextTimes";
 
 const schema = PreviewScheduleRequestSchema;
 

@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import { DurationSchema } from "@bufbuild/protobuf/wkt";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
 import { expect, test } from "vitest";
-import { durationText, parseDuration } from "../schedule/duration";
+import { durationText, parseDuration } from "../../schedule/duration";
 import { draftOfJob, jobOfDraft, maskOf, newJob, rebase } from "./draft";
 
 const base = draftOfJob(newJob("pump"), []);

@@ -2,12 +2,12 @@ import { create } from "@bufbuild/protobuf";
 import { durationFromMs, type Timestamp, timestampDate, timestampFromDate } from "@bufbuild/protobuf/wkt";
 import type { CommandType } from "@dakik/client/automation/v1/command_type";
 import { Backlog, type Job, JobSchema, ScheduleType } from "@dakik/client/automation/v1/job";
+import type { CommandDraft } from "../../commands/CommandFields";
+import { draftOf, payloadOf } from "../../commands/payload";
+import { durationText, parseDuration } from "../../schedule/duration";
 import { jsonText } from "../../shared/CodeBlock";
-import type { CommandDraft } from "../command/CommandFields";
-import { draftOf, payloadOf } from "../command/payload";
-import { type Label, sortedLabels } from "../labels";
-import { durationText, parseDuration } from "../schedule/duration";
-import { browserZone } from "../schedule/preview";
+import { type Label, sortedLabels } from "../../shared/labels";
+import { browserZone } from "../../shared/timeZone";
 
 /** A job as its form holds it. The fields are named as the job's are. */
 export interface JobDraft extends CommandDraft {

@@ -1,6 +1,7 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import type { Run } from "@dakik/client/notification/v1/run";
 import { Divider, Group, Paper, Stack, Text } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
 import { CalendarOff, EyeOff, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,7 +11,6 @@ import { formatDay, formatTime } from "../../shared/format";
 import { TextLink } from "../../shared/links";
 import { PageHeader } from "../../shared/PageHeader";
 import { QueryState } from "../../shared/QueryState";
-import { dayRoute } from "../area";
 import { DryRun, FailingDuties } from "../Health";
 import { useSetup } from "../useSetup";
 import { Decisions } from "./Decisions";
@@ -24,7 +24,7 @@ import { useDay } from "./useDay";
 /** Where the approval mail leads. Opening it changes nothing. */
 export function DayPage(): ReactNode {
   const { t } = useTranslation("mail");
-  const { date } = dayRoute.useParams();
+  const { date } = useParams({ from: "/shell/mail/$date" });
 
   // Date would take 31 February for a day in March.
   if (new Date(date).toJSON()?.slice(0, 10) !== date) {

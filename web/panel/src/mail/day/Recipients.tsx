@@ -2,6 +2,7 @@ import { NotificationService } from "@dakik/client/notification/v1/notification_
 import { type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
 import type { Run } from "@dakik/client/notification/v1/run";
 import { Button, Flex, Group, Stack, Text, Title } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -16,7 +17,6 @@ import { clientOf } from "../../shared/queries";
 import { useFilters } from "../../shared/search";
 import { Time } from "../../shared/Time";
 import { ExportMenu } from "../../sheets/ExportMenu";
-import { dayRoute } from "../area";
 import { PreviewDialog } from "./PreviewDialog";
 import { ExcludeDialog, ResendDialog } from "./RecipientDialogs";
 import { Outcome, statusLabel, statusNames } from "./RecipientStatus";
@@ -32,7 +32,7 @@ type Act = keyof typeof dialogs;
 export function Recipients({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
   const may = useMay();
-  const filters = useFilters(dayRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/mail/$date" }));
   const status = statusNames.find((name) => name === filters.values.status);
   const wanted = { date: run.date, search: filters.values.search, status: status && RecipientStatus[status] };
   const [asking, setAsking] = useState<{ act: Act; person: Recipient }>();

@@ -3,6 +3,7 @@ import { AdminService } from "@dakik/client/admin/v1/admin_service";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import type { Roster } from "@dakik/client/notification/v1/roster";
 import { Button, Divider, Paper, Stack, Text } from "@mantine/core";
+import { useSearch } from "@tanstack/react-router";
 import { SearchX, Upload, Users } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -16,7 +17,6 @@ import { PagedTable } from "../../shared/PagedTable";
 import { QueryState } from "../../shared/QueryState";
 import { notLive } from "../../shared/queries";
 import { useFilters } from "../../shared/search";
-import { rosterRoute } from "../area";
 import { MailHeader } from "../MailHeader";
 import { useSetup } from "../useSetup";
 import { LeapDayChoice } from "./LeapDayChoice";
@@ -110,7 +110,7 @@ function useUploader({ id }: Roster): string | undefined {
 
 function People(): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
-  const filters = useFilters(rosterRoute.useSearch());
+  const filters = useFilters(useSearch({ from: "/shell/mail/roster" }));
 
   return (
     <div>

@@ -18,6 +18,9 @@ export const en = {
   stale: "This may be out of date.",
   status: "Status",
   yes: "Yes",
+  jobNumbered: "Job {{id}}",
+  dark: "Switch to the dark theme",
+  light: "Switch to the light theme",
   unsaved: {
     title: "Leave without saving?",
     warning: "What you have changed on this page will be lost.",

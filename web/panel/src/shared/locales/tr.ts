@@ -20,6 +20,9 @@ export const tr: typeof en = {
   stale: "Bu bilgiler güncel olmayabilir.",
   status: "Durum",
   yes: "Evet",
+  jobNumbered: "Görev {{id}}",
+  dark: "Koyu temaya geç",
+  light: "Açık temaya geç",
   unsaved: {
     title: "Kaydetmeden çıkılsın mı?",
     warning: "Bu sayfada yaptığınız değişiklikler kaybolacak.",

@@ -1,19 +1,19 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { Text } from "@mantine/core";
+import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { PageHeader } from "../shared/PageHeader";
-import { Loading, QueryState } from "../shared/QueryState";
-import { editJobRoute } from "./area";
-import { useCommandTypes } from "./command/types";
-import { JobEditor } from "./editor/JobEditor";
-import { idOf } from "./id";
-import { JobLink } from "./links";
+import { useCommandTypes } from "../../commands/types";
+import { idOf } from "../../shared/id";
+import { PageHeader } from "../../shared/PageHeader";
+import { Loading, QueryState } from "../../shared/QueryState";
+import { JobLink } from "../../shared/resourceLinks";
+import { JobEditor } from "./JobEditor";
 
 export function EditJobPage(): ReactNode {
   const { t } = useTranslation("jobs");
-  const query = useQuery(AutomationService.method.getJob, { id: idOf(editJobRoute.useParams().id) });
+  const query = useQuery(AutomationService.method.getJob, { id: idOf(useParams({ from: "/shell/jobs/$id/edit" }).id) });
   const types = useCommandTypes();
   const job = query.data?.job;
 

@@ -2,9 +2,9 @@ import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { formatTime } from "../../shared/format";
-import { Time } from "../../shared/Time";
-import { shownZone } from "./preview";
+import { formatTime } from "../shared/format";
+import { Time } from "../shared/Time";
+import { shownZone } from "../shared/timeZone";
 
 interface Props {
   times: Timestamp[];

@@ -3,8 +3,8 @@ import { AutomationService } from "@dakik/client/automation/v1/automation_servic
 import type { CommandType } from "@dakik/client/automation/v1/command_type";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { t } from "i18next";
-import { notLive } from "../../shared/queries";
-import { en } from "../en";
+import { notLive } from "../shared/queries";
+import { en } from "./en";
 
 export function useCommandTypes(): UseQueryResult<CommandType[], Error> {
   return useQuery(
@@ -20,7 +20,7 @@ export function isBuiltIn(type: string): type is keyof typeof en.builtIn {
 
 /** A built-in type in the user's language, and any other by its name. */
 export function commandName(type: string): string {
-  return isBuiltIn(type) ? t(`jobs:builtIn.${type}`) : type;
+  return isBuiltIn(type) ? t(`commands:builtIn.${type}`) : type;
 }
 
 export function commandChoices(types: CommandType[]): { value: string; label: string }[] {

@@ -4,13 +4,13 @@ import { useForm } from "@mantine/form";
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { HoldBanner } from "../../holds/HoldBanner";
-import { useHolds } from "../../holds/useHolds";
-import { ConfirmDialog } from "../../shared/ConfirmDialog";
-import { QueryState } from "../../shared/QueryState";
-import { CommandFields } from "./CommandFields";
-import { payloadOf } from "./payload";
-import { useCommandTypes } from "./types";
+import { CommandFields } from "../commands/CommandFields";
+import { payloadOf } from "../commands/payload";
+import { useCommandTypes } from "../commands/types";
+import { HoldBanner } from "../holds/HoldBanner";
+import { useHolds } from "../holds/useHolds";
+import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { QueryState } from "../shared/QueryState";
 
 export function SendCommandDialog({ device = "", onClose }: { device?: string; onClose: () => void }): ReactNode {
   const { t } = useTranslation("jobs");

@@ -28,7 +28,7 @@ export function validateData(text: string): ReactElement | undefined {
 }
 
 function Fault({ fault }: { fault: NonNullable<Parsed["fault"]> }): ReactNode {
-  const { t } = useTranslation("workflows");
+  const { t } = useTranslation("executions");
 
   return t(`data.${fault}`);
 }

@@ -2,8 +2,6 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { PreviewScheduleRequestSchema } from "@dakik/client/automation/v1/automation_service";
 import { type Job, ScheduleType } from "@dakik/client/automation/v1/job";
 
-export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-
 type Scheduled = Pick<Job, "scheduleType" | "scheduleExpr" | "timezone" | "validFrom" | "validTo" | "createdAt">;
 
 /** Asks for a job's next times. An interval counts from the job's creation, which a preview would take to be now. */
@@ -12,13 +10,4 @@ export function previewOf(job: Scheduled, count: number): MessageInitShape<typeo
   const validFrom = job.validFrom ?? (scheduleType === ScheduleType.INTERVAL ? job.createdAt : undefined);
 
   return { scheduleType, scheduleExpr, timezone, validFrom, validTo, count };
-}
-
-/** A zone that this browser can show times in: the server's zone database may be newer. */
-export function shownZone(zone: string): string {
-  try {
-    return Intl.DateTimeFormat("en", { timeZone: zone }) && zone;
-  } catch {
-    return "UTC";
-  }
 }

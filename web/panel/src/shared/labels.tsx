@@ -3,7 +3,7 @@ import { AutomationService } from "@dakik/client/automation/v1/automation_servic
 import { Badge, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { notLive } from "../shared/queries";
+import { notLive } from "./queries";
 
 export type Label = [key: string, value: string];
 

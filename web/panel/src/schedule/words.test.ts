@@ -1,14 +1,14 @@
 import { ScheduleType } from "@dakik/client/automation/v1/job";
 import i18next from "i18next";
 import { beforeEach, expect, test } from "vitest";
-import { en } from "../en";
-import { tr } from "../tr";
+import { en } from "./en";
+import { tr } from "./tr";
 import { scheduleWords } from "./words";
 
 const { CRON, INTERVAL, ONCE } = ScheduleType;
 
 beforeEach(async () => {
-  const resources = { en: { jobs: en }, tr: { jobs: tr } };
+  const resources = { en: { schedule: en }, tr: { schedule: tr } };
 
   await i18next.init({ lng: "en", resources, interpolation: { escapeValue: false } });
 });

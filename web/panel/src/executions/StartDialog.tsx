@@ -10,7 +10,7 @@ import { useTranslation } from "react-i18next";
 import { jsonText } from "../shared/CodeBlock";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { QueryState } from "../shared/QueryState";
-import { Consequences } from "./ActionSummary";
+import { Consequences } from "../workflow-definition/ActionSummary";
 import { DataInput, validateData } from "./DataInput";
 import { parseData } from "./data";
 
@@ -21,7 +21,7 @@ interface Props {
 }
 
 export function StartDialog({ name, input = {}, onClose }: Props): ReactNode {
-  const { t } = useTranslation("workflows");
+  const { t } = useTranslation("executions");
   const navigate = useNavigate();
   const current = useQuery(WorkflowService.method.getWorkflow, { workflow: name });
 

@@ -4,10 +4,10 @@ import { Select } from "@mantine/core";
 import type { FormErrors } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { formatDuration } from "../../shared/format";
+import { formatDuration } from "../shared/format";
 import { PayloadInput } from "./PayloadInput";
 import { draftOf } from "./payload";
-import { commandChoices, isBuiltIn } from "./types";
+import { commandChoices } from "./types";
 
 export interface CommandDraft {
   commandType: string;
@@ -21,7 +21,7 @@ interface Props {
 
 /** Chooses a command type, and draws its payload's fields from its schema. */
 export function CommandFields({ form, types }: Props): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation("commands");
   const { commandType, commandPayload } = form.values;
   const type = types.find(({ name }) => name === commandType);
 
@@ -37,7 +37,7 @@ export function CommandFields({ form, types }: Props): ReactNode {
     <>
       <Select
         label={t("command")}
-        description={isBuiltIn(commandType) ? undefined : type?.description}
+        description={type?.builtIn ? undefined : type?.description}
         data={commandChoices(types)}
         value={commandType || null}
         onChange={choose}

@@ -1,9 +1,9 @@
 import { t } from "i18next";
 import type { ReactNode } from "react";
-import { TextLink } from "../shared/links";
+import { TextLink } from "./links";
 
 export function jobName({ id, name }: { id: bigint; name?: string }): string {
-  return name?.trim() || t("jobs:numbered", { id: String(id) });
+  return name?.trim() || t("jobNumbered", { id: String(id) });
 }
 
 export function JobLink({ job }: { job: { id: bigint; name?: string } }): ReactNode {

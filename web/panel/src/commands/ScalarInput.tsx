@@ -4,8 +4,8 @@ import { NumberInput, Select, Textarea, TextInput } from "@mantine/core";
 import type { FormErrors } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { rulesOf } from "../../command-types/FieldTable";
-import { clearable } from "../../shared/clearable";
+import { clearable } from "../shared/clearable";
+import { rulesOf } from "./fieldRules";
 
 export interface PayloadInputProps {
   field: PayloadField;
@@ -21,7 +21,7 @@ export interface PayloadInputProps {
 
 /** One value that has no parts. Limits are told and not enforced: a clamped number would be one that nobody typed. */
 export function ScalarInput({ field, label, hint, path, errors, value, onChange }: PayloadInputProps): ReactNode {
-  const { t } = useTranslation(["jobs", "shared"]);
+  const { t } = useTranslation(["commands", "shared"]);
 
   const rules = rulesOf({ ...field, required: false, choices: [], minItems: undefined, maxItems: undefined });
   const encoding = field.kind === PayloadFieldKind.BYTES && "Base64";

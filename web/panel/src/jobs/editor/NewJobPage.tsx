@@ -1,16 +1,16 @@
+import { useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { TextLink } from "../shared/links";
-import { PageHeader } from "../shared/PageHeader";
-import { QueryState } from "../shared/QueryState";
-import { newJobRoute } from "./area";
-import { useCommandTypes } from "./command/types";
-import { newJob } from "./editor/draft";
-import { JobEditor } from "./editor/JobEditor";
+import { useCommandTypes } from "../../commands/types";
+import { TextLink } from "../../shared/links";
+import { PageHeader } from "../../shared/PageHeader";
+import { QueryState } from "../../shared/QueryState";
+import { newJob } from "./draft";
+import { JobEditor } from "./JobEditor";
 
 export function NewJobPage(): ReactNode {
   const { t } = useTranslation("jobs");
-  const { device = "" } = newJobRoute.useSearch();
+  const { device = "" } = useSearch({ from: "/shell/jobs/new" });
 
   return (
     <>

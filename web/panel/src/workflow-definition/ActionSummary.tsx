@@ -15,7 +15,7 @@ export const kinds = {
 
 /** The kind of an action and what it is aimed at, in one line. */
 export function ActionSummary({ of: { action } }: { of: Action }): ReactNode {
-  const { t } = useTranslation("workflows");
+  const { t } = useTranslation("workflowDefinition");
 
   return (
     <Text span inherit style={{ overflowWrap: "anywhere" }}>
@@ -40,7 +40,7 @@ interface Props {
 
 /** What confirming a dialog sets going. Nothing shows for no steps. */
 export function Consequences({ title, steps, undo }: Props): ReactNode {
-  const { t } = useTranslation("workflows");
+  const { t } = useTranslation("workflowDefinition");
 
   if (steps.length === 0) {
     return null;
@@ -56,7 +56,7 @@ export function Consequences({ title, steps, undo }: Props): ReactNode {
             <Text span c="dimmed">
               {" · "}
               <ActionSummary of={(undo && step.compensate) || step} />
-              {!undo && step.when && ` (${t("steps.conditional")})`}
+              {!undo && step.when && ` (${t("conditional")})`}
             </Text>
           </List.Item>
         ))}

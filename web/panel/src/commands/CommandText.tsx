@@ -3,7 +3,7 @@ import type { Job } from "@dakik/client/automation/v1/job";
 import { Text } from "@mantine/core";
 import { t } from "i18next";
 import type { ReactNode } from "react";
-import { formatDuration } from "../../shared/format";
+import { formatDuration } from "../shared/format";
 import { commandName, isBuiltIn } from "./types";
 
 interface Props {
@@ -39,5 +39,5 @@ export function CommandText({ of: { commandType, commandPayload = {} }, brief }:
 function builtInArgument(name: string, value: JsonValue): string {
   return name === "duration_sec"
     ? formatDuration(Number(value) * 1000)
-    : `${t(`jobs:argument.${name as "valve" | "register" | "value"}`)} ${value}`;
+    : `${t(`commands:argument.${name as "valve" | "register" | "value"}`)} ${value}`;
 }

@@ -1,4 +1,4 @@
-import { locale } from "../../shared/format";
+import { locale } from "../shared/format";
 
 /** The commonest cron schedule: one time of day, on some days of the week. */
 export interface Daily {

@@ -8,7 +8,7 @@ const names = { en: "English", tr: "Türkçe" };
 
 /** The buttons that switch to the other language and the other theme. */
 export function Preferences(): ReactNode {
-  const { t, i18n } = useTranslation("shell");
+  const { t, i18n } = useTranslation();
   const { setColorScheme } = useMantineColorScheme();
   const scheme = useComputedColorScheme() === "dark" ? "light" : "dark";
   const language = i18n.language === "tr" ? "en" : "tr";

@@ -30,7 +30,7 @@ export function PayloadInput(props: PayloadInputProps): ReactNode {
 }
 
 function Members({ field, label, path, errors, value, onChange }: PayloadInputProps): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation("commands");
 
   if (!isObject(value)) {
     return <AddButton to={label} onClick={() => onChange(newItem(field))} />;
@@ -86,7 +86,7 @@ function Items({ field, label, path, errors, value, onChange }: PayloadInputProp
 
 // A key is given before its value, so that no two entries can share one.
 function Entries({ field, label, path, errors, value, onChange }: PayloadInputProps): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation("commands");
   const [newKey, setNewKey] = useState("");
   const entries = isObject(value) ? value : {};
   const [entry = field] = field.fields;
@@ -142,7 +142,7 @@ function Entries({ field, label, path, errors, value, onChange }: PayloadInputPr
 
 /** A list's item or a map's entry. */
 function Part({ field, onChange, onRemove, ...input }: PayloadInputProps & { onRemove: () => void }): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation("commands");
 
   return (
     <Group gap={4} wrap="nowrap" align="flex-start">
@@ -159,7 +159,7 @@ function Part({ field, onChange, onRemove, ...input }: PayloadInputProps & { onR
 }
 
 function AddButton({ to, ...button }: { to: string; disabled?: boolean; onClick: () => void }): ReactNode {
-  const { t } = useTranslation("jobs");
+  const { t } = useTranslation("commands");
 
   return (
     <Button

@@ -1,9 +1,9 @@
 import { DateTimePicker, type DateTimePickerProps } from "@mantine/dates";
 import dayjs from "dayjs";
+import { browserZone } from "../shared/timeZone";
 import "dayjs/locale/tr";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { browserZone } from "./preview";
 
 interface Props extends Pick<DateTimePickerProps, "label" | "placeholder" | "error" | "clearable"> {
   /** In ISO 8601. A wall time would not do: daylight saving repeats some. */
@@ -13,7 +13,7 @@ interface Props extends Pick<DateTimePickerProps, "label" | "placeholder" | "err
 
 /** Picks an instant, on the browser's clock. */
 export function MomentInput({ value, onChange, ...picker }: Props): ReactNode {
-  const { t, i18n } = useTranslation(["jobs", "shared"]);
+  const { t, i18n } = useTranslation(["schedule", "shared"]);
   const shown = value ? dayjs(value).format("YYYY-MM-DD HH:mm:ss") : null;
 
   return (

@@ -2,7 +2,7 @@ import { type Job, ScheduleType } from "@dakik/client/automation/v1/job";
 import cronstrue from "cronstrue";
 import "cronstrue/locales/tr";
 import i18next, { t } from "i18next";
-import { formatDay, formatDuration, locale } from "../../shared/format";
+import { formatDay, formatDuration, locale } from "../shared/format";
 import { type Daily, parseDaily, week, weekdayName } from "./daily";
 import { parseInterval } from "./duration";
 
@@ -26,7 +26,7 @@ export function scheduleWords(job: Pick<Job, "scheduleType" | "scheduleExpr">): 
     case ScheduleType.INTERVAL: {
       const period = parseInterval(expression);
 
-      return period && t("jobs:words.interval", { period: formatDuration(period) });
+      return period && t("schedule:describe.interval", { period: formatDuration(period) });
     }
     default:
       return onceWords(expression.toUpperCase());
@@ -79,16 +79,16 @@ function readsAlike([second = "", minute = "", hour = "", date = "", month = "",
 
 function dailyWords({ time, days }: Daily): string {
   if (days.length === week.length) {
-    return t("jobs:words.everyDay", { time });
+    return t("schedule:describe.everyDay", { time });
   }
 
   if (days.join() === "1,2,3,4,5") {
-    return t("jobs:words.weekdays", { time });
+    return t("schedule:describe.weekdays", { time });
   }
 
   const names = new Intl.ListFormat(locale()).format(days.map((day) => weekdayName(day, "long")));
 
-  return t("jobs:words.someDays", { time, days: names });
+  return t("schedule:describe.someDays", { time, days: names });
 }
 
 function onceWords(expression: string): string | undefined {
@@ -96,5 +96,5 @@ function onceWords(expression: string): string | undefined {
     /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(Z|[+-]\d\d:\d\d)?$/.exec(expression) ?? [];
   const time = clock.replace(/(?<=\d\d:\d\d):00$/, "") + (offset ? ` UTC${offset.replace("Z", "")}` : "");
 
-  return day && t("jobs:words.once", { day: formatDay(day), time });
+  return day && t("schedule:describe.once", { day: formatDay(day), time });
 }

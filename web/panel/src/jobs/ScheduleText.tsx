@@ -2,8 +2,8 @@ import type { Job } from "@dakik/client/automation/v1/job";
 import { Code, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { browserZone } from "./preview";
-import { scheduleWords } from "./words";
+import { scheduleWords } from "../schedule/words";
+import { browserZone } from "../shared/timeZone";
 
 /** A job's schedule in words, or else as it was written, with its zone if that is not the reader's. */
 export function ScheduleText({ job }: { job: Job }): ReactNode {

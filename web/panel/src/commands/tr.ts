@@ -1,0 +1,31 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  command: "Komut",
+  notSet: "Belirtilmedi",
+  add: "Ekle",
+  removeNamed: "Kaldır: {{name}}",
+  newKey: "Yeni anahtar",
+  required: "zorunlu",
+  length: "uzunluk {{range}}",
+  items: "öğe sayısı {{range}}",
+  builtIn: {
+    PUMP_START: "Pompayı çalıştır",
+    PUMP_STOP: "Pompayı durdur",
+    VALVE_OPEN: "Vanayı aç",
+    VALVE_CLOSE: "Vanayı kapat",
+    SET_REGISTER: "Yazmaca yaz",
+    RESTART: "Cihazı yeniden başlat",
+  },
+  field: {
+    duration_sec: "Süre (saniye)",
+    valve: "Vana numarası",
+    register: "Yazmaç adresi",
+    value: "Değer",
+  },
+  argument: {
+    valve: "vana",
+    register: "yazmaç",
+    value: "değer",
+  },
+};
