@@ -1,5 +1,5 @@
 import { Role } from "@dakik/client";
-import { expect, look, test } from "./rig";
+import { checkLayout, expect, test } from "./fixtures";
 
 test("filters live in the URL, and an entry shows before and after", async ({ open, dakik }) => {
   const { id } = await dakik.newKey(Role.GATEWAY);
@@ -15,7 +15,7 @@ test("filters live in the URL, and an entry shows before and after", async ({ op
 
   await entries.first().getByRole("button", { name: "Details" }).click();
   await expect(page.getByRole("insertion")).toHaveText(/^\+ +"revoked_?[aA]t": "[^"]+",?\s*$/);
-  await look(page, "audit");
+  await checkLayout(page, "audit");
 
   await page.getByRole("searchbox", { name: "Who" }).fill("1e3");
   await expect(page.getByText("Nothing matches these filters")).toBeVisible();

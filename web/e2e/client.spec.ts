@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { Role } from "@dakik/client";
 import { test as base, expect } from "@playwright/test";
 import { build, preview } from "vite";
-import { run, withProject } from "./outsider/project";
-import { withDakik } from "./rig/server";
+import { run, withProject } from "./consumer/project";
+import { withDakik } from "./fixtures/server";
 
-// These tests do without the rig's page, which fails on the errors that a refused origin logs.
+// These tests do without the fixtures' page, which fails on the errors that a refused origin logs.
 const test = base.extend<{ site: string }, { project: string }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   project: [({}, use) => withProject(use), { scope: "worker", timeout: 300_000 }],

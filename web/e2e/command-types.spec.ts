@@ -1,5 +1,5 @@
 import { Role } from "@dakik/client";
-import { expect, look, test } from "./rig";
+import { checkLayout, expect, test } from "./fixtures";
 
 test("an admin mends a broken source, and a viewer reads the type but cannot change it", async ({ open }) => {
   const page = await open(Role.ADMIN, "/command-types");
@@ -13,7 +13,7 @@ test("an admin mends a broken source, and a viewer reads the type but cannot cha
   await source.fill(example.replace("uint32 tank", "number tank"));
   await page.getByRole("button", { name: "Save type" }).click();
   await expect(source).toHaveAccessibleDescription(/does not define a usable command type.*number/);
-  await look(page, "command-type-refused");
+  await checkLayout(page, "command-type-refused");
 
   await source.fill(example);
   await page.getByRole("button", { name: "Save type" }).click();
@@ -23,5 +23,5 @@ test("an admin mends a broken source, and a viewer reads the type but cannot cha
   await page.getByRole("row", { name: "DOSE" }).getByRole("button", { name: "Details" }).click();
   await expect(page.getByRole("table", { name: "Fields" })).toContainText("> 0, ≤ 50");
   await expect(page.getByRole("button", { name: /Add a type|Edit/ })).toHaveCount(0);
-  await look(page, "command-types");
+  await checkLayout(page, "command-types");
 });

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { test as base, expect, look } from "./rig";
+import { test as base, checkLayout, expect } from "./fixtures";
 
 const test = base.extend<{ link: string }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
@@ -43,5 +43,5 @@ test("the demo's link opens onto an overview full of life", async ({ page, link 
   await expect(page.getByRole("region", { name: "Today's mail" })).toContainText("Excluded3");
   await expect(page.getByRole("group", { name: "Dispatch success" })).toContainText("100%");
   await expect(page.getByRole("figure", { name: "Drift" })).toBeVisible();
-  await look(page, "overview-demo");
+  await checkLayout(page, "overview-demo");
 });

@@ -1,12 +1,17 @@
 import { Role } from "@dakik/client";
-import { test } from "./farm";
-import { expect, look } from "./rig";
+import { checkLayout, expect } from "./fixtures";
+import { test } from "./fixtures/devices";
 
-test("a rain day holds a label's jobs until it is released", async ({ open, farm, dakik }) => {
-  const { id } = await farm.job({ name: "North", labels: { zone: "north" } });
+test("a rain day holds a label's jobs until it is released", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob({ name: "North", labels: { zone: "north" } });
 
-  await farm.job({ name: "Stop", labels: { zone: "north" }, commandType: "PUMP_STOP", commandPayload: {} });
-  await farm.job({ name: "South", labels: { zone: "south" } });
+  await fakeDevices.createJob({
+    name: "Stop",
+    labels: { zone: "north" },
+    commandType: "PUMP_STOP",
+    commandPayload: {},
+  });
+  await fakeDevices.createJob({ name: "South", labels: { zone: "south" } });
 
   const page = await open(Role.OPERATOR, "/jobs");
   const dialog = page.getByRole("dialog");
@@ -22,11 +27,11 @@ test("a rain day holds a label's jobs until it is released", async ({ open, farm
   await dialog.locator("label", { hasText: "zone=north" }).click();
   await expect(dialog).toContainText("2 jobs have this label");
   await expect(dialog.getByRole("combobox", { name: "Lasts" })).toHaveAccessibleDescription(/Europe\/Istanbul/);
-  await look(page, "rain-day");
+  await checkLayout(page, "rain-day");
   await page.getByRole("button", { name: "Put on hold" }).click();
 
   await expect(page.locator("tbody tr")).toHaveText([/North.*On hold/, /Stop.*Active/, /South.*Active/]);
-  await look(page, "jobs-held");
+  await checkLayout(page, "jobs-held");
   await dakik.automation.triggerJob({ id });
   await page.getByRole("link", { name: "North", exact: true }).click();
   await expect(page.getByRole("row", { name: "Skipped by a hold" })).toContainText("Reason: Rain day");
@@ -38,23 +43,23 @@ test("a rain day holds a label's jobs until it is released", async ({ open, farm
 
   const { run } = await dakik.automation.triggerJob({ id });
 
-  expect((await farm.next()).runId).toBe(run?.id);
+  expect((await fakeDevices.nextCommand()).runId).toBe(run?.id);
 });
 
 test("an emergency stop counts its devices, and reaches each once though its answer is lost", async ({
   open,
-  farm,
+  fakeDevices,
   dakik,
 }) => {
-  await farm.job();
-  await farm.job();
-  await farm.job({ deviceId: "pump-2" });
+  await fakeDevices.createJob();
+  await fakeDevices.createJob();
+  await fakeDevices.createJob({ deviceId: "pump-2" });
 
   const page = await open(Role.OPERATOR, "/holds");
 
   await page.getByRole("button", { name: "Emergency stop" }).click();
   await expect(page.getByRole("dialog")).toContainText("The command will go to 2 devices.");
-  await look(page, "emergency-stop");
+  await checkLayout(page, "emergency-stop");
   expect((await dakik.automation.listRuns({})).runs).toEqual([]);
 
   await page.route("**/CreateHold", (route) => route.fetch().then(() => route.abort()), { times: 1 });
@@ -63,14 +68,14 @@ test("an emergency stop counts its devices, and reaches each once though its ans
   await page.getByRole("button", { name: "Stop now" }).click();
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(page.getByRole("row", { name: "In force" })).toHaveCount(1);
-  await look(page, "holds");
+  await checkLayout(page, "holds");
 
-  await farm.answer(await farm.next());
-  await farm.answer(await farm.next());
+  await fakeDevices.answer(await fakeDevices.nextCommand());
+  await fakeDevices.answer(await fakeDevices.nextCommand());
   await page.goto("/runs");
   await expect(page.locator("tbody tr")).toHaveText([/Acknowledged/, /Acknowledged/]);
 
-  const sent = farm.received.map(({ deviceId, commandType }) => `${deviceId} ${commandType}`);
+  const sent = fakeDevices.received.map(({ deviceId, commandType }) => `${deviceId} ${commandType}`);
 
   expect(sent.sort()).toEqual(["pump-1 PUMP_STOP", "pump-2 PUMP_STOP"]);
 });

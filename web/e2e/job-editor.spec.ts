@@ -2,8 +2,8 @@ import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { Role } from "@dakik/client";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
 import type { Page } from "@playwright/test";
-import { test } from "./farm";
-import { expect, look } from "./rig";
+import { checkLayout, expect } from "./fixtures";
+import { test } from "./fixtures/devices";
 
 async function choose(page: Page, name: string, option: string): Promise<void> {
   await page.getByRole("combobox", { name }).click();
@@ -16,7 +16,7 @@ async function save(page: Page): Promise<void> {
   await expect(page).toHaveURL(/jobs\/\d+$/);
 }
 
-test("a job made in the editor fires, and is seen acknowledged", async ({ open, farm, dakik }) => {
+test("a job made in the editor fires, and is seen acknowledged", async ({ open, fakeDevices, dakik }) => {
   const page = await open(Role.OPERATOR, "/jobs");
   const preview = page.getByRole("group", { name: "Preview" });
 
@@ -36,7 +36,7 @@ test("a job made in the editor fires, and is seen acknowledged", async ({ open, 
   await page.getByRole("option", { name: "Asia/Tokyo" }).click();
   await expect(preview).toContainText("Monday to Friday at 21:15");
   await expect(preview.getByRole("listitem")).toHaveText(Array(5).fill(/^(Mon|Tue|Wed|Thu|Fri) .*21:15:00/));
-  await look(page, "job-new");
+  await checkLayout(page, "job-new");
 
   await page.getByText("Interval", { exact: true }).click();
   await page.getByLabel("Period").fill("2s");
@@ -44,20 +44,20 @@ test("a job made in the editor fires, and is seen acknowledged", async ({ open, 
 
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.getByRole("dialog")).toContainText("Open a valve · valve 0 · 15 mins");
-  await look(page, "job-confirm");
+  await checkLayout(page, "job-confirm");
   expect((await dakik.automation.listJobs({})).jobs).toEqual([]);
   await page.getByRole("button", { name: "Save job" }).click();
 
-  const command = await farm.next();
+  const command = await fakeDevices.nextCommand();
 
   expect(command).toMatchObject({ deviceId: "valve-7", commandPayload: { valve: 0, duration_sec: 900 } });
-  await farm.answer(command);
+  await fakeDevices.answer(command);
 
   // Or newer runs would push this one off the page.
   await dakik.automation.updateJob({ job: { id: command.jobId, scheduleExpr: "12h" } });
   await expect(page.getByRole("row", { name: "Acknowledged" })).toBeVisible();
   await expect(page.getByRole("link", { name: "zone=north" })).toBeVisible();
-  await look(page, "job");
+  await checkLayout(page, "job");
 });
 
 test("a refusal shows beside its field, even a folded one, and keeps what was typed", async ({ open }) => {
@@ -85,7 +85,7 @@ test("a refusal shows beside its field, even a folded one, and keeps what was ty
   await submit.click();
   await expect(timeout).toBeVisible();
   await expect(timeout).toHaveAccessibleDescription(/Must be from/);
-  await look(page, "job-refused");
+  await checkLayout(page, "job-refused");
 
   await timeout.fill("soon");
   await submit.click();
@@ -103,8 +103,8 @@ test("a refusal shows beside its field, even a folded one, and keeps what was ty
   await expect(page.getByLabel("Name")).toHaveValue("Kept");
 });
 
-test("an edit changes only what was touched, and survives someone else's", async ({ open, farm, dakik }) => {
-  const job = await farm.job({
+test("an edit changes only what was touched, and survives someone else's", async ({ open, fakeDevices, dakik }) => {
+  const job = await fakeDevices.createJob({
     name: "Before",
     scheduleType: ScheduleType.ONCE,
     scheduleExpr: "2090-10-29 02:30:17",
@@ -125,7 +125,7 @@ test("an edit changes only what was touched, and survives someone else's", async
   await dakik.automation.updateJob({ job: { id: job.id, commandPayload: { duration_sec: 5 } } });
 
   await expect(page.getByRole("alert")).toContainText("They changed: Command.");
-  await look(page, "job-stale");
+  await checkLayout(page, "job-stale");
   await page.getByRole("button", { name: "Bring in their changes" }).click();
   await expect(page.getByLabel("Duration in seconds")).toHaveValue("5");
   await save(page);
@@ -141,8 +141,8 @@ test("an edit changes only what was touched, and survives someone else's", async
   });
 });
 
-test("a validity window is picked on the browser's clock", async ({ open, farm, dakik }) => {
-  const { id } = await farm.job({ validTo: timestampFromDate(new Date("2090-03-10T09:00:00Z")) });
+test("a validity window is picked on the browser's clock", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob({ validTo: timestampFromDate(new Date("2090-03-10T09:00:00Z")) });
   const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
 
   await page.getByRole("button", { name: "More settings" }).click();
@@ -157,8 +157,8 @@ test("a validity window is picked on the browser's clock", async ({ open, farm, 
   expect(job?.validTo).toEqual(timestampFromDate(new Date("2090-03-20T09:00:00Z")));
 });
 
-test("a change made while the question is open is not overwritten", async ({ open, farm, dakik }) => {
-  const { id } = await farm.job();
+test("a change made while the question is open is not overwritten", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob();
   const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
 
   await page.getByRole("button", { name: "Live" }).click();
@@ -191,10 +191,10 @@ test("leaving with unsaved changes asks first, by a link or the back button", as
 
 test("what is saved is what the question showed, though typing went on during the check", async ({
   open,
-  farm,
+  fakeDevices,
   dakik,
 }) => {
-  const { id } = await farm.job();
+  const { id } = await fakeDevices.createJob();
   const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
   const duration = page.getByLabel("Duration in seconds");
 
@@ -208,8 +208,8 @@ test("what is saved is what the question showed, though typing went on during th
   expect((await dakik.automation.getJob({ id })).job?.commandPayload).toEqual({ duration_sec: 600 });
 });
 
-test("a fraction in a whole-number field is refused, and not read as another number", async ({ open, farm }) => {
-  const { id } = await farm.job();
+test("a fraction in a whole-number field is refused, and not read as another number", async ({ open, fakeDevices }) => {
+  const { id } = await fakeDevices.createJob();
   const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
   const duration = page.getByLabel("Duration in seconds");
 
@@ -248,7 +248,7 @@ message Dose {
   bool untouched = 11;
 }`;
 
-test("the payload form draws every kind of field, and keeps a false and a 0", async ({ open, farm, dakik }) => {
+test("the payload form draws every kind of field, and keeps a false and a 0", async ({ open, fakeDevices, dakik }) => {
   await dakik.automation.putCommandType({ source: dose });
 
   const page = await open(Role.OPERATOR, "/jobs/new?device=doser");
@@ -272,7 +272,7 @@ test("the payload form draws every kind of field, and keeps a false and a 0", as
 
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(litres).toHaveAccessibleDescription(/Must be more than 0/);
-  await look(page, "job-payload");
+  await checkLayout(page, "job-payload");
   await litres.fill("4");
   await save(page);
 
@@ -282,7 +282,7 @@ test("the payload form draws every kind of field, and keeps a false and a 0", as
   await page.getByRole("button", { name: "Run now" }).click();
   await page.getByRole("button", { name: "Send the command" }).click();
 
-  expect((await farm.next()).commandPayload).toEqual({
+  expect((await fakeDevices.nextCommand()).commandPayload).toEqual({
     rinse: false,
     offset: 0,
     ratio: 2.5,

@@ -1,20 +1,30 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Role } from "@dakik/client";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
-import { test } from "./farm";
-import { expect, look } from "./rig";
+import { checkLayout, expect } from "./fixtures";
+import { test } from "./fixtures/devices";
 
-test("filters survive a reload", async ({ open, farm }) => {
-  await farm.job({ name: "Kuzey sulama", labels: { zone: "north" }, scheduleExpr: "30 5 * * 1,4", enabled: false });
-  await farm.job({ name: "Kuzey yıkama", labels: { zone: "north", crop: "maize" }, deviceId: "pump-2" });
-  await farm.job({ name: "Kuzey yedek", enabled: false, scheduleType: ScheduleType.INTERVAL, scheduleExpr: "PT90M" });
-  await farm.job({ name: "Güney", labels: { zone: "north" }, enabled: false, timezone: "UTC" });
+test("filters survive a reload", async ({ open, fakeDevices }) => {
+  await fakeDevices.createJob({
+    name: "Kuzey sulama",
+    labels: { zone: "north" },
+    scheduleExpr: "30 5 * * 1,4",
+    enabled: false,
+  });
+  await fakeDevices.createJob({ name: "Kuzey yıkama", labels: { zone: "north", crop: "maize" }, deviceId: "pump-2" });
+  await fakeDevices.createJob({
+    name: "Kuzey yedek",
+    enabled: false,
+    scheduleType: ScheduleType.INTERVAL,
+    scheduleExpr: "PT90M",
+  });
+  await fakeDevices.createJob({ name: "Güney", labels: { zone: "north" }, enabled: false, timezone: "UTC" });
 
   const page = await open(Role.OPERATOR, "/jobs");
   const rows = page.locator("tbody tr");
 
   await expect(rows).toHaveCount(4);
-  await look(page, "jobs");
+  await checkLayout(page, "jobs");
   await page.getByRole("link", { name: "zone=north" }).first().click();
   await page.getByLabel("Name").fill("kuzey");
   await page.getByRole("combobox", { name: "Status" }).click();
@@ -27,13 +37,13 @@ test("filters survive a reload", async ({ open, farm }) => {
   await expect(page.getByLabel("Label")).toHaveValue("zone=north");
 });
 
-test("disabling, enabling and deleting each ask first, and the history stays", async ({ open, farm, dakik }) => {
-  const { id } = await farm.job({ name: "North" });
+test("disabling, enabling and deleting each ask first, and the history stays", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob({ name: "North" });
   const page = await open(Role.OPERATOR, `/jobs/${id}`);
   const enabled = async (): Promise<boolean | undefined> => (await dakik.automation.getJob({ id })).job?.enabled;
 
   await dakik.automation.triggerJob({ id });
-  await farm.answer(await farm.next());
+  await fakeDevices.answer(await fakeDevices.nextCommand());
 
   await page.getByRole("button", { name: "Disable" }).click();
   await page.getByRole("button", { name: "Disable job" }).click();
@@ -52,12 +62,18 @@ test("disabling, enabling and deleting each ask first, and the history stays", a
   await expect(page.getByRole("row", { name: "Acknowledged" })).toBeVisible();
 });
 
-test("a device's timeline has what ran and what is coming", async ({ open, farm }) => {
+test("a device's timeline has what ran and what is coming", async ({ open, fakeDevices }) => {
   const interval = { scheduleType: ScheduleType.INTERVAL, scheduleExpr: "2h" };
-  const { nextRunAt } = await farm.job({ name: "Often", ...interval });
+  const { nextRunAt } = await fakeDevices.createJob({ name: "Often", ...interval });
 
-  await farm.job({ name: "Seldom", ...interval, scheduleExpr: "5h", commandType: "RESTART", commandPayload: {} });
-  await farm.job({ name: "Elsewhere", ...interval, deviceId: "pump-2" });
+  await fakeDevices.createJob({
+    name: "Seldom",
+    ...interval,
+    scheduleExpr: "5h",
+    commandType: "RESTART",
+    commandPayload: {},
+  });
+  await fakeDevices.createJob({ name: "Elsewhere", ...interval, deviceId: "pump-2" });
 
   const page = await open(Role.OPERATOR, "/devices/pump-1");
   const coming = page.getByRole("list", { name: "Coming" }).getByRole("listitem");
@@ -66,13 +82,13 @@ test("a device's timeline has what ran and what is coming", async ({ open, farm 
   await page.getByRole("combobox", { name: "Command" }).click();
   await page.getByRole("option", { name: "Close a valve" }).click();
   await page.getByLabel("Valve number").fill("2");
-  await look(page, "send-command");
+  await checkLayout(page, "send-command");
   await page.getByRole("button", { name: "Send the command" }).click();
 
-  const command = await farm.next();
+  const command = await fakeDevices.nextCommand();
 
   expect(command).toMatchObject({ deviceId: "pump-1", commandType: "VALVE_CLOSE", commandPayload: { valve: 2 } });
-  await farm.answer(command);
+  await fakeDevices.answer(command);
   await page.getByRole("region", { name: "Command" }).getByRole("link", { name: "pump-1" }).click();
 
   await expect(page.getByRole("list", { name: "Ran" })).toHaveText(/Close a valve.*Acknowledged/);
@@ -82,15 +98,15 @@ test("a device's timeline has what ran and what is coming", async ({ open, farm 
   const first = await coming.last().locator("time").first().getAttribute("datetime");
 
   expect(Date.parse(first ?? "")).toBe(nextRunAt && timestampMs(nextRunAt));
-  await look(page, "device");
+  await checkLayout(page, "device");
 });
 
-test("a viewer can change nothing, and markup stays text", async ({ open, farm, dakik }) => {
+test("a viewer can change nothing, and markup stays text", async ({ open, fakeDevices, dakik }) => {
   const markup = "<img src=x onerror=alert(1)>";
-  const { id } = await farm.job({ name: `name ${markup}`, labels: { label: markup } });
+  const { id } = await fakeDevices.createJob({ name: `name ${markup}`, labels: { label: markup } });
   const { run } = await dakik.automation.triggerJob({ id });
 
-  await farm.answer(await farm.next(), { code: "<b>", message: `error ${markup}` });
+  await fakeDevices.answer(await fakeDevices.nextCommand(), { code: "<b>", message: `error ${markup}` });
   await dakik.automation.createHold({ hold: { deviceIds: ["pump-2"], reason: `reason ${markup}` } });
 
   const page = await open(Role.VIEWER, "/");

@@ -1,8 +1,8 @@
 import type { Locator, Page } from "@playwright/test";
-import { greeted, prepared, switchOn, test } from "./mail/office";
-import { expect } from "./rig";
-import { expectFocusSeen, press, tabTo, type } from "./rig/keyboard";
-import { apply, start, take, work } from "./rig/workflows";
+import { expect } from "./fixtures";
+import { expectFocusVisible, press, tabTo, type } from "./fixtures/keyboard";
+import { enableDailyMail, mailedStaff, test, waitForToday } from "./fixtures/mail";
+import { apply, completeTasks, pollTask, start } from "./fixtures/workflows";
 
 const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 const link = (page: Page, name: string): Locator => page.getByRole("link", { name, exact: true });
@@ -18,10 +18,10 @@ test("a day's work is done by keyboard alone, with the focus always in sight", a
   const { keyboard } = page;
   const dialog = page.getByRole("dialog");
 
-  await switchOn(dakik);
+  await enableDailyMail(dakik);
   await apply(dakik, "{name: invoice, steps: [{name: write, task: {handler: write}}]}");
   const execution = await start(dakik, "invoice");
-  await work(dakik, ["write"], { error: { code: "CLOSED", permanent: true } });
+  await completeTasks(dakik, ["write"], { error: { code: "CLOSED", permanent: true } });
 
   await test.step("sign in, and skip the navigation", async () => {
     await page.goto("/jobs");
@@ -74,7 +74,7 @@ test("a day's work is done by keyboard alone, with the focus always in sight", a
     await expect(page).toHaveURL("/jobs?state=active");
     await press(button(page, "Clear"));
     await expect(page).toHaveURL("/jobs");
-    await expectFocusSeen(page);
+    await expectFocusVisible(page);
 
     await press(link(page, "Orchard"));
     await page.route("**/TriggerJob", (route) => route.abort());
@@ -94,13 +94,13 @@ test("a day's work is done by keyboard alone, with the focus always in sight", a
     await press(link(page, `invoice #${execution}`));
     await press(button(page, "Redrive"));
     await press(button(page, "Redrive now"));
-    await take(dakik, "write");
+    await pollTask(dakik, "write");
     await expect(button(page, "Redrive")).toBeHidden();
-    await expectFocusSeen(page);
+    await expectFocusVisible(page);
   });
 
   await test.step("approve the mail through a phone's menu", async () => {
-    const date = await prepared(dakik);
+    const date = await waitForToday(dakik);
 
     await page.setViewportSize({ width: 375, height: 740 });
     await tabTo(button(page, "Menu"), "Shift+Tab");
@@ -114,8 +114,8 @@ test("a day's work is done by keyboard alone, with the focus always in sight", a
     await press(page.locator(`a[href="/mail/${date}"]`).first());
     await press(button(page, "Approve"));
     await press(button(page, "Approve and send"));
-    await expect.poll(() => greeted(dakik)).toHaveLength(3);
+    await expect.poll(() => mailedStaff(dakik)).toHaveLength(3);
     await expect(button(page, "Approve")).toBeHidden();
-    await expectFocusSeen(page);
+    await expectFocusVisible(page);
   });
 });

@@ -1,5 +1,5 @@
 import { dial, ErrorReason, Role, reasonOf } from "@dakik/client";
-import { expect, look, test } from "./rig";
+import { checkLayout, expect, test } from "./fixtures";
 
 test("a new key's secret is shown once, and works until the key is revoked", async ({ open, dakik }) => {
   const page = await open(Role.ADMIN, "/keys");
@@ -14,7 +14,7 @@ test("a new key's secret is shown once, and works until the key is revoked", asy
   const viewer = dial({ url: dakik.url, apiKey: secret });
 
   await viewer.admin.getStatus({});
-  await look(page, "key-secret");
+  await checkLayout(page, "key-secret");
   await page.getByRole("button", { name: "Done" }).click();
   await expect(page.getByLabel("Secret")).toBeHidden();
 
@@ -28,7 +28,7 @@ test("a new key's secret is shown once, and works until the key is revoked", asy
 
   await expect(row).toContainText("Revoked");
   expect(await viewer.admin.getStatus({}).catch(reasonOf)).toBe(ErrorReason.KEY_INVALID);
-  await look(page, "keys");
+  await checkLayout(page, "keys");
 });
 
 test("a refusal shows beside its field, in Turkish, and loses nothing", async ({ open }) => {
@@ -45,7 +45,7 @@ test("a refusal shows beside its field, in Turkish, and loses nothing", async ({
   await expect(name).toBeFocused();
   await expect(name).toHaveValue("ş".repeat(101));
   await expect(page.getByLabel("Operatör")).toBeChecked();
-  await look(page, "key-refused");
+  await checkLayout(page, "key-refused");
 });
 
 test("trying again after a lost answer makes no second key", async ({ open, dakik }) => {

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { test as base, expect } from "./rig";
+import { test as base, expect } from "./fixtures";
 
 const person = "deniz@example.org";
 

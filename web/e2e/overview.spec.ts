@@ -4,7 +4,7 @@ import { fromBinary, toBinary } from "@bufbuild/protobuf";
 import { encodePayload, PumpStartSchema, Role } from "@dakik/client";
 import { GetStatusResponseSchema } from "@dakik/client/admin/v1/admin_service";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
-import { expect, look, test } from "./rig";
+import { checkLayout, expect, test } from "./fixtures";
 
 test("a new installation is told what to do first, and then that all is well", async ({ open, dakik }) => {
   const page = await open(Role.ADMIN, "/");
@@ -12,7 +12,7 @@ test("a new installation is told what to do first, and then that all is well", a
   await expect(page.getByRole("link", { name: "Schedule a job" })).toHaveAttribute("href", "/jobs/new");
   await expect(page.getByRole("region", { name: "Today's mail" })).toContainText("switched off");
   await expect(page.getByRole("region", { name: "Leader" })).toContainText("Keeping the clock");
-  await look(page, "overview-new");
+  await checkLayout(page, "overview-new");
 
   await dakik.automation.createJob({
     job: { deviceId: "pump-1", scheduleType: ScheduleType.INTERVAL, scheduleExpr: "1d", commandType: "PUMP_STOP" },
@@ -20,7 +20,7 @@ test("a new installation is told what to do first, and then that all is well", a
 
   await expect(page.getByText("Nothing needs attention")).toBeVisible();
   await expect(page.getByRole("group", { name: "Dispatch success" })).toContainText("No data");
-  await look(page, "overview-calm");
+  await checkLayout(page, "overview-calm");
 });
 
 test("a role is shown, and asks for, only what it may read", async ({ open, page }) => {
@@ -67,7 +67,7 @@ test("what goes wrong appears by itself, and links to where it is dealt with", a
   await expect(page.getByText("<b>rain</b>")).toBeVisible();
   await expect(page.getByRole("group", { name: "Dispatch success" })).toContainText("0%Missed");
   await expect(page.getByRole("figure", { name: "Runs" })).toBeVisible();
-  await look(page, "overview-trouble");
+  await checkLayout(page, "overview-trouble");
 
   await page.getByRole("radio", { name: "Last hour" }).press("ArrowRight");
   await expect(page).toHaveURL("/?range=day");
@@ -121,5 +121,5 @@ withBrokenBroker("a broker that hangs up is shown as down", async ({ open }) => 
 
   await expect(page.getByRole("link", { name: "Results cannot be read from MQTT" })).toBeVisible();
   await expect(page.getByRole("region", { name: "Brokers" })).toContainText("Down");
-  await look(page, "overview-broker");
+  await checkLayout(page, "overview-broker");
 });

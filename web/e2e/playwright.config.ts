@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "@playwright/test";
-import { lightestChromium } from "./rig/browsers";
+import { fastestChromium } from "./fixtures/browsers";
 
 // Set in the environment, so that the workers, which read this file again, agree on it.
 process.env.FAILURES ??= join(tmpdir(), `dakik-e2e-${process.pid}`);
@@ -25,7 +25,7 @@ export default defineConfig({
     contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
     launchOptions: {
-      executablePath: lightestChromium,
+      executablePath: fastestChromium,
       // Playwright itself turns off background networking, updates and sync.
       args: ["--disable-gpu", "--disable-quic"],
     },

@@ -1,5 +1,5 @@
 import { Role } from "@dakik/client";
-import { expect, look, test } from "./rig";
+import { checkLayout, expect, test } from "./fixtures";
 
 test("each role sees only its own pages, and starts at one of them", async ({ open, page }) => {
   const entries = page.getByRole("navigation").getByRole("link");
@@ -14,7 +14,7 @@ test("each role sees only its own pages, and starts at one of them", async ({ op
 
   await open(Role.ADMIN, "/no/such/page");
   await expect(page).toHaveTitle("Page not found · Dakik");
-  await look(page, "not-found");
+  await checkLayout(page, "not-found");
 });
 
 test("the keyboard skips the navigation, and the phone's menu closes on a choice", async ({ open }) => {
@@ -60,7 +60,7 @@ test("a list that cannot be loaded says so, and loads on another try", async ({ 
   await open(Role.ADMIN, "/keys");
   await page.getByRole("button", { name: "Live" }).click();
   await expect(page.getByRole("alert")).toContainText("Dakik did not answer");
-  await look(page, "not-loaded");
+  await checkLayout(page, "not-loaded");
 
   await page.unroute("**/ListApiKeys");
   await page.getByRole("button", { name: "Try again" }).click();

@@ -1,12 +1,12 @@
 import { Role } from "@dakik/client";
-import { expect, look, test } from "./rig";
+import { checkLayout, expect, test } from "./fixtures";
 
 test("a deep link survives signing in with a key, and signing out ends it", async ({ page, dakik }) => {
   await page.goto("/audit?resource=keys%2F1");
   await page.getByLabel("API key").fill("wrong");
   await page.keyboard.press("Enter");
   await expect(page.getByText("The key is unknown or has been revoked")).toBeVisible();
-  await look(page, "sign-in");
+  await checkLayout(page, "sign-in");
 
   await page.getByLabel("API key").fill(dakik.adminKey);
   await page.keyboard.press("Enter");
@@ -34,7 +34,7 @@ test("a mailed link is used up by a click, and not by opening it", async ({ page
 
   await page.goto(await mailedLink());
   await expect(page.getByText("Your link is ready")).toBeVisible();
-  await look(page, "sign-in-link");
+  await checkLayout(page, "sign-in-link");
   await page.reload();
   await page.getByRole("button", { name: "Sign in and continue" }).click();
   await expect(page).toHaveURL("/mail/2026-01-05");
@@ -55,7 +55,7 @@ test("what was typed outlasts the end of a sign-in", async ({ open, dakik, conte
   await context.clearCookies();
 
   await expect(ended).toBeVisible();
-  await look(page, "sign-in-ended");
+  await checkLayout(page, "sign-in-ended");
   await ended.getByLabel("API key").fill(dakik.adminKey);
   await page.keyboard.press("Escape");
   await page.keyboard.press("Enter");

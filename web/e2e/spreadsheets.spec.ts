@@ -1,9 +1,9 @@
 import { Role } from "@dakik/client";
 import { LeapDay } from "@dakik/client/notification/v1/settings";
 import type { Page } from "@playwright/test";
-import { prepared, switchOn } from "./mail/office";
-import { expect, look, test } from "./rig";
-import { chooseFile, dropZeros, exported, inWindows1254, savedBy } from "./rig/files";
+import { checkLayout, expect, test } from "./fixtures";
+import { chooseFile, downloadedText, dropZeros, exportCsv, inWindows1254 } from "./fixtures/files";
+import { enableDailyMail, waitForToday } from "./fixtures/mail";
 
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).press("Enter");
 const plan = (page: Page) => page.getByRole("region", { name: "What the file would do" });
@@ -28,16 +28,16 @@ test("jobs come from a Turkish Excel file once it is mended, and go out and in a
   dakik,
 }) => {
   const page = await open(Role.OPERATOR, "/jobs/import");
-  const faults = page.getByRole("list", { name: "The file cannot be imported" }).getByRole("listitem");
+  const errors = page.getByRole("list", { name: "The file cannot be imported" }).getByRole("listitem");
   const names = async () => (await dakik.automation.listJobs({})).jobs.map(({ name }) => name).sort();
 
   await chooseFile(page, "plan.csv", wateringPlan("4,00000E+15"));
   await expect(page.getByRole("combobox", { name: "Encoding" })).toHaveAttribute("aria-invalid", "true");
   await press(page, "Read it as Turkish Excel's");
-  await expect(faults).toHaveText([
+  await expect(errors).toHaveText([
     /Cihaz \(A\).*made a number of the id.*Format the column as Text.*Row 3 4,00000E\+15/,
   ]);
-  await look(page, "import-faults");
+  await checkLayout(page, "import-faults");
 
   await chooseFile(page, "plan.csv", wateringPlan("valve-2"));
   await expect(plan(page)).toContainText("New jobs2");
@@ -50,7 +50,7 @@ test("jobs come from a Turkish Excel file once it is mended, and go out and in a
 
   await page.getByRole("searchbox", { name: "Device" }).fill("valve-2");
   await expect(page).toHaveURL(/valve-2/);
-  const file = await exported(page, "semicolons");
+  const file = await exportCsv(page, "semicolons");
 
   expect(file.split("\r\n")).toEqual([
     expect.stringMatching(/^\uFEFFdevice_id;/),
@@ -71,7 +71,7 @@ test("jobs come from a Turkish Excel file once it is mended, and go out and in a
   await dakik.automation.updateJob({ job: { id: job?.id, scheduleExpr: "8h" } });
   await press(page, "Import jobs");
   await expect(plan(page).getByRole("row", { name: "Şeftali" })).toContainText("Schedule: 8h → 6h");
-  await look(page, "import-plan");
+  await checkLayout(page, "import-plan");
 });
 
 test("a roster with its own headers and unclear dates picks the day's people", async ({ open, dakik }) => {
@@ -92,7 +92,7 @@ test("a roster with its own headers and unclear dates picks the day's people", a
   await page.getByRole("dialog").getByRole("button", { name: "Use 1 March" }).click();
   await expect(page.getByRole("button", { name: "Use 28 February" })).toBeVisible();
   expect((await dakik.notification.getSettings({})).settings?.leapDay).toBe(LeapDay.MARCH_1);
-  await look(page, "roster");
+  await checkLayout(page, "roster");
 
   // The settings' zone has the date of UTC, which may turn meanwhile.
   const dates = [0, 86_400_000].map((ahead) => `1988${new Date(Date.now() + ahead).toISOString().slice(4, 10)}`);
@@ -105,12 +105,12 @@ test("a roster with its own headers and unclear dates picks the day's people", a
   await press(page, "Replace the roster");
   await expect(page.getByRole("row", { name: "İlker Öz" })).toHaveCount(2);
 
-  await switchOn(dakik);
-  await page.goto(`/mail/${await prepared(dakik)}`);
-  expect(await exported(page, "commas")).toMatch(/,İlker Öz,.*\r\n.*,Adressiz Kişi,.*\r\n$/);
+  await enableDailyMail(dakik);
+  await page.goto(`/mail/${await waitForToday(dakik)}`);
+  expect(await exportCsv(page, "commas")).toMatch(/,İlker Öz,.*\r\n.*,Adressiz Kişi,.*\r\n$/);
 
   await page.goto("/mail/blocklist/import");
-  await chooseFile(page, "sample.csv", await savedBy(page.getByRole("button", { name: "Download a sample" })));
+  await chooseFile(page, "sample.csv", await downloadedText(page.getByRole("button", { name: "Download a sample" })));
   await press(page, "Import…");
   await press(page, "Block");
   await expect(page.getByRole("row", { name: "name@example.org" })).toContainText("Asked not to be mailed");

@@ -1,10 +1,10 @@
 import { Role } from "@dakik/client";
 import type { Page } from "@playwright/test";
-import { expect, look, test } from "./rig";
-import { apply, billing, start, take, work } from "./rig/workflows";
+import { checkLayout, expect, test } from "./fixtures";
+import { apply, billingYaml, completeTasks, pollTask, start } from "./fixtures/workflows";
 
 const markup = "<img src=x onerror=alert(1)><b>bold</b>";
-const forGood = { error: { code: "LEDGER_CLOSED", message: markup, permanent: true } };
+const permanentFailure = { error: { code: "LEDGER_CLOSED", message: markup, permanent: true } };
 
 const purchase = `
 name: purchase
@@ -19,13 +19,13 @@ const press = (page: Page, name: string) => page.getByRole("button", { name, exa
 const attempts = (page: Page, name: string) => page.getByRole("list", { name, exact: true }).getByRole("listitem");
 
 test("a failed execution is redriven from the step that was undone, and succeeds", async ({ open, dakik }) => {
-  await apply(dakik, await billing());
+  await apply(dakik, await billingYaml());
   const id = await start(dakik, "billing", { meter: markup });
 
-  await work(dakik, ["validate-reading", "compute-consumption", "apply-tariff"], { output: { kwh: 250 } });
-  await work(dakik, ["write-invoice"], { error: { code: "BUSY", message: "the ledger is locked" } });
-  await work(dakik, ["write-invoice"], forGood);
-  await work(dakik, ["reverse-charge"]);
+  await completeTasks(dakik, ["validate-reading", "compute-consumption", "apply-tariff"], { output: { kwh: 250 } });
+  await completeTasks(dakik, ["write-invoice"], { error: { code: "BUSY", message: "the ledger is locked" } });
+  await completeTasks(dakik, ["write-invoice"], permanentFailure);
+  await completeTasks(dakik, ["reverse-charge"]);
 
   const page = await open(Role.OPERATOR, "/executions");
 
@@ -37,13 +37,13 @@ test("a failed execution is redriven from the step that was undone, and succeeds
   await attempts(page, "First pass").nth(2).getByRole("button").click();
   await expect(attempts(page, "First pass").nth(2)).toContainText('"kwh": 250');
   await expect(page.getByRole("main").locator("img")).toHaveCount(0);
-  await look(page, "execution-failed");
+  await checkLayout(page, "execution-failed");
 
   await press(page, "Redrive");
   await expect(attempts(page, "These steps run")).toHaveText([/apply-tariff/, /write-invoice/, /send-notice/]);
-  await look(page, "execution-redrive");
+  await checkLayout(page, "execution-redrive");
   await press(page, "Redrive now");
-  await work(dakik, ["apply-tariff", "write-invoice", "send-notice"]);
+  await completeTasks(dakik, ["apply-tariff", "write-invoice", "send-notice"]);
 
   await expect(status(page)).toHaveText("Succeeded");
   await expect(attempts(page, "Redrive 1")).toHaveText([/apply-tariff/, /write-invoice/, /send-notice/]);
@@ -53,21 +53,21 @@ test("a wait is approved with a payload, rejected, or answered in advance", asyn
   await apply(dakik, purchase);
   const page = await open(Role.OPERATOR, `/executions/${await start(dakik, "purchase")}`);
 
-  await work(dakik, ["reserve"]);
+  await completeTasks(dakik, ["reserve"]);
   await expect(page.getByRole("region", { name: "Waiting for approval" })).toContainText("Times out in");
-  await look(page, "execution-waiting");
+  await checkLayout(page, "execution-waiting");
   await press(page, "Approve");
   await page.getByLabel("Payload").fill('{"limit": 40}');
-  await look(page, "execution-approve");
+  await checkLayout(page, "execution-approve");
   await press(page, "Approve and go on");
-  expect((await take(dakik, "order")).outputs?.["sign-off"]).toEqual({ limit: 40 });
+  expect((await pollTask(dakik, "order")).outputs?.["sign-off"]).toEqual({ limit: 40 });
 
   await page.goto(`/executions/${await start(dakik, "purchase")}`);
-  await work(dakik, ["reserve"]);
+  await completeTasks(dakik, ["reserve"]);
   await press(page, "Reject");
   await expect(attempts(page, "Undone, in this order")).toHaveText([/release/]);
   await press(page, "Reject step");
-  await work(dakik, ["release"]);
+  await completeTasks(dakik, ["release"]);
   await expect(status(page)).toHaveText("Failed");
   await expect(attempts(page, "First pass").nth(1)).toContainText("rejected by operator");
 
@@ -77,14 +77,14 @@ test("a wait is approved with a payload, rejected, or answered in advance", asyn
   await press(page, "Answer in advance");
   await press(page, "Approve and go on");
   await expect(page.getByText("Answered in advance: go-ahead")).toBeVisible();
-  await work(dakik, ["reserve"]);
-  expect((await take(dakik, "order")).executionId).toBe(third);
+  await completeTasks(dakik, ["reserve"]);
+  expect((await pollTask(dakik, "order")).executionId).toBe(third);
 });
 
 test("an approval that somebody else gave first is not sent again", async ({ open, dakik }) => {
   await apply(dakik, purchase);
   const id = await start(dakik, "purchase");
-  await work(dakik, ["reserve"]);
+  await completeTasks(dakik, ["reserve"]);
 
   const page = await open(Role.OPERATOR, `/executions/${id}`);
 
@@ -102,22 +102,22 @@ test("a cancel undoes, and a stuck undo is tried again and then skipped", async 
   await apply(dakik, purchase);
   const page = await open(Role.OPERATOR, `/executions/${await start(dakik, "purchase")}`);
 
-  await work(dakik, ["reserve"]);
+  await completeTasks(dakik, ["reserve"]);
   await press(page, "Cancel execution");
   await expect(attempts(page, "Undone, in this order")).toHaveText([/release/]);
   await press(page, "Cancel and undo");
-  await work(dakik, ["release"], forGood);
+  await completeTasks(dakik, ["release"], permanentFailure);
 
   await press(page, "Redrive");
   await press(page, "Resume the undo");
-  await work(dakik, ["release"], forGood);
+  await completeTasks(dakik, ["release"], permanentFailure);
   await page.reload();
   await expect(attempts(page, "Redrive 1")).toHaveText([/Undo reserve.*Failed/]);
-  await look(page, "execution-stuck");
+  await checkLayout(page, "execution-stuck");
 
   await press(page, "Redrive");
   await page.getByLabel("Skip this undo").check();
-  await look(page, "execution-skip");
+  await checkLayout(page, "execution-skip");
   await press(page, "Skip and go on undoing");
 
   await expect(status(page)).toHaveText("Cancelled");
@@ -142,7 +142,7 @@ steps:
 
   await expect(page.getByRole("alert", { name: "Outcome unknown" })).toContainText("start-pump gave no answer");
   await expect(attempts(page, "First pass")).toHaveText([/Slept/, /Outcome unknown/]);
-  await look(page, "execution-unknown");
+  await checkLayout(page, "execution-unknown");
 
   await page.getByRole("link", { name: "Run 1" }).click();
   await expect(page).toHaveURL("/runs/1");
@@ -151,15 +151,15 @@ steps:
 test("filters live in the URL, and a viewer can change no execution", async ({ open, dakik }) => {
   await apply(dakik, purchase);
   const failed = await start(dakik, "purchase");
-  await work(dakik, ["reserve"], forGood);
+  await completeTasks(dakik, ["reserve"], permanentFailure);
   const waiting = await start(dakik, "purchase");
-  await work(dakik, ["reserve"]);
+  await completeTasks(dakik, ["reserve"]);
 
   const page = await open(Role.VIEWER, "/executions");
   const listed = page.getByRole("table").getByRole("link");
 
   await expect(listed).toHaveCount(2);
-  await look(page, "executions");
+  await checkLayout(page, "executions");
   await page.getByRole("combobox", { name: "Status" }).click();
   await page.getByRole("option", { name: "Failed" }).click();
   await expect(page).toHaveURL(/status=FAILED/);
@@ -188,9 +188,9 @@ test("thousands of transitions open at their end, one page at a time", async ({ 
   const id = await start(dakik, "long");
 
   for (let round = 0; round < 20; round++) {
-    await work(dakik, ["first"]);
-    await work(dakik, ["last"], forGood);
-    await work(dakik, ["undo"]);
+    await completeTasks(dakik, ["first"]);
+    await completeTasks(dakik, ["last"], permanentFailure);
+    await completeTasks(dakik, ["undo"]);
     await dakik.workflow.redriveExecution({ id });
   }
 

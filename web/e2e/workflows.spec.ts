@@ -1,6 +1,6 @@
 import { Role } from "@dakik/client";
-import { expect, look, test } from "./rig";
-import { apply, billing, start, take, work } from "./rig/workflows";
+import { checkLayout, expect, test } from "./fixtures";
+import { apply, billingYaml, completeTasks, pollTask, start } from "./fixtures/workflows";
 
 const garden = `
 name: garden
@@ -28,12 +28,12 @@ test("a viewer reads a workflow's steps and schedules, and is offered no change"
 
   await expect(page.getByText("There are no workflows yet")).toBeVisible();
   await apply(dakik, garden);
-  await apply(dakik, await billing());
+  await apply(dakik, await billingYaml());
   await start(dakik, "garden");
 
   await expect(page.getByRole("row", { name: "garden" })).toContainText("<img src=x onerror=alert(1)>");
   await expect(page.getByRole("row", { name: "garden" })).toContainText("Running");
-  await look(page, "workflows");
+  await checkLayout(page, "workflows");
   await page.getByRole("link", { name: "garden" }).click();
 
   const steps = page.getByRole("list", { name: "Steps" }).getByRole("listitem");
@@ -44,12 +44,12 @@ test("a viewer reads a workflow's steps and schedules, and is offered no change"
     /VALVE_OPEN.*4 attempts.*No timeout.*Undo.*VALVE_CLOSE/,
     /Sleep 20 mins/,
   ]);
-  await look(page, "workflow-steps");
+  await checkLayout(page, "workflow-steps");
 
   await page.getByRole("tab", { name: "Schedules" }).click();
   await expect(page.getByText(/29 Feb \d+, 06:00:00/)).toHaveCount(4);
   await expect(page.getByRole("main").getByRole("button", { name: /Start|Pause|Resume/ })).toHaveCount(0);
-  await look(page, "workflow-schedules");
+  await checkLayout(page, "workflow-schedules");
 });
 
 test("any two versions can be compared", async ({ open, dakik }) => {
@@ -69,7 +69,7 @@ test("any two versions can be compared", async ({ open, dakik }) => {
   await expect(page).toHaveURL(/from=1/);
   await expect(comparison.locator("ins")).toHaveText([/- rest/, /- 8s/, /sleep: 60s/]);
   await expect(comparison.locator("del")).toHaveText([/- soak/, /sleep: 1200s/]);
-  await look(page, "workflow-versions");
+  await checkLayout(page, "workflow-versions");
 
   await page.getByRole("link", { name: "Version 1" }).click();
   await expect(page.getByText("4. soak")).toBeVisible();
@@ -95,12 +95,12 @@ test("starting asks first, and a refused input is kept", async ({ open, dakik })
     await expect(input).toHaveValue(typed);
   }
 
-  await look(page, "workflow-start");
+  await checkLayout(page, "workflow-start");
   await input.fill('{"well": "7"}');
   await page.getByRole("button", { name: "Start now" }).click();
 
   await expect(page.getByRole("heading", { name: "garden #1" })).toBeVisible();
-  expect((await take(dakik, "read-moisture")).input).toEqual({ well: "7" });
+  expect((await pollTask(dakik, "read-moisture")).input).toEqual({ well: "7" });
   expect((await dakik.workflow.listExecutions({})).executions).toHaveLength(1);
 });
 
@@ -121,17 +121,17 @@ test("occurrences that a pause passed over are listed once it is resumed", async
   await page.getByRole("button", { name: "Resume workflow" }).click();
 
   await expect(page.getByRole("table", { name: "Missed occurrences" })).toContainText("Newer ones fell due");
-  await look(page, "workflow-missed");
+  await checkLayout(page, "workflow-missed");
 });
 
 test("statistics count each step, and the costs agree with the server's", async ({ open, dakik }) => {
-  await apply(dakik, await billing());
+  await apply(dakik, await billingYaml());
 
   for (const failures of [0, 1]) {
     await start(dakik, "billing");
-    await work(dakik, ["validate-reading", "compute-consumption", "apply-tariff"]);
-    await work(dakik, Array(failures).fill("write-invoice"), { error: { code: "BUSY" } });
-    await work(dakik, ["write-invoice", "send-notice"]);
+    await completeTasks(dakik, ["validate-reading", "compute-consumption", "apply-tariff"]);
+    await completeTasks(dakik, Array(failures).fill("write-invoice"), { error: { code: "BUSY" } });
+    await completeTasks(dakik, ["write-invoice", "send-notice"]);
   }
 
   const page = await open(Role.VIEWER, "/workflows/billing?tab=statistics");
@@ -148,5 +148,5 @@ test("statistics count each step, and the costs agree with the server's", async 
   await expect.poll(() => shown(2)).toBeCloseTo(cost?.orchestrated ?? 0, 1);
   expect(await shown(1)).toBeCloseTo(cost?.inFunction ?? 0, 1);
   await expect(page.getByText("Break-even")).toBeVisible();
-  await look(page, "workflow-statistics");
+  await checkLayout(page, "workflow-statistics");
 });

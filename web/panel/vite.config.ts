@@ -24,7 +24,11 @@ export default defineConfig({
               test: /node_modules\/(react|react-dom|react-i18next|i18next|@tanstack|@bufbuild|@connectrpc|@mantine\/(core|hooks|form|notifications))\//,
               priority: 2,
             },
-            { name: "shared", test: /client\/src|panel\/src\/(shared|sheets)|node_modules\/lucide-react/, priority: 1 },
+            {
+              name: "shared",
+              test: /client\/src|panel\/src\/(shared|spreadsheet)|node_modules\/lucide-react/,
+              priority: 1,
+            },
           ],
         },
       },

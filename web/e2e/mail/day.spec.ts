@@ -2,8 +2,8 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { Role } from "@dakik/client";
 import { GetRunResponseSchema } from "@dakik/client/notification/v1/notification_service";
 import { RunStatus } from "@dakik/client/notification/v1/run";
-import { type Dakik, expect, look } from "../rig";
-import { chief, greeted, markup, prepared, switchOn, test } from "./office";
+import { checkLayout, type Dakik, expect } from "../fixtures";
+import { approver, enableDailyMail, mailedStaff, markup, test, waitForToday } from "../fixtures/mail";
 
 async function mailedLink(dakik: Dakik, pattern: RegExp): Promise<string> {
   const find = async () => (await dakik.mails()).map((mail) => mail.text?.match(pattern)?.[0]).find(Boolean) ?? "";
@@ -14,13 +14,13 @@ async function mailedLink(dakik: Dakik, pattern: RegExp): Promise<string> {
 }
 
 test("an approver follows the mail's link on a phone, signs in and approves", async ({ page, dakik }) => {
-  await switchOn(dakik);
-  const date = await prepared(dakik);
+  await enableDailyMail(dakik);
+  const date = await waitForToday(dakik);
   const status = async () => (await dakik.notification.getRun({ date })).run?.status;
 
   await page.setViewportSize({ width: 375, height: 740 });
   await page.goto(await mailedLink(dakik, /http\S+\/mail\/\S+/));
-  await page.getByLabel("Email address").fill(chief);
+  await page.getByLabel("Email address").fill(approver);
   expect(await status()).toBe(RunStatus.PENDING_APPROVAL);
 
   await page.getByRole("button", { name: "Mail me a link" }).click();
@@ -33,31 +33,31 @@ test("an approver follows the mail's link on a phone, signs in and approves", as
   await page.getByRole("button", { name: "Approve" }).click();
   await expect(page.getByRole("dialog")).toContainText("3 people will be mailed. Sending starts as soon as");
   expect(await status()).toBe(RunStatus.PENDING_APPROVAL);
-  expect(await greeted(dakik)).toEqual([]);
+  expect(await mailedStaff(dakik)).toEqual([]);
 
   await page.getByRole("button", { name: "Approve and send" }).click();
   await expect(page.getByText("The mail was sent to 3 people.")).toBeVisible();
-  await expect(page.getByText(`Approved by ${chief}`)).toBeVisible();
-  expect(await greeted(dakik)).toEqual(["ilker@example.org", "isil@example.org", "markup@example.org"]);
+  await expect(page.getByText(`Approved by ${approver}`)).toBeVisible();
+  expect(await mailedStaff(dakik)).toEqual(["ilker@example.org", "isil@example.org", "markup@example.org"]);
 
   const { entries } = await dakik.admin.listAuditEntries({ action: "ApproveRun" });
-  expect(entries.map((entry) => entry.actor)).toEqual([chief]);
-  await look(page, "mail-day-sent");
+  expect(entries.map((entry) => entry.actor)).toEqual([approver]);
+  await checkLayout(page, "mail-day-sent");
 });
 
 test("an approver reads the list, where markup stays text, and leaves somebody out", async ({ open, dakik }) => {
-  await switchOn(dakik, { notificationTime: "18:00" });
-  const page = await open(Role.APPROVER, `/mail/${await prepared(dakik)}`);
+  await enableDailyMail(dakik, { notificationTime: "18:00" });
+  const page = await open(Role.APPROVER, `/mail/${await waitForToday(dakik)}`);
   const names = page.getByRole("row").locator("td:first-child p:first-child");
 
   await expect(page.getByRole("row", { name: "Adressiz" })).toContainText("Has no email address");
   await expect(page.getByRole("row", { name: "Konuk" })).toContainText("outside the allowed domains");
-  await look(page, "mail-day");
+  await checkLayout(page, "mail-day");
 
   await page.getByRole("row", { name: markup }).getByRole("button", { name: "Preview" }).click();
   await expect(page.frameLocator("iframe[sandbox='']").getByText(`Dear ${markup},`)).toBeVisible();
   await expect(page.getByRole("dialog")).toContainText(`Happy birthday, ${markup}!`);
-  await look(page, "mail-preview");
+  await checkLayout(page, "mail-preview");
   await page.getByRole("button", { name: "Close" }).click();
 
   await page.getByLabel("Search").fill("IŞIL sulama");
@@ -74,7 +74,7 @@ test("an approver reads the list, where markup stays text, and leaves somebody o
 
   await page.getByRole("button", { name: "Approve" }).click();
   await expect(page.getByRole("dialog")).toContainText(/2 people will be mailed.*sending starts at 18:00/);
-  await look(page, "mail-approve");
+  await checkLayout(page, "mail-approve");
   await page.getByRole("button", { name: "Approve and send" }).click();
   await expect(page.getByText("Approved: 2 people will be mailed.")).toBeVisible();
 
@@ -86,11 +86,11 @@ test("an approver reads the list, where markup stays text, and leaves somebody o
   await page.getByRole("button", { name: "Stop the rest" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Stop the rest" }).click();
   await expect(page.getByText("There is nobody to mail.")).toBeVisible();
-  expect(await greeted(dakik)).toEqual([]);
+  expect(await mailedStaff(dakik)).toEqual([]);
 });
 
 test("a day is prepared early and cancelled", async ({ open, dakik }) => {
-  await switchOn(dakik, { approvalTime: "17:00", notificationTime: "18:00" });
+  await enableDailyMail(dakik, { approvalTime: "17:00", notificationTime: "18:00" });
   const page = await open(Role.MAIL_ADMIN, "/mail");
 
   await expect(page.getByText("It is prepared at 17:00")).toBeVisible();
@@ -99,7 +99,7 @@ test("a day is prepared early and cancelled", async ({ open, dakik }) => {
   expect(await dakik.mails()).toEqual([]);
   await page.getByRole("button", { name: "Prepare the list" }).click();
   await expect(page.getByRole("table")).toContainText("Awaiting approval");
-  await look(page, "mail-days");
+  await checkLayout(page, "mail-days");
 
   await page.getByRole("link", { name: "Open the list" }).click();
   await page.getByRole("button", { name: "Cancel the day" }).click();
@@ -115,8 +115,8 @@ test("a day is prepared early and cancelled", async ({ open, dakik }) => {
 });
 
 test("whoever is second to decide is told so", async ({ open, dakik }) => {
-  await switchOn(dakik);
-  const date = await prepared(dakik);
+  await enableDailyMail(dakik);
+  const date = await waitForToday(dakik);
   const page = await open(Role.APPROVER, `/mail/${date}`);
 
   await page.getByRole("button", { name: "Approve" }).click();
@@ -127,8 +127,8 @@ test("whoever is second to decide is told so", async ({ open, dakik }) => {
 });
 
 test("a purged day says so, and keeps its counts", async ({ open, dakik, page }) => {
-  await switchOn(dakik);
-  const date = await prepared(dakik);
+  await enableDailyMail(dakik);
+  const date = await waitForToday(dakik);
   const { run } = await dakik.notification.getRun({ date });
 
   // Only a night's passing purges a day, so this one answer is altered on its way.
@@ -144,12 +144,12 @@ test("a purged day says so, and keeps its counts", async ({ open, dakik, page })
   await expect(page.getByText("This day's people have been deleted")).toBeVisible();
   await expect(page.getByRole("definition")).toHaveText(["3", "2"]);
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
-  await look(page, "mail-day-purged");
+  await checkLayout(page, "mail-day-purged");
 });
 
 test("a viewer sees counts, but no person and no way to change anything", async ({ open, dakik, page }) => {
-  await switchOn(dakik);
-  const date = await prepared(dakik);
+  await enableDailyMail(dakik);
+  const date = await waitForToday(dakik);
   const main = page.getByRole("main");
   const refused: string[] = [];
 
@@ -162,7 +162,7 @@ test("a viewer sees counts, but no person and no way to change anything", async 
   await dakik.notification.approveRun({ date });
   await expect(page.getByText("The mail was sent to 3 people.")).toBeVisible();
   await expect(main).not.toContainText(/@|Işıl|Approved by/);
-  await look(page, "mail-day-viewer");
+  await checkLayout(page, "mail-day-viewer");
 
   await main.getByRole("link", { name: "Daily mail" }).click();
   await expect(page.getByRole("table")).toContainText("Sent");

@@ -2,18 +2,18 @@ import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { Role } from "@dakik/client";
-import { expect, look } from "../rig";
-import { test as base, chief, prepared, switchOn } from "./office";
+import { checkLayout, expect } from "../fixtures";
+import { approver, test as base, enableDailyMail, waitForToday } from "../fixtures/mail";
 
 /** A mail server that can do what a dry run cannot: refuse a mailbox, and hang up once it has a mail. */
-interface Mailbox {
+interface FakeSmtp {
   url: string;
   received: string[];
   refuses?: string;
   hangsUpOn?: string;
 }
 
-function converse(socket: Socket, mailbox: Mailbox): void {
+function serveSmtp(socket: Socket, smtp: FakeSmtp): void {
   let to = "";
   let inBody = false;
 
@@ -22,7 +22,7 @@ function converse(socket: Socket, mailbox: Mailbox): void {
       to = line.match(/^RCPT TO:<(.*)>/)?.[1] ?? to;
       inBody = line === "DATA";
 
-      if (line.startsWith("RCPT") && to === mailbox.refuses) {
+      if (line.startsWith("RCPT") && to === smtp.refuses) {
         return "550 5.1.1 no such user";
       }
 
@@ -34,9 +34,9 @@ function converse(socket: Socket, mailbox: Mailbox): void {
     }
 
     inBody = false;
-    mailbox.received.push(to);
+    smtp.received.push(to);
 
-    return to === mailbox.hangsUpOn ? void socket.destroy() : "250 queued";
+    return to === smtp.hangsUpOn ? void socket.destroy() : "250 queued";
   }
 
   socket.write("220 ready\r\n");
@@ -52,28 +52,28 @@ function converse(socket: Socket, mailbox: Mailbox): void {
     });
 }
 
-const test = base.extend<{ mailbox: Mailbox }>({
+const test = base.extend<{ smtp: FakeSmtp }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-  mailbox: async ({}, use) => {
-    const mailbox: Mailbox = { url: "", received: [] };
-    const server = createServer((socket) => converse(socket, mailbox)).listen(0, "127.0.0.1");
+  smtp: async ({}, use) => {
+    const smtp: FakeSmtp = { url: "", received: [] };
+    const server = createServer((socket) => serveSmtp(socket, smtp)).listen(0, "127.0.0.1");
 
     await once(server, "listening");
-    mailbox.url = `smtp://127.0.0.1:${(server.address() as AddressInfo).port}?tls=none`;
-    await use(mailbox);
+    smtp.url = `smtp://127.0.0.1:${(server.address() as AddressInfo).port}?tls=none`;
+    await use(smtp);
     server.close();
   },
 
-  flags: ({ flags, mailbox }, use) =>
-    use([...flags, "--mail-dry-run=", `--smtp-url=${mailbox.url}`, "--mail-from=dakik@example.org"]),
+  flags: ({ flags, smtp }, use) =>
+    use([...flags, "--mail-dry-run=", `--smtp-url=${smtp.url}`, "--mail-from=dakik@example.org"]),
 });
 
-test("failures are made plain, and a resend that may double says so first", async ({ open, dakik, mailbox }) => {
-  mailbox.refuses = "isil@example.org";
-  mailbox.hangsUpOn = "markup@example.org";
-  await switchOn(dakik);
+test("failures are made plain, and a resend that may double says so first", async ({ open, dakik, smtp }) => {
+  smtp.refuses = "isil@example.org";
+  smtp.hangsUpOn = "markup@example.org";
+  await enableDailyMail(dakik);
 
-  const date = await prepared(dakik);
+  const date = await waitForToday(dakik);
   const page = await open(Role.APPROVER, `/mail/${date}`);
   const dialog = page.getByRole("dialog");
   const unknown = page.getByRole("status").filter({ hasText: "1 mail may or may not have arrived" });
@@ -83,9 +83,9 @@ test("failures are made plain, and a resend that may double says so first", asyn
   await expect(unknown).toBeVisible();
   await page.getByRole("row", { name: "Işıl" }).getByRole("button", { name: "Details" }).click();
   await expect(page.getByRole("table")).toContainText("no such user");
-  await look(page, "mail-day-trouble");
+  await checkLayout(page, "mail-day-trouble");
 
-  mailbox.refuses = mailbox.hangsUpOn = undefined;
+  smtp.refuses = smtp.hangsUpOn = undefined;
   await page.getByRole("row", { name: "Işıl" }).getByRole("button", { name: "Send again" }).click();
   await expect(dialog).toContainText("The first mail did not arrive");
   await dialog.getByRole("button", { name: "Send again" }).click();
@@ -95,18 +95,18 @@ test("failures are made plain, and a resend that may double says so first", asyn
   await expect(page.getByRole("row")).toHaveCount(2);
   await page.getByRole("button", { name: "Send again" }).click();
   await expect(dialog).toContainText("This person may get the mail twice");
-  await look(page, "mail-resend");
-  expect(mailbox.received).toEqual([chief, "ilker@example.org", "markup@example.org", "isil@example.org"]);
+  await checkLayout(page, "mail-resend");
+  expect(smtp.received).toEqual([approver, "ilker@example.org", "markup@example.org", "isil@example.org"]);
 
   await dialog.getByRole("button", { name: "Send again anyway" }).click();
   await expect(page.getByText("The mail was sent to 3 people.")).toBeVisible();
-  expect(mailbox.received.slice(4)).toEqual(["markup@example.org"]);
+  expect(smtp.received.slice(4)).toEqual(["markup@example.org"]);
 });
 
-test("the overview does not call a day sent if one of its mails was rejected", async ({ open, dakik, mailbox }) => {
-  mailbox.refuses = "isil@example.org";
-  await switchOn(dakik);
-  await dakik.notification.approveRun({ date: await prepared(dakik) });
+test("the overview does not call a day sent if one of its mails was rejected", async ({ open, dakik, smtp }) => {
+  smtp.refuses = "isil@example.org";
+  await enableDailyMail(dakik);
+  await dakik.notification.approveRun({ date: await waitForToday(dakik) });
 
   const page = await open(Role.ADMIN, "/");
   await expect(page.getByRole("region", { name: "Today's mail" })).toContainText("Finished with problems");
@@ -116,9 +116,9 @@ const slow = test.extend({ flags: ({ flags }, use) => use([...flags, "--mail-rat
 
 slow("a day of 10,000 is drawn a page at a time, and shows its progress", async ({ open, dakik, staff }) => {
   staff.answer = Array.from({ length: 10_000 }, (_, n) => ({ name: `Person ${n}`, email: `p${n}@example.org` }));
-  await switchOn(dakik);
+  await enableDailyMail(dakik);
 
-  const date = await prepared(dakik);
+  const date = await waitForToday(dakik);
   const page = await open(Role.APPROVER, `/mail/${date}`);
 
   await expect(page.getByText("The mail to 10,000 people is waiting")).toBeVisible();
@@ -128,16 +128,16 @@ slow("a day of 10,000 is drawn a page at a time, and shows its progress", async 
 
   await dakik.notification.approveRun({ date });
   await expect(page.getByText(/^[1-9]\d* of 10,000 done/)).toBeVisible();
-  await look(page, "mail-day-sending");
+  await checkLayout(page, "mail-day-sending");
 });
 
 base("a failing duty is shown, with its cause", async ({ open, dakik, staff }) => {
   staff.answer = "not a list";
-  await switchOn(dakik);
+  await enableDailyMail(dakik);
 
   const page = await open(Role.APPROVER, "/mail");
 
   await expect(page.getByRole("status", { name: "Today's list cannot be prepared" })).toContainText("cannot fetch");
   await expect(page.getByText("This is a dry run")).toBeVisible();
-  await look(page, "mail-failing");
+  await checkLayout(page, "mail-failing");
 });

@@ -1,8 +1,8 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { Role } from "@dakik/client";
 import { UpdateSettingsRequestSchema } from "@dakik/client/notification/v1/notification_service";
-import { expect, look } from "../rig";
-import { chief, greeted, prepared, switchOn, test } from "./office";
+import { checkLayout, expect } from "../fixtures";
+import { approver, enableDailyMail, mailedStaff, test, waitForToday } from "../fixtures/mail";
 
 test("each switch asks first, and puts a banner on every page", async ({ open, dakik }) => {
   const page = await open(Role.ADMIN, "/mail/settings");
@@ -12,7 +12,7 @@ test("each switch asks first, and puts a banner on every page", async ({ open, d
   async function flip(name: string, warning: string): Promise<void> {
     await page.getByRole("button", { name }).click();
     await expect(dialog).toContainText(warning);
-    expect(await greeted(dakik)).toEqual([]);
+    expect(await mailedStaff(dakik)).toEqual([]);
     await dialog.getByRole("button", { name }).click();
     await expect(dialog).toBeHidden();
   }
@@ -20,19 +20,19 @@ test("each switch asks first, and puts a banner on every page", async ({ open, d
   await expect(page.getByRole("listitem")).toHaveText(["An approver", /An allowed domain/]);
   await expect(off).toBeHidden();
 
-  await switchOn(dakik);
-  const date = await prepared(dakik);
+  await enableDailyMail(dakik);
+  const date = await waitForToday(dakik);
 
   await flip("Switch sending off", "Sending pauses at once");
   await dakik.notification.approveRun({ date });
   await flip("Switch auto-approve on", "without anybody's approval");
-  await look(page, "mail-settings");
+  await checkLayout(page, "mail-settings");
 
   await page.getByRole("link", { name: "Keys" }).click();
   await expect(page.getByRole("heading", { name: "Keys" })).toBeVisible();
   await off.getByRole("link", { name: "Settings" }).click();
   await flip("Switch sending on", "3 approved mails are waiting");
-  await expect.poll(() => greeted(dakik)).toHaveLength(3);
+  await expect.poll(() => mailedStaff(dakik)).toHaveLength(3);
 
   await open(Role.APPROVER, "/mail/blocklist");
   await expect(page.getByText("Auto-approve is on: the daily mail goes out at 10:00")).toBeVisible();
@@ -60,7 +60,7 @@ test("an edit sends only what changed, and overwrites nobody unasked", async ({ 
   await dakik.notification.updateSettings({ settings: { notificationTime: "15:00" } });
   await expect(page.getByRole("alert")).toContainText("15:00");
   await expect(save).toBeDisabled();
-  await look(page, "mail-settings-clash");
+  await checkLayout(page, "mail-settings-clash");
   await page.getByRole("button", { name: "Keep mine" }).click();
 
   await save.click();
@@ -80,21 +80,21 @@ test("an edit sends only what changed, and overwrites nobody unasked", async ({ 
 });
 
 test("a template is previewed, refused beside its field, tested and saved", async ({ open, dakik }) => {
-  await switchOn(dakik, { approvalTime: "17:00", notificationTime: "18:00" });
+  await enableDailyMail(dakik, { approvalTime: "17:00", notificationTime: "18:00" });
 
   const page = await open(Role.MAIL_ADMIN, "/mail/template");
   const text = page.getByRole("textbox", { name: "Text" });
   const preview = page.frameLocator("iframe[sandbox='']");
 
   await expect(preview.getByText("Dear Full Name,")).toBeVisible();
-  await look(page, "mail-template");
+  await checkLayout(page, "mail-template");
 
   await text.fill("Hello {{.Nmae}}");
   await expect(text).toHaveAccessibleDescription(/The template has a mistake.*Nmae/);
   await page.getByRole("button", { name: "Save" }).click();
   await expect(text).toBeFocused();
   await expect(text).toHaveValue("Hello {{.Nmae}}");
-  await look(page, "mail-template-refused");
+  await checkLayout(page, "mail-template-refused");
 
   await text.fill("Hello <i>{{.Name}}</i>{{if .Unit}} of {{.Unit}}{{end}}.");
   await expect(preview.getByText("Hello <i>Full Name</i> of Unit.")).toBeVisible();
@@ -105,7 +105,7 @@ test("a template is previewed, refused beside its field, tested and saved", asyn
   await page.getByLabel("Email address").fill("stranger@example.net");
   await page.keyboard.press("Enter");
   await expect(page.getByLabel("Email address")).toHaveAccessibleDescription(/may not be mailed/);
-  await page.getByLabel("Email address").fill(chief);
+  await page.getByLabel("Email address").fill(approver);
   await page.keyboard.press("Enter");
   await expect(page.getByText("only written to a file")).toBeVisible();
   expect((await dakik.mails()).map((mail) => mail.text?.trim())).toEqual(["Hello <i>Full Name</i>."]);
@@ -118,7 +118,7 @@ test("a template is previewed, refused beside its field, tested and saved", asyn
 });
 
 test("addresses are blocked and unblocked, and approvers added and removed", async ({ open, dakik }) => {
-  await switchOn(dakik);
+  await enableDailyMail(dakik);
   await dakik.notification.addToBlocklist({ email: "other@example.org" });
 
   const page = await open(Role.MAIL_ADMIN, "/mail/blocklist");
@@ -132,7 +132,7 @@ test("addresses are blocked and unblocked, and approvers added and removed", asy
   await page.getByLabel("Email address").fill("Away@Example.org");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("row", { name: "away@example.org" })).toContainText("On <b>leave</b>");
-  await look(page, "mail-blocklist");
+  await checkLayout(page, "mail-blocklist");
 
   await page.getByLabel("Search").fill("leave");
   await expect(page.getByRole("row")).toHaveCount(2);
@@ -150,8 +150,8 @@ test("addresses are blocked and unblocked, and approvers added and removed", asy
   await page.getByLabel("Email address").fill("deputy@example.org");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("row")).toHaveCount(3);
-  await look(page, "mail-approvers");
-  await page.getByRole("row", { name: chief }).getByRole("button", { name: "Remove" }).click();
+  await checkLayout(page, "mail-approvers");
+  await page.getByRole("row", { name: approver }).getByRole("button", { name: "Remove" }).click();
   await dialog.getByRole("button", { name: "Remove" }).click();
   await expect(page.getByRole("row")).toHaveText([/Email address/, /deputy/]);
 });

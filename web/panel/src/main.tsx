@@ -7,9 +7,9 @@ import "./shell/theme.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./shell/App";
-import { startTranslating } from "./shell/language";
+import { initI18n } from "./shell/i18n";
 
-startTranslating();
+initI18n();
 
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>

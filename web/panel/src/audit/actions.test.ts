@@ -6,7 +6,7 @@ import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { expect, test } from "vitest";
 import { en } from "./en";
 
-test("every method that is audited has its words", () => {
+test("every method that is audited has a translation", () => {
   const audited = [AdminService, AutomationService, NotificationService, WorkflowService]
     .flatMap((service) => service.methods)
     .filter((method) => method.idempotency !== MethodOptions_IdempotencyLevel.NO_SIDE_EFFECTS)

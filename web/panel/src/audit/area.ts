@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { ScrollText } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -12,7 +12,7 @@ const auditRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/audit",
   staticData: { needs: AdminService.method.listAuditEntries },
-  validateSearch: searchOf("actor", "action", "resource"),
+  validateSearch: searchValidator("actor", "action", "resource"),
   component: lazyRouteComponent(() => import("./pages"), "AuditPage"),
 });
 

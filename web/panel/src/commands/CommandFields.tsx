@@ -19,7 +19,7 @@ interface Props {
   types: CommandType[];
 }
 
-/** Chooses a command type, and draws its payload's fields from its schema. */
+/** Chooses a command type, and renders its payload's fields from its schema. */
 export function CommandFields({ form, types }: Props): ReactNode {
   const { t } = useTranslation("commands");
   const { commandType, commandPayload } = form.values;

@@ -5,7 +5,7 @@ export function isObject(value: JsonValue | undefined): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** A payload as a form holds it: a field that is not given is null, so that a refusal can find its place. */
+/** A payload as a form holds it: a field that is not given is null, so that an error can be shown beside it. */
 export function draftOf(fields: PayloadField[], given: JsonObject = {}): JsonObject {
   const entries = fields.map((field) => {
     const value = Object.hasOwn(given, field.name) ? (given[field.name] ?? null) : null;

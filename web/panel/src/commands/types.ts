@@ -3,14 +3,14 @@ import { AutomationService } from "@dakik/client/automation/v1/automation_servic
 import type { CommandType } from "@dakik/client/automation/v1/command_type";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { t } from "i18next";
-import { notLive } from "../shared/queries";
+import { noLiveRefresh } from "../shared/queries";
 import { en } from "./en";
 
 export function useCommandTypes(): UseQueryResult<CommandType[], Error> {
   return useQuery(
     AutomationService.method.listCommandTypes,
     { pageSize: 1000 },
-    { ...notLive, select: (page) => page.commandTypes },
+    { ...noLiveRefresh, select: (page) => page.commandTypes },
   );
 }
 

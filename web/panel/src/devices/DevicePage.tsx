@@ -10,7 +10,7 @@ import { HoldDialog } from "../holds/HoldDialog";
 import { covers, useHolds } from "../holds/useHolds";
 import { JobTable } from "../jobs/JobTable";
 import { SendCommandDialog } from "../jobs/SendCommandDialog";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { Card } from "../shared/Card";
 import { Empty } from "../shared/Empty";
 import { ButtonLink } from "../shared/links";
@@ -22,7 +22,7 @@ const { createHold, createJob, listJobs, sendCommand } = AutomationService.metho
 export function DevicePage(): ReactNode {
   const { t } = useTranslation(["devices", "jobs", "holds"]);
   const { id } = useParams({ from: "/shell/devices/$id" });
-  const may = useMay();
+  const can = useCan();
   const [dialog, setDialog] = useState<"send" | "stop">();
 
   const jobs = useQuery(listJobs, { deviceId: id, pageSize: 1000 });
@@ -32,17 +32,17 @@ export function DevicePage(): ReactNode {
   return (
     <>
       <PageHeader title={id} description={t("description")}>
-        {may(createJob) && (
+        {can(createJob) && (
           <ButtonLink variant="default" to="/jobs/new" search={{ device: id }} leftSection={<Plus size={16} />}>
             {t("jobs:new")}
           </ButtonLink>
         )}
-        {may(sendCommand) && (
+        {can(sendCommand) && (
           <Button variant="default" leftSection={<Send size={16} />} onClick={() => setDialog("send")}>
             {t("jobs:send.open")}
           </Button>
         )}
-        {may(createHold) && (
+        {can(createHold) && (
           <Button color="red" leftSection={<OctagonX size={16} />} onClick={() => setDialog("stop")}>
             {t("holds:stop.open")}
           </Button>

@@ -33,7 +33,11 @@ export function DeviceTimeline({ deviceId, jobs }: Props): ReactNode {
         {({ jobs, nextPageToken }) => (
           <>
             {nextPageToken && <Text c="dimmed">{t("tooMany")}</Text>}
-            {jobs.some((job) => job.nextRunAt) ? <Coming jobs={jobs} /> : <Text c="dimmed">{t("nothingComing")}</Text>}
+            {jobs.some((job) => job.nextRunAt) ? (
+              <UpcomingList jobs={jobs} />
+            ) : (
+              <Text c="dimmed">{t("nothingComing")}</Text>
+            )}
           </>
         )}
       </QueryState>
@@ -51,7 +55,7 @@ export function DeviceTimeline({ deviceId, jobs }: Props): ReactNode {
                   <div>
                     <RunTime run={run} />
                   </div>
-                  <What command={run} job={{ id: run.jobId, name: jobNames[String(run.jobId)] }} />
+                  <CommandAndJob command={run} job={{ id: run.jobId, name: jobNames[String(run.jobId)] }} />
                   <RunOutcome run={run} />
                 </li>
               ))}
@@ -69,7 +73,7 @@ export function DeviceTimeline({ deviceId, jobs }: Props): ReactNode {
   );
 }
 
-function Coming({ jobs }: { jobs: Job[] }): ReactNode {
+function UpcomingList({ jobs }: { jobs: Job[] }): ReactNode {
   const { t } = useTranslation(["devices", "jobs"]);
   const holds = useHolds();
   const upcoming = useUpcoming(jobs, 6).toReversed();
@@ -79,9 +83,9 @@ function Coming({ jobs }: { jobs: Job[] }): ReactNode {
       {upcoming.map(({ job, time }) => (
         <li key={`${job.id} ${timestampMs(time)}`} className={classes.entry} data-coming>
           <Time value={time} />
-          <What command={job} job={job} />
+          <CommandAndJob command={job} job={job} />
           <Group gap="xs" align="flex-start">
-            {holds.over(job, time).length > 0 && <StatusBadge tone="waiting">{t("jobs:state.HELD")}</StatusBadge>}
+            {holds.blocking(job, time).length > 0 && <StatusBadge tone="waiting">{t("jobs:state.HELD")}</StatusBadge>}
             <Text c="dimmed">
               <Time value={time} relative />
             </Text>
@@ -92,12 +96,12 @@ function Coming({ jobs }: { jobs: Job[] }): ReactNode {
   );
 }
 
-interface WhatProps {
+interface CommandAndJobProps {
   command: Pick<Job, "commandType" | "commandPayload">;
   job: { id: bigint; name?: string };
 }
 
-function What({ command, job }: WhatProps): ReactNode {
+function CommandAndJob({ command, job }: CommandAndJobProps): ReactNode {
   return (
     <div>
       <CommandText of={command} brief />

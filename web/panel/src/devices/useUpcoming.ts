@@ -3,7 +3,7 @@ import { createQueryOptions } from "@connectrpc/connect-query";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { Job } from "@dakik/client/automation/v1/job";
 import { useQueries } from "@tanstack/react-query";
-import { previewOf } from "../schedule/preview";
+import { previewRequest } from "../schedule/preview";
 import { transport } from "../shared/queries";
 
 export interface Occurrence {
@@ -19,17 +19,17 @@ export function useUpcoming(jobs: Job[], count: number): Occurrence[] {
   const firsts = soonest(jobs.flatMap((job) => (job.nextRunAt ? { job, time: job.nextRunAt } : [])));
   const method = AutomationService.method.previewSchedule;
 
-  // Jobs on one schedule ask the same question, which may be in the list only once.
-  const questions = firsts.map(({ job }) => createQueryOptions(method, previewOf(job, count), { transport }));
-  const keys = questions.map(({ queryKey }) => JSON.stringify(queryKey));
-  const distinct = new Map(questions.map((question) => [JSON.stringify(question.queryKey), question]));
-  const answers = useQueries({ queries: [...distinct.values()] });
+  // Jobs on one schedule make the same query, which may be in the list only once.
+  const queries = firsts.map(({ job }) => createQueryOptions(method, previewRequest(job, count), { transport }));
+  const keys = queries.map(({ queryKey }) => JSON.stringify(queryKey));
+  const distinct = new Map(queries.map((query) => [JSON.stringify(query.queryKey), query]));
+  const results = useQueries({ queries: [...distinct.values()] });
 
   return soonest(
     firsts.flatMap((first, index) => {
-      const answer = answers[[...distinct.keys()].indexOf(keys[index] ?? "")];
+      const result = results[[...distinct.keys()].indexOf(keys[index] ?? "")];
 
-      return answer?.isSuccess ? answer.data.times.map((time) => ({ job: first.job, time })) : first;
+      return result?.isSuccess ? result.data.times.map((time) => ({ job: first.job, time })) : first;
     }),
   );
 }

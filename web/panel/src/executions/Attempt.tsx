@@ -8,15 +8,15 @@ import { ChevronDown, ChevronRight, Undo2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { JsonView } from "../shared/CodeBlock";
-import { Fact, Facts } from "../shared/Facts";
+import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { formatDuration } from "../shared/format";
-import { notLive } from "../shared/queries";
+import { noLiveRefresh } from "../shared/queries";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
 import { ActionSummary, kinds } from "../workflow-definition/ActionSummary";
 import type { Action } from "../workflow-definition/definition";
 import { UnknownBadge } from "./badges";
-import { FailureText, RunLink } from "./Situation";
+import { FailureText, RunLink } from "./ExecutionAlerts";
 import classes from "./Timeline.module.css";
 
 interface Props {
@@ -55,7 +55,7 @@ export function spanOf({ startedAt, endedAt, waited }: Transition): { ready: num
 
 export function Attempt({ transition, step, scale }: Props): ReactNode {
   const { t } = useTranslation(["executions", "shared"]);
-  const [unfolded, setUnfolded] = useState(false);
+  const [expanded, setExpanded] = useState(false);
 
   const { undo, attempt, error, runId, lateResult } = transition;
   const action = undo ? step?.compensate : step;
@@ -68,8 +68,8 @@ export function Attempt({ transition, step, scale }: Props): ReactNode {
 
   return (
     <li className={classes.row}>
-      <ActionIcon aria-label={t("shared:details")} aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
-        {unfolded ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
+      <ActionIcon aria-label={t("shared:details")} aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+        {expanded ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
       </ActionIcon>
 
       <Group gap="4px 8px" className={classes.name}>
@@ -99,8 +99,8 @@ export function Attempt({ transition, step, scale }: Props): ReactNode {
         </Text>
       </div>
 
-      {error && <FailureText failure={error} lines={unfolded ? undefined : 2} />}
-      {unfolded && <Details transition={transition} action={action} unknown={unknown} />}
+      {error && <FailureText failure={error} lines={expanded ? undefined : 2} />}
+      {expanded && <Details transition={transition} action={action} unknown={unknown} />}
     </li>
   );
 }
@@ -119,7 +119,7 @@ function outcomeOf({ error, undo }: Transition, action: Action | undefined): Out
 
 // A task is in doubt when it timed out, and a command when its run says so.
 function useOutcomeUnknown({ error, runId, lateResult }: Transition, action: Action | undefined): boolean {
-  const run = useQuery(AutomationService.method.getRun, error && runId > 0n ? { id: runId } : skipToken, notLive);
+  const run = useQuery(AutomationService.method.getRun, error && runId > 0n ? { id: runId } : skipToken, noLiveRefresh);
 
   return run.data?.run?.outcomeUnknown ?? (error?.code === "TIMEOUT" && action?.action.case === "task" && !lateResult);
 }
@@ -153,15 +153,15 @@ function Details({ transition, action, unknown }: DetailsProps): ReactNode {
       {lateResult && <Text>{t(lateResult.error ? "attempt.lateFailure" : "attempt.lateSuccess")}</Text>}
       {lateResult?.error && <FailureText failure={lateResult.error} />}
 
-      <Facts>
-        <Fact label={t("started")}>
+      <DescriptionList>
+        <DescriptionItem label={t("started")}>
           <Time value={transition.startedAt} />
-        </Fact>
-        <Fact label={t("ended")}>
+        </DescriptionItem>
+        <DescriptionItem label={t("ended")}>
           <Time value={transition.endedAt} />
-        </Fact>
-        <Fact label={t("attempt.transition")}>{transition.number}</Fact>
-      </Facts>
+        </DescriptionItem>
+        <DescriptionItem label={t("attempt.transition")}>{transition.number}</DescriptionItem>
+      </DescriptionList>
 
       <SimpleGrid cols={{ base: 1, md: 2 }}>
         {data.map(

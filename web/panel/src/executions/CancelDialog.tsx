@@ -4,20 +4,20 @@ import { Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { Consequences } from "../workflow-definition/ActionSummary";
+import { StepList } from "../workflow-definition/ActionSummary";
 import { stepNamed } from "../workflow-definition/definition";
-import { earlierUndos } from "./outlook";
-import type { DialogProps } from "./useUnchanged";
+import { earlierUndos } from "./predict";
+import type { DialogProps } from "./useStaleGuard";
 
 /** It follows the execution, whose list of things to undo grows while the dialog is open. */
 export function CancelDialog({ execution, workflow, onClose }: DialogProps): ReactNode {
   const { t } = useTranslation("executions");
   const { id, awaiting, attempt } = execution;
 
-  const present = stepNamed(workflow, execution.step);
-  const doubted = execution.steps.some((step) => step.name === execution.step && step.outcomeUnknown);
-  const perhaps = present?.compensate && (attempt > 0 || doubted) ? [present] : [];
-  const undos = [...perhaps, ...earlierUndos(execution, workflow)];
+  const current = stepNamed(workflow, execution.step);
+  const outcomeUnknown = execution.steps.some((step) => step.name === execution.step && step.outcomeUnknown);
+  const currentUndo = current?.compensate && (attempt > 0 || outcomeUnknown) ? [current] : [];
+  const undos = [...currentUndo, ...earlierUndos(execution, workflow)];
 
   return (
     <ConfirmDialog
@@ -33,8 +33,8 @@ export function CancelDialog({ execution, workflow, onClose }: DialogProps): Rea
       <Text>{t("cancel.effect")}</Text>
       {(awaiting === Awaited.RESULT || awaiting === Awaited.DEVICE) && <Text>{t("cancel.inFlight")}</Text>}
 
-      {undos.length > 0 ? <Consequences title={t("undone")} steps={undos} undo /> : <Text>{t("cancel.nothing")}</Text>}
-      {perhaps.length > 0 && <Text c="dimmed">{t("cancel.perhaps", { step: execution.step })}</Text>}
+      {undos.length > 0 ? <StepList title={t("undone")} steps={undos} undo /> : <Text>{t("cancel.nothing")}</Text>}
+      {currentUndo.length > 0 && <Text c="dimmed">{t("cancel.perhaps", { step: execution.step })}</Text>}
     </ConfirmDialog>
   );
 }

@@ -7,8 +7,8 @@ import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { JsonView } from "../shared/CodeBlock";
+import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { Empty } from "../shared/Empty";
-import { Fact, Facts } from "../shared/Facts";
 import { formatDuration, formatNumber } from "../shared/format";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
@@ -16,10 +16,10 @@ import { QueryState } from "../shared/QueryState";
 import { Section } from "../shared/Section";
 import { Time } from "../shared/Time";
 import { useVersion } from "../workflow-definition/definition";
-import { Actions } from "./Actions";
 import { ExecutionBadge, StepBadge, UnknownBadge } from "./badges";
+import { ExecutionActions } from "./ExecutionActions";
+import { ExecutionAlerts } from "./ExecutionAlerts";
 import { Elapsed } from "./ExecutionTable";
-import { Situation } from "./Situation";
 import { Timeline } from "./Timeline";
 
 export function ExecutionPage(): ReactNode {
@@ -64,13 +64,13 @@ function Loaded({ execution }: { execution: Execution }): ReactNode {
   return (
     <>
       <Header title={`${execution.workflow} #${execution.id}`} badge={<ExecutionBadge status={execution.status} />}>
-        {workflow && <Actions execution={execution} workflow={workflow} />}
+        {workflow && <ExecutionActions execution={execution} workflow={workflow} />}
       </Header>
 
       <Stack gap="xl">
         <Stack gap="sm">
           {definition.isError && <QueryState query={definition}>{() => null}</QueryState>}
-          <Situation execution={execution} workflow={workflow} />
+          <ExecutionAlerts execution={execution} workflow={workflow} />
           <Summary execution={execution} />
         </Stack>
 
@@ -111,38 +111,38 @@ function Summary({ execution }: { execution: Execution }): ReactNode {
 
   return (
     <Paper withBorder p="md">
-      <Facts>
-        <Fact label={t("workflow")}>
+      <DescriptionList>
+        <DescriptionItem label={t("workflow")}>
           <TextLink to="/workflows/$name" params={{ name }} search={{ version: String(version) }}>
             {name} · {t("versionNumber", { version })}
           </TextLink>
-        </Fact>
-        <Fact label={t("started")}>
+        </DescriptionItem>
+        <DescriptionItem label={t("started")}>
           <Time value={execution.startedAt} />
-        </Fact>
-        <Fact label={t("ended")}>
+        </DescriptionItem>
+        <DescriptionItem label={t("ended")}>
           <Time value={execution.endedAt} />
-        </Fact>
-        <Fact label={t("duration")}>
+        </DescriptionItem>
+        <DescriptionItem label={t("duration")}>
           <Elapsed execution={execution} />
-        </Fact>
-        <Fact label={t("scheduledFor")}>
+        </DescriptionItem>
+        <DescriptionItem label={t("scheduledFor")}>
           {scheduleId > 0n ? <Time value={execution.scheduledAt} /> : t("onRequest")}
-        </Fact>
-        <Fact label={t("workTime")}>{formatDuration(execution.workTime ?? 0, 2)}</Fact>
-        <Fact label={t("attempts")}>{formatNumber(execution.transitions)}</Fact>
-        <Fact label={t("redrives")}>{formatNumber(execution.redrives)}</Fact>
+        </DescriptionItem>
+        <DescriptionItem label={t("workTime")}>{formatDuration(execution.workTime ?? 0, 2)}</DescriptionItem>
+        <DescriptionItem label={t("attempts")}>{formatNumber(execution.transitions)}</DescriptionItem>
+        <DescriptionItem label={t("redrives")}>{formatNumber(execution.redrives)}</DescriptionItem>
 
         {(["previousId", "nextId"] as const)
           .filter((link) => execution[link] > 0n)
           .map((link) => (
-            <Fact key={link} label={t(link)}>
+            <DescriptionItem key={link} label={t(link)}>
               <TextLink to="/executions/$id" params={{ id: String(execution[link]) }}>
                 {name} #{String(execution[link])}
               </TextLink>
-            </Fact>
+            </DescriptionItem>
           ))}
-      </Facts>
+      </DescriptionList>
     </Paper>
   );
 }

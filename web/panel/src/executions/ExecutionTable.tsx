@@ -45,7 +45,7 @@ export function ExecutionTable({ request, empty }: Props): ReactNode {
         </Group>
       ),
     },
-    { header: t("step"), cell: (execution) => <Standing execution={execution} /> },
+    { header: t("step"), cell: (execution) => <CurrentStep execution={execution} /> },
     { header: t("started"), cell: (execution) => <Time value={execution.startedAt} /> },
     { header: t("duration"), kind: "number", cell: (execution) => <Elapsed execution={execution} /> },
   ];
@@ -63,7 +63,7 @@ export function ExecutionTable({ request, empty }: Props): ReactNode {
   );
 }
 
-function Standing({ execution: { step, awaiting, error, undoError } }: { execution: Execution }): ReactNode {
+function CurrentStep({ execution: { step, awaiting, error, undoError } }: { execution: Execution }): ReactNode {
   const { t } = useTranslation("executions");
   const awaited = awaiting !== Awaited.UNSPECIFIED && t(`awaiting.${Awaited[awaiting] as NameIn<typeof Awaited>}`);
   const note = [(undoError ?? error)?.code, awaited].filter(Boolean).join(" · ");

@@ -9,7 +9,7 @@ import { useTranslation } from "react-i18next";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { PageHeader } from "../shared/PageHeader";
-import { notLive } from "../shared/queries";
+import { noLiveRefresh } from "../shared/queries";
 import { useFilters } from "../shared/search";
 import { parseVersion } from "../workflow-definition/definition";
 import { statusNames } from "./badges";
@@ -20,7 +20,8 @@ export function ExecutionsPage(): ReactNode {
   const filters = useFilters(useSearch({ from: "/shell/executions" }));
   const { values } = filters;
 
-  const listed = useQuery(WorkflowService.method.listWorkflows, { pageSize: 1000 }, notLive).data?.workflows ?? [];
+  const listed =
+    useQuery(WorkflowService.method.listWorkflows, { pageSize: 1000 }, noLiveRefresh).data?.workflows ?? [];
   const workflows = [...new Set([listed.map(({ name }) => name), values.workflow ?? []].flat())];
 
   const status = statusNames.find((name) => name === values.status);

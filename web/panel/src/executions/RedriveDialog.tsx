@@ -7,28 +7,28 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { formatDuration } from "../shared/format";
-import { Consequences } from "../workflow-definition/ActionSummary";
-import { earlierUndos, redrivePosition } from "./outlook";
-import { UnknownOutcomes } from "./Situation";
-import { type DialogProps, useUnchanged } from "./useUnchanged";
+import { StepList } from "../workflow-definition/ActionSummary";
+import { UnknownOutcomes } from "./ExecutionAlerts";
+import { earlierUndos, redrivePosition } from "./predict";
+import { type DialogProps, useStaleGuard } from "./useStaleGuard";
 
 export function RedriveDialog({ execution, workflow, onClose }: DialogProps): ReactNode {
   const { t } = useTranslation("executions");
-  const { seen, unchanged, warning } = useUnchanged(execution);
+  const { snapshot, unchanged, warning } = useStaleGuard(execution);
   const [skipUndo, setSkipUndo] = useState(false);
 
-  const stuck = seen.status === ExecutionStatus.COMPENSATION_FAILED;
+  const stuck = snapshot.status === ExecutionStatus.COMPENSATION_FAILED;
   const undos = [
-    ...workflow.steps.filter(({ name }) => name === seen.step && !skipUndo),
-    ...earlierUndos(seen, workflow),
+    ...workflow.steps.filter(({ name }) => name === snapshot.step && !skipUndo),
+    ...earlierUndos(snapshot, workflow),
   ];
 
   return (
     <ConfirmDialog
       method={WorkflowService.method.redriveExecution}
-      request={{ id: seen.id, skipUndo }}
-      check={() => unchanged}
-      title={t("redrive.title", { id: String(seen.id) })}
+      request={{ id: snapshot.id, skipUndo }}
+      validate={() => unchanged}
+      title={t("redrive.title", { id: String(snapshot.id) })}
       confirm={t(!stuck ? "redrive.confirm" : skipUndo ? "redrive.confirmSkip" : "redrive.confirmUndo")}
       done={t("redrive.done")}
       danger={skipUndo}
@@ -38,7 +38,7 @@ export function RedriveDialog({ execution, workflow, onClose }: DialogProps): Re
       {stuck ? (
         <>
           <Radio.Group
-            label={t("redrive.stuck", { step: seen.step })}
+            label={t("redrive.stuck", { step: snapshot.step })}
             value={skipUndo ? "skip" : "again"}
             onChange={(value) => setSkipUndo(value === "skip")}
           >
@@ -48,11 +48,11 @@ export function RedriveDialog({ execution, workflow, onClose }: DialogProps): Re
             </Stack>
           </Radio.Group>
 
-          <Consequences title={t("undone")} steps={undos} undo />
+          <StepList title={t("undone")} steps={undos} undo />
           <Text c="dimmed">{t("redrive.noForward")}</Text>
         </>
       ) : (
-        <Forward execution={seen} workflow={workflow} />
+        <RedrivePreview execution={snapshot} workflow={workflow} />
       )}
 
       {warning}
@@ -60,7 +60,7 @@ export function RedriveDialog({ execution, workflow, onClose }: DialogProps): Re
   );
 }
 
-function Forward({ execution, workflow }: { execution: Execution; workflow: Workflow }): ReactNode {
+function RedrivePreview({ execution, workflow }: { execution: Execution; workflow: Workflow }): ReactNode {
   const { t } = useTranslation("executions");
   const position = redrivePosition(execution, workflow);
   const kept = execution.steps.slice(0, position).filter(({ status }) => status !== StepStatus.SKIPPED);
@@ -74,7 +74,7 @@ function Forward({ execution, workflow }: { execution: Execution; workflow: Work
       </Text>
 
       <UnknownOutcomes execution={execution} />
-      <Consequences title={t("redrive.steps")} steps={workflow.steps.slice(position)} />
+      <StepList title={t("redrive.steps")} steps={workflow.steps.slice(position)} />
 
       {kept.length > 0 && (
         <Text c="dimmed">

@@ -5,12 +5,12 @@ import { useForm } from "@mantine/form";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { Consequences } from "../workflow-definition/ActionSummary";
+import { StepList } from "../workflow-definition/ActionSummary";
 import { signalOf } from "../workflow-definition/definition";
-import { DataInput, validateData } from "./DataInput";
-import { parseData } from "./data";
-import { earlierUndos, stepsAfter, waitToAnswer } from "./outlook";
-import { type DialogProps, useUnchanged } from "./useUnchanged";
+import { JsonObjectInput, validateJsonObject } from "./JsonObjectInput";
+import { parseJsonObject } from "./parseJsonObject";
+import { earlierUndos, stepsAfter, waitToAnswer } from "./predict";
+import { type DialogProps, useStaleGuard } from "./useStaleGuard";
 
 type Verdict = "approve" | "reject";
 
@@ -22,23 +22,23 @@ export function SignalDialog({
 }: DialogProps & { verdict: Verdict }): ReactNode {
   const { t } = useTranslation("executions");
   const [early] = useState(execution.awaiting !== Awaited.SIGNAL);
-  const { seen, unchanged, warning } = useUnchanged(execution, { anyStep: early });
+  const { snapshot, unchanged, warning } = useStaleGuard(execution, { anyStep: early });
   const form = useForm({
     initialValues: { verdict: chosen.verdict, payload: "" },
-    validate: { payload: validateData },
+    validate: { payload: validateJsonObject },
   });
 
   const { verdict, payload } = form.values;
   const reject = verdict === "reject";
-  const wait = waitToAnswer(seen, workflow);
-  const atWait = { ...seen, step: wait?.name ?? "" };
+  const wait = waitToAnswer(snapshot, workflow);
+  const atWait = { ...snapshot, step: wait?.name ?? "" };
 
   return (
     <ConfirmDialog
       method={WorkflowService.method.signalExecution}
-      request={{ id: seen.id, signal: signalOf(wait), payload: parseData(payload).data, reject }}
+      request={{ id: snapshot.id, signal: signalOf(wait), payload: parseJsonObject(payload).data, reject }}
       form={form}
-      check={() => !form.validate().hasErrors && unchanged}
+      validate={() => !form.validate().hasErrors && unchanged}
       title={t(`${verdict}.title`, { step: wait?.name })}
       confirm={t(`${verdict}.confirm`)}
       done={t(`${verdict}.done`, { step: wait?.name })}
@@ -57,12 +57,12 @@ export function SignalDialog({
 
       <Text>{t(!reject ? "approve.effect" : workflow.holdOnFailure ? "reject.holds" : "reject.undoes")}</Text>
 
-      {!reject && <Consequences title={t("approve.steps")} steps={stepsAfter(atWait, workflow)} />}
+      {!reject && <StepList title={t("approve.steps")} steps={stepsAfter(atWait, workflow)} />}
       {reject && !workflow.holdOnFailure && (
-        <Consequences title={t("undone")} steps={earlierUndos(atWait, workflow)} undo />
+        <StepList title={t("undone")} steps={earlierUndos(atWait, workflow)} undo />
       )}
 
-      <DataInput label={t("payload")} description={t(`${verdict}.payload`)} {...form.getInputProps("payload")} />
+      <JsonObjectInput label={t("payload")} description={t(`${verdict}.payload`)} {...form.getInputProps("payload")} />
       {warning}
     </ConfirmDialog>
   );

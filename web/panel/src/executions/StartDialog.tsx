@@ -10,9 +10,9 @@ import { useTranslation } from "react-i18next";
 import { jsonText } from "../shared/CodeBlock";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { QueryState } from "../shared/QueryState";
-import { Consequences } from "../workflow-definition/ActionSummary";
-import { DataInput, validateData } from "./DataInput";
-import { parseData } from "./data";
+import { StepList } from "../workflow-definition/ActionSummary";
+import { JsonObjectInput, validateJsonObject } from "./JsonObjectInput";
+import { parseJsonObject } from "./parseJsonObject";
 
 interface Props {
   name: string;
@@ -27,22 +27,22 @@ export function StartDialog({ name, input = {}, onClose }: Props): ReactNode {
 
   const form = useForm({
     initialValues: { input: Object.keys(input).length > 0 ? jsonText(input) : "" },
-    validate: { input: validateData },
+    validate: { input: validateJsonObject },
   });
 
   return (
     <ConfirmDialog
       method={WorkflowService.method.startExecution}
-      request={{ workflow: name, input: parseData(form.values.input).data }}
+      request={{ workflow: name, input: parseJsonObject(form.values.input).data }}
       form={form}
-      check={() => !form.validate().hasErrors}
+      validate={() => !form.validate().hasErrors}
       title={t("start.title", { name })}
       confirm={t("start.confirm")}
       size="lg"
       onDone={({ execution }) => navigate({ to: "/executions/$id", params: { id: String(execution?.id) } })}
       onClose={onClose}
     >
-      <DataInput label={t("start.input")} description={t("start.inputHint")} {...form.getInputProps("input")} />
+      <JsonObjectInput label={t("start.input")} description={t("start.inputHint")} {...form.getInputProps("input")} />
 
       <QueryState query={current}>
         {({ workflow, version, state }) => (
@@ -52,7 +52,7 @@ export function StartDialog({ name, input = {}, onClose }: Props): ReactNode {
                 {t("start.paused")}
               </Alert>
             )}
-            <Consequences title={t("start.steps", { version })} steps={workflow?.steps ?? []} />
+            <StepList title={t("start.steps", { version })} steps={workflow?.steps ?? []} />
           </>
         )}
       </QueryState>

@@ -19,7 +19,7 @@ import { Time } from "../shared/Time";
 import { stepNamed } from "../workflow-definition/definition";
 import { Attempt, spanOf } from "./Attempt";
 import type { NameIn } from "./badges";
-import { isUndoing } from "./Situation";
+import { isUndoing } from "./ExecutionAlerts";
 import classes from "./Timeline.module.css";
 
 const pageSize = 50;
@@ -34,11 +34,11 @@ export function Timeline({ execution, workflow }: Props): ReactNode {
   const filters = useFilters(useSearch({ from: "/shell/executions/$id" }));
   const { step, order } = filters.values;
 
-  // A long history opens at its end, where the news is. It does not turn round while it is being read.
+  // A long history opens newest first. The order does not flip while it is being read.
   const [long] = useState(execution.transitions > pageSize);
   const newestFirst = order ? order === "newest" : long;
 
-  const underWay = execution.awaiting !== Awaited.UNSPECIFIED && (!step || step === execution.step);
+  const inProgress = execution.awaiting !== Awaited.UNSPECIFIED && (!step || step === execution.step);
 
   const controls = (
     <Group gap="xs">
@@ -68,18 +68,20 @@ export function Timeline({ execution, workflow }: Props): ReactNode {
         request={{ executionId: execution.id, step, newestFirst, pageSize }}
       >
         {({ transitions, nextPageToken }, first) => {
-          const present = underWay && (newestFirst ? first : !nextPageToken) && <Present execution={execution} />;
+          const current = inProgress && (newestFirst ? first : !nextPageToken) && (
+            <CurrentAttempt execution={execution} />
+          );
 
-          if (transitions.length === 0 && !present) {
+          if (transitions.length === 0 && !current) {
             return <Empty icon={Hourglass} title={t("timeline.empty")} />;
           }
 
           return (
             <Paper withBorder style={{ overflow: "hidden" }}>
-              {newestFirst && present}
+              {newestFirst && current}
 
               {[...new Set(transitions.map(({ redrive }) => redrive))].map((round) => (
-                <Round
+                <RedriveGroup
                   key={round}
                   round={round}
                   transitions={transitions.filter(({ redrive }) => redrive === round)}
@@ -87,7 +89,7 @@ export function Timeline({ execution, workflow }: Props): ReactNode {
                 />
               ))}
 
-              {!newestFirst && present}
+              {!newestFirst && current}
             </Paper>
           );
         }}
@@ -96,14 +98,14 @@ export function Timeline({ execution, workflow }: Props): ReactNode {
   );
 }
 
-interface RoundProps {
+interface RedriveGroupProps {
   round: number;
   transitions: Transition[];
   workflow: Workflow | undefined;
 }
 
 /** Each redrive has a scale of its own, since it may come days after attempts that took milliseconds. */
-function Round({ round, transitions, workflow }: RoundProps): ReactNode {
+function RedriveGroup({ round, transitions, workflow }: RedriveGroupProps): ReactNode {
   const { t } = useTranslation("executions");
   const spans = transitions.map(spanOf);
   const scale = { from: Math.min(...spans.map(({ ready }) => ready)), to: Math.max(...spans.map(({ end }) => end)) };
@@ -133,7 +135,7 @@ function Round({ round, transitions, workflow }: RoundProps): ReactNode {
 }
 
 /** An attempt is recorded only as it ends, so the one under way comes from the execution. */
-function Present({ execution }: { execution: Execution }): ReactNode {
+function CurrentAttempt({ execution }: { execution: Execution }): ReactNode {
   const { t } = useTranslation("executions");
   const { step, awaiting } = execution;
 

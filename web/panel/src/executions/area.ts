@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { ListChecks } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -12,7 +12,7 @@ const executionsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/executions",
   staticData: { needs: WorkflowService.method.listExecutions },
-  validateSearch: searchOf("workflow", "version", "status", "step", "from", "before"),
+  validateSearch: searchValidator("workflow", "version", "status", "step", "from", "before"),
   component: lazyRouteComponent(() => import("./pages"), "ExecutionsPage"),
 });
 
@@ -20,7 +20,7 @@ const executionRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/executions/$id",
   staticData: { needs: WorkflowService.method.getExecution },
-  validateSearch: searchOf("step", "order"),
+  validateSearch: searchValidator("step", "order"),
   component: lazyRouteComponent(() => import("./pages"), "ExecutionPage"),
 });
 

@@ -4,7 +4,7 @@ import { CirclePause } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { TextLink } from "../shared/links";
-import { endWords, scopeWords } from "./words";
+import { describeEnd, describeScope } from "./describe";
 
 /** Tells of holds in force, beside the jobs that they stop. */
 export function HoldBanner({ holds, ...alert }: { holds: Hold[] } & AlertProps): ReactNode {
@@ -24,7 +24,7 @@ export function HoldBanner({ holds, ...alert }: { holds: Hold[] } & AlertProps):
     >
       {holds.slice(0, 3).map((hold) => (
         <Text key={hold.id} style={{ overflowWrap: "anywhere" }}>
-          <b>{hold.reason}</b> · {scopeWords(hold)} · {endWords(hold)}
+          <b>{hold.reason}</b> · {describeScope(hold)} · {describeEnd(hold)}
         </Text>
       ))}
       <Text mt={4}>

@@ -7,14 +7,14 @@ import { useTranslation } from "react-i18next";
 import { CommandFields } from "../commands/CommandFields";
 import { payloadOf } from "../commands/payload";
 import { useCommandTypes } from "../commands/types";
-import { MomentInput } from "../schedule/MomentInput";
+import { DateTimeInput } from "../schedule/DateTimeInput";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { formatTime } from "../shared/format";
 import { parseLabel, useKnownLabels } from "../shared/labels";
 import { QueryState } from "../shared/QueryState";
 import { browserZone } from "../shared/timeZone";
 import { ends, type HoldDraft } from "./draft";
-import { CommandedDevices, CoveredJobs } from "./Reach";
+import { CommandedDeviceCount, CoveredJobCount } from "./ScopeCounts";
 import { ScopeFields } from "./ScopeFields";
 
 interface Props {
@@ -47,7 +47,7 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
   const { scope, deviceIds, reason, end, until, commandType, commandPayload } = form.values;
   const text = form.values.label.trim();
 
-  const reach = {
+  const target = {
     all: scope === "all",
     deviceIds: scope === "devices" ? deviceIds : [],
     labels: Object.fromEntries(scope === "label" && text ? [parseLabel(text, known.labels)] : []),
@@ -55,8 +55,8 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
     commandPayload: payloadOf(commandPayload),
   };
 
-  const scoped = reach.all || reach.deviceIds.length + Object.keys(reach.labels).length > 0;
-  const hold = { ...reach, reason: reason.trim(), until: until ? timestampFromDate(new Date(until)) : undefined };
+  const scoped = target.all || target.deviceIds.length + Object.keys(target.labels).length > 0;
+  const hold = { ...target, reason: reason.trim(), until: until ? timestampFromDate(new Date(until)) : undefined };
 
   function chooseEnd(end: HoldDraft["end"]): void {
     form.setValues({ end, until: end === "chosen" ? (until ?? ends.day()) : ends[end]() });
@@ -67,7 +67,7 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
       method={AutomationService.method.createHold}
       request={{ hold }}
       form={form}
-      places={placesFor(scope, scoped)}
+      fieldPaths={fieldPathsFor(scope, scoped)}
       title={t(`${kind}.open`)}
       confirm={t(`${kind}.confirm`)}
       done={t(`${kind}.done`)}
@@ -76,14 +76,14 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
     >
       <Text c="dimmed">{t(`${kind}.hint`)}</Text>
       <ScopeFields form={form} labels={known.texts} />
-      {!stop && scope === "label" && text && <CoveredJobs labels={reach.labels} />}
+      {!stop && scope === "label" && text && <CoveredJobCount labels={target.labels} />}
 
       {stop && (
         <QueryState query={types}>
           {(types) => <CommandFields form={form} types={types.filter(({ safe }) => safe)} />}
         </QueryState>
       )}
-      {stop && scoped && <CommandedDevices hold={reach} />}
+      {stop && scoped && <CommandedDeviceCount hold={target} />}
 
       <TextInput label={t("reason")} required {...form.getInputProps("reason")} />
       <Select
@@ -97,13 +97,13 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
         error={end !== "chosen" && form.errors.until}
         allowDeselect={false}
       />
-      {end === "chosen" && <MomentInput label={t("ends")} {...form.getInputProps("until")} />}
+      {end === "chosen" && <DateTimeInput label={t("ends")} {...form.getInputProps("until")} />}
     </ConfirmDialog>
   );
 }
 
-// A hold that covers nothing is refused as a whole, which is the fault of the scope's empty field.
-function placesFor(scope: HoldDraft["scope"], scoped: boolean): Record<string, string> {
+// A hold that covers nothing is refused as a whole, so its error is shown on the scope's empty field.
+function fieldPathsFor(scope: HoldDraft["scope"], scoped: boolean): Record<string, string> {
   const field = scope === "label" ? "label" : "deviceIds";
 
   return scoped ? { hold: "", "hold.labels": "label" } : { hold: field, "hold.reason": "reason" };

@@ -6,7 +6,7 @@ import { CirclePause, CloudRain, OctagonX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
@@ -15,14 +15,14 @@ import { PageHeader } from "../shared/PageHeader";
 import { StatusBadge } from "../shared/StatusBadge";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
+import { describeScope, devicesShown } from "./describe";
 import { HoldDialog } from "./HoldDialog";
-import { devicesShown, scopeWords } from "./words";
 
 const { createHold, listHolds, releaseHold } = AutomationService.method;
 
 export function HoldsPage(): ReactNode {
   const { t } = useTranslation(["holds", "shared"]);
-  const may = useMay();
+  const can = useCan();
   const filters = useFilters(useSearch({ from: "/shell/holds" }));
   const [creating, setCreating] = useState<"rain" | "stop">();
   const [releasing, setReleasing] = useState<Hold>();
@@ -56,7 +56,7 @@ export function HoldsPage(): ReactNode {
       header: t("shared:actions"),
       kind: "actions",
       cell: (hold) =>
-        may(releaseHold) &&
+        can(releaseHold) &&
         hold.active && (
           <Button size="xs" variant="default" onClick={() => setReleasing(hold)}>
             {t("release.open")}
@@ -68,7 +68,7 @@ export function HoldsPage(): ReactNode {
   return (
     <>
       <PageHeader title={t("title")} description={t("description")}>
-        {may(createHold) && (
+        {can(createHold) && (
           <>
             <Button leftSection={<CloudRain size={16} />} onClick={() => setCreating("rain")}>
               {t("rain.open")}
@@ -109,7 +109,7 @@ export function HoldsPage(): ReactNode {
           onClose={() => setReleasing(undefined)}
         >
           <Text style={{ overflowWrap: "anywhere" }}>
-            <b>{releasing.reason}</b> · {scopeWords(releasing)}
+            <b>{releasing.reason}</b> · {describeScope(releasing)}
           </Text>
           <Text>{t("release.warning")}</Text>
         </ConfirmDialog>
@@ -120,12 +120,12 @@ export function HoldsPage(): ReactNode {
 
 function Scope({ hold }: { hold: Hold }): ReactNode {
   if (hold.deviceIds.length <= devicesShown) {
-    return scopeWords(hold);
+    return describeScope(hold);
   }
 
   return (
     <details>
-      <summary>{scopeWords(hold)}</summary>
+      <summary>{describeScope(hold)}</summary>
       {hold.deviceIds.slice(devicesShown).join(", ")}
     </details>
   );

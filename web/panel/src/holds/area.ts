@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { CirclePause } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -12,7 +12,7 @@ const holdsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/holds",
   staticData: { needs: AutomationService.method.listHolds },
-  validateSearch: searchOf("show"),
+  validateSearch: searchValidator("show"),
   component: lazyRouteComponent(() => import("./pages"), "HoldsPage"),
 });
 

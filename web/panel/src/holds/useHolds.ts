@@ -10,21 +10,21 @@ type Command = Pick<Job, "deviceId" | "labels" | "commandType">;
 interface Holds {
   inForce: Hold[];
   /** Those that would stop the job's command: now, or `at` a time to come. */
-  over: (job: Command, at?: Timestamp) => Hold[];
+  blocking: (job: Command, at?: Timestamp) => Hold[];
 }
 
 export function useHolds(): Holds {
   const inForce = useQuery(AutomationService.method.listHolds, { pageSize: 1000 }).data?.holds ?? [];
   const { data: types } = useCommandTypes();
 
-  function over(job: Command, at?: Timestamp): Hold[] {
+  function blocking(job: Command, at?: Timestamp): Hold[] {
     const stoppable = types?.some(({ name, safe }) => name === job.commandType && !safe);
     const lasts = ({ until }: Hold): boolean => !at || !until || timestampMs(at) < timestampMs(until);
 
     return stoppable ? inForce.filter((hold) => covers(hold, job) && lasts(hold)) : [];
   }
 
-  return { inForce, over };
+  return { inForce, blocking };
 }
 
 export function covers(hold: Hold, { deviceId, labels }: Omit<Command, "commandType">): boolean {

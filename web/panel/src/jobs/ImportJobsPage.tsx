@@ -7,8 +7,8 @@ import { useTranslation } from "react-i18next";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
-import { ImportFlow } from "../sheets/ImportFlow";
-import type { Call, Progress } from "../sheets/importer";
+import { ImportFlow } from "../spreadsheet/ImportFlow";
+import type { ImportCall, Progress } from "../spreadsheet/importer";
 import { ImportCounts, ImportPreview } from "./ImportPreview";
 
 export function ImportJobsPage(): ReactNode {
@@ -27,9 +27,9 @@ export function ImportJobsPage(): ReactNode {
       />
 
       <ImportFlow
-        importer={{ form: "jobs", run: importJobs }}
+        importer={{ importKind: "jobs", run: importJobs }}
         preview={(summary) => <ImportPreview summary={summary} />}
-        question={(summary) =>
+        confirmation={(summary) =>
           summary.createdCount + summary.changedCount === 0
             ? undefined
             : {
@@ -50,7 +50,12 @@ export function ImportJobsPage(): ReactNode {
   );
 }
 
-async function importJobs({ upload, confirmed, signal, onProgress }: Call<ImportSummary>): Promise<ImportSummary> {
+async function importJobs({
+  upload,
+  confirmed,
+  signal,
+  onProgress,
+}: ImportCall<ImportSummary>): Promise<ImportSummary> {
   const request = { upload, validateOnly: !confirmed, etag: confirmed?.etag };
   let summary: ImportSummary | undefined;
 

@@ -5,7 +5,7 @@ import { useTranslation } from "react-i18next";
 import { Counts } from "../shared/Counts";
 import { DataTable } from "../shared/DataTable";
 import { formatNumber } from "../shared/format";
-import { columnLabel } from "../sheets/columns";
+import { columnLabel } from "../spreadsheet/columns";
 
 export function ImportCounts({ summary }: { summary: ImportSummary }): ReactNode {
   const { t } = useTranslation("jobs");

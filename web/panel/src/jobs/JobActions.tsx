@@ -7,7 +7,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
 import { useHolds } from "../holds/useHolds";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { ButtonLink } from "../shared/links";
 import { jobName } from "../shared/resourceLinks";
@@ -17,70 +17,70 @@ const { deleteJob, triggerJob, updateJob } = AutomationService.method;
 
 export function JobActions({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation("jobs");
-  const may = useMay();
+  const can = useCan();
   const holds = useHolds();
   const navigate = useNavigate();
-  const [asking, setAsking] = useState<"trigger" | "enable" | "disable" | "delete">();
+  const [openDialog, setOpenDialog] = useState<"trigger" | "enable" | "disable" | "delete">();
 
   const { id, etag } = job;
   const toggle = job.enabled ? "disable" : "enable";
 
-  const question = asking && {
-    title: t(`${asking}.title`, { name: jobName(job) }),
-    confirm: t(`${asking}.confirm`),
-    done: t(`${asking}.done`),
-    onClose: () => setAsking(undefined),
+  const dialogProps = openDialog && {
+    title: t(`${openDialog}.title`, { name: jobName(job) }),
+    confirm: t(`${openDialog}.confirm`),
+    done: t(`${openDialog}.done`),
+    onClose: () => setOpenDialog(undefined),
   };
 
   return (
     <>
-      {may(triggerJob) && (
-        <Button leftSection={<Play size={16} />} onClick={() => setAsking("trigger")}>
+      {can(triggerJob) && (
+        <Button leftSection={<Play size={16} />} onClick={() => setOpenDialog("trigger")}>
           {t("trigger.open")}
         </Button>
       )}
-      {may(updateJob) && (
+      {can(updateJob) && (
         <>
           <ButtonLink variant="default" to="/jobs/$id/edit" params={{ id: String(id) }}>
             {t("edit")}
           </ButtonLink>
-          <Button variant="default" onClick={() => setAsking(toggle)}>
+          <Button variant="default" onClick={() => setOpenDialog(toggle)}>
             {t(`${toggle}.open`)}
           </Button>
         </>
       )}
-      {may(deleteJob) && (
-        <Button variant="default" c="var(--mantine-color-error)" onClick={() => setAsking("delete")}>
+      {can(deleteJob) && (
+        <Button variant="default" c="var(--mantine-color-error)" onClick={() => setOpenDialog("delete")}>
           {t("delete.open")}
         </Button>
       )}
 
-      {question && asking === "trigger" && (
-        <ConfirmDialog method={triggerJob} request={{ id }} {...question}>
+      {dialogProps && openDialog === "trigger" && (
+        <ConfirmDialog method={triggerJob} request={{ id }} {...dialogProps}>
           <JobSummary job={job} />
           <Text>{t("trigger.warning")}</Text>
-          <HoldBanner holds={holds.over(job)} />
+          <HoldBanner holds={holds.blocking(job)} />
         </ConfirmDialog>
       )}
 
-      {question && (asking === "enable" || asking === "disable") && (
+      {dialogProps && (openDialog === "enable" || openDialog === "disable") && (
         <ConfirmDialog
           method={updateJob}
-          request={{ job: { id, enabled: asking === "enable" }, updateMask: { paths: ["enabled"] }, etag }}
-          {...question}
+          request={{ job: { id, enabled: openDialog === "enable" }, updateMask: { paths: ["enabled"] }, etag }}
+          {...dialogProps}
         >
           <JobSummary job={job} scheduled />
-          <Text>{t(`${asking}.warning`)}</Text>
+          <Text>{t(`${openDialog}.warning`)}</Text>
         </ConfirmDialog>
       )}
 
-      {question && asking === "delete" && (
+      {dialogProps && openDialog === "delete" && (
         <ConfirmDialog
           method={deleteJob}
           request={{ id, etag }}
           danger
           onDone={() => navigate({ to: "/jobs" })}
-          {...question}
+          {...dialogProps}
         >
           <JobSummary job={job} scheduled />
           <Text>{t("delete.warning")}</Text>

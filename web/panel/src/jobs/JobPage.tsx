@@ -8,10 +8,10 @@ import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
 import { useHolds } from "../holds/useHolds";
 import { RunTable } from "../runs/RunTable";
-import { previewOf } from "../schedule/preview";
+import { previewRequest } from "../schedule/preview";
 import { Card } from "../shared/Card";
 import { Empty } from "../shared/Empty";
-import { idOf } from "../shared/id";
+import { parseId } from "../shared/id";
 import { Labels } from "../shared/labels";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
@@ -20,7 +20,7 @@ import { jobName } from "../shared/resourceLinks";
 import { StatusBadge } from "../shared/StatusBadge";
 import { browserZone } from "../shared/timeZone";
 import { JobActions } from "./JobActions";
-import { JobFacts } from "./JobFacts";
+import { JobProperties } from "./JobProperties";
 import { JobStatus } from "./JobStatus";
 import { NextTimes } from "./NextTimes";
 
@@ -28,14 +28,14 @@ export function JobPage(): ReactNode {
   const { t } = useTranslation(["jobs", "runs", "shared"]);
   const { id } = useParams({ from: "/shell/jobs/$id" });
   const holds = useHolds();
-  const query = useQuery(AutomationService.method.getJob, { id: idOf(id) });
+  const query = useQuery(AutomationService.method.getJob, { id: parseId(id) });
   const job = query.data?.job;
 
   return (
     <>
       <PageHeader
         title={job ? jobName(job) : t("shared:jobNumbered", { id })}
-        badge={job && <JobStatus job={job} held={holds.over(job).length > 0} />}
+        badge={job && <JobStatus job={job} held={holds.blocking(job).length > 0} />}
         description={job && <Labels labels={job.labels} />}
         above={
           <TextLink to="/jobs" fz="sm">
@@ -63,7 +63,7 @@ export function JobPage(): ReactNode {
             {t("runs:all")}
           </TextLink>
         </Group>
-        <RunTable request={{ jobId: idOf(id), pageSize: 10 }} ofOneJob empty={<Empty title={t("runs:empty")} />} />
+        <RunTable request={{ jobId: parseId(id), pageSize: 10 }} ofOneJob empty={<Empty title={t("runs:empty")} />} />
       </Stack>
     </>
   );
@@ -75,12 +75,12 @@ function Details({ job }: { job: Job }): ReactNode {
 
   return (
     <>
-      <HoldBanner holds={holds.over(job)} />
+      <HoldBanner holds={holds.blocking(job)} />
 
       <Grid>
         <Grid.Col span={{ base: 12, lg: 8 }}>
           <Card title={t("settings")}>
-            <JobFacts job={job} />
+            <JobProperties job={job} />
           </Card>
         </Grid.Col>
         <Grid.Col span={{ base: 12, lg: 4 }}>
@@ -100,7 +100,7 @@ function Details({ job }: { job: Job }): ReactNode {
 function Upcoming({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation("jobs");
   const holds = useHolds();
-  const preview = useQuery(AutomationService.method.previewSchedule, previewOf(job, 5));
+  const preview = useQuery(AutomationService.method.previewSchedule, previewRequest(job, 5));
 
   return (
     <QueryState query={preview}>
@@ -109,7 +109,7 @@ function Upcoming({ job }: { job: Job }): ReactNode {
           times={times}
           zone={job.timezone}
           note={(time) =>
-            holds.over(job, time).length > 0 && <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>
+            holds.blocking(job, time).length > 0 && <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>
           }
         />
       )}

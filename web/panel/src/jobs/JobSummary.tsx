@@ -3,7 +3,7 @@ import { SimpleGrid } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { Fact } from "../shared/Facts";
+import { DescriptionItem } from "../shared/DescriptionList";
 import { ScheduleText } from "./ScheduleText";
 
 /** What a person is asked to agree to: which device does what and, if it is `scheduled`, when. */
@@ -12,14 +12,14 @@ export function JobSummary({ job, scheduled }: { job: Job; scheduled?: boolean }
 
   return (
     <SimpleGrid component="dl" cols={1} spacing="xs" m={0}>
-      <Fact label={t("device")}>{job.deviceId}</Fact>
-      <Fact label={t("command")}>
+      <DescriptionItem label={t("device")}>{job.deviceId}</DescriptionItem>
+      <DescriptionItem label={t("command")}>
         <CommandText of={job} />
-      </Fact>
+      </DescriptionItem>
       {scheduled && (
-        <Fact label={t("schedule")}>
+        <DescriptionItem label={t("schedule")}>
           <ScheduleText job={job} />
-        </Fact>
+        </DescriptionItem>
       )}
     </SimpleGrid>
   );

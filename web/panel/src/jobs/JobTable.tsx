@@ -46,7 +46,7 @@ export function JobTable({ request, empty }: Props): ReactNode {
         </Text>
       ),
     },
-    { header: t("shared:status"), cell: (job) => <JobStatus job={job} held={holds.over(job).length > 0} /> },
+    { header: t("shared:status"), cell: (job) => <JobStatus job={job} held={holds.blocking(job).length > 0} /> },
   ];
 
   return (

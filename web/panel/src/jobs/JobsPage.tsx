@@ -9,7 +9,7 @@ import { commandChoices, useCommandTypes } from "../commands/types";
 import { HoldBanner } from "../holds/HoldBanner";
 import { HoldDialog } from "../holds/HoldDialog";
 import { useHolds } from "../holds/useHolds";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { parseLabel, useKnownLabels } from "../shared/labels";
@@ -17,7 +17,7 @@ import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
 import { useFilters } from "../shared/search";
-import { ExportMenu } from "../sheets/ExportMenu";
+import { ExportMenu } from "../spreadsheet/ExportMenu";
 import { JobTable } from "./JobTable";
 import { SendCommandDialog } from "./SendCommandDialog";
 
@@ -25,8 +25,8 @@ const { createHold, createJob, exportJobs, importJobs, sendCommand } = Automatio
 const states = ["ACTIVE", "DISABLED", "FINISHED"] as const;
 
 export function JobsPage(): ReactNode {
-  const { t } = useTranslation(["jobs", "holds", "sheets", "shared"]);
-  const may = useMay();
+  const { t } = useTranslation(["jobs", "holds", "spreadsheet", "shared"]);
+  const can = useCan();
   const holds = useHolds();
   const known = useKnownLabels();
   const suggestions = useId();
@@ -47,29 +47,29 @@ export function JobsPage(): ReactNode {
   return (
     <>
       <PageHeader title={t("title")} description={t("description")}>
-        {may(createHold) && (
+        {can(createHold) && (
           <Button variant="default" leftSection={<CloudRain size={16} />} onClick={() => setDialog("hold")}>
             {t("holds:rain.open")}
           </Button>
         )}
-        {may(sendCommand) && (
+        {can(sendCommand) && (
           <Button variant="default" leftSection={<Send size={16} />} onClick={() => setDialog("send")}>
             {t("send.open")}
           </Button>
         )}
-        {may(exportJobs) && (
+        {can(exportJobs) && (
           <ExportMenu
             name="jobs"
             filtered={filters.active}
-            pieces={(separator) => clientOf(AutomationService).exportJobs({ ...request, separator })}
+            chunks={(separator) => clientOf(AutomationService).exportJobs({ ...request, separator })}
           />
         )}
-        {may(importJobs) && (
+        {can(importJobs) && (
           <ButtonLink to="/jobs/import" variant="default" leftSection={<Upload size={16} />}>
-            {t("sheets:import")}
+            {t("spreadsheet:import")}
           </ButtonLink>
         )}
-        {may(createJob) && (
+        {can(createJob) && (
           <ButtonLink to="/jobs/new" leftSection={<Plus size={16} />}>
             {t("new")}
           </ButtonLink>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { formatTime } from "../shared/format";
 import { Time } from "../shared/Time";
-import { shownZone } from "../shared/timeZone";
+import { supportedZone } from "../shared/timeZone";
 
 interface Props {
   times: Timestamp[];
@@ -16,7 +16,7 @@ interface Props {
 /** Occurrences, on the clock of the job's zone. */
 export function NextTimes({ times, zone, note }: Props): ReactNode {
   const { t } = useTranslation("jobs");
-  const timeZone = shownZone(zone);
+  const timeZone = supportedZone(zone);
 
   return (
     <Stack gap={6}>

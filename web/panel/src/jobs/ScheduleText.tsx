@@ -2,7 +2,7 @@ import type { Job } from "@dakik/client/automation/v1/job";
 import { Code, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { scheduleWords } from "../schedule/words";
+import { describeSchedule } from "../schedule/describe";
 import { browserZone } from "../shared/timeZone";
 
 /** A job's schedule in words, or else as it was written, with its zone if that is not the reader's. */
@@ -15,7 +15,7 @@ export function ScheduleText({ job }: { job: Job }): ReactNode {
 
   return (
     <span title={job.scheduleExpr}>
-      {scheduleWords(job) ?? <Code>{job.scheduleExpr}</Code>}
+      {describeSchedule(job) ?? <Code>{job.scheduleExpr}</Code>}
       {job.timezone !== browserZone && (
         <Text span c="dimmed" size="xs">
           {" "}

@@ -41,7 +41,7 @@ export function SendCommandDialog({ device = "", onClose }: { device?: string; o
       />
       <QueryState query={types}>{(types) => <CommandFields form={form} types={types} />}</QueryState>
       <Text>{t("send.warning")}</Text>
-      {commandType && <HoldBanner holds={holds.over({ deviceId, commandType, labels: {} })} />}
+      {commandType && <HoldBanner holds={holds.blocking({ deviceId, commandType, labels: {} })} />}
     </ConfirmDialog>
   );
 }

@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { CalendarClock } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -12,7 +12,7 @@ const jobsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs",
   staticData: { needs: AutomationService.method.listJobs },
-  validateSearch: searchOf("name", "device", "label", "command", "state"),
+  validateSearch: searchValidator("name", "device", "label", "command", "state"),
   component: lazyRouteComponent(() => import("./pages"), "JobsPage"),
 });
 
@@ -20,7 +20,7 @@ const newJobRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/jobs/new",
   staticData: { needs: AutomationService.method.createJob },
-  validateSearch: searchOf("device"),
+  validateSearch: searchValidator("device"),
   component: lazyRouteComponent(() => import("./pages"), "NewJobPage"),
 });
 

@@ -4,7 +4,7 @@ import { Badge, Button, Group, Text } from "@mantine/core";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
@@ -20,7 +20,7 @@ const { createApiKey, listApiKeys, revokeApiKey } = AdminService.method;
 
 export function KeysPage(): ReactNode {
   const { t } = useTranslation(["keys", "shared"]);
-  const may = useMay();
+  const can = useCan();
   const [creating, setCreating] = useState(false);
   const [created, setCreated] = useState<CreateApiKeyResponse>();
   const [revoking, setRevoking] = useState<ApiKey>();
@@ -34,7 +34,7 @@ export function KeysPage(): ReactNode {
       header: t("shared:actions"),
       kind: "actions",
       cell: (key) =>
-        may(revokeApiKey) &&
+        can(revokeApiKey) &&
         !key.revokedAt && (
           <Button size="xs" variant="default" onClick={() => setRevoking(key)}>
             {t("revoke.open")}
@@ -46,7 +46,7 @@ export function KeysPage(): ReactNode {
   return (
     <>
       <PageHeader title={t("title")} description={t("description")}>
-        {may(createApiKey) && (
+        {can(createApiKey) && (
           <Button leftSection={<Plus size={16} />} onClick={() => setCreating(true)}>
             {t("create.open")}
           </Button>

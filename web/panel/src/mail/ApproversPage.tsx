@@ -5,7 +5,7 @@ import { useForm } from "@mantine/form";
 import { Plus, UserCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
@@ -18,7 +18,7 @@ const { addApprover, listApprovers, removeApprover } = NotificationService.metho
 
 export function ApproversPage(): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
-  const may = useMay();
+  const can = useCan();
   const [adding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<string>();
 
@@ -29,7 +29,7 @@ export function ApproversPage(): ReactNode {
       header: t("shared:actions"),
       kind: "actions",
       cell: ({ email }) =>
-        may(removeApprover) && (
+        can(removeApprover) && (
           <Button size="xs" variant="default" onClick={() => setRemoving(email)}>
             {t("approvers.remove")}
           </Button>
@@ -40,7 +40,7 @@ export function ApproversPage(): ReactNode {
   return (
     <>
       <MailHeader section="approvers">
-        {may(addApprover) && (
+        {can(addApprover) && (
           <Button leftSection={<Plus size={16} />} onClick={() => setAdding(true)}>
             {t("approvers.add")}
           </Button>

@@ -6,7 +6,7 @@ import { useSearch } from "@tanstack/react-router";
 import { Ban, Plus, SearchX, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
@@ -21,8 +21,8 @@ import { MailHeader } from "./MailHeader";
 const { addToBlocklist, importBlocklist, listBlocklist, removeFromBlocklist } = NotificationService.method;
 
 export function BlocklistPage(): ReactNode {
-  const { t } = useTranslation(["mail", "sheets", "shared"]);
-  const may = useMay();
+  const { t } = useTranslation(["mail", "spreadsheet", "shared"]);
+  const can = useCan();
   const filters = useFilters(useSearch({ from: "/shell/mail/blocklist" }));
   const [adding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<string>();
@@ -35,7 +35,7 @@ export function BlocklistPage(): ReactNode {
       header: t("shared:actions"),
       kind: "actions",
       cell: ({ email }) =>
-        may(removeFromBlocklist) && (
+        can(removeFromBlocklist) && (
           <Button size="xs" variant="default" onClick={() => setRemoving(email)}>
             {t("blocklist.remove")}
           </Button>
@@ -46,12 +46,12 @@ export function BlocklistPage(): ReactNode {
   return (
     <>
       <MailHeader section="blocklist">
-        {may(importBlocklist) && (
+        {can(importBlocklist) && (
           <ButtonLink to="/mail/blocklist/import" variant="default" leftSection={<Upload size={16} />}>
-            {t("sheets:import")}
+            {t("spreadsheet:import")}
           </ButtonLink>
         )}
-        {may(addToBlocklist) && (
+        {can(addToBlocklist) && (
           <Button leftSection={<Plus size={16} />} onClick={() => setAdding(true)}>
             {t("blocklist.add")}
           </Button>

@@ -7,11 +7,11 @@ import { Counts } from "../shared/Counts";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
-import { ImportFlow } from "../sheets/ImportFlow";
-import type { Importer } from "../sheets/importer";
+import { ImportFlow } from "../spreadsheet/ImportFlow";
+import type { Importer } from "../spreadsheet/importer";
 
 const importer: Importer<ImportBlocklistResponse> = {
-  form: "blocklist",
+  importKind: "blocklist",
   run: ({ upload, confirmed, signal }) =>
     clientOf(NotificationService).importBlocklist({ upload, validateOnly: !confirmed }, { signal }),
 };
@@ -41,7 +41,7 @@ export function ImportBlocklistPage(): ReactNode {
             ]}
           />
         )}
-        question={({ addedCount: count }) =>
+        confirmation={({ addedCount: count }) =>
           count === 0
             ? undefined
             : {

@@ -3,17 +3,17 @@ import { Alert } from "@mantine/core";
 import { MailX, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { TextLink } from "../shared/links";
-import { useSetup } from "./useSetup";
+import { useMailConfig } from "./useMailConfig";
 
-/** The shell draws this above every page, for every role. */
+/** The shell renders this above every page, for every role. */
 export function MailBanner(): ReactNode {
   const { t } = useTranslation("mail");
-  const may = useMay();
-  const settings = useSetup().data?.settings;
+  const can = useCan();
+  const settings = useMailConfig().data?.settings;
 
-  // The daily mail starts switched off, and that is no news to those who have never set it up.
+  // The daily mail starts switched off, so the banner stays hidden until somebody has set it up.
   if (!settings?.updatedAt || (settings.enabled && !settings.autoApprove)) {
     return null;
   }
@@ -29,7 +29,7 @@ export function MailBanner(): ReactNode {
       {settings.enabled
         ? t("banner.auto", { time: settings.notificationTime, zone: settings.timezone })
         : t(settings.autoApprove ? "banner.offAndAuto" : "banner.off")}{" "}
-      {may(NotificationService.method.updateSettings) && (
+      {can(NotificationService.method.updateSettings) && (
         <TextLink to="/mail/settings" c="inherit" underline="always">
           {t("banner.change")}
         </TextLink>

@@ -2,7 +2,7 @@ import { NotificationService } from "@dakik/client/notification/v1/notification_
 import { Group } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 
@@ -26,8 +26,8 @@ interface Props {
 /** A section's heading, and the links to the other sections that the role may open. */
 export function MailHeader({ section, children }: Props): ReactNode {
   const { t } = useTranslation("mail");
-  const may = useMay();
-  const open = sections.filter(({ needs }) => may(needs));
+  const can = useCan();
+  const open = sections.filter(({ needs }) => can(needs));
 
   return (
     <>

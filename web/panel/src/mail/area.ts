@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Mail } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { MailBanner } from "./MailBanner";
@@ -20,7 +20,7 @@ const dayRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/$date",
   staticData: { needs: NotificationService.method.getRun },
-  validateSearch: searchOf("search", "status"),
+  validateSearch: searchValidator("search", "status"),
   component: lazyRouteComponent(() => import("./pages"), "DayPage"),
 });
 
@@ -28,7 +28,7 @@ const blocklistRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/blocklist",
   staticData: { needs: NotificationService.method.listBlocklist },
-  validateSearch: searchOf("search"),
+  validateSearch: searchValidator("search"),
   component: lazyRouteComponent(() => import("./pages"), "BlocklistPage"),
 });
 
@@ -43,7 +43,7 @@ const rosterRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/roster",
   staticData: { needs: NotificationService.method.getRoster },
-  validateSearch: searchOf("search"),
+  validateSearch: searchValidator("search"),
   component: lazyRouteComponent(() => import("./pages"), "RosterPage"),
 });
 

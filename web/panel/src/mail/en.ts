@@ -19,7 +19,7 @@ export const en = {
     empty: "No day has been prepared yet",
     date: "Date",
     total: "On the list",
-    trouble: "Rejected or unknown",
+    failures: "Rejected or unknown",
     decidedBy: "Decided by",
   },
   stage: {
@@ -35,7 +35,7 @@ export const en = {
     cancelled: "Cancelled",
     missed: "Not approved in time",
   },
-  standing: {
+  summary: {
     waiting_one: "The mail to {{count, number}} person is waiting for approval.",
     waiting_other: "The mail to {{count, number}} people is waiting for approval.",
     automatic_one: "{{count, number}} person will be mailed without approval.",
@@ -168,7 +168,7 @@ export const en = {
     sentAt: "Accepted by the mail server",
     reply: "The mail server's reply",
   },
-  trouble: {
+  deliveryAlert: {
     rejected_one: "{{count, number}} mail was rejected",
     rejected_other: "{{count, number}} mails were rejected",
     rejectedHint: "The mail server refused the address, so the mail did not arrive. The mailbox may be closed or full.",
@@ -370,7 +370,7 @@ export const en = {
   edit: {
     saved: "Saved.",
     discard: "Discard changes",
-    clash: "Somebody else saved this while you were editing",
+    conflict: "Somebody else saved this while you were editing",
     keepMine: "Keep mine",
   },
   template: {

@@ -21,7 +21,7 @@ export const tr: typeof en = {
     empty: "Henüz liste hazırlanmadı",
     date: "Tarih",
     total: "Kişi sayısı",
-    trouble: "Reddedilen, belirsiz",
+    failures: "Reddedilen, belirsiz",
     decidedBy: "Karar veren",
   },
   stage: {
@@ -37,7 +37,7 @@ export const tr: typeof en = {
     cancelled: "İptal edildi",
     missed: "Onay süresi geçti",
   },
-  standing: {
+  summary: {
     waiting_one: "{{count, number}} kişiye gidecek e-posta onay bekliyor.",
     waiting_other: "{{count, number}} kişiye gidecek e-posta onay bekliyor.",
     automatic_one: "{{count, number}} kişiye onay beklenmeden e-posta gönderilecek.",
@@ -172,7 +172,7 @@ export const tr: typeof en = {
     sentAt: "Gönderilme",
     reply: "E-posta sunucusunun yanıtı",
   },
-  trouble: {
+  deliveryAlert: {
     rejected_one: "{{count, number}} e-posta reddedildi",
     rejected_other: "{{count, number}} e-posta reddedildi",
     rejectedHint:
@@ -376,7 +376,7 @@ export const tr: typeof en = {
   edit: {
     saved: "Kaydedildi.",
     discard: "Değişikliklerden vazgeç",
-    clash: "Siz düzenlerken başkası şunu kaydetti",
+    conflict: "Siz düzenlerken başkası şunu kaydetti",
     keepMine: "Benim yazdığım kalsın",
   },
   template: {

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "../shared/Card";
 import { StatusBadge } from "../shared/StatusBadge";
-import { brokerName } from "./concerns";
+import { brokerName } from "./alerts";
 
 const tones = { up: "good", down: "bad", untried: "quiet" } as const;
 

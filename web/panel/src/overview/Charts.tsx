@@ -48,12 +48,12 @@ function isBusy({ runsAcked, runsFaulted, runsWithdrawn, driftMax }: Period): bo
   return runsAcked + runsFaulted + runsWithdrawn > 0n || driftMax !== undefined;
 }
 
-const fewestPeriods = 15;
+const minPeriods = 15;
 
 function Plots({ periods }: { periods: Period[] }): ReactNode {
   const { t } = useTranslation("overview");
 
-  const data = periods.slice(Math.min(periods.findIndex(isBusy), periods.length - fewestPeriods)).map((period) => ({
+  const data = periods.slice(Math.min(periods.findIndex(isBusy), periods.length - minPeriods)).map((period) => ({
     time: period.start && formatTime(period.start, { dateStyle: undefined, timeStyle: "short" }),
     acked: Number(period.runsAcked),
     faulted: Number(period.runsFaulted),

@@ -7,7 +7,7 @@ import { Group, Stack, Text, ThemeIcon } from "@mantine/core";
 import { CalendarClock, KeyRound, Mail, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { Card } from "../shared/Card";
 import { TextLink } from "../shared/links";
 
@@ -19,13 +19,13 @@ const steps = [
 ] as const;
 
 /** Whether there is no job, no workflow and no day of mail that the person can see; undefined until that is known. */
-export function useIsBrandNew(): boolean | undefined {
-  const may = useMay();
+export function useIsEmptyInstall(): boolean | undefined {
+  const can = useCan();
   const { listRuns } = NotificationService.method;
 
   const jobs = useQuery(AutomationService.method.listJobs, { pageSize: 1, includeOneOff: true });
   const workflows = useQuery(WorkflowService.method.listWorkflows, { pageSize: 1 });
-  const days = useQuery(listRuns, { pageSize: 1 }, { enabled: may(listRuns) });
+  const days = useQuery(listRuns, { pageSize: 1 }, { enabled: can(listRuns) });
 
   if ([jobs, workflows, days].some((query) => query.isEnabled && !query.isFetched)) {
     return undefined;
@@ -36,8 +36,8 @@ export function useIsBrandNew(): boolean | undefined {
 
 export function FirstSteps(): ReactNode {
   const { t } = useTranslation("overview");
-  const may = useMay();
-  const allowed = steps.filter(({ needs }) => may(needs));
+  const can = useCan();
+  const allowed = steps.filter(({ needs }) => can(needs));
 
   return (
     <Card id="first-steps" title={t("first.title")}>

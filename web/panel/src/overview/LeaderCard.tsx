@@ -3,7 +3,7 @@ import { SimpleGrid } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Card } from "../shared/Card";
-import { Fact } from "../shared/Facts";
+import { DescriptionItem } from "../shared/DescriptionList";
 import { formatNumber } from "../shared/format";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
@@ -17,12 +17,12 @@ export function LeaderCard({ status: { leader, version } }: { status: GetStatusR
   return (
     <Card id="leader" title={t("leader.title")} aside={badge}>
       <SimpleGrid component="dl" cols={2} m={0} verticalSpacing="xs">
-        <Fact label={t("leader.replica")}>{leader?.replica ?? "–"}</Fact>
-        <Fact label={t("leader.since")}>
+        <DescriptionItem label={t("leader.replica")}>{leader?.replica ?? "–"}</DescriptionItem>
+        <DescriptionItem label={t("leader.since")}>
           <Time value={leader?.since} relative />
-        </Fact>
-        <Fact label={t("leader.term")}>{leader ? formatNumber(leader.term) : "–"}</Fact>
-        <Fact label={t("leader.version")}>{version}</Fact>
+        </DescriptionItem>
+        <DescriptionItem label={t("leader.term")}>{leader ? formatNumber(leader.term) : "–"}</DescriptionItem>
+        <DescriptionItem label={t("leader.version")}>{version}</DescriptionItem>
       </SimpleGrid>
     </Card>
   );

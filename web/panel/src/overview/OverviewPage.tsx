@@ -5,15 +5,15 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { PageHeader } from "../shared/PageHeader";
 import { Loading, QueryState } from "../shared/QueryState";
-import { Attention } from "./Attention";
+import { AlertsCard } from "./AlertsCard";
 import { BrokersCard } from "./BrokersCard";
 import { Charts } from "./Charts";
-import { FirstSteps, useIsBrandNew } from "./FirstSteps";
+import { FirstSteps, useIsEmptyInstall } from "./FirstSteps";
 import { LeaderCard } from "./LeaderCard";
 import classes from "./OverviewPage.module.css";
-import { useReadings } from "./readings";
 import { TargetCards } from "./TargetCards";
 import { TodaysMail } from "./TodaysMail";
+import { useOverviewQueries } from "./useOverviewQueries";
 
 export function OverviewPage(): ReactNode {
   const { t } = useTranslation("overview");
@@ -28,10 +28,10 @@ export function OverviewPage(): ReactNode {
 }
 
 function Overview({ status, readAt }: { status: GetStatusResponse; readAt: number }): ReactNode {
-  const readings = useReadings(status.targets, readAt);
-  const brandNew = useIsBrandNew();
+  const queries = useOverviewQueries(status.targets, readAt);
+  const emptyInstall = useIsEmptyInstall();
 
-  if (brandNew === undefined) {
+  if (emptyInstall === undefined) {
     return <Loading />;
   }
 
@@ -39,18 +39,18 @@ function Overview({ status, readAt }: { status: GetStatusResponse; readAt: numbe
     <Stack>
       <div className={classes.top}>
         <div className={classes.column}>
-          <Attention status={status} readings={readings} instead={brandNew && <FirstSteps />} />
+          <AlertsCard status={status} queries={queries} fallback={emptyInstall && <FirstSteps />} />
         </div>
 
         <div className={classes.column}>
-          {readings.today.isEnabled && <TodaysMail today={readings.today} />}
+          {queries.today.isEnabled && <TodaysMail today={queries.today} />}
           <LeaderCard status={status} />
           {status.brokers.length > 0 && <BrokersCard brokers={status.brokers} />}
         </div>
       </div>
 
       <TargetCards targets={status.targets} />
-      {status.targets && !brandNew && <Charts targets={status.targets} />}
+      {status.targets && !emptyInstall && <Charts targets={status.targets} />}
     </Stack>
   );
 }

@@ -3,7 +3,7 @@ import { Group, Paper, SimpleGrid, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusBadge } from "../shared/StatusBadge";
-import { judge } from "./targets";
+import { evaluateTargets } from "./targets";
 
 const tones = { met: "good", missed: "bad", unmeasured: "quiet" } as const;
 
@@ -18,7 +18,7 @@ export function TargetCards({ targets }: { targets: Targets | undefined }): Reac
       </Group>
 
       <SimpleGrid cols={{ base: 2, md: 4 }}>
-        {judge(targets).map(({ name, state, measured, goal }) => (
+        {evaluateTargets(targets).map(({ name, state, measured, goal }) => (
           <Paper key={name} role="group" aria-label={t(`targets.${name}`)} withBorder p="sm">
             <Title order={3}>{t(`targets.${name}`)}</Title>
             <Text size="xs" c="dimmed">

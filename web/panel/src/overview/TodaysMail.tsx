@@ -5,29 +5,30 @@ import { SimpleGrid, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { stageOf } from "../mail/day/stage";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { Card } from "../shared/Card";
-import { Fact } from "../shared/Facts";
+import { DescriptionItem } from "../shared/DescriptionList";
 import { formatDay, formatNumber } from "../shared/format";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
 import { StatusBadge } from "../shared/StatusBadge";
-import type { Readings } from "./readings";
+import type { OverviewQueries } from "./useOverviewQueries";
 
-const looks = {
+const badges = {
   [RunStatus.UNSPECIFIED]: undefined,
-  [RunStatus.PENDING_APPROVAL]: { tone: "waiting", word: "pendingApproval" },
-  [RunStatus.APPROVED]: { tone: "busy", word: "approved" },
-  [RunStatus.SENT]: { tone: "good", word: "sent" },
-  [RunStatus.CANCELLED]: { tone: "quiet", word: "cancelled" },
+  [RunStatus.PENDING_APPROVAL]: { tone: "waiting", labelKey: "pendingApproval" },
+  [RunStatus.APPROVED]: { tone: "busy", labelKey: "approved" },
+  [RunStatus.SENT]: { tone: "good", labelKey: "sent" },
+  [RunStatus.CANCELLED]: { tone: "quiet", labelKey: "cancelled" },
 } as const;
 
-const partlySent = { tone: "warning", word: "partlySent" } as const;
+const partlySent = { tone: "warning", labelKey: "partlySent" } as const;
 
-export function TodaysMail({ today }: Pick<Readings, "today">): ReactNode {
+export function TodaysMail({ today }: Pick<OverviewQueries, "today">): ReactNode {
   const { t } = useTranslation("overview");
-  const look = today.data && (stageOf(today.data, undefined) === "partlySent" ? partlySent : looks[today.data.status]);
-  const badge = look && <StatusBadge tone={look.tone}>{t(`mail.${look.word}`)}</StatusBadge>;
+  const badgeProps =
+    today.data && (stageOf(today.data, undefined) === "partlySent" ? partlySent : badges[today.data.status]);
+  const badge = badgeProps && <StatusBadge tone={badgeProps.tone}>{t(`mail.${badgeProps.labelKey}`)}</StatusBadge>;
 
   return (
     <Card id="mail" title={t("mail.title")} aside={badge}>
@@ -50,9 +51,9 @@ function Counts({ day: { date, counts } }: { day: Run }): ReactNode {
 
       <SimpleGrid component="dl" cols={3} m={0} spacing="xs">
         {names.map((name) => (
-          <Fact key={name} label={t(`mail.counts.${name}`)}>
+          <DescriptionItem key={name} label={t(`mail.counts.${name}`)}>
             {formatNumber(people[name])}
-          </Fact>
+          </DescriptionItem>
         ))}
       </SimpleGrid>
     </>
@@ -61,9 +62,9 @@ function Counts({ day: { date, counts } }: { day: Run }): ReactNode {
 
 function Unprepared(): ReactNode {
   const { t } = useTranslation("overview");
-  const may = useMay();
+  const can = useCan();
   const { getSettings } = NotificationService.method;
-  const { data } = useQuery(getSettings, {}, { enabled: may(getSettings) });
+  const { data } = useQuery(getSettings, {}, { enabled: can(getSettings) });
 
   return (
     <>

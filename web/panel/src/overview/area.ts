@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Gauge } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -11,7 +11,7 @@ export { tr } from "./tr";
 const overviewRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/",
-  validateSearch: searchOf("range"),
+  validateSearch: searchValidator("range"),
   staticData: { needs: AdminService.method.getStatus },
   component: lazyRouteComponent(() => import("./pages"), "OverviewPage"),
 });

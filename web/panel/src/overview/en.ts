@@ -7,7 +7,7 @@ export const en = {
     tooManyRunning: "Only the newest {{count, number}} running executions were checked for a wait.",
     tone: { bad: "Fault", warning: "Warning", waiting: "Waiting" },
   },
-  concern: {
+  alert: {
     noLeader: "No replica keeps the clock",
     noLeaderHint:
       "Nothing is sent until one takes over, which takes a few seconds. If this stays, read the server's log.",

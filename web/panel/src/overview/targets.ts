@@ -3,7 +3,7 @@ import type { Targets } from "@dakik/client/automation/v1/targets";
 import { t } from "i18next";
 import { formatNumber } from "../shared/format";
 
-export interface Verdict {
+export interface TargetResult {
   name: "drift" | "success" | "duplicates" | "latency";
   state: "met" | "missed" | "unmeasured";
   measured: string;
@@ -11,22 +11,22 @@ export interface Verdict {
 }
 
 /** Holds each of the four figures against its target. */
-export function judge(targets: Targets | undefined): Verdict[] {
+export function evaluateTargets(targets: Targets | undefined): TargetResult[] {
   return [
-    verdict("drift", milliseconds(targets?.driftMax), "under", 5000, formatMilliseconds),
-    verdict("success", targets?.successRate, "over", 0.99, formatShare),
-    verdict("duplicates", targets?.duplicateRate, "under", 0.001, formatShare),
-    verdict("latency", milliseconds(targets?.dispatchLatencyP95), "under", 200, formatMilliseconds),
+    evaluate("drift", milliseconds(targets?.driftMax), "under", 5000, formatMilliseconds),
+    evaluate("success", targets?.successRate, "over", 0.99, formatShare),
+    evaluate("duplicates", targets?.duplicateRate, "under", 0.001, formatShare),
+    evaluate("latency", milliseconds(targets?.dispatchLatencyP95), "under", 200, formatMilliseconds),
   ];
 }
 
-function verdict(
-  name: Verdict["name"],
+function evaluate(
+  name: TargetResult["name"],
   value: number | undefined,
   side: "under" | "over",
   limit: number,
   format: (value: number) => string,
-): Verdict {
+): TargetResult {
   const goal = t(`overview:targets.${side}`, { limit: format(limit) });
 
   if (value === undefined) {

@@ -9,7 +9,7 @@ export const tr: typeof en = {
     tooManyRunning: "Süren yürütmelerin yalnızca en yeni {{count, number}} tanesinde onay bekleyen arandı.",
     tone: { bad: "Arıza", warning: "Uyarı", waiting: "Bekliyor" },
   },
-  concern: {
+  alert: {
     noLeader: "Saati tutan bir kopya yok",
     noLeaderHint:
       "Bir kopya liderliği devralana kadar hiçbir şey gönderilmez; bu birkaç saniye sürer. Düzelmezse sunucu günlüğüne bakın.",

@@ -27,14 +27,14 @@ export function Attempts({ run }: { run: Run }): ReactNode {
     <Timeline role="list" bulletSize={12} lineWidth={2}>
       {run.attempts.map((attempt) => (
         <Timeline.Item key={attempt.attempt} role="listitem">
-          <AttemptStory attempt={attempt} />
+          <AttemptItem attempt={attempt} />
         </Timeline.Item>
       ))}
     </Timeline>
   );
 }
 
-function AttemptStory({ attempt }: { attempt: Attempt }): ReactNode {
+function AttemptItem({ attempt }: { attempt: Attempt }): ReactNode {
   const { t } = useTranslation("runs");
   const { sentAt, endedAt, lateResult: late } = attempt;
   const outcome = AttemptOutcome[attempt.outcome] as keyof typeof tones;

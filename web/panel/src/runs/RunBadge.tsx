@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusBadge, type Tone } from "../shared/StatusBadge";
 
-// The quiet endings were intended, and are no faults.
+// A run that was ended on purpose is quiet rather than bad.
 const tones = {
   QUEUED: "waiting",
   RETRYING: "waiting",
@@ -19,7 +19,7 @@ const tones = {
   FAILED: "bad",
 } satisfies Record<string, Tone>;
 
-const endings = ["CANCELLED", "ON_HOLD", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
+const reservedCodes = ["CANCELLED", "ON_HOLD", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
 
 export function stateOf(run: Run): keyof typeof tones {
   switch (run.status) {
@@ -28,7 +28,7 @@ export function stateOf(run: Run): keyof typeof tones {
     case RunStatus.SENT:
       return run.stopping ? "STOPPING" : "SENT";
     case RunStatus.FAILED:
-      return endings.find((code) => code === run.errorCode) ?? "FAILED";
+      return reservedCodes.find((code) => code === run.errorCode) ?? "FAILED";
     default:
       return run.waitReason === WaitReason.RETRY_DELAY ? "RETRYING" : "QUEUED";
   }

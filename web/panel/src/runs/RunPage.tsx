@@ -7,11 +7,11 @@ import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { Card } from "../shared/Card";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { Fact, Facts } from "../shared/Facts";
-import { idOf } from "../shared/id";
+import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
+import { parseId } from "../shared/id";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
@@ -26,8 +26,8 @@ const { cancelRun, getRun } = AutomationService.method;
 export function RunPage(): ReactNode {
   const { t } = useTranslation("runs");
   const { id } = useParams({ from: "/shell/runs/$id" });
-  const may = useMay();
-  const query = useQuery(getRun, { id: idOf(id) });
+  const can = useCan();
+  const query = useQuery(getRun, { id: parseId(id) });
   const [cancelling, setCancelling] = useState(false);
 
   const run = query.data?.run;
@@ -51,7 +51,7 @@ export function RunPage(): ReactNode {
           </TextLink>
         }
       >
-        {open && may(cancelRun) && (
+        {open && can(cancelRun) && (
           <Button variant="default" onClick={() => setCancelling(true)}>
             {t("cancel.open")}
           </Button>
@@ -82,45 +82,47 @@ export function RunPage(): ReactNode {
 function Details({ run, name }: { run: Run; name: string }): ReactNode {
   const { t } = useTranslation("runs");
   const doneLate = run.attempts.some(({ lateResult }) => lateResult?.outcome === AttemptOutcome.SUCCEEDED);
-  const doubt = doneLate ? "doneLate" : "unknown";
+  const notice = doneLate ? "doneLate" : "unknown";
 
   return (
     <Stack>
       {(run.outcomeUnknown || (doneLate && run.status === RunStatus.FAILED)) && (
-        <Alert color="orange" icon={<TriangleAlert size={18} />} title={t(`${doubt}.title`)}>
-          {t(`${doubt}.hint`)}
+        <Alert color="orange" icon={<TriangleAlert size={18} />} title={t(`${notice}.title`)}>
+          {t(`${notice}.hint`)}
         </Alert>
       )}
 
       <Card title={t("command")}>
-        <Facts>
-          <Fact label={t("device")}>
+        <DescriptionList>
+          <DescriptionItem label={t("device")}>
             <DeviceLink id={run.deviceId} />
-          </Fact>
-          <Fact label={t("command")}>
+          </DescriptionItem>
+          <DescriptionItem label={t("command")}>
             <CommandText of={run} />
-          </Fact>
-          <Fact label={t("job")}>
+          </DescriptionItem>
+          <DescriptionItem label={t("job")}>
             <JobLink job={{ id: run.jobId, name }} />
-          </Fact>
-          <Fact label={t("due")}>
+          </DescriptionItem>
+          <DescriptionItem label={t("due")}>
             <Time value={run.scheduledAt} />
-          </Fact>
-          <Fact label={t("origin")}>{t(run.origin === TriggerType.MANUAL ? "manual" : "scheduled")}</Fact>
-          <Fact label={t("priority")}>{run.priority}</Fact>
-          <Fact label={t("key")}>
+          </DescriptionItem>
+          <DescriptionItem label={t("origin")}>
+            {t(run.origin === TriggerType.MANUAL ? "manual" : "scheduled")}
+          </DescriptionItem>
+          <DescriptionItem label={t("priority")}>{run.priority}</DescriptionItem>
+          <DescriptionItem label={t("key")}>
             <Code>{run.idempotencyKey}</Code>
-          </Fact>
-          <Fact label={t("trace")}>
+          </DescriptionItem>
+          <DescriptionItem label={t("trace")}>
             <Code>{run.traceId}</Code>
-          </Fact>
+          </DescriptionItem>
 
           {["CANCELLED", "SUPERSEDED", "EXPIRED", "MISSED"].includes(stateOf(run)) && (
-            <Fact label={t("serverNote")}>
+            <DescriptionItem label={t("serverNote")}>
               <span lang="en">{run.errorMessage}</span>
-            </Fact>
+            </DescriptionItem>
           )}
-        </Facts>
+        </DescriptionList>
       </Card>
 
       <Card title={t("attempts")}>

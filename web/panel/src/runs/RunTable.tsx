@@ -29,7 +29,7 @@ interface Props {
 export function RunTable({ request, ofOneJob, empty }: Props): ReactNode {
   const { t } = useTranslation(["runs", "shared"]);
 
-  const whose: Column<Row>[] = [
+  const jobColumns: Column<Row>[] = [
     {
       header: t("job"),
       cell: ({ run, name }) => (
@@ -43,7 +43,7 @@ export function RunTable({ request, ofOneJob, empty }: Props): ReactNode {
 
   const columns: Column<Row>[] = [
     { header: t("due"), cell: ({ run }) => <RunTime run={run} /> },
-    ...(ofOneJob ? [] : whose),
+    ...(ofOneJob ? [] : jobColumns),
     { header: t("command"), cell: ({ run }) => <CommandText of={run} brief /> },
     { header: t("shared:status"), cell: ({ run }) => <RunOutcome run={run} /> },
   ];

@@ -4,15 +4,15 @@ import { useSearch } from "@tanstack/react-router";
 import { Activity, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
-import { idOf } from "../shared/id";
+import { parseId } from "../shared/id";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
 import { useFilters } from "../shared/search";
 import { browserZone } from "../shared/timeZone";
-import { ExportMenu } from "../sheets/ExportMenu";
+import { ExportMenu } from "../spreadsheet/ExportMenu";
 import { RunTable } from "./RunTable";
 
 const statuses = {
@@ -28,20 +28,20 @@ const names = Object.keys(statuses) as (keyof typeof statuses)[];
 
 export function RunsPage(): ReactNode {
   const { t } = useTranslation(["runs", "shared"]);
-  const may = useMay();
+  const can = useCan();
   const filters = useFilters(useSearch({ from: "/shell/runs" }));
   const { device, job } = filters.values;
   const status = names.find((name) => name === filters.values.status);
-  const request = { deviceId: device, jobId: job ? idOf(job) : undefined, ...(status && statuses[status]) };
+  const request = { deviceId: device, jobId: job ? parseId(job) : undefined, ...(status && statuses[status]) };
 
   return (
     <>
       <PageHeader title={t("title")} description={t("description")}>
-        {may(AutomationService.method.exportRuns) && (
+        {can(AutomationService.method.exportRuns) && (
           <ExportMenu
             name="runs"
             filtered={filters.active}
-            pieces={(separator) =>
+            chunks={(separator) =>
               clientOf(AutomationService).exportRuns({ ...request, separator, timezone: browserZone })
             }
           />

@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Activity } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -12,7 +12,7 @@ const runsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs",
   staticData: { needs: AutomationService.method.listRuns },
-  validateSearch: searchOf("status", "device", "job"),
+  validateSearch: searchValidator("status", "device", "job"),
   component: lazyRouteComponent(() => import("./pages"), "RunsPage"),
 });
 

@@ -1,43 +1,43 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
 import type { ReactNode } from "react";
-import { Question, type QuestionProps } from "./Question";
-import { Refusal } from "./Refusal";
+import { ErrorAlert } from "./ErrorAlert";
+import { FormDialog, type FormDialogProps } from "./FormDialog";
 import { type ActionOptions, useAction } from "./useAction";
 
-interface Props<Input extends DescMessage, Output extends DescMessage> extends QuestionProps, ActionOptions<Output> {
+interface Props<Input extends DescMessage, Output extends DescMessage> extends FormDialogProps, ActionOptions<Output> {
   method: DescMethodUnary<Input, Output>;
   request: NoInfer<MessageInitShape<Input>>;
-  /** Nothing is sent unless this holds. It is for faults that the server cannot see, and must show them itself. */
-  check?: () => boolean;
+  /** Nothing is sent unless this returns true. It is for errors that the server cannot see, and must show them itself. */
+  validate?: () => boolean;
 }
 
 /** Asks, then calls. Render it only while it is open: one opening is one `request_id`. It closes on success. */
 export function ConfirmDialog<Input extends DescMessage, Output extends DescMessage>({
   method,
   request,
-  check = () => true,
+  validate = () => true,
   form,
-  places,
+  fieldPaths,
   done,
   onDone,
-  ...question
+  ...dialog
 }: Props<Input, Output>): ReactNode {
   const action = useAction(method, {
     form,
-    places,
+    fieldPaths,
     done,
     onDone: (response) => {
-      question.onClose();
+      dialog.onClose();
       onDone?.(response);
     },
   });
 
   return (
-    <Question
-      {...question}
+    <FormDialog
+      {...dialog}
       pending={action.pending}
-      answer={<Refusal {...action.refusal} />}
-      onConfirm={() => check() && action.send(request)}
+      feedback={<ErrorAlert {...action.errorProps} />}
+      onConfirm={() => validate() && action.send(request)}
     />
   );
 }

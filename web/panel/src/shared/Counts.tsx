@@ -1,6 +1,6 @@
 import { Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { Fact } from "./Facts";
+import { DescriptionItem } from "./DescriptionList";
 import { formatNumber } from "./format";
 
 /** A few figures, in a row. */
@@ -8,11 +8,11 @@ export function Counts({ counts }: { counts: [label: string, count: number][] })
   return (
     <Group component="dl" gap="xl" m={0} style={{ rowGap: "var(--mantine-spacing-xs)" }}>
       {counts.map(([label, count]) => (
-        <Fact key={label} label={label}>
+        <DescriptionItem key={label} label={label}>
           <Text span size="xl" fw={600}>
             {formatNumber(count)}
           </Text>
-        </Fact>
+        </DescriptionItem>
       ))}
     </Group>
   );

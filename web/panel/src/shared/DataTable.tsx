@@ -55,15 +55,15 @@ export function DataTable<Row>({ rows, ...table }: DataTableProps<Row> & { rows:
 
 function DataRow<Row>({ row, columns, details }: DataTableProps<Row> & { row: Row }): ReactNode {
   const { t } = useTranslation();
-  const [unfolded, setUnfolded] = useState(false);
+  const [expanded, setExpanded] = useState(false);
 
   return (
     <>
       <Table.Tr>
         {details && (
           <Table.Td data-kind="unfold">
-            <ActionIcon aria-label={t("details")} aria-expanded={unfolded} onClick={() => setUnfolded(!unfolded)}>
-              {unfolded ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
+            <ActionIcon aria-label={t("details")} aria-expanded={expanded} onClick={() => setExpanded(!expanded)}>
+              {expanded ? <ChevronDown size={16} /> : <ChevronRight size={16} />}
             </ActionIcon>
           </Table.Td>
         )}
@@ -75,7 +75,7 @@ function DataRow<Row>({ row, columns, details }: DataTableProps<Row> & { row: Ro
         ))}
       </Table.Tr>
 
-      {details && unfolded && (
+      {details && expanded && (
         <Table.Tr className={classes.details}>
           <Table.Td colSpan={columns.length + 1}>{details(row)}</Table.Td>
         </Table.Tr>

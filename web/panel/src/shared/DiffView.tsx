@@ -4,21 +4,21 @@ import { CodeBlock } from "./CodeBlock";
 
 /** Two texts, line against line. For JSON, pass each through `jsonText`. */
 export function DiffView({ before, after }: { before: string; after: string }): ReactNode {
-  const changes = useMemo(() => compare(before, after), [before, after]);
+  const changes = useMemo(() => diffLines(before, after), [before, after]);
 
   return (
     <CodeBlock>
       {changes.map(({ added, removed, value }, position) => {
-        const Run = added ? "ins" : removed ? "del" : "span";
+        const Tag = added ? "ins" : removed ? "del" : "span";
         const sign = added ? "+" : removed ? "−" : " ";
 
-        return <Run key={position}>{value.map((line) => `${sign} ${line}\n`)}</Run>;
+        return <Tag key={position}>{value.map((line) => `${sign} ${line}\n`)}</Tag>;
       })}
     </CodeBlock>
   );
 }
 
-function compare(before: string, after: string): { added?: boolean; removed?: boolean; value: string[] }[] {
+function diffLines(before: string, after: string): { added?: boolean; removed?: boolean; value: string[] }[] {
   const [old, fresh] = [linesOf(before), linesOf(after)];
 
   // A line of JSON has not changed just because another now follows it.

@@ -10,7 +10,7 @@ interface Props {
   children?: ReactNode;
 }
 
-/** Stands where content would be, and says why there is none. */
+/** Shown in place of content, and says why there is none. */
 export function Empty({ title, hint, icon: Icon = Inbox, children }: Props): ReactNode {
   return (
     <Paper withBorder px="md" py={40}>

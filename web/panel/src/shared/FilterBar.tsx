@@ -39,7 +39,7 @@ export function TextFilter<Name extends string>({
   const [draft, setDraft] = useState<string>();
   const apply = useDebouncedCallback((text: string) => filters.set(name, text.trim()), { delay: 300 });
 
-  // The draft stands while it is being typed. Otherwise the URL rules, since links and Back change it too.
+  // The draft wins while it is being typed. Otherwise the URL wins, since links and Back change it too.
   const [seen, setSeen] = useState(inUrl);
 
   if (seen !== inUrl) {

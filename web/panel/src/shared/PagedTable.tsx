@@ -13,7 +13,7 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { DataTable, type DataTableProps } from "./DataTable";
-import { focusPart } from "./focus";
+import { focusElement } from "./focus";
 import { QueryState } from "./QueryState";
 
 interface List<Input extends DescMessage, Output extends DescMessage> {
@@ -30,7 +30,7 @@ interface Props<Input extends DescMessage, Output extends DescMessage, Row>
   empty: ReactNode;
 }
 
-/** A list, one page at a time, so that neither drawing nor refreshing it grows with its length. */
+/** A list, one page at a time, so that neither rendering nor refreshing it grows with its length. */
 export function PagedTable<Input extends DescMessage, Output extends DescMessage, Row>({
   method,
   request,
@@ -56,20 +56,20 @@ export function Paged<Input extends DescMessage, Output extends DescMessage>({
 
   // A token works only with the filters that it came from.
   const filters = toJsonString(method.input, create(method.input, request));
-  const [trail, setTrail] = useState({ filters, tokens: [] as string[] });
-  const tokens = trail.filters === filters ? trail.tokens : [];
+  const [paging, setPaging] = useState({ filters, tokens: [] as string[] });
+  const tokens = paging.filters === filters ? paging.tokens : [];
 
-  if (trail.filters !== filters) {
-    setTrail({ filters, tokens });
+  if (paging.filters !== filters) {
+    setPaging({ filters, tokens });
   }
 
   const query = useQuery(method, { ...request, pageToken: tokens.at(-1) }, { placeholderData: keepPreviousData });
   const next = query.isPlaceholderData ? "" : (query.data as { nextPageToken?: string } | undefined)?.nextPageToken;
 
-  function turnTo(tokens: string[]): void {
-    setTrail({ filters, tokens });
+  function goToPage(tokens: string[]): void {
+    setPaging({ filters, tokens });
     top.current?.scrollIntoView();
-    focusPart(top.current);
+    focusElement(top.current);
   }
 
   return (
@@ -85,7 +85,7 @@ export function Paged<Input extends DescMessage, Output extends DescMessage>({
             variant="default"
             leftSection={<ChevronLeft size={16} />}
             disabled={tokens.length === 0}
-            onClick={() => turnTo(tokens.slice(0, -1))}
+            onClick={() => goToPage(tokens.slice(0, -1))}
           >
             {t("previous")}
           </Button>
@@ -93,7 +93,7 @@ export function Paged<Input extends DescMessage, Output extends DescMessage>({
             variant="default"
             rightSection={<ChevronRight size={16} />}
             disabled={!next}
-            onClick={() => next && turnTo([...tokens, next])}
+            onClick={() => next && goToPage([...tokens, next])}
           >
             {t("next")}
           </Button>

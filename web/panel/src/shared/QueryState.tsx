@@ -4,7 +4,7 @@ import { CloudOff } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Empty } from "./Empty";
-import { explainError } from "./explain";
+import { explainError } from "./errors";
 
 interface Props<Data> {
   query: UseQueryResult<Data, Error>;

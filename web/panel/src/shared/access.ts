@@ -8,15 +8,15 @@ import { createContext, use } from "react";
 export const CallerContext = createContext<Caller | undefined>(undefined);
 
 /** Reads the same option that the server enforces, so the panel has no table of roles to fall behind. */
-export function mayCall(roles: readonly Role[], method: DescMethod): boolean {
+export function canCall(roles: readonly Role[], method: DescMethod): boolean {
   const allowed = getOption(method, access);
 
   return allowed.anyone || allowed.roles.some((role) => roles.includes(role));
 }
 
 /** Returns whether the person may call a method: `may(AdminService.method.createApiKey)`. */
-export function useMay(): (method: DescMethod) => boolean {
+export function useCan(): (method: DescMethod) => boolean {
   const roles = use(CallerContext)?.roles ?? [];
 
-  return (method) => mayCall(roles, method);
+  return (method) => canCall(roles, method);
 }

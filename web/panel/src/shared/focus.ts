@@ -1,50 +1,51 @@
 import { useEffect } from "react";
 
-/** Moves the focus to a part of the page that is no control, from where Tab goes on. */
-export function focusPart(part: HTMLElement | null): void {
-  if (part && part.tabIndex < 0 && !part.hasAttribute("tabindex")) {
-    part.tabIndex = -1;
-    part.addEventListener("blur", () => part.removeAttribute("tabindex"), { once: true });
+/** Moves the focus to any element, even one that is not a control. Tab continues from there. */
+export function focusElement(element: HTMLElement | null): void {
+  if (element && element.tabIndex < 0 && !element.hasAttribute("tabindex")) {
+    element.tabIndex = -1;
+    element.addEventListener("blur", () => element.removeAttribute("tabindex"), { once: true });
   }
 
-  part?.focus({ preventScroll: true });
+  element?.focus({ preventScroll: true });
 }
 
-/** Notes where the focus is, and returns what puts it back: there, or else on the nearest part that is left around it. */
+/** Returns a function that puts the focus back where it is, or on the nearest ancestor that is still visible. */
 export function rememberFocus(): () => void {
-  const lineage: HTMLElement[] = [];
+  const ancestors: HTMLElement[] = [];
 
   for (
-    let part = document.activeElement;
-    part?.closest("main, header, nav, [role=dialog]");
-    part = part.parentElement
+    let element = document.activeElement;
+    element?.closest("main, header, nav, [role=dialog]");
+    element = element.parentElement
   ) {
-    if (part instanceof HTMLElement) {
-      lineage.push(part);
+    if (element instanceof HTMLElement) {
+      ancestors.push(element);
     }
   }
 
-  return () => focusPart(lineage.find((part) => part.offsetHeight > 0 && !part.matches(":disabled")) ?? null);
+  return () =>
+    focusElement(ancestors.find((element) => element.offsetHeight > 0 && !element.matches(":disabled")) ?? null);
 }
 
 /**
  * A control may vanish or be disabled while it has the focus, by its own doing or by a refresh. The browser would leave
  * the focus nowhere: unseen, and outside any dialog.
  */
-export function useFocusRescue(): void {
+export function useFocusRecovery(): void {
   useEffect(() => {
     let focused: Element | null = null;
-    let restore = (): void => {};
+    let returnFocus = (): void => {};
 
     function remember(): void {
       focused = document.activeElement;
-      restore = rememberFocus();
+      returnFocus = rememberFocus();
     }
 
     const changes = new MutationObserver(() => {
       if (focused && (!focused.isConnected || focused.matches(":disabled"))) {
         focused = null;
-        restore();
+        returnFocus();
       }
     });
 

@@ -32,21 +32,21 @@ export function formatDay(day: string, dateStyle: Intl.DateTimeFormatOptions["da
 /** Exact to the millisecond, unless cut short to its `parts` largest units. A number is milliseconds. */
 export function formatDuration(duration: Duration | number, parts: number = units.length): string {
   const milliseconds = Math.round(typeof duration === "number" ? duration : durationMs(duration));
-  const words: string[] = [];
+  const texts: string[] = [];
   let rest = Math.abs(milliseconds);
 
   for (const [unit, size] of units) {
     if (rest >= size) {
-      words.push(formatNumber(Math.floor(rest / size), { style: "unit", unit }));
+      texts.push(formatNumber(Math.floor(rest / size), { style: "unit", unit }));
       rest %= size;
     }
   }
 
-  if (words.length === 0) {
+  if (texts.length === 0) {
     return formatNumber(0, { style: "unit", unit: "second" });
   }
 
-  return (milliseconds < 0 ? "−" : "") + words.slice(0, parts).join(" ");
+  return (milliseconds < 0 ? "−" : "") + texts.slice(0, parts).join(" ");
 }
 
 /** As in "3 minutes ago" or "in 2 days". */

@@ -3,7 +3,7 @@ import { AutomationService } from "@dakik/client/automation/v1/automation_servic
 import { Badge, Group } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { notLive } from "./queries";
+import { noLiveRefresh } from "./queries";
 
 export type Label = [key: string, value: string];
 
@@ -24,7 +24,7 @@ export function sortedLabels(labels: Record<string, string>): Label[] {
 
 /** The labels that jobs have, the commonest first, and how each is written. */
 export function useKnownLabels(): { labels: Label[]; texts: string[] } {
-  const { data } = useQuery(AutomationService.method.listJobLabels, {}, notLive);
+  const { data } = useQuery(AutomationService.method.listJobLabels, {}, noLiveRefresh);
   const labels = data?.labels.map(({ key, value }): Label => [key, value]) ?? [];
 
   return { labels, texts: [...new Set(labels.map(labelText))] };

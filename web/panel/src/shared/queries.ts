@@ -6,7 +6,7 @@ import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 
 /** Options for a query that live refresh must leave alone: `useQuery(method, request, notLive)`. */
-export const notLive = { meta: { live: false } };
+export const noLiveRefresh = { meta: { live: false } };
 
 export const transport = createTransport({ url: "/" });
 

@@ -3,7 +3,7 @@ import { useNavigate } from "@tanstack/react-router";
 export type Search<Name extends string> = Partial<Record<Name, string>>;
 
 /** A route's `validateSearch`, which names its query parameters. Each is text, and absent when empty. */
-export function searchOf<Name extends string>(...names: Name[]): (raw: Record<string, unknown>) => Search<Name> {
+export function searchValidator<Name extends string>(...names: Name[]): (raw: Record<string, unknown>) => Search<Name> {
   return (raw) =>
     Object.fromEntries(names.map((name) => [name, raw[name] ? String(raw[name]) : undefined])) as Search<Name>;
 }

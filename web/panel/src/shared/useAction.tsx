@@ -5,14 +5,14 @@ import type { FormErrors } from "@mantine/form";
 import { notifications } from "@mantine/notifications";
 import { useQueryClient } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import { fieldOf } from "./explain";
-import { FieldRefusal } from "./Refusal";
+import { FieldError } from "./ErrorAlert";
+import { fieldOf } from "./errors";
 
 export interface ActionOptions<Output extends DescMessage> {
-  /** The form from `useForm` whose fields show the server's refusals. */
+  /** The form from `useForm` whose fields show the server's errors. */
   form?: { getValues(): unknown; setErrors(errors: FormErrors): void; getInputNode(path: string): HTMLElement | null };
   /** Where the request's paths are in the form: `{ job: "", "job.command_payload": "payload" }`. */
-  places?: Record<string, string>;
+  fieldPaths?: Record<string, string>;
   /** What a toast says on success. */
   done?: string;
   onDone?: (response: MessageShape<Output>) => void;
@@ -25,7 +25,7 @@ export interface Action<Input extends DescMessage, Output extends DescMessage> {
   pending: boolean;
   response: MessageShape<Output> | undefined;
   /** Spread this into `<Refusal>`. */
-  refusal: { error: unknown; placed: string[] };
+  errorProps: { error: unknown; shownInline: string[] };
 }
 
 /**
@@ -34,18 +34,18 @@ export interface Action<Input extends DescMessage, Output extends DescMessage> {
  */
 export function useAction<Input extends DescMessage, Output extends DescMessage>(
   method: DescMethodUnary<Input, Output>,
-  { form, places, done, onDone }: ActionOptions<Output> = {},
+  { form, fieldPaths, done, onDone }: ActionOptions<Output> = {},
 ): Action<Input, Output> {
   const queryClient = useQueryClient();
   const [requestId, setRequestId] = useState(newRequestId);
-  const [placed, setPlaced] = useState<string[]>([]);
+  const [shownInline, setShownInline] = useState<string[]>([]);
   const sending = useRef(false);
 
   function showBesideFields(error: unknown): void {
     const byField = new Map<string, FieldViolation[]>();
 
     for (const violation of violationsOf(error)) {
-      const field = form && fieldOf(violation.field, form.getValues(), places);
+      const field = form && fieldOf(violation.field, form.getValues(), fieldPaths);
 
       if (field) {
         byField.set(field, [...(byField.get(field) ?? []), violation]);
@@ -55,12 +55,12 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
     const errors: FormErrors = {};
 
     for (const [field, violations] of byField) {
-      errors[field] = <FieldRefusal reason={reasonOf(error)} violations={violations} />;
+      errors[field] = <FieldError reason={reasonOf(error)} violations={violations} />;
     }
 
-    setPlaced([...byField.values()].flat().map((violation) => violation.field));
+    setShownInline([...byField.values()].flat().map((violation) => violation.field));
     form?.setErrors(errors);
-    focusRefused(form, errors);
+    focusFirstError(form, errors);
   }
 
   const mutation = useMutation(method, {
@@ -93,12 +93,12 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
     },
     pending: mutation.isPending,
     response: mutation.data,
-    refusal: { error: mutation.error, placed },
+    errorProps: { error: mutation.error, shownInline },
   };
 }
 
-/** Moves the focus to the first field with an error. It waits for that to be drawn, since the field may be folded away. */
-export function focusRefused(form: ActionOptions<DescMessage>["form"], errors: FormErrors): void {
+/** Moves the focus to the first field with an error. It waits for the next render, since the field may be collapsed. */
+export function focusFirstError(form: ActionOptions<DescMessage>["form"], errors: FormErrors): void {
   requestAnimationFrame(() => form?.getInputNode(Object.keys(errors)[0] ?? "")?.focus());
 }
 

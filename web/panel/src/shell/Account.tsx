@@ -4,20 +4,20 @@ import { LogOut } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { CallerContext } from "../shared/access";
-import { Refusal } from "../shared/Refusal";
+import { ErrorAlert } from "../shared/ErrorAlert";
 import { roleLabel } from "../shared/roles";
 import { useAction } from "../shared/useAction";
-import { leave } from "../sign-in/leave";
+import { reloadToSignIn } from "../sign-in/reloadToSignIn";
 
 export function Account(): ReactNode {
   const { t } = useTranslation("shell");
   const caller = use(CallerContext);
 
-  const signOut = useAction(SignInService.method.signOut, { onDone: leave });
+  const signOut = useAction(SignInService.method.signOut, { onDone: reloadToSignIn });
 
   return (
     <Stack gap="xs" py="sm" pl="lg" pr="sm" style={{ borderTop: "1px solid var(--dakik-line)" }}>
-      <Refusal {...signOut.refusal} />
+      <ErrorAlert {...signOut.errorProps} />
 
       <Group gap="xs" wrap="nowrap">
         <Box miw={0} flex={1}>

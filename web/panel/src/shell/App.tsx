@@ -8,7 +8,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useFocusRescue } from "../shared/focus";
+import { useFocusRecovery } from "../shared/focus";
 import { queryClient, transport } from "../shared/queries";
 import { router } from "./router";
 import { colors, theme } from "./theme";
@@ -16,7 +16,7 @@ import { colors, theme } from "./theme";
 export function App(): ReactNode {
   const { i18n } = useTranslation();
 
-  useFocusRescue();
+  useFocusRecovery();
 
   return (
     <MantineProvider theme={theme} cssVariablesResolver={colors} defaultColorScheme="auto">

@@ -5,7 +5,7 @@ import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { useTranslation } from "react-i18next";
 import { MailBanner } from "../mail/area";
-import { focusPart } from "../shared/focus";
+import { focusElement } from "../shared/focus";
 import { Logo } from "../shared/Logo";
 import { Preferences } from "../shared/Preferences";
 import { Account } from "./Account";
@@ -21,13 +21,13 @@ export function Layout({ children }: { children: ReactNode }): ReactNode {
   const burger = useRef<HTMLButtonElement>(null);
 
   // The keyboard and the screen reader start each new page at its content, as they would after a full load.
-  useDidUpdate(() => focusPart(content.current), [pathname]);
-  useDidUpdate(() => focusPart(document.getElementById(hash)), [hash]);
+  useDidUpdate(() => focusElement(content.current), [pathname]);
+  useDidUpdate(() => focusElement(document.getElementById(hash)), [hash]);
 
   function closeMenu(next: HTMLElement | null): void {
     // The open menu hides the content, which could not take the focus.
     flushSync(menu.close);
-    focusPart(next);
+    focusElement(next);
   }
 
   return (

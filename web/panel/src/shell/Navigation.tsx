@@ -2,23 +2,23 @@ import { Stack, Text } from "@mantine/core";
 import { Link } from "@tanstack/react-router";
 import { Fragment, type ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import type { NavigationEntry } from "../shared/area";
 import { areas } from "./areas";
 import classes from "./Layout.module.css";
 
 /** The entries that the person's roles allow, in order. */
-export function useEntries(): NavigationEntry[] {
-  const may = useMay();
+export function useNavigationEntries(): NavigationEntry[] {
+  const can = useCan();
 
   return Object.values(areas)
     .flatMap((area) => area.navigation)
-    .filter((entry) => may(entry.needs));
+    .filter((entry) => can(entry.needs));
 }
 
 export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
   const { t } = useTranslation("shell");
-  const entries = useEntries();
+  const entries = useNavigationEntries();
 
   return (
     <Stack gap={2} p="sm" flex={1} style={{ overflowY: "auto" }}>

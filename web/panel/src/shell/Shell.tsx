@@ -1,14 +1,14 @@
 import type { Caller } from "@dakik/client/admin/v1/caller";
 import { Navigate, Outlet, useMatches, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
-import { CallerContext, useMay } from "../shared/access";
+import { CallerContext, useCan } from "../shared/access";
 import { QueryState } from "../shared/QueryState";
 import { ExpiredDialog } from "../sign-in/ExpiredDialog";
-import { SignInFrame } from "../sign-in/SignInFrame";
+import { SignInLayout } from "../sign-in/SignInLayout";
 import { useSignIn } from "../sign-in/useSignIn";
-import { Forbidden } from "./DeadEnds";
+import { ForbiddenPage } from "./ErrorPages";
 import { Layout } from "./Layout";
-import { useEntries } from "./Navigation";
+import { useNavigationEntries } from "./Navigation";
 
 /** Surrounds every page that needs a sign-in. If that ends, the page stays, under a dialog that asks for another. */
 export function Shell(): ReactNode {
@@ -27,9 +27,9 @@ export function Shell(): ReactNode {
 
   if (!caller) {
     return signIn.isPending && signIn.errorUpdateCount === 0 ? null : (
-      <SignInFrame>
-        <QueryState query={signIn}>{() => <ToSignIn />}</QueryState>
-      </SignInFrame>
+      <SignInLayout>
+        <QueryState query={signIn}>{() => <RedirectToSignIn />}</QueryState>
+      </SignInLayout>
     );
   }
 
@@ -39,7 +39,7 @@ export function Shell(): ReactNode {
         <Page />
       </Layout>
 
-      {signIn.data && !signIn.data.caller && <ExpiredDialog ways={signIn.data} />}
+      {signIn.data && !signIn.data.caller && <ExpiredDialog methods={signIn.data} />}
     </CallerContext>
   );
 }
@@ -50,11 +50,11 @@ function Reload(): ReactNode {
   return null;
 }
 
-function ToSignIn(): ReactNode {
+function RedirectToSignIn(): ReactNode {
   const router = useRouter();
   const [href] = useState(router.state.location.href);
 
-  // Navigate would go again each time that it is drawn, and going draws it.
+  // `<Navigate>` would loop: it navigates on each render, and navigating renders it.
   useEffect(() => {
     void router.navigate({ to: "/sign-in", search: { return_to: href === "/" ? undefined : href }, replace: true });
   }, [router, href]);
@@ -63,14 +63,14 @@ function ToSignIn(): ReactNode {
 }
 
 function Page(): ReactNode {
-  const may = useMay();
-  const [first] = useEntries();
+  const can = useCan();
+  const [first] = useNavigationEntries();
   const page = useMatches().at(-1);
 
-  if (!page?.staticData.needs || may(page.staticData.needs)) {
+  if (!page?.staticData.needs || can(page.staticData.needs)) {
     return <Outlet />;
   }
 
   // A role that has no overview starts at the first page that it does have.
-  return page.pathname === "/" && first ? <Navigate to={first.to} replace /> : <Forbidden />;
+  return page.pathname === "/" && first ? <Navigate to={first.to} replace /> : <ForbiddenPage />;
 }

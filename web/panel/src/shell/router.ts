@@ -3,7 +3,7 @@ import { rootRoute, shellRoute } from "../shared/area";
 import { Loading } from "../shared/QueryState";
 import * as signIn from "../sign-in/area";
 import { areas } from "./areas";
-import { Crashed, notFoundRoute } from "./DeadEnds";
+import { CrashPage, notFoundRoute } from "./ErrorPages";
 import { Shell } from "./Shell";
 
 // Set here, since the shell imports the areas and they import its route.
@@ -13,7 +13,7 @@ const pages = Object.values(areas).flatMap((area) => [...area.routes]);
 
 export const router = createRouter({
   routeTree: rootRoute.addChildren([shellRoute.addChildren([...pages, notFoundRoute]), ...signIn.routes]),
-  defaultErrorComponent: Crashed,
+  defaultErrorComponent: CrashPage,
   defaultPendingComponent: Loading,
   defaultPendingMinMs: 0,
   defaultPreload: "intent",

@@ -64,7 +64,7 @@ export const theme = createTheme({
         miw: "max-content",
       },
     }),
-    // A refused value keeps its colour: a page of red source is hard to mend.
+    // An invalid value keeps its colour: a page of red source is hard to correct.
     Input: Input.extend({ styles: { input: { color: "var(--mantine-color-text)" } } }),
     Modal: Modal.extend({
       defaultProps: { overlayProps: { backgroundOpacity: 0.45 }, padding: "lg" },

@@ -24,5 +24,5 @@ test("every validation rule in the contract has a translation", () => {
   const notRules = ["ignore", "seconds", "nanos", "debug_redact"];
 
   expect(rules).toContain("max_len");
-  expect(rules.filter((rule) => !(rule in namespaces.refusals.en.rule || notRules.includes(rule)))).toEqual([]);
+  expect(rules.filter((rule) => !(rule in namespaces.errors.en.rule || notRules.includes(rule)))).toEqual([]);
 });

@@ -3,14 +3,14 @@ import { tr as commandsTr } from "../commands/tr";
 import { en as scheduleEn } from "../schedule/en";
 import { tr as scheduleTr } from "../schedule/tr";
 import { en as sharedEn } from "../shared/locales/en";
-import { en as refusalsEn } from "../shared/locales/refusals.en";
-import { tr as refusalsTr } from "../shared/locales/refusals.tr";
+import { en as errorsEn } from "../shared/locales/errors.en";
+import { tr as errorsTr } from "../shared/locales/errors.tr";
 import { tr as sharedTr } from "../shared/locales/tr";
-import { en as sheetsEn } from "../sheets/en";
-import { en as faultsEn } from "../sheets/faults.en";
-import { tr as faultsTr } from "../sheets/faults.tr";
-import { tr as sheetsTr } from "../sheets/tr";
 import * as signIn from "../sign-in/area";
+import { en as spreadsheetEn } from "../spreadsheet/en";
+import { en as faultsEn } from "../spreadsheet/faults.en";
+import { tr as faultsTr } from "../spreadsheet/faults.tr";
+import { tr as spreadsheetTr } from "../spreadsheet/tr";
 import { en as workflowDefinitionEn } from "../workflow-definition/en";
 import { tr as workflowDefinitionTr } from "../workflow-definition/tr";
 import { areas } from "./areas";
@@ -22,8 +22,8 @@ export const namespaces = {
   signIn,
   shell: { en, tr },
   shared: { en: sharedEn, tr: sharedTr },
-  refusals: { en: refusalsEn, tr: refusalsTr },
-  sheets: { en: sheetsEn, tr: sheetsTr },
+  errors: { en: errorsEn, tr: errorsTr },
+  spreadsheet: { en: spreadsheetEn, tr: spreadsheetTr },
   faults: { en: faultsEn, tr: faultsTr },
   workflowDefinition: { en: workflowDefinitionEn, tr: workflowDefinitionTr },
   schedule: { en: scheduleEn, tr: scheduleTr },

@@ -4,11 +4,11 @@ import { useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "../shared/Dialog";
-import { leave } from "./leave";
-import { Ways } from "./Ways";
+import { reloadToSignIn } from "./reloadToSignIn";
+import { SignInMethods } from "./SignInMethods";
 
 /** Covers the page, and any dialog on it, until there is a sign-in again. */
-export function ExpiredDialog({ ways }: { ways: GetSignInResponse }): ReactNode {
+export function ExpiredDialog({ methods }: { methods: GetSignInResponse }): ReactNode {
   const { t } = useTranslation("signIn");
   const { href } = useLocation();
 
@@ -22,8 +22,8 @@ export function ExpiredDialog({ ways }: { ways: GetSignInResponse }): ReactNode 
     >
       <Stack>
         <Text>{t("expired.hint")}</Text>
-        <Ways ways={ways} returnTo={href} keepPage />
-        <Anchor component="button" type="button" size="sm" onClick={leave}>
+        <SignInMethods methods={methods} returnTo={href} keepPage />
+        <Anchor component="button" type="button" size="sm" onClick={reloadToSignIn}>
           {t("expired.leave")}
         </Anchor>
       </Stack>

@@ -4,12 +4,12 @@ import { useLocation } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ActionButton } from "../shared/ActionButton";
+import { ErrorAlert } from "../shared/ErrorAlert";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
-import { Refusal } from "../shared/Refusal";
 import { useAction } from "../shared/useAction";
 import { returnPath } from "./returnTo";
-import { SignInFrame } from "./SignInFrame";
+import { SignInLayout } from "./SignInLayout";
 
 /** Where a mailed link leads. A click uses the link up, since mail scanners open every link that they see. */
 export function LinkPage(): ReactNode {
@@ -21,11 +21,11 @@ export function LinkPage(): ReactNode {
   });
 
   return (
-    <SignInFrame>
+    <SignInLayout>
       <PageHeader title={t("title")} />
 
       <Stack>
-        {signIn.refusal.error ? <Refusal {...signIn.refusal} /> : token && <Text>{t("link.ready")}</Text>}
+        {signIn.errorProps.error ? <ErrorAlert {...signIn.errorProps} /> : token && <Text>{t("link.ready")}</Text>}
 
         {token && (
           <ActionButton
@@ -36,12 +36,12 @@ export function LinkPage(): ReactNode {
           </ActionButton>
         )}
 
-        {(!token || signIn.refusal.error !== null) && (
+        {(!token || signIn.errorProps.error !== null) && (
           <ButtonLink to="/sign-in" variant="default">
             {t("link.new")}
           </ButtonLink>
         )}
       </Stack>
-    </SignInFrame>
+    </SignInLayout>
   );
 }

@@ -3,13 +3,13 @@ import { Alert } from "@mantine/core";
 import { useRouter, useSearch } from "@tanstack/react-router";
 import { type ReactNode, useEffect } from "react";
 import { useTranslation } from "react-i18next";
-import { explainReason } from "../shared/explain";
+import { explainReason } from "../shared/errors";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
 import { returnPath } from "./returnTo";
-import { SignInFrame } from "./SignInFrame";
+import { SignInLayout } from "./SignInLayout";
+import { SignInMethods } from "./SignInMethods";
 import { useSignIn } from "./useSignIn";
-import { Ways } from "./Ways";
 
 export function SignInPage(): ReactNode {
   const { t } = useTranslation("signIn");
@@ -27,7 +27,7 @@ export function SignInPage(): ReactNode {
   }, [signedIn, returnTo, history]);
 
   return (
-    <SignInFrame>
+    <SignInLayout>
       <PageHeader title={t("title")} />
 
       {search.error && (
@@ -36,8 +36,8 @@ export function SignInPage(): ReactNode {
         </Alert>
       )}
 
-      <QueryState query={signIn}>{(ways) => <Ways ways={ways} returnTo={returnTo} />}</QueryState>
-    </SignInFrame>
+      <QueryState query={signIn}>{(methods) => <SignInMethods methods={methods} returnTo={returnTo} />}</QueryState>
+    </SignInLayout>
   );
 }
 

@@ -1,6 +1,6 @@
 import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { rootRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -8,7 +8,7 @@ export { tr } from "./tr";
 const signInRoute = createRoute({
   getParentRoute: () => rootRoute,
   path: "/sign-in",
-  validateSearch: searchOf("return_to", "error"),
+  validateSearch: searchValidator("return_to", "error"),
   component: lazyRouteComponent(() => import("./pages"), "SignInPage"),
 });
 

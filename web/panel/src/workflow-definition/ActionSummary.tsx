@@ -39,7 +39,7 @@ interface Props {
 }
 
 /** What confirming a dialog sets going. Nothing shows for no steps. */
-export function Consequences({ title, steps, undo }: Props): ReactNode {
+export function StepList({ title, steps, undo }: Props): ReactNode {
   const { t } = useTranslation("workflowDefinition");
 
   if (steps.length === 0) {

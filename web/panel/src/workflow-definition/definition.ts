@@ -3,7 +3,7 @@ import { useQuery } from "@connectrpc/connect-query";
 import type { Compensation, Step, Workflow } from "@dakik/client/workflow/v1/workflow";
 import { type GetWorkflowResponse, WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import type { UseQueryResult } from "@tanstack/react-query";
-import { notLive } from "../shared/queries";
+import { noLiveRefresh } from "../shared/queries";
 
 /** What a step or its undo does. */
 export type Action = Step | Compensation;
@@ -49,5 +49,5 @@ export function parseVersion(text: string | undefined): number | undefined {
 
 /** A version never changes, so it is read once. */
 export function useVersion(workflow: string, version: number): UseQueryResult<GetWorkflowResponse, Error> {
-  return useQuery(WorkflowService.method.getWorkflow, { workflow, version }, { ...notLive, staleTime: Infinity });
+  return useQuery(WorkflowService.method.getWorkflow, { workflow, version }, { ...noLiveRefresh, staleTime: Infinity });
 }

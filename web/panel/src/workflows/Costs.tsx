@@ -60,7 +60,7 @@ function Comparison({ stats, cost }: { stats: GetWorkflowStatsResponse; cost: Co
 
   const farthest = 1.5 * Math.max(wait, breakEven, 1);
   const waits = Array.from({ length: 31 }, (_, index) => (farthest * index) / 30);
-  const mark = { color: "gray.6", strokeDasharray: "4 4" };
+  const lineStyle = { color: "gray.6", strokeDasharray: "4 4" };
 
   return (
     <>
@@ -79,8 +79,8 @@ function Comparison({ stats, cost }: { stats: GetWorkflowStatsResponse; cost: Co
             { name: "orchestrated", label: t("cost.orchestrated"), color: "lagoon.5" },
           ]}
           referenceLines={[
-            { x: breakEven, label: t("cost.breakEven"), labelPosition: "insideTopLeft", ...mark },
-            { x: wait, label: t("cost.recorded"), labelPosition: "insideBottomLeft", ...mark },
+            { x: breakEven, label: t("cost.breakEven"), labelPosition: "insideTopLeft", ...lineStyle },
+            { x: wait, label: t("cost.recorded"), labelPosition: "insideBottomLeft", ...lineStyle },
           ]}
           xAxisLabel={t("cost.axis")}
           xAxisProps={{ type: "number", domain: [0, farthest], tickFormatter: (waited) => formatDuration(waited, 2) }}

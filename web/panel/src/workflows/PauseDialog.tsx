@@ -7,22 +7,22 @@ import { ConfirmDialog } from "../shared/ConfirmDialog";
 interface Props {
   name: string;
   /** Fixed when the dialog opens, so that a refresh cannot turn a pause into a resume. */
-  act: "pause" | "resume";
+  action: "pause" | "resume";
   onClose: () => void;
 }
 
-export function PauseDialog({ name, act, onClose }: Props): ReactNode {
+export function PauseDialog({ name, action, onClose }: Props): ReactNode {
   const { t } = useTranslation("workflows");
 
   const dialog = {
     request: { workflow: name },
-    title: t(`${act}.title`, { name }),
-    confirm: t(`${act}.confirm`),
-    done: t(`${act}.done`, { name }),
+    title: t(`${action}.title`, { name }),
+    confirm: t(`${action}.confirm`),
+    done: t(`${action}.done`, { name }),
     onClose,
   };
 
-  return act === "pause" ? (
+  return action === "pause" ? (
     <ConfirmDialog method={WorkflowService.method.pauseWorkflow} {...dialog}>
       <Text>{t("pause.effect")}</Text>
       <Text fw={600}>{t("pause.warning")}</Text>

@@ -15,16 +15,16 @@ import { Button, Code, Group, Paper, Stack, Text } from "@mantine/core";
 import { CalendarCheck, CalendarOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { scheduleWords } from "../schedule/words";
-import { useMay } from "../shared/access";
+import { describeSchedule } from "../schedule/describe";
+import { useCan } from "../shared/access";
 import { JsonView } from "../shared/CodeBlock";
 import type { Column } from "../shared/DataTable";
+import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { Empty } from "../shared/Empty";
-import { Fact, Facts } from "../shared/Facts";
 import { formatNumber } from "../shared/format";
 import { PagedTable } from "../shared/PagedTable";
 import { QueryState } from "../shared/QueryState";
-import { notLive } from "../shared/queries";
+import { noLiveRefresh } from "../shared/queries";
 import { Section } from "../shared/Section";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time, useNow } from "../shared/Time";
@@ -39,7 +39,7 @@ export function Schedules({ state, schedules, onStart }: Props): ReactNode {
   const { t } = useTranslation("workflows");
 
   const scheduleOf = (id: bigint): Schedule | undefined =>
-    schedules[state.schedules.findIndex((standing) => standing.id === id)];
+    schedules[state.schedules.findIndex((scheduleState) => scheduleState.id === id)];
 
   const columns: Column<MissedOccurrences>[] = [
     {
@@ -77,9 +77,14 @@ export function Schedules({ state, schedules, onStart }: Props): ReactNode {
         )}
 
         {state.schedules.map(
-          (standing, index) =>
+          (scheduleState, index) =>
             schedules[index] && (
-              <ScheduleCard key={standing.id} schedule={schedules[index]} standing={standing} onStart={onStart} />
+              <ScheduleCard
+                key={scheduleState.id}
+                schedule={schedules[index]}
+                scheduleState={scheduleState}
+                onStart={onStart}
+              />
             ),
         )}
       </Stack>
@@ -101,12 +106,12 @@ export function Schedules({ state, schedules, onStart }: Props): ReactNode {
 
 interface CardProps extends Pick<Props, "onStart"> {
   schedule: Schedule;
-  standing: ScheduleState;
+  scheduleState: ScheduleState;
 }
 
-function ScheduleCard({ schedule, standing, onStart }: CardProps): ReactNode {
+function ScheduleCard({ schedule, scheduleState, onStart }: CardProps): ReactNode {
   const { t } = useTranslation("workflows");
-  const may = useMay();
+  const can = useCan();
   const timeZone = schedule.timezone || "UTC";
 
   return (
@@ -114,49 +119,49 @@ function ScheduleCard({ schedule, standing, onStart }: CardProps): ReactNode {
       <Stack>
         <Group justify="space-between" align="flex-start">
           <div>
-            <Text fw={600}>{scheduleWords(schedule)}</Text>
+            <Text fw={600}>{describeSchedule(schedule)}</Text>
             <Text c="dimmed">
               <Code>{schedule.scheduleExpr}</Code> {t("schedules.zone", { timeZone })}
             </Text>
           </div>
 
-          {may(WorkflowService.method.startExecution) && (
+          {can(WorkflowService.method.startExecution) && (
             <Button size="xs" variant="default" onClick={() => onStart(schedule.input ?? {})}>
               {t("schedules.startNow")}
             </Button>
           )}
         </Group>
 
-        <Facts>
-          <Fact label={t("schedules.next")}>
-            <NextStart schedules={[standing]} />
-          </Fact>
-          <Fact label={t("schedules.last")}>
-            <Time value={standing.lastAt} timeZone={timeZone} />
-          </Fact>
-          <Fact label={t("schedules.overlap")}>
+        <DescriptionList>
+          <DescriptionItem label={t("schedules.next")}>
+            <NextStart schedules={[scheduleState]} />
+          </DescriptionItem>
+          <DescriptionItem label={t("schedules.last")}>
+            <Time value={scheduleState.lastAt} timeZone={timeZone} />
+          </DescriptionItem>
+          <DescriptionItem label={t("schedules.overlap")}>
             {t(schedule.allowOverlap ? "schedules.starts" : "schedules.waits")}
-          </Fact>
-          <Fact label={t("schedules.backlog")}>
+          </DescriptionItem>
+          <DescriptionItem label={t("schedules.backlog")}>
             {t(schedule.backlog === Backlog.KEEP_ALL ? "schedules.keepAll" : "schedules.keepLatest")}
-          </Fact>
-        </Facts>
+          </DescriptionItem>
+        </DescriptionList>
 
-        {standing.nextAt && <Upcoming schedule={schedule} standing={standing} />}
+        {scheduleState.nextAt && <Upcoming schedule={schedule} scheduleState={scheduleState} />}
         {Object.keys(schedule.input ?? {}).length > 0 && <JsonView value={schedule.input} />}
       </Stack>
     </Paper>
   );
 }
 
-function Upcoming({ schedule, standing: { nextAt } }: Omit<CardProps, "onStart">): ReactNode {
+function Upcoming({ schedule, scheduleState: { nextAt } }: Omit<CardProps, "onStart">): ReactNode {
   const { t } = useTranslation("workflows");
   const { scheduleType, scheduleExpr, timezone } = schedule;
 
   // An interval's occurrences are a whole number of periods from any one of them.
   const validFrom = scheduleType === ScheduleType.INTERVAL ? nextAt : undefined;
   const request = { scheduleType, scheduleExpr, timezone, validFrom, after: nextAt, count: 3 };
-  const query = useQuery(AutomationService.method.previewSchedule, request, notLive);
+  const query = useQuery(AutomationService.method.previewSchedule, request, noLiveRefresh);
 
   return (
     <QueryState query={query}>

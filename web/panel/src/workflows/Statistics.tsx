@@ -10,12 +10,12 @@ import { ChartNoAxesColumn, RefreshCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { type Column, DataTable } from "../shared/DataTable";
+import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { Empty } from "../shared/Empty";
-import { Fact, Facts } from "../shared/Facts";
 import { SelectFilter } from "../shared/FilterBar";
 import { formatDuration, formatNumber } from "../shared/format";
 import { QueryState } from "../shared/QueryState";
-import { notLive } from "../shared/queries";
+import { noLiveRefresh } from "../shared/queries";
 import { Section } from "../shared/Section";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
@@ -57,7 +57,7 @@ export function Statistics({ name, current }: { name: string; current: number })
       startedFrom: days && timestampFromMs(asOf - Number(days) * 86_400_000),
       prices: { perTimeUnit: Number(prices.perTimeUnit) || 0, perTransition: Number(prices.perTransition) || 0 },
     },
-    { ...notLive, placeholderData: keepPreviousData },
+    { ...noLiveRefresh, placeholderData: keepPreviousData },
   );
 
   return (
@@ -129,19 +129,19 @@ function Totals({ stats }: { stats: GetWorkflowStatsResponse }): ReactNode {
         ))}
       </Group>
 
-      <Facts>
+      <DescriptionList>
         {(["executions", "transitions", "compensationSteps"] as const).map((count) => (
-          <Fact key={count} label={t(`stats.${count}`)}>
+          <DescriptionItem key={count} label={t(`stats.${count}`)}>
             {formatNumber(stats[count])}
-          </Fact>
+          </DescriptionItem>
         ))}
 
         {times.map((time) => (
-          <Fact key={time} label={t(`stats.${time}`)}>
-            {roughly(stats[time])}
-          </Fact>
+          <DescriptionItem key={time} label={t(`stats.${time}`)}>
+            {formatRoughDuration(stats[time])}
+          </DescriptionItem>
         ))}
-      </Facts>
+      </DescriptionList>
     </Paper>
   );
 }
@@ -162,7 +162,7 @@ function StepRates({ steps }: { steps: StepStats[] }): ReactNode {
       kind: "number",
       cell: (step) => (step.reached > 0n ? formatNumber(step.attemptsPerReached, twoPlaces) : "–"),
     },
-    { header: t("stats.workTime"), kind: "number", cell: (step) => roughly(step.workTime) },
+    { header: t("stats.workTime"), kind: "number", cell: (step) => formatRoughDuration(step.workTime) },
   ];
 
   return (
@@ -172,6 +172,6 @@ function StepRates({ steps }: { steps: StepStats[] }): ReactNode {
   );
 }
 
-function roughly(duration: Duration | undefined): string {
+function formatRoughDuration(duration: Duration | undefined): string {
   return formatDuration(duration ?? 0, 2);
 }

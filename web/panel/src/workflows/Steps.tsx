@@ -9,7 +9,7 @@ import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
 import { ActionSummary, kinds } from "../workflow-definition/ActionSummary";
 import { type Action, retryDelays, timeoutOf, useVersion } from "../workflow-definition/definition";
-import { yamlOf } from "./compare";
+import { yamlOf } from "./diff";
 import classes from "./Steps.module.css";
 
 export function Steps({ name, version, current }: { name: string; version: number; current: number }): ReactNode {
@@ -44,14 +44,14 @@ function Definition({ workflow }: { workflow: Workflow }): ReactNode {
       </ol>
 
       <Stack gap={6}>
-        <Rule icon={workflow.holdOnFailure ? OctagonPause : Undo2}>
+        <IconText icon={workflow.holdOnFailure ? OctagonPause : Undo2}>
           {t(workflow.holdOnFailure ? "steps.holds" : "steps.undoes")}
-        </Rule>
+        </IconText>
 
         {workflow.repeatWhile && (
-          <Rule icon={Repeat}>
+          <IconText icon={Repeat}>
             {t("steps.repeats")} <Code>{workflow.repeatWhile}</Code>
-          </Rule>
+          </IconText>
         )}
       </Stack>
 
@@ -84,9 +84,9 @@ function StepCard({ step, number }: { step: Step; number: number }): ReactNode {
           </Text>
 
           {step.when && (
-            <Rule icon={GitBranch}>
+            <IconText icon={GitBranch}>
               {t("steps.when")} <Code>{step.when}</Code>
-            </Rule>
+            </IconText>
           )}
 
           <Policy of={step} />
@@ -122,27 +122,27 @@ function Policy({ of }: { of: Action }): ReactNode {
 
       {of.action.case !== "sleep" && (
         <Group gap="4px 16px" c="dimmed">
-          <Rule icon={RotateCw}>
+          <IconText icon={RotateCw}>
             {delays.length === 0
               ? t("steps.noRetry")
               : t("steps.retry", {
                   attempts: delays.length + 1,
                   delays: delays.map((delay) => formatDuration(delay)).join(", "),
                 })}
-          </Rule>
+          </IconText>
 
-          <Rule icon={Timer}>
+          <IconText icon={Timer}>
             {timeout ? t("steps.timeout", { duration: formatDuration(timeout) }) : t("steps.noTimeout")}
-          </Rule>
+          </IconText>
 
-          {codes.length > 0 && <Rule icon={Ban}>{t("steps.notRetried", { codes: codes.join(", ") })}</Rule>}
+          {codes.length > 0 && <IconText icon={Ban}>{t("steps.notRetried", { codes: codes.join(", ") })}</IconText>}
         </Group>
       )}
     </>
   );
 }
 
-function Rule({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
+function IconText({ icon: Icon, children }: { icon: LucideIcon; children: ReactNode }): ReactNode {
   return (
     <Group gap={6} wrap="nowrap" align="flex-start">
       <Box component={Icon} w={14} h={14} mt={3} flex="none" />

@@ -15,7 +15,7 @@ import { Section } from "../shared/Section";
 import { useFilters } from "../shared/search";
 import { Time } from "../shared/Time";
 import { parseVersion, useVersion } from "../workflow-definition/definition";
-import { compare } from "./compare";
+import { diffWorkflows } from "./diff";
 
 export function Versions({ name, current }: { name: string; current: number }): ReactNode {
   const { t } = useTranslation(["workflows", "shared"]);
@@ -125,7 +125,7 @@ function Comparison({ name, current }: { name: string; current: number }): React
 
 function Differences({ before, after }: { before: Workflow; after: Workflow }): ReactNode {
   const { t } = useTranslation("workflows");
-  const differences = compare(before, after);
+  const differences = diffWorkflows(before, after);
 
   if (differences.length === 0) {
     return <Empty icon={Equal} title={t("versions.same")} />;

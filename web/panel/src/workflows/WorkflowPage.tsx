@@ -9,7 +9,7 @@ import { lazy, type ReactNode, Suspense, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { ExecutionTable } from "../executions/ExecutionTable";
 import { StartDialog } from "../executions/StartDialog";
-import { useMay } from "../shared/access";
+import { useCan } from "../shared/access";
 import { ButtonLink, TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { Loading, QueryState } from "../shared/QueryState";
@@ -28,14 +28,14 @@ const tabs = ["steps", "executions", "schedules", "versions", "statistics"] as c
 
 export function WorkflowPage(): ReactNode {
   const { t } = useTranslation(["workflows", "executions"]);
-  const may = useMay();
+  const can = useCan();
   const { name } = useParams({ from: "/shell/workflows/$name" });
   const query = useQuery(getWorkflow, { workflow: name });
   const [starting, setStarting] = useState<JsonObject>();
   const [switching, setSwitching] = useState<"pause" | "resume">();
 
   const state = query.data?.state;
-  const act = state?.paused ? "resume" : "pause";
+  const action = state?.paused ? "resume" : "pause";
 
   return (
     <>
@@ -52,17 +52,17 @@ export function WorkflowPage(): ReactNode {
           )
         }
       >
-        {state && may(state.paused ? resumeWorkflow : pauseWorkflow) && (
+        {state && can(state.paused ? resumeWorkflow : pauseWorkflow) && (
           <Button
             variant="default"
             leftSection={state.paused ? <Play size={16} /> : <Pause size={16} />}
-            onClick={() => setSwitching(act)}
+            onClick={() => setSwitching(action)}
           >
-            {t(`${act}.open`)}
+            {t(`${action}.open`)}
           </Button>
         )}
 
-        {state && may(startExecution) && <Button onClick={() => setStarting({})}>{t("executions:start.open")}</Button>}
+        {state && can(startExecution) && <Button onClick={() => setStarting({})}>{t("executions:start.open")}</Button>}
       </PageHeader>
 
       <QueryState query={query}>
@@ -72,7 +72,7 @@ export function WorkflowPage(): ReactNode {
       </QueryState>
 
       {starting && <StartDialog name={name} input={starting} onClose={() => setStarting(undefined)} />}
-      {switching && <PauseDialog name={name} act={switching} onClose={() => setSwitching(undefined)} />}
+      {switching && <PauseDialog name={name} action={switching} onClose={() => setSwitching(undefined)} />}
     </>
   );
 }

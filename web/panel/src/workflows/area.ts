@@ -3,7 +3,7 @@ import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
 import { t } from "i18next";
 import { Workflow } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
-import { searchOf } from "../shared/search";
+import { searchValidator } from "../shared/search";
 
 export { en } from "./en";
 export { tr } from "./tr";
@@ -19,7 +19,7 @@ const workflowRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/workflows/$name",
   staticData: { needs: WorkflowService.method.getWorkflow },
-  validateSearch: searchOf("tab", "version", "from", "to", "days"),
+  validateSearch: searchValidator("tab", "version", "from", "to", "days"),
   component: lazyRouteComponent(() => import("./pages"), "WorkflowPage"),
 });
 

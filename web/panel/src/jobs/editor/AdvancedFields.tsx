@@ -4,10 +4,10 @@ import type { FormErrors, UseFormReturnType } from "@mantine/form";
 import { t } from "i18next";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { DateTimeInput } from "../../schedule/DateTimeInput";
 import { parseDuration } from "../../schedule/duration";
-import { MomentInput } from "../../schedule/MomentInput";
 import { formatDuration } from "../../shared/format";
-import { type JobDraft, listed } from "./draft";
+import { type JobDraft, splitList } from "./draft";
 
 const advanced = /^(valid|retry|ackTimeout|maxLateness|priority|backlog)/;
 
@@ -17,7 +17,7 @@ export function checkDurations({ retry, ackTimeout, maxLateness }: JobDraft): Fo
     texts.every((text) => text === "" || parseDuration(text)) ? null : t("jobs:notDuration");
 
   return {
-    "retry.delays": check(...listed(retry.delays)),
+    "retry.delays": check(...splitList(retry.delays)),
     ackTimeout: check(ackTimeout.trim()),
     maxLateness: check(maxLateness.trim()),
   };
@@ -52,17 +52,22 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
 
         <Accordion.Panel>
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
-            <MomentInput
+            <DateTimeInput
               label={t("validFrom")}
               placeholder={t("notSet")}
               clearable
               {...form.getInputProps("validFrom")}
             />
-            <MomentInput label={t("validTo")} placeholder={t("notSet")} clearable {...form.getInputProps("validTo")} />
+            <DateTimeInput
+              label={t("validTo")}
+              placeholder={t("notSet")}
+              clearable
+              {...form.getInputProps("validTo")}
+            />
 
             <TextInput
               label={t("delays")}
-              description={t("delaysHint") + echo(retry.delays)}
+              description={t("delaysHint") + formatTyped(retry.delays)}
               placeholder={t("noRetries")}
               autoCapitalize="none"
               {...form.getInputProps("retry.delays")}
@@ -71,20 +76,20 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
               label={t("codes")}
               description={t("codesHint")}
               data={["ACK_TIMEOUT"]}
-              disabled={listed(retry.delays).length === 0}
+              disabled={splitList(retry.delays).length === 0}
               {...form.getInputProps("retry.nonRetryableCodes")}
             />
 
             <TextInput
               label={t("ackTimeout")}
-              description={t("ackTimeoutHint") + echo(ackTimeout)}
+              description={t("ackTimeoutHint") + formatTyped(ackTimeout)}
               placeholder="1m"
               autoCapitalize="none"
               {...form.getInputProps("ackTimeout")}
             />
             <TextInput
               label={t("maxLateness")}
-              description={t("maxLatenessHint") + echo(maxLateness)}
+              description={t("maxLatenessHint") + formatTyped(maxLateness)}
               placeholder={t("ofType", { lateness })}
               autoCapitalize="none"
               {...form.getInputProps("maxLateness")}
@@ -115,8 +120,8 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
 }
 
 // Says the typed durations back: to a Turkish reader, "1s" looks like an hour.
-function echo(text: string): string {
-  const durations = listed(text).flatMap((item) => (item === "0" ? [] : (parseDuration(item) ?? [])));
+function formatTyped(text: string): string {
+  const durations = splitList(text).flatMap((item) => (item === "0" ? [] : (parseDuration(item) ?? [])));
 
   return durations.length > 0 ? ` (${durations.map((duration) => formatDuration(duration)).join(", ")})` : "";
 }

@@ -5,7 +5,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useCommandTypes } from "../../commands/types";
-import { idOf } from "../../shared/id";
+import { parseId } from "../../shared/id";
 import { PageHeader } from "../../shared/PageHeader";
 import { Loading, QueryState } from "../../shared/QueryState";
 import { JobLink } from "../../shared/resourceLinks";
@@ -13,7 +13,9 @@ import { JobEditor } from "./JobEditor";
 
 export function EditJobPage(): ReactNode {
   const { t } = useTranslation("jobs");
-  const query = useQuery(AutomationService.method.getJob, { id: idOf(useParams({ from: "/shell/jobs/$id/edit" }).id) });
+  const query = useQuery(AutomationService.method.getJob, {
+    id: parseId(useParams({ from: "/shell/jobs/$id/edit" }).id),
+  });
   const types = useCommandTypes();
   const job = query.data?.job;
 
@@ -28,7 +30,7 @@ export function EditJobPage(): ReactNode {
         <QueryState query={query}>
           {({ job }) => (
             <QueryState query={types}>
-              {(types) => job && <JobEditor job={job} types={types} reread={query.refetch} />}
+              {(types) => job && <JobEditor job={job} types={types} refetch={query.refetch} />}
             </QueryState>
           )}
         </QueryState>

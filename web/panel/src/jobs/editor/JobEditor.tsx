@@ -10,10 +10,10 @@ import { CommandFields } from "../../commands/CommandFields";
 import { ActionButton } from "../../shared/ActionButton";
 import { Card } from "../../shared/Card";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { ErrorAlert } from "../../shared/ErrorAlert";
 import { LeaveGuard } from "../../shared/LeaveGuard";
 import { ButtonLink } from "../../shared/links";
-import { Refusal } from "../../shared/Refusal";
-import { focusRefused, useAction } from "../../shared/useAction";
+import { focusFirstError, useAction } from "../../shared/useAction";
 import { JobSummary } from "../JobSummary";
 import { NextTimes } from "../NextTimes";
 import { AdvancedFields, checkDurations } from "./AdvancedFields";
@@ -28,11 +28,11 @@ interface Props {
   /** The job as the server has it now, or one without an id to start a new one from. */
   job: Job;
   types: CommandType[];
-  reread?: () => unknown;
+  refetch?: () => unknown;
 }
 
 /** Has the server check the form, shows what it would make of it, and saves once that is confirmed. */
-export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
+export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
   const { t } = useTranslation(["jobs", "shared"]);
   const navigate = useNavigate();
   const [base, setBase] = useState(() => ({ etag: latest.etag, draft: draftOfJob(latest, types) }));
@@ -45,22 +45,22 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
   const update = { job, updateMask: { paths }, etag: base.etag };
 
   // The form stays open to typing while the server checks it, and only what was checked may be saved.
-  const [asked, setAsked] = useState(update);
+  const [submitted, setSubmitted] = useState(update);
 
-  const checking = { form, places: { job: "" }, onDone: ({ job }: { job?: Job }) => setChecked(job) };
+  const checking = { form, fieldPaths: { job: "" }, onDone: ({ job }: { job?: Job }) => setChecked(job) };
   const checkNew = useAction(createJob, checking);
   const checkChange = useAction(updateJob, checking);
   const check = isNew ? checkNew : checkChange;
 
-  // A refusal may be for a stale etag, and live refresh may be paused.
-  useEffect(() => void (checkChange.refusal.error && reread?.()), [checkChange.refusal.error, reread]);
+  // The error may be for a stale etag, and live refresh may be paused.
+  useEffect(() => void (checkChange.errorProps.error && refetch?.()), [checkChange.errorProps.error, refetch]);
 
   function submit(): void {
     if (check.pending) {
       return;
     }
 
-    setAsked(update);
+    setSubmitted(update);
 
     if (isNew) {
       checkNew.send({ job, validateOnly: true });
@@ -69,7 +69,7 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
     }
   }
 
-  function catchUp(): void {
+  function mergeLatest(): void {
     const theirs = draftOfJob(latest, types);
 
     form.setValues(rebase(base.draft, form.values, theirs));
@@ -77,23 +77,23 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
     checkChange.reset();
   }
 
-  const question = {
+  const dialogProps = {
     title: t(isNew ? "save.createTitle" : "save.changeTitle"),
     confirm: t("save.confirm"),
     done: t("save.done"),
-    children: checked && <Consequences job={checked} />,
+    children: checked && <SavePreview job={checked} />,
     onDone: ({ job }: { job?: Job }) =>
       navigate({ to: "/jobs/$id", params: { id: String(job?.id) }, ignoreBlocker: true }),
     onClose: () => {
       setChecked(undefined);
-      reread?.();
+      refetch?.();
     },
   };
 
   const stale = latest.etag !== base.etag;
 
   return (
-    <form onSubmit={form.onSubmit(submit, (errors) => focusRefused(form, errors))} noValidate>
+    <form onSubmit={form.onSubmit(submit, (errors) => focusFirstError(form, errors))} noValidate>
       <Stack maw="60rem">
         <Card title={t("what")}>
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
@@ -126,9 +126,9 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
         <AdvancedFields form={form} type={types.find(({ name }) => name === form.values.commandType)} />
 
         {stale ? (
-          <StaleNotice fields={changedFields(base.draft, draftOfJob(latest, types))} onMerge={catchUp} />
+          <StaleNotice fields={changedFields(base.draft, draftOfJob(latest, types))} onMerge={mergeLatest} />
         ) : (
-          <Refusal {...check.refusal} />
+          <ErrorAlert {...check.errorProps} />
         )}
 
         <Group justify="space-between">
@@ -147,13 +147,13 @@ export function JobEditor({ job: latest, types, reread }: Props): ReactNode {
       </Stack>
 
       {paths.length > 0 && <LeaveGuard />}
-      {checked && isNew && <ConfirmDialog method={createJob} request={{ job: asked.job }} {...question} />}
-      {checked && !isNew && <ConfirmDialog method={updateJob} request={asked} {...question} />}
+      {checked && isNew && <ConfirmDialog method={createJob} request={{ job: submitted.job }} {...dialogProps} />}
+      {checked && !isNew && <ConfirmDialog method={updateJob} request={submitted} {...dialogProps} />}
     </form>
   );
 }
 
-function Consequences({ job }: { job: Job }): ReactNode {
+function SavePreview({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation("jobs");
 
   return (

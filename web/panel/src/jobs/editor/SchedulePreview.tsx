@@ -8,35 +8,35 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { previewOf } from "../../schedule/preview";
-import { scheduleWords } from "../../schedule/words";
-import { explainError, explainViolation } from "../../shared/explain";
+import { describeSchedule } from "../../schedule/describe";
+import { previewRequest } from "../../schedule/preview";
+import { explainError, explainViolation } from "../../shared/errors";
 import { Loading } from "../../shared/QueryState";
-import { notLive } from "../../shared/queries";
+import { noLiveRefresh } from "../../shared/queries";
 import { NextTimes } from "../NextTimes";
 
 const schema = PreviewScheduleRequestSchema;
 
-/** Answers as the schedule is typed: its words, and its next times from the code that will fire it. */
+/** Updates as the schedule is typed: its description, and its next times from the code that will fire it. */
 export function SchedulePreview({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation("jobs");
 
-  const typed = toJsonString(schema, create(schema, previewOf(job, 5)));
-  const [settled] = useDebouncedValue(typed, 200);
-  const request = fromJsonString(schema, settled);
+  const typed = toJsonString(schema, create(schema, previewRequest(job, 5)));
+  const [debounced] = useDebouncedValue(typed, 200);
+  const request = fromJsonString(schema, debounced);
 
   const { data, error, isPlaceholderData } = useQuery(AutomationService.method.previewSchedule, request, {
-    ...notLive,
+    ...noLiveRefresh,
     gcTime: 0,
     enabled: request.scheduleExpr !== "",
     placeholderData: keepPreviousData,
   });
 
-  const behind = typed !== settled || isPlaceholderData;
+  const outdated = typed !== debounced || isPlaceholderData;
   const [violation] = violationsOf(error);
 
   return (
-    <Paper bg="var(--dakik-canvas)" p="md" mih="13rem" role="group" aria-label={t("preview")} aria-busy={behind}>
+    <Paper bg="var(--dakik-canvas)" p="md" mih="13rem" role="group" aria-label={t("preview")} aria-busy={outdated}>
       {job.scheduleExpr === "" ? (
         <Text c="dimmed">{t("previewHint")}</Text>
       ) : error ? (
@@ -44,9 +44,9 @@ export function SchedulePreview({ job }: { job: Job }): ReactNode {
           {violation ? explainViolation(reasonOf(error), violation) : explainError(error)}
         </Text>
       ) : data ? (
-        <Stack gap="xs" opacity={behind ? 0.5 : 1}>
+        <Stack gap="xs" opacity={outdated ? 0.5 : 1}>
           <Text fw={600} size="md" role="status" mih="1lh">
-            {!behind && (scheduleWords(request) ?? t("nextTimes"))}
+            {!outdated && (describeSchedule(request) ?? t("nextTimes"))}
           </Text>
           <NextTimes times={data.times} zone={request.timezone} />
         </Stack>

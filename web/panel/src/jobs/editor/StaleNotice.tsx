@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import type { JobDraft } from "./draft";
 
-const words = {
+const labelKeys = {
   deviceId: "device",
   scheduleType: "schedule",
   scheduleExpr: "schedule",
@@ -12,12 +12,12 @@ const words = {
   retry: "delays",
 } as const;
 
-type Renamed = keyof typeof words;
+type Renamed = keyof typeof labelKeys;
 
 /** Says which `fields` someone else has changed under an open editor. */
 export function StaleNotice({ fields, onMerge }: { fields: (keyof JobDraft)[]; onMerge: () => void }): ReactNode {
   const { t } = useTranslation("jobs");
-  const names = new Set(fields.map((field) => t(words[field as Renamed] ?? field)));
+  const names = new Set(fields.map((field) => t(labelKeys[field as Renamed] ?? field)));
 
   return (
     <Alert color="yellow" title={t("stale.title")}>

@@ -30,7 +30,7 @@ export interface JobDraft extends CommandDraft {
 type Field = keyof JobDraft;
 
 // Half of one of these from each of two people would be a job that neither meant.
-const inseparable: Field[][] = [
+const linkedFields: Field[][] = [
   ["scheduleType", "scheduleExpr"],
   ["commandType", "commandPayload"],
 ];
@@ -77,7 +77,7 @@ export function draftOfJob(job: Job, types: CommandType[]): JobDraft {
 export function jobOfDraft(draft: JobDraft): Job {
   const instant = (text: string | null): Timestamp | undefined =>
     text ? timestampFromDate(new Date(text)) : undefined;
-  const delays = listed(draft.retry.delays).flatMap((text) => parseDuration(text) ?? []);
+  const delays = splitList(draft.retry.delays).flatMap((text) => parseDuration(text) ?? []);
 
   return create(JobSchema, {
     ...draft,
@@ -97,7 +97,7 @@ export function jobOfDraft(draft: JobDraft): Job {
 }
 
 /** The items of a text such as "1m, 5m". */
-export function listed(text: string): string[] {
+export function splitList(text: string): string[] {
   return text.split(",").flatMap((item) => item.trim() || []);
 }
 
@@ -113,7 +113,7 @@ export function maskOf(before: JobDraft, after: JobDraft): string[] {
 /** Carries what was typed over `base` onto `theirs`, the job as someone else has since saved it. */
 export function rebase(base: JobDraft, mine: JobDraft, theirs: JobDraft): JobDraft {
   const kept = changedFields(base, mine).flatMap(
-    (field) => inseparable.find((group) => group.includes(field)) ?? field,
+    (field) => linkedFields.find((group) => group.includes(field)) ?? field,
   );
 
   return { ...theirs, ...Object.fromEntries(kept.map((field) => [field, mine[field]])) };

@@ -5,19 +5,19 @@ import { useParams } from "@tanstack/react-router";
 import { CalendarOff, EyeOff, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../../shared/access";
+import { useCan } from "../../shared/access";
 import { Empty } from "../../shared/Empty";
 import { formatDay, formatTime } from "../../shared/format";
 import { TextLink } from "../../shared/links";
 import { PageHeader } from "../../shared/PageHeader";
 import { QueryState } from "../../shared/QueryState";
-import { DryRun, FailingDuties } from "../Health";
-import { useSetup } from "../useSetup";
-import { Decisions } from "./Decisions";
+import { DryRun, FailingDuties } from "../HealthAlerts";
+import { useMailConfig } from "../useMailConfig";
+import { DayActions } from "./DayActions";
+import { DayCounts, DeliveryAlerts } from "./DayCounts";
+import { DayBadge, DaySummary } from "./DaySummary";
 import { History } from "./History";
 import { Recipients } from "./Recipients";
-import { DayBadge, Standing } from "./Standing";
-import { Tally, Troubles } from "./Tally";
 import { Unprepared } from "./Unprepared";
 import { useDay } from "./useDay";
 
@@ -42,7 +42,7 @@ export function DayPage(): ReactNode {
 function Day({ date }: { date: string }): ReactNode {
   const { t } = useTranslation("mail");
   const day = useDay(date);
-  const isToday = useSetup().data?.readiness.today === date;
+  const isToday = useMailConfig().data?.readiness.today === date;
 
   return (
     <>
@@ -54,7 +54,7 @@ function Day({ date }: { date: string }): ReactNode {
         <QueryState query={day}>
           {(run) => {
             if (run) {
-              return <Record run={run} />;
+              return <DayDetails run={run} />;
             }
 
             return isToday ? (
@@ -79,29 +79,29 @@ function ToDays(): ReactNode {
   );
 }
 
-function Record({ run }: { run: Run }): ReactNode {
+function DayDetails({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
-  const serverIsDry = useSetup().data?.readiness.dryRun;
+  const serverDryRun = useMailConfig().data?.readiness.dryRun;
 
   return (
     <>
       <Paper withBorder p="md">
         <Stack>
           <Group justify="space-between" align="flex-start">
-            <Standing run={run} />
-            <Decisions run={run} />
+            <DaySummary run={run} />
+            <DayActions run={run} />
           </Group>
 
-          <Tally run={run} />
+          <DayCounts run={run} />
           <Divider />
           <History run={run} />
         </Stack>
       </Paper>
 
-      <Troubles run={run} />
+      <DeliveryAlerts run={run} />
 
       {run.dryRun && <DryRun>{t("day.dryRun")}</DryRun>}
-      {!run.dryRun && serverIsDry && run.counts?.pending !== 0 && <DryRun>{t("health.dryRun")}</DryRun>}
+      {!run.dryRun && serverDryRun && run.counts?.pending !== 0 && <DryRun>{t("health.dryRun")}</DryRun>}
 
       <People run={run} />
     </>
@@ -110,7 +110,7 @@ function Record({ run }: { run: Run }): ReactNode {
 
 function People({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
-  const may = useMay();
+  const can = useCan();
 
   if (run.purgedAt) {
     const when = formatTime(run.purgedAt, { dateStyle: "long", timeStyle: undefined });
@@ -118,7 +118,7 @@ function People({ run }: { run: Run }): ReactNode {
     return <Empty icon={Trash2} title={t("day.purged")} hint={t("day.purgedHint", { when })} />;
   }
 
-  if (!may(NotificationService.method.listRecipients)) {
+  if (!can(NotificationService.method.listRecipients)) {
     return (
       <Group gap="xs" c="dimmed" wrap="nowrap">
         <EyeOff size={16} />

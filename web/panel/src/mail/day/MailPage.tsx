@@ -10,9 +10,9 @@ import { formatDay, formatNumber } from "../../shared/format";
 import { ButtonLink, TextLink } from "../../shared/links";
 import { PagedTable } from "../../shared/PagedTable";
 import { QueryState } from "../../shared/QueryState";
-import { Health } from "../Health";
+import { HealthAlerts } from "../HealthAlerts";
 import { MailHeader } from "../MailHeader";
-import { DayBadge, Standing } from "./Standing";
+import { DayBadge, DaySummary } from "./DaySummary";
 import { countsOf } from "./stage";
 import { Unprepared } from "./Unprepared";
 import { useDay } from "./useDay";
@@ -34,7 +34,7 @@ export function MailPage(): ReactNode {
     { header: t("days.total"), kind: "number", cell: (run) => formatNumber(countsOf(run).total) },
     { header: t("person.SENT"), kind: "number", cell: (run) => formatNumber(countsOf(run).sent) },
     { header: t("person.EXCLUDED"), kind: "number", cell: (run) => formatNumber(countsOf(run).excluded) },
-    { header: t("days.trouble"), kind: "number", cell: (run) => <Trouble run={run} /> },
+    { header: t("days.failures"), kind: "number", cell: (run) => <FailureCount run={run} /> },
     {
       header: t("days.decidedBy"),
       cell: (run) => run.approvedBy || run.cancelledBy || (run.autoApproved && t("auto.title")),
@@ -46,7 +46,7 @@ export function MailPage(): ReactNode {
       <MailHeader section="days" />
 
       <Stack>
-        <Health />
+        <HealthAlerts />
 
         <Title order={2}>{t("days.today")}</Title>
         <QueryState query={today}>{(run) => (run ? <Today run={run} /> : <Unprepared />)}</QueryState>
@@ -73,7 +73,7 @@ function Today({ run }: { run: Run }): ReactNode {
   return (
     <Paper withBorder p="md">
       <Group justify="space-between">
-        <Standing run={run} />
+        <DaySummary run={run} />
         <ButtonLink to="/mail/$date" params={{ date: run.date }}>
           {t("days.open")}
         </ButtonLink>
@@ -82,7 +82,7 @@ function Today({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Trouble({ run }: { run: Run }): ReactNode {
+function FailureCount({ run }: { run: Run }): ReactNode {
   const { rejected, unknown } = countsOf(run);
 
   return (

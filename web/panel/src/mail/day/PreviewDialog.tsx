@@ -7,7 +7,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { Dialog } from "../../shared/Dialog";
 import { QueryState } from "../../shared/QueryState";
-import { notLive } from "../../shared/queries";
+import { noLiveRefresh } from "../../shared/queries";
 import { MailView } from "../MailView";
 
 const { listRecipients, previewMail } = NotificationService.method;
@@ -26,13 +26,13 @@ export function PreviewDialog({ person, onClose }: { person: Recipient; onClose:
 export function DayPreviewDialog({ run, onClose }: { run: Run; onClose: () => void }): ReactNode {
   const { t } = useTranslation("mail");
   const [status] = useState(run.counts?.sent ? RecipientStatus.SENT : RecipientStatus.PENDING);
-  const first = useQuery(listRecipients, { date: run.date, status, pageSize: 1 }, notLive);
+  const first = useQuery(listRecipients, { date: run.date, status, pageSize: 1 }, noLiveRefresh);
 
   return (
     <Dialog title={t("preview.title")} size="lg" onClose={onClose}>
       <QueryState query={first}>
         {({ recipients: [person] }) =>
-          person ? <MailOf person={person} onClose={onClose} /> : <Text>{t("standing.nobody")}</Text>
+          person ? <MailOf person={person} onClose={onClose} /> : <Text>{t("summary.nobody")}</Text>
         }
       </QueryState>
     </Dialog>

@@ -5,7 +5,7 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
-import { Fact } from "../../shared/Facts";
+import { DescriptionItem } from "../../shared/DescriptionList";
 
 interface Props {
   person: Recipient;
@@ -33,19 +33,19 @@ export function ExcludeDialog({ person, onClose }: Props): ReactNode {
 
 export function ResendDialog({ person, onClose }: Props): ReactNode {
   const { t } = useTranslation("mail");
-  const mayDouble = person.status === RecipientStatus.UNKNOWN;
+  const mayDuplicate = person.status === RecipientStatus.UNKNOWN;
 
   return (
     <ConfirmDialog
       method={NotificationService.method.resendRecipient}
       request={{ id: person.id }}
       title={t("resend.title", { email: person.email })}
-      confirm={t(mayDouble ? "resend.anyway" : "people.resend")}
+      confirm={t(mayDuplicate ? "resend.anyway" : "people.resend")}
       done={t("resend.done")}
-      danger={mayDouble}
+      danger={mayDuplicate}
       onClose={onClose}
     >
-      {mayDouble ? (
+      {mayDuplicate ? (
         <Alert color="orange" icon={<TriangleAlert size={18} />} title={t("resend.double")}>
           {t("resend.doubleHint")}
         </Alert>
@@ -54,8 +54,8 @@ export function ResendDialog({ person, onClose }: Props): ReactNode {
       )}
 
       <Stack component="dl" gap="xs" m={0} style={{ overflowWrap: "anywhere" }}>
-        <Fact label={t("trace.reply")}>{person.reply || "–"}</Fact>
-        {mayDouble && <Fact label="Message-ID">{person.messageId}</Fact>}
+        <DescriptionItem label={t("trace.reply")}>{person.reply || "–"}</DescriptionItem>
+        {mayDuplicate && <DescriptionItem label="Message-ID">{person.messageId}</DescriptionItem>}
       </Stack>
     </ConfirmDialog>
   );

@@ -6,17 +6,17 @@ import { useSearch } from "@tanstack/react-router";
 import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../../shared/access";
+import { useCan } from "../../shared/access";
 import type { Column } from "../../shared/DataTable";
+import { DescriptionItem, DescriptionList } from "../../shared/DescriptionList";
 import { Empty } from "../../shared/Empty";
-import { Fact, Facts } from "../../shared/Facts";
 import { FilterBar, SelectFilter, TextFilter } from "../../shared/FilterBar";
 import { formatNumber } from "../../shared/format";
 import { PagedTable } from "../../shared/PagedTable";
 import { clientOf } from "../../shared/queries";
 import { useFilters } from "../../shared/search";
 import { Time } from "../../shared/Time";
-import { ExportMenu } from "../../sheets/ExportMenu";
+import { ExportMenu } from "../../spreadsheet/ExportMenu";
 import { PreviewDialog } from "./PreviewDialog";
 import { ExcludeDialog, ResendDialog } from "./RecipientDialogs";
 import { Outcome, statusLabel, statusNames } from "./RecipientStatus";
@@ -27,25 +27,25 @@ const { excludeRecipients, exportRecipients, listRecipients, previewMail, resend
 
 const dialogs = { preview: PreviewDialog, exclude: ExcludeDialog, resend: ResendDialog };
 
-type Act = keyof typeof dialogs;
+type DialogName = keyof typeof dialogs;
 
 export function Recipients({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
-  const may = useMay();
+  const can = useCan();
   const filters = useFilters(useSearch({ from: "/shell/mail/$date" }));
   const status = statusNames.find((name) => name === filters.values.status);
   const wanted = { date: run.date, search: filters.values.search, status: status && RecipientStatus[status] };
-  const [asking, setAsking] = useState<{ act: Act; person: Recipient }>();
-  const Asking = asking && dialogs[asking.act];
+  const [openDialog, setOpenDialog] = useState<{ dialog: DialogName; person: Recipient }>();
+  const OpenDialog = openDialog && dialogs[openDialog.dialog];
 
-  function actsOn({ status }: Recipient): Act[] {
-    const allowed: Record<Act, boolean> = {
-      preview: may(previewMail) && status !== RecipientStatus.EXCLUDED,
-      exclude: may(excludeRecipients) && status === RecipientStatus.PENDING,
-      resend: may(resendRecipient) && [RecipientStatus.REJECTED, RecipientStatus.UNKNOWN].includes(status),
+  function dialogsFor({ status }: Recipient): DialogName[] {
+    const allowed: Record<DialogName, boolean> = {
+      preview: can(previewMail) && status !== RecipientStatus.EXCLUDED,
+      exclude: can(excludeRecipients) && status === RecipientStatus.PENDING,
+      resend: can(resendRecipient) && [RecipientStatus.REJECTED, RecipientStatus.UNKNOWN].includes(status),
     };
 
-    return isClosed(run) ? [] : (Object.keys(allowed) as Act[]).filter((act) => allowed[act]);
+    return isClosed(run) ? [] : (Object.keys(allowed) as DialogName[]).filter((dialog) => allowed[dialog]);
   }
 
   const columns: Column<Recipient>[] = [
@@ -64,11 +64,11 @@ export function Recipients({ run }: { run: Run }): ReactNode {
       header: t("shared:actions"),
       kind: "actions",
       cell: (person) =>
-        actsOn(person).length > 0 && (
+        dialogsFor(person).length > 0 && (
           <Flex gap="xs" justify={{ sm: "flex-end" }}>
-            {actsOn(person).map((act) => (
-              <Button key={act} size="xs" variant="default" onClick={() => setAsking({ act, person })}>
-                {t(`people.${act}`)}
+            {dialogsFor(person).map((dialog) => (
+              <Button key={dialog} size="xs" variant="default" onClick={() => setOpenDialog({ dialog, person })}>
+                {t(`people.${dialog}`)}
               </Button>
             ))}
           </Flex>
@@ -81,10 +81,10 @@ export function Recipients({ run }: { run: Run }): ReactNode {
       <Group justify="space-between" mb="xs">
         <Title order={2}>{t("people.title")}</Title>
 
-        {may(exportRecipients) && (
+        {can(exportRecipients) && (
           <ExportMenu
             name={`recipients-${run.date}`}
-            pieces={(separator) => clientOf(NotificationService).exportRecipients({ ...wanted, separator })}
+            chunks={(separator) => clientOf(NotificationService).exportRecipients({ ...wanted, separator })}
           />
         )}
       </Group>
@@ -112,16 +112,16 @@ export function Recipients({ run }: { run: Run }): ReactNode {
         rows={(page) => page.recipients}
         rowKey={(person) => person.id}
         columns={columns}
-        details={run.approvedAt && ((person) => <Trace person={person} />)}
+        details={run.approvedAt && ((person) => <DeliveryDetails person={person} />)}
         empty={<Empty icon={SearchX} title={t("shared:noMatches")} />}
       />
 
-      {Asking && <Asking person={asking.person} onClose={() => setAsking(undefined)} />}
+      {OpenDialog && <OpenDialog person={openDialog.person} onClose={() => setOpenDialog(undefined)} />}
     </section>
   );
 }
 
-function Trace({ person }: { person: Recipient }): ReactNode {
+function DeliveryDetails({ person }: { person: Recipient }): ReactNode {
   const { t } = useTranslation("mail");
 
   if (person.attempts === 0) {
@@ -130,20 +130,20 @@ function Trace({ person }: { person: Recipient }): ReactNode {
 
   return (
     <Stack>
-      <Facts>
-        <Fact label={t("trace.attempts")}>{formatNumber(person.attempts)}</Fact>
-        <Fact label={t("trace.resends")}>{formatNumber(person.resends)}</Fact>
-        <Fact label={t("trace.attemptedAt")}>
+      <DescriptionList>
+        <DescriptionItem label={t("trace.attempts")}>{formatNumber(person.attempts)}</DescriptionItem>
+        <DescriptionItem label={t("trace.resends")}>{formatNumber(person.resends)}</DescriptionItem>
+        <DescriptionItem label={t("trace.attemptedAt")}>
           <Time value={person.attemptedAt} />
-        </Fact>
-        <Fact label={t("trace.sentAt")}>
+        </DescriptionItem>
+        <DescriptionItem label={t("trace.sentAt")}>
           <Time value={person.sentAt} />
-        </Fact>
-      </Facts>
+        </DescriptionItem>
+      </DescriptionList>
 
       <Stack component="dl" gap="xs" m={0}>
-        <Fact label={t("trace.reply")}>{person.reply || "–"}</Fact>
-        <Fact label="Message-ID">{person.messageId}</Fact>
+        <DescriptionItem label={t("trace.reply")}>{person.reply || "–"}</DescriptionItem>
+        <DescriptionItem label="Message-ID">{person.messageId}</DescriptionItem>
       </Stack>
     </Stack>
   );

@@ -4,42 +4,42 @@ import { Alert, Button, Text } from "@mantine/core";
 import { CalendarClock, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../../shared/access";
+import { useCan } from "../../shared/access";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { Empty } from "../../shared/Empty";
 import { QueryState } from "../../shared/QueryState";
-import { notLive } from "../../shared/queries";
-import { type Setup, useSetup } from "../useSetup";
+import { noLiveRefresh } from "../../shared/queries";
+import { type MailConfig, useMailConfig } from "../useMailConfig";
 
 const { createRun } = NotificationService.method;
 
-/** Stands for today while it has no record. */
+/** Shown for today while it has no record. */
 export function Unprepared(): ReactNode {
   const { t } = useTranslation("mail");
-  const may = useMay();
-  const setup = useSetup().data;
+  const can = useCan();
+  const config = useMailConfig().data;
   const [preparing, setPreparing] = useState(false);
 
-  const hint = setup?.settings.enabled
-    ? t("prepare.at", { time: setup.settings.approvalTime, zone: setup.settings.timezone })
-    : setup && t("prepare.off");
+  const hint = config?.settings.enabled
+    ? t("prepare.at", { time: config.settings.approvalTime, zone: config.settings.timezone })
+    : config && t("prepare.off");
 
   return (
     <Empty icon={CalendarClock} title={t("prepare.notYet")} hint={hint}>
-      {may(createRun) && setup?.settings.enabled && (
+      {can(createRun) && config?.settings.enabled && (
         <Button onClick={() => setPreparing(true)}>{t("prepare.open")}</Button>
       )}
 
-      {preparing && setup && <PrepareDialog setup={setup} onClose={() => setPreparing(false)} />}
+      {preparing && config && <PrepareDialog config={config} onClose={() => setPreparing(false)} />}
     </Empty>
   );
 }
 
-function PrepareDialog({ setup, onClose }: { setup: Setup; onClose: () => void }): ReactNode {
+function PrepareDialog({ config, onClose }: { config: MailConfig; onClose: () => void }): ReactNode {
   const { t } = useTranslation("mail");
 
   // Each asking reaches the staff service.
-  const trial = useQuery(createRun, { validateOnly: true }, { ...notLive, gcTime: 0 });
+  const preview = useQuery(createRun, { validateOnly: true }, { ...noLiveRefresh, gcTime: 0 });
 
   return (
     <ConfirmDialog
@@ -50,7 +50,7 @@ function PrepareDialog({ setup, onClose }: { setup: Setup; onClose: () => void }
       done={t("prepare.done")}
       onClose={onClose}
     >
-      <QueryState query={trial}>
+      <QueryState query={preview}>
         {({ run }) => (
           <Text fw={600}>
             {t("prepare.counts", { pending: run?.counts?.pending, excluded: run?.counts?.excluded })}
@@ -60,9 +60,9 @@ function PrepareDialog({ setup, onClose }: { setup: Setup; onClose: () => void }
 
       <Text>{t("prepare.hint")}</Text>
 
-      {setup.settings.autoApprove && (
+      {config.settings.autoApprove && (
         <Alert color="yellow" icon={<TriangleAlert size={18} />}>
-          {t(setup.readiness.notificationDue ? "prepare.autoNow" : "prepare.autoLater")}
+          {t(config.readiness.notificationDue ? "prepare.autoNow" : "prepare.autoLater")}
         </Alert>
       )}
     </ConfirmDialog>

@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { type RecipientCounts, RecipientCountsSchema, type Run, RunStatus } from "@dakik/client/notification/v1/run";
-import type { Setup } from "../useSetup";
+import type { MailConfig } from "../useMailConfig";
 
 /** Where a day stands for a reader: its status, told apart by the counts, the clock and the two switches. */
 export type Stage =
@@ -20,8 +20,8 @@ export function countsOf(run: Run): RecipientCounts {
   return run.counts ?? create(RecipientCountsSchema);
 }
 
-/** A viewer has no setup, and is told what the record alone can say. */
-export function stageOf(run: Run, setup: Setup | undefined): Stage {
+/** A viewer cannot read the config, and is told what the record alone can say. */
+export function stageOf(run: Run, config: MailConfig | undefined): Stage {
   const { total, excluded, pending, sending, sent } = countsOf(run);
 
   if (run.status === RunStatus.CANCELLED && !run.autoCancelled) {
@@ -37,11 +37,11 @@ export function stageOf(run: Run, setup: Setup | undefined): Stage {
   }
 
   if (run.status === RunStatus.PENDING_APPROVAL) {
-    if (hasPassed(run, setup)) {
+    if (hasPassed(run, config)) {
       return "missed";
     }
 
-    return setup?.settings.enabled && setup.settings.autoApprove ? "automatic" : "waiting";
+    return config?.settings.enabled && config.settings.autoApprove ? "automatic" : "waiting";
   }
 
   // The counts decide from here, since a resend leaves a sent day's status alone.
@@ -53,20 +53,20 @@ export function stageOf(run: Run, setup: Setup | undefined): Stage {
     return "unfinished";
   }
 
-  if (setup && !setup.settings.enabled) {
+  if (config && !config.settings.enabled) {
     return "paused";
   }
 
-  return pending + excluded < total || isDue(run, setup) ? "sending" : "approved";
+  return pending + excluded < total || isDue(run, config) ? "sending" : "approved";
 }
 
-export function hasPassed(run: Run, setup: Setup | undefined): boolean {
-  return run.purgedAt !== undefined || (setup !== undefined && run.date < setup.readiness.today);
+export function hasPassed(run: Run, config: MailConfig | undefined): boolean {
+  return run.purgedAt !== undefined || (config !== undefined && run.date < config.readiness.today);
 }
 
 /** Whether the day's sending time has come, by the server's clock. */
-export function isDue(run: Run, setup: Setup | undefined): boolean {
-  return hasPassed(run, setup) || (run.date === setup?.readiness.today && setup.readiness.notificationDue);
+export function isDue(run: Run, config: MailConfig | undefined): boolean {
+  return hasPassed(run, config) || (run.date === config?.readiness.today && config.readiness.notificationDue);
 }
 
 /** Whether those who are pending will never be mailed. */

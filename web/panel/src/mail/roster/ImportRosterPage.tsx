@@ -7,13 +7,13 @@ import { DataTable } from "../../shared/DataTable";
 import { TextLink } from "../../shared/links";
 import { PageHeader } from "../../shared/PageHeader";
 import { clientOf } from "../../shared/queries";
-import { ImportFlow } from "../../sheets/ImportFlow";
-import type { Importer } from "../../sheets/importer";
+import { ImportFlow } from "../../spreadsheet/ImportFlow";
+import type { Importer } from "../../spreadsheet/importer";
 import { peopleTable } from "./people";
-import { RosterCounts, Unused } from "./RosterCounts";
+import { RosterCounts, RosterUnusedAlert } from "./RosterCounts";
 
 const importer: Importer<ImportRosterResponse> = {
-  form: "roster",
+  importKind: "roster",
   run: ({ upload, confirmed, signal }) =>
     clientOf(NotificationService).importRoster({ upload, validateOnly: !confirmed }, { signal }),
 };
@@ -42,7 +42,7 @@ export function ImportRosterPage(): ReactNode {
             <DataTable {...peopleTable(t("roster.firstPeople"))} rows={[...plan.firstEntries.entries()]} />
           </>
         )}
-        question={(plan) => ({
+        confirmation={(plan) => ({
           title: t(plan.replaced ? "roster.replaceTitle" : "roster.saveTitle"),
           confirm: t(plan.replaced ? "roster.replace" : "roster.save"),
           done: t("roster.saved"),
@@ -66,7 +66,7 @@ function Change({ plan: { roster, replaced, staffService } }: { plan: ImportRost
     <>
       {roster && <RosterCounts roster={roster} />}
       {replaced && <Text>{t("roster.replaces", { count: replaced.peopleCount })}</Text>}
-      {staffService && <Unused />}
+      {staffService && <RosterUnusedAlert />}
     </>
   );
 }

@@ -20,7 +20,7 @@ export function RosterCounts({ roster }: { roster: Roster }): ReactNode {
 }
 
 /** Says that a staff service is asked in the roster's place. */
-export function Unused(): ReactNode {
+export function RosterUnusedAlert(): ReactNode {
   const { t } = useTranslation("mail");
 
   return (

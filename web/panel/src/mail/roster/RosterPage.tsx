@@ -7,7 +7,7 @@ import { useSearch } from "@tanstack/react-router";
 import { SearchX, Upload, Users } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useMay } from "../../shared/access";
+import { useCan } from "../../shared/access";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { Empty } from "../../shared/Empty";
 import { FilterBar, TextFilter } from "../../shared/FilterBar";
@@ -15,19 +15,19 @@ import { formatTime } from "../../shared/format";
 import { ButtonLink } from "../../shared/links";
 import { PagedTable } from "../../shared/PagedTable";
 import { QueryState } from "../../shared/QueryState";
-import { notLive } from "../../shared/queries";
+import { noLiveRefresh } from "../../shared/queries";
 import { useFilters } from "../../shared/search";
 import { MailHeader } from "../MailHeader";
-import { useSetup } from "../useSetup";
+import { useMailConfig } from "../useMailConfig";
 import { LeapDayChoice } from "./LeapDayChoice";
 import { peopleTable } from "./people";
-import { RosterCounts, Unused } from "./RosterCounts";
+import { RosterCounts, RosterUnusedAlert } from "./RosterCounts";
 
 const { deleteRoster, getRoster, importRoster, listRosterEntries } = NotificationService.method;
 
 export function RosterPage(): ReactNode {
   const { t } = useTranslation("mail");
-  const may = useMay();
+  const can = useCan();
   const query = useQuery(getRoster, {});
   const [removing, setRemoving] = useState(false);
   const stored = query.data?.roster;
@@ -35,12 +35,12 @@ export function RosterPage(): ReactNode {
   return (
     <>
       <MailHeader section="roster">
-        {may(deleteRoster) && stored && (
+        {can(deleteRoster) && stored && (
           <Button variant="default" c="var(--mantine-color-error)" onClick={() => setRemoving(true)}>
             {t("roster.remove")}
           </Button>
         )}
-        {may(importRoster) && (
+        {can(importRoster) && (
           <ButtonLink to="/mail/roster/import" leftSection={<Upload size={16} />}>
             {t(stored ? "roster.replace" : "roster.upload")}
           </ButtonLink>
@@ -50,9 +50,9 @@ export function RosterPage(): ReactNode {
       <QueryState query={query}>
         {({ roster, staffService }) => (
           <Stack>
-            {staffService && <Unused />}
-            {roster ? <Stored roster={roster} /> : <Empty icon={Users} title={t("roster.empty")} />}
-            {roster && may(listRosterEntries) && <People key={roster.id} />}
+            {staffService && <RosterUnusedAlert />}
+            {roster ? <RosterSummary roster={roster} /> : <Empty icon={Users} title={t("roster.empty")} />}
+            {roster && can(listRosterEntries) && <People key={roster.id} />}
           </Stack>
         )}
       </QueryState>
@@ -74,9 +74,9 @@ export function RosterPage(): ReactNode {
   );
 }
 
-function Stored({ roster }: { roster: Roster }): ReactNode {
+function RosterSummary({ roster }: { roster: Roster }): ReactNode {
   const { t } = useTranslation("mail");
-  const settings = useSetup().data?.settings;
+  const settings = useMailConfig().data?.settings;
   const name = useUploader(roster);
   const when = roster.uploadedAt && formatTime(roster.uploadedAt, { timeStyle: "short" });
 
@@ -98,11 +98,11 @@ function Stored({ roster }: { roster: Roster }): ReactNode {
 /** Only the audit trail names who it was, and not every role may read that. */
 function useUploader({ id }: Roster): string | undefined {
   const { listAuditEntries } = AdminService.method;
-  const enabled = useMay()(listAuditEntries);
+  const enabled = useCan()(listAuditEntries);
   const trail = useQuery(
     listAuditEntries,
     { action: "ImportRoster", resource: `notification-roster/${id}` },
-    { ...notLive, enabled },
+    { ...noLiveRefresh, enabled },
   );
 
   return trail.data?.entries[0]?.actor;

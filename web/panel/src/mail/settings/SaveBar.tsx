@@ -3,19 +3,19 @@ import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ActionButton } from "../../shared/ActionButton";
-import { Fact } from "../../shared/Facts";
+import { DescriptionItem } from "../../shared/DescriptionList";
+import { ErrorAlert } from "../../shared/ErrorAlert";
 import { LeaveGuard } from "../../shared/LeaveGuard";
-import { Refusal } from "../../shared/Refusal";
-import type { Edit, FieldName, Values } from "./useEdit";
+import type { FieldName, SettingsFormState, Values } from "./useSettingsForm";
 
 interface Props<Form extends Values> {
-  edit: Edit<Form>;
-  action: { pending: boolean; refusal: { error: unknown; placed: string[] }; reset: () => void };
+  edit: SettingsFormState<Form>;
+  action: { pending: boolean; errorProps: { error: unknown; shownInline: string[] }; reset: () => void };
   /** More buttons. */
   children?: ReactNode;
 }
 
-/** The end of a form of settings: what stands in the way of saving, and the buttons. */
+/** The end of a form of settings: conflicts and errors, and the buttons. */
 export function SaveBar<Form extends Values>({ edit, action, children }: Props<Form>): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
   const clean = edit.changed.length === 0;
@@ -27,19 +27,19 @@ export function SaveBar<Form extends Values>({ edit, action, children }: Props<F
 
   return (
     <>
-      {edit.clashes.length > 0 && (
-        <Alert color="yellow" icon={<TriangleAlert size={18} />} title={t("edit.clash")}>
-          <ValueList names={edit.clashes} values={edit.stored} />
+      {edit.conflicts.length > 0 && (
+        <Alert color="yellow" icon={<TriangleAlert size={18} />} title={t("edit.conflict")}>
+          <ValueList names={edit.conflicts} values={edit.stored} />
           <Button size="xs" variant="default" mt="xs" onClick={edit.keepMine}>
             {t("edit.keepMine")}
           </Button>
         </Alert>
       )}
 
-      <Refusal {...action.refusal} />
+      <ErrorAlert {...action.errorProps} />
 
       <Group gap="xs">
-        <ActionButton type="submit" loading={action.pending} disabled={clean || edit.clashes.length > 0}>
+        <ActionButton type="submit" loading={action.pending} disabled={clean || edit.conflicts.length > 0}>
           {t("shared:save")}
         </ActionButton>
         {children}
@@ -62,13 +62,13 @@ export function ValueList({ names, values }: { names: FieldName[]; values: Value
   return (
     <Stack component="dl" gap="xs" m={0}>
       {names.map((name) => (
-        <Fact key={name} label={t(`field.${name}`)}>
+        <DescriptionItem key={name} label={t(`field.${name}`)}>
           <Text span style={{ whiteSpace: "pre-wrap" }}>
             {name === "language"
               ? t(`language.${values[name] as "TURKISH" | "ENGLISH"}`)
               : [values[name]].flat().join(", ") || "–"}
           </Text>
-        </Fact>
+        </DescriptionItem>
       ))}
     </Stack>
   );

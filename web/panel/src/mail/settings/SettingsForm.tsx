@@ -17,7 +17,7 @@ import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { useAction } from "../../shared/useAction";
 import { SaveBar, ValueList } from "./SaveBar";
-import { type FieldName, useEdit } from "./useEdit";
+import { type FieldName, useSettingsForm } from "./useSettingsForm";
 
 const { updateSettings } = NotificationService.method;
 
@@ -47,13 +47,13 @@ function valuesOf(settings: Settings): Form {
 /** Saving has the server check the values, and then asks: an earlier time can start mails, and a shorter retention deletes. */
 export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
-  const edit = useEdit(settings, valuesOf);
+  const edit = useSettingsForm(settings, valuesOf);
   const { form, changed } = edit;
   const [checked, setChecked] = useState<Form>();
 
   const check = useAction(updateSettings, {
     form,
-    places: { settings: "" },
+    fieldPaths: { settings: "" },
     onDone: (response) => setChecked(response.settings && valuesOf(response.settings)),
   });
 
@@ -65,11 +65,11 @@ export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
   });
 
   // The form stays open to typing while the server checks it, and only what was checked may be saved.
-  const [asked, setAsked] = useState({ request, changed });
+  const [submitted, setSubmitted] = useState({ request, changed });
 
   function submit(): void {
     if (!check.pending) {
-      setAsked({ request, changed });
+      setSubmitted({ request, changed });
       check.send({ ...request, validateOnly: true });
     }
   }
@@ -107,16 +107,16 @@ export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
       {checked && (
         <ConfirmDialog
           method={updateSettings}
-          request={asked.request}
+          request={submitted.request}
           title={t("settings.confirm")}
           confirm={t("shared:save")}
           done={t("edit.saved")}
           onDone={(response) => edit.startFrom(response.settings)}
           onClose={() => setChecked(undefined)}
         >
-          <ValueList names={asked.changed} values={checked} />
+          <ValueList names={submitted.changed} values={checked} />
 
-          {settings.enabled && asked.changed.some((name) => clockFields.includes(name)) && (
+          {settings.enabled && submitted.changed.some((name) => clockFields.includes(name)) && (
             <Alert color="yellow" icon={<TriangleAlert size={18} />}>
               {t("settings.clockWarning")}
             </Alert>

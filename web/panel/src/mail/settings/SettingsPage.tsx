@@ -1,25 +1,25 @@
 import { Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { QueryState } from "../../shared/QueryState";
-import { Health } from "../Health";
+import { HealthAlerts } from "../HealthAlerts";
 import { MailHeader } from "../MailHeader";
-import { useSetup } from "../useSetup";
+import { useMailConfig } from "../useMailConfig";
 import { SettingsForm } from "./SettingsForm";
 import { Switches } from "./Switches";
 
 export function SettingsPage(): ReactNode {
-  const query = useSetup();
+  const query = useMailConfig();
 
   return (
     <>
       <MailHeader section="settings" />
 
       <QueryState query={query}>
-        {(setup) => (
+        {(config) => (
           <Stack maw={860}>
-            <Health />
-            <Switches setup={setup} />
-            <SettingsForm settings={setup.settings} />
+            <HealthAlerts />
+            <Switches config={config} />
+            <SettingsForm settings={config.settings} />
           </Stack>
         )}
       </QueryState>

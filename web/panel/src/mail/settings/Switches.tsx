@@ -10,49 +10,49 @@ import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { QueryState } from "../../shared/QueryState";
 import { StatusBadge } from "../../shared/StatusBadge";
 import { countsOf } from "../day/stage";
-import type { Setup } from "../useSetup";
+import type { MailConfig } from "../useMailConfig";
 
 const { listRuns, updateSettings } = NotificationService.method;
 
 const switches = {
-  enabled: { words: "sending", tones: { on: "good", off: "bad" } },
-  autoApprove: { words: "auto", tones: { on: "warning", off: "quiet" } },
+  enabled: { textKey: "sending", tones: { on: "good", off: "bad" } },
+  autoApprove: { textKey: "auto", tones: { on: "warning", off: "quiet" } },
 } as const;
 
-/** The kill switch and auto-approve. They are buttons that ask, and no part of the form, so that neither flips in passing. */
-export function Switches({ setup }: { setup: Setup }): ReactNode {
+/** The kill switch and auto-approve. Each has its own confirmation, outside the form, so that neither changes by accident. */
+export function Switches({ config }: { config: MailConfig }): ReactNode {
   return (
     <Paper withBorder p="md">
       <Stack>
-        <Switch name="enabled" setup={setup} />
+        <Switch name="enabled" config={config} />
         <Divider />
-        <Switch name="autoApprove" setup={setup} />
+        <Switch name="autoApprove" config={config} />
       </Stack>
     </Paper>
   );
 }
 
-function Switch({ name, setup }: { name: keyof typeof switches; setup: Setup }): ReactNode {
+function Switch({ name, config }: { name: keyof typeof switches; config: MailConfig }): ReactNode {
   const { t } = useTranslation("mail");
-  const { words, tones } = switches[name];
-  const state = setup.settings[name] ? "on" : "off";
+  const { textKey, tones } = switches[name];
+  const state = config.settings[name] ? "on" : "off";
   const opposite = state === "on" ? "off" : "on";
 
-  // Fixed when the dialog opens, so that somebody else's flip cannot turn its question round.
+  // Fixed when the dialog opens, so that somebody else's flip cannot reverse what it asks.
   const [wanted, setWanted] = useState<"on" | "off">();
 
   return (
     <Group justify="space-between">
       <Box flex="1 1 18rem">
         <Group gap="xs" mb={4}>
-          <Title order={2}>{t(`${words}.title`)}</Title>
+          <Title order={2}>{t(`${textKey}.title`)}</Title>
           <StatusBadge tone={tones[state]}>{t(`settings.${state}`)}</StatusBadge>
         </Group>
-        <Text c="dimmed">{t(`${words}.hint`)}</Text>
+        <Text c="dimmed">{t(`${textKey}.hint`)}</Text>
       </Box>
 
       <Button variant="default" onClick={() => setWanted(opposite)}>
-        {t(`${words}.${opposite}.open`)}
+        {t(`${textKey}.${opposite}.open`)}
       </Button>
 
       {wanted && (
@@ -61,17 +61,17 @@ function Switch({ name, setup }: { name: keyof typeof switches; setup: Setup }):
           request={{
             settings: { [name]: wanted === "on" },
             updateMask: { paths: [SettingsSchema.field[name].name] },
-            etag: setup.settings.etag,
+            etag: config.settings.etag,
           }}
-          title={t(`${words}.${wanted}.title`)}
-          confirm={t(`${words}.${wanted}.open`)}
+          title={t(`${textKey}.${wanted}.title`)}
+          confirm={t(`${textKey}.${wanted}.open`)}
           done={t("edit.saved")}
           danger={tones[wanted] === "bad"}
           onClose={() => setWanted(undefined)}
         >
-          <Text>{t(`${words}.${wanted}.warning`)}</Text>
+          <Text>{t(`${textKey}.${wanted}.warning`)}</Text>
           {wanted === "on" && (
-            <Released setup={{ ...setup, settings: { ...setup.settings, [name]: true } }} name={name} />
+            <PendingMailWarning config={{ ...config, settings: { ...config.settings, [name]: true } }} name={name} />
           )}
         </ConfirmDialog>
       )}
@@ -79,8 +79,14 @@ function Switch({ name, setup }: { name: keyof typeof switches; setup: Setup }):
   );
 }
 
-/** Says whose mails are let go by the settings as they would then be. */
-function Released({ name, setup: { settings, readiness } }: { name: keyof typeof switches; setup: Setup }): ReactNode {
+/** Warns of the mails that the changed settings would send. */
+function PendingMailWarning({
+  name,
+  config: { settings, readiness },
+}: {
+  name: keyof typeof switches;
+  config: MailConfig;
+}): ReactNode {
   const { t } = useTranslation("mail");
 
   // No day keeps its people for longer.
@@ -89,20 +95,20 @@ function Released({ name, setup: { settings, readiness } }: { name: keyof typeof
   return (
     <QueryState query={days}>
       {({ runs }) => {
-        const held = runs
+        const pendingCount = runs
           .filter((run) => name === "enabled" && run.approvedAt && !run.purgedAt)
           .reduce((sum, run) => sum + countsOf(run).pending, 0);
 
         const today = runs.find((run) => run.date === readiness.today);
         const undecided = !today || today.status === RunStatus.PENDING_APPROVAL;
-        const atOnce = settings.enabled && settings.autoApprove && readiness.notificationDue && undecided;
+        const sendsNow = settings.enabled && settings.autoApprove && readiness.notificationDue && undecided;
 
         return (
-          (held > 0 || atOnce) && (
+          (pendingCount > 0 || sendsNow) && (
             <Alert color="yellow" icon={<TriangleAlert size={18} />}>
-              {held > 0 && <Text>{t("settings.held", { count: held })}</Text>}
-              {atOnce && <Text>{t("settings.atOnce")}</Text>}
-              {atOnce && today && <Text>{t("approve.count", { count: countsOf(today).pending })}</Text>}
+              {pendingCount > 0 && <Text>{t("settings.held", { count: pendingCount })}</Text>}
+              {sendsNow && <Text>{t("settings.atOnce")}</Text>}
+              {sendsNow && today && <Text>{t("approve.count", { count: countsOf(today).pending })}</Text>}
             </Alert>
           )
         );

@@ -6,32 +6,32 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { FieldError } from "../../shared/ErrorAlert";
 import { QueryState } from "../../shared/QueryState";
-import { notLive } from "../../shared/queries";
-import { FieldRefusal } from "../../shared/Refusal";
+import { noLiveRefresh } from "../../shared/queries";
 import { useAction } from "../../shared/useAction";
 import { MailHeader } from "../MailHeader";
 import { MailView } from "../MailView";
-import { type Setup, useSetup } from "../useSetup";
+import { type MailConfig, useMailConfig } from "../useMailConfig";
 import { Placeholders } from "./Placeholders";
 import { SaveBar } from "./SaveBar";
 import { TestDialog } from "./TestDialog";
-import { useEdit } from "./useEdit";
+import { useSettingsForm } from "./useSettingsForm";
 
 const { previewMail, updateSettings } = NotificationService.method;
 
 export function TemplatePage(): ReactNode {
-  const query = useSetup();
+  const query = useMailConfig();
 
   return (
     <>
       <MailHeader section="template" />
-      <QueryState query={query}>{(setup) => <Editor setup={setup} />}</QueryState>
+      <QueryState query={query}>{(config) => <Editor config={config} />}</QueryState>
     </>
   );
 }
 
-function Editor({ setup: { settings, readiness } }: { setup: Setup }): ReactNode {
+function Editor({ config: { settings, readiness } }: { config: MailConfig }): ReactNode {
   const { t } = useTranslation("mail");
   const [testing, setTesting] = useState(false);
   const [bare, setBare] = useState(false);
@@ -44,29 +44,29 @@ function Editor({ setup: { settings, readiness } }: { setup: Setup }): ReactNode
     bodyTemplate: given.bodyTemplate || builtIn.bodyTemplate,
   });
 
-  const edit = useEdit(settings, orBuiltIn);
+  const edit = useSettingsForm(settings, orBuiltIn);
   const { form } = edit;
 
   const save = useAction(updateSettings, {
     form,
-    places: { settings: "" },
+    fieldPaths: { settings: "" },
     done: t("edit.saved"),
     onDone: (response) => edit.startFrom(response.settings),
   });
 
-  const [settled] = useDebouncedValue(form.values, 400);
+  const [debounced] = useDebouncedValue(form.values, 400);
   const person = bare ? { name: t("template.sampleName"), email: "name@example.org" } : undefined;
   const preview = useQuery(
     previewMail,
-    { draft: { ...orBuiltIn(settled), person } },
-    { placeholderData: keepPreviousData, ...notLive },
+    { draft: { ...orBuiltIn(debounced), person } },
+    { placeholderData: keepPreviousData, ...noLiveRefresh },
   );
   const violations = violationsOf(preview.error);
 
-  function refusalOf(name: keyof typeof builtIn, path: string): ReactNode {
+  function errorOf(name: keyof typeof builtIn, path: string): ReactNode {
     const own = violations.filter(({ field }) => field === `draft.${path}`);
 
-    return form.errors[name] ?? (own.length > 0 && <FieldRefusal reason={reasonOf(preview.error)} violations={own} />);
+    return form.errors[name] ?? (own.length > 0 && <FieldError reason={reasonOf(preview.error)} violations={own} />);
   }
 
   return (
@@ -78,7 +78,7 @@ function Editor({ setup: { settings, readiness } }: { setup: Setup }): ReactNode
               label={t("field.subjectTemplate")}
               placeholder={builtIn.subjectTemplate}
               {...form.getInputProps("subjectTemplate")}
-              error={refusalOf("subjectTemplate", "subject_template")}
+              error={errorOf("subjectTemplate", "subject_template")}
             />
             <Textarea
               label={t("field.bodyTemplate")}
@@ -88,7 +88,7 @@ function Editor({ setup: { settings, readiness } }: { setup: Setup }): ReactNode
               minRows={9}
               maxRows={24}
               {...form.getInputProps("bodyTemplate")}
-              error={refusalOf("bodyTemplate", "body_template")}
+              error={errorOf("bodyTemplate", "body_template")}
             />
 
             <SaveBar edit={edit} action={save}>

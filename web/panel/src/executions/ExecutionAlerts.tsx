@@ -1,0 +1,129 @@
+import { Awaited, type Execution, ExecutionStatus, type Failure } from "@dakik/client/workflow/v1/execution";
+import type { Workflow } from "@dakik/client/workflow/v1/workflow";
+import { Alert, Code, Group, Stack, Text } from "@mantine/core";
+import { CircleHelp, CircleX, Hourglass } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { TextLink } from "../shared/links";
+import { Time } from "../shared/Time";
+import { ActionSummary } from "../workflow-definition/ActionSummary";
+import { stepNamed } from "../workflow-definition/definition";
+import type { NameIn } from "./badges";
+
+interface Props {
+  execution: Execution;
+  workflow: Workflow | undefined;
+}
+
+/** What an operator must know first: what it waits for, what went wrong, and what is in doubt. */
+export function ExecutionAlerts({ execution, workflow }: Props): ReactNode {
+  const { t } = useTranslation("executions");
+  const { awaiting, error, undoError } = execution;
+
+  return (
+    <>
+      {awaiting !== Awaited.UNSPECIFIED && <Waiting execution={execution} workflow={workflow} />}
+
+      {undoError && (
+        <Alert color="red" icon={<CircleX size={18} />} title={t("undoFailed", { step: undoError.step })}>
+          <FailureText failure={undoError} />
+        </Alert>
+      )}
+
+      {error && (
+        <Alert
+          color="red"
+          icon={<CircleX size={18} />}
+          title={error.step ? t("stepFailed", { step: error.step }) : t("status.FAILED")}
+        >
+          <FailureText failure={error} />
+        </Alert>
+      )}
+
+      <UnknownOutcomes execution={execution} />
+    </>
+  );
+}
+
+export function isUndoing({ status }: Execution): boolean {
+  return status === ExecutionStatus.COMPENSATING || status === ExecutionStatus.COMPENSATION_FAILED;
+}
+
+function Waiting({ execution, workflow }: Props): ReactNode {
+  const { t } = useTranslation("executions");
+  const { awaiting, awaitingSince, awaitingUntil, pendingSignals } = execution;
+
+  const step = stepNamed(workflow, execution.step);
+  const action = isUndoing(execution) ? step?.compensate : step;
+  const needsPerson = [Awaited.OPERATOR, Awaited.SIGNAL, Awaited.RESUME].includes(awaiting);
+  const timesOut = [Awaited.RESULT, Awaited.SIGNAL, Awaited.DEVICE].includes(awaiting);
+
+  return (
+    <Alert
+      role="region"
+      color={needsPerson ? "yellow" : "blue"}
+      icon={<Hourglass size={18} />}
+      title={t(`awaiting.${Awaited[awaiting] as NameIn<typeof Awaited>}`)}
+    >
+      <Stack gap={4}>
+        {awaiting === Awaited.OPERATOR && <Text>{t(isUndoing(execution) ? "now.stuck" : "now.held")}</Text>}
+
+        {action && (
+          <Text>
+            <b>{isUndoing(execution) ? t("undoOf", { step: execution.step }) : execution.step}</b> ·{" "}
+            <ActionSummary of={action} />
+          </Text>
+        )}
+
+        <Group gap="2px 20px">
+          <Text>
+            {t("now.since")} <Time value={awaitingSince} relative />
+          </Text>
+
+          {awaitingUntil && (
+            <Text>
+              {t(timesOut ? "now.timesOut" : "now.goesOn")} <Time value={awaitingUntil} relative /> (
+              <Time value={awaitingUntil} />)
+            </Text>
+          )}
+
+          {execution.runId > 0n && <RunLink id={execution.runId} />}
+        </Group>
+
+        {execution.cancelRequested && <Text>{t("now.cancelling")}</Text>}
+        {pendingSignals.length > 0 && <Text>{t("now.kept", { signals: pendingSignals.join(", ") })}</Text>}
+      </Stack>
+    </Alert>
+  );
+}
+
+export function UnknownOutcomes({ execution }: { execution: Execution }): ReactNode {
+  const { t } = useTranslation("executions");
+  const steps = execution.steps.filter((step) => step.outcomeUnknown).map((step) => step.name);
+
+  return (
+    steps.length > 0 && (
+      <Alert color="orange" icon={<CircleHelp size={18} />} title={t("unknown.title")}>
+        {t("unknown.steps", { steps: steps.join(", ") })}
+      </Alert>
+    )
+  );
+}
+
+export function FailureText({ failure, lines }: { failure: Failure; lines?: number }): ReactNode {
+  return (
+    <Text lineClamp={lines} style={{ overflowWrap: "anywhere", whiteSpace: "pre-wrap" }}>
+      <Code>{failure.code}</Code> {failure.message}
+    </Text>
+  );
+}
+
+export function RunLink({ id }: { id: bigint }): ReactNode {
+  const { t } = useTranslation("executions");
+
+  return (
+    <TextLink to="/runs/$id" params={{ id: String(id) }} underline="always">
+      {t("run", { id: String(id) })}
+    </TextLink>
+  );
+}

@@ -1,0 +1,34 @@
+import { Textarea, type TextareaProps } from "@mantine/core";
+import type { ReactElement, ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { type Parsed, parseJsonObject } from "./parseJsonObject";
+
+/** A field for a JSON object. Give its form `validateJsonObject`. */
+export function JsonObjectInput(props: TextareaProps): ReactNode {
+  return (
+    <Textarea
+      autosize
+      minRows={3}
+      maxRows={12}
+      placeholder="{}"
+      spellCheck={false}
+      autoCapitalize="none"
+      autoCorrect="off"
+      styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
+      data-autofocus
+      {...props}
+    />
+  );
+}
+
+export function validateJsonObject(text: string): ReactElement | undefined {
+  const { error } = parseJsonObject(text);
+
+  return error && <ParseError error={error} />;
+}
+
+function ParseError({ error }: { error: NonNullable<Parsed["error"]> }): ReactNode {
+  const { t } = useTranslation("executions");
+
+  return t(`data.${error}`);
+}

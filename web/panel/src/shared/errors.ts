@@ -1,0 +1,106 @@
+import { ConnectError } from "@connectrpc/connect";
+import { ErrorReason, type FieldViolation, reasonOf } from "@dakik/client";
+import { t } from "i18next";
+import { formatDuration, formatNumber } from "./format";
+import { en } from "./locales/errors.en";
+
+type Rule = keyof typeof en.rule;
+
+// The reasons for which the server's English says more than the translation can.
+const detailed = [
+  ErrorReason.MALFORMED_REQUEST,
+  ErrorReason.INVALID_FIELD,
+  ErrorReason.INVALID_SCHEDULE,
+  ErrorReason.INVALID_PAYLOAD,
+  ErrorReason.INVALID_SCHEMA,
+  ErrorReason.SCHEMA_BREAKS_JOB,
+  ErrorReason.INVALID_ADDRESS,
+  ErrorReason.INVALID_TEMPLATE,
+  ErrorReason.PREREQUISITE_MISSING,
+  ErrorReason.STAFF_UNAVAILABLE,
+  ErrorReason.MAIL_NOT_ACCEPTED,
+  ErrorReason.MAIL_OUTCOME_UNKNOWN,
+  ErrorReason.INVALID_WORKFLOW,
+  ErrorReason.EXECUTION_STATE,
+  ErrorReason.EXECUTION_LIMIT,
+];
+
+/** A reason in the user's language. */
+export function explainReason(reason: ErrorReason): string {
+  // A server that is newer than this page may have reasons that it lacks.
+  const name = (ErrorReason[reason] ?? "INTERNAL") as keyof typeof ErrorReason;
+
+  return t(`errors:reason.${name}`);
+}
+
+/** Why a call failed, in the user's language. */
+export function explainError(error: unknown): string {
+  return explainReason(reasonOf(error));
+}
+
+/** What only the server's English says, such as the job that a schema would break. */
+export function detailOf(error: unknown): string | undefined {
+  return detailed.includes(reasonOf(error)) ? ConnectError.from(error).rawMessage : undefined;
+}
+
+/** What is wrong with a field, in the user's language. A check that has no translation keeps the server's message. */
+export function explainViolation(reason: ErrorReason, violation: Pick<FieldViolation, "rule" | "message">): string {
+  // A rule reads the same for every type: `int32.gte_lte` and `duration.gte_lte` are both `gte_lte`.
+  const rule = violation.rule.replace(/^.*\./, "");
+
+  if (!Object.hasOwn(en.rule, rule)) {
+    const summary = reason === ErrorReason.INVALID_FIELD ? t("errors:invalid") : explainReason(reason);
+
+    return detailed.includes(reason) ? `${summary} (${violation.message})` : summary;
+  }
+
+  // A violation has its limits nowhere but in its message.
+  const [first, second] = (violation.message.match(/-?\d+(\.\d+)?(e[+-]?\d+)?/g) ?? []).map((limit) =>
+    violation.rule.startsWith("duration.") ? formatDuration(Number(limit) * 1000) : formatLimit(Number(limit)),
+  );
+
+  const pattern = violation.message.match(/`(.*)`/)?.[1];
+
+  return t(`errors:rule.${rule as Rule}`, { first, second, pattern });
+}
+
+function formatLimit(limit: number): string {
+  return formatNumber(limit, { maximumFractionDigits: 20 });
+}
+
+/**
+ * Finds the form's field for a violation's path: `job.retry_delays[1]` is `retryDelays` in a form of the job.
+ * `fieldPaths` maps the request's paths to the form's, where they differ by more than case: `{ job: "" }`.
+ */
+export function fieldOf(path: string, values: unknown, fieldPaths: Record<string, string> = {}): string | undefined {
+  const [from = "", to = ""] =
+    Object.entries(fieldPaths)
+      .filter(([prefix]) => path.startsWith(prefix) && /^($|[.[])/.test(path.slice(prefix.length)))
+      .sort(([one], [other]) => other.length - one.length)[0] ?? [];
+
+  const found: string[] = [];
+  let value = values;
+
+  for (const step of `${to}.${path.slice(from.length)}`.match(/[^.[\]"]+/g) ?? []) {
+    if (isOneInput(value)) {
+      break;
+    }
+
+    const group = value as Record<string, unknown>;
+    const key = [step, step.replace(/_(.)/g, (_, char: string) => char.toUpperCase())].find((name) => name in group);
+
+    if (key === undefined) {
+      return undefined;
+    }
+
+    found.push(key);
+    value = group[key];
+  }
+
+  return isOneInput(value) ? found.join(".") : undefined;
+}
+
+// A list of plain values is one input, such as a group of checkboxes.
+function isOneInput(value: unknown): boolean {
+  return Array.isArray(value) ? value.every(isOneInput) : typeof value !== "object" || value === null;
+}

@@ -1,0 +1,51 @@
+import { ErrorReason, reasonOf } from "@dakik/client";
+import { notifications } from "@mantine/notifications";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { ErrorAlert } from "../shared/ErrorAlert";
+import { FormDialog, type FormDialogProps } from "../shared/FormDialog";
+import type { Progress } from "./importer";
+import { ProgressBar } from "./ProgressBar";
+
+interface Props extends FormDialogProps {
+  apply: (onProgress: (progress: Progress) => void) => Promise<unknown>;
+  /** What a toast says on success. */
+  done: string;
+  onDone: () => void;
+  /** The dry run is out of date. */
+  onStale: () => void;
+}
+
+/** Asks, then imports, and shows how far that has come. */
+export function ImportDialog({ apply, done, onDone, onStale, ...dialog }: Props): ReactNode {
+  const queryClient = useQueryClient();
+  const [progress, setProgress] = useState<Progress>();
+
+  const importing = useMutation({
+    mutationFn: () => apply(setProgress),
+    gcTime: 0,
+    onSuccess: () => {
+      notifications.show({ message: done });
+      void queryClient.invalidateQueries();
+    },
+  });
+
+  function confirm(): void {
+    setProgress(undefined);
+
+    // Unlike the toast, these are dropped if the person has gone to another page meanwhile.
+    importing.mutate(undefined, {
+      onSuccess: onDone,
+      onError: (error) => [ErrorReason.STALE_ETAG, ErrorReason.INVALID_TABLE].includes(reasonOf(error)) && onStale(),
+    });
+  }
+
+  return (
+    <FormDialog
+      {...dialog}
+      pending={importing.isPending || importing.isSuccess}
+      feedback={importing.isPending ? <ProgressBar progress={progress} /> : <ErrorAlert error={importing.error} />}
+      onConfirm={confirm}
+    />
+  );
+}

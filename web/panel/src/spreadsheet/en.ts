@@ -1,0 +1,98 @@
+export const en = {
+  import: "Import",
+  stale:
+    "Something has changed since the file was checked, so it has been checked again. Look at the result before you import.",
+  file: {
+    title: "File",
+    choose: "Choose a file",
+    drop: "Or drop it here",
+    kinds: "CSV, TSV or .xlsx, up to {{limit}} MiB. It is checked first.",
+    tooLarge:
+      "{{name}} is larger than {{limit}} MiB, and was not sent. Delete the columns and sheets that are not needed.",
+    unreadable: "{{name}} could not be opened. Check that it is a file and has been saved, and choose it again.",
+    several: "Drop one file at a time.",
+  },
+  encoding: {
+    label: "Encoding",
+    hint: "It matters only for a text file, such as CSV.",
+    wrong: "The file does not fit this encoding.",
+    "utf-8": "UTF-8",
+    "windows-1254": "Turkish Excel (windows-1254)",
+    "windows-1252": "Western European Excel (windows-1252)",
+    try: {
+      "utf-8": "Read it as UTF-8",
+      "windows-1254": "Read it as Turkish Excel's",
+    },
+  },
+  sheet: {
+    label: "Sheet",
+    hint: "Only one is read.",
+    choose: "Choose the sheet to import.",
+  },
+  dateOrder: {
+    label: "Order of dates",
+    hint: "For dates such as 03/04/2027.",
+    choose: "Choose which comes first.",
+    DAY_FIRST: "Day first: 03/04 is 3 April",
+    MONTH_FIRST: "Month first: 03/04 is 4 March",
+  },
+  mapping: {
+    open: "Match the columns",
+    allRead: "Every column of the file is read.",
+    unread: "Columns that are not read: {{headers}}.",
+    none: "None",
+    choose: "Choose its column in the file.",
+  },
+  progress: {
+    READING: "Sending and reading the file…",
+    CHECKING: "Checking the rows…",
+    WAITING: "Waiting for another import, or for jobs that are due…",
+    WRITING: "Saving…",
+    rows: "{{done, number}} of {{total, number}}",
+  },
+  faults: {
+    title: "The file cannot be imported as it is",
+    rows_one: "{{count, number}} row has a problem. No row is imported until all are right.",
+    rows_other: "{{count, number}} rows have problems. No row is imported until all are right.",
+    warnings: "These do not stop the import, but are worth a look.",
+    column: "Column: {{column}}",
+    row: "Row {{row}}",
+    otherRow: "The other is row {{row}}.",
+    all_one: "Show the {{count, number}} row",
+    all_other: "Show all {{count, number}} rows",
+  },
+  plan: {
+    title: "What the file would do",
+    ready: "The file is in order. Nothing changes until you import it.",
+    nothing: "The file is in order, and would change nothing.",
+    open: "Import…",
+  },
+  guide: {
+    title: "Columns",
+    sample: "Download a sample",
+    header: "Header",
+    content: "Content",
+    example: "Example",
+    hint: "Headers may be in Turkish or English, in any order and letter case. A title above them, empty rows and other columns do no harm.",
+    jobs: {
+      sample: "sample-jobs",
+      rule: "A row changes the job that has its device and name, or else creates one. A job keeps what the file has no column for, an empty cell means the default, and no job is deleted.",
+    },
+    roster: {
+      sample: "sample-roster",
+      rule: "One row for each person. The file takes the place of the whole roster.",
+    },
+    blocklist: {
+      sample: "sample-blocklist",
+      rule: "One row for each address. A plain list of addresses needs no header. No address is unblocked.",
+    },
+  },
+  export: {
+    open: "Export",
+    all: "The whole list, as CSV",
+    filtered: "All that the filters match, as CSV",
+    COMMA: "For Excel in English (commas)",
+    SEMICOLON: "For Excel in Turkish (semicolons)",
+    failed: "No file was saved",
+  },
+};
