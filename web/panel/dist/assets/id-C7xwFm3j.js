@@ -1,1 +1,0 @@
-var e=2n**63n-1n;function t(t){return/^[1-9]\d{0,17}$/.test(t)?BigInt(t):e}export{t};
