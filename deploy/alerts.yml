@@ -1,8 +1,9 @@
-# Prometheus rules for Dakik. Scrape every replica under one job: a replica's metrics are only its own part.
+# Prometheus rules for Dakik. Scrape every replica under one job: a replica's metrics cover only its own work.
 groups:
   - name: dakik-targets
     rules:
-      # Prometheus 3 stores the bound 5 as 5.0. And increase() extrapolates, so one late run is about 1.
+      # The pattern matches both spellings of the bucket, since Prometheus 3 stores the bound 5 as 5.0.
+      # The threshold is 0.5 because increase() extrapolates, so one late run counts as roughly 1.
       - alert: DakikDriftOverTarget
         expr: |
           sum by (job) (increase(dakik_run_drift_seconds_count[10m]))

@@ -18,7 +18,7 @@ services:
     restart: unless-stopped
     stop_grace_period: 30s
     read_only: true
-    # For a restore from standard input.
+    # A restore from standard input needs a writable /tmp.
     tmpfs: [/tmp]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
@@ -31,7 +31,7 @@ services:
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
     volumes:
       - postgres:/var/lib/postgresql/data
-    # Over TCP, since the server that only sets up a new volume listens on a socket alone.
+    # Checks over TCP. The temporary server that sets up a new volume listens only on a socket, so it does not pass as ready.
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, dakik]
       interval: 2s
