@@ -13,7 +13,9 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // WrittenOff is what WriteOff did.
@@ -31,12 +33,12 @@ type WrittenOff struct {
 
 // WriteOff makes safe a database that has gone back in time. It must not be served meanwhile.
 //
-// Whatever was open or fell due since may have been done, so it is ended as unknown or handed to an operator. And
-// whatever was decided since is forgotten, an emergency stop included, so everything is held until somebody has looked.
+// Whatever was unfinished or fell due since may have been done, so it is ended as unknown or handed to an operator. And
+// whatever was decided since is forgotten, an emergency stop included, so everything is stopped until somebody has looked.
 func (r *Replica) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 	ctx = audit.WithActor(ctx, audit.Actor{ID: "server", Name: "dakik restore"})
 
-	if err := r.config.DB.Commit(ctx, forgetTheLostTime()); err != nil {
+	if err := r.config.DB.Commit(ctx, invalidateLostIDs()); err != nil {
 		return done, err
 	}
 
@@ -48,14 +50,14 @@ func (r *Replica) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 		return done, err
 	}
 
-	held, err := r.Automation.CreateHold(ctx, &automationv1.CreateHoldRequest{
+	created, err := r.Automation.CreateHold(ctx, &automationv1.CreateHoldRequest{
 		Hold: &automationv1.Hold{All: true, Reason: "the database was restored from a backup"},
 	})
 	if err != nil {
 		return done, err
 	}
 
-	done.HoldID = held.GetHold().GetId()
+	done.HoldID = created.GetHold().GetId()
 
 	if done.PausedWorkflows, err = r.Workflow.PauseAll(ctx); err != nil {
 		return done, err
@@ -74,33 +76,15 @@ func (r *Replica) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 	return done, err
 }
 
-// A leap is more numbers than can have been used since the lease was last renewed. It grows with time, so that two
-// restores of one backup do not share numbers either.
-const (
-	lostSeconds = `(SELECT greatest(0, extract(epoch FROM clock_timestamp() - expires_at))::bigint FROM leader_lease)`
-
-	leap = `(` + lostSeconds + ` + 10) * 100000`
-	// shortLeap is for what is made more slowly, and keeps its ids short enough for people and spreadsheets.
-	shortLeap = `(` + lostSeconds + ` + 1000) * 1000`
-)
-
-func leapIDs(by string) string {
-	return `SELECT setval(ids, nextval(ids) + ` + by + `) FROM unnest($1::text[]) name, pg_get_serial_sequence(name, 'id') ids`
-}
-
-// forgetTheLostTime keeps what the world still holds from that time from being mistaken for something new: an id in a
-// late result, a worker's key or a caller's next request, a reader's cursor, and a cookie or a link that was used up.
-func forgetTheLostTime() *pgx.Batch {
+// invalidateLostIDs keeps what was given out after the backup from being mistaken for something new: an id in a late
+// result, a worker's key or a caller's next request, a reader's cursor, and a cookie or a link that was used up.
+func invalidateLostIDs() *pgx.Batch {
 	batch := &pgx.Batch{}
-
-	batch.Queue(leapIDs(leap), []string{jobrun.Table, execution.Table})
-	batch.Queue(leapIDs(shortLeap), []string{job.Table, hold.Table, apikey.Table, recipient.Table})
-
-	// The log has no gaps, so it cannot leap and keep its events.
-	batch.Queue(`UPDATE event_log SET head = head + ` + leap)
-	batch.Queue(`UPDATE event_log SET purged = head`)
+	postgres.SkipIDs(batch, postgres.LargeGap, jobrun.Table, execution.Table)
+	postgres.SkipIDs(batch, postgres.SmallGap, job.Table, hold.Table, apikey.Table, recipient.Table)
+	eventlog.SkipPositions(batch)
 	batch.Queue(`UPDATE brokers SET position = (SELECT head FROM event_log)`)
-	batch.Queue(`TRUNCATE events, sign_ins, sign_in_links`)
+	batch.Queue(`TRUNCATE sign_ins, sign_in_links`)
 
 	return batch
 }

@@ -1,0 +1,51 @@
+package app
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
+	"github.com/dakik-dev/dakik/internal/broker"
+	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Config describes a replica.
+type Config struct {
+	// DB must have been migrated.
+	DB     *postgres.DB
+	Clock  clockwork.Clock
+	Logger *slog.Logger
+	// Traces is nil if there are to be none.
+	Traces trace.TracerProvider
+
+	Name        string
+	Version     string
+	CORSOrigins []string
+	Retention   Retention
+	// PublicURL is where users reach the service.
+	PublicURL string
+	SignIn    SignIn
+
+	Brokers []broker.Broker
+
+	Mail notification.Setup
+	// MailTick is how often the daily mail's duties run.
+	MailTick time.Duration
+}
+
+// SignIn says how people sign in.
+type SignIn struct {
+	// Lifetime is how long a browser stays signed in. Zero is the default.
+	Lifetime time.Duration
+	// OIDC is nil if there is no provider.
+	OIDC *oidc.Config
+}
+
+// Retention says how long each kind of record is kept. Zero is for ever.
+type Retention struct {
+	Runs, Events, Executions, Audit time.Duration
+}

@@ -1,0 +1,85 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/workflow"
+	"github.com/dakik-dev/dakik/scheduler"
+)
+
+// Lead stands for election, and runs the leader's loops and duties whenever it is elected, until ctx ends.
+func (r *Replica) Lead(ctx context.Context) error {
+	loops := []scheduler.Loop{
+		{Name: "workflow-timers", Topics: []string{workflow.TimerTopic}, Pass: r.Workflow.FireTimers},
+		{Name: "workflow-schedules", Topics: []string{workflow.ScheduleTopic}, Pass: r.Workflow.StartScheduled},
+		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.TendCommands},
+	}
+
+	for shard := range int16(automation.Shards) {
+		loops = append(loops, scheduler.Loop{
+			Name:   fmt.Sprintf("dispatch-%d", shard),
+			Topics: []string{automation.Topic(shard)},
+			Pass:   func(ctx context.Context) (time.Time, error) { return r.Automation.Dispatch(ctx, shard) },
+		})
+	}
+
+	// These passes last the whole term, unless the database fails.
+	for _, each := range r.config.Brokers {
+		loops = append(loops, scheduler.Loop{
+			Name: each.Name() + "-publish",
+			Pass: func(ctx context.Context) (time.Time, error) { return time.Time{}, r.Brokers.Publish(ctx, each) },
+		}, scheduler.Loop{
+			Name: each.Name() + "-consume",
+			Pass: func(ctx context.Context) (time.Time, error) { return time.Time{}, r.Brokers.Consume(ctx, each) },
+		})
+	}
+
+	nightly := gocron.DailyJob(1, gocron.NewAtTimes(gocron.NewAtTime(0, 17, 0)))
+	duties := []scheduler.Duty{
+		{Name: "retention", When: nightly, Run: r.Purge},
+		{Name: "unserved-brokers", When: nightly, Run: r.Brokers.DisownOthers},
+	}
+
+	for _, duty := range r.Notification.Duties() {
+		duties = append(duties, scheduler.Duty{
+			Name: "mail-" + duty.Name, When: gocron.DurationJob(r.config.MailTick), Topic: duty.Topic, MostlyIdle: true, Run: duty.Run,
+		})
+	}
+
+	return scheduler.Run(ctx, scheduler.Config{
+		DB:       r.config.DB,
+		Listener: r.listener,
+		Clock:    r.config.Clock,
+		Logger:   r.config.Logger,
+		Metrics:  r.metrics,
+		Traces:   r.config.Traces,
+		Replica:  r.config.Name,
+		Loops:    loops,
+		Duties:   duties,
+	})
+}
+
+// Purge deletes what is past its retention.
+func (r *Replica) Purge(ctx context.Context) error {
+	purge := func(kept time.Duration, before func(context.Context, time.Time) error) error {
+		if kept == 0 {
+			return nil
+		}
+
+		return before(ctx, r.config.Clock.Now().Add(-kept))
+	}
+
+	return errors.Join(
+		purge(r.config.Retention.Runs, r.Automation.Purge),
+		purge(r.config.Retention.Executions, r.Workflow.Purge),
+		purge(r.config.Retention.Events, r.Brokers.PurgeEvents),
+		purge(r.config.Retention.Audit, r.trail.Purge),
+		r.Gate.Purge(ctx),
+	)
+}

@@ -1,0 +1,204 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/tracing"
+	"github.com/dakik-dev/dakik/server"
+)
+
+const (
+	drainTimeout = 5 * time.Second
+	flushTimeout = 2 * time.Second
+)
+
+// Process is the life of a server process: it listens, opens the database, runs a replica, and drains.
+type Process struct {
+	// Replica is completed here: DB, Clock and Traces are set, Name defaults to the host's and the process id, and
+	// PublicURL to the address that is listened on.
+	Replica  Config
+	Database Database
+
+	Listen          string
+	TLSCert, TLSKey string
+	AdminKey        string
+	// OTLPEndpoint is where traces go, if anywhere.
+	OTLPEndpoint string
+
+	// WhileServing is called once calls are accepted, with the admin key if this start made one.
+	// The process stops when it returns.
+	WhileServing func(ctx context.Context, replica *Replica, address, newAdminKey string) error
+}
+
+// Run returns nil if it stopped because ctx ended.
+func (p Process) Run(ctx context.Context) error {
+	host, _ := os.Hostname() // The process id alone still tells replicas apart in a log.
+	p.Replica.Name = cmp.Or(p.Replica.Name, fmt.Sprintf("%s/%d", host, os.Getpid()))
+
+	if p.OTLPEndpoint != "" {
+		traces, err := tracing.New(ctx, tracing.Config{
+			Endpoint: p.OTLPEndpoint, Replica: p.Replica.Name, Version: p.Replica.Version, Logger: p.Replica.Logger,
+		})
+		if err != nil {
+			return err
+		}
+		defer p.flush(traces)
+
+		p.Replica.Traces = traces
+	}
+
+	err := p.start(ctx)
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil
+	}
+
+	return err
+}
+
+func (p Process) start(ctx context.Context) (err error) {
+	tlsConfig, err := p.loadCertificate()
+	if err != nil {
+		return err
+	}
+
+	// The port comes first, so that a second server fails before it has touched anything.
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", p.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	if p.Database.URL == "" {
+		database, startErr := p.Database.startBuiltin(ctx, p.Replica.Logger)
+		if startErr != nil {
+			return startErr
+		}
+
+		// If the database dies, the process stops, and Stop says why.
+		defer func() { err = errors.Join(err, database.Stop()) }()
+
+		go func() {
+			<-database.Done()
+			stop()
+		}()
+
+		p.Database.URL = database.URL()
+	}
+
+	db, err := postgres.Open(ctx, p.Database.URL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+
+	return p.serve(ctx, db, tlsConfig, listener)
+}
+
+func (p Process) serve(ctx context.Context, db *postgres.DB, tlsConfig *tls.Config, listener net.Listener) error {
+	address, accept := "http://"+listener.Addr().String(), (*http.Server).Serve
+
+	if tlsConfig != nil {
+		address = "https://" + listener.Addr().String()
+		accept = func(httpServer *http.Server, listener net.Listener) error {
+			return httpServer.ServeTLS(listener, "", "")
+		}
+	}
+
+	config := p.Replica
+	config.DB, config.Clock, config.PublicURL = db, clockwork.NewRealClock(), cmp.Or(config.PublicURL, address)
+	replica := New(config)
+
+	if err := replica.Brokers.Register(ctx); err != nil {
+		return fmt.Errorf("register the brokers: %w", err)
+	}
+
+	newAdminKey, err := replica.Keys.EnsureAdminKey(ctx, p.AdminKey)
+	if err != nil {
+		return fmt.Errorf("set up the admin key: %w", err)
+	}
+
+	// The server outlives ctx until WhileServing has returned, and the background work until calls have drained.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	running, stopRunning := context.WithCancel(context.WithoutCancel(ctx))
+	group, ctx := errgroup.WithContext(ctx)
+
+	httpServer := server.NewHTTP(replica.Handler(serving), server.Patience)
+	httpServer.TLSConfig, httpServer.ErrorLog = tlsConfig, slog.NewLogLogger(p.Replica.Logger.Handler(), slog.LevelDebug)
+
+	group.Go(func() error { return replica.Lead(serving) })
+	group.Go(func() error {
+		replica.Run(running)
+
+		return nil
+	})
+	group.Go(func() error {
+		if err := accept(httpServer, listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+
+		return nil
+	})
+
+	err = p.WhileServing(ctx, replica, address, newAdminKey)
+
+	stopServing()
+	drain(httpServer)
+	stopRunning()
+
+	return errors.Join(err, group.Wait())
+}
+
+// loadCertificate returns nil if TLS is not to be served.
+func (p Process) loadCertificate() (*tls.Config, error) {
+	if p.TLSCert == "" {
+		return nil, nil
+	}
+
+	certificate, err := tls.LoadX509KeyPair(p.TLSCert, p.TLSKey)
+	if err != nil {
+		return nil, fmt.Errorf("read --tls-cert and --tls-key: %w", err)
+	}
+
+	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
+}
+
+// drain lets calls finish, and then cuts off whoever has stalled.
+func drain(httpServer *http.Server) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+
+	if httpServer.Shutdown(ctx) != nil {
+		httpServer.Close()
+	}
+}
+
+// flush sends the last spans, unless the collector keeps it waiting.
+func (p Process) flush(traces *sdktrace.TracerProvider) {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	defer cancel()
+
+	if err := traces.Shutdown(ctx); err != nil {
+		p.Replica.Logger.Warn("the last traces are lost", "error", err)
+	}
+}

@@ -1,0 +1,65 @@
+package automationcmd
+
+import (
+	"cmp"
+	"strings"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// jobDetails gives times in the job's own zone.
+func jobDetails(job *automationv1.Job) output.Table {
+	zone := zoneOrUTC(job.GetTimezone())
+
+	lateness := cmp.Or(convert.DurationText(job.GetMaxLateness()), "as the command type says")
+	if lateness == "0s" {
+		lateness = "no limit"
+	}
+
+	return output.Details(output.Table{
+		{"Job", format.ID(job.GetId())},
+		{"Name", job.GetName()},
+		{"Device", job.GetDeviceId()},
+		{"Command", format.Command(job.GetCommandType(), job.GetCommandPayload())},
+		{"Schedule", scheduleText(job)},
+		{"Valid from", format.TimeIn(job.GetValidFrom(), zone)},
+		{"Valid to", format.TimeIn(job.GetValidTo(), zone)},
+		{"State", jobState(job)},
+		{"Next run", format.TimeIn(job.GetNextRunAt(), zone)},
+		{"Last run", format.TimeIn(job.GetLastRunAt(), zone)},
+		{"Labels", format.Labels(job.GetLabels())},
+		{"Priority", format.Int(job.GetPriority())},
+		{"Retry delays", cmp.Or(strings.Join(list.Map(job.GetRetry().GetDelays(), convert.DurationText), ","), "none")},
+		{"Non-retryable", strings.Join(job.GetRetry().GetNonRetryableCodes(), ",")},
+		{"Ack timeout", convert.DurationText(job.GetAckTimeout())},
+		{"Max lateness", lateness},
+		{"Backlog", format.Enum(job.GetBacklog())},
+		{"Updated", format.TimeIn(job.GetUpdatedAt(), zone)},
+		{"Etag", job.GetEtag()},
+	})
+}
+
+func scheduleText(job *automationv1.Job) string {
+	if job.GetScheduleType() == automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL {
+		return "every " + job.GetScheduleExpr()
+	}
+
+	return job.GetScheduleExpr() + " (" + job.GetTimezone() + ")"
+}
+
+func jobState(job *automationv1.Job) string {
+	switch {
+	case job.GetOneOff():
+		return "one-off"
+	case !job.GetEnabled():
+		return "disabled"
+	case job.GetNextRunAt() == nil:
+		return "finished"
+	default:
+		return "active"
+	}
+}

@@ -1,0 +1,101 @@
+package automationcmd
+
+import (
+	"context"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/cli/arg"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/remote"
+	"github.com/dakik-dev/dakik/internal/cli/transfer"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// Run is the command "dakik run".
+type Run struct {
+	remote.Flags
+
+	List   runListCommand   `cmd:"" help:"List runs, newest first."`
+	Export runExportCommand `cmd:"" help:"Write runs as a CSV file, newest first."`
+	Get    runGetCommand    `cmd:"" help:"Show a run and each of its attempts."`
+	Cancel runCancelCommand `cmd:"" help:"End a queued run, or stop the retries of a sent one."`
+	Send   runSendCommand   `cmd:"" help:"Send one command now, without a job."`
+	Watch  runWatchCommand  `cmd:"" help:"Print events as they happen, until Ctrl-C."`
+}
+
+// runFilterFlags are what listing and exporting share.
+type runFilterFlags struct {
+	Job    arg.ID                           `placeholder:"ID" help:"Only this job's runs."`
+	Device string                           `placeholder:"ID" help:"Only this device's runs."`
+	Status arg.Enum[automationv1.RunStatus] `placeholder:"STATUS" help:"Only queued, sent, acked or failed."`
+
+	Faults         bool `help:"Only failed runs that were not cancelled, held or superseded."`
+	OutcomeUnknown bool `help:"Only failed runs that the device may have carried out."`
+}
+
+type runListCommand struct {
+	runFilterFlags
+	remote.LimitFlag
+}
+
+func (c *runListCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.ListPages(ctx, server, server.Automation.ListRuns, &automationv1.ListRunsRequest{
+		JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.Value, FaultsOnly: c.Faults, OutcomeUnknownOnly: c.OutcomeUnknown,
+	}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.ShowList(response, "runs", "ID,JOB,DEVICE,COMMAND,DUE,ORIGIN,ATTEMPTS,STATUS,DETAIL",
+		list.Map(response.GetRuns(), func(run *automationv1.Run) []string {
+			return []string{
+				format.ID(run.GetId()), format.ID(run.GetJobId()), run.GetDeviceId(), run.GetCommandType(), format.Time(run.GetScheduledAt()),
+				format.Enum(run.GetOrigin()), format.Int(run.GetAttempt()), runStatus(run), format.Join("; ", run.GetErrorCode(), waitText(run)),
+			}
+		}))
+}
+
+type runExportCommand struct {
+	runFilterFlags
+	transfer.ExportFlags
+
+	Timezone string `placeholder:"ZONE" help:"The zone in which times are written. Default: UTC."`
+	Limit    int32  `placeholder:"NUMBER" help:"How many to write at most. Default: all."`
+}
+
+func (c *runExportCommand) Run(ctx context.Context, server *remote.Server) error {
+	return transfer.Export(ctx, server, c.ExportFlags, server.Automation.ExportRuns, &automationv1.ExportRunsRequest{
+		JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.Value, FaultsOnly: c.Faults, OutcomeUnknownOnly: c.OutcomeUnknown,
+		Separator: c.Separator.Value, Timezone: c.Timezone, Limit: c.Limit,
+	})
+}
+
+type runGetCommand struct {
+	ID arg.ID `arg:"" help:"The run's number."`
+}
+
+func (c *runGetCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Automation.GetRun, &automationv1.GetRunRequest{Id: int64(c.ID)})
+	if err != nil {
+		return err
+	}
+
+	return server.Show(response, runDetails(response.GetRun()))
+}
+
+type runCancelCommand struct {
+	ID arg.ID `arg:"" help:"The run's number."`
+}
+
+func (c *runCancelCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Automation.CancelRun, &automationv1.CancelRunRequest{Id: int64(c.ID)})
+	if err != nil {
+		return err
+	}
+
+	if response.GetRun().GetStopping() {
+		server.Note("The command is already on its way, and the device may still act on it. It will not be retried.")
+	}
+
+	return server.Show(response, runDetails(response.GetRun()))
+}

@@ -1,0 +1,83 @@
+package automationcmd
+
+import (
+	"fmt"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+)
+
+const unknownOutcome = "OUTCOME UNKNOWN"
+
+func runDetails(run *automationv1.Run) output.Table {
+	rows := output.Details(output.Table{
+		{"Run", format.ID(run.GetId())},
+		{"Job", format.ID(run.GetJobId())},
+		{"Device", run.GetDeviceId()},
+		{"Command", format.Command(run.GetCommandType(), run.GetCommandPayload())},
+		{"Status", runStatus(run) + format.If(run.GetOutcomeUnknown(), ": the run failed, but the device may have acted")},
+		{"Waiting", waitText(run)},
+		{"Error", errorText(run)},
+		{"Missed", format.If(run.GetMissedCount() > 0, format.Int(run.GetMissedCount())+" in a row, from the time due")},
+		{"Due", format.Time(run.GetScheduledAt())},
+		{"Origin", format.Enum(run.GetOrigin())},
+		{"Priority", format.Int(run.GetPriority())},
+		{"Idempotency key", run.GetIdempotencyKey()},
+		{"Trace", run.GetTraceId()},
+	})
+
+	if len(run.GetAttempts()) > 0 {
+		rows = append(rows, nil, []string{"ATTEMPT", "SENT", "ENDED", "OUTCOME", "DETAIL"})
+	}
+
+	for _, attempt := range run.GetAttempts() {
+		detail := errorText(attempt)
+
+		if late := attempt.GetLateResult(); late != nil {
+			detail = format.Join("; ", detail,
+				format.Join(": ", "late result at "+format.Time(late.GetReceivedAt()), format.Enum(late.GetOutcome()), errorText(late)))
+		}
+
+		rows = append(rows, []string{
+			format.Int(attempt.GetAttempt()), format.Time(attempt.GetSentAt()), format.OrDash(format.Time(attempt.GetEndedAt())),
+			format.Enum(attempt.GetOutcome()), detail,
+		})
+	}
+
+	return rows
+}
+
+// runStatus never calls an unknown outcome a failure, which would invite sending the command again.
+func runStatus(run *automationv1.Run) string {
+	if run.GetOutcomeUnknown() {
+		return unknownOutcome
+	}
+
+	return format.Enum(run.GetStatus())
+}
+
+// waitText says what an unfinished run waits for.
+func waitText(run *automationv1.Run) string {
+	switch run.GetWaitReason() {
+	case automationv1.WaitReason_WAIT_REASON_DISPATCH:
+		return "about to be sent"
+	case automationv1.WaitReason_WAIT_REASON_DEVICE_BUSY:
+		return fmt.Sprintf("the device is busy with run %d", run.GetBlockingRunId())
+	case automationv1.WaitReason_WAIT_REASON_RETRY_DELAY:
+		return "retry at " + format.Time(run.GetNextAttemptAt())
+	default:
+		return format.If(run.GetStatus() == automationv1.RunStatus_RUN_STATUS_SENT,
+			fmt.Sprintf("no answer yet to attempt %d", run.GetAttempt())+format.If(run.GetStopping(), ", the last"))
+	}
+}
+
+// failure is a run, an attempt or a late result.
+type failure interface {
+	GetErrorCode() string
+	GetErrorMessage() string
+}
+
+func errorText(failed failure) string {
+	return format.Join(": ", failed.GetErrorCode(), failed.GetErrorMessage())
+}

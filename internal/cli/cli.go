@@ -1,0 +1,107 @@
+// Package cli parses the command line, and runs the command that it names.
+//
+// Each group of commands has a package whose name ends in cmd, and the other packages have what they share. Only
+// servercmd opens a database or runs a server; the other commands go through the public API. Output and exit statuses
+// are a contract with scripts, so the tests here drive every command as a user does, by its command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/dakik-dev/dakik/internal/cli/admincmd"
+	"github.com/dakik-dev/dakik/internal/cli/automationcmd"
+	"github.com/dakik-dev/dakik/internal/cli/exit"
+	"github.com/dakik-dev/dakik/internal/cli/notificationcmd"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+	"github.com/dakik-dev/dakik/internal/cli/remote"
+	"github.com/dakik-dev/dakik/internal/cli/servercmd"
+	"github.com/dakik-dev/dakik/internal/cli/workflowcmd"
+)
+
+// commandLine lists every command. Under one that is tagged env:"-", a flag reads a variable only if it names one.
+type commandLine struct {
+	Serve   servercmd.Serve `cmd:"" help:"Migrate the database, then serve."`
+	Demo    servercmd.Demo  `cmd:"" help:"Watch simulated devices, workflows and the daily mail at work, on a throwaway database."`
+	Version versionCommand  `cmd:"" help:"Print the version."`
+
+	Backup   servercmd.Backup   `cmd:"" help:"Copy the database to a file, whether or not a server is running."`
+	Restore  servercmd.Restore  `cmd:"" help:"Fill a new database from a backup, without repeating what has happened since."`
+	WriteOff servercmd.WriteOff `cmd:"" help:"Make safe a database that other tools have restored, before any server starts on it."`
+
+	Job          automationcmd.Job            `cmd:"" env:"-" help:"Schedule commands for devices."`
+	Run          automationcmd.Run            `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
+	Hold         automationcmd.Hold           `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
+	CommandType  automationcmd.CommandType    `cmd:"" env:"-" help:"See and add the kinds of command."`
+	Workflow     workflowcmd.Workflow         `cmd:"" env:"-" help:"Apply workflow definitions, and see how they fare."`
+	Execution    workflowcmd.Execution        `cmd:"" env:"-" help:"Start a workflow, follow it, and step in when it fails."`
+	Notification notificationcmd.Notification `cmd:"" env:"-" help:"Set up, approve and trace the daily mail."`
+	Key          admincmd.Key                 `cmd:"" env:"-" help:"Create and revoke API keys."`
+	Audit        admincmd.Audit               `cmd:"" env:"-" help:"See who changed what, newest first."`
+	Status       admincmd.Status              `cmd:"" env:"-" help:"Show the leader, how the service is doing against its targets, and what is failing."`
+	Schedule     automationcmd.Schedule       `cmd:"" env:"-" help:"Try out a schedule, without a server."`
+}
+
+// Main runs the process's command line, and returns its exit status. release is empty unless the linker set it.
+func Main(release string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal drains; a second one kills.
+	context.AfterFunc(ctx, stop)
+
+	err := run(ctx, buildVersion(release), os.Args[1:], output.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+	if err == nil {
+		return 0
+	}
+
+	if !errors.Is(err, exit.ErrLogged) {
+		fmt.Fprintln(os.Stderr, "dakik:", err)
+	}
+
+	return exit.Status(err)
+}
+
+func run(ctx context.Context, version string, args []string, term output.Console) error {
+	parser, err := newParser(ctx, version, term)
+	if err != nil {
+		return err
+	}
+
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+
+	parsed, err := parser.Parse(args)
+	if err == nil {
+		err = checkEmptyAndRepeatedFlags(parsed)
+	}
+
+	if err != nil {
+		return exit.Usage(fmt.Errorf("%s (see --help)", output.Escape(remote.RedactKeys(err.Error(), args))))
+	}
+
+	return parsed.Run()
+}
+
+func newParser(ctx context.Context, version string, term output.Console) (*kong.Kong, error) {
+	return kong.New(&commandLine{},
+		kong.Name("dakik"),
+		kong.Description("Dakik makes things happen on time, once, and on the record."),
+		kong.PostBuild(func(parser *kong.Kong) error {
+			inheritNoEnv(parser.Model.Node, false)
+
+			return nil
+		}),
+		kong.DefaultEnvars("DAKIK"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Writers(term.Out, term.Err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(term),
+		kong.Vars{"version": version},
+	)
+}

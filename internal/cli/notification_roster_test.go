@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+)
+
+func TestRosterCommands(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+
+	tried := s.mustRun("notification roster import ../../docs/samples/roster-turkish.csv --dry-run")
+	require.Regexp(t, `(?s)People: +3.*3 April +ayse.isik@example.org +Ayşe Işık`, tried.stdout)
+	require.Contains(t, tried.stderr, `Ignored the columns A "Sicil".`)
+	require.Equal(t, "There is no roster.\n", s.mustRun("notification roster get").stdout)
+
+	s.stdin = strings.NewReader("Kim;E-posta;Giri\xFE\nAy\xFEe;;03/04/2020\n")
+	imported := s.mustRun("notification roster import - --encoding windows-1254 --column name=Kim --column date=Giriş --date-order month-first")
+	require.Contains(t, imported.stderr, "Warning: row 2, column email: there is no usable address")
+	require.Regexp(t, `4 March +- +Ayşe`, s.mustRun("notification roster list").stdout)
+	require.Regexp(t, `With no usable address: +1`, s.mustRun("notification roster get").stdout)
+
+	require.Regexp(t, `Leap day: +march-1`, s.mustRun("notification set --leap-day march-1").stdout)
+	require.Regexp(t, `Leap day: +february-28`, s.mustRun("notification set --clear leap-day").stdout)
+
+	s.mustRun("notification roster delete")
+	s.requireError("there is no roster", "notification roster delete")
+	s.requireError("NAME=HEADER", "notification roster import - --column name")
+	s.requireError("cannot read", "notification roster import nowhere.csv")
+}
+
+func TestARefusedFileHasEveryBadRowPrinted(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+
+	s.stdin = strings.NewReader("email\n" + strings.Repeat("x\n", 150) + "a@example.org\ny\n")
+	refused := s.run("notification blocklist import -")
+	require.EqualError(t, refused.err, "nothing was imported; bad rows: 151")
+	require.Contains(t, refused.stderr, `row 2, column email ("x"): it is refused: has no @`)
+	require.Contains(t, refused.stderr, "151 rows have this fault: 2-151, 153\n  To fix:")
+
+	s.stdin = strings.NewReader("Kim,Posta\nA,b")
+	refused = s.run("notification roster import -")
+	require.Contains(t, refused.stderr, "--column email=HEADER")
+	require.Contains(t, refused.stderr, `Row 1 has the headers A "Kim", B "Posta".`)
+
+	s.stdin = strings.NewReader("email\nx")
+	refused = s.run("notification blocklist import - --json")
+	require.Error(t, refused.err)
+	require.EqualValues(t, 1, decode(t, refused.stdout, &apiv1.TableReport{}).GetBadRowCount())
+
+	added := s.mustRun("notification blocklist import ../../docs/samples/blocklist.csv --json")
+	require.EqualValues(t, 2, decode(t, added.stdout, &notificationv1.ImportBlocklistResponse{}).GetAddedCount())
+}
+
+func TestAnExportReplacesItsFileOnlyOnceItIsWhole(t *testing.T) {
+	t.Parallel()
+
+	s := newMailShell(t, "")
+	path := filepath.Join(t.TempDir(), "day.csv")
+	require.NoError(t, os.WriteFile(path, []byte("older"), 0o600))
+
+	content := func() string {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+
+		return string(text)
+	}
+
+	s.requireError("has no record", "notification export -o", path)
+	require.Equal(t, "older", content())
+
+	s.mustRun("notification approver add chief@example.org")
+	s.mustRun("notification set --allowed-domains example.org")
+	s.mustRun("notification enable")
+	s.mustRun("notification prepare")
+
+	s.mustRun("notification export --separator semicolon -o", path)
+	require.Contains(t, content(), ";Ayşe Işık;ayse@example.org;")
+	require.Contains(t, s.mustRun("notification export "+today).stdout, ",Ayşe Işık,ayse@example.org,")
+
+	left, err := os.ReadDir(filepath.Dir(path))
+	require.NoError(t, err)
+	require.Len(t, left, 1)
+}
+
+func TestAnExportThatIsCutShortLeavesNoFile(t *testing.T) {
+	t.Parallel()
+
+	cut := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", r.Header.Get("Content-Type"))
+		_, _ = io.WriteString(w, "\x00\x00\x00\x00\x04\x0a\x02id") // One chunk, and no end of the stream.
+	}))
+	defer cut.Close()
+
+	path := filepath.Join(t.TempDir(), "day.csv")
+
+	require.ErrorContains(t, execute(t.Context(), nil, split("notification export --url "+cut.URL+" -o", path)).err, "unexpected EOF")
+	require.NoFileExists(t, path)
+}

@@ -1,0 +1,43 @@
+// Package notificationcmd has the commands for the daily mail.
+package notificationcmd
+
+import "github.com/dakik-dev/dakik/internal/cli/remote"
+
+// Notification is the command "dakik notification".
+type Notification struct {
+	remote.Flags
+
+	Settings  mailSettingsCommand `cmd:"" help:"Show the settings, what is missing and what is failing."`
+	Set       mailSetCommand      `cmd:"" help:"Change settings."`
+	Enable    mailEnableCommand   `cmd:"" help:"Switch the daily mail on."`
+	Disable   mailDisableCommand  `cmd:"" help:"The kill switch: stop the daily mail, even halfway through a day."`
+	Approver  approverCommand     `cmd:"" help:"Keep the list of who gets the approval mail and the alerts."`
+	Blocklist blocklistCommand    `cmd:"" help:"Keep the list of who gets no greeting."`
+	Roster    rosterCommand       `cmd:"" help:"Keep the staff list, where there is no staff service."`
+
+	Prepare dayPrepareCommand `cmd:"" help:"Prepare today now, and send the approval mail."`
+	List    dayListCommand    `cmd:"" help:"List days and their counts, newest first."`
+	Get     dayGetCommand     `cmd:"" help:"Show a day."`
+	Approve dayApproveCommand `cmd:"" help:"Approve a day. This cannot be taken back."`
+	Cancel  dayCancelCommand  `cmd:"" help:"Cancel a day that has not been approved."`
+
+	Recipients recipientListCommand    `cmd:"" help:"List the people of a day, or the days of a person."`
+	Export     recipientExportCommand  `cmd:"" help:"Write the people of a day as CSV."`
+	Exclude    recipientExcludeCommand `cmd:"" help:"Leave out people who have not been mailed yet."`
+	Resend     recipientResendCommand  `cmd:"" help:"Send a rejected or unknown mail once more."`
+
+	Preview greetingPreviewCommand `cmd:"" help:"Print the greeting, and send nothing."`
+	Test    greetingTestCommand    `cmd:"" help:"Send one greeting now, marked as a test."`
+}
+
+// Help is the text under the usage line.
+func (*Notification) Help() string {
+	return `From nothing to the first approved day:
+
+    dakik notification approver add hr@example.org
+    dakik notification set --allowed-domains example.org --timezone Europe/Istanbul
+    dakik notification roster import staff.xlsx    # unless the server has --staff-url
+    dakik notification enable
+    dakik notification recipients    # from the approval time on
+    dakik notification approve 2026-12-25`
+}

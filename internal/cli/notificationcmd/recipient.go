@@ -1,0 +1,116 @@
+package notificationcmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/cli/arg"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+	"github.com/dakik-dev/dakik/internal/cli/remote"
+	"github.com/dakik-dev/dakik/internal/cli/transfer"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// recipientFilterFlags are what listing and exporting share.
+type recipientFilterFlags struct {
+	Status arg.Enum[notificationv1.RecipientStatus] `placeholder:"STATUS" help:"Only pending, sending, sent, rejected, unknown or excluded."`
+	Search string                                   `placeholder:"WORDS" help:"Only those who have each word in their name, address, title or unit."`
+}
+
+type recipientListCommand struct {
+	Date  string `arg:"" optional:"" help:"The day, as in 2026-12-25. Default: today, or with --email every day."`
+	Email string `placeholder:"ADDRESS" help:"Only this address."`
+
+	recipientFilterFlags
+	remote.LimitFlag
+}
+
+func (c *recipientListCommand) Run(ctx context.Context, server *remote.Server) error {
+	request := &notificationv1.ListRecipientsRequest{Date: c.Date, Email: c.Email, Status: c.Status.Value, Search: c.Search}
+
+	// Only the server knows which day it is in the settings' zone.
+	if c.Date == "" && c.Email == "" {
+		today, err := remote.Call(ctx, server, server.Notification.GetRun, &notificationv1.GetRunRequest{})
+		if err != nil {
+			return err
+		}
+
+		request.Date = today.GetRun().GetDate()
+	}
+
+	response, err := remote.ListPages(ctx, server, server.Notification.ListRecipients, request, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.ShowList(response, "recipients", "ID,DATE,STATUS,EMAIL,NAME,UNIT,DETAIL",
+		list.Map(response.GetRecipients(), func(person *notificationv1.Recipient) []string {
+			reason := format.If(person.GetStatus() == notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED, format.Enum(person.GetExclusionReason()))
+
+			return []string{
+				format.ID(person.GetId()), person.GetDate(), format.Enum(person.GetStatus()), format.OrDash(person.GetEmail()), format.OrDash(person.GetName()),
+				format.OrDash(person.GetUnit()), cmp.Or(reason, person.GetReply()),
+			}
+		}))
+}
+
+type recipientExportCommand struct {
+	Date string `arg:"" optional:"" help:"The day, as in 2026-12-25. Default: today."`
+
+	recipientFilterFlags
+	transfer.ExportFlags
+}
+
+func (c *recipientExportCommand) Run(ctx context.Context, server *remote.Server) error {
+	return transfer.Export(ctx, server, c.ExportFlags, server.Notification.ExportRecipients,
+		&notificationv1.ExportRecipientsRequest{Date: c.Date, Separator: c.Separator.Value, Status: c.Status.Value, Search: c.Search})
+}
+
+type recipientExcludeCommand struct {
+	dateArgument
+
+	ID         []arg.ID `arg:"" optional:"" help:"The people's numbers, which notification recipients shows."`
+	AllPending bool     `help:"Everybody who has not been mailed yet. This is how to stop an approved day."`
+}
+
+func (c *recipientExcludeCommand) Run(ctx context.Context, server *remote.Server) error {
+	if c.AllPending == (len(c.ID) > 0) {
+		return errors.New("say whom to leave out: either their numbers or --all-pending")
+	}
+
+	response, err := remote.Call(ctx, server, server.Notification.ExcludeRecipients, &notificationv1.ExcludeRecipientsRequest{
+		Date:         c.Date,
+		RecipientIds: list.Map(c.ID, func(id arg.ID) int64 { return int64(id) }),
+		AllPending:   c.AllPending,
+	})
+	if err != nil {
+		return err
+	}
+
+	return server.Show(response, append(dayDetails(response.GetRun()), []string{"Excluded now:", format.Int(response.GetExcludedCount())}))
+}
+
+type recipientResendCommand struct {
+	ID arg.ID `arg:"" help:"The person's number, which notification recipients shows."`
+
+	remote.RequestFlags
+}
+
+func (*recipientResendCommand) Help() string {
+	return `An unknown mail may have arrived. Look first for its Message-ID, which recipients --json shows, in the mail server's log.`
+}
+
+func (c *recipientResendCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Notification.ResendRecipient,
+		&notificationv1.ResendRecipientRequest{Id: int64(c.ID), RequestId: c.RequestIDOrRandom()})
+	if err != nil {
+		return err
+	}
+
+	person := response.GetRecipient()
+
+	return server.Show(response, output.Table{{"The mail of " + person.GetDate() + " to " + person.GetEmail() + " is queued once more."}})
+}

@@ -1,0 +1,125 @@
+package notificationcmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+	"github.com/dakik-dev/dakik/internal/cli/remote"
+	"github.com/dakik-dev/dakik/internal/cli/transfer"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+const (
+	rosterHeading    = "DAY,EMAIL,NAME,TITLE,UNIT"
+	unusedRosterNote = "The server has a staff service (--staff-url), so it does not use a roster."
+)
+
+type rosterCommand struct {
+	Import rosterImportCommand `cmd:"" help:"Replace the roster with the people in a spreadsheet."`
+	Get    rosterGetCommand    `cmd:"" help:"Show the roster in figures."`
+	List   rosterListCommand   `cmd:"" help:"List its people."`
+	Delete rosterDeleteCommand `cmd:"" help:"Delete it."`
+}
+
+type rosterImportCommand struct{ transfer.UploadFlags }
+
+func (*rosterImportCommand) Help() string {
+	return `The columns are name (or first_name and last_name), email and date, and perhaps title and unit; their usual
+Turkish headers work too. Only the day and the month of each date are kept.
+
+    dakik notification roster import staff.xlsx --column date="Hired on" --dry-run`
+}
+
+func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) error {
+	upload, err := c.Upload(server)
+	if err != nil {
+		return err
+	}
+
+	response, err := remote.Call(ctx, server, server.Notification.ImportRoster,
+		&notificationv1.ImportRosterRequest{Upload: upload, ValidateOnly: c.DryRun})
+	if err != nil {
+		return transfer.ExplainRejection(server.Printer, err)
+	}
+
+	transfer.NoteReport(server.Printer, response.GetReport())
+	server.NoteDryRun(c.DryRun)
+
+	if response.GetStaffService() {
+		server.Note(unusedRosterNote)
+	}
+
+	return server.Show(response, slices.Concat(
+		rosterDetails(response.GetRoster()),
+		output.Details(output.Table{{"People before", format.If(response.GetReplaced() != nil, format.Int(response.GetReplaced().GetPeopleCount()))}}),
+		output.Table{nil, strings.Split(rosterHeading, ",")},
+		list.Map(response.GetFirstEntries(), rosterRow),
+	))
+}
+
+type rosterGetCommand struct{}
+
+func (*rosterGetCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Notification.GetRoster, &notificationv1.GetRosterRequest{})
+	if err != nil {
+		return err
+	}
+
+	if response.GetStaffService() {
+		server.Note(unusedRosterNote)
+	}
+
+	if response.GetRoster() == nil {
+		return server.Show(response, output.Table{{"There is no roster."}})
+	}
+
+	return server.Show(response, append(rosterDetails(response.GetRoster()), []string{"Uploaded:", format.Time(response.GetRoster().GetUploadedAt())}))
+}
+
+type rosterListCommand struct {
+	Search string `placeholder:"WORDS" help:"Only those who have each word in their name, address, title or unit."`
+
+	remote.LimitFlag
+}
+
+func (c *rosterListCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.ListPages(ctx, server, server.Notification.ListRosterEntries,
+		&notificationv1.ListRosterEntriesRequest{Search: c.Search}, c.Limit)
+	if err != nil {
+		return err
+	}
+
+	return server.ShowList(response, "people", rosterHeading, list.Map(response.GetEntries(), rosterRow))
+}
+
+type rosterDeleteCommand struct{}
+
+func (*rosterDeleteCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Notification.DeleteRoster, &notificationv1.DeleteRosterRequest{})
+	if err != nil {
+		return err
+	}
+
+	return server.Show(response, output.Table{{"Deleted the roster. Days that are already prepared keep their people."}})
+}
+
+func rosterDetails(roster *notificationv1.Roster) output.Table {
+	return output.Details(output.Table{
+		{"People", format.Int(roster.GetPeopleCount())},
+		{"With no usable address", format.Int(roster.GetNoAddressCount())},
+		{"On 29 February", format.Int(roster.GetLeapDayCount())},
+	})
+}
+
+func rosterRow(entry *notificationv1.RosterEntry) []string {
+	return []string{
+		fmt.Sprint(entry.GetDay(), " ", time.Month(entry.GetMonth())),
+		format.OrDash(entry.GetEmail()), entry.GetName(), format.OrDash(entry.GetTitle()), format.OrDash(entry.GetUnit()),
+	}
+}

@@ -1,0 +1,63 @@
+package servercmd
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/stretchr/testify/require"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/auth/oidc"
+)
+
+const oidcClient = "--oidc-issuer https://id.example.org --oidc-client-id dakik "
+
+func parseSignIn(t *testing.T, args string) (app.SignIn, error) {
+	t.Helper()
+
+	var flags signInFlags
+
+	_, err := kong.Must(&flags, kong.DefaultEnvars("DAKIK")).Parse(strings.Fields(args))
+	require.NoError(t, err)
+
+	return flags.signInSetup()
+}
+
+func TestTheSignInFlagsDescribeTheProvider(t *testing.T) {
+	setup, err := parseSignIn(t, "")
+	require.NoError(t, err)
+	require.Equal(t, app.SignIn{Lifetime: 12 * time.Hour}, setup)
+
+	t.Setenv("DAKIK_OIDC_CLIENT_SECRET", "open-sesame")
+	t.Setenv("DAKIK_OIDC_SCOPE", "email groups")
+	t.Setenv("DAKIK_OIDC_ROLE", "cn=Field Team,ou=groups=operator, approver; hr=mail-admin;hr=ROLE_VIEWER")
+
+	setup, err = parseSignIn(t, oidcClient+"--oidc-audience api")
+	require.NoError(t, err)
+	require.Equal(t, &oidc.Config{
+		Issuer: "https://id.example.org", ClientID: "dakik", ClientSecret: "open-sesame", Scopes: []string{"email", "groups"},
+		Audience: "api", RolesClaim: "roles",
+		Roles: map[string][]apiv1.Role{
+			"cn=Field Team,ou=groups": {apiv1.Role_ROLE_OPERATOR, apiv1.Role_ROLE_APPROVER},
+			"hr":                      {apiv1.Role_ROLE_MAIL_ADMIN, apiv1.Role_ROLE_VIEWER},
+		},
+	}, setup.OIDC)
+}
+
+func TestAnIncompleteSignInSetupIsRefused(t *testing.T) {
+	for args, wantErr := range map[string]string{
+		"--sign-in-lifetime 0":                 "at least a minute",
+		"--oidc-client-id dakik":               "needs --oidc-issuer",
+		"--oidc-issuer id.example.org":         "needs --oidc-issuer, as in https://",
+		"--oidc-issuer https://id.example.org": "needs --oidc-client-id",
+		oidcClient:                             "at least one --oidc-role",
+		oidcClient + "--oidc-role admin":       "must be VALUE=ROLE",
+		oidcClient + "--oidc-role staff=boss":  `"boss" is not one of admin`,
+	} {
+		_, err := parseSignIn(t, args)
+		require.ErrorContains(t, err, wantErr)
+	}
+}

@@ -1,0 +1,124 @@
+package workflowcmd
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+)
+
+var awaitedPhrases = map[workflowv1.Awaited]string{
+	workflowv1.Awaited_AWAITED_LEADER:   "about to go on",
+	workflowv1.Awaited_AWAITED_WORKER:   "waiting for a worker",
+	workflowv1.Awaited_AWAITED_RESULT:   "with a worker",
+	workflowv1.Awaited_AWAITED_RETRY:    "waiting to retry",
+	workflowv1.Awaited_AWAITED_SLEEP:    "sleeping",
+	workflowv1.Awaited_AWAITED_SIGNAL:   "waiting for a signal",
+	workflowv1.Awaited_AWAITED_DISPATCH: "about to send its command",
+	workflowv1.Awaited_AWAITED_DEVICE:   "waiting for the device",
+	workflowv1.Awaited_AWAITED_RESUME:   "the workflow is paused",
+	workflowv1.Awaited_AWAITED_OPERATOR: "needs an operator",
+}
+
+func executionDetails(execution *workflowv1.Execution) output.Table {
+	cancelling := execution.GetCancelRequested() && execution.GetEndedAt() == nil
+
+	rows := output.Details(output.Table{
+		{"Execution", format.ID(execution.GetId())},
+		{"Workflow", versionText(execution.GetWorkflow(), execution.GetVersion())},
+		{"Status", format.Enum(execution.GetStatus()) + format.If(cancelling, ", being cancelled")},
+		{"Step", execution.GetStep() + format.If(execution.GetStep() != "" && execution.GetAttempt() > 1, ", attempt "+format.Int(execution.GetAttempt()))},
+		{"Now", awaitedText(execution)},
+		{"Error", failureText(execution.GetError())},
+		{"Undo error", failureText(execution.GetUndoError())},
+		{"Way out", recoveryHint(execution)},
+		{"Early signals", strings.Join(execution.GetPendingSignals(), ",")},
+		{"Input", objectText(execution.GetInput())},
+		{"Due", format.If(execution.GetScheduleId() != 0, format.Time(execution.GetScheduledAt()))},
+		{"Started", format.Time(execution.GetStartedAt())},
+		{"Ended", format.Time(execution.GetEndedAt())},
+		{"Redrives", format.If(execution.GetRedrives() > 0, format.Int(execution.GetRedrives()))},
+		{"Previous execution", format.ID(execution.GetPreviousId())},
+		{"Next execution", format.ID(execution.GetNextId())},
+	})
+
+	rows = append(rows, nil, []string{"STEP", "STATUS", "OUTPUT"})
+
+	for _, step := range execution.GetSteps() {
+		result := execution.GetOutputs().GetFields()[step.GetName()].GetStructValue()
+		rows = append(rows, []string{step.GetName(), format.Enum(step.GetStatus()), objectText(result)})
+	}
+
+	return rows
+}
+
+// awaitedText says what an execution waits for, and is empty once it has ended.
+func awaitedText(execution *workflowv1.Execution) string {
+	return format.Join(", ",
+		awaitedPhrases[execution.GetAwaiting()],
+		format.If(execution.GetRunId() != 0, "run "+format.ID(execution.GetRunId())),
+		format.If(execution.GetAwaitingUntil() != nil, "until "+format.Time(execution.GetAwaitingUntil())),
+	)
+}
+
+// recoveryHint names the commands that can move on an execution that is held or has failed.
+func recoveryHint(execution *workflowv1.Execution) string {
+	redrive := "dakik execution redrive " + format.ID(execution.GetId())
+
+	switch execution.GetStatus() {
+	case workflowv1.ExecutionStatus_EXECUTION_STATUS_HELD:
+		return redrive + " tries the step again, and cancel undoes the others"
+	case workflowv1.ExecutionStatus_EXECUTION_STATUS_COMPENSATION_FAILED:
+		return redrive + " tries the undo again, and with --skip-undo passes over it"
+	case workflowv1.ExecutionStatus_EXECUTION_STATUS_FAILED:
+		return redrive + " does again what failed or was undone"
+	default:
+		return ""
+	}
+}
+
+func transitionRow(transition *workflowv1.Transition) []string {
+	took := transition.GetEndedAt().AsTime().Sub(transition.GetStartedAt().AsTime())
+	detail := resultText(transition)
+
+	// A command's output is only the number of its run.
+	if id := transition.GetRunId(); id != 0 {
+		detail = format.Join(": ", "run "+format.ID(id), transition.GetError().GetMessage())
+	}
+
+	if late := transition.GetLateResult(); late != nil {
+		detail += fmt.Sprintf("; late result at %s: %s", format.Time(late.GetReceivedAt()), cmp.Or(resultText(late), "ok"))
+	}
+
+	return []string{
+		format.Int(transition.GetNumber()), format.If(transition.GetUndo(), "undo ") + transition.GetStep(),
+		format.Int(transition.GetAttempt()) + format.If(transition.GetRedrive() > 0, " of redrive "+format.Int(transition.GetRedrive())),
+		format.Time(transition.GetStartedAt()), format.Elapsed(transition.GetWaited()), format.Elapsed(durationpb.New(took)),
+		cmp.Or(transition.GetError().GetCode(), "ok"), detail,
+	}
+}
+
+// stepResult is a transition or a late result.
+type stepResult interface {
+	GetOutput() *structpb.Struct
+	GetError() *workflowv1.Failure
+}
+
+func resultText(result stepResult) string {
+	return cmp.Or(result.GetError().GetMessage(), result.GetError().GetCode(), objectText(result.GetOutput()))
+}
+
+func failureText(failed *workflowv1.Failure) string {
+	return format.Join(": ", failed.GetStep(), failed.GetCode(), failed.GetMessage())
+}
+
+// objectText is cut short, since an input or an output may be 256 KiB. --json has it whole.
+func objectText(object *structpb.Struct) string {
+	return format.If(len(object.GetFields()) > 0, format.ShortJSON(object.AsMap()))
+}
