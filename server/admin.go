@@ -24,9 +24,9 @@ type adminHandler struct {
 func (h adminHandler) GetStatus(ctx context.Context, _ *adminv1.GetStatusRequest) (*adminv1.GetStatusResponse, error) {
 	status := &adminv1.GetStatusResponse{Version: h.config.Version, Replica: h.config.Replica}
 
-	held, err := h.config.DB.Lease.Query().Where(unexpired).Only(ctx)
+	current, err := h.config.DB.Lease.Query().Where(unexpired).Only(ctx)
 	if err == nil {
-		status.Leader = &adminv1.Leader{Replica: held.Holder, Term: held.Term, Since: timestamppb.New(held.AcquiredAt)}
+		status.Leader = &adminv1.Leader{Replica: current.Holder, Term: current.Term, Since: timestamppb.New(current.AcquiredAt)}
 	} else if !ent.IsNotFound(err) {
 		return nil, err
 	}

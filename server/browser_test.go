@@ -148,7 +148,7 @@ func TestAnotherOriginWorksWithAKeyAndNeverWithTheCookie(t *testing.T) {
 		require.Equal(t, name, foreign.name())
 	}
 
-	read := func(site string) answer {
+	read := func(site string) httpResponse {
 		return fetch(t, server, http.MethodGet, automationv1connect.AutomationServiceListJobsProcedure+"?encoding=json&message={}", "",
 			"Cookie", own.cookies()[0].String(), "Sec-Fetch-Site", site, "Origin", "https://ops.example.org")
 	}
@@ -167,7 +167,7 @@ func TestBrowsersGetTheProtectiveHeaders(t *testing.T) {
 
 	server := dakiktest.Start(t)
 
-	for _, got := range []answer{
+	for _, got := range []httpResponse{
 		fetch(t, server, http.MethodGet, "/", ""),
 		fetch(t, server, http.MethodGet, "/oidc/start", ""),
 		fetch(t, server, http.MethodPost, createJob, "{}", "Content-Type", "application/json", "Origin", server.URL),

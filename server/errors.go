@@ -84,36 +84,36 @@ func mapErrors(logger *slog.Logger) connect.ServerInterceptor {
 	}
 }
 
-// wireError leaves the transport's errors as they are, and puts any other on the wire as a refusal.
+// wireError leaves the transport's errors as they are, and gives any other a code and a detail.
 func wireError(ctx context.Context, logger *slog.Logger, err error) error {
-	_, meant := errors.AsType[*apierror.Error](err)
-	_, ofTransport := errors.AsType[*connect.Error](err)
+	_, isAPIErr := errors.AsType[*apierror.Error](err)
+	_, isConnectErr := errors.AsType[*connect.Error](err)
 
 	switch {
-	case meant:
+	case isAPIErr:
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case ofTransport:
+	case isConnectErr:
 		return err
 	}
 
-	refusal := refusalOf(logger, err)
+	apiErr := publicError(logger, err)
 
 	// A detail fails to encode only if it quotes invalid UTF-8, and the code and the message then stand alone.
-	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: refusal.Reason, Violations: refusal.Violations, Table: refusal.Table})
+	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: apiErr.Reason, Violations: apiErr.Violations, Table: apiErr.Table})
 
 	// Connect would add the whole detail again as JSON, which takes a long report past what clients accept.
 	if detail != nil && len(detail.Value) > maxDebugBytes {
 		detail.Debug = []byte("{}")
 	}
 
-	return connect.NewError(codes[refusal.Reason], refusal.Error()).WithDetail(detail)
+	return connect.NewError(codes[apiErr.Reason], apiErr.Error()).WithDetail(detail)
 }
 
-// refusalOf tells the caller only what a domain meant it to know. The rest goes to the log.
-func refusalOf(logger *slog.Logger, err error) *apierror.Error {
-	if refusal, meant := errors.AsType[*apierror.Error](err); meant {
-		return refusal
+// publicError tells the caller only what a domain meant it to know. The rest goes to the log.
+func publicError(logger *slog.Logger, err error) *apierror.Error {
+	if apiErr, ok := errors.AsType[*apierror.Error](err); ok {
+		return apiErr
 	}
 
 	if postgres.Unavailable(err) {

@@ -16,7 +16,7 @@ import (
 
 const pingTimeout = 2 * time.Second
 
-func alive(response http.ResponseWriter, _ *http.Request) {
+func serveLiveness(response http.ResponseWriter, _ *http.Request) {
 	fmt.Fprintln(response, "ok")
 }
 
@@ -28,11 +28,11 @@ type readiness struct {
 }
 
 func newReadiness(serving context.Context, db *postgres.DB) readiness {
-	ping := func(ctx context.Context, askers []struct{}) ([]struct{}, error) {
+	ping := func(ctx context.Context, requests []struct{}) ([]struct{}, error) {
 		ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 		defer cancel()
 
-		return askers, db.Ping(ctx)
+		return requests, db.Ping(ctx)
 	}
 
 	return readiness{serving: serving, pings: &coalesce.Queue[struct{}, struct{}]{Serve: ping}}
@@ -61,7 +61,7 @@ func (r readiness) ServeHTTP(response http.ResponseWriter, request *http.Request
 		return
 	}
 
-	alive(response, request)
+	serveLiveness(response, request)
 }
 
 func (r readiness) Check(ctx context.Context, request *grpchealth.CheckRequest) (*grpchealth.CheckResponse, error) {

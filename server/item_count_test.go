@@ -25,7 +25,7 @@ func TestItemsAreCountedBeforeTheyAreDecoded(t *testing.T) {
 
 	const (
 		batch   = automationv1connect.AutomationServiceBatchCreateJobsProcedure
-		refusal = "more than 100000 items"
+		wantErr = "more than 100000 items"
 	)
 
 	server := dakiktest.Start(t)
@@ -57,14 +57,13 @@ func TestItemsAreCountedBeforeTheyAreDecoded(t *testing.T) {
 
 			got := fetch(t, server, http.MethodPost, batch, string(body),
 				"Content-Type", "application/"+format, "Authorization", "Bearer "+server.AdminKey)
-			require.Equal(t, each.refused, strings.Contains(got.body, refusal), "%s: %.200s", format, got.body)
+			require.Equal(t, each.refused, strings.Contains(got.body, wantErr), "%s: %.200s", format, got.body)
 		}
 	}
 
 	require.Contains(t, post(t, server, batch, `{"jobs": [{"priority": 1e}`+strings.Repeat(",{}", 200_000)+"]}").body, "not valid JSON")
 }
 
-// The codecs rely on how Connect hands a request over, which it does not promise.
 func TestEveryProtocolCodecAndCompressionIsDecoded(t *testing.T) {
 	t.Parallel()
 

@@ -12,6 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/auth/oidc"
+	"github.com/dakik-dev/dakik/server/internal/httpauth"
 )
 
 const (
@@ -25,11 +26,11 @@ const (
 // return to. Each flow has its own, so that two tabs do not spoil each other's.
 type oidcHandler struct {
 	// provider is nil without OIDC.
-	provider    *oidc.Provider
-	gate        *auth.Gate
-	cookies     cookies
-	callbackURL string
-	logger      *slog.Logger
+	provider      *oidc.Provider
+	gate          *auth.Gate
+	authenticator *httpauth.Authenticator
+	callbackURL   string
+	logger        *slog.Logger
 }
 
 // oidcStep returns where the browser goes next. With an error, that is the page which the person was heading for.
@@ -38,7 +39,7 @@ type oidcStep func(http.ResponseWriter, *http.Request) (next string, err error)
 func (h oidcHandler) start(w http.ResponseWriter, r *http.Request) (string, error) {
 	flow, returnTo := oidc.NewFlow(), auth.LocalPath(r.URL.Query().Get("return_to"))
 
-	kept, err := h.cookies.find(r.Context(), nil, "oidc_"+flow.State())
+	flowCookie, err := h.authenticator.FindCookie(r.Context(), nil, "oidc_"+flow.State())
 	if err != nil {
 		return returnTo, err
 	}
@@ -48,20 +49,20 @@ func (h oidcHandler) start(w http.ResponseWriter, r *http.Request) (string, erro
 		return returnTo, err
 	}
 
-	kept.set(w.Header(), string(flow)+"."+base64.RawURLEncoding.EncodeToString([]byte(returnTo)), flowLifetime)
+	flowCookie.Set(w.Header(), string(flow)+"."+base64.RawURLEncoding.EncodeToString([]byte(returnTo)), flowLifetime)
 
 	return page, nil
 }
 
 func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, error) {
-	ctx, answer := r.Context(), r.URL.Query()
+	ctx, query := r.Context(), r.URL.Query()
 
-	kept, err := h.cookies.find(ctx, r.Header["Cookie"], "oidc_"+answer.Get("state"))
+	flowCookie, err := h.authenticator.FindCookie(ctx, r.Header["Cookie"], "oidc_"+query.Get("state"))
 	if err != nil {
 		return "/", err
 	}
 
-	flow, encodedPath, _ := strings.Cut(kept.value, ".")
+	flow, encodedPath, _ := strings.Cut(flowCookie.Value, ".")
 
 	path, err := base64.RawURLEncoding.DecodeString(encodedPath)
 	if err != nil || flow == "" {
@@ -69,30 +70,30 @@ func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, e
 			"it took too long, began in another browser, or began at another address than --public-url")
 	}
 
-	kept.remove(w.Header())
+	flowCookie.Remove(w.Header())
 
 	returnTo := auth.LocalPath(string(path))
 
-	person, err := h.provider.Finish(ctx, oidc.Flow(flow), h.callbackURL, answer)
+	person, err := h.provider.Finish(ctx, oidc.Flow(flow), h.callbackURL, query)
 	if err != nil {
 		return returnTo, err
 	}
 
-	held, err := h.cookies.signIn(ctx, r.Header["Cookie"])
+	signInCookie, err := h.authenticator.SignInCookie(ctx, r.Header["Cookie"])
 	if err != nil {
 		return returnTo, err
 	}
 
-	begun, err := h.gate.SignInPerson(ctx, person, held.value)
+	signIn, err := h.gate.SignInPerson(ctx, person, signInCookie.Value)
 	if err == nil {
-		held.set(w.Header(), begun.Secret, begun.Lifetime)
+		signInCookie.Set(w.Header(), signIn.Secret, signIn.Lifetime)
 	}
 
 	return returnTo, err
 }
 
-// redirecting sends the browser on, and after a failure to the sign-in page, which explains the reason.
-func (h oidcHandler) redirecting(step oidcStep) http.HandlerFunc {
+// redirect sends the browser on, and after a failure to the sign-in page, which explains the reason.
+func (h oidcHandler) redirect(step oidcStep) http.HandlerFunc {
 	if h.provider == nil {
 		step = func(http.ResponseWriter, *http.Request) (string, error) {
 			return "/", apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "the server has no --oidc-issuer")
@@ -106,10 +107,10 @@ func (h oidcHandler) redirecting(step oidcStep) http.HandlerFunc {
 		}
 
 		if err != nil {
-			refusal := refusalOf(h.logger, err)
-			h.logger.Info("an OIDC sign-in failed", "cause", refusal.Error())
+			apiErr := publicError(h.logger, err)
+			h.logger.Info("an OIDC sign-in failed", "cause", apiErr.Error())
 
-			query := url.Values{"error": {refusal.Reason.String()}}
+			query := url.Values{"error": {apiErr.Reason.String()}}
 			if next != "/" {
 				query.Set("return_to", next)
 			}

@@ -32,7 +32,7 @@ type provider struct {
 	down atomic.Pointer[string]
 	// accessToken replaces the mock's own, which has no roles.
 	accessToken atomic.Pointer[string]
-	log         lockedText
+	log         syncBuffer
 }
 
 func newProvider(t *testing.T, adjustments ...func(*oidc.Config)) *provider {
@@ -141,19 +141,19 @@ func (d deniz) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, err
 	return claims, nil
 }
 
-type lockedText struct {
+type syncBuffer struct {
 	mutex sync.Mutex
 	text  strings.Builder
 }
 
-func (l *lockedText) Write(text []byte) (int, error) {
+func (l *syncBuffer) Write(text []byte) (int, error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 
 	return l.text.Write(text)
 }
 
-func (l *lockedText) String() string {
+func (l *syncBuffer) String() string {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 

@@ -103,7 +103,7 @@ func TestSigningInByOIDCAcrossReplicas(t *testing.T) {
 
 	_, err := tab.Automation.CreateHold(t.Context(), &automationv1.CreateHoldRequest{Hold: &automationv1.Hold{DeviceIds: []string{"pump"}, Reason: "rain"}})
 	require.NoError(t, err)
-	require.Equal(t, []string{"oidc/u-7 CreateHold", "oidc/u-7 SignInWithOidc"}, trailOf(t, p.dakik, "deniz@example.org"))
+	require.Equal(t, []string{"oidc/u-7 CreateHold", "oidc/u-7 SignInWithOidc"}, auditTrailOf(t, p.dakik, "deniz@example.org"))
 }
 
 func TestTwoTabsEachReturnToAPathOfThisSite(t *testing.T) {

@@ -25,8 +25,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// awaitQueue returns how many connections wait for a lock, once their number has stopped growing.
-func awaitQueue(ctx context.Context, t *testing.T, databaseURL string) (waiting int) {
+// awaitLockWaiters returns how many connections wait for a lock, once their number has stopped growing.
+func awaitLockWaiters(ctx context.Context, t *testing.T, databaseURL string) (waiting int) {
 	t.Helper()
 
 	watcher, steady := postgrestest.Connect(t, databaseURL), 0
@@ -57,7 +57,7 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 		stops    = `{"deviceId": "well", "commandType": "PUMP_STOP"}`
 	)
 
-	for _, jam := range []struct {
+	for _, test := range []struct {
 		lock, method, body string
 		stopsResults       bool
 	}{
@@ -71,7 +71,7 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 		{lock: signIns, method: "admin.v1.SignInService/SignInWithLink", body: `{"token": "wrong"}`},
 		{lock: "LOCK notification_approvers", method: "admin.v1.SignInService/RequestSignInLink", body: `{"email": "a@example.org"}`},
 	} {
-		t.Run(jam.method, func(t *testing.T) {
+		t.Run(test.method, func(t *testing.T) {
 			server := dakiktest.Start(t, func(config *app.Config) { config.Mail.Mailer = &smtp.Mailer{} })
 			run := server.StopPump("pump")
 			server.Dispatch()
@@ -83,29 +83,29 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 			require.NoError(t, err)
 
 			holder := postgrestest.Connect(t, server.DatabaseURL)
-			_, err = holder.Exec(ctx, "BEGIN; "+jam.lock)
+			_, err = holder.Exec(ctx, "BEGIN; "+test.lock)
 			require.NoError(t, err)
 
-			var crowd sync.WaitGroup
+			var callers sync.WaitGroup
 
 			for range 40 {
-				request, err := http.NewRequestWithContext(ctx, http.MethodPost, server.URL+"/dakik."+jam.method, strings.NewReader(jam.body))
+				request, err := http.NewRequestWithContext(ctx, http.MethodPost, server.URL+"/dakik."+test.method, strings.NewReader(test.body))
 				require.NoError(t, err)
 				request.Header.Set("Content-Type", "application/json")
 				request.Header.Set("Cookie", fmt.Sprintf("__Host-dakik_%s_sign_in=wrong", installation))
 
-				if !strings.Contains(jam.method, "SignInService") {
+				if !strings.Contains(test.method, "SignInService") {
 					request.Header.Set("Authorization", "Bearer "+server.AdminKey)
 				}
 
-				crowd.Go(func() {
+				callers.Go(func() {
 					if response, err := server.HTTP.Do(request); err == nil {
 						_ = response.Body.Close()
 					}
 				})
 			}
 
-			require.LessOrEqual(t, awaitQueue(ctx, t, server.DatabaseURL), 5)
+			require.LessOrEqual(t, awaitLockWaiters(ctx, t, server.DatabaseURL), 5)
 
 			_, err = server.Worker.PollTasks(ctx, &workflowv1.PollTasksRequest{Handlers: []string{"idle"}, Wait: durationpb.New(0)})
 			require.NoError(t, err)
@@ -113,7 +113,7 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 			_, err = server.Admin.GetStatus(ctx, &adminv1.GetStatusRequest{})
 			require.NoError(t, err)
 
-			if !jam.stopsResults {
+			if !test.stopsResults {
 				_, err = server.Gateway.ReportResults(ctx, &automationv1.ReportResultsRequest{
 					Results: []*automationv1.Result{{RunId: run.GetId(), Attempt: 1}},
 				})
@@ -121,13 +121,13 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 			}
 
 			require.NoError(t, holder.Close(ctx))
-			crowd.Wait()
-			require.NoError(t, ctx.Err(), "the crowd is served once the lock is free")
+			callers.Wait()
+			require.NoError(t, ctx.Err(), "the callers are served once the lock is free")
 		})
 	}
 }
 
-func TestAnEmergencyStopIsDeliveredThroughACrowdOfSlowReads(t *testing.T) {
+func TestAnEmergencyStopIsDeliveredDuringManySlowReads(t *testing.T) {
 	t.Parallel()
 
 	server := dakiktest.Start(t)
@@ -150,7 +150,7 @@ func TestAnEmergencyStopIsDeliveredThroughACrowdOfSlowReads(t *testing.T) {
 		})
 	}
 
-	awaitQueue(ctx, t, server.DatabaseURL)
+	awaitLockWaiters(ctx, t, server.DatabaseURL)
 
 	_, err = server.Automation.CreateHold(ctx, &automationv1.CreateHoldRequest{
 		Hold: &automationv1.Hold{Reason: "flood", DeviceIds: []string{"pump"}, CommandType: "PUMP_STOP"},
@@ -171,7 +171,7 @@ func TestAnEmergencyStopIsDeliveredThroughACrowdOfSlowReads(t *testing.T) {
 	require.NoError(t, readers.Wait())
 }
 
-func TestReadersThatStallKeepNoTurn(t *testing.T) {
+func TestReadersThatStallKeepNoSlot(t *testing.T) {
 	t.Parallel()
 
 	server := dakiktest.Start(t)
@@ -194,35 +194,35 @@ func TestReadersThatStallKeepNoTurn(t *testing.T) {
 
 	// Half stall as they ask, and half as they are answered.
 	for i := range 40 {
-		body := []io.Reader{stalling{stall: stall}, strings.NewReader("{}")}[i%2]
+		body := []io.Reader{stalledClient{stall: stall}, strings.NewReader("{}")}[i%2]
 
 		request := httptest.NewRequestWithContext(ctx, http.MethodPost, workflowv1connect.WorkflowServiceListWorkflowsProcedure, body)
 		request.Header.Set("Content-Type", "application/json")
 		request.Header.Set("Authorization", "Bearer "+server.AdminKey)
 
-		readers.Go(func() { handler.ServeHTTP(stalling{httptest.NewRecorder(), stall}, request) })
+		readers.Go(func() { handler.ServeHTTP(stalledClient{httptest.NewRecorder(), stall}, request) })
 
 		select {
 		case <-stalled:
 		case <-ctx.Done():
-			require.Fail(t, "a reader got no turn")
+			require.Fail(t, "a reader got no slot")
 		}
 	}
 }
 
-type stalling struct {
+type stalledClient struct {
 	http.ResponseWriter
 
 	stall func()
 }
 
-func (s stalling) Read([]byte) (int, error) {
+func (s stalledClient) Read([]byte) (int, error) {
 	s.stall()
 
 	return 0, io.ErrUnexpectedEOF
 }
 
-func (s stalling) Write([]byte) (int, error) {
+func (s stalledClient) Write([]byte) (int, error) {
 	s.stall()
 
 	return 0, io.ErrClosedPipe

@@ -2,8 +2,7 @@
 // on one handler. It is the service's insides, and may change in any release: programs use gen and client.
 //
 // A domain's unary methods already take and return the contract's messages, so a handler embeds them and adds only
-// what needs Connect. Interceptors do the rest, in this order: a span, errors, access, the limit on uploads, validation,
-// the limit on reads.
+// what needs Connect. Interceptors do the rest, in the order that New lists them.
 package server
 
 import (
@@ -17,12 +16,10 @@ import (
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connectgzip"
 	"connectrpc.com/connect/v2/connecthttp"
-	connectcors "connectrpc.com/cors"
 	"connectrpc.com/grpchealth"
 	"connectrpc.com/grpcreflect/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"github.com/rs/cors"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/dakik-dev/dakik/gen/dakik/admin/v1/adminv1connect"
@@ -37,9 +34,13 @@ import (
 	"github.com/dakik-dev/dakik/internal/notification"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/workflow"
+	"github.com/dakik-dev/dakik/server/internal/codec"
+	"github.com/dakik-dev/dakik/server/internal/httpauth"
+	"github.com/dakik-dev/dakik/server/internal/limit"
+	"github.com/dakik-dev/dakik/server/internal/validate"
 )
 
-const compressFrom = 1 << 10
+const compressMinBytes = 1 << 10
 
 var services = []string{
 	adminv1connect.AdminServiceName,
@@ -80,19 +81,24 @@ type Config struct {
 // New returns the handler of every route. Once serving ends, the handler reports that it is not ready and ends its
 // streams, but still answers unary calls, so that they can drain.
 func New(serving context.Context, config Config) http.Handler {
-	jar := cookies{gate: config.Gate, secure: isHTTPS(config.PublicURL)}
+	authenticator := httpauth.New(config.Gate, config.PublicURL)
 
 	api := connect.NewServer(
-		traceCalls(config.Traces), mapErrors(config.Logger), authorize(serving, config.Gate, jar), limitUploads(), validateRequests,
-		limitReads(config.DB.Size()))
+		traceCalls(config.Traces),
+		mapErrors(config.Logger),
+		authenticator.Authorize(serving),
+		limit.Uploads(),
+		validate.Requests,
+		limit.Reads(config.DB.Size()),
+	)
 	adminv1connect.RegisterSignInServiceHandler(api,
-		signInHandler{gate: config.Gate, cookies: jar, mail: config.Notification, oidcAvailable: config.OIDC != nil})
+		signInHandler{gate: config.Gate, authenticator: authenticator, mail: config.Notification, oidcAvailable: config.OIDC != nil})
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
 	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
-	workflows := workflowHandler{Service: config.Workflow, serving: serving, gate: config.Gate, cookies: jar}
+	workflows := workflowHandler{Service: config.Workflow, serving: serving, gate: config.Gate, authenticator: authenticator}
 	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)
 	workflowv1connect.RegisterWorkerServiceHandler(api, workflows)
 
@@ -104,37 +110,22 @@ func New(serving context.Context, config Config) http.Handler {
 	ready := newReadiness(serving, config.DB)
 
 	mux := http.NewServeMux()
-	connecthttp.Mount(mux, api, codecs(),
-		connecthttp.WithConditionalOptions(requestLimits), connecthttp.WithCompressMinBytes(compressFrom),
+	connecthttp.Mount(mux, api, connecthttp.WithCodecs(codec.Binary(), codec.JSON()),
+		connecthttp.WithConditionalOptions(limit.RequestSize), connecthttp.WithCompressMinBytes(compressMinBytes),
 		connecthttp.WithCompressors(connectgzip.New(connectgzip.WithLevel(gzip.BestSpeed))))
-	connecthttp.Mount(mux, reflection, connecthttp.WithReadMaxBytes(maxOpenRequestBytes))
-	mux.Handle(grpchealth.NewHandler(ready, connectv1.WithReadMaxBytes(maxOpenRequestBytes)))
-	mux.HandleFunc("GET /healthz", alive)
+	connecthttp.Mount(mux, reflection, connecthttp.WithReadMaxBytes(limit.MaxPublicRequestBytes))
+	mux.Handle(grpchealth.NewHandler(ready, connectv1.WithReadMaxBytes(limit.MaxPublicRequestBytes)))
+	mux.HandleFunc("GET /healthz", serveLiveness)
 	mux.Handle("GET /readyz", ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{CoalesceGather: true}))
 	mux.Handle("/", servePanel())
 
-	trip := oidcHandler{
-		provider: config.OIDC, gate: config.Gate, cookies: jar, logger: config.Logger,
+	oidcRoutes := oidcHandler{
+		provider: config.OIDC, gate: config.Gate, authenticator: authenticator, logger: config.Logger,
 		callbackURL: strings.TrimRight(config.PublicURL, "/") + oidcCallbackPath,
 	}
-	mux.Handle("GET /oidc/start", trip.redirecting(trip.start))
-	mux.Handle("GET "+oidcCallbackPath, trip.redirecting(trip.callback))
+	mux.Handle("GET /oidc/start", oidcRoutes.redirect(oidcRoutes.start))
+	mux.Handle("GET "+oidcCallbackPath, oidcRoutes.redirect(oidcRoutes.callback))
 
-	return guardBrowsers(config.PublicURL, allowOrigins(config.CORSOrigins, mux))
-}
-
-func allowOrigins(origins []string, next http.Handler) http.Handler {
-	// To the library, no origins means every origin.
-	if len(origins) == 0 {
-		return next
-	}
-
-	return cors.New(cors.Options{
-		AllowedOrigins: origins,
-		AllowedMethods: connectcors.AllowedMethods(),
-		AllowedHeaders: append(connectcors.AllowedHeaders(), "Authorization"),
-		ExposedHeaders: connectcors.ExposedHeaders(),
-		MaxAge:         7200,
-	}).Handler(next)
+	return httpauth.ProtectBrowsers(config.PublicURL, httpauth.AllowOrigins(config.CORSOrigins, mux))
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"connectrpc.com/connect/v2"
@@ -10,12 +9,13 @@ import (
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/server/internal/httpauth"
 )
 
 // signInHandler serves SignInService.
 type signInHandler struct {
 	gate          *auth.Gate
-	cookies       cookies
+	authenticator *httpauth.Authenticator
 	mail          *notification.Service
 	oidcAvailable bool
 }
@@ -23,30 +23,32 @@ type signInHandler struct {
 func (h signInHandler) GetSignIn(ctx context.Context, _ *adminv1.GetSignInRequest) (*adminv1.GetSignInResponse, error) {
 	response := &adminv1.GetSignInResponse{LinkAvailable: h.mail.CanMailLinks(), OidcAvailable: h.oidcAvailable}
 
-	caller, _, err := identify(ctx, h.gate, h.cookies)
-	if err == nil {
-		response.Caller = caller.Encode()
-	} else if !auth.Unrecognised(err) && !errors.Is(err, errNoCredential) && !errors.Is(err, errCrossOrigin) {
+	caller, err := h.authenticator.OptionalCaller(ctx)
+	if err != nil {
 		return nil, err
+	}
+
+	if caller != nil {
+		response.Caller = caller.Encode()
 	}
 
 	return response, nil
 }
 
 func (h signInHandler) SignInWithKey(ctx context.Context, request *adminv1.SignInWithKeyRequest) (*adminv1.SignInWithKeyResponse, error) {
-	held, err := h.cookies.ofCall(ctx)
+	cookie, err := h.authenticator.CallCookie(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	begun, err := h.gate.SignInWithKey(ctx, strings.TrimSpace(request.GetApiKey()), held.value)
+	signIn, err := h.gate.SignInWithKey(ctx, strings.TrimSpace(request.GetApiKey()), cookie.Value)
 	if err != nil {
 		return nil, err
 	}
 
-	held.set(responseHeaders(ctx), begun.Secret, begun.Lifetime)
+	cookie.Set(responseHeaders(ctx), signIn.Secret, signIn.Lifetime)
 
-	return &adminv1.SignInWithKeyResponse{Caller: begun.Caller.Encode()}, nil
+	return &adminv1.SignInWithKeyResponse{Caller: signIn.Caller.Encode()}, nil
 }
 
 func (h signInHandler) RequestSignInLink(
@@ -56,32 +58,32 @@ func (h signInHandler) RequestSignInLink(
 }
 
 func (h signInHandler) SignInWithLink(ctx context.Context, request *adminv1.SignInWithLinkRequest) (*adminv1.SignInWithLinkResponse, error) {
-	held, err := h.cookies.ofCall(ctx)
+	cookie, err := h.authenticator.CallCookie(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	begun, returnTo, err := h.gate.SignInWithLink(ctx, auth.Link(request.GetToken()), held.value)
+	signIn, returnTo, err := h.gate.SignInWithLink(ctx, auth.Link(request.GetToken()), cookie.Value)
 	if err != nil {
 		return nil, err
 	}
 
-	held.set(responseHeaders(ctx), begun.Secret, begun.Lifetime)
+	cookie.Set(responseHeaders(ctx), signIn.Secret, signIn.Lifetime)
 
-	return &adminv1.SignInWithLinkResponse{Caller: begun.Caller.Encode(), ReturnTo: returnTo}, nil
+	return &adminv1.SignInWithLinkResponse{Caller: signIn.Caller.Encode(), ReturnTo: returnTo}, nil
 }
 
 func (h signInHandler) SignOut(ctx context.Context, _ *adminv1.SignOutRequest) (*adminv1.SignOutResponse, error) {
-	held, err := h.cookies.ofCall(ctx)
+	cookie, err := h.authenticator.CallCookie(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	if err := h.gate.SignOut(ctx, held.value); err != nil {
+	if err := h.gate.SignOut(ctx, cookie.Value); err != nil {
 		return nil, err
 	}
 
-	held.remove(responseHeaders(ctx))
+	cookie.Remove(responseHeaders(ctx))
 
 	return &adminv1.SignOutResponse{}, nil
 }

@@ -31,46 +31,46 @@ import (
 	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
-const chief = "chief@example.org"
+const approverEmail = "chief@example.org"
 
 var mailedLink = regexp.MustCompile(`(?m)^` + publicURL + `/sign-in/link#(\w+)$`)
 
-// office is a server with a mail server and one approver. Its kill switch holds the daily mail back.
-type office struct {
+// linkFixture is a server with a mail server and one approver. Its kill switch stops the daily mail.
+type linkFixture struct {
 	*dakiktest.Server
 
-	t       *testing.T
-	mailbox *smtptest.Server
-	log     lockedText
-	markers int
+	t         *testing.T
+	mailbox   *smtptest.Server
+	log       syncBuffer
+	sentinels int
 }
 
-func newOffice(t *testing.T, adjustments ...dakiktest.Adjustment) *office {
+func newLinkFixture(t *testing.T, adjustments ...dakiktest.Adjustment) *linkFixture {
 	t.Helper()
 	t.Parallel()
 
-	o := &office{t: t, mailbox: smtptest.Start(t)}
+	f := &linkFixture{t: t, mailbox: smtptest.Start(t)}
 
-	mailer, err := smtp.New(smtp.Config{URL: o.mailbox.URL})
+	mailer, err := smtp.New(smtp.Config{URL: f.mailbox.URL})
 	require.NoError(t, err)
 
-	o.Server = dakiktest.Start(t, append([]dakiktest.Adjustment{overHTTP, func(config *app.Config) {
-		config.Logger = slog.New(slog.NewTextHandler(&o.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	f.Server = dakiktest.Start(t, append([]dakiktest.Adjustment{overHTTP, func(config *app.Config) {
+		config.Logger = slog.New(slog.NewTextHandler(&f.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "dakik@example.org"}, SendTimeout: time.Minute}
 	}}, adjustments...)...)
-	o.addApprover(chief)
+	f.addApprover(approverEmail)
 
-	return o
+	return f
 }
 
-func (o *office) addApprover(email string) {
-	_, err := o.Notification.AddApprover(o.t.Context(), &notificationv1.AddApproverRequest{Email: email})
-	require.NoError(o.t, err)
+func (f *linkFixture) addApprover(email string) {
+	_, err := f.Notification.AddApprover(f.t.Context(), &notificationv1.AddApproverRequest{Email: email})
+	require.NoError(f.t, err)
 }
 
-func (o *office) set(settings *notificationv1.Settings) {
-	_, err := o.Notification.UpdateSettings(o.t.Context(), &notificationv1.UpdateSettingsRequest{Settings: settings})
-	require.NoError(o.t, err)
+func (f *linkFixture) set(settings *notificationv1.Settings) {
+	_, err := f.Notification.UpdateSettings(f.t.Context(), &notificationv1.UpdateSettingsRequest{Settings: settings})
+	require.NoError(f.t, err)
 }
 
 func (b *browser) askForLink(email, returnTo string) {
@@ -80,19 +80,19 @@ func (b *browser) askForLink(email, returnTo string) {
 	require.NoError(b.t, err)
 }
 
-// settle waits until the browser's replica has dealt with every request so far. It serves them in order, so the
-// mail to a new approver marks the end.
-func (o *office) settle(tab *browser) {
-	o.markers++
-	marker := fmt.Sprintf("marker%d@example.org", o.markers)
+// awaitLinkRequests waits until the browser's replica has dealt with every request so far. It serves them in order, so the
+// mail to a new approver comes last.
+func (f *linkFixture) awaitLinkRequests(tab *browser) {
+	f.sentinels++
+	sentinel := fmt.Sprintf("sentinel%d@example.org", f.sentinels)
 
-	o.addApprover(marker)
-	tab.askForLink(marker, "")
-	require.Eventually(o.t, func() bool { return len(o.inbox(marker)) > 0 }, time.Minute, time.Millisecond)
+	f.addApprover(sentinel)
+	tab.askForLink(sentinel, "")
+	require.Eventually(f.t, func() bool { return len(f.inbox(sentinel)) > 0 }, time.Minute, time.Millisecond)
 }
 
-func (o *office) inbox(of string) (mails []smtptest.Mail) {
-	for _, arrived := range o.mailbox.Mails() {
+func (f *linkFixture) inbox(of string) (mails []smtptest.Mail) {
+	for _, arrived := range f.mailbox.Mails() {
 		if arrived.To == of {
 			mails = append(mails, arrived)
 		}
@@ -101,13 +101,13 @@ func (o *office) inbox(of string) (mails []smtptest.Mail) {
 	return mails
 }
 
-// link asks for a link, and returns the token in the chief's newest mail.
-func (o *office) link(tab *browser, email, returnTo string) string {
+// link asks for a link, and returns the token in the approver's newest mail.
+func (f *linkFixture) link(tab *browser, email, returnTo string) string {
 	tab.askForLink(email, returnTo)
-	o.settle(tab)
+	f.awaitLinkRequests(tab)
 
-	mails := o.inbox(chief)
-	require.NotEmpty(o.t, mails)
+	mails := f.inbox(approverEmail)
+	require.NotEmpty(f.t, mails)
 
 	return mailedLink.FindStringSubmatch(mails[len(mails)-1].Text)[1]
 }
@@ -121,24 +121,24 @@ func TestAnApproverSignsInByLinkAndApprovesInTheirOwnName(t *testing.T) {
 	source, err := staff.New(staff.Config{URL: people.URL + "/{date}"})
 	require.NoError(t, err)
 
-	o := newOffice(t, func(config *app.Config) { config.Mail.Staff = source })
-	o.set(&notificationv1.Settings{Enabled: new(true), AllowedDomains: []string{"example.org"}})
+	f := newLinkFixture(t, func(config *app.Config) { config.Mail.Staff = source })
+	f.set(&notificationv1.Settings{Enabled: new(true), AllowedDomains: []string{"example.org"}})
 
-	_, err = o.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{})
+	_, err = f.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{})
 	require.NoError(t, err)
 
-	tab := newBrowser(t, o.Server)
+	tab := newBrowser(t, f.Server)
 	require.True(t, tab.state().GetLinkAvailable())
 
-	token := o.link(tab, " Chief@Example.ORG\u00a0", "/mail/2027-03-01?tab=excluded")
-	requireNotStored(t, o.Server, token)
+	token := f.link(tab, " Chief@Example.ORG\u00a0", "/mail/2027-03-01?tab=excluded")
+	requireNotStored(t, f.Server, token)
 
 	// Neither a scanner's visit nor a GET of the method uses the link up.
-	fetch(t, o.Server, http.MethodGet, "/sign-in/link#"+token, "")
-	require.Equal(t, http.StatusMethodNotAllowed, fetch(t, o.Server, http.MethodGet,
+	fetch(t, f.Server, http.MethodGet, "/sign-in/link#"+token, "")
+	require.Equal(t, http.StatusMethodNotAllowed, fetch(t, f.Server, http.MethodGet,
 		adminv1connect.SignInServiceSignInWithLinkProcedure+`?encoding=json&message={"token":"`+token+`"}`, "").status)
 
-	phone := newBrowser(t, o.StartReplica())
+	phone := newBrowser(t, f.StartReplica())
 
 	signedIn, err := phone.SignInWithLink(t.Context(), &adminv1.SignInWithLinkRequest{Token: token})
 	require.NoError(t, err)
@@ -148,25 +148,25 @@ func TestAnApproverSignsInByLinkAndApprovesInTheirOwnName(t *testing.T) {
 
 	approved, err := phone.Notification.ApproveRun(t.Context(), &notificationv1.ApproveRunRequest{Date: "2027-03-01"})
 	require.NoError(t, err)
-	require.Equal(t, chief, approved.GetRun().GetApprovedBy())
-	require.Equal(t, []string{"notification-approvers/1 ApproveRun", "notification-approvers/1 SignInWithLink"}, trailOf(t, o.Server, chief))
+	require.Equal(t, approverEmail, approved.GetRun().GetApprovedBy())
+	require.Equal(t, []string{"notification-approvers/1 ApproveRun", "notification-approvers/1 SignInWithLink"}, auditTrailOf(t, f.Server, approverEmail))
 
 	requireReason(t, tab.click(token), connect.CodeUnauthenticated, linkInvalid)
-	require.NotContains(t, o.log.String(), token)
+	require.NotContains(t, f.log.String(), token)
 }
 
 func TestTheLinkIsMailedInEitherLanguageWhateverTheKillSwitchSays(t *testing.T) {
-	o := newOffice(t)
-	tab := newBrowser(t, o.Server)
+	f := newLinkFixture(t)
+	tab := newBrowser(t, f.Server)
 
 	for language, words := range map[notificationv1.Language][2]string{
 		notificationv1.Language_LANGUAGE_TURKISH: {"Dakik giriş bağlantınız", "15 dakika geçerlidir"},
 		notificationv1.Language_LANGUAGE_ENGLISH: {"Your link to sign in to Dakik", "for 15 minutes"},
 	} {
-		o.set(&notificationv1.Settings{Language: language})
-		token := o.link(tab, chief, "//other.example")
+		f.set(&notificationv1.Settings{Language: language})
+		token := f.link(tab, approverEmail, "//other.example")
 
-		mails := o.inbox(chief)
+		mails := f.inbox(approverEmail)
 		newest := mails[len(mails)-1]
 		require.Equal(t, words[0], newest.Subject)
 		require.Contains(t, newest.Text, words[1])
@@ -179,9 +179,9 @@ func TestTheLinkIsMailedInEitherLanguageWhateverTheKillSwitchSays(t *testing.T) 
 }
 
 func TestOfManyClicksAtOnceOneSignsIn(t *testing.T) {
-	o := newOffice(t)
-	servers := []*dakiktest.Server{o.Server, o.StartReplica()}
-	token := o.link(newBrowser(t, o.Server), chief, "")
+	f := newLinkFixture(t)
+	servers := []*dakiktest.Server{f.Server, f.StartReplica()}
+	token := f.link(newBrowser(t, f.Server), approverEmail, "")
 
 	var (
 		clicks   sync.WaitGroup
@@ -205,38 +205,38 @@ func TestOfManyClicksAtOnceOneSignsIn(t *testing.T) {
 }
 
 func TestLinksAreLimitedAcrossReplicasAndExpire(t *testing.T) {
-	o := newOffice(t)
-	tabs := []*browser{newBrowser(t, o.Server), newBrowser(t, o.StartReplica())}
+	f := newLinkFixture(t)
+	tabs := []*browser{newBrowser(t, f.Server), newBrowser(t, f.StartReplica())}
 
 	var tokens []string
 	for i := range 6 {
-		tokens = append(tokens, o.link(tabs[i%2], chief, ""))
+		tokens = append(tokens, f.link(tabs[i%2], approverEmail, ""))
 	}
 
-	require.Len(t, o.inbox(chief), 3)
+	require.Len(t, f.inbox(approverEmail), 3)
 
 	// The limit locks nobody out: the links that count towards it still work.
-	o.Clock.Advance(auth.LinkLifetime - time.Second)
+	f.Clock.Advance(auth.LinkLifetime - time.Second)
 	require.NoError(t, tabs[0].click(tokens[0]))
 
-	o.Clock.Advance(time.Second)
+	f.Clock.Advance(time.Second)
 	requireReason(t, tabs[0].click(tokens[1]), connect.CodeUnauthenticated, linkInvalid)
-	require.Equal(t, chief, tabs[0].name())
-	require.NoError(t, tabs[1].click(o.link(tabs[1], chief, "")))
+	require.Equal(t, approverEmail, tabs[0].name())
+	require.NoError(t, tabs[1].click(f.link(tabs[1], approverEmail, "")))
 }
 
 func TestNoAnswerTellsWhoIsAnApproverOrWaitsForTheMail(t *testing.T) {
-	o := newOffice(t)
+	f := newLinkFixture(t)
 
 	release := make(chan struct{})
-	o.mailbox.OnRecipient(func(string) error {
+	f.mailbox.OnRecipient(func(string) error {
 		<-release
 
 		return nil
 	})
 
-	ask := func(email string) answer {
-		got := fetch(t, o.Server, http.MethodPost, adminv1connect.SignInServiceRequestSignInLinkProcedure,
+	ask := func(email string) httpResponse {
+		got := fetch(t, f.Server, http.MethodPost, adminv1connect.SignInServiceRequestSignInLinkProcedure,
 			`{"email": "`+email+`"}`, "Content-Type", "application/json")
 		got.header.Del("Date")
 
@@ -245,24 +245,24 @@ func TestNoAnswerTellsWhoIsAnApproverOrWaitsForTheMail(t *testing.T) {
 
 	// That is more than the limit, and more than the queue has room for, while the mail server hangs.
 	for i := range 120 {
-		assert.Equal(t, ask(fmt.Sprintf("stranger%d@example.org", i)), ask(chief))
+		assert.Equal(t, ask(fmt.Sprintf("stranger%d@example.org", i)), ask(approverEmail))
 	}
 
-	assert.Equal(t, http.StatusOK, ask(chief).status)
+	assert.Equal(t, http.StatusOK, ask(approverEmail).status)
 	assert.Contains(t, ask("chief").body, "has no @")
 
 	close(release)
-	o.settle(newBrowser(t, o.Server))
-	require.Len(t, o.inbox(chief), 2)
-	require.Equal(t, 3, o.mailbox.Count())
+	f.awaitLinkRequests(newBrowser(t, f.Server))
+	require.Len(t, f.inbox(approverEmail), 2)
+	require.Equal(t, 3, f.mailbox.Count())
 }
 
 func TestALinkThatWasNotSentDoesNotCountTowardsTheLimit(t *testing.T) {
-	o := newOffice(t)
-	tab := newBrowser(t, o.Server)
+	f := newLinkFixture(t)
+	tab := newBrowser(t, f.Server)
 
-	o.mailbox.OnRecipient(func(to string) error {
-		if to == chief {
+	f.mailbox.OnRecipient(func(to string) error {
+		if to == approverEmail {
 			return smtptest.Reply(451, "4.3.0", "try later, "+to)
 		}
 
@@ -270,24 +270,24 @@ func TestALinkThatWasNotSentDoesNotCountTowardsTheLimit(t *testing.T) {
 	})
 
 	for range 3 {
-		tab.askForLink(chief, "")
-		o.settle(tab)
+		tab.askForLink(approverEmail, "")
+		f.awaitLinkRequests(tab)
 	}
 
-	require.Contains(t, o.log.String(), "a sign-in link was not mailed")
-	require.NotContains(t, o.log.String(), chief)
+	require.Contains(t, f.log.String(), "a sign-in link was not mailed")
+	require.NotContains(t, f.log.String(), approverEmail)
 
-	o.mailbox.OnRecipient(nil)
-	require.NoError(t, tab.click(o.link(tab, chief, "")))
+	f.mailbox.OnRecipient(nil)
+	require.NoError(t, tab.click(f.link(tab, approverEmail, "")))
 }
 
 func TestRemovingAnApproverSignsThemOutForGood(t *testing.T) {
-	o := newOffice(t)
-	other := o.StartReplica()
+	f := newLinkFixture(t)
+	other := f.StartReplica()
 	tab := newBrowser(t, other)
 
-	require.NoError(t, tab.click(o.link(tab, chief, "")))
-	unused := o.link(tab, chief, "")
+	require.NoError(t, tab.click(f.link(tab, approverEmail, "")))
+	unused := f.link(tab, approverEmail, "")
 
 	// No stream is open to approvers today, so this waits as one would.
 	credential := auth.Credential{SignIn: tab.cookies()[0].Value}
@@ -298,9 +298,9 @@ func TestRemovingAnApproverSignsThemOutForGood(t *testing.T) {
 	ended := make(chan error, 1)
 	go func() { ended <- other.Replica.Gate.AwaitEnd(t.Context(), caller, credential) }()
 
-	_, err = o.Notification.RemoveApprover(t.Context(), &notificationv1.RemoveApproverRequest{Email: chief})
+	_, err = f.Notification.RemoveApprover(t.Context(), &notificationv1.RemoveApproverRequest{Email: approverEmail})
 	require.NoError(t, err)
-	o.addApprover(chief)
+	f.addApprover(approverEmail)
 
 	_, err = tab.Notification.ListRuns(t.Context(), &notificationv1.ListRunsRequest{})
 	requireReason(t, err, connect.CodeUnauthenticated, signedOut)
@@ -314,8 +314,8 @@ func TestInADryRunTheLinkIsAFileThatOnlyItsOwnerCanRead(t *testing.T) {
 	files, err := smtp.NewFolder(folder)
 	require.NoError(t, err)
 
-	o := newOffice(t, func(config *app.Config) { config.Mail.Mailer, config.Mail.DryRun = files, true })
-	newBrowser(t, o.Server).askForLink(chief, "")
+	f := newLinkFixture(t, func(config *app.Config) { config.Mail.Mailer, config.Mail.DryRun = files, true })
+	newBrowser(t, f.Server).askForLink(approverEmail, "")
 
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		written, err := os.ReadDir(folder)
@@ -331,6 +331,6 @@ func TestInADryRunTheLinkIsAFileThatOnlyItsOwnerCanRead(t *testing.T) {
 func TestWithoutAMailServerALinkIsRefused(t *testing.T) {
 	t.Parallel()
 
-	_, err := newBrowser(t, dakiktest.Start(t)).RequestSignInLink(t.Context(), &adminv1.RequestSignInLinkRequest{Email: chief})
+	_, err := newBrowser(t, dakiktest.Start(t)).RequestSignInLink(t.Context(), &adminv1.RequestSignInLinkRequest{Email: approverEmail})
 	requireReason(t, err, connect.CodeFailedPrecondition, apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED)
 }

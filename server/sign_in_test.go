@@ -50,8 +50,8 @@ func requireNotStored(t *testing.T, server *dakiktest.Server, secret string) {
 	require.NotContains(t, rows, fmt.Sprintf("%x", secret))
 }
 
-// trailOf lists what somebody did, newest first.
-func trailOf(t *testing.T, server *dakiktest.Server, actor string) (entries []string) {
+// auditTrailOf lists what somebody did, newest first.
+func auditTrailOf(t *testing.T, server *dakiktest.Server, actor string) (entries []string) {
 	t.Helper()
 
 	trail, err := server.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Actor: actor})
@@ -122,7 +122,7 @@ func TestSigningInWithAKeyAndOutAgain(t *testing.T) {
 
 	tab.headers.Set("Cookie", cookie.String())
 	requireReason(t, tab.listJobs(), connect.CodeUnauthenticated, signedOut)
-	require.Equal(t, []string{"keys/2 SignOut", "keys/2 SignInWithKey"}, trailOf(t, server, "Deniz"))
+	require.Equal(t, []string{"keys/2 SignOut", "keys/2 SignInWithKey"}, auditTrailOf(t, server, "Deniz"))
 }
 
 func TestSigningInAgainEndsTheEarlierSignIn(t *testing.T) {

@@ -98,7 +98,7 @@ func TestAnUploadWithoutTheRoleIsRefusedBeforeItsBodyComes(t *testing.T) {
 	}
 }
 
-func TestAThirdUploadAtOnceIsTurnedAway(t *testing.T) {
+func TestAThirdUploadAtOnceIsRefused(t *testing.T) {
 	t.Parallel()
 
 	server := dakiktest.Start(t)

@@ -20,7 +20,7 @@ func TestAValueThatCannotBeStoredIsRefusedByItsPath(t *testing.T) {
 
 	server := dakiktest.Start(t)
 
-	for refusal, job := range map[string]*automationv1.Job{
+	for wantErr, job := range map[string]*automationv1.Job{
 		"job.name: holds U+0000":            {Name: "a\x00"},
 		"job.labels: holds U+0000":          {Labels: map[string]string{"a\x00": "b"}},
 		"job.command_payload: holds U+0000": {CommandPayload: &structpb.Struct{Fields: map[string]*structpb.Value{"\x00": structpb.NewNullValue()}}},
@@ -31,7 +31,7 @@ func TestAValueThatCannotBeStoredIsRefusedByItsPath(t *testing.T) {
 	} {
 		_, err := server.Automation.UpdateJob(t.Context(), &automationv1.UpdateJobRequest{Job: job})
 		requireReason(t, err, connect.CodeInvalidArgument, apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD)
-		require.ErrorContains(t, err, refusal)
+		require.ErrorContains(t, err, wantErr)
 	}
 }
 
@@ -41,7 +41,7 @@ func TestAFieldOfALaterReleaseIsRefusedInBinaryToo(t *testing.T) {
 	server := dakiktest.Start(t)
 	request := &automationv1.SendCommandRequest{DeviceId: "pump-1", CommandType: "PUMP_STOP", Retry: &automationv1.RetryPolicy{}}
 
-	for refusal, message := range map[string]protoreflect.Message{
+	for wantErr, message := range map[string]protoreflect.Message{
 		"999: SendCommandRequest has no such field": request.ProtoReflect(),
 		"retry.999: RetryPolicy has no such field":  request.GetRetry().ProtoReflect(),
 	} {
@@ -49,7 +49,7 @@ func TestAFieldOfALaterReleaseIsRefusedInBinaryToo(t *testing.T) {
 
 		_, err := server.Automation.SendCommand(t.Context(), request)
 		requireReason(t, err, connect.CodeInvalidArgument, apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST)
-		require.ErrorContains(t, err, refusal)
+		require.ErrorContains(t, err, wantErr)
 
 		message.SetUnknown(nil)
 	}

@@ -7,34 +7,35 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/workflow"
+	"github.com/dakik-dev/dakik/server/internal/httpauth"
 )
 
-// watchKeyAfter spares the polls that find work at once a second look at their key.
-const watchKeyAfter = 100 * time.Millisecond
+// credentialWatchDelay spares the polls that find work at once a second look at their credential.
+const credentialWatchDelay = 100 * time.Millisecond
 
 // workflowHandler serves WorkflowService and WorkerService.
 type workflowHandler struct {
 	*workflow.Service
 
-	serving context.Context
-	gate    *auth.Gate
-	cookies cookies
+	serving       context.Context
+	gate          *auth.Gate
+	authenticator *httpauth.Authenticator
 }
 
 // PollTasks stops waiting, as a stream does, when its credential ends or the server stops serving.
 func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
-	credential, err := credentialOf(ctx, h.cookies)
+	credential, err := h.authenticator.Credential(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	waiting, giveUp := context.WithCancel(h.serving)
-	defer giveUp()
+	waiting, stopWaiting := context.WithCancel(h.serving)
+	defer stopWaiting()
 
-	defer time.AfterFunc(watchKeyAfter, func() {
-		_ = h.gate.AwaitEnd(waiting, auth.CallerFrom(ctx), credential) // The next poll gets the refusal.
+	defer time.AfterFunc(credentialWatchDelay, func() {
+		_ = h.gate.AwaitEnd(waiting, auth.CallerFrom(ctx), credential) // The next poll gets the error.
 
-		giveUp()
+		stopWaiting()
 	}).Stop()
 
 	return h.Service.PollTasks(ctx, request, waiting.Done())

@@ -1,4 +1,7 @@
-package server
+// Package validate checks each request before a handler sees it: against its protovalidate rules, and against the rules
+// for all fields. So no handler meets an unknown field, an invalid time or a value that PostgreSQL cannot store, except
+// in a field with the option relayed_text.
+package validate
 
 import (
 	"cmp"
@@ -19,10 +22,11 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/storable"
+	"github.com/dakik-dev/dakik/server/internal/limit"
 )
 
-// validateRequests checks every request against its protovalidate rules, and against those that hold for all fields.
-func validateRequests(next connect.ServerFunc) connect.ServerFunc {
+// Requests is the interceptor.
+func Requests(next connect.ServerFunc) connect.ServerFunc {
 	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
 		return next(ctx, spec, validatedStream{stream, spec})
 	}
@@ -36,12 +40,12 @@ type validatedStream struct {
 
 func (s validatedStream) Receive(message any) error {
 	if err := s.ServerStream.Receive(message); err != nil {
-		return explainUndecodable(s.spec, err)
+		return decodeError(s.spec, err)
 	}
 
 	request := message.(proto.Message)
 
-	// Failing fast keeps the cost of a request with a million faults to that of one.
+	// Failing fast keeps the cost of a request with a million violations to that of one.
 	if err := protovalidate.Validate(request, protovalidate.WithFailFast()); err != nil {
 		return apierror.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
 	}
@@ -49,26 +53,27 @@ func (s validatedStream) Receive(message any) error {
 	return checkFields(request.ProtoReflect())
 }
 
-func explainUndecodable(spec connect.Spec, err error) error {
-	if explained, ok := errors.AsType[*apierror.Error](err); ok {
-		return explained
+// decodeError gives a reason to Connect's errors in reading a request.
+func decodeError(spec connect.Spec, err error) error {
+	if apiErr, ok := errors.AsType[*apierror.Error](err); ok {
+		return apiErr
 	}
 
-	refusal, ok := errors.AsType[*connect.Error](err)
+	connectErr, ok := errors.AsType[*connect.Error](err)
 
 	switch {
-	case ok && strings.HasSuffix(refusal.Message(), "recursion depth"):
+	case ok && strings.HasSuffix(connectErr.Message(), "recursion depth"):
 		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "the request is nested more than %d levels deep", storable.MaxNesting)
-	case ok && refusal.Code() == connect.CodeInvalidArgument:
-		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "%s", refusal.Message())
-	case ok && refusal.Code() == connect.CodeResourceExhausted:
-		return refuseAsTooLarge(spec)
+	case ok && connectErr.Code() == connect.CodeInvalidArgument:
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "%s", connectErr.Message())
+	case ok && connectErr.Code() == connect.CodeResourceExhausted:
+		return limit.TooLargeError(spec)
 	default:
 		return err
 	}
 }
 
-// checkFields applies the rules that hold for all fields.
+// checkFields applies the rules for all fields.
 func checkFields(message protoreflect.Message) error {
 	// A later client's option, such as one that makes a call a dry run, must not be dropped while the call goes ahead.
 	if unknown := message.GetUnknown(); len(unknown) > 0 {
@@ -111,28 +116,28 @@ func checkField(field protoreflect.FieldDescriptor, value protoreflect.Value) er
 
 // checkValue refuses what cannot be stored, and the times that the JSON decoder refuses and the binary one does not.
 func checkValue(value protoreflect.Value) error {
-	held := value.Interface()
-	if message, ok := held.(protoreflect.Message); ok {
-		held = message.Interface()
+	typed := value.Interface()
+	if message, ok := typed.(protoreflect.Message); ok {
+		typed = message.Interface()
 	}
 
 	var problem error
 
-	switch held := held.(type) {
+	switch typed := typed.(type) {
 	case string:
-		problem = storable.CheckText(held)
+		problem = storable.CheckText(typed)
 	case *structpb.Struct:
-		problem = storable.CheckStruct(held)
+		problem = storable.CheckStruct(typed)
 	case *timestamppb.Timestamp:
-		if !held.IsValid() {
+		if !typed.IsValid() {
 			problem = errors.New("is not a time in the years 1 to 9999")
 		}
 	case *durationpb.Duration:
-		if !held.IsValid() {
+		if !typed.IsValid() {
 			problem = errors.New("is not a valid duration")
 		}
 	case proto.Message:
-		return checkFields(held.ProtoReflect())
+		return checkFields(typed.ProtoReflect())
 	}
 
 	if problem != nil {

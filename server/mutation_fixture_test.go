@@ -27,8 +27,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
-// site is a server with something of everything in it. Any error that it logs fails the test.
-type site struct {
+// mutationFixture is a server with something of everything in it. Any error that it logs fails the test.
+type mutationFixture struct {
 	*dakiktest.Server
 
 	t       *testing.T
@@ -41,7 +41,7 @@ type site struct {
 	etag string
 }
 
-func newSite(t *testing.T, seed uint64) *site {
+func newMutationFixture(t *testing.T, seed uint64) *mutationFixture {
 	t.Helper()
 
 	directory := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -64,14 +64,14 @@ func newSite(t *testing.T, seed uint64) *site {
 	mailer, err := smtp.New(smtp.Config{URL: mailbox.URL})
 	require.NoError(t, err)
 
-	s := &site{t: t, random: rand.New(rand.NewPCG(seed, 0)), methods: everyMethod()}
-	s.Server = dakiktest.Start(t, func(config *app.Config) {
+	f := &mutationFixture{t: t, random: rand.New(rand.NewPCG(seed, 0)), methods: everyMethod()}
+	f.Server = dakiktest.Start(t, func(config *app.Config) {
 		config.Logger = slog.New(slog.NewTextHandler(failingLog{t}, &slog.HandlerOptions{Level: slog.LevelError}))
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}
 	})
-	s.populate()
+	f.populate()
 
-	return s
+	return f
 }
 
 type failingLog struct{ t *testing.T }
@@ -82,22 +82,22 @@ func (l failingLog) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func pick[Item any](s *site, items ...Item) Item {
-	return items[s.random.IntN(len(items))]
+func pick[Item any](f *mutationFixture, items ...Item) Item {
+	return items[f.random.IntN(len(items))]
 }
 
-func (s *site) populate() {
-	// The site's own key is the fourth, since 4 is not among the odd numbers that could revoke it.
+func (f *mutationFixture) populate() {
+	// The fixture's own key is the fourth, since 4 is not among the edge values that could revoke it.
 	for _, role := range []apiv1.Role{viewer, gateway, admin} {
-		s.key = s.NewKey(role.String(), role).GetSecret()
+		f.key = f.NewKey(role.String(), role).GetSecret()
 	}
 
-	s.Client = s.Dial(s.key)
+	f.Client = f.Dial(f.key)
 
-	s.call("AutomationService.PutCommandType", `{"source": %q}`, doseSchema)
-	s.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "irrigate", "steps": [{"name": "soak", "sleep": "1s"}]}}`)
-	s.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "irrigate", %s}}`, s.expand(irrigation))
-	s.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "survey", "hold_on_failure": true, "steps": [
+	f.call("AutomationService.PutCommandType", `{"source": %q}`, doseSchema)
+	f.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "irrigate", "steps": [{"name": "soak", "sleep": "1s"}]}}`)
+	f.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "irrigate", %s}}`, f.expand(irrigation))
+	f.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "survey", "hold_on_failure": true, "steps": [
 		{"name": "look", "task": {"handler": "look"}, "retry": {}},
 		{"name": "start", "command": {"device_id": "${outputs.look.well}", "command_type": "DOSE", "command_payload": {"note": "${outputs.look.note}"}}}]}}`)
 
@@ -106,49 +106,49 @@ func (s *site) populate() {
 			"AutomationService.CreateJob", "AutomationService.CreateHold", "WorkflowService.StartExecution",
 			"NotificationService.AddApprover", "NotificationService.AddToBlocklist",
 		} {
-			s.call(name, "%s", s.expand(validRequests[name]))
+			f.call(name, "%s", f.expand(validRequests[name]))
 		}
 	}
 
-	s.call("NotificationService.ImportRoster", "%s", s.expand(validRequests["NotificationService.ImportRoster"]))
-	s.call("NotificationService.ApproveRun", `{"date": %q}`, s.preparedDay())
-	s.lead(2 * time.Hour)
+	f.call("NotificationService.ImportRoster", "%s", f.expand(validRequests["NotificationService.ImportRoster"]))
+	f.call("NotificationService.ApproveRun", `{"date": %q}`, f.preparedDay())
+	f.advance(2 * time.Hour)
 }
 
-// lead moves the clock, and does a round of what the leader, the devices and the workers would.
-func (s *site) lead(by time.Duration) {
-	s.Clock.Advance(by)
+// advance moves the clock, and does a round of what the leader, the devices and the workers would.
+func (f *mutationFixture) advance(by time.Duration) {
+	f.Clock.Advance(by)
 
-	ctx, cancel := context.WithTimeout(s.t.Context(), hangsAfter)
+	ctx, cancel := context.WithTimeout(f.t.Context(), callTimeout)
 	defer cancel()
 
-	flows := s.Replica.Workflow
+	flows := f.Replica.Workflow
 	passes := []func(context.Context) (time.Time, error){flows.StartScheduled, flows.FireTimers, flows.TendCommands}
 
 	for shard := range int16(automation.Shards) {
-		passes = append(passes, func(ctx context.Context) (time.Time, error) { return s.Replica.Automation.Dispatch(ctx, shard) })
+		passes = append(passes, func(ctx context.Context) (time.Time, error) { return f.Replica.Automation.Dispatch(ctx, shard) })
 	}
 
 	for _, pass := range passes {
 		_, err := pass(ctx)
-		require.NoError(s.t, err)
+		require.NoError(f.t, err)
 	}
 
-	for _, duty := range s.Replica.Notification.Duties() {
-		require.NoError(s.t, duty.Run(ctx), duty.Name)
+	for _, duty := range f.Replica.Notification.Duties() {
+		require.NoError(f.t, duty.Run(ctx), duty.Name)
 	}
 
-	require.NoError(s.t, s.Replica.Automation.SaveTallies(ctx))
-	require.NoError(s.t, s.Replica.Purge(ctx))
+	require.NoError(f.t, f.Replica.Automation.SaveTallies(ctx))
+	require.NoError(f.t, f.Replica.Purge(ctx))
 
-	s.answerCommands()
-	s.doTasks()
+	f.answerCommands()
+	f.doTasks()
 }
 
 // answerCommands leaves a third of the commands to time out, and fails another.
-func (s *site) answerCommands() {
-	sent, err := s.Automation.ListRuns(s.t.Context(), &automationv1.ListRunsRequest{Status: automationv1.RunStatus_RUN_STATUS_SENT, PageSize: 1000})
-	require.NoError(s.t, err)
+func (f *mutationFixture) answerCommands() {
+	sent, err := f.Automation.ListRuns(f.t.Context(), &automationv1.ListRunsRequest{Status: automationv1.RunStatus_RUN_STATUS_SENT, PageSize: 1000})
+	require.NoError(f.t, err)
 
 	report := &automationv1.ReportResultsRequest{}
 
@@ -163,25 +163,25 @@ func (s *site) answerCommands() {
 		}
 	}
 
-	_, err = s.Gateway.ReportResults(s.t.Context(), report)
-	require.NoError(s.t, err)
+	_, err = f.Gateway.ReportResults(f.t.Context(), report)
+	require.NoError(f.t, err)
 }
 
-func (s *site) doTasks() {
-	for tasks := s.poll("measure", "forget"); len(tasks) > 0; tasks = s.poll("measure", "forget") {
+func (f *mutationFixture) doTasks() {
+	for tasks := f.poll("measure", "undo"); len(tasks) > 0; tasks = f.poll("measure", "undo") {
 		report := &workflowv1.ReportTasksRequest{}
 		for _, task := range tasks {
 			report.Results = append(report.Results, &workflowv1.TaskResult{Token: task.GetToken(), Output: task.GetInput()})
 		}
 
-		_, err := s.Worker.ReportTasks(s.t.Context(), report)
-		require.NoError(s.t, err)
+		_, err := f.Worker.ReportTasks(f.t.Context(), report)
+		require.NoError(f.t, err)
 	}
 }
 
-func (s *site) poll(handlers ...string) []*workflowv1.Task {
-	polled, err := s.Worker.PollTasks(s.t.Context(), &workflowv1.PollTasksRequest{Handlers: handlers, MaxTasks: 1000, Wait: durationpb.New(0)})
-	require.NoError(s.t, err)
+func (f *mutationFixture) poll(handlers ...string) []*workflowv1.Task {
+	polled, err := f.Worker.PollTasks(f.t.Context(), &workflowv1.PollTasksRequest{Handlers: handlers, MaxTasks: 1000, Wait: durationpb.New(0)})
+	require.NoError(f.t, err)
 
 	return polled.GetTasks()
 }

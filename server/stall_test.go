@@ -22,14 +22,14 @@ import (
 	"github.com/dakik-dev/dakik/server"
 )
 
-// shortPatience must outlast the pauses of a busy machine, and a key's look-up on a new connection.
-const shortPatience = 3 * time.Second
+// stallTimeout must outlast the pauses of a busy machine, and a key's look-up on a new connection.
+const stallTimeout = 3 * time.Second
 
-func serveImpatiently(t *testing.T, handler http.Handler) *httptest.Server {
+func serveWithStallTimeout(t *testing.T, handler http.Handler) *httptest.Server {
 	t.Helper()
 
 	web := httptest.NewUnstartedServer(nil)
-	web.Config = server.NewHTTP(handler, shortPatience)
+	web.Config = server.NewHTTP(handler, stallTimeout)
 	web.Start()
 
 	t.Cleanup(func() {
@@ -67,62 +67,62 @@ func overEachProtocol(t *testing.T, test func(context.Context, *testing.T, *http
 	<-done
 }
 
-func begin(ctx context.Context, t *testing.T, through *http.Client, url string, body io.Reader) *http.Response {
+func startPost(ctx context.Context, t *testing.T, httpClient *http.Client, url string, body io.Reader) *http.Response {
 	t.Helper()
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, body)
 	require.NoError(t, err)
 
-	response, err := through.Do(request)
+	response, err := httpClient.Do(request)
 	require.NoError(t, err)
 
 	return response
 }
 
-// trickle yields strides of 64 KiB, a tenth of the patience apart, and then stalls.
-func trickle(strides int) (*io.PipeReader, *io.PipeWriter) {
+// slowBody yields chunks of 64 KiB, a tenth of the timeout apart, and then stalls.
+func slowBody(chunks int) (*io.PipeReader, *io.PipeWriter) {
 	source, body := io.Pipe()
 
 	go func() {
-		for range strides {
+		for range chunks {
 			_, _ = body.Write(make([]byte, 64<<10))
 
-			time.Sleep(shortPatience / 10)
+			time.Sleep(stallTimeout / 10)
 		}
 	}()
 
 	return source, body
 }
 
-func TestASenderIsGivenUpOnOnlyOnceItStalls(t *testing.T) {
-	overEachProtocol(t, func(ctx context.Context, t *testing.T, through *http.Client) {
+func TestASenderTimesOutOnlyOnceItStalls(t *testing.T) {
+	overEachProtocol(t, func(ctx context.Context, t *testing.T, httpClient *http.Client) {
 		t.Helper()
 
-		web := serveImpatiently(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		web := serveWithStallTimeout(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			read, err := io.Copy(io.Discard, r.Body)
-			fmt.Fprint(w, read>>16, " strides, then ", err)
+			fmt.Fprint(w, read>>16, " chunks, then ", err)
 		}))
 
-		for _, strides := range []int{0, 12} {
-			source, body := trickle(strides)
+		for _, chunks := range []int{0, 12} {
+			source, body := slowBody(chunks)
 			context.AfterFunc(ctx, func() { _ = body.Close() })
 
-			response := begin(ctx, t, through, web.URL, source)
-			told, _ := io.ReadAll(response.Body)
-			require.Regexp(t, fmt.Sprintf("^%d strides, then .*i/o timeout", strides), string(told))
+			response := startPost(ctx, t, httpClient, web.URL, source)
+			text, _ := io.ReadAll(response.Body)
+			require.Regexp(t, fmt.Sprintf("^%d chunks, then .*i/o timeout", chunks), string(text))
 			require.NoError(t, body.Close())
 			require.NoError(t, response.Body.Close())
 		}
 	})
 }
 
-func TestAReaderThatStallsIsGivenUpOn(t *testing.T) {
-	overEachProtocol(t, func(ctx context.Context, t *testing.T, through *http.Client) {
+func TestAReaderThatStallsTimesOut(t *testing.T) {
+	overEachProtocol(t, func(ctx context.Context, t *testing.T, httpClient *http.Client) {
 		t.Helper()
 
 		gaveUp := make(chan struct{})
 
-		web := serveImpatiently(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		web := serveWithStallTimeout(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			defer close(gaveUp)
 
 			for err := error(nil); err == nil; w.(http.Flusher).Flush() {
@@ -130,7 +130,7 @@ func TestAReaderThatStallsIsGivenUpOn(t *testing.T) {
 			}
 		}))
 
-		defer begin(ctx, t, through, web.URL, nil).Body.Close()
+		defer startPost(ctx, t, httpClient, web.URL, nil).Body.Close()
 
 		select {
 		case <-gaveUp:
@@ -140,29 +140,29 @@ func TestAReaderThatStallsIsGivenUpOn(t *testing.T) {
 	})
 }
 
-// deaf stops reading at the first large piece, as a frozen process would.
-type deaf struct {
+// frozenConn stops reading at the first large piece, as a frozen process would.
+type frozenConn struct {
 	net.Conn
 
 	until <-chan struct{}
 }
 
-func (d deaf) Read(into []byte) (int, error) {
-	count, err := d.Conn.Read(into)
+func (c frozenConn) Read(into []byte) (int, error) {
+	count, err := c.Conn.Read(into)
 	if bytes.Contains(into[:count], make([]byte, 100)) {
-		<-d.until
+		<-c.until
 	}
 
 	return count, err
 }
 
-func TestAnHTTP2ConnectionThatStallsIsGivenUpOn(t *testing.T) {
+func TestAnHTTP2ConnectionThatStallsTimesOut(t *testing.T) {
 	t.Parallel()
 
 	ctx, gaveUp := context.WithTimeout(t.Context(), time.Minute)
 	defer gaveUp()
 
-	web := serveImpatiently(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	web := serveWithStallTimeout(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		defer gaveUp()
 
 		_, _ = w.Write(make([]byte, 64<<20))
@@ -175,7 +175,7 @@ func TestAnHTTP2ConnectionThatStallsIsGivenUpOn(t *testing.T) {
 		DialContext: func(dialing context.Context, network, address string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(dialing, network, address)
 
-			return deaf{Conn: conn, until: ctx.Done()}, err
+			return frozenConn{Conn: conn, until: ctx.Done()}, err
 		},
 	}
 	transport.Protocols.SetUnencryptedHTTP2(true)
@@ -192,13 +192,13 @@ func TestAnHTTP2ConnectionThatStallsIsGivenUpOn(t *testing.T) {
 }
 
 func TestALongPollAndAQuietStreamOutlastEveryDeadline(t *testing.T) {
-	overEachProtocol(t, func(ctx context.Context, t *testing.T, through *http.Client) {
+	overEachProtocol(t, func(ctx context.Context, t *testing.T, httpClient *http.Client) {
 		t.Helper()
 
 		replica := dakiktest.Start(t)
-		web := serveImpatiently(t, replica.Replica.Handler(t.Context()))
+		web := serveWithStallTimeout(t, replica.Replica.Handler(t.Context()))
 
-		caller, err := client.Dial(client.Config{URL: web.URL, APIKey: replica.AdminKey, HTTPClient: through})
+		caller, err := client.Dial(client.Config{URL: web.URL, APIKey: replica.AdminKey, HTTPClient: httpClient})
 		require.NoError(t, err)
 
 		stream, err := caller.Gateway.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
@@ -207,7 +207,7 @@ func TestALongPollAndAQuietStreamOutlastEveryDeadline(t *testing.T) {
 		_, err = stream.Receive()
 		require.NoError(t, err)
 
-		_, err = caller.Worker.PollTasks(ctx, &workflowv1.PollTasksRequest{Handlers: []string{"idle"}, Wait: durationpb.New(shortPatience * 3 / 2)})
+		_, err = caller.Worker.PollTasks(ctx, &workflowv1.PollTasksRequest{Handlers: []string{"idle"}, Wait: durationpb.New(stallTimeout * 3 / 2)})
 		require.NoError(t, err)
 
 		replica.StopPump("pump")

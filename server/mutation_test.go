@@ -15,16 +15,16 @@ import (
 )
 
 var (
-	oddSeed     = flag.Uint64("odd.seed", 1, "the seed of the odd requests")
-	oddRequests = flag.Int("odd.requests", 3, "how many odd requests a method gets for each field of its valid request")
+	mutationSeed      = flag.Uint64("mutation.seed", 1, "the seed of the mutated requests")
+	mutationsPerField = flag.Int("mutation.requests", 3, "how many mutated requests a method gets for each field of its valid request")
 )
 
 // maxTries is how many requests a method gets to accept one.
 const maxTries = 300
 
-// TestOddRequestsDoNoHarm sends every method valid requests with a few fields made odd. Each must be accepted or
+// TestMutatedRequestsDoNoHarm sends every method valid requests with a few fields set to edge values. Each must be accepted or
 // refused with a reason, and what is accepted must trouble neither the leader nor those who read it back.
-func TestOddRequestsDoNoHarm(t *testing.T) {
+func TestMutatedRequestsDoNoHarm(t *testing.T) {
 	t.Parallel()
 
 	byService := map[protoreflect.Name][]string{}
@@ -39,28 +39,28 @@ func TestOddRequestsDoNoHarm(t *testing.T) {
 		t.Run(string(service), func(t *testing.T) {
 			t.Parallel()
 
-			s := newSite(t, *oddSeed)
-			s.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+			f := newMutationFixture(t, *mutationSeed)
+			f.random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 
 			for _, name := range names {
-				s.pester(name)
+				f.sendMutations(name)
 			}
 
 			for _, by := range []time.Duration{time.Minute, time.Hour, 25 * time.Hour} {
-				s.lead(by)
+				f.advance(by)
 			}
 
-			s.readBack()
+			f.readBack()
 
-			s.lead(400 * 24 * time.Hour)
-			s.readBack()
+			f.advance(400 * 24 * time.Hour)
+			f.readBack()
 		})
 	}
 }
 
-// pester sends a method its share of odd requests, and goes on until it has accepted one.
-func (s *site) pester(name string) {
-	method := s.methods[name]
+// sendMutations sends a method its quota of mutated requests, and goes on until it has accepted one.
+func (f *mutationFixture) sendMutations(name string) {
+	method := f.methods[name]
 	writes := method.Options().(*descriptorpb.MethodOptions).GetIdempotencyLevel() != descriptorpb.MethodOptions_NO_SIDE_EFFECTS
 
 	var (
@@ -68,28 +68,28 @@ func (s *site) pester(name string) {
 		last           reply
 	)
 
-	for share := 1; sent < share || accepted == 0 && sent < maxTries; sent++ {
-		request := s.validRequest(name)
+	for quota := 1; sent < quota || accepted == 0 && sent < maxTries; sent++ {
+		request := f.validRequest(name)
 		if sent == 0 {
-			share = *oddRequests * (1 + len(fieldsOf(request)))
+			quota = *mutationsPerField * (1 + len(fieldsOf(request)))
 		}
 
-		// Half of the requests have a single odd field, since any one of three may get the others refused.
-		for range pick(s, 1, 1, 1, 2, 2, 3) {
-			s.makeOdd(name, request)
+		// Half of the requests have a single mutation, since any one of three may get the others refused.
+		for range pick(f, 1, 1, 1, 2, 2, 3) {
+			f.mutate(name, request)
 		}
 
-		if last = s.send(name, s.encodeOddly(request)); last.code != "" {
+		if last = f.send(name, f.encodeAndCorrupt(request)); last.code != "" {
 			continue
 		}
 
 		if accepted++; writes && accepted%8 == 1 {
-			s.lead(pick(s, time.Second, time.Minute, time.Hour))
+			f.advance(pick(f, time.Second, time.Minute, time.Hour))
 		}
 	}
 
-	s.t.Logf("%s accepted %d of %d", name, accepted, sent)
-	assert.Positive(s.t, accepted, "%s needs a line in validRequests; it last said: %s", name, last.message)
+	f.t.Logf("%s accepted %d of %d", name, accepted, sent)
+	assert.Positive(f.t, accepted, "%s needs a line in validRequests; it last said: %s", name, last.message)
 }
 
 // readsOfEach says, for a list, what to ask about each of its items, and by which of the item's fields.
@@ -113,23 +113,23 @@ var readsOfEach = map[string][]struct{ method, field, from string }{
 }
 
 // readBack reads in JSON, which cannot spell some of what the binary encoding lets through.
-func (s *site) readBack() {
-	for _, name := range slices.Sorted(maps.Keys(s.methods)) {
-		verb := string(s.methods[name].Name())
+func (f *mutationFixture) readBack() {
+	for _, name := range slices.Sorted(maps.Keys(f.methods)) {
+		verb := string(f.methods[name].Name())
 		if strings.HasPrefix(verb, "List") || strings.HasPrefix(verb, "Get") || strings.HasPrefix(verb, "Export") {
-			s.readAll(name)
+			f.readAll(name)
 		}
 	}
 
-	s.send("AutomationService.WatchEvents", body{"json", []byte(`{"cursor": 0}`)})
-	s.send("GatewayService.ReceiveCommands", body{"json", []byte(`{}`)})
+	f.send("AutomationService.WatchEvents", body{"json", []byte(`{"cursor": 0}`)})
+	f.send("GatewayService.ReceiveCommands", body{"json", []byte(`{}`)})
 }
 
 // readAll reads every page. The items themselves are in the pages, so only some of a long list are asked about.
-func (s *site) readAll(name string) {
+func (f *mutationFixture) readAll(name string) {
 	const maxAsked = 40
 
-	fields := s.methods[name].Input().Fields()
+	fields := f.methods[name].Input().Fields()
 
 	var options []string
 
@@ -142,7 +142,7 @@ func (s *site) readAll(name string) {
 	var items []any
 
 	for request := options; ; {
-		page := s.send(name, body{"json", []byte("{" + strings.Join(request, ",") + "}")}).fields()
+		page := f.send(name, body{"json", []byte("{" + strings.Join(request, ",") + "}")}).fields()
 
 		for _, value := range page {
 			more, _ := value.([]any)
@@ -159,8 +159,8 @@ func (s *site) readAll(name string) {
 	for i := 0; i < len(items); i += 1 + len(items)/maxAsked {
 		for _, read := range readsOfEach[name] {
 			// The people of an old day are deleted, and then refused.
-			got := s.send(read.method, body{"json", fmt.Appendf(nil, `{%q: %q}`, read.field, items[i].(map[string]any)[read.from])})
-			assert.Contains(s.t, []string{"", "failed_precondition"}, got.code, "%s: %s", read.method, got.message)
+			got := f.send(read.method, body{"json", fmt.Appendf(nil, `{%q: %q}`, read.field, items[i].(map[string]any)[read.from])})
+			assert.Contains(f.t, []string{"", "failed_precondition"}, got.code, "%s: %s", read.method, got.message)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package server
+package codec
 
 import (
 	"encoding/json"
@@ -28,7 +28,7 @@ var countedRequests = []struct {
 
 // decodedItems counts what a decoder has built, even one that then failed.
 func decodedItems(message protoreflect.Message) (items int) {
-	if !isOwn(message.Descriptor()) {
+	if !isDakikMessage(message.Descriptor()) {
 		return 0
 	}
 

@@ -1,15 +1,18 @@
-package server
+package httpauth
 
 import (
 	"context"
 	"net/http"
 	"net/url"
 	"strings"
+
+	connectcors "connectrpc.com/cors"
+	"github.com/rs/cors"
 )
 
-// pageHeaders let a page load only Dakik's own files, and let no other page frame or embed them. Inline styles are for
+// securityHeaders let a page load only Dakik's own files, and let no other page frame or embed them. Inline styles are for
 // the panel's components and for the mail preview, whose srcdoc frame inherits the policy.
-var pageHeaders = map[string]string{
+var securityHeaders = map[string]string{
 	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
 		"font-src 'self' data:; connect-src 'self'; manifest-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
 	"Cross-Origin-Opener-Policy":   "same-origin",
@@ -23,9 +26,9 @@ var pageHeaders = map[string]string{
 
 type crossOriginKey struct{}
 
-// guardBrowsers adds the protective headers, and marks the requests of other origins' pages. Those are not refused
+// ProtectBrowsers adds the security headers, and flags the requests of other origins' pages. Those are not refused
 // here, because they may call with a key.
-func guardBrowsers(publicURL string, next http.Handler) http.Handler {
+func ProtectBrowsers(publicURL string, next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
 
 	// Behind a proxy that changes the Host header, nothing else may show that a page is Dakik's own.
@@ -43,7 +46,7 @@ func guardBrowsers(publicURL string, next http.Handler) http.Handler {
 			return
 		}
 
-		for name, value := range pageHeaders {
+		for name, value := range securityHeaders {
 			w.Header().Set(name, value)
 		}
 
@@ -66,4 +69,20 @@ func isCrossOrigin(ctx context.Context) bool {
 
 func isHTTPS(address string) bool {
 	return strings.HasPrefix(strings.ToLower(address), "https:")
+}
+
+// AllowOrigins lets the pages of those origins call the API with a key.
+func AllowOrigins(origins []string, next http.Handler) http.Handler {
+	// To the library, no origins means every origin.
+	if len(origins) == 0 {
+		return next
+	}
+
+	return cors.New(cors.Options{
+		AllowedOrigins: origins,
+		AllowedMethods: connectcors.AllowedMethods(),
+		AllowedHeaders: append(connectcors.AllowedHeaders(), "Authorization"),
+		ExposedHeaders: connectcors.ExposedHeaders(),
+		MaxAge:         7200,
+	}).Handler(next)
 }

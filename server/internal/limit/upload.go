@@ -1,4 +1,4 @@
-package server
+package limit
 
 import (
 	"context"
@@ -25,10 +25,10 @@ func takesUpload(spec connect.Spec) bool {
 	return field != nil && field.Message() == (*apiv1.Upload)(nil).ProtoReflect().Descriptor()
 }
 
-// limitUploads runs before the request is read. It does not queue: on HTTP/2, a body that waits unread can hold up
-// the other calls on its connection.
-func limitUploads() connect.ServerInterceptor {
-	places := make(chan struct{}, maxUploads)
+// Uploads rejects an upload, before its request is read, while too many others run. It does not queue: on HTTP/2, a
+// body that waits unread can block the other calls on its connection.
+func Uploads() connect.ServerInterceptor {
+	slots := make(chan struct{}, maxUploads)
 
 	return func(next connect.ServerFunc) connect.ServerFunc {
 		return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
@@ -37,8 +37,8 @@ func limitUploads() connect.ServerInterceptor {
 			}
 
 			select {
-			case places <- struct{}{}:
-				defer func() { <-places }()
+			case slots <- struct{}{}:
+				defer func() { <-slots }()
 
 				return next(ctx, spec, stream)
 			default:

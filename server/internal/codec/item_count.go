@@ -1,15 +1,11 @@
-package server
+package codec
 
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
-	"io"
 
-	"connectrpc.com/connect/v2/connectproto"
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -24,24 +20,19 @@ const maxItems = 100_000
 var errTooManyItems = apierror.New(apiv1.ErrorReason_ERROR_REASON_REQUEST_TOO_LARGE,
 	"the request has more than %d items in its lists and maps; a batch takes at most 1000", maxItems)
 
-// countingCodec is the binary codec with that check.
-type countingCodec struct {
-	*connectproto.BinaryCodec
-}
-
-func (c countingCodec) UnmarshalRead(ctx context.Context, source io.Reader, message any) error {
-	if request := buffered(source); len(request) > maxItems && binaryItems(request, descriptorOf(message)) > maxItems {
+func checkBinaryItems(request []byte, message protoreflect.MessageDescriptor) error {
+	if len(request) > maxItems && binaryItems(request, message) > maxItems {
 		return errTooManyItems
 	}
 
-	return c.BinaryCodec.UnmarshalRead(ctx, source, message)
+	return nil
 }
 
 func checkJSONItems(request []byte, message protoreflect.MessageDescriptor) error {
 	switch {
 	case bytes.Count(request, []byte(",")) < maxItems:
 		return nil
-	// protojson reads on past some faults, such as the number 1e, at which the count would stop.
+	// protojson reads on past some syntax errors, such as the number 1e, at which the count would stop.
 	case !json.Valid(request):
 		return apierror.New(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, "the request is not valid JSON")
 	case jsonItems(request, message) > maxItems:
@@ -51,17 +42,8 @@ func checkJSONItems(request []byte, message protoreflect.MessageDescriptor) erro
 	}
 }
 
-// buffered returns the request, which Connect has read whole by the time that it calls a codec.
-func buffered(source io.Reader) []byte {
-	return source.(*bytes.Buffer).Bytes()
-}
-
-func descriptorOf(message any) protoreflect.MessageDescriptor {
-	return message.(proto.Message).ProtoReflect().Descriptor()
-}
-
-// isOwn is false for a scalar's nil, and for the well-known types. No request of our own is recursive.
-func isOwn(message protoreflect.MessageDescriptor) bool {
+// isDakikMessage is false for a scalar's nil, and for the well-known types. None of Dakik's requests is recursive.
+func isDakikMessage(message protoreflect.MessageDescriptor) bool {
 	return message != nil && message.ParentFile().Package() != "google.protobuf"
 }
 
@@ -78,7 +60,7 @@ func binaryItems(encoded []byte, message protoreflect.MessageDescriptor) (items 
 			items++
 		}
 
-		if field != nil && kind == protowire.BytesType && isOwn(field.Message()) {
+		if field != nil && kind == protowire.BytesType && isDakikMessage(field.Message()) {
 			_, _, tagLength := protowire.ConsumeTag(encoded)
 			inner, _ := protowire.ConsumeBytes(encoded[tagLength:])
 			items += binaryItems(inner, field.Message())
@@ -108,7 +90,7 @@ type jsonCounter struct {
 
 // value reads a message or a scalar, or if repeated, a list or a map of them.
 func (c *jsonCounter) value(message protoreflect.MessageDescriptor, repeated bool) {
-	if !repeated && !isOwn(message) {
+	if !repeated && !isDakikMessage(message) {
 		c.stopped = c.Decode(new(json.RawMessage)) != nil
 
 		return

@@ -31,18 +31,18 @@ const (
 	draft     = `"draft": {"subject_template": "{{.Name}}", "body_template": "Dear {{if .Title}}{{.Title}}{{end}}", "person": {"name": "Ayşe"}}`
 
 	irrigation = `"schedules": [{<schedule>, "input": ` + wellInput + `}], "steps": [
-		{"name": "measure", "when": "input.litres > 0", "task": {"handler": "measure"}, "compensate": {"task": {"handler": "forget"}}},
+		{"name": "measure", "when": "input.litres > 0", "task": {"handler": "measure"}, "compensate": {"task": {"handler": "undo"}}},
 		{"name": "dose", ` + retry + `, "command": {"device_id": "${input.well}", "command_type": "DOSE", ` + delivery + `,
 			"command_payload": {"litres": "${input.litres}", "note": "at ${outputs.measure.note}"}}},
 		{"name": "confirm", "wait": {"signal": "go"}, "timeout": "3600s"},
 		{"name": "soak", "sleep": "60s"}]`
 
-	usualSettings = `"settings": {"enabled": true, "timezone": "UTC", "allowed_domains": ["example.org"], "approval_time": "09:00",
+	validSettings = `"settings": {"enabled": true, "timezone": "UTC", "allowed_domains": ["example.org"], "approval_time": "09:00",
 		"notification_time": "10:00", "subject_template": "{{.Name}}", "body_template": "Dear {{.Name}}", "auto_approve": false,
 		"retention_days": 30, "failure_alert_threshold": 3, "language": "LANGUAGE_TURKISH", "leap_day": "LEAP_DAY_MARCH_1"}`
 )
 
-// validRequests are what the odd requests are made from. A method that takes an empty request needs no line.
+// validRequests are what the mutated requests are made from. A method that takes an empty request needs no line.
 // A <name> stands for something that is made afresh for each request.
 var validRequests = map[string]string{
 	"SignInService.SignInWithKey":     `{"api_key": "<secret>"}`,
@@ -80,16 +80,16 @@ var validRequests = map[string]string{
 	"WorkflowService.StartExecution":        `{"workflow": "irrigate", "input": ` + wellInput + `, "request_id": "<n>"}`,
 	"WorkflowService.BatchStartExecutions":  `{"workflow": "irrigate", "inputs": [` + wellInput + `], "request_id": "<n>"}`,
 	"WorkflowService.GetExecution":          `{"id": <execution>}`,
-	"WorkflowService.ListTransitions":       `{"execution_id": <held>}`,
+	"WorkflowService.ListTransitions":       `{"execution_id": <awaiting.operator>}`,
 	"WorkflowService.SignalExecution":       `{"id": <execution>, "signal": "go", "payload": {"by": "Ayşe"}, "request_id": "<n>"}`,
 	"WorkflowService.CancelExecution":       `{"id": <execution>}`,
-	"WorkflowService.RedriveExecution":      `{"id": <held>, "request_id": "<n>"}`,
+	"WorkflowService.RedriveExecution":      `{"id": <awaiting.operator>, "request_id": "<n>"}`,
 
 	"WorkerService.PollTasks":     `{"handlers": ["<handler>"], "wait": "0s"}`,
 	"WorkerService.ReportTasks":   `{"results": [{"token": "<task>", "output": ` + wellInput + `}], "next_handlers": ["look"]}`,
 	"WorkerService.HeartbeatTask": `{"token": "<task>"}`,
 
-	"NotificationService.UpdateSettings":      `{` + usualSettings + `, "etag": "<settings>"}`,
+	"NotificationService.UpdateSettings":      `{` + validSettings + `, "etag": "<settings>"}`,
 	"NotificationService.AddApprover":         `{"email": "chief<n>@example.org", "request_id": "<n>"}`,
 	"NotificationService.RemoveApprover":      `{"email": "<approver>"}`,
 	"NotificationService.AddToBlocklist":      `{"email": "left<n>@example.org", "note": "ayrıldı", "request_id": "<n>"}`,
@@ -110,89 +110,89 @@ var validRequests = map[string]string{
 
 var placeholder = regexp.MustCompile(`<[a-z.]+>`)
 
-func (s *site) validRequest(name string) protoreflect.Message {
-	kind, err := protoregistry.GlobalTypes.FindMessageByName(s.methods[name].Input().FullName())
-	require.NoError(s.t, err)
+func (f *mutationFixture) validRequest(name string) protoreflect.Message {
+	kind, err := protoregistry.GlobalTypes.FindMessageByName(f.methods[name].Input().FullName())
+	require.NoError(f.t, err)
 
 	request := kind.New()
-	require.NoError(s.t, protojson.Unmarshal([]byte(s.expand(cmp.Or(validRequests[name], "{}"))), request.Interface()), name)
+	require.NoError(f.t, protojson.Unmarshal([]byte(f.expand(cmp.Or(validRequests[name], "{}"))), request.Interface()), name)
 
 	return request
 }
 
-func (s *site) expand(request string) string {
-	return placeholder.ReplaceAllStringFunc(request, s.fresh)
+func (f *mutationFixture) expand(request string) string {
+	return placeholder.ReplaceAllStringFunc(request, f.placeholderValue)
 }
 
-// fresh makes what a placeholder stands for.
-func (s *site) fresh(what string) string {
+// placeholderValue makes what a placeholder stands for.
+func (f *mutationFixture) placeholderValue(what string) string {
 	made := func(method, resource, field string) string {
-		fields := s.call(method, "%s", s.expand(validRequests[method]))[resource].(map[string]any)
-		s.etag, _ = fields["etag"].(string)
+		fields := f.call(method, "%s", f.expand(validRequests[method]))[resource].(map[string]any)
+		f.etag, _ = fields["etag"].(string)
 
 		return fields[field].(string)
 	}
-	file := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(s.expand(text))) }
+	file := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(f.expand(text))) }
 
-	switch s.serial++; what {
+	switch f.serial++; what {
 	case "<n>":
-		return strconv.Itoa(s.serial)
+		return strconv.Itoa(f.serial)
 	case "<etag>":
-		return s.etag
+		return f.etag
 	case "<secret>":
-		return s.key
+		return f.key
 	case "<link>":
-		link, err := s.Replica.Gate.LinkForKey(s.t.Context(), s.key, time.Hour)
-		require.NoError(s.t, err)
+		link, err := f.Replica.Gate.LinkForKey(f.t.Context(), f.key, time.Hour)
+		require.NoError(f.t, err)
 
 		return string(link)
 	case "<key>":
 		return made("AdminService.CreateApiKey", "apiKey", "id")
 
 	case "<schedule>":
-		return `"timezone": "Europe/Istanbul", ` + pick(s,
+		return `"timezone": "Europe/Istanbul", ` + pick(f,
 			`"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 * * * *"`,
 			`"schedule_type": "SCHEDULE_TYPE_INTERVAL", "schedule_expr": "1h"`,
-			`"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "`+s.Clock.Now().Add(time.Minute).Format(time.RFC3339)+`"`)
+			`"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "`+f.Clock.Now().Add(time.Minute).Format(time.RFC3339)+`"`)
 	case "<job>":
 		return made("AutomationService.CreateJob", "job", "id")
 	case "<hold>":
 		return made("AutomationService.CreateHold", "hold", "id")
 	case "<run>":
-		defer s.Dispatch()
+		defer f.Dispatch()
 
 		return made("AutomationService.SendCommand", "run", "id")
 	case "<schema>":
-		return strconv.Quote(strings.ReplaceAll(doseSchema, "DOSE", fmt.Sprint("DOSE_", s.serial)))
+		return strconv.Quote(strings.ReplaceAll(doseSchema, "DOSE", fmt.Sprint("DOSE_", f.serial)))
 	case "<jobs.csv>":
 		return file("device_id,name,schedule_type,schedule_expr,timezone,command_type,command_payload,priority,valid_from,valid_to," +
 			"enabled,labels,retry_delays,non_retryable_codes,ack_timeout,max_lateness,backlog\n" +
 			"pump-<n>,north,cron,0 * * * *,UTC,DOSE,{},1,2027-01-01,2099-01-01,true,farm=north,30s,DRY,30s,2h,keep_all\n")
 
 	case "<workflow>":
-		s.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "nap-%d", "steps": [{"name": "nap", "sleep": "1s"}]}}`, s.serial)
+		f.call("WorkflowService.ApplyWorkflow", `{"workflow": {"name": "nap-%d", "steps": [{"name": "nap", "sleep": "1s"}]}}`, f.serial)
 
-		return fmt.Sprint("nap-", s.serial)
+		return fmt.Sprint("nap-", f.serial)
 	case "<execution>":
 		return made("WorkflowService.StartExecution", "execution", "id")
 	case "<handler>":
-		s.call("WorkflowService.StartExecution", `{"workflow": "survey"}`)
+		f.call("WorkflowService.StartExecution", `{"workflow": "survey"}`)
 
 		return "look"
 	case "<task>":
-		return s.poll(s.fresh("<handler>"))[0].GetToken()
-	case "<held>":
-		task := s.poll(s.fresh("<handler>"))[0]
-		s.call("WorkerService.ReportTasks", `{"results": [{"token": %q, "error": {"code": "BLIND", "permanent": true}}]}`, task.GetToken())
+		return f.poll(f.placeholderValue("<handler>"))[0].GetToken()
+	case "<awaiting.operator>":
+		task := f.poll(f.placeholderValue("<handler>"))[0]
+		f.call("WorkerService.ReportTasks", `{"results": [{"token": %q, "error": {"code": "BLIND", "permanent": true}}]}`, task.GetToken())
 
 		return fmt.Sprint(task.GetExecutionId())
 
 	case "<settings>":
-		return s.call("NotificationService.GetSettings", `{}`)["settings"].(map[string]any)["etag"].(string)
+		return f.call("NotificationService.GetSettings", `{}`)["settings"].(map[string]any)["etag"].(string)
 	case "<approver>":
-		s.send("NotificationService.AddApprover", body{"json", fmt.Appendf(nil, `{"email": %q}`, chief)}) // The chief may be one already.
+		f.send("NotificationService.AddApprover", body{"json", fmt.Appendf(nil, `{"email": %q}`, approverEmail)}) // It may be one already.
 
-		return chief
+		return approverEmail
 	case "<blocked>":
 		return made("NotificationService.AddToBlocklist", "entry", "email")
 	case "<blocklist.csv>":
@@ -200,41 +200,41 @@ func (s *site) fresh(what string) string {
 	case "<roster.csv>":
 		return file("name,email,title,unit,date\nAyşe Yılmaz,ayse@example.org,Uzman,Muhasebe,1992-02-29\nCan,can@example.org,,,1990-03-01\n")
 	case "<morning>":
-		return s.nextMorning()
+		return f.nextMorning()
 	case "<day>":
-		return s.preparedDay()
+		return f.preparedDay()
 	case "<recipient>":
-		return s.recipient()
+		return f.recipient()
 	case "<rejected>":
-		s.call("NotificationService.ApproveRun", `{"date": %q}`, s.preparedDay())
-		s.lead(2 * time.Hour)
+		f.call("NotificationService.ApproveRun", `{"date": %q}`, f.preparedDay())
+		f.advance(2 * time.Hour)
 
-		return s.recipient()
+		return f.recipient()
 	default:
 		panic("nothing makes " + what)
 	}
 }
 
-// nextMorning moves to a day that has no run, under the usual settings, and returns its date.
-func (s *site) nextMorning() string {
-	s.call("NotificationService.UpdateSettings", `{%s}`, usualSettings)
+// nextMorning moves to a day that has no run, under the valid settings, and returns its date.
+func (f *mutationFixture) nextMorning() string {
+	f.call("NotificationService.UpdateSettings", `{%s}`, validSettings)
 
-	morning := s.Clock.Now().Truncate(24 * time.Hour).Add(57 * time.Hour)
-	s.Clock.Advance(morning.Sub(s.Clock.Now()))
+	morning := f.Clock.Now().Truncate(24 * time.Hour).Add(57 * time.Hour)
+	f.Clock.Advance(morning.Sub(f.Clock.Now()))
 
 	return morning.Format(time.DateOnly)
 }
 
-func (s *site) preparedDay() string {
-	date := s.nextMorning()
-	s.call("NotificationService.CreateRun", `{}`)
+func (f *mutationFixture) preparedDay() string {
+	date := f.nextMorning()
+	f.call("NotificationService.CreateRun", `{}`)
 
 	return date
 }
 
 // recipient is today's one whom the mail server rejects.
-func (s *site) recipient() string {
-	listed := s.call("NotificationService.ListRecipients", `{"date": %q, "email": "gone@example.org"}`, s.Clock.Now().Format(time.DateOnly))
+func (f *mutationFixture) recipient() string {
+	listed := f.call("NotificationService.ListRecipients", `{"date": %q, "email": "gone@example.org"}`, f.Clock.Now().Format(time.DateOnly))
 
 	return listed["recipients"].([]any)[0].(map[string]any)["id"].(string)
 }

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	hangsAfter = 30 * time.Second
+	callTimeout = 30 * time.Second
 	// listenFor is how long a long poll, or a stream that has begun and need not end, is listened to.
 	listenFor = 50 * time.Millisecond
 
@@ -34,7 +34,7 @@ const (
 )
 
 var (
-	refusals = []string{
+	callerErrorCodes = []string{
 		"invalid_argument", "not_found", "already_exists", "failed_precondition", "aborted", "out_of_range",
 		"resource_exhausted", "unauthenticated",
 	}
@@ -55,36 +55,36 @@ type reply struct {
 }
 
 func (r reply) fields() (fields map[string]any) {
-	_ = json.Unmarshal(r.response, &fields) // A refusal has none.
+	_ = json.Unmarshal(r.response, &fields) // An error has none.
 
 	return fields
 }
 
-// encodeOddly takes either codec, unless JSON cannot spell the request, and now and then damages the result.
-func (s *site) encodeOddly(request protoreflect.Message) body {
+// encodeAndCorrupt takes either codec, unless JSON cannot spell the request, and now and then damages the result.
+func (f *mutationFixture) encodeAndCorrupt(request protoreflect.Message) body {
 	encoded, err := proto.MarshalOptions{Deterministic: true}.Marshal(request.Interface())
-	require.NoError(s.t, err)
+	require.NoError(f.t, err)
 
-	odd := body{"proto", encoded}
+	result := body{"proto", encoded}
 
-	if spaced, err := protojson.Marshal(request.Interface()); s.random.IntN(2) == 0 && err == nil {
+	if spaced, err := protojson.Marshal(request.Interface()); f.random.IntN(2) == 0 && err == nil {
 		var text bytes.Buffer
 
-		require.NoError(s.t, json.Compact(&text, spaced))
-		odd = body{"json", text.Bytes()}
+		require.NoError(f.t, json.Compact(&text, spaced))
+		result = body{"json", text.Bytes()}
 	}
 
-	odd.bytes = bytes.ReplaceAll(odd.bytes, []byte(notUTF8), []byte("\xff\xc0\x80"))
+	result.bytes = bytes.ReplaceAll(result.bytes, []byte(notUTF8), []byte("\xff\xc0\x80"))
 
-	switch roll, scalars := s.random.IntN(30), jsonScalar.FindAllIndex(odd.bytes, 100); {
+	switch roll, scalars := f.random.IntN(30), jsonScalar.FindAllIndex(result.bytes, 100); {
 	case roll == 0:
-		odd.bytes = odd.bytes[:s.random.IntN(len(odd.bytes)+1)]
-	case roll < 3 && odd.codec == "json" && len(scalars) > 0:
-		at := pick(s, scalars...)
-		odd.bytes = slices.Concat(odd.bytes[:at[0]+1], []byte(pick(s, oddJSON...)), odd.bytes[at[1]:])
+		result.bytes = result.bytes[:f.random.IntN(len(result.bytes)+1)]
+	case roll < 3 && result.codec == "json" && len(scalars) > 0:
+		at := pick(f, scalars...)
+		result.bytes = slices.Concat(result.bytes[:at[0]+1], []byte(pick(f, edgeJSON...)), result.bytes[at[1]:])
 	}
 
-	return odd
+	return result
 }
 
 func addUnknownField(message protoreflect.Message) {
@@ -92,35 +92,35 @@ func addUnknownField(message protoreflect.Message) {
 }
 
 // call sends JSON that must be accepted.
-func (s *site) call(name, format string, args ...any) map[string]any {
-	s.t.Helper()
+func (f *mutationFixture) call(name, format string, args ...any) map[string]any {
+	f.t.Helper()
 
-	got := s.send(name, body{"json", fmt.Appendf(nil, format, args...)})
-	require.Empty(s.t, got.code, "%s: %s", name, got.message)
+	got := f.send(name, body{"json", fmt.Appendf(nil, format, args...)})
+	require.Empty(f.t, got.code, "%s: %s", name, got.message)
 
 	return got.fields()
 }
 
 // send fails the test unless the request is accepted, or refused with a reason that blames the caller.
-func (s *site) send(name string, request body) reply {
-	s.t.Helper()
+func (f *mutationFixture) send(name string, request body) reply {
+	f.t.Helper()
 
-	got, err := s.exchange(s.methods[name], request)
+	got, err := f.exchange(f.methods[name], request)
 	if err != nil {
 		got = reply{code: "no answer", message: err.Error()}
 	}
 
-	if got.code != "" && got.code != stillWaiting && (!slices.Contains(refusals, got.code) || !got.hasReason) {
-		assert.Failf(s.t, "neither accepted nor refused with a reason", "%s: %s: %.500s\nin %s: %.1500q",
+	if got.code != "" && got.code != stillWaiting && (!slices.Contains(callerErrorCodes, got.code) || !got.hasReason) {
+		assert.Failf(f.t, "neither accepted nor refused with a reason", "%s: %s: %.500s\nin %s: %.1500q",
 			name, got.code, got.message, request.codec, request.bytes)
 	}
 
 	return got
 }
 
-func (s *site) exchange(method protoreflect.MethodDescriptor, sent body) (reply, error) {
-	ctx, hangUp := context.WithTimeout(s.t.Context(), hangsAfter)
-	defer hangUp()
+func (f *mutationFixture) exchange(method protoreflect.MethodDescriptor, sent body) (reply, error) {
+	ctx, cancel := context.WithTimeout(f.t.Context(), callTimeout)
+	defer cancel()
 
 	contentType := "application/" + sent.codec
 	if method.IsStreamingServer() {
@@ -128,24 +128,24 @@ func (s *site) exchange(method protoreflect.MethodDescriptor, sent body) (reply,
 		sent.bytes = append(binary.BigEndian.AppendUint32([]byte{0}, uint32(len(sent.bytes))), sent.bytes...)
 	}
 
-	address := fmt.Sprintf("%s/%s/%s", s.URL, method.Parent().FullName(), method.Name())
+	address := fmt.Sprintf("%s/%s/%s", f.URL, method.Parent().FullName(), method.Name())
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(sent.bytes))
-	require.NoError(s.t, err)
+	require.NoError(f.t, err)
 
-	request.Header = http.Header{"Content-Type": {contentType}, "Authorization": {"Bearer " + s.key}, "Accept-Encoding": {"identity"}}
+	request.Header = http.Header{"Content-Type": {contentType}, "Authorization": {"Bearer " + f.key}, "Accept-Encoding": {"identity"}}
 
 	longPoll := method.Input().Fields().ByName("wait") != nil
 	if longPoll {
-		defer time.AfterFunc(4*listenFor, hangUp).Stop()
+		defer time.AfterFunc(4*listenFor, cancel).Stop()
 	}
 
-	response, err := s.HTTP.Do(request)
+	response, err := f.HTTP.Do(request)
 	if err == nil {
 		defer response.Body.Close()
 
 		if method.IsStreamingServer() {
-			return readStream(method, response.Body, hangUp)
+			return readStream(method, response.Body, cancel)
 		}
 
 		sent.bytes, err = io.ReadAll(response.Body)
@@ -159,12 +159,12 @@ func (s *site) exchange(method protoreflect.MethodDescriptor, sent body) (reply,
 	case response.StatusCode == http.StatusOK:
 		return reply{response: sent.bytes}, nil
 	default:
-		return readRefusal(sent.bytes)
+		return readError(sent.bytes)
 	}
 }
 
 // readStream reads an import or an export to its end, and any other stream for a moment after its first message.
-func readStream(method protoreflect.MethodDescriptor, stream io.Reader, hangUp func()) (last reply, err error) {
+func readStream(method protoreflect.MethodDescriptor, stream io.Reader, cancel func()) (last reply, err error) {
 	const endOfStream = 2
 
 	ends := strings.HasPrefix(string(method.Name()), "Import") || strings.HasPrefix(string(method.Name()), "Export")
@@ -193,24 +193,24 @@ func readStream(method protoreflect.MethodDescriptor, stream io.Reader, hangUp f
 				return last, err
 			}
 
-			return readRefusal(end.Error)
+			return readError(end.Error)
 		case !ends && last.response == nil:
-			time.AfterFunc(listenFor, hangUp)
+			time.AfterFunc(listenFor, cancel)
 		}
 
 		last.response = message
 	}
 }
 
-func readRefusal(text []byte) (reply, error) {
-	var refusal struct {
+func readError(text []byte) (reply, error) {
+	var connectErr struct {
 		Code, Message string
 		Details       []any
 	}
 
-	if err := json.Unmarshal(text, &refusal); err != nil || refusal.Code == "" {
+	if err := json.Unmarshal(text, &connectErr); err != nil || connectErr.Code == "" {
 		return reply{}, fmt.Errorf("not an error of Connect: %.200q", text)
 	}
 
-	return reply{code: refusal.Code, message: refusal.Message, hasReason: len(refusal.Details) > 0}, nil
+	return reply{code: connectErr.Code, message: connectErr.Message, hasReason: len(connectErr.Details) > 0}, nil
 }
