@@ -28,7 +28,7 @@ func launchCapped(t *testing.T, mebibytes int, args ...string) *server {
 	return &server{process: launchProgram(t, environment, "bash", append([]string{"-c", script, binaries + "dakik"}, args...)...)}
 }
 
-func TestTheMemoryCapBites(t *testing.T) {
+func TestAServerThatPassesTheMemoryCapDies(t *testing.T) {
 	s := launchCapped(t, memoryCap*3/8, "--database-url", startDatabase(t)).ready()
 
 	_, err := s.Notification.ImportBlocklist(t.Context(), &notificationv1.ImportBlocklistRequest{

@@ -25,9 +25,9 @@ const (
 	workflowsAPI = "/dakik.workflow.v1.WorkflowService/"
 )
 
-// excess is a request past a limit, and what its refusal must say.
-type excess struct {
-	limit, path, body, refusal string
+// limitCase is a request past a limit, and a pattern for its error.
+type limitCase struct {
+	limit, path, body, wantErr string
 }
 
 // many joins that many of an item with commas, and numbers them wherever it has a #.
@@ -50,16 +50,16 @@ func uploadOf(file string) string {
 	return `{"upload": {"content": "` + base64.StdEncoding.EncodeToString([]byte(file)) + `"}}`
 }
 
-// gzipBomb unpacks to a GiB of blanks.
+// gzipBomb decompresses to a GiB of blanks.
 func gzipBomb(t *testing.T) string {
 	t.Helper()
 
 	var member bytes.Buffer
 
-	packer := gzip.NewWriter(&member)
-	_, err := packer.Write(bytes.Repeat([]byte(" "), 1<<20))
+	compressor := gzip.NewWriter(&member)
+	_, err := compressor.Write(bytes.Repeat([]byte(" "), 1<<20))
 	require.NoError(t, err)
-	require.NoError(t, packer.Close())
+	require.NoError(t, compressor.Close())
 
 	return strings.Repeat(member.String(), 1024)
 }
@@ -85,21 +85,21 @@ func workbookOf(t *testing.T, sheets, shared, rows string) string {
 	return file.String()
 }
 
-func jobExcesses() []excess {
+func jobLimitCases() []limitCase {
 	const job = `"deviceId": "d", "commandType": "PUMP_START", "scheduleType": "SCHEDULE_TYPE_INTERVAL", "scheduleExpr": "1h"`
 
-	create := func(limit, fields, refusal string) excess {
-		return excess{limit, jobsAPI + "CreateJob", `{"job": {` + job + `, ` + fields + `}}`, refusal}
+	create := func(limit, fields, wantErr string) limitCase {
+		return limitCase{limit, jobsAPI + "CreateJob", `{"job": {` + job + `, ` + fields + `}}`, wantErr}
 	}
 
-	put := func(limit, fields, refusal string) excess {
+	put := func(limit, fields, wantErr string) limitCase {
 		source := `syntax = "proto3"; import "dakik/command/v1/options.proto"; import "buf/validate/validate.proto";
 			message A { option (dakik.command.v1.command_type) = {name: "A"}; ` + fields + `}`
 
-		return excess{limit, jobsAPI + "PutCommandType", fmt.Sprintf(`{"source": %q}`, source), refusal}
+		return limitCase{limit, jobsAPI + "PutCommandType", fmt.Sprintf(`{"source": %q}`, source), wantErr}
 	}
 
-	return []excess{
+	return []limitCase{
 		create("request", `"name": `+textOf(40<<20), "4 MiB"),
 		{"batch", jobsAPI + "BatchCreateJobs", `{"jobs": [` + many(10_000, "{"+job+"}") + `]}`, "1000"},
 		{"batch of empty items", jobsAPI + "BatchCreateJobs", `{"jobs": [` + many(1_300_000, "{}") + `]}`, "100000 items"},
@@ -131,11 +131,11 @@ func signalOf(execution, size int) string {
 	return fmt.Sprintf(`{"id": %d, "signal": "later", "payload": {"a": %s}}`, execution, textOf(size))
 }
 
-func workflowExcesses() []excess {
+func workflowLimitCases() []limitCase {
 	const step = `{"name": "s#", "wait": {"signal": "go"}}`
 
-	apply := func(limit, fields, refusal string) excess {
-		return excess{limit, workflowsAPI + "ApplyWorkflow", `{"workflow": {"name": "w", ` + fields + `}}`, refusal}
+	apply := func(limit, fields, wantErr string) limitCase {
+		return limitCase{limit, workflowsAPI + "ApplyWorkflow", `{"workflow": {"name": "w", ` + fields + `}}`, wantErr}
 	}
 
 	scheduled := func(count int, input string) string {
@@ -143,7 +143,7 @@ func workflowExcesses() []excess {
 			many(count, `{"scheduleType": "SCHEDULE_TYPE_INTERVAL", "scheduleExpr": "1h", "input": `+input+`}`) + `]`
 	}
 
-	return []excess{
+	return []limitCase{
 		{"input", workflowsAPI + "StartExecution", `{"workflow": "w", "input": {"a": ` + textOf(3<<20) + `}}`, "256 KiB"},
 		{"signal", workflowsAPI + "SignalExecution", signalOf(1, 3<<20), "256 KiB"},
 		{"execution", workflowsAPI + "SignalExecution", signalOf(1, 250<<10), "2 MiB"},
@@ -156,14 +156,14 @@ func workflowExcesses() []excess {
 	}
 }
 
-func mailExcesses(t *testing.T) []excess {
+func mailLimitCases(t *testing.T) []limitCase {
 	t.Helper()
 
-	workbook := func(limit, sheets, shared, rows string) excess {
-		return excess{limit, mailAPI + "ImportBlocklist", uploadOf(workbookOf(t, sheets, shared, rows)), "unpacks to far more"}
+	workbook := func(limit, sheets, shared, rows string) limitCase {
+		return limitCase{limit, mailAPI + "ImportBlocklist", uploadOf(workbookOf(t, sheets, shared, rows)), "unpacks to far more"}
 	}
 
-	return []excess{
+	return []limitCase{
 		{"file", mailAPI + "ImportBlocklist", uploadOf(strings.Repeat("x", 64<<20)), "32 MiB"},
 		{"rows", mailAPI + "ImportBlocklist", uploadOf("email\n" + strings.Repeat("a@b.org\n", 1_000_000)), "200000 rows"},
 		{"columns", mailAPI + "ImportBlocklist", uploadOf("email" + strings.Repeat(",x", 1_000_000)), "1000 columns"},
@@ -241,7 +241,7 @@ func TestEachLimitIsRefusedByNameUnderAMemoryCap(t *testing.T) {
 
 	bomb := gzipBomb(t)
 
-	for _, each := range slices.Concat(jobExcesses(), workflowExcesses(), mailExcesses(t), []excess{
+	for _, each := range slices.Concat(jobLimitCases(), workflowLimitCases(), mailLimitCases(t), []limitCase{
 		{"compressed request", jobsAPI + "CreateJob", bomb, "4 MiB"},
 		{"compressed file", mailAPI + "ImportRoster", bomb, "32 MiB"},
 		{"request with no key", "/dakik.admin.v1.SignInService/SignInWithKey", `{"apiKey": ` + textOf(1<<20) + `}`, "64 KiB"},
@@ -249,12 +249,12 @@ func TestEachLimitIsRefusedByNameUnderAMemoryCap(t *testing.T) {
 	}) {
 		status, answer := s.post(each.path, each.body)
 
-		var refusal struct{ Message string }
+		var connectErr struct{ Message string }
 
-		require.NoError(t, json.Unmarshal([]byte(answer), &refusal))
+		require.NoError(t, json.Unmarshal([]byte(answer), &connectErr))
 		assert.Contains(t, []int{http.StatusBadRequest, http.StatusTooManyRequests}, status, each.limit)
-		assert.Regexp(t, `\b(`+each.refusal+`)`, fmt.Sprintf("%.1000s", refusal.Message), each.limit)
-		assert.Less(t, len(answer), 64<<10, "the refusal of %s does not repeat it", each.limit)
+		assert.Regexp(t, `\b(`+each.wantErr+`)`, fmt.Sprintf("%.1000s", connectErr.Message), each.limit)
+		assert.Less(t, len(answer), 64<<10, "the error for %s does not repeat it", each.limit)
 	}
 
 	// This one fails the execution, and not the call.

@@ -40,7 +40,7 @@ func TestEachLimitOfTheStaffListIsRefusedByNameUnderAMemoryCap(t *testing.T) {
 
 	var pages atomic.Int64
 
-	for refusal, handler := range map[string]http.HandlerFunc{
+	for wantErr, handler := range map[string]http.HandlerFunc{
 		"100000 people": listOf(strings.Repeat("{},", 10_000_000) + "{}"),
 		"32 MiB": func(w http.ResponseWriter, r *http.Request) {
 			for blanks := strings.Repeat(" ", 1<<20); r.Context().Err() == nil; {
@@ -57,11 +57,11 @@ func TestEachLimitOfTheStaffListIsRefusedByNameUnderAMemoryCap(t *testing.T) {
 		answer.Store(&handler)
 
 		_, err := s.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{})
-		require.ErrorContains(t, err, refusal)
+		require.ErrorContains(t, err, wantErr)
 	}
 }
 
-func TestKafkasOversizedResultsHoldUpNoOtherUnderAMemoryCap(t *testing.T) {
+func TestKafkasOversizedResultsBlockNoOtherUnderAMemoryCap(t *testing.T) {
 	const acks = "cinga.device.command.acked"
 
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.AllowAutoTopicCreation(), kfake.SeedTopics(1, acks))

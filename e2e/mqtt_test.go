@@ -90,7 +90,7 @@ func TestMosquittoSubAndPubAreADevice(t *testing.T) {
 	devices.await(`cinga/automation/job/failed/pump\.1\|1\|0\|\|\|.*"error":{"code":"DRY","message":""}}\n`)
 }
 
-func TestAHugeMessageIsCutAndHoldsUpNoResultUnderAMemoryCap(t *testing.T) {
+func TestAHugeMessageIsTruncatedAndBlocksNoResultUnderAMemoryCap(t *testing.T) {
 	m := startMosquitto(t, t.TempDir())
 	devices := m.listen()
 	s := launchCapped(t, memoryCap, "--database-url", startDatabase(t), "--mqtt-url", "mqtt://"+m.address).ready().watched()
@@ -153,7 +153,7 @@ func TestAMosquittoOutageLosesNoEndingAndPublishesNoCommandThatIsOver(t *testing
 			}})
 			require.NoError(t, err)
 
-			// The publisher relies on the database's word for 100 ms.
+			// The publisher relies on the database's answer for 100 ms.
 			time.Sleep(110 * time.Millisecond)
 			end()
 			s.AwaitBroker("mqtt", dakiktest.CaughtUp)
@@ -172,7 +172,7 @@ func TestResultsWaitInMosquittoUntilTheDatabaseHasThem(t *testing.T) {
 	first.AwaitBroker("mqtt", dakiktest.CaughtUp)
 
 	delivered, unseen := first.send("pump-1"), first.send("pump-2")
-	restore := postgrestest.FillDisk(t, database, "automation_job_runs")
+	freeDisk := postgrestest.FillDisk(t, database, "automation_job_runs")
 
 	m.answer("acked", "pump-1", answerTo(delivered))
 	first.await("store results")
@@ -180,7 +180,7 @@ func TestResultsWaitInMosquittoUntilTheDatabaseHasThem(t *testing.T) {
 
 	_ = first.wait()
 
-	restore()
+	freeDisk()
 	m.answer("acked", "pump-2", answerTo(unseen))
 
 	second := serveMQTT(t, database, "mqtt://"+m.address)
@@ -223,10 +223,10 @@ func TestAFleetsEventsArriveInTheOrderOfTheLogThroughAWindowOfTwenty(t *testing.
 	var logged []string
 
 	for len(logged) < len(topics) {
-		stretch, err := watched.Receive()
+		response, err := watched.Receive()
 		require.NoError(t, err)
 
-		for _, event := range stretch.GetEvents() {
+		for _, event := range response.GetEvents() {
 			kind := strings.Split(event.GetType(), ".")
 			logged = append(logged, kind[1]+"/"+kind[2]+"/"+event.GetDeviceId())
 		}
@@ -260,12 +260,12 @@ func TestMosquittoWithTLSALoginAndAccessRules(t *testing.T) {
 		"certfile "+certificate, "keyfile "+certificate)
 	url := "mqtts://dakik:" + strings.ReplaceAll(password, "@", "%40") + "@" + m.address
 
-	for refusal, args := range map[string][]string{
+	for wantErr, args := range map[string][]string{
 		"certificate signed by unknown authority":                 nil,
 		"refused the login with reason code 0x87: Not authorized": {"--mqtt-tls-ca", certificate, "--mqtt-password", "not-" + password},
 	} {
 		refused := serveMQTT(t, database, url, args...)
-		refused.await(regexp.QuoteMeta(refusal))
+		refused.await(regexp.QuoteMeta(wantErr))
 		refused.signal(syscall.SIGTERM)
 		require.NoError(t, refused.wait())
 		require.NotContains(t, refused.printed(), "ss-of-the-broker")

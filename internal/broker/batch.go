@@ -8,14 +8,13 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/automation"
 )
 
-// trustFor is how long the database's word that a command is still wanted is relied on.
-const trustFor = 100 * time.Millisecond
+// recheckInterval is how long the database's answer that a command is still wanted is relied on.
+const recheckInterval = 100 * time.Millisecond
 
-// errOvertaken ends a connection through no fault of the broker's.
-var errOvertaken = errors.New("a command's attempt ended on its way to the broker")
+// errCommandUnwanted ends a connection through no fault of the broker's.
+var errCommandUnwanted = errors.New("a command's attempt ended on its way to the broker")
 
 type stage int
 
@@ -35,20 +34,21 @@ type Message struct {
 	// ExpiresAt is set on a command.
 	ExpiresAt time.Time
 
-	runID   int64
-	attempt int32
-	readyAt time.Time
-	over    bool
-	stage   stage
+	runID    int64
+	attempt  int32
+	readyAt  time.Time
+	unwanted bool
+	stage    stage
 }
 
-// Batch is a stretch of the log on its way to a broker. It outlives a connection, so that the next one sends only what
+// Batch holds consecutive events on their way to a broker. It outlives a connection, so that the next one sends only what
 // has not been confirmed.
 type Batch struct {
 	Messages []Message
 
+	// through is the position in the log at which it ends.
 	through    int64
-	automation *automation.Service
+	automation Automation
 	// counted says that it is in the metrics.
 	counted bool
 
@@ -57,7 +57,7 @@ type Batch struct {
 	progressAt time.Time
 }
 
-func newBatch(events []*automationv1.Event, through int64, automation *automation.Service) (*Batch, error) {
+func newBatch(events []*automationv1.Event, through int64, automation Automation) (*Batch, error) {
 	b := &Batch{Messages: make([]Message, len(events)), through: through, automation: automation}
 
 	for i, event := range events {
@@ -79,7 +79,7 @@ func newBatch(events []*automationv1.Event, through int64, automation *automatio
 	return b, nil
 }
 
-// Take reports whether a message is to be sent now. It is not if it has been confirmed, or is a command that is over.
+// Take reports whether a message is to be sent now. It is not if it has been confirmed, or is an unwanted command.
 func (b *Batch) Take(ctx context.Context, index int) (bool, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -93,14 +93,14 @@ func (b *Batch) Take(ctx context.Context, index int) (bool, error) {
 		return false, err
 	}
 
-	if message.stage = taken; message.over {
+	if message.stage = taken; message.unwanted {
 		message.stage = dropped
 	}
 
 	return message.stage == taken, nil
 }
 
-// Confirm notes that the broker has acknowledged a message.
+// Confirm records that the broker has acknowledged a message.
 func (b *Batch) Confirm(index int) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -108,8 +108,8 @@ func (b *Batch) Confirm(index int) {
 	b.Messages[index].stage, b.progressAt = confirmed, time.Now()
 }
 
-// Check fails if a command that has been taken, and not confirmed, is over. A publisher whose client buffers or
-// retries calls it before each write to a socket.
+// Check fails if a command that has been taken, and not confirmed, is no longer wanted. A publisher whose client
+// buffers or retries calls it before each write to a socket.
 func (b *Batch) Check(ctx context.Context) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
@@ -119,8 +119,8 @@ func (b *Batch) Check(ctx context.Context) error {
 	}
 
 	for i := range b.Messages {
-		if message := &b.Messages[i]; message.stage == taken && message.over {
-			return errOvertaken
+		if message := &b.Messages[i]; message.stage == taken && message.unwanted {
+			return errCommandUnwanted
 		}
 	}
 
@@ -128,7 +128,7 @@ func (b *Batch) Check(ctx context.Context) error {
 }
 
 func (b *Batch) refresh(ctx context.Context) error {
-	if time.Since(b.checkedAt) < trustFor {
+	if time.Since(b.checkedAt) < recheckInterval {
 		return nil
 	}
 
@@ -148,7 +148,7 @@ func (b *Batch) refresh(ctx context.Context) error {
 
 		for i := range b.Messages {
 			message := &b.Messages[i]
-			message.over = wanted[message.runID] != message.attempt
+			message.unwanted = wanted[message.runID] != message.attempt
 		}
 	}
 
@@ -157,8 +157,8 @@ func (b *Batch) refresh(ctx context.Context) error {
 	return nil
 }
 
-// begin takes back what an earlier connection had not confirmed.
-func (b *Batch) begin() {
+// requeue puts back what an earlier connection had not confirmed.
+func (b *Batch) requeue() {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
@@ -178,18 +178,18 @@ func (b *Batch) stalledFor() time.Duration {
 	return time.Since(b.progressAt)
 }
 
-// tally returns how many messages were dropped, and since when each confirmed command had been free to go.
-func (b *Batch) tally() (over int, readyAt []time.Time) {
+// outcomes returns how many messages were dropped, and since when each confirmed command had been free to go.
+func (b *Batch) outcomes() (droppedCount int, readyAt []time.Time) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
 	for i := range b.Messages {
 		if message := &b.Messages[i]; message.stage == dropped {
-			over++
+			droppedCount++
 		} else if message.runID != 0 {
 			readyAt = append(readyAt, message.readyAt)
 		}
 	}
 
-	return over, readyAt
+	return droppedCount, readyAt
 }

@@ -1,8 +1,8 @@
 // Package broker carries the event log to message brokers, and results back from them. It holds what does not depend
-// on the protocol: the envelope, each broker's place in the log, reconnecting, and the status. The leader runs Publish
-// and Consume for each broker, and nothing else ever waits for one.
+// on the protocol: the envelope, each broker's position in the log, reconnecting, and the status. The leader runs
+// Publish and Consume for each broker, and nothing else ever waits for one.
 //
-//   - A broker's position moves only past events that it has acknowledged, and commands that are over.
+//   - A broker's position moves only past events that it has acknowledged, and commands that are no longer wanted.
 //   - A command is written to a socket only if the database has just said that it is still wanted (batch.go). A
 //     connection that has failed is thrown away with all that it had buffered, so only the relay ever resends.
 //   - A result is acknowledged to the broker only once the database has committed it.
@@ -11,9 +11,11 @@ package broker
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -33,7 +35,7 @@ const (
 type Broker interface {
 	// Name is stored, and names the broker in the status and the metrics.
 	Name() string
-	// Connect returns a publisher that has nothing buffered, and whose connections are cut as soon as ctx ends.
+	// Connect returns a publisher that has nothing buffered, and whose connections are closed as soon as ctx ends.
 	Connect(ctx context.Context) (Publisher, error)
 	// Consume hands results to the inbox until ctx ends or it cannot go on.
 	Consume(ctx context.Context, inbox *Inbox) error
@@ -49,25 +51,37 @@ type Publisher interface {
 	Close()
 }
 
+// Automation is what the brokers need of the domain whose commands they carry.
+type Automation interface {
+	// WantedAttempts returns, by run, the attempt that a receiver should still be given. A run that is left out has none.
+	WantedAttempts(ctx context.Context, runIDs []int64) (map[int64]int32, error)
+	// RecordDeliveries measures the latency of commands that a broker has just acknowledged.
+	RecordDeliveries(readyAt []time.Time)
+	// MatchReplies returns for each reply the result that it stands for, or nil if it answers nothing that was sent.
+	MatchReplies(ctx context.Context, replies []automation.Reply) ([]*automationv1.Result, error)
+	// ReportResults commits results. Repeating it is harmless.
+	ReportResults(ctx context.Context, request *automationv1.ReportResultsRequest) (*automationv1.ReportResultsResponse, error)
+}
+
 // Config is what the service depends on.
 type Config struct {
 	Brokers    []Broker
 	DB         *postgres.DB
 	Events     *eventlog.Log
-	Automation *automation.Service
+	Automation Automation
 	Logger     *slog.Logger
 	Metrics    prometheus.Registerer
 }
 
 // Service serves the brokers that this replica is configured with.
 type Service struct {
-	config Config
-	meter  *meter
+	config  Config
+	metrics *metrics
 }
 
 // New returns the service.
 func New(config Config) *Service {
-	s := &Service{config: config, meter: newMeter(config.Metrics)}
+	s := &Service{config: config, metrics: newMetrics(config.Metrics)}
 	config.Metrics.MustRegister(statusCollector{s})
 
 	return s

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// AnswerTimeout is how long a broker may take over a connection, a login or a question.
-const AnswerTimeout = 5 * time.Second
+// ResponseTimeout is how long a broker may take over a connection, a login or a request.
+const ResponseTimeout = 5 * time.Second
 
 // IsPort reports whether text is the number of a TCP port.
 func IsPort(text string) bool {
@@ -19,10 +19,10 @@ func IsPort(text string) bool {
 	return err == nil && number > 0
 }
 
-// Dial connects to a broker, through TLS unless secure is nil. The connection is cut when life ends, and whatever it
+// Dial connects to a broker, through TLS unless tlsConfig is nil. The connection is closed when ctx ends, and whatever it
 // has not sent by then is discarded: the kernel would otherwise deliver it once the network is back.
-func Dial(life context.Context, address string, secure *tls.Config) (net.Conn, error) {
-	dialing, cancel := context.WithTimeout(life, AnswerTimeout)
+func Dial(ctx context.Context, address string, tlsConfig *tls.Config) (net.Conn, error) {
+	dialing, cancel := context.WithTimeout(ctx, ResponseTimeout)
 	defer cancel()
 
 	raw, err := new(net.Dialer).DialContext(dialing, "tcp", address)
@@ -30,35 +30,35 @@ func Dial(life context.Context, address string, secure *tls.Config) (net.Conn, e
 		return nil, err
 	}
 
-	line := &socket{Conn: raw, raw: raw, forget: context.AfterFunc(life, func() { raw.Close() })}
+	conn := &socket{Conn: raw, raw: raw, stopAfterFunc: context.AfterFunc(ctx, func() { raw.Close() })}
 
-	if err = raw.(*net.TCPConn).SetLinger(0); err == nil && secure != nil {
-		secure = secure.Clone()
-		secure.ServerName, _, _ = net.SplitHostPort(address) // It has just been dialled.
+	if err = raw.(*net.TCPConn).SetLinger(0); err == nil && tlsConfig != nil {
+		tlsConfig = tlsConfig.Clone()
+		tlsConfig.ServerName, _, _ = net.SplitHostPort(address) // It has just been dialled.
 
-		encrypted := tls.Client(raw, secure)
-		line.Conn, err = encrypted, encrypted.HandshakeContext(dialing)
+		encrypted := tls.Client(raw, tlsConfig)
+		conn.Conn, err = encrypted, encrypted.HandshakeContext(dialing)
 	}
 
 	if err != nil {
-		line.Close()
+		conn.Close()
 
 		return nil, fmt.Errorf("set up the connection to %s: %w", address, err)
 	}
 
-	return line, nil
+	return conn, nil
 }
 
 type socket struct {
 	net.Conn
 
-	raw    net.Conn
-	forget func() bool
+	raw           net.Conn
+	stopAfterFunc func() bool
 }
 
-// Close skips the farewell of TLS, which waits for a broker that does not read.
+// Close skips TLS's close_notify, which waits for a broker that does not read.
 func (s *socket) Close() error {
-	s.forget()
+	s.stopAfterFunc()
 
 	return s.raw.Close()
 }

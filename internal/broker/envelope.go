@@ -15,7 +15,7 @@ const (
 	schemaVersion   = 1
 	producerService = "automation-service"
 
-	inMilliseconds = "2006-01-02T15:04:05.000Z"
+	millisecondLayout = "2006-01-02T15:04:05.000Z"
 )
 
 var triggerTypes = convert.NewEnum[string, automationv1.TriggerType]()
@@ -65,13 +65,13 @@ type envelopeError struct {
 func encode(event *automationv1.Event) (topic string, body []byte, err error) {
 	producedAt := event.GetProducedAt().AsTime()
 
-	sealed := envelope{
+	out := envelope{
 		Event: event.GetType(),
 		Meta: envelopeMeta{
 			SchemaVersion:   schemaVersion,
 			TraceID:         event.GetTraceId(),
 			ProducerService: producerService,
-			ProducedAt:      producedAt.Format(inMilliseconds),
+			ProducedAt:      producedAt.Format(millisecondLayout),
 		},
 		Context: envelopeContext{DeviceID: event.GetDeviceId()},
 	}
@@ -79,26 +79,26 @@ func encode(event *automationv1.Event) (topic string, body []byte, err error) {
 	if requested := event.GetCommandRequested(); requested != nil {
 		command := requested.GetCommand()
 
-		topic, sealed.Data = TopicRequested, dataOf(command.GetRunId(), command)
-		sealed.Data.ExpiresAt = convert.InstantText(command.GetExpiresAt().AsTime())
-		sealed.Meta.ProcessMS = max(0, producedAt.Sub(requested.GetReadyAt().AsTime()).Milliseconds())
+		topic, out.Data = TopicRequested, dataOf(command.GetRunId(), command)
+		out.Data.ExpiresAt = convert.InstantText(command.GetExpiresAt().AsTime())
+		out.Meta.ProcessMS = max(0, producedAt.Sub(requested.GetReadyAt().AsTime()).Milliseconds())
 	} else if completed := event.GetJobCompleted(); completed != nil {
-		topic, sealed.Data = TopicCompleted, dataOf(completed.GetId(), completed)
+		topic, out.Data = TopicCompleted, dataOf(completed.GetId(), completed)
 	} else if failed := event.GetJobFailed(); failed != nil {
-		topic, sealed.Data = TopicFailed, dataOf(failed.GetId(), failed)
-		sealed.Data.OutcomeUnknown, sealed.Data.MissedCount = new(failed.GetOutcomeUnknown()), failed.GetMissedCount()
-		sealed.Error = &envelopeError{Code: failed.GetErrorCode(), Message: failed.GetErrorMessage()}
+		topic, out.Data = TopicFailed, dataOf(failed.GetId(), failed)
+		out.Data.OutcomeUnknown, out.Data.MissedCount = new(failed.GetOutcomeUnknown()), failed.GetMissedCount()
+		out.Error = &envelopeError{Code: failed.GetErrorCode(), Message: failed.GetErrorMessage()}
 	} else {
 		return "", nil, fmt.Errorf("only a newer release can publish its type, %q", event.GetType())
 	}
 
-	body, err = json.Marshal(&sealed)
+	body, err = json.Marshal(&out)
 
 	return topic, body, err
 }
 
-// subject is what a command and a run have in common.
-type subject interface {
+// commandOrRun is what a command and a run have in common.
+type commandOrRun interface {
 	GetJobId() int64
 	GetTriggerType() automationv1.TriggerType
 	GetCommandType() string
@@ -108,15 +108,15 @@ type subject interface {
 	GetAttempt() int32
 }
 
-func dataOf(runID int64, of subject) envelopeData {
+func dataOf(runID int64, source commandOrRun) envelopeData {
 	return envelopeData{
-		JobID:          of.GetJobId(),
+		JobID:          source.GetJobId(),
 		RunID:          runID,
-		TriggerType:    triggerTypes.Decode(of.GetTriggerType()),
-		CommandType:    of.GetCommandType(),
-		CommandPayload: of.GetCommandPayload().AsMap(),
-		ScheduledAt:    convert.InstantText(of.GetScheduledAt().AsTime()),
-		IdempotencyKey: of.GetIdempotencyKey(),
-		Attempt:        of.GetAttempt(),
+		TriggerType:    triggerTypes.Decode(source.GetTriggerType()),
+		CommandType:    source.GetCommandType(),
+		CommandPayload: source.GetCommandPayload().AsMap(),
+		ScheduledAt:    convert.InstantText(source.GetScheduledAt().AsTime()),
+		IdempotencyKey: source.GetIdempotencyKey(),
+		Attempt:        source.GetAttempt(),
 	}
 }

@@ -13,7 +13,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-func sealed(t *testing.T, text string) (topic, body string) {
+func encodeJSONEvent(t *testing.T, text string) (topic, body string) {
 	t.Helper()
 
 	event := &automationv1.Event{}
@@ -32,7 +32,7 @@ func TestACommandIsThePublishedExampleWithTwoMoreKeys(t *testing.T) {
 	var golden bytes.Buffer
 	require.NoError(t, json.Compact(&golden, example))
 
-	topic, body := sealed(t, `{
+	topic, body := encodeJSONEvent(t, `{
 		"type": "automation.command.requested.v1", "device_id": "400000011D081B70", "trace_id": "auto-9f3f...",
 		"produced_at": "2026-03-12T21:15:02.020456Z",
 		"command_requested": {"ready_at": "2026-03-12T21:15:02.012Z", "command": {
@@ -57,12 +57,12 @@ func TestEndingsHaveTheSameEnvelope(t *testing.T) {
 			`"scheduled_at":"2026-03-12T21:15:00.250000Z","idempotency_key":"88:2026-03-12T21:15:00.250000Z","attempt":2`
 	)
 
-	topic, body := sealed(t, event+`"job_completed": {`+run+`}}`)
+	topic, body := encodeJSONEvent(t, event+`"job_completed": {`+run+`}}`)
 	require.Equal(t, "automation.job.completed", topic)
 	require.JSONEq(t, envelope+`},"error":null}`, body)
 	require.Contains(t, body, `"run_id":9007199254740993,`, "no float has rounded it")
 
-	topic, body = sealed(t, event+`"job_failed": {`+run+`, "error_code": "ACK_TIMEOUT", "error_message": "no \"result\"", "outcome_unknown": true}}`)
+	topic, body = encodeJSONEvent(t, event+`"job_failed": {`+run+`, "error_code": "ACK_TIMEOUT", "error_message": "no \"result\"", "outcome_unknown": true}}`)
 	require.Equal(t, "automation.job.failed", topic)
 	require.JSONEq(t, envelope+`,"outcome_unknown":true},"error":{"code":"ACK_TIMEOUT","message":"no \"result\""}}`, body)
 }

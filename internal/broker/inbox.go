@@ -9,75 +9,75 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// Inbox takes in what one broker delivers.
+// Inbox receives what one broker delivers.
 type Inbox struct {
-	service *Service
-	link    *link
-	lines   *rate.Limiter
+	service  *Service
+	link     *link
+	logLimit *rate.Limiter
 }
 
 // DeadLetter is a delivery that cannot be read.
 type DeadLetter struct {
-	// Index is its place among the deliveries.
+	// Index is its position among the deliveries.
 	Index int
 	// Cause is short and printable ASCII, and so fit for any header.
 	Cause string
 }
 
-// Consume takes in the broker's results, through any outage, until ctx ends.
+// Consume stores the broker's results, through any outage, until ctx ends.
 func (s *Service) Consume(ctx context.Context, from Broker) error {
 	row, err := s.row(ctx, from)
 	if err != nil {
 		return err
 	}
 
-	inbox := &Inbox{service: s, link: s.newLink(from, consuming, row.Consuming), lines: newLineLimit()}
+	inbox := &Inbox{service: s, link: s.newLink(from, consuming, row.Consuming), logLimit: newLogLimit()}
 
-	return inbox.link.keep(ctx, func(ctx context.Context) error { return from.Consume(ctx, inbox) })
+	return inbox.link.run(ctx, func(ctx context.Context) error { return from.Consume(ctx, inbox) })
 }
 
-// Report takes note that consuming works, or why it does not.
+// Report records that consuming works, or why it does not.
 func (in *Inbox) Report(ctx context.Context, failure error) {
 	in.link.report(ctx, failure)
 }
 
-// Read parses deliveries and looks up their runs. It changes nothing, so it can go on while the last load is being
-// stored. If it fails, Take says so.
-func (in *Inbox) Read(ctx context.Context, deliveries []Delivery) *Load {
-	load := parseAll(deliveries)
-	load.err = load.match(postgres.Unfenced(ctx), in.service.config.Automation)
+// Prepare parses deliveries and looks up their runs. It changes nothing, so it can go on while the last batch is being
+// stored. If it fails, Store returns the error.
+func (in *Inbox) Prepare(ctx context.Context, deliveries []Delivery) *ResultBatch {
+	batch := parseAll(deliveries)
+	batch.err = batch.match(postgres.Unfenced(ctx), in.service.config.Automation)
 
-	return load
+	return batch
 }
 
-// Take commits the results of a load. If it fails they must all come again, which is harmless.
-func (in *Inbox) Take(ctx context.Context, load *Load) ([]DeadLetter, error) {
-	if load.err != nil {
-		return nil, fmt.Errorf("store results: %w", load.err)
+// Store commits the results of a batch. If it fails they must all be redelivered, which is harmless.
+func (in *Inbox) Store(ctx context.Context, batch *ResultBatch) ([]DeadLetter, error) {
+	if batch.err != nil {
+		return nil, fmt.Errorf("store results: %w", batch.err)
 	}
 
 	// Results are a caller's writes, whoever reads them, and leave the leader's connections to dispatch.
-	if err := load.store(postgres.Unfenced(ctx), in.service.config.Automation); err != nil {
+	if err := batch.store(postgres.Unfenced(ctx), in.service.config.Automation); err != nil {
 		return nil, fmt.Errorf("store results: %w", err)
 	}
 
-	for effect, count := range load.counts {
-		in.service.meter.results.WithLabelValues(effect, in.link.name).Add(float64(count))
+	for effect, count := range batch.counts {
+		in.service.metrics.results.WithLabelValues(effect, in.link.name).Add(float64(count))
 	}
 
-	return load.dead, nil
+	return batch.dead, nil
 }
 
-// Buried takes note that a dead letter has been put on its topic, or why it has not. Origin says where it was read.
-func (in *Inbox) Buried(letter DeadLetter, origin string, failure error) {
-	outcome, details := "published", []any{"origin", origin, "cause", letter.Cause}
+// RecordDeadLetter counts and logs that a dead letter has been published, or why it has not. Origin says where it was read.
+func (in *Inbox) RecordDeadLetter(deadLetter DeadLetter, origin string, failure error) {
+	outcome, details := "published", []any{"origin", origin, "cause", deadLetter.Cause}
 	if failure != nil {
 		outcome, details = "failed", append(details, "error", failure)
 	}
 
-	in.service.meter.deadLetters.WithLabelValues(outcome, in.link.name).Inc()
+	in.service.metrics.deadLetters.WithLabelValues(outcome, in.link.name).Inc()
 
-	if in.lines.Allow() {
+	if in.logLimit.Allow() {
 		in.link.logger.Warn("passed over an unreadable result", append(details, "dead_letter", outcome)...)
 	}
 }

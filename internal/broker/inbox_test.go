@@ -13,37 +13,37 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-type desk struct {
+type inboxFixture struct {
 	*dakiktest.Server
 
 	t     *testing.T
 	inbox *broker.Inbox
 }
 
-func newDesk(t *testing.T) desk {
+func newInboxFixture(t *testing.T) inboxFixture {
 	t.Helper()
 
-	from := newPost("post")
+	from := newFakeBroker("fake")
 	server := dakiktest.Start(t, dakiktest.WithBrokers(from))
 
-	return desk{Server: server, t: t, inbox: from.serve(t, server)}
+	return inboxFixture{Server: server, t: t, inbox: from.serve(t, server)}
 }
 
-func (d desk) take(deliveries ...broker.Delivery) []broker.DeadLetter {
-	d.t.Helper()
+func (f inboxFixture) store(deliveries ...broker.Delivery) []broker.DeadLetter {
+	f.t.Helper()
 
-	dead, err := d.inbox.Take(d.t.Context(), d.inbox.Read(d.t.Context(), deliveries))
-	require.NoError(d.t, err)
+	dead, err := f.inbox.Store(f.t.Context(), f.inbox.Prepare(f.t.Context(), deliveries))
+	require.NoError(f.t, err)
 
 	return dead
 }
 
-// history tells each attempt's outcome and code, and the code of a late result after a plus.
-func (d desk) history(run *automationv1.Run) (told []string) {
-	d.t.Helper()
+// history lists each attempt's outcome and code, and the code of a late result after a plus.
+func (f inboxFixture) history(run *automationv1.Run) (outcomes []string) {
+	f.t.Helper()
 
-	found, err := d.Automation.GetRun(d.t.Context(), &automationv1.GetRunRequest{Id: run.GetId()})
-	require.NoError(d.t, err)
+	found, err := f.Automation.GetRun(f.t.Context(), &automationv1.GetRunRequest{Id: run.GetId()})
+	require.NoError(f.t, err)
 
 	for _, attempt := range found.GetRun().GetAttempts() {
 		text := attempt.GetOutcome().String()[len("ATTEMPT_OUTCOME_"):] + " " + attempt.GetErrorCode()
@@ -51,10 +51,10 @@ func (d desk) history(run *automationv1.Run) (told []string) {
 			text += "+" + late.GetErrorCode()
 		}
 
-		told = append(told, text)
+		outcomes = append(outcomes, text)
 	}
 
-	return told
+	return outcomes
 }
 
 func reply(topic, deviceID, format string, args ...any) broker.Delivery {
@@ -62,12 +62,12 @@ func reply(topic, deviceID, format string, args ...any) broker.Delivery {
 }
 
 func TestAReplySettlesOnlyTheRunThatItNamesOfTheDeviceThatItNames(t *testing.T) {
-	d := newDesk(t)
-	byKey, byID, untouched := send(d.Server, "a"), send(d.Server, "b"), send(d.Server, "c")
-	queued := send(d.Server, "c")
-	yesterday := d.Clock.Now().Add(-24 * time.Hour).Format(time.RFC3339)
+	f := newInboxFixture(t)
+	byKey, byID, untouched := send(f.Server, "a"), send(f.Server, "b"), send(f.Server, "c")
+	queued := send(f.Server, "c")
+	yesterday := f.Clock.Now().Add(-24 * time.Hour).Format(time.RFC3339)
 
-	require.Empty(t, d.take(
+	require.Empty(t, f.store(
 		reply(broker.TopicAcks, "a", `{"data": {"run_id": %d}}`, untouched.GetId()),
 		reply(broker.TopicAcks, "a\x00", `{"data": {"idempotency_key": %q}}`, untouched.GetIdempotencyKey()),
 		reply(broker.TopicAcks, "c", `{"data": {"run_id": %d}}`, queued.GetId()),
@@ -81,63 +81,63 @@ func TestAReplySettlesOnlyTheRunThatItNamesOfTheDeviceThatItNames(t *testing.T) 
 		reply(broker.TopicFailures, "b", `{"data": {"run_id": %d}}`, byID.GetId()),
 	))
 
-	require.Equal(t, []string{"SUCCEEDED "}, d.history(byKey))
-	require.Equal(t, []string{"FAILED DRY\uFFFD"}, d.history(byID))
-	require.Equal(t, []string{"IN_FLIGHT "}, d.history(untouched))
-	require.Empty(t, d.history(queued))
+	require.Equal(t, []string{"SUCCEEDED "}, f.history(byKey))
+	require.Equal(t, []string{"FAILED DRY\uFFFD"}, f.history(byID))
+	require.Equal(t, []string{"IN_FLIGHT "}, f.history(untouched))
+	require.Empty(t, f.history(queued))
 
 	for effect, count := range map[string]int{"applied": 2, "repeated": 1, "unknown_attempt": 1, "ignored": 6} {
-		require.Contains(t, d.Metrics(), fmt.Sprintf(`dakik_broker_results_total{broker="post",effect=%q} %d`, effect, count))
+		require.Contains(t, f.Metrics(), fmt.Sprintf(`dakik_broker_results_total{broker="fake",effect=%q} %d`, effect, count))
 	}
 }
 
 func TestAReplyWithNoAttemptBelongsToTheLatestSentBeforeIt(t *testing.T) {
-	d := newDesk(t)
-	run, first := send(d.Server, "a"), d.Clock.Now()
+	f := newInboxFixture(t)
+	run, first := send(f.Server, "a"), f.Clock.Now()
 
 	failure := func(code string, producedAt time.Time) broker.Delivery {
 		return reply(broker.TopicFailures, "a", `{"meta": {"produced_at": %q}, "data": {"idempotency_key": %q}, "error": {"code": %q}}`,
 			producedAt.Format("2006-01-02T15:04:05.000Z"), run.GetIdempotencyKey(), code)
 	}
 
-	d.Advance(time.Minute)
-	d.Advance(time.Minute)
+	f.Advance(time.Minute)
+	f.Advance(time.Minute)
 
-	second := d.Clock.Now()
+	second := f.Clock.Now()
 
-	d.Advance(time.Minute)
-	d.Advance(5*time.Minute + 300*time.Microsecond)
+	f.Advance(time.Minute)
+	f.Advance(5*time.Minute + 300*time.Microsecond)
 
-	third := d.Clock.Now()
+	third := f.Clock.Now()
 
-	d.take(failure("ANCIENT", first.Add(-time.Hour)), failure("SECOND", third.Add(-time.Millisecond)))
-	require.Equal(t, []string{"TIMED_OUT ACK_TIMEOUT", "TIMED_OUT ACK_TIMEOUT+SECOND", "IN_FLIGHT "}, d.history(run))
+	f.store(failure("ANCIENT", first.Add(-time.Hour)), failure("SECOND", third.Add(-time.Millisecond)))
+	require.Equal(t, []string{"TIMED_OUT ACK_TIMEOUT", "TIMED_OUT ACK_TIMEOUT+SECOND", "IN_FLIGHT "}, f.history(run))
 
-	d.take(failure("SLOW_CLOCK", first.Add(-time.Second)), failure("AGAIN", second), failure("THIRD", third))
-	require.Equal(t, []string{"TIMED_OUT ACK_TIMEOUT+SLOW_CLOCK", "TIMED_OUT ACK_TIMEOUT+SECOND", "FAILED THIRD"}, d.history(run))
+	f.store(failure("SLOW_CLOCK", first.Add(-time.Second)), failure("AGAIN", second), failure("THIRD", third))
+	require.Equal(t, []string{"TIMED_OUT ACK_TIMEOUT+SLOW_CLOCK", "TIMED_OUT ACK_TIMEOUT+SECOND", "FAILED THIRD"}, f.history(run))
 }
 
 func TestAResultThatTheDatabaseRefusesIsADeadLetterButAnOutageIsNot(t *testing.T) {
-	d := newDesk(t)
+	f := newInboxFixture(t)
 
-	_, err := postgrestest.Connect(t, d.DatabaseURL).Exec(t.Context(), `ALTER TABLE automation_job_runs ADD CHECK (error_code <> 'POISON')`)
+	_, err := postgrestest.Connect(t, f.DatabaseURL).Exec(t.Context(), `ALTER TABLE automation_job_runs ADD CHECK (error_code <> 'POISON')`)
 	require.NoError(t, err)
 
-	poisoned, sound := send(d.Server, "a"), send(d.Server, "b")
+	poisoned, sound := send(f.Server, "a"), send(f.Server, "b")
 	deliveries := []broker.Delivery{
 		reply(broker.TopicAcks, "b", "\xff"),
 		reply(broker.TopicFailures, "a", `{"run_id": %d, "error": {"code": "POISON"}}`, poisoned.GetId()),
 		reply(broker.TopicAcks, "b", `{"run_id": %d}`, sound.GetId()),
 	}
 
-	dead := d.take(deliveries...)
+	dead := f.store(deliveries...)
 	require.Len(t, dead, 2)
 	require.Equal(t, []int{0, 1}, []int{dead[0].Index, dead[1].Index})
 	require.Contains(t, dead[1].Cause, "the database refuses it")
-	require.Equal(t, []string{"SUCCEEDED "}, d.history(sound))
+	require.Equal(t, []string{"SUCCEEDED "}, f.history(sound))
 
-	defer postgrestest.CutOff(t, d.DatabaseURL)()
+	defer postgrestest.CutOff(t, f.DatabaseURL)()
 
-	_, err = d.inbox.Take(t.Context(), d.inbox.Read(d.t.Context(), deliveries))
+	_, err = f.inbox.Store(t.Context(), f.inbox.Prepare(f.t.Context(), deliveries))
 	require.ErrorContains(t, err, "store results")
 }

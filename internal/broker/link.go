@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
 
 	brokerrow "github.com/dakik-dev/dakik/ent/broker"
@@ -24,8 +25,8 @@ const (
 )
 
 const (
-	firstBackoff   = 50 * time.Millisecond
-	maxBackoff     = 2 * time.Second
+	// stableAfter is how long a connection must last for the backoff to start afresh.
+	stableAfter    = 4 * time.Second
 	maxErrorLength = 500
 )
 
@@ -34,8 +35,8 @@ type link struct {
 	db              *postgres.DB
 	name, direction string
 	logger          *slog.Logger
-	// lines keeps a broker that comes and goes from filling the log.
-	lines *rate.Limiter
+	// logLimit keeps a broker that comes and goes from filling the log.
+	logLimit *rate.Limiter
 
 	mutex        sync.Mutex
 	state, saved column.Link
@@ -45,38 +46,39 @@ type link struct {
 func (s *Service) newLink(broker Broker, direction string, saved column.Link) *link {
 	return &link{
 		db: s.config.DB, name: broker.Name(), direction: direction, state: saved, saved: saved,
-		logger: s.config.Logger.With("broker", broker.Name(), "direction", direction), lines: newLineLimit(),
+		logger: s.config.Logger.With("broker", broker.Name(), "direction", direction), logLimit: newLogLimit(),
 	}
 }
 
-func newLineLimit() *rate.Limiter {
+func newLogLimit() *rate.Limiter {
 	return rate.NewLimiter(rate.Every(time.Minute), 10)
 }
 
-// keep calls connect again whenever it returns, until ctx ends.
-func (l *link) keep(ctx context.Context, connect func(context.Context) error) error {
-	for backoff := firstBackoff; ctx.Err() == nil; {
+// run calls connect again whenever it returns, until ctx ends.
+func (l *link) run(ctx context.Context, connect func(context.Context) error) error {
+	retry := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: 1600 * time.Millisecond, RandomizationFactor: 0.25}
+
+	for ctx.Err() == nil {
 		began := time.Now()
 
 		err := connect(ctx)
-		if errors.Is(err, errOvertaken) {
+		if errors.Is(err, errCommandUnwanted) {
 			continue
 		}
 
 		l.report(ctx, err)
 
-		if time.Since(began) > 2*maxBackoff {
-			backoff = firstBackoff
+		if time.Since(began) > stableAfter {
+			retry.Reset()
 		}
 
-		sleep.For(ctx, backoff)
-		backoff = min(2*backoff, maxBackoff)
+		sleep.For(ctx, retry.NextBackOff())
 	}
 
 	return ctx.Err()
 }
 
-// report takes note that the link works, or why it does not. It logs only the change from one to the other.
+// report records that the link works, or why it does not. It logs only the change from one to the other.
 func (l *link) report(ctx context.Context, failure error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
@@ -94,7 +96,7 @@ func (l *link) report(ctx context.Context, failure error) {
 		l.state.Error = storable.Truncate(strings.ToValidUTF8(failure.Error(), "?"), maxErrorLength)
 	}
 
-	if (changed || !l.reported) && l.lines.Allow() {
+	if (changed || !l.reported) && l.logLimit.Allow() {
 		if failure == nil {
 			l.logger.Info("the broker works")
 		} else {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
@@ -35,24 +36,24 @@ func (s *Service) Publish(ctx context.Context, to Broker) error {
 	}
 
 	r := &relay{Service: s, broker: to, link: s.newLink(to, publishing, row.Publishing), batches: make(chan *Batch)}
-	parts, ctx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(ctx)
 
-	parts.Go(func() error { return r.read(ctx, row.Position) })
-	parts.Go(func() error { return r.link.keep(ctx, r.connect) })
+	group.Go(func() error { return r.read(ctx, row.Position) })
+	group.Go(func() error { return r.link.run(ctx, r.connect) })
 
-	return parts.Wait()
+	return group.Wait()
 }
 
 // read prepares the next batch while the last is on its way.
 func (r *relay) read(ctx context.Context, position int64) error {
-	request := &automationv1.WatchEventsRequest{Cursor: &position}
+	all := func(*automationv1.Event) bool { return true }
 
-	return r.config.Automation.WatchEvents(ctx, request, func(stretch *automationv1.WatchEventsResponse) error {
-		if len(stretch.GetEvents()) == 0 {
+	return eventlog.Follow(ctx, r.config.Events, position, all, func(events []*automationv1.Event, cursor int64) error {
+		if len(events) == 0 {
 			return nil
 		}
 
-		batch, err := newBatch(stretch.GetEvents(), stretch.GetCursor(), r.config.Automation)
+		batch, err := newBatch(events, cursor, r.config.Automation)
 		if err != nil {
 			return err
 		}
@@ -68,8 +69,8 @@ func (r *relay) read(ctx context.Context, position int64) error {
 
 // connect publishes for as long as one connection lasts.
 func (r *relay) connect(ctx context.Context) error {
-	connected, cut := context.WithCancelCause(ctx)
-	defer cut(nil)
+	connected, disconnect := context.WithCancelCause(ctx)
+	defer disconnect(nil)
 
 	publisher, err := r.broker.Connect(connected)
 	if err != nil {
@@ -79,9 +80,9 @@ func (r *relay) connect(ctx context.Context) error {
 
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	defer cut(nil)
+	defer disconnect(nil)
 
-	watching.Go(func() { cut(publisher.Watch()) })
+	watching.Go(func() { disconnect(publisher.Watch()) })
 
 	for {
 		// A broker that connects, and then refuses the same batch again, has not come back.
@@ -95,8 +96,8 @@ func (r *relay) connect(ctx context.Context) error {
 			}
 		}
 
-		if err := send(connected, publisher, r.pending, cut); err != nil {
-			cut(err)
+		if err := send(connected, publisher, r.pending, disconnect); err != nil {
+			disconnect(err)
 
 			return context.Cause(connected)
 		}
@@ -107,37 +108,38 @@ func (r *relay) connect(ctx context.Context) error {
 	}
 }
 
-func send(connected context.Context, publisher Publisher, batch *Batch, cut context.CancelCauseFunc) error {
+func send(connected context.Context, publisher Publisher, batch *Batch, disconnect context.CancelCauseFunc) error {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 
-	sending, sent := context.WithCancel(connected)
-	defer sent()
+	sending, stop := context.WithCancel(connected)
+	defer stop()
 
-	batch.begin()
-	watching.Go(func() { cutIfStalled(sending, batch, cut) })
+	batch.requeue()
+	watching.Go(func() { disconnectIfStalled(sending, batch, disconnect) })
 
 	return publisher.Publish(batch)
 }
 
-// cutIfStalled gives up on a silent broker, and sooner if a command is over that may still lie in the socket's buffer.
-func cutIfStalled(sending context.Context, batch *Batch, cut context.CancelCauseFunc) {
-	for sleep.For(sending, 2*trustFor) {
+// disconnectIfStalled gives up on a silent broker, and sooner if an unwanted command may still be in the socket's buffer.
+func disconnectIfStalled(sending context.Context, batch *Batch, disconnect context.CancelCauseFunc) {
+	for sleep.For(sending, 2*recheckInterval) {
 		switch stalled := batch.stalledFor(); {
 		case stalled > ackTimeout:
-			cut(fmt.Errorf("the broker has acknowledged nothing for %s", ackTimeout))
-		case stalled > trustFor && overtakenInSilence(sending, batch):
-			cut(errOvertaken)
+			disconnect(fmt.Errorf("the broker has acknowledged nothing for %s", ackTimeout))
+		case stalled > recheckInterval && stalledOnUnwantedCommand(sending, batch):
+			disconnect(errCommandUnwanted)
 		}
 	}
 }
 
-// overtakenInSilence allows for acknowledgements that wait to be looked at, as they do while the database is asked. The
-// command may be over just because it has arrived, and a cut would send those beside it again.
-func overtakenInSilence(sending context.Context, batch *Batch) bool {
+// stalledOnUnwantedCommand reports whether a command that has been sent is unwanted, and the broker stays silent for another
+// interval. The command may be unwanted only because its device has answered, while the broker's acknowledgement waits
+// to be read. Disconnecting then would send the rest of the batch again.
+func stalledOnUnwantedCommand(sending context.Context, batch *Batch) bool {
 	asked := time.Now()
 
-	return errors.Is(batch.Check(sending), errOvertaken) && sleep.For(sending, trustFor) && batch.stalledFor() > time.Since(asked)
+	return errors.Is(batch.Check(sending), errCommandUnwanted) && sleep.For(sending, recheckInterval) && batch.stalledFor() > time.Since(asked)
 }
 
 // finish moves the broker's position past the pending batch, which stays pending if that fails.
@@ -147,10 +149,10 @@ func (r *relay) finish(ctx context.Context) error {
 	if !batch.counted {
 		batch.counted = true
 
-		over, readyAt := batch.tally()
+		droppedCount, readyAt := batch.outcomes()
 		r.config.Automation.RecordDeliveries(readyAt)
-		r.meter.dropped.WithLabelValues(name).Add(float64(over))
-		r.meter.published.WithLabelValues(name).Add(float64(len(batch.Messages) - over))
+		r.metrics.dropped.WithLabelValues(name).Add(float64(droppedCount))
+		r.metrics.published.WithLabelValues(name).Add(float64(len(batch.Messages) - droppedCount))
 	}
 
 	if err := r.advance(ctx, name, batch.through); err != nil {

@@ -10,28 +10,28 @@ import (
 )
 
 // A device may answer before its command's acknowledgement has been looked at, as while the database is being asked.
-// Cutting the connection for that would send the commands beside it again.
-func TestAnAnsweredCommandCutsOnlyAConnectionThatStaysSilent(t *testing.T) {
-	const checked = 2 * trustFor
+// Closing the connection for that would send the commands beside it again.
+func TestAnAnsweredCommandClosesOnlyAConnectionThatStaysSilent(t *testing.T) {
+	const checked = 2 * recheckInterval
 
 	for name, test := range map[string]struct {
 		confirmedAfter time.Duration
 		want           error
 	}{
 		"acknowledged by the end of the check": {confirmedAfter: checked + time.Millisecond},
-		"silent":                               {confirmedAfter: checked + 2*trustFor, want: errOvertaken},
+		"silent":                               {confirmedAfter: checked + 2*recheckInterval, want: errCommandUnwanted},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				batch := &Batch{
-					Messages:  []Message{{stage: taken, over: true}, {stage: taken}},
+					Messages:  []Message{{stage: taken, unwanted: true}, {stage: taken}},
 					checkedAt: time.Now().Add(time.Hour), progressAt: time.Now(),
 				}
 
-				connected, cut := context.WithCancelCause(t.Context())
-				defer cut(nil)
+				connected, disconnect := context.WithCancelCause(t.Context())
+				defer disconnect(nil)
 
-				go cutIfStalled(connected, batch, cut)
+				go disconnectIfStalled(connected, batch, disconnect)
 
 				time.Sleep(test.confirmedAfter)
 				batch.Confirm(0)

@@ -25,7 +25,7 @@ func send(server *dakiktest.Server, deviceID string) *automationv1.Run {
 	return server.StopPump(deviceID)
 }
 
-func answer(t *testing.T, server *dakiktest.Server, run *automationv1.Run, failure *automationv1.CommandError) {
+func reportResult(t *testing.T, server *dakiktest.Server, run *automationv1.Run, failure *automationv1.CommandError) {
 	t.Helper()
 
 	_, err := server.Gateway.ReportResults(t.Context(),
@@ -49,22 +49,22 @@ func captureLog(t *testing.T) (dakiktest.Adjustment, func() string) {
 }
 
 func TestAPositionThatCouldNotBeSavedIsSavedWithoutANextEvent(t *testing.T) {
-	to := newPost("post")
+	to := newFakeBroker("fake")
 	server := dakiktest.Start(t, dakiktest.WithBrokers(to))
 	to.serve(t, server)
 	require.Empty(t, to.received(server))
 
-	restore, tries := postgrestest.FillDisk(t, server.DatabaseURL, "brokers"), to.tries.Load()
+	freeDisk, tries := postgrestest.FillDisk(t, server.DatabaseURL, "brokers"), to.tries.Load()
 
 	send(server, "pump-1")
 	require.Eventually(t, func() bool { return to.tries.Load() > tries }, dakiktest.Patience, time.Millisecond)
-	restore()
+	freeDisk()
 
 	require.Equal(t, []string{"pump-1 command.requested 1"}, to.received(server))
 }
 
 func TestAfterAnOutageEveryEndingGoesAndNoCommandThatIsOver(t *testing.T) {
-	closed, open := newPost("closed"), newPost("open")
+	closed, open := newFakeBroker("closed"), newFakeBroker("open")
 	closed.down.Store(true)
 
 	toFile, logged := captureLog(t)
@@ -79,10 +79,10 @@ func TestAfterAnOutageEveryEndingGoesAndNoCommandThatIsOver(t *testing.T) {
 
 	server.Advance(time.Minute)
 	server.Advance(time.Minute)
-	answer(t, server, succeededLate, nil)
+	reportResult(t, server, succeededLate, nil)
 
-	answer(t, server, send(server, "acked"), nil)
-	answer(t, server, send(server, "failed"), &automationv1.CommandError{Permanent: true})
+	reportResult(t, server, send(server, "acked"), nil)
+	reportResult(t, server, send(server, "failed"), &automationv1.CommandError{Permanent: true})
 
 	_, err := server.Automation.CancelRun(t.Context(), &automationv1.CancelRunRequest{Id: send(server, "cancelled").GetId()})
 	require.NoError(t, err)
@@ -111,30 +111,30 @@ func TestAfterAnOutageEveryEndingGoesAndNoCommandThatIsOver(t *testing.T) {
 	require.Equal(t, 1, strings.Count(logged(), "does not work"))
 }
 
-func TestARefusalRepeatsNothingThatWasTakenAndIsOneOutage(t *testing.T) {
-	picky := newPost("picky")
-	picky.refused.Store(broker.TopicFailed)
+func TestARefusedEventRepeatsNothingThatWasTakenAndIsOneOutage(t *testing.T) {
+	refuser := newFakeBroker("refuser")
+	refuser.refused.Store(broker.TopicFailed)
 
-	server := dakiktest.Start(t, dakiktest.WithBrokers(picky))
-	answer(t, server, send(server, "a"), nil)
-	answer(t, server, send(server, "b"), &automationv1.CommandError{Permanent: true})
+	server := dakiktest.Start(t, dakiktest.WithBrokers(refuser))
+	reportResult(t, server, send(server, "a"), nil)
+	reportResult(t, server, send(server, "b"), &automationv1.CommandError{Permanent: true})
 	send(server, "b")
 
-	picky.serve(t, server)
+	refuser.serve(t, server)
 
 	refusing := func(status *adminv1.Broker) bool { return status.GetPublishing().GetError() == "not allowed" }
-	since := server.AwaitBroker("picky", refusing).GetPublishing().GetSince().AsTime()
+	since := server.AwaitBroker("refuser", refusing).GetPublishing().GetSince().AsTime()
 
-	picky.awaitTries(t, 3)
-	require.Equal(t, since, server.AwaitBroker("picky", refusing).GetPublishing().GetSince().AsTime())
+	refuser.awaitTries(t, 3)
+	require.Equal(t, since, server.AwaitBroker("refuser", refusing).GetPublishing().GetSince().AsTime())
 
-	picky.refused.Store("")
-	require.Equal(t, []string{"a job.completed 1", "b job.failed 1", "b command.requested 1"}, picky.received(server))
+	refuser.refused.Store("")
+	require.Equal(t, []string{"a job.completed 1", "b job.failed 1", "b command.requested 1"}, refuser.received(server))
 	require.Contains(t, server.Metrics(), "dakik_dispatch_latency_seconds_count 1\n")
 }
 
-// configurable starts a server whose later replicas have whichever brokers are in the slice by then.
-func configurable(t *testing.T, more ...dakiktest.Adjustment) (*dakiktest.Server, *[]broker.Broker) {
+// startReconfigurable starts a server whose later replicas have whichever brokers are in the slice by then.
+func startReconfigurable(t *testing.T, more ...dakiktest.Adjustment) (*dakiktest.Server, *[]broker.Broker) {
 	t.Helper()
 
 	var brokers []broker.Broker
@@ -143,14 +143,14 @@ func configurable(t *testing.T, more ...dakiktest.Adjustment) (*dakiktest.Server
 }
 
 func TestANewBrokerBeginsWhereTheLogEndedAtStartUp(t *testing.T) {
-	plain, brokers := configurable(t)
-	answer(t, plain, send(plain, "before"), nil)
+	plain, brokers := startReconfigurable(t)
+	reportResult(t, plain, send(plain, "before"), nil)
 
-	added := newPost("added")
+	added := newFakeBroker("added")
 	*brokers = append(*brokers, added)
 
 	server := plain.StartReplica()
-	answer(t, server, send(server, "after"), nil)
+	reportResult(t, server, send(server, "after"), nil)
 
 	restarted := plain.StartReplica()
 	added.serve(t, restarted)
@@ -159,16 +159,16 @@ func TestANewBrokerBeginsWhereTheLogEndedAtStartUp(t *testing.T) {
 
 func TestThePurgeWaitsOnlyForABrokerThatIsConfigured(t *testing.T) {
 	toFile, logged := captureLog(t)
-	plain, brokers := configurable(t, toFile)
+	plain, brokers := startReconfigurable(t, toFile)
 	events := postgrestest.Open(t, plain.DatabaseURL).EventLog
 
-	answer(t, plain, send(plain, "before"), nil)
+	reportResult(t, plain, send(plain, "before"), nil)
 
-	away := newPost("away")
+	away := newFakeBroker("away")
 	*brokers = append(*brokers, away)
 
 	server := plain.StartReplica()
-	answer(t, server, send(server, "waiting"), nil)
+	reportResult(t, server, send(server, "waiting"), nil)
 	server.Advance(2 * dakiktest.Retention.Events)
 
 	require.NoError(t, server.Replica.Purge(t.Context()))

@@ -19,7 +19,7 @@ const (
 
 	// MaxReplyBytes is the most that is read of a result.
 	MaxReplyBytes = 1 << 20
-	// MaxPushedReplyBytes takes its place where the broker sends thousands ahead, however large they are.
+	// MaxPushedReplyBytes replaces it where the broker sends thousands ahead, however large they are.
 	MaxPushedReplyBytes = 64 << 10
 	// ExcerptBytes is what a dead letter keeps of a message that is too large.
 	ExcerptBytes = 1 << 10
@@ -32,14 +32,14 @@ type Delivery struct {
 	// Topic is TopicAcks or TopicFailures.
 	Topic string
 	Body  []byte
-	// CutFrom is the length that the body had, if its message was over MaxPushedReplyBytes.
-	CutFrom int
-	// Unopened says why the adapter could not get at the body, if it could not.
-	Unopened error
+	// TruncatedFrom is the length that the body had, if its message was over MaxPushedReplyBytes.
+	TruncatedFrom int
+	// Err says why the adapter could not read the body, if it could not.
+	Err error
 	// DeviceID is the device that the broker has it under, if any.
 	DeviceID string
-	// Bound says that it may answer for that device alone. Otherwise the body has the last word.
-	Bound bool
+	// PinnedToDevice says that it may answer for that device alone. Otherwise a device in the body takes precedence.
+	PinnedToDevice bool
 	// RunIDField is the field of its data that holds the run's id.
 	RunIDField string
 	// Timestamp is the broker's, if it keeps one. It stands in for produced_at.
@@ -47,33 +47,33 @@ type Delivery struct {
 }
 
 // replyBody is the envelope, or the short form that has its data at the top. Whatever other services may spell their
-// own way is loose, so that their replies are ignored and not found unreadable.
+// own way is lenient, so that their replies are ignored and not found unreadable.
 type replyBody struct {
 	replyData
 
 	Meta struct {
-		ProducedAt loose `json:"produced_at"`
+		ProducedAt lenientString `json:"produced_at"`
 	} `json:"meta"`
 	Context struct {
-		DeviceID loose `json:"device_id"`
+		DeviceID lenientString `json:"device_id"`
 	} `json:"context"`
 	Data  *replyData  `json:"data"`
 	Error *replyError `json:"error"`
 }
 
 type replyData struct {
-	IdempotencyKey loose `json:"idempotency_key"`
-	Attempt        loose `json:"attempt"`
-	DeviceID       loose `json:"device_id"`
+	IdempotencyKey lenientString `json:"idempotency_key"`
+	Attempt        lenientString `json:"attempt"`
+	DeviceID       lenientString `json:"device_id"`
 }
 
 // parse returns errOtherSource for a reply that names no run, and any other error for one that cannot be read.
 func (d Delivery) parse() (reply automation.Reply, err error) {
-	if d.Unopened != nil {
-		return reply, d.Unopened
+	if d.Err != nil {
+		return reply, d.Err
 	}
 
-	if d.CutFrom > 0 {
+	if d.TruncatedFrom > 0 {
 		return reply, fmt.Errorf("it is over the limit of %d bytes", MaxPushedReplyBytes)
 	}
 
@@ -87,15 +87,15 @@ func (d Delivery) parse() (reply automation.Reply, err error) {
 	// A field of the wrong type is skipped, and matters only if no run is named.
 	var body replyBody
 
-	misfit := json.Unmarshal(d.Body, &body)
+	decodeErr := json.Unmarshal(d.Body, &body)
 	data := body.Data
 
 	switch {
 	case data != nil && d.namesRun(data, true, &reply):
 	case d.namesRun(&body.replyData, false, &reply):
 		data = &body.replyData
-	case misfit != nil:
-		return reply, explain(misfit)
+	case decodeErr != nil:
+		return reply, describeJSONError(decodeErr)
 	case data == nil:
 		return reply, fmt.Errorf("it has no data, and no idempotency_key or %s of ours", d.RunIDField)
 	default:
@@ -107,7 +107,7 @@ func (d Delivery) parse() (reply automation.Reply, err error) {
 	switch {
 	case reply.DeviceID == "":
 		return reply, errors.New("it names no device")
-	case d.Bound && reply.DeviceID != d.DeviceID:
+	case d.PinnedToDevice && reply.DeviceID != d.DeviceID:
 		return reply, errors.New("it names another device than its topic does")
 	}
 
@@ -127,7 +127,7 @@ func (d Delivery) namesRun(data *replyData, enveloped bool, reply *automation.Re
 	}
 
 	// The body is read again, since the field's name is not known to a struct.
-	var fields map[string]loose
+	var fields map[string]lenientString
 
 	var into any = &fields
 	if enveloped {
@@ -140,7 +140,7 @@ func (d Delivery) namesRun(data *replyData, enveloped bool, reply *automation.Re
 		return false
 	}
 
-	if id, whole := fields[d.RunIDField].count(); whole {
+	if id, whole := fields[d.RunIDField].wholeNumber(); whole {
 		reply.RunID = id
 	}
 
@@ -148,8 +148,8 @@ func (d Delivery) namesRun(data *replyData, enveloped bool, reply *automation.Re
 }
 
 // attempt returns what tells a reply's attempt: its number, or else when the reply was made.
-func (d Delivery) attempt(number, producedAt loose) (int32, time.Time, error) {
-	attempt, whole := cmp.Or(number, "0").count()
+func (d Delivery) attempt(number, producedAt lenientString) (int32, time.Time, error) {
+	attempt, whole := cmp.Or(number, "0").wholeNumber()
 	if !whole || attempt > math.MaxInt32 {
 		return 0, time.Time{}, errors.New("its attempt is not a whole number from 1")
 	}
@@ -172,21 +172,21 @@ func (d Delivery) attempt(number, producedAt loose) (int32, time.Time, error) {
 }
 
 // failure goes by the topic. A success that also tells of an error could be either, and so is neither.
-func (d Delivery) failure(told *replyError) (*automationv1.CommandError, error) {
-	told = cmp.Or(told, &replyError{})
+func (d Delivery) failure(reported *replyError) (*automationv1.CommandError, error) {
+	reported = cmp.Or(reported, &replyError{})
 
 	if d.Topic == TopicFailures {
-		return &automationv1.CommandError{Code: string(told.Code), Message: string(told.Message), Permanent: told.Permanent.yes()}, nil
+		return &automationv1.CommandError{Code: string(reported.Code), Message: string(reported.Message), Permanent: reported.Permanent.isTrue()}, nil
 	}
 
-	if !told.empty() {
+	if !reported.isEmpty() {
 		return nil, errors.New("it is on the topic of successes, but has an error")
 	}
 
 	return nil, nil
 }
 
-func explain(err error) error {
+func describeJSONError(err error) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s is a JSON %s, not an object", cmp.Or(mismatch.Field, "it"), mismatch.Value)
 	}

@@ -12,8 +12,8 @@ import (
 
 const key = `"idempotency_key": "88:2026-03-12T21:15:00Z"`
 
-// readings gives for each body, on the topic of failures, what is read or why nothing is.
-var readings = map[string]string{
+// parseCases gives for each body, on the topic of failures, what is read or why nothing is.
+var parseCases = map[string]string{
 	`{"run_id": 7, "attempt": 2}`: "run 7 of pump-1, attempt 2",
 	`{` + key + `}`:               "job 88 at 21:15:00 of pump-1",
 	`{"run_id": 7, "error": {"code": "DRY", "message": "no water", "permanent": true}}`: `run 7 of pump-1, "DRY" "no water" for good`,
@@ -51,7 +51,7 @@ var readings = map[string]string{
 	`{"run_id": 7, "meta": {"produced_at": "noon"}}`: "it has no attempt, and its produced_at is not RFC 3339",
 }
 
-func reading(delivery Delivery) string {
+func describeParse(delivery Delivery) string {
 	reply, err := delivery.parse()
 	if err != nil {
 		return err.Error()
@@ -81,53 +81,53 @@ func reading(delivery Delivery) string {
 	return text
 }
 
-func from(topic, body string) Delivery {
+func deliveryOn(topic, body string) Delivery {
 	return Delivery{Topic: topic, Body: []byte(body), DeviceID: "pump-1", RunIDField: DefaultRunIDField}
 }
 
 func TestRepliesAreReadAsRealProducersWriteThem(t *testing.T) {
-	for body, want := range readings {
-		require.Equal(t, want, reading(from(TopicFailures, body)), body)
+	for body, want := range parseCases {
+		require.Equal(t, want, describeParse(deliveryOn(TopicFailures, body)), body)
 	}
 }
 
 func TestASuccessThatTellsOfAnErrorIsNeither(t *testing.T) {
 	for _, none := range []string{`null`, `{}`, `""`, `false`, `0`, `[]`, `{"code": 0, "message": ""}`} {
-		require.Equal(t, "run 7 of pump-1", reading(from(TopicAcks, `{"run_id": 7, "error": `+none+`}`)))
+		require.Equal(t, "run 7 of pump-1", describeParse(deliveryOn(TopicAcks, `{"run_id": 7, "error": `+none+`}`)))
 	}
 
-	require.Contains(t, reading(from(TopicAcks, `{"run_id": 7, "error": {"code": "DRY"}}`)), "but has an error")
+	require.Contains(t, describeParse(deliveryOn(TopicAcks, `{"run_id": 7, "error": {"code": "DRY"}}`)), "but has an error")
 }
 
 func TestWhatTheBrokerKnowsOfAReply(t *testing.T) {
-	bound := from(TopicAcks, `{"run_id": 7, "device_id": "pump-2"}`)
-	bound.Bound = true
-	require.Equal(t, "it names another device than its topic does", reading(bound))
+	pinned := deliveryOn(TopicAcks, `{"run_id": 7, "device_id": "pump-2"}`)
+	pinned.PinnedToDevice = true
+	require.Equal(t, "it names another device than its topic does", describeParse(pinned))
 
-	renamed := from(TopicAcks, `{"data": {"run_id": 7, "command_id": 8}}`)
+	renamed := deliveryOn(TopicAcks, `{"data": {"run_id": 7, "command_id": 8}}`)
 	renamed.RunIDField, renamed.Timestamp = "command_id", time.Unix(3, 0)
-	require.Equal(t, "run 8 of pump-1, made 00:00:03", reading(renamed))
+	require.Equal(t, "run 8 of pump-1, made 00:00:03", describeParse(renamed))
 
 	renamed.DeviceID = ""
-	require.Equal(t, "it names no device", reading(renamed))
+	require.Equal(t, "it names no device", describeParse(renamed))
 
-	require.Contains(t, reading(from(TopicAcks, strings.Repeat(" ", MaxReplyBytes)+`{"run_id": 7}`)), "over the limit of 1048576 bytes")
+	require.Contains(t, describeParse(deliveryOn(TopicAcks, strings.Repeat(" ", MaxReplyBytes)+`{"run_id": 7}`)), "over the limit of 1048576 bytes")
 }
 
 func FuzzParse(f *testing.F) {
-	for body := range readings {
+	for body := range parseCases {
 		f.Add([]byte(body), true)
 		f.Add([]byte(body), false)
 	}
 
 	f.Fuzz(func(t *testing.T, body []byte, failed bool) {
-		delivery := from(map[bool]string{false: TopicAcks, true: TopicFailures}[failed], string(body))
-		delivery.Bound = true
+		delivery := deliveryOn(map[bool]string{false: TopicAcks, true: TopicFailures}[failed], string(body))
+		delivery.PinnedToDevice = true
 
 		reply, err := delivery.parse()
 		if err != nil {
-			for _, letter := range parseAll([]Delivery{delivery}).dead {
-				require.Regexp(t, `^[ -~]{1,300}$`, letter.Cause)
+			for _, deadLetter := range parseAll([]Delivery{delivery}).dead {
+				require.Regexp(t, `^[ -~]{1,300}$`, deadLetter.Cause)
 			}
 
 			return

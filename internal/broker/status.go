@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// Status tells how the configured brokers fare.
+// Status returns the state and the backlog of each configured broker.
 func (s *Service) Status(ctx context.Context) ([]*adminv1.Broker, error) {
 	rows, err := s.configured(ctx)
 	if err != nil || len(rows) == 0 {
@@ -36,7 +36,8 @@ func (s *Service) Status(ctx context.Context) ([]*adminv1.Broker, error) {
 	}), nil
 }
 
-// DisownOthers marks the brokers that this leader does not serve, so that a replica that has them does not say they work.
+// DisownOthers records the brokers that this leader does not serve as down. Otherwise a follower that has their flags
+// would report that they work.
 func (s *Service) DisownOthers(ctx context.Context) error {
 	unserved := column.Link{Since: time.Now().UTC(), Error: "the leader was started without this broker's flags"}
 

@@ -36,29 +36,29 @@ const (
 	acked = automationv1.RunStatus_RUN_STATUS_ACKED
 )
 
-// cluster is kfake behind a line that can fail.
+// cluster is kfake behind a listener that can fail.
 type cluster struct {
 	*kfake.Cluster
 
-	tb   testing.TB
-	line *line
+	tb       testing.TB
+	listener *faultyListener
 }
 
 func startCluster(tb testing.TB, missing ...string) *cluster {
 	tb.Helper()
 
-	c := &cluster{tb: tb, line: &line{}}
+	c := &cluster{tb: tb, listener: &faultyListener{}}
 
 	var err error
 
 	c.Cluster, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.ListenFn(func(network, address string) (net.Listener, error) {
-		c.line.Listener, err = new(net.ListenConfig).Listen(tb.Context(), network, address)
+		c.listener.Listener, err = new(net.ListenConfig).Listen(tb.Context(), network, address)
 
-		return c.line, err
+		return c.listener, err
 	}))
 	require.NoError(tb, err)
 	tb.Cleanup(c.Close)
-	tb.Cleanup(c.line.restore)
+	tb.Cleanup(c.listener.repair)
 
 	for _, topic := range []string{requested, completed, failed, acks, failures, deadLetters} {
 		require.NoError(tb, c.CreateTopic(topic, 3, nil))
@@ -162,9 +162,9 @@ type envelope struct {
 	Error *struct{ Code, Message string }
 }
 
-func open(t *testing.T, record *kgo.Record) (opened envelope) {
+func decodeEnvelope(t *testing.T, record *kgo.Record) (decoded envelope) {
 	t.Helper()
-	require.NoError(t, json.Unmarshal(record.Value, &opened))
+	require.NoError(t, json.Unmarshal(record.Value, &decoded))
 
-	return opened
+	return decoded
 }

@@ -27,30 +27,30 @@ const (
 )
 
 type consumer struct {
-	cluster  *Cluster
-	client   *kgo.Client
-	unpacker *unpacker
-	inbox    *broker.Inbox
+	cluster      *Cluster
+	client       *kgo.Client
+	decompressor *decompressor
+	inbox        *broker.Inbox
 	// joined is closed once the group has given out its partitions.
 	joined chan struct{}
 }
 
 type poll struct {
 	records []*kgo.Record
-	load    *broker.Load
-	// fault ends the client, once the records have been stored.
-	fault error
+	results *broker.ResultBatch
+	// err ends the client, once the records have been stored.
+	err error
 }
 
 // Consume reads the result topics, and commits each batch after the database has.
 func (c *Cluster) Consume(ctx context.Context, inbox *broker.Inbox) error {
-	unpacker, err := c.newUnpacker(ctx)
+	decompressor, err := c.newDecompressor(ctx)
 	if err != nil {
 		return err
 	}
 
-	parts, ctx := errgroup.WithContext(ctx)
-	reader := &consumer{cluster: c, unpacker: unpacker, inbox: inbox, joined: make(chan struct{})}
+	group, ctx := errgroup.WithContext(ctx)
+	reader := &consumer{cluster: c, decompressor: decompressor, inbox: inbox, joined: make(chan struct{})}
 	join := sync.OnceFunc(func() { close(reader.joined) })
 
 	reader.client, err = c.newClient(ctx, func(conn net.Conn) net.Conn { return conn },
@@ -61,7 +61,7 @@ func (c *Cluster) Consume(ctx context.Context, inbox *broker.Inbox) error {
 		kgo.DisableAutoCommit(),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.FetchMaxBytes(fetchBytes),
-		kgo.WithDecompressor(unpacker),
+		kgo.WithDecompressor(decompressor),
 		// A dead letter is not worth waiting for.
 		kgo.UnknownTopicRetries(0),
 		kgo.AllowIdempotentProduceCancellation())
@@ -72,35 +72,35 @@ func (c *Cluster) Consume(ctx context.Context, inbox *broker.Inbox) error {
 
 	polls := make(chan poll)
 
-	parts.Go(func() error { return reader.read(ctx, polls) })
-	parts.Go(func() error { return reader.store(ctx, polls) })
-	parts.Go(func() error { return reader.watch(ctx) })
+	group.Go(func() error { return reader.read(ctx, polls) })
+	group.Go(func() error { return reader.store(ctx, polls) })
+	group.Go(func() error { return reader.watch(ctx) })
 
-	return parts.Wait()
+	return group.Wait()
 }
 
 // read prepares each poll while the one before is being stored.
-func (r *consumer) read(ctx context.Context, polls chan<- poll) error {
+func (c *consumer) read(ctx context.Context, polls chan<- poll) error {
 	for {
-		fetches := r.client.PollRecords(ctx, pollRecords)
-		r.unpacker.resume(r.client)
+		fetches := c.client.PollRecords(ctx, pollRecords)
+		c.decompressor.resume(c.client)
 
 		records := fetches.Records()
-		records, deliveries := addUnopened(fetches, records, list.Map(records, r.deliveryOf))
+		records, deliveries := addFailedBatches(fetches, records, list.Map(records, c.deliveryOf))
 
 		select {
-		case polls <- poll{records: records, load: r.inbox.Read(ctx, deliveries), fault: r.faultOf(fetches)}:
+		case polls <- poll{records: records, results: c.inbox.Prepare(ctx, deliveries), err: c.fetchError(fetches)}:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-func (r *consumer) store(ctx context.Context, polls <-chan poll) error {
+func (c *consumer) store(ctx context.Context, polls <-chan poll) error {
 	for {
 		select {
 		case next := <-polls:
-			if err := cmp.Or(r.take(ctx, next), next.fault); err != nil {
+			if err := cmp.Or(c.storePoll(ctx, next), next.err); err != nil {
 				return err
 			}
 		case <-ctx.Done():
@@ -109,28 +109,28 @@ func (r *consumer) store(ctx context.Context, polls <-chan poll) error {
 	}
 }
 
-func (r *consumer) take(ctx context.Context, next poll) error {
+func (c *consumer) storePoll(ctx context.Context, next poll) error {
 	if len(next.records) == 0 {
 		return nil
 	}
 
-	dead, err := r.inbox.Take(ctx, next.load)
+	dead, err := c.inbox.Store(ctx, next.results)
 	if err != nil {
 		return err
 	}
 
-	r.bury(ctx, next.records, dead)
+	c.publishDeadLetters(ctx, next.records, dead)
 
-	if err := r.client.CommitRecords(ctx, next.records...); err != nil {
-		return fmt.Errorf("commit for the group %s: %w", r.cluster.config.Group, err)
+	if err := c.client.CommitRecords(ctx, next.records...); err != nil {
+		return fmt.Errorf("commit for the group %s: %w", c.cluster.config.Group, err)
 	}
 
 	return nil
 }
 
-func (r *consumer) deliveryOf(record *kgo.Record) broker.Delivery {
+func (c *consumer) deliveryOf(record *kgo.Record) broker.Delivery {
 	delivery := broker.Delivery{
-		Topic: broker.TopicAcks, Body: record.Value, DeviceID: string(record.Key), RunIDField: r.cluster.config.RunIDField,
+		Topic: broker.TopicAcks, Body: record.Value, DeviceID: string(record.Key), RunIDField: c.cluster.config.RunIDField,
 	}
 
 	if strings.HasSuffix(record.Topic, broker.TopicFailures) {
@@ -145,22 +145,22 @@ func (r *consumer) deliveryOf(record *kgo.Record) broker.Delivery {
 	return delivery
 }
 
-func (r *consumer) faultOf(fetches kgo.Fetches) error {
-	for _, fault := range fetches.Errors() {
+func (c *consumer) fetchError(fetches kgo.Fetches) error {
+	for _, fetchErr := range fetches.Errors() {
 		// After a loss on the broker's side, the client has already gone back to where it can read on.
-		if _, rewound := errors.AsType[*kgo.ErrDataLoss](fault.Err); rewound || errors.Is(fault.Err, errUnpackedEnough) {
+		if _, rewound := errors.AsType[*kgo.ErrDataLoss](fetchErr.Err); rewound || errors.Is(fetchErr.Err, errBudgetSpent) {
 			continue
 		}
 
-		if batch, unopened := errors.AsType[*kgo.ErrDecompressTooLarge](fault.Err); unopened {
-			return fmt.Errorf("reconnecting to read on in %s, where %w", fault.Topic, whyUnopened(batch))
+		if batch, failed := errors.AsType[*kgo.ErrDecompressTooLarge](fetchErr.Err); failed {
+			return fmt.Errorf("reconnecting to read on in %s, where %w", fetchErr.Topic, failedBatchError(batch))
 		}
 
-		if fault.Topic == "" {
-			return fmt.Errorf("the group %s: %w", r.cluster.config.Group, fault.Err)
+		if fetchErr.Topic == "" {
+			return fmt.Errorf("the group %s: %w", c.cluster.config.Group, fetchErr.Err)
 		}
 
-		return topicFault(fault.Topic, fault.Err)
+		return topicError(fetchErr.Topic, fetchErr.Err)
 	}
 
 	return nil
@@ -168,36 +168,36 @@ func (r *consumer) faultOf(fetches kgo.Fetches) error {
 
 // watch reports what the client keeps to itself while it retries. Reading goes on meanwhile: a missing topic must not
 // hold up the other.
-func (r *consumer) watch(ctx context.Context) error {
+func (c *consumer) watch(ctx context.Context) error {
 	for failing := false; ctx.Err() == nil; {
-		err := r.cluster.probe(ctx, r.client, broker.TopicAcks, broker.TopicFailures, broker.TopicDeadLetters)
+		err := c.cluster.probe(ctx, c.client, broker.TopicAcks, broker.TopicFailures, broker.TopicDeadLetters)
 		if err == nil {
 			if failing {
-				r.client.ForceMetadataRefresh()
+				c.client.ForceMetadataRefresh()
 			}
 
-			err = r.awaitJoin(ctx)
+			err = c.awaitJoin(ctx)
 		}
 
-		r.inbox.Report(ctx, err)
+		c.inbox.Report(ctx, err)
 
 		if failing = err != nil; failing {
 			sleep.For(ctx, time.Second)
 		} else {
-			sleep.For(ctx, probeEvery)
+			sleep.For(ctx, probeInterval)
 		}
 	}
 
 	return ctx.Err()
 }
 
-func (r *consumer) awaitJoin(ctx context.Context) error {
+func (c *consumer) awaitJoin(ctx context.Context) error {
 	select {
-	case <-r.joined:
+	case <-c.joined:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(2 * broker.AnswerTimeout):
-		return fmt.Errorf("the group %s has not let us join yet", r.cluster.config.Group)
+	case <-time.After(2 * broker.ResponseTimeout):
+		return fmt.Errorf("the group %s has not let us join yet", c.cluster.config.Group)
 	}
 }

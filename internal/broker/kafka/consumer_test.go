@@ -51,23 +51,23 @@ func TestUnreadableRecordsGoToTheDeadLetterTopicAndBlockNothing(t *testing.T) {
 	server.AwaitRun(run.GetId(), acked)
 	c.awaitCommitted(5)
 
-	letters := map[string]*kgo.Record{}
-	for _, letter := range c.read(deadLetters, 3) {
-		letters[headersOf(letter)["dakik-offset"]] = letter
+	dead := map[string]*kgo.Record{}
+	for _, record := range c.read(deadLetters, 3) {
+		dead[headersOf(record)["dakik-offset"]] = record
 	}
 
-	require.Len(t, letters, 3)
-	require.Equal(t, "pump-1 OK", keyOf(letters["1"])+" "+string(letters["1"].Value))
+	require.Len(t, dead, 3)
+	require.Equal(t, "pump-1 OK", keyOf(dead["1"])+" "+string(dead["1"].Value))
 	require.Equal(t, map[string]string{
 		"theirs": "kept", "dakik-topic": acks, "dakik-partition": "0", "dakik-offset": "1",
 		"dakik-cause": "it is not JSON: invalid character 'O' looking for beginning of value",
-	}, headersOf(letters["1"]))
-	require.Len(t, letters["2"].Value, 1024)
-	require.Equal(t, "2097152", headersOf(letters["2"])["dakik-original-bytes"])
+	}, headersOf(dead["1"]))
+	require.Len(t, dead["2"].Value, 1024)
+	require.Equal(t, "2097152", headersOf(dead["2"])["dakik-original-bytes"])
 	require.Contains(t, server.Metrics(), `dakik_broker_dead_letters_total{broker="kafka",outcome="published"} 3`)
 }
 
-func TestABatchThatUnpacksTooFarIsPassedOverAndNothingBesideIt(t *testing.T) {
+func TestABatchThatDecompressesTooFarIsPassedOverAndNothingBesideIt(t *testing.T) {
 	// More than one poll takes.
 	const before = 5000
 
@@ -78,8 +78,8 @@ func TestABatchThatUnpacksTooFarIsPassedOverAndNothingBesideIt(t *testing.T) {
 		return &kgo.Record{Topic: acks, Value: []byte(`{"data": {"rule_id": 4}}`)}
 	})...)
 
-	packer := c.client(kgo.ProducerBatchMaxBytes(80<<20), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
-	require.NoError(t, packer.ProduceSync(t.Context(), &kgo.Record{Topic: acks, Value: make([]byte, 17<<20)}).FirstErr())
+	producer := c.client(kgo.ProducerBatchMaxBytes(80<<20), kgo.ProducerBatchCompression(kgo.ZstdCompression()))
+	require.NoError(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: acks, Value: make([]byte, 17<<20)}).FirstErr())
 
 	server := dakiktest.StartLive(t, c.adapter())
 	run := server.AwaitRun(server.StopPump("pump-1").GetId(), sent)
@@ -88,22 +88,22 @@ func TestABatchThatUnpacksTooFarIsPassedOverAndNothingBesideIt(t *testing.T) {
 	server.AwaitRun(run.GetId(), acked)
 	c.awaitCommitted(before + 2)
 
-	letters := c.read(deadLetters, 1)
-	require.Len(t, letters, 1)
-	require.Equal(t, "the batch of offsets 5000 to 5000 is damaged, or takes more than 16 MiB to unpack", headersOf(letters[0])["dakik-cause"])
+	dead := c.read(deadLetters, 1)
+	require.Len(t, dead, 1)
+	require.Equal(t, "the batch of offsets 5000 to 5000 is damaged, or takes more than 16 MiB to unpack", headersOf(dead[0])["dakik-cause"])
 	require.Contains(t, server.Metrics(), `dakik_broker_results_total{broker="kafka",effect="ignored"} 5000`)
 }
 
-type garbler struct{}
+type corruptingCompressor struct{}
 
-func (garbler) Compress(*bytes.Buffer, []byte, ...kgo.CompressFlag) ([]byte, kgo.CompressionCodecType) {
+func (corruptingCompressor) Compress(*bytes.Buffer, []byte, ...kgo.CompressFlag) ([]byte, kgo.CompressionCodecType) {
 	return []byte("not zstd"), kgo.CodecZstd
 }
 
 func TestADamagedBatchIsPassedOver(t *testing.T) {
 	c := startCluster(t, acks)
 	require.NoError(t, c.CreateTopic(acks, 1, nil))
-	require.NoError(t, c.client(kgo.WithCompressor(garbler{})).ProduceSync(t.Context(), &kgo.Record{Topic: acks, Value: make([]byte, 100)}).FirstErr())
+	require.NoError(t, c.client(kgo.WithCompressor(corruptingCompressor{})).ProduceSync(t.Context(), &kgo.Record{Topic: acks, Value: make([]byte, 100)}).FirstErr())
 
 	server := dakiktest.StartLive(t, c.adapter())
 	run := server.AwaitRun(server.StopPump("pump-1").GetId(), sent)
@@ -113,17 +113,17 @@ func TestADamagedBatchIsPassedOver(t *testing.T) {
 	require.Contains(t, headersOf(c.read(deadLetters, 1)[0])["dakik-cause"], "offsets 0 to 0 is damaged")
 }
 
-func TestABacklogThatUnpacksToManyFetchesIsTakenWholeWithoutAFault(t *testing.T) {
+func TestABacklogThatDecompressesToManyFetchesIsStoredWholeWithoutReconnecting(t *testing.T) {
 	const results = 120
 
 	c := startCluster(t, acks)
 	require.NoError(t, c.CreateTopic(acks, 6, nil))
 
-	packer := c.client(kgo.ProducerBatchCompression(kgo.GzipCompression()))
+	producer := c.client(kgo.ProducerBatchCompression(kgo.GzipCompression()))
 	padded := []byte(`{"data": {"rule_id": 4}}` + strings.Repeat(" ", 900<<10))
 
 	for i := range results {
-		require.NoError(t, packer.ProduceSync(t.Context(), &kgo.Record{Topic: acks, Key: []byte{byte(i)}, Value: padded}).FirstErr())
+		require.NoError(t, producer.ProduceSync(t.Context(), &kgo.Record{Topic: acks, Key: []byte{byte(i)}, Value: padded}).FirstErr())
 	}
 
 	var joins atomic.Int64
@@ -172,7 +172,7 @@ func TestAnOffsetIsCommittedOnlyAfterTheDatabaseAndTheNextLeaderGoesOnFromIt(t *
 	c.produce(ackOf(first))
 	c.awaitCommitted(1)
 
-	restore := postgrestest.FillDisk(t, leader.DatabaseURL, "automation_job_runs")
+	freeDisk := postgrestest.FillDisk(t, leader.DatabaseURL, "automation_job_runs")
 
 	c.produce(ackOf(second))
 	leader.AwaitBroker("kafka", func(status *adminv1.Broker) bool { return status.GetConsuming().GetError() != "" })
@@ -181,7 +181,7 @@ func TestAnOffsetIsCommittedOnlyAfterTheDatabaseAndTheNextLeaderGoesOnFromIt(t *
 	leader.StopServing()
 	require.Eventually(t, func() bool { return strings.Contains(leader.Metrics(), "dakik_leader 0") }, dakiktest.Patience, time.Millisecond)
 
-	restore()
+	freeDisk()
 
 	successor := leader.StartReplica()
 	successor.AwaitRun(second.GetId(), acked)

@@ -13,11 +13,11 @@ import (
 	"github.com/dakik-dev/dakik/internal/broker"
 )
 
-const buryTimeout = 2 * time.Second
+const deadLetterTimeout = 2 * time.Second
 
-// bury copies unreadable records to the dead-letter topic. If it cannot, they are still where the log says they are.
-func (r *consumer) bury(ctx context.Context, records []*kgo.Record, dead []broker.DeadLetter) {
-	ctx, cancel := context.WithTimeout(ctx, buryTimeout)
+// publishDeadLetters copies unreadable records to the dead-letter topic. If it cannot, they are still where the log says they are.
+func (c *consumer) publishDeadLetters(ctx context.Context, records []*kgo.Record, dead []broker.DeadLetter) {
+	ctx, cancel := context.WithTimeout(ctx, deadLetterTimeout)
 	defer cancel()
 
 	for _, whole := range []bool{true, false} {
@@ -25,30 +25,30 @@ func (r *consumer) bury(ctx context.Context, records []*kgo.Record, dead []broke
 			return
 		}
 
-		letters, copies := map[*kgo.Record]broker.DeadLetter{}, []*kgo.Record{}
+		deadLetters, copies := map[*kgo.Record]broker.DeadLetter{}, []*kgo.Record{}
 
-		for _, letter := range dead {
-			record := r.copyOf(records[letter.Index], letter.Cause, whole)
-			letters[record], copies = letter, append(copies, record)
+		for _, deadLetter := range dead {
+			record := c.deadLetterRecord(records[deadLetter.Index], deadLetter.Cause, whole)
+			deadLetters[record], copies = deadLetter, append(copies, record)
 		}
 
 		dead = nil
 
-		for _, result := range r.client.ProduceSync(ctx, copies...) {
-			letter := letters[result.Record]
-			original := records[letter.Index]
+		for _, result := range c.client.ProduceSync(ctx, copies...) {
+			deadLetter := deadLetters[result.Record]
+			original := records[deadLetter.Index]
 
 			if whole && (errors.Is(result.Err, kerr.MessageTooLarge) || errors.Is(result.Err, kerr.RecordListTooLarge)) {
-				dead = append(dead, letter)
+				dead = append(dead, deadLetter)
 			} else {
-				r.inbox.Buried(letter, fmt.Sprintf("%s/%d/%d", original.Topic, original.Partition, original.Offset), result.Err)
+				c.inbox.RecordDeadLetter(deadLetter, fmt.Sprintf("%s/%d/%d", original.Topic, original.Partition, original.Offset), result.Err)
 			}
 		}
 	}
 }
 
-func (r *consumer) copyOf(original *kgo.Record, cause string, whole bool) *kgo.Record {
-	record := &kgo.Record{Topic: r.cluster.topic(broker.TopicDeadLetters), Key: original.Key, Value: original.Value}
+func (c *consumer) deadLetterRecord(original *kgo.Record, cause string, whole bool) *kgo.Record {
+	record := &kgo.Record{Topic: c.cluster.topic(broker.TopicDeadLetters), Key: original.Key, Value: original.Value}
 
 	header := func(key, value string) {
 		record.Headers = append(record.Headers, kgo.RecordHeader{Key: key, Value: []byte(value)})

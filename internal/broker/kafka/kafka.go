@@ -1,4 +1,10 @@
 // Package kafka is the adapter for Kafka: events go out keyed by device, and a consumer group reads the results.
+//
+// No batch of results may exhaust memory or block those behind it. franz-go's MaxDecompressBatchBytes bounds one
+// batch, and decompress.go adds the two things that it lacks:
+//
+//   - A bound on a whole fetch. FetchMaxBytes counts compressed bytes, and the client decompresses them all at once.
+//   - A way past a damaged batch. The client would fetch it again for ever, and does not say which offsets it has.
 package kafka
 
 import (
@@ -23,8 +29,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/broker"
 )
 
-// probeEvery is how often an idle cluster is asked whether it is there.
-const probeEvery = 5 * time.Second
+// probeInterval is how often an idle cluster is asked whether it is there.
+const probeInterval = 5 * time.Second
 
 // Config describes a cluster.
 type Config struct {
@@ -83,14 +89,14 @@ func (c *Cluster) topic(name string) string {
 	return c.config.TopicPrefix + "." + name
 }
 
-// newClient returns a client that stops at once when life ends. Its connections pass through wrap.
-func (c *Cluster) newClient(life context.Context, wrap func(net.Conn) net.Conn, options ...kgo.Opt) (*kgo.Client, error) {
+// newClient returns a client that stops at once when ctx ends. Its connections pass through wrap.
+func (c *Cluster) newClient(ctx context.Context, wrap func(net.Conn) net.Conn, options ...kgo.Opt) (*kgo.Client, error) {
 	// Each client begins at its first seed, which must not always be the one that hangs.
 	seeds := slices.Clone(c.config.Seeds)
 	rand.Shuffle(len(seeds), func(i, j int) { seeds[i], seeds[j] = seeds[j], seeds[i] })
 
 	return kgo.NewClient(append(options,
-		kgo.WithContext(life),
+		kgo.WithContext(ctx),
 		kgo.SeedBrokers(seeds...),
 		kgo.ClientID("dakik"),
 		kgo.SASL(c.logins...),
@@ -99,9 +105,9 @@ func (c *Cluster) newClient(life context.Context, wrap func(net.Conn) net.Conn, 
 		kgo.ProducerLinger(0),
 		kgo.MetadataMinAge(time.Second),
 		kgo.RequestRetries(2),
-		kgo.RequestTimeoutOverhead(broker.AnswerTimeout),
+		kgo.RequestTimeoutOverhead(broker.ResponseTimeout),
 		kgo.Dialer(func(_ context.Context, _, address string) (net.Conn, error) {
-			conn, err := broker.Dial(life, address, c.config.TLS)
+			conn, err := broker.Dial(ctx, address, c.config.TLS)
 			if err != nil {
 				return nil, err
 			}
@@ -112,7 +118,7 @@ func (c *Cluster) newClient(life context.Context, wrap func(net.Conn) net.Conn, 
 
 // probe fails unless the cluster answers, and has the topics or creates them.
 func (c *Cluster) probe(ctx context.Context, client *kgo.Client, names ...string) error {
-	const patience = broker.AnswerTimeout + 2*time.Second
+	const timeout = broker.ResponseTimeout + 2*time.Second
 
 	request := kmsg.NewPtrMetadataRequest()
 	request.AllowAutoTopicCreation = true
@@ -121,7 +127,7 @@ func (c *Cluster) probe(ctx context.Context, client *kgo.Client, names ...string
 		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: new(c.topic(name))})
 	}
 
-	asking, cancel := context.WithTimeout(ctx, patience)
+	asking, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 
 	response, err := request.RequestWith(asking, client)
@@ -129,29 +135,29 @@ func (c *Cluster) probe(ctx context.Context, client *kgo.Client, names ...string
 	switch {
 	case err == nil:
 	case errors.Is(asking.Err(), context.DeadlineExceeded):
-		return fmt.Errorf("no broker has answered within %s", patience)
+		return fmt.Errorf("no broker has answered within %s", timeout)
 	case errors.Is(err, io.EOF):
 		return fmt.Errorf("the broker hung up, as it may on a wrong or missing login: %w", err)
 	default:
 		return err
 	}
 
-	var faults []string
+	var problems []string
 
 	for _, topic := range response.Topics {
 		if err := kerr.ErrorForCode(topic.ErrorCode); err != nil && topic.Topic != nil {
-			faults = append(faults, topicFault(*topic.Topic, err).Error())
+			problems = append(problems, topicError(*topic.Topic, err).Error())
 		}
 	}
 
-	if slices.Sort(faults); len(faults) > 0 {
-		return errors.New(strings.Join(faults, "; "))
+	if slices.Sort(problems); len(problems) > 0 {
+		return errors.New(strings.Join(problems, "; "))
 	}
 
 	return nil
 }
 
-func topicFault(topic string, err error) error {
+func topicError(topic string, err error) error {
 	if errors.Is(err, kerr.UnknownTopicOrPartition) {
 		return fmt.Errorf("the topic %s does not exist", topic)
 	}

@@ -15,11 +15,12 @@ import (
 const maxBatchBytes = 256 << 10
 
 // publisher is an idempotent producer. Such a producer retries by itself, and does not give up a record that it has
-// once sent, whatever its deadline. So its sockets are gated, and it is stopped whole when a command in it is over.
+// once sent, whatever its deadline. So each write to its sockets is checked first, and it is stopped whole when a
+// command in it is no longer wanted.
 type publisher struct {
 	cluster *Cluster
 	client  *kgo.Client
-	life    context.Context
+	ctx     context.Context
 	stop    context.CancelCauseFunc
 	sending atomic.Pointer[broker.Batch]
 }
@@ -27,11 +28,11 @@ type publisher struct {
 // Connect returns a publisher once the cluster has answered, and has the three topics.
 func (c *Cluster) Connect(ctx context.Context) (broker.Publisher, error) {
 	p := &publisher{cluster: c}
-	p.life, p.stop = context.WithCancelCause(ctx)
+	p.ctx, p.stop = context.WithCancelCause(ctx)
 
 	var err error
 
-	p.client, err = c.newClient(p.life, func(conn net.Conn) net.Conn { return gate{Conn: conn, publisher: p} },
+	p.client, err = c.newClient(p.ctx, func(conn net.Conn) net.Conn { return checkedConn{Conn: conn, publisher: p} },
 		kgo.ManualFlushing(), kgo.ProducerBatchMaxBytes(maxBatchBytes))
 	if err != nil {
 		p.stop(err)
@@ -52,7 +53,7 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 	p.sending.Store(batch)
 
 	for i := range batch.Messages {
-		due, err := batch.Take(p.life, i)
+		due, err := batch.Take(p.ctx, i)
 		if err != nil {
 			return err
 		}
@@ -64,18 +65,18 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 		message := &batch.Messages[i]
 		record := &kgo.Record{Topic: p.cluster.topic(message.Topic), Key: []byte(message.DeviceID), Value: message.Body}
 
-		p.client.Produce(p.life, record, func(_ *kgo.Record, err error) {
+		p.client.Produce(p.ctx, record, func(_ *kgo.Record, err error) {
 			if err != nil {
-				p.stop(topicFault(record.Topic, err))
+				p.stop(topicError(record.Topic, err))
 			} else {
 				batch.Confirm(i)
 			}
 		})
 	}
 
-	// Flush fails only if life has ended, and so does a record.
-	if _ = p.client.Flush(p.life); p.life.Err() != nil {
-		return context.Cause(p.life)
+	// Flush fails only if ctx has ended, and so does a record.
+	if _ = p.client.Flush(p.ctx); p.ctx.Err() != nil {
+		return context.Cause(p.ctx)
 	}
 
 	p.sending.Store(nil)
@@ -84,13 +85,13 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 }
 
 func (p *publisher) Watch() error {
-	for sleep.For(p.life, probeEvery) {
+	for sleep.For(p.ctx, probeInterval) {
 		if err := p.probe(); err != nil {
 			p.stop(err)
 		}
 	}
 
-	return context.Cause(p.life)
+	return context.Cause(p.ctx)
 }
 
 func (p *publisher) Close() {
@@ -99,28 +100,28 @@ func (p *publisher) Close() {
 }
 
 func (p *publisher) probe() error {
-	return p.cluster.probe(p.life, p.client, broker.TopicRequested, broker.TopicCompleted, broker.TopicFailed)
+	return p.cluster.probe(p.ctx, p.client, broker.TopicRequested, broker.TopicCompleted, broker.TopicFailed)
 }
 
-// gate is a connection that writes nothing while the client holds a command that is over.
-type gate struct {
+// checkedConn is a connection that writes nothing while the client holds an unwanted command.
+type checkedConn struct {
 	net.Conn
 
 	publisher *publisher
 }
 
-func (g gate) Write(request []byte) (int, error) {
-	p := g.publisher
+func (c checkedConn) Write(request []byte) (int, error) {
+	p := c.publisher
 
 	if batch := p.sending.Load(); batch != nil {
-		if err := batch.Check(p.life); err != nil {
+		if err := batch.Check(p.ctx); err != nil {
 			p.stop(err)
 		}
 	}
 
-	if p.life.Err() != nil {
+	if p.ctx.Err() != nil {
 		return 0, net.ErrClosed
 	}
 
-	return g.Conn.Write(request)
+	return c.Conn.Write(request)
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-// pastTrust is longer than a publisher relies on the database's word that a command is wanted.
-const pastTrust = 110 * time.Millisecond
+// pastRecheckInterval is longer than a publisher relies on the database's answer that a command is wanted.
+const pastRecheckInterval = 110 * time.Millisecond
 
-func settle(t *testing.T, server *dakiktest.Server, run *automationv1.Run, failure *automationv1.CommandError) {
+func reportResult(t *testing.T, server *dakiktest.Server, run *automationv1.Run, failure *automationv1.CommandError) {
 	t.Helper()
 
 	server.AwaitRun(run.GetId(), sent)
@@ -38,14 +38,14 @@ func TestACommandAndItsResultTravelEndToEnd(t *testing.T) {
 	command := c.read(requested, 1)[0]
 	require.Equal(t, "pump-1", keyOf(command))
 	require.GreaterOrEqual(t, command.ProducerID, int64(0), "the producer is idempotent")
-	require.Equal(t, "automation.command.requested.v1", open(t, command).Event)
-	require.Equal(t, run.GetId(), open(t, command).Data.RunID)
+	require.Equal(t, "automation.command.requested.v1", decodeEnvelope(t, command).Event)
+	require.Equal(t, run.GetId(), decodeEnvelope(t, command).Data.RunID)
 
 	c.produce(ackOf(run))
 
-	ending := open(t, c.read(completed, 1)[0])
+	ending := decodeEnvelope(t, c.read(completed, 1)[0])
 	require.Equal(t, "automation.job.completed.v1", ending.Event)
-	require.Equal(t, open(t, command).Meta.TraceID, ending.Meta.TraceID)
+	require.Equal(t, decodeEnvelope(t, command).Meta.TraceID, ending.Meta.TraceID)
 
 	server.StopPump("pump-1")
 
@@ -55,7 +55,7 @@ func TestACommandAndItsResultTravelEndToEnd(t *testing.T) {
 	c.produce(&kgo.Record{Topic: failures, Value: slices.Concat(
 		next.Value[:len(next.Value)-len("null}")], []byte(`{"code": "DRY", "message": "no water", "permanent": true}}`))})
 
-	ending = open(t, c.read(failed, 1)[0])
+	ending = decodeEnvelope(t, c.read(failed, 1)[0])
 	require.Equal(t, "automation.job.failed.v1", ending.Event)
 	require.Equal(t, "DRY: no water", ending.Error.Code+": "+ending.Error.Message)
 
@@ -65,18 +65,18 @@ func TestACommandAndItsResultTravelEndToEnd(t *testing.T) {
 
 func TestACommandThatIsBufferedWhenItsAttemptEndsIsNeverPublished(t *testing.T) {
 	// Each begins an outage. It returns whether the client has tried to get past it, and the way to end it.
-	cutLine := func(hang bool) func(*cluster) (func() bool, func()) {
+	failListener := func(hang bool) func(*cluster) (func() bool, func()) {
 		return func(c *cluster) (func() bool, func()) {
-			before := c.line.connections()
-			c.line.fail(hang)
+			before := c.listener.connections()
+			c.listener.fail(hang)
 
-			return func() bool { return c.line.connections() > before }, c.line.restore
+			return func() bool { return c.listener.connections() > before }, c.listener.repair
 		}
 	}
 
 	outages := map[string]func(*cluster) (tried func() bool, end func()){
-		"gone": cutLine(false),
-		"hung": cutLine(true),
+		"gone": failListener(false),
+		"hung": failListener(true),
 		"short of replicas": func(c *cluster) (func() bool, func()) {
 			fault := c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: kerr.NotEnoughReplicas, Count: -1})
 
@@ -105,9 +105,9 @@ func TestACommandThatIsBufferedWhenItsAttemptEndsIsNeverPublished(t *testing.T) 
 			server.Dispatch()
 			require.Eventually(t, tried, dakiktest.Patience, time.Millisecond)
 
-			settle(t, server, succeeds, nil)
-			settle(t, server, fails, &automationv1.CommandError{Permanent: true})
-			time.Sleep(pastTrust)
+			reportResult(t, server, succeeds, nil)
+			reportResult(t, server, fails, &automationv1.CommandError{Permanent: true})
+			time.Sleep(pastRecheckInterval)
 			end()
 
 			server.AwaitBroker("kafka", published)
@@ -128,19 +128,19 @@ func TestAClusterThatFailsAtStartOrWhileIdleShowsAndLosesNothing(t *testing.T) {
 			t.Parallel()
 
 			c := startCluster(t)
-			c.line.fail(hang)
+			c.listener.fail(hang)
 
 			server := dakiktest.StartLive(t, c.adapter())
-			settle(t, server, server.StopPump("pump-1"), nil)
+			reportResult(t, server, server.StopPump("pump-1"), nil)
 
 			status := server.AwaitBroker("kafka", dakiktest.Down)
 			require.EqualValues(t, 2, status.GetBacklogEvents())
 
-			c.line.restore()
+			c.listener.repair()
 			server.AwaitBroker("kafka", dakiktest.CaughtUp)
 			require.Equal(t, []int{0, 1}, []int{c.count(requested), c.count(completed)})
 
-			c.line.fail(hang)
+			c.listener.fail(hang)
 			server.AwaitBroker("kafka", dakiktest.Down)
 		})
 	}
@@ -172,7 +172,7 @@ func TestATopicThatRefusesIsNamedAndItsEventsWait(t *testing.T) {
 	fault := c.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Topic: completed, Err: kerr.TopicAuthorizationFailed, Count: -1})
 
 	server := dakiktest.StartLive(t, c.adapter())
-	settle(t, server, server.StopPump("pump-1"), nil)
+	reportResult(t, server, server.StopPump("pump-1"), nil)
 
 	status := server.AwaitBroker("kafka", func(status *adminv1.Broker) bool { return status.GetPublishing().GetError() != "" })
 	require.Contains(t, status.GetPublishing().GetError(), completed+": TOPIC_AUTHORIZATION_FAILED")

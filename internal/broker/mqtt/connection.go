@@ -20,8 +20,8 @@ const keepAliveSeconds = 10
 // connection is one client with a state of its own, which dies with it.
 type connection struct {
 	client *paho.Client
-	state  *openState
-	life   context.Context
+	state  *sessionState
+	ctx    context.Context
 	stop   context.CancelCauseFunc
 
 	// window is how many messages the broker lets us have unacknowledged.
@@ -29,12 +29,12 @@ type connection struct {
 	maxPacketBytes int
 }
 
-// connect logs in. If receive is given, it is called with each message and must not block once life has ended.
-func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(life context.Context, message *paho.Publish)) (*connection, error) {
-	c := &connection{state: &openState{State: state.NewInMemory()}, window: math.MaxUint16, maxPacketBytes: math.MaxInt32}
-	c.life, c.stop = context.WithCancelCause(ctx)
+// connect logs in. If receive is given, it is called with each message and must not block once its context has ended.
+func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(ctx context.Context, message *paho.Publish)) (*connection, error) {
+	c := &connection{state: &sessionState{State: state.NewInMemory()}, window: math.MaxUint16, maxPacketBytes: math.MaxInt32}
+	c.ctx, c.stop = context.WithCancelCause(ctx)
 
-	socket, err := broker.Dial(c.life, s.address, s.config.TLS)
+	socket, err := broker.Dial(c.ctx, s.address, s.config.TLS)
 	if err != nil {
 		c.stop(err)
 
@@ -42,18 +42,18 @@ func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(
 	}
 
 	config := paho.ClientConfig{
-		Conn:          packets.NewThreadSafeConn(newClipper(socket)),
+		Conn:          packets.NewThreadSafeConn(newTruncatingConn(socket)),
 		Session:       c.state,
-		PacketTimeout: broker.AnswerTimeout,
+		PacketTimeout: broker.ResponseTimeout,
 		OnClientError: func(err error) { c.stop(fmt.Errorf("the connection was lost: %w", err)) },
-		OnServerDisconnect: func(farewell *paho.Disconnect) {
-			c.stop(refusal("the connection", farewell.ReasonCode, farewell.Packet().Reason()))
+		OnServerDisconnect: func(disconnect *paho.Disconnect) {
+			c.stop(refusedError("the connection", disconnect.ReasonCode, disconnect.Packet().Reason()))
 		},
 	}
 
 	if receive != nil {
 		config.OnPublishReceived = append(config.OnPublishReceived, func(received paho.PublishReceived) (bool, error) {
-			receive(c.life, received.Packet)
+			receive(c.ctx, received.Packet)
 
 			return true, nil
 		})
@@ -65,14 +65,14 @@ func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(
 
 	c.client = paho.NewClient(config)
 
-	welcome, err := c.client.Connect(c.life, login)
+	connack, err := c.client.Connect(c.ctx, login)
 	if err != nil {
 		c.stop(err)
 
-		return nil, explainLogin(welcome, err)
+		return nil, loginError(connack, err)
 	}
 
-	if limits := welcome.Properties; limits != nil {
+	if limits := connack.Properties; limits != nil {
 		if limits.ReceiveMaximum != nil {
 			c.window = max(1, int(*limits.ReceiveMaximum))
 		}
@@ -89,75 +89,75 @@ func (s *Server) connect(ctx context.Context, login *paho.Connect, receive func(
 func (c *connection) send(message *paho.Publish) (<-chan packets.ControlPacket, error) {
 	message.QoS = 1
 
-	_, err := c.client.PublishWithOptions(c.life, message, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
+	_, err := c.client.PublishWithOptions(c.ctx, message, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
 	if err != nil {
 		return nil, fmt.Errorf("publish to %s: %w", message.Topic, err)
 	}
 
-	return c.state.lastAnswer, nil
+	return c.state.lastAck, nil
 }
 
 // await fails unless the broker has taken the message that was sent to that topic.
-func (c *connection) await(ctx context.Context, answer <-chan packets.ControlPacket, topic string) error {
+func (c *connection) await(ctx context.Context, acks <-chan packets.ControlPacket, topic string) error {
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case packet := <-answer:
+	case packet := <-acks:
 		ack, acknowledged := packet.Content.(*packets.Puback)
 		if !acknowledged {
 			return errors.New("the connection was lost")
 		}
 
 		if ack.ReasonCode >= packets.PubackUnspecifiedError {
-			return refusal("a message to "+topic, ack.ReasonCode, ack.Reason())
+			return refusedError("a message to "+topic, ack.ReasonCode, ack.Reason())
 		}
 
 		return nil
 	}
 }
 
-// Close cuts the connection, and waits until the client has stopped.
+// Close closes the connection, and waits until the client has stopped.
 func (c *connection) Close() {
 	c.stop(nil)
 	<-c.client.Done()
 }
 
-func explainLogin(welcome *paho.Connack, err error) error {
+func loginError(connack *paho.Connack, err error) error {
 	switch {
-	case welcome != nil && welcome.ReasonCode != packets.ConnackSuccess:
-		return refusal("the login", welcome.ReasonCode, (&packets.Connack{ReasonCode: welcome.ReasonCode}).Reason())
+	case connack != nil && connack.ReasonCode != packets.ConnackSuccess:
+		return refusedError("the login", connack.ReasonCode, (&packets.Connack{ReasonCode: connack.ReasonCode}).Reason())
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("the broker has not answered within %s", broker.AnswerTimeout)
+		return fmt.Errorf("the broker has not answered within %s", broker.ResponseTimeout)
 	default:
 		return fmt.Errorf("log in with MQTT 5: %w", err)
 	}
 }
 
-// refusal keeps the name of the reason, without the paragraph of the standard that paho appends.
-func refusal(what string, code byte, reason string) error {
+// refusedError keeps the name of the reason, without the paragraph of the standard that paho appends.
+func refusedError(what string, code byte, reason string) error {
 	name, _, _ := strings.Cut(reason, " - ")
 
 	return fmt.Errorf("the broker refused %s with reason code 0x%02X: %s", what, code, name)
 }
 
-// openState gives us the two things that paho's client keeps to itself: the acknowledgement of a message that was sent
+// sessionState gives us the two things that paho's client keeps to itself: the acknowledgement of a message that was sent
 // without waiting, and when to acknowledge one that came. (Its own manual mode does that on a ticker.)
-type openState struct {
+type sessionState struct {
 	*state.State
 
-	lastAnswer <-chan packets.ControlPacket
+	lastAck <-chan packets.ControlPacket
 }
 
-func (s *openState) AddToSession(ctx context.Context, packet session.Packet) (_ <-chan packets.ControlPacket, err error) {
-	s.lastAnswer, err = s.State.AddToSession(ctx, packet)
+func (s *sessionState) AddToSession(ctx context.Context, packet session.Packet) (_ <-chan packets.ControlPacket, err error) {
+	s.lastAck, err = s.State.AddToSession(ctx, packet)
 
-	return s.lastAnswer, err
+	return s.lastAck, err
 }
 
 // Ack is what the client calls as soon as a message has been handed over.
-func (*openState) Ack(*packets.Publish) error { return nil }
+func (*sessionState) Ack(*packets.Publish) error { return nil }
 
-func (s *openState) acknowledge(message *paho.Publish) error {
+func (s *sessionState) acknowledge(message *paho.Publish) error {
 	if message.QoS == 0 {
 		return nil
 	}

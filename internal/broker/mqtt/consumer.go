@@ -20,7 +20,7 @@ const (
 	// withoutRetained is the Retain Handling that keeps the broker from replaying an old result at each subscription.
 	withoutRetained = 2
 
-	buryTimeout = 2 * time.Second
+	deadLetterTimeout = 2 * time.Second
 	// deadLetterOverhead is room in a packet for all but the topics and the payload.
 	deadLetterOverhead = 512
 )
@@ -42,10 +42,10 @@ func (s *Server) Consume(ctx context.Context, inbox *broker.Inbox) error {
 		SessionExpiryInterval: new(uint32(sessionExpiry.Seconds())), ReceiveMaximum: new(uint16(batchMessages)), RequestProblemInfo: true,
 	}}
 
-	connection, err := s.connect(ctx, login, func(life context.Context, message *paho.Publish) {
+	connection, err := s.connect(ctx, login, func(ctx context.Context, message *paho.Publish) {
 		select {
 		case arrivals <- message:
-		case <-life.Done():
+		case <-ctx.Done():
 		}
 	})
 	if err != nil {
@@ -53,8 +53,8 @@ func (s *Server) Consume(ctx context.Context, inbox *broker.Inbox) error {
 	}
 	defer connection.Close()
 
-	reader := &consumer{connection: connection, server: s, inbox: inbox}
-	if err := reader.subscribe(); err != nil {
+	c := &consumer{connection: connection, server: s, inbox: inbox}
+	if err := c.subscribe(); err != nil {
 		return err
 	}
 
@@ -65,26 +65,26 @@ func (s *Server) Consume(ctx context.Context, inbox *broker.Inbox) error {
 		inbox.Report(ctx, nil)
 
 		select {
-		case <-connection.life.Done():
-			return context.Cause(connection.life)
+		case <-connection.ctx.Done():
+			return context.Cause(connection.ctx)
 		case first := <-arrivals:
 			messages := []*paho.Publish{first}
 			for range len(arrivals) {
 				messages = append(messages, <-arrivals)
 			}
 
-			if err := reader.take(ctx, messages); err != nil {
+			if err := c.store(ctx, messages); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (r *consumer) subscribe() error {
+func (c *consumer) subscribe() error {
 	for _, name := range resultTopics {
-		filter := paho.SubscribeOptions{Topic: r.server.topic(name, "+"), QoS: 1, RetainHandling: withoutRetained}
+		filter := paho.SubscribeOptions{Topic: c.server.topic(name, "+"), QoS: 1, RetainHandling: withoutRetained}
 
-		granted, err := r.client.Subscribe(r.life, &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{filter}})
+		granted, err := c.client.Subscribe(c.ctx, &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{filter}})
 		if granted != nil && len(granted.Reasons) == 1 && granted.Reasons[0] != packets.SubackGrantedQoS1 {
 			return fmt.Errorf("the broker refused a subscription to %s at QoS 1 with reason code 0x%02X", filter.Topic, granted.Reasons[0])
 		}
@@ -97,11 +97,11 @@ func (r *consumer) subscribe() error {
 	return nil
 }
 
-func (r *consumer) take(ctx context.Context, messages []*paho.Publish) error {
+func (c *consumer) store(ctx context.Context, messages []*paho.Publish) error {
 	var deliveries []broker.Delivery
 
 	for _, name := range resultTopics {
-		prefix := r.server.topic(name, "")
+		prefix := c.server.topic(name, "")
 
 		// The session may still have the subscriptions of another prefix, and a broker may send retained messages unasked.
 		for _, message := range messages {
@@ -111,63 +111,63 @@ func (r *consumer) take(ctx context.Context, messages []*paho.Publish) error {
 		}
 	}
 
-	dead, err := r.inbox.Take(ctx, r.inbox.Read(ctx, deliveries))
+	dead, err := c.inbox.Store(ctx, c.inbox.Prepare(ctx, deliveries))
 	if err != nil {
 		return err
 	}
 
 	// This comes first, since some brokers hang up on a message that they refuse, and would then deliver its cause again.
 	for _, message := range messages {
-		if err := r.state.acknowledge(message); err != nil {
+		if err := c.state.acknowledge(message); err != nil {
 			return err
 		}
 	}
 
-	burying, cancel := context.WithTimeout(r.life, buryTimeout)
+	publishing, cancel := context.WithTimeout(c.ctx, deadLetterTimeout)
 	defer cancel()
 
-	for _, letter := range dead {
-		delivery := deliveries[letter.Index]
-		origin := r.server.topic(delivery.Topic, delivery.DeviceID)
+	for _, deadLetter := range dead {
+		delivery := deliveries[deadLetter.Index]
+		origin := c.server.topic(delivery.Topic, delivery.DeviceID)
 
-		r.inbox.Buried(letter, origin, r.bury(burying, delivery, origin, letter.Cause))
+		c.inbox.RecordDeadLetter(deadLetter, origin, c.publishDeadLetter(publishing, delivery, origin, deadLetter.Cause))
 	}
 
 	return nil
 }
 
 func deliveryOf(message *paho.Publish, topic, deviceID string) broker.Delivery {
-	delivery := broker.Delivery{Topic: topic, Body: message.Payload, DeviceID: deviceID, Bound: true, RunIDField: broker.DefaultRunIDField}
+	delivery := broker.Delivery{Topic: topic, Body: message.Payload, DeviceID: deviceID, PinnedToDevice: true, RunIDField: broker.DefaultRunIDField}
 
 	if message.Properties != nil {
-		delivery.CutFrom, _ = strconv.Atoi(message.Properties.User.Get(originalBytes)) // Zero if it is whole.
+		delivery.TruncatedFrom, _ = strconv.Atoi(message.Properties.User.Get(originalBytesProperty)) // Zero if it is whole.
 	}
 
 	return delivery
 }
 
-// bury copies an unreadable message to its device's dead-letter topic.
-func (r *consumer) bury(ctx context.Context, delivery broker.Delivery, origin, cause string) error {
+// publishDeadLetter copies an unreadable message to its device's dead-letter topic.
+func (c *consumer) publishDeadLetter(ctx context.Context, delivery broker.Delivery, origin, cause string) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 
-	letter := &paho.Publish{
-		Topic: r.server.topic(broker.TopicDeadLetters, delivery.DeviceID), Payload: delivery.Body, Properties: &paho.PublishProperties{},
+	deadLetter := &paho.Publish{
+		Topic: c.server.topic(broker.TopicDeadLetters, delivery.DeviceID), Payload: delivery.Body, Properties: &paho.PublishProperties{},
 	}
-	letter.Properties.User.Add("dakik-cause", cause).Add("dakik-topic", origin)
+	deadLetter.Properties.User.Add("dakik-cause", cause).Add("dakik-topic", origin)
 
-	room := r.maxPacketBytes - deadLetterOverhead - len(letter.Topic) - len(origin)
-	letter.Payload = letter.Payload[:min(len(letter.Payload), max(0, room))]
+	room := c.maxPacketBytes - deadLetterOverhead - len(deadLetter.Topic) - len(origin)
+	deadLetter.Payload = deadLetter.Payload[:min(len(deadLetter.Payload), max(0, room))]
 
-	if whole := max(len(delivery.Body), delivery.CutFrom); len(letter.Payload) < whole {
-		letter.Properties.User.Add(originalBytes, strconv.Itoa(whole))
+	if whole := max(len(delivery.Body), delivery.TruncatedFrom); len(deadLetter.Payload) < whole {
+		deadLetter.Properties.User.Add(originalBytesProperty, strconv.Itoa(whole))
 	}
 
-	answer, err := r.send(letter)
+	acks, err := c.send(deadLetter)
 	if err != nil {
 		return err
 	}
 
-	return r.await(ctx, answer, letter.Topic)
+	return c.await(ctx, acks, deadLetter.Topic)
 }

@@ -2,6 +2,10 @@
 //
 // It holds two connections. The one that publishes has no session, so that neither side resends a command after an
 // outage. The one that reads results has a lasting session, so that the broker keeps them while no leader is there.
+//
+// An oversized message must become a dead letter, block no result behind it, and not be read into memory. MQTT's
+// Maximum Packet Size gives only the last: the broker discards such a message without a trace, and Mosquitto 2.0.11
+// never frees its slot in the receive window, so enough of them stop all results. Hence truncate.go.
 package mqtt
 
 import (

@@ -25,11 +25,11 @@ type publisher struct {
 	server *Server
 }
 
-// flight is a message that awaits its acknowledgement.
-type flight struct {
-	index  int
-	topic  string
-	answer <-chan packets.ControlPacket
+// unacked is a message that awaits its acknowledgement.
+type unacked struct {
+	index int
+	topic string
+	acks  <-chan packets.ControlPacket
 }
 
 // Connect returns a publisher once the broker has accepted the login.
@@ -40,7 +40,7 @@ func (s *Server) Connect(ctx context.Context) (broker.Publisher, error) {
 	}
 
 	// A broker that does not know our session yet would throw away the results of the first commands.
-	grace, cancel := context.WithTimeout(connection.life, subscriptionGrace)
+	grace, cancel := context.WithTimeout(connection.ctx, subscriptionGrace)
 	defer cancel()
 
 	for !s.subscribed.Load() && grace.Err() == nil {
@@ -53,26 +53,26 @@ func (s *Server) Connect(ctx context.Context) (broker.Publisher, error) {
 // Publish keeps the broker's window full. It takes a message only once there is room for it, since paho would wait for
 // room itself and then write the message, however long that had taken.
 func (p *publisher) Publish(batch *broker.Batch) error {
-	var flights []flight
+	var inFlight []unacked
 
-	landUntil := func(left int) error {
-		for ; len(flights) > left; flights = flights[1:] {
-			if err := p.await(p.life, flights[0].answer, flights[0].topic); err != nil {
+	awaitAcksUntil := func(left int) error {
+		for ; len(inFlight) > left; inFlight = inFlight[1:] {
+			if err := p.await(p.ctx, inFlight[0].acks, inFlight[0].topic); err != nil {
 				return err
 			}
 
-			batch.Confirm(flights[0].index)
+			batch.Confirm(inFlight[0].index)
 		}
 
 		return nil
 	}
 
 	for i := range batch.Messages {
-		if err := landUntil(min(p.window, maxWindow) - 1); err != nil {
+		if err := awaitAcksUntil(min(p.window, maxWindow) - 1); err != nil {
 			return err
 		}
 
-		due, err := batch.Take(p.life, i)
+		due, err := batch.Take(p.ctx, i)
 		if err != nil {
 			return err
 		}
@@ -83,21 +83,21 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 
 		message := p.encode(&batch.Messages[i])
 
-		answer, err := p.send(message)
+		acks, err := p.send(message)
 		if err != nil {
 			return err
 		}
 
-		flights = append(flights, flight{index: i, topic: message.Topic, answer: answer})
+		inFlight = append(inFlight, unacked{index: i, topic: message.Topic, acks: acks})
 	}
 
-	return landUntil(0)
+	return awaitAcksUntil(0)
 }
 
 func (p *publisher) Watch() error {
-	<-p.life.Done()
+	<-p.ctx.Done()
 
-	return context.Cause(p.life)
+	return context.Cause(p.ctx)
 }
 
 func (p *publisher) encode(message *broker.Message) *paho.Publish {

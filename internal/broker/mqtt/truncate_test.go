@@ -14,14 +14,14 @@ import (
 	"github.com/dakik-dev/dakik/internal/broker"
 )
 
-// recording is a connection that only plays something back.
-type recording struct {
+// replayConn is a connection that only plays something back.
+type replayConn struct {
 	net.Conn
 
 	from io.Reader
 }
 
-func (r recording) Read(into []byte) (int, error) { return r.from.Read(into) }
+func (r replayConn) Read(into []byte) (int, error) { return r.from.Read(into) }
 
 func wireOf(tb testing.TB, sent ...io.WriterTo) *bytes.Buffer {
 	tb.Helper()
@@ -43,53 +43,53 @@ func messageOf(qos byte, payloadBytes int, properties ...packets.User) *packets.
 	}
 }
 
-func TestOnlyAMessageThatIsTooLargeIsCut(t *testing.T) {
+func TestOnlyAMessageThatIsTooLargeIsTruncated(t *testing.T) {
 	var bulky []packets.User
 	for range 20 {
 		bulky = append(bulky, packets.User{Key: "k", Value: strings.Repeat("v", 60_000)})
 	}
 
-	line := newClipper(recording{from: iotest.DataErrReader(wireOf(t,
+	conn := newTruncatingConn(replayConn{from: iotest.DataErrReader(wireOf(t,
 		messageOf(1, 2_000_000), messageOf(1, 65_000), messageOf(0, 66_000), messageOf(1, 5, bulky...), messageOf(1, 0),
 		packets.NewControlPacket(packets.PINGRESP)))})
 
 	for _, want := range []*packets.Publish{
-		messageOf(1, broker.ExcerptBytes, packets.User{Key: originalBytes, Value: "2000000"}),
+		messageOf(1, broker.ExcerptBytes, packets.User{Key: originalBytesProperty, Value: "2000000"}),
 		messageOf(1, 65_000),
-		messageOf(0, broker.ExcerptBytes, packets.User{Key: originalBytes, Value: "66000"}),
-		messageOf(1, 5, packets.User{Key: originalBytes, Value: "5"}),
+		messageOf(0, broker.ExcerptBytes, packets.User{Key: originalBytesProperty, Value: "66000"}),
+		messageOf(1, 5, packets.User{Key: originalBytesProperty, Value: "5"}),
 		messageOf(1, 0),
 	} {
-		got, err := packets.ReadPacket(line)
+		got, err := packets.ReadPacket(conn)
 		require.NoError(t, err)
 		require.True(t, bytes.Equal(wireOf(t, want).Bytes(), wireOf(t, got).Bytes()))
 	}
 
-	last, err := packets.ReadPacket(line)
+	last, err := packets.ReadPacket(conn)
 	require.NoError(t, err)
 	require.Equal(t, packets.PINGRESP, last.Type)
 
-	_, err = packets.ReadPacket(line)
+	_, err = packets.ReadPacket(conn)
 	require.ErrorIs(t, err, io.EOF)
 }
 
-func TestACutMessageIsHandedOverBeforeItsEndHasCome(t *testing.T) {
-	line := newClipper(recording{from: io.LimitReader(wireOf(t, messageOf(1, 2_000_000)), 5000)})
+func TestATruncatedMessageIsHandedOverBeforeItsEndHasCome(t *testing.T) {
+	conn := newTruncatingConn(replayConn{from: io.LimitReader(wireOf(t, messageOf(1, 2_000_000)), 5000)})
 
-	got, err := packets.ReadPacket(line)
+	got, err := packets.ReadPacket(conn)
 	require.NoError(t, err)
 	require.EqualValues(t, 7, got.PacketID())
 
-	_, err = packets.ReadPacket(line)
+	_, err = packets.ReadPacket(conn)
 	require.ErrorIs(t, err, io.EOF)
 }
 
-func FuzzClipper(f *testing.F) {
+func FuzzTruncatingConn(f *testing.F) {
 	f.Add(wireOf(f, messageOf(1, 5)).Bytes())
 	f.Add(wireOf(f, messageOf(1, 2_000_000)).Bytes()[:1100])
 
 	f.Fuzz(func(t *testing.T, wire []byte) {
-		passed, _ := io.ReadAll(newClipper(recording{from: bytes.NewReader(wire)}))
+		passed, _ := io.ReadAll(newTruncatingConn(replayConn{from: bytes.NewReader(wire)}))
 		require.LessOrEqual(t, len(passed), len(wire)+64)
 	})
 }

@@ -12,17 +12,17 @@ import (
 
 const scrapeTimeout = time.Second
 
-// meter counts what this replica has done as the leader.
-type meter struct {
+// metrics counts what this replica has done as the leader.
+type metrics struct {
 	published, dropped, results, deadLetters *prometheus.CounterVec
 }
 
-func newMeter(registerer prometheus.Registerer) *meter {
+func newMetrics(registerer prometheus.Registerer) *metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return promauto.With(registerer).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, append(labels, "broker"))
 	}
 
-	return &meter{
+	return &metrics{
 		published: counter("dakik_broker_published_total", "Events that the broker has acknowledged."),
 		dropped:   counter("dakik_broker_commands_dropped_total", "Commands that were over before the broker acknowledged them."),
 		results:   counter("dakik_broker_results_total", "Messages read from the result topics, by what became of them.", "effect"),

@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// line is a listener that can drop its connections, and then hang up on new ones or leave them unanswered.
-type line struct {
+// faultyListener can drop its connections, and then hang up on new ones or leave them unanswered.
+type faultyListener struct {
 	net.Listener
 
 	mutex     sync.Mutex
@@ -16,7 +16,7 @@ type line struct {
 	connected int
 }
 
-func (l *line) Accept() (net.Conn, error) {
+func (l *faultyListener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (l *line) Accept() (net.Conn, error) {
 	return conn, nil
 }
 
-func (l *line) fail(hang bool) {
+func (l *faultyListener) fail(hang bool) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 
@@ -52,7 +52,7 @@ func (l *line) fail(hang bool) {
 	}
 }
 
-func (l *line) restore() {
+func (l *faultyListener) repair() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 
@@ -63,7 +63,7 @@ func (l *line) restore() {
 	l.down, l.hung = false, nil
 }
 
-func (l *line) connections() int {
+func (l *faultyListener) connections() int {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 

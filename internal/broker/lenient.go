@@ -1,0 +1,63 @@
+package broker
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// lenientString is any JSON value as text: a string without its quotes, null as nothing, and the rest as it was written.
+type lenientString string
+
+func (s *lenientString) UnmarshalJSON(text []byte) error {
+	switch {
+	case string(text) == "null":
+		text = nil
+	case text[0] == '"' && bytes.IndexByte(text, '\\') >= 0:
+		return json.Unmarshal(text, (*string)(s))
+	case text[0] == '"':
+		text = text[1 : len(text)-1]
+	}
+
+	*s = lenientString(strings.ToValidUTF8(string(text), "\uFFFD"))
+
+	return nil
+}
+
+// wholeNumber reads a whole number that is not negative, even from a producer that has only floats.
+func (s lenientString) wholeNumber() (int64, bool) {
+	number, err := strconv.ParseUint(strings.TrimSuffix(string(s), ".0"), 10, 63)
+
+	return int64(number), err == nil
+}
+
+func (s lenientString) isTrue() bool {
+	return s == "1" || strings.EqualFold(string(s), "true")
+}
+
+// isBlank allows for producers that cannot write null.
+func (s lenientString) isBlank() bool {
+	return s == "" || s == "0" || s == "false" || s == "[]"
+}
+
+// replyError is an object, or just a message.
+type replyError struct {
+	Code      lenientString `json:"code"`
+	Message   lenientString `json:"message"`
+	Permanent lenientString `json:"permanent"`
+}
+
+func (e *replyError) UnmarshalJSON(text []byte) error {
+	if text[0] != '{' {
+		return e.Message.UnmarshalJSON(text)
+	}
+
+	type plain replyError
+
+	return json.Unmarshal(text, (*plain)(e))
+}
+
+func (e *replyError) isEmpty() bool {
+	return e.Code.isBlank() && e.Message.isBlank()
+}
