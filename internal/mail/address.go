@@ -104,7 +104,7 @@ func InDomains(address string, allowed []string) bool {
 	})
 }
 
-// TrimBlanks also takes off the invisible characters that come along with a paste.
+// TrimBlanks also trims the invisible characters that come along with a paste.
 func TrimBlanks(text string) string {
 	return strings.TrimFunc(text, func(char rune) bool { return unicode.IsSpace(char) || unicode.Is(unicode.Cf, char) })
 }

@@ -19,7 +19,7 @@ type Message struct {
 	Text, HTML string
 }
 
-// Mailer is the way out for mail. It is safe for concurrent use.
+// Mailer sends mail. It is safe for concurrent use.
 type Mailer interface {
 	// Session returns a session that has not connected yet.
 	Session() Session
@@ -33,7 +33,7 @@ type Session interface {
 	Ready(ctx context.Context) error
 	// Send tries once. It writes nothing after ctx's deadline, and gives up when ctx ends.
 	Send(ctx context.Context, message Message) Receipt
-	// Close hangs up, without waiting long for the server.
+	// Close disconnects, without waiting long for the server.
 	Close()
 }
 
@@ -51,13 +51,31 @@ const (
 	NotSent Outcome = "not_sent"
 )
 
-// Receipt is the account of one attempt.
+// Step is a stage of sending a mail, as a Cause names it.
+type Step string
+
+// The steps, in order. At StepEndOfBody the server may have the whole mail.
+const (
+	StepSender    Step = "MAIL"
+	StepRecipient Step = "RCPT"
+	StepData      Step = "DATA"
+	StepBody      Step = "the body"
+	StepEndOfBody Step = "the end of the body"
+)
+
+// Receipt is the result of one attempt.
 type Receipt struct {
 	Outcome Outcome
-	// Reply is the server's last word, code and all, or else what went wrong. Servers quote addresses, so it is
+	// Reply is the server's last reply, code and all, or else what went wrong. Servers quote addresses, so it is
 	// kept on the recipient's row and goes nowhere else.
 	Reply string
 	// Cause says why a mail was not accepted, in words that are fit for a log: the step and the reply's codes,
 	// as in "the server answered RCPT with 452 4.2.2", and none of the server's text.
 	Cause string
+
+	// Step is where a mail that was not accepted stopped. It is empty if the mail never reached a server.
+	Step Step
+	// Code and EnhancedCode are those of the reply that stopped it, as in 550 and "5.1.1", if it had them.
+	Code         int
+	EnhancedCode string
 }

@@ -2,15 +2,12 @@ package notification_test
 
 import (
 	"encoding/json"
-	netmail "net/mail"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 func TestEveryAddressCase(t *testing.T) {
@@ -19,7 +16,7 @@ func TestEveryAddressCase(t *testing.T) {
 	o.block("engelli@kurum.example")
 	o.block("engelli@disari.example")
 
-	file, err := os.ReadFile("testdata/addresses.jsonl")
+	file, err := os.ReadFile("../mail/testdata/addresses.jsonl")
 	require.NoError(t, err)
 
 	type addressCase struct {
@@ -62,65 +59,6 @@ func TestEveryAddressCase(t *testing.T) {
 
 	require.Len(t, mailable, 7)
 	require.Equal(t, mailable, o.greeted())
-}
-
-func TestAddressesAsPeopleTypeThem(t *testing.T) {
-	t.Parallel()
-
-	for typed, wanted := range map[string]string{
-		"Kaya, Ayşe <Ayse@Kurum.Example>;":          "ayse@kurum.example",
-		`"ayse@kurum.example" <ayse@kurum.example>`: "ayse@kurum.example",
-		"Ayse@kurum.example <ayse@kurum.example>":   "ayse@kurum.example",
-		"<ayse@kurum.example>":                      "ayse@kurum.example",
-		"mailto:ayse@kurum.example":                 "ayse@kurum.example",
-		"\ufeffayse@kurum.example\r\n":              "ayse@kurum.example",
-		"ayse@ÖRNEK.example":                        "ayse@xn--rnek-4qa.example",
-		"ayse@XN--RNEK-4QA.example":                 "ayse@xn--rnek-4qa.example",
-		"o'neil@kurum.example":                      "o'neil@kurum.example",
-
-		"Ali <ali@kurum.example>, Veli <veli@kurum.example>": "",
-		"ali@kurum.example <veli@kurum.example>":             "",
-		"ali veli@kurum.example":                             "",
-		"ali..veli@kurum.example":                            "",
-		`"ali"@kurum.example`:                                "",
-		"\u212aaya@kurum.example":                            "",
-		"ali%disari.example@kurum.example":                   "",
-		"ali@kurum.example (Ali)":                            "",
-		"ali@kurum..example":                                 "",
-		"ali@kurum,example":                                  "",
-		"ali@kurum.example.":                                 "",
-		"ali@[192.0.2.1]":                                    "",
-		"ali@kurum":                                          "",
-		"ali@":                                               "",
-		"@kurum.example":                                     "",
-		strings.Repeat("a", 65) + "@kurum.example":           "",
-	} {
-		normalised, err := mail.NormalizeAddress(typed)
-		require.Equal(t, wanted, normalised, typed)
-		require.Equal(t, wanted == "", err != nil, typed)
-	}
-}
-
-func FuzzNormalizeAddress(f *testing.F) {
-	f.Add("Ali Veli <Ali@örnek.example>; ")
-	f.Add("ali@kurum.example\r\nBcc: x")
-
-	f.Fuzz(func(t *testing.T, text string) {
-		normalised, err := mail.NormalizeAddress(text)
-		if err != nil {
-			return
-		}
-
-		require.Regexp(t, `^[!-?[-~]+@[a-z0-9.-]+$`, normalised, "the tables' CHECK")
-
-		parsed, err := netmail.ParseAddress(normalised)
-		require.NoError(t, err)
-		require.Equal(t, &mail.Address{Address: normalised}, parsed)
-
-		again, err := mail.NormalizeAddress(normalised)
-		require.NoError(t, err)
-		require.Equal(t, normalised, again)
-	})
 }
 
 func TestDuplicateIsTheLastRule(t *testing.T) {

@@ -10,20 +10,20 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
-func BenchmarkLine(b *testing.B) {
-	line := lineTo(b, smtptest.Start(b))
+func BenchmarkSession(b *testing.B) {
+	session := sessionTo(b, smtptest.Start(b))
 
 	for b.Loop() {
-		deliver(b, line)
+		requireAccepted(b, session)
 	}
 }
 
 // BenchmarkBareLoop sends the same mail, already rendered, with net/smtp.
 func BenchmarkBareLoop(b *testing.B) {
 	server := smtptest.Start(b)
-	deliver(b, lineTo(b, server))
+	requireAccepted(b, sessionTo(b, server))
 
-	message, content := greeting(), server.Mails()[0].Raw
+	message, content := testMessage(), server.Mails()[0].Raw
 
 	address, err := url.Parse(server.URL)
 	require.NoError(b, err)

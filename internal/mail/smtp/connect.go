@@ -16,6 +16,9 @@ import (
 
 // connect returns a connection that has logged in.
 func (m *Mailer) connect(ctx context.Context) (*connection, error) {
+	ctx, cancel := context.WithTimeout(ctx, m.timeout)
+	defer cancel()
+
 	var (
 		token *oauth2.Token
 		err   error
@@ -29,13 +32,13 @@ func (m *Mailer) connect(ctx context.Context) (*connection, error) {
 
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", m.endpoint.address)
 	if err != nil {
-		return nil, fmt.Errorf("cannot connect to the mail server: %w", withoutText(ctx, err))
+		return nil, fmt.Errorf("cannot connect to the mail server: %w", redact(ctx, err))
 	}
 
 	socket := &socket{Conn: conn}
 	defer socket.bind(ctx)()
 
-	client, err := m.greet(ctx, socket)
+	client, err := m.handshake(ctx, socket)
 	if err == nil && m.endpoint.user != "" {
 		err = m.logIn(ctx, client, token)
 	}
@@ -46,21 +49,25 @@ func (m *Mailer) connect(ctx context.Context) (*connection, error) {
 		return nil, err
 	}
 
-	return &connection{socket: socket, text: client.Text, lastUsed: time.Now()}, nil
+	// The addresses are ASCII, and a mail that asks for SMTPUTF8 bounces at a relay without it.
+	client.SkipSMTPUTF8(true)
+
+	return &connection{socket: socket, client: client, lastUsed: time.Now()}, nil
 }
 
-func (m *Mailer) greet(ctx context.Context, conn net.Conn) (*smtp.Client, error) {
+// handshake reads the greeting, says EHLO and sets up TLS.
+func (m *Mailer) handshake(ctx context.Context, conn net.Conn) (*smtp.Client, error) {
 	if m.endpoint.encryption == implicitTLS {
 		conn = tls.Client(conn, m.tls)
 	}
 
 	client, err := smtp.NewClient(conn, m.endpoint.host)
 	if err != nil {
-		return nil, failure(ctx, "the opening", err)
+		return nil, stepError(ctx, "the opening", err)
 	}
 
 	if err := client.Hello(m.localName); err != nil {
-		return nil, failure(ctx, "EHLO", err)
+		return nil, stepError(ctx, "EHLO", err)
 	}
 
 	if m.endpoint.encryption != startTLS {
@@ -72,15 +79,15 @@ func (m *Mailer) greet(ctx context.Context, conn net.Conn) (*smtp.Client, error)
 	}
 
 	if err := client.StartTLS(m.tls); err != nil {
-		return nil, failure(ctx, "STARTTLS", err)
+		return nil, stepError(ctx, "STARTTLS", err)
 	}
 
 	return client, nil
 }
 
 func (m *Mailer) logIn(ctx context.Context, client *smtp.Client, token *oauth2.Token) error {
-	// The line is unencrypted only if the operator asked for that.
-	const evenUnencrypted = true
+	// The connection is unencrypted only if the operator asked for that.
+	const allowUnencrypted = true
 
 	_, offer := client.Extension("AUTH")
 	offered := strings.Fields(strings.ToUpper(offer))
@@ -94,9 +101,9 @@ func (m *Mailer) logIn(ctx context.Context, client *smtp.Client, token *oauth2.T
 	case token != nil:
 		return errors.New("the mail server does not offer XOAUTH2, which --smtp-oauth-token-url needs")
 	case e.mechanism == "PLAIN", e.mechanism == "" && slices.Contains(offered, "PLAIN"):
-		auth = smtp.PlainAuth("", e.user, e.password, e.host, evenUnencrypted)
+		auth = smtp.PlainAuth("", e.user, e.password, e.host, allowUnencrypted)
 	case e.mechanism == "LOGIN", slices.Contains(offered, "LOGIN"):
-		auth = smtp.LoginAuth(e.user, e.password, e.host, evenUnencrypted)
+		auth = smtp.LoginAuth(e.user, e.password, e.host, allowUnencrypted)
 	default:
 		return errors.New("--smtp-url has a password, but the mail server offers neither a PLAIN nor a LOGIN login")
 	}
@@ -106,7 +113,7 @@ func (m *Mailer) logIn(ctx context.Context, client *smtp.Client, token *oauth2.T
 			m.tokens.drop(token)
 		}
 
-		return failure(ctx, "the login", err)
+		return stepError(ctx, "the login", err)
 	}
 
 	return nil

@@ -2,12 +2,15 @@ package smtp
 
 import (
 	"context"
-	"net/textproto"
 	"time"
+
+	"github.com/wneessen/go-mail/smtp"
+
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 const (
-	// maxIdle is how long a silent connection is trusted. Firewalls forget idle ones without a word.
+	// maxIdle is how long an idle connection is trusted. Firewalls drop idle ones silently.
 	maxIdle     = 30 * time.Second
 	quitTimeout = 250 * time.Millisecond
 )
@@ -15,81 +18,47 @@ const (
 // connection has logged in, and carries one mail at a time.
 type connection struct {
 	socket   *socket
-	text     *textproto.Conn
+	client   *smtp.Client
 	lastUsed time.Time
-	// used is set once a mail has been offered, and unfinished while the server still holds its envelope.
-	used, unfinished bool
+	// used is set once a mail has been tried on it.
+	used bool
 }
 
-// prepare reports whether another mail can follow. It costs a round trip only after a refusal.
-func (c *connection) prepare(ctx context.Context) bool {
-	if time.Since(c.lastUsed) > maxIdle || c.text.R.Buffered() > 0 || !c.socket.quiet() {
-		return false
-	}
-
-	if !c.unfinished {
-		return true
-	}
-
+// reset clears what a refused mail left on the server, and reports whether the connection still works.
+func (c *connection) reset(ctx context.Context) bool {
 	defer c.socket.bind(ctx)()
 
-	c.unfinished = false
-
-	return c.command(2, "RSET") == nil
+	return time.Since(c.lastUsed) <= maxIdle && c.client.Reset() == nil
 }
 
-// send offers one mail, and goes as far as the server lets it.
-func (c *connection) send(ctx context.Context, letter letter) attempt {
+// send tries one mail, and goes as far as the server lets it.
+func (c *connection) send(ctx context.Context, message encodedMessage) result {
 	defer c.socket.bind(ctx)()
-	defer func() { c.lastUsed = time.Now() }()
+	defer func() { c.used, c.lastUsed = true, time.Now() }()
 
-	c.used, c.unfinished = true, true
-
-	if err := c.command(2, "MAIL FROM:"+letter.from); err != nil {
-		return attempt{step: stepMail, err: err}
+	if err := c.client.Mail(message.from); err != nil {
+		return result{step: mail.StepSender, err: err}
 	}
 
-	if err := c.command(2, "RCPT TO:"+letter.to); err != nil {
-		return attempt{step: stepRecipient, err: err}
+	if err := c.client.Rcpt(message.to); err != nil {
+		return result{step: mail.StepRecipient, err: err}
 	}
 
-	if err := c.command(354, "DATA"); err != nil {
-		return attempt{step: stepData, err: err}
+	body, err := c.client.Data()
+	if err != nil {
+		return result{step: mail.StepData, err: err}
 	}
 
-	body := c.text.DotWriter()
-
-	if _, err := body.Write(letter.content); err != nil {
-		return attempt{step: stepBody, err: err}
+	// The body must not be closed after a failed write, or the server would deliver half a mail.
+	if _, err := body.Write(message.content); err != nil {
+		return result{step: mail.StepBody, err: err}
 	}
 
-	if err := c.text.W.Flush(); err != nil {
-		return attempt{step: stepBody, err: err}
+	if err := body.Close(); err != nil {
+		return result{step: mail.StepEndOfBody, err: err}
 	}
 
-	beforeDot := c.socket.written
-
-	if err := body.Close(); err != nil && c.socket.written == beforeDot {
-		return attempt{step: stepBody, err: err}
-	} else if err != nil {
-		return attempt{step: stepDot, err: err}
-	}
-
-	code, text, err := c.text.ReadResponse(2)
-	c.unfinished = err != nil
-
-	return attempt{step: stepDot, err: err, acceptance: reply{code, text}}
-}
-
-// command returns a *textproto.Error if the reply's code does not begin with the expected digits.
-func (c *connection) command(expected int, line string) error {
-	if err := c.text.PrintfLine("%s", line); err != nil {
-		return err
-	}
-
-	_, _, err := c.text.ReadResponse(expected)
-
-	return err
+	return result{acceptance: reply{code: codeOK, text: body.(*smtp.DataCloser).ServerResponse()}}
 }
 
 // quit is for a connection between mails. In the middle of one, the word would become part of the body.
@@ -98,6 +67,7 @@ func (c *connection) quit() {
 	defer cancel()
 	defer c.socket.bind(ctx)()
 
-	_ = c.command(221, "QUIT")
-	_ = c.text.Close()
+	if c.client.Quit() != nil {
+		c.socket.abort()
+	}
 }

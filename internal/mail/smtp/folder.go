@@ -11,7 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
-// Folder is the notification.Mailer of a dry run. It writes each mail to an .eml file that only its owner can read.
+// Folder is the mail.Mailer of a dry run. It writes each mail to an .eml file that only its owner can read.
 type Folder struct {
 	directory string
 }
@@ -38,7 +38,7 @@ func NewFolder(directory string) (*Folder, error) {
 
 // Session returns a session into the folder.
 func (f *Folder) Session() mail.Session {
-	return folderLine{f}
+	return folderSession{f}
 }
 
 // write names the file by the time and a random number, and never takes a name that is in use.
@@ -59,23 +59,23 @@ func (f *Folder) write(content []byte) (path string, err error) {
 	return file.Name(), nil
 }
 
-type folderLine struct {
+type folderSession struct {
 	folder *Folder
 }
 
-func (folderLine) Ready(ctx context.Context) error { return ctx.Err() }
+func (folderSession) Ready(ctx context.Context) error { return ctx.Err() }
 
-func (l folderLine) Send(ctx context.Context, message mail.Message) mail.Receipt {
-	letter, err := render(message)
+func (s folderSession) Send(ctx context.Context, message mail.Message) mail.Receipt {
+	encoded, err := encode(message)
 	if err != nil {
 		return notSent(err)
 	}
 
-	if err := ended(ctx); err != nil {
+	if err := contextErr(ctx); err != nil {
 		return notSent(err)
 	}
 
-	path, err := l.folder.write(letter.content)
+	path, err := s.folder.write(encoded.content)
 	if err != nil {
 		return notSent(fmt.Errorf("cannot write to the folder of --mail-dry-run: %w", err))
 	}
@@ -83,4 +83,4 @@ func (l folderLine) Send(ctx context.Context, message mail.Message) mail.Receipt
 	return mail.Receipt{Outcome: mail.Accepted, Reply: "dry run: not sent, but written to " + filepath.Base(path)}
 }
 
-func (folderLine) Close() {}
+func (folderSession) Close() {}

@@ -17,12 +17,12 @@ func TestAFolderGetsAPrivateFileForEachMail(t *testing.T) {
 	folder, err := smtp.NewFolder(directory)
 	require.NoError(t, err)
 
-	line := folder.Session()
-	defer line.Close()
+	session := folder.Session()
+	defer session.Close()
 
-	assert.Equal(t, notSent, line.Send(&thawed{Context: t.Context()}, greeting()).Outcome)
-	assert.Contains(t, send(t, line, greeting()).Reply, "dry run")
-	deliver(t, line)
+	assert.Equal(t, notSent, session.Send(&resumedContext{Context: t.Context()}, testMessage()).Outcome)
+	assert.Contains(t, send(t, session, testMessage()).Reply, "dry run")
+	requireAccepted(t, session)
 
 	files, err := os.ReadDir(directory)
 	require.NoError(t, err)
@@ -43,5 +43,5 @@ func TestAFolderGetsAPrivateFileForEachMail(t *testing.T) {
 	require.ErrorContains(t, err, "--mail-dry-run")
 
 	require.NoError(t, os.RemoveAll(directory))
-	assert.Equal(t, notSent, send(t, line, greeting()).Outcome)
+	assert.Equal(t, notSent, send(t, session, testMessage()).Outcome)
 }

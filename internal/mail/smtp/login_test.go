@@ -16,17 +16,17 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
-func as(server *smtptest.Server, user *url.Userinfo) smtp.Config {
+func configWithUser(server *smtptest.Server, user *url.Userinfo) smtp.Config {
 	return smtp.Config{URL: strings.Replace(server.URL, "//", "//"+user.String()+"@", 1), RootCAs: server.RootCAs}
 }
 
-func refused(t *testing.T, server *smtptest.Server, config smtp.Config, cause string) {
+func requireLoginError(t *testing.T, server *smtptest.Server, config smtp.Config, cause string) {
 	t.Helper()
 
-	err := newLine(t, config).Ready(t.Context())
+	err := newSession(t, config).Ready(t.Context())
 	require.ErrorContains(t, err, cause)
 	assert.NotContains(t, err.Error(), secret)
-	allClosed(t, server)
+	requireAllClosed(t, server)
 }
 
 func TestPasswords(t *testing.T) {
@@ -36,10 +36,10 @@ func TestPasswords(t *testing.T) {
 		t.Helper()
 
 		server.RequireLogin("dakik@example.org", password)
-		deliver(t, newLine(t, as(server, url.UserPassword("dakik@example.org", password))))
+		requireAccepted(t, newSession(t, configWithUser(server, url.UserPassword("dakik@example.org", password))))
 		server.HangUp()
 
-		refused(t, server, as(server, url.UserPassword("other", password)), "the server answered the login with 535 5.7.8")
+		requireLoginError(t, server, configWithUser(server, url.UserPassword("other", password)), "the server answered the login with 535 5.7.8")
 	})
 }
 
@@ -53,15 +53,15 @@ func TestTheChoiceOfMechanism(t *testing.T) {
 		server := smtptest.StartWith(t, smtptest.Options{Mechanisms: strings.Fields(test.offer)})
 		server.RequireLogin("dakik", secret)
 
-		config := as(server, url.UserPassword("dakik", secret))
+		config := configWithUser(server, url.UserPassword("dakik", secret))
 		config.URL += test.query
 
-		deliver(t, newLine(t, config))
+		requireAccepted(t, newSession(t, config))
 		assert.Equal(t, []string{test.chosen}, server.Logins())
 	}
 
 	server := smtptest.StartWith(t, smtptest.Options{Mechanisms: []string{"XOAUTH2"}})
-	refused(t, server, as(server, url.UserPassword("dakik", secret)), "neither a PLAIN nor a LOGIN")
+	requireLoginError(t, server, configWithUser(server, url.UserPassword("dakik", secret)), "neither a PLAIN nor a LOGIN")
 }
 
 func TestNoLoginWithoutTrustedTLS(t *testing.T) {
@@ -69,9 +69,9 @@ func TestNoLoginWithoutTrustedTLS(t *testing.T) {
 		smtptest.NoTLS: "does not offer STARTTLS", smtptest.StartTLS: "certificate", smtptest.ImplicitTLS: "certificate",
 	} {
 		server := smtptest.StartWith(t, smtptest.Options{TLS: encryption})
-		address := strings.TrimSuffix(as(server, url.UserPassword("dakik", secret)).URL, "?tls=none")
+		address := strings.TrimSuffix(configWithUser(server, url.UserPassword("dakik", secret)).URL, "?tls=none")
 
-		refused(t, server, smtp.Config{URL: address}, cause)
+		requireLoginError(t, server, smtp.Config{URL: address}, cause)
 		assert.Empty(t, server.Logins())
 	}
 }
@@ -82,7 +82,7 @@ func withOAuth(t *testing.T, server *smtptest.Server, tokenService http.HandlerF
 	service := httptest.NewServer(tokenService)
 	t.Cleanup(service.Close)
 
-	config := as(server, url.User("dakik"))
+	config := configWithUser(server, url.User("dakik"))
 	config.OAuth = smtp.OAuth{TokenURL: service.URL + "?" + secret, ClientID: "id", ClientSecret: secret, Scopes: []string{"mail"}}
 
 	return config
@@ -92,18 +92,18 @@ func TestTokensAreKeptUntilTheyExpireOrAreRefused(t *testing.T) {
 	var issued, lifetime atomic.Int32
 
 	server := smtptest.StartWith(t, smtptest.Options{TLS: smtptest.StartTLS})
-	line := newLine(t, withOAuth(t, server, func(w http.ResponseWriter, r *http.Request) {
+	session := newSession(t, withOAuth(t, server, func(w http.ResponseWriter, r *http.Request) {
 		assert.Equal(t, "mail", r.FormValue("scope"))
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"access_token": "s3cret-%d", "expires_in": %d}`, issued.Add(1), lifetime.Load())
 	}))
 
 	logIn := func(token string) error {
-		defer line.Close()
+		defer session.Close()
 
 		server.RequireLogin("dakik", token)
 
-		return line.Ready(t.Context())
+		return session.Ready(t.Context())
 	}
 
 	lifetime.Store(1) // Within oauth2's margin, so it has expired when it arrives.
@@ -130,7 +130,7 @@ func TestAFailingTokenService(t *testing.T) {
 		{307, ``, "answered 307"},
 		{200, `s3cret`, "no token from --smtp-oauth-token-url"},
 	} {
-		refused(t, server, withOAuth(t, server, func(w http.ResponseWriter, _ *http.Request) {
+		requireLoginError(t, server, withOAuth(t, server, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "application/json")
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(test.status)

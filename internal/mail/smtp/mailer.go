@@ -1,10 +1,3 @@
-// Package smtp sends mail through a mail server, or into a folder for a dry run.
-//
-// A mail can be delivered only once its final dot has left. The dot is therefore written by itself, and whether any
-// of it reached the socket decides between a failure that may be retried and one that may not. go-mail renders the
-// mails and opens the connections; its own sending cannot tell those two failures apart.
-//
-// No error and no Cause holds a server's text, which may quote an address or a password.
 package smtp
 
 import (
@@ -29,14 +22,14 @@ type Config struct {
 	URL string
 	// Timeout bounds connecting and logging in. 0 is two minutes.
 	Timeout time.Duration
-	// RatePerMinute spaces the mails of all lines evenly. 0 is no limit.
+	// RatePerMinute spaces the mails of all sessions evenly. 0 is no limit.
 	RatePerMinute int
 	OAuth         OAuth
 	// RootCAs replaces the system's authorities, for the mail server and the token service.
 	RootCAs *x509.CertPool
 }
 
-// Mailer is a notification.Mailer that speaks SMTP.
+// Mailer is a mail.Mailer that speaks SMTP.
 type Mailer struct {
 	endpoint  endpoint
 	tls       *tls.Config
@@ -44,7 +37,7 @@ type Mailer struct {
 	timeout   time.Duration
 	limiter   *rate.Limiter
 	// tokens is nil without OAuth.
-	tokens *tokens
+	tokens *tokenCache
 }
 
 // New checks the configuration, and does not connect.
@@ -54,7 +47,7 @@ func New(config Config) (*Mailer, error) {
 		return nil, err
 	}
 
-	tokens, err := newTokens(config.OAuth, config.RootCAs)
+	tokens, err := newTokenCache(config.OAuth, config.RootCAs)
 	if err != nil {
 		return nil, err
 	}
@@ -90,5 +83,5 @@ func New(config Config) (*Mailer, error) {
 
 // Session returns a session that has not connected yet.
 func (m *Mailer) Session() mail.Session {
-	return &line{mailer: m}
+	return &session{mailer: m}
 }

@@ -26,14 +26,14 @@ var tokenErrors = []string{
 	"invalid_request", "invalid_client", "invalid_grant", "unauthorized_client", "unsupported_grant_type", "invalid_scope",
 }
 
-// tokens caches an access token. oauth2's own cache can neither drop one nor take a context for each fetch.
-type tokens struct {
+// tokenCache keeps an access token. oauth2's own cache can neither drop one nor take a context for each fetch.
+type tokenCache struct {
 	grant  clientcredentials.Config
 	client *http.Client
 	cached atomic.Pointer[oauth2.Token]
 }
 
-func newTokens(config OAuth, authorities *x509.CertPool) (*tokens, error) {
+func newTokenCache(config OAuth, authorities *x509.CertPool) (*tokenCache, error) {
 	if config.TokenURL == "" && config.ClientID == "" && config.ClientSecret == "" && len(config.Scopes) == 0 {
 		return nil, nil
 	}
@@ -48,7 +48,7 @@ func newTokens(config OAuth, authorities *x509.CertPool) (*tokens, error) {
 		return nil, errors.New("--smtp-oauth-token-url must be an https:// or http:// URL")
 	}
 
-	return &tokens{
+	return &tokenCache{
 		grant: clientcredentials.Config{
 			TokenURL: config.TokenURL, ClientID: config.ClientID, ClientSecret: config.ClientSecret, Scopes: config.Scopes,
 		},
@@ -64,8 +64,8 @@ func newTokens(config OAuth, authorities *x509.CertPool) (*tokens, error) {
 	}, nil
 }
 
-// get takes no lock, so that no line waits on another's fetch. Two may fetch at once, which is harmless.
-func (t *tokens) get(ctx context.Context) (*oauth2.Token, error) {
+// get takes no lock, so that no session waits on another's fetch. Two may fetch at once, which is harmless.
+func (t *tokenCache) get(ctx context.Context) (*oauth2.Token, error) {
 	if token := t.cached.Load(); token.Valid() {
 		return token, nil
 	}
@@ -77,20 +77,20 @@ func (t *tokens) get(ctx context.Context) (*oauth2.Token, error) {
 		return token, nil
 	}
 
-	refusal, refused := errors.AsType[*oauth2.RetrieveError](err)
-	if !refused {
-		return nil, fmt.Errorf("no token from --smtp-oauth-token-url: %w", withoutText(ctx, err))
+	retrieveErr, ok := errors.AsType[*oauth2.RetrieveError](err)
+	if !ok {
+		return nil, fmt.Errorf("no token from --smtp-oauth-token-url: %w", redact(ctx, err))
 	}
 
-	answer := fmt.Sprint(refusal.Response.StatusCode)
-	if slices.Contains(tokenErrors, refusal.ErrorCode) {
-		answer += " " + refusal.ErrorCode
+	answer := fmt.Sprint(retrieveErr.Response.StatusCode)
+	if slices.Contains(tokenErrors, retrieveErr.ErrorCode) {
+		answer += " " + retrieveErr.ErrorCode
 	}
 
 	return nil, fmt.Errorf("--smtp-oauth-token-url answered %s; check it, --smtp-oauth-client-id, "+
 		"--smtp-oauth-client-secret and --smtp-oauth-scope", answer)
 }
 
-func (t *tokens) drop(token *oauth2.Token) {
+func (t *tokenCache) drop(token *oauth2.Token) {
 	t.cached.CompareAndSwap(token, nil)
 }

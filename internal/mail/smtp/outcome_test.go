@@ -67,18 +67,18 @@ func TestRefusals(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(test.code, " ", test.enhanced, " ", test.text), func(t *testing.T) {
 			server := smtptest.Start(t)
-			line := lineTo(t, server)
+			session := sessionTo(t, server)
 			refuse := func(string) error { return smtptest.Reply(test.code, test.enhanced, test.text) }
 
 			server.OnRecipient(refuse)
-			assert.Equal(t, test.atRecipient, send(t, line, greeting()).Outcome)
+			assert.Equal(t, test.atRecipient, send(t, session, testMessage()).Outcome)
 
 			server.OnRecipient(nil)
 			server.OnBody(refuse)
-			assert.Equal(t, test.afterBody, send(t, line, greeting()).Outcome)
+			assert.Equal(t, test.afterBody, send(t, session, testMessage()).Outcome)
 
 			server.OnBody(nil)
-			deliver(t, line)
+			requireAccepted(t, session)
 			assert.Equal(t, 1, server.Count())
 			assert.Equal(t, test.code != 421, server.Connections() == 1)
 		})
@@ -87,32 +87,33 @@ func TestRefusals(t *testing.T) {
 
 func TestTheServersTextStaysInTheReply(t *testing.T) {
 	server := smtptest.Start(t)
-	line := lineTo(t, server)
+	session := sessionTo(t, server)
 
 	server.OnRecipient(func(to string) error { return smtptest.Reply(550, "5.1.1", to+"\x00is\nunknown \xff") })
 	assert.Equal(t, mail.Receipt{
 		Outcome: rejected, Reply: "550 5.1.1 ayse@example.org is unknown \uFFFD", Cause: "the server answered RCPT with 550 5.1.1",
-	}, send(t, line, greeting()))
+		Step: mail.StepRecipient, Code: 550, EnhancedCode: "5.1.1",
+	}, send(t, session, testMessage()))
 
 	server.OnRecipient(func(string) error { return smtptest.Reply(450, "", "x"+strings.Repeat("ş", 5000)) })
-	assert.Equal(t, "450 x"+strings.Repeat("ş", 497), send(t, line, greeting()).Reply)
+	assert.Equal(t, "450 x"+strings.Repeat("ş", 497), send(t, session, testMessage()).Reply)
 }
 
-func TestADroppedLine(t *testing.T) {
+func TestADroppedConnection(t *testing.T) {
 	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
 		t.Helper()
 
-		line := lineTo(t, server)
+		session := sessionTo(t, server)
 		drop := func(string) error { return smtptest.ErrDrop }
 
 		server.OnRecipient(drop)
-		assert.Equal(t, notSent, send(t, line, greeting()).Outcome)
+		assert.Equal(t, notSent, send(t, session, testMessage()).Outcome)
 
 		server.OnRecipient(nil)
-		deliver(t, line)
+		requireAccepted(t, session)
 
 		server.OnBody(drop)
-		assert.Equal(t, unanswered, send(t, line, greeting()).Outcome)
+		assert.Equal(t, unanswered, send(t, session, testMessage()).Outcome)
 		assert.Equal(t, 2, server.Count())
 	})
 }
@@ -121,7 +122,7 @@ func TestSendGivesUpWhenItsContextEnds(t *testing.T) {
 	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
 		t.Helper()
 
-		line := lineTo(t, server)
+		session := sessionTo(t, server)
 
 		for outcome, setHook := range map[mail.Outcome]func(func(string) error){
 			notSent: server.OnRecipient, unanswered: server.OnBody,
@@ -135,8 +136,8 @@ func TestSendGivesUpWhenItsContextEnds(t *testing.T) {
 				return nil
 			})
 
-			require.NoError(t, line.Ready(ctx))
-			assert.Equal(t, outcome, line.Send(ctx, greeting()).Outcome)
+			require.NoError(t, session.Ready(ctx))
+			assert.Equal(t, outcome, session.Send(ctx, testMessage()).Outcome)
 			setHook(nil)
 		}
 
@@ -144,15 +145,15 @@ func TestSendGivesUpWhenItsContextEnds(t *testing.T) {
 	})
 }
 
-// thawed is the context of a process that froze: after so many looks its deadline has passed, but no timer has fired.
-type thawed struct {
+// resumedContext is the context of a process that froze: after so many checks its deadline has passed, but no timer has fired.
+type resumedContext struct {
 	context.Context
 
-	looks atomic.Int32
+	checks atomic.Int32
 }
 
-func (c *thawed) Deadline() (time.Time, bool) {
-	if c.looks.Add(-1) < 0 {
+func (c *resumedContext) Deadline() (time.Time, bool) {
+	if c.checks.Add(-1) < 0 {
 		return time.Now().Add(-time.Second), true
 	}
 
@@ -164,31 +165,30 @@ func TestNothingIsWrittenPastTheDeadline(t *testing.T) {
 	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
 		t.Helper()
 
-		var causes []string
+		var stops []string
 
-		for looks := int32(0); ; looks++ {
-			ctx := &thawed{Context: t.Context()}
-			ctx.looks.Store(looks)
+		for checks := int32(0); ; checks++ {
+			ctx := &resumedContext{Context: t.Context()}
+			ctx.checks.Store(checks)
 
-			line := lineTo(t, server)
-			require.NoError(t, line.Ready(t.Context()))
+			session := sessionTo(t, server)
+			require.NoError(t, session.Ready(t.Context()))
 
-			receipt := line.Send(ctx, greeting())
+			receipt := session.Send(ctx, testMessage())
 			if receipt.Outcome == accepted {
 				break
 			}
 
-			line.Close()
-			allClosed(t, server)
-			require.Equal(t, notSent, receipt.Outcome)
+			session.Close()
+			requireAllClosed(t, server)
 			require.Zero(t, server.Count())
+			require.Contains(t, receipt.Cause, "context deadline exceeded")
 
-			causes = append(causes, receipt.Cause)
+			stops = append(stops, fmt.Sprintf("%s: %s", receipt.Step, receipt.Outcome))
 		}
 
-		atBody := "the connection to the mail server failed at the body: context deadline exceeded"
-
-		require.Greater(t, len(causes), 4)
-		assert.Equal(t, []string{atBody, atBody}, causes[len(causes)-2:], "before the body, and before the dot")
+		assert.Equal(t, []string{
+			": not_sent", "MAIL: not_sent", "RCPT: not_sent", "DATA: not_sent", "the end of the body: unknown",
+		}, stops)
 	})
 }

@@ -8,13 +8,20 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
-const maxReplyLength = 1000
+const (
+	codeOK      = 250
+	codeClosing = 421
+
+	maxReplyLength = 1000
+)
 
 var (
 	// An enhanced code (RFC 3463) opens a line. Some gateways put a # before it, and qmail ends with "(#5.7.1)".
-	enhancedCode = regexp.MustCompile(`(?m)(?:^#?|\(#)([245]\.\d{1,3}\.\d{1,3})(?:[\s):]|$)`)
+	enhancedCodePattern = regexp.MustCompile(`(?m)(?:^#?|\(#)([245]\.\d{1,3}\.\d{1,3})(?:[\s):]|$)`)
 
 	// senderCodes look like a mailbox's, but mean the sender's address (5.1.7, 5.1.8) or, at Microsoft 365, its daily
 	// limit (5.1.90) and its right to send as From (5.2.252).
@@ -22,8 +29,8 @@ var (
 
 	// Where the code is too vague, the words decide. Addresses, hosts and links are not words, and Postfix's "User
 	// unknown in relay recipient table" is not about relaying.
-	addresses       = regexp.MustCompile(`<[^>]*>|\S*@\S*`)
-	otherNames      = regexp.MustCompile(`\S+\.\w\S*|relay recipient table`)
+	addressPattern  = regexp.MustCompile(`<[^>]*>|\S*@\S*`)
+	nonWordPattern  = regexp.MustCompile(`\S+\.\w\S*|relay recipient table`)
 	submissionWords = regexp.MustCompile(`storedrv\.submission|sendasdenied|submissionquota`)
 	senderWords     = regexp.MustCompile(`\b(?:relay|rcpthosts|sender|sending|(?:un)?authenticat|auth\b)`)
 	quotaWords      = regexp.MustCompile(`quota|\blimit|too many`)
@@ -36,7 +43,7 @@ type reply struct {
 	text string
 }
 
-func replyIn(err error) (reply, bool) {
+func asReply(err error) (reply, bool) {
 	if answer, ok := errors.AsType[*textproto.Error](err); ok {
 		return reply{answer.Code, answer.Msg}, true
 	}
@@ -46,50 +53,50 @@ func replyIn(err error) (reply, bool) {
 
 // String is one line of valid UTF-8, of a length that is fit to store.
 func (r reply) String() string {
-	text := strings.Map(func(letter rune) rune {
-		if unicode.IsControl(letter) {
+	text := strings.Map(func(char rune) rune {
+		if unicode.IsControl(char) {
 			return ' '
 		}
 
-		return letter
+		return char
 	}, fmt.Sprintf("%d %s", r.code, r.text))
 
 	return strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), maxReplyLength)], ""))
 }
 
 func (r reply) codes() string {
-	return strings.TrimSpace(fmt.Sprintf("%d %s", r.code, r.enhanced()))
+	return strings.TrimSpace(fmt.Sprintf("%d %s", r.code, r.enhancedCode()))
 }
 
-func (r reply) enhanced() string {
-	if match := enhancedCode.FindStringSubmatch(r.text); match != nil {
+func (r reply) enhancedCode() string {
+	if match := enhancedCodePattern.FindStringSubmatch(r.text); match != nil {
 		return match[1]
 	}
 
 	return ""
 }
 
-func (r reply) refuses() bool {
+func (r reply) isNegative() bool {
 	return r.code >= 400 && r.code < 600
 }
 
-// rejectsMailbox reports a final refusal of the recipient, as opposed to one that anybody would have met.
-func (r reply) rejectsMailbox(step string) bool {
-	if r.code/100 != 5 || step == stepMail {
+// rejectsMailbox reports a final refusal of the recipient, as opposed to one that any recipient would have got.
+func (r reply) rejectsMailbox(step mail.Step) bool {
+	if r.code/100 != 5 || step == mail.StepSender {
 		return false
 	}
 
-	enhanced := r.enhanced()
-	bare := enhanced == "" && step == stepRecipient && (r.code == 550 || r.code == 551 || r.code == 553)
+	enhanced := r.enhancedCode()
+	bare := enhanced == "" && step == mail.StepRecipient && (r.code == 550 || r.code == 551 || r.code == 553)
 
 	return (bare || strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")) && !r.blamesSender()
 }
 
 func (r reply) blamesSender() bool {
-	text := addresses.ReplaceAllString(strings.ToLower(r.text), " ")
-	words := otherNames.ReplaceAllString(text, " ")
+	text := addressPattern.ReplaceAllString(strings.ToLower(r.text), " ")
+	words := nonWordPattern.ReplaceAllString(text, " ")
 
-	enhanced := r.enhanced()
+	enhanced := r.enhancedCode()
 	vague := enhanced == "" || strings.HasSuffix(enhanced, ".0")
 
 	return slices.Contains(senderCodes, enhanced) || submissionWords.MatchString(text) ||

@@ -7,17 +7,18 @@ import (
 	"time"
 )
 
-// maxRead bounds what a server may say during one login or one mail.
+// maxRead bounds what a server may send during one login or one mail.
 const maxRead = 1 << 20
 
-var errTalkative = errors.New("the server's answer is too long")
+var errReplyTooLong = errors.New("the server's answer is too long")
 
-// socket lies beneath TLS, where it sees every byte that leaves.
+// socket is the TCP connection beneath TLS. It obeys a context, which go-mail does not.
 type socket struct {
 	net.Conn
 
-	ctx           context.Context
-	read, written int
+	ctx context.Context
+	// read counts the bytes since bind.
+	read int
 }
 
 // bind makes ctx govern the socket, until release is called. If ctx ends before that, the socket is closed.
@@ -43,19 +44,18 @@ func (s *socket) abort() {
 }
 
 func (s *socket) Write(data []byte) (int, error) {
-	if err := ended(s.ctx); err != nil {
+	if err := contextErr(s.ctx); err != nil {
+		s.abort() // go-mail ignores a failed write of the final dot, and would wait for the reply.
+
 		return 0, err
 	}
 
-	count, err := s.Conn.Write(data)
-	s.written += count
-
-	return count, err
+	return s.Conn.Write(data)
 }
 
 func (s *socket) Read(data []byte) (int, error) {
 	if s.read > maxRead {
-		return 0, errTalkative
+		return 0, errReplyTooLong
 	}
 
 	count, err := s.Conn.Read(data)
@@ -64,9 +64,9 @@ func (s *socket) Read(data []byte) (int, error) {
 	return count, err
 }
 
-// ended is ctx.Err for a process that has just thawed, and may run on before its timers fire. It asks both clocks: the
-// monotonic one stands still while a machine is suspended, and the other can be set back.
-func ended(ctx context.Context) error {
+// contextErr is ctx.Err, but also right in a process that has just resumed and whose timers have yet to fire. It checks
+// both clocks: the monotonic one stands still while a machine is suspended, and the wall clock can be set back.
+func contextErr(ctx context.Context) error {
 	now := time.Now()
 
 	if deadline, set := ctx.Deadline(); set && (!now.Before(deadline) || !now.Round(0).Before(deadline)) {

@@ -23,7 +23,7 @@ func (l *listener) Accept() (net.Conn, error) {
 		}
 
 		if l.admit(conn) {
-			return &tracked{Conn: conn, listener: l}, nil
+			return &trackedConn{Conn: conn, listener: l}, nil
 		}
 
 		_ = conn.Close()
@@ -42,13 +42,13 @@ func (l *listener) admit(conn net.Conn) bool {
 	return !l.down
 }
 
-type tracked struct {
+type trackedConn struct {
 	net.Conn
 
 	listener *listener
 }
 
-func (t *tracked) Close() error {
+func (t *trackedConn) Close() error {
 	t.listener.mutex.Lock()
 	defer t.listener.mutex.Unlock()
 

@@ -10,7 +10,7 @@ import (
 
 type credentials struct{ user, password string }
 
-func (s *Server) admits(given credentials) bool {
+func (s *Server) acceptsLogin(given credentials) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 
@@ -28,7 +28,7 @@ func (s *session) Auth(mechanism string) (sasl.Server, error) {
 	case "LOGIN":
 		var user []byte
 
-		return exchange(func(response []byte) ([]byte, bool, error) {
+		return saslFunc(func(response []byte) ([]byte, bool, error) {
 			switch {
 			case response == nil:
 				return []byte("Username:"), false, nil
@@ -41,7 +41,7 @@ func (s *session) Auth(mechanism string) (sasl.Server, error) {
 			}
 		}), nil
 	case "XOAUTH2":
-		return exchange(func(response []byte) ([]byte, bool, error) {
+		return saslFunc(func(response []byte) ([]byte, bool, error) {
 			user, token, _ := strings.Cut(strings.TrimRight(string(response), "\x01"), "\x01auth=Bearer ")
 
 			return nil, true, s.logIn(mechanism, strings.TrimPrefix(user, "user="), token)
@@ -55,7 +55,7 @@ func (s *session) Auth(mechanism string) (sasl.Server, error) {
 
 func (s *session) logIn(mechanism, user, password string) error {
 	given := credentials{user, password}
-	if !s.server.admits(given) {
+	if !s.server.acceptsLogin(given) {
 		// The worst that a server can do with a secret, so that tests see whether a client passes it on.
 		return Reply(535, "5.7.8", "Not accepted: "+password)
 	}
@@ -70,6 +70,6 @@ func (s *session) logIn(mechanism, user, password string) error {
 	return nil
 }
 
-type exchange func(response []byte) (challenge []byte, done bool, err error)
+type saslFunc func(response []byte) (challenge []byte, done bool, err error)
 
-func (e exchange) Next(response []byte) ([]byte, bool, error) { return e(response) }
+func (e saslFunc) Next(response []byte) ([]byte, bool, error) { return e(response) }

@@ -22,8 +22,8 @@ type Mail struct {
 	Raw       []byte
 }
 
-// arrival is parsed only when a test asks for it, which a benchmark never does.
-type arrival struct {
+// receivedMail is parsed only when a test asks for it, which a benchmark never does.
+type receivedMail struct {
 	to  string
 	raw []byte
 
@@ -36,18 +36,18 @@ func (s *Server) Count() int {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 
-	return len(s.arrivals)
+	return len(s.received)
 }
 
 // Mails lists, in order, every mail whose body arrived whole and was not refused, answered or not.
 func (s *Server) Mails() []Mail {
 	s.mutex.Lock()
-	arrivals := slices.Clone(s.arrivals)
+	received := slices.Clone(s.received)
 	s.mutex.Unlock()
 
-	mails := make([]Mail, len(arrivals))
+	mails := make([]Mail, len(received))
 
-	for i, arrived := range arrivals {
+	for i, arrived := range received {
 		arrived.parsing.Do(func() {
 			arrived.mail = Mail{To: arrived.to, Raw: arrived.raw}
 

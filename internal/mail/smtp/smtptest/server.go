@@ -48,7 +48,7 @@ type Server struct {
 	listener *listener
 
 	mutex       sync.Mutex
-	arrivals    []*arrival
+	received    []*receivedMail
 	logins      []string
 	required    credentials
 	onRecipient func(to string) error
@@ -82,22 +82,22 @@ func StartWith(tb testing.TB, options Options) *Server {
 	server.AllowInsecureAuth = true
 	server.ErrorLog = log.New(io.Discard, "", 0)
 
-	var entrance net.Listener = s.listener
+	var accepting net.Listener = s.listener
 
 	switch options.TLS {
 	case NoTLS:
 		s.URL = fmt.Sprintf("smtp://%s?tls=none", port.Addr())
 	case StartTLS:
 		s.URL = fmt.Sprintf("smtp://%s", port.Addr())
-		server.TLSConfig = s.certify()
+		server.TLSConfig = s.tlsConfig()
 	case ImplicitTLS:
 		s.URL = fmt.Sprintf("smtps://%s", port.Addr())
-		entrance = tls.NewListener(entrance, s.certify())
+		accepting = tls.NewListener(accepting, s.tlsConfig())
 	}
 
 	var serving sync.WaitGroup
 
-	serving.Go(func() { _ = server.Serve(entrance) })
+	serving.Go(func() { _ = server.Serve(accepting) })
 
 	// Sessions are not waited for, since a hook may still be blocking one.
 	tb.Cleanup(func() {
@@ -110,19 +110,19 @@ func StartWith(tb testing.TB, options Options) *Server {
 	return s
 }
 
-// certify borrows httptest's certificate for 127.0.0.1.
-func (s *Server) certify() *tls.Config {
-	lender := httptest.NewTLSServer(nil)
-	defer lender.Close()
+// tlsConfig borrows httptest's certificate for 127.0.0.1.
+func (s *Server) tlsConfig() *tls.Config {
+	source := httptest.NewTLSServer(nil)
+	defer source.Close()
 
 	s.RootCAs = x509.NewCertPool()
-	s.RootCAs.AddCert(lender.Certificate())
+	s.RootCAs.AddCert(source.Certificate())
 
-	return &tls.Config{Certificates: lender.TLS.Certificates}
+	return &tls.Config{Certificates: source.TLS.Certificates}
 }
 
-// ErrDrop is what a hook returns to cut the line without a reply.
-var ErrDrop = errors.New("drop the line")
+// ErrDrop is what a hook returns to close the connection without a reply.
+var ErrDrop = errors.New("drop the connection")
 
 // Reply is what a hook returns to have the server give that answer. An empty enhanced code gives a bare reply.
 func Reply(code int, enhanced, text string) error {

@@ -19,7 +19,7 @@ type session struct {
 }
 
 func (s *session) Mail(string, *smtp.MailOptions) error {
-	if !s.server.admits(s.given) {
+	if !s.server.acceptsLogin(s.given) {
 		return Reply(530, "5.7.0", "Authentication required")
 	}
 
@@ -41,7 +41,7 @@ func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 	hook := s.server.onRecipient
 	s.server.mutex.Unlock()
 
-	if err := s.ask(hook, to); err != nil {
+	if err := s.runHook(hook, to); err != nil {
 		return err
 	}
 
@@ -56,14 +56,14 @@ func (s *session) Data(body io.Reader) error {
 		return err
 	}
 
-	arrived := &arrival{to: s.to, raw: raw}
+	arrived := &receivedMail{to: s.to, raw: raw}
 
 	s.server.mutex.Lock()
-	s.server.arrivals = append(s.server.arrivals, arrived)
+	s.server.received = append(s.server.received, arrived)
 	hook := s.server.onBody
 	s.server.mutex.Unlock()
 
-	err = s.ask(hook, s.to)
+	err = s.runHook(hook, s.to)
 
 	if reply, ok := errors.AsType[*smtp.SMTPError](err); err == nil || errors.Is(err, ErrDrop) || ok && reply.Code < 400 {
 		return err
@@ -72,12 +72,12 @@ func (s *session) Data(body io.Reader) error {
 	s.server.mutex.Lock()
 	defer s.server.mutex.Unlock()
 
-	s.server.arrivals = slices.DeleteFunc(s.server.arrivals, func(other *arrival) bool { return other == arrived })
+	s.server.received = slices.DeleteFunc(s.server.received, func(other *receivedMail) bool { return other == arrived })
 
 	return err
 }
 
-func (s *session) ask(hook func(to string) error, to string) error {
+func (s *session) runHook(hook func(to string) error, to string) error {
 	if hook == nil {
 		return nil
 	}

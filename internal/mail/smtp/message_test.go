@@ -26,11 +26,11 @@ func FuzzNamesStayText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name string) {
 		name = strings.ToValidUTF8(name, "?")
 
-		message := greeting()
+		message := testMessage()
 		message.From.Name, message.To.Name, message.Subject = name, name, name
 
 		server := smtptest.Start(t)
-		require.Equal(t, accepted, send(t, lineTo(t, server), message).Outcome)
+		require.Equal(t, accepted, send(t, sessionTo(t, server), message).Outcome)
 
 		arrived := server.Mails()[0]
 		assert.Equal(t, name, arrived.Subject)
@@ -55,24 +55,24 @@ func FuzzNamesStayText(f *testing.F) {
 
 		for line := range strings.SplitSeq(string(arrived.Raw), "\r\n") {
 			assert.LessOrEqual(t, len(line), 998)
-			assert.False(t, strings.ContainsFunc(line, func(letter rune) bool { return letter < ' ' || letter > '~' }), line)
+			assert.False(t, strings.ContainsFunc(line, func(char rune) bool { return char < ' ' || char > '~' }), line)
 		}
 	})
 }
 
 func TestNothingCanBreakOutOfACommandOrAHeader(t *testing.T) {
 	server := smtptest.Start(t)
-	line := lineTo(t, server)
+	session := sessionTo(t, server)
 
-	for _, spoil := range []func(*mail.Message){
+	for _, corrupt := range []func(*mail.Message){
 		func(m *mail.Message) { m.To.Address = "a@example.org>\r\nRCPT TO:<b@example.org" },
 		func(m *mail.Message) { m.To.Address = "a@example.org> NOTIFY=NEVER" },
 		func(m *mail.Message) { m.From.Address = "" },
 		func(m *mail.Message) { m.MessageID = "<1@example.org>\r\nBcc: <b@example.org>" },
 	} {
-		message := greeting()
-		spoil(&message)
-		assert.Equal(t, notSent, send(t, line, message).Outcome)
+		message := testMessage()
+		corrupt(&message)
+		assert.Equal(t, notSent, send(t, session, message).Outcome)
 	}
 
 	assert.Zero(t, server.Count())

@@ -16,9 +16,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail/smtp"
 )
 
-// recite serves one connection as no proper server would. It writes each reply as it stands, the first unasked and
-// the others after a command or a body. Then it hangs up, or, if it is to linger, waits for the client to.
-func recite(t *testing.T, linger bool, replies ...string) (url string) {
+// scriptedServer serves one connection as no proper server would. It writes each reply as it stands, the first unasked and
+// the others after a command or a body. Then it disconnects, or with stayConnected waits for the client to.
+func scriptedServer(t *testing.T, stayConnected bool, replies ...string) (url string) {
 	t.Helper()
 
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
@@ -45,7 +45,7 @@ func recite(t *testing.T, linger bool, replies ...string) (url string) {
 			_, _ = io.WriteString(conn, reply)
 		}
 
-		if linger {
+		if stayConnected {
 			_, _ = io.Copy(io.Discard, conn)
 		}
 	}()
@@ -59,7 +59,7 @@ const (
 	goAhead = "354 go ahead\r\n"
 )
 
-func TestOddServers(t *testing.T) {
+func TestServersThatBreakTheProtocol(t *testing.T) {
 	for name, test := range map[string]struct {
 		replies []string
 		outcome mail.Outcome
@@ -67,7 +67,7 @@ func TestOddServers(t *testing.T) {
 		"hangs up after accepting":     {[]string{okay, okay, goAhead, okay}, accepted},
 		"says goodbye after accepting": {[]string{okay, okay, goAhead, okay + "421 bye\r\n"}, accepted},
 		"will forward":                 {[]string{okay, "251 forwarding\r\n", goAhead, okay}, accepted},
-		"babbles after the body":       {[]string{okay, okay, goAhead, "s3cret\r\n"}, unanswered},
+		"sends no code after the body": {[]string{okay, okay, goAhead, "s3cret\r\n"}, unanswered},
 		"asks for more after the body": {[]string{okay, okay, goAhead, goAhead}, unanswered},
 		"breaks off a reply":           {[]string{okay, okay, goAhead, "250-ok\r\n"}, unanswered},
 		"never ends a reply":           {[]string{okay, okay, goAhead, strings.Repeat("250-s3cret\r\n", 200_000) + okay}, unanswered},
@@ -77,9 +77,9 @@ func TestOddServers(t *testing.T) {
 		"hangs up before DATA":         {[]string{okay, okay}, notSent},
 	} {
 		t.Run(name, func(t *testing.T) {
-			url := recite(t, false, append([]string{welcome, okay}, test.replies...)...)
+			url := scriptedServer(t, false, append([]string{welcome, okay}, test.replies...)...)
 
-			receipt := send(t, newLine(t, smtp.Config{URL: url}), greeting())
+			receipt := send(t, newSession(t, smtp.Config{URL: url}), testMessage())
 			assert.Equal(t, test.outcome, receipt.Outcome, receipt.Reply)
 			assert.NotContains(t, receipt.Cause, secret)
 		})
@@ -87,23 +87,23 @@ func TestOddServers(t *testing.T) {
 }
 
 func TestADropInTheMiddleOfTheBody(t *testing.T) {
-	message := greeting()
+	message := testMessage()
 	message.Text = strings.Repeat("More than a socket holds.\n", 500_000)
 
-	receipt := send(t, newLine(t, smtp.Config{URL: recite(t, false, welcome, okay, okay, okay, goAhead)}), message)
+	receipt := send(t, newSession(t, smtp.Config{URL: scriptedServer(t, false, welcome, okay, okay, okay, goAhead)}), message)
 	assert.Equal(t, notSent, receipt.Outcome)
 	assert.Contains(t, receipt.Cause, "at the body")
 }
 
 func TestASilentServer(t *testing.T) {
-	line := newLine(t, smtp.Config{URL: recite(t, true, welcome), Timeout: 50 * time.Millisecond})
-	require.ErrorIs(t, line.Ready(t.Context()), context.DeadlineExceeded)
+	session := newSession(t, smtp.Config{URL: scriptedServer(t, true, welcome), Timeout: 50 * time.Millisecond})
+	require.ErrorIs(t, session.Ready(t.Context()), context.DeadlineExceeded)
 
-	line = newLine(t, smtp.Config{URL: recite(t, true, welcome, okay)})
-	require.NoError(t, line.Ready(t.Context()))
+	session = newSession(t, smtp.Config{URL: scriptedServer(t, true, welcome, okay)})
+	require.NoError(t, session.Ready(t.Context()))
 
 	start := time.Now()
 
-	line.Close()
+	session.Close()
 	assert.Less(t, time.Since(start), 5*time.Second)
 }

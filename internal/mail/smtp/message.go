@@ -25,16 +25,16 @@ var (
 	printableWords = regexp.MustCompile(`^[!-~]+(?: [!-~]+)*$`)
 )
 
-// letter is a mail that is ready for the wire. The addresses have their angle brackets.
-type letter struct {
+// encodedMessage is a mail that is ready for the wire. The addresses have their angle brackets.
+type encodedMessage struct {
 	from, to string
 	content  []byte
 }
 
-func render(message mail.Message) (letter, error) {
+func encode(message mail.Message) (encodedMessage, error) {
 	if !safeAddress.MatchString(message.From.Address) || !safeAddress.MatchString(message.To.Address) ||
 		!safeMessageID.MatchString(message.MessageID) {
-		return letter{}, errors.New("the mail has a malformed address or Message-ID")
+		return encodedMessage{}, errors.New("the mail has a malformed address or Message-ID")
 	}
 
 	rendered := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
@@ -49,10 +49,10 @@ func render(message mail.Message) (letter, error) {
 	var content bytes.Buffer
 
 	if _, err := rendered.WriteTo(&content); err != nil {
-		return letter{}, fmt.Errorf("cannot render the mail: %w", err)
+		return encodedMessage{}, fmt.Errorf("cannot render the mail: %w", err)
 	}
 
-	return letter{from: bracketed(message.From), to: bracketed(message.To), content: content.Bytes()}, nil
+	return encodedMessage{from: bracketed(message.From), to: bracketed(message.To), content: content.Bytes()}, nil
 }
 
 func bracketed(address mail.Address) string {

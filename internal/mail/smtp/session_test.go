@@ -3,6 +3,7 @@ package smtp_test
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -21,7 +22,7 @@ func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(m)
 }
 
-func greeting() mail.Message {
+func testMessage() mail.Message {
 	return mail.Message{
 		From:      mail.Address{Name: "İnsan Kaynakları", Address: "ik@example.org"},
 		To:        mail.Address{Name: "Ayşe Yılmaz", Address: "ayse@example.org"},
@@ -32,39 +33,39 @@ func greeting() mail.Message {
 	}
 }
 
-func newLine(tb testing.TB, config smtp.Config) mail.Session {
+func newSession(tb testing.TB, config smtp.Config) mail.Session {
 	tb.Helper()
 
 	mailer, err := smtp.New(config)
 	require.NoError(tb, err)
 
-	line := mailer.Session()
-	tb.Cleanup(line.Close)
+	session := mailer.Session()
+	tb.Cleanup(session.Close)
 
-	return line
+	return session
 }
 
-func lineTo(tb testing.TB, server *smtptest.Server) mail.Session {
+func sessionTo(tb testing.TB, server *smtptest.Server) mail.Session {
 	tb.Helper()
 
-	return newLine(tb, smtp.Config{URL: server.URL, RootCAs: server.RootCAs})
+	return newSession(tb, smtp.Config{URL: server.URL, RootCAs: server.RootCAs})
 }
 
-func send(tb testing.TB, line mail.Session, message mail.Message) mail.Receipt {
+func send(tb testing.TB, session mail.Session, message mail.Message) mail.Receipt {
 	tb.Helper()
-	require.NoError(tb, line.Ready(tb.Context()))
+	require.NoError(tb, session.Ready(tb.Context()))
 
-	return line.Send(tb.Context(), message)
+	return session.Send(tb.Context(), message)
 }
 
-func deliver(tb testing.TB, line mail.Session) {
+func requireAccepted(tb testing.TB, session mail.Session) {
 	tb.Helper()
 
-	receipt := send(tb, line, greeting())
+	receipt := send(tb, session, testMessage())
 	require.Equal(tb, mail.Accepted, receipt.Outcome, receipt.Reply)
 }
 
-func allClosed(t *testing.T, server *smtptest.Server) {
+func requireAllClosed(t *testing.T, server *smtptest.Server) {
 	t.Helper()
 	require.Eventually(t, func() bool { return server.Open() == 0 }, 5*time.Second, time.Millisecond)
 }
@@ -83,24 +84,24 @@ func TestMailsShareAConnection(t *testing.T) {
 	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
 		t.Helper()
 
-		line := lineTo(t, server)
+		session := sessionTo(t, server)
 
 		for range 3 {
 			assert.Equal(t, mail.Receipt{Outcome: mail.Accepted, Reply: "250 2.0.0 OK: queued"},
-				send(t, line, greeting()))
+				send(t, session, testMessage()))
 		}
 
 		assert.Equal(t, 3, server.Count())
 		assert.Equal(t, 1, server.Connections())
 
-		sent, arrived := greeting(), server.Mails()[0]
+		sent, arrived := testMessage(), server.Mails()[0]
 		assert.Equal(t, smtptest.Mail{
 			To: sent.To.Address, Subject: sent.Subject, Text: sent.Text, HTML: sent.HTML, MessageID: sent.MessageID,
 			Raw: arrived.Raw,
 		}, arrived)
 
-		line.Close()
-		allClosed(t, server)
+		session.Close()
+		requireAllClosed(t, server)
 	})
 }
 
@@ -108,30 +109,30 @@ func TestReadyNoticesAClosedConnection(t *testing.T) {
 	eachEncryption(t, func(t *testing.T, server *smtptest.Server) {
 		t.Helper()
 
-		line := lineTo(t, server)
-		deliver(t, line)
+		session := sessionTo(t, server)
+		requireAccepted(t, session)
 
 		server.HangUp()
 		require.Eventually(t, func() bool {
-			return line.Ready(t.Context()) == nil && server.Connections() == 2
+			return session.Ready(t.Context()) == nil && server.Connections() == 2
 		}, 5*time.Second, time.Millisecond)
 
 		server.SetDown(true)
-		require.Eventually(t, func() bool { return line.Ready(t.Context()) != nil }, 5*time.Second, time.Millisecond)
-		assert.Equal(t, mail.NotSent, line.Send(t.Context(), greeting()).Outcome)
+		require.Eventually(t, func() bool { return session.Ready(t.Context()) != nil }, 5*time.Second, time.Millisecond)
+		assert.Equal(t, mail.NotSent, session.Send(t.Context(), testMessage()).Outcome)
 
 		server.SetDown(false)
-		deliver(t, line)
+		requireAccepted(t, session)
 		assert.Equal(t, 2, server.Count())
 	})
 }
 
 func TestALimitOfMailsPerConnectionFailsNobody(t *testing.T) {
 	server := smtptest.StartWith(t, smtptest.Options{MailsPerConnection: 2})
-	line := lineTo(t, server)
+	session := sessionTo(t, server)
 
 	for range 5 {
-		deliver(t, line)
+		requireAccepted(t, session)
 	}
 
 	assert.Equal(t, 5, server.Count())
@@ -140,19 +141,19 @@ func TestALimitOfMailsPerConnectionFailsNobody(t *testing.T) {
 
 func TestARefusedSenderIsTriedOnOneNewConnection(t *testing.T) {
 	server := smtptest.Start(t)
-	line := lineTo(t, server)
-	deliver(t, line)
+	session := sessionTo(t, server)
+	requireAccepted(t, session)
 
 	server.RequireLogin("dakik", secret)
 
-	receipt := send(t, line, greeting())
+	receipt := send(t, session, testMessage())
 	assert.Equal(t, mail.NotSent, receipt.Outcome)
 	assert.Equal(t, "the server answered MAIL with 530 5.7.0", receipt.Cause)
 	assert.Equal(t, 2, server.Connections())
-	allClosed(t, server)
+	requireAllClosed(t, server)
 }
 
-func TestTheRateIsSharedAndPaidOncePerMail(t *testing.T) {
+func TestTheRateIsSharedAndWaitedForOncePerMail(t *testing.T) {
 	mailer, err := smtp.New(smtp.Config{URL: smtptest.Start(t).URL, RatePerMinute: 1})
 	require.NoError(t, err)
 
@@ -167,15 +168,20 @@ func TestTheRateIsSharedAndPaidOncePerMail(t *testing.T) {
 	require.NoError(t, first.Ready(ctx))
 	require.ErrorContains(t, second.Ready(ctx), "--mail-rate")
 
-	first.Send(ctx, greeting())
+	first.Send(ctx, testMessage())
 	require.ErrorContains(t, first.Ready(ctx), "--mail-rate")
 }
 
+// The fake clock stands still while the session waits for the network, so only the wait for the rate takes time.
 func TestTheTimeoutLeavesOutTheWaitForTheRate(t *testing.T) {
-	line := newLine(t, smtp.Config{URL: smtptest.Start(t).URL, RatePerMinute: 100, Timeout: 400 * time.Millisecond})
-	start := time.Now()
+	server := smtptest.Start(t)
 
-	deliver(t, line)
-	deliver(t, line)
-	assert.Greater(t, time.Since(start), 590*time.Millisecond)
+	synctest.Test(t, func(t *testing.T) {
+		session := newSession(t, smtp.Config{URL: server.URL, RatePerMinute: 1, Timeout: 30 * time.Second})
+		start := time.Now()
+
+		requireAccepted(t, session)
+		requireAccepted(t, session)
+		assert.Equal(t, time.Minute, time.Since(start).Round(time.Second))
+	})
 }
