@@ -41,13 +41,13 @@ func newCaller(w *world) *caller {
 }
 
 func (c *caller) RoundTrip(request *http.Request) (*http.Response, error) {
-	lives := c.world.servingLives()
-	if len(lives) == 0 {
+	started := c.world.servingProcesses()
+	if len(started) == 0 {
 		return nil, errors.New("no replica is serving")
 	}
 
 	request = request.Clone(request.Context())
-	request.URL.Host = lives[rand.N(len(lives))].host
+	request.URL.Host = started[rand.N(len(started))].host
 
 	return c.transport.RoundTrip(request)
 }
@@ -65,7 +65,7 @@ func (c *caller) isFinal(err error) bool {
 		return true
 	default:
 		c.world.record(func(h *history.History) {
-			h.Surprises = append(h.Surprises, history.Surprise{At: time.Now(), Error: err.Error()})
+			h.UnexpectedErrors = append(h.UnexpectedErrors, history.UnexpectedError{At: time.Now(), Error: err.Error()})
 		})
 
 		return connect.CodeOf(err) != connect.CodeInternal
@@ -76,7 +76,7 @@ func (c *caller) isFinal(err error) bool {
 func call[Request, Response any](
 	ctx context.Context, c *caller, method func(context.Context, *Request) (*Response, error), request *Request,
 ) (response *Response) {
-	persist(ctx, func() bool {
+	retryUntil(ctx, func() bool {
 		trying, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 
@@ -100,7 +100,7 @@ type streamOf[Message any] interface {
 func receive[Request, Message any, Stream streamOf[Message]](
 	ctx context.Context, c *caller, method func(context.Context, *Request) (Stream, error), request func() *Request, take func(*Message),
 ) {
-	persist(ctx, func() bool {
+	retryUntil(ctx, func() bool {
 		stream, err := method(ctx, request())
 		if err != nil {
 			return c.isFinal(err)

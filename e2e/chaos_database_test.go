@@ -25,7 +25,7 @@ type restartableDatabase struct {
 	folder string
 	server atomic.Pointer[builtin.Server]
 	// commitReplies has every line break where it would carry one.
-	commitReplies spell
+	commitReplies misbehaviour
 }
 
 func startRestartableDatabase(t *testing.T) *restartableDatabase {
@@ -89,7 +89,7 @@ func ask[Value any](ctx context.Context, d *restartableDatabase, query string) (
 	return value, err
 }
 
-func (w *world) restartDatabase(b *blow) {
+func (w *world) restartDatabase(b *activeFault) {
 	require.NoError(w.t, w.database.server.Load().Stop())
 	time.Sleep(b.length)
 	w.database.start()
@@ -98,7 +98,7 @@ func (w *world) restartDatabase(b *blow) {
 }
 
 // crashDatabase has all of PostgreSQL's processes exit on the spot, with no checkpoint and no flush of the log.
-func (w *world) crashDatabase(b *blow) {
+func (w *world) crashDatabase(b *activeFault) {
 	text, err := ask[string](w.t.Context(), w.database, `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)`)
 	require.NoError(w.t, err)
 
@@ -110,11 +110,11 @@ func (w *world) crashDatabase(b *blow) {
 	w.restartDatabase(b)
 }
 
-func (w *world) endSessions(b *blow) {
-	// It strikes nothing while the database is down.
+func (w *world) endSessions(b *activeFault) {
+	// It hits nothing while the database is down.
 	b.Hits, _ = ask[int](w.t.Context(), w.database, "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE application_name LIKE 'dakik/%'")
 }
 
-func (w *world) loseCommitReplies(b *blow) {
-	w.database.commitReplies.cast(b)
+func (w *world) loseCommitReplies(b *activeFault) {
+	w.database.commitReplies.activate(b)
 }

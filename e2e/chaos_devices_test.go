@@ -43,7 +43,7 @@ func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command history.
 	}
 
 	busy.Go(func() {
-		w.deviceTemper.answer(ctx, func() {
+		w.deviceResponder.answer(ctx, func() {
 			answer := history.Answer{Attempt: command.Attempt, Device: command.Device, At: time.Now(), Outcome: outcome}
 			answer.Acknowledged = send(result)
 
@@ -82,7 +82,7 @@ func (w *world) serveMQTT(ctx context.Context) {
 		return paho.SubscribeOptions{Topic: "cinga/automation/command/requested/" + id, QoS: 1}
 	})}
 
-	persist(ctx, func() bool {
+	retryUntil(ctx, func() bool {
 		socket, err := new(net.Dialer).DialContext(ctx, "tcp", w.broker.address)
 		if err != nil {
 			return false

@@ -47,7 +47,7 @@ func (w *world) readLog(ctx context.Context) (log []*automationv1.Event) {
 	following, cancel := context.WithTimeout(ctx, w.recovery/4)
 	defer cancel()
 
-	persist(following, func() (level bool) {
+	retryUntil(following, func() (level bool) {
 		w.record(func(h *history.History) { level = len(h.Followed) >= len(log) })
 
 		return level

@@ -22,11 +22,11 @@ type faultKind struct {
 	// deposes and halts are those of history.Fault.
 	deposes, halts bool
 	// inject returns once it has put things right again.
-	inject func(*world, *blow)
+	inject func(*world, *activeFault)
 }
 
-// blow is a fault while it lasts.
-type blow struct {
+// activeFault is a fault while it lasts.
+type activeFault struct {
 	history.Fault
 
 	length time.Duration
@@ -70,19 +70,19 @@ var lanes = []lane{
 		{name: "freeze the broker", shortest: 500 * ms, longest: 6000 * ms, inject: (*world).freezeBroker},
 	}},
 	{4000 * ms, []faultKind{
-		spellOf("drop SMTP before the body", func(w *world) *spell { return &w.office.dropsBefore }),
-		spellOf("drop SMTP after the body", func(w *world) *spell { return &w.office.dropsAfter }),
-		spellOf("defer mails", func(w *world) *spell { return &w.office.defers }),
+		misbehaviourFault("drop SMTP before the body", func(w *world) *misbehaviour { return &w.mailPeers.dropsBefore }),
+		misbehaviourFault("drop SMTP after the body", func(w *world) *misbehaviour { return &w.mailPeers.dropsAfter }),
+		misbehaviourFault("defer mails", func(w *world) *misbehaviour { return &w.mailPeers.defers }),
 	}},
 	{5000 * ms, []faultKind{
-		spellOf("slow devices", func(w *world) *spell { return &w.deviceTemper.slow }),
-		spellOf("silent devices", func(w *world) *spell { return &w.deviceTemper.silent }),
-		spellOf("repetitive devices", func(w *world) *spell { return &w.deviceTemper.repetitive }),
+		misbehaviourFault("slow devices", func(w *world) *misbehaviour { return &w.deviceResponder.slow }),
+		misbehaviourFault("silent devices", func(w *world) *misbehaviour { return &w.deviceResponder.silent }),
+		misbehaviourFault("repetitive devices", func(w *world) *misbehaviour { return &w.deviceResponder.repetitive }),
 	}},
 	{5000 * ms, []faultKind{
-		spellOf("slow workers", func(w *world) *spell { return &w.workerTemper.slow }),
-		spellOf("silent workers", func(w *world) *spell { return &w.workerTemper.silent }),
-		spellOf("repetitive workers", func(w *world) *spell { return &w.workerTemper.repetitive }),
+		misbehaviourFault("slow workers", func(w *world) *misbehaviour { return &w.workerResponder.slow }),
+		misbehaviourFault("silent workers", func(w *world) *misbehaviour { return &w.workerResponder.silent }),
+		misbehaviourFault("repetitive workers", func(w *world) *misbehaviour { return &w.workerResponder.repetitive }),
 	}},
 }
 
@@ -115,21 +115,21 @@ func (w *world) runLane(of lane, random *rand.Rand) {
 			}
 
 			kind := kinds[card]
-			struck := &blow{
+			active := &activeFault{
 				Fault:  history.Fault{Kind: kind.name, Began: time.Now(), Deposes: kind.deposes, Halts: kind.halts},
 				length: between(kind.shortest, kind.longest), pick: random.Int(),
 			}
 
-			kind.inject(w, struck)
+			kind.inject(w, active)
 
-			struck.Ended = time.Now()
-			w.record(func(h *history.History) { h.Faults = append(h.Faults, struck.Fault) })
+			active.Ended = time.Now()
+			w.record(func(h *history.History) { h.Faults = append(h.Faults, active.Fault) })
 		}
 	}
 }
 
-func endBroker(signal syscall.Signal) func(*world, *blow) {
-	return func(w *world, b *blow) {
+func endBroker(signal syscall.Signal) func(*world, *activeFault) {
+	return func(w *world, b *activeFault) {
 		w.broker.stop(signal)
 		w.broker.takePrinted()
 		time.Sleep(b.length)
@@ -139,7 +139,7 @@ func endBroker(signal syscall.Signal) func(*world, *blow) {
 	}
 }
 
-func (w *world) freezeBroker(b *blow) {
+func (w *world) freezeBroker(b *activeFault) {
 	defer w.broker.freeze()()
 
 	time.Sleep(b.length)

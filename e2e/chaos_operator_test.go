@@ -44,7 +44,7 @@ func (w *world) setUp(ctx context.Context) {
 		w.createJob(ctx, &automationv1.Job{Name: "stop " + device, DeviceId: device, ScheduleExpr: "3s", CommandType: "PUMP_STOP"}, w.end)
 	}
 
-	w.office.enable(ctx)
+	w.mailPeers.enable(ctx)
 }
 
 func (w *world) applyWorkflow() *workflowv1.Workflow {
@@ -85,7 +85,7 @@ func (w *world) operate(ctx context.Context) {
 			tasks := []string{"reserve", "measure", "bill", "", "", ""}
 			input := w.object(map[string]any{
 				"request": request, "device": job.GetDeviceId(), "valve": n,
-				"fails": tasks[random.IntN(len(tasks))], "stumbles": tasks[random.IntN(len(tasks))],
+				"fails": tasks[random.IntN(len(tasks))], "flaky": tasks[random.IntN(len(tasks))],
 			})
 			wait, cancels := time.Duration(random.IntN(1000))*ms, deed == 9
 

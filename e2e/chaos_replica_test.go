@@ -25,26 +25,26 @@ const replicaCount = 3
 // supervisedReplica is started again whenever it ends, as a service manager would have it.
 type supervisedReplica struct {
 	world *world
-	line  *databaseLine
-	// serving is nil between two lives, and while one starts.
-	serving atomic.Pointer[life]
+	proxy *databaseProxy
+	// serving is nil between two processes, and while one starts.
+	serving atomic.Pointer[replicaProcess]
 }
 
-// life is one process of a replica.
-type life struct {
+// replicaProcess is one process of a replica.
+type replicaProcess struct {
 	*process
 
 	number       int
 	holder, host string
-	// sentence is set before the test ends it.
-	sentence atomic.Pointer[sentence]
-	over     chan struct{}
+	// stopOrder is set before the test ends it.
+	stopOrder atomic.Pointer[stopOrder]
+	over      chan struct{}
 }
 
-type sentence struct {
+type stopOrder struct {
 	signal syscall.Signal
-	// rest is how long it stays down.
-	rest time.Duration
+	// downtime is how long it stays down.
+	downtime time.Duration
 }
 
 var servingAt = regexp.MustCompile(`serving at http://(\S+)\n`)
@@ -52,17 +52,17 @@ var servingAt = regexp.MustCompile(`serving at http://(\S+)\n`)
 // startReplicas returns once all are serving, with the function that stops them.
 func (w *world) startReplicas() func() {
 	var (
-		lives       atomic.Int64
+		started     atomic.Int64
 		supervisors []func(context.Context)
 	)
 
 	for range replicaCount {
-		r := &supervisedReplica{world: w, line: openDatabaseLine(w.t, w.database)}
+		r := &supervisedReplica{world: w, proxy: startDatabaseProxy(w.t, w.database)}
 
 		w.replicas = append(w.replicas, r)
 		supervisors = append(supervisors, func(ctx context.Context) {
-			for rest := time.Duration(0); sleep.For(ctx, rest) && ctx.Err() == nil; {
-				rest = r.live(ctx, int(lives.Add(1)))
+			for downtime := time.Duration(0); sleep.For(ctx, downtime) && ctx.Err() == nil; {
+				downtime = r.runOnce(ctx, int(started.Add(1)))
 			}
 		})
 	}
@@ -70,24 +70,24 @@ func (w *world) startReplicas() func() {
 	stop := inBackground(w.t.Context(), supervisors...)
 	w.t.Cleanup(stop)
 
-	require.Eventually(w.t, func() bool { return len(w.servingLives()) == replicaCount }, patience, 10*ms)
+	require.Eventually(w.t, func() bool { return len(w.servingProcesses()) == replicaCount }, waitTimeout, 10*ms)
 
 	return stop
 }
 
-func (w *world) servingLives() []*life {
-	lives := list.Map(w.replicas, func(r *supervisedReplica) *life { return r.serving.Load() })
+func (w *world) servingProcesses() []*replicaProcess {
+	started := list.Map(w.replicas, func(r *supervisedReplica) *replicaProcess { return r.serving.Load() })
 
-	return list.Filter(lives, func(l *life) bool { return l != nil })
+	return list.Filter(started, func(l *replicaProcess) bool { return l != nil })
 }
 
-// live runs one process to its end, and returns how long to wait with the next.
-func (r *supervisedReplica) live(ctx context.Context, number int) time.Duration {
-	w, told := r.world, history.Life{Number: number, Began: time.Now()}
+// runOnce runs one process to its end, and returns how long to wait with the next.
+func (r *supervisedReplica) runOnce(ctx context.Context, number int) time.Duration {
+	w, told := r.world, history.Process{Number: number, Began: time.Now()}
 
-	l := &life{number: number, over: make(chan struct{}), process: launchProgram(w.t, []string{}, w.binary, slices.Concat(
-		[]string{"serve", "--listen", "127.0.0.1:0", "--database-url", r.line.url(number), "--mqtt-url", "mqtt://" + w.broker.address},
-		w.office.flags())...)}
+	l := &replicaProcess{number: number, over: make(chan struct{}), process: launchProgram(w.t, []string{}, w.binary, slices.Concat(
+		[]string{"serve", "--listen", "127.0.0.1:0", "--database-url", r.proxy.url(number), "--mqtt-url", "mqtt://" + w.broker.address},
+		w.mailPeers.flags())...)}
 
 	machine, _ := os.Hostname()
 	l.holder = fmt.Sprintf("%s/%d", machine, l.command.Process.Pid)
@@ -104,45 +104,45 @@ func (r *supervisedReplica) live(ctx context.Context, number int) time.Duration 
 	defer context.AfterFunc(ctx, func() { l.end(syscall.SIGTERM, 0) })()
 
 	// One that finds no database as it starts gives up, and that is no collapse.
-	if persist(running, func() bool { return servingAt.MatchString(l.printed()) }) {
+	if retryUntil(running, func() bool { return servingAt.MatchString(l.printed()) }) {
 		l.host = servingAt.FindStringSubmatch(l.printed())[1]
 		r.serving.Store(l)
 	}
 
 	exit := l.wait()
-	given := cmp.Or(l.sentence.Load(), &sentence{rest: 250 * ms})
+	given := cmp.Or(l.stopOrder.Load(), &stopOrder{downtime: 250 * ms})
 
 	if r.serving.Swap(nil) != nil && given.signal != syscall.SIGKILL && (given.signal == 0 || exit != nil) {
-		told.Collapse = fmt.Sprintf("it ended with %v, after %v", exit, given.signal)
+		told.Crash = fmt.Sprintf("it ended with %v, after %v", exit, given.signal)
 	}
 
 	told.Holder, told.Ended, told.Log = l.holder, time.Now(), l.takePrinted()
-	w.record(func(h *history.History) { h.Lives = append(h.Lives, told) })
+	w.record(func(h *history.History) { h.Processes = append(h.Processes, told) })
 
-	return given.rest
+	return given.downtime
 }
 
-func (l *life) end(signal syscall.Signal, rest time.Duration) {
-	l.sentence.Store(&sentence{signal, rest})
+func (l *replicaProcess) end(signal syscall.Signal, downtime time.Duration) {
+	l.stopOrder.Store(&stopOrder{signal, downtime})
 
 	// If it has collapsed, there is nobody to signal.
 	_ = l.command.Process.Signal(signal)
 }
 
 // replicaFault is done to a replica that is serving.
-type replicaFault func(*supervisedReplica, *life, *blow)
+type replicaFault func(*supervisedReplica, *replicaProcess, *activeFault)
 
-func toAnyReplica(do replicaFault) func(*world, *blow) {
-	return func(w *world, b *blow) { w.replicas[b.pick%replicaCount].strike(b, do) }
+func toAnyReplica(do replicaFault) func(*world, *activeFault) {
+	return func(w *world, b *activeFault) { w.replicas[b.pick%replicaCount].strike(b, do) }
 }
 
 // toLeader waits until a replica that is serving holds the lease.
-func toLeader(do replicaFault) func(*world, *blow) {
-	return func(w *world, b *blow) {
+func toLeader(do replicaFault) func(*world, *activeFault) {
+	return func(w *world, b *activeFault) {
 		ctx, cancel := context.WithDeadline(w.t.Context(), w.end)
 		defer cancel()
 
-		persist(ctx, func() bool {
+		retryUntil(ctx, func() bool {
 			holder, _ := ask[string](ctx, w.database, "SELECT holder FROM leader_lease WHERE expires_at > clock_timestamp()")
 
 			for _, r := range w.replicas {
@@ -158,24 +158,24 @@ func toLeader(do replicaFault) func(*world, *blow) {
 	}
 }
 
-func (r *supervisedReplica) strike(b *blow, do replicaFault) {
+func (r *supervisedReplica) strike(b *activeFault, do replicaFault) {
 	if l := r.serving.Load(); l != nil {
-		b.Began, b.Victim, b.Hits = time.Now(), history.LifeName(l.number), 1
+		b.Began, b.Victim, b.Hits = time.Now(), history.ProcessName(l.number), 1
 		do(r, l, b)
 	}
 }
 
-func (*supervisedReplica) kill(l *life, b *blow) {
+func (*supervisedReplica) kill(l *replicaProcess, b *activeFault) {
 	l.end(syscall.SIGKILL, b.length)
 	<-l.over
 }
 
-func (*supervisedReplica) stop(l *life, b *blow) {
+func (*supervisedReplica) stop(l *replicaProcess, b *activeFault) {
 	l.end(syscall.SIGTERM, b.length)
 	<-l.over
 }
 
-func (*supervisedReplica) freeze(l *life, b *blow) {
+func (*supervisedReplica) freeze(l *replicaProcess, b *activeFault) {
 	_ = l.command.Process.Signal(syscall.SIGSTOP)
 
 	time.Sleep(b.length)
@@ -184,14 +184,14 @@ func (*supervisedReplica) freeze(l *life, b *blow) {
 }
 
 // isolate leaves the replica its callers, the broker and the mail server, but not the database.
-func (r *supervisedReplica) isolate(_ *life, b *blow) {
-	r.line.stall(b.length)
+func (r *supervisedReplica) isolate(_ *replicaProcess, b *activeFault) {
+	r.proxy.stall(b.length)
 }
 
-func (r *supervisedReplica) cut(_ *life, b *blow) {
-	b.Hits = r.line.cut()
+func (r *supervisedReplica) cut(_ *replicaProcess, b *activeFault) {
+	b.Hits = r.proxy.cut()
 }
 
-func (r *supervisedReplica) silence(_ *life, b *blow) {
-	b.Hits = r.line.silence([]float64{1, 0.5, 0.25}[b.pick%3], b.length)
+func (r *supervisedReplica) silence(_ *replicaProcess, b *activeFault) {
+	b.Hits = r.proxy.silence([]float64{1, 0.5, 0.25}[b.pick%3], b.length)
 }

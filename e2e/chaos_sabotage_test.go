@@ -72,7 +72,7 @@ var sabotages = []sabotage{
 	{"a step that timed out is not undone", "undo", "silent workers|slow workers", []edit{
 		{"internal/workflow/undo.go", "column.StepSucceeded || mark.OutcomeUnknown)", "column.StepSucceeded)"},
 	}},
-	{"a lost database passes for a bug", "composure", "restart PostgreSQL", []edit{
+	{"a lost database passes for a bug", "no-crash", "restart PostgreSQL", []edit{
 		{"server/errors.go", "if postgres.Unavailable(err) {", "if !postgres.Unavailable(err) {"},
 	}},
 }

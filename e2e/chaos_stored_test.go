@@ -28,7 +28,7 @@ const witness = `
 	BEGIN
 		IF TG_OP = 'INSERT' OR (NEW.status, NEW.attempt) <> (OLD.status, OLD.attempt) THEN
 			INSERT INTO witness.changes (run_id, attempt, device_id, status, at, writer, holder, term)
-			SELECT NEW.id, NEW.attempt, NEW.device_id, NEW.status, clock_timestamp(), current_setting('witness.life')::int, holder, term
+			SELECT NEW.id, NEW.attempt, NEW.device_id, NEW.status, clock_timestamp(), current_setting('witness.process')::int, holder, term
 			FROM leader_lease;
 		END IF;
 
@@ -62,7 +62,7 @@ func (w *world) awaitRest(ctx context.Context) {
 }
 
 func (w *world) readStored() {
-	ctx, cancel := context.WithTimeout(w.t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(w.t.Context(), 2*waitTimeout)
 	defer cancel()
 
 	stored := history.Stored{Log: w.readLog(ctx), Transitions: map[int64][]*workflowv1.Transition{}}
@@ -90,7 +90,7 @@ func (w *world) readStored() {
 		stored.Executions, stored.Transitions[listed.GetId()] = append(stored.Executions, whole.GetExecution()), steps.GetTransitions()
 	}
 
-	date := w.office.today.date
+	date := w.mailPeers.today.date
 
 	stored.Day = call(ctx, w.caller, w.Notification.GetRun, &notificationv1.GetRunRequest{Date: date}).GetRun()
 	stored.Recipients = readPages(func(token string) ([]*notificationv1.Recipient, string) {

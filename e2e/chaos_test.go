@@ -29,14 +29,14 @@ var (
 	chaosOnly   = flag.String("chaos-only", "", "a pattern for the names of the faults to choose from")
 )
 
-// TestChaos is the fault test that docs/reliability.md describes.
+// TestChaos is the fault test that docs/operations/reliability.md describes.
 func TestChaos(t *testing.T) {
 	seed := cmp.Or(*chaosSeed, rand.Uint64())
 	t.Logf("make chaos SEED=%d FOR=%s ONLY=%q", seed, *chaosLength, *chaosOnly)
 
 	recorded := trial{
 		binary: binaries + "dakik", seed: seed, only: regexp.MustCompile(*chaosOnly),
-		length: *chaosLength, recovery: 4 * patience, longestGap: *chaosLength,
+		length: *chaosLength, recovery: 4 * waitTimeout, longestGap: *chaosLength,
 	}.run(t)
 	t.Log("\n" + recorded.Figures())
 
@@ -47,7 +47,7 @@ func TestChaos(t *testing.T) {
 	}
 
 	// An idle service would pass every check, and so would one that met no fault.
-	assert.True(t, slices.ContainsFunc(recorded.Faults, func(fault history.Fault) bool { return fault.Hits > 0 }), "no fault struck")
+	assert.True(t, slices.ContainsFunc(recorded.Faults, func(fault history.Fault) bool { return fault.Hits > 0 }), "no fault hit anything")
 	assert.True(t, slices.ContainsFunc(recorded.Tasks, history.Task.GetUndo), "nothing was undone")
 	assert.NotEmpty(t, recorded.Acknowledged.Triggers)
 	assert.NotEmpty(t, recorded.Followed)
@@ -81,12 +81,12 @@ type world struct {
 	// end is when the last fault may begin.
 	end time.Time
 
-	database *restartableDatabase
-	replicas []*supervisedReplica
-	broker   *mosquitto
-	office   *office
+	database  *restartableDatabase
+	replicas  []*supervisedReplica
+	broker    *mosquitto
+	mailPeers *mailPeers
 
-	deviceTemper, workerTemper temper
+	deviceResponder, workerResponder responder
 
 	mutex    sync.Mutex
 	recorded history.History
@@ -96,7 +96,7 @@ func (plan trial) run(t *testing.T) *history.History {
 	t.Helper()
 
 	w := &world{trial: plan, t: t, database: startRestartableDatabase(t), broker: startMosquitto(t, t.TempDir())}
-	w.caller, w.office = newCaller(w), openOffice(w)
+	w.caller, w.mailPeers = newCaller(w), startMailPeers(w)
 
 	stopReplicas := w.startReplicas()
 	defer stopReplicas()
@@ -119,11 +119,11 @@ func (plan trial) run(t *testing.T) *history.History {
 	var actors sync.WaitGroup
 
 	actors.Go(func() { w.operate(ctx) })
-	actors.Go(func() { w.office.approve(ctx) })
+	actors.Go(func() { w.mailPeers.approve(ctx) })
 	actors.Go(w.injectFaults)
 	actors.Wait()
 
-	w.office.hurries.Store(true)
+	w.mailPeers.noDelay.Store(true)
 	w.awaitRest(ctx)
 	stopPeers()
 	w.readStored()
@@ -158,8 +158,8 @@ func inBackground(ctx context.Context, activities ...func(context.Context)) func
 	}
 }
 
-// persist calls try until it succeeds or ctx ends, and reports which.
-func persist(ctx context.Context, try func() bool) bool {
+// retryUntil calls try until it succeeds or ctx ends, and reports which.
+func retryUntil(ctx context.Context, try func() bool) bool {
 	for delay := 50 * ms; !try(); delay = min(delay*3/2, 500*ms) {
 		if !sleep.For(ctx, delay) {
 			return false

@@ -35,7 +35,7 @@ func (w *world) perform(ctx context.Context, task history.Task) {
 	input, result := task.GetInput().GetFields(), &workflowv1.TaskResult{Token: task.GetToken()}
 
 	switch {
-	case task.GetStep() == input["stumbles"].GetStringValue() && task.GetAttempt() == 1:
+	case task.GetStep() == input["flaky"].GetStringValue() && task.GetAttempt() == 1:
 		result.Error = &workflowv1.TaskError{Code: "STUMBLED", Message: task.GetToken()}
 	case task.GetStep() == input["fails"].GetStringValue() && !task.GetUndo():
 		result.Error = &workflowv1.TaskError{Code: "DOOMED", Message: task.GetToken(), Permanent: true}
@@ -43,7 +43,7 @@ func (w *world) perform(ctx context.Context, task history.Task) {
 		result.Output, task.Done = w.object(map[string]any{"token": task.GetToken()}), true
 	}
 
-	w.workerTemper.answer(ctx, func() {
+	w.workerResponder.answer(ctx, func() {
 		reported := call(ctx, w.caller, w.Worker.ReportTasks, &workflowv1.ReportTasksRequest{Results: []*workflowv1.TaskResult{result}})
 
 		task.Applied = task.Applied || slices.Contains(reported.GetEffects(), workflowv1.TaskResultEffect_TASK_RESULT_EFFECT_APPLIED)

@@ -30,7 +30,7 @@ const (
 	excluded = notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED
 )
 
-// day is one day's mail, from the staff service to the reckoning.
+// day is one day's mail, from the staff service to its result.
 type day struct {
 	t *testing.T
 	// zone is one where it is about noon, so that both default times have passed and midnight is far off.
@@ -120,13 +120,13 @@ func (d *day) await(through *server, status notificationv1.RunStatus) (run *noti
 		run = found.GetRun()
 
 		return run.GetStatus() == status
-	}, patience, 50*time.Millisecond, status)
+	}, waitTimeout, 50*time.Millisecond, status)
 
 	return run
 }
 
-// reckoning is what became of a day.
-type reckoning struct {
+// dayResult is what became of a day.
+type dayResult struct {
 	run *notificationv1.Run
 	// toApprover counts the approver's mails.
 	toApprover int
@@ -134,12 +134,12 @@ type reckoning struct {
 	greeted int
 }
 
-// reckon waits until the day is sent and stops the servers, of which the first must be running. It then requires that
+// requireSentOnce waits until the day is sent and stops the servers, of which the first must be running. It then requires that
 // nobody was mailed twice, that the record agrees with the mailbox, and that no server has named anybody.
-func (d *day) reckon(mailbox func() []letter, servers ...*server) reckoning {
+func (d *day) requireSentOnce(mailbox func() []receivedMail, servers ...*server) dayResult {
 	d.t.Helper()
 
-	result := reckoning{run: d.await(servers[0], notificationv1.RunStatus_RUN_STATUS_SENT)}
+	result := dayResult{run: d.await(servers[0], notificationv1.RunStatus_RUN_STATUS_SENT)}
 
 	listed, err := servers[0].Notification.ListRecipients(d.t.Context(), &notificationv1.ListRecipientsRequest{Date: d.date, PageSize: 1000})
 	require.NoError(d.t, err)
@@ -155,7 +155,7 @@ func (d *day) reckon(mailbox func() []letter, servers ...*server) reckoning {
 		require.NotRegexp(d.t, `(?i)çağrı|ükrüo|calisan`, stopped.printed())
 	}
 
-	received := map[string][]letter{}
+	received := map[string][]receivedMail{}
 
 	for _, arrived := range mailbox() {
 		require.Len(d.t, arrived.To, 1)
@@ -183,7 +183,7 @@ func (d *day) reckon(mailbox func() []letter, servers ...*server) reckoning {
 	return result
 }
 
-func (d *day) requireAccountedFor(person *notificationv1.Recipient, copies []letter) {
+func (d *day) requireAccountedFor(person *notificationv1.Recipient, copies []receivedMail) {
 	d.t.Helper()
 
 	require.Contains(d.t, []notificationv1.RecipientStatus{sent, unknown}, person.GetStatus(), person)

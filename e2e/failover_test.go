@@ -77,7 +77,7 @@ func startPair(t *testing.T, args ...string) (leader, follower *server) {
 		status, err = leader.Admin.GetStatus(t.Context(), &adminv1.GetStatusRequest{})
 
 		return err == nil && status.GetLeader() != nil
-	}, patience, 50*time.Millisecond)
+	}, waitTimeout, 50*time.Millisecond)
 
 	if status.GetLeader().GetReplica() != status.GetReplica() {
 		return follower, leader

@@ -37,7 +37,7 @@ func TestACrowdOfIdleAndWrongClientsHoldsNoConnectionAndStopsNoCommand(t *testin
 			WHERE application_name LIKE 'dakik/%' AND state <> 'idle'`).Scan(&inUse)
 
 		return err == nil && inUse == 0
-	}, patience, 10*time.Millisecond, "there is a moment at which no connection is in use")
+	}, waitTimeout, 10*time.Millisecond, "there is a moment at which no connection is in use")
 
 	s.awaitAck(jobs[0].GetId(), time.Now())
 

@@ -31,7 +31,7 @@ func TestAKillHalfwayMailsNobodyTwice(t *testing.T) {
 	first.signal(syscall.SIGKILL)
 	require.Error(t, first.wait())
 
-	result := today.reckon(mailbox.letters, launchServer(t, flags...).ready(), first)
+	result := today.requireSentOnce(mailbox.mails, launchServer(t, flags...).ready(), first)
 	require.EqualValues(t, 1, result.run.GetCounts().GetUnknown())
 	require.Equal(t, 500, result.greeted)
 	require.Equal(t, 1, result.toApprover)
@@ -50,13 +50,13 @@ func TestStoppingHalfwayLeavesNobodyUnknown(t *testing.T) {
 	// The reply comes only once the server has begun to stop.
 	resume := line.awaitStall()
 	first.signal(syscall.SIGTERM)
-	require.Eventually(t, func() bool { return !accepts(t, strings.TrimPrefix(first.url, "http://")) }, patience, 5*time.Millisecond)
+	require.Eventually(t, func() bool { return !accepts(t, strings.TrimPrefix(first.url, "http://")) }, waitTimeout, 5*time.Millisecond)
 	resume()
 
 	require.NoError(t, first.wait())
-	require.Len(t, mailbox.letters(), 1+50)
+	require.Len(t, mailbox.mails(), 1+50)
 
-	result := today.reckon(mailbox.letters, launchServer(t, flags...).ready(), first)
+	result := today.requireSentOnce(mailbox.mails, launchServer(t, flags...).ready(), first)
 	require.EqualValues(t, 100, result.run.GetCounts().GetSent())
 	require.Equal(t, 1, result.toApprover)
 }
@@ -79,7 +79,7 @@ func TestALeaderThatThawsBesideItsSuccessorMailsNobodyTwice(t *testing.T) {
 	resumeFollower()
 	leader.await("no longer leading")
 
-	result := today.reckon(mailbox.letters, follower, leader)
+	result := today.requireSentOnce(mailbox.mails, follower, leader)
 	require.LessOrEqual(t, result.run.GetCounts().GetUnknown(), int32(1))
 	require.Equal(t, 1, result.toApprover)
 }
@@ -102,7 +102,7 @@ func TestALeaderThatThawsAfterItsClaimHasRunOutSendsNothing(t *testing.T) {
 	leader.signal(syscall.SIGCONT)
 	leader.await("no longer leading")
 
-	result := today.reckon(mailbox.letters, follower, leader)
+	result := today.requireSentOnce(mailbox.mails, follower, leader)
 	require.EqualValues(t, 1, result.run.GetCounts().GetUnknown())
 	require.Equal(t, 19, result.greeted)
 }

@@ -48,13 +48,13 @@ func TestAPersonApprovesTheMailWhichGoesOverSTARTTLSWithALogin(t *testing.T) {
 	fetch(t, link)
 
 	require.Contains(t, today.command(only, adminKey, "get"), "pending-approval")
-	require.Len(t, mailbox.letters(), 1)
+	require.Len(t, mailbox.mails(), 1)
 
 	key, err := only.Admin.CreateApiKey(t.Context(), &adminv1.CreateApiKeyRequest{Name: "Gül", Roles: []apiv1.Role{apiv1.Role_ROLE_APPROVER}})
 	require.NoError(t, err)
 	today.command(only, key.GetSecret(), "approve", today.date)
 
-	result := today.reckon(mailbox.letters, only)
+	result := today.requireSentOnce(mailbox.mails, only)
 	require.Equal(t, "Gül", result.run.GetApprovedBy())
 	require.EqualValues(t, 5, result.run.GetCounts().GetSent())
 	require.Equal(t, 1, result.toApprover)
@@ -78,7 +78,7 @@ func TestTheMailApprovesItselfAndTheApproverIsTold(t *testing.T) {
 	mailbox.open("auto-approve was switched on")
 	mailbox.open("for your information")
 
-	result := today.reckon(mailbox.letters, only)
+	result := today.requireSentOnce(mailbox.mails, only)
 	require.True(t, result.run.GetAutoApproved())
 	require.EqualValues(t, 5, result.run.GetCounts().GetSent())
 	require.Equal(t, 2, result.toApprover)
@@ -94,14 +94,14 @@ func TestADryRunWritesFilesAndSendsNothing(t *testing.T) {
 	today.await(only, notificationv1.RunStatus_RUN_STATUS_SENT)
 	require.Equal(t, 5, strings.Count(today.command(only, adminKey, "recipients"), "dry run: not sent"))
 
-	result := today.reckon(func() []letter { return readFolder(t, folder) }, only)
+	result := today.requireSentOnce(func() []receivedMail { return readFolder(t, folder) }, only)
 	require.True(t, result.run.GetDryRun())
 	require.Equal(t, 5, result.greeted)
 	require.Equal(t, 1, result.toApprover)
-	require.Empty(t, mailbox.letters())
+	require.Empty(t, mailbox.mails())
 }
 
-func readFolder(t *testing.T, folder string) (letters []letter) {
+func readFolder(t *testing.T, folder string) (mails []receivedMail) {
 	t.Helper()
 
 	paths, err := filepath.Glob(filepath.Join(folder, "*.eml"))
@@ -120,8 +120,8 @@ func readFolder(t *testing.T, folder string) (letters []letter) {
 		subject, err := new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
 		require.NoError(t, err)
 
-		letters = append(letters, letter{To: []mail.Address{*to}, Subject: subject, MessageID: strings.Trim(message.Header.Get("Message-ID"), "<>")})
+		mails = append(mails, receivedMail{To: []mail.Address{*to}, Subject: subject, MessageID: strings.Trim(message.Header.Get("Message-ID"), "<>")})
 	}
 
-	return letters
+	return mails
 }

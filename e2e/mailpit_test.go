@@ -25,8 +25,8 @@ type mailpit struct {
 	api     string
 }
 
-// letter is a mail as Mailpit has parsed it.
-type letter struct {
+// receivedMail is a mail as Mailpit has parsed it.
+type receivedMail struct {
 	ID, MessageID, Subject string
 	// Bcc holds whoever is on the envelope and not in the headers.
 	To, Bcc []mail.Address
@@ -50,7 +50,7 @@ func startMailpit(t *testing.T, args ...string) *mailpit {
 		"--max", "0", "--database", filepath.Join(t.TempDir(), "mailpit.db"))...)
 
 	for _, address := range []string{web, m.address} {
-		require.Eventually(t, func() bool { return accepts(t, address) }, patience, 10*time.Millisecond)
+		require.Eventually(t, func() bool { return accepts(t, address) }, waitTimeout, 10*time.Millisecond)
 	}
 
 	return m
@@ -83,10 +83,10 @@ func accepts(t *testing.T, address string) bool {
 	return err == nil && connection.Close() == nil
 }
 
-func (m *mailpit) letters() []letter {
+func (m *mailpit) mails() []receivedMail {
 	m.t.Helper()
 
-	var listed struct{ Messages []letter }
+	var listed struct{ Messages []receivedMail }
 
 	m.read("/messages?limit=5000", &listed)
 
@@ -94,18 +94,18 @@ func (m *mailpit) letters() []letter {
 }
 
 // open waits for a mail with that subject, and returns it whole.
-func (m *mailpit) open(subject string) (found letter) {
+func (m *mailpit) open(subject string) (found receivedMail) {
 	m.t.Helper()
 
 	require.Eventually(m.t, func() bool {
-		for _, found = range m.letters() {
+		for _, found = range m.mails() {
 			if strings.Contains(found.Subject, subject) {
 				return true
 			}
 		}
 
 		return false
-	}, patience, 50*time.Millisecond, subject)
+	}, waitTimeout, 50*time.Millisecond, subject)
 
 	m.read("/message/"+found.ID, &found)
 

@@ -68,7 +68,7 @@ func (m *mosquitto) start() {
 	require.FileExists(m.t, path, "install mosquitto and mosquitto-clients, as .ci/run does")
 
 	m.process = launchProgram(m.t, []string{}, path, "-c", filepath.Join(m.folder, "mosquitto.conf"))
-	require.Eventually(m.t, func() bool { return accepts(m.t, m.address) }, patience, 10*time.Millisecond)
+	require.Eventually(m.t, func() bool { return accepts(m.t, m.address) }, waitTimeout, 10*time.Millisecond)
 }
 
 func (m *mosquitto) stop(signal syscall.Signal) {

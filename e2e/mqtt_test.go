@@ -209,7 +209,7 @@ func TestAFleetsEventsArriveInTheOrderOfTheLogThroughAWindowOfTwenty(t *testing.
 	// Nothing answers, so each device gets one command, and then an ending for each occurrence that it misses.
 	for i := range count {
 		require.Eventually(t, func() bool { return strings.Contains(devices.printed(), fmt.Sprintf("job/failed/d%d|", i)) },
-			patience, time.Millisecond)
+			waitTimeout, time.Millisecond)
 	}
 
 	topics := devices.topics("job/failed/d0")

@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	adminKey = "the-admin-key-of-an-e2e-test"
-	patience = time.Minute
+	adminKey    = "the-admin-key-of-an-e2e-test"
+	waitTimeout = time.Minute
 )
 
 // binaries is the folder that holds dakik and the example gateway.
@@ -117,7 +117,7 @@ func (p *process) await(pattern string) string {
 	p.t.Helper()
 
 	wanted := regexp.MustCompile(pattern)
-	require.Eventually(p.t, func() bool { return wanted.MatchString(p.printed()) }, patience, 10*time.Millisecond, pattern)
+	require.Eventually(p.t, func() bool { return wanted.MatchString(p.printed()) }, waitTimeout, 10*time.Millisecond, pattern)
 
 	groups := wanted.FindStringSubmatch(p.printed())
 
@@ -179,5 +179,5 @@ func (s *server) awaitAck(jobID int64, since time.Time) {
 		return slices.ContainsFunc(s.runs(jobID), func(run *automationv1.Run) bool {
 			return run.GetStatus() == automationv1.RunStatus_RUN_STATUS_ACKED && run.GetScheduledAt().AsTime().After(since)
 		})
-	}, patience, 100*time.Millisecond)
+	}, waitTimeout, 100*time.Millisecond)
 }

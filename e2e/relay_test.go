@@ -89,7 +89,7 @@ func (r *relay) awaitStall() func() {
 	select {
 	case resume := <-r.stalls:
 		return func() { close(resume) }
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		require.FailNow(r.t, "the delivery did not get as far as the stall")
 
 		return nil

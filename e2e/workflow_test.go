@@ -59,13 +59,13 @@ func TestKillsLeaveEveryExecutionFinishingWithNoStepRepeatedAndEveryUndoInOrder(
 	}
 
 	dakik := startServer()
-	fates := startFatedExecutions(t, dakik, random)
+	fates := startPlannedExecutions(t, dakik, random)
 	workers := []*process{startWorker(), startWorker()}
 
 	for round := range kills {
 		// Kills follow the work and not the clock, so that they fall in its midst on any machine.
 		progress := len(readJournal(t, journal)) + 1 + random.IntN(12)
-		require.Eventually(t, func() bool { return len(readJournal(t, journal)) >= progress }, patience, 5*time.Millisecond)
+		require.Eventually(t, func() bool { return len(readJournal(t, journal)) >= progress }, waitTimeout, 5*time.Millisecond)
 		time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond)
 
 		if victim := random.IntN(len(workers)); round%3 == 1 {
@@ -83,7 +83,7 @@ func TestKillsLeaveEveryExecutionFinishingWithNoStepRepeatedAndEveryUndoInOrder(
 		stats, err = dakik.Workflow.GetWorkflowStats(t.Context(), &workflowv1.GetWorkflowStatsRequest{Workflow: "fated"})
 		require.NoError(check, err)
 		require.EqualValues(check, executions, stats.GetSucceeded()+stats.GetFailed(), "%v", stats)
-	}, patience, 100*time.Millisecond)
+	}, waitTimeout, 100*time.Millisecond)
 
 	for _, worker := range workers {
 		worker.signal(syscall.SIGTERM)
@@ -93,13 +93,13 @@ func TestKillsLeaveEveryExecutionFinishingWithNoStepRepeatedAndEveryUndoInOrder(
 	actions, timeouts := readJournal(t, journal), 0
 	requireStableKeys(t, actions)
 
-	for id, fate := range fates {
+	for id, failurePlan := range fates {
 		listed, err := dakik.Workflow.ListTransitions(t.Context(), &workflowv1.ListTransitionsRequest{ExecutionId: id, PageSize: 1000})
 		require.NoError(t, err)
 
 		own := slices.DeleteFunc(slices.Clone(actions), func(done action) bool { return done.Execution != id })
 
-		timeouts += requireFateMet(t, fate, listed.GetTransitions())
+		timeouts += requirePlanMet(t, failurePlan, listed.GetTransitions())
 		requireOnlyRecordedAttempts(t, own, listed.GetTransitions())
 	}
 
@@ -115,8 +115,8 @@ func kill(t *testing.T, victim *process) {
 	require.ErrorContains(t, victim.wait(), "killed")
 }
 
-// startFatedExecutions starts executions whose steps have more retries than the kills can use up.
-func startFatedExecutions(t *testing.T, through *server, random *rand.Rand) map[int64]fate {
+// startPlannedExecutions starts executions whose steps have more retries than the kills can use up.
+func startPlannedExecutions(t *testing.T, through *server, random *rand.Rand) map[int64]failurePlan {
 	t.Helper()
 
 	retry := &automationv1.RetryPolicy{Delays: slices.Repeat([]*durationpb.Duration{durationpb.New(50 * time.Millisecond)}, 20)}
@@ -137,21 +137,21 @@ func startFatedExecutions(t *testing.T, through *server, random *rand.Rand) map[
 	_, err := through.Workflow.ApplyWorkflow(t.Context(), &workflowv1.ApplyWorkflowRequest{Workflow: workflow})
 	require.NoError(t, err)
 
-	fates := map[int64]fate{}
+	fates := map[int64]failurePlan{}
 
 	for index := range executions {
-		fate := fate{Stumbles: stepNames[random.IntN(len(stepNames))]}
+		failurePlan := failurePlan{Flaky: stepNames[random.IntN(len(stepNames))]}
 		if index%2 == 0 {
-			fate.Fails = stepNames[random.IntN(len(stepNames))]
+			failurePlan.Fails = stepNames[random.IntN(len(stepNames))]
 		}
 
-		input, err := structpb.NewStruct(map[string]any{"fails": fate.Fails, "stumbles": fate.Stumbles})
+		input, err := structpb.NewStruct(map[string]any{"fails": failurePlan.Fails, "flaky": failurePlan.Flaky})
 		require.NoError(t, err)
 
 		started, err := through.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "fated", Input: input})
 		require.NoError(t, err)
 
-		fates[started.GetExecution().GetId()] = fate
+		fates[started.GetExecution().GetId()] = failurePlan
 	}
 
 	return fates
@@ -197,23 +197,23 @@ func requireStableKeys(t *testing.T, actions []action) {
 	}
 }
 
-// requireFateMet checks that the record is the steps in order and then the undos in reverse, each tried until
+// requirePlanMet checks that the record is the steps in order and then the undos in reverse, each tried until
 // it ended for good and never after that. It returns how many attempts timed out.
-func requireFateMet(t *testing.T, fate fate, transitions []*workflowv1.Transition) (timeouts int) {
+func requirePlanMet(t *testing.T, failurePlan failurePlan, transitions []*workflowv1.Transition) (timeouts int) {
 	t.Helper()
 
 	want := slices.Clone(stepNames)
 
-	if failed := slices.Index(stepNames, fate.Fails); failed >= 0 {
+	if failed := slices.Index(stepNames, failurePlan.Fails); failed >= 0 {
 		want = want[:failed+1]
 
 		// The step that failed is undone only if it may have taken effect.
 		uncertain := slices.ContainsFunc(transitions, func(transition *workflowv1.Transition) bool {
-			return transition.GetStep() == fate.Fails && !transition.GetUndo() && transition.GetError().GetCode() == "TIMEOUT"
+			return transition.GetStep() == failurePlan.Fails && !transition.GetUndo() && transition.GetError().GetCode() == "TIMEOUT"
 		})
 
 		for _, step := range slices.Backward(stepNames[:failed+1]) {
-			if step != fate.Fails || uncertain {
+			if step != failurePlan.Fails || uncertain {
 				want = append(want, label(step, true))
 			}
 		}

@@ -33,10 +33,10 @@ func init() {
 	os.Exit(0)
 }
 
-// fate is an execution's input. It names the step that fails for good, and the one whose first attempts fail.
-type fate struct {
-	Fails    string `json:"fails"`
-	Stumbles string `json:"stumbles"`
+// failurePlan is an execution's input. It names the step that fails for good, and the one whose first attempts fail.
+type failurePlan struct {
+	Fails string `json:"fails"`
+	Flaky string `json:"flaky"`
 }
 
 // action is a line of the journal, written as a handler begins.
@@ -56,7 +56,7 @@ func work(path string) error {
 	}
 	defer journal.Close()
 
-	handler := client.Typed(func(_ context.Context, task *workflowv1.Task, input fate) (done action, err error) {
+	handler := client.Typed(func(_ context.Context, task *workflowv1.Task, input failurePlan) (done action, err error) {
 		done = action{task.GetExecutionId(), task.GetStep(), task.GetUndo(), task.GetAttempt(), task.GetIdempotencyKey()}
 		if err := json.NewEncoder(journal).Encode(done); err != nil {
 			log.Fatal(err)
@@ -65,7 +65,7 @@ func work(path string) error {
 		time.Sleep(rand.N(300 * time.Millisecond))
 
 		switch {
-		case done.Step == input.Stumbles && done.Attempt == 1:
+		case done.Step == input.Flaky && done.Attempt == 1:
 			return done, errors.New("stumbled")
 		case done.Step == input.Fails && !done.Undo:
 			return done, &client.Failure{Code: "DOOMED", Permanent: true}

@@ -31,7 +31,7 @@ var Checks = []Check{
 	{"mail-approved", checkMailApproved},
 	{"finished", checkFinished},
 	{"undo", checkUndo},
-	{"composure", checkComposure},
+	{"no-crash", checkNoCrash},
 }
 
 type violations []Violation
@@ -40,8 +40,8 @@ func (v *violations) add(subject string, at time.Time, format string, args ...an
 	*v = append(*v, Violation{Subject: subject, At: at, Text: fmt.Sprintf(format, args...)})
 }
 
-// LifeName is how a Fault names its Victim.
-func LifeName(number int) string { return fmt.Sprint("life ", number) }
+// ProcessName is how a Fault names its Victim.
+func ProcessName(number int) string { return fmt.Sprint("process ", number) }
 
 func executionName(id int64) string { return fmt.Sprint("execution ", id) }
 

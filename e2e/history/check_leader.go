@@ -7,8 +7,8 @@ func checkLeader(h *History) []Violation {
 
 	names, sent := map[int]string{}, map[Attempt]string{}
 
-	for _, life := range h.Lives {
-		names[life.Number] = life.Holder
+	for _, process := range h.Processes {
+		names[process.Number] = process.Holder
 	}
 
 	for _, change := range h.Stored.Changes {
@@ -20,7 +20,7 @@ func checkLeader(h *History) []Violation {
 
 		if names[change.Writer] != change.Holder {
 			found.add(change.Device, change.At, "%s (%s) sent %s in term %d, which was that of %s",
-				LifeName(change.Writer), names[change.Writer], change.Attempt, change.Term, change.Holder)
+				ProcessName(change.Writer), names[change.Writer], change.Attempt, change.Term, change.Holder)
 		}
 	}
 

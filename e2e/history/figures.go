@@ -57,7 +57,9 @@ func (h *History) failovers() map[string][]time.Duration {
 	times, firsts := map[string][]time.Duration{}, h.firstOfEachTerm()
 
 	for _, fault := range h.Faults {
-		next := slices.IndexFunc(firsts, func(first Change) bool { return first.At.After(fault.Began) && LifeName(first.Writer) != fault.Victim })
+		next := slices.IndexFunc(firsts, func(first Change) bool {
+			return first.At.After(fault.Began) && ProcessName(first.Writer) != fault.Victim
+		})
 		if !fault.Deposes || fault.Hits == 0 || next < 0 {
 			continue
 		}

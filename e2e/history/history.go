@@ -12,15 +12,15 @@ import (
 
 // History is one run of the fault test.
 type History struct {
-	Faults []Fault
-	Lives  []Life
+	Faults    []Fault
+	Processes []Process
 
 	// Workflow is what every execution follows.
 	Workflow *workflowv1.Workflow
 	// Acknowledged is what callers were told had been done.
 	Acknowledged Acknowledged
-	// Surprises are answers that no fault excuses, such as an internal error.
-	Surprises []Surprise
+	// UnexpectedErrors are answers that no fault excuses, such as an internal error.
+	UnexpectedErrors []UnexpectedError
 
 	Commands []Command
 	Answers  []Answer
@@ -46,16 +46,16 @@ type Fault struct {
 	Deposes, Halts bool
 }
 
-// Life is one process of a replica.
-type Life struct {
+// Process is one process of a replica.
+type Process struct {
 	// Number is how the database knows its connections, and Holder how it would be named in the lease.
 	Number int
 	Holder string
 
 	Began, Ended time.Time
-	// Collapse says how it ended, if it had begun to serve and then did not end as it was told to.
-	Collapse string
-	Log      string
+	// Crash says how it ended, if it had begun to serve and then did not end as it was told to.
+	Crash string
+	Log   string
 }
 
 // Acknowledged holds the responses to the operator's writes. Each was repeated, with its request id, until it had one.
@@ -67,8 +67,8 @@ type Acknowledged struct {
 	Cancels  []*workflowv1.Execution
 }
 
-// Surprise is a call's error.
-type Surprise struct {
+// UnexpectedError is a call's error.
+type UnexpectedError struct {
 	At    time.Time
 	Error string
 }
@@ -135,7 +135,7 @@ type Change struct {
 
 	Device, Status string
 	At             time.Time
-	// Writer is the Number of the life that made it. Holder had the lease at that moment, for that Term.
+	// Writer is the Number of the process that made it. Holder had the lease at that moment, for that Term.
 	Writer int
 	Holder string
 	Term   int64

@@ -65,9 +65,9 @@ func (h *History) linesOfCluster() (told lines) {
 		told.add(everybody, fault.Ended, "over: %s, which struck %d", fault.Kind, fault.Hits)
 	}
 
-	for _, life := range h.Lives {
-		told.add(everybody, life.Began, "%s starts as %s", LifeName(life.Number), life.Holder)
-		told = append(told, withoutRepeats(life.lines())...)
+	for _, process := range h.Processes {
+		told.add(everybody, process.Began, "%s starts as %s", ProcessName(process.Number), process.Holder)
+		told = append(told, withoutRepeats(process.lines())...)
 	}
 
 	for _, first := range h.firstOfEachTerm() {
@@ -78,7 +78,7 @@ func (h *History) linesOfCluster() (told lines) {
 }
 
 // lines gives a line with no time of its own, as a panic's, that of the one before it.
-func (l Life) lines() (told lines) {
+func (l Process) lines() (told lines) {
 	at := l.Began
 
 	for text := range strings.Lines(l.Log) {
@@ -88,20 +88,20 @@ func (l Life) lines() (told lines) {
 			at, text = logged, rest
 		}
 
-		told.add(LifeName(l.Number), at, "%s", strings.TrimSpace(text))
+		told.add(ProcessName(l.Number), at, "%s", strings.TrimSpace(text))
 	}
 
 	return told
 }
 
-var complaint = regexp.MustCompile(`level=(WARN|ERROR) msg="[^"]*"`)
+var warningLine = regexp.MustCompile(`level=(WARN|ERROR) msg="[^"]*"`)
 
-// withoutRepeats keeps a complaint once a second. An outage has each call and each duty log the same.
+// withoutRepeats keeps a warning once a second. An outage has each call and each duty log the same.
 func withoutRepeats(log lines) lines {
 	seen := map[string]time.Time{}
 
 	return slices.DeleteFunc(log, func(l line) bool {
-		message := complaint.FindString(l.text)
+		message := warningLine.FindString(l.text)
 
 		repeat := message != "" && l.at.Sub(seen[message]) < time.Second
 		if !repeat {
@@ -114,7 +114,7 @@ func withoutRepeats(log lines) lines {
 
 func (h *History) linesOfDevices() (told lines) {
 	for _, change := range h.Stored.Changes {
-		told.add(change.Device, change.At, "%s commits %s as %s", LifeName(change.Writer), change.Attempt, change.Status)
+		told.add(change.Device, change.At, "%s commits %s as %s", ProcessName(change.Writer), change.Attempt, change.Status)
 	}
 
 	for _, command := range h.Commands {

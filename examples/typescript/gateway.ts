@@ -1,4 +1,4 @@
-// Plays example-pump: prints each command, and acts on it once. docs/typescript.md says how to build it.
+// Plays example-pump: prints each command, and acts on it once. docs/guides/typescript.md says how to build it.
 //
 //   DAKIK_API_KEY=KEY node dist/gateway.js
 //

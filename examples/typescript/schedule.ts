@@ -1,4 +1,4 @@
-// Creates a job with a typed payload, runs it now, and follows the run to its end. docs/typescript.md says how to build it.
+// Creates a job with a typed payload, runs it now, and follows the run to its end. docs/guides/typescript.md says how to build it.
 //
 //   DAKIK_API_KEY=KEY node dist/schedule.js
 //

@@ -19,8 +19,8 @@ import (
 // commitReply is PostgreSQL's CommandComplete message for a COMMIT.
 var commitReply = []byte("C\x00\x00\x00\x0bCOMMIT\x00")
 
-// databaseLine is the network between one replica and the database.
-type databaseLine struct {
+// databaseProxy is the network between one replica and the database.
+type databaseProxy struct {
 	address  string
 	database *restartableDatabase
 
@@ -36,13 +36,13 @@ type link struct {
 	silent    atomic.Bool
 }
 
-func openDatabaseLine(t *testing.T, to *restartableDatabase) *databaseLine {
+func startDatabaseProxy(t *testing.T, to *restartableDatabase) *databaseProxy {
 	t.Helper()
 
 	port := listen(t)
 	t.Cleanup(func() { port.Close() })
 
-	l := &databaseLine{address: port.Addr().String(), database: to}
+	l := &databaseProxy{address: port.Addr().String(), database: to}
 
 	go func() {
 		for near, err := port.Accept(); err == nil; near, err = port.Accept() {
@@ -54,11 +54,11 @@ func openDatabaseLine(t *testing.T, to *restartableDatabase) *databaseLine {
 }
 
 // url carries a setting by which the witness knows whose connection it is.
-func (l *databaseLine) url(lifeNumber int) string {
-	return fmt.Sprintf("postgres://dakik@%s/dakik?sslmode=disable&witness.life=%d", l.address, lifeNumber)
+func (l *databaseProxy) url(processNumber int) string {
+	return fmt.Sprintf("postgres://dakik@%s/dakik?sslmode=disable&witness.process=%d", l.address, processNumber)
 }
 
-func (l *databaseLine) carry(ctx context.Context, near net.Conn) {
+func (l *databaseProxy) carry(ctx context.Context, near net.Conn) {
 	defer near.Close()
 
 	far, err := l.database.dial(ctx)
@@ -81,12 +81,12 @@ func (l *databaseLine) carry(ctx context.Context, near net.Conn) {
 	}
 }
 
-func (l *databaseLine) pass(of *link, from, to net.Conn, broken chan<- struct{}) {
+func (l *databaseProxy) pass(of *link, from, to net.Conn, broken chan<- struct{}) {
 	for buffer := make([]byte, 32<<10); ; {
 		n, err := from.Read(buffer)
 
 		l.passage.RLock()
-		lost := err != nil || of.silent.Load() || bytes.Contains(buffer[:n], commitReply) && l.database.commitReplies.strikes()
+		lost := err != nil || of.silent.Load() || bytes.Contains(buffer[:n], commitReply) && l.database.commitReplies.applies()
 		l.passage.RUnlock()
 
 		if !lost {
@@ -102,7 +102,7 @@ func (l *databaseLine) pass(of *link, from, to net.Conn, broken chan<- struct{})
 }
 
 // stall holds everything back, and then delivers it late.
-func (l *databaseLine) stall(length time.Duration) {
+func (l *databaseProxy) stall(length time.Duration) {
 	l.passage.Lock()
 	defer l.passage.Unlock()
 
@@ -110,7 +110,7 @@ func (l *databaseLine) stall(length time.Duration) {
 }
 
 // cut returns how many connections there were.
-func (l *databaseLine) cut() (count int) {
+func (l *databaseProxy) cut() (count int) {
 	for each := range l.open.Range {
 		each.(*link).near.Close()
 
@@ -122,7 +122,7 @@ func (l *databaseLine) cut() (count int) {
 
 // silence ends that share of the connections without a word to either side, and lets new ones through. So does a
 // database that fails over to another machine, or a firewall that forgets them. The database notices after a while.
-func (l *databaseLine) silence(share float64, unnoticed time.Duration) (count int) {
+func (l *databaseProxy) silence(share float64, unnoticed time.Duration) (count int) {
 	for key := range l.open.Range {
 		each := key.(*link)
 

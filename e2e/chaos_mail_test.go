@@ -26,24 +26,24 @@ const (
 	blocked = 2
 )
 
-// office is the staff service, the mail server and the approver.
-type office struct {
+// mailPeers is the staff service, the mail server and the approver.
+type mailPeers struct {
 	world  *world
 	today  *day
 	server *smtptest.Server
 
-	dropsBefore, dropsAfter, defers spell
+	dropsBefore, dropsAfter, defers misbehaviour
 
-	hurries atomic.Bool
+	noDelay atomic.Bool
 }
 
-func openOffice(w *world) *office {
-	o := &office{world: w, today: newDay(w.t, blocked+int(w.length.Seconds()*peoplePerSecond)), server: smtptest.Start(w.t)}
+func startMailPeers(w *world) *mailPeers {
+	o := &mailPeers{world: w, today: newDay(w.t, blocked+int(w.length.Seconds()*peoplePerSecond)), server: smtptest.Start(w.t)}
 
 	o.server.OnRecipient(func(string) error {
-		o.dawdle()
+		o.delay()
 
-		if o.dropsBefore.strikes() {
+		if o.dropsBefore.applies() {
 			return smtptest.ErrDrop
 		}
 
@@ -51,7 +51,7 @@ func openOffice(w *world) *office {
 	})
 
 	o.server.OnBody(func(to string) error {
-		if o.defers.strikes() {
+		if o.defers.applies() {
 			return smtptest.Reply(451, "4.3.0", "Try again later")
 		}
 
@@ -59,9 +59,9 @@ func openOffice(w *world) *office {
 			w.record(func(h *history.History) { h.Greetings = append(h.Greetings, history.Greeting{To: to, At: time.Now()}) })
 		}
 
-		o.dawdle()
+		o.delay()
 
-		if o.dropsAfter.strikes() {
+		if o.dropsAfter.applies() {
 			return smtptest.ErrDrop
 		}
 
@@ -71,18 +71,18 @@ func openOffice(w *world) *office {
 	return o
 }
 
-// dawdle stops with the faults, so that whoever is left is mailed quickly.
-func (o *office) dawdle() {
-	if !o.hurries.Load() {
+// delay stops with the faults, so that whoever is left is mailed quickly.
+func (o *mailPeers) delay() {
+	if !o.noDelay.Load() {
 		time.Sleep(mailLatency)
 	}
 }
 
-func (o *office) flags() []string {
+func (o *mailPeers) flags() []string {
 	return o.today.flags(o.server.URL, "--log-level", "info", "--notification-tick", "1s", "--smtp-timeout", "5s")
 }
 
-func (o *office) enable(ctx context.Context) {
+func (o *mailPeers) enable(ctx context.Context) {
 	w := o.world
 
 	_, err := w.Notification.AddApprover(ctx, &notificationv1.AddApproverRequest{Email: approver})
@@ -96,10 +96,10 @@ func (o *office) enable(ctx context.Context) {
 }
 
 // approve lets the day wait for a tenth of the trial, takes some people off its list, and approves the rest.
-func (o *office) approve(ctx context.Context) {
+func (o *mailPeers) approve(ctx context.Context) {
 	w := o.world
 
-	persist(ctx, func() bool {
+	retryUntil(ctx, func() bool {
 		return len(call(ctx, w.caller, w.Notification.ListRuns, &notificationv1.ListRunsRequest{}).GetRuns()) > 0
 	})
 	sleep.For(ctx, w.length/10)
