@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 )
 
 const keepAll = `"backlog": "BACKLOG_KEEP_ALL"`
@@ -101,7 +101,7 @@ func TestLongQueuesOnManyDevicesTakeSeveralPasses(t *testing.T) {
 	var devices []string
 
 	for i := 0; len(devices) < 12; i++ {
-		if id := fmt.Sprintf("d%d", i); automation.ShardOf(id) == 0 {
+		if id := fmt.Sprintf("d%d", i); store.ShardOf(id) == 0 {
 			devices = append(devices, id)
 			f.create(fmt.Sprintf(`"device_id": %q`, id), everyMinute, keepAll, patient)
 		}

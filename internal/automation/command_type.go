@@ -1,7 +1,6 @@
 package automation
 
 import (
-	"cmp"
 	"context"
 	"maps"
 
@@ -17,6 +16,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/command"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -32,31 +33,27 @@ func (s *Service) PutCommandType(
 
 	response := &automationv1.PutCommandTypeResponse{CommandType: kind.Describe()}
 
-	return response, s.jobTx(ctx, func(tx *postgres.Tx) error {
-		if locked, err := tx.TryLockShared(ctx, importLock); err != nil || !locked {
-			return cmp.Or(err, errImporting)
-		}
-
-		if err := tx.Lock(ctx, catalogLock); err != nil {
+	return response, s.txAfterImport(ctx, func(tx *postgres.Tx) error {
+		if err := store.LockCatalogForChange(ctx, tx); err != nil {
 			return err
 		}
 
-		types, err := s.lockCatalog(ctx, tx)
+		catalog, err := s.catalogs.Lock(ctx, tx)
 		if err != nil {
 			return err
 		}
 
-		response.Warnings = kind.FutileSupersessions(types.byName)
+		response.Warnings = kind.FutileSupersessions(catalog.Types)
 		change := audit.Change{Resource: audit.Resource("command-types", kind.Name), After: response.GetCommandType()}
 
-		if stored := types.added[kind.Name]; stored != nil {
+		if stored := catalog.Added[kind.Name]; stored != nil {
 			if stored.Source == request.GetSource() {
-				response.CommandType = types.describe(kind.Name)
+				response.CommandType = describeType(catalog, kind.Name)
 
 				return nil
 			}
 
-			change.Before = types.describe(kind.Name)
+			change.Before = describeType(catalog, kind.Name)
 		}
 
 		if err := checkJobsAgainst(ctx, tx, kind); err != nil || request.GetValidateOnly() {
@@ -73,8 +70,8 @@ func (s *Service) PutCommandType(
 			return err
 		}
 
-		if types.safe(kind.Name) && !kind.Safe {
-			if err := s.holdBack(ctx, tx, types, kind); err != nil {
+		if catalog.Types.Safe(kind.Name) && !kind.Safe {
+			if err := s.applyHoldsToType(ctx, tx, catalog.Types, kind); err != nil {
 				return err
 			}
 		}
@@ -83,22 +80,22 @@ func (s *Service) PutCommandType(
 	})
 }
 
-// holdBack applies the holds in force to the open runs of a type that has ceased to be safe.
-func (s *Service) holdBack(ctx context.Context, tx *postgres.Tx, old *catalog, unsafe *command.Type) error {
-	if err := lockShards(ctx, tx, everyShard()...); err != nil {
+// applyHoldsToType applies the holds in force to the open runs of a type that has ceased to be safe.
+func (s *Service) applyHoldsToType(ctx context.Context, tx *postgres.Tx, old jobdef.CommandTypes, unsafe *command.Type) error {
+	if err := store.LockShards(ctx, tx, store.AllShards()...); err != nil {
 		return err
 	}
 
-	now, types := s.now(), &catalog{byName: maps.Clone(old.byName)}
-	types.byName[unsafe.Name] = unsafe
+	now, types := s.now(), maps.Clone(old)
+	types[unsafe.Name] = unsafe
 
-	holds, err := tx.Hold.Query().Where(inForceAt(now)).All(ctx)
+	holds, err := tx.Hold.Query().Where(store.HoldInForce(now)).All(ctx)
 	if err != nil {
 		return err
 	}
 
 	for _, row := range holds {
-		if _, err := s.stopCoveredRuns(ctx, tx, row, types, now); err != nil {
+		if _, err := s.dispatcher.ApplyHold(ctx, tx, holdOf(row), types, now); err != nil {
 			return err
 		}
 	}
@@ -115,35 +112,36 @@ func (s *Service) ListCommandTypes(
 		return nil, err
 	}
 
-	types, err := s.readCatalog(ctx, s.db, s.db.Client)
+	catalog, err := s.catalogs.Read(ctx, s.db)
 	if err != nil {
 		return nil, err
 	}
 
-	names := list.Filter(types.names(), func(name string) bool { return name > wanted.AfterOr("") })
-	described, next := page.Fill(wanted, names, func(name string) string { return name }, types.describe)
+	names := list.Filter(catalog.Types.Names(), func(name string) bool { return name > wanted.AfterOr("") })
+	described, next := page.Fill(wanted, names,
+		func(name string) string { return name },
+		func(name string) *automationv1.CommandType { return describeType(catalog, name) })
 
 	return &automationv1.ListCommandTypesResponse{CommandTypes: described, NextPageToken: next}, nil
 }
 
-func (c *catalog) describe(name string) *automationv1.CommandType {
-	described := c.byName[name].Describe()
-	if row := c.added[name]; row != nil {
+func describeType(catalog *store.Catalog, name string) *automationv1.CommandType {
+	described := catalog.Types[name].Describe()
+	if row := catalog.Added[name]; row != nil {
 		described.UpdatedAt = timestamppb.New(row.UpdatedAt)
 	}
 
 	return described
 }
 
-// checkJobsAgainst refuses a schema that some job's payload would fail. One-off jobs open no more runs.
+// checkJobsAgainst rejects a schema that some job's payload would fail. One-off jobs get no more runs.
 func checkJobsAgainst(ctx context.Context, tx *postgres.Tx, kind *command.Type) error {
-	// Few enough to be checked before the transaction counts as idle.
-	const jobsAtOnce = 100
+	const pageSize = 100
 
 	for after := int64(0); ; {
 		rows, err := tx.Job.Query().
 			Where(job.IDGT(after), job.CommandType(kind.Name), job.DeletedAtIsNil(), job.OneOff(false)).
-			Order(ent.Asc(job.FieldID)).Limit(jobsAtOnce).Select(job.FieldCommandPayload).
+			Order(ent.Asc(job.FieldID)).Limit(pageSize).Select(job.FieldCommandPayload).
 			All(ctx)
 		if err != nil || len(rows) == 0 {
 			return err

@@ -4,14 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
-	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
@@ -24,21 +22,8 @@ func (s *Service) ReceiveCommands(
 	request *automationv1.ReceiveCommandsRequest,
 	send func(*automationv1.ReceiveCommandsResponse) error,
 ) error {
-	var (
-		cursor   int64
-		runIDs   []int64
-		attempts []int32
-	)
-
-	batch, inFlight := postgres.IndexedBatch(), func(row pgx.Row) error { return row.Scan(&cursor, &runIDs, &attempts) }
-
-	if devices := request.GetDeviceIds(); len(devices) > 0 {
-		batch.Queue(selectAttemptsInFlight+" AND device_id = ANY ($1)", devices).QueryRow(inFlight)
-	} else {
-		batch.Queue(selectAttemptsInFlight).QueryRow(inFlight)
-	}
-
-	if err := s.db.Send(ctx, batch); err != nil {
+	inFlight, err := store.SnapshotAttempts(ctx, s.db, request.GetDeviceIds())
+	if err != nil {
 		return err
 	}
 
@@ -46,17 +31,19 @@ func (s *Service) ReceiveCommands(
 		return err
 	}
 
-	if err := s.replay(ctx, runIDs, attempts, send); err != nil {
+	if err := s.replay(ctx, inFlight, send); err != nil {
 		return err
 	}
 
 	named := ofDevices(request.GetDeviceIds())
-	only := func(event *automationv1.Event) bool { return event.GetType() == commandRequested && named(event) }
+	only := func(event *automationv1.Event) bool {
+		return event.GetType() == run.EventCommandRequested && named(event)
+	}
 
-	return eventlog.Follow(ctx, s.events, cursor, only, func(happened []*automationv1.Event, _ int64) error {
+	return eventlog.Follow(ctx, s.events, inFlight.Cursor, only, func(events []*automationv1.Event, _ int64) error {
 		now := s.now()
 
-		fresh := list.Filter(list.Map(happened, (*automationv1.Event).GetCommandRequested),
+		fresh := list.Filter(list.Map(events, (*automationv1.Event).GetCommandRequested),
 			func(requested *automationv1.CommandRequested) bool {
 				return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
 			})
@@ -66,22 +53,20 @@ func (s *Service) ReceiveCommands(
 			return err
 		}
 
-		s.meter.recordDeliveries(list.Map(fresh, func(requested *automationv1.CommandRequested) time.Time {
+		s.metrics.RecordDeliveries(list.Map(fresh, func(requested *automationv1.CommandRequested) time.Time {
 			return requested.GetReadyAt().AsTime()
-		}), s.now())
+		}))
 
 		return nil
 	})
 }
 
 // replay sends those of the attempts that are still in flight. A later attempt of the same run is left to the log.
-func (s *Service) replay(
-	ctx context.Context, runIDs []int64, attempts []int32, send func(*automationv1.ReceiveCommandsResponse) error,
-) error {
-	for start := 0; start < len(runIDs); start += replayBatch {
-		ids := runIDs[start:min(start+replayBatch, len(runIDs))]
+func (s *Service) replay(ctx context.Context, inFlight store.Snapshot, send func(*automationv1.ReceiveCommandsResponse) error) error {
+	for start := 0; start < len(inFlight.RunIDs); start += replayBatch {
+		ids := inFlight.RunIDs[start:min(start+replayBatch, len(inFlight.RunIDs))]
 
-		runs, err := loadRuns(ctx, s.db, ids)
+		runs, err := store.LoadRuns(ctx, s.db, ids)
 		if err != nil {
 			return err
 		}
@@ -89,8 +74,8 @@ func (s *Service) replay(
 		message, now := &automationv1.ReceiveCommandsResponse{}, s.now()
 
 		for i, id := range ids {
-			if r := runs[id]; r != nil && r.Attempt == attempts[start+i] && r.stillWanted(now) {
-				message.Commands = append(message.Commands, encodeCommand(r, convert.Struct(r.CommandPayload)))
+			if r := runs[id]; r != nil && r.Attempt == inFlight.Attempts[start+i] && r.StillWanted(now) {
+				message.Commands = append(message.Commands, r.Command(convert.Struct(r.CommandPayload)))
 			}
 		}
 
@@ -106,8 +91,14 @@ func (s *Service) replay(
 	return nil
 }
 
-// stillWanted reports whether a receiver that has not seen the attempt in flight should act on it. One that has been
-// called off, or whose run is known to have succeeded, is left to time out.
-func (r *run) stillWanted(now time.Time) bool {
-	return r.inFlight() && now.Before(r.expiresAt()) && !r.stopping() && !r.hasAttemptThat(column.Succeeded)
+// ReportResults takes in devices' results. It is safe to repeat.
+func (s *Service) ReportResults(
+	ctx context.Context, request *automationv1.ReportResultsRequest,
+) (*automationv1.ReportResultsResponse, error) {
+	effects, err := s.dispatcher.TakeResults(ctx, request.GetResults())
+	if err != nil {
+		return nil, err
+	}
+
+	return &automationv1.ReportResultsResponse{Effects: effects}, nil
 }

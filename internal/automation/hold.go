@@ -10,13 +10,15 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/hold"
-	"github.com/dakik-dev/dakik/ent/predicate"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -31,7 +33,7 @@ func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHolds
 	query := s.db.Hold.Query().Where(hold.IDLT(wanted.AfterOr(math.MaxInt64))).Order(ent.Desc(hold.FieldID)).Limit(wanted.Limit())
 
 	if !request.GetIncludeEnded() {
-		query.Where(inForceAt(now))
+		query.Where(store.HoldInForce(now))
 	}
 
 	rows, err := query.All(ctx)
@@ -62,7 +64,7 @@ func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.Release
 		}
 
 		now := s.now()
-		if !inForce(row, now) {
+		if !holdOf(row).InForce(now) {
 			return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "hold %d has already ended", row.ID)
 		}
 
@@ -78,11 +80,12 @@ func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.Release
 	})
 }
 
-func inForceAt(now time.Time) predicate.Hold {
-	return hold.And(hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now)))
+// holdOf returns what the rules need of a hold.
+func holdOf(row *ent.Hold) *run.Hold {
+	return &run.Hold{ID: row.ID, DeviceIDs: row.DeviceIds, Labels: row.Labels, Reason: row.Reason, Until: row.Until, ReleasedAt: row.ReleasedAt}
 }
 
-func decodeHold(message *automationv1.Hold, types *catalog, now time.Time) (row *ent.Hold, err error) {
+func decodeHold(message *automationv1.Hold, types jobdef.CommandTypes, now time.Time) (row *ent.Hold, err error) {
 	row = &ent.Hold{
 		DeviceIds:   slices.Compact(slices.Sorted(slices.Values(message.GetDeviceIds()))),
 		Labels:      message.GetLabels(),
@@ -92,7 +95,7 @@ func decodeHold(message *automationv1.Hold, types *catalog, now time.Time) (row 
 		CreatedAt:   now,
 	}
 
-	if !inForce(row, now) {
+	if !holdOf(row).InForce(now) {
 		return nil, apierror.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
 	}
 
@@ -104,12 +107,12 @@ func decodeHold(message *automationv1.Hold, types *catalog, now time.Time) (row 
 		return row, nil
 	}
 
-	if kind, known := types.byName[row.CommandType]; known && !kind.Safe {
+	if kind, known := types[row.CommandType]; known && !kind.Safe {
 		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND, "command_type",
 			"%s is not safe; a hold can carry only a command such as PUMP_STOP", row.CommandType)
 	}
 
-	row.CommandPayload, err = types.check(row.CommandType, message.GetCommandPayload())
+	row.CommandPayload, err = types.Check(row.CommandType, message.GetCommandPayload())
 
 	return row, err
 }
@@ -124,7 +127,7 @@ func encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
 		Until:          convert.Timestamp(row.Until),
 		CommandType:    row.CommandType,
 		CommandPayload: convert.Struct(row.CommandPayload),
-		Active:         inForce(row, now),
+		Active:         holdOf(row).InForce(now),
 		CreatedAt:      timestamppb.New(row.CreatedAt),
 		ReleasedAt:     convert.Timestamp(row.ReleasedAt),
 	}

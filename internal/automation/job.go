@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -53,12 +54,12 @@ func (s *Service) BatchCreateJobs(
 
 // GetJob returns a job.
 func (s *Service) GetJob(ctx context.Context, request *automationv1.GetJobRequest) (*automationv1.GetJobResponse, error) {
-	row, err := findJob(ctx, s.db.Client, request.GetId())
+	row, err := store.GetJob(ctx, s.db, request.GetId())
 	if err != nil {
 		return nil, err
 	}
 
-	return &automationv1.GetJobResponse{Job: encodeJob(row)}, nil
+	return &automationv1.GetJobResponse{Job: jobdef.Encode(row)}, nil
 }
 
 type creation struct {
@@ -71,18 +72,17 @@ type creation struct {
 
 // createJobs takes no shard's lock, since a new job has no runs. So a large batch delays no command.
 func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creation) ([]*automationv1.Job, idempotency.Made, error) {
-	types, err := s.lockCatalog(ctx, tx)
+	catalog, err := s.catalogs.Lock(ctx, tx)
 	if err != nil {
 		return nil, idempotency.Made{}, err
 	}
 
 	now := s.now()
-	rows := make([]*ent.Job, len(wanted.jobs))
+	rows := make([]*jobdef.Job, len(wanted.jobs))
 
 	for i, message := range wanted.jobs {
-
-		if rows[i], err = decodeJob(message, types, now); err == nil {
-			err = startSchedule(rows[i], now)
+		if rows[i], err = jobdef.Decode(message, catalog.Types, now); err == nil {
+			err = rows[i].StartSchedule(now)
 		}
 
 		if err != nil {
@@ -91,23 +91,23 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 	}
 
 	if wanted.validateOnly {
-		return list.Map(rows, encodeJob), idempotency.Made{}, nil
+		return list.Map(rows, jobdef.Encode), idempotency.Made{}, nil
 	}
 
-	wakeShards(tx, rows)
+	store.WakeShards(tx, rows...)
 
 	jobs, err := addJobs(ctx, tx, wanted.action, rows, now)
 
 	return jobs, idempotency.MadeRows(job.Table, list.Map(jobs, (*automationv1.Job).GetId)...), err
 }
 
-// addJobs inserts and audits up to batchDevices jobs.
-func addJobs(ctx context.Context, tx *postgres.Tx, action string, rows []*ent.Job, now time.Time) ([]*automationv1.Job, error) {
-	if err := insertJobs(ctx, tx, rows...); err != nil {
+// addJobs inserts and audits up to store.BatchSize jobs.
+func addJobs(ctx context.Context, tx *postgres.Tx, action string, rows []*jobdef.Job, now time.Time) ([]*automationv1.Job, error) {
+	if err := store.InsertJobs(ctx, tx, rows...); err != nil {
 		return nil, err
 	}
 
-	jobs := list.Map(rows, encodeJob)
+	jobs := list.Map(rows, jobdef.Encode)
 	changes := list.Map(jobs, func(created *automationv1.Job) audit.Change {
 		return audit.Change{Resource: audit.Resource("jobs", created.GetId()), After: created}
 	})
@@ -115,71 +115,18 @@ func addJobs(ctx context.Context, tx *postgres.Tx, action string, rows []*ent.Jo
 	return jobs, audit.Record(ctx, tx, now, action, changes...)
 }
 
-// wakeShards has the leader look at the jobs' schedules once the transaction has committed.
-func wakeShards(tx *postgres.Tx, rows []*ent.Job) {
-	for _, shard := range shardsOf(rows) {
-		tx.Notify(Topic(shard))
-	}
-}
-
-// insertJobs gives the rows their ids. It takes up to batchDevices of them.
-func insertJobs(ctx context.Context, tx *postgres.Tx, rows ...*ent.Job) error {
-	inserted, err := tx.Job.MapCreateBulk(rows, func(create *ent.JobCreate, i int) {
-		row := rows[i]
-
-		create.SetDeviceID(row.DeviceID).SetShard(row.Shard).SetOneOff(row.OneOff).SetCreatedAt(row.CreatedAt)
-		setJob(create.Mutation(), row)
-	}).Save(ctx)
-
-	for i, row := range inserted {
-		rows[i].ID = row.ID
-	}
-
-	return err
-}
-
-// setJob sets the columns that a caller can change.
-func setJob(mutation *ent.JobMutation, row *ent.Job) {
-	mutation.SetName(row.Name)
-	mutation.SetScheduleType(row.ScheduleType)
-	mutation.SetScheduleExpr(row.ScheduleExpr)
-	mutation.SetTimezone(row.Timezone)
-	mutation.SetCommandType(row.CommandType)
-	mutation.SetCommandPayload(row.CommandPayload)
-	mutation.SetEnabled(row.Enabled)
-	mutation.SetPriority(row.Priority)
-	mutation.SetLabels(row.Labels)
-	mutation.SetRetry(row.Retry)
-	mutation.SetAckTimeout(row.AckTimeout)
-	mutation.SetBacklog(row.Backlog)
-	mutation.SetVersion(row.Version)
-	mutation.SetUpdatedAt(row.UpdatedAt)
-
-	setOrClear(row.MaxLateness, mutation.SetMaxLateness, mutation.ClearMaxLateness)
-	setOrClear(row.ValidFrom, mutation.SetValidFrom, mutation.ClearValidFrom)
-	setOrClear(row.ValidTo, mutation.SetValidTo, mutation.ClearValidTo)
-	setOrClear(row.NextRunAt, mutation.SetNextRunAt, mutation.ClearNextRunAt)
-}
-
-func setOrClear[Value any](value *Value, set func(Value), unset func()) {
-	if value != nil {
-		set(*value)
-	} else {
-		unset()
-	}
-}
-
-func findJob(ctx context.Context, client *ent.Client, id int64) (*ent.Job, error) {
-	row, err := client.Job.Query().Where(job.ID(id), job.DeletedAtIsNil()).Only(ctx)
-
-	return row, postgres.IfNotFound(err, "job", id)
-}
-
-func refuseOneOff(row *ent.Job) error {
+func checkNotOneOff(row *jobdef.Job) error {
 	if !row.OneOff {
 		return nil
 	}
 
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ONE_OFF_JOB,
 		"job %d carried one command and cannot be changed or triggered; send another with SendCommand", row.ID)
+}
+
+// PreviewSchedule returns the times at which a job with that schedule would fire.
+func (s *Service) PreviewSchedule(
+	_ context.Context, request *automationv1.PreviewScheduleRequest,
+) (*automationv1.PreviewScheduleResponse, error) {
+	return jobdef.Preview(request, s.now())
 }

@@ -2,10 +2,9 @@ package automation
 
 import (
 	"context"
-	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/automation/jobfile"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -13,7 +12,7 @@ import (
 func (s *Service) ExportJobs(
 	ctx context.Context, request *automationv1.ExportJobsRequest, send func(*automationv1.ExportJobsResponse) error,
 ) error {
-	file := spreadsheet.NewWriter(request.GetSeparator(), jobForm.Names(), func(chunk []byte) error {
+	file := spreadsheet.NewWriter(request.GetSeparator(), jobfile.Form.Names(), func(chunk []byte) error {
 		return send(&automationv1.ExportJobsResponse{Chunk: chunk})
 	})
 
@@ -34,9 +33,7 @@ func (s *Service) ExportJobs(
 		}
 
 		for _, job := range listed.GetJobs() {
-			cells := list.Map(spellJob(job, zoneOf(job)), spreadsheet.Text)
-
-			if err := file.Write(append(cells, spreadsheet.Bool(hasRunItsCourse(job, s.now())))...); err != nil {
+			if err := file.Write(jobfile.JobRow(job, s.now())...); err != nil {
 				return err
 			}
 		}
@@ -45,18 +42,4 @@ func (s *Service) ExportJobs(
 			return file.Flush()
 		}
 	}
-}
-
-// hasRunItsCourse reports whether the job would not fire again even if it were enabled.
-func hasRunItsCourse(job *automationv1.Job, now time.Time) bool {
-	if job.GetNextRunAt() != nil {
-		return false
-	}
-
-	_, err := Preview(&automationv1.PreviewScheduleRequest{
-		ScheduleType: job.GetScheduleType(), ScheduleExpr: job.GetScheduleExpr(), Timezone: job.GetTimezone(),
-		ValidFrom: job.GetValidFrom(), ValidTo: job.GetValidTo(), Count: 1,
-	}, now)
-
-	return err != nil
 }

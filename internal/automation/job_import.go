@@ -3,12 +3,16 @@ package automation
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/automation/jobfile"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/sleep"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -16,12 +20,12 @@ const (
 	// importBatch is how many rows an import takes to the database at once, and reports its progress after.
 	importBatch    = 1000
 	importAttempts = 3
-	// importPause stays well inside a transaction's idle timeout.
+	// importPause is the time between two looks at whatever an import waits for, or at an import that is in the way.
 	importPause = 250 * time.Millisecond
 )
 
 // ImportJobs creates and changes jobs from a spreadsheet, in one transaction. Imports take turns, so two of them cannot
-// both find a job missing. Other callers are not kept out: an import that one of them overtakes begins again.
+// both find a job missing. Other callers are not kept out: if one changes a job first, the import begins again.
 func (s *Service) ImportJobs(
 	ctx context.Context, request *automationv1.ImportJobsRequest, send func(*automationv1.ImportJobsResponse) error,
 ) error {
@@ -44,18 +48,18 @@ func (s *Service) importFile(
 ) (*automationv1.ImportSummary, error) {
 	progress(automationv1.ImportStage_IMPORT_STAGE_READING, 0, 0)
 
-	file, err := spreadsheet.Read(ctx, request.GetUpload(), jobForm)
+	file, err := spreadsheet.Read(ctx, request.GetUpload(), jobfile.Form)
 	if err != nil {
 		return nil, err
 	}
 
 	for attempt := 1; attempt <= importAttempts; {
 		switch summary, err := s.attemptImport(ctx, request, file, attempt, progress); {
-		case errors.Is(err, errImporting):
+		case errors.Is(err, store.ErrImporting):
 			if err := progress.wait(ctx); err != nil {
 				return nil, err
 			}
-		case errors.Is(err, errOvertaken):
+		case errors.Is(err, store.ErrJobChanged), errors.Is(err, errJobFellDue):
 			attempt++
 		default:
 			return summary, err
@@ -69,22 +73,14 @@ func (s *Service) importFile(
 func (s *Service) attemptImport(
 	ctx context.Context, request *automationv1.ImportJobsRequest, file *spreadsheet.Table, attempt int, progress progressFunc,
 ) (*automationv1.ImportSummary, error) {
-	var plan *importPlan
+	var plan *jobfile.Plan
 
-	err := s.db.TxStarting(ctx, postgres.IndexedBatch(), func(tx *postgres.Tx) (err error) {
-		if !request.GetValidateOnly() {
-			if locked, err := tx.TryLock(ctx, importLock); err != nil {
-				return err
-			} else if !locked {
-				return errImporting
-			}
-		}
-
+	err := store.ImportTx(ctx, s.db, request.GetValidateOnly(), func(tx *postgres.Tx) (err error) {
 		if plan, err = s.planImport(ctx, tx, request.GetUpload(), file, progress); err != nil {
 			return err
 		}
 
-		if etag := request.GetEtag(); etag != "" && etag != plan.etag() {
+		if etag := request.GetEtag(); etag != "" && etag != plan.Etag() {
 			return apierror.Field(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG, "etag",
 				"nothing was imported: the file or its jobs have changed since the dry run; make another")
 		}
@@ -93,11 +89,67 @@ func (s *Service) attemptImport(
 			return nil
 		}
 
-		return (&importWriter{Service: s, tx: tx, plan: plan, progress: progress, caution: attempt * attempt}).write(ctx)
+		return (&importWriter{Service: s, tx: tx, plan: plan, progress: progress, attempt: attempt}).write(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	return plan.summarize(file.Report()), nil
+	return plan.Summary(), nil
+}
+
+// planImport checks every row against the jobs as they are. It writes nothing, and locks no row.
+func (s *Service) planImport(
+	ctx context.Context, tx *postgres.Tx, upload *apiv1.Upload, file *spreadsheet.Table, progress progressFunc,
+) (*jobfile.Plan, error) {
+	rules, err := store.LoadRules(ctx, tx, s.catalogs, s.now())
+	if err != nil {
+		return nil, err
+	}
+
+	matcher := jobfile.NewMatcher(file)
+
+	for some := range slices.Chunk(matcher.Devices(), importBatch) {
+		if err := store.EachJobName(ctx, tx, some, matcher.AddJob); err != nil {
+			return nil, err
+		}
+	}
+
+	plan, rows, done := jobfile.NewPlan(upload, file, rules.Types), matcher.Rows(), 0
+
+	for some := range slices.Chunk(rows, importBatch) {
+		progress(automationv1.ImportStage_IMPORT_STAGE_CHECKING, done, len(rows))
+
+		stored, err := store.LoadJobs(ctx, tx, jobfile.JobIDs(some))
+		if err != nil {
+			return nil, err
+		}
+
+		for _, row := range some {
+			plan.Add(row, stored, s.now())
+		}
+
+		done += len(some)
+	}
+
+	return plan, file.Err()
+}
+
+// txAfterImport is a transaction that is repeated by retryWhileImporting.
+func (s *Service) txAfterImport(ctx context.Context, work func(*postgres.Tx) error) error {
+	return retryWhileImporting(ctx, func() error { return s.db.Tx(ctx, work) })
+}
+
+// retryWhileImporting repeats a transaction for as long as it finds an import in its way. It waits without a connection,
+// since a few callers could otherwise take all those that gateways need.
+func retryWhileImporting(ctx context.Context, transaction func() error) error {
+	for {
+		if err := transaction(); !errors.Is(err, store.ErrImporting) {
+			return err
+		}
+
+		if !sleep.For(ctx, importPause) {
+			return ctx.Err()
+		}
+	}
 }

@@ -14,7 +14,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
@@ -313,7 +313,7 @@ func fleet(jobs, devices int, column, cell string) *automationv1.ImportJobsReque
 }
 
 func TestAnImportLetsABurstOfItsJobsGoFirst(t *testing.T) {
-	const jobs = automation.BatchDevices + 1
+	const jobs = store.BatchSize + 1
 
 	// They are all on one device, so that the import cannot see half a burst.
 	f := newFarm(t)
@@ -340,26 +340,6 @@ func TestAnImportLetsABurstOfItsJobsGoFirst(t *testing.T) {
 		"IMPORT_STAGE_WAITING 0", "IMPORT_STAGE_WRITING 1000", "IMPORT_STAGE_WRITING 2000", "IMPORT_STAGE_WRITING 2001",
 	}, slices.Compact(told))
 	require.Equal(t, jobs, f.count("automation_job_runs WHERE error_code = 'CANCELLED'"))
-}
-
-func TestJobsThatAreNearlyDueAreWrittenLateButWithoutTheShards(t *testing.T) {
-	f := newFarm(t)
-	f.imports(fleet(600, 600, "enabled", "yes"), 600, 0, 0)
-	f.imports(fleet(1500, 600, "priority", "1"), 900, 600, 0)
-	require.NoError(t, f.exec("UPDATE automation_jobs SET next_run_at = '2027-03-02 06:00Z' WHERE id > 600"))
-
-	// Six is too near for 1,500 jobs to be written before it, but not for 600.
-	f.none(time.Minute - 2200*time.Millisecond)
-
-	var written []int32
-
-	_, err := importJobs(t.Context(), f.Server, fleet(1500, 600, "priority", "2"), func(progress *automationv1.ImportProgress) {
-		if progress.GetStage() == automationv1.ImportStage_IMPORT_STAGE_WRITING {
-			written = append(written, progress.GetDone())
-		}
-	})
-	require.NoError(t, err)
-	require.Equal(t, []int32{400, 900, 1500}, written)
 }
 
 func TestAnImportDropsNoneOfManyOverdueOccurrences(t *testing.T) {

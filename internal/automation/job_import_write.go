@@ -7,112 +7,100 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jonboulle/clockwork"
-
-	"github.com/dakik-dev/dakik/ent"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/jobfile"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 const (
 	importAction = "ImportJobs"
 
-	// An import allows itself this long to write. If that is too short, it begins again with more.
-	baseAllowance   = 2 * time.Second
-	allowancePerJob = 200 * time.Microsecond
+	// Writing is taken to last this long at most. A job that falls due sooner is left for the last step.
+	baseWriteTime   = 2 * time.Second
+	writeTimePerJob = 200 * time.Microsecond
 
-	// fewJobs can be written with the shards locked, in less time than a batch of commands takes.
-	fewJobs = 500
-
-	// longestLullWait bounds the wait for a moment at which few of the jobs are about to fire.
-	longestLullWait = time.Minute
+	// maxQuietWait bounds the wait for a moment at which few of the jobs are about to fire.
+	maxQuietWait = time.Minute
 )
 
-// errOvertaken rolls an import back, so that it can begin again.
-var errOvertaken = errors.New("a job changed or fell due while it was being imported")
+// errJobFellDue rolls an import back, so that it can begin again.
+var errJobFellDue = errors.New("a job fell due while it was being imported")
 
-// importWriter applies a plan in one transaction, and keeps out of the dispatcher's way. A row that has been written
-// stays locked until the commit, and the dispatcher needs the rows that fall due, and the shards. So it writes:
+// importWriter applies a plan. An import promises all rows or none, so it is one transaction, and a row that it has
+// written stays locked until the end. It also promises that commands go out meanwhile, and for that the leader needs
+// the shards, and the rows of the jobs that fall due. So it writes:
 //
 //  1. the new jobs, which nobody else can see;
-//  2. the changed jobs that will not fall due before it is done;
-//  3. with the shards locked, the few that will, and whatever the changes do to open runs.
+//  2. the changed jobs that are not about to fire, without locking their shards;
+//  3. with the shards locked, the few that are, and whatever the changes do to open runs.
+//
+// Locking the shards first would be plainer, but would stop every command for as long as a large file takes to write.
 type importWriter struct {
 	*Service
 
 	tx       *postgres.Tx
-	plan     *importPlan
+	plan     *jobfile.Plan
 	progress progressFunc
-	// caution multiplies the allowance, after an attempt that was overtaken.
-	caution int
+	// attempt counts from 1. Each expects to be slower than the last.
+	attempt int
 
 	written int
-	// The alarm is set for firstDue, when the dispatcher will first want a row that has been written.
-	alarm    clockwork.Timer
-	firstDue time.Time
-	// stoppers are the jobs whose change may stop their open runs.
-	stoppers []*ent.Job
+	// stopping are the jobs whose change may stop their open runs.
+	stopping []*jobdef.Job
 }
 
 func (w *importWriter) write(ctx context.Context) error {
-	if err := w.awaitLull(ctx); err != nil {
+	if err := w.waitForQuietPeriod(ctx); err != nil {
 		return err
 	}
 
-	for some := range slices.Chunk(w.plan.creates, importBatch) {
+	for some := range slices.Chunk(w.plan.Creates, importBatch) {
 		if err := w.create(ctx, some); err != nil {
 			return err
 		}
+
+		w.report(len(some))
 	}
 
-	wakeShards(w.tx, slices.Concat(w.plan.creates, w.plan.changes))
+	store.WakeShards(w.tx, slices.Concat(w.plan.Creates, w.plan.Changes)...)
 
-	if len(w.plan.changes) == 0 {
+	if len(w.plan.Changes) == 0 {
 		return nil
 	}
 
-	dueSoon, now, err := w.changeThoseNotDueSoon(ctx)
+	dueSoon, err := w.changeThoseNotDueSoon(ctx)
 	if err != nil {
 		return err
 	}
 
-	if err := w.openDueRuns(ctx, w.tx, dueSoon, now); err != nil {
+	now := w.now()
+
+	if err := w.dispatcher.CreateDueRuns(ctx, w.tx, dueSoon, now); err != nil {
 		return err
 	}
 
 	for some := range slices.Chunk(dueSoon, importBatch) {
-		olds, err := loadJobs(ctx, w.tx, idsOf(some))
-		if err != nil {
-			return err
-		}
-
-		if err := w.change(ctx, some, olds, now); err != nil {
+		if err := w.change(ctx, some, now); err != nil {
 			return err
 		}
 	}
 
-	return w.stopRunsOfJobs(ctx, w.tx, w.stoppers, whyDisabled, now)
+	return w.dispatcher.ApplyJobChanges(ctx, w.tx, w.stopping, whyDisabled, now)
 }
 
-// awaitLull lets a burst of the changed jobs go first, since all of it would be left for the last step.
-func (w *importWriter) awaitLull(ctx context.Context) error {
-	if len(w.plan.changes) <= batchDevices {
+// waitForQuietPeriod lets a burst of the changed jobs go first. All of it would be left for the last step, and its
+// commands would wait for that.
+func (w *importWriter) waitForQuietPeriod(ctx context.Context) error {
+	if len(w.plan.Changes) <= store.BatchSize {
 		return nil
 	}
 
-	changed, allowance := jobsByID(w.plan.changes), w.allowance(len(w.plan.creates)+len(w.plan.changes))
-
-	for giveUp := w.now().Add(min(2*allowance, longestLullWait)); w.now().Before(giveUp); {
-		var due []int64
-
-		batch := &pgx.Batch{}
-		postgres.CollectColumn(batch.Queue(selectJobsDueBy, everyShard(), w.now().Add(allowance)), &due)
-
-		err := w.tx.Send(ctx, batch)
-		if err != nil || len(list.Filter(due, func(id int64) bool { return changed[id] != nil })) <= batchDevices {
+	for giveUp := w.now().Add(min(2*w.timeLeft(), maxQuietWait)); w.now().Before(giveUp); {
+		dueSoon, _, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(w.plan.Changes), w.now().Add(w.timeLeft()))
+		if err != nil || len(dueSoon) <= store.BatchSize {
 			return err
 		}
 
@@ -124,107 +112,93 @@ func (w *importWriter) awaitLull(ctx context.Context) error {
 	return nil
 }
 
-func (w *importWriter) create(ctx context.Context, rows []*ent.Job) error {
+func (w *importWriter) create(ctx context.Context, jobs []*jobdef.Job) error {
 	now := w.now()
 
-	for _, row := range rows {
-		row.CreatedAt = now
+	for _, job := range jobs {
+		job.CreatedAt = now
 
-		if ranOut := restartSchedule(row, now); ranOut {
-			return errOvertaken
+		if ranOut := restartSchedule(job, now); ranOut {
+			return errJobFellDue
 		}
 	}
 
-	if _, err := addJobs(ctx, w.tx, importAction, rows, now); err != nil {
-		return err
-	}
+	_, err := addJobs(ctx, w.tx, importAction, jobs, now)
 
-	w.report(len(rows))
-
-	return nil
+	return err
 }
 
-// changeThoseNotDueSoon returns the other jobs, and the time at which it had locked the shards. Should a job that it
-// has written fall due before then, it gives way at once, even in the middle of a statement.
-func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*ent.Job, now time.Time, err error) {
-	ctx, giveWay := context.WithCancelCause(ctx)
-	defer giveWay(nil)
-
-	w.firstDue = w.now().AddDate(1, 0, 0)
-	w.alarm = w.clock.AfterFunc(w.clock.Until(w.firstDue), func() { giveWay(errOvertaken) })
-
-	defer w.alarm.Stop()
-
-	// The fewer are left, the sooner the import is done, so another round may take some more of them.
-	for dueSoon = w.plan.changes; err == nil; {
-		before := len(dueSoon)
-
-		dueSoon, err = w.changeThoseDueAfter(ctx, dueSoon, w.now().Add(w.allowance(before)))
-		if len(dueSoon) <= fewJobs || len(dueSoon) > before*9/10 {
-			break
-		}
+// changeThoseNotDueSoon returns the other jobs, with the shards locked. If one of those that it writes falls due
+// before then, it gives up at once, even in the middle of a statement: the leader would be waiting for that row.
+func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jobdef.Job, err error) {
+	dueIDs, deadline, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(w.plan.Changes), w.now().Add(w.timeLeft()))
+	if err != nil {
+		return nil, err
 	}
 
-	if err == nil {
-		err = lockShards(ctx, w.tx, shardsOf(w.plan.changes)...)
-	}
+	if deadline != nil {
+		var cancel context.CancelFunc
 
-	if now = w.now(); !now.Before(w.firstDue) || errors.Is(context.Cause(ctx), errOvertaken) {
-		err = errOvertaken
-	}
+		ctx, cancel = context.WithCancel(ctx)
+		timer := w.clock.AfterFunc(w.clock.Until(*deadline), cancel)
 
-	return dueSoon, now, err
-}
-
-func (w *importWriter) changeThoseDueAfter(ctx context.Context, rows []*ent.Job, horizon time.Time) (others []*ent.Job, err error) {
-	for some := range slices.Chunk(rows, importBatch) {
-		olds, err := loadJobs(ctx, w.tx, idsOf(some))
-		if err != nil {
-			return nil, err
-		}
-
-		var quiet []*ent.Job
-
-		for _, row := range some {
-			if next := olds[row.ID].NextRunAt; next != nil && !next.After(horizon) {
-				others = append(others, row)
-			} else {
-				quiet, w.firstDue = append(quiet, row), *earliest(&w.firstDue, next)
+		defer func() {
+			if fired := !timer.Stop(); fired || !w.now().Before(*deadline) {
+				err = errJobFellDue
 			}
+
+			cancel()
+		}()
+	}
+
+	slices.Sort(dueIDs)
+
+	var later []*jobdef.Job
+
+	for _, job := range w.plan.Changes {
+		if _, due := slices.BinarySearch(dueIDs, job.ID); due {
+			dueSoon = append(dueSoon, job)
+		} else {
+			later = append(later, job)
 		}
+	}
 
-		w.alarm.Reset(w.clock.Until(w.firstDue))
-
-		if err := w.change(ctx, quiet, olds, w.now()); err != nil {
+	for some := range slices.Chunk(later, importBatch) {
+		if err := w.change(ctx, some, w.now()); err != nil {
 			return nil, err
 		}
 
-		w.report(len(quiet))
+		w.report(len(some))
 	}
 
-	return others, nil
+	return dueSoon, store.LockShards(ctx, w.tx, store.ShardsOf(w.plan.Changes...)...)
 }
 
 // change writes and audits the jobs, whose schedules go on from now.
-func (w *importWriter) change(ctx context.Context, rows []*ent.Job, olds map[int64]*ent.Job, now time.Time) error {
-	changes := make([]audit.Change, len(rows))
-
-	for i, row := range rows {
-		old := olds[row.ID]
-		row.LastRunAt = old.LastRunAt
-
-		if ranOut := restartSchedule(row, now); ranOut && scheduleOf(row) != scheduleOf(old) {
-			return errOvertaken
-		}
-
-		if old.Enabled && !row.Enabled || !maps.Equal(old.Labels, row.Labels) {
-			w.stoppers = append(w.stoppers, row)
-		}
-
-		changes[i] = audit.Change{Resource: audit.Resource("jobs", row.ID), Before: encodeJob(old), After: encodeJob(row)}
+func (w *importWriter) change(ctx context.Context, jobs []*jobdef.Job, now time.Time) error {
+	olds, err := store.LoadJobs(ctx, w.tx, jobdef.IDs(jobs))
+	if err != nil {
+		return err
 	}
 
-	if err := updateJobs(ctx, w.tx, rows); err != nil {
+	changes := make([]audit.Change, len(jobs))
+
+	for i, job := range jobs {
+		old := olds[job.ID]
+		job.LastRunAt = old.LastRunAt
+
+		if ranOut := restartSchedule(job, now); ranOut && job.Schedule() != old.Schedule() {
+			return errJobFellDue
+		}
+
+		if old.Enabled && !job.Enabled || !maps.Equal(old.Labels, job.Labels) {
+			w.stopping = append(w.stopping, job)
+		}
+
+		changes[i] = audit.Change{Resource: audit.Resource("jobs", job.ID), Before: jobdef.Encode(old), After: jobdef.Encode(job)}
+	}
+
+	if err := store.UpdateJobs(ctx, w.tx, jobs...); err != nil {
 		return err
 	}
 
@@ -233,18 +207,19 @@ func (w *importWriter) change(ctx context.Context, rows []*ent.Job, olds map[int
 
 // restartSchedule moves a planned job on to the moment at which it is written, and reports whether its last occurrence
 // has passed in between.
-func restartSchedule(row *ent.Job, now time.Time) (ranOut bool) {
-	planned := row.NextRunAt
-	row.NextRunAt, row.UpdatedAt = nil, now
+func restartSchedule(job *jobdef.Job, now time.Time) (ranOut bool) {
+	planned := job.NextRunAt
+	job.UpdatedAt = now
 
-	return startSchedule(row, now) != nil && planned != nil
+	return job.StartSchedule(now) != nil && planned != nil
 }
 
-func (w *importWriter) allowance(jobs int) time.Duration {
-	return time.Duration(w.caution) * (baseAllowance + time.Duration(jobs)*allowancePerJob)
+// timeLeft is how long the jobs that are yet to be written may take.
+func (w *importWriter) timeLeft() time.Duration {
+	return time.Duration(w.attempt*w.attempt) * (baseWriteTime + time.Duration(w.plan.Len()-w.written)*writeTimePerJob)
 }
 
 func (w *importWriter) report(more int) {
 	w.written += more
-	w.progress(automationv1.ImportStage_IMPORT_STAGE_WRITING, w.written, len(w.plan.creates)+len(w.plan.changes))
+	w.progress(automationv1.ImportStage_IMPORT_STAGE_WRITING, w.written, w.plan.Len())
 }

@@ -5,13 +5,17 @@ import (
 	"context"
 	"time"
 
-	"github.com/dakik-dev/dakik/ent"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/fieldmask"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
+
+const whyDisabled = "the job was disabled"
 
 var changeableFields = []string{
 	"name", "schedule_type", "schedule_expr", "timezone", "valid_from", "valid_to", "command_type", "command_payload",
@@ -27,8 +31,8 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 
 	response := &automationv1.UpdateJobResponse{}
 
-	return response, s.jobTx(ctx, func(tx *postgres.Tx) error {
-		types, err := s.lockCatalog(ctx, tx)
+	return response, s.txAfterImport(ctx, func(tx *postgres.Tx) error {
+		catalog, err := s.catalogs.Lock(ctx, tx)
 		if err != nil {
 			return err
 		}
@@ -40,7 +44,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 
 		now := s.now()
 
-		row, err := mergeJob(old, request, types, now)
+		row, err := mergeJob(old, request, catalog.Types, now)
 		if err != nil {
 			return err
 		}
@@ -48,33 +52,35 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 		if request.GetValidateOnly() {
 			// The next etag would let this preview overwrite somebody else's change.
 			row.Version = old.Version
-			response.Job = encodeJob(row)
+			response.Job = jobdef.Encode(row)
 
 			return nil
 		}
 
-		if err := s.settleRuns(ctx, tx, row, whyDisabled, now); err != nil {
+		if err := s.updateRunsOfJob(ctx, tx, row, whyDisabled, now); err != nil {
 			return err
 		}
 
-		update := tx.Job.UpdateOneID(row.ID)
-		setJob(update.Mutation(), row)
-
-		if row, err = update.Save(ctx); err != nil {
+		if err := store.UpdateJobs(ctx, tx, row); err != nil {
 			return err
 		}
 
-		response.Job = encodeJob(row)
-		tx.Notify(Topic(row.Shard))
+		// Runs that were due may have moved its last_run_at.
+		if row, err = store.GetJob(ctx, tx, row.ID); err != nil {
+			return err
+		}
+
+		response.Job = jobdef.Encode(row)
+		store.WakeShards(tx, row)
 
 		return audit.Record(ctx, tx, now, "UpdateJob",
-			audit.Change{Resource: audit.Resource("jobs", row.ID), Before: encodeJob(old), After: response.GetJob()})
+			audit.Change{Resource: audit.Resource("jobs", row.ID), Before: jobdef.Encode(old), After: response.GetJob()})
 	})
 }
 
 // DeleteJob hides a job. Its row stays for as long as its runs do.
 func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJobRequest) (*automationv1.DeleteJobResponse, error) {
-	return &automationv1.DeleteJobResponse{}, s.jobTx(ctx, func(tx *postgres.Tx) error {
+	return &automationv1.DeleteJobResponse{}, s.txAfterImport(ctx, func(tx *postgres.Tx) error {
 		old, err := lockJobAt(ctx, tx, request.GetId(), request.GetEtag())
 		if err != nil {
 			return err
@@ -82,10 +88,10 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 
 		now := s.now()
 
-		gone := *old
-		gone.Enabled = false
+		deleted := *old
+		deleted.Enabled = false
 
-		if err := s.settleRuns(ctx, tx, &gone, "the job was deleted", now); err != nil {
+		if err := s.updateRunsOfJob(ctx, tx, &deleted, "the job was deleted", now); err != nil {
 			return err
 		}
 
@@ -93,13 +99,13 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 			return err
 		}
 
-		return audit.Record(ctx, tx, now, "DeleteJob", audit.Change{Resource: audit.Resource("jobs", old.ID), Before: encodeJob(old)})
+		return audit.Record(ctx, tx, now, "DeleteJob", audit.Change{Resource: audit.Resource("jobs", old.ID), Before: jobdef.Encode(old)})
 	})
 }
 
 // mergeJob returns the job as the request would leave it.
-func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catalog, now time.Time) (*ent.Job, error) {
-	if err := refuseOneOff(old); err != nil {
+func mergeJob(old *jobdef.Job, request *automationv1.UpdateJobRequest, types jobdef.CommandTypes, now time.Time) (*jobdef.Job, error) {
+	if err := checkNotOneOff(old); err != nil {
 		return nil, err
 	}
 
@@ -107,7 +113,7 @@ func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catal
 		return nil, apierror.Invalid("job.device_id", "cannot change; create a job for the other device")
 	}
 
-	merged := encodeJob(old)
+	merged := jobdef.Encode(old)
 	if err := fieldmask.Merge(merged, request.GetJob(), request.GetUpdateMask(), changeableFields); err != nil {
 		return nil, err
 	}
@@ -117,25 +123,26 @@ func mergeJob(old *ent.Job, request *automationv1.UpdateJobRequest, types *catal
 		return nil, apierror.Invalid("job.retry", "would have non_retryable_codes but no delays; give delays too, or empty the codes")
 	}
 
-	row, err := reviseJob(old, merged, types, now)
+	row, err := jobdef.Revise(old, merged, types, now)
 
 	return row, apierror.Under("job", err)
 }
 
-// reviseJob checks what a job is to become, and returns its next version.
-func reviseJob(old *ent.Job, wanted *automationv1.Job, types *catalog, now time.Time) (*ent.Job, error) {
-	row, err := checkJob(wanted, types, now)
+// lockJobAt is store.LockJob for a caller who may have read the job before.
+func lockJobAt(ctx context.Context, tx *postgres.Tx, id int64, etag string) (*jobdef.Job, error) {
+	row, err := store.LockJob(ctx, tx, id)
 	if err != nil {
 		return nil, err
 	}
 
-	row.ID, row.Version, row.CreatedAt, row.LastRunAt = old.ID, old.Version+1, old.CreatedAt, old.LastRunAt
+	return row, apierror.IfStale(etag, convert.Etag(row.Version), "job %d has changed since it was read; read it again", id)
+}
 
-	// Whatever is due by now gets its run first, so the schedule goes on from now. One that has run its course is
-	// at fault only if this request wrote it.
-	if err := startSchedule(row, now); err != nil && scheduleOf(row) != scheduleOf(old) {
-		return nil, err
+// updateRunsOfJob comes before a job, whose shard is locked, is changed into row.
+func (s *Service) updateRunsOfJob(ctx context.Context, tx *postgres.Tx, row *jobdef.Job, whyDisabled string, now time.Time) error {
+	if err := s.dispatcher.CreateDueRuns(ctx, tx, []*jobdef.Job{row}, now); err != nil {
+		return err
 	}
 
-	return row, nil
+	return s.dispatcher.ApplyJobChanges(ctx, tx, []*jobdef.Job{row}, whyDisabled, now)
 }

@@ -8,13 +8,14 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 func TestWhoeverChangesARunWaitsForItsShard(t *testing.T) {
 	f := newFarm(t)
 	job, inFlight := f.create(), f.occupy()
-	ctx, shard := t.Context(), automation.ShardOf("pump")
+	ctx, shard := t.Context(), store.ShardOf("pump")
 
 	f.Clock.Advance(time.Minute)
 
@@ -85,5 +86,5 @@ func TestAFreedDeviceWakesItsShard(t *testing.T) {
 		topics = append(topics, notification.Payload)
 	}
 
-	require.Contains(t, topics, automation.Topic(automation.ShardOf("pump")))
+	require.Contains(t, topics, automation.Topic(store.ShardOf("pump")))
 }

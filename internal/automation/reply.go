@@ -2,23 +2,21 @@ package automation
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // clockSlack is how far the clock of whoever replies may be behind ours.
 const clockSlack = time.Minute
 
-// Key is what an idempotency key spells.
+// Key is the parts of an idempotency key.
 type Key struct {
 	JobID       int64
 	ScheduledAt time.Time
@@ -30,7 +28,7 @@ func ParseKey(text string) (Key, bool) {
 	jobID, jobErr := strconv.ParseInt(job, 10, 64)
 	scheduledAt, instantErr := time.Parse(time.RFC3339, instant)
 
-	if jobErr != nil || instantErr != nil || jobID <= 0 || runKey(jobID, scheduledAt) != text {
+	if jobErr != nil || instantErr != nil || jobID <= 0 || run.Key(jobID, scheduledAt) != text {
 		return Key{}, false
 	}
 
@@ -54,43 +52,19 @@ type Reply struct {
 func (s *Service) MatchReplies(ctx context.Context, replies []Reply) ([]*automationv1.Result, error) {
 	results := make([]*automationv1.Result, len(replies))
 
-	match := func(rows pgx.Rows) error {
-		var (
-			place int
-			r     run
-		)
+	refs := list.Map(replies, func(reply Reply) store.RunRef {
+		return store.RunRef{ID: reply.RunID, JobID: reply.Key.JobID, ScheduledAt: reply.Key.ScheduledAt}
+	})
 
-		_, err := pgx.ForEachRow(rows, []any{&place, &r.ID, &r.DeviceID, &r.Attempt, &r.Attempts, &r.SentAt}, func() error {
-			reply := replies[place-1]
-			if attempt := r.attemptAnswered(reply); attempt > 0 {
-				results[place-1] = &automationv1.Result{RunId: r.ID, Attempt: attempt, Error: reply.Error}
-			}
-
-			r.Attempts = nil
-
-			return nil
-		})
-
-		return err
-	}
-
-	batch := postgres.IndexedBatch()
-
-	if slices.ContainsFunc(replies, func(reply Reply) bool { return reply.RunID == 0 }) {
-		batch.Queue(selectRepliedRunsByKey,
-			list.Map(replies, func(reply Reply) int64 { return reply.Key.JobID }),
-			list.Map(replies, func(reply Reply) time.Time { return reply.Key.ScheduledAt })).Query(match)
-	}
-
-	if slices.ContainsFunc(replies, func(reply Reply) bool { return reply.RunID != 0 }) {
-		batch.Queue(selectRepliedRunsByID, list.Map(replies, func(reply Reply) int64 { return reply.RunID })).Query(match)
-	}
-
-	return results, s.db.Send(ctx, batch)
+	return results, store.EachRepliedRun(ctx, s.db, refs, func(i int, r *run.Run) {
+		if attempt := replies[i].attemptOf(r); attempt > 0 {
+			results[i] = &automationv1.Result{RunId: r.ID, Attempt: attempt, Error: replies[i].Error}
+		}
+	})
 }
 
-// attemptAnswered returns the attempt of the run that the reply belongs to, or zero.
-func (r *run) attemptAnswered(reply Reply) int32 {
+// attemptOf returns the attempt of the run that the reply belongs to, or zero.
+func (reply Reply) attemptOf(r *run.Run) int32 {
 	if r.DeviceID != reply.DeviceID || r.SentAt == nil {
 		return 0
 	}
@@ -104,7 +78,7 @@ func (r *run) attemptAnswered(reply Reply) int32 {
 	tooOld := dated && reply.ProducedAt.Before(sent[0].Add(-clockSlack))
 
 	switch {
-	// Ids repeat from one database to the next, so a topic may hold old replies to another run with this one's.
+	// Ids repeat from one database to the next, so a topic may have old replies to another run with this one's.
 	case tooOld && (reply.Attempt == 0 || reply.RunID != 0):
 		return 0
 	case reply.Attempt != 0:

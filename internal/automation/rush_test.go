@@ -8,15 +8,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 )
 
 // dueBurst makes more jobs due in shard 0 than three passes take, and returns a device of that shard that has none.
 func (f *farm) dueBurst() (idle string) {
 	var devices []string
 
-	for i := 0; len(devices) <= 3*automation.BatchDevices+1; i++ {
-		if device := fmt.Sprint("d", i); automation.ShardOf(device) == 0 {
+	for i := 0; len(devices) <= 3*store.BatchSize+1; i++ {
+		if device := fmt.Sprint("d", i); store.ShardOf(device) == 0 {
 			devices = append(devices, device)
 		}
 	}
@@ -37,13 +37,13 @@ func TestAnOperatorsStopDoesNotWaitForTheRestOfABurst(t *testing.T) {
 	f.dueBurst()
 
 	f.pass()
-	require.True(t, f.Replica.Automation.Rushing())
+	require.True(t, f.Replica.Automation.DefersResults())
 
-	start := f.receive(f.gateway, automation.BatchDevices)[0]
+	start := f.receive(f.gateway, store.BatchSize)[0]
 	stop := f.send(fmt.Sprintf(`"device_id": %q, "command_type": "PUMP_STOP"`, start.GetDeviceId()))
 
 	f.pass()
-	require.False(t, f.Replica.Automation.Rushing())
+	require.False(t, f.Replica.Automation.DefersResults())
 
 	f.ack(start)
 	f.pass()
@@ -56,11 +56,11 @@ func TestNoResultIsPutOffWhileAnAttemptWithAShortTimeoutIsInFlight(t *testing.T)
 	idle := f.dueBurst()
 
 	f.pass()
-	require.True(t, f.Replica.Automation.Rushing())
+	require.True(t, f.Replica.Automation.DefersResults())
 
 	brief := f.send(fmt.Sprintf(`"device_id": %q, "command_type": "PUMP_STOP", "ack_timeout": "3s"`, idle))
 
 	f.pass()
 	f.requireState(brief.GetId(), "sent")
-	require.False(t, f.Replica.Automation.Rushing())
+	require.False(t, f.Replica.Automation.DefersResults())
 }

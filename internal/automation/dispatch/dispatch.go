@@ -1,0 +1,72 @@
+// Package dispatch changes runs: in the leader's pass, when results come in, and on behalf of callers. It reads through
+// package store, lets package run decide, and writes the outcome and its events with a fixed number of statements,
+// whether for one device or thousands.
+//
+// Three invariants hold the design together:
+//
+//   - Whoever changes a run, or a job that may have runs, has locked its shard. The unique indexes on the run key and
+//     on sent runs would refuse a doubled run or command even if that failed.
+//   - Only Pass sends, and it creates the runs of all of a device's due occurrences before it chooses. So rank and
+//     superseding never depend on how the work was batched.
+//   - A device with work to come has a job with a next_run_at or a run with a wake_at. Nothing is kept in memory
+//     between passes that a new leader would miss, and no sweep is needed.
+package dispatch
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/dakik-dev/dakik/internal/automation/slo"
+	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/eventlog"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Config is what a Dispatcher depends on.
+type Config struct {
+	DB       *postgres.DB
+	Events   *eventlog.Log
+	Clock    clockwork.Clock
+	Logger   *slog.Logger
+	Catalogs *store.CatalogCache
+	Metrics  *slo.Metrics
+}
+
+// Dispatcher is one replica's. Only the leader calls Pass; any replica may call the rest.
+type Dispatcher struct {
+	db       *postgres.DB
+	events   *eventlog.Log
+	clock    clockwork.Clock
+	logger   *slog.Logger
+	catalogs *store.CatalogCache
+	metrics  *slo.Metrics
+
+	// resultDBs keep results apart from other callers. They take one connection for each shard, as they do its lock.
+	resultDBs   [store.Shards]*postgres.DB
+	quarantines [store.Shards]quarantine
+	burst       burstGate
+}
+
+// New returns a Dispatcher.
+func New(config Config) *Dispatcher {
+	d := &Dispatcher{
+		db:       config.DB,
+		events:   config.Events,
+		clock:    config.Clock,
+		logger:   config.Logger,
+		catalogs: config.Catalogs,
+		metrics:  config.Metrics,
+	}
+
+	for shard := range store.Shards {
+		d.resultDBs[shard], d.quarantines[shard] = config.DB.WithLimit(1), quarantine{}
+	}
+
+	return d
+}
+
+func (d *Dispatcher) now() time.Time {
+	return postgres.Now(d.clock)
+}

@@ -1,0 +1,83 @@
+package dispatch
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/structpb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/eventlog"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// ManualEndTopic is notified when a manual run has ended. A burst of scheduled runs leaves it quiet.
+const ManualEndTopic = "manual-runs"
+
+// save writes the runs that have changed and the jobs that have advanced, and logs their events.
+func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJob, runs []*run.Run, now time.Time) error {
+	jobs = list.Filter(jobs, func(j *run.DueJob) bool { return j.Advanced })
+	runs = list.Filter(runs, func(r *run.Run) bool { return r.Changed })
+	created := list.Filter(runs, func(r *run.Run) bool { return r.ID == 0 })
+
+	if err := store.SaveRuns(ctx, tx, runs); err != nil {
+		return err
+	}
+
+	store.AdvanceJobs(tx, list.Map(jobs, func(j *run.DueJob) *jobdef.Job { return &j.Job }))
+	tx.AfterCommit(func() { d.metrics.RecordChanges(jobs, created, runs) })
+
+	return d.emitEvents(tx, runs, now)
+}
+
+// saveAndWake is save for a caller's transaction, which sends nothing: it hands the devices that it changed to the leader.
+func (d *Dispatcher) saveAndWake(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJob, runs []*run.Run, now time.Time) error {
+	if err := d.save(ctx, tx, jobs, runs, now); err != nil {
+		return err
+	}
+
+	changed := list.Filter(runs, func(r *run.Run) bool { return r.Changed })
+	store.WakeDevices(tx, list.Distinct(list.Map(changed, func(r *run.Run) string { return r.DeviceID })), now)
+
+	return nil
+}
+
+// emitEvents logs an event for each run that was sent or ended, with causes first: the endings that freed a device,
+// then the commands, then what those superseded.
+func (d *Dispatcher) emitEvents(tx *postgres.Tx, runs []*run.Run, now time.Time) error {
+	var endings, commands, superseded []*automationv1.Event
+
+	runs = list.Filter(runs, func(r *run.Run) bool { return r.NeedsEvent })
+
+	// A fleet's payloads are mostly alike, and decoding one is the most expensive part of an event.
+	payloads := map[string]*structpb.Struct{}
+
+	for _, r := range runs {
+		payload, decoded := payloads[string(r.CommandPayload)]
+		if !decoded {
+			payload = convert.Struct(r.CommandPayload)
+			payloads[string(r.CommandPayload)] = payload
+		}
+
+		switch event := r.Event(payload, now); {
+		case r.InFlight():
+			commands = append(commands, event)
+		case r.ErrorCode == run.CodeSuperseded:
+			superseded = append(superseded, event)
+		default:
+			endings = append(endings, event)
+		}
+	}
+
+	if slices.ContainsFunc(runs, func(r *run.Run) bool { return !r.Open() && r.Origin == run.Manual }) {
+		tx.Notify(ManualEndTopic)
+	}
+
+	return eventlog.Append(d.events, tx, now, slices.Concat(endings, commands, superseded))
+}

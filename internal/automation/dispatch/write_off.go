@@ -1,0 +1,66 @@
+package dispatch
+
+import (
+	"context"
+	"maps"
+
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// WriteOffRuns ends every open run with its outcome unknown, and counts them.
+func (d *Dispatcher) WriteOffRuns(ctx context.Context) (count int32, err error) {
+	now := d.now()
+
+	err = store.ShardTx(ctx, d.db, store.AllShards(), func(tx *postgres.Tx) error {
+		openRuns, err := store.OpenRuns(ctx, tx, nil, nil)
+		if err != nil {
+			return err
+		}
+
+		count, err = d.stopRuns(ctx, tx, maps.Keys(openRuns), now, func(r *run.Run) bool {
+			r.WriteOff(now)
+
+			return true
+		})
+
+		return err
+	})
+
+	return count, err
+}
+
+// WriteOffOccurrences gives each job that is due one MISSED run, with its outcome unknown, for all its occurrences
+// up to now, and counts those. Call it after WriteOffRuns.
+func (d *Dispatcher) WriteOffOccurrences(ctx context.Context) (count int64, err error) {
+	now := d.now()
+
+	writeOff := func(j *run.DueJob) bool {
+		j.WrittenOff = true
+
+		return true
+	}
+
+	for _, shard := range store.AllShards() {
+		for more := true; more; {
+			err := store.ShardTx(ctx, d.db, []int16{shard}, func(tx *postgres.Tx) error {
+				work, err := store.FindWork(ctx, tx, shard, nil, now)
+				if err != nil {
+					return err
+				}
+
+				missed, err := d.catchUp(ctx, tx, list.Distinct(work.DueDevices), now, writeOff)
+				count, more = count+missed, len(work.DueDevices) > 0
+
+				return err
+			})
+			if err != nil {
+				return 0, err
+			}
+		}
+	}
+
+	return count, nil
+}

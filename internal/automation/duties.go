@@ -1,0 +1,37 @@
+package automation
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/slo"
+	"github.com/dakik-dev/dakik/internal/automation/store"
+)
+
+// These are what a replica runs in the background.
+
+// Shards is how many dispatch loops the leader runs.
+const Shards = store.Shards
+
+// Topic is notified when a shard has new work for Dispatch.
+func Topic(shard int16) string {
+	return store.Topic(shard)
+}
+
+// Dispatch does one batch of what is due in a shard. It returns when to call it again, or zero if nothing is to
+// come. Only the leader calls it, and calls for one shard must not overlap.
+func (s *Service) Dispatch(ctx context.Context, shard int16) (time.Time, error) {
+	return s.dispatcher.Pass(ctx, shard)
+}
+
+// Purge deletes the runs and holds that ended before cutoff, and then what was kept only for their sake.
+// An open run is never purged, nor a figure that Targets still shows.
+func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
+	return store.Purge(ctx, s.db, cutoff, slices.MinFunc([]time.Time{cutoff, s.now().Add(-slo.Window)}, time.Time.Compare))
+}
+
+// SaveTallies adds what this replica has measured to the cluster's figures. Every replica calls it now and then.
+func (s *Service) SaveTallies(ctx context.Context) error {
+	return s.metrics.Flush(ctx)
+}

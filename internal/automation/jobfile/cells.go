@@ -1,0 +1,181 @@
+package jobfile
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
+)
+
+// maxCellLength is more than any value that a job can have.
+const maxCellLength = 100_000
+
+var (
+	scheduleWords = spreadsheet.NewKeywords(
+		[]string{"cron", "SCHEDULE_TYPE_CRON"},
+		[]string{"interval", "SCHEDULE_TYPE_INTERVAL", "aralık"},
+		[]string{"once", "SCHEDULE_TYPE_ONCE", "bir kez"},
+	)
+	backlogWords = spreadsheet.NewKeywords([]string{"keep_latest", "BACKLOG_KEEP_LATEST"}, []string{"keep_all", "BACKLOG_KEEP_ALL"})
+
+	errCodesWithoutRetries = errors.New("a job without retries cannot have these; give it retry_delays, or leave this empty")
+)
+
+// jobCells writes a row over a job, as an update mask of the file's columns would: a column that the file lacks leaves
+// its field alone, and an empty cell unsets it. It notes on the row what it cannot read.
+type jobCells struct {
+	spreadsheet.Row
+
+	has   func(column string) bool
+	types jobdef.CommandTypes
+}
+
+func (c jobCells) applyTo(wanted *automationv1.Job) {
+	// The zone and the type of schedule come before the cells that depend on them.
+	set(c, "timezone", &wanted.Timezone, parsed(c, parseZone))
+	set(c, "schedule_type", &wanted.ScheduleType, func(column string) automationv1.ScheduleType {
+		return jobdef.ScheduleTypes.Encode(schedule.Kind(c.Keyword(column, scheduleWords)))
+	})
+	set(c, "schedule_expr", &wanted.ScheduleExpr, func(column string) string { return c.schedule(column, wanted) })
+	set(c, "valid_from", &wanted.ValidFrom, c.instant(wanted.GetTimezone(), schedule.StartOfDay))
+	set(c, "valid_to", &wanted.ValidTo, c.instant(wanted.GetTimezone(), schedule.LastSecondOfDay))
+
+	set(c, "command_type", &wanted.CommandType, parsed(c, c.parseCommandType))
+	set(c, "command_payload", &wanted.CommandPayload, parsed(c, parsePayload))
+	set(c, "labels", &wanted.Labels, parsed(c, parseLabels))
+	set(c, "ack_timeout", &wanted.AckTimeout, parsed(c, parseDuration))
+	set(c, "max_lateness", &wanted.MaxLateness, parsed(c, parseDuration))
+
+	set(c, "enabled", &wanted.Enabled, func(column string) *bool { return optional(c.Bool(column)) })
+	set(c, "priority", &wanted.Priority, func(column string) *int32 {
+		priority, given := c.Int(column, math.MinInt32, math.MaxInt32)
+
+		return optional(int32(priority), given)
+	})
+	set(c, "backlog", &wanted.Backlog, func(column string) automationv1.Backlog {
+		return jobdef.Backlogs.Encode(jobdef.Backlog(c.Keyword(column, backlogWords)))
+	})
+
+	wanted.Retry = c.retry(wanted.GetRetry())
+}
+
+func set[Value any](c jobCells, column string, field *Value, read func(column string) Value) {
+	if c.has(column) {
+		*field = read(column)
+	}
+}
+
+// parsed returns a reader of cells that are empty, or else text for parse.
+func parsed[Value any](c jobCells, parse func(text string) (Value, error)) func(column string) Value {
+	return func(column string) (value Value) {
+		text := c.TextUpTo(column, maxCellLength)
+		if text == "" {
+			return value
+		}
+
+		read, err := parse(text)
+		if err != nil {
+			c.Refuse(column, err)
+
+			return value
+		}
+
+		return read
+	}
+}
+
+func optional[Value any](value Value, given bool) *Value {
+	if !given {
+		return nil
+	}
+
+	return &value
+}
+
+// schedule also takes the time of a once job as a spreadsheet rewrites it, and does not count that as a change.
+func (c jobCells) schedule(column string, wanted *automationv1.Job) string {
+	text := c.Text(column)
+	if wanted.GetScheduleType() != automationv1.ScheduleType_SCHEDULE_TYPE_ONCE || text == wanted.GetScheduleExpr() {
+		return text
+	}
+
+	if _, err := schedule.PlaceOnce(text, "UTC"); err != nil {
+		if moment, ok := c.Moment(column); ok && moment.HasOffset {
+			text = moment.Time.Format(time.RFC3339)
+		} else if ok && moment.HasClock {
+			text = strings.TrimSuffix(moment.Time.Format(time.DateTime), ":00")
+		}
+	}
+
+	was, wasErr := schedule.PlaceOnce(wanted.GetScheduleExpr(), wanted.GetTimezone())
+	is, isErr := schedule.PlaceOnce(text, wanted.GetTimezone())
+
+	if wasErr == nil && isErr == nil && was.Equal(is) {
+		return wanted.GetScheduleExpr()
+	}
+
+	return text
+}
+
+// instant returns a reader of times in a zone. A bare date is that edge of its day.
+func (c jobCells) instant(zone string, edge schedule.Edge) func(column string) *timestamppb.Timestamp {
+	return func(column string) *timestamppb.Timestamp {
+		moment, ok := c.Moment(column)
+
+		// A bad zone is reported on its own cell.
+		if _, err := schedule.LoadZone(zone); !ok || err != nil {
+			return nil
+		}
+
+		layout := time.DateOnly
+
+		switch {
+		case moment.HasOffset:
+			layout = time.RFC3339
+		case moment.HasClock:
+			layout = time.DateTime
+		}
+
+		instant, err := schedule.Place(moment.Time.Format(layout), cmp.Or(zone, jobdef.DefaultTimezone), edge)
+		if invalid, ok := errors.AsType[*schedule.Error](err); ok {
+			err = errors.New(invalid.Message)
+		}
+
+		if err != nil {
+			c.Refuse(column, err)
+
+			return nil
+		}
+
+		return timestamppb.New(instant)
+	}
+}
+
+// retry fills in the default delays, since to the API a policy without any means no retries.
+func (c jobCells) retry(old *automationv1.RetryPolicy) *automationv1.RetryPolicy {
+	policy := &automationv1.RetryPolicy{Delays: old.GetDelays(), NonRetryableCodes: old.GetNonRetryableCodes()}
+
+	set(c, "retry_delays", &policy.Delays, parsed(c, parseDelays))
+	set(c, "non_retryable_codes", &policy.NonRetryableCodes, parsed(c, parseCodes))
+
+	if c.Empty("retry_delays") && (old == nil || c.has("retry_delays")) {
+		for _, delay := range jobdef.DefaultRetryDelays {
+			policy.Delays = append(policy.Delays, durationpb.New(delay))
+		}
+	}
+
+	if policy.GetDelays() != nil && len(policy.GetDelays()) == 0 && len(policy.GetNonRetryableCodes()) > 0 {
+		c.Refuse("non_retryable_codes", errCodesWithoutRetries)
+	}
+
+	return policy
+}

@@ -1,0 +1,98 @@
+package jobfile
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/schedule"
+)
+
+var errNewJobLacksColumn = errors.New("no job has this device and name, and a new one needs this column, which the file lacks")
+
+// Add checks a row, and plans what it does. stored must have the row's job, if it stands for one. What is wrong with
+// the row is noted on the file.
+func (p *Plan) Add(row *Row, stored map[int64]*jobdef.Job, now time.Time) {
+	cells := jobCells{Row: row.cells, has: p.file.Has, types: p.types}
+
+	if len(row.jobIDs) == 0 {
+		p.checkNewJob(cells, now)
+	} else {
+		p.checkChange(cells, stored[row.jobIDs[0]], now)
+	}
+}
+
+func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
+	// Of a row that could not be matched, it is not known what its missing columns would be.
+	unmatched := cells.Bad()
+
+	wanted := &automationv1.Job{DeviceId: cells.Text("device_id"), Name: cells.Text("name")}
+	if cells.applyTo(wanted); unmatched {
+		return
+	}
+
+	cells.requireEssentials(true)
+
+	job, err := jobdef.Check(wanted, cells.types, now)
+	if err == nil {
+		if err = job.StartSchedule(now); err != nil && cells.saysFinished() {
+			if _, unreadable := schedule.Parse(job.Schedule()); unreadable == nil {
+				err = nil
+			}
+		}
+	}
+
+	if cells.addJobError(err); !cells.Bad() {
+		p.create(cells.Number(), job)
+	}
+}
+
+func (p *Plan) checkChange(cells jobCells, old *jobdef.Job, now time.Time) {
+	wanted := jobdef.Encode(old)
+
+	cells.applyTo(wanted)
+	cells.requireEssentials(false)
+
+	job, err := jobdef.Revise(old, wanted, cells.types, now)
+
+	if cells.addJobError(err); !cells.Bad() {
+		p.change(cells.Number(), old, job)
+	}
+}
+
+func (c jobCells) requireEssentials(isNew bool) {
+	for _, column := range []string{"schedule_type", "schedule_expr", "command_type"} {
+		if c.has(column) {
+			c.Require(column)
+		} else if isNew {
+			c.Refuse(column, errNewJobLacksColumn)
+		}
+	}
+}
+
+// saysFinished reports whether the row, as an export's may, asks for a job whose schedule is over.
+func (c jobCells) saysFinished() bool {
+	finished, _ := c.Bool("finished")
+
+	return finished
+}
+
+// addJobError notes an error on the columns of the fields that it names, in words rather than a regular expression.
+func (c jobCells) addJobError(err error) {
+	if invalid, ok := errors.AsType[*apierror.Error](err); ok {
+		for _, violation := range invalid.Violations {
+			violation.Field = strings.Replace(violation.GetField(), "retry.delays", "retry_delays", 1)
+
+			if violation.GetField() == "device_id" && violation.GetRule() == "string.pattern" {
+				violation.Message = "an id has only the letters A to Z and a to z, digits, and _ . : - (no spaces or Turkish letters)"
+			}
+		}
+	}
+
+	if err != nil {
+		c.Refuse("", err)
+	}
+}

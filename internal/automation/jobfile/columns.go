@@ -1,0 +1,36 @@
+// Package jobfile is jobs and runs in spreadsheets: the columns, how a cell is parsed and formatted, and the plan that
+// an import makes of a file. It needs no database.
+//
+// An exported job imports again as unchanged, and two jobs whose cells are equal behave alike. So an import finds what
+// has changed by comparing cells.
+package jobfile
+
+import "github.com/dakik-dev/dakik/internal/spreadsheet"
+
+// Form is the columns of an import and of an export. All but the last are in the order of formatJobRow.
+var Form = spreadsheet.Form{
+	{Name: "device_id", Required: true, Aliases: []string{"device", "cihaz", "cihaz no", "cihaz kimliği"}},
+	{Name: "name", Required: true, Aliases: []string{"job name", "ad", "adı", "iş adı"}},
+	{Name: "schedule_type", Aliases: []string{"zamanlama türü"}},
+	{Name: "schedule_expr", Aliases: []string{"schedule", "schedule expression", "zamanlama"}},
+	{Name: "timezone", Aliases: []string{"saat dilimi"}},
+	{Name: "command_type", Aliases: []string{"command", "komut", "komut türü"}},
+	{Name: "command_payload", Aliases: []string{"payload", "komut verisi"}},
+	{Name: "priority", Aliases: []string{"öncelik"}},
+	{Name: "valid_from", Aliases: []string{"başlangıç", "başlangıç tarihi"}},
+	{Name: "valid_to", Aliases: []string{"valid until", "bitiş", "bitiş tarihi"}},
+	{Name: "enabled", Aliases: []string{"etkin", "aktif"}},
+	{Name: "labels", Aliases: []string{"etiketler"}},
+	{Name: "retry_delays"},
+	{Name: "non_retryable_codes"},
+	{Name: "ack_timeout"},
+	{Name: "max_lateness"},
+	{Name: "backlog"},
+	{Name: "finished"},
+}
+
+const (
+	noRetries = "none"
+	// listSeparators stand between the items of one cell.
+	listSeparators = ",;\n"
+)

@@ -1,0 +1,155 @@
+package run
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/schedule"
+)
+
+// Rule 8: backlog is bounded. A job keeps its newest unsent scheduled runs, as many as schedule.BacklogSize allows.
+// An outage leaves one MISSED run for all the occurrences that it passed over. Behind a busy device, each run that is
+// displaced ends as MISSED itself.
+
+// DueJob is a job whose NextRunAt has come.
+type DueJob struct {
+	jobdef.Job
+
+	// LastFiredAt is the last of the due occurrences that has a run already. There is one only if the job was
+	// rescheduled while the clock was behind, or its row was changed by hand.
+	LastFiredAt *time.Time
+	// WrittenOff says that any of the due occurrences may have been sent before a restore. So all are missed.
+	WrittenOff bool
+
+	// Advanced says that CreateRuns has moved NextRunAt and LastRunAt on.
+	Advanced bool
+	// Repeats counts the occurrences that CreateRuns passed over because they had a run.
+	Repeats int64
+}
+
+// Room is how many of a job's stored runs may stay in its backlog, beside those that were just created. The newest stay.
+type Room struct {
+	DeviceID string
+	JobID    int64
+	Size     int
+}
+
+// CreateRuns creates a run for each due occurrence that the backlog has room for, after one MISSED run that stands
+// for all the older ones. It moves the job on to its next occurrence, and returns the room that is left.
+func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now time.Time) Room {
+	key := job.catchUpKey()
+	due, room := cache.get(key, now), Room{DeviceID: d.ID, JobID: job.ID, Size: key.backlog}
+
+	create := func(occurrence time.Time) *Run {
+		r := newRun(&job.Job, Scheduled, occurrence, rules.Types, now)
+		d.Runs, job.LastRunAt = append(d.Runs, r), &occurrence
+
+		return r
+	}
+
+	if due.err != nil {
+		create(key.nextAt).fail(CodeInvalidJob, fmt.Sprintf("the job fires no more until its schedule is corrected: %v", due.err), now)
+	}
+
+	if due.Missed > 0 {
+		r := create(due.FirstMissed)
+		if r.miss(due.Missed, now); job.WrittenOff {
+			r.ErrorMessage, r.OutcomeUnknown = writeOffMessage, true
+		}
+	}
+
+	for _, occurrence := range due.Due {
+		r := create(occurrence)
+		rules.ApplyHolds(r, job.Labels, now)
+
+		if r.expire(now); r.inBacklog() {
+			room.Size--
+		}
+	}
+
+	job.Advanced, job.NextRunAt, job.Repeats = true, due.next, due.Repeats
+
+	return room
+}
+
+// Displace ends a run that is older than those which fill its job's Room.
+func (r *Run) Displace(now time.Time) {
+	if r.inBacklog() {
+		r.miss(1, now)
+	}
+}
+
+// inBacklog leaves out manual runs, and those that have been tried.
+func (r *Run) inBacklog() bool {
+	return r.Waiting() && r.Origin == Scheduled && r.Attempt == 0
+}
+
+func (r *Run) miss(occurrences int64, now time.Time) {
+	message := "it had not been sent when a newer occurrence took its place"
+	if occurrences > 1 {
+		message = fmt.Sprintf("%d occurrences, from this one on, passed while no server was dispatching", occurrences)
+	}
+
+	r.MissedCount = occurrences
+	r.fail(CodeMissed, message, now)
+}
+
+// catchUpKey is all that decides which occurrences of a due job get runs.
+type catchUpKey struct {
+	spec                schedule.Spec
+	nextAt, lastFiredAt time.Time
+	backlog             int
+}
+
+func (j *DueJob) catchUpKey() catchUpKey {
+	key := catchUpKey{spec: j.Schedule(), nextAt: j.NextRunAt.UTC().Truncate(time.Second)}
+
+	// Only an interval depends on its anchor, which differs from job to job.
+	if key.spec.Kind != schedule.Interval {
+		key.spec.Anchor = time.Time{}
+	}
+
+	if j.LastFiredAt != nil {
+		key.lastFiredAt = *j.LastFiredAt
+	}
+
+	if !j.WrittenOff {
+		key.backlog = schedule.BacklogSize(jobdef.Backlogs.Encode(j.Backlog))
+	}
+
+	return key
+}
+
+type catchUp struct {
+	schedule.CatchUp
+
+	// next is nil if the job fires no more.
+	next *time.Time
+	// err says why the schedule cannot be read.
+	err error
+}
+
+// CatchUpCache saves working out the same schedule for every job of a burst. It is valid for one value of now.
+type CatchUpCache map[catchUpKey]catchUp
+
+func (c CatchUpCache) get(key catchUpKey, now time.Time) catchUp {
+	due, found := c[key]
+	if found {
+		return due
+	}
+
+	var parsed schedule.Schedule
+
+	if parsed, due.err = schedule.Parse(key.spec); due.err == nil {
+		due.CatchUp = parsed.CatchUp(schedule.Progress{NextAt: key.nextAt, LastFiredAt: key.lastFiredAt}, now, key.backlog)
+	}
+
+	if !due.Next.IsZero() {
+		due.next = new(due.Next)
+	}
+
+	c[key] = due
+
+	return due
+}

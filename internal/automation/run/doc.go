@@ -1,0 +1,30 @@
+// Package run holds the rules for runs. It is pure: it has no database, and is told the time.
+//
+// Each rule of the automation reference is in one file:
+//
+//  1. One run per key: key.go
+//  2. One command per device at a time: in_flight.go
+//  3. Order: order.go
+//  4. Retry: retry.go
+//  5. A late success counts: late_result.go
+//  6. An older command never undoes a newer one: supersede.go
+//  7. Stale commands expire: expiry.go
+//  8. Backlog is bounded: backlog.go
+//
+// Holds are in hold.go, and the other ways to stop a run in stop.go. wake.go says when the leader must next look at a
+// run.
+//
+// A pass of the leader applies the rules to a device in this order:
+//
+//  1. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7).
+//  2. [Device.CreateRuns] creates the runs of a due job (1, 8), and ends those that are on hold or have expired (7).
+//  3. [Run.Displace] ends the older runs that the job's backlog has no room for (8).
+//  4. [Device.SendNext] sends the best run (3), if the device is free (2).
+//  5. [Device.Supersede] ends the waiting runs that would undo it (6).
+//  6. [Run.SetWakeAt] notes when each run that still waits needs the next pass.
+//
+// Results come between passes, through [Run.TakeResult] (4, 5).
+//
+// A device's queue is never read whole, so package store repeats parts of rules 3, 6, 7 and 8, and of holds, in SQL.
+// Its tests hold the two together.
+package run

@@ -1,0 +1,190 @@
+package run
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/column"
+)
+
+// Status is where a run stands.
+type Status string
+
+// The statuses. A run that is Queued or Sent is open, and any other has ended.
+const (
+	Queued Status = "queued"
+	Sent   Status = "sent"
+	Acked  Status = "acked"
+	Failed Status = "failed"
+)
+
+// Trigger is what caused a run, or its latest attempt.
+type Trigger string
+
+// The triggers. Retry is never a run's origin.
+const (
+	Scheduled Trigger = "scheduled"
+	Manual    Trigger = "manual"
+	Retry     Trigger = "retry"
+)
+
+// The error codes that Dakik itself gives a run.
+const (
+	CodeAckTimeout = "ACK_TIMEOUT"
+	CodeCancelled  = "CANCELLED"
+	CodeOnHold     = "ON_HOLD"
+	CodeSuperseded = "SUPERSEDED"
+	CodeExpired    = "EXPIRED"
+	CodeMissed     = "MISSED"
+	CodeInvalidJob = "INVALID_JOB"
+	CodeRestored   = "RESTORED"
+)
+
+// NonFaultCodes are those of the runs that somebody meant to fail.
+var NonFaultCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded}
+
+// Run is one occurrence or manual trigger of a job.
+type Run struct {
+	// ID is zero until the run has been stored.
+	ID             int64
+	JobID          int64
+	DeviceID       string
+	ScheduledAt    time.Time
+	IdempotencyKey string
+	TraceID        string
+	Origin         Trigger
+
+	// These are fixed when the run is created, so a change to the job cannot alter a command between two attempts.
+	CommandType    string
+	CommandPayload json.RawMessage
+	Priority       int32
+	Retry          column.Retry
+	AckTimeout     time.Duration
+	// SendBy is nil if the run never expires.
+	SendBy *time.Time
+
+	Trigger Trigger
+	Status  Status
+	// Attempt counts the attempts that were sent, and Attempts are those that have ended.
+	Attempt       int32
+	Attempts      []column.Attempt
+	SentAt        *time.Time
+	NextAttemptAt *time.Time
+	// WakeAt is when the leader must next look at the run's device.
+	WakeAt *time.Time
+	// On a run in flight, ErrorCode and ErrorMessage say how it is to end instead of being retried.
+	ErrorCode, ErrorMessage string
+	OutcomeUnknown          bool
+	MissedCount             int64
+	CreatedAt, UpdatedAt    time.Time
+
+	// Changed says that the run must be saved, and NeedsEvent that it was sent or ended. Neither is stored.
+	Changed, NeedsEvent bool
+	// readyAt is since when the attempt that was just sent had been free to go.
+	readyAt time.Time
+}
+
+// Rules is what operators and admins have laid down for all devices.
+type Rules struct {
+	Holds []*Hold
+	Types jobdef.CommandTypes
+}
+
+// NewManual creates a manual run of the job, which ends at once if it is on hold. It is scheduled after latest, the
+// instant of the newest run that it must follow, if there is one.
+func NewManual(job *jobdef.Job, latest *time.Time, rules Rules, now time.Time) *Run {
+	r := newRun(job, Manual, manualInstant(newerThan(latest, now)), rules.Types, now)
+
+	if rules.ApplyHolds(r, job.Labels, now); r.Waiting() {
+		r.WakeAt = &WakeNow
+	}
+
+	return r
+}
+
+func newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, types jobdef.CommandTypes, now time.Time) *Run {
+	r := &Run{
+		JobID:          job.ID,
+		DeviceID:       job.DeviceID,
+		ScheduledAt:    scheduledAt,
+		IdempotencyKey: Key(job.ID, scheduledAt),
+		TraceID:        newTraceID(),
+		Origin:         origin,
+		CommandType:    job.CommandType,
+		CommandPayload: job.CommandPayload,
+		Priority:       job.Priority,
+		Retry:          job.Retry,
+		AckTimeout:     job.AckTimeout,
+		Trigger:        origin,
+		Status:         Queued,
+		CreatedAt:      now,
+		UpdatedAt:      now,
+		Changed:        true,
+	}
+
+	if kind, known := types[job.CommandType]; known {
+		r.SendBy = sendBy(job, kind, scheduledAt)
+		r.WakeAt = r.SendBy
+	} else {
+		r.fail(CodeInvalidJob, fmt.Sprintf("this server has no command type %s", job.CommandType), now)
+	}
+
+	return r
+}
+
+func newTraceID() string {
+	var id [16]byte
+
+	rand.Read(id[:])
+
+	return hex.EncodeToString(id[:])
+}
+
+// Waiting reports whether the run waits for its first attempt, or for a retry.
+func (r *Run) Waiting() bool { return r.Status == Queued }
+
+// InFlight reports whether an attempt awaits its result.
+func (r *Run) InFlight() bool { return r.Status == Sent }
+
+// Open reports whether the run has yet to end.
+func (r *Run) Open() bool { return r.Waiting() || r.InFlight() }
+
+// Faulted reports whether the run has failed although nobody meant it to.
+func (r *Run) Faulted() bool {
+	return r.Status == Failed && !slices.Contains(NonFaultCodes, r.ErrorCode)
+}
+
+func (r *Run) ack(now time.Time) {
+	r.end(Acked, "", "", now)
+}
+
+func (r *Run) fail(code, message string, now time.Time) {
+	r.OutcomeUnknown = r.hasAttemptThat(column.TimedOut)
+	r.end(Failed, code, message, now)
+}
+
+func (r *Run) end(status Status, code, message string, now time.Time) {
+	r.Status, r.ErrorCode, r.ErrorMessage = status, code, message
+	r.NextAttemptAt, r.WakeAt = nil, nil
+
+	r.NeedsEvent = true
+	r.touch(now)
+}
+
+func (r *Run) touch(now time.Time) {
+	r.UpdatedAt, r.Changed = now, true
+}
+
+// earliest treats nil as never.
+func earliest(a, b *time.Time) *time.Time {
+	if a == nil || b != nil && b.Before(*a) {
+		return b
+	}
+
+	return a
+}

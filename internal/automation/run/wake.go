@@ -1,0 +1,40 @@
+package run
+
+import (
+	"cmp"
+	"time"
+)
+
+// WakeNow is the WakeAt with which a caller's transaction hands a device to the leader. It is not a reading of a clock,
+// since the two replicas' clocks may differ.
+var WakeNow = time.Unix(0, 0)
+
+// SetWakeAt has the leader woken when a waiting run's retry or expiry is due. A run that waits only for its device
+// needs no wake-up of its own: whatever frees the device wakes the leader.
+func (r *Run) SetWakeAt(now time.Time) {
+	if !r.Waiting() {
+		return
+	}
+
+	wakeAt := r.SendBy
+	if r.awaitsRetry(now) {
+		wakeAt = earliest(wakeAt, r.NextAttemptAt)
+	}
+
+	if never := (&time.Time{}); !cmp.Or(wakeAt, never).Equal(*cmp.Or(r.WakeAt, never)) {
+		r.WakeAt, r.Changed = wakeAt, true
+	}
+}
+
+// wokenAt is when a caller's transaction handed the device to the leader, or zero if none did.
+func (d *Device) wokenAt() time.Time {
+	var first *time.Time
+
+	for _, r := range d.Runs {
+		if r.WakeAt != nil && r.WakeAt.Equal(WakeNow) {
+			first = earliest(first, &r.UpdatedAt)
+		}
+	}
+
+	return *cmp.Or(first, &time.Time{})
+}

@@ -1,0 +1,119 @@
+package store
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"sync/atomic"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/internal/automation/command"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Every change of a command type raises its version, and none is ever deleted.
+const selectCatalogRevision = `SELECT coalesce(sum(version), 0)::bigint FROM automation_command_types`
+
+// Catalog is the command types, compiled. It never changes once it is built.
+type Catalog struct {
+	Types jobdef.CommandTypes
+	// Added are the rows of the types that are not built in.
+	Added map[string]*ent.CommandType
+
+	revision int64
+}
+
+// CatalogCache keeps a replica's last Catalog, so that a read costs one small statement until a type changes.
+type CatalogCache struct {
+	logger *slog.Logger
+	last   atomic.Pointer[Catalog]
+}
+
+// NewCatalogCache returns a cache that has read nothing yet.
+func NewCatalogCache(logger *slog.Logger) *CatalogCache {
+	// Compiled here, so that the first caller's transaction does not wait for it.
+	command.BuiltIn()
+
+	return &CatalogCache{logger: logger}
+}
+
+// Lock returns the catalog, and keeps it as it is until the transaction ends.
+func (c *CatalogCache) Lock(ctx context.Context, tx *postgres.Tx) (*Catalog, error) {
+	if err := tx.LockShared(ctx, catalogLock); err != nil {
+		return nil, err
+	}
+
+	return c.sendWith(ctx, tx, tx.Client, &pgx.Batch{})
+}
+
+// Read returns the catalog as it is now, without a transaction.
+func (c *CatalogCache) Read(ctx context.Context, db *postgres.DB) (*Catalog, error) {
+	return c.sendWith(ctx, db, db.Client, &pgx.Batch{})
+}
+
+// LastTypes may be out of date, but needs no connection.
+func (c *CatalogCache) LastTypes() jobdef.CommandTypes {
+	if last := c.last.Load(); last != nil {
+		return last.Types
+	}
+
+	return command.BuiltIn()
+}
+
+// sendWith checks the revision in the same round trip as a batch.
+func (c *CatalogCache) sendWith(ctx context.Context, sender Sender, client *ent.Client, batch *pgx.Batch) (*Catalog, error) {
+	var revision int64
+
+	postgres.CollectRow(batch.Queue(selectCatalogRevision), &revision)
+
+	if err := sender.Send(ctx, batch); err != nil {
+		return nil, err
+	}
+
+	if last := c.last.Load(); last != nil && last.revision == revision {
+		return last, nil
+	}
+
+	return c.reload(ctx, client)
+}
+
+// reload compiles only the types that have changed since the last time.
+func (c *CatalogCache) reload(ctx context.Context, client *ent.Client) (*Catalog, error) {
+	rows, err := client.CommandType.Query().All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	last, built := c.last.Load(), &Catalog{Types: maps.Clone(command.BuiltIn()), Added: map[string]*ent.CommandType{}}
+
+	for _, row := range rows {
+		built.revision += row.Version
+
+		kind := last.compiled(row)
+		if kind == nil {
+			// The result is kept for other callers, so this one's going away must not spoil it.
+			if kind, err = command.Compile(context.WithoutCancel(ctx), row.Source); err != nil {
+				c.logger.Error("a stored command type does not compile; its runs fail", "type", row.Name, "error", err)
+
+				continue
+			}
+		}
+
+		built.Types[row.Name], built.Added[row.Name] = kind, row
+	}
+
+	c.last.Store(built)
+
+	return built, nil
+}
+
+func (c *Catalog) compiled(row *ent.CommandType) *command.Type {
+	if c == nil || c.Added[row.Name] == nil || c.Added[row.Name].Source != row.Source {
+		return nil
+	}
+
+	return c.Types[row.Name]
+}

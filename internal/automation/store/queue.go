@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// These select a device's runs through the two partial indexes, in a subquery beside a table named device.
+const (
+	inFlightToDevice = `FROM automation_job_runs WHERE device_id = device.id AND status = 'sent'`
+	queueOfDevice    = `FROM automation_job_runs WHERE device_id = device.id AND status = 'queued'`
+)
+
+// ErrTooManyRows says that a read reached its limit. Ask again for fewer devices.
+var ErrTooManyRows = errors.New("these devices have too many rows for one batch")
+
+// Queues reads the part of some devices' queues that one rule could touch. Their shards must be locked.
+type Queues struct {
+	Tx *postgres.Tx
+	// Limit is $1 of each statement. A read that reaches it returns ErrTooManyRows.
+	Limit int
+	// Ended is $2: the runs that the table shows as queued, but that the transaction has ended.
+	Ended []int64
+}
+
+const selectDisplacedRuns = selectRuns + `(ARRAY(
+	SELECT displaced.id FROM unnest($3::text[], $4::bigint[], $5::int[]) device (id, job_id, room), LATERAL (
+		SELECT id FROM (SELECT id, job_id, attempt, scheduled_at ` + queueOfDevice + ` AND origin = 'scheduled' OFFSET 0) queued
+		WHERE job_id = device.job_id AND attempt = 0 AND id NOT IN (SELECT unnest($2::bigint[]))
+		ORDER BY scheduled_at DESC OFFSET device.room) displaced
+	LIMIT $1))`
+
+// Displaced returns the runs in each job's backlog, less the newest that it has room for. It repeats run/backlog.go.
+func (q Queues) Displaced(ctx context.Context, rooms []run.Room) ([]*run.Run, error) {
+	return q.read(ctx, selectDisplacedRuns,
+		list.Map(rooms, func(room run.Room) string { return room.DeviceID }),
+		list.Map(rooms, func(room run.Room) int64 { return room.JobID }),
+		list.Map(rooms, func(room run.Room) int { return room.Size }))
+}
+
+const selectBestRuns = selectRuns + `(ARRAY(
+	SELECT best.id FROM unnest($3::text[]) device (id), LATERAL (
+		SELECT id ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[]))
+			AND coalesce(next_attempt_at <= $4, true) AND coalesce(send_by > $4, true)
+		ORDER BY origin, priority, scheduled_at, job_id LIMIT 1) best
+	LIMIT $1))`
+
+// Best returns each device's first run in rank that is free to go. It repeats run/order.go and run/expiry.go.
+func (q Queues) Best(ctx context.Context, deviceIDs []string, now time.Time) ([]*run.Run, error) {
+	return q.read(ctx, selectBestRuns, deviceIDs, now)
+}
+
+const selectOlderRuns = selectRuns + `(ARRAY(
+	SELECT older.id FROM unnest($3::text[], $4::text[], $5::timestamptz[]) device (id, command_type, instant), LATERAL (
+		SELECT id ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[])) AND command_type = device.command_type
+			AND scheduled_at <= device.instant AND (scheduled_at < device.instant OR attempt > 0)
+		OFFSET 0) older
+	LIMIT $1))`
+
+// Supersedable returns the waiting runs that the sent ones supersede if their payloads match. It repeats run/supersede.go.
+func (q Queues) Supersedable(ctx context.Context, sent []*run.Run, types jobdef.CommandTypes) ([]*run.Run, error) {
+	var (
+		deviceIDs, olderTypes []string
+		instants              []time.Time
+	)
+
+	for _, r := range sent {
+		for _, olderType := range r.SupersededTypes(types) {
+			deviceIDs, olderTypes, instants = append(deviceIDs, r.DeviceID), append(olderTypes, olderType), append(instants, r.ScheduledAt)
+		}
+	}
+
+	if len(deviceIDs) == 0 {
+		return nil, nil
+	}
+
+	return q.read(ctx, selectOlderRuns, deviceIDs, olderTypes, instants)
+}
+
+func (q Queues) read(ctx context.Context, statement string, args ...any) ([]*run.Run, error) {
+	var runs []*run.Run
+
+	batch := &pgx.Batch{}
+	postgres.Collect(batch.Queue(statement, append([]any{q.Limit, notNil(q.Ended)}, args...)...), &runs, runFields)
+
+	if err := q.Tx.Send(ctx, batch); err != nil {
+		return nil, err
+	}
+
+	if len(runs) == q.Limit {
+		return nil, ErrTooManyRows
+	}
+
+	return runs, nil
+}
+
+// The open runs of some devices, with their jobs.
+const selectOpenRunsOfDevices = `
+	SELECT open.id, open.job_id FROM unnest($1::text[]) device (id), LATERAL (
+		SELECT id, job_id ` + inFlightToDevice + ` UNION ALL SELECT id, job_id ` + queueOfDevice + ` OFFSET 0) open`
+
+// The open runs of all the jobs that have some labels, with those jobs.
+const selectOpenRunsWithLabels = `
+	SELECT id, job_id FROM (
+		SELECT id, job_id FROM automation_job_runs WHERE status = 'sent'
+		UNION ALL
+		SELECT id, job_id FROM automation_job_runs WHERE status = 'queued') open
+	WHERE $1::jsonb IS NULL OR (SELECT labels @> $1 FROM automation_jobs WHERE id = open.job_id)`
+
+// OpenRuns maps open runs to their jobs. It takes those of the devices if any are named, and else those of the jobs
+// that have all of the labels. It repeats run/hold.go.
+func OpenRuns(ctx context.Context, tx *postgres.Tx, deviceIDs []string, labels map[string]string) (map[int64]int64, error) {
+	jobOfRun := map[int64]int64{}
+	batch := &pgx.Batch{}
+
+	if len(deviceIDs) > 0 {
+		postgres.CollectPairs(batch.Queue(selectOpenRunsOfDevices, deviceIDs), jobOfRun)
+	} else {
+		postgres.CollectPairs(batch.Queue(selectOpenRunsWithLabels, labels), jobOfRun)
+	}
+
+	return jobOfRun, tx.Send(ctx, batch)
+}

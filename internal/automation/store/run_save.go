@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// The columns that change in a run's life are $1 to $12 of both writes. Arrays are unnested in a select list, which
+// streams them: in a FROM clause, each would first be copied into a table. An array that is left out reads as NULLs.
+const (
+	stateArrays = `unnest($1::text[]), unnest($2::text[]), unnest($3::int[]), unnest($4::text[]),
+		unnest($5::timestamptz[]), unnest($6::timestamptz[]), unnest($7::timestamptz[]), unnest($8::text[]),
+		unnest($9::text[]), unnest($10::boolean[]), unnest($11::bigint[]), unnest($12::timestamptz[])`
+	stateColumns = `trigger_type, status, attempt, attempts, sent_at, next_attempt_at,
+		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at`
+	stateValues = `new.trigger_type, new.status, coalesce(new.attempt, 0), nullif(new.attempts, '')::jsonb, new.sent_at,
+		new.next_attempt_at, new.wake_at, nullif(new.error_code, ''), nullif(new.error_message, ''),
+		coalesce(new.outcome_unknown, false), coalesce(new.missed_count, 0), new.updated_at`
+)
+
+const updateRuns = `
+	UPDATE automation_job_runs r SET (` + stateColumns + `) = (` + stateValues + `)
+	FROM (SELECT ` + stateArrays + `, unnest($13::bigint[])) new (` + stateColumns + `, id)
+	WHERE r.id BETWEEN new.id AND new.id`
+
+const insertRuns = `
+	INSERT INTO automation_job_runs (` + stateColumns + `,
+		job_id, scheduled_at, idempotency_key, trace_id, origin, send_by, created_at,
+		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns)
+	SELECT ` + stateValues + `,
+		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.send_by, new.updated_at,
+		j.device_id, j.shard, j.command_type, j.command_payload, j.priority, j.retry, j.ack_timeout_ns
+	FROM (
+		SELECT ` + stateArrays + `, unnest($13::bigint[]), unnest($14::timestamptz[]),
+			unnest($15::text[]), unnest($16::text[]), unnest($17::text[]), unnest($18::timestamptz[])
+	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, send_by),
+		LATERAL (SELECT * FROM automation_jobs WHERE id = new.job_id OFFSET 0) j
+	RETURNING idempotency_key, id`
+
+// SaveRuns updates the stored runs, and inserts the new ones. Only those, which get their ids, cost a round trip.
+func SaveRuns(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
+	// The index of runs in flight is checked row by row, so a device must be freed before it is taken.
+	queueUpdate(tx, list.Filter(runs, func(r *run.Run) bool { return r.ID != 0 && !r.InFlight() }))
+	queueUpdate(tx, list.Filter(runs, func(r *run.Run) bool { return r.ID != 0 && r.InFlight() }))
+
+	return insert(ctx, tx, list.Filter(runs, func(r *run.Run) bool { return r.ID == 0 }))
+}
+
+func queueUpdate(tx *postgres.Tx, runs []*run.Run) {
+	if len(runs) > 0 {
+		tx.Queue(updateRuns, append(stateOf(runs), postgres.Array(runs, func(r *run.Run) int64 { return r.ID }))...)
+	}
+}
+
+// insert gives the runs their ids.
+func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
+	if len(runs) == 0 {
+		return nil
+	}
+
+	ids := make(map[string]int64, len(runs))
+
+	batch := &pgx.Batch{}
+	postgres.CollectPairs(batch.Queue(insertRuns, append(stateOf(runs),
+		postgres.Array(runs, func(r *run.Run) int64 { return r.JobID }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(&r.ScheduledAt) }),
+		postgres.Array(runs, func(r *run.Run) string { return r.IdempotencyKey }),
+		postgres.Array(runs, func(r *run.Run) string { return r.TraceID }),
+		postgres.Array(runs, func(r *run.Run) string { return string(r.Origin) }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SendBy) }),
+	)...), ids)
+
+	err := tx.Send(ctx, batch)
+
+	for _, r := range runs {
+		r.ID = ids[r.IdempotencyKey]
+	}
+
+	return err
+}
+
+// stateOf returns the arguments for stateColumns.
+func stateOf(runs []*run.Run) []any {
+	return []any{
+		postgres.Array(runs, func(r *run.Run) string { return string(r.Trigger) }),
+		postgres.Array(runs, func(r *run.Run) string { return string(r.Status) }),
+		postgres.Array(runs, func(r *run.Run) int32 { return r.Attempt }),
+		postgres.Array(runs, attemptsJSON),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SentAt) }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.NextAttemptAt) }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.WakeAt) }),
+		postgres.Array(runs, func(r *run.Run) string { return r.ErrorCode }),
+		postgres.Array(runs, func(r *run.Run) string { return r.ErrorMessage }),
+		postgres.Array(runs, func(r *run.Run) bool { return r.OutcomeUnknown }),
+		postgres.Array(runs, func(r *run.Run) int64 { return r.MissedCount }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(&r.UpdatedAt) }),
+	}
+}
+
+func attemptsJSON(r *run.Run) string {
+	if len(r.Attempts) == 0 {
+		return ""
+	}
+
+	return convert.JSONText(r.Attempts)
+}
