@@ -11,7 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/migrations"
 )
 
-const largestManifest = 1 << 20
+const maxManifestBytes = 1 << 20
 
 // Archive is a backup that is whole, and that this release can restore.
 type Archive struct {
@@ -45,7 +45,7 @@ func (a *Archive) Close() error {
 
 func (a *Archive) check() error {
 	err := a.read(manifestName, func(file io.Reader) error {
-		text, err := io.ReadAll(io.LimitReader(file, largestManifest))
+		text, err := io.ReadAll(io.LimitReader(file, maxManifestBytes))
 		if err != nil {
 			return err
 		}

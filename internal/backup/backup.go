@@ -74,13 +74,13 @@ func listTables(ctx context.Context, tx pgx.Tx) ([]Table, error) {
 	})
 }
 
-// A slow disk or pipe must not end the transaction, and a server's own habits must not change how values are written.
+// A slow disk or pipe must not end the transaction, and a server's own defaults must not change how values are written.
 const copySettings = `
 	SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL statement_timeout = 0;
 	SET LOCAL client_encoding = 'UTF8'; SET LOCAL DateStyle = 'ISO'; SET LOCAL TimeZone = 'UTC'`
 
-// copying runs work in a transaction that is fit for COPY.
-func copying(ctx context.Context, db *postgres.DB, options pgx.TxOptions, work func(pgx.Tx) error) error {
+// inCopyTx runs work in a transaction that is fit for COPY.
+func inCopyTx(ctx context.Context, db *postgres.DB, options pgx.TxOptions, work func(pgx.Tx) error) error {
 	return db.Session(ctx, func(conn *pgx.Conn) error {
 		return pgx.BeginTxFunc(ctx, conn, options, func(tx pgx.Tx) error {
 			if _, err := tx.Exec(ctx, copySettings); err != nil {

@@ -3,6 +3,7 @@ package backup_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,12 +19,13 @@ import (
 
 	"github.com/dakik-dev/dakik/ent/migrations"
 	"github.com/dakik-dev/dakik/internal/backup"
+	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-func nothing() error { return nil }
+func noFinish() error { return nil }
 
-func column(t *testing.T, conn *pgx.Conn, query string) []string {
+func queryStrings(t *testing.T, conn *pgx.Conn, query string) []string {
 	t.Helper()
 
 	rows, _ := conn.Query(t.Context(), query)
@@ -39,12 +41,12 @@ func contentOf(t *testing.T, address string) map[string][]string {
 
 	conn := postgrestest.Connect(t, address)
 	content := map[string][]string{
-		"sequences":   column(t, conn, "SELECT concat(sequencename, last_value) FROM pg_sequences ORDER BY 1"),
-		"constraints": column(t, conn, "SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint ORDER BY 1"),
+		"sequences":   queryStrings(t, conn, "SELECT concat(sequencename, last_value) FROM pg_sequences ORDER BY 1"),
+		"constraints": queryStrings(t, conn, "SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint ORDER BY 1"),
 	}
 
-	for _, table := range column(t, conn, "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'goose_db_version'") {
-		content[table] = column(t, conn, fmt.Sprintf("SELECT whole::text FROM %s whole ORDER BY 1", table))
+	for _, table := range queryStrings(t, conn, "SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'goose_db_version'") {
+		content[table] = queryStrings(t, conn, fmt.Sprintf("SELECT whole::text FROM %s whole ORDER BY 1", table))
 	}
 
 	return content
@@ -53,7 +55,7 @@ func contentOf(t *testing.T, address string) map[string][]string {
 func TestEveryRowComesBack(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.populate()
 
 	before := contentOf(t, s.DatabaseURL)
@@ -64,41 +66,63 @@ func TestEveryRowComesBack(t *testing.T) {
 	require.Equal(t, before, contentOf(t, restore(t, s.backUp())))
 }
 
-// interrupting does something once the backup has begun to write.
-type interrupting struct {
+// hookWriter does something once the backup has begun to write.
+type hookWriter struct {
 	bytes.Buffer
 
 	once func()
 }
 
-func (w *interrupting) Write(text []byte) (int, error) {
+func (w *hookWriter) Write(text []byte) (int, error) {
 	w.once()
 
 	return w.Buffer.Write(text)
 }
 
+// awaitIdleTimeout begins a transaction, and returns once the database has ended it for being idle.
+func awaitIdleTimeout(t *testing.T, db *postgres.DB) {
+	t.Helper()
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+
+	err := db.Session(ctx, func(conn *pgx.Conn) error {
+		if _, err := conn.Exec(ctx, "BEGIN"); err != nil {
+			return err
+		}
+
+		return conn.PgConn().WaitForNotification(ctx)
+	})
+	require.ErrorContains(t, err, "SQLSTATE 25P03")
+}
+
 func TestABackupIsOfOneInstantHoweverSlowlyItIsWritten(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 
-	// This table is copied first, and is too large for any buffer.
-	_, err := postgrestest.Connect(t, s.DatabaseURL).Exec(t.Context(),
-		"CREATE TABLE a_neighbour AS SELECT md5(n::text) FROM generate_series(1, 10000) n")
+	// This table is copied first. It fits in a socket's buffer but not in the zip writer's, so the first write comes
+	// after its COPY has ended, while the backup's transaction is idle.
+	conn := postgrestest.Connect(t, s.DatabaseURL)
+	_, err := conn.Exec(t.Context(), "CREATE TABLE a_neighbour AS SELECT md5(n::text) FROM generate_series(1, 1000) n")
 	require.NoError(t, err)
 
-	out := &interrupting{once: sync.OnceFunc(func() {
+	db := postgrestest.Open(t, s.DatabaseURL)
+	out := &hookWriter{once: sync.OnceFunc(func() {
+		require.Equal(t, []string{"idle in transaction"}, queryStrings(t, conn,
+			`SELECT state FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'COPY "a_neighbour"%'`))
+
 		s.StopPump("pump-1")
-		time.Sleep(2500 * time.Millisecond) // The database ends any other transaction that idles for 2 s.
+		awaitIdleTimeout(t, db)
 	})}
 
-	_, err = backup.Write(t.Context(), postgrestest.Open(t, s.DatabaseURL), out, "test")
+	_, err = backup.Write(t.Context(), db, out, "test")
 	require.NoError(t, err)
 	require.NotEmpty(t, contentOf(t, s.DatabaseURL)["automation_jobs"])
 
 	address := postgrestest.EmptyURL(t)
 
-	foreign, err := open(t, save(t, out.Bytes())).Restore(t.Context(), postgrestest.Open(t, address), nothing)
+	foreign, err := openArchive(t, save(t, out.Bytes())).Restore(t.Context(), postgrestest.Open(t, address), noFinish)
 	require.NoError(t, err)
 	require.Equal(t, []string{"a_neighbour"}, foreign)
 	require.Empty(t, contentOf(t, address)["automation_jobs"])
@@ -107,12 +131,12 @@ func TestABackupIsOfOneInstantHoweverSlowlyItIsWritten(t *testing.T) {
 func TestARestoreOverwritesNothing(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	path := s.backUp()
 	s.StopPump("pump-1")
 	before := contentOf(t, s.DatabaseURL)
 
-	_, err := open(t, path).Restore(t.Context(), postgrestest.Open(t, s.DatabaseURL), nothing)
+	_, err := openArchive(t, path).Restore(t.Context(), postgrestest.Open(t, s.DatabaseURL), noFinish)
 	require.ErrorContains(t, err, "overwrites nothing")
 	require.Equal(t, before, contentOf(t, s.DatabaseURL))
 }
@@ -122,7 +146,7 @@ func TestHalfARestoreIsNeitherServedNorBackedUp(t *testing.T) {
 
 	db := postgrestest.Open(t, postgrestest.EmptyURL(t))
 
-	_, err := open(t, newSite(t).backUp()).Restore(t.Context(), db, func() error { return errors.New("the power failed") })
+	_, err := openArchive(t, newHarness(t).backUp()).Restore(t.Context(), db, func() error { return errors.New("the power failed") })
 	require.ErrorContains(t, err, "the power failed; the restore is unfinished")
 	require.ErrorContains(t, db.Migrate(t.Context()), "has not finished")
 
@@ -148,7 +172,7 @@ func TestABackupOfAnOlderSchemaIsMigrated(t *testing.T) {
 
 	restored := postgrestest.Open(t, postgrestest.EmptyURL(t))
 
-	_, err = open(t, save(t, content.Bytes())).Restore(t.Context(), restored, nothing)
+	_, err = openArchive(t, save(t, content.Bytes())).Restore(t.Context(), restored, noFinish)
 	require.NoError(t, err)
 	require.EqualValues(t, 7, restored.Lease.Query().OnlyX(t.Context()).Term)
 	require.Equal(t, "09:00", restored.MailSettings.Query().OnlyX(t.Context()).ApprovalTime)
@@ -157,14 +181,14 @@ func TestABackupOfAnOlderSchemaIsMigrated(t *testing.T) {
 func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 	t.Parallel()
 
-	sound, err := os.ReadFile(newSite(t).backUp())
+	valid, err := os.ReadFile(newHarness(t).backUp())
 	require.NoError(t, err)
 
-	flipped := bytes.Clone(sound)
-	flipped[bytes.Index(sound, []byte("api_keys.tsv"))+60] ^= 1
+	flipped := bytes.Clone(valid)
+	flipped[bytes.Index(valid, []byte("api_keys.tsv"))+60] ^= 1
 
-	for complaint, content := range map[string][]byte{
-		"is cut short":                    sound[:len(sound)-100],
+	for wantErr, content := range map[string][]byte{
+		"is cut short":                    valid[:len(valid)-100],
 		"is not a backup":                 []byte("-- PostgreSQL database dump"),
 		`damaged in the table "api_keys"`: flipped,
 		`damaged in the table "missing"`:  zipped(t, `{"format": "dakik-backup-1", "tables": [{"name": "missing"}]}`),
@@ -172,7 +196,7 @@ func TestABadFileIsRefusedWithItsCause(t *testing.T) {
 		`newer Dakik, "v9"`:               zipped(t, fmt.Sprintf(`{"format": "dakik-backup-1", "release": "v9", "schema": %d}`, migrations.Latest()+1)),
 	} {
 		_, err := backup.Open(save(t, content))
-		require.ErrorContains(t, err, complaint)
+		require.ErrorContains(t, err, wantErr)
 	}
 }
 

@@ -84,46 +84,46 @@ func TestTheDataOfEveryReleaseIsStillReadAndCarriedOn(t *testing.T) {
 			require.NoError(t, json.Unmarshal(text, &kept))
 			require.Subset(t, migrationSums(t), kept.Migrations, "a released migration is never edited; before the release, run make fixture")
 
-			s := newSite(t)
-			s.moveTo(path, kept.Now)
+			s := newHarness(t)
+			s.switchToRestored(path, kept.Now)
 			s.key = storedKey
 
 			for _, each := range kept.Reads {
-				requireStillSays(t, each.Answer, s.answer(each), each.Method)
+				requireSuperset(t, each.Answer, s.answer(each), each.Method)
 			}
 
-			requireStillSays(t, kept.Events, s.events(), "WatchEvents")
-			requireCarriesOn(t, s)
+			requireSuperset(t, kept.Events, s.events(), "WatchEvents")
+			requireWorkResumes(t, s)
 		})
 	}
 }
 
-func requireCarriesOn(t *testing.T, s *site) {
+func requireWorkResumes(t *testing.T, s *harness) {
 	t.Helper()
 
-	require.Contains(t, s.commands(), "pump-1 DOSE 08:00")
-	require.Equal(t, []string{"2:measure:1", "3:measure:1"}, s.work("measure"))
+	require.Contains(t, s.ackCommands(), "pump-1 DOSE 08:00")
+	require.Equal(t, []string{"2:measure:1", "3:measure:1"}, s.completeTasks("measure"))
 
 	s.advance(time.Hour)
-	require.Subset(t, s.commands(), []string{"pump-1 DOSE 09:00", "well-1 PUMP_START 09:01"})
+	require.Subset(t, s.ackCommands(), []string{"pump-1 DOSE 09:00", "well-1 PUMP_START 09:01"})
 	require.Equal(t, []string{"can@example.org"}, s.greeted())
 }
 
-// requireStillSays lets an answer have gained fields, and nothing else.
-func requireStillSays(t *testing.T, then, now any, path string) {
+// requireSuperset lets an answer have gained fields, and nothing else.
+func requireSuperset(t *testing.T, then, now any, path string) {
 	t.Helper()
 	require.IsType(t, then, now, path)
 
 	switch then := then.(type) {
 	case map[string]any:
 		for name, value := range then {
-			requireStillSays(t, value, now.(map[string]any)[name], path+"."+name)
+			requireSuperset(t, value, now.(map[string]any)[name], path+"."+name)
 		}
 	case []any:
 		require.Len(t, now, len(then), path)
 
 		for i, item := range then {
-			requireStillSays(t, item, now.([]any)[i], fmt.Sprintf("%s[%d]", path, i))
+			requireSuperset(t, item, now.([]any)[i], fmt.Sprintf("%s[%d]", path, i))
 		}
 	default:
 		require.Equal(t, then, now, path)
@@ -133,11 +133,11 @@ func requireStillSays(t *testing.T, then, now any, path string) {
 func writeFixture(t *testing.T, stem string) {
 	t.Helper()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.populate()
 
 	path := s.backUp()
-	for _, table := range open(t, path).Tables {
+	for _, table := range openArchive(t, path).Tables {
 		require.NotZero(t, table.Rows, "populate must give %s rows", table.Name)
 	}
 
@@ -160,18 +160,18 @@ func writeFixture(t *testing.T, stem string) {
 	require.NoError(t, os.WriteFile(stem+".json", append(text, '\n'), 0o644))
 }
 
-func (s *site) answer(to read) any {
+func (s *harness) answer(to read) any {
 	s.t.Helper()
 
 	return s.call(to.Method, "%s", cmp.Or(to.Request, "{}"))
 }
 
 // events returns the log from its start, which is short enough for one message.
-func (s *site) events() (events any) {
+func (s *harness) events() (events any) {
 	s.t.Helper()
 
-	ctx, hangUp := context.WithCancel(s.t.Context())
-	defer hangUp()
+	ctx, cancel := context.WithCancel(s.t.Context())
+	defer cancel()
 
 	stream, err := s.Automation.WatchEvents(ctx, &automationv1.WatchEventsRequest{Cursor: new(int64(0))})
 	require.NoError(s.t, err)

@@ -29,10 +29,10 @@ const (
 
 // populate gives every table rows, and leaves work of every kind under way. A new table needs a line here, and the
 // methods that read it one in fixtureReads.
-func (s *site) populate() {
+func (s *harness) populate() {
 	s.t.Helper()
 
-	s.populateAccess()
+	s.populateAuth()
 	s.populateJobs()
 	s.enableMail("")
 	s.call(mails+"AddToBlocklist", `{"email": "gone@example.org", "note": "ayrıldı"}`)
@@ -41,9 +41,9 @@ func (s *site) populate() {
 	s.call(workflows+"ApplyWorkflow", irrigate, "first")
 	s.call(workflows+"ApplyWorkflow", irrigate, "second")
 	s.call(workflows+"StartExecution", `{"workflow": "irrigate", "input": {"field": "kuzey"}, "request_id": "start-1"}`)
-	s.work("measure")
+	s.completeTasks("measure")
 	s.advance(time.Minute)
-	s.commands()
+	s.ackCommands()
 
 	s.call(mails+"ApproveRun", `{"date": %q}`, today)
 	s.call(mails+"UpdateSettings", `{"settings": {"auto_approve": true}}`)
@@ -72,7 +72,7 @@ func (s *site) populate() {
 	require.NoError(s.t, s.Replica.Automation.SaveTallies(s.t.Context()))
 }
 
-func (s *site) populateAccess() {
+func (s *harness) populateAuth() {
 	s.t.Helper()
 
 	_, err := s.Replica.Keys.EnsureAdminKey(s.t.Context(), storedKey)
@@ -86,7 +86,7 @@ func (s *site) populateAccess() {
 	s.call(admin+"RevokeApiKey", `{"id": 3}`)
 }
 
-func (s *site) populateJobs() {
+func (s *harness) populateJobs() {
 	s.t.Helper()
 
 	s.call(automation+"PutCommandType", `{"source": %q}`, doseSchema)

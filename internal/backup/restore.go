@@ -16,14 +16,14 @@ import (
 // Restore fills a database that has no tables, migrates it, and calls finish. No replica starts on the database unless
 // all of that has succeeded. It returns the tables that it left out, since they are not Dakik's.
 func (a *Archive) Restore(ctx context.Context, db *postgres.DB, finish func() error) (foreign []string, err error) {
-	if err := copying(ctx, db, pgx.TxOptions{}, func(tx pgx.Tx) error { return claim(ctx, tx) }); err != nil {
+	if err := inCopyTx(ctx, db, pgx.TxOptions{}, func(tx pgx.Tx) error { return beginRestore(ctx, tx) }); err != nil {
 		return nil, err
 	}
 
 	steps := []func() error{
 		func() error { return db.MigrateTo(ctx, a.Schema) },
 		func() error {
-			return copying(ctx, db, pgx.TxOptions{}, func(tx pgx.Tx) (err error) {
+			return inCopyTx(ctx, db, pgx.TxOptions{}, func(tx pgx.Tx) (err error) {
 				foreign, err = a.load(ctx, tx)
 
 				return err
@@ -43,8 +43,8 @@ func (a *Archive) Restore(ctx context.Context, db *postgres.DB, finish func() er
 	return foreign, nil
 }
 
-// claim marks an empty database as being restored.
-func claim(ctx context.Context, tx pgx.Tx) error {
+// beginRestore sets the marker of a restore on a database that has no tables.
+func beginRestore(ctx context.Context, tx pgx.Tx) error {
 	var used bool
 
 	if err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema())").Scan(&used); err != nil {
@@ -55,7 +55,7 @@ func claim(ctx context.Context, tx pgx.Tx) error {
 		return errors.New("the database already has tables, and a restore overwrites nothing; name a new database or a new --data-dir")
 	}
 
-	return execute(ctx, tx.Conn(), "CREATE TABLE "+string(postgres.Restoring)+" ()")
+	return execAll(ctx, tx.Conn(), "CREATE TABLE "+string(postgres.Restoring)+" ()")
 }
 
 // The statements that take the foreign keys off, and those that put them back and so check them.
@@ -69,7 +69,7 @@ const setSequences = `
 	FROM pg_sequences WHERE schemaname = current_schema()`
 
 func (a *Archive) load(ctx context.Context, tx pgx.Tx) (foreign []string, err error) {
-	made, err := listTables(ctx, tx)
+	tables, err := listTables(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +81,11 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx) (foreign []string, err er
 	}
 
 	// The migrations have put first rows into a few tables.
-	if err := execute(ctx, tx.Conn(), append(dropKeys, "TRUNCATE "+quote(namesOf(made)...))...); err != nil {
+	if err := execAll(ctx, tx.Conn(), append(dropKeys, "TRUNCATE "+quote(namesOf(tables)...))...); err != nil {
 		return nil, err
 	}
 
-	for _, name := range namesOf(made) {
+	for _, name := range namesOf(tables) {
 		if err := a.loadTable(ctx, tx, name); err != nil {
 			return nil, fmt.Errorf("load %s: %w", name, err)
 		}
@@ -95,9 +95,9 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx) (foreign []string, err er
 		return nil, err
 	}
 
-	foreign = slices.DeleteFunc(namesOf(a.Tables), func(name string) bool { return slices.Contains(namesOf(made), name) })
+	foreign = slices.DeleteFunc(namesOf(a.Tables), func(name string) bool { return slices.Contains(namesOf(tables), name) })
 
-	return foreign, execute(ctx, tx.Conn(), append(addKeys, "ANALYZE "+quote(namesOf(made)...))...)
+	return foreign, execAll(ctx, tx.Conn(), append(addKeys, "ANALYZE "+quote(namesOf(tables)...))...)
 }
 
 func (a *Archive) loadTable(ctx context.Context, tx pgx.Tx, name string) error {
@@ -113,7 +113,7 @@ func (a *Archive) loadTable(ctx context.Context, tx pgx.Tx, name string) error {
 	})
 }
 
-func execute(ctx context.Context, conn *pgx.Conn, statements ...string) error {
+func execAll(ctx context.Context, conn *pgx.Conn, statements ...string) error {
 	for _, statement := range statements {
 		if _, err := conn.Exec(ctx, statement); err != nil {
 			return err

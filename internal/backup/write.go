@@ -14,7 +14,7 @@ import (
 )
 
 // Sequences know no snapshot, but they only rise, so each is at least as far as its table.
-const selectMoment = `
+const selectTimeAndSequences = `
 	SELECT now(), (
 		SELECT json_object_agg(sequencename, last_value) FROM pg_sequences
 		WHERE schemaname = current_schema() AND last_value IS NOT NULL)`
@@ -34,11 +34,11 @@ func WriteFinal(ctx context.Context, db *postgres.DB, out io.Writer, release str
 	return write(ctx, db, out, Manifest{Format: format, Release: release, Final: true}, postgres.Moved)
 }
 
-func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifest, excused ...postgres.Marker) (Manifest, error) {
+func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifest, allowedMarkers ...postgres.Marker) (Manifest, error) {
 	archive := zip.NewWriter(out)
 
-	err := copying(ctx, db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		if err := manifest.describe(ctx, tx, excused); err != nil {
+	err := inCopyTx(ctx, db, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		if err := manifest.describe(ctx, tx, allowedMarkers); err != nil {
 			return err
 		}
 
@@ -74,8 +74,8 @@ func write(ctx context.Context, db *postgres.DB, out io.Writer, manifest Manifes
 	return manifest, archive.Close()
 }
 
-func (m *Manifest) describe(ctx context.Context, tx pgx.Tx, excused []postgres.Marker) (err error) {
-	if m.Schema, err = postgres.SchemaVersion(ctx, tx.Conn(), excused...); err != nil {
+func (m *Manifest) describe(ctx context.Context, tx pgx.Tx, allowedMarkers []postgres.Marker) (err error) {
+	if m.Schema, err = postgres.SchemaVersion(ctx, tx.Conn(), allowedMarkers...); err != nil {
 		return err
 	}
 
@@ -92,7 +92,7 @@ func (m *Manifest) describe(ctx context.Context, tx pgx.Tx, excused []postgres.M
 		return err
 	}
 
-	return tx.QueryRow(ctx, selectMoment).Scan(&m.TakenAt, &m.Sequences)
+	return tx.QueryRow(ctx, selectTimeAndSequences).Scan(&m.TakenAt, &m.Sequences)
 }
 
 func (m Manifest) create(archive *zip.Writer, name string) (io.Writer, error) {

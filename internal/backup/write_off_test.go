@@ -15,11 +15,11 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// goBack restores a backup, and then does at once all that the operator is told to do last.
-func (s *site) goBack(path string) app.WrittenOff {
+// restoreAndResume restores a backup, and then does at once all that the operator is told to do last.
+func (s *harness) restoreAndResume(path string) app.WrittenOff {
 	s.t.Helper()
 
-	s.moveTo(path, s.Clock.Now())
+	s.switchToRestored(path, s.Clock.Now())
 
 	done, err := s.Replica.WriteOff(s.t.Context())
 	require.NoError(s.t, err)
@@ -39,7 +39,7 @@ func (s *site) goBack(path string) app.WrittenOff {
 	return done
 }
 
-func (s *site) createHourlyJob(device, command string) {
+func (s *harness) createHourlyJob(device, command string) {
 	s.t.Helper()
 
 	s.call(automation+"CreateJob", `{"job": {"device_id": %q, "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 * * * *",
@@ -49,7 +49,7 @@ func (s *site) createHourlyJob(device, command string) {
 func TestNoCommandThatWentAfterTheBackupGoesAgain(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.createHourlyJob("pump-1", "RESTART")
 	s.createHourlyJob("pump-2", "PUMP_STOP") // It is safe, and so would pass a hold.
 	s.StopPump("in-flight")
@@ -57,24 +57,24 @@ func TestNoCommandThatWentAfterTheBackupGoesAgain(t *testing.T) {
 	s.StopPump("queued")
 
 	path := s.backUp()
-	sent := s.commands()
+	sent := s.ackCommands()
 
 	for _, by := range []time.Duration{time.Minute, time.Hour} {
 		s.advance(by)
-		sent = append(sent, s.commands()...)
+		sent = append(sent, s.ackCommands()...)
 	}
 
 	require.Len(t, sent, 6)
 
-	s.moveTo(path, s.Clock.Now())
+	s.switchToRestored(path, s.Clock.Now())
 	s.advance(0)
-	require.Subset(t, s.commands(), []string{"queued PUMP_STOP 05:59", "pump-1 RESTART 06:00"}, "a bare restore would repeat these")
+	require.Subset(t, s.ackCommands(), []string{"queued PUMP_STOP 05:59", "pump-1 RESTART 06:00"}, "a bare restore would repeat these")
 
-	done := s.goBack(path)
+	done := s.restoreAndResume(path)
 	require.Equal(t, app.WrittenOff{HoldID: done.HoldID, Runs: 2, JobOccurrences: 4}, done)
 
 	s.advance(30 * time.Minute)
-	require.Empty(t, s.commands())
+	require.Empty(t, s.ackCommands())
 
 	unknown, err := s.Automation.ListRuns(t.Context(), &automationv1.ListRunsRequest{OutcomeUnknownOnly: true})
 	require.NoError(t, err)
@@ -90,24 +90,24 @@ func TestNoCommandThatWentAfterTheBackupGoesAgain(t *testing.T) {
 	require.Len(t, faults.GetRuns(), 4)
 
 	s.advance(30 * time.Minute)
-	require.ElementsMatch(t, []string{"pump-1 RESTART 08:00", "pump-2 PUMP_STOP 08:00"}, s.commands())
+	require.ElementsMatch(t, []string{"pump-1 RESTART 08:00", "pump-2 PUMP_STOP 08:00"}, s.ackCommands())
 }
 
 func TestEverythingWaitsUntilTheOperatorHasLooked(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.createHourlyJob("pump-1", "RESTART")
 	s.call(workflows+"ApplyWorkflow", irrigate, "")
 	s.enableMail(`, "auto_approve": true`)
-	s.moveTo(s.backUp(), s.Clock.Now())
+	s.switchToRestored(s.backUp(), s.Clock.Now())
 
 	_, err := s.Replica.WriteOff(t.Context())
 	require.NoError(t, err)
 
 	s.advance(3 * time.Hour)
-	require.Empty(t, s.commands())
-	require.Empty(t, s.work("measure"))
+	require.Empty(t, s.ackCommands())
+	require.Empty(t, s.completeTasks("measure"))
 	require.Empty(t, s.mailbox.Mails())
 }
 
@@ -128,7 +128,7 @@ func TestNobodyWhoWasMailedAfterTheBackupIsMailedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 
-			s := newSite(t)
+			s := newHarness(t)
 			s.enableMail(`, "auto_approve": true`)
 
 			paths := []string{s.backUp()}
@@ -147,7 +147,7 @@ func TestNobodyWhoWasMailedAfterTheBackupIsMailedAgain(t *testing.T) {
 
 			before := s.mailbox.Count()
 
-			require.Equal(t, test.done, s.goBack(paths[test.steps]).Mail)
+			require.Equal(t, test.done, s.restoreAndResume(paths[test.steps]).Mail)
 			s.advance(time.Hour)
 			require.Equal(t, before, s.mailbox.Count(), "not even an approver hears anything twice")
 
@@ -160,18 +160,18 @@ func TestNobodyWhoWasMailedAfterTheBackupIsMailedAgain(t *testing.T) {
 func TestAMailThatWasNotYetDueStillGoesAndAnUnknownOneCanBeResent(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.enableMail("")
 	s.advance(time.Minute)
 	s.call(mails+"ApproveRun", `{"date": %q}`, today)
 
 	path := s.backUp()
 
-	s.goBack(path)
+	s.restoreAndResume(path)
 	s.advance(time.Hour)
 	require.Len(t, s.greeted(), 2)
 
-	s.goBack(path)
+	s.restoreAndResume(path)
 	s.call(mails+"ResendRecipient", `{"id": 2}`)
 	s.advance(0)
 	require.Equal(t, []string{"can@example.org"}, s.greeted()[2:])
@@ -182,17 +182,17 @@ func TestAnExecutionThatMayHaveMovedOnWaitsForAnOperator(t *testing.T) {
 
 	const sleeping, undoing, commanding, working, waiting = 1, 2, 3, 4, 5
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.call(workflows+"ApplyWorkflow", irrigate, "")
 
 	start := func() { s.call(workflows+"StartExecution", `{"workflow": "irrigate"}`) }
 
 	for id := sleeping; id <= commanding; id++ {
 		start()
-		s.work("measure")
+		s.completeTasks("measure")
 
 		if s.advance(0); id != commanding {
-			s.commands()
+			s.ackCommands()
 			s.advance(0)
 		}
 	}
@@ -207,12 +207,12 @@ func TestAnExecutionThatMayHaveMovedOnWaitsForAnOperator(t *testing.T) {
 	// Long enough for the worker's attempt to time out, and for two occurrences.
 	s.Clock.Advance(40 * time.Minute)
 
-	done := s.goBack(path)
+	done := s.restoreAndResume(path)
 	require.Equal(t, []any{4, int64(2), []string{"irrigate"}}, []any{done.Executions, done.WorkflowOccurrences, done.PausedWorkflows})
 
 	s.advance(10 * time.Minute)
-	require.Empty(t, s.work("measure", "forget"))
-	require.Empty(t, s.commands())
+	require.Empty(t, s.completeTasks("measure", "forget"))
+	require.Empty(t, s.ackCommands())
 
 	for id, status := range map[int64]string{
 		sleeping: "RUNNING", undoing: "COMPENSATION_FAILED", commanding: "HELD", working: "HELD", waiting: "HELD",
@@ -229,15 +229,15 @@ func TestAnExecutionThatMayHaveMovedOnWaitsForAnOperator(t *testing.T) {
 
 	s.call(workflows+"CancelExecution", `{"id": %d}`, waiting)
 	s.advance(0)
-	require.Equal(t, []string{"4:measure:1"}, s.work("measure"))
-	require.Equal(t, []string{"2:measure:1:undo", "5:measure:1:undo"}, s.work("forget"))
-	require.Equal(t, []string{"well-1 PUMP_START 06:49"}, s.commands())
+	require.Equal(t, []string{"4:measure:1"}, s.completeTasks("measure"))
+	require.Equal(t, []string{"2:measure:1:undo", "5:measure:1:undo"}, s.completeTasks("forget"))
+	require.Equal(t, []string{"well-1 PUMP_START 06:49"}, s.ackCommands())
 }
 
-func TestNothingFromTheLostTimeIsMistakenForSomethingNew(t *testing.T) {
+func TestNothingIssuedAfterTheBackupIsMistakenForSomethingNew(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.call(workflows+"ApplyWorkflow", irrigate, "")
 
 	link, err := s.Replica.Gate.LinkForKey(t.Context(), s.AdminKey, time.Hour)
@@ -250,12 +250,12 @@ func TestNothingFromTheLostTimeIsMistakenForSomethingNew(t *testing.T) {
 		s.Dispatch()
 		s.call(workflows+"StartExecution", `{"workflow": "irrigate"}`)
 
-		return runID, s.work("measure")
+		return runID, s.completeTasks("measure")
 	}
 
 	lostRun, lostKeys := act()
 
-	s.goBack(path)
+	s.restoreAndResume(path)
 
 	_, keys := act()
 	require.NotEqual(t, lostKeys, keys)
@@ -274,10 +274,10 @@ func TestNothingFromTheLostTimeIsMistakenForSomethingNew(t *testing.T) {
 	require.Error(t, err)
 }
 
-func TestAnIDFromTheLostTimeNamesNothingNew(t *testing.T) {
+func TestAnIDIssuedAfterTheBackupNamesNothingNew(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.enableMail("")
 
 	path := s.backUp()
@@ -291,7 +291,7 @@ func TestAnIDFromTheLostTimeNamesNothingNew(t *testing.T) {
 		var ids []any
 
 		for _, table := range []string{"automation_jobs", "automation_holds", "api_keys WHERE name = 'gate'", "notification_recipients"} {
-			for _, id := range column(t, postgrestest.Connect(t, s.DatabaseURL), "SELECT id::text FROM "+table) {
+			for _, id := range queryStrings(t, postgrestest.Connect(t, s.DatabaseURL), "SELECT id::text FROM "+table) {
 				ids = append(ids, table+" "+id)
 			}
 		}
@@ -301,7 +301,7 @@ func TestAnIDFromTheLostTimeNamesNothingNew(t *testing.T) {
 
 	lost := act()
 
-	s.goBack(path)
+	s.restoreAndResume(path)
 
 	for _, id := range act() {
 		require.NotContains(t, lost, id)
@@ -311,18 +311,18 @@ func TestAnIDFromTheLostTimeNamesNothingNew(t *testing.T) {
 func TestAnExecutionThatWasBeingCancelledNeverGoesForwardAgain(t *testing.T) {
 	t.Parallel()
 
-	s := newSite(t)
+	s := newHarness(t)
 	s.call(workflows+"ApplyWorkflow", irrigate, "")
 	s.call(workflows+"StartExecution", `{"workflow": "irrigate"}`)
-	s.work("measure")
+	s.completeTasks("measure")
 	s.advance(0)
 	s.call(workflows+"CancelExecution", `{"id": 1}`)
 
-	require.Equal(t, 1, s.goBack(s.backUp()).Executions)
-	require.Empty(t, s.work("forget"), "it may have been undone since")
+	require.Equal(t, 1, s.restoreAndResume(s.backUp()).Executions)
+	require.Empty(t, s.completeTasks("forget"), "it may have been undone since")
 
 	s.call(workflows+"RedriveExecution", `{"id": 1}`)
 	s.advance(0)
-	require.Empty(t, s.commands())
-	require.Equal(t, []string{"1:measure:1:undo"}, s.work("forget"))
+	require.Empty(t, s.ackCommands())
+	require.Equal(t, []string{"1:measure:1:undo"}, s.completeTasks("forget"))
 }

@@ -17,10 +17,10 @@ import (
 func LendCertificate(tb testing.TB) (tls.Certificate, string) {
 	tb.Helper()
 
-	donor := httptest.NewTLSServer(nil)
-	defer donor.Close()
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
 
-	certificate, file := donor.TLS.Certificates[0], filepath.Join(tb.TempDir(), "both.pem")
+	certificate, file := server.TLS.Certificates[0], filepath.Join(tb.TempDir(), "both.pem")
 
 	key, err := x509.MarshalPKCS8PrivateKey(certificate.PrivateKey)
 	require.NoError(tb, err)

@@ -8,6 +8,7 @@ package dakiktest
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -24,6 +25,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 	"github.com/dakik-dev/dakik/server"
 )
@@ -73,6 +75,13 @@ func StartLive(tb testing.TB, adjustments ...Adjustment) *Server {
 	tb.Helper()
 
 	return start(tb, postgrestest.URL(tb), nil, adjustments)
+}
+
+// StartOn is Start on a database that the test has filled, with a clock that begins at now.
+func StartOn(tb testing.TB, databaseURL string, now time.Time, adjustments ...Adjustment) *Server {
+	tb.Helper()
+
+	return start(tb, databaseURL, clockwork.NewFakeClockAt(now), adjustments)
 }
 
 // StartReplica runs another server on the same database and clock.
@@ -185,4 +194,27 @@ func (s *Server) Advance(by time.Duration) {
 
 	s.Clock.Advance(by)
 	s.Dispatch()
+}
+
+// WithBrokers configures a server with those brokers.
+func WithBrokers(brokers ...broker.Broker) Adjustment {
+	return func(config *app.Config) { config.Brokers = brokers }
+}
+
+// Metrics returns the page that Prometheus scrapes.
+func (s *Server) Metrics() string {
+	s.tb.Helper()
+
+	request, err := http.NewRequestWithContext(s.tb.Context(), http.MethodGet, s.URL+"/metrics", nil)
+	require.NoError(s.tb, err)
+
+	response, err := s.HTTP.Do(request)
+	require.NoError(s.tb, err)
+
+	defer response.Body.Close()
+
+	page, err := io.ReadAll(response.Body)
+	require.NoError(s.tb, err)
+
+	return string(page)
 }

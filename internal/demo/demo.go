@@ -1,9 +1,8 @@
-// Package demo puts a Dakik server to work with simulated devices, a simulated office and the example workflows, and
-// narrates what happens.
+// Package demo puts a Dakik server to work with simulated devices, a fake mail server and staff service, and the example
+// workflows, and prints what happens.
 //
-// It is an outsider, with the public API and nothing else. The story decides only what the people do and how
-// the devices behave. Every line about a run, a mail or a step comes from what the server says or sends, so a broken
-// server shows.
+// It uses the public API and nothing else. Its scenarios decide only what the people do and how the devices behave.
+// Every line about a run, a mail or a step comes from what the server says or sends, so a broken server shows.
 package demo
 
 import (
@@ -20,32 +19,33 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
-// Config says which server to use and where to narrate.
+// Config says which server to use and where to print.
 type Config struct {
 	// URL is the address of a server with an empty database. It must keep serving until Run has returned.
 	URL string
-	// AdminKey creates the keys of the demo's parts, and reads the status.
+	// AdminKey creates the keys of the demo's users, and reads the status.
 	AdminKey string
-	// Office has the staff service and the mail server that the server must be using.
-	Office *Office
-	// Out receives the narration.
+	// FakeServices has the staff service and the mail server that the server must be using.
+	FakeServices *FakeServices
+	// Out receives the output.
 	Out io.Writer
-	// Patience is how long the demo runs unless somebody has signed in to the panel by then. Zero has no limit.
-	Patience time.Duration
+	// SignInTimeout is how long the demo runs unless somebody has signed in to the panel by then. Zero has no limit.
+	SignInTimeout time.Duration
 }
 
-// part is a piece of the demo that runs beside the others, until it is done or its context ends.
-type part func(context.Context) error
+// task is a piece of the demo that runs beside the others, until it is done or its context ends.
+type task func(context.Context) error
 
-// stage is what every story needs.
-type stage struct {
-	url      string
-	admin    *client.Client
-	mailbox  *mailbox
-	narrator *narrator
+// environment is what every scenario needs.
+type environment struct {
+	url     string
+	admin   *client.Client
+	mailbox *mailbox
+	printer *printer
 }
 
-// Run plays the demo until ctx or its patience ends, then prints a summary and returns nil. It returns sooner only with an error.
+// Run runs the demo until ctx ends or SignInTimeout passes, then prints a summary and returns nil. It returns sooner
+// only with an error.
 func Run(ctx context.Context, config Config) error {
 	admin, err := client.Dial(client.Config{URL: config.URL, APIKey: config.AdminKey})
 	if err != nil {
@@ -56,13 +56,13 @@ func Run(ctx context.Context, config Config) error {
 	defer end()
 
 	// The deadline is kept from the server, which could otherwise end a stream just before ctx ends here.
-	playing, stop := context.WithCancel(context.WithoutCancel(ctx))
+	runCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer context.AfterFunc(ctx, stop)()
 
-	stage := stage{url: config.URL, admin: admin, mailbox: config.Office.mailbox, narrator: &narrator{out: config.Out}}
+	env := environment{url: config.URL, admin: admin, mailbox: config.FakeServices.mailbox, printer: &printer{out: config.Out}}
 
-	err = together(playing, stage.playDevices, stage.playMail, stage.playWorkflows, stage.playBackdrop, stage.keepOpen(config.Patience, end))
+	err = runConcurrently(runCtx, env.runDevices, env.runMail, env.runWorkflows, env.runSampleData, env.endUnlessVisited(config.SignInTimeout, end))
 	if err != nil && ctx.Err() == nil {
 		return err
 	}
@@ -72,24 +72,24 @@ func Run(ctx context.Context, config Config) error {
 	return nil
 }
 
-// together runs parts until all have returned. The first error stops the others, and is the one returned.
-func together(ctx context.Context, parts ...part) error {
-	running, playing := errgroup.WithContext(ctx)
+// runConcurrently runs tasks until all have returned. The first error stops the others, and is the one returned.
+func runConcurrently(ctx context.Context, tasks ...task) error {
+	group, groupCtx := errgroup.WithContext(ctx)
 
-	for _, play := range parts {
-		running.Go(func() error { return play(playing) })
+	for _, run := range tasks {
+		group.Go(func() error { return run(groupCtx) })
 	}
 
-	err := running.Wait()
+	err := group.Wait()
 
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// inTurn makes one part of several, which play one after another until one fails.
-func inTurn(parts ...part) part {
+// sequence makes one task of several, which run one after another until one fails.
+func sequence(tasks ...task) task {
 	return func(ctx context.Context) error {
-		for _, play := range parts {
-			if err := play(ctx); err != nil {
+		for _, run := range tasks {
+			if err := run(ctx); err != nil {
 				return err
 			}
 		}
@@ -99,11 +99,11 @@ func inTurn(parts ...part) part {
 }
 
 // dialAs returns a client with a new key that has one role.
-func (s stage) dialAs(ctx context.Context, name string, role apiv1.Role) (*client.Client, error) {
-	key, err := s.admin.Admin.CreateApiKey(ctx, &adminv1.CreateApiKeyRequest{Name: name, Roles: []apiv1.Role{role}})
+func (e environment) dialAs(ctx context.Context, name string, role apiv1.Role) (*client.Client, error) {
+	key, err := e.admin.Admin.CreateApiKey(ctx, &adminv1.CreateApiKeyRequest{Name: name, Roles: []apiv1.Role{role}})
 	if err != nil {
 		return nil, fmt.Errorf("create the key %q: %w", name, err)
 	}
 
-	return client.Dial(client.Config{URL: s.url, APIKey: key.GetSecret()})
+	return client.Dial(client.Config{URL: e.url, APIKey: key.GetSecret()})
 }

@@ -24,26 +24,26 @@ import (
 
 func TestMain(m *testing.M) { postgrestest.Main(m) }
 
-// prepare starts an office and a server that uses it.
+// prepare starts the fake services and a server that uses them.
 func prepare(t *testing.T, start func(testing.TB, ...dakiktest.Adjustment) *dakiktest.Server, out io.Writer) demo.Config {
 	t.Helper()
 
-	office := openOffice(t)
+	services := startFakeServices(t)
 
-	mailer, err := smtp.New(smtp.Config{URL: office.SMTPURL})
+	mailer, err := smtp.New(smtp.Config{URL: services.SMTPURL})
 	require.NoError(t, err)
 
-	people, err := staff.New(staff.Config{URL: office.StaffURL})
+	people, err := staff.New(staff.Config{URL: services.StaffURL})
 	require.NoError(t, err)
 
 	server := start(t, func(config *app.Config) {
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "dakik@farm.example"}, SendTimeout: time.Minute, Staff: people}
 	})
 
-	return demo.Config{URL: server.URL, AdminKey: server.AdminKey, Office: office, Out: out}
+	return demo.Config{URL: server.URL, AdminKey: server.AdminKey, FakeServices: services, Out: out}
 }
 
-// transcript keeps the narration, and ends the demo once each of the last words has been said.
+// transcript keeps the output, and ends the demo once each text in last has been printed.
 type transcript struct {
 	strings.Builder
 
@@ -60,7 +60,7 @@ func (t *transcript) Write(text []byte) (int, error) {
 	return t.Builder.Write(text)
 }
 
-// verbs lists what was told of one subject.
+// verbs lists what was printed of one subject.
 func (t *transcript) verbs(subject string) (verbs []string) {
 	for line := range strings.Lines(t.String()) {
 		if words := strings.Fields(line); len(words) > 2 && words[1] == subject {
@@ -71,7 +71,7 @@ func (t *transcript) verbs(subject string) (verbs []string) {
 	return verbs
 }
 
-func TestDemoTellsTheWholeStory(t *testing.T) {
+func TestDemoRunsEveryScenario(t *testing.T) {
 	t.Parallel()
 
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
@@ -92,7 +92,7 @@ func TestDemoTellsTheWholeStory(t *testing.T) {
 		out.verbs("daily-mail"))
 	require.Regexp(t, `(?s)To be mailed: 4, Excluded: 3.*no email.*blocklisted.*external address.*by demo approver`, out.String())
 	require.Contains(t, out.String(), "3 sent, 1 rejected, 0 unknown, 3 excluded")
-	require.Contains(t, readMailbox(t, config.Office), "Happy birthday, Ayşe Yılmaz!")
+	require.Contains(t, readMailbox(t, config.FakeServices), "Happy birthday, Ayşe Yılmaz!")
 
 	require.Equal(t, strings.Fields(`applied started done done done done done succeeded
 		started done done done error undone failed redriven done done done succeeded`), out.verbs("billing"))
@@ -126,13 +126,13 @@ func TestDemoEndsIfNobodySignsIn(t *testing.T) {
 	var out strings.Builder
 
 	config := prepare(t, dakiktest.StartLive, &out)
-	config.Patience = time.Millisecond
+	config.SignInTimeout = time.Millisecond
 
 	require.NoError(t, demo.Run(t.Context(), config))
 	require.Contains(t, out.String(), "Dispatch success")
 }
 
-func TestDemoReturnsARefusal(t *testing.T) {
+func TestDemoReturnsTheServersError(t *testing.T) {
 	t.Parallel()
 
 	config := prepare(t, dakiktest.Start, io.Discard)

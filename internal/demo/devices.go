@@ -20,7 +20,7 @@ const (
 	riverPump = "river-pump"
 	// orchard has slow valves, so that one command has to wait for another.
 	orchard = "orchard"
-	// vineyard is watered by a workflow, whose story tells of its runs.
+	// vineyard is watered by a workflow, whose scenario prints its runs.
 	vineyard = "vineyard"
 	// filters answer only when their backwash is over.
 	filters = "filters"
@@ -28,17 +28,17 @@ const (
 	mast = "mast"
 )
 
-// untold are the devices whose runs the observer passes over: the workflow's, and those of the backdrop.
-var untold = []string{vineyard, filters, mast, "greenhouse-1", "greenhouse-2", "doser", "south-pump", "east-pump"}
+// unreportedDevices are the devices whose runs the observer passes over: the workflow's, and those of the sample data.
+var unreportedDevices = []string{vineyard, filters, mast, "greenhouse-1", "greenhouse-2", "doser", "south-pump", "east-pump"}
 
-// playDevices is the story of device commands: a gateway, an operator, and an account of what Dakik does for them.
-func (s stage) playDevices(ctx context.Context) error {
-	gateway, err := s.dialAs(ctx, "demo gateway", apiv1.Role_ROLE_GATEWAY)
+// runDevices is the scenario of device commands: a gateway, an operator, and an observer of what Dakik does for them.
+func (e environment) runDevices(ctx context.Context) error {
+	gateway, err := e.dialAs(ctx, "demo gateway", apiv1.Role_ROLE_GATEWAY)
 	if err != nil {
 		return err
 	}
 
-	office, err := s.dialAs(ctx, "demo operator", apiv1.Role_ROLE_OPERATOR)
+	operatorClient, err := e.dialAs(ctx, "demo operator", apiv1.Role_ROLE_OPERATOR)
 	if err != nil {
 		return err
 	}
@@ -54,10 +54,10 @@ func (s stage) playDevices(ctx context.Context) error {
 		}})
 	}
 
-	operator := operator{automation: office.Automation, narrator: s.narrator}
-	observer := observer{automation: office.Automation, narrator: s.narrator, runs: map[int64]progress{}}
+	operator := operator{automation: operatorClient.Automation, printer: e.printer}
+	observer := observer{automation: operatorClient.Automation, printer: e.printer, runs: map[int64]progress{}}
 
-	err = together(ctx, s.yielding("gateway", serve), s.yielding("operator", operator.work), s.yielding("observer", observer.watch))
+	err = runConcurrently(ctx, e.tolerateVisitor("gateway", serve), e.tolerateVisitor("operator", operator.work), e.tolerateVisitor("observer", observer.watch))
 	if err != nil {
 		return fmt.Errorf("device commands: %w", err)
 	}
@@ -67,23 +67,23 @@ func (s stage) playDevices(ctx context.Context) error {
 
 // backwash takes the gateway's context and not the command's, so that the demo's end need not wait for it.
 func backwash(serving context.Context) error {
-	if pause(serving, 18*time.Second) != nil {
+	if sleep(serving, 18*time.Second) != nil {
 		return &client.Failure{Code: "INTERRUPTED", Message: "the gateway is stopping"}
 	}
 
 	return nil
 }
 
-// simulate plays every other command.
+// simulate answers every other command.
 func simulate(ctx context.Context, command *automationv1.Command) error {
 	device, starting := command.GetDeviceId(), command.GetCommandType() == "PUMP_START"
 
-	effort := 300 * time.Millisecond
+	delay := 300 * time.Millisecond
 	if device == orchard {
-		effort = 1200 * time.Millisecond
+		delay = 1200 * time.Millisecond
 	}
 
-	if err := pause(ctx, effort); err != nil {
+	if err := sleep(ctx, delay); err != nil {
 		return err
 	}
 
@@ -99,7 +99,7 @@ func simulate(ctx context.Context, command *automationv1.Command) error {
 	}
 }
 
-func pause(ctx context.Context, duration time.Duration) error {
+func sleep(ctx context.Context, duration time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()

@@ -14,18 +14,18 @@ import (
 	commandv1 "github.com/dakik-dev/dakik/gen/dakik/command/v1"
 )
 
-// plan is a job of the demo's farm.
-type plan struct {
+// jobSpec is a job of the demo's farm.
+type jobSpec struct {
 	name    string
 	device  string
 	command proto.Message
 	every   string
-	// first counts from the start of the story.
+	// first counts from the start of the scenario.
 	first time.Duration
 }
 
 // The periods keep the farm from falling silent for long, and from filling the screen.
-var plans = []plan{
+var jobSpecs = []jobSpec{
 	{"North field", northPump, &commandv1.PumpStart{DurationSec: 14}, "15s", 0},
 	{"Apple rows", orchard, &commandv1.ValveOpen{Valve: new(uint32(1)), DurationSec: 40}, "100s", time.Second},
 	{"Pear rows", orchard, &commandv1.ValveOpen{Valve: new(uint32(2)), DurationSec: 40}, "100s", time.Second},
@@ -35,26 +35,26 @@ var plans = []plan{
 
 var zones = map[string]string{northPump: "north", orchard: "orchard", wellPump: "yard"}
 
-func (o operator) schedule(ctx context.Context, planned plan, start time.Time) error {
-	commandType, payload, err := client.EncodePayload(planned.command)
+func (o operator) schedule(ctx context.Context, spec jobSpec, start time.Time) error {
+	commandType, payload, err := client.EncodePayload(spec.command)
 	if err != nil {
 		return err
 	}
 
-	return o.narrator.announce(func() (line, error) {
+	return o.printer.doAndPrint(func() (line, error) {
 		created, err := o.automation.CreateJob(ctx, &automationv1.CreateJobRequest{Job: &automationv1.Job{
-			Name:           planned.name,
-			DeviceId:       planned.device,
-			Labels:         map[string]string{"zone": zones[planned.device]},
+			Name:           spec.name,
+			DeviceId:       spec.device,
+			Labels:         map[string]string{"zone": zones[spec.device]},
 			ScheduleType:   automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL,
-			ScheduleExpr:   planned.every,
-			ValidFrom:      timestamppb.New(start.Add(planned.first)),
+			ScheduleExpr:   spec.every,
+			ValidFrom:      timestamppb.New(start.Add(spec.first)),
 			CommandType:    commandType,
 			CommandPayload: payload,
 			Retry:          retryAfter(1500*time.Millisecond, 5*time.Second),
 		}})
 		if err != nil {
-			return line{}, fmt.Errorf("create the job %q: %w", planned.name, err)
+			return line{}, fmt.Errorf("create the job %q: %w", spec.name, err)
 		}
 
 		job := created.GetJob()

@@ -11,7 +11,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-func aboutRun(run *automationv1.Run, verb, format string, arguments ...any) line {
+func runLine(run *automationv1.Run, verb, format string, arguments ...any) line {
 	return line{run.GetDeviceId(), verb, fmt.Sprintf("run %d: ", run.GetId()) + fmt.Sprintf(format, arguments...)}
 }
 
@@ -36,27 +36,27 @@ func fieldsText(object *structpb.Struct) (text string) {
 }
 
 func retryLine(run *automationv1.Run) line {
-	told := aboutRun(run, "failed", "%s, %s", run.GetErrorCode(), run.GetErrorMessage())
+	entry := runLine(run, "failed", "%s, %s", run.GetErrorCode(), run.GetErrorMessage())
 
 	if next := run.GetNextAttemptAt(); next != nil {
-		told.detail += "; retry at " + next.AsTime().Local().Format(time.TimeOnly)
+		entry.detail += "; retry at " + next.AsTime().Local().Format(time.TimeOnly)
 	}
 
-	return told
+	return entry
 }
 
 func ackedLine(run *automationv1.Run) line {
 	took := run.GetUpdatedAt().AsTime().Sub(run.GetScheduledAt().AsTime())
 
-	return aboutRun(run, "acked", "done %.1f s after it was due", took.Seconds())
+	return runLine(run, "acked", "done %.1f s after it was due", took.Seconds())
 }
 
 func endedLine(run *automationv1.Run) line {
 	withdrawn := map[string]string{"SUPERSEDED": "superseded", "ON_HOLD": "held back", "CANCELLED": "cancelled"}
 
 	if verb, ok := withdrawn[run.GetErrorCode()]; ok {
-		return aboutRun(run, verb, "%s: %s", run.GetCommandType(), run.GetErrorMessage())
+		return runLine(run, verb, "%s: %s", run.GetCommandType(), run.GetErrorMessage())
 	}
 
-	return aboutRun(run, "gave up", "%s, %s", run.GetErrorCode(), run.GetErrorMessage())
+	return runLine(run, "gave up", "%s, %s", run.GetErrorCode(), run.GetErrorMessage())
 }

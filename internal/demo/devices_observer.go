@@ -13,30 +13,30 @@ import (
 
 const pollInterval = 200 * time.Millisecond
 
-// observer narrates the runs of every device but the untold, a visitor's too. Events tell of sending and of endings.
+// observer prints the runs of every device but the unreported ones, a visitor's too. Sending and ending have events.
 // Waiting has no event, so for that it reads the queue.
 type observer struct {
 	automation automationv1connect.AutomationServiceClient
-	narrator   *narrator
+	printer    *printer
 
-	// mutex is held from reading the queue until it has been told, so that an event cannot make it old news.
+	// mutex is held from reading the queue until it has been printed, so that an event cannot outdate it.
 	mutex sync.Mutex
 	runs  map[int64]progress
 }
 
-// progress is what has been told of a run that has not ended.
+// progress is what has been printed of a run that has not ended.
 type progress struct {
 	sent, failed int32
 	blocked      bool
 }
 
 func (o *observer) watch(ctx context.Context) error {
-	return together(ctx, o.followEvents, o.followQueue)
+	return runConcurrently(ctx, o.followEvents, o.followQueue)
 }
 
-func (o *observer) say(told line) {
-	if !slices.Contains(untold, told.subject) {
-		o.narrator.say(told)
+func (o *observer) print(entry line) {
+	if !slices.Contains(unreportedDevices, entry.subject) {
+		o.printer.print(entry)
 	}
 }
 
@@ -55,32 +55,32 @@ func (o *observer) followEvents(ctx context.Context) error {
 		}
 
 		for _, event := range message.GetEvents() {
-			if err := o.tellEvent(ctx, event); err != nil {
+			if err := o.printEvent(ctx, event); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (o *observer) tellEvent(ctx context.Context, event *automationv1.Event) error {
+func (o *observer) printEvent(ctx context.Context, event *automationv1.Event) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 
 	switch data := event.GetData().(type) {
 	case *automationv1.Event_CommandRequested:
-		return o.tellSent(ctx, data.CommandRequested.GetCommand())
+		return o.printSent(ctx, data.CommandRequested.GetCommand())
 	case *automationv1.Event_JobCompleted:
 		delete(o.runs, data.JobCompleted.GetId())
-		o.say(ackedLine(data.JobCompleted))
+		o.print(ackedLine(data.JobCompleted))
 	case *automationv1.Event_JobFailed:
 		delete(o.runs, data.JobFailed.GetId())
-		o.say(endedLine(data.JobFailed))
+		o.print(endedLine(data.JobFailed))
 	}
 
 	return nil
 }
 
-func (o *observer) tellSent(ctx context.Context, command *automationv1.Command) error {
+func (o *observer) printSent(ctx context.Context, command *automationv1.Command) error {
 	id, before := command.GetRunId(), command.GetAttempt()-1
 
 	// A short retry delay can pass between two readings of the queue.
@@ -92,30 +92,30 @@ func (o *observer) tellSent(ctx context.Context, command *automationv1.Command) 
 
 		for _, attempt := range found.GetRun().GetAttempts() {
 			if attempt.GetAttempt() == before {
-				o.say(aboutRun(found.GetRun(), "failed", "%s, %s", attempt.GetErrorCode(), attempt.GetErrorMessage()))
+				o.print(runLine(found.GetRun(), "failed", "%s, %s", attempt.GetErrorCode(), attempt.GetErrorMessage()))
 			}
 		}
 	}
 
 	o.runs[id] = progress{sent: command.GetAttempt(), failed: before}
-	o.say(sentLine(command))
+	o.print(sentLine(command))
 
 	return nil
 }
 
 func (o *observer) followQueue(ctx context.Context) error {
 	for {
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := sleep(ctx, pollInterval); err != nil {
 			return err
 		}
 
-		if err := o.tellQueue(ctx); err != nil {
+		if err := o.printQueue(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (o *observer) tellQueue(ctx context.Context) error {
+func (o *observer) printQueue(ctx context.Context) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 
@@ -124,23 +124,23 @@ func (o *observer) tellQueue(ctx context.Context) error {
 		return fmt.Errorf("list the queued runs: %w", err)
 	}
 
-	// The queue may be ahead of the events. What follows from a sending waits until that has been told.
+	// The queue may be ahead of the events. What follows from a sending waits until that has been printed.
 	for _, run := range slices.Backward(page.GetRuns()) {
-		told := o.runs[run.GetId()]
+		printed := o.runs[run.GetId()]
 
-		if told.sent == run.GetAttempt() && told.failed < told.sent {
-			told.failed = told.sent
+		if printed.sent == run.GetAttempt() && printed.failed < printed.sent {
+			printed.failed = printed.sent
 
-			o.say(retryLine(run))
+			o.print(retryLine(run))
 		}
 
-		if !told.blocked && o.runs[run.GetBlockingRunId()].sent > 0 {
-			told.blocked = true
+		if !printed.blocked && o.runs[run.GetBlockingRunId()].sent > 0 {
+			printed.blocked = true
 
-			o.say(aboutRun(run, "queued", "the device is busy with run %d", run.GetBlockingRunId()))
+			o.print(runLine(run, "queued", "the device is busy with run %d", run.GetBlockingRunId()))
 		}
 
-		o.runs[run.GetId()] = told
+		o.runs[run.GetId()] = printed
 	}
 
 	return nil

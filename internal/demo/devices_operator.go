@@ -15,26 +15,26 @@ import (
 	commandv1 "github.com/dakik-dev/dakik/gen/dakik/command/v1"
 )
 
-// beat is a pause that lets the reader keep up.
-const beat = 1500 * time.Millisecond
+// readingDelay is a pause that lets the reader keep up.
+const readingDelay = 1500 * time.Millisecond
 
 // operator does what a farm's operator would. A step that depends on a run waits for that run and not for the
-// clock, so the story holds on a slow machine.
+// clock, so the scenario works on a slow machine.
 type operator struct {
 	automation automationv1connect.AutomationServiceClient
-	narrator   *narrator
+	printer    *printer
 }
 
 func (o operator) work(ctx context.Context) error {
 	start := time.Now().Add(1500 * time.Millisecond).Truncate(time.Second)
 
-	for _, planned := range plans {
-		if err := o.schedule(ctx, planned, start); err != nil {
+	for _, spec := range jobSpecs {
+		if err := o.schedule(ctx, spec, start); err != nil {
 			return err
 		}
 	}
 
-	if err := pause(ctx, time.Until(start.Add(8*time.Second))); err != nil {
+	if err := sleep(ctx, time.Until(start.Add(8*time.Second))); err != nil {
 		return err
 	}
 
@@ -43,7 +43,7 @@ func (o operator) work(ctx context.Context) error {
 	}
 
 	// The hold is to be in force when the north field is due for the second time.
-	if err := pause(ctx, time.Until(start.Add(12500*time.Millisecond))); err != nil {
+	if err := sleep(ctx, time.Until(start.Add(12500*time.Millisecond))); err != nil {
 		return err
 	}
 
@@ -73,7 +73,7 @@ func (o operator) send(ctx context.Context, device string, command proto.Message
 		return err
 	}
 
-	return o.narrator.announce(func() (line, error) {
+	return o.printer.doAndPrint(func() (line, error) {
 		sent, err := o.automation.SendCommand(ctx, &automationv1.SendCommandRequest{
 			DeviceId:       device,
 			CommandType:    commandType,
@@ -86,7 +86,7 @@ func (o operator) send(ctx context.Context, device string, command proto.Message
 
 		run := sent.GetRun()
 
-		return aboutRun(run, "manual", "the operator asks for %s", run.GetCommandType()), nil
+		return runLine(run, "manual", "the operator asks for %s", run.GetCommandType()), nil
 	})
 }
 
@@ -94,13 +94,13 @@ func (o operator) send(ctx context.Context, device string, command proto.Message
 func (o operator) holdForRain(ctx context.Context) error {
 	var hold *automationv1.Hold
 
-	err := o.narrator.announce(func() (line, error) {
+	err := o.printer.doAndPrint(func() (line, error) {
 		created, err := o.automation.CreateHold(ctx, &automationv1.CreateHoldRequest{
 			Hold: &automationv1.Hold{DeviceIds: []string{northPump}, Reason: "it is raining", CommandType: "PUMP_STOP"},
 		})
 		hold = created.GetHold()
 
-		return aboutHold(hold, "hold", "%s; only safe commands pass", hold.GetReason()), err
+		return holdLine(hold, "hold", "%s; only safe commands pass", hold.GetReason()), err
 	})
 	if err != nil {
 		return fmt.Errorf("create the hold: %w", err)
@@ -111,17 +111,17 @@ func (o operator) holdForRain(ctx context.Context) error {
 		return err
 	}
 
-	return o.narrator.announce(func() (line, error) {
+	return o.printer.doAndPrint(func() (line, error) {
 		released, err := o.automation.ReleaseHold(ctx, &automationv1.ReleaseHoldRequest{Id: hold.GetId()})
 		if err != nil {
 			return line{}, fmt.Errorf("release the hold: %w", err)
 		}
 
-		return aboutHold(released.GetHold(), "released", "what it held back is not made up"), nil
+		return holdLine(released.GetHold(), "released", "what it held back is not made up"), nil
 	})
 }
 
-// awaitRun returns a beat after one of the device's runs is as wanted.
+// awaitRun returns a little after one of the device's runs is as wanted.
 func (o operator) awaitRun(ctx context.Context, device string, wanted func(*automationv1.Run) bool) error {
 	for {
 		page, err := o.automation.ListRuns(ctx, &automationv1.ListRunsRequest{DeviceId: device})
@@ -130,16 +130,16 @@ func (o operator) awaitRun(ctx context.Context, device string, wanted func(*auto
 		}
 
 		if slices.ContainsFunc(page.GetRuns(), wanted) {
-			return pause(ctx, beat)
+			return sleep(ctx, readingDelay)
 		}
 
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := sleep(ctx, pollInterval); err != nil {
 			return err
 		}
 	}
 }
 
-func aboutHold(hold *automationv1.Hold, verb, format string, arguments ...any) line {
+func holdLine(hold *automationv1.Hold, verb, format string, arguments ...any) line {
 	detail := fmt.Sprintf("hold %d: ", hold.GetId()) + fmt.Sprintf(format, arguments...)
 
 	return line{strings.Join(hold.GetDeviceIds(), ","), verb, detail}

@@ -23,23 +23,23 @@ import (
 	"github.com/dakik-dev/dakik/internal/demo"
 )
 
-// visitor has signed in to a demo whose patience ran out at once.
+// visitor has signed in to a demo whose sign-in timeout passed at once.
 type visitor struct {
 	*client.Client
 
 	t *testing.T
 }
 
-// visit plays the demo beside act, until each of the last words has been said, and returns the narration.
+// visit runs the demo beside act, until each text in last has been printed, and returns the output.
 func visit(t *testing.T, act func(visitor), last ...string) *transcript {
 	t.Helper()
 
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
-	said, allSaid := context.WithCancel(ctx)
+	printed, allPrinted := context.WithCancel(ctx)
 
-	out := &transcript{last: last, stop: allSaid}
+	out := &transcript{last: last, stop: allPrinted}
 	config := prepare(t, dakiktest.StartLive, out)
-	config.Patience = time.Millisecond
+	config.SignInTimeout = time.Millisecond
 
 	signIn := adminv1connect.NewSignInServiceClient(connect.NewClient(connecthttp.NewTransport(http.DefaultClient, config.URL)))
 	_, err := signIn.SignInWithKey(ctx, &adminv1.SignInWithKeyRequest{ApiKey: config.AdminKey})
@@ -48,19 +48,19 @@ func visit(t *testing.T, act func(visitor), last ...string) *transcript {
 	admin, err := client.Dial(client.Config{URL: config.URL, APIKey: config.AdminKey})
 	require.NoError(t, err)
 
-	var playing sync.WaitGroup
+	var runCtx sync.WaitGroup
 
-	defer playing.Wait()
+	defer runCtx.Wait()
 	defer stop()
 
-	playing.Go(func() {
-		defer allSaid()
+	runCtx.Go(func() {
+		defer allPrinted()
 
 		assert.NoError(t, demo.Run(ctx, config))
 	})
 
 	act(visitor{admin, t})
-	<-said.Done()
+	<-printed.Done()
 
 	return out
 }
@@ -70,7 +70,7 @@ func (v visitor) await(what string, found func() bool) {
 	require.Eventually(v.t, found, time.Minute, 100*time.Millisecond, what)
 }
 
-// feeding waits for an execution of the backdrop's workflow that is as wanted.
+// feeding waits for an execution of the sample workflow that is as wanted.
 func (v visitor) feeding(what string, wanted func(*workflowv1.Execution) bool) (id int64) {
 	v.t.Helper()
 
@@ -151,8 +151,8 @@ func TestAVisitorCannotBreakTheScript(t *testing.T) {
 		keys, err := v.Admin.ListApiKeys(t.Context(), &adminv1.ListApiKeysRequest{})
 		require.NoError(t, err)
 
-		foreman := slices.IndexFunc(keys.GetApiKeys(), func(key *adminv1.ApiKey) bool { return key.GetName() == "demo foreman" })
-		_, err = v.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: keys.GetApiKeys()[foreman].GetId()})
+		workflowScenario := slices.IndexFunc(keys.GetApiKeys(), func(key *adminv1.ApiKey) bool { return key.GetName() == "demo foreman" })
+		_, err = v.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: keys.GetApiKeys()[workflowScenario].GetId()})
 		require.NoError(t, err)
 	}, "released", "finished", "foreman     stops")
 

@@ -12,54 +12,54 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 )
 
-// frozenMeter has an account that takes no invoices, until the foreman sees to it.
+// frozenMeter has an account that takes no invoices, until the scenario unfreezes it.
 const frozenMeter = "M-13"
 
-// foreman runs the example workflows one execution at a time, so that each can be read as a whole.
-type foreman struct {
+// workflowScenario runs the example workflows one execution at a time, so that each can be read as a whole.
+type workflowScenario struct {
 	admin, operator *client.Client
-	narrator        *narrator
-	books           *ledger.Ledger
+	printer         *printer
+	accounts        *ledger.Ledger
 }
 
-// playWorkflows is the story of the two examples. The gateway of the devices' story answers their commands.
-func (s stage) playWorkflows(ctx context.Context) error {
-	worker, err := s.dialAs(ctx, "demo worker", apiv1.Role_ROLE_WORKER)
+// runWorkflows is the scenario of the two examples. The gateway of the devices' scenario answers their commands.
+func (e environment) runWorkflows(ctx context.Context) error {
+	worker, err := e.dialAs(ctx, "demo worker", apiv1.Role_ROLE_WORKER)
 	if err != nil {
 		return err
 	}
 
-	operator, err := s.dialAs(ctx, "demo foreman", apiv1.Role_ROLE_OPERATOR)
+	operator, err := e.dialAs(ctx, "demo foreman", apiv1.Role_ROLE_OPERATOR)
 	if err != nil {
 		return err
 	}
 
-	foreman := foreman{admin: s.admin, operator: operator, narrator: s.narrator, books: ledger.New(io.Discard)}
-	foreman.books.SetFrozen(frozenMeter, true)
+	scenario := workflowScenario{admin: e.admin, operator: operator, printer: e.printer, accounts: ledger.New(io.Discard)}
+	scenario.accounts.SetFrozen(frozenMeter, true)
 
 	serve := func(ctx context.Context) error {
-		return worker.RunWorker(ctx, client.WorkerConfig{Handlers: foreman.books.Handlers()})
+		return worker.RunWorker(ctx, client.WorkerConfig{Handlers: scenario.accounts.Handlers()})
 	}
 
-	if err := together(ctx, s.yielding("billing", serve), s.yielding("foreman", foreman.work)); err != nil {
+	if err := runConcurrently(ctx, e.tolerateVisitor("billing", serve), e.tolerateVisitor("foreman", scenario.work)); err != nil {
 		return fmt.Errorf("workflows: %w", err)
 	}
 
 	return nil
 }
 
-func (f foreman) work(ctx context.Context) error {
-	// The daily mail has been prepared by the end of the opening.
-	opening := func(ctx context.Context) error { return pause(ctx, 6*beat) }
-	rest := func(ctx context.Context) error { return pause(ctx, beat) }
+func (f workflowScenario) work(ctx context.Context) error {
+	// The daily mail has been prepared by the end of this wait.
+	waitForMail := func(ctx context.Context) error { return sleep(ctx, 6*readingDelay) }
+	delay := func(ctx context.Context) error { return sleep(ctx, readingDelay) }
 
-	return inTurn(
-		opening, f.apply("billing"), f.bill, rest, f.billFrozenAccount,
-		rest, f.apply("irrigation"), f.irrigate, rest, f.cancelIrrigation,
+	return sequence(
+		waitForMail, f.apply("billing"), f.bill, delay, f.billFrozenAccount,
+		delay, f.apply("irrigation"), f.irrigate, delay, f.cancelIrrigation,
 	)(ctx)
 }
 
-func (f foreman) apply(name string) part {
+func (f workflowScenario) apply(name string) task {
 	return func(ctx context.Context) error {
 		workflow, err := examples.Workflow(name)
 		if err != nil {
@@ -71,14 +71,14 @@ func (f foreman) apply(name string) part {
 			return fmt.Errorf("apply %s: %w", name, err)
 		}
 
-		f.narrator.say(line{name, "applied", fmt.Sprintf("version %d: %d steps, and at worst %d attempts",
+		f.printer.print(line{name, "applied", fmt.Sprintf("version %d: %d steps, and at worst %d attempts",
 			applied.GetVersion(), len(applied.GetWorkflow().GetSteps()), applied.GetPlan().GetAfter().GetAttempts())})
 
 		return nil
 	}
 }
 
-func (f foreman) bill(ctx context.Context) error {
+func (f workflowScenario) bill(ctx context.Context) error {
 	billing, err := f.start(ctx, "billing", map[string]any{"meter": "M-1", "previous_kwh": 1200, "current_kwh": 1450})
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (f foreman) bill(ctx context.Context) error {
 }
 
 // billFrozenAccount shows an undo, and a redrive that starts at the step which was undone.
-func (f foreman) billFrozenAccount(ctx context.Context) error {
+func (f workflowScenario) billFrozenAccount(ctx context.Context) error {
 	billing, err := f.start(ctx, "billing", map[string]any{"meter": frozenMeter, "previous_kwh": 800, "current_kwh": 920})
 	if err != nil {
 		return err
@@ -98,21 +98,21 @@ func (f foreman) billFrozenAccount(ctx context.Context) error {
 		return err
 	}
 
-	if err := pause(ctx, beat); err != nil {
+	if err := sleep(ctx, readingDelay); err != nil {
 		return err
 	}
 
-	f.books.SetFrozen(frozenMeter, false)
+	f.accounts.SetFrozen(frozenMeter, false)
 
 	redriven, err := f.operator.Workflow.RedriveExecution(ctx, &workflowv1.RedriveExecutionRequest{Id: billing.execution.GetId()})
-	if err := billing.tellRequest(err, "redriven", "the account is open again; back to "+redriven.GetExecution().GetStep()); err != nil {
+	if err := billing.printRequest(err, "redriven", "the account is open again; back to "+redriven.GetExecution().GetStep()); err != nil {
 		return err
 	}
 
 	return billing.follow(ctx)
 }
 
-func (f foreman) irrigate(ctx context.Context) error {
+func (f workflowScenario) irrigate(ctx context.Context) error {
 	irrigation, err := f.start(ctx, "irrigation", map[string]any{"device": vineyard, "valve": 1})
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (f foreman) irrigate(ctx context.Context) error {
 }
 
 // cancelIrrigation shows that a cancel stops the pump before it closes the valve.
-func (f foreman) cancelIrrigation(ctx context.Context) error {
+func (f workflowScenario) cancelIrrigation(ctx context.Context) error {
 	irrigation, err := f.start(ctx, "irrigation", map[string]any{"device": vineyard, "valve": 2})
 	if err != nil {
 		return err
@@ -133,7 +133,7 @@ func (f foreman) cancelIrrigation(ctx context.Context) error {
 	}
 
 	cancelled, err := f.operator.Workflow.CancelExecution(ctx, &workflowv1.CancelExecutionRequest{Id: irrigation.execution.GetId()})
-	if err := irrigation.tellRequest(err, "cancel", "a pipe has burst; now "+statusInWords(cancelled.GetExecution())); err != nil {
+	if err := irrigation.printRequest(err, "cancel", "a pipe has burst; now "+statusText(cancelled.GetExecution())); err != nil {
 		return err
 	}
 

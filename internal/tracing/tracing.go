@@ -44,7 +44,7 @@ func New(ctx context.Context, config Config) (*sdktrace.TracerProvider, error) {
 		return nil, err
 	}
 
-	self, err := resource.New(ctx, resource.WithAttributes(
+	service, err := resource.New(ctx, resource.WithAttributes(
 		attribute.String("service.name", "dakik"),
 		attribute.String("service.version", config.Version),
 		attribute.String("service.instance.id", config.Replica),
@@ -53,5 +53,5 @@ func New(ctx context.Context, config Config) (*sdktrace.TracerProvider, error) {
 		return nil, err
 	}
 
-	return sdktrace.NewTracerProvider(sdktrace.WithBatcher(discreetExporter{exporter}), sdktrace.WithResource(self)), nil
+	return sdktrace.NewTracerProvider(sdktrace.WithBatcher(redactingExporter{exporter}), sdktrace.WithResource(service)), nil
 }

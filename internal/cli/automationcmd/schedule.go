@@ -11,7 +11,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
@@ -100,7 +100,7 @@ func (c *schedulePreviewCommand) Run(parent *Schedule, term output.Console) erro
 		return apierror.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, err)
 	}
 
-	response, err := automation.Preview(request, time.Now())
+	response, err := jobdef.Preview(request, time.Now())
 	if err != nil {
 		return errors.New(output.Escape(err.Error()))
 	}

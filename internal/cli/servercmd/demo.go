@@ -31,19 +31,19 @@ type Demo struct {
 func (c *Demo) Run(ctx context.Context, term output.Console, vars kong.Vars) error {
 	logger := warningLogger(term)
 
-	office, err := demo.OpenOffice(ctx)
+	services, err := demo.StartFakeServices(ctx)
 	if err != nil {
 		return err
 	}
-	defer office.Close()
+	defer services.Close()
 
-	// These come from the office alone, so that no DAKIK_ variable can point the demo at a real mail server.
+	// These come from the fake services alone, so that no DAKIK_ variable can point the demo at a real mail server.
 	flags := mailFlags{
 		NotificationTick: time.Minute,
-		SMTPURL:          office.SMTPURL,
+		SMTPURL:          services.SMTPURL,
 		SMTPTimeout:      time.Minute,
 		MailFrom:         demo.Sender,
-		StaffURL:         office.StaffURL,
+		StaffURL:         services.StaffURL,
 		StaffTimeout:     time.Minute,
 	}
 
@@ -65,15 +65,15 @@ func (c *Demo) Run(ctx context.Context, term output.Console, vars kong.Vars) err
 			fmt.Fprintf(term.Out, "Dakik is serving a throwaway database. This link signs you in to its panel, once:\n\n  %s\n\n", link.URL(address))
 			fmt.Fprintf(term.Out, "To look in from another terminal:\n\n"+
 				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik execution list\n  dakik notification recipients\n\n"+
-				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, office.MailboxURL)
+				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, services.MailboxURL)
 
-			config := demo.Config{URL: address, AdminKey: adminKey, Office: office, Out: term.Out}
+			config := demo.Config{URL: address, AdminKey: adminKey, FakeServices: services, Out: term.Out}
 
 			switch {
 			case c.For == nil:
 				fmt.Fprintf(term.Out, "The demo stops after %s, unless you have signed in by then. --for 0 keeps it running in any case.\n\n", demoSignInTimeout)
 
-				config.Patience = demoSignInTimeout
+				config.SignInTimeout = demoSignInTimeout
 			case *c.For > 0:
 				fmt.Fprintf(term.Out, "The demo stops after %s. For time to look round, run it with --for 0.\n\n", convert.DurationText(c.For.Proto()))
 

@@ -1,4 +1,4 @@
-// Package crowd besets a server with idle, stalled and unknown clients, for the load test and the benchmark alike.
+// Package crowd loads a server with idle, stalled and unknown clients, for the load test and the benchmark alike.
 package crowd
 
 import (
@@ -26,14 +26,14 @@ import (
 const Size = 200
 
 // Crowd is Size each of: senders who stall halfway, readers of every event who read none, gateways with no commands,
-// workers with no tasks, and strangers who show a wrong key or cookie once a second.
+// workers with no tasks, and unauthenticated callers who send a wrong key or cookie once a second.
 type Crowd struct {
-	// Refusals counts the strangers' calls that have been turned away.
+	// Refusals counts the unauthenticated calls that have been rejected.
 	Refusals atomic.Int64
 
 	url, adminKey string
 	http          *http.Client
-	members       errgroup.Group
+	clients       errgroup.Group
 	stop          context.CancelFunc
 }
 
@@ -50,7 +50,7 @@ func Gather(ctx context.Context, url, adminKey string) (*Crowd, error) {
 	cookie, _, _ := strings.Cut(signedOut.Get("Set-Cookie"), "=")
 
 	for i := range Size {
-		if err := c.addIdlers(ctx, i); err != nil {
+		if err := c.addIdleClients(ctx, i); err != nil {
 			return nil, errors.Join(err, c.Disperse())
 		}
 
@@ -73,16 +73,16 @@ func Gather(ctx context.Context, url, adminKey string) (*Crowd, error) {
 	return c, nil
 }
 
-// Disperse hangs up. It fails if a gateway or a worker was not served, or a stranger was.
+// Disperse disconnects every client. It fails if a gateway or a worker was not served, or an unauthenticated caller was.
 func (c *Crowd) Disperse() error {
 	defer c.http.CloseIdleConnections()
 
 	c.stop()
 
-	return c.members.Wait()
+	return c.clients.Wait()
 }
 
-func (c *Crowd) addIdlers(ctx context.Context, index int) error {
+func (c *Crowd) addIdleClients(ctx context.Context, index int) error {
 	if _, err := c.send(ctx, automationv1connect.AutomationServiceCreateJobProcedure, "application/json", `{"job":`, 1000); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (c *Crowd) addIdlers(ctx context.Context, index int) error {
 }
 
 func (c *Crowd) repeat(ctx context.Context, act func() error) {
-	c.members.Go(func() error {
+	c.clients.Go(func() error {
 		for ctx.Err() == nil {
 			if err := act(); err != nil && ctx.Err() == nil {
 				return err

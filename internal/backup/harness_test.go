@@ -43,8 +43,8 @@ const (
 	today = "2027-03-01"
 )
 
-// site is a server with a mail server and a staff service, which outlive its database.
-type site struct {
+// harness is a server with a mail server and a staff service, which outlive its database.
+type harness struct {
 	*dakiktest.Server
 
 	t       *testing.T
@@ -53,7 +53,7 @@ type site struct {
 	key     string
 }
 
-func newSite(t *testing.T) *site {
+func newHarness(t *testing.T) *harness {
 	t.Helper()
 
 	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -65,13 +65,13 @@ func newSite(t *testing.T) *site {
 	source, err := staff.New(staff.Config{URL: service.URL + "/{date}"})
 	require.NoError(t, err)
 
-	s := &site{t: t, mailbox: smtptest.Start(t)}
+	s := &harness{t: t, mailbox: smtptest.Start(t)}
 
 	mailer, err := smtp.New(smtp.Config{URL: s.mailbox.URL})
 	require.NoError(t, err)
 
 	s.adjust = func(config *app.Config) {
-		config.Name, config.Brokers = "site", []broker.Broker{unusedBroker{}}
+		config.Name, config.Brokers = "test", []broker.Broker{unusedBroker{}}
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}
 	}
 	s.Server = dakiktest.Start(t, s.adjust)
@@ -86,7 +86,7 @@ type unusedBroker struct{ broker.Broker }
 func (unusedBroker) Name() string { return "kafka" }
 
 // call sends JSON to a method, and returns the answer's.
-func (s *site) call(method, format string, args ...any) (answer map[string]any) {
+func (s *harness) call(method, format string, args ...any) (answer map[string]any) {
 	s.t.Helper()
 
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.URL+"/"+method, strings.NewReader(fmt.Sprintf(format, args...)))
@@ -108,7 +108,7 @@ func (s *site) call(method, format string, args ...any) (answer map[string]any) 
 	return answer
 }
 
-func (s *site) enableMail(more string) {
+func (s *harness) enableMail(more string) {
 	s.t.Helper()
 
 	s.call(mails+"AddApprover", `{"email": "chief@example.org"}`)
@@ -116,7 +116,7 @@ func (s *site) enableMail(more string) {
 }
 
 // advance moves the clock, and does all that the leader would.
-func (s *site) advance(by time.Duration) {
+func (s *harness) advance(by time.Duration) {
 	s.t.Helper()
 
 	s.Advance(by)
@@ -139,8 +139,8 @@ func (s *site) advance(by time.Duration) {
 	}
 }
 
-// commands plays a gateway that connects now, with no memory, and acknowledges what is in flight.
-func (s *site) commands() (received []string) {
+// ackCommands acts as a gateway that connects now, with no memory, and acknowledges what is in flight.
+func (s *harness) ackCommands() (received []string) {
 	s.t.Helper()
 
 	sent, err := s.Automation.ListRuns(s.t.Context(), &automationv1.ListRunsRequest{Status: automationv1.RunStatus_RUN_STATUS_SENT})
@@ -155,7 +155,7 @@ func (s *site) commands() (received []string) {
 }
 
 // poll takes the tasks that are waiting for a worker.
-func (s *site) poll(handlers ...string) []*workflowv1.Task {
+func (s *harness) poll(handlers ...string) []*workflowv1.Task {
 	s.t.Helper()
 
 	polled, err := s.Worker.PollTasks(s.t.Context(), &workflowv1.PollTasksRequest{Handlers: handlers, MaxTasks: 100, Wait: durationpb.New(0)})
@@ -164,8 +164,8 @@ func (s *site) poll(handlers ...string) []*workflowv1.Task {
 	return polled.GetTasks()
 }
 
-// work does those tasks, and returns their keys.
-func (s *site) work(handlers ...string) (keys []string) {
+// completeTasks does those tasks, and returns their keys.
+func (s *harness) completeTasks(handlers ...string) (keys []string) {
 	s.t.Helper()
 
 	for _, task := range s.poll(handlers...) {
@@ -177,7 +177,7 @@ func (s *site) work(handlers ...string) (keys []string) {
 }
 
 // greeted lists the staff who have had a mail.
-func (s *site) greeted() (addresses []string) {
+func (s *harness) greeted() (addresses []string) {
 	for _, each := range s.mailbox.Mails() {
 		if each.To != "chief@example.org" {
 			addresses = append(addresses, each.To)
@@ -188,7 +188,7 @@ func (s *site) greeted() (addresses []string) {
 }
 
 // backUp returns the path of a new backup.
-func (s *site) backUp() string {
+func (s *harness) backUp() string {
 	s.t.Helper()
 
 	var content bytes.Buffer
@@ -199,8 +199,8 @@ func (s *site) backUp() string {
 	return save(s.t, content.Bytes())
 }
 
-// moveTo puts the site on a new database that is restored from a backup, with its clock at now.
-func (s *site) moveTo(path string, now time.Time) {
+// switchToRestored puts the server on a new database that is restored from a backup, with its clock at now.
+func (s *harness) switchToRestored(path string, now time.Time) {
 	s.t.Helper()
 
 	s.Server = dakiktest.StartOn(s.t, restore(s.t, path), now, s.adjust)
@@ -212,13 +212,13 @@ func restore(t *testing.T, path string) string {
 
 	address := postgrestest.EmptyURL(t)
 
-	_, err := open(t, path).Restore(t.Context(), postgrestest.Open(t, address), nothing)
+	_, err := openArchive(t, path).Restore(t.Context(), postgrestest.Open(t, address), noFinish)
 	require.NoError(t, err)
 
 	return address
 }
 
-func open(t *testing.T, path string) *backup.Archive {
+func openArchive(t *testing.T, path string) *backup.Archive {
 	t.Helper()
 
 	archive, err := backup.Open(path)

@@ -1,8 +1,6 @@
 package dakiktest
 
 import (
-	"io"
-	"net/http"
 	"testing"
 	"time"
 
@@ -11,17 +9,10 @@ import (
 	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/app"
-	"github.com/dakik-dev/dakik/internal/broker"
 )
 
 // Patience is how long a test waits for what must happen.
 const Patience = time.Minute
-
-// WithBrokers configures a server with those brokers.
-func WithBrokers(brokers ...broker.Broker) Adjustment {
-	return func(config *app.Config) { config.Brokers = brokers }
-}
 
 // Watcher sends commands to a running server, and waits for what comes of them.
 type Watcher struct {
@@ -88,22 +79,4 @@ func (w Watcher) AwaitRun(id int64, status automationv1.RunStatus) *automationv1
 
 		require.Less(w.tb, time.Since(began), Patience, "the run is %v", found.GetRun())
 	}
-}
-
-// Metrics returns the page that Prometheus scrapes.
-func (s *Server) Metrics() string {
-	s.tb.Helper()
-
-	request, err := http.NewRequestWithContext(s.tb.Context(), http.MethodGet, s.URL+"/metrics", nil)
-	require.NoError(s.tb, err)
-
-	response, err := s.HTTP.Do(request)
-	require.NoError(s.tb, err)
-
-	defer response.Body.Close()
-
-	page, err := io.ReadAll(response.Body)
-	require.NoError(s.tb, err)
-
-	return string(page)
 }

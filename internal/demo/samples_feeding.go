@@ -32,10 +32,10 @@ var feeds = [][]feed{
 	{{1, 7}, {cloudyTank, 9}, {4, 15}, {saltyTank, 14}, {1, 35}, {4, 28}},
 }
 
-func (b backdrop) feed(ctx context.Context) error {
+func (b sampleData) feed(ctx context.Context) error {
 	for i, inputs := range feeds {
 		var workflow workflowv1.Workflow
-		if err := readBackdrop(fmt.Sprintf("feeding-%d.yaml", i+1), &workflow); err != nil {
+		if err := readSample(fmt.Sprintf("feeding-%d.yaml", i+1), &workflow); err != nil {
 			return err
 		}
 
@@ -64,11 +64,11 @@ func feedingHandlers() map[string]client.TaskHandler {
 	var tested sync.Map
 
 	pump := func(ctx context.Context, _ *workflowv1.Task, input feed) (feed, error) {
-		return input, pause(ctx, time.Duration(min(input.Litres, 50))*25*time.Millisecond)
+		return input, sleep(ctx, time.Duration(min(input.Litres, 50))*25*time.Millisecond)
 	}
 
 	test := func(ctx context.Context, task *workflowv1.Task, input feed) (map[string]float64, error) {
-		if err := pause(ctx, 150*time.Millisecond); err != nil {
+		if err := sleep(ctx, 150*time.Millisecond); err != nil {
 			return nil, err
 		}
 

@@ -14,45 +14,45 @@ import (
 	"github.com/emersion/go-smtp"
 )
 
-// Sender is whom the office's mail should come from.
-const Sender = "Personnel <personnel@" + officeDomain + ">"
+// Sender is whom the demo's mail should come from.
+const Sender = "Personnel <personnel@" + mailDomain + ">"
 
 const (
-	officeDomain = "farm.example"
+	mailDomain = "farm.example"
 
-	approverAddress = "hr@" + officeDomain
-	blockedAddress  = "omar@" + officeDomain
-	// closedAddress is on the staff list, but the mail server no longer knows it.
-	closedAddress = "tom@" + officeDomain
+	approverAddress = "hr@" + mailDomain
+	blockedAddress  = "omar@" + mailDomain
+	// unknownAddress is on the staff list, but the mail server no longer knows it.
+	unknownAddress = "tom@" + mailDomain
 
-	largestMail = 1 << 20
+	maxMailBytes = 1 << 20
 )
 
 // staff have their birthday every day.
 var staff = []map[string]string{
-	{"name": "Ayşe Yılmaz", "email": "ayse@" + officeDomain, "title": "Agronomist", "unit": "Orchard"},
+	{"name": "Ayşe Yılmaz", "email": "ayse@" + mailDomain, "title": "Agronomist", "unit": "Orchard"},
 	{"name": "Ben Carter", "title": "Picker", "unit": "Orchard"},
-	{"name": "Mei Chen", "email": "mei@" + officeDomain, "title": "Engineer", "unit": "Irrigation"},
+	{"name": "Mei Chen", "email": "mei@" + mailDomain, "title": "Engineer", "unit": "Irrigation"},
 	{"name": "Omar Haddad", "email": blockedAddress, "title": "Mechanic", "unit": "Workshop"},
 	{"name": "Lena Vogel", "email": "lena@contractor.example", "title": "Surveyor", "unit": "Irrigation"},
-	{"name": "Seán O'Neill", "email": "sean@" + officeDomain, "title": "Accountant", "unit": "Office"},
-	{"name": "Tom Baker", "email": closedAddress, "title": "Driver", "unit": "Transport"},
+	{"name": "Seán O'Neill", "email": "sean@" + mailDomain, "title": "Accountant", "unit": "Office"},
+	{"name": "Tom Baker", "email": unknownAddress, "title": "Driver", "unit": "Transport"},
 }
 
-// Office is what the daily mail needs around it, on loopback: a staff service, and a mail server that passes nothing on.
-type Office struct {
+// FakeServices are what the daily mail needs around it, on loopback: a staff service, and a mail server that passes nothing on.
+type FakeServices struct {
 	// StaffURL and SMTPURL are what --staff-url and --smtp-url would be given.
 	StaffURL, SMTPURL string
 	// MailboxURL is a page that shows every mail.
 	MailboxURL string
-	// Close stops the office's servers.
+	// Close stops both servers.
 	Close func()
 
 	mailbox *mailbox
 }
 
-// OpenOffice starts an office.
-func OpenOffice(ctx context.Context) (*Office, error) {
+// StartFakeServices starts both services.
+func StartFakeServices(ctx context.Context) (*FakeServices, error) {
 	webPort, err := listen(ctx)
 	if err != nil {
 		return nil, err
@@ -74,24 +74,24 @@ func OpenOffice(ctx context.Context) (*Office, error) {
 		_ = json.NewEncoder(w).Encode(staff)
 	})
 
-	web := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
+	webServer := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
 
-	post := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &delivery{mailbox: box}, nil }))
-	post.Domain, post.MaxMessageBytes, post.MaxRecipients = officeDomain, largestMail, 1
-	post.ErrorLog = log.New(io.Discard, "", 0)
+	mailServer := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &smtpSession{mailbox: box}, nil }))
+	mailServer.Domain, mailServer.MaxMessageBytes, mailServer.MaxRecipients = mailDomain, maxMailBytes, 1
+	mailServer.ErrorLog = log.New(io.Discard, "", 0)
 
 	var serving sync.WaitGroup
 
-	serving.Go(func() { _ = web.Serve(webPort) })
-	serving.Go(func() { _ = post.Serve(mailPort) })
+	serving.Go(func() { _ = webServer.Serve(webPort) })
+	serving.Go(func() { _ = mailServer.Serve(mailPort) })
 
-	return &Office{
+	return &FakeServices{
 		StaffURL:   fmt.Sprintf("http://%s/staff/{date}", webPort.Addr()),
 		SMTPURL:    fmt.Sprintf("smtp://%s?tls=none", mailPort.Addr()),
 		MailboxURL: fmt.Sprintf("http://%s", webPort.Addr()),
 		Close: func() {
-			web.Close()
-			post.Close()
+			webServer.Close()
+			mailServer.Close()
 
 			// The mail server closes only a port that it has begun to serve.
 			mailPort.Close()

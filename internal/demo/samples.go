@@ -18,50 +18,50 @@ import (
 )
 
 var (
-	//go:embed backdrop/*.yaml
-	backdropFiles embed.FS
-	//go:embed backdrop/dose.proto
+	//go:embed samples/*.yaml
+	sampleFiles embed.FS
+	//go:embed samples/dose.proto
 	doseSource string
 )
 
-// backdrop is the rest of the farm, which is not narrated. It is there from the first seconds, so that a visitor
+// sampleData is the rest of the farm, which is not printed. It is there from the first seconds, so that a visitor
 // finds something on every page of the panel, and something to do.
-type backdrop struct {
+type sampleData struct {
 	admin, agronomist *client.Client
 }
 
-func (s stage) playBackdrop(ctx context.Context) error {
-	agronomist, err := s.dialAs(ctx, "demo agronomist", apiv1.Role_ROLE_OPERATOR)
+func (e environment) runSampleData(ctx context.Context) error {
+	agronomist, err := e.dialAs(ctx, "demo agronomist", apiv1.Role_ROLE_OPERATOR)
 	if err != nil {
 		return err
 	}
 
-	mixer, err := s.dialAs(ctx, "demo mixer", apiv1.Role_ROLE_WORKER)
+	mixer, err := e.dialAs(ctx, "demo mixer", apiv1.Role_ROLE_WORKER)
 	if err != nil {
 		return err
 	}
 
-	farm := backdrop{admin: s.admin, agronomist: agronomist}
-	setUp := inTurn(farm.addDose, farm.holdEastField, farm.addJobs, farm.feed, farm.replaceKey)
+	farm := sampleData{admin: e.admin, agronomist: agronomist}
+	setUp := sequence(farm.addDose, farm.holdEastField, farm.addJobs, farm.feed, farm.replaceKey)
 
 	serve := func(ctx context.Context) error {
 		return mixer.RunWorker(ctx, client.WorkerConfig{Handlers: feedingHandlers()})
 	}
 
-	if err := together(ctx, s.yielding("feeding", serve), s.yielding("farm", setUp)); err != nil {
+	if err := runConcurrently(ctx, e.tolerateVisitor("feeding", serve), e.tolerateVisitor("farm", setUp)); err != nil {
 		return fmt.Errorf("the rest of the farm: %w", err)
 	}
 
 	return nil
 }
 
-func (b backdrop) addDose(ctx context.Context) error {
+func (b sampleData) addDose(ctx context.Context) error {
 	_, err := b.admin.Automation.PutCommandType(ctx, &automationv1.PutCommandTypeRequest{Source: doseSource})
 
 	return err
 }
 
-func (b backdrop) holdEastField(ctx context.Context) error {
+func (b sampleData) holdEastField(ctx context.Context) error {
 	_, err := b.agronomist.Automation.CreateHold(ctx, &automationv1.CreateHoldRequest{Hold: &automationv1.Hold{
 		Labels: map[string]string{"zone": "east"},
 		Reason: "The east main is being repaired",
@@ -71,9 +71,9 @@ func (b backdrop) holdEastField(ctx context.Context) error {
 	return err
 }
 
-func (b backdrop) addJobs(ctx context.Context) error {
+func (b sampleData) addJobs(ctx context.Context) error {
 	var listed automationv1.ListJobsResponse
-	if err := readBackdrop("jobs.yaml", &listed); err != nil {
+	if err := readSample("jobs.yaml", &listed); err != nil {
 		return err
 	}
 
@@ -105,7 +105,7 @@ func (b backdrop) addJobs(ctx context.Context) error {
 }
 
 // replaceKey leaves a revoked key among the others.
-func (b backdrop) replaceKey(ctx context.Context) error {
+func (b sampleData) replaceKey(ctx context.Context) error {
 	viewer := []apiv1.Role{apiv1.Role_ROLE_VIEWER}
 
 	old, err := b.admin.Admin.CreateApiKey(ctx, &adminv1.CreateApiKeyRequest{Name: "old wall display", Roles: viewer})
@@ -122,8 +122,8 @@ func (b backdrop) replaceKey(ctx context.Context) error {
 	return err
 }
 
-func readBackdrop(name string, into proto.Message) error {
-	source, err := backdropFiles.ReadFile("backdrop/" + name)
+func readSample(name string, into proto.Message) error {
+	source, err := sampleFiles.ReadFile("samples/" + name)
 	if err != nil {
 		return err
 	}

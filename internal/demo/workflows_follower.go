@@ -13,16 +13,16 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 )
 
-// account narrates one execution from its recorded transitions.
-type account struct {
+// executionFollower prints one execution from its recorded transitions.
+type executionFollower struct {
 	operator  *client.Client
-	narrator  *narrator
+	printer   *printer
 	execution *workflowv1.Execution
-	// told is how many transitions have been narrated.
-	told int
+	// printed is how many transitions have been printed.
+	printed int
 }
 
-func (f foreman) start(ctx context.Context, workflow string, fields map[string]any) (*account, error) {
+func (f workflowScenario) start(ctx context.Context, workflow string, fields map[string]any) (*executionFollower, error) {
 	input, err := structpb.NewStruct(fields)
 	if err != nil {
 		return nil, err
@@ -33,15 +33,15 @@ func (f foreman) start(ctx context.Context, workflow string, fields map[string]a
 		return nil, fmt.Errorf("start %s: %w", workflow, err)
 	}
 
-	a := &account{operator: f.operator, narrator: f.narrator, execution: started.GetExecution()}
-	a.say("started", "with"+fieldsText(a.execution.GetInput()))
+	a := &executionFollower{operator: f.operator, printer: f.printer, execution: started.GetExecution()}
+	a.print("started", "with"+fieldsText(a.execution.GetInput()))
 
 	return a, nil
 }
 
-// follow narrates until the execution has ended, needs an operator, or waits for one of those things.
-func (a *account) follow(ctx context.Context, until ...workflowv1.Awaited) error {
-	for pause(ctx, pollInterval) == nil {
+// follow prints until the execution has ended, needs an operator, or waits for one of those things.
+func (a *executionFollower) follow(ctx context.Context, until ...workflowv1.Awaited) error {
+	for sleep(ctx, pollInterval) == nil {
 		found, err := a.operator.Workflow.GetExecution(ctx, &workflowv1.GetExecutionRequest{Id: a.execution.GetId()})
 		if err != nil {
 			return fmt.Errorf("get execution %d: %w", a.execution.GetId(), err)
@@ -49,8 +49,8 @@ func (a *account) follow(ctx context.Context, until ...workflowv1.Awaited) error
 
 		a.execution = found.GetExecution()
 
-		// The transitions are read second, so that they hold all that led to this status.
-		if err := a.tellTransitions(ctx); err != nil {
+		// The transitions are read second, so that they include all that led to this status.
+		if err := a.printTransitions(ctx); err != nil {
 			return err
 		}
 
@@ -58,7 +58,7 @@ func (a *account) follow(ctx context.Context, until ...workflowv1.Awaited) error
 		case slices.Contains(until, awaited):
 			return nil
 		case a.execution.GetEndedAt() != nil || awaited == workflowv1.Awaited_AWAITED_OPERATOR:
-			a.say(statusInWords(a.execution), fmt.Sprintf("after %d transitions", a.execution.GetTransitions()))
+			a.print(statusText(a.execution), fmt.Sprintf("after %d transitions", a.execution.GetTransitions()))
 
 			return nil
 		}
@@ -67,13 +67,13 @@ func (a *account) follow(ctx context.Context, until ...workflowv1.Awaited) error
 	return ctx.Err()
 }
 
-func (a *account) tellTransitions(ctx context.Context) error {
+func (a *executionFollower) printTransitions(ctx context.Context) error {
 	listed, err := a.operator.Workflow.ListTransitions(ctx, &workflowv1.ListTransitionsRequest{ExecutionId: a.execution.GetId()})
 	if err != nil {
 		return fmt.Errorf("list the transitions of execution %d: %w", a.execution.GetId(), err)
 	}
 
-	for _, transition := range listed.GetTransitions()[a.told:] {
+	for _, transition := range listed.GetTransitions()[a.printed:] {
 		verb, detail := "done", fieldsText(transition.GetOutput())
 
 		if id := transition.GetRunId(); id != 0 {
@@ -93,21 +93,21 @@ func (a *account) tellTransitions(ctx context.Context) error {
 			verb = "undone"
 		}
 
-		a.say(verb, transition.GetStep()+detail)
-		a.told++
+		a.print(verb, transition.GetStep()+detail)
+		a.printed++
 	}
 
 	return nil
 }
 
-// tellRequest narrates a redrive or a cancel, given its error.
-func (a *account) tellRequest(err error, verb, detail string) error {
+// printRequest prints a redrive or a cancel, given its error.
+func (a *executionFollower) printRequest(err error, verb, detail string) error {
 	switch {
 	case err == nil:
-		a.say(verb, detail)
+		a.print(verb, detail)
 	case connect.CodeOf(err) == connect.CodeFailedPrecondition:
 		// A visitor may have been quicker.
-		a.say("refused", err.Error())
+		a.print("refused", err.Error())
 	default:
 		return fmt.Errorf("execution %d: %w", a.execution.GetId(), err)
 	}
@@ -115,10 +115,10 @@ func (a *account) tellRequest(err error, verb, detail string) error {
 	return nil
 }
 
-func (a *account) say(verb, detail string) {
-	a.narrator.say(line{a.execution.GetWorkflow(), verb, fmt.Sprintf("execution %d: %s", a.execution.GetId(), detail)})
+func (a *executionFollower) print(verb, detail string) {
+	a.printer.print(line{a.execution.GetWorkflow(), verb, fmt.Sprintf("execution %d: %s", a.execution.GetId(), detail)})
 }
 
-func statusInWords(execution *workflowv1.Execution) string {
-	return inWords(execution.GetStatus(), "EXECUTION_STATUS_")
+func statusText(execution *workflowv1.Execution) string {
+	return enumText(execution.GetStatus(), "EXECUTION_STATUS_")
 }

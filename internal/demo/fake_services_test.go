@@ -12,20 +12,20 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail/smtp"
 )
 
-func openOffice(t *testing.T) *demo.Office {
+func startFakeServices(t *testing.T) *demo.FakeServices {
 	t.Helper()
 
-	office, err := demo.OpenOffice(t.Context())
+	services, err := demo.StartFakeServices(t.Context())
 	require.NoError(t, err)
-	t.Cleanup(office.Close)
+	t.Cleanup(services.Close)
 
-	return office
+	return services
 }
 
-func readMailbox(t *testing.T, office *demo.Office) string {
+func readMailbox(t *testing.T, services *demo.FakeServices) string {
 	t.Helper()
 
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, office.MailboxURL, nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, services.MailboxURL, nil)
 	require.NoError(t, err)
 
 	response, err := http.DefaultClient.Do(request)
@@ -44,24 +44,24 @@ func readMailbox(t *testing.T, office *demo.Office) string {
 func TestTheMailboxKeepsAMailsMarkupOutOfItsPage(t *testing.T) {
 	t.Parallel()
 
-	office := openOffice(t)
-	require.Contains(t, readMailbox(t, office), "Nothing has arrived")
+	services := startFakeServices(t)
+	require.Contains(t, readMailbox(t, services), "Nothing has arrived")
 
-	mailer, err := smtp.New(smtp.Config{URL: office.SMTPURL})
+	mailer, err := smtp.New(smtp.Config{URL: services.SMTPURL})
 	require.NoError(t, err)
 
-	line := mailer.Session()
-	defer line.Close()
+	session := mailer.Session()
+	defer session.Close()
 
 	someone := mail.Address{Address: "someone@farm.example"}
 
-	require.NoError(t, line.Ready(t.Context()))
-	require.Equal(t, mail.Accepted, line.Send(t.Context(), mail.Message{
+	require.NoError(t, session.Ready(t.Context()))
+	require.Equal(t, mail.Accepted, session.Send(t.Context(), mail.Message{
 		From: someone, To: someone, MessageID: "<1@farm.example>",
 		Subject: "<script>ş", Text: "</pre><script>ğ", HTML: `"></iframe><script>ı`,
 	}).Outcome)
 
-	page := readMailbox(t, office)
+	page := readMailbox(t, services)
 	require.NotContains(t, page, "<script>")
 	require.Contains(t, page, "&lt;script&gt;ş")
 	require.Contains(t, page, "<pre>&lt;/pre&gt;&lt;script&gt;ğ")

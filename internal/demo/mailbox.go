@@ -17,36 +17,36 @@ import (
 	"github.com/emersion/go-smtp"
 )
 
-//go:embed office_mailbox.html
+//go:embed mailbox.html
 var pageSource string
 
 var page = template.Must(template.New("mailbox").Parse(pageSource))
 
-// letter is a mail that has arrived, decoded.
-type letter struct {
+// receivedMail is a mail that has arrived, decoded.
+type receivedMail struct {
 	Arrived                 time.Time
 	To, Subject, Text, HTML string
 }
 
-// mailbox holds the mail of the whole office.
+// mailbox has every mail that has arrived.
 type mailbox struct {
-	mutex   sync.Mutex
-	letters []letter
+	mutex sync.Mutex
+	mails []receivedMail
 }
 
-func (m *mailbox) add(arrived letter) {
+func (m *mailbox) add(arrived receivedMail) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 
-	m.letters = append(m.letters, arrived)
+	m.mails = append(m.mails, arrived)
 }
 
 // all are oldest first.
-func (m *mailbox) all() []letter {
+func (m *mailbox) all() []receivedMail {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 
-	return slices.Clone(m.letters)
+	return slices.Clone(m.mails)
 }
 
 func (m *mailbox) servePage(w http.ResponseWriter, _ *http.Request) {
@@ -57,16 +57,16 @@ func (m *mailbox) servePage(w http.ResponseWriter, _ *http.Request) {
 	_ = page.Execute(w, m.all())
 }
 
-// delivery is the mail server's side of one connection.
-type delivery struct {
+// smtpSession is the mail server's side of one connection.
+type smtpSession struct {
 	mailbox *mailbox
 	to      string
 }
 
-func (*delivery) Mail(string, *smtp.MailOptions) error { return nil }
+func (*smtpSession) Mail(string, *smtp.MailOptions) error { return nil }
 
-func (d *delivery) Rcpt(to string, _ *smtp.RcptOptions) error {
-	if to == closedAddress {
+func (d *smtpSession) Rcpt(to string, _ *smtp.RcptOptions) error {
+	if to == unknownAddress {
 		return &smtp.SMTPError{Code: 550, EnhancedCode: smtp.EnhancedCode{5, 1, 1}, Message: "No such mailbox"}
 	}
 
@@ -75,7 +75,7 @@ func (d *delivery) Rcpt(to string, _ *smtp.RcptOptions) error {
 	return nil
 }
 
-func (d *delivery) Data(content io.Reader) error {
+func (d *smtpSession) Data(content io.Reader) error {
 	message, err := mail.ReadMessage(content)
 	if err != nil {
 		return err
@@ -91,14 +91,14 @@ func (d *delivery) Data(content io.Reader) error {
 		return err
 	}
 
-	d.mailbox.add(letter{Arrived: time.Now(), To: d.to, Subject: subject, Text: parts["text/plain"], HTML: parts["text/html"]})
+	d.mailbox.add(receivedMail{Arrived: time.Now(), To: d.to, Subject: subject, Text: parts["text/plain"], HTML: parts["text/html"]})
 
 	return nil
 }
 
-func (*delivery) Reset() {}
+func (*smtpSession) Reset() {}
 
-func (*delivery) Logout() error { return nil }
+func (*smtpSession) Logout() error { return nil }
 
 // readParts returns the parts of a multipart mail by their media types.
 func readParts(message *mail.Message) (map[string]string, error) {
