@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
@@ -102,9 +101,4 @@ func InDomains(address string, allowed []string) bool {
 
 		return domain == pattern || wildcard && strings.HasSuffix(domain, suffix)
 	})
-}
-
-// TrimBlanks also trims the invisible characters that come along with a paste.
-func TrimBlanks(text string) string {
-	return strings.TrimFunc(text, func(char rune) bool { return unicode.IsSpace(char) || unicode.Is(unicode.Cf, char) })
 }

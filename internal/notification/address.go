@@ -6,8 +6,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
-// requestedAddress is NormalizeAddress for the email field of a request.
-func requestedAddress(text string) (string, error) {
+// parseEmailField is mail.NormalizeAddress for the email field of a request.
+func parseEmailField(text string) (string, error) {
 	address, err := mail.NormalizeAddress(text)
 	if err != nil {
 		return "", apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS, "email", "%v", err)

@@ -12,26 +12,26 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// verdict settles a pending day.
-type verdict func(*postgres.Tx, settings, *ent.Day) (*ent.DayUpdateOne, error)
+// decision approves or cancels a pending day.
+type decision func(*postgres.Tx, settings, *ent.Day) (*ent.DayUpdateOne, error)
 
 // ApproveRun approves a day.
 func (s *Service) ApproveRun(ctx context.Context, request *notificationv1.ApproveRunRequest) (*notificationv1.ApproveRunResponse, error) {
-	run, err := s.pass(ctx, "ApproveRun", request.GetDate(), approve)
+	run, err := s.decideDay(ctx, "ApproveRun", request.GetDate(), approve)
 
 	return &notificationv1.ApproveRunResponse{Run: run}, err
 }
 
 // CancelRun cancels a day.
 func (s *Service) CancelRun(ctx context.Context, request *notificationv1.CancelRunRequest) (*notificationv1.CancelRunResponse, error) {
-	run, err := s.pass(ctx, "CancelRun", request.GetDate(), cancel)
+	run, err := s.decideDay(ctx, "CancelRun", request.GetDate(), cancel)
 
 	return &notificationv1.CancelRunResponse{Run: run}, err
 }
 
-// pass records a caller's verdict on a day.
-func (s *Service) pass(ctx context.Context, action, date string, given verdict) (after *notificationv1.Run, err error) {
-	err = s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+// decideDay records a caller's decision on a day.
+func (s *Service) decideDay(ctx context.Context, action, date string, decide decision) (after *notificationv1.Run, err error) {
+	err = s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		row, err := findDay(ctx, tx.Client, date)
 		if err != nil {
 			return err
@@ -46,7 +46,7 @@ func (s *Service) pass(ctx context.Context, action, date string, given verdict) 
 			return err
 		}
 
-		update, err := given(tx, current, row)
+		update, err := decide(tx, current, row)
 		if err != nil {
 			return err
 		}
@@ -70,22 +70,22 @@ func requirePending(row *ent.Day) error {
 	case row.Status == day.StatusPendingApproval:
 		return nil
 	case row.Status == day.StatusCancelled && row.DecidedBy == nil:
-		return dayPassed(row)
+		return dayPassedError(row)
 	case row.Status == day.StatusApproved:
 		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
-			"%s has already been approved; to stop its mails, exclude whoever is still pending", dateText(row.Date))
+			"%s has already been approved; to stop its mails, exclude whoever is still pending", formatDate(row.Date))
 	default:
-		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED, "%s has already been %s", dateText(row.Date), row.Status)
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED, "%s has already been %s", formatDate(row.Date), row.Status)
 	}
 }
 
-func dayPassed(row *ent.Day) error {
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", dateText(row.Date))
+func dayPassedError(row *ent.Day) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", formatDate(row.Date))
 }
 
 func approve(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
 	if row.Date.Before(current.today()) {
-		return nil, dayPassed(row)
+		return nil, dayPassedError(row)
 	}
 
 	tx.Notify(tickTopic)
@@ -99,8 +99,8 @@ func cancel(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne,
 
 // autoApprove is the duty that approves today at the notification time.
 func (s *Service) autoApprove(ctx context.Context) error {
-	return s.decide(ctx, func(tx *postgres.Tx, current settings) error {
-		if !current.Enabled || !current.AutoApprove || !current.hasCome(current.today(), current.NotificationTime) {
+	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
+		if !current.Enabled || !current.AutoApprove || !current.hasReached(current.today(), current.NotificationTime) {
 			return nil
 		}
 
@@ -120,7 +120,7 @@ func (s *Service) autoApprove(ctx context.Context) error {
 
 // cancelPast is the duty that cancels the days which passed unapproved.
 func (s *Service) cancelPast(ctx context.Context) error {
-	return s.decide(ctx, func(tx *postgres.Tx, current settings) error { return cancelPastDays(ctx, tx, current) })
+	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error { return cancelPastDays(ctx, tx, current) })
 }
 
 func cancelPastDays(ctx context.Context, tx *postgres.Tx, current settings) error {

@@ -23,7 +23,7 @@ const maxApprovers = 100
 
 // AddApprover adds an approver.
 func (s *Service) AddApprover(ctx context.Context, request *notificationv1.AddApproverRequest) (*notificationv1.AddApproverResponse, error) {
-	address, err := requestedAddress(request.GetEmail())
+	address, err := parseEmailField(request.GetEmail())
 	if err != nil {
 		return nil, err
 	}
@@ -70,12 +70,12 @@ func (s *Service) addApprover(ctx context.Context, tx *postgres.Tx, address stri
 func (s *Service) RemoveApprover(
 	ctx context.Context, request *notificationv1.RemoveApproverRequest,
 ) (*notificationv1.RemoveApproverResponse, error) {
-	address, err := requestedAddress(request.GetEmail())
+	address, err := parseEmailField(request.GetEmail())
 	if err != nil {
 		return nil, err
 	}
 
-	return &notificationv1.RemoveApproverResponse{}, s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+	return &notificationv1.RemoveApproverResponse{}, s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		all, err := tx.Approver.Query().All(ctx)
 		if err != nil {
 			return err

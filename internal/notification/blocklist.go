@@ -13,17 +13,15 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
-
-// blocklistLock is not decisionLock, so that a large upload cannot delay the kill switch.
-const blocklistLock = "notification/blocklist"
 
 // AddToBlocklist blocks an address. Days that are already prepared find it when they claim the person.
 func (s *Service) AddToBlocklist(
 	ctx context.Context, request *notificationv1.AddToBlocklistRequest,
 ) (*notificationv1.AddToBlocklistResponse, error) {
-	address, err := requestedAddress(request.GetEmail())
+	address, err := parseEmailField(request.GetEmail())
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +40,7 @@ func (s *Service) block(
 	ctx context.Context, tx *postgres.Tx, address string, request *notificationv1.AddToBlocklistRequest,
 ) (*ent.BlocklistEntry, error) {
 	// Left to the unique index, a repeat would put the address in PostgreSQL's log.
-	if err := tx.Lock(ctx, blocklistLock); err != nil {
+	if err := tx.Lock(ctx, store.BlocklistLock); err != nil {
 		return nil, err
 	}
 
@@ -70,13 +68,13 @@ func (s *Service) block(
 func (s *Service) RemoveFromBlocklist(
 	ctx context.Context, request *notificationv1.RemoveFromBlocklistRequest,
 ) (*notificationv1.RemoveFromBlocklistResponse, error) {
-	address, err := requestedAddress(request.GetEmail())
+	address, err := parseEmailField(request.GetEmail())
 	if err != nil {
 		return nil, err
 	}
 
 	return &notificationv1.RemoveFromBlocklistResponse{}, s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if err := tx.Lock(ctx, blocklistLock); err != nil {
+		if err := tx.Lock(ctx, store.BlocklistLock); err != nil {
 			return err
 		}
 
@@ -111,15 +109,15 @@ func (s *Service) ListBlocklist(
 		return nil, err
 	}
 
-	rows, err := s.db.BlocklistEntry.Query().Where(hasWords(request.GetSearch(), blocklistentry.FieldEmail, blocklistentry.FieldNote)).
+	rows, err := s.db.BlocklistEntry.Query().Where(store.HasWords(request.GetSearch(), blocklistentry.FieldEmail, blocklistentry.FieldNote)).
 		Where(blocklistentry.IDGT(wanted.AfterOr(0))).Order(blocklistentry.ByID()).Limit(wanted.Limit()).All(ctx)
 	entries, next := page.Fill(wanted, rows, func(row *ent.BlocklistEntry) int64 { return row.ID }, encodeBlocklistEntry)
 
 	return &notificationv1.ListBlocklistResponse{Entries: entries, NextPageToken: next}, err
 }
 
-func isBlocked(ctx context.Context, from *ent.Client, address string) (bool, error) {
-	return from.BlocklistEntry.Query().Where(blocklistentry.Email(address)).Exist(ctx)
+func isBlocked(ctx context.Context, client *ent.Client, address string) (bool, error) {
+	return client.BlocklistEntry.Query().Where(blocklistentry.Email(address)).Exist(ctx)
 }
 
 func (s *Service) loadBlocklist(ctx context.Context) (map[string]bool, error) {

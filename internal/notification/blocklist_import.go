@@ -3,11 +3,12 @@ package notification
 import (
 	"context"
 	"regexp"
-	"slices"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/notification/roster"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
@@ -18,7 +19,7 @@ const maxNoteLength = 500
 var addressLike = regexp.MustCompile(`^\S*@|<\S*@\S*>|^\S+ +@|^[\w.-]+\.[a-zA-Z]{2,}$`)
 
 var blocklistForm = spreadsheet.Form{
-	{Name: "email", Required: true, Aliases: emailHeaders, Recognize: addressLike.MatchString},
+	{Name: "email", Required: true, Aliases: roster.EmailHeaders, Recognize: addressLike.MatchString},
 	{Name: "note", Aliases: []string{"notes", "reason", "comment", "not", "notlar", "açıklama", "neden", "sebep", "gerekçe"}},
 }
 
@@ -55,7 +56,7 @@ func readBlocklist(file *spreadsheet.Table) (entries []*notificationv1.Blocklist
 
 		note := row.TextUpTo("note", maxNoteLength)
 
-		if address, err := requestedAddress(row.Text("email")); err != nil {
+		if address, err := parseEmailField(row.Text("email")); err != nil {
 			row.Refuse("email", err)
 		} else if !seen[address] {
 			seen[address], entries = true, append(entries, &notificationv1.BlocklistEntry{Email: address, Note: note})
@@ -73,24 +74,14 @@ func (s *Service) countUnblocked(ctx context.Context, entries []*notificationv1.
 
 func (s *Service) blockAll(ctx context.Context, entries []*notificationv1.BlocklistEntry) (added int32, err error) {
 	err = s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if err := tx.Lock(ctx, blocklistLock); err != nil {
+		if err := tx.Lock(ctx, store.BlocklistLock); err != nil {
 			return err
 		}
 
 		now := s.now()
 
-		for batch := range slices.Chunk(entries, importBatch) {
-			count, err := tx.Exec(ctx, insertBlocked, list.Map(batch, (*notificationv1.BlocklistEntry).GetEmail),
-				list.Map(batch, (*notificationv1.BlocklistEntry).GetNote), now)
-			if err != nil {
-				return err
-			}
-
-			added += int32(count)
-		}
-
-		if added == 0 {
-			return nil
+		if added, err = store.InsertBlocklistEntries(ctx, tx, entries, now); err != nil || added == 0 {
+			return err
 		}
 
 		return audit.Record(ctx, tx, now, "ImportBlocklist",

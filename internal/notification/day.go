@@ -37,12 +37,12 @@ func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequ
 		return nil, err
 	}
 
-	row, err := findDay(ctx, s.db.Client, cmp.Or(request.GetDate(), dateText(current.today())))
+	row, err := findDay(ctx, s.db.Client, cmp.Or(request.GetDate(), formatDate(current.today())))
 	if err != nil {
 		return nil, err
 	}
 
-	run, err := describeDay(ctx, s.db.Client, row)
+	run, err := encodeDayWithCounts(ctx, s.db.Client, row)
 
 	return &notificationv1.GetRunResponse{Run: run}, err
 }
@@ -79,28 +79,28 @@ func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRuns
 }
 
 // findDay takes the date field of a request.
-func findDay(ctx context.Context, from *ent.Client, text string) (*ent.Day, error) {
+func findDay(ctx context.Context, client *ent.Client, text string) (*ent.Day, error) {
 	date, err := time.Parse(time.DateOnly, mail.TrimBlanks(text))
 	if err != nil {
 		return nil, apierror.Invalid("date", "%q is not a date written as in 2026-12-25", text)
 	}
 
-	row, err := from.Day.Query().Where(day.Date(date)).Only(ctx)
+	row, err := client.Day.Query().Where(day.Date(date)).Only(ctx)
 	if ent.IsNotFound(err) {
-		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no record", dateText(date))
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no record", formatDate(date))
 	}
 
 	return row, err
 }
 
-func describeDay(ctx context.Context, from *ent.Client, row *ent.Day) (*notificationv1.Run, error) {
-	counted, err := countRecipients(ctx, from, row)
+func encodeDayWithCounts(ctx context.Context, client *ent.Client, row *ent.Day) (*notificationv1.Run, error) {
+	counted, err := countRecipients(ctx, client, row)
 
 	return encodeDay(row, counted[row.ID]), err
 }
 
 // countRecipients counts the rows themselves for as long as a day has them, so that no count can drift.
-func countRecipients(ctx context.Context, from *ent.Client, days ...*ent.Day) (map[int64]counts, error) {
+func countRecipients(ctx context.Context, client *ent.Client, days ...*ent.Day) (map[int64]counts, error) {
 	counted := make(map[int64]counts, len(days))
 
 	for _, row := range days {
@@ -114,7 +114,7 @@ func countRecipients(ctx context.Context, from *ent.Client, days ...*ent.Day) (m
 		Count  int32  `json:"count"`
 	}
 
-	err := from.Recipient.Query().Where(recipient.RunIDIn(slices.Collect(maps.Keys(counted))...)).
+	err := client.Recipient.Query().Where(recipient.RunIDIn(slices.Collect(maps.Keys(counted))...)).
 		GroupBy(recipient.FieldRunID, recipient.FieldStatus).Aggregate(ent.Count()).Scan(ctx, &groups)
 
 	for _, group := range groups {
@@ -126,7 +126,7 @@ func countRecipients(ctx context.Context, from *ent.Client, days ...*ent.Day) (m
 
 func encodeDay(row *ent.Day, counted counts) *notificationv1.Run {
 	run := &notificationv1.Run{
-		Date:   dateText(row.Date),
+		Date:   formatDate(row.Date),
 		Status: dayStatuses.Encode(row.Status),
 		Counts: &notificationv1.RecipientCounts{
 			Pending:  counted.of(recipient.StatusPending),
@@ -148,23 +148,23 @@ func encodeDay(row *ent.Day, counted counts) *notificationv1.Run {
 		run.Counts.Total += count
 	}
 
-	at, by, byItself := convert.Timestamp(row.DecidedAt), *cmp.Or(row.DecidedBy, new("")), row.DecidedBy == nil
+	at, by, automatic := convert.Timestamp(row.DecidedAt), *cmp.Or(row.DecidedBy, new("")), row.DecidedBy == nil
 
 	switch row.Status {
 	case day.StatusApproved, day.StatusSent:
-		run.ApprovedAt, run.ApprovedBy, run.AutoApproved = at, by, byItself
+		run.ApprovedAt, run.ApprovedBy, run.AutoApproved = at, by, automatic
 	case day.StatusCancelled:
-		run.CancelledAt, run.CancelledBy, run.AutoCancelled = at, by, byItself
+		run.CancelledAt, run.CancelledBy, run.AutoCancelled = at, by, automatic
 	case day.StatusPendingApproval:
 	}
 
 	return run
 }
 
-func dateText(date time.Time) string {
+func formatDate(date time.Time) string {
 	return date.Format(time.DateOnly)
 }
 
 func dayResource(row *ent.Day) string {
-	return audit.Resource("notification-runs", dateText(row.Date))
+	return audit.Resource("notification-runs", formatDate(row.Date))
 }

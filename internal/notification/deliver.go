@@ -6,23 +6,22 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// patience is how many mails in a row may get no final answer before the rest are left for the next tick.
-const patience = 10
+// maxFailuresInARow is how many mails in a row may get no final answer before the rest wait for the next tick.
+const maxFailuresInARow = 10
 
 var errSwitchedOff = errors.New("the daily mail is off")
 
-// deliver is the duty that mails the people of approved days, and marks those days as sent.
+// deliver is the duty that mails the people of approved days, and then sets their status to sent.
 func (s *Service) deliver(ctx context.Context) error {
 	current, err := s.loadSettings(ctx, s.db.Client)
 	if err != nil {
@@ -38,12 +37,12 @@ func (s *Service) deliver(ctx context.Context) error {
 	days := map[int64]*ent.Day{}
 
 	for _, row := range rows {
-		if row.Status == day.StatusSent || current.hasCome(row.Date, current.NotificationTime) {
+		if row.Status == day.StatusSent || current.hasReached(row.Date, current.NotificationTime) {
 			days[row.ID] = row
 		}
 	}
 
-	if err := s.closeBooks(ctx, days); err != nil || !current.Enabled {
+	if err := s.finalizeDays(ctx, days); err != nil || !current.Enabled {
 		return err
 	}
 
@@ -55,11 +54,12 @@ func (s *Service) deliver(ctx context.Context) error {
 		return err
 	}
 
-	return errors.Join(s.blameNewestDay(ctx, days, s.greet(ctx, days, pending)), s.closeBooks(ctx, days))
+	return errors.Join(s.attributeToNewestDay(ctx, days, s.sendPending(ctx, days, pending)), s.finalizeDays(ctx, days))
 }
 
-// blameNewestDay keeps one mailbox that fails for weeks from hiding the failures of later days.
-func (s *Service) blameNewestDay(ctx context.Context, days map[int64]*ent.Day, failure error) error {
+// attributeToNewestDay ties a failure to the newest day that has people pending, so that one mailbox which fails for
+// weeks cannot hide the failures of later days.
+func (s *Service) attributeToNewestDay(ctx context.Context, days map[int64]*ent.Day, failure error) error {
 	if failure == nil {
 		return nil
 	}
@@ -74,33 +74,33 @@ func (s *Service) blameNewestDay(ctx context.Context, days map[int64]*ent.Day, f
 	return dayFailure{date: newest.Date, cause: failure}
 }
 
-// greet tries each person once. It fails if anybody is left pending by a fault.
-func (s *Service) greet(ctx context.Context, days map[int64]*ent.Day, pending []*ent.Recipient) error {
-	line, err := s.openLine()
+// sendPending tries each person once. It fails if anybody is left pending by a failure.
+func (s *Service) sendPending(ctx context.Context, days map[int64]*ent.Day, pending []*ent.Recipient) error {
+	session, err := s.newSession()
 	if err != nil {
 		return err
 	}
-	defer line.Close()
+	defer session.Close()
 
 	var (
-		greetings        = map[int64]*greeting{}
+		greetings        = map[int64]*render.Greeting{}
 		failure          error
 		deferred, inARow int
 	)
 
-	for _, person := range pending {
-		of := days[person.RunID]
+	for _, row := range pending {
+		dayRow := days[row.RunID]
 
-		if greetings[of.ID] == nil {
-			if greetings[of.ID], err = s.greetingOfDay(ctx, of); err != nil {
-				return fmt.Errorf("read the greeting of %s: %w", dateText(of.Date), err)
+		if greetings[dayRow.ID] == nil {
+			if greetings[dayRow.ID], err = s.greetingOfDay(ctx, dayRow); err != nil {
+				return fmt.Errorf("read the greeting of %s: %w", formatDate(dayRow.Date), err)
 			}
 		}
 
-		content := greetings[of.ID].render(personOf(person), of.Date)
-		item := &greetingClaim{id: person.ID, dryRun: s.setup.DryRun, message: s.address(content, mail.Address{Name: person.Name, Address: person.Email})}
+		content := greetings[dayRow.ID].Render(personOf(row), dayRow.Date)
+		message := s.newMessage(content, mail.Address{Name: row.Name, Address: row.Email})
 
-		receipt, err := s.attempt(ctx, line, item)
+		receipt, err := s.sendClaimed(ctx, session, &greetingClaim{recipientID: row.ID, dryRun: s.setup.DryRun, message: message})
 
 		switch {
 		case errors.Is(err, errSwitchedOff):
@@ -109,24 +109,24 @@ func (s *Service) greet(ctx context.Context, days map[int64]*ent.Day, pending []
 			return err
 		case receipt.Outcome == mail.NotSent:
 			deferred, inARow = deferred+1, inARow+1
-			failure = fmt.Errorf("%d of the mails could not be sent; for recipient %d, %s", deferred, person.ID, receipt.Cause)
+			failure = fmt.Errorf("%d of the mails could not be sent; for recipient %d, %s", deferred, row.ID, receipt.Cause)
 		case receipt.Outcome == mail.Unanswered:
 			inARow++
 		default:
 			inARow = 0
 		}
 
-		if inARow == patience {
-			return fmt.Errorf("%d mails in a row failed; for recipient %d, %s", inARow, person.ID, receipt.Cause)
+		if inARow == maxFailuresInARow {
+			return fmt.Errorf("%d mails in a row failed; for recipient %d, %s", inARow, row.ID, receipt.Cause)
 		}
 	}
 
 	return failure
 }
 
-// closeBooks calls the claims that have run out unknown, keeps the days of a dry run from a real mail server, and marks
-// as sent the days that have nobody left to mail.
-func (s *Service) closeBooks(ctx context.Context, days map[int64]*ent.Day) error {
+// finalizeDays makes expired claims unknown, excludes the people of dry runs, and sets the status sent on the days that
+// have nobody left to mail.
+func (s *Service) finalizeDays(ctx context.Context, days map[int64]*ent.Day) error {
 	if len(days) == 0 {
 		return nil
 	}
@@ -144,12 +144,8 @@ func (s *Service) closeBooks(ctx context.Context, days map[int64]*ent.Day) error
 			return err
 		}
 
-		if !s.setup.DryRun && s.setup.Mailer != nil {
-			rehearsed := slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return !days[id].DryRun })
-
-			if err := exclude(ctx, tx, recipient.RunIDIn(rehearsed...), recipient.ExclusionReasonDryRun); err != nil {
-				return err
-			}
+		if err := s.excludeDryRunDays(ctx, tx, days); err != nil {
+			return err
 		}
 
 		return tx.Day.Update().
@@ -159,45 +155,15 @@ func (s *Service) closeBooks(ctx context.Context, days map[int64]*ent.Day) error
 	})
 }
 
-// greetingClaim is one person's greeting.
-type greetingClaim struct {
-	id      int64
-	dryRun  bool
-	message mail.Message
-	attempt int32
-}
+func (s *Service) excludeDryRunDays(ctx context.Context, tx *postgres.Tx, days map[int64]*ent.Day) error {
+	sendsRealMail := s.setup.Mailer != nil && !s.setup.DryRun
 
-func (*greetingClaim) kind() string { return "greeting" }
-
-func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*mail.Message, error) {
-	batch := postgres.IndexedBatch()
-	batch.Queue(claimRecipient, c.id, now, until, c.message.MessageID, c.dryRun).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, []any{&c.attempt, &c.message.MessageID}, func() error { return nil })
-
-		return err
+	ids := slices.DeleteFunc(slices.Collect(maps.Keys(days)), func(id int64) bool {
+		return exclusion.ForDay(days[id].DryRun, sendsRealMail) != exclusion.DryRun
 	})
-
-	if err := db.Commit(ctx, batch); err != nil {
-		return nil, err
+	if len(ids) == 0 {
+		return nil
 	}
 
-	if c.attempt > 0 {
-		return &c.message, nil
-	}
-
-	var enabled bool
-
-	batch = postgres.IndexedBatch()
-	batch.Queue(excludeIfBlocked, c.id)
-	postgres.CollectRow(batch.Queue(selectEnabled), &enabled)
-
-	if err := db.Commit(ctx, batch); err != nil || enabled {
-		return nil, err
-	}
-
-	return nil, errSwitchedOff
-}
-
-func (c *greetingClaim) settle(batch *pgx.Batch, status recipient.Status, reply string, now time.Time) {
-	batch.Queue(settleRecipient, c.id, c.attempt, string(status), reply, now)
+	return excludePending(ctx, tx, recipient.RunIDIn(ids...), exclusion.DryRun)
 }

@@ -13,7 +13,7 @@ const (
 	announceDuty = "announce"
 )
 
-// Duty is one part of a tick. The parts may run at the same time, so a slow one holds up no other.
+// Duty is one part of a tick. The parts may run at the same time, so a slow one delays no other.
 type Duty struct {
 	Name string
 	// Topic is notified when the duty should not wait for the next tick.
@@ -28,7 +28,7 @@ func (s *Service) Duties() []Duty {
 		{"auto-approve", tickTopic, s.autoApprove},
 		{"deliver", tickTopic, s.deliver},
 		{"cancel", tickTopic, s.cancelPast},
-		{"forget", tickTopic, s.forget},
+		{"forget", tickTopic, s.purgeRecipients},
 		{announceDuty, noticeTopic, s.announce},
 	}
 
@@ -39,7 +39,7 @@ func (s *Service) Duties() []Duty {
 				return err
 			}
 
-			return errors.Join(err, s.keepScore(ctx, duty.Name, err))
+			return errors.Join(err, s.recordDutyResult(ctx, duty.Name, err))
 		}
 	}
 

@@ -13,23 +13,24 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 const maxErrorLength = 1000
 
-// dayFailure is a failure that holds up the mails of a day.
+// dayFailure is a failure that delays the mails of a day.
 type dayFailure struct {
 	date  time.Time
 	cause error
 }
 
-func (f dayFailure) Error() string { return dateText(f.date) + ": " + f.cause.Error() }
+func (f dayFailure) Error() string { return formatDate(f.date) + ": " + f.cause.Error() }
 func (f dayFailure) Unwrap() error { return f.cause }
 
-// keepScore counts a duty's failures in a row, and queues one alert when they reach the threshold. A failure
-// that holds up a newer day starts the count again.
-func (s *Service) keepScore(ctx context.Context, duty string, failure error) error {
+// recordDutyResult counts a duty's failures in a row, and queues one alert when they reach the threshold. A failure
+// that delays a newer day starts the count again.
+func (s *Service) recordDutyResult(ctx context.Context, duty string, failure error) error {
 	if failure == nil {
 		return s.db.Tx(ctx, func(tx *postgres.Tx) error {
 			_, err := tx.FailingDuty.Delete().Where(failingduty.Duty(duty)).Exec(ctx)
@@ -38,19 +39,19 @@ func (s *Service) keepScore(ctx context.Context, duty string, failure error) err
 		})
 	}
 
-	return s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		first := tx.FailingDuty.Create()
 
-		if of, ok := errors.AsType[dayFailure](failure); ok {
-			first.SetDate(of.date)
+		if dated, ok := errors.AsType[dayFailure](failure); ok {
+			first.SetDate(dated.date)
 
-			if _, err := tx.FailingDuty.Delete().Where(failingduty.Duty(duty), failingduty.DateLT(of.date)).Exec(ctx); err != nil {
+			if _, err := tx.FailingDuty.Delete().Where(failingduty.Duty(duty), failingduty.DateLT(dated.date)).Exec(ctx); err != nil {
 				return err
 			}
 		}
 
 		id, err := first.
-			SetDuty(duty).SetFailures(1).SetLastError(oneLine(failure.Error(), maxErrorLength)).
+			SetDuty(duty).SetFailures(1).SetLastError(mail.OneLine(failure.Error(), maxErrorLength)).
 			SetFirstFailedAt(current.now).SetLastFailedAt(current.now).
 			OnConflictColumns(failingduty.FieldDuty).AddFailures(1).UpdateLastError().UpdateLastFailedAt().ID(ctx)
 		if err != nil {

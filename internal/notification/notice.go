@@ -5,18 +5,16 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/notice"
-	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// queueNotices gives every approver a copy of the news. The transaction must hold the decision lock.
+// queueNotices gives every approver a copy of the news. The transaction must have store.DecisionLock.
 func queueNotices(ctx context.Context, tx *postgres.Tx, news column.News, now time.Time) error {
 	approvers, err := tx.Approver.Query().IDs(ctx)
 	if err != nil {
@@ -42,29 +40,29 @@ func (s *Service) announce(ctx context.Context) error {
 		return err
 	}
 
-	line, err := s.openLine()
+	session, err := s.newSession()
 	if err != nil {
 		return err
 	}
-	defer line.Close()
+	defer session.Close()
 
 	var failure error
 
-	stuck := map[int64]bool{}
+	deferred := map[int64]bool{}
 
 	for _, row := range queued {
 		// An approver who was removed between the two queries has no edge.
-		if stuck[row.ApproverID] || row.Edges.Approver == nil {
+		if deferred[row.ApproverID] || row.Edges.Approver == nil {
 			continue
 		}
 
-		receipt, err := s.attempt(ctx, line, noticeClaim{service: s, row: row})
+		receipt, err := s.sendClaimed(ctx, session, noticeClaim{service: s, row: row})
 		if err != nil {
 			return err
 		}
 
 		if receipt.Outcome == mail.NotSent {
-			stuck[row.ApproverID] = true
+			deferred[row.ApproverID] = true
 			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", row.ApproverID, receipt.Cause)
 		}
 	}
@@ -72,7 +70,7 @@ func (s *Service) announce(ctx context.Context) error {
 	return failure
 }
 
-// noticeClaim is one approver's copy of a notice.
+// noticeClaim is the claimable for one approver's copy of a notice.
 type noticeClaim struct {
 	service *Service
 	row     *ent.Notice
@@ -102,19 +100,19 @@ func (c noticeClaim) claimIn(ctx context.Context, tx *postgres.Tx) (*mail.Messag
 		return nil, err
 	}
 
-	to := mail.Address{Address: c.row.Edges.Approver.Email}
+	mails, to := c.service.approverMails(current), mail.Address{Address: c.row.Edges.Approver.Email}
 
 	alert := c.row.News.Alert
 	if alert == nil {
-		return new(c.service.address(c.service.switchMail(current, c.row), to)), nil
+		return new(c.service.newMessage(mails.AutoApproveSwitched(c.row.News.AutoApprove, c.row.CreatedAt), to)), nil
 	}
 
 	// If it was the mail server that failed, the alert gets out only when the trouble is over.
 	failing, err := tx.FailingDuty.Query().Where(failingduty.Duty(alert.Duty), failingduty.FirstFailedAt(alert.Since)).Exist(ctx)
 
-	return new(c.service.address(c.service.alertMail(current, alert, failing), to)), err
+	return new(c.service.newMessage(mails.Alert(alert, failing), to)), err
 }
 
-func (c noticeClaim) settle(batch *pgx.Batch, status recipient.Status, _ string, _ time.Time) {
-	batch.Queue(settleNotice, c.row.ID, string(status))
+func (c noticeClaim) record(ctx context.Context, db *postgres.DB, outcome store.Outcome) error {
+	return store.RecordNoticeOutcome(ctx, db, c.row.ID, outcome)
 }

@@ -3,29 +3,25 @@ package notification
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/day"
-	"github.com/dakik-dev/dakik/ent/failingduty"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
-
-// preparationLock is held for as long as the approval mail takes, so nobody waits for it.
-const preparationLock = "notification/prepare"
 
 // prepare is the duty that makes today's record once the approval time has come.
 func (s *Service) prepare(ctx context.Context) error {
 	current, err := s.loadSettings(ctx, s.db.Client)
-	if err != nil || !current.Enabled || !current.hasCome(current.today(), current.ApprovalTime) {
+	if err != nil || !current.Enabled || !current.hasReached(current.today(), current.ApprovalTime) {
 		return err
 	}
 
@@ -33,16 +29,16 @@ func (s *Service) prepare(ctx context.Context) error {
 		return err
 	}
 
-	list, err := s.drawUpList(ctx, current.today())
+	entries, err := s.buildRecipients(ctx, current.today())
 	if err != nil {
 		return err
 	}
 
 	// Once a copy of the mail has gone, losing the lease is no reason to lose the record.
-	storing := postgres.Unfenced(context.WithoutCancel(ctx))
+	detached := postgres.Unfenced(context.WithoutCancel(ctx))
 
-	err = s.db.Tx(storing, func(tx *postgres.Tx) error {
-		_, err := s.openDay(ctx, tx, current.today(), list)
+	err = s.db.Tx(detached, func(tx *postgres.Tx) error {
+		_, err := s.createDay(ctx, tx, current.today(), entries)
 
 		return err
 	})
@@ -62,71 +58,52 @@ func (s *Service) CreateRun(ctx context.Context, request *notificationv1.CreateR
 		return nil, err
 	}
 
-	var list []listed
+	var entries []exclusion.Entry
 
-	// A refusal waits for the transaction, since this may be the repeat of a request that succeeded.
-	refusal := refuseSecondRecord(ctx, s.db.Client, current.today())
-	if refusal == nil && !request.GetValidateOnly() {
-		refusal = current.requireEnabled()
+	// An error is returned only inside the transaction, since this may be the repeat of a request that succeeded.
+	checkErr := requireNoRecord(ctx, s.db.Client, current.today())
+	if checkErr == nil && !request.GetValidateOnly() {
+		checkErr = current.requireEnabled()
 	}
 
-	if refusal == nil {
-		list, refusal = s.drawUpList(ctx, current.today())
+	if checkErr == nil {
+		entries, checkErr = s.buildRecipients(ctx, current.today())
 	}
 
-	storing := context.WithoutCancel(ctx)
+	detached := context.WithoutCancel(ctx)
 
-	return idempotency.Tx(storing, s.db, request, "", func(tx *postgres.Tx) (*notificationv1.CreateRunResponse, idempotency.Made, error) {
-		row, err := &ent.Day{Date: current.today(), Status: day.StatusPendingApproval, CreatedAt: current.now}, refusal
+	return idempotency.Tx(detached, s.db, request, "", func(tx *postgres.Tx) (*notificationv1.CreateRunResponse, idempotency.Made, error) {
+		row, err := &ent.Day{Date: current.today(), Status: day.StatusPendingApproval, CreatedAt: current.now}, checkErr
 		if err == nil && !request.GetValidateOnly() {
-			row, err = s.openDay(ctx, tx, current.today(), list)
+			row, err = s.createDay(ctx, tx, current.today(), entries)
 		}
 
 		if err != nil {
 			return nil, idempotency.Made{}, err
 		}
 
-		run := encodeDay(row, countByStatus(list))
+		run := encodeDay(row, countByStatus(entries))
 		if !request.GetValidateOnly() {
-			err = audit.Record(storing, tx, row.CreatedAt, "CreateRun", audit.Change{Resource: dayResource(row), After: run})
+			err = audit.Record(detached, tx, row.CreatedAt, "CreateRun", audit.Change{Resource: dayResource(row), After: run})
 		}
 
 		return &notificationv1.CreateRunResponse{Run: run}, idempotency.MadeRows(day.Table, row.ID), err
 	})
 }
 
-func refuseSecondRecord(ctx context.Context, from *ent.Client, date time.Time) error {
-	if exists, err := from.Day.Query().Where(day.Date(date)).Exist(ctx); err != nil || !exists {
+func requireNoRecord(ctx context.Context, client *ent.Client, date time.Time) error {
+	if exists, err := client.Day.Query().Where(day.Date(date)).Exist(ctx); err != nil || !exists {
 		return err
 	}
 
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", dateText(date))
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", formatDate(date))
 }
 
-// drawUpList fetches a day's people, and applies the rules as they are once that is done.
-func (s *Service) drawUpList(ctx context.Context, date time.Time) ([]listed, error) {
-	people, err := s.people(ctx, date)
-	if err != nil {
-		return nil, err
-	}
-
-	current, err := s.loadSettings(ctx, s.db.Client)
-	if err != nil {
-		return nil, err
-	}
-
-	blocked, err := s.loadBlocklist(ctx)
-
-	return screen(people, blocked, current.AllowedDomains), err
-}
-
-// openDay writes the record and sends the approval mail. If it fails, the transaction must not commit.
+// createDay writes the record and sends the approval mail. If it fails, the transaction must not commit.
 // The end of ctx cuts the mailing short, but not the writing.
-func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, list []listed) (*ent.Day, error) {
-	storing := context.WithoutCancel(ctx)
-
-	if locked, err := tx.TryLock(ctx, preparationLock); err != nil || !locked {
-		return nil, cmp.Or[error](err, apierror.New(apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED, "%s is being prepared", dateText(date)))
+func (s *Service) createDay(ctx context.Context, tx *postgres.Tx, date time.Time, entries []exclusion.Entry) (*ent.Day, error) {
+	if locked, err := tx.TryLock(ctx, store.PreparationLock); err != nil || !locked {
+		return nil, cmp.Or[error](err, apierror.New(apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED, "%s is being prepared", formatDate(date)))
 	}
 
 	current, err := s.loadSettings(ctx, tx.Client)
@@ -134,7 +111,7 @@ func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, 
 		return nil, err
 	}
 
-	if err := cmp.Or(refuseSecondRecord(ctx, tx.Client, date), current.requireEnabled()); err != nil {
+	if err := cmp.Or(requireNoRecord(ctx, tx.Client, date), current.requireEnabled()); err != nil {
 		return nil, err
 	}
 
@@ -144,98 +121,31 @@ func (s *Service) openDay(ctx context.Context, tx *postgres.Tx, date time.Time, 
 		return nil, err
 	}
 
-	if err := insertList(ctx, tx, row.ID, list); err != nil {
+	if err := store.InsertRecipients(ctx, tx, row.ID, entries); err != nil {
 		return nil, err
 	}
 
-	approvers, err := tx.Approver.Query().Order(approver.ByID()).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	// A server that takes every mail and answers none would otherwise give the approvers a copy at each tick.
-	triedEnough, err := tx.FailingDuty.Query().Where(failingduty.Duty(prepareDuty), failingduty.FailuresGTE(2)).Exist(ctx)
-	if err != nil {
-		return nil, err
-	}
-
-	var mailed int32
-
-	err = tx.RunSlow(storing, func(alive context.Context) (err error) {
-		mailing, stop := linger(ctx)
-		defer stop()
-		defer context.AfterFunc(alive, stop)()
-
-		mailed, err = s.askApprovers(mailing, approvers, s.approvalMail(current, date, countByStatus(list)), triedEnough)
-
-		return err
-	})
+	mailed, missed, err := s.sendApprovalMail(ctx, tx, current, date, countByStatus(entries))
 	if err != nil {
 		return nil, err
 	}
 
 	tx.Notify(tickTopic)
 
-	return tx.Day.UpdateOneID(row.ID).SetApproversMailed(mailed).SetApproversMissed(int32(len(approvers)) - mailed).Save(storing)
+	return tx.Day.UpdateOneID(row.ID).SetApproversMailed(mailed).SetApproversMissed(missed).Save(context.WithoutCancel(ctx))
 }
 
-func insertList(ctx context.Context, tx *postgres.Tx, dayID int64, list []listed) error {
-	var names, emails, titles, units, reasons []string
+// countByStatus counts a list that has not been stored yet.
+func countByStatus(entries []exclusion.Entry) counts {
+	counted := counts{}
 
-	for _, entry := range list {
-		names, emails = append(names, entry.Name), append(emails, entry.Email)
-		titles, units, reasons = append(titles, entry.Title), append(units, entry.Unit), append(reasons, string(entry.reason))
-	}
-
-	_, err := tx.Exec(ctx, insertRecipients, dayID, names, emails, titles, units, reasons)
-
-	return err
-}
-
-// askApprovers sends each a copy, and returns how many were accepted. One is enough, and as a last resort so is one that
-// may have gone.
-func (s *Service) askApprovers(
-	ctx context.Context, approvers []*ent.Approver, content *notificationv1.Mail, lastResort bool,
-) (mailed int32, err error) {
-	if len(approvers) == 0 {
-		return 0, lacking(notificationv1.Prerequisite_PREREQUISITE_APPROVER)
-	}
-
-	line, err := s.openLine()
-	if err != nil {
-		return 0, err
-	}
-	defer line.Close()
-
-	var (
-		failure error
-		perhaps bool
-	)
-
-	for _, to := range approvers {
-		receipt, err := s.sendUnclaimed(ctx, line, "approval", s.address(content, mail.Address{Address: to.Email}))
-		if err != nil {
-			failure = err
-
-			break
-		}
-
-		if receipt.Outcome == mail.Accepted {
-			mailed++
+	for _, entry := range entries {
+		if entry.Reason == exclusion.None {
+			counted[string(recipient.StatusPending)]++
 		} else {
-			failure = fmt.Errorf("for approver %d, %s", to.ID, receipt.Cause)
-			perhaps = perhaps || receipt.Outcome == mail.Unanswered
+			counted[string(recipient.StatusExcluded)]++
 		}
 	}
 
-	switch {
-	case mailed == 0 && !perhaps:
-		return 0, apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED, "the approval mail could not be sent: %v", failure)
-	case mailed == 0 && !lastResort:
-		return 0, apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_OUTCOME_UNKNOWN, "the approval mail may or may not have gone: %v", failure)
-	case failure != nil:
-		s.logger.Warn("some approvers did not get the approval mail", "error", failure)
-	}
-
-	return mailed, nil
+	return counted
 }

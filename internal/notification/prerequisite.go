@@ -20,9 +20,9 @@ var prerequisiteWords = map[notificationv1.Prerequisite]string{
 }
 
 func (s *Service) missingPrerequisites(
-	ctx context.Context, from *ent.Client, row *ent.MailSettings,
+	ctx context.Context, client *ent.Client, row *ent.MailSettings,
 ) (missing []notificationv1.Prerequisite, err error) {
-	hasApprover, err := from.Approver.Query().Exist(ctx)
+	hasApprover, err := client.Approver.Query().Exist(ctx)
 	if !hasApprover {
 		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_APPROVER)
 	}
@@ -35,7 +35,7 @@ func (s *Service) missingPrerequisites(
 		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER)
 	}
 
-	hasRoster, rosterErr := from.Roster.Query().Exist(ctx)
+	hasRoster, rosterErr := client.Roster.Query().Exist(ctx)
 	if s.setup.Staff == nil && !hasRoster {
 		missing = append(missing, notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE)
 	}
@@ -43,17 +43,17 @@ func (s *Service) missingPrerequisites(
 	return missing, cmp.Or(err, rosterErr)
 }
 
-func (s *Service) requirePrerequisites(ctx context.Context, from *ent.Client, row *ent.MailSettings) error {
-	missing, err := s.missingPrerequisites(ctx, from, row)
+func (s *Service) requirePrerequisites(ctx context.Context, client *ent.Client, row *ent.MailSettings) error {
+	missing, err := s.missingPrerequisites(ctx, client, row)
 	if err != nil || len(missing) == 0 {
 		return err
 	}
 
-	return lacking(missing...)
+	return prerequisiteError(missing...)
 }
 
-func lacking(missing ...notificationv1.Prerequisite) error {
-	words := list.Map(missing, func(lack notificationv1.Prerequisite) string { return prerequisiteWords[lack] })
+func prerequisiteError(missing ...notificationv1.Prerequisite) error {
+	words := list.Map(missing, func(item notificationv1.Prerequisite) string { return prerequisiteWords[item] })
 
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "the daily mail needs %s", strings.Join(words, " and "))
 }

@@ -9,7 +9,11 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -31,43 +35,43 @@ func (s *Service) PreviewMail(ctx context.Context, request *notificationv1.Previ
 		return nil, err
 	}
 
-	fixed, err := s.greetingOfDay(ctx, row.Edges.Day)
+	greeting, err := s.greetingOfDay(ctx, row.Edges.Day)
 	if err != nil {
 		return nil, err
 	}
 
-	return &notificationv1.PreviewMailResponse{Mail: fixed.render(personOf(row), row.Edges.Day.Date)}, nil
+	return &notificationv1.PreviewMailResponse{Mail: greeting.Render(personOf(row), row.Edges.Day.Date)}, nil
 }
 
 // SendTestMail sends one greeting now.
 func (s *Service) SendTestMail(
 	ctx context.Context, request *notificationv1.SendTestMailRequest,
 ) (*notificationv1.SendTestMailResponse, error) {
-	address, err := requestedAddress(request.GetEmail())
+	address, err := parseEmailField(request.GetEmail())
 	if err != nil {
 		return nil, err
 	}
 
-	line, err := s.openLine()
+	session, err := s.newSession()
 	if err != nil {
 		return nil, err
 	}
-	defer line.Close()
+	defer session.Close()
 
 	var message mail.Message
 
-	err = s.decide(ctx, func(tx *postgres.Tx, current settings) error {
-		content, words, err := renderDraft(current, request.GetDraft())
+	err = s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
+		content, greeting, err := renderDraft(current, request.GetDraft())
 		if err != nil {
 			return err
 		}
 
-		if err := refuseStranger(ctx, tx, current, address); err != nil {
+		if err := checkTestRecipient(ctx, tx, current, address); err != nil {
 			return err
 		}
 
-		message = s.address(content, mail.Address{Address: address})
-		message.Subject = words.testMark + " " + message.Subject
+		message = s.newMessage(content, mail.Address{Address: address})
+		message.Subject = greeting.TestPrefix() + " " + message.Subject
 
 		return audit.Record(ctx, tx, current.now, "SendTestMail",
 			audit.Change{Resource: settingsResource, After: &notificationv1.SendTestMailResponse{MessageId: message.MessageID}})
@@ -78,9 +82,9 @@ func (s *Service) SendTestMail(
 
 	const reason = apiv1.ErrorReason_ERROR_REASON_MAIL_NOT_ACCEPTED
 
-	receipt, err := s.sendUnclaimed(ctx, line, "test", message)
+	receipt, err := s.sendUnclaimed(ctx, session, "test", message)
 
-	switch reply := oneLine(receipt.Reply, maxReplyLength); {
+	switch reply := mail.OneLine(receipt.Reply, maxReplyLength); {
 	case err != nil:
 		return nil, apierror.New(reason, "the test mail could not be sent: %v", err)
 	case receipt.Outcome == mail.Unanswered:
@@ -92,37 +96,48 @@ func (s *Service) SendTestMail(
 	}
 }
 
-// refuseStranger keeps a test from being a way round the rules.
-func refuseStranger(ctx context.Context, tx *postgres.Tx, current settings, address string) error {
+// checkTestRecipient keeps a test from being a way round the exclusion rules.
+func checkTestRecipient(ctx context.Context, tx *postgres.Tx, current settings, address string) error {
 	if isApprover, err := tx.Approver.Query().Where(approver.Email(address)).Exist(ctx); err != nil || isApprover {
 		return err
 	}
 
-	const reason = apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS
-
-	switch blocked, err := isBlocked(ctx, tx.Client, address); {
-	case blocked:
-		return apierror.Field(reason, "email", "%s is on the blocklist", address)
-	case err == nil && !mail.InDomains(address, current.AllowedDomains):
-		return apierror.Field(reason, "email", "%s is neither an approver nor in an allowed domain", address)
-	default:
+	blocked, err := isBlocked(ctx, tx.Client, address)
+	if err != nil {
 		return err
 	}
+
+	rules := exclusion.Rules{Blocklist: map[string]bool{address: blocked}, AllowedDomains: current.AllowedDomains}
+
+	reason := rules.ForAddress(address)
+	if reason == exclusion.None {
+		return nil
+	}
+
+	const invalid = apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS
+
+	if reason == exclusion.Blocklisted {
+		return apierror.Field(invalid, "email", "%s is on the blocklist", address)
+	}
+
+	return apierror.Field(invalid, "email", "%s is neither an approver nor in an allowed domain", address)
 }
 
-func renderDraft(current settings, draft *notificationv1.Draft) (*notificationv1.Mail, *wording, error) {
-	drafted, err := parseGreeting(greetingOf(
-		cmp.Or(languages.Decode(draft.GetLanguage()), current.Language),
-		cmp.Or(draft.GetSubjectTemplate(), current.SubjectTemplate),
-		cmp.Or(draft.GetBodyTemplate(), current.BodyTemplate)))
+// renderDraft takes from the settings whatever the draft leaves out.
+func renderDraft(current settings, draft *notificationv1.Draft) (*notificationv1.Mail, *render.Greeting, error) {
+	greeting, err := render.ParseGreeting(column.Greeting{
+		Language: string(cmp.Or(languages.Decode(draft.GetLanguage()), current.Language)),
+		Subject:  cmp.Or(draft.GetSubjectTemplate(), current.SubjectTemplate),
+		Body:     cmp.Or(draft.GetBodyTemplate(), current.BodyTemplate),
+	})
 	if err != nil {
 		return nil, nil, apierror.Under("draft", err)
 	}
 
-	person := drafted.wording.placeholder
+	to := greeting.SamplePerson()
 	if given := draft.GetPerson(); given != nil {
-		person = Person{Name: given.GetName(), Email: given.GetEmail(), Title: given.GetTitle(), Unit: given.GetUnit()}.tidy()
+		to = person.Person{Name: given.GetName(), Email: given.GetEmail(), Title: given.GetTitle(), Unit: given.GetUnit()}.Sanitize()
 	}
 
-	return drafted.render(person, current.today()), drafted.wording, nil
+	return greeting.Render(to, current.today()), greeting, nil
 }

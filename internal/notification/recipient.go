@@ -14,6 +14,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -48,7 +50,7 @@ func (s *Service) ListRecipients(
 
 	if request.GetEmail() != "" {
 		address, _ := mail.NormalizeAddress(request.GetEmail()) // An invalid one is stored as it came.
-		query.Where(recipient.Email(cmp.Or(address, oneLine(request.GetEmail(), maxEmailLength))))
+		query.Where(recipient.Email(cmp.Or(address, mail.OneLine(request.GetEmail(), person.MaxEmailLength))))
 	}
 
 	rows, err := query.Where(recipientFilters(request.GetStatus(), request.GetSearch())...).All(ctx)
@@ -58,7 +60,7 @@ func (s *Service) ListRecipients(
 }
 
 func recipientFilters(status notificationv1.RecipientStatus, search string) []predicate.Recipient {
-	filters := []predicate.Recipient{hasWords(search, recipient.FieldName, recipient.FieldEmail, recipient.FieldTitle, recipient.FieldUnit)}
+	filters := []predicate.Recipient{store.HasWords(search, recipient.FieldName, recipient.FieldEmail, recipient.FieldTitle, recipient.FieldUnit)}
 
 	if stored := recipientStatuses.Decode(status); stored != "" {
 		filters = append(filters, recipient.StatusEQ(stored))
@@ -67,31 +69,31 @@ func recipientFilters(status notificationv1.RecipientStatus, search string) []pr
 	return filters
 }
 
-func findDayWithPeople(ctx context.Context, from *ent.Client, date string) (*ent.Day, error) {
-	row, err := findDay(ctx, from, date)
+func findDayWithPeople(ctx context.Context, client *ent.Client, date string) (*ent.Day, error) {
+	row, err := findDay(ctx, client, date)
 	if err == nil && row.PurgedAt != nil {
-		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", dateText(row.Date))
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", formatDate(row.Date))
 	}
 
 	return row, err
 }
 
 // findRecipient returns a recipient with their day.
-func findRecipient(ctx context.Context, from *ent.Client, id int64) (*ent.Recipient, error) {
-	row, err := from.Recipient.Query().Where(recipient.ID(id)).WithDay().Only(ctx)
+func findRecipient(ctx context.Context, client *ent.Client, id int64) (*ent.Recipient, error) {
+	row, err := client.Recipient.Query().Where(recipient.ID(id)).WithDay().Only(ctx)
 
 	return row, postgres.IfNotFound(err, "recipient", id)
 }
 
-func personOf(row *ent.Recipient) Person {
-	return Person{Name: row.Name, Email: row.Email, Title: row.Title, Unit: row.Unit}
+func personOf(row *ent.Recipient) person.Person {
+	return person.Person{Name: row.Name, Email: row.Email, Title: row.Title, Unit: row.Unit}
 }
 
 // encodeRecipient needs the row's day.
 func encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
 	return &notificationv1.Recipient{
 		Id:              row.ID,
-		Date:            dateText(row.Edges.Day.Date),
+		Date:            formatDate(row.Edges.Day.Date),
 		Name:            row.Name,
 		Email:           row.Email,
 		Title:           row.Title,

@@ -27,7 +27,7 @@ func (s *Service) ExportRecipients(
 		return err
 	}
 
-	date := cmp.Or(request.GetDate(), dateText(current.today()))
+	date := cmp.Or(request.GetDate(), formatDate(current.today()))
 
 	row, err := findDayWithPeople(ctx, s.db.Client, date)
 	if err != nil {
@@ -69,8 +69,10 @@ func (s *Service) writeRecipients(
 
 		for _, row := range rows {
 			err := file.Write(
-				spreadsheet.Int(row.ID), spreadsheet.Date(day.Date), spreadsheet.Text(row.Name), spreadsheet.Text(row.Email), spreadsheet.Text(row.Title), spreadsheet.Text(row.Unit),
-				spreadsheet.Text(string(row.Status)), spreadsheet.Text(string(row.ExclusionReason)), spreadsheet.Int(row.Attempts), spreadsheet.Time(row.SentAt, zone),
+				spreadsheet.Int(row.ID), spreadsheet.Date(day.Date),
+				spreadsheet.Text(row.Name), spreadsheet.Text(row.Email), spreadsheet.Text(row.Title), spreadsheet.Text(row.Unit),
+				spreadsheet.Text(string(row.Status)), spreadsheet.Text(string(row.ExclusionReason)),
+				spreadsheet.Int(row.Attempts), spreadsheet.Time(row.SentAt, zone),
 				spreadsheet.Text(row.MessageID), spreadsheet.Text(row.Reply), spreadsheet.Bool(row.DryRun))
 			if err != nil {
 				return err

@@ -41,7 +41,7 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 		return nil, err
 	}
 
-	// The status is tested by the update, since a late answer may be settling it at this moment.
+	// The status is tested by the update, since a late answer may be changing it at this moment.
 	requeued, err := tx.Recipient.Update().
 		Where(recipient.ID(id), recipient.StatusIn(recipient.StatusRejected, recipient.StatusUnknown)).
 		SetStatus(recipient.StatusPending).AddResends(1).Save(ctx)

@@ -10,6 +10,8 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
@@ -28,8 +30,8 @@ type settings struct {
 	zone *time.Location
 }
 
-func (s *Service) loadSettings(ctx context.Context, from *ent.Client) (settings, error) {
-	row, err := from.MailSettings.Query().Only(ctx)
+func (s *Service) loadSettings(ctx context.Context, client *ent.Client) (settings, error) {
+	row, err := client.MailSettings.Query().Only(ctx)
 	if err != nil {
 		return settings{}, err
 	}
@@ -46,8 +48,8 @@ func (s settings) today() time.Time {
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
 
-// hasCome goes by the wall clock, so a time that daylight saving skips comes as the gap ends.
-func (s settings) hasCome(date time.Time, timeOfDay string) bool {
+// hasReached goes by the wall clock, so a time that daylight saving skips comes as the gap ends.
+func (s settings) hasReached(date time.Time, timeOfDay string) bool {
 	return date.Before(s.today()) || date.Equal(s.today()) && s.now.In(s.zone).Format(timeOfDayLayout) >= timeOfDay
 }
 
@@ -72,17 +74,17 @@ func (s *Service) GetSettings(ctx context.Context, _ *notificationv1.GetSettings
 	}
 
 	failing, err := s.FailingDuties(ctx)
-	builtIn := wordings[current.Language]
+	builtIn := render.WithDefaults(column.Greeting{Language: string(current.Language)})
 
 	return &notificationv1.GetSettingsResponse{
 		Settings: encodeSettings(current.MailSettings),
 		Readiness: &notificationv1.Readiness{
-			Today:                  dateText(current.today()),
+			Today:                  formatDate(current.today()),
 			Missing:                missing,
 			DryRun:                 s.setup.DryRun,
-			BuiltInSubjectTemplate: builtIn.greetingSubject,
-			BuiltInBodyTemplate:    builtIn.greetingBody,
-			NotificationDue:        current.hasCome(current.today(), current.NotificationTime),
+			BuiltInSubjectTemplate: builtIn.Subject,
+			BuiltInBodyTemplate:    builtIn.Body,
+			NotificationDue:        current.hasReached(current.today(), current.NotificationTime),
 		},
 		FailingDuties: failing,
 	}, err

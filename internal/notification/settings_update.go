@@ -18,6 +18,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
@@ -31,13 +32,13 @@ const (
 	settingsResource = "notification-settings"
 )
 
-var changeableSettings = []string{
+var updatableSettings = []string{
 	"enabled", "auto_approve", "approval_time", "notification_time", "timezone", "allowed_domains", "language",
 	"subject_template", "body_template", "failure_alert_threshold", "retention_days", "leap_day",
 }
 
-// errOnlyValidating rolls back a change that has passed every check, of which some are made as it is written.
-var errOnlyValidating = errors.New("the request is valid")
+// errValidateOnly rolls back a change that has passed every check, of which some are made as it is written.
+var errValidateOnly = errors.New("the request is valid")
 
 // UpdateSettings changes the settings.
 func (s *Service) UpdateSettings(
@@ -45,7 +46,7 @@ func (s *Service) UpdateSettings(
 ) (*notificationv1.UpdateSettingsResponse, error) {
 	response := &notificationv1.UpdateSettingsResponse{}
 
-	err := s.decide(ctx, func(tx *postgres.Tx, old settings) error {
+	err := s.withSettingsLocked(ctx, func(tx *postgres.Tx, old settings) error {
 		before := encodeSettings(old.MailSettings)
 
 		etag := cmp.Or(request.GetEtag(), request.GetSettings().GetEtag())
@@ -54,7 +55,7 @@ func (s *Service) UpdateSettings(
 		}
 
 		merged := encodeSettings(old.MailSettings)
-		if err := fieldmask.Merge(merged, request.GetSettings(), request.GetUpdateMask(), changeableSettings); err != nil {
+		if err := fieldmask.Merge(merged, request.GetSettings(), request.GetUpdateMask(), updatableSettings); err != nil {
 			return err
 		}
 
@@ -73,7 +74,7 @@ func (s *Service) UpdateSettings(
 		if response.Settings = encodeSettings(row); request.GetValidateOnly() {
 			response.Settings.Etag = before.GetEtag()
 
-			return errOnlyValidating
+			return errValidateOnly
 		}
 
 		if row.AutoApprove != old.AutoApprove {
@@ -89,7 +90,7 @@ func (s *Service) UpdateSettings(
 		return audit.Record(ctx, tx, old.now, "UpdateSettings",
 			audit.Change{Resource: settingsResource, Before: before, After: response.GetSettings()})
 	})
-	if errors.Is(err, errOnlyValidating) {
+	if errors.Is(err, errValidateOnly) {
 		return response, nil
 	}
 
@@ -111,7 +112,8 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 	}
 
 	language := cmp.Or(languages.Decode(wanted.GetLanguage()), mailsettings.LanguageTurkish)
-	_, greetingErr := parseGreeting(greetingOf(language, wanted.GetSubjectTemplate(), wanted.GetBodyTemplate()))
+	_, greetingErr := render.ParseGreeting(
+		column.Greeting{Language: string(language), Subject: wanted.GetSubjectTemplate(), Body: wanted.GetBodyTemplate()})
 
 	if err := cmp.Or(approvalErr, notificationErr, zoneErr, domainsErr, greetingErr); err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func (s *Service) RequestSignInLink(
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_NOT_CONFIGURED, "no link can be mailed, since the server has no --smtp-url")
 	}
 
-	address, err := requestedAddress(request.GetEmail())
+	address, err := parseEmailField(request.GetEmail())
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +96,13 @@ func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 		return err
 	}
 
-	line := s.setup.Mailer.Session()
-	defer line.Close()
+	session := s.setup.Mailer.Session()
+	defer session.Close()
 
-	message := s.address(s.signInMail(current, link), mail.Address{Address: request.approver.Email})
+	content := s.approverMails(current).SignIn(link.URL(s.publicURL), auth.LinkLifetime)
+	message := s.newMessage(content, mail.Address{Address: request.approver.Email})
 
-	switch receipt, err := s.sendUnclaimed(ctx, line, "sign-in", message); {
+	switch receipt, err := s.sendUnclaimed(ctx, session, "sign-in", message); {
 	case err != nil:
 		return errors.Join(err, s.gate.WithdrawLink(ctx, link))
 	case receipt.Outcome == mail.NotSent:

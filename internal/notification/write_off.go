@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const writtenOff = "the database was restored from a backup, and this may have been sent since that was taken"
+const writeOffReply = "the database was restored from a backup, and this may have been sent since that was taken"
 
 // WrittenOff is what WriteOff did.
 type WrittenOff struct {
@@ -26,9 +26,9 @@ type WrittenOff struct {
 }
 
 // WriteOff is for a database that has gone back in time, while no replica serves it. It switches the daily mail off,
-// and sees to it that no mail which may have gone since the backup goes by itself once that is switched on again.
+// and ensures that no mail which may have gone since the backup goes by itself once that is switched on again.
 func (s *Service) WriteOff(ctx context.Context) (done WrittenOff, err error) {
-	err = s.decide(ctx, func(tx *postgres.Tx, current settings) (err error) {
+	err = s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) (err error) {
 		done.SwitchedOff = current.Enabled
 
 		if done.People, err = writeOffPeople(ctx, tx, current); err != nil {
@@ -54,7 +54,7 @@ func (s *Service) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 
 func writeOffPeople(ctx context.Context, tx *postgres.Tx, current settings) (int, error) {
 	begun := day.DateLT(current.today())
-	if current.hasCome(current.today(), current.NotificationTime) {
+	if current.hasReached(current.today(), current.NotificationTime) {
 		begun = day.DateLTE(current.today())
 	}
 
@@ -68,12 +68,12 @@ func writeOffPeople(ctx context.Context, tx *postgres.Tx, current settings) (int
 	}
 
 	return tx.Recipient.Update().Where(recipient.StatusEQ(recipient.StatusSending)).
-		SetStatus(recipient.StatusUnknown).ClearClaimedUntil().SetLastChance(false).SetReply(writtenOff).Save(ctx)
+		SetStatus(recipient.StatusUnknown).ClearClaimedUntil().SetLastChance(false).SetReply(writeOffReply).Save(ctx)
 }
 
 // writeOffToday leaves earlier days alone, since a day that has passed is neither prepared nor approved.
 func writeOffToday(ctx context.Context, tx *postgres.Tx, current settings) (cancelled bool, err error) {
-	if neverSetUp := current.UpdatedAt == nil; neverSetUp || !current.hasCome(current.today(), current.NotificationTime) {
+	if neverSetUp := current.UpdatedAt == nil; neverSetUp || !current.hasReached(current.today(), current.NotificationTime) {
 		return false, nil
 	}
 

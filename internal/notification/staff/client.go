@@ -1,6 +1,6 @@
 // Package staff reads each day's people from an organisation's own HTTP service.
 //
-// A list is whole or it is an error: whatever could be a fault is never taken for an empty or a shorter day. Errors
+// A list is whole or it is an error: an answer that looks wrong is never taken for an empty or a shorter day. Errors
 // outlive the people in the logs, so they quote nothing that the service said, and no part of a URL but its host.
 package staff
 
@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/person"
 )
 
 const (
@@ -44,13 +44,13 @@ type Config struct {
 type Client struct {
 	url, token string
 	timeout    time.Duration
-	layout     layout
+	paths      fieldPaths
 	http       *http.Client
 }
 
 // New checks the configuration, and does not connect.
 func New(config Config) (*Client, error) {
-	layout, err := newLayout(config.ListPath, config.Fields)
+	paths, err := newFieldPaths(config.ListPath, config.Fields)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func New(config Config) (*Client, error) {
 		url:     config.URL,
 		token:   strings.TrimSpace(config.Token),
 		timeout: cmp.Or(config.Timeout, defaultTimeout),
-		layout:  layout,
+		paths:   paths,
 		http: &http.Client{
 			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, MaxResponseHeaderBytes: maxHeaderBytes},
 			CheckRedirect: checkRedirect,
@@ -71,7 +71,7 @@ func New(config Config) (*Client, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case strings.ContainsFunc(client.token, func(letter rune) bool { return letter <= ' ' || letter > '~' }):
+	case strings.ContainsFunc(client.token, func(char rune) bool { return char <= ' ' || char > '~' }):
 		return nil, errors.New(`--staff-token must be the token alone: ASCII, with no spaces and no "Bearer"`)
 	case client.token != "" && first.User != nil:
 		return nil, errors.New("give either --staff-token or a user in --staff-url, not both")
@@ -96,7 +96,7 @@ func (c *Client) firstPage(date time.Time) (*url.URL, error) {
 }
 
 // People returns the whole list for the year, month and day of date.
-func (c *Client) People(ctx context.Context, date time.Time) ([]notification.Person, error) {
+func (c *Client) People(ctx context.Context, date time.Time) ([]person.Person, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout,
 		fmt.Errorf("the list took longer than --staff-timeout (%s): %w", c.timeout, context.DeadlineExceeded))
 	defer cancel()
@@ -109,7 +109,7 @@ func (c *Client) People(ctx context.Context, date time.Time) ([]notification.Per
 		return nil, err
 	}
 
-	day := list{layout: c.layout}
+	day := peopleList{paths: c.paths}
 	visited := map[string]bool{}
 
 	for page != nil {
@@ -128,11 +128,11 @@ func (c *Client) People(ctx context.Context, date time.Time) ([]notification.Per
 		}
 	}
 
-	if len(day.people) > 0 && !day.recognised {
+	if len(day.people) > 0 && !day.hasNameOrEmail {
 		return nil, errors.New("no item in the staff service's list has a name or an email; check --staff-fields and --staff-list-path")
 	}
 
-	if day.hasStrayAddress && !day.hasEmailKey {
+	if day.hasAddressElsewhere && !day.hasEmailKey {
 		return nil, errors.New("no item in the staff service's list has an email, but another key holds addresses; check --staff-fields")
 	}
 

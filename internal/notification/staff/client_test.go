@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/person"
 	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
@@ -37,7 +37,7 @@ func serve(t *testing.T, handler http.HandlerFunc) *httptest.Server {
 	return server
 }
 
-func fetch(t *testing.T, config staff.Config, handler http.HandlerFunc) ([]notification.Person, error) {
+func fetch(t *testing.T, config staff.Config, handler http.HandlerFunc) ([]person.Person, error) {
 	t.Helper()
 
 	if config.URL == "" {
@@ -72,7 +72,7 @@ func TestPeople(t *testing.T) {
 		]`)(w, r)
 	})
 	require.NoError(t, err)
-	assert.Equal(t, []notification.Person{
+	assert.Equal(t, []person.Person{
 		{Name: "Ayşe", Email: "ayse@example.org", Title: "Müdür", Unit: "İK"}, {Unit: "12345678901234567890"}, {},
 	}, people)
 }
@@ -91,7 +91,7 @@ func TestMapping(t *testing.T) {
 		{"name": "Can", "iletisim": "none"}
 	]}}`))
 	require.NoError(t, err)
-	assert.Equal(t, []notification.Person{{Name: "Ali", Email: "ali@example.org", Unit: "BT"}, {Name: "Can"}}, people)
+	assert.Equal(t, []person.Person{{Name: "Ali", Email: "ali@example.org", Unit: "BT"}, {Name: "Can"}}, people)
 
 	for _, body := range []string{`[]`, `null`, `{}`, `{"data": []}`, `{"data": {"items": null}}`, `{"data": {"items": {}}}`} {
 		_, err := fetch(t, config, answer(body))

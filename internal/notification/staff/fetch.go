@@ -21,7 +21,7 @@ var (
 )
 
 // fetch adds one page to the day, and returns the next page, if there is one.
-func (c *Client) fetch(ctx context.Context, page *url.URL, day *list) (*url.URL, error) {
+func (c *Client) fetch(ctx context.Context, page *url.URL, day *peopleList) (*url.URL, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, page.String(), nil)
 	if err != nil {
 		return nil, errors.New("its URL is malformed")
@@ -35,7 +35,7 @@ func (c *Client) fetch(ctx context.Context, page *url.URL, day *list) (*url.URL,
 
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, withoutText(ctx, err)
+		return nil, redact(ctx, err)
 	}
 	defer response.Body.Close()
 
@@ -49,7 +49,7 @@ func (c *Client) fetch(ctx context.Context, page *url.URL, day *list) (*url.URL,
 
 	body, err := io.ReadAll(io.LimitReader(response.Body, int64(maxBytes-day.bytes+1)))
 	if err != nil {
-		return nil, withoutText(ctx, err)
+		return nil, redact(ctx, err)
 	}
 
 	// A page's URL counts too, since it is kept to find loops.
@@ -109,8 +109,8 @@ func origin(page *url.URL) [3]string {
 	return [3]string{page.Scheme, strings.ToLower(page.Hostname()), cmp.Or(page.Port(), port)}
 }
 
-// withoutText lets through only the errors that are known to quote neither the URL nor the answer.
-func withoutText(ctx context.Context, err error) error {
+// redact lets through only the errors that are known to quote neither the URL nor the answer.
+func redact(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

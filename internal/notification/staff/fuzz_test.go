@@ -59,8 +59,8 @@ func FuzzPage(f *testing.F) {
 		require.NotNil(t, items)
 		require.Len(t, people, len(items))
 
-		for _, person := range people {
-			require.True(t, utf8.ValidString(person.Name+person.Email+person.Title+person.Unit))
+		for _, who := range people {
+			require.True(t, utf8.ValidString(who.Name+who.Email+who.Title+who.Unit))
 		}
 	})
 }

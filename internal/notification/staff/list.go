@@ -10,25 +10,25 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/person"
 )
 
 const byteOrderMark = "\uFEFF"
 
 var errNotJSON = errors.New("its answer is not one whole JSON value")
 
-// list is a day's people, as far as its pages have been read.
-type list struct {
-	layout layout
-	people []notification.Person
+// peopleList is a day's people, as far as its pages have been read.
+type peopleList struct {
+	paths  fieldPaths
+	people []person.Person
 	bytes  int
-	// recognised is set once any item has had a name or an email.
-	recognised                   bool
-	hasEmailKey, hasStrayAddress bool
+	// hasNameOrEmail is set once any item has had a name or an email.
+	hasNameOrEmail                   bool
+	hasEmailKey, hasAddressElsewhere bool
 }
 
 // add reads one page. It passes on no error of encoding/json, since those quote the input.
-func (l *list) add(body []byte) error {
+func (l *peopleList) add(body []byte) error {
 	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte(byteOrderMark)))
 
 	switch {
@@ -42,30 +42,30 @@ func (l *list) add(body []byte) error {
 
 	// gjson reads in place. Decoded into maps, a page of many small values would take ten times its size.
 	items := gjson.ParseBytes(body)
-	if l.layout.list != "" {
-		items = at(items, l.layout.list)
+	if l.paths.list != "" {
+		items = valueAt(items, l.paths.list)
 	}
 
 	if !items.IsArray() {
-		if l.layout.list == "" {
+		if l.paths.list == "" {
 			return errors.New("its answer is not a list; if the list is inside it, set --staff-list-path")
 		}
 
-		return fmt.Errorf("its answer has no list at %q; check --staff-list-path", l.layout.list)
+		return fmt.Errorf("its answer has no list at %q; check --staff-list-path", l.paths.list)
 	}
 
 	for index, item := range items.ForEach {
-		if len(l.people) == notification.MaxPeople {
-			return fmt.Errorf("the day has more than %d people", notification.MaxPeople)
+		if len(l.people) == person.MaxPerDay {
+			return fmt.Errorf("the day has more than %d people", person.MaxPerDay)
 		}
 
 		if !item.IsObject() {
 			return fmt.Errorf("item %d of its list is not an object", index.Int()+1)
 		}
 
-		l.noteAddresses(item)
+		l.detectMisplacedAddresses(item)
 
-		l.people = append(l.people, notification.Person{
+		l.people = append(l.people, person.Person{
 			Name: l.field(item, "name"), Email: l.field(item, "email"), Title: l.field(item, "title"), Unit: l.field(item, "unit"),
 		})
 	}
@@ -73,23 +73,23 @@ func (l *list) add(body []byte) error {
 	return nil
 }
 
-// noteAddresses watches for a list whose addresses lie under another key, which would use up the day on nobody.
-func (l *list) noteAddresses(item gjson.Result) {
-	if l.hasEmailKey = l.hasEmailKey || at(item, l.layout.fields["email"]).Exists(); l.hasEmailKey {
+// detectMisplacedAddresses watches for a list whose addresses lie under another key, which would use up the day on nobody.
+func (l *peopleList) detectMisplacedAddresses(item gjson.Result) {
+	if l.hasEmailKey = l.hasEmailKey || valueAt(item, l.paths.fields["email"]).Exists(); l.hasEmailKey {
 		return
 	}
 
 	for _, value := range item.ForEach {
-		l.hasStrayAddress = l.hasStrayAddress || strings.ContainsRune(value.Raw, '@')
+		l.hasAddressElsewhere = l.hasAddressElsewhere || strings.ContainsRune(value.Raw, '@')
 	}
 }
 
 // field is a string's text or a number's digits. Anything else is empty, and stops nobody.
-func (l *list) field(item gjson.Result, name string) string {
-	value := at(item, l.layout.fields[name])
+func (l *peopleList) field(item gjson.Result, name string) string {
+	value := valueAt(item, l.paths.fields[name])
 
 	// Error replies have titles too.
-	l.recognised = l.recognised || value.Exists() && (name == "name" || name == "email")
+	l.hasNameOrEmail = l.hasNameOrEmail || value.Exists() && (name == "name" || name == "email")
 
 	if value.Type == gjson.Number {
 		return value.Raw

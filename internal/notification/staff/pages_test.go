@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/internal/notification"
+	"github.com/dakik-dev/dakik/internal/notification/person"
 	"github.com/dakik-dev/dakik/internal/notification/staff"
 )
 
@@ -52,7 +52,7 @@ func TestNextLinksAreFollowed(t *testing.T) {
 	} {
 		people, err := fetch(t, staff.Config{}, twoPages(second, links...))
 		require.NoError(t, err, links)
-		assert.Equal(t, []notification.Person{{Name: "one"}, {Name: "two"}}, people, links)
+		assert.Equal(t, []person.Person{{Name: "one"}, {Name: "two"}}, people, links)
 	}
 }
 
@@ -73,7 +73,7 @@ func TestRedirectsAndLinksKeepTheLogin(t *testing.T) {
 	assert.Len(t, people, 2)
 }
 
-func TestAFaultOnAnyPageFailsTheDay(t *testing.T) {
+func TestAnErrorOnAnyPageFailsTheDay(t *testing.T) {
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("another origin was called") }).URL
 
 	for _, test := range []struct {
@@ -97,7 +97,7 @@ func TestAFaultOnAnyPageFailsTheDay(t *testing.T) {
 }
 
 func TestLimitsCoverAllPagesTogether(t *testing.T) {
-	half := "[" + strings.Repeat("{},", notification.MaxPeople/2-1) + "{}]"
+	half := "[" + strings.Repeat("{},", person.MaxPerDay/2-1) + "{}]"
 
 	for cause, body := range map[string]string{
 		"page 3: the day has more than 100000 people":      half,

@@ -10,20 +10,21 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // noticeRetentionDays does not follow the settings, since a notice names none of a day's people.
 const noticeRetentionDays = 62
 
-// forget is the duty that deletes the people of old days, a day to a transaction. It runs at every tick, so it finds
-// them just after the settings' midnight, and after any night that was missed.
-func (s *Service) forget(ctx context.Context) error {
+// purgeRecipients is the duty "forget", which deletes the people of old days, a day to a transaction. It runs at every
+// tick, so it finds them just after the settings' midnight, and after any night that was missed.
+func (s *Service) purgeRecipients(ctx context.Context) error {
 	for more := true; more; {
-		err := s.decide(ctx, func(tx *postgres.Tx, current settings) error {
-			oldest, err := tx.Day.Query().Where(day.DateLTE(current.lastForgottenDate()), day.PurgedAtIsNil()).Order(day.ByDate()).FirstID(ctx)
+		err := s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
+			oldest, err := tx.Day.Query().Where(day.DateLTE(current.purgeCutoff()), day.PurgedAtIsNil()).Order(day.ByDate()).FirstID(ctx)
 			if more = err == nil; more {
-				return forgetDay(ctx, tx, current, oldest)
+				return purgeDay(ctx, tx, current, oldest)
 			}
 
 			if !ent.IsNotFound(err) {
@@ -42,17 +43,17 @@ func (s *Service) forget(ctx context.Context) error {
 	return nil
 }
 
-func (s settings) lastForgottenDate() time.Time {
+func (s settings) purgeCutoff() time.Time {
 	return s.today().AddDate(0, 0, -int(s.RetentionDays))
 }
 
-func forgetDay(ctx context.Context, tx *postgres.Tx, current settings, id int64) error {
+func purgeDay(ctx context.Context, tx *postgres.Tx, current settings, id int64) error {
 	// A purged day never changes status, so one that is still pending is cancelled first.
 	if err := cancelPastDays(ctx, tx, current); err != nil {
 		return err
 	}
 
-	if _, err := tx.Exec(ctx, purgeDay, id, current.now); err != nil {
+	if err := store.PurgeDay(ctx, tx, id, current.now); err != nil {
 		return err
 	}
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/predicate"
@@ -14,6 +12,8 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -23,7 +23,7 @@ func (s *Service) ExcludeRecipients(
 ) (*notificationv1.ExcludeRecipientsResponse, error) {
 	response := &notificationv1.ExcludeRecipientsResponse{}
 
-	return response, s.decide(ctx, func(tx *postgres.Tx, current settings) error {
+	return response, s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		row, err := findDayWithPeople(ctx, tx.Client, request.GetDate())
 
 		switch {
@@ -33,7 +33,7 @@ func (s *Service) ExcludeRecipients(
 			return requirePending(row)
 		}
 
-		before, err := describeDay(ctx, tx.Client, row)
+		before, err := encodeDayWithCounts(ctx, tx.Client, row)
 		if err != nil {
 			return err
 		}
@@ -44,9 +44,7 @@ func (s *Service) ExcludeRecipients(
 		)
 
 		if request.GetAllPending() {
-			batch := &pgx.Batch{}
-			postgres.CollectRow(batch.Queue(stopDay, row.ID), &response.ExcludedCount, &changed)
-			err = tx.Send(ctx, batch)
+			response.ExcludedCount, changed, err = store.ExcludeAllPending(ctx, tx, row.ID)
 		} else {
 			changes, err = excludeEach(ctx, tx, row, request.GetRecipientIds())
 			response.ExcludedCount, changed = int32(len(changes)), len(changes) > 0
@@ -56,7 +54,7 @@ func (s *Service) ExcludeRecipients(
 			return err
 		}
 
-		if response.Run, err = describeDay(ctx, tx.Client, row); err != nil || !changed {
+		if response.Run, err = encodeDayWithCounts(ctx, tx.Client, row); err != nil || !changed {
 			return err
 		}
 
@@ -69,15 +67,15 @@ func (s *Service) ExcludeRecipients(
 
 // excludeEach fails unless all of those people are then excluded. It looks at them again after the update, since a
 // claim may have come first.
-func excludeEach(ctx context.Context, tx *postgres.Tx, of *ent.Day, ids []int64) ([]audit.Change, error) {
-	chosen := recipient.And(recipient.RunID(of.ID), recipient.IDIn(ids...))
+func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []int64) ([]audit.Change, error) {
+	chosen := recipient.And(recipient.RunID(dayRow.ID), recipient.IDIn(ids...))
 
-	open, err := tx.Recipient.Query().Where(chosen, recipient.StatusNEQ(recipient.StatusExcluded)).Order(recipient.ByID()).IDs(ctx)
+	notExcluded, err := tx.Recipient.Query().Where(chosen, recipient.StatusNEQ(recipient.StatusExcluded)).Order(recipient.ByID()).IDs(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	if err := exclude(ctx, tx, chosen, recipient.ExclusionReasonManual); err != nil {
+	if err := excludePending(ctx, tx, chosen, exclusion.Manual); err != nil {
 		return nil, err
 	}
 
@@ -89,22 +87,22 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, of *ent.Day, ids []int64)
 	for _, id := range ids {
 		switch at := slices.IndexFunc(rows, func(row *ent.Recipient) bool { return row.ID == id }); {
 		case at < 0:
-			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", dateText(of.Date), id)
+			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", formatDate(dayRow.Date), id)
 		case rows[at].Status != recipient.StatusExcluded:
 			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
 				"recipient %d is %s, and only a pending one can be excluded; nobody was", id, rows[at].Status)
 		}
 	}
 
-	changes := make([]audit.Change, len(open))
-	for i, id := range open {
+	changes := make([]audit.Change, len(notExcluded))
+	for i, id := range notExcluded {
 		changes[i] = recipientChange(id, recipient.StatusPending, recipient.StatusExcluded)
 	}
 
 	return changes, nil
 }
 
-func exclude(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, reason recipient.ExclusionReason) error {
+func excludePending(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, reason exclusion.Reason) error {
 	return tx.Recipient.Update().Where(chosen, recipient.StatusEQ(recipient.StatusPending)).
-		SetStatus(recipient.StatusExcluded).SetExclusionReason(reason).Exec(ctx)
+		SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReason(reason)).Exec(ctx)
 }

@@ -1,4 +1,4 @@
-package notification
+package render_test
 
 import (
 	"testing"
@@ -6,7 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 )
 
 func FuzzATemplateThatIsAcceptedRendersForAnybody(f *testing.F) {
@@ -17,12 +19,12 @@ func FuzzATemplateThatIsAcceptedRendersForAnybody(f *testing.F) {
 	f.Add("{{/* only a remark */}}", "")
 
 	f.Fuzz(func(t *testing.T, source, name string) {
-		parsed, err := parseGreeting(greetingOf(mailsettings.LanguageEnglish, source, source))
+		parsed, err := render.ParseGreeting(column.Greeting{Language: "english", Subject: source, Body: source})
 		if err != nil {
 			return
 		}
 
-		rendered := parsed.render(Person{Name: name}.tidy(), time.Time{})
+		rendered := parsed.Render(person.Person{Name: name}.Sanitize(), time.Time{})
 		require.NotRegexp(t, "[\r\n]", rendered.GetSubject())
 		require.NotContains(t, rendered.GetHtml(), "<b>")
 	})

@@ -1,13 +1,3 @@
-// Package notification sends the daily mail: once to each person, and only after approval.
-//
-// Each duty (duty.go) is a single pass that reads what is due from the database, so a tick may come at any time and on
-// any replica. Three invariants hold:
-//
-//   - A mail leaves only under a committed claim (attempt.go). A claim that nobody settles is never
-//     tried again, except at a person's request. The approval mail, a test and a sign-in link have no claim.
-//   - Triggers refuse a claim on a day that has not been approved, and a status that moves backwards.
-//   - People are named only on the roster, on a day's own rows, and in the remembered answer to a resend, which is
-//     deleted with those. Errors, logs, metrics and the audit trail get ids and counts.
 package notification
 
 import (
@@ -23,11 +13,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/coalesce"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
-
-// decisionLock is held, briefly, by whoever changes the settings, the approvers or a day's fate.
-const decisionLock = "notification"
 
 // Setup is what the operator supplies. With its zero value, the daily mail cannot be enabled.
 type Setup struct {
@@ -42,8 +30,8 @@ type Setup struct {
 	Staff Staff
 }
 
-// transactionsAtOnce bounds the callers who wait with a connection behind an import or the approval mail.
-const transactionsAtOnce = 2
+// maxConcurrentTransactions bounds the callers who wait with a connection behind an import or the approval mail.
+const maxConcurrentTransactions = 2
 
 // Config is what the service depends on.
 type Config struct {
@@ -79,7 +67,7 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		setup:     config.Setup,
-		db:        config.DB.WithLimit(transactionsAtOnce),
+		db:        config.DB.WithLimit(maxConcurrentTransactions),
 		decisions: config.DB.WithLimit(1),
 		clock:     config.Clock,
 		logger:    config.Logger,
@@ -99,8 +87,8 @@ func (s *Service) now() time.Time {
 	return postgres.Now(s.clock)
 }
 
-// decide runs work in a transaction, on settings that cannot change until it has ended.
-func (s *Service) decide(ctx context.Context, work func(*postgres.Tx, settings) error) error {
+// withSettingsLocked runs work in a transaction, on settings that cannot change until it has ended.
+func (s *Service) withSettingsLocked(ctx context.Context, work func(*postgres.Tx, settings) error) error {
 	return s.decisions.Tx(ctx, func(tx *postgres.Tx) error {
 		current, err := s.lockSettings(ctx, tx)
 		if err != nil {
@@ -112,7 +100,7 @@ func (s *Service) decide(ctx context.Context, work func(*postgres.Tx, settings) 
 }
 
 func (s *Service) lockSettings(ctx context.Context, tx *postgres.Tx) (settings, error) {
-	if err := tx.Lock(ctx, decisionLock); err != nil {
+	if err := tx.Lock(ctx, store.DecisionLock); err != nil {
 		return settings{}, err
 	}
 

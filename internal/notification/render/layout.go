@@ -1,4 +1,4 @@
-package notification
+package render
 
 import (
 	_ "embed"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 const maxSubjectLength = 500
@@ -16,17 +17,17 @@ var layoutSource string
 
 var layout = template.Must(template.New("layout").Parse(layoutSource))
 
-// letter is a mail as plain text. Both of its parts are made from that, so nothing that a person or an admin wrote is
+// plainMail is a mail as plain text. Both of its parts are made from that, so nothing that a person or an admin wrote is
 // ever taken for HTML.
-type letter struct {
+type plainMail struct {
 	Language      string
 	Subject, Body string
 	// Link, if there is one, follows the body.
 	Link, LinkLabel string
 }
 
-func layOut(content letter) *notificationv1.Mail {
-	content.Subject = oneLine(content.Subject, maxSubjectLength)
+func layOut(content plainMail) *notificationv1.Mail {
+	content.Subject = mail.OneLine(content.Subject, maxSubjectLength)
 	content.Body = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content.Body))
 
 	text := content.Body + "\n"
@@ -38,8 +39,8 @@ func layOut(content letter) *notificationv1.Mail {
 }
 
 // Paragraphs gives the layout the body's lines, in the groups that blank lines make.
-func (l letter) Paragraphs() (paragraphs [][]string) {
-	for paragraph := range strings.SplitSeq(l.Body, "\n\n") {
+func (m plainMail) Paragraphs() (paragraphs [][]string) {
+	for paragraph := range strings.SplitSeq(m.Body, "\n\n") {
 		if paragraph = strings.TrimSpace(paragraph); paragraph != "" {
 			paragraphs = append(paragraphs, strings.Split(paragraph, "\n"))
 		}

@@ -1,0 +1,70 @@
+package notification
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/roster"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// Staff is a service that knows who is to be mailed on each day. Package staff has the one that speaks HTTP.
+type Staff interface {
+	// People returns the whole list for the year, month and day of date, or an error that names nobody.
+	People(ctx context.Context, date time.Time) ([]person.Person, error)
+}
+
+// fetchPeople never falls back on the roster when the staff service fails, since the roster may be long out of date.
+func (s *Service) fetchPeople(ctx context.Context, date time.Time) ([]person.Person, error) {
+	if s.setup.Staff == nil {
+		return s.rosterPeople(ctx, date)
+	}
+
+	people, err := s.setup.Staff.People(ctx, date)
+	if err != nil {
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_STAFF_UNAVAILABLE, "cannot fetch the people of %s: %v", formatDate(date), err)
+	}
+
+	return people, nil
+}
+
+func (s *Service) rosterPeople(ctx context.Context, date time.Time) (people []person.Person, err error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
+	}
+
+	err = s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
+		people, err = roster.PeopleOn(ctx, tx, date, current.LeapDay)
+
+		return err
+	})
+	if errors.Is(err, roster.ErrMissing) {
+		return nil, prerequisiteError(notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE)
+	}
+
+	return people, err
+}
+
+// buildRecipients fetches a day's people, and applies the exclusion rules as they are once that is done.
+func (s *Service) buildRecipients(ctx context.Context, date time.Time) ([]exclusion.Entry, error) {
+	people, err := s.fetchPeople(ctx, date)
+	if err != nil {
+		return nil, err
+	}
+
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
+	}
+
+	blocklist, err := s.loadBlocklist(ctx)
+
+	return exclusion.Rules{Blocklist: blocklist, AllowedDomains: current.AllowedDomains}.Apply(people), err
+}

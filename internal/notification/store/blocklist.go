@@ -1,0 +1,34 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// InsertBlocklistEntries adds the addresses that are not blocked yet, and counts them.
+func InsertBlocklistEntries(
+	ctx context.Context, tx *postgres.Tx, entries []*notificationv1.BlocklistEntry, now time.Time,
+) (added int32, err error) {
+	const statement = `
+		INSERT INTO notification_blocklist (email, note, created_at)
+		SELECT email, note, $3 FROM unnest($1::text[], $2::text[]) new (email, note)
+		ON CONFLICT (email) DO NOTHING`
+
+	type entry = notificationv1.BlocklistEntry
+
+	for batch := range slices.Chunk(entries, batchSize) {
+		count, err := tx.Exec(ctx, statement, list.Map(batch, (*entry).GetEmail), list.Map(batch, (*entry).GetNote), now)
+		if err != nil {
+			return 0, err
+		}
+
+		added += int32(count)
+	}
+
+	return added, nil
+}

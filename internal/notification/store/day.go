@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// InsertRecipients writes a day's list, with ids in its order.
+func InsertRecipients(ctx context.Context, tx *postgres.Tx, dayID int64, entries []exclusion.Entry) error {
+	const statement = `
+		INSERT INTO notification_recipients (run_id, name, email, title, unit, exclusion_reason, status)
+		SELECT $1, name, email, title, unit, nullif(reason, ''), CASE reason WHEN '' THEN 'pending' ELSE 'excluded' END
+		FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[]) WITH ORDINALITY new (name, email, title, unit, reason, place)
+		ORDER BY place`
+
+	for batch := range slices.Chunk(entries, batchSize) {
+		_, err := tx.Exec(ctx, statement, dayID,
+			list.Map(batch, func(entry exclusion.Entry) string { return entry.Name }),
+			list.Map(batch, func(entry exclusion.Entry) string { return entry.Email }),
+			list.Map(batch, func(entry exclusion.Entry) string { return entry.Title }),
+			list.Map(batch, func(entry exclusion.Entry) string { return entry.Unit }),
+			list.Map(batch, func(entry exclusion.Entry) string { return string(entry.Reason) }))
+		if err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+// ExcludeAllPending gives a day's pending people the reason exclusion.Manual, and counts them. Whoever is being mailed
+// gets last_chance, and is excluded if that attempt leaves them pending. It is one statement, so that nobody escapes by
+// being claimed or released meanwhile.
+func ExcludeAllPending(ctx context.Context, tx *postgres.Tx, dayID int64) (excluded int32, changed bool, err error) {
+	const statement = `
+		WITH stopped AS (
+			UPDATE notification_recipients
+			SET status = CASE status WHEN 'pending' THEN 'excluded' ELSE status END,
+				exclusion_reason = CASE status WHEN 'pending' THEN 'manual' END, last_chance = status = 'sending'
+			WHERE run_id = $1 AND status IN ('pending', 'sending')
+			RETURNING status
+		)
+		SELECT count(*) FILTER (WHERE status = 'excluded'), count(*) > 0 FROM stopped`
+
+	batch := &pgx.Batch{}
+	postgres.CollectRow(batch.Queue(statement, dayID), &excluded, &changed)
+
+	err = tx.Send(ctx, batch)
+
+	return excluded, changed, err
+}
+
+// PurgeDay deletes a day's people, and keeps their counts. A claim that the deletion cuts short will never get its
+// outcome, so it counts as unknown.
+func PurgeDay(ctx context.Context, tx *postgres.Tx, dayID int64, now time.Time) error {
+	const statement = `
+		WITH deleted AS (
+			DELETE FROM notification_recipients WHERE run_id = $1
+			RETURNING CASE status WHEN 'sending' THEN 'unknown' ELSE status END AS status
+		)
+		UPDATE notification_runs SET purged_at = $2, final_counts = (
+			SELECT coalesce(jsonb_object_agg(status, count), '{}') FROM (SELECT status, count(*) FROM deleted GROUP BY status) counted)
+		WHERE id = $1 AND purged_at IS NULL`
+
+	_, err := tx.Exec(ctx, statement, dayID, now)
+
+	return err
+}
