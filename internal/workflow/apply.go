@@ -4,26 +4,26 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/workflow"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/workflow/definition"
+	"github.com/dakik-dev/dakik/internal/workflow/stats"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
 
-// definitionLock is held by whoever changes a workflow or its schedules.
-const definitionLock = "workflow definitions"
-
 const maxDefinitionBytes = 256 << 10
-
-var errOvertaken = errors.New("another version has been applied meanwhile")
 
 // ApplyWorkflow makes a definition its workflow's current version.
 func (s *Service) ApplyWorkflow(ctx context.Context, request *workflowv1.ApplyWorkflowRequest) (*workflowv1.ApplyWorkflowResponse, error) {
@@ -36,26 +36,26 @@ func (s *Service) ApplyWorkflow(ctx context.Context, request *workflowv1.ApplyWo
 		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_WORKFLOW, "workflow", "holds a value that is not JSON: %v", err)
 	}
 
-	next, err := compile(request.GetWorkflow())
+	next, err := definition.Compile(request.GetWorkflow())
 	if err != nil {
 		return nil, apierror.Under("workflow", err)
 	}
 
 	// The plan may read every execution, so it is made outside the lock, and again if it has gone stale.
 	for {
-		response, err := s.apply(ctx, request, next, text)
-		if !errors.Is(err, errOvertaken) {
+		response, err := s.tryApply(ctx, request, next, text)
+		if !errors.Is(err, store.ErrVersionConflict) {
 			return response, err
 		}
 	}
 }
 
-func (s *Service) apply(
-	ctx context.Context, request *workflowv1.ApplyWorkflowRequest, next *definition, text []byte,
+func (s *Service) tryApply(
+	ctx context.Context, request *workflowv1.ApplyWorkflowRequest, next *definition.Definition, text []byte,
 ) (*workflowv1.ApplyWorkflowResponse, error) {
-	base, current, err := s.findCurrent(ctx, s.db.Client, next.source.GetName())
+	base, current, err := s.findCurrent(ctx, s.db.Client, next.Source.GetName())
 	if apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_NOT_FOUND) {
-		base, current, err = &ent.Workflow{}, &definition{}, nil
+		base, current, err = &ent.Workflow{}, &definition.Definition{}, nil
 	}
 
 	if err != nil {
@@ -67,43 +67,60 @@ func (s *Service) apply(
 		return nil, err
 	}
 
-	response := &workflowv1.ApplyWorkflowResponse{Workflow: next.source, Version: base.Version, BaseEtag: convert.Etag(base.Version)}
+	response := &workflowv1.ApplyWorkflowResponse{Workflow: next.Source, Version: base.Version, BaseEtag: convert.Etag(base.Version)}
 	if response.Plan, err = s.plan(ctx, base.ID, current, next); err != nil || len(response.GetPlan().GetChanges()) == 0 {
 		return response, err
 	}
 
 	response.Version++
 
-	return response, s.operators.Tx(ctx, func(tx *postgres.Tx) error {
+	return response, s.operatorDB.Tx(ctx, func(tx *postgres.Tx) error {
 		if err := s.check(ctx, tx, current, next); err != nil || request.GetValidateOnly() {
 			return apierror.Under("workflow", err)
 		}
 
-		return s.store(ctx, tx, base, current, next, text)
+		return s.addVersion(ctx, tx, current.Source,
+			store.Version{Number: response.GetVersion(), Source: next.Source, JSON: text, AppliedBy: audit.ActorName(ctx)})
 	})
 }
 
-// check refuses what compile cannot know to be wrong.
-func (s *Service) check(ctx context.Context, tx *postgres.Tx, current, next *definition) error {
-	for i, schedule := range next.source.GetSchedules() {
-		if err := checkSchedule(schedule, current.source.GetSchedules(), s.now()); err != nil {
+func (s *Service) plan(ctx context.Context, workflowID int64, current, next *definition.Definition) (*workflowv1.Plan, error) {
+	effect := stats.NewEffect(current, next)
+	if err := s.store.AddAttempts(ctx, workflowID, effect); err != nil {
+		return nil, err
+	}
+
+	plan := &workflowv1.Plan{
+		Changes: definition.Diff(current.Source, next.Source), After: next.WorstCase(), Warnings: next.Warnings, Effect: effect.Encode(),
+	}
+	if current.Source != nil {
+		plan.Before = current.WorstCase()
+	}
+
+	return plan, nil
+}
+
+// check finds what compiling cannot, since it needs the clock or the command types.
+func (s *Service) check(ctx context.Context, tx *postgres.Tx, current, next *definition.Definition) error {
+	for i, source := range next.Source.GetSchedules() {
+		if err := checkSchedule(source, current.Source.GetSchedules(), s.now()); err != nil {
 			return apierror.Under(fmt.Sprintf("schedules[%d]", i), err)
 		}
 	}
 
-	for _, of := range next.steps {
-		for _, action := range []*action{of.do, of.undo} {
-			if action == nil || action.kind != commandAction {
+	for _, step := range next.Steps {
+		for _, action := range []*definition.Action{step.Do, step.Undo} {
+			if action == nil || action.Kind != definition.KindCommand {
 				continue
 			}
 
-			request := action.request()
-			if action.command.templates[request.GetDeviceId()] != nil {
+			request := action.Request()
+			if action.Command.DeviceIsTemplate() {
 				request.DeviceId = "any-device"
 			}
 
-			if err := s.devices.CheckCommand(ctx, tx, request, !action.command.payloadVaries); err != nil {
-				return apierror.Under(action.command.path, err)
+			if err := s.devices.CheckCommand(ctx, tx, request, !action.Command.PayloadHasTemplates); err != nil {
+				return apierror.Under(action.Command.Path, err)
 			}
 		}
 	}
@@ -111,37 +128,43 @@ func (s *Service) check(ctx context.Context, tx *postgres.Tx, current, next *def
 	return nil
 }
 
-func (s *Service) store(ctx context.Context, tx *postgres.Tx, base *ent.Workflow, current, next *definition, text []byte) error {
-	if err := tx.Lock(ctx, definitionLock); err != nil {
+// checkSchedule requires an occurrence to come, except of a schedule that the current version has too.
+func checkSchedule(source *workflowv1.Schedule, current []*workflowv1.Schedule, now time.Time) error {
+	if _, err := encodeField("input", source.GetInput()); err != nil {
 		return err
 	}
 
-	name, version, now := next.source.GetName(), base.Version+1, s.now()
-
-	if overtaken, err := tx.Workflow.Query().Where(workflow.Name(name), workflow.VersionGTE(version)).Exist(ctx); err != nil {
-		return err
-	} else if overtaken {
-		return errOvertaken
+	if slices.ContainsFunc(current, func(old *workflowv1.Schedule) bool { return definition.SameTiming(old, source) }) {
+		return nil
 	}
 
-	id, err := tx.Workflow.Create().SetName(name).SetVersion(version).SetDescription(next.source.GetDescription()).SetCreatedAt(now).
-		OnConflictColumns(workflow.FieldName).UpdateVersion().UpdateDescription().ID(ctx)
-	if err != nil {
-		return err
+	timing, err := schedule.Parse(definition.Timing(source, now))
+	if err == nil {
+		_, err = timing.Upcoming(now, 1)
 	}
 
-	err = tx.WorkflowVersion.Create().SetWorkflowID(id).SetVersion(version).SetDefinition(text).SetAppliedBy(audit.ActorName(ctx)).SetAppliedAt(now).Exec(ctx)
-	if err != nil {
+	return schedule.APIError(err)
+}
+
+func (s *Service) addVersion(ctx context.Context, tx *postgres.Tx, previous *workflowv1.Workflow, next store.Version) error {
+	if err := store.LockDefinitions(ctx, tx); err != nil {
 		return err
 	}
 
-	if err := replaceSchedules(ctx, tx, id, current.source.GetSchedules(), next.source.GetSchedules(), now); err != nil {
+	now := s.now()
+
+	if err := store.AddVersion(ctx, tx, previous, next, now); err != nil {
 		return err
 	}
 
-	change := audit.Change{Resource: audit.Resource("workflows", name), After: &workflowv1.WorkflowVersion{Version: version, Workflow: next.source}}
-	if current.source != nil {
-		change.Before = &workflowv1.WorkflowVersion{Version: base.Version, Workflow: current.source}
+	tx.Notify(ScheduleTopic)
+
+	change := audit.Change{
+		Resource: audit.Resource("workflows", next.Source.GetName()),
+		After:    &workflowv1.WorkflowVersion{Version: next.Number, Workflow: next.Source},
+	}
+	if previous != nil {
+		change.Before = &workflowv1.WorkflowVersion{Version: next.Number - 1, Workflow: previous}
 	}
 
 	return audit.Record(ctx, tx, now, "ApplyWorkflow", change)

@@ -2,10 +2,8 @@ package workflow
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/execution"
@@ -15,12 +13,14 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow/machine"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
 
-// transitionsAtOnce bounds the memory of a page, since each may have an output of 256 KiB.
-const transitionsAtOnce = 200
+// maxTransitionsPerPage bounds the memory of a page, since each may have an output of 256 KiB.
+const maxTransitionsPerPage = 200
 
-var columnsOfLists = slices.DeleteFunc(slices.Clone(execution.Columns), func(name string) bool {
+var columnsWithoutData = slices.DeleteFunc(slices.Clone(execution.Columns), func(name string) bool {
 	return name == execution.FieldInput || name == execution.FieldOutputs
 })
 
@@ -31,9 +31,9 @@ func (s *Service) GetExecution(ctx context.Context, request *workflowv1.GetExecu
 		return nil, postgres.IfNotFound(err, "execution", request.GetId())
 	}
 
-	described, err := s.describe(ctx, []*ent.Execution{row}, (*machine).encodeWhole)
+	encoded, err := s.encodeRows(ctx, []*ent.Execution{row}, encodeWithData)
 
-	return &workflowv1.GetExecutionResponse{Execution: described[row.ID]}, err
+	return &workflowv1.GetExecutionResponse{Execution: encoded[row.ID]}, err
 }
 
 // ListExecutions lists executions, newest first.
@@ -46,12 +46,12 @@ func (s *Service) ListExecutions(ctx context.Context, request *workflowv1.ListEx
 	query := s.db.Execution.Query().Where(execution.IDLT(wanted.AfterOr(math.MaxInt64))).Order(ent.Desc(execution.FieldID)).Limit(wanted.Limit())
 
 	if request.GetWorkflow() != "" {
-		of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
+		workflow, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
 		if err != nil {
 			return nil, err
 		}
 
-		query.Where(execution.WorkflowID(of.ID))
+		query.Where(execution.WorkflowID(workflow.ID))
 	}
 
 	if request.GetVersion() != 0 {
@@ -59,7 +59,7 @@ func (s *Service) ListExecutions(ctx context.Context, request *workflowv1.ListEx
 	}
 
 	if status := executionStatuses.Decode(request.GetStatus()); status != "" {
-		query.Where(execution.StatusEQ(status))
+		query.Where(execution.StatusEQ(execution.Status(status)))
 	}
 
 	if request.GetStep() != "" {
@@ -74,37 +74,35 @@ func (s *Service) ListExecutions(ctx context.Context, request *workflowv1.ListEx
 		query.Where(execution.CreatedAtLT(before.AsTime()))
 	}
 
-	rows, err := query.Select(columnsOfLists...).All(ctx)
+	rows, err := query.Select(columnsWithoutData...).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	described, err := s.describe(ctx, rows, (*machine).encode)
+	encoded, err := s.encodeRows(ctx, rows, encodeExecution)
 	if err != nil {
 		return nil, err
 	}
 
 	executions, next := page.Fill(wanted, rows,
-		func(row *ent.Execution) int64 { return row.ID }, func(row *ent.Execution) *workflowv1.Execution { return described[row.ID] })
+		func(row *ent.Execution) int64 { return row.ID }, func(row *ent.Execution) *workflowv1.Execution { return encoded[row.ID] })
 
 	return &workflowv1.ListExecutionsResponse{Executions: executions, NextPageToken: next}, nil
 }
 
-// describe encodes rows as they are stored. Of one that cannot be read, it gives what the columns say.
-func (s *Service) describe(
-	ctx context.Context, rows []*ent.Execution, encode func(*machine) *workflowv1.Execution,
+// encodeRows encodes rows as they are stored. Of one that cannot be read, it gives what the columns say.
+func (s *Service) encodeRows(
+	ctx context.Context, rows []*ent.Execution, encode func(*machine.Execution) *workflowv1.Execution,
 ) (map[int64]*workflowv1.Execution, error) {
-	described := make(map[int64]*workflowv1.Execution, len(rows))
+	encoded := make(map[int64]*workflowv1.Execution, len(rows))
 
 	for _, row := range rows {
-		m := &machine{row: *row}
-
-		err := s.restore(ctx, s.db.Client, m, time.Time{})
-		if _, bad := errors.AsType[unreadable](err); bad {
+		e, err := s.store.Decode(ctx, row)
+		if store.IsUnreadable(err) {
 			s.logger.Error("an execution cannot be read", "execution", row.ID, "error", err)
 
-			described[row.ID] = &workflowv1.Execution{
-				Id: row.ID, Version: row.Version, Status: executionStatuses.Encode(row.Status), Step: row.Step,
+			encoded[row.ID] = &workflowv1.Execution{
+				Id: row.ID, Version: row.Version, Status: executionStatuses.Encode(machine.Status(row.Status)), Step: row.Step,
 				Error: &workflowv1.Failure{Code: "UNREADABLE", Message: "this server cannot read the execution; its log says why"},
 			}
 
@@ -113,7 +111,7 @@ func (s *Service) describe(
 			return nil, err
 		}
 
-		described[row.ID] = encode(m)
+		encoded[row.ID] = encode(e)
 	}
 
 	repeats, err := s.db.Execution.Query().
@@ -121,10 +119,10 @@ func (s *Service) describe(
 		Select(execution.FieldPreviousID).All(ctx)
 
 	for _, repeat := range repeats {
-		described[repeat.PreviousID].NextId = repeat.ID
+		encoded[repeat.PreviousID].NextId = repeat.ID
 	}
 
-	return described, err
+	return encoded, err
 }
 
 // ListTransitions lists an execution's transitions, by default oldest first.
@@ -134,14 +132,14 @@ func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListT
 		return nil, err
 	}
 
-	of, err := s.db.Execution.Query().Where(execution.ID(request.GetExecutionId())).Select(execution.FieldInput).Only(ctx)
+	found, err := s.db.Execution.Query().Where(execution.ID(request.GetExecutionId())).Select(execution.FieldInput).Only(ctx)
 	if err != nil {
 		return nil, postgres.IfNotFound(err, "execution", request.GetExecutionId())
 	}
 
-	wanted = wanted.AtMost(transitionsAtOnce)
+	wanted = wanted.AtMost(maxTransitionsPerPage)
 
-	query := s.db.Transition.Query().Where(transition.ExecutionID(of.ID)).Limit(wanted.Limit())
+	query := s.db.Transition.Query().Where(transition.ExecutionID(found.ID)).Limit(wanted.Limit())
 
 	if request.GetNewestFirst() {
 		query.Where(transition.NumberLT(wanted.AfterOr(math.MaxInt32))).Order(ent.Desc(transition.FieldNumber))
@@ -154,7 +152,7 @@ func (s *Service) ListTransitions(ctx context.Context, request *workflowv1.ListT
 	}
 
 	rows, err := query.All(ctx)
-	input := convert.Struct(of.Input)
+	input := convert.Struct(found.Input)
 
 	transitions, next := page.Fill(wanted, rows,
 		func(row *ent.Transition) int32 { return row.Number },

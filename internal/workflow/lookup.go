@@ -17,37 +17,39 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/workflow/definition"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
 
-// versionsAtOnce bounds the memory of a page, since each may have 256 KiB.
-const versionsAtOnce = 100
+// maxVersionsPerPage bounds the memory of a page, since each may have 256 KiB.
+const maxVersionsPerPage = 100
 
 // GetWorkflow returns a definition, and where its workflow stands.
 func (s *Service) GetWorkflow(ctx context.Context, request *workflowv1.GetWorkflowRequest) (*workflowv1.GetWorkflowResponse, error) {
-	of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
+	found, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
 	if err != nil {
 		return nil, err
 	}
 
-	version := cmp.Or(request.GetVersion(), of.Version)
+	version := cmp.Or(request.GetVersion(), found.Version)
 
-	wanted, err := s.findVersion(ctx, of, version)
+	wanted, err := s.findVersion(ctx, found, version)
 	if err != nil {
 		return nil, err
 	}
 
-	before := &definition{}
+	before := &definition.Definition{}
 
 	if version > 1 {
-		if before, err = s.findVersion(ctx, of, version-1); err != nil {
+		if before, err = s.findVersion(ctx, found, version-1); err != nil {
 			return nil, err
 		}
 	}
 
-	states, err := describeWorkflows(ctx, s.db.Client, of)
+	states, err := workflowStates(ctx, s.db.Client, found)
 
 	return &workflowv1.GetWorkflowResponse{
-		Workflow: wanted.source, Version: version, State: states[of.ID], Changes: diff(before.source, wanted.source),
+		Workflow: wanted.Source, Version: version, State: states[found.ID], Changes: definition.Diff(before.Source, wanted.Source),
 	}, err
 }
 
@@ -63,7 +65,7 @@ func (s *Service) ListWorkflows(ctx context.Context, request *workflowv1.ListWor
 		return nil, err
 	}
 
-	states, err := describeWorkflows(ctx, s.db.Client, rows...)
+	states, err := workflowStates(ctx, s.db.Client, rows...)
 
 	workflows, next := page.Fill(wanted, rows,
 		func(row *ent.Workflow) string { return row.Name }, func(row *ent.Workflow) *workflowv1.WorkflowState { return states[row.ID] })
@@ -80,21 +82,21 @@ func (s *Service) ListWorkflowVersions(
 		return nil, err
 	}
 
-	of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
+	found, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
 	if err != nil {
 		return nil, err
 	}
 
-	wanted = wanted.AtMost(versionsAtOnce)
+	wanted = wanted.AtMost(maxVersionsPerPage)
 
 	rows, err := s.db.WorkflowVersion.Query().
-		Where(workflowversion.WorkflowID(of.ID), workflowversion.VersionLT(wanted.AfterOr(math.MaxInt32))).
+		Where(workflowversion.WorkflowID(found.ID), workflowversion.VersionLT(wanted.AfterOr(math.MaxInt32))).
 		Order(ent.Desc(workflowversion.FieldVersion)).Limit(wanted.Limit()).All(ctx)
 
 	versions, next := page.Fill(wanted, rows,
 		func(row *ent.WorkflowVersion) int32 { return row.Version },
 		func(row *ent.WorkflowVersion) *workflowv1.WorkflowVersion {
-			source, decodeErr := decodeDefinition(row)
+			source, decodeErr := store.DecodeVersion(row)
 			err = cmp.Or(err, decodeErr)
 
 			return &workflowv1.WorkflowVersion{Version: row.Version, Workflow: source, AppliedBy: row.AppliedBy, AppliedAt: timestamppb.New(row.AppliedAt)}
@@ -103,8 +105,8 @@ func (s *Service) ListWorkflowVersions(
 	return &workflowv1.ListWorkflowVersionsResponse{Versions: versions, NextPageToken: next}, err
 }
 
-func findWorkflow(ctx context.Context, from *ent.Client, name string) (*ent.Workflow, error) {
-	row, err := from.Workflow.Query().Where(workflow.Name(name)).Only(ctx)
+func findWorkflow(ctx context.Context, client *ent.Client, name string) (*ent.Workflow, error) {
+	row, err := client.Workflow.Query().Where(workflow.Name(name)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "there is no workflow named %q", name)
 	}
@@ -112,26 +114,26 @@ func findWorkflow(ctx context.Context, from *ent.Client, name string) (*ent.Work
 	return row, err
 }
 
-func (s *Service) findCurrent(ctx context.Context, from *ent.Client, name string) (*ent.Workflow, *definition, error) {
-	row, err := findWorkflow(ctx, from, name)
+func (s *Service) findCurrent(ctx context.Context, client *ent.Client, name string) (*ent.Workflow, *definition.Definition, error) {
+	row, err := findWorkflow(ctx, client, name)
 	if err != nil {
 		return nil, nil, err
 	}
 
-	current, err := s.definitionOf(ctx, from, row.ID, row.Version)
+	current, err := s.store.Definition(ctx, client, row.ID, row.Version)
 
 	return row, current, err
 }
 
-func (s *Service) findVersion(ctx context.Context, of *ent.Workflow, version int32) (*definition, error) {
-	if version > of.Version {
-		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no version %d; its latest is %d", of.Name, version, of.Version)
+func (s *Service) findVersion(ctx context.Context, row *ent.Workflow, version int32) (*definition.Definition, error) {
+	if version > row.Version {
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no version %d; its latest is %d", row.Name, version, row.Version)
 	}
 
-	return s.definitionOf(ctx, s.db.Client, of.ID, version)
+	return s.store.Definition(ctx, s.db.Client, row.ID, version)
 }
 
-func describeWorkflows(ctx context.Context, from *ent.Client, rows ...*ent.Workflow) (map[int64]*workflowv1.WorkflowState, error) {
+func workflowStates(ctx context.Context, client *ent.Client, rows ...*ent.Workflow) (map[int64]*workflowv1.WorkflowState, error) {
 	states := make(map[int64]*workflowv1.WorkflowState, len(rows))
 
 	for _, row := range rows {
@@ -141,7 +143,7 @@ func describeWorkflows(ctx context.Context, from *ent.Client, rows ...*ent.Workf
 		}
 	}
 
-	schedules, err := from.WorkflowSchedule.Query().
+	schedules, err := client.WorkflowSchedule.Query().
 		Where(workflowschedule.WorkflowIDIn(list.Map(rows, func(row *ent.Workflow) int64 { return row.ID })...)).
 		Order(workflowschedule.ByPosition()).All(ctx)
 

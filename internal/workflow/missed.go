@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"math"
-	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -12,12 +11,11 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
-	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 var missReasons = convert.NewEnum[missedoccurrence.Reason, workflowv1.MissReason]()
 
-// ListMissedOccurrences lists what a workflow's schedules passed over, newest first.
+// ListMissedOccurrences lists the occurrences that started no execution, newest first.
 func (s *Service) ListMissedOccurrences(
 	ctx context.Context, request *workflowv1.ListMissedOccurrencesRequest,
 ) (*workflowv1.ListMissedOccurrencesResponse, error) {
@@ -26,13 +24,13 @@ func (s *Service) ListMissedOccurrences(
 		return nil, err
 	}
 
-	of, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
+	workflow, err := findWorkflow(ctx, s.db.Client, request.GetWorkflow())
 	if err != nil {
 		return nil, err
 	}
 
 	rows, err := s.db.MissedOccurrence.Query().
-		Where(missedoccurrence.WorkflowID(of.ID), missedoccurrence.IDLT(wanted.AfterOr(math.MaxInt64))).
+		Where(missedoccurrence.WorkflowID(workflow.ID), missedoccurrence.IDLT(wanted.AfterOr(math.MaxInt64))).
 		Order(ent.Desc(missedoccurrence.FieldID)).Limit(wanted.Limit()).All(ctx)
 
 	missed, next := page.Fill(wanted, rows,
@@ -45,13 +43,4 @@ func (s *Service) ListMissedOccurrences(
 		})
 
 	return &workflowv1.ListMissedOccurrencesResponse{MissedOccurrences: missed, NextPageToken: next}, err
-}
-
-// recordMissed gives up count occurrences, from the schedule's next one on.
-func recordMissed(
-	ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, count int64, reason missedoccurrence.Reason, now time.Time,
-) error {
-	return tx.MissedOccurrence.Create().
-		SetWorkflowID(row.WorkflowID).SetScheduleID(row.ID).SetFirstAt(*row.NextAt).SetCount(count).SetReason(reason).SetRecordedAt(now).
-		Exec(ctx)
 }

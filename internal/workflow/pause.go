@@ -6,9 +6,10 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
 
-// PauseWorkflow holds a workflow's schedules and forward steps. It touches no execution: each finds the pause when it
+// PauseWorkflow stops a workflow's schedules and forward steps. It touches no execution: each finds the pause when it
 // is about to begin an attempt.
 func (s *Service) PauseWorkflow(ctx context.Context, request *workflowv1.PauseWorkflowRequest) (*workflowv1.PauseWorkflowResponse, error) {
 	state, err := s.setPaused(ctx, "PauseWorkflow", request.GetWorkflow(), true)
@@ -16,7 +17,7 @@ func (s *Service) PauseWorkflow(ctx context.Context, request *workflowv1.PauseWo
 	return &workflowv1.PauseWorkflowResponse{State: state}, err
 }
 
-// ResumeWorkflow ends a pause. The leader then wakes the executions that it held.
+// ResumeWorkflow ends a pause. The leader then wakes the executions that it stopped.
 func (s *Service) ResumeWorkflow(ctx context.Context, request *workflowv1.ResumeWorkflowRequest) (*workflowv1.ResumeWorkflowResponse, error) {
 	state, err := s.setPaused(ctx, "ResumeWorkflow", request.GetWorkflow(), false)
 
@@ -24,8 +25,8 @@ func (s *Service) ResumeWorkflow(ctx context.Context, request *workflowv1.Resume
 }
 
 func (s *Service) setPaused(ctx context.Context, action, name string, paused bool) (state *workflowv1.WorkflowState, err error) {
-	err = s.operators.Tx(ctx, func(tx *postgres.Tx) error {
-		if err := tx.Lock(ctx, definitionLock); err != nil {
+	err = s.operatorDB.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := store.LockDefinitions(ctx, tx); err != nil {
 			return err
 		}
 
@@ -34,7 +35,7 @@ func (s *Service) setPaused(ctx context.Context, action, name string, paused boo
 			return err
 		}
 
-		states, err := describeWorkflows(ctx, tx.Client, row)
+		states, err := workflowStates(ctx, tx.Client, row)
 		if state = states[row.ID]; err != nil || row.Paused == paused {
 			return err
 		}

@@ -2,6 +2,7 @@ package workflow_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -157,4 +158,35 @@ func TestANewVersionRevivesAScheduleThatCouldNotBeRead(t *testing.T) {
 	p.apply(everyMinute("", "description: again"))
 	p.advance(time.Minute)
 	p.takeAt("06:01")
+}
+
+func TestAnOccurrenceThatHasFiredIsNeitherStartedAgainNorMissed(t *testing.T) {
+	p := newPlant(t, everyMinute("", ""))
+	p.advance(time.Minute)
+	p.succeed(p.takeAt("06:00"), `{}`)
+
+	require.NoError(t, p.exec(`UPDATE workflow_schedules SET next_at = last_at`))
+	p.advance(0)
+	require.Empty(t, p.poll())
+
+	p.advance(time.Minute)
+	p.takeAt("06:01")
+	require.Empty(t, p.missed())
+}
+
+func TestAScheduleThatIsChangedWhileTheClockIsBehindRepeatsNothing(t *testing.T) {
+	p := newPlant(t, everyMinute("", ""))
+	p.advance(time.Minute)
+	p.succeed(p.takeAt("06:00"), `{}`)
+
+	p.advance(-time.Hour)
+	p.apply(strings.Replace(everyMinute("", ""), "* * * * *", "*/2 * * * *", 1))
+
+	found, err := p.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Workflow: "flow"})
+	require.NoError(t, err)
+	require.Equal(t, "06:02", found.GetState().GetSchedules()[0].GetNextAt().AsTime().Format("15:04"))
+
+	p.advance(time.Hour + 2*time.Minute)
+	p.takeAt("06:02")
+	require.Empty(t, p.missed())
 }

@@ -5,19 +5,22 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
-	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/execution"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow/definition"
+	"github.com/dakik-dev/dakik/internal/workflow/machine"
 )
 
 // StartExecution starts an execution.
 func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartExecutionRequest) (*workflowv1.StartExecutionResponse, error) {
-	input, err := requestedData("input", request.GetInput())
+	input, err := encodeField("input", request.GetInput())
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +31,7 @@ func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartE
 			return nil, err
 		}
 
-		return &workflowv1.StartExecutionResponse{Execution: outcome.started.encodeWhole()}, nil
+		return &workflowv1.StartExecutionResponse{Execution: encodeWithData(outcome.started)}, nil
 	}
 
 	return idempotency.Tx(ctx, s.db, request, request.GetWorkflow(),
@@ -38,7 +41,7 @@ func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartE
 				return nil, made, err
 			}
 
-			return &workflowv1.StartExecutionResponse{Execution: started[0].encodeWhole()}, made, nil
+			return &workflowv1.StartExecutionResponse{Execution: encodeWithData(started[0])}, made, nil
 		})
 }
 
@@ -50,7 +53,7 @@ func (s *Service) BatchStartExecutions(
 
 	for i, given := range request.GetInputs() {
 		var err error
-		if inputs[i], err = requestedData(fmt.Sprintf("inputs[%d]", i), given); err != nil {
+		if inputs[i], err = encodeField(fmt.Sprintf("inputs[%d]", i), given); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +82,7 @@ type starter struct {
 }
 
 type startOutcome struct {
-	started *machine
+	started *machine.Execution
 	refusal error
 }
 
@@ -92,7 +95,7 @@ func (s *Service) startTogether(ctx context.Context, wanted []plainStart) ([]sta
 	}
 
 	for by, its := range places {
-		var started []*machine
+		var started []*machine.Execution
 
 		err := s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
 			started, _, err = s.start(audit.WithActor(ctx, by.actor), tx, "StartExecution",
@@ -118,7 +121,7 @@ type startRequest interface {
 
 func (s *Service) start(
 	ctx context.Context, tx *postgres.Tx, action string, request startRequest, inputs ...json.RawMessage,
-) (started []*machine, made idempotency.Made, err error) {
+) (started []*machine.Execution, made idempotency.Made, err error) {
 	of, current, err := s.findCurrent(ctx, tx.Client, request.GetWorkflow())
 	if err != nil {
 		return nil, made, err
@@ -127,26 +130,32 @@ func (s *Service) start(
 	now := s.now()
 
 	for _, input := range inputs {
-
-		m := newMachine(ent.Execution{WorkflowID: of.ID, Version: of.Version, Input: input, ScheduledAt: now}, current, of.Paused, now)
-		m.forward()
-
-		started = append(started, m)
+		state := machine.State{WorkflowID: of.ID, Version: of.Version, Input: input, ScheduledAt: now}
+		started = append(started, machine.Start(state, current, of.Paused, now))
 	}
 
 	if request.GetValidateOnly() {
 		return started, made, nil
 	}
 
-	if err := s.save(ctx, tx, started, now); err != nil {
+	if err := s.save(ctx, tx, started); err != nil {
 		return nil, made, err
 	}
 
-	changes := list.Map(started, func(m *machine) audit.Change { return audit.Change{Resource: m.resource(), After: m.encodeForAudit()} })
+	changes := list.Map(started, func(m *machine.Execution) audit.Change {
+		return audit.Change{Resource: auditResource(m), After: encodeForAudit(m)}
+	})
 
 	return started, idempotency.MadeRows(execution.Table, idsOf(started)...), audit.Record(ctx, tx, now, action, changes...)
 }
 
-func idsOf(machines []*machine) []int64 {
-	return list.Map(machines, func(m *machine) int64 { return m.row.ID })
+// startCatchingPanic keeps one execution from failing the others of its transaction.
+func startCatchingPanic(state machine.State, compiled *definition.Definition, paused bool, now time.Time) (_ *machine.Execution, err error) {
+	defer apierror.Catch(&err)
+
+	return machine.Start(state, compiled, paused, now), nil
+}
+
+func idsOf(machines []*machine.Execution) []int64 {
+	return list.Map(machines, func(m *machine.Execution) int64 { return m.ID })
 }

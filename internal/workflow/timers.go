@@ -4,41 +4,19 @@ import (
 	"context"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow/machine"
 )
 
 // FireTimers moves on one batch of the executions whose time has come, or whose workflow has been resumed. It returns
 // when to call it again, or zero if nothing is to come.
 func (s *Service) FireTimers(ctx context.Context) (time.Time, error) {
-	var (
-		now  = s.now()
-		ids  []int64
-		next *time.Time
-	)
+	now := s.now()
 
-	statements := postgres.IndexedBatch()
-	postgres.CollectColumn(statements.Queue(selectOverdue, now, batchExecutions), &ids)
-	postgres.CollectColumn(statements.Queue(selectResumed, batchExecutions), &ids)
-	postgres.CollectRow(statements.Queue(selectNextWake, now), &next)
-
-	if err := s.db.Send(ctx, statements); err != nil || len(ids) == 0 {
-		return orNever(next), err
+	ids, next, err := s.store.DueTimers(ctx, now)
+	if err != nil || len(ids) == 0 {
+		return next, err
 	}
 
-	// Opening the batch has fired them. Writing even the unchanged ones brings back those that were set aside.
-	return now, s.change(ctx, ids, func(b *batch) error {
-		for _, m := range b.machines {
-			m.changed = true
-		}
-
-		return nil
-	})
-}
-
-func orNever(instant *time.Time) time.Time {
-	if instant == nil {
-		return time.Time{}
-	}
-
-	return *instant
+	// Any update fires the timers. Writing even the unchanged executions ends the quarantine of those that can be read.
+	return now, s.store.WithExecutions(ctx, ids, s.update(ctx, func(e *machine.Execution) { e.Changed = true }))
 }

@@ -1,31 +1,31 @@
-// Package workflow holds where each execution stands, and hands its steps to workers and devices.
+// Package workflow is the domain's service: it runs executions, and gives their steps to workers and devices.
 //
-// An execution is one row. A transaction locks some rows (change.go), lets a pure state machine (machine.go, undo.go)
-// move each of them on, and writes the outcome with the same few statements for one execution as for a thousand.
+// It has the API's methods and the leader's three loops (timers.go, schedules.go, commands.go). The rules are in
+// definition, machine and stats, which need no database, and the SQL is in store. A change to executions locks their
+// rows, lets the machine move each of them on, and saves the outcome (update.go).
 //
-//   - An execution that is not at rest always waits for one thing, and a column of its row says which. So a wait holds
-//     no worker, goroutine or connection, and a new leader needs nothing but the table.
-//   - Whoever locks a row first lets its overdue timer fire. So what happens does not depend on how soon the leader came.
-//   - A transition is written in the transaction that moves its execution past it, under a unique number. So a step
-//     whose end is on record is never handed out again.
-//
-// Any replica serves polls and results. Only timers, schedules and device commands need the leader.
+//   - An execution's row says what it waits for. So a wait takes up no worker, goroutine or connection, and a new leader
+//     needs nothing but the table.
+//   - Whoever locks a row first fires its overdue timer. So what happens does not depend on how soon the leader came.
+//   - Any replica serves polls and results. Only timers, schedules and device commands need the leader.
 package workflow
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/dakik-dev/dakik/ent/execution"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/coalesce"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
 )
 
 // The topics of the leader's loops.
@@ -35,18 +35,20 @@ const (
 	CommandTopic  = "workflow/commands"
 )
 
-// concurrentClaims keeps a crowd of polls, all woken by one task, from taking the whole pool.
-const concurrentClaims = 4
-
-const concurrentOperators = 2
+const (
+	// concurrentPolls keeps a crowd of polls, all woken by one task, from taking the whole pool.
+	concurrentPolls = 4
+	// concurrentOperators is the limit of Service.operatorDB.
+	concurrentOperators = 2
+)
 
 // Devices carries out the command steps. The transactions are the workflow's own.
 type Devices interface {
-	// CheckCommand refuses a command that could not be sent. If the payload's values are not known yet, it checks only
-	// their names.
+	// CheckCommand returns an error for a command that could not be sent. If the payload's values are not known yet, it
+	// checks only their names.
 	CheckCommand(ctx context.Context, tx *postgres.Tx, command *automationv1.SendCommandRequest, valuesKnown bool) error
-	// SendCommands opens a manual run for each command, or says why it refuses that one.
-	SendCommands(ctx context.Context, tx *postgres.Tx, commands []*automationv1.SendCommandRequest) (runIDs []int64, refusals []error, err error)
+	// SendCommands creates a manual run for each command, or says what is wrong with that one.
+	SendCommands(ctx context.Context, tx *postgres.Tx, commands []*automationv1.SendCommandRequest) (runIDs []int64, errs []error, err error)
 	// StopRuns ends the runs that wait, and makes the attempts of the others their last.
 	StopRuns(ctx context.Context, tx *postgres.Tx, ids []int64, reason string) error
 	// EndedRuns returns those of the runs that have ended.
@@ -65,48 +67,42 @@ type Config struct {
 
 // Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
 type Service struct {
-	db       *postgres.DB
-	listener *postgres.Listener
-	devices  Devices
-	clock    clockwork.Clock
-	logger   *slog.Logger
+	db *postgres.DB
+	// operatorDB is for the calls that may wait for the devices' locks, or behind one that does.
+	operatorDB *postgres.DB
+	store      *store.Store
+	listener   *postgres.Listener
+	devices    Devices
+	clock      clockwork.Clock
+	logger     *slog.Logger
+	metrics    metrics
 
-	versions versionCache
-	claims   *semaphore.Weighted
-	// operators is for the calls that may wait for the devices' locks, or behind one that does.
-	operators *postgres.DB
+	pollSlots *semaphore.Weighted
 	starts    coalesce.Queue[plainStart, startOutcome]
-
-	transitions, settled *prometheus.CounterVec
 }
 
 // New returns the service.
 func New(config Config) *Service {
-	metrics := promauto.With(config.Metrics)
-
 	s := &Service{
-		db:       config.DB,
-		listener: config.Listener,
-		devices:  config.Devices,
-		clock:    config.Clock,
-		logger:   config.Logger,
-		claims:   semaphore.NewWeighted(concurrentClaims),
-
-		operators: config.DB.WithLimit(concurrentOperators),
-		transitions: metrics.NewCounterVec(prometheus.CounterOpts{
-			Name: "dakik_workflow_transitions_total", Help: "Attempts of steps and undos that have ended.",
-		}, []string{"outcome"}),
-		settled: metrics.NewCounterVec(prometheus.CounterOpts{
-			Name: "dakik_workflow_executions_settled_total", Help: "Executions that ended, or came to need an operator.",
-		}, []string{"status"}),
+		db:         config.DB,
+		operatorDB: config.DB.WithLimit(concurrentOperators),
+		store:      store.New(config.DB, config.Clock, config.Logger),
+		listener:   config.Listener,
+		devices:    config.Devices,
+		clock:      config.Clock,
+		logger:     config.Logger,
+		metrics:    newMetrics(config.Metrics),
+		pollSlots:  semaphore.NewWeighted(concurrentPolls),
 	}
 	s.starts.Serve = s.startTogether
 
-	// An alert would miss the first increase of a series that began with it.
-	s.settled.WithLabelValues(string(execution.StatusHeld))
-	s.settled.WithLabelValues(string(execution.StatusCompensationFailed))
-
 	return s
+}
+
+// Purge deletes the executions that ended before cutoff, with their transitions and request ids. One that runs or needs
+// an operator has not ended.
+func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
+	return errors.Join(s.store.Purge(ctx, cutoff), idempotency.Purge(ctx, s.db, execution.Table))
 }
 
 func (s *Service) now() time.Time {

@@ -1,0 +1,54 @@
+package definition
+
+import (
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/schedule"
+)
+
+var scheduleKinds = convert.NewEnum[schedule.Kind, automationv1.ScheduleType]()
+
+// Timing returns when a workflow's schedule fires. An interval counts from anchor.
+func Timing(source *workflowv1.Schedule, anchor time.Time) schedule.Spec {
+	return schedule.Spec{
+		Kind: scheduleKinds.Decode(source.GetScheduleType()), Expr: source.GetScheduleExpr(), Zone: source.GetTimezone(), Anchor: anchor.UTC(),
+	}
+}
+
+// SameTiming reports whether two schedules fire at the same times, given the same anchor.
+func SameTiming(a, b *workflowv1.Schedule) bool {
+	return Timing(a, time.Time{}) == Timing(b, time.Time{})
+}
+
+func sameInput(a, b *workflowv1.Schedule) bool {
+	return proto.Equal(a.GetInput(), b.GetInput())
+}
+
+// PairSchedules finds for each new schedule the old one that it continues, or -1. Schedules have no names, and one that
+// was taken for new would overlap with its own last execution, or lose the occurrences that wait.
+func PairSchedules(old, next []*workflowv1.Schedule) []int {
+	continued := slices.Repeat([]int{-1}, len(next))
+
+	for _, alike := range []func(a, b *workflowv1.Schedule) bool{
+		func(a, b *workflowv1.Schedule) bool { return SameTiming(a, b) && sameInput(a, b) },
+		sameInput,
+		SameTiming,
+		func(_, _ *workflowv1.Schedule) bool { return true },
+	} {
+		for i := range next {
+			for j := range old {
+				if continued[i] < 0 && !slices.Contains(continued, j) && alike(old[j], next[i]) {
+					continued[i] = j
+				}
+			}
+		}
+	}
+
+	return continued
+}

@@ -1,0 +1,92 @@
+package definition
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/dakik-dev/dakik/internal/api/convert"
+)
+
+// Scope is what expressions see. It decodes each document once, and only if an expression is evaluated. All that is
+// evaluated in one scope shares one cost limit.
+type Scope struct {
+	Input       json.RawMessage
+	Outputs     map[string]json.RawMessage
+	ScheduledAt time.Time
+
+	variables map[string]any
+	spent     uint64
+}
+
+// Invalidate must be called when an output has changed.
+func (s *Scope) Invalidate() {
+	s.variables = nil
+}
+
+func (s *Scope) evaluate(e *Expression) (ref.Val, error) {
+	if s.variables == nil {
+		var input, outputs map[string]any
+
+		if err := errors.Join(json.Unmarshal(s.Input, &input), json.Unmarshal([]byte(convert.JSONText(s.Outputs)), &outputs)); err != nil {
+			return nil, err
+		}
+
+		s.variables = map[string]any{"input": input, "outputs": outputs, "scheduled_at": s.ScheduledAt.UTC()}
+	}
+
+	if s.spent > maxCost {
+		return nil, fmt.Errorf("%.200s: the expressions before it have used up the cost limit", e.source)
+	}
+
+	value, details, err := e.program.Eval(s.variables)
+	if cost := details.ActualCost(); cost != nil {
+		s.spent += *cost
+	}
+
+	switch {
+	case err == nil:
+		return value, nil
+	case strings.Contains(err.Error(), "no such overload"):
+		return nil, fmt.Errorf("%.200s: %w; numbers from JSON are doubles, so write 60.0 or int(input.n)", e.source, err)
+	default:
+		return nil, fmt.Errorf("%.200s: %w", e.source, err)
+	}
+}
+
+// IsTrue evaluates a condition.
+func (s *Scope) IsTrue(condition *Expression) (bool, error) {
+	value, err := s.evaluate(condition)
+	if err != nil {
+		return false, err
+	}
+
+	truth, ok := value.(types.Bool)
+	if !ok {
+		return false, fmt.Errorf("%.200s: is a %s, and must be true or false", condition.source, value.Type().TypeName())
+	}
+
+	return bool(truth), nil
+}
+
+// valueOf evaluates an expression to JSON.
+func (s *Scope) valueOf(e *Expression) (*structpb.Value, error) {
+	value, err := s.evaluate(e)
+	if err != nil {
+		return nil, err
+	}
+
+	converted, err := value.ConvertToNative(reflect.TypeFor[*structpb.Value]())
+	if err != nil {
+		return nil, fmt.Errorf("%.200s: %w", e.source, err)
+	}
+
+	return converted.(*structpb.Value), nil
+}

@@ -1,0 +1,102 @@
+package machine
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/workflow/definition"
+)
+
+// runNext goes to the first step, from the current one on, whose condition is true.
+func (e *Execution) runNext() {
+	for e.Attempt = 0; e.Step < len(e.Definition.Steps); e.Step++ {
+		if e.stopIfPaused() {
+			return
+		}
+
+		wanted, err := e.evaluate(e.step().When, true)
+
+		switch {
+		case err != nil:
+			e.failUnattempted(codeExpressionFailed, "when: "+err.Error())
+
+			return
+		case wanted:
+			e.stepState().Status = column.StepRunning
+			e.scheduleAttempt()
+
+			return
+		default:
+			e.stepState().Status = column.StepSkipped
+		}
+	}
+
+	e.finish()
+}
+
+func (e *Execution) stepSucceeded(output json.RawMessage, work time.Duration) {
+	state := e.stepState()
+	state.Status, state.Work, state.OutcomeUnknown = column.StepSucceeded, work, false
+	e.setOutput(e.step().Name, output)
+
+	if e.Cancelled {
+		e.startUndo(nil)
+	} else {
+		e.Step++
+		e.runNext()
+	}
+}
+
+// finish follows the last step.
+func (e *Execution) finish() {
+	if err := e.decideRepeat(); err != nil {
+		e.startUndo(&column.Failure{Code: codeExpressionFailed, Message: truncateMessage("repeat_while: " + err.Error()), Permanent: true})
+	} else {
+		e.end(StatusSucceeded)
+	}
+}
+
+func (e *Execution) evaluate(condition *definition.Expression, ifNone bool) (bool, error) {
+	if condition == nil {
+		return ifNone, nil
+	}
+
+	return e.currentScope().IsTrue(condition)
+}
+
+// StepName names the current step. It is empty past the last one.
+func (e *Execution) StepName() string {
+	if e.Step >= len(e.Definition.Steps) {
+		return ""
+	}
+
+	return e.step().Name
+}
+
+// Action is what the current step does or, during the undo, what undoes it.
+func (e *Execution) Action() *definition.Action {
+	if e.Undoing() {
+		return e.step().Undo
+	}
+
+	return e.step().Do
+}
+
+func (e *Execution) step() *definition.Step {
+	return e.Definition.Steps[e.Step]
+}
+
+// stepState counts the current step as reached.
+func (e *Execution) stepState() *column.StepState {
+	for len(e.Steps) <= e.Step {
+		e.Steps = append(e.Steps, column.StepState{Status: column.StepPending})
+	}
+
+	return &e.Steps[e.Step]
+}
+
+// stepIsRunning reports whether the current step has passed its condition and has not ended.
+func (e *Execution) stepIsRunning() bool {
+	return e.Step < len(e.Steps) && e.Steps[e.Step].Status == column.StepRunning
+}

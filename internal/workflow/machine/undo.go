@@ -1,0 +1,81 @@
+package machine
+
+import "github.com/dakik-dev/dakik/internal/column"
+
+// The undo order:
+//
+//  1. The undo starts when a step has failed for good, or on a cancel. With hold_on_failure, a failure first waits for
+//     an operator, who redrives or cancels.
+//  2. Steps are undone one at a time, in reverse, from the step at which the execution stopped.
+//  3. A step is undone if it has an undo, and has succeeded or may have taken effect. So the failed step is undone,
+//     first, only if the outcome of any of its attempts is unknown.
+//  4. An undo that fails for good stops there, and no earlier step is undone until an operator retries or skips it.
+//  5. When nothing is left, the execution ends as cancelled or failed.
+
+// Undoing reports whether the undo has started and has not ended.
+func (e *Execution) Undoing() bool {
+	return e.Status == StatusUndoing || e.Status == StatusUndoFailed
+}
+
+// startUndo stops going forward, for a failure or, with nil, for a cancel.
+func (e *Execution) startUndo(failure *column.Failure) {
+	e.StoppedAt, e.Error = e.Step, failure
+
+	if failure != nil && e.Definition.Source.GetHoldOnFailure() {
+		e.awaitOperator(StatusHeld)
+	} else {
+		e.undoFromStoppedStep()
+	}
+}
+
+// undoFromStoppedStep drops the signals that were kept, so that a stale approval cannot end a wait after a redrive.
+func (e *Execution) undoFromStoppedStep() {
+	e.Signals = nil
+	e.Status, e.Step = StatusUndoing, min(e.StoppedAt, len(e.Steps)-1)
+	e.undoNext()
+}
+
+// undoNext goes back to the nearest step, from the current one on, that has something to undo.
+func (e *Execution) undoNext() {
+	for e.Attempt = 0; e.Step >= 0; e.Step-- {
+		if e.needsUndo() {
+			e.scheduleAttempt()
+
+			return
+		}
+	}
+
+	if e.Step = e.StoppedAt; e.Cancelled {
+		e.end(StatusCancelled)
+	} else {
+		e.end(StatusFailed)
+	}
+}
+
+func (e *Execution) needsUndo() bool {
+	state := e.stepState()
+
+	return e.step().Undo != nil && (state.Status == column.StepSucceeded || state.OutcomeUnknown)
+}
+
+func (e *Execution) undoSucceeded() {
+	e.stepState().Status, e.stepState().OutcomeUnknown = column.StepUndone, false
+	e.setOutput(e.step().Name, nil)
+	e.undoNext()
+}
+
+func (e *Execution) undoFailed(failure *column.Failure) {
+	e.UndoError = failure
+	e.awaitOperator(StatusUndoFailed)
+}
+
+// resumeUndo tries the undo that failed again, or skips it.
+func (e *Execution) resumeUndo(skip bool) {
+	e.Status, e.UndoError = StatusUndoing, nil
+
+	if skip {
+		e.stepState().Status, e.stepState().OutcomeUnknown = column.StepUndoSkipped, false
+	}
+
+	e.undoNext()
+}

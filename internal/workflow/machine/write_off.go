@@ -1,0 +1,52 @@
+package machine
+
+import (
+	"slices"
+
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/workflow/definition"
+)
+
+const writeOffMessage = "the database was restored from a backup, and this may have happened since that was taken"
+
+// WriteOff is for an execution that was under way when a backup was taken. It stops it where it stands, unless it can
+// only have been waiting for a time that is yet to come, and reports whether it now needs an operator. Do not call
+// FireTimer first, since that could begin an undo.
+func (e *Execution) WriteOff() bool {
+	if (e.Awaiting == column.Sleep || e.Awaiting == column.NextTry && !e.Undoing()) && e.Until.After(e.Now) {
+		return false
+	}
+
+	if slices.Contains([]column.Awaited{column.Result, column.Device, column.Sleep, column.Signaled}, e.Awaiting) {
+		e.endAttempt(OutcomeFailed).Error = e.writeOffFailure()
+	}
+
+	if !e.Undoing() {
+		state, kind := e.stepState(), e.Action().Kind
+		if state.Status == column.StepRunning && (kind == definition.KindTask || kind == definition.KindCommand) {
+			state.OutcomeUnknown = true
+		}
+
+		if !e.Cancelled {
+			state.Status, e.StoppedAt, e.Error = column.StepFailed, e.Step, e.writeOffFailure()
+			e.awaitOperator(StatusHeld)
+
+			return true
+		}
+
+		// It was only waiting for its attempt to end, and no redrive may take it forward again.
+		state.Status = column.StepCancelled
+
+		if e.startUndo(nil); !e.Undoing() {
+			return false
+		}
+	}
+
+	e.undoFailed(e.writeOffFailure())
+
+	return true
+}
+
+func (e *Execution) writeOffFailure() *column.Failure {
+	return &column.Failure{Code: codeRestored, Message: writeOffMessage, Permanent: true, Step: e.step().Name}
+}

@@ -1,0 +1,109 @@
+package workflow
+
+import (
+	"context"
+	"time"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/missedoccurrence"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/schedule"
+	"github.com/dakik-dev/dakik/internal/workflow/machine"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
+)
+
+// StartScheduled starts one occurrence of each of a batch of schedules. It returns when to call it again, or zero if
+// nothing is to come.
+//
+// An occurrence that must wait has no row: its schedule's next_at just stays behind. So a long wait costs nothing, and
+// the backlog is trimmed once, when it ends.
+func (s *Service) StartScheduled(ctx context.Context) (time.Time, error) {
+	now := s.now()
+
+	found, next, err := s.store.AnyStartable(ctx, now)
+	if err != nil || !found {
+		return next, err
+	}
+
+	return now, s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if err := store.LockDefinitions(ctx, tx); err != nil {
+			return err
+		}
+
+		return s.startOccurrences(ctx, tx, s.now())
+	})
+}
+
+func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now time.Time) error {
+	rows, err := store.StartableSchedules(ctx, tx, now)
+	if err != nil {
+		return err
+	}
+
+	var started []*machine.Execution
+
+	for _, row := range rows {
+		e, err := s.startOccurrence(ctx, tx, row, now)
+		if store.IsUnreadable(err) {
+			s.logger.Error("a schedule is stopped", "schedule", row.ID, "error", err)
+
+			// The zero Schedule has no next occurrence.
+			_, err = skipOccurrences(ctx, tx, row, schedule.Schedule{}, missedoccurrence.ReasonUnreadable, now)
+		}
+
+		if err != nil {
+			return err
+		}
+
+		if e != nil {
+			started = append(started, e)
+		}
+	}
+
+	return s.save(ctx, tx, started)
+}
+
+// startOccurrence starts the oldest occurrence that the backlog has room for, and records those before it as missed. It
+// returns nil if all that have come due had fired before.
+func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, now time.Time) (*machine.Execution, error) {
+	stored, err := s.store.ReadSchedule(ctx, tx.Client, row)
+	if err != nil {
+		return nil, err
+	}
+
+	input, err := machine.EncodeData(stored.Source.GetInput())
+	if err != nil {
+		return nil, store.UnreadableError{Cause: err}
+	}
+
+	catchUp := stored.Timing.CatchUp(store.ProgressOf(row), now, schedule.BacklogSize(stored.Source.GetBacklog()))
+	if err := store.RecordMissed(ctx, tx, row, catchUp, missedoccurrence.ReasonOvertaken, now); err != nil {
+		return nil, err
+	}
+
+	var started *machine.Execution
+
+	if len(catchUp.Due) > 0 {
+		state := machine.State{
+			WorkflowID: stored.Workflow.ID, Version: stored.Workflow.Version, Input: input, ScheduledAt: catchUp.Due[0], ScheduleID: row.ID,
+		}
+
+		if started, err = startCatchingPanic(state, stored.Definition, false, now); err != nil {
+			return nil, store.UnreadableError{Cause: err}
+		}
+	}
+
+	return started, store.AdvanceSchedule(ctx, tx, row, catchUp)
+}
+
+// skipOccurrences records as missed all of a schedule's occurrences up to now, and counts them.
+func skipOccurrences(
+	ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, timing schedule.Schedule, reason missedoccurrence.Reason, now time.Time,
+) (int64, error) {
+	catchUp := timing.CatchUp(store.ProgressOf(row), now, 0)
+	if err := store.RecordMissed(ctx, tx, row, catchUp, reason, now); err != nil {
+		return 0, err
+	}
+
+	return catchUp.Missed, store.AdvanceSchedule(ctx, tx, row, catchUp)
+}

@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// BatchSize and batchBytes bound what one transaction of the leader takes on.
+const (
+	BatchSize  = 1000
+	batchBytes = 16 << 20
+)
+
+var (
+	// Whoever waits for locks takes them in the order of the ids.
+	lockByID = upToBytes(`SELECT * FROM workflow_executions WHERE id = ANY ($2) ORDER BY id FOR NO KEY UPDATE`)
+
+	// With no sort around it, the outer limit stops the scan, so no more rows are locked than are wanted.
+	lockTasks = upToBytes(`
+		SELECT task.* FROM unnest($2::text[]) wanted (handler), LATERAL (
+			SELECT * FROM workflow_executions WHERE handler = wanted.handler ORDER BY id LIMIT $3 FOR NO KEY UPDATE SKIP LOCKED) task
+		LIMIT $3`)
+)
+
+// upToBytes selects the executions that a locking subquery finds, up to the first that takes them past $1 bytes.
+func upToBytes(subquery string) string {
+	return `
+		SELECT ` + writes(scannedColumns).names() + `, (SELECT paused FROM workflows WHERE id = e.workflow_id)
+		FROM (SELECT *, sum(size) OVER (ROWS UNBOUNDED PRECEDING) - size AS bytes_before FROM (` + subquery + `) locked) e
+		WHERE bytes_before < $1`
+}
+
+// LockDefinitions takes the lock that whoever changes a workflow or its schedules must have.
+func LockDefinitions(ctx context.Context, tx *postgres.Tx) error {
+	return tx.Lock(ctx, "workflow definitions")
+}
+
+// WithExecutions locks those of the executions that exist and calls work, in as many transactions as their size takes.
+func (s *Store) WithExecutions(ctx context.Context, ids []int64, work func(*Batch) error) error {
+	for ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) > 0; {
+		locked, err := s.withLocked(ctx, work, lockByID, batchBytes, ids)
+		if err != nil || !locked.full {
+			return err
+		}
+
+		ids = ids[slices.Index(ids, locked.rows[len(locked.rows)-1].ID)+1:]
+	}
+
+	return nil
+}
+
+// WithTasks locks the oldest executions whose tasks wait for each of the handlers in turn, and calls work, in one
+// transaction. It skips those that another has locked, and reports whether it found any, readable or not.
+func (s *Store) WithTasks(ctx context.Context, handlers []string, maxTasks int32, maxBytes int, work func(*Batch) error) (bool, error) {
+	locked, err := s.withLocked(ctx, work, lockTasks, maxBytes, handlers, maxTasks)
+
+	return len(locked.rows) > 0, err
+}
+
+// LockExecution returns a batch of that one execution, in the caller's transaction. It is empty if the execution
+// cannot be read.
+func (s *Store) LockExecution(ctx context.Context, tx *postgres.Tx, id int64) (*Batch, error) {
+	locked, statements := queueLock(lockByID, batchBytes, []int64{id})
+	if err := tx.Send(ctx, statements); err != nil {
+		return nil, err
+	}
+
+	if len(locked.rows) == 0 {
+		return nil, apierror.NotFound("execution", id)
+	}
+
+	return s.newBatch(ctx, tx, locked)
+}
+
+// withLocked sends the locking statement in the round trip that begins the transaction.
+func (s *Store) withLocked(ctx context.Context, work func(*Batch) error, statement string, maxBytes int, args ...any) (*lockedRows, error) {
+	locked, statements := queueLock(statement, maxBytes, args...)
+
+	return locked, s.db.TxStarting(ctx, statements, func(tx *postgres.Tx) error {
+		b, err := s.newBatch(ctx, tx, locked)
+		if err != nil {
+			return err
+		}
+
+		return work(b)
+	})
+}
+
+type lockedRows struct {
+	rows []*lockedRow
+	// full says that they have reached the limit of bytes.
+	full bool
+}
+
+type lockedRow struct {
+	ent.Execution
+
+	paused bool
+}
+
+func (row *lockedRow) fields() []any {
+	return append(list.Map(scannedColumns, func(c executionColumn) any { return c.scan(&row.Execution) }), &row.paused)
+}
+
+// queueLock returns rows that are filled in when the statements are sent.
+func queueLock(statement string, maxBytes int, args ...any) (*lockedRows, *pgx.Batch) {
+	locked, statements := &lockedRows{}, postgres.IndexedBatch()
+
+	statements.Queue(statement, append([]any{maxBytes}, args...)...).Query(func(rows pgx.Rows) error {
+		bytes := 0
+
+		return postgres.ScanEach(rows, (*lockedRow).fields, func(row *lockedRow) {
+			bytes += int(row.Size)
+			locked.rows, locked.full = append(locked.rows, row), bytes >= maxBytes
+		})
+	})
+
+	return locked, statements
+}

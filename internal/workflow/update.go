@@ -1,0 +1,75 @@
+package workflow
+
+import (
+	"context"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow/machine"
+	"github.com/dakik-dev/dakik/internal/workflow/store"
+)
+
+// notifyTimerWithin is how near a timer must be to wake the leader. It finds the others when it next polls.
+const notifyTimerWithin = 5 * time.Second
+
+// update returns the work of a transaction: fire a batch's overdue timers, call change for each execution, and save.
+func (s *Service) update(ctx context.Context, change func(*machine.Execution)) func(*store.Batch) error {
+	return func(b *store.Batch) error {
+		b.Each((*machine.Execution).FireTimer)
+		b.Each(change)
+
+		return s.save(ctx, b.Tx, b.Executions)
+	}
+}
+
+// save writes the executions that have changed, wakes whoever they wait for, and stops the runs that they have given up.
+func (s *Service) save(ctx context.Context, tx *postgres.Tx, executions []*machine.Execution) error {
+	saved, err := store.Save(ctx, tx, executions)
+	if err != nil {
+		return err
+	}
+
+	var (
+		topics []string
+		runs   []int64
+	)
+
+	for _, e := range saved {
+		topics = append(topics, topicsToWake(e)...)
+
+		if e.StopRun != 0 {
+			runs = append(runs, e.StopRun)
+		}
+	}
+
+	for _, topic := range list.Distinct(topics) {
+		tx.Notify(topic)
+	}
+
+	tx.AfterCommit(func() { s.metrics.count(saved) })
+
+	if len(runs) == 0 {
+		return nil
+	}
+
+	return s.devices.StopRuns(ctx, tx, runs, "its workflow step timed out or was cancelled")
+}
+
+func topicsToWake(e *machine.Execution) (topics []string) {
+	switch {
+	case e.Awaiting == column.Worker:
+		topics = append(topics, taskTopic(e.AwaitedHandler()))
+	case e.Awaiting == column.Dispatch:
+		topics = append(topics, CommandTopic)
+	case e.Settled && e.ScheduleID != 0:
+		topics = append(topics, ScheduleTopic)
+	}
+
+	if wake := e.WakeAt(); wake != nil && wake.Sub(e.Now) < notifyTimerWithin {
+		topics = append(topics, TimerTopic)
+	}
+
+	return topics
+}
