@@ -10,7 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 )
 
-// Caller is the holder of a valid credential.
+// Caller is somebody with a valid credential.
 type Caller struct {
 	audit.Actor
 

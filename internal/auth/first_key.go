@@ -10,7 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// EnsureAdminKey sees to it that somebody can get in. A supplied secret becomes an admin key, unless it is a key
+// EnsureAdminKey ensures that somebody can sign in. A supplied secret becomes an admin key, unless it is a key
 // already: a revoked one stays revoked. With none supplied and no admin key yet, it makes one and returns its secret.
 func (k *Keys) EnsureAdminKey(ctx context.Context, supplied string) (generated string, err error) {
 	ctx = audit.WithActor(ctx, audit.Actor{ID: "server", Name: "dakik serve"})

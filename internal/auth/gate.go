@@ -16,16 +16,20 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+// RevocationTopic is notified by whoever takes a caller's access away, so that their streams end.
+const RevocationTopic = "keys"
+
 const defaultLifetime = 12 * time.Hour
 
 var errTokenExpired = apierror.Field(apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID, "Authorization", "the token has expired")
 
-// Gate lets callers in: by key, by the OIDC provider's token, or by a sign-in.
+// Gate authenticates callers: by key, by the OIDC provider's token, or by a sign-in.
 type Gate struct {
 	keys *Keys
 	// provider is nil without OIDC.
-	provider *oidc.Provider
-	lifetime time.Duration
+	provider     *oidc.Provider
+	lifetime     time.Duration
+	lockApprover LockApproverFunc
 
 	// Anybody can show a cookie or a link, so however many do, they take one connection to read and one to write.
 	lookups coalesce.Queue[[]byte, *ent.SignIn]
@@ -47,10 +51,10 @@ type Credential struct {
 	Bearer, SignIn string
 }
 
-// Authenticate returns the holder of the credential.
+// Authenticate returns the caller whose credential it is.
 func (g *Gate) Authenticate(ctx context.Context, credential Credential) (Caller, error) {
 	if credential.Bearer == "" {
-		return g.resume(ctx, credential.SignIn)
+		return g.authenticateSignIn(ctx, credential.SignIn)
 	}
 
 	// Keys come first, since one that an operator chose may look like a token.
@@ -67,7 +71,7 @@ func (g *Gate) Authenticate(ctx context.Context, credential Credential) (Caller,
 	return personCaller(person), nil
 }
 
-// AwaitEnd returns the refusal of the caller's credential once it has expired or been withdrawn, or ctx's error.
+// AwaitEnd waits until the credential has expired or been revoked, and returns the error that says so, or ctx's.
 func (g *Gate) AwaitEnd(ctx context.Context, caller Caller, credential Credential) error {
 	wake, unsubscribe := g.keys.listener.Subscribe(RevocationTopic)
 	defer unsubscribe()
@@ -82,7 +86,7 @@ func (g *Gate) AwaitEnd(ctx context.Context, caller Caller, credential Credentia
 	}
 
 	for {
-		// A database or a provider that does not answer has withdrawn nothing; the next wake-up asks again.
+		// A database or a provider that does not answer has revoked nothing; the next wake-up asks again.
 		if _, err := g.Authenticate(ctx, credential); Unrecognised(err) {
 			return err
 		}

@@ -20,7 +20,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// adminKeysLock is held by whoever counts the admin keys in order to act on the count.
+// adminKeysLock is taken by whoever counts the admin keys in order to act on the count.
 const adminKeysLock = "admin keys"
 
 // CreateApiKey creates a key and returns its secret.

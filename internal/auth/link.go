@@ -9,7 +9,6 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/apikey"
-	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/signinlink"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -32,7 +31,20 @@ var ErrNoLink = errors.New("the approver gets no further link now")
 var errLinkInvalid = apierror.Field(apiv1.ErrorReason_ERROR_REASON_LINK_INVALID, "token",
 	"the link has expired or has been used; ask for another")
 
-// Link is the token of a sign-in link.
+// ErrNoApprover is what a LockApproverFunc returns for an approver who has been removed.
+var ErrNoApprover = errors.New("there is no such approver")
+
+// LockApproverFunc locks an approver until tx ends, and returns who they are in the audit trail. It is called before any
+// write to their links or sign-ins. A removal locks in that order too, so the two cannot deadlock.
+type LockApproverFunc func(ctx context.Context, tx *postgres.Tx, approverID int64) (audit.Actor, error)
+
+// RegisterApprovers enables approvers' links. It must be called before the first request is served.
+func (g *Gate) RegisterApprovers(lock LockApproverFunc) {
+	g.lockApprover = lock
+}
+
+// Link is the token of a sign-in link, which works once. An approver asks for one with
+// notification.Service.RequestSignInLink, which mails what LinkForApprover returns.
 type Link string
 
 // URL is the link itself. The token is its fragment, which a browser sends to no server and so to no log.
@@ -45,7 +57,7 @@ func (g *Gate) LinkForApprover(ctx context.Context, approverID int64, returnTo s
 	link := Link(rand.Text())
 
 	return link, g.keys.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if _, err := lockApprover(ctx, tx, approverID); ent.IsNotFound(err) {
+		if _, err := g.lockApprover(ctx, tx, approverID); errors.Is(err, ErrNoApprover) {
 			return ErrNoLink
 		} else if err != nil {
 			return err
@@ -90,16 +102,16 @@ func (g *Gate) WithdrawLink(ctx context.Context, link Link) error {
 }
 
 // SignInWithLink uses the link up, and also returns the path that it leads to.
-func (g *Gate) SignInWithLink(ctx context.Context, link Link, previous string) (begun SignIn, returnTo string, err error) {
-	begun, err = g.signIn(ctx, "SignInWithLink", previous, func(tx *postgres.Tx) (holder, error) {
+func (g *Gate) SignInWithLink(ctx context.Context, link Link, previous string) (created SignIn, returnTo string, err error) {
+	created, err = g.createSignIn(ctx, "SignInWithLink", previous, func(tx *postgres.Tx) (identity, error) {
 		row, err := tx.SignInLink.Query().Where(signinlink.SecretHash(hash(string(link))), signinlink.ExpiresAtGT(g.keys.now())).Only(ctx)
 		if err != nil {
-			return holder{}, err
+			return identity{}, err
 		}
 
-		who, err := holderOf(ctx, tx, row)
+		who, err := g.linkIdentity(ctx, tx, row)
 		if err != nil {
-			return holder{}, err
+			return identity{}, err
 		}
 
 		returnTo = row.ReturnTo
@@ -107,34 +119,27 @@ func (g *Gate) SignInWithLink(ctx context.Context, link Link, previous string) (
 		// Of several clicks at once, all but one find nothing to delete.
 		return who, tx.SignInLink.DeleteOne(row).Exec(ctx)
 	})
-	if ent.IsNotFound(err) {
+	if ent.IsNotFound(err) || errors.Is(err, ErrNoApprover) {
 		err = errLinkInvalid
 	}
 
-	return begun, returnTo, err
+	return created, returnTo, err
 }
 
-func holderOf(ctx context.Context, tx *postgres.Tx, link *ent.SignInLink) (holder, error) {
+func (g *Gate) linkIdentity(ctx context.Context, tx *postgres.Tx, link *ent.SignInLink) (identity, error) {
 	if link.KeyID != nil {
 		key, err := tx.APIKey.Query().Where(apikey.ID(*link.KeyID), apikey.RevokedAtIsNil()).Only(ctx)
 		if err != nil {
-			return holder{}, err
+			return identity{}, err
 		}
 
-		return holder{caller: keyCaller(key), keyID: link.KeyID}, nil
+		return identity{caller: keyCaller(key), keyID: link.KeyID}, nil
 	}
 
-	row, err := lockApprover(ctx, tx, *link.ApproverID)
+	actor, err := g.lockApprover(ctx, tx, *link.ApproverID)
 	if err != nil {
-		return holder{}, err
+		return identity{}, err
 	}
 
-	actor := audit.Actor{ID: audit.Resource("notification-approvers", row.ID), Name: row.Email}
-
-	return holder{caller: Caller{Actor: actor, roles: []apiv1.Role{apiv1.Role_ROLE_APPROVER}}, approverID: link.ApproverID}, nil
-}
-
-// lockApprover comes before any write to their links, as it does in a removal, so that the two cannot deadlock.
-func lockApprover(ctx context.Context, tx *postgres.Tx, id int64) (*ent.Approver, error) {
-	return tx.Approver.Query().Where(approver.ID(id), forUpdate).Only(ctx)
+	return identity{caller: Caller{Actor: actor, roles: []apiv1.Role{apiv1.Role_ROLE_APPROVER}}, approverID: link.ApproverID}, nil
 }

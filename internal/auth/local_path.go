@@ -13,7 +13,7 @@ const maxPathBytes = 2048
 // LocalPath returns the text if a browser would take it for a path of this site, and otherwise "/".
 func LocalPath(text string) string {
 	// Browsers read a backslash as a slash and skip some control characters.
-	misread := func(letter rune) bool { return letter == '\\' || letter == utf8.RuneError || unicode.IsControl(letter) }
+	misread := func(char rune) bool { return char == '\\' || char == utf8.RuneError || unicode.IsControl(char) }
 
 	if len(text) > maxPathBytes || !strings.HasPrefix(text, "/") || strings.ContainsFunc(text, misread) {
 		return "/"

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	localPaths = []string{"/", "/mail/2027-03-01", "/jobs?search=https://a.example//b#top", "/devices/sera%2F1", "/devices/ığdır 1"}
-	otherTexts = []string{
+	localPaths   = []string{"/", "/mail/2027-03-01", "/jobs?search=https://a.example//b#top", "/devices/sera%2F1", "/devices/ığdır 1"}
+	foreignPaths = []string{
 		"", "jobs", "https://other.example", "//other.example", `/\other.example`, "/\t/other.example", "/.//other.example",
 		"/a/..//other.example", "javascript:void(0)", " /jobs", "/jobs\r\nSet-Cookie: a=b", "/%zz", "/\xff", "/" + strings.Repeat("ş", 1024),
 	}
@@ -23,13 +23,13 @@ func TestOnlyAPathOfThisSiteIsReturnedTo(t *testing.T) {
 		require.Equal(t, path, auth.LocalPath(path))
 	}
 
-	for _, text := range otherTexts {
+	for _, text := range foreignPaths {
 		require.Equal(t, "/", auth.LocalPath(text), text)
 	}
 }
 
 func FuzzLocalPath(f *testing.F) {
-	for _, text := range append(localPaths, otherTexts...) {
+	for _, text := range append(localPaths, foreignPaths...) {
 		f.Add(text)
 	}
 

@@ -33,8 +33,8 @@ type SignIn struct {
 	Lifetime time.Duration
 }
 
-// holder is who signs in, with the row on which their sign-in depends.
-type holder struct {
+// identity is who signs in, with the row on which their sign-in depends.
+type identity struct {
 	caller            Caller
 	keyID, approverID *int64
 }
@@ -48,21 +48,21 @@ func (g *Gate) SignInWithKey(ctx context.Context, secret, previous string) (Sign
 		return SignIn{}, err
 	}
 
-	return g.signIn(ctx, "SignInWithKey", previous, func(*postgres.Tx) (holder, error) {
-		return holder{caller: keyCaller(key), keyID: &key.ID}, nil
+	return g.createSignIn(ctx, "SignInWithKey", previous, func(*postgres.Tx) (identity, error) {
+		return identity{caller: keyCaller(key), keyID: &key.ID}, nil
 	})
 }
 
-// SignInPerson begins a sign-in for somebody whom the OIDC provider has vouched for. They keep the roles that they have now.
+// SignInPerson begins a sign-in for somebody whom the OIDC provider has authenticated. They keep the roles that they have now.
 func (g *Gate) SignInPerson(ctx context.Context, person oidc.Person, previous string) (SignIn, error) {
-	return g.signIn(ctx, "SignInWithOidc", previous, func(*postgres.Tx) (holder, error) {
-		return holder{caller: personCaller(person)}, nil
+	return g.createSignIn(ctx, "SignInWithOidc", previous, func(*postgres.Tx) (identity, error) {
+		return identity{caller: personCaller(person)}, nil
 	})
 }
 
 // SignOut ends the sign-in with that secret, if there is one.
 func (g *Gate) SignOut(ctx context.Context, secret string) error {
-	return g.writes.Tx(ctx, func(tx *postgres.Tx) error { return g.end(ctx, tx, secret) })
+	return g.writes.Tx(ctx, func(tx *postgres.Tx) error { return g.deleteSignIn(ctx, tx, secret) })
 }
 
 // Purge deletes the sign-ins and links that have expired.
@@ -91,8 +91,8 @@ func (g *Gate) Installation(ctx context.Context) (string, error) {
 	return name, nil
 }
 
-func (g *Gate) signIn(ctx context.Context, action, previous string, identify func(*postgres.Tx) (holder, error)) (SignIn, error) {
-	begun := SignIn{Secret: rand.Text(), Lifetime: g.lifetime}
+func (g *Gate) createSignIn(ctx context.Context, action, previous string, identify func(*postgres.Tx) (identity, error)) (SignIn, error) {
+	created := SignIn{Secret: rand.Text(), Lifetime: g.lifetime}
 
 	err := g.writes.Tx(ctx, func(tx *postgres.Tx) error {
 		who, err := identify(tx)
@@ -100,12 +100,12 @@ func (g *Gate) signIn(ctx context.Context, action, previous string, identify fun
 			return err
 		}
 
-		if err := g.end(ctx, tx, previous); err != nil {
+		if err := g.deleteSignIn(ctx, tx, previous); err != nil {
 			return err
 		}
 
 		row, err := tx.SignIn.Create().
-			SetSecretHash(hash(begun.Secret)).SetNillableKeyID(who.keyID).SetNillableApproverID(who.approverID).
+			SetSecretHash(hash(created.Secret)).SetNillableKeyID(who.keyID).SetNillableApproverID(who.approverID).
 			SetActorID(who.caller.ID).SetActor(who.caller.Name).SetRoles(list.Map(who.caller.roles, apiv1.Role.String)).
 			SetExpiresAt(g.keys.now().Add(g.lifetime)).
 			Save(ctx)
@@ -113,16 +113,16 @@ func (g *Gate) signIn(ctx context.Context, action, previous string, identify fun
 			return err
 		}
 
-		begun.Caller = signedInCaller(row)
+		created.Caller = signedInCaller(row)
 
-		return audit.Record(audit.WithActor(ctx, begun.Caller.Actor), tx, g.keys.now(), action,
-			audit.Change{Resource: audit.Resource("sign-ins", row.ID), After: begun.Caller.Encode()})
+		return audit.Record(audit.WithActor(ctx, created.Caller.Actor), tx, g.keys.now(), action,
+			audit.Change{Resource: audit.Resource("sign-ins", row.ID), After: created.Caller.Encode()})
 	})
 
-	return begun, err
+	return created, err
 }
 
-func (g *Gate) resume(ctx context.Context, secret string) (Caller, error) {
+func (g *Gate) authenticateSignIn(ctx context.Context, secret string) (Caller, error) {
 	row, err := g.lookups.Do(ctx, hash(secret))
 	if err != nil || row == nil {
 		return Caller{}, cmp.Or[error](err, errSignedOut)
@@ -131,9 +131,9 @@ func (g *Gate) resume(ctx context.Context, secret string) (Caller, error) {
 	return signedInCaller(row), nil
 }
 
-// lookUp finds the sign-ins in force with those hashes.
+// lookUp finds the active sign-ins with those hashes.
 func (g *Gate) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.SignIn, error) {
-	rows, err := g.inForce(g.keys.db.Client, hashes...).All(ctx)
+	rows, err := g.activeSignIns(g.keys.db.Client, hashes...).All(ctx)
 
 	found := map[string]*ent.SignIn{}
 	for _, row := range rows {
@@ -143,8 +143,8 @@ func (g *Gate) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.SignIn, erro
 	return list.Map(hashes, func(hash []byte) *ent.SignIn { return found[string(hash)] }), err
 }
 
-func (g *Gate) end(ctx context.Context, tx *postgres.Tx, secret string) error {
-	row, err := g.inForce(tx.Client, hash(secret)).Where(forUpdate).Only(ctx)
+func (g *Gate) deleteSignIn(ctx context.Context, tx *postgres.Tx, secret string) error {
+	row, err := g.activeSignIns(tx.Client, hash(secret)).Where(forUpdate).Only(ctx)
 	if err != nil {
 		return ent.MaskNotFound(err)
 	}
@@ -161,8 +161,8 @@ func (g *Gate) end(ctx context.Context, tx *postgres.Tx, secret string) error {
 		audit.Change{Resource: audit.Resource("sign-ins", row.ID), Before: caller.Encode()})
 }
 
-// inForce need not ask about the approver, whose removal deletes the row.
-func (g *Gate) inForce(db *ent.Client, hashes ...[]byte) *ent.SignInQuery {
+// activeSignIns need not ask about the approver, whose removal deletes the row.
+func (g *Gate) activeSignIns(db *ent.Client, hashes ...[]byte) *ent.SignInQuery {
 	return db.SignIn.Query().Where(
 		signin.SecretHashIn(hashes...),
 		signin.ExpiresAtGT(g.keys.now()),

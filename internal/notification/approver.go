@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	entsql "entgo.io/ent/dialect/sql"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -63,7 +64,7 @@ func (s *Service) addApprover(ctx context.Context, tx *postgres.Tx, address stri
 	}
 
 	return row, audit.Record(ctx, tx, current.now, "AddApprover",
-		audit.Change{Resource: audit.Resource("notification-approvers", row.ID), After: encodeApprover(row)})
+		audit.Change{Resource: approverResource(row), After: encodeApprover(row)})
 }
 
 // RemoveApprover removes an approver, with their sign-ins, their links and the notices that are queued for them.
@@ -102,7 +103,7 @@ func (s *Service) RemoveApprover(
 		}
 
 		return audit.Record(ctx, tx, current.now, "RemoveApprover",
-			audit.Change{Resource: audit.Resource("notification-approvers", all[at].ID), Before: encodeApprover(all[at])})
+			audit.Change{Resource: approverResource(all[at]), Before: encodeApprover(all[at])})
 	})
 }
 
@@ -119,6 +120,22 @@ func (s *Service) ListApprovers(
 	approvers, next := page.Fill(wanted, rows, func(row *ent.Approver) int64 { return row.ID }, encodeApprover)
 
 	return &notificationv1.ListApproversResponse{Approvers: approvers, NextPageToken: next}, err
+}
+
+// lockApprover is an auth.LockApproverFunc.
+func lockApprover(ctx context.Context, tx *postgres.Tx, id int64) (audit.Actor, error) {
+	row, err := tx.Approver.Query().Where(approver.ID(id), func(selector *entsql.Selector) { selector.ForUpdate() }).Only(ctx)
+	if ent.IsNotFound(err) {
+		return audit.Actor{}, auth.ErrNoApprover
+	} else if err != nil {
+		return audit.Actor{}, err
+	}
+
+	return audit.Actor{ID: approverResource(row), Name: row.Email}, nil
+}
+
+func approverResource(row *ent.Approver) string {
+	return audit.Resource("notification-approvers", row.ID)
 }
 
 func encodeApprover(row *ent.Approver) *notificationv1.Approver {

@@ -3,8 +3,6 @@ package notification
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -18,17 +16,11 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/auth"
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 var dayStatuses = convert.NewEnum[day.Status, notificationv1.RunStatus]()
-
-// counts are how many of a day's people have each status.
-type counts map[string]int32
-
-func (c counts) of(status recipient.Status) int32 {
-	return c[string(status)]
-}
 
 // GetRun returns a day.
 func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequest) (*notificationv1.GetRunResponse, error) {
@@ -43,6 +35,7 @@ func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequ
 	}
 
 	run, err := encodeDayWithCounts(ctx, s.db.Client, row)
+	hideNamesFromViewers(ctx, run)
 
 	return &notificationv1.GetRunResponse{Run: run}, err
 }
@@ -74,8 +67,20 @@ func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRuns
 	runs, next := page.Fill(wanted, rows,
 		func(row *ent.Day) time.Time { return row.Date },
 		func(row *ent.Day) *notificationv1.Run { return encodeDay(row, counted[row.ID]) })
+	hideNamesFromViewers(ctx, runs...)
 
 	return &notificationv1.ListRunsResponse{Runs: runs, NextPageToken: next}, err
+}
+
+// hideNamesFromViewers leaves a viewer the counts, and no person's data: not even who decided on the day.
+func hideNamesFromViewers(ctx context.Context, runs ...*notificationv1.Run) {
+	if auth.CallerFrom(ctx).HasAny([]apiv1.Role{apiv1.Role_ROLE_ADMIN, apiv1.Role_ROLE_MAIL_ADMIN, apiv1.Role_ROLE_APPROVER}) {
+		return
+	}
+
+	for _, run := range runs {
+		run.ApprovedBy, run.CancelledBy = "", ""
+	}
 }
 
 // findDay takes the date field of a request.
@@ -97,31 +102,6 @@ func encodeDayWithCounts(ctx context.Context, client *ent.Client, row *ent.Day) 
 	counted, err := countRecipients(ctx, client, row)
 
 	return encodeDay(row, counted[row.ID]), err
-}
-
-// countRecipients counts the rows themselves for as long as a day has them, so that no count can drift.
-func countRecipients(ctx context.Context, client *ent.Client, days ...*ent.Day) (map[int64]counts, error) {
-	counted := make(map[int64]counts, len(days))
-
-	for _, row := range days {
-		counted[row.ID] = counts{}
-		maps.Copy(counted[row.ID], row.FinalCounts)
-	}
-
-	var groups []struct {
-		RunID  int64  `json:"run_id"`
-		Status string `json:"status"`
-		Count  int32  `json:"count"`
-	}
-
-	err := client.Recipient.Query().Where(recipient.RunIDIn(slices.Collect(maps.Keys(counted))...)).
-		GroupBy(recipient.FieldRunID, recipient.FieldStatus).Aggregate(ent.Count()).Scan(ctx, &groups)
-
-	for _, group := range groups {
-		counted[group.RunID][group.Status] = group.Count
-	}
-
-	return counted, err
 }
 
 func encodeDay(row *ent.Day, counted counts) *notificationv1.Run {

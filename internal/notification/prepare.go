@@ -7,7 +7,6 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
-	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -133,19 +132,4 @@ func (s *Service) createDay(ctx context.Context, tx *postgres.Tx, date time.Time
 	tx.Notify(tickTopic)
 
 	return tx.Day.UpdateOneID(row.ID).SetApproversMailed(mailed).SetApproversMissed(missed).Save(context.WithoutCancel(ctx))
-}
-
-// countByStatus counts a list that has not been stored yet.
-func countByStatus(entries []exclusion.Entry) counts {
-	counted := counts{}
-
-	for _, entry := range entries {
-		if entry.Reason == exclusion.None {
-			counted[string(recipient.StatusPending)]++
-		} else {
-			counted[string(recipient.StatusExcluded)]++
-		}
-	}
-
-	return counted
 }

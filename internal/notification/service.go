@@ -63,7 +63,7 @@ type Service struct {
 	decisions *postgres.DB
 }
 
-// New returns the service.
+// New returns the service, and registers its approvers with config.Gate.
 func New(config Config) *Service {
 	s := &Service{
 		setup:     config.Setup,
@@ -79,6 +79,7 @@ func New(config Config) *Service {
 		}, []string{"kind", "outcome"}),
 	}
 	s.approvers.Serve = s.readApprovers
+	s.gate.RegisterApprovers(lockApprover)
 
 	return s
 }

@@ -14,20 +14,20 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
-// linkRequest is an approver's wish for a sign-in link.
+// linkRequest is an approver's request for a sign-in link.
 type linkRequest struct {
 	approver *ent.Approver
 	returnTo string
 }
 
-// linkQueue holds at most one request for each approver, so no flood can fill it or crowd anybody out.
+// linkQueue has at most one request for each approver, so no flood can fill it or crowd anybody out.
 type linkQueue struct {
 	waiting sync.Map
 	// order has the ids under which requests are waiting.
 	order chan int64
 }
 
-// CanMailLinks reports whether there is a way out for sign-in links.
+// CanMailLinks reports whether there is a mail server for sign-in links.
 func (s *Service) CanMailLinks() bool {
 	return s.setup.Mailer != nil
 }
@@ -58,10 +58,10 @@ func (s *Service) RequestSignInLink(
 	return &adminv1.RequestSignInLinkResponse{}, nil
 }
 
-func (s *Service) readApprovers(ctx context.Context, askers []struct{}) ([][]*ent.Approver, error) {
+func (s *Service) readApprovers(ctx context.Context, requests []struct{}) ([][]*ent.Approver, error) {
 	all, err := s.db.Approver.Query().All(ctx)
 
-	return slices.Repeat([][]*ent.Approver{all}, len(askers)), err
+	return slices.Repeat([][]*ent.Approver{all}, len(requests)), err
 }
 
 // MailLinks sends the links that this replica was asked for, one at a time, until ctx ends.
@@ -80,7 +80,7 @@ func (s *Service) MailLinks(ctx context.Context) {
 	}
 }
 
-// mailLink ignores the kill switch: while that holds a day back, an approver must get in to exclude its people.
+// mailLink ignores the kill switch: while that pauses a day, an approver must be able to sign in to exclude its people.
 func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 	current, err := s.loadSettings(ctx, s.db.Client)
 	if err != nil {

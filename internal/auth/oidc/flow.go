@@ -47,7 +47,7 @@ func (p *Provider) Begin(ctx context.Context, flow Flow, callbackURL string) (st
 		return "", err
 	}
 
-	return p.registration(provider, callbackURL).
+	return p.oauthConfig(provider, callbackURL).
 		AuthCodeURL(flow.State(), oauth2.S256ChallengeOption(string(flow)), gooidc.Nonce(flow.nonce())), nil
 }
 
@@ -55,9 +55,9 @@ func (p *Provider) Begin(ctx context.Context, flow Flow, callbackURL string) (st
 func (p *Provider) Finish(ctx context.Context, flow Flow, callbackURL string, answer url.Values) (Person, error) {
 	switch {
 	case answer.Get("state") != flow.State():
-		return Person{}, failed("the answer belongs to another sign-in")
+		return Person{}, signInError("the answer belongs to another sign-in")
 	case answer.Has("error"):
-		return Person{}, failed("the provider answered %q", printable(answer.Get("error")))
+		return Person{}, signInError("the provider answered %q", printable(answer.Get("error")))
 	}
 
 	provider, err := p.discover(ctx)
@@ -67,51 +67,51 @@ func (p *Provider) Finish(ctx context.Context, flow Flow, callbackURL string, an
 
 	ctx = gooidc.ClientContext(ctx, p.client)
 
-	tokens, err := p.registration(provider, callbackURL).Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(string(flow)))
+	tokens, err := p.oauthConfig(provider, callbackURL).Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(string(flow)))
 	if err != nil {
-		return Person{}, p.explainExchange(err)
+		return Person{}, p.exchangeError(err)
 	}
 
 	text, _ := tokens.Extra("id_token").(string)
 
-	token, said, err := p.verify(ctx, text, gooidc.Config{ClientID: p.config.ClientID})
+	token, tokenClaims, err := p.verify(ctx, text, gooidc.Config{ClientID: p.config.ClientID})
 
 	switch {
 	case apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID):
-		return Person{}, failed("the ID token was refused (%v)", err)
+		return Person{}, signInError("the ID token was refused (%v)", err)
 	case err != nil:
 		return Person{}, err
 	case token.Nonce != flow.nonce():
-		return Person{}, failed("the ID token belongs to another sign-in")
+		return Person{}, signInError("the ID token belongs to another sign-in")
 	}
 
-	rolesClaim := said.find(p.config.RolesClaim)
+	rolesClaim := tokenClaims.find(p.config.RolesClaim)
 	if rolesClaim == nil {
 		rolesClaim = p.findRolesElsewhere(ctx, provider, tokens, token.Subject)
 	}
 
-	return p.person(token, said, rolesClaim)
+	return p.person(token, tokenClaims, rolesClaim)
 }
 
 // findRolesElsewhere looks where providers put what they leave out of the ID token: in the access token, which need
 // not be readable or meant for Dakik, and in the user info.
 func (p *Provider) findRolesElsewhere(ctx context.Context, provider *gooidc.Provider, tokens *oauth2.Token, subject string) any {
-	access, said, err := p.verify(ctx, tokens.AccessToken, gooidc.Config{SkipClientIDCheck: true})
-	if value := said.find(p.config.RolesClaim); err == nil && access.Subject == subject && value != nil {
+	access, tokenClaims, err := p.verify(ctx, tokens.AccessToken, gooidc.Config{SkipClientIDCheck: true})
+	if value := tokenClaims.find(p.config.RolesClaim); err == nil && access.Subject == subject && value != nil {
 		return value
 	}
 
-	var told claims
+	var userClaims claims
 
 	info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
-	if err != nil || info.Subject != subject || info.Claims(&told) != nil {
+	if err != nil || info.Subject != subject || info.Claims(&userClaims) != nil {
 		return nil
 	}
 
-	return told.find(p.config.RolesClaim)
+	return userClaims.find(p.config.RolesClaim)
 }
 
-func (p *Provider) registration(provider *gooidc.Provider, callbackURL string) *oauth2.Config {
+func (p *Provider) oauthConfig(provider *gooidc.Provider, callbackURL string) *oauth2.Config {
 	others := slices.DeleteFunc(slices.Clone(p.config.Scopes), func(scope string) bool { return scope == gooidc.ScopeOpenID })
 
 	endpoint := provider.Endpoint()
@@ -128,20 +128,20 @@ func (p *Provider) registration(provider *gooidc.Provider, callbackURL string) *
 	}
 }
 
-// explainExchange keeps only the codes of a refusal, since its text may quote the client's secret.
-func (p *Provider) explainExchange(err error) error {
-	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
+// exchangeError keeps only the codes of an error response, since its text may quote the client's secret.
+func (p *Provider) exchangeError(err error) error {
+	retrieveErr, answered := errors.AsType[*oauth2.RetrieveError](err)
 
 	switch {
 	case !answered:
 		return p.unavailable(err)
-	case refusal.Response.StatusCode >= http.StatusInternalServerError:
-		return p.unavailable(errors.New("its token endpoint answered " + refusal.Response.Status))
+	case retrieveErr.Response.StatusCode >= http.StatusInternalServerError:
+		return p.unavailable(errors.New("its token endpoint answered " + retrieveErr.Response.Status))
 	default:
-		return failed("the provider's token endpoint answered %d %q", refusal.Response.StatusCode, printable(refusal.ErrorCode))
+		return signInError("the provider's token endpoint answered %d %q", retrieveErr.Response.StatusCode, printable(retrieveErr.ErrorCode))
 	}
 }
 
-func failed(format string, args ...any) error {
+func signInError(format string, args ...any) error {
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED, format, args...)
 }

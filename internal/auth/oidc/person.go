@@ -25,8 +25,8 @@ type Person struct {
 	ExpiresAt time.Time
 }
 
-// person gives a token's holder the roles that the value of the roles claim grants.
-func (p *Provider) person(token *gooidc.IDToken, said claims, rolesClaim any) (Person, error) {
+// person gives a token's subject the roles that the value of the roles claim grants.
+func (p *Provider) person(token *gooidc.IDToken, tokenClaims claims, rolesClaim any) (Person, error) {
 	values, isList := rolesClaim.([]any)
 	if !isList {
 		values = []any{rolesClaim}
@@ -40,7 +40,7 @@ func (p *Provider) person(token *gooidc.IDToken, said claims, rolesClaim any) (P
 		}
 	}
 
-	name := cmp.Or(said.verifiedEmail(), said.text("preferred_username"), printable(token.Subject))
+	name := cmp.Or(tokenClaims.verifiedEmail(), tokenClaims.text("preferred_username"), printable(token.Subject))
 
 	switch {
 	case rolesClaim == nil:
@@ -95,7 +95,7 @@ func (c claims) text(name string) string {
 
 // printable makes a provider's text fit for a row, a log and an error.
 func printable(text string) string {
-	letters := slices.DeleteFunc([]rune(text), func(letter rune) bool { return !unicode.IsPrint(letter) })
+	chars := slices.DeleteFunc([]rune(text), func(char rune) bool { return !unicode.IsPrint(char) })
 
-	return string(letters[:min(len(letters), maxTextLength)])
+	return string(chars[:min(len(chars), maxTextLength)])
 }

@@ -13,13 +13,13 @@ import (
 func read(t *testing.T, path, token string) (Person, error) {
 	t.Helper()
 
-	var said claims
+	var tokenClaims claims
 
-	require.NoError(t, json.Unmarshal([]byte(token), &said))
+	require.NoError(t, json.Unmarshal([]byte(token), &tokenClaims))
 
 	provider := &Provider{config: Config{RolesClaim: path, Roles: map[string][]apiv1.Role{"staff": {apiv1.Role_ROLE_VIEWER}}}}
 
-	return provider.person(&gooidc.IDToken{Subject: "u-7"}, said, said.find(path))
+	return provider.person(&gooidc.IDToken{Subject: "u-7"}, tokenClaims, tokenClaims.find(path))
 }
 
 func TestTheRolesClaimIsFoundWhereverProvidersPutIt(t *testing.T) {
@@ -46,13 +46,13 @@ func TestOnlyAnExactValueGrantsARole(t *testing.T) {
 }
 
 func TestAPersonIsNamedByTheBestThatTheProviderVouchesFor(t *testing.T) {
-	for said, name := range map[string]string{
+	for tokenClaims, name := range map[string]string{
 		`"email": "deniz@example.org", "preferred_username": "deniz"`:                          "deniz@example.org",
 		`"email": "chief@example.org", "preferred_username": "deniz", "email_verified": false`: "deniz",
 		`"email": "chief@example.org", "email_verified": "false"`:                              "u-7",
 		`"email": 7, "email_verified": [], "preferred_username": "De\u0000niz\n Işık\u202e"`:   "Deniz Işık",
 	} {
-		person, err := read(t, "roles", `{"roles": "staff", `+said+`}`)
+		person, err := read(t, "roles", `{"roles": "staff", `+tokenClaims+`}`)
 		require.NoError(t, err)
 		require.Equal(t, name, person.Name)
 	}

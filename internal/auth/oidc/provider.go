@@ -1,7 +1,7 @@
 // Package oidc learns from an OpenID Connect provider who a person is, and which of Dakik's roles they have.
 //
 // It stores nothing, so any replica can finish what another began. The provider is first asked when somebody needs
-// it, and so can be down without holding anything else back.
+// it, and so can be down without delaying anything else.
 package oidc
 
 import (
@@ -34,7 +34,7 @@ type Config struct {
 
 	// RolesClaim is the name of a claim, or a path to it with dots between the names.
 	RolesClaim string
-	// Roles holds what each value of that claim grants.
+	// Roles says what each value of that claim grants.
 	Roles map[string][]apiv1.Role
 }
 

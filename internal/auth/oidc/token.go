@@ -11,22 +11,23 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
-// keysUnreachable begins the library's error when the fault is not the token's. That error has no type and wraps nothing.
-const keysUnreachable = "failed to verify signature: fetching keys"
+// keyFetchErrorPrefix begins the library's error when the provider's keys cannot be fetched. That error has no type
+// and wraps nothing.
+const keyFetchErrorPrefix = "failed to verify signature: fetching keys"
 
 // LooksLikeToken reports whether the text has the three parts of a signed token.
 func LooksLikeToken(text string) bool {
 	return strings.Count(text, ".") == 2
 }
 
-// Authenticate returns the holder of a bearer token.
+// Authenticate returns the person whose bearer token it is.
 func (p *Provider) Authenticate(ctx context.Context, bearer string) (Person, error) {
-	token, said, err := p.verify(ctx, bearer, gooidc.Config{ClientID: cmp.Or(p.config.Audience, p.config.ClientID)})
+	token, tokenClaims, err := p.verify(ctx, bearer, gooidc.Config{ClientID: cmp.Or(p.config.Audience, p.config.ClientID)})
 	if err != nil {
 		return Person{}, err
 	}
 
-	return p.person(token, said, said.find(p.config.RolesClaim))
+	return p.person(token, tokenClaims, tokenClaims.find(p.config.RolesClaim))
 }
 
 // verify checks a token's signature, issuer and expiry, and its audience as checks says.
@@ -45,7 +46,7 @@ func (p *Provider) verify(ctx context.Context, text string, checks gooidc.Config
 	switch {
 	case ctx.Err() != nil:
 		return nil, nil, ctx.Err()
-	case err != nil && strings.HasPrefix(err.Error(), keysUnreachable):
+	case err != nil && strings.HasPrefix(err.Error(), keyFetchErrorPrefix):
 		return nil, nil, p.unavailable(err)
 	case err != nil:
 		return nil, nil, apierror.Field(invalid, "Authorization", "the token is not valid: %s", printable(err.Error()))
@@ -53,9 +54,9 @@ func (p *Provider) verify(ctx context.Context, text string, checks gooidc.Config
 		return nil, nil, apierror.Field(invalid, "Authorization", "the token has no subject")
 	}
 
-	var said claims
+	var tokenClaims claims
 
-	err = token.Claims(&said)
+	err = token.Claims(&tokenClaims)
 
-	return token, said, err
+	return token, tokenClaims, err
 }

@@ -1,11 +1,7 @@
-// Package auth knows who is calling. The secret of a key, a sign-in or a link is random and is stored only as a
-// hash. Every call looks its secret up, so a revocation holds at once on every replica.
 package auth
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jonboulle/clockwork"
@@ -18,9 +14,6 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
-
-// RevocationTopic is notified by whoever takes a caller's access away, so that their streams end.
-const RevocationTopic = "keys"
 
 const keyInvalid = "the API key is unknown or has been revoked"
 
@@ -42,7 +35,7 @@ func NewKeys(db *postgres.DB, listener *postgres.Listener, clock clockwork.Clock
 	return keys
 }
 
-// Authenticate returns the holder of the key with that secret.
+// Authenticate returns the caller whose key has that secret.
 func (k *Keys) Authenticate(ctx context.Context, secret string) (Caller, error) {
 	key, err := k.find(ctx, secret)
 	if err != nil {
@@ -65,7 +58,7 @@ func keyCaller(key *ent.APIKey) Caller {
 	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, roles: decodeRoles(key.Roles)}
 }
 
-// lookUp finds the keys in force with those hashes. However many calls come, it takes one connection.
+// lookUp finds the active keys with those hashes. However many calls come, it takes one connection.
 func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, error) {
 	found := map[string]*ent.APIKey{}
 
@@ -87,16 +80,4 @@ func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, erro
 	err := k.db.Send(ctx, batch)
 
 	return list.Map(hashes, func(hash []byte) *ent.APIKey { return found[string(hash)] }), err
-}
-
-// NewSecret returns a secret with 130 random bits, and a prefix by which scanners can find a leaked one.
-func NewSecret() string {
-	return "dakik_" + rand.Text()
-}
-
-// hash needs no salt or stretching, since a secret is too random to guess.
-func hash(secret string) []byte {
-	sum := sha256.Sum256([]byte(secret))
-
-	return sum[:]
 }
