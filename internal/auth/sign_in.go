@@ -53,7 +53,8 @@ func (g *Gate) SignInWithKey(ctx context.Context, secret, previous string) (Sign
 	})
 }
 
-// SignInPerson begins a sign-in for somebody whom the OIDC provider has authenticated. They keep the roles that they have now.
+// SignInPerson begins a sign-in for somebody whom the OIDC provider has authenticated. They keep the roles that they
+// have now.
 func (g *Gate) SignInPerson(ctx context.Context, person oidc.Person, previous string) (SignIn, error) {
 	return g.createSignIn(ctx, "SignInWithOidc", previous, func(*postgres.Tx) (identity, error) {
 		return identity{caller: personCaller(person)}, nil

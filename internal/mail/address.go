@@ -33,7 +33,7 @@ func NormalizeAddress(text string) (string, error) {
 		return "", ErrNoAddress
 	}
 
-	// A name that holds another address may be a second recipient.
+	// A name that contains another address may be a second recipient.
 	if named := namedAddress.FindStringSubmatch(text); named != nil {
 		name, address := strings.Trim(named[1], ` "'`), TrimBlanks(named[2])
 

@@ -29,7 +29,7 @@ type Mailer interface {
 type Session interface {
 	// Ready does all the waiting that can be done before a person is claimed: for the rate limit, and for a
 	// connection that has logged in. It is called before each Send; a second call with no Send between them does
-	// not wait for the rate limit again. Its error holds no secret.
+	// not wait for the rate limit again. Its error contains no secret.
 	Ready(ctx context.Context) error
 	// Send tries once. It writes nothing after ctx's deadline, and gives up when ctx ends.
 	Send(ctx context.Context, message Message) Receipt

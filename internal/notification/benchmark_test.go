@@ -28,23 +28,23 @@ func BenchmarkDelivery(b *testing.B) {
 		require.NoError(b, err)
 		b.Cleanup(func() { require.NoError(b, database.Stop()) })
 
-		o := openOffice(b, dakiktest.StartLive, func(config *app.Config) {
+		f := startFixture(b, dakiktest.StartLive, func(config *app.Config) {
 			config.DB = postgrestest.Open(b, database.URL())
 			require.NoError(b, config.DB.Migrate(b.Context()))
 		})
 
-		o.employ(numbered(people)...)
-		o.makeBothTimesPass()
-		o.set(`"enabled": true`)
-		o.await(func() bool { return len(o.runs()) == 1 })
+		f.setStaff(numberedPeople(people)...)
+		f.configureDueNow()
+		f.set(`"enabled": true`)
+		f.await(func() bool { return len(f.runs()) == 1 })
 
-		date, began := o.run("").GetDate(), time.Now()
+		date, began := f.run("").GetDate(), time.Now()
 
-		require.NoError(b, o.tryApprove(date))
-		require.Eventually(b, func() bool { return o.mailbox.Count() == 1+people }, 10*time.Minute, 10*time.Millisecond)
+		require.NoError(b, f.tryApprove(date))
+		require.Eventually(b, func() bool { return f.smtp.Count() == 1+people }, 10*time.Minute, 10*time.Millisecond)
 
 		dakik += time.Since(began)
-		bare += bareLoop(b, database.URL(), o.mailbox.Mails()[1:])
+		bare += bareLoop(b, database.URL(), f.smtp.Mails()[1:])
 	}
 
 	b.ReportMetric(0, "ns/op")
@@ -70,17 +70,17 @@ func bareLoop(b *testing.B, databaseURL string, mails []smtptest.Mail) time.Dura
 
 	began := time.Now()
 
-	line, err := smtp.Dial(server.Host)
+	client, err := smtp.Dial(server.Host)
 	require.NoError(b, err)
 
-	defer line.Close()
+	defer client.Close()
 
 	for id, message := range mails {
 		commit("UPDATE bare SET status = 'sending' WHERE id = $1", id)
-		require.NoError(b, line.Mail("ik@yonetim.example"))
-		require.NoError(b, line.Rcpt(message.To))
+		require.NoError(b, client.Mail("ik@yonetim.example"))
+		require.NoError(b, client.Rcpt(message.To))
 
-		body, err := line.Data()
+		body, err := client.Data()
 		require.NoError(b, err)
 
 		_, err = body.Write(message.Raw)
@@ -94,11 +94,11 @@ func bareLoop(b *testing.B, databaseURL string, mails []smtptest.Mail) time.Dura
 
 // BenchmarkImport sends 10,000 rows and then 100,000 through the API, each to a new database.
 func BenchmarkImport(b *testing.B) {
-	imports := map[string]func(*office, string){
-		"roster": func(o *office, text string) { o.importRoster(text) },
-		"blocklist": func(o *office, text string) {
-			_, err := o.tryBlocklist(text, false)
-			require.NoError(o.t, err)
+	imports := map[string]func(*fixture, string){
+		"roster": func(f *fixture, text string) { f.importRoster(text) },
+		"blocklist": func(f *fixture, text string) {
+			_, err := f.tryBlocklist(text, false)
+			require.NoError(f.t, err)
 		},
 	}
 
@@ -113,10 +113,10 @@ func BenchmarkImport(b *testing.B) {
 						text = fmt.Appendf(text, "Çalışan %d;%s;Uzman;Muhasebe;%02d.%02d.1985\r\n", n, address(n), n%28+1, n/28%12+1)
 					}
 
-					o := openOffice(b, dakiktest.Start)
+					f := startFixture(b, dakiktest.Start)
 					began := time.Now()
 
-					send(o, string(text))
+					send(f, string(text))
 					took[rows] += time.Since(began)
 				}
 			}

@@ -17,73 +17,73 @@ import (
 )
 
 // tryBlocklist returns how many were added, and how many were not.
-func (o *office) tryBlocklist(text string, dryRun bool) ([2]int32, error) {
-	response, err := o.Notification.ImportBlocklist(o.t.Context(),
+func (f *fixture) tryBlocklist(text string, dryRun bool) ([2]int32, error) {
+	response, err := f.Notification.ImportBlocklist(f.t.Context(),
 		&notificationv1.ImportBlocklistRequest{Upload: &apiv1.Upload{Content: []byte(text)}, ValidateOnly: dryRun})
 
 	return [2]int32{response.GetAddedCount(), response.GetUnchangedCount()}, err
 }
 
-func (o *office) blocklist() []string {
-	o.t.Helper()
+func (f *fixture) blocklist() []string {
+	f.t.Helper()
 
-	response, err := o.Notification.ListBlocklist(o.t.Context(), &notificationv1.ListBlocklistRequest{})
-	require.NoError(o.t, err)
+	response, err := f.Notification.ListBlocklist(f.t.Context(), &notificationv1.ListBlocklistRequest{})
+	require.NoError(f.t, err)
 
 	return list.Map(response.GetEntries(), func(entry *notificationv1.BlocklistEntry) string { return entry.GetEmail() + "|" + entry.GetNote() })
 }
 
 func TestImportingTheBlocklistTwiceDoublesNothing(t *testing.T) {
-	o := newOffice(t)
-	o.block("Reception@example.org")
+	f := newFixture(t)
+	f.block("Reception@example.org")
 
 	for _, step := range []struct {
 		dryRun   bool
 		expected [2]int32
 	}{{true, [2]int32{1, 1}}, {false, [2]int32{1, 1}}, {false, [2]int32{0, 2}}} {
-		counts, err := o.tryBlocklist(sample(t, "blocklist.csv"), step.dryRun)
+		counts, err := f.tryBlocklist(sample(t, "blocklist.csv"), step.dryRun)
 		require.NoError(t, err)
 		require.Equal(t, step.expected, counts)
 	}
 
-	require.Equal(t, []string{"reception@example.org|", "gul.ozturk@example.org|Asked not to be greeted"}, o.blocklist())
-	require.Len(t, o.trail("ImportBlocklist"), 1)
-	require.NotContains(t, o.trail("ImportBlocklist")[0], "example.org")
+	require.Equal(t, []string{"reception@example.org|", "gul.ozturk@example.org|Asked not to be greeted"}, f.blocklist())
+	require.Len(t, f.auditJSON("ImportBlocklist"), 1)
+	require.NotContains(t, f.auditJSON("ImportBlocklist")[0], "example.org")
 }
 
 func TestAPlainListBlocksPeopleOnADayThatIsApproved(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
+	f := newFixture(t)
+	f.approveToday()
 
-	counts, err := o.tryBlocklist("KISI1@kurum.example\r\nÇalışan Üç <kisi3@kurum.example>\r\n\r\nkisi1@kurum.example\r\n", false)
+	counts, err := f.tryBlocklist("KISI1@kurum.example\r\nÇalışan Üç <kisi3@kurum.example>\r\n\r\nkisi1@kurum.example\r\n", false)
 	require.NoError(t, err)
 	require.Equal(t, [2]int32{2, 1}, counts)
 
-	o.tick(0)
-	require.Equal(t, []string{address(2)}, o.greeted())
+	f.tick(0)
+	require.Equal(t, []string{address(2)}, f.greetedAddresses())
 }
 
 func TestOneBadAddressBlocksNobody(t *testing.T) {
-	o := newOffice(t)
+	f := newFixture(t)
 
 	for text, expected := range map[string][]string{
 		"ali.kurum.example\nb@kurum.example\nc@@kurum.example":              {"INVALID_VALUE email [1 3]"},
 		"a@kurum.example; b@kurum.example":                                  {"EXTRA_CELLS  [1]"},
 		"E-posta;Açıklama\n;x\na@kurum.example;" + strings.Repeat("x", 501): {"EMPTY_CELL email [2]", "TOO_LONG note [3]"},
 	} {
-		_, err := o.tryBlocklist(text, false)
-		requireRefusal(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "row")
-		require.Equal(t, expected, spellFaults(client.TableReport(err).GetFaults()))
+		_, err := f.tryBlocklist(text, false)
+		requireError(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "row")
+		require.Equal(t, expected, formatFaults(client.TableReport(err).GetFaults()))
 	}
 
-	require.Empty(t, o.blocklist())
+	require.Empty(t, f.blocklist())
 }
 
 func TestTheKillSwitchDoesNotWaitForAnUpload(t *testing.T) {
-	o := newOffice(t)
+	f := newFixture(t)
 
 	// Behind this lock one upload stays in the middle of its writing, and another waits for it.
-	blocker := postgrestest.Connect(t, o.DatabaseURL)
+	blocker := postgrestest.Connect(t, f.DatabaseURL)
 	_, err := blocker.Exec(t.Context(), "BEGIN; LOCK notification_blocklist IN SHARE MODE")
 	require.NoError(t, err)
 
@@ -91,7 +91,7 @@ func TestTheKillSwitchDoesNotWaitForAnUpload(t *testing.T) {
 
 	for range 2 {
 		uploads.Go(func() error {
-			_, err := o.tryBlocklist("ali@kurum.example", false)
+			_, err := f.tryBlocklist("ali@kurum.example", false)
 
 			return err
 		})
@@ -102,7 +102,7 @@ func TestTheKillSwitchDoesNotWaitForAnUpload(t *testing.T) {
 			WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&bothWait) == nil && bothWait
 	}, time.Minute, 10*time.Millisecond)
 
-	require.False(t, o.set(`"enabled": false`).GetEnabled())
+	require.False(t, f.set(`"enabled": false`).GetEnabled())
 
 	require.NoError(t, blocker.Close(t.Context()))
 	require.NoError(t, uploads.Wait())

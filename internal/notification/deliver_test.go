@@ -21,19 +21,19 @@ import (
 )
 
 // hangAfterBody has the server take the first mail to an address, and say nothing until it is given an answer.
-func (o *office) hangAfterBody(to string) (arrived <-chan struct{}, answer func(error)) {
+func (f *fixture) hangAfterBody(to string) (arrived <-chan struct{}, answer func(error)) {
 	signal, answers := make(chan struct{}), make(chan error, 1)
 
 	var first sync.Once
 
-	o.mailbox.OnBody(func(address string) (err error) {
+	f.smtp.OnBody(func(address string) (err error) {
 		if address == to {
 			first.Do(func() {
 				close(signal)
 
 				select {
 				case err = <-answers:
-				case <-o.t.Context().Done():
+				case <-f.t.Context().Done():
 				}
 			})
 		}
@@ -44,15 +44,15 @@ func (o *office) hangAfterBody(to string) (arrived <-chan struct{}, answer func(
 	return signal, func(err error) { answers <- err }
 }
 
-func (o *office) tickInBackground() <-chan error {
+func (f *fixture) tickInBackground() <-chan error {
 	ticked := make(chan error, 1)
 
-	go func() { ticked <- o.tryTick() }()
+	go func() { ticked <- f.tryTick() }()
 
 	return ticked
 }
 
-func TestWhatEachAnswerMakesOfAMail(t *testing.T) {
+func TestTheStatusAfterEachReply(t *testing.T) {
 	t.Parallel()
 
 	for name, test := range map[string]struct {
@@ -70,57 +70,57 @@ func TestWhatEachAnswerMakesOfAMail(t *testing.T) {
 		"the sender's daily quota": {toBody: smtptest.Reply(550, "5.4.5", "quota exceeded"), state: "PENDING"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newOffice(t)
-			o.approveToday()
-			o.mailbox.OnRecipient(refuse(address(2), test.toRecipient))
-			o.mailbox.OnBody(refuse(address(2), test.toBody))
+			f := newFixture(t)
+			f.approveToday()
+			f.smtp.OnRecipient(replyFor(address(2), test.toRecipient))
+			f.smtp.OnBody(replyFor(address(2), test.toBody))
 
-			err := o.tryTick()
-			require.Equal(t, "SENT "+test.state+" SENT", o.states())
-			require.NotEmpty(t, o.recipients(today)[1].GetReply())
+			err := f.tryTick()
+			require.Equal(t, "SENT "+test.state+" SENT", f.states())
+			require.NotEmpty(t, f.recipients(today)[1].GetReply())
 
 			retried := test.state == "PENDING"
 			require.Equal(t, retried, err != nil, err)
-			require.Equal(t, retried, len(o.failing()) == 1)
-			require.Equal(t, retried, o.run(today).GetStatus() == approved)
+			require.Equal(t, retried, len(f.failing()) == 1)
+			require.Equal(t, retried, f.run(today).GetStatus() == approved)
 
-			o.mailbox.OnRecipient(nil)
-			o.mailbox.OnBody(nil)
-			o.employ()
-			o.tick(14 * time.Hour)
-			o.tick(time.Minute)
+			f.smtp.OnRecipient(nil)
+			f.smtp.OnBody(nil)
+			f.setStaff()
+			f.tick(14 * time.Hour)
+			f.tick(time.Minute)
 
-			require.Equal(t, sent, o.run(today).GetStatus(), "past midnight too")
+			require.Equal(t, sent, f.run(today).GetStatus(), "past midnight too")
 			require.Equal(t, map[string][]string{
 				"REJECTED": {address(1), address(3)},
 				"UNKNOWN":  {address(1), address(2), address(3)},
 				"PENDING":  {address(1), address(3), address(2)},
-			}[test.state], o.greeted())
+			}[test.state], f.greetedAddresses())
 		})
 	}
 }
 
 func TestAFailedLoginClaimsNobody(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
+	f := newFixture(t)
+	f.approveToday()
 
-	o.mailbox.RequireLogin("dakik", "another")
-	require.ErrorContains(t, o.tryTick(), "535")
-	require.Equal(t, "PENDING PENDING PENDING", o.states())
-	require.Zero(t, o.recipients(today)[0].GetAttempts())
-	require.NotContains(t, o.failing()[0].GetLastError()+o.log.String(), "open-sesame")
+	f.smtp.RequireLogin("dakik", "another")
+	require.ErrorContains(t, f.tryTick(), "535")
+	require.Equal(t, "PENDING PENDING PENDING", f.states())
+	require.Zero(t, f.recipients(today)[0].GetAttempts())
+	require.NotContains(t, f.failing()[0].GetLastError()+f.log.String(), "open-sesame")
 
-	o.mailbox.RequireLogin("dakik", "open-sesame")
-	o.tick(time.Minute)
-	require.Equal(t, []string{address(1), address(2), address(3)}, o.greeted())
-	require.Empty(t, o.failing())
+	f.smtp.RequireLogin("dakik", "open-sesame")
+	f.tick(time.Minute)
+	require.Equal(t, []string{address(1), address(2), address(3)}, f.greetedAddresses())
+	require.Empty(t, f.failing())
 }
 
 func TestThoseWhoKeepFailingNeitherFloodTheServerNorStarveTheRest(t *testing.T) {
-	o := newOffice(t)
-	o.employ(numbered(15)...)
-	o.approveToday()
-	o.mailbox.OnRecipient(func(to string) error {
+	f := newFixture(t)
+	f.setStaff(numberedPeople(15)...)
+	f.approveToday()
+	f.smtp.OnRecipient(func(to string) error {
 		if to != address(15) {
 			return smtptest.Reply(452, "4.5.3", "slow down")
 		}
@@ -128,24 +128,24 @@ func TestThoseWhoKeepFailingNeitherFloodTheServerNorStarveTheRest(t *testing.T) 
 		return nil
 	})
 
-	require.ErrorContains(t, o.tryTick(), "10 mails in a row failed")
-	require.Zero(t, o.recipients(today)[10].GetAttempts())
+	require.ErrorContains(t, f.tryTick(), "10 mails in a row failed")
+	require.Zero(t, f.recipients(today)[10].GetAttempts())
 
-	require.Error(t, o.tryTick())
-	require.Equal(t, []string{address(15)}, o.greeted())
+	require.Error(t, f.tryTick())
+	require.Equal(t, []string{address(15)}, f.greetedAddresses())
 }
 
 func TestAServerThatHangsCostsOneUnknownATick(t *testing.T) {
-	o := newOffice(t, func(config *app.Config) { config.Mail.SendTimeout = 2 * time.Second })
-	o.approveToday()
-	o.hangAfterBody(address(1))
+	f := newFixture(t, func(config *app.Config) { config.Mail.SendTimeout = 2 * time.Second })
+	f.approveToday()
+	f.hangAfterBody(address(1))
 
-	require.ErrorContains(t, o.tryTick(), "did not answer within 2s")
-	require.Equal(t, "UNKNOWN PENDING PENDING", o.states())
+	require.ErrorContains(t, f.tryTick(), "did not answer within 2s")
+	require.Equal(t, "UNKNOWN PENDING PENDING", f.states())
 
-	o.tick(time.Minute)
-	require.Equal(t, []string{address(1), address(2), address(3)}, o.greeted())
-	require.EqualValues(t, 1, o.run(today).GetCounts().GetUnknown())
+	f.tick(time.Minute)
+	require.Equal(t, []string{address(1), address(2), address(3)}, f.greetedAddresses())
+	require.EqualValues(t, 1, f.run(today).GetCounts().GetUnknown())
 }
 
 func TestAClaimThatRunsOutIsUnknownUntilAFinalAnswerComes(t *testing.T) {
@@ -153,120 +153,120 @@ func TestAClaimThatRunsOutIsUnknownUntilAFinalAnswerComes(t *testing.T) {
 
 	for state, late := range map[string]error{"SENT": nil, "UNKNOWN": smtptest.Reply(451, "4.3.0", "try later")} {
 		t.Run(state, func(t *testing.T) {
-			o := newOffice(t)
-			o.approveToday()
+			f := newFixture(t)
+			f.approveToday()
 
-			arrived, answer := o.hangAfterBody(address(1))
-			stalled, successor := o.tickInBackground(), o.StartReplica()
+			arrived, answer := f.hangAfterBody(address(1))
+			stalled, successor := f.tickInBackground(), f.StartReplica()
 
 			<-arrived
-			o.Clock.Advance(2*time.Minute - time.Second)
-			require.NoError(t, o.tickOn(successor))
-			require.Equal(t, "SENDING SENT SENT", o.states())
-			require.Equal(t, approved, o.run(today).GetStatus())
+			f.Clock.Advance(2*time.Minute - time.Second)
+			require.NoError(t, f.tickOn(successor))
+			require.Equal(t, "SENDING SENT SENT", f.states())
+			require.Equal(t, approved, f.run(today).GetStatus())
 
-			o.Clock.Advance(time.Second)
-			require.NoError(t, o.tickOn(successor))
-			require.Equal(t, "UNKNOWN SENT SENT", o.states())
-			require.Equal(t, sent, o.run(today).GetStatus())
+			f.Clock.Advance(time.Second)
+			require.NoError(t, f.tickOn(successor))
+			require.Equal(t, "UNKNOWN SENT SENT", f.states())
+			require.Equal(t, sent, f.run(today).GetStatus())
 
 			answer(late)
 			<-stalled
-			o.tick(time.Minute)
+			f.tick(time.Minute)
 
-			require.Equal(t, state+" SENT SENT", o.states())
-			require.EqualValues(t, 1, o.recipients(today)[0].GetAttempts())
-			require.Len(t, o.inbox(address(2)), 1)
+			require.Equal(t, state+" SENT SENT", f.states())
+			require.EqualValues(t, 1, f.recipients(today)[0].GetAttempts())
+			require.Len(t, f.inbox(address(2)), 1)
 		})
 	}
 }
 
 func TestTheClaimChecksTheKillSwitchAndTheBlocklistAgain(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
+	f := newFixture(t)
+	f.approveToday()
 
-	arrived, answer := o.hangAfterBody(address(1))
-	ticked := o.tickInBackground()
+	arrived, answer := f.hangAfterBody(address(1))
+	ticked := f.tickInBackground()
 
 	<-arrived
-	o.set(`"enabled": false`)
+	f.set(`"enabled": false`)
 	answer(nil)
 	require.NoError(t, <-ticked)
 
-	o.tick(time.Minute)
-	require.Equal(t, "SENT PENDING PENDING", o.states())
+	f.tick(time.Minute)
+	require.Equal(t, "SENT PENDING PENDING", f.states())
 
-	o.set(`"enabled": true`)
+	f.set(`"enabled": true`)
 
-	arrived, answer = o.hangAfterBody(address(2))
-	ticked = o.tickInBackground()
+	arrived, answer = f.hangAfterBody(address(2))
+	ticked = f.tickInBackground()
 
 	<-arrived
-	o.block(address(3))
+	f.block(address(3))
 	answer(nil)
 	require.NoError(t, <-ticked)
 
-	require.Equal(t, "SENT SENT EXCLUDED:BLOCKLISTED", o.states())
-	require.Equal(t, []string{address(1), address(2)}, o.greeted())
+	require.Equal(t, "SENT SENT EXCLUDED:BLOCKLISTED", f.states())
+	require.Equal(t, []string{address(1), address(2)}, f.greetedAddresses())
 }
 
 func TestLosingTheLeadLetsTheMailOnItsWayFinish(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
+	f := newFixture(t)
+	f.approveToday()
 
-	term, depose := context.WithCancel(t.Context())
-	defer depose()
+	leading, loseLease := context.WithCancel(t.Context())
+	defer loseLease()
 
-	o.mailbox.OnRecipient(func(string) error {
-		depose()
+	f.smtp.OnRecipient(func(string) error {
+		loseLease()
 
 		return nil
 	})
 
-	duties := o.Replica.Notification.Duties()
+	duties := f.Replica.Notification.Duties()
 	deliver := duties[slices.IndexFunc(duties, func(duty notification.Duty) bool { return duty.Name == "deliver" })]
 
-	require.ErrorIs(t, deliver.Run(term), context.Canceled)
-	require.Equal(t, "SENT PENDING PENDING", o.states())
-	require.Empty(t, o.failing())
+	require.ErrorIs(t, deliver.Run(leading), context.Canceled)
+	require.Equal(t, "SENT PENDING PENDING", f.states())
+	require.Empty(t, f.failing())
 }
 
 func TestAnOutcomeOutlastsALossOfTheDatabase(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
+	f := newFixture(t)
+	f.approveToday()
 
-	arrived, answer := o.hangAfterBody(address(1))
-	ticked := o.tickInBackground()
+	arrived, answer := f.hangAfterBody(address(1))
+	ticked := f.tickInBackground()
 
 	<-arrived
 
-	restore := postgrestest.CutOff(t, o.DatabaseURL)
+	reconnect := postgrestest.CutOff(t, f.DatabaseURL)
 
 	answer(nil)
-	time.Sleep(1200 * time.Millisecond)
-	restore()
+	f.await(func() bool { return strings.Contains(f.log.String(), "the outcome of a mail waits for the database") })
+	reconnect()
 	<-ticked
 
-	o.tick(time.Minute)
-	require.Equal(t, "SENT SENT SENT", o.states())
-	require.Len(t, o.greeted(), 3)
+	f.tick(time.Minute)
+	require.Equal(t, "SENT SENT SENT", f.states())
+	require.Len(t, f.greetedAddresses(), 3)
 }
 
 // No lease stands between these replicas, so the constraints and the claims are on their own.
 func TestReplicasThatTickTogetherMailEverybodyOnce(t *testing.T) {
-	o := newOffice(t)
-	o.employ(numbered(200)...)
-	o.set(`"auto_approve": true`)
-	o.Clock.Advance(2 * time.Hour)
+	f := newFixture(t)
+	f.setStaff(numberedPeople(200)...)
+	f.set(`"auto_approve": true`)
+	f.Clock.Advance(2 * time.Hour)
 
 	var replicas errgroup.Group
 
 	for range 3 {
-		server := o.StartReplica()
+		server := f.StartReplica()
 
 		replicas.Go(func() (err error) {
 			for i := 0; i < 3 && err == nil; i++ {
-				err = o.tickOn(server)
+				err = f.tickOn(server)
 			}
 
 			return err
@@ -280,31 +280,31 @@ func TestReplicasThatTickTogetherMailEverybodyOnce(t *testing.T) {
 		everybody = append(everybody, address(n))
 	}
 
-	require.ElementsMatch(t, everybody, o.greeted())
-	require.Len(t, o.inbox(chief), 2, "the announcement and the day's mail")
-	require.Equal(t, sent, o.run(today).GetStatus())
+	require.ElementsMatch(t, everybody, f.greetedAddresses())
+	require.Len(t, f.inbox(approverEmail), 2, "the announcement and the day's mail")
+	require.Equal(t, sent, f.run(today).GetStatus())
 }
 
 func TestADryRunSaysSo(t *testing.T) {
 	folder := t.TempDir()
 
-	o := newOffice(t, func(config *app.Config) {
+	f := newFixture(t, func(config *app.Config) {
 		files, err := smtp.NewFolder(folder)
 		require.NoError(t, err)
 
 		config.Mail.Mailer, config.Mail.DryRun = files, true
 	})
-	o.approveToday()
-	o.tick(0)
+	f.approveToday()
+	f.tick(0)
 
-	require.True(t, o.run(today).GetDryRun())
-	require.Zero(t, o.mailbox.Connections())
+	require.True(t, f.run(today).GetDryRun())
+	require.Zero(t, f.smtp.Connections())
 
 	files, err := filepath.Glob(filepath.Join(folder, "*.eml"))
 	require.NoError(t, err)
 	require.Len(t, files, 4)
 
-	trace := o.recipients(today)[0]
+	trace := f.recipients(today)[0]
 	require.True(t, trace.GetDryRun())
 	require.True(t, slices.ContainsFunc(files, func(file string) bool {
 		content, err := os.ReadFile(file)
@@ -314,34 +314,34 @@ func TestADryRunSaysSo(t *testing.T) {
 }
 
 func TestADayOfADryRunIsNeverMailedForReal(t *testing.T) {
-	rehearsing := true
+	dryRun := true
 
-	o := newOffice(t, func(config *app.Config) { config.Mail.DryRun = rehearsing })
-	o.approveToday()
+	f := newFixture(t, func(config *app.Config) { config.Mail.DryRun = dryRun })
+	f.approveToday()
 
-	rehearsing = false
+	dryRun = false
 
-	require.NoError(t, o.tickOn(o.StartReplica()))
-	require.Equal(t, "EXCLUDED:DRY_RUN EXCLUDED:DRY_RUN EXCLUDED:DRY_RUN", o.states())
-	require.Empty(t, o.greeted())
+	require.NoError(t, f.tickOn(f.StartReplica()))
+	require.Equal(t, "EXCLUDED:DRY_RUN EXCLUDED:DRY_RUN EXCLUDED:DRY_RUN", f.states())
+	require.Empty(t, f.greetedAddresses())
 }
 
-func TestALateAcceptanceCallsOffAResend(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
+func TestALateAcceptanceCancelsAResend(t *testing.T) {
+	f := newFixture(t)
+	f.approveToday()
 
-	arrived, answer := o.hangAfterBody(address(1))
-	stalled := o.tickInBackground()
+	arrived, answer := f.hangAfterBody(address(1))
+	stalled := f.tickInBackground()
 
 	<-arrived
-	o.Clock.Advance(2 * time.Minute)
-	require.NoError(t, o.tickOn(o.StartReplica()))
-	require.NoError(t, o.tryResend(1, ""))
+	f.Clock.Advance(2 * time.Minute)
+	require.NoError(t, f.tickOn(f.StartReplica()))
+	require.NoError(t, f.tryResend(1, ""))
 
 	answer(nil)
 	require.NoError(t, <-stalled)
-	o.tick(time.Minute)
+	f.tick(time.Minute)
 
-	require.Equal(t, "SENT SENT SENT", o.states())
-	require.Len(t, o.greeted(), 3)
+	require.Equal(t, "SENT SENT SENT", f.states())
+	require.Len(t, f.greetedAddresses(), 3)
 }

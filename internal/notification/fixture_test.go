@@ -38,7 +38,7 @@ const (
 	today = "2027-03-01"
 	day   = 24 * time.Hour
 
-	chief = "mudur@yonetim.example"
+	approverEmail = "mudur@yonetim.example"
 
 	pendingApproval = notificationv1.RunStatus_RUN_STATUS_PENDING_APPROVAL
 	approved        = notificationv1.RunStatus_RUN_STATUS_APPROVED
@@ -46,14 +46,14 @@ const (
 	cancelled       = notificationv1.RunStatus_RUN_STATUS_CANCELLED
 )
 
-// office is a server with a real mail server and a real staff service.
-type office struct {
+// fixture is a server with a real mail server and a real staff service.
+type fixture struct {
 	*dakiktest.Server
 
-	t       testing.TB
-	mailbox *smtptest.Server
-	staff   atomic.Pointer[http.HandlerFunc]
-	log     lockedBuffer
+	t     testing.TB
+	smtp  *smtptest.Server
+	staff atomic.Pointer[http.HandlerFunc]
+	log   lockedBuffer
 }
 
 type lockedBuffer struct {
@@ -75,77 +75,78 @@ func (b *lockedBuffer) String() string {
 	return b.text.String()
 }
 
-type starter = func(testing.TB, ...dakiktest.Adjustment) *dakiktest.Server
+type startFunc = func(testing.TB, ...dakiktest.Adjustment) *dakiktest.Server
 
-// newOffice has the daily mail enabled, in English, with one approver and three people a day.
-func newOffice(t *testing.T, adjustments ...dakiktest.Adjustment) *office {
+// newFixture has the daily mail enabled, in English, with one approver and three people a day.
+func newFixture(t *testing.T, adjustments ...dakiktest.Adjustment) *fixture {
 	t.Helper()
 	t.Parallel()
 
-	return openOffice(t, dakiktest.Start, adjustments...).enable()
+	return startFixture(t, dakiktest.Start, adjustments...).enable()
 }
 
-func openOffice(tb testing.TB, start starter, adjustments ...dakiktest.Adjustment) *office {
+func startFixture(tb testing.TB, start startFunc, adjustments ...dakiktest.Adjustment) *fixture {
 	tb.Helper()
 
-	o := &office{t: tb, mailbox: smtptest.Start(tb)}
-	o.employ(numbered(3)...)
+	f := &fixture{t: tb, smtp: smtptest.Start(tb)}
+	f.setStaff(numberedPeople(3)...)
 
-	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*o.staff.Load())(w, r) }))
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*f.staff.Load())(w, r) }))
 	tb.Cleanup(service.Close)
 
 	source, err := staff.New(staff.Config{URL: service.URL + "/{date}"})
 	require.NoError(tb, err)
 
-	mailer, err := smtp.New(smtp.Config{URL: strings.Replace(o.mailbox.URL, "://", "://dakik:open-sesame@", 1)})
+	mailer, err := smtp.New(smtp.Config{URL: strings.Replace(f.smtp.URL, "://", "://dakik:open-sesame@", 1)})
 	require.NoError(tb, err)
 
-	o.Server = start(tb, append([]dakiktest.Adjustment{func(config *app.Config) {
-		config.Logger = slog.New(slog.NewTextHandler(&o.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	f.Server = start(tb, append([]dakiktest.Adjustment{func(config *app.Config) {
+		config.Logger = slog.New(slog.NewTextHandler(&f.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		config.Mail = notification.Setup{
 			Mailer: mailer, From: mail.Address{Name: "İnsan Kaynakları", Address: "ik@yonetim.example"}, SendTimeout: 2 * time.Minute, Staff: source,
 		}
 	}}, adjustments...)...)
 
-	return o
+	return f
 }
 
-func (o *office) enable() *office {
-	o.t.Helper()
+func (f *fixture) enable() *fixture {
+	f.t.Helper()
 
-	o.addApprover(chief)
-	o.set(`"enabled": true, "timezone": "Europe/Istanbul", "allowed_domains": ["kurum.example"], "language": "LANGUAGE_ENGLISH"`)
+	f.addApprover(approverEmail)
+	f.set(`"enabled": true, "timezone": "Europe/Istanbul", "allowed_domains": ["kurum.example"], "language": "LANGUAGE_ENGLISH"`)
 
-	return o
+	return f
 }
 
-type person = map[string]any
+// staffItem is one person in the staff service's answer.
+type staffItem = map[string]any
 
 func address(n int) string { return fmt.Sprintf("kisi%d@kurum.example", n) }
 
-// numbered returns people with the addresses 1 to count.
-func numbered(count int) (people []person) {
+// numberedPeople returns people with the addresses 1 to count.
+func numberedPeople(count int) (people []staffItem) {
 	for n := 1; n <= count; n++ {
-		people = append(people, person{"name": fmt.Sprint("Çalışan ", n), "email": address(n), "title": "Uzman", "unit": "Muhasebe"})
+		people = append(people, staffItem{"name": fmt.Sprint("Çalışan ", n), "email": address(n), "title": "Uzman", "unit": "Muhasebe"})
 	}
 
 	return people
 }
 
-func (o *office) employ(people ...person) {
-	o.answerWith(func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(append([]person{}, people...))
+func (f *fixture) setStaff(people ...staffItem) {
+	f.setStaffHandler(func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(append([]staffItem{}, people...))
 	})
 }
 
-func (o *office) answerWith(handler http.HandlerFunc) { o.staff.Store(&handler) }
+func (f *fixture) setStaffHandler(handler http.HandlerFunc) { f.staff.Store(&handler) }
 
-func (o *office) breakStaff() {
-	o.answerWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+func (f *fixture) failStaff() {
+	f.setStaffHandler(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 }
 
-// refuse is a hook that gives one address that answer.
-func refuse(to string, answer error) func(string) error {
+// replyFor is a hook that gives one address that answer.
+func replyFor(to string, answer error) func(string) error {
 	return func(address string) error {
 		if address == to {
 			return answer
@@ -155,110 +156,110 @@ func refuse(to string, answer error) func(string) error {
 	}
 }
 
-func (o *office) trySet(fields string) (*notificationv1.Settings, error) {
-	o.t.Helper()
+func (f *fixture) trySet(fields string) (*notificationv1.Settings, error) {
+	f.t.Helper()
 
 	settings := &notificationv1.Settings{}
-	require.NoError(o.t, protojson.Unmarshal([]byte("{"+fields+"}"), settings))
+	require.NoError(f.t, protojson.Unmarshal([]byte("{"+fields+"}"), settings))
 
-	response, err := o.Notification.UpdateSettings(o.t.Context(), &notificationv1.UpdateSettingsRequest{Settings: settings})
+	response, err := f.Notification.UpdateSettings(f.t.Context(), &notificationv1.UpdateSettingsRequest{Settings: settings})
 
 	return response.GetSettings(), err
 }
 
-func (o *office) set(fields string) *notificationv1.Settings {
-	o.t.Helper()
+func (f *fixture) set(fields string) *notificationv1.Settings {
+	f.t.Helper()
 
-	settings, err := o.trySet(fields)
-	require.NoError(o.t, err)
+	settings, err := f.trySet(fields)
+	require.NoError(f.t, err)
 
 	return settings
 }
 
-func (o *office) addApprover(email string) {
-	o.t.Helper()
+func (f *fixture) addApprover(email string) {
+	f.t.Helper()
 
-	_, err := o.Notification.AddApprover(o.t.Context(), &notificationv1.AddApproverRequest{Email: email})
-	require.NoError(o.t, err)
+	_, err := f.Notification.AddApprover(f.t.Context(), &notificationv1.AddApproverRequest{Email: email})
+	require.NoError(f.t, err)
 }
 
-func (o *office) block(email string) {
-	o.t.Helper()
+func (f *fixture) block(email string) {
+	f.t.Helper()
 
-	_, err := o.Notification.AddToBlocklist(o.t.Context(), &notificationv1.AddToBlocklistRequest{Email: email})
-	require.NoError(o.t, err)
+	_, err := f.Notification.AddToBlocklist(f.t.Context(), &notificationv1.AddToBlocklistRequest{Email: email})
+	require.NoError(f.t, err)
 }
 
 // tickOn runs every duty of a replica once, and logs their failures as the scheduler does.
-func (o *office) tickOn(server *dakiktest.Server) (failures error) {
+func (f *fixture) tickOn(server *dakiktest.Server) (failures error) {
 	for _, duty := range server.Replica.Notification.Duties() {
-		failures = errors.Join(failures, duty.Run(o.t.Context()))
+		failures = errors.Join(failures, duty.Run(f.t.Context()))
 	}
 
-	fmt.Fprintln(&o.log, failures)
+	fmt.Fprintln(&f.log, failures)
 
 	return failures
 }
 
-func (o *office) tryTick() error { return o.tickOn(o.Server) }
+func (f *fixture) tryTick() error { return f.tickOn(f.Server) }
 
 // tick moves the clock, and then runs every duty.
-func (o *office) tick(after time.Duration) {
-	o.t.Helper()
+func (f *fixture) tick(after time.Duration) {
+	f.t.Helper()
 
-	o.Clock.Advance(after)
-	require.NoError(o.t, o.tryTick())
+	f.Clock.Advance(after)
+	require.NoError(f.t, f.tryTick())
 }
 
-func (o *office) tryApprove(date string) error {
-	_, err := o.Notification.ApproveRun(o.t.Context(), &notificationv1.ApproveRunRequest{Date: date})
+func (f *fixture) tryApprove(date string) error {
+	_, err := f.Notification.ApproveRun(f.t.Context(), &notificationv1.ApproveRunRequest{Date: date})
 
 	return err
 }
 
 // approveToday leaves the day approved and the clock at the notification time, with nobody mailed yet.
-func (o *office) approveToday() {
-	o.t.Helper()
+func (f *fixture) approveToday() {
+	f.t.Helper()
 
-	o.tick(time.Minute)
-	require.NoError(o.t, o.tryApprove(today))
-	o.Clock.Advance(time.Hour)
+	f.tick(time.Minute)
+	require.NoError(f.t, f.tryApprove(today))
+	f.Clock.Advance(time.Hour)
 }
 
-func (o *office) run(date string) *notificationv1.Run {
-	o.t.Helper()
+func (f *fixture) run(date string) *notificationv1.Run {
+	f.t.Helper()
 
-	response, err := o.Notification.GetRun(o.t.Context(), &notificationv1.GetRunRequest{Date: date})
-	require.NoError(o.t, err)
+	response, err := f.Notification.GetRun(f.t.Context(), &notificationv1.GetRunRequest{Date: date})
+	require.NoError(f.t, err)
 
 	return response.GetRun()
 }
 
-func (o *office) runs() []*notificationv1.Run {
-	o.t.Helper()
+func (f *fixture) runs() []*notificationv1.Run {
+	f.t.Helper()
 
-	response, err := o.Notification.ListRuns(o.t.Context(), &notificationv1.ListRunsRequest{})
-	require.NoError(o.t, err)
+	response, err := f.Notification.ListRuns(f.t.Context(), &notificationv1.ListRunsRequest{})
+	require.NoError(f.t, err)
 
 	return response.GetRuns()
 }
 
-func (o *office) recipients(date string) []*notificationv1.Recipient {
-	o.t.Helper()
+func (f *fixture) recipients(date string) []*notificationv1.Recipient {
+	f.t.Helper()
 
-	response, err := o.Notification.ListRecipients(o.t.Context(), &notificationv1.ListRecipientsRequest{Date: date, PageSize: 1000})
-	require.NoError(o.t, err)
+	response, err := f.Notification.ListRecipients(f.t.Context(), &notificationv1.ListRecipientsRequest{Date: date, PageSize: 1000})
+	require.NoError(f.t, err)
 
 	return response.GetRecipients()
 }
 
-// states spells out what became of each of today's people, as in "SENT EXCLUDED:MANUAL".
-func (o *office) states() string {
-	o.t.Helper()
+// states describes what became of each of today's people, as in "SENT EXCLUDED:MANUAL".
+func (f *fixture) states() string {
+	f.t.Helper()
 
 	var words []string
 
-	for _, recipient := range o.recipients(today) {
+	for _, recipient := range f.recipients(today) {
 		word := strings.TrimPrefix(recipient.GetStatus().String(), "RECIPIENT_STATUS_")
 		if reason := recipient.GetExclusionReason(); reason != 0 {
 			word += ":" + strings.TrimPrefix(reason.String(), "EXCLUSION_REASON_")
@@ -270,9 +271,9 @@ func (o *office) states() string {
 	return strings.Join(words, " ")
 }
 
-// greeted returns the address of each mail that did not go to an approver.
-func (o *office) greeted() (addresses []string) {
-	for _, arrived := range o.mailbox.Mails() {
+// greetedAddresses returns the address of each mail that did not go to an approver.
+func (f *fixture) greetedAddresses() (addresses []string) {
+	for _, arrived := range f.smtp.Mails() {
 		if !strings.HasSuffix(arrived.To, "@yonetim.example") {
 			addresses = append(addresses, arrived.To)
 		}
@@ -281,8 +282,8 @@ func (o *office) greeted() (addresses []string) {
 	return addresses
 }
 
-func (o *office) inbox(of string) (mails []smtptest.Mail) {
-	for _, arrived := range o.mailbox.Mails() {
+func (f *fixture) inbox(of string) (mails []smtptest.Mail) {
+	for _, arrived := range f.smtp.Mails() {
 		if arrived.To == of {
 			mails = append(mails, arrived)
 		}
@@ -291,35 +292,40 @@ func (o *office) inbox(of string) (mails []smtptest.Mail) {
 	return mails
 }
 
-func (o *office) subjects(of string) (subjects []string) {
-	for _, arrived := range o.inbox(of) {
+func (f *fixture) subjects(of string) (subjects []string) {
+	for _, arrived := range f.inbox(of) {
 		subjects = append(subjects, arrived.Subject)
 	}
 
 	return subjects
 }
 
-func (o *office) failing() []*notificationv1.FailingDuty {
-	o.t.Helper()
+func (f *fixture) failing() []*notificationv1.FailingDuty {
+	f.t.Helper()
 
-	status, err := o.Admin.GetStatus(o.t.Context(), &adminv1.GetStatusRequest{})
-	require.NoError(o.t, err)
+	status, err := f.Admin.GetStatus(f.t.Context(), &adminv1.GetStatusRequest{})
+	require.NoError(f.t, err)
 
 	return status.GetFailingDuties()
 }
 
-func (o *office) exec(statement string) error {
-	conn := postgrestest.Connect(o.t, o.DatabaseURL)
-	defer conn.Close(o.t.Context())
+func (f *fixture) exec(statement string) error {
+	conn := postgrestest.Connect(f.t, f.DatabaseURL)
+	defer conn.Close(f.t.Context())
 
-	_, err := conn.Exec(o.t.Context(), statement)
+	_, err := conn.Exec(f.t.Context(), statement)
 
 	return err
 }
 
-func requireRefusal(t *testing.T, err error, code connect.Code, reason, complaint string) {
+func requireError(t *testing.T, err error, code connect.Code, reason, message string) {
 	t.Helper()
 	require.Equal(t, code, connect.CodeOf(err), err)
 	require.Equal(t, apiv1.ErrorReason(apiv1.ErrorReason_value["ERROR_REASON_"+reason]), client.Reason(err), err)
-	require.ErrorContains(t, err, complaint)
+	require.ErrorContains(t, err, message)
+}
+
+func (f *fixture) await(condition func() bool) {
+	f.t.Helper()
+	require.Eventually(f.t, condition, time.Minute, 10*time.Millisecond)
 }

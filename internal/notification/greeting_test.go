@@ -16,13 +16,13 @@ import (
 func TestANameStaysText(t *testing.T) {
 	const name = `Şule "Gül", <b>{{.Email}}</b> & Co`
 
-	o := newOffice(t)
-	o.set(`"body_template": "<i>Dear</i> {{.Name}},\r\n\r\n{{.Title}}{{if .Unit}} of {{.Unit}}{{end}}\r\n{{.Date}}"`)
-	o.employ(person{"name": name, "email": address(1), "title": "Uzman"})
-	o.approveToday()
-	o.tick(0)
+	f := newFixture(t)
+	f.set(`"body_template": "<i>Dear</i> {{.Name}},\r\n\r\n{{.Title}}{{if .Unit}} of {{.Unit}}{{end}}\r\n{{.Date}}"`)
+	f.setStaff(staffItem{"name": name, "email": address(1), "title": "Uzman"})
+	f.approveToday()
+	f.tick(0)
 
-	arrived := o.inbox(address(1))[0]
+	arrived := f.inbox(address(1))[0]
 	require.Equal(t, "Happy birthday, "+name+"!", arrived.Subject)
 	require.Equal(t, "<i>Dear</i> "+name+",\n\nUzman\n1 March 2027\n", arrived.Text)
 	require.Contains(t, arrived.HTML, "<p>&lt;i&gt;Dear&lt;/i&gt; Şule &#34;Gül&#34;, &lt;b&gt;{{.Email}}&lt;/b&gt; &amp; Co,</p>\n<p>Uzman<br>1 March 2027</p>")
@@ -37,21 +37,21 @@ func TestANameStaysText(t *testing.T) {
 }
 
 func TestEveryMailInTurkish(t *testing.T) {
-	o := newOffice(t)
-	o.set(`"language": "LANGUAGE_TURKISH", "auto_approve": true, "failure_alert_threshold": 1`)
-	o.tick(0)
-	o.tick(time.Minute)
-	o.tick(time.Hour)
+	f := newFixture(t)
+	f.set(`"language": "LANGUAGE_TURKISH", "auto_approve": true, "failure_alert_threshold": 1`)
+	f.tick(0)
+	f.tick(time.Minute)
+	f.tick(time.Hour)
 
-	o.set(`"auto_approve": false`)
-	o.breakStaff()
-	o.Clock.Advance(day)
-	require.Error(t, o.tryTick())
+	f.set(`"auto_approve": false`)
+	f.failStaff()
+	f.Clock.Advance(day)
+	require.Error(t, f.tryTick())
 
-	o.employ(numbered(1)...)
-	o.tick(0)
-	o.employ()
-	o.tick(day)
+	f.setStaff(numberedPeople(1)...)
+	f.tick(0)
+	f.setStaff()
+	f.tick(day)
 
 	require.Equal(t, []string{
 		"Günlük e-posta: otomatik onay açıldı",
@@ -60,19 +60,19 @@ func TestEveryMailInTurkish(t *testing.T) {
 		"Günlük e-posta gönderilemedi",
 		"Günlük e-posta, 2 Mart 2027: onayınız bekleniyor",
 		"Günlük e-posta, 3 Mart 2027: gönderilecek kimse yok",
-	}, o.subjects(chief))
-	require.Equal(t, []string{"Doğum gününüz kutlu olsun, Çalışan 1!"}, o.subjects(address(1)))
+	}, f.subjects(approverEmail))
+	require.Equal(t, []string{"Doğum gününüz kutlu olsun, Çalışan 1!"}, f.subjects(address(1)))
 
-	for _, arrived := range o.mailbox.Mails() {
+	for _, arrived := range f.smtp.Mails() {
 		require.NotContains(t, arrived.Text, "no value")
 		require.Contains(t, arrived.HTML, `lang="tr"`)
 	}
 }
 
 func TestAPreviewSavesAndSendsNothing(t *testing.T) {
-	o := newOffice(t)
+	f := newFixture(t)
 	preview := func(draft *notificationv1.Draft) (string, error) {
-		response, err := o.Notification.PreviewMail(t.Context(), &notificationv1.PreviewMailRequest{Draft: draft})
+		response, err := f.Notification.PreviewMail(t.Context(), &notificationv1.PreviewMailRequest{Draft: draft})
 
 		return response.GetMail().GetSubject(), err
 	}
@@ -86,31 +86,31 @@ func TestAPreviewSavesAndSendsNothing(t *testing.T) {
 	require.Equal(t, "Happy birthday, Full Name!", subject)
 
 	_, err = preview(&notificationv1.Draft{BodyTemplate: "{{.Age}}"})
-	requireRefusal(t, err, connect.CodeInvalidArgument, "INVALID_TEMPLATE", "draft.body_template: line 1: {{.Age}}")
-	require.Zero(t, o.mailbox.Connections())
+	requireError(t, err, connect.CodeInvalidArgument, "INVALID_TEMPLATE", "draft.body_template: line 1: {{.Age}}")
+	require.Zero(t, f.smtp.Connections())
 }
 
 func TestATestMailStaysInsideTheRules(t *testing.T) {
-	o := newOffice(t)
-	o.set(`"enabled": false`)
-	o.block(address(2))
-	o.mailbox.OnRecipient(refuse(address(3), smtptest.Reply(550, "5.1.1", "no such user")))
+	f := newFixture(t)
+	f.set(`"enabled": false`)
+	f.block(address(2))
+	f.smtp.OnRecipient(replyFor(address(3), smtptest.Reply(550, "5.1.1", "no such user")))
 
 	send := func(to string) error {
-		_, err := o.Notification.SendTestMail(t.Context(), &notificationv1.SendTestMailRequest{Email: to})
+		_, err := f.Notification.SendTestMail(t.Context(), &notificationv1.SendTestMailRequest{Email: to})
 
 		return err
 	}
 
-	require.NoError(t, send(chief))
+	require.NoError(t, send(approverEmail))
 	require.NoError(t, send(address(1)))
-	requireRefusal(t, send(address(2)), connect.CodeInvalidArgument, "INVALID_ADDRESS", "blocklist")
-	requireRefusal(t, send("ali@disari.example"), connect.CodeInvalidArgument, "INVALID_ADDRESS", "allowed domain")
-	requireRefusal(t, send(address(3)), connect.CodeUnavailable, "MAIL_NOT_ACCEPTED", "no such user")
+	requireError(t, send(address(2)), connect.CodeInvalidArgument, "INVALID_ADDRESS", "blocklist")
+	requireError(t, send("ali@disari.example"), connect.CodeInvalidArgument, "INVALID_ADDRESS", "allowed domain")
+	requireError(t, send(address(3)), connect.CodeUnavailable, "MAIL_NOT_ACCEPTED", "no such user")
 
-	require.Equal(t, []string{"[Test] Happy birthday, Full Name!"}, o.subjects(chief))
-	require.Equal(t, []string{address(1)}, o.greeted())
+	require.Equal(t, []string{"[Test] Happy birthday, Full Name!"}, f.subjects(approverEmail))
+	require.Equal(t, []string{address(1)}, f.greetedAddresses())
 
-	o.mailbox.OnBody(refuse(address(4), smtptest.ErrDrop))
-	requireRefusal(t, send(address(4)), connect.CodeUnavailable, "MAIL_OUTCOME_UNKNOWN", "may or may not have gone")
+	f.smtp.OnBody(replyFor(address(4), smtptest.ErrDrop))
+	requireError(t, send(address(4)), connect.CodeUnavailable, "MAIL_OUTCOME_UNKNOWN", "may or may not have gone")
 }

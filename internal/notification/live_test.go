@@ -13,60 +13,55 @@ import (
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 )
 
-// newLiveOffice has a leader whose tick never comes.
-func newLiveOffice(t *testing.T) *office {
+// newLiveFixture has a leader whose tick never comes.
+func newLiveFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 
-	o := openOffice(t, dakiktest.StartLive, func(config *app.Config) { config.MailTick = day })
-	o.makeBothTimesPass()
+	f := startFixture(t, dakiktest.StartLive, func(config *app.Config) { config.MailTick = day })
+	f.configureDueNow()
 
-	return o
+	return f
 }
 
-// makeBothTimesPass gets ready to be enabled, in a zone where it is about noon.
-func (o *office) makeBothTimesPass() {
-	o.addApprover(chief)
-	o.set(fmt.Sprintf(`"timezone": "Etc/GMT%+d", "approval_time": "00:00", "notification_time": "00:01", "allowed_domains": ["kurum.example"]`,
+// configureDueNow gets ready to be enabled, in a zone where it is about noon.
+func (f *fixture) configureDueNow() {
+	f.addApprover(approverEmail)
+	f.set(fmt.Sprintf(`"timezone": "Etc/GMT%+d", "approval_time": "00:00", "notification_time": "00:01", "allowed_domains": ["kurum.example"]`,
 		time.Now().UTC().Hour()-12))
 }
 
-func (o *office) await(condition func() bool) {
-	o.t.Helper()
-	require.Eventually(o.t, condition, time.Minute, 10*time.Millisecond)
-}
-
 func TestASettingsChangeAndAnApprovalTickAtOnce(t *testing.T) {
-	o := newLiveOffice(t)
+	f := newLiveFixture(t)
 
-	o.set(`"enabled": true`)
-	o.await(func() bool { return len(o.runs()) == 1 })
+	f.set(`"enabled": true`)
+	f.await(func() bool { return len(f.runs()) == 1 })
 
-	require.NoError(t, o.tryApprove(o.run("").GetDate()))
-	o.await(func() bool { return o.run("").GetStatus() == sent })
-	require.Len(t, o.greeted(), 3)
+	require.NoError(t, f.tryApprove(f.run("").GetDate()))
+	f.await(func() bool { return f.run("").GetStatus() == sent })
+	require.Len(t, f.greetedAddresses(), 3)
 }
 
 func TestAMailServerThatHangsDelaysNoDeviceCommand(t *testing.T) {
-	o := newLiveOffice(t)
+	f := newLiveFixture(t)
 
 	// The server answers only once the command has arrived, so a command that waited for it would never come.
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 
-	commands, err := o.Gateway.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
+	commands, err := f.Gateway.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
 	require.NoError(t, err)
 
 	for device, start := range []func(){
-		func() { o.set(`"enabled": true`) },
-		func() { require.NoError(t, o.tryApprove(o.run("").GetDate())) },
+		func() { f.set(`"enabled": true`) },
+		func() { require.NoError(t, f.tryApprove(f.run("").GetDate())) },
 	} {
-		arrived, answer := o.hangAfterBody([]string{chief, address(1)}[device])
+		arrived, answer := f.hangAfterBody([]string{approverEmail, address(1)}[device])
 
 		start()
 		<-arrived
 
-		_, err := o.Automation.SendCommand(ctx, &automationv1.SendCommandRequest{DeviceId: fmt.Sprint(device), CommandType: "PUMP_STOP"})
+		_, err := f.Automation.SendCommand(ctx, &automationv1.SendCommandRequest{DeviceId: fmt.Sprint(device), CommandType: "PUMP_STOP"})
 		require.NoError(t, err)
 
 		for received := 0; received == 0; {
@@ -77,6 +72,6 @@ func TestAMailServerThatHangsDelaysNoDeviceCommand(t *testing.T) {
 		}
 
 		answer(nil)
-		o.await(func() bool { return len(o.runs()) == 1 })
+		f.await(func() bool { return len(f.runs()) == 1 })
 	}
 }

@@ -17,120 +17,120 @@ const (
 )
 
 func TestAnnouncementsWaitForTheMailServerAndKeepTheirOrder(t *testing.T) {
-	o := newOffice(t)
-	o.addApprover("vekil@yonetim.example")
-	o.mailbox.SetDown(true)
+	f := newFixture(t)
+	f.addApprover("vekil@yonetim.example")
+	f.smtp.SetDown(true)
 
 	for _, on := range []string{"true", "true", "false"} {
-		o.set(`"auto_approve": ` + on)
+		f.set(`"auto_approve": ` + on)
 	}
 
 	for range 6 {
-		require.Error(t, o.tryTick())
+		require.Error(t, f.tryTick())
 	}
 
-	o.mailbox.SetDown(false)
-	o.mailbox.OnRecipient(func(string) error {
-		o.mailbox.OnRecipient(nil)
+	f.smtp.SetDown(false)
+	f.smtp.OnRecipient(func(string) error {
+		f.smtp.OnRecipient(nil)
 
 		return smtptest.Reply(450, "", "later")
 	})
-	require.Error(t, o.tryTick())
-	require.Empty(t, o.subjects(chief))
+	require.Error(t, f.tryTick())
+	require.Empty(t, f.subjects(approverEmail))
 
-	o.tick(0)
-	o.tick(0)
+	f.tick(0)
+	f.tick(0)
 
-	require.Equal(t, []string{switchedOn, switchedOff}, o.subjects(chief))
-	require.Equal(t, []string{switchedOn, switchedOff}, o.subjects("vekil@yonetim.example"))
-	require.Contains(t, o.inbox(chief)[0].Text, "When: 1 March 2027 08:59 (Europe/Istanbul)")
+	require.Equal(t, []string{switchedOn, switchedOff}, f.subjects(approverEmail))
+	require.Equal(t, []string{switchedOn, switchedOff}, f.subjects("vekil@yonetim.example"))
+	require.Contains(t, f.inbox(approverEmail)[0].Text, "When: 1 March 2027 08:59 (Europe/Istanbul)")
 }
 
 func TestAnAnnouncementThatMayHaveGoneIsNotRepeated(t *testing.T) {
-	o := newOffice(t)
-	o.mailbox.OnBody(refuse(chief, smtptest.ErrDrop))
-	o.set(`"auto_approve": true`)
-	o.tick(0)
-	o.tick(0)
+	f := newFixture(t)
+	f.smtp.OnBody(replyFor(approverEmail, smtptest.ErrDrop))
+	f.set(`"auto_approve": true`)
+	f.tick(0)
+	f.tick(0)
 
-	require.Equal(t, []string{switchedOn}, o.subjects(chief))
+	require.Equal(t, []string{switchedOn}, f.subjects(approverEmail))
 }
 
 func TestOneAlertForEachStreakOfFailures(t *testing.T) {
-	o := newOffice(t)
-	o.Clock.Advance(time.Minute)
+	f := newFixture(t)
+	f.Clock.Advance(time.Minute)
 
 	fail := func(times int) {
-		o.breakStaff()
+		f.failStaff()
 
 		for range times {
-			require.Error(t, o.tryTick())
+			require.Error(t, f.tryTick())
 		}
 	}
 
 	fail(4)
-	require.Empty(t, o.subjects(chief))
+	require.Empty(t, f.subjects(approverEmail))
 
 	fail(1)
-	require.Equal(t, []string{alert}, o.subjects(chief))
-	require.Regexp(t, "(?s)could not be prepared.*502.*keeps trying", o.inbox(chief)[0].Text)
+	require.Equal(t, []string{alert}, f.subjects(approverEmail))
+	require.Regexp(t, "(?s)could not be prepared.*502.*keeps trying", f.inbox(approverEmail)[0].Text)
 
 	fail(7)
-	require.Len(t, o.subjects(chief), 1)
-	require.Equal(t, "prepare", o.failing()[0].GetDuty())
-	require.EqualValues(t, 12, o.failing()[0].GetFailures())
+	require.Len(t, f.subjects(approverEmail), 1)
+	require.Equal(t, "prepare", f.failing()[0].GetDuty())
+	require.EqualValues(t, 12, f.failing()[0].GetFailures())
 
-	o.employ()
-	o.tick(0)
-	require.Empty(t, o.failing())
-	require.Len(t, o.runs(), 1)
+	f.setStaff()
+	f.tick(0)
+	require.Empty(t, f.failing())
+	require.Len(t, f.runs(), 1)
 
-	o.set(`"failure_alert_threshold": 2`)
-	o.Clock.Advance(day)
+	f.set(`"failure_alert_threshold": 2`)
+	f.Clock.Advance(day)
 	fail(1)
-	require.Len(t, o.subjects(chief), 2)
+	require.Len(t, f.subjects(approverEmail), 2)
 
 	fail(1)
-	require.Equal(t, alert, o.subjects(chief)[2])
+	require.Equal(t, alert, f.subjects(approverEmail)[2])
 }
 
 func TestAnAlertAboutTheMailServerSaysThatItIsLate(t *testing.T) {
-	o := newOffice(t)
-	o.approveToday()
-	o.mailbox.SetDown(true)
+	f := newFixture(t)
+	f.approveToday()
+	f.smtp.SetDown(true)
 
 	for range 12 {
-		require.Error(t, o.tryTick())
+		require.Error(t, f.tryTick())
 	}
 
-	require.Equal(t, "deliver", o.failing()[1].GetDuty())
-	require.NotNil(t, o.failing()[1].GetAlertedAt())
+	require.Equal(t, "deliver", f.failing()[1].GetDuty())
+	require.NotNil(t, f.failing()[1].GetAlertedAt())
 
-	o.mailbox.SetDown(false)
-	o.tick(time.Minute)
+	f.smtp.SetDown(false)
+	f.tick(time.Minute)
 
-	require.Equal(t, []string{alert}, o.subjects(chief)[1:])
-	require.Contains(t, o.inbox(chief)[1].Text, "no longer failing")
-	require.Len(t, o.greeted(), 3)
+	require.Equal(t, []string{alert}, f.subjects(approverEmail)[1:])
+	require.Contains(t, f.inbox(approverEmail)[1].Text, "no longer failing")
+	require.Len(t, f.greetedAddresses(), 3)
 }
 
 func TestAMailboxThatKeepsFailingHidesNoLaterDaysFailure(t *testing.T) {
-	o := newOffice(t)
-	o.set(`"failure_alert_threshold": 2`)
-	o.approveToday()
-	o.mailbox.OnRecipient(refuse(address(3), smtptest.Reply(550, "5.4.1", "access denied")))
+	f := newFixture(t)
+	f.set(`"failure_alert_threshold": 2`)
+	f.approveToday()
+	f.smtp.OnRecipient(replyFor(address(3), smtptest.Reply(550, "5.4.1", "access denied")))
 
 	alertsAfter := func(date string, people int) int {
-		o.employ(numbered(people)...)
-		o.Clock.Advance(day)
-		require.Error(t, o.tryTick())
-		require.NoError(t, o.tryApprove(date))
+		f.setStaff(numberedPeople(people)...)
+		f.Clock.Advance(day)
+		require.Error(t, f.tryTick())
+		require.NoError(t, f.tryApprove(date))
 
 		for range 4 {
-			require.Error(t, o.tryTick())
+			require.Error(t, f.tryTick())
 		}
 
-		return strings.Count(strings.Join(o.subjects(chief), "\n"), alert)
+		return strings.Count(strings.Join(f.subjects(approverEmail), "\n"), alert)
 	}
 
 	require.Equal(t, 1, alertsAfter("2027-03-02", 2))

@@ -15,72 +15,72 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// tablesThatHold searches every row of every table, in text and in bytes.
-func (o *office) tablesThatHold(words ...string) []string {
-	o.t.Helper()
+// tablesContaining searches every row of every table, in text and in bytes.
+func (f *fixture) tablesContaining(words ...string) []string {
+	f.t.Helper()
 
 	for _, word := range words {
 		words = append(words, hex.EncodeToString([]byte(word)))
 	}
 
-	rows, err := postgrestest.Connect(o.t, o.DatabaseURL).Query(o.t.Context(), `
+	rows, err := postgrestest.Connect(f.t, f.DatabaseURL).Query(f.t.Context(), `
 		SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'
 		AND query_to_xml(format('SELECT row::text FROM %I row', tablename), true, false, '')::text ~ $1`, strings.Join(words, "|"))
-	require.NoError(o.t, err)
+	require.NoError(f.t, err)
 
 	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
-	require.NoError(o.t, err)
+	require.NoError(f.t, err)
 
 	return tables
 }
 
 func TestAt62DaysNothingNamesADaysPeople(t *testing.T) {
-	o := newOffice(t)
-	o.set(`"failure_alert_threshold": 1`)
-	o.employ(append(numbered(5), person{"name": "Çalışan 6", "email": "kisi6 at kurum"})...)
+	f := newFixture(t)
+	f.set(`"failure_alert_threshold": 1`)
+	f.setStaff(append(numberedPeople(5), staffItem{"name": "Çalışan 6", "email": "kisi6 at kurum"})...)
 
-	_, err := o.Notification.AddToBlocklist(t.Context(),
+	_, err := f.Notification.AddToBlocklist(t.Context(),
 		&notificationv1.AddToBlocklistRequest{Email: address(5), Note: "Çalışan 5 asked", RequestId: "once"})
 	require.NoError(t, err)
 
-	o.approveToday()
+	f.approveToday()
 
-	_, err = o.tryExclude(4)
+	_, err = f.tryExclude(4)
 	require.NoError(t, err)
 
-	_, err = o.Notification.SendTestMail(t.Context(), &notificationv1.SendTestMailRequest{Email: address(1)})
+	_, err = f.Notification.SendTestMail(t.Context(), &notificationv1.SendTestMailRequest{Email: address(1)})
 	require.NoError(t, err)
 
-	o.mailbox.OnRecipient(refuse(address(2), smtptest.Reply(450, "4.2.0", "<"+address(2)+"> is busy")))
-	o.mailbox.OnBody(refuse(address(3), smtptest.Reply(552, "5.2.2", "<"+address(3)+"> is full")))
-	require.Error(t, o.tryTick())
-	require.NoError(t, o.tryResend(3, "once"))
-	require.Error(t, o.tryTick())
-	require.Contains(t, o.recipients(today)[1].GetReply(), address(2))
+	f.smtp.OnRecipient(replyFor(address(2), smtptest.Reply(450, "4.2.0", "<"+address(2)+"> is busy")))
+	f.smtp.OnBody(replyFor(address(3), smtptest.Reply(552, "5.2.2", "<"+address(3)+"> is full")))
+	require.Error(t, f.tryTick())
+	require.NoError(t, f.tryResend(3, "once"))
+	require.Error(t, f.tryTick())
+	require.Contains(t, f.recipients(today)[1].GetReply(), address(2))
 
-	_, err = o.Notification.RemoveFromBlocklist(t.Context(), &notificationv1.RemoveFromBlocklistRequest{Email: address(5)})
+	_, err = f.Notification.RemoveFromBlocklist(t.Context(), &notificationv1.RemoveFromBlocklistRequest{Email: address(5)})
 	require.NoError(t, err)
-	require.ElementsMatch(t, []string{"notification_recipients", "requests"}, o.tablesThatHold("kisi", "Çalışan"))
+	require.ElementsMatch(t, []string{"notification_recipients", "requests"}, f.tablesContaining("kisi", "Çalışan"))
 
-	o.set(`"enabled": false`)
-	o.tick(61*day + 14*time.Hour - time.Second)
-	require.Len(t, o.recipients(today), 6)
+	f.set(`"enabled": false`)
+	f.tick(61*day + 14*time.Hour - time.Second)
+	require.Len(t, f.recipients(today), 6)
 
-	before := o.run(today)
+	before := f.run(today)
 
-	o.tick(time.Second)
-	require.Empty(t, o.recipients(today))
-	require.Empty(t, o.tablesThatHold("kisi", "Çalışan"))
-	require.NotRegexp(t, "kisi|Çalışan", o.log.String()+o.Metrics())
+	f.tick(time.Second)
+	require.Empty(t, f.recipients(today))
+	require.Empty(t, f.tablesContaining("kisi", "Çalışan"))
+	require.NotRegexp(t, "kisi|Çalışan", f.log.String()+f.Metrics())
 
-	for _, arrived := range o.inbox(chief) {
+	for _, arrived := range f.inbox(approverEmail) {
 		require.NotRegexp(t, "kisi|Çalışan", arrived.Text)
 	}
 
-	o.set(`"enabled": true`)
-	o.tick(time.Minute)
+	f.set(`"enabled": true`)
+	f.tick(time.Minute)
 
-	after := o.run(today)
+	after := f.run(today)
 	require.NotNil(t, after.GetPurgedAt())
 
 	after.PurgedAt = nil
@@ -88,23 +88,23 @@ func TestAt62DaysNothingNamesADaysPeople(t *testing.T) {
 	require.True(t, proto.Equal(before, after), "%v\n%v", before, after)
 }
 
-func TestMissedNightsAreMadeUp(t *testing.T) {
-	o := newOffice(t)
-	o.set(`"retention_days": 7`)
-	o.tick(time.Minute)
-	o.tick(day)
-	o.tick(day)
-	o.Clock.Advance(6 * day)
+func TestThePurgeCatchesUpAfterAnOutage(t *testing.T) {
+	f := newFixture(t)
+	f.set(`"retention_days": 7`)
+	f.tick(time.Minute)
+	f.tick(day)
+	f.tick(day)
+	f.Clock.Advance(6 * day)
 
-	for _, duty := range o.Replica.Notification.Duties() {
+	for _, duty := range f.Replica.Notification.Duties() {
 		if duty.Name == "forget" {
 			require.NoError(t, duty.Run(t.Context()))
 		}
 	}
 
 	for date, kept := range map[string]int{today: 0, "2027-03-02": 0, "2027-03-03": 3} {
-		require.Len(t, o.recipients(date), kept, date)
-		require.Equal(t, cancelled, o.run(date).GetStatus())
-		require.EqualValues(t, 3, o.run(date).GetCounts().GetTotal())
+		require.Len(t, f.recipients(date), kept, date)
+		require.Equal(t, cancelled, f.run(date).GetStatus())
+		require.EqualValues(t, 3, f.run(date).GetCounts().GetTotal())
 	}
 }

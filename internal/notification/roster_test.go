@@ -23,12 +23,12 @@ const rosterHeader = "name,email,date\n"
 
 func withoutStaffService(config *app.Config) { config.Mail.Staff = nil }
 
-// rosterOffice has no staff service, and is not enabled.
-func rosterOffice(t *testing.T) *office {
+// newRosterFixture has no staff service, and is not enabled.
+func newRosterFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 
-	return openOffice(t, dakiktest.Start, withoutStaffService)
+	return startFixture(t, dakiktest.Start, withoutStaffService)
 }
 
 func sample(t *testing.T, name string) string {
@@ -40,54 +40,54 @@ func sample(t *testing.T, name string) string {
 	return string(content)
 }
 
-func (o *office) tryRoster(text string, dryRun bool) (*notificationv1.ImportRosterResponse, error) {
-	return o.Notification.ImportRoster(o.t.Context(),
+func (f *fixture) tryRoster(text string, dryRun bool) (*notificationv1.ImportRosterResponse, error) {
+	return f.Notification.ImportRoster(f.t.Context(),
 		&notificationv1.ImportRosterRequest{Upload: &apiv1.Upload{Content: []byte(text)}, ValidateOnly: dryRun})
 }
 
-func (o *office) importRoster(text string) *notificationv1.ImportRosterResponse {
-	o.t.Helper()
+func (f *fixture) importRoster(text string) *notificationv1.ImportRosterResponse {
+	f.t.Helper()
 
-	response, err := o.tryRoster(text, false)
-	require.NoError(o.t, err)
+	response, err := f.tryRoster(text, false)
+	require.NoError(f.t, err)
 
 	return response
 }
 
-func (o *office) roster(search string) []string {
-	o.t.Helper()
+func (f *fixture) roster(search string) []string {
+	f.t.Helper()
 
-	response, err := o.Notification.ListRosterEntries(o.t.Context(), &notificationv1.ListRosterEntriesRequest{Search: search})
-	require.NoError(o.t, err)
+	response, err := f.Notification.ListRosterEntries(f.t.Context(), &notificationv1.ListRosterEntriesRequest{Search: search})
+	require.NoError(f.t, err)
 
 	return list.Map(response.GetEntries(), func(e *notificationv1.RosterEntry) string {
 		return fmt.Sprintf("%s|%s|%s|%s|%d.%d", e.GetName(), e.GetEmail(), e.GetTitle(), e.GetUnit(), e.GetDay(), e.GetMonth())
 	})
 }
 
-// trail returns the audit entries of one method, newest first, as JSON.
-func (o *office) trail(action string) []string {
-	o.t.Helper()
+// auditJSON returns the audit entries of one method, newest first, as JSON.
+func (f *fixture) auditJSON(action string) []string {
+	f.t.Helper()
 
-	response, err := o.Admin.ListAuditEntries(o.t.Context(), &adminv1.ListAuditEntriesRequest{})
-	require.NoError(o.t, err)
+	response, err := f.Admin.ListAuditEntries(f.t.Context(), &adminv1.ListAuditEntriesRequest{})
+	require.NoError(f.t, err)
 
 	return list.Map(list.Filter(response.GetEntries(), func(entry *adminv1.AuditEntry) bool { return entry.GetAction() == action }),
 		func(entry *adminv1.AuditEntry) string { return protojson.Format(entry) })
 }
 
-func spellFaults(faults []*apiv1.TableFault) []string {
+func formatFaults(faults []*apiv1.TableFault) []string {
 	return list.Map(faults, func(found *apiv1.TableFault) string {
 		return fmt.Sprint(found.GetCause().String()[len("TABLE_FAULT_CAUSE_"):], " ", found.GetColumn(), " ",
 			list.Map(found.GetCells(), (*apiv1.FaultyCell).GetRow))
 	})
 }
 
-func TestTheSampleRostersHoldTheSamePeopleAndReplaceEachOther(t *testing.T) {
-	o := rosterOffice(t)
+func TestTheSampleRostersHaveTheSamePeopleAndReplaceEachOther(t *testing.T) {
+	f := newRosterFixture(t)
 
 	for i, name := range []string{"roster.csv", "roster-turkish.csv", "roster.xlsx"} {
-		response := o.importRoster(sample(t, name))
+		response := f.importRoster(sample(t, name))
 		require.EqualValues(t, min(i, 1)*3, response.GetReplaced().GetPeopleCount())
 		require.EqualValues(t, 1, response.GetRoster().GetLeapDayCount())
 		require.Empty(t, response.GetReport().GetWarnings())
@@ -96,35 +96,35 @@ func TestTheSampleRostersHoldTheSamePeopleAndReplaceEachOther(t *testing.T) {
 			"Ayşe Işık|ayse.isik@example.org|Ziraat Mühendisi|Sulama|3.4",
 			"İbrahim Çağlar|ibrahim.caglar@example.org|Teknisyen|Bakım, Onarım|25.12",
 			"Gül Öztürk|gul.ozturk@example.org||Muhasebe|29.2",
-		}, o.roster(""), name)
+		}, f.roster(""), name)
 	}
 
-	require.Len(t, o.roster("MUHASEBE gül"), 1)
-	require.Len(t, o.trail("ImportRoster"), 3)
-	require.Contains(t, o.trail("ImportRoster")[0], "people_count")
-	require.NotRegexp(t, `Işık|example\.org|1985-`, fmt.Sprint(o.trail("ImportRoster"), o.log.String()))
+	require.Len(t, f.roster("MUHASEBE gül"), 1)
+	require.Len(t, f.auditJSON("ImportRoster"), 3)
+	require.Contains(t, f.auditJSON("ImportRoster")[0], "people_count")
+	require.NotRegexp(t, `Işık|example\.org|1985-`, fmt.Sprint(f.auditJSON("ImportRoster"), f.log.String()))
 }
 
 func TestTheRosterPicksEachDaysPeople(t *testing.T) {
-	o := rosterOffice(t)
-	o.addApprover(chief)
+	f := newRosterFixture(t)
+	f.addApprover(approverEmail)
 
-	_, err := o.trySet(`"enabled": true, "allowed_domains": ["kurum.example"]`)
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "ImportRoster")
+	_, err := f.trySet(`"enabled": true, "allowed_domains": ["kurum.example"]`)
+	requireError(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "ImportRoster")
 
-	response := o.importRoster(rosterHeader + "A,KISI1@kurum.example,01.03.1980\nB,kisi2@kurum.example,03.01.1980\n" +
+	response := f.importRoster(rosterHeader + "A,KISI1@kurum.example,01.03.1980\nB,kisi2@kurum.example,03.01.1980\n" +
 		"C,,1 Mart\nD,yok,01.03\nE,kisi1@kurum.example,1.3.81\nToplam: 5,,\n")
 	require.Equal(t, []string{"NO_USABLE_ADDRESS email [4 5]", "REPEATED_ROW email [6]", "NO_DATE date [7]"},
-		spellFaults(response.GetReport().GetWarnings()))
+		formatFaults(response.GetReport().GetWarnings()))
 	require.EqualValues(t, 2, response.GetRoster().GetNoAddressCount())
 
-	o.set(`"enabled": true, "timezone": "Europe/Istanbul", "allowed_domains": ["kurum.example"]`)
-	o.approveToday()
-	o.importRoster(rosterHeader + "F,kisi3@kurum.example,01.03.1980")
-	o.tick(0)
+	f.set(`"enabled": true, "timezone": "Europe/Istanbul", "allowed_domains": ["kurum.example"]`)
+	f.approveToday()
+	f.importRoster(rosterHeader + "F,kisi3@kurum.example,01.03.1980")
+	f.tick(0)
 
-	require.Equal(t, "SENT EXCLUDED:NO_EMAIL EXCLUDED:INVALID_ADDRESS EXCLUDED:DUPLICATE", o.states())
-	require.Equal(t, []string{address(1)}, o.greeted())
+	require.Equal(t, "SENT EXCLUDED:NO_EMAIL EXCLUDED:INVALID_ADDRESS EXCLUDED:DUPLICATE", f.states())
+	require.Equal(t, []string{address(1)}, f.greetedAddresses())
 }
 
 func TestTheLeapDayComesOnceEachYear(t *testing.T) {
@@ -133,18 +133,18 @@ func TestTheLeapDayComesOnceEachYear(t *testing.T) {
 		"LEAP_DAY_MARCH_1":     {"2028-02-29", "2029-03-01"},
 	} {
 		t.Run(setting, func(t *testing.T) {
-			o := rosterOffice(t)
-			o.importRoster(rosterHeader + "A,kisi1@kurum.example,29.02.1996")
-			o.set(`"leap_day": "` + setting + `"`)
+			f := newRosterFixture(t)
+			f.importRoster(rosterHeader + "A,kisi1@kurum.example,29.02.1996")
+			f.set(`"leap_day": "` + setting + `"`)
 
 			var days []string
 
 			for _, date := range []string{"2028-02-28", "2028-02-29", "2028-03-01", "2029-02-28", "2029-03-01"} {
 				midnight, err := time.Parse(time.DateOnly, date)
 				require.NoError(t, err)
-				o.Clock.Advance(o.Clock.Until(midnight))
+				f.Clock.Advance(f.Clock.Until(midnight))
 
-				response, err := o.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{ValidateOnly: true})
+				response, err := f.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{ValidateOnly: true})
 				require.NoError(t, err)
 
 				if response.GetRun().GetCounts().GetTotal() > 0 {
@@ -158,8 +158,8 @@ func TestTheLeapDayComesOnceEachYear(t *testing.T) {
 }
 
 func TestABadFileOrADryRunLeavesTheRosterAlone(t *testing.T) {
-	o := rosterOffice(t)
-	o.importRoster(rosterHeader + "A,a@kurum.example,1980-03-01")
+	f := newRosterFixture(t)
+	f.importRoster(rosterHeader + "A,a@kurum.example,1980-03-01")
 
 	for text, expected := range map[string][]string{
 		rosterHeader + "B,b@x.example,03/04/1980\n,c@x.example,31.02.1980\nD,d@x.example,1980-01-01": {
@@ -169,56 +169,56 @@ func TestABadFileOrADryRunLeavesTheRosterAlone(t *testing.T) {
 		rosterHeader:                    {"NO_ROWS  []"},
 		"Soyad,E-posta\nB,b@x.example":  {"MISSING_COLUMN name []", "MISSING_COLUMN date []"},
 	} {
-		_, err := o.tryRoster(text, false)
-		requireRefusal(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "nothing was imported")
-		require.Equal(t, expected, spellFaults(client.TableReport(err).GetFaults()))
+		_, err := f.tryRoster(text, false)
+		requireError(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "nothing was imported")
+		require.Equal(t, expected, formatFaults(client.TableReport(err).GetFaults()))
 	}
 
-	response, err := o.tryRoster("Name,Surname,Email,Birthday\nCan,Er,,1980-01-01\nEce Işık,IŞIK,,1980-01-01", true)
+	response, err := f.tryRoster("Name,Surname,Email,Birthday\nCan,Er,,1980-01-01\nEce Işık,IŞIK,,1980-01-01", true)
 	require.NoError(t, err)
 	require.Equal(t, []string{"Can Er", "Ece Işık"}, list.Map(response.GetFirstEntries(), (*notificationv1.RosterEntry).GetName))
 	require.EqualValues(t, 1, response.GetReplaced().GetPeopleCount())
 
-	require.Equal(t, []string{"A|a@kurum.example|||1.3"}, o.roster(""))
-	require.Len(t, o.trail("ImportRoster"), 1)
+	require.Equal(t, []string{"A|a@kurum.example|||1.3"}, f.roster(""))
+	require.Len(t, f.auditJSON("ImportRoster"), 1)
 }
 
 func TestAnAbsentRosterIsNeverAnEmptyDay(t *testing.T) {
-	o := rosterOffice(t)
-	o.importRoster(rosterHeader + "A,a@kurum.example,1980-03-01")
-	o.enable()
+	f := newRosterFixture(t)
+	f.importRoster(rosterHeader + "A,a@kurum.example,1980-03-01")
+	f.enable()
 
 	remove := func() error {
-		_, err := o.Notification.DeleteRoster(t.Context(), &notificationv1.DeleteRosterRequest{})
+		_, err := f.Notification.DeleteRoster(t.Context(), &notificationv1.DeleteRosterRequest{})
 
 		return err
 	}
 
-	requireRefusal(t, remove(), connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "switch it off first")
-	require.Len(t, o.roster(""), 1)
+	requireError(t, remove(), connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "switch it off first")
+	require.Len(t, f.roster(""), 1)
 
-	o.set(`"enabled": false`)
+	f.set(`"enabled": false`)
 	require.NoError(t, remove())
-	require.Empty(t, o.roster(""))
-	require.Len(t, o.trail("DeleteRoster"), 1)
-	requireRefusal(t, remove(), connect.CodeNotFound, "NOT_FOUND", "no roster")
+	require.Empty(t, f.roster(""))
+	require.Len(t, f.auditJSON("DeleteRoster"), 1)
+	requireError(t, remove(), connect.CodeNotFound, "NOT_FOUND", "no roster")
 
 	// As when the server is started again without its --staff-url.
-	require.NoError(t, o.exec("UPDATE notification_settings SET enabled = true"))
-	o.Clock.Advance(time.Minute)
-	require.ErrorContains(t, o.tryTick(), "staff source")
-	require.Empty(t, o.runs())
+	require.NoError(t, f.exec("UPDATE notification_settings SET enabled = true"))
+	f.Clock.Advance(time.Minute)
+	require.ErrorContains(t, f.tryTick(), "staff source")
+	require.Empty(t, f.runs())
 }
 
 func TestAStaffServiceIsAskedInsteadOfTheRosterEvenWhenItFails(t *testing.T) {
-	o := newOffice(t)
-	require.True(t, o.importRoster(rosterHeader+"A,a@kurum.example,1980-03-01").GetStaffService())
+	f := newFixture(t)
+	require.True(t, f.importRoster(rosterHeader+"A,a@kurum.example,1980-03-01").GetStaffService())
 
-	o.breakStaff()
-	o.Clock.Advance(time.Minute)
-	require.Error(t, o.tryTick())
+	f.failStaff()
+	f.Clock.Advance(time.Minute)
+	require.Error(t, f.tryTick())
 
-	o.employ(numbered(2)...)
-	o.tick(time.Minute)
-	require.Equal(t, []string{address(1), address(2)}, list.Map(o.recipients(today), (*notificationv1.Recipient).GetEmail))
+	f.setStaff(numberedPeople(2)...)
+	f.tick(time.Minute)
+	require.Equal(t, []string{address(1), address(2)}, list.Map(f.recipients(today), (*notificationv1.Recipient).GetEmail))
 }

@@ -10,13 +10,13 @@ import (
 )
 
 func TestASearchFindsEachWordInAnyFieldOfTheDaysPeople(t *testing.T) {
-	o := newOffice(t)
-	o.employ(
-		person{"name": "Işıl Çağ", "email": address(1), "title": "Mühendis", "unit": "İdari İşler"},
-		person{"name": "İlker Çağ", "email": address(2), "unit": "Sulama"},
-		person{"name": "Ali 100%", "unit": "Sulama"})
-	o.tick(time.Minute)
-	o.tick(day)
+	f := newFixture(t)
+	f.setStaff(
+		staffItem{"name": "Işıl Çağ", "email": address(1), "title": "Mühendis", "unit": "İdari İşler"},
+		staffItem{"name": "İlker Çağ", "email": address(2), "unit": "Sulama"},
+		staffItem{"name": "Ali 100%", "unit": "Sulama"})
+	f.tick(time.Minute)
+	f.tick(day)
 
 	for search, wanted := range map[string][]int64{
 		" ":          {1, 2, 3},
@@ -29,7 +29,7 @@ func TestASearchFindsEachWordInAnyFieldOfTheDaysPeople(t *testing.T) {
 		"%":          {3},
 		"çağ ali":    nil,
 	} {
-		listed, err := o.Notification.ListRecipients(t.Context(), &notificationv1.ListRecipientsRequest{Date: today, Search: search})
+		listed, err := f.Notification.ListRecipients(t.Context(), &notificationv1.ListRecipientsRequest{Date: today, Search: search})
 		require.NoError(t, err)
 
 		var found []int64
@@ -42,14 +42,14 @@ func TestASearchFindsEachWordInAnyFieldOfTheDaysPeople(t *testing.T) {
 }
 
 func TestASearchNarrowsTheBlocklist(t *testing.T) {
-	o := newOffice(t)
-	o.block(address(1))
+	f := newFixture(t)
+	f.block(address(1))
 
-	_, err := o.Notification.AddToBlocklist(t.Context(), &notificationv1.AddToBlocklistRequest{Email: address(2), Note: "İzinde"})
+	_, err := f.Notification.AddToBlocklist(t.Context(), &notificationv1.AddToBlocklistRequest{Email: address(2), Note: "İzinde"})
 	require.NoError(t, err)
 
 	for search, wanted := range map[string]string{"KISI1": address(1), "izinde": address(2)} {
-		listed, err := o.Notification.ListBlocklist(t.Context(), &notificationv1.ListBlocklistRequest{Search: search})
+		listed, err := f.Notification.ListBlocklist(t.Context(), &notificationv1.ListBlocklistRequest{Search: search})
 		require.NoError(t, err)
 		require.Len(t, listed.GetEntries(), 1)
 		require.Equal(t, wanted, listed.GetEntries()[0].GetEmail())

@@ -18,20 +18,20 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-func (o *office) settings() *notificationv1.Settings {
-	o.t.Helper()
+func (f *fixture) settings() *notificationv1.Settings {
+	f.t.Helper()
 
-	response, err := o.Notification.GetSettings(o.t.Context(), &notificationv1.GetSettingsRequest{})
-	require.NoError(o.t, err)
+	response, err := f.Notification.GetSettings(f.t.Context(), &notificationv1.GetSettingsRequest{})
+	require.NoError(f.t, err)
 
 	return response.GetSettings()
 }
 
-func (o *office) audited(action string) []*adminv1.AuditEntry {
-	o.t.Helper()
+func (f *fixture) audited(action string) []*adminv1.AuditEntry {
+	f.t.Helper()
 
-	response, err := o.Admin.ListAuditEntries(o.t.Context(), &adminv1.ListAuditEntriesRequest{Action: action})
-	require.NoError(o.t, err)
+	response, err := f.Admin.ListAuditEntries(f.t.Context(), &adminv1.ListAuditEntriesRequest{Action: action})
+	require.NoError(f.t, err)
 
 	return response.GetEntries()
 }
@@ -39,15 +39,15 @@ func (o *office) audited(action string) []*adminv1.AuditEntry {
 func TestTheFirstSettingsAreTheDefaults(t *testing.T) {
 	t.Parallel()
 
-	o := openOffice(t, dakiktest.Start)
-	first := o.settings()
+	f := startFixture(t, dakiktest.Start)
+	first := f.settings()
 
 	require.JSONEq(t, `{"enabled": false, "autoApprove": false, "approvalTime": "09:00", "notificationTime": "10:00", "timezone": "UTC",
 		"language": "LANGUAGE_TURKISH", "failureAlertThreshold": 5, "retentionDays": 62, "leapDay": "LEAP_DAY_FEBRUARY_28", "etag": "1"}`, protojson.Format(first))
 
-	o.enable().set(`"approval_time": "07:00", "retention_days": 3, "subject_template": "Hi"`)
+	f.enable().set(`"approval_time": "07:00", "retention_days": 3, "subject_template": "Hi"`)
 
-	reset, err := o.Notification.UpdateSettings(t.Context(),
+	reset, err := f.Notification.UpdateSettings(t.Context(),
 		&notificationv1.UpdateSettingsRequest{UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{
 			"enabled", "auto_approve", "approval_time", "notification_time", "timezone", "allowed_domains", "language",
 			"subject_template", "body_template", "failure_alert_threshold", "retention_days", "leap_day",
@@ -61,43 +61,43 @@ func TestTheFirstSettingsAreTheDefaults(t *testing.T) {
 func TestEnablingNamesWhatIsMissing(t *testing.T) {
 	t.Parallel()
 
-	bare := &office{t: t, Server: dakiktest.Start(t)}
+	bare := &fixture{t: t, Server: dakiktest.Start(t)}
 
 	_, err := bare.trySet(`"enabled": true`)
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "approver")
+	requireError(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "approver")
 	require.Regexp(t, "domain.*mail server.*staff source", err.Error())
 	require.False(t, bare.settings().GetEnabled())
 	require.NoError(t, bare.tryTick())
 
-	o := openOffice(t, dakiktest.Start)
+	f := startFixture(t, dakiktest.Start)
 
-	_, err = o.trySet(`"enabled": true, "allowed_domains": ["kurum.example"]`)
+	_, err = f.trySet(`"enabled": true, "allowed_domains": ["kurum.example"]`)
 	require.ErrorContains(t, err, "needs an approver (AddApprover)")
 	require.NotContains(t, err.Error(), " and ")
 }
 
 func TestWhatIsNeededCannotBeTakenAwayWhileEnabled(t *testing.T) {
-	o := newOffice(t)
-	remove := &notificationv1.RemoveApproverRequest{Email: chief}
+	f := newFixture(t)
+	remove := &notificationv1.RemoveApproverRequest{Email: approverEmail}
 
-	_, err := o.Notification.RemoveApprover(t.Context(), remove)
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "last approver")
+	_, err := f.Notification.RemoveApprover(t.Context(), remove)
+	requireError(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "last approver")
 
-	_, err = o.Notification.UpdateSettings(t.Context(),
+	_, err = f.Notification.UpdateSettings(t.Context(),
 		&notificationv1.UpdateSettingsRequest{UpdateMask: &fieldmaskpb.FieldMask{Paths: []string{"allowed_domains"}}})
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "domain")
+	requireError(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "domain")
 
-	require.False(t, o.set(`"enabled": false`).GetEnabled(), "false needs no mask")
+	require.False(t, f.set(`"enabled": false`).GetEnabled(), "false needs no mask")
 
-	_, err = o.Notification.RemoveApprover(t.Context(), remove)
+	_, err = f.Notification.RemoveApprover(t.Context(), remove)
 	require.NoError(t, err)
 }
 
 func TestBadSettingsNameTheirFieldAndChangeNothing(t *testing.T) {
-	o := newOffice(t)
-	before := o.settings()
+	f := newFixture(t)
+	before := f.settings()
 
-	for fields, complaint := range map[string]string{
+	for fields, message := range map[string]string{
 		`"notification_time": "09:00"`:                         "settings.notification_time: 09:00 is not after approval_time",
 		`"approval_time": "11:00"`:                             "settings.notification_time: 10:00 is not after approval_time, which is 11:00",
 		`"approval_time": "24:00"`:                             "settings.approval_time",
@@ -127,42 +127,42 @@ func TestBadSettingsNameTheirFieldAndChangeNothing(t *testing.T) {
 		`"body_template": "{{printf \"%999999d\" 1}}"`:         "is not allowed",
 		`"body_template": "a{{define \"b\"}}b{{end}}"`:         "defines another template",
 	} {
-		_, err := o.trySet(fields)
+		_, err := f.trySet(fields)
 		require.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), fields)
-		require.ErrorContains(t, err, complaint)
+		require.ErrorContains(t, err, message)
 	}
 
-	require.True(t, proto.Equal(before, o.settings()))
+	require.True(t, proto.Equal(before, f.settings()))
 }
 
 func TestSettingsAreStoredInOneForm(t *testing.T) {
-	o := newOffice(t)
-	stored := o.set(`"approval_time": " 8:05", "notification_time": "09.30", "allowed_domains": ["@Örnek.Example ", "*.OKUL.example", "xn--rnek-4qa.example"]`)
+	f := newFixture(t)
+	stored := f.set(`"approval_time": " 8:05", "notification_time": "09.30", "allowed_domains": ["@Örnek.Example ", "*.OKUL.example", "xn--rnek-4qa.example"]`)
 
 	require.Equal(t, "08:05 09:30 [xn--rnek-4qa.example *.okul.example]",
 		fmt.Sprint(stored.GetApprovalTime(), " ", stored.GetNotificationTime(), " ", stored.GetAllowedDomains()))
 }
 
 func TestAnEtagAndADryRunGuardTheSettings(t *testing.T) {
-	o := newOffice(t)
+	f := newFixture(t)
 	request := &notificationv1.UpdateSettingsRequest{
-		Settings: &notificationv1.Settings{AutoApprove: new(true)}, Etag: o.settings().GetEtag(), ValidateOnly: true,
+		Settings: &notificationv1.Settings{AutoApprove: new(true)}, Etag: f.settings().GetEtag(), ValidateOnly: true,
 	}
 
-	tried, err := o.Notification.UpdateSettings(t.Context(), request)
+	tried, err := f.Notification.UpdateSettings(t.Context(), request)
 	require.NoError(t, err)
 	require.True(t, tried.GetSettings().GetAutoApprove())
-	require.False(t, o.settings().GetAutoApprove())
-	require.Len(t, o.audited("UpdateSettings"), 1)
+	require.False(t, f.settings().GetAutoApprove())
+	require.Len(t, f.audited("UpdateSettings"), 1)
 
 	request.ValidateOnly = false
 
-	_, err = o.Notification.UpdateSettings(t.Context(), request)
+	_, err = f.Notification.UpdateSettings(t.Context(), request)
 	require.NoError(t, err)
-	require.Equal(t, true, o.audited("UpdateSettings")[0].GetAfter().AsMap()["auto_approve"])
+	require.Equal(t, true, f.audited("UpdateSettings")[0].GetAfter().AsMap()["auto_approve"])
 
-	_, err = o.Notification.UpdateSettings(t.Context(), request)
-	requireRefusal(t, err, connect.CodeAborted, "STALE_ETAG", "etag")
+	_, err = f.Notification.UpdateSettings(t.Context(), request)
+	requireError(t, err, connect.CodeAborted, "STALE_ETAG", "etag")
 }
 
 func TestTheEntityKeepsTheTimesInOrder(t *testing.T) {
@@ -177,8 +177,8 @@ func TestTheEntityKeepsTheTimesInOrder(t *testing.T) {
 }
 
 func TestAnAddressIsOnAListOnceInAnySpelling(t *testing.T) {
-	o := newOffice(t)
-	api, ctx := o.Notification, t.Context()
+	f := newFixture(t)
+	api, ctx := f.Notification, t.Context()
 
 	add := &notificationv1.AddToBlocklistRequest{Email: " Ali <ALI@örnek.example>", Note: "asked", RequestId: "once"}
 	for range 2 {
@@ -188,13 +188,13 @@ func TestAnAddressIsOnAListOnceInAnySpelling(t *testing.T) {
 	}
 
 	_, err := api.AddToBlocklist(ctx, &notificationv1.AddToBlocklistRequest{Email: "ali@xn--rnek-4qa.example"})
-	requireRefusal(t, err, connect.CodeAlreadyExists, "ALREADY_EXISTS", "already on the blocklist")
+	requireError(t, err, connect.CodeAlreadyExists, "ALREADY_EXISTS", "already on the blocklist")
 
 	_, err = api.AddApprover(ctx, &notificationv1.AddApproverRequest{Email: "MUDUR@yonetim.example "})
-	requireRefusal(t, err, connect.CodeAlreadyExists, "ALREADY_EXISTS", "already an approver")
+	requireError(t, err, connect.CodeAlreadyExists, "ALREADY_EXISTS", "already an approver")
 
 	_, err = api.AddApprover(ctx, &notificationv1.AddApproverRequest{Email: "müdür@yonetim.example"})
-	requireRefusal(t, err, connect.CodeInvalidArgument, "INVALID_ADDRESS", "email: has a letter before the @ that is not ASCII")
+	requireError(t, err, connect.CodeInvalidArgument, "INVALID_ADDRESS", "email: has a letter before the @ that is not ASCII")
 
 	_, err = api.AddApprover(ctx, &notificationv1.AddApproverRequest{Email: "a@yonetim.example", ValidateOnly: true})
 	require.NoError(t, err)
@@ -203,15 +203,15 @@ func TestAnAddressIsOnAListOnceInAnySpelling(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, approvers.GetApprovers(), 1)
 
-	o.block(address(1))
+	f.block(address(1))
 
 	_, err = api.RemoveFromBlocklist(ctx, &notificationv1.RemoveFromBlocklistRequest{Email: "Ali@Örnek.example"})
 	require.NoError(t, err)
 
 	_, err = api.RemoveFromBlocklist(ctx, &notificationv1.RemoveFromBlocklistRequest{Email: "ali@örnek.example"})
-	requireRefusal(t, err, connect.CodeNotFound, "NOT_FOUND", "not on the blocklist")
+	requireError(t, err, connect.CodeNotFound, "NOT_FOUND", "not on the blocklist")
 
-	o.block(address(2))
+	f.block(address(2))
 
 	first, err := api.ListBlocklist(ctx, &notificationv1.ListBlocklistRequest{PageSize: 1})
 	require.NoError(t, err)
@@ -224,15 +224,15 @@ func TestAnAddressIsOnAListOnceInAnySpelling(t *testing.T) {
 }
 
 func TestReadinessSaysWhetherAnApprovalWouldSendAtOnce(t *testing.T) {
-	o := newOffice(t)
+	f := newFixture(t)
 
 	for _, step := range []struct {
 		after time.Duration
 		due   bool
 	}{{time.Hour, false}, {time.Minute, true}, {14 * time.Hour, false}} {
-		o.tick(step.after)
+		f.tick(step.after)
 
-		got, err := o.Notification.GetSettings(t.Context(), &notificationv1.GetSettingsRequest{})
+		got, err := f.Notification.GetSettings(t.Context(), &notificationv1.GetSettingsRequest{})
 		require.NoError(t, err)
 		require.Equal(t, step.due, got.GetReadiness().GetNotificationDue())
 	}

@@ -5,7 +5,7 @@
 //     close is safe to retry. From the close on, the mail is Unanswered unless the server accepts or refuses it.
 //   - Nothing is written after the context's deadline (socket.go), since the sender's claim on the person ends there.
 //     go-mail's own context bounds only the dial.
-//   - No error and no Cause holds a server's text, which may quote an address or a password (result.go).
+//   - No error and no Cause contains a server's text, which may quote an address or a password (result.go).
 //
 // The package calls go-mail's smtp.Client, not the mail.Client above it, for two promises that the latter cannot keep.
 // Its SendError flattens the reply into a message, whereas telling a bad mailbox from a blocked sender needs the reply's

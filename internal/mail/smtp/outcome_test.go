@@ -145,7 +145,8 @@ func TestSendGivesUpWhenItsContextEnds(t *testing.T) {
 	})
 }
 
-// resumedContext is the context of a process that froze: after so many checks its deadline has passed, but no timer has fired.
+// resumedContext is the context of a process that froze: after so many checks its deadline has passed, but no
+// timer has fired.
 type resumedContext struct {
 	context.Context
 

@@ -28,7 +28,7 @@ const (
 
 // Config says where the service is, and how its answers are shaped.
 type Config struct {
-	// URL holds {date}, which becomes a date such as 2026-12-25.
+	// URL contains {date}, which becomes a date such as 2026-12-25.
 	URL string
 	// Token is sent as a bearer token.
 	Token string

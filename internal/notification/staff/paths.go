@@ -41,7 +41,7 @@ func isPath(path string) bool {
 	return !slices.Contains(strings.Split(path, "."), "")
 }
 
-// valueAt returns what is at the path, if anything. A key that itself holds dots is found too.
+// valueAt returns what is at the path, if anything. A key that itself contains dots is found too.
 func valueAt(object gjson.Result, path string) gjson.Result {
 	key, rest, dotted := strings.Cut(path, ".")
 

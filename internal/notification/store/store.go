@@ -1,12 +1,12 @@
-// Package store holds the daily mail's hand-written SQL and the names of its locks. It has the statements that Ent
+// Package store is the daily mail's hand-written SQL and the names of its locks. It has the statements that Ent
 // cannot write, and those that run once for each person; the plain queries are Ent's, where they are used.
 //
 // A bulk write takes a typed slice for each column. postgres.Array does not fit, since it sends a column of empty
 // strings as NULL.
 package store
 
-// The advisory locks. A transaction takes at most one of them, except that deleting the roster takes RosterLock and then
-// DecisionLock. Row locks come after these: an approver's row before their links, sign-ins and notices.
+// The advisory locks, which come after that of a request's id. A transaction takes at most one of them, except that
+// deleting the roster takes RosterLock and then DecisionLock. An approver's row is locked before their links and sign-ins.
 const (
 	// RosterLock is taken to change the roster, and shared to read a day's people from it. It is not DecisionLock, so
 	// that a large upload cannot delay the kill switch.
