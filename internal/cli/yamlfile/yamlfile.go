@@ -1,9 +1,11 @@
 // Package yamlfile reads a workflow's definition from YAML, and writes it back.
 //
-// The YAML parser and protoyaml do the reading, and their errors are passed on. A syntax error has the parser's line,
-// which may be that of the enclosing block, or none. The checks here exist because the libraries would otherwise change
-// a value silently: they drop a leading !, read 010 as a number and null as text, and let the later of two keys win.
-// Each of those is an error, or is read as it was written.
+// The YAML parser and protoyaml do the reading, and their errors are passed on. Two things are added:
+//
+//   - The line of a syntax error. The docs promise FILE:LINE for every error, and the parser's own number is often that
+//     of the enclosing block, or missing.
+//   - Checks where the libraries would change a value silently: they drop a leading !, read 010 as a number and null as
+//     text, and let the later of two keys win. Each of those is an error, or is read as it was written.
 package yamlfile
 
 import (
@@ -13,12 +15,11 @@ import (
 	"iter"
 	"regexp"
 	"slices"
-	"strconv"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
 	"github.com/dakik-dev/dakik/internal/list"
 )
@@ -26,8 +27,8 @@ import (
 // maxProblems keeps the error for a thoroughly wrong file readable.
 const maxProblems = 20
 
-// syntaxError matches the YAML parser's errors, which give a line, if at all, only as text.
-var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+// parserPrefix is how the YAML parser starts its errors.
+var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
 // File is one YAML document, and the problems that have been found in it.
 type File struct {
@@ -59,9 +60,7 @@ func Parse(name, source string) (*File, error) {
 	switch documents, err := parseDocuments(file.source); {
 	case len(file.problems) > 0:
 	case err != nil:
-		parts := syntaxError.FindStringSubmatch(err.Error())
-		line, _ := strconv.Atoi(parts[1]) // It is 0 if there is none.
-		file.addError(line, "%s", parts[2])
+		file.addSyntaxError()
 	case len(documents) == 0 || documents[0].Content[0].Tag == "!!null":
 		file.addError(1, "the file is empty; a workflow needs a name and steps")
 	case len(documents) > 1:
@@ -86,6 +85,24 @@ func parseDocuments(source string) (documents []*yaml.Node, err error) {
 
 		documents = append(documents, document)
 	}
+}
+
+// addSyntaxError finds the first line with which the file fails as it does whole. Quoting that line shows its tabs and
+// other invisible characters.
+func (f *File) addSyntaxError() {
+	lines := strings.SplitAfter(f.source, "\n")
+
+	// After a blank line, the parser's number is that of the block even for a block that opens the file.
+	errorOfFirst := func(count int) string {
+		_, err := parseDocuments("\n" + strings.Join(lines[:count], ""))
+
+		return fmt.Sprint(err)
+	}
+
+	whole := errorOfFirst(len(lines))
+	index := sort.Search(len(lines)-1, func(index int) bool { return errorOfFirst(index+1) == whole })
+
+	f.addError(index+1, "%s, at %.80q", parserPrefix.ReplaceAllString(whole, ""), strings.Trim(lines[index], " \n"))
 }
 
 func (f *File) check(node *yaml.Node) {
@@ -146,6 +163,6 @@ func (f *File) Err() error {
 	slices.SortStableFunc(f.problems, func(a, b problem) int { return a.line - b.line })
 
 	return errors.Join(list.Map(f.problems, func(found problem) error {
-		return errors.New(output.Escape(f.name + format.If(found.line > 0, ":"+strconv.Itoa(found.line)) + ": " + found.text))
+		return errors.New(output.Escape(fmt.Sprintf("%s:%d: %s", f.name, found.line, found.text)))
 	})...)
 }

@@ -64,29 +64,29 @@ func TestYAMLErrorsGiveTheirFileLineAndCause(t *testing.T) {
 		"# soon\n---\n":                         "1: the file is empty",
 		"- a\n":                                 "1: expected fields",
 		"name:\u00a0a\nsteps: []\n":             "2: mapping values are not allowed",
-		"```yaml\nname: a\n```\n":               " found character that cannot start any token",
+		"```yaml\nname: a\n```\n":               "1: found character that cannot start any token, at \"```yaml\"",
 		"name: a\n---\nname: b\n":               "2: a second document",
 		"name: a\nname: b\n":                    `2: "name" is repeated; it is first on line 1`,
 		"repeat_while: a\nrepeatWhile: b\n":     `2: "repeat_while" is repeated`,
 		"name: a\rsteps: 1\r":                   "2: expected sequence",
 		"name: a\u2028steps: 1":                 "1: has an invisible line separator",
-		"n\x00a\x00":                            " control characters",
-		"name: 'a\nsteps: []\n":                 "3: found unexpected end of stream",
+		"n\x00a\x00":                            `1: control characters are not allowed, at "n\x00a\x00"`,
+		"name: 'a\nsteps: []\n":                 "1: found unexpected end of stream",
 		"name: a\nhold_on_failure: yes\n":       "2: expected bool",
 		"name: &n a\ndescription: *n\n":         "2: aliases such as *n are not supported",
-		"name: a\ndescription: *n\nsteps: []\n": " unknown anchor",
-		"name: a\n\x1b[2J: b\n":                 " control characters",
+		"name: a\ndescription: *n\nsteps: []\n": "2: unknown anchor",
+		"name: a\n\x1b[2J: b\n":                 "2: control characters",
 
 		step + "    <<: {sleep: 1s}\n":                  "4: merging",
-		step + "\tsleep: 1s\n":                          "3: found a tab character",
-		step + "    sleep: 1s\n   when: a\n  - name: c": "2: did not find expected",
+		step + "\tsleep: 1s\n":                          `4: found a tab character that violates indentation, at "\tsleep: 1s"`,
+		step + "    sleep: 1s\n   when: a\n  - name: c": "5: did not find expected",
 		step + "    timeout: 30\n":                      `4: "30" is not a duration; write it with a unit`,
 		step + "    retries:\n":                         `4: unknown field "retries"; here there can be name, when, task, sleep, wait, command, retry, timeout, compensate`,
 		step + "    sleep: 1s\n    task: {}\n":          "5: field sleep is already set",
 		step + "    when: !input.dry\n":                 "4: YAML takes a leading !",
 		step + "    when: ! input.dry\n":                "4: YAML takes a leading !",
 		step + "    when: a ? b : c\n":                  "4: mapping values are not allowed in this context",
-		step + "    command: {device_id: ${input.a}}\n": "3: did not find expected ',' or '}'",
+		step + "    command: {device_id: ${input.a}}\n": "4: did not find expected ',' or '}'",
 		step + "    command: {command_payload: 1}\n":    "4: expected an object",
 
 		input + "a: 1\n      a: 2\n":        `5: "a" is repeated`,
@@ -175,13 +175,13 @@ func FuzzPrintedYAMLReadsBackTheSame(f *testing.F) {
 	})
 }
 
-func FuzzAnyYAMLIsReadOrGetsAnError(f *testing.F) {
+func FuzzAnyYAMLIsReadOrGetsALine(f *testing.F) {
 	f.Add("name: a\nschedules: [{input: {well: \"40001A\"}}]\nsteps:\n  - {name: b, sleep: 20m, retry: {delays: [2s]}}\n")
 	f.Add("name: *a")
 
 	f.Fuzz(func(t *testing.T, source string) {
 		if _, err := readYAML(source); err != nil {
-			require.Regexp(t, `^flow.yaml(:[1-9]\d*)?: `, err.Error())
+			require.Regexp(t, `^flow.yaml:[1-9]\d*: `, err.Error())
 		}
 	})
 }
