@@ -49,9 +49,12 @@ func (r *relay) read(ctx context.Context, position int64) error {
 	all := func(*automationv1.Event) bool { return true }
 
 	return eventlog.Follow(ctx, r.config.Events, position, all, func(events []*automationv1.Event, cursor int64) error {
-		if len(events) == 0 {
+		// A batch may be empty: it then moves the broker's position past the events of other domains.
+		if cursor == position {
 			return nil
 		}
+
+		position = cursor
 
 		batch, err := newBatch(events, cursor, r.config.Automation)
 		if err != nil {

@@ -16,6 +16,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/eventlog"
+	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
@@ -183,4 +185,25 @@ func TestThePurgeWaitsOnlyForABrokerThatIsConfigured(t *testing.T) {
 	away.serve(t, server)
 	require.Equal(t, []string{"new command.requested 1"}, away.received(server))
 	require.Contains(t, logged(), `it will not get them" broker=away events=2`)
+}
+
+func TestABrokersPositionPassesTheEventsOfOtherDomains(t *testing.T) {
+	to := newFakeBroker("fake")
+	server := dakiktest.Start(t, dakiktest.WithBrokers(to))
+	to.serve(t, server)
+
+	db := postgrestest.Open(t, server.DatabaseURL)
+	other := eventlog.NewLog(db, nil, server.Clock)
+	other.Register("billing", &automationv1.Event{})
+
+	require.NoError(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		return eventlog.Append(other, tx, server.Clock.Now(), []*automationv1.Event{{Type: "billing.paid.v1"}})
+	}))
+
+	require.Eventually(t, func() bool {
+		server.Clock.Advance(eventlog.KeepAlive)
+
+		return db.Broker.Query().OnlyX(t.Context()).Position == 1
+	}, dakiktest.Patience, 10*time.Millisecond)
+	require.Empty(t, to.received(server))
 }
