@@ -34,12 +34,12 @@ type archive struct {
 func newArchive(content []byte) (*archive, error) {
 	// The directory alone could take many times the file's size in memory.
 	if bytes.Count(content, []byte("PK\x01\x02")) > maxParts {
-		return nil, cannotRead(unpacksTooLarge)
+		return nil, newFileError(unpacksTooLarge)
 	}
 
 	directory, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
-		return nil, cannotRead(damaged)
+		return nil, newFileError(damaged)
 	}
 
 	files := map[string]*zip.File{}
@@ -70,7 +70,7 @@ func (a *archive) read(name string) (part, error) {
 	// archive/zip enforces the stated sizes. Parts may overlap, so their packed sizes count too.
 	size := max(file.UncompressedSize64, file.CompressedSize64)
 	if size > a.remaining {
-		return part{}, cannotRead(unpacksTooLarge)
+		return part{}, newFileError(unpacksTooLarge)
 	}
 
 	a.remaining -= size
@@ -79,13 +79,13 @@ func (a *archive) read(name string) (part, error) {
 	if errors.Is(err, zip.ErrAlgorithm) {
 		return part{}, partError(unknownCompression, name)
 	} else if err != nil {
-		return part{}, cannotRead(damaged)
+		return part{}, newFileError(damaged)
 	}
 	defer reader.Close()
 
 	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if _, err := content.ReadFrom(transform.NewReader(reader, unicode.BOMOverride(transform.Nop))); err != nil {
-		return part{}, cannotRead(damaged)
+		return part{}, newFileError(damaged)
 	}
 
 	content.Next(len(utf16Declaration.Find(content.Bytes())))

@@ -13,17 +13,19 @@ import (
 type kind uint8
 
 const (
-	typed kind = iota
-	// guarded text came behind an apostrophe, and is exactly what was exported.
-	guarded
-	// number is a workbook's number, in decimal digits.
-	number
-	// serial is a workbook's date or time, already spelled as in 2027-04-03 06:30:00.
-	serial
-	// boolean is only in the notes of a workbook. Its cell is the text true or false.
-	boolean
-	failed
-	uncalculated
+	kindText kind = iota
+	// kindEscaped is text that came behind an apostrophe, and is exactly what was exported.
+	kindEscaped
+	// kindNumber is a workbook's number, in decimal digits.
+	kindNumber
+	// kindDate is a workbook's date or time, already formatted as in 2027-04-03 06:30:00.
+	kindDate
+	// kindBool is only in a cellInfo. Its cell is the text true or false.
+	kindBool
+	// kindError is the error of a formula, such as #N/A.
+	kindError
+	// kindNoResult is a formula whose result was not saved.
+	kindNoResult
 )
 
 type cell struct {
@@ -32,7 +34,7 @@ type cell struct {
 }
 
 func (c cell) empty() bool {
-	return c.text == "" && c.kind != uncalculated
+	return c.text == "" && c.kind != kindNoResult
 }
 
 // errorValues are what a failed formula leaves in a text file, in English and in Turkish.
@@ -49,40 +51,40 @@ var (
 	numberLike = regexp.MustCompile(`^[($€£₺%.,]?\d[\d.,:/ -]*([Ee][+-]?\d+|[%)])?$`)
 )
 
-// readCell takes text as a person or a Writer wrote it.
-func readCell(text string) cell {
-	if rest, found := strings.CutPrefix(text, "'"); found && needsGuard(rest) {
-		return cell{text: rest, kind: guarded}
+// parseCell reads text as a person or a Writer wrote it.
+func parseCell(text string) cell {
+	if rest, found := strings.CutPrefix(text, "'"); found && needsEscape(rest) {
+		return cell{text: rest, kind: kindEscaped}
 	}
 
 	text = trim(text)
 
-	if rest, found := strings.CutPrefix(text, "'"); found && needsGuard(rest) {
-		return cell{text: rest, kind: guarded}
+	if rest, found := strings.CutPrefix(text, "'"); found && needsEscape(rest) {
+		return cell{text: rest, kind: kindEscaped}
 	}
 
-	// Other programs keep a spreadsheet off their digits with ="0040".
+	// Other programs escape digits as ="0040".
 	if rest, found := strings.CutPrefix(text, `="`); found && strings.IndexByte(rest, '"') == len(rest)-1 && rest != "" {
-		return cell{text: rest[:len(rest)-1], kind: guarded}
+		return cell{text: rest[:len(rest)-1], kind: kindEscaped}
 	}
 
 	if strings.HasPrefix(text, "#") && errorValues[text] {
-		return cell{text: text, kind: failed}
+		return cell{text: text, kind: kindError}
 	}
 
-	return cell{text: norm.NFC.String(plainBlanks(text))}
+	return cell{text: norm.NFC.String(normalizeSpaces(text))}
 }
 
-// needsGuard reports whether a spreadsheet would run or change the text, or readCell would. An apostrophe before any
+// needsEscape reports whether a spreadsheet would run or change the text, or parseCell would. An apostrophe before any
 // other text, as in 't Hooft, is part of it.
-func needsGuard(text string) bool {
+func needsEscape(text string) bool {
 	text = strings.TrimLeft(text, "'")
 	first, _ := utf8.DecodeRuneInString(text)
 
 	switch {
 	case text == "":
 		return false
-	case trim(text) != text, plainBlanks(text) != text, strings.ContainsAny(text, "\r\uFFFD"),
+	case trim(text) != text, normalizeSpaces(text) != text, strings.ContainsAny(text, "\r\uFFFD"),
 		!norm.NFC.IsNormalString(text), errorValues[text]:
 		return true
 	case unicode.IsLetter(first), plainInteger.MatchString(text):
@@ -92,27 +94,27 @@ func needsGuard(text string) bool {
 	}
 }
 
-// plainBlanks keeps two cells that look the same from differing.
-func plainBlanks(text string) string {
+// normalizeSpaces keeps two cells that look the same from differing.
+func normalizeSpaces(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\u00A0", " ")
 }
 
 // trim also takes off the invisible characters that come along with a paste.
 func trim(text string) string {
-	return strings.TrimFunc(text, func(letter rune) bool {
-		return unicode.IsSpace(letter) || letter >= utf8.RuneSelf && unicode.Is(unicode.Cf, letter)
+	return strings.TrimFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
 	})
 }
 
 // Fold leaves of a header or a keyword only its letters and digits, in lower case and without accents. I, ı, İ and i
 // are one letter, since nothing says whether a Turkish or an English program changed their case.
 func Fold(text string) string {
-	return strings.Map(func(letter rune) rune {
+	return strings.Map(func(r rune) rune {
 		switch {
-		case letter == 'ı':
+		case r == 'ı':
 			return 'i'
-		case unicode.IsLetter(letter) || unicode.IsDigit(letter):
-			return unicode.ToLower(letter)
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			return unicode.ToLower(r)
 		default:
 			return -1
 		}

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	dayFirst   = apiv1.DateOrder_DATE_ORDER_DAY_FIRST
-	monthFirst = apiv1.DateOrder_DATE_ORDER_MONTH_FIRST
-	unsettled  = apiv1.DateOrder_DATE_ORDER_UNSPECIFIED
+	dayFirst     = apiv1.DateOrder_DATE_ORDER_DAY_FIRST
+	monthFirst   = apiv1.DateOrder_DATE_ORDER_MONTH_FIRST
+	unknownOrder = apiv1.DateOrder_DATE_ORDER_UNSPECIFIED
 )
 
 // Moment is a date, and perhaps a time on it.
@@ -42,9 +42,9 @@ func (r Row) moment(column string, needsYear bool) (Moment, bool) {
 		return Moment{}, false
 	}
 
-	bare := r.cell(column).kind == number
-	if bare && r.table.holdsSerials(column) {
-		text, bare = numberFormat{date: true}.spell(text, r.table.from1904).text, false
+	bare := r.cell(column).kind == kindNumber
+	if bare && r.table.hasSerialDates(column) {
+		text, bare = numberFormat{date: true}.render(text, r.table.from1904).text, false
 	}
 
 	date, ok := splitDate(text)
@@ -54,9 +54,9 @@ func (r Row) moment(column string, needsYear bool) (Moment, bool) {
 		return Moment{}, false
 	}
 
-	if date.eitherWay && date.day != date.month && min(date.day, date.month) <= 12 {
+	if date.ambiguous && date.day != date.month && min(date.day, date.month) <= 12 {
 		switch r.table.orderOf(column) {
-		case unsettled:
+		case unknownOrder:
 			r.Note(column, Fault{Cause: ambiguousDate})
 
 			return Moment{}, false
@@ -74,9 +74,9 @@ func (r Row) moment(column string, needsYear bool) (Moment, bool) {
 	return found, ok
 }
 
-// orderOf takes the caller's word, or else what all the column's dates agree on.
+// orderOf returns the order that the upload gives, or else the one that all the column's dates agree on.
 func (t *Table) orderOf(name string) apiv1.DateOrder {
-	if t.order != unsettled {
+	if t.order != unknownOrder {
 		return t.order
 	}
 
@@ -88,7 +88,7 @@ func (t *Table) orderOf(name string) apiv1.DateOrder {
 	var provesDayFirst, provesMonthFirst bool
 
 	for row := range t.Rows() {
-		if date, ok := splitDate(row.cell(name).text); ok && date.eitherWay {
+		if date, ok := splitDate(row.cell(name).text); ok && date.ambiguous {
 			provesDayFirst = provesDayFirst || date.day > 12 && date.month <= 12
 			provesMonthFirst = provesMonthFirst || date.month > 12 && date.day <= 12
 		}
@@ -96,7 +96,7 @@ func (t *Table) orderOf(name string) apiv1.DateOrder {
 
 	switch {
 	case provesDayFirst == provesMonthFirst:
-		column.order = new(unsettled)
+		column.order = new(unknownOrder)
 	case provesDayFirst:
 		column.order = new(dayFirst)
 	default:
@@ -112,9 +112,9 @@ var (
 	packedDate = regexp.MustCompile(`^\d(0[1-9]|1[0-2])\d\d$`)
 )
 
-// holdsSerials reports whether the column's numbers are a workbook's dates that have lost their format. Other numbers
+// hasSerialDates reports whether the column's numbers are a workbook's dates that have lost their format. Other numbers
 // may as well be years, ages or 3.04.
-func (t *Table) holdsSerials(name string) bool {
+func (t *Table) hasSerialDates(name string) bool {
 	column := t.columns[name]
 	if column.serials != nil {
 		return *column.serials
@@ -123,7 +123,7 @@ func (t *Table) holdsSerials(name string) bool {
 	all, proven := true, false
 
 	for row := range t.Rows() {
-		if found := row.cell(name); found.kind == number {
+		if found := row.cell(name); found.kind == kindNumber {
 			all, proven = all && fiveDigits.MatchString(found.text), proven || !packedDate.MatchString(found.text)
 		}
 	}

@@ -11,27 +11,27 @@ import (
 // leapYear stands in for a year that is not given, so that 29 February is a date.
 const leapYear = 2000
 
-// writtenDate is the parts of a date, not yet checked.
-type writtenDate struct {
+// dateParts is the parts of a date, not yet checked.
+type dateParts struct {
 	year, month, day int
 	hasYear          bool
-	// eitherWay says that day and month may have to be swapped.
-	eitherWay bool
+	// ambiguous says that day and month may have to be swapped.
+	ambiguous bool
 	clock     string
 }
 
 var (
-	clockAtEnd = regexp.MustCompile(`(?i)(?:T|,? +)(\d{1,2}[:.]\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)$`)
-	yearFirst  = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$|^((?:19|20)\d\d)(\d\d)(\d\d)$`)
-	yearLast   = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)(?:[-/.] ?(\d{4}|\d\d))?\.?$`)
-	dayInWords = regexp.MustCompile(`^(?:\pL+,? )?(\d\d?)[-/. ]+(\pL+)\.?(?:[-/., ]+(\d{4}|\d\d))?(?: \pL+)?$`)
-	monthLeads = regexp.MustCompile(`^(?:\pL+,? )?(\pL+)\.? (\d\d?)(?:,? (\d{4}))?$`)
+	clockAtEnd        = regexp.MustCompile(`(?i)(?:T|,? +)(\d{1,2}[:.]\d\d(?::\d\d(?:\.\d+)?)? ?(?:[AP]M)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)$`)
+	yearFirst         = regexp.MustCompile(`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$|^((?:19|20)\d\d)(\d\d)(\d\d)$`)
+	yearLast          = regexp.MustCompile(`^(\d\d?)([-/.]) ?(\d\d?)(?:[-/.] ?(\d{4}|\d\d))?\.?$`)
+	dayFirstInWords   = regexp.MustCompile(`^(?:\pL+,? )?(\d\d?)[-/. ]+(\pL+)\.?(?:[-/., ]+(\d{4}|\d\d))?(?: \pL+)?$`)
+	monthFirstInWords = regexp.MustCompile(`^(?:\pL+,? )?(\pL+)\.? (\d\d?)(?:,? (\d{4}))?$`)
 
 	monthNames = strings.Fields("january february march april may june july august september october november december " +
 		"ocak subat mart nisan mayis haziran temmuz agustos eylul ekim kasim aralik")
 )
 
-func splitDate(text string) (date writtenDate, ok bool) {
+func splitDate(text string) (date dateParts, ok bool) {
 	if len(text) > 64 {
 		return date, false
 	}
@@ -47,15 +47,15 @@ func splitDate(text string) (date writtenDate, ok bool) {
 	if parts := yearFirst.FindStringSubmatch(text); parts != nil {
 		year, date.month, date.day = parts[1]+parts[4], digits(parts[2]+parts[5]), digits(parts[3]+parts[6])
 	} else if parts := yearLast.FindStringSubmatch(text); parts != nil {
-		year, date.month, date.day, date.eitherWay = parts[4], digits(parts[3]), digits(parts[1]), parts[2] != "."
+		year, date.month, date.day, date.ambiguous = parts[4], digits(parts[3]), digits(parts[1]), parts[2] != "."
 
 		// 27-04-03 may start with its year. 3.1 may be 3.10 after a spreadsheet took it for a number.
 		if parts[2] == "-" && len(year) == 2 || parts[2] == "." && year == "" && parts[3] == "1" {
 			return date, false
 		}
-	} else if parts := dayInWords.FindStringSubmatch(text); parts != nil {
+	} else if parts := dayFirstInWords.FindStringSubmatch(text); parts != nil {
 		year, date.month, date.day = parts[3], monthNamed(parts[2]), digits(parts[1])
-	} else if parts := monthLeads.FindStringSubmatch(text); parts != nil {
+	} else if parts := monthFirstInWords.FindStringSubmatch(text); parts != nil {
 		year, date.month, date.day = parts[3], monthNamed(parts[1]), digits(parts[2])
 	} else {
 		return date, false
@@ -73,7 +73,7 @@ func splitDate(text string) (date writtenDate, ok bool) {
 	return date, true
 }
 
-func (d writtenDate) moment() (Moment, bool) {
+func (d dateParts) moment() (Moment, bool) {
 	midnight := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
 	if d.year < 1 || int(midnight.Month()) != d.month || midnight.Day() != d.day {
 		return Moment{}, false

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// delimited is text with a separator. encoding/csv would not do: it changes the line breaks inside a cell, has no
-// limit on a row's cells, takes no lone CR for a line's end, and takes the rows after an unclosed quote into its cell.
+// delimited splits text into rows and cells. A line ends with CRLF, LF or CR. After a broken quote it resumes on the
+// next line, so that later rows are still checked. The package comment says why this is not encoding/csv.
 type delimited struct {
 	rest      string
 	separator byte
@@ -43,10 +43,10 @@ func (d *delimited) readRow(row *record) error {
 			row.broken, d.rest = true, d.rest[d.indexOfEnd('\n'):]
 		}
 
-		if found := readCell(text); len(row.cells) < maxColumns {
+		if found := parseCell(text); len(row.cells) < maxColumns {
 			row.cells = append(row.cells, found)
 		} else if !found.empty() {
-			return pastLimit(tooManyColumns, maxColumns, row.number)
+			return limitError(tooManyColumns, maxColumns, row.number)
 		}
 
 		if d.rest == "" || d.rest[0] != d.separator {
@@ -93,7 +93,7 @@ func (d *delimited) readField() (text string, ok bool) {
 // indexOfEnd finds the next stop or line break, or else the end of the text.
 func (d *delimited) indexOfEnd(stop byte) int {
 	for i := range len(d.rest) {
-		if letter := d.rest[i]; letter == stop || letter == '\n' || letter == '\r' {
+		if b := d.rest[i]; b == stop || b == '\n' || b == '\r' {
 			return i
 		}
 	}

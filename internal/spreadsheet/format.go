@@ -14,8 +14,8 @@ var signatures = map[string]string{
 	"\x1F\x8B": "archive", "Rar!": "archive", "7z\xBC\xAF": "archive",
 }
 
-// tellingParts are the same for zip files.
-var tellingParts = map[string]string{"xl/workbook.bin": "xlsb", "content.xml": "ods", "word/document.xml": "word", "index/document.iwa": "numbers"}
+// signatureParts are the same for zip files.
+var signatureParts = map[string]string{"xl/workbook.bin": "xlsb", "content.xml": "ods", "word/document.xml": "word", "index/document.iwa": "numbers"}
 
 var (
 	// encryptedPackage is the name, in UTF-16, under which Office wraps a workbook that has a password.
@@ -30,48 +30,48 @@ func isArchive(content []byte) bool {
 	return bytes.HasPrefix(content, []byte("PK\x03\x04"))
 }
 
-func refuseOtherFormats(content []byte) error {
+func checkFileFormat(content []byte) error {
 	if bytes.HasPrefix(content, []byte(compoundFile)) && bytes.Contains(content, encryptedPackage) {
-		return cannotRead(passwordProtected)
+		return newFileError(passwordProtected)
 	}
 
 	for signature, kind := range signatures {
 		if bytes.HasPrefix(content, []byte(signature)) {
-			return cannotRead(notATable, "kind", kind)
+			return newFileError(notATable, "kind", kind)
 		}
 	}
 
 	return nil
 }
 
-func refuseOtherText(text string) error {
+func checkTextFormat(text string) error {
 	// A lone U+0000 is a damaged cell, whose row is named later.
 	switch start := text[:min(len(text), 1024)]; {
 	case strings.Count(start, "\x00") > 1:
-		return cannotRead(notATable, "kind", "binary")
+		return newFileError(notATable, "kind", "binary")
 	case markupStart.MatchString(start):
-		return cannotRead(notATable, "kind", "markup")
+		return newFileError(notATable, "kind", "markup")
 	case jsonStart.MatchString(start):
-		return cannotRead(notATable, "kind", "json")
+		return newFileError(notATable, "kind", "json")
 	default:
 		return nil
 	}
 }
 
-// refuseOtherArchives says what a zip file is, if it is not a workbook.
-func refuseOtherArchives(parts *archive) error {
+// checkArchiveFormat says what a zip file is, if it is not a workbook.
+func checkArchiveFormat(parts *archive) error {
 	if parts.has(workbookPart) {
 		return nil
 	}
 
-	for name, kind := range tellingParts {
+	for name, kind := range signatureParts {
 		if parts.has(name) {
-			return cannotRead(notATable, "kind", kind)
+			return newFileError(notATable, "kind", kind)
 		}
 	}
 
 	if !parts.has(rootRelationshipsPart) {
-		return cannotRead(notATable, "kind", "archive")
+		return newFileError(notATable, "kind", "archive")
 	}
 
 	return nil

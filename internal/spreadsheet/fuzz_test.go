@@ -14,8 +14,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-// requireSound wants text that PostgreSQL can store, in rising rows, and a report that can go on the wire.
-func requireSound(t *testing.T, file *apiv1.Upload) {
+// requireValidResult wants text that PostgreSQL can store, in rising rows, and a report that can go on the wire.
+func requireValidResult(t *testing.T, file *apiv1.Upload) {
 	t.Helper()
 
 	read, err := spreadsheet.Read(t.Context(), file, form)
@@ -55,7 +55,7 @@ func FuzzRead(f *testing.F) {
 			file.Columns = map[string]string{"device_id": header}
 		}
 
-		requireSound(t, file)
+		requireValidResult(t, file)
 	})
 }
 
@@ -65,7 +65,7 @@ func FuzzSheet(f *testing.F) {
 		`<si><r><t>a</t></r></si>`)
 
 	f.Fuzz(func(t *testing.T, rows, shared string) {
-		requireSound(t, workbookOf(t, headerRow+rows, sharing(shared)))
+		requireValidResult(t, workbookOf(t, headerRow+rows, sharedStringsOf(shared)))
 	})
 }
 
@@ -86,10 +86,10 @@ func FuzzPart(f *testing.F) {
 	}
 
 	f.Fuzz(func(t *testing.T, which uint, content string) {
-		parts := sharing("<si><t>a</t></si>")
+		parts := sharedStringsOf("<si><t>a</t></si>")
 		parts[names[which%uint(len(names))]] = content
 
-		requireSound(t, workbookOf(t, headerRow+`<row><c t="s"><v>0</v></c><c s="1"><v>46480</v></c></row>`, parts))
+		requireValidResult(t, workbookOf(t, headerRow+`<row><c t="s"><v>0</v></c><c s="1"><v>46480</v></c></row>`, parts))
 	})
 }
 

@@ -13,17 +13,17 @@ import (
 
 const maxHeaderBytes = 1000
 
-// spellings gives the name of the column that a folded header stands for.
-type spellings map[string]string
+// headerNames gives the name of the column that a folded header stands for.
+type headerNames map[string]string
 
-// spellings lets the user's mapping replace a column's own names, and take a header from another column.
-func (f Form) spellings(mapping map[string]string) spellings {
-	names := spellings{}
+// headerNames lets the user's mapping replace a column's own names, and take a header from another column.
+func (f Form) headerNames(mapping map[string]string) headerNames {
+	names := headerNames{}
 
 	for _, column := range f {
 		if _, mapped := mapping[column.Name]; !mapped {
-			for _, spelling := range append([]string{column.Name}, column.Aliases...) {
-				names[headerKey(spelling)] = column.Name
+			for _, name := range append([]string{column.Name}, column.Aliases...) {
+				names[headerKey(name)] = column.Name
 			}
 		}
 	}
@@ -43,7 +43,7 @@ func headerKey(header string) string {
 }
 
 // find returns the positions of each column that the row names. A hint may follow, as in "Tarih (gg.aa.yyyy)".
-func (s spellings) find(row record) map[string][]int {
+func (h headerNames) find(row record) map[string][]int {
 	exact, hinted := map[string][]int{}, map[string][]int{}
 
 	for position, found := range row.cells {
@@ -53,9 +53,9 @@ func (s spellings) find(row record) map[string][]int {
 
 		plain, _, hasHint := strings.Cut(found.text, "(")
 
-		if name, ok := s[headerKey(found.text)]; ok {
+		if name, ok := h[headerKey(found.text)]; ok {
 			exact[name] = append(exact[name], position)
-		} else if name, ok := s[headerKey(plain)]; ok && hasHint {
+		} else if name, ok := h[headerKey(plain)]; ok && hasHint {
 			hinted[name] = append(hinted[name], position)
 		}
 	}
@@ -65,70 +65,70 @@ func (s spellings) find(row record) map[string][]int {
 	return hinted
 }
 
-// placeColumns serves the user's mapping first.
-func (l *layout) placeColumns(form Form, named map[string][]int, mapping map[string]string) {
+// bindColumns applies the user's mapping first.
+func (l *layout) bindColumns(form Form, named map[string][]int, mapping map[string]string) {
 	for _, column := range form {
 		if header := trim(mapping[column.Name]); header != "" {
-			l.placeMapped(column, header, named[column.Name])
+			l.bindMapped(column, header, named[column.Name])
 		}
 	}
 
 	for _, column := range form {
 		if _, mapped := mapping[column.Name]; !mapped {
-			l.place(column, slices.DeleteFunc(named[column.Name], func(position int) bool { return l.placeAt(position) >= 0 }))
+			l.bind(column, slices.DeleteFunc(named[column.Name], func(position int) bool { return l.bindingAt(position) >= 0 }))
 		}
 	}
 
 	missing := slices.DeleteFunc(slices.Clone(form), func(column Column) bool {
-		return !column.Required || l.knows(column.Name) || column.Unless != "" && l.knows(column.Unless)
+		return !column.Required || l.isResolved(column.Name) || column.Unless != "" && l.isResolved(column.Unless)
 	})
 
 	// A plain list needs no header.
-	if len(missing) == 1 && len(l.places) == 0 && len(mapping) == 0 {
+	if len(missing) == 1 && len(l.bindings) == 0 && len(mapping) == 0 {
 		if position := slices.IndexFunc(l.first.cells, missing[0].recognizes); position >= 0 {
-			l.place(missing[0], []int{position})
+			l.bind(missing[0], []int{position})
 
 			return
 		}
 	}
 
 	for _, column := range missing {
-		l.problems = append(l.problems, problem{Fault{Cause: missingColumn}, column.Name})
+		l.faults = append(l.faults, columnFault{Fault{Cause: missingColumn}, column.Name})
 	}
 }
 
-func (l *layout) placeMapped(column Column, header string, positions []int) {
+func (l *layout) bindMapped(column Column, header string, positions []int) {
 	if number, err := excelize.ColumnNameToNumber(header); len(positions) == 0 && err == nil && number <= len(l.heading().cells) {
 		positions = []int{number - 1}
 	}
 
-	if len(positions) == 0 || l.placeAt(positions[0]) >= 0 {
-		l.problems = append(l.problems, problem{Fault{Cause: unknownHeader, Arguments: []string{"header", header}}, column.Name})
+	if len(positions) == 0 || l.bindingAt(positions[0]) >= 0 {
+		l.faults = append(l.faults, columnFault{Fault{Cause: unknownHeader, Arguments: []string{"header", header}}, column.Name})
 
 		return
 	}
 
-	l.place(column, positions)
+	l.bind(column, positions)
 }
 
-func (l *layout) place(column Column, positions []int) {
+func (l *layout) bind(column Column, positions []int) {
 	switch len(positions) {
 	case 0:
 	case 1:
-		l.places = append(l.places, place{column, positions[0]})
+		l.bindings = append(l.bindings, binding{column, positions[0]})
 	default:
-		letters := strings.Join(list.Map(positions, letterOf), ", ")
-		l.problems = append(l.problems, problem{Fault{Cause: repeatedColumn, Arguments: []string{"letters", letters}}, column.Name})
+		letters := strings.Join(list.Map(positions, columnLetter), ", ")
+		l.faults = append(l.faults, columnFault{Fault{Cause: repeatedColumn, Arguments: []string{"letters", letters}}, column.Name})
 	}
 }
 
-// knows reports whether the column has been placed, or has a problem already.
-func (l *layout) knows(name string) bool {
-	return slices.ContainsFunc(l.places, func(at place) bool { return at.Name == name }) ||
-		slices.ContainsFunc(l.problems, func(found problem) bool { return found.column == name })
+// isResolved reports whether the column has been bound, or has a fault already.
+func (l *layout) isResolved(name string) bool {
+	return slices.ContainsFunc(l.bindings, func(at binding) bool { return at.Name == name }) ||
+		slices.ContainsFunc(l.faults, func(fault columnFault) bool { return fault.column == name })
 }
 
-func letterOf(position int) string {
+func columnLetter(position int) string {
 	letter, _ := excelize.ColumnNumberToName(position + 1) // No position is past maxColumns.
 
 	return letter

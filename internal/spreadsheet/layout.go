@@ -9,10 +9,10 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
-// headerWithin is how many rows are searched for the header, not counting empty ones.
-const headerWithin = 100
+// maxHeaderRows is how many rows are searched for the header, not counting empty ones.
+const maxHeaderRows = 100
 
-var errSeenEnough = errors.New("the header is not further down")
+var errStopScan = errors.New("stop the scan")
 
 // layout is where a source has its header and the form's columns.
 type layout struct {
@@ -22,31 +22,31 @@ type layout struct {
 	header, first record
 	// matched counts the columns that the header names, and width the cells of the widest row that matters.
 	matched, width int
-	// shortest counts the cells, empty ones too, of the shortest row below the header. It is 0 if there is none.
-	shortest int
+	// minCells counts the cells, empty ones too, of the shortest row below the header. It is 0 if there is none.
+	minCells int
 
-	places   []place
-	problems []problem
+	bindings []binding
+	faults   []columnFault
 }
 
-// place is a column, and its position in a row.
-type place struct {
+// binding is a column, and its position in a row.
+type binding struct {
 	Column
 
 	position int
 }
 
-type problem struct {
+type columnFault struct {
 	Fault
 
 	column string
 }
 
 func compareLayouts(a, b *layout) int {
-	return cmp.Or(cmp.Compare(a.matched, b.matched), cmp.Compare(len(a.places), len(b.places)), cmp.Compare(a.width, b.width))
+	return cmp.Or(cmp.Compare(a.matched, b.matched), cmp.Compare(len(a.bindings), len(b.bindings)), cmp.Compare(a.width, b.width))
 }
 
-// locate takes for the header the first of the rows that name the most columns.
+// locate picks as the header the first of the rows that name the most columns.
 func (f Form) locate(ctx context.Context, from source, mapping map[string]string) (*layout, error) {
 	var head []record
 
@@ -55,24 +55,24 @@ func (f Form) locate(ctx context.Context, from source, mapping map[string]string
 			head = append(head, row)
 		}
 
-		if len(head) == headerWithin {
-			return errSeenEnough
+		if len(head) == maxHeaderRows {
+			return errStopScan
 		}
 
 		return nil
 	})
-	if err != nil && !errors.Is(err, errSeenEnough) {
+	if err != nil && !errors.Is(err, errStopScan) {
 		return nil, err
 	}
 
 	found := &layout{source: from}
 	if len(head) == 0 {
-		found.problems = []problem{{Fault: Fault{Cause: noRows}}}
+		found.faults = []columnFault{{Fault: Fault{Cause: noRows}}}
 
 		return found, nil
 	}
 
-	names := f.spellings(mapping)
+	names := f.headerNames(mapping)
 
 	for _, row := range head {
 		if matched := len(names.find(row)); matched > found.matched {
@@ -81,22 +81,22 @@ func (f Form) locate(ctx context.Context, from source, mapping map[string]string
 	}
 
 	if found.matched == 0 {
-		found.doWithoutNames(f, head)
+		found.guessHeader(f, head)
 	}
 
 	for _, row := range head {
-		if row.number > found.header.number && (found.shortest == 0 || len(row.cells) < found.shortest) {
-			found.shortest = len(row.cells)
+		if row.number > found.header.number && (found.minCells == 0 || len(row.cells) < found.minCells) {
+			found.minCells = len(row.cells)
 		}
 	}
 
-	found.placeColumns(f, names.find(found.header), mapping)
+	found.bindColumns(f, names.find(found.header), mapping)
 
 	return found, nil
 }
 
-// doWithoutNames takes the widest row above the values for a header, unless that is too narrow to be more than a title.
-func (l *layout) doWithoutNames(form Form, head []record) {
+// guessHeader takes the widest row above the values for a header, unless that is too narrow to be more than a title.
+func (l *layout) guessHeader(form Form, head []record) {
 	byWidth := func(a, b record) int { return cmp.Compare(a.filled(), b.filled()) }
 
 	widest := slices.MaxFunc(head, byWidth)
@@ -122,26 +122,26 @@ func (c Column) recognizes(found cell) bool {
 	return c.Recognize != nil && c.Recognize(found.text)
 }
 
-// holdsData passes over titles, the header and its repeats, and rows that have nothing in the form's columns.
-func (l *layout) holdsData(row record) bool {
+// isData is false for titles, the header and its repeats, and rows that have nothing in the form's columns.
+func (l *layout) isData(row record) bool {
 	switch {
 	case row.number < l.header.number:
 		return l.looksLikeData(row)
 	case row.number == l.header.number, row.number < l.first.number && row.filled() == 1:
 		return false
-	case row.broken || l.overflows(row):
+	case row.broken || l.hasExtraCells(row):
 		return true
 	}
 
-	return slices.ContainsFunc(l.places, func(at place) bool { return !row.at(at.position).empty() }) &&
-		slices.ContainsFunc(l.places, func(at place) bool { return row.at(at.position) != l.header.at(at.position) })
+	return slices.ContainsFunc(l.bindings, func(at binding) bool { return !row.at(at.position).empty() }) &&
+		slices.ContainsFunc(l.bindings, func(at binding) bool { return row.at(at.position) != l.header.at(at.position) })
 }
 
 // looksLikeData finds the rows that came to lie above the header when it was sorted along with them.
 func (l *layout) looksLikeData(row record) bool {
 	filled := 0
 
-	for _, at := range l.places {
+	for _, at := range l.bindings {
 		switch found := row.at(at.position); {
 		case at.Recognize != nil:
 			return at.recognizes(found)
@@ -152,20 +152,20 @@ func (l *layout) looksLikeData(row record) bool {
 		}
 	}
 
-	return filled >= 3 && filled > len(l.places)/2
+	return filled >= 3 && filled > len(l.bindings)/2
 }
 
-// overflows reports whether the row has a cell that the header does not account for.
-func (l *layout) overflows(row record) bool {
+// hasExtraCells reports whether the row has a cell that the header does not account for.
+func (l *layout) hasExtraCells(row record) bool {
 	// A workbook's cells cannot shift, so it may have notes beside its table. In text, even an empty cell may have been
 	// pushed out, unless every row ends that way.
 	if beyond := row.cells[min(len(l.header.cells), len(row.cells)):]; l.sheet == "" && l.header.number > 0 && len(beyond) > 0 {
-		return len(row.cells) > l.shortest || record{cells: beyond}.filled() > 0
+		return len(row.cells) > l.minCells || record{cells: beyond}.filled() > 0
 	}
 
-	// With no header to say what else a row holds, a second value on it must not get lost.
+	// With no header to say what else a row contains, a second value on it must not get lost.
 	for position, found := range row.cells {
-		if l.matched == 0 && len(l.places) == 1 && position != l.places[0].position && l.places[0].recognizes(found) {
+		if l.matched == 0 && len(l.bindings) == 1 && position != l.bindings[0].position && l.bindings[0].recognizes(found) {
 			return true
 		}
 	}
@@ -184,10 +184,10 @@ func (l *layout) heading() record {
 
 func (l *layout) headers() (headers []*apiv1.TableHeader) {
 	for position, found := range l.heading().cells {
-		header := &apiv1.TableHeader{Letter: letterOf(position), Text: excerpt(l.header.at(position).text, 200)}
+		header := &apiv1.TableHeader{Letter: columnLetter(position), Text: excerpt(l.header.at(position).text, 200)}
 
-		if at := l.placeAt(position); at >= 0 {
-			header.Column = l.places[at].Name
+		if at := l.bindingAt(position); at >= 0 {
+			header.Column = l.bindings[at].Name
 		}
 
 		if !found.empty() || header.GetColumn() != "" {
@@ -198,6 +198,6 @@ func (l *layout) headers() (headers []*apiv1.TableHeader) {
 	return headers
 }
 
-func (l *layout) placeAt(position int) int {
-	return slices.IndexFunc(l.places, func(at place) bool { return at.position == position })
+func (l *layout) bindingAt(position int) int {
+	return slices.IndexFunc(l.bindings, func(at binding) bool { return at.position == position })
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -43,43 +42,11 @@ type source struct {
 	scan func(ctx context.Context, visit func(record) error) error
 }
 
-// unreadable is a fault that ends the reading. Its row is 0 if it blames none.
-type unreadable struct {
-	Fault
-
-	row int32
-}
-
-func (u *unreadable) Error() string {
-	return u.Cause.String()
-}
-
-func cannotRead(cause apiv1.TableFaultCause, arguments ...string) *unreadable {
-	return &unreadable{Fault: Fault{Cause: cause, Arguments: arguments}}
-}
-
-// partError says why a part of a workbook cannot be read.
-func partError(why problemKey, part string) *unreadable {
-	return cannotRead(damaged, "problem", string(why), "part", part)
-}
-
-func refuseIf(faulty bool, cause apiv1.TableFaultCause) error {
-	if faulty {
-		return cannotRead(cause)
-	}
-
-	return nil
-}
-
-func pastLimit(cause apiv1.TableFaultCause, limit int, row int32) *unreadable {
-	return &unreadable{Fault: Fault{Cause: cause, Arguments: []string{"limit", strconv.Itoa(limit)}}, row: row}
-}
-
 func (t *Table) load(ctx context.Context, upload *apiv1.Upload) error {
 	err := t.loadFile(ctx, upload)
 
-	if stop, ok := errors.AsType[*unreadable](err); ok {
-		t.faults.add(stop.row, "", "", stop.Fault)
+	if fileErr, ok := errors.AsType[*fileError](err); ok {
+		t.faults.add(fileErr.row, "", "", fileErr.Fault)
 
 		return t.Err()
 	}
@@ -90,15 +57,15 @@ func (t *Table) load(ctx context.Context, upload *apiv1.Upload) error {
 func (t *Table) loadFile(ctx context.Context, upload *apiv1.Upload) error {
 	for name := range upload.GetColumns() {
 		if t.columns[name] == nil {
-			return cannotRead(unknownColumn, "name", name, "choices", strings.Join(t.form.Names(), ", "))
+			return newFileError(unknownColumn, "name", name, "choices", strings.Join(t.form.Names(), ", "))
 		}
 	}
 
 	if len(upload.GetContent()) > MaxBytes {
-		return pastLimit(tooLarge, MaxBytes>>20, 0)
+		return limitError(tooLarge, MaxBytes>>20, 0)
 	}
 
-	if err := refuseOtherFormats(upload.GetContent()); err != nil {
+	if err := checkFileFormat(upload.GetContent()); err != nil {
 		return err
 	}
 
@@ -112,29 +79,29 @@ func (t *Table) loadFile(ctx context.Context, upload *apiv1.Upload) error {
 		return err
 	}
 
-	if t.adopt(found); len(t.faults.groups) > 0 {
+	if t.applyLayout(found); len(t.faults.groups) > 0 {
 		return t.Err()
 	}
 
-	if err := found.scan(ctx, func(row record) error { return t.take(found, row) }); err != nil {
+	if err := found.scan(ctx, func(row record) error { return t.addRow(found, row) }); err != nil {
 		return err
 	}
 
 	if t.report.GetRowCount() == 0 {
-		return cannotRead(noRows)
+		return newFileError(noRows)
 	}
 
 	return nil
 }
 
-// take keeps the cells of the form's columns.
-func (t *Table) take(found *layout, row record) error {
-	if !found.holdsData(row) {
+// addRow keeps the cells of the form's columns.
+func (t *Table) addRow(found *layout, row record) error {
+	if !found.isData(row) {
 		return nil
 	}
 
 	if t.report.RowCount++; t.report.GetRowCount() > MaxRows {
-		return pastLimit(tooManyRows, MaxRows, 0)
+		return limitError(tooManyRows, MaxRows, 0)
 	}
 
 	if row.broken {
@@ -143,7 +110,7 @@ func (t *Table) take(found *layout, row record) error {
 		return nil
 	}
 
-	if found.overflows(row) {
+	if found.hasExtraCells(row) {
 		t.faults.add(row.number, "", "", Fault{Cause: extraCells})
 
 		return nil
@@ -154,8 +121,8 @@ func (t *Table) take(found *layout, row record) error {
 		t.cells = slices.Grow(t.cells, len(t.cells)+t.width)
 	}
 
-	for _, place := range found.places {
-		t.cells = append(t.cells, row.at(place.position))
+	for _, binding := range found.bindings {
+		t.cells = append(t.cells, row.at(binding.position))
 	}
 
 	t.numbers, t.faulty = append(t.numbers, row.number), append(t.faulty, 0)
@@ -163,16 +130,16 @@ func (t *Table) take(found *layout, row record) error {
 	return nil
 }
 
-// adopt settles where the columns are, and reports it.
-func (t *Table) adopt(found *layout) {
-	t.width = len(found.places)
+// applyLayout records where the columns are, and puts that in the report.
+func (t *Table) applyLayout(found *layout) {
+	t.width = len(found.bindings)
 	t.report.Sheet, t.report.HeaderRow, t.report.Headers = found.sheet, found.header.number, found.headers()
 
-	for slot, place := range found.places {
-		t.columns[place.Name].slot = slot
+	for slot, binding := range found.bindings {
+		t.columns[binding.Name].slot = slot
 	}
 
-	for _, problem := range found.problems {
-		t.faults.add(0, problem.column, "", problem.Fault)
+	for _, fault := range found.faults {
+		t.faults.add(0, fault.column, "", fault.Fault)
 	}
 }

@@ -56,9 +56,9 @@ func (a *archive) readManifest(ctx context.Context) (*manifest, error) {
 	case err != nil:
 		return nil, err
 	case root.XMLName.Local != "workbook":
-		return nil, cannotRead(notATable, "kind", "archive")
+		return nil, newFileError(notATable, "kind", "archive")
 	case len(root.Sheets) > maxSheets:
-		return nil, cannotRead(unpacksTooLarge)
+		return nil, newFileError(unpacksTooLarge)
 	}
 
 	related, err := a.readRelationships(ctx, path.Join(path.Dir(main), "_rels", path.Base(main)+".rels"))
@@ -97,7 +97,7 @@ func (m *manifest) sheetsNamed(name string) []sheet {
 }
 
 func (a *archive) findMainPart(ctx context.Context) (string, error) {
-	if err := refuseOtherArchives(a); err != nil {
+	if err := checkArchiveFormat(a); err != nil {
 		return "", err
 	}
 
@@ -124,7 +124,7 @@ func (a *archive) readRelationships(ctx context.Context, name string) (relations
 
 	// Each target gets a copy of the folder's name, which may be long.
 	if len(root.Relationship) > 2*maxSheets {
-		return nil, cannotRead(unpacksTooLarge)
+		return nil, newFileError(unpacksTooLarge)
 	}
 
 	byType := relationships{}

@@ -34,7 +34,7 @@ func (s *sheetScanner) addMerge(element xml.StartElement) error {
 
 	s.elements++
 
-	return refuseIf(s.elements > maxElements, unpacksTooLarge)
+	return errorIf(s.elements > maxElements, unpacksTooLarge)
 }
 
 // mergedCells has, by position, the merged cells that began in the rows above.

@@ -71,20 +71,20 @@ func parseFormat(code string) numberFormat {
 	return numberFormat{date: strings.ContainsAny(code, "dy") || !clock && strings.Contains(code, "m"), clock: clock}
 }
 
-// spell writes a number as its cell shows it, but in one fixed form for every locale.
-func (f numberFormat) spell(stored string, from1904 bool) cell {
+// render writes a number as its cell shows it, but in one fixed form for every locale.
+func (f numberFormat) render(stored string, from1904 bool) cell {
 	const secondsInDay, lastDay = 24 * 60 * 60, 2_957_003
 
 	value, err := strconv.ParseFloat(stored, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return cell{text: stored, kind: failed}
+		return cell{text: stored, kind: kindError}
 	}
 
 	if !f.date && !f.clock || value < 0 || value > lastDay {
 		// A spreadsheet shows 15 digits, which hides that 0.1 + 0.2 is a little more than 0.3.
 		shown, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'e', 14, 64), 64)
 
-		return cell{text: fmt.Sprintf("%0*s", int(f.padding), strconv.FormatFloat(shown, 'f', -1, 64)), kind: number}
+		return cell{text: fmt.Sprintf("%0*s", int(f.padding), strconv.FormatFloat(shown, 'f', -1, 64)), kind: kindNumber}
 	}
 
 	seconds := int64(math.Round(value * secondsInDay))
@@ -92,7 +92,7 @@ func (f numberFormat) spell(stored string, from1904 bool) cell {
 
 	// Day 0 is an empty cell that a formula has copied, or a time without a date.
 	if days == 0 || !f.date {
-		return cell{text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), kind: serial}
+		return cell{text: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), kind: kindDate}
 	}
 
 	midnight, _ := excelize.ExcelDateToTime(float64(days), from1904)
@@ -102,5 +102,5 @@ func (f numberFormat) spell(stored string, from1904 bool) cell {
 		layout = time.DateTime
 	}
 
-	return cell{text: midnight.Add(time.Duration(seconds%secondsInDay) * time.Second).Format(layout), kind: serial}
+	return cell{text: midnight.Add(time.Duration(seconds%secondsInDay) * time.Second).Format(layout), kind: kindDate}
 }

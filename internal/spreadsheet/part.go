@@ -52,7 +52,7 @@ func (p part) walk(ctx context.Context, visit func(xml.Token) error) error {
 
 		switch {
 		case limited.N == 0 || depth > maxDepth:
-			return cannotRead(unpacksTooLarge)
+			return newFileError(unpacksTooLarge)
 		case errors.Is(err, io.EOF) && hasRoot:
 			return nil
 		case err != nil:
@@ -76,7 +76,7 @@ func checkMetadata(ctx context.Context, p part) error {
 			elements++
 		}
 
-		return refuseIf(elements > maxMetadataElements, unpacksTooLarge)
+		return errorIf(elements > maxMetadataElements, unpacksTooLarge)
 	})
 }
 

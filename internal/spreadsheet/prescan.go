@@ -43,7 +43,7 @@ type cellInfo struct {
 }
 
 // cellTypes are those of ECMA-376, part 1, 18.18.11, except the types of text.
-var cellTypes = map[string]kind{"": number, "n": number, "b": boolean, "d": serial, "e": failed}
+var cellTypes = map[string]kind{"": kindNumber, "n": kindNumber, "b": kindBool, "d": kindDate, "e": kindError}
 
 func (p *prescan) scanSharedStrings(ctx context.Context, source part) error {
 	return source.walk(ctx, func(token xml.Token) error {
@@ -58,7 +58,7 @@ func (p *prescan) scanSharedStrings(ctx context.Context, source part) error {
 			}
 		}
 
-		return refuseIf(p.elements > maxElements, unpacksTooLarge)
+		return errorIf(p.elements > maxElements, unpacksTooLarge)
 	})
 }
 
@@ -181,7 +181,7 @@ func (s *sheetScanner) endCell() error {
 
 	switch s.current.kind = cellTypes[s.cellType]; {
 	case len(value) == 0 && s.hasFormula && (s.cellType != "str" || !s.hasValue):
-		s.current.kind = uncalculated
+		s.current.kind = kindNoResult
 	case s.cellType == "s":
 		index, err := strconv.Atoi(string(value))
 		if err != nil || index < 0 || index >= len(s.stringBytes) {
@@ -191,12 +191,12 @@ func (s *sheetScanner) endCell() error {
 		s.textBytes += int(s.stringBytes[index])
 	}
 
-	if s.current.kind != typed {
+	if s.current.kind != kindText {
 		s.info.cells = append(s.info.cells, s.current)
 	}
 
 	s.info.lastRow = s.current.row
 	s.textBytes += len(s.value)
 
-	return refuseIf(s.textBytes > maxWorkbookText, unpacksTooLarge)
+	return errorIf(s.textBytes > maxWorkbookText, unpacksTooLarge)
 }

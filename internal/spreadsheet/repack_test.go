@@ -23,8 +23,8 @@ const (
 	// dataRow needs both the shared strings and the styles to read as dataOutcome.
 	dataRow     = `<row><c t="s"><v>0</v></c><c s="1"><v>46480</v></c></row>`
 	dataOutcome = `2: Işık s=""|2027-04-03|`
-	dataStrings = `<sst` + mainSpace + `><si><t>Işık s=""</t></si></sst>`
-	dataStyles  = `<styleSheet` + mainSpace + `><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>`
+	dataStrings = `<sst` + mainNamespace + `><si><t>Işık s=""</t></si></sst>`
+	dataStyles  = `<styleSheet` + mainNamespace + `><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>`
 )
 
 func dataParts(rows string) map[string]string {
@@ -151,7 +151,7 @@ func TestABombIsRejectedInLittleMemory(t *testing.T) {
 
 	for name, file := range map[string]*apiv1.Upload{
 		"a sheet":        workbookOf(t, strings.Repeat("<row/>", 10<<20), nil),
-		"shared strings": workbookOf(t, headerRow, sharing(strings.Repeat("<si/>", 10<<20))),
+		"shared strings": workbookOf(t, headerRow, sharedStringsOf(strings.Repeat("<si/>", 10<<20))),
 		"one token":      workbookOf(t, `<row `+strings.Repeat(`a="" `, 1<<20)+`/>`, nil),
 		"deep nesting":   workbookOf(t, strings.Repeat("<a>", 1<<20), nil),
 		"one cell":       workbookOf(t, "<row><c><is>"+strings.Repeat("<r/>", 1<<20)+"</is></c></row>", nil),
@@ -161,7 +161,7 @@ func TestABombIsRejectedInLittleMemory(t *testing.T) {
 			map[string]string{"_rels/.rels": "<a>" + strings.Repeat("<Relationship/>", 2001) + "</a>"}),
 		"many parts": workbookOf(t, headerRow, manyParts),
 		"one string, used often": workbookOf(t, headerRow+strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 100_000),
-			sharing("<si><t>"+strings.Repeat("a", 30_000)+"</t></si>")),
+			sharedStringsOf("<si><t>"+strings.Repeat("a", 30_000)+"</t></si>")),
 	} {
 		var before, after runtime.MemStats
 
@@ -179,7 +179,7 @@ func TestSharedStringsAreCountedInALargeFileToo(t *testing.T) {
 	_, err := rand.NewChaCha8([32]byte{}).Read(picture)
 	require.NoError(t, err)
 
-	parts := sharing(strings.Repeat("<si/>", 15*spreadsheet.MaxRows))
+	parts := sharedStringsOf(strings.Repeat("<si/>", 15*spreadsheet.MaxRows))
 	parts["xl/media/image1.png"] = string(picture)
 
 	require.Equal(t, []string{"UNPACKS_TOO_LARGE"}, outcome(t, workbookOf(t, headerRow, parts), form))

@@ -12,7 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
-// Row is one row of a Table. Its methods take the name of a column of the form. They note what is wrong with the
+// Row is one row of a Table. Its methods take the name of a column of the form. They record what is wrong with the
 // cell, and return the zero value, or false, for a cell that is empty or faulty. A cell keeps only its first fault.
 type Row struct {
 	table *Table
@@ -37,17 +37,17 @@ func (r Row) Number() int32 {
 	return r.table.numbers[r.index]
 }
 
-// Bad reports whether any fault has been noted on the row.
+// Bad reports whether any fault has been recorded on the row.
 func (r Row) Bad() bool {
 	return r.table.faulty[r.index] != 0
 }
 
-// Empty reports whether the cell holds nothing, or the file lacks the column.
+// Empty reports whether the cell has no value, or the file lacks the column.
 func (r Row) Empty(column string) bool {
 	return r.cell(column).empty()
 }
 
-// Require notes a fault on each of the cells that is empty.
+// Require records a fault on each of the cells that is empty.
 func (r Row) Require(columns ...string) {
 	for _, column := range columns {
 		if r.Empty(column) {
@@ -59,9 +59,9 @@ func (r Row) Require(columns ...string) {
 // Text returns the cell without the blanks around it. A workbook's date comes as 2027-04-03 or 2027-04-03 06:30:00.
 func (r Row) Text(column string) string {
 	switch found := r.cell(column); found.kind {
-	case failed:
+	case kindError:
 		r.Note(column, Fault{Cause: errorCell})
-	case uncalculated:
+	case kindNoResult:
 		r.Note(column, Fault{Cause: formulaWithoutResult})
 	default:
 		return found.text
@@ -82,13 +82,13 @@ func (r Row) TextUpTo(column string, limit int) string {
 	return text
 }
 
-// ID is Text for digits that are not a quantity. It refuses what a spreadsheet has made a number or a date of. A
+// ID is Text for digits that are not a quantity. It rejects what a spreadsheet has made a number or a date of. A
 // workbook's short whole number is what its author sees, so that gets only a warning.
 func (r Row) ID(column string) string {
 	switch found := r.cell(column); {
-	case found.kind == number && shortDigits.MatchString(found.text):
+	case found.kind == kindNumber && shortDigits.MatchString(found.text):
 		r.Warn(column, Fault{Cause: idAsNumber})
-	case found.kind == number, found.kind == serial, found.kind == typed && scientific.MatchString(found.text):
+	case found.kind == kindNumber, found.kind == kindDate, found.kind == kindText && scientific.MatchString(found.text):
 		r.Note(column, Fault{Cause: idAsNumber})
 
 		return ""
@@ -126,7 +126,7 @@ func (r Row) Bool(column string) (value, ok bool) {
 	return word == "yes", ok
 }
 
-// Keywords are the words that a cell may hold.
+// Keywords are the words that a cell may contain.
 type Keywords struct {
 	words   map[string]string
 	choices string
@@ -136,11 +136,11 @@ type Keywords struct {
 func NewKeywords(keywords ...[]string) Keywords {
 	words, choices := map[string]string{}, make([]string, len(keywords))
 
-	for i, spellings := range keywords {
-		choices[i] = spellings[0]
+	for i, synonyms := range keywords {
+		choices[i] = synonyms[0]
 
-		for _, spelling := range spellings {
-			words[Fold(spelling)] = spellings[0]
+		for _, synonym := range synonyms {
+			words[Fold(synonym)] = synonyms[0]
 		}
 	}
 
@@ -162,57 +162,57 @@ func (r Row) Keyword(column string, keywords Keywords) string {
 	return word
 }
 
-// Refuse notes why the import cannot take a value. With no column, a refusal's violations go to the columns that their
+// Refuse records why the import cannot take a value. With no column, the error's violations go to the columns that their
 // fields name, as job.command_payload.valve names command_payload.
 func (r Row) Refuse(column string, err error) {
-	refusal, ok := errors.AsType[*apierror.Error](err)
+	apiErr, ok := errors.AsType[*apierror.Error](err)
 	if !ok {
-		refusal = apierror.New(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, "%v", err)
+		apiErr = apierror.New(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, "%v", err)
 	}
 
-	arguments := []string{"reason", refusal.Reason.String()}
+	arguments := []string{"reason", apiErr.Reason.String()}
 
-	if len(refusal.Violations) == 0 {
-		r.Note(column, Fault{Cause: invalidValue, Arguments: arguments, Detail: refusal.Message})
+	if len(apiErr.Violations) == 0 {
+		r.Note(column, Fault{Cause: invalidValue, Arguments: arguments, Detail: apiErr.Message})
 	}
 
-	for _, violation := range refusal.Violations {
-		blamed, detail := column, violation.GetMessage()
-		steps := strings.FieldsFunc(violation.GetField(), func(letter rune) bool { return letter == '.' || letter == '[' })
+	for _, violation := range apiErr.Violations {
+		target, detail := column, violation.GetMessage()
+		steps := strings.FieldsFunc(violation.GetField(), func(c rune) bool { return c == '.' || c == '[' })
 		at := slices.IndexFunc(steps, func(step string) bool { return r.table.columns[step] != nil })
 
-		if blamed == "" && at >= 0 {
-			blamed = steps[at]
+		if target == "" && at >= 0 {
+			target = steps[at]
 		}
 
-		if len(steps) > 0 && steps[len(steps)-1] != blamed {
+		if len(steps) > 0 && steps[len(steps)-1] != target {
 			detail = violation.GetField() + ": " + detail
 		}
 
-		r.Note(blamed, Fault{Cause: invalidValue, Arguments: arguments, Detail: detail})
+		r.Note(target, Fault{Cause: invalidValue, Arguments: arguments, Detail: detail})
 	}
 }
 
-// Note notes a fault on a cell, or with no column on the row.
-func (r Row) Note(column string, found Fault) {
-	bit, value := wholeRow, ""
+// Note records a fault on a cell, or with no column on the row.
+func (r Row) Note(column string, fault Fault) {
+	bit, value := wholeRowBit, ""
 	if column != "" {
 		bit, value = r.table.columns[column].bit, r.cell(column).text
 	}
 
 	if r.table.faulty[r.index]&bit == 0 {
 		r.table.faulty[r.index] |= bit
-		r.table.faults.add(r.Number(), column, value, found)
+		r.table.faults.add(r.Number(), column, value, fault)
 	}
 }
 
 // Warn is Note for what does not stop the import.
-func (r Row) Warn(column string, found Fault) {
-	r.table.warnings.add(r.Number(), column, r.cell(column).text, found)
+func (r Row) Warn(column string, fault Fault) {
+	r.table.warnings.add(r.Number(), column, r.cell(column).text, fault)
 }
 
-// wholeRow is the bit of the faults that blame no column.
-const wholeRow uint64 = 1 << 63
+// wholeRowBit is the bit of the faults that belong to no column.
+const wholeRowBit uint64 = 1 << 63
 
 func (r Row) cell(column string) cell {
 	slot := r.table.columns[column].slot

@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-// column reads each cell of a one-column file, and spells the values, or else the faults.
+// column reads each cell of a one-column file, and formats the values, or else the faults.
 func column(t *testing.T, order apiv1.DateOrder, read func(spreadsheet.Row) string, cells ...string) string {
 	t.Helper()
 
@@ -115,7 +115,7 @@ func TestSlashDatesAreReadOnlyInAnOrderThatIsKnown(t *testing.T) {
 	require.Equal(t, "NOT_A_DATE v 2", column(t, apiv1.DateOrder_DATE_ORDER_MONTH_FIRST, moment, "25/04/2027"))
 }
 
-func TestARefusalGoesToTheColumnThatItsFieldNames(t *testing.T) {
+func TestAViolationGoesToTheColumnThatItsFieldNames(t *testing.T) {
 	file, err := spreadsheet.Read(t.Context(), upload("device_id,name\na,b\nc,\n"), form)
 	require.NoError(t, err)
 

@@ -1,8 +1,3 @@
-// Package spreadsheet reads the spreadsheets that people upload, and writes the CSV files that they download.
-//
-// An import declares its columns in a Form, calls Read, takes typed values from each Row, and asks Err once at the end.
-// A bad cell stops nothing: it is noted, so that one refusal names every bad row. What could be read in two ways is
-// refused, never guessed. Whatever a Writer writes, Read gives back exactly.
 package spreadsheet
 
 import (
@@ -51,12 +46,12 @@ type Table struct {
 	// faulty has a bit for each cell of each row.
 	faulty []uint64
 
-	faults, warnings findings
+	faults, warnings faultSet
 }
 
 // column is a column of the form in one file.
 type column struct {
-	// slot is its place among the kept cells of a row, or -1 if the file lacks it.
+	// slot is its index among the kept cells of a row, or -1 if the file lacks it.
 	slot int
 	bit  uint64
 	// order and serials are nil until a date needs them.
@@ -64,14 +59,14 @@ type column struct {
 	serials *bool
 }
 
-// Read finds the form's columns in a file. Its error is a refusal with ERROR_REASON_INVALID_TABLE, or that of ctx.
+// Read finds the form's columns in a file. Its error has ERROR_REASON_INVALID_TABLE, or is that of ctx.
 // Rows that cannot be taken apart are left out, and show in Err.
 func Read(ctx context.Context, upload *apiv1.Upload, form Form) (*Table, error) {
 	table := &Table{form: form, order: upload.GetDateOrder(), report: &apiv1.TableReport{}, columns: map[string]*column{}}
 
-	for i, known := range form {
-		table.columns[known.Name] = &column{slot: -1, bit: 1 << i}
-		table.report.Columns = append(table.report.Columns, &apiv1.TableColumn{Name: known.Name, Required: known.Required})
+	for i, declared := range form {
+		table.columns[declared.Name] = &column{slot: -1, bit: 1 << i}
+		table.report.Columns = append(table.report.Columns, &apiv1.TableColumn{Name: declared.Name, Required: declared.Required})
 	}
 
 	if err := table.load(ctx, upload); err != nil {
@@ -86,7 +81,7 @@ func (t *Table) Len() int {
 	return len(t.numbers)
 }
 
-// Rows gives the rows in the order of the file. A Row stays usable, so a fault can be noted on it later.
+// Rows gives the rows in the order of the file. A Row stays usable, so a fault can be recorded on it later.
 func (t *Table) Rows() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		for index := range t.numbers {
@@ -110,13 +105,13 @@ func (t *Table) Report() *apiv1.TableReport {
 	return t.report
 }
 
-// Err is nil, or the refusal that names every fault noted so far.
+// Err is nil, or the error that names every fault recorded so far.
 func (t *Table) Err() error {
 	if len(t.faults.groups) == 0 {
 		return nil
 	}
 
-	return refusal(t.Report())
+	return reportError(t.Report())
 }
 
 // Names returns the names of the columns, as the header of an export.

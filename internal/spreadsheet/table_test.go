@@ -35,7 +35,7 @@ func encode(t *testing.T, as encoding.Encoding, text string) string {
 	return encoded
 }
 
-// outcome spells each row as "2: a|b|c", or else each fault as "CAUSE column 2-3".
+// outcome formats each row as "2: a|b|c", or else each fault as "CAUSE column 2-3".
 func outcome(t *testing.T, file *apiv1.Upload, columns spreadsheet.Form) (lines []string) {
 	t.Helper()
 
@@ -63,24 +63,24 @@ func outcome(t *testing.T, file *apiv1.Upload, columns spreadsheet.Form) (lines 
 func reportOf(t *testing.T, err error) *apiv1.TableReport {
 	t.Helper()
 
-	refusal, ok := errors.AsType[*apierror.Error](err)
+	apiErr, ok := errors.AsType[*apierror.Error](err)
 	require.True(t, ok, "%v", err)
-	require.Equal(t, apiv1.ErrorReason_ERROR_REASON_INVALID_TABLE, refusal.Reason)
+	require.Equal(t, apiv1.ErrorReason_ERROR_REASON_INVALID_TABLE, apiErr.Reason)
 
-	return refusal.Table
+	return apiErr.Table
 }
 
 func faultsOf(t *testing.T, err error) (lines []string) {
 	t.Helper()
 
-	for _, found := range reportOf(t, err).GetFaults() {
-		require.NotEmpty(t, found.GetMessage())
-		require.NotEmpty(t, found.GetRemedy())
+	for _, fault := range reportOf(t, err).GetFaults() {
+		require.NotEmpty(t, fault.GetMessage())
+		require.NotEmpty(t, fault.GetRemedy())
 
-		words := []string{strings.TrimPrefix(found.GetCause().String(), "TABLE_FAULT_CAUSE_"), found.GetColumn()}
-		words = append(words, found.GetArguments()["kind"], found.GetArguments()["problem"])
+		words := []string{strings.TrimPrefix(fault.GetCause().String(), "TABLE_FAULT_CAUSE_"), fault.GetColumn()}
+		words = append(words, fault.GetArguments()["kind"], fault.GetArguments()["problem"])
 
-		for _, rows := range found.GetRows() {
+		for _, rows := range fault.GetRows() {
 			words = append(words, strings.TrimSuffix(fmt.Sprint(rows.GetFirst(), "-", rows.GetLast()), fmt.Sprint("-", rows.GetFirst())))
 		}
 
@@ -97,25 +97,25 @@ func TestAFileAsPeopleSaveItReadsLikeACleanOne(t *testing.T) {
 		text, encoding string
 		row            int
 	}{
-		"clean":               {text: clean, row: 2},
-		"no last line break":  {text: strings.TrimSpace(clean), row: 2},
-		"mark and CRLF":       {text: "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n") + "\x1A", row: 2},
-		"CR":                  {text: strings.ReplaceAll(clean, "\n", "\r"), row: 2},
-		"UTF-16":              {text: encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), clean), row: 2},
-		"UTF-16, named":       {text: encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean), encoding: "UTF-16BE", row: 2},
-		"a mark beats a name": {text: "\uFEFF" + clean, encoding: "windows-1254", row: 2},
-		"Turkish Excel":       {text: encode(t, charmap.Windows1254, clean), encoding: "cp1254", row: 2},
-		"semicolons":          {text: "device_id;name;title\n0040;Işık, öğle;Şef\n", row: 2},
-		"tabs":                {text: "device_id\tname\ttitle\n0040\tIşık, öğle\tŞef\n", row: 2},
-		"sep line":            {text: "sep=;\r\ndevice_id;name;title\n0040;Işık, öğle;Şef\n", row: 2},
-		"titles and gaps":     {text: "\"Kuzey\" planı, 2027, a, b\nName;;\n;;\n\ndevice_id;name;title\n;;\n0040;Işık, öğle;Şef\n;;\n", row: 7},
-		"spaces":              {text: " Device  Id , NAME\u00a0, Title (optional)\n 0040 , \"Işık,\u00a0öğle\" ,\u200bŞef \n", row: 2},
-		"Turkish capitals":    {text: "DEVİCE İD;İŞ ADI;UNVAN\n0040;Işık, öğle;Şef\n", row: 2},
-		"wrongly lowered":     {text: "devıce_ıd;i̇ş adi;ünvan\n0040;Işık, o\u0308ğle;Şef\n", row: 2},
-		"other columns":       {text: ";No;title;name;;device_id;\n;1;Şef;Işık, öğle;x;0040;y\n;2;;;;;\n", row: 2},
-		"header again":        {text: "device_id,name,title\n" + clean, row: 3},
-		"header sorted last":  {text: "0040;Işık, öğle;Şef\ndevice_id;name;title\n", row: 1},
-		"guarded digits":      {text: "device_id;name;title\n'0040;Işık, öğle;=\"Şef\"\n", row: 2},
+		"clean":              {text: clean, row: 2},
+		"no last line break": {text: strings.TrimSpace(clean), row: 2},
+		"BOM and CRLF":       {text: "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n") + "\x1A", row: 2},
+		"CR":                 {text: strings.ReplaceAll(clean, "\n", "\r"), row: 2},
+		"UTF-16":             {text: encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), clean), row: 2},
+		"UTF-16, named":      {text: encode(t, unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), clean), encoding: "UTF-16BE", row: 2},
+		"a BOM beats a name": {text: "\uFEFF" + clean, encoding: "windows-1254", row: 2},
+		"Turkish Excel":      {text: encode(t, charmap.Windows1254, clean), encoding: "cp1254", row: 2},
+		"semicolons":         {text: "device_id;name;title\n0040;Işık, öğle;Şef\n", row: 2},
+		"tabs":               {text: "device_id\tname\ttitle\n0040\tIşık, öğle\tŞef\n", row: 2},
+		"sep line":           {text: "sep=;\r\ndevice_id;name;title\n0040;Işık, öğle;Şef\n", row: 2},
+		"titles and gaps":    {text: "\"Kuzey\" planı, 2027, a, b\nName;;\n;;\n\ndevice_id;name;title\n;;\n0040;Işık, öğle;Şef\n;;\n", row: 7},
+		"spaces":             {text: " Device  Id , NAME\u00a0, Title (optional)\n 0040 , \"Işık,\u00a0öğle\" ,\u200bŞef \n", row: 2},
+		"Turkish capitals":   {text: "DEVİCE İD;İŞ ADI;UNVAN\n0040;Işık, öğle;Şef\n", row: 2},
+		"wrongly lowered":    {text: "devıce_ıd;i̇ş adi;ünvan\n0040;Işık, o\u0308ğle;Şef\n", row: 2},
+		"other columns":      {text: ";No;title;name;;device_id;\n;1;Şef;Işık, öğle;x;0040;y\n;2;;;;;\n", row: 2},
+		"header again":       {text: "device_id,name,title\n" + clean, row: 3},
+		"header sorted last": {text: "0040;Işık, öğle;Şef\ndevice_id;name;title\n", row: 1},
+		"escaped digits":     {text: "device_id;name;title\n'0040;Işık, öğle;=\"Şef\"\n", row: 2},
 	} {
 		file := &apiv1.Upload{Content: []byte(c.text), Encoding: c.encoding}
 		require.Equal(t, []string{fmt.Sprint(c.row, ": 0040|Işık, öğle|Şef")}, outcome(t, file, form), name)
@@ -127,7 +127,7 @@ func TestRowsAreNumberedAsASpreadsheetShowsThem(t *testing.T) {
 		outcome(t, upload("device_id,name,title\r\na,\"two\r\nlines\"\r\n\r\nb,5\" pipe,'t Hooft\r\n"), form))
 }
 
-func TestWhatIsDamagedOrNoTableIsRefusedByName(t *testing.T) {
+func TestWhatIsDamagedOrNoTableIsRejectedWithItsCause(t *testing.T) {
 	const header = "device_id,name\n"
 
 	for text, expected := range map[string]string{

@@ -17,8 +17,8 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
-// anySeparator is in the order in which a tie is settled.
-const anySeparator = "\t;,|"
+// allSeparators is in the order in which a tie is broken.
+const allSeparators = "\t;,|"
 
 // separatorLine tells Excel the separator. Excel does not count it as a row.
 var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([\t;,|])"?[\t;,| ]*(?:\r\n|\r|\n)`)
@@ -31,54 +31,54 @@ func (t *Table) findInText(ctx context.Context, upload *apiv1.Upload) (*layout, 
 		return nil, err
 	}
 
-	if err := refuseOtherText(text); err != nil {
+	if err := checkTextFormat(text); err != nil {
 		return nil, err
 	}
 
-	if strings.Trim(text, " \r\n"+anySeparator) == "" {
-		return nil, cannotRead(noRows)
+	if strings.Trim(text, " \r\n"+allSeparators) == "" {
+		return nil, newFileError(noRows)
 	}
 
-	separators := anySeparator
+	separators := allSeparators
 	if line := separatorLine.FindStringSubmatch(text); line != nil {
 		text, separators = text[len(line[0]):], line[1]
 	}
 
-	best, err := t.form.locateUnderAny(ctx, text, separators, upload.GetColumns())
+	best, err := t.form.locateWithBestSeparator(ctx, text, separators, upload.GetColumns())
 	if err != nil {
 		return nil, err
 	}
 
 	if strings.ContainsRune(text, utf8.RuneError) || strings.ContainsRune(text, 0) {
-		return best, t.refuseDamagedText(ctx, best.source, name)
+		return best, t.checkEncoding(ctx, best.source, name)
 	}
 
 	return best, nil
 }
 
-// locateUnderAny takes the separator under which the header makes the most sense. What fails under another, as a long
+// locateWithBestSeparator picks the separator under which the header makes the most sense. What fails under another, as a long
 // list in one cell does under the comma, counts only if none fits.
-func (f Form) locateUnderAny(ctx context.Context, text, separators string, mapping map[string]string) (best *layout, failure error) {
+func (f Form) locateWithBestSeparator(ctx context.Context, text, separators string, mapping map[string]string) (best *layout, firstErr error) {
 	for _, separator := range []byte(separators) {
 		found, err := f.locate(ctx, source{scan: delimited{text, separator}.scan}, mapping)
 
-		if failure = cmp.Or(failure, err); err == nil && (best == nil || compareLayouts(found, best) > 0) {
+		if firstErr = cmp.Or(firstErr, err); err == nil && (best == nil || compareLayouts(found, best) > 0) {
 			best = found
 		}
 	}
 
-	if best != nil && len(best.problems) == 0 {
+	if best != nil && len(best.faults) == 0 {
 		return best, ctx.Err()
 	}
 
-	return best, failure
+	return best, firstErr
 }
 
 // decode leaves bytes that are not text invalid, or as U+FFFD, so that their rows can be named.
 func decode(content []byte, name string) (string, error) {
 	named, err := htmlindex.Get(name)
 	if err != nil || named == encoding.Replacement {
-		return "", cannotRead(unknownEncoding, "encoding", name)
+		return "", newFileError(unknownEncoding, "encoding", name)
 	}
 
 	if named == unicode.UTF8 {
@@ -89,27 +89,27 @@ func decode(content []byte, name string) (string, error) {
 
 	// A one-byte encoding takes any bytes, and would quietly make Ã¶ of the ö in a UTF-8 file.
 	if err != nil || utf8.Valid(content) && !bytes.HasSuffix(content, decoded) && !bytes.Contains(content, []byte{0}) {
-		return "", cannotRead(wrongEncoding, "encoding", name)
+		return "", newFileError(wrongEncoding, "encoding", name)
 	}
 
 	return strings.TrimSuffix(string(decoded), "\x1A"), nil
 }
 
-// refuseDamagedText lets U+FFFD through only where an export put it.
-func (t *Table) refuseDamagedText(ctx context.Context, from source, encodingName string) error {
-	damaged := 0
+// checkEncoding lets U+FFFD through only where an export put it.
+func (t *Table) checkEncoding(ctx context.Context, from source, encodingName string) error {
+	badRows := 0
 
 	err := from.scan(ctx, func(row record) error {
 		at := slices.IndexFunc(row.cells, func(found cell) bool {
 			return !utf8.ValidString(found.text) || strings.ContainsRune(found.text, 0) ||
-				found.kind != guarded && strings.ContainsRune(found.text, utf8.RuneError)
+				found.kind != kindEscaped && strings.ContainsRune(found.text, utf8.RuneError)
 		})
 		if at < 0 {
 			return nil
 		}
 
-		if damaged++; damaged > MaxRows+headerWithin {
-			return pastLimit(tooManyRows, MaxRows, 0)
+		if badRows++; badRows > MaxRows+maxHeaderRows {
+			return limitError(tooManyRows, MaxRows, 0)
 		}
 
 		t.faults.add(row.number, "", row.cells[at].text, Fault{Cause: wrongEncoding, Arguments: []string{"encoding", encodingName}})

@@ -39,7 +39,7 @@ func (t *Table) findInWorkbook(ctx context.Context, upload *apiv1.Upload) (*layo
 
 	if name := upload.GetSheet(); name != "" {
 		if candidates = contents.sheetsNamed(name); len(candidates) == 0 {
-			return nil, cannotRead(unknownSheet, "sheet", name)
+			return nil, newFileError(unknownSheet, "sheet", name)
 		}
 	}
 
@@ -64,7 +64,7 @@ func (f Form) locateInSheets(ctx context.Context, sheets []source, mapping map[s
 		switch {
 		case err != nil:
 			return nil, err
-		case len(found.problems) == 0 && found.shortest > 0:
+		case len(found.faults) == 0 && found.minCells > 0:
 			best, usable = found, append(usable, from.sheet)
 		case len(usable) == 0 && (best == nil || compareLayouts(found, best) > 0):
 			best = found
@@ -73,9 +73,9 @@ func (f Form) locateInSheets(ctx context.Context, sheets []source, mapping map[s
 
 	switch {
 	case best == nil:
-		return nil, cannotRead(noRows)
+		return nil, newFileError(noRows)
 	case len(usable) > 1:
-		return nil, cannotRead(severalSheets, "sheets", strings.Join(usable, ", "))
+		return nil, newFileError(severalSheets, "sheets", strings.Join(usable, ", "))
 	default:
 		return best, nil
 	}
@@ -110,7 +110,7 @@ func loadSheets(ctx context.Context, parts *archive, contents *manifest, sheets 
 func (w *workbook) scan(ctx context.Context, index int, info *sheetInfo, visit func(record) error) error {
 	rows, err := w.file.Rows(strconv.Itoa(index))
 	if err != nil {
-		return cannotRead(damaged)
+		return newFileError(damaged)
 	}
 	defer rows.Close()
 
@@ -146,14 +146,14 @@ func (w *workbook) readRow(rows *excelize.Rows, row *record, infos []cellInfo) (
 
 	switch w.cellsRead += len(texts); {
 	case !more:
-		return nil, cannotRead(damaged)
+		return nil, newFileError(damaged)
 	case err != nil:
 		// The sheet has passed the prescan, and the first row makes excelize decode the shared strings.
 		return nil, partError(invalidXML, w.sharedStrings)
 	case len(texts) > maxColumns:
-		return nil, pastLimit(tooManyColumns, maxColumns, row.number)
+		return nil, limitError(tooManyColumns, maxColumns, row.number)
 	case w.cellsRead > maxWorkbookText:
-		return nil, cannotRead(unpacksTooLarge)
+		return nil, newFileError(unpacksTooLarge)
 	}
 
 	row.cells = row.cells[:0]
@@ -168,7 +168,7 @@ func (w *workbook) readRow(rows *excelize.Rows, row *record, infos []cellInfo) (
 	}
 
 	// A cell that the prescan saw and excelize did not would be lost.
-	return infos, refuseIf(len(infos) > 0 && infos[0].row == row.number, damaged)
+	return infos, errorIf(len(infos) > 0 && infos[0].row == row.number, damaged)
 }
 
 // cellOf gives a formula's result as it was saved.
@@ -177,12 +177,12 @@ func (w *workbook) cellOf(text string, info cellInfo) cell {
 	text = strings.ReplaceAll(text, "\x00", "_x0000_")
 
 	switch value := strings.TrimSpace(text); {
-	case info.kind == typed, value == "" && info.kind != uncalculated:
-		return readCell(text)
-	case info.kind == boolean:
+	case info.kind == kindText, value == "" && info.kind != kindNoResult:
+		return parseCell(text)
+	case info.kind == kindBool:
 		return cell{text: strconv.FormatBool(value == "1" || value == "true")}
-	case info.kind == number:
-		return w.formats[info.style].spell(value, w.from1904)
+	case info.kind == kindNumber:
+		return w.formats[info.style].render(value, w.from1904)
 	default:
 		return cell{text: value, kind: info.kind}
 	}

@@ -19,11 +19,11 @@ import (
 )
 
 const (
-	sheetPart   = "xl/worksheets/sheet1.xml"
-	stringsPart = "xl/sharedStrings.xml"
-	headerRow   = `<row><c t="str"><v>device_id</v></c><c t="str"><v>name</v></c></row>`
-	mainSpace   = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
-	linkSpace   = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	sheetPart              = "xl/worksheets/sheet1.xml"
+	stringsPart            = "xl/sharedStrings.xml"
+	headerRow              = `<row><c t="str"><v>device_id</v></c><c t="str"><v>name</v></c></row>`
+	mainNamespace          = ` xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+	relationshipsNamespace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 )
 
 func fill(tb testing.TB, book *excelize.File, sheet string, rows ...[]any) {
@@ -70,14 +70,14 @@ func zipOf(tb testing.TB, parts map[string]string) *apiv1.Upload {
 func relationshipsXML(pairs ...string) string {
 	var items strings.Builder
 	for i := 0; i < len(pairs); i += 2 {
-		fmt.Fprintf(&items, `<Relationship Id="r%d" Type="%s/%s" Target="%s"/>`, i/2, linkSpace, pairs[i], pairs[i+1])
+		fmt.Fprintf(&items, `<Relationship Id="r%d" Type="%s/%s" Target="%s"/>`, i/2, relationshipsNamespace, pairs[i], pairs[i+1])
 	}
 
 	return `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">` + items.String() + `</Relationships>`
 }
 
 func workbookXML(sheets string) string {
-	return `<workbook` + mainSpace + ` xmlns:r="` + linkSpace + `"><sheets>` + sheets + `</sheets></workbook>`
+	return `<workbook` + mainNamespace + ` xmlns:r="` + relationshipsNamespace + `"><sheets>` + sheets + `</sheets></workbook>`
 }
 
 func sheetXML(rows string) string {
@@ -103,8 +103,8 @@ func workbookOf(tb testing.TB, rows string, others map[string]string) *apiv1.Upl
 	return zipOf(tb, partsOf(rows, others))
 }
 
-func sharing(items string) map[string]string {
-	return map[string]string{stringsPart: "<sst" + mainSpace + ">" + items + "</sst>"}
+func sharedStringsOf(items string) map[string]string {
+	return map[string]string{stringsPart: "<sst" + mainNamespace + ">" + items + "</sst>"}
 }
 
 // openpyxl.xlsx is written by testdata/write_workbook.py.
@@ -202,7 +202,7 @@ func TestANumberIsAnIDOnlyIfItIsShortAndThenWithAWarning(t *testing.T) {
 func TestSheetsAsOtherProgramsWriteThem(t *testing.T) {
 	const id = `<c t="s"><v>0</v></c>`
 
-	shared := sharing(`<si><r><t>a</t></r> <r><t>_x0042_</t></r><rPh><t>ei</t></rPh></si>`)
+	shared := sharedStringsOf(`<si><r><t>a</t></r> <r><t>_x0042_</t></r><rPh><t>ei</t></rPh></si>`)
 
 	for row, expected := range map[string]string{
 		id + `<c t="str"><f>A1</f><v>kept</v></c>`:                    "2: aB|kept|",

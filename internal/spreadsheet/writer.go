@@ -9,7 +9,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
-// ExportBatch is how many rows an export reads at once. It holds no connection while it sends them, so a slow reader
+// ExportBatch is how many rows an export reads at once. It keeps no connection while it sends them, so a slow reader
 // costs nobody anything.
 const ExportBatch = 1000
 
@@ -21,7 +21,7 @@ type Value struct{ written string }
 // Text stays text: where a spreadsheet would run it as a formula, or make a number or a date of it, an apostrophe goes
 // before it, which Read takes off.
 func Text(text string) Value {
-	if needsGuard(text) {
+	if needsEscape(text) {
 		return Value{"'" + text}
 	}
 
@@ -49,7 +49,7 @@ func Time(value *time.Time, zone *time.Location) Value {
 		return Value{}
 	}
 
-	// RFC 3339 cannot spell the seconds that some offsets had long ago, nor a year of five digits.
+	// RFC 3339 cannot express the seconds that some offsets had long ago, nor a year of five digits.
 	local := value.In(zone)
 	if _, offset := local.Zone(); offset%60 != 0 || local.Year() > 9999 || local.Year() < 1 {
 		local = value.UTC()

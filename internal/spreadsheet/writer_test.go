@@ -42,7 +42,7 @@ func requireRoundTrip(t *testing.T, texts ...string) {
 		return []spreadsheet.Value{spreadsheet.Text(text), spreadsheet.Text("n"), spreadsheet.Text(text)}
 	})
 
-	for separator, letter := range map[apiv1.Separator]rune{apiv1.Separator_SEPARATOR_COMMA: ',', apiv1.Separator_SEPARATOR_SEMICOLON: ';'} {
+	for separator, comma := range map[apiv1.Separator]rune{apiv1.Separator_SEPARATOR_COMMA: ',', apiv1.Separator_SEPARATOR_SEMICOLON: ';'} {
 		written := write(t, separator, rows...)
 
 		file, err := spreadsheet.Read(t.Context(), upload(written), form)
@@ -58,7 +58,7 @@ func requireRoundTrip(t *testing.T, texts ...string) {
 		require.Equal(t, texts, titles)
 
 		other := csv.NewReader(strings.NewReader(written))
-		other.Comma = letter
+		other.Comma = comma
 
 		records, err := other.ReadAll()
 		require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
-// The causes that only an import can see, and notes itself.
+// The causes that only an import can see, and records itself.
 const (
 	RepeatedRow     = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_REPEATED_ROW
 	SeveralMatches  = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_SEVERAL_MATCHES
@@ -47,7 +47,7 @@ const (
 	invalidValue         = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_INVALID_VALUE
 )
 
-var wordings = map[apiv1.TableFaultCause]struct{ message, remedy string }{
+var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 	noRows: {
 		"the file has no rows below its header",
 		"check that it is the right file and sheet, and that it was saved",
@@ -119,7 +119,7 @@ var wordings = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 	NoDate: {"there is no date, so the row is left out", "fill it in, and upload again"},
 }
 
-var kindWords = map[string]string{
+var kindDescriptions = map[string]string{
 	"xls": "an old Office file, such as .xls", "xlsb": "a binary workbook (.xlsb)", "ods": "an OpenDocument file, such as .ods",
 	"numbers": "a Numbers file", "word": "a Word document", "pdf": "a PDF", "image": "a picture", "markup": "HTML or XML",
 	"json": "JSON", "archive": "an archive", "binary": "binary data, or UTF-16 without a byte order mark",
@@ -145,20 +145,20 @@ var problemMessages = map[problemKey]string{
 	cellOrder:          "the rows or cells in the workbook's part ${part} are repeated or out of order",
 }
 
-func explain(found *apiv1.TableFault) (message, remedy string) {
+func explain(fault *apiv1.TableFault) (message, remedy string) {
 	argument := func(key string) string {
-		switch value := found.GetArguments()[key]; key {
+		switch value := fault.GetArguments()[key]; key {
 		case "column":
-			return found.GetColumn()
+			return fault.GetColumn()
 		case "kind":
-			return cmp.Or(kindWords[value], value)
+			return cmp.Or(kindDescriptions[value], value)
 		default:
 			return value
 		}
 	}
 
-	wording := wordings[found.GetCause()]
-	wording.message = cmp.Or(problemMessages[problemKey(argument("problem"))], wording.message)
+	template := templates[fault.GetCause()]
+	template.message = cmp.Or(problemMessages[problemKey(argument("problem"))], template.message)
 
-	return os.Expand(wording.message, argument), os.Expand(wording.remedy, argument)
+	return os.Expand(template.message, argument), os.Expand(template.remedy, argument)
 }
