@@ -22,12 +22,12 @@ const (
 	payloadSizeRule = "must be at most 16 KiB as compact JSON"
 )
 
-// Check refuses a payload that does not fit the type, and returns the canonical form of one that does: compact
-// JSON with sorted snake_case keys, numbers as numbers and enums as names. It holds the fields that were given,
+// Check rejects a payload that does not fit the type, and returns the canonical form of one that does: compact
+// JSON with sorted snake_case keys, numbers as numbers and enums as names. It has the fields that were given,
 // zeros included, and no others. A nil payload is an empty one.
 func (t *Type) Check(payload *structpb.Struct) (json.RawMessage, error) {
-	room := allowance(maxPayloadBytes)
-	if err := room.spend(structpb.NewStructValue(payload), 1); err != nil {
+	remaining := byteBudget(maxPayloadBytes)
+	if err := remaining.subtract(structpb.NewStructValue(payload), 1); err != nil {
 		return nil, err
 	}
 
@@ -44,16 +44,16 @@ func (t *Type) Check(payload *structpb.Struct) (json.RawMessage, error) {
 	encoder.SetEscapeHTML(false)
 
 	if err := encoder.Encode(object); err != nil {
-		return nil, refusePayload(payloadPath, "%v", err)
+		return nil, payloadError(payloadPath, "%v", err)
 	}
 
 	canonical := bytes.TrimSpace(buffer.Bytes())
 	if len(canonical) > maxPayloadBytes {
-		return nil, refusePayload(payloadPath, payloadSizeRule)
+		return nil, payloadError(payloadPath, payloadSizeRule)
 	}
 
 	if err := t.validator.Validate(message); err != nil {
-		return nil, refuseInvalid(err)
+		return nil, validationError(err)
 	}
 
 	return canonical, nil
@@ -70,40 +70,40 @@ func (t *Type) CheckNames(payload *structpb.Struct) error {
 	return nil
 }
 
-// refuseInvalid also blames the payload when a rule fails to run, as it does on dividing by a field that is zero.
-func refuseInvalid(err error) error {
+// validationError reports the payload as invalid also when a rule fails to run, as it does on dividing by a field that is zero.
+func validationError(err error) error {
 	if _, ok := errors.AsType[*protovalidate.ValidationError](err); !ok {
-		return refusePayload(payloadPath, "a rule cannot be applied to it: %v", err)
+		return payloadError(payloadPath, "a rule cannot be applied to it: %v", err)
 	}
 
 	return apierror.Under(payloadPath, apierror.FromValidation(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, err))
 }
 
-// allowance is the number of bytes that a payload may still take.
-type allowance int
+// byteBudget is the number of bytes that a payload may still take.
+type byteBudget int
 
-// spend takes off the least that a value needs as JSON, so that a huge payload is refused before it is read.
-func (a *allowance) spend(value *structpb.Value, depth int) error {
+// subtract takes off the least that a value needs as JSON, so that a huge payload is rejected before it is read.
+func (b *byteBudget) subtract(value *structpb.Value, depth int) error {
 	if depth > storable.MaxNesting && (value.GetStructValue() != nil || value.GetListValue() != nil) {
-		return refusePayload(payloadPath, "must be nested at most %d levels deep", storable.MaxNesting)
+		return payloadError(payloadPath, "must be nested at most %d levels deep", storable.MaxNesting)
 	}
 
-	if *a -= allowance(1 + len(value.GetStringValue())); *a < 0 {
-		return refusePayload(payloadPath, payloadSizeRule)
+	if *b -= byteBudget(1 + len(value.GetStringValue())); *b < 0 {
+		return payloadError(payloadPath, payloadSizeRule)
 	}
 
 	for key, member := range value.GetStructValue().GetFields() {
-		*a -= allowance(len(key) + len(`"":,`))
+		*b -= byteBudget(len(key) + len(`"":,`))
 
-		if err := a.spend(member, depth+1); err != nil {
+		if err := b.subtract(member, depth+1); err != nil {
 			return err
 		}
 	}
 
 	for _, item := range value.GetListValue().GetValues() {
-		*a -= allowance(len(","))
+		*b -= byteBudget(len(","))
 
-		if err := a.spend(item, depth+1); err != nil {
+		if err := b.subtract(item, depth+1); err != nil {
 			return err
 		}
 	}
@@ -111,6 +111,6 @@ func (a *allowance) spend(value *structpb.Value, depth int) error {
 	return nil
 }
 
-func refusePayload(path, format string, args ...any) error {
+func payloadError(path, format string, args ...any) error {
 	return apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, path, format, args...)
 }

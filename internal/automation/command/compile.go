@@ -16,14 +16,14 @@ import (
 
 const maxSourceBytes = 64 << 10
 
-// Compile makes a type from the text of one .proto file. It fails with a refusal, or with the context's error.
+// Compile makes a type from the text of one .proto file. Its error has ERROR_REASON_INVALID_SCHEMA, or is that of ctx.
 func Compile(ctx context.Context, source string) (*Type, error) {
 	if len(source) > maxSourceBytes {
-		return nil, refuseSource("must be at most 64 KiB")
+		return nil, sourceError("must be at most 64 KiB")
 	}
 
 	if !isText(source) {
-		return nil, refuseSource(textRule)
+		return nil, sourceError(textRule)
 	}
 
 	file, err := compileFile(ctx, source)
@@ -33,21 +33,21 @@ func Compile(ctx context.Context, source string) (*Type, error) {
 
 	messages := typeMessages(file.Messages())
 	if len(messages) == 0 {
-		return nil, refuseSource("one message must have the option (dakik.command.v1.command_type)")
+		return nil, sourceError("one message must have the option (dakik.command.v1.command_type)")
 	}
 
 	if len(messages) > 1 {
-		return nil, refuseAt(messages[1], "only one message may have the option (dakik.command.v1.command_type)")
+		return nil, errorAt(messages[1], "only one message may have the option (dakik.command.v1.command_type)")
 	}
 
 	if name := typeOptions(messages[0]).GetName(); BuiltIn()[name] != nil {
-		return nil, refuseAt(messages[0], "%s is built in and cannot be changed; choose another name", name)
+		return nil, errorAt(messages[0], "%s is built in and cannot be changed; choose another name", name)
 	}
 
 	// CEL would take the message of that name in this binary for the one in the source.
 	for _, message := range allMessages(file.Messages()) {
 		if _, err := protoregistry.GlobalFiles.FindDescriptorByName(message.FullName()); err == nil {
-			return nil, refuseAt(message, "the name %s is taken; rename the message or the package", message.FullName())
+			return nil, errorAt(message, "the name %s is taken; rename the message or the package", message.FullName())
 		}
 	}
 
@@ -78,14 +78,14 @@ func isText(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsRune(text, 0)
 }
 
-func refuseSource(format string, args ...any) error {
+func sourceError(format string, args ...any) error {
 	return apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEMA, "source", format, args...)
 }
 
-// refuseAt blames one declaration of the source.
-func refuseAt(declaration protoreflect.Descriptor, format string, args ...any) error {
+// errorAt is a sourceError with the position of a declaration.
+func errorAt(declaration protoreflect.Descriptor, format string, args ...any) error {
 	location := declaration.ParentFile().SourceLocations().ByDescriptor(declaration)
 
-	return refuseSource("line %d, column %d: %s: %s",
+	return sourceError("line %d, column %d: %s: %s",
 		location.StartLine+1, location.StartColumn+1, declaration.Name(), fmt.Sprintf(format, args...))
 }

@@ -1,126 +1,163 @@
 package command
 
 import (
-	"math"
-	"strings"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
 
-	"cel.dev/cel-go/common/cost"
-	"cel.dev/cel-go/common/overloads"
+	"buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
+	validatecel "buf.build/go/protovalidate/cel"
+	"cel.dev/cel-go/cel"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
+// Costs are in the units of cel-go's estimator, about one for each operation, and for the worst payload.
 const (
-	// leastValueBytes is a digit and a comma.
-	leastValueBytes = 2
-	// numberCharacters is enough to print any number, time or duration in the default way.
-	numberCharacters = 40
-	// formattedCharacters is enough for any number in a format string.
-	formattedCharacters = 500
+	maxRuleCost   = 1_000_000
+	maxSchemaCost = 5_000_000
+	// standardRuleCost is mostly that of reporting a violation.
+	standardRuleCost = 15
+	// maxRuleText bounds the work of compiling.
+	maxRuleText = 16 << 10
+	costAdvice  = "set or lower repeated.max_items, map.max_pairs or string.max_len, or nest fewer loops"
 )
 
-// worstCost estimates the cost of a rule over all the uses of its value in one payload.
-//
-// Values share the payload's bytes, so they are many and small, or few and large. To suppose both at once would
-// refuse even a plain loop over strings. Instead this tries each power of two for the bytes of the value, and
-// within those, for the bytes of the items that the rule loops over.
-func (e *expression) worstCost(this place, uses uint64) uint64 {
-	var worst uint64
+var errRuleText = errors.New(
+	"the CEL rules and patterns take more than 16 KiB, with repetitions written out and a message counted at each use")
 
-	for room := uint64(maxPayloadBytes); room >= leastValueBytes; room /= 2 {
-		for itemRoom := room; itemRoom >= leastValueBytes; itemRoom /= 2 {
-			estimate, err := e.env.EstimateCost(e.checked, scenario{rule: e, this: this, room: room, itemRoom: itemRoom})
-			if err != nil {
-				return math.MaxUint64
-			}
+// checkCost rejects rules that could take long, since protovalidate cannot stop one that has started.
+func checkCost(root protoreflect.MessageDescriptor) error {
+	env, err := cel.NewEnv(
+		cel.Lib(validatecel.NewLibrary()),
+		cel.TypeDescs(root.ParentFile()),
+		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals()),
+	)
+	if err != nil {
+		return sourceError("%v", err)
+	}
 
-			worst = max(worst, cost.SafeMultiply(max(estimate.Max, 1), min(uses, maxPayloadBytes/room)))
+	return (&costBudget{env: env}).addMessage(root, 1)
+}
+
+// costBudget adds up the rules of a schema. In its methods, uses is how often a value can occur in one payload.
+type costBudget struct {
+	env  *cel.Env
+	cost uint64
+	text uint64
+}
+
+func (b *costBudget) addMessage(message protoreflect.MessageDescriptor, uses uint64) error {
+	rules, _ := proto.GetExtension(message.Options(), validate.E_Message).(*validate.MessageRules)
+	this := cel.ObjectType(string(message.FullName()))
+
+	if err := b.addRules(expressions(rules.GetCelExpression(), rules.GetCel()), this, schemaValue{message: message}, uses); err != nil {
+		return errorAt(message, "%v", err)
+	}
+
+	for _, field := range fieldsOf(message) {
+		whole := fieldValue(field)
+		elementUses := uses
+
+		if whole.collection != nil {
+			elementUses = min(uses*whole.size(maxPayloadBytes), maxPayloadBytes/minValueBytes)
 		}
 
-		if maxPayloadBytes/room >= uses {
-			break
+		if err := b.addField(field, uses, elementUses); err != nil {
+			return errorAt(field, "%v", err)
+		}
+
+		if nested := element(field).Message(); nested != nil {
+			if err := b.addMessage(nested, elementUses); err != nil {
+				return err
+			}
 		}
 	}
 
-	return worst
+	return nil
 }
 
-// scenario is one way to fill a payload. It tells cel-go's estimator what that cannot know.
-type scenario struct {
-	rule           *expression
-	this           place
-	room, itemRoom uint64
-}
+func (b *costBudget) addField(field protoreflect.FieldDescriptor, uses, elementUses uint64) error {
+	whole := fieldValue(field)
 
-// EstimateSize follows a path such as this.zones.@items.name through the schema.
-func (s scenario) EstimateSize(node cost.AstNode) *cost.SizeEstimate {
-	path := node.Path()
-	if len(path) == 0 || path[0] != "this" || hasFixedSize(node.Type()) {
+	// Standard rules take time too, the more so with a long list of choices.
+	if whole.rules != nil {
+		b.cost += elementUses * uint64(standardRuleCost+proto.Size(whole.rules)/20)
+	}
+
+	if err := b.addValue(whole, validatecel.ProtoFieldToType(field, false, false), uses); err != nil {
+		return err
+	}
+
+	if field.IsMap() {
+		if err := b.addValue(whole.child("@keys"), validatecel.ProtoFieldToType(field.MapKey(), false, true), elementUses); err != nil {
+			return err
+		}
+	}
+
+	if whole.collection == nil {
 		return nil
 	}
 
-	// Only the outermost collection shares out its bytes, and only if each item is visited once.
-	value, room, shares := s.this, s.room, !s.rule.revisits
+	return b.addValue(whole.child("@items"), validatecel.ProtoFieldToType(element(field), false, true), elementUses)
+}
 
-	for _, step := range path[1:] {
-		if value.collection != nil && shares {
-			shares = false
+func (b *costBudget) addValue(value schemaValue, this *cel.Type, uses uint64) error {
+	if value.rules.GetIgnore() == validate.Ignore_IGNORE_ALWAYS {
+		return errors.New("IGNORE_ALWAYS is not supported; remove the rules instead")
+	}
 
-			// A map's value that is named, as in this.labels.site, may hold all the bytes.
-			if strings.HasPrefix(step, "@") {
-				room = s.itemRoom
+	texts := expressions(value.rules.GetCelExpression(), value.rules.GetCel())
+
+	if value.rules.GetString().HasPattern() {
+		texts = append(texts, "string(this).matches("+strconv.Quote(value.rules.GetString().GetPattern())+")")
+	}
+
+	if value.rules.GetBytes().HasPattern() {
+		texts = append(texts, "string(this).matches("+strconv.Quote(value.rules.GetBytes().GetPattern())+")")
+	}
+
+	return b.addRules(texts, this, value, uses)
+}
+
+func (b *costBudget) addRules(texts []string, this *cel.Type, value schemaValue, uses uint64) error {
+	for _, text := range texts {
+		if b.text += uint64(len(text)); b.text > maxRuleText {
+			return errRuleText
+		}
+
+		rule, err := compileExpression(b.env, this, text)
+		if err != nil {
+			return fmt.Errorf("rule `%.100s`: %w", text, err)
+		}
+
+		for _, size := range rule.patterns {
+			if b.text += size; b.text > maxRuleText {
+				return errRuleText
 			}
 		}
 
-		if value = value.child(step); value.unknown {
-			return nil
+		cost := rule.worstCost(value, uses)
+		if cost > maxRuleCost {
+			return fmt.Errorf("rule `%.100s` could take more than %d steps; %s", text, maxRuleCost, costAdvice)
 		}
+
+		b.cost += cost
 	}
 
-	size := value.size(room)
-	if value.collection != nil && shares {
-		size = min(size, room/s.itemRoom)
+	if b.cost > maxSchemaCost {
+		return fmt.Errorf("the rules together could take more than %d steps; %s", maxSchemaCost, costAdvice)
 	}
 
-	return &cost.SizeEstimate{Max: size}
+	return nil
 }
 
-// EstimateCallCost covers the functions that cel-go does not know, or misjudges by far.
-func (s scenario) EstimateCallCost(function, overload string, target *cost.AstNode, args []cost.AstNode) *cost.CallEstimate {
-	if target != nil {
-		args = append([]cost.AstNode{*target}, args...)
+func expressions(shorthands []string, rules []*validate.Rule) []string {
+	texts := slices.Clone(shorthands)
+	for _, rule := range rules {
+		texts = append(texts, rule.GetExpression())
 	}
 
-	size := func(i int) uint64 { return cost.EstimateSize(s, args[i]).Max }
-
-	switch function {
-	case overloads.Matches:
-		return scan(cost.SafeMultiply(cost.SafeAdd(size(0), 1), s.rule.patterns[args[1].Expr().ID()]), 1)
-	case overloads.StartsWith, overloads.EndsWith:
-		return scan(min(size(0), size(1)), 1)
-	case overloads.Contains, "isEmail", "isHostname", "isHostAndPort", "isIp", "isIpPrefix", "isUri", "isUriRef":
-		return scan(size(0), 1)
-	case "unique":
-		return scan(cost.SafeMultiply(size(0), 10), 1)
-	case overloads.TypeConvertString:
-		if overload == overloads.StringToString || overload == overloads.BytesToString {
-			return scan(size(0), size(0))
-		}
-
-		return scan(numberCharacters, numberCharacters)
-	case "format":
-		item := uint64(math.MaxUint64)
-		if known := cost.EstimateSize(s, args[1]).Elem; known != nil {
-			item = cost.SafeAdd(known.Max, formattedCharacters)
-		}
-
-		result := cost.SafeAdd(size(0), cost.SafeMultiply(size(1), item))
-
-		return scan(result, result)
-	default:
-		return nil
-	}
-}
-
-// scan is the cost of one pass over some characters, at cel-go's rate of ten to a unit.
-func scan(characters, resultSize uint64) *cost.CallEstimate {
-	return cost.NewCallEstimate(cost.Estimate{Max: 1 + characters/10}, &cost.SizeEstimate{Max: resultSize})
+	return texts
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/cost"
 	"github.com/stretchr/testify/require"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -56,7 +58,37 @@ func TestOrdinaryRulesPass(t *testing.T) {
 	}
 }
 
-func TestCostlyRulesAreRefused(t *testing.T) {
+// fixedSizes is the plainest estimator for cel-go: every value is as large as a payload of 16 KiB allows.
+type fixedSizes struct{}
+
+func (fixedSizes) EstimateSize(cost.AstNode) *cost.SizeEstimate {
+	return &cost.SizeEstimate{Max: 16 << 10}
+}
+
+func (fixedSizes) EstimateCallCost(string, string, *cost.AstNode, []cost.AstNode) *cost.CallEstimate {
+	return nil
+}
+
+func TestFixedSizesWouldRejectOrdinaryRules(t *testing.T) {
+	env, err := cel.NewEnv(cel.Variable("this", cel.ListType(cel.StringType)))
+	require.NoError(t, err)
+
+	for _, expression := range []string{
+		`this.all(t, t.matches('^[a-z]+$'))`,
+		`this.all(t, !t.contains('x'))`,
+	} {
+		checked, issues := env.Compile(expression)
+		require.NoError(t, issues.Err())
+
+		estimate, err := env.EstimateCost(checked, fixedSizes{})
+		require.NoError(t, err)
+		require.Greater(t, estimate.Max, uint64(1_000_000), expression)
+
+		compile(t, schema(fmt.Sprintf(`repeated string tags = 1 [(buf.validate.field).cel_expression = %q];`, expression)))
+	}
+}
+
+func TestCostlyRulesAreRejected(t *testing.T) {
 	for expression, message := range map[string]string{
 		`this.numbers.all(a, this.numbers.all(b, a != b))`:                                   tooCostly,
 		`this.numbers.all(a, a in this.numbers)`:                                             tooCostly,
@@ -87,7 +119,7 @@ func TestCostlyRulesAreRefused(t *testing.T) {
 	}
 }
 
-func TestRulesAreCheckedWhereverTheyStand(t *testing.T) {
+func TestRulesAreCheckedInEveryPosition(t *testing.T) {
 	for _, template := range []string{
 		`option (buf.validate.message).cel = {id: "a", expression: %q};`,
 		`option (buf.validate.message).cel_expression = %q;`,
@@ -150,7 +182,7 @@ func TestStandardRulesCountTowardsTheBudget(t *testing.T) {
 	requireBadSchema(t, schema(item+"repeated Item items = 1;"), "together could take more than")
 }
 
-// The rules here fail when they run, so a refusal that names the limit shows that they did not.
+// The rules here fail when they run, so an error that names the limit shows that they did not.
 func TestSizeLimitsApplyBeforeAnyRule(t *testing.T) {
 	commandType := compile(t, schema(`
 		option (buf.validate.message).cel_expression = "1 / this.zero > 0";

@@ -28,7 +28,7 @@ func describeFields(message protoreflect.MessageDescriptor, validator protovalid
 		}
 
 		if size += proto.Size(described); size > maxDescriptionBytes {
-			return nil, refuseAt(message, "takes more than 256 KiB to describe; shorten its comments or enums")
+			return nil, errorAt(message, "takes more than 256 KiB to describe; shorten its comments or enums")
 		}
 
 		fields = append(fields, described)
@@ -58,10 +58,10 @@ func describeField(field protoreflect.FieldDescriptor, validator protovalidate.V
 
 	described.Description = comment(field)
 	described.Repeated = field.IsList()
-	described.MinItems = count(rules, "min_items", "min_pairs")
-	described.MaxItems = count(rules, "max_items", "max_pairs")
+	described.MinItems = countRule(rules, "min_items", "min_pairs")
+	described.MaxItems = countRule(rules, "max_items", "max_pairs")
 	// Asking the validator also finds the fields whose zero breaks a rule.
-	described.Required = probe(field.ContainingMessage(), field, validator) != nil
+	described.Required = validateEmpty(field.ContainingMessage(), field, validator) != nil
 
 	return described, nil
 }
@@ -73,8 +73,8 @@ func describeValue(field protoreflect.FieldDescriptor, rules *validate.FieldRule
 	case automationv1.PayloadFieldKind_PAYLOAD_FIELD_KIND_INTEGER, automationv1.PayloadFieldKind_PAYLOAD_FIELD_KIND_NUMBER:
 		describeRange(described, field, rules)
 	case automationv1.PayloadFieldKind_PAYLOAD_FIELD_KIND_STRING:
-		described.MinLength = count(rules, "len", "min_len")
-		described.MaxLength = count(rules, "len", "max_len")
+		described.MinLength = countRule(rules, "len", "min_len")
+		described.MaxLength = countRule(rules, "len", "max_len")
 		described.Pattern = rules.GetString().GetPattern()
 		described.Choices = rules.GetString().GetIn()
 
@@ -90,8 +90,8 @@ func describeValue(field protoreflect.FieldDescriptor, rules *validate.FieldRule
 }
 
 func describeRange(described *automationv1.PayloadField, field protoreflect.FieldDescriptor, rules *validate.FieldRules) {
-	described.Minimum, described.ExclusiveMinimum = bound(rules, "const", "gte", "gt"), bound(rules, "gt") != nil
-	described.Maximum, described.ExclusiveMaximum = bound(rules, "const", "lte", "lt"), bound(rules, "lt") != nil
+	described.Minimum, described.ExclusiveMinimum = numericRule(rules, "const", "gte", "gt"), numericRule(rules, "gt") != nil
+	described.Maximum, described.ExclusiveMaximum = numericRule(rules, "const", "lte", "lt"), numericRule(rules, "lt") != nil
 
 	// Reversed bounds mean "outside this range", which a form cannot say.
 	if described.Minimum != nil && described.Maximum != nil && described.GetMinimum() > described.GetMaximum() {

@@ -16,13 +16,13 @@ import (
 type expression struct {
 	env     *cel.Env
 	checked *cel.Ast
-	// patterns holds the size of each regular expression, by the id of its literal.
+	// patterns has the size of each regular expression, by the id of its literal.
 	patterns map[int64]uint64
 	// revisits says that the rule may come back to one item many times, by an index or in nested loops.
 	revisits bool
 }
 
-// compileExpression refuses a rule that is wrong, or whose cost cannot be estimated.
+// compileExpression rejects a rule that is wrong, or whose cost cannot be estimated.
 func compileExpression(base *cel.Env, this *cel.Type, text string) (*expression, error) {
 	env, err := base.Extend(cel.Variable("this", this))
 	if err != nil {

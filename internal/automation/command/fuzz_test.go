@@ -14,8 +14,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/command"
 )
 
-// requireSettled requires a refusal or a form that checks as itself, and reports whether it was the latter.
-func requireSettled(t *testing.T, commandType *command.Type, given *structpb.Struct) bool {
+// requireIdempotentCheck requires an error or a form that checks as itself, and reports whether it was the latter.
+func requireIdempotentCheck(t *testing.T, commandType *command.Type, given *structpb.Struct) bool {
 	t.Helper()
 
 	canonical, err := commandType.Check(given)
@@ -58,7 +58,7 @@ func randomObject(random *rand.Rand, depth int, keys ...string) map[string]any {
 	return object
 }
 
-func TestCheckSettlesRandomPayloads(t *testing.T) {
+func TestCheckIsIdempotentOnRandomPayloads(t *testing.T) {
 	dose := compile(t, schema(everyKind))
 	random := rand.New(rand.NewPCG(1, 2))
 	accepted := 0
@@ -69,7 +69,7 @@ func TestCheckSettlesRandomPayloads(t *testing.T) {
 			"step", "steps", "modes", "named", "numbered", "switched", "litres", "minutes"))
 		require.NoError(t, err)
 
-		if requireSettled(t, dose, given) {
+		if requireIdempotentCheck(t, dose, given) {
 			accepted++
 		}
 	}
@@ -86,7 +86,7 @@ func FuzzCheck(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		var given structpb.Struct
 		if protojson.Unmarshal([]byte(text), &given) == nil {
-			requireSettled(t, dose, &given)
+			requireIdempotentCheck(t, dose, &given)
 		}
 	})
 }
@@ -100,7 +100,7 @@ func FuzzCompile(f *testing.F) {
 		commandType, err := command.Compile(t.Context(), source)
 		if err != nil {
 			_, err := proto.Marshal(violation(t, err, apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEMA))
-			require.NoError(t, err, "the refusal cannot be sent")
+			require.NoError(t, err, "the error cannot be sent")
 
 			return
 		}
@@ -108,6 +108,6 @@ func FuzzCompile(f *testing.F) {
 		_, err = proto.Marshal(commandType.Describe())
 		require.NoError(t, err, "the description cannot be sent")
 
-		requireSettled(t, commandType, nil)
+		requireIdempotentCheck(t, commandType, nil)
 	})
 }

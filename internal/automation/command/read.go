@@ -29,7 +29,7 @@ func readMessage(message protoreflect.Message, given *structpb.Struct, parent st
 		path := parent + "." + name
 
 		if _, both := given.GetFields()[name]; both && key != name {
-			return nil, refusePayload(path, "is given twice, also as %s", key)
+			return nil, payloadError(path, "is given twice, also as %s", key)
 		}
 
 		value := given.GetFields()[key]
@@ -38,7 +38,7 @@ func readMessage(message protoreflect.Message, given *structpb.Struct, parent st
 		}
 
 		if oneof := field.ContainingOneof(); oneof != nil && message.WhichOneof(oneof) != nil {
-			return nil, refusePayload(path, "cannot be given together with %s", message.WhichOneof(oneof).Name())
+			return nil, payloadError(path, "cannot be given together with %s", message.WhichOneof(oneof).Name())
 		}
 
 		canonical, err := readField(message, field, value, path)
@@ -58,7 +58,7 @@ func fieldNamed(message protoreflect.MessageDescriptor, key, parent string) (pro
 		return field, nil
 	}
 
-	return nil, refuseUnknown(message, parent+"."+strings.ToValidUTF8(key, "?"))
+	return nil, unknownFieldError(message, parent+"."+strings.ToValidUTF8(key, "?"))
 }
 
 func readField(message protoreflect.Message, field protoreflect.FieldDescriptor, given *structpb.Value, path string) (any, error) {
@@ -82,7 +82,7 @@ func readField(message protoreflect.Message, field protoreflect.FieldDescriptor,
 
 func readList(list protoreflect.List, field protoreflect.FieldDescriptor, given *structpb.Value, path string) ([]any, error) {
 	if given.GetListValue() == nil {
-		return nil, refusePayload(path, "must be a list")
+		return nil, payloadError(path, "must be a list")
 	}
 
 	items := make([]any, len(given.GetListValue().GetValues()))
@@ -107,7 +107,7 @@ func readList(list protoreflect.List, field protoreflect.FieldDescriptor, given 
 
 func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given *structpb.Value, parent string) (map[string]any, error) {
 	if given.GetStructValue() == nil {
-		return nil, refusePayload(parent, "must be an object")
+		return nil, payloadError(parent, "must be an object")
 	}
 
 	members, rules := given.GetStructValue().GetFields(), fieldRules(field)
@@ -118,7 +118,7 @@ func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given
 
 		key, err := readKey(field.MapKey(), text)
 		if err != nil {
-			return nil, refusePayload(path, "the key %v", err)
+			return nil, payloadError(path, "the key %v", err)
 		}
 
 		if err := checkSize(rules.GetMap().GetKeys(), utf8.RuneCountInString(text), "characters in its key", path); err != nil {
@@ -130,7 +130,7 @@ func readMap(entries protoreflect.Map, field protoreflect.FieldDescriptor, given
 		}
 
 		if entries.Has(key) {
-			return nil, refusePayload(path, "the key %v is given twice", key)
+			return nil, payloadError(path, "the key %v is given twice", key)
 		}
 
 		value, canonical, err := readValue(field.MapValue(), elementRules(field), members[text], path)
@@ -151,7 +151,7 @@ func readValue(
 ) (protoreflect.Value, any, error) {
 	if field.Message() != nil {
 		if given.GetStructValue() == nil {
-			return protoreflect.Value{}, nil, refusePayload(path, "must be an object")
+			return protoreflect.Value{}, nil, payloadError(path, "must be an object")
 		}
 
 		message := dynamicpb.NewMessage(field.Message())
@@ -162,7 +162,7 @@ func readValue(
 
 	scalar, err := readScalar(field, given)
 	if err != nil {
-		return protoreflect.Value{}, nil, refusePayload(path, "%v", err)
+		return protoreflect.Value{}, nil, payloadError(path, "%v", err)
 	}
 
 	switch scalar := scalar.(type) {
@@ -181,10 +181,10 @@ func isNull(value *structpb.Value) bool {
 	return null || value.GetKind() == nil
 }
 
-func refuseUnknown(message protoreflect.MessageDescriptor, path string) error {
+func unknownFieldError(message protoreflect.MessageDescriptor, path string) error {
 	if message.Fields().Len() == 0 {
-		return refusePayload(path, "is unknown; no fields are expected here")
+		return payloadError(path, "is unknown; no fields are expected here")
 	}
 
-	return refusePayload(path, "is unknown; the fields are %s", strings.Join(names(fieldsOf(message)), ", "))
+	return payloadError(path, "is unknown; the fields are %s", strings.Join(names(fieldsOf(message)), ", "))
 }

@@ -16,7 +16,7 @@ import (
 // maxInteger is the last whole number that a Struct carries for certain: 2^53 may be 2^53+1, rounded on its way.
 const maxInteger = 1<<53 - 1
 
-// readScalar returns the Go value that protoreflect wants for the field. An error reads on from the field's name.
+// readScalar returns the Go value that protoreflect wants for the field. An error's text follows the field's name.
 func readScalar(field protoreflect.FieldDescriptor, given *structpb.Value) (any, error) {
 	_, isBool := given.GetKind().(*structpb.Value_BoolValue)
 	_, isString := given.GetKind().(*structpb.Value_StringValue)
@@ -101,14 +101,14 @@ func readEnum(field protoreflect.FieldDescriptor, given *structpb.Value) (protor
 	return value.Number(), nil
 }
 
-func readInteger[T int32 | int64 | uint32 | uint64](given *structpb.Value, least, most T) (T, error) {
+func readInteger[T int32 | int64 | uint32 | uint64](given *structpb.Value, minimum, maximum T) (T, error) {
 	number, err := readNumber(given)
 	if err != nil || number != math.Trunc(number) {
 		return 0, errors.New("must be a whole number")
 	}
 
-	if number < float64(least) || number > float64(most) {
-		return 0, fmt.Errorf("must be between %d and %d", least, most)
+	if number < float64(minimum) || number > float64(maximum) {
+		return 0, fmt.Errorf("must be between %d and %d", minimum, maximum)
 	}
 
 	return T(number), nil
@@ -129,7 +129,7 @@ func readFloat(given *structpb.Value) (float32, error) {
 	return float32(unsignedZero(rounded)), nil
 }
 
-// readNumber takes a number, or a string that spells one in JSON.
+// readNumber takes a number, or a string that contains one in JSON.
 func readNumber(given *structpb.Value) (float64, error) {
 	number := math.NaN()
 

@@ -18,11 +18,11 @@ const (
 
 var fieldName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 
-// checkShape refuses what a form cannot draw. What passes is a small tree, which later steps walk without care.
+// checkShape rejects what a form cannot draw. What passes is a small tree, so later steps need no limits of their own.
 func checkShape(root protoreflect.MessageDescriptor) error {
 	file := root.ParentFile()
 	if file.Syntax() != protoreflect.Proto3 {
-		return refuseSource(`must begin with syntax = "proto3";`)
+		return sourceError(`must begin with syntax = "proto3";`)
 	}
 
 	scopes := []protoreflect.ExtensionDescriptors{file.Extensions()}
@@ -32,23 +32,23 @@ func checkShape(root protoreflect.MessageDescriptor) error {
 
 	for _, extensions := range scopes {
 		if extensions.Len() > 0 {
-			return refuseAt(extensions.Get(0), "extensions and predefined rules are not supported; put the rule on its field")
+			return errorAt(extensions.Get(0), "extensions and predefined rules are not supported; put the rule on its field")
 		}
 	}
 
-	return new(shape).checkMessage([]protoreflect.MessageDescriptor{root}, 1)
+	return new(shapeChecker).checkMessage([]protoreflect.MessageDescriptor{root}, 1)
 }
 
-// shape counts the fields met so far.
-type shape struct {
+// shapeChecker counts the fields met so far.
+type shapeChecker struct {
 	fields int
 }
 
-// checkMessage checks the last of a chain of messages, each of which holds the next. Depth is its nesting in JSON.
-func (s *shape) checkMessage(chain []protoreflect.MessageDescriptor, depth int) error {
+// checkMessage checks the last of a chain of messages, each of which contains the next. Depth is its nesting in JSON.
+func (s *shapeChecker) checkMessage(chain []protoreflect.MessageDescriptor, depth int) error {
 	for _, field := range fieldsOf(chain[len(chain)-1]) {
 		if s.fields++; s.fields > maxFields {
-			return refuseAt(chain[0], "has more than %d fields, counting those of a message at each use", maxFields)
+			return errorAt(chain[0], "has more than %d fields, counting those of a message at each use", maxFields)
 		}
 
 		if err := s.checkField(field, chain, depth); err != nil {
@@ -59,9 +59,9 @@ func (s *shape) checkMessage(chain []protoreflect.MessageDescriptor, depth int) 
 	return nil
 }
 
-func (s *shape) checkField(field protoreflect.FieldDescriptor, chain []protoreflect.MessageDescriptor, depth int) error {
+func (s *shapeChecker) checkField(field protoreflect.FieldDescriptor, chain []protoreflect.MessageDescriptor, depth int) error {
 	if !fieldName.MatchString(string(field.Name())) {
-		return refuseAt(field, "a field's name must be snake_case, at most 64 characters")
+		return errorAt(field, "a field's name must be snake_case, at most 64 characters")
 	}
 
 	if field.IsList() || field.IsMap() {
@@ -75,17 +75,17 @@ func (s *shape) checkField(field protoreflect.FieldDescriptor, chain []protorefl
 
 	switch {
 	case depth > storable.MaxNesting:
-		return refuseAt(field, "is nested more than %d levels deep", storable.MaxNesting)
+		return errorAt(field, "is nested more than %d levels deep", storable.MaxNesting)
 	case slices.ContainsFunc(enumValues(element(field)), func(value protoreflect.EnumValueDescriptor) bool {
 		return len(value.Name()) > maxEnumName
 	}):
-		return refuseAt(field, "the names of an enum's values must be at most %d characters", maxEnumName)
+		return errorAt(field, "the names of an enum's values must be at most %d characters", maxEnumName)
 	case message == nil:
 		return nil
 	case message.ParentFile() != field.ParentFile():
-		return refuseAt(field, "%s is not supported; use a number, a string or a message of this file", message.FullName())
+		return errorAt(field, "%s is not supported; use a number, a string or a message of this file", message.FullName())
 	case slices.Contains(chain, message):
-		return refuseAt(field, "%s contains itself; recursive messages are not supported", message.Name())
+		return errorAt(field, "%s contains itself; recursive messages are not supported", message.Name())
 	default:
 		return s.checkMessage(append(chain, message), depth)
 	}

@@ -46,16 +46,16 @@ func compileFile(ctx context.Context, source string) (protoreflect.FileDescripto
 	if located, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
 		position := located.GetPosition()
 
-		return nil, refuseSource("line %d, column %d: %v", position.Line, position.Col, located.Unwrap())
+		return nil, sourceError("line %d, column %d: %v", position.Line, position.Col, located.Unwrap())
 	}
 
 	if err != nil {
-		return nil, refuseSource("%v", err)
+		return nil, sourceError("%v", err)
 	}
 
 	file, err := relink(files[0])
 	if err != nil {
-		return nil, refuseSource("%v", err)
+		return nil, sourceError("%v", err)
 	}
 
 	return file, nil
@@ -81,7 +81,7 @@ func resolver(source string) protocompile.ResolverFunc {
 	}
 }
 
-// parse refuses deeply nested options, for which the compiler's memory grows with the square of the depth.
+// parse rejects deeply nested options, for which the compiler's memory grows with the square of the depth.
 func parse(source string) (*ast.FileNode, error) {
 	tree, err := parser.Parse(sourcePath, strings.NewReader(source), reporter.NewHandler(nil))
 	if err != nil {

@@ -34,16 +34,16 @@ func checkCompiled(message protoreflect.MessageDescriptor, validator protovalida
 	}
 
 	for _, declaration := range declarations {
-		if broken, ok := errors.AsType[*protovalidate.CompilationError](probe(message, declaration, validator)); ok {
-			return refuseAt(declaration, "%v", broken.Unwrap())
+		if compileErr, ok := errors.AsType[*protovalidate.CompilationError](validateEmpty(message, declaration, validator)); ok {
+			return errorAt(declaration, "%v", compileErr.Unwrap())
 		}
 	}
 
 	return nil
 }
 
-// probe applies the rules of one declaration, the message or a field of it, to an empty message.
-func probe(message protoreflect.MessageDescriptor, declaration protoreflect.Descriptor, validator protovalidate.Validator) error {
+// validateEmpty applies the rules of one declaration, the message or a field of it, to an empty message.
+func validateEmpty(message protoreflect.MessageDescriptor, declaration protoreflect.Descriptor, validator protovalidate.Validator) error {
 	only := protovalidate.FilterFunc(func(_ protoreflect.Message, candidate protoreflect.Descriptor) bool {
 		return candidate == declaration
 	})

@@ -44,24 +44,24 @@ func payload(tb testing.TB, text string) *structpb.Struct {
 	return &parsed
 }
 
-// violation returns the first thing that a refusal blames.
+// violation returns an error's first violation.
 func violation(t require.TestingT, err error, reason apiv1.ErrorReason) *apiv1.FieldViolation {
-	var refusal *apierror.Error
+	var apiErr *apierror.Error
 
-	require.ErrorAs(t, err, &refusal)
-	require.Equal(t, reason, refusal.Reason)
-	require.NotEmpty(t, refusal.Violations)
+	require.ErrorAs(t, err, &apiErr)
+	require.Equal(t, reason, apiErr.Reason)
+	require.NotEmpty(t, apiErr.Violations)
 
-	return refusal.Violations[0]
+	return apiErr.Violations[0]
 }
 
 func requireBadSchema(t *testing.T, source, message string) {
 	t.Helper()
 
 	_, err := command.Compile(t.Context(), source)
-	blamed := violation(t, err, apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEMA)
-	require.Equal(t, "source", blamed.GetField())
-	require.Contains(t, blamed.GetMessage(), message)
+	first := violation(t, err, apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEMA)
+	require.Equal(t, "source", first.GetField())
+	require.Contains(t, first.GetMessage(), message)
 }
 
 // requireBadPayload takes the path from below command_payload.
@@ -69,7 +69,7 @@ func requireBadPayload(t *testing.T, commandType *command.Type, given *structpb.
 	t.Helper()
 
 	_, err := commandType.Check(given)
-	blamed := violation(t, err, apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD)
-	require.Equal(t, "command_payload"+path, blamed.GetField())
-	require.Contains(t, blamed.GetMessage(), message)
+	first := violation(t, err, apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD)
+	require.Equal(t, "command_payload"+path, first.GetField())
+	require.Contains(t, first.GetMessage(), message)
 }

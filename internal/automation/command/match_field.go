@@ -2,7 +2,6 @@ package command
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -11,8 +10,8 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-// Supersedes reports whether a command of this type ends an older one that waits for the same device. Which of the
-// two is older is for the caller to know. A type that lacks the match field matches nothing.
+// Supersedes reports whether this type's options list the other type, and the two payloads agree on match_field, if
+// there is one. A type that lacks that field matches nothing. Which runs are compared is for automation/run to decide.
 func (t *Type) Supersedes(payload json.RawMessage, older *Type, olderPayload json.RawMessage) bool {
 	if older == nil || !slices.Contains(t.description.GetSupersedes(), older.Name) {
 		return false
@@ -28,26 +27,8 @@ func (t *Type) Supersedes(payload json.RawMessage, older *Type, olderPayload jso
 	return value != nil && reflect.DeepEqual(value, older.matchValue(olderPayload, name))
 }
 
-// FutileSupersessions explains each superseded type that this one can never match. They are not refused, since two types
-// that supersede each other are added one at a time.
-func (t *Type) FutileSupersessions(known map[string]*Type) (warnings []string) {
-	field := t.description.GetMatchField()
-
-	for _, name := range t.Superseded {
-		switch older := known[name]; {
-		case name == t.Name:
-		case older == nil:
-			warnings = append(warnings, fmt.Sprintf("supersedes names %s, which is not a command type", name))
-		case field != "" && singularScalar(older.message, field) == nil:
-			warnings = append(warnings, fmt.Sprintf("%s has no field %s to match, so it is never superseded", name, field))
-		}
-	}
-
-	return warnings
-}
-
 // matchValue returns the field's value or default as encoding/json reads it, or nil if there is none. Comparing
-// the text would not do, because jsonb spells numbers and escapes in its own way.
+// the text would not do, because jsonb writes numbers and escapes in its own way.
 func (t *Type) matchValue(payload json.RawMessage, name string) any {
 	var values map[string]any
 	if err := json.Unmarshal(payload, &values); err != nil {

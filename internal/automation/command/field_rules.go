@@ -52,15 +52,15 @@ func checkSize(rules *validate.FieldRules, size int, unit, path string) error {
 		return nil
 	}
 
-	refusal := apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, path, "must have at most %d %s", limit, unit)
-	refusal.Violations[0].Rule = rule
+	apiErr := apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_PAYLOAD, path, "must have at most %d %s", limit, unit)
+	apiErr.Violations[0].Rule = rule
 
-	return refusal
+	return apiErr
 }
 
-// bound returns the first of the named numeric rules that is set and finite. Each type has its own message of
+// numericRule returns the first of the named numeric rules that is set and finite. Each type has its own message of
 // rules, but they use the same names.
-func bound(rules *validate.FieldRules, candidates ...protoreflect.Name) *float64 {
+func numericRule(rules *validate.FieldRules, candidates ...protoreflect.Name) *float64 {
 	all := rules.ProtoReflect()
 
 	chosen := all.WhichOneof(all.Descriptor().Oneofs().ByName("type"))
@@ -86,9 +86,9 @@ func bound(rules *validate.FieldRules, candidates ...protoreflect.Name) *float64
 	return nil
 }
 
-// count is bound for lengths and numbers of items.
-func count(rules *validate.FieldRules, candidates ...protoreflect.Name) *uint32 {
-	number := bound(rules, candidates...)
+// countRule is numericRule for lengths and numbers of items.
+func countRule(rules *validate.FieldRules, candidates ...protoreflect.Name) *uint32 {
+	number := numericRule(rules, candidates...)
 	if number == nil {
 		return nil
 	}
