@@ -24,7 +24,7 @@ func TestAnOutageLeavesOneMissedRowAndTheNewestRun(t *testing.T) {
 		"a year of seconds": {`"schedule_expr": "* * * * * *", "valid_from": "2027-03-01T06:00:00Z"`, 365 * day, 365 * 86400},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			job := f.create(test.schedule)
 
 			require.Equal(t, six.Add(test.outage), f.one(time.Minute+test.outage).GetScheduledAt().AsTime())
@@ -39,7 +39,7 @@ func TestAnOutageLeavesOneMissedRowAndTheNewestRun(t *testing.T) {
 }
 
 func TestBehindABusyDeviceOnlyTheNewestWaits(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 	job := f.create(everyMinute)
 
@@ -54,7 +54,7 @@ func TestBehindABusyDeviceOnlyTheNewestWaits(t *testing.T) {
 }
 
 func TestTheBacklogCountsNeitherRetriesNorManualRuns(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(everyMinute, `"retry": {"delays": ["600s"]}`)
 	f.fail(f.one(time.Minute))
 
@@ -66,7 +66,7 @@ func TestTheBacklogCountsNeitherRetriesNorManualRuns(t *testing.T) {
 }
 
 func TestKeepAllSendsTheBacklogInOrder(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(everyMinute, keepAll)
 	f.Clock.Advance(4 * time.Minute)
 
@@ -80,9 +80,9 @@ func TestKeepAllSendsTheBacklogInOrder(t *testing.T) {
 }
 
 func TestKeepAllKeepsAThousand(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.occupy()
-	job := f.create(everyMinute, keepAll, patient)
+	job := f.create(everyMinute, keepAll, longTimeouts)
 
 	waiting := slices.Repeat([]string{"queued"}, 1000)
 
@@ -95,15 +95,15 @@ func TestKeepAllKeepsAThousand(t *testing.T) {
 }
 
 func TestLongQueuesOnManyDevicesTakeSeveralPasses(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
-	// These all fall into one shard, and their queues are more than a pass may hold.
+	// These all fall into one shard, and their queues are more than a pass may read.
 	var devices []string
 
 	for i := 0; len(devices) < 12; i++ {
 		if id := fmt.Sprintf("d%d", i); store.ShardOf(id) == 0 {
 			devices = append(devices, id)
-			f.create(fmt.Sprintf(`"device_id": %q`, id), everyMinute, keepAll, patient)
+			f.create(fmt.Sprintf(`"device_id": %q`, id), everyMinute, keepAll, longTimeouts)
 		}
 	}
 
@@ -130,7 +130,7 @@ func TestLongQueuesOnManyDevicesTakeSeveralPasses(t *testing.T) {
 }
 
 func TestAClockThatJumpsBackDoublesNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(everyMinute)
 
 	for range 3 {

@@ -29,7 +29,7 @@ func doseSource(maxMillilitres int, options string) string {
 		}`, options, maxMillilitres)
 }
 
-func (f *farm) put(source string) error {
+func (f *fixture) put(source string) error {
 	_, err := f.Automation.PutCommandType(f.t.Context(), &automationv1.PutCommandTypeRequest{Source: source})
 
 	return err
@@ -38,7 +38,7 @@ func (f *farm) put(source string) error {
 const dose = `"command_type": "DOSE", "command_payload": {"millilitres": 400}`
 
 func TestATypeAddedOnOneReplicaWorksOnAnother(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"enabled": false`)
 
 	_, err := f.StartReplica().Automation.PutCommandType(t.Context(), &automationv1.PutCommandTypeRequest{Source: doseSource(500, "")})
@@ -59,7 +59,7 @@ func TestATypeAddedOnOneReplicaWorksOnAnother(t *testing.T) {
 }
 
 func TestAnAddedTypesOptionsTakeEffect(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	require.NoError(t, f.put(doseSource(500, `safe: true max_lateness: {seconds: 5} supersedes: ["RESTART"]`)))
 
 	older := f.send(restart)
@@ -75,24 +75,24 @@ func TestAnAddedTypesOptionsTakeEffect(t *testing.T) {
 }
 
 func TestAChangeThatAJobWouldFailIsRefused(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	require.NoError(t, f.put(doseSource(500, "")))
 
 	createMany(t, f.Server, 150, func(int) *automationv1.Job { return jobWith(t, `"command_type": "DOSE", "command_payload": {}`) })
 	job := f.create(dose, `"enabled": false`)
 
 	err := f.put(doseSource(300, ""))
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "source")
+	requireAPIError(t, err, connect.CodeFailedPrecondition, "source")
 	require.ErrorContains(t, err, "job 151")
 
-	requireRefusal(t, f.put("message {"), connect.CodeInvalidArgument, "source")
+	requireAPIError(t, f.put("message {"), connect.CodeInvalidArgument, "source")
 
 	f.change(job, `"command_payload": {"millilitres": 300}`)
 	require.NoError(t, f.put(doseSource(300, "")))
 	require.NoError(t, f.put(doseSource(300, "")))
 
 	_, err = f.update(job, dose)
-	requireRefusal(t, err, connect.CodeInvalidArgument, "job.command_payload.millilitres")
+	requireAPIError(t, err, connect.CodeInvalidArgument, "job.command_payload.millilitres")
 
 	trail, err := f.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "command-types/DOSE"})
 	require.NoError(t, err)
@@ -101,7 +101,7 @@ func TestAChangeThatAJobWouldFailIsRefused(t *testing.T) {
 }
 
 func TestLargePayloadsNeverOutgrowAClientsDefaultLimit(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	require.NoError(t, f.put(doseSource(500, "")))
 
 	const jobs = 300
@@ -127,7 +127,7 @@ func TestLargePayloadsNeverOutgrowAClientsDefaultLimit(t *testing.T) {
 }
 
 func TestASupersessionThatCannotHappenDrawsAWarning(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	put, err := f.Automation.PutCommandType(t.Context(), &automationv1.PutCommandTypeRequest{
 		Source: doseSource(500, `supersedes: ["DOSE", "PUMP_BEGIN", "PUMP_START"] match_field: "note"`),

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAJobFiresOnTimeAndItsResultIsOnTheRecord(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 
 	f.none(time.Minute - time.Microsecond)
@@ -47,7 +47,7 @@ func TestAJobFiresOnTimeAndItsResultIsOnTheRecord(t *testing.T) {
 }
 
 func TestDispatchSaysWhenToCallItAgain(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	next := func() (times []time.Time) {
 		for shard := range int16(automation.Shards) {
@@ -92,7 +92,7 @@ func TestEachKindOfScheduleFiresInsideItsWindow(t *testing.T) {
 		"once": {`"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "2027-03-01 09:04", "timezone": "Europe/Istanbul"`, []int{4}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			job := f.create(test.schedule)
 
 			preview, err := f.Automation.PreviewSchedule(t.Context(), &automationv1.PreviewScheduleRequest{
@@ -125,13 +125,13 @@ func TestEachKindOfScheduleFiresInsideItsWindow(t *testing.T) {
 }
 
 // copyRun inserts a copy of the only run, with some columns replaced.
-func (f *farm) copyRun(changes string) error {
+func (f *fixture) copyRun(changes string) error {
 	return f.exec(`INSERT INTO automation_job_runs
 		SELECT (jsonb_populate_record(r, jsonb_build_object('id', 99) || $1::jsonb)).* FROM automation_job_runs r`, changes)
 }
 
 func TestTheDatabaseRefusesASecondRunForAKey(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	f.ack(f.one(time.Minute))
 
@@ -141,7 +141,7 @@ func TestTheDatabaseRefusesASecondRunForAKey(t *testing.T) {
 }
 
 func TestTheDatabaseRefusesASecondCommandInFlight(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	f.one(time.Minute)
 
@@ -152,7 +152,7 @@ func TestTheDatabaseRefusesASecondCommandInFlight(t *testing.T) {
 }
 
 func TestAManualRunNeverTakesAnOccurrencesKey(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 
 	f.Clock.Advance(time.Minute)
@@ -169,7 +169,7 @@ func TestAManualRunNeverTakesAnOccurrencesKey(t *testing.T) {
 }
 
 func TestADeviceGetsOneCommandAtATime(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	second := f.create()
 	elsewhere := f.create(`"device_id": "other"`)
@@ -194,7 +194,7 @@ func TestADeviceGetsOneCommandAtATime(t *testing.T) {
 }
 
 func TestATimeoutFreesTheDevice(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	second := f.create()
 
@@ -203,7 +203,7 @@ func TestATimeoutFreesTheDevice(t *testing.T) {
 }
 
 func TestRunsGoManualFirstThenByPriorityThenByAge(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 
 	newer := f.create(`"schedule_expr": "1 6 * * *", "priority": 50`)
@@ -223,8 +223,8 @@ func TestRunsGoManualFirstThenByPriorityThenByAge(t *testing.T) {
 	}
 }
 
-func TestPriorityHoldsAcrossBatches(t *testing.T) {
-	f := newFarm(t)
+func TestPriorityAppliesAcrossBatches(t *testing.T) {
+	f := newFixture(t)
 	f.create()
 
 	// More than a batch in each shard lies between the two jobs of "pump".
@@ -238,7 +238,7 @@ func TestPriorityHoldsAcrossBatches(t *testing.T) {
 }
 
 func TestAFreedDeviceWaitsForWhatIsDueAtTheSameInstant(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 	f.create(`"schedule_expr": "30 59 5 * * *"`)
 	urgent := f.create(`"priority": 1`)
@@ -251,7 +251,7 @@ func TestAFreedDeviceWaitsForWhatIsDueAtTheSameInstant(t *testing.T) {
 }
 
 func TestABadRowStallsNoOtherDevice(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	createMany(t, f.Server, 40, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": "d%d"`, i)) })
 	require.NoError(t, f.exec(`UPDATE automation_jobs SET labels = '[]' WHERE device_id = 'd7'`))
 
@@ -274,7 +274,7 @@ func TestABadRowStallsNoOtherDevice(t *testing.T) {
 }
 
 func TestAJobThatCannotBeReadFailsOnTheRecord(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	zone, kind, sound := f.create(), f.create(), f.create(stop)
 	require.NoError(t, f.exec(`UPDATE automation_jobs SET timezone = 'Mars/Olympus' WHERE id = $1`, zone.GetId()))
 	require.NoError(t, f.exec(`UPDATE automation_jobs SET command_type = 'GONE' WHERE id = $1`, kind.GetId()))

@@ -21,7 +21,7 @@ func TestHowLateACommandMayBeSent(t *testing.T) {
 		"a stop with its job's limit": {stop + `, "max_lateness": "10s"`, 11 * time.Second, "EXPIRED"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			job := f.create(test.job)
 
 			f.advance(time.Minute + test.late)
@@ -31,7 +31,7 @@ func TestHowLateACommandMayBeSent(t *testing.T) {
 }
 
 func TestARunExpiresWhileItWaitsForTheDevice(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 	job := f.create()
 
@@ -45,7 +45,7 @@ func TestARunExpiresWhileItWaitsForTheDevice(t *testing.T) {
 }
 
 func TestEveryWaitingManualRunExpiresOnItsOwn(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.occupy()
 
 	for range 3 {
@@ -58,7 +58,7 @@ func TestEveryWaitingManualRunExpiresOnItsOwn(t *testing.T) {
 }
 
 func TestNoRetryIsSentPastTheLimit(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(`"max_lateness": "90s"`)
 
 	f.one(time.Minute)
@@ -70,7 +70,7 @@ func TestNoRetryIsSentPastTheLimit(t *testing.T) {
 }
 
 func TestACommandExpiresWithItsLimitButKeepsTheDeviceUntilItsTimeout(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"max_lateness": "10s"`)
 
 	require.Equal(t, six.Add(10*time.Second), f.one(time.Minute).GetExpiresAt().AsTime())

@@ -12,7 +12,7 @@ import (
 )
 
 func TestRunsAreListedByHowTheyFailed(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	refused := f.send(restart, `"retry": {}`)
 	f.fail(f.one(0))
@@ -42,7 +42,7 @@ func TestRunsAreListedByHowTheyFailed(t *testing.T) {
 }
 
 func TestRunsNameTheirJobEvenOnceItIsDeleted(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	f.create(`"name": "never run"`)
 	job := f.create(`"name": "north"`)
@@ -61,7 +61,7 @@ func TestRunsNameTheirJobEvenOnceItIsDeleted(t *testing.T) {
 }
 
 func TestLabelsInUseAreListedCommonestFirst(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	f.create(`"labels": {"zone": "north", "crop": "maize"}`)
 	f.create(`"labels": {"zone": "north"}`, `"enabled": false`)

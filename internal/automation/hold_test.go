@@ -13,14 +13,14 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-func (f *farm) tryHold(fields string) (*automationv1.CreateHoldResponse, error) {
+func (f *fixture) tryHold(fields string) (*automationv1.CreateHoldResponse, error) {
 	hold := parse(f.t, &automationv1.Hold{}, fields)
 	hold.Reason = cmp.Or(hold.GetReason(), "rain")
 
 	return f.Automation.CreateHold(f.t.Context(), &automationv1.CreateHoldRequest{Hold: hold})
 }
 
-func (f *farm) hold(fields string) *automationv1.CreateHoldResponse {
+func (f *fixture) hold(fields string) *automationv1.CreateHoldResponse {
 	f.t.Helper()
 
 	created, err := f.tryHold(fields)
@@ -29,7 +29,7 @@ func (f *farm) hold(fields string) *automationv1.CreateHoldResponse {
 	return created
 }
 
-func (f *farm) release(created *automationv1.CreateHoldResponse) error {
+func (f *fixture) release(created *automationv1.CreateHoldResponse) error {
 	_, err := f.Automation.ReleaseHold(f.t.Context(), &automationv1.ReleaseHoldRequest{Id: created.GetHold().GetId()})
 
 	return err
@@ -55,7 +55,7 @@ func TestWhatAHoldCovers(t *testing.T) {
 		"everything": {`"all": true`, []string{"a", "b", "c"}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			f.create(`"device_id": "a", "labels": {"crop": "corn", "side": "north"}`)
 			f.create(`"device_id": "a", "labels": {"crop": "corn", "side": "north"}`)
 			f.create(`"device_id": "b", "labels": {"crop": "corn"}`)
@@ -85,7 +85,7 @@ func TestWhatAHoldCovers(t *testing.T) {
 }
 
 func TestAHoldEndsWaitingAndManualRunsButNotSafeOnes(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 	waiting, safe := f.send(start), f.send(`"command_type": "VALVE_CLOSE", "command_payload": {"valve": 1}`)
 
@@ -101,7 +101,7 @@ func TestAHoldEndsWaitingAndManualRunsButNotSafeOnes(t *testing.T) {
 }
 
 func TestACommandInFlightAtAnEmergencyStopIsNeverRetried(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	command := f.one(time.Minute)
 
@@ -113,23 +113,23 @@ func TestACommandInFlightAtAnEmergencyStopIsNeverRetried(t *testing.T) {
 }
 
 func TestAHoldEndsByTimeOrByRelease(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(everyMinute)
 
 	timed := f.hold(`"all": true, "until": "2027-03-01T06:01:00Z"`)
 	f.none(time.Minute)
 	f.ack(f.one(time.Minute))
-	requireRefusal(t, f.release(timed), connect.CodeFailedPrecondition, "")
+	requireAPIError(t, f.release(timed), connect.CodeFailedPrecondition, "")
 
-	open := f.hold(`"all": true`)
+	indefinite := f.hold(`"all": true`)
 	f.none(time.Minute)
 
 	active, err := f.Automation.ListHolds(t.Context(), &automationv1.ListHoldsRequest{})
 	require.NoError(t, err)
 	require.Len(t, active.GetHolds(), 1)
-	require.True(t, proto.Equal(open.GetHold(), active.GetHolds()[0]))
+	require.True(t, proto.Equal(indefinite.GetHold(), active.GetHolds()[0]))
 
-	require.NoError(t, f.release(open))
+	require.NoError(t, f.release(indefinite))
 	f.none(0)
 	f.one(time.Minute)
 	f.requireStates(job, "ON_HOLD", "acked", "ON_HOLD", "sent")
@@ -141,7 +141,7 @@ func TestAHoldEndsByTimeOrByRelease(t *testing.T) {
 }
 
 func TestAnOccurrenceInsideAHoldStaysHeldIfTheLeaderIsLate(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	f.hold(`"all": true, "until": "2027-03-01T06:05:00Z"`)
 
@@ -150,7 +150,7 @@ func TestAnOccurrenceInsideAHoldStaysHeldIfTheLeaderIsLate(t *testing.T) {
 }
 
 func TestAJobThatIsRelabelledFallsUnderTheHold(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 	job := f.create()
 	f.trigger(job)
@@ -164,7 +164,7 @@ func TestAJobThatIsRelabelledFallsUnderTheHold(t *testing.T) {
 }
 
 func TestBadHoldsChangeNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	for fields, field := range map[string]string{
 		``:                                    "hold",
@@ -177,7 +177,7 @@ func TestBadHoldsChangeNothing(t *testing.T) {
 		`"all": true, "command_type": "VALVE_CLOSE"`:   "hold.command_payload.valve",
 	} {
 		_, err := f.tryHold(fields)
-		requireRefusal(t, err, connect.CodeInvalidArgument, field)
+		requireAPIError(t, err, connect.CodeInvalidArgument, field)
 	}
 
 	checked, err := f.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{},
@@ -190,7 +190,7 @@ func TestBadHoldsChangeNothing(t *testing.T) {
 }
 
 func TestATypeThatCeasesToBeSafeIsHeld(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	require.NoError(t, f.put(doseSource(500, "safe: true")))
 
 	busy, waiting := f.occupy(), f.send(dose)
@@ -204,7 +204,7 @@ func TestATypeThatCeasesToBeSafeIsHeld(t *testing.T) {
 }
 
 func TestAHoldOnLabelsLeavesOtherWaitingRunsAlone(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.occupy()
 
 	north, south := f.send(restart, `"labels": {"field": "north"}`), f.send(restart, `"labels": {"field": "south"}`)

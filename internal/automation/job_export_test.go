@@ -32,7 +32,7 @@ func download[Message interface{ GetChunk() []byte }](receive func() (Message, e
 	}
 }
 
-func (f *farm) exportJobs(fields string) string {
+func (f *fixture) exportJobs(fields string) string {
 	f.t.Helper()
 
 	stream, err := f.Automation.ExportJobs(f.t.Context(), parse(f.t, &automationv1.ExportJobsRequest{}, fields))
@@ -44,7 +44,7 @@ func (f *farm) exportJobs(fields string) string {
 	return file
 }
 
-func (f *farm) exportRuns(fields string) (string, error) {
+func (f *fixture) exportRuns(fields string) (string, error) {
 	f.t.Helper()
 
 	stream, err := f.Automation.ExportRuns(f.t.Context(), parse(f.t, &automationv1.ExportRunsRequest{}, fields))
@@ -74,7 +74,7 @@ func records(t *testing.T, file string) []map[string]string {
 }
 
 func TestExportedJobsImportUnchanged(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	once := `"schedule_type": "SCHEDULE_TYPE_ONCE"`
 
 	for _, fields := range [][]string{
@@ -109,7 +109,7 @@ func TestExportedJobsImportUnchanged(t *testing.T) {
 		f.imports(file, 0, 0, count)
 		requireSameJobs(t, jobs, f.jobs())
 
-		empty := &farm{Server: dakiktest.Start(t), t: t}
+		empty := &fixture{Server: dakiktest.Start(t), t: t}
 		empty.Clock.Advance(2 * time.Minute)
 		empty.imports(file, count, 0, 0)
 
@@ -130,7 +130,7 @@ func TestExportedJobsImportUnchanged(t *testing.T) {
 }
 
 func TestExportsTakeTheListsFilters(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"name": "=north", "labels": {"a": "b"}, "retry": {}`)
 	f.create(`"name": "south", "device_id": "well", "enabled": false, "schedule_type": "SCHEDULE_TYPE_INTERVAL", "schedule_expr": "1h"`, stop)
 
@@ -167,13 +167,13 @@ func TestExportsTakeTheListsFilters(t *testing.T) {
 	})
 
 	_, err = f.exportRuns(`"timezone": "Mars"`)
-	requireRefusal(t, err, connect.CodeInvalidArgument, "timezone")
+	requireAPIError(t, err, connect.CodeInvalidArgument, "timezone")
 }
 
 func TestExportsGoOnPastAPage(t *testing.T) {
 	const jobs = 1100
 
-	f := newFarm(t)
+	f := newFixture(t)
 	f.imports(fleet(jobs, jobs, "priority", "1"), jobs, 0, 0)
 	f.advance(time.Minute)
 

@@ -62,12 +62,12 @@ func importJobs(
 	}
 }
 
-func (f *farm) tryImport(request *automationv1.ImportJobsRequest) (*automationv1.ImportSummary, error) {
+func (f *fixture) tryImport(request *automationv1.ImportJobsRequest) (*automationv1.ImportSummary, error) {
 	return importJobs(f.t.Context(), f.Server, request, nil)
 }
 
 // imports requires the numbers of jobs that are created, changed and left alone.
-func (f *farm) imports(request *automationv1.ImportJobsRequest, want ...int32) *automationv1.ImportSummary {
+func (f *fixture) imports(request *automationv1.ImportJobsRequest, want ...int32) *automationv1.ImportSummary {
 	f.t.Helper()
 
 	summary, err := f.tryImport(request)
@@ -82,11 +82,11 @@ func counts(summary *automationv1.ImportSummary) []int32 {
 }
 
 // faults returns a refused file's faults as lines, by row and column.
-func (f *farm) faults(request *automationv1.ImportJobsRequest) map[string]string {
+func (f *fixture) faults(request *automationv1.ImportJobsRequest) map[string]string {
 	f.t.Helper()
 
 	_, err := f.tryImport(request)
-	requireRefusal(f.t, err, connect.CodeInvalidArgument, "")
+	requireAPIError(f.t, err, connect.CodeInvalidArgument, "")
 
 	found := map[string]string{}
 
@@ -101,7 +101,7 @@ func (f *farm) faults(request *automationv1.ImportJobsRequest) map[string]string
 	return found
 }
 
-func (f *farm) jobs() []*automationv1.Job {
+func (f *fixture) jobs() []*automationv1.Job {
 	f.t.Helper()
 
 	listed, err := f.Automation.ListJobs(f.t.Context(), &automationv1.ListJobsRequest{PageSize: 1000})
@@ -111,7 +111,7 @@ func (f *farm) jobs() []*automationv1.Job {
 }
 
 // importsAudited is newest first.
-func (f *farm) importsAudited() []*adminv1.AuditEntry {
+func (f *fixture) importsAudited() []*adminv1.AuditEntry {
 	f.t.Helper()
 
 	listed, err := f.Admin.ListAuditEntries(f.t.Context(), &adminv1.ListAuditEntriesRequest{Action: "ImportJobs"})
@@ -139,12 +139,12 @@ func requireSameJobs(t *testing.T, want, got []*automationv1.Job) {
 	require.Equal(t, list.Map(want, format), list.Map(got, format))
 }
 
-func TestFilesAsExcelSavesThemHoldTheSameJobs(t *testing.T) {
+func TestFilesAsExcelSavesThemHaveTheSameJobs(t *testing.T) {
 	for name, encoding := range map[string]string{
 		"clean.csv": "", "excel-utf8-bom.csv": "", "excel-unicode-text.txt": "", "excel-windows-1254.csv": "windows-1254",
 	} {
 		t.Run(name, func(t *testing.T) {
-			f, file := newFarm(t), sheetAt(t, "testdata/jobs/"+name)
+			f, file := newFixture(t), sheetAt(t, "testdata/jobs/"+name)
 
 			if encoding != "" {
 				_, err := f.tryImport(file)
@@ -169,7 +169,7 @@ func TestFilesAsExcelSavesThemHoldTheSameJobs(t *testing.T) {
 
 // openpyxl wrote the workbook. It has a merged title, a second sheet, and real dates, numbers and booleans.
 func TestAWorkbookOfJobsImports(t *testing.T) {
-	f, file := newFarm(t), sheetAt(t, "testdata/jobs/plan.xlsx")
+	f, file := newFixture(t), sheetAt(t, "testdata/jobs/plan.xlsx")
 	f.imports(file, 5, 0, 0)
 
 	jobs := f.jobs()
@@ -182,7 +182,7 @@ func TestAWorkbookOfJobsImports(t *testing.T) {
 }
 
 func TestTwoBadRowsImportNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	faults := f.faults(sheetAt(t, "testdata/jobs/two-bad-rows.csv"))
 	require.Len(t, faults, 2)
@@ -192,7 +192,7 @@ func TestTwoBadRowsImportNothing(t *testing.T) {
 }
 
 func TestTheSampleImports(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	summary := f.imports(sheetAt(t, "../../docs/samples/jobs.csv"), 4, 0, 0)
 
 	jobs := f.jobs()
@@ -206,7 +206,7 @@ func TestTheSampleImports(t *testing.T) {
 }
 
 func TestAnUnchangedRowTouchesNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.imports(sheet(essentials, "pump;Kuzey kuyusu;interval;7h;RESTART", "pump;öğle;once;2027-03-12 12:00;RESTART"), 2, 0, 0)
 	before := f.jobs()
 
@@ -218,7 +218,7 @@ func TestAnUnchangedRowTouchesNothing(t *testing.T) {
 }
 
 func TestAMissingColumnKeepsItsFieldAndAnEmptyCellResetsIt(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(`"name": "north", "schedule_type": "SCHEDULE_TYPE_INTERVAL", "schedule_expr": "7h", "priority": 3,
 		"timezone": "Europe/Istanbul", "labels": {"a": "b"}, "retry": {}, "max_lateness": "0s", "ack_timeout": "5s"`)
 
@@ -251,7 +251,7 @@ func TestAMissingColumnKeepsItsFieldAndAnEmptyCellResetsIt(t *testing.T) {
 }
 
 func TestCellsAsPeopleTypeThem(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.imports(sheet("Cihaz;Ad;Zamanlama Türü;Zamanlama;Saat Dilimi;Komut;Etkin;Etiketler;Retry Delays;Non-retryable codes;Ack Timeout;Backlog;Bitiş",
 		`pump;;bir kez;3.4.2027 06:30;europe/istanbul;pump stop;Hayır;"a = b; c=";30s, 1d;DRY, HOT;1.5s;Keep All;31.12.9999`), 1, 0, 0)
 
@@ -262,11 +262,11 @@ func TestCellsAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestEveryBadCellIsNamedAtOnce(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	columns := strings.Split(essentials+";timezone;command_payload;priority;valid_from;valid_to;enabled;labels;"+
 		"retry_delays;non_retryable_codes;ack_timeout;backlog;finished", ";")
 
-	// Each case is the cell at fault, others that it needs, and a part of the complaint.
+	// Each case is the cell at fault, others that it needs, and a part of the error message.
 	cases := [][]string{
 		{"device_id=", "EMPTY_CELL"},
 		{"device_id=my pump", "no spaces"},
@@ -322,7 +322,7 @@ func TestEveryBadCellIsNamedAtOnce(t *testing.T) {
 }
 
 func TestARowStandsForExactlyOneLiveJob(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"name": "twin"`)
 	f.create(`"name": "twin "`)
 	f.create(`"name": "single"`)
@@ -340,7 +340,7 @@ func TestARowStandsForExactlyOneLiveJob(t *testing.T) {
 }
 
 func TestARetypedNameDoublesNoJob(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;Zone 1-2"+daily), 2, 0, 0)
 
 	faults := f.faults(sheet(essentials, "pump;IŞIKLI TARLA"+daily, "pump;Isikli tarla"+daily))
@@ -353,8 +353,8 @@ func TestARetypedNameDoublesNoJob(t *testing.T) {
 	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;IŞIKLI TARLA"+daily), 1, 0, 1)
 }
 
-func TestAnImportCanBeHeldToItsDryRun(t *testing.T) {
-	f := newFarm(t)
+func TestAnImportCanBeTiedToItsDryRun(t *testing.T) {
+	f := newFixture(t)
 	job := f.create(`"name": "north"`, restart)
 
 	file := sheet(essentials+";priority", "pump;north"+daily+";1", "pump;south"+daily+";2")
@@ -368,14 +368,14 @@ func TestAnImportCanBeHeldToItsDryRun(t *testing.T) {
 	other := sheet(essentials+";priority", "pump;north"+daily+";1", "pump;south"+daily+";3")
 	other.Etag = shown.GetEtag()
 	_, err := f.tryImport(other)
-	requireRefusal(t, err, connect.CodeAborted, "etag")
+	requireAPIError(t, err, connect.CodeAborted, "etag")
 
 	f.change(job, `"priority": 7`)
 	again := f.imports(file, 1, 1, 0)
 
 	file.ValidateOnly, file.Etag = false, shown.GetEtag()
 	_, err = f.tryImport(file)
-	requireRefusal(t, err, connect.CodeAborted, "etag")
+	requireAPIError(t, err, connect.CodeAborted, "etag")
 
 	// A job that only fires has not changed.
 	f.one(time.Minute)
@@ -384,8 +384,8 @@ func TestAnImportCanBeHeldToItsDryRun(t *testing.T) {
 	f.imports(file, 1, 1, 0)
 }
 
-func TestAnImportSettlesRunsAsAnUpdateDoes(t *testing.T) {
-	f := newFarm(t)
+func TestAnImportChangesRunsAsAnUpdateDoes(t *testing.T) {
+	f := newFixture(t)
 	f.occupy()
 
 	disabled, relabelled := f.create(`"name": "disabled"`), f.create(`"name": "relabelled"`)

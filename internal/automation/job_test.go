@@ -16,7 +16,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-func (f *farm) names(fields string) []string {
+func (f *fixture) names(fields string) []string {
 	f.t.Helper()
 
 	listed, err := f.Automation.ListJobs(f.t.Context(), parse(f.t, &automationv1.ListJobsRequest{}, fields))
@@ -30,7 +30,7 @@ func (f *farm) names(fields string) []string {
 	return names
 }
 
-func (f *farm) audit() []*adminv1.AuditEntry {
+func (f *fixture) audit() []*adminv1.AuditEntry {
 	f.t.Helper()
 
 	listed, err := f.Admin.ListAuditEntries(f.t.Context(), &adminv1.ListAuditEntriesRequest{PageSize: 1000})
@@ -44,7 +44,7 @@ func (f *farm) audit() []*adminv1.AuditEntry {
 }
 
 func TestAJobGetsItsDefaults(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	created := f.create(`"id": 7, "one_off": true, "command_payload": {"durationSec": "120"}`)
 
 	want := jobWith(t, `"id": 1, "timezone": "UTC", "enabled": true, "priority": 100, "ack_timeout": "60s", "etag": "1",
@@ -61,7 +61,7 @@ func TestAJobGetsItsDefaults(t *testing.T) {
 }
 
 func TestBadJobsAreRefusedByFieldAndChangeNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(`"name": "sound"`)
 
 	for fields, field := range map[string]string{
@@ -87,14 +87,14 @@ func TestBadJobsAreRefusedByFieldAndChangeNothing(t *testing.T) {
 		`"retry": {"delays": ["1s", "-1s"]}`:                                         "retry.delays[1]",
 	} {
 		_, err := f.Automation.CreateJob(t.Context(), &automationv1.CreateJobRequest{Job: jobWith(t, fields)})
-		requireRefusal(t, err, connect.CodeInvalidArgument, "job."+field)
+		requireAPIError(t, err, connect.CodeInvalidArgument, "job."+field)
 
 		_, err = f.Automation.BatchCreateJobs(t.Context(),
 			&automationv1.BatchCreateJobsRequest{Jobs: []*automationv1.Job{jobWith(t), jobWith(t, fields)}})
-		requireRefusal(t, err, connect.CodeInvalidArgument, "jobs[1]."+field)
+		requireAPIError(t, err, connect.CodeInvalidArgument, "jobs[1]."+field)
 
 		_, err = f.update(job, fields)
-		requireRefusal(t, err, connect.CodeInvalidArgument, "job."+field)
+		requireAPIError(t, err, connect.CodeInvalidArgument, "job."+field)
 	}
 
 	require.Equal(t, []string{"sound"}, f.names(``))
@@ -103,7 +103,7 @@ func TestBadJobsAreRefusedByFieldAndChangeNothing(t *testing.T) {
 }
 
 func TestValidateOnlyChangesNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(`"name": "old"`)
 
 	create := &automationv1.CreateJobRequest{Job: jobWith(t, `"name": "new"`), ValidateOnly: true, RequestId: "r"}
@@ -130,7 +130,7 @@ func TestValidateOnlyChangesNothing(t *testing.T) {
 }
 
 func TestUpdateChangesWhatItsMaskNames(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(`"name": "old", "priority": 5, "max_lateness": "9s", "labels": {"a": "1"}, "retry": {"delays": ["1s"]}`)
 
 	job = f.change(job, `"name": "new", "priority": 6, "retry": {"non_retryable_codes": ["DRY"]}`,
@@ -148,36 +148,36 @@ func TestUpdateChangesWhatItsMaskNames(t *testing.T) {
 	require.Equal(t, six.Add(time.Hour), job.GetNextRunAt().AsTime())
 
 	_, err := f.update(job, `"command_type": "PUMP_START"`)
-	requireRefusal(t, err, connect.CodeInvalidArgument, "job.command_payload.duration_sec")
+	requireAPIError(t, err, connect.CodeInvalidArgument, "job.command_payload.duration_sec")
 
 	for _, path := range []string{"device_id", "next_run_at", "title"} {
 		_, err = f.update(job, ``, path)
-		requireRefusal(t, err, connect.CodeInvalidArgument, "update_mask")
+		requireAPIError(t, err, connect.CodeInvalidArgument, "update_mask")
 	}
 
 	_, err = f.update(&automationv1.Job{Id: 404}, `"name": "x"`)
-	requireRefusal(t, err, connect.CodeNotFound, "")
+	requireAPIError(t, err, connect.CodeNotFound, "")
 }
 
 func TestChangingHalfOfARetryPolicyNeverAddsRetries(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	for _, mask := range [][]string{{"retry.non_retryable_codes"}, {"retry"}, nil} {
 		_, err := f.update(f.create(`"retry": {}`), `"retry": {"non_retryable_codes": ["DRY"]}`, mask...)
-		requireRefusal(t, err, connect.CodeInvalidArgument, "job.retry")
+		requireAPIError(t, err, connect.CodeInvalidArgument, "job.retry")
 	}
 
 	job := f.create(`"retry": {"delays": ["1s"], "non_retryable_codes": ["DRY"]}`)
 
 	_, err := f.update(job, ``, "retry.delays")
-	requireRefusal(t, err, connect.CodeInvalidArgument, "job.retry")
+	requireAPIError(t, err, connect.CodeInvalidArgument, "job.retry")
 
 	require.Empty(t, f.change(job, ``, "retry.delays", "retry.non_retryable_codes").GetRetry().GetDelays())
 	require.Len(t, f.change(job, ``, "retry").GetRetry().GetDelays(), 3)
 }
 
 func TestAnEtagGuardsAgainstCallersButNotAgainstFiring(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	f.one(time.Minute)
 
@@ -185,17 +185,17 @@ func TestAnEtagGuardsAgainstCallersButNotAgainstFiring(t *testing.T) {
 	require.NoError(t, err)
 
 	_, err = f.Automation.UpdateJob(t.Context(), &automationv1.UpdateJobRequest{Job: job})
-	requireRefusal(t, err, connect.CodeAborted, "etag")
+	requireAPIError(t, err, connect.CodeAborted, "etag")
 
 	_, err = f.Automation.UpdateJob(t.Context(), &automationv1.UpdateJobRequest{Job: &automationv1.Job{Id: 1}, Etag: job.GetEtag()})
-	requireRefusal(t, err, connect.CodeAborted, "etag")
+	requireAPIError(t, err, connect.CodeAborted, "etag")
 
 	_, err = f.Automation.DeleteJob(t.Context(), &automationv1.DeleteJobRequest{Id: 1, Etag: job.GetEtag()})
-	requireRefusal(t, err, connect.CodeAborted, "etag")
+	requireAPIError(t, err, connect.CodeAborted, "etag")
 }
 
 func TestARunKeepsTheCommandThatItCopied(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	f.fail(f.one(time.Minute))
 	f.change(job, stop)
@@ -204,7 +204,7 @@ func TestARunKeepsTheCommandThatItCopied(t *testing.T) {
 }
 
 func TestAChangeDropsNoOccurrenceThatWasDue(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 
 	f.Clock.Advance(2 * time.Minute)
@@ -216,20 +216,20 @@ func TestAChangeDropsNoOccurrenceThatWasDue(t *testing.T) {
 }
 
 func TestDisablingOrDeletingCancelsScheduledRunsOnly(t *testing.T) {
-	for name, end := range map[string]func(*farm, *automationv1.Job){
-		"disable": func(f *farm, job *automationv1.Job) { f.change(job, `"enabled": false`) },
-		"delete": func(f *farm, job *automationv1.Job) {
+	for name, end := range map[string]func(*fixture, *automationv1.Job){
+		"disable": func(f *fixture, job *automationv1.Job) { f.change(job, `"enabled": false`) },
+		"delete": func(f *fixture, job *automationv1.Job) {
 			_, err := f.Automation.DeleteJob(f.t.Context(), &automationv1.DeleteJobRequest{Id: job.GetId()})
 			require.NoError(f.t, err)
 
 			_, err = f.Automation.TriggerJob(f.t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
-			requireRefusal(f.t, err, connect.CodeNotFound, "")
+			requireAPIError(f.t, err, connect.CodeNotFound, "")
 			require.Empty(f.t, f.names(``))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
-			job := f.create(everyMinute, keepAll, patient)
+			f := newFixture(t)
+			job := f.create(everyMinute, keepAll, longTimeouts)
 			inFlight := f.one(time.Minute)
 			f.none(time.Minute)
 			f.trigger(job)
@@ -247,7 +247,7 @@ func TestDisablingOrDeletingCancelsScheduledRunsOnly(t *testing.T) {
 }
 
 func TestAJobThatIsEnabledAgainMakesNothingUp(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(everyMinute, keepAll, `"enabled": false`)
 	once := f.create(`"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "2027-03-01 06:00", "enabled": false`)
 
@@ -261,7 +261,7 @@ func TestAJobThatIsEnabledAgainMakesNothingUp(t *testing.T) {
 }
 
 func TestListJobsFilters(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"name": "IŞIKLI tarla", "labels": {"crop": "corn", "it's": "x"}`)
 	f.create(`"name": "100% off", "device_id": "other", "enabled": false`, stop)
 	f.create(`"name": "İncir", "schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "2027-03-01 06:00"`)
@@ -287,14 +287,14 @@ func TestListJobsFilters(t *testing.T) {
 	}
 
 	_, err := f.Automation.TriggerJob(t.Context(), &automationv1.TriggerJobRequest{Id: oneOff.GetJobId()})
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "")
+	requireAPIError(t, err, connect.CodeFailedPrecondition, "")
 
 	_, err = f.update(f.job(oneOff.GetJobId()), everyMinute)
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "")
+	requireAPIError(t, err, connect.CodeFailedPrecondition, "")
 }
 
 func TestListsPageByKeyset(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	createMany(t, f.Server, 51, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"name": "%d"`, i)) })
 
 	first, err := f.Automation.ListJobs(t.Context(), &automationv1.ListJobsRequest{})
@@ -311,15 +311,15 @@ func TestListsPageByKeyset(t *testing.T) {
 
 	for _, request := range []*automationv1.ListJobsRequest{{PageToken: "x"}, {PageToken: first.GetNextPageToken(), Name: "5"}} {
 		_, err = f.Automation.ListJobs(t.Context(), request)
-		requireRefusal(t, err, connect.CodeInvalidArgument, "page_token")
+		requireAPIError(t, err, connect.CodeInvalidArgument, "page_token")
 	}
 
 	_, err = f.Automation.ListJobs(t.Context(), &automationv1.ListJobsRequest{PageSize: 1001})
-	requireRefusal(t, err, connect.CodeInvalidArgument, "page_size")
+	requireAPIError(t, err, connect.CodeInvalidArgument, "page_size")
 }
 
 func TestListRunsFiltersAndPages(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.send(stop)
 	f.send(stop, `"device_id": "other"`)
 	f.send(stop)
@@ -349,7 +349,7 @@ func TestListRunsFiltersAndPages(t *testing.T) {
 }
 
 func TestEveryChangeIsAudited(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	key := f.NewKey("night shift", apiv1.Role_ROLE_OPERATOR)
 	admin := f.Client
 	f.Client = f.Dial(key.GetSecret())
@@ -388,11 +388,11 @@ func TestEveryChangeIsAudited(t *testing.T) {
 }
 
 func TestAChangeThatCannotBeAuditedIsNotMade(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	require.NoError(t, f.exec(`ALTER TABLE audit_entries ADD CONSTRAINT secret_detail CHECK (action <> 'CreateJob')`))
 
 	_, err := f.Automation.CreateJob(t.Context(), &automationv1.CreateJobRequest{Job: jobWith(t)})
-	requireRefusal(t, err, connect.CodeInternal, "")
+	requireAPIError(t, err, connect.CodeInternal, "")
 	require.NotContains(t, err.Error(), "secret_detail")
 	require.Empty(t, f.names(``))
 }

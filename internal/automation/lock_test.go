@@ -13,7 +13,7 @@ import (
 )
 
 func TestWhoeverChangesARunWaitsForItsShard(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job, inFlight := f.create(), f.occupy()
 	ctx, shard := t.Context(), store.ShardOf("pump")
 
@@ -64,7 +64,7 @@ func TestWhoeverChangesARunWaitsForItsShard(t *testing.T) {
 }
 
 func TestAFreedDeviceWakesItsShard(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	busy := f.occupy()
 	f.send(stop)
 	f.none(0)

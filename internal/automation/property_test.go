@@ -18,12 +18,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 )
 
-// TestInvariantsHoldWhateverHappens plays seeded sequences of everything that callers, devices and the clock can do,
+// TestInvariantsSurviveRandomHistories plays seeded sequences of everything that callers, devices and the clock can do,
 // lets the devices recover, and then checks the whole history.
-func TestInvariantsHoldWhateverHappens(t *testing.T) {
+func TestInvariantsSurviveRandomHistories(t *testing.T) {
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			p := &play{farm: newFarm(t), random: rand.New(rand.NewPCG(seed, 0))}
+			p := &simulation{fixture: newFixture(t), random: rand.New(rand.NewPCG(seed, 0))}
 
 			for range 6 {
 				p.jobs = append(p.jobs, p.create(p.command(),
@@ -35,25 +35,25 @@ func TestInvariantsHoldWhateverHappens(t *testing.T) {
 				p.step()
 			}
 
-			p.recover()
+			p.drain()
 			p.checkHistory()
 		})
 	}
 }
 
-type play struct {
-	*farm
+type simulation struct {
+	*fixture
 
 	random   *rand.Rand
 	jobs     []*automationv1.Job
 	received []*automationv1.Command
 }
 
-func pick[Item any](p *play, items ...Item) Item {
+func pick[Item any](p *simulation, items ...Item) Item {
 	return items[p.random.IntN(len(items))]
 }
 
-func (p *play) command() string {
+func (p *simulation) command() string {
 	return strings.Join([]string{
 		pick(p, `"device_id": "a"`, `"device_id": "b"`),
 		pick(p, start, stop, restart),
@@ -62,7 +62,7 @@ func (p *play) command() string {
 	}, ", ")
 }
 
-func (p *play) step() {
+func (p *simulation) step() {
 	recent := p.received[max(0, len(p.received)-4):]
 
 	switch roll := p.random.IntN(20); {
@@ -89,8 +89,8 @@ func (p *play) step() {
 	}
 }
 
-// recover stops the schedules and answers whatever is still sent.
-func (p *play) recover() {
+// drain stops the schedules and answers whatever is still sent.
+func (p *simulation) drain() {
 	for _, job := range p.jobs {
 		p.change(job, `"enabled": false`)
 	}
@@ -105,7 +105,7 @@ func (p *play) recover() {
 	}
 }
 
-func (p *play) checkHistory() {
+func (p *simulation) checkHistory() {
 	t := p.t
 	attempts := map[string][]*automationv1.Attempt{}
 	sends, endings := 0, map[int64]int{}
@@ -147,7 +147,7 @@ func (p *play) checkHistory() {
 
 // The lease should keep a second leader from dispatching. This shows that nothing rests on the lease alone.
 func TestTwoLeadersAtOnceDoubleNothing(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	rival := f.StartReplica()
 
 	const devices = 200

@@ -15,21 +15,21 @@ import (
 // These tests free a device by a timeout. No run is then woken, so the rules rest on the statements that read a queue.
 
 const (
-	oneTry     = `"retry": {}`
-	neverStale = `"max_lateness": "0s"`
-	tenMinutes = `"ack_timeout": "600s"`
+	oneTry       = `"retry": {}`
+	neverExpires = `"max_lateness": "0s"`
+	tenMinutes   = `"ack_timeout": "600s"`
 )
 
 func at(minute int) string { return fmt.Sprintf(`"schedule_expr": "%d 6 * * *"`, minute) }
 
-func (f *farm) occupyForTenMinutes() {
+func (f *fixture) occupyForTenMinutes() {
 	f.t.Helper()
 	f.send(restart, oneTry, tenMinutes)
 	f.one(0)
 }
 
 func TestAQueueIsReadInTheOrderOfRank(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.occupyForTenMinutes()
 
 	stale := f.create(restart, oneTry, at(0), `"priority": 1, "max_lateness": "300s"`)
@@ -51,8 +51,8 @@ func TestAQueueIsReadInTheOrderOfRank(t *testing.T) {
 	f.requireStates(stale, "EXPIRED")
 }
 
-func TestOfRunsOpenedTogetherTheOlderGoesFirst(t *testing.T) {
-	f := newFarm(t)
+func TestOfRunsCreatedTogetherTheOlderGoesFirst(t *testing.T) {
+	f := newFixture(t)
 	f.create(restart, at(2))
 	older := f.create(restart, at(1))
 
@@ -60,7 +60,7 @@ func TestOfRunsOpenedTogetherTheOlderGoesFirst(t *testing.T) {
 }
 
 func TestAJobDisplacesOnlyItsOwnRuns(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.occupyForTenMinutes()
 
 	daily, frequent := f.create(restart), f.create(restart, everyMinute)
@@ -71,9 +71,9 @@ func TestAJobDisplacesOnlyItsOwnRuns(t *testing.T) {
 	f.requireStates(frequent, "MISSED", "queued")
 }
 
-func TestARetryThatWaitsUnseenIsSupersededByACommandOfItsOwnInstant(t *testing.T) {
-	f := newFarm(t)
-	starter := f.create(`"priority": 1, "retry": {"delays": ["3600s"]}`, neverStale)
+func TestARetryThatWasNotWokenIsSupersededByACommandOfItsOwnInstant(t *testing.T) {
+	f := newFixture(t)
+	starter := f.create(`"priority": 1, "retry": {"delays": ["3600s"]}`, neverExpires)
 	f.create(restart, oneTry, `"priority": 2`)
 	f.create(stop, `"priority": 3`)
 
@@ -83,15 +83,15 @@ func TestARetryThatWaitsUnseenIsSupersededByACommandOfItsOwnInstant(t *testing.T
 	f.requireStates(starter, "SUPERSEDED")
 }
 
-func TestABacklogTooHeavyForOneVisitStillGoesInOrder(t *testing.T) {
-	f := newFarm(t)
+func TestABacklogTooLargeForOneBatchStillGoesInOrder(t *testing.T) {
+	f := newFixture(t)
 	require.NoError(t, f.put(doseSource(500, "")))
 
-	heavy := fmt.Sprintf(`"command_type": "DOSE", "command_payload": {"note": %q}`, strings.Repeat("x", 15_000))
+	large := fmt.Sprintf(`"command_type": "DOSE", "command_payload": {"note": %q}`, strings.Repeat("x", 15_000))
 
 	var last *automationv1.Job
 	for priority := range 4 {
-		last = f.create(heavy, everyMinute, keepAll, fmt.Sprintf(`"priority": %d`, 9-priority))
+		last = f.create(large, everyMinute, keepAll, fmt.Sprintf(`"priority": %d`, 9-priority))
 	}
 
 	require.Equal(t, last.GetId(), f.one(100*time.Minute).GetJobId())
@@ -99,7 +99,7 @@ func TestABacklogTooHeavyForOneVisitStillGoesInOrder(t *testing.T) {
 }
 
 func TestManualRunsGetTheirOwnInstantsWhileTheClockIsBehind(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(restart)
 	stopper := f.create(stop, `"enabled": false`)
 
@@ -114,8 +114,8 @@ func TestManualRunsGetTheirOwnInstantsWhileTheClockIsBehind(t *testing.T) {
 	f.requireStates(stopper, "acked", "acked", "acked")
 }
 
-func TestAnUnreadableRunHoldsBackNoOtherResult(t *testing.T) {
-	f := newFarm(t)
+func TestAnUnreadableRunBlocksNoOtherResult(t *testing.T) {
+	f := newFixture(t)
 	createMany(t, f.Server, 20, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": "d%d"`, i)) })
 
 	request := &automationv1.ReportResultsRequest{}

@@ -16,7 +16,7 @@ import (
 )
 
 func TestARepeatedRequestReturnsTheFirstResult(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create(`"enabled": false`)
 	ctx := t.Context()
 
@@ -68,7 +68,7 @@ func TestARepeatedRequestReturnsTheFirstResult(t *testing.T) {
 
 		if name != "TriggerJob" {
 			_, err := call(f.Automation, "different")
-			requireRefusal(t, err, connect.CodeAlreadyExists, "request_id")
+			requireAPIError(t, err, connect.CodeAlreadyExists, "request_id")
 		}
 	}
 
@@ -77,7 +77,7 @@ func TestARepeatedRequestReturnsTheFirstResult(t *testing.T) {
 }
 
 func TestARequestIDBelongsToItsTarget(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	for _, job := range []*automationv1.Job{f.create(), f.create()} {
 		triggered, err := f.Automation.TriggerJob(t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId(), RequestId: "r"})
@@ -87,7 +87,7 @@ func TestARequestIDBelongsToItsTarget(t *testing.T) {
 }
 
 func TestARepeatSucceedsAfterItsScheduleHasPassed(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	request := &automationv1.CreateJobRequest{
 		RequestId: "r", Job: jobWith(t, `"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "2027-03-01 06:00"`),
 	}

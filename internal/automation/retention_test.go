@@ -10,21 +10,21 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-func (f *farm) count(table string) (rows int) {
+func (f *fixture) count(table string) (rows int) {
 	f.t.Helper()
 	require.NoError(f.t, postgrestest.Connect(f.t, f.DatabaseURL).QueryRow(f.t.Context(), "SELECT count(*) FROM "+table).Scan(&rows))
 
 	return rows
 }
 
-func (f *farm) purgeAfter(wait time.Duration) {
+func (f *fixture) purgeAfter(wait time.Duration) {
 	f.t.Helper()
 	f.Clock.Advance(wait)
 	require.NoError(f.t, f.Replica.Purge(f.t.Context()))
 }
 
 func TestRetentionPurgesWhatHasEndedAndNothingElse(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	kept, deleted := f.create(`"enabled": false`), f.create(`"enabled": false`)
 
 	for _, job := range []*automationv1.Job{kept, deleted} {
@@ -59,7 +59,7 @@ func TestRetentionPurgesWhatHasEndedAndNothingElse(t *testing.T) {
 }
 
 func TestAPurgedCursorIsOutOfRange(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	for range 2 {
 		f.send(stop)

@@ -19,7 +19,7 @@ const (
 )
 
 func TestRetriesWaitOneFiveAndFifteenMinutes(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	first := f.one(time.Minute)
 	command := first
@@ -56,8 +56,8 @@ func TestRetriesWaitOneFiveAndFifteenMinutes(t *testing.T) {
 	require.Equal(t, "not primed", endings[0].GetJobFailed().GetErrorMessage())
 }
 
-func TestARetryHoldsNoLockAndKeepsItsRank(t *testing.T) {
-	f := newFarm(t)
+func TestARetryFreesTheDeviceAndKeepsItsRank(t *testing.T) {
+	f := newFixture(t)
 	manual := f.send(restart)
 	f.fail(f.one(0))
 
@@ -83,7 +83,7 @@ func TestWhatIsNotRetried(t *testing.T) {
 		"an empty policy":      {`"retry": {}`, &automationv1.CommandError{}, "DEVICE_ERROR"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			job := f.create(test.policy)
 
 			f.report(f.one(time.Minute), test.failure)
@@ -93,7 +93,7 @@ func TestWhatIsNotRetried(t *testing.T) {
 }
 
 func TestNoAnswerIsRetriedAndLeavesTheOutcomeUnknown(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"ack_timeout": "10s", "retry": {"delays": ["5s"]}`)
 	first := f.one(time.Minute)
 
@@ -109,7 +109,7 @@ func TestNoAnswerIsRetriedAndLeavesTheOutcomeUnknown(t *testing.T) {
 }
 
 func TestAGatewayCanSayThatItDoesNotKnow(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"retry": {"non_retryable_codes": ["ACK_TIMEOUT"]}`)
 	command := f.one(time.Minute)
 
@@ -120,7 +120,7 @@ func TestAGatewayCanSayThatItDoesNotKnow(t *testing.T) {
 }
 
 func TestALateSuccessEndsARunThatAwaitsItsRetry(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	command := f.one(time.Minute)
 	f.none(time.Minute)
@@ -136,13 +136,13 @@ func TestALateSuccessEndsARunThatAwaitsItsRetry(t *testing.T) {
 }
 
 func TestALateSuccessLeavesTheLockWithTheAttemptInFlight(t *testing.T) {
-	for name, end := range map[string]func(*farm, *automationv1.Command){
-		"which succeeds":  func(f *farm, second *automationv1.Command) { f.ack(second) },
-		"which fails":     func(f *farm, second *automationv1.Command) { f.fail(second) },
-		"which times out": func(f *farm, _ *automationv1.Command) { f.Clock.Advance(time.Minute) },
+	for name, end := range map[string]func(*fixture, *automationv1.Command){
+		"which succeeds":  func(f *fixture, second *automationv1.Command) { f.ack(second) },
+		"which fails":     func(f *fixture, second *automationv1.Command) { f.fail(second) },
+		"which times out": func(f *fixture, _ *automationv1.Command) { f.Clock.Advance(time.Minute) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			f.create()
 			first := f.one(time.Minute)
 			f.none(time.Minute)
@@ -163,7 +163,7 @@ func TestALateSuccessLeavesTheLockWithTheAttemptInFlight(t *testing.T) {
 }
 
 func TestAResultAfterTheEndIsOnlyNoted(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"retry": {}`)
 	command := f.one(time.Minute)
 	f.none(time.Minute)
@@ -178,7 +178,7 @@ func TestAResultAfterTheEndIsOnlyNoted(t *testing.T) {
 }
 
 func TestRepeatsAndOldFailuresAreHarmless(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	first := f.one(time.Minute)
 
@@ -201,8 +201,8 @@ func TestRepeatsAndOldFailuresAreHarmless(t *testing.T) {
 	require.Len(t, f.endings(first.GetRunId()), 1)
 }
 
-func TestAResultThatFitsNoAttemptHoldsUpNoOther(t *testing.T) {
-	f := newFarm(t)
+func TestAResultThatFitsNoAttemptBlocksNoOther(t *testing.T) {
+	f := newFixture(t)
 	f.create()
 	unsent := f.create()
 	command := f.one(time.Minute)
@@ -220,7 +220,7 @@ func TestAResultThatFitsNoAttemptHoldsUpNoOther(t *testing.T) {
 }
 
 func TestADevicesErrorIsTidiedAndNeverRefused(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	for code, want := range map[string]string{
 		"A\x00B": "A\uFFFDB", strings.Repeat("Ş", 70): strings.Repeat("Ş", 64), "CANCELLED": "DEVICE_CANCELLED",
@@ -235,7 +235,7 @@ func TestADevicesErrorIsTidiedAndNeverRefused(t *testing.T) {
 }
 
 func TestCancelRun(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	cancel := func(id int64) (*automationv1.Run, error) {
 		response, err := f.Automation.CancelRun(t.Context(), &automationv1.CancelRunRequest{Id: id})
@@ -267,14 +267,14 @@ func TestCancelRun(t *testing.T) {
 	f.requireState(last.GetRunId(), "acked")
 
 	_, err = cancel(last.GetRunId())
-	requireRefusal(t, err, connect.CodeFailedPrecondition, "")
+	requireAPIError(t, err, connect.CodeFailedPrecondition, "")
 
 	_, err = cancel(404)
-	requireRefusal(t, err, connect.CodeNotFound, "")
+	requireAPIError(t, err, connect.CodeNotFound, "")
 }
 
-func TestALatePleaNotToRetryIsHeeded(t *testing.T) {
-	f := newFarm(t)
+func TestALateRequestNotToRetryIsFollowed(t *testing.T) {
+	f := newFixture(t)
 	mayHaveActed := &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: true}
 
 	f.send(restart)

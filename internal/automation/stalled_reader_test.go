@@ -49,8 +49,8 @@ func stall[Request, Response any](
 	}
 }
 
-func TestAStreamHoldsNoConnectionWhileItWaitsForItsReader(t *testing.T) {
-	f := newFarm(t)
+func TestAStreamKeepsNoConnectionWhileItWaitsForItsReader(t *testing.T) {
+	f := newFixture(t)
 	f.create()
 	command, service := f.occupy(), f.Replica.Automation
 

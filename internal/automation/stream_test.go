@@ -13,7 +13,7 @@ import (
 )
 
 func TestEveryMatchingGatewayGetsEveryCommand(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	north, south := f.connect("north"), f.connect("south", "spare")
 
 	f.send(stop, `"device_id": "north"`)
@@ -26,7 +26,7 @@ func TestEveryMatchingGatewayGetsEveryCommand(t *testing.T) {
 }
 
 func TestAGatewayThatConnectsGetsWhatIsInFlightAndThenWhatIsNew(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	f.send(stop, `"device_id": "answered"`)
 	f.ack(f.one(0))
@@ -44,7 +44,7 @@ func TestAGatewayThatConnectsGetsWhatIsInFlightAndThenWhatIsNew(t *testing.T) {
 }
 
 func TestAnIdleStreamIsKeptAlive(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	require.NoError(t, f.Clock.BlockUntilContext(t.Context(), 1))
 	f.Clock.Advance(15 * time.Second)
@@ -55,7 +55,7 @@ func TestAnIdleStreamIsKeptAlive(t *testing.T) {
 }
 
 func TestWatchEventsResumesFromACursor(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	for _, device := range []string{"a", "b"} {
 		f.send(stop, fmt.Sprintf(`"device_id": %q`, device))
@@ -82,18 +82,18 @@ func TestWatchEventsResumesFromACursor(t *testing.T) {
 	f.requireOutOfRange(5)
 }
 
-func (f *farm) requireOutOfRange(cursor int64) {
+func (f *fixture) requireOutOfRange(cursor int64) {
 	f.t.Helper()
 
 	stream, err := f.Automation.WatchEvents(f.t.Context(), &automationv1.WatchEventsRequest{Cursor: &cursor})
 	require.NoError(f.t, err)
 
 	_, err = stream.Receive()
-	requireRefusal(f.t, err, connect.CodeOutOfRange, "cursor")
+	requireAPIError(f.t, err, connect.CodeOutOfRange, "cursor")
 }
 
 // firstOnConnecting is the first command that a gateway gets if it connects now.
-func (f *farm) firstOnConnecting() *automationv1.Command {
+func (f *fixture) firstOnConnecting() *automationv1.Command {
 	f.t.Helper()
 
 	stream := f.connect()
@@ -104,7 +104,7 @@ func (f *farm) firstOnConnecting() *automationv1.Command {
 }
 
 func TestAGatewayThatConnectsAfterAnEmergencyStopGetsNoStart(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	f.one(time.Minute)
 	f.hold(`"all": true, "command_type": "PUMP_STOP"`)
@@ -113,7 +113,7 @@ func TestAGatewayThatConnectsAfterAnEmergencyStopGetsNoStart(t *testing.T) {
 }
 
 func TestAGatewayThatConnectsAfterALateSuccessDoesNotGetTheRetry(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 
 	first := f.one(time.Minute)
@@ -125,7 +125,7 @@ func TestAGatewayThatConnectsAfterALateSuccessDoesNotGetTheRetry(t *testing.T) {
 }
 
 func TestAStreamThatLagsDropsWhatHasExpired(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 
 	ctx, hangUp := context.WithCancel(t.Context())

@@ -11,7 +11,7 @@ import (
 const start = `"command_type": "PUMP_START", "command_payload": {"duration_sec": 60}`
 
 func TestAStartThatAwaitsItsRetryNeverFollowsTheOperatorsStop(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	first := f.one(time.Minute)
 	f.send(stop)
@@ -25,7 +25,7 @@ func TestAStartThatAwaitsItsRetryNeverFollowsTheOperatorsStop(t *testing.T) {
 }
 
 func TestAStartThatWasDueDuringAnOutageNeverFollowsTheStop(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 
 	f.Clock.Advance(10 * time.Minute)
@@ -37,7 +37,7 @@ func TestAStartThatWasDueDuringAnOutageNeverFollowsTheStop(t *testing.T) {
 }
 
 func TestAStopCountsAsNewerEvenIfTheClockWentBack(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	job := f.create()
 	f.fail(f.one(time.Minute))
 
@@ -67,7 +67,7 @@ func TestWhatSupersedesWhat(t *testing.T) {
 		"write to another register": {write, command("SET_REGISTER", `"register": 1, "value": 1`), "queued"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newFarm(t)
+			f := newFixture(t)
 			busy := f.occupy()
 			older := f.create(test.older)
 
@@ -85,7 +85,7 @@ func TestWhatSupersedesWhat(t *testing.T) {
 }
 
 func TestAnOlderCommandLeavesANewerOneWaiting(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create()
 	newer := f.create(stop, `"schedule_expr": "1 6 * * *"`)
 
@@ -94,7 +94,7 @@ func TestAnOlderCommandLeavesANewerOneWaiting(t *testing.T) {
 }
 
 func TestAtTheSameInstantOnlyATriedRunIsSuperseded(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	first, second := f.create(`"priority": 1`), f.create(stop, `"priority": 2`)
 
 	command := f.one(time.Minute)

@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-func (f *farm) targets() *automationv1.Targets {
+func (f *fixture) targets() *automationv1.Targets {
 	f.t.Helper()
 
 	status, err := f.Admin.GetStatus(f.t.Context(), &adminv1.GetStatusRequest{})
@@ -24,7 +24,7 @@ func (f *farm) targets() *automationv1.Targets {
 }
 
 func TestTheFourTargetsAreMeasured(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	require.Nil(t, f.targets().SuccessRate)
 	require.Nil(t, f.targets().GetDriftMax())
 
@@ -54,7 +54,7 @@ func TestTheFourTargetsAreMeasured(t *testing.T) {
 
 	require.NoError(t, f.Replica.Automation.SaveTallies(t.Context()))
 
-	other := &farm{Server: f.StartReplica(), t: t}
+	other := &fixture{Server: f.StartReplica(), t: t}
 
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		targets := other.targets()
@@ -69,7 +69,7 @@ func TestTheFourTargetsAreMeasured(t *testing.T) {
 }
 
 func TestRunsAndDriftAreChartedByTheHourAndByTheMinute(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.create(`"device_id": "north-field", "retry": {}`)
 
 	// The leader is 2 s late at 06:00, and the device answers at 06:01.
@@ -110,7 +110,7 @@ func TestRunsAndDriftAreChartedByTheHourAndByTheMinute(t *testing.T) {
 }
 
 // awaitDeliveries waits for the server to notice what the gateway has already received.
-func (f *farm) awaitDeliveries(count int) {
+func (f *fixture) awaitDeliveries(count int) {
 	f.t.Helper()
 
 	require.Eventually(f.t, func() bool {

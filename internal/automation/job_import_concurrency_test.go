@@ -18,40 +18,40 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-// sluice stops the first attempt at an import as it audits its first rows, which it has then written and locked.
-type sluice struct {
-	*farm
+// breakpoint stops the first attempt at an import as it audits its first rows, which it has then written and locked.
+type breakpoint struct {
+	*fixture
 
 	conn *pgx.Conn
 }
 
-func newSluice(t *testing.T) sluice {
+func newBreakpoint(t *testing.T) breakpoint {
 	t.Helper()
 
-	f := newFarm(t)
-	s := sluice{farm: f, conn: postgrestest.Connect(t, f.DatabaseURL)}
+	f := newFixture(t)
+	b := breakpoint{fixture: f, conn: postgrestest.Connect(t, f.DatabaseURL)}
 
-	_, err := s.conn.Exec(t.Context(), `
+	_, err := b.conn.Exec(t.Context(), `
 		CREATE SEQUENCE entries;
-		CREATE FUNCTION sluice() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+		CREATE FUNCTION breakpoint() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
 			IF nextval('entries') = 1 THEN PERFORM pg_advisory_xact_lock_shared(7); END IF;
 			RETURN new;
 		END $$;
-		CREATE TRIGGER sluice BEFORE INSERT ON audit_entries FOR EACH ROW WHEN (new.action = 'ImportJobs') EXECUTE FUNCTION sluice();
+		CREATE TRIGGER breakpoint BEFORE INSERT ON audit_entries FOR EACH ROW WHEN (new.action = 'ImportJobs') EXECUTE FUNCTION breakpoint();
 		SELECT pg_advisory_lock(7)`)
 	require.NoError(t, err)
 
-	return s
+	return b
 }
 
 // awaitWaiters returns once that many sessions wait for a lock.
-func (s sluice) awaitWaiters(count int) {
-	s.t.Helper()
+func (b breakpoint) awaitWaiters(count int) {
+	b.t.Helper()
 
-	require.Eventually(s.t, func() bool {
+	require.Eventually(b.t, func() bool {
 		var waiting int
 
-		err := s.conn.QueryRow(s.t.Context(), `SELECT count(*) FROM pg_stat_activity
+		err := b.conn.QueryRow(b.t.Context(), `SELECT count(*) FROM pg_stat_activity
 			WHERE datname = current_database() AND wait_event = 'advisory'`).Scan(&waiting)
 
 		return err == nil && waiting == count
@@ -59,23 +59,24 @@ func (s sluice) awaitWaiters(count int) {
 }
 
 // awaitRollbacks returns once callers have given way that many times.
-func (s sluice) awaitRollbacks(count int) {
-	s.t.Helper()
+func (b breakpoint) awaitRollbacks(count int) {
+	b.t.Helper()
 
-	require.Eventually(s.t, func() bool {
+	require.Eventually(b.t, func() bool {
 		var rollbacks int
 
-		err := s.conn.QueryRow(s.t.Context(), "SELECT xact_rollback FROM pg_stat_database WHERE datname = current_database()").Scan(&rollbacks)
+		err := b.conn.QueryRow(b.t.Context(), "SELECT xact_rollback FROM pg_stat_database WHERE datname = current_database()").Scan(&rollbacks)
 
 		return err == nil && rollbacks >= count
 	}, time.Minute, 5*time.Millisecond)
 }
 
-func (s sluice) open() {
-	s.t.Helper()
+// resume lets whatever has stopped at the breakpoint go on.
+func (b breakpoint) resume() {
+	b.t.Helper()
 
-	_, err := s.conn.Exec(s.t.Context(), "SELECT pg_advisory_unlock_all()")
-	require.NoError(s.t, err)
+	_, err := b.conn.Exec(b.t.Context(), "SELECT pg_advisory_unlock_all()")
+	require.NoError(b.t, err)
 }
 
 // background begins a call, and returns the way to wait for it.
@@ -88,84 +89,84 @@ func background[Result any](call func() (Result, error)) func() (Result, error) 
 }
 
 // begin returns once an import has been stopped, and gives the way to let it finish with those counts.
-func (s sluice) begin(request *automationv1.ImportJobsRequest) (finish func(want ...int32)) {
-	s.t.Helper()
+func (b breakpoint) begin(request *automationv1.ImportJobsRequest) (finish func(want ...int32)) {
+	b.t.Helper()
 
-	outcome := background(func() (*automationv1.ImportSummary, error) { return s.tryImport(request) })
-	s.awaitWaiters(1)
+	outcome := background(func() (*automationv1.ImportSummary, error) { return b.tryImport(request) })
+	b.awaitWaiters(1)
 
 	return func(want ...int32) {
-		s.t.Helper()
-		s.open()
+		b.t.Helper()
+		b.resume()
 
 		summary, err := outcome()
-		require.NoError(s.t, err)
-		require.Equal(s.t, want, counts(summary))
+		require.NoError(b.t, err)
+		require.Equal(b.t, want, counts(summary))
 	}
 }
 
 const atNoon = `"schedule_expr": "0 12 * * *"`
 
 func TestCommandsGoOutDuringAnImport(t *testing.T) {
-	s := newSluice(t)
-	s.create(`"name": "later"`, atNoon)
-	soon := s.create(`"name": "soon"`, everyMinute)
-	bystander := s.create(`"name": "bystander"`, atNoon, stop)
-	s.none(59 * time.Second)
+	b := newBreakpoint(t)
+	b.create(`"name": "later"`, atNoon)
+	soon := b.create(`"name": "soon"`, everyMinute)
+	bystander := b.create(`"name": "bystander"`, atNoon, stop)
+	b.none(59 * time.Second)
 
-	finish := s.begin(sheet("device_id,name,command_type,command_payload", "pump,later,RESTART,", "pump,soon,RESTART,"))
+	finish := b.begin(sheet("device_id,name,command_type,command_payload", "pump,later,RESTART,", "pump,soon,RESTART,"))
 
-	command := s.one(time.Second)
+	command := b.one(time.Second)
 	require.Equal(t, "PUMP_START", command.GetCommandType(), "the import is not yet to be seen")
-	s.ack(command)
+	b.ack(command)
 
-	s.trigger(bystander)
-	s.ack(s.one(0))
+	b.trigger(bystander)
+	b.ack(b.one(0))
 
 	finish(0, 2, 0)
-	s.none(0)
-	require.Equal(t, "RESTART", s.one(time.Minute).GetCommandType())
-	s.requireStates(soon, "acked", "sent")
+	b.none(0)
+	require.Equal(t, "RESTART", b.one(time.Minute).GetCommandType())
+	b.requireStates(soon, "acked", "sent")
 }
 
 func TestAnImportGivesWayToAJobThatItHasLocked(t *testing.T) {
-	s := newSluice(t)
-	job := s.create()
+	b := newBreakpoint(t)
+	job := b.create()
 
-	finish := s.begin(sheet("device_id,name,priority", "pump,,1"))
-	s.ack(s.one(time.Minute))
+	finish := b.begin(sheet("device_id,name,priority", "pump,,1"))
+	b.ack(b.one(time.Minute))
 
 	finish(0, 1, 0)
-	s.none(0)
-	s.requireStates(job, "acked")
-	requireFields(t, s.job(job.GetId()), `"priority": 1, "etag": "2", "next_run_at": "2027-03-02T06:00:00Z"`)
-	require.Len(t, s.importsAudited(), 1)
+	b.none(0)
+	b.requireStates(job, "acked")
+	requireFields(t, b.job(job.GetId()), `"priority": 1, "etag": "2", "next_run_at": "2027-03-02T06:00:00Z"`)
+	require.Len(t, b.importsAudited(), 1)
 }
 
-func TestWhoeverWaitsForAnImportHoldsUpNoCommand(t *testing.T) {
-	s := newSluice(t)
-	job := s.create(atNoon)
-	finish := s.begin(sheet("device_id,name,priority", "pump,,1"))
+func TestWhoeverWaitsForAnImportDelaysNoCommand(t *testing.T) {
+	b := newBreakpoint(t)
+	job := b.create(atNoon)
+	finish := b.begin(sheet("device_id,name,priority", "pump,,1"))
 
 	// They outnumber the replica's connections.
 	triggers := make([]func() (*automationv1.TriggerJobResponse, error), 20)
 	for i := range triggers {
 		triggers[i] = background(func() (*automationv1.TriggerJobResponse, error) {
-			return s.Automation.TriggerJob(t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
+			return b.Automation.TriggerJob(t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
 		})
 	}
 
-	updated := background(func() (*automationv1.Job, error) { return s.update(job, `"name": "renamed"`) })
+	updated := background(func() (*automationv1.Job, error) { return b.update(job, `"name": "renamed"`) })
 	put := background(func() (*automationv1.PutCommandTypeResponse, error) {
-		return s.Automation.PutCommandType(t.Context(), &automationv1.PutCommandTypeRequest{Source: `syntax = "proto3";
+		return b.Automation.PutCommandType(t.Context(), &automationv1.PutCommandTypeRequest{Source: `syntax = "proto3";
 			import "dakik/command/v1/options.proto";
 			message Flush { option (dakik.command.v1.command_type) = {name: "FLUSH"}; }`})
 	})
-	s.awaitRollbacks(2 * len(triggers))
-	s.awaitWaiters(1)
+	b.awaitRollbacks(2 * len(triggers))
+	b.awaitWaiters(1)
 
-	s.send(stop)
-	s.one(0)
+	b.send(stop)
+	b.one(0)
 
 	finish(0, 1, 0)
 
@@ -175,7 +176,7 @@ func TestWhoeverWaitsForAnImportHoldsUpNoCommand(t *testing.T) {
 		require.EqualValues(t, 1, run.GetRun().GetPriority())
 	}
 
-	require.Equal(t, len(triggers), s.count(fmt.Sprint("automation_job_runs WHERE job_id = ", job.GetId())))
+	require.Equal(t, len(triggers), b.count(fmt.Sprint("automation_job_runs WHERE job_id = ", job.GetId())))
 
 	renamed, err := updated()
 	require.NoError(t, err)
@@ -186,7 +187,7 @@ func TestWhoeverWaitsForAnImportHoldsUpNoCommand(t *testing.T) {
 }
 
 func TestAnImportCommitsWhileNobodyReadsItsProgress(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	ctx, reading := audit.WithActor(t.Context(), audit.Actor{ID: "keys/1", Name: "admin"}), make(chan struct{})
 
 	outcome := background(func() (any, error) {
@@ -205,52 +206,52 @@ func TestAnImportCommitsWhileNobodyReadsItsProgress(t *testing.T) {
 }
 
 func TestAnImportLosesNoEditMadeMeanwhile(t *testing.T) {
-	s := newSluice(t)
-	edited := s.create(`"name": "edited"`, restart)
+	b := newBreakpoint(t)
+	edited := b.create(`"name": "edited"`, restart)
 
-	finish := s.begin(sheet(essentials+";priority", "pump;new"+daily+";1", "pump;edited"+daily+";1"))
-	s.change(edited, `"labels": {"a": "b"}`)
+	finish := b.begin(sheet(essentials+";priority", "pump;new"+daily+";1", "pump;edited"+daily+";1"))
+	b.change(edited, `"labels": {"a": "b"}`)
 
 	finish(1, 1, 0)
-	requireFields(t, s.job(edited.GetId()), `"labels": {"a": "b"}, "priority": 1, "etag": "3"`)
+	requireFields(t, b.job(edited.GetId()), `"labels": {"a": "b"}, "priority": 1, "etag": "3"`)
 }
 
 func TestAnImportRevivesNoJobDeletedMeanwhile(t *testing.T) {
-	s := newSluice(t)
-	deleted := s.create(`"name": "deleted"`, restart)
+	b := newBreakpoint(t)
+	deleted := b.create(`"name": "deleted"`, restart)
 
-	finish := s.begin(sheet(essentials+";priority", "pump;new"+daily+";1", "pump;deleted"+daily+";1"))
+	finish := b.begin(sheet(essentials+";priority", "pump;new"+daily+";1", "pump;deleted"+daily+";1"))
 
-	_, err := s.Automation.DeleteJob(t.Context(), &automationv1.DeleteJobRequest{Id: deleted.GetId()})
+	_, err := b.Automation.DeleteJob(t.Context(), &automationv1.DeleteJobRequest{Id: deleted.GetId()})
 	require.NoError(t, err)
 
 	finish(2, 0, 0)
-	require.Len(t, s.jobs(), 2)
+	require.Len(t, b.jobs(), 2)
 }
 
 func TestAHoldMadeDuringAnImportCoversItsNewLabels(t *testing.T) {
-	s := newSluice(t)
-	s.occupy()
+	b := newBreakpoint(t)
+	b.occupy()
 
-	job := s.create(atNoon)
-	s.trigger(job)
+	job := b.create(atNoon)
+	b.trigger(job)
 
-	finish := s.begin(sheet("device_id,name,labels", "pump,,a=b"))
+	finish := b.begin(sheet("device_id,name,labels", "pump,,a=b"))
 
-	_, err := s.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{}, `"hold": {"labels": {"a": "b"}, "reason": "rain"}`))
+	_, err := b.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{}, `"hold": {"labels": {"a": "b"}, "reason": "rain"}`))
 	require.NoError(t, err)
-	s.requireStates(job, "queued")
+	b.requireStates(job, "queued")
 
 	finish(0, 1, 0)
-	s.requireStates(job, "ON_HOLD")
+	b.requireStates(job, "ON_HOLD")
 }
 
 func TestTwoImportsAtOnceDoubleNothing(t *testing.T) {
-	s := newSluice(t)
+	b := newBreakpoint(t)
 	file := sheet(essentials, "pump;north"+daily)
-	finish := s.begin(file)
+	finish := b.begin(file)
 
-	other, waiting := s.StartReplica(), make(chan struct{})
+	other, waiting := b.StartReplica(), make(chan struct{})
 	tell := sync.OnceFunc(func() { close(waiting) })
 
 	second := background(func() (*automationv1.ImportSummary, error) {
@@ -272,32 +273,32 @@ func TestTwoImportsAtOnceDoubleNothing(t *testing.T) {
 func TestAnImportThatIsCutShortLeavesNothing(t *testing.T) {
 	for name, code := range map[string]connect.Code{"cancelled": connect.CodeCanceled, "disconnected": connect.CodeUnavailable} {
 		t.Run(name, func(t *testing.T) {
-			s := newSluice(t)
-			job := s.create(restart)
+			b := newBreakpoint(t)
+			job := b.create(restart)
 			file := sheet(essentials+";priority", "pump;new"+daily+";1", "pump;"+daily+";1")
 
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 
-			outcome := background(func() (*automationv1.ImportSummary, error) { return importJobs(ctx, s.Server, file, nil) })
-			s.awaitWaiters(1)
+			outcome := background(func() (*automationv1.ImportSummary, error) { return importJobs(ctx, b.Server, file, nil) })
+			b.awaitWaiters(1)
 
 			if code == connect.CodeCanceled {
 				cancel()
 			} else {
-				require.NoError(t, s.exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+				require.NoError(t, b.exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 					WHERE datname = current_database() AND wait_event = 'advisory'`))
 			}
 
 			_, err := outcome()
 			require.Equal(t, code, connect.CodeOf(err), err)
 
-			s.awaitWaiters(0)
-			s.open()
-			requireSameJobs(t, []*automationv1.Job{job}, s.jobs())
-			require.Empty(t, s.importsAudited())
+			b.awaitWaiters(0)
+			b.resume()
+			requireSameJobs(t, []*automationv1.Job{job}, b.jobs())
+			require.Empty(t, b.importsAudited())
 
-			s.imports(file, 1, 1, 0)
+			b.imports(file, 1, 1, 0)
 		})
 	}
 }
@@ -316,7 +317,7 @@ func TestAnImportLetsABurstOfItsJobsGoFirst(t *testing.T) {
 	const jobs = store.BatchSize + 1
 
 	// They are all on one device, so that the import cannot see half a burst.
-	f := newFarm(t)
+	f := newFixture(t)
 	require.Len(t, f.imports(fleet(jobs, 1, "enabled", "yes"), jobs, 0, 0).GetCreated(), 100)
 	f.none(59 * time.Second)
 
@@ -343,10 +344,10 @@ func TestAnImportLetsABurstOfItsJobsGoFirst(t *testing.T) {
 }
 
 func TestAnImportDropsNoneOfManyOverdueOccurrences(t *testing.T) {
-	// More than one visit can take, on so few devices that each has more than its share.
+	// More than one batch can take, on so few devices that each has more than its share.
 	const jobs = 10_100
 
-	f := newFarm(t)
+	f := newFixture(t)
 	f.imports(fleet(jobs, 2, "priority", "1"), jobs, 0, 0)
 	f.Clock.Advance(time.Minute)
 

@@ -14,7 +14,7 @@ import (
 // The planner is told that the tables are empty, and caches its plans while they are. Then they fill, and one device
 // drains part of a long queue. Reading a table or a queue for each command would come to millions of rows.
 func TestWorkFollowsTheCommandsAndNotTheTables(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 
 	tables := []string{"automation_jobs", "automation_job_runs", "events"}
 	postgrestest.Mislead(t, f.DatabaseURL, tables...)
@@ -30,10 +30,10 @@ func TestWorkFollowsTheCommandsAndNotTheTables(t *testing.T) {
 
 	const jobs, backlog, drained = 4000, 1000, 200
 
-	createMany(t, f.Server, jobs, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": "d%d"`, i), patient) })
+	createMany(t, f.Server, jobs, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": "d%d"`, i), longTimeouts) })
 	require.Len(t, f.advance(time.Minute), jobs)
 
-	f.create(everyMinute, keepAll, patient)
+	f.create(everyMinute, keepAll, longTimeouts)
 	f.Clock.Advance(backlog * time.Minute)
 
 	for range drained {

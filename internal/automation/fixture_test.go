@@ -34,8 +34,8 @@ const (
 // six is when a job fires unless its test says otherwise: a minute after the clock starts.
 var six = dakiktest.Epoch.Add(time.Minute)
 
-// farm is a server with a gateway for every device, whose answers the test gives.
-type farm struct {
+// fixture is a server with a gateway for every device, whose answers the test gives.
+type fixture struct {
 	*dakiktest.Server
 
 	t       *testing.T
@@ -46,18 +46,18 @@ type farm struct {
 	read int
 }
 
-func newFarm(t *testing.T) *farm {
+func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	t.Parallel()
 
-	f := &farm{Server: dakiktest.Start(t), t: t}
+	f := &fixture{Server: dakiktest.Start(t), t: t}
 	f.gateway = f.connect()
 
 	return f
 }
 
-// connect opens a gateway's stream, and reads the empty message that begins it.
-func (f *farm) connect(deviceIDs ...string) automationv1connect.GatewayServiceReceiveCommandsClientStream {
+// connect starts a gateway's stream, and reads the empty message that begins it.
+func (f *fixture) connect(deviceIDs ...string) automationv1connect.GatewayServiceReceiveCommandsClientStream {
 	f.t.Helper()
 
 	stream, err := f.Gateway.ReceiveCommands(f.t.Context(), &automationv1.ReceiveCommandsRequest{DeviceIds: deviceIDs})
@@ -70,7 +70,7 @@ func (f *farm) connect(deviceIDs ...string) automationv1connect.GatewayServiceRe
 	return stream
 }
 
-func (f *farm) receive(stream automationv1connect.GatewayServiceReceiveCommandsClientStream, count int) []*automationv1.Command {
+func (f *fixture) receive(stream automationv1connect.GatewayServiceReceiveCommandsClientStream, count int) []*automationv1.Command {
 	f.t.Helper()
 
 	var commands []*automationv1.Command
@@ -88,17 +88,17 @@ func (f *farm) receive(stream automationv1connect.GatewayServiceReceiveCommandsC
 }
 
 // watch returns the events after cursor, through the end of the log.
-func (f *farm) watch(cursor int64) []*automationv1.Event {
+func (f *fixture) watch(cursor int64) []*automationv1.Event {
 	f.t.Helper()
 
-	open := func(request *automationv1.WatchEventsRequest) automationv1connect.AutomationServiceWatchEventsClientStream {
+	follow := func(request *automationv1.WatchEventsRequest) automationv1connect.AutomationServiceWatchEventsClientStream {
 		stream, err := f.Automation.WatchEvents(f.t.Context(), request)
 		require.NoError(f.t, err)
 
 		return stream
 	}
 
-	newOnly, fromCursor := open(&automationv1.WatchEventsRequest{}), open(&automationv1.WatchEventsRequest{Cursor: &cursor})
+	newOnly, fromCursor := follow(&automationv1.WatchEventsRequest{}), follow(&automationv1.WatchEventsRequest{Cursor: &cursor})
 	defer newOnly.Close()
 	defer fromCursor.Close()
 
@@ -117,7 +117,7 @@ func (f *farm) watch(cursor int64) []*automationv1.Event {
 	return happened
 }
 
-func (f *farm) events() []*automationv1.Event {
+func (f *fixture) events() []*automationv1.Event {
 	f.t.Helper()
 
 	f.log = append(f.log, f.watch(int64(len(f.log)))...)
@@ -126,7 +126,7 @@ func (f *farm) events() []*automationv1.Event {
 }
 
 // advance moves the clock, dispatches, and returns what the gateway received.
-func (f *farm) advance(by time.Duration) []*automationv1.Command {
+func (f *fixture) advance(by time.Duration) []*automationv1.Command {
 	f.t.Helper()
 	f.Advance(by)
 
@@ -144,7 +144,7 @@ func (f *farm) advance(by time.Duration) []*automationv1.Command {
 }
 
 // one is advance, where exactly one command must arrive.
-func (f *farm) one(by time.Duration) *automationv1.Command {
+func (f *fixture) one(by time.Duration) *automationv1.Command {
 	f.t.Helper()
 
 	commands := f.advance(by)
@@ -154,7 +154,7 @@ func (f *farm) one(by time.Duration) *automationv1.Command {
 }
 
 // none is advance, where no command may arrive.
-func (f *farm) none(by time.Duration) {
+func (f *fixture) none(by time.Duration) {
 	f.t.Helper()
 	require.Empty(f.t, f.advance(by))
 }
@@ -184,13 +184,13 @@ func jobWith(tb testing.TB, fields ...string) *automationv1.Job {
 }
 
 const (
-	stop        = `"command_type": "PUMP_STOP", "command_payload": {}`
-	restart     = `"command_type": "RESTART", "command_payload": {}`
-	everyMinute = `"schedule_expr": "* * * * *"`
-	patient     = `"ack_timeout": "86400s", "max_lateness": "0s"`
+	stop         = `"command_type": "PUMP_STOP", "command_payload": {}`
+	restart      = `"command_type": "RESTART", "command_payload": {}`
+	everyMinute  = `"schedule_expr": "* * * * *"`
+	longTimeouts = `"ack_timeout": "86400s", "max_lateness": "0s"`
 )
 
-func (f *farm) create(fields ...string) *automationv1.Job {
+func (f *fixture) create(fields ...string) *automationv1.Job {
 	f.t.Helper()
 
 	created, err := f.Automation.CreateJob(f.t.Context(), &automationv1.CreateJobRequest{Job: jobWith(f.t, fields...)})
@@ -214,7 +214,7 @@ func createMany(tb testing.TB, server *dakiktest.Server, count int, job func(ind
 	}
 }
 
-func (f *farm) update(job *automationv1.Job, fields string, mask ...string) (*automationv1.Job, error) {
+func (f *fixture) update(job *automationv1.Job, fields string, mask ...string) (*automationv1.Job, error) {
 	patch := parse(f.t, &automationv1.Job{}, fields)
 	patch.Id = job.GetId()
 
@@ -224,7 +224,7 @@ func (f *farm) update(job *automationv1.Job, fields string, mask ...string) (*au
 	return updated.GetJob(), err
 }
 
-func (f *farm) change(job *automationv1.Job, fields string, mask ...string) *automationv1.Job {
+func (f *fixture) change(job *automationv1.Job, fields string, mask ...string) *automationv1.Job {
 	f.t.Helper()
 
 	updated, err := f.update(job, fields, mask...)
@@ -233,7 +233,7 @@ func (f *farm) change(job *automationv1.Job, fields string, mask ...string) *aut
 	return updated
 }
 
-func (f *farm) job(id int64) *automationv1.Job {
+func (f *fixture) job(id int64) *automationv1.Job {
 	f.t.Helper()
 
 	found, err := f.Automation.GetJob(f.t.Context(), &automationv1.GetJobRequest{Id: id})
@@ -242,7 +242,7 @@ func (f *farm) job(id int64) *automationv1.Job {
 	return found.GetJob()
 }
 
-func (f *farm) trigger(job *automationv1.Job) *automationv1.Run {
+func (f *fixture) trigger(job *automationv1.Job) *automationv1.Run {
 	f.t.Helper()
 
 	triggered, err := f.Automation.TriggerJob(f.t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
@@ -252,7 +252,7 @@ func (f *farm) trigger(job *automationv1.Job) *automationv1.Run {
 }
 
 // send is SendCommand to the device "pump".
-func (f *farm) send(fields ...string) *automationv1.Run {
+func (f *fixture) send(fields ...string) *automationv1.Run {
 	f.t.Helper()
 
 	request := parse(f.t, &automationv1.SendCommandRequest{}, strings.Join(fields, ", "))
@@ -265,14 +265,14 @@ func (f *farm) send(fields ...string) *automationv1.Run {
 }
 
 // occupy gives "pump" a command that stays in flight until it is answered.
-func (f *farm) occupy() *automationv1.Command {
+func (f *fixture) occupy() *automationv1.Command {
 	f.t.Helper()
-	f.send(restart, patient)
+	f.send(restart, longTimeouts)
 
 	return f.one(0)
 }
 
-func (f *farm) report(command *automationv1.Command, failure *automationv1.CommandError) automationv1.ResultEffect {
+func (f *fixture) report(command *automationv1.Command, failure *automationv1.CommandError) automationv1.ResultEffect {
 	f.t.Helper()
 
 	response, err := f.Gateway.ReportResults(f.t.Context(), &automationv1.ReportResultsRequest{
@@ -283,19 +283,19 @@ func (f *farm) report(command *automationv1.Command, failure *automationv1.Comma
 	return response.GetEffects()[0]
 }
 
-func (f *farm) ack(command *automationv1.Command) automationv1.ResultEffect {
+func (f *fixture) ack(command *automationv1.Command) automationv1.ResultEffect {
 	f.t.Helper()
 
 	return f.report(command, nil)
 }
 
-func (f *farm) fail(command *automationv1.Command) automationv1.ResultEffect {
+func (f *fixture) fail(command *automationv1.Command) automationv1.ResultEffect {
 	f.t.Helper()
 
 	return f.report(command, &automationv1.CommandError{Code: "LOW_PRESSURE", Message: "not primed"})
 }
 
-func (f *farm) run(id int64) *automationv1.Run {
+func (f *fixture) run(id int64) *automationv1.Run {
 	f.t.Helper()
 
 	found, err := f.Automation.GetRun(f.t.Context(), &automationv1.GetRunRequest{Id: id})
@@ -305,7 +305,7 @@ func (f *farm) run(id int64) *automationv1.Run {
 }
 
 // runs returns a job's runs, or with nil all runs, oldest first.
-func (f *farm) runs(job *automationv1.Job) []*automationv1.Run {
+func (f *fixture) runs(job *automationv1.Job) []*automationv1.Run {
 	f.t.Helper()
 
 	var runs []*automationv1.Run
@@ -333,7 +333,7 @@ func state(run *automationv1.Run) string {
 	return strings.ToLower(strings.TrimPrefix(run.GetStatus().String(), "RUN_STATUS_"))
 }
 
-func (f *farm) requireStates(job *automationv1.Job, want ...string) {
+func (f *fixture) requireStates(job *automationv1.Job, want ...string) {
 	f.t.Helper()
 
 	var states []string
@@ -344,13 +344,13 @@ func (f *farm) requireStates(job *automationv1.Job, want ...string) {
 	require.Equal(f.t, want, states)
 }
 
-func (f *farm) requireState(runID int64, want string) {
+func (f *fixture) requireState(runID int64, want string) {
 	f.t.Helper()
 	require.Equal(f.t, want, state(f.run(runID)))
 }
 
 // endings returns the completed and failed events of a run.
-func (f *farm) endings(runID int64) []*automationv1.Event {
+func (f *fixture) endings(runID int64) []*automationv1.Event {
 	f.t.Helper()
 
 	return slices.DeleteFunc(slices.Clone(f.events()), func(event *automationv1.Event) bool {
@@ -359,7 +359,7 @@ func (f *farm) endings(runID int64) []*automationv1.Event {
 }
 
 // exec goes behind the server's back.
-func (f *farm) exec(statement string, args ...any) error {
+func (f *fixture) exec(statement string, args ...any) error {
 	f.t.Helper()
 
 	_, err := postgrestest.Connect(f.t, f.DatabaseURL).Exec(f.t.Context(), statement, args...)
@@ -367,8 +367,8 @@ func (f *farm) exec(statement string, args ...any) error {
 	return err
 }
 
-// requireRefusal checks an error's code, and that both its message and its detail name the field, if one is given.
-func requireRefusal(t *testing.T, err error, code connect.Code, field string) {
+// requireAPIError checks an error's code, and that both its message and its detail name the field, if one is given.
+func requireAPIError(t *testing.T, err error, code connect.Code, field string) {
 	t.Helper()
 	require.Error(t, err)
 	require.Equal(t, code, connect.CodeOf(err), err)

@@ -12,7 +12,7 @@ import (
 )
 
 // dueBurst makes more jobs due in shard 0 than three passes take, and returns a device of that shard that has none.
-func (f *farm) dueBurst() (idle string) {
+func (f *fixture) dueBurst() (idle string) {
 	var devices []string
 
 	for i := 0; len(devices) <= 3*store.BatchSize+1; i++ {
@@ -27,13 +27,13 @@ func (f *farm) dueBurst() (idle string) {
 	return devices[len(devices)-1]
 }
 
-func (f *farm) pass() {
+func (f *fixture) pass() {
 	_, err := f.Replica.Automation.Dispatch(f.t.Context(), 0)
 	require.NoError(f.t, err)
 }
 
 func TestAnOperatorsStopDoesNotWaitForTheRestOfABurst(t *testing.T) {
-	f := newFarm(t)
+	f := newFixture(t)
 	f.dueBurst()
 
 	f.pass()
@@ -51,8 +51,8 @@ func TestAnOperatorsStopDoesNotWaitForTheRestOfABurst(t *testing.T) {
 }
 
 // A gateway or a broker hands in one batch of results at a time, so this one would time out behind the burst's.
-func TestNoResultIsPutOffWhileAnAttemptWithAShortTimeoutIsInFlight(t *testing.T) {
-	f := newFarm(t)
+func TestNoResultIsDeferredWhileAnAttemptWithAShortTimeoutIsInFlight(t *testing.T) {
+	f := newFixture(t)
 	idle := f.dueBurst()
 
 	f.pass()
