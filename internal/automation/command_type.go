@@ -33,7 +33,7 @@ func (s *Service) PutCommandType(
 
 	response := &automationv1.PutCommandTypeResponse{CommandType: kind.Describe()}
 
-	return response, s.txAfterImport(ctx, func(tx *postgres.Tx) error {
+	return response, s.retryTxWhileImporting(ctx, func(tx *postgres.Tx) error {
 		if err := store.LockCatalogForChange(ctx, tx); err != nil {
 			return err
 		}

@@ -135,8 +135,8 @@ func (s *Service) planImport(
 	return plan, file.Err()
 }
 
-// txAfterImport is a transaction that is repeated by retryWhileImporting.
-func (s *Service) txAfterImport(ctx context.Context, work func(*postgres.Tx) error) error {
+// retryTxWhileImporting is retryWhileImporting for a plain transaction.
+func (s *Service) retryTxWhileImporting(ctx context.Context, work func(*postgres.Tx) error) error {
 	return retryWhileImporting(ctx, func() error { return s.db.Tx(ctx, work) })
 }
 

@@ -31,7 +31,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 
 	response := &automationv1.UpdateJobResponse{}
 
-	return response, s.txAfterImport(ctx, func(tx *postgres.Tx) error {
+	return response, s.retryTxWhileImporting(ctx, func(tx *postgres.Tx) error {
 		catalog, err := s.catalogs.Lock(ctx, tx)
 		if err != nil {
 			return err
@@ -80,7 +80,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 
 // DeleteJob hides a job. Its row stays for as long as its runs do.
 func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJobRequest) (*automationv1.DeleteJobResponse, error) {
-	return &automationv1.DeleteJobResponse{}, s.txAfterImport(ctx, func(tx *postgres.Tx) error {
+	return &automationv1.DeleteJobResponse{}, s.retryTxWhileImporting(ctx, func(tx *postgres.Tx) error {
 		old, err := lockJobAt(ctx, tx, request.GetId(), request.GetEtag())
 		if err != nil {
 			return err

@@ -12,7 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// CreateManualRuns creates a run for each of the jobs, whose shards must be locked.
+// CreateManualRuns creates a run for each of the jobs, whose shards must be locked, and sets their LastRunAt.
 func (d *Dispatcher) CreateManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) ([]*run.Run, error) {
 	latest, rules, err := store.ReadForManualRuns(ctx, tx, d.catalogs, jobs, now)
 	if err != nil {

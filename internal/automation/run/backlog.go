@@ -12,7 +12,8 @@ import (
 // An outage leaves one MISSED run for all the occurrences that it passed over. Behind a busy device, each run that is
 // displaced ends as MISSED itself.
 
-// DueJob is a job whose NextRunAt has come.
+// DueJob is a job whose NextRunAt has come. The store reads only the fields that CreateRuns needs, and copies the retry
+// policy to the new runs itself.
 type DueJob struct {
 	jobdef.Job
 
