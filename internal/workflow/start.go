@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -18,31 +19,105 @@ import (
 	"github.com/dakik-dev/dakik/internal/workflow/machine"
 )
 
-// StartExecution starts an execution.
+// maxStartGroupBytes bounds the inputs of the starts that share a transaction, each of which is copied several times.
+const maxStartGroupBytes = 4 << 20
+
+// startCall is a StartExecution that waits to be served with others.
+type startCall struct {
+	*workflowv1.StartExecutionRequest
+
+	actor audit.Actor
+	input json.RawMessage
+}
+
+type startResult = idempotency.Result[*workflowv1.StartExecutionResponse]
+
+// StartExecution starts an execution. Calls that arrive together share a transaction.
 func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartExecutionRequest) (*workflowv1.StartExecutionResponse, error) {
 	input, err := encodeField("input", request.GetInput())
 	if err != nil {
 		return nil, err
 	}
 
-	if actor, known := audit.ActorOf(ctx); known && request.GetRequestId() == "" && !request.GetValidateOnly() {
-		outcome, err := s.starts.Do(ctx, plainStart{starter{request.GetWorkflow(), actor}, input})
-		if err = cmp.Or(err, outcome.refusal); err != nil {
-			return nil, err
-		}
-
-		return &workflowv1.StartExecutionResponse{Execution: encodeWithData(outcome.started)}, nil
+	actor, known := audit.ActorOf(ctx)
+	if !known {
+		return nil, errors.New("the start has no actor")
 	}
 
-	return idempotency.Tx(ctx, s.db, request, request.GetWorkflow(),
-		func(tx *postgres.Tx) (*workflowv1.StartExecutionResponse, idempotency.Made, error) {
-			started, made, err := s.start(ctx, tx, "StartExecution", request, input)
-			if err != nil {
-				return nil, made, err
-			}
+	result, err := s.starts.Do(ctx, startCall{request, actor, input})
 
-			return &workflowv1.StartExecutionResponse{Execution: encodeWithData(started[0])}, made, nil
-		})
+	return result.Response, cmp.Or(err, result.Err)
+}
+
+// serveStarts makes a transaction for each caller and workflow, so that none fails because of another.
+func (s *Service) serveStarts(ctx context.Context, calls []startCall) ([]startResult, error) {
+	results := make([]startResult, len(calls))
+
+	for _, indexes := range groupStarts(calls) {
+		group := list.Map(indexes, func(i int) startCall { return calls[i] })
+		ctx := audit.WithActor(ctx, group[0].actor)
+		start := func(tx *postgres.Tx, calls []startCall) ([]startResult, error) { return s.startEach(ctx, tx, calls) }
+
+		for n, result := range idempotency.Batch(ctx, s.db, group, group[0].GetWorkflow(), start) {
+			results[indexes[n]] = result
+		}
+	}
+
+	return results, nil
+}
+
+// groupStarts returns the indexes of the calls of each transaction.
+func groupStarts(calls []startCall) (groups [][]int) {
+	type key struct {
+		workflow string
+		actor    audit.Actor
+	}
+
+	latest, bytes := map[key]int{}, map[key]int{}
+
+	for i, call := range calls {
+		k := key{call.GetWorkflow(), call.actor}
+
+		if _, found := latest[k]; !found || bytes[k] >= maxStartGroupBytes {
+			latest[k], bytes[k], groups = len(groups), 0, append(groups, nil)
+		}
+
+		groups[latest[k]] = append(groups[latest[k]], i)
+		bytes[k] += len(call.input)
+	}
+
+	return groups
+}
+
+// startEach is for calls that name the same workflow.
+func (s *Service) startEach(ctx context.Context, tx *postgres.Tx, calls []startCall) ([]startResult, error) {
+	start, err := s.starterOf(ctx, tx, calls[0].GetWorkflow())
+	if err != nil {
+		return nil, err
+	}
+
+	var toSave []*machine.Execution
+
+	results, started := make([]startResult, len(calls)), make([]*machine.Execution, len(calls))
+
+	for i, call := range calls {
+		if started[i], results[i].Err = start(call.input); results[i].Err == nil && !call.GetValidateOnly() {
+			toSave = append(toSave, started[i])
+		}
+	}
+
+	if err := s.saveStarted(ctx, tx, "StartExecution", toSave); err != nil {
+		return nil, err
+	}
+
+	for i, e := range started {
+		if e != nil {
+			results[i].Response = &workflowv1.StartExecutionResponse{Execution: encodeWithData(e)}
+			results[i].Made = idempotency.MadeRows(execution.Table, e.ID)
+		}
+	}
+
+	return results, nil
 }
 
 // BatchStartExecutions starts all of the executions or none.
@@ -60,93 +135,49 @@ func (s *Service) BatchStartExecutions(
 
 	return idempotency.Tx(ctx, s.db, request, request.GetWorkflow(),
 		func(tx *postgres.Tx) (*workflowv1.BatchStartExecutionsResponse, idempotency.Made, error) {
-			started, made, err := s.start(ctx, tx, "BatchStartExecutions", request, inputs...)
-			if request.GetValidateOnly() {
-				started = nil
-			}
+			ids, err := s.startAll(ctx, tx, request, inputs)
 
-			return &workflowv1.BatchStartExecutionsResponse{ExecutionIds: idsOf(started)}, made, err
+			return &workflowv1.BatchStartExecutionsResponse{ExecutionIds: ids}, idempotency.MadeRows(execution.Table, ids...), err
 		})
 }
 
-// plainStart is a StartExecution with no request id to look up, and so can share a transaction with others.
-type plainStart struct {
-	starter
-
-	input json.RawMessage
-}
-
-type starter struct {
-	workflow string
-	actor    audit.Actor
-}
-
-type startOutcome struct {
-	started *machine.Execution
-	refusal error
-}
-
-// startTogether makes one transaction for each caller and workflow, so that none fails through another's fault.
-func (s *Service) startTogether(ctx context.Context, wanted []plainStart) ([]startOutcome, error) {
-	outcomes, places := make([]startOutcome, len(wanted)), map[starter][]int{}
-
-	for i, one := range wanted {
-		places[one.starter] = append(places[one.starter], i)
+func (s *Service) startAll(
+	ctx context.Context, tx *postgres.Tx, request *workflowv1.BatchStartExecutionsRequest, inputs []json.RawMessage,
+) ([]int64, error) {
+	start, err := s.starterOf(ctx, tx, request.GetWorkflow())
+	if err != nil {
+		return nil, err
 	}
 
-	for by, its := range places {
-		var started []*machine.Execution
+	started := make([]*machine.Execution, len(inputs))
 
-		err := s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
-			started, _, err = s.start(audit.WithActor(ctx, by.actor), tx, "StartExecution",
-				&workflowv1.StartExecutionRequest{Workflow: by.workflow}, list.Map(its, func(i int) json.RawMessage { return wanted[i].input })...)
-
-			return err
-		})
-
-		for n, i := range its {
-			if outcomes[i].refusal = err; err == nil {
-				outcomes[i].started = started[n]
-			}
+	for i, input := range inputs {
+		if started[i], err = start(input); err != nil {
+			return nil, err
 		}
 	}
 
-	return outcomes, nil
+	if request.GetValidateOnly() {
+		return nil, nil
+	}
+
+	err = s.saveStarted(ctx, tx, "BatchStartExecutions", started)
+
+	return list.Map(started, func(e *machine.Execution) int64 { return e.ID }), err
 }
 
-type startRequest interface {
-	GetWorkflow() string
-	GetValidateOnly() bool
-}
-
-func (s *Service) start(
-	ctx context.Context, tx *postgres.Tx, action string, request startRequest, inputs ...json.RawMessage,
-) (started []*machine.Execution, made idempotency.Made, err error) {
-	of, current, err := s.findCurrent(ctx, tx.Client, request.GetWorkflow())
+// starterOf returns a function that starts executions of a workflow's current version, and stores nothing.
+func (s *Service) starterOf(ctx context.Context, tx *postgres.Tx, name string) (func(input json.RawMessage) (*machine.Execution, error), error) {
+	row, current, err := s.findCurrent(ctx, tx.Client, name)
 	if err != nil {
-		return nil, made, err
+		return nil, err
 	}
 
 	now := s.now()
 
-	for _, input := range inputs {
-		state := machine.State{WorkflowID: of.ID, Version: of.Version, Input: input, ScheduledAt: now}
-		started = append(started, machine.Start(state, current, of.Paused, now))
-	}
-
-	if request.GetValidateOnly() {
-		return started, made, nil
-	}
-
-	if err := s.save(ctx, tx, started); err != nil {
-		return nil, made, err
-	}
-
-	changes := list.Map(started, func(m *machine.Execution) audit.Change {
-		return audit.Change{Resource: auditResource(m), After: encodeForAudit(m)}
-	})
-
-	return started, idempotency.MadeRows(execution.Table, idsOf(started)...), audit.Record(ctx, tx, now, action, changes...)
+	return func(input json.RawMessage) (*machine.Execution, error) {
+		return startCatchingPanic(machine.State{WorkflowID: row.ID, Version: row.Version, Input: input, ScheduledAt: now}, current, row.Paused, now)
+	}, nil
 }
 
 // startCatchingPanic keeps one execution from failing the others of its transaction.
@@ -156,6 +187,17 @@ func startCatchingPanic(state machine.State, compiled *definition.Definition, pa
 	return machine.Start(state, compiled, paused, now), nil
 }
 
-func idsOf(machines []*machine.Execution) []int64 {
-	return list.Map(machines, func(m *machine.Execution) int64 { return m.ID })
+// saveStarted stores and audits new executions.
+func (s *Service) saveStarted(ctx context.Context, tx *postgres.Tx, action string, started []*machine.Execution) error {
+	if len(started) == 0 {
+		return nil
+	}
+
+	if err := s.save(ctx, tx, started); err != nil {
+		return err
+	}
+
+	return audit.Record(ctx, tx, started[0].CreatedAt, action, list.Map(started, func(e *machine.Execution) audit.Change {
+		return audit.Change{Resource: auditResource(e), After: encodeForAudit(e)}
+	})...)
 }

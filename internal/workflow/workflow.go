@@ -78,7 +78,7 @@ type Service struct {
 	metrics    metrics
 
 	pollSlots *semaphore.Weighted
-	starts    coalesce.Queue[plainStart, startOutcome]
+	starts    coalesce.Queue[startCall, startResult]
 }
 
 // New returns the service.
@@ -94,7 +94,7 @@ func New(config Config) *Service {
 		metrics:    newMetrics(config.Metrics),
 		pollSlots:  semaphore.NewWeighted(concurrentPolls),
 	}
-	s.starts.Serve = s.startTogether
+	s.starts.Serve = s.serveStarts
 
 	return s
 }

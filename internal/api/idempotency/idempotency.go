@@ -1,17 +1,16 @@
-// Package idempotency makes a call with a request id safe to repeat. An id is unique for a method and a target,
-// across callers, for as long as anything that the call made is kept.
+// Package idempotency makes a call with a request id safe to repeat.
+//
+//   - An id is unique for a method and a target, across callers, for as long as anything that the call made is kept.
+//   - A call is recorded in the transaction that does its work, so either both are stored or neither is.
+//   - Calls with the same id take turns, under a lock named for it. A transaction takes these locks before any other,
+//     and in the order of their names, so two batches cannot deadlock on them.
 package idempotency
 
 import (
 	"context"
-	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/request"
-	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
-	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -39,113 +38,97 @@ func MadeRows(table string, ids ...int64) Made {
 func Tx[Response proto.Message](
 	ctx context.Context, db *postgres.DB, call Request, target string, act func(*postgres.Tx) (Response, Made, error),
 ) (Response, error) {
-	var response Response
+	result := Batch(ctx, db, []Request{call}, target, func(tx *postgres.Tx, _ []Request) ([]Result[Response], error) {
+		response, made, err := act(tx)
 
-	err := db.Tx(ctx, func(tx *postgres.Tx) error {
-		first, err := claim(ctx, tx, call, target)
-		if err != nil {
-			return err
+		return []Result[Response]{{Response: response, Made: made}}, err
+	})[0]
+
+	return result.Response, result.Err
+}
+
+// Result is the outcome of one call of a batch. One with an Err must have written nothing.
+type Result[Response proto.Message] struct {
+	Response Response
+	Made     Made
+	Err      error
+}
+
+// Batch is Tx for one or more calls of one method, in one transaction. Each gets the result that it would have got if
+// they had come one after another.
+//
+// Act is given calls that repeat no other, and returns a result for each. It is called again for a call whose id an
+// earlier one of the batch left unused. If it fails, so do all the calls but those that repeat an earlier transaction's.
+func Batch[Call Request, Response proto.Message](
+	ctx context.Context, db *postgres.DB, calls []Call, target string, act func(*postgres.Tx, []Call) ([]Result[Response], error),
+) []Result[Response] {
+	results := make([]Result[Response], len(calls))
+	known, statements := lockAndRead(method(calls[0]), target, list.Map(calls, Call.GetRequestId))
+
+	pending := make([]int, len(calls))
+	for i := range pending {
+		pending[i] = i
+	}
+
+	err := db.TxStarting(ctx, statements, func(tx *postgres.Tx) error {
+		pending = replayKnown(known, calls, pending, results)
+
+		for left := pending; len(left) > 0; left = replayKnown(known, calls, left, results) {
+			var firsts []int
+
+			firsts, left = splitRepeats(calls, left)
+
+			acted, err := act(tx, list.Map(firsts, func(i int) Call { return calls[i] }))
+			if err != nil {
+				return err
+			}
+
+			for n, i := range firsts {
+				results[i] = acted[n]
+
+				if err := known.add(calls[i], acted[n].Response, acted[n].Made); err != nil {
+					return err
+				}
+			}
 		}
 
-		if first != nil {
-			response = response.ProtoReflect().Type().New().Interface().(Response)
+		known.save(tx)
 
-			return replay(first, call, response)
-		}
-
-		var made Made
-		if response, made, err = act(tx); err != nil {
-			return err
-		}
-
-		return remember(ctx, tx, call, target, response, made)
-	})
-
-	return response, err
-}
-
-// Purge forgets the requests that made rows in table, once all of those rows are gone.
-func Purge(ctx context.Context, db *postgres.DB, table string) error {
-	return db.Purge(ctx, request.Table, "made_table = $1 AND "+allGoneFrom(table), table)
-}
-
-// Forget is Purge for one method, in the transaction that deletes the rows. It is for requests that name people.
-func Forget(ctx context.Context, tx *postgres.Tx, kind Request, table string) error {
-	_, err := tx.Exec(ctx, "DELETE FROM requests old WHERE method = $1 AND "+allGoneFrom(table), method(kind))
-
-	return err
-}
-
-func allGoneFrom(table string) string {
-	return fmt.Sprintf(`NOT EXISTS (
-		SELECT FROM jsonb_array_elements_text(old.made_ids) made (id),
-			LATERAL (SELECT FROM %s kept WHERE kept.id = made.id::bigint OFFSET 0) kept OFFSET 0)`, table)
-}
-
-// claim waits for any call in progress with the same id, and returns the first such call, if there was one.
-func claim(ctx context.Context, tx *postgres.Tx, call Request, target string) (*ent.Request, error) {
-	if call.GetRequestId() == "" {
-		return nil, nil
-	}
-
-	if err := tx.Lock(ctx, fmt.Sprintf("%s/%s/%s", method(call), target, call.GetRequestId())); err != nil {
-		return nil, err
-	}
-
-	first, err := tx.Request.Query().
-		Where(request.Method(method(call)), request.Target(target), request.RequestID(call.GetRequestId())).
-		Only(ctx)
-
-	return first, ent.MaskNotFound(err)
-}
-
-func replay(first *ent.Request, call Request, response proto.Message) error {
-	// Messages are compared, and not hashes, since protobuf's bytes may differ between releases.
-	original := call.ProtoReflect().New().Interface()
-	if err := proto.Unmarshal(first.Request, original); err != nil {
-		return err
-	}
-
-	if !proto.Equal(original, withoutValidateOnly(call)) {
-		return apierror.Field(apiv1.ErrorReason_ERROR_REASON_REQUEST_ID_REUSED, "request_id",
-			"%q was already used for a request with other content", call.GetRequestId())
-	}
-
-	return proto.Unmarshal(first.Response, response)
-}
-
-func remember(ctx context.Context, tx *postgres.Tx, call Request, target string, response proto.Message, made Made) error {
-	if call.GetRequestId() == "" || len(made.ids) == 0 {
 		return nil
-	}
-
-	encodedRequest, err := proto.Marshal(call)
+	})
 	if err != nil {
-		return err
+		for _, i := range pending {
+			results[i] = Result[Response]{Err: err}
+		}
 	}
 
-	encodedResponse, err := proto.Marshal(response)
-	if err != nil {
-		return err
-	}
-
-	return tx.Request.Create().
-		SetMethod(method(call)).SetTarget(target).SetRequestID(call.GetRequestId()).
-		SetRequest(encodedRequest).SetResponse(encodedResponse).
-		SetMadeTable(made.table).SetMadeIds(made.ids).
-		Exec(ctx)
+	return results
 }
 
-func method(call Request) string {
-	return string(proto.MessageName(call))
-}
-
-// withoutValidateOnly lets a dry run of a repeat answer as the repeat would.
-func withoutValidateOnly(call Request) proto.Message {
-	content := proto.Clone(call).ProtoReflect()
-	if field := content.Descriptor().Fields().ByName("validate_only"); field != nil {
-		content.Clear(field)
+// replayKnown answers those of the calls at the indexes whose ids are on record, and returns the others' indexes.
+func replayKnown[Call Request, Response proto.Message](known *records, calls []Call, indexes []int, results []Result[Response]) (others []int) {
+	for _, i := range indexes {
+		if first := known.byID[calls[i].GetRequestId()]; first != nil {
+			results[i].Response, results[i].Err = replay[Response](first, calls[i])
+		} else {
+			others = append(others, i)
+		}
 	}
 
-	return content.Interface()
+	return others
+}
+
+// splitRepeats parts the indexes of the first call with each id, and of those with none, from the rest.
+func splitRepeats[Call Request](calls []Call, indexes []int) (firsts, repeats []int) {
+	seen := map[string]bool{}
+
+	for _, i := range indexes {
+		if id := calls[i].GetRequestId(); id != "" && seen[id] {
+			repeats = append(repeats, i)
+		} else {
+			firsts, seen[id] = append(firsts, i), true
+		}
+	}
+
+	return firsts, repeats
 }
