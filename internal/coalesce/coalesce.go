@@ -1,4 +1,7 @@
 // Package coalesce lets calls that arrive together share one trip to the database.
+//
+// A queue has at most one batch in progress, so it uses one connection however many call. No caller's context can end
+// the work of another, and a panic fails only its own batch.
 package coalesce
 
 import (

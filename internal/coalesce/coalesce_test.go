@@ -24,11 +24,11 @@ func TestCallsDuringABatchMakeTheNext(t *testing.T) {
 			return ins, nil
 		}}
 
-		impatient, giveUp := context.WithCancel(t.Context())
+		cancelled, cancel := context.WithCancel(t.Context())
 
-		for in, ctx := range []context.Context{t.Context(), t.Context(), impatient, t.Context()} {
+		for in, ctx := range []context.Context{t.Context(), t.Context(), cancelled, t.Context()} {
 			go func() {
-				if out, err := queue.Do(ctx, in); ctx != impatient {
+				if out, err := queue.Do(ctx, in); ctx != cancelled {
 					assert.Equal(t, []any{in, nil}, []any{out, err})
 				}
 			}()
@@ -36,7 +36,7 @@ func TestCallsDuringABatchMakeTheNext(t *testing.T) {
 			synctest.Wait()
 		}
 
-		giveUp()
+		cancel()
 		synctest.Wait()
 		close(release)
 		synctest.Wait()

@@ -13,23 +13,23 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 )
 
-func (p *plant) versions() []*workflowv1.WorkflowVersion {
-	p.t.Helper()
+func (f *fixture) versions() []*workflowv1.WorkflowVersion {
+	f.t.Helper()
 
-	listed, err := p.Workflow.ListWorkflowVersions(p.t.Context(), &workflowv1.ListWorkflowVersionsRequest{Workflow: "flow"})
-	require.NoError(p.t, err)
+	listed, err := f.Workflow.ListWorkflowVersions(f.t.Context(), &workflowv1.ListWorkflowVersionsRequest{Workflow: "flow"})
+	require.NoError(f.t, err)
 
 	return listed.GetVersions()
 }
 
-func TestAFaultyDefinitionIsRefusedWhole(t *testing.T) {
-	p := newPlant(t, threeSteps)
+func TestAnInvalidDefinitionIsRejectedWhole(t *testing.T) {
+	f := newFixture(t, threeSteps)
 
-	const fine = "steps: [{name: a, sleep: 1s}]\n"
+	const valid = "steps: [{name: a, sleep: 1s}]\n"
 
 	command := func(fields string) string { return "steps: [{name: a, command: {" + fields + "}}]" }
 
-	for definition, complaint := range map[string]string{
+	for definition, message := range map[string]string{
 		`steps: []`:          "workflow.steps:",
 		`steps: [{name: a}]`: "workflow.steps[0].action",
 		"steps: [" + strings.Repeat("{name: a, sleep: 1s},", 101) + "]": "100",
@@ -41,7 +41,7 @@ func TestAFaultyDefinitionIsRefusedWhole(t *testing.T) {
 		`steps: [{name: a, sleep: 1s, when: "inptu.a"}]`:                "undeclared reference to 'inptu'",
 		`steps: [{name: a, sleep: 1s, when: "1 + 1"}]`:                  "must be a bool",
 		`steps: [{name: a, sleep: 1s, when: "${input.a}"}]`:             "without ${",
-		fine + `repeat_while: "outputs."`:                               "workflow.repeat_while",
+		valid + `repeat_while: "outputs."`:                              "workflow.repeat_while",
 
 		command(`device_id: d, command_type: PUMP_BEGIN`):                                               "workflow.steps[0].command.command_type",
 		command(`device_id: "a b", command_type: RESTART`):                                              "workflow.steps[0].command.device_id",
@@ -52,24 +52,24 @@ func TestAFaultyDefinitionIsRefusedWhole(t *testing.T) {
 		command(`device_id: d, command_type: PUMP_START, command_payload: {seconds: "${input.n}"}`):     "command.command_payload.seconds",
 		`steps: [{name: a, sleep: 1s, compensate: {command: {device_id: d, command_type: PUMP_HALT}}}]`: "steps[0].compensate.command.command_type",
 
-		fine + `schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "0 0 30 2 *"}]`:               "workflow.schedules[0].schedule_expr",
-		fine + `schedules: [{schedule_type: SCHEDULE_TYPE_ONCE, schedule_expr: "2020-01-01 00:00"}]`:         "workflow.schedules[0].schedule_expr",
-		fine + `schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "@daily", timezone: Ankara}]`: "workflow.schedules[0].timezone",
+		valid + `schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "0 0 30 2 *"}]`:               "workflow.schedules[0].schedule_expr",
+		valid + `schedules: [{schedule_type: SCHEDULE_TYPE_ONCE, schedule_expr: "2020-01-01 00:00"}]`:         "workflow.schedules[0].schedule_expr",
+		valid + `schedules: [{schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "@daily", timezone: Ankara}]`: "workflow.schedules[0].timezone",
 	} {
 		for _, validateOnly := range []bool{true, false} {
-			_, err := p.tryApply(definition, validateOnly)
+			_, err := f.tryApply(definition, validateOnly)
 			require.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), "%s: %v", definition, err)
-			require.ErrorContains(t, err, complaint)
+			require.ErrorContains(t, err, message)
 		}
 	}
 
-	require.Len(t, p.versions(), 1)
+	require.Len(t, f.versions(), 1)
 }
 
 func TestThePlanShowsTheDiffAndTheWorstCase(t *testing.T) {
-	p := newPlant(t, threeSteps)
+	f := newFixture(t, threeSteps)
 
-	planned, err := p.tryApply(`
+	planned, err := f.tryApply(`
 hold_on_failure: true
 steps:
   - {name: a, task: {handler: do}, compensate: {task: {handler: undo}, retry: {delays: [5s]}}}
@@ -102,19 +102,19 @@ steps:
 	require.Equal(t, fmt.Sprint(4+1+3, 8+2, 610+125+36, true), worst(planned.GetPlan().GetAfter()))
 	require.Equal(t, []string{`steps[1].when reads the output of "c", which is not an earlier step`}, planned.GetPlan().GetWarnings())
 	require.EqualValues(t, 2, planned.GetVersion())
-	require.Len(t, p.versions(), 1)
+	require.Len(t, f.versions(), 1)
 }
 
 func TestThePlanWarnsOfARetryBesideASleep(t *testing.T) {
-	planned, err := newPlant(t, threeSteps).tryApply(`steps: [{name: a, sleep: 1s, retry: {}}, {name: b, sleep: 1s, retry: {delays: [1s]}}]`, true)
+	planned, err := newFixture(t, threeSteps).tryApply(`steps: [{name: a, sleep: 1s, retry: {}}, {name: b, sleep: 1s, retry: {delays: [1s]}}]`, true)
 	require.NoError(t, err)
 	require.Equal(t, []string{"steps[1].retry has no meaning beside a sleep"}, planned.GetPlan().GetWarnings())
 }
 
 func TestOnlyAChangeMakesAVersion(t *testing.T) {
-	p := newPlant(t, threeSteps)
+	f := newFixture(t, threeSteps)
 
-	same := p.apply(threeSteps)
+	same := f.apply(threeSteps)
 	require.Empty(t, same.GetPlan().GetChanges())
 	require.EqualValues(t, 1, same.GetVersion())
 
@@ -122,28 +122,28 @@ func TestOnlyAChangeMakesAVersion(t *testing.T) {
 
 	for i := range 5 {
 		together.Go(func() error {
-			_, err := p.tryApply(fmt.Sprint("description: change ", i, threeSteps), false)
+			_, err := f.tryApply(fmt.Sprint("description: change ", i, threeSteps), false)
 
 			return err
 		})
 	}
 
 	require.NoError(t, together.Wait())
-	require.Len(t, p.versions(), 6)
+	require.Len(t, f.versions(), 6)
 
-	_, err := p.Workflow.ApplyWorkflow(t.Context(), &workflowv1.ApplyWorkflowRequest{Workflow: parse(t, threeSteps), Etag: same.GetBaseEtag()})
-	requireRefusal(t, err, connect.CodeAborted, "STALE_ETAG", "version 6")
+	_, err := f.Workflow.ApplyWorkflow(t.Context(), &workflowv1.ApplyWorkflowRequest{Workflow: parse(t, threeSteps), Etag: same.GetBaseEtag()})
+	requireAPIError(t, err, connect.CodeAborted, "STALE_ETAG", "version 6")
 
-	second, err := p.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Workflow: "flow", Version: 2})
+	second, err := f.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Workflow: "flow", Version: 2})
 	require.NoError(t, err)
 	require.Equal(t, "description", second.GetChanges()[0].GetPath())
 	require.EqualValues(t, 6, second.GetState().GetVersion())
 
-	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "workflows/flow"})
+	audited, err := f.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "workflows/flow"})
 	require.NoError(t, err)
 	require.Len(t, audited.GetEntries(), 6)
 
-	listed, err := p.Workflow.ListWorkflows(t.Context(), &workflowv1.ListWorkflowsRequest{})
+	listed, err := f.Workflow.ListWorkflows(t.Context(), &workflowv1.ListWorkflowsRequest{})
 	require.NoError(t, err)
-	require.Equal(t, p.versions()[0].GetWorkflow().GetDescription(), listed.GetWorkflows()[0].GetDescription())
+	require.Equal(t, f.versions()[0].GetWorkflow().GetDescription(), listed.GetWorkflows()[0].GetDescription())
 }

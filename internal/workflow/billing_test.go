@@ -13,8 +13,8 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 )
 
-// flows says how many attempts of each step fail in each execution. Its unit of time is played as a second.
-type flows struct {
+// billingFlows says how many attempts of each step fail in each execution. Its unit of time is played as a second.
+type billingFlows struct {
 	Steps []struct {
 		Name         string
 		Duration     int
@@ -30,7 +30,7 @@ type flows struct {
 	}
 }
 
-func readFlows(t *testing.T) (read flows) {
+func readFlows(t *testing.T) (read billingFlows) {
 	t.Helper()
 
 	file, err := os.ReadFile("testdata/billing-flows.json")
@@ -41,10 +41,10 @@ func readFlows(t *testing.T) (read flows) {
 }
 
 // definition gives every step the file's delays, unless it has others.
-func (f flows) definition(hold bool, otherDelays map[string]string) string {
-	text, delays := fmt.Sprintf("hold_on_failure: %t\nsteps:", hold), strings.Trim(strings.ReplaceAll(fmt.Sprint(f.RetryDelays), " ", "s, "), "[]")+"s"
+func (flows billingFlows) definition(hold bool, otherDelays map[string]string) string {
+	text, delays := fmt.Sprintf("hold_on_failure: %t\nsteps:", hold), strings.Trim(strings.ReplaceAll(fmt.Sprint(flows.RetryDelays), " ", "s, "), "[]")+"s"
 
-	for _, step := range f.Steps {
+	for _, step := range flows.Steps {
 		own, other := otherDelays[step.Name]
 		if !other {
 			own = delays
@@ -61,22 +61,22 @@ func (f flows) definition(hold bool, otherDelays map[string]string) string {
 }
 
 func TestTheBillingFlowsGiveTheReferenceResult(t *testing.T) {
-	f := readFlows(t)
-	p := newPlant(t, f.definition(false, nil))
-	worker := p.hire(f)
+	flows := readFlows(t)
+	f := newFixture(t, flows.definition(false, nil))
+	worker := f.startBillingWorker(flows)
 
 	var failed []int64
 
-	for n := range f.FailedAttempts {
-		if id := worker.see(p.start(fmt.Sprintf(`{"n": %d}`, n))); p.execution(id).GetError() != nil {
+	for n := range flows.FailedAttempts {
+		if id := worker.runUntilSettled(f.start(fmt.Sprintf(`{"n": %d}`, n))); f.execution(id).GetError() != nil {
 			failed = append(failed, id)
 		}
 	}
 
-	stats, wanted := p.stats(nil), f.Expected
+	stats, wanted := f.stats(nil), flows.Expected
 
 	for i, step := range stats.GetSteps() {
-		require.Equal(t, f.Steps[i].Name, step.GetName())
+		require.Equal(t, flows.Steps[i].Name, step.GetName())
 		require.Equal(t, []int64{wanted.Reached[i], wanted.Attempts[i], wanted.Errors[i]}, []int64{step.GetReached(), step.GetAttempts(), step.GetErrors()})
 	}
 
@@ -90,12 +90,12 @@ func TestTheBillingFlowsGiveTheReferenceResult(t *testing.T) {
 	})
 
 	for multiplier, inFunction := range map[float64]float64{1: 2967, 5: 4095, 20: 8325, 100: 30885} {
-		cost := p.stats(&workflowv1.Prices{PerTimeUnit: 1, PerTransition: 0.25, WaitMultiplier: &multiplier}).GetCost()
+		cost := f.stats(&workflowv1.Prices{PerTimeUnit: 1, PerTransition: 0.25, WaitMultiplier: &multiplier}).GetCost()
 		require.Equal(t, []float64{inFunction, 2964.75, 279.75}, []float64{cost.GetInFunction(), cost.GetOrchestrated(), cost.GetBreakEvenWait().AsDuration().Seconds()})
 	}
 
 	effect := func(step, delays string) string {
-		planned, err := p.tryApply(f.definition(false, map[string]string{step: delays}), true)
+		planned, err := f.tryApply(flows.definition(false, map[string]string{step: delays}), true)
 		require.NoError(t, err)
 
 		got := planned.GetPlan().GetEffect()
@@ -108,7 +108,7 @@ func TestTheBillingFlowsGiveTheReferenceResult(t *testing.T) {
 
 	neededThree := 0
 
-	for _, attempts := range f.FailedAttempts {
+	for _, attempts := range flows.FailedAttempts {
 		if attempts[2] == 2 {
 			neededThree++
 		}
@@ -117,42 +117,42 @@ func TestTheBillingFlowsGiveTheReferenceResult(t *testing.T) {
 	require.Equal(t, fmt.Sprint(-neededThree, -2*neededThree, neededThree), effect("apply-tariff", "2s"))
 
 	worker.redrive(failed)
-	require.Equal(t, 60*time.Second, p.stats(nil).GetWorkSavedByRedrive().AsDuration())
-	require.EqualValues(t, 200, p.stats(nil).GetSucceeded())
+	require.Equal(t, 60*time.Second, f.stats(nil).GetWorkSavedByRedrive().AsDuration())
+	require.EqualValues(t, 200, f.stats(nil).GetSucceeded())
 }
 
 func TestHoldingTheFailedBillingFlowsSavesMore(t *testing.T) {
-	f := readFlows(t)
-	p := newPlant(t, f.definition(true, nil))
-	worker := p.hire(f)
+	flows := readFlows(t)
+	f := newFixture(t, flows.definition(true, nil))
+	worker := f.startBillingWorker(flows)
 
 	var held []int64
 
-	for n, attempts := range f.FailedAttempts {
-		if len(attempts) < len(f.Steps) {
-			held = append(held, worker.see(p.start(fmt.Sprintf(`{"n": %d}`, n))))
+	for n, attempts := range flows.FailedAttempts {
+		if len(attempts) < len(flows.Steps) {
+			held = append(held, worker.runUntilSettled(f.start(fmt.Sprintf(`{"n": %d}`, n))))
 		}
 	}
 
-	require.EqualValues(t, 12, p.stats(nil).GetNeedingOperator())
-	require.Equal(t, 7*time.Second, p.execution(held[0]).GetReusableWork().AsDuration())
+	require.EqualValues(t, 12, f.stats(nil).GetNeedingOperator())
+	require.Equal(t, 7*time.Second, f.execution(held[0]).GetReusableWork().AsDuration())
 
-	before := p.stats(nil).GetWorkTime().AsDuration()
+	before := f.stats(nil).GetWorkTime().AsDuration()
 
 	worker.redrive(held)
-	require.Equal(t, 84*time.Second, p.stats(nil).GetWorkSavedByRedrive().AsDuration())
-	require.Equal(t, 12*5*time.Second, p.stats(nil).GetWorkTime().AsDuration()-before, "only the last two steps ran")
+	require.Equal(t, 84*time.Second, f.stats(nil).GetWorkSavedByRedrive().AsDuration())
+	require.Equal(t, 12*5*time.Second, f.stats(nil).GetWorkTime().AsDuration()-before, "only the last two steps ran")
 }
 
 func TestAPermanentErrorAddsNoAttemptsToAPlan(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, task: {handler: do}, retry: {}}]`)
+	f := newFixture(t, `steps: [{name: a, task: {handler: do}, retry: {}}]`)
 
 	for _, code := range []string{"FATAL", "BUSY", "NO_SENSOR"} {
-		p.start(`{}`)
-		p.fail(p.take("a"), code)
+		f.start(`{}`)
+		f.fail(f.lease("a"), code)
 	}
 
-	planned := p.apply(`steps: [{name: a, task: {handler: do}, retry: {delays: [1s, 2s], non_retryable_codes: [NO_SENSOR]}}]`).GetPlan()
+	planned := f.apply(`steps: [{name: a, task: {handler: do}, retry: {delays: [1s, 2s], non_retryable_codes: [NO_SENSOR]}}]`).GetPlan()
 	require.EqualValues(t, 2, planned.GetEffect().GetAttempts())
 	require.Equal(t, 3*time.Second, planned.GetEffect().GetSteps()[0].GetWaitTime().AsDuration())
 }

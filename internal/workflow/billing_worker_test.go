@@ -16,26 +16,26 @@ import (
 // billingWorker is the real worker loop. Its handlers spend their time by moving the clock, so executions must run one
 // at a time.
 type billingWorker struct {
-	*plant
+	*fixture
 
-	// cured ends the failures.
-	cured atomic.Bool
+	// alwaysSucceed turns off the failures.
+	alwaysSucceed atomic.Bool
 }
 
-func (p *plant) hire(f flows) *billingWorker {
-	w, handlers := &billingWorker{plant: p}, map[string]client.TaskHandler{}
+func (f *fixture) startBillingWorker(flows billingFlows) *billingWorker {
+	w, handlers := &billingWorker{fixture: f}, map[string]client.TaskHandler{}
 
-	for i, step := range f.Steps {
+	for i, step := range flows.Steps {
 		handlers[step.Name] = func(_ context.Context, task *workflowv1.Task) (*structpb.Struct, error) {
 			if task.GetUndo() {
-				p.Clock.Advance(time.Duration(step.UndoDuration) * time.Second)
+				f.Clock.Advance(time.Duration(step.UndoDuration) * time.Second)
 
 				return nil, nil
 			}
 
-			p.Clock.Advance(time.Duration(step.Duration) * time.Second)
+			f.Clock.Advance(time.Duration(step.Duration) * time.Second)
 
-			if n := int(task.GetInput().GetFields()["n"].GetNumberValue()); !w.cured.Load() && int(task.GetAttempt()) <= f.FailedAttempts[n][i] {
+			if n := int(task.GetInput().GetFields()["n"].GetNumberValue()); !w.alwaysSucceed.Load() && int(task.GetAttempt()) <= flows.FailedAttempts[n][i] {
 				return nil, &client.Failure{Code: "CONFLICT"}
 			}
 
@@ -48,16 +48,16 @@ func (p *plant) hire(f flows) *billingWorker {
 	go func() {
 		defer close(stopped)
 
-		assert.NoError(p.t, p.RunWorker(p.t.Context(), client.WorkerConfig{Handlers: handlers}))
+		assert.NoError(f.t, f.RunWorker(f.t.Context(), client.WorkerConfig{Handlers: handlers}))
 	}()
 
-	p.t.Cleanup(func() { <-stopped })
+	f.t.Cleanup(func() { <-stopped })
 
 	return w
 }
 
-// see plays the leader until the execution is at rest.
-func (w *billingWorker) see(id int64) int64 {
+// runUntilSettled plays the leader until the execution has ended or needs an operator.
+func (w *billingWorker) runUntilSettled(id int64) int64 {
 	w.t.Helper()
 
 	for {
@@ -74,10 +74,10 @@ func (w *billingWorker) see(id int64) int64 {
 
 func (w *billingWorker) redrive(ids []int64) {
 	w.t.Helper()
-	w.cured.Store(true)
+	w.alwaysSucceed.Store(true)
 
 	for _, id := range ids {
 		require.NoError(w.t, w.tryRedrive(id, false))
-		w.requireStatus(w.see(id), "SUCCEEDED")
+		w.requireStatus(w.runUntilSettled(id), "SUCCEEDED")
 	}
 }

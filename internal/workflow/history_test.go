@@ -11,13 +11,13 @@ import (
 )
 
 func TestTransitionsArePagedNewestFirst(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	request := &workflowv1.ListTransitionsRequest{ExecutionId: p.start(`{}`), PageSize: 2, NewestFirst: true}
+	f := newFixture(t, threeSteps)
+	request := &workflowv1.ListTransitionsRequest{ExecutionId: f.start(`{}`), PageSize: 2, NewestFirst: true}
 
-	p.do("a", "b", "c")
+	f.complete("a", "b", "c")
 
 	for _, wanted := range [][]string{{"c", "b"}, {"a"}} {
-		listed, err := p.Workflow.ListTransitions(t.Context(), request)
+		listed, err := f.Workflow.ListTransitions(t.Context(), request)
 		require.NoError(t, err)
 		require.Equal(t, wanted, list.Map(listed.GetTransitions(), (*workflowv1.Transition).GetStep))
 
@@ -28,30 +28,30 @@ func TestTransitionsArePagedNewestFirst(t *testing.T) {
 }
 
 func TestAnOutcomeIsUnknownFromATimeoutUntilTheUndo(t *testing.T) {
-	p := newPlant(t, `
+	f := newFixture(t, `
 steps:
   - {name: a, task: {handler: do}}
   - {name: b, task: {handler: do}, retry: {}, compensate: {task: {handler: undo}}}
 `)
-	id := p.start(`{}`)
-	unknown := func() []bool { return list.Map(p.execution(id).GetSteps(), (*workflowv1.StepState).GetOutcomeUnknown) }
+	id := f.start(`{}`)
+	unknown := func() []bool { return list.Map(f.execution(id).GetSteps(), (*workflowv1.StepState).GetOutcomeUnknown) }
 
-	p.do("a")
-	p.take("b")
+	f.complete("a")
+	f.lease("b")
 	require.Equal(t, []bool{false, false}, unknown())
 
-	p.advance(time.Minute)
+	f.advance(time.Minute)
 	require.Equal(t, []bool{false, true}, unknown())
 
-	p.do("undo b")
+	f.complete("undo b")
 	require.Equal(t, []bool{false, false}, unknown())
 }
 
-func TestAWaitThatTimesOutLeavesNoDoubt(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, wait: {signal: go}, timeout: 1m}]`)
-	id := p.start(`{}`)
+func TestAWaitThatTimesOutHasAKnownOutcome(t *testing.T) {
+	f := newFixture(t, `steps: [{name: a, wait: {signal: go}, timeout: 1m}]`)
+	id := f.start(`{}`)
 
-	p.advance(time.Minute)
-	require.Equal(t, "a TIMEOUT", p.history(id))
-	require.False(t, p.execution(id).GetSteps()[0].GetOutcomeUnknown())
+	f.advance(time.Minute)
+	require.Equal(t, "a TIMEOUT", f.history(id))
+	require.False(t, f.execution(id).GetSteps()[0].GetOutcomeUnknown())
 }

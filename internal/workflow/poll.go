@@ -45,16 +45,26 @@ func (s *Service) PollTasks(
 			return &workflowv1.PollTasksResponse{Tasks: tasks}, err
 		}
 
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-stop:
-			return &workflowv1.PollTasksResponse{}, nil
-		case <-timeout.C:
-			return &workflowv1.PollTasksResponse{}, nil
-		case <-wake:
+		if !s.awaitTask(ctx, wake, stop, timeout.C) {
+			return &workflowv1.PollTasksResponse{}, ctx.Err()
 		}
 	}
+}
+
+// awaitTask reports whether to look for tasks again.
+func (s *Service) awaitTask(ctx context.Context, wake, stop <-chan struct{}, timeout <-chan time.Time) bool {
+	s.waitingPolls.Add(1)
+	defer s.waitingPolls.Add(-1)
+
+	select {
+	case <-wake:
+		return true
+	case <-ctx.Done():
+	case <-stop:
+	case <-timeout:
+	}
+
+	return false
 }
 
 // leaseTasks takes the oldest executions' tasks of each handler in turn. It goes on past those that a pause stops.

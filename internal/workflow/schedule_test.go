@@ -19,93 +19,93 @@ steps: [{name: a, task: {handler: do}, timeout: 24h}]
 %s`, options, more)
 }
 
-func (p *plant) takeAt(minute string) *workflowv1.Task {
-	p.t.Helper()
+func (f *fixture) leaseAt(minute string) *workflowv1.Task {
+	f.t.Helper()
 
-	task := p.take("a")
-	require.Equal(p.t, minute, task.GetScheduledAt().AsTime().Format("15:04"))
+	task := f.lease("a")
+	require.Equal(f.t, minute, task.GetScheduledAt().AsTime().Format("15:04"))
 
 	return task
 }
 
-// missed spells out what was passed over, newest first, as in "06:01+2".
-func (p *plant) missed() (stretches []string) {
-	p.t.Helper()
+// missed spells out the missed occurrences, newest first, as in "06:01+2".
+func (f *fixture) missed() (missed []string) {
+	f.t.Helper()
 
-	listed, err := p.Workflow.ListMissedOccurrences(p.t.Context(), &workflowv1.ListMissedOccurrencesRequest{Workflow: "flow"})
-	require.NoError(p.t, err)
+	listed, err := f.Workflow.ListMissedOccurrences(f.t.Context(), &workflowv1.ListMissedOccurrencesRequest{Workflow: "flow"})
+	require.NoError(f.t, err)
 
-	for _, stretch := range listed.GetMissedOccurrences() {
-		stretches = append(stretches, fmt.Sprintf("%s+%d", stretch.GetFirstAt().AsTime().Format("15:04"), stretch.GetMissedCount()))
+	for _, occurrences := range listed.GetMissedOccurrences() {
+		missed = append(missed, fmt.Sprintf("%s+%d", occurrences.GetFirstAt().AsTime().Format("15:04"), occurrences.GetMissedCount()))
 	}
 
-	return stretches
+	return missed
 }
 
 func TestAnOccurrenceWaitsForTheOneBeforeAndTheLatestIsKept(t *testing.T) {
-	p := newPlant(t, everyMinute("", ""))
-	p.advance(time.Minute)
+	f := newFixture(t, everyMinute("", ""))
+	f.advance(time.Minute)
 
-	first := p.takeAt("06:00")
+	first := f.leaseAt("06:00")
 	require.Equal(t, map[string]any{"well": "A"}, first.GetInput().AsMap())
 
 	for range 3 {
-		p.advance(time.Minute)
-		require.Empty(t, p.poll())
+		f.advance(time.Minute)
+		require.Empty(t, f.poll())
 	}
 
-	p.succeed(first, `{}`)
-	p.advance(0)
-	p.succeed(p.takeAt("06:03"), `{}`)
-	require.Equal(t, []string{"06:01+2"}, p.missed())
+	f.succeed(first, `{}`)
+	f.advance(0)
+	f.succeed(f.leaseAt("06:03"), `{}`)
+	require.Equal(t, []string{"06:01+2"}, f.missed())
 
-	p.advance(-time.Hour)
-	p.advance(time.Hour)
-	require.Empty(t, p.poll(), "a clock that jumps doubles nothing")
-	require.ErrorContains(t, p.exec(`UPDATE workflow_executions SET scheduled_at = 'epoch'`), "one_per_occurrence")
+	f.advance(-time.Hour)
+	f.advance(time.Hour)
+	require.Empty(t, f.poll(), "a clock that jumps doubles nothing")
+	require.ErrorContains(t, f.execSQL(`UPDATE workflow_executions SET scheduled_at = 'epoch'`), "one_per_occurrence")
 }
 
 func TestKeepAllStartsTheNewestThousandInOrder(t *testing.T) {
-	p := newPlant(t, everyMinute("backlog: BACKLOG_KEEP_ALL", ""))
-	p.advance(1005 * time.Minute)
+	f := newFixture(t, everyMinute("backlog: BACKLOG_KEEP_ALL", ""))
+	f.advance(1005 * time.Minute)
 
 	for _, minute := range []string{"06:05", "06:06", "06:07"} {
-		p.succeed(p.takeAt(minute), `{}`)
-		p.advance(0)
+		f.succeed(f.leaseAt(minute), `{}`)
+		f.advance(0)
 	}
 
-	require.Equal(t, []string{"06:00+5"}, p.missed())
+	require.Equal(t, []string{"06:00+5"}, f.missed())
 }
 
 func TestOverlapCanBeAllowed(t *testing.T) {
-	p := newPlant(t, everyMinute("allow_overlap: true", ""))
+	f := newFixture(t, everyMinute("allow_overlap: true", ""))
 
 	for _, minute := range []string{"06:00", "06:01"} {
-		p.advance(time.Minute)
-		p.takeAt(minute)
+		f.advance(time.Minute)
+		f.leaseAt(minute)
 	}
 }
 
-func TestAnOccurrenceWaitsForAChainButNotForAnOperator(t *testing.T) {
-	p := newPlant(t, everyMinute("", "hold_on_failure: true\nrepeat_while: 'true'"))
-	p.advance(time.Minute)
-	p.succeed(p.takeAt("06:00"), `{}`)
-	p.advance(time.Minute)
+func TestAnOccurrenceWaitsForRepeatsButNotForAnOperator(t *testing.T) {
+	f := newFixture(t, everyMinute("", "hold_on_failure: true\nrepeat_while: 'true'"))
+	f.advance(time.Minute)
+	f.succeed(f.leaseAt("06:00"), `{}`)
+	f.advance(time.Minute)
 
-	p.fail(p.takeAt("06:00"), "FATAL")
-	p.advance(0)
-	p.takeAt("06:01")
+	f.fail(f.leaseAt("06:00"), "FATAL")
+	f.advance(0)
+	f.leaseAt("06:01")
 }
 
-func TestAPauseHoldsTheSchedules(t *testing.T) {
-	p := newPlant(t, everyMinute("", ""))
-	p.pause()
-	p.advance(3 * time.Minute)
-	require.Empty(t, p.list(&workflowv1.ListExecutionsRequest{}))
+func TestAPauseStopsTheSchedules(t *testing.T) {
+	f := newFixture(t, everyMinute("", ""))
+	f.pause()
+	f.advance(3 * time.Minute)
+	require.Empty(t, f.list(&workflowv1.ListExecutionsRequest{}))
 
-	p.resume()
-	p.takeAt("06:02")
-	require.Equal(t, []string{"06:00+2"}, p.missed())
+	f.resume()
+	f.leaseAt("06:02")
+	require.Equal(t, []string{"06:00+2"}, f.missed())
 }
 
 func TestAScheduleKeepsItsPlaceFromVersionToVersion(t *testing.T) {
@@ -118,75 +118,75 @@ func TestAScheduleKeepsItsPlaceFromVersionToVersion(t *testing.T) {
 
 	const once = `{schedule_type: SCHEDULE_TYPE_ONCE, schedule_expr: "2027-03-01 06:00", input: {well: O}},`
 
-	p := newPlant(t, schedules(every("10m", "A")+once))
-	p.advance(time.Minute)
-	p.succeed(p.takeAt("06:00"), `{}`)
+	f := newFixture(t, schedules(every("10m", "A")+once))
+	f.advance(time.Minute)
+	f.succeed(f.leaseAt("06:00"), `{}`)
 
 	// The interval keeps its anchor, and the schedule that is over may stay.
-	p.apply(schedules(once + every("1d", "B") + every("10m", "A")))
-	p.advance(9 * time.Minute)
+	f.apply(schedules(once + every("1d", "B") + every("10m", "A")))
+	f.advance(9 * time.Minute)
 
-	running := p.takeAt("06:09")
-	p.advance(20 * time.Minute)
+	running := f.leaseAt("06:09")
+	f.advance(20 * time.Minute)
 
 	// With another period it still waits for its own last execution.
-	p.apply(schedules(every("1m", "A")))
-	p.advance(time.Minute)
-	require.Empty(t, p.poll())
-	require.Equal(t, []string{"06:19+2"}, p.missed())
+	f.apply(schedules(every("1m", "A")))
+	f.advance(time.Minute)
+	require.Empty(t, f.poll())
+	require.Equal(t, []string{"06:19+2"}, f.missed())
 
-	p.succeed(running, `{}`)
-	p.advance(0)
-	p.succeed(p.takeAt("06:30"), `{}`)
+	f.succeed(running, `{}`)
+	f.advance(0)
+	f.succeed(f.leaseAt("06:30"), `{}`)
 
-	p.apply(schedules(""))
-	p.advance(2 * day)
-	require.Empty(t, p.poll())
+	f.apply(schedules(""))
+	f.advance(2 * day)
+	require.Empty(t, f.poll())
 }
 
-func TestANewVersionRevivesAScheduleThatCouldNotBeRead(t *testing.T) {
-	p := newPlant(t, everyMinute("", ""))
+func TestANewVersionRestartsAScheduleThatCouldNotBeRead(t *testing.T) {
+	f := newFixture(t, everyMinute("", ""))
 
-	require.NoError(t, p.exec(`UPDATE workflow_schedules SET position = 7`))
-	p.advance(time.Minute)
+	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET position = 7`))
+	f.advance(time.Minute)
 
-	listed, err := p.Workflow.ListMissedOccurrences(t.Context(), &workflowv1.ListMissedOccurrencesRequest{Workflow: "flow"})
+	listed, err := f.Workflow.ListMissedOccurrences(t.Context(), &workflowv1.ListMissedOccurrencesRequest{Workflow: "flow"})
 	require.NoError(t, err)
 	require.Len(t, listed.GetMissedOccurrences(), 1)
 	require.Equal(t, workflowv1.MissReason_MISS_REASON_UNREADABLE, listed.GetMissedOccurrences()[0].GetReason())
 
-	p.apply(everyMinute("", "description: again"))
-	p.advance(time.Minute)
-	p.takeAt("06:01")
+	f.apply(everyMinute("", "description: again"))
+	f.advance(time.Minute)
+	f.leaseAt("06:01")
 }
 
 func TestAnOccurrenceThatHasFiredIsNeitherStartedAgainNorMissed(t *testing.T) {
-	p := newPlant(t, everyMinute("", ""))
-	p.advance(time.Minute)
-	p.succeed(p.takeAt("06:00"), `{}`)
+	f := newFixture(t, everyMinute("", ""))
+	f.advance(time.Minute)
+	f.succeed(f.leaseAt("06:00"), `{}`)
 
-	require.NoError(t, p.exec(`UPDATE workflow_schedules SET next_at = last_at`))
-	p.advance(0)
-	require.Empty(t, p.poll())
+	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET next_at = last_at`))
+	f.advance(0)
+	require.Empty(t, f.poll())
 
-	p.advance(time.Minute)
-	p.takeAt("06:01")
-	require.Empty(t, p.missed())
+	f.advance(time.Minute)
+	f.leaseAt("06:01")
+	require.Empty(t, f.missed())
 }
 
 func TestAScheduleThatIsChangedWhileTheClockIsBehindRepeatsNothing(t *testing.T) {
-	p := newPlant(t, everyMinute("", ""))
-	p.advance(time.Minute)
-	p.succeed(p.takeAt("06:00"), `{}`)
+	f := newFixture(t, everyMinute("", ""))
+	f.advance(time.Minute)
+	f.succeed(f.leaseAt("06:00"), `{}`)
 
-	p.advance(-time.Hour)
-	p.apply(strings.Replace(everyMinute("", ""), "* * * * *", "*/2 * * * *", 1))
+	f.advance(-time.Hour)
+	f.apply(strings.Replace(everyMinute("", ""), "* * * * *", "*/2 * * * *", 1))
 
-	found, err := p.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Workflow: "flow"})
+	found, err := f.Workflow.GetWorkflow(t.Context(), &workflowv1.GetWorkflowRequest{Workflow: "flow"})
 	require.NoError(t, err)
 	require.Equal(t, "06:02", found.GetState().GetSchedules()[0].GetNextAt().AsTime().Format("15:04"))
 
-	p.advance(time.Hour + 2*time.Minute)
-	p.takeAt("06:02")
-	require.Empty(t, p.missed())
+	f.advance(time.Hour + 2*time.Minute)
+	f.leaseAt("06:02")
+	require.Empty(t, f.missed())
 }

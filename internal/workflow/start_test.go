@@ -18,11 +18,11 @@ import (
 )
 
 func TestAStartIsSafeToRepeatAndCanBeFound(t *testing.T) {
-	p := newPlant(t, threeSteps)
+	f := newFixture(t, threeSteps)
 	request := &workflowv1.StartExecutionRequest{Workflow: "flow", Input: object(t, `{"secret": 1}`), RequestId: "once", ValidateOnly: true}
 
 	for _, wanted := range []int64{0, 1, 1} {
-		started, err := p.Workflow.StartExecution(t.Context(), request)
+		started, err := f.Workflow.StartExecution(t.Context(), request)
 		require.NoError(t, err)
 		require.Equal(t, wanted, started.GetExecution().GetId())
 
@@ -30,37 +30,37 @@ func TestAStartIsSafeToRepeatAndCanBeFound(t *testing.T) {
 	}
 
 	request.Input = nil
-	_, err := p.Workflow.StartExecution(t.Context(), request)
-	requireRefusal(t, err, connect.CodeAlreadyExists, "REQUEST_ID_REUSED", "once")
+	_, err := f.Workflow.StartExecution(t.Context(), request)
+	requireAPIError(t, err, connect.CodeAlreadyExists, "REQUEST_ID_REUSED", "once")
 
-	_, err = p.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "other"})
-	requireRefusal(t, err, connect.CodeNotFound, "NOT_FOUND", "other")
+	_, err = f.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "other"})
+	requireAPIError(t, err, connect.CodeNotFound, "NOT_FOUND", "other")
 
-	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "executions/1"})
+	audited, err := f.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Resource: "executions/1"})
 	require.NoError(t, err)
 	require.Len(t, audited.GetEntries(), 1)
 	require.NotContains(t, audited.String(), "secret")
 
-	p.do("a")
-	p.advance(time.Hour)
-	p.start(`{}`)
+	f.complete("a")
+	f.advance(time.Hour)
+	f.start(`{}`)
 
-	now := timestamppb.New(p.Clock.Now())
+	now := timestamppb.New(f.Clock.Now())
 
 	for wanted, filters := range map[int64][]*workflowv1.ListExecutionsRequest{
 		1: {{Step: "b"}, {StartedBefore: now}},
 		2: {{Step: "a", Workflow: "flow"}, {StartedFrom: now}, {PageSize: 1}},
 	} {
 		for _, filter := range filters {
-			require.Len(t, p.list(filter), 1, filter)
-			require.Equal(t, wanted, p.list(filter)[0].GetId(), filter)
+			require.Len(t, f.list(filter), 1, filter)
+			require.Equal(t, wanted, f.list(filter)[0].GetId(), filter)
 		}
 	}
 }
 
-func TestStartsThatComeTogetherKeepTheirOwnInputsCallersAndRefusals(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	callers := []*client.Client{p.Client, p.Dial(p.NewKey("night", apiv1.Role_ROLE_OPERATOR).GetSecret())}
+func TestStartsThatComeTogetherKeepTheirOwnInputsCallersAndErrors(t *testing.T) {
+	f := newFixture(t, threeSteps)
+	callers := []*client.Client{f.Client, f.Dial(f.NewKey("night", apiv1.Role_ROLE_OPERATOR).GetSecret())}
 
 	var together sync.WaitGroup
 
@@ -75,22 +75,22 @@ func TestStartsThatComeTogetherKeepTheirOwnInputsCallersAndRefusals(t *testing.T
 				return
 			}
 
-			stored, err := p.Workflow.GetExecution(t.Context(), &workflowv1.GetExecutionRequest{Id: started.GetExecution().GetId()})
+			stored, err := f.Workflow.GetExecution(t.Context(), &workflowv1.GetExecutionRequest{Id: started.GetExecution().GetId()})
 			assert.Equal(t, request.GetInput().AsMap(), stored.GetExecution().GetInput().AsMap(), err)
 		})
 	}
 
 	together.Wait()
 
-	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Actor: "night"})
+	audited, err := f.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Actor: "night"})
 	require.NoError(t, err)
 	require.Len(t, audited.GetEntries(), 30)
-	require.EqualValues(t, 60, p.stats(nil).GetExecutions())
+	require.EqualValues(t, 60, f.stats(nil).GetExecutions())
 }
 
 func TestRepeatsThatComeTogetherOnTwoReplicasStartOneExecution(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	replicas := []*client.Client{p.Client, p.StartReplica().Client}
+	f := newFixture(t, threeSteps)
+	replicas := []*client.Client{f.Client, f.StartReplica().Client}
 
 	const requestIDs = 15
 
@@ -120,8 +120,8 @@ func TestRepeatsThatComeTogetherOnTwoReplicasStartOneExecution(t *testing.T) {
 		require.Equal(t, answers[n%requestIDs], id)
 	}
 
-	audited, err := p.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Action: "StartExecution"})
+	audited, err := f.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Action: "StartExecution"})
 	require.NoError(t, err)
 	require.Len(t, audited.GetEntries(), requestIDs)
-	require.EqualValues(t, requestIDs, p.stats(nil).GetExecutions())
+	require.EqualValues(t, requestIDs, f.stats(nil).GetExecutions())
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -25,116 +26,116 @@ const (
 )
 
 func TestEveryTransitionIsRecorded(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	id, began := p.start(`{"meter": 7}`), p.Clock.Now()
+	f := newFixture(t, threeSteps)
+	id, began := f.start(`{"meter": 7}`), f.Clock.Now()
 
-	p.do("a", "b")
-	p.advance(3 * time.Second)
+	f.complete("a", "b")
+	f.advance(3 * time.Second)
 
-	first := p.take("c")
+	first := f.lease("c")
 	require.Equal(t, map[string]any{"meter": 7.0}, first.GetInput().AsMap())
 	require.Equal(t, map[string]any{"a": map[string]any{"from": "a"}, "b": map[string]any{"from": "b"}}, first.GetOutputs().AsMap())
 	require.Equal(t, began, first.GetScheduledAt().AsTime())
 
-	p.advance(4 * time.Second)
-	p.fail(first, "BUSY")
-	p.advance(2*time.Second - time.Microsecond)
-	require.Empty(t, p.poll())
-	require.Equal(t, workflowv1.Awaited_AWAITED_RETRY, p.execution(id).GetAwaiting())
+	f.advance(4 * time.Second)
+	f.fail(first, "BUSY")
+	f.advance(2*time.Second - time.Microsecond)
+	require.Empty(t, f.poll())
+	require.Equal(t, workflowv1.Awaited_AWAITED_RETRY, f.execution(id).GetAwaiting())
 
-	p.advance(time.Microsecond)
+	f.advance(time.Microsecond)
 
-	second := p.take("c")
+	second := f.lease("c")
 	require.Equal(t, first.GetIdempotencyKey(), second.GetIdempotencyKey())
 	require.EqualValues(t, 2, second.GetAttempt())
-	require.Equal(t, applied, p.succeed(second, `{"total": 12.5}`))
+	require.Equal(t, applied, f.succeed(second, `{"total": 12.5}`))
 
-	p.requireStatus(id, "SUCCEEDED")
-	require.Equal(t, "a, b, c BUSY, c", p.history(id))
+	f.requireStatus(id, "SUCCEEDED")
+	require.Equal(t, "a, b, c BUSY, c", f.history(id))
 
-	failed, last := p.transitions(id)[2], p.transitions(id)[3]
+	failed, last := f.transitions(id)[2], f.transitions(id)[3]
 	require.Equal(t, []time.Duration{3 * time.Second, 2 * time.Second}, []time.Duration{failed.GetWaited().AsDuration(), last.GetWaited().AsDuration()})
 	require.Equal(t, []time.Time{began.Add(3 * time.Second), began.Add(7 * time.Second)}, []time.Time{failed.GetStartedAt().AsTime(), failed.GetEndedAt().AsTime()})
 	require.Equal(t, []any{7.0, 12.5}, []any{last.GetInput().AsMap()["meter"], last.GetOutput().AsMap()["total"]})
 }
 
 func TestTheDefaultPolicyAndWhatCutsItShort(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, task: {handler: do}, retry: {non_retryable_codes: [NO_SENSOR]}}]`)
-	id := p.start(`{}`)
+	f := newFixture(t, `steps: [{name: a, task: {handler: do}, retry: {non_retryable_codes: [NO_SENSOR]}}]`)
+	id := f.start(`{}`)
 
 	for _, delay := range []time.Duration{10 * time.Second, time.Minute, 5 * time.Minute} {
-		p.fail(p.take("a"), "BUSY")
-		require.Equal(t, p.Clock.Now().Add(delay), p.execution(id).GetAwaitingUntil().AsTime())
-		p.advance(delay)
+		f.fail(f.lease("a"), "BUSY")
+		require.Equal(t, f.Clock.Now().Add(delay), f.execution(id).GetAwaitingUntil().AsTime())
+		f.advance(delay)
 	}
 
-	p.fail(p.take("a"), "BUSY")
-	p.requireStatus(id, "FAILED")
+	f.fail(f.lease("a"), "BUSY")
+	f.requireStatus(id, "FAILED")
 
 	for _, code := range []string{"NO_SENSOR", "FATAL"} {
-		id := p.start(`{}`)
-		p.fail(p.take("a"), code)
-		p.requireStatus(id, "FAILED")
-		require.Equal(t, code, p.execution(id).GetError().GetCode())
+		id := f.start(`{}`)
+		f.fail(f.lease("a"), code)
+		f.requireStatus(id, "FAILED")
+		require.Equal(t, code, f.execution(id).GetError().GetCode())
 	}
 }
 
 func TestTheTimeoutStartsOnReceiptAndHeartbeatsExtendIt(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	id := p.start(`{}`)
-	p.advance(day)
+	f := newFixture(t, threeSteps)
+	id := f.start(`{}`)
+	f.advance(day)
 
-	task := p.take("a")
-	beat := func() error {
-		_, err := p.Worker.HeartbeatTask(t.Context(), &workflowv1.HeartbeatTaskRequest{Token: task.GetToken()})
+	task := f.lease("a")
+	heartbeat := func() error {
+		_, err := f.Worker.HeartbeatTask(t.Context(), &workflowv1.HeartbeatTaskRequest{Token: task.GetToken()})
 
 		return err
 	}
 
 	for range 3 {
-		p.advance(59 * time.Second)
-		require.NoError(t, beat())
+		f.advance(59 * time.Second)
+		require.NoError(t, heartbeat())
 	}
 
-	require.Empty(t, p.history(id))
+	require.Empty(t, f.history(id))
 
-	p.advance(time.Minute)
-	require.Equal(t, "a TIMEOUT", p.history(id))
-	requireRefusal(t, beat(), connect.CodeFailedPrecondition, "ALREADY_ENDED", "token")
+	f.advance(time.Minute)
+	require.Equal(t, "a TIMEOUT", f.history(id))
+	requireAPIError(t, heartbeat(), connect.CodeFailedPrecondition, "ALREADY_ENDED", "token")
 }
 
 func TestAResultAfterATimeoutIsRecordedAndChangesNothing(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	id := p.start(`{}`)
+	f := newFixture(t, threeSteps)
+	id := f.start(`{}`)
 
 	// The leader has not come by.
-	first := p.take("a")
-	p.Clock.Advance(time.Minute)
-	require.Equal(t, tooLate, p.succeed(first, `{"late": 1}`))
+	first := f.lease("a")
+	f.Clock.Advance(time.Minute)
+	require.Equal(t, tooLate, f.succeed(first, `{"late": 1}`))
 
-	p.advance(10 * time.Second)
+	f.advance(10 * time.Second)
 
-	second := p.take("a")
-	require.Equal(t, tooLate, p.succeed(first, `{"late": 2}`))
-	require.Equal(t, applied, p.succeed(second, `{}`))
-	require.Equal(t, tooLate, p.fail(second, "FATAL"))
+	second := f.lease("a")
+	require.Equal(t, tooLate, f.succeed(first, `{"late": 2}`))
+	require.Equal(t, applied, f.succeed(second, `{}`))
+	require.Equal(t, tooLate, f.fail(second, "FATAL"))
 
-	require.Equal(t, "a TIMEOUT, a", p.history(id))
-	require.Equal(t, map[string]any{"late": 1.0}, p.transitions(id)[0].GetLateResult().GetOutput().AsMap())
-	require.Nil(t, p.transitions(id)[1].GetLateResult())
-	require.Empty(t, p.execution(id).GetOutputs().AsMap()["a"])
+	require.Equal(t, "a TIMEOUT, a", f.history(id))
+	require.Equal(t, map[string]any{"late": 1.0}, f.transitions(id)[0].GetLateResult().GetOutput().AsMap())
+	require.Nil(t, f.transitions(id)[1].GetLateResult())
+	require.Empty(t, f.execution(id).GetOutputs().AsMap()["a"])
 }
 
-func TestOneOddResultHoldsUpNoOther(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, task: {handler: do}}]`)
+func TestABadResultAffectsNoOther(t *testing.T) {
+	f := newFixture(t, `steps: [{name: a, task: {handler: do}}]`)
 
 	for range 4 {
-		p.start(`{}`)
+		f.start(`{}`)
 	}
 
-	tasks := p.poll()
+	tasks := f.poll()
 
-	reported, err := p.Worker.ReportTasks(t.Context(), &workflowv1.ReportTasksRequest{Results: []*workflowv1.TaskResult{
+	reported, err := f.Worker.ReportTasks(t.Context(), &workflowv1.ReportTasksRequest{Results: []*workflowv1.TaskResult{
 		{Token: "nonsense"},
 		{Token: "1.2"},
 		{Token: tasks[0].GetToken(), Output: object(t, fmt.Sprintf(`{"body": %q}`, strings.Repeat("x", 256<<10)))},
@@ -147,43 +148,43 @@ func TestOneOddResultHoldsUpNoOther(t *testing.T) {
 	require.Equal(t, []workflowv1.TaskResultEffect{unknownToken, unknownToken, applied, applied, applied, applied, tooLate}, reported.GetEffects())
 
 	require.Equal(t, []string{"a OUTPUT_TOO_LARGE", "a INVALID_OUTPUT", "a WORKER_ERROR", "a"},
-		[]string{p.history(1), p.history(2), p.history(3), p.history(4)})
-	require.Contains(t, p.execution(1).GetError().GetMessage(), "store the body and pass its key")
-	p.requireStatus(1, "FAILED")
+		[]string{f.history(1), f.history(2), f.history(3), f.history(4)})
+	require.Contains(t, f.execution(1).GetError().GetMessage(), "store the body and pass its key")
+	f.requireStatus(1, "FAILED")
 }
 
-func TestAnExecutionHoldsTwoMiB(t *testing.T) {
+func TestAnExecutionIsLimitedToTwoMiB(t *testing.T) {
 	definition, large := "steps:", fmt.Sprintf(`{"body": %q}`, strings.Repeat("<", 250<<10))
 	for i := range 8 {
 		definition += fmt.Sprintf("\n  - {name: s%d, task: {handler: do}}", i)
 	}
 
-	p := newPlant(t, definition)
+	f := newFixture(t, definition)
 
-	_, err := p.Workflow.StartExecution(t.Context(),
+	_, err := f.Workflow.StartExecution(t.Context(),
 		&workflowv1.StartExecutionRequest{Workflow: "flow", Input: object(t, fmt.Sprintf(`{"body": %q}`, strings.Repeat("x", 256<<10)))})
-	requireRefusal(t, err, connect.CodeInvalidArgument, "DATA_TOO_LARGE", "input: is larger than 256 KiB; store the body")
+	requireAPIError(t, err, connect.CodeInvalidArgument, "DATA_TOO_LARGE", "input: is larger than 256 KiB; store the body")
 
-	id := p.start(large)
+	id := f.start(large)
 	for i := range 8 {
-		p.succeed(p.take(fmt.Sprint("s", i)), large)
+		f.succeed(f.lease(fmt.Sprint("s", i)), large)
 	}
 
-	p.requireStatus(id, "FAILED")
-	require.Equal(t, "EXECUTION_TOO_LARGE", p.execution(id).GetError().GetCode())
-	require.Equal(t, "s7", p.execution(id).GetStep())
+	f.requireStatus(id, "FAILED")
+	require.Equal(t, "EXECUTION_TOO_LARGE", f.execution(id).GetError().GetCode())
+	require.Equal(t, "s7", f.execution(id).GetStep())
 }
 
 func TestLargeTasksComeAFewAtATimeAndTheirResultsAllCount(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, task: {handler: do}}]`)
+	f := newFixture(t, `steps: [{name: a, task: {handler: do}}]`)
 
 	for range 80 {
-		p.start(fmt.Sprintf(`{"body": %q}`, strings.Repeat("x", 250<<10)))
+		f.start(fmt.Sprintf(`{"body": %q}`, strings.Repeat("x", 250<<10)))
 	}
 
 	report := &workflowv1.ReportTasksRequest{}
 
-	for tasks := p.poll(); len(tasks) > 0; tasks = p.poll() {
+	for tasks := f.poll(); len(tasks) > 0; tasks = f.poll() {
 		require.Len(t, tasks, 5)
 
 		for _, task := range tasks {
@@ -191,17 +192,17 @@ func TestLargeTasksComeAFewAtATimeAndTheirResultsAllCount(t *testing.T) {
 		}
 	}
 
-	_, err := p.Worker.ReportTasks(t.Context(), report)
+	_, err := f.Worker.ReportTasks(t.Context(), report)
 	require.NoError(t, err)
-	require.EqualValues(t, 80, p.stats(nil).GetSucceeded())
+	require.EqualValues(t, 80, f.stats(nil).GetSucceeded())
 }
 
 func TestAResultCanFetchTheNextTask(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	p.start(`{}`)
+	f := newFixture(t, threeSteps)
+	f.start(`{}`)
 
 	report := func(task *workflowv1.Task, failure *workflowv1.TaskError) []*workflowv1.Task {
-		reported, err := p.Worker.ReportTasks(t.Context(), &workflowv1.ReportTasksRequest{
+		reported, err := f.Worker.ReportTasks(t.Context(), &workflowv1.ReportTasksRequest{
 			Results: []*workflowv1.TaskResult{{Token: task.GetToken(), Error: failure}}, NextHandlers: []string{"do"},
 		})
 		require.NoError(t, err)
@@ -209,20 +210,20 @@ func TestAResultCanFetchTheNextTask(t *testing.T) {
 		return reported.GetTasks()
 	}
 
-	first := p.take("a")
+	first := f.lease("a")
 	next := report(first, nil)
 	require.Equal(t, "b", next[0].GetStep())
-	require.Empty(t, p.poll())
+	require.Empty(t, f.poll())
 
 	require.Empty(t, report(first, nil), "a repeat")
 	require.Empty(t, report(next[0], &workflowv1.TaskError{Permanent: true}), "another handler's")
-	p.take("undo a")
+	f.lease("undo a")
 }
 
 func TestEachTaskGoesToOneWorkerOnAnyReplica(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, task: {handler: do}}]`)
+	f := newFixture(t, `steps: [{name: a, task: {handler: do}}]`)
 
-	started, err := p.Workflow.BatchStartExecutions(t.Context(),
+	started, err := f.Workflow.BatchStartExecutions(t.Context(),
 		&workflowv1.BatchStartExecutionsRequest{Workflow: "flow", Inputs: make([]*structpb.Struct, 300)})
 	require.NoError(t, err)
 
@@ -231,7 +232,7 @@ func TestEachTaskGoesToOneWorkerOnAnyReplica(t *testing.T) {
 	var workers errgroup.Group
 
 	for range 3 {
-		replica := p.StartReplica()
+		replica := f.StartReplica()
 
 		workers.Go(func() error {
 			for {
@@ -260,27 +261,29 @@ func TestEachTaskGoesToOneWorkerOnAnyReplica(t *testing.T) {
 }
 
 func TestALongPollEndsWithATaskARevocationOrAStop(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	key, other := p.NewKey("worker", apiv1.Role_ROLE_WORKER), p.StartReplica()
+	f := newFixture(t, threeSteps)
+	key, other := f.NewKey("worker", apiv1.Role_ROLE_WORKER), f.StartReplica()
 
 	for wanted, end := range []func(){
 		func() {
-			_, err := p.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: key.GetApiKey().GetId()})
+			_, err := f.Admin.RevokeApiKey(t.Context(), &adminv1.RevokeApiKeyRequest{Id: key.GetApiKey().GetId()})
 			require.NoError(t, err)
 		},
-		func() { p.start(`{}`) },
+		func() { f.start(`{}`) },
 		other.StopServing,
 	} {
-		caller := map[bool]string{true: key.GetSecret(), false: p.AdminKey}[wanted == 0]
+		caller := map[bool]string{true: key.GetSecret(), false: f.AdminKey}[wanted == 0]
 		polled := make(chan int, 1)
 
 		go func() {
-			response, _ := other.Dial(caller).Worker.PollTasks(t.Context(),
+			response, err := other.Dial(caller).Worker.PollTasks(t.Context(),
 				&workflowv1.PollTasksRequest{Handlers: []string{"do"}, Wait: durationpb.New(5 * time.Minute)})
+			assert.NoError(t, err)
+
 			polled <- len(response.GetTasks())
 		}()
 
-		time.Sleep(200 * time.Millisecond)
+		require.Eventually(t, func() bool { return other.Replica.Workflow.WaitingPolls() == 1 }, time.Minute, time.Millisecond)
 		require.Empty(t, polled)
 		end()
 
@@ -293,37 +296,37 @@ func TestALongPollEndsWithATaskARevocationOrAStop(t *testing.T) {
 	}
 }
 
-func TestAnUnreadableExecutionIsSetAsideAndComesBack(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	broken, sound := p.start(`{}`), p.start(`{}`)
+func TestAnUnreadableExecutionIsQuarantinedAndComesBack(t *testing.T) {
+	f := newFixture(t, threeSteps)
+	broken, readable := f.start(`{}`), f.start(`{}`)
 
-	require.NoError(t, p.exec(`UPDATE workflow_executions SET outputs = '[]' WHERE id = 1`))
-	require.Equal(t, sound, p.take("a").GetExecutionId())
-	require.Equal(t, "UNREADABLE", p.list(&workflowv1.ListExecutionsRequest{})[1].GetError().GetCode()+p.execution(broken).GetError().GetCode())
+	require.NoError(t, f.execSQL(`UPDATE workflow_executions SET outputs = '[]' WHERE id = 1`))
+	require.Equal(t, readable, f.lease("a").GetExecutionId())
+	require.Equal(t, "UNREADABLE", f.list(&workflowv1.ListExecutionsRequest{})[1].GetError().GetCode()+f.execution(broken).GetError().GetCode())
 
-	require.NoError(t, p.exec(`UPDATE workflow_executions SET outputs = NULL WHERE id = 1`))
-	p.advance(time.Minute)
-	require.Equal(t, broken, p.take("a").GetExecutionId())
+	require.NoError(t, f.execSQL(`UPDATE workflow_executions SET outputs = NULL WHERE id = 1`))
+	f.advance(time.Minute)
+	require.Equal(t, broken, f.lease("a").GetExecutionId())
 }
 
 func TestAnOutputThatCannotBeStoredFailsOnlyItsStep(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, task: {handler: do}}]`)
+	f := newFixture(t, `steps: [{name: a, task: {handler: do}}]`)
 	nested := func(levels int) string { return strings.Repeat(`{"a":`, levels) + "1" + strings.Repeat("}", levels) }
 
 	for output, history := range map[string]string{
 		`{"a": ["\u0000"]}`: "a INVALID_OUTPUT", `{"\u0000": 1}`: "a INVALID_OUTPUT", nested(33): "a INVALID_OUTPUT", nested(32): "a",
 	} {
-		id := p.start(`{}`)
-		require.Equal(t, applied, p.succeed(p.take("a"), output))
-		require.Equal(t, history, p.history(id))
+		id := f.start(`{}`)
+		require.Equal(t, applied, f.succeed(f.lease("a"), output))
+		require.Equal(t, history, f.history(id))
 	}
 }
 
 func TestAnOutageIsNotWork(t *testing.T) {
-	p := newPlant(t, threeSteps)
-	p.start(`{}`)
-	p.take("a")
-	p.advance(time.Hour)
+	f := newFixture(t, threeSteps)
+	f.start(`{}`)
+	f.lease("a")
+	f.advance(time.Hour)
 
-	require.Equal(t, time.Minute, p.stats(nil).GetWorkTime().AsDuration())
+	require.Equal(t, time.Minute, f.stats(nil).GetWorkTime().AsDuration())
 }

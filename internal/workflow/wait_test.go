@@ -19,84 +19,84 @@ steps:
 `
 
 func TestASignalBeforeItsWaitIsKeptAndUsedOnce(t *testing.T) {
-	p := newPlant(t, twoWaits)
-	id := p.start(`{}`)
+	f := newFixture(t, twoWaits)
+	id := f.start(`{}`)
 
 	for range 2 {
-		require.NoError(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go", Payload: object(t, `{"by": 1}`), RequestId: "once"}))
+		require.NoError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go", Payload: object(t, `{"by": 1}`), RequestId: "once"}))
 	}
 
-	require.Equal(t, []string{"go"}, p.execution(id).GetPendingSignals())
+	require.Equal(t, []string{"go"}, f.execution(id).GetPendingSignals())
 
-	p.do("a")
+	f.complete("a")
 
-	other := p.start(`{}`)
-	p.do("a")
+	other := f.start(`{}`)
+	f.complete("a")
 
-	require.Equal(t, "a, first", p.history(id))
-	require.Equal(t, map[string]any{"by": 1.0}, p.execution(id).GetOutputs().AsMap()["first"])
-	require.Equal(t, workflowv1.Awaited_AWAITED_SIGNAL, p.execution(id).GetAwaiting())
+	require.Equal(t, "a, first", f.history(id))
+	require.Equal(t, map[string]any{"by": 1.0}, f.execution(id).GetOutputs().AsMap()["first"])
+	require.Equal(t, workflowv1.Awaited_AWAITED_SIGNAL, f.execution(id).GetAwaiting())
 
-	require.NoError(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}))
-	p.requireStatus(id, "SUCCEEDED")
+	require.NoError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}))
+	f.requireStatus(id, "SUCCEEDED")
 
-	p.advance(400 * day)
-	require.Equal(t, "a", p.history(other), "a wait has no limit of its own")
+	f.advance(400 * day)
+	require.Equal(t, "a", f.history(other), "a wait has no limit of its own")
 
-	requireRefusal(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}), connect.CodeFailedPrecondition, "EXECUTION_STATE", "SUCCEEDED")
-	requireRefusal(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: other, Signal: "og"}), connect.CodeInvalidArgument, "INVALID_FIELD", "signal")
-	requireRefusal(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: 99, Signal: "go"}), connect.CodeNotFound, "NOT_FOUND", "99")
+	requireAPIError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}), connect.CodeFailedPrecondition, "EXECUTION_STATE", "SUCCEEDED")
+	requireAPIError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: other, Signal: "og"}), connect.CodeInvalidArgument, "INVALID_FIELD", "signal")
+	requireAPIError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: 99, Signal: "go"}), connect.CodeNotFound, "NOT_FOUND", "99")
 }
 
 func TestARejectionOrATimeoutFailsAWait(t *testing.T) {
-	p := newPlant(t, twoWaits)
+	f := newFixture(t, twoWaits)
 
-	rejected := p.start(`{}`)
-	p.do("a")
-	require.NoError(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: rejected, Signal: "go", Reject: true, Payload: object(t, `{"why": "rain"}`)}))
-	p.do("undo a")
-	require.Equal(t, "a, first REJECTED, undo a", p.history(rejected))
-	require.Equal(t, "rain", p.transitions(rejected)[1].GetOutput().AsMap()["why"])
+	rejected := f.start(`{}`)
+	f.complete("a")
+	require.NoError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: rejected, Signal: "go", Reject: true, Payload: object(t, `{"why": "rain"}`)}))
+	f.complete("undo a")
+	require.Equal(t, "a, first REJECTED, undo a", f.history(rejected))
+	require.Equal(t, "rain", f.transitions(rejected)[1].GetOutput().AsMap()["why"])
 
-	late := p.start(`{}`)
-	p.do("a")
-	require.NoError(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: late, Signal: "go"}))
-	p.Clock.Advance(2 * time.Hour)
-	require.Error(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: late, Signal: "go"}))
+	late := f.start(`{}`)
+	f.complete("a")
+	require.NoError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: late, Signal: "go"}))
+	f.Clock.Advance(2 * time.Hour)
+	require.Error(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: late, Signal: "go"}))
 
-	p.advance(0)
-	p.do("undo a")
-	require.Equal(t, "a, first, second TIMEOUT, undo a", p.history(late))
+	f.advance(0)
+	f.complete("undo a")
+	require.Equal(t, "a, first, second TIMEOUT, undo a", f.history(late))
 }
 
 func TestAnExecutionKeepsAHundredSignals(t *testing.T) {
-	p := newPlant(t, twoWaits)
-	request := &workflowv1.SignalExecutionRequest{Id: p.start(`{}`), Signal: "go"}
+	f := newFixture(t, twoWaits)
+	request := &workflowv1.SignalExecutionRequest{Id: f.start(`{}`), Signal: "go"}
 
 	for range 100 {
-		require.NoError(t, p.trySignal(request))
+		require.NoError(t, f.trySignal(request))
 	}
 
-	requireRefusal(t, p.trySignal(request), connect.CodeFailedPrecondition, "EXECUTION_LIMIT", "100 signals")
+	requireAPIError(t, f.trySignal(request), connect.CodeFailedPrecondition, "EXECUTION_LIMIT", "100 signals")
 }
 
 func TestASleepIsWaitAndNotWork(t *testing.T) {
-	p := newPlant(t, `steps: [{name: soak, sleep: 20m}, {name: a, task: {handler: do}}]`)
-	id := p.start(`{}`)
+	f := newFixture(t, `steps: [{name: soak, sleep: 20m}, {name: a, task: {handler: do}}]`)
+	id := f.start(`{}`)
 
-	p.advance(20*time.Minute - time.Second)
-	require.Empty(t, p.poll())
+	f.advance(20*time.Minute - time.Second)
+	require.Empty(t, f.poll())
 
-	p.advance(time.Second)
-	p.do("a")
+	f.advance(time.Second)
+	f.complete("a")
 
-	p.requireStatus(id, "SUCCEEDED")
-	require.Equal(t, 20*time.Minute, p.stats(nil).GetWaitTime().AsDuration())
-	require.Zero(t, p.stats(nil).GetWorkTime().AsDuration())
+	f.requireStatus(id, "SUCCEEDED")
+	require.Equal(t, 20*time.Minute, f.stats(nil).GetWaitTime().AsDuration())
+	require.Zero(t, f.stats(nil).GetWorkTime().AsDuration())
 }
 
 func TestAConditionSkipsItsStepOrFailsIt(t *testing.T) {
-	p := newPlant(t, `
+	f := newFixture(t, `
 steps:
   - {name: a, task: {handler: do}}
   - {name: b, task: {handler: do}, when: 'outputs["a"].moisture > input.limit && scheduled_at.getHours() == 5'}
@@ -109,116 +109,116 @@ steps:
 		{`{"limit": "40"}`, `{"moisture": 41}`, "a, b EXPRESSION_FAILED", "no such overload"},
 		{`{"limit": 40, "more": "yes"}`, `{"moisture": 1}`, "a, c EXPRESSION_FAILED", "must be true or false"},
 	} {
-		id := p.start(test.input)
-		p.succeed(p.take("a"), test.output)
+		id := f.start(test.input)
+		f.succeed(f.lease("a"), test.output)
 
-		require.Equal(t, test.history, p.history(id))
-		require.NotNil(t, p.execution(id).GetEndedAt())
-		require.Contains(t, p.execution(id).GetError().GetMessage(), test.message)
+		require.Equal(t, test.history, f.history(id))
+		require.NotNil(t, f.execution(id).GetEndedAt())
+		require.Contains(t, f.execution(id).GetError().GetMessage(), test.message)
 	}
 
-	require.Equal(t, workflowv1.StepStatus_STEP_STATUS_SKIPPED, p.execution(1).GetSteps()[1].GetStatus())
+	require.Equal(t, workflowv1.StepStatus_STEP_STATUS_SKIPPED, f.execution(1).GetSteps()[1].GetStatus())
 
-	p.start(`{"limit": 40}`)
-	p.succeed(p.take("a"), `{"moisture": 41}`)
-	p.take("b")
+	f.start(`{"limit": 40}`)
+	f.succeed(f.lease("a"), `{"moisture": 41}`)
+	f.lease("b")
 }
 
 func TestAnExpressionThatWouldRunForEverFails(t *testing.T) {
-	p := newPlant(t, `steps: [{name: a, sleep: 1s, when: 'input.n.all(a, input.n.all(b, input.n.all(c, input.n.all(d, a + b + c + d >= 0.0))))'}]`)
-	id := p.start(`{"n": [1` + strings.Repeat(",1", 999) + `]}`)
+	f := newFixture(t, `steps: [{name: a, sleep: 1s, when: 'input.n.all(a, input.n.all(b, input.n.all(c, input.n.all(d, a + b + c + d >= 0.0))))'}]`)
+	id := f.start(`{"n": [1` + strings.Repeat(",1", 999) + `]}`)
 
-	require.Equal(t, "a EXPRESSION_FAILED", p.history(id))
-	require.Contains(t, p.execution(id).GetError().GetMessage(), "cost limit")
+	require.Equal(t, "a EXPRESSION_FAILED", f.history(id))
+	require.Contains(t, f.execution(id).GetError().GetMessage(), "cost limit")
 }
 
-func TestAPauseHoldsForwardStepsButNotUndo(t *testing.T) {
-	p := newPlant(t, threeSteps)
+func TestAPauseStopsForwardStepsButNotUndo(t *testing.T) {
+	f := newFixture(t, threeSteps)
 
-	finishing := p.start(`{}`)
-	inHand := p.take("a")
+	finishing := f.start(`{}`)
+	leased := f.lease("a")
 
-	failing := p.start(`{}`)
-	p.do("a")
-	doomed := p.take("b")
+	failing := f.start(`{}`)
+	f.complete("a")
+	toFail := f.lease("b")
 
-	queued := p.start(`{}`)
+	queued := f.start(`{}`)
 
-	p.pause()
+	f.pause()
 
-	late := p.start(`{}`)
-	p.succeed(inHand, `{}`)
-	p.fail(doomed, "FATAL")
-	p.advance(day)
-	p.do("undo a")
+	late := f.start(`{}`)
+	f.succeed(leased, `{}`)
+	f.fail(toFail, "FATAL")
+	f.advance(day)
+	f.complete("undo a")
 
-	p.requireStatus(failing, "FAILED")
-	require.Empty(t, p.poll())
+	f.requireStatus(failing, "FAILED")
+	require.Empty(t, f.poll())
 
 	for _, id := range []int64{finishing, queued, late} {
-		require.Equal(t, workflowv1.Awaited_AWAITED_RESUME, p.execution(id).GetAwaiting())
+		require.Equal(t, workflowv1.Awaited_AWAITED_RESUME, f.execution(id).GetAwaiting())
 	}
 
-	p.resume()
+	f.resume()
 
-	tasks := p.poll()
+	tasks := f.poll()
 	require.Len(t, tasks, 3)
 	require.Equal(t, "b a a", tasks[0].GetStep()+" "+tasks[1].GetStep()+" "+tasks[2].GetStep())
 }
 
 func TestRepeatWhileStartsALinkedExecutionWithTheLastOutput(t *testing.T) {
-	p := newPlant(t, `
+	f := newFixture(t, `
 repeat_while: outputs.page.more
 steps: [{name: page, task: {handler: do}}, {name: rest, sleep: 1s}]`)
-	p.start(`{}`)
+	f.start(`{}`)
 
 	for _, output := range []string{`{"more": true, "after": 10}`, `{"more": true, "after": 20}`, `{"more": false}`} {
-		p.succeed(p.take("page"), output)
-		p.advance(time.Second)
+		f.succeed(f.lease("page"), output)
+		f.advance(time.Second)
 	}
 
-	chain := p.list(&workflowv1.ListExecutionsRequest{Status: workflowv1.ExecutionStatus_EXECUTION_STATUS_SUCCEEDED})
+	chain := f.list(&workflowv1.ListExecutionsRequest{Status: workflowv1.ExecutionStatus_EXECUTION_STATUS_SUCCEEDED})
 	require.Len(t, chain, 3)
 	require.Equal(t, []int64{1, 3}, []int64{chain[1].GetPreviousId(), chain[1].GetNextId()})
-	require.Equal(t, map[string]any{"more": true, "after": 20.0}, p.execution(3).GetInput().AsMap())
-	require.Empty(t, p.poll())
+	require.Equal(t, map[string]any{"more": true, "after": 20.0}, f.execution(3).GetInput().AsMap())
+	require.Empty(t, f.poll())
 
-	broken := p.start(`{}`)
-	p.succeed(p.take("page"), `{}`)
-	p.advance(time.Second)
-	p.requireStatus(broken, "FAILED")
-	require.Contains(t, p.execution(broken).GetError().GetMessage(), "repeat_while")
+	broken := f.start(`{}`)
+	f.succeed(f.lease("page"), `{}`)
+	f.advance(time.Second)
+	f.requireStatus(broken, "FAILED")
+	require.Contains(t, f.execution(broken).GetError().GetMessage(), "repeat_while")
 
-	require.NoError(t, p.tryRedrive(broken, false))
-	p.requireStatus(broken, "FAILED")
+	require.NoError(t, f.tryRedrive(broken, false))
+	f.requireStatus(broken, "FAILED")
 }
 
 func TestASignalLeftOverDoesNotApproveARedrive(t *testing.T) {
-	p := newPlant(t, `
+	f := newFixture(t, `
 steps:
   - {name: a, task: {handler: do}, compensate: {task: {handler: undo}}}
   - {name: ask, wait: {signal: go}}
   - {name: b, task: {handler: do}}
 `)
-	id := p.start(`{}`)
-	p.do("a")
+	id := f.start(`{}`)
+	f.complete("a")
 
 	for range 2 {
-		require.NoError(t, p.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}))
+		require.NoError(t, f.trySignal(&workflowv1.SignalExecutionRequest{Id: id, Signal: "go"}))
 	}
 
-	p.fail(p.take("b"), "FATAL")
-	p.do("undo a")
-	require.NoError(t, p.tryRedrive(id, false))
-	p.do("a")
-	require.Equal(t, workflowv1.Awaited_AWAITED_SIGNAL, p.execution(id).GetAwaiting())
+	f.fail(f.lease("b"), "FATAL")
+	f.complete("undo a")
+	require.NoError(t, f.tryRedrive(id, false))
+	f.complete("a")
+	require.Equal(t, workflowv1.Awaited_AWAITED_SIGNAL, f.execution(id).GetAwaiting())
 }
 
 func TestALoopThatDoesNothingDoesNotSpin(t *testing.T) {
-	p := newPlant(t, "repeat_while: 'true'\nsteps: [{name: a, sleep: 1s, when: 'false'}]")
-	p.start(`{}`)
-	p.advance(time.Second)
+	f := newFixture(t, "repeat_while: 'true'\nsteps: [{name: a, sleep: 1s, when: 'false'}]")
+	f.start(`{}`)
+	f.advance(time.Second)
 
-	require.Len(t, p.list(&workflowv1.ListExecutionsRequest{}), 2)
-	require.NoError(t, p.tryCancel(2))
+	require.Len(t, f.list(&workflowv1.ListExecutionsRequest{}), 2)
+	require.NoError(t, f.tryCancel(2))
 }

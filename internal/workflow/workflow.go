@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -77,8 +78,10 @@ type Service struct {
 	logger     *slog.Logger
 	metrics    metrics
 
-	pollSlots *semaphore.Weighted
 	starts    coalesce.Queue[startCall, startResult]
+	pollSlots *semaphore.Weighted
+	// waitingPolls tells a test when a poll has begun to wait.
+	waitingPolls atomic.Int32
 }
 
 // New returns the service.

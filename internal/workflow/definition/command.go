@@ -14,7 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/storable"
 )
 
-// Command is a device command whose device and payload may hold templates.
+// Command is a device command whose device and payload may contain templates.
 type Command struct {
 	// Path is its place in the definition.
 	Path string

@@ -31,7 +31,7 @@ type Expression struct {
 	steps []string
 }
 
-// compileExpression refuses an expression that can never have the wanted type; nil wants any.
+// compileExpression fails on an expression that can never have the wanted type; nil wants any.
 func compileExpression(source string, wanted *cel.Type) (*Expression, error) {
 	env, err := environment()
 	if err != nil {

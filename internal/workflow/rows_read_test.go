@@ -12,9 +12,9 @@ import (
 )
 
 // The planner is told that the tables are empty, and caches its plans while they are. Then thousands of executions
-// sleep while a few work. Reading the sleepers for each step would come to hundreds of thousands of rows.
-func TestWorkFollowsTheStepsAndNotTheSleepers(t *testing.T) {
-	p := newPlant(t, `
+// sleep while a few work. Reading the sleeping ones for each step would come to hundreds of thousands of rows.
+func TestAStepReadsNoSleepingExecutions(t *testing.T) {
+	f := newFixture(t, `
 schedules: [{schedule_type: SCHEDULE_TYPE_INTERVAL, schedule_expr: 10s, input: {busy: true}}]
 steps:
   - {name: long, sleep: 24h, when: '!has(input.busy)'}
@@ -25,31 +25,31 @@ steps:
 `)
 
 	tables := []string{"workflow_executions", "workflow_transitions"}
-	postgrestest.Mislead(t, p.DatabaseURL, tables...)
+	postgrestest.Mislead(t, f.DatabaseURL, tables...)
 
-	const sleepers, rounds = 4000, 20
+	const sleeping, rounds = 4000, 20
 
 	work := func() {
 		for range rounds {
-			p.advance(9 * time.Second)
-			p.advance(time.Second)
-			p.do("a")
-			p.advance(time.Second)
-			p.do("b")
-			p.answer(p.receive(0, "PUMP_STOP"), "")
-			p.advance(-time.Second)
+			f.advance(9 * time.Second)
+			f.advance(time.Second)
+			f.complete("a")
+			f.advance(time.Second)
+			f.complete("b")
+			f.answer(f.receive(0, "PUMP_STOP"), "")
+			f.advance(-time.Second)
 		}
 	}
 
 	work()
 
-	for range sleepers / 1000 {
-		_, err := p.Workflow.BatchStartExecutions(t.Context(),
+	for range sleeping / 1000 {
+		_, err := f.Workflow.BatchStartExecutions(t.Context(),
 			&workflowv1.BatchStartExecutionsRequest{Workflow: "flow", Inputs: make([]*structpb.Struct, 1000)})
 		require.NoError(t, err)
 	}
 
 	work()
 
-	require.Less(t, postgrestest.RowsRead(t, p.DatabaseURL, tables...), sleepers)
+	require.Less(t, postgrestest.RowsRead(t, f.DatabaseURL, tables...), sleeping)
 }
