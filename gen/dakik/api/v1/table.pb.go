@@ -140,7 +140,8 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_NOT_A_TABLE TableFaultCause = 2
 	// The workbook is protected by a password.
 	TableFaultCause_TABLE_FAULT_CAUSE_PASSWORD_PROTECTED TableFaultCause = 3
-	// The workbook is cut short or malformed.
+	// The workbook is cut short or malformed. Where the cause is known, `part` names the file inside it, and `problem` is
+	// `missing_part`, `compression`, `xml`, `cell` or `order`.
 	TableFaultCause_TABLE_FAULT_CAUSE_DAMAGED TableFaultCause = 4
 	// The file is larger than `limit` MiB.
 	TableFaultCause_TABLE_FAULT_CAUSE_TOO_LARGE TableFaultCause = 5

@@ -28,7 +28,7 @@ export function explainFault(
   }
 
   const key = `faults:cause.${name as keyof typeof en.cause}` as const;
-  const { reason = "", kind = "", limit, min, max } = fault.arguments;
+  const { reason = "", kind = "", problem = "", limit, min, max } = fault.arguments;
 
   const replace = {
     ...fault.arguments,
@@ -41,7 +41,11 @@ export function explainFault(
     max: formatNumber(Number(max)),
   };
 
-  return { cause: t(`${key}.what`, { replace }), remedy: t(`${key}.remedy`, { replace }) };
+  const what = Object.hasOwn(en.problem, problem)
+    ? (`faults:problem.${problem as keyof typeof en.problem}` as const)
+    : (`${key}.what` as const);
+
+  return { cause: t(what, { replace }), remedy: t(`${key}.remedy`, { replace }) };
 }
 
 /** As in "2, 5–9". A spreadsheet's row numbers have no separators. */

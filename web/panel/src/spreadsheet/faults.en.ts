@@ -136,6 +136,13 @@ export const en = {
       remedy: "To have the person mailed, fill it in.",
     },
   } satisfies Record<Exclude<keyof typeof TableFaultCause, "UNSPECIFIED">, object>,
+  problem: {
+    missing_part: "The workbook lacks its part {{part}}.",
+    compression: "The workbook's part {{part}} is compressed by a method other than Deflate.",
+    xml: "The workbook's part {{part}} is not valid XML for a workbook, or is in an unknown encoding.",
+    cell: "A cell in the workbook's part {{part}} has an invalid address, style or reference to its text.",
+    order: "The rows or cells in the workbook's part {{part}} are repeated or out of order.",
+  },
   kind: {
     xls: "an old Office file, such as .xls",
     xlsb: "a binary workbook (.xlsb)",

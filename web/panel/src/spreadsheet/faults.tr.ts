@@ -136,6 +136,13 @@ export const tr: typeof en = {
       remedy: "Kişinin e-posta alması için tarihi yazın.",
     },
   },
+  problem: {
+    missing_part: "Çalışma kitabının {{part}} bölümü eksik.",
+    compression: "Çalışma kitabının {{part}} bölümü Deflate dışında bir yöntemle sıkıştırılmış.",
+    xml: "Çalışma kitabının {{part}} bölümü geçerli bir XML değil ya da kodlaması tanınmıyor.",
+    cell: "Çalışma kitabının {{part}} bölümünde bir hücrenin adresi, biçemi ya da metin başvurusu geçersiz.",
+    order: "Çalışma kitabının {{part}} bölümünde satırlar ya da hücreler yineleniyor veya sırasız.",
+  },
   kind: {
     xls: ".xls gibi eski bir Office dosyası",
     xlsb: "ikili çalışma kitabı (.xlsb)",

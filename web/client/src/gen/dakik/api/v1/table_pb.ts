@@ -447,7 +447,8 @@ export enum TableFaultCause {
   PASSWORD_PROTECTED = 3,
 
   /**
-   * The workbook is cut short or malformed.
+   * The workbook is cut short or malformed. Where the cause is known, `part` names the file inside it, and `problem` is
+   * `missing_part`, `compression`, `xml`, `cell` or `order`.
    *
    * @generated from enum value: TABLE_FAULT_CAUSE_DAMAGED = 4;
    */
