@@ -343,6 +343,26 @@ func TestAnImportLetsABurstOfItsJobsGoFirst(t *testing.T) {
 	require.Equal(t, jobs, f.count("automation_job_runs WHERE error_code = 'CANCELLED'"))
 }
 
+func TestJobsThatAreNearlyDueAreWrittenLateButWithoutTheShards(t *testing.T) {
+	f := newFixture(t)
+	f.imports(fleet(600, 600, "enabled", "yes"), 600, 0, 0)
+	f.imports(fleet(1500, 600, "priority", "1"), 900, 600, 0)
+	require.NoError(t, f.exec("UPDATE automation_jobs SET next_run_at = '2027-03-02 06:00Z' WHERE id > 600"))
+
+	// Six is too near for 1,500 jobs to be written before it, but not for 600.
+	require.Empty(t, f.advance(time.Minute-2200*time.Millisecond))
+
+	var written []int32
+
+	_, err := importJobs(t.Context(), f.Server, fleet(1500, 600, "priority", "2"), func(progress *automationv1.ImportProgress) {
+		if progress.GetStage() == automationv1.ImportStage_IMPORT_STAGE_WRITING {
+			written = append(written, progress.GetDone())
+		}
+	})
+	require.NoError(t, err)
+	require.Equal(t, []int32{900, 1500}, written, "what is written with the shards locked is not reported")
+}
+
 func TestAnImportDropsNoneOfManyOverdueOccurrences(t *testing.T) {
 	// More than one batch can take, on so few devices that each has more than its share.
 	const jobs = 10_100

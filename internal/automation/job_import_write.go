@@ -22,6 +22,9 @@ const (
 	baseWriteTime   = 2 * time.Second
 	writeTimePerJob = 200 * time.Microsecond
 
+	// fewJobs can be written with the shards locked, in less time than a batch of commands takes.
+	fewJobs = 500
+
 	// maxQuietWait bounds the wait for a moment at which few of the jobs are about to fire.
 	maxQuietWait = time.Minute
 )
@@ -71,7 +74,7 @@ func (w *importWriter) write(ctx context.Context) error {
 		return nil
 	}
 
-	dueSoon, err := w.changeThoseNotDueSoon(ctx)
+	dueSoon, err := w.changeThoseNotDueSoon(ctx, w.plan.Changes)
 	if err != nil {
 		return err
 	}
@@ -130,8 +133,8 @@ func (w *importWriter) create(ctx context.Context, jobs []*jobdef.Job) error {
 
 // changeThoseNotDueSoon returns the other jobs, with the shards locked. If one of those that it writes falls due
 // before then, it gives up at once, even in the middle of a statement: the leader would be waiting for that row.
-func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jobdef.Job, err error) {
-	dueIDs, deadline, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(w.plan.Changes), w.now().Add(w.timeLeft()))
+func (w *importWriter) changeThoseNotDueSoon(ctx context.Context, jobs []*jobdef.Job) (dueSoon []*jobdef.Job, err error) {
+	dueIDs, deadline, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(jobs), w.now().Add(w.timeLeft()))
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +158,7 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jo
 
 	var later []*jobdef.Job
 
-	for _, job := range w.plan.Changes {
+	for _, job := range jobs {
 		if _, due := slices.BinarySearch(dueIDs, job.ID); due {
 			dueSoon = append(dueSoon, job)
 		} else {
@@ -169,6 +172,11 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jo
 		}
 
 		w.report(len(some))
+	}
+
+	// With fewer jobs left the end is nearer, so some of those are not due too soon after all.
+	if len(dueSoon) > fewJobs && len(dueSoon) <= len(jobs)*9/10 {
+		return w.changeThoseNotDueSoon(ctx, dueSoon)
 	}
 
 	return dueSoon, store.LockShards(ctx, w.tx, store.ShardsOf(w.plan.Changes...)...)
