@@ -25,14 +25,16 @@ import (
 	_ "github.com/dakik-dev/dakik/ent/runtime" // It attaches the schema's hooks and defaults.
 )
 
+// DefaultConnections is the size of the callers' pool, unless the URL sets pool_max_conns.
+const DefaultConnections = 16
+
 const (
-	defaultConnections  = 16
 	reservedConnections = 16
 	connectTimeout      = 5 * time.Second
 	pingTimeout         = 2 * time.Second
 )
 
-// DB is a pool of connections. Its Ent client is for reads outside a transaction.
+// DB is a pool of connections. Its Ent client is for reads outside a transaction, and refuses the leader's writes.
 type DB struct {
 	*ent.Client
 
@@ -53,7 +55,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	}
 
 	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = defaultConnections
+		config.MaxConns = DefaultConnections
 	}
 
 	if config.ConnConfig.ConnectTimeout == 0 {
@@ -102,7 +104,8 @@ func openPool(ctx context.Context, config *pgxpool.Config) (*DB, error) {
 	}
 
 	db := &DB{pool: pool, sql: stdlib.OpenDBFromPool(pool)}
-	db.Client = ent.NewClient(ent.Driver(entsql.OpenDB(dialect.Postgres, db.sql)))
+	db.Client = ent.NewClient(ent.Driver(pooledDriver{entsql.OpenDB(dialect.Postgres, db.sql), db}))
+	db.Use(refuseUnfencedWrites)
 	db.reserved = db
 
 	return db, nil

@@ -42,3 +42,14 @@ func (c inOrder) flush(ctx context.Context) error {
 
 	return c.tx.Send(ctx, &pgx.Batch{})
 }
+
+// pooledDriver gives the leader's reads its reserved connections, so that no flood of calls can delay them.
+type pooledDriver struct {
+	*entsql.Driver
+
+	db *DB
+}
+
+func (d pooledDriver) Query(ctx context.Context, query string, args, rows any) error {
+	return entsql.Conn{ExecQuerier: d.db.serving(ctx).sql}.Query(ctx, query, args, rows)
+}

@@ -2,8 +2,11 @@ package postgres
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent"
 )
 
 // Fence adds to the start of a transaction the statements that fail it if its leader has been deposed.
@@ -35,4 +38,17 @@ func (db *DB) serving(ctx context.Context) *DB {
 	}
 
 	return db
+}
+
+var errUnfencedWrite = errors.New("the leader may write only in a transaction, which is fenced")
+
+// refuseUnfencedWrites is a hook of the pool's Ent client, whose statements have no transaction for a fence to guard.
+func refuseUnfencedWrites(next ent.Mutator) ent.Mutator {
+	return ent.MutateFunc(func(ctx context.Context, mutation ent.Mutation) (ent.Value, error) {
+		if _, fenced := fenceOf(ctx); fenced {
+			return nil, errUnfencedWrite
+		}
+
+		return next.Mutate(ctx, mutation)
+	})
 }
