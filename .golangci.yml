@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, release, sabotage]
+  build-tags: [e2e, release, sabotage, upgrade]
 
 linters:
   default: standard
@@ -30,43 +30,151 @@ linters:
   settings:
     depguard:
       rules:
-        domains:
-          files: ["**/internal/{automation,notification,workflow}/*.go", "!$test"]
-          deny:
-            - { pkg: connectrpc.com, desc: a domain knows no transport }
-            - { pkg: github.com/dakik-dev/dakik/scheduler, desc: cmd hands a domain's passes to the scheduler }
-            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server to the domains }
-            - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the server to the domains }
-            - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a domain imports no other }
-            - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: a domain imports no other }
-            - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: a domain imports no other }
-            - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: a domain knows no broker }
-            - { pkg: github.com/dakik-dev/dakik/internal/kafka, desc: a domain knows no broker }
-            - { pkg: github.com/dakik-dev/dakik/internal/mqtt, desc: a domain knows no broker }
-            - { pkg: github.com/dakik-dev/dakik/internal/smtp, desc: a domain declares the interfaces that it needs }
-            - { pkg: github.com/dakik-dev/dakik/internal/staff, desc: a domain declares the interfaces that it needs }
-        brokers:
-          files: ["**/internal/{broker,kafka,mqtt}/*.go", "!$test"]
-          deny:
-            - { pkg: connectrpc.com, desc: only the server and the client know the transport }
-            - { pkg: github.com/dakik-dev/dakik/scheduler, desc: the replica hands the brokers' loops to the scheduler }
-            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server downwards }
-            - { pkg: github.com/dakik-dev/dakik/internal/kafka, desc: an adapter is known only to cmd }
-            - { pkg: github.com/dakik-dev/dakik/internal/mqtt, desc: an adapter is known only to cmd }
-        foundations:
+        # These need no database. They import only each other, so none reaches one through another.
+        pure:
+          list-mode: lax
           files:
-            - "**/ent/**"
-            - "**/scheduler/*.go"
-            - "**/internal/{access,audit,backup,calendar,coalesce,command,events,fault,idempotency,list,oidc,page,pause,postgres,table,tracing,wire}/**"
+            - "**/internal/{attempt,column,list,schedule,sleep,spreadsheet}/**"
+            - "**/internal/api/{apierror,convert,fieldmask,page,storable}/**"
+            - "**/internal/automation/{command,jobdef,jobfile,run}/**"
+            - "**/internal/workflow/{definition,machine,stats}/**"
+            - "**/internal/notification/{exclusion,person,render}/**"
+            - "**/internal/mail/*.go"
+            - "!$test"
+          allow:
+            - github.com/dakik-dev/dakik/gen
+            - github.com/dakik-dev/dakik/internal/api/apierror
+            - github.com/dakik-dev/dakik/internal/api/convert
+            - github.com/dakik-dev/dakik/internal/api/fieldmask
+            - github.com/dakik-dev/dakik/internal/api/page
+            - github.com/dakik-dev/dakik/internal/api/storable
+            - github.com/dakik-dev/dakik/internal/attempt
+            - github.com/dakik-dev/dakik/internal/column
+            - github.com/dakik-dev/dakik/internal/list
+            - github.com/dakik-dev/dakik/internal/schedule
+            - github.com/dakik-dev/dakik/internal/sleep
+            - github.com/dakik-dev/dakik/internal/spreadsheet
+            - github.com/dakik-dev/dakik/internal/automation/command
+            - github.com/dakik-dev/dakik/internal/automation/jobdef
+            - github.com/dakik-dev/dakik/internal/automation/jobfile
+            - github.com/dakik-dev/dakik/internal/automation/run
+            - github.com/dakik-dev/dakik/internal/workflow/definition
+            - github.com/dakik-dev/dakik/internal/workflow/machine
+            - github.com/dakik-dev/dakik/internal/workflow/stats
+            - github.com/dakik-dev/dakik/internal/notification/exclusion
+            - github.com/dakik-dev/dakik/internal/notification/person
+            - github.com/dakik-dev/dakik/internal/notification/render
+            - github.com/dakik-dev/dakik/internal/mail$
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/, desc: a pure package imports only pure packages }
+            - { pkg: entgo.io, desc: a pure package has no database }
+            - { pkg: github.com/jackc, desc: a pure package has no database }
+            - { pkg: database/sql, desc: a pure package has no database }
+            - { pkg: connectrpc.com, desc: only the server and the client know the transport }
+        # cli -> app -> server -> the domains and brokers -> what they share.
+        below-the-server:
+          files:
+            - "**/scheduler/**"
+            - "**/internal/**"
+            - "!**/internal/{app,cli,dakiktest,demo,tools}/**"
+            - "!**/server/internal/**"
             - "!$test"
           deny:
             - { pkg: connectrpc.com, desc: only the server and the client know the transport }
+            - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/scheduler, desc: app hands the loops and duties to the scheduler }
+            - { pkg: github.com/dakik-dev/dakik/internal/app, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/cli, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker/, desc: only app knows an adapter }
+            - { pkg: github.com/dakik-dev/dakik/internal/mail/smtp, desc: only app knows an adapter }
+            - { pkg: github.com/dakik-dev/dakik/internal/notification/staff, desc: only app knows an adapter }
+        # A domain declares an interface for what it needs of another.
+        automation:
+          files:
+            - "**/internal/automation/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: a domain knows no broker }
+        notification:
+          files:
+            - "**/internal/notification/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: a domain knows no broker }
+        workflow:
+          files:
+            - "**/internal/workflow/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: a domain imports no other }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: a domain knows no broker }
+        broker:
+          list-mode: lax
+          files:
+            - "**/internal/broker/**"
+            - "!$test"
+          allow:
+            - github.com/dakik-dev/dakik/internal/automation/run
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: a broker calls a domain through its own interface }
+            - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: a broker calls a domain through its own interface }
+            - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: a broker calls a domain through its own interface }
+        shared:
+          files:
+            - "**/ent/**"
+            - "**/scheduler/**"
+            - "**/internal/**"
+            - "!**/internal/{app,automation,broker,cli,dakiktest,notification,workflow}/**"
+            - "!**/server/internal/**"
+            - "!$test"
+          deny:
             - { pkg: github.com/dakik-dev/dakik/internal/automation, desc: what the domains share knows none of them }
             - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: what the domains share knows none of them }
             - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: what the domains share knows none of them }
-            - { pkg: github.com/dakik-dev/dakik/server, desc: imports run from the server downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: what the domains share knows none of them }
+        server:
+          files:
+            - "**/server/**"
+            - "**/internal/app/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/internal/cli, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the command line downwards }
+        # Only servercmd touches a database. The other commands are clients of the API.
+        remote-commands:
+          list-mode: lax
+          files:
+            - "**/internal/cli/*/**"
+            - "!**/internal/cli/servercmd/**"
+            - "!$test"
+          allow:
+            - github.com/dakik-dev/dakik/client
+            - github.com/dakik-dev/dakik/gen
+            - github.com/dakik-dev/dakik/internal/api/apierror
+            - github.com/dakik-dev/dakik/internal/api/convert
+            - github.com/dakik-dev/dakik/internal/automation/jobdef
+            - github.com/dakik-dev/dakik/internal/cli/
+            - github.com/dakik-dev/dakik/internal/list
+            - github.com/dakik-dev/dakik/internal/schedule
+            - github.com/dakik-dev/dakik/internal/sleep
+            - github.com/dakik-dev/dakik/internal/spreadsheet
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/, desc: this command only calls a server }
+            - { pkg: entgo.io, desc: this command only calls a server }
+            - { pkg: github.com/jackc, desc: this command only calls a server }
+        # These use what any program could.
         outsiders:
-          files: ["**/client/*.go", "**/examples/**", "**/internal/demo/*.go", "!$test"]
+          files:
+            - "**/client/**"
+            - "**/examples/**"
+            - "**/internal/demo/**"
+            - "!$test"
           deny:
             - { pkg: github.com/dakik-dev/dakik/ent, desc: use only gen and client }
             - { pkg: github.com/dakik-dev/dakik/internal, desc: use only gen and client }

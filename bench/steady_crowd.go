@@ -38,12 +38,12 @@ func crowdedFlow(ctx context.Context, r *rig, seconds int) (delays, error) {
 	}
 	defer g.stop()
 
-	others, err := crowd.Gather(ctx, g.url, r.adminKey)
+	others, err := crowd.Connect(ctx, g.url, r.adminKey)
 	if err != nil {
 		return nil, err
 	}
 
 	measured, err := g.flow(ctx, seconds)
 
-	return measured, errors.Join(err, others.Disperse())
+	return measured, errors.Join(err, others.Close())
 }

@@ -41,7 +41,7 @@ func (downBroker) Consume(context.Context, *broker.Inbox) error { return errors.
 // A series that first appears along with the trouble would hide it from increase(), so the server here has done nothing.
 func TestEverySeriesThatARuleNamesIsExportedFromTheStart(t *testing.T) {
 	server := dakiktest.StartLive(t, dakiktest.WithBrokers(downBroker{}))
-	require.Eventually(t, func() bool { return strings.Contains(server.Metrics(), "dakik_leader 1") }, dakiktest.Patience, 10*time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(server.Metrics(), "dakik_leader 1") }, dakiktest.WaitTimeout, 10*time.Millisecond)
 
 	exported := strings.Split(server.Metrics(), "\n")
 

@@ -31,46 +31,46 @@ type edit struct{ file, old, replacement string }
 
 var sabotages = []sabotage{
 	{"an outage leaves no MISSED run", "occurrences", "kill the leader", []edit{
-		{"internal/automation/backlog.go", "if due.missed > 0 {", "if false {"},
+		{"internal/automation/run/backlog.go", "if due.Missed > 0 {", "if false {"},
 	}},
 	{"a busy device counts as free", "one-in-flight", "slow devices", []edit{
-		{"internal/automation/device.go", "return slices.ContainsFunc(d.runs, (*run).inFlight)", "return false"},
+		{"internal/automation/run/in_flight.go", "return slices.ContainsFunc(d.Runs, (*Run).InFlight)", "return false"},
 		{"ent/migrations/00001_foundation.sql", `UNIQUE INDEX "automation_job_runs_device_lock"`, `INDEX "automation_job_runs_device_lock"`},
 	}},
 	{"a commit is acknowledged before it is on disk", "writes-kept", "crash PostgreSQL", []edit{
 		{"internal/postgres/db.go", `settings["jit"] = "off"`, `settings["jit"], settings["synchronous_commit"] = "off", "off"`},
 	}},
 	{"a request id is not remembered", "writes-once", "lose the replies to commits", []edit{
-		{"internal/api/idempotency/idempotency.go", "len(made.ids) == 0 {", "true {"},
+		{"internal/api/idempotency/record.go", "len(made.ids) == 0 {", "true {"},
 	}},
 	{"a deposed leader goes on unfenced", "leader", "freeze the leader", []edit{
 		{"scheduler/lease.go", "WHERE term = $1 FOR KEY SHARE", "WHERE term >= $1"},
 		{"scheduler/scheduler.go", "\tendTerm()\n", "\t<-ctx.Done()\n\tendTerm()\n"},
 	}},
 	{"a late result announces the ending again", "endings", "slow devices", []edit{
-		{"internal/automation/retry.go", "ended.Late = &answer", "ended.Late, r.announced = &answer, !r.open()"},
+		{"internal/automation/run/late_result.go", "ended.Late = &answer", "ended.Late, r.NeedsEvent = &answer, !r.Open()"},
 	}},
 	{"a MISSED run has no event", "endings", "kill the leader", []edit{
-		{"internal/automation/run.go", "r.announced = true\n", "r.announced = code != codeMissed\n"},
+		{"internal/automation/run/run.go", "r.NeedsEvent = true\n", "r.NeedsEvent = code != CodeMissed\n"},
 	}},
 	{"an unanswered mail is sent again", "mail-once", "drop SMTP after the body", []edit{
-		{"internal/notification/attempt.go", "Unanswered: recipient.StatusUnknown", "Unanswered: recipient.StatusPending"},
+		{"internal/notification/claim.go", "Unanswered: recipient.StatusUnknown", "Unanswered: recipient.StatusPending"},
 	}},
 	{"a pending day is delivered", "mail-approved", "defer mails", []edit{
 		{"internal/notification/deliver.go", "day.StatusIn(day.StatusApproved, day.StatusSent)", "day.StatusNEQ(day.StatusCancelled)"},
 		{"ent/migrations/00002_daily_mail.sql", "WHERE id = NEW.run_id AND status = ANY ('{approved,sent}')", "WHERE id = NEW.run_id"},
 	}},
 	{"a task that gets no result waits for ever", "finished", "silent workers", []edit{
-		{"internal/workflow/machine.go", "if m.action().limit == 0 {", "if m.action().limit >= 0 {"},
+		{"internal/workflow/machine/timer.go", "if e.Action().Timeout == 0 {", "if e.Action().Timeout >= 0 {"},
 	}},
 	{"a silent connection is waited for", "finished", "silence", []edit{
 		{"internal/postgres/db.go", "dialer(silenceLimit)", "dialer(time.Hour)"},
 	}},
 	{"undo goes forwards", "undo", "slow workers", []edit{
-		{"internal/workflow/undo.go", "for m.Attempt = 0; m.Step >= 0; m.Step-- {", "for m.Attempt, m.Step = 0, 0; m.Step < len(m.Steps); m.Step++ {"},
+		{"internal/workflow/machine/undo.go", "for e.Attempt = 0; e.Step >= 0; e.Step-- {", "for e.Attempt, e.Step = 0, 0; e.Step < len(e.Steps); e.Step++ {"},
 	}},
 	{"a step that timed out is not undone", "undo", "silent workers|slow workers", []edit{
-		{"internal/workflow/undo.go", "column.StepSucceeded || mark.OutcomeUnknown)", "column.StepSucceeded)"},
+		{"internal/workflow/machine/undo.go", "column.StepSucceeded || state.OutcomeUnknown)", "column.StepSucceeded)"},
 	}},
 	{"a lost database passes for a bug", "no-crash", "restart PostgreSQL", []edit{
 		{"server/errors.go", "if postgres.Unavailable(err) {", "if !postgres.Unavailable(err) {"},

@@ -17,7 +17,7 @@ func TestACrowdOfIdleAndWrongClientsHoldsNoConnectionAndStopsNoCommand(t *testin
 	s := launchCapped(t, memoryCap, "--database-url", database).ready()
 	received := acknowledgeEverything(t, s)
 
-	others, err := crowd.Gather(t.Context(), s.url, adminKey)
+	others, err := crowd.Connect(t.Context(), s.url, adminKey)
 	require.NoError(t, err)
 
 	jobs := createJobsOfEverySecond(t, s)
@@ -42,5 +42,5 @@ func TestACrowdOfIdleAndWrongClientsHoldsNoConnectionAndStopsNoCommand(t *testin
 	s.awaitAck(jobs[0].GetId(), time.Now())
 
 	require.GreaterOrEqual(t, others.Refusals.Load(), int64(crowd.Size))
-	require.NoError(t, others.Disperse())
+	require.NoError(t, others.Close())
 }

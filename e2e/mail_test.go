@@ -25,7 +25,7 @@ func TestAPersonApprovesTheMailWhichGoesOverSTARTTLSWithALogin(t *testing.T) {
 
 	const password = "the-password-of-the-mail-server"
 
-	_, certificate := dakiktest.LendCertificate(t)
+	_, certificate := dakiktest.LoopbackCertificate(t)
 	logins := filepath.Join(t.TempDir(), "logins")
 	require.NoError(t, os.WriteFile(logins, []byte("dakik:"+password), 0o600))
 

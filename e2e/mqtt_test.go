@@ -251,7 +251,7 @@ func TestMosquittoWithTLSALoginAndAccessRules(t *testing.T) {
 	const password = "p@ss-of-the-broker"
 
 	folder, database := t.TempDir(), startDatabase(t)
-	_, certificate := dakiktest.LendCertificate(t)
+	_, certificate := dakiktest.LoopbackCertificate(t)
 
 	require.NoError(t, exec.CommandContext(t.Context(), "mosquitto_passwd", "-b", "-c", folder+"/passwords", "dakik", password).Run())
 	require.NoError(t, os.WriteFile(folder+"/rules", []byte("user dakik\ntopic read cinga/device/command/#\n"), 0o600))

@@ -99,7 +99,7 @@ func TestASecondServerLeavesAFolderInUseAlone(t *testing.T) {
 func TestTLS(t *testing.T) {
 	t.Parallel()
 
-	certificate, both := dakiktest.LendCertificate(t)
+	certificate, both := dakiktest.LoopbackCertificate(t)
 
 	roots := x509.NewCertPool()
 	roots.AddCert(certificate.Leaf)

@@ -7,14 +7,14 @@ import (
 	"github.com/dakik-dev/dakik/server/internal/limit"
 )
 
-// Patience is the stall timeout: how long a client may take to send or to read 64 KiB.
-const Patience = time.Minute
+// StallTimeout is the stall timeout: how long a client may take to send or to read 64 KiB.
+const StallTimeout = time.Minute
 
 const maxHeaderBytes = 64 << 10
 
-// NewHTTP returns a server that gives up on a client who has stalled. No deadline runs while it is the handler that
+// NewHTTPServer returns a server that gives up on a client who has stalled. No deadline runs while it is the handler that
 // waits, so a long poll or a quiet stream outlasts them all.
-func NewHTTP(handler http.Handler, stallTimeout time.Duration) *http.Server {
+func NewHTTPServer(handler http.Handler, stallTimeout time.Duration) *http.Server {
 	web := &http.Server{
 		Handler:        limit.Stalls(handler, stallTimeout),
 		Protocols:      new(http.Protocols),

@@ -123,7 +123,7 @@ func (f *mutationFixture) advance(by time.Duration) {
 	defer cancel()
 
 	flows := f.Replica.Workflow
-	passes := []func(context.Context) (time.Time, error){flows.StartScheduled, flows.FireTimers, flows.TendCommands}
+	passes := []func(context.Context) (time.Time, error){flows.StartScheduled, flows.FireTimers, flows.ProcessCommands}
 
 	for shard := range int16(automation.Shards) {
 		passes = append(passes, func(ctx context.Context) (time.Time, error) { return f.Replica.Automation.Dispatch(ctx, shard) })
@@ -138,7 +138,7 @@ func (f *mutationFixture) advance(by time.Duration) {
 		require.NoError(f.t, duty.Run(ctx), duty.Name)
 	}
 
-	require.NoError(f.t, f.Replica.Automation.SaveTallies(ctx))
+	require.NoError(f.t, f.Replica.Automation.FlushRollups(ctx))
 	require.NoError(f.t, f.Replica.Purge(ctx))
 
 	f.answerCommands()

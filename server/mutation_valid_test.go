@@ -142,7 +142,7 @@ func (f *mutationFixture) placeholderValue(what string) string {
 	case "<secret>":
 		return f.key
 	case "<link>":
-		link, err := f.Replica.Gate.LinkForKey(f.t.Context(), f.key, time.Hour)
+		link, err := f.Replica.Authenticator.LinkForKey(f.t.Context(), f.key, time.Hour)
 		require.NoError(f.t, err)
 
 		return string(link)

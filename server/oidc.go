@@ -27,8 +27,8 @@ const (
 type oidcHandler struct {
 	// provider is nil without OIDC.
 	provider      *oidc.Provider
-	gate          *auth.Gate
-	authenticator *httpauth.Authenticator
+	authenticator *auth.Authenticator
+	guard         *httpauth.Guard
 	callbackURL   string
 	logger        *slog.Logger
 }
@@ -39,7 +39,7 @@ type oidcStep func(http.ResponseWriter, *http.Request) (next string, err error)
 func (h oidcHandler) start(w http.ResponseWriter, r *http.Request) (string, error) {
 	flow, returnTo := oidc.NewFlow(), auth.LocalPath(r.URL.Query().Get("return_to"))
 
-	flowCookie, err := h.authenticator.FindCookie(r.Context(), nil, "oidc_"+flow.State())
+	flowCookie, err := h.guard.FindCookie(r.Context(), nil, "oidc_"+flow.State())
 	if err != nil {
 		return returnTo, err
 	}
@@ -57,7 +57,7 @@ func (h oidcHandler) start(w http.ResponseWriter, r *http.Request) (string, erro
 func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, error) {
 	ctx, query := r.Context(), r.URL.Query()
 
-	flowCookie, err := h.authenticator.FindCookie(ctx, r.Header["Cookie"], "oidc_"+query.Get("state"))
+	flowCookie, err := h.guard.FindCookie(ctx, r.Header["Cookie"], "oidc_"+query.Get("state"))
 	if err != nil {
 		return "/", err
 	}
@@ -79,12 +79,12 @@ func (h oidcHandler) callback(w http.ResponseWriter, r *http.Request) (string, e
 		return returnTo, err
 	}
 
-	signInCookie, err := h.authenticator.SignInCookie(ctx, r.Header["Cookie"])
+	signInCookie, err := h.guard.SignInCookie(ctx, r.Header["Cookie"])
 	if err != nil {
 		return returnTo, err
 	}
 
-	signIn, err := h.gate.SignInPerson(ctx, person, signInCookie.Value)
+	signIn, err := h.authenticator.SignInWithOIDC(ctx, person, signInCookie.Value)
 	if err == nil {
 		signInCookie.Set(w.Header(), signIn.Secret, signIn.Lifetime)
 	}

@@ -79,7 +79,7 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 			defer cancel()
 
-			installation, err := server.Replica.Gate.Installation(ctx)
+			installation, err := server.Replica.Authenticator.InstallationID(ctx)
 			require.NoError(t, err)
 
 			holder := postgrestest.Connect(t, server.DatabaseURL)

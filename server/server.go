@@ -54,14 +54,14 @@ var services = []string{
 
 // Config is what the server serves.
 type Config struct {
-	DB           *postgres.DB
-	Keys         *auth.Keys
-	Gate         *auth.Gate
-	Trail        *audit.Trail
-	Automation   *automation.Service
-	Brokers      *broker.Service
-	Notification *notification.Service
-	Workflow     *workflow.Service
+	DB            *postgres.DB
+	Keys          *auth.Keys
+	Authenticator *auth.Authenticator
+	Trail         *audit.Trail
+	Automation    *automation.Service
+	Brokers       *broker.Service
+	Notification  *notification.Service
+	Workflow      *workflow.Service
 	// OIDC is nil if there is no provider.
 	OIDC *oidc.Provider
 
@@ -81,24 +81,24 @@ type Config struct {
 // New returns the handler of every route. Once serving ends, the handler reports that it is not ready and ends its
 // streams, but still answers unary calls, so that they can drain.
 func New(serving context.Context, config Config) http.Handler {
-	authenticator := httpauth.New(config.Gate, config.PublicURL)
+	guard := httpauth.New(config.Authenticator, config.PublicURL)
 
 	api := connect.NewServer(
 		traceCalls(config.Traces),
 		mapErrors(config.Logger),
-		authenticator.Authorize(serving),
+		guard.Authorize(serving),
 		limit.Uploads(),
 		validate.Requests,
 		limit.Reads(config.DB.Size()),
 	)
 	adminv1connect.RegisterSignInServiceHandler(api,
-		signInHandler{gate: config.Gate, authenticator: authenticator, mail: config.Notification, oidcAvailable: config.OIDC != nil})
+		signInHandler{authenticator: config.Authenticator, guard: guard, mail: config.Notification, oidcAvailable: config.OIDC != nil})
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
 	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
 	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
-	workflows := workflowHandler{Service: config.Workflow, serving: serving, gate: config.Gate, authenticator: authenticator}
+	workflows := workflowHandler{Service: config.Workflow, serving: serving, authenticator: config.Authenticator, guard: guard}
 	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)
 	workflowv1connect.RegisterWorkerServiceHandler(api, workflows)
 
@@ -121,7 +121,7 @@ func New(serving context.Context, config Config) http.Handler {
 	mux.Handle("/", servePanel())
 
 	oidcRoutes := oidcHandler{
-		provider: config.OIDC, gate: config.Gate, authenticator: authenticator, logger: config.Logger,
+		provider: config.OIDC, authenticator: config.Authenticator, guard: guard, logger: config.Logger,
 		callbackURL: strings.TrimRight(config.PublicURL, "/") + oidcCallbackPath,
 	}
 	mux.Handle("GET /oidc/start", oidcRoutes.redirect(oidcRoutes.start))

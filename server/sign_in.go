@@ -14,8 +14,8 @@ import (
 
 // signInHandler serves SignInService.
 type signInHandler struct {
-	gate          *auth.Gate
-	authenticator *httpauth.Authenticator
+	authenticator *auth.Authenticator
+	guard         *httpauth.Guard
 	mail          *notification.Service
 	oidcAvailable bool
 }
@@ -23,7 +23,7 @@ type signInHandler struct {
 func (h signInHandler) GetSignIn(ctx context.Context, _ *adminv1.GetSignInRequest) (*adminv1.GetSignInResponse, error) {
 	response := &adminv1.GetSignInResponse{LinkAvailable: h.mail.CanMailLinks(), OidcAvailable: h.oidcAvailable}
 
-	caller, err := h.authenticator.OptionalCaller(ctx)
+	caller, err := h.guard.OptionalCaller(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -36,12 +36,12 @@ func (h signInHandler) GetSignIn(ctx context.Context, _ *adminv1.GetSignInReques
 }
 
 func (h signInHandler) SignInWithKey(ctx context.Context, request *adminv1.SignInWithKeyRequest) (*adminv1.SignInWithKeyResponse, error) {
-	cookie, err := h.authenticator.CallCookie(ctx)
+	cookie, err := h.guard.CallCookie(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	signIn, err := h.gate.SignInWithKey(ctx, strings.TrimSpace(request.GetApiKey()), cookie.Value)
+	signIn, err := h.authenticator.SignInWithKey(ctx, strings.TrimSpace(request.GetApiKey()), cookie.Value)
 	if err != nil {
 		return nil, err
 	}
@@ -58,12 +58,12 @@ func (h signInHandler) RequestSignInLink(
 }
 
 func (h signInHandler) SignInWithLink(ctx context.Context, request *adminv1.SignInWithLinkRequest) (*adminv1.SignInWithLinkResponse, error) {
-	cookie, err := h.authenticator.CallCookie(ctx)
+	cookie, err := h.guard.CallCookie(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	signIn, returnTo, err := h.gate.SignInWithLink(ctx, auth.Link(request.GetToken()), cookie.Value)
+	signIn, returnTo, err := h.authenticator.SignInWithLink(ctx, auth.Link(request.GetToken()), cookie.Value)
 	if err != nil {
 		return nil, err
 	}
@@ -74,12 +74,12 @@ func (h signInHandler) SignInWithLink(ctx context.Context, request *adminv1.Sign
 }
 
 func (h signInHandler) SignOut(ctx context.Context, _ *adminv1.SignOutRequest) (*adminv1.SignOutResponse, error) {
-	cookie, err := h.authenticator.CallCookie(ctx)
+	cookie, err := h.guard.CallCookie(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	if err := h.gate.SignOut(ctx, cookie.Value); err != nil {
+	if err := h.authenticator.SignOut(ctx, cookie.Value); err != nil {
 		return nil, err
 	}
 

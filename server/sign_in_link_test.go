@@ -292,11 +292,11 @@ func TestRemovingAnApproverSignsThemOutForGood(t *testing.T) {
 	// No stream is open to approvers today, so this waits as one would.
 	credential := auth.Credential{SignIn: tab.cookies()[0].Value}
 
-	caller, err := other.Replica.Gate.Authenticate(t.Context(), credential)
+	caller, err := other.Replica.Authenticator.Authenticate(t.Context(), credential)
 	require.NoError(t, err)
 
 	ended := make(chan error, 1)
-	go func() { ended <- other.Replica.Gate.AwaitEnd(t.Context(), caller, credential) }()
+	go func() { ended <- other.Replica.Authenticator.WaitUntilInvalid(t.Context(), caller, credential) }()
 
 	_, err = f.Notification.RemoveApprover(t.Context(), &notificationv1.RemoveApproverRequest{Email: approverEmail})
 	require.NoError(t, err)

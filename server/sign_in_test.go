@@ -199,7 +199,7 @@ func TestASignInExpiresAndIsPurged(t *testing.T) {
 	tab := newBrowser(t, server).withKey(server.AdminKey)
 	awaitEnd := streamEnd(t, tab.Client)
 
-	_, err := server.Replica.Gate.LinkForKey(t.Context(), server.AdminKey, time.Hour)
+	_, err := server.Replica.Authenticator.LinkForKey(t.Context(), server.AdminKey, time.Hour)
 	require.NoError(t, err)
 
 	server.Clock.Advance(time.Hour - time.Second)
@@ -222,10 +222,10 @@ func TestRevokingAKeySignsItOutAndKillsItsLinks(t *testing.T) {
 	server := dakiktest.Start(t, overHTTP)
 	key := server.NewKey("Deniz", admin)
 
-	used, err := server.Replica.Gate.LinkForKey(t.Context(), key.GetSecret(), time.Hour)
+	used, err := server.Replica.Authenticator.LinkForKey(t.Context(), key.GetSecret(), time.Hour)
 	require.NoError(t, err)
 
-	unused, err := server.Replica.Gate.LinkForKey(t.Context(), key.GetSecret(), time.Hour)
+	unused, err := server.Replica.Authenticator.LinkForKey(t.Context(), key.GetSecret(), time.Hour)
 	require.NoError(t, err)
 
 	byKey, byLink := newBrowser(t, server.StartReplica()).withKey(key.GetSecret()), newBrowser(t, server)

@@ -29,7 +29,7 @@ func serveWithStallTimeout(t *testing.T, handler http.Handler) *httptest.Server 
 	t.Helper()
 
 	web := httptest.NewUnstartedServer(nil)
-	web.Config = server.NewHTTP(handler, stallTimeout)
+	web.Config = server.NewHTTPServer(handler, stallTimeout)
 	web.Start()
 
 	t.Cleanup(func() {

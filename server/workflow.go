@@ -18,13 +18,13 @@ type workflowHandler struct {
 	*workflow.Service
 
 	serving       context.Context
-	gate          *auth.Gate
-	authenticator *httpauth.Authenticator
+	authenticator *auth.Authenticator
+	guard         *httpauth.Guard
 }
 
 // PollTasks stops waiting, as a stream does, when its credential ends or the server stops serving.
 func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.PollTasksRequest) (*workflowv1.PollTasksResponse, error) {
-	credential, err := h.authenticator.Credential(ctx)
+	credential, err := h.guard.Credential(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func (h workflowHandler) PollTasks(ctx context.Context, request *workflowv1.Poll
 	defer stopWaiting()
 
 	defer time.AfterFunc(credentialWatchDelay, func() {
-		_ = h.gate.AwaitEnd(waiting, auth.CallerFrom(ctx), credential) // The next poll gets the error.
+		_ = h.authenticator.WaitUntilInvalid(waiting, auth.CallerFrom(ctx), credential) // The next poll gets the error.
 
 		stopWaiting()
 	}).Stop()

@@ -18,7 +18,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 	loops := []scheduler.Loop{
 		{Name: "workflow-timers", Topics: []string{workflow.TimerTopic}, Pass: r.Workflow.FireTimers},
 		{Name: "workflow-schedules", Topics: []string{workflow.ScheduleTopic}, Pass: r.Workflow.StartScheduled},
-		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.TendCommands},
+		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.ProcessCommands},
 	}
 
 	for shard := range int16(automation.Shards) {
@@ -43,7 +43,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 	nightly := gocron.DailyJob(1, gocron.NewAtTimes(gocron.NewAtTime(0, 17, 0)))
 	duties := []scheduler.Duty{
 		{Name: "retention", When: nightly, Run: r.Purge},
-		{Name: "unserved-brokers", When: nightly, Run: r.Brokers.DisownOthers},
+		{Name: "unserved-brokers", When: nightly, Run: r.Brokers.RecordUnserved},
 	}
 
 	for _, duty := range r.Notification.Duties() {
@@ -80,6 +80,6 @@ func (r *Replica) Purge(ctx context.Context) error {
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
 		purge(r.config.Retention.Events, r.Brokers.PurgeEvents),
 		purge(r.config.Retention.Audit, r.trail.Purge),
-		r.Gate.Purge(ctx),
+		r.Authenticator.Purge(ctx),
 	)
 }

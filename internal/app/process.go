@@ -143,7 +143,7 @@ func (p Process) serve(ctx context.Context, db *postgres.DB, tlsConfig *tls.Conf
 	running, stopRunning := context.WithCancel(context.WithoutCancel(ctx))
 	group, ctx := errgroup.WithContext(ctx)
 
-	httpServer := server.NewHTTP(replica.Handler(serving), server.Patience)
+	httpServer := server.NewHTTPServer(replica.Handler(serving), server.StallTimeout)
 	httpServer.TLSConfig, httpServer.ErrorLog = tlsConfig, slog.NewLogLogger(p.Replica.Logger.Handler(), slog.LevelDebug)
 
 	group.Go(func() error { return replica.Lead(serving) })

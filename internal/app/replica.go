@@ -27,16 +27,16 @@ import (
 	"github.com/dakik-dev/dakik/server"
 )
 
-const saveTalliesEvery = time.Second
+const flushRollupsEvery = time.Second
 
 // Replica is one process of the service.
 type Replica struct {
-	Keys         *auth.Keys
-	Gate         *auth.Gate
-	Automation   *automation.Service
-	Brokers      *broker.Service
-	Notification *notification.Service
-	Workflow     *workflow.Service
+	Keys          *auth.Keys
+	Authenticator *auth.Authenticator
+	Automation    *automation.Service
+	Brokers       *broker.Service
+	Notification  *notification.Service
+	Workflow      *workflow.Service
 
 	config   Config
 	listener *postgres.Listener
@@ -59,19 +59,20 @@ func New(config Config) *Replica {
 	r.events = eventlog.NewLog(config.DB, r.listener, config.Clock)
 	r.trail = audit.NewTrail(config.DB)
 	r.Keys = auth.NewKeys(config.DB, r.listener, config.Clock)
-	r.Gate = auth.NewGate(r.Keys, r.provider, config.SignIn.Lifetime)
+	r.Authenticator = auth.NewAuthenticator(r.Keys, r.provider, config.SignIn.Lifetime)
 	r.Automation = automation.New(automation.Config{
-		DB: config.DB, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		DB: config.DB, Limits: automationLimits, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Brokers = broker.New(broker.Config{
 		Brokers: config.Brokers, DB: config.DB, Events: r.events, Automation: r.Automation, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Workflow = workflow.New(workflow.Config{
-		DB: config.DB, Listener: r.listener, Devices: r.Automation, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		DB: config.DB, Limits: workflowLimits, Listener: r.listener, Devices: r.Automation,
+		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Notification = notification.New(notification.Config{
 		Setup: traceMail(config.Mail, config.Traces), DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
-		PublicURL: config.PublicURL, Gate: r.Gate,
+		Limits: notificationLimits, PublicURL: config.PublicURL, Authenticator: r.Authenticator,
 	})
 
 	return r
@@ -80,22 +81,22 @@ func New(config Config) *Replica {
 // Handler returns the handler of every route. Its streams end when serving does.
 func (r *Replica) Handler(serving context.Context) http.Handler {
 	return server.New(serving, server.Config{
-		DB:           r.config.DB,
-		Keys:         r.Keys,
-		Gate:         r.Gate,
-		OIDC:         r.provider,
-		PublicURL:    r.config.PublicURL,
-		Trail:        r.trail,
-		Automation:   r.Automation,
-		Brokers:      r.Brokers,
-		Notification: r.Notification,
-		Workflow:     r.Workflow,
-		Logger:       r.config.Logger,
-		Metrics:      r.metrics,
-		Traces:       r.config.Traces,
-		Version:      r.config.Version,
-		Replica:      r.config.Name,
-		CORSOrigins:  r.config.CORSOrigins,
+		DB:            r.config.DB,
+		Keys:          r.Keys,
+		Authenticator: r.Authenticator,
+		OIDC:          r.provider,
+		PublicURL:     r.config.PublicURL,
+		Trail:         r.trail,
+		Automation:    r.Automation,
+		Brokers:       r.Brokers,
+		Notification:  r.Notification,
+		Workflow:      r.Workflow,
+		Logger:        r.config.Logger,
+		Metrics:       r.metrics,
+		Traces:        r.config.Traces,
+		Version:       r.config.Version,
+		Replica:       r.config.Name,
+		CORSOrigins:   r.config.CORSOrigins,
 	})
 }
 
@@ -108,12 +109,12 @@ func (r *Replica) Run(ctx context.Context) {
 	listening.Go(func() { r.Notification.MailLinks(ctx) })
 
 	for ctx.Err() == nil {
-		sleep.For(ctx, saveTalliesEvery)
+		sleep.For(ctx, flushRollupsEvery)
 
-		// The last round runs after ctx has ended. Tallies that cannot be saved are kept for the next.
-		saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTalliesEvery)
-		if err := r.Automation.SaveTallies(saving); err != nil {
-			r.config.Logger.Debug("cannot save the tallies", "error", err)
+		// The last round runs after ctx has ended. Rollups that cannot be saved are kept for the next.
+		saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushRollupsEvery)
+		if err := r.Automation.FlushRollups(saving); err != nil {
+			r.config.Logger.Debug("cannot save the rollups", "error", err)
 		}
 
 		cancel()

@@ -5,17 +5,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/dakik-dev/dakik/ent/apikey"
-	"github.com/dakik-dev/dakik/ent/execution"
-	"github.com/dakik-dev/dakik/ent/hold"
-	"github.com/dakik-dev/dakik/ent/job"
-	"github.com/dakik-dev/dakik/ent/jobrun"
-	"github.com/dakik-dev/dakik/ent/recipient"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/broker"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/notification"
-	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/workflow"
 )
 
 // WrittenOff is what WriteOff did.
@@ -80,11 +77,12 @@ func (r *Replica) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 // result, a worker's key or a caller's next request, a reader's cursor, and a cookie or a link that was used up.
 func invalidateLostIDs() *pgx.Batch {
 	batch := &pgx.Batch{}
-	postgres.SkipIDs(batch, postgres.LargeGap, jobrun.Table, execution.Table)
-	postgres.SkipIDs(batch, postgres.SmallGap, job.Table, hold.Table, apikey.Table, recipient.Table)
+	automation.SkipLostIDs(batch)
+	workflow.SkipLostIDs(batch)
+	notification.SkipLostIDs(batch)
+	auth.WriteOff(batch)
 	eventlog.SkipPositions(batch)
-	batch.Queue(`UPDATE brokers SET position = (SELECT head FROM event_log)`)
-	batch.Queue(`TRUNCATE sign_ins, sign_in_links`)
+	broker.WriteOff(batch)
 
 	return batch
 }

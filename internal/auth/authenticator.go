@@ -23,8 +23,8 @@ const defaultLifetime = 12 * time.Hour
 
 var errTokenExpired = apierror.Field(apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID, "Authorization", "the token has expired")
 
-// Gate authenticates callers: by key, by the OIDC provider's token, or by a sign-in.
-type Gate struct {
+// Authenticator authenticates callers: by key, by the OIDC provider's token, or by a sign-in.
+type Authenticator struct {
 	keys *Keys
 	// provider is nil without OIDC.
 	provider     *oidc.Provider
@@ -38,12 +38,15 @@ type Gate struct {
 	installation atomic.Pointer[string]
 }
 
-// NewGate returns a gate whose sign-ins last for lifetime, or for 12 hours if that is zero. The provider may be nil.
-func NewGate(keys *Keys, provider *oidc.Provider, lifetime time.Duration) *Gate {
-	gate := &Gate{keys: keys, provider: provider, lifetime: cmp.Or(lifetime, defaultLifetime), writes: keys.db.WithLimit(1)}
-	gate.lookups.Serve = gate.lookUp
+// SignInTransactions is how many connections signing in and out takes.
+const SignInTransactions = 1
 
-	return gate
+// NewAuthenticator returns an Authenticator whose sign-ins last for lifetime, or for 12 hours if that is zero. The provider may be nil.
+func NewAuthenticator(keys *Keys, provider *oidc.Provider, lifetime time.Duration) *Authenticator {
+	authenticator := &Authenticator{keys: keys, provider: provider, lifetime: cmp.Or(lifetime, defaultLifetime), writes: keys.db.WithLimit(SignInTransactions)}
+	authenticator.lookups.Serve = authenticator.lookUp
+
+	return authenticator
 }
 
 // Credential is what a call shows: a key or a token in Bearer, or else the secret of a sign-in.
@@ -52,18 +55,18 @@ type Credential struct {
 }
 
 // Authenticate returns the caller whose credential it is.
-func (g *Gate) Authenticate(ctx context.Context, credential Credential) (Caller, error) {
+func (a *Authenticator) Authenticate(ctx context.Context, credential Credential) (Caller, error) {
 	if credential.Bearer == "" {
-		return g.authenticateSignIn(ctx, credential.SignIn)
+		return a.authenticateSignIn(ctx, credential.SignIn)
 	}
 
 	// Keys come first, since one that an operator chose may look like a token.
-	caller, err := g.keys.Authenticate(ctx, credential.Bearer)
-	if !errors.Is(err, errKeyInvalid) || g.provider == nil || !oidc.LooksLikeToken(credential.Bearer) {
+	caller, err := a.keys.Authenticate(ctx, credential.Bearer)
+	if !errors.Is(err, errKeyInvalid) || a.provider == nil || !oidc.LooksLikeToken(credential.Bearer) {
 		return caller, err
 	}
 
-	person, err := g.provider.Authenticate(ctx, credential.Bearer)
+	person, err := a.provider.Authenticate(ctx, credential.Bearer)
 	if err != nil {
 		return Caller{}, err
 	}
@@ -71,15 +74,15 @@ func (g *Gate) Authenticate(ctx context.Context, credential Credential) (Caller,
 	return personCaller(person), nil
 }
 
-// AwaitEnd waits until the credential has expired or been revoked, and returns the error that says so, or ctx's.
-func (g *Gate) AwaitEnd(ctx context.Context, caller Caller, credential Credential) error {
-	wake, unsubscribe := g.keys.listener.Subscribe(RevocationTopic)
+// WaitUntilInvalid waits until the credential has expired or been revoked, and returns the error that says so, or ctx's.
+func (a *Authenticator) WaitUntilInvalid(ctx context.Context, caller Caller, credential Credential) error {
+	wake, unsubscribe := a.keys.listener.Subscribe(RevocationTopic)
 	defer unsubscribe()
 
 	var expired <-chan time.Time
 
 	if !caller.expiresAt.IsZero() {
-		timer := g.keys.clock.NewTimer(g.keys.clock.Until(caller.expiresAt))
+		timer := a.keys.clock.NewTimer(a.keys.clock.Until(caller.expiresAt))
 		defer timer.Stop()
 
 		expired = timer.Chan()
@@ -87,7 +90,7 @@ func (g *Gate) AwaitEnd(ctx context.Context, caller Caller, credential Credentia
 
 	for {
 		// A database or a provider that does not answer has revoked nothing; the next wake-up asks again.
-		if _, err := g.Authenticate(ctx, credential); Unrecognised(err) {
+		if _, err := a.Authenticate(ctx, credential); IsInvalidCredential(err) {
 			return err
 		}
 
@@ -105,8 +108,8 @@ func (g *Gate) AwaitEnd(ctx context.Context, caller Caller, credential Credentia
 	}
 }
 
-// Unrecognised reports whether err says that a credential is not, or is no longer, anybody's.
-func Unrecognised(err error) bool {
+// IsInvalidCredential reports whether err says that a credential is not, or is no longer, anybody's.
+func IsInvalidCredential(err error) bool {
 	return apierror.HasReason(err,
 		apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID, apiv1.ErrorReason_ERROR_REASON_SIGNED_OUT)
 }

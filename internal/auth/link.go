@@ -39,8 +39,8 @@ var ErrNoApprover = errors.New("there is no such approver")
 type LockApproverFunc func(ctx context.Context, tx *postgres.Tx, approverID int64) (audit.Actor, error)
 
 // RegisterApprovers enables approvers' links. It must be called before the first request is served.
-func (g *Gate) RegisterApprovers(lock LockApproverFunc) {
-	g.lockApprover = lock
+func (a *Authenticator) RegisterApprovers(lock LockApproverFunc) {
+	a.lockApprover = lock
 }
 
 // Link is the token of a sign-in link, which works once. An approver asks for one with
@@ -53,17 +53,17 @@ func (l Link) URL(publicURL string) string {
 }
 
 // LinkForApprover returns a link that signs the approver in, once, or else ErrNoLink.
-func (g *Gate) LinkForApprover(ctx context.Context, approverID int64, returnTo string) (Link, error) {
+func (a *Authenticator) LinkForApprover(ctx context.Context, approverID int64, returnTo string) (Link, error) {
 	link := Link(rand.Text())
 
-	return link, g.keys.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if _, err := g.lockApprover(ctx, tx, approverID); errors.Is(err, ErrNoApprover) {
+	return link, a.keys.db.Tx(ctx, func(tx *postgres.Tx) error {
+		if _, err := a.lockApprover(ctx, tx, approverID); errors.Is(err, ErrNoApprover) {
 			return ErrNoLink
 		} else if err != nil {
 			return err
 		}
 
-		now := g.keys.now()
+		now := a.keys.now()
 
 		live, err := tx.SignInLink.Query().Where(signinlink.ApproverID(approverID), signinlink.ExpiresAtGT(now)).Count(ctx)
 		if err != nil {
@@ -81,35 +81,35 @@ func (g *Gate) LinkForApprover(ctx context.Context, approverID int64, returnTo s
 }
 
 // LinkForKey returns a link that signs in, once, as the key with that secret.
-func (g *Gate) LinkForKey(ctx context.Context, secret string, lifetime time.Duration) (Link, error) {
-	key, err := g.keys.find(ctx, secret)
+func (a *Authenticator) LinkForKey(ctx context.Context, secret string, lifetime time.Duration) (Link, error) {
+	key, err := a.keys.find(ctx, secret)
 	if err != nil {
 		return "", err
 	}
 
 	link := Link(rand.Text())
 
-	return link, g.keys.db.SignInLink.Create().
-		SetSecretHash(hash(string(link))).SetKeyID(key.ID).SetReturnTo("/").SetExpiresAt(g.keys.now().Add(lifetime)).
+	return link, a.keys.db.SignInLink.Create().
+		SetSecretHash(hash(string(link))).SetKeyID(key.ID).SetReturnTo("/").SetExpiresAt(a.keys.now().Add(lifetime)).
 		Exec(ctx)
 }
 
 // WithdrawLink deletes a link that reached nobody, so that it does not count towards the limit.
-func (g *Gate) WithdrawLink(ctx context.Context, link Link) error {
-	_, err := g.keys.db.SignInLink.Delete().Where(signinlink.SecretHash(hash(string(link)))).Exec(ctx)
+func (a *Authenticator) WithdrawLink(ctx context.Context, link Link) error {
+	_, err := a.keys.db.SignInLink.Delete().Where(signinlink.SecretHash(hash(string(link)))).Exec(ctx)
 
 	return err
 }
 
 // SignInWithLink uses the link up, and also returns the path that it leads to.
-func (g *Gate) SignInWithLink(ctx context.Context, link Link, previous string) (created SignIn, returnTo string, err error) {
-	created, err = g.createSignIn(ctx, "SignInWithLink", previous, func(tx *postgres.Tx) (identity, error) {
-		row, err := tx.SignInLink.Query().Where(signinlink.SecretHash(hash(string(link))), signinlink.ExpiresAtGT(g.keys.now())).Only(ctx)
+func (a *Authenticator) SignInWithLink(ctx context.Context, link Link, previous string) (created SignIn, returnTo string, err error) {
+	created, err = a.createSignIn(ctx, "SignInWithLink", previous, func(tx *postgres.Tx) (identity, error) {
+		row, err := tx.SignInLink.Query().Where(signinlink.SecretHash(hash(string(link))), signinlink.ExpiresAtGT(a.keys.now())).Only(ctx)
 		if err != nil {
 			return identity{}, err
 		}
 
-		who, err := g.linkIdentity(ctx, tx, row)
+		who, err := a.linkIdentity(ctx, tx, row)
 		if err != nil {
 			return identity{}, err
 		}
@@ -126,7 +126,7 @@ func (g *Gate) SignInWithLink(ctx context.Context, link Link, previous string) (
 	return created, returnTo, err
 }
 
-func (g *Gate) linkIdentity(ctx context.Context, tx *postgres.Tx, link *ent.SignInLink) (identity, error) {
+func (a *Authenticator) linkIdentity(ctx context.Context, tx *postgres.Tx, link *ent.SignInLink) (identity, error) {
 	if link.KeyID != nil {
 		key, err := tx.APIKey.Query().Where(apikey.ID(*link.KeyID), apikey.RevokedAtIsNil()).Only(ctx)
 		if err != nil {
@@ -136,7 +136,7 @@ func (g *Gate) linkIdentity(ctx context.Context, tx *postgres.Tx, link *ent.Sign
 		return identity{caller: keyCaller(key), keyID: link.KeyID}, nil
 	}
 
-	actor, err := g.lockApprover(ctx, tx, *link.ApproverID)
+	actor, err := a.lockApprover(ctx, tx, *link.ApproverID)
 	if err != nil {
 		return identity{}, err
 	}

@@ -40,75 +40,75 @@ type identity struct {
 }
 
 // SignInWithKey begins a sign-in that ends when the key is revoked.
-func (g *Gate) SignInWithKey(ctx context.Context, secret, previous string) (SignIn, error) {
-	key, err := g.keys.find(ctx, secret)
+func (a *Authenticator) SignInWithKey(ctx context.Context, secret, previous string) (SignIn, error) {
+	key, err := a.keys.find(ctx, secret)
 	if errors.Is(err, errKeyInvalid) {
 		return SignIn{}, apierror.Field(apiv1.ErrorReason_ERROR_REASON_KEY_INVALID, "api_key", keyInvalid)
 	} else if err != nil {
 		return SignIn{}, err
 	}
 
-	return g.createSignIn(ctx, "SignInWithKey", previous, func(*postgres.Tx) (identity, error) {
+	return a.createSignIn(ctx, "SignInWithKey", previous, func(*postgres.Tx) (identity, error) {
 		return identity{caller: keyCaller(key), keyID: &key.ID}, nil
 	})
 }
 
-// SignInPerson begins a sign-in for somebody whom the OIDC provider has authenticated. They keep the roles that they
+// SignInWithOIDC begins a sign-in for somebody whom the OIDC provider has authenticated. They keep the roles that they
 // have now.
-func (g *Gate) SignInPerson(ctx context.Context, person oidc.Person, previous string) (SignIn, error) {
-	return g.createSignIn(ctx, "SignInWithOidc", previous, func(*postgres.Tx) (identity, error) {
+func (a *Authenticator) SignInWithOIDC(ctx context.Context, person oidc.Person, previous string) (SignIn, error) {
+	return a.createSignIn(ctx, "SignInWithOidc", previous, func(*postgres.Tx) (identity, error) {
 		return identity{caller: personCaller(person)}, nil
 	})
 }
 
 // SignOut ends the sign-in with that secret, if there is one.
-func (g *Gate) SignOut(ctx context.Context, secret string) error {
-	return g.writes.Tx(ctx, func(tx *postgres.Tx) error { return g.deleteSignIn(ctx, tx, secret) })
+func (a *Authenticator) SignOut(ctx context.Context, secret string) error {
+	return a.writes.Tx(ctx, func(tx *postgres.Tx) error { return a.deleteSignIn(ctx, tx, secret) })
 }
 
 // Purge deletes the sign-ins and links that have expired.
-func (g *Gate) Purge(ctx context.Context) error {
+func (a *Authenticator) Purge(ctx context.Context) error {
 	return errors.Join(
-		g.keys.db.Purge(ctx, signin.Table, "expires_at <= $1", g.keys.now()),
-		g.keys.db.Purge(ctx, signinlink.Table, "expires_at <= $1", g.keys.now()),
+		a.keys.db.Purge(ctx, signin.Table, "expires_at <= $1", a.keys.now()),
+		a.keys.db.Purge(ctx, signinlink.Table, "expires_at <= $1", a.keys.now()),
 	)
 }
 
-// Installation returns a short name that all replicas share and that another Dakik does not. It comes from the
+// InstallationID returns a short name that all replicas share and that another Dakik does not. It comes from the
 // microsecond in which the first key was made, since a key is never deleted.
-func (g *Gate) Installation(ctx context.Context) (string, error) {
-	if known := g.installation.Load(); known != nil {
+func (a *Authenticator) InstallationID(ctx context.Context) (string, error) {
+	if known := a.installation.Load(); known != nil {
 		return *known, nil
 	}
 
-	first, err := g.keys.db.APIKey.Query().Order(apikey.ByID()).First(ctx)
+	first, err := a.keys.db.APIKey.Query().Order(apikey.ByID()).First(ctx)
 	if err != nil {
 		return "", err
 	}
 
 	name := hex.EncodeToString(hash(strconv.FormatInt(first.CreatedAt.UnixMicro(), 10))[:4])
-	g.installation.Store(&name)
+	a.installation.Store(&name)
 
 	return name, nil
 }
 
-func (g *Gate) createSignIn(ctx context.Context, action, previous string, identify func(*postgres.Tx) (identity, error)) (SignIn, error) {
-	created := SignIn{Secret: rand.Text(), Lifetime: g.lifetime}
+func (a *Authenticator) createSignIn(ctx context.Context, action, previous string, identify func(*postgres.Tx) (identity, error)) (SignIn, error) {
+	created := SignIn{Secret: rand.Text(), Lifetime: a.lifetime}
 
-	err := g.writes.Tx(ctx, func(tx *postgres.Tx) error {
+	err := a.writes.Tx(ctx, func(tx *postgres.Tx) error {
 		who, err := identify(tx)
 		if err != nil {
 			return err
 		}
 
-		if err := g.deleteSignIn(ctx, tx, previous); err != nil {
+		if err := a.deleteSignIn(ctx, tx, previous); err != nil {
 			return err
 		}
 
 		row, err := tx.SignIn.Create().
 			SetSecretHash(hash(created.Secret)).SetNillableKeyID(who.keyID).SetNillableApproverID(who.approverID).
 			SetActorID(who.caller.ID).SetActor(who.caller.Name).SetRoles(list.Map(who.caller.roles, apiv1.Role.String)).
-			SetExpiresAt(g.keys.now().Add(g.lifetime)).
+			SetExpiresAt(a.keys.now().Add(a.lifetime)).
 			Save(ctx)
 		if err != nil {
 			return err
@@ -116,15 +116,15 @@ func (g *Gate) createSignIn(ctx context.Context, action, previous string, identi
 
 		created.Caller = signedInCaller(row)
 
-		return audit.Record(audit.WithActor(ctx, created.Caller.Actor), tx, g.keys.now(), action,
+		return audit.Record(audit.WithActor(ctx, created.Caller.Actor), tx, a.keys.now(), action,
 			audit.Change{Resource: audit.Resource("sign-ins", row.ID), After: created.Caller.Encode()})
 	})
 
 	return created, err
 }
 
-func (g *Gate) authenticateSignIn(ctx context.Context, secret string) (Caller, error) {
-	row, err := g.lookups.Do(ctx, hash(secret))
+func (a *Authenticator) authenticateSignIn(ctx context.Context, secret string) (Caller, error) {
+	row, err := a.lookups.Do(ctx, hash(secret))
 	if err != nil || row == nil {
 		return Caller{}, cmp.Or[error](err, errSignedOut)
 	}
@@ -133,8 +133,8 @@ func (g *Gate) authenticateSignIn(ctx context.Context, secret string) (Caller, e
 }
 
 // lookUp finds the active sign-ins with those hashes.
-func (g *Gate) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.SignIn, error) {
-	rows, err := g.activeSignIns(g.keys.db.Client, hashes...).All(ctx)
+func (a *Authenticator) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.SignIn, error) {
+	rows, err := a.activeSignIns(a.keys.db.Client, hashes...).All(ctx)
 
 	found := map[string]*ent.SignIn{}
 	for _, row := range rows {
@@ -144,8 +144,8 @@ func (g *Gate) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.SignIn, erro
 	return list.Map(hashes, func(hash []byte) *ent.SignIn { return found[string(hash)] }), err
 }
 
-func (g *Gate) deleteSignIn(ctx context.Context, tx *postgres.Tx, secret string) error {
-	row, err := g.activeSignIns(tx.Client, hash(secret)).Where(forUpdate).Only(ctx)
+func (a *Authenticator) deleteSignIn(ctx context.Context, tx *postgres.Tx, secret string) error {
+	row, err := a.activeSignIns(tx.Client, hash(secret)).Where(forUpdate).Only(ctx)
 	if err != nil {
 		return ent.MaskNotFound(err)
 	}
@@ -158,15 +158,15 @@ func (g *Gate) deleteSignIn(ctx context.Context, tx *postgres.Tx, secret string)
 
 	caller := signedInCaller(row)
 
-	return audit.Record(audit.WithActor(ctx, caller.Actor), tx, g.keys.now(), "SignOut",
+	return audit.Record(audit.WithActor(ctx, caller.Actor), tx, a.keys.now(), "SignOut",
 		audit.Change{Resource: audit.Resource("sign-ins", row.ID), Before: caller.Encode()})
 }
 
 // activeSignIns need not ask about the approver, whose removal deletes the row.
-func (g *Gate) activeSignIns(db *ent.Client, hashes ...[]byte) *ent.SignInQuery {
+func (a *Authenticator) activeSignIns(db *ent.Client, hashes ...[]byte) *ent.SignInQuery {
 	return db.SignIn.Query().Where(
 		signin.SecretHashIn(hashes...),
-		signin.ExpiresAtGT(g.keys.now()),
+		signin.ExpiresAtGT(a.keys.now()),
 		signin.Or(signin.KeyIDIsNil(), signin.HasKeyWith(apikey.RevokedAtIsNil())),
 	)
 }

@@ -29,15 +29,21 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// These bound the callers who wait with a connection behind a hold, an import or a change of command type.
-const (
-	maxTransactions     = 3
-	maxStopTransactions = 2
-)
+// Limits say how many callers may wait with a connection behind a hold, an import or a change of command type.
+type Limits struct {
+	// Changes are those to jobs and command types, TriggerJob, SendCommand of an unsafe command, and releasing a hold.
+	Changes int64
+	// Stops are creating a hold, and SendCommand of a safe command.
+	Stops int64
+}
+
+// ResultTransactions is how many connections results and cancels take: one for each shard, as they do its lock.
+const ResultTransactions = store.Shards
 
 // Config is what the service depends on.
 type Config struct {
 	DB      *postgres.DB
+	Limits  Limits
 	Events  *eventlog.Log
 	Clock   clockwork.Clock
 	Logger  *slog.Logger
@@ -62,8 +68,8 @@ func New(config Config) *Service {
 	config.Events.Register("automation", &automationv1.Event{})
 
 	s := &Service{
-		db:       config.DB.WithLimit(maxTransactions),
-		stopDB:   config.DB.WithLimit(maxStopTransactions),
+		db:       config.DB.WithLimit(config.Limits.Changes),
+		stopDB:   config.DB.WithLimit(config.Limits.Stops),
 		events:   config.Events,
 		clock:    config.Clock,
 		catalogs: store.NewCatalogCache(config.Logger),

@@ -43,7 +43,7 @@ func (s *Service) PutCommandType(
 			return err
 		}
 
-		response.Warnings = kind.FutileSupersessions(catalog.Types)
+		response.Warnings = kind.SupersedesWarnings(catalog.Types)
 		change := audit.Change{Resource: audit.Resource("command-types", kind.Name), After: response.GetCommandType()}
 
 		if stored := catalog.Added[kind.Name]; stored != nil {

@@ -31,7 +31,7 @@ func (s *Service) Purge(ctx context.Context, cutoff time.Time) error {
 	return store.Purge(ctx, s.db, cutoff, slices.MinFunc([]time.Time{cutoff, s.now().Add(-slo.Window)}, time.Time.Compare))
 }
 
-// SaveTallies adds what this replica has measured to the cluster's figures. Every replica calls it now and then.
-func (s *Service) SaveTallies(ctx context.Context) error {
+// FlushRollups adds what this replica has measured to the cluster's figures. Every replica calls it now and then.
+func (s *Service) FlushRollups(ctx context.Context) error {
 	return s.metrics.Flush(ctx)
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"time"
 
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // WantedAttempts returns, by run, the attempts that a receiver should still be given. A run that is left out has none.
@@ -22,4 +24,19 @@ func (s *Service) WantedAttempts(ctx context.Context, runIDs []int64) (map[int64
 // RecordDeliveries measures commands that a broker has just acknowledged, from when each was free to go.
 func (s *Service) RecordDeliveries(readyAt []time.Time) {
 	s.metrics.RecordDeliveries(readyAt)
+}
+
+// MatchReplies returns for each reply the result that it stands for, or nil if it answers nothing that was sent.
+func (s *Service) MatchReplies(ctx context.Context, replies []run.Reply) ([]*automationv1.Result, error) {
+	results := make([]*automationv1.Result, len(replies))
+
+	refs := list.Map(replies, func(reply run.Reply) store.RunRef {
+		return store.RunRef{ID: reply.RunID, JobID: reply.Key.JobID, ScheduledAt: reply.Key.ScheduledAt}
+	})
+
+	return results, store.EachRepliedRun(ctx, s.db, refs, func(i int, r *run.Run) {
+		if attempt := replies[i].AttemptOf(r); attempt > 0 {
+			results[i] = &automationv1.Result{RunId: r.ID, Attempt: attempt, Error: replies[i].Error}
+		}
+	})
 }

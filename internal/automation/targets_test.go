@@ -52,7 +52,7 @@ func TestTheFourTargetsAreMeasured(t *testing.T) {
 
 	require.NotContains(t, metrics, "north-field")
 
-	require.NoError(t, f.Replica.Automation.SaveTallies(t.Context()))
+	require.NoError(t, f.Replica.Automation.FlushRollups(t.Context()))
 
 	other := &fixture{Server: f.StartReplica(), t: t}
 

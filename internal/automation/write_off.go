@@ -1,6 +1,15 @@
 package automation
 
-import "context"
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/job"
+	"github.com/dakik-dev/dakik/ent/jobrun"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
 
 // These are for a database that has gone back in time, while no replica serves it.
 
@@ -13,4 +22,10 @@ func (s *Service) WriteOffRuns(ctx context.Context) (int32, error) {
 // up to now, and counts those. Call it after WriteOffRuns.
 func (s *Service) WriteOffOccurrences(ctx context.Context) (int64, error) {
 	return s.dispatcher.WriteOffOccurrences(ctx)
+}
+
+// SkipLostIDs queues the statements that keep a restored database from giving out an id again.
+func SkipLostIDs(batch *pgx.Batch) {
+	postgres.SkipIDs(batch, postgres.LargeGap, jobrun.Table)
+	postgres.SkipIDs(batch, postgres.SmallGap, job.Table, hold.Table)
 }

@@ -123,7 +123,7 @@ func (s *harness) advance(by time.Duration) {
 
 	flows := s.Replica.Workflow
 
-	for _, pass := range []func(context.Context) (time.Time, error){flows.StartScheduled, flows.FireTimers, flows.TendCommands} {
+	for _, pass := range []func(context.Context) (time.Time, error){flows.StartScheduled, flows.FireTimers, flows.ProcessCommands} {
 		for next := s.Clock.Now(); !next.IsZero() && !next.After(s.Clock.Now()); {
 			var err error
 

@@ -69,7 +69,7 @@ func (s *harness) populate() {
 	require.NoError(s.t, err)
 
 	s.Dispatch()
-	require.NoError(s.t, s.Replica.Automation.SaveTallies(s.t.Context()))
+	require.NoError(s.t, s.Replica.Automation.FlushRollups(s.t.Context()))
 }
 
 func (s *harness) populateAuth() {
@@ -78,7 +78,7 @@ func (s *harness) populateAuth() {
 	_, err := s.Replica.Keys.EnsureAdminKey(s.t.Context(), storedKey)
 	require.NoError(s.t, err)
 
-	_, err = s.Replica.Gate.LinkForKey(s.t.Context(), storedKey, 24*time.Hour)
+	_, err = s.Replica.Authenticator.LinkForKey(s.t.Context(), storedKey, 24*time.Hour)
 	require.NoError(s.t, err)
 
 	s.call("dakik.admin.v1.SignInService/SignInWithKey", `{"api_key": %q}`, storedKey)

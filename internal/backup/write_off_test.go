@@ -240,7 +240,7 @@ func TestNothingIssuedAfterTheBackupIsMistakenForSomethingNew(t *testing.T) {
 	s := newHarness(t)
 	s.call(workflows+"ApplyWorkflow", irrigate, "")
 
-	link, err := s.Replica.Gate.LinkForKey(t.Context(), s.AdminKey, time.Hour)
+	link, err := s.Replica.Authenticator.LinkForKey(t.Context(), s.AdminKey, time.Hour)
 	require.NoError(t, err)
 
 	path := s.backUp()
@@ -270,7 +270,7 @@ func TestNothingIssuedAfterTheBackupIsMistakenForSomethingNew(t *testing.T) {
 	require.Equal(t, connect.CodeOutOfRange, connect.CodeOf(err))
 	require.NotEmpty(t, s.events())
 
-	_, _, err = s.Replica.Gate.SignInWithLink(t.Context(), link, "")
+	_, _, err = s.Replica.Authenticator.SignInWithLink(t.Context(), link, "")
 	require.Error(t, err)
 }
 

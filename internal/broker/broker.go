@@ -16,7 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -58,7 +58,7 @@ type Automation interface {
 	// RecordDeliveries measures the latency of commands that a broker has just acknowledged.
 	RecordDeliveries(readyAt []time.Time)
 	// MatchReplies returns for each reply the result that it stands for, or nil if it answers nothing that was sent.
-	MatchReplies(ctx context.Context, replies []automation.Reply) ([]*automationv1.Result, error)
+	MatchReplies(ctx context.Context, replies []run.Reply) ([]*automationv1.Result, error)
 	// ReportResults commits results. Repeating it is harmless.
 	ReportResults(ctx context.Context, request *automationv1.ReportResultsRequest) (*automationv1.ReportResultsResponse, error)
 }

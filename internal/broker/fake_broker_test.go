@@ -82,7 +82,7 @@ func (b *fakeBroker) awaitTries(t *testing.T, more int64) {
 	t.Helper()
 
 	wanted := b.tries.Load() + more
-	require.Eventually(t, func() bool { return b.tries.Load() >= wanted }, dakiktest.Patience, time.Millisecond)
+	require.Eventually(t, func() bool { return b.tries.Load() >= wanted }, dakiktest.WaitTimeout, time.Millisecond)
 }
 
 type fakePublisher struct {

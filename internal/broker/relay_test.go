@@ -59,7 +59,7 @@ func TestAPositionThatCouldNotBeSavedIsSavedWithoutANextEvent(t *testing.T) {
 	freeDisk, tries := postgrestest.FillDisk(t, server.DatabaseURL, "brokers"), to.tries.Load()
 
 	send(server, "pump-1")
-	require.Eventually(t, func() bool { return to.tries.Load() > tries }, dakiktest.Patience, time.Millisecond)
+	require.Eventually(t, func() bool { return to.tries.Load() > tries }, dakiktest.WaitTimeout, time.Millisecond)
 	freeDisk()
 
 	require.Equal(t, []string{"pump-1 command.requested 1"}, to.received(server))
@@ -177,7 +177,7 @@ func TestThePurgeWaitsOnlyForABrokerThatIsConfigured(t *testing.T) {
 	require.EqualValues(t, 2, events.Query().OnlyX(t.Context()).Purged)
 
 	require.NoError(t, plain.Replica.Purge(t.Context()))
-	require.NoError(t, plain.Replica.Brokers.DisownOthers(t.Context()))
+	require.NoError(t, plain.Replica.Brokers.RecordUnserved(t.Context()))
 	require.EqualValues(t, 4, events.Query().OnlyX(t.Context()).Purged)
 	require.Contains(t, server.AwaitBroker("away", dakiktest.Down).GetPublishing().GetError(), "the leader was started without")
 
@@ -204,6 +204,6 @@ func TestABrokersPositionPassesTheEventsOfOtherDomains(t *testing.T) {
 		server.Clock.Advance(eventlog.KeepAlive)
 
 		return db.Broker.Query().OnlyX(t.Context()).Position == 1
-	}, dakiktest.Patience, 10*time.Millisecond)
+	}, dakiktest.WaitTimeout, 10*time.Millisecond)
 	require.Empty(t, to.received(server))
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/run"
 )
 
 const (
@@ -68,7 +68,7 @@ type replyData struct {
 }
 
 // parse returns errOtherSource for a reply that names no run, and any other error for one that cannot be read.
-func (d Delivery) parse() (reply automation.Reply, err error) {
+func (d Delivery) parse() (reply run.Reply, err error) {
 	if d.Err != nil {
 		return reply, d.Err
 	}
@@ -121,8 +121,8 @@ func (d Delivery) parse() (reply automation.Reply, err error) {
 }
 
 // namesRun fills in the reply's key, or else its run's id, from the envelope's data or the top of the body.
-func (d Delivery) namesRun(data *replyData, enveloped bool, reply *automation.Reply) (named bool) {
-	if reply.Key, named = automation.ParseKey(string(data.IdempotencyKey)); named {
+func (d Delivery) namesRun(data *replyData, enveloped bool, reply *run.Reply) (named bool) {
+	if reply.Key, named = run.ParseKey(string(data.IdempotencyKey)); named {
 		return true
 	}
 

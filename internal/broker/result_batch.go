@@ -12,7 +12,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/storable"
-	"github.com/dakik-dev/dakik/internal/automation"
+	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -39,7 +39,7 @@ type ResultBatch struct {
 type parsedReply struct {
 	// index is its position among the deliveries.
 	index int
-	reply automation.Reply
+	reply run.Reply
 	// result is nil unless the reply answers something that was sent.
 	result *automationv1.Result
 }
@@ -64,7 +64,7 @@ func parseAll(deliveries []Delivery) *ResultBatch {
 // match finds the attempt that each reply answers.
 func (b *ResultBatch) match(ctx context.Context, domain Automation) error {
 	return b.bisectOnBadData(b.replies, func(part []*parsedReply) error {
-		results, err := domain.MatchReplies(ctx, list.Map(part, func(r *parsedReply) automation.Reply { return r.reply }))
+		results, err := domain.MatchReplies(ctx, list.Map(part, func(r *parsedReply) run.Reply { return r.reply }))
 		if err != nil {
 			return err
 		}

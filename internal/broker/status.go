@@ -36,9 +36,9 @@ func (s *Service) Status(ctx context.Context) ([]*adminv1.Broker, error) {
 	}), nil
 }
 
-// DisownOthers records the brokers that this leader does not serve as down. Otherwise a follower that has their flags
+// RecordUnserved records the brokers that this leader does not serve as down. Otherwise a follower that has their flags
 // would report that they work.
-func (s *Service) DisownOthers(ctx context.Context) error {
+func (s *Service) RecordUnserved(ctx context.Context) error {
 	unserved := column.Link{Since: time.Now().UTC(), Error: "the leader was started without this broker's flags"}
 
 	return s.config.DB.Tx(ctx, func(tx *postgres.Tx) error {

@@ -22,7 +22,7 @@ func shellWithBrokers(t *testing.T, line string) *shell {
 }
 
 func TestKafkaWithTLSAndEachLogin(t *testing.T) {
-	certificate, file := dakiktest.LendCertificate(t)
+	certificate, file := dakiktest.LoopbackCertificate(t)
 
 	cluster, err := kfake.NewCluster(kfake.AllowAutoTopicCreation(), kfake.EnableSASL(),
 		kfake.TLS(&tls.Config{Certificates: []tls.Certificate{certificate}, ClientAuth: tls.RequireAnyClientCert}),
@@ -76,7 +76,7 @@ func TestKafkaWithTLSAndEachLogin(t *testing.T) {
 }
 
 func TestBrokerFlagsThatCannotWorkAreRefusedWithoutTheirSecrets(t *testing.T) {
-	_, file := dakiktest.LendCertificate(t)
+	_, file := dakiktest.LoopbackCertificate(t)
 
 	for flags, want := range map[string]string{
 		"--topic-prefix a/#":                                    "--topic-prefix must be",

@@ -16,7 +16,7 @@ func TestStatusShowsOnlyWhatHasBeenMeasured(t *testing.T) {
 	s.mustRun("run send --device pump-1 --command PUMP_STOP")
 	s.Dispatch()
 	s.reportResult(1, nil)
-	require.NoError(t, s.Replica.Automation.SaveTallies(t.Context()))
+	require.NoError(t, s.Replica.Automation.FlushRollups(t.Context()))
 
 	measured := s.mustRun("status").stdout
 	require.Contains(t, measured, "1 acked, 0 faulted and 0 withdrawn")

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// LendCertificate returns httptest's certificate for the loopback address, and a file with it and its key.
-func LendCertificate(tb testing.TB) (tls.Certificate, string) {
+// LoopbackCertificate returns httptest's certificate for the loopback address, and a file with it and its key.
+func LoopbackCertificate(tb testing.TB) (tls.Certificate, string) {
 	tb.Helper()
 
 	server := httptest.NewTLSServer(nil)

@@ -134,7 +134,7 @@ func start(tb testing.TB, databaseURL string, fake *clockwork.FakeClock, adjustm
 	h2c := new(http.Protocols)
 	h2c.SetUnencryptedHTTP2(true)
 
-	web.Config = server.NewHTTP(s.Replica.Handler(serving), server.Patience)
+	web.Config = server.NewHTTPServer(s.Replica.Handler(serving), server.StallTimeout)
 	web.Start()
 
 	s.URL, s.StopServing, s.HTTP = web.URL, stopServing, &http.Client{Transport: &http.Transport{Protocols: h2c}}

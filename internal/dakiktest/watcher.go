@@ -11,8 +11,8 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
-// Patience is how long a test waits for what must happen.
-const Patience = time.Minute
+// WaitTimeout is how long a test waits for what must happen.
+const WaitTimeout = time.Minute
 
 // Watcher sends commands to a running server, and waits for what comes of them.
 type Watcher struct {
@@ -41,7 +41,7 @@ func (w Watcher) AwaitBroker(name string, condition func(*adminv1.Broker) bool) 
 			}
 		}
 
-		require.Less(w.tb, time.Since(began), Patience, "the status is %v", status.GetBrokers())
+		require.Less(w.tb, time.Since(began), WaitTimeout, "the status is %v", status.GetBrokers())
 	}
 }
 
@@ -77,6 +77,6 @@ func (w Watcher) AwaitRun(id int64, status automationv1.RunStatus) *automationv1
 			return found.GetRun()
 		}
 
-		require.Less(w.tb, time.Since(began), Patience, "the run is %v", found.GetRun())
+		require.Less(w.tb, time.Since(began), WaitTimeout, "the run is %v", found.GetRun())
 	}
 }

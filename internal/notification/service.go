@@ -30,56 +30,62 @@ type Setup struct {
 	Staff Staff
 }
 
-// maxConcurrentTransactions bounds the callers who wait with a connection behind an import or the approval mail.
-const maxConcurrentTransactions = 2
+// Limits say how many callers may wait with a connection behind an import or the approval mail.
+type Limits struct {
+	// Lists are the changes to lists, the imports, and preparing a day.
+	Lists int64
+	// Decisions are the settings, and approving or cancelling a day.
+	Decisions int64
+}
 
 // Config is what the service depends on.
 type Config struct {
 	Setup
 
 	DB      *postgres.DB
+	Limits  Limits
 	Clock   clockwork.Clock
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
-	// Gate makes the links with which approvers sign in.
-	Gate *auth.Gate
+	// Authenticator makes the links with which approvers sign in.
+	Authenticator *auth.Authenticator
 	// PublicURL is where the links in mails lead.
 	PublicURL string
 }
 
 // Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
 type Service struct {
-	setup     Setup
-	db        *postgres.DB
-	clock     clockwork.Clock
-	logger    *slog.Logger
-	publicURL string
-	mails     *prometheus.CounterVec
-	gate      *auth.Gate
-	links     linkQueue
+	setup         Setup
+	db            *postgres.DB
+	clock         clockwork.Clock
+	logger        *slog.Logger
+	publicURL     string
+	mails         *prometheus.CounterVec
+	authenticator *auth.Authenticator
+	links         linkQueue
 	// approvers is for requests for a link, which anybody can make.
 	approvers coalesce.Queue[struct{}, []*ent.Approver]
 	// decisions has a connection apart from db's, so that the kill switch does not wait behind those callers.
 	decisions *postgres.DB
 }
 
-// New returns the service, and registers its approvers with config.Gate.
+// New returns the service, and registers its approvers with config.Authenticator.
 func New(config Config) *Service {
 	s := &Service{
-		setup:     config.Setup,
-		db:        config.DB.WithLimit(maxConcurrentTransactions),
-		decisions: config.DB.WithLimit(1),
-		clock:     config.Clock,
-		logger:    config.Logger,
-		publicURL: config.PublicURL,
-		gate:      config.Gate,
-		links:     linkQueue{order: make(chan int64, maxApprovers)},
+		setup:         config.Setup,
+		db:            config.DB.WithLimit(config.Limits.Lists),
+		decisions:     config.DB.WithLimit(config.Limits.Decisions),
+		clock:         config.Clock,
+		logger:        config.Logger,
+		publicURL:     config.PublicURL,
+		authenticator: config.Authenticator,
+		links:         linkQueue{order: make(chan int64, maxApprovers)},
 		mails: promauto.With(config.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "dakik_mail_attempts_total", Help: "Attempts to send a mail, by its kind and what became of it.",
 		}, []string{"kind", "outcome"}),
 	}
 	s.approvers.Serve = s.readApprovers
-	s.gate.RegisterApprovers(lockApprover)
+	s.authenticator.RegisterApprovers(lockApprover)
 
 	return s
 }

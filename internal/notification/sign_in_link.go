@@ -87,7 +87,7 @@ func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 		return err
 	}
 
-	link, err := s.gate.LinkForApprover(ctx, request.approver.ID, request.returnTo)
+	link, err := s.authenticator.LinkForApprover(ctx, request.approver.ID, request.returnTo)
 	if errors.Is(err, auth.ErrNoLink) {
 		s.logger.Debug("a sign-in link was held back", "approver", request.approver.ID)
 
@@ -104,9 +104,9 @@ func (s *Service) mailLink(ctx context.Context, request linkRequest) error {
 
 	switch receipt, err := s.sendUnclaimed(ctx, session, "sign-in", message); {
 	case err != nil:
-		return errors.Join(err, s.gate.WithdrawLink(ctx, link))
+		return errors.Join(err, s.authenticator.WithdrawLink(ctx, link))
 	case receipt.Outcome == mail.NotSent:
-		return errors.Join(errors.New(receipt.Cause), s.gate.WithdrawLink(ctx, link))
+		return errors.Join(errors.New(receipt.Cause), s.authenticator.WithdrawLink(ctx, link))
 	case receipt.Outcome != mail.Accepted:
 		return errors.New(receipt.Cause)
 	default:

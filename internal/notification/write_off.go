@@ -3,6 +3,7 @@ package notification
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -87,4 +88,9 @@ func writeOffToday(ctx context.Context, tx *postgres.Tx, current settings) (canc
 	}
 
 	return true, tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetDecidedAt(current.now).SetDecidedBy(audit.ActorName(ctx)).Exec(ctx)
+}
+
+// SkipLostIDs queues the statements that keep a restored database from giving out an id again.
+func SkipLostIDs(batch *pgx.Batch) {
+	postgres.SkipIDs(batch, postgres.SmallGap, recipient.Table)
 }

@@ -14,10 +14,10 @@ import (
 
 const runBatchSize = 5000
 
-// TendCommands ends the command steps whose runs have ended, and creates the runs of one batch of new ones. It returns
+// ProcessCommands ends the command steps whose runs have ended, and creates the runs of one batch of new ones. It returns
 // when to call it again, or zero. It is a loop of its own because it waits for the devices' locks, which no result of a
 // worker should have to.
-func (s *Service) TendCommands(ctx context.Context) (time.Time, error) {
+func (s *Service) ProcessCommands(ctx context.Context) (time.Time, error) {
 	collectErr := s.collectEndedRuns(ctx)
 
 	unsent, err := s.store.UnsentCommands(ctx)

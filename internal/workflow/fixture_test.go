@@ -103,7 +103,7 @@ func (f *fixture) advance(by time.Duration) {
 
 		busy = false
 
-		for _, pass := range []func(context.Context) (time.Time, error){service.TendCommands, service.FireTimers, service.StartScheduled, service.TendCommands} {
+		for _, pass := range []func(context.Context) (time.Time, error){service.ProcessCommands, service.FireTimers, service.StartScheduled, service.ProcessCommands} {
 			next, err := pass(f.t.Context())
 			require.NoError(f.t, err)
 

@@ -36,12 +36,14 @@ const (
 	CommandTopic  = "workflow/commands"
 )
 
-const (
-	// concurrentPolls keeps a crowd of polls, all woken by one task, from taking the whole pool.
-	concurrentPolls = 4
-	// concurrentOperators is the limit of Service.operatorDB.
-	concurrentOperators = 2
-)
+// concurrentPolls keeps a crowd of polls, all woken by one task, from taking the whole pool.
+const concurrentPolls = 4
+
+// Limits say how many callers may wait with a connection for the devices' locks, or behind one that does.
+type Limits struct {
+	// Operators are applying or pausing a workflow, and cancelling an execution.
+	Operators int64
+}
 
 // Devices carries out the command steps. The transactions are the workflow's own.
 type Devices interface {
@@ -59,6 +61,7 @@ type Devices interface {
 // Config is what the service depends on.
 type Config struct {
 	DB       *postgres.DB
+	Limits   Limits
 	Listener *postgres.Listener
 	Devices  Devices
 	Clock    clockwork.Clock
@@ -88,7 +91,7 @@ type Service struct {
 func New(config Config) *Service {
 	s := &Service{
 		db:         config.DB,
-		operatorDB: config.DB.WithLimit(concurrentOperators),
+		operatorDB: config.DB.WithLimit(config.Limits.Operators),
 		store:      store.New(config.DB, config.Clock, config.Logger),
 		listener:   config.Listener,
 		devices:    config.Devices,

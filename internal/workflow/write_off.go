@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/workflow"
@@ -86,4 +88,9 @@ func (s *Service) WriteOffOccurrences(ctx context.Context) (count int64, err err
 	}
 
 	return count, nil
+}
+
+// SkipLostIDs queues the statements that keep a restored database from giving out an id again.
+func SkipLostIDs(batch *pgx.Batch) {
+	postgres.SkipIDs(batch, postgres.LargeGap, execution.Table)
 }

@@ -54,9 +54,9 @@ func checkOptions(message protoreflect.MessageDescriptor, options *commandv1.Com
 	return nil
 }
 
-// FutileSupersessions warns of each superseded type that this one can never match. They are not errors, since two types
+// SupersedesWarnings warns of each superseded type that this one can never match. They are not errors, since two types
 // that supersede each other are added one at a time.
-func (t *Type) FutileSupersessions(known map[string]*Type) (warnings []string) {
+func (t *Type) SupersedesWarnings(known map[string]*Type) (warnings []string) {
 	field := t.description.GetMatchField()
 
 	for _, name := range t.Superseded {

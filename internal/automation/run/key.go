@@ -2,6 +2,7 @@ package run
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/api/convert"
@@ -22,4 +23,23 @@ func manualInstant(instant time.Time) time.Time {
 	}
 
 	return instant
+}
+
+// KeyParts is the parts of an idempotency key.
+type KeyParts struct {
+	JobID       int64
+	ScheduledAt time.Time
+}
+
+// ParseKey reads an idempotency key, and reports whether Dakik could have written it.
+func ParseKey(text string) (KeyParts, bool) {
+	job, instant, _ := strings.Cut(text, ":")
+	jobID, jobErr := strconv.ParseInt(job, 10, 64)
+	scheduledAt, instantErr := time.Parse(time.RFC3339, instant)
+
+	if jobErr != nil || instantErr != nil || jobID <= 0 || Key(jobID, scheduledAt) != text {
+		return KeyParts{}, false
+	}
+
+	return KeyParts{JobID: jobID, ScheduledAt: scheduledAt}, true
 }

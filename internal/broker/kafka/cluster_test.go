@@ -121,7 +121,7 @@ func (c *cluster) count(topic string) (records int) {
 func (c *cluster) read(topic string, least int) (records []*kgo.Record) {
 	c.tb.Helper()
 
-	require.Eventually(c.tb, func() bool { return c.count(topic) >= least }, dakiktest.Patience, 5*time.Millisecond, topic)
+	require.Eventually(c.tb, func() bool { return c.count(topic) >= least }, dakiktest.WaitTimeout, 5*time.Millisecond, topic)
 
 	for client := c.client(kgo.ConsumeTopics(topic)); len(records) < c.count(topic); {
 		fetches := client.PollFetches(c.tb.Context())

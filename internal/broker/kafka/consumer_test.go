@@ -21,7 +21,7 @@ import (
 
 func (c *cluster) awaitCommitted(records int) {
 	c.tb.Helper()
-	require.Eventually(c.tb, func() bool { return c.committed(acks) == records }, dakiktest.Patience, 5*time.Millisecond)
+	require.Eventually(c.tb, func() bool { return c.committed(acks) == records }, dakiktest.WaitTimeout, 5*time.Millisecond)
 }
 
 func headersOf(record *kgo.Record) map[string]string {
@@ -179,7 +179,7 @@ func TestAnOffsetIsCommittedOnlyAfterTheDatabaseAndTheNextLeaderGoesOnFromIt(t *
 	require.Equal(t, 1, c.committed(acks))
 
 	leader.StopServing()
-	require.Eventually(t, func() bool { return strings.Contains(leader.Metrics(), "dakik_leader 0") }, dakiktest.Patience, time.Millisecond)
+	require.Eventually(t, func() bool { return strings.Contains(leader.Metrics(), "dakik_leader 0") }, dakiktest.WaitTimeout, time.Millisecond)
 
 	freeDisk()
 

@@ -103,7 +103,7 @@ func TestACommandThatIsBufferedWhenItsAttemptEndsIsNeverPublished(t *testing.T) 
 
 			server.StopPump("wanted")
 			server.Dispatch()
-			require.Eventually(t, tried, dakiktest.Patience, time.Millisecond)
+			require.Eventually(t, tried, dakiktest.WaitTimeout, time.Millisecond)
 
 			reportResult(t, server, succeeds, nil)
 			reportResult(t, server, fails, &automationv1.CommandError{Permanent: true})

@@ -57,7 +57,7 @@ func (c *Demo) Run(ctx context.Context, term output.Console, vars kong.Vars) err
 		Database: app.Database{Temporary: true, PostgresBin: c.PostgresBin},
 		Listen:   c.Listen,
 		WhileServing: func(ctx context.Context, replica *app.Replica, address, adminKey string) error {
-			link, err := replica.Gate.LinkForKey(ctx, adminKey, demoLinkLifetime)
+			link, err := replica.Authenticator.LinkForKey(ctx, adminKey, demoLinkLifetime)
 			if err != nil {
 				return fmt.Errorf("make the sign-in link: %w", err)
 			}

@@ -37,21 +37,21 @@ type Crowd struct {
 	stop          context.CancelFunc
 }
 
-// Gather returns once every stream is open. The server's URL must be http://.
-func Gather(ctx context.Context, url, adminKey string) (*Crowd, error) {
+// Connect returns once every stream is open. The server's URL must be http://.
+func Connect(ctx context.Context, url, adminKey string) (*Crowd, error) {
 	c := &Crowd{url: url, adminKey: adminKey, http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * Size}}}
 	ctx, c.stop = context.WithCancel(ctx)
 
 	signedOut, err := c.call(ctx, adminv1connect.SignInServiceSignOutProcedure, "{}", nil, http.StatusOK)
 	if err != nil {
-		return nil, errors.Join(err, c.Disperse())
+		return nil, errors.Join(err, c.Close())
 	}
 
 	cookie, _, _ := strings.Cut(signedOut.Get("Set-Cookie"), "=")
 
 	for i := range Size {
 		if err := c.addIdleClients(ctx, i); err != nil {
-			return nil, errors.Join(err, c.Disperse())
+			return nil, errors.Join(err, c.Close())
 		}
 
 		wrong := http.Header{"Authorization": {fmt.Sprint("Bearer wrong-", i)}}
@@ -73,8 +73,8 @@ func Gather(ctx context.Context, url, adminKey string) (*Crowd, error) {
 	return c, nil
 }
 
-// Disperse disconnects every client. It fails if a gateway or a worker was not served, or an unauthenticated caller was.
-func (c *Crowd) Disperse() error {
+// Close disconnects every client. It fails if a gateway or a worker was not served, or an unauthenticated caller was.
+func (c *Crowd) Close() error {
 	defer c.http.CloseIdleConnections()
 
 	c.stop()

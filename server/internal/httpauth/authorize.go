@@ -16,7 +16,7 @@ import (
 
 // Authorize lets a call through only if its caller has one of the roles that the method names, or the method is public.
 // It ends a stream when its credential ends or the server stops serving.
-func (a *Authenticator) Authorize(serving context.Context) connect.ServerInterceptor {
+func (g *Guard) Authorize(serving context.Context) connect.ServerInterceptor {
 	return func(next connect.ServerFunc) connect.ServerFunc {
 		return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
 			if IsPublic(spec) {
@@ -27,7 +27,7 @@ func (a *Authenticator) Authorize(serving context.Context) connect.ServerInterce
 				return next(ctx, spec, stream)
 			}
 
-			caller, credential, err := a.authenticate(ctx)
+			caller, credential, err := g.authenticate(ctx)
 			if err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ func (a *Authenticator) Authorize(serving context.Context) connect.ServerInterce
 			ctx, cancel := context.WithCancelCause(ctx)
 			defer cancel(nil)
 
-			go func() { cancel(a.gate.AwaitEnd(ctx, caller, credential)) }()
+			go func() { cancel(g.authenticator.WaitUntilInvalid(ctx, caller, credential)) }()
 
 			defer context.AfterFunc(serving, func() {
 				cancel(apierror.New(apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN, "this replica is shutting down; connect again"))

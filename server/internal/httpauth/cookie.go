@@ -19,14 +19,14 @@ type Cookie struct {
 
 // FindCookie looks in a request's Cookie headers. Browsers share cookies between the ports of a host, so the name says
 // which installation a cookie belongs to.
-func (a *Authenticator) FindCookie(ctx context.Context, headers []string, purpose string) (Cookie, error) {
-	installation, err := a.gate.Installation(ctx)
+func (g *Guard) FindCookie(ctx context.Context, headers []string, purpose string) (Cookie, error) {
+	installation, err := g.authenticator.InstallationID(ctx)
 	if err != nil {
 		return Cookie{}, err
 	}
 
-	found := Cookie{name: "dakik_" + installation + "_" + purpose, secure: a.secureCookies}
-	if a.secureCookies {
+	found := Cookie{name: "dakik_" + installation + "_" + purpose, secure: g.secureCookies}
+	if g.secureCookies {
 		found.name = "__Host-" + found.name
 	}
 
@@ -40,15 +40,15 @@ func (a *Authenticator) FindCookie(ctx context.Context, headers []string, purpos
 }
 
 // SignInCookie finds the cookie that holds the secret of a sign-in.
-func (a *Authenticator) SignInCookie(ctx context.Context, headers []string) (Cookie, error) {
-	return a.FindCookie(ctx, headers, "sign_in")
+func (g *Guard) SignInCookie(ctx context.Context, headers []string) (Cookie, error) {
+	return g.FindCookie(ctx, headers, "sign_in")
 }
 
 // CallCookie is SignInCookie for a Connect call.
-func (a *Authenticator) CallCookie(ctx context.Context) (Cookie, error) {
+func (g *Guard) CallCookie(ctx context.Context) (Cookie, error) {
 	call, _ := connect.CallInfoForServerContext(ctx)
 
-	return a.SignInCookie(ctx, call.RequestHeader().Values("Cookie"))
+	return g.SignInCookie(ctx, call.RequestHeader().Values("Cookie"))
 }
 
 // Header is what Connect's and net/http's headers have in common.

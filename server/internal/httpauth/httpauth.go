@@ -25,42 +25,42 @@ var (
 		`only Dakik's own pages can sign in and use the cookie; send the header "Authorization: Bearer KEY"`)
 )
 
-// Authenticator knows callers by their Authorization header or their cookie.
-type Authenticator struct {
-	gate          *auth.Gate
+// Guard knows callers by their Authorization header or their cookie.
+type Guard struct {
+	authenticator *auth.Authenticator
 	secureCookies bool
 }
 
-// New returns the authenticator of a server that browsers reach at publicURL.
-func New(gate *auth.Gate, publicURL string) *Authenticator {
-	return &Authenticator{gate: gate, secureCookies: isHTTPS(publicURL)}
+// New returns the guard of a server that browsers reach at publicURL.
+func New(authenticator *auth.Authenticator, publicURL string) *Guard {
+	return &Guard{authenticator: authenticator, secureCookies: isHTTPS(publicURL)}
 }
 
 // OptionalCaller returns the caller of a public method, or nil if the call has no usable credential.
-func (a *Authenticator) OptionalCaller(ctx context.Context) (*auth.Caller, error) {
-	switch caller, _, err := a.authenticate(ctx); {
+func (g *Guard) OptionalCaller(ctx context.Context) (*auth.Caller, error) {
+	switch caller, _, err := g.authenticate(ctx); {
 	case err == nil:
 		return &caller, nil
-	case auth.Unrecognised(err) || errors.Is(err, errNoCredential) || errors.Is(err, errCrossOrigin):
+	case auth.IsInvalidCredential(err) || errors.Is(err, errNoCredential) || errors.Is(err, errCrossOrigin):
 		return nil, nil
 	default:
 		return nil, err
 	}
 }
 
-func (a *Authenticator) authenticate(ctx context.Context) (auth.Caller, auth.Credential, error) {
-	credential, err := a.Credential(ctx)
+func (g *Guard) authenticate(ctx context.Context) (auth.Caller, auth.Credential, error) {
+	credential, err := g.Credential(ctx)
 	if err != nil {
 		return auth.Caller{}, credential, err
 	}
 
-	caller, err := a.gate.Authenticate(ctx, credential)
+	caller, err := g.authenticator.Authenticate(ctx, credential)
 
 	return caller, credential, err
 }
 
 // Credential returns what a call presents. It never falls back on the cookie if there is a bearer, however wrong that is.
-func (a *Authenticator) Credential(ctx context.Context) (auth.Credential, error) {
+func (g *Guard) Credential(ctx context.Context) (auth.Credential, error) {
 	call, _ := connect.CallInfoForServerContext(ctx)
 
 	scheme, secret, _ := strings.Cut(call.RequestHeader().Get("Authorization"), " ")
@@ -72,7 +72,7 @@ func (a *Authenticator) Credential(ctx context.Context) (auth.Credential, error)
 		return auth.Credential{}, errNoCredential
 	}
 
-	switch cookie, err := a.CallCookie(ctx); {
+	switch cookie, err := g.CallCookie(ctx); {
 	case err != nil:
 		return auth.Credential{}, err
 	case cookie.Value == "":
