@@ -43,6 +43,8 @@ type DB struct {
 	reserved *DB
 	// turns is nil unless this is a view from WithLimit.
 	turns *semaphore.Weighted
+	// maxCompute is shorter than the default only in tests.
+	maxCompute time.Duration
 }
 
 // Open connects to the database at url.
@@ -103,7 +105,7 @@ func openPool(ctx context.Context, config *pgxpool.Config) (*DB, error) {
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}
 
-	db := &DB{pool: pool, sql: stdlib.OpenDBFromPool(pool)}
+	db := &DB{pool: pool, sql: stdlib.OpenDBFromPool(pool), maxCompute: defaultMaxCompute}
 	db.Client = ent.NewClient(ent.Driver(pooledDriver{entsql.OpenDB(dialect.Postgres, db.sql), db}))
 	db.Use(refuseUnfencedWrites)
 	db.reserved = db

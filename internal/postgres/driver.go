@@ -24,6 +24,8 @@ func (c inOrder) ExecContext(ctx context.Context, statement string, args ...any)
 		return nil, err
 	}
 
+	defer c.tx.statements.Add(1)
+
 	return c.tx.conn.ExecContext(ctx, statement, args...)
 }
 
@@ -31,6 +33,8 @@ func (c inOrder) QueryContext(ctx context.Context, statement string, args ...any
 	if err := c.flush(ctx); err != nil {
 		return nil, err
 	}
+
+	defer c.tx.statements.Add(1)
 
 	return c.tx.conn.QueryContext(ctx, statement, args...)
 }

@@ -3,6 +3,7 @@ package postgres_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -54,4 +55,19 @@ func TestSlowWorkStopsWhenItsTransactionIsLost(t *testing.T) {
 		})
 		require.True(t, postgres.Unavailable(err), "%s: %v", name, err)
 	}
+}
+
+func TestAStuckTransactionLosesItsLocks(t *testing.T) {
+	t.Parallel()
+
+	address := postgrestest.URL(t)
+	db, other := postgrestest.Open(t, address), postgrestest.Open(t, address)
+	db.SetMaxCompute(time.Second)
+
+	err := db.Tx(t.Context(), func(stuck *postgres.Tx) error {
+		require.NoError(t, stuck.Lock(t.Context(), "shard"))
+
+		return other.Tx(t.Context(), func(tx *postgres.Tx) error { return tx.Lock(t.Context(), "shard") })
+	})
+	require.True(t, postgres.Unavailable(err), err)
 }

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"sync/atomic"
 	"time"
 
 	entsql "entgo.io/ent/dialect/sql"
@@ -15,7 +16,7 @@ import (
 
 const rollbackTimeout = time.Second
 
-// Tx is an open transaction. It sends its own heartbeat, so it may compute for as long as it needs.
+// Tx is an open transaction. It sends its own heartbeat, so it may compute for up to 15 s between two statements.
 type Tx struct {
 	*ent.Client
 
@@ -26,6 +27,9 @@ type Tx struct {
 	ended     []func()
 	// alive ends, with the cause, if the heartbeat finds the transaction lost.
 	alive context.Context
+	// These tell the heartbeat that the transaction is not stuck: a statement has ended, or RunSlow is under way.
+	statements atomic.Int64
+	slow       atomic.Bool
 }
 
 // Tx runs work in a transaction, which commits if work returns nil.
@@ -73,7 +77,7 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 		return err
 	}
 
-	defer tx.startHeartbeat(ctx)()
+	defer tx.startHeartbeat(ctx, db.maxCompute)()
 
 	if err := work(tx); err != nil {
 		return err
@@ -94,6 +98,8 @@ func (db *DB) TxStarting(ctx context.Context, first *pgx.Batch, work func(*Tx) e
 
 // Send runs a batch in one round trip.
 func (tx *Tx) Send(ctx context.Context, batch *pgx.Batch) error {
+	defer tx.statements.Add(1)
+
 	whole := &pgx.Batch{QueuedQueries: append(tx.queued.QueuedQueries, batch.QueuedQueries...)}
 	tx.queued = pgx.Batch{}
 
