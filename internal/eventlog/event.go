@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -43,7 +44,12 @@ func (l *Log) messageFor(eventType string) protoreflect.MessageType {
 
 // decode returns nil for the event of a domain that a later release has added.
 func (l *Log) decode(stored []byte) (Event, error) {
-	message := l.messageFor(storedType(stored))
+	eventType := storedType(stored)
+	if eventType == "" {
+		return nil, errors.New("an event is damaged: it has no type")
+	}
+
+	message := l.messageFor(eventType)
 	if message == nil {
 		return nil, nil
 	}

@@ -101,3 +101,16 @@ func TestAnEventThatNobodyCouldReadBackIsRefused(t *testing.T) {
 		return eventlog.Append(c.writer, tx, noon, []billingEvent{newBillingEvent(t)})
 	}), `no domain has registered Event for events of type "billing.paid.v1"`)
 }
+
+func TestADamagedEventIsNotPassedOver(t *testing.T) {
+	c := newCluster(t)
+
+	require.NoError(t, c.write(t.Context(), noon, event("d")))
+	require.NoError(t, c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
+		_, err := tx.Exec(t.Context(), `UPDATE events SET body = '\x02ffff'`)
+
+		return err
+	}))
+
+	require.EqualError(t, eventlog.Follow(t.Context(), c.other, 0, all, nil), "read the events up to 1: an event is damaged: it has no type")
+}
