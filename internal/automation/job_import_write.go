@@ -12,6 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/jobfile"
 	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -74,7 +75,7 @@ func (w *importWriter) write(ctx context.Context) error {
 		return nil
 	}
 
-	dueSoon, err := w.changeThoseNotDueSoon(ctx, w.plan.Changes)
+	dueSoon, err := w.changeThoseNotDueSoon(ctx)
 	if err != nil {
 		return err
 	}
@@ -101,9 +102,18 @@ func (w *importWriter) waitForQuietPeriod(ctx context.Context) error {
 		return nil
 	}
 
+	changed := jobdef.IDs(w.plan.Changes)
+	slices.Sort(changed)
+
+	isChanged := func(id int64) bool {
+		_, found := slices.BinarySearch(changed, id)
+
+		return found
+	}
+
 	for giveUp := w.now().Add(min(2*w.timeLeft(), maxQuietWait)); w.now().Before(giveUp); {
-		dueSoon, _, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(w.plan.Changes), w.now().Add(w.timeLeft()))
-		if err != nil || len(dueSoon) <= store.BatchSize {
+		dueSoon, err := store.AllJobsDueBy(ctx, w.tx, w.now().Add(w.timeLeft()))
+		if err != nil || len(list.Filter(dueSoon, isChanged)) <= store.BatchSize {
 			return err
 		}
 
@@ -133,25 +143,52 @@ func (w *importWriter) create(ctx context.Context, jobs []*jobdef.Job) error {
 
 // changeThoseNotDueSoon returns the other jobs, with the shards locked. If one of those that it writes falls due
 // before then, it gives up at once, even in the middle of a statement: the leader would be waiting for that row.
-func (w *importWriter) changeThoseNotDueSoon(ctx context.Context, jobs []*jobdef.Job) (dueSoon []*jobdef.Job, err error) {
-	dueIDs, deadline, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(jobs), w.now().Add(w.timeLeft()))
+func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jobdef.Job, err error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+
+	deadline := w.now().AddDate(1, 0, 0)
+
+	timer := w.clock.AfterFunc(w.clock.Until(deadline), func() { giveUp(errJobFellDue) })
+	defer timer.Stop()
+
+	bringForward := func(due time.Time) {
+		if due.Before(deadline) {
+			deadline = due
+			timer.Reset(w.clock.Until(due))
+		}
+	}
+
+	// With fewer jobs left the end is nearer, so another round may find that some are not due too soon after all.
+	dueSoon = w.plan.Changes
+
+	for again := true; again && err == nil; {
+		before := len(dueSoon)
+		dueSoon, err = w.changeRound(ctx, dueSoon, bringForward)
+		again = len(dueSoon) > fewJobs && len(dueSoon) <= before*9/10
+	}
+
+	if err == nil {
+		err = store.LockShards(ctx, w.tx, store.ShardsOf(w.plan.Changes...)...)
+	}
+
+	if !w.now().Before(deadline) || errors.Is(context.Cause(ctx), errJobFellDue) {
+		return nil, errJobFellDue
+	}
+
+	return dueSoon, err
+}
+
+// changeRound writes those of the jobs that fall due only after the time left, and returns the others. It first tells
+// when the earliest of those that it writes is due.
+func (w *importWriter) changeRound(ctx context.Context, jobs []*jobdef.Job, firstDue func(time.Time)) (dueSoon []*jobdef.Job, err error) {
+	dueIDs, first, err := store.JobsDueBy(ctx, w.tx, jobdef.IDs(jobs), w.now().Add(w.timeLeft()))
 	if err != nil {
 		return nil, err
 	}
 
-	if deadline != nil {
-		var cancel context.CancelFunc
-
-		ctx, cancel = context.WithCancel(ctx)
-		timer := w.clock.AfterFunc(w.clock.Until(*deadline), cancel)
-
-		defer func() {
-			if fired := !timer.Stop(); fired || !w.now().Before(*deadline) {
-				err = errJobFellDue
-			}
-
-			cancel()
-		}()
+	if first != nil {
+		firstDue(*first)
 	}
 
 	slices.Sort(dueIDs)
@@ -174,12 +211,7 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context, jobs []*jobdef
 		w.report(len(some))
 	}
 
-	// With fewer jobs left the end is nearer, so some of those are not due too soon after all.
-	if len(dueSoon) > fewJobs && len(dueSoon) <= len(jobs)*9/10 {
-		return w.changeThoseNotDueSoon(ctx, dueSoon)
-	}
-
-	return dueSoon, store.LockShards(ctx, w.tx, store.ShardsOf(w.plan.Changes...)...)
+	return dueSoon, nil
 }
 
 // change writes and audits the jobs, whose schedules go on from now.

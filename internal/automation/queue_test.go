@@ -131,3 +131,15 @@ func TestAnUnreadableRunBlocksNoOtherResult(t *testing.T) {
 		return effect == automationv1.ResultEffect_RESULT_EFFECT_APPLIED
 	}), 1)
 }
+
+func TestANewCommandLeavesTheOlderRunsOfItsQueueUnchanged(t *testing.T) {
+	f := newFixture(t)
+	f.occupy()
+
+	older := f.send()
+	f.none(3 * time.Second)
+	f.send()
+	f.none(0)
+
+	require.Equal(t, older.GetUpdatedAt().AsTime(), f.run(older.GetId()).GetUpdatedAt().AsTime())
+}

@@ -36,14 +36,14 @@ func (d *Dispatcher) CreateManualRuns(ctx context.Context, tx *postgres.Tx, jobs
 func (d *Dispatcher) CreateDueRuns(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
 	byID := jobdef.ByID(jobs)
 
-	_, err := d.catchUp(ctx, tx, devicesOf(jobs), now, func(j *run.DueJob) bool { return byID[j.ID] != nil })
+	_, err := d.createRuns(ctx, tx, devicesOf(jobs), now, func(j *run.DueJob) bool { return byID[j.ID] != nil })
 
 	return err
 }
 
-// catchUp creates the runs of the devices' due jobs, and sends nothing. It skips a job unless prepare returns true.
+// createRuns creates the runs of the devices' due jobs, and sends nothing. It skips a job unless prepare returns true.
 // It returns how many occurrences were missed.
-func (d *Dispatcher) catchUp(
+func (d *Dispatcher) createRuns(
 	ctx context.Context, tx *postgres.Tx, deviceIDs []string, now time.Time, prepare func(*run.DueJob) bool,
 ) (missed int64, err error) {
 	for size := store.BatchSize; len(deviceIDs) > 0; {

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -38,12 +39,23 @@ func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJ
 
 // saveAndWake is save for a caller's transaction, which sends nothing: it hands the devices that it changed to the leader.
 func (d *Dispatcher) saveAndWake(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJob, runs []*run.Run, now time.Time) error {
+	// A new run wakes its device as it is inserted, which leaves the rows of the older ones alone.
+	woken := map[string]bool{}
+
+	for _, r := range runs {
+		if r.ID == 0 && r.Waiting() && !woken[r.DeviceID] {
+			r.WakeAt, woken[r.DeviceID] = &run.WakeNow, true
+		}
+	}
+
 	if err := d.save(ctx, tx, jobs, runs, now); err != nil {
 		return err
 	}
 
-	changed := list.Filter(runs, func(r *run.Run) bool { return r.Changed })
-	store.WakeDevices(tx, list.Distinct(list.Map(changed, func(r *run.Run) string { return r.DeviceID })), now)
+	store.NotifyShards(tx, slices.Collect(maps.Keys(woken)))
+
+	others := list.Filter(runs, func(r *run.Run) bool { return r.Changed && !woken[r.DeviceID] })
+	store.WakeDevices(tx, list.Distinct(list.Map(others, func(r *run.Run) string { return r.DeviceID })), now)
 
 	return nil
 }

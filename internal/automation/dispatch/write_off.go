@@ -51,7 +51,7 @@ func (d *Dispatcher) WriteOffOccurrences(ctx context.Context) (count int64, err 
 					return err
 				}
 
-				missed, err := d.catchUp(ctx, tx, list.Distinct(work.DueDevices), now, writeOff)
+				missed, err := d.createRuns(ctx, tx, list.Distinct(work.DueDevices), now, writeOff)
 				count, more = count+missed, len(work.DueDevices) > 0
 
 				return err

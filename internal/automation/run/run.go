@@ -100,9 +100,7 @@ type Rules struct {
 func NewManual(job *jobdef.Job, latest *time.Time, rules Rules, now time.Time) *Run {
 	r := newRun(job, Manual, manualInstant(newerThan(latest, now)), rules.Types, now)
 
-	if rules.ApplyHolds(r, job.Labels, now); r.Waiting() {
-		r.WakeAt = &WakeNow
-	}
+	rules.ApplyHolds(r, job.Labels, now)
 
 	return r
 }

@@ -140,6 +140,16 @@ func JobsDueBy(ctx context.Context, tx *postgres.Tx, ids []int64, by time.Time) 
 	return dueIDs, firstOfRest, err
 }
 
+// AllJobsDueBy reads no job that is not due, so it is cheap enough to repeat while a burst goes out.
+func AllJobsDueBy(ctx context.Context, tx *postgres.Tx, by time.Time) (ids []int64, err error) {
+	batch := &pgx.Batch{}
+	postgres.CollectColumn(batch.Queue(`SELECT id FROM automation_jobs WHERE shard = ANY ($1::smallint[]) AND next_run_at <= $2`, AllShards(), by), &ids)
+
+	err = tx.Send(ctx, batch)
+
+	return ids, err
+}
+
 const selectJobLabels = `
 	SELECT label.key, label.value, count(*) FROM automation_jobs, jsonb_each_text(labels) AS label
 	WHERE deleted_at IS NULL AND NOT one_off

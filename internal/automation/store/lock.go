@@ -23,6 +23,8 @@ import (
 //  4. The rows of those shards' jobs and runs.
 //  5. The event log's counter, as it commits.
 //
+// Releasing a hold takes only a lock named for that hold.
+//
 // An import is the one exception. It writes the rows of jobs that are not about to fire before it locks their shards,
 // or no command could go out while it wrote. So whoever holds a shard must not wait long for a job's row: LockJob does
 // not wait at all, and the import rolls back if the leader comes to need a row that it has written.
@@ -40,7 +42,8 @@ const (
 	tryLockJobRow  = `SELECT FROM automation_jobs WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED`
 )
 
-// ErrImporting says that an import holds a lock that the transaction needs. Roll back, and try again later.
+// ErrImporting says that an import has a lock that the transaction needs or, to an import, that a change of command
+// type has. Roll back, and try again later.
 var ErrImporting = errors.New("an import is in the way, and has yet to commit")
 
 // ImportTx runs an import's transaction. Unless it is a dry run, it returns ErrImporting if another is under way.

@@ -44,13 +44,18 @@ func AllShards() []int16 {
 
 // WakeShards has the leader look at the jobs' schedules once the transaction has committed.
 func WakeShards(tx *postgres.Tx, jobs ...*jobdef.Job) {
-	for _, shard := range ShardsOf(jobs...) {
+	NotifyShards(tx, list.Map(jobs, func(j *jobdef.Job) string { return j.DeviceID }))
+}
+
+// NotifyShards has the leader look for work in the devices' shards once the transaction has committed.
+func NotifyShards(tx *postgres.Tx, deviceIDs []string) {
+	for _, shard := range list.Distinct(list.Map(deviceIDs, ShardOf)) {
 		tx.Notify(Topic(shard))
 	}
 }
 
 // One waiting run is enough to wake its device. It is a manual one if there is any, so the leader sees that somebody is
-// waiting. Its updated_at says since when the device has been woken. A new manual run is inserted as woken already.
+// waiting. Its updated_at says since when the device has been woken.
 const wakeDevices = `
 	WITH chosen AS (
 		SELECT queued.* FROM unnest($1::text[]) device (id), LATERAL (SELECT id, shard ` + queueOfDevice + ` ORDER BY origin LIMIT 1) queued
