@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // Loop is work that falls due at instants that the database holds.
@@ -21,7 +21,7 @@ func (s *scheduler) runLoop(ctx context.Context, loop Loop) {
 	wake, unsubscribe := s.Listener.Subscribe(loop.Topics...)
 	defer unsubscribe()
 
-	retry := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: 1600 * time.Millisecond, RandomizationFactor: 0.25}
+	retry := sleep.NewBackoff()
 
 	for ctx.Err() == nil {
 		var next time.Time

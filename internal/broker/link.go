@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/time/rate"
 
 	brokerrow "github.com/dakik-dev/dakik/ent/broker"
@@ -56,7 +55,7 @@ func newLogLimit() *rate.Limiter {
 
 // run calls connect again whenever it returns, until ctx ends.
 func (l *link) run(ctx context.Context, connect func(context.Context) error) error {
-	retry := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: 1600 * time.Millisecond, RandomizationFactor: 0.25}
+	retry := sleep.NewBackoff()
 
 	for ctx.Err() == nil {
 		began := time.Now()

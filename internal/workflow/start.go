@@ -15,6 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/sleep"
 	"github.com/dakik-dev/dakik/internal/workflow/definition"
 	"github.com/dakik-dev/dakik/internal/workflow/machine"
 )
@@ -44,9 +45,17 @@ func (s *Service) StartExecution(ctx context.Context, request *workflowv1.StartE
 		return nil, errors.New("the start has no actor")
 	}
 
-	result, err := s.starts.Do(ctx, startCall{request, actor, input})
+	// A repeat whose first call is still at work on another replica waits here, where it delays no other start.
+	for retry := sleep.NewBackoff(); ; {
+		result, err := s.starts.Do(ctx, startCall{request, actor, input})
+		if !errors.Is(result.Err, idempotency.ErrInProgress) {
+			return result.Response, cmp.Or(err, result.Err)
+		}
 
-	return result.Response, cmp.Or(err, result.Err)
+		if !sleep.For(ctx, retry.NextBackOff()) {
+			return nil, ctx.Err()
+		}
+	}
 }
 
 // serveStarts makes a transaction for each caller and workflow, so that none fails because of another.

@@ -2,12 +2,14 @@
 //
 //   - An id is unique for a method and a target, across callers, for as long as anything that the call made is kept.
 //   - A call is recorded in the transaction that does its work, so either both are stored or neither is.
-//   - Calls with the same id take turns, under a lock named for it. A transaction takes these locks before any other,
-//     and in the order of their names, so two batches cannot deadlock on them.
+//   - Calls with the same id take turns, under a lock named for it. A transaction takes these locks before any other.
+//     A batch never waits for one, so it cannot deadlock, and one call cannot delay the rest.
 package idempotency
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -38,7 +40,7 @@ func MadeRows(table string, ids ...int64) Made {
 func Tx[Response proto.Message](
 	ctx context.Context, db *postgres.DB, call Request, target string, act func(*postgres.Tx) (Response, Made, error),
 ) (Response, error) {
-	result := Batch(ctx, db, []Request{call}, target, func(tx *postgres.Tx, _ []Request) ([]Result[Response], error) {
+	result := runBatch(ctx, db, []Request{call}, target, true, func(tx *postgres.Tx, _ []Request) ([]Result[Response], error) {
 		response, made, err := act(tx)
 
 		return []Result[Response]{{Response: response, Made: made}}, err
@@ -54,6 +56,9 @@ type Result[Response proto.Message] struct {
 	Err      error
 }
 
+// ErrInProgress is the result of a call of a batch whose id another transaction is at work on. Try that call again.
+var ErrInProgress = errors.New("a call with this request id is in progress")
+
 // Batch is Tx for one or more calls of one method, in one transaction. Each gets the result that it would have got if
 // they had come one after another.
 //
@@ -62,8 +67,14 @@ type Result[Response proto.Message] struct {
 func Batch[Call Request, Response proto.Message](
 	ctx context.Context, db *postgres.DB, calls []Call, target string, act func(*postgres.Tx, []Call) ([]Result[Response], error),
 ) []Result[Response] {
+	return runBatch(ctx, db, calls, target, false, act)
+}
+
+func runBatch[Call Request, Response proto.Message](
+	ctx context.Context, db *postgres.DB, calls []Call, target string, wait bool, act func(*postgres.Tx, []Call) ([]Result[Response], error),
+) []Result[Response] {
 	results := make([]Result[Response], len(calls))
-	known, statements := lockAndRead(method(calls[0]), target, list.Map(calls, Call.GetRequestId))
+	known, statements := lockAndRead(method(calls[0]), target, list.Map(calls, Call.GetRequestId), wait)
 
 	pending := make([]int, len(calls))
 	for i := range pending {
@@ -105,12 +116,15 @@ func Batch[Call Request, Response proto.Message](
 	return results
 }
 
-// replayKnown answers those of the calls at the indexes whose ids are on record, and returns the others' indexes.
+// replayKnown answers those of the calls at the indexes whose ids are on record or in progress, and returns the others' indexes.
 func replayKnown[Call Request, Response proto.Message](known *records, calls []Call, indexes []int, results []Result[Response]) (others []int) {
 	for _, i := range indexes {
-		if first := known.byID[calls[i].GetRequestId()]; first != nil {
-			results[i].Response, results[i].Err = replay[Response](first, calls[i])
-		} else {
+		switch id := calls[i].GetRequestId(); {
+		case known.byID[id] != nil:
+			results[i].Response, results[i].Err = replay[Response](known.byID[id], calls[i])
+		case slices.Contains(known.inProgress, id):
+			results[i].Err = ErrInProgress
+		default:
 			others = append(others, i)
 		}
 	}

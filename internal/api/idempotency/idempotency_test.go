@@ -3,12 +3,9 @@ package idempotency_test
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
@@ -118,40 +115,17 @@ func TestAFailedTransactionRecordsNothingAndStillAnswersOldRepeats(t *testing.T)
 	require.Equal(t, []string{"3"}, c.batch("b/y"))
 }
 
-func TestBatchesWithTheSameIDsInAnotherOrderTakeTurns(t *testing.T) {
+func TestABatchDoesNotWaitForAnIDThatIsInProgress(t *testing.T) {
 	c := newCounter(t)
 
-	var (
-		forward, backward []string
-		batches           sync.WaitGroup
-	)
-
-	// Both batches queue behind this lock. If they went in their own order, each would by then have one that the other needs.
 	require.NoError(t, c.db.Tx(t.Context(), func(tx *postgres.Tx) error {
 		require.NoError(t, tx.Lock(t.Context(), method+"/flow/b"))
-
-		batches.Go(func() { forward = c.batch("a/x", "b/x", "c/x") })
-		batches.Go(func() { backward = c.batch("c/x", "b/x", "a/x") })
-
-		conn := postgrestest.Connect(t, c.url)
-
-		require.Eventually(t, func() bool {
-			var waiting int
-
-			err := conn.QueryRow(t.Context(),
-				`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`).Scan(&waiting)
-
-			return err == nil && waiting == 2
-		}, time.Minute, 5*time.Millisecond)
+		require.Equal(t, []string{"1", idempotency.ErrInProgress.Error(), "2"}, c.batch("a/x", "b/x", "c/x"))
 
 		return nil
 	}))
 
-	batches.Wait()
-	slices.Reverse(backward)
-
-	require.ElementsMatch(t, []string{"1", "2", "3"}, forward)
-	require.Equal(t, forward, backward)
+	require.Equal(t, []string{"2", "3", "1"}, c.batch("c/x", "b/x", "a/x"))
 }
 
 func TestTheStoredRow(t *testing.T) {

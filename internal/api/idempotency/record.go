@@ -1,8 +1,6 @@
 package idempotency
 
 import (
-	"slices"
-
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -14,8 +12,9 @@ import (
 )
 
 const (
-	// These are the locks of postgres.Tx.Lock, taken in the order of the array.
-	lockIDs = `SELECT pg_advisory_xact_lock(hashtextextended($1 || id, 0)) FROM unnest($2::text[]) wanted (id)`
+	// These are the locks of postgres.Tx.Lock. The second statement returns the ids that it could not lock.
+	lockIDs    = `SELECT pg_advisory_xact_lock(hashtextextended($1 || id, 0)) FROM unnest($2::text[]) wanted (id)`
+	tryLockIDs = `SELECT id FROM unnest($2::text[]) wanted (id) WHERE NOT pg_try_advisory_xact_lock(hashtextextended($1 || id, 0))`
 
 	// It probes the index once for each id. With = ANY, the planner may read all of a target's requests instead.
 	selectRecords = `
@@ -40,11 +39,13 @@ type records struct {
 	method, target string
 	byID           map[string]*record
 	added          []*record
+	// inProgress are the ids that another transaction has locked.
+	inProgress []string
 }
 
-// lockAndRead returns records that are filled in when the statements are sent. Those wait for any call in progress with
-// one of the ids, and there are none if all the ids are empty.
-func lockAndRead(method, target string, ids []string) (*records, *pgx.Batch) {
+// lockAndRead returns records that are filled in when the statements are sent. There are no statements if all the ids
+// are empty.
+func lockAndRead(method, target string, ids []string, wait bool) (*records, *pgx.Batch) {
 	known, statements := &records{method: method, target: target, byID: map[string]*record{}}, &pgx.Batch{}
 
 	ids = list.Filter(ids, func(id string) bool { return id != "" })
@@ -52,10 +53,14 @@ func lockAndRead(method, target string, ids []string) (*records, *pgx.Batch) {
 		return known, statements
 	}
 
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
+	ids = list.Distinct(ids)
 
-	statements.Queue(lockIDs, method+"/"+target+"/", ids)
+	if prefix := method + "/" + target + "/"; wait {
+		statements.Queue(lockIDs, prefix, ids)
+	} else {
+		postgres.CollectColumn(statements.Queue(tryLockIDs, prefix, ids), &known.inProgress)
+	}
+
 	statements.Queue(selectRecords, method, target, ids).Query(func(rows pgx.Rows) error {
 		return postgres.ScanEach(rows,
 			func(r *record) []any { return []any{&r.id, &r.request, &r.response} },
