@@ -51,18 +51,6 @@ const (
 	NotSent Outcome = "not_sent"
 )
 
-// Step is a stage of sending a mail, as a Cause names it.
-type Step string
-
-// The steps, in order. At StepEndOfBody the server may have the whole mail.
-const (
-	StepSender    Step = "MAIL"
-	StepRecipient Step = "RCPT"
-	StepData      Step = "DATA"
-	StepBody      Step = "the body"
-	StepEndOfBody Step = "the end of the body"
-)
-
 // Receipt is the result of one attempt.
 type Receipt struct {
 	Outcome Outcome
@@ -72,10 +60,4 @@ type Receipt struct {
 	// Cause says why a mail was not accepted, in words that are fit for a log: the step and the reply's codes,
 	// as in "the server answered RCPT with 452 4.2.2", and none of the server's text.
 	Cause string
-
-	// Step is where a mail that was not accepted stopped. It is empty if the mail never reached a server.
-	Step Step
-	// Code and EnhancedCode are those of the reply that stopped it, as in 550 and "5.1.1", if it had them.
-	Code         int
-	EnhancedCode string
 }

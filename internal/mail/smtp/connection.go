@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/wneessen/go-mail/smtp"
-
-	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 const (
@@ -37,25 +35,33 @@ func (c *connection) send(ctx context.Context, message encodedMessage) result {
 	defer func() { c.used, c.lastUsed = true, time.Now() }()
 
 	if err := c.client.Mail(message.from); err != nil {
-		return result{step: mail.StepSender, err: err}
+		return result{step: stepSender, err: err}
 	}
 
 	if err := c.client.Rcpt(message.to); err != nil {
-		return result{step: mail.StepRecipient, err: err}
+		return result{step: stepRecipient, err: err}
 	}
 
 	body, err := c.client.Data()
 	if err != nil {
-		return result{step: mail.StepData, err: err}
+		return result{step: stepData, err: err}
 	}
 
 	// The body must not be closed after a failed write, or the server would deliver half a mail.
 	if _, err := body.Write(message.content); err != nil {
-		return result{step: mail.StepBody, err: err}
+		return result{step: stepBody, err: err}
 	}
 
-	if err := body.Close(); err != nil {
-		return result{step: mail.StepEndOfBody, err: err}
+	// With the body out of the way, closing writes only the final dot, and so less can end as unknown.
+	if err := c.client.Text.W.Flush(); err != nil {
+		return result{step: stepBody, err: err}
+	}
+
+	err = body.Close()
+	if answer, _ := asReply(err); answer.code/100 == 2 {
+		return result{acceptance: answer} // go-mail takes only 250 for a success.
+	} else if err != nil {
+		return result{step: stepEndOfBody, err: err}
 	}
 
 	return result{acceptance: reply{code: codeOK, text: body.(*smtp.DataCloser).ServerResponse()}}

@@ -92,7 +92,7 @@ func TestTheServersTextStaysInTheReply(t *testing.T) {
 	server.OnRecipient(func(to string) error { return smtptest.Reply(550, "5.1.1", to+"\x00is\nunknown \xff") })
 	assert.Equal(t, mail.Receipt{
 		Outcome: rejected, Reply: "550 5.1.1 ayse@example.org is unknown \uFFFD", Cause: "the server answered RCPT with 550 5.1.1",
-		Step: mail.StepRecipient, Code: 550, EnhancedCode: "5.1.1",
+		Step: stepRecipient, Code: 550, EnhancedCode: "5.1.1",
 	}, send(t, session, testMessage()))
 
 	server.OnRecipient(func(string) error { return smtptest.Reply(450, "", "x"+strings.Repeat("ş", 5000)) })
@@ -185,11 +185,12 @@ func TestNothingIsWrittenPastTheDeadline(t *testing.T) {
 			require.Zero(t, server.Count())
 			require.Contains(t, receipt.Cause, "context deadline exceeded")
 
-			stops = append(stops, fmt.Sprintf("%s: %s", receipt.Step, receipt.Outcome))
+			step := strings.TrimPrefix(strings.TrimSuffix(receipt.Cause, "context deadline exceeded"), "the connection to the mail server failed at ")
+			stops = append(stops, step+string(receipt.Outcome))
 		}
 
 		assert.Equal(t, []string{
-			": not_sent", "MAIL: not_sent", "RCPT: not_sent", "DATA: not_sent", "the end of the body: unknown",
+			"not_sent", "MAIL: not_sent", "RCPT: not_sent", "DATA: not_sent", "the body: not_sent", "the end of the body: unknown",
 		}, stops)
 	})
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 const (
@@ -81,13 +79,13 @@ func (r reply) isNegative() bool {
 }
 
 // rejectsMailbox reports a final refusal of the recipient, as opposed to one that any recipient would have got.
-func (r reply) rejectsMailbox(step mail.Step) bool {
-	if r.code/100 != 5 || step == mail.StepSender {
+func (r reply) rejectsMailbox(step step) bool {
+	if r.code/100 != 5 || step == stepSender {
 		return false
 	}
 
 	enhanced := r.enhancedCode()
-	bare := enhanced == "" && step == mail.StepRecipient && (r.code == 550 || r.code == 551 || r.code == 553)
+	bare := enhanced == "" && step == stepRecipient && (r.code == 550 || r.code == 551 || r.code == 553)
 
 	return (bare || strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")) && !r.blamesSender()
 }

@@ -12,10 +12,22 @@ import (
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
+// step is a stage of sending a mail, as a Cause names it.
+type step string
+
+// The steps, in order. At stepEndOfBody the server may have the whole mail.
+const (
+	stepSender    step = "MAIL"
+	stepRecipient step = "RCPT"
+	stepData      step = "DATA"
+	stepBody      step = "the body"
+	stepEndOfBody step = "the end of the body"
+)
+
 // result is how an attempt to send a mail ended.
 type result struct {
 	// step is where err came.
-	step mail.Step
+	step step
 	err  error
 	// acceptance is the server's reply when err is nil.
 	acceptance reply
@@ -27,15 +39,14 @@ func (r result) receipt(ctx context.Context) mail.Receipt {
 	}
 
 	receipt := notSent(stepError(ctx, r.step, r.err))
-	receipt.Step = r.step
 
 	answer, answered := asReply(r.err)
 	if answered {
-		receipt.Reply, receipt.Code, receipt.EnhancedCode = answer.String(), answer.code, answer.enhancedCode()
+		receipt.Reply = answer.String()
 	}
 
 	switch {
-	case r.step == mail.StepEndOfBody && !answer.isNegative():
+	case r.step == stepEndOfBody && !answer.isNegative():
 		receipt.Outcome = mail.Unanswered
 	case answer.rejectsMailbox(r.step):
 		receipt.Outcome = mail.Rejected
@@ -48,7 +59,7 @@ func (r result) receipt(ctx context.Context) mail.Receipt {
 func (r result) leavesConnectionUsable() bool {
 	answer, _ := asReply(r.err)
 
-	return r.err == nil || r.step != mail.StepSender && answer.isNegative() && answer.code != codeClosing
+	return r.err == nil || r.step != stepSender && answer.isNegative() && answer.code != codeClosing
 }
 
 func notSent(err error) mail.Receipt {
@@ -56,7 +67,7 @@ func notSent(err error) mail.Receipt {
 }
 
 // stepError says what went wrong at a step, in words that are fit for a log.
-func stepError(ctx context.Context, step mail.Step, err error) error {
+func stepError(ctx context.Context, step step, err error) error {
 	if answer, answered := asReply(err); answered {
 		return fmt.Errorf("the server answered %s with %s", step, answer.codes())
 	}

@@ -66,6 +66,7 @@ func TestServersThatBreakTheProtocol(t *testing.T) {
 	}{
 		"hangs up after accepting":     {[]string{okay, okay, goAhead, okay}, accepted},
 		"says goodbye after accepting": {[]string{okay, okay, goAhead, okay + "421 bye\r\n"}, accepted},
+		"accepts with another code":    {[]string{okay, okay, goAhead, "251 forwarding\r\n"}, accepted},
 		"will forward":                 {[]string{okay, "251 forwarding\r\n", goAhead, okay}, accepted},
 		"sends no code after the body": {[]string{okay, okay, goAhead, "s3cret\r\n"}, unanswered},
 		"asks for more after the body": {[]string{okay, okay, goAhead, goAhead}, unanswered},

@@ -61,7 +61,7 @@ func (s *session) Send(ctx context.Context, message mail.Message) mail.Receipt {
 
 		// A server may reveal its limit of mails per connection only at the next MAIL. No recipient has been named
 		// by then, so starting over is still the one try; and it happens once, as the next connection is new.
-		if result.step != mail.StepSender || !reused {
+		if result.step != stepSender || !reused {
 			return result.receipt(ctx)
 		}
 	}
