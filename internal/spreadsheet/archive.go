@@ -2,6 +2,7 @@ package spreadsheet
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"errors"
 	"path"
@@ -67,14 +68,6 @@ func (a *archive) read(name string) (part, error) {
 		return part{}, partError(missingPart, name)
 	}
 
-	// archive/zip enforces the stated sizes. Parts may overlap, so their packed sizes count too.
-	size := max(file.UncompressedSize64, file.CompressedSize64)
-	if size > a.remaining {
-		return part{}, newFileError(unpacksTooLarge)
-	}
-
-	a.remaining -= size
-
 	reader, err := file.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
 		return part{}, partError(unknownCompression, name)
@@ -83,8 +76,22 @@ func (a *archive) read(name string) (part, error) {
 	}
 	defer reader.Close()
 
+	// archive/zip enforces the stated sizes. Parts may overlap, so their packed sizes count too.
+	size, buffered := max(file.UncompressedSize64, file.CompressedSize64), bufio.NewReader(reader)
+
+	// Two bytes of UTF-16 may become three. No XML in UTF-8 starts with a byte of its byte order mark.
+	if start, _ := buffered.Peek(1); len(start) > 0 && start[0] >= 0xFE && size <= a.remaining {
+		size += size / 2
+	}
+
+	if size > a.remaining {
+		return part{}, newFileError(unpacksTooLarge)
+	}
+
+	a.remaining -= size
+
 	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := content.ReadFrom(transform.NewReader(reader, unicode.BOMOverride(transform.Nop))); err != nil {
+	if _, err := content.ReadFrom(transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))); err != nil {
 		return part{}, newFileError(damaged)
 	}
 

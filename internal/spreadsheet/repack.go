@@ -15,7 +15,7 @@ import (
 )
 
 // emptyStyle matches a cell with s="". That means the default style, but excelize drops the cell's value.
-var emptyStyle = regexp.MustCompile(`(<(?:\w+:)?c(?:\s[^<>]*?)?)\ss=""`)
+var emptyStyle = regexp.MustCompile(`<(?:\w+:)?c(?:\s[^<>]*?)?\ss=""`)
 
 // repacker copies checked parts to a new archive, in UTF-8 and under the names that excelize expects. Pictures, pivot
 // caches and sheets that are not wanted stay behind, since excelize would keep them all in memory.
@@ -77,7 +77,7 @@ func (r *repacker) copySheet(ctx context.Context, name, newName string) (*sheetI
 	}
 
 	if bytes.Contains(source.content, []byte(`s=""`)) {
-		source.content = emptyStyle.ReplaceAll(source.content, []byte("$1"))
+		blankEmptyStyles(source.content)
 	}
 
 	info, err := r.prescan.scanSheet(ctx, source)
@@ -86,6 +86,14 @@ func (r *repacker) copySheet(ctx context.Context, name, newName string) (*sheetI
 	}
 
 	return info, r.write(newName, source.content)
+}
+
+// blankEmptyStyles works in place, since a copy of a large sheet would double the memory.
+func blankEmptyStyles(sheet []byte) {
+	for match := emptyStyle.FindIndex(sheet); match != nil; match = emptyStyle.FindIndex(sheet) {
+		copy(sheet[match[1]-len(`s=""`):], "    ")
+		sheet = sheet[match[1]:]
+	}
 }
 
 // writeManifest writes the three parts by which excelize finds the sheets.
