@@ -42,7 +42,12 @@ linters:
             - "**/internal/mail/*.go"
             - "!$test"
           allow:
-            - github.com/dakik-dev/dakik/gen
+            - github.com/dakik-dev/dakik/gen/dakik/admin/v1$
+            - github.com/dakik-dev/dakik/gen/dakik/api/v1$
+            - github.com/dakik-dev/dakik/gen/dakik/automation/v1$
+            - github.com/dakik-dev/dakik/gen/dakik/command/v1$
+            - github.com/dakik-dev/dakik/gen/dakik/notification/v1$
+            - github.com/dakik-dev/dakik/gen/dakik/workflow/v1$
             - github.com/dakik-dev/dakik/internal/api/apierror
             - github.com/dakik-dev/dakik/internal/api/convert
             - github.com/dakik-dev/dakik/internal/api/fieldmask
@@ -86,9 +91,9 @@ linters:
             - { pkg: github.com/dakik-dev/dakik/scheduler, desc: app hands the loops and duties to the scheduler }
             - { pkg: github.com/dakik-dev/dakik/internal/app, desc: imports run from the command line downwards }
             - { pkg: github.com/dakik-dev/dakik/internal/cli, desc: imports run from the command line downwards }
-            - { pkg: github.com/dakik-dev/dakik/internal/broker/, desc: only app knows an adapter }
-            - { pkg: github.com/dakik-dev/dakik/internal/mail/smtp, desc: only app knows an adapter }
-            - { pkg: github.com/dakik-dev/dakik/internal/notification/staff, desc: only app knows an adapter }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker/, desc: only app and the serve command know an adapter }
+            - { pkg: github.com/dakik-dev/dakik/internal/mail/smtp, desc: only app and the serve command know an adapter }
+            - { pkg: github.com/dakik-dev/dakik/internal/notification/staff, desc: only app and the serve command know an adapter }
         # A domain declares an interface for what it needs of another.
         automation:
           files:
@@ -138,14 +143,26 @@ linters:
             - { pkg: github.com/dakik-dev/dakik/internal/notification, desc: what the domains share knows none of them }
             - { pkg: github.com/dakik-dev/dakik/internal/workflow, desc: what the domains share knows none of them }
             - { pkg: github.com/dakik-dev/dakik/internal/broker, desc: what the domains share knows none of them }
-        server:
+        app:
           files:
-            - "**/server/**"
             - "**/internal/app/**"
             - "!$test"
           deny:
             - { pkg: github.com/dakik-dev/dakik/internal/cli, desc: imports run from the command line downwards }
             - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the command line downwards }
+        server:
+          files:
+            - "**/server/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/dakik-dev/dakik/client, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/app, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/cli, desc: imports run from the command line downwards }
+            - { pkg: github.com/dakik-dev/dakik/internal/automation/, desc: the server calls a service and nothing beneath it }
+            - { pkg: github.com/dakik-dev/dakik/internal/broker/, desc: the server calls a service and nothing beneath it }
+            - { pkg: github.com/dakik-dev/dakik/internal/mail/, desc: the server calls a service and nothing beneath it }
+            - { pkg: github.com/dakik-dev/dakik/internal/notification/, desc: the server calls a service and nothing beneath it }
+            - { pkg: github.com/dakik-dev/dakik/internal/workflow/, desc: the server calls a service and nothing beneath it }
         # Only servercmd touches a database. The other commands are clients of the API.
         remote-commands:
           list-mode: lax
@@ -166,6 +183,7 @@ linters:
             - github.com/dakik-dev/dakik/internal/spreadsheet
           deny:
             - { pkg: github.com/dakik-dev/dakik/, desc: this command only calls a server }
+            - { pkg: github.com/dakik-dev/dakik/internal/cli/servercmd, desc: this command only calls a server }
             - { pkg: entgo.io, desc: this command only calls a server }
             - { pkg: github.com/jackc, desc: this command only calls a server }
         # These use what any program could.

@@ -125,7 +125,7 @@ func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {
 		address := postgrestest.URL(t)
 		db, terms := postgrestest.Open(t, address), make(chan context.Context, 1)
 
-		handOut := func(term context.Context) error {
+		reportTerm := func(term context.Context) error {
 			select {
 			case terms <- context.WithoutCancel(term):
 			default:
@@ -134,10 +134,10 @@ func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {
 			return term.Err()
 		}
 
-		config := scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: handOut}}}
+		config := scheduler.Config{Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: reportTerm}}}
 		if !asDuty {
 			config = scheduler.Config{Loops: []scheduler.Loop{{Pass: func(term context.Context) (time.Time, error) {
-				return time.Time{}, handOut(term)
+				return time.Time{}, reportTerm(term)
 			}}}}
 		}
 

@@ -48,11 +48,11 @@ func owed(
 
 	for _, step := range workflow.GetSteps() {
 		done := succeeded(execution) || slices.ContainsFunc(attempts[step.GetName()], wentWell)
-		doubtful := slices.ContainsFunc(attempts[step.GetName()], func(attempt *workflowv1.Transition) bool {
+		outcomeUnknown := slices.ContainsFunc(attempts[step.GetName()], func(attempt *workflowv1.Transition) bool {
 			return attempt.GetError().GetCode() == "TIMEOUT" || slices.ContainsFunc(runs[attempt.GetRunId()], (*automationv1.Run).GetOutcomeUnknown)
 		})
 
-		if (done || doubtful) && step.GetCompensate() != nil && !succeeded(execution) {
+		if (done || outcomeUnknown) && step.GetCompensate() != nil && !succeeded(execution) {
 			undos = slices.Insert(undos, 0, label(step.GetName(), true))
 		}
 

@@ -33,5 +33,4 @@ func TestAuditCountsAnUpload(t *testing.T) {
 	s.mustRun("notification roster import ../../docs/samples/roster.csv")
 	s.mustRun("notification blocklist import ../../docs/samples/blocklist.csv")
 	require.Regexp(t, `ImportBlocklist .* added_count=2\n.*ImportRoster .* people_count=3\n`, s.mustRun("audit").stdout)
-
 }

@@ -24,11 +24,11 @@ type Progress struct {
 	RunID    int64           `json:"run_id,omitempty"`
 	Stopping bool            `json:"stopping,omitempty"`
 
-	// StoppedAt is the step at which the execution stopped going forward.
-	StoppedAt int      `json:"turned_at,omitempty"`
-	Cancelled bool     `json:"cancelled,omitempty"`
-	Error     *Failure `json:"error,omitempty"`
-	UndoError *Failure `json:"undo_error,omitempty"`
+	// StoppedStep is the step at which the execution stopped going forward.
+	StoppedStep int      `json:"turned_at,omitempty"`
+	Cancelled   bool     `json:"cancelled,omitempty"`
+	Error       *Failure `json:"error,omitempty"`
+	UndoError   *Failure `json:"undo_error,omitempty"`
 
 	Signals     []Signal `json:"signals,omitempty"`
 	Transitions int32    `json:"transitions,omitempty"`

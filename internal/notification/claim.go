@@ -32,7 +32,7 @@ type claimable interface {
 	// claim commits that the mail is this replica's to send until then, and returns it, or nil if it is not to be sent.
 	claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*mail.Message, error)
 	// record ends the claim. Calling it twice is harmless.
-	record(ctx context.Context, db *postgres.DB, outcome store.Outcome) error
+	record(ctx context.Context, db *postgres.DB, outcome store.Result) error
 }
 
 // sendClaimed commits a claim, sends the mail, and records what became of it. With no claim, the receipt is zero.
@@ -78,7 +78,7 @@ func (s *Service) recordOutcome(ctx context.Context, item claimable, receipt mai
 	ctx, cancel := context.WithTimeout(ctx, max(s.setup.SendTimeout, time.Minute))
 	defer cancel()
 
-	outcome := store.Outcome{Status: statusAfter[receipt.Outcome], Reply: mail.OneLine(receipt.Reply, maxReplyLength), At: s.now()}
+	outcome := store.Result{Status: statusAfter[receipt.Outcome], Reply: mail.OneLine(receipt.Reply, maxReplyLength), At: s.now()}
 
 	for {
 		err := item.record(ctx, s.db, outcome)

@@ -29,7 +29,7 @@ func (s *Service) Duties() []Duty {
 		{"deliver", tickTopic, s.deliver},
 		{"cancel", tickTopic, s.cancelPast},
 		{"forget", tickTopic, s.purgeRecipients},
-		{announceDuty, noticeTopic, s.announce},
+		{announceDuty, noticeTopic, s.sendNotices},
 	}
 
 	for i, duty := range duties {

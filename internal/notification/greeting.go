@@ -61,6 +61,6 @@ func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until t
 	return nil, errSwitchedOff
 }
 
-func (c *greetingClaim) record(ctx context.Context, db *postgres.DB, outcome store.Outcome) error {
+func (c *greetingClaim) record(ctx context.Context, db *postgres.DB, outcome store.Result) error {
 	return store.RecordGreetingOutcome(ctx, db, c.recipientID, c.attempt, outcome)
 }

@@ -28,8 +28,8 @@ func queueNotices(ctx context.Context, tx *postgres.Tx, news column.News, now ti
 	}).Exec(ctx)
 }
 
-// announce is the duty that sends the queued notices, to each approver in order.
-func (s *Service) announce(ctx context.Context) error {
+// sendNotices is the duty that sends the queued notices, to each approver in order.
+func (s *Service) sendNotices(ctx context.Context) error {
 	current, err := s.loadSettings(ctx, s.db.Client)
 	if err != nil || !current.Enabled {
 		return err
@@ -113,6 +113,6 @@ func (c noticeClaim) claimIn(ctx context.Context, tx *postgres.Tx) (*mail.Messag
 	return new(c.service.newMessage(mails.Alert(alert, failing), to)), err
 }
 
-func (c noticeClaim) record(ctx context.Context, db *postgres.DB, outcome store.Outcome) error {
+func (c noticeClaim) record(ctx context.Context, db *postgres.DB, outcome store.Result) error {
 	return store.RecordNoticeOutcome(ctx, db, c.row.ID, outcome)
 }

@@ -22,43 +22,53 @@ func TestCatchUp(t *testing.T) {
 		want    schedule.CatchUp
 	}{
 		"nothing is due yet": {
-			schedule.Progress{NextAt: hour(6)}, hour(6).Add(-time.Microsecond), 1,
+			schedule.Progress{NextAt: hour(6)},
+			hour(6).Add(-time.Microsecond), 1,
 			schedule.CatchUp{Next: hour(6)},
 		},
 		"on time": {
-			schedule.Progress{NextAt: hour(6), LastFiredAt: hour(5)}, hour(6), 1,
+			schedule.Progress{NextAt: hour(6), LastFiredAt: hour(5)},
+			hour(6), 1,
 			schedule.CatchUp{Due: []time.Time{hour(6)}, Next: hour(7)},
 		},
 		"the newest is due and the older are missed": {
-			schedule.Progress{NextAt: hour(6)}, hour(9), 1,
+			schedule.Progress{NextAt: hour(6)},
+			hour(9), 1,
 			schedule.CatchUp{Due: []time.Time{hour(9)}, Missed: 3, FirstMissed: hour(6), Next: hour(10)},
 		},
 		"a backlog that is just full": {
-			schedule.Progress{NextAt: hour(6)}, hour(8), 3,
+			schedule.Progress{NextAt: hour(6)},
+			hour(8), 3,
 			schedule.CatchUp{Due: []time.Time{hour(6), hour(7), hour(8)}, Next: hour(9)},
 		},
 		"a backlog that overflows": {
-			schedule.Progress{NextAt: hour(6)}, hour(8), 2,
+			schedule.Progress{NextAt: hour(6)},
+			hour(8), 2,
 			schedule.CatchUp{Due: []time.Time{hour(7), hour(8)}, Missed: 1, FirstMissed: hour(6), Next: hour(9)},
 		},
 		"no backlog": {
-			schedule.Progress{NextAt: hour(6)}, hour(8), 0,
+			schedule.Progress{NextAt: hour(6)},
+			hour(8), 0,
 			schedule.CatchUp{Missed: 3, FirstMissed: hour(6), Next: hour(9)},
 		},
 		"the schedule has ended meanwhile": {
-			schedule.Progress{NextAt: hour(19)}, hour(23), 1,
+			schedule.Progress{NextAt: hour(19)},
+			hour(23), 1,
 			schedule.CatchUp{Due: []time.Time{hour(20)}, Missed: 1, FirstMissed: hour(19)},
 		},
 		"a stored time that the schedule no longer has": {
-			schedule.Progress{NextAt: hour(6).Add(time.Minute)}, hour(6).Add(time.Minute), 1,
+			schedule.Progress{NextAt: hour(6).Add(time.Minute)},
+			hour(6).Add(time.Minute), 1,
 			schedule.CatchUp{Due: []time.Time{hour(6).Add(time.Minute)}, Next: hour(7)},
 		},
 		"some have fired before": {
-			schedule.Progress{NextAt: hour(6), LastFiredAt: hour(7)}, hour(8), 1,
+			schedule.Progress{NextAt: hour(6), LastFiredAt: hour(7)},
+			hour(8), 1,
 			schedule.CatchUp{Due: []time.Time{hour(8)}, Repeats: 2, Next: hour(9)},
 		},
 		"later ones have fired before, too": {
-			schedule.Progress{NextAt: hour(6), LastFiredAt: hour(8)}, hour(6), 1,
+			schedule.Progress{NextAt: hour(6), LastFiredAt: hour(8)},
+			hour(6), 1,
 			schedule.CatchUp{Repeats: 3, Next: hour(9)},
 		},
 	} {

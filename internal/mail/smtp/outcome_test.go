@@ -92,7 +92,6 @@ func TestTheServersTextStaysInTheReply(t *testing.T) {
 	server.OnRecipient(func(to string) error { return smtptest.Reply(550, "5.1.1", to+"\x00is\nunknown \xff") })
 	assert.Equal(t, mail.Receipt{
 		Outcome: rejected, Reply: "550 5.1.1 ayse@example.org is unknown \uFFFD", Cause: "the server answered RCPT with 550 5.1.1",
-		Step: stepRecipient, Code: 550, EnhancedCode: "5.1.1",
 	}, send(t, session, testMessage()))
 
 	server.OnRecipient(func(string) error { return smtptest.Reply(450, "", "x"+strings.Repeat("ş", 5000)) })

@@ -35,7 +35,7 @@ const (
 const (
 	// Manual is an approver's decision, by ExcludeRecipients.
 	Manual Reason = "manual"
-	// DryRun is decided by ForDay, before each delivery.
+	// DryRun is decided by WholeDay, before each delivery.
 	DryRun Reason = "dry_run"
 )
 
@@ -92,12 +92,8 @@ func (r Rules) ForAddress(address string) Reason {
 	}
 }
 
-// ForDay returns the reason that excludes all of a day's pending people. A day that was prepared in a dry run is never
-// mailed for real, since no approver was really asked.
-func ForDay(preparedInDryRun, sendsRealMail bool) Reason {
-	if preparedInDryRun && sendsRealMail {
-		return DryRun
-	}
-
-	return None
+// WholeDay reports whether all of a day's pending people are excluded, as DryRun. A day that was prepared in a dry run
+// is never mailed for real, since no approver was really asked.
+func WholeDay(preparedInDryRun, sendsRealMail bool) bool {
+	return preparedInDryRun && sendsRealMail
 }

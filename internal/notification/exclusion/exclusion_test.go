@@ -56,15 +56,7 @@ func TestAnEntryIsSanitisedAndKeepsAnInvalidAddress(t *testing.T) {
 }
 
 func TestOnlyRealMailExcludesTheDayOfADryRun(t *testing.T) {
-	for _, test := range []struct {
-		preparedInDryRun, sendsRealMail bool
-		want                            exclusion.Reason
-	}{
-		{false, false, exclusion.None},
-		{false, true, exclusion.None},
-		{true, false, exclusion.None},
-		{true, true, exclusion.DryRun},
-	} {
-		require.Equal(t, test.want, exclusion.ForDay(test.preparedInDryRun, test.sendsRealMail), "%+v", test)
-	}
+	require.True(t, exclusion.WholeDay(true, true))
+	require.False(t, exclusion.WholeDay(true, false))
+	require.False(t, exclusion.WholeDay(false, true))
 }

@@ -61,8 +61,8 @@ func ExcludeIfBlocked(ctx context.Context, db *postgres.DB, recipientID int64) (
 	return enabled, err
 }
 
-// Outcome is what became of a claimed mail.
-type Outcome struct {
+// Result is what became of a claimed mail.
+type Result struct {
 	Status recipient.Status
 	Reply  string
 	At     time.Time
@@ -72,7 +72,7 @@ type Outcome struct {
 //
 // A final answer counts even after the claim has run out, and an acceptance also cancels a resend that has not begun.
 // A late failure does not count, since it would resend by itself.
-func RecordGreetingOutcome(ctx context.Context, db *postgres.DB, recipientID int64, attempt int32, outcome Outcome) error {
+func RecordGreetingOutcome(ctx context.Context, db *postgres.DB, recipientID int64, attempt int32, outcome Result) error {
 	const statement = `
 		UPDATE notification_recipients
 		SET status = CASE WHEN last_chance AND $3::text = 'pending' THEN 'excluded' ELSE $3 END,
@@ -88,7 +88,7 @@ func RecordGreetingOutcome(ctx context.Context, db *postgres.DB, recipientID int
 }
 
 // RecordNoticeOutcome ends the claim on a notice, which keeps only the status. It is not fenced, and may be repeated.
-func RecordNoticeOutcome(ctx context.Context, db *postgres.DB, noticeID int64, outcome Outcome) error {
+func RecordNoticeOutcome(ctx context.Context, db *postgres.DB, noticeID int64, outcome Result) error {
 	batch := postgres.IndexedBatch()
 	batch.Queue(`UPDATE notification_notices SET status = $2 WHERE id = $1 AND status = 'sending'`, noticeID, string(outcome.Status))
 

@@ -29,13 +29,13 @@ func (e *Execution) Cancel() error {
 		e.fail(column.Failure{Code: codeCancelled, Message: "the execution was cancelled", Permanent: true}, false)
 	case column.Operator:
 		e.IdleSince = e.Now
-		e.undoFromStoppedStep()
+		e.startUndo()
 	default:
 		if e.stepIsRunning() {
 			e.stepState().Status = column.StepCancelled
 		}
 
-		e.startUndo(nil)
+		e.stopForward(nil)
 	}
 
 	return nil

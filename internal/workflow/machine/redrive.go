@@ -77,7 +77,7 @@ func (e *Execution) redriveFrom() int {
 		}
 	}
 
-	return e.StoppedAt
+	return e.StoppedStep
 }
 
 // ReusableWork is the work of the steps that a redrive would not repeat.

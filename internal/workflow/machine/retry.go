@@ -18,9 +18,9 @@ func (e *Execution) retryOrGiveUp(failed *Transition) {
 		e.undoFailed(failed.Error)
 	case e.Cancelled:
 		e.stepState().Status = column.StepCancelled
-		e.startUndo(nil)
+		e.stopForward(nil)
 	default:
 		e.stepState().Status = column.StepFailed
-		e.startUndo(failed.Error)
+		e.stopForward(failed.Error)
 	}
 }

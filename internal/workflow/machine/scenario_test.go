@@ -107,23 +107,21 @@ func play(t *testing.T, workflow, events string) *Execution {
 
 // eventHandlers take what follows a colon, as in "fail:BUSY". A result leases its task first, if it must.
 var eventHandlers = map[string]func(e *Execution, argument string) error{
-	"poll": func(e *Execution, _ string) error { e.LeaseTask(); return nil },
+	"poll": neverFails(func(e *Execution) { e.LeaseTask() }),
 	"ok": func(e *Execution, output string) error {
 		return report(e, Result{Output: json.RawMessage(cmp.Or(output, "{}"))})
 	},
 	"fail": func(e *Execution, code string) error {
 		return report(e, Result{Failure: &column.Failure{Code: code, Permanent: code == "FATAL"}})
 	},
-	"heartbeat": func(e *Execution, _ string) error { e.Heartbeat(e.Transitions); return nil },
+	"heartbeat": neverFails(func(e *Execution) { e.Heartbeat(e.Transitions) }),
 
-	"send": func(e *Execution, _ string) error {
+	"send": neverFails(func(e *Execution) {
 		if request := e.RenderCommand(); request != nil {
 			e.CommandSent(request, 88)
 		}
-
-		return nil
-	},
-	"invalid": func(e *Execution, _ string) error { e.CommandRejected(errors.New("no such type")); return nil },
+	}),
+	"invalid": neverFails(func(e *Execution) { e.CommandRejected(errors.New("no such type")) }),
 	"ack": func(e *Execution, _ string) error {
 		return endRun(e, &automationv1.Run{Status: automationv1.RunStatus_RUN_STATUS_ACKED})
 	},
@@ -134,12 +132,20 @@ var eventHandlers = map[string]func(e *Execution, argument string) error{
 	"signal": func(e *Execution, name string) error { return e.Signal(column.Signal{Name: name}) },
 	"reject": func(e *Execution, name string) error { return e.Signal(column.Signal{Name: name, Reject: true}) },
 
-	"pause":     func(e *Execution, _ string) error { e.Paused = true; return nil },
-	"resume":    func(e *Execution, _ string) error { e.Paused = false; e.FireTimer(); return nil },
+	"pause":     neverFails(func(e *Execution) { e.Paused = true }),
+	"resume":    neverFails(func(e *Execution) { e.Paused = false; e.FireTimer() }),
 	"cancel":    func(e *Execution, _ string) error { return e.Cancel() },
 	"redrive":   func(e *Execution, _ string) error { return e.Redrive(false) },
 	"skip-undo": func(e *Execution, _ string) error { return e.Redrive(true) },
-	"write-off": func(e *Execution, _ string) error { e.WriteOff(); return nil },
+	"write-off": neverFails(func(e *Execution) { e.WriteOff() }),
+}
+
+func neverFails(act func(*Execution)) func(*Execution, string) error {
+	return func(e *Execution, _ string) error {
+		act(e)
+
+		return nil
+	}
 }
 
 func report(e *Execution, result Result) error {

@@ -41,7 +41,7 @@ func (e *Execution) stepSucceeded(output json.RawMessage, work time.Duration) {
 	e.setOutput(e.step().Name, output)
 
 	if e.Cancelled {
-		e.startUndo(nil)
+		e.stopForward(nil)
 	} else {
 		e.Step++
 		e.runNext()
@@ -51,7 +51,7 @@ func (e *Execution) stepSucceeded(output json.RawMessage, work time.Duration) {
 // finish follows the last step.
 func (e *Execution) finish() {
 	if err := e.decideRepeat(); err != nil {
-		e.startUndo(&column.Failure{Code: codeExpressionFailed, Message: truncateMessage("repeat_while: " + err.Error()), Permanent: true})
+		e.stopForward(&column.Failure{Code: codeExpressionFailed, Message: truncateMessage("repeat_while: " + err.Error()), Permanent: true})
 	} else {
 		e.end(StatusSucceeded)
 	}

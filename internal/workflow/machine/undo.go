@@ -17,21 +17,21 @@ func (e *Execution) Undoing() bool {
 	return e.Status == StatusUndoing || e.Status == StatusUndoFailed
 }
 
-// startUndo stops going forward, for a failure or, with nil, for a cancel.
-func (e *Execution) startUndo(failure *column.Failure) {
-	e.StoppedAt, e.Error = e.Step, failure
+// stopForward is for a failure or, with nil, for a cancel.
+func (e *Execution) stopForward(failure *column.Failure) {
+	e.StoppedStep, e.Error = e.Step, failure
 
 	if failure != nil && e.Definition.Source.GetHoldOnFailure() {
 		e.awaitOperator(StatusHeld)
 	} else {
-		e.undoFromStoppedStep()
+		e.startUndo()
 	}
 }
 
-// undoFromStoppedStep drops the signals that were kept, so that a stale approval cannot end a wait after a redrive.
-func (e *Execution) undoFromStoppedStep() {
+// startUndo drops the signals that were kept, so that a stale approval cannot end a wait after a redrive.
+func (e *Execution) startUndo() {
 	e.Signals = nil
-	e.Status, e.Step = StatusUndoing, min(e.StoppedAt, len(e.Steps)-1)
+	e.Status, e.Step = StatusUndoing, min(e.StoppedStep, len(e.Steps)-1)
 	e.undoNext()
 }
 
@@ -45,7 +45,7 @@ func (e *Execution) undoNext() {
 		}
 	}
 
-	if e.Step = e.StoppedAt; e.Cancelled {
+	if e.Step = e.StoppedStep; e.Cancelled {
 		e.end(StatusCancelled)
 	} else {
 		e.end(StatusFailed)

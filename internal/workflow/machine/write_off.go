@@ -28,7 +28,7 @@ func (e *Execution) WriteOff() bool {
 		}
 
 		if !e.Cancelled {
-			state.Status, e.StoppedAt, e.Error = column.StepFailed, e.Step, e.writeOffFailure()
+			state.Status, e.StoppedStep, e.Error = column.StepFailed, e.Step, e.writeOffFailure()
 			e.awaitOperator(StatusHeld)
 
 			return true
@@ -37,7 +37,7 @@ func (e *Execution) WriteOff() bool {
 		// It was only waiting for its attempt to end, and no redrive may take it forward again.
 		state.Status = column.StepCancelled
 
-		if e.startUndo(nil); !e.Undoing() {
+		if e.stopForward(nil); !e.Undoing() {
 			return false
 		}
 	}

@@ -1,4 +1,4 @@
-// Package store keeps workflows and their executions in PostgreSQL. It has all of the domain's SQL and locks.
+// Package store keeps workflows and their executions in PostgreSQL. It has the domain's hand-written SQL and locks.
 //
 //   - An execution is one row. A transaction locks some rows (batch.go), and writes what the machine made of them with
 //     the same few statements for one execution as for a thousand (save.go).
