@@ -136,9 +136,9 @@ func TestANewCommandLeavesTheOlderRunsOfItsQueueUnchanged(t *testing.T) {
 	f := newFixture(t)
 	f.occupy()
 
-	older := f.send()
+	older := f.send(restart)
 	f.none(3 * time.Second)
-	f.send()
+	f.send(restart)
 	f.none(0)
 
 	require.Equal(t, older.GetUpdatedAt().AsTime(), f.run(older.GetId()).GetUpdatedAt().AsTime())
