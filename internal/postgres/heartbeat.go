@@ -35,11 +35,11 @@ func (tx *Tx) startHeartbeat(ctx context.Context, maxCompute time.Duration) (sto
 		defer beating.Done()
 
 		for statements, since := int64(-1), time.Now(); alive.Err() == nil; sleep.For(alive, heartbeatInterval) {
-			if count := tx.statements.Load(); count != statements || tx.slow.Load() {
+			if count := tx.statements.Load(); count != statements {
 				statements, since = count, time.Now()
 			}
 
-			if time.Since(since) > maxCompute {
+			if time.Since(since) > maxCompute && !tx.slow.Load() {
 				continue
 			}
 
@@ -87,6 +87,7 @@ func (tx *Tx) RunSlow(ctx context.Context, work func(context.Context) error) err
 
 	tx.slow.Store(true)
 	defer tx.slow.Store(false)
+	defer tx.statements.Add(1)
 
 	working, stop := context.WithCancel(ctx)
 	defer stop()

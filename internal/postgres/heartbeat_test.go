@@ -12,24 +12,51 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
-func TestATransactionThatSendsNothingOutlastsTheIdleTimeout(t *testing.T) {
+// outlastIdleTimeout returns once the database has ended a transaction that began now and had no heartbeat.
+func outlastIdleTimeout(t *testing.T, db *postgres.DB) error {
+	t.Helper()
+
+	return db.Session(t.Context(), func(frozen *pgx.Conn) error {
+		_, err := frozen.Exec(t.Context(), "BEGIN")
+		require.NoError(t, err)
+		require.ErrorContains(t, frozen.PgConn().WaitForNotification(t.Context()), "25P03")
+
+		return nil
+	})
+}
+
+func TestOnlyAStuckTransactionIsLostToTheIdleTimeout(t *testing.T) {
 	t.Parallel()
 
-	db := postgrestest.Open(t, postgrestest.URL(t))
+	for name, test := range map[string]struct {
+		maxCompute time.Duration
+		// between is what the transaction does after each of three waits of 2 s.
+		between string
+		lost    bool
+	}{
+		"computes within the limit":          {maxCompute: time.Minute},
+		"sends a statement within the limit": {maxCompute: 2 * time.Second, between: "SELECT 1"},
+		"sends nothing past the limit":       {maxCompute: time.Millisecond, lost: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 
-	require.NoError(t, db.Tx(t.Context(), func(tx *postgres.Tx) error {
-		require.NoError(t, tx.EventLog.Update().SetHead(7).Exec(t.Context()))
+			db := postgrestest.Open(t, postgrestest.URL(t))
+			db.SetMaxCompute(test.maxCompute)
 
-		// This one begins later and has no heartbeat, so its end shows that the timeout has passed for both.
-		return db.Session(t.Context(), func(frozen *pgx.Conn) error {
-			_, err := frozen.Exec(t.Context(), "BEGIN")
-			require.NoError(t, err)
-			require.ErrorContains(t, frozen.PgConn().WaitForNotification(t.Context()), "25P03")
+			err := db.Tx(t.Context(), func(tx *postgres.Tx) (err error) {
+				for range 3 {
+					if err = outlastIdleTimeout(t, db); test.between != "" {
+						_, err = tx.Exec(t.Context(), test.between)
+					}
+				}
 
-			return nil
+				return err
+			})
+			require.Equal(t, test.lost, err != nil, err)
+			require.Equal(t, test.lost, postgres.Unavailable(err), err)
 		})
-	}))
-	require.EqualValues(t, 7, db.EventLog.Query().OnlyX(t.Context()).Head)
+	}
 }
 
 func TestSlowWorkStopsWhenItsTransactionIsLost(t *testing.T) {
@@ -37,6 +64,9 @@ func TestSlowWorkStopsWhenItsTransactionIsLost(t *testing.T) {
 
 	address := postgrestest.URL(t)
 	db, operator := postgrestest.Open(t, address), postgrestest.Connect(t, address)
+
+	// Only the heartbeat notices the loss, so this also shows that slow work is not taken for stuck.
+	db.SetMaxCompute(-1)
 
 	for name, finish := range map[string]func(error) error{
 		"reports the loss": func(err error) error { return err },
@@ -55,19 +85,4 @@ func TestSlowWorkStopsWhenItsTransactionIsLost(t *testing.T) {
 		})
 		require.True(t, postgres.Unavailable(err), "%s: %v", name, err)
 	}
-}
-
-func TestAStuckTransactionLosesItsLocks(t *testing.T) {
-	t.Parallel()
-
-	address := postgrestest.URL(t)
-	db, other := postgrestest.Open(t, address), postgrestest.Open(t, address)
-	db.SetMaxCompute(time.Second)
-
-	err := db.Tx(t.Context(), func(stuck *postgres.Tx) error {
-		require.NoError(t, stuck.Lock(t.Context(), "shard"))
-
-		return other.Tx(t.Context(), func(tx *postgres.Tx) error { return tx.Lock(t.Context(), "shard") })
-	})
-	require.True(t, postgres.Unavailable(err), err)
 }

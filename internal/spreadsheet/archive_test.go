@@ -37,8 +37,8 @@ func TestAPartInUTF16CountsAsLargeAsItBecomes(t *testing.T) {
 }
 
 func TestEmptyStylesAreBlankedInPlace(t *testing.T) {
-	sheet := []byte(`<c r="A1" s=""/><x:c s="" t="s"><v> s=""</v></x:c><col s=""/>`)
+	sheet := []byte(`<c r="A1" s=""/><x:c s="" t="s"><v> s=""</v></x:c><col s=""/><c s=''/>`)
 
 	blankEmptyStyles(sheet)
-	require.Equal(t, `<c r="A1"     /><x:c      t="s"><v> s=""</v></x:c><col s=""/>`, string(sheet))
+	require.Equal(t, `<c r="A1"     /><x:c      t="s"><v> s=""</v></x:c><col s=""/><c     />`, string(sheet))
 }

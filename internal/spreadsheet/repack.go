@@ -15,7 +15,7 @@ import (
 )
 
 // emptyStyle matches a cell with s="". That means the default style, but excelize drops the cell's value.
-var emptyStyle = regexp.MustCompile(`<(?:\w+:)?c(?:\s[^<>]*?)?\ss=""`)
+var emptyStyle = regexp.MustCompile(`<(?:\w+:)?c(?:\s[^<>]*?)?\ss=(?:""|'')`)
 
 // repacker copies checked parts to a new archive, in UTF-8 and under the names that excelize expects. Pictures, pivot
 // caches and sheets that are not wanted stay behind, since excelize would keep them all in memory.
@@ -76,7 +76,8 @@ func (r *repacker) copySheet(ctx context.Context, name, newName string) (*sheetI
 		return nil, err
 	}
 
-	if bytes.Contains(source.content, []byte(`s=""`)) {
+	// The pattern is slow, and few sheets need it.
+	if bytes.Contains(source.content, []byte(`s=""`)) || bytes.Contains(source.content, []byte(`s=''`)) {
 		blankEmptyStyles(source.content)
 	}
 

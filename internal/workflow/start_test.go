@@ -15,6 +15,8 @@ import (
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 func TestAStartIsSafeToRepeatAndCanBeFound(t *testing.T) {
@@ -124,4 +126,31 @@ func TestRepeatsThatComeTogetherOnTwoReplicasStartOneExecution(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, audited.GetEntries(), requestIDs)
 	require.EqualValues(t, requestIDs, f.stats(nil).GetExecutions())
+}
+
+func TestAStartWhoseRequestIDIsLockedWaitsAlone(t *testing.T) {
+	f := newFixture(t, threeSteps)
+	started := make(chan error, 1)
+
+	require.NoError(t, postgrestest.Open(t, f.DatabaseURL).Tx(t.Context(), func(otherReplica *postgres.Tx) error {
+		require.NoError(t, otherReplica.Lock(t.Context(), "dakik.workflow.v1.StartExecutionRequest/flow/locked"))
+
+		go func() {
+			_, err := f.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "flow", RequestId: "locked"})
+			started <- err
+		}()
+
+		// If the locked start waited inside its batch, these would wait behind it.
+		for n := range 20 {
+			_, err := f.Workflow.StartExecution(t.Context(), &workflowv1.StartExecutionRequest{Workflow: "flow", RequestId: fmt.Sprint(n)})
+			require.NoError(t, err)
+		}
+
+		require.Empty(t, started)
+
+		return nil
+	}))
+
+	require.NoError(t, <-started)
+	require.EqualValues(t, 21, f.stats(nil).GetExecutions())
 }
