@@ -239,15 +239,13 @@ func TestWakeUpsDuringADutysPassComeToOneMorePass(t *testing.T) {
 	}
 
 	<-began
-	awaitPolls()
+	notify(slices.Repeat([]string{"work"}, 20)...)
 
-	for len(notified) > 0 {
+	// Starting up wakes a duty twice, so one of three passes is for a notification. Those before it are then in too.
+	for range 3 {
+		notify("last")
 		<-notified
 	}
-
-	// Notifications arrive in order, so the last one's pass shows that the others are in.
-	notify(append(slices.Repeat([]string{"work"}, 20), "last")...)
-	<-notified
 
 	close(finish)
 	<-began
