@@ -213,8 +213,8 @@ func TestJSONThatCannotBeDecodedNamesItsField(t *testing.T) {
 	server := dakiktest.Start(t)
 
 	for more, pattern := range map[string]string{
-		`, "valid_to": "2027-01-01"`:                        `job.valid_to: invalid google.protobuf.Timestamp value`,
-		`, "name": "Çiftliğin kuyusu", "ack_timeout": "1m"`: `job.ack_timeout: invalid google.protobuf.Duration value`,
+		`, "valid_to": "2027-01-01"`:                        `job.valid_to: invalid .*; write RFC 3339`,
+		`, "name": "Çiftliğin kuyusu", "ack_timeout": "1m"`: `job.ack_timeout: invalid .*; write seconds`,
 		", \"retry\": {\n\"delays\": [\"1s\",\n \"1m\"]}":   `job.retry.delays\[1\]: invalid`,
 		`, "labels": {"a": "b"}, "command_payload": "{}"`:   `job.command_payload: .*unexpected token`,
 		`, "labels": {"zone": 3}`:                           `job.labels.zone: invalid`,
@@ -229,7 +229,7 @@ func TestJSONThatCannotBeDecodedNamesItsField(t *testing.T) {
 
 	for _, mask := range []string{`"schedule_expr"`, `{"paths": ["name"]}`} {
 		refused := post(t, server, automationv1connect.AutomationServiceUpdateJobProcedure, `{"update_mask": `+mask+`}`)
-		require.Regexp(t, `update_mask: .*(invalid path|unexpected token)`, refused.body)
+		require.Regexp(t, `update_mask: .*camelCase`, refused.body)
 	}
 }
 

@@ -350,7 +350,7 @@ func TestJobsThatAreNearlyDueAreWrittenLateButWithoutTheShards(t *testing.T) {
 	require.NoError(t, f.exec("UPDATE automation_jobs SET next_run_at = '2027-03-02 06:00Z' WHERE id > 600"))
 
 	// Six is too near for 1,500 jobs to be written before it, but not for 600.
-	require.Empty(t, f.advance(time.Minute-2200*time.Millisecond))
+	f.none(time.Minute - 2200*time.Millisecond)
 
 	var written []int32
 
@@ -360,7 +360,7 @@ func TestJobsThatAreNearlyDueAreWrittenLateButWithoutTheShards(t *testing.T) {
 		}
 	})
 	require.NoError(t, err)
-	require.Equal(t, []int32{900, 1500}, written, "what is written with the shards locked is not reported")
+	require.Equal(t, []int32{400, 900, 1500}, written)
 }
 
 func TestAnImportDropsNoneOfManyOverdueOccurrences(t *testing.T) {

@@ -193,22 +193,22 @@ func (w *importWriter) changeRound(ctx context.Context, jobs []*jobdef.Job, firs
 
 	slices.Sort(dueIDs)
 
-	var later []*jobdef.Job
+	for some := range slices.Chunk(jobs, importBatch) {
+		var later []*jobdef.Job
 
-	for _, job := range jobs {
-		if _, due := slices.BinarySearch(dueIDs, job.ID); due {
-			dueSoon = append(dueSoon, job)
-		} else {
-			later = append(later, job)
+		for _, job := range some {
+			if _, due := slices.BinarySearch(dueIDs, job.ID); due {
+				dueSoon = append(dueSoon, job)
+			} else {
+				later = append(later, job)
+			}
 		}
-	}
 
-	for some := range slices.Chunk(later, importBatch) {
-		if err := w.change(ctx, some, w.now()); err != nil {
+		if err := w.change(ctx, later, w.now()); err != nil {
 			return nil, err
 		}
 
-		w.report(len(some))
+		w.report(len(later))
 	}
 
 	return dueSoon, nil

@@ -159,7 +159,7 @@ func (s *Service) excludeDryRunDays(ctx context.Context, tx *postgres.Tx, days m
 	sendsRealMail := s.setup.Mailer != nil && !s.setup.DryRun
 
 	ids := slices.DeleteFunc(slices.Collect(maps.Keys(days)), func(id int64) bool {
-		return !exclusion.WholeDay(days[id].DryRun, sendsRealMail)
+		return !exclusion.ExcludesDay(days[id].DryRun, sendsRealMail)
 	})
 	if len(ids) == 0 {
 		return nil

@@ -23,6 +23,8 @@ type prescan struct {
 	stringBytes []int32
 	textBytes   int
 	elements    int
+	// missingStrings names the part of the shared strings if the workbook lacks it. Only some workbooks need one.
+	missingStrings string
 }
 
 // sheetInfo is what excelize's row iterator does not tell of a sheet.
@@ -182,6 +184,8 @@ func (s *sheetScanner) endCell() error {
 	switch s.current.kind = cellTypes[s.cellType]; {
 	case len(value) == 0 && s.hasFormula && (s.cellType != "str" || !s.hasValue):
 		s.current.kind = kindNoResult
+	case s.cellType == "s" && s.missingStrings != "":
+		return partError(missingPart, s.missingStrings)
 	case s.cellType == "s":
 		index, err := strconv.Atoi(string(value))
 		if err != nil || index < 0 || index >= len(s.stringBytes) {

@@ -41,6 +41,10 @@ func repack(ctx context.Context, from *archive, contents *manifest, sheets []she
 		return nil, nil, err
 	}
 
+	if !from.has(contents.sharedStrings) {
+		r.prescan.missingStrings = contents.sharedStrings
+	}
+
 	infos := make([]*sheetInfo, len(sheets))
 
 	for i, wanted := range sheets {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Rule 3: order. Manual runs go first, then the smaller priority, then the earlier scheduled_at.
+// Rule 3: order. Manual runs go first, then the smaller priority, then the earlier scheduled_at, then the smaller job id.
 
 // next returns the first in rank of the runs that are free to go, or nil. One that awaits its retry blocks no other.
 func (d *Device) next(now time.Time) (best *Run) {
@@ -18,7 +18,7 @@ func (d *Device) next(now time.Time) (best *Run) {
 	return best
 }
 
-// rank is negative if a goes before b. The job's id settles a tie. The index of the queue has the same order.
+// rank is negative if a goes before b. The index of the queue has the same order.
 func rank(a, b *Run) int {
 	if a.Origin != b.Origin {
 		if a.Origin == Manual {

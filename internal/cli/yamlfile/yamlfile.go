@@ -27,6 +27,8 @@ import (
 // maxProblems keeps the error for a thoroughly wrong file readable.
 const maxProblems = 20
 
+const syntaxAdvice = `indent with plain spaces, and quote a value that has "${" or ": " or starts with *, @ or !`
+
 // parserPrefix is how the YAML parser starts its errors.
 var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
@@ -102,7 +104,7 @@ func (f *File) addSyntaxError() {
 	whole := errorOfFirst(len(lines))
 	index := sort.Search(len(lines)-1, func(index int) bool { return errorOfFirst(index+1) == whole })
 
-	f.addError(index+1, "%s, at %.80q", parserPrefix.ReplaceAllString(whole, ""), strings.Trim(lines[index], " \n"))
+	f.addError(index+1, "%s, at %.80q; %s", parserPrefix.ReplaceAllString(whole, ""), strings.TrimRight(lines[index], "\n"), syntaxAdvice)
 }
 
 func (f *File) check(node *yaml.Node) {

@@ -79,7 +79,7 @@ func TestYAMLErrorsGiveTheirFileLineAndCause(t *testing.T) {
 
 		step + "    <<: {sleep: 1s}\n":                  "4: merging",
 		step + "\tsleep: 1s\n":                          `4: found a tab character that violates indentation, at "\tsleep: 1s"`,
-		step + "    sleep: 1s\n   when: a\n  - name: c": "5: did not find expected",
+		step + "    sleep: 1s\n   when: a\n  - name: c": `5: did not find expected '-' indicator, at "   when: a"; indent with plain spaces, and quote`,
 		step + "    timeout: 30\n":                      `4: "30" is not a duration; write it with a unit`,
 		step + "    retries:\n":                         `4: unknown field "retries"; here there can be name, when, task, sleep, wait, command, retry, timeout, compensate`,
 		step + "    sleep: 1s\n    task: {}\n":          "5: field sleep is already set",

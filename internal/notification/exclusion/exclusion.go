@@ -35,11 +35,11 @@ const (
 const (
 	// Manual is an approver's decision, by ExcludeRecipients.
 	Manual Reason = "manual"
-	// DryRun is decided by WholeDay, before each delivery.
+	// DryRun is decided by ExcludesDay, before each delivery.
 	DryRun Reason = "dry_run"
 )
 
-// Rules are what an address is checked against. Both are normalised.
+// Rules are what an address is checked against. Both are normalised. With no allowed domain, every address is external.
 type Rules struct {
 	Blocklist      map[string]bool
 	AllowedDomains []string
@@ -92,8 +92,8 @@ func (r Rules) ForAddress(address string) Reason {
 	}
 }
 
-// WholeDay reports whether all of a day's pending people are excluded, as DryRun. A day that was prepared in a dry run
+// ExcludesDay reports whether all of a day's pending people are excluded, as DryRun. A day that was prepared in a dry run
 // is never mailed for real, since no approver was really asked.
-func WholeDay(preparedInDryRun, sendsRealMail bool) bool {
+func ExcludesDay(preparedInDryRun, sendsRealMail bool) bool {
 	return preparedInDryRun && sendsRealMail
 }

@@ -56,7 +56,7 @@ func TestAnEntryIsSanitisedAndKeepsAnInvalidAddress(t *testing.T) {
 }
 
 func TestOnlyRealMailExcludesTheDayOfADryRun(t *testing.T) {
-	require.True(t, exclusion.WholeDay(true, true))
-	require.False(t, exclusion.WholeDay(true, false))
-	require.False(t, exclusion.WholeDay(false, true))
+	require.True(t, exclusion.ExcludesDay(true, true))
+	require.False(t, exclusion.ExcludesDay(true, false))
+	require.False(t, exclusion.ExcludesDay(false, true))
 }

@@ -8,7 +8,7 @@ import "github.com/dakik-dev/dakik/internal/column"
 //     an operator, who redrives or cancels.
 //  2. Steps are undone one at a time, in reverse, from the step at which the execution stopped.
 //  3. A step is undone if it has an undo, and has succeeded or may have taken effect. So the failed step is undone,
-//     first, only if the outcome of any of its attempts is unknown.
+//     first, only if the outcome of any of its attempts is unknown, as after a timeout.
 //  4. An undo that fails for good stops there, and no earlier step is undone until an operator retries or skips it.
 //  5. When nothing is left, the execution ends as cancelled or failed.
 

@@ -31,7 +31,21 @@ func withFieldPath(request []byte, err error) error {
 		return err
 	}
 
-	return apierror.Field(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, fmt.Sprintf("%.200s", path), "%.200s", match[3])
+	return apierror.Field(apiv1.ErrorReason_ERROR_REASON_MALFORMED_REQUEST, fmt.Sprintf("%.200s", path), "%.200s%s", match[3], remedy(path, match[3]))
+}
+
+// remedy says how to write the values whose JSON form differs from what people know from the command line.
+func remedy(path, problem string) string {
+	switch {
+	case path == "update_mask" || path == "updateMask":
+		return `; in JSON, a mask is one string of camelCase names, as in "name,scheduleExpr"`
+	case strings.Contains(problem, "google.protobuf.Duration"):
+		return `; write seconds, as in "90s"`
+	case strings.Contains(problem, "google.protobuf.Timestamp"):
+		return `; write RFC 3339, as in "2027-03-12T21:15:00Z"`
+	default:
+		return ""
+	}
 }
 
 // offsetOf takes a line and a column of characters, both counted from 1.
