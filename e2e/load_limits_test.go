@@ -72,7 +72,15 @@ func workbookOf(t *testing.T, sheets, shared, rows string) string {
 
 	archive := zip.NewWriter(&file)
 
-	for name, content := range map[string]string{"xl/workbook.xml": sheets, "xl/sharedStrings.xml": shared, "xl/worksheets/sheet1.xml": rows} {
+	const relationship = `<Relationships><Relationship Id="r1" Type="%s" Target="%s"/></Relationships>`
+
+	for name, content := range map[string]string{
+		"_rels/.rels":                fmt.Sprintf(relationship, "officeDocument", "xl/workbook.xml"),
+		"xl/_rels/workbook.xml.rels": fmt.Sprintf(relationship, "worksheet", "worksheets/sheet1.xml"),
+		"xl/workbook.xml":            `<workbook><sheets><sheet name="Plan" id="r1"/>` + sheets + `</sheets></workbook>`,
+		"xl/sharedStrings.xml":       "<sst>" + shared + "</sst>",
+		"xl/worksheets/sheet1.xml":   rows,
+	} {
 		part, err := archive.Create(name)
 		require.NoError(t, err)
 
