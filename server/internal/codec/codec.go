@@ -1,10 +1,12 @@
 // Package codec is Connect's binary and JSON codecs, made strict. They stop at deep nesting, and the JSON one rejects
-// an unknown field, so that a typo cannot change a schedule. Two documented promises need more than the libraries give:
+// an unknown field, so that a typo cannot change a schedule. Three documented promises need more than the libraries give:
 //
 //   - A replica with 512 MiB survives any one request. A limit on bytes cannot ensure that: a batch of jobs may take
 //     4 MiB, and as many bytes of empty jobs decode to more than 512 MiB. So items are counted first (item_count.go).
 //   - An error for bad input has the path of its field. For a time, a duration, a mask or a value of the wrong shape,
 //     protojson gives only a line and a column (field_path.go).
+//   - A slow reader delays nobody. If each watcher encodes every event itself, 200 of them starve the dispatcher of CPU
+//     until it loses its transactions, as the benchmark steady-crowd shows. So they share one encoding (shared_events.go).
 package codec
 
 import (
@@ -28,7 +30,7 @@ func Binary() connect.Codec {
 	codec := connectproto.NewBinaryCodec()
 	codec.UnmarshalOptions.RecursionLimit = maxMessageDepth
 
-	return binaryCodec{codec}
+	return shareEvents(binaryCodec{codec})
 }
 
 type binaryCodec struct {
@@ -54,7 +56,7 @@ func JSON() connect.Codec {
 	codec.UnmarshalOptions.RecursionLimit = maxMessageDepth
 	codec.UnmarshalOptions.DiscardUnknown = false
 
-	return jsonCodec{codec}
+	return shareEvents(jsonCodec{codec})
 }
 
 type jsonCodec struct {
