@@ -20,13 +20,26 @@ type connection struct {
 	lastUsed time.Time
 	// used is set once a mail has been tried on it.
 	used bool
+	// unfinished says that the server still has a part of the last mail.
+	unfinished bool
 }
 
-// reset clears what a refused mail left on the server, and reports whether the connection still works.
+// reset clears what a refused mail left on the server, and reports whether the connection is fit for another. After
+// an accepted mail it only peeks at the socket, which saves the round trip of an RSET.
 func (c *connection) reset(ctx context.Context) bool {
+	if time.Since(c.lastUsed) > maxIdle || c.client.Text.R.Buffered() > 0 || !c.socket.quiet() {
+		return false
+	}
+
+	if !c.unfinished {
+		return true
+	}
+
 	defer c.socket.bind(ctx)()
 
-	return time.Since(c.lastUsed) <= maxIdle && c.client.Reset() == nil
+	c.unfinished = false
+
+	return c.client.Reset() == nil
 }
 
 // send tries one mail, and goes as far as the server lets it.

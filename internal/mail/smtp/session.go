@@ -54,6 +54,7 @@ func (s *session) Send(ctx context.Context, message mail.Message) mail.Receipt {
 
 		reused := s.connection.used
 		result := s.connection.send(ctx, encoded)
+		s.connection.unfinished = result.err != nil
 
 		if !result.leavesConnectionUsable() {
 			s.abort()
