@@ -39,6 +39,9 @@ type Client struct {
 	// Automation manages jobs, runs, holds and command types.
 	Automation automationv1connect.AutomationServiceClient
 
+	// Device manages devices, and tells what each is doing.
+	Device automationv1connect.DeviceServiceClient
+
 	// Gateway carries commands and results. Most gateways want [Client.RunGateway] instead.
 	Gateway automationv1connect.GatewayServiceClient
 
@@ -78,6 +81,7 @@ func Dial(config Config) (*Client, error) {
 
 	return &Client{
 		Automation:   automationv1connect.NewAutomationServiceClient(connection),
+		Device:       automationv1connect.NewDeviceServiceClient(connection),
 		Gateway:      automationv1connect.NewGatewayServiceClient(connection),
 		Workflow:     workflowv1connect.NewWorkflowServiceClient(connection),
 		Worker:       workflowv1connect.NewWorkerServiceClient(connection),

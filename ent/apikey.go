@@ -24,6 +24,8 @@ type APIKey struct {
 	SecretHash []byte `json:"-"`
 	// Roles holds the value of the "roles" field.
 	Roles []string `json:"roles,omitempty"`
+	// DeviceLabels holds the value of the "device_labels" field.
+	DeviceLabels map[string]string `json:"device_labels,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// RevokedAt holds the value of the "revoked_at" field.
@@ -36,7 +38,7 @@ func (*APIKey) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case apikey.FieldSecretHash, apikey.FieldRoles:
+		case apikey.FieldSecretHash, apikey.FieldRoles, apikey.FieldDeviceLabels:
 			values[i] = new([]byte)
 		case apikey.FieldID:
 			values[i] = new(sql.NullInt64)
@@ -83,6 +85,14 @@ func (_m *APIKey) assignValues(columns []string, values []any) error {
 			} else if value != nil && len(*value) > 0 {
 				if err := json.Unmarshal(*value, &_m.Roles); err != nil {
 					return fmt.Errorf("unmarshal field roles: %w", err)
+				}
+			}
+		case apikey.FieldDeviceLabels:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field device_labels", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.DeviceLabels); err != nil {
+					return fmt.Errorf("unmarshal field device_labels: %w", err)
 				}
 			}
 		case apikey.FieldCreatedAt:
@@ -141,6 +151,9 @@ func (_m *APIKey) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("roles=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Roles))
+	builder.WriteString(", ")
+	builder.WriteString("device_labels=")
+	builder.WriteString(fmt.Sprintf("%v", _m.DeviceLabels))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -40,6 +40,12 @@ func (_c *APIKeyCreate) SetRoles(v []string) *APIKeyCreate {
 	return _c
 }
 
+// SetDeviceLabels sets the "device_labels" field.
+func (_c *APIKeyCreate) SetDeviceLabels(v map[string]string) *APIKeyCreate {
+	_c.mutation.SetDeviceLabels(v)
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *APIKeyCreate) SetCreatedAt(v time.Time) *APIKeyCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -145,6 +151,10 @@ func (_c *APIKeyCreate) createSpec() (*APIKey, *sqlgraph.CreateSpec) {
 		_spec.SetField(apikey.FieldRoles, field.TypeJSON, value)
 		_node.Roles = value
 	}
+	if value, ok := _c.mutation.DeviceLabels(); ok {
+		_spec.SetField(apikey.FieldDeviceLabels, field.TypeJSON, value)
+		_node.DeviceLabels = value
+	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(apikey.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
@@ -242,6 +252,9 @@ func (u *APIKeyUpsertOne) UpdateNewValues() *APIKeyUpsertOne {
 		}
 		if _, exists := u.create.mutation.Roles(); exists {
 			s.SetIgnore(apikey.FieldRoles)
+		}
+		if _, exists := u.create.mutation.DeviceLabels(); exists {
+			s.SetIgnore(apikey.FieldDeviceLabels)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(apikey.FieldCreatedAt)
@@ -481,6 +494,9 @@ func (u *APIKeyUpsertBulk) UpdateNewValues() *APIKeyUpsertBulk {
 			}
 			if _, exists := b.mutation.Roles(); exists {
 				s.SetIgnore(apikey.FieldRoles)
+			}
+			if _, exists := b.mutation.DeviceLabels(); exists {
+				s.SetIgnore(apikey.FieldDeviceLabels)
 			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(apikey.FieldCreatedAt)

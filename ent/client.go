@@ -22,17 +22,23 @@ import (
 	"github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/device"
+	"github.com/dakik-dev/dakik/ent/devicestate"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/failingduty"
+	"github.com/dakik-dev/dakik/ent/gatewaystream"
 	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/holdbatch"
+	"github.com/dakik-dev/dakik/ent/holdselector"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/pendingstop"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/roster"
@@ -65,6 +71,10 @@ type Client struct {
 	CommandType *CommandTypeClient
 	// Day is the client for interacting with the Day builders.
 	Day *DayClient
+	// Device is the client for interacting with the Device builders.
+	Device *DeviceClient
+	// DeviceState is the client for interacting with the DeviceState builders.
+	DeviceState *DeviceStateClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
@@ -73,8 +83,14 @@ type Client struct {
 	Execution *ExecutionClient
 	// FailingDuty is the client for interacting with the FailingDuty builders.
 	FailingDuty *FailingDutyClient
+	// GatewayStream is the client for interacting with the GatewayStream builders.
+	GatewayStream *GatewayStreamClient
 	// Hold is the client for interacting with the Hold builders.
 	Hold *HoldClient
+	// HoldBatch is the client for interacting with the HoldBatch builders.
+	HoldBatch *HoldBatchClient
+	// HoldSelector is the client for interacting with the HoldSelector builders.
+	HoldSelector *HoldSelectorClient
 	// Job is the client for interacting with the Job builders.
 	Job *JobClient
 	// JobRun is the client for interacting with the JobRun builders.
@@ -87,6 +103,8 @@ type Client struct {
 	MissedOccurrence *MissedOccurrenceClient
 	// Notice is the client for interacting with the Notice builders.
 	Notice *NoticeClient
+	// PendingStop is the client for interacting with the PendingStop builders.
+	PendingStop *PendingStopClient
 	// Recipient is the client for interacting with the Recipient builders.
 	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
@@ -127,17 +145,23 @@ func (c *Client) init() {
 	c.Broker = NewBrokerClient(c.config)
 	c.CommandType = NewCommandTypeClient(c.config)
 	c.Day = NewDayClient(c.config)
+	c.Device = NewDeviceClient(c.config)
+	c.DeviceState = NewDeviceStateClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.EventLog = NewEventLogClient(c.config)
 	c.Execution = NewExecutionClient(c.config)
 	c.FailingDuty = NewFailingDutyClient(c.config)
+	c.GatewayStream = NewGatewayStreamClient(c.config)
 	c.Hold = NewHoldClient(c.config)
+	c.HoldBatch = NewHoldBatchClient(c.config)
+	c.HoldSelector = NewHoldSelectorClient(c.config)
 	c.Job = NewJobClient(c.config)
 	c.JobRun = NewJobRunClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
 	c.MailSettings = NewMailSettingsClient(c.config)
 	c.MissedOccurrence = NewMissedOccurrenceClient(c.config)
 	c.Notice = NewNoticeClient(c.config)
+	c.PendingStop = NewPendingStopClient(c.config)
 	c.Recipient = NewRecipientClient(c.config)
 	c.Request = NewRequestClient(c.config)
 	c.Roster = NewRosterClient(c.config)
@@ -248,17 +272,23 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Broker:           NewBrokerClient(cfg),
 		CommandType:      NewCommandTypeClient(cfg),
 		Day:              NewDayClient(cfg),
+		Device:           NewDeviceClient(cfg),
+		DeviceState:      NewDeviceStateClient(cfg),
 		Event:            NewEventClient(cfg),
 		EventLog:         NewEventLogClient(cfg),
 		Execution:        NewExecutionClient(cfg),
 		FailingDuty:      NewFailingDutyClient(cfg),
+		GatewayStream:    NewGatewayStreamClient(cfg),
 		Hold:             NewHoldClient(cfg),
+		HoldBatch:        NewHoldBatchClient(cfg),
+		HoldSelector:     NewHoldSelectorClient(cfg),
 		Job:              NewJobClient(cfg),
 		JobRun:           NewJobRunClient(cfg),
 		Lease:            NewLeaseClient(cfg),
 		MailSettings:     NewMailSettingsClient(cfg),
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
+		PendingStop:      NewPendingStopClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Request:          NewRequestClient(cfg),
 		Roster:           NewRosterClient(cfg),
@@ -296,17 +326,23 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Broker:           NewBrokerClient(cfg),
 		CommandType:      NewCommandTypeClient(cfg),
 		Day:              NewDayClient(cfg),
+		Device:           NewDeviceClient(cfg),
+		DeviceState:      NewDeviceStateClient(cfg),
 		Event:            NewEventClient(cfg),
 		EventLog:         NewEventLogClient(cfg),
 		Execution:        NewExecutionClient(cfg),
 		FailingDuty:      NewFailingDutyClient(cfg),
+		GatewayStream:    NewGatewayStreamClient(cfg),
 		Hold:             NewHoldClient(cfg),
+		HoldBatch:        NewHoldBatchClient(cfg),
+		HoldSelector:     NewHoldSelectorClient(cfg),
 		Job:              NewJobClient(cfg),
 		JobRun:           NewJobRunClient(cfg),
 		Lease:            NewLeaseClient(cfg),
 		MailSettings:     NewMailSettingsClient(cfg),
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
+		PendingStop:      NewPendingStopClient(cfg),
 		Recipient:        NewRecipientClient(cfg),
 		Request:          NewRequestClient(cfg),
 		Roster:           NewRosterClient(cfg),
@@ -348,10 +384,11 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.CommandType,
-		c.Day, c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job,
-		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient,
-		c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink, c.Tally,
-		c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
+		c.Day, c.Device, c.DeviceState, c.Event, c.EventLog, c.Execution,
+		c.FailingDuty, c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job,
+		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop,
+		c.Recipient, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
+		c.Tally, c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Use(hooks...)
 	}
@@ -362,10 +399,11 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.CommandType,
-		c.Day, c.Event, c.EventLog, c.Execution, c.FailingDuty, c.Hold, c.Job,
-		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.Recipient,
-		c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink, c.Tally,
-		c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
+		c.Day, c.Device, c.DeviceState, c.Event, c.EventLog, c.Execution,
+		c.FailingDuty, c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job,
+		c.JobRun, c.Lease, c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop,
+		c.Recipient, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
+		c.Tally, c.Transition, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -388,6 +426,10 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.CommandType.mutate(ctx, m)
 	case *DayMutation:
 		return c.Day.mutate(ctx, m)
+	case *DeviceMutation:
+		return c.Device.mutate(ctx, m)
+	case *DeviceStateMutation:
+		return c.DeviceState.mutate(ctx, m)
 	case *EventMutation:
 		return c.Event.mutate(ctx, m)
 	case *EventLogMutation:
@@ -396,8 +438,14 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Execution.mutate(ctx, m)
 	case *FailingDutyMutation:
 		return c.FailingDuty.mutate(ctx, m)
+	case *GatewayStreamMutation:
+		return c.GatewayStream.mutate(ctx, m)
 	case *HoldMutation:
 		return c.Hold.mutate(ctx, m)
+	case *HoldBatchMutation:
+		return c.HoldBatch.mutate(ctx, m)
+	case *HoldSelectorMutation:
+		return c.HoldSelector.mutate(ctx, m)
 	case *JobMutation:
 		return c.Job.mutate(ctx, m)
 	case *JobRunMutation:
@@ -410,6 +458,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.MissedOccurrence.mutate(ctx, m)
 	case *NoticeMutation:
 		return c.Notice.mutate(ctx, m)
+	case *PendingStopMutation:
+		return c.PendingStop.mutate(ctx, m)
 	case *RecipientMutation:
 		return c.Recipient.mutate(ctx, m)
 	case *RequestMutation:
@@ -1400,6 +1450,272 @@ func (c *DayClient) mutate(ctx context.Context, m *DayMutation) (Value, error) {
 	}
 }
 
+// DeviceClient is a client for the Device schema.
+type DeviceClient struct {
+	config
+}
+
+// NewDeviceClient returns a client for the Device from the given config.
+func NewDeviceClient(c config) *DeviceClient {
+	return &DeviceClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `device.Hooks(f(g(h())))`.
+func (c *DeviceClient) Use(hooks ...Hook) {
+	c.hooks.Device = append(c.hooks.Device, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `device.Intercept(f(g(h())))`.
+func (c *DeviceClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Device = append(c.inters.Device, interceptors...)
+}
+
+// Create returns a builder for creating a Device entity.
+func (c *DeviceClient) Create() *DeviceCreate {
+	mutation := newDeviceMutation(c.config, OpCreate)
+	return &DeviceCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Device entities.
+func (c *DeviceClient) CreateBulk(builders ...*DeviceCreate) *DeviceCreateBulk {
+	return &DeviceCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DeviceClient) MapCreateBulk(slice any, setFunc func(*DeviceCreate, int)) *DeviceCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DeviceCreateBulk{err: fmt.Errorf("calling to DeviceClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DeviceCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DeviceCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Device.
+func (c *DeviceClient) Update() *DeviceUpdate {
+	mutation := newDeviceMutation(c.config, OpUpdate)
+	return &DeviceUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DeviceClient) UpdateOne(_m *Device) *DeviceUpdateOne {
+	mutation := newDeviceMutation(c.config, OpUpdateOne, withDevice(_m))
+	return &DeviceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DeviceClient) UpdateOneID(id string) *DeviceUpdateOne {
+	mutation := newDeviceMutation(c.config, OpUpdateOne, withDeviceID(id))
+	return &DeviceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Device.
+func (c *DeviceClient) Delete() *DeviceDelete {
+	mutation := newDeviceMutation(c.config, OpDelete)
+	return &DeviceDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DeviceClient) DeleteOne(_m *Device) *DeviceDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DeviceClient) DeleteOneID(id string) *DeviceDeleteOne {
+	builder := c.Delete().Where(device.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DeviceDeleteOne{builder}
+}
+
+// Query returns a query builder for Device.
+func (c *DeviceClient) Query() *DeviceQuery {
+	return &DeviceQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDevice},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Device entity by its id.
+func (c *DeviceClient) Get(ctx context.Context, id string) (*Device, error) {
+	return c.Query().Where(device.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DeviceClient) GetX(ctx context.Context, id string) *Device {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *DeviceClient) Hooks() []Hook {
+	return c.hooks.Device
+}
+
+// Interceptors returns the client interceptors.
+func (c *DeviceClient) Interceptors() []Interceptor {
+	return c.inters.Device
+}
+
+func (c *DeviceClient) mutate(ctx context.Context, m *DeviceMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DeviceCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DeviceUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DeviceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DeviceDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Device mutation op: %q", m.Op())
+	}
+}
+
+// DeviceStateClient is a client for the DeviceState schema.
+type DeviceStateClient struct {
+	config
+}
+
+// NewDeviceStateClient returns a client for the DeviceState from the given config.
+func NewDeviceStateClient(c config) *DeviceStateClient {
+	return &DeviceStateClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `devicestate.Hooks(f(g(h())))`.
+func (c *DeviceStateClient) Use(hooks ...Hook) {
+	c.hooks.DeviceState = append(c.hooks.DeviceState, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `devicestate.Intercept(f(g(h())))`.
+func (c *DeviceStateClient) Intercept(interceptors ...Interceptor) {
+	c.inters.DeviceState = append(c.inters.DeviceState, interceptors...)
+}
+
+// Create returns a builder for creating a DeviceState entity.
+func (c *DeviceStateClient) Create() *DeviceStateCreate {
+	mutation := newDeviceStateMutation(c.config, OpCreate)
+	return &DeviceStateCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of DeviceState entities.
+func (c *DeviceStateClient) CreateBulk(builders ...*DeviceStateCreate) *DeviceStateCreateBulk {
+	return &DeviceStateCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *DeviceStateClient) MapCreateBulk(slice any, setFunc func(*DeviceStateCreate, int)) *DeviceStateCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &DeviceStateCreateBulk{err: fmt.Errorf("calling to DeviceStateClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*DeviceStateCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &DeviceStateCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for DeviceState.
+func (c *DeviceStateClient) Update() *DeviceStateUpdate {
+	mutation := newDeviceStateMutation(c.config, OpUpdate)
+	return &DeviceStateUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *DeviceStateClient) UpdateOne(_m *DeviceState) *DeviceStateUpdateOne {
+	mutation := newDeviceStateMutation(c.config, OpUpdateOne, withDeviceState(_m))
+	return &DeviceStateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *DeviceStateClient) UpdateOneID(id string) *DeviceStateUpdateOne {
+	mutation := newDeviceStateMutation(c.config, OpUpdateOne, withDeviceStateID(id))
+	return &DeviceStateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for DeviceState.
+func (c *DeviceStateClient) Delete() *DeviceStateDelete {
+	mutation := newDeviceStateMutation(c.config, OpDelete)
+	return &DeviceStateDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *DeviceStateClient) DeleteOne(_m *DeviceState) *DeviceStateDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *DeviceStateClient) DeleteOneID(id string) *DeviceStateDeleteOne {
+	builder := c.Delete().Where(devicestate.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &DeviceStateDeleteOne{builder}
+}
+
+// Query returns a query builder for DeviceState.
+func (c *DeviceStateClient) Query() *DeviceStateQuery {
+	return &DeviceStateQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeDeviceState},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a DeviceState entity by its id.
+func (c *DeviceStateClient) Get(ctx context.Context, id string) (*DeviceState, error) {
+	return c.Query().Where(devicestate.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *DeviceStateClient) GetX(ctx context.Context, id string) *DeviceState {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *DeviceStateClient) Hooks() []Hook {
+	return c.hooks.DeviceState
+}
+
+// Interceptors returns the client interceptors.
+func (c *DeviceStateClient) Interceptors() []Interceptor {
+	return c.inters.DeviceState
+}
+
+func (c *DeviceStateClient) mutate(ctx context.Context, m *DeviceStateMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&DeviceStateCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&DeviceStateUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&DeviceStateUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&DeviceStateDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown DeviceState mutation op: %q", m.Op())
+	}
+}
+
 // EventClient is a client for the Event schema.
 type EventClient struct {
 	config
@@ -1948,6 +2264,139 @@ func (c *FailingDutyClient) mutate(ctx context.Context, m *FailingDutyMutation) 
 	}
 }
 
+// GatewayStreamClient is a client for the GatewayStream schema.
+type GatewayStreamClient struct {
+	config
+}
+
+// NewGatewayStreamClient returns a client for the GatewayStream from the given config.
+func NewGatewayStreamClient(c config) *GatewayStreamClient {
+	return &GatewayStreamClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `gatewaystream.Hooks(f(g(h())))`.
+func (c *GatewayStreamClient) Use(hooks ...Hook) {
+	c.hooks.GatewayStream = append(c.hooks.GatewayStream, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `gatewaystream.Intercept(f(g(h())))`.
+func (c *GatewayStreamClient) Intercept(interceptors ...Interceptor) {
+	c.inters.GatewayStream = append(c.inters.GatewayStream, interceptors...)
+}
+
+// Create returns a builder for creating a GatewayStream entity.
+func (c *GatewayStreamClient) Create() *GatewayStreamCreate {
+	mutation := newGatewayStreamMutation(c.config, OpCreate)
+	return &GatewayStreamCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of GatewayStream entities.
+func (c *GatewayStreamClient) CreateBulk(builders ...*GatewayStreamCreate) *GatewayStreamCreateBulk {
+	return &GatewayStreamCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *GatewayStreamClient) MapCreateBulk(slice any, setFunc func(*GatewayStreamCreate, int)) *GatewayStreamCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &GatewayStreamCreateBulk{err: fmt.Errorf("calling to GatewayStreamClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*GatewayStreamCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &GatewayStreamCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for GatewayStream.
+func (c *GatewayStreamClient) Update() *GatewayStreamUpdate {
+	mutation := newGatewayStreamMutation(c.config, OpUpdate)
+	return &GatewayStreamUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *GatewayStreamClient) UpdateOne(_m *GatewayStream) *GatewayStreamUpdateOne {
+	mutation := newGatewayStreamMutation(c.config, OpUpdateOne, withGatewayStream(_m))
+	return &GatewayStreamUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *GatewayStreamClient) UpdateOneID(id int64) *GatewayStreamUpdateOne {
+	mutation := newGatewayStreamMutation(c.config, OpUpdateOne, withGatewayStreamID(id))
+	return &GatewayStreamUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for GatewayStream.
+func (c *GatewayStreamClient) Delete() *GatewayStreamDelete {
+	mutation := newGatewayStreamMutation(c.config, OpDelete)
+	return &GatewayStreamDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *GatewayStreamClient) DeleteOne(_m *GatewayStream) *GatewayStreamDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *GatewayStreamClient) DeleteOneID(id int64) *GatewayStreamDeleteOne {
+	builder := c.Delete().Where(gatewaystream.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &GatewayStreamDeleteOne{builder}
+}
+
+// Query returns a query builder for GatewayStream.
+func (c *GatewayStreamClient) Query() *GatewayStreamQuery {
+	return &GatewayStreamQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeGatewayStream},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a GatewayStream entity by its id.
+func (c *GatewayStreamClient) Get(ctx context.Context, id int64) (*GatewayStream, error) {
+	return c.Query().Where(gatewaystream.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *GatewayStreamClient) GetX(ctx context.Context, id int64) *GatewayStream {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *GatewayStreamClient) Hooks() []Hook {
+	return c.hooks.GatewayStream
+}
+
+// Interceptors returns the client interceptors.
+func (c *GatewayStreamClient) Interceptors() []Interceptor {
+	return c.inters.GatewayStream
+}
+
+func (c *GatewayStreamClient) mutate(ctx context.Context, m *GatewayStreamMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&GatewayStreamCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&GatewayStreamUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&GatewayStreamUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&GatewayStreamDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown GatewayStream mutation op: %q", m.Op())
+	}
+}
+
 // HoldClient is a client for the Hold schema.
 type HoldClient struct {
 	config
@@ -2056,6 +2505,22 @@ func (c *HoldClient) GetX(ctx context.Context, id int64) *Hold {
 	return obj
 }
 
+// QuerySelectors queries the selectors edge of a Hold.
+func (c *HoldClient) QuerySelectors(_m *Hold) *HoldSelectorQuery {
+	query := (&HoldSelectorClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(hold.Table, hold.FieldID, id),
+			sqlgraph.To(holdselector.Table, holdselector.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, hold.SelectorsTable, hold.SelectorsColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
 // Hooks returns the client hooks.
 func (c *HoldClient) Hooks() []Hook {
 	return c.hooks.Hold
@@ -2078,6 +2543,288 @@ func (c *HoldClient) mutate(ctx context.Context, m *HoldMutation) (Value, error)
 		return (&HoldDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Hold mutation op: %q", m.Op())
+	}
+}
+
+// HoldBatchClient is a client for the HoldBatch schema.
+type HoldBatchClient struct {
+	config
+}
+
+// NewHoldBatchClient returns a client for the HoldBatch from the given config.
+func NewHoldBatchClient(c config) *HoldBatchClient {
+	return &HoldBatchClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `holdbatch.Hooks(f(g(h())))`.
+func (c *HoldBatchClient) Use(hooks ...Hook) {
+	c.hooks.HoldBatch = append(c.hooks.HoldBatch, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `holdbatch.Intercept(f(g(h())))`.
+func (c *HoldBatchClient) Intercept(interceptors ...Interceptor) {
+	c.inters.HoldBatch = append(c.inters.HoldBatch, interceptors...)
+}
+
+// Create returns a builder for creating a HoldBatch entity.
+func (c *HoldBatchClient) Create() *HoldBatchCreate {
+	mutation := newHoldBatchMutation(c.config, OpCreate)
+	return &HoldBatchCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of HoldBatch entities.
+func (c *HoldBatchClient) CreateBulk(builders ...*HoldBatchCreate) *HoldBatchCreateBulk {
+	return &HoldBatchCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *HoldBatchClient) MapCreateBulk(slice any, setFunc func(*HoldBatchCreate, int)) *HoldBatchCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &HoldBatchCreateBulk{err: fmt.Errorf("calling to HoldBatchClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*HoldBatchCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &HoldBatchCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for HoldBatch.
+func (c *HoldBatchClient) Update() *HoldBatchUpdate {
+	mutation := newHoldBatchMutation(c.config, OpUpdate)
+	return &HoldBatchUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *HoldBatchClient) UpdateOne(_m *HoldBatch) *HoldBatchUpdateOne {
+	mutation := newHoldBatchMutation(c.config, OpUpdateOne, withHoldBatch(_m))
+	return &HoldBatchUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *HoldBatchClient) UpdateOneID(id int64) *HoldBatchUpdateOne {
+	mutation := newHoldBatchMutation(c.config, OpUpdateOne, withHoldBatchID(id))
+	return &HoldBatchUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for HoldBatch.
+func (c *HoldBatchClient) Delete() *HoldBatchDelete {
+	mutation := newHoldBatchMutation(c.config, OpDelete)
+	return &HoldBatchDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *HoldBatchClient) DeleteOne(_m *HoldBatch) *HoldBatchDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *HoldBatchClient) DeleteOneID(id int64) *HoldBatchDeleteOne {
+	builder := c.Delete().Where(holdbatch.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &HoldBatchDeleteOne{builder}
+}
+
+// Query returns a query builder for HoldBatch.
+func (c *HoldBatchClient) Query() *HoldBatchQuery {
+	return &HoldBatchQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeHoldBatch},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a HoldBatch entity by its id.
+func (c *HoldBatchClient) Get(ctx context.Context, id int64) (*HoldBatch, error) {
+	return c.Query().Where(holdbatch.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *HoldBatchClient) GetX(ctx context.Context, id int64) *HoldBatch {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *HoldBatchClient) Hooks() []Hook {
+	return c.hooks.HoldBatch
+}
+
+// Interceptors returns the client interceptors.
+func (c *HoldBatchClient) Interceptors() []Interceptor {
+	return c.inters.HoldBatch
+}
+
+func (c *HoldBatchClient) mutate(ctx context.Context, m *HoldBatchMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&HoldBatchCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&HoldBatchUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&HoldBatchUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&HoldBatchDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown HoldBatch mutation op: %q", m.Op())
+	}
+}
+
+// HoldSelectorClient is a client for the HoldSelector schema.
+type HoldSelectorClient struct {
+	config
+}
+
+// NewHoldSelectorClient returns a client for the HoldSelector from the given config.
+func NewHoldSelectorClient(c config) *HoldSelectorClient {
+	return &HoldSelectorClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `holdselector.Hooks(f(g(h())))`.
+func (c *HoldSelectorClient) Use(hooks ...Hook) {
+	c.hooks.HoldSelector = append(c.hooks.HoldSelector, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `holdselector.Intercept(f(g(h())))`.
+func (c *HoldSelectorClient) Intercept(interceptors ...Interceptor) {
+	c.inters.HoldSelector = append(c.inters.HoldSelector, interceptors...)
+}
+
+// Create returns a builder for creating a HoldSelector entity.
+func (c *HoldSelectorClient) Create() *HoldSelectorCreate {
+	mutation := newHoldSelectorMutation(c.config, OpCreate)
+	return &HoldSelectorCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of HoldSelector entities.
+func (c *HoldSelectorClient) CreateBulk(builders ...*HoldSelectorCreate) *HoldSelectorCreateBulk {
+	return &HoldSelectorCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *HoldSelectorClient) MapCreateBulk(slice any, setFunc func(*HoldSelectorCreate, int)) *HoldSelectorCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &HoldSelectorCreateBulk{err: fmt.Errorf("calling to HoldSelectorClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*HoldSelectorCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &HoldSelectorCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for HoldSelector.
+func (c *HoldSelectorClient) Update() *HoldSelectorUpdate {
+	mutation := newHoldSelectorMutation(c.config, OpUpdate)
+	return &HoldSelectorUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *HoldSelectorClient) UpdateOne(_m *HoldSelector) *HoldSelectorUpdateOne {
+	mutation := newHoldSelectorMutation(c.config, OpUpdateOne, withHoldSelector(_m))
+	return &HoldSelectorUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *HoldSelectorClient) UpdateOneID(id int64) *HoldSelectorUpdateOne {
+	mutation := newHoldSelectorMutation(c.config, OpUpdateOne, withHoldSelectorID(id))
+	return &HoldSelectorUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for HoldSelector.
+func (c *HoldSelectorClient) Delete() *HoldSelectorDelete {
+	mutation := newHoldSelectorMutation(c.config, OpDelete)
+	return &HoldSelectorDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *HoldSelectorClient) DeleteOne(_m *HoldSelector) *HoldSelectorDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *HoldSelectorClient) DeleteOneID(id int64) *HoldSelectorDeleteOne {
+	builder := c.Delete().Where(holdselector.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &HoldSelectorDeleteOne{builder}
+}
+
+// Query returns a query builder for HoldSelector.
+func (c *HoldSelectorClient) Query() *HoldSelectorQuery {
+	return &HoldSelectorQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeHoldSelector},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a HoldSelector entity by its id.
+func (c *HoldSelectorClient) Get(ctx context.Context, id int64) (*HoldSelector, error) {
+	return c.Query().Where(holdselector.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *HoldSelectorClient) GetX(ctx context.Context, id int64) *HoldSelector {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QueryHold queries the hold edge of a HoldSelector.
+func (c *HoldSelectorClient) QueryHold(_m *HoldSelector) *HoldQuery {
+	query := (&HoldClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(holdselector.Table, holdselector.FieldID, id),
+			sqlgraph.To(hold.Table, hold.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, true, holdselector.HoldTable, holdselector.HoldColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *HoldSelectorClient) Hooks() []Hook {
+	return c.hooks.HoldSelector
+}
+
+// Interceptors returns the client interceptors.
+func (c *HoldSelectorClient) Interceptors() []Interceptor {
+	return c.inters.HoldSelector
+}
+
+func (c *HoldSelectorClient) mutate(ctx context.Context, m *HoldSelectorMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&HoldSelectorCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&HoldSelectorUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&HoldSelectorUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&HoldSelectorDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown HoldSelector mutation op: %q", m.Op())
 	}
 }
 
@@ -2925,6 +3672,139 @@ func (c *NoticeClient) mutate(ctx context.Context, m *NoticeMutation) (Value, er
 		return (&NoticeDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Notice mutation op: %q", m.Op())
+	}
+}
+
+// PendingStopClient is a client for the PendingStop schema.
+type PendingStopClient struct {
+	config
+}
+
+// NewPendingStopClient returns a client for the PendingStop from the given config.
+func NewPendingStopClient(c config) *PendingStopClient {
+	return &PendingStopClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `pendingstop.Hooks(f(g(h())))`.
+func (c *PendingStopClient) Use(hooks ...Hook) {
+	c.hooks.PendingStop = append(c.hooks.PendingStop, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `pendingstop.Intercept(f(g(h())))`.
+func (c *PendingStopClient) Intercept(interceptors ...Interceptor) {
+	c.inters.PendingStop = append(c.inters.PendingStop, interceptors...)
+}
+
+// Create returns a builder for creating a PendingStop entity.
+func (c *PendingStopClient) Create() *PendingStopCreate {
+	mutation := newPendingStopMutation(c.config, OpCreate)
+	return &PendingStopCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of PendingStop entities.
+func (c *PendingStopClient) CreateBulk(builders ...*PendingStopCreate) *PendingStopCreateBulk {
+	return &PendingStopCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *PendingStopClient) MapCreateBulk(slice any, setFunc func(*PendingStopCreate, int)) *PendingStopCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &PendingStopCreateBulk{err: fmt.Errorf("calling to PendingStopClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*PendingStopCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &PendingStopCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for PendingStop.
+func (c *PendingStopClient) Update() *PendingStopUpdate {
+	mutation := newPendingStopMutation(c.config, OpUpdate)
+	return &PendingStopUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *PendingStopClient) UpdateOne(_m *PendingStop) *PendingStopUpdateOne {
+	mutation := newPendingStopMutation(c.config, OpUpdateOne, withPendingStop(_m))
+	return &PendingStopUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *PendingStopClient) UpdateOneID(id int64) *PendingStopUpdateOne {
+	mutation := newPendingStopMutation(c.config, OpUpdateOne, withPendingStopID(id))
+	return &PendingStopUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for PendingStop.
+func (c *PendingStopClient) Delete() *PendingStopDelete {
+	mutation := newPendingStopMutation(c.config, OpDelete)
+	return &PendingStopDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *PendingStopClient) DeleteOne(_m *PendingStop) *PendingStopDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *PendingStopClient) DeleteOneID(id int64) *PendingStopDeleteOne {
+	builder := c.Delete().Where(pendingstop.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &PendingStopDeleteOne{builder}
+}
+
+// Query returns a query builder for PendingStop.
+func (c *PendingStopClient) Query() *PendingStopQuery {
+	return &PendingStopQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypePendingStop},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a PendingStop entity by its id.
+func (c *PendingStopClient) Get(ctx context.Context, id int64) (*PendingStop, error) {
+	return c.Query().Where(pendingstop.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *PendingStopClient) GetX(ctx context.Context, id int64) *PendingStop {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *PendingStopClient) Hooks() []Hook {
+	return c.hooks.PendingStop
+}
+
+// Interceptors returns the client interceptors.
+func (c *PendingStopClient) Interceptors() []Interceptor {
+	return c.inters.PendingStop
+}
+
+func (c *PendingStopClient) mutate(ctx context.Context, m *PendingStopMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&PendingStopCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&PendingStopUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&PendingStopUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&PendingStopDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown PendingStop mutation op: %q", m.Op())
 	}
 }
 
@@ -4490,16 +5370,18 @@ func (c *WorkflowVersionClient) mutate(ctx context.Context, m *WorkflowVersionMu
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Event,
-		EventLog, Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
-		MissedOccurrence, Notice, Recipient, Request, Roster, RosterEntry, SignIn,
+		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Device,
+		DeviceState, Event, EventLog, Execution, FailingDuty, GatewayStream, Hold,
+		HoldBatch, HoldSelector, Job, JobRun, Lease, MailSettings, MissedOccurrence,
+		Notice, PendingStop, Recipient, Request, Roster, RosterEntry, SignIn,
 		SignInLink, Tally, Transition, Workflow, WorkflowSchedule,
 		WorkflowVersion []ent.Hook
 	}
 	inters struct {
-		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Event,
-		EventLog, Execution, FailingDuty, Hold, Job, JobRun, Lease, MailSettings,
-		MissedOccurrence, Notice, Recipient, Request, Roster, RosterEntry, SignIn,
+		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, CommandType, Day, Device,
+		DeviceState, Event, EventLog, Execution, FailingDuty, GatewayStream, Hold,
+		HoldBatch, HoldSelector, Job, JobRun, Lease, MailSettings, MissedOccurrence,
+		Notice, PendingStop, Recipient, Request, Roster, RosterEntry, SignIn,
 		SignInLink, Tally, Transition, Workflow, WorkflowSchedule,
 		WorkflowVersion []ent.Interceptor
 	}

@@ -19,17 +19,23 @@ import (
 	"github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/device"
+	"github.com/dakik-dev/dakik/ent/devicestate"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/failingduty"
+	"github.com/dakik-dev/dakik/ent/gatewaystream"
 	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/holdbatch"
+	"github.com/dakik-dev/dakik/ent/holdselector"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/pendingstop"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
 	"github.com/dakik-dev/dakik/ent/roster"
@@ -108,17 +114,23 @@ func checkColumn(t, c string) error {
 			broker.Table:           broker.ValidColumn,
 			commandtype.Table:      commandtype.ValidColumn,
 			day.Table:              day.ValidColumn,
+			device.Table:           device.ValidColumn,
+			devicestate.Table:      devicestate.ValidColumn,
 			event.Table:            event.ValidColumn,
 			eventlog.Table:         eventlog.ValidColumn,
 			execution.Table:        execution.ValidColumn,
 			failingduty.Table:      failingduty.ValidColumn,
+			gatewaystream.Table:    gatewaystream.ValidColumn,
 			hold.Table:             hold.ValidColumn,
+			holdbatch.Table:        holdbatch.ValidColumn,
+			holdselector.Table:     holdselector.ValidColumn,
 			job.Table:              job.ValidColumn,
 			jobrun.Table:           jobrun.ValidColumn,
 			lease.Table:            lease.ValidColumn,
 			mailsettings.Table:     mailsettings.ValidColumn,
 			missedoccurrence.Table: missedoccurrence.ValidColumn,
 			notice.Table:           notice.ValidColumn,
+			pendingstop.Table:      pendingstop.ValidColumn,
 			recipient.Table:        recipient.ValidColumn,
 			request.Table:          request.ValidColumn,
 			roster.Table:           roster.ValidColumn,

@@ -28,13 +28,48 @@ type Hold struct {
 	CommandType string `json:"command_type,omitempty"`
 	// CommandPayload holds the value of the "command_payload" field.
 	CommandPayload json.RawMessage `json:"command_payload,omitempty"`
+	// Stop holds the value of the "stop" field.
+	Stop bool `json:"stop,omitempty"`
+	// AckTimeout holds the value of the "ack_timeout" field.
+	AckTimeout time.Duration `json:"ack_timeout,omitempty"`
+	// AllowEmpty holds the value of the "allow_empty" field.
+	AllowEmpty bool `json:"allow_empty,omitempty"`
+	// ActorID holds the value of the "actor_id" field.
+	ActorID string `json:"actor_id,omitempty"`
+	// Actor holds the value of the "actor" field.
+	Actor string `json:"actor,omitempty"`
+	// The device labels that its creator was limited to.
+	Scope map[string]string `json:"scope,omitempty"`
+	// The devices that its command or its stop has reached.
+	CommandedCount int32 `json:"commanded_count,omitempty"`
 	// Until holds the value of the "until" field.
 	Until *time.Time `json:"until,omitempty"`
 	// ReleasedAt holds the value of the "released_at" field.
 	ReleasedAt *time.Time `json:"released_at,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
-	CreatedAt    time.Time `json:"created_at,omitempty"`
+	CreatedAt time.Time `json:"created_at,omitempty"`
+	// Edges holds the relations/edges for other nodes in the graph.
+	// The values are being populated by the HoldQuery when eager-loading is set.
+	Edges        HoldEdges `json:"edges"`
 	selectValues sql.SelectValues
+}
+
+// HoldEdges holds the relations/edges for other nodes in the graph.
+type HoldEdges struct {
+	// Selectors holds the value of the selectors edge.
+	Selectors []*HoldSelector `json:"selectors,omitempty"`
+	// loadedTypes holds the information for reporting if a
+	// type was loaded (or requested) in eager-loading or not.
+	loadedTypes [1]bool
+}
+
+// SelectorsOrErr returns the Selectors value or an error if the edge
+// was not loaded in eager-loading.
+func (e HoldEdges) SelectorsOrErr() ([]*HoldSelector, error) {
+	if e.loadedTypes[0] {
+		return e.Selectors, nil
+	}
+	return nil, &NotLoadedError{edge: "selectors"}
 }
 
 // scanValues returns the types for scanning values from sql.Rows.
@@ -42,11 +77,13 @@ func (*Hold) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case hold.FieldDeviceIds, hold.FieldLabels, hold.FieldCommandPayload:
+		case hold.FieldDeviceIds, hold.FieldLabels, hold.FieldCommandPayload, hold.FieldScope:
 			values[i] = new([]byte)
-		case hold.FieldID:
+		case hold.FieldStop, hold.FieldAllowEmpty:
+			values[i] = new(sql.NullBool)
+		case hold.FieldID, hold.FieldAckTimeout, hold.FieldCommandedCount:
 			values[i] = new(sql.NullInt64)
-		case hold.FieldReason, hold.FieldCommandType:
+		case hold.FieldReason, hold.FieldCommandType, hold.FieldActorID, hold.FieldActor:
 			values[i] = new(sql.NullString)
 		case hold.FieldUntil, hold.FieldReleasedAt, hold.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -107,6 +144,50 @@ func (_m *Hold) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field command_payload: %w", err)
 				}
 			}
+		case hold.FieldStop:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field stop", values[i])
+			} else if value.Valid {
+				_m.Stop = value.Bool
+			}
+		case hold.FieldAckTimeout:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field ack_timeout", values[i])
+			} else if value.Valid {
+				_m.AckTimeout = time.Duration(value.Int64)
+			}
+		case hold.FieldAllowEmpty:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field allow_empty", values[i])
+			} else if value.Valid {
+				_m.AllowEmpty = value.Bool
+			}
+		case hold.FieldActorID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field actor_id", values[i])
+			} else if value.Valid {
+				_m.ActorID = value.String
+			}
+		case hold.FieldActor:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field actor", values[i])
+			} else if value.Valid {
+				_m.Actor = value.String
+			}
+		case hold.FieldScope:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field scope", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Scope); err != nil {
+					return fmt.Errorf("unmarshal field scope: %w", err)
+				}
+			}
+		case hold.FieldCommandedCount:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field commanded_count", values[i])
+			} else if value.Valid {
+				_m.CommandedCount = int32(value.Int64)
+			}
 		case hold.FieldUntil:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field until", values[i])
@@ -138,6 +219,11 @@ func (_m *Hold) assignValues(columns []string, values []any) error {
 // This includes values selected through modifiers, order, etc.
 func (_m *Hold) Value(name string) (ent.Value, error) {
 	return _m.selectValues.Get(name)
+}
+
+// QuerySelectors queries the "selectors" edge of the Hold entity.
+func (_m *Hold) QuerySelectors() *HoldSelectorQuery {
+	return NewHoldClient(_m.config).QuerySelectors(_m)
 }
 
 // Update returns a builder for updating this Hold.
@@ -177,6 +263,27 @@ func (_m *Hold) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("command_payload=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CommandPayload))
+	builder.WriteString(", ")
+	builder.WriteString("stop=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Stop))
+	builder.WriteString(", ")
+	builder.WriteString("ack_timeout=")
+	builder.WriteString(fmt.Sprintf("%v", _m.AckTimeout))
+	builder.WriteString(", ")
+	builder.WriteString("allow_empty=")
+	builder.WriteString(fmt.Sprintf("%v", _m.AllowEmpty))
+	builder.WriteString(", ")
+	builder.WriteString("actor_id=")
+	builder.WriteString(_m.ActorID)
+	builder.WriteString(", ")
+	builder.WriteString("actor=")
+	builder.WriteString(_m.Actor)
+	builder.WriteString(", ")
+	builder.WriteString("scope=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Scope))
+	builder.WriteString(", ")
+	builder.WriteString("commanded_count=")
+	builder.WriteString(fmt.Sprintf("%v", _m.CommandedCount))
 	builder.WriteString(", ")
 	if v := _m.Until; v != nil {
 		builder.WriteString("until=")

@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/holdselector"
 )
 
 // HoldCreate is the builder for creating a Hold entity.
@@ -53,6 +54,88 @@ func (_c *HoldCreate) SetCommandPayload(v json.RawMessage) *HoldCreate {
 	return _c
 }
 
+// SetStop sets the "stop" field.
+func (_c *HoldCreate) SetStop(v bool) *HoldCreate {
+	_c.mutation.SetStop(v)
+	return _c
+}
+
+// SetNillableStop sets the "stop" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableStop(v *bool) *HoldCreate {
+	if v != nil {
+		_c.SetStop(*v)
+	}
+	return _c
+}
+
+// SetAckTimeout sets the "ack_timeout" field.
+func (_c *HoldCreate) SetAckTimeout(v time.Duration) *HoldCreate {
+	_c.mutation.SetAckTimeout(v)
+	return _c
+}
+
+// SetAllowEmpty sets the "allow_empty" field.
+func (_c *HoldCreate) SetAllowEmpty(v bool) *HoldCreate {
+	_c.mutation.SetAllowEmpty(v)
+	return _c
+}
+
+// SetNillableAllowEmpty sets the "allow_empty" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableAllowEmpty(v *bool) *HoldCreate {
+	if v != nil {
+		_c.SetAllowEmpty(*v)
+	}
+	return _c
+}
+
+// SetActorID sets the "actor_id" field.
+func (_c *HoldCreate) SetActorID(v string) *HoldCreate {
+	_c.mutation.SetActorID(v)
+	return _c
+}
+
+// SetNillableActorID sets the "actor_id" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableActorID(v *string) *HoldCreate {
+	if v != nil {
+		_c.SetActorID(*v)
+	}
+	return _c
+}
+
+// SetActor sets the "actor" field.
+func (_c *HoldCreate) SetActor(v string) *HoldCreate {
+	_c.mutation.SetActor(v)
+	return _c
+}
+
+// SetNillableActor sets the "actor" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableActor(v *string) *HoldCreate {
+	if v != nil {
+		_c.SetActor(*v)
+	}
+	return _c
+}
+
+// SetScope sets the "scope" field.
+func (_c *HoldCreate) SetScope(v map[string]string) *HoldCreate {
+	_c.mutation.SetScope(v)
+	return _c
+}
+
+// SetCommandedCount sets the "commanded_count" field.
+func (_c *HoldCreate) SetCommandedCount(v int32) *HoldCreate {
+	_c.mutation.SetCommandedCount(v)
+	return _c
+}
+
+// SetNillableCommandedCount sets the "commanded_count" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableCommandedCount(v *int32) *HoldCreate {
+	if v != nil {
+		_c.SetCommandedCount(*v)
+	}
+	return _c
+}
+
 // SetUntil sets the "until" field.
 func (_c *HoldCreate) SetUntil(v time.Time) *HoldCreate {
 	_c.mutation.SetUntil(v)
@@ -87,6 +170,21 @@ func (_c *HoldCreate) SetCreatedAt(v time.Time) *HoldCreate {
 	return _c
 }
 
+// AddSelectorIDs adds the "selectors" edge to the HoldSelector entity by IDs.
+func (_c *HoldCreate) AddSelectorIDs(ids ...int64) *HoldCreate {
+	_c.mutation.AddSelectorIDs(ids...)
+	return _c
+}
+
+// AddSelectors adds the "selectors" edges to the HoldSelector entity.
+func (_c *HoldCreate) AddSelectors(v ...*HoldSelector) *HoldCreate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddSelectorIDs(ids...)
+}
+
 // Mutation returns the HoldMutation object of the builder.
 func (_c *HoldCreate) Mutation() *HoldMutation {
 	return _c.mutation
@@ -94,6 +192,7 @@ func (_c *HoldCreate) Mutation() *HoldMutation {
 
 // Save creates the Hold in the database.
 func (_c *HoldCreate) Save(ctx context.Context) (*Hold, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -119,6 +218,30 @@ func (_c *HoldCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *HoldCreate) defaults() {
+	if _, ok := _c.mutation.Stop(); !ok {
+		v := hold.DefaultStop
+		_c.mutation.SetStop(v)
+	}
+	if _, ok := _c.mutation.AllowEmpty(); !ok {
+		v := hold.DefaultAllowEmpty
+		_c.mutation.SetAllowEmpty(v)
+	}
+	if _, ok := _c.mutation.ActorID(); !ok {
+		v := hold.DefaultActorID
+		_c.mutation.SetActorID(v)
+	}
+	if _, ok := _c.mutation.Actor(); !ok {
+		v := hold.DefaultActor
+		_c.mutation.SetActor(v)
+	}
+	if _, ok := _c.mutation.CommandedCount(); !ok {
+		v := hold.DefaultCommandedCount
+		_c.mutation.SetCommandedCount(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *HoldCreate) check() error {
 	if _, ok := _c.mutation.Reason(); !ok {
@@ -126,6 +249,24 @@ func (_c *HoldCreate) check() error {
 	}
 	if _, ok := _c.mutation.CommandType(); !ok {
 		return &ValidationError{Name: "command_type", err: errors.New(`ent: missing required field "Hold.command_type"`)}
+	}
+	if _, ok := _c.mutation.Stop(); !ok {
+		return &ValidationError{Name: "stop", err: errors.New(`ent: missing required field "Hold.stop"`)}
+	}
+	if _, ok := _c.mutation.AckTimeout(); !ok {
+		return &ValidationError{Name: "ack_timeout", err: errors.New(`ent: missing required field "Hold.ack_timeout"`)}
+	}
+	if _, ok := _c.mutation.AllowEmpty(); !ok {
+		return &ValidationError{Name: "allow_empty", err: errors.New(`ent: missing required field "Hold.allow_empty"`)}
+	}
+	if _, ok := _c.mutation.ActorID(); !ok {
+		return &ValidationError{Name: "actor_id", err: errors.New(`ent: missing required field "Hold.actor_id"`)}
+	}
+	if _, ok := _c.mutation.Actor(); !ok {
+		return &ValidationError{Name: "actor", err: errors.New(`ent: missing required field "Hold.actor"`)}
+	}
+	if _, ok := _c.mutation.CommandedCount(); !ok {
+		return &ValidationError{Name: "commanded_count", err: errors.New(`ent: missing required field "Hold.commanded_count"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Hold.created_at"`)}
@@ -177,6 +318,34 @@ func (_c *HoldCreate) createSpec() (*Hold, *sqlgraph.CreateSpec) {
 		_spec.SetField(hold.FieldCommandPayload, field.TypeJSON, value)
 		_node.CommandPayload = value
 	}
+	if value, ok := _c.mutation.Stop(); ok {
+		_spec.SetField(hold.FieldStop, field.TypeBool, value)
+		_node.Stop = value
+	}
+	if value, ok := _c.mutation.AckTimeout(); ok {
+		_spec.SetField(hold.FieldAckTimeout, field.TypeInt64, value)
+		_node.AckTimeout = value
+	}
+	if value, ok := _c.mutation.AllowEmpty(); ok {
+		_spec.SetField(hold.FieldAllowEmpty, field.TypeBool, value)
+		_node.AllowEmpty = value
+	}
+	if value, ok := _c.mutation.ActorID(); ok {
+		_spec.SetField(hold.FieldActorID, field.TypeString, value)
+		_node.ActorID = value
+	}
+	if value, ok := _c.mutation.Actor(); ok {
+		_spec.SetField(hold.FieldActor, field.TypeString, value)
+		_node.Actor = value
+	}
+	if value, ok := _c.mutation.Scope(); ok {
+		_spec.SetField(hold.FieldScope, field.TypeJSON, value)
+		_node.Scope = value
+	}
+	if value, ok := _c.mutation.CommandedCount(); ok {
+		_spec.SetField(hold.FieldCommandedCount, field.TypeInt32, value)
+		_node.CommandedCount = value
+	}
 	if value, ok := _c.mutation.Until(); ok {
 		_spec.SetField(hold.FieldUntil, field.TypeTime, value)
 		_node.Until = &value
@@ -188,6 +357,22 @@ func (_c *HoldCreate) createSpec() (*Hold, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(hold.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
+	}
+	if nodes := _c.mutation.SelectorsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec
 }
@@ -241,6 +426,24 @@ type (
 	}
 )
 
+// SetCommandedCount sets the "commanded_count" field.
+func (u *HoldUpsert) SetCommandedCount(v int32) *HoldUpsert {
+	u.Set(hold.FieldCommandedCount, v)
+	return u
+}
+
+// UpdateCommandedCount sets the "commanded_count" field to the value that was provided on create.
+func (u *HoldUpsert) UpdateCommandedCount() *HoldUpsert {
+	u.SetExcluded(hold.FieldCommandedCount)
+	return u
+}
+
+// AddCommandedCount adds v to the "commanded_count" field.
+func (u *HoldUpsert) AddCommandedCount(v int32) *HoldUpsert {
+	u.Add(hold.FieldCommandedCount, v)
+	return u
+}
+
 // SetReleasedAt sets the "released_at" field.
 func (u *HoldUpsert) SetReleasedAt(v time.Time) *HoldUpsert {
 	u.Set(hold.FieldReleasedAt, v)
@@ -285,6 +488,24 @@ func (u *HoldUpsertOne) UpdateNewValues() *HoldUpsertOne {
 		if _, exists := u.create.mutation.CommandPayload(); exists {
 			s.SetIgnore(hold.FieldCommandPayload)
 		}
+		if _, exists := u.create.mutation.Stop(); exists {
+			s.SetIgnore(hold.FieldStop)
+		}
+		if _, exists := u.create.mutation.AckTimeout(); exists {
+			s.SetIgnore(hold.FieldAckTimeout)
+		}
+		if _, exists := u.create.mutation.AllowEmpty(); exists {
+			s.SetIgnore(hold.FieldAllowEmpty)
+		}
+		if _, exists := u.create.mutation.ActorID(); exists {
+			s.SetIgnore(hold.FieldActorID)
+		}
+		if _, exists := u.create.mutation.Actor(); exists {
+			s.SetIgnore(hold.FieldActor)
+		}
+		if _, exists := u.create.mutation.Scope(); exists {
+			s.SetIgnore(hold.FieldScope)
+		}
 		if _, exists := u.create.mutation.Until(); exists {
 			s.SetIgnore(hold.FieldUntil)
 		}
@@ -320,6 +541,27 @@ func (u *HoldUpsertOne) Update(set func(*HoldUpsert)) *HoldUpsertOne {
 		set(&HoldUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetCommandedCount sets the "commanded_count" field.
+func (u *HoldUpsertOne) SetCommandedCount(v int32) *HoldUpsertOne {
+	return u.Update(func(s *HoldUpsert) {
+		s.SetCommandedCount(v)
+	})
+}
+
+// AddCommandedCount adds v to the "commanded_count" field.
+func (u *HoldUpsertOne) AddCommandedCount(v int32) *HoldUpsertOne {
+	return u.Update(func(s *HoldUpsert) {
+		s.AddCommandedCount(v)
+	})
+}
+
+// UpdateCommandedCount sets the "commanded_count" field to the value that was provided on create.
+func (u *HoldUpsertOne) UpdateCommandedCount() *HoldUpsertOne {
+	return u.Update(func(s *HoldUpsert) {
+		s.UpdateCommandedCount()
+	})
 }
 
 // SetReleasedAt sets the "released_at" field.
@@ -395,6 +637,7 @@ func (_c *HoldCreateBulk) Save(ctx context.Context) ([]*Hold, error) {
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*HoldMutation)
 				if !ok {
@@ -533,6 +776,24 @@ func (u *HoldUpsertBulk) UpdateNewValues() *HoldUpsertBulk {
 			if _, exists := b.mutation.CommandPayload(); exists {
 				s.SetIgnore(hold.FieldCommandPayload)
 			}
+			if _, exists := b.mutation.Stop(); exists {
+				s.SetIgnore(hold.FieldStop)
+			}
+			if _, exists := b.mutation.AckTimeout(); exists {
+				s.SetIgnore(hold.FieldAckTimeout)
+			}
+			if _, exists := b.mutation.AllowEmpty(); exists {
+				s.SetIgnore(hold.FieldAllowEmpty)
+			}
+			if _, exists := b.mutation.ActorID(); exists {
+				s.SetIgnore(hold.FieldActorID)
+			}
+			if _, exists := b.mutation.Actor(); exists {
+				s.SetIgnore(hold.FieldActor)
+			}
+			if _, exists := b.mutation.Scope(); exists {
+				s.SetIgnore(hold.FieldScope)
+			}
 			if _, exists := b.mutation.Until(); exists {
 				s.SetIgnore(hold.FieldUntil)
 			}
@@ -569,6 +830,27 @@ func (u *HoldUpsertBulk) Update(set func(*HoldUpsert)) *HoldUpsertBulk {
 		set(&HoldUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetCommandedCount sets the "commanded_count" field.
+func (u *HoldUpsertBulk) SetCommandedCount(v int32) *HoldUpsertBulk {
+	return u.Update(func(s *HoldUpsert) {
+		s.SetCommandedCount(v)
+	})
+}
+
+// AddCommandedCount adds v to the "commanded_count" field.
+func (u *HoldUpsertBulk) AddCommandedCount(v int32) *HoldUpsertBulk {
+	return u.Update(func(s *HoldUpsert) {
+		s.AddCommandedCount(v)
+	})
+}
+
+// UpdateCommandedCount sets the "commanded_count" field to the value that was provided on create.
+func (u *HoldUpsertBulk) UpdateCommandedCount() *HoldUpsertBulk {
+	return u.Update(func(s *HoldUpsert) {
+		s.UpdateCommandedCount()
+	})
 }
 
 // SetReleasedAt sets the "released_at" field.

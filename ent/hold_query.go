@@ -4,6 +4,7 @@ package ent
 
 import (
 	"context"
+	"database/sql/driver"
 	"fmt"
 	"math"
 
@@ -12,16 +13,18 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/holdselector"
 	"github.com/dakik-dev/dakik/ent/predicate"
 )
 
 // HoldQuery is the builder for querying Hold entities.
 type HoldQuery struct {
 	config
-	ctx        *QueryContext
-	order      []hold.OrderOption
-	inters     []Interceptor
-	predicates []predicate.Hold
+	ctx           *QueryContext
+	order         []hold.OrderOption
+	inters        []Interceptor
+	predicates    []predicate.Hold
+	withSelectors *HoldSelectorQuery
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
@@ -56,6 +59,28 @@ func (_q *HoldQuery) Unique(unique bool) *HoldQuery {
 func (_q *HoldQuery) Order(o ...hold.OrderOption) *HoldQuery {
 	_q.order = append(_q.order, o...)
 	return _q
+}
+
+// QuerySelectors chains the current query on the "selectors" edge.
+func (_q *HoldQuery) QuerySelectors() *HoldSelectorQuery {
+	query := (&HoldSelectorClient{config: _q.config}).Query()
+	query.path = func(ctx context.Context) (fromU *sql.Selector, err error) {
+		if err := _q.prepareQuery(ctx); err != nil {
+			return nil, err
+		}
+		selector := _q.sqlQuery(ctx)
+		if err := selector.Err(); err != nil {
+			return nil, err
+		}
+		step := sqlgraph.NewStep(
+			sqlgraph.From(hold.Table, hold.FieldID, selector),
+			sqlgraph.To(holdselector.Table, holdselector.FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, hold.SelectorsTable, hold.SelectorsColumn),
+		)
+		fromU = sqlgraph.SetNeighbors(_q.driver.Dialect(), step)
+		return fromU, nil
+	}
+	return query
 }
 
 // First returns the first Hold entity from the query.
@@ -245,15 +270,27 @@ func (_q *HoldQuery) Clone() *HoldQuery {
 		return nil
 	}
 	return &HoldQuery{
-		config:     _q.config,
-		ctx:        _q.ctx.Clone(),
-		order:      append([]hold.OrderOption{}, _q.order...),
-		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.Hold{}, _q.predicates...),
+		config:        _q.config,
+		ctx:           _q.ctx.Clone(),
+		order:         append([]hold.OrderOption{}, _q.order...),
+		inters:        append([]Interceptor{}, _q.inters...),
+		predicates:    append([]predicate.Hold{}, _q.predicates...),
+		withSelectors: _q.withSelectors.Clone(),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
 	}
+}
+
+// WithSelectors tells the query-builder to eager-load the nodes that are connected to
+// the "selectors" edge. The optional arguments are used to configure the query builder of the edge.
+func (_q *HoldQuery) WithSelectors(opts ...func(*HoldSelectorQuery)) *HoldQuery {
+	query := (&HoldSelectorClient{config: _q.config}).Query()
+	for _, opt := range opts {
+		opt(query)
+	}
+	_q.withSelectors = query
+	return _q
 }
 
 // GroupBy is used to group vertices by one or more fields/columns.
@@ -332,8 +369,11 @@ func (_q *HoldQuery) prepareQuery(ctx context.Context) error {
 
 func (_q *HoldQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Hold, error) {
 	var (
-		nodes = []*Hold{}
-		_spec = _q.querySpec()
+		nodes       = []*Hold{}
+		_spec       = _q.querySpec()
+		loadedTypes = [1]bool{
+			_q.withSelectors != nil,
+		}
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
 		return (*Hold).scanValues(nil, columns)
@@ -341,6 +381,7 @@ func (_q *HoldQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Hold, e
 	_spec.Assign = func(columns []string, values []any) error {
 		node := &Hold{config: _q.config}
 		nodes = append(nodes, node)
+		node.Edges.loadedTypes = loadedTypes
 		return node.assignValues(columns, values)
 	}
 	for i := range hooks {
@@ -352,7 +393,45 @@ func (_q *HoldQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Hold, e
 	if len(nodes) == 0 {
 		return nodes, nil
 	}
+	if query := _q.withSelectors; query != nil {
+		if err := _q.loadSelectors(ctx, query, nodes,
+			func(n *Hold) { n.Edges.Selectors = []*HoldSelector{} },
+			func(n *Hold, e *HoldSelector) { n.Edges.Selectors = append(n.Edges.Selectors, e) }); err != nil {
+			return nil, err
+		}
+	}
 	return nodes, nil
+}
+
+func (_q *HoldQuery) loadSelectors(ctx context.Context, query *HoldSelectorQuery, nodes []*Hold, init func(*Hold), assign func(*Hold, *HoldSelector)) error {
+	fks := make([]driver.Value, 0, len(nodes))
+	nodeids := make(map[int64]*Hold)
+	for i := range nodes {
+		fks = append(fks, nodes[i].ID)
+		nodeids[nodes[i].ID] = nodes[i]
+		if init != nil {
+			init(nodes[i])
+		}
+	}
+	if len(query.ctx.Fields) > 0 {
+		query.ctx.AppendFieldOnce(holdselector.FieldHoldID)
+	}
+	query.Where(predicate.HoldSelector(func(s *sql.Selector) {
+		s.Where(sql.InValues(s.C(hold.SelectorsColumn), fks...))
+	}))
+	neighbors, err := query.All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, n := range neighbors {
+		fk := n.HoldID
+		node, ok := nodeids[fk]
+		if !ok {
+			return fmt.Errorf(`unexpected referenced foreign-key "hold_id" returned %v for node %v`, fk, n.ID)
+		}
+		assign(node, n)
+	}
+	return nil
 }
 
 func (_q *HoldQuery) sqlCount(ctx context.Context) (int, error) {

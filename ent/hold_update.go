@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/holdselector"
 	"github.com/dakik-dev/dakik/ent/predicate"
 )
 
@@ -25,6 +26,27 @@ type HoldUpdate struct {
 // Where appends a list predicates to the HoldUpdate builder.
 func (_u *HoldUpdate) Where(ps ...predicate.Hold) *HoldUpdate {
 	_u.mutation.Where(ps...)
+	return _u
+}
+
+// SetCommandedCount sets the "commanded_count" field.
+func (_u *HoldUpdate) SetCommandedCount(v int32) *HoldUpdate {
+	_u.mutation.ResetCommandedCount()
+	_u.mutation.SetCommandedCount(v)
+	return _u
+}
+
+// SetNillableCommandedCount sets the "commanded_count" field if the given value is not nil.
+func (_u *HoldUpdate) SetNillableCommandedCount(v *int32) *HoldUpdate {
+	if v != nil {
+		_u.SetCommandedCount(*v)
+	}
+	return _u
+}
+
+// AddCommandedCount adds value to the "commanded_count" field.
+func (_u *HoldUpdate) AddCommandedCount(v int32) *HoldUpdate {
+	_u.mutation.AddCommandedCount(v)
 	return _u
 }
 
@@ -48,9 +70,45 @@ func (_u *HoldUpdate) ClearReleasedAt() *HoldUpdate {
 	return _u
 }
 
+// AddSelectorIDs adds the "selectors" edge to the HoldSelector entity by IDs.
+func (_u *HoldUpdate) AddSelectorIDs(ids ...int64) *HoldUpdate {
+	_u.mutation.AddSelectorIDs(ids...)
+	return _u
+}
+
+// AddSelectors adds the "selectors" edges to the HoldSelector entity.
+func (_u *HoldUpdate) AddSelectors(v ...*HoldSelector) *HoldUpdate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddSelectorIDs(ids...)
+}
+
 // Mutation returns the HoldMutation object of the builder.
 func (_u *HoldUpdate) Mutation() *HoldMutation {
 	return _u.mutation
+}
+
+// ClearSelectors clears all "selectors" edges to the HoldSelector entity.
+func (_u *HoldUpdate) ClearSelectors() *HoldUpdate {
+	_u.mutation.ClearSelectors()
+	return _u
+}
+
+// RemoveSelectorIDs removes the "selectors" edge to HoldSelector entities by IDs.
+func (_u *HoldUpdate) RemoveSelectorIDs(ids ...int64) *HoldUpdate {
+	_u.mutation.RemoveSelectorIDs(ids...)
+	return _u
+}
+
+// RemoveSelectors removes "selectors" edges to HoldSelector entities.
+func (_u *HoldUpdate) RemoveSelectors(v ...*HoldSelector) *HoldUpdate {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveSelectorIDs(ids...)
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
@@ -98,6 +156,15 @@ func (_u *HoldUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.CommandPayloadCleared() {
 		_spec.ClearField(hold.FieldCommandPayload, field.TypeJSON)
 	}
+	if _u.mutation.ScopeCleared() {
+		_spec.ClearField(hold.FieldScope, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.CommandedCount(); ok {
+		_spec.SetField(hold.FieldCommandedCount, field.TypeInt32, value)
+	}
+	if value, ok := _u.mutation.AddedCommandedCount(); ok {
+		_spec.AddField(hold.FieldCommandedCount, field.TypeInt32, value)
+	}
 	if _u.mutation.UntilCleared() {
 		_spec.ClearField(hold.FieldUntil, field.TypeTime)
 	}
@@ -106,6 +173,51 @@ func (_u *HoldUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ReleasedAtCleared() {
 		_spec.ClearField(hold.FieldReleasedAt, field.TypeTime)
+	}
+	if _u.mutation.SelectorsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedSelectorsIDs(); len(nodes) > 0 && !_u.mutation.SelectorsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.SelectorsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -125,6 +237,27 @@ type HoldUpdateOne struct {
 	fields   []string
 	hooks    []Hook
 	mutation *HoldMutation
+}
+
+// SetCommandedCount sets the "commanded_count" field.
+func (_u *HoldUpdateOne) SetCommandedCount(v int32) *HoldUpdateOne {
+	_u.mutation.ResetCommandedCount()
+	_u.mutation.SetCommandedCount(v)
+	return _u
+}
+
+// SetNillableCommandedCount sets the "commanded_count" field if the given value is not nil.
+func (_u *HoldUpdateOne) SetNillableCommandedCount(v *int32) *HoldUpdateOne {
+	if v != nil {
+		_u.SetCommandedCount(*v)
+	}
+	return _u
+}
+
+// AddCommandedCount adds value to the "commanded_count" field.
+func (_u *HoldUpdateOne) AddCommandedCount(v int32) *HoldUpdateOne {
+	_u.mutation.AddCommandedCount(v)
+	return _u
 }
 
 // SetReleasedAt sets the "released_at" field.
@@ -147,9 +280,45 @@ func (_u *HoldUpdateOne) ClearReleasedAt() *HoldUpdateOne {
 	return _u
 }
 
+// AddSelectorIDs adds the "selectors" edge to the HoldSelector entity by IDs.
+func (_u *HoldUpdateOne) AddSelectorIDs(ids ...int64) *HoldUpdateOne {
+	_u.mutation.AddSelectorIDs(ids...)
+	return _u
+}
+
+// AddSelectors adds the "selectors" edges to the HoldSelector entity.
+func (_u *HoldUpdateOne) AddSelectors(v ...*HoldSelector) *HoldUpdateOne {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.AddSelectorIDs(ids...)
+}
+
 // Mutation returns the HoldMutation object of the builder.
 func (_u *HoldUpdateOne) Mutation() *HoldMutation {
 	return _u.mutation
+}
+
+// ClearSelectors clears all "selectors" edges to the HoldSelector entity.
+func (_u *HoldUpdateOne) ClearSelectors() *HoldUpdateOne {
+	_u.mutation.ClearSelectors()
+	return _u
+}
+
+// RemoveSelectorIDs removes the "selectors" edge to HoldSelector entities by IDs.
+func (_u *HoldUpdateOne) RemoveSelectorIDs(ids ...int64) *HoldUpdateOne {
+	_u.mutation.RemoveSelectorIDs(ids...)
+	return _u
+}
+
+// RemoveSelectors removes "selectors" edges to HoldSelector entities.
+func (_u *HoldUpdateOne) RemoveSelectors(v ...*HoldSelector) *HoldUpdateOne {
+	ids := make([]int64, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _u.RemoveSelectorIDs(ids...)
 }
 
 // Where appends a list predicates to the HoldUpdate builder.
@@ -227,6 +396,15 @@ func (_u *HoldUpdateOne) sqlSave(ctx context.Context) (_node *Hold, err error) {
 	if _u.mutation.CommandPayloadCleared() {
 		_spec.ClearField(hold.FieldCommandPayload, field.TypeJSON)
 	}
+	if _u.mutation.ScopeCleared() {
+		_spec.ClearField(hold.FieldScope, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.CommandedCount(); ok {
+		_spec.SetField(hold.FieldCommandedCount, field.TypeInt32, value)
+	}
+	if value, ok := _u.mutation.AddedCommandedCount(); ok {
+		_spec.AddField(hold.FieldCommandedCount, field.TypeInt32, value)
+	}
 	if _u.mutation.UntilCleared() {
 		_spec.ClearField(hold.FieldUntil, field.TypeTime)
 	}
@@ -235,6 +413,51 @@ func (_u *HoldUpdateOne) sqlSave(ctx context.Context) (_node *Hold, err error) {
 	}
 	if _u.mutation.ReleasedAtCleared() {
 		_spec.ClearField(hold.FieldReleasedAt, field.TypeTime)
+	}
+	if _u.mutation.SelectorsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.RemovedSelectorsIDs(); len(nodes) > 0 && !_u.mutation.SelectorsCleared() {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Clear = append(_spec.Edges.Clear, edge)
+	}
+	if nodes := _u.mutation.SelectorsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   hold.SelectorsTable,
+			Columns: []string{hold.SelectorsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(holdselector.FieldID, field.TypeInt64),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges.Add = append(_spec.Edges.Add, edge)
 	}
 	_node = &Hold{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -61,6 +61,8 @@ type Job struct {
 	LastRunAt *time.Time `json:"last_run_at,omitempty"`
 	// NextRunAt holds the value of the "next_run_at" field.
 	NextRunAt *time.Time `json:"next_run_at,omitempty"`
+	// The occurrence at which the schedule could not be read. While it is set, next_run_at is the next try.
+	UnreadableSince *time.Time `json:"unreadable_since,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// UpdatedAt holds the value of the "updated_at" field.
@@ -104,7 +106,7 @@ func (*Job) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case job.FieldDeviceID, job.FieldName, job.FieldScheduleType, job.FieldScheduleExpr, job.FieldTimezone, job.FieldCommandType, job.FieldBacklog:
 			values[i] = new(sql.NullString)
-		case job.FieldValidFrom, job.FieldValidTo, job.FieldLastRunAt, job.FieldNextRunAt, job.FieldCreatedAt, job.FieldUpdatedAt, job.FieldDeletedAt:
+		case job.FieldValidFrom, job.FieldValidTo, job.FieldLastRunAt, job.FieldNextRunAt, job.FieldUnreadableSince, job.FieldCreatedAt, job.FieldUpdatedAt, job.FieldDeletedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -264,6 +266,13 @@ func (_m *Job) assignValues(columns []string, values []any) error {
 				_m.NextRunAt = new(time.Time)
 				*_m.NextRunAt = value.Time
 			}
+		case job.FieldUnreadableSince:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field unreadable_since", values[i])
+			} else if value.Valid {
+				_m.UnreadableSince = new(time.Time)
+				*_m.UnreadableSince = value.Time
+			}
 		case job.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -394,6 +403,11 @@ func (_m *Job) String() string {
 	builder.WriteString(", ")
 	if v := _m.NextRunAt; v != nil {
 		builder.WriteString("next_run_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.UnreadableSince; v != nil {
+		builder.WriteString("unreadable_since=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")

@@ -239,6 +239,20 @@ func (_c *JobCreate) SetNillableNextRunAt(v *time.Time) *JobCreate {
 	return _c
 }
 
+// SetUnreadableSince sets the "unreadable_since" field.
+func (_c *JobCreate) SetUnreadableSince(v time.Time) *JobCreate {
+	_c.mutation.SetUnreadableSince(v)
+	return _c
+}
+
+// SetNillableUnreadableSince sets the "unreadable_since" field if the given value is not nil.
+func (_c *JobCreate) SetNillableUnreadableSince(v *time.Time) *JobCreate {
+	if v != nil {
+		_c.SetUnreadableSince(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *JobCreate) SetCreatedAt(v time.Time) *JobCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -517,6 +531,10 @@ func (_c *JobCreate) createSpec() (*Job, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.NextRunAt(); ok {
 		_spec.SetField(job.FieldNextRunAt, field.TypeTime, value)
 		_node.NextRunAt = &value
+	}
+	if value, ok := _c.mutation.UnreadableSince(); ok {
+		_spec.SetField(job.FieldUnreadableSince, field.TypeTime, value)
+		_node.UnreadableSince = &value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(job.FieldCreatedAt, field.TypeTime, value)
@@ -865,6 +883,24 @@ func (u *JobUpsert) UpdateNextRunAt() *JobUpsert {
 // ClearNextRunAt clears the value of the "next_run_at" field.
 func (u *JobUpsert) ClearNextRunAt() *JobUpsert {
 	u.SetNull(job.FieldNextRunAt)
+	return u
+}
+
+// SetUnreadableSince sets the "unreadable_since" field.
+func (u *JobUpsert) SetUnreadableSince(v time.Time) *JobUpsert {
+	u.Set(job.FieldUnreadableSince, v)
+	return u
+}
+
+// UpdateUnreadableSince sets the "unreadable_since" field to the value that was provided on create.
+func (u *JobUpsert) UpdateUnreadableSince() *JobUpsert {
+	u.SetExcluded(job.FieldUnreadableSince)
+	return u
+}
+
+// ClearUnreadableSince clears the value of the "unreadable_since" field.
+func (u *JobUpsert) ClearUnreadableSince() *JobUpsert {
+	u.SetNull(job.FieldUnreadableSince)
 	return u
 }
 
@@ -1264,6 +1300,27 @@ func (u *JobUpsertOne) UpdateNextRunAt() *JobUpsertOne {
 func (u *JobUpsertOne) ClearNextRunAt() *JobUpsertOne {
 	return u.Update(func(s *JobUpsert) {
 		s.ClearNextRunAt()
+	})
+}
+
+// SetUnreadableSince sets the "unreadable_since" field.
+func (u *JobUpsertOne) SetUnreadableSince(v time.Time) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetUnreadableSince(v)
+	})
+}
+
+// UpdateUnreadableSince sets the "unreadable_since" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateUnreadableSince() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateUnreadableSince()
+	})
+}
+
+// ClearUnreadableSince clears the value of the "unreadable_since" field.
+func (u *JobUpsertOne) ClearUnreadableSince() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.ClearUnreadableSince()
 	})
 }
 
@@ -1834,6 +1891,27 @@ func (u *JobUpsertBulk) UpdateNextRunAt() *JobUpsertBulk {
 func (u *JobUpsertBulk) ClearNextRunAt() *JobUpsertBulk {
 	return u.Update(func(s *JobUpsert) {
 		s.ClearNextRunAt()
+	})
+}
+
+// SetUnreadableSince sets the "unreadable_since" field.
+func (u *JobUpsertBulk) SetUnreadableSince(v time.Time) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetUnreadableSince(v)
+	})
+}
+
+// UpdateUnreadableSince sets the "unreadable_since" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateUnreadableSince() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateUnreadableSince()
+	})
+}
+
+// ClearUnreadableSince clears the value of the "unreadable_since" field.
+func (u *JobUpsertBulk) ClearUnreadableSince() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.ClearUnreadableSince()
 	})
 }
 

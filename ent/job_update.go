@@ -332,6 +332,26 @@ func (_u *JobUpdate) ClearNextRunAt() *JobUpdate {
 	return _u
 }
 
+// SetUnreadableSince sets the "unreadable_since" field.
+func (_u *JobUpdate) SetUnreadableSince(v time.Time) *JobUpdate {
+	_u.mutation.SetUnreadableSince(v)
+	return _u
+}
+
+// SetNillableUnreadableSince sets the "unreadable_since" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableUnreadableSince(v *time.Time) *JobUpdate {
+	if v != nil {
+		_u.SetUnreadableSince(*v)
+	}
+	return _u
+}
+
+// ClearUnreadableSince clears the value of the "unreadable_since" field.
+func (_u *JobUpdate) ClearUnreadableSince() *JobUpdate {
+	_u.mutation.ClearUnreadableSince()
+	return _u
+}
+
 // SetUpdatedAt sets the "updated_at" field.
 func (_u *JobUpdate) SetUpdatedAt(v time.Time) *JobUpdate {
 	_u.mutation.SetUpdatedAt(v)
@@ -546,6 +566,12 @@ func (_u *JobUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.NextRunAtCleared() {
 		_spec.ClearField(job.FieldNextRunAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.UnreadableSince(); ok {
+		_spec.SetField(job.FieldUnreadableSince, field.TypeTime, value)
+	}
+	if _u.mutation.UnreadableSinceCleared() {
+		_spec.ClearField(job.FieldUnreadableSince, field.TypeTime)
 	}
 	if value, ok := _u.mutation.UpdatedAt(); ok {
 		_spec.SetField(job.FieldUpdatedAt, field.TypeTime, value)
@@ -921,6 +947,26 @@ func (_u *JobUpdateOne) ClearNextRunAt() *JobUpdateOne {
 	return _u
 }
 
+// SetUnreadableSince sets the "unreadable_since" field.
+func (_u *JobUpdateOne) SetUnreadableSince(v time.Time) *JobUpdateOne {
+	_u.mutation.SetUnreadableSince(v)
+	return _u
+}
+
+// SetNillableUnreadableSince sets the "unreadable_since" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableUnreadableSince(v *time.Time) *JobUpdateOne {
+	if v != nil {
+		_u.SetUnreadableSince(*v)
+	}
+	return _u
+}
+
+// ClearUnreadableSince clears the value of the "unreadable_since" field.
+func (_u *JobUpdateOne) ClearUnreadableSince() *JobUpdateOne {
+	_u.mutation.ClearUnreadableSince()
+	return _u
+}
+
 // SetUpdatedAt sets the "updated_at" field.
 func (_u *JobUpdateOne) SetUpdatedAt(v time.Time) *JobUpdateOne {
 	_u.mutation.SetUpdatedAt(v)
@@ -1165,6 +1211,12 @@ func (_u *JobUpdateOne) sqlSave(ctx context.Context) (_node *Job, err error) {
 	}
 	if _u.mutation.NextRunAtCleared() {
 		_spec.ClearField(job.FieldNextRunAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.UnreadableSince(); ok {
+		_spec.SetField(job.FieldUnreadableSince, field.TypeTime, value)
+	}
+	if _u.mutation.UnreadableSinceCleared() {
+		_spec.ClearField(job.FieldUnreadableSince, field.TypeTime)
 	}
 	if value, ok := _u.mutation.UpdatedAt(); ok {
 		_spec.SetField(job.FieldUpdatedAt, field.TypeTime, value)

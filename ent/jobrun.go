@@ -44,15 +44,19 @@ type JobRun struct {
 	Retry column.Retry `json:"retry,omitempty"`
 	// AckTimeout holds the value of the "ack_timeout" field.
 	AckTimeout time.Duration `json:"ack_timeout,omitempty"`
-	// The lateness limit, if there is one.
+	// Follows its command type for as long as the run is open.
+	Safe bool `json:"safe,omitempty"`
+	// The lateness limit or the end of the job's window, if there is one.
 	SendBy *time.Time `json:"send_by,omitempty"`
+	// On a safe run, the hold that sends it; on another, the hold that stopped it.
+	HoldID int64 `json:"hold_id,omitempty"`
 	// TriggerType holds the value of the "trigger_type" field.
 	TriggerType jobrun.TriggerType `json:"trigger_type,omitempty"`
 	// Status holds the value of the "status" field.
 	Status jobrun.Status `json:"status,omitempty"`
 	// Attempt holds the value of the "attempt" field.
 	Attempt int32 `json:"attempt,omitempty"`
-	// The attempts that have ended.
+	// The latest attempts that have ended.
 	Attempts []column.Attempt `json:"attempts,omitempty"`
 	// SentAt holds the value of the "sent_at" field.
 	SentAt *time.Time `json:"sent_at,omitempty"`
@@ -105,9 +109,9 @@ func (*JobRun) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case jobrun.FieldCommandPayload, jobrun.FieldRetry, jobrun.FieldAttempts:
 			values[i] = new([]byte)
-		case jobrun.FieldOutcomeUnknown:
+		case jobrun.FieldSafe, jobrun.FieldOutcomeUnknown:
 			values[i] = new(sql.NullBool)
-		case jobrun.FieldID, jobrun.FieldJobID, jobrun.FieldShard, jobrun.FieldPriority, jobrun.FieldAckTimeout, jobrun.FieldAttempt, jobrun.FieldMissedCount:
+		case jobrun.FieldID, jobrun.FieldJobID, jobrun.FieldShard, jobrun.FieldPriority, jobrun.FieldAckTimeout, jobrun.FieldHoldID, jobrun.FieldAttempt, jobrun.FieldMissedCount:
 			values[i] = new(sql.NullInt64)
 		case jobrun.FieldDeviceID, jobrun.FieldIdempotencyKey, jobrun.FieldTraceID, jobrun.FieldOrigin, jobrun.FieldCommandType, jobrun.FieldTriggerType, jobrun.FieldStatus, jobrun.FieldErrorCode, jobrun.FieldErrorMessage:
 			values[i] = new(sql.NullString)
@@ -210,12 +214,24 @@ func (_m *JobRun) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.AckTimeout = time.Duration(value.Int64)
 			}
+		case jobrun.FieldSafe:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field safe", values[i])
+			} else if value.Valid {
+				_m.Safe = value.Bool
+			}
 		case jobrun.FieldSendBy:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field send_by", values[i])
 			} else if value.Valid {
 				_m.SendBy = new(time.Time)
 				*_m.SendBy = value.Time
+			}
+		case jobrun.FieldHoldID:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field hold_id", values[i])
+			} else if value.Valid {
+				_m.HoldID = value.Int64
 			}
 		case jobrun.FieldTriggerType:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -377,10 +393,16 @@ func (_m *JobRun) String() string {
 	builder.WriteString("ack_timeout=")
 	builder.WriteString(fmt.Sprintf("%v", _m.AckTimeout))
 	builder.WriteString(", ")
+	builder.WriteString("safe=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Safe))
+	builder.WriteString(", ")
 	if v := _m.SendBy; v != nil {
 		builder.WriteString("send_by=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("hold_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HoldID))
 	builder.WriteString(", ")
 	builder.WriteString("trigger_type=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TriggerType))

@@ -97,6 +97,20 @@ func (_c *JobRunCreate) SetAckTimeout(v time.Duration) *JobRunCreate {
 	return _c
 }
 
+// SetSafe sets the "safe" field.
+func (_c *JobRunCreate) SetSafe(v bool) *JobRunCreate {
+	_c.mutation.SetSafe(v)
+	return _c
+}
+
+// SetNillableSafe sets the "safe" field if the given value is not nil.
+func (_c *JobRunCreate) SetNillableSafe(v *bool) *JobRunCreate {
+	if v != nil {
+		_c.SetSafe(*v)
+	}
+	return _c
+}
+
 // SetSendBy sets the "send_by" field.
 func (_c *JobRunCreate) SetSendBy(v time.Time) *JobRunCreate {
 	_c.mutation.SetSendBy(v)
@@ -107,6 +121,20 @@ func (_c *JobRunCreate) SetSendBy(v time.Time) *JobRunCreate {
 func (_c *JobRunCreate) SetNillableSendBy(v *time.Time) *JobRunCreate {
 	if v != nil {
 		_c.SetSendBy(*v)
+	}
+	return _c
+}
+
+// SetHoldID sets the "hold_id" field.
+func (_c *JobRunCreate) SetHoldID(v int64) *JobRunCreate {
+	_c.mutation.SetHoldID(v)
+	return _c
+}
+
+// SetNillableHoldID sets the "hold_id" field if the given value is not nil.
+func (_c *JobRunCreate) SetNillableHoldID(v *int64) *JobRunCreate {
+	if v != nil {
+		_c.SetHoldID(*v)
 	}
 	return _c
 }
@@ -293,6 +321,10 @@ func (_c *JobRunCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *JobRunCreate) defaults() {
+	if _, ok := _c.mutation.Safe(); !ok {
+		v := jobrun.DefaultSafe
+		_c.mutation.SetSafe(v)
+	}
 	if _, ok := _c.mutation.Attempt(); !ok {
 		v := jobrun.DefaultAttempt
 		_c.mutation.SetAttempt(v)
@@ -349,6 +381,9 @@ func (_c *JobRunCreate) check() error {
 	}
 	if _, ok := _c.mutation.AckTimeout(); !ok {
 		return &ValidationError{Name: "ack_timeout", err: errors.New(`ent: missing required field "JobRun.ack_timeout"`)}
+	}
+	if _, ok := _c.mutation.Safe(); !ok {
+		return &ValidationError{Name: "safe", err: errors.New(`ent: missing required field "JobRun.safe"`)}
 	}
 	if _, ok := _c.mutation.TriggerType(); !ok {
 		return &ValidationError{Name: "trigger_type", err: errors.New(`ent: missing required field "JobRun.trigger_type"`)}
@@ -455,9 +490,17 @@ func (_c *JobRunCreate) createSpec() (*JobRun, *sqlgraph.CreateSpec) {
 		_spec.SetField(jobrun.FieldAckTimeout, field.TypeInt64, value)
 		_node.AckTimeout = value
 	}
+	if value, ok := _c.mutation.Safe(); ok {
+		_spec.SetField(jobrun.FieldSafe, field.TypeBool, value)
+		_node.Safe = value
+	}
 	if value, ok := _c.mutation.SendBy(); ok {
 		_spec.SetField(jobrun.FieldSendBy, field.TypeTime, value)
 		_node.SendBy = &value
+	}
+	if value, ok := _c.mutation.HoldID(); ok {
+		_spec.SetField(jobrun.FieldHoldID, field.TypeInt64, value)
+		_node.HoldID = value
 	}
 	if value, ok := _c.mutation.TriggerType(); ok {
 		_spec.SetField(jobrun.FieldTriggerType, field.TypeEnum, value)
@@ -579,6 +622,60 @@ type (
 		*sql.UpdateSet
 	}
 )
+
+// SetSafe sets the "safe" field.
+func (u *JobRunUpsert) SetSafe(v bool) *JobRunUpsert {
+	u.Set(jobrun.FieldSafe, v)
+	return u
+}
+
+// UpdateSafe sets the "safe" field to the value that was provided on create.
+func (u *JobRunUpsert) UpdateSafe() *JobRunUpsert {
+	u.SetExcluded(jobrun.FieldSafe)
+	return u
+}
+
+// SetSendBy sets the "send_by" field.
+func (u *JobRunUpsert) SetSendBy(v time.Time) *JobRunUpsert {
+	u.Set(jobrun.FieldSendBy, v)
+	return u
+}
+
+// UpdateSendBy sets the "send_by" field to the value that was provided on create.
+func (u *JobRunUpsert) UpdateSendBy() *JobRunUpsert {
+	u.SetExcluded(jobrun.FieldSendBy)
+	return u
+}
+
+// ClearSendBy clears the value of the "send_by" field.
+func (u *JobRunUpsert) ClearSendBy() *JobRunUpsert {
+	u.SetNull(jobrun.FieldSendBy)
+	return u
+}
+
+// SetHoldID sets the "hold_id" field.
+func (u *JobRunUpsert) SetHoldID(v int64) *JobRunUpsert {
+	u.Set(jobrun.FieldHoldID, v)
+	return u
+}
+
+// UpdateHoldID sets the "hold_id" field to the value that was provided on create.
+func (u *JobRunUpsert) UpdateHoldID() *JobRunUpsert {
+	u.SetExcluded(jobrun.FieldHoldID)
+	return u
+}
+
+// AddHoldID adds v to the "hold_id" field.
+func (u *JobRunUpsert) AddHoldID(v int64) *JobRunUpsert {
+	u.Add(jobrun.FieldHoldID, v)
+	return u
+}
+
+// ClearHoldID clears the value of the "hold_id" field.
+func (u *JobRunUpsert) ClearHoldID() *JobRunUpsert {
+	u.SetNull(jobrun.FieldHoldID)
+	return u
+}
 
 // SetTriggerType sets the "trigger_type" field.
 func (u *JobRunUpsert) SetTriggerType(v jobrun.TriggerType) *JobRunUpsert {
@@ -819,9 +916,6 @@ func (u *JobRunUpsertOne) UpdateNewValues() *JobRunUpsertOne {
 		if _, exists := u.create.mutation.AckTimeout(); exists {
 			s.SetIgnore(jobrun.FieldAckTimeout)
 		}
-		if _, exists := u.create.mutation.SendBy(); exists {
-			s.SetIgnore(jobrun.FieldSendBy)
-		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(jobrun.FieldCreatedAt)
 		}
@@ -854,6 +948,69 @@ func (u *JobRunUpsertOne) Update(set func(*JobRunUpsert)) *JobRunUpsertOne {
 		set(&JobRunUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetSafe sets the "safe" field.
+func (u *JobRunUpsertOne) SetSafe(v bool) *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetSafe(v)
+	})
+}
+
+// UpdateSafe sets the "safe" field to the value that was provided on create.
+func (u *JobRunUpsertOne) UpdateSafe() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateSafe()
+	})
+}
+
+// SetSendBy sets the "send_by" field.
+func (u *JobRunUpsertOne) SetSendBy(v time.Time) *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetSendBy(v)
+	})
+}
+
+// UpdateSendBy sets the "send_by" field to the value that was provided on create.
+func (u *JobRunUpsertOne) UpdateSendBy() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateSendBy()
+	})
+}
+
+// ClearSendBy clears the value of the "send_by" field.
+func (u *JobRunUpsertOne) ClearSendBy() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearSendBy()
+	})
+}
+
+// SetHoldID sets the "hold_id" field.
+func (u *JobRunUpsertOne) SetHoldID(v int64) *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetHoldID(v)
+	})
+}
+
+// AddHoldID adds v to the "hold_id" field.
+func (u *JobRunUpsertOne) AddHoldID(v int64) *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.AddHoldID(v)
+	})
+}
+
+// UpdateHoldID sets the "hold_id" field to the value that was provided on create.
+func (u *JobRunUpsertOne) UpdateHoldID() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateHoldID()
+	})
+}
+
+// ClearHoldID clears the value of the "hold_id" field.
+func (u *JobRunUpsertOne) ClearHoldID() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearHoldID()
+	})
 }
 
 // SetTriggerType sets the "trigger_type" field.
@@ -1292,9 +1449,6 @@ func (u *JobRunUpsertBulk) UpdateNewValues() *JobRunUpsertBulk {
 			if _, exists := b.mutation.AckTimeout(); exists {
 				s.SetIgnore(jobrun.FieldAckTimeout)
 			}
-			if _, exists := b.mutation.SendBy(); exists {
-				s.SetIgnore(jobrun.FieldSendBy)
-			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(jobrun.FieldCreatedAt)
 			}
@@ -1328,6 +1482,69 @@ func (u *JobRunUpsertBulk) Update(set func(*JobRunUpsert)) *JobRunUpsertBulk {
 		set(&JobRunUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetSafe sets the "safe" field.
+func (u *JobRunUpsertBulk) SetSafe(v bool) *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetSafe(v)
+	})
+}
+
+// UpdateSafe sets the "safe" field to the value that was provided on create.
+func (u *JobRunUpsertBulk) UpdateSafe() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateSafe()
+	})
+}
+
+// SetSendBy sets the "send_by" field.
+func (u *JobRunUpsertBulk) SetSendBy(v time.Time) *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetSendBy(v)
+	})
+}
+
+// UpdateSendBy sets the "send_by" field to the value that was provided on create.
+func (u *JobRunUpsertBulk) UpdateSendBy() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateSendBy()
+	})
+}
+
+// ClearSendBy clears the value of the "send_by" field.
+func (u *JobRunUpsertBulk) ClearSendBy() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearSendBy()
+	})
+}
+
+// SetHoldID sets the "hold_id" field.
+func (u *JobRunUpsertBulk) SetHoldID(v int64) *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetHoldID(v)
+	})
+}
+
+// AddHoldID adds v to the "hold_id" field.
+func (u *JobRunUpsertBulk) AddHoldID(v int64) *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.AddHoldID(v)
+	})
+}
+
+// UpdateHoldID sets the "hold_id" field to the value that was provided on create.
+func (u *JobRunUpsertBulk) UpdateHoldID() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateHoldID()
+	})
+}
+
+// ClearHoldID clears the value of the "hold_id" field.
+func (u *JobRunUpsertBulk) ClearHoldID() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearHoldID()
+	})
 }
 
 // SetTriggerType sets the "trigger_type" field.

@@ -30,6 +30,67 @@ func (_u *JobRunUpdate) Where(ps ...predicate.JobRun) *JobRunUpdate {
 	return _u
 }
 
+// SetSafe sets the "safe" field.
+func (_u *JobRunUpdate) SetSafe(v bool) *JobRunUpdate {
+	_u.mutation.SetSafe(v)
+	return _u
+}
+
+// SetNillableSafe sets the "safe" field if the given value is not nil.
+func (_u *JobRunUpdate) SetNillableSafe(v *bool) *JobRunUpdate {
+	if v != nil {
+		_u.SetSafe(*v)
+	}
+	return _u
+}
+
+// SetSendBy sets the "send_by" field.
+func (_u *JobRunUpdate) SetSendBy(v time.Time) *JobRunUpdate {
+	_u.mutation.SetSendBy(v)
+	return _u
+}
+
+// SetNillableSendBy sets the "send_by" field if the given value is not nil.
+func (_u *JobRunUpdate) SetNillableSendBy(v *time.Time) *JobRunUpdate {
+	if v != nil {
+		_u.SetSendBy(*v)
+	}
+	return _u
+}
+
+// ClearSendBy clears the value of the "send_by" field.
+func (_u *JobRunUpdate) ClearSendBy() *JobRunUpdate {
+	_u.mutation.ClearSendBy()
+	return _u
+}
+
+// SetHoldID sets the "hold_id" field.
+func (_u *JobRunUpdate) SetHoldID(v int64) *JobRunUpdate {
+	_u.mutation.ResetHoldID()
+	_u.mutation.SetHoldID(v)
+	return _u
+}
+
+// SetNillableHoldID sets the "hold_id" field if the given value is not nil.
+func (_u *JobRunUpdate) SetNillableHoldID(v *int64) *JobRunUpdate {
+	if v != nil {
+		_u.SetHoldID(*v)
+	}
+	return _u
+}
+
+// AddHoldID adds value to the "hold_id" field.
+func (_u *JobRunUpdate) AddHoldID(v int64) *JobRunUpdate {
+	_u.mutation.AddHoldID(v)
+	return _u
+}
+
+// ClearHoldID clears the value of the "hold_id" field.
+func (_u *JobRunUpdate) ClearHoldID() *JobRunUpdate {
+	_u.mutation.ClearHoldID()
+	return _u
+}
+
 // SetTriggerType sets the "trigger_type" field.
 func (_u *JobRunUpdate) SetTriggerType(v jobrun.TriggerType) *JobRunUpdate {
 	_u.mutation.SetTriggerType(v)
@@ -308,8 +369,23 @@ func (_u *JobRunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.Safe(); ok {
+		_spec.SetField(jobrun.FieldSafe, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.SendBy(); ok {
+		_spec.SetField(jobrun.FieldSendBy, field.TypeTime, value)
+	}
 	if _u.mutation.SendByCleared() {
 		_spec.ClearField(jobrun.FieldSendBy, field.TypeTime)
+	}
+	if value, ok := _u.mutation.HoldID(); ok {
+		_spec.SetField(jobrun.FieldHoldID, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedHoldID(); ok {
+		_spec.AddField(jobrun.FieldHoldID, field.TypeInt64, value)
+	}
+	if _u.mutation.HoldIDCleared() {
+		_spec.ClearField(jobrun.FieldHoldID, field.TypeInt64)
 	}
 	if value, ok := _u.mutation.TriggerType(); ok {
 		_spec.SetField(jobrun.FieldTriggerType, field.TypeEnum, value)
@@ -394,6 +470,67 @@ type JobRunUpdateOne struct {
 	fields   []string
 	hooks    []Hook
 	mutation *JobRunMutation
+}
+
+// SetSafe sets the "safe" field.
+func (_u *JobRunUpdateOne) SetSafe(v bool) *JobRunUpdateOne {
+	_u.mutation.SetSafe(v)
+	return _u
+}
+
+// SetNillableSafe sets the "safe" field if the given value is not nil.
+func (_u *JobRunUpdateOne) SetNillableSafe(v *bool) *JobRunUpdateOne {
+	if v != nil {
+		_u.SetSafe(*v)
+	}
+	return _u
+}
+
+// SetSendBy sets the "send_by" field.
+func (_u *JobRunUpdateOne) SetSendBy(v time.Time) *JobRunUpdateOne {
+	_u.mutation.SetSendBy(v)
+	return _u
+}
+
+// SetNillableSendBy sets the "send_by" field if the given value is not nil.
+func (_u *JobRunUpdateOne) SetNillableSendBy(v *time.Time) *JobRunUpdateOne {
+	if v != nil {
+		_u.SetSendBy(*v)
+	}
+	return _u
+}
+
+// ClearSendBy clears the value of the "send_by" field.
+func (_u *JobRunUpdateOne) ClearSendBy() *JobRunUpdateOne {
+	_u.mutation.ClearSendBy()
+	return _u
+}
+
+// SetHoldID sets the "hold_id" field.
+func (_u *JobRunUpdateOne) SetHoldID(v int64) *JobRunUpdateOne {
+	_u.mutation.ResetHoldID()
+	_u.mutation.SetHoldID(v)
+	return _u
+}
+
+// SetNillableHoldID sets the "hold_id" field if the given value is not nil.
+func (_u *JobRunUpdateOne) SetNillableHoldID(v *int64) *JobRunUpdateOne {
+	if v != nil {
+		_u.SetHoldID(*v)
+	}
+	return _u
+}
+
+// AddHoldID adds value to the "hold_id" field.
+func (_u *JobRunUpdateOne) AddHoldID(v int64) *JobRunUpdateOne {
+	_u.mutation.AddHoldID(v)
+	return _u
+}
+
+// ClearHoldID clears the value of the "hold_id" field.
+func (_u *JobRunUpdateOne) ClearHoldID() *JobRunUpdateOne {
+	_u.mutation.ClearHoldID()
+	return _u
 }
 
 // SetTriggerType sets the "trigger_type" field.
@@ -704,8 +841,23 @@ func (_u *JobRunUpdateOne) sqlSave(ctx context.Context) (_node *JobRun, err erro
 			}
 		}
 	}
+	if value, ok := _u.mutation.Safe(); ok {
+		_spec.SetField(jobrun.FieldSafe, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.SendBy(); ok {
+		_spec.SetField(jobrun.FieldSendBy, field.TypeTime, value)
+	}
 	if _u.mutation.SendByCleared() {
 		_spec.ClearField(jobrun.FieldSendBy, field.TypeTime)
+	}
+	if value, ok := _u.mutation.HoldID(); ok {
+		_spec.SetField(jobrun.FieldHoldID, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedHoldID(); ok {
+		_spec.AddField(jobrun.FieldHoldID, field.TypeInt64, value)
+	}
+	if _u.mutation.HoldIDCleared() {
+		_spec.ClearField(jobrun.FieldHoldID, field.TypeInt64)
 	}
 	if value, ok := _u.mutation.TriggerType(); ok {
 		_spec.SetField(jobrun.FieldTriggerType, field.TypeEnum, value)

@@ -19,17 +19,23 @@ import (
 	"github.com/dakik-dev/dakik/ent/broker"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/device"
+	"github.com/dakik-dev/dakik/ent/devicestate"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/failingduty"
+	"github.com/dakik-dev/dakik/ent/gatewaystream"
 	"github.com/dakik-dev/dakik/ent/hold"
+	"github.com/dakik-dev/dakik/ent/holdbatch"
+	"github.com/dakik-dev/dakik/ent/holdselector"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
+	"github.com/dakik-dev/dakik/ent/pendingstop"
 	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/request"
@@ -61,17 +67,23 @@ const (
 	TypeBroker           = "Broker"
 	TypeCommandType      = "CommandType"
 	TypeDay              = "Day"
+	TypeDevice           = "Device"
+	TypeDeviceState      = "DeviceState"
 	TypeEvent            = "Event"
 	TypeEventLog         = "EventLog"
 	TypeExecution        = "Execution"
 	TypeFailingDuty      = "FailingDuty"
+	TypeGatewayStream    = "GatewayStream"
 	TypeHold             = "Hold"
+	TypeHoldBatch        = "HoldBatch"
+	TypeHoldSelector     = "HoldSelector"
 	TypeJob              = "Job"
 	TypeJobRun           = "JobRun"
 	TypeLease            = "Lease"
 	TypeMailSettings     = "MailSettings"
 	TypeMissedOccurrence = "MissedOccurrence"
 	TypeNotice           = "Notice"
+	TypePendingStop      = "PendingStop"
 	TypeRecipient        = "Recipient"
 	TypeRequest          = "Request"
 	TypeRoster           = "Roster"
@@ -95,6 +107,7 @@ type APIKeyMutation struct {
 	secret_hash   *[]byte
 	roles         *[]string
 	appendroles   []string
+	device_labels *map[string]string
 	created_at    *time.Time
 	revoked_at    *time.Time
 	clearedFields map[string]struct{}
@@ -324,6 +337,55 @@ func (m *APIKeyMutation) ResetRoles() {
 	m.appendroles = nil
 }
 
+// SetDeviceLabels sets the "device_labels" field.
+func (m *APIKeyMutation) SetDeviceLabels(value map[string]string) {
+	m.device_labels = &value
+}
+
+// DeviceLabels returns the value of the "device_labels" field in the mutation.
+func (m *APIKeyMutation) DeviceLabels() (r map[string]string, exists bool) {
+	v := m.device_labels
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceLabels returns the old "device_labels" field's value of the APIKey entity.
+// If the APIKey object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *APIKeyMutation) OldDeviceLabels(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceLabels is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceLabels requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceLabels: %w", err)
+	}
+	return oldValue.DeviceLabels, nil
+}
+
+// ClearDeviceLabels clears the value of the "device_labels" field.
+func (m *APIKeyMutation) ClearDeviceLabels() {
+	m.device_labels = nil
+	m.clearedFields[apikey.FieldDeviceLabels] = struct{}{}
+}
+
+// DeviceLabelsCleared returns if the "device_labels" field was cleared in this mutation.
+func (m *APIKeyMutation) DeviceLabelsCleared() bool {
+	_, ok := m.clearedFields[apikey.FieldDeviceLabels]
+	return ok
+}
+
+// ResetDeviceLabels resets all changes to the "device_labels" field.
+func (m *APIKeyMutation) ResetDeviceLabels() {
+	m.device_labels = nil
+	delete(m.clearedFields, apikey.FieldDeviceLabels)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *APIKeyMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -443,7 +505,7 @@ func (m *APIKeyMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *APIKeyMutation) Fields() []string {
-	fields := make([]string, 0, 5)
+	fields := make([]string, 0, 6)
 	if m.name != nil {
 		fields = append(fields, apikey.FieldName)
 	}
@@ -452,6 +514,9 @@ func (m *APIKeyMutation) Fields() []string {
 	}
 	if m.roles != nil {
 		fields = append(fields, apikey.FieldRoles)
+	}
+	if m.device_labels != nil {
+		fields = append(fields, apikey.FieldDeviceLabels)
 	}
 	if m.created_at != nil {
 		fields = append(fields, apikey.FieldCreatedAt)
@@ -473,6 +538,8 @@ func (m *APIKeyMutation) Field(name string) (ent.Value, bool) {
 		return m.SecretHash()
 	case apikey.FieldRoles:
 		return m.Roles()
+	case apikey.FieldDeviceLabels:
+		return m.DeviceLabels()
 	case apikey.FieldCreatedAt:
 		return m.CreatedAt()
 	case apikey.FieldRevokedAt:
@@ -492,6 +559,8 @@ func (m *APIKeyMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldSecretHash(ctx)
 	case apikey.FieldRoles:
 		return m.OldRoles(ctx)
+	case apikey.FieldDeviceLabels:
+		return m.OldDeviceLabels(ctx)
 	case apikey.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	case apikey.FieldRevokedAt:
@@ -525,6 +594,13 @@ func (m *APIKeyMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRoles(v)
+		return nil
+	case apikey.FieldDeviceLabels:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceLabels(v)
 		return nil
 	case apikey.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -570,6 +646,9 @@ func (m *APIKeyMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *APIKeyMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(apikey.FieldDeviceLabels) {
+		fields = append(fields, apikey.FieldDeviceLabels)
+	}
 	if m.FieldCleared(apikey.FieldRevokedAt) {
 		fields = append(fields, apikey.FieldRevokedAt)
 	}
@@ -587,6 +666,9 @@ func (m *APIKeyMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *APIKeyMutation) ClearField(name string) error {
 	switch name {
+	case apikey.FieldDeviceLabels:
+		m.ClearDeviceLabels()
+		return nil
 	case apikey.FieldRevokedAt:
 		m.ClearRevokedAt()
 		return nil
@@ -606,6 +688,9 @@ func (m *APIKeyMutation) ResetField(name string) error {
 		return nil
 	case apikey.FieldRoles:
 		m.ResetRoles()
+		return nil
+	case apikey.FieldDeviceLabels:
+		m.ResetDeviceLabels()
 		return nil
 	case apikey.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -4585,6 +4670,1576 @@ func (m *DayMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Day edge %s", name)
 }
 
+// DeviceMutation represents an operation that mutates the Device nodes in the graph.
+type DeviceMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *string
+	name          *string
+	labels        *map[string]string
+	address       *string
+	timezone      *string
+	latitude      *float64
+	addlatitude   *float64
+	longitude     *float64
+	addlongitude  *float64
+	retired       *bool
+	version       *int64
+	addversion    *int64
+	created_at    *time.Time
+	updated_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Device, error)
+	predicates    []predicate.Device
+}
+
+var _ ent.Mutation = (*DeviceMutation)(nil)
+
+// deviceOption allows management of the mutation configuration using functional options.
+type deviceOption func(*DeviceMutation)
+
+// newDeviceMutation creates new mutation for the Device entity.
+func newDeviceMutation(c config, op Op, opts ...deviceOption) *DeviceMutation {
+	m := &DeviceMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeDevice,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withDeviceID sets the ID field of the mutation.
+func withDeviceID(id string) deviceOption {
+	return func(m *DeviceMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Device
+		)
+		m.oldValue = func(ctx context.Context) (*Device, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Device.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withDevice sets the old Device of the mutation.
+func withDevice(node *Device) deviceOption {
+	return func(m *DeviceMutation) {
+		m.oldValue = func(context.Context) (*Device, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m DeviceMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m DeviceMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Device entities.
+func (m *DeviceMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *DeviceMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *DeviceMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Device.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *DeviceMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *DeviceMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *DeviceMutation) ResetName() {
+	m.name = nil
+}
+
+// SetLabels sets the "labels" field.
+func (m *DeviceMutation) SetLabels(value map[string]string) {
+	m.labels = &value
+}
+
+// Labels returns the value of the "labels" field in the mutation.
+func (m *DeviceMutation) Labels() (r map[string]string, exists bool) {
+	v := m.labels
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLabels returns the old "labels" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldLabels(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLabels is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLabels requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLabels: %w", err)
+	}
+	return oldValue.Labels, nil
+}
+
+// ResetLabels resets all changes to the "labels" field.
+func (m *DeviceMutation) ResetLabels() {
+	m.labels = nil
+}
+
+// SetAddress sets the "address" field.
+func (m *DeviceMutation) SetAddress(s string) {
+	m.address = &s
+}
+
+// Address returns the value of the "address" field in the mutation.
+func (m *DeviceMutation) Address() (r string, exists bool) {
+	v := m.address
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAddress returns the old "address" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldAddress(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAddress is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAddress requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAddress: %w", err)
+	}
+	return oldValue.Address, nil
+}
+
+// ResetAddress resets all changes to the "address" field.
+func (m *DeviceMutation) ResetAddress() {
+	m.address = nil
+}
+
+// SetTimezone sets the "timezone" field.
+func (m *DeviceMutation) SetTimezone(s string) {
+	m.timezone = &s
+}
+
+// Timezone returns the value of the "timezone" field in the mutation.
+func (m *DeviceMutation) Timezone() (r string, exists bool) {
+	v := m.timezone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimezone returns the old "timezone" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldTimezone(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimezone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimezone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimezone: %w", err)
+	}
+	return oldValue.Timezone, nil
+}
+
+// ResetTimezone resets all changes to the "timezone" field.
+func (m *DeviceMutation) ResetTimezone() {
+	m.timezone = nil
+}
+
+// SetLatitude sets the "latitude" field.
+func (m *DeviceMutation) SetLatitude(f float64) {
+	m.latitude = &f
+	m.addlatitude = nil
+}
+
+// Latitude returns the value of the "latitude" field in the mutation.
+func (m *DeviceMutation) Latitude() (r float64, exists bool) {
+	v := m.latitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLatitude returns the old "latitude" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldLatitude(ctx context.Context) (v *float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLatitude is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLatitude requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLatitude: %w", err)
+	}
+	return oldValue.Latitude, nil
+}
+
+// AddLatitude adds f to the "latitude" field.
+func (m *DeviceMutation) AddLatitude(f float64) {
+	if m.addlatitude != nil {
+		*m.addlatitude += f
+	} else {
+		m.addlatitude = &f
+	}
+}
+
+// AddedLatitude returns the value that was added to the "latitude" field in this mutation.
+func (m *DeviceMutation) AddedLatitude() (r float64, exists bool) {
+	v := m.addlatitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (m *DeviceMutation) ClearLatitude() {
+	m.latitude = nil
+	m.addlatitude = nil
+	m.clearedFields[device.FieldLatitude] = struct{}{}
+}
+
+// LatitudeCleared returns if the "latitude" field was cleared in this mutation.
+func (m *DeviceMutation) LatitudeCleared() bool {
+	_, ok := m.clearedFields[device.FieldLatitude]
+	return ok
+}
+
+// ResetLatitude resets all changes to the "latitude" field.
+func (m *DeviceMutation) ResetLatitude() {
+	m.latitude = nil
+	m.addlatitude = nil
+	delete(m.clearedFields, device.FieldLatitude)
+}
+
+// SetLongitude sets the "longitude" field.
+func (m *DeviceMutation) SetLongitude(f float64) {
+	m.longitude = &f
+	m.addlongitude = nil
+}
+
+// Longitude returns the value of the "longitude" field in the mutation.
+func (m *DeviceMutation) Longitude() (r float64, exists bool) {
+	v := m.longitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLongitude returns the old "longitude" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldLongitude(ctx context.Context) (v *float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLongitude is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLongitude requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLongitude: %w", err)
+	}
+	return oldValue.Longitude, nil
+}
+
+// AddLongitude adds f to the "longitude" field.
+func (m *DeviceMutation) AddLongitude(f float64) {
+	if m.addlongitude != nil {
+		*m.addlongitude += f
+	} else {
+		m.addlongitude = &f
+	}
+}
+
+// AddedLongitude returns the value that was added to the "longitude" field in this mutation.
+func (m *DeviceMutation) AddedLongitude() (r float64, exists bool) {
+	v := m.addlongitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (m *DeviceMutation) ClearLongitude() {
+	m.longitude = nil
+	m.addlongitude = nil
+	m.clearedFields[device.FieldLongitude] = struct{}{}
+}
+
+// LongitudeCleared returns if the "longitude" field was cleared in this mutation.
+func (m *DeviceMutation) LongitudeCleared() bool {
+	_, ok := m.clearedFields[device.FieldLongitude]
+	return ok
+}
+
+// ResetLongitude resets all changes to the "longitude" field.
+func (m *DeviceMutation) ResetLongitude() {
+	m.longitude = nil
+	m.addlongitude = nil
+	delete(m.clearedFields, device.FieldLongitude)
+}
+
+// SetRetired sets the "retired" field.
+func (m *DeviceMutation) SetRetired(b bool) {
+	m.retired = &b
+}
+
+// Retired returns the value of the "retired" field in the mutation.
+func (m *DeviceMutation) Retired() (r bool, exists bool) {
+	v := m.retired
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRetired returns the old "retired" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldRetired(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRetired is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRetired requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRetired: %w", err)
+	}
+	return oldValue.Retired, nil
+}
+
+// ResetRetired resets all changes to the "retired" field.
+func (m *DeviceMutation) ResetRetired() {
+	m.retired = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *DeviceMutation) SetVersion(i int64) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *DeviceMutation) Version() (r int64, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *DeviceMutation) AddVersion(i int64) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *DeviceMutation) AddedVersion() (r int64, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *DeviceMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *DeviceMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *DeviceMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *DeviceMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// SetUpdatedAt sets the "updated_at" field.
+func (m *DeviceMutation) SetUpdatedAt(t time.Time) {
+	m.updated_at = &t
+}
+
+// UpdatedAt returns the value of the "updated_at" field in the mutation.
+func (m *DeviceMutation) UpdatedAt() (r time.Time, exists bool) {
+	v := m.updated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdatedAt returns the old "updated_at" field's value of the Device entity.
+// If the Device object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceMutation) OldUpdatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdatedAt: %w", err)
+	}
+	return oldValue.UpdatedAt, nil
+}
+
+// ResetUpdatedAt resets all changes to the "updated_at" field.
+func (m *DeviceMutation) ResetUpdatedAt() {
+	m.updated_at = nil
+}
+
+// Where appends a list predicates to the DeviceMutation builder.
+func (m *DeviceMutation) Where(ps ...predicate.Device) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the DeviceMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *DeviceMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Device, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *DeviceMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *DeviceMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Device).
+func (m *DeviceMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *DeviceMutation) Fields() []string {
+	fields := make([]string, 0, 10)
+	if m.name != nil {
+		fields = append(fields, device.FieldName)
+	}
+	if m.labels != nil {
+		fields = append(fields, device.FieldLabels)
+	}
+	if m.address != nil {
+		fields = append(fields, device.FieldAddress)
+	}
+	if m.timezone != nil {
+		fields = append(fields, device.FieldTimezone)
+	}
+	if m.latitude != nil {
+		fields = append(fields, device.FieldLatitude)
+	}
+	if m.longitude != nil {
+		fields = append(fields, device.FieldLongitude)
+	}
+	if m.retired != nil {
+		fields = append(fields, device.FieldRetired)
+	}
+	if m.version != nil {
+		fields = append(fields, device.FieldVersion)
+	}
+	if m.created_at != nil {
+		fields = append(fields, device.FieldCreatedAt)
+	}
+	if m.updated_at != nil {
+		fields = append(fields, device.FieldUpdatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *DeviceMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case device.FieldName:
+		return m.Name()
+	case device.FieldLabels:
+		return m.Labels()
+	case device.FieldAddress:
+		return m.Address()
+	case device.FieldTimezone:
+		return m.Timezone()
+	case device.FieldLatitude:
+		return m.Latitude()
+	case device.FieldLongitude:
+		return m.Longitude()
+	case device.FieldRetired:
+		return m.Retired()
+	case device.FieldVersion:
+		return m.Version()
+	case device.FieldCreatedAt:
+		return m.CreatedAt()
+	case device.FieldUpdatedAt:
+		return m.UpdatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *DeviceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case device.FieldName:
+		return m.OldName(ctx)
+	case device.FieldLabels:
+		return m.OldLabels(ctx)
+	case device.FieldAddress:
+		return m.OldAddress(ctx)
+	case device.FieldTimezone:
+		return m.OldTimezone(ctx)
+	case device.FieldLatitude:
+		return m.OldLatitude(ctx)
+	case device.FieldLongitude:
+		return m.OldLongitude(ctx)
+	case device.FieldRetired:
+		return m.OldRetired(ctx)
+	case device.FieldVersion:
+		return m.OldVersion(ctx)
+	case device.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case device.FieldUpdatedAt:
+		return m.OldUpdatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Device field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DeviceMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case device.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case device.FieldLabels:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLabels(v)
+		return nil
+	case device.FieldAddress:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAddress(v)
+		return nil
+	case device.FieldTimezone:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimezone(v)
+		return nil
+	case device.FieldLatitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLatitude(v)
+		return nil
+	case device.FieldLongitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLongitude(v)
+		return nil
+	case device.FieldRetired:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRetired(v)
+		return nil
+	case device.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case device.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case device.FieldUpdatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Device field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *DeviceMutation) AddedFields() []string {
+	var fields []string
+	if m.addlatitude != nil {
+		fields = append(fields, device.FieldLatitude)
+	}
+	if m.addlongitude != nil {
+		fields = append(fields, device.FieldLongitude)
+	}
+	if m.addversion != nil {
+		fields = append(fields, device.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *DeviceMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case device.FieldLatitude:
+		return m.AddedLatitude()
+	case device.FieldLongitude:
+		return m.AddedLongitude()
+	case device.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DeviceMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case device.FieldLatitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLatitude(v)
+		return nil
+	case device.FieldLongitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLongitude(v)
+		return nil
+	case device.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Device numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *DeviceMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(device.FieldLatitude) {
+		fields = append(fields, device.FieldLatitude)
+	}
+	if m.FieldCleared(device.FieldLongitude) {
+		fields = append(fields, device.FieldLongitude)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *DeviceMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *DeviceMutation) ClearField(name string) error {
+	switch name {
+	case device.FieldLatitude:
+		m.ClearLatitude()
+		return nil
+	case device.FieldLongitude:
+		m.ClearLongitude()
+		return nil
+	}
+	return fmt.Errorf("unknown Device nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *DeviceMutation) ResetField(name string) error {
+	switch name {
+	case device.FieldName:
+		m.ResetName()
+		return nil
+	case device.FieldLabels:
+		m.ResetLabels()
+		return nil
+	case device.FieldAddress:
+		m.ResetAddress()
+		return nil
+	case device.FieldTimezone:
+		m.ResetTimezone()
+		return nil
+	case device.FieldLatitude:
+		m.ResetLatitude()
+		return nil
+	case device.FieldLongitude:
+		m.ResetLongitude()
+		return nil
+	case device.FieldRetired:
+		m.ResetRetired()
+		return nil
+	case device.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case device.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case device.FieldUpdatedAt:
+		m.ResetUpdatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Device field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *DeviceMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *DeviceMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *DeviceMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *DeviceMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *DeviceMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *DeviceMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *DeviceMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Device unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *DeviceMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Device edge %s", name)
+}
+
+// DeviceStateMutation represents an operation that mutates the DeviceState nodes in the graph.
+type DeviceStateMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *string
+	last_seen_at     *time.Time
+	activities       *[]column.Activity
+	appendactivities []column.Activity
+	active_until     *time.Time
+	hold_ids         *[]int64
+	appendhold_ids   []int64
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*DeviceState, error)
+	predicates       []predicate.DeviceState
+}
+
+var _ ent.Mutation = (*DeviceStateMutation)(nil)
+
+// devicestateOption allows management of the mutation configuration using functional options.
+type devicestateOption func(*DeviceStateMutation)
+
+// newDeviceStateMutation creates new mutation for the DeviceState entity.
+func newDeviceStateMutation(c config, op Op, opts ...devicestateOption) *DeviceStateMutation {
+	m := &DeviceStateMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeDeviceState,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withDeviceStateID sets the ID field of the mutation.
+func withDeviceStateID(id string) devicestateOption {
+	return func(m *DeviceStateMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *DeviceState
+		)
+		m.oldValue = func(ctx context.Context) (*DeviceState, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().DeviceState.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withDeviceState sets the old DeviceState of the mutation.
+func withDeviceState(node *DeviceState) devicestateOption {
+	return func(m *DeviceStateMutation) {
+		m.oldValue = func(context.Context) (*DeviceState, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m DeviceStateMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m DeviceStateMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of DeviceState entities.
+func (m *DeviceStateMutation) SetID(id string) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *DeviceStateMutation) ID() (id string, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *DeviceStateMutation) IDs(ctx context.Context) ([]string, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []string{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().DeviceState.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLastSeenAt sets the "last_seen_at" field.
+func (m *DeviceStateMutation) SetLastSeenAt(t time.Time) {
+	m.last_seen_at = &t
+}
+
+// LastSeenAt returns the value of the "last_seen_at" field in the mutation.
+func (m *DeviceStateMutation) LastSeenAt() (r time.Time, exists bool) {
+	v := m.last_seen_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLastSeenAt returns the old "last_seen_at" field's value of the DeviceState entity.
+// If the DeviceState object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceStateMutation) OldLastSeenAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLastSeenAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLastSeenAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLastSeenAt: %w", err)
+	}
+	return oldValue.LastSeenAt, nil
+}
+
+// ClearLastSeenAt clears the value of the "last_seen_at" field.
+func (m *DeviceStateMutation) ClearLastSeenAt() {
+	m.last_seen_at = nil
+	m.clearedFields[devicestate.FieldLastSeenAt] = struct{}{}
+}
+
+// LastSeenAtCleared returns if the "last_seen_at" field was cleared in this mutation.
+func (m *DeviceStateMutation) LastSeenAtCleared() bool {
+	_, ok := m.clearedFields[devicestate.FieldLastSeenAt]
+	return ok
+}
+
+// ResetLastSeenAt resets all changes to the "last_seen_at" field.
+func (m *DeviceStateMutation) ResetLastSeenAt() {
+	m.last_seen_at = nil
+	delete(m.clearedFields, devicestate.FieldLastSeenAt)
+}
+
+// SetActivities sets the "activities" field.
+func (m *DeviceStateMutation) SetActivities(c []column.Activity) {
+	m.activities = &c
+	m.appendactivities = nil
+}
+
+// Activities returns the value of the "activities" field in the mutation.
+func (m *DeviceStateMutation) Activities() (r []column.Activity, exists bool) {
+	v := m.activities
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActivities returns the old "activities" field's value of the DeviceState entity.
+// If the DeviceState object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceStateMutation) OldActivities(ctx context.Context) (v []column.Activity, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActivities is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActivities requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActivities: %w", err)
+	}
+	return oldValue.Activities, nil
+}
+
+// AppendActivities adds c to the "activities" field.
+func (m *DeviceStateMutation) AppendActivities(c []column.Activity) {
+	m.appendactivities = append(m.appendactivities, c...)
+}
+
+// AppendedActivities returns the list of values that were appended to the "activities" field in this mutation.
+func (m *DeviceStateMutation) AppendedActivities() ([]column.Activity, bool) {
+	if len(m.appendactivities) == 0 {
+		return nil, false
+	}
+	return m.appendactivities, true
+}
+
+// ClearActivities clears the value of the "activities" field.
+func (m *DeviceStateMutation) ClearActivities() {
+	m.activities = nil
+	m.appendactivities = nil
+	m.clearedFields[devicestate.FieldActivities] = struct{}{}
+}
+
+// ActivitiesCleared returns if the "activities" field was cleared in this mutation.
+func (m *DeviceStateMutation) ActivitiesCleared() bool {
+	_, ok := m.clearedFields[devicestate.FieldActivities]
+	return ok
+}
+
+// ResetActivities resets all changes to the "activities" field.
+func (m *DeviceStateMutation) ResetActivities() {
+	m.activities = nil
+	m.appendactivities = nil
+	delete(m.clearedFields, devicestate.FieldActivities)
+}
+
+// SetActiveUntil sets the "active_until" field.
+func (m *DeviceStateMutation) SetActiveUntil(t time.Time) {
+	m.active_until = &t
+}
+
+// ActiveUntil returns the value of the "active_until" field in the mutation.
+func (m *DeviceStateMutation) ActiveUntil() (r time.Time, exists bool) {
+	v := m.active_until
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActiveUntil returns the old "active_until" field's value of the DeviceState entity.
+// If the DeviceState object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceStateMutation) OldActiveUntil(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActiveUntil is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActiveUntil requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActiveUntil: %w", err)
+	}
+	return oldValue.ActiveUntil, nil
+}
+
+// ClearActiveUntil clears the value of the "active_until" field.
+func (m *DeviceStateMutation) ClearActiveUntil() {
+	m.active_until = nil
+	m.clearedFields[devicestate.FieldActiveUntil] = struct{}{}
+}
+
+// ActiveUntilCleared returns if the "active_until" field was cleared in this mutation.
+func (m *DeviceStateMutation) ActiveUntilCleared() bool {
+	_, ok := m.clearedFields[devicestate.FieldActiveUntil]
+	return ok
+}
+
+// ResetActiveUntil resets all changes to the "active_until" field.
+func (m *DeviceStateMutation) ResetActiveUntil() {
+	m.active_until = nil
+	delete(m.clearedFields, devicestate.FieldActiveUntil)
+}
+
+// SetHoldIds sets the "hold_ids" field.
+func (m *DeviceStateMutation) SetHoldIds(i []int64) {
+	m.hold_ids = &i
+	m.appendhold_ids = nil
+}
+
+// HoldIds returns the value of the "hold_ids" field in the mutation.
+func (m *DeviceStateMutation) HoldIds() (r []int64, exists bool) {
+	v := m.hold_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldIds returns the old "hold_ids" field's value of the DeviceState entity.
+// If the DeviceState object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DeviceStateMutation) OldHoldIds(ctx context.Context) (v []int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldIds: %w", err)
+	}
+	return oldValue.HoldIds, nil
+}
+
+// AppendHoldIds adds i to the "hold_ids" field.
+func (m *DeviceStateMutation) AppendHoldIds(i []int64) {
+	m.appendhold_ids = append(m.appendhold_ids, i...)
+}
+
+// AppendedHoldIds returns the list of values that were appended to the "hold_ids" field in this mutation.
+func (m *DeviceStateMutation) AppendedHoldIds() ([]int64, bool) {
+	if len(m.appendhold_ids) == 0 {
+		return nil, false
+	}
+	return m.appendhold_ids, true
+}
+
+// ClearHoldIds clears the value of the "hold_ids" field.
+func (m *DeviceStateMutation) ClearHoldIds() {
+	m.hold_ids = nil
+	m.appendhold_ids = nil
+	m.clearedFields[devicestate.FieldHoldIds] = struct{}{}
+}
+
+// HoldIdsCleared returns if the "hold_ids" field was cleared in this mutation.
+func (m *DeviceStateMutation) HoldIdsCleared() bool {
+	_, ok := m.clearedFields[devicestate.FieldHoldIds]
+	return ok
+}
+
+// ResetHoldIds resets all changes to the "hold_ids" field.
+func (m *DeviceStateMutation) ResetHoldIds() {
+	m.hold_ids = nil
+	m.appendhold_ids = nil
+	delete(m.clearedFields, devicestate.FieldHoldIds)
+}
+
+// Where appends a list predicates to the DeviceStateMutation builder.
+func (m *DeviceStateMutation) Where(ps ...predicate.DeviceState) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the DeviceStateMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *DeviceStateMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.DeviceState, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *DeviceStateMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *DeviceStateMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (DeviceState).
+func (m *DeviceStateMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *DeviceStateMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.last_seen_at != nil {
+		fields = append(fields, devicestate.FieldLastSeenAt)
+	}
+	if m.activities != nil {
+		fields = append(fields, devicestate.FieldActivities)
+	}
+	if m.active_until != nil {
+		fields = append(fields, devicestate.FieldActiveUntil)
+	}
+	if m.hold_ids != nil {
+		fields = append(fields, devicestate.FieldHoldIds)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *DeviceStateMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case devicestate.FieldLastSeenAt:
+		return m.LastSeenAt()
+	case devicestate.FieldActivities:
+		return m.Activities()
+	case devicestate.FieldActiveUntil:
+		return m.ActiveUntil()
+	case devicestate.FieldHoldIds:
+		return m.HoldIds()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *DeviceStateMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case devicestate.FieldLastSeenAt:
+		return m.OldLastSeenAt(ctx)
+	case devicestate.FieldActivities:
+		return m.OldActivities(ctx)
+	case devicestate.FieldActiveUntil:
+		return m.OldActiveUntil(ctx)
+	case devicestate.FieldHoldIds:
+		return m.OldHoldIds(ctx)
+	}
+	return nil, fmt.Errorf("unknown DeviceState field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DeviceStateMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case devicestate.FieldLastSeenAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLastSeenAt(v)
+		return nil
+	case devicestate.FieldActivities:
+		v, ok := value.([]column.Activity)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActivities(v)
+		return nil
+	case devicestate.FieldActiveUntil:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActiveUntil(v)
+		return nil
+	case devicestate.FieldHoldIds:
+		v, ok := value.([]int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldIds(v)
+		return nil
+	}
+	return fmt.Errorf("unknown DeviceState field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *DeviceStateMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *DeviceStateMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *DeviceStateMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown DeviceState numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *DeviceStateMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(devicestate.FieldLastSeenAt) {
+		fields = append(fields, devicestate.FieldLastSeenAt)
+	}
+	if m.FieldCleared(devicestate.FieldActivities) {
+		fields = append(fields, devicestate.FieldActivities)
+	}
+	if m.FieldCleared(devicestate.FieldActiveUntil) {
+		fields = append(fields, devicestate.FieldActiveUntil)
+	}
+	if m.FieldCleared(devicestate.FieldHoldIds) {
+		fields = append(fields, devicestate.FieldHoldIds)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *DeviceStateMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *DeviceStateMutation) ClearField(name string) error {
+	switch name {
+	case devicestate.FieldLastSeenAt:
+		m.ClearLastSeenAt()
+		return nil
+	case devicestate.FieldActivities:
+		m.ClearActivities()
+		return nil
+	case devicestate.FieldActiveUntil:
+		m.ClearActiveUntil()
+		return nil
+	case devicestate.FieldHoldIds:
+		m.ClearHoldIds()
+		return nil
+	}
+	return fmt.Errorf("unknown DeviceState nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *DeviceStateMutation) ResetField(name string) error {
+	switch name {
+	case devicestate.FieldLastSeenAt:
+		m.ResetLastSeenAt()
+		return nil
+	case devicestate.FieldActivities:
+		m.ResetActivities()
+		return nil
+	case devicestate.FieldActiveUntil:
+		m.ResetActiveUntil()
+		return nil
+	case devicestate.FieldHoldIds:
+		m.ResetHoldIds()
+		return nil
+	}
+	return fmt.Errorf("unknown DeviceState field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *DeviceStateMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *DeviceStateMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *DeviceStateMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *DeviceStateMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *DeviceStateMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *DeviceStateMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *DeviceStateMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown DeviceState unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *DeviceStateMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown DeviceState edge %s", name)
+}
+
 // EventMutation represents an operation that mutates the Event nodes in the graph.
 type EventMutation struct {
 	config
@@ -8046,6 +9701,386 @@ func (m *FailingDutyMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown FailingDuty edge %s", name)
 }
 
+// GatewayStreamMutation represents an operation that mutates the GatewayStream nodes in the graph.
+type GatewayStreamMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	gateway       *string
+	expires_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*GatewayStream, error)
+	predicates    []predicate.GatewayStream
+}
+
+var _ ent.Mutation = (*GatewayStreamMutation)(nil)
+
+// gatewaystreamOption allows management of the mutation configuration using functional options.
+type gatewaystreamOption func(*GatewayStreamMutation)
+
+// newGatewayStreamMutation creates new mutation for the GatewayStream entity.
+func newGatewayStreamMutation(c config, op Op, opts ...gatewaystreamOption) *GatewayStreamMutation {
+	m := &GatewayStreamMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeGatewayStream,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withGatewayStreamID sets the ID field of the mutation.
+func withGatewayStreamID(id int64) gatewaystreamOption {
+	return func(m *GatewayStreamMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *GatewayStream
+		)
+		m.oldValue = func(ctx context.Context) (*GatewayStream, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().GatewayStream.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withGatewayStream sets the old GatewayStream of the mutation.
+func withGatewayStream(node *GatewayStream) gatewaystreamOption {
+	return func(m *GatewayStreamMutation) {
+		m.oldValue = func(context.Context) (*GatewayStream, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m GatewayStreamMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m GatewayStreamMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *GatewayStreamMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *GatewayStreamMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().GatewayStream.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetGateway sets the "gateway" field.
+func (m *GatewayStreamMutation) SetGateway(s string) {
+	m.gateway = &s
+}
+
+// Gateway returns the value of the "gateway" field in the mutation.
+func (m *GatewayStreamMutation) Gateway() (r string, exists bool) {
+	v := m.gateway
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGateway returns the old "gateway" field's value of the GatewayStream entity.
+// If the GatewayStream object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GatewayStreamMutation) OldGateway(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGateway is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGateway requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGateway: %w", err)
+	}
+	return oldValue.Gateway, nil
+}
+
+// ResetGateway resets all changes to the "gateway" field.
+func (m *GatewayStreamMutation) ResetGateway() {
+	m.gateway = nil
+}
+
+// SetExpiresAt sets the "expires_at" field.
+func (m *GatewayStreamMutation) SetExpiresAt(t time.Time) {
+	m.expires_at = &t
+}
+
+// ExpiresAt returns the value of the "expires_at" field in the mutation.
+func (m *GatewayStreamMutation) ExpiresAt() (r time.Time, exists bool) {
+	v := m.expires_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExpiresAt returns the old "expires_at" field's value of the GatewayStream entity.
+// If the GatewayStream object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GatewayStreamMutation) OldExpiresAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExpiresAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExpiresAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExpiresAt: %w", err)
+	}
+	return oldValue.ExpiresAt, nil
+}
+
+// ResetExpiresAt resets all changes to the "expires_at" field.
+func (m *GatewayStreamMutation) ResetExpiresAt() {
+	m.expires_at = nil
+}
+
+// Where appends a list predicates to the GatewayStreamMutation builder.
+func (m *GatewayStreamMutation) Where(ps ...predicate.GatewayStream) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the GatewayStreamMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *GatewayStreamMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.GatewayStream, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *GatewayStreamMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *GatewayStreamMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (GatewayStream).
+func (m *GatewayStreamMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *GatewayStreamMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.gateway != nil {
+		fields = append(fields, gatewaystream.FieldGateway)
+	}
+	if m.expires_at != nil {
+		fields = append(fields, gatewaystream.FieldExpiresAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *GatewayStreamMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case gatewaystream.FieldGateway:
+		return m.Gateway()
+	case gatewaystream.FieldExpiresAt:
+		return m.ExpiresAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *GatewayStreamMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case gatewaystream.FieldGateway:
+		return m.OldGateway(ctx)
+	case gatewaystream.FieldExpiresAt:
+		return m.OldExpiresAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown GatewayStream field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GatewayStreamMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case gatewaystream.FieldGateway:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGateway(v)
+		return nil
+	case gatewaystream.FieldExpiresAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExpiresAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown GatewayStream field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *GatewayStreamMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *GatewayStreamMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *GatewayStreamMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown GatewayStream numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *GatewayStreamMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *GatewayStreamMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *GatewayStreamMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown GatewayStream nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *GatewayStreamMutation) ResetField(name string) error {
+	switch name {
+	case gatewaystream.FieldGateway:
+		m.ResetGateway()
+		return nil
+	case gatewaystream.FieldExpiresAt:
+		m.ResetExpiresAt()
+		return nil
+	}
+	return fmt.Errorf("unknown GatewayStream field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *GatewayStreamMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *GatewayStreamMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *GatewayStreamMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *GatewayStreamMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *GatewayStreamMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *GatewayStreamMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *GatewayStreamMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown GatewayStream unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *GatewayStreamMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown GatewayStream edge %s", name)
+}
+
 // HoldMutation represents an operation that mutates the Hold nodes in the graph.
 type HoldMutation struct {
 	config
@@ -8059,10 +10094,22 @@ type HoldMutation struct {
 	command_type          *string
 	command_payload       *json.RawMessage
 	appendcommand_payload json.RawMessage
+	stop                  *bool
+	ack_timeout           *time.Duration
+	addack_timeout        *time.Duration
+	allow_empty           *bool
+	actor_id              *string
+	actor                 *string
+	scope                 *map[string]string
+	commanded_count       *int32
+	addcommanded_count    *int32
 	until                 *time.Time
 	released_at           *time.Time
 	created_at            *time.Time
 	clearedFields         map[string]struct{}
+	selectors             map[int64]struct{}
+	removedselectors      map[int64]struct{}
+	clearedselectors      bool
 	done                  bool
 	oldValue              func(context.Context) (*Hold, error)
 	predicates            []predicate.Hold
@@ -8417,6 +10464,311 @@ func (m *HoldMutation) ResetCommandPayload() {
 	delete(m.clearedFields, hold.FieldCommandPayload)
 }
 
+// SetStop sets the "stop" field.
+func (m *HoldMutation) SetStop(b bool) {
+	m.stop = &b
+}
+
+// Stop returns the value of the "stop" field in the mutation.
+func (m *HoldMutation) Stop() (r bool, exists bool) {
+	v := m.stop
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStop returns the old "stop" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldStop(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStop is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStop requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStop: %w", err)
+	}
+	return oldValue.Stop, nil
+}
+
+// ResetStop resets all changes to the "stop" field.
+func (m *HoldMutation) ResetStop() {
+	m.stop = nil
+}
+
+// SetAckTimeout sets the "ack_timeout" field.
+func (m *HoldMutation) SetAckTimeout(t time.Duration) {
+	m.ack_timeout = &t
+	m.addack_timeout = nil
+}
+
+// AckTimeout returns the value of the "ack_timeout" field in the mutation.
+func (m *HoldMutation) AckTimeout() (r time.Duration, exists bool) {
+	v := m.ack_timeout
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAckTimeout returns the old "ack_timeout" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldAckTimeout(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAckTimeout is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAckTimeout requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAckTimeout: %w", err)
+	}
+	return oldValue.AckTimeout, nil
+}
+
+// AddAckTimeout adds t to the "ack_timeout" field.
+func (m *HoldMutation) AddAckTimeout(t time.Duration) {
+	if m.addack_timeout != nil {
+		*m.addack_timeout += t
+	} else {
+		m.addack_timeout = &t
+	}
+}
+
+// AddedAckTimeout returns the value that was added to the "ack_timeout" field in this mutation.
+func (m *HoldMutation) AddedAckTimeout() (r time.Duration, exists bool) {
+	v := m.addack_timeout
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAckTimeout resets all changes to the "ack_timeout" field.
+func (m *HoldMutation) ResetAckTimeout() {
+	m.ack_timeout = nil
+	m.addack_timeout = nil
+}
+
+// SetAllowEmpty sets the "allow_empty" field.
+func (m *HoldMutation) SetAllowEmpty(b bool) {
+	m.allow_empty = &b
+}
+
+// AllowEmpty returns the value of the "allow_empty" field in the mutation.
+func (m *HoldMutation) AllowEmpty() (r bool, exists bool) {
+	v := m.allow_empty
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAllowEmpty returns the old "allow_empty" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldAllowEmpty(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAllowEmpty is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAllowEmpty requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAllowEmpty: %w", err)
+	}
+	return oldValue.AllowEmpty, nil
+}
+
+// ResetAllowEmpty resets all changes to the "allow_empty" field.
+func (m *HoldMutation) ResetAllowEmpty() {
+	m.allow_empty = nil
+}
+
+// SetActorID sets the "actor_id" field.
+func (m *HoldMutation) SetActorID(s string) {
+	m.actor_id = &s
+}
+
+// ActorID returns the value of the "actor_id" field in the mutation.
+func (m *HoldMutation) ActorID() (r string, exists bool) {
+	v := m.actor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActorID returns the old "actor_id" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldActorID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActorID: %w", err)
+	}
+	return oldValue.ActorID, nil
+}
+
+// ResetActorID resets all changes to the "actor_id" field.
+func (m *HoldMutation) ResetActorID() {
+	m.actor_id = nil
+}
+
+// SetActor sets the "actor" field.
+func (m *HoldMutation) SetActor(s string) {
+	m.actor = &s
+}
+
+// Actor returns the value of the "actor" field in the mutation.
+func (m *HoldMutation) Actor() (r string, exists bool) {
+	v := m.actor
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActor returns the old "actor" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldActor(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActor is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActor requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActor: %w", err)
+	}
+	return oldValue.Actor, nil
+}
+
+// ResetActor resets all changes to the "actor" field.
+func (m *HoldMutation) ResetActor() {
+	m.actor = nil
+}
+
+// SetScope sets the "scope" field.
+func (m *HoldMutation) SetScope(value map[string]string) {
+	m.scope = &value
+}
+
+// Scope returns the value of the "scope" field in the mutation.
+func (m *HoldMutation) Scope() (r map[string]string, exists bool) {
+	v := m.scope
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScope returns the old "scope" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldScope(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScope is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScope requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScope: %w", err)
+	}
+	return oldValue.Scope, nil
+}
+
+// ClearScope clears the value of the "scope" field.
+func (m *HoldMutation) ClearScope() {
+	m.scope = nil
+	m.clearedFields[hold.FieldScope] = struct{}{}
+}
+
+// ScopeCleared returns if the "scope" field was cleared in this mutation.
+func (m *HoldMutation) ScopeCleared() bool {
+	_, ok := m.clearedFields[hold.FieldScope]
+	return ok
+}
+
+// ResetScope resets all changes to the "scope" field.
+func (m *HoldMutation) ResetScope() {
+	m.scope = nil
+	delete(m.clearedFields, hold.FieldScope)
+}
+
+// SetCommandedCount sets the "commanded_count" field.
+func (m *HoldMutation) SetCommandedCount(i int32) {
+	m.commanded_count = &i
+	m.addcommanded_count = nil
+}
+
+// CommandedCount returns the value of the "commanded_count" field in the mutation.
+func (m *HoldMutation) CommandedCount() (r int32, exists bool) {
+	v := m.commanded_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCommandedCount returns the old "commanded_count" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldCommandedCount(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCommandedCount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCommandedCount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCommandedCount: %w", err)
+	}
+	return oldValue.CommandedCount, nil
+}
+
+// AddCommandedCount adds i to the "commanded_count" field.
+func (m *HoldMutation) AddCommandedCount(i int32) {
+	if m.addcommanded_count != nil {
+		*m.addcommanded_count += i
+	} else {
+		m.addcommanded_count = &i
+	}
+}
+
+// AddedCommandedCount returns the value that was added to the "commanded_count" field in this mutation.
+func (m *HoldMutation) AddedCommandedCount() (r int32, exists bool) {
+	v := m.addcommanded_count
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCommandedCount resets all changes to the "commanded_count" field.
+func (m *HoldMutation) ResetCommandedCount() {
+	m.commanded_count = nil
+	m.addcommanded_count = nil
+}
+
 // SetUntil sets the "until" field.
 func (m *HoldMutation) SetUntil(t time.Time) {
 	m.until = &t
@@ -8551,6 +10903,60 @@ func (m *HoldMutation) ResetCreatedAt() {
 	m.created_at = nil
 }
 
+// AddSelectorIDs adds the "selectors" edge to the HoldSelector entity by ids.
+func (m *HoldMutation) AddSelectorIDs(ids ...int64) {
+	if m.selectors == nil {
+		m.selectors = make(map[int64]struct{})
+	}
+	for i := range ids {
+		m.selectors[ids[i]] = struct{}{}
+	}
+}
+
+// ClearSelectors clears the "selectors" edge to the HoldSelector entity.
+func (m *HoldMutation) ClearSelectors() {
+	m.clearedselectors = true
+}
+
+// SelectorsCleared reports if the "selectors" edge to the HoldSelector entity was cleared.
+func (m *HoldMutation) SelectorsCleared() bool {
+	return m.clearedselectors
+}
+
+// RemoveSelectorIDs removes the "selectors" edge to the HoldSelector entity by IDs.
+func (m *HoldMutation) RemoveSelectorIDs(ids ...int64) {
+	if m.removedselectors == nil {
+		m.removedselectors = make(map[int64]struct{})
+	}
+	for i := range ids {
+		delete(m.selectors, ids[i])
+		m.removedselectors[ids[i]] = struct{}{}
+	}
+}
+
+// RemovedSelectors returns the removed IDs of the "selectors" edge to the HoldSelector entity.
+func (m *HoldMutation) RemovedSelectorsIDs() (ids []int64) {
+	for id := range m.removedselectors {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// SelectorsIDs returns the "selectors" edge IDs in the mutation.
+func (m *HoldMutation) SelectorsIDs() (ids []int64) {
+	for id := range m.selectors {
+		ids = append(ids, id)
+	}
+	return
+}
+
+// ResetSelectors resets all changes to the "selectors" edge.
+func (m *HoldMutation) ResetSelectors() {
+	m.selectors = nil
+	m.clearedselectors = false
+	m.removedselectors = nil
+}
+
 // Where appends a list predicates to the HoldMutation builder.
 func (m *HoldMutation) Where(ps ...predicate.Hold) {
 	m.predicates = append(m.predicates, ps...)
@@ -8585,7 +10991,7 @@ func (m *HoldMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *HoldMutation) Fields() []string {
-	fields := make([]string, 0, 8)
+	fields := make([]string, 0, 15)
 	if m.device_ids != nil {
 		fields = append(fields, hold.FieldDeviceIds)
 	}
@@ -8600,6 +11006,27 @@ func (m *HoldMutation) Fields() []string {
 	}
 	if m.command_payload != nil {
 		fields = append(fields, hold.FieldCommandPayload)
+	}
+	if m.stop != nil {
+		fields = append(fields, hold.FieldStop)
+	}
+	if m.ack_timeout != nil {
+		fields = append(fields, hold.FieldAckTimeout)
+	}
+	if m.allow_empty != nil {
+		fields = append(fields, hold.FieldAllowEmpty)
+	}
+	if m.actor_id != nil {
+		fields = append(fields, hold.FieldActorID)
+	}
+	if m.actor != nil {
+		fields = append(fields, hold.FieldActor)
+	}
+	if m.scope != nil {
+		fields = append(fields, hold.FieldScope)
+	}
+	if m.commanded_count != nil {
+		fields = append(fields, hold.FieldCommandedCount)
 	}
 	if m.until != nil {
 		fields = append(fields, hold.FieldUntil)
@@ -8628,6 +11055,20 @@ func (m *HoldMutation) Field(name string) (ent.Value, bool) {
 		return m.CommandType()
 	case hold.FieldCommandPayload:
 		return m.CommandPayload()
+	case hold.FieldStop:
+		return m.Stop()
+	case hold.FieldAckTimeout:
+		return m.AckTimeout()
+	case hold.FieldAllowEmpty:
+		return m.AllowEmpty()
+	case hold.FieldActorID:
+		return m.ActorID()
+	case hold.FieldActor:
+		return m.Actor()
+	case hold.FieldScope:
+		return m.Scope()
+	case hold.FieldCommandedCount:
+		return m.CommandedCount()
 	case hold.FieldUntil:
 		return m.Until()
 	case hold.FieldReleasedAt:
@@ -8653,6 +11094,20 @@ func (m *HoldMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldCommandType(ctx)
 	case hold.FieldCommandPayload:
 		return m.OldCommandPayload(ctx)
+	case hold.FieldStop:
+		return m.OldStop(ctx)
+	case hold.FieldAckTimeout:
+		return m.OldAckTimeout(ctx)
+	case hold.FieldAllowEmpty:
+		return m.OldAllowEmpty(ctx)
+	case hold.FieldActorID:
+		return m.OldActorID(ctx)
+	case hold.FieldActor:
+		return m.OldActor(ctx)
+	case hold.FieldScope:
+		return m.OldScope(ctx)
+	case hold.FieldCommandedCount:
+		return m.OldCommandedCount(ctx)
 	case hold.FieldUntil:
 		return m.OldUntil(ctx)
 	case hold.FieldReleasedAt:
@@ -8703,6 +11158,55 @@ func (m *HoldMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCommandPayload(v)
 		return nil
+	case hold.FieldStop:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStop(v)
+		return nil
+	case hold.FieldAckTimeout:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAckTimeout(v)
+		return nil
+	case hold.FieldAllowEmpty:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAllowEmpty(v)
+		return nil
+	case hold.FieldActorID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActorID(v)
+		return nil
+	case hold.FieldActor:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActor(v)
+		return nil
+	case hold.FieldScope:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScope(v)
+		return nil
+	case hold.FieldCommandedCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCommandedCount(v)
+		return nil
 	case hold.FieldUntil:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -8731,13 +11235,26 @@ func (m *HoldMutation) SetField(name string, value ent.Value) error {
 // AddedFields returns all numeric fields that were incremented/decremented during
 // this mutation.
 func (m *HoldMutation) AddedFields() []string {
-	return nil
+	var fields []string
+	if m.addack_timeout != nil {
+		fields = append(fields, hold.FieldAckTimeout)
+	}
+	if m.addcommanded_count != nil {
+		fields = append(fields, hold.FieldCommandedCount)
+	}
+	return fields
 }
 
 // AddedField returns the numeric value that was incremented/decremented on a field
 // with the given name. The second boolean return value indicates that this field
 // was not set, or was not defined in the schema.
 func (m *HoldMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case hold.FieldAckTimeout:
+		return m.AddedAckTimeout()
+	case hold.FieldCommandedCount:
+		return m.AddedCommandedCount()
+	}
 	return nil, false
 }
 
@@ -8746,6 +11263,20 @@ func (m *HoldMutation) AddedField(name string) (ent.Value, bool) {
 // type.
 func (m *HoldMutation) AddField(name string, value ent.Value) error {
 	switch name {
+	case hold.FieldAckTimeout:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAckTimeout(v)
+		return nil
+	case hold.FieldCommandedCount:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCommandedCount(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Hold numeric field %s", name)
 }
@@ -8762,6 +11293,9 @@ func (m *HoldMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(hold.FieldCommandPayload) {
 		fields = append(fields, hold.FieldCommandPayload)
+	}
+	if m.FieldCleared(hold.FieldScope) {
+		fields = append(fields, hold.FieldScope)
 	}
 	if m.FieldCleared(hold.FieldUntil) {
 		fields = append(fields, hold.FieldUntil)
@@ -8792,6 +11326,9 @@ func (m *HoldMutation) ClearField(name string) error {
 	case hold.FieldCommandPayload:
 		m.ClearCommandPayload()
 		return nil
+	case hold.FieldScope:
+		m.ClearScope()
+		return nil
 	case hold.FieldUntil:
 		m.ClearUntil()
 		return nil
@@ -8821,6 +11358,27 @@ func (m *HoldMutation) ResetField(name string) error {
 	case hold.FieldCommandPayload:
 		m.ResetCommandPayload()
 		return nil
+	case hold.FieldStop:
+		m.ResetStop()
+		return nil
+	case hold.FieldAckTimeout:
+		m.ResetAckTimeout()
+		return nil
+	case hold.FieldAllowEmpty:
+		m.ResetAllowEmpty()
+		return nil
+	case hold.FieldActorID:
+		m.ResetActorID()
+		return nil
+	case hold.FieldActor:
+		m.ResetActor()
+		return nil
+	case hold.FieldScope:
+		m.ResetScope()
+		return nil
+	case hold.FieldCommandedCount:
+		m.ResetCommandedCount()
+		return nil
 	case hold.FieldUntil:
 		m.ResetUntil()
 		return nil
@@ -8836,50 +11394,1129 @@ func (m *HoldMutation) ResetField(name string) error {
 
 // AddedEdges returns all edge names that were set/added in this mutation.
 func (m *HoldMutation) AddedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.selectors != nil {
+		edges = append(edges, hold.EdgeSelectors)
+	}
 	return edges
 }
 
 // AddedIDs returns all IDs (to other nodes) that were added for the given edge
 // name in this mutation.
 func (m *HoldMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case hold.EdgeSelectors:
+		ids := make([]ent.Value, 0, len(m.selectors))
+		for id := range m.selectors {
+			ids = append(ids, id)
+		}
+		return ids
+	}
 	return nil
 }
 
 // RemovedEdges returns all edge names that were removed in this mutation.
 func (m *HoldMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.removedselectors != nil {
+		edges = append(edges, hold.EdgeSelectors)
+	}
 	return edges
 }
 
 // RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
 // the given name in this mutation.
 func (m *HoldMutation) RemovedIDs(name string) []ent.Value {
+	switch name {
+	case hold.EdgeSelectors:
+		ids := make([]ent.Value, 0, len(m.removedselectors))
+		for id := range m.removedselectors {
+			ids = append(ids, id)
+		}
+		return ids
+	}
 	return nil
 }
 
 // ClearedEdges returns all edge names that were cleared in this mutation.
 func (m *HoldMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 0)
+	edges := make([]string, 0, 1)
+	if m.clearedselectors {
+		edges = append(edges, hold.EdgeSelectors)
+	}
 	return edges
 }
 
 // EdgeCleared returns a boolean which indicates if the edge with the given name
 // was cleared in this mutation.
 func (m *HoldMutation) EdgeCleared(name string) bool {
+	switch name {
+	case hold.EdgeSelectors:
+		return m.clearedselectors
+	}
 	return false
 }
 
 // ClearEdge clears the value of the edge with the given name. It returns an error
 // if that edge is not defined in the schema.
 func (m *HoldMutation) ClearEdge(name string) error {
+	switch name {
+	}
 	return fmt.Errorf("unknown Hold unique edge %s", name)
 }
 
 // ResetEdge resets all changes to the edge with the given name in this mutation.
 // It returns an error if the edge is not defined in the schema.
 func (m *HoldMutation) ResetEdge(name string) error {
+	switch name {
+	case hold.EdgeSelectors:
+		m.ResetSelectors()
+		return nil
+	}
 	return fmt.Errorf("unknown Hold edge %s", name)
+}
+
+// HoldBatchMutation represents an operation that mutates the HoldBatch nodes in the graph.
+type HoldBatchMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	hold_id          *int64
+	addhold_id       *int64
+	shard            *int16
+	addshard         *int16
+	device_ids       *[]string
+	appenddevice_ids []string
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*HoldBatch, error)
+	predicates       []predicate.HoldBatch
+}
+
+var _ ent.Mutation = (*HoldBatchMutation)(nil)
+
+// holdbatchOption allows management of the mutation configuration using functional options.
+type holdbatchOption func(*HoldBatchMutation)
+
+// newHoldBatchMutation creates new mutation for the HoldBatch entity.
+func newHoldBatchMutation(c config, op Op, opts ...holdbatchOption) *HoldBatchMutation {
+	m := &HoldBatchMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeHoldBatch,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withHoldBatchID sets the ID field of the mutation.
+func withHoldBatchID(id int64) holdbatchOption {
+	return func(m *HoldBatchMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *HoldBatch
+		)
+		m.oldValue = func(ctx context.Context) (*HoldBatch, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().HoldBatch.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withHoldBatch sets the old HoldBatch of the mutation.
+func withHoldBatch(node *HoldBatch) holdbatchOption {
+	return func(m *HoldBatchMutation) {
+		m.oldValue = func(context.Context) (*HoldBatch, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m HoldBatchMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m HoldBatchMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *HoldBatchMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *HoldBatchMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().HoldBatch.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetHoldID sets the "hold_id" field.
+func (m *HoldBatchMutation) SetHoldID(i int64) {
+	m.hold_id = &i
+	m.addhold_id = nil
+}
+
+// HoldID returns the value of the "hold_id" field in the mutation.
+func (m *HoldBatchMutation) HoldID() (r int64, exists bool) {
+	v := m.hold_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldID returns the old "hold_id" field's value of the HoldBatch entity.
+// If the HoldBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldBatchMutation) OldHoldID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldID: %w", err)
+	}
+	return oldValue.HoldID, nil
+}
+
+// AddHoldID adds i to the "hold_id" field.
+func (m *HoldBatchMutation) AddHoldID(i int64) {
+	if m.addhold_id != nil {
+		*m.addhold_id += i
+	} else {
+		m.addhold_id = &i
+	}
+}
+
+// AddedHoldID returns the value that was added to the "hold_id" field in this mutation.
+func (m *HoldBatchMutation) AddedHoldID() (r int64, exists bool) {
+	v := m.addhold_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetHoldID resets all changes to the "hold_id" field.
+func (m *HoldBatchMutation) ResetHoldID() {
+	m.hold_id = nil
+	m.addhold_id = nil
+}
+
+// SetShard sets the "shard" field.
+func (m *HoldBatchMutation) SetShard(i int16) {
+	m.shard = &i
+	m.addshard = nil
+}
+
+// Shard returns the value of the "shard" field in the mutation.
+func (m *HoldBatchMutation) Shard() (r int16, exists bool) {
+	v := m.shard
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldShard returns the old "shard" field's value of the HoldBatch entity.
+// If the HoldBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldBatchMutation) OldShard(ctx context.Context) (v int16, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldShard is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldShard requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldShard: %w", err)
+	}
+	return oldValue.Shard, nil
+}
+
+// AddShard adds i to the "shard" field.
+func (m *HoldBatchMutation) AddShard(i int16) {
+	if m.addshard != nil {
+		*m.addshard += i
+	} else {
+		m.addshard = &i
+	}
+}
+
+// AddedShard returns the value that was added to the "shard" field in this mutation.
+func (m *HoldBatchMutation) AddedShard() (r int16, exists bool) {
+	v := m.addshard
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetShard resets all changes to the "shard" field.
+func (m *HoldBatchMutation) ResetShard() {
+	m.shard = nil
+	m.addshard = nil
+}
+
+// SetDeviceIds sets the "device_ids" field.
+func (m *HoldBatchMutation) SetDeviceIds(s []string) {
+	m.device_ids = &s
+	m.appenddevice_ids = nil
+}
+
+// DeviceIds returns the value of the "device_ids" field in the mutation.
+func (m *HoldBatchMutation) DeviceIds() (r []string, exists bool) {
+	v := m.device_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceIds returns the old "device_ids" field's value of the HoldBatch entity.
+// If the HoldBatch object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldBatchMutation) OldDeviceIds(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceIds: %w", err)
+	}
+	return oldValue.DeviceIds, nil
+}
+
+// AppendDeviceIds adds s to the "device_ids" field.
+func (m *HoldBatchMutation) AppendDeviceIds(s []string) {
+	m.appenddevice_ids = append(m.appenddevice_ids, s...)
+}
+
+// AppendedDeviceIds returns the list of values that were appended to the "device_ids" field in this mutation.
+func (m *HoldBatchMutation) AppendedDeviceIds() ([]string, bool) {
+	if len(m.appenddevice_ids) == 0 {
+		return nil, false
+	}
+	return m.appenddevice_ids, true
+}
+
+// ResetDeviceIds resets all changes to the "device_ids" field.
+func (m *HoldBatchMutation) ResetDeviceIds() {
+	m.device_ids = nil
+	m.appenddevice_ids = nil
+}
+
+// Where appends a list predicates to the HoldBatchMutation builder.
+func (m *HoldBatchMutation) Where(ps ...predicate.HoldBatch) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the HoldBatchMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *HoldBatchMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.HoldBatch, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *HoldBatchMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *HoldBatchMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (HoldBatch).
+func (m *HoldBatchMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *HoldBatchMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.hold_id != nil {
+		fields = append(fields, holdbatch.FieldHoldID)
+	}
+	if m.shard != nil {
+		fields = append(fields, holdbatch.FieldShard)
+	}
+	if m.device_ids != nil {
+		fields = append(fields, holdbatch.FieldDeviceIds)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *HoldBatchMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case holdbatch.FieldHoldID:
+		return m.HoldID()
+	case holdbatch.FieldShard:
+		return m.Shard()
+	case holdbatch.FieldDeviceIds:
+		return m.DeviceIds()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *HoldBatchMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case holdbatch.FieldHoldID:
+		return m.OldHoldID(ctx)
+	case holdbatch.FieldShard:
+		return m.OldShard(ctx)
+	case holdbatch.FieldDeviceIds:
+		return m.OldDeviceIds(ctx)
+	}
+	return nil, fmt.Errorf("unknown HoldBatch field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HoldBatchMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case holdbatch.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldID(v)
+		return nil
+	case holdbatch.FieldShard:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetShard(v)
+		return nil
+	case holdbatch.FieldDeviceIds:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceIds(v)
+		return nil
+	}
+	return fmt.Errorf("unknown HoldBatch field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *HoldBatchMutation) AddedFields() []string {
+	var fields []string
+	if m.addhold_id != nil {
+		fields = append(fields, holdbatch.FieldHoldID)
+	}
+	if m.addshard != nil {
+		fields = append(fields, holdbatch.FieldShard)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *HoldBatchMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case holdbatch.FieldHoldID:
+		return m.AddedHoldID()
+	case holdbatch.FieldShard:
+		return m.AddedShard()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HoldBatchMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case holdbatch.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddHoldID(v)
+		return nil
+	case holdbatch.FieldShard:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddShard(v)
+		return nil
+	}
+	return fmt.Errorf("unknown HoldBatch numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *HoldBatchMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *HoldBatchMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *HoldBatchMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown HoldBatch nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *HoldBatchMutation) ResetField(name string) error {
+	switch name {
+	case holdbatch.FieldHoldID:
+		m.ResetHoldID()
+		return nil
+	case holdbatch.FieldShard:
+		m.ResetShard()
+		return nil
+	case holdbatch.FieldDeviceIds:
+		m.ResetDeviceIds()
+		return nil
+	}
+	return fmt.Errorf("unknown HoldBatch field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *HoldBatchMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *HoldBatchMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *HoldBatchMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *HoldBatchMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *HoldBatchMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *HoldBatchMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *HoldBatchMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown HoldBatch unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *HoldBatchMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown HoldBatch edge %s", name)
+}
+
+// HoldSelectorMutation represents an operation that mutates the HoldSelector nodes in the graph.
+type HoldSelectorMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	selector      *string
+	needed        *int16
+	addneeded     *int16
+	clearedFields map[string]struct{}
+	hold          *int64
+	clearedhold   bool
+	done          bool
+	oldValue      func(context.Context) (*HoldSelector, error)
+	predicates    []predicate.HoldSelector
+}
+
+var _ ent.Mutation = (*HoldSelectorMutation)(nil)
+
+// holdselectorOption allows management of the mutation configuration using functional options.
+type holdselectorOption func(*HoldSelectorMutation)
+
+// newHoldSelectorMutation creates new mutation for the HoldSelector entity.
+func newHoldSelectorMutation(c config, op Op, opts ...holdselectorOption) *HoldSelectorMutation {
+	m := &HoldSelectorMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeHoldSelector,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withHoldSelectorID sets the ID field of the mutation.
+func withHoldSelectorID(id int64) holdselectorOption {
+	return func(m *HoldSelectorMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *HoldSelector
+		)
+		m.oldValue = func(ctx context.Context) (*HoldSelector, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().HoldSelector.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withHoldSelector sets the old HoldSelector of the mutation.
+func withHoldSelector(node *HoldSelector) holdselectorOption {
+	return func(m *HoldSelectorMutation) {
+		m.oldValue = func(context.Context) (*HoldSelector, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m HoldSelectorMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m HoldSelectorMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *HoldSelectorMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *HoldSelectorMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().HoldSelector.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetHoldID sets the "hold_id" field.
+func (m *HoldSelectorMutation) SetHoldID(i int64) {
+	m.hold = &i
+}
+
+// HoldID returns the value of the "hold_id" field in the mutation.
+func (m *HoldSelectorMutation) HoldID() (r int64, exists bool) {
+	v := m.hold
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldID returns the old "hold_id" field's value of the HoldSelector entity.
+// If the HoldSelector object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldSelectorMutation) OldHoldID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldID: %w", err)
+	}
+	return oldValue.HoldID, nil
+}
+
+// ResetHoldID resets all changes to the "hold_id" field.
+func (m *HoldSelectorMutation) ResetHoldID() {
+	m.hold = nil
+}
+
+// SetSelector sets the "selector" field.
+func (m *HoldSelectorMutation) SetSelector(s string) {
+	m.selector = &s
+}
+
+// Selector returns the value of the "selector" field in the mutation.
+func (m *HoldSelectorMutation) Selector() (r string, exists bool) {
+	v := m.selector
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSelector returns the old "selector" field's value of the HoldSelector entity.
+// If the HoldSelector object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldSelectorMutation) OldSelector(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSelector is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSelector requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSelector: %w", err)
+	}
+	return oldValue.Selector, nil
+}
+
+// ResetSelector resets all changes to the "selector" field.
+func (m *HoldSelectorMutation) ResetSelector() {
+	m.selector = nil
+}
+
+// SetNeeded sets the "needed" field.
+func (m *HoldSelectorMutation) SetNeeded(i int16) {
+	m.needed = &i
+	m.addneeded = nil
+}
+
+// Needed returns the value of the "needed" field in the mutation.
+func (m *HoldSelectorMutation) Needed() (r int16, exists bool) {
+	v := m.needed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNeeded returns the old "needed" field's value of the HoldSelector entity.
+// If the HoldSelector object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldSelectorMutation) OldNeeded(ctx context.Context) (v int16, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNeeded is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNeeded requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNeeded: %w", err)
+	}
+	return oldValue.Needed, nil
+}
+
+// AddNeeded adds i to the "needed" field.
+func (m *HoldSelectorMutation) AddNeeded(i int16) {
+	if m.addneeded != nil {
+		*m.addneeded += i
+	} else {
+		m.addneeded = &i
+	}
+}
+
+// AddedNeeded returns the value that was added to the "needed" field in this mutation.
+func (m *HoldSelectorMutation) AddedNeeded() (r int16, exists bool) {
+	v := m.addneeded
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNeeded resets all changes to the "needed" field.
+func (m *HoldSelectorMutation) ResetNeeded() {
+	m.needed = nil
+	m.addneeded = nil
+}
+
+// ClearHold clears the "hold" edge to the Hold entity.
+func (m *HoldSelectorMutation) ClearHold() {
+	m.clearedhold = true
+	m.clearedFields[holdselector.FieldHoldID] = struct{}{}
+}
+
+// HoldCleared reports if the "hold" edge to the Hold entity was cleared.
+func (m *HoldSelectorMutation) HoldCleared() bool {
+	return m.clearedhold
+}
+
+// HoldIDs returns the "hold" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// HoldID instead. It exists only for internal usage by the builders.
+func (m *HoldSelectorMutation) HoldIDs() (ids []int64) {
+	if id := m.hold; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetHold resets all changes to the "hold" edge.
+func (m *HoldSelectorMutation) ResetHold() {
+	m.hold = nil
+	m.clearedhold = false
+}
+
+// Where appends a list predicates to the HoldSelectorMutation builder.
+func (m *HoldSelectorMutation) Where(ps ...predicate.HoldSelector) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the HoldSelectorMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *HoldSelectorMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.HoldSelector, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *HoldSelectorMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *HoldSelectorMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (HoldSelector).
+func (m *HoldSelectorMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *HoldSelectorMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.hold != nil {
+		fields = append(fields, holdselector.FieldHoldID)
+	}
+	if m.selector != nil {
+		fields = append(fields, holdselector.FieldSelector)
+	}
+	if m.needed != nil {
+		fields = append(fields, holdselector.FieldNeeded)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *HoldSelectorMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case holdselector.FieldHoldID:
+		return m.HoldID()
+	case holdselector.FieldSelector:
+		return m.Selector()
+	case holdselector.FieldNeeded:
+		return m.Needed()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *HoldSelectorMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case holdselector.FieldHoldID:
+		return m.OldHoldID(ctx)
+	case holdselector.FieldSelector:
+		return m.OldSelector(ctx)
+	case holdselector.FieldNeeded:
+		return m.OldNeeded(ctx)
+	}
+	return nil, fmt.Errorf("unknown HoldSelector field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HoldSelectorMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case holdselector.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldID(v)
+		return nil
+	case holdselector.FieldSelector:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSelector(v)
+		return nil
+	case holdselector.FieldNeeded:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNeeded(v)
+		return nil
+	}
+	return fmt.Errorf("unknown HoldSelector field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *HoldSelectorMutation) AddedFields() []string {
+	var fields []string
+	if m.addneeded != nil {
+		fields = append(fields, holdselector.FieldNeeded)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *HoldSelectorMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case holdselector.FieldNeeded:
+		return m.AddedNeeded()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *HoldSelectorMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case holdselector.FieldNeeded:
+		v, ok := value.(int16)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNeeded(v)
+		return nil
+	}
+	return fmt.Errorf("unknown HoldSelector numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *HoldSelectorMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *HoldSelectorMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *HoldSelectorMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown HoldSelector nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *HoldSelectorMutation) ResetField(name string) error {
+	switch name {
+	case holdselector.FieldHoldID:
+		m.ResetHoldID()
+		return nil
+	case holdselector.FieldSelector:
+		m.ResetSelector()
+		return nil
+	case holdselector.FieldNeeded:
+		m.ResetNeeded()
+		return nil
+	}
+	return fmt.Errorf("unknown HoldSelector field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *HoldSelectorMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.hold != nil {
+		edges = append(edges, holdselector.EdgeHold)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *HoldSelectorMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case holdselector.EdgeHold:
+		if id := m.hold; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *HoldSelectorMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *HoldSelectorMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *HoldSelectorMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedhold {
+		edges = append(edges, holdselector.EdgeHold)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *HoldSelectorMutation) EdgeCleared(name string) bool {
+	switch name {
+	case holdselector.EdgeHold:
+		return m.clearedhold
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *HoldSelectorMutation) ClearEdge(name string) error {
+	switch name {
+	case holdselector.EdgeHold:
+		m.ClearHold()
+		return nil
+	}
+	return fmt.Errorf("unknown HoldSelector unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *HoldSelectorMutation) ResetEdge(name string) error {
+	switch name {
+	case holdselector.EdgeHold:
+		m.ResetHold()
+		return nil
+	}
+	return fmt.Errorf("unknown HoldSelector edge %s", name)
 }
 
 // JobMutation represents an operation that mutates the Job nodes in the graph.
@@ -8915,6 +12552,7 @@ type JobMutation struct {
 	valid_to              *time.Time
 	last_run_at           *time.Time
 	next_run_at           *time.Time
+	unreadable_since      *time.Time
 	created_at            *time.Time
 	updated_at            *time.Time
 	deleted_at            *time.Time
@@ -9962,6 +13600,55 @@ func (m *JobMutation) ResetNextRunAt() {
 	delete(m.clearedFields, job.FieldNextRunAt)
 }
 
+// SetUnreadableSince sets the "unreadable_since" field.
+func (m *JobMutation) SetUnreadableSince(t time.Time) {
+	m.unreadable_since = &t
+}
+
+// UnreadableSince returns the value of the "unreadable_since" field in the mutation.
+func (m *JobMutation) UnreadableSince() (r time.Time, exists bool) {
+	v := m.unreadable_since
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnreadableSince returns the old "unreadable_since" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldUnreadableSince(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnreadableSince is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnreadableSince requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnreadableSince: %w", err)
+	}
+	return oldValue.UnreadableSince, nil
+}
+
+// ClearUnreadableSince clears the value of the "unreadable_since" field.
+func (m *JobMutation) ClearUnreadableSince() {
+	m.unreadable_since = nil
+	m.clearedFields[job.FieldUnreadableSince] = struct{}{}
+}
+
+// UnreadableSinceCleared returns if the "unreadable_since" field was cleared in this mutation.
+func (m *JobMutation) UnreadableSinceCleared() bool {
+	_, ok := m.clearedFields[job.FieldUnreadableSince]
+	return ok
+}
+
+// ResetUnreadableSince resets all changes to the "unreadable_since" field.
+func (m *JobMutation) ResetUnreadableSince() {
+	m.unreadable_since = nil
+	delete(m.clearedFields, job.FieldUnreadableSince)
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *JobMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -10171,7 +13858,7 @@ func (m *JobMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *JobMutation) Fields() []string {
-	fields := make([]string, 0, 24)
+	fields := make([]string, 0, 25)
 	if m.device_id != nil {
 		fields = append(fields, job.FieldDeviceID)
 	}
@@ -10235,6 +13922,9 @@ func (m *JobMutation) Fields() []string {
 	if m.next_run_at != nil {
 		fields = append(fields, job.FieldNextRunAt)
 	}
+	if m.unreadable_since != nil {
+		fields = append(fields, job.FieldUnreadableSince)
+	}
 	if m.created_at != nil {
 		fields = append(fields, job.FieldCreatedAt)
 	}
@@ -10294,6 +13984,8 @@ func (m *JobMutation) Field(name string) (ent.Value, bool) {
 		return m.LastRunAt()
 	case job.FieldNextRunAt:
 		return m.NextRunAt()
+	case job.FieldUnreadableSince:
+		return m.UnreadableSince()
 	case job.FieldCreatedAt:
 		return m.CreatedAt()
 	case job.FieldUpdatedAt:
@@ -10351,6 +14043,8 @@ func (m *JobMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldLastRunAt(ctx)
 	case job.FieldNextRunAt:
 		return m.OldNextRunAt(ctx)
+	case job.FieldUnreadableSince:
+		return m.OldUnreadableSince(ctx)
 	case job.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	case job.FieldUpdatedAt:
@@ -10513,6 +14207,13 @@ func (m *JobMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetNextRunAt(v)
 		return nil
+	case job.FieldUnreadableSince:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnreadableSince(v)
+		return nil
 	case job.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -10642,6 +14343,9 @@ func (m *JobMutation) ClearedFields() []string {
 	if m.FieldCleared(job.FieldNextRunAt) {
 		fields = append(fields, job.FieldNextRunAt)
 	}
+	if m.FieldCleared(job.FieldUnreadableSince) {
+		fields = append(fields, job.FieldUnreadableSince)
+	}
 	if m.FieldCleared(job.FieldDeletedAt) {
 		fields = append(fields, job.FieldDeletedAt)
 	}
@@ -10673,6 +14377,9 @@ func (m *JobMutation) ClearField(name string) error {
 		return nil
 	case job.FieldNextRunAt:
 		m.ClearNextRunAt()
+		return nil
+	case job.FieldUnreadableSince:
+		m.ClearUnreadableSince()
 		return nil
 	case job.FieldDeletedAt:
 		m.ClearDeletedAt()
@@ -10747,6 +14454,9 @@ func (m *JobMutation) ResetField(name string) error {
 		return nil
 	case job.FieldNextRunAt:
 		m.ResetNextRunAt()
+		return nil
+	case job.FieldUnreadableSince:
+		m.ResetUnreadableSince()
 		return nil
 	case job.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -10866,7 +14576,10 @@ type JobRunMutation struct {
 	retry                 *column.Retry
 	ack_timeout           *time.Duration
 	addack_timeout        *time.Duration
+	safe                  *bool
 	send_by               *time.Time
+	hold_id               *int64
+	addhold_id            *int64
 	trigger_type          *jobrun.TriggerType
 	status                *jobrun.Status
 	attempt               *int32
@@ -11496,6 +15209,42 @@ func (m *JobRunMutation) ResetAckTimeout() {
 	m.addack_timeout = nil
 }
 
+// SetSafe sets the "safe" field.
+func (m *JobRunMutation) SetSafe(b bool) {
+	m.safe = &b
+}
+
+// Safe returns the value of the "safe" field in the mutation.
+func (m *JobRunMutation) Safe() (r bool, exists bool) {
+	v := m.safe
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSafe returns the old "safe" field's value of the JobRun entity.
+// If the JobRun object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobRunMutation) OldSafe(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSafe is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSafe requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSafe: %w", err)
+	}
+	return oldValue.Safe, nil
+}
+
+// ResetSafe resets all changes to the "safe" field.
+func (m *JobRunMutation) ResetSafe() {
+	m.safe = nil
+}
+
 // SetSendBy sets the "send_by" field.
 func (m *JobRunMutation) SetSendBy(t time.Time) {
 	m.send_by = &t
@@ -11543,6 +15292,76 @@ func (m *JobRunMutation) SendByCleared() bool {
 func (m *JobRunMutation) ResetSendBy() {
 	m.send_by = nil
 	delete(m.clearedFields, jobrun.FieldSendBy)
+}
+
+// SetHoldID sets the "hold_id" field.
+func (m *JobRunMutation) SetHoldID(i int64) {
+	m.hold_id = &i
+	m.addhold_id = nil
+}
+
+// HoldID returns the value of the "hold_id" field in the mutation.
+func (m *JobRunMutation) HoldID() (r int64, exists bool) {
+	v := m.hold_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldID returns the old "hold_id" field's value of the JobRun entity.
+// If the JobRun object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobRunMutation) OldHoldID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldID: %w", err)
+	}
+	return oldValue.HoldID, nil
+}
+
+// AddHoldID adds i to the "hold_id" field.
+func (m *JobRunMutation) AddHoldID(i int64) {
+	if m.addhold_id != nil {
+		*m.addhold_id += i
+	} else {
+		m.addhold_id = &i
+	}
+}
+
+// AddedHoldID returns the value that was added to the "hold_id" field in this mutation.
+func (m *JobRunMutation) AddedHoldID() (r int64, exists bool) {
+	v := m.addhold_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearHoldID clears the value of the "hold_id" field.
+func (m *JobRunMutation) ClearHoldID() {
+	m.hold_id = nil
+	m.addhold_id = nil
+	m.clearedFields[jobrun.FieldHoldID] = struct{}{}
+}
+
+// HoldIDCleared returns if the "hold_id" field was cleared in this mutation.
+func (m *JobRunMutation) HoldIDCleared() bool {
+	_, ok := m.clearedFields[jobrun.FieldHoldID]
+	return ok
+}
+
+// ResetHoldID resets all changes to the "hold_id" field.
+func (m *JobRunMutation) ResetHoldID() {
+	m.hold_id = nil
+	m.addhold_id = nil
+	delete(m.clearedFields, jobrun.FieldHoldID)
 }
 
 // SetTriggerType sets the "trigger_type" field.
@@ -12208,7 +16027,7 @@ func (m *JobRunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *JobRunMutation) Fields() []string {
-	fields := make([]string, 0, 26)
+	fields := make([]string, 0, 28)
 	if m.job != nil {
 		fields = append(fields, jobrun.FieldJobID)
 	}
@@ -12245,8 +16064,14 @@ func (m *JobRunMutation) Fields() []string {
 	if m.ack_timeout != nil {
 		fields = append(fields, jobrun.FieldAckTimeout)
 	}
+	if m.safe != nil {
+		fields = append(fields, jobrun.FieldSafe)
+	}
 	if m.send_by != nil {
 		fields = append(fields, jobrun.FieldSendBy)
+	}
+	if m.hold_id != nil {
+		fields = append(fields, jobrun.FieldHoldID)
 	}
 	if m.trigger_type != nil {
 		fields = append(fields, jobrun.FieldTriggerType)
@@ -12319,8 +16144,12 @@ func (m *JobRunMutation) Field(name string) (ent.Value, bool) {
 		return m.Retry()
 	case jobrun.FieldAckTimeout:
 		return m.AckTimeout()
+	case jobrun.FieldSafe:
+		return m.Safe()
 	case jobrun.FieldSendBy:
 		return m.SendBy()
+	case jobrun.FieldHoldID:
+		return m.HoldID()
 	case jobrun.FieldTriggerType:
 		return m.TriggerType()
 	case jobrun.FieldStatus:
@@ -12380,8 +16209,12 @@ func (m *JobRunMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldRetry(ctx)
 	case jobrun.FieldAckTimeout:
 		return m.OldAckTimeout(ctx)
+	case jobrun.FieldSafe:
+		return m.OldSafe(ctx)
 	case jobrun.FieldSendBy:
 		return m.OldSendBy(ctx)
+	case jobrun.FieldHoldID:
+		return m.OldHoldID(ctx)
 	case jobrun.FieldTriggerType:
 		return m.OldTriggerType(ctx)
 	case jobrun.FieldStatus:
@@ -12501,12 +16334,26 @@ func (m *JobRunMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetAckTimeout(v)
 		return nil
+	case jobrun.FieldSafe:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSafe(v)
+		return nil
 	case jobrun.FieldSendBy:
 		v, ok := value.(time.Time)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSendBy(v)
+		return nil
+	case jobrun.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldID(v)
 		return nil
 	case jobrun.FieldTriggerType:
 		v, ok := value.(jobrun.TriggerType)
@@ -12616,6 +16463,9 @@ func (m *JobRunMutation) AddedFields() []string {
 	if m.addack_timeout != nil {
 		fields = append(fields, jobrun.FieldAckTimeout)
 	}
+	if m.addhold_id != nil {
+		fields = append(fields, jobrun.FieldHoldID)
+	}
 	if m.addattempt != nil {
 		fields = append(fields, jobrun.FieldAttempt)
 	}
@@ -12636,6 +16486,8 @@ func (m *JobRunMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedPriority()
 	case jobrun.FieldAckTimeout:
 		return m.AddedAckTimeout()
+	case jobrun.FieldHoldID:
+		return m.AddedHoldID()
 	case jobrun.FieldAttempt:
 		return m.AddedAttempt()
 	case jobrun.FieldMissedCount:
@@ -12670,6 +16522,13 @@ func (m *JobRunMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddAckTimeout(v)
 		return nil
+	case jobrun.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddHoldID(v)
+		return nil
 	case jobrun.FieldAttempt:
 		v, ok := value.(int32)
 		if !ok {
@@ -12694,6 +16553,9 @@ func (m *JobRunMutation) ClearedFields() []string {
 	var fields []string
 	if m.FieldCleared(jobrun.FieldSendBy) {
 		fields = append(fields, jobrun.FieldSendBy)
+	}
+	if m.FieldCleared(jobrun.FieldHoldID) {
+		fields = append(fields, jobrun.FieldHoldID)
 	}
 	if m.FieldCleared(jobrun.FieldAttempts) {
 		fields = append(fields, jobrun.FieldAttempts)
@@ -12729,6 +16591,9 @@ func (m *JobRunMutation) ClearField(name string) error {
 	switch name {
 	case jobrun.FieldSendBy:
 		m.ClearSendBy()
+		return nil
+	case jobrun.FieldHoldID:
+		m.ClearHoldID()
 		return nil
 	case jobrun.FieldAttempts:
 		m.ClearAttempts()
@@ -12792,8 +16657,14 @@ func (m *JobRunMutation) ResetField(name string) error {
 	case jobrun.FieldAckTimeout:
 		m.ResetAckTimeout()
 		return nil
+	case jobrun.FieldSafe:
+		m.ResetSafe()
+		return nil
 	case jobrun.FieldSendBy:
 		m.ResetSendBy()
+		return nil
+	case jobrun.FieldHoldID:
+		m.ResetHoldID()
 		return nil
 	case jobrun.FieldTriggerType:
 		m.ResetTriggerType()
@@ -15845,6 +19716,438 @@ func (m *NoticeMutation) ResetEdge(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown Notice edge %s", name)
+}
+
+// PendingStopMutation represents an operation that mutates the PendingStop nodes in the graph.
+type PendingStopMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	hold_id          *int64
+	addhold_id       *int64
+	device_ids       *[]string
+	appenddevice_ids []string
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*PendingStop, error)
+	predicates       []predicate.PendingStop
+}
+
+var _ ent.Mutation = (*PendingStopMutation)(nil)
+
+// pendingstopOption allows management of the mutation configuration using functional options.
+type pendingstopOption func(*PendingStopMutation)
+
+// newPendingStopMutation creates new mutation for the PendingStop entity.
+func newPendingStopMutation(c config, op Op, opts ...pendingstopOption) *PendingStopMutation {
+	m := &PendingStopMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePendingStop,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPendingStopID sets the ID field of the mutation.
+func withPendingStopID(id int64) pendingstopOption {
+	return func(m *PendingStopMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *PendingStop
+		)
+		m.oldValue = func(ctx context.Context) (*PendingStop, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().PendingStop.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPendingStop sets the old PendingStop of the mutation.
+func withPendingStop(node *PendingStop) pendingstopOption {
+	return func(m *PendingStopMutation) {
+		m.oldValue = func(context.Context) (*PendingStop, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PendingStopMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PendingStopMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PendingStopMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PendingStopMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().PendingStop.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetHoldID sets the "hold_id" field.
+func (m *PendingStopMutation) SetHoldID(i int64) {
+	m.hold_id = &i
+	m.addhold_id = nil
+}
+
+// HoldID returns the value of the "hold_id" field in the mutation.
+func (m *PendingStopMutation) HoldID() (r int64, exists bool) {
+	v := m.hold_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHoldID returns the old "hold_id" field's value of the PendingStop entity.
+// If the PendingStop object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PendingStopMutation) OldHoldID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHoldID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHoldID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHoldID: %w", err)
+	}
+	return oldValue.HoldID, nil
+}
+
+// AddHoldID adds i to the "hold_id" field.
+func (m *PendingStopMutation) AddHoldID(i int64) {
+	if m.addhold_id != nil {
+		*m.addhold_id += i
+	} else {
+		m.addhold_id = &i
+	}
+}
+
+// AddedHoldID returns the value that was added to the "hold_id" field in this mutation.
+func (m *PendingStopMutation) AddedHoldID() (r int64, exists bool) {
+	v := m.addhold_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetHoldID resets all changes to the "hold_id" field.
+func (m *PendingStopMutation) ResetHoldID() {
+	m.hold_id = nil
+	m.addhold_id = nil
+}
+
+// SetDeviceIds sets the "device_ids" field.
+func (m *PendingStopMutation) SetDeviceIds(s []string) {
+	m.device_ids = &s
+	m.appenddevice_ids = nil
+}
+
+// DeviceIds returns the value of the "device_ids" field in the mutation.
+func (m *PendingStopMutation) DeviceIds() (r []string, exists bool) {
+	v := m.device_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceIds returns the old "device_ids" field's value of the PendingStop entity.
+// If the PendingStop object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PendingStopMutation) OldDeviceIds(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceIds: %w", err)
+	}
+	return oldValue.DeviceIds, nil
+}
+
+// AppendDeviceIds adds s to the "device_ids" field.
+func (m *PendingStopMutation) AppendDeviceIds(s []string) {
+	m.appenddevice_ids = append(m.appenddevice_ids, s...)
+}
+
+// AppendedDeviceIds returns the list of values that were appended to the "device_ids" field in this mutation.
+func (m *PendingStopMutation) AppendedDeviceIds() ([]string, bool) {
+	if len(m.appenddevice_ids) == 0 {
+		return nil, false
+	}
+	return m.appenddevice_ids, true
+}
+
+// ResetDeviceIds resets all changes to the "device_ids" field.
+func (m *PendingStopMutation) ResetDeviceIds() {
+	m.device_ids = nil
+	m.appenddevice_ids = nil
+}
+
+// Where appends a list predicates to the PendingStopMutation builder.
+func (m *PendingStopMutation) Where(ps ...predicate.PendingStop) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PendingStopMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PendingStopMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.PendingStop, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PendingStopMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PendingStopMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (PendingStop).
+func (m *PendingStopMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PendingStopMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.hold_id != nil {
+		fields = append(fields, pendingstop.FieldHoldID)
+	}
+	if m.device_ids != nil {
+		fields = append(fields, pendingstop.FieldDeviceIds)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PendingStopMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case pendingstop.FieldHoldID:
+		return m.HoldID()
+	case pendingstop.FieldDeviceIds:
+		return m.DeviceIds()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PendingStopMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case pendingstop.FieldHoldID:
+		return m.OldHoldID(ctx)
+	case pendingstop.FieldDeviceIds:
+		return m.OldDeviceIds(ctx)
+	}
+	return nil, fmt.Errorf("unknown PendingStop field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PendingStopMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case pendingstop.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHoldID(v)
+		return nil
+	case pendingstop.FieldDeviceIds:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceIds(v)
+		return nil
+	}
+	return fmt.Errorf("unknown PendingStop field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PendingStopMutation) AddedFields() []string {
+	var fields []string
+	if m.addhold_id != nil {
+		fields = append(fields, pendingstop.FieldHoldID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PendingStopMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case pendingstop.FieldHoldID:
+		return m.AddedHoldID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PendingStopMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case pendingstop.FieldHoldID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddHoldID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown PendingStop numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PendingStopMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PendingStopMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PendingStopMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown PendingStop nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PendingStopMutation) ResetField(name string) error {
+	switch name {
+	case pendingstop.FieldHoldID:
+		m.ResetHoldID()
+		return nil
+	case pendingstop.FieldDeviceIds:
+		m.ResetDeviceIds()
+		return nil
+	}
+	return fmt.Errorf("unknown PendingStop field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PendingStopMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PendingStopMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PendingStopMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PendingStopMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PendingStopMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PendingStopMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PendingStopMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown PendingStop unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PendingStopMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown PendingStop edge %s", name)
 }
 
 // RecipientMutation represents an operation that mutates the Recipient nodes in the graph.
@@ -19222,6 +23525,7 @@ type SignInMutation struct {
 	actor           *string
 	roles           *[]string
 	appendroles     []string
+	device_labels   *map[string]string
 	expires_at      *time.Time
 	clearedFields   map[string]struct{}
 	key             *int64
@@ -19588,6 +23892,55 @@ func (m *SignInMutation) ResetRoles() {
 	m.appendroles = nil
 }
 
+// SetDeviceLabels sets the "device_labels" field.
+func (m *SignInMutation) SetDeviceLabels(value map[string]string) {
+	m.device_labels = &value
+}
+
+// DeviceLabels returns the value of the "device_labels" field in the mutation.
+func (m *SignInMutation) DeviceLabels() (r map[string]string, exists bool) {
+	v := m.device_labels
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceLabels returns the old "device_labels" field's value of the SignIn entity.
+// If the SignIn object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SignInMutation) OldDeviceLabels(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceLabels is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceLabels requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceLabels: %w", err)
+	}
+	return oldValue.DeviceLabels, nil
+}
+
+// ClearDeviceLabels clears the value of the "device_labels" field.
+func (m *SignInMutation) ClearDeviceLabels() {
+	m.device_labels = nil
+	m.clearedFields[signin.FieldDeviceLabels] = struct{}{}
+}
+
+// DeviceLabelsCleared returns if the "device_labels" field was cleared in this mutation.
+func (m *SignInMutation) DeviceLabelsCleared() bool {
+	_, ok := m.clearedFields[signin.FieldDeviceLabels]
+	return ok
+}
+
+// ResetDeviceLabels resets all changes to the "device_labels" field.
+func (m *SignInMutation) ResetDeviceLabels() {
+	m.device_labels = nil
+	delete(m.clearedFields, signin.FieldDeviceLabels)
+}
+
 // SetExpiresAt sets the "expires_at" field.
 func (m *SignInMutation) SetExpiresAt(t time.Time) {
 	m.expires_at = &t
@@ -19712,7 +24065,7 @@ func (m *SignInMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SignInMutation) Fields() []string {
-	fields := make([]string, 0, 7)
+	fields := make([]string, 0, 8)
 	if m.secret_hash != nil {
 		fields = append(fields, signin.FieldSecretHash)
 	}
@@ -19730,6 +24083,9 @@ func (m *SignInMutation) Fields() []string {
 	}
 	if m.roles != nil {
 		fields = append(fields, signin.FieldRoles)
+	}
+	if m.device_labels != nil {
+		fields = append(fields, signin.FieldDeviceLabels)
 	}
 	if m.expires_at != nil {
 		fields = append(fields, signin.FieldExpiresAt)
@@ -19754,6 +24110,8 @@ func (m *SignInMutation) Field(name string) (ent.Value, bool) {
 		return m.Actor()
 	case signin.FieldRoles:
 		return m.Roles()
+	case signin.FieldDeviceLabels:
+		return m.DeviceLabels()
 	case signin.FieldExpiresAt:
 		return m.ExpiresAt()
 	}
@@ -19777,6 +24135,8 @@ func (m *SignInMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldActor(ctx)
 	case signin.FieldRoles:
 		return m.OldRoles(ctx)
+	case signin.FieldDeviceLabels:
+		return m.OldDeviceLabels(ctx)
 	case signin.FieldExpiresAt:
 		return m.OldExpiresAt(ctx)
 	}
@@ -19830,6 +24190,13 @@ func (m *SignInMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetRoles(v)
 		return nil
+	case signin.FieldDeviceLabels:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceLabels(v)
+		return nil
 	case signin.FieldExpiresAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -19876,6 +24243,9 @@ func (m *SignInMutation) ClearedFields() []string {
 	if m.FieldCleared(signin.FieldApproverID) {
 		fields = append(fields, signin.FieldApproverID)
 	}
+	if m.FieldCleared(signin.FieldDeviceLabels) {
+		fields = append(fields, signin.FieldDeviceLabels)
+	}
 	return fields
 }
 
@@ -19895,6 +24265,9 @@ func (m *SignInMutation) ClearField(name string) error {
 		return nil
 	case signin.FieldApproverID:
 		m.ClearApproverID()
+		return nil
+	case signin.FieldDeviceLabels:
+		m.ClearDeviceLabels()
 		return nil
 	}
 	return fmt.Errorf("unknown SignIn nullable field %s", name)
@@ -19921,6 +24294,9 @@ func (m *SignInMutation) ResetField(name string) error {
 		return nil
 	case signin.FieldRoles:
 		m.ResetRoles()
+		return nil
+	case signin.FieldDeviceLabels:
+		m.ResetDeviceLabels()
 		return nil
 	case signin.FieldExpiresAt:
 		m.ResetExpiresAt()

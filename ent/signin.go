@@ -32,6 +32,8 @@ type SignIn struct {
 	Actor string `json:"actor,omitempty"`
 	// Roles holds the value of the "roles" field.
 	Roles []string `json:"roles,omitempty"`
+	// DeviceLabels holds the value of the "device_labels" field.
+	DeviceLabels map[string]string `json:"device_labels,omitempty"`
 	// ExpiresAt holds the value of the "expires_at" field.
 	ExpiresAt time.Time `json:"expires_at,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -78,7 +80,7 @@ func (*SignIn) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case signin.FieldSecretHash, signin.FieldRoles:
+		case signin.FieldSecretHash, signin.FieldRoles, signin.FieldDeviceLabels:
 			values[i] = new([]byte)
 		case signin.FieldID, signin.FieldKeyID, signin.FieldApproverID:
 			values[i] = new(sql.NullInt64)
@@ -145,6 +147,14 @@ func (_m *SignIn) assignValues(columns []string, values []any) error {
 			} else if value != nil && len(*value) > 0 {
 				if err := json.Unmarshal(*value, &_m.Roles); err != nil {
 					return fmt.Errorf("unmarshal field roles: %w", err)
+				}
+			}
+		case signin.FieldDeviceLabels:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field device_labels", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.DeviceLabels); err != nil {
+					return fmt.Errorf("unmarshal field device_labels: %w", err)
 				}
 			}
 		case signin.FieldExpiresAt:
@@ -219,6 +229,9 @@ func (_m *SignIn) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("roles=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Roles))
+	builder.WriteString(", ")
+	builder.WriteString("device_labels=")
+	builder.WriteString(fmt.Sprintf("%v", _m.DeviceLabels))
 	builder.WriteString(", ")
 	builder.WriteString("expires_at=")
 	builder.WriteString(_m.ExpiresAt.Format(time.ANSIC))

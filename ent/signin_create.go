@@ -76,6 +76,12 @@ func (_c *SignInCreate) SetRoles(v []string) *SignInCreate {
 	return _c
 }
 
+// SetDeviceLabels sets the "device_labels" field.
+func (_c *SignInCreate) SetDeviceLabels(v map[string]string) *SignInCreate {
+	_c.mutation.SetDeviceLabels(v)
+	return _c
+}
+
 // SetExpiresAt sets the "expires_at" field.
 func (_c *SignInCreate) SetExpiresAt(v time.Time) *SignInCreate {
 	_c.mutation.SetExpiresAt(v)
@@ -183,6 +189,10 @@ func (_c *SignInCreate) createSpec() (*SignIn, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Roles(); ok {
 		_spec.SetField(signin.FieldRoles, field.TypeJSON, value)
 		_node.Roles = value
+	}
+	if value, ok := _c.mutation.DeviceLabels(); ok {
+		_spec.SetField(signin.FieldDeviceLabels, field.TypeJSON, value)
+		_node.DeviceLabels = value
 	}
 	if value, ok := _c.mutation.ExpiresAt(); ok {
 		_spec.SetField(signin.FieldExpiresAt, field.TypeTime, value)
@@ -302,6 +312,9 @@ func (u *SignInUpsertOne) UpdateNewValues() *SignInUpsertOne {
 		}
 		if _, exists := u.create.mutation.Roles(); exists {
 			s.SetIgnore(signin.FieldRoles)
+		}
+		if _, exists := u.create.mutation.DeviceLabels(); exists {
+			s.SetIgnore(signin.FieldDeviceLabels)
 		}
 		if _, exists := u.create.mutation.ExpiresAt(); exists {
 			s.SetIgnore(signin.FieldExpiresAt)
@@ -529,6 +542,9 @@ func (u *SignInUpsertBulk) UpdateNewValues() *SignInUpsertBulk {
 			}
 			if _, exists := b.mutation.Roles(); exists {
 				s.SetIgnore(signin.FieldRoles)
+			}
+			if _, exists := b.mutation.DeviceLabels(); exists {
+				s.SetIgnore(signin.FieldDeviceLabels)
 			}
 			if _, exists := b.mutation.ExpiresAt(); exists {
 				s.SetIgnore(signin.FieldExpiresAt)

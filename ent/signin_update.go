@@ -68,6 +68,9 @@ func (_u *SignInUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if _u.mutation.DeviceLabelsCleared() {
+		_spec.ClearField(signin.FieldDeviceLabels, field.TypeJSON)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{signin.Label}
@@ -158,6 +161,9 @@ func (_u *SignInUpdateOne) sqlSave(ctx context.Context) (_node *SignIn, err erro
 				ps[i](selector)
 			}
 		}
+	}
+	if _u.mutation.DeviceLabelsCleared() {
+		_spec.ClearField(signin.FieldDeviceLabels, field.TypeJSON)
 	}
 	_node = &SignIn{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -26,6 +26,10 @@ type Tx struct {
 	CommandType *CommandTypeClient
 	// Day is the client for interacting with the Day builders.
 	Day *DayClient
+	// Device is the client for interacting with the Device builders.
+	Device *DeviceClient
+	// DeviceState is the client for interacting with the DeviceState builders.
+	DeviceState *DeviceStateClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
@@ -34,8 +38,14 @@ type Tx struct {
 	Execution *ExecutionClient
 	// FailingDuty is the client for interacting with the FailingDuty builders.
 	FailingDuty *FailingDutyClient
+	// GatewayStream is the client for interacting with the GatewayStream builders.
+	GatewayStream *GatewayStreamClient
 	// Hold is the client for interacting with the Hold builders.
 	Hold *HoldClient
+	// HoldBatch is the client for interacting with the HoldBatch builders.
+	HoldBatch *HoldBatchClient
+	// HoldSelector is the client for interacting with the HoldSelector builders.
+	HoldSelector *HoldSelectorClient
 	// Job is the client for interacting with the Job builders.
 	Job *JobClient
 	// JobRun is the client for interacting with the JobRun builders.
@@ -48,6 +58,8 @@ type Tx struct {
 	MissedOccurrence *MissedOccurrenceClient
 	// Notice is the client for interacting with the Notice builders.
 	Notice *NoticeClient
+	// PendingStop is the client for interacting with the PendingStop builders.
+	PendingStop *PendingStopClient
 	// Recipient is the client for interacting with the Recipient builders.
 	Recipient *RecipientClient
 	// Request is the client for interacting with the Request builders.
@@ -208,17 +220,23 @@ func (tx *Tx) init() {
 	tx.Broker = NewBrokerClient(tx.config)
 	tx.CommandType = NewCommandTypeClient(tx.config)
 	tx.Day = NewDayClient(tx.config)
+	tx.Device = NewDeviceClient(tx.config)
+	tx.DeviceState = NewDeviceStateClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.EventLog = NewEventLogClient(tx.config)
 	tx.Execution = NewExecutionClient(tx.config)
 	tx.FailingDuty = NewFailingDutyClient(tx.config)
+	tx.GatewayStream = NewGatewayStreamClient(tx.config)
 	tx.Hold = NewHoldClient(tx.config)
+	tx.HoldBatch = NewHoldBatchClient(tx.config)
+	tx.HoldSelector = NewHoldSelectorClient(tx.config)
 	tx.Job = NewJobClient(tx.config)
 	tx.JobRun = NewJobRunClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
 	tx.MailSettings = NewMailSettingsClient(tx.config)
 	tx.MissedOccurrence = NewMissedOccurrenceClient(tx.config)
 	tx.Notice = NewNoticeClient(tx.config)
+	tx.PendingStop = NewPendingStopClient(tx.config)
 	tx.Recipient = NewRecipientClient(tx.config)
 	tx.Request = NewRequestClient(tx.config)
 	tx.Roster = NewRosterClient(tx.config)

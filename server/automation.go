@@ -8,9 +8,14 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation"
 )
 
-// automationHandler serves AutomationService and GatewayService.
+// automationHandler serves AutomationService.
 type automationHandler struct {
 	*automation.Service
+	unfinishedAutomation
+}
+
+type unfinishedAutomation struct {
+	automationv1connect.UnimplementedAutomationServiceHandler
 }
 
 func (h automationHandler) ImportJobs(
@@ -43,12 +48,4 @@ func (h automationHandler) WatchEvents(
 	stream automationv1connect.AutomationServiceWatchEventsServerStream,
 ) error {
 	return h.Service.WatchEvents(ctx, request, stream.Send)
-}
-
-func (h automationHandler) ReceiveCommands(
-	ctx context.Context,
-	request *automationv1.ReceiveCommandsRequest,
-	stream automationv1connect.GatewayServiceReceiveCommandsServerStream,
-) error {
-	return h.Service.ReceiveCommands(ctx, request, stream.Send)
 }

@@ -46,6 +46,7 @@ var services = []string{
 	adminv1connect.AdminServiceName,
 	adminv1connect.SignInServiceName,
 	automationv1connect.AutomationServiceName,
+	automationv1connect.DeviceServiceName,
 	automationv1connect.GatewayServiceName,
 	notificationv1connect.NotificationServiceName,
 	workflowv1connect.WorkerServiceName,
@@ -94,8 +95,9 @@ func New(serving context.Context, config Config) http.Handler {
 	adminv1connect.RegisterSignInServiceHandler(api,
 		signInHandler{authenticator: config.Authenticator, guard: guard, mail: config.Notification, oidcAvailable: config.OIDC != nil})
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
-	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{config.Automation})
-	automationv1connect.RegisterGatewayServiceHandler(api, automationHandler{config.Automation})
+	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{Service: config.Automation})
+	automationv1connect.RegisterDeviceServiceHandler(api, deviceHandler{Service: config.Automation})
+	automationv1connect.RegisterGatewayServiceHandler(api, gatewayHandler{Service: config.Automation})
 	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
 	workflows := workflowHandler{Service: config.Workflow, serving: serving, authenticator: config.Authenticator, guard: guard}

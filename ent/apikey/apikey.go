@@ -17,6 +17,8 @@ const (
 	FieldSecretHash = "secret_hash"
 	// FieldRoles holds the string denoting the roles field in the database.
 	FieldRoles = "roles"
+	// FieldDeviceLabels holds the string denoting the device_labels field in the database.
+	FieldDeviceLabels = "device_labels"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldRevokedAt holds the string denoting the revoked_at field in the database.
@@ -31,6 +33,7 @@ var Columns = []string{
 	FieldName,
 	FieldSecretHash,
 	FieldRoles,
+	FieldDeviceLabels,
 	FieldCreatedAt,
 	FieldRevokedAt,
 }

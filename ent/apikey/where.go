@@ -179,6 +179,16 @@ func SecretHashLTE(v []byte) predicate.APIKey {
 	return predicate.APIKey(sql.FieldLTE(FieldSecretHash, v))
 }
 
+// DeviceLabelsIsNil applies the IsNil predicate on the "device_labels" field.
+func DeviceLabelsIsNil() predicate.APIKey {
+	return predicate.APIKey(sql.FieldIsNull(FieldDeviceLabels))
+}
+
+// DeviceLabelsNotNil applies the NotNil predicate on the "device_labels" field.
+func DeviceLabelsNotNil() predicate.APIKey {
+	return predicate.APIKey(sql.FieldNotNull(FieldDeviceLabels))
+}
+
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.
 func CreatedAtEQ(v time.Time) predicate.APIKey {
 	return predicate.APIKey(sql.FieldEQ(FieldCreatedAt, v))

@@ -4,6 +4,7 @@ package hold
 
 import (
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 )
 
 const (
@@ -21,14 +22,37 @@ const (
 	FieldCommandType = "command_type"
 	// FieldCommandPayload holds the string denoting the command_payload field in the database.
 	FieldCommandPayload = "command_payload"
+	// FieldStop holds the string denoting the stop field in the database.
+	FieldStop = "stop"
+	// FieldAckTimeout holds the string denoting the ack_timeout field in the database.
+	FieldAckTimeout = "ack_timeout_ns"
+	// FieldAllowEmpty holds the string denoting the allow_empty field in the database.
+	FieldAllowEmpty = "allow_empty"
+	// FieldActorID holds the string denoting the actor_id field in the database.
+	FieldActorID = "actor_id"
+	// FieldActor holds the string denoting the actor field in the database.
+	FieldActor = "actor"
+	// FieldScope holds the string denoting the scope field in the database.
+	FieldScope = "scope"
+	// FieldCommandedCount holds the string denoting the commanded_count field in the database.
+	FieldCommandedCount = "commanded_count"
 	// FieldUntil holds the string denoting the until field in the database.
 	FieldUntil = "until"
 	// FieldReleasedAt holds the string denoting the released_at field in the database.
 	FieldReleasedAt = "released_at"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
+	// EdgeSelectors holds the string denoting the selectors edge name in mutations.
+	EdgeSelectors = "selectors"
 	// Table holds the table name of the hold in the database.
 	Table = "automation_holds"
+	// SelectorsTable is the table that holds the selectors relation/edge.
+	SelectorsTable = "automation_hold_selectors"
+	// SelectorsInverseTable is the table name for the HoldSelector entity.
+	// It exists in this package in order to avoid circular dependency with the "holdselector" package.
+	SelectorsInverseTable = "automation_hold_selectors"
+	// SelectorsColumn is the table column denoting the selectors relation/edge.
+	SelectorsColumn = "hold_id"
 )
 
 // Columns holds all SQL columns for hold fields.
@@ -39,6 +63,13 @@ var Columns = []string{
 	FieldReason,
 	FieldCommandType,
 	FieldCommandPayload,
+	FieldStop,
+	FieldAckTimeout,
+	FieldAllowEmpty,
+	FieldActorID,
+	FieldActor,
+	FieldScope,
+	FieldCommandedCount,
 	FieldUntil,
 	FieldReleasedAt,
 	FieldCreatedAt,
@@ -53,6 +84,19 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultStop holds the default value on creation for the "stop" field.
+	DefaultStop bool
+	// DefaultAllowEmpty holds the default value on creation for the "allow_empty" field.
+	DefaultAllowEmpty bool
+	// DefaultActorID holds the default value on creation for the "actor_id" field.
+	DefaultActorID string
+	// DefaultActor holds the default value on creation for the "actor" field.
+	DefaultActor string
+	// DefaultCommandedCount holds the default value on creation for the "commanded_count" field.
+	DefaultCommandedCount int32
+)
 
 // OrderOption defines the ordering options for the Hold queries.
 type OrderOption func(*sql.Selector)
@@ -72,6 +116,36 @@ func ByCommandType(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCommandType, opts...).ToFunc()
 }
 
+// ByStop orders the results by the stop field.
+func ByStop(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStop, opts...).ToFunc()
+}
+
+// ByAckTimeout orders the results by the ack_timeout field.
+func ByAckTimeout(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAckTimeout, opts...).ToFunc()
+}
+
+// ByAllowEmpty orders the results by the allow_empty field.
+func ByAllowEmpty(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAllowEmpty, opts...).ToFunc()
+}
+
+// ByActorID orders the results by the actor_id field.
+func ByActorID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldActorID, opts...).ToFunc()
+}
+
+// ByActor orders the results by the actor field.
+func ByActor(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldActor, opts...).ToFunc()
+}
+
+// ByCommandedCount orders the results by the commanded_count field.
+func ByCommandedCount(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCommandedCount, opts...).ToFunc()
+}
+
 // ByUntil orders the results by the until field.
 func ByUntil(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUntil, opts...).ToFunc()
@@ -85,4 +159,25 @@ func ByReleasedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByCreatedAt orders the results by the created_at field.
 func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+}
+
+// BySelectorsCount orders the results by selectors count.
+func BySelectorsCount(opts ...sql.OrderTermOption) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborsCount(s, newSelectorsStep(), opts...)
+	}
+}
+
+// BySelectors orders the results by selectors terms.
+func BySelectors(term sql.OrderTerm, terms ...sql.OrderTerm) OrderOption {
+	return func(s *sql.Selector) {
+		sqlgraph.OrderByNeighborTerms(s, newSelectorsStep(), append([]sql.OrderTerm{term}, terms...)...)
+	}
+}
+func newSelectorsStep() *sqlgraph.Step {
+	return sqlgraph.NewStep(
+		sqlgraph.From(Table, FieldID),
+		sqlgraph.To(SelectorsInverseTable, FieldID),
+		sqlgraph.Edge(sqlgraph.O2M, false, SelectorsTable, SelectorsColumn),
+	)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"entgo.io/ent/dialect/sql"
+	"entgo.io/ent/dialect/sql/sqlgraph"
 	"github.com/dakik-dev/dakik/ent/predicate"
 )
 
@@ -62,6 +63,37 @@ func Reason(v string) predicate.Hold {
 // CommandType applies equality check predicate on the "command_type" field. It's identical to CommandTypeEQ.
 func CommandType(v string) predicate.Hold {
 	return predicate.Hold(sql.FieldEQ(FieldCommandType, v))
+}
+
+// Stop applies equality check predicate on the "stop" field. It's identical to StopEQ.
+func Stop(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldStop, v))
+}
+
+// AckTimeout applies equality check predicate on the "ack_timeout" field. It's identical to AckTimeoutEQ.
+func AckTimeout(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldEQ(FieldAckTimeout, vc))
+}
+
+// AllowEmpty applies equality check predicate on the "allow_empty" field. It's identical to AllowEmptyEQ.
+func AllowEmpty(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldAllowEmpty, v))
+}
+
+// ActorID applies equality check predicate on the "actor_id" field. It's identical to ActorIDEQ.
+func ActorID(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldActorID, v))
+}
+
+// Actor applies equality check predicate on the "actor" field. It's identical to ActorEQ.
+func Actor(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldActor, v))
+}
+
+// CommandedCount applies equality check predicate on the "commanded_count" field. It's identical to CommandedCountEQ.
+func CommandedCount(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldCommandedCount, v))
 }
 
 // Until applies equality check predicate on the "until" field. It's identical to UntilEQ.
@@ -239,6 +271,260 @@ func CommandPayloadNotNil() predicate.Hold {
 	return predicate.Hold(sql.FieldNotNull(FieldCommandPayload))
 }
 
+// StopEQ applies the EQ predicate on the "stop" field.
+func StopEQ(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldStop, v))
+}
+
+// StopNEQ applies the NEQ predicate on the "stop" field.
+func StopNEQ(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldStop, v))
+}
+
+// AckTimeoutEQ applies the EQ predicate on the "ack_timeout" field.
+func AckTimeoutEQ(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldEQ(FieldAckTimeout, vc))
+}
+
+// AckTimeoutNEQ applies the NEQ predicate on the "ack_timeout" field.
+func AckTimeoutNEQ(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldNEQ(FieldAckTimeout, vc))
+}
+
+// AckTimeoutIn applies the In predicate on the "ack_timeout" field.
+func AckTimeoutIn(vs ...time.Duration) predicate.Hold {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Hold(sql.FieldIn(FieldAckTimeout, v...))
+}
+
+// AckTimeoutNotIn applies the NotIn predicate on the "ack_timeout" field.
+func AckTimeoutNotIn(vs ...time.Duration) predicate.Hold {
+	v := make([]any, len(vs))
+	for i := range v {
+		v[i] = int64(vs[i])
+	}
+	return predicate.Hold(sql.FieldNotIn(FieldAckTimeout, v...))
+}
+
+// AckTimeoutGT applies the GT predicate on the "ack_timeout" field.
+func AckTimeoutGT(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldGT(FieldAckTimeout, vc))
+}
+
+// AckTimeoutGTE applies the GTE predicate on the "ack_timeout" field.
+func AckTimeoutGTE(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldGTE(FieldAckTimeout, vc))
+}
+
+// AckTimeoutLT applies the LT predicate on the "ack_timeout" field.
+func AckTimeoutLT(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldLT(FieldAckTimeout, vc))
+}
+
+// AckTimeoutLTE applies the LTE predicate on the "ack_timeout" field.
+func AckTimeoutLTE(v time.Duration) predicate.Hold {
+	vc := int64(v)
+	return predicate.Hold(sql.FieldLTE(FieldAckTimeout, vc))
+}
+
+// AllowEmptyEQ applies the EQ predicate on the "allow_empty" field.
+func AllowEmptyEQ(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldAllowEmpty, v))
+}
+
+// AllowEmptyNEQ applies the NEQ predicate on the "allow_empty" field.
+func AllowEmptyNEQ(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldAllowEmpty, v))
+}
+
+// ActorIDEQ applies the EQ predicate on the "actor_id" field.
+func ActorIDEQ(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldActorID, v))
+}
+
+// ActorIDNEQ applies the NEQ predicate on the "actor_id" field.
+func ActorIDNEQ(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldActorID, v))
+}
+
+// ActorIDIn applies the In predicate on the "actor_id" field.
+func ActorIDIn(vs ...string) predicate.Hold {
+	return predicate.Hold(sql.FieldIn(FieldActorID, vs...))
+}
+
+// ActorIDNotIn applies the NotIn predicate on the "actor_id" field.
+func ActorIDNotIn(vs ...string) predicate.Hold {
+	return predicate.Hold(sql.FieldNotIn(FieldActorID, vs...))
+}
+
+// ActorIDGT applies the GT predicate on the "actor_id" field.
+func ActorIDGT(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldGT(FieldActorID, v))
+}
+
+// ActorIDGTE applies the GTE predicate on the "actor_id" field.
+func ActorIDGTE(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldGTE(FieldActorID, v))
+}
+
+// ActorIDLT applies the LT predicate on the "actor_id" field.
+func ActorIDLT(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldLT(FieldActorID, v))
+}
+
+// ActorIDLTE applies the LTE predicate on the "actor_id" field.
+func ActorIDLTE(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldLTE(FieldActorID, v))
+}
+
+// ActorIDContains applies the Contains predicate on the "actor_id" field.
+func ActorIDContains(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldContains(FieldActorID, v))
+}
+
+// ActorIDHasPrefix applies the HasPrefix predicate on the "actor_id" field.
+func ActorIDHasPrefix(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldHasPrefix(FieldActorID, v))
+}
+
+// ActorIDHasSuffix applies the HasSuffix predicate on the "actor_id" field.
+func ActorIDHasSuffix(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldHasSuffix(FieldActorID, v))
+}
+
+// ActorIDEqualFold applies the EqualFold predicate on the "actor_id" field.
+func ActorIDEqualFold(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEqualFold(FieldActorID, v))
+}
+
+// ActorIDContainsFold applies the ContainsFold predicate on the "actor_id" field.
+func ActorIDContainsFold(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldContainsFold(FieldActorID, v))
+}
+
+// ActorEQ applies the EQ predicate on the "actor" field.
+func ActorEQ(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldActor, v))
+}
+
+// ActorNEQ applies the NEQ predicate on the "actor" field.
+func ActorNEQ(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldActor, v))
+}
+
+// ActorIn applies the In predicate on the "actor" field.
+func ActorIn(vs ...string) predicate.Hold {
+	return predicate.Hold(sql.FieldIn(FieldActor, vs...))
+}
+
+// ActorNotIn applies the NotIn predicate on the "actor" field.
+func ActorNotIn(vs ...string) predicate.Hold {
+	return predicate.Hold(sql.FieldNotIn(FieldActor, vs...))
+}
+
+// ActorGT applies the GT predicate on the "actor" field.
+func ActorGT(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldGT(FieldActor, v))
+}
+
+// ActorGTE applies the GTE predicate on the "actor" field.
+func ActorGTE(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldGTE(FieldActor, v))
+}
+
+// ActorLT applies the LT predicate on the "actor" field.
+func ActorLT(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldLT(FieldActor, v))
+}
+
+// ActorLTE applies the LTE predicate on the "actor" field.
+func ActorLTE(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldLTE(FieldActor, v))
+}
+
+// ActorContains applies the Contains predicate on the "actor" field.
+func ActorContains(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldContains(FieldActor, v))
+}
+
+// ActorHasPrefix applies the HasPrefix predicate on the "actor" field.
+func ActorHasPrefix(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldHasPrefix(FieldActor, v))
+}
+
+// ActorHasSuffix applies the HasSuffix predicate on the "actor" field.
+func ActorHasSuffix(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldHasSuffix(FieldActor, v))
+}
+
+// ActorEqualFold applies the EqualFold predicate on the "actor" field.
+func ActorEqualFold(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEqualFold(FieldActor, v))
+}
+
+// ActorContainsFold applies the ContainsFold predicate on the "actor" field.
+func ActorContainsFold(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldContainsFold(FieldActor, v))
+}
+
+// ScopeIsNil applies the IsNil predicate on the "scope" field.
+func ScopeIsNil() predicate.Hold {
+	return predicate.Hold(sql.FieldIsNull(FieldScope))
+}
+
+// ScopeNotNil applies the NotNil predicate on the "scope" field.
+func ScopeNotNil() predicate.Hold {
+	return predicate.Hold(sql.FieldNotNull(FieldScope))
+}
+
+// CommandedCountEQ applies the EQ predicate on the "commanded_count" field.
+func CommandedCountEQ(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldCommandedCount, v))
+}
+
+// CommandedCountNEQ applies the NEQ predicate on the "commanded_count" field.
+func CommandedCountNEQ(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldCommandedCount, v))
+}
+
+// CommandedCountIn applies the In predicate on the "commanded_count" field.
+func CommandedCountIn(vs ...int32) predicate.Hold {
+	return predicate.Hold(sql.FieldIn(FieldCommandedCount, vs...))
+}
+
+// CommandedCountNotIn applies the NotIn predicate on the "commanded_count" field.
+func CommandedCountNotIn(vs ...int32) predicate.Hold {
+	return predicate.Hold(sql.FieldNotIn(FieldCommandedCount, vs...))
+}
+
+// CommandedCountGT applies the GT predicate on the "commanded_count" field.
+func CommandedCountGT(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldGT(FieldCommandedCount, v))
+}
+
+// CommandedCountGTE applies the GTE predicate on the "commanded_count" field.
+func CommandedCountGTE(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldGTE(FieldCommandedCount, v))
+}
+
+// CommandedCountLT applies the LT predicate on the "commanded_count" field.
+func CommandedCountLT(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldLT(FieldCommandedCount, v))
+}
+
+// CommandedCountLTE applies the LTE predicate on the "commanded_count" field.
+func CommandedCountLTE(v int32) predicate.Hold {
+	return predicate.Hold(sql.FieldLTE(FieldCommandedCount, v))
+}
+
 // UntilEQ applies the EQ predicate on the "until" field.
 func UntilEQ(v time.Time) predicate.Hold {
 	return predicate.Hold(sql.FieldEQ(FieldUntil, v))
@@ -377,6 +663,29 @@ func CreatedAtLT(v time.Time) predicate.Hold {
 // CreatedAtLTE applies the LTE predicate on the "created_at" field.
 func CreatedAtLTE(v time.Time) predicate.Hold {
 	return predicate.Hold(sql.FieldLTE(FieldCreatedAt, v))
+}
+
+// HasSelectors applies the HasEdge predicate on the "selectors" edge.
+func HasSelectors() predicate.Hold {
+	return predicate.Hold(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, SelectorsTable, SelectorsColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasSelectorsWith applies the HasEdge predicate on the "selectors" edge with a given conditions (other predicates).
+func HasSelectorsWith(preds ...predicate.HoldSelector) predicate.Hold {
+	return predicate.Hold(func(s *sql.Selector) {
+		step := newSelectorsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
 }
 
 // And groups predicates with the AND operator between them.

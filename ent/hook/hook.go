@@ -93,6 +93,30 @@ func (f DayFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DayMutation", m)
 }
 
+// The DeviceFunc type is an adapter to allow the use of ordinary
+// function as Device mutator.
+type DeviceFunc func(context.Context, *ent.DeviceMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f DeviceFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.DeviceMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DeviceMutation", m)
+}
+
+// The DeviceStateFunc type is an adapter to allow the use of ordinary
+// function as DeviceState mutator.
+type DeviceStateFunc func(context.Context, *ent.DeviceStateMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f DeviceStateFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.DeviceStateMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.DeviceStateMutation", m)
+}
+
 // The EventFunc type is an adapter to allow the use of ordinary
 // function as Event mutator.
 type EventFunc func(context.Context, *ent.EventMutation) (ent.Value, error)
@@ -141,6 +165,18 @@ func (f FailingDutyFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value,
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.FailingDutyMutation", m)
 }
 
+// The GatewayStreamFunc type is an adapter to allow the use of ordinary
+// function as GatewayStream mutator.
+type GatewayStreamFunc func(context.Context, *ent.GatewayStreamMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f GatewayStreamFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.GatewayStreamMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.GatewayStreamMutation", m)
+}
+
 // The HoldFunc type is an adapter to allow the use of ordinary
 // function as Hold mutator.
 type HoldFunc func(context.Context, *ent.HoldMutation) (ent.Value, error)
@@ -151,6 +187,30 @@ func (f HoldFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.HoldMutation", m)
+}
+
+// The HoldBatchFunc type is an adapter to allow the use of ordinary
+// function as HoldBatch mutator.
+type HoldBatchFunc func(context.Context, *ent.HoldBatchMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f HoldBatchFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.HoldBatchMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.HoldBatchMutation", m)
+}
+
+// The HoldSelectorFunc type is an adapter to allow the use of ordinary
+// function as HoldSelector mutator.
+type HoldSelectorFunc func(context.Context, *ent.HoldSelectorMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f HoldSelectorFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.HoldSelectorMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.HoldSelectorMutation", m)
 }
 
 // The JobFunc type is an adapter to allow the use of ordinary
@@ -223,6 +283,18 @@ func (f NoticeFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.NoticeMutation", m)
+}
+
+// The PendingStopFunc type is an adapter to allow the use of ordinary
+// function as PendingStop mutator.
+type PendingStopFunc func(context.Context, *ent.PendingStopMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f PendingStopFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.PendingStopMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PendingStopMutation", m)
 }
 
 // The RecipientFunc type is an adapter to allow the use of ordinary

@@ -56,6 +56,8 @@ const (
 	FieldLastRunAt = "last_run_at"
 	// FieldNextRunAt holds the string denoting the next_run_at field in the database.
 	FieldNextRunAt = "next_run_at"
+	// FieldUnreadableSince holds the string denoting the unreadable_since field in the database.
+	FieldUnreadableSince = "unreadable_since"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldUpdatedAt holds the string denoting the updated_at field in the database.
@@ -99,6 +101,7 @@ var Columns = []string{
 	FieldValidTo,
 	FieldLastRunAt,
 	FieldNextRunAt,
+	FieldUnreadableSince,
 	FieldCreatedAt,
 	FieldUpdatedAt,
 	FieldDeletedAt,
@@ -273,6 +276,11 @@ func ByLastRunAt(opts ...sql.OrderTermOption) OrderOption {
 // ByNextRunAt orders the results by the next_run_at field.
 func ByNextRunAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldNextRunAt, opts...).ToFunc()
+}
+
+// ByUnreadableSince orders the results by the unreadable_since field.
+func ByUnreadableSince(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnreadableSince, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -137,6 +137,11 @@ func NextRunAt(v time.Time) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldNextRunAt, v))
 }
 
+// UnreadableSince applies equality check predicate on the "unreadable_since" field. It's identical to UnreadableSinceEQ.
+func UnreadableSince(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldUnreadableSince, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldCreatedAt, v))
@@ -973,6 +978,56 @@ func NextRunAtIsNil() predicate.Job {
 // NextRunAtNotNil applies the NotNil predicate on the "next_run_at" field.
 func NextRunAtNotNil() predicate.Job {
 	return predicate.Job(sql.FieldNotNull(FieldNextRunAt))
+}
+
+// UnreadableSinceEQ applies the EQ predicate on the "unreadable_since" field.
+func UnreadableSinceEQ(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldUnreadableSince, v))
+}
+
+// UnreadableSinceNEQ applies the NEQ predicate on the "unreadable_since" field.
+func UnreadableSinceNEQ(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldUnreadableSince, v))
+}
+
+// UnreadableSinceIn applies the In predicate on the "unreadable_since" field.
+func UnreadableSinceIn(vs ...time.Time) predicate.Job {
+	return predicate.Job(sql.FieldIn(FieldUnreadableSince, vs...))
+}
+
+// UnreadableSinceNotIn applies the NotIn predicate on the "unreadable_since" field.
+func UnreadableSinceNotIn(vs ...time.Time) predicate.Job {
+	return predicate.Job(sql.FieldNotIn(FieldUnreadableSince, vs...))
+}
+
+// UnreadableSinceGT applies the GT predicate on the "unreadable_since" field.
+func UnreadableSinceGT(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldGT(FieldUnreadableSince, v))
+}
+
+// UnreadableSinceGTE applies the GTE predicate on the "unreadable_since" field.
+func UnreadableSinceGTE(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldGTE(FieldUnreadableSince, v))
+}
+
+// UnreadableSinceLT applies the LT predicate on the "unreadable_since" field.
+func UnreadableSinceLT(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldLT(FieldUnreadableSince, v))
+}
+
+// UnreadableSinceLTE applies the LTE predicate on the "unreadable_since" field.
+func UnreadableSinceLTE(v time.Time) predicate.Job {
+	return predicate.Job(sql.FieldLTE(FieldUnreadableSince, v))
+}
+
+// UnreadableSinceIsNil applies the IsNil predicate on the "unreadable_since" field.
+func UnreadableSinceIsNil() predicate.Job {
+	return predicate.Job(sql.FieldIsNull(FieldUnreadableSince))
+}
+
+// UnreadableSinceNotNil applies the NotNil predicate on the "unreadable_since" field.
+func UnreadableSinceNotNil() predicate.Job {
+	return predicate.Job(sql.FieldNotNull(FieldUnreadableSince))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

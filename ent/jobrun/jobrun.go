@@ -38,8 +38,12 @@ const (
 	FieldRetry = "retry"
 	// FieldAckTimeout holds the string denoting the ack_timeout field in the database.
 	FieldAckTimeout = "ack_timeout_ns"
+	// FieldSafe holds the string denoting the safe field in the database.
+	FieldSafe = "safe"
 	// FieldSendBy holds the string denoting the send_by field in the database.
 	FieldSendBy = "send_by"
+	// FieldHoldID holds the string denoting the hold_id field in the database.
+	FieldHoldID = "hold_id"
 	// FieldTriggerType holds the string denoting the trigger_type field in the database.
 	FieldTriggerType = "trigger_type"
 	// FieldStatus holds the string denoting the status field in the database.
@@ -94,7 +98,9 @@ var Columns = []string{
 	FieldPriority,
 	FieldRetry,
 	FieldAckTimeout,
+	FieldSafe,
 	FieldSendBy,
+	FieldHoldID,
 	FieldTriggerType,
 	FieldStatus,
 	FieldAttempt,
@@ -121,6 +127,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultSafe holds the default value on creation for the "safe" field.
+	DefaultSafe bool
 	// DefaultAttempt holds the default value on creation for the "attempt" field.
 	DefaultAttempt int32
 	// DefaultOutcomeUnknown holds the default value on creation for the "outcome_unknown" field.
@@ -259,9 +267,19 @@ func ByAckTimeout(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAckTimeout, opts...).ToFunc()
 }
 
+// BySafe orders the results by the safe field.
+func BySafe(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSafe, opts...).ToFunc()
+}
+
 // BySendBy orders the results by the send_by field.
 func BySendBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSendBy, opts...).ToFunc()
+}
+
+// ByHoldID orders the results by the hold_id field.
+func ByHoldID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHoldID, opts...).ToFunc()
 }
 
 // ByTriggerType orders the results by the trigger_type field.

@@ -101,9 +101,19 @@ func AckTimeout(v time.Duration) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldAckTimeout, vc))
 }
 
+// Safe applies equality check predicate on the "safe" field. It's identical to SafeEQ.
+func Safe(v bool) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldSafe, v))
+}
+
 // SendBy applies equality check predicate on the "send_by" field. It's identical to SendByEQ.
 func SendBy(v time.Time) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldSendBy, v))
+}
+
+// HoldID applies equality check predicate on the "hold_id" field. It's identical to HoldIDEQ.
+func HoldID(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldHoldID, v))
 }
 
 // Attempt applies equality check predicate on the "attempt" field. It's identical to AttemptEQ.
@@ -630,6 +640,16 @@ func AckTimeoutLTE(v time.Duration) predicate.JobRun {
 	return predicate.JobRun(sql.FieldLTE(FieldAckTimeout, vc))
 }
 
+// SafeEQ applies the EQ predicate on the "safe" field.
+func SafeEQ(v bool) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldSafe, v))
+}
+
+// SafeNEQ applies the NEQ predicate on the "safe" field.
+func SafeNEQ(v bool) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNEQ(FieldSafe, v))
+}
+
 // SendByEQ applies the EQ predicate on the "send_by" field.
 func SendByEQ(v time.Time) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldSendBy, v))
@@ -678,6 +698,56 @@ func SendByIsNil() predicate.JobRun {
 // SendByNotNil applies the NotNil predicate on the "send_by" field.
 func SendByNotNil() predicate.JobRun {
 	return predicate.JobRun(sql.FieldNotNull(FieldSendBy))
+}
+
+// HoldIDEQ applies the EQ predicate on the "hold_id" field.
+func HoldIDEQ(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldHoldID, v))
+}
+
+// HoldIDNEQ applies the NEQ predicate on the "hold_id" field.
+func HoldIDNEQ(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNEQ(FieldHoldID, v))
+}
+
+// HoldIDIn applies the In predicate on the "hold_id" field.
+func HoldIDIn(vs ...int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldIn(FieldHoldID, vs...))
+}
+
+// HoldIDNotIn applies the NotIn predicate on the "hold_id" field.
+func HoldIDNotIn(vs ...int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotIn(FieldHoldID, vs...))
+}
+
+// HoldIDGT applies the GT predicate on the "hold_id" field.
+func HoldIDGT(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldGT(FieldHoldID, v))
+}
+
+// HoldIDGTE applies the GTE predicate on the "hold_id" field.
+func HoldIDGTE(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldGTE(FieldHoldID, v))
+}
+
+// HoldIDLT applies the LT predicate on the "hold_id" field.
+func HoldIDLT(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldLT(FieldHoldID, v))
+}
+
+// HoldIDLTE applies the LTE predicate on the "hold_id" field.
+func HoldIDLTE(v int64) predicate.JobRun {
+	return predicate.JobRun(sql.FieldLTE(FieldHoldID, v))
+}
+
+// HoldIDIsNil applies the IsNil predicate on the "hold_id" field.
+func HoldIDIsNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldIsNull(FieldHoldID))
+}
+
+// HoldIDNotNil applies the NotNil predicate on the "hold_id" field.
+func HoldIDNotNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotNull(FieldHoldID))
 }
 
 // TriggerTypeEQ applies the EQ predicate on the "trigger_type" field.

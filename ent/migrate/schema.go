@@ -15,6 +15,7 @@ var (
 		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(100)"}},
 		{Name: "secret_hash", Type: field.TypeBytes, Unique: true},
 		{Name: "roles", Type: field.TypeJSON},
+		{Name: "device_labels", Type: field.TypeJSON, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "revoked_at", Type: field.TypeTime, Nullable: true},
 	}
@@ -129,6 +130,50 @@ var (
 				Columns: []*schema.Column{NotificationRunsColumns[1]},
 			},
 		},
+	}
+	// AutomationDevicesColumns holds the columns for the "automation_devices" table.
+	AutomationDevicesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(100)"}},
+		{Name: "labels", Type: field.TypeJSON},
+		{Name: "address", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(128)"}},
+		{Name: "timezone", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "latitude", Type: field.TypeFloat64, Nullable: true},
+		{Name: "longitude", Type: field.TypeFloat64, Nullable: true},
+		{Name: "retired", Type: field.TypeBool, Default: false},
+		{Name: "version", Type: field.TypeInt64, Default: 1},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "updated_at", Type: field.TypeTime},
+	}
+	// AutomationDevicesTable holds the schema information for the "automation_devices" table.
+	AutomationDevicesTable = &schema.Table{
+		Name:       "automation_devices",
+		Columns:    AutomationDevicesColumns,
+		PrimaryKey: []*schema.Column{AutomationDevicesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_devices_one_per_address",
+				Unique:  true,
+				Columns: []*schema.Column{AutomationDevicesColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(NOT retired)",
+				},
+			},
+		},
+	}
+	// AutomationDeviceStatesColumns holds the columns for the "automation_device_states" table.
+	AutomationDeviceStatesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "last_seen_at", Type: field.TypeTime, Nullable: true},
+		{Name: "activities", Type: field.TypeJSON, Nullable: true},
+		{Name: "active_until", Type: field.TypeTime, Nullable: true},
+		{Name: "hold_ids", Type: field.TypeJSON, Nullable: true},
+	}
+	// AutomationDeviceStatesTable holds the schema information for the "automation_device_states" table.
+	AutomationDeviceStatesTable = &schema.Table{
+		Name:       "automation_device_states",
+		Columns:    AutomationDeviceStatesColumns,
+		PrimaryKey: []*schema.Column{AutomationDeviceStatesColumns[0]},
 	}
 	// EventsColumns holds the columns for the "events" table.
 	EventsColumns = []*schema.Column{
@@ -274,6 +319,25 @@ var (
 		Columns:    NotificationFailingDutiesColumns,
 		PrimaryKey: []*schema.Column{NotificationFailingDutiesColumns[0]},
 	}
+	// AutomationGatewayStreamsColumns holds the columns for the "automation_gateway_streams" table.
+	AutomationGatewayStreamsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "gateway", Type: field.TypeString, Size: 2147483647},
+		{Name: "expires_at", Type: field.TypeTime},
+	}
+	// AutomationGatewayStreamsTable holds the schema information for the "automation_gateway_streams" table.
+	AutomationGatewayStreamsTable = &schema.Table{
+		Name:       "automation_gateway_streams",
+		Columns:    AutomationGatewayStreamsColumns,
+		PrimaryKey: []*schema.Column{AutomationGatewayStreamsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_gateway_streams_gateway",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationGatewayStreamsColumns[1], AutomationGatewayStreamsColumns[0]},
+			},
+		},
+	}
 	// AutomationHoldsColumns holds the columns for the "automation_holds" table.
 	AutomationHoldsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -282,6 +346,13 @@ var (
 		{Name: "reason", Type: field.TypeString, Size: 2147483647},
 		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
 		{Name: "command_payload", Type: field.TypeJSON, Nullable: true},
+		{Name: "stop", Type: field.TypeBool, Default: false},
+		{Name: "ack_timeout_ns", Type: field.TypeInt64},
+		{Name: "allow_empty", Type: field.TypeBool, Default: false},
+		{Name: "actor_id", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "actor", Type: field.TypeString, Size: 2147483647, Default: ""},
+		{Name: "scope", Type: field.TypeJSON, Nullable: true},
+		{Name: "commanded_count", Type: field.TypeInt32, Default: 0},
 		{Name: "until", Type: field.TypeTime, Nullable: true},
 		{Name: "released_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
@@ -291,6 +362,55 @@ var (
 		Name:       "automation_holds",
 		Columns:    AutomationHoldsColumns,
 		PrimaryKey: []*schema.Column{AutomationHoldsColumns[0]},
+	}
+	// AutomationHoldBatchesColumns holds the columns for the "automation_hold_batches" table.
+	AutomationHoldBatchesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "hold_id", Type: field.TypeInt64},
+		{Name: "shard", Type: field.TypeInt16},
+		{Name: "device_ids", Type: field.TypeJSON},
+	}
+	// AutomationHoldBatchesTable holds the schema information for the "automation_hold_batches" table.
+	AutomationHoldBatchesTable = &schema.Table{
+		Name:       "automation_hold_batches",
+		Columns:    AutomationHoldBatchesColumns,
+		PrimaryKey: []*schema.Column{AutomationHoldBatchesColumns[0]},
+	}
+	// AutomationHoldSelectorsColumns holds the columns for the "automation_hold_selectors" table.
+	AutomationHoldSelectorsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "selector", Type: field.TypeString, Size: 2147483647},
+		{Name: "needed", Type: field.TypeInt16},
+		{Name: "hold_id", Type: field.TypeInt64},
+	}
+	// AutomationHoldSelectorsTable holds the schema information for the "automation_hold_selectors" table.
+	AutomationHoldSelectorsTable = &schema.Table{
+		Name:       "automation_hold_selectors",
+		Columns:    AutomationHoldSelectorsColumns,
+		PrimaryKey: []*schema.Column{AutomationHoldSelectorsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "automation_hold_selectors_automation_holds_selectors",
+				Columns:    []*schema.Column{AutomationHoldSelectorsColumns[3]},
+				RefColumns: []*schema.Column{AutomationHoldsColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_hold_selectors_selector",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationHoldSelectorsColumns[1], AutomationHoldSelectorsColumns[3], AutomationHoldSelectorsColumns[2]},
+			},
+			{
+				Name:    "automation_hold_selectors_hold",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationHoldSelectorsColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(hold_id IS NOT NULL)",
+				},
+			},
+		},
 	}
 	// AutomationJobsColumns holds the columns for the "automation_jobs" table.
 	AutomationJobsColumns = []*schema.Column{
@@ -316,6 +436,7 @@ var (
 		{Name: "valid_to", Type: field.TypeTime, Nullable: true},
 		{Name: "last_run_at", Type: field.TypeTime, Nullable: true},
 		{Name: "next_run_at", Type: field.TypeTime, Nullable: true},
+		{Name: "unreadable_since", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "updated_at", Type: field.TypeTime},
 		{Name: "deleted_at", Type: field.TypeTime, Nullable: true},
@@ -355,7 +476,9 @@ var (
 		{Name: "priority", Type: field.TypeInt32},
 		{Name: "retry", Type: field.TypeJSON},
 		{Name: "ack_timeout_ns", Type: field.TypeInt64},
+		{Name: "safe", Type: field.TypeBool, Default: false},
 		{Name: "send_by", Type: field.TypeTime, Nullable: true},
+		{Name: "hold_id", Type: field.TypeInt64, Nullable: true},
 		{Name: "trigger_type", Type: field.TypeEnum, Enums: []string{"scheduled", "manual", "retry"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"queued", "sent", "acked", "failed"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "attempt", Type: field.TypeInt32, Default: 0},
@@ -379,7 +502,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "automation_job_runs_automation_jobs_runs",
-				Columns:    []*schema.Column{AutomationJobRunsColumns[26]},
+				Columns:    []*schema.Column{AutomationJobRunsColumns[28]},
 				RefColumns: []*schema.Column{AutomationJobsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -388,7 +511,7 @@ var (
 			{
 				Name:    "automation_job_runs_one_per_key",
 				Unique:  true,
-				Columns: []*schema.Column{AutomationJobRunsColumns[26], AutomationJobRunsColumns[3]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[28], AutomationJobRunsColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(job_id IS NOT NULL)",
 				},
@@ -404,15 +527,26 @@ var (
 			{
 				Name:    "automation_job_runs_queue",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[9], AutomationJobRunsColumns[3], AutomationJobRunsColumns[26]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[9], AutomationJobRunsColumns[12], AutomationJobRunsColumns[3], AutomationJobRunsColumns[28]},
 				Annotation: &entsql.IndexAnnotation{
+					DescColumns: map[string]bool{
+						AutomationJobRunsColumns[12].Name: true,
+					},
 					Where: "((status)::text = 'queued'::text)",
+				},
+			},
+			{
+				Name:    "automation_job_runs_unconfirmed",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationJobRunsColumns[14], AutomationJobRunsColumns[1]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text))",
 				},
 			},
 			{
 				Name:    "automation_job_runs_wake",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[2], AutomationJobRunsColumns[19]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[2], AutomationJobRunsColumns[21]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(wake_at IS NOT NULL)",
 				},
@@ -501,6 +635,18 @@ var (
 				OnDelete:   schema.Cascade,
 			},
 		},
+	}
+	// AutomationPendingStopsColumns holds the columns for the "automation_pending_stops" table.
+	AutomationPendingStopsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "hold_id", Type: field.TypeInt64},
+		{Name: "device_ids", Type: field.TypeJSON},
+	}
+	// AutomationPendingStopsTable holds the schema information for the "automation_pending_stops" table.
+	AutomationPendingStopsTable = &schema.Table{
+		Name:       "automation_pending_stops",
+		Columns:    AutomationPendingStopsColumns,
+		PrimaryKey: []*schema.Column{AutomationPendingStopsColumns[0]},
 	}
 	// NotificationRecipientsColumns holds the columns for the "notification_recipients" table.
 	NotificationRecipientsColumns = []*schema.Column{
@@ -630,6 +776,7 @@ var (
 		{Name: "actor_id", Type: field.TypeString, Size: 2147483647},
 		{Name: "actor", Type: field.TypeString, Size: 2147483647},
 		{Name: "roles", Type: field.TypeJSON},
+		{Name: "device_labels", Type: field.TypeJSON, Nullable: true},
 		{Name: "expires_at", Type: field.TypeTime},
 		{Name: "key_id", Type: field.TypeInt64, Nullable: true},
 		{Name: "approver_id", Type: field.TypeInt64, Nullable: true},
@@ -642,13 +789,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sign_ins_api_keys_key",
-				Columns:    []*schema.Column{SignInsColumns[6]},
+				Columns:    []*schema.Column{SignInsColumns[7]},
 				RefColumns: []*schema.Column{APIKeysColumns[0]},
 				OnDelete:   schema.Cascade,
 			},
 			{
 				Symbol:     "sign_ins_notification_approvers_approver",
-				Columns:    []*schema.Column{SignInsColumns[7]},
+				Columns:    []*schema.Column{SignInsColumns[8]},
 				RefColumns: []*schema.Column{NotificationApproversColumns[0]},
 				OnDelete:   schema.Cascade,
 			},
@@ -821,17 +968,23 @@ var (
 		BrokersTable,
 		AutomationCommandTypesTable,
 		NotificationRunsTable,
+		AutomationDevicesTable,
+		AutomationDeviceStatesTable,
 		EventsTable,
 		EventLogTable,
 		WorkflowExecutionsTable,
 		NotificationFailingDutiesTable,
+		AutomationGatewayStreamsTable,
 		AutomationHoldsTable,
+		AutomationHoldBatchesTable,
+		AutomationHoldSelectorsTable,
 		AutomationJobsTable,
 		AutomationJobRunsTable,
 		LeaderLeaseTable,
 		NotificationSettingsTable,
 		WorkflowMissedOccurrencesTable,
 		NotificationNoticesTable,
+		AutomationPendingStopsTable,
 		NotificationRecipientsTable,
 		RequestsTable,
 		NotificationRosterTable,
@@ -868,6 +1021,15 @@ func init() {
 	NotificationRunsTable.Annotation.Checks = map[string]string{
 		"notification_runs_status": "status = ANY ('{pending_approval,approved,sent,cancelled}')",
 	}
+	AutomationDevicesTable.Annotation = &entsql.Annotation{
+		Table: "automation_devices",
+	}
+	AutomationDevicesTable.Annotation.Checks = map[string]string{
+		"automation_devices_location": "(latitude IS NULL) = (longitude IS NULL)",
+	}
+	AutomationDeviceStatesTable.Annotation = &entsql.Annotation{
+		Table: "automation_device_states",
+	}
 	EventLogTable.Annotation = &entsql.Annotation{
 		Table: "event_log",
 	}
@@ -885,8 +1047,18 @@ func init() {
 	NotificationFailingDutiesTable.Annotation = &entsql.Annotation{
 		Table: "notification_failing_duties",
 	}
+	AutomationGatewayStreamsTable.Annotation = &entsql.Annotation{
+		Table: "automation_gateway_streams",
+	}
 	AutomationHoldsTable.Annotation = &entsql.Annotation{
 		Table: "automation_holds",
+	}
+	AutomationHoldBatchesTable.Annotation = &entsql.Annotation{
+		Table: "automation_hold_batches",
+	}
+	AutomationHoldSelectorsTable.ForeignKeys[0].RefTable = AutomationHoldsTable
+	AutomationHoldSelectorsTable.Annotation = &entsql.Annotation{
+		Table: "automation_hold_selectors",
 	}
 	AutomationJobsTable.Annotation = &entsql.Annotation{
 		Table: "automation_jobs",
@@ -940,6 +1112,9 @@ func init() {
 	}
 	NotificationNoticesTable.Annotation.Checks = map[string]string{
 		"notification_notices_status": "status = ANY ('{pending,sending,sent,rejected,unknown}')",
+	}
+	AutomationPendingStopsTable.Annotation = &entsql.Annotation{
+		Table: "automation_pending_stops",
 	}
 	NotificationRecipientsTable.ForeignKeys[0].RefTable = NotificationRunsTable
 	NotificationRecipientsTable.Annotation = &entsql.Annotation{

@@ -27,6 +27,12 @@ type CommandType func(*sql.Selector)
 // Day is the predicate function for day builders.
 type Day func(*sql.Selector)
 
+// Device is the predicate function for device builders.
+type Device func(*sql.Selector)
+
+// DeviceState is the predicate function for devicestate builders.
+type DeviceState func(*sql.Selector)
+
 // Event is the predicate function for event builders.
 type Event func(*sql.Selector)
 
@@ -39,8 +45,17 @@ type Execution func(*sql.Selector)
 // FailingDuty is the predicate function for failingduty builders.
 type FailingDuty func(*sql.Selector)
 
+// GatewayStream is the predicate function for gatewaystream builders.
+type GatewayStream func(*sql.Selector)
+
 // Hold is the predicate function for hold builders.
 type Hold func(*sql.Selector)
+
+// HoldBatch is the predicate function for holdbatch builders.
+type HoldBatch func(*sql.Selector)
+
+// HoldSelector is the predicate function for holdselector builders.
+type HoldSelector func(*sql.Selector)
 
 // Job is the predicate function for job builders.
 type Job func(*sql.Selector)
@@ -59,6 +74,9 @@ type MissedOccurrence func(*sql.Selector)
 
 // Notice is the predicate function for notice builders.
 type Notice func(*sql.Selector)
+
+// PendingStop is the predicate function for pendingstop builders.
+type PendingStop func(*sql.Selector)
 
 // Recipient is the predicate function for recipient builders.
 type Recipient func(*sql.Selector)

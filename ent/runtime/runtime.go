@@ -5,6 +5,8 @@ package runtime
 import (
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/device"
+	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
@@ -38,6 +40,38 @@ func init() {
 	dayDescDryRun := dayFields[4].Descriptor()
 	// day.DefaultDryRun holds the default value on creation for the dry_run field.
 	day.DefaultDryRun = dayDescDryRun.Default.(bool)
+	deviceFields := schema.Device{}.Fields()
+	_ = deviceFields
+	// deviceDescRetired is the schema descriptor for retired field.
+	deviceDescRetired := deviceFields[7].Descriptor()
+	// device.DefaultRetired holds the default value on creation for the retired field.
+	device.DefaultRetired = deviceDescRetired.Default.(bool)
+	// deviceDescVersion is the schema descriptor for version field.
+	deviceDescVersion := deviceFields[8].Descriptor()
+	// device.DefaultVersion holds the default value on creation for the version field.
+	device.DefaultVersion = deviceDescVersion.Default.(int64)
+	holdFields := schema.Hold{}.Fields()
+	_ = holdFields
+	// holdDescStop is the schema descriptor for stop field.
+	holdDescStop := holdFields[5].Descriptor()
+	// hold.DefaultStop holds the default value on creation for the stop field.
+	hold.DefaultStop = holdDescStop.Default.(bool)
+	// holdDescAllowEmpty is the schema descriptor for allow_empty field.
+	holdDescAllowEmpty := holdFields[7].Descriptor()
+	// hold.DefaultAllowEmpty holds the default value on creation for the allow_empty field.
+	hold.DefaultAllowEmpty = holdDescAllowEmpty.Default.(bool)
+	// holdDescActorID is the schema descriptor for actor_id field.
+	holdDescActorID := holdFields[8].Descriptor()
+	// hold.DefaultActorID holds the default value on creation for the actor_id field.
+	hold.DefaultActorID = holdDescActorID.Default.(string)
+	// holdDescActor is the schema descriptor for actor field.
+	holdDescActor := holdFields[9].Descriptor()
+	// hold.DefaultActor holds the default value on creation for the actor field.
+	hold.DefaultActor = holdDescActor.Default.(string)
+	// holdDescCommandedCount is the schema descriptor for commanded_count field.
+	holdDescCommandedCount := holdFields[11].Descriptor()
+	// hold.DefaultCommandedCount holds the default value on creation for the commanded_count field.
+	hold.DefaultCommandedCount = holdDescCommandedCount.Default.(int32)
 	jobFields := schema.Job{}.Fields()
 	_ = jobFields
 	// jobDescTimezone is the schema descriptor for timezone field.
@@ -62,16 +96,20 @@ func init() {
 	job.DefaultVersion = jobDescVersion.Default.(int64)
 	jobrunFields := schema.JobRun{}.Fields()
 	_ = jobrunFields
+	// jobrunDescSafe is the schema descriptor for safe field.
+	jobrunDescSafe := jobrunFields[12].Descriptor()
+	// jobrun.DefaultSafe holds the default value on creation for the safe field.
+	jobrun.DefaultSafe = jobrunDescSafe.Default.(bool)
 	// jobrunDescAttempt is the schema descriptor for attempt field.
-	jobrunDescAttempt := jobrunFields[15].Descriptor()
+	jobrunDescAttempt := jobrunFields[17].Descriptor()
 	// jobrun.DefaultAttempt holds the default value on creation for the attempt field.
 	jobrun.DefaultAttempt = jobrunDescAttempt.Default.(int32)
 	// jobrunDescOutcomeUnknown is the schema descriptor for outcome_unknown field.
-	jobrunDescOutcomeUnknown := jobrunFields[22].Descriptor()
+	jobrunDescOutcomeUnknown := jobrunFields[24].Descriptor()
 	// jobrun.DefaultOutcomeUnknown holds the default value on creation for the outcome_unknown field.
 	jobrun.DefaultOutcomeUnknown = jobrunDescOutcomeUnknown.Default.(bool)
 	// jobrunDescMissedCount is the schema descriptor for missed_count field.
-	jobrunDescMissedCount := jobrunFields[23].Descriptor()
+	jobrunDescMissedCount := jobrunFields[25].Descriptor()
 	// jobrun.DefaultMissedCount holds the default value on creation for the missed_count field.
 	jobrun.DefaultMissedCount = jobrunDescMissedCount.Default.(int64)
 	mailsettingsHooks := schema.MailSettings{}.Hooks()

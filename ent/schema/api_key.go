@@ -14,6 +14,7 @@ func (APIKey) Fields() []ent.Field {
 		field.String("name").SchemaType(varchar(100)).Immutable(),
 		field.Bytes("secret_hash").Unique().Sensitive().Immutable(),
 		field.Strings("roles").Immutable(),
+		field.JSON("device_labels", map[string]string{}).Optional().Immutable(),
 		field.Time("created_at").Immutable(),
 		field.Time("revoked_at").Optional().Nillable(),
 	}

@@ -46,6 +46,8 @@ func (Job) Fields() []ent.Field {
 		field.Time("valid_to").Optional().Nillable(),
 		field.Time("last_run_at").Optional().Nillable(),
 		field.Time("next_run_at").Optional().Nillable(),
+		field.Time("unreadable_since").Optional().Nillable().
+			Comment("The occurrence at which the schedule could not be read. While it is set, next_run_at is the next try."),
 		field.Time("created_at").Immutable(),
 		field.Time("updated_at"),
 		field.Time("deleted_at").Optional().Nillable().Comment("A deleted job keeps its row for as long as it has runs."),

@@ -44,12 +44,14 @@ func (JobRun) Fields() []ent.Field {
 		field.Int32("priority").Immutable(),
 		field.JSON("retry", column.Retry{}).Immutable(),
 		field.Int64("ack_timeout").GoType(time.Duration(0)).StorageKey("ack_timeout_ns").Immutable(),
-		field.Time("send_by").Optional().Nillable().Immutable().Comment("The lateness limit, if there is one."),
 
+		field.Bool("safe").Default(false).Comment("Follows its command type for as long as the run is open."),
+		field.Time("send_by").Optional().Nillable().Comment("The lateness limit or the end of the job's window, if there is one."),
+		field.Int64("hold_id").Optional().Comment("On a safe run, the hold that sends it; on another, the hold that stopped it."),
 		field.Enum("trigger_type").Values(triggerTypes...).SchemaType(varchar(16)),
 		field.Enum("status").Values(runStatuses...).SchemaType(varchar(16)),
 		field.Int32("attempt").Default(0),
-		field.JSON("attempts", []column.Attempt{}).Optional().Comment("The attempts that have ended."),
+		field.JSON("attempts", []column.Attempt{}).Optional().Comment("The latest attempts that have ended."),
 		field.Time("sent_at").Optional().Nillable(),
 		field.Time("next_attempt_at").Optional().Nillable(),
 		field.Time("wake_at").Optional().Nillable().Comment("When the leader must next look at this run's device."),
@@ -77,8 +79,10 @@ func (JobRun) Indexes() []ent.Index {
 		index.Fields("device_id").Unique().StorageKey("automation_job_runs_device_lock").
 			Annotations(entsql.IndexWhere("((status)::text = 'sent'::text)")),
 		// In the order of rank: "manual" sorts before "scheduled".
-		index.Fields("device_id", "origin", "priority", "scheduled_at", "job_id").StorageKey("automation_job_runs_queue").
-			Annotations(entsql.IndexWhere("((status)::text = 'queued'::text)")),
+		index.Fields("device_id", "origin", "priority", "safe", "scheduled_at", "job_id").StorageKey("automation_job_runs_queue").
+			Annotations(entsql.IndexWhere("((status)::text = 'queued'::text)"), entsql.DescColumns("safe")),
+		index.Fields("hold_id", "device_id").StorageKey("automation_job_runs_unconfirmed").
+			Annotations(entsql.IndexWhere("((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text))")),
 		index.Fields("shard", "wake_at").StorageKey("automation_job_runs_wake").
 			Annotations(entsql.IndexWhere("(wake_at IS NOT NULL)")),
 	}

@@ -19,6 +19,7 @@ func (SignIn) Fields() []ent.Field {
 		field.Text("actor_id").Immutable(),
 		field.Text("actor").Immutable(),
 		field.Strings("roles").Immutable(),
+		field.JSON("device_labels", map[string]string{}).Optional().Immutable(),
 		field.Time("expires_at").Immutable(),
 	}
 }

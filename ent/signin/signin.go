@@ -24,6 +24,8 @@ const (
 	FieldActor = "actor"
 	// FieldRoles holds the string denoting the roles field in the database.
 	FieldRoles = "roles"
+	// FieldDeviceLabels holds the string denoting the device_labels field in the database.
+	FieldDeviceLabels = "device_labels"
 	// FieldExpiresAt holds the string denoting the expires_at field in the database.
 	FieldExpiresAt = "expires_at"
 	// EdgeKey holds the string denoting the key edge name in mutations.
@@ -57,6 +59,7 @@ var Columns = []string{
 	FieldActorID,
 	FieldActor,
 	FieldRoles,
+	FieldDeviceLabels,
 	FieldExpiresAt,
 }
 

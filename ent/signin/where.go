@@ -315,6 +315,16 @@ func ActorContainsFold(v string) predicate.SignIn {
 	return predicate.SignIn(sql.FieldContainsFold(FieldActor, v))
 }
 
+// DeviceLabelsIsNil applies the IsNil predicate on the "device_labels" field.
+func DeviceLabelsIsNil() predicate.SignIn {
+	return predicate.SignIn(sql.FieldIsNull(FieldDeviceLabels))
+}
+
+// DeviceLabelsNotNil applies the NotNil predicate on the "device_labels" field.
+func DeviceLabelsNotNil() predicate.SignIn {
+	return predicate.SignIn(sql.FieldNotNull(FieldDeviceLabels))
+}
+
 // ExpiresAtEQ applies the EQ predicate on the "expires_at" field.
 func ExpiresAtEQ(v time.Time) predicate.SignIn {
 	return predicate.SignIn(sql.FieldEQ(FieldExpiresAt, v))

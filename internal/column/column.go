@@ -42,8 +42,10 @@ type Answer struct {
 
 // Attempt is one sending of a command that has been answered or has timed out.
 type Attempt struct {
-	SentAt time.Time `json:"sent_at"`
-	Answer Answer    `json:"answer"`
+	// Skipped counts the earlier attempts that are no longer on record. It is set on the first that is.
+	Skipped int32     `json:"skipped,omitempty"`
+	SentAt  time.Time `json:"sent_at"`
+	Answer  Answer    `json:"answer"`
 	// Late came after the attempt had ended.
 	Late *Answer `json:"late,omitempty"`
 }

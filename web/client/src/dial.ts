@@ -2,6 +2,7 @@ import { createClient, type Interceptor, type Client as ServiceClient, type Tran
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { AdminService } from "./gen/dakik/admin/v1/admin_service_pb.js";
 import { AutomationService } from "./gen/dakik/automation/v1/automation_service_pb.js";
+import { DeviceService } from "./gen/dakik/automation/v1/device_service_pb.js";
 import { GatewayService } from "./gen/dakik/automation/v1/gateway_service_pb.js";
 import { NotificationService } from "./gen/dakik/notification/v1/notification_service_pb.js";
 import { WorkerService } from "./gen/dakik/workflow/v1/worker_service_pb.js";
@@ -22,6 +23,7 @@ export interface DialOptions {
 export interface Client {
   admin: ServiceClient<typeof AdminService>;
   automation: ServiceClient<typeof AutomationService>;
+  device: ServiceClient<typeof DeviceService>;
   gateway: ServiceClient<typeof GatewayService>;
   notification: ServiceClient<typeof NotificationService>;
   worker: ServiceClient<typeof WorkerService>;
@@ -35,6 +37,7 @@ export function dial(options: DialOptions): Client {
   return {
     admin: createClient(AdminService, transport),
     automation: createClient(AutomationService, transport),
+    device: createClient(DeviceService, transport),
     gateway: createClient(GatewayService, transport),
     notification: createClient(NotificationService, transport),
     worker: createClient(WorkerService, transport),

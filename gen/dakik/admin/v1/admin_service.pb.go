@@ -36,7 +36,9 @@ type CreateApiKeyRequest struct {
 	// Makes the call safe to repeat: a repeat returns the first key, without its secret.
 	RequestId string `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Checks the request and returns what it would make, but changes nothing.
-	ValidateOnly  bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// Limits an operator, a viewer or a gateway to the devices that have all of these labels. Empty: no limit.
+	DeviceLabels  map[string]string `protobuf:"bytes,5,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -97,6 +99,13 @@ func (x *CreateApiKeyRequest) GetValidateOnly() bool {
 		return x.ValidateOnly
 	}
 	return false
+}
+
+func (x *CreateApiKeyRequest) GetDeviceLabels() map[string]string {
+	if x != nil {
+		return x.DeviceLabels
+	}
+	return nil
 }
 
 // The response of CreateApiKey.
@@ -689,14 +698,18 @@ var File_dakik_admin_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_dakik_admin_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
-	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1bdakik/admin/v1/broker.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\x01\n" +
+	"\"dakik/admin/v1/admin_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cdakik/admin/v1/api_key.proto\x1a dakik/admin/v1/audit_entry.proto\x1a\x1bdakik/admin/v1/broker.proto\x1a\x1adakik/api/v1/options.proto\x1a\x17dakik/api/v1/role.proto\x1a!dakik/automation/v1/targets.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x02\n" +
 	"\x13CreateApiKeyRequest\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18dR\x04name\x12=\n" +
 	"\x05roles\x18\x02 \x03(\x0e2\x12.dakik.api.v1.RoleB\x13\xbaH\x10\x92\x01\r\b\x01\x18\x01\"\a\x82\x01\x04\x10\x01 \x00R\x05roles\x12'\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
-	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"_\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x12s\n" +
+	"\rdevice_labels\x18\x05 \x03(\v25.dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntryB\x17\xbaH\x14\x9a\x01\x11\x10 \"\x06r\x04\x10\x01\x18@*\x05r\x03\x18\x80\x01R\fdeviceLabels\x1a?\n" +
+	"\x11DeviceLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"_\n" +
 	"\x14CreateApiKeyResponse\x12/\n" +
 	"\aapi_key\x18\x01 \x01(\v2\x16.dakik.admin.v1.ApiKeyR\x06apiKey\x12\x16\n" +
 	"\x06secret\x18\x02 \x01(\tR\x06secret\"f\n" +
@@ -762,7 +775,7 @@ func file_dakik_admin_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_dakik_admin_v1_admin_service_proto_rawDescData
 }
 
-var file_dakik_admin_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_dakik_admin_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_dakik_admin_v1_admin_service_proto_goTypes = []any{
 	(*CreateApiKeyRequest)(nil),      // 0: dakik.admin.v1.CreateApiKeyRequest
 	(*CreateApiKeyResponse)(nil),     // 1: dakik.admin.v1.CreateApiKeyResponse
@@ -775,40 +788,42 @@ var file_dakik_admin_v1_admin_service_proto_goTypes = []any{
 	(*GetStatusRequest)(nil),         // 8: dakik.admin.v1.GetStatusRequest
 	(*GetStatusResponse)(nil),        // 9: dakik.admin.v1.GetStatusResponse
 	(*Leader)(nil),                   // 10: dakik.admin.v1.Leader
-	(v1.Role)(0),                     // 11: dakik.api.v1.Role
-	(*ApiKey)(nil),                   // 12: dakik.admin.v1.ApiKey
-	(*AuditEntry)(nil),               // 13: dakik.admin.v1.AuditEntry
-	(*v11.Targets)(nil),              // 14: dakik.automation.v1.Targets
-	(*v12.FailingDuty)(nil),          // 15: dakik.notification.v1.FailingDuty
-	(*Broker)(nil),                   // 16: dakik.admin.v1.Broker
-	(*timestamppb.Timestamp)(nil),    // 17: google.protobuf.Timestamp
+	nil,                              // 11: dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntry
+	(v1.Role)(0),                     // 12: dakik.api.v1.Role
+	(*ApiKey)(nil),                   // 13: dakik.admin.v1.ApiKey
+	(*AuditEntry)(nil),               // 14: dakik.admin.v1.AuditEntry
+	(*v11.Targets)(nil),              // 15: dakik.automation.v1.Targets
+	(*v12.FailingDuty)(nil),          // 16: dakik.notification.v1.FailingDuty
+	(*Broker)(nil),                   // 17: dakik.admin.v1.Broker
+	(*timestamppb.Timestamp)(nil),    // 18: google.protobuf.Timestamp
 }
 var file_dakik_admin_v1_admin_service_proto_depIdxs = []int32{
-	11, // 0: dakik.admin.v1.CreateApiKeyRequest.roles:type_name -> dakik.api.v1.Role
-	12, // 1: dakik.admin.v1.CreateApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
-	12, // 2: dakik.admin.v1.ListApiKeysResponse.api_keys:type_name -> dakik.admin.v1.ApiKey
-	12, // 3: dakik.admin.v1.RevokeApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
-	13, // 4: dakik.admin.v1.ListAuditEntriesResponse.entries:type_name -> dakik.admin.v1.AuditEntry
-	10, // 5: dakik.admin.v1.GetStatusResponse.leader:type_name -> dakik.admin.v1.Leader
-	14, // 6: dakik.admin.v1.GetStatusResponse.targets:type_name -> dakik.automation.v1.Targets
-	15, // 7: dakik.admin.v1.GetStatusResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	16, // 8: dakik.admin.v1.GetStatusResponse.brokers:type_name -> dakik.admin.v1.Broker
-	17, // 9: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
-	0,  // 10: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
-	2,  // 11: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
-	4,  // 12: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
-	6,  // 13: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
-	8,  // 14: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
-	1,  // 15: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
-	3,  // 16: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
-	5,  // 17: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
-	7,  // 18: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
-	9,  // 19: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
-	15, // [15:20] is the sub-list for method output_type
-	10, // [10:15] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	12, // 0: dakik.admin.v1.CreateApiKeyRequest.roles:type_name -> dakik.api.v1.Role
+	11, // 1: dakik.admin.v1.CreateApiKeyRequest.device_labels:type_name -> dakik.admin.v1.CreateApiKeyRequest.DeviceLabelsEntry
+	13, // 2: dakik.admin.v1.CreateApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
+	13, // 3: dakik.admin.v1.ListApiKeysResponse.api_keys:type_name -> dakik.admin.v1.ApiKey
+	13, // 4: dakik.admin.v1.RevokeApiKeyResponse.api_key:type_name -> dakik.admin.v1.ApiKey
+	14, // 5: dakik.admin.v1.ListAuditEntriesResponse.entries:type_name -> dakik.admin.v1.AuditEntry
+	10, // 6: dakik.admin.v1.GetStatusResponse.leader:type_name -> dakik.admin.v1.Leader
+	15, // 7: dakik.admin.v1.GetStatusResponse.targets:type_name -> dakik.automation.v1.Targets
+	16, // 8: dakik.admin.v1.GetStatusResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	17, // 9: dakik.admin.v1.GetStatusResponse.brokers:type_name -> dakik.admin.v1.Broker
+	18, // 10: dakik.admin.v1.Leader.since:type_name -> google.protobuf.Timestamp
+	0,  // 11: dakik.admin.v1.AdminService.CreateApiKey:input_type -> dakik.admin.v1.CreateApiKeyRequest
+	2,  // 12: dakik.admin.v1.AdminService.ListApiKeys:input_type -> dakik.admin.v1.ListApiKeysRequest
+	4,  // 13: dakik.admin.v1.AdminService.RevokeApiKey:input_type -> dakik.admin.v1.RevokeApiKeyRequest
+	6,  // 14: dakik.admin.v1.AdminService.ListAuditEntries:input_type -> dakik.admin.v1.ListAuditEntriesRequest
+	8,  // 15: dakik.admin.v1.AdminService.GetStatus:input_type -> dakik.admin.v1.GetStatusRequest
+	1,  // 16: dakik.admin.v1.AdminService.CreateApiKey:output_type -> dakik.admin.v1.CreateApiKeyResponse
+	3,  // 17: dakik.admin.v1.AdminService.ListApiKeys:output_type -> dakik.admin.v1.ListApiKeysResponse
+	5,  // 18: dakik.admin.v1.AdminService.RevokeApiKey:output_type -> dakik.admin.v1.RevokeApiKeyResponse
+	7,  // 19: dakik.admin.v1.AdminService.ListAuditEntries:output_type -> dakik.admin.v1.ListAuditEntriesResponse
+	9,  // 20: dakik.admin.v1.AdminService.GetStatus:output_type -> dakik.admin.v1.GetStatusResponse
+	16, // [16:21] is the sub-list for method output_type
+	11, // [11:16] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_dakik_admin_v1_admin_service_proto_init() }
@@ -825,7 +840,7 @@ func file_dakik_admin_v1_admin_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_admin_v1_admin_service_proto_rawDesc), len(file_dakik_admin_v1_admin_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -35,7 +35,9 @@ type ApiKey struct {
 	// When the key was created.
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// When the key was revoked, if it was.
-	RevokedAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=revoked_at,json=revokedAt,proto3" json:"revoked_at,omitempty"`
+	RevokedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=revoked_at,json=revokedAt,proto3" json:"revoked_at,omitempty"`
+	// Limits the key to the devices that have all of these labels. Empty: no limit.
+	DeviceLabels  map[string]string `protobuf:"bytes,6,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -105,11 +107,18 @@ func (x *ApiKey) GetRevokedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *ApiKey) GetDeviceLabels() map[string]string {
+	if x != nil {
+		return x.DeviceLabels
+	}
+	return nil
+}
+
 var File_dakik_admin_v1_api_key_proto protoreflect.FileDescriptor
 
 const file_dakik_admin_v1_api_key_proto_rawDesc = "" +
 	"\n" +
-	"\x1cdakik/admin/v1/api_key.proto\x12\x0edakik.admin.v1\x1a\x17dakik/api/v1/role.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcc\x01\n" +
+	"\x1cdakik/admin/v1/api_key.proto\x12\x0edakik.admin.v1\x1a\x17dakik/api/v1/role.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdc\x02\n" +
 	"\x06ApiKey\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12(\n" +
@@ -117,7 +126,11 @@ const file_dakik_admin_v1_api_key_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"revoked_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\trevokedAtB7Z5github.com/dakik-dev/dakik/gen/dakik/admin/v1;adminv1b\x06proto3"
+	"revoked_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\trevokedAt\x12M\n" +
+	"\rdevice_labels\x18\x06 \x03(\v2(.dakik.admin.v1.ApiKey.DeviceLabelsEntryR\fdeviceLabels\x1a?\n" +
+	"\x11DeviceLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B7Z5github.com/dakik-dev/dakik/gen/dakik/admin/v1;adminv1b\x06proto3"
 
 var (
 	file_dakik_admin_v1_api_key_proto_rawDescOnce sync.Once
@@ -131,21 +144,23 @@ func file_dakik_admin_v1_api_key_proto_rawDescGZIP() []byte {
 	return file_dakik_admin_v1_api_key_proto_rawDescData
 }
 
-var file_dakik_admin_v1_api_key_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_dakik_admin_v1_api_key_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_admin_v1_api_key_proto_goTypes = []any{
 	(*ApiKey)(nil),                // 0: dakik.admin.v1.ApiKey
-	(v1.Role)(0),                  // 1: dakik.api.v1.Role
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	nil,                           // 1: dakik.admin.v1.ApiKey.DeviceLabelsEntry
+	(v1.Role)(0),                  // 2: dakik.api.v1.Role
+	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
 }
 var file_dakik_admin_v1_api_key_proto_depIdxs = []int32{
-	1, // 0: dakik.admin.v1.ApiKey.roles:type_name -> dakik.api.v1.Role
-	2, // 1: dakik.admin.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	2, // 2: dakik.admin.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2, // 0: dakik.admin.v1.ApiKey.roles:type_name -> dakik.api.v1.Role
+	3, // 1: dakik.admin.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	3, // 2: dakik.admin.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	1, // 3: dakik.admin.v1.ApiKey.device_labels:type_name -> dakik.admin.v1.ApiKey.DeviceLabelsEntry
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_dakik_admin_v1_api_key_proto_init() }
@@ -159,7 +174,7 @@ func file_dakik_admin_v1_api_key_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_admin_v1_api_key_proto_rawDesc), len(file_dakik_admin_v1_api_key_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

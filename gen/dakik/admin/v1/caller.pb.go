@@ -28,7 +28,9 @@ type Caller struct {
 	// What the audit trail calls them: the key's name, or the person's address or user name.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// What they may do.
-	Roles         []v1.Role `protobuf:"varint,2,rep,packed,name=roles,proto3,enum=dakik.api.v1.Role" json:"roles,omitempty"`
+	Roles []v1.Role `protobuf:"varint,2,rep,packed,name=roles,proto3,enum=dakik.api.v1.Role" json:"roles,omitempty"`
+	// They reach only the devices that have all of these labels. Empty: no limit.
+	DeviceLabels  map[string]string `protobuf:"bytes,3,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -77,14 +79,25 @@ func (x *Caller) GetRoles() []v1.Role {
 	return nil
 }
 
+func (x *Caller) GetDeviceLabels() map[string]string {
+	if x != nil {
+		return x.DeviceLabels
+	}
+	return nil
+}
+
 var File_dakik_admin_v1_caller_proto protoreflect.FileDescriptor
 
 const file_dakik_admin_v1_caller_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdakik/admin/v1/caller.proto\x12\x0edakik.admin.v1\x1a\x17dakik/api/v1/role.proto\"F\n" +
+	"\x1bdakik/admin/v1/caller.proto\x12\x0edakik.admin.v1\x1a\x17dakik/api/v1/role.proto\"\xd6\x01\n" +
 	"\x06Caller\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12(\n" +
-	"\x05roles\x18\x02 \x03(\x0e2\x12.dakik.api.v1.RoleR\x05rolesB7Z5github.com/dakik-dev/dakik/gen/dakik/admin/v1;adminv1b\x06proto3"
+	"\x05roles\x18\x02 \x03(\x0e2\x12.dakik.api.v1.RoleR\x05roles\x12M\n" +
+	"\rdevice_labels\x18\x03 \x03(\v2(.dakik.admin.v1.Caller.DeviceLabelsEntryR\fdeviceLabels\x1a?\n" +
+	"\x11DeviceLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B7Z5github.com/dakik-dev/dakik/gen/dakik/admin/v1;adminv1b\x06proto3"
 
 var (
 	file_dakik_admin_v1_caller_proto_rawDescOnce sync.Once
@@ -98,18 +111,20 @@ func file_dakik_admin_v1_caller_proto_rawDescGZIP() []byte {
 	return file_dakik_admin_v1_caller_proto_rawDescData
 }
 
-var file_dakik_admin_v1_caller_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_dakik_admin_v1_caller_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_admin_v1_caller_proto_goTypes = []any{
 	(*Caller)(nil), // 0: dakik.admin.v1.Caller
-	(v1.Role)(0),   // 1: dakik.api.v1.Role
+	nil,            // 1: dakik.admin.v1.Caller.DeviceLabelsEntry
+	(v1.Role)(0),   // 2: dakik.api.v1.Role
 }
 var file_dakik_admin_v1_caller_proto_depIdxs = []int32{
-	1, // 0: dakik.admin.v1.Caller.roles:type_name -> dakik.api.v1.Role
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	2, // 0: dakik.admin.v1.Caller.roles:type_name -> dakik.api.v1.Role
+	1, // 1: dakik.admin.v1.Caller.device_labels:type_name -> dakik.admin.v1.Caller.DeviceLabelsEntry
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_dakik_admin_v1_caller_proto_init() }
@@ -123,7 +138,7 @@ func file_dakik_admin_v1_caller_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_admin_v1_caller_proto_rawDesc), len(file_dakik_admin_v1_caller_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -72,7 +72,7 @@ const (
 	ErrorReason_ERROR_REASON_ONE_OFF_JOB ErrorReason = 21
 	// `failed_precondition`: the run, the hold or the attempt has already ended.
 	ErrorReason_ERROR_REASON_ALREADY_ENDED ErrorReason = 22
-	// `already_exists`: the day has a record, or the address is on that list.
+	// `already_exists`: the device is registered, the day has a record, or the address is on that list.
 	ErrorReason_ERROR_REASON_ALREADY_EXISTS ErrorReason = 23
 	// `invalid_argument`: the text is not one usable mail address, or that address may not be mailed.
 	ErrorReason_ERROR_REASON_INVALID_ADDRESS ErrorReason = 24
@@ -126,6 +126,12 @@ const (
 	ErrorReason_ERROR_REASON_NO_ROLE ErrorReason = 48
 	// `unavailable`: the mail server was given the mail and did not answer, so it may have gone.
 	ErrorReason_ERROR_REASON_MAIL_OUTCOME_UNKNOWN ErrorReason = 49
+	// `invalid_argument`: the hold covers no device, or names one that is not registered.
+	ErrorReason_ERROR_REASON_HOLD_COVERS_NOTHING ErrorReason = 50
+	// `permission_denied`: the caller is limited to some devices, and this reaches beyond them.
+	ErrorReason_ERROR_REASON_OUT_OF_SCOPE ErrorReason = 51
+	// `already_exists`: another device has that address.
+	ErrorReason_ERROR_REASON_ADDRESS_IN_USE ErrorReason = 52
 )
 
 // Enum value maps for ErrorReason.
@@ -181,6 +187,9 @@ var (
 		47: "ERROR_REASON_SIGN_IN_FAILED",
 		48: "ERROR_REASON_NO_ROLE",
 		49: "ERROR_REASON_MAIL_OUTCOME_UNKNOWN",
+		50: "ERROR_REASON_HOLD_COVERS_NOTHING",
+		51: "ERROR_REASON_OUT_OF_SCOPE",
+		52: "ERROR_REASON_ADDRESS_IN_USE",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -233,6 +242,9 @@ var (
 		"ERROR_REASON_SIGN_IN_FAILED":         47,
 		"ERROR_REASON_NO_ROLE":                48,
 		"ERROR_REASON_MAIL_OUTCOME_UNKNOWN":   49,
+		"ERROR_REASON_HOLD_COVERS_NOTHING":    50,
+		"ERROR_REASON_OUT_OF_SCOPE":           51,
+		"ERROR_REASON_ADDRESS_IN_USE":         52,
 	}
 )
 
@@ -405,7 +417,7 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\x98\r\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xfe\r\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -457,7 +469,10 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"!ERROR_REASON_PROVIDER_UNAVAILABLE\x10.\x12\x1f\n" +
 	"\x1bERROR_REASON_SIGN_IN_FAILED\x10/\x12\x18\n" +
 	"\x14ERROR_REASON_NO_ROLE\x100\x12%\n" +
-	"!ERROR_REASON_MAIL_OUTCOME_UNKNOWN\x101B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"!ERROR_REASON_MAIL_OUTCOME_UNKNOWN\x101\x12$\n" +
+	" ERROR_REASON_HOLD_COVERS_NOTHING\x102\x12\x1d\n" +
+	"\x19ERROR_REASON_OUT_OF_SCOPE\x103\x12\x1f\n" +
+	"\x1bERROR_REASON_ADDRESS_IN_USE\x104B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once

@@ -28,7 +28,9 @@ type Access struct {
 	// The caller needs one of these roles. A method that names none, and is not open to anyone, is denied to everybody.
 	Roles []Role `protobuf:"varint,1,rep,packed,name=roles,proto3,enum=dakik.api.v1.Role" json:"roles,omitempty"`
 	// The method needs no credentials.
-	Anyone        bool `protobuf:"varint,2,opt,name=anyone,proto3" json:"anyone,omitempty"`
+	Anyone bool `protobuf:"varint,2,opt,name=anyone,proto3" json:"anyone,omitempty"`
+	// The method keeps a caller with `device_labels` to their own devices. Any other method is denied to such a caller.
+	Scoped        bool `protobuf:"varint,3,opt,name=scoped,proto3" json:"scoped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -77,6 +79,13 @@ func (x *Access) GetAnyone() bool {
 	return false
 }
 
+func (x *Access) GetScoped() bool {
+	if x != nil {
+		return x.Scoped
+	}
+	return false
+}
+
 var file_dakik_api_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 	{
 		ExtendedType:  (*descriptorpb.MethodOptions)(nil),
@@ -117,10 +126,11 @@ var File_dakik_api_v1_options_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\x1adakik/api/v1/options.proto\x12\fdakik.api.v1\x1a\x17dakik/api/v1/role.proto\x1a google/protobuf/descriptor.proto\"J\n" +
+	"\x1adakik/api/v1/options.proto\x12\fdakik.api.v1\x1a\x17dakik/api/v1/role.proto\x1a google/protobuf/descriptor.proto\"b\n" +
 	"\x06Access\x12(\n" +
 	"\x05roles\x18\x01 \x03(\x0e2\x12.dakik.api.v1.RoleR\x05roles\x12\x16\n" +
-	"\x06anyone\x18\x02 \x01(\bR\x06anyone:N\n" +
+	"\x06anyone\x18\x02 \x01(\bR\x06anyone\x12\x16\n" +
+	"\x06scoped\x18\x03 \x01(\bR\x06scoped:N\n" +
 	"\x06access\x12\x1e.google.protobuf.MethodOptions\x18\xf4\x93\x03 \x01(\v2\x14.dakik.api.v1.AccessR\x06access:B\n" +
 	"\frelayed_text\x12\x1d.google.protobuf.FieldOptions\x18\xf5\x93\x03 \x01(\bR\vrelayedTextB3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 

@@ -297,7 +297,9 @@ func (x *GetJobRequest) GetId() int64 {
 type GetJobResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The job.
-	Job           *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	Job *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	// A hold in force that covers the job's runs, or 0.
+	HoldId        int64 `protobuf:"varint,2,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -337,6 +339,13 @@ func (x *GetJobResponse) GetJob() *Job {
 		return x.Job
 	}
 	return nil
+}
+
+func (x *GetJobResponse) GetHoldId() int64 {
+	if x != nil {
+		return x.HoldId
+	}
+	return 0
 }
 
 // The request of ListJobs. A job must pass every filter that is set.
@@ -464,6 +473,8 @@ type ListJobsResponse struct {
 	Jobs []*Job `protobuf:"bytes,1,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// For each of these jobs whose runs a hold in force covers, that hold, by the job's id.
+	HoldIds       map[int64]int64 `protobuf:"bytes,3,rep,name=hold_ids,json=holdIds,proto3" json:"hold_ids,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -510,6 +521,13 @@ func (x *ListJobsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListJobsResponse) GetHoldIds() map[int64]int64 {
+	if x != nil {
+		return x.HoldIds
+	}
+	return nil
 }
 
 // The request of ListJobLabels.
@@ -1228,7 +1246,7 @@ func (x *TriggerJobRequest) GetRequestId() string {
 // The response of TriggerJob.
 type TriggerJobResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The new run: queued, or failed if a hold covers it.
+	// The new run: queued, or failed if a hold covers it or its device is retired.
 	Run           *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1401,7 +1419,7 @@ func (x *SendCommandRequest) GetValidateOnly() bool {
 // The response of SendCommand.
 type SendCommandResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The new run: queued, or failed if a hold covers it.
+	// The new run: queued, or failed if a hold covers it or its device is retired.
 	Run           *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1558,7 +1576,7 @@ type ListRunsRequest struct {
 	DeviceId string `protobuf:"bytes,4,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
 	// Only runs with this status.
 	Status RunStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
-	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
 	FaultsOnly bool `protobuf:"varint,6,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
 	// Only runs whose `outcome_unknown` is set.
 	OutcomeUnknownOnly bool `protobuf:"varint,7,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`
@@ -1720,7 +1738,7 @@ type ExportRunsRequest struct {
 	DeviceId string `protobuf:"bytes,3,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
 	// Only runs with this status.
 	Status RunStatus `protobuf:"varint,4,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
-	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
 	FaultsOnly bool `protobuf:"varint,5,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
 	// Only runs whose `outcome_unknown` is set.
 	OutcomeUnknownOnly bool `protobuf:"varint,6,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`
@@ -2025,12 +2043,15 @@ type CreateHoldResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The hold.
 	Hold *Hold `protobuf:"bytes,1,opt,name=hold,proto3" json:"hold,omitempty"`
-	// How many open runs it ended, or left on their last attempt. Not counted under `validate_only`.
+	// How many open runs it ended, or left on their last attempt. Not counted under `validate_only`, nor for a hold on
+	// more than 2,000 devices, whose runs are ended in batches after the call.
 	StoppedRunCount int32 `protobuf:"varint,2,opt,name=stopped_run_count,json=stoppedRunCount,proto3" json:"stopped_run_count,omitempty"`
-	// How many devices its command goes to.
+	// How many devices its command or its `stop` goes to.
 	CommandedDeviceCount int32 `protobuf:"varint,3,opt,name=commanded_device_count,json=commandedDeviceCount,proto3" json:"commanded_device_count,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// How many devices it covers, wholly or in part.
+	CoveredDeviceCount int32 `protobuf:"varint,4,opt,name=covered_device_count,json=coveredDeviceCount,proto3" json:"covered_device_count,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *CreateHoldResponse) Reset() {
@@ -2084,6 +2105,233 @@ func (x *CreateHoldResponse) GetCommandedDeviceCount() int32 {
 	return 0
 }
 
+func (x *CreateHoldResponse) GetCoveredDeviceCount() int32 {
+	if x != nil {
+		return x.CoveredDeviceCount
+	}
+	return 0
+}
+
+// The request of GetHold.
+type GetHoldRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The hold to return.
+	Id            int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHoldRequest) Reset() {
+	*x = GetHoldRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHoldRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHoldRequest) ProtoMessage() {}
+
+func (x *GetHoldRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHoldRequest.ProtoReflect.Descriptor instead.
+func (*GetHoldRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *GetHoldRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+// The response of GetHold.
+type GetHoldResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The hold.
+	Hold *Hold `protobuf:"bytes,1,opt,name=hold,proto3" json:"hold,omitempty"`
+	// How far its commands have come.
+	Progress      *HoldProgress `protobuf:"bytes,2,opt,name=progress,proto3" json:"progress,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetHoldResponse) Reset() {
+	*x = GetHoldResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetHoldResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetHoldResponse) ProtoMessage() {}
+
+func (x *GetHoldResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetHoldResponse.ProtoReflect.Descriptor instead.
+func (*GetHoldResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *GetHoldResponse) GetHold() *Hold {
+	if x != nil {
+		return x.Hold
+	}
+	return nil
+}
+
+func (x *GetHoldResponse) GetProgress() *HoldProgress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+// The request of ListUnconfirmedDevices.
+type ListUnconfirmedDevicesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// The hold.
+	HoldId        int64 `protobuf:"varint,3,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListUnconfirmedDevicesRequest) Reset() {
+	*x = ListUnconfirmedDevicesRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListUnconfirmedDevicesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListUnconfirmedDevicesRequest) ProtoMessage() {}
+
+func (x *ListUnconfirmedDevicesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListUnconfirmedDevicesRequest.ProtoReflect.Descriptor instead.
+func (*ListUnconfirmedDevicesRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ListUnconfirmedDevicesRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListUnconfirmedDevicesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListUnconfirmedDevicesRequest) GetHoldId() int64 {
+	if x != nil {
+		return x.HoldId
+	}
+	return 0
+}
+
+// The response of ListUnconfirmedDevices.
+type ListUnconfirmedDevicesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of devices.
+	Devices []*UnconfirmedDevice `protobuf:"bytes,1,rep,name=devices,proto3" json:"devices,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListUnconfirmedDevicesResponse) Reset() {
+	*x = ListUnconfirmedDevicesResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListUnconfirmedDevicesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListUnconfirmedDevicesResponse) ProtoMessage() {}
+
+func (x *ListUnconfirmedDevicesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListUnconfirmedDevicesResponse.ProtoReflect.Descriptor instead.
+func (*ListUnconfirmedDevicesResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *ListUnconfirmedDevicesResponse) GetDevices() []*UnconfirmedDevice {
+	if x != nil {
+		return x.Devices
+	}
+	return nil
+}
+
+func (x *ListUnconfirmedDevicesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 // The request of ListHolds.
 type ListHoldsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2099,7 +2347,7 @@ type ListHoldsRequest struct {
 
 func (x *ListHoldsRequest) Reset() {
 	*x = ListHoldsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2111,7 +2359,7 @@ func (x *ListHoldsRequest) String() string {
 func (*ListHoldsRequest) ProtoMessage() {}
 
 func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2124,7 +2372,7 @@ func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsRequest.ProtoReflect.Descriptor instead.
 func (*ListHoldsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListHoldsRequest) GetPageSize() int32 {
@@ -2155,13 +2403,15 @@ type ListHoldsResponse struct {
 	Holds []*Hold `protobuf:"bytes,1,rep,name=holds,proto3" json:"holds,omitempty"`
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The progress of those that have a command or `stop`, by id.
+	Progress      map[int64]*HoldProgress `protobuf:"bytes,3,rep,name=progress,proto3" json:"progress,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListHoldsResponse) Reset() {
 	*x = ListHoldsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2173,7 +2423,7 @@ func (x *ListHoldsResponse) String() string {
 func (*ListHoldsResponse) ProtoMessage() {}
 
 func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2186,7 +2436,7 @@ func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsResponse.ProtoReflect.Descriptor instead.
 func (*ListHoldsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListHoldsResponse) GetHolds() []*Hold {
@@ -2203,6 +2453,13 @@ func (x *ListHoldsResponse) GetNextPageToken() string {
 	return ""
 }
 
+func (x *ListHoldsResponse) GetProgress() map[int64]*HoldProgress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
 // The request of ReleaseHold.
 type ReleaseHoldRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2214,7 +2471,7 @@ type ReleaseHoldRequest struct {
 
 func (x *ReleaseHoldRequest) Reset() {
 	*x = ReleaseHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2226,7 +2483,7 @@ func (x *ReleaseHoldRequest) String() string {
 func (*ReleaseHoldRequest) ProtoMessage() {}
 
 func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2239,7 +2496,7 @@ func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ReleaseHoldRequest) GetId() int64 {
@@ -2260,7 +2517,7 @@ type ReleaseHoldResponse struct {
 
 func (x *ReleaseHoldResponse) Reset() {
 	*x = ReleaseHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2272,7 +2529,7 @@ func (x *ReleaseHoldResponse) String() string {
 func (*ReleaseHoldResponse) ProtoMessage() {}
 
 func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2285,7 +2542,7 @@ func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ReleaseHoldResponse) GetHold() *Hold {
@@ -2318,7 +2575,7 @@ type PreviewScheduleRequest struct {
 
 func (x *PreviewScheduleRequest) Reset() {
 	*x = PreviewScheduleRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2330,7 +2587,7 @@ func (x *PreviewScheduleRequest) String() string {
 func (*PreviewScheduleRequest) ProtoMessage() {}
 
 func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2343,7 +2600,7 @@ func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleRequest.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *PreviewScheduleRequest) GetScheduleType() ScheduleType {
@@ -2406,7 +2663,7 @@ type PreviewScheduleResponse struct {
 
 func (x *PreviewScheduleResponse) Reset() {
 	*x = PreviewScheduleResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2418,7 +2675,7 @@ func (x *PreviewScheduleResponse) String() string {
 func (*PreviewScheduleResponse) ProtoMessage() {}
 
 func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2431,7 +2688,7 @@ func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleResponse.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *PreviewScheduleResponse) GetTimes() []*timestamppb.Timestamp {
@@ -2455,7 +2712,7 @@ type PutCommandTypeRequest struct {
 
 func (x *PutCommandTypeRequest) Reset() {
 	*x = PutCommandTypeRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2467,7 +2724,7 @@ func (x *PutCommandTypeRequest) String() string {
 func (*PutCommandTypeRequest) ProtoMessage() {}
 
 func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2480,7 +2737,7 @@ func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeRequest.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{39}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *PutCommandTypeRequest) GetSource() string {
@@ -2510,7 +2767,7 @@ type PutCommandTypeResponse struct {
 
 func (x *PutCommandTypeResponse) Reset() {
 	*x = PutCommandTypeResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2522,7 +2779,7 @@ func (x *PutCommandTypeResponse) String() string {
 func (*PutCommandTypeResponse) ProtoMessage() {}
 
 func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2535,7 +2792,7 @@ func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeResponse.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{40}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *PutCommandTypeResponse) GetCommandType() *CommandType {
@@ -2565,7 +2822,7 @@ type ListCommandTypesRequest struct {
 
 func (x *ListCommandTypesRequest) Reset() {
 	*x = ListCommandTypesRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2577,7 +2834,7 @@ func (x *ListCommandTypesRequest) String() string {
 func (*ListCommandTypesRequest) ProtoMessage() {}
 
 func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2590,7 +2847,7 @@ func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesRequest.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{41}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ListCommandTypesRequest) GetPageSize() int32 {
@@ -2620,7 +2877,7 @@ type ListCommandTypesResponse struct {
 
 func (x *ListCommandTypesResponse) Reset() {
 	*x = ListCommandTypesResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2632,7 +2889,7 @@ func (x *ListCommandTypesResponse) String() string {
 func (*ListCommandTypesResponse) ProtoMessage() {}
 
 func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2645,7 +2902,7 @@ func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesResponse.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{42}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ListCommandTypesResponse) GetCommandTypes() []*CommandType {
@@ -2676,7 +2933,7 @@ type WatchEventsRequest struct {
 
 func (x *WatchEventsRequest) Reset() {
 	*x = WatchEventsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2688,7 +2945,7 @@ func (x *WatchEventsRequest) String() string {
 func (*WatchEventsRequest) ProtoMessage() {}
 
 func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2701,7 +2958,7 @@ func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
 func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{43}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *WatchEventsRequest) GetCursor() int64 {
@@ -2731,7 +2988,7 @@ type WatchEventsResponse struct {
 
 func (x *WatchEventsResponse) Reset() {
 	*x = WatchEventsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2743,7 +3000,7 @@ func (x *WatchEventsResponse) String() string {
 func (*WatchEventsResponse) ProtoMessage() {}
 
 func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2756,7 +3013,7 @@ func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
 func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{44}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *WatchEventsResponse) GetEvents() []*Event {
@@ -2793,9 +3050,10 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x17BatchCreateJobsResponse\x12,\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x18.dakik.automation.v1.JobR\x04jobs\"(\n" +
 	"\rGetJobRequest\x12\x17\n" +
-	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"<\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"U\n" +
 	"\x0eGetJobResponse\x12*\n" +
-	"\x03job\x18\x01 \x01(\v2\x18.dakik.automation.v1.JobR\x03job\"\x9a\x04\n" +
+	"\x03job\x18\x01 \x01(\v2\x18.dakik.automation.v1.JobR\x03job\x12\x17\n" +
+	"\ahold_id\x18\x02 \x01(\x03R\x06holdId\"\x9a\x04\n" +
 	"\x0fListJobsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -2810,10 +3068,14 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x0finclude_one_off\x18\t \x01(\bR\rincludeOneOff\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"h\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf3\x01\n" +
 	"\x10ListJobsResponse\x12,\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x18.dakik.automation.v1.JobR\x04jobs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x16\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12M\n" +
+	"\bhold_ids\x18\x03 \x03(\v22.dakik.automation.v1.ListJobsResponse.HoldIdsEntryR\aholdIds\x1a:\n" +
+	"\fHoldIdsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\x16\n" +
 	"\x14ListJobLabelsRequest\"N\n" +
 	"\x15ListJobLabelsResponse\x125\n" +
 	"\x06labels\x18\x01 \x03(\v2\x1d.dakik.automation.v1.JobLabelR\x06labels\"O\n" +
@@ -2924,20 +3186,39 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x04hold\x18\x01 \x01(\v2\x19.dakik.automation.v1.HoldB\x06\xbaH\x03\xc8\x01\x01R\x04hold\x12'\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
-	"\rvalidate_only\x18\x03 \x01(\bR\fvalidateOnly\"\xa5\x01\n" +
+	"\rvalidate_only\x18\x03 \x01(\bR\fvalidateOnly\"\xd7\x01\n" +
 	"\x12CreateHoldResponse\x12-\n" +
 	"\x04hold\x18\x01 \x01(\v2\x19.dakik.automation.v1.HoldR\x04hold\x12*\n" +
 	"\x11stopped_run_count\x18\x02 \x01(\x05R\x0fstoppedRunCount\x124\n" +
-	"\x16commanded_device_count\x18\x03 \x01(\x05R\x14commandedDeviceCount\"\x89\x01\n" +
+	"\x16commanded_device_count\x18\x03 \x01(\x05R\x14commandedDeviceCount\x120\n" +
+	"\x14covered_device_count\x18\x04 \x01(\x05R\x12coveredDeviceCount\")\n" +
+	"\x0eGetHoldRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"\x7f\n" +
+	"\x0fGetHoldResponse\x12-\n" +
+	"\x04hold\x18\x01 \x01(\v2\x19.dakik.automation.v1.HoldR\x04hold\x12=\n" +
+	"\bprogress\x18\x02 \x01(\v2!.dakik.automation.v1.HoldProgressR\bprogress\"\x93\x01\n" +
+	"\x1dListUnconfirmedDevicesRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12 \n" +
+	"\ahold_id\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x06holdId\"\x8a\x01\n" +
+	"\x1eListUnconfirmedDevicesResponse\x12@\n" +
+	"\adevices\x18\x01 \x03(\v2&.dakik.automation.v1.UnconfirmedDeviceR\adevices\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x89\x01\n" +
 	"\x10ListHoldsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12#\n" +
-	"\rinclude_ended\x18\x03 \x01(\bR\fincludeEnded\"l\n" +
+	"\rinclude_ended\x18\x03 \x01(\bR\fincludeEnded\"\x9e\x02\n" +
 	"\x11ListHoldsResponse\x12/\n" +
 	"\x05holds\x18\x01 \x03(\v2\x19.dakik.automation.v1.HoldR\x05holds\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"-\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12P\n" +
+	"\bprogress\x18\x03 \x03(\v24.dakik.automation.v1.ListHoldsResponse.ProgressEntryR\bprogress\x1a^\n" +
+	"\rProgressEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x127\n" +
+	"\x05value\x18\x02 \x01(\v2!.dakik.automation.v1.HoldProgressR\x05value:\x028\x01\"-\n" +
 	"\x12ReleaseHoldRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"D\n" +
 	"\x13ReleaseHoldResponse\x12-\n" +
@@ -2976,7 +3257,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\a_cursor\"a\n" +
 	"\x13WatchEventsResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.dakik.automation.v1.EventR\x06events\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xea\x12\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xe0\x14\n" +
 	"\x11AutomationService\x12d\n" +
 	"\tCreateJob\x12%.dakik.automation.v1.CreateJobRequest\x1a&.dakik.automation.v1.CreateJobResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x02\x12v\n" +
@@ -3014,7 +3295,11 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x02\x01\x02\x12g\n" +
 	"\n" +
 	"CreateHold\x12&.dakik.automation.v1.CreateHoldRequest\x1a'.dakik.automation.v1.CreateHoldResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12h\n" +
+	"\x02\x01\x02\x12b\n" +
+	"\aGetHold\x12#.dakik.automation.v1.GetHoldRequest\x1a$.dakik.automation.v1.GetHoldResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12\x8f\x01\n" +
+	"\x16ListUnconfirmedDevices\x122.dakik.automation.v1.ListUnconfirmedDevicesRequest\x1a3.dakik.automation.v1.ListUnconfirmedDevicesResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12h\n" +
 	"\tListHolds\x12%.dakik.automation.v1.ListHoldsRequest\x1a&.dakik.automation.v1.ListHoldsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x02\x03\x90\x02\x01\x12j\n" +
 	"\vReleaseHold\x12'.dakik.automation.v1.ReleaseHoldRequest\x1a(.dakik.automation.v1.ReleaseHoldResponse\"\b\xa2\x9f\x19\x04\n" +
@@ -3041,171 +3326,189 @@ func file_dakik_automation_v1_automation_service_proto_rawDescGZIP() []byte {
 	return file_dakik_automation_v1_automation_service_proto_rawDescData
 }
 
-var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 49)
+var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
 var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
-	(*CreateJobRequest)(nil),         // 0: dakik.automation.v1.CreateJobRequest
-	(*CreateJobResponse)(nil),        // 1: dakik.automation.v1.CreateJobResponse
-	(*BatchCreateJobsRequest)(nil),   // 2: dakik.automation.v1.BatchCreateJobsRequest
-	(*BatchCreateJobsResponse)(nil),  // 3: dakik.automation.v1.BatchCreateJobsResponse
-	(*GetJobRequest)(nil),            // 4: dakik.automation.v1.GetJobRequest
-	(*GetJobResponse)(nil),           // 5: dakik.automation.v1.GetJobResponse
-	(*ListJobsRequest)(nil),          // 6: dakik.automation.v1.ListJobsRequest
-	(*ListJobsResponse)(nil),         // 7: dakik.automation.v1.ListJobsResponse
-	(*ListJobLabelsRequest)(nil),     // 8: dakik.automation.v1.ListJobLabelsRequest
-	(*ListJobLabelsResponse)(nil),    // 9: dakik.automation.v1.ListJobLabelsResponse
-	(*JobLabel)(nil),                 // 10: dakik.automation.v1.JobLabel
-	(*UpdateJobRequest)(nil),         // 11: dakik.automation.v1.UpdateJobRequest
-	(*UpdateJobResponse)(nil),        // 12: dakik.automation.v1.UpdateJobResponse
-	(*DeleteJobRequest)(nil),         // 13: dakik.automation.v1.DeleteJobRequest
-	(*DeleteJobResponse)(nil),        // 14: dakik.automation.v1.DeleteJobResponse
-	(*ImportJobsRequest)(nil),        // 15: dakik.automation.v1.ImportJobsRequest
-	(*ImportJobsResponse)(nil),       // 16: dakik.automation.v1.ImportJobsResponse
-	(*ExportJobsRequest)(nil),        // 17: dakik.automation.v1.ExportJobsRequest
-	(*ExportJobsResponse)(nil),       // 18: dakik.automation.v1.ExportJobsResponse
-	(*TriggerJobRequest)(nil),        // 19: dakik.automation.v1.TriggerJobRequest
-	(*TriggerJobResponse)(nil),       // 20: dakik.automation.v1.TriggerJobResponse
-	(*SendCommandRequest)(nil),       // 21: dakik.automation.v1.SendCommandRequest
-	(*SendCommandResponse)(nil),      // 22: dakik.automation.v1.SendCommandResponse
-	(*GetRunRequest)(nil),            // 23: dakik.automation.v1.GetRunRequest
-	(*GetRunResponse)(nil),           // 24: dakik.automation.v1.GetRunResponse
-	(*ListRunsRequest)(nil),          // 25: dakik.automation.v1.ListRunsRequest
-	(*ListRunsResponse)(nil),         // 26: dakik.automation.v1.ListRunsResponse
-	(*ExportRunsRequest)(nil),        // 27: dakik.automation.v1.ExportRunsRequest
-	(*ExportRunsResponse)(nil),       // 28: dakik.automation.v1.ExportRunsResponse
-	(*CancelRunRequest)(nil),         // 29: dakik.automation.v1.CancelRunRequest
-	(*CancelRunResponse)(nil),        // 30: dakik.automation.v1.CancelRunResponse
-	(*CreateHoldRequest)(nil),        // 31: dakik.automation.v1.CreateHoldRequest
-	(*CreateHoldResponse)(nil),       // 32: dakik.automation.v1.CreateHoldResponse
-	(*ListHoldsRequest)(nil),         // 33: dakik.automation.v1.ListHoldsRequest
-	(*ListHoldsResponse)(nil),        // 34: dakik.automation.v1.ListHoldsResponse
-	(*ReleaseHoldRequest)(nil),       // 35: dakik.automation.v1.ReleaseHoldRequest
-	(*ReleaseHoldResponse)(nil),      // 36: dakik.automation.v1.ReleaseHoldResponse
-	(*PreviewScheduleRequest)(nil),   // 37: dakik.automation.v1.PreviewScheduleRequest
-	(*PreviewScheduleResponse)(nil),  // 38: dakik.automation.v1.PreviewScheduleResponse
-	(*PutCommandTypeRequest)(nil),    // 39: dakik.automation.v1.PutCommandTypeRequest
-	(*PutCommandTypeResponse)(nil),   // 40: dakik.automation.v1.PutCommandTypeResponse
-	(*ListCommandTypesRequest)(nil),  // 41: dakik.automation.v1.ListCommandTypesRequest
-	(*ListCommandTypesResponse)(nil), // 42: dakik.automation.v1.ListCommandTypesResponse
-	(*WatchEventsRequest)(nil),       // 43: dakik.automation.v1.WatchEventsRequest
-	(*WatchEventsResponse)(nil),      // 44: dakik.automation.v1.WatchEventsResponse
-	nil,                              // 45: dakik.automation.v1.ListJobsRequest.LabelsEntry
-	nil,                              // 46: dakik.automation.v1.ExportJobsRequest.LabelsEntry
-	nil,                              // 47: dakik.automation.v1.SendCommandRequest.LabelsEntry
-	nil,                              // 48: dakik.automation.v1.ListRunsResponse.JobNamesEntry
-	(*Job)(nil),                      // 49: dakik.automation.v1.Job
-	(ScheduleType)(0),                // 50: dakik.automation.v1.ScheduleType
-	(JobState)(0),                    // 51: dakik.automation.v1.JobState
-	(*fieldmaskpb.FieldMask)(nil),    // 52: google.protobuf.FieldMask
-	(*v1.Upload)(nil),                // 53: dakik.api.v1.Upload
-	(*ImportProgress)(nil),           // 54: dakik.automation.v1.ImportProgress
-	(*ImportSummary)(nil),            // 55: dakik.automation.v1.ImportSummary
-	(v1.Separator)(0),                // 56: dakik.api.v1.Separator
-	(*Run)(nil),                      // 57: dakik.automation.v1.Run
-	(*structpb.Struct)(nil),          // 58: google.protobuf.Struct
-	(*RetryPolicy)(nil),              // 59: dakik.automation.v1.RetryPolicy
-	(*durationpb.Duration)(nil),      // 60: google.protobuf.Duration
-	(RunStatus)(0),                   // 61: dakik.automation.v1.RunStatus
-	(*Hold)(nil),                     // 62: dakik.automation.v1.Hold
-	(*timestamppb.Timestamp)(nil),    // 63: google.protobuf.Timestamp
-	(*CommandType)(nil),              // 64: dakik.automation.v1.CommandType
-	(*Event)(nil),                    // 65: dakik.automation.v1.Event
+	(*CreateJobRequest)(nil),               // 0: dakik.automation.v1.CreateJobRequest
+	(*CreateJobResponse)(nil),              // 1: dakik.automation.v1.CreateJobResponse
+	(*BatchCreateJobsRequest)(nil),         // 2: dakik.automation.v1.BatchCreateJobsRequest
+	(*BatchCreateJobsResponse)(nil),        // 3: dakik.automation.v1.BatchCreateJobsResponse
+	(*GetJobRequest)(nil),                  // 4: dakik.automation.v1.GetJobRequest
+	(*GetJobResponse)(nil),                 // 5: dakik.automation.v1.GetJobResponse
+	(*ListJobsRequest)(nil),                // 6: dakik.automation.v1.ListJobsRequest
+	(*ListJobsResponse)(nil),               // 7: dakik.automation.v1.ListJobsResponse
+	(*ListJobLabelsRequest)(nil),           // 8: dakik.automation.v1.ListJobLabelsRequest
+	(*ListJobLabelsResponse)(nil),          // 9: dakik.automation.v1.ListJobLabelsResponse
+	(*JobLabel)(nil),                       // 10: dakik.automation.v1.JobLabel
+	(*UpdateJobRequest)(nil),               // 11: dakik.automation.v1.UpdateJobRequest
+	(*UpdateJobResponse)(nil),              // 12: dakik.automation.v1.UpdateJobResponse
+	(*DeleteJobRequest)(nil),               // 13: dakik.automation.v1.DeleteJobRequest
+	(*DeleteJobResponse)(nil),              // 14: dakik.automation.v1.DeleteJobResponse
+	(*ImportJobsRequest)(nil),              // 15: dakik.automation.v1.ImportJobsRequest
+	(*ImportJobsResponse)(nil),             // 16: dakik.automation.v1.ImportJobsResponse
+	(*ExportJobsRequest)(nil),              // 17: dakik.automation.v1.ExportJobsRequest
+	(*ExportJobsResponse)(nil),             // 18: dakik.automation.v1.ExportJobsResponse
+	(*TriggerJobRequest)(nil),              // 19: dakik.automation.v1.TriggerJobRequest
+	(*TriggerJobResponse)(nil),             // 20: dakik.automation.v1.TriggerJobResponse
+	(*SendCommandRequest)(nil),             // 21: dakik.automation.v1.SendCommandRequest
+	(*SendCommandResponse)(nil),            // 22: dakik.automation.v1.SendCommandResponse
+	(*GetRunRequest)(nil),                  // 23: dakik.automation.v1.GetRunRequest
+	(*GetRunResponse)(nil),                 // 24: dakik.automation.v1.GetRunResponse
+	(*ListRunsRequest)(nil),                // 25: dakik.automation.v1.ListRunsRequest
+	(*ListRunsResponse)(nil),               // 26: dakik.automation.v1.ListRunsResponse
+	(*ExportRunsRequest)(nil),              // 27: dakik.automation.v1.ExportRunsRequest
+	(*ExportRunsResponse)(nil),             // 28: dakik.automation.v1.ExportRunsResponse
+	(*CancelRunRequest)(nil),               // 29: dakik.automation.v1.CancelRunRequest
+	(*CancelRunResponse)(nil),              // 30: dakik.automation.v1.CancelRunResponse
+	(*CreateHoldRequest)(nil),              // 31: dakik.automation.v1.CreateHoldRequest
+	(*CreateHoldResponse)(nil),             // 32: dakik.automation.v1.CreateHoldResponse
+	(*GetHoldRequest)(nil),                 // 33: dakik.automation.v1.GetHoldRequest
+	(*GetHoldResponse)(nil),                // 34: dakik.automation.v1.GetHoldResponse
+	(*ListUnconfirmedDevicesRequest)(nil),  // 35: dakik.automation.v1.ListUnconfirmedDevicesRequest
+	(*ListUnconfirmedDevicesResponse)(nil), // 36: dakik.automation.v1.ListUnconfirmedDevicesResponse
+	(*ListHoldsRequest)(nil),               // 37: dakik.automation.v1.ListHoldsRequest
+	(*ListHoldsResponse)(nil),              // 38: dakik.automation.v1.ListHoldsResponse
+	(*ReleaseHoldRequest)(nil),             // 39: dakik.automation.v1.ReleaseHoldRequest
+	(*ReleaseHoldResponse)(nil),            // 40: dakik.automation.v1.ReleaseHoldResponse
+	(*PreviewScheduleRequest)(nil),         // 41: dakik.automation.v1.PreviewScheduleRequest
+	(*PreviewScheduleResponse)(nil),        // 42: dakik.automation.v1.PreviewScheduleResponse
+	(*PutCommandTypeRequest)(nil),          // 43: dakik.automation.v1.PutCommandTypeRequest
+	(*PutCommandTypeResponse)(nil),         // 44: dakik.automation.v1.PutCommandTypeResponse
+	(*ListCommandTypesRequest)(nil),        // 45: dakik.automation.v1.ListCommandTypesRequest
+	(*ListCommandTypesResponse)(nil),       // 46: dakik.automation.v1.ListCommandTypesResponse
+	(*WatchEventsRequest)(nil),             // 47: dakik.automation.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),            // 48: dakik.automation.v1.WatchEventsResponse
+	nil,                                    // 49: dakik.automation.v1.ListJobsRequest.LabelsEntry
+	nil,                                    // 50: dakik.automation.v1.ListJobsResponse.HoldIdsEntry
+	nil,                                    // 51: dakik.automation.v1.ExportJobsRequest.LabelsEntry
+	nil,                                    // 52: dakik.automation.v1.SendCommandRequest.LabelsEntry
+	nil,                                    // 53: dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	nil,                                    // 54: dakik.automation.v1.ListHoldsResponse.ProgressEntry
+	(*Job)(nil),                            // 55: dakik.automation.v1.Job
+	(ScheduleType)(0),                      // 56: dakik.automation.v1.ScheduleType
+	(JobState)(0),                          // 57: dakik.automation.v1.JobState
+	(*fieldmaskpb.FieldMask)(nil),          // 58: google.protobuf.FieldMask
+	(*v1.Upload)(nil),                      // 59: dakik.api.v1.Upload
+	(*ImportProgress)(nil),                 // 60: dakik.automation.v1.ImportProgress
+	(*ImportSummary)(nil),                  // 61: dakik.automation.v1.ImportSummary
+	(v1.Separator)(0),                      // 62: dakik.api.v1.Separator
+	(*Run)(nil),                            // 63: dakik.automation.v1.Run
+	(*structpb.Struct)(nil),                // 64: google.protobuf.Struct
+	(*RetryPolicy)(nil),                    // 65: dakik.automation.v1.RetryPolicy
+	(*durationpb.Duration)(nil),            // 66: google.protobuf.Duration
+	(RunStatus)(0),                         // 67: dakik.automation.v1.RunStatus
+	(*Hold)(nil),                           // 68: dakik.automation.v1.Hold
+	(*HoldProgress)(nil),                   // 69: dakik.automation.v1.HoldProgress
+	(*UnconfirmedDevice)(nil),              // 70: dakik.automation.v1.UnconfirmedDevice
+	(*timestamppb.Timestamp)(nil),          // 71: google.protobuf.Timestamp
+	(*CommandType)(nil),                    // 72: dakik.automation.v1.CommandType
+	(*Event)(nil),                          // 73: dakik.automation.v1.Event
 }
 var file_dakik_automation_v1_automation_service_proto_depIdxs = []int32{
-	49, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
-	49, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
-	49, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
-	49, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	49, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
-	45, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
-	50, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	51, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
-	49, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	10, // 9: dakik.automation.v1.ListJobLabelsResponse.labels:type_name -> dakik.automation.v1.JobLabel
-	49, // 10: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
-	52, // 11: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
-	49, // 12: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
-	53, // 13: dakik.automation.v1.ImportJobsRequest.upload:type_name -> dakik.api.v1.Upload
-	54, // 14: dakik.automation.v1.ImportJobsResponse.progress:type_name -> dakik.automation.v1.ImportProgress
-	55, // 15: dakik.automation.v1.ImportJobsResponse.summary:type_name -> dakik.automation.v1.ImportSummary
-	56, // 16: dakik.automation.v1.ExportJobsRequest.separator:type_name -> dakik.api.v1.Separator
-	46, // 17: dakik.automation.v1.ExportJobsRequest.labels:type_name -> dakik.automation.v1.ExportJobsRequest.LabelsEntry
-	50, // 18: dakik.automation.v1.ExportJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	51, // 19: dakik.automation.v1.ExportJobsRequest.state:type_name -> dakik.automation.v1.JobState
-	57, // 20: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
-	58, // 21: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
-	47, // 22: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
-	59, // 23: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
-	60, // 24: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
-	60, // 25: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
-	57, // 26: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
-	57, // 27: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
-	61, // 28: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
-	57, // 29: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
-	48, // 30: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
-	56, // 31: dakik.automation.v1.ExportRunsRequest.separator:type_name -> dakik.api.v1.Separator
-	61, // 32: dakik.automation.v1.ExportRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
-	57, // 33: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
-	62, // 34: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
-	62, // 35: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	62, // 36: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
-	62, // 37: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	50, // 38: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	63, // 39: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
-	63, // 40: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
-	63, // 41: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
-	63, // 42: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
-	64, // 43: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
-	64, // 44: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
-	65, // 45: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
-	0,  // 46: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
-	2,  // 47: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
-	4,  // 48: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
-	6,  // 49: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
-	8,  // 50: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
-	11, // 51: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
-	13, // 52: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
-	15, // 53: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
-	17, // 54: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
-	19, // 55: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
-	21, // 56: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
-	23, // 57: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
-	25, // 58: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
-	27, // 59: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
-	29, // 60: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
-	31, // 61: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
-	33, // 62: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
-	35, // 63: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
-	37, // 64: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
-	39, // 65: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
-	41, // 66: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
-	43, // 67: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
-	1,  // 68: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
-	3,  // 69: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
-	5,  // 70: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
-	7,  // 71: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
-	9,  // 72: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
-	12, // 73: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
-	14, // 74: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
-	16, // 75: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
-	18, // 76: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
-	20, // 77: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
-	22, // 78: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
-	24, // 79: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
-	26, // 80: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
-	28, // 81: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
-	30, // 82: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
-	32, // 83: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
-	34, // 84: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
-	36, // 85: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
-	38, // 86: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
-	40, // 87: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
-	42, // 88: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
-	44, // 89: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
-	68, // [68:90] is the sub-list for method output_type
-	46, // [46:68] is the sub-list for method input_type
-	46, // [46:46] is the sub-list for extension type_name
-	46, // [46:46] is the sub-list for extension extendee
-	0,  // [0:46] is the sub-list for field type_name
+	55, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
+	55, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
+	55, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
+	55, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	55, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
+	49, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
+	56, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	57, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	55, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	50, // 9: dakik.automation.v1.ListJobsResponse.hold_ids:type_name -> dakik.automation.v1.ListJobsResponse.HoldIdsEntry
+	10, // 10: dakik.automation.v1.ListJobLabelsResponse.labels:type_name -> dakik.automation.v1.JobLabel
+	55, // 11: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
+	58, // 12: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
+	55, // 13: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
+	59, // 14: dakik.automation.v1.ImportJobsRequest.upload:type_name -> dakik.api.v1.Upload
+	60, // 15: dakik.automation.v1.ImportJobsResponse.progress:type_name -> dakik.automation.v1.ImportProgress
+	61, // 16: dakik.automation.v1.ImportJobsResponse.summary:type_name -> dakik.automation.v1.ImportSummary
+	62, // 17: dakik.automation.v1.ExportJobsRequest.separator:type_name -> dakik.api.v1.Separator
+	51, // 18: dakik.automation.v1.ExportJobsRequest.labels:type_name -> dakik.automation.v1.ExportJobsRequest.LabelsEntry
+	56, // 19: dakik.automation.v1.ExportJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	57, // 20: dakik.automation.v1.ExportJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	63, // 21: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
+	64, // 22: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
+	52, // 23: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
+	65, // 24: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
+	66, // 25: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
+	66, // 26: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
+	63, // 27: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
+	63, // 28: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
+	67, // 29: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	63, // 30: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
+	53, // 31: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	62, // 32: dakik.automation.v1.ExportRunsRequest.separator:type_name -> dakik.api.v1.Separator
+	67, // 33: dakik.automation.v1.ExportRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	63, // 34: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
+	68, // 35: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
+	68, // 36: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	68, // 37: dakik.automation.v1.GetHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	69, // 38: dakik.automation.v1.GetHoldResponse.progress:type_name -> dakik.automation.v1.HoldProgress
+	70, // 39: dakik.automation.v1.ListUnconfirmedDevicesResponse.devices:type_name -> dakik.automation.v1.UnconfirmedDevice
+	68, // 40: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
+	54, // 41: dakik.automation.v1.ListHoldsResponse.progress:type_name -> dakik.automation.v1.ListHoldsResponse.ProgressEntry
+	68, // 42: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	56, // 43: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	71, // 44: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
+	71, // 45: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
+	71, // 46: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
+	71, // 47: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
+	72, // 48: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
+	72, // 49: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
+	73, // 50: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
+	69, // 51: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
+	0,  // 52: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
+	2,  // 53: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
+	4,  // 54: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
+	6,  // 55: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
+	8,  // 56: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
+	11, // 57: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
+	13, // 58: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
+	15, // 59: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
+	17, // 60: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
+	19, // 61: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
+	21, // 62: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
+	23, // 63: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
+	25, // 64: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
+	27, // 65: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
+	29, // 66: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
+	31, // 67: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
+	33, // 68: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
+	35, // 69: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
+	37, // 70: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
+	39, // 71: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
+	41, // 72: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
+	43, // 73: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
+	45, // 74: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
+	47, // 75: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
+	1,  // 76: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
+	3,  // 77: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
+	5,  // 78: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
+	7,  // 79: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
+	9,  // 80: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
+	12, // 81: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
+	14, // 82: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
+	16, // 83: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
+	18, // 84: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
+	20, // 85: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
+	22, // 86: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
+	24, // 87: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
+	26, // 88: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
+	28, // 89: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
+	30, // 90: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
+	32, // 91: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
+	34, // 92: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
+	36, // 93: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
+	38, // 94: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
+	40, // 95: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
+	42, // 96: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
+	44, // 97: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
+	46, // 98: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
+	48, // 99: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
+	76, // [76:100] is the sub-list for method output_type
+	52, // [52:76] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_automation_service_proto_init() }
@@ -3224,14 +3527,14 @@ func file_dakik_automation_v1_automation_service_proto_init() {
 		(*ImportJobsResponse_Summary)(nil),
 	}
 	file_dakik_automation_v1_automation_service_proto_msgTypes[21].OneofWrappers = []any{}
-	file_dakik_automation_v1_automation_service_proto_msgTypes[43].OneofWrappers = []any{}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[47].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_automation_service_proto_rawDesc), len(file_dakik_automation_v1_automation_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   49,
+			NumMessages:   55,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

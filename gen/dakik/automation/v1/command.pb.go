@@ -29,7 +29,7 @@ const (
 //
 // Delivery is at least once, so a receiver must drop a command after `expires_at`; act once per
 // `idempotency_key`, and repeat the success if the key comes again; and act again only for a higher
-// `attempt` after a failure.
+// `attempt` after a failure or, if the command is safe, after an unknown outcome.
 type Command struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The run to name in the result.
@@ -50,8 +50,12 @@ type Command struct {
 	IdempotencyKey string `protobuf:"bytes,8,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// The attempt to name in the result. Counts from 1.
 	Attempt int32 `protobuf:"varint,9,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	// The attempt's timeout, or the run's lateness limit if that is sooner.
-	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// The attempt's timeout, or the last moment at which the run may be sent if that is sooner.
+	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// What the gateway calls the device. It is the `device_id` unless somebody has changed it.
+	Address string `protobuf:"bytes,11,opt,name=address,proto3" json:"address,omitempty"`
+	// Whether the command can do no harm, even twice, as stopping and closing cannot.
+	Safe          bool `protobuf:"varint,12,opt,name=safe,proto3" json:"safe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -154,6 +158,20 @@ func (x *Command) GetExpiresAt() *timestamppb.Timestamp {
 		return x.ExpiresAt
 	}
 	return nil
+}
+
+func (x *Command) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *Command) GetSafe() bool {
+	if x != nil {
+		return x.Safe
+	}
+	return false
 }
 
 // The answer to one command.
@@ -289,7 +307,7 @@ var File_dakik_automation_v1_command_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_command_proto_rawDesc = "" +
 	"\n" +
-	"!dakik/automation/v1/command.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbb\x03\n" +
+	"!dakik/automation/v1/command.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe9\x03\n" +
 	"\aCommand\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\x03R\x05runId\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\x03R\x05jobId\x12\x1b\n" +
@@ -302,7 +320,9 @@ const file_dakik_automation_v1_command_proto_rawDesc = "" +
 	"\aattempt\x18\t \x01(\x05R\aattempt\x129\n" +
 	"\n" +
 	"expires_at\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\"\x84\x01\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x18\n" +
+	"\aaddress\x18\v \x01(\tR\aaddress\x12\x12\n" +
+	"\x04safe\x18\f \x01(\bR\x04safe\"\x84\x01\n" +
 	"\x06Result\x12\x1e\n" +
 	"\x06run_id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x05runId\x12!\n" +
 	"\aattempt\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02 \x00R\aattempt\x127\n" +

@@ -7,6 +7,7 @@
 package automationv1
 
 import (
+	v1 "github.com/dakik-dev/dakik/gen/dakik/command/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	durationpb "google.golang.org/protobuf/types/known/durationpb"
@@ -122,7 +123,9 @@ type CommandType struct {
 	// The `.proto` text that defines it.
 	Source string `protobuf:"bytes,9,opt,name=source,proto3" json:"source,omitempty"`
 	// When an added type was last put.
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// What the command switches on, if anything.
+	Activity      *v1.ActivityOptions `protobuf:"bytes,11,opt,name=activity,proto3" json:"activity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -223,6 +226,13 @@ func (x *CommandType) GetSource() string {
 func (x *CommandType) GetUpdatedAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.UpdatedAt
+	}
+	return nil
+}
+
+func (x *CommandType) GetActivity() *v1.ActivityOptions {
+	if x != nil {
+		return x.Activity
 	}
 	return nil
 }
@@ -412,7 +422,7 @@ var File_dakik_automation_v1_command_type_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_command_type_proto_rawDesc = "" +
 	"\n" +
-	"&dakik/automation/v1/command_type.proto\x12\x13dakik.automation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x02\n" +
+	"&dakik/automation/v1/command_type.proto\x12\x13dakik.automation.v1\x1a\x1edakik/command/v1/options.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbe\x03\n" +
 	"\vCommandType\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x129\n" +
@@ -428,7 +438,8 @@ const file_dakik_automation_v1_command_type_proto_rawDesc = "" +
 	"\x06source\x18\t \x01(\tR\x06source\x129\n" +
 	"\n" +
 	"updated_at\x18\n" +
-	" \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\"\x9c\x05\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12=\n" +
+	"\bactivity\x18\v \x01(\v2!.dakik.command.v1.ActivityOptionsR\bactivity\"\x9c\x05\n" +
 	"\fPayloadField\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x129\n" +
@@ -490,18 +501,20 @@ var file_dakik_automation_v1_command_type_proto_goTypes = []any{
 	(*PayloadField)(nil),          // 2: dakik.automation.v1.PayloadField
 	(*durationpb.Duration)(nil),   // 3: google.protobuf.Duration
 	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
+	(*v1.ActivityOptions)(nil),    // 5: dakik.command.v1.ActivityOptions
 }
 var file_dakik_automation_v1_command_type_proto_depIdxs = []int32{
 	2, // 0: dakik.automation.v1.CommandType.fields:type_name -> dakik.automation.v1.PayloadField
 	3, // 1: dakik.automation.v1.CommandType.max_lateness:type_name -> google.protobuf.Duration
 	4, // 2: dakik.automation.v1.CommandType.updated_at:type_name -> google.protobuf.Timestamp
-	0, // 3: dakik.automation.v1.PayloadField.kind:type_name -> dakik.automation.v1.PayloadFieldKind
-	2, // 4: dakik.automation.v1.PayloadField.fields:type_name -> dakik.automation.v1.PayloadField
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 3: dakik.automation.v1.CommandType.activity:type_name -> dakik.command.v1.ActivityOptions
+	0, // 4: dakik.automation.v1.PayloadField.kind:type_name -> dakik.automation.v1.PayloadFieldKind
+	2, // 5: dakik.automation.v1.PayloadField.fields:type_name -> dakik.automation.v1.PayloadField
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_command_type_proto_init() }

@@ -43,7 +43,9 @@ type Event struct {
 	//	*Event_CommandRequested
 	//	*Event_JobCompleted
 	//	*Event_JobFailed
-	Data          isEvent_Data `protobuf_oneof:"data"`
+	Data isEvent_Data `protobuf_oneof:"data"`
+	// The device's address at the time. Empty: its id.
+	Address       string `protobuf:"bytes,9,opt,name=address,proto3" json:"address,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +149,13 @@ func (x *Event) GetJobFailed() *Run {
 	return nil
 }
 
+func (x *Event) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
 type isEvent_Data interface {
 	isEvent_Data()
 }
@@ -178,7 +187,9 @@ type CommandRequested struct {
 	// What receivers get.
 	Command *Command `protobuf:"bytes,1,opt,name=command,proto3" json:"command,omitempty"`
 	// Since when nothing stood in the attempt's way. Dispatch latency counts from here.
-	ReadyAt       *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=ready_at,json=readyAt,proto3" json:"ready_at,omitempty"`
+	ReadyAt *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=ready_at,json=readyAt,proto3" json:"ready_at,omitempty"`
+	// Whether this is a safe command of a manual run. On a broker it overtakes other devices' events.
+	Urgent        bool `protobuf:"varint,3,opt,name=urgent,proto3" json:"urgent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -227,11 +238,18 @@ func (x *CommandRequested) GetReadyAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *CommandRequested) GetUrgent() bool {
+	if x != nil {
+		return x.Urgent
+	}
+	return false
+}
+
 var File_dakik_automation_v1_event_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_event_proto_rawDesc = "" +
 	"\n" +
-	"\x1fdakik/automation/v1/event.proto\x12\x13dakik.automation.v1\x1a!dakik/automation/v1/command.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x03\n" +
+	"\x1fdakik/automation/v1/event.proto\x12\x13dakik.automation.v1\x1a!dakik/automation/v1/command.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x03\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\x03R\x06cursor\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x1b\n" +
@@ -242,11 +260,13 @@ const file_dakik_automation_v1_event_proto_rawDesc = "" +
 	"\x11command_requested\x18\x06 \x01(\v2%.dakik.automation.v1.CommandRequestedH\x00R\x10commandRequested\x12?\n" +
 	"\rjob_completed\x18\a \x01(\v2\x18.dakik.automation.v1.RunH\x00R\fjobCompleted\x129\n" +
 	"\n" +
-	"job_failed\x18\b \x01(\v2\x18.dakik.automation.v1.RunH\x00R\tjobFailedB\x06\n" +
-	"\x04data\"\x81\x01\n" +
+	"job_failed\x18\b \x01(\v2\x18.dakik.automation.v1.RunH\x00R\tjobFailed\x12\x18\n" +
+	"\aaddress\x18\t \x01(\tR\aaddressB\x06\n" +
+	"\x04data\"\x99\x01\n" +
 	"\x10CommandRequested\x126\n" +
 	"\acommand\x18\x01 \x01(\v2\x1c.dakik.automation.v1.CommandR\acommand\x125\n" +
-	"\bready_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\areadyAtBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\bready_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\areadyAt\x12\x16\n" +
+	"\x06urgent\x18\x03 \x01(\bR\x06urgentBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_event_proto_rawDescOnce sync.Once

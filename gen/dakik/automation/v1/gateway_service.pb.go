@@ -11,6 +11,7 @@ import (
 	_ "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -134,7 +135,9 @@ func (x *ReceiveCommandsRequest) GetDeviceIds() []string {
 type ReceiveCommandsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The next commands, in order for each device.
-	Commands      []*Command `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
+	Commands []*Command `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
+	// Whether a newer copy of the gateway is being served, so that this stream gets no commands until that one ends.
+	Standby       bool `protobuf:"varint,2,opt,name=standby,proto3" json:"standby,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -176,6 +179,206 @@ func (x *ReceiveCommandsResponse) GetCommands() []*Command {
 	return nil
 }
 
+func (x *ReceiveCommandsResponse) GetStandby() bool {
+	if x != nil {
+		return x.Standby
+	}
+	return false
+}
+
+// The request of PollCommands.
+type PollCommandsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The devices to ask for. Empty: all.
+	DeviceIds []string `protobuf:"bytes,1,rep,name=device_ids,json=deviceIds,proto3" json:"device_ids,omitempty"`
+	// How long to wait for a command, at most 60 s. Unset or zero: not at all.
+	Wait          *durationpb.Duration `protobuf:"bytes,2,opt,name=wait,proto3" json:"wait,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PollCommandsRequest) Reset() {
+	*x = PollCommandsRequest{}
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PollCommandsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PollCommandsRequest) ProtoMessage() {}
+
+func (x *PollCommandsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PollCommandsRequest.ProtoReflect.Descriptor instead.
+func (*PollCommandsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *PollCommandsRequest) GetDeviceIds() []string {
+	if x != nil {
+		return x.DeviceIds
+	}
+	return nil
+}
+
+func (x *PollCommandsRequest) GetWait() *durationpb.Duration {
+	if x != nil {
+		return x.Wait
+	}
+	return nil
+}
+
+// The response of PollCommands.
+type PollCommandsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most one command for each device. It is returned again until it is answered or times out.
+	Commands      []*Command `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PollCommandsResponse) Reset() {
+	*x = PollCommandsResponse{}
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PollCommandsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PollCommandsResponse) ProtoMessage() {}
+
+func (x *PollCommandsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PollCommandsResponse.ProtoReflect.Descriptor instead.
+func (*PollCommandsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *PollCommandsResponse) GetCommands() []*Command {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
+// The request of ReportHeartbeats.
+type ReportHeartbeatsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The devices that have been heard from.
+	DeviceIds     []string `protobuf:"bytes,1,rep,name=device_ids,json=deviceIds,proto3" json:"device_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportHeartbeatsRequest) Reset() {
+	*x = ReportHeartbeatsRequest{}
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportHeartbeatsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportHeartbeatsRequest) ProtoMessage() {}
+
+func (x *ReportHeartbeatsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportHeartbeatsRequest.ProtoReflect.Descriptor instead.
+func (*ReportHeartbeatsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ReportHeartbeatsRequest) GetDeviceIds() []string {
+	if x != nil {
+		return x.DeviceIds
+	}
+	return nil
+}
+
+// The response of ReportHeartbeats.
+type ReportHeartbeatsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those of the ids that are not registered.
+	UnknownDeviceIds []string `protobuf:"bytes,1,rep,name=unknown_device_ids,json=unknownDeviceIds,proto3" json:"unknown_device_ids,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ReportHeartbeatsResponse) Reset() {
+	*x = ReportHeartbeatsResponse{}
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportHeartbeatsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportHeartbeatsResponse) ProtoMessage() {}
+
+func (x *ReportHeartbeatsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportHeartbeatsResponse.ProtoReflect.Descriptor instead.
+func (*ReportHeartbeatsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ReportHeartbeatsResponse) GetUnknownDeviceIds() []string {
+	if x != nil {
+		return x.UnknownDeviceIds
+	}
+	return nil
+}
+
 // The request of ReportResults.
 type ReportResultsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -187,7 +390,7 @@ type ReportResultsRequest struct {
 
 func (x *ReportResultsRequest) Reset() {
 	*x = ReportResultsRequest{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -199,7 +402,7 @@ func (x *ReportResultsRequest) String() string {
 func (*ReportResultsRequest) ProtoMessage() {}
 
 func (x *ReportResultsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -212,7 +415,7 @@ func (x *ReportResultsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResultsRequest.ProtoReflect.Descriptor instead.
 func (*ReportResultsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{2}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ReportResultsRequest) GetResults() []*Result {
@@ -233,7 +436,7 @@ type ReportResultsResponse struct {
 
 func (x *ReportResultsResponse) Reset() {
 	*x = ReportResultsResponse{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -245,7 +448,7 @@ func (x *ReportResultsResponse) String() string {
 func (*ReportResultsResponse) ProtoMessage() {}
 
 func (x *ReportResultsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -258,7 +461,7 @@ func (x *ReportResultsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResultsResponse.ProtoReflect.Descriptor instead.
 func (*ReportResultsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{3}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ReportResultsResponse) GetEffects() []ResultEffect {
@@ -272,12 +475,24 @@ var File_dakik_automation_v1_gateway_service_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_gateway_service_proto_rawDesc = "" +
 	"\n" +
-	")dakik/automation/v1/gateway_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a!dakik/automation/v1/command.proto\"^\n" +
+	")dakik/automation/v1/gateway_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a!dakik/automation/v1/command.proto\x1a\x1egoogle/protobuf/duration.proto\"^\n" +
 	"\x16ReceiveCommandsRequest\x12D\n" +
 	"\n" +
-	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\"S\n" +
+	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\"m\n" +
 	"\x17ReceiveCommandsResponse\x128\n" +
-	"\bcommands\x18\x01 \x03(\v2\x1c.dakik.automation.v1.CommandR\bcommands\"X\n" +
+	"\bcommands\x18\x01 \x03(\v2\x1c.dakik.automation.v1.CommandR\bcommands\x12\x18\n" +
+	"\astandby\x18\x02 \x01(\bR\astandby\"\x98\x01\n" +
+	"\x13PollCommandsRequest\x12D\n" +
+	"\n" +
+	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\x12;\n" +
+	"\x04wait\x18\x02 \x01(\v2\x19.google.protobuf.DurationB\f\xbaH\t\xaa\x01\x06\"\x02\b<2\x00R\x04wait\"P\n" +
+	"\x14PollCommandsResponse\x128\n" +
+	"\bcommands\x18\x01 \x03(\v2\x1c.dakik.automation.v1.CommandR\bcommands\"_\n" +
+	"\x17ReportHeartbeatsRequest\x12D\n" +
+	"\n" +
+	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\"H\n" +
+	"\x18ReportHeartbeatsResponse\x12,\n" +
+	"\x12unknown_device_ids\x18\x01 \x03(\tR\x10unknownDeviceIds\"X\n" +
 	"\x14ReportResultsRequest\x12@\n" +
 	"\aresults\x18\x01 \x03(\v2\x1b.dakik.automation.v1.ResultB\t\xbaH\x06\x92\x01\x03\x10\xe8\aR\aresults\"T\n" +
 	"\x15ReportResultsResponse\x12;\n" +
@@ -287,11 +502,15 @@ const file_dakik_automation_v1_gateway_service_proto_rawDesc = "" +
 	"\x15RESULT_EFFECT_APPLIED\x10\x01\x12\x17\n" +
 	"\x13RESULT_EFFECT_NOTED\x10\x02\x12\x1a\n" +
 	"\x16RESULT_EFFECT_REPEATED\x10\x03\x12!\n" +
-	"\x1dRESULT_EFFECT_UNKNOWN_ATTEMPT\x10\x042\xff\x01\n" +
+	"\x1dRESULT_EFFECT_UNKNOWN_ATTEMPT\x10\x042\xec\x03\n" +
 	"\x0eGatewayService\x12x\n" +
 	"\x0fReceiveCommands\x12+.dakik.automation.v1.ReceiveCommandsRequest\x1a,.dakik.automation.v1.ReceiveCommandsResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x060\x01\x12s\n" +
+	"\x02\x01\x060\x01\x12m\n" +
+	"\fPollCommands\x12(.dakik.automation.v1.PollCommandsRequest\x1a).dakik.automation.v1.PollCommandsResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x06\x12s\n" +
 	"\rReportResults\x12).dakik.automation.v1.ReportResultsRequest\x1a*.dakik.automation.v1.ReportResultsResponse\"\v\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x06\x90\x02\x02\x12|\n" +
+	"\x10ReportHeartbeats\x12,.dakik.automation.v1.ReportHeartbeatsRequest\x1a-.dakik.automation.v1.ReportHeartbeatsResponse\"\v\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x06\x90\x02\x02BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
@@ -307,29 +526,40 @@ func file_dakik_automation_v1_gateway_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dakik_automation_v1_gateway_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_dakik_automation_v1_gateway_service_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_dakik_automation_v1_gateway_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_dakik_automation_v1_gateway_service_proto_goTypes = []any{
-	(ResultEffect)(0),               // 0: dakik.automation.v1.ResultEffect
-	(*ReceiveCommandsRequest)(nil),  // 1: dakik.automation.v1.ReceiveCommandsRequest
-	(*ReceiveCommandsResponse)(nil), // 2: dakik.automation.v1.ReceiveCommandsResponse
-	(*ReportResultsRequest)(nil),    // 3: dakik.automation.v1.ReportResultsRequest
-	(*ReportResultsResponse)(nil),   // 4: dakik.automation.v1.ReportResultsResponse
-	(*Command)(nil),                 // 5: dakik.automation.v1.Command
-	(*Result)(nil),                  // 6: dakik.automation.v1.Result
+	(ResultEffect)(0),                // 0: dakik.automation.v1.ResultEffect
+	(*ReceiveCommandsRequest)(nil),   // 1: dakik.automation.v1.ReceiveCommandsRequest
+	(*ReceiveCommandsResponse)(nil),  // 2: dakik.automation.v1.ReceiveCommandsResponse
+	(*PollCommandsRequest)(nil),      // 3: dakik.automation.v1.PollCommandsRequest
+	(*PollCommandsResponse)(nil),     // 4: dakik.automation.v1.PollCommandsResponse
+	(*ReportHeartbeatsRequest)(nil),  // 5: dakik.automation.v1.ReportHeartbeatsRequest
+	(*ReportHeartbeatsResponse)(nil), // 6: dakik.automation.v1.ReportHeartbeatsResponse
+	(*ReportResultsRequest)(nil),     // 7: dakik.automation.v1.ReportResultsRequest
+	(*ReportResultsResponse)(nil),    // 8: dakik.automation.v1.ReportResultsResponse
+	(*Command)(nil),                  // 9: dakik.automation.v1.Command
+	(*durationpb.Duration)(nil),      // 10: google.protobuf.Duration
+	(*Result)(nil),                   // 11: dakik.automation.v1.Result
 }
 var file_dakik_automation_v1_gateway_service_proto_depIdxs = []int32{
-	5, // 0: dakik.automation.v1.ReceiveCommandsResponse.commands:type_name -> dakik.automation.v1.Command
-	6, // 1: dakik.automation.v1.ReportResultsRequest.results:type_name -> dakik.automation.v1.Result
-	0, // 2: dakik.automation.v1.ReportResultsResponse.effects:type_name -> dakik.automation.v1.ResultEffect
-	1, // 3: dakik.automation.v1.GatewayService.ReceiveCommands:input_type -> dakik.automation.v1.ReceiveCommandsRequest
-	3, // 4: dakik.automation.v1.GatewayService.ReportResults:input_type -> dakik.automation.v1.ReportResultsRequest
-	2, // 5: dakik.automation.v1.GatewayService.ReceiveCommands:output_type -> dakik.automation.v1.ReceiveCommandsResponse
-	4, // 6: dakik.automation.v1.GatewayService.ReportResults:output_type -> dakik.automation.v1.ReportResultsResponse
-	5, // [5:7] is the sub-list for method output_type
-	3, // [3:5] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	9,  // 0: dakik.automation.v1.ReceiveCommandsResponse.commands:type_name -> dakik.automation.v1.Command
+	10, // 1: dakik.automation.v1.PollCommandsRequest.wait:type_name -> google.protobuf.Duration
+	9,  // 2: dakik.automation.v1.PollCommandsResponse.commands:type_name -> dakik.automation.v1.Command
+	11, // 3: dakik.automation.v1.ReportResultsRequest.results:type_name -> dakik.automation.v1.Result
+	0,  // 4: dakik.automation.v1.ReportResultsResponse.effects:type_name -> dakik.automation.v1.ResultEffect
+	1,  // 5: dakik.automation.v1.GatewayService.ReceiveCommands:input_type -> dakik.automation.v1.ReceiveCommandsRequest
+	3,  // 6: dakik.automation.v1.GatewayService.PollCommands:input_type -> dakik.automation.v1.PollCommandsRequest
+	7,  // 7: dakik.automation.v1.GatewayService.ReportResults:input_type -> dakik.automation.v1.ReportResultsRequest
+	5,  // 8: dakik.automation.v1.GatewayService.ReportHeartbeats:input_type -> dakik.automation.v1.ReportHeartbeatsRequest
+	2,  // 9: dakik.automation.v1.GatewayService.ReceiveCommands:output_type -> dakik.automation.v1.ReceiveCommandsResponse
+	4,  // 10: dakik.automation.v1.GatewayService.PollCommands:output_type -> dakik.automation.v1.PollCommandsResponse
+	8,  // 11: dakik.automation.v1.GatewayService.ReportResults:output_type -> dakik.automation.v1.ReportResultsResponse
+	6,  // 12: dakik.automation.v1.GatewayService.ReportHeartbeats:output_type -> dakik.automation.v1.ReportHeartbeatsResponse
+	9,  // [9:13] is the sub-list for method output_type
+	5,  // [5:9] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_gateway_service_proto_init() }
@@ -344,7 +574,7 @@ func file_dakik_automation_v1_gateway_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_gateway_service_proto_rawDesc), len(file_dakik_automation_v1_gateway_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   4,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

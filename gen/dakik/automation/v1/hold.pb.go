@@ -10,6 +10,7 @@ import (
 	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -32,7 +33,8 @@ type Hold struct {
 	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// Covers these devices. Set exactly one of `device_ids`, `labels` and `all`.
 	DeviceIds []string `protobuf:"bytes,2,rep,name=device_ids,json=deviceIds,proto3" json:"device_ids,omitempty"`
-	// Covers the jobs that have all of these labels.
+	// Covers a run if each of these labels is on its device or on its job. It also covers the direct commands to a
+	// device that has such a job and, if it has a command or `stop`, all of that device.
 	Labels map[string]string `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Covers everything.
 	All bool `protobuf:"varint,4,opt,name=all,proto3" json:"all,omitempty"`
@@ -40,7 +42,8 @@ type Hold struct {
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// When the hold ends by itself. Unset: when it is released.
 	Until *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=until,proto3" json:"until,omitempty"`
-	// A safe command to send once to each covered device, such as `PUMP_STOP`.
+	// A safe command for each covered device, such as `PUMP_STOP`. It is repeated until the device acknowledges it,
+	// refuses it for good, or the hold ends.
 	CommandType string `protobuf:"bytes,7,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
 	// That command's arguments.
 	CommandPayload *structpb.Struct `protobuf:"bytes,8,opt,name=command_payload,json=commandPayload,proto3" json:"command_payload,omitempty"`
@@ -49,7 +52,19 @@ type Hold struct {
 	// Output only. When the hold was created.
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// Output only. When the hold was released, if it was.
-	ReleasedAt    *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=released_at,json=releasedAt,proto3" json:"released_at,omitempty"`
+	ReleasedAt *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=released_at,json=releasedAt,proto3" json:"released_at,omitempty"`
+	// Makes this an emergency stop. It ends every activity of the covered devices, pumps before valves, and cancels the
+	// running executions that have commanded them or try to.
+	Stop bool `protobuf:"varint,12,opt,name=stop,proto3" json:"stop,omitempty"`
+	// How long each attempt of the hold's commands waits for its result before the next is sent: 100 ms to 24 h.
+	// Default 60 s.
+	AckTimeout *durationpb.Duration `protobuf:"bytes,13,opt,name=ack_timeout,json=ackTimeout,proto3" json:"ack_timeout,omitempty"`
+	// Accepts labels that cover no device yet, and ids that are not registered. Otherwise they are taken for typos.
+	AllowEmpty bool `protobuf:"varint,14,opt,name=allow_empty,json=allowEmpty,proto3" json:"allow_empty,omitempty"`
+	// Output only. Who created the hold.
+	CreatedBy string `protobuf:"bytes,15,opt,name=created_by,json=createdBy,proto3" json:"created_by,omitempty"`
+	// Output only. The `device_labels` of its creator, if they had any. It covers only devices that have them.
+	DeviceLabels  map[string]string `protobuf:"bytes,16,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -161,11 +176,174 @@ func (x *Hold) GetReleasedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Hold) GetStop() bool {
+	if x != nil {
+		return x.Stop
+	}
+	return false
+}
+
+func (x *Hold) GetAckTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.AckTimeout
+	}
+	return nil
+}
+
+func (x *Hold) GetAllowEmpty() bool {
+	if x != nil {
+		return x.AllowEmpty
+	}
+	return false
+}
+
+func (x *Hold) GetCreatedBy() string {
+	if x != nil {
+		return x.CreatedBy
+	}
+	return ""
+}
+
+func (x *Hold) GetDeviceLabels() map[string]string {
+	if x != nil {
+		return x.DeviceLabels
+	}
+	return nil
+}
+
+// How far a hold's commands have come, in devices. All are zero for a hold with neither a command nor `stop`.
+type HoldProgress struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those that have acknowledged every command, or needed none.
+	Confirmed int32 `protobuf:"varint,1,opt,name=confirmed,proto3" json:"confirmed,omitempty"`
+	// Those that are still being tried.
+	Pending int32 `protobuf:"varint,2,opt,name=pending,proto3" json:"pending,omitempty"`
+	// Those that have refused a command for good, or had not acknowledged it when it was cancelled or the hold ended.
+	Failed        int32 `protobuf:"varint,3,opt,name=failed,proto3" json:"failed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldProgress) Reset() {
+	*x = HoldProgress{}
+	mi := &file_dakik_automation_v1_hold_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldProgress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldProgress) ProtoMessage() {}
+
+func (x *HoldProgress) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_hold_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldProgress.ProtoReflect.Descriptor instead.
+func (*HoldProgress) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_hold_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *HoldProgress) GetConfirmed() int32 {
+	if x != nil {
+		return x.Confirmed
+	}
+	return 0
+}
+
+func (x *HoldProgress) GetPending() int32 {
+	if x != nil {
+		return x.Pending
+	}
+	return 0
+}
+
+func (x *HoldProgress) GetFailed() int32 {
+	if x != nil {
+		return x.Failed
+	}
+	return 0
+}
+
+// A device that has not acknowledged all of a hold's commands.
+type UnconfirmedDevice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The device.
+	DeviceId string `protobuf:"bytes,1,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
+	// Whether Dakik has given up. If not, the device is pending.
+	Failed bool `protobuf:"varint,2,opt,name=failed,proto3" json:"failed,omitempty"`
+	// The runs that have not been acknowledged. There are none until the hold has reached the device.
+	Runs          []*Run `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnconfirmedDevice) Reset() {
+	*x = UnconfirmedDevice{}
+	mi := &file_dakik_automation_v1_hold_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnconfirmedDevice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnconfirmedDevice) ProtoMessage() {}
+
+func (x *UnconfirmedDevice) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_hold_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnconfirmedDevice.ProtoReflect.Descriptor instead.
+func (*UnconfirmedDevice) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_hold_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *UnconfirmedDevice) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
+func (x *UnconfirmedDevice) GetFailed() bool {
+	if x != nil {
+		return x.Failed
+	}
+	return false
+}
+
+func (x *UnconfirmedDevice) GetRuns() []*Run {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
 var File_dakik_automation_v1_hold_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x04\n" +
+	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb0\a\n" +
 	"\x04Hold\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12D\n" +
 	"\n" +
@@ -181,14 +359,33 @@ const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"created_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12;\n" +
 	"\vreleased_at\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"releasedAt\x1a9\n" +
+	"releasedAt\x12\x12\n" +
+	"\x04stop\x18\f \x01(\bR\x04stop\x12O\n" +
+	"\vack_timeout\x18\r \x01(\v2\x19.google.protobuf.DurationB\x13\xbaH\x10\xaa\x01\r\"\x04\b\x80\xa3\x052\x05\x10\x80\xc2\xd7/R\n" +
+	"ackTimeout\x12\x1f\n" +
+	"\vallow_empty\x18\x0e \x01(\bR\n" +
+	"allowEmpty\x12\x1d\n" +
+	"\n" +
+	"created_by\x18\x0f \x01(\tR\tcreatedBy\x12P\n" +
+	"\rdevice_labels\x18\x10 \x03(\v2+.dakik.automation.v1.Hold.DeviceLabelsEntryR\fdeviceLabels\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
+	"\x11DeviceLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01: \xbaH\x1d\"\x1b\n" +
 	"\n" +
 	"device_ids\n" +
 	"\x06labels\n" +
-	"\x03all\x10\x01BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\x03all\x10\x01\"^\n" +
+	"\fHoldProgress\x12\x1c\n" +
+	"\tconfirmed\x18\x01 \x01(\x05R\tconfirmed\x12\x18\n" +
+	"\apending\x18\x02 \x01(\x05R\apending\x12\x16\n" +
+	"\x06failed\x18\x03 \x01(\x05R\x06failed\"v\n" +
+	"\x11UnconfirmedDevice\x12\x1b\n" +
+	"\tdevice_id\x18\x01 \x01(\tR\bdeviceId\x12\x16\n" +
+	"\x06failed\x18\x02 \x01(\bR\x06failed\x12,\n" +
+	"\x04runs\x18\x03 \x03(\v2\x18.dakik.automation.v1.RunR\x04runsBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_hold_proto_rawDescOnce sync.Once
@@ -202,24 +399,32 @@ func file_dakik_automation_v1_hold_proto_rawDescGZIP() []byte {
 	return file_dakik_automation_v1_hold_proto_rawDescData
 }
 
-var file_dakik_automation_v1_hold_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_dakik_automation_v1_hold_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_dakik_automation_v1_hold_proto_goTypes = []any{
 	(*Hold)(nil),                  // 0: dakik.automation.v1.Hold
-	nil,                           // 1: dakik.automation.v1.Hold.LabelsEntry
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 3: google.protobuf.Struct
+	(*HoldProgress)(nil),          // 1: dakik.automation.v1.HoldProgress
+	(*UnconfirmedDevice)(nil),     // 2: dakik.automation.v1.UnconfirmedDevice
+	nil,                           // 3: dakik.automation.v1.Hold.LabelsEntry
+	nil,                           // 4: dakik.automation.v1.Hold.DeviceLabelsEntry
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 6: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 7: google.protobuf.Duration
+	(*Run)(nil),                   // 8: dakik.automation.v1.Run
 }
 var file_dakik_automation_v1_hold_proto_depIdxs = []int32{
-	1, // 0: dakik.automation.v1.Hold.labels:type_name -> dakik.automation.v1.Hold.LabelsEntry
-	2, // 1: dakik.automation.v1.Hold.until:type_name -> google.protobuf.Timestamp
-	3, // 2: dakik.automation.v1.Hold.command_payload:type_name -> google.protobuf.Struct
-	2, // 3: dakik.automation.v1.Hold.created_at:type_name -> google.protobuf.Timestamp
-	2, // 4: dakik.automation.v1.Hold.released_at:type_name -> google.protobuf.Timestamp
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 0: dakik.automation.v1.Hold.labels:type_name -> dakik.automation.v1.Hold.LabelsEntry
+	5, // 1: dakik.automation.v1.Hold.until:type_name -> google.protobuf.Timestamp
+	6, // 2: dakik.automation.v1.Hold.command_payload:type_name -> google.protobuf.Struct
+	5, // 3: dakik.automation.v1.Hold.created_at:type_name -> google.protobuf.Timestamp
+	5, // 4: dakik.automation.v1.Hold.released_at:type_name -> google.protobuf.Timestamp
+	7, // 5: dakik.automation.v1.Hold.ack_timeout:type_name -> google.protobuf.Duration
+	4, // 6: dakik.automation.v1.Hold.device_labels:type_name -> dakik.automation.v1.Hold.DeviceLabelsEntry
+	8, // 7: dakik.automation.v1.UnconfirmedDevice.runs:type_name -> dakik.automation.v1.Run
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_hold_proto_init() }
@@ -227,13 +432,14 @@ func file_dakik_automation_v1_hold_proto_init() {
 	if File_dakik_automation_v1_hold_proto != nil {
 		return
 	}
+	file_dakik_automation_v1_run_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_hold_proto_rawDesc), len(file_dakik_automation_v1_hold_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -153,6 +153,8 @@ const (
 	WaitReason_WAIT_REASON_DEVICE_BUSY WaitReason = 2
 	// `next_attempt_at` has not come.
 	WaitReason_WAIT_REASON_RETRY_DELAY WaitReason = 3
+	// An emergency stop ends other activities first, as it stops pumps before it closes valves.
+	WaitReason_WAIT_REASON_ACTIVITY WaitReason = 4
 )
 
 // Enum value maps for WaitReason.
@@ -162,12 +164,14 @@ var (
 		1: "WAIT_REASON_DISPATCH",
 		2: "WAIT_REASON_DEVICE_BUSY",
 		3: "WAIT_REASON_RETRY_DELAY",
+		4: "WAIT_REASON_ACTIVITY",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED": 0,
 		"WAIT_REASON_DISPATCH":    1,
 		"WAIT_REASON_DEVICE_BUSY": 2,
 		"WAIT_REASON_RETRY_DELAY": 3,
+		"WAIT_REASON_ACTIVITY":    4,
 	}
 )
 
@@ -279,7 +283,7 @@ type Run struct {
 	// The job's id and `scheduled_at`, as in `88:2026-03-12T21:15:00Z`. No two runs have the same.
 	IdempotencyKey string `protobuf:"bytes,8,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// Why the run failed or, while it waits for a retry, why its last attempt did. A device's own code, or
-	// `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED`, `INVALID_JOB` or `RESTORED`.
+	// `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED`, `RETIRED`, `INVALID_JOB` or `RESTORED`.
 	ErrorCode string `protobuf:"bytes,9,opt,name=error_code,json=errorCode,proto3" json:"error_code,omitempty"`
 	// `error_code` in words.
 	ErrorMessage string `protobuf:"bytes,10,opt,name=error_message,json=errorMessage,proto3" json:"error_message,omitempty"`
@@ -297,7 +301,7 @@ type Run struct {
 	CommandPayload *structpb.Struct `protobuf:"bytes,16,opt,name=command_payload,json=commandPayload,proto3" json:"command_payload,omitempty"`
 	// The job's priority when the run was opened.
 	Priority int32 `protobuf:"varint,17,opt,name=priority,proto3" json:"priority,omitempty"`
-	// Each attempt, first to last.
+	// Each attempt, first to last. A hold's command keeps only its latest ten.
 	Attempts []*Attempt `protobuf:"bytes,18,rep,name=attempts,proto3" json:"attempts,omitempty"`
 	// Why a queued run has not been sent.
 	WaitReason WaitReason `protobuf:"varint,19,opt,name=wait_reason,json=waitReason,proto3,enum=dakik.automation.v1.WaitReason" json:"wait_reason,omitempty"`
@@ -313,7 +317,9 @@ type Run struct {
 	// When the run was opened.
 	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,24,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// When the run last changed.
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// The hold whose command this is, or which has ended the run as `ON_HOLD`.
+	HoldId        int64 `protobuf:"varint,26,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -523,6 +529,13 @@ func (x *Run) GetUpdatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Run) GetHoldId() int64 {
+	if x != nil {
+		return x.HoldId
+	}
+	return 0
+}
+
 // One sending of a run's command.
 type Attempt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -700,7 +713,7 @@ var File_dakik_automation_v1_run_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddakik/automation/v1/run.proto\x12\x13dakik.automation.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdd\b\n" +
+	"\x1ddakik/automation/v1/run.proto\x12\x13dakik.automation.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf6\b\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\x03R\x05jobId\x12\x1b\n" +
@@ -731,7 +744,8 @@ const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x18 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"updated_at\x18\x19 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\"\xd4\x02\n" +
+	"updated_at\x18\x19 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x17\n" +
+	"\ahold_id\x18\x1a \x01(\x03R\x06holdId\"\xd4\x02\n" +
 	"\aAttempt\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x123\n" +
 	"\asent_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x125\n" +
@@ -760,13 +774,14 @@ const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"\x11RUN_STATUS_QUEUED\x10\x01\x12\x13\n" +
 	"\x0fRUN_STATUS_SENT\x10\x02\x12\x14\n" +
 	"\x10RUN_STATUS_ACKED\x10\x03\x12\x15\n" +
-	"\x11RUN_STATUS_FAILED\x10\x04*}\n" +
+	"\x11RUN_STATUS_FAILED\x10\x04*\x97\x01\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14WAIT_REASON_DISPATCH\x10\x01\x12\x1b\n" +
 	"\x17WAIT_REASON_DEVICE_BUSY\x10\x02\x12\x1b\n" +
-	"\x17WAIT_REASON_RETRY_DELAY\x10\x03*\xaa\x01\n" +
+	"\x17WAIT_REASON_RETRY_DELAY\x10\x03\x12\x18\n" +
+	"\x14WAIT_REASON_ACTIVITY\x10\x04*\xaa\x01\n" +
 	"\x0eAttemptOutcome\x12\x1f\n" +
 	"\x1bATTEMPT_OUTCOME_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19ATTEMPT_OUTCOME_IN_FLIGHT\x10\x01\x12\x1d\n" +

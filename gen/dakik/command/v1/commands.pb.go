@@ -302,19 +302,22 @@ var File_dakik_command_v1_commands_proto protoreflect.FileDescriptor
 
 const file_dakik_command_v1_commands_proto_rawDesc = "" +
 	"\n" +
-	"\x1fdakik/command/v1/commands.proto\x12\x10dakik.command.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1edakik/command/v1/options.proto\"]\n" +
+	"\x1fdakik/command/v1/commands.proto\x12\x10dakik.command.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1edakik/command/v1/options.proto\"x\n" +
 	"\tPumpStart\x12.\n" +
-	"\fduration_sec\x18\x01 \x01(\x05B\v\xbaH\b\x1a\x06\x18\x80\xa3\x05(\x01R\vdurationSec: \xb2\x9f\x19\x1c\n" +
+	"\fduration_sec\x18\x01 \x01(\x05B\v\xbaH\b\x1a\x06\x18\x80\xa3\x05(\x01R\vdurationSec:;\xb2\x9f\x197\n" +
 	"\n" +
-	"PUMP_START\x12\x03\b\x90\x1c\x1a\tPUMP_STOP\")\n" +
+	"PUMP_START\x12\x03\b\x90\x1c\x1a\tPUMP_STOP2\x19\n" +
+	"\fduration_sec\x12\tPUMP_STOP\")\n" +
 	"\bPumpStop:\x1d\xb2\x9f\x19\x19\n" +
 	"\tPUMP_STOP\x1a\n" +
-	"PUMP_START(\x01\"\x93\x01\n" +
+	"PUMP_START(\x01\"\xbc\x01\n" +
 	"\tValveOpen\x12!\n" +
 	"\x05valve\x18\x01 \x01(\rB\x06\xbaH\x03\xc8\x01\x01H\x00R\x05valve\x88\x01\x01\x12.\n" +
-	"\fduration_sec\x18\x02 \x01(\x05B\v\xbaH\b\x1a\x06\x18\x80\xa3\x05(\x01R\vdurationSec:)\xb2\x9f\x19%\n" +
+	"\fduration_sec\x18\x02 \x01(\x05B\v\xbaH\b\x1a\x06\x18\x80\xa3\x05(\x01R\vdurationSec:R\xb2\x9f\x19N\n" +
 	"\n" +
-	"VALVE_OPEN\x12\x03\b\x90\x1c\x1a\vVALVE_CLOSE\"\x05valveB\b\n" +
+	"VALVE_OPEN\x12\x03\b\x90\x1c\x1a\vVALVE_CLOSE\"\x05valve2'\n" +
+	"\fduration_sec\x12\vVALVE_CLOSE\x1a\n" +
+	"PUMP_STARTB\b\n" +
 	"\x06_valve\"a\n" +
 	"\n" +
 	"ValveClose\x12!\n" +

@@ -37,7 +37,9 @@ type CommandTypeOptions struct {
 	// Empty: the device alone must be the same.
 	MatchField string `protobuf:"bytes,4,opt,name=match_field,json=matchField,proto3" json:"match_field,omitempty"`
 	// Whether the command can do no harm, as stopping and closing cannot. Holds let safe commands through.
-	Safe          bool `protobuf:"varint,5,opt,name=safe,proto3" json:"safe,omitempty"`
+	Safe bool `protobuf:"varint,5,opt,name=safe,proto3" json:"safe,omitempty"`
+	// Says that the command switches something on: one thing for the device, or one for each value of `match_field`.
+	Activity      *ActivityOptions `protobuf:"bytes,6,opt,name=activity,proto3" json:"activity,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -107,6 +109,78 @@ func (x *CommandTypeOptions) GetSafe() bool {
 	return false
 }
 
+func (x *CommandTypeOptions) GetActivity() *ActivityOptions {
+	if x != nil {
+		return x.Activity
+	}
+	return nil
+}
+
+// What a command switches on.
+type ActivityOptions struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The payload's whole-number field that says for how many seconds. Empty, or zero in a payload: until it is stopped.
+	DurationField string `protobuf:"bytes,1,opt,name=duration_field,json=durationField,proto3" json:"duration_field,omitempty"`
+	// The safe type that ends it. An emergency stop sends that with `match_field` alone, or with no arguments.
+	EndedBy string `protobuf:"bytes,2,opt,name=ended_by,json=endedBy,proto3" json:"ended_by,omitempty"`
+	// An emergency stop ends this only once the device has no activity of these types, as it closes a valve only once
+	// the pump is off.
+	EndsAfter     []string `protobuf:"bytes,3,rep,name=ends_after,json=endsAfter,proto3" json:"ends_after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ActivityOptions) Reset() {
+	*x = ActivityOptions{}
+	mi := &file_dakik_command_v1_options_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ActivityOptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ActivityOptions) ProtoMessage() {}
+
+func (x *ActivityOptions) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_command_v1_options_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ActivityOptions.ProtoReflect.Descriptor instead.
+func (*ActivityOptions) Descriptor() ([]byte, []int) {
+	return file_dakik_command_v1_options_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ActivityOptions) GetDurationField() string {
+	if x != nil {
+		return x.DurationField
+	}
+	return ""
+}
+
+func (x *ActivityOptions) GetEndedBy() string {
+	if x != nil {
+		return x.EndedBy
+	}
+	return ""
+}
+
+func (x *ActivityOptions) GetEndsAfter() []string {
+	if x != nil {
+		return x.EndsAfter
+	}
+	return nil
+}
+
 var file_dakik_command_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 	{
 		ExtendedType:  (*descriptorpb.MessageOptions)(nil),
@@ -130,7 +204,7 @@ var File_dakik_command_v1_options_proto protoreflect.FileDescriptor
 
 const file_dakik_command_v1_options_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/command/v1/options.proto\x12\x10dakik.command.v1\x1a google/protobuf/descriptor.proto\x1a\x1egoogle/protobuf/duration.proto\"\xbb\x01\n" +
+	"\x1edakik/command/v1/options.proto\x12\x10dakik.command.v1\x1a google/protobuf/descriptor.proto\x1a\x1egoogle/protobuf/duration.proto\"\xfa\x01\n" +
 	"\x12CommandTypeOptions\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12<\n" +
 	"\fmax_lateness\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\vmaxLateness\x12\x1e\n" +
@@ -139,7 +213,13 @@ const file_dakik_command_v1_options_proto_rawDesc = "" +
 	"supersedes\x12\x1f\n" +
 	"\vmatch_field\x18\x04 \x01(\tR\n" +
 	"matchField\x12\x12\n" +
-	"\x04safe\x18\x05 \x01(\bR\x04safe:j\n" +
+	"\x04safe\x18\x05 \x01(\bR\x04safe\x12=\n" +
+	"\bactivity\x18\x06 \x01(\v2!.dakik.command.v1.ActivityOptionsR\bactivity\"r\n" +
+	"\x0fActivityOptions\x12%\n" +
+	"\x0eduration_field\x18\x01 \x01(\tR\rdurationField\x12\x19\n" +
+	"\bended_by\x18\x02 \x01(\tR\aendedBy\x12\x1d\n" +
+	"\n" +
+	"ends_after\x18\x03 \x03(\tR\tendsAfter:j\n" +
 	"\fcommand_type\x12\x1f.google.protobuf.MessageOptions\x18\xf6\x93\x03 \x01(\v2$.dakik.command.v1.CommandTypeOptionsR\vcommandTypeB;Z9github.com/dakik-dev/dakik/gen/dakik/command/v1;commandv1b\x06proto3"
 
 var (
@@ -154,21 +234,23 @@ func file_dakik_command_v1_options_proto_rawDescGZIP() []byte {
 	return file_dakik_command_v1_options_proto_rawDescData
 }
 
-var file_dakik_command_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_dakik_command_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_command_v1_options_proto_goTypes = []any{
 	(*CommandTypeOptions)(nil),          // 0: dakik.command.v1.CommandTypeOptions
-	(*durationpb.Duration)(nil),         // 1: google.protobuf.Duration
-	(*descriptorpb.MessageOptions)(nil), // 2: google.protobuf.MessageOptions
+	(*ActivityOptions)(nil),             // 1: dakik.command.v1.ActivityOptions
+	(*durationpb.Duration)(nil),         // 2: google.protobuf.Duration
+	(*descriptorpb.MessageOptions)(nil), // 3: google.protobuf.MessageOptions
 }
 var file_dakik_command_v1_options_proto_depIdxs = []int32{
-	1, // 0: dakik.command.v1.CommandTypeOptions.max_lateness:type_name -> google.protobuf.Duration
-	2, // 1: dakik.command.v1.command_type:extendee -> google.protobuf.MessageOptions
-	0, // 2: dakik.command.v1.command_type:type_name -> dakik.command.v1.CommandTypeOptions
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	2, // [2:3] is the sub-list for extension type_name
-	1, // [1:2] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	2, // 0: dakik.command.v1.CommandTypeOptions.max_lateness:type_name -> google.protobuf.Duration
+	1, // 1: dakik.command.v1.CommandTypeOptions.activity:type_name -> dakik.command.v1.ActivityOptions
+	3, // 2: dakik.command.v1.command_type:extendee -> google.protobuf.MessageOptions
+	0, // 3: dakik.command.v1.command_type:type_name -> dakik.command.v1.CommandTypeOptions
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	3, // [3:4] is the sub-list for extension type_name
+	2, // [2:3] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_dakik_command_v1_options_proto_init() }
@@ -182,7 +264,7 @@ func file_dakik_command_v1_options_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_command_v1_options_proto_rawDesc), len(file_dakik_command_v1_options_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 1,
 			NumServices:   0,
 		},

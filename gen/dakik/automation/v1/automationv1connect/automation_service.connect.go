@@ -68,6 +68,11 @@ const (
 	// AutomationServiceCreateHoldProcedure is the procedure name of the AutomationService's CreateHold
 	// RPC.
 	AutomationServiceCreateHoldProcedure = "/dakik.automation.v1.AutomationService/CreateHold"
+	// AutomationServiceGetHoldProcedure is the procedure name of the AutomationService's GetHold RPC.
+	AutomationServiceGetHoldProcedure = "/dakik.automation.v1.AutomationService/GetHold"
+	// AutomationServiceListUnconfirmedDevicesProcedure is the procedure name of the AutomationService's
+	// ListUnconfirmedDevices RPC.
+	AutomationServiceListUnconfirmedDevicesProcedure = "/dakik.automation.v1.AutomationService/ListUnconfirmedDevices"
 	// AutomationServiceListHoldsProcedure is the procedure name of the AutomationService's ListHolds
 	// RPC.
 	AutomationServiceListHoldsProcedure = "/dakik.automation.v1.AutomationService/ListHolds"
@@ -208,6 +213,22 @@ var (
 			Procedure:  AutomationServiceCreateHoldProcedure,
 		}
 	})
+	automationServiceGetHoldSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("GetHold"),
+			Procedure:        AutomationServiceGetHoldProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	automationServiceListUnconfirmedDevicesSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ListUnconfirmedDevices"),
+			Procedure:        AutomationServiceListUnconfirmedDevicesProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
 	automationServiceListHoldsSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType:       connect.StreamTypeUnary,
@@ -270,9 +291,9 @@ type AutomationServiceClient interface {
 	// Lists the 1,000 labels that the most jobs have, the commonest first.
 	ListJobLabels(context.Context, *v1.ListJobLabelsRequest) (*v1.ListJobLabelsResponse, error)
 	// Changes a job. Runs that are already open keep the command that they copied. Disabling a job cancels its
-	// scheduled runs, and enabling it again makes nothing up.
+	// unsafe scheduled runs, and enabling it again makes nothing up.
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
-	// Deletes a job and cancels its scheduled runs. Its history stays.
+	// Deletes a job and cancels its unsafe runs. Its history stays.
 	DeleteJob(context.Context, *v1.DeleteJobRequest) (*v1.DeleteJobResponse, error)
 	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
 	// call is safe to repeat. It streams its progress, and then one summary.
@@ -291,8 +312,13 @@ type AutomationServiceClient interface {
 	ExportRuns(context.Context, *v1.ExportRunsRequest) (AutomationServiceExportRunsClientStream, error)
 	// Ends a queued run as `CANCELLED`. A sent run keeps the device until its attempt ends, and is not retried.
 	CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error)
-	// Puts devices or jobs on hold, and ends the runs that are waiting for them.
+	// Puts devices or jobs on hold, ends the runs that are waiting for them, and sends the hold's commands. Once it has
+	// returned, no covered command is sent. It goes ahead even if the caller hangs up.
 	CreateHold(context.Context, *v1.CreateHoldRequest) (*v1.CreateHoldResponse, error)
+	// Returns a hold, and how many devices have confirmed its commands.
+	GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error)
+	// Lists, by id, the devices that have not confirmed a hold's commands.
+	ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error)
 	// Lists holds, newest first.
 	ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error)
 	// Ends a hold. What it held back is not made up.
@@ -411,9 +437,9 @@ type AutomationServiceHandler interface {
 	// Lists the 1,000 labels that the most jobs have, the commonest first.
 	ListJobLabels(context.Context, *v1.ListJobLabelsRequest) (*v1.ListJobLabelsResponse, error)
 	// Changes a job. Runs that are already open keep the command that they copied. Disabling a job cancels its
-	// scheduled runs, and enabling it again makes nothing up.
+	// unsafe scheduled runs, and enabling it again makes nothing up.
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
-	// Deletes a job and cancels its scheduled runs. Its history stays.
+	// Deletes a job and cancels its unsafe runs. Its history stays.
 	DeleteJob(context.Context, *v1.DeleteJobRequest) (*v1.DeleteJobResponse, error)
 	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
 	// call is safe to repeat. It streams its progress, and then one summary.
@@ -432,8 +458,13 @@ type AutomationServiceHandler interface {
 	ExportRuns(context.Context, *v1.ExportRunsRequest, AutomationServiceExportRunsServerStream) error
 	// Ends a queued run as `CANCELLED`. A sent run keeps the device until its attempt ends, and is not retried.
 	CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error)
-	// Puts devices or jobs on hold, and ends the runs that are waiting for them.
+	// Puts devices or jobs on hold, ends the runs that are waiting for them, and sends the hold's commands. Once it has
+	// returned, no covered command is sent. It goes ahead even if the caller hangs up.
 	CreateHold(context.Context, *v1.CreateHoldRequest) (*v1.CreateHoldResponse, error)
+	// Returns a hold, and how many devices have confirmed its commands.
+	GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error)
+	// Lists, by id, the devices that have not confirmed a hold's commands.
+	ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error)
 	// Lists holds, newest first.
 	ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error)
 	// Ends a hold. What it held back is not made up.
@@ -469,6 +500,8 @@ func RegisterAutomationServiceHandler(server *connect.Server, svc AutomationServ
 		connect.Method{Spec: automationServiceExportRunsSpec(), Handler: adapter.exportRuns},
 		connect.Method{Spec: automationServiceCancelRunSpec(), Handler: adapter.cancelRun},
 		connect.Method{Spec: automationServiceCreateHoldSpec(), Handler: adapter.createHold},
+		connect.Method{Spec: automationServiceGetHoldSpec(), Handler: adapter.getHold},
+		connect.Method{Spec: automationServiceListUnconfirmedDevicesSpec(), Handler: adapter.listUnconfirmedDevices},
 		connect.Method{Spec: automationServiceListHoldsSpec(), Handler: adapter.listHolds},
 		connect.Method{Spec: automationServiceReleaseHoldSpec(), Handler: adapter.releaseHold},
 		connect.Method{Spec: automationServicePreviewScheduleSpec(), Handler: adapter.previewSchedule},
@@ -607,6 +640,14 @@ func (UnimplementedAutomationServiceHandler) CancelRun(context.Context, *v1.Canc
 
 func (UnimplementedAutomationServiceHandler) CreateHold(context.Context, *v1.CreateHoldRequest) (*v1.CreateHoldResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.CreateHold is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.GetHold is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ListUnconfirmedDevices is not implemented")
 }
 
 func (UnimplementedAutomationServiceHandler) ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error) {
@@ -760,6 +801,22 @@ func (c *automationServiceClient) CancelRun(ctx context.Context, req *v1.CancelR
 func (c *automationServiceClient) CreateHold(ctx context.Context, req *v1.CreateHoldRequest) (*v1.CreateHoldResponse, error) {
 	var res v1.CreateHoldResponse
 	if err := c.client.CallUnary(ctx, automationServiceCreateHoldSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) GetHold(ctx context.Context, req *v1.GetHoldRequest) (*v1.GetHoldResponse, error) {
+	var res v1.GetHoldResponse
+	if err := c.client.CallUnary(ctx, automationServiceGetHoldSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) ListUnconfirmedDevices(ctx context.Context, req *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error) {
+	var res v1.ListUnconfirmedDevicesResponse
+	if err := c.client.CallUnary(ctx, automationServiceListUnconfirmedDevicesSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -989,6 +1046,30 @@ func (h automationServiceHandler) createHold(ctx context.Context, _ connect.Spec
 		return err
 	}
 	res, err := h.svc.CreateHold(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) getHold(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetHoldRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetHold(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) listUnconfirmedDevices(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListUnconfirmedDevicesRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListUnconfirmedDevices(ctx, &req)
 	if err != nil {
 		return err
 	}

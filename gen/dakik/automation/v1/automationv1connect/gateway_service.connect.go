@@ -27,9 +27,15 @@ const (
 	// GatewayServiceReceiveCommandsProcedure is the procedure name of the GatewayService's
 	// ReceiveCommands RPC.
 	GatewayServiceReceiveCommandsProcedure = "/dakik.automation.v1.GatewayService/ReceiveCommands"
+	// GatewayServicePollCommandsProcedure is the procedure name of the GatewayService's PollCommands
+	// RPC.
+	GatewayServicePollCommandsProcedure = "/dakik.automation.v1.GatewayService/PollCommands"
 	// GatewayServiceReportResultsProcedure is the procedure name of the GatewayService's ReportResults
 	// RPC.
 	GatewayServiceReportResultsProcedure = "/dakik.automation.v1.GatewayService/ReportResults"
+	// GatewayServiceReportHeartbeatsProcedure is the procedure name of the GatewayService's
+	// ReportHeartbeats RPC.
+	GatewayServiceReportHeartbeatsProcedure = "/dakik.automation.v1.GatewayService/ReportHeartbeats"
 )
 
 var (
@@ -40,6 +46,13 @@ var (
 			Procedure:  GatewayServiceReceiveCommandsProcedure,
 		}
 	})
+	gatewayServicePollCommandsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_gateway_service_proto.Services().ByName("GatewayService").Methods().ByName("PollCommands"),
+			Procedure:  GatewayServicePollCommandsProcedure,
+		}
+	})
 	gatewayServiceReportResultsSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType:       connect.StreamTypeUnary,
@@ -48,15 +61,28 @@ var (
 			IdempotencyLevel: connect.IdempotencyIdempotent,
 		}
 	})
+	gatewayServiceReportHeartbeatsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_gateway_service_proto.Services().ByName("GatewayService").Methods().ByName("ReportHeartbeats"),
+			Procedure:        GatewayServiceReportHeartbeatsProcedure,
+			IdempotencyLevel: connect.IdempotencyIdempotent,
+		}
+	})
 )
 
 // GatewayServiceClient is a client for the dakik.automation.v1.GatewayService service.
 type GatewayServiceClient interface {
 	// Streams an empty message at once, then the commands that are still in flight, then new ones, with an empty
-	// keep-alive every 15 s. Every matching stream gets every command, so gateways must split the devices between them.
+	// keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
+	// served, and the others stand by. Any other matching stream gets every command too.
 	ReceiveCommands(context.Context, *v1.ReceiveCommandsRequest) (GatewayServiceReceiveCommandsClientStream, error)
+	// Returns the commands that are in flight to the devices. If there are none, it waits for one.
+	PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error)
 	// Takes in results. Repeating one is harmless, and a result that fits no attempt does not hold up the others.
 	ReportResults(context.Context, *v1.ReportResultsRequest) (*v1.ReportResultsResponse, error)
+	// Takes in that devices are alive, and moves their `last_seen_at`.
+	ReportHeartbeats(context.Context, *v1.ReportHeartbeatsRequest) (*v1.ReportHeartbeatsResponse, error)
 }
 
 // NewGatewayServiceClient constructs a client for the dakik.automation.v1.GatewayService service.
@@ -89,10 +115,15 @@ func (s GatewayServiceReceiveCommandsClientStream) Close() error {
 // GatewayServiceHandler is an implementation of the dakik.automation.v1.GatewayService service.
 type GatewayServiceHandler interface {
 	// Streams an empty message at once, then the commands that are still in flight, then new ones, with an empty
-	// keep-alive every 15 s. Every matching stream gets every command, so gateways must split the devices between them.
+	// keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
+	// served, and the others stand by. Any other matching stream gets every command too.
 	ReceiveCommands(context.Context, *v1.ReceiveCommandsRequest, GatewayServiceReceiveCommandsServerStream) error
+	// Returns the commands that are in flight to the devices. If there are none, it waits for one.
+	PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error)
 	// Takes in results. Repeating one is harmless, and a result that fits no attempt does not hold up the others.
 	ReportResults(context.Context, *v1.ReportResultsRequest) (*v1.ReportResultsResponse, error)
+	// Takes in that devices are alive, and moves their `last_seen_at`.
+	ReportHeartbeats(context.Context, *v1.ReportHeartbeatsRequest) (*v1.ReportHeartbeatsResponse, error)
 }
 
 // RegisterGatewayServiceHandler registers svc as the dakik.automation.v1.GatewayService
@@ -101,7 +132,9 @@ func RegisterGatewayServiceHandler(server *connect.Server, svc GatewayServiceHan
 	adapter := gatewayServiceHandler{svc: svc}
 	server.Register(
 		connect.Method{Spec: gatewayServiceReceiveCommandsSpec(), Handler: adapter.receiveCommands},
+		connect.Method{Spec: gatewayServicePollCommandsSpec(), Handler: adapter.pollCommands},
 		connect.Method{Spec: gatewayServiceReportResultsSpec(), Handler: adapter.reportResults},
+		connect.Method{Spec: gatewayServiceReportHeartbeatsSpec(), Handler: adapter.reportHeartbeats},
 	)
 }
 
@@ -128,8 +161,16 @@ func (UnimplementedGatewayServiceHandler) ReceiveCommands(context.Context, *v1.R
 	return connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.ReceiveCommands is not implemented")
 }
 
+func (UnimplementedGatewayServiceHandler) PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.PollCommands is not implemented")
+}
+
 func (UnimplementedGatewayServiceHandler) ReportResults(context.Context, *v1.ReportResultsRequest) (*v1.ReportResultsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.ReportResults is not implemented")
+}
+
+func (UnimplementedGatewayServiceHandler) ReportHeartbeats(context.Context, *v1.ReportHeartbeatsRequest) (*v1.ReportHeartbeatsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.ReportHeartbeats is not implemented")
 }
 
 type gatewayServiceClient struct {
@@ -144,9 +185,25 @@ func (c *gatewayServiceClient) ReceiveCommands(ctx context.Context, req *v1.Rece
 	return GatewayServiceReceiveCommandsClientStream{stream: stream}, nil
 }
 
+func (c *gatewayServiceClient) PollCommands(ctx context.Context, req *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error) {
+	var res v1.PollCommandsResponse
+	if err := c.client.CallUnary(ctx, gatewayServicePollCommandsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
 func (c *gatewayServiceClient) ReportResults(ctx context.Context, req *v1.ReportResultsRequest) (*v1.ReportResultsResponse, error) {
 	var res v1.ReportResultsResponse
 	if err := c.client.CallUnary(ctx, gatewayServiceReportResultsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *gatewayServiceClient) ReportHeartbeats(ctx context.Context, req *v1.ReportHeartbeatsRequest) (*v1.ReportHeartbeatsResponse, error) {
+	var res v1.ReportHeartbeatsResponse
+	if err := c.client.CallUnary(ctx, gatewayServiceReportHeartbeatsSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -162,12 +219,36 @@ func (h gatewayServiceHandler) receiveCommands(ctx context.Context, _ connect.Sp
 	return h.svc.ReceiveCommands(ctx, &req, GatewayServiceReceiveCommandsServerStream{stream: stream})
 }
 
+func (h gatewayServiceHandler) pollCommands(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.PollCommandsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.PollCommands(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
 func (h gatewayServiceHandler) reportResults(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	var req v1.ReportResultsRequest
 	if err := stream.Receive(&req); err != nil {
 		return err
 	}
 	res, err := h.svc.ReportResults(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h gatewayServiceHandler) reportHeartbeats(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ReportHeartbeatsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ReportHeartbeats(ctx, &req)
 	if err != nil {
 		return err
 	}

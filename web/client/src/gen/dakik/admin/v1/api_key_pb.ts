@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/admin/v1/api_key.proto.
  */
 export const file_dakik_admin_v1_api_key: GenFile = /*@__PURE__*/
-  fileDesc("ChxkYWtpay9hZG1pbi92MS9hcGlfa2V5LnByb3RvEg5kYWtpay5hZG1pbi52MSKlAQoGQXBpS2V5EgoKAmlkGAEgASgDEgwKBG5hbWUYAiABKAkSIQoFcm9sZXMYAyADKA4yEi5kYWtpay5hcGkudjEuUm9sZRIuCgpjcmVhdGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpyZXZva2VkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEI3WjVnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYWRtaW4vdjE7YWRtaW52MWIGcHJvdG8z", [file_dakik_api_v1_role, file_google_protobuf_timestamp]);
+  fileDesc("ChxkYWtpay9hZG1pbi92MS9hcGlfa2V5LnByb3RvEg5kYWtpay5hZG1pbi52MSKbAgoGQXBpS2V5EgoKAmlkGAEgASgDEgwKBG5hbWUYAiABKAkSIQoFcm9sZXMYAyADKA4yEi5kYWtpay5hcGkudjEuUm9sZRIuCgpjcmVhdGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpyZXZva2VkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI/Cg1kZXZpY2VfbGFiZWxzGAYgAygLMiguZGFraWsuYWRtaW4udjEuQXBpS2V5LkRldmljZUxhYmVsc0VudHJ5GjMKEURldmljZUxhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCN1o1Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2FkbWluL3YxO2FkbWludjFiBnByb3RvMw", [file_dakik_api_v1_role, file_google_protobuf_timestamp]);
 
 /**
  * A key with which callers sign their calls. Its secret is stored only as a hash.
@@ -56,6 +56,13 @@ export type ApiKey = Message<"dakik.admin.v1.ApiKey"> & {
    * @generated from field: google.protobuf.Timestamp revoked_at = 5;
    */
   revokedAt?: Timestamp | undefined;
+
+  /**
+   * Limits the key to the devices that have all of these labels. Empty: no limit.
+   *
+   * @generated from field: map<string, string> device_labels = 6;
+   */
+  deviceLabels: { [key: string]: string };
 };
 
 /**

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/admin/v1/caller.proto.
  */
 export const file_dakik_admin_v1_caller: GenFile = /*@__PURE__*/
-  fileDesc("ChtkYWtpay9hZG1pbi92MS9jYWxsZXIucHJvdG8SDmRha2lrLmFkbWluLnYxIjkKBkNhbGxlchIMCgRuYW1lGAEgASgJEiEKBXJvbGVzGAIgAygOMhIuZGFraWsuYXBpLnYxLlJvbGVCN1o1Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2FkbWluL3YxO2FkbWludjFiBnByb3RvMw", [file_dakik_api_v1_role]);
+  fileDesc("ChtkYWtpay9hZG1pbi92MS9jYWxsZXIucHJvdG8SDmRha2lrLmFkbWluLnYxIq8BCgZDYWxsZXISDAoEbmFtZRgBIAEoCRIhCgVyb2xlcxgCIAMoDjISLmRha2lrLmFwaS52MS5Sb2xlEj8KDWRldmljZV9sYWJlbHMYAyADKAsyKC5kYWtpay5hZG1pbi52MS5DYWxsZXIuRGV2aWNlTGFiZWxzRW50cnkaMwoRRGV2aWNlTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUI3WjVnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYWRtaW4vdjE7YWRtaW52MWIGcHJvdG8z", [file_dakik_api_v1_role]);
 
 /**
  * Who is calling: a key, an approver, or a person whom the OIDC provider vouches for.
@@ -33,6 +33,13 @@ export type Caller = Message<"dakik.admin.v1.Caller"> & {
    * @generated from field: repeated dakik.api.v1.Role roles = 2;
    */
   roles: Role[];
+
+  /**
+   * They reach only the devices that have all of these labels. Empty: no limit.
+   *
+   * @generated from field: map<string, string> device_labels = 3;
+   */
+  deviceLabels: { [key: string]: string };
 };
 
 /**

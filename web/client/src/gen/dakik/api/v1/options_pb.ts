@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/api/v1/options.proto.
  */
 export const file_dakik_api_v1_options: GenFile = /*@__PURE__*/
-  fileDesc("ChpkYWtpay9hcGkvdjEvb3B0aW9ucy5wcm90bxIMZGFraWsuYXBpLnYxIjsKBkFjY2VzcxIhCgVyb2xlcxgBIAMoDjISLmRha2lrLmFwaS52MS5Sb2xlEg4KBmFueW9uZRgCIAEoCDpOCgZhY2Nlc3MSHi5nb29nbGUucHJvdG9idWYuTWV0aG9kT3B0aW9ucxj0kwMgASgLMhQuZGFraWsuYXBpLnYxLkFjY2Vzc1IGYWNjZXNzOkIKDHJlbGF5ZWRfdGV4dBIdLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE9wdGlvbnMY9ZMDIAEoCFILcmVsYXllZFRleHRCM1oxZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2FwaS92MTthcGl2MWIGcHJvdG8z", [file_dakik_api_v1_role, file_google_protobuf_descriptor]);
+  fileDesc("ChpkYWtpay9hcGkvdjEvb3B0aW9ucy5wcm90bxIMZGFraWsuYXBpLnYxIksKBkFjY2VzcxIhCgVyb2xlcxgBIAMoDjISLmRha2lrLmFwaS52MS5Sb2xlEg4KBmFueW9uZRgCIAEoCBIOCgZzY29wZWQYAyABKAg6TgoGYWNjZXNzEh4uZ29vZ2xlLnByb3RvYnVmLk1ldGhvZE9wdGlvbnMY9JMDIAEoCzIULmRha2lrLmFwaS52MS5BY2Nlc3NSBmFjY2VzczpCCgxyZWxheWVkX3RleHQSHS5nb29nbGUucHJvdG9idWYuRmllbGRPcHRpb25zGPWTAyABKAhSC3JlbGF5ZWRUZXh0QjNaMWdpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hcGkvdjE7YXBpdjFiBnByb3RvMw", [file_dakik_api_v1_role, file_google_protobuf_descriptor]);
 
 /**
  * Who may call a method.
@@ -35,6 +35,13 @@ export type Access = Message<"dakik.api.v1.Access"> & {
    * @generated from field: bool anyone = 2;
    */
   anyone: boolean;
+
+  /**
+   * The method keeps a caller with `device_labels` to their own devices. Any other method is denied to such a caller.
+   *
+   * @generated from field: bool scoped = 3;
+   */
+  scoped: boolean;
 };
 
 /**

@@ -12,7 +12,7 @@ import type { CommandType } from "./command_type_pb.js";
 import { file_dakik_automation_v1_command_type } from "./command_type_pb.js";
 import type { Event } from "./event_pb.js";
 import { file_dakik_automation_v1_event } from "./event_pb.js";
-import type { Hold } from "./hold_pb.js";
+import type { Hold, HoldProgress, UnconfirmedDevice } from "./hold_pb.js";
 import { file_dakik_automation_v1_hold } from "./hold_pb.js";
 import type { Job, JobState, RetryPolicy, ScheduleType } from "./job_pb.js";
 import { file_dakik_automation_v1_job } from "./job_pb.js";
@@ -28,7 +28,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/automation_service.proto.
  */
 export const file_dakik_automation_v1_automation_service: GenFile = /*@__PURE__*/
-  fileDesc("CixkYWtpay9hdXRvbWF0aW9uL3YxL2F1dG9tYXRpb25fc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJ2ChBDcmVhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPIAQESHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCI6ChFDcmVhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiKCAQoWQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBIzCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCC7pICJIBBQgBEOgHEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiQQoXQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2USJgoEam9icxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIiQKDUdldEpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiNwoOR2V0Sm9iUmVzcG9uc2USJQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2IisAMKD0xpc3RKb2JzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISGgoJZGV2aWNlX2lkGAMgASgJQge6SARyAhgVEkoKBmxhYmVscxgEIAMoCzIwLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBSABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgGIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgHIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYCCABKAlCB7pIBHICGGQSFwoPaW5jbHVkZV9vbmVfb2ZmGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUwoQTGlzdEpvYnNSZXNwb25zZRImCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhYKFExpc3RKb2JMYWJlbHNSZXF1ZXN0IkYKFUxpc3RKb2JMYWJlbHNSZXNwb25zZRItCgZsYWJlbHMYASADKAsyHS5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYkxhYmVsIjkKCEpvYkxhYmVsEgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCRIRCglqb2JfY291bnQYAyABKAMioAEKEFVwZGF0ZUpvYlJlcXVlc3QSLQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCBrpIA9gBAxIvCgt1cGRhdGVfbWFzaxgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSFQoEZXRhZxgDIAEoCUIHukgEcgIYQBIVCg12YWxpZGF0ZV9vbmx5GAQgASgIIjoKEVVwZGF0ZUpvYlJlc3BvbnNlEiUKA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIj4KEERlbGV0ZUpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASFQoEZXRhZxgCIAEoCUIHukgEcgIYQCITChFEZWxldGVKb2JSZXNwb25zZSJvChFJbXBvcnRKb2JzUmVxdWVzdBIsCgZ1cGxvYWQYASABKAsyFC5kYWtpay5hcGkudjEuVXBsb2FkQga6SAPIAQESFQoNdmFsaWRhdGVfb25seRgCIAEoCBIVCgRldGFnGAMgASgJQge6SARyAhhAIo4BChJJbXBvcnRKb2JzUmVzcG9uc2USNwoIcHJvZ3Jlc3MYASABKAsyIy5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFByb2dyZXNzSAASNQoHc3VtbWFyeRgCIAEoCzIiLmRha2lrLmF1dG9tYXRpb24udjEuSW1wb3J0U3VtbWFyeUgAQggKBnVwZGF0ZSKUAwoRRXhwb3J0Sm9ic1JlcXVlc3QSNAoJc2VwYXJhdG9yGAEgASgOMhcuZGFraWsuYXBpLnYxLlNlcGFyYXRvckIIukgFggECEAESGgoJZGV2aWNlX2lkGAIgASgJQge6SARyAhgVEkwKBmxhYmVscxgDIAMoCzIyLmRha2lrLmF1dG9tYXRpb24udjEuRXhwb3J0Sm9ic1JlcXVlc3QuTGFiZWxzRW50cnlCCLpIBZoBAhAgEh0KDGNvbW1hbmRfdHlwZRgEIAEoCUIHukgEcgIYIBJCCg1zY2hlZHVsZV90eXBlGAUgASgOMiEuZGFraWsuYXV0b21hdGlvbi52MS5TY2hlZHVsZVR5cGVCCLpIBYIBAhABEjYKBXN0YXRlGAYgASgOMh0uZGFraWsuYXV0b21hdGlvbi52MS5Kb2JTdGF0ZUIIukgFggECEAESFQoEbmFtZRgHIAEoCUIHukgEcgIYZBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIiMKEkV4cG9ydEpvYnNSZXNwb25zZRINCgVjaHVuaxgBIAEoDCJGChFUcmlnZ2VySm9iUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgABIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAASI7ChJUcmlnZ2VySm9iUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4iuAQKElNlbmRDb21tYW5kUmVxdWVzdBIwCglkZXZpY2VfaWQYASABKAlCHbpIGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokEiAKDGNvbW1hbmRfdHlwZRgCIAEoCUIKukgHyAEBcgIYIBIwCg9jb21tYW5kX3BheWxvYWQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhUKCHByaW9yaXR5GAQgASgFSACIAQESXAoGbGFiZWxzGAUgAygLMjMuZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlcXVlc3QuTGFiZWxzRW50cnlCF7pIFJoBERAgIgZyBBABGEAqBXIDGIABEi8KBXJldHJ5GAYgASgLMiAuZGFraWsuYXV0b21hdGlvbi52MS5SZXRyeVBvbGljeRJDCgthY2tfdGltZW91dBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbkITukgQqgENIgQIgKMFMgUQgMLXLxJACgxtYXhfbGF0ZW5lc3MYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CD7pIDKoBCSIFCICKig8yABIcCgpyZXF1ZXN0X2lkGAkgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAogASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCwoJX3ByaW9yaXR5IjwKE1NlbmRDb21tYW5kUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4iJAoNR2V0UnVuUmVxdWVzdBITCgJpZBgBIAEoA0IHukgEIgIgACJJCg5HZXRSdW5SZXNwb25zZRIlCgNydW4YASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1bhIQCghqb2JfbmFtZRgCIAEoCSLwAQoPTGlzdFJ1bnNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIXCgZqb2JfaWQYAyABKANCB7pIBCICKAASGgoJZGV2aWNlX2lkGAQgASgJQge6SARyAhgVEjgKBnN0YXR1cxgFIAEoDjIeLmRha2lrLmF1dG9tYXRpb24udjEuUnVuU3RhdHVzQgi6SAWCAQIQARITCgtmYXVsdHNfb25seRgGIAEoCBIcChRvdXRjb21lX3Vua25vd25fb25seRgHIAEoCCLMAQoQTGlzdFJ1bnNSZXNwb25zZRImCgRydW5zGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEkYKCWpvYl9uYW1lcxgDIAMoCzIzLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZS5Kb2JOYW1lc0VudHJ5Gi8KDUpvYk5hbWVzRW50cnkSCwoDa2V5GAEgASgDEg0KBXZhbHVlGAIgASgJOgI4ASKeAgoRRXhwb3J0UnVuc1JlcXVlc3QSNAoJc2VwYXJhdG9yGAEgASgOMhcuZGFraWsuYXBpLnYxLlNlcGFyYXRvckIIukgFggECEAESFwoGam9iX2lkGAIgASgDQge6SAQiAigAEhoKCWRldmljZV9pZBgDIAEoCUIHukgEcgIYFRI4CgZzdGF0dXMYBCABKA4yHi5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1blN0YXR1c0IIukgFggECEAESEwoLZmF1bHRzX29ubHkYBSABKAgSHAoUb3V0Y29tZV91bmtub3duX29ubHkYBiABKAgSGQoIdGltZXpvbmUYByABKAlCB7pIBHICGEASFgoFbGltaXQYCCABKAVCB7pIBBoCKAAiIwoSRXhwb3J0UnVuc1Jlc3BvbnNlEg0KBWNodW5rGAEgASgMIicKEENhbmNlbFJ1blJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiOgoRQ2FuY2VsUnVuUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4ieQoRQ3JlYXRlSG9sZFJlcXVlc3QSLwoEaG9sZBgBIAEoCzIZLmRha2lrLmF1dG9tYXRpb24udjEuSG9sZEIGukgDyAEBEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgieAoSQ3JlYXRlSG9sZFJlc3BvbnNlEicKBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGQSGQoRc3RvcHBlZF9ydW5fY291bnQYAiABKAUSHgoWY29tbWFuZGVkX2RldmljZV9jb3VudBgDIAEoBSJmChBMaXN0SG9sZHNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIVCg1pbmNsdWRlX2VuZGVkGAMgASgIIlYKEUxpc3RIb2xkc1Jlc3BvbnNlEigKBWhvbGRzGAEgAygLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIpChJSZWxlYXNlSG9sZFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiPgoTUmVsZWFzZUhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkIsECChZQcmV2aWV3U2NoZWR1bGVSZXF1ZXN0EkUKDXNjaGVkdWxlX3R5cGUYASABKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlNjaGVkdWxlVHlwZUILukgIyAEBggECEAESIQoNc2NoZWR1bGVfZXhwchgCIAEoCUIKukgHyAEBcgIYQBIZCgh0aW1lem9uZRgDIAEoCUIHukgEcgIYQBIpCgVhZnRlchgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGQoFY291bnQYBSABKAVCCrpIBxoFGOgHKAASLgoKdmFsaWRfZnJvbRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIdmFsaWRfdG8YByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkQKF1ByZXZpZXdTY2hlZHVsZVJlc3BvbnNlEikKBXRpbWVzGAEgAygLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJMChVQdXRDb21tYW5kVHlwZVJlcXVlc3QSHAoGc291cmNlGAEgASgJQgy6SAnIAQFyBCiAgAQSFQoNdmFsaWRhdGVfb25seRgCIAEoCCJiChZQdXRDb21tYW5kVHlwZVJlc3BvbnNlEjYKDGNvbW1hbmRfdHlwZRgBIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZFR5cGUSEAoId2FybmluZ3MYAiADKAkiVgoXTGlzdENvbW1hbmRUeXBlc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACImwKGExpc3RDb21tYW5kVHlwZXNSZXNwb25zZRI3Cg1jb21tYW5kX3R5cGVzGAEgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kVHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkieAoSV2F0Y2hFdmVudHNSZXF1ZXN0EhwKBmN1cnNvchgBIAEoA0IHukgEIgIoAEgAiAEBEjkKCmRldmljZV9pZHMYAiADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiRCCQoHX2N1cnNvciJRChNXYXRjaEV2ZW50c1Jlc3BvbnNlEioKBmV2ZW50cxgBIAMoCzIaLmRha2lrLmF1dG9tYXRpb24udjEuRXZlbnQSDgoGY3Vyc29yGAIgASgDMuoSChFBdXRvbWF0aW9uU2VydmljZRJkCglDcmVhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJ2Cg9CYXRjaENyZWF0ZUpvYnMSKy5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1JlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLkJhdGNoQ3JlYXRlSm9ic1Jlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRKb2ISIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEpvYlJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdEpvYnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JzUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEnQKDUxpc3RKb2JMYWJlbHMSKS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JMYWJlbHNSZXF1ZXN0GiouZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9iTGFiZWxzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJkCglVcGRhdGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLlVwZGF0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJkCglEZWxldGVKb2ISJS5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlcXVlc3QaJi5kYWtpay5hdXRvbWF0aW9uLnYxLkRlbGV0ZUpvYlJlc3BvbnNlIgiinxkECgIBAhJpCgpJbXBvcnRKb2JzEiYuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRKb2JzUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuSW1wb3J0Sm9ic1Jlc3BvbnNlIgiinxkECgIBAjABEm0KCkV4cG9ydEpvYnMSJi5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydEpvYnNSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5FeHBvcnRKb2JzUmVzcG9uc2UiDJACAaKfGQUKAwECAzABEmcKClRyaWdnZXJKb2ISJi5kYWtpay5hdXRvbWF0aW9uLnYxLlRyaWdnZXJKb2JSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VySm9iUmVzcG9uc2UiCKKfGQQKAgECEmoKC1NlbmRDb21tYW5kEicuZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlcXVlc3QaKC5kYWtpay5hdXRvbWF0aW9uLnYxLlNlbmRDb21tYW5kUmVzcG9uc2UiCKKfGQQKAgECEl8KBkdldFJ1bhIiLmRha2lrLmF1dG9tYXRpb24udjEuR2V0UnVuUmVxdWVzdBojLmRha2lrLmF1dG9tYXRpb24udjEuR2V0UnVuUmVzcG9uc2UiDJACAaKfGQUKAwECAxJlCghMaXN0UnVucxIkLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXF1ZXN0GiUuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0UnVuc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSbQoKRXhwb3J0UnVucxImLmRha2lrLmF1dG9tYXRpb24udjEuRXhwb3J0UnVuc1JlcXVlc3QaJy5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydFJ1bnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDMAESZAoJQ2FuY2VsUnVuEiUuZGFraWsuYXV0b21hdGlvbi52MS5DYW5jZWxSdW5SZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5DYW5jZWxSdW5SZXNwb25zZSIIop8ZBAoCAQISZwoKQ3JlYXRlSG9sZBImLmRha2lrLmF1dG9tYXRpb24udjEuQ3JlYXRlSG9sZFJlcXVlc3QaJy5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUhvbGRSZXNwb25zZSIIop8ZBAoCAQISaAoJTGlzdEhvbGRzEiUuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0SG9sZHNSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0SG9sZHNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEmoKC1JlbGVhc2VIb2xkEicuZGFraWsuYXV0b21hdGlvbi52MS5SZWxlYXNlSG9sZFJlcXVlc3QaKC5kYWtpay5hdXRvbWF0aW9uLnYxLlJlbGVhc2VIb2xkUmVzcG9uc2UiCKKfGQQKAgECEnoKD1ByZXZpZXdTY2hlZHVsZRIrLmRha2lrLmF1dG9tYXRpb24udjEuUHJldmlld1NjaGVkdWxlUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuUHJldmlld1NjaGVkdWxlUmVzcG9uc2UiDJACAaKfGQUKAwECAxJ1Cg5QdXRDb21tYW5kVHlwZRIqLmRha2lrLmF1dG9tYXRpb24udjEuUHV0Q29tbWFuZFR5cGVSZXF1ZXN0GisuZGFraWsuYXV0b21hdGlvbi52MS5QdXRDb21tYW5kVHlwZVJlc3BvbnNlIgqQAgKinxkDCgEBEn0KEExpc3RDb21tYW5kVHlwZXMSLC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RDb21tYW5kVHlwZXNSZXF1ZXN0Gi0uZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Q29tbWFuZFR5cGVzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJwCgtXYXRjaEV2ZW50cxInLmRha2lrLmF1dG9tYXRpb24udjEuV2F0Y2hFdmVudHNSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5XYXRjaEV2ZW50c1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMwAUJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_api_v1_table, file_dakik_automation_v1_command_type, file_dakik_automation_v1_event, file_dakik_automation_v1_hold, file_dakik_automation_v1_job, file_dakik_automation_v1_job_import, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_field_mask, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("CixkYWtpay9hdXRvbWF0aW9uL3YxL2F1dG9tYXRpb25fc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJ2ChBDcmVhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPIAQESHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCI6ChFDcmVhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiKCAQoWQmF0Y2hDcmVhdGVKb2JzUmVxdWVzdBIzCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2JCC7pICJIBBQgBEOgHEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiQQoXQmF0Y2hDcmVhdGVKb2JzUmVzcG9uc2USJgoEam9icxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iIiQKDUdldEpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiSAoOR2V0Sm9iUmVzcG9uc2USJQoDam9iGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISDwoHaG9sZF9pZBgCIAEoAyKwAwoPTGlzdEpvYnNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIaCglkZXZpY2VfaWQYAyABKAlCB7pIBHICGBUSSgoGbGFiZWxzGAQgAygLMjAuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9ic1JlcXVlc3QuTGFiZWxzRW50cnlCCLpIBZoBAhAgEh0KDGNvbW1hbmRfdHlwZRgFIAEoCUIHukgEcgIYIBJCCg1zY2hlZHVsZV90eXBlGAYgASgOMiEuZGFraWsuYXV0b21hdGlvbi52MS5TY2hlZHVsZVR5cGVCCLpIBYIBAhABEjYKBXN0YXRlGAcgASgOMh0uZGFraWsuYXV0b21hdGlvbi52MS5Kb2JTdGF0ZUIIukgFggECEAESFQoEbmFtZRgIIAEoCUIHukgEcgIYZBIXCg9pbmNsdWRlX29uZV9vZmYYCSABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLJAQoQTGlzdEpvYnNSZXNwb25zZRImCgRqb2JzGAEgAygLMhguZGFraWsuYXV0b21hdGlvbi52MS5Kb2ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEkQKCGhvbGRfaWRzGAMgAygLMjIuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9ic1Jlc3BvbnNlLkhvbGRJZHNFbnRyeRouCgxIb2xkSWRzRW50cnkSCwoDa2V5GAEgASgDEg0KBXZhbHVlGAIgASgDOgI4ASIWChRMaXN0Sm9iTGFiZWxzUmVxdWVzdCJGChVMaXN0Sm9iTGFiZWxzUmVzcG9uc2USLQoGbGFiZWxzGAEgAygLMh0uZGFraWsuYXV0b21hdGlvbi52MS5Kb2JMYWJlbCI5CghKb2JMYWJlbBILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAkSEQoJam9iX2NvdW50GAMgASgDIqABChBVcGRhdGVKb2JSZXF1ZXN0Ei0KA2pvYhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuSm9iQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEhUKBGV0YWcYAyABKAlCB7pIBHICGEASFQoNdmFsaWRhdGVfb25seRgEIAEoCCI6ChFVcGRhdGVKb2JSZXNwb25zZRIlCgNqb2IYASABKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLkpvYiI+ChBEZWxldGVKb2JSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAEhUKBGV0YWcYAiABKAlCB7pIBHICGEAiEwoRRGVsZXRlSm9iUmVzcG9uc2UibwoRSW1wb3J0Sm9ic1JlcXVlc3QSLAoGdXBsb2FkGAEgASgLMhQuZGFraWsuYXBpLnYxLlVwbG9hZEIGukgDyAEBEhUKDXZhbGlkYXRlX29ubHkYAiABKAgSFQoEZXRhZxgDIAEoCUIHukgEcgIYQCKOAQoSSW1wb3J0Sm9ic1Jlc3BvbnNlEjcKCHByb2dyZXNzGAEgASgLMiMuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRQcm9ncmVzc0gAEjUKB3N1bW1hcnkYAiABKAsyIi5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFN1bW1hcnlIAEIICgZ1cGRhdGUilAMKEUV4cG9ydEpvYnNSZXF1ZXN0EjQKCXNlcGFyYXRvchgBIAEoDjIXLmRha2lrLmFwaS52MS5TZXBhcmF0b3JCCLpIBYIBAhABEhoKCWRldmljZV9pZBgCIAEoCUIHukgEcgIYFRJMCgZsYWJlbHMYAyADKAsyMi5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydEpvYnNSZXF1ZXN0LkxhYmVsc0VudHJ5Qgi6SAWaAQIQIBIdCgxjb21tYW5kX3R5cGUYBCABKAlCB7pIBHICGCASQgoNc2NoZWR1bGVfdHlwZRgFIAEoDjIhLmRha2lrLmF1dG9tYXRpb24udjEuU2NoZWR1bGVUeXBlQgi6SAWCAQIQARI2CgVzdGF0ZRgGIAEoDjIdLmRha2lrLmF1dG9tYXRpb24udjEuSm9iU3RhdGVCCLpIBYIBAhABEhUKBG5hbWUYByABKAlCB7pIBHICGGQaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIjChJFeHBvcnRKb2JzUmVzcG9uc2USDQoFY2h1bmsYASABKAwiRgoRVHJpZ2dlckpvYlJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAEiOwoSVHJpZ2dlckpvYlJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuIrgEChJTZW5kQ29tbWFuZFJlcXVlc3QSMAoJZGV2aWNlX2lkGAEgASgJQh26SBpyGBABGBUyEl5bQS1aYS16MC05Xy46LV0qJBIgCgxjb21tYW5kX3R5cGUYAiABKAlCCrpIB8gBAXICGCASMAoPY29tbWFuZF9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCghwcmlvcml0eRgEIAEoBUgAiAEBElwKBmxhYmVscxgFIAMoCzIzLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXF1ZXN0LkxhYmVsc0VudHJ5Qhe6SBSaAREQICIGcgQQARhAKgVyAxiAARIvCgVyZXRyeRgGIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuUmV0cnlQb2xpY3kSQwoLYWNrX3RpbWVvdXQYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CE7pIEKoBDSIECICjBTIFEIDC1y8SQAoMbWF4X2xhdGVuZXNzGAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQg+6SAyqAQkiBQiAiooPMgASHAoKcmVxdWVzdF9pZBgJIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgKIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQgsKCV9wcmlvcml0eSI8ChNTZW5kQ29tbWFuZFJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuIiQKDUdldFJ1blJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAAiSQoOR2V0UnVuUmVzcG9uc2USJQoDcnVuGAEgASgLMhguZGFraWsuYXV0b21hdGlvbi52MS5SdW4SEAoIam9iX25hbWUYAiABKAki8AEKD0xpc3RSdW5zUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISFwoGam9iX2lkGAMgASgDQge6SAQiAigAEhoKCWRldmljZV9pZBgEIAEoCUIHukgEcgIYFRI4CgZzdGF0dXMYBSABKA4yHi5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1blN0YXR1c0IIukgFggECEAESEwoLZmF1bHRzX29ubHkYBiABKAgSHAoUb3V0Y29tZV91bmtub3duX29ubHkYByABKAgizAEKEExpc3RSdW5zUmVzcG9uc2USJgoEcnVucxgBIAMoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRJGCglqb2JfbmFtZXMYAyADKAsyMy5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RSdW5zUmVzcG9uc2UuSm9iTmFtZXNFbnRyeRovCg1Kb2JOYW1lc0VudHJ5EgsKA2tleRgBIAEoAxINCgV2YWx1ZRgCIAEoCToCOAEingIKEUV4cG9ydFJ1bnNSZXF1ZXN0EjQKCXNlcGFyYXRvchgBIAEoDjIXLmRha2lrLmFwaS52MS5TZXBhcmF0b3JCCLpIBYIBAhABEhcKBmpvYl9pZBgCIAEoA0IHukgEIgIoABIaCglkZXZpY2VfaWQYAyABKAlCB7pIBHICGBUSOAoGc3RhdHVzGAQgASgOMh4uZGFraWsuYXV0b21hdGlvbi52MS5SdW5TdGF0dXNCCLpIBYIBAhABEhMKC2ZhdWx0c19vbmx5GAUgASgIEhwKFG91dGNvbWVfdW5rbm93bl9vbmx5GAYgASgIEhkKCHRpbWV6b25lGAcgASgJQge6SARyAhhAEhYKBWxpbWl0GAggASgFQge6SAQaAigAIiMKEkV4cG9ydFJ1bnNSZXNwb25zZRINCgVjaHVuaxgBIAEoDCInChBDYW5jZWxSdW5SZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIjoKEUNhbmNlbFJ1blJlc3BvbnNlEiUKA3J1bhgBIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuInkKEUNyZWF0ZUhvbGRSZXF1ZXN0Ei8KBGhvbGQYASABKAsyGS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGRCBrpIA8gBARIcCgpyZXF1ZXN0X2lkGAIgASgJQgi6SAVyAxiAARIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIpYBChJDcmVhdGVIb2xkUmVzcG9uc2USJwoEaG9sZBgBIAEoCzIZLmRha2lrLmF1dG9tYXRpb24udjEuSG9sZBIZChFzdG9wcGVkX3J1bl9jb3VudBgCIAEoBRIeChZjb21tYW5kZWRfZGV2aWNlX2NvdW50GAMgASgFEhwKFGNvdmVyZWRfZGV2aWNlX2NvdW50GAQgASgFIiUKDkdldEhvbGRSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIm8KD0dldEhvbGRSZXNwb25zZRInCgRob2xkGAEgASgLMhkuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkEjMKCHByb2dyZXNzGAIgASgLMiEuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkUHJvZ3Jlc3MidgodTGlzdFVuY29uZmlybWVkRGV2aWNlc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhgKB2hvbGRfaWQYAyABKANCB7pIBCICIAAicgoeTGlzdFVuY29uZmlybWVkRGV2aWNlc1Jlc3BvbnNlEjcKB2RldmljZXMYASADKAsyJi5kYWtpay5hdXRvbWF0aW9uLnYxLlVuY29uZmlybWVkRGV2aWNlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJmChBMaXN0SG9sZHNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIVCg1pbmNsdWRlX2VuZGVkGAMgASgIIvIBChFMaXN0SG9sZHNSZXNwb25zZRIoCgVob2xkcxgBIAMoCzIZLmRha2lrLmF1dG9tYXRpb24udjEuSG9sZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSRgoIcHJvZ3Jlc3MYAyADKAsyNC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RIb2xkc1Jlc3BvbnNlLlByb2dyZXNzRW50cnkaUgoNUHJvZ3Jlc3NFbnRyeRILCgNrZXkYASABKAMSMAoFdmFsdWUYAiABKAsyIS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGRQcm9ncmVzczoCOAEiKQoSUmVsZWFzZUhvbGRSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAIj4KE1JlbGVhc2VIb2xkUmVzcG9uc2USJwoEaG9sZBgBIAEoCzIZLmRha2lrLmF1dG9tYXRpb24udjEuSG9sZCLBAgoWUHJldmlld1NjaGVkdWxlUmVxdWVzdBJFCg1zY2hlZHVsZV90eXBlGAEgASgOMiEuZGFraWsuYXV0b21hdGlvbi52MS5TY2hlZHVsZVR5cGVCC7pICMgBAYIBAhABEiEKDXNjaGVkdWxlX2V4cHIYAiABKAlCCrpIB8gBAXICGEASGQoIdGltZXpvbmUYAyABKAlCB7pIBHICGEASKQoFYWZ0ZXIYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhkKBWNvdW50GAUgASgFQgq6SAcaBRjoBygAEi4KCnZhbGlkX2Zyb20YBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCHZhbGlkX3RvGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJEChdQcmV2aWV3U2NoZWR1bGVSZXNwb25zZRIpCgV0aW1lcxgBIAMoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiTAoVUHV0Q29tbWFuZFR5cGVSZXF1ZXN0EhwKBnNvdXJjZRgBIAEoCUIMukgJyAEBcgQogIAEEhUKDXZhbGlkYXRlX29ubHkYAiABKAgiYgoWUHV0Q29tbWFuZFR5cGVSZXNwb25zZRI2Cgxjb21tYW5kX3R5cGUYASABKAsyIC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmRUeXBlEhAKCHdhcm5pbmdzGAIgAygJIlYKF0xpc3RDb21tYW5kVHlwZXNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAiJsChhMaXN0Q29tbWFuZFR5cGVzUmVzcG9uc2USNwoNY29tbWFuZF90eXBlcxgBIAMoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZFR5cGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIngKEldhdGNoRXZlbnRzUmVxdWVzdBIcCgZjdXJzb3IYASABKANCB7pIBCICKABIAIgBARI5CgpkZXZpY2VfaWRzGAIgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokQgkKB19jdXJzb3IiUQoTV2F0Y2hFdmVudHNSZXNwb25zZRIqCgZldmVudHMYASADKAsyGi5kYWtpay5hdXRvbWF0aW9uLnYxLkV2ZW50Eg4KBmN1cnNvchgCIAEoAzLgFAoRQXV0b21hdGlvblNlcnZpY2USZAoJQ3JlYXRlSm9iEiUuZGFraWsuYXV0b21hdGlvbi52MS5DcmVhdGVKb2JSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5DcmVhdGVKb2JSZXNwb25zZSIIop8ZBAoCAQISdgoPQmF0Y2hDcmVhdGVKb2JzEisuZGFraWsuYXV0b21hdGlvbi52MS5CYXRjaENyZWF0ZUpvYnNSZXF1ZXN0GiwuZGFraWsuYXV0b21hdGlvbi52MS5CYXRjaENyZWF0ZUpvYnNSZXNwb25zZSIIop8ZBAoCAQISXwoGR2V0Sm9iEiIuZGFraWsuYXV0b21hdGlvbi52MS5HZXRKb2JSZXF1ZXN0GiMuZGFraWsuYXV0b21hdGlvbi52MS5HZXRKb2JSZXNwb25zZSIMkAIBop8ZBQoDAQIDEmUKCExpc3RKb2JzEiQuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9ic1JlcXVlc3QaJS5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RKb2JzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJ0Cg1MaXN0Sm9iTGFiZWxzEikuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Sm9iTGFiZWxzUmVxdWVzdBoqLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEpvYkxhYmVsc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMSZAoJVXBkYXRlSm9iEiUuZGFraWsuYXV0b21hdGlvbi52MS5VcGRhdGVKb2JSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5VcGRhdGVKb2JSZXNwb25zZSIIop8ZBAoCAQISZAoJRGVsZXRlSm9iEiUuZGFraWsuYXV0b21hdGlvbi52MS5EZWxldGVKb2JSZXF1ZXN0GiYuZGFraWsuYXV0b21hdGlvbi52MS5EZWxldGVKb2JSZXNwb25zZSIIop8ZBAoCAQISaQoKSW1wb3J0Sm9icxImLmRha2lrLmF1dG9tYXRpb24udjEuSW1wb3J0Sm9ic1JlcXVlc3QaJy5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydEpvYnNSZXNwb25zZSIIop8ZBAoCAQIwARJtCgpFeHBvcnRKb2JzEiYuZGFraWsuYXV0b21hdGlvbi52MS5FeHBvcnRKb2JzUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuRXhwb3J0Sm9ic1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMwARJnCgpUcmlnZ2VySm9iEiYuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VySm9iUmVxdWVzdBonLmRha2lrLmF1dG9tYXRpb24udjEuVHJpZ2dlckpvYlJlc3BvbnNlIgiinxkECgIBAhJqCgtTZW5kQ29tbWFuZBInLmRha2lrLmF1dG9tYXRpb24udjEuU2VuZENvbW1hbmRSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5TZW5kQ29tbWFuZFJlc3BvbnNlIgiinxkECgIBAhJfCgZHZXRSdW4SIi5kYWtpay5hdXRvbWF0aW9uLnYxLkdldFJ1blJlcXVlc3QaIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldFJ1blJlc3BvbnNlIgyQAgGinxkFCgMBAgMSZQoITGlzdFJ1bnMSJC5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RSdW5zUmVxdWVzdBolLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFJ1bnNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEm0KCkV4cG9ydFJ1bnMSJi5kYWtpay5hdXRvbWF0aW9uLnYxLkV4cG9ydFJ1bnNSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5FeHBvcnRSdW5zUmVzcG9uc2UiDJACAaKfGQUKAwECAzABEmQKCUNhbmNlbFJ1bhIlLmRha2lrLmF1dG9tYXRpb24udjEuQ2FuY2VsUnVuUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuQ2FuY2VsUnVuUmVzcG9uc2UiCKKfGQQKAgECEmcKCkNyZWF0ZUhvbGQSJi5kYWtpay5hdXRvbWF0aW9uLnYxLkNyZWF0ZUhvbGRSZXF1ZXN0GicuZGFraWsuYXV0b21hdGlvbi52MS5DcmVhdGVIb2xkUmVzcG9uc2UiCKKfGQQKAgECEmIKB0dldEhvbGQSIy5kYWtpay5hdXRvbWF0aW9uLnYxLkdldEhvbGRSZXF1ZXN0GiQuZGFraWsuYXV0b21hdGlvbi52MS5HZXRIb2xkUmVzcG9uc2UiDJACAaKfGQUKAwECAxKPAQoWTGlzdFVuY29uZmlybWVkRGV2aWNlcxIyLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdFVuY29uZmlybWVkRGV2aWNlc1JlcXVlc3QaMy5kYWtpay5hdXRvbWF0aW9uLnYxLkxpc3RVbmNvbmZpcm1lZERldmljZXNSZXNwb25zZSIMkAIBop8ZBQoDAQIDEmgKCUxpc3RIb2xkcxIlLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEhvbGRzUmVxdWVzdBomLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdEhvbGRzUmVzcG9uc2UiDJACAaKfGQUKAwECAxJqCgtSZWxlYXNlSG9sZBInLmRha2lrLmF1dG9tYXRpb24udjEuUmVsZWFzZUhvbGRSZXF1ZXN0GiguZGFraWsuYXV0b21hdGlvbi52MS5SZWxlYXNlSG9sZFJlc3BvbnNlIgiinxkECgIBAhJ6Cg9QcmV2aWV3U2NoZWR1bGUSKy5kYWtpay5hdXRvbWF0aW9uLnYxLlByZXZpZXdTY2hlZHVsZVJlcXVlc3QaLC5kYWtpay5hdXRvbWF0aW9uLnYxLlByZXZpZXdTY2hlZHVsZVJlc3BvbnNlIgyQAgGinxkFCgMBAgMSdQoOUHV0Q29tbWFuZFR5cGUSKi5kYWtpay5hdXRvbWF0aW9uLnYxLlB1dENvbW1hbmRUeXBlUmVxdWVzdBorLmRha2lrLmF1dG9tYXRpb24udjEuUHV0Q29tbWFuZFR5cGVSZXNwb25zZSIKkAICop8ZAwoBARJ9ChBMaXN0Q29tbWFuZFR5cGVzEiwuZGFraWsuYXV0b21hdGlvbi52MS5MaXN0Q29tbWFuZFR5cGVzUmVxdWVzdBotLmRha2lrLmF1dG9tYXRpb24udjEuTGlzdENvbW1hbmRUeXBlc1Jlc3BvbnNlIgyQAgGinxkFCgMBAgMScAoLV2F0Y2hFdmVudHMSJy5kYWtpay5hdXRvbWF0aW9uLnYxLldhdGNoRXZlbnRzUmVxdWVzdBooLmRha2lrLmF1dG9tYXRpb24udjEuV2F0Y2hFdmVudHNSZXNwb25zZSIMkAIBop8ZBQoDAQIDMAFCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_api_v1_table, file_dakik_automation_v1_command_type, file_dakik_automation_v1_event, file_dakik_automation_v1_hold, file_dakik_automation_v1_job, file_dakik_automation_v1_job_import, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_field_mask, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * The request of CreateJob.
@@ -175,6 +175,13 @@ export type GetJobResponse = Message<"dakik.automation.v1.GetJobResponse"> & {
    * @generated from field: dakik.automation.v1.Job job = 1;
    */
   job?: Job | undefined;
+
+  /**
+   * A hold in force that covers the job's runs, or 0.
+   *
+   * @generated from field: int64 hold_id = 2;
+   */
+  holdId: bigint;
 };
 
 /**
@@ -280,6 +287,13 @@ export type ListJobsResponse = Message<"dakik.automation.v1.ListJobsResponse"> &
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * For each of these jobs whose runs a hold in force covers, that hold, by the job's id.
+   *
+   * @generated from field: map<int64, int64> hold_ids = 3;
+   */
+  holdIds: { [key: string]: bigint };
 };
 
 /**
@@ -660,7 +674,7 @@ export const TriggerJobRequestSchema: GenMessage<TriggerJobRequest> = /*@__PURE_
  */
 export type TriggerJobResponse = Message<"dakik.automation.v1.TriggerJobResponse"> & {
   /**
-   * The new run: queued, or failed if a hold covers it.
+   * The new run: queued, or failed if a hold covers it or its device is retired.
    *
    * @generated from field: dakik.automation.v1.Run run = 1;
    */
@@ -765,7 +779,7 @@ export const SendCommandRequestSchema: GenMessage<SendCommandRequest> = /*@__PUR
  */
 export type SendCommandResponse = Message<"dakik.automation.v1.SendCommandResponse"> & {
   /**
-   * The new run: queued, or failed if a hold covers it.
+   * The new run: queued, or failed if a hold covers it or its device is retired.
    *
    * @generated from field: dakik.automation.v1.Run run = 1;
    */
@@ -870,7 +884,7 @@ export type ListRunsRequest = Message<"dakik.automation.v1.ListRunsRequest"> & {
   status: RunStatus;
 
   /**
-   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
    *
    * @generated from field: bool faults_only = 6;
    */
@@ -961,7 +975,7 @@ export type ExportRunsRequest = Message<"dakik.automation.v1.ExportRunsRequest">
   status: RunStatus;
 
   /**
-   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD` and `SUPERSEDED`.
+   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
    *
    * @generated from field: bool faults_only = 5;
    */
@@ -1108,18 +1122,26 @@ export type CreateHoldResponse = Message<"dakik.automation.v1.CreateHoldResponse
   hold?: Hold | undefined;
 
   /**
-   * How many open runs it ended, or left on their last attempt. Not counted under `validate_only`.
+   * How many open runs it ended, or left on their last attempt. Not counted under `validate_only`, nor for a hold on
+   * more than 2,000 devices, whose runs are ended in batches after the call.
    *
    * @generated from field: int32 stopped_run_count = 2;
    */
   stoppedRunCount: number;
 
   /**
-   * How many devices its command goes to.
+   * How many devices its command or its `stop` goes to.
    *
    * @generated from field: int32 commanded_device_count = 3;
    */
   commandedDeviceCount: number;
+
+  /**
+   * How many devices it covers, wholly or in part.
+   *
+   * @generated from field: int32 covered_device_count = 4;
+   */
+  coveredDeviceCount: number;
 };
 
 /**
@@ -1128,6 +1150,118 @@ export type CreateHoldResponse = Message<"dakik.automation.v1.CreateHoldResponse
  */
 export const CreateHoldResponseSchema: GenMessage<CreateHoldResponse> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_automation_service, 32);
+
+/**
+ * The request of GetHold.
+ *
+ * @generated from message dakik.automation.v1.GetHoldRequest
+ */
+export type GetHoldRequest = Message<"dakik.automation.v1.GetHoldRequest"> & {
+  /**
+   * The hold to return.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+};
+
+/**
+ * Describes the message dakik.automation.v1.GetHoldRequest.
+ * Use `create(GetHoldRequestSchema)` to create a new message.
+ */
+export const GetHoldRequestSchema: GenMessage<GetHoldRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 33);
+
+/**
+ * The response of GetHold.
+ *
+ * @generated from message dakik.automation.v1.GetHoldResponse
+ */
+export type GetHoldResponse = Message<"dakik.automation.v1.GetHoldResponse"> & {
+  /**
+   * The hold.
+   *
+   * @generated from field: dakik.automation.v1.Hold hold = 1;
+   */
+  hold?: Hold | undefined;
+
+  /**
+   * How far its commands have come.
+   *
+   * @generated from field: dakik.automation.v1.HoldProgress progress = 2;
+   */
+  progress?: HoldProgress | undefined;
+};
+
+/**
+ * Describes the message dakik.automation.v1.GetHoldResponse.
+ * Use `create(GetHoldResponseSchema)` to create a new message.
+ */
+export const GetHoldResponseSchema: GenMessage<GetHoldResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 34);
+
+/**
+ * The request of ListUnconfirmedDevices.
+ *
+ * @generated from message dakik.automation.v1.ListUnconfirmedDevicesRequest
+ */
+export type ListUnconfirmedDevicesRequest = Message<"dakik.automation.v1.ListUnconfirmedDevicesRequest"> & {
+  /**
+   * How many to return at most: 50 by default, and up to 1,000.
+   *
+   * @generated from field: int32 page_size = 1;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before.
+   *
+   * @generated from field: string page_token = 2;
+   */
+  pageToken: string;
+
+  /**
+   * The hold.
+   *
+   * @generated from field: int64 hold_id = 3;
+   */
+  holdId: bigint;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ListUnconfirmedDevicesRequest.
+ * Use `create(ListUnconfirmedDevicesRequestSchema)` to create a new message.
+ */
+export const ListUnconfirmedDevicesRequestSchema: GenMessage<ListUnconfirmedDevicesRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 35);
+
+/**
+ * The response of ListUnconfirmedDevices.
+ *
+ * @generated from message dakik.automation.v1.ListUnconfirmedDevicesResponse
+ */
+export type ListUnconfirmedDevicesResponse = Message<"dakik.automation.v1.ListUnconfirmedDevicesResponse"> & {
+  /**
+   * A page of devices.
+   *
+   * @generated from field: repeated dakik.automation.v1.UnconfirmedDevice devices = 1;
+   */
+  devices: UnconfirmedDevice[];
+
+  /**
+   * Asks for the next page; empty on the last.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message dakik.automation.v1.ListUnconfirmedDevicesResponse.
+ * Use `create(ListUnconfirmedDevicesResponseSchema)` to create a new message.
+ */
+export const ListUnconfirmedDevicesResponseSchema: GenMessage<ListUnconfirmedDevicesResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_automation_service, 36);
 
 /**
  * The request of ListHolds.
@@ -1162,7 +1296,7 @@ export type ListHoldsRequest = Message<"dakik.automation.v1.ListHoldsRequest"> &
  * Use `create(ListHoldsRequestSchema)` to create a new message.
  */
 export const ListHoldsRequestSchema: GenMessage<ListHoldsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 33);
+  messageDesc(file_dakik_automation_v1_automation_service, 37);
 
 /**
  * The response of ListHolds.
@@ -1183,6 +1317,13 @@ export type ListHoldsResponse = Message<"dakik.automation.v1.ListHoldsResponse">
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * The progress of those that have a command or `stop`, by id.
+   *
+   * @generated from field: map<int64, dakik.automation.v1.HoldProgress> progress = 3;
+   */
+  progress: { [key: string]: HoldProgress };
 };
 
 /**
@@ -1190,7 +1331,7 @@ export type ListHoldsResponse = Message<"dakik.automation.v1.ListHoldsResponse">
  * Use `create(ListHoldsResponseSchema)` to create a new message.
  */
 export const ListHoldsResponseSchema: GenMessage<ListHoldsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 34);
+  messageDesc(file_dakik_automation_v1_automation_service, 38);
 
 /**
  * The request of ReleaseHold.
@@ -1211,7 +1352,7 @@ export type ReleaseHoldRequest = Message<"dakik.automation.v1.ReleaseHoldRequest
  * Use `create(ReleaseHoldRequestSchema)` to create a new message.
  */
 export const ReleaseHoldRequestSchema: GenMessage<ReleaseHoldRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 35);
+  messageDesc(file_dakik_automation_v1_automation_service, 39);
 
 /**
  * The response of ReleaseHold.
@@ -1232,7 +1373,7 @@ export type ReleaseHoldResponse = Message<"dakik.automation.v1.ReleaseHoldRespon
  * Use `create(ReleaseHoldResponseSchema)` to create a new message.
  */
 export const ReleaseHoldResponseSchema: GenMessage<ReleaseHoldResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 36);
+  messageDesc(file_dakik_automation_v1_automation_service, 40);
 
 /**
  * The request of PreviewSchedule. Its fields mean what they do in a job that is created at `after`.
@@ -1295,7 +1436,7 @@ export type PreviewScheduleRequest = Message<"dakik.automation.v1.PreviewSchedul
  * Use `create(PreviewScheduleRequestSchema)` to create a new message.
  */
 export const PreviewScheduleRequestSchema: GenMessage<PreviewScheduleRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 37);
+  messageDesc(file_dakik_automation_v1_automation_service, 41);
 
 /**
  * The response of PreviewSchedule.
@@ -1316,7 +1457,7 @@ export type PreviewScheduleResponse = Message<"dakik.automation.v1.PreviewSchedu
  * Use `create(PreviewScheduleResponseSchema)` to create a new message.
  */
 export const PreviewScheduleResponseSchema: GenMessage<PreviewScheduleResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 38);
+  messageDesc(file_dakik_automation_v1_automation_service, 42);
 
 /**
  * The request of PutCommandType.
@@ -1345,7 +1486,7 @@ export type PutCommandTypeRequest = Message<"dakik.automation.v1.PutCommandTypeR
  * Use `create(PutCommandTypeRequestSchema)` to create a new message.
  */
 export const PutCommandTypeRequestSchema: GenMessage<PutCommandTypeRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 39);
+  messageDesc(file_dakik_automation_v1_automation_service, 43);
 
 /**
  * The response of PutCommandType.
@@ -1373,7 +1514,7 @@ export type PutCommandTypeResponse = Message<"dakik.automation.v1.PutCommandType
  * Use `create(PutCommandTypeResponseSchema)` to create a new message.
  */
 export const PutCommandTypeResponseSchema: GenMessage<PutCommandTypeResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 40);
+  messageDesc(file_dakik_automation_v1_automation_service, 44);
 
 /**
  * The request of ListCommandTypes.
@@ -1401,7 +1542,7 @@ export type ListCommandTypesRequest = Message<"dakik.automation.v1.ListCommandTy
  * Use `create(ListCommandTypesRequestSchema)` to create a new message.
  */
 export const ListCommandTypesRequestSchema: GenMessage<ListCommandTypesRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 41);
+  messageDesc(file_dakik_automation_v1_automation_service, 45);
 
 /**
  * The response of ListCommandTypes.
@@ -1429,7 +1570,7 @@ export type ListCommandTypesResponse = Message<"dakik.automation.v1.ListCommandT
  * Use `create(ListCommandTypesResponseSchema)` to create a new message.
  */
 export const ListCommandTypesResponseSchema: GenMessage<ListCommandTypesResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 42);
+  messageDesc(file_dakik_automation_v1_automation_service, 46);
 
 /**
  * The request of WatchEvents.
@@ -1458,7 +1599,7 @@ export type WatchEventsRequest = Message<"dakik.automation.v1.WatchEventsRequest
  * Use `create(WatchEventsRequestSchema)` to create a new message.
  */
 export const WatchEventsRequestSchema: GenMessage<WatchEventsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 43);
+  messageDesc(file_dakik_automation_v1_automation_service, 47);
 
 /**
  * A message of WatchEvents.
@@ -1486,7 +1627,7 @@ export type WatchEventsResponse = Message<"dakik.automation.v1.WatchEventsRespon
  * Use `create(WatchEventsResponseSchema)` to create a new message.
  */
 export const WatchEventsResponseSchema: GenMessage<WatchEventsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_automation_service, 44);
+  messageDesc(file_dakik_automation_v1_automation_service, 48);
 
 /**
  * Schedules commands for devices, and keeps the history of what became of them.
@@ -1546,7 +1687,7 @@ export const AutomationService: GenService<{
   },
   /**
    * Changes a job. Runs that are already open keep the command that they copied. Disabling a job cancels its
-   * scheduled runs, and enabling it again makes nothing up.
+   * unsafe scheduled runs, and enabling it again makes nothing up.
    *
    * @generated from rpc dakik.automation.v1.AutomationService.UpdateJob
    */
@@ -1556,7 +1697,7 @@ export const AutomationService: GenService<{
     output: typeof UpdateJobResponseSchema;
   },
   /**
-   * Deletes a job and cancels its scheduled runs. Its history stays.
+   * Deletes a job and cancels its unsafe runs. Its history stays.
    *
    * @generated from rpc dakik.automation.v1.AutomationService.DeleteJob
    */
@@ -1647,7 +1788,8 @@ export const AutomationService: GenService<{
     output: typeof CancelRunResponseSchema;
   },
   /**
-   * Puts devices or jobs on hold, and ends the runs that are waiting for them.
+   * Puts devices or jobs on hold, ends the runs that are waiting for them, and sends the hold's commands. Once it has
+   * returned, no covered command is sent. It goes ahead even if the caller hangs up.
    *
    * @generated from rpc dakik.automation.v1.AutomationService.CreateHold
    */
@@ -1655,6 +1797,26 @@ export const AutomationService: GenService<{
     methodKind: "unary";
     input: typeof CreateHoldRequestSchema;
     output: typeof CreateHoldResponseSchema;
+  },
+  /**
+   * Returns a hold, and how many devices have confirmed its commands.
+   *
+   * @generated from rpc dakik.automation.v1.AutomationService.GetHold
+   */
+  getHold: {
+    methodKind: "unary";
+    input: typeof GetHoldRequestSchema;
+    output: typeof GetHoldResponseSchema;
+  },
+  /**
+   * Lists, by id, the devices that have not confirmed a hold's commands.
+   *
+   * @generated from rpc dakik.automation.v1.AutomationService.ListUnconfirmedDevices
+   */
+  listUnconfirmedDevices: {
+    methodKind: "unary";
+    input: typeof ListUnconfirmedDevicesRequestSchema;
+    output: typeof ListUnconfirmedDevicesResponseSchema;
   },
   /**
    * Lists holds, newest first.

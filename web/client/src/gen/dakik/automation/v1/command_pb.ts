@@ -16,14 +16,14 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/command.proto.
  */
 export const file_dakik_automation_v1_command: GenFile = /*@__PURE__*/
-  fileDesc("CiFkYWtpay9hdXRvbWF0aW9uL3YxL2NvbW1hbmQucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEiyAIKB0NvbW1hbmQSDgoGcnVuX2lkGAEgASgDEg4KBmpvYl9pZBgCIAEoAxIRCglkZXZpY2VfaWQYAyABKAkSFAoMY29tbWFuZF90eXBlGAQgASgJEjAKD2NvbW1hbmRfcGF5bG9hZBgFIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSNgoMdHJpZ2dlcl90eXBlGAYgASgOMiAuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VyVHlwZRIwCgxzY2hlZHVsZWRfYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD2lkZW1wb3RlbmN5X2tleRgIIAEoCRIPCgdhdHRlbXB0GAkgASgFEi4KCmV4cGlyZXNfYXQYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIm0KBlJlc3VsdBIXCgZydW5faWQYASABKANCB7pIBCICIAASGAoHYXR0ZW1wdBgCIAEoBUIHukgEGgIgABIwCgVlcnJvchgDIAEoCzIhLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZEVycm9yIkwKDENvbW1hbmRFcnJvchISCgRjb2RlGAEgASgJQgSonxkBEhUKB21lc3NhZ2UYAiABKAlCBKifGQESEQoJcGVybWFuZW50GAMgASgIQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_run, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("CiFkYWtpay9hdXRvbWF0aW9uL3YxL2NvbW1hbmQucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEi5wIKB0NvbW1hbmQSDgoGcnVuX2lkGAEgASgDEg4KBmpvYl9pZBgCIAEoAxIRCglkZXZpY2VfaWQYAyABKAkSFAoMY29tbWFuZF90eXBlGAQgASgJEjAKD2NvbW1hbmRfcGF5bG9hZBgFIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSNgoMdHJpZ2dlcl90eXBlGAYgASgOMiAuZGFraWsuYXV0b21hdGlvbi52MS5UcmlnZ2VyVHlwZRIwCgxzY2hlZHVsZWRfYXQYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD2lkZW1wb3RlbmN5X2tleRgIIAEoCRIPCgdhdHRlbXB0GAkgASgFEi4KCmV4cGlyZXNfYXQYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2FkZHJlc3MYCyABKAkSDAoEc2FmZRgMIAEoCCJtCgZSZXN1bHQSFwoGcnVuX2lkGAEgASgDQge6SAQiAiAAEhgKB2F0dGVtcHQYAiABKAVCB7pIBBoCIAASMAoFZXJyb3IYAyABKAsyIS5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmRFcnJvciJMCgxDb21tYW5kRXJyb3ISEgoEY29kZRgBIAEoCUIEqJ8ZARIVCgdtZXNzYWdlGAIgASgJQgSonxkBEhEKCXBlcm1hbmVudBgDIAEoCEJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_run, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * One attempt of a run, as its receiver sees it.
  *
  * Delivery is at least once, so a receiver must drop a command after `expires_at`; act once per
  * `idempotency_key`, and repeat the success if the key comes again; and act again only for a higher
- * `attempt` after a failure.
+ * `attempt` after a failure or, if the command is safe, after an unknown outcome.
  *
  * @generated from message dakik.automation.v1.Command
  */
@@ -92,11 +92,25 @@ export type Command = Message<"dakik.automation.v1.Command"> & {
   attempt: number;
 
   /**
-   * The attempt's timeout, or the run's lateness limit if that is sooner.
+   * The attempt's timeout, or the last moment at which the run may be sent if that is sooner.
    *
    * @generated from field: google.protobuf.Timestamp expires_at = 10;
    */
   expiresAt?: Timestamp | undefined;
+
+  /**
+   * What the gateway calls the device. It is the `device_id` unless somebody has changed it.
+   *
+   * @generated from field: string address = 11;
+   */
+  address: string;
+
+  /**
+   * Whether the command can do no harm, even twice, as stopping and closing cannot.
+   *
+   * @generated from field: bool safe = 12;
+   */
+  safe: boolean;
 };
 
 /**

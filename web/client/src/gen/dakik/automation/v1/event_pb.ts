@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/event.proto.
  */
 export const file_dakik_automation_v1_event: GenFile = /*@__PURE__*/
-  fileDesc("Ch9kYWtpay9hdXRvbWF0aW9uL3YxL2V2ZW50LnByb3RvEhNkYWtpay5hdXRvbWF0aW9uLnYxIqoCCgVFdmVudBIOCgZjdXJzb3IYASABKAMSDAoEdHlwZRgCIAEoCRIRCglkZXZpY2VfaWQYAyABKAkSEAoIdHJhY2VfaWQYBCABKAkSLwoLcHJvZHVjZWRfYXQYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEkIKEWNvbW1hbmRfcmVxdWVzdGVkGAYgASgLMiUuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kUmVxdWVzdGVkSAASMQoNam9iX2NvbXBsZXRlZBgHIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuSAASLgoKam9iX2ZhaWxlZBgIIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuSABCBgoEZGF0YSJvChBDb21tYW5kUmVxdWVzdGVkEi0KB2NvbW1hbmQYASABKAsyHC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmQSLAoIcmVhZHlfYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_dakik_automation_v1_command, file_dakik_automation_v1_run, file_google_protobuf_timestamp]);
+  fileDesc("Ch9kYWtpay9hdXRvbWF0aW9uL3YxL2V2ZW50LnByb3RvEhNkYWtpay5hdXRvbWF0aW9uLnYxIrsCCgVFdmVudBIOCgZjdXJzb3IYASABKAMSDAoEdHlwZRgCIAEoCRIRCglkZXZpY2VfaWQYAyABKAkSEAoIdHJhY2VfaWQYBCABKAkSLwoLcHJvZHVjZWRfYXQYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEkIKEWNvbW1hbmRfcmVxdWVzdGVkGAYgASgLMiUuZGFraWsuYXV0b21hdGlvbi52MS5Db21tYW5kUmVxdWVzdGVkSAASMQoNam9iX2NvbXBsZXRlZBgHIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuSAASLgoKam9iX2ZhaWxlZBgIIAEoCzIYLmRha2lrLmF1dG9tYXRpb24udjEuUnVuSAASDwoHYWRkcmVzcxgJIAEoCUIGCgRkYXRhIn8KEENvbW1hbmRSZXF1ZXN0ZWQSLQoHY29tbWFuZBgBIAEoCzIcLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZBIsCghyZWFkeV9hdBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGdXJnZW50GAMgASgIQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_dakik_automation_v1_command, file_dakik_automation_v1_run, file_google_protobuf_timestamp]);
 
 /**
  * An entry of the event log. A run has one `command_requested` for each attempt, and ends with exactly one
@@ -90,6 +90,13 @@ export type Event = Message<"dakik.automation.v1.Event"> & {
     value: Run;
     case: "jobFailed";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * The device's address at the time. Empty: its id.
+   *
+   * @generated from field: string address = 9;
+   */
+  address: string;
 };
 
 /**
@@ -118,6 +125,13 @@ export type CommandRequested = Message<"dakik.automation.v1.CommandRequested"> &
    * @generated from field: google.protobuf.Timestamp ready_at = 2;
    */
   readyAt?: Timestamp | undefined;
+
+  /**
+   * Whether this is a safe command of a manual run. On a broker it overtakes other devices' events.
+   *
+   * @generated from field: bool urgent = 3;
+   */
+  urgent: boolean;
 };
 
 /**

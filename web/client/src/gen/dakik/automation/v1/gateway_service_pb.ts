@@ -8,13 +8,15 @@ import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js
 import { file_dakik_api_v1_options } from "../../api/v1/options_pb.js";
 import type { Command, Result } from "./command_pb.js";
 import { file_dakik_automation_v1_command } from "./command_pb.js";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/automation/v1/gateway_service.proto.
  */
 export const file_dakik_automation_v1_gateway_service: GenFile = /*@__PURE__*/
-  fileDesc("CilkYWtpay9hdXRvbWF0aW9uL3YxL2dhdGV3YXlfc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJTChZSZWNlaXZlQ29tbWFuZHNSZXF1ZXN0EjkKCmRldmljZV9pZHMYASADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiQiSQoXUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2USLgoIY29tbWFuZHMYASADKAsyHC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmQiTwoUUmVwb3J0UmVzdWx0c1JlcXVlc3QSNwoHcmVzdWx0cxgBIAMoCzIbLmRha2lrLmF1dG9tYXRpb24udjEuUmVzdWx0Qgm6SAaSAQMQ6AciSwoVUmVwb3J0UmVzdWx0c1Jlc3BvbnNlEjIKB2VmZmVjdHMYASADKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlc3VsdEVmZmVjdCqgAQoMUmVzdWx0RWZmZWN0Eh0KGVJFU1VMVF9FRkZFQ1RfVU5TUEVDSUZJRUQQABIZChVSRVNVTFRfRUZGRUNUX0FQUExJRUQQARIXChNSRVNVTFRfRUZGRUNUX05PVEVEEAISGgoWUkVTVUxUX0VGRkVDVF9SRVBFQVRFRBADEiEKHVJFU1VMVF9FRkZFQ1RfVU5LTk9XTl9BVFRFTVBUEAQy/wEKDkdhdGV3YXlTZXJ2aWNlEngKD1JlY2VpdmVDb21tYW5kcxIrLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2UiCKKfGQQKAgEGMAEScwoNUmVwb3J0UmVzdWx0cxIpLmRha2lrLmF1dG9tYXRpb24udjEuUmVwb3J0UmVzdWx0c1JlcXVlc3QaKi5kYWtpay5hdXRvbWF0aW9uLnYxLlJlcG9ydFJlc3VsdHNSZXNwb25zZSILkAICop8ZBAoCAQZCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command]);
+  fileDesc("CilkYWtpay9hdXRvbWF0aW9uL3YxL2dhdGV3YXlfc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJTChZSZWNlaXZlQ29tbWFuZHNSZXF1ZXN0EjkKCmRldmljZV9pZHMYASADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiQiWgoXUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2USLgoIY29tbWFuZHMYASADKAsyHC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmQSDwoHc3RhbmRieRgCIAEoCCKHAQoTUG9sbENvbW1hbmRzUmVxdWVzdBI5CgpkZXZpY2VfaWRzGAEgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokEjUKBHdhaXQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CDLpICaoBBiICCDwyACJGChRQb2xsQ29tbWFuZHNSZXNwb25zZRIuCghjb21tYW5kcxgBIAMoCzIcLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZCJUChdSZXBvcnRIZWFydGJlYXRzUmVxdWVzdBI5CgpkZXZpY2VfaWRzGAEgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokIjYKGFJlcG9ydEhlYXJ0YmVhdHNSZXNwb25zZRIaChJ1bmtub3duX2RldmljZV9pZHMYASADKAkiTwoUUmVwb3J0UmVzdWx0c1JlcXVlc3QSNwoHcmVzdWx0cxgBIAMoCzIbLmRha2lrLmF1dG9tYXRpb24udjEuUmVzdWx0Qgm6SAaSAQMQ6AciSwoVUmVwb3J0UmVzdWx0c1Jlc3BvbnNlEjIKB2VmZmVjdHMYASADKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlc3VsdEVmZmVjdCqgAQoMUmVzdWx0RWZmZWN0Eh0KGVJFU1VMVF9FRkZFQ1RfVU5TUEVDSUZJRUQQABIZChVSRVNVTFRfRUZGRUNUX0FQUExJRUQQARIXChNSRVNVTFRfRUZGRUNUX05PVEVEEAISGgoWUkVTVUxUX0VGRkVDVF9SRVBFQVRFRBADEiEKHVJFU1VMVF9FRkZFQ1RfVU5LTk9XTl9BVFRFTVBUEAQy7AMKDkdhdGV3YXlTZXJ2aWNlEngKD1JlY2VpdmVDb21tYW5kcxIrLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2UiCKKfGQQKAgEGMAESbQoMUG9sbENvbW1hbmRzEiguZGFraWsuYXV0b21hdGlvbi52MS5Qb2xsQ29tbWFuZHNSZXF1ZXN0GikuZGFraWsuYXV0b21hdGlvbi52MS5Qb2xsQ29tbWFuZHNSZXNwb25zZSIIop8ZBAoCAQYScwoNUmVwb3J0UmVzdWx0cxIpLmRha2lrLmF1dG9tYXRpb24udjEuUmVwb3J0UmVzdWx0c1JlcXVlc3QaKi5kYWtpay5hdXRvbWF0aW9uLnYxLlJlcG9ydFJlc3VsdHNSZXNwb25zZSILkAICop8ZBAoCAQYSfAoQUmVwb3J0SGVhcnRiZWF0cxIsLmRha2lrLmF1dG9tYXRpb24udjEuUmVwb3J0SGVhcnRiZWF0c1JlcXVlc3QaLS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlcG9ydEhlYXJ0YmVhdHNSZXNwb25zZSILkAICop8ZBAoCAQZCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command, file_google_protobuf_duration]);
 
 /**
  * The request of ReceiveCommands.
@@ -49,6 +51,13 @@ export type ReceiveCommandsResponse = Message<"dakik.automation.v1.ReceiveComman
    * @generated from field: repeated dakik.automation.v1.Command commands = 1;
    */
   commands: Command[];
+
+  /**
+   * Whether a newer copy of the gateway is being served, so that this stream gets no commands until that one ends.
+   *
+   * @generated from field: bool standby = 2;
+   */
+  standby: boolean;
 };
 
 /**
@@ -57,6 +66,97 @@ export type ReceiveCommandsResponse = Message<"dakik.automation.v1.ReceiveComman
  */
 export const ReceiveCommandsResponseSchema: GenMessage<ReceiveCommandsResponse> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_gateway_service, 1);
+
+/**
+ * The request of PollCommands.
+ *
+ * @generated from message dakik.automation.v1.PollCommandsRequest
+ */
+export type PollCommandsRequest = Message<"dakik.automation.v1.PollCommandsRequest"> & {
+  /**
+   * The devices to ask for. Empty: all.
+   *
+   * @generated from field: repeated string device_ids = 1;
+   */
+  deviceIds: string[];
+
+  /**
+   * How long to wait for a command, at most 60 s. Unset or zero: not at all.
+   *
+   * @generated from field: google.protobuf.Duration wait = 2;
+   */
+  wait?: Duration | undefined;
+};
+
+/**
+ * Describes the message dakik.automation.v1.PollCommandsRequest.
+ * Use `create(PollCommandsRequestSchema)` to create a new message.
+ */
+export const PollCommandsRequestSchema: GenMessage<PollCommandsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_gateway_service, 2);
+
+/**
+ * The response of PollCommands.
+ *
+ * @generated from message dakik.automation.v1.PollCommandsResponse
+ */
+export type PollCommandsResponse = Message<"dakik.automation.v1.PollCommandsResponse"> & {
+  /**
+   * At most one command for each device. It is returned again until it is answered or times out.
+   *
+   * @generated from field: repeated dakik.automation.v1.Command commands = 1;
+   */
+  commands: Command[];
+};
+
+/**
+ * Describes the message dakik.automation.v1.PollCommandsResponse.
+ * Use `create(PollCommandsResponseSchema)` to create a new message.
+ */
+export const PollCommandsResponseSchema: GenMessage<PollCommandsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_gateway_service, 3);
+
+/**
+ * The request of ReportHeartbeats.
+ *
+ * @generated from message dakik.automation.v1.ReportHeartbeatsRequest
+ */
+export type ReportHeartbeatsRequest = Message<"dakik.automation.v1.ReportHeartbeatsRequest"> & {
+  /**
+   * The devices that have been heard from.
+   *
+   * @generated from field: repeated string device_ids = 1;
+   */
+  deviceIds: string[];
+};
+
+/**
+ * Describes the message dakik.automation.v1.ReportHeartbeatsRequest.
+ * Use `create(ReportHeartbeatsRequestSchema)` to create a new message.
+ */
+export const ReportHeartbeatsRequestSchema: GenMessage<ReportHeartbeatsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_gateway_service, 4);
+
+/**
+ * The response of ReportHeartbeats.
+ *
+ * @generated from message dakik.automation.v1.ReportHeartbeatsResponse
+ */
+export type ReportHeartbeatsResponse = Message<"dakik.automation.v1.ReportHeartbeatsResponse"> & {
+  /**
+   * Those of the ids that are not registered.
+   *
+   * @generated from field: repeated string unknown_device_ids = 1;
+   */
+  unknownDeviceIds: string[];
+};
+
+/**
+ * Describes the message dakik.automation.v1.ReportHeartbeatsResponse.
+ * Use `create(ReportHeartbeatsResponseSchema)` to create a new message.
+ */
+export const ReportHeartbeatsResponseSchema: GenMessage<ReportHeartbeatsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_gateway_service, 5);
 
 /**
  * The request of ReportResults.
@@ -77,7 +177,7 @@ export type ReportResultsRequest = Message<"dakik.automation.v1.ReportResultsReq
  * Use `create(ReportResultsRequestSchema)` to create a new message.
  */
 export const ReportResultsRequestSchema: GenMessage<ReportResultsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 2);
+  messageDesc(file_dakik_automation_v1_gateway_service, 6);
 
 /**
  * The response of ReportResults.
@@ -98,7 +198,7 @@ export type ReportResultsResponse = Message<"dakik.automation.v1.ReportResultsRe
  * Use `create(ReportResultsResponseSchema)` to create a new message.
  */
 export const ReportResultsResponseSchema: GenMessage<ReportResultsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 3);
+  messageDesc(file_dakik_automation_v1_gateway_service, 7);
 
 /**
  * What became of a result.
@@ -156,7 +256,8 @@ export const ResultEffectSchema: GenEnum<ResultEffect> = /*@__PURE__*/
 export const GatewayService: GenService<{
   /**
    * Streams an empty message at once, then the commands that are still in flight, then new ones, with an empty
-   * keep-alive every 15 s. Every matching stream gets every command, so gateways must split the devices between them.
+   * keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
+   * served, and the others stand by. Any other matching stream gets every command too.
    *
    * @generated from rpc dakik.automation.v1.GatewayService.ReceiveCommands
    */
@@ -164,6 +265,16 @@ export const GatewayService: GenService<{
     methodKind: "server_streaming";
     input: typeof ReceiveCommandsRequestSchema;
     output: typeof ReceiveCommandsResponseSchema;
+  },
+  /**
+   * Returns the commands that are in flight to the devices. If there are none, it waits for one.
+   *
+   * @generated from rpc dakik.automation.v1.GatewayService.PollCommands
+   */
+  pollCommands: {
+    methodKind: "unary";
+    input: typeof PollCommandsRequestSchema;
+    output: typeof PollCommandsResponseSchema;
   },
   /**
    * Takes in results. Repeating one is harmless, and a result that fits no attempt does not hold up the others.
@@ -174,6 +285,16 @@ export const GatewayService: GenService<{
     methodKind: "unary";
     input: typeof ReportResultsRequestSchema;
     output: typeof ReportResultsResponseSchema;
+  },
+  /**
+   * Takes in that devices are alive, and moves their `last_seen_at`.
+   *
+   * @generated from rpc dakik.automation.v1.GatewayService.ReportHeartbeats
+   */
+  reportHeartbeats: {
+    methodKind: "unary";
+    input: typeof ReportHeartbeatsRequestSchema;
+    output: typeof ReportHeartbeatsResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_dakik_automation_v1_gateway_service, 0);

@@ -5,15 +5,17 @@
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Run } from "./run_pb.js";
+import { file_dakik_automation_v1_run } from "./run_pb.js";
+import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { JsonObject, Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/automation/v1/hold.proto.
  */
 export const file_dakik_automation_v1_hold: GenFile = /*@__PURE__*/
-  fileDesc("Ch5kYWtpay9hdXRvbWF0aW9uL3YxL2hvbGQucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEihQQKBEhvbGQSCgoCaWQYASABKAMSOQoKZGV2aWNlX2lkcxgCIAMoCUIlukgikgEfEOgHIhpyGBABGBUyEl5bQS1aYS16MC05Xy46LV0qJBJOCgZsYWJlbHMYAyADKAsyJS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGQuTGFiZWxzRW50cnlCF7pIFJoBERAgIgZyBBABGEAqBXIDGIABEgsKA2FsbBgEIAEoCBIbCgZyZWFzb24YBSABKAlCC7pICMgBAXIDGPQDEikKBXVudGlsGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIdCgxjb21tYW5kX3R5cGUYByABKAlCB7pIBHICGCASMAoPY29tbWFuZF9wYXlsb2FkGAggASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIOCgZhY3RpdmUYCSABKAgSLgoKY3JlYXRlZF9hdBgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLcmVsZWFzZWRfYXQYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAE6ILpIHSIbCgpkZXZpY2VfaWRzCgZsYWJlbHMKA2FsbBABQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("Ch5kYWtpay9hdXRvbWF0aW9uL3YxL2hvbGQucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEi+gUKBEhvbGQSCgoCaWQYASABKAMSOQoKZGV2aWNlX2lkcxgCIAMoCUIlukgikgEfEOgHIhpyGBABGBUyEl5bQS1aYS16MC05Xy46LV0qJBJOCgZsYWJlbHMYAyADKAsyJS5kYWtpay5hdXRvbWF0aW9uLnYxLkhvbGQuTGFiZWxzRW50cnlCF7pIFJoBERAgIgZyBBABGEAqBXIDGIABEgsKA2FsbBgEIAEoCBIbCgZyZWFzb24YBSABKAlCC7pICMgBAXIDGPQDEikKBXVudGlsGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIdCgxjb21tYW5kX3R5cGUYByABKAlCB7pIBHICGCASMAoPY29tbWFuZF9wYXlsb2FkGAggASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIOCgZhY3RpdmUYCSABKAgSLgoKY3JlYXRlZF9hdBgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLcmVsZWFzZWRfYXQYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEgwKBHN0b3AYDCABKAgSQwoLYWNrX3RpbWVvdXQYDSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CE7pIEKoBDSIECICjBTIFEIDC1y8SEwoLYWxsb3dfZW1wdHkYDiABKAgSEgoKY3JlYXRlZF9ieRgPIAEoCRJCCg1kZXZpY2VfbGFiZWxzGBAgAygLMisuZGFraWsuYXV0b21hdGlvbi52MS5Ib2xkLkRldmljZUxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaMwoRRGV2aWNlTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ATogukgdIhsKCmRldmljZV9pZHMKBmxhYmVscwoDYWxsEAEiQgoMSG9sZFByb2dyZXNzEhEKCWNvbmZpcm1lZBgBIAEoBRIPCgdwZW5kaW5nGAIgASgFEg4KBmZhaWxlZBgDIAEoBSJeChFVbmNvbmZpcm1lZERldmljZRIRCglkZXZpY2VfaWQYASABKAkSDgoGZmFpbGVkGAIgASgIEiYKBHJ1bnMYAyADKAsyGC5kYWtpay5hdXRvbWF0aW9uLnYxLlJ1bkJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * A rain day or an emergency stop. While it is in force, every run that it covers ends as `ON_HOLD`, manual
@@ -37,7 +39,8 @@ export type Hold = Message<"dakik.automation.v1.Hold"> & {
   deviceIds: string[];
 
   /**
-   * Covers the jobs that have all of these labels.
+   * Covers a run if each of these labels is on its device or on its job. It also covers the direct commands to a
+   * device that has such a job and, if it has a command or `stop`, all of that device.
    *
    * @generated from field: map<string, string> labels = 3;
    */
@@ -65,7 +68,8 @@ export type Hold = Message<"dakik.automation.v1.Hold"> & {
   until?: Timestamp | undefined;
 
   /**
-   * A safe command to send once to each covered device, such as `PUMP_STOP`.
+   * A safe command for each covered device, such as `PUMP_STOP`. It is repeated until the device acknowledges it,
+   * refuses it for good, or the hold ends.
    *
    * @generated from field: string command_type = 7;
    */
@@ -98,6 +102,43 @@ export type Hold = Message<"dakik.automation.v1.Hold"> & {
    * @generated from field: google.protobuf.Timestamp released_at = 11;
    */
   releasedAt?: Timestamp | undefined;
+
+  /**
+   * Makes this an emergency stop. It ends every activity of the covered devices, pumps before valves, and cancels the
+   * running executions that have commanded them or try to.
+   *
+   * @generated from field: bool stop = 12;
+   */
+  stop: boolean;
+
+  /**
+   * How long each attempt of the hold's commands waits for its result before the next is sent: 100 ms to 24 h.
+   * Default 60 s.
+   *
+   * @generated from field: google.protobuf.Duration ack_timeout = 13;
+   */
+  ackTimeout?: Duration | undefined;
+
+  /**
+   * Accepts labels that cover no device yet, and ids that are not registered. Otherwise they are taken for typos.
+   *
+   * @generated from field: bool allow_empty = 14;
+   */
+  allowEmpty: boolean;
+
+  /**
+   * Output only. Who created the hold.
+   *
+   * @generated from field: string created_by = 15;
+   */
+  createdBy: string;
+
+  /**
+   * Output only. The `device_labels` of its creator, if they had any. It covers only devices that have them.
+   *
+   * @generated from field: map<string, string> device_labels = 16;
+   */
+  deviceLabels: { [key: string]: string };
 };
 
 /**
@@ -106,4 +147,74 @@ export type Hold = Message<"dakik.automation.v1.Hold"> & {
  */
 export const HoldSchema: GenMessage<Hold> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_hold, 0);
+
+/**
+ * How far a hold's commands have come, in devices. All are zero for a hold with neither a command nor `stop`.
+ *
+ * @generated from message dakik.automation.v1.HoldProgress
+ */
+export type HoldProgress = Message<"dakik.automation.v1.HoldProgress"> & {
+  /**
+   * Those that have acknowledged every command, or needed none.
+   *
+   * @generated from field: int32 confirmed = 1;
+   */
+  confirmed: number;
+
+  /**
+   * Those that are still being tried.
+   *
+   * @generated from field: int32 pending = 2;
+   */
+  pending: number;
+
+  /**
+   * Those that have refused a command for good, or had not acknowledged it when it was cancelled or the hold ended.
+   *
+   * @generated from field: int32 failed = 3;
+   */
+  failed: number;
+};
+
+/**
+ * Describes the message dakik.automation.v1.HoldProgress.
+ * Use `create(HoldProgressSchema)` to create a new message.
+ */
+export const HoldProgressSchema: GenMessage<HoldProgress> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_hold, 1);
+
+/**
+ * A device that has not acknowledged all of a hold's commands.
+ *
+ * @generated from message dakik.automation.v1.UnconfirmedDevice
+ */
+export type UnconfirmedDevice = Message<"dakik.automation.v1.UnconfirmedDevice"> & {
+  /**
+   * The device.
+   *
+   * @generated from field: string device_id = 1;
+   */
+  deviceId: string;
+
+  /**
+   * Whether Dakik has given up. If not, the device is pending.
+   *
+   * @generated from field: bool failed = 2;
+   */
+  failed: boolean;
+
+  /**
+   * The runs that have not been acknowledged. There are none until the hold has reached the device.
+   *
+   * @generated from field: repeated dakik.automation.v1.Run runs = 3;
+   */
+  runs: Run[];
+};
+
+/**
+ * Describes the message dakik.automation.v1.UnconfirmedDevice.
+ * Use `create(UnconfirmedDeviceSchema)` to create a new message.
+ */
+export const UnconfirmedDeviceSchema: GenMessage<UnconfirmedDevice> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_hold, 2);
 

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/command/v1/options.proto.
  */
 export const file_dakik_command_v1_options: GenFile = /*@__PURE__*/
-  fileDesc("Ch5kYWtpay9jb21tYW5kL3YxL29wdGlvbnMucHJvdG8SEGRha2lrLmNvbW1hbmQudjEiigEKEkNvbW1hbmRUeXBlT3B0aW9ucxIMCgRuYW1lGAEgASgJEi8KDG1heF9sYXRlbmVzcxgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpzdXBlcnNlZGVzGAMgAygJEhMKC21hdGNoX2ZpZWxkGAQgASgJEgwKBHNhZmUYBSABKAg6agoMY29tbWFuZF90eXBlEh8uZ29vZ2xlLnByb3RvYnVmLk1lc3NhZ2VPcHRpb25zGPaTAyABKAsyJC5kYWtpay5jb21tYW5kLnYxLkNvbW1hbmRUeXBlT3B0aW9uc1ILY29tbWFuZFR5cGVCO1o5Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2NvbW1hbmQvdjE7Y29tbWFuZHYxYgZwcm90bzM", [file_google_protobuf_descriptor, file_google_protobuf_duration]);
+  fileDesc("Ch5kYWtpay9jb21tYW5kL3YxL29wdGlvbnMucHJvdG8SEGRha2lrLmNvbW1hbmQudjEivwEKEkNvbW1hbmRUeXBlT3B0aW9ucxIMCgRuYW1lGAEgASgJEi8KDG1heF9sYXRlbmVzcxgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpzdXBlcnNlZGVzGAMgAygJEhMKC21hdGNoX2ZpZWxkGAQgASgJEgwKBHNhZmUYBSABKAgSMwoIYWN0aXZpdHkYBiABKAsyIS5kYWtpay5jb21tYW5kLnYxLkFjdGl2aXR5T3B0aW9ucyJPCg9BY3Rpdml0eU9wdGlvbnMSFgoOZHVyYXRpb25fZmllbGQYASABKAkSEAoIZW5kZWRfYnkYAiABKAkSEgoKZW5kc19hZnRlchgDIAMoCTpqCgxjb21tYW5kX3R5cGUSHy5nb29nbGUucHJvdG9idWYuTWVzc2FnZU9wdGlvbnMY9pMDIAEoCzIkLmRha2lrLmNvbW1hbmQudjEuQ29tbWFuZFR5cGVPcHRpb25zUgtjb21tYW5kVHlwZUI7WjlnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvY29tbWFuZC92MTtjb21tYW5kdjFiBnByb3RvMw", [file_google_protobuf_descriptor, file_google_protobuf_duration]);
 
 /**
  * Makes a message the payload schema of a command type.
@@ -56,6 +56,13 @@ export type CommandTypeOptions = Message<"dakik.command.v1.CommandTypeOptions"> 
    * @generated from field: bool safe = 5;
    */
   safe: boolean;
+
+  /**
+   * Says that the command switches something on: one thing for the device, or one for each value of `match_field`.
+   *
+   * @generated from field: dakik.command.v1.ActivityOptions activity = 6;
+   */
+  activity?: ActivityOptions | undefined;
 };
 
 /**
@@ -64,6 +71,42 @@ export type CommandTypeOptions = Message<"dakik.command.v1.CommandTypeOptions"> 
  */
 export const CommandTypeOptionsSchema: GenMessage<CommandTypeOptions> = /*@__PURE__*/
   messageDesc(file_dakik_command_v1_options, 0);
+
+/**
+ * What a command switches on.
+ *
+ * @generated from message dakik.command.v1.ActivityOptions
+ */
+export type ActivityOptions = Message<"dakik.command.v1.ActivityOptions"> & {
+  /**
+   * The payload's whole-number field that says for how many seconds. Empty, or zero in a payload: until it is stopped.
+   *
+   * @generated from field: string duration_field = 1;
+   */
+  durationField: string;
+
+  /**
+   * The safe type that ends it. An emergency stop sends that with `match_field` alone, or with no arguments.
+   *
+   * @generated from field: string ended_by = 2;
+   */
+  endedBy: string;
+
+  /**
+   * An emergency stop ends this only once the device has no activity of these types, as it closes a valve only once
+   * the pump is off.
+   *
+   * @generated from field: repeated string ends_after = 3;
+   */
+  endsAfter: string[];
+};
+
+/**
+ * Describes the message dakik.command.v1.ActivityOptions.
+ * Use `create(ActivityOptionsSchema)` to create a new message.
+ */
+export const ActivityOptionsSchema: GenMessage<ActivityOptions> = /*@__PURE__*/
+  messageDesc(file_dakik_command_v1_options, 1);
 
 /**
  * Makes the message the payload schema of a command type.
