@@ -104,3 +104,24 @@ func TestReplicasThatStartTogetherMakeOneFirstKey(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, caller.HasAny([]apiv1.Role{admin}))
 }
+
+func TestOnlyAnOperatorAViewerOrAGatewayCanBeLimitedToSomeDevices(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+	north := map[string]string{"farm": "north"}
+
+	for _, role := range []apiv1.Role{admin, worker, mailAdmin, approver} {
+		_, err := server.Admin.CreateApiKey(t.Context(),
+			&adminv1.CreateApiKeyRequest{Name: "north", Roles: []apiv1.Role{viewer, role}, DeviceLabels: north, ValidateOnly: true})
+		requireReason(t, err, connect.CodeInvalidArgument, apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD)
+		require.ErrorContains(t, err, "device_labels: only an operator, a viewer or a gateway")
+	}
+
+	key := server.NewScopedKey("north", north, operator, viewer, gateway)
+	require.Equal(t, north, key.GetApiKey().GetDeviceLabels())
+
+	_, err := server.Dial(key.GetSecret()).Admin.GetStatus(t.Context(), &adminv1.GetStatusRequest{})
+	requireReason(t, err, connect.CodePermissionDenied, apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE)
+	require.ErrorContains(t, err, "limited to the devices with farm=north")
+}

@@ -7,12 +7,16 @@ import (
 
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
 )
 
 // Caller is somebody with a valid credential.
 type Caller struct {
 	audit.Actor
+
+	// Scope is the devices that the caller is limited to.
+	Scope scope.Scope
 
 	roles []apiv1.Role
 	// expiresAt is zero for a key.
@@ -26,7 +30,7 @@ func (c Caller) HasAny(roles []apiv1.Role) bool {
 
 // Encode returns what the API and the audit trail show of the caller.
 func (c Caller) Encode() *adminv1.Caller {
-	return &adminv1.Caller{Name: c.Name, Roles: c.roles}
+	return &adminv1.Caller{Name: c.Name, Roles: c.roles, DeviceLabels: c.Scope}
 }
 
 type callerKey struct{}

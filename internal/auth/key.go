@@ -15,6 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/api/page"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -27,11 +28,15 @@ const adminKeysLock = "admin keys"
 func (k *Keys) CreateApiKey( //nolint:revive // The contract names the method.
 	ctx context.Context, request *adminv1.CreateApiKeyRequest,
 ) (*adminv1.CreateApiKeyResponse, error) {
+	if err := scope.Scope(request.GetDeviceLabels()).CheckRoles(request.GetRoles()); err != nil {
+		return nil, apierror.Invalid("device_labels", "%v", err)
+	}
+
 	var secret string
 
 	response, err := idempotency.Tx(ctx, k.db, request, "",
 		func(tx *postgres.Tx) (*adminv1.CreateApiKeyResponse, idempotency.Made, error) {
-			key := &adminv1.ApiKey{Name: request.GetName(), Roles: request.GetRoles()}
+			key := &adminv1.ApiKey{Name: request.GetName(), Roles: request.GetRoles(), DeviceLabels: request.GetDeviceLabels()}
 			if request.GetValidateOnly() {
 				return &adminv1.CreateApiKeyResponse{ApiKey: key}, idempotency.Made{}, nil
 			}
@@ -119,7 +124,8 @@ func (k *Keys) create(ctx context.Context, tx *postgres.Tx, key *adminv1.ApiKey,
 	now := k.now()
 
 	row, err := tx.APIKey.Create().
-		SetName(key.GetName()).SetRoles(list.Map(key.GetRoles(), apiv1.Role.String)).SetSecretHash(hash(secret)).SetCreatedAt(now).
+		SetName(key.GetName()).SetRoles(list.Map(key.GetRoles(), apiv1.Role.String)).SetDeviceLabels(key.GetDeviceLabels()).
+		SetSecretHash(hash(secret)).SetCreatedAt(now).
 		Save(ctx)
 	if err != nil {
 		return nil, err
@@ -146,11 +152,12 @@ func resource(key *ent.APIKey) string {
 
 func encodeKey(row *ent.APIKey) *adminv1.ApiKey {
 	return &adminv1.ApiKey{
-		Id:        row.ID,
-		Name:      row.Name,
-		Roles:     decodeRoles(row.Roles),
-		CreatedAt: timestamppb.New(row.CreatedAt),
-		RevokedAt: convert.Timestamp(row.RevokedAt),
+		Id:           row.ID,
+		Name:         row.Name,
+		Roles:        decodeRoles(row.Roles),
+		DeviceLabels: row.DeviceLabels,
+		CreatedAt:    timestamppb.New(row.CreatedAt),
+		RevokedAt:    convert.Timestamp(row.RevokedAt),
 	}
 }
 

@@ -55,7 +55,7 @@ func (k *Keys) find(ctx context.Context, secret string) (*ent.APIKey, error) {
 }
 
 func keyCaller(key *ent.APIKey) Caller {
-	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, roles: decodeRoles(key.Roles)}
+	return Caller{Actor: audit.Actor{ID: resource(key), Name: key.Name}, Scope: key.DeviceLabels, roles: decodeRoles(key.Roles)}
 }
 
 // lookUp finds the active keys with those hashes. However many calls come, it takes one connection.
@@ -63,11 +63,11 @@ func (k *Keys) lookUp(ctx context.Context, hashes [][]byte) ([]*ent.APIKey, erro
 	found := map[string]*ent.APIKey{}
 
 	batch := postgres.IndexedBatch()
-	batch.Queue(`SELECT id, name, roles, secret_hash FROM api_keys WHERE secret_hash = ANY ($1) AND revoked_at IS NULL`, hashes).
+	batch.Queue(`SELECT id, name, roles, device_labels, secret_hash FROM api_keys WHERE secret_hash = ANY ($1) AND revoked_at IS NULL`, hashes).
 		Query(func(rows pgx.Rows) error {
 			for rows.Next() {
 				key := &ent.APIKey{}
-				if err := rows.Scan(&key.ID, &key.Name, &key.Roles, &key.SecretHash); err != nil {
+				if err := rows.Scan(&key.ID, &key.Name, &key.Roles, &key.DeviceLabels, &key.SecretHash); err != nil {
 					return err
 				}
 

@@ -108,7 +108,7 @@ func (a *Authenticator) createSignIn(ctx context.Context, action, previous strin
 		row, err := tx.SignIn.Create().
 			SetSecretHash(hash(created.Secret)).SetNillableKeyID(who.keyID).SetNillableApproverID(who.approverID).
 			SetActorID(who.caller.ID).SetActor(who.caller.Name).SetRoles(list.Map(who.caller.roles, apiv1.Role.String)).
-			SetExpiresAt(a.keys.now().Add(a.lifetime)).
+			SetDeviceLabels(who.caller.Scope).SetExpiresAt(a.keys.now().Add(a.lifetime)).
 			Save(ctx)
 		if err != nil {
 			return err
@@ -172,7 +172,12 @@ func (a *Authenticator) activeSignIns(db *ent.Client, hashes ...[]byte) *ent.Sig
 }
 
 func signedInCaller(row *ent.SignIn) Caller {
-	return Caller{Actor: audit.Actor{ID: row.ActorID, Name: row.Actor}, roles: decodeRoles(row.Roles), expiresAt: row.ExpiresAt}
+	return Caller{
+		Actor:     audit.Actor{ID: row.ActorID, Name: row.Actor},
+		Scope:     row.DeviceLabels,
+		roles:     decodeRoles(row.Roles),
+		expiresAt: row.ExpiresAt,
+	}
 }
 
 func forUpdate(selector *entsql.Selector) {

@@ -164,7 +164,14 @@ func (s *Server) Dial(key string) *client.Client {
 func (s *Server) NewKey(name string, roles ...apiv1.Role) *adminv1.CreateApiKeyResponse {
 	s.tb.Helper()
 
-	created, err := s.Admin.CreateApiKey(s.tb.Context(), &adminv1.CreateApiKeyRequest{Name: name, Roles: roles})
+	return s.NewScopedKey(name, nil, roles...)
+}
+
+// NewScopedKey creates a key with those roles that is limited to the devices that have those labels.
+func (s *Server) NewScopedKey(name string, deviceLabels map[string]string, roles ...apiv1.Role) *adminv1.CreateApiKeyResponse {
+	s.tb.Helper()
+
+	created, err := s.Admin.CreateApiKey(s.tb.Context(), &adminv1.CreateApiKeyRequest{Name: name, Roles: roles, DeviceLabels: deviceLabels})
 	require.NoError(s.tb, err)
 
 	return created

@@ -1,7 +1,15 @@
 // Package scope carries the devices that a caller is limited to, from whoever authenticated them to the domain.
 package scope
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+)
 
 // Scope is the labels that a device must have for the caller to reach it. The zero value is no limit.
 type Scope map[string]string
@@ -34,4 +42,26 @@ func (s Scope) Includes(labels map[string]string) bool {
 	}
 
 	return true
+}
+
+// CheckRoles refuses a limit for a role whose work is not about devices.
+func (s Scope) CheckRoles(roles []apiv1.Role) error {
+	for _, role := range roles {
+		if s.Limited() && role != apiv1.Role_ROLE_OPERATOR && role != apiv1.Role_ROLE_VIEWER && role != apiv1.Role_ROLE_GATEWAY {
+			return fmt.Errorf("only an operator, a viewer or a gateway can be limited to some devices, not the role %s",
+				strings.ToLower(strings.TrimPrefix(role.String(), "ROLE_")))
+		}
+	}
+
+	return nil
+}
+
+// String returns the labels for a message, as in "crop=peach, farm=north".
+func (s Scope) String() string {
+	pairs := make([]string, 0, len(s))
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		pairs = append(pairs, key+"="+s[key])
+	}
+
+	return strings.Join(pairs, ", ")
 }

@@ -16,7 +16,7 @@ import (
 // summaryFields say what a created or deleted resource was.
 var summaryFields = []string{
 	"name", "device_id", "device_ids", "labels", "all", "command_type", "schedule_expr", "reason", "roles",
-	"people_count", "added_count",
+	"device_labels", "people_count", "added_count",
 }
 
 // Audit is the command "dakik audit".

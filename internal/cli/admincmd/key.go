@@ -2,6 +2,7 @@
 package admincmd
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -26,24 +27,29 @@ type Key struct {
 type keyCreateCommand struct {
 	Name string                 `required:"" placeholder:"TEXT" help:"Who or what will use the key; the audit trail names it."`
 	Role []arg.Enum[apiv1.Role] `required:"" placeholder:"ROLE" help:"What it may do: admin, operator, viewer, gateway, worker, mail-admin or approver."`
+
+	DeviceLabel arg.Labels `placeholder:"KEY=VALUE" help:"Limits an operator, a viewer or a gateway to the devices that have all of these labels."`
 }
 
 func (*keyCreateCommand) Help() string {
 	return `Standard output holds the secret and nothing else, so a script can capture it:
 
-    KEY=$(dakik key create --name "north gateway" --role gateway)`
+    KEY=$(dakik key create --name "north gateway" --role gateway --device-label farm=north)`
 }
 
 func (c *keyCreateCommand) Run(ctx context.Context, server *remote.Server) error {
 	roles := list.Map(c.Role, func(role arg.Enum[apiv1.Role]) apiv1.Role { return role.Value })
 
-	response, err := remote.Call(ctx, server, server.Admin.CreateApiKey, &adminv1.CreateApiKeyRequest{Name: c.Name, Roles: roles})
+	request := &adminv1.CreateApiKeyRequest{Name: c.Name, Roles: roles, DeviceLabels: c.DeviceLabel}
+
+	response, err := remote.Call(ctx, server, server.Admin.CreateApiKey, request)
 	if err != nil {
 		return err
 	}
 
 	key := response.GetApiKey()
-	server.Note("Created key %d for %s (%s). Keep its secret: it is not shown again.", key.GetId(), key.GetName(), rolesText(key))
+	limit := format.If(len(key.GetDeviceLabels()) > 0, ", only for the devices with "+format.Labels(key.GetDeviceLabels()))
+	server.Note("Created key %d for %s (%s%s). Keep its secret: it is not shown again.", key.GetId(), key.GetName(), rolesText(key), limit)
 
 	return server.Show(response, output.Table{{response.GetSecret()}})
 }
@@ -56,10 +62,11 @@ func (c *keyListCommand) Run(ctx context.Context, server *remote.Server) error {
 		return err
 	}
 
-	return server.ShowList(response, "keys", "ID,ROLES,CREATED,REVOKED,NAME",
+	return server.ShowList(response, "keys", "ID,ROLES,DEVICES,CREATED,REVOKED,NAME",
 		list.Map(response.GetApiKeys(), func(key *adminv1.ApiKey) []string {
 			return []string{
-				format.ID(key.GetId()), rolesText(key), format.Time(key.GetCreatedAt()), format.OrDash(format.Time(key.GetRevokedAt())), key.GetName(),
+				format.ID(key.GetId()), rolesText(key), cmp.Or(format.Labels(key.GetDeviceLabels()), "all"),
+				format.Time(key.GetCreatedAt()), format.OrDash(format.Time(key.GetRevokedAt())), key.GetName(),
 			}
 		}))
 }

@@ -10,11 +10,13 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
 )
 
 // Authorize lets a call through only if its caller has one of the roles that the method names, or the method is public.
+// A caller who is limited to some devices gets only to the methods that keep them to those.
 // It ends a stream when its credential ends or the server stops serving.
 func (g *Guard) Authorize(serving context.Context) connect.ServerInterceptor {
 	return func(next connect.ServerFunc) connect.ServerFunc {
@@ -32,11 +34,11 @@ func (g *Guard) Authorize(serving context.Context) connect.ServerInterceptor {
 				return err
 			}
 
-			if err := checkRole(caller, spec); err != nil {
+			if err := cmp.Or(checkRole(caller, spec), checkScope(caller, spec)); err != nil {
 				return err
 			}
 
-			ctx = auth.WithCaller(audit.WithActor(ctx, caller.Actor), caller)
+			ctx = scope.With(auth.WithCaller(audit.WithActor(ctx, caller.Actor), caller), caller.Scope)
 
 			if spec.StreamType == connect.StreamTypeUnary {
 				return next(ctx, spec, stream)
@@ -81,4 +83,14 @@ func checkRole(caller auth.Caller, spec connect.Spec) error {
 	}
 
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, "%s needs one of the roles %v", spec.Procedure, roles)
+}
+
+// checkScope denies a limited caller any method that is not marked as scoped, so that a new method is closed to them.
+func checkScope(caller auth.Caller, spec connect.Spec) error {
+	if !caller.Scope.Limited() || accessOption(spec).GetScoped() {
+		return nil
+	}
+
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE,
+		"%s concerns the whole fleet, and you are limited to the devices with %s", spec.Procedure, caller.Scope)
 }

@@ -3257,62 +3257,72 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\a_cursor\"a\n" +
 	"\x13WatchEventsResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.dakik.automation.v1.EventR\x06events\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xe0\x14\n" +
-	"\x11AutomationService\x12d\n" +
-	"\tCreateJob\x12%.dakik.automation.v1.CreateJobRequest\x1a&.dakik.automation.v1.CreateJobResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12v\n" +
-	"\x0fBatchCreateJobs\x12+.dakik.automation.v1.BatchCreateJobsRequest\x1a,.dakik.automation.v1.BatchCreateJobsResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12_\n" +
-	"\x06GetJob\x12\".dakik.automation.v1.GetJobRequest\x1a#.dakik.automation.v1.GetJobResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12e\n" +
-	"\bListJobs\x12$.dakik.automation.v1.ListJobsRequest\x1a%.dakik.automation.v1.ListJobsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12t\n" +
-	"\rListJobLabels\x12).dakik.automation.v1.ListJobLabelsRequest\x1a*.dakik.automation.v1.ListJobLabelsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12d\n" +
-	"\tUpdateJob\x12%.dakik.automation.v1.UpdateJobRequest\x1a&.dakik.automation.v1.UpdateJobResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12d\n" +
-	"\tDeleteJob\x12%.dakik.automation.v1.DeleteJobRequest\x1a&.dakik.automation.v1.DeleteJobResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12i\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\x8e\x15\n" +
+	"\x11AutomationService\x12f\n" +
+	"\tCreateJob\x12%.dakik.automation.v1.CreateJobRequest\x1a&.dakik.automation.v1.CreateJobResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12x\n" +
+	"\x0fBatchCreateJobs\x12+.dakik.automation.v1.BatchCreateJobsRequest\x1a,.dakik.automation.v1.BatchCreateJobsResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12a\n" +
+	"\x06GetJob\x12\".dakik.automation.v1.GetJobRequest\x1a#.dakik.automation.v1.GetJobResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12g\n" +
+	"\bListJobs\x12$.dakik.automation.v1.ListJobsRequest\x1a%.dakik.automation.v1.ListJobsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12v\n" +
+	"\rListJobLabels\x12).dakik.automation.v1.ListJobLabelsRequest\x1a*.dakik.automation.v1.ListJobLabelsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12f\n" +
+	"\tUpdateJob\x12%.dakik.automation.v1.UpdateJobRequest\x1a&.dakik.automation.v1.UpdateJobResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12f\n" +
+	"\tDeleteJob\x12%.dakik.automation.v1.DeleteJobRequest\x1a&.dakik.automation.v1.DeleteJobResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12k\n" +
 	"\n" +
-	"ImportJobs\x12&.dakik.automation.v1.ImportJobsRequest\x1a'.dakik.automation.v1.ImportJobsResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x020\x01\x12m\n" +
+	"ImportJobs\x12&.dakik.automation.v1.ImportJobsRequest\x1a'.dakik.automation.v1.ImportJobsResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x010\x01\x12o\n" +
 	"\n" +
-	"ExportJobs\x12&.dakik.automation.v1.ExportJobsRequest\x1a'.dakik.automation.v1.ExportJobsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x010\x01\x12g\n" +
+	"ExportJobs\x12&.dakik.automation.v1.ExportJobsRequest\x1a'.dakik.automation.v1.ExportJobsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x010\x01\x12i\n" +
 	"\n" +
-	"TriggerJob\x12&.dakik.automation.v1.TriggerJobRequest\x1a'.dakik.automation.v1.TriggerJobResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12j\n" +
-	"\vSendCommand\x12'.dakik.automation.v1.SendCommandRequest\x1a(.dakik.automation.v1.SendCommandResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12_\n" +
-	"\x06GetRun\x12\".dakik.automation.v1.GetRunRequest\x1a#.dakik.automation.v1.GetRunResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12e\n" +
-	"\bListRuns\x12$.dakik.automation.v1.ListRunsRequest\x1a%.dakik.automation.v1.ListRunsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12m\n" +
+	"TriggerJob\x12&.dakik.automation.v1.TriggerJobRequest\x1a'.dakik.automation.v1.TriggerJobResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12l\n" +
+	"\vSendCommand\x12'.dakik.automation.v1.SendCommandRequest\x1a(.dakik.automation.v1.SendCommandResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12a\n" +
+	"\x06GetRun\x12\".dakik.automation.v1.GetRunRequest\x1a#.dakik.automation.v1.GetRunResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12g\n" +
+	"\bListRuns\x12$.dakik.automation.v1.ListRunsRequest\x1a%.dakik.automation.v1.ListRunsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12o\n" +
 	"\n" +
-	"ExportRuns\x12&.dakik.automation.v1.ExportRunsRequest\x1a'.dakik.automation.v1.ExportRunsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x010\x01\x12d\n" +
-	"\tCancelRun\x12%.dakik.automation.v1.CancelRunRequest\x1a&.dakik.automation.v1.CancelRunResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12g\n" +
+	"ExportRuns\x12&.dakik.automation.v1.ExportRunsRequest\x1a'.dakik.automation.v1.ExportRunsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x010\x01\x12f\n" +
+	"\tCancelRun\x12%.dakik.automation.v1.CancelRunRequest\x1a&.dakik.automation.v1.CancelRunResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12i\n" +
 	"\n" +
-	"CreateHold\x12&.dakik.automation.v1.CreateHoldRequest\x1a'.dakik.automation.v1.CreateHoldResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12b\n" +
-	"\aGetHold\x12#.dakik.automation.v1.GetHoldRequest\x1a$.dakik.automation.v1.GetHoldResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12\x8f\x01\n" +
-	"\x16ListUnconfirmedDevices\x122.dakik.automation.v1.ListUnconfirmedDevicesRequest\x1a3.dakik.automation.v1.ListUnconfirmedDevicesResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12h\n" +
-	"\tListHolds\x12%.dakik.automation.v1.ListHoldsRequest\x1a&.dakik.automation.v1.ListHoldsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12j\n" +
-	"\vReleaseHold\x12'.dakik.automation.v1.ReleaseHoldRequest\x1a(.dakik.automation.v1.ReleaseHoldResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12z\n" +
-	"\x0fPreviewSchedule\x12+.dakik.automation.v1.PreviewScheduleRequest\x1a,.dakik.automation.v1.PreviewScheduleResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12u\n" +
+	"CreateHold\x12&.dakik.automation.v1.CreateHoldRequest\x1a'.dakik.automation.v1.CreateHoldResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12d\n" +
+	"\aGetHold\x12#.dakik.automation.v1.GetHoldRequest\x1a$.dakik.automation.v1.GetHoldResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12\x91\x01\n" +
+	"\x16ListUnconfirmedDevices\x122.dakik.automation.v1.ListUnconfirmedDevicesRequest\x1a3.dakik.automation.v1.ListUnconfirmedDevicesResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12j\n" +
+	"\tListHolds\x12%.dakik.automation.v1.ListHoldsRequest\x1a&.dakik.automation.v1.ListHoldsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12l\n" +
+	"\vReleaseHold\x12'.dakik.automation.v1.ReleaseHoldRequest\x1a(.dakik.automation.v1.ReleaseHoldResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12|\n" +
+	"\x0fPreviewSchedule\x12+.dakik.automation.v1.PreviewScheduleRequest\x1a,.dakik.automation.v1.PreviewScheduleResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12u\n" +
 	"\x0ePutCommandType\x12*.dakik.automation.v1.PutCommandTypeRequest\x1a+.dakik.automation.v1.PutCommandTypeResponse\"\n" +
 	"\xa2\x9f\x19\x03\n" +
-	"\x01\x01\x90\x02\x02\x12}\n" +
-	"\x10ListCommandTypes\x12,.dakik.automation.v1.ListCommandTypesRequest\x1a-.dakik.automation.v1.ListCommandTypesResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12p\n" +
-	"\vWatchEvents\x12'.dakik.automation.v1.WatchEventsRequest\x1a(.dakik.automation.v1.WatchEventsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x010\x01BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\x01\x01\x90\x02\x02\x12\x7f\n" +
+	"\x10ListCommandTypes\x12,.dakik.automation.v1.ListCommandTypesRequest\x1a-.dakik.automation.v1.ListCommandTypesResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12r\n" +
+	"\vWatchEvents\x12'.dakik.automation.v1.WatchEventsRequest\x1a(.dakik.automation.v1.WatchEventsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x010\x01BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_automation_service_proto_rawDescOnce sync.Once

@@ -1004,22 +1004,25 @@ const file_dakik_automation_v1_device_service_proto_rawDesc = "" +
 	"\n" +
 	"\b_retired\"-\n" +
 	"\x15ExportDevicesResponse\x12\x14\n" +
-	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xb2\x06\n" +
-	"\rDeviceService\x12m\n" +
-	"\fCreateDevice\x12(.dakik.automation.v1.CreateDeviceRequest\x1a).dakik.automation.v1.CreateDeviceResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12h\n" +
-	"\tGetDevice\x12%.dakik.automation.v1.GetDeviceRequest\x1a&.dakik.automation.v1.GetDeviceResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12n\n" +
-	"\vListDevices\x12'.dakik.automation.v1.ListDevicesRequest\x1a(.dakik.automation.v1.ListDevicesResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12}\n" +
-	"\x10ListDeviceLabels\x12,.dakik.automation.v1.ListDeviceLabelsRequest\x1a-.dakik.automation.v1.ListDeviceLabelsResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x01\x12m\n" +
-	"\fUpdateDevice\x12(.dakik.automation.v1.UpdateDeviceRequest\x1a).dakik.automation.v1.UpdateDeviceResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x02\x12r\n" +
-	"\rImportDevices\x12).dakik.automation.v1.ImportDevicesRequest\x1a*.dakik.automation.v1.ImportDevicesResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x020\x01\x12v\n" +
-	"\rExportDevices\x12).dakik.automation.v1.ExportDevicesRequest\x1a*.dakik.automation.v1.ExportDevicesResponse\"\f\xa2\x9f\x19\x05\n" +
-	"\x03\x01\x02\x03\x90\x02\x010\x01BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xc0\x06\n" +
+	"\rDeviceService\x12o\n" +
+	"\fCreateDevice\x12(.dakik.automation.v1.CreateDeviceRequest\x1a).dakik.automation.v1.CreateDeviceResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12j\n" +
+	"\tGetDevice\x12%.dakik.automation.v1.GetDeviceRequest\x1a&.dakik.automation.v1.GetDeviceResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12p\n" +
+	"\vListDevices\x12'.dakik.automation.v1.ListDevicesRequest\x1a(.dakik.automation.v1.ListDevicesResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12\x7f\n" +
+	"\x10ListDeviceLabels\x12,.dakik.automation.v1.ListDeviceLabelsRequest\x1a-.dakik.automation.v1.ListDeviceLabelsResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12o\n" +
+	"\fUpdateDevice\x12(.dakik.automation.v1.UpdateDeviceRequest\x1a).dakik.automation.v1.UpdateDeviceResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12t\n" +
+	"\rImportDevices\x12).dakik.automation.v1.ImportDevicesRequest\x1a*.dakik.automation.v1.ImportDevicesResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x010\x01\x12x\n" +
+	"\rExportDevices\x12).dakik.automation.v1.ExportDevicesRequest\x1a*.dakik.automation.v1.ExportDevicesResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x010\x01BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_device_service_proto_rawDescOnce sync.Once

@@ -502,16 +502,18 @@ const file_dakik_automation_v1_gateway_service_proto_rawDesc = "" +
 	"\x15RESULT_EFFECT_APPLIED\x10\x01\x12\x17\n" +
 	"\x13RESULT_EFFECT_NOTED\x10\x02\x12\x1a\n" +
 	"\x16RESULT_EFFECT_REPEATED\x10\x03\x12!\n" +
-	"\x1dRESULT_EFFECT_UNKNOWN_ATTEMPT\x10\x042\xec\x03\n" +
-	"\x0eGatewayService\x12x\n" +
-	"\x0fReceiveCommands\x12+.dakik.automation.v1.ReceiveCommandsRequest\x1a,.dakik.automation.v1.ReceiveCommandsResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x060\x01\x12m\n" +
-	"\fPollCommands\x12(.dakik.automation.v1.PollCommandsRequest\x1a).dakik.automation.v1.PollCommandsResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x06\x12s\n" +
-	"\rReportResults\x12).dakik.automation.v1.ReportResultsRequest\x1a*.dakik.automation.v1.ReportResultsResponse\"\v\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x06\x90\x02\x02\x12|\n" +
-	"\x10ReportHeartbeats\x12,.dakik.automation.v1.ReportHeartbeatsRequest\x1a-.dakik.automation.v1.ReportHeartbeatsResponse\"\v\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x06\x90\x02\x02BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\x1dRESULT_EFFECT_UNKNOWN_ATTEMPT\x10\x042\xf4\x03\n" +
+	"\x0eGatewayService\x12z\n" +
+	"\x0fReceiveCommands\x12+.dakik.automation.v1.ReceiveCommandsRequest\x1a,.dakik.automation.v1.ReceiveCommandsResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x06\x18\x010\x01\x12o\n" +
+	"\fPollCommands\x12(.dakik.automation.v1.PollCommandsRequest\x1a).dakik.automation.v1.PollCommandsResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x06\x18\x01\x12u\n" +
+	"\rReportResults\x12).dakik.automation.v1.ReportResultsRequest\x1a*.dakik.automation.v1.ReportResultsResponse\"\r\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x06\x18\x01\x90\x02\x02\x12~\n" +
+	"\x10ReportHeartbeats\x12,.dakik.automation.v1.ReportHeartbeatsRequest\x1a-.dakik.automation.v1.ReportHeartbeatsResponse\"\r\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x06\x18\x01\x90\x02\x02BAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_gateway_service_proto_rawDescOnce sync.Once
