@@ -13,6 +13,17 @@ export const en = {
   safeHint: "It is safe, so holds let it through.",
   builtIn: "Built in",
   updated: "Last changed",
+  activity: {
+    badge: "Switches on",
+    starts: "Switches on",
+    one: "One thing on the device",
+    forEach: "One thing for each {{field}}",
+    lasts: "Stays on",
+    seconds: "For the seconds in {{field}}",
+    untilEnded: "Until it is stopped",
+    endedBy: "Ended by",
+    endsAfter: "An emergency stop first ends",
+  },
   field: {
     name: "Field",
     kind: "Type",

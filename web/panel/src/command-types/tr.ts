@@ -15,6 +15,17 @@ export const tr: typeof en = {
   safeHint: "Güvenli olduğu için bekletmeler bu komutu durdurmaz.",
   builtIn: "Yerleşik",
   updated: "Son değişiklik",
+  activity: {
+    badge: "Bir şeyi açar",
+    starts: "Açtığı",
+    one: "Cihazda tek bir şey",
+    forEach: "Her {{field}} için bir şey",
+    lasts: "Açık kalma süresi",
+    seconds: "{{field}} alanındaki saniye kadar",
+    untilEnded: "Durdurulana kadar",
+    endedBy: "Kapatan komut",
+    endsAfter: "Acil durdurmada önce kapatılan",
+  },
   field: {
     name: "Alan",
     kind: "Tür",

@@ -1,13 +1,13 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService, type ListJobsResponse } from "@dakik/client/automation/v1/automation_service";
+import type { Device } from "@dakik/client/automation/v1/device";
 import type { Job } from "@dakik/client/automation/v1/job";
 import { Divider, Group, Text } from "@mantine/core";
-import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { useHolds } from "../holds/useHolds";
+import { lastsUntil, useHolds } from "../holds/useHolds";
 import { RunOutcome, RunTime } from "../runs/RunTable";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
@@ -17,26 +17,24 @@ import { Time } from "../shared/Time";
 import classes from "./DeviceTimeline.module.css";
 import { useUpcoming } from "./useUpcoming";
 
-interface Props {
-  deviceId: string;
-  jobs: UseQueryResult<ListJobsResponse, Error>;
-}
+const { listJobs, listRuns } = AutomationService.method;
 
 /** What is coming and what ran, with the latest at the top and the present between the two. */
-export function DeviceTimeline({ deviceId, jobs }: Props): ReactNode {
+export function DeviceTimeline({ device: { id: deviceId, retired } }: { device: Device }): ReactNode {
   const { t } = useTranslation(["devices", "runs"]);
-  const runs = useQuery(AutomationService.method.listRuns, { deviceId, pageSize: 15 });
+  const jobs = useQuery(listJobs, { deviceId, pageSize: 1000 });
+  const runs = useQuery(listRuns, { deviceId, pageSize: 15 });
 
   return (
     <>
       <QueryState query={jobs}>
-        {({ jobs, nextPageToken }) => (
+        {({ jobs, holdIds, nextPageToken }) => (
           <>
             {nextPageToken && <Text c="dimmed">{t("tooMany")}</Text>}
-            {jobs.some((job) => job.nextRunAt) ? (
-              <UpcomingList jobs={jobs} />
+            {!retired && jobs.some((job) => job.nextRunAt) ? (
+              <UpcomingList jobs={jobs} holdIds={holdIds} />
             ) : (
-              <Text c="dimmed">{t("nothingComing")}</Text>
+              <Text c="dimmed">{t(retired ? "nothingWhileRetired" : "nothingComing")}</Text>
             )}
           </>
         )}
@@ -73,10 +71,11 @@ export function DeviceTimeline({ deviceId, jobs }: Props): ReactNode {
   );
 }
 
-function UpcomingList({ jobs }: { jobs: Job[] }): ReactNode {
+function UpcomingList({ jobs, holdIds }: Pick<ListJobsResponse, "jobs" | "holdIds">): ReactNode {
   const { t } = useTranslation(["devices", "jobs"]);
-  const holds = useHolds();
   const upcoming = useUpcoming(jobs, 6).toReversed();
+  const holdIdOf = (job: Job): bigint => holdIds[String(job.id)] ?? 0n;
+  const holds = useHolds(upcoming.map(({ job }) => holdIdOf(job)));
 
   return (
     <ol aria-label={t("coming")} className={classes.timeline}>
@@ -85,7 +84,9 @@ function UpcomingList({ jobs }: { jobs: Job[] }): ReactNode {
           <Time value={time} />
           <CommandAndJob command={job} job={job} />
           <Group gap="xs" align="flex-start">
-            {holds.blocking(job, time).length > 0 && <StatusBadge tone="waiting">{t("jobs:state.HELD")}</StatusBadge>}
+            {holds.some(({ hold }) => hold.id === holdIdOf(job) && lastsUntil(hold, time)) && (
+              <StatusBadge tone="waiting">{t("jobs:state.HELD")}</StatusBadge>
+            )}
             <Text c="dimmed">
               <Time value={time} relative />
             </Text>

@@ -1,1 +1,3 @@
 export { DevicePage } from "./DevicePage";
+export { DevicesPage } from "./DevicesPage";
+export { ImportDevicesPage } from "./ImportDevicesPage";

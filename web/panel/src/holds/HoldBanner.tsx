@@ -1,31 +1,45 @@
-import type { Hold } from "@dakik/client/automation/v1/hold";
-import { Alert, type AlertProps, Text } from "@mantine/core";
-import { CirclePause } from "lucide-react";
+import { Alert, type AlertProps, Group, Text } from "@mantine/core";
+import { CirclePause, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { TextLink } from "../shared/links";
+import { HoldLink } from "../shared/resourceLinks";
 import { describeEnd, describeScope } from "./describe";
+import { ProgressBadge } from "./HoldStatus";
+import { unconfirmedCount } from "./progress";
+import type { HoldWithProgress } from "./useHolds";
 
-/** Tells of holds in force, beside the jobs that they stop. */
-export function HoldBanner({ holds, ...alert }: { holds: Hold[] } & AlertProps): ReactNode {
+const holdsShown = 3;
+
+/** Tells of holds in force, beside what they stop. Those with the most unconfirmed devices come first. */
+export function HoldBanner({ holds, ...alert }: { holds: HoldWithProgress[] } & AlertProps): ReactNode {
   const { t } = useTranslation("holds");
 
   if (holds.length === 0) {
     return null;
   }
 
+  const sorted = holds.toSorted((one, other) => unconfirmedCount(other.progress) - unconfirmedCount(one.progress));
+  const unconfirmed = unconfirmedCount(sorted[0]?.progress) > 0;
+
   return (
     <Alert
       role="status"
-      color="violet"
-      icon={<CirclePause size={18} />}
-      title={t("inForce", { count: holds.length })}
+      color={unconfirmed ? "orange" : "violet"}
+      icon={unconfirmed ? <TriangleAlert size={18} /> : <CirclePause size={18} />}
+      title={t(unconfirmed ? "inForceUnconfirmed" : "inForce", { count: holds.length })}
       {...alert}
     >
-      {holds.slice(0, 3).map((hold) => (
-        <Text key={hold.id} style={{ overflowWrap: "anywhere" }}>
-          <b>{hold.reason}</b> · {describeScope(hold)} · {describeEnd(hold)}
-        </Text>
+      {sorted.slice(0, holdsShown).map(({ hold, progress }) => (
+        <Group key={hold.id} gap="0 0.5rem">
+          <Text style={{ overflowWrap: "anywhere" }}>
+            <HoldLink id={hold.id} underline="always" c="inherit" fw={700}>
+              {hold.reason}
+            </HoldLink>{" "}
+            · {describeScope(hold)} · {describeEnd(hold)}
+          </Text>
+          <ProgressBadge progress={progress} />
+        </Group>
       ))}
       <Text mt={4}>
         {t("effect")}{" "}

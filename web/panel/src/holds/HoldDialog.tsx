@@ -2,23 +2,25 @@ import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { Select, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
-import type { ReactNode } from "react";
+import { useNavigate } from "@tanstack/react-router";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandFields } from "../commands/CommandFields";
 import { payloadOf } from "../commands/payload";
 import { useCommandTypes } from "../commands/types";
 import { DateTimeInput } from "../schedule/DateTimeInput";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { useDeviceLabels } from "../shared/deviceLabels";
 import { formatTime } from "../shared/format";
 import { parseLabel, useKnownLabels } from "../shared/labels";
 import { QueryState } from "../shared/QueryState";
 import { browserZone } from "../shared/timeZone";
-import { ends, type HoldDraft } from "./draft";
-import { CommandedDeviceCount, CoveredJobCount } from "./ScopeCounts";
+import { ends, type HoldDraft, splitIds } from "./draft";
+import { ScopeCount } from "./ScopeCount";
 import { ScopeFields } from "./ScopeFields";
 
 interface Props {
-  /** A stop also sends a safe command. */
+  /** A stop also ends whatever is on, and sends a safe command. */
   kind: "rain" | "stop";
   label?: string;
   device?: string;
@@ -28,14 +30,16 @@ interface Props {
 export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactNode {
   const { t } = useTranslation("holds");
   const types = useCommandTypes();
-  const known = useKnownLabels();
+  const navigate = useNavigate();
+  const ofDevices = useDeviceLabels();
+  const ofJobs = useKnownLabels();
   const stop = kind === "stop";
 
   const form = useForm<HoldDraft>({
     initialValues: {
-      scope: device ? "devices" : stop ? "all" : "label",
+      scope: device ? "devices" : stop && !label ? "all" : "label",
       label,
-      deviceIds: device ? [device] : [],
+      deviceIds: device ?? "",
       reason: t(`${kind}.open`),
       end: stop ? "released" : "day",
       until: stop ? null : ends.day(),
@@ -46,17 +50,29 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
 
   const { scope, deviceIds, reason, end, until, commandType, commandPayload } = form.values;
   const text = form.values.label.trim();
+  const known = [...ofDevices.labels, ...ofJobs.labels];
 
   const target = {
     all: scope === "all",
-    deviceIds: scope === "devices" ? deviceIds : [],
-    labels: Object.fromEntries(scope === "label" && text ? [parseLabel(text, known.labels)] : []),
+    deviceIds: scope === "devices" ? splitIds(deviceIds) : [],
+    labels: Object.fromEntries(scope === "label" && text ? [parseLabel(text, known)] : []),
+    stop,
     commandType,
     commandPayload: payloadOf(commandPayload),
   };
 
   const scoped = target.all || target.deviceIds.length + Object.keys(target.labels).length > 0;
-  const hold = { ...target, reason: reason.trim(), until: until ? timestampFromDate(new Date(until)) : undefined };
+
+  // Consent to an empty hold is for the scope that it was given for, and not for the next typo.
+  const [allowedEmpty, setAllowedEmpty] = useState<string>();
+  const allowEmpty = allowedEmpty === JSON.stringify(target);
+
+  const hold = {
+    ...target,
+    allowEmpty,
+    reason: reason.trim(),
+    until: until ? timestampFromDate(new Date(until)) : undefined,
+  };
 
   function chooseEnd(end: HoldDraft["end"]): void {
     form.setValues({ end, until: end === "chosen" ? (until ?? ends.day()) : ends[end]() });
@@ -70,20 +86,24 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
       fieldPaths={fieldPathsFor(scope, scoped)}
       title={t(`${kind}.open`)}
       confirm={t(`${kind}.confirm`)}
-      done={t(`${kind}.done`)}
+      done={stop ? undefined : t("rain.done")}
+      onDone={({ hold }) => stop && navigate({ to: "/holds/$id", params: { id: String(hold?.id) } })}
       danger={stop}
       onClose={onClose}
     >
       <Text c="dimmed">{t(`${kind}.hint`)}</Text>
-      <ScopeFields form={form} labels={known.texts} />
-      {!stop && scope === "label" && text && <CoveredJobCount labels={target.labels} />}
+      <ScopeFields form={form} labels={[...new Set([...ofDevices.texts, ...ofJobs.texts])]} />
+      <ScopeCount
+        hold={scoped ? target : undefined}
+        allowEmpty={allowEmpty}
+        onAllowEmpty={(allow) => setAllowedEmpty(allow ? JSON.stringify(target) : undefined)}
+      />
 
       {stop && (
         <QueryState query={types}>
           {(types) => <CommandFields form={form} types={types.filter(({ safe }) => safe)} />}
         </QueryState>
       )}
-      {stop && scoped && <CommandedDeviceCount hold={target} />}
 
       <TextInput label={t("reason")} required {...form.getInputProps("reason")} />
       <Select
@@ -102,7 +122,7 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
   );
 }
 
-// A hold that covers nothing is refused as a whole, so its error is shown on the scope's empty field.
+// A hold without a scope is refused as a whole, so its error is shown on the scope's empty field.
 function fieldPathsFor(scope: HoldDraft["scope"], scoped: boolean): Record<string, string> {
   const field = scope === "label" ? "label" : "deviceIds";
 

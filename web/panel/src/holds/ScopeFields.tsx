@@ -1,14 +1,16 @@
-import { Autocomplete, Chip, Group, SegmentedControl, TagsInput } from "@mantine/core";
+import { Autocomplete, Chip, Group, SegmentedControl, Textarea } from "@mantine/core";
 import type { UseFormReturnType } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import type { HoldDraft } from "./draft";
+import { useIsScoped } from "../shared/access";
+import { type HoldDraft, splitIds } from "./draft";
 
 const scopes = ["label", "devices", "all"] as const;
 
 /** What a hold covers. The commonest of the `labels` are one click away. */
 export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraft>; labels: string[] }): ReactNode {
   const { t } = useTranslation("holds");
+  const scoped = useIsScoped();
   const { scope, label, deviceIds } = form.values;
   const required = t("scopeRequired");
 
@@ -16,7 +18,7 @@ export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraf
     <>
       <SegmentedControl
         aria-label={t("covers")}
-        data={scopes.map((value) => ({ value, label: t(`scope.${value}`) }))}
+        data={scopes.map((value) => ({ value, label: t(`scope.${scoped && value === "all" ? "mine" : value}`) }))}
         {...form.getInputProps("scope")}
       />
 
@@ -24,6 +26,7 @@ export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraf
         <>
           <Autocomplete
             label={t("label")}
+            description={t("labelHint")}
             placeholder={t("labelForm")}
             data={labels}
             limit={20}
@@ -51,16 +54,16 @@ export function ScopeFields({ form, labels }: { form: UseFormReturnType<HoldDraf
       )}
 
       {scope === "devices" && (
-        <TagsInput
+        // Plain text, since a tag input takes in the last id only on losing the focus, in the middle of a click.
+        <Textarea
           label={t("scope.devices")}
           description={t("devicesHint")}
-          splitChars={[",", " ", "\n"]}
-          // Device ids that differ only in letter case are different devices.
-          isDuplicate={(id, ids) => ids.includes(id)}
+          rows={2}
           required
           autoCapitalize="none"
+          spellCheck={false}
           {...form.getInputProps("deviceIds")}
-          error={form.errors.deviceIds && (deviceIds.length > 0 ? form.errors.deviceIds : required)}
+          error={form.errors.deviceIds && (splitIds(deviceIds).length > 0 ? form.errors.deviceIds : required)}
         />
       )}
     </>

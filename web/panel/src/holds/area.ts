@@ -16,7 +16,14 @@ const holdsRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "HoldsPage"),
 });
 
-export const routes = [holdsRoute] as const;
+const holdRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/holds/$id",
+  staticData: { needs: AutomationService.method.getHold },
+  component: lazyRouteComponent(() => import("./pages"), "HoldPage"),
+});
+
+export const routes = [holdsRoute, holdRoute] as const;
 
 export const navigation: NavigationEntry[] = [
   {

@@ -5,7 +5,15 @@ import { labelText, sortedLabels } from "../shared/labels";
 
 export const devicesShown = 5;
 
-export function describeScope({ all, labels, deviceIds }: Hold): string {
+export function describeScope(hold: Hold): string {
+  const scope = describeSelection(hold);
+  const labels = sortedLabels(hold.deviceLabels).map(labelText).join(", ");
+
+  // The limit of the hold's creator says nothing more of devices that are named.
+  return labels && hold.deviceIds.length === 0 ? t("holds:within", { scope, labels }) : scope;
+}
+
+function describeSelection({ all, labels, deviceIds }: Hold): string {
   if (all) {
     return t("holds:scope.all");
   }

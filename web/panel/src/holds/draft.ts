@@ -5,10 +5,15 @@ import type { CommandDraft } from "../commands/CommandFields";
 export interface HoldDraft extends CommandDraft {
   scope: "label" | "devices" | "all";
   label: string;
-  deviceIds: string[];
+  /** As typed or pasted, with commas, semicolons, spaces or line breaks between them. */
+  deviceIds: string;
   reason: string;
   end: keyof typeof ends | "chosen";
   until: string | null;
+}
+
+export function splitIds(text: string): string[] {
+  return [...new Set(text.match(/[^\s,;]+/g))];
 }
 
 /** When each preset ends, counted from the moment that it is chosen. */

@@ -1,1 +1,2 @@
+export { HoldPage } from "./HoldPage";
 export { HoldsPage } from "./HoldsPage";

@@ -1,35 +1,35 @@
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
-import { useQuery } from "@connectrpc/connect-query";
-import { AutomationService } from "@dakik/client/automation/v1/automation_service";
-import type { Hold } from "@dakik/client/automation/v1/hold";
-import type { Job } from "@dakik/client/automation/v1/job";
-import { useCommandTypes } from "../commands/types";
+import { createQueryOptions, useQuery } from "@connectrpc/connect-query";
+import { AutomationService, type ListHoldsResponse } from "@dakik/client/automation/v1/automation_service";
+import type { Hold, HoldProgress } from "@dakik/client/automation/v1/hold";
+import { useQueries } from "@tanstack/react-query";
+import { transport } from "../shared/queries";
 
-type Command = Pick<Job, "deviceId" | "labels" | "commandType">;
+const { getHold, listHolds } = AutomationService.method;
 
-interface Holds {
-  inForce: Hold[];
-  /** Those that would stop the job's command: now, or `at` a time to come. */
-  blocking: (job: Command, at?: Timestamp) => Hold[];
+export interface HoldWithProgress {
+  hold: Hold;
+  progress?: HoldProgress;
 }
 
-export function useHolds(): Holds {
-  const inForce = useQuery(AutomationService.method.listHolds, { pageSize: 1000 }).data?.holds ?? [];
-  const { data: types } = useCommandTypes();
-
-  function blocking(job: Command, at?: Timestamp): Hold[] {
-    const stoppable = types?.some(({ name, safe }) => name === job.commandType && !safe);
-    const lasts = ({ until }: Hold): boolean => !at || !until || timestampMs(at) < timestampMs(until);
-
-    return stoppable ? inForce.filter((hold) => covers(hold, job) && lasts(hold)) : [];
-  }
-
-  return { inForce, blocking };
+export function withProgress({ holds, progress }: ListHoldsResponse): HoldWithProgress[] {
+  return holds.map((hold) => ({ hold, progress: progress[String(hold.id)] }));
 }
 
-export function covers(hold: Hold, { deviceId, labels }: Omit<Command, "commandType">): boolean {
-  return (
-    (hold.deviceIds.length === 0 || hold.deviceIds.includes(deviceId)) &&
-    Object.entries(hold.labels).every(([key, value]) => labels[key] === value)
+export function useHoldsInForce(): HoldWithProgress[] {
+  return useQuery(listHolds, { pageSize: 1000 }, { select: withProgress }).data ?? [];
+}
+
+/** Reads the holds that the server has named for a device or a job. An id of 0 stands for none. */
+export function useHolds(ids: bigint[]): HoldWithProgress[] {
+  const queries = [...new Set(ids)].filter(Boolean).map((id) => createQueryOptions(getHold, { id }, { transport }));
+
+  return useQueries({ queries }).flatMap(({ data }) =>
+    data?.hold ? { hold: data.hold, progress: data.progress } : [],
   );
+}
+
+/** Whether the hold will be in force at a time to come, unless somebody releases it. */
+export function lastsUntil({ until }: Hold, time: Timestamp): boolean {
+  return !until || timestampMs(time) < timestampMs(until);
 }

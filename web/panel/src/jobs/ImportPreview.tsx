@@ -7,8 +7,15 @@ import { DataTable } from "../shared/DataTable";
 import { formatNumber } from "../shared/format";
 import { columnLabel } from "../spreadsheet/columns";
 
-export function ImportCounts({ summary }: { summary: ImportSummary }): ReactNode {
-  const { t } = useTranslation("jobs");
+export type SummaryKind = "jobs" | "devices";
+
+interface Props {
+  importKind: SummaryKind;
+  summary: ImportSummary;
+}
+
+export function ImportCounts({ importKind, summary }: Props): ReactNode {
+  const { t } = useTranslation(importKind);
 
   return (
     <Counts
@@ -22,32 +29,35 @@ export function ImportCounts({ summary }: { summary: ImportSummary }): ReactNode
 }
 
 /** The changes come first, since they are what a mistake in the file would overwrite. */
-export function ImportPreview({ summary }: { summary: ImportSummary }): ReactNode {
-  const { t } = useTranslation("jobs");
+export function ImportPreview({ importKind, summary }: Props): ReactNode {
+  const { t } = useTranslation(importKind);
 
   const columns = Object.entries(summary.changedColumns)
-    .map(([column, count]) => `${columnLabel("jobs", column)} (${formatNumber(count)})`)
+    .map(([column, count]) => `${columnLabel(importKind, column)} (${formatNumber(count)})`)
     .sort();
 
   return (
     <>
-      <ImportCounts summary={summary} />
+      <ImportCounts importKind={importKind} summary={summary} />
       {columns.length > 0 && <Text>{t("import.columns", { columns: columns.join(", ") })}</Text>}
 
-      <Rows kind="changed" rows={summary.changed} total={summary.changedCount} />
-      <Rows kind="created" rows={summary.created} total={summary.createdCount} />
+      <Rows importKind={importKind} summary={summary} kind="changed" />
+      <Rows importKind={importKind} summary={summary} kind="created" />
     </>
   );
 }
 
-function Rows({ kind, rows, total }: { kind: "created" | "changed"; rows: ImportedJob[]; total: number }): ReactNode {
-  const { t } = useTranslation("jobs");
+function Rows({ importKind, summary, kind }: Props & { kind: "created" | "changed" }): ReactNode {
+  const { t } = useTranslation(["jobs", "devices"]);
+  const title = t(`${importKind}:import.${kind}`);
+  const rows = summary[kind];
+  const total = summary[`${kind}Count`];
 
   function values({ changes }: ImportedJob): ReactNode {
     const items = changes.map(({ column, before, after }) => (
       <Text key={column} size="xs">
         <Text span inherit c="dimmed">
-          {columnLabel("jobs", column)}:
+          {columnLabel(importKind, column)}:
         </Text>{" "}
         {kind === "changed" && (
           <>
@@ -64,16 +74,16 @@ function Rows({ kind, rows, total }: { kind: "created" | "changed"; rows: Import
   return (
     total > 0 && (
       <>
-        <Title order={3}>{t(`import.${kind}`)}</Title>
+        <Title order={3}>{title}</Title>
         {total > rows.length && <Text c="dimmed">{t("import.first", { shown: rows.length, total })}</Text>}
 
         <DataTable
-          label={t(`import.${kind}`)}
+          label={title}
           rows={rows}
           rowKey={({ row }) => row}
           columns={[
             {
-              header: t("job"),
+              header: t(importKind === "jobs" ? "job" : "name"),
               cell: ({ name }) => (
                 <Text fw={600} miw="10rem">
                   {name}

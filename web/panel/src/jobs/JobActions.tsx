@@ -6,7 +6,7 @@ import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
-import { useHolds } from "../holds/useHolds";
+import type { HoldWithProgress } from "../holds/useHolds";
 import { useCan } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { ButtonLink } from "../shared/links";
@@ -15,10 +15,9 @@ import { JobSummary } from "./JobSummary";
 
 const { deleteJob, triggerJob, updateJob } = AutomationService.method;
 
-export function JobActions({ job }: { job: Job }): ReactNode {
+export function JobActions({ job, holds }: { job: Job; holds: HoldWithProgress[] }): ReactNode {
   const { t } = useTranslation("jobs");
   const can = useCan();
-  const holds = useHolds();
   const navigate = useNavigate();
   const [openDialog, setOpenDialog] = useState<"trigger" | "enable" | "disable" | "delete">();
 
@@ -59,7 +58,7 @@ export function JobActions({ job }: { job: Job }): ReactNode {
         <ConfirmDialog method={triggerJob} request={{ id }} {...dialogProps}>
           <JobSummary job={job} />
           <Text>{t("trigger.warning")}</Text>
-          <HoldBanner holds={holds.blocking(job)} />
+          <HoldBanner holds={holds} />
         </ConfirmDialog>
       )}
 

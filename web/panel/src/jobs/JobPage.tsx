@@ -6,7 +6,7 @@ import { useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
-import { useHolds } from "../holds/useHolds";
+import { type HoldWithProgress, lastsUntil, useHolds } from "../holds/useHolds";
 import { RunTable } from "../runs/RunTable";
 import { previewRequest } from "../schedule/preview";
 import { Card } from "../shared/Card";
@@ -27,15 +27,16 @@ import { NextTimes } from "./NextTimes";
 export function JobPage(): ReactNode {
   const { t } = useTranslation(["jobs", "runs", "shared"]);
   const { id } = useParams({ from: "/shell/jobs/$id" });
-  const holds = useHolds();
   const query = useQuery(AutomationService.method.getJob, { id: parseId(id) });
   const job = query.data?.job;
+  const holdId = query.data?.holdId ?? 0n;
+  const holds = useHolds([holdId]);
 
   return (
     <>
       <PageHeader
         title={job ? jobName(job) : t("shared:jobNumbered", { id })}
-        badge={job && <JobStatus job={job} held={holds.blocking(job).length > 0} />}
+        badge={job && <JobStatus job={job} held={holdId > 0n} />}
         description={job && <Labels labels={job.labels} />}
         above={
           <TextLink to="/jobs" fz="sm">
@@ -43,11 +44,11 @@ export function JobPage(): ReactNode {
           </TextLink>
         }
       >
-        {job && !job.oneOff && <JobActions job={job} />}
+        {job && !job.oneOff && <JobActions job={job} holds={holds} />}
       </PageHeader>
 
       <Stack>
-        <QueryState query={query}>{({ job }) => job && <Details job={job} />}</QueryState>
+        <QueryState query={query}>{({ job }) => job && <Details job={job} holds={holds} />}</QueryState>
 
         {/* A deleted job's history stays. */}
         <Group justify="space-between">
@@ -69,13 +70,12 @@ export function JobPage(): ReactNode {
   );
 }
 
-function Details({ job }: { job: Job }): ReactNode {
+function Details({ job, holds }: { job: Job; holds: HoldWithProgress[] }): ReactNode {
   const { t } = useTranslation("jobs");
-  const holds = useHolds();
 
   return (
     <>
-      <HoldBanner holds={holds.blocking(job)} />
+      <HoldBanner holds={holds} />
 
       <Grid>
         <Grid.Col span={{ base: 12, lg: 8 }}>
@@ -86,7 +86,7 @@ function Details({ job }: { job: Job }): ReactNode {
         <Grid.Col span={{ base: 12, lg: 4 }}>
           <Card title={t("nextTimes")}>
             {job.nextRunAt ? (
-              <Upcoming job={job} />
+              <Upcoming job={job} holds={holds} />
             ) : (
               <Text c="dimmed">{t(job.enabled || job.oneOff ? "noneLeft" : "noneWhileDisabled")}</Text>
             )}
@@ -97,9 +97,8 @@ function Details({ job }: { job: Job }): ReactNode {
   );
 }
 
-function Upcoming({ job }: { job: Job }): ReactNode {
+function Upcoming({ job, holds }: { job: Job; holds: HoldWithProgress[] }): ReactNode {
   const { t } = useTranslation("jobs");
-  const holds = useHolds();
   const preview = useQuery(AutomationService.method.previewSchedule, previewRequest(job, 5));
 
   return (
@@ -109,7 +108,9 @@ function Upcoming({ job }: { job: Job }): ReactNode {
           times={times}
           zone={job.timezone}
           note={(time) =>
-            holds.blocking(job, time).length > 0 && <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>
+            holds.some(({ hold }) => lastsUntil(hold, time)) && (
+              <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>
+            )
           }
         />
       )}

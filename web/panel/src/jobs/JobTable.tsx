@@ -5,7 +5,6 @@ import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { useHolds } from "../holds/useHolds";
 import type { Column } from "../shared/DataTable";
 import { Labels } from "../shared/labels";
 import { PagedTable } from "../shared/PagedTable";
@@ -21,12 +20,11 @@ interface Props {
 
 export function JobTable({ request, empty }: Props): ReactNode {
   const { t } = useTranslation(["jobs", "shared"]);
-  const holds = useHolds();
 
-  const columns: Column<Job>[] = [
+  const columns: Column<{ job: Job; held: boolean }>[] = [
     {
       header: t("job"),
-      cell: (job) => (
+      cell: ({ job }) => (
         <Stack gap={2} miw="10rem">
           <Text fw={600}>
             <JobLink job={job} />
@@ -35,18 +33,18 @@ export function JobTable({ request, empty }: Props): ReactNode {
         </Stack>
       ),
     },
-    { header: t("device"), cell: (job) => <DeviceLink id={job.deviceId} /> },
-    { header: t("command"), cell: (job) => <CommandText of={job} brief /> },
-    { header: t("schedule"), cell: (job) => <ScheduleText job={job} /> },
+    { header: t("device"), cell: ({ job }) => <DeviceLink id={job.deviceId} /> },
+    { header: t("command"), cell: ({ job }) => <CommandText of={job} brief /> },
+    { header: t("schedule"), cell: ({ job }) => <ScheduleText job={job} /> },
     {
       header: t("next"),
-      cell: (job) => (
+      cell: ({ job }) => (
         <Text style={{ whiteSpace: "nowrap" }}>
           <Time value={job.nextRunAt} relative />
         </Text>
       ),
     },
-    { header: t("shared:status"), cell: (job) => <JobStatus job={job} held={holds.blocking(job).length > 0} /> },
+    { header: t("shared:status"), cell: (row) => <JobStatus {...row} /> },
   ];
 
   return (
@@ -54,8 +52,8 @@ export function JobTable({ request, empty }: Props): ReactNode {
       label={t("title")}
       method={AutomationService.method.listJobs}
       request={request}
-      rows={(page) => page.jobs}
-      rowKey={(job) => job.id}
+      rows={({ jobs, holdIds }) => jobs.map((job) => ({ job, held: String(job.id) in holdIds }))}
+      rowKey={({ job }) => job.id}
       columns={columns}
       empty={empty}
     />

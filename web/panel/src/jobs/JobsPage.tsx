@@ -8,7 +8,7 @@ import { useTranslation } from "react-i18next";
 import { commandChoices, useCommandTypes } from "../commands/types";
 import { HoldBanner } from "../holds/HoldBanner";
 import { HoldDialog } from "../holds/HoldDialog";
-import { useHolds } from "../holds/useHolds";
+import { useHoldsInForce } from "../holds/useHolds";
 import { useCan } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
@@ -27,7 +27,7 @@ const states = ["ACTIVE", "DISABLED", "FINISHED"] as const;
 export function JobsPage(): ReactNode {
   const { t } = useTranslation(["jobs", "holds", "spreadsheet", "shared"]);
   const can = useCan();
-  const holds = useHolds();
+  const holds = useHoldsInForce();
   const known = useKnownLabels();
   const suggestions = useId();
   const { data: types = [] } = useCommandTypes();
@@ -76,7 +76,7 @@ export function JobsPage(): ReactNode {
         )}
       </PageHeader>
 
-      <HoldBanner holds={holds.inForce} mb="md" />
+      <HoldBanner holds={holds} mb="md" />
 
       <FilterBar filters={filters}>
         <TextFilter filters={filters} name="name" label={t("name")} placeholder={t("search")} maxLength={100} />

@@ -7,8 +7,7 @@ import { useTranslation } from "react-i18next";
 import { CommandFields } from "../commands/CommandFields";
 import { payloadOf } from "../commands/payload";
 import { useCommandTypes } from "../commands/types";
-import { HoldBanner } from "../holds/HoldBanner";
-import { useHolds } from "../holds/useHolds";
+import { DeviceHolds } from "../holds/DeviceHolds";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { QueryState } from "../shared/QueryState";
 
@@ -16,7 +15,6 @@ export function SendCommandDialog({ device = "", onClose }: { device?: string; o
   const { t } = useTranslation("jobs");
   const navigate = useNavigate();
   const types = useCommandTypes();
-  const holds = useHolds();
   const form = useForm({ initialValues: { deviceId: device, commandType: "", commandPayload: {} } });
 
   const deviceId = form.values.deviceId.trim();
@@ -41,7 +39,7 @@ export function SendCommandDialog({ device = "", onClose }: { device?: string; o
       />
       <QueryState query={types}>{(types) => <CommandFields form={form} types={types} />}</QueryState>
       <Text>{t("send.warning")}</Text>
-      {commandType && <HoldBanner holds={holds.blocking({ deviceId, commandType, labels: {} })} />}
+      {types.data?.some(({ name, safe }) => name === commandType && !safe) && <DeviceHolds id={deviceId} />}
     </ConfirmDialog>
   );
 }

@@ -94,13 +94,13 @@ export const tr: typeof en = {
     changed: "Değişen görevler",
     unchanged: "Aynı kalanlar",
     columns: "Değişen alanlar ve görev sayıları: {{columns}}.",
-    first: "Toplam {{total, number}} görevden ilk {{shown, number}} tanesi.",
+    first: "Toplam {{total, number}} satırdan ilk {{shown, number}} tanesi.",
     row: "Satır",
     question: "Bu görevler içe aktarılsın mı?",
     warning:
       "Etkin olanlar, sıradaki zamanlarından başlayarak cihazlarına komut gönderir. Satırların ya tümü içe aktarılır ya da hiçbiri; işlem tek adımda geri alınamaz.",
     confirm: "Görevleri içe aktar",
-    done: "Dosya içe aktarıldı: {{created, number}} görev oluşturuldu, {{changed, number}} görev değişti.",
+    done: "Dosya içe aktarıldı: {{created, number}} kayıt oluşturuldu, {{changed, number}} kayıt değişti.",
   },
   stale: {
     title: "Bu görevi başka biri değiştirdi",

@@ -1,10 +1,11 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { AdminService } from "@dakik/client/admin/v1/admin_service";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import { DeviceService } from "@dakik/client/automation/v1/device_service";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { Group, Stack, Text, ThemeIcon } from "@mantine/core";
-import { CalendarClock, KeyRound, Mail, Workflow } from "lucide-react";
+import { CalendarClock, Cpu, KeyRound, Mail, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { useCan } from "../shared/access";
@@ -13,6 +14,7 @@ import { TextLink } from "../shared/links";
 
 const steps = [
   { name: "key", to: "/keys", Icon: KeyRound, needs: AdminService.method.createApiKey },
+  { name: "devices", to: "/devices", Icon: Cpu, needs: DeviceService.method.createDevice },
   { name: "job", to: "/jobs/new", Icon: CalendarClock, needs: AutomationService.method.createJob },
   { name: "workflow", to: "/workflows", Icon: Workflow, needs: WorkflowService.method.applyWorkflow },
   { name: "mail", to: "/mail", Icon: Mail, needs: NotificationService.method.updateSettings },

@@ -5,6 +5,8 @@ import { RunStatus as DayStatus } from "@dakik/client/notification/v1/run";
 import { Awaited } from "@dakik/client/workflow/v1/execution";
 import type { LinkOptions } from "@tanstack/react-router";
 import { t } from "i18next";
+import { unconfirmedCount } from "../holds/progress";
+import { isScoped } from "../shared/access";
 import { formatNumber } from "../shared/format";
 import type { Search } from "../shared/search";
 import { evaluateTargets } from "./targets";
@@ -30,8 +32,8 @@ const failedRuns: LinkOptions = listOf("/runs", { status: "failed" });
 export function findAlerts(status: GetStatusResponse, queries: OverviewQueries, canReadMail: boolean): OverviewAlert[] {
   return [
     ...serviceAlerts(status),
-    ...runAlerts(status, queries),
     ...holdAlerts(queries),
+    ...runAlerts(status, queries),
     ...executionAlerts(queries, status.targets?.since),
     ...mailAlerts(status, queries, canReadMail),
   ].sort((a, b) => order.indexOf(a.tone) - order.indexOf(b.tone));
@@ -100,9 +102,22 @@ function* runAlerts({ targets }: GetStatusResponse, queries: OverviewQueries): G
 }
 
 function* holdAlerts(queries: OverviewQueries): Generator<OverviewAlert> {
-  const { holds = [], nextPageToken } = queries.holds.data ?? {};
-  const all = holds.find((hold) => hold.all);
+  const { holds = [], progress = {}, nextPageToken } = queries.holds.data ?? {};
+  const all = holds.find((hold) => hold.all && !isScoped(hold));
   const reasons = holds.slice(0, maxExamples).map(({ reason }) => reason);
+
+  for (const { id, reason } of holds) {
+    const count = unconfirmedCount(progress[String(id)]);
+
+    if (count > 0) {
+      yield {
+        tone: "bad",
+        title: t("overview:alert.unconfirmed", { ...countParams(count), id: String(id) }),
+        detail: reason,
+        link: { to: "/holds/$id", params: { id: String(id) } },
+      };
+    }
+  }
 
   if (all) {
     yield { tone: "bad", title: t("overview:alert.allHeld"), detail: all.reason, link: { to: "/holds" } };

@@ -24,13 +24,21 @@ export function Attempts({ run }: { run: Run }): ReactNode {
   }
 
   return (
-    <Timeline role="list" bulletSize={12} lineWidth={2}>
-      {run.attempts.map((attempt) => (
-        <Timeline.Item key={attempt.attempt} role="listitem">
-          <AttemptItem attempt={attempt} />
-        </Timeline.Item>
-      ))}
-    </Timeline>
+    <>
+      {run.holdId > 0n && run.attempt > run.attempts.length && (
+        <Text c="dimmed" mb="sm">
+          {t("latestAttempts", { total: run.attempt })}
+        </Text>
+      )}
+
+      <Timeline role="list" bulletSize={12} lineWidth={2}>
+        {run.attempts.map((attempt) => (
+          <Timeline.Item key={attempt.attempt} role="listitem">
+            <AttemptItem attempt={attempt} />
+          </Timeline.Item>
+        ))}
+      </Timeline>
+    </>
   );
 }
 

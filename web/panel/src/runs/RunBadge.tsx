@@ -13,13 +13,14 @@ const tones = {
   ACKED: "good",
   CANCELLED: "quiet",
   ON_HOLD: "quiet",
+  RETIRED: "quiet",
   SUPERSEDED: "quiet",
   EXPIRED: "bad",
   MISSED: "bad",
   FAILED: "bad",
 } satisfies Record<string, Tone>;
 
-const reservedCodes = ["CANCELLED", "ON_HOLD", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
+const reservedCodes = ["CANCELLED", "ON_HOLD", "RETIRED", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
 
 export function stateOf(run: Run): keyof typeof tones {
   switch (run.status) {

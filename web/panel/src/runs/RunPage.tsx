@@ -15,7 +15,7 @@ import { parseId } from "../shared/id";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
-import { DeviceLink, JobLink } from "../shared/resourceLinks";
+import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
 import { RunBadge, stateOf } from "./RunBadge";
@@ -73,6 +73,7 @@ export function RunPage(): ReactNode {
             {run.deviceId} · <CommandText of={run} />
           </Text>
           <Text>{t(run.status === RunStatus.QUEUED ? "cancel.queued" : "cancel.sent")}</Text>
+          {run.holdId > 0n && <Text fw={600}>{t("cancel.ofHold")}</Text>}
         </ConfirmDialog>
       )}
     </>
@@ -103,6 +104,11 @@ function Details({ run, name }: { run: Run; name: string }): ReactNode {
           <DescriptionItem label={t("job")}>
             <JobLink job={{ id: run.jobId, name }} />
           </DescriptionItem>
+          {run.holdId > 0n && (
+            <DescriptionItem label={t("hold")}>
+              <HoldLink id={run.holdId} />
+            </DescriptionItem>
+          )}
           <DescriptionItem label={t("due")}>
             <Time value={run.scheduledAt} />
           </DescriptionItem>

@@ -13,6 +13,10 @@ export function RunReason({ run }: { run: Run }): ReactNode {
 
   switch (state) {
     case "QUEUED":
+      if (run.waitReason === WaitReason.ACTIVITY) {
+        return t("why.activity");
+      }
+
       return run.waitReason === WaitReason.DEVICE_BUSY ? (
         <>
           {t("why.busy")} <RunLink id={run.blockingRunId} />
@@ -34,9 +38,12 @@ export function RunReason({ run }: { run: Run }): ReactNode {
       return run.outcomeUnknown ? t("why.restored") : t("why.MISSED", { count: Number(run.missedCount) });
     case "FAILED":
       return run.errorCode === "RESTORED" ? t("why.restored") : <Failure of={run} />;
-    case "ACKED":
     case "SENT":
+      return (run.holdId > 0n || run.attempt > 1) && t("why.SENT", { number: run.attempt });
+    case "ACKED":
       return run.attempt > 1 && t("attempt", { number: run.attempt });
+    case "CANCELLED":
+      return t(run.holdId ? "why.holdEnded" : "why.CANCELLED");
     default:
       return t(`why.${state}`);
   }

@@ -8,7 +8,7 @@ import { CommandText } from "../commands/CommandText";
 import type { Column } from "../shared/DataTable";
 import { TextLink } from "../shared/links";
 import { PagedTable } from "../shared/PagedTable";
-import { DeviceLink, JobLink } from "../shared/resourceLinks";
+import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
 import { RunBadge } from "./RunBadge";
@@ -71,9 +71,9 @@ export function RunTime({ run }: { run: Run }): ReactNode {
       <TextLink to="/runs/$id" params={{ id: String(run.id) }} fw={600} style={{ whiteSpace: "nowrap" }}>
         <Time value={run.scheduledAt} />
       </TextLink>
-      {run.origin === TriggerType.MANUAL && (
+      {(run.holdId > 0n || run.origin === TriggerType.MANUAL) && (
         <Text size="xs" c="dimmed">
-          {t("manual")}
+          {run.holdId ? <HoldLink id={run.holdId} /> : t("manual")}
         </Text>
       )}
     </>

@@ -30,8 +30,14 @@ export function useKnownLabels(): { labels: Label[]; texts: string[] } {
   return { labels, texts: [...new Set(labels.map(labelText))] };
 }
 
-/** Each label is a link to the jobs that have it. */
-export function Labels({ labels }: { labels: Record<string, string> }): ReactNode {
+/** Each label is a link to the jobs, or the devices, that have it. */
+export function Labels({
+  labels,
+  to = "/jobs",
+}: {
+  labels: Record<string, string>;
+  to?: "/jobs" | "/devices";
+}): ReactNode {
   return (
     <Group gap={4}>
       {sortedLabels(labels).map((label) => (
@@ -42,7 +48,7 @@ export function Labels({ labels }: { labels: Record<string, string> }): ReactNod
           miw={0}
           maw="min(100%, 16rem)"
           style={{ cursor: "pointer" }}
-          renderRoot={(props) => <Link to="/jobs" search={{ label: labelText(label) }} {...props} />}
+          renderRoot={(props) => <Link to={to} search={{ label: labelText(label) }} {...props} />}
         >
           {labelText(label)}
         </Badge>

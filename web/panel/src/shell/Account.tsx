@@ -3,8 +3,9 @@ import { ActionIcon, Box, Group, Stack, Text, Tooltip } from "@mantine/core";
 import { LogOut } from "lucide-react";
 import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
-import { CallerContext } from "../shared/access";
+import { CallerContext, isScoped } from "../shared/access";
 import { ErrorAlert } from "../shared/ErrorAlert";
+import { labelText, sortedLabels } from "../shared/labels";
 import { roleLabel } from "../shared/roles";
 import { useAction } from "../shared/useAction";
 import { reloadToSignIn } from "../sign-in/reloadToSignIn";
@@ -27,6 +28,11 @@ export function Account(): ReactNode {
           <Text size="xs" c="dimmed">
             {caller?.roles.map(roleLabel).join(", ")}
           </Text>
+          {caller && isScoped(caller) && (
+            <Text size="xs" c="dimmed" style={{ overflowWrap: "anywhere" }}>
+              {t("limitedTo", { labels: sortedLabels(caller.deviceLabels).map(labelText).join(", ") })}
+            </Text>
+          )}
         </Box>
 
         <Tooltip label={t("signOut")}>

@@ -3,6 +3,7 @@ import { createRoute } from "@tanstack/react-router";
 import { Compass, Lock, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { useIsScoped } from "../shared/access";
 import { shellRoute } from "../shared/area";
 import { Empty } from "../shared/Empty";
 import { ButtonLink } from "../shared/links";
@@ -27,11 +28,12 @@ function NotFoundPage(): ReactNode {
 
 export function ForbiddenPage(): ReactNode {
   const { t } = useTranslation("shell");
+  const why = useIsScoped() ? "outOfScope" : "forbidden";
 
   return (
     <>
-      <PageHeader title={t("forbidden.title")} />
-      <Empty icon={Lock} title={t("forbidden.hint")} />
+      <PageHeader title={t(`${why}.title`)} />
+      <Empty icon={Lock} title={t(`${why}.hint`)} />
     </>
   );
 }

@@ -1,7 +1,7 @@
 import type { Caller } from "@dakik/client/admin/v1/caller";
 import { Navigate, Outlet, useMatches, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
-import { CallerContext, useCan } from "../shared/access";
+import { CallerContext, hasFewerRights, useCan } from "../shared/access";
 import { QueryState } from "../shared/QueryState";
 import { ExpiredDialog } from "../sign-in/ExpiredDialog";
 import { SignInLayout } from "../sign-in/SignInLayout";
@@ -16,8 +16,8 @@ export function Shell(): ReactNode {
   const [caller, setCaller] = useState<Caller>();
   const latest = signIn.data?.caller;
 
-  // What has been fetched and typed so far is not for somebody who lacks one of those roles.
-  if (latest && caller?.roles.some((role) => !latest.roles.includes(role))) {
+  // What has been fetched and typed so far is not for somebody who has fewer rights.
+  if (latest && caller && hasFewerRights(latest, caller)) {
     return <Reload />;
   }
 
@@ -71,6 +71,6 @@ function Page(): ReactNode {
     return <Outlet />;
   }
 
-  // A role that has no overview starts at the first page that it does have.
+  // Somebody who has no overview starts at the first page that they do have.
   return page.pathname === "/" && first ? <Navigate to={first.to} replace /> : <ForbiddenPage />;
 }

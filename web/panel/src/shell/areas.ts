@@ -11,4 +11,4 @@ import * as runs from "../runs/area";
 import * as workflows from "../workflows/area";
 
 /** The areas, in the order of the navigation. An area's name here is the namespace of its translations. */
-export const areas = { overview, jobs, runs, holds, devices, workflows, executions, mail, commandTypes, keys, audit };
+export const areas = { overview, devices, jobs, runs, holds, workflows, executions, mail, commandTypes, keys, audit };

@@ -13,6 +13,7 @@ export const en = {
   pauseHint: "Pause the automatic refresh",
   resumeHint: "Resume the automatic refresh",
   signOut: "Sign out",
+  limitedTo: "Only devices with {{labels}}",
   home: "Go to the start",
   notFound: {
     title: "Page not found",
@@ -21,6 +22,10 @@ export const en = {
   forbidden: {
     title: "Your role cannot open this page",
     hint: "Ask an admin for the role, or sign in another way.",
+  },
+  outOfScope: {
+    title: "You cannot open this page",
+    hint: "You are limited to your role and to some devices. Ask an admin for more, or sign in another way.",
   },
   crashed: {
     title: "This page stopped working",

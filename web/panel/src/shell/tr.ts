@@ -15,6 +15,7 @@ export const tr: typeof en = {
   pauseHint: "Otomatik yenilemeyi duraklat",
   resumeHint: "Otomatik yenilemeyi sürdür",
   signOut: "Çıkış yap",
+  limitedTo: "Yalnızca {{labels}} etiketli cihazlar",
   home: "Başlangıca dön",
   notFound: {
     title: "Sayfa bulunamadı",
@@ -23,6 +24,10 @@ export const tr: typeof en = {
   forbidden: {
     title: "Rolünüz bu sayfayı açamıyor",
     hint: "Rol için bir yöneticiye başvurun ya da başka bir yolla giriş yapın.",
+  },
+  outOfScope: {
+    title: "Bu sayfayı açamazsınız",
+    hint: "Yetkiniz rolünüzle ve belirli cihazlarla sınırlı. Bir yöneticiye başvurun ya da başka bir yolla giriş yapın.",
   },
   crashed: {
     title: "Bu sayfa çalışmayı durdurdu",

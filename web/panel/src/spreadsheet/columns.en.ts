@@ -85,6 +85,48 @@ export const en = {
       hint: "An export writes it, so that a job with no times left can be imported.",
     },
   },
+  devices: {
+    id: {
+      header: "Device",
+      hint: "Required. In Excel, format the column as Text. Letters A to Z, digits and _ . : -",
+      example: "sample-pump",
+    },
+    name: {
+      header: "Name",
+      hint: "What people call the device.",
+      example: "North pump",
+    },
+    labels: {
+      header: "Labels",
+      hint: "key=value, with commas between.",
+      example: "farm=north, well=w07",
+    },
+    address: {
+      header: "Address",
+      hint: "What gateways and brokers call the device, with no space, /, + or #. Default: the id.",
+      example: "controller-17",
+    },
+    timezone: {
+      header: "Time zone",
+      hint: "The zone in which the device stands.",
+      example: "Europe/Istanbul",
+    },
+    latitude: {
+      header: "Latitude",
+      hint: "Degrees north, with the longitude.",
+      example: "37.87",
+    },
+    longitude: {
+      header: "Longitude",
+      hint: "Degrees east, with the latitude.",
+      example: "32.49",
+    },
+    retired: {
+      header: "Retired",
+      hint: "yes or no. Default: no.",
+      example: "no",
+    },
+  },
   roster: {
     name: {
       header: "Name",

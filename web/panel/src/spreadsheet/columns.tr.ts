@@ -86,6 +86,48 @@ export const tr: typeof en = {
       hint: "Zamanı kalmamış görevler de içe aktarılabilsin diye dışa aktarırken yazılır.",
     },
   },
+  devices: {
+    id: {
+      header: "Cihaz",
+      hint: "Zorunlu. Excel'de sütunu Metin olarak biçimlendirin. A–Z harfleri, rakamlar ve _ . : -",
+      example: "ornek-pompa",
+    },
+    name: {
+      header: "Ad",
+      hint: "Cihazın bilinen adı.",
+      example: "Kuzey pompası",
+    },
+    labels: {
+      header: "Etiketler",
+      hint: "anahtar=değer; aralarında virgül.",
+      example: "çiftlik=kuzey, kuyu=k07",
+    },
+    address: {
+      header: "Adres",
+      hint: "Ağ geçitlerinin ve mesaj aracılarının cihaz için kullandığı ad. Boşluk, /, + ve # içeremez. Varsayılan: kimlik.",
+      example: "kontrol-17",
+    },
+    timezone: {
+      header: "Saat dilimi",
+      hint: "Cihazın bulunduğu yerin saat dilimi.",
+      example: "Europe/Istanbul",
+    },
+    latitude: {
+      header: "Enlem",
+      hint: "Derece olarak, boylamla birlikte.",
+      example: "37,87",
+    },
+    longitude: {
+      header: "Boylam",
+      hint: "Derece olarak, enlemle birlikte.",
+      example: "32,49",
+    },
+    retired: {
+      header: "Hizmet dışı",
+      hint: "evet ya da hayır. Varsayılan: hayır.",
+      example: "hayır",
+    },
+  },
   roster: {
     name: {
       header: "Ad Soyad",

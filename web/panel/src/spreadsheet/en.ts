@@ -78,6 +78,10 @@ export const en = {
       sample: "sample-jobs",
       rule: "A row changes the job that has its device and name, or else creates one. A job keeps what the file has no column for, an empty cell means the default, and no job is deleted.",
     },
+    devices: {
+      sample: "sample-devices",
+      rule: "A row changes the device that has its id, or else registers one. A device keeps what the file has no column for, an empty cell means the default, and no device is deleted.",
+    },
     roster: {
       sample: "sample-roster",
       rule: "One row for each person. The file takes the place of the whole roster.",

@@ -79,6 +79,10 @@ export const tr: typeof en = {
       sample: "ornek-gorevler",
       rule: "Her satır, cihazı ve adı aynı olan görevi değiştirir; öyle bir görev yoksa oluşturur. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve hiçbir görev silinmez.",
     },
+    devices: {
+      sample: "ornek-cihazlar",
+      rule: "Her satır, kimliği aynı olan cihazı değiştirir; öyle bir cihaz yoksa kaydeder. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve hiçbir cihaz silinmez.",
+    },
     roster: {
       sample: "ornek-personel",
       rule: "Her satırda bir kişi olur. Dosya, personel listesinin tamamının yerine geçer.",

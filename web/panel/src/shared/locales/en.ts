@@ -19,6 +19,7 @@ export const en = {
   status: "Status",
   yes: "Yes",
   jobNumbered: "Job {{id}}",
+  holdNumbered: "Hold {{id}}",
   dark: "Switch to the dark theme",
   light: "Switch to the light theme",
   unsaved: {

@@ -21,6 +21,7 @@ export const tr: typeof en = {
   status: "Durum",
   yes: "Evet",
   jobNumbered: "Görev {{id}}",
+  holdNumbered: "Bekletme {{id}}",
   dark: "Koyu temaya geç",
   light: "Açık temaya geç",
   unsaved: {

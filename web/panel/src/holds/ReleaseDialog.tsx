@@ -1,0 +1,52 @@
+import { AutomationService } from "@dakik/client/automation/v1/automation_service";
+import type { Hold } from "@dakik/client/automation/v1/hold";
+import { Alert, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import { type ReactNode, use } from "react";
+import { useTranslation } from "react-i18next";
+import { CallerContext, canCall, isScoped } from "../shared/access";
+import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { describeScope } from "./describe";
+import { unconfirmedCount } from "./progress";
+import type { HoldWithProgress } from "./useHolds";
+
+const { releaseHold } = AutomationService.method;
+
+/** Returns whether to offer a hold's release. Somebody who is limited to some devices may release only their own. */
+export function useCanRelease(): (hold: Hold) => boolean {
+  const caller = use(CallerContext);
+
+  return (hold) =>
+    caller !== undefined &&
+    hold.active &&
+    canCall(caller, releaseHold) &&
+    (!isScoped(caller) || (isScoped(hold) && hold.createdBy === caller.name));
+}
+
+export function ReleaseDialog({ hold, progress, onClose }: HoldWithProgress & { onClose: () => void }): ReactNode {
+  const { t } = useTranslation("holds");
+  const count = unconfirmedCount(progress);
+
+  return (
+    <ConfirmDialog
+      method={releaseHold}
+      request={{ id: hold.id }}
+      title={t("release.title")}
+      confirm={t("release.confirm")}
+      done={t("release.done")}
+      danger={count > 0}
+      onClose={onClose}
+    >
+      <Text style={{ overflowWrap: "anywhere" }}>
+        <b>{hold.reason}</b> · {describeScope(hold)}
+      </Text>
+      <Text>{t("release.warning")}</Text>
+
+      {count > 0 && (
+        <Alert role="status" color="orange" icon={<TriangleAlert size={18} />}>
+          {t("release.unconfirmed", { count })}
+        </Alert>
+      )}
+    </ConfirmDialog>
+  );
+}
