@@ -29,7 +29,7 @@ func (h signInHandler) GetSignIn(ctx context.Context, _ *adminv1.GetSignInReques
 	}
 
 	if caller != nil {
-		response.Caller = caller.Encode()
+		response.Caller, response.ActorId = caller.Encode(), caller.ID
 	}
 
 	return response, nil

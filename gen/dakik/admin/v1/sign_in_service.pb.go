@@ -69,6 +69,8 @@ type GetSignInResponse struct {
 	LinkAvailable bool `protobuf:"varint,2,opt,name=link_available,json=linkAvailable,proto3" json:"link_available,omitempty"`
 	// Whether an OIDC provider is configured.
 	OidcAvailable bool `protobuf:"varint,3,opt,name=oidc_available,json=oidcAvailable,proto3" json:"oidc_available,omitempty"`
+	// The caller as an audit entry's `actor_id`, such as `keys/3`. Unlike a name, it belongs to one caller only.
+	ActorId       string `protobuf:"bytes,4,opt,name=actor_id,json=actorId,proto3" json:"actor_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -122,6 +124,13 @@ func (x *GetSignInResponse) GetOidcAvailable() bool {
 		return x.OidcAvailable
 	}
 	return false
+}
+
+func (x *GetSignInResponse) GetActorId() string {
+	if x != nil {
+		return x.ActorId
+	}
+	return ""
 }
 
 // Asks to sign in as an API key.
@@ -488,11 +497,12 @@ var File_dakik_admin_v1_sign_in_service_proto protoreflect.FileDescriptor
 const file_dakik_admin_v1_sign_in_service_proto_rawDesc = "" +
 	"\n" +
 	"$dakik/admin/v1/sign_in_service.proto\x12\x0edakik.admin.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1bdakik/admin/v1/caller.proto\x1a\x1adakik/api/v1/options.proto\"\x12\n" +
-	"\x10GetSignInRequest\"\x91\x01\n" +
+	"\x10GetSignInRequest\"\xac\x01\n" +
 	"\x11GetSignInResponse\x12.\n" +
 	"\x06caller\x18\x01 \x01(\v2\x16.dakik.admin.v1.CallerR\x06caller\x12%\n" +
 	"\x0elink_available\x18\x02 \x01(\bR\rlinkAvailable\x12%\n" +
-	"\x0eoidc_available\x18\x03 \x01(\bR\roidcAvailable\"?\n" +
+	"\x0eoidc_available\x18\x03 \x01(\bR\roidcAvailable\x12\x19\n" +
+	"\bactor_id\x18\x04 \x01(\tR\aactorId\"?\n" +
 	"\x14SignInWithKeyRequest\x12'\n" +
 	"\aapi_key\x18\x01 \x01(\tB\x0e\xbaH\b\xc8\x01\x01r\x03\x18\x80\b\x80\x01\x01R\x06apiKey\"G\n" +
 	"\x15SignInWithKeyResponse\x12.\n" +
