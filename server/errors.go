@@ -68,6 +68,7 @@ var codes = map[apiv1.ErrorReason]connect.Code{
 	apiv1.ErrorReason_ERROR_REASON_TOKEN_INVALID:          connect.CodeUnauthenticated,
 	apiv1.ErrorReason_ERROR_REASON_PROVIDER_UNAVAILABLE:   connect.CodeUnavailable,
 	apiv1.ErrorReason_ERROR_REASON_SIGN_IN_FAILED:         connect.CodeUnauthenticated,
+	apiv1.ErrorReason_ERROR_REASON_ROLES_CONFLICT:         connect.CodePermissionDenied,
 	apiv1.ErrorReason_ERROR_REASON_NO_ROLE:                connect.CodePermissionDenied,
 }
 

@@ -132,6 +132,8 @@ const (
 	ErrorReason_ERROR_REASON_OUT_OF_SCOPE ErrorReason = 51
 	// `already_exists`: another device has that address.
 	ErrorReason_ERROR_REASON_ADDRESS_IN_USE ErrorReason = 52
+	// `permission_denied`: the OIDC provider gives the person roles for different devices, which cannot be combined.
+	ErrorReason_ERROR_REASON_ROLES_CONFLICT ErrorReason = 53
 )
 
 // Enum value maps for ErrorReason.
@@ -190,6 +192,7 @@ var (
 		50: "ERROR_REASON_HOLD_COVERS_NOTHING",
 		51: "ERROR_REASON_OUT_OF_SCOPE",
 		52: "ERROR_REASON_ADDRESS_IN_USE",
+		53: "ERROR_REASON_ROLES_CONFLICT",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -245,6 +248,7 @@ var (
 		"ERROR_REASON_HOLD_COVERS_NOTHING":    50,
 		"ERROR_REASON_OUT_OF_SCOPE":           51,
 		"ERROR_REASON_ADDRESS_IN_USE":         52,
+		"ERROR_REASON_ROLES_CONFLICT":         53,
 	}
 )
 
@@ -417,7 +421,7 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\xfe\r\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\x9f\x0e\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -472,7 +476,8 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"!ERROR_REASON_MAIL_OUTCOME_UNKNOWN\x101\x12$\n" +
 	" ERROR_REASON_HOLD_COVERS_NOTHING\x102\x12\x1d\n" +
 	"\x19ERROR_REASON_OUT_OF_SCOPE\x103\x12\x1f\n" +
-	"\x1bERROR_REASON_ADDRESS_IN_USE\x104B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1bERROR_REASON_ADDRESS_IN_USE\x104\x12\x1f\n" +
+	"\x1bERROR_REASON_ROLES_CONFLICT\x105B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once

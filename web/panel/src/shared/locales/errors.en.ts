@@ -57,6 +57,7 @@ export const en = {
     PROVIDER_UNAVAILABLE: "The identity provider cannot be reached.",
     SIGN_IN_FAILED: "Signing in was refused, or took too long. Try again.",
     NO_ROLE: "Your account has no role in Dakik. Ask an admin for one.",
+    ROLES_CONFLICT: "Your account has roles for different devices, which cannot be combined. Ask an admin to pick one.",
   } satisfies Record<keyof typeof ErrorReason, string>,
   rule: {
     required: "This is required.",

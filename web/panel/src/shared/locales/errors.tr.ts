@@ -56,6 +56,7 @@ export const tr: typeof en = {
     PROVIDER_UNAVAILABLE: "Kimlik sağlayıcıya ulaşılamıyor.",
     SIGN_IN_FAILED: "Giriş reddedildi ya da çok uzun sürdü. Yeniden deneyin.",
     NO_ROLE: "Hesabınızın Dakik'te bir rolü yok. Bir yöneticiye başvurun.",
+    ROLES_CONFLICT: "Hesabınızda farklı cihazlar için verilmiş, birleştirilemeyen roller var. Bir yöneticiye başvurun.",
   },
   rule: {
     required: "Bu alan gerekli.",
