@@ -1,6 +1,7 @@
 // Package idempotency makes a call with a request id safe to repeat.
 //
 //   - An id is unique for a method and a target, across callers, for as long as anything that the call made is kept.
+//     Callers who are limited to some devices share ids only with those who have the same scope.
 //   - A call is recorded in the transaction that does its work, so either both are stored or neither is.
 //   - Calls with the same id take turns, under a lock named for it. A transaction takes these locks before any other.
 //     A batch never waits for one, so it cannot deadlock, and one call cannot delay the rest.
@@ -74,7 +75,7 @@ func runBatch[Call Request, Response proto.Message](
 	ctx context.Context, db *postgres.DB, calls []Call, target string, wait bool, act func(*postgres.Tx, []Call) ([]Result[Response], error),
 ) []Result[Response] {
 	results := make([]Result[Response], len(calls))
-	known, statements := lockAndRead(method(calls[0]), target, list.Map(calls, Call.GetRequestId), wait)
+	known, statements := lockAndRead(method(calls[0]), targetInScope(ctx, target), list.Map(calls, Call.GetRequestId), wait)
 
 	pending := make([]int, len(calls))
 	for i := range pending {

@@ -1,12 +1,17 @@
 package idempotency
 
 import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -124,6 +129,16 @@ func replay[Response proto.Message](first *record, call Request) (response Respo
 
 func method(call Request) string {
 	return string(proto.MessageName(call))
+}
+
+// targetInScope keeps a limited caller from being given another's response, and from using up another's id. A scope may
+// be too long for an index, so its hash stands for it.
+func targetInScope(ctx context.Context, target string) string {
+	if limit := scope.From(ctx); limit.Limited() {
+		return fmt.Sprintf("%s in %x", target, sha256.Sum256([]byte(convert.JSONText(limit))))
+	}
+
+	return target
 }
 
 // withoutValidateOnly lets a dry run of a repeat answer as the repeat would.
