@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"connectrpc.com/connect/v2"
 	"github.com/jonboulle/clockwork"
@@ -105,11 +106,12 @@ func TestReplicasThatStartTogetherMakeOneFirstKey(t *testing.T) {
 	require.True(t, caller.HasAny([]apiv1.Role{admin}))
 }
 
+var north, south = map[string]string{"farm": "north"}, map[string]string{"farm": "south"}
+
 func TestOnlyAnOperatorAViewerOrAGatewayCanBeLimitedToSomeDevices(t *testing.T) {
 	t.Parallel()
 
 	server := dakiktest.Start(t)
-	north := map[string]string{"farm": "north"}
 
 	for _, role := range []apiv1.Role{admin, worker, mailAdmin, approver} {
 		_, err := server.Admin.CreateApiKey(t.Context(),
@@ -124,4 +126,30 @@ func TestOnlyAnOperatorAViewerOrAGatewayCanBeLimitedToSomeDevices(t *testing.T) 
 	_, err := server.Dial(key.GetSecret()).Admin.GetStatus(t.Context(), &adminv1.GetStatusRequest{})
 	requireReason(t, err, connect.CodePermissionDenied, apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE)
 	require.ErrorContains(t, err, "limited to the devices with farm=north")
+}
+
+func requireLimitedTo(t *testing.T, labels map[string]string, tab *browser) {
+	t.Helper()
+	require.Equal(t, labels, tab.state().GetCaller().GetDeviceLabels())
+	require.NoError(t, tab.listJobs())
+
+	_, err := tab.Admin.GetStatus(t.Context(), &adminv1.GetStatusRequest{})
+	requireReason(t, err, connect.CodePermissionDenied, apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE)
+}
+
+func TestASignInByKeyOrLinkHasTheLimitOfItsKey(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t, overHTTP)
+	secret := server.NewScopedKey("north", north, viewer).GetSecret()
+
+	requireLimitedTo(t, north, newBrowser(t, server).withKey(secret))
+
+	link, err := server.Replica.Authenticator.LinkForKey(t.Context(), secret, time.Hour)
+	require.NoError(t, err)
+
+	tab := newBrowser(t, server)
+	_, err = tab.SignInWithLink(t.Context(), &adminv1.SignInWithLinkRequest{Token: string(link)})
+	require.NoError(t, err)
+	requireLimitedTo(t, north, tab)
 }

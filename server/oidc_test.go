@@ -267,3 +267,22 @@ func TestWithoutAProviderTheRoutesSaySo(t *testing.T) {
 		require.Equal(t, "/sign-in?error=ERROR_REASON_SIGN_IN_NOT_CONFIGURED", tab.visit(path))
 	}
 }
+
+func TestARoleMappingLimitsASignInAndATokenToSomeDevices(t *testing.T) {
+	p := newProvider(t, func(config *oidc.Config) {
+		config.LimitedRoles = []oidc.Grant{{Value: "north", Role: operator, Scope: north}, {Value: "south", Role: operator, Scope: south}}
+	})
+	tab, program := newBrowser(t, p.dakik), newBrowser(t, p.dakik)
+
+	require.Equal(t, "/", tab.visit(p.callback(tab, deniz{idToken: inRealm("north", "staff")}, "")))
+	program.headers.Set("Authorization", "Bearer "+p.token(inRealm("north")))
+
+	requireLimitedTo(t, north, tab)
+	requireLimitedTo(t, north, program)
+
+	require.Equal(t, "/sign-in?error=ERROR_REASON_ROLES_CONFLICT", tab.visit(p.callback(tab, deniz{idToken: inRealm("north", "south")}, "")))
+
+	program.headers.Set("Authorization", "Bearer "+p.token(inRealm("north", "south")))
+	requireReason(t, program.listJobs(), connect.CodePermissionDenied, apiv1.ErrorReason_ERROR_REASON_ROLES_CONFLICT)
+	require.ErrorContains(t, program.listJobs(), `"south" gives ROLE_OPERATOR for the devices with farm=south`)
+}

@@ -117,6 +117,7 @@ func IsInvalidCredential(err error) bool {
 func personCaller(person oidc.Person) Caller {
 	return Caller{
 		Actor:     audit.Actor{ID: audit.Resource("oidc", person.Subject), Name: person.Name},
+		Scope:     person.Scope,
 		roles:     person.Roles,
 		expiresAt: person.ExpiresAt,
 	}

@@ -28,3 +28,14 @@ func TestKeyFromCreationToRevocation(t *testing.T) {
 
 	s.requireError("admin, operator, viewer", "key create --name night --role unspecified")
 }
+
+func TestAKeyCanBeLimitedToSomeDevices(t *testing.T) {
+	s := newShell(t)
+
+	created := s.mustRun("key create --name north --role viewer --device-label farm=north --device-label crop=peach")
+	require.Contains(t, created.stderr, "only for the devices with crop=peach,farm=north")
+	require.Regexp(t, `(?s)1 +admin +all .*2 +viewer +crop=peach,farm=north `, s.mustRun("key list").stdout)
+
+	s.requireError("limited to the devices with crop=peach, farm=north", "status --api-key", strings.TrimSpace(created.stdout))
+	s.requireError("not the role admin", "key create --name north --role admin --device-label farm=north")
+}

@@ -11,6 +11,7 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 )
 
 // maxTextLength is the longest subject that OpenID Connect allows.
@@ -21,6 +22,8 @@ type Person struct {
 	// Subject never changes, while Name may.
 	Subject, Name string
 	Roles         []apiv1.Role
+	// Scope is the devices that they are limited to.
+	Scope scope.Scope
 	// ExpiresAt is when their token does.
 	ExpiresAt time.Time
 }
@@ -32,11 +35,11 @@ func (p *Provider) person(token *gooidc.IDToken, tokenClaims claims, rolesClaim 
 		values = []any{rolesClaim}
 	}
 
-	var roles []apiv1.Role
+	var grants []Grant
 
 	for _, value := range values {
 		if text, ok := value.(string); ok {
-			roles = append(roles, p.config.Roles[text]...)
+			grants = append(grants, p.config.grants(text)...)
 		}
 	}
 
@@ -46,14 +49,18 @@ func (p *Provider) person(token *gooidc.IDToken, tokenClaims claims, rolesClaim 
 	case rolesClaim == nil:
 		return Person{}, apierror.New(apiv1.ErrorReason_ERROR_REASON_NO_ROLE,
 			"%s has no role in Dakik: the provider sent no claim %q", name, p.config.RolesClaim)
-	case len(roles) == 0:
+	case len(grants) == 0:
 		return Person{}, apierror.New(apiv1.ErrorReason_ERROR_REASON_NO_ROLE,
 			"%s has no role in Dakik: no value of the claim %q grants one", name, p.config.RolesClaim)
 	}
 
-	slices.Sort(roles)
+	roles, limit, err := combine(grants)
+	if err != nil {
+		return Person{}, apierror.New(apiv1.ErrorReason_ERROR_REASON_ROLES_CONFLICT,
+			"%s has roles for different devices: %v; take one of them away, or add a role that includes both", name, err)
+	}
 
-	return Person{Subject: printable(token.Subject), Name: name, Roles: slices.Compact(roles), ExpiresAt: token.Expiry}, nil
+	return Person{Subject: printable(token.Subject), Name: name, Roles: roles, Scope: limit, ExpiresAt: token.Expiry}, nil
 }
 
 // claims are what the provider says about a person.

@@ -36,6 +36,8 @@ type Config struct {
 	RolesClaim string
 	// Roles says what each value of that claim grants.
 	Roles map[string][]apiv1.Role
+	// LimitedRoles are those that a value grants for only some devices.
+	LimitedRoles []Grant
 }
 
 // Provider is safe for concurrent use.

@@ -3,10 +3,12 @@ package servercmd
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/auth/oidc"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
@@ -22,7 +24,7 @@ type signInFlags struct {
 	OIDCScope        []string `group:"Signing in" name:"oidc-scope" default:"profile,email" help:"The scopes to ask for, besides openid."`
 	OIDCAudience     string   `group:"Signing in" name:"oidc-audience" placeholder:"AUDIENCE" help:"Whom a bearer token must be meant for. Default: the client."`
 	OIDCRolesClaim   string   `group:"Signing in" name:"oidc-roles-claim" default:"roles" help:"The claim that roles come from, as in groups or realm_access.roles."`
-	OIDCRole         []string `group:"Signing in" name:"oidc-role" sep:";" placeholder:"VALUE=ROLE" help:"What a value of that claim grants, as in field-team=operator,approver. Repeat it for more."`
+	OIDCRole         []string `group:"Signing in" name:"oidc-role" sep:";" placeholder:"VALUE=ROLE" help:"What a value of that claim grants, as in field-team=operator,approver or, for only some devices, north-team=operator[farm=north]. Repeat it for more."`
 }
 
 func (f *signInFlags) signInSetup() (app.SignIn, error) {
@@ -41,8 +43,6 @@ func (f *signInFlags) signInSetup() (app.SignIn, error) {
 		return setup, errors.New("--oidc-issuer needs a roles claim and at least one --oidc-role, as in dakik-admins=admin")
 	}
 
-	roles, err := parseRoleMappings(f.OIDCRole)
-
 	setup.OIDC = &oidc.Config{
 		Issuer:       f.OIDCIssuer,
 		ClientID:     f.OIDCClientID,
@@ -50,33 +50,64 @@ func (f *signInFlags) signInSetup() (app.SignIn, error) {
 		Scopes:       strings.Fields(strings.Join(f.OIDCScope, " ")),
 		Audience:     f.OIDCAudience,
 		RolesClaim:   f.OIDCRolesClaim,
-		Roles:        roles,
+		Roles:        map[string][]apiv1.Role{},
 	}
 
-	return setup, err
+	for _, mapping := range f.OIDCRole {
+		if err := addRoleMapping(setup.OIDC, mapping); err != nil {
+			return setup, fmt.Errorf("--oidc-role %q: %w", mapping, err)
+		}
+	}
+
+	return setup, nil
 }
 
-func parseRoleMappings(mappings []string) (map[string][]apiv1.Role, error) {
-	roles := map[string][]apiv1.Role{}
+// limitedMapping is VALUE=ROLE[KEY=VALUE].
+var limitedMapping = regexp.MustCompile(`^(.*)\[([^][]*)\]\s*$`)
 
-	for _, mapping := range mappings {
-		// The value may be a directory's name for a group, with equals signs of its own.
-		at := strings.LastIndex(mapping, "=")
+// addRoleMapping adds one --oidc-role.
+func addRoleMapping(config *oidc.Config, mapping string) error {
+	parts := limitedMapping.FindStringSubmatch(mapping)
+	if parts == nil {
+		value, roles, err := parseRoles(mapping)
+		config.Roles[value] = append(config.Roles[value], roles...)
 
-		value := strings.TrimSpace(mapping[:max(at, 0)])
-		if value == "" {
-			return nil, fmt.Errorf("--oidc-role %q must be VALUE=ROLE, as in dakik-admins=admin", mapping)
-		}
-
-		for name := range strings.SplitSeq(mapping[at+1:], ",") {
-			var role arg.Enum[apiv1.Role]
-			if err := role.UnmarshalText([]byte(strings.TrimSpace(name))); err != nil {
-				return nil, fmt.Errorf("--oidc-role %q: %w", mapping, err)
-			}
-
-			roles[value] = append(roles[value], role.Value)
-		}
+		return err
 	}
 
-	return roles, nil
+	value, roles, err := parseRoles(parts[1])
+	if err != nil {
+		return err
+	}
+
+	var labels arg.Labels
+	if err := labels.UnmarshalText([]byte(parts[2])); err != nil {
+		return fmt.Errorf("in the brackets: %w", err)
+	}
+
+	for _, role := range roles {
+		config.LimitedRoles = append(config.LimitedRoles, oidc.Grant{Value: value, Role: role, Scope: scope.Scope(labels)})
+	}
+
+	return scope.Scope(labels).CheckRoles(roles)
+}
+
+func parseRoles(mapping string) (value string, roles []apiv1.Role, err error) {
+	// The value may be a directory's name for a group, with equals signs of its own.
+	at := strings.LastIndex(mapping, "=")
+
+	if value = strings.TrimSpace(mapping[:max(at, 0)]); value == "" {
+		return "", nil, errors.New("must be VALUE=ROLE, as in dakik-admins=admin or north-team=operator[farm=north]")
+	}
+
+	for name := range strings.SplitSeq(mapping[at+1:], ",") {
+		var role arg.Enum[apiv1.Role]
+		if err := role.UnmarshalText([]byte(strings.TrimSpace(name))); err != nil {
+			return "", nil, err
+		}
+
+		roles = append(roles, role.Value)
+	}
+
+	return value, roles, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/auth/oidc"
 )
@@ -60,4 +61,51 @@ func TestAnIncompleteSignInSetupIsRefused(t *testing.T) {
 		_, err := parseSignIn(t, args)
 		require.ErrorContains(t, err, wantErr)
 	}
+}
+
+func TestARoleMappingCanBeLimitedToSomeDevices(t *testing.T) {
+	t.Setenv("DAKIK_OIDC_ROLE", "cn=North [EU],ou=groups=operator, gateway[farm=north, crop=peach] ; cn=Staff [EU],ou=groups=viewer")
+
+	setup, err := parseSignIn(t, oidcClient)
+	require.NoError(t, err)
+	require.Equal(t, map[string][]apiv1.Role{"cn=Staff [EU],ou=groups": {apiv1.Role_ROLE_VIEWER}}, setup.OIDC.Roles)
+
+	peaches := scope.Scope{"farm": "north", "crop": "peach"}
+	require.Equal(t, []oidc.Grant{
+		{Value: "cn=North [EU],ou=groups", Role: apiv1.Role_ROLE_OPERATOR, Scope: peaches},
+		{Value: "cn=North [EU],ou=groups", Role: apiv1.Role_ROLE_GATEWAY, Scope: peaches},
+	}, setup.OIDC.LimitedRoles)
+}
+
+func TestALimitThatIsMistypedNeverBecomesNoLimit(t *testing.T) {
+	for mapping, wantErr := range map[string]string{
+		"north=operator[]":                      "in the brackets: is empty",
+		"north=operator[north]":                 `"north" is not KEY=VALUE`,
+		"north=operator[farm=north,farm=south]": "given twice",
+		"north=operator[farm=north":             `"north" is not one of`,
+		"north=operator[farm=north],viewer":     `"north]" is not one of`,
+		"=operator[farm=north]":                 "must be VALUE=ROLE",
+		"north=admin[farm=north]":               "not the role admin",
+	} {
+		_, err := parseSignIn(t, oidcClient+"--oidc-role "+mapping)
+		require.ErrorContains(t, err, wantErr, mapping)
+	}
+}
+
+func FuzzAddRoleMapping(f *testing.F) {
+	f.Add("cn=North [EU],ou=groups=operator,viewer[farm=north]")
+	f.Add("staff=viewer")
+
+	f.Fuzz(func(t *testing.T, mapping string) {
+		config := &oidc.Config{Roles: map[string][]apiv1.Role{}}
+		if addRoleMapping(config, mapping) != nil {
+			return
+		}
+
+		require.Equal(t, strings.HasSuffix(strings.TrimSpace(mapping), "]"), len(config.Roles) == 0)
+
+		for _, grant := range config.LimitedRoles {
+			require.True(t, grant.Scope.Limited())
+		}
+	})
 }
