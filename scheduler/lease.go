@@ -25,12 +25,18 @@ const evictEvery = 750 * time.Millisecond
 
 var errDeposed = errors.New("another replica has taken the lease")
 
+// deposed reports whether err has ended the term: another replica has the lease, or a newer release the database.
+func deposed(err error) bool {
+	return errors.Is(err, errDeposed) || postgres.Outdated(err)
+}
+
 type lease struct {
 	db   *postgres.DB
 	term int64
 }
 
-// acquire takes the lease if it has run out, and otherwise returns nil. It refuses a database that has a marker.
+// acquire takes the lease if it has run out, and otherwise returns nil. It refuses a database that has a marker, and
+// the database refuses a replica that is outdated.
 func acquire(ctx context.Context, db *postgres.DB, replica string) (*lease, error) {
 	won := &lease{db: db.Reserved()}
 
@@ -85,7 +91,7 @@ func (l *lease) renew(ctx context.Context) error {
 		switch err := l.expireIn(ctx, leaseLength, deadline); {
 		case err == nil:
 			deadline = asked.Add(leaseLength)
-		case errors.Is(err, errDeposed):
+		case deposed(err):
 			return err
 		case time.Now().After(deadline):
 			return fmt.Errorf("the lease ran out: %w", err)
@@ -99,7 +105,7 @@ func (l *lease) renew(ctx context.Context) error {
 
 // release lets a successor start at once. It works after ctx has ended.
 func (l *lease) release(ctx context.Context) error {
-	if err := l.expireIn(context.WithoutCancel(ctx), 0, time.Now().Add(time.Second)); !errors.Is(err, errDeposed) {
+	if err := l.expireIn(context.WithoutCancel(ctx), 0, time.Now().Add(time.Second)); !deposed(err) {
 		return err
 	}
 

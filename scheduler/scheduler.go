@@ -11,6 +11,7 @@
 //     replace, since the database ends an idle transaction sooner than that, and the other replicas one that is stuck
 //     in the middle of a statement.
 //   - A leader that cannot reach the database stops when its lease would have run out.
+//   - A migration ends the term, and no replica of an older release takes or renews the lease after it.
 //
 // A loop or a duty that fails, or panics, is logged and tried again, and stalls no other.
 package scheduler
@@ -56,7 +57,7 @@ type scheduler struct {
 }
 
 // Run stands for election, and leads whenever it is elected. When ctx ends, it gives up the lease and returns nil.
-// It fails once it finds a marker (postgres.Marker) on the database, which the replica must then stop serving.
+// It fails once it finds a marker (postgres.Marker) or a newer schema (postgres.Outdated), and the replica must then stop serving.
 func Run(ctx context.Context, config Config) error {
 	metrics := promauto.With(config.Metrics)
 	s := &scheduler{
@@ -103,11 +104,11 @@ func Run(ctx context.Context, config Config) error {
 	}
 }
 
-// campaign returns the lease once it has won it, or nil when ctx ends or the database has a marker.
+// campaign returns the lease once it has won it, or nil when ctx ends or the replica must stop serving the database.
 func (s *scheduler) campaign(ctx context.Context) (*lease, error) {
 	for failing := false; ; {
 		won, err := acquire(ctx, s.DB, s.Replica)
-		if _, marked := errors.AsType[postgres.MarkerError](err); marked || won != nil {
+		if _, marked := errors.AsType[postgres.MarkerError](err); marked || postgres.Outdated(err) || won != nil {
 			return won, err
 		}
 
@@ -174,7 +175,7 @@ func (s *scheduler) runPass(ctx context.Context, name string, pass func(context.
 		return pass(ctx)
 	}()
 
-	failed := err != nil && ctx.Err() == nil && !errors.Is(err, errDeposed)
+	failed := err != nil && ctx.Err() == nil && !deposed(err)
 	endSpan(worked, failed)
 
 	if failed {

@@ -90,32 +90,55 @@ func TestALeaderWithoutItsDatabaseStopsAndLaterLeadsAgain(t *testing.T) {
 	require.Equal(t, "a leads", <-news)
 }
 
-// Otherwise it would go on handing out tasks, and taking writes that the new database never sees.
-func TestAReplicaStopsOnceItsDatabaseHasBeenMoved(t *testing.T) {
-	t.Parallel()
+// runUntilRefused runs a replica's scheduler, which is to stop by itself, and passes on its error.
+func runUntilRefused(t *testing.T, db *postgres.DB, name string, news chan<- string) <-chan error {
+	t.Helper()
 
-	db, logger, news := postgrestest.Open(t, postgrestest.URL(t)), slog.New(slog.DiscardHandler), make(chan string, 10)
-
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-
-	stopped := make(chan error)
+	logger, stopped := slog.New(slog.DiscardHandler), make(chan error, 1)
 
 	go func() {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+
 		stopped <- scheduler.Run(ctx, scheduler.Config{
 			DB: db, Listener: postgres.NewListener(db, logger), Clock: clockwork.NewRealClock(), Logger: logger, Metrics: prometheus.NewRegistry(),
-			Loops:  reporting("a", news),
+			Loops:  reporting(name, news),
 			Duties: []scheduler.Duty{{When: gocron.DurationJob(time.Hour), Run: func(context.Context) error { return nil }}},
 		})
 	}()
 
+	return stopped
+}
+
+// Otherwise it would go on handing out tasks, and taking writes that the new database never sees.
+func TestAReplicaStopsOnceItsDatabaseHasBeenMoved(t *testing.T) {
+	t.Parallel()
+
+	db, news := postgrestest.Open(t, postgrestest.URL(t)), make(chan string, 10)
+	stopped := runUntilRefused(t, db, "a", news)
 	require.Equal(t, "a leads", <-news)
 
 	_, err := db.SetMarker(t.Context(), postgres.Moved)
 	require.NoError(t, err)
 
 	require.ErrorContains(t, <-stopped, "has been moved")
-	require.NoError(t, ctx.Err())
+}
+
+func TestLeaderAndFollowerStopOnceTheSchemaIsNewerThanTheyKnow(t *testing.T) {
+	t.Parallel()
+
+	address, news := postgrestest.URL(t), make(chan string, 10)
+	leader := runUntilRefused(t, postgrestest.Open(t, address), "a", news)
+	require.Equal(t, "a leads", <-news)
+
+	follower := runUntilRefused(t, postgrestest.Open(t, address), "b", news)
+
+	postgrestest.RecordLaterMigration(t, address)
+
+	require.ErrorContains(t, <-leader, "a newer Dakik has migrated the database")
+	require.ErrorContains(t, <-follower, "a newer Dakik has migrated the database")
+	require.Equal(t, "a stops", <-news)
+	require.Empty(t, news)
 }
 
 func TestTheTransactionsOfLoopsAndDutiesAreFenced(t *testing.T) {

@@ -8,11 +8,10 @@ ALTER TABLE "automation_holds" ADD COLUMN "stop" boolean NOT NULL DEFAULT false,
   ADD COLUMN "scope" jsonb NULL,
   ADD COLUMN "commanded_count" integer NOT NULL DEFAULT 0;
 ALTER TABLE "automation_holds" ALTER "ack_timeout_ns" DROP DEFAULT;
-DROP INDEX "automation_job_runs_queue";
+-- It finds the queued runs for the steps below.
+ALTER INDEX "automation_job_runs_queue" RENAME TO "automation_job_runs_old_queue";
 ALTER TABLE "automation_job_runs" ADD COLUMN "safe" boolean NOT NULL DEFAULT false,
   ADD COLUMN "hold_id" bigint NULL;
-CREATE INDEX "automation_job_runs_queue" ON "automation_job_runs" ("device_id", "origin", "priority", "safe" DESC, "scheduled_at", "job_id") WHERE ((status)::text = 'queued'::text);
-CREATE INDEX "automation_job_runs_unconfirmed" ON "automation_job_runs" ("hold_id", "device_id") WHERE ((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text));
 ALTER TABLE "automation_jobs" ADD COLUMN "unreadable_since" timestamptz NULL;
 ALTER TABLE "sign_ins" ADD COLUMN "device_labels" jsonb NULL;
 CREATE TABLE "automation_devices" (
@@ -66,75 +65,184 @@ CREATE INDEX "automation_hold_selectors_hold" ON "automation_hold_selectors" ("h
 -- Every result rewrites a state, and free room keeps the new row on its page and out of the index.
 ALTER TABLE automation_device_states SET (fillfactor = 50);
 
+-- A nested loop that stale statistics have chosen would take hours on a large database.
+SET LOCAL enable_nestloop = off;
+
+-- Every table gets a trigger that calls this (internal/postgres/guard.go). A session of v0.1.0 names no schema.
+CREATE FUNCTION "schema_guard"() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+  named text := split_part(current_setting('application_name'), '/', 3);
+  known bigint := coalesce(nullif(named, ''), '5');
+  present bigint := (SELECT max(version_id) FROM goose_db_version);
+BEGIN
+  IF known >= present THEN
+    RETURN NULL;
+  END IF;
+
+  -- v0.1.0 steps down when its renewal finds no row, and exits only when its next try for the lease finds a marker. It
+  -- logs the first try that fails. So it gets the error once, which a session's lock records, and then a marker that
+  -- nobody else can see.
+  IF named = '' AND TG_TABLE_NAME = 'leader_lease' THEN
+    IF current_query() NOT LIKE '%term + 1%' THEN
+      RETURN NULL;
+    END IF;
+
+    PERFORM FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid() AND (classid, objid, objsubid) = (TG_RELID, 0, 2);
+
+    IF FOUND THEN
+      CREATE TEMPORARY TABLE moved_away () ON COMMIT DROP;
+
+      RETURN NULL;
+    END IF;
+
+    PERFORM pg_advisory_lock_shared(TG_RELID::integer, 0);
+  END IF;
+
+  RAISE read_only_sql_transaction USING CONSTRAINT = 'schema_guard', MESSAGE = format(
+    'a newer Dakik has migrated the database to schema %s, and this one knows only up to %s; run that release or a later one',
+    present, known);
+END $$;
+
 INSERT INTO automation_devices (id, name, labels, address, timezone, created_at, updated_at)
 SELECT device_id, '', '{}', device_id, '', min(created_at), min(created_at) FROM automation_jobs GROUP BY device_id;
 
+-- A device was last seen at its last success or refusal. Most runs need no look at their attempts.
 INSERT INTO automation_device_states (id, last_seen_at)
 SELECT device.id, answered.at FROM automation_devices device LEFT JOIN (
-  SELECT device_id, max(updated_at) AS at FROM automation_job_runs WHERE status = 'acked' GROUP BY device_id
+  SELECT device_id, max(CASE WHEN status = 'acked' AND attempt = 1 THEN updated_at ELSE (
+    SELECT max((answer ->> 'at')::timestamptz) FROM jsonb_path_query(attempts, '$[*].* ? (@.outcome != "timed_out" && exists(@.at))') answer
+  ) END) AS at
+  FROM automation_job_runs WHERE attempt > 0 GROUP BY device_id
 ) answered ON answered.device_id = device.id;
 
-UPDATE automation_job_runs SET safe = true
-WHERE status IN ('queued', 'sent') AND (command_type IN ('PUMP_STOP', 'VALVE_CLOSE') OR command_type IN (
-  SELECT name FROM automation_command_types
-  WHERE regexp_replace(source, '//[^\n]*|/\*([^*]|\*+[^*/])*\*+/|"[^"\n]*"', '', 'g') ~ '\msafe\s*[:=]\s*(true|True|t)\M'));
-
--- An unsafe run that is open may not go after its job's window or its deletion. Waking it has the leader look.
-UPDATE automation_job_runs r
-SET send_by = least(r.send_by, ended.at), wake_at = CASE status WHEN 'queued' THEN least(r.wake_at, ended.at) ELSE r.wake_at END
-FROM automation_jobs j, LATERAL (SELECT least(j.deleted_at, j.valid_to + interval '5 seconds')) ended (at)
-WHERE j.id = r.job_id AND r.status IN ('queued', 'sent') AND NOT r.safe AND r.scheduled_at <= ended.at;
-
--- What is on: the starts that acted or may have, whose duration had not passed at the last change to any run, and that
--- no acknowledged stop has followed.
-WITH switched AS (
-  SELECT id, device_id, command_type, command_payload, sent_at, status = 'acked' AS confirmed,
-    command_payload -> 'valve' AS valve,
-    updated_at + coalesce((command_payload ->> 'duration_sec')::numeric, 0) * interval '1 second' AS ends_at
-  FROM automation_job_runs
-  WHERE command_type IN ('PUMP_START', 'PUMP_STOP', 'VALVE_OPEN', 'VALVE_CLOSE') AND sent_at IS NOT NULL
-    AND updated_at > (SELECT max(updated_at) FROM automation_job_runs) - interval '1 day'
-    AND (status = 'acked' OR command_type IN ('PUMP_START', 'VALVE_OPEN') AND attempts @> '[{"answer": {"outcome": "timed_out"}}]')
-), stopped AS (
-  SELECT *, max(sent_at) FILTER (WHERE command_type IN ('PUMP_STOP', 'VALVE_CLOSE')) OVER (PARTITION BY device_id, valve) AS stopped_at
-  FROM switched
+-- What is on, by the rules of internal/automation/run/activity.go. Only the built-in types have activities yet. The newest
+-- run stands in for the replicas' clock, in case that is behind the database's.
+WITH clock AS (
+  SELECT least(now(), created_at) AS at FROM automation_job_runs ORDER BY id DESC LIMIT 1
+), attempts AS (
+  SELECT r.id, r.device_id, r.command_type, r.command_payload, r.send_by,
+    r.command_type IN ('PUMP_START', 'VALVE_OPEN') AS starts,
+    coalesce(r.command_payload ->> 'valve', 'pump') AS thing,
+    (r.command_payload ->> 'duration_sec')::integer * interval '1 second' AS duration,
+    r.ack_timeout_ns / 1000 * interval '1 microsecond' AS ack_timeout,
+    a.sent_at, a.late IS NOT NULL AS late, coalesce(a.late, a.answer) ->> 'outcome' AS outcome,
+    (coalesce(a.late, a.answer) ->> 'at')::timestamptz AS answered_at
+  FROM automation_job_runs r, jsonb_to_recordset(nullif(r.attempts, 'null')) a (sent_at timestamptz, answer jsonb, late jsonb)
+  WHERE r.command_type IN ('PUMP_START', 'PUMP_STOP', 'VALVE_OPEN', 'VALVE_CLOSE')
+    AND r.updated_at > (SELECT at - interval '48 hours' FROM clock)
+), switched AS (
+  SELECT *,
+    duration + CASE outcome WHEN 'succeeded' THEN answered_at ELSE least(sent_at + ack_timeout, send_by) END AS ends_at,
+    coalesce(max(sent_at) FILTER (WHERE NOT starts AND outcome = 'succeeded') OVER (PARTITION BY device_id, thing), '-infinity') AS stopped_at
+  FROM attempts
+), unstopped AS (
+  SELECT *, outcome = 'succeeded' AND sent_at >= stopped_at AS confirmed FROM switched
+  WHERE starts AND outcome <> 'failed' AND ends_at > (SELECT at FROM clock)
+    AND CASE WHEN late THEN answered_at ELSE sent_at END >= stopped_at
 ), running AS (
-  SELECT DISTINCT ON (device_id, valve) * FROM stopped
-  WHERE command_type IN ('PUMP_START', 'VALVE_OPEN') AND coalesce(sent_at > stopped_at, true)
-  ORDER BY device_id, valve, ends_at DESC
+  SELECT DISTINCT ON (device_id, thing) device_id, sent_at, max(ends_at) OVER same AS ends_at, jsonb_build_object(
+    'command_type', command_type, 'command_payload', command_payload, 'run_id', id, 'started_at', sent_at,
+    'ends_at', max(ends_at) OVER same, 'confirmed', bool_or(confirmed) OVER (PARTITION BY device_id, thing, id),
+    'overlaps', min(id) OVER same <> max(id) OVER same) AS activity
+  FROM unstopped WINDOW same AS (PARTITION BY device_id, thing) ORDER BY device_id, thing, sent_at DESC
 )
 UPDATE automation_device_states state SET activities = found.activities, active_until = found.until
 FROM (
-  SELECT device_id, max(ends_at) AS until, jsonb_agg(jsonb_build_object(
-    'command_type', command_type, 'command_payload', command_payload, 'run_id', id,
-    'started_at', sent_at, 'ends_at', ends_at, 'confirmed', confirmed, 'overlaps', true) ORDER BY sent_at) AS activities
-  FROM running GROUP BY device_id
+  SELECT device_id, max(ends_at) AS until, jsonb_agg(activity ORDER BY sent_at) AS activities FROM running GROUP BY device_id
 ) found WHERE found.device_id = state.id;
+
+-- A user's type says that it is safe only in its source, outside its comments and strings.
+UPDATE automation_job_runs SET safe = true
+WHERE (status = 'queued' OR status = 'sent') AND (command_type IN ('PUMP_STOP', 'VALVE_CLOSE') OR command_type IN (
+  SELECT name FROM automation_command_types
+  WHERE regexp_replace(source, $$//[^\n]*|/\*([^*]|\*+[^*/])*\*+/|"([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'$$, ' ', 'g')
+    ~ '\msafe\s*[:=]\s*(true|True|t)\M'));
+
+-- No unsafe attempt leaves after its job's window or its deletion. A waiting run is woken for the leader to end it, and an
+-- attempt that is in flight past either is the last. Whoever triggered a job after its window meant it to run.
+WITH bound AS (
+  SELECT r.id, j.deleted_at IS NOT NULL AS deleted,
+    least(j.deleted_at, CASE WHEN r.origin = 'scheduled' OR r.scheduled_at <= j.valid_to THEN j.valid_to + interval '5 seconds' END) AS at
+  FROM automation_job_runs r JOIN automation_jobs j ON j.id = r.job_id
+  WHERE (r.status = 'queued' OR r.status = 'sent') AND NOT r.safe
+), last_attempts AS (
+  UPDATE automation_job_runs r
+  SET error_code = CASE WHEN deleted THEN 'CANCELLED' ELSE 'EXPIRED' END,
+    error_message = CASE WHEN deleted THEN 'the job was deleted' ELSE 'the job''s valid_to has passed' END
+  FROM bound WHERE bound.id = r.id AND r.status = 'sent' AND (deleted OR r.sent_at >= bound.at) AND coalesce(r.error_code, '') = ''
+)
+UPDATE automation_job_runs r SET send_by = bound.at, wake_at = CASE status WHEN 'queued' THEN least(r.wake_at, bound.at) ELSE r.wake_at END
+FROM bound
+WHERE bound.id = r.id AND bound.at < coalesce(r.send_by, 'infinity') AND (r.status = 'queued' OR NOT deleted AND r.sent_at < bound.at);
 
 INSERT INTO automation_hold_selectors (hold_id, selector, needed)
 SELECT h.id, selector, CASE WHEN selector LIKE 'label %' THEN count(*) OVER (PARTITION BY h.id) ELSE 1 END
 FROM automation_holds h, LATERAL (
   SELECT 'device ' || device FROM jsonb_array_elements_text(nullif(h.device_ids, 'null')) device
-  UNION ALL SELECT 'label ' || key || '=' || value FROM jsonb_each_text(nullif(h.labels, 'null'))
-  UNION ALL SELECT 'all' WHERE coalesce(h.device_ids, '[]') IN ('[]', 'null') AND coalesce(h.labels, '{}') IN ('{}', 'null')
+  UNION SELECT 'label ' || key || '=' || value FROM jsonb_each_text(nullif(h.labels, 'null'))
+  UNION SELECT 'all' WHERE coalesce(h.device_ids, '[]') IN ('[]', 'null') AND coalesce(h.labels, '{}') IN ('{}', 'null')
 ) found (selector);
 
--- A hold on labels that is in force covers the direct commands to the devices that have such a job, and all of each if it
--- has a command. That command has been sent already.
-UPDATE automation_device_states state SET hold_ids = found.ids
-FROM (
-  SELECT j.device_id, jsonb_agg(DISTINCT h.id) AS ids FROM automation_holds h JOIN automation_jobs j ON j.labels @> h.labels
-  WHERE h.labels NOT IN ('{}', 'null') AND coalesce(least(h.until, h.released_at), 'infinity') > now()
-    AND (j.deleted_at IS NULL AND NOT j.one_off OR j.updated_at > h.created_at - interval '2 days')
-  GROUP BY j.device_id
-) found WHERE found.device_id = state.id;
+-- A hold's commands were known only by the name of their job. One that has failed, or is about to, is no longer the
+-- command of a hold in force, which sends a new one. Only an operator's cancellation stands.
+CREATE TEMPORARY TABLE hold_commands ON COMMIT DROP AS
+SELECT h.id AS hold_id, r.id AS run_id, r.device_id, r.shard, h.in_force,
+  h.in_force AND r.status IN ('sent', 'failed') AND coalesce(r.error_code, '') NOT IN ('', 'CANCELLED') AS lost
+FROM (SELECT id, coalesce(least(until, released_at), 'infinity') > now() FROM automation_holds WHERE command_type <> '') h (id, in_force)
+JOIN automation_jobs j ON j.one_off AND j.name = 'hold ' || h.id
+JOIN automation_job_runs r ON r.job_id = j.id;
+ANALYZE hold_commands;
 
--- The commands of holds, which were known only by the name of their job.
-WITH sent AS (
-  UPDATE automation_job_runs r SET hold_id = h.id, safe = true
-  FROM automation_holds h JOIN automation_jobs j ON j.one_off AND j.name = 'hold ' || h.id
-  WHERE r.job_id = j.id AND (r.safe OR r.status IN ('acked', 'failed'))
-  RETURNING h.id
-)
+-- One that is open never expires, and does not wait out the rest of a long retry delay.
+UPDATE automation_job_runs r SET hold_id = c.hold_id, safe = true,
+  send_by = CASE WHEN r.status IN ('acked', 'failed') THEN r.send_by END,
+  next_attempt_at = CASE WHEN r.next_attempt_at IS NOT NULL THEN least(r.next_attempt_at, r.sent_at + interval '15 seconds') END,
+  wake_at = CASE r.status WHEN 'queued' THEN 'epoch' ELSE r.wake_at END
+FROM hold_commands c WHERE c.run_id = r.id AND NOT c.lost;
+
 UPDATE automation_holds h SET commanded_count = counted.devices
-FROM (SELECT id, count(*) AS devices FROM sent GROUP BY id) counted WHERE counted.id = h.id;
+FROM (SELECT hold_id, count(DISTINCT device_id) AS devices FROM hold_commands WHERE NOT lost GROUP BY hold_id) counted
+WHERE counted.hold_id = h.id;
+
+-- The devices that a hold in force has to reach: those that it sends a command, and those that it covers through a job's
+-- labels. A hold on labels is joined by the one that the fewest holds share, so that many of them cost no more than one.
+CREATE TEMPORARY TABLE touched ON COMMIT DROP AS
+WITH holds AS (
+  SELECT h.id, h.labels, h.command_type <> '' AS commands, s.selector, count(*) OVER (PARTITION BY s.selector) AS shared
+  FROM automation_holds h JOIN automation_hold_selectors s ON s.hold_id = h.id
+  WHERE coalesce(least(h.until, h.released_at), 'infinity') > now()
+), on_labels AS (
+  SELECT DISTINCT ON (id) * FROM holds WHERE selector LIKE 'label %' ORDER BY id, shared
+), job_labels AS MATERIALIZED (
+  SELECT j.device_id, j.shard, j.labels, 'label ' || key || '=' || value AS selector FROM automation_jobs j, jsonb_each_text(nullif(j.labels, 'null'))
+  WHERE EXISTS (SELECT FROM on_labels)
+    AND (j.deleted_at IS NULL AND NOT j.one_off OR j.updated_at > now() - interval '48 hours')
+), devices AS (
+  SELECT DISTINCT device_id, shard FROM automation_jobs
+)
+SELECT h.id AS hold_id, h.commands, j.device_id, j.shard FROM on_labels h JOIN job_labels j USING (selector) WHERE j.labels @> h.labels
+UNION SELECT h.id, true, d.device_id, d.shard FROM holds h JOIN devices d ON h.selector = 'device ' || d.device_id WHERE h.commands
+UNION SELECT h.id, true, d.device_id, d.shard FROM holds h, devices d WHERE h.commands AND h.selector = 'all'
+UNION SELECT hold_id, true, device_id, shard FROM hold_commands WHERE in_force;
+ANALYZE touched;
+
+-- A device with no command on record has confirmed nothing, so the leader is left to reach it. It also gets those with an open
+-- unsafe run, which the hold may cover only by the rules of this schema.
+WITH judged AS (
+  SELECT touched.*, NOT commands OR commanded.hold_id IS NOT NULL AS reached, busy.device_id IS NOT NULL AS busy FROM touched
+  LEFT JOIN (SELECT DISTINCT hold_id, device_id FROM hold_commands WHERE NOT lost) commanded USING (hold_id, device_id)
+  LEFT JOIN (SELECT DISTINCT device_id FROM automation_job_runs WHERE (status = 'queued' OR status = 'sent') AND NOT safe) busy USING (device_id)
+), remembered AS (
+  UPDATE automation_device_states state SET hold_ids = found.ids
+  FROM (SELECT device_id, jsonb_agg(hold_id ORDER BY hold_id) AS ids FROM judged WHERE reached GROUP BY device_id) found
+  WHERE found.device_id = state.id
+)
+INSERT INTO automation_hold_batches (hold_id, shard, device_ids)
+SELECT hold_id, shard, jsonb_agg(device_id ORDER BY device_id) FROM (
+  SELECT *, (row_number() OVER (PARTITION BY hold_id, shard ORDER BY device_id) - 1) / 1000 AS batch FROM judged WHERE busy OR NOT reached
+) left_over GROUP BY hold_id, shard, batch ORDER BY hold_id, batch;
+
+CREATE INDEX "automation_job_runs_queue" ON "automation_job_runs" ("device_id", "origin", "priority", "safe" DESC, "scheduled_at", "job_id") WHERE ((status)::text = 'queued'::text);
+CREATE INDEX "automation_job_runs_unconfirmed" ON "automation_job_runs" ("hold_id", "device_id") WHERE ((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text));
+DROP INDEX "automation_job_runs_old_queue";
+ANALYZE automation_devices, automation_device_states, automation_hold_selectors, automation_job_runs (safe, hold_id);

@@ -3,7 +3,7 @@ package migrations
 
 import "embed"
 
-// Files holds the migrations in goose's format.
+// Files holds the migrations. Each runs whole, in one transaction that has every table to itself.
 //
 //go:embed *.sql
 var Files embed.FS

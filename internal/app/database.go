@@ -63,6 +63,8 @@ func (d Database) use(ctx context.Context, logger *slog.Logger, work func(*postg
 	}
 	defer db.Close()
 
+	db.Logger = logger
+
 	return work(db)
 }
 
@@ -85,15 +87,16 @@ func (d Database) useExisting(ctx context.Context, logger *slog.Logger, work fun
 // A lease that has only just ended proves nothing, since a follower takes it within a second.
 const awaitSuccessor = "SELECT pg_sleep_until(expires_at + interval '1 second') FROM leader_lease WHERE expires_at <= now()"
 
-// requireStopped refuses a database that a server is running on, that holds no Dakik, or that has a marker that is not allowed.
+// requireStopped refuses a database that a server is running on, that holds no Dakik or a newer one, or that has a
+// marker that is not allowed.
 func requireStopped(ctx context.Context, db *postgres.DB, allowed ...postgres.Marker) error {
-	return db.Session(ctx, func(conn *pgx.Conn) error {
-		if version, err := postgres.SchemaVersion(ctx, conn, allowed...); err != nil {
-			return err
-		} else if version == 0 {
-			return errors.New("the database holds no Dakik")
-		}
+	if version, err := db.CheckSchema(ctx, allowed...); err != nil {
+		return err
+	} else if version == 0 {
+		return errors.New("the database holds no Dakik")
+	}
 
+	return db.Session(ctx, func(conn *pgx.Conn) error {
 		if _, err := conn.Exec(ctx, awaitSuccessor); err != nil {
 			return err
 		}

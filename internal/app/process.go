@@ -108,6 +108,8 @@ func (p Process) start(ctx context.Context) (err error) {
 	}
 	defer db.Close()
 
+	db.Logger = p.Replica.Logger
+
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}

@@ -7,10 +7,10 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -37,6 +37,9 @@ const (
 // DB is a pool of connections. Its Ent client is for reads outside a transaction, and refuses the leader's writes.
 type DB struct {
 	*ent.Client
+
+	// Logger is told what a migration is doing. It starts out silent.
+	Logger *slog.Logger
 
 	pool     *pgxpool.Pool
 	sql      *sql.DB
@@ -68,8 +71,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	config.PingTimeout = cmp.Or(config.PingTimeout, pingTimeout)
 
 	settings := config.ConnConfig.RuntimeParams
-	// EvictStalled tells replicas apart by it.
-	settings["application_name"] = "dakik/" + rand.Text()[:8]
+	settings["application_name"] = sessionName()
 	settings["jit"] = "off"
 	// A replica that freezes inside a transaction loses its locks.
 	settings["idle_in_transaction_session_timeout"] = "2s"
@@ -105,7 +107,7 @@ func openPool(ctx context.Context, config *pgxpool.Config) (*DB, error) {
 		return nil, fmt.Errorf("connect to the database: %w", err)
 	}
 
-	db := &DB{pool: pool, sql: stdlib.OpenDBFromPool(pool), maxCompute: defaultMaxCompute}
+	db := &DB{Logger: slog.New(slog.DiscardHandler), pool: pool, sql: stdlib.OpenDBFromPool(pool), maxCompute: defaultMaxCompute}
 	db.Client = ent.NewClient(ent.Driver(pooledDriver{entsql.OpenDB(dialect.Postgres, db.sql), db}))
 	db.Use(refuseUnfencedWrites)
 	db.reserved = db

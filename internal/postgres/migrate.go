@@ -19,8 +19,13 @@ const VersionTable = goose.DefaultTablename
 // Migrate brings the schema up to date. Replicas that start together take turns. It refuses a database that this
 // release must not serve, unless only for the markers that are excused.
 func (db *DB) Migrate(ctx context.Context, excused ...Marker) error {
-	if err := db.checkSchema(ctx, excused); err != nil {
+	version, err := db.CheckSchema(ctx, excused...)
+	if err != nil {
 		return err
+	}
+
+	if version > 0 && version < migrations.Latest() {
+		db.Logger.Info("migrating the database; calls and commands wait until that is done", "from", version, "to", migrations.Latest())
 	}
 
 	if err := db.MigrateTo(ctx, migrations.Latest()); err != nil {
@@ -28,7 +33,9 @@ func (db *DB) Migrate(ctx context.Context, excused ...Marker) error {
 	}
 
 	// Whoever had the turn before may have been a newer release.
-	return db.checkSchema(ctx, excused)
+	_, err = db.CheckSchema(ctx, excused...)
+
+	return err
 }
 
 // MigrateTo applies the migrations up to that version, and refuses no schema. It is for a restore.
@@ -43,7 +50,20 @@ func (db *DB) MigrateTo(ctx context.Context, version int64) error {
 		return err
 	}
 
-	provider, err := goose.NewProvider(goose.DialectPostgres, db.sql, migrations.Files, goose.WithSessionLocker(locker))
+	files, err := migrations.Files.ReadDir(".")
+	if err != nil {
+		return err
+	}
+
+	steps := make([]*goose.Migration, len(files))
+
+	for i, file := range files {
+		step := migration{version: int64(i + 1), file: file.Name(), logger: db.Logger}
+		steps[i] = goose.NewGoMigration(step.version, &goose.GoFunc{RunTx: step.apply}, nil)
+	}
+
+	provider, err := goose.NewProvider(goose.DialectPostgres, db.sql, nil,
+		goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true), goose.WithSessionLocker(locker))
 	if err != nil {
 		return err
 	}
@@ -77,9 +97,10 @@ func SchemaVersion(ctx context.Context, conn *pgx.Conn, excused ...Marker) (vers
 	return version, err
 }
 
-func (db *DB) checkSchema(ctx context.Context, excused []Marker) error {
-	return db.Session(ctx, func(conn *pgx.Conn) error {
-		version, err := SchemaVersion(ctx, conn, excused...)
+// CheckSchema is SchemaVersion, and also refuses a schema that is newer than this release knows.
+func (db *DB) CheckSchema(ctx context.Context, excused ...Marker) (version int64, err error) {
+	err = db.Session(ctx, func(conn *pgx.Conn) error {
+		version, err = SchemaVersion(ctx, conn, excused...)
 		if err != nil || version <= migrations.Latest() {
 			return err
 		}
@@ -88,6 +109,8 @@ func (db *DB) checkSchema(ctx context.Context, excused []Marker) error {
 			"run that release or a later one, or restore a backup from before the upgrade into a new database",
 			version, migrations.Latest())
 	})
+
+	return version, err
 }
 
 func (db *DB) checkServer(ctx context.Context) error {

@@ -22,6 +22,20 @@ func TestTheMigrationsAreNumberedWithNoGaps(t *testing.T) {
 	}
 }
 
+// A file that left its transaction would let an older release write to half a schema.
+func TestEachMigrationIsOneTransaction(t *testing.T) {
+	t.Parallel()
+
+	files, err := migrations.Files.ReadDir(".")
+	require.NoError(t, err)
+
+	for _, file := range files {
+		text, err := migrations.Files.ReadFile(file.Name())
+		require.NoError(t, err)
+		require.NotRegexp(t, `(?im)\+goose (down|no transaction)|^\s*(commit|rollback)\b`, string(text), file.Name())
+	}
+}
+
 func TestASchemaNewerThanTheBinaryIsRefused(t *testing.T) {
 	t.Parallel()
 
@@ -29,11 +43,9 @@ func TestASchemaNewerThanTheBinaryIsRefused(t *testing.T) {
 	db := postgrestest.Open(t, address)
 	require.NoError(t, db.Migrate(t.Context()))
 
-	_, err := postgrestest.Connect(t, address).Exec(t.Context(),
-		"INSERT INTO goose_db_version (version_id, is_applied) VALUES ($1, true)", migrations.Latest()+1)
-	require.NoError(t, err)
+	postgrestest.RecordLaterMigration(t, address)
 
-	err = db.Migrate(t.Context())
+	err := db.Migrate(t.Context())
 	require.ErrorContains(t, err, fmt.Sprintf("schema %d, and this one knows only up to %d", migrations.Latest()+1, migrations.Latest()))
 	require.ErrorContains(t, err, "run that release or a later one, or restore a backup")
 }

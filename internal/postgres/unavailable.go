@@ -21,7 +21,7 @@ func Unavailable(err error) bool {
 		return pgErr.SeverityUnlocalized == "FATAL" || pgErr.SeverityUnlocalized == "PANIC" ||
 			strings.HasPrefix(pgErr.Code, "08") || // connection exception
 			strings.HasPrefix(pgErr.Code, "53") || // out of disk, memory or connections
-			pgErr.Code == "25006" // read-only: a failover has left us on a standby
+			pgErr.Code == "25006" // read-only: a failover has left us on a standby, or the replica is Outdated
 	}
 
 	if _, ok := errors.AsType[*net.OpError](err); ok {

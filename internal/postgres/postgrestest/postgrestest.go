@@ -99,6 +99,15 @@ func Connect(tb testing.TB, address string) *pgx.Conn {
 	return conn
 }
 
+// RecordLaterMigration makes the database at address pass for one that a newer release has migrated.
+func RecordLaterMigration(tb testing.TB, address string) {
+	tb.Helper()
+
+	_, err := Connect(tb, address).Exec(tb.Context(),
+		"INSERT INTO goose_db_version (version_id, is_applied) SELECT max(version_id) + 1, true FROM goose_db_version")
+	require.NoError(tb, err)
+}
+
 // CutOff ends every connection to the database at address, and refuses new ones until restore is called.
 func CutOff(tb testing.TB, address string) (restore func()) {
 	tb.Helper()

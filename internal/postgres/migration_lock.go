@@ -1,0 +1,134 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/dakik-dev/dakik/internal/sleep"
+)
+
+// A replica's transactions take their tables in every order, so a migration that only waited for them would deadlock. It
+// ends them instead, table by table, and waits less long than the database takes to look for a deadlock.
+//
+// Any other session, such as a backup's, is waited for with no table locked. The older release works on meanwhile.
+const (
+	lockRetryDelay = 250 * time.Millisecond
+	triesPerTable  = 8
+
+	// Autovacuum has the lock that is left out. It gives way by itself.
+	selectHolders = `
+		SELECT pid, application_name,
+			coalesce(usename = current_user AND application_name LIKE 'dakik/%' AND query NOT LIKE 'COPY % TO STDOUT', false) AS of_replica
+		FROM pg_locks LEFT JOIN pg_stat_activity USING (pid)
+		WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND relation = ANY ($1::text[]::regclass[])
+			AND granted AND mode <> 'ShareUpdateExclusiveLock' AND pid IS DISTINCT FROM pg_backend_pid()`
+
+	selectOtherHolders = `
+		SELECT coalesce(string_agg(DISTINCT format('%s (pid %s)', application_name, pid), ', '), '')
+		FROM (` + selectHolders + `) holders WHERE NOT of_replica`
+
+	endReplicaHolders = `SELECT pg_terminate_backend(pid) FROM (` + selectHolders + `) holders WHERE of_replica GROUP BY pid`
+
+	// A transaction otherwise sees pg_stat_activity as it first did.
+	refreshSessions = "SELECT pg_stat_clear_snapshot()"
+)
+
+// lockTables gives the transaction sole use of Dakik's tables.
+func lockTables(ctx context.Context, tx *sql.Tx, logger *slog.Logger) error {
+	tables, err := ownTables(ctx, tx)
+	if err != nil || len(tables) == 0 {
+		return err
+	}
+
+	for logged := ""; ; {
+		var others string
+
+		if _, err := tx.ExecContext(ctx, refreshSessions); err != nil {
+			return err
+		}
+
+		if err := tx.QueryRowContext(ctx, selectOtherHolders, tables).Scan(&others); err != nil {
+			return err
+		}
+
+		if others == "" {
+			if err := inSavepoint(ctx, tx, func() error { return takeTables(ctx, tx, tables) }); !lockRefused(err) {
+				return err
+			}
+		} else if others != logged {
+			logger.Warn("the migration waits for other sessions to end their transactions", "sessions", others)
+			logged = others
+		}
+
+		if !sleep.For(ctx, lockRetryDelay) {
+			return ctx.Err()
+		}
+	}
+}
+
+func takeTables(ctx context.Context, tx *sql.Tx, tables []string) error {
+	// Autovacuum gives way only to a lock that has waited for a second. This one holds up no replica.
+	stopVacuums := "SET LOCAL lock_timeout = '5s'; LOCK " + strings.Join(tables, ", ") + " IN SHARE UPDATE EXCLUSIVE MODE"
+	if _, err := tx.ExecContext(ctx, stopVacuums+"; SET LOCAL lock_timeout = '250ms'"); err != nil {
+		return err
+	}
+
+	for _, table := range tables {
+		if err := takeTable(ctx, tx, table); err != nil {
+			return err
+		}
+	}
+
+	_, err := tx.ExecContext(ctx, "SET LOCAL lock_timeout = 0")
+
+	return err
+}
+
+func takeTable(ctx context.Context, tx *sql.Tx, table string) error {
+	for try := 1; ; try++ {
+		err := inSavepoint(ctx, tx, func() error {
+			if _, err := tx.ExecContext(ctx, endReplicaHolders, []string{table}); err != nil {
+				return err
+			}
+
+			_, err := tx.ExecContext(ctx, "LOCK "+table)
+
+			return err
+		})
+		if !lockRefused(err) || try == triesPerTable {
+			return err
+		}
+	}
+}
+
+// inSavepoint gives up the locks that work has taken if it fails.
+func inSavepoint(ctx context.Context, tx *sql.Tx, work func() error) error {
+	if _, err := tx.ExecContext(ctx, "SAVEPOINT locking; "+refreshSessions); err != nil {
+		return err
+	}
+
+	failure, end := work(), "RELEASE locking"
+	if failure != nil {
+		end = "ROLLBACK TO locking; " + end
+	}
+
+	if _, err := tx.ExecContext(ctx, end); err != nil {
+		return errors.Join(err, failure)
+	}
+
+	return failure
+}
+
+func lockRefused(err error) bool {
+	const lockNotAvailable, deadlockDetected = "55P03", "40P01"
+
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+
+	return ok && (pgErr.Code == lockNotAvailable || pgErr.Code == deadlockDetected)
+}
