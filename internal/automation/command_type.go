@@ -34,11 +34,7 @@ func (s *Service) PutCommandType(
 	response := &automationv1.PutCommandTypeResponse{CommandType: kind.Describe()}
 
 	return response, s.retryTxWhileImporting(ctx, func(tx *postgres.Tx) error {
-		if err := store.LockCatalogForChange(ctx, tx); err != nil {
-			return err
-		}
-
-		catalog, err := s.catalogs.Lock(ctx, tx)
+		catalog, err := s.catalogToChange(ctx, tx, request.GetValidateOnly())
 		if err != nil {
 			return err
 		}
@@ -56,7 +52,7 @@ func (s *Service) PutCommandType(
 			change.Before = describeType(catalog, kind.Name)
 		}
 
-		if err := checkJobsAgainst(ctx, tx, kind); err != nil || request.GetValidateOnly() {
+		if err := checkChange(ctx, tx, catalog.Types, kind); err != nil || request.GetValidateOnly() {
 			return err
 		}
 
@@ -70,8 +66,8 @@ func (s *Service) PutCommandType(
 			return err
 		}
 
-		if catalog.Types.Safe(kind.Name) && !kind.Safe {
-			if err := s.applyHoldsToType(ctx, tx, catalog.Types, kind); err != nil {
+		if catalog.Types.Safe(kind.Name) != kind.Safe {
+			if err := s.dispatcher.ApplySafety(ctx, tx, kind.Name, kind.Safe); err != nil {
 				return err
 			}
 		}
@@ -80,27 +76,27 @@ func (s *Service) PutCommandType(
 	})
 }
 
-// applyHoldsToType applies the holds in force to the open runs of a type that has ceased to be safe.
-func (s *Service) applyHoldsToType(ctx context.Context, tx *postgres.Tx, old jobdef.CommandTypes, unsafe *command.Type) error {
-	if err := store.LockShards(ctx, tx, store.AllShards()...); err != nil {
-		return err
-	}
-
-	now, types := s.now(), maps.Clone(old)
-	types[unsafe.Name] = unsafe
-
-	holds, err := tx.Hold.Query().Where(store.HoldInForce(now)).All(ctx)
-	if err != nil {
-		return err
-	}
-
-	for _, row := range holds {
-		if _, err := s.dispatcher.ApplyHold(ctx, tx, holdOf(row), types, now); err != nil {
-			return err
+// catalogToChange keeps nobody out for a dry run.
+func (s *Service) catalogToChange(ctx context.Context, tx *postgres.Tx, dryRun bool) (*store.Catalog, error) {
+	if !dryRun {
+		if err := store.LockCatalogForChange(ctx, tx); err != nil {
+			return nil, err
 		}
 	}
 
-	return nil
+	return s.catalogs.ReadIn(ctx, tx)
+}
+
+// checkChange rejects a type that would leave an activity which cannot be ended, or a job which cannot be sent.
+func checkChange(ctx context.Context, tx *postgres.Tx, old jobdef.CommandTypes, kind *command.Type) error {
+	types := maps.Clone(old)
+	types[kind.Name] = kind
+
+	if err := types.CheckActivities(); err != nil {
+		return apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEMA, "source", "%v", err)
+	}
+
+	return checkJobsAgainst(ctx, tx, kind)
 }
 
 // ListCommandTypes lists the command types by name.

@@ -1,6 +1,7 @@
 package automation
 
 import (
+	"cmp"
 	"context"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -9,6 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/dispatch"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -42,7 +44,21 @@ func (s *Service) CheckCommand(ctx context.Context, tx *postgres.Tx, request *au
 func (s *Service) SendCommands(
 	ctx context.Context, tx *postgres.Tx, requests []*automationv1.SendCommandRequest,
 ) (runIDs []int64, invalid []error, err error) {
-	catalog, err := s.catalogs.Lock(ctx, tx)
+	catalog, err := s.catalogs.ReadIn(ctx, tx)
+	if err != nil {
+		return nil, nil, err
+	}
+
+	runIDs, invalid = make([]int64, len(requests)), make([]error, len(requests))
+	wanted := make([]*jobdef.Job, len(requests))
+
+	for i, request := range requests {
+		if invalid[i] = apierror.Validate(request); invalid[i] == nil {
+			wanted[i], invalid[i] = jobdef.OneOff(request, catalog.Types, s.now())
+		}
+	}
+
+	refused, err := store.RegisterDevices(ctx, tx, jobdef.DeviceIDs(list.Filter(wanted, func(job *jobdef.Job) bool { return job != nil })...), s.now())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,16 +68,8 @@ func (s *Service) SendCommands(
 		places []int
 	)
 
-	runIDs, invalid = make([]int64, len(requests)), make([]error, len(requests))
-
-	for i, request := range requests {
-		var job *jobdef.Job
-
-		if invalid[i] = apierror.Validate(request); invalid[i] == nil {
-			job, invalid[i] = jobdef.OneOff(request, catalog.Types, s.now())
-		}
-
-		if invalid[i] == nil {
+	for i, job := range wanted {
+		if invalid[i] = cmp.Or(invalid[i], refused[requests[i].GetDeviceId()]); invalid[i] == nil {
 			jobs, places = append(jobs, job), append(places, i)
 		}
 	}
@@ -70,7 +78,7 @@ func (s *Service) SendCommands(
 		return nil, nil, err
 	}
 
-	if err := store.LockShards(ctx, tx, store.ShardsOf(jobs...)...); err != nil {
+	if err := store.LockShards(ctx, tx, store.ShardsOf(jobdef.DeviceIDs(jobs...))...); err != nil {
 		return nil, nil, err
 	}
 

@@ -2,25 +2,39 @@ package automation
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/hold"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
+
+// GetHold returns a hold and its progress.
+func (s *Service) GetHold(ctx context.Context, request *automationv1.GetHoldRequest) (*automationv1.GetHoldResponse, error) {
+	row, view, err := s.visibleHold(ctx, request.GetId())
+	if err != nil {
+		return nil, err
+	}
+
+	progress, err := store.HoldProgress(ctx, s.db, []int64{row.ID}, view.devicesToCount(row))
+	if !holdOf(row).Commands() {
+		progress[row.ID] = &automationv1.HoldProgress{}
+	}
+
+	return &automationv1.GetHoldResponse{Hold: view.encode(row, s.now()), Progress: progress[row.ID]}, err
+}
 
 // ListHolds lists holds, newest first.
 func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHoldsRequest) (*automationv1.ListHoldsResponse, error) {
@@ -29,27 +43,116 @@ func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHolds
 		return nil, err
 	}
 
-	now := s.now()
+	now, since := s.now(), time.Time{}
 	query := s.db.Hold.Query().Where(hold.IDLT(wanted.AfterOr(math.MaxInt64))).Order(ent.Desc(hold.FieldID)).Limit(wanted.Limit())
 
 	if !request.GetIncludeEnded() {
-		query.Where(store.HoldInForce(now))
+		query, since = query.Where(store.HoldInForce(now)), now
 	}
 
-	rows, err := query.All(ctx)
+	view, err := s.holdView(ctx, since)
 	if err != nil {
 		return nil, err
 	}
 
-	holds, next := page.Fill(wanted, rows,
-		func(row *ent.Hold) int64 { return row.ID },
-		func(row *ent.Hold) *automationv1.Hold { return encodeHold(row, now) })
+	rows, err := query.Where(view.filter()...).All(ctx)
+	if err != nil {
+		return nil, err
+	}
 
-	return &automationv1.ListHoldsResponse{Holds: holds, NextPageToken: next}, nil
+	response := &automationv1.ListHoldsResponse{}
+	response.Holds, response.NextPageToken = page.Fill(wanted, rows,
+		func(row *ent.Hold) int64 { return row.ID },
+		func(row *ent.Hold) *automationv1.Hold { return view.encode(row, now) })
+	response.Progress, err = s.progressOf(ctx, view, rows[:len(response.GetHolds())])
+
+	return response, err
 }
 
-// ReleaseHold ends a hold.
+// progressOf returns that of those holds which send anything.
+func (s *Service) progressOf(ctx context.Context, view holdView, rows []*ent.Hold) (map[int64]*automationv1.HoldProgress, error) {
+	var whole []int64
+
+	all := map[int64]*automationv1.HoldProgress{}
+
+	for _, row := range list.Filter(rows, func(row *ent.Hold) bool { return holdOf(row).Commands() }) {
+		deviceIDs := view.devicesToCount(row)
+		if deviceIDs == nil {
+			whole = append(whole, row.ID)
+
+			continue
+		}
+
+		part, err := store.HoldProgress(ctx, s.db, []int64{row.ID}, deviceIDs)
+		if err != nil {
+			return nil, err
+		}
+
+		maps.Copy(all, part)
+	}
+
+	rest, err := store.HoldProgress(ctx, s.db, whole, nil)
+	maps.Copy(all, rest)
+
+	return all, err
+}
+
+// ListUnconfirmedDevices lists, by id, the devices that have not confirmed a hold's commands.
+func (s *Service) ListUnconfirmedDevices(
+	ctx context.Context, request *automationv1.ListUnconfirmedDevicesRequest,
+) (*automationv1.ListUnconfirmedDevicesResponse, error) {
+	wanted, err := page.Parse[string](request)
+	if err != nil {
+		return nil, err
+	}
+
+	row, view, err := s.visibleHold(ctx, request.GetHoldId())
+	if err != nil || !holdOf(row).Commands() {
+		return &automationv1.ListUnconfirmedDevicesResponse{}, err
+	}
+
+	found, err := store.UnconfirmedDevices(ctx, s.db, row.ID, view.devicesToCount(row), wanted.AfterOr(""), wanted.Limit())
+	if err != nil {
+		return nil, err
+	}
+
+	runs, err := store.LoadRuns(ctx, s.db, slices.Concat(list.Map(found, func(u *store.Unconfirmed) []int64 { return u.RunIDs })...))
+	if err != nil {
+		return nil, err
+	}
+
+	devices, next := page.Fill(wanted, found,
+		func(u *store.Unconfirmed) string { return u.DeviceID },
+		func(u *store.Unconfirmed) *automationv1.UnconfirmedDevice { return encodeUnconfirmed(u, runs) })
+
+	return &automationv1.ListUnconfirmedDevicesResponse{Devices: devices, NextPageToken: next},
+		explainWaits(ctx, s.db, s.now(), slices.Concat(list.Map(devices, (*automationv1.UnconfirmedDevice).GetRuns)...)...)
+}
+
+func encodeUnconfirmed(found *store.Unconfirmed, runs map[int64]*run.Run) *automationv1.UnconfirmedDevice {
+	device := &automationv1.UnconfirmedDevice{DeviceId: found.DeviceID}
+
+	for _, id := range found.RunIDs {
+		if r := runs[id]; r != nil {
+			device.Runs, device.Failed = append(device.Runs, r.Message()), device.GetFailed() || r.Status == run.Failed
+		}
+	}
+
+	return device
+}
+
+// ReleaseHold ends a hold. The leader then stops repeating its commands.
 func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.ReleaseHoldRequest) (*automationv1.ReleaseHoldResponse, error) {
+	row, view, err := s.visibleHold(ctx, request.GetId())
+	if err != nil {
+		return nil, err
+	}
+
+	if actor, _ := audit.ActorOf(ctx); scope.From(ctx).Limited() && (row.ActorID != actor.ID || !view.within(row)) {
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE,
+			"hold %d is somebody else's, and a caller who is limited to some devices can release only their own", row.ID)
+	}
+
 	response := &automationv1.ReleaseHoldResponse{}
 	resource := audit.Resource("holds", request.GetId())
 
@@ -78,57 +181,4 @@ func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.Release
 		return audit.Record(ctx, tx, now, "ReleaseHold",
 			audit.Change{Resource: resource, Before: encodeHold(row, now), After: response.GetHold()})
 	})
-}
-
-// holdOf returns what the rules need of a hold.
-func holdOf(row *ent.Hold) *run.Hold {
-	return &run.Hold{ID: row.ID, DeviceIDs: row.DeviceIds, Labels: row.Labels, Reason: row.Reason, Until: row.Until, ReleasedAt: row.ReleasedAt}
-}
-
-func decodeHold(message *automationv1.Hold, types jobdef.CommandTypes, now time.Time) (row *ent.Hold, err error) {
-	row = &ent.Hold{
-		DeviceIds:   slices.Compact(slices.Sorted(slices.Values(message.GetDeviceIds()))),
-		Labels:      message.GetLabels(),
-		Reason:      message.GetReason(),
-		CommandType: message.GetCommandType(),
-		Until:       convert.Time(message.GetUntil(), time.Microsecond),
-		CreatedAt:   now,
-	}
-
-	if !holdOf(row).InForce(now) {
-		return nil, apierror.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
-	}
-
-	if row.CommandType == "" {
-		if len(message.GetCommandPayload().GetFields()) > 0 {
-			return nil, apierror.Invalid("command_type", "is required with a command_payload")
-		}
-
-		return row, nil
-	}
-
-	if kind, known := types[row.CommandType]; known && !kind.Safe {
-		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND, "command_type",
-			"%s is not safe; a hold can carry only a command such as PUMP_STOP", row.CommandType)
-	}
-
-	row.CommandPayload, err = types.Check(row.CommandType, message.GetCommandPayload())
-
-	return row, err
-}
-
-func encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
-	return &automationv1.Hold{
-		Id:             row.ID,
-		DeviceIds:      row.DeviceIds,
-		Labels:         row.Labels,
-		All:            len(row.DeviceIds) == 0 && len(row.Labels) == 0,
-		Reason:         row.Reason,
-		Until:          convert.Timestamp(row.Until),
-		CommandType:    row.CommandType,
-		CommandPayload: convert.Struct(row.CommandPayload),
-		Active:         holdOf(row).InForce(now),
-		CreatedAt:      timestamppb.New(row.CreatedAt),
-		ReleasedAt:     convert.Timestamp(row.ReleasedAt),
-	}
 }

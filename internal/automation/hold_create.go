@@ -2,37 +2,52 @@ package automation
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/hold"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/store"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// CreateHold creates a hold, stops the open runs that it covers, and queues its command. It has every shard locked
+// maxHoldWait is for how long a hold is tried after its caller has asked for it.
+const maxHoldWait = time.Minute
+
+// errCoversNothing rolls a hold back, so that the likely typo is looked for with no shard locked.
+var errCoversNothing = errors.New("the hold covers nothing")
+
+// CreateHold creates a hold, stops the open runs that it covers, and queues its commands. It has every shard locked
 // meanwhile, so once it has returned, no covered command is sent.
 func (s *Service) CreateHold(ctx context.Context, request *automationv1.CreateHoldRequest) (*automationv1.CreateHoldResponse, error) {
-	return idempotency.Tx(ctx, s.dbFor(!request.GetValidateOnly()), request, "",
+	// Whoever asks for a stop wants it, even if they cannot wait for the answer.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxHoldWait)
+	defer cancel()
+
+	response, err := idempotency.Tx(ctx, s.dbFor(!request.GetValidateOnly()), request, "",
 		func(tx *postgres.Tx) (*automationv1.CreateHoldResponse, idempotency.Made, error) {
 			response, err := s.createHold(ctx, tx, request)
 
 			return response, idempotency.MadeRows(hold.Table, response.GetHold().GetId()), err
 		})
+	if errors.Is(err, errCoversNothing) {
+		return nil, apierror.Under("hold", s.explainEmptyHold(ctx, request.GetHold()))
+	}
+
+	return response, err
 }
 
 func (s *Service) createHold(
 	ctx context.Context, tx *postgres.Tx, request *automationv1.CreateHoldRequest,
 ) (*automationv1.CreateHoldResponse, error) {
-	catalog, err := s.catalogs.Lock(ctx, tx)
+	// It waits for no change of command type, which may be checking many jobs.
+	catalog, err := s.catalogs.ReadIn(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -42,19 +57,29 @@ func (s *Service) createHold(
 		return nil, apierror.Under("hold", err)
 	}
 
+	actor, _ := audit.ActorOf(ctx)
+	row.ActorID, row.Actor, row.Scope = actor.ID, actor.Name, scope.From(ctx)
+
 	// The locks come before the list, so that no device can be started between the two and get no stop.
 	if !request.GetValidateOnly() {
-		if err := store.LockShards(ctx, tx, store.AllShards()...); err != nil {
+		if err := s.prepareHold(ctx, tx, row); err != nil {
 			return nil, err
 		}
 	}
 
-	devices, err := commandedDevices(ctx, tx, row)
+	now := s.now()
+	row.CreatedAt = now
+
+	devices, err := touchedDevices(ctx, tx, row)
 	if err != nil {
 		return nil, err
 	}
 
-	response := &automationv1.CreateHoldResponse{Hold: encodeHold(row, row.CreatedAt), CommandedDeviceCount: int32(len(devices))}
+	response := &automationv1.CreateHoldResponse{Hold: encodeHold(row, now), CoveredDeviceCount: int32(len(devices))}
+	if holdOf(row).Commands() {
+		response.CommandedDeviceCount = response.GetCoveredDeviceCount()
+	}
+
 	if request.GetValidateOnly() {
 		return response, nil
 	}
@@ -63,14 +88,9 @@ func (s *Service) createHold(
 		return nil, err
 	}
 
-	now := s.now()
 	response.Hold = encodeHold(row, now)
 
-	if response.StoppedRunCount, err = s.dispatcher.ApplyHold(ctx, tx, holdOf(row), catalog.Types, now); err != nil {
-		return nil, err
-	}
-
-	if err := s.sendHoldCommand(ctx, tx, row, devices, catalog.Types); err != nil {
+	if response.StoppedRunCount, err = s.dispatcher.ApplyHold(ctx, tx, holdOf(row), devices, now); err != nil {
 		return nil, err
 	}
 
@@ -78,52 +98,55 @@ func (s *Service) createHold(
 		audit.Change{Resource: audit.Resource("holds", row.ID), After: response.GetHold()})
 }
 
-func insertHold(ctx context.Context, tx *postgres.Tx, row *ent.Hold) (*ent.Hold, error) {
-	return tx.Hold.Create().
-		SetDeviceIds(row.DeviceIds).SetLabels(row.Labels).SetReason(row.Reason).SetNillableUntil(row.Until).
-		SetCommandType(row.CommandType).SetCommandPayload(row.CommandPayload).SetCreatedAt(row.CreatedAt).
-		Save(ctx)
-}
-
-// commandedDevices returns those that get the hold's command.
-func commandedDevices(ctx context.Context, tx *postgres.Tx, row *ent.Hold) ([]string, error) {
-	switch {
-	case row.CommandType == "":
-		return nil, nil
-	case len(row.DeviceIds) > 0:
-		return row.DeviceIds, nil
-	default:
-		return store.DevicesWithLabels(ctx, tx, row.Labels)
-	}
-}
-
-// sendHoldCommand gives each device a one-off job, ahead of those with the default priority.
-func (s *Service) sendHoldCommand(ctx context.Context, tx *postgres.Tx, row *ent.Hold, devices []string, types jobdef.CommandTypes) error {
-	for some := range slices.Chunk(devices, store.BatchSize) {
-		now := s.now()
-
-		template, err := jobdef.OneOff(&automationv1.SendCommandRequest{
-			CommandType: row.CommandType, CommandPayload: convert.Struct(row.CommandPayload), Priority: new(int32(0)),
-		}, types, now)
+// prepareHold registers the new devices that the hold is allowed to command, and locks every shard.
+func (s *Service) prepareHold(ctx context.Context, tx *postgres.Tx, row *ent.Hold) error {
+	if row.AllowEmpty && row.CommandType != "" && len(row.DeviceIds) > 0 && len(row.Scope) == 0 {
+		refused, err := store.RegisterDevices(ctx, tx, row.DeviceIds, s.now())
 		if err != nil {
 			return err
 		}
 
-		jobs := list.Map(some, func(deviceID string) *jobdef.Job {
-			job := *template
-			job.DeviceID, job.Name = deviceID, fmt.Sprintf("hold %d", row.ID)
-
-			return &job
-		})
-
-		if err := store.InsertJobs(ctx, tx, jobs...); err != nil {
-			return err
-		}
-
-		if _, err := s.dispatcher.CreateManualRuns(ctx, tx, jobs, now); err != nil {
-			return err
+		if len(refused) > 0 {
+			return errCoversNothing
 		}
 	}
 
-	return nil
+	return store.LockShardsToStop(ctx, tx, store.AllShards()...)
+}
+
+// touchedDevices returns errCoversNothing for what looks like a typo. A hold on all cannot be one.
+func touchedDevices(ctx context.Context, tx *postgres.Tx, row *ent.Hold) ([]string, error) {
+	devices, err := store.TouchedDevices(ctx, tx, holdOf(row), row.CreatedAt)
+	if err != nil || row.AllowEmpty || len(row.DeviceIds)+len(row.Labels) == 0 {
+		return devices, err
+	}
+
+	if len(devices) == 0 {
+		return nil, errCoversNothing
+	}
+
+	if len(row.DeviceIds) == 0 || slices.Equal(devices, row.DeviceIds) {
+		return devices, nil
+	}
+
+	// A retired device among others is no typo.
+	known, err := store.RetiredByDevice(ctx, tx, row.DeviceIds, row.Scope)
+	if err == nil && len(known) < len(row.DeviceIds) {
+		err = errCoversNothing
+	}
+
+	return devices, err
+}
+
+func insertHold(ctx context.Context, tx *postgres.Tx, row *ent.Hold) (*ent.Hold, error) {
+	row, err := tx.Hold.Create().
+		SetDeviceIds(row.DeviceIds).SetLabels(row.Labels).SetReason(row.Reason).SetNillableUntil(row.Until).
+		SetCommandType(row.CommandType).SetCommandPayload(row.CommandPayload).SetStop(row.Stop).SetAckTimeout(row.AckTimeout).
+		SetAllowEmpty(row.AllowEmpty).SetActorID(row.ActorID).SetActor(row.Actor).SetScope(row.Scope).SetCreatedAt(row.CreatedAt).
+		Save(ctx)
+	if err == nil {
+		store.IndexHold(tx, holdOf(row))
+	}
+
+	return row, err
 }

@@ -59,7 +59,9 @@ func (s *Service) GetJob(ctx context.Context, request *automationv1.GetJobReques
 		return nil, err
 	}
 
-	return &automationv1.GetJobResponse{Job: jobdef.Encode(row)}, nil
+	holdIDs, err := s.holdsOfJobs(ctx, row)
+
+	return &automationv1.GetJobResponse{Job: jobdef.Encode(row), HoldId: holdIDs[row.ID]}, err
 }
 
 type creation struct {
@@ -94,11 +96,36 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 		return list.Map(rows, jobdef.Encode), idempotency.Made{}, nil
 	}
 
-	store.WakeShards(tx, rows...)
+	if refused, err := registerDevices(ctx, tx, rows, now); err != nil {
+		return nil, idempotency.Made{}, apierror.Under(wanted.field(refused), err)
+	}
+
+	store.NotifyShards(tx, jobdef.DeviceIDs(rows...))
 
 	jobs, err := addJobs(ctx, tx, wanted.action, rows, now)
+	if err == nil {
+		err = s.dispatcher.ExtendHolds(ctx, tx, labelledDevices(rows...), now)
+	}
 
 	return jobs, idempotency.MadeRows(job.Table, list.Map(jobs, (*automationv1.Job).GetId)...), err
+}
+
+// registerDevices registers the devices of new jobs. If that fails for one of the jobs, it returns its index too.
+func registerDevices(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) (index int, err error) {
+	refused, err := store.RegisterDevices(ctx, tx, jobdef.DeviceIDs(jobs...), now)
+
+	for i, job := range jobs {
+		if refused[job.DeviceID] != nil {
+			return i, refused[job.DeviceID]
+		}
+	}
+
+	return 0, err
+}
+
+// labelledDevices returns the devices that the jobs' labels may bring under a hold.
+func labelledDevices(jobs ...*jobdef.Job) []string {
+	return jobdef.DeviceIDs(list.Filter(jobs, func(job *jobdef.Job) bool { return len(job.Labels) > 0 })...)
 }
 
 // addJobs inserts and audits up to store.BatchSize jobs.

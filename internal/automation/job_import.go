@@ -102,7 +102,7 @@ func (s *Service) attemptImport(
 func (s *Service) planImport(
 	ctx context.Context, tx *postgres.Tx, upload *apiv1.Upload, file *spreadsheet.Table, progress progressFunc,
 ) (*jobfile.Plan, error) {
-	rules, err := store.LoadRules(ctx, tx, s.catalogs, s.now())
+	catalog, err := s.catalogs.ReadIn(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (s *Service) planImport(
 		}
 	}
 
-	plan, rows, done := jobfile.NewPlan(upload, file, rules.Types), matcher.Rows(), 0
+	plan, rows, done := jobfile.NewPlan(upload, file, catalog.Types), matcher.Rows(), 0
 
 	for some := range slices.Chunk(rows, importBatch) {
 		progress(automationv1.ImportStage_IMPORT_STAGE_CHECKING, done, len(rows))

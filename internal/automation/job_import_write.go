@@ -39,7 +39,8 @@ var errJobFellDue = errors.New("a job fell due while it was being imported")
 //
 //  1. the new jobs, which nobody else can see;
 //  2. the changed jobs that are not about to fire, without locking their shards;
-//  3. with the shards locked, the few that are, and whatever the changes do to open runs.
+//  3. with the shards locked, the few that are, and whatever the changes do to open runs. If that takes long, it
+//     gives way to a hold or a stop.
 //
 // Locking the shards first would be plainer, but would stop every command for as long as a large file takes to write.
 type importWriter struct {
@@ -53,7 +54,8 @@ type importWriter struct {
 
 	written int
 	// stopping are the jobs whose change may stop their open runs.
-	stopping []*jobdef.Job
+	stopping   []*jobdef.Job
+	relabelled []*jobdef.Job
 }
 
 func (w *importWriter) write(ctx context.Context) error {
@@ -69,11 +71,7 @@ func (w *importWriter) write(ctx context.Context) error {
 		w.report(len(some))
 	}
 
-	store.WakeShards(w.tx, slices.Concat(w.plan.Creates, w.plan.Changes)...)
-
-	if len(w.plan.Changes) == 0 {
-		return nil
-	}
+	store.NotifyShards(w.tx, jobdef.DeviceIDs(slices.Concat(w.plan.Creates, w.plan.Changes)...))
 
 	dueSoon, err := w.changeThoseNotDueSoon(ctx)
 	if err != nil {
@@ -82,17 +80,23 @@ func (w *importWriter) write(ctx context.Context) error {
 
 	now := w.now()
 
-	if err := w.dispatcher.CreateDueRuns(ctx, w.tx, dueSoon, now); err != nil {
+	err = store.InChunks(ctx, w.tx, dueSoon, func(some []*jobdef.Job) error {
+		if err := w.dispatcher.CreateDueRuns(ctx, w.tx, some, now); err != nil {
+			return err
+		}
+
+		return w.change(ctx, some, now)
+	})
+	if err != nil {
 		return err
 	}
 
-	for some := range slices.Chunk(dueSoon, importBatch) {
-		if err := w.change(ctx, some, now); err != nil {
-			return err
-		}
+	err = store.InChunks(ctx, w.tx, w.stopping, func(some []*jobdef.Job) error { return w.dispatcher.ApplyJobChanges(ctx, w.tx, some, now) })
+	if err != nil {
+		return err
 	}
 
-	return w.dispatcher.ApplyJobChanges(ctx, w.tx, w.stopping, whyDisabled, now)
+	return w.dispatcher.ExtendHolds(ctx, w.tx, labelledDevices(slices.Concat(w.plan.Creates, w.relabelled)...), now)
 }
 
 // waitForQuietPeriod lets a burst of the changed jobs go first. All of it would be left for the last step, and its
@@ -168,8 +172,13 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jo
 		again = len(dueSoon) > fewJobs && len(dueSoon) <= before*9/10
 	}
 
+	// Only now, since a command to one of the new devices waits from then until the commit.
 	if err == nil {
-		err = store.LockShards(ctx, w.tx, store.ShardsOf(w.plan.Changes...)...)
+		_, err = registerDevices(ctx, w.tx, w.plan.Creates, w.now())
+	}
+
+	if err == nil {
+		err = store.LockShards(ctx, w.tx, store.ShardsOf(jobdef.DeviceIDs(w.plan.Changes...))...)
 	}
 
 	if !w.now().Before(deadline) || errors.Is(context.Cause(ctx), errJobFellDue) {
@@ -231,8 +240,12 @@ func (w *importWriter) change(ctx context.Context, jobs []*jobdef.Job, now time.
 			return errJobFellDue
 		}
 
-		if old.Enabled && !job.Enabled || !maps.Equal(old.Labels, job.Labels) {
+		if old.Enabled && !job.Enabled || old.Schedule().To != job.Schedule().To {
 			w.stopping = append(w.stopping, job)
+		}
+
+		if !maps.Equal(old.Labels, job.Labels) {
+			w.relabelled = append(w.relabelled, job)
 		}
 
 		changes[i] = audit.Change{Resource: audit.Resource("jobs", job.ID), Before: jobdef.Encode(old), After: jobdef.Encode(job)}

@@ -26,7 +26,9 @@ func (s *Service) ListJobs(ctx context.Context, request *automationv1.ListJobsRe
 
 	jobs, next := page.Fill(wanted, rows, func(row *jobdef.Job) int64 { return row.ID }, jobdef.Encode)
 
-	return &automationv1.ListJobsResponse{Jobs: jobs, NextPageToken: next}, nil
+	holdIDs, err := s.holdsOfJobs(ctx, rows[:len(jobs)]...)
+
+	return &automationv1.ListJobsResponse{Jobs: jobs, NextPageToken: next, HoldIds: holdIDs}, err
 }
 
 func jobFilters(request *automationv1.ListJobsRequest) (filters []predicate.Job) {
@@ -51,9 +53,9 @@ func jobFilters(request *automationv1.ListJobsRequest) (filters []predicate.Job)
 	return filters
 }
 
-// ListJobLabels lists the labels in use, so that one can be chosen: a hold on a mistyped label holds nothing.
+// ListJobLabels lists the labels in use, so that one can be chosen.
 func (s *Service) ListJobLabels(ctx context.Context, _ *automationv1.ListJobLabelsRequest) (*automationv1.ListJobLabelsResponse, error) {
-	labels, err := store.JobLabels(ctx, s.db)
+	labels, err := store.CountJobLabels(ctx, s.db)
 
 	return &automationv1.ListJobLabelsResponse{Labels: labels}, err
 }

@@ -3,6 +3,7 @@ package automation
 import (
 	"cmp"
 	"context"
+	"maps"
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -14,8 +15,6 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
-
-const whyDisabled = "the job was disabled"
 
 var changeableFields = []string{
 	"name", "schedule_type", "schedule_expr", "timezone", "valid_from", "valid_to", "command_type", "command_payload",
@@ -57,11 +56,7 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 			return nil
 		}
 
-		if err := s.updateRunsOfJob(ctx, tx, row, whyDisabled, now); err != nil {
-			return err
-		}
-
-		if err := store.UpdateJobs(ctx, tx, row); err != nil {
+		if err := s.writeJobChange(ctx, tx, old, row, now); err != nil {
 			return err
 		}
 
@@ -71,11 +66,31 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 		}
 
 		response.Job = jobdef.Encode(row)
-		store.WakeShards(tx, row)
 
 		return audit.Record(ctx, tx, now, "UpdateJob",
 			audit.Change{Resource: audit.Resource("jobs", row.ID), Before: jobdef.Encode(old), After: response.GetJob()})
 	})
+}
+
+// writeJobChange changes a job whose shard is locked, and its runs with it.
+func (s *Service) writeJobChange(ctx context.Context, tx *postgres.Tx, old, row *jobdef.Job, now time.Time) error {
+	jobs := []*jobdef.Job{row}
+
+	if err := s.dispatcher.CreateDueRuns(ctx, tx, jobs, now); err != nil {
+		return err
+	}
+
+	if err := s.dispatcher.ApplyJobChanges(ctx, tx, jobs, now); err != nil {
+		return err
+	}
+
+	store.NotifyShards(tx, []string{row.DeviceID})
+
+	if err := store.UpdateJobs(ctx, tx, row); err != nil || maps.Equal(old.Labels, row.Labels) {
+		return err
+	}
+
+	return s.dispatcher.ExtendHolds(ctx, tx, labelledDevices(row), now)
 }
 
 // DeleteJob hides a job. Its row stays for as long as its runs do.
@@ -88,10 +103,11 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 
 		now := s.now()
 
-		deleted := *old
-		deleted.Enabled = false
+		if err := s.dispatcher.CreateDueRuns(ctx, tx, []*jobdef.Job{old}, now); err != nil {
+			return err
+		}
 
-		if err := s.updateRunsOfJob(ctx, tx, &deleted, "the job was deleted", now); err != nil {
+		if err := s.dispatcher.ApplyJobDeletion(ctx, tx, old, now); err != nil {
 			return err
 		}
 
@@ -136,13 +152,4 @@ func lockJobAt(ctx context.Context, tx *postgres.Tx, id int64, etag string) (*jo
 	}
 
 	return row, apierror.IfStale(etag, convert.Etag(row.Version), "job %d has changed since it was read; read it again", id)
-}
-
-// updateRunsOfJob comes before a job, whose shard is locked, is changed into row.
-func (s *Service) updateRunsOfJob(ctx context.Context, tx *postgres.Tx, row *jobdef.Job, whyDisabled string, now time.Time) error {
-	if err := s.dispatcher.CreateDueRuns(ctx, tx, []*jobdef.Job{row}, now); err != nil {
-		return err
-	}
-
-	return s.dispatcher.ApplyJobChanges(ctx, tx, []*jobdef.Job{row}, whyDisabled, now)
 }

@@ -50,7 +50,8 @@ func (s *Service) SendCommand(ctx context.Context, request *automationv1.SendCom
 
 	return idempotency.Tx(ctx, s.dbFor(stop), request, request.GetDeviceId(),
 		func(tx *postgres.Tx) (*automationv1.SendCommandResponse, idempotency.Made, error) {
-			catalog, err := s.catalogs.Lock(ctx, tx)
+			// A change of command type does not check one-off jobs, so it need not be kept out.
+			catalog, err := s.catalogs.ReadIn(ctx, tx)
 			if err != nil {
 				return nil, idempotency.Made{}, err
 			}
@@ -60,11 +61,7 @@ func (s *Service) SendCommand(ctx context.Context, request *automationv1.SendCom
 				return &automationv1.SendCommandResponse{}, idempotency.Made{}, err
 			}
 
-			if err := store.InsertJobs(ctx, tx, row); err != nil {
-				return nil, idempotency.Made{}, err
-			}
-
-			if err := store.LockShards(ctx, tx, store.ShardOf(row.DeviceID)); err != nil {
+			if err := s.addOneOff(ctx, tx, row, catalog.Types.Safe(row.CommandType)); err != nil {
 				return nil, idempotency.Made{}, err
 			}
 
@@ -72,6 +69,23 @@ func (s *Service) SendCommand(ctx context.Context, request *automationv1.SendCom
 
 			return &automationv1.SendCommandResponse{Run: created}, idempotency.MadeRows(jobrun.Table, created.GetId()), err
 		})
+}
+
+// addOneOff stores a one-off job, and locks its shard.
+func (s *Service) addOneOff(ctx context.Context, tx *postgres.Tx, row *jobdef.Job, safe bool) error {
+	if _, err := registerDevices(ctx, tx, []*jobdef.Job{row}, s.now()); err != nil {
+		return err
+	}
+
+	if err := store.InsertJobs(ctx, tx, row); err != nil {
+		return err
+	}
+
+	if safe {
+		return store.LockShardsToStop(ctx, tx, store.ShardOf(row.DeviceID))
+	}
+
+	return store.LockShards(ctx, tx, store.ShardOf(row.DeviceID))
 }
 
 // trigger creates and audits a manual run of a job whose shard is locked.

@@ -13,10 +13,11 @@ import (
 // Supersedes reports whether this type's options list the other type, and the two payloads agree on match_field, if
 // there is one. A type that lacks that field matches nothing. Which runs are compared is for automation/run to decide.
 func (t *Type) Supersedes(payload json.RawMessage, older *Type, olderPayload json.RawMessage) bool {
-	if older == nil || !slices.Contains(t.description.GetSupersedes(), older.Name) {
-		return false
-	}
+	return older != nil && slices.Contains(t.Superseded, older.Name) && t.matches(payload, older, olderPayload)
+}
 
+// matches reports whether two payloads agree on this type's match_field, if it has one.
+func (t *Type) matches(payload json.RawMessage, other *Type, otherPayload json.RawMessage) bool {
 	name := t.description.GetMatchField()
 	if name == "" {
 		return true
@@ -24,7 +25,7 @@ func (t *Type) Supersedes(payload json.RawMessage, older *Type, olderPayload jso
 
 	value := t.matchValue(payload, name)
 
-	return value != nil && reflect.DeepEqual(value, older.matchValue(olderPayload, name))
+	return value != nil && reflect.DeepEqual(value, other.matchValue(otherPayload, name))
 }
 
 // matchValue returns the field's value or default as encoding/json reads it, or nil if there is none. Comparing

@@ -51,7 +51,7 @@ func checkOptions(message protoreflect.MessageDescriptor, options *commandv1.Com
 		return errorAt(message, "match_field %q must name a field of this message that is not a list, map or message", name)
 	}
 
-	return nil
+	return checkActivityOptions(message, options)
 }
 
 // SupersedesWarnings warns of each superseded type that this one can never match. They are not errors, since two types

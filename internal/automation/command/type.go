@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	commandv1 "github.com/dakik-dev/dakik/gen/dakik/command/v1"
 )
 
 // Type is a kind of command. It never changes, and is safe for concurrent use.
@@ -20,6 +21,8 @@ type Type struct {
 	Safe bool
 	// Superseded names the types whose older commands this one may end.
 	Superseded []string
+	// Activity is nil unless the command switches something on.
+	Activity *commandv1.ActivityOptions
 
 	message     protoreflect.MessageDescriptor
 	validator   protovalidate.Validator
@@ -64,6 +67,7 @@ func newType(message protoreflect.MessageDescriptor, source string) (*Type, erro
 		MatchField:  options.GetMatchField(),
 		Safe:        options.GetSafe(),
 		Source:      source,
+		Activity:    options.GetActivity(),
 	}
 
 	lateness := options.GetMaxLateness().AsDuration()
@@ -76,6 +80,7 @@ func newType(message protoreflect.MessageDescriptor, source string) (*Type, erro
 		MaxLateness: lateness,
 		Safe:        options.GetSafe(),
 		Superseded:  options.GetSupersedes(),
+		Activity:    options.GetActivity(),
 		message:     message,
 		validator:   validator,
 		description: description,

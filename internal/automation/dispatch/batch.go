@@ -33,7 +33,7 @@ type batch struct {
 }
 
 type device struct {
-	run.Device
+	*run.Device
 
 	due []*run.DueJob
 	// hasQueue says that the table has waiting runs of the device besides those that were woken.
@@ -42,23 +42,27 @@ type device struct {
 	unfinished bool
 }
 
-// readBatch reads the devices' due jobs, their runs in flight, and those of the woken runs that are theirs.
+// readBatch reads the devices, their due jobs, their runs in flight, and those of the woken runs that are theirs.
 func (d *Dispatcher) readBatch(
 	ctx context.Context, tx *postgres.Tx, deviceIDs []string, woken []*store.WokenRun, now time.Time,
 ) (*batch, error) {
 	b := &batch{tx: tx, now: now, byID: make(map[string]*device, len(deviceIDs)), stored: map[int64]*run.Run{}}
 
 	for _, id := range deviceIDs {
-		b.byID[id] = &device{Device: run.Device{ID: id}}
+		b.byID[id] = &device{}
 		b.devices = append(b.devices, b.byID[id])
 	}
 
 	woken = list.Filter(woken, func(r *store.WokenRun) bool { return b.byID[r.DeviceID] != nil })
 	wokenIDs := list.Map(woken, func(r *store.WokenRun) int64 { return r.ID })
 
-	state, err := store.ReadDevices(ctx, tx, d.catalogs, deviceIDs, wokenIDs, b.rowLimit(), now)
+	state, err := store.ReadBatch(ctx, tx, d.catalogs, deviceIDs, wokenIDs, b.rowLimit(), now)
 	if err != nil {
 		return nil, err
+	}
+
+	for id, device := range b.byID {
+		device.Device = state.Devices[id]
 	}
 
 	for _, job := range state.DueJobs {
@@ -73,6 +77,24 @@ func (d *Dispatcher) readBatch(
 	b.add(state.Runs)
 
 	return b, nil
+}
+
+// endOverdue first reads the waiting commands of holds, on which the deadline of an attempt in flight depends.
+func (b *batch) endOverdue(ctx context.Context) error {
+	commanded := list.Filter(b.devices, func(d *device) bool { return d.hasQueue && len(d.HoldIDs) > 0 })
+
+	waiting, err := b.queues().HoldCommands(ctx, idsOf(commanded))
+	if err != nil {
+		return err
+	}
+
+	b.add(waiting)
+
+	for _, device := range b.devices {
+		device.EndOverdue(b.rules, b.now)
+	}
+
+	return nil
 }
 
 // createDueRuns creates the due jobs' runs, and ends the older ones that they displace. If they are many, it leaves
@@ -106,68 +128,63 @@ func (b *batch) createDueRuns(ctx context.Context) error {
 		}
 	}
 
-	if len(rooms) == 0 {
-		return nil
-	}
-
-	displaced, err := b.queues().Displaced(ctx, rooms)
-
-	for _, r := range b.add(displaced) {
-		r.Displace(b.now)
-	}
-
-	return err
-}
-
-// send sends each free device its next run, and ends the runs which that supersedes. An unfinished device gets
-// nothing, since a run that it still lacks may rank first.
-func (b *batch) send(ctx context.Context) error {
-	free := list.Filter(b.devices, func(d *device) bool { return !d.Busy() && !d.unfinished })
-
-	if withQueue := list.Filter(free, func(d *device) bool { return d.hasQueue }); len(withQueue) > 0 {
-		best, err := b.queues().Best(ctx, list.Map(withQueue, func(d *device) string { return d.ID }), b.now)
+	if len(rooms) > 0 {
+		displaced, err := b.queues().Displaced(ctx, rooms)
 		if err != nil {
 			return err
 		}
 
-		b.add(best)
-	}
-
-	var sent, sentPastQueue []*run.Run
-
-	for _, device := range free {
-		if r := device.SendNext(b.now); r != nil {
-			if sent = append(sent, r); device.hasQueue {
-				sentPastQueue = append(sentPastQueue, r)
-			}
+		for _, r := range b.add(displaced) {
+			r.Displace(b.now)
 		}
 	}
 
-	older, err := b.queues().Supersedable(ctx, sentPastQueue, b.rules.Types)
-	b.add(older)
+	return b.expireStoppedStarts(ctx)
+}
 
-	for _, r := range sent {
-		b.byID[r.DeviceID].Supersede(r, b.rules.Types, b.now)
+// expireStoppedStarts ends the starts whose scheduled stop has just fallen due.
+func (b *batch) expireStoppedStarts(ctx context.Context) error {
+	var stops []*run.Run
+
+	for _, device := range b.devices {
+		stops = append(stops, device.DueStops()...)
 	}
+
+	if err := b.readUndone(ctx, stops); err != nil {
+		return err
+	}
+
+	for _, stop := range stops {
+		b.byID[stop.DeviceID].ExpireStartsBefore(stop, b.rules.Types, b.now)
+	}
+
+	return nil
+}
+
+// readUndone reads the waiting runs that some runs may supersede or stop.
+func (b *batch) readUndone(ctx context.Context, runs []*run.Run) error {
+	older, err := b.queues().Supersedable(ctx, list.Filter(runs, func(r *run.Run) bool { return b.byID[r.DeviceID].hasQueue }), b.rules.Types)
+	b.add(older)
 
 	return err
 }
 
 // contents returns what the batch has read or created, for saving.
-func (b *batch) contents() (jobs []*run.DueJob, runs []*run.Run) {
+func (b *batch) contents() (all changes) {
 	for _, device := range b.devices {
-		jobs, runs = append(jobs, device.due...), append(runs, device.Runs...)
+		all.devices, all.jobs, all.runs = append(all.devices, device.Device), append(all.jobs, device.due...), append(all.runs, device.Runs...)
 	}
 
-	return jobs, runs
+	return all
 }
 
 func (b *batch) queues() store.Queues {
 	queues := store.Queues{Tx: b.tx, Limit: b.rowLimit()}
 
 	for id, r := range b.stored {
-		if !r.Open() {
-			queues.Ended = append(queues.Ended, id)
+		// A hold's waiting commands are all known, and would hide the best of the other runs.
+		if !r.Open() || r.HoldID != 0 {
+			queues.Skip = append(queues.Skip, id)
 		}
 	}
 
@@ -197,4 +214,8 @@ func (b *batch) rowLimit() int {
 
 func (d *device) hasStoredWaitingRun() bool {
 	return d.hasQueue || slices.ContainsFunc(d.Runs, func(r *run.Run) bool { return r.ID != 0 && r.Waiting() })
+}
+
+func idsOf(devices []*device) []string {
+	return list.Map(devices, func(d *device) string { return d.ID })
 }

@@ -14,7 +14,7 @@ import (
 
 // CreateManualRuns creates a run for each of the jobs, whose shards must be locked, and sets their LastRunAt.
 func (d *Dispatcher) CreateManualRuns(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) ([]*run.Run, error) {
-	latest, rules, err := store.ReadForManualRuns(ctx, tx, d.catalogs, jobs, now)
+	state, err := store.ReadForManualRuns(ctx, tx, d.catalogs, jobs, now)
 	if err != nil {
 		return nil, err
 	}
@@ -22,13 +22,13 @@ func (d *Dispatcher) CreateManualRuns(ctx context.Context, tx *postgres.Tx, jobs
 	runs := make([]*run.Run, len(jobs))
 
 	for i, job := range jobs {
-		runs[i] = run.NewManual(job, latest[i], rules, now)
+		runs[i] = state.Devices[job.DeviceID].NewManual(job, state.Latest[i], state.Rules, now)
 		job.LastRunAt = &runs[i].ScheduledAt
 	}
 
 	store.AdvanceJobs(tx, jobs)
 
-	return runs, d.saveAndWake(ctx, tx, nil, runs, now)
+	return runs, d.saveAndWake(ctx, tx, changes{runs: runs}, now)
 }
 
 // CreateDueRuns creates the runs of the jobs' occurrences that are due but that the leader has not come to. Call it
@@ -36,7 +36,7 @@ func (d *Dispatcher) CreateManualRuns(ctx context.Context, tx *postgres.Tx, jobs
 func (d *Dispatcher) CreateDueRuns(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
 	byID := jobdef.ByID(jobs)
 
-	_, err := d.createRuns(ctx, tx, devicesOf(jobs), now, func(j *run.DueJob) bool { return byID[j.ID] != nil })
+	_, err := d.createRuns(ctx, tx, jobdef.DeviceIDs(jobs...), now, func(j *run.DueJob) bool { return byID[j.ID] != nil })
 
 	return err
 }
@@ -68,12 +68,12 @@ func (d *Dispatcher) createRuns(
 			return 0, err
 		}
 
-		jobs, runs := b.contents()
-		if err := d.saveAndWake(ctx, tx, jobs, runs, now); err != nil {
+		all := b.contents()
+		if err := d.saveAndWake(ctx, tx, all, now); err != nil {
 			return 0, err
 		}
 
-		for _, r := range runs {
+		for _, r := range all.runs {
 			missed += r.MissedCount
 		}
 
@@ -82,8 +82,4 @@ func (d *Dispatcher) createRuns(
 	}
 
 	return missed, nil
-}
-
-func devicesOf(jobs []*jobdef.Job) []string {
-	return list.Distinct(list.Map(jobs, func(j *jobdef.Job) string { return j.DeviceID }))
 }

@@ -2,12 +2,13 @@
 // package store, lets package run decide, and writes the outcome and its events with a fixed number of statements,
 // whether for one device or thousands.
 //
-// Three invariants hold the design together:
+// Four invariants hold the design together:
 //
 //   - Whoever changes a run, or a job that may have runs, has locked its shard. The unique indexes on the run key and
 //     on sent runs would refuse a doubled run or command even if that failed.
 //   - Only Pass sends, and it creates the runs of all of a device's due occurrences before it chooses. So rank and
 //     superseding never depend on how the work was batched.
+//   - Nothing unsafe is sent in a shard while a hold has devices there to reach.
 //   - A device with work to come has a job with a next_run_at or a run with a wake_at. Nothing is kept in memory
 //     between passes that a new leader would miss, and no sweep is needed.
 package dispatch

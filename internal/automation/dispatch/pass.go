@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -16,19 +17,24 @@ import (
 // Calls for one shard must not overlap.
 func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
 	now := d.now()
+	skip := d.quarantines[shard].devices(now)
 
-	work, err := store.FindWork(ctx, d.db, shard, d.quarantines[shard].devices(now), now)
+	work, err := store.FindWork(ctx, d.db, shard, skip, now)
 	if err != nil {
 		return time.Time{}, err
 	}
 
+	if work.HoldBatch != nil {
+		d.burst.setBehind(shard, len(work.HoldBatch.DeviceIDs) == store.BatchSize, now)
+
+		return now, d.passForHold(ctx, shard, work.HoldBatch, skip)
+	}
+
 	d.burst.setBehind(shard, len(work.DueDevices) == store.BatchSize, now)
 
-	deviceIDs := list.Distinct(append(list.Map(work.Woken, func(r *store.WokenRun) string { return r.DeviceID }), work.DueDevices...))
-
-	switch {
+	switch deviceIDs := list.Distinct(append(devicesOfWoken(work.Woken), work.DueDevices...)); {
 	case len(deviceIDs) > 0:
-		return now, d.dispatchOrSplit(ctx, shard, deviceIDs, work.Woken)
+		return now, d.dispatchOrSplit(ctx, pass{shard: shard, woken: work.Woken}, deviceIDs)
 	case work.Next != nil:
 		return *work.Next, nil
 	default:
@@ -36,17 +42,37 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
 	}
 }
 
+// passForHold has a hold reach a batch of its devices. Everything else waits for that but the safe commands of callers.
+func (d *Dispatcher) passForHold(ctx context.Context, shard int16, batch *store.HoldBatch, skip []string) error {
+	urgent, err := store.FindUrgentRuns(ctx, d.db, shard, skip)
+	if err == nil && len(urgent) > 0 {
+		err = d.dispatchOrSplit(ctx, pass{shard: shard, woken: urgent}, list.Distinct(devicesOfWoken(urgent)))
+	}
+
+	deviceIDs := list.Filter(batch.DeviceIDs, func(id string) bool { return !slices.Contains(skip, id) })
+
+	return errors.Join(err, d.dispatchOrSplit(ctx, pass{shard: shard, holdBatch: batch}, deviceIDs))
+}
+
+// pass is why some devices of a shard are being dispatched.
+type pass struct {
+	shard int16
+	woken []*store.WokenRun
+	// holdBatch has the devices, if a hold is to reach them.
+	holdBatch *store.HoldBatch
+}
+
 // dispatchOrSplit halves a batch that is too large, and leaves the rest due. It keeps one bad row from stalling its
 // shard: it halves a batch that fails until the device that causes it is alone, and quarantines that one.
-func (d *Dispatcher) dispatchOrSplit(ctx context.Context, shard int16, deviceIDs []string, woken []*store.WokenRun) error {
+func (d *Dispatcher) dispatchOrSplit(ctx context.Context, p pass, deviceIDs []string) error {
 	began := false
 
-	err := store.ShardTx(ctx, d.db, []int16{shard}, func(tx *postgres.Tx) (err error) {
+	err := store.PassTx(ctx, d.db, p.shard, d.quarantines[p.shard].devices(d.now()), func(tx *postgres.Tx, holdPending bool) (err error) {
 		began = true
 
 		defer apierror.Catch(&err)
 
-		return d.dispatchBatch(ctx, tx, deviceIDs, woken)
+		return d.dispatchBatch(ctx, tx, p, deviceIDs, holdPending)
 	})
 
 	first, second := deviceIDs[:len(deviceIDs)/2], deviceIDs[len(deviceIDs)/2:]
@@ -55,32 +81,39 @@ func (d *Dispatcher) dispatchOrSplit(ctx context.Context, shard int16, deviceIDs
 	case err == nil || !began || ctx.Err() != nil || postgres.Unavailable(err):
 		return err
 	case errors.Is(err, store.ErrTooManyRows):
-		return d.dispatchOrSplit(ctx, shard, first, woken)
+		return d.dispatchOrSplit(ctx, p, first)
 	case len(deviceIDs) > 1:
-		return errors.Join(d.dispatchOrSplit(ctx, shard, first, woken), d.dispatchOrSplit(ctx, shard, second, woken))
+		return errors.Join(d.dispatchOrSplit(ctx, p, first), d.dispatchOrSplit(ctx, p, second))
 	default:
-		d.quarantines[shard][deviceIDs[0]] = d.now()
+		d.quarantines[p.shard][deviceIDs[0]] = d.now()
 
 		return fmt.Errorf("device %s is set aside for %s: %w", deviceIDs[0], quarantineTime, err)
 	}
 }
 
 // dispatchBatch brings devices up to now, in the order that package run gives, and sends each at most one command.
-func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, deviceIDs []string, woken []*store.WokenRun) error {
-	b, err := d.readBatch(ctx, tx, deviceIDs, woken, d.now())
+func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass, deviceIDs []string, holdPending bool) error {
+	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, d.now())
 	if err != nil {
 		return err
 	}
 
-	for _, device := range b.devices {
-		device.EndOverdue(b.now)
+	if p.holdBatch != nil {
+		if err := b.reachBatch(ctx, p.holdBatch); err != nil {
+			return err
+		}
+	}
+
+	if err := b.endOverdue(ctx); err != nil {
+		return err
 	}
 
 	if err := b.createDueRuns(ctx); err != nil {
 		return err
 	}
 
-	if err := b.send(ctx); err != nil {
+	putOff, err := b.send(ctx, holdPending)
+	if err != nil {
 		return err
 	}
 
@@ -88,12 +121,17 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, deviceI
 		if r := urgentAttempt(device.Runs); r != nil {
 			d.burst.suspend(r.AckDeadline())
 		}
+
+		device.SetWakeAts(b.now)
 	}
 
-	jobs, runs := b.contents()
-	for _, r := range runs {
-		r.SetWakeAt(b.now)
+	for _, r := range putOff {
+		r.WakeAt, r.Changed = &b.now, true
 	}
 
-	return d.save(ctx, tx, jobs, runs, b.now)
+	return d.save(ctx, tx, b.contents(), b.now)
+}
+
+func devicesOfWoken(woken []*store.WokenRun) []string {
+	return list.Map(woken, func(r *store.WokenRun) string { return r.DeviceID })
 }

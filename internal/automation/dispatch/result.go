@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -12,6 +11,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -51,14 +51,8 @@ func (d *Dispatcher) TakeResults(ctx context.Context, results []*automationv1.Re
 func (d *Dispatcher) takeOrSplit(
 	ctx context.Context, shard int16, ids []int64, results []*automationv1.Result, effects []automationv1.ResultEffect,
 ) error {
-	err := d.ChangeRuns(ctx, shard, ids, func(_ *postgres.Tx, runs map[int64]*run.Run, now time.Time) error {
-		for i, result := range results {
-			if r, here := runs[result.GetRunId()]; here {
-				effects[i] = r.TakeResult(result, now)
-			}
-		}
-
-		return nil
+	err := store.RunsTx(ctx, d.resultDBs[shard], shard, ids, func(tx *postgres.Tx, runs map[int64]*run.Run) error {
+		return d.take(ctx, tx, runs, results, effects)
 	})
 	if err == nil || ctx.Err() != nil || postgres.Unavailable(err) {
 		return err
@@ -78,6 +72,66 @@ func (d *Dispatcher) takeOrSplit(
 	return nil
 }
 
+// take applies those of the results that are for the runs, in the order in which they were reported.
+func (d *Dispatcher) take(
+	ctx context.Context, tx *postgres.Tx, runs map[int64]*run.Run, results []*automationv1.Result, effects []automationv1.ResultEffect,
+) error {
+	all, now := changes{runs: inOrder(runs)}, d.now()
+
+	devices, types, err := store.LoadStates(ctx, tx, d.catalogs, devicesOfRuns(all.runs))
+	if err != nil {
+		return err
+	}
+
+	for i, result := range results {
+		if r, here := runs[result.GetRunId()]; here {
+			effects[i] = devices[r.DeviceID].TakeResult(r, result, types, now)
+		}
+	}
+
+	all.devices = slices.Collect(maps.Values(devices))
+
+	stops, err := stopAgain(ctx, tx, list.Filter(all.devices, (*run.Device).StartedLate), types, now)
+	if err != nil {
+		return err
+	}
+
+	all.runs = append(all.runs, stops...)
+
+	return d.saveAndWake(ctx, tx, all, now)
+}
+
+// stopAgain creates the commands with which holds answer the late success of a start. The devices have only their states.
+func stopAgain(ctx context.Context, tx *postgres.Tx, started []*run.Device, types jobdef.CommandTypes, now time.Time) ([]*run.Run, error) {
+	if len(started) == 0 {
+		return nil, nil
+	}
+
+	devices, err := store.LoadDevices(ctx, tx, list.Map(started, func(d *run.Device) string { return d.ID }))
+	if err != nil {
+		return nil, err
+	}
+
+	for _, device := range started {
+		stored := devices[device.ID]
+		device.Address, device.Labels, device.Retired, devices[device.ID] = stored.Address, stored.Labels, stored.Retired, device
+	}
+
+	holds, err := store.LoadHolds(ctx, tx, devices, nil, now)
+	if err != nil {
+		return nil, err
+	}
+
+	var commands []run.HoldCommand
+
+	rules := run.Rules{Holds: holds, Types: types}
+	for _, device := range started {
+		commands = append(commands, device.StopAgain(rules, now)...)
+	}
+
+	return addHoldCommands(ctx, tx, commands, func(id string) *run.Device { return devices[id] }, rules, now)
+}
+
 // ChangeRuns lets change work on some runs of one shard, in a transaction of its own, and saves what it does to them.
 func (d *Dispatcher) ChangeRuns(
 	ctx context.Context, shard int16, ids []int64, change func(*postgres.Tx, map[int64]*run.Run, time.Time) error,
@@ -88,8 +142,6 @@ func (d *Dispatcher) ChangeRuns(
 			return err
 		}
 
-		inOrder := slices.SortedFunc(maps.Values(runs), func(a, b *run.Run) int { return cmp.Compare(a.ID, b.ID) })
-
-		return d.saveAndWake(ctx, tx, nil, inOrder, now)
+		return d.saveAndWake(ctx, tx, changes{runs: inOrder(runs)}, now)
 	})
 }

@@ -18,19 +18,27 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// ManualEndTopic is notified when a manual run has ended. A burst of scheduled runs leaves it quiet.
+// ManualEndTopic is notified when a manual run has ended, and at an emergency stop. A burst of scheduled runs leaves it quiet.
 const ManualEndTopic = "manual-runs"
 
-// save writes the runs that have changed and the jobs that have advanced, and logs their events.
-func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJob, runs []*run.Run, now time.Time) error {
-	jobs = list.Filter(jobs, func(j *run.DueJob) bool { return j.Advanced })
-	runs = list.Filter(runs, func(r *run.Run) bool { return r.Changed })
+// changes is what a transaction has read, and may have changed.
+type changes struct {
+	devices []*run.Device
+	jobs    []*run.DueJob
+	runs    []*run.Run
+}
+
+// save writes what has changed, and logs the runs' events.
+func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, all changes, now time.Time) error {
+	jobs := list.Filter(all.jobs, func(j *run.DueJob) bool { return j.Advanced })
+	runs := list.Filter(all.runs, func(r *run.Run) bool { return r.Changed })
 	created := list.Filter(runs, func(r *run.Run) bool { return r.ID == 0 })
 
 	if err := store.SaveRuns(ctx, tx, runs); err != nil {
 		return err
 	}
 
+	store.SaveStates(tx, all.devices)
 	store.AdvanceJobs(tx, list.Map(jobs, func(j *run.DueJob) *jobdef.Job { return &j.Job }))
 	tx.AfterCommit(func() { d.metrics.RecordChanges(jobs, created, runs) })
 
@@ -38,26 +46,30 @@ func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJ
 }
 
 // saveAndWake is save for a caller's transaction, which sends nothing: it hands the devices that it changed to the leader.
-func (d *Dispatcher) saveAndWake(ctx context.Context, tx *postgres.Tx, jobs []*run.DueJob, runs []*run.Run, now time.Time) error {
+func (d *Dispatcher) saveAndWake(ctx context.Context, tx *postgres.Tx, all changes, now time.Time) error {
 	// A new run wakes its device as it is inserted, which leaves the rows of the older ones alone.
 	woken := map[string]bool{}
 
-	for _, r := range runs {
+	for _, r := range all.runs {
 		if r.ID == 0 && r.Waiting() && !woken[r.DeviceID] {
 			r.WakeAt, woken[r.DeviceID] = &run.WakeNow, true
 		}
 	}
 
-	if err := d.save(ctx, tx, jobs, runs, now); err != nil {
+	if err := d.save(ctx, tx, all, now); err != nil {
 		return err
 	}
 
 	store.NotifyShards(tx, slices.Collect(maps.Keys(woken)))
 
-	others := list.Filter(runs, func(r *run.Run) bool { return r.Changed && !woken[r.DeviceID] })
-	store.WakeDevices(tx, list.Distinct(list.Map(others, func(r *run.Run) string { return r.DeviceID })), now)
+	others := list.Filter(all.runs, func(r *run.Run) bool { return r.Changed && !woken[r.DeviceID] })
+	store.WakeDevices(tx, devicesOfRuns(others), now)
 
 	return nil
+}
+
+func devicesOfRuns(runs []*run.Run) []string {
+	return list.Distinct(list.Map(runs, func(r *run.Run) string { return r.DeviceID }))
 }
 
 // emitEvents logs an event for each run that was sent or ended, with causes first: the endings that freed a device,

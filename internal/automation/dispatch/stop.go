@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -27,82 +26,124 @@ func (d *Dispatcher) CancelRuns(ctx context.Context, tx *postgres.Tx, ids []int6
 
 	now := d.now()
 
-	_, err = d.stopRuns(ctx, tx, slices.Values(ids), now, func(r *run.Run) bool { return r.Cancel(reason, now) })
-
-	return err
+	return d.changeEach(ctx, tx, ids, now, func(r *run.Run) { r.Cancel(reason, now) })
 }
 
-// ApplyHold stops the open runs that a hold covers, and counts them. Every shard must be locked.
-func (d *Dispatcher) ApplyHold(ctx context.Context, tx *postgres.Tx, h *run.Hold, types jobdef.CommandTypes, now time.Time) (int32, error) {
-	covered, err := store.OpenRuns(ctx, tx, h.DeviceIDs, h.Labels)
-	if err != nil {
-		return 0, err
-	}
+// ApplyJobChanges takes up to store.BatchSize jobs as they are to be, and stops the open runs that they no longer allow.
+// Their shards must be locked.
+func (d *Dispatcher) ApplyJobChanges(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
+	byID := jobdef.ByID(jobs)
 
-	rules := run.Rules{Holds: []*run.Hold{h}, Types: types}
-
-	// OpenRuns has matched the jobs' labels, so the hold's own stand in for them.
-	return d.stopRuns(ctx, tx, maps.Keys(covered), now, func(r *run.Run) bool { return rules.ApplyHolds(r, h.Labels, now) })
+	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) { r.ApplyJobChange(byID[r.JobID], now) })
 }
 
-// ApplyJobChanges takes jobs as they are to be, and stops the open runs that they no longer allow. Their shards must be locked.
-func (d *Dispatcher) ApplyJobChanges(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, whyDisabled string, now time.Time) error {
-	if len(jobs) == 0 {
-		return nil
-	}
+// ApplyJobDeletion is ApplyJobChanges for a job that is to be deleted.
+func (d *Dispatcher) ApplyJobDeletion(ctx context.Context, tx *postgres.Tx, job *jobdef.Job, now time.Time) error {
+	return d.changeRunsOfJobs(ctx, tx, []*jobdef.Job{job}, now, func(r *run.Run) { r.ApplyJobDeletion(now) })
+}
 
-	// For a fleet, reading every open run is quicker than asking for each device's.
-	var deviceIDs []string
-	if len(jobs) <= store.BatchSize {
-		deviceIDs = devicesOf(jobs)
-	}
-
-	jobOfRun, err := store.OpenRuns(ctx, tx, deviceIDs, nil)
+func (d *Dispatcher) changeRunsOfJobs(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time, change func(*run.Run)) error {
+	open, err := store.OpenRunsOfDevices(ctx, tx, jobdef.DeviceIDs(jobs...))
 	if err != nil {
 		return err
 	}
 
 	byID := jobdef.ByID(jobs)
-	if maps.DeleteFunc(jobOfRun, func(_, jobID int64) bool { return byID[jobID] == nil }); len(jobOfRun) == 0 {
-		return nil
+
+	return d.changeEach(ctx, tx, idsOfOpen(list.Filter(open, func(r *store.OpenRun) bool { return byID[r.JobID] != nil })), now, change)
+}
+
+// ApplyDeviceChanges comes last in a transaction that has written devices. It locks their shards, ends the runs of those
+// that are retired, and brings the others under the holds on their labels. For many it may return store.ErrImporting.
+func (d *Dispatcher) ApplyDeviceChanges(ctx context.Context, tx *postgres.Tx, deviceIDs []string) error {
+	if err := store.LockShards(ctx, tx, store.ShardsOf(deviceIDs)...); err != nil {
+		return err
 	}
 
-	rules, err := store.LoadRules(ctx, tx, d.catalogs, now)
+	now := d.now()
+
+	err := store.InChunks(ctx, tx, deviceIDs, func(some []string) error {
+		retired, err := store.RetiredByDevice(ctx, tx, some, nil)
+		if err != nil {
+			return err
+		}
+
+		open, err := store.OpenRunsOfDevices(ctx, tx, list.Filter(some, func(id string) bool { return retired[id] }))
+		if err != nil {
+			return err
+		}
+
+		return d.changeEach(ctx, tx, idsOfOpen(open), now, func(r *run.Run) { r.Retire(now) })
+	})
 	if err != nil {
 		return err
 	}
 
-	_, err = d.stopRuns(ctx, tx, maps.Keys(jobOfRun), now, func(r *run.Run) bool {
-		return rules.ApplyJobChange(r, byID[r.JobID], whyDisabled, now)
-	})
-
-	return err
+	return d.ExtendHolds(ctx, tx, deviceIDs, now)
 }
 
-// stopRuns passes each of the runs that exists to stop, and saves and counts those that it stopped.
-func (d *Dispatcher) stopRuns(
-	ctx context.Context, tx *postgres.Tx, ids iter.Seq[int64], now time.Time, stop func(*run.Run) bool,
-) (count int32, err error) {
-	for some := range slices.Chunk(slices.Sorted(ids), store.BatchSize) {
-		runs, err := store.LoadRuns(ctx, tx, some)
-		if err != nil {
-			return 0, err
-		}
-
-		var stopped []*run.Run
-
-		for _, id := range some {
-			if r := runs[id]; r != nil && stop(r) {
-				stopped = append(stopped, r)
-			}
-		}
-
-		if err := d.saveAndWake(ctx, tx, nil, stopped, now); err != nil {
-			return 0, err
-		}
-
-		count += int32(len(stopped))
+// ApplySafety is for a command type that has become safe, or has ceased to be. It locks every shard, and may return
+// store.ErrImporting.
+func (d *Dispatcher) ApplySafety(ctx context.Context, tx *postgres.Tx, commandType string, safe bool) error {
+	if err := store.LockShards(ctx, tx, store.AllShards()...); err != nil {
+		return err
 	}
 
-	return count, nil
+	now := d.now()
+
+	open, err := store.OpenRunsOfType(ctx, tx, commandType)
+	if err != nil {
+		return err
+	}
+
+	return store.InChunks(ctx, tx, open, func(some []*store.OpenRun) error {
+		sources, labels := map[int64]run.Source{}, store.JobLabels{}
+		for _, r := range some {
+			sources[r.ID] = r.Source
+			labels.Add(r.DeviceID, r.Source.Labels)
+		}
+
+		devices, err := store.LoadDevices(ctx, tx, devicesOfOpen(some))
+		if err != nil {
+			return err
+		}
+
+		holds, err := store.LoadHolds(ctx, tx, devices, labels, now)
+		if err != nil {
+			return err
+		}
+
+		return d.changeEach(ctx, tx, slices.Collect(maps.Keys(sources)), now, func(r *run.Run) {
+			devices[r.DeviceID].SetSafe(r, safe, sources[r.ID], holds, now)
+		})
+	})
+}
+
+// changeEach passes each of the runs that exists to change, and saves what that does to it.
+func (d *Dispatcher) changeEach(ctx context.Context, tx *postgres.Tx, ids []int64, now time.Time, change func(*run.Run)) error {
+	for some := range slices.Chunk(slices.Sorted(slices.Values(ids)), store.BatchSize) {
+		byID, err := store.LoadRuns(ctx, tx, some)
+		if err != nil {
+			return err
+		}
+
+		runs := inOrder(byID)
+		for _, r := range runs {
+			change(r)
+		}
+
+		if err := d.saveAndWake(ctx, tx, changes{runs: runs}, now); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+func idsOfOpen(runs []*store.OpenRun) []int64 {
+	return list.Map(runs, func(r *store.OpenRun) int64 { return r.ID })
+}
+
+func devicesOfOpen(runs []*store.OpenRun) []string {
+	return list.Distinct(list.Map(runs, func(r *store.OpenRun) string { return r.DeviceID }))
 }

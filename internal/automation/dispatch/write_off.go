@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -10,21 +11,28 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// WriteOffRuns ends every open run with its outcome unknown, and counts them.
+// WriteOffRuns ends every open run but the commands of holds, with its outcome unknown, and counts them.
 func (d *Dispatcher) WriteOffRuns(ctx context.Context) (count int32, err error) {
 	now := d.now()
 
 	err = store.ShardTx(ctx, d.db, store.AllShards(), func(tx *postgres.Tx) error {
-		openRuns, err := store.OpenRuns(ctx, tx, nil, nil)
+		open, err := store.OpenRunsOfType(ctx, tx, "")
 		if err != nil {
 			return err
 		}
 
-		count, err = d.stopRuns(ctx, tx, maps.Keys(openRuns), now, func(r *run.Run) bool {
-			r.WriteOff(now)
+		devices, types, err := store.LoadStates(ctx, tx, d.catalogs, devicesOfOpen(open))
+		if err != nil {
+			return err
+		}
 
-			return true
+		err = d.changeEach(ctx, tx, idsOfOpen(open), now, func(r *run.Run) {
+			if devices[r.DeviceID].WriteOff(r, types, now) {
+				count++
+			}
 		})
+
+		store.SaveStates(tx, slices.Collect(maps.Values(devices)))
 
 		return err
 	})

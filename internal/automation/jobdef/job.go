@@ -9,6 +9,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
@@ -55,6 +56,8 @@ type Job struct {
 	// NextRunAt is the first occurrence that has no run yet. It is nil if the job is not to fire again.
 	NextRunAt *time.Time
 	LastRunAt *time.Time
+	// UnreadableSince is the occurrence at which the schedule could not be read. NextRunAt is then the next try.
+	UnreadableSince *time.Time
 
 	CommandType    string
 	CommandPayload json.RawMessage
@@ -87,4 +90,9 @@ func ByID(jobs []*Job) map[int64]*Job {
 	}
 
 	return byID
+}
+
+// DeviceIDs returns the jobs' devices, each once.
+func DeviceIDs(jobs ...*Job) []string {
+	return list.Distinct(list.Map(jobs, func(job *Job) string { return job.DeviceID }))
 }

@@ -12,6 +12,9 @@ import (
 // An outage leaves one MISSED run for all the occurrences that it passed over. Behind a busy device, each run that is
 // displaced ends as MISSED itself.
 
+// unreadableDelay is the time between two tries at a schedule that cannot be read.
+const unreadableDelay = 30 * time.Second
+
 // DueJob is a job whose NextRunAt has come. The store reads only the fields that CreateRuns needs, and copies the retry
 // policy to the new runs itself.
 type DueJob struct {
@@ -43,14 +46,21 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 	due, room := cache.get(key, now), Room{DeviceID: d.ID, JobID: job.ID, Size: key.backlog}
 
 	create := func(occurrence time.Time) *Run {
-		r := newRun(&job.Job, Scheduled, occurrence, rules.Types, now)
+		r := d.newRun(&job.Job, Scheduled, occurrence, rules.Types, now)
 		d.Runs, job.LastRunAt = append(d.Runs, r), &occurrence
 
 		return r
 	}
 
 	if due.err != nil {
-		create(key.nextAt).fail(CodeInvalidJob, fmt.Sprintf("the job fires no more until its schedule is corrected: %v", due.err), now)
+		if job.UnreadableSince == nil {
+			create(key.nextAt).fail(CodeInvalidJob, fmt.Sprintf("the job does not fire until its schedule can be read: %v", due.err), now)
+		}
+
+		// Another replica, or this one with newer time zones, may be able to read it.
+		job.Advanced, job.UnreadableSince, job.NextRunAt = true, &key.nextAt, new(now.Add(unreadableDelay).Truncate(time.Second))
+
+		return room
 	}
 
 	if due.Missed > 0 {
@@ -62,14 +72,18 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 
 	for _, occurrence := range due.Due {
 		r := create(occurrence)
-		rules.ApplyHolds(r, job.Labels, now)
+		d.admit(r, Source{Labels: job.Labels}, rules, now)
 
 		if r.expire(now); r.inBacklog() {
 			room.Size--
 		}
 	}
 
-	job.Advanced, job.NextRunAt, job.Repeats = true, due.next, due.Repeats
+	if job.UnreadableSince == nil {
+		job.Repeats = due.Repeats
+	}
+
+	job.Advanced, job.UnreadableSince, job.NextRunAt = true, nil, due.next
 
 	return room
 }
@@ -113,6 +127,11 @@ func (j *DueJob) catchUpKey() catchUpKey {
 
 	if j.LastFiredAt != nil {
 		key.lastFiredAt = *j.LastFiredAt
+	}
+
+	// That occurrence has had its run, and NextRunAt is none at all.
+	if j.UnreadableSince != nil {
+		key.nextAt, key.lastFiredAt = j.UnreadableSince.UTC(), j.UnreadableSince.UTC()
 	}
 
 	if !j.WrittenOff {

@@ -69,11 +69,28 @@ func TestOnlyAnUnsentScheduledRunIsDisplaced(t *testing.T) {
 	}
 }
 
-func TestAJobWhoseScheduleCannotBeReadFailsOnceAndStops(t *testing.T) {
+func TestAScheduleThatCannotBeReadFailsOnceAndIsTriedAgain(t *testing.T) {
 	job := dueJob()
 	job.ScheduleExpr = "never"
 
-	runs, _ := createRuns(job, builtIn(), six.Add(time.Hour))
+	runs, _ := createRuns(job, builtIn(), six)
 	require.Equal(t, []string{"INVALID_JOB"}, list.Map(runs, state))
-	require.Nil(t, job.NextRunAt)
+
+	runs, _ = createRuns(job, builtIn(), *job.NextRunAt)
+	require.Empty(t, runs)
+	require.Equal(t, six.Add(time.Minute), *job.NextRunAt)
+
+	// The time of a try is no occurrence.
+	job.ScheduleExpr = "*/5 * * * *"
+	readable := *job
+
+	runs, _ = createRuns(job, builtIn(), *job.NextRunAt)
+	require.Empty(t, runs)
+	require.Equal(t, six.Add(5*time.Minute), *job.NextRunAt)
+	require.Nil(t, job.UnreadableSince)
+
+	runs, _ = createRuns(&readable, builtIn(), six.Add(11*time.Minute))
+	require.Equal(t, []string{"MISSED", "queued"}, list.Map(runs, state))
+	require.Equal(t, six.Add(10*time.Minute), runs[1].ScheduledAt)
+	require.Zero(t, readable.Repeats)
 }

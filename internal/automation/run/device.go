@@ -1,27 +1,59 @@
 package run
 
-import "time"
+import (
+	"time"
 
-// Device is what a transaction knows of one device's runs.
+	"github.com/dakik-dev/dakik/internal/column"
+)
+
+// Device is what a transaction knows of one device and its runs.
 type Device struct {
-	ID string
+	ID, Address string
+	Labels      map[string]string
+	Retired     bool
+
+	// LastSeenAt is nil if the device has never answered.
+	LastSeenAt *time.Time
+	// Activities are those of the attempts that have ended. Some may be over.
+	Activities []column.Activity
+	// HoldIDs are the holds that cover more of the device than their labels select. Some may have ended.
+	HoldIDs []int64
+	// Changed says that those three must be saved.
+	Changed bool
+
 	// Runs are the one in flight, the new ones, and as much of the queue as the next rule could touch.
 	Runs []*Run
 
 	// freeSince is when the last thing in the way of its next command went away, if that is known.
 	freeSince time.Time
+	// yielding says that a hold's command has just timed out, so any other run has the next turn.
+	yielding bool
+	// lateStarts are the unsafe runs that have just turned out to have acted after their attempt had ended.
+	lateStarts []*Run
 }
 
-// EndOverdue times out the attempt in flight, and expires waiting runs.
-func (d *Device) EndOverdue(now time.Time) {
+// EndOverdue times out the attempt in flight, and ends the waiting runs whose time is up.
+func (d *Device) EndOverdue(rules Rules, now time.Time) {
 	d.freeSince = d.wokenAt()
 
 	for _, r := range d.Runs {
-		if r.InFlight() && !now.Before(r.AckDeadline()) {
-			d.freeSince = r.AckDeadline()
-			r.timeOut(now)
+		if r.InFlight() && !now.Before(d.deadline(r)) {
+			d.freeSince, d.yielding = d.deadline(r), r.fromHold()
+			r.timeOut(d.deadline(r), now)
+			d.track(r, rules.Types, now)
 		}
 
 		r.expire(now)
 	}
+
+	d.paceHoldCommands(rules, now)
+}
+
+// admit ends a run that may not go to the device at all, and reports whether it did.
+func (d *Device) admit(r *Run, source Source, rules Rules, now time.Time) bool {
+	if d.Retired {
+		return r.Retire(now)
+	}
+
+	return d.ApplyHolds(r, source, rules.Holds, now)
 }

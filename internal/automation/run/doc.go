@@ -11,19 +11,21 @@
 //  7. Stale commands expire: expiry.go
 //  8. Backlog is bounded: backlog.go
 //
-// Holds are in hold.go, and the other ways to stop a run in stop.go. wake.go says when the leader must next look at a
-// run.
+// What a hold covers is in hold.go, and what it sends in hold_command.go. The other ways to stop a run are in stop.go.
+// activity.go says what is on, and wake.go when the leader must next look at a run.
 //
 // A pass of the leader applies the rules to a device in this order:
 //
-//  1. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7).
-//  2. [Device.CreateRuns] creates the runs of a due job (1, 8), and ends those that are on hold or have expired (7).
-//  3. [Run.Displace] ends the older runs that the job's backlog has no room for (8).
-//  4. [Device.SendNext] sends the best run (3), if the device is free (2).
-//  5. [Device.Supersede] ends the waiting runs that would undo it (6).
-//  6. [Run.SetWakeAt] notes when each run that still waits needs the next pass.
+//  1. [Device.Reach] brings it under a new hold, which stops its runs and adds its own commands.
+//  2. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7).
+//  3. [Device.CreateRuns] creates the runs of a due job (1, 8), and ends those that are on hold or have expired (7).
+//  4. [Run.Displace] ends the older runs that the job's backlog has no room for (8).
+//  5. [Device.ExpireStartsBefore] ends the starts whose stop has fallen due (7).
+//  6. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it.
+//  7. [Device.Supersede] ends the waiting runs that would undo it (6).
+//  8. [Device.SetWakeAts] notes when each open run needs the next pass.
 //
-// Results come between passes, through [Run.TakeResult] (4, 5).
+// Results come between passes, through [Device.TakeResult] (4, 5).
 //
 // A device's queue is never read whole, so package store repeats parts of rules 3, 6, 7 and 8, and of holds, in SQL.
 // Its tests hold the two together.

@@ -18,11 +18,13 @@ const (
 
 // Event returns the event of a run that has just been sent or has just ended.
 func (r *Run) Event(payload *structpb.Struct, now time.Time) *automationv1.Event {
-	event := &automationv1.Event{DeviceId: r.DeviceID, TraceId: r.TraceID, ProducedAt: timestamppb.New(now)}
+	event := &automationv1.Event{DeviceId: r.DeviceID, Address: r.Address, TraceId: r.TraceID, ProducedAt: timestamppb.New(now)}
 
 	switch r.Status {
 	case Sent:
-		requested := &automationv1.CommandRequested{Command: r.Command(payload), ReadyAt: timestamppb.New(r.readyAt)}
+		requested := &automationv1.CommandRequested{
+			Command: r.Command(payload), ReadyAt: timestamppb.New(r.readyAt), Urgent: r.Safe && r.Origin == Manual,
+		}
 		event.Type, event.Data = EventCommandRequested, &automationv1.Event_CommandRequested{CommandRequested: requested}
 	case Acked:
 		event.Type, event.Data = EventJobCompleted, &automationv1.Event_JobCompleted{JobCompleted: r.BriefMessage(payload)}

@@ -10,21 +10,63 @@ import (
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-// Rule 7: stale commands expire. No attempt is sent after scheduled_at plus max_lateness.
+// Rule 7: stale commands expire. No attempt is sent after scheduled_at plus max_lateness. No unsafe one is sent after
+// its job's valid_to, or once the scheduled stop that ends it is due.
 
-// sendBy returns when a run of the job expires, or nil for never. A job without a limit of its own has its type's.
-func sendBy(job *jobdef.Job, kind *command.Type, scheduledAt time.Time) *time.Time {
+// allowedDrift lets an occurrence at the very end of its job's window go out.
+const allowedDrift = 5 * time.Second
+
+// latenessLimit is nil for never. A job without a limit of its own has its type's.
+func latenessLimit(job *jobdef.Job, kind *command.Type, scheduledAt time.Time) *time.Time {
 	return schedule.Deadline(scheduledAt, *cmp.Or(job.MaxLateness, &kind.MaxLateness))
+}
+
+// windowEnd is nil if the job's window does not bind the run. Whoever triggers a job after its window means it to run.
+func (r *Run) windowEnd(job *jobdef.Job) *time.Time {
+	if r.Safe || job.ValidTo == nil || r.Origin == Manual && r.ScheduledAt.After(*job.ValidTo) {
+		return nil
+	}
+
+	return new(job.ValidTo.Add(allowedDrift))
 }
 
 // expire ends a waiting run whose time is up. An attempt in flight is left to its result.
 func (r *Run) expire(now time.Time) {
 	if r.Waiting() && r.SendBy != nil && !now.Before(*r.SendBy) {
-		r.fail(CodeExpired, fmt.Sprintf("it could not be sent within %s of its time", r.SendBy.Sub(r.ScheduledAt)), now)
+		r.fail(CodeExpired, fmt.Sprintf("it could not be sent within %s of its time", r.SendBy.Sub(r.ScheduledAt).Round(time.Millisecond)), now)
 	}
 }
 
-// expiresAt is when a receiver must drop the attempt in flight.
-func (r *Run) expiresAt() time.Time {
-	return *earliest(new(r.AckDeadline()), r.SendBy)
+// expiresAt is when a receiver must drop an attempt that was sent then.
+func (r *Run) expiresAt(sentAt time.Time) time.Time {
+	return *earliest(new(sentAt.Add(r.AckTimeout).Truncate(time.Microsecond)), r.SendBy)
+}
+
+// DueStops returns each job's newest run among the device's new scheduled safe ones.
+func (d *Device) DueStops() (stops []*Run) {
+	for _, r := range d.Runs {
+		if r.ID != 0 || !r.Waiting() || r.Origin != Scheduled || !r.Safe {
+			continue
+		}
+
+		// CreateRuns adds a job's runs together, oldest first.
+		if last := len(stops) - 1; last >= 0 && stops[last].JobID == r.JobID {
+			stops = stops[:last]
+		}
+
+		stops = append(stops, r)
+	}
+
+	return stops
+}
+
+// ExpireStartsBefore stops the earlier runs that a scheduled stop ends. They would switch the device on for no more than
+// a moment, so their watering is lost, and they count as faults.
+func (d *Device) ExpireStartsBefore(stop *Run, types jobdef.CommandTypes, now time.Time) {
+	for _, r := range d.Runs {
+		if r.Open() && stop.Origin == Scheduled && r.ScheduledAt.Before(stop.ScheduledAt) &&
+			types.Stops(stop.CommandType, stop.CommandPayload, r.CommandType, r.CommandPayload) {
+			r.stop(CodeExpired, fmt.Sprintf("its %s, of job %d, fell due before it had been carried out", stop.CommandType, stop.JobID), now)
+		}
+	}
 }

@@ -27,7 +27,7 @@ func TestWhenAWaitingRunExpires(t *testing.T) {
 			job.ScheduleExpr, job.CommandType, job.MaxLateness = "0 6 1 3 *", test.commandType, test.limit
 
 			onTime, _ := createRuns(job, builtIn(), six)
-			deviceWith(onTime...).EndOverdue(six.Add(test.late))
+			deviceWith(onTime...).EndOverdue(builtIn(), six.Add(test.late))
 			require.Equal(t, test.want, state(onTime[0]))
 
 			job.NextRunAt = new(six)
@@ -42,11 +42,11 @@ func TestAnAttemptPastTheLimitKeepsItsDeviceButIsNotRetried(t *testing.T) {
 	limit := six.Add(time.Second)
 	r := queued(func(r *run.Run) { r.SendBy = &limit }, inFlight)
 
-	deviceWith(r).EndOverdue(limit)
+	deviceWith(r).EndOverdue(builtIn(), limit)
 	require.True(t, r.InFlight())
 	require.False(t, r.StillWanted(limit))
 
-	deviceWith(r).EndOverdue(r.AckDeadline())
+	deviceWith(r).EndOverdue(builtIn(), r.AckDeadline())
 	require.Equal(t, "EXPIRED", state(r))
 	require.True(t, r.OutcomeUnknown)
 }

@@ -21,7 +21,7 @@ const (
 )
 
 func builtIn(holds ...*run.Hold) run.Rules {
-	return run.Rules{Types: command.BuiltIn(), Holds: holds}
+	return run.Rules{Types: command.BuiltIn(), Holds: run.IndexHolds(holds...)}
 }
 
 // dueJob starts the device "pump" every minute, and is due at six. It has one retry, after a minute.
@@ -58,22 +58,22 @@ func queued(edits ...func(*run.Run)) *run.Run {
 func manual(r *run.Run) { r.Origin = run.Manual }
 
 // inFlight sends the first attempt at six.
-func inFlight(r *run.Run) { deviceWith(r).SendNext(six) }
+func inFlight(r *run.Run) { sendNext(deviceWith(r), six) }
 
 // awaitingRetry fails the first attempt at six, so the retry is due a minute later.
 func awaitingRetry(r *run.Run) {
 	inFlight(r)
-	r.TakeResult(failure(1, "JAMMED"), six)
+	take(r, failure(1, "JAMMED"), six)
 }
 
 // timedOut leaves the first attempt unanswered until its deadline.
 func timedOut(r *run.Run) {
 	inFlight(r)
-	deviceWith(r).EndOverdue(r.AckDeadline())
+	deviceWith(r).EndOverdue(builtIn(), r.AckDeadline())
 }
 
 // retried sends the retry when it is due.
-func retried(r *run.Run) { deviceWith(r).SendNext(*r.NextAttemptAt) }
+func retried(r *run.Run) { sendNext(deviceWith(r), *r.NextAttemptAt) }
 
 func cancelled(r *run.Run) { r.Cancel("by hand", six) }
 
@@ -82,11 +82,27 @@ func dueAt(offset time.Duration) func(*run.Run) {
 }
 
 func withCommand(commandType, payload string) func(*run.Run) {
-	return func(r *run.Run) { r.CommandType, r.CommandPayload = commandType, json.RawMessage(payload) }
+	return func(r *run.Run) {
+		r.CommandType, r.CommandPayload, r.Safe = commandType, json.RawMessage(payload), builtIn().Types.Safe(commandType)
+	}
 }
 
 func deviceWith(runs ...*run.Run) *run.Device {
 	return &run.Device{ID: "pump", Runs: runs}
+}
+
+// sendNext returns the run that it has sent, or nil.
+func sendNext(device *run.Device, now time.Time) *run.Run {
+	r := device.Next(now)
+	if r != nil {
+		device.Send(r, now)
+	}
+
+	return r
+}
+
+func take(r *run.Run, result *automationv1.Result, now time.Time) automationv1.ResultEffect {
+	return deviceWith(r).TakeResult(r, result, command.BuiltIn(), now)
 }
 
 func success(attempt int32) *automationv1.Result {

@@ -1,25 +1,47 @@
 package run
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 )
 
-// Holds: every run that a hold covers ends as ON_HOLD, manual ones too, unless its command type is safe. An attempt in
-// flight cannot be recalled, but it is not retried.
+// Holds: every run that a hold covers ends as ON_HOLD, manual ones too, unless it is safe. An attempt in flight cannot
+// be recalled, but it is not retried. A hold covers:
 //
-// Holds are applied when a run is created, when a hold is created, and when a job or a command type changes. So no
-// waiting run is ever covered, and sending need not look.
+//   - all of a device that it names, or of every device if it has neither devices nor labels;
+//   - a run, if each of its labels is on the run's device or on the run's job;
+//   - the direct commands to a device that it touches, which is one that has such a job;
+//   - all of a device that it touches, if it has a command or is an emergency stop.
+//
+// The last two would need all of a device's jobs for every run. So the device remembers, from when the hold reaches it.
+//
+// Holds are applied when a run is created, and when a hold reaches a device. Nothing unsafe is sent while a hold has
+// devices to reach, so sending need not look.
 
-// Hold is a rain day or an emergency stop. With neither devices nor labels it covers everything.
+// Hold is a rain day or an emergency stop.
 type Hold struct {
 	ID int64
 	// DeviceIDs are sorted.
-	DeviceIDs         []string
-	Labels            map[string]string
+	DeviceIDs []string
+	Labels    map[string]string
+	// Scope is the labels that a device must have to be covered at all.
+	Scope             map[string]string
 	Reason            string
 	Until, ReleasedAt *time.Time
+
+	Stop           bool
+	CommandType    string
+	CommandPayload json.RawMessage
+	AckTimeout     time.Duration
+}
+
+// Source is what a hold needs to know of a run's job.
+type Source struct {
+	Labels map[string]string
+	// Direct says that the job is one-off: a caller's single command, or a workflow's step.
+	Direct bool
 }
 
 // InForce reports whether the hold has neither been released nor run out.
@@ -27,34 +49,80 @@ func (h *Hold) InForce(now time.Time) bool {
 	return h.ReleasedAt == nil && (h.Until == nil || now.Before(*h.Until))
 }
 
-// ApplyHolds stops a run of a job with those labels if a hold covers it, and reports whether it did.
-func (rules Rules) ApplyHolds(r *Run, labels map[string]string, now time.Time) bool {
-	for _, h := range rules.Holds {
-		if (h.InForce(now) || h.endedAfter(r)) && h.covers(r.DeviceID, labels) && !rules.Types.Safe(r.CommandType) {
-			return r.stop(CodeOnHold, fmt.Sprintf("hold %d: %s", h.ID, h.Reason), now)
-		}
+// Commands reports whether the hold sends anything.
+func (h *Hold) Commands() bool {
+	return h.Stop || h.CommandType != ""
+}
+
+// ApplyHolds stops a run if a hold covers it, and reports whether it did.
+func (d *Device) ApplyHolds(r *Run, source Source, holds Holds, now time.Time) bool {
+	// An occurrence from before a hold's end stays on hold, even if the leader comes to it only afterwards.
+	applies := func(h *Hold) bool {
+		return h.InForce(now) || r.ID == 0 && r.Origin == Scheduled && r.ScheduledAt.Before(*earliest(h.Until, h.ReleasedAt))
 	}
 
-	return false
+	covering := holds.Covering(d, source)
+	first := slices.IndexFunc(covering, applies)
+
+	return first >= 0 && covering[first].stop(r, now)
 }
 
-// endedAfter keeps an occurrence from before the hold's end on hold, even if the leader comes to it only afterwards.
-func (h *Hold) endedAfter(r *Run) bool {
-	end := earliest(h.Until, h.ReleasedAt)
-
-	return r.ID == 0 && r.Origin == Scheduled && end != nil && r.ScheduledAt.Before(*end)
-}
-
-func (h *Hold) covers(deviceID string, labels map[string]string) bool {
-	if _, listed := slices.BinarySearch(h.DeviceIDs, deviceID); !listed && len(h.DeviceIDs) > 0 {
+// Reach brings a device that the hold touches under it, and reports whether the device is new to its commands.
+func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
+	if d.Retired || slices.Contains(d.HoldIDs, h.ID) || !h.Commands() && h.selects(d, nil) {
 		return false
 	}
 
-	for key, wanted := range h.Labels {
-		if value, ok := labels[key]; !ok || value != wanted {
+	d.HoldIDs = slices.DeleteFunc(d.HoldIDs, func(id int64) bool { return !holds.InForce(id, now) })
+	d.HoldIDs, d.Changed = append(d.HoldIDs, h.ID), true
+
+	return h.Commands()
+}
+
+// StopIfCovered is for the open runs of a device that the hold has just reached, which may be after its end.
+func (h *Hold) StopIfCovered(d *Device, r *Run, source Source, now time.Time) bool {
+	inTime := h.InForce(now) || !r.CreatedAt.After(*earliest(h.Until, h.ReleasedAt))
+
+	return inTime && h.covers(d, source) && h.stop(r, now)
+}
+
+func (h *Hold) stop(r *Run, now time.Time) bool {
+	if r.Safe || !r.stop(CodeOnHold, fmt.Sprintf("hold %d: %s", h.ID, h.Reason), now) {
+		return false
+	}
+
+	r.HoldID = h.ID
+
+	return true
+}
+
+func (h *Hold) covers(d *Device, source Source) bool {
+	return h.selects(d, source.Labels) || (source.Direct || h.Commands()) && slices.Contains(d.HoldIDs, h.ID)
+}
+
+// selects reports whether the hold names the device, or has only labels that the device or a job has.
+func (h *Hold) selects(d *Device, jobLabels map[string]string) bool {
+	if _, listed := slices.BinarySearch(h.DeviceIDs, d.ID); !listed && len(h.DeviceIDs) > 0 {
+		return false
+	}
+
+	for key, value := range h.Scope {
+		if !hasLabel(d.Labels, key, value) {
+			return false
+		}
+	}
+
+	for key, value := range h.Labels {
+		if !hasLabel(d.Labels, key, value) && !hasLabel(jobLabels, key, value) {
 			return false
 		}
 	}
 
 	return true
+}
+
+func hasLabel(labels map[string]string, key, wanted string) bool {
+	value, has := labels[key]
+
+	return has && value == wanted
 }

@@ -35,7 +35,7 @@ func TestWhatAHoldDoesToANewRun(t *testing.T) {
 
 			runs, _ := createRuns(job, rules, now)
 			require.Equal(t, test.scheduled, state(runs[0]))
-			require.Equal(t, test.manual, state(run.NewManual(&job.Job, nil, rules, now)))
+			require.Equal(t, test.manual, state(deviceWith().NewManual(&job.Job, nil, rules, now)))
 		})
 	}
 }
@@ -43,9 +43,9 @@ func TestWhatAHoldDoesToANewRun(t *testing.T) {
 func TestAHoldLetsAnAttemptFinishButNotBeRetried(t *testing.T) {
 	r := queued(inFlight)
 
-	require.True(t, builtIn(&run.Hold{}).ApplyHolds(r, nil, six))
+	require.True(t, deviceWith(r).ApplyHolds(r, run.Source{}, run.IndexHolds(&run.Hold{}), six))
 	require.True(t, r.InFlight())
 
-	r.TakeResult(failure(1, "JAMMED"), six)
+	take(r, failure(1, "JAMMED"), six)
 	require.Equal(t, "ON_HOLD", state(r))
 }

@@ -9,24 +9,15 @@ import (
 )
 
 // Rule 2: one command per device at a time. An attempt keeps its device until it is answered or times out, even if its
-// run is stopped meanwhile. A unique index on the devices of sent runs refuses a second.
+// run is stopped meanwhile. Only a hold's command makes it time out sooner (hold_command.go). A unique index on the devices of sent runs refuses a second.
 
 // Busy reports whether an attempt is in flight to the device.
 func (d *Device) Busy() bool {
 	return slices.ContainsFunc(d.Runs, (*Run).InFlight)
 }
 
-// SendNext sends the run whose turn it is, and returns it. It returns nil if the device is busy, or no run can go.
-func (d *Device) SendNext(now time.Time) *Run {
-	if d.Busy() {
-		return nil
-	}
-
-	r := d.next(now)
-	if r == nil {
-		return nil
-	}
-
+// Send begins an attempt of the run that Next has returned.
+func (d *Device) Send(r *Run, now time.Time) {
 	r.readyAt = r.readySince(d.freeSince, now)
 
 	r.Status, r.SentAt, r.NextAttemptAt = Sent, &now, nil
@@ -36,8 +27,6 @@ func (d *Device) SendNext(now time.Time) *Run {
 
 	r.NeedsEvent = true
 	r.touch(now)
-
-	return r
 }
 
 // AckDeadline is when the attempt in flight times out.
@@ -48,13 +37,15 @@ func (r *Run) AckDeadline() time.Time {
 // StillWanted reports whether a receiver that has not seen the attempt in flight should act on it. One that has been
 // stopped, or whose run is known to have succeeded, is left to time out.
 func (r *Run) StillWanted(now time.Time) bool {
-	return r.InFlight() && now.Before(r.expiresAt()) && !r.stopping() && !r.hasSucceeded()
+	return r.InFlight() && now.Before(r.expiresAt(*r.SentAt)) && !r.stopping() && !r.hasSucceeded()
 }
 
 // ExplainWait says why a queued run waits, given the id of the run in flight to its device, or zero. The reason is
 // not stored, so that a whole queue need not be rewritten whenever its device changes hands.
 func ExplainWait(queued *automationv1.Run, inFlight int64, now time.Time) {
 	switch {
+	case queued.GetNextAttemptAt().AsTime().After(now) && queued.GetAttempt() == 0:
+		queued.WaitReason = automationv1.WaitReason_WAIT_REASON_ACTIVITY
 	case queued.GetNextAttemptAt().AsTime().After(now):
 		queued.WaitReason = automationv1.WaitReason_WAIT_REASON_RETRY_DELAY
 	case inFlight != 0 && inFlight != queued.GetId():

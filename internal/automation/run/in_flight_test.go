@@ -25,15 +25,15 @@ func TestADeviceGetsOneCommandAtATime(t *testing.T) {
 			second, now := queued(), six.Add(test.after)
 			device := deviceWith(test.first, second)
 
-			device.EndOverdue(now)
-			device.SendNext(now)
+			device.EndOverdue(builtIn(), now)
+			sendNext(device, now)
 			require.Equal(t, test.free, second.InFlight())
 		})
 	}
 }
 
 func TestWhichAttemptsAreStillWanted(t *testing.T) {
-	lateSuccess := func(r *run.Run) { r.TakeResult(success(1), six) }
+	lateSuccess := func(r *run.Run) { take(r, success(1), six) }
 
 	for name, test := range map[string]struct {
 		run    *run.Run

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/dakik-dev/dakik/internal/automation/run"
 )
 
 func TestAnOccurrencesKeyIsItsJobAndInstant(t *testing.T) {
@@ -24,7 +22,7 @@ func TestAManualRunNeverTakesAnOccurrencesKey(t *testing.T) {
 		"pushed onto one by another run": {now: six, latest: new(six.Add(time.Second - time.Microsecond)), want: "88:2027-03-01T06:00:01.000001Z"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, test.want, run.NewManual(&dueJob().Job, test.latest, builtIn(), test.now).IdempotencyKey)
+			require.Equal(t, test.want, deviceWith().NewManual(&dueJob().Job, test.latest, builtIn(), test.now).IdempotencyKey)
 		})
 	}
 }

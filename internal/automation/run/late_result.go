@@ -27,6 +27,7 @@ func (r *Run) takeLateResult(ended *column.Attempt, answer column.Answer, perman
 	}
 
 	ended.Late = &answer
+	r.learnt = new(*ended)
 	r.touch(answer.At)
 
 	if answer.Outcome != column.Succeeded || !r.Open() {

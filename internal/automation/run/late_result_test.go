@@ -28,7 +28,7 @@ func TestWhatALateResultDoes(t *testing.T) {
 		"an attempt never sent":      {queued(timedOut), success(2), automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT, "queued"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, test.effect, test.run.TakeResult(test.result, six.Add(time.Minute)))
+			require.Equal(t, test.effect, take(test.run, test.result, six.Add(time.Minute)))
 			require.Equal(t, test.want, state(test.run))
 		})
 	}
@@ -37,7 +37,7 @@ func TestWhatALateResultDoes(t *testing.T) {
 func TestALateSuccessOutweighsTheRetryInFlight(t *testing.T) {
 	r, now := queued(timedOut, retried), six.Add(2*time.Minute)
 
-	r.TakeResult(success(1), now)
-	r.TakeResult(failure(2, "JAMMED"), now)
+	take(r, success(1), now)
+	take(r, failure(2, "JAMMED"), now)
 	require.Equal(t, run.Acked, r.Status)
 }

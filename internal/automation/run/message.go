@@ -28,7 +28,9 @@ func (r *Run) Command(payload *structpb.Struct) *automationv1.Command {
 		ScheduledAt:    timestamppb.New(r.ScheduledAt),
 		IdempotencyKey: r.IdempotencyKey,
 		Attempt:        r.Attempt,
-		ExpiresAt:      timestamppb.New(r.expiresAt()),
+		ExpiresAt:      timestamppb.New(r.expiresAt(*r.SentAt)),
+		Address:        r.Address,
+		Safe:           r.Safe,
 	}
 }
 
@@ -55,6 +57,7 @@ func (r *Run) BriefMessage(payload *structpb.Struct) *automationv1.Run {
 		MissedCount:    r.MissedCount,
 		Stopping:       r.stopping(),
 		TraceId:        r.TraceID,
+		HoldId:         r.HoldID,
 		CreatedAt:      timestamppb.New(r.CreatedAt),
 		UpdatedAt:      timestamppb.New(r.UpdatedAt),
 	}
@@ -66,7 +69,7 @@ func (r *Run) Message() *automationv1.Run {
 
 	for i, attempt := range r.Attempts {
 		encoded.Attempts = append(encoded.Attempts, &automationv1.Attempt{
-			Attempt:      int32(i + 1),
+			Attempt:      r.SkippedAttempts() + int32(i+1),
 			SentAt:       timestamppb.New(attempt.SentAt),
 			EndedAt:      timestamppb.New(attempt.Answer.At),
 			Outcome:      outcomes.Encode(attempt.Answer.Outcome),

@@ -7,6 +7,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/storable"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/column"
 )
 
@@ -16,21 +17,40 @@ const (
 )
 
 // reservedCodes are those that a device may not use, or its failure would pass for one of Dakik's own.
-var reservedCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeExpired, CodeMissed, CodeInvalidJob, CodeRestored}
+var reservedCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeExpired, CodeMissed, CodeInvalidJob, CodeRestored, CodeRetired}
 
-// TakeResult takes in the result of one of the run's attempts, which may be late or repeated.
-func (r *Run) TakeResult(result *automationv1.Result, now time.Time) automationv1.ResultEffect {
-	attempt, answer, permanent := result.GetAttempt(), answerOf(result.GetError(), now), result.GetError().GetPermanent()
+// TakeResult takes in the result of an attempt of one of the device's runs, which may be late or repeated.
+func (d *Device) TakeResult(r *Run, result *automationv1.Result, types jobdef.CommandTypes, now time.Time) automationv1.ResultEffect {
+	answer := answerOf(result.GetError(), now)
+
+	effect := r.takeAnswer(result.GetAttempt(), answer, result.GetError().GetPermanent())
+	d.track(r, types, now)
+
+	// A gateway that reports a timeout has not heard from the device.
+	if effect != automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT && answer.Outcome != column.TimedOut {
+		d.LastSeenAt, d.Changed = &now, true
+	}
+
+	return effect
+}
+
+func (r *Run) takeAnswer(attempt int32, answer column.Answer, permanent bool) automationv1.ResultEffect {
+	// Only a refusal makes a hold give up. A safe command can do no harm twice.
+	permanent = permanent && (!r.fromHold() || answer.Outcome == column.Failed)
+	index := int(attempt - 1 - r.SkippedAttempts())
 
 	switch {
 	case r.InFlight() && attempt == r.Attempt:
 		r.endAttempt(answer, permanent)
 
 		return automationv1.ResultEffect_RESULT_EFFECT_APPLIED
-	case int(attempt) > len(r.Attempts):
+	case index >= len(r.Attempts):
 		return automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT
+	case index < 0 && answer.Outcome != column.Succeeded:
+		return automationv1.ResultEffect_RESULT_EFFECT_REPEATED
 	default:
-		return r.takeLateResult(&r.Attempts[attempt-1], answer, permanent)
+		// The success of an attempt that is no longer on record is noted on the oldest that is.
+		return r.takeLateResult(&r.Attempts[max(0, index)], answer, permanent)
 	}
 }
 

@@ -9,14 +9,18 @@ import (
 
 // Rule 4: retry. A failure is retried after each of the job's delays, unless it is permanent or its code is
 // non-retryable. No answer in time is the retryable error ACK_TIMEOUT. A retry is the same run: it keeps its key and
-// its rank, and leaves the device free while it waits.
+// its rank, and leaves the device free while it waits. A hold's command has rules of its own (hold_command.go).
 
 // endAttempt frees the device, and ends the run or queues it for a retry.
 func (r *Run) endAttempt(answer column.Answer, permanent bool) {
 	now := answer.At
 	r.Attempts = append(r.Attempts, column.Attempt{SentAt: r.SentAt.UTC(), Answer: answer})
+	r.learnt = new(r.Attempts[len(r.Attempts)-1])
 
 	delay, retries := r.Retry.Delay(int(r.Attempt), answer.Code)
+	if r.fromHold() {
+		delay, retries = r.repeatDelay(now), true
+	}
 
 	switch {
 	case r.hasSucceeded():
@@ -32,12 +36,16 @@ func (r *Run) endAttempt(answer column.Answer, permanent bool) {
 		r.WakeAt = earliest(r.NextAttemptAt, r.SendBy)
 		r.touch(now)
 	}
+
+	if r.fromHold() {
+		r.dropOldAttempts()
+	}
 }
 
 // timeOut counts the retry's delay from now, not from the deadline. After an outage, that leaves the gateway time
 // to report what it could not.
-func (r *Run) timeOut(now time.Time) {
-	message := fmt.Sprintf("no result came within %s", r.AckTimeout)
+func (r *Run) timeOut(deadline, now time.Time) {
+	message := fmt.Sprintf("no result came within %s", deadline.Sub(*r.SentAt))
 
 	r.endAttempt(column.Answer{At: now, Outcome: column.TimedOut, Code: CodeAckTimeout, Message: message}, false)
 }

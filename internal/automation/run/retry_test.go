@@ -30,7 +30,7 @@ func TestWhatFollowsAnAttempt(t *testing.T) {
 		"no code":                 {run: queued(inFlight), result: permanent(failure(1, "")), want: "DEVICE_ERROR"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			require.Equal(t, applied, test.run.TakeResult(test.result, six.Add(time.Second)))
+			require.Equal(t, applied, take(test.run, test.result, six.Add(time.Second)))
 			require.Equal(t, test.want, state(test.run))
 			require.Equal(t, test.unknown, test.run.OutcomeUnknown)
 		})
@@ -39,7 +39,7 @@ func TestWhatFollowsAnAttempt(t *testing.T) {
 
 func TestATimeoutsRetryCountsFromWhenItIsNoticed(t *testing.T) {
 	r, noticed := queued(inFlight), six.Add(5*time.Minute)
-	deviceWith(r).EndOverdue(noticed)
+	deviceWith(r).EndOverdue(builtIn(), noticed)
 
 	require.Equal(t, run.Queued, r.Status)
 	require.Equal(t, run.CodeAckTimeout, r.ErrorCode)

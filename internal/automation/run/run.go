@@ -43,17 +43,20 @@ const (
 	CodeMissed     = "MISSED"
 	CodeInvalidJob = "INVALID_JOB"
 	CodeRestored   = "RESTORED"
+	CodeRetired    = "RETIRED"
 )
 
 // NonFaultCodes are those of the runs that somebody meant to fail.
-var NonFaultCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded}
+var NonFaultCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeRetired}
 
 // Run is one occurrence or manual trigger of a job.
 type Run struct {
 	// ID is zero until the run has been stored.
-	ID             int64
-	JobID          int64
-	DeviceID       string
+	ID       int64
+	JobID    int64
+	DeviceID string
+	// Address is the device's present one, and is not stored with the run.
+	Address        string
 	ScheduledAt    time.Time
 	IdempotencyKey string
 	TraceID        string
@@ -65,12 +68,17 @@ type Run struct {
 	Priority       int32
 	Retry          column.Retry
 	AckTimeout     time.Duration
+
+	// Safe is that of the command type.
+	Safe bool
 	// SendBy is nil if the run never expires.
 	SendBy *time.Time
+	// HoldID is the hold that sends a safe run, or that has stopped an unsafe one.
+	HoldID int64
 
 	Trigger Trigger
 	Status  Status
-	// Attempt counts the attempts that were sent, and Attempts are those that have ended.
+	// Attempt counts the attempts that were sent, and Attempts are the latest that have ended.
 	Attempt       int32
 	Attempts      []column.Attempt
 	SentAt        *time.Time
@@ -87,28 +95,31 @@ type Run struct {
 	Changed, NeedsEvent bool
 	// readyAt is since when the attempt that was just sent had been free to go.
 	readyAt time.Time
+	// learnt is the attempt that has just ended or got a late result, until its device has taken that in.
+	learnt *column.Attempt
 }
 
-// Rules is what operators and admins have laid down for all devices.
+// Rules is what operators and admins have laid down for some devices.
 type Rules struct {
-	Holds []*Hold
+	Holds Holds
 	Types jobdef.CommandTypes
 }
 
 // NewManual creates a manual run of the job, which ends at once if it is on hold. It is scheduled after latest, the
 // instant of the newest run that it must follow, if there is one.
-func NewManual(job *jobdef.Job, latest *time.Time, rules Rules, now time.Time) *Run {
-	r := newRun(job, Manual, manualInstant(newerThan(latest, now)), rules.Types, now)
+func (d *Device) NewManual(job *jobdef.Job, latest *time.Time, rules Rules, now time.Time) *Run {
+	r := d.newRun(job, Manual, manualInstant(newerThan(latest, now)), rules.Types, now)
 
-	rules.ApplyHolds(r, job.Labels, now)
+	d.admit(r, Source{Labels: job.Labels, Direct: job.OneOff}, rules, now)
 
 	return r
 }
 
-func newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, types jobdef.CommandTypes, now time.Time) *Run {
+func (d *Device) newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, types jobdef.CommandTypes, now time.Time) *Run {
 	r := &Run{
 		JobID:          job.ID,
 		DeviceID:       job.DeviceID,
+		Address:        d.Address,
 		ScheduledAt:    scheduledAt,
 		IdempotencyKey: Key(job.ID, scheduledAt),
 		TraceID:        newTraceID(),
@@ -126,7 +137,8 @@ func newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, types jobdef
 	}
 
 	if kind, known := types[job.CommandType]; known {
-		r.SendBy = sendBy(job, kind, scheduledAt)
+		r.Safe = kind.Safe
+		r.SendBy = earliest(latenessLimit(job, kind, scheduledAt), r.windowEnd(job))
 		r.WakeAt = r.SendBy
 	} else {
 		r.fail(CodeInvalidJob, fmt.Sprintf("this server has no command type %s", job.CommandType), now)

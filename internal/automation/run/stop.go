@@ -13,19 +13,57 @@ func (r *Run) Cancel(reason string, now time.Time) bool {
 	return r.stop(CodeCancelled, reason, now)
 }
 
-// ApplyJobChange takes the run's job as it is to be. It stops the run if the job's labels put it on hold, or if the
-// job is disabled and the run is not manual. It reports whether it did.
-func (rules Rules) ApplyJobChange(r *Run, job *jobdef.Job, whyDisabled string, now time.Time) bool {
-	return rules.ApplyHolds(r, job.Labels, now) || !job.Enabled && r.Origin == Scheduled && r.Cancel(whyDisabled, now)
+// Retire is Cancel for a run whose device is retired.
+func (r *Run) Retire(now time.Time) bool {
+	return r.stop(CodeRetired, "the device is retired", now)
+}
+
+// ApplyJobChange takes an open run's job as it is to be. Disabling it cancels an unsafe scheduled run, and an earlier
+// valid_to brings an unsafe run's expiry forward. A safe run goes on, or the pump that it is to stop would stay on.
+func (r *Run) ApplyJobChange(job *jobdef.Job, now time.Time) {
+	if sendBy := earliest(r.SendBy, r.windowEnd(job)); sendBy != r.SendBy {
+		if r.SendBy = sendBy; r.Waiting() {
+			r.WakeAt = earliest(r.WakeAt, sendBy)
+		}
+
+		r.touch(now)
+	}
+
+	if !job.Enabled && !r.Safe && r.Origin == Scheduled {
+		r.Cancel("the job was disabled", now)
+	}
+}
+
+// ApplyJobDeletion cancels an unsafe run, manual or not.
+func (r *Run) ApplyJobDeletion(now time.Time) {
+	if !r.Safe {
+		r.Cancel("the job was deleted", now)
+	}
+}
+
+// SetSafe is for an open run whose command type has changed. One that is no longer safe may be on hold.
+func (d *Device) SetSafe(r *Run, safe bool, source Source, holds Holds, now time.Time) {
+	r.Safe, r.HoldID = safe, 0
+	r.touch(now)
+
+	d.ApplyHolds(r, source, holds, now)
 }
 
 // WriteOff ends a run that was open in a backup. Its outcome is unknown, unless an attempt is known to have succeeded.
-func (r *Run) WriteOff(now time.Time) {
+// A hold's command goes on, since it can do no harm twice. WriteOff reports whether it ended the run.
+func (d *Device) WriteOff(r *Run, types jobdef.CommandTypes, now time.Time) bool {
+	if r.fromHold() {
+		return false
+	}
+
 	if r.stop(CodeRestored, writeOffMessage, now); r.InFlight() {
-		r.timeOut(now)
+		r.timeOut(r.AckDeadline(), now)
+		d.track(r, types, now)
 	}
 
 	r.OutcomeUnknown = r.Status == Failed
+
+	return true
 }
 
 // stop ends a waiting run, and makes an attempt in flight the last. It reports whether that changed anything.

@@ -26,6 +26,15 @@ func (r *Run) SetWakeAt(now time.Time) {
 	}
 }
 
+// SetWakeAts is SetWakeAt for all of the device's runs, and for the deadline of the one in flight.
+func (d *Device) SetWakeAts(now time.Time) {
+	for _, r := range d.Runs {
+		if r.SetWakeAt(now); r.InFlight() && !r.WakeAt.Equal(d.deadline(r)) {
+			r.WakeAt, r.Changed = new(d.deadline(r)), true
+		}
+	}
+}
+
 // wokenAt is when a caller's transaction handed the device to the leader, or zero if none did.
 func (d *Device) wokenAt() time.Time {
 	var first *time.Time

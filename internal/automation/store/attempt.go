@@ -52,15 +52,19 @@ func SnapshotAttempts(ctx context.Context, from Sender, deviceIDs []string) (sna
 	return snapshot, err
 }
 
-// OFFSET 0 keeps the planner from the index of all such runs.
+// OFFSET 0 keeps the planner from the index of all such runs. The last condition leaves out the unsafe runs that a hold
+// is sure to stop once it has reached their devices. It is free while no hold has devices to reach.
 const selectSentRuns = `
 	SELECT id, attempt, attempts, sent_at, ack_timeout_ns, send_by, coalesce(error_code, '')
 	FROM (
-		SELECT id, status, attempt, attempts, sent_at, ack_timeout_ns, send_by, error_code
+		SELECT id, device_id, safe, status, attempt, attempts, sent_at, ack_timeout_ns, send_by, error_code
 		FROM automation_job_runs WHERE id = ANY ($1) OFFSET 0) named
-	WHERE status = 'sent'`
+	WHERE status = 'sent' AND (safe OR NOT EXISTS (SELECT FROM automation_hold_batches) OR device_id NOT IN (
+		SELECT jsonb_array_elements_text(device_ids) FROM automation_hold_batches batch
+		WHERE (SELECT stop OR command_type <> '' OR coalesce(labels, '{}') IN ('{}', 'null') FROM automation_holds WHERE id = batch.hold_id)))`
 
-// EachSentRun lends take those of the runs that are in flight, with only the fields that StillWanted needs.
+// EachSentRun lends take those of the runs that are in flight and not about to be held, with only the fields that
+// StillWanted needs.
 func EachSentRun(ctx context.Context, from Sender, ids []int64, take func(*run.Run)) error {
 	r := &run.Run{Status: run.Sent}
 	fields := []any{&r.ID, &r.Attempt, &r.Attempts, &r.SentAt, (*int64)(&r.AckTimeout), &r.SendBy, &r.ErrorCode}

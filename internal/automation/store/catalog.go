@@ -46,6 +46,12 @@ func (c *CatalogCache) Lock(ctx context.Context, tx *postgres.Tx) (*Catalog, err
 		return nil, err
 	}
 
+	return c.ReadIn(ctx, tx)
+}
+
+// ReadIn returns the catalog as it is now, and waits for no change. Whether a type is safe changes only with every shard
+// locked.
+func (c *CatalogCache) ReadIn(ctx context.Context, tx *postgres.Tx) (*Catalog, error) {
 	return c.sendWith(ctx, tx, tx.Client, &pgx.Batch{})
 }
 

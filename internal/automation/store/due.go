@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,11 +13,14 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// The two statements that find a shard's work. $3 are the devices to skip.
+// The statements that find a shard's work. $3 are the devices to skip.
 const (
 	selectWokenRuns = `
 		SELECT device_id, id FROM automation_job_runs
 		WHERE shard = $1 AND wake_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
+	selectUrgentRuns = `
+		SELECT device_id, id FROM automation_job_runs
+		WHERE shard = $1 AND wake_at <= $2 AND safe AND device_id <> ALL ($3::text[]) ORDER BY wake_at LIMIT $4`
 	selectDueDevices = `
 		SELECT device_id FROM automation_jobs
 		WHERE shard = $1 AND next_run_at <= $2 AND device_id <> ALL ($3::text[]) ORDER BY next_run_at, id LIMIT $4`
@@ -36,7 +40,9 @@ type WokenRun struct {
 
 // Work is what a shard has to do now, up to BatchSize of each kind.
 type Work struct {
-	Woken []*WokenRun
+	// HoldBatch is nil unless a hold has devices to reach.
+	HoldBatch *HoldBatch
+	Woken     []*WokenRun
 	// DueDevices names a device once for each of its due jobs.
 	DueDevices []string
 	// Next is when more falls due, if anything does.
@@ -47,15 +53,34 @@ type Work struct {
 func FindWork(ctx context.Context, from Sender, shard int16, skip []string, now time.Time) (work Work, err error) {
 	skip = notNil(skip)
 
+	var holdBatches []*HoldBatch
+
 	batch := postgres.IndexedBatch()
-	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize), &work.Woken,
-		func(r *WokenRun) []any { return []any{&r.DeviceID, &r.ID} })
+	postgres.Collect(batch.Queue(selectNextHoldBatch, shard, skip), &holdBatches,
+		func(b *HoldBatch) []any { return []any{&b.ID, &b.HoldID, &b.DeviceIDs} })
+	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize), &work.Woken, wokenFields)
 	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize), &work.DueDevices)
 	postgres.CollectRow(batch.Queue(selectNextDue, shard, now), &work.Next)
 
-	err = from.Send(ctx, batch)
+	if err = from.Send(ctx, batch); len(holdBatches) > 0 {
+		work.HoldBatch = holdBatches[0]
+	}
 
 	return work, err
+}
+
+// FindUrgentRuns is FindWork for the safe runs alone that callers have handed to the leader.
+func FindUrgentRuns(ctx context.Context, from Sender, shard int16, skip []string) (woken []*WokenRun, err error) {
+	batch := postgres.IndexedBatch()
+	postgres.Collect(batch.Queue(selectUrgentRuns, shard, run.WakeNow, notNil(skip), BatchSize), &woken, wokenFields)
+
+	err = from.Send(ctx, batch)
+
+	return woken, err
+}
+
+func wokenFields(r *WokenRun) []any {
+	return []any{&r.DeviceID, &r.ID}
 }
 
 // The last column is run.DueJob's LastFiredAt.
@@ -78,11 +103,9 @@ const selectDevicesWithQueues = `
 	SELECT device.id FROM unnest($1::text[]) device (id), LATERAL (
 		SELECT ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[])) LIMIT 1) queued`
 
-// usualLateness is how old due occurrences are taken to be, so that their holds can be read along with them.
-const usualLateness = time.Minute
-
-// DeviceState is what a pass must know of its devices before it applies any rule.
-type DeviceState struct {
+// BatchState is what a pass must know of its devices before it applies any rule.
+type BatchState struct {
+	Devices Devices
 	DueJobs []*run.DueJob
 	// Runs are those in flight, and the woken ones that are still open.
 	Runs []*run.Run
@@ -92,22 +115,21 @@ type DeviceState struct {
 	Rules run.Rules
 }
 
-// ReadDevices reads devices whose shards are locked, usually in one round trip. It returns ErrTooManyRows if they have
-// limit due jobs or more.
-func ReadDevices(
+// ReadBatch reads devices whose shards are locked. It returns ErrTooManyRows if they have limit due jobs or more.
+func ReadBatch(
 	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, deviceIDs []string, woken []int64, limit int, now time.Time,
-) (state DeviceState, err error) {
+) (state BatchState, err error) {
 	woken = notNil(woken)
 
 	batch := &pgx.Batch{}
+	state.Devices = queueDevices(batch, deviceIDs)
 	postgres.Collect(batch.Queue(selectDueJobs, limit, deviceIDs, now), &state.DueJobs,
 		func(j *run.DueJob) []any { return append(dueColumns.fields(&j.Job), &j.LastFiredAt) })
 	postgres.Collect(batch.Queue(selectActiveRuns, deviceIDs, woken), &state.Runs, runFields)
 	postgres.CollectColumn(batch.Queue(selectDevicesWithQueues, deviceIDs, woken), &state.WithQueue)
 
-	since := now.Add(-usualLateness)
-
-	if state.Rules, err = sendWithRules(ctx, tx, catalogs, batch, since); err != nil {
+	catalog, err := catalogs.sendWith(ctx, tx, tx.Client, batch)
+	if err != nil {
 		return state, err
 	}
 
@@ -115,17 +137,16 @@ func ReadDevices(
 		return state, ErrTooManyRows
 	}
 
-	oldest := since
+	oldest, labels := now, JobLabels{}
 
 	for _, j := range state.DueJobs {
-		if j.NextRunAt.Before(oldest) {
-			oldest = *j.NextRunAt
+		if labels.Add(j.DeviceID, j.Labels); cmp.Or(j.UnreadableSince, j.NextRunAt).Before(oldest) {
+			oldest = *cmp.Or(j.UnreadableSince, j.NextRunAt)
 		}
 	}
 
-	if oldest.Before(since) {
-		state.Rules, err = LoadRules(ctx, tx, catalogs, oldest)
-	}
+	state.Rules.Types = catalog.Types
+	state.Rules.Holds, err = LoadHolds(ctx, tx, state.Devices, labels, oldest)
 
 	return state, err
 }
@@ -143,18 +164,33 @@ const selectLatestInstants = `
 		OFFSET 0) open (latest)
 	ORDER BY device.place`
 
-// ReadForManualRuns returns what run.NewManual needs for each of the jobs, whose shards must be locked.
+// ManualState is what run.Device's NewManual needs for some jobs.
+type ManualState struct {
+	Devices Devices
+	// Latest has an instant, or nil, for each of the jobs.
+	Latest []*time.Time
+	Rules  run.Rules
+}
+
+// ReadForManualRuns reads for jobs whose shards are locked.
 func ReadForManualRuns(
 	ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, jobs []*jobdef.Job, now time.Time,
-) (latest []*time.Time, rules run.Rules, err error) {
+) (state ManualState, err error) {
 	deviceIDs := list.Map(jobs, func(j *jobdef.Job) string { return j.DeviceID })
 
 	batch := &pgx.Batch{}
-	postgres.CollectColumn(batch.Queue(selectLatestInstants, deviceIDs, jobdef.IDs(jobs), now), &latest)
+	state.Devices = queueDevices(batch, jobdef.DeviceIDs(jobs...))
+	postgres.CollectColumn(batch.Queue(selectLatestInstants, deviceIDs, jobdef.IDs(jobs), now), &state.Latest)
 
-	rules, err = sendWithRules(ctx, tx, catalogs, batch, now)
+	catalog, err := catalogs.sendWith(ctx, tx, tx.Client, batch)
+	if err != nil {
+		return state, err
+	}
 
-	return latest, rules, err
+	state.Rules.Types = catalog.Types
+	state.Rules.Holds, err = LoadHolds(ctx, tx, state.Devices, LabelsOf(jobs...), now)
+
+	return state, err
 }
 
 // notNil keeps SQL from reading an empty list as NULL, which no comparison passes.

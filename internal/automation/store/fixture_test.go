@@ -118,6 +118,7 @@ func (s *sample) newRun(job *jobdef.Job, scheduledAt time.Time) *run.Run {
 		JobID: job.ID, ScheduledAt: scheduledAt, IdempotencyKey: run.Key(job.ID, scheduledAt), TraceID: "trace",
 		Origin: pick(s, run.Scheduled, run.Scheduled, run.Scheduled, run.Manual), Trigger: run.Scheduled,
 		Status: pick(s, run.Queued, run.Queued, run.Queued, run.Acked), SendBy: s.instant(), UpdatedAt: now,
+		Safe: types.Safe(job.CommandType),
 	}
 
 	if s.random.IntN(3) == 0 {
@@ -140,11 +141,21 @@ func (s *sample) allRuns() []*run.Run {
 }
 
 func (s *sample) queues() store.Queues {
-	return store.Queues{Tx: s.tx, Limit: math.MaxInt, Ended: s.ended}
+	return store.Queues{Tx: s.tx, Limit: math.MaxInt, Skip: s.ended}
 }
 
 func deviceOf(id string, runs []*run.Run) *run.Device {
 	return &run.Device{ID: id, Runs: list.Filter(runs, func(r *run.Run) bool { return r.DeviceID == id })}
+}
+
+// sendNext returns the run that it has sent, or nil.
+func sendNext(device *run.Device) *run.Run {
+	r := device.Next(now)
+	if r != nil {
+		device.Send(r, now)
+	}
+
+	return r
 }
 
 func idsOf(runs []*run.Run) []int64 {

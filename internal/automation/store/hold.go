@@ -8,41 +8,97 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/dakik-dev/dakik/ent/hold"
-	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-const selectHolds = `
-	SELECT id, device_ids, labels, reason, until, released_at FROM automation_holds
-	WHERE coalesce(least(until, released_at), 'infinity') > $1
-	ORDER BY id`
+const (
+	selectHolds = `
+		SELECT id, device_ids, labels, scope, reason, until, released_at, stop, command_type, command_payload, ack_timeout_ns
+		FROM automation_holds WHERE id = ANY `
+	selectHoldByID = selectHolds + `(ARRAY[$1::bigint])`
 
-// LoadRules returns the command types, and the holds that had not ended by since. That must be no later than the
-// oldest occurrence whose run is about to be created.
-func LoadRules(ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, since time.Time) (run.Rules, error) {
-	return sendWithRules(ctx, tx, catalogs, &pgx.Batch{}, since)
+	// The holds $2, and those that have enough of the selectors $1.
+	selectHoldsBySelectors = selectHolds + `($2::bigint[] || ARRAY(
+			SELECT hold_id FROM (SELECT hold_id, needed FROM automation_hold_selectors WHERE selector = ANY ($1) OFFSET 0) matched
+			GROUP BY hold_id HAVING count(*) >= min(needed)))
+		AND coalesce(least(until, released_at), 'infinity') > $3`
+)
+
+func holdFields(h *run.Hold) []any {
+	return []any{
+		&h.ID, &h.DeviceIDs, &h.Labels, &h.Scope, &h.Reason, &h.Until, &h.ReleasedAt,
+		&h.Stop, &h.CommandType, (*[]byte)(&h.CommandPayload), (*int64)(&h.AckTimeout),
+	}
 }
 
-// sendWithRules is LoadRules in the same round trip as a batch.
-func sendWithRules(ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, batch *pgx.Batch, since time.Time) (run.Rules, error) {
-	var holds []*run.Hold
+// JobLabels are the labels of some jobs, by device.
+type JobLabels map[string][]map[string]string
 
-	postgres.Collect(batch.Queue(selectHolds, since), &holds, func(h *run.Hold) []any {
-		return []any{&h.ID, &h.DeviceIDs, &h.Labels, &h.Reason, &h.Until, &h.ReleasedAt}
-	})
-
-	catalog, err := catalogs.sendWith(ctx, tx, tx.Client, batch)
-	if err != nil {
-		return run.Rules{}, err
+// LabelsOf returns those of the jobs.
+func LabelsOf(jobs ...*jobdef.Job) JobLabels {
+	all := JobLabels{}
+	for _, j := range jobs {
+		all.Add(j.DeviceID, j.Labels)
 	}
+
+	return all
+}
+
+// Add notes the labels of one of a device's jobs.
+func (all JobLabels) Add(deviceID string, labels map[string]string) {
+	if len(labels) > 0 {
+		all[deviceID] = append(all[deviceID], labels)
+	}
+}
+
+// LoadHolds returns the holds that could cover those jobs or the devices' direct commands, and had not ended by since.
+// That must be no later than the oldest occurrence whose run is about to be created.
+func LoadHolds(ctx context.Context, from Sender, devices Devices, jobs JobLabels, since time.Time) (run.Holds, error) {
+	var (
+		selectors []string
+		ids       []int64
+		holds     []*run.Hold
+	)
+
+	for _, d := range devices {
+		selectors, ids = d.AppendSelectors(selectors, jobs[d.ID]...), append(ids, d.HoldIDs...)
+	}
+
+	batch := postgres.IndexedBatch()
+	postgres.Collect(batch.Queue(selectHoldsBySelectors, list.Distinct(selectors), notNil(list.Distinct(ids)), since), &holds, holdFields)
+
+	err := from.Send(ctx, batch)
 
 	for _, h := range holds {
 		slices.Sort(h.DeviceIDs)
 	}
 
-	return run.Rules{Holds: holds, Types: catalog.Types}, nil
+	return run.IndexHolds(holds...), err
+}
+
+// LoadHold returns nil if the hold has been purged.
+func LoadHold(ctx context.Context, from Sender, id int64) (*run.Hold, error) {
+	var holds []*run.Hold
+
+	batch := &pgx.Batch{}
+	postgres.Collect(batch.Queue(selectHoldByID, id), &holds, holdFields)
+
+	if err := from.Send(ctx, batch); err != nil || len(holds) == 0 {
+		return nil, err
+	}
+
+	return holds[0], nil
+}
+
+// IndexHold lets LoadHolds find a hold that has just been inserted.
+func IndexHold(tx *postgres.Tx, h *run.Hold) {
+	selectors, needed := h.Selectors()
+
+	tx.Queue(`INSERT INTO automation_hold_selectors (hold_id, needed, selector) SELECT $1, $2, unnest($3::text[])`, h.ID, needed, selectors)
 }
 
 // HoldInForce is run.Hold's InForce as a filter for Ent.
@@ -50,13 +106,14 @@ func HoldInForce(now time.Time) predicate.Hold {
 	return hold.And(hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now)))
 }
 
-// DevicesWithLabels returns the devices of the jobs that have all of the labels. Deleted and one-off jobs count too,
-// since what they started may still be running.
-func DevicesWithLabels(ctx context.Context, tx *postgres.Tx, labels map[string]string) ([]string, error) {
-	query := tx.Job.Query()
-	if len(labels) > 0 {
-		query.Where(postgres.Contains(job.FieldLabels, labels))
-	}
+// AnyHoldOnLabels reports whether a hold that selects by labels is in force.
+func AnyHoldOnLabels(ctx context.Context, from Sender, now time.Time) (found bool, err error) {
+	batch := &pgx.Batch{}
+	postgres.CollectRow(batch.Queue(`
+		SELECT EXISTS (SELECT FROM automation_holds
+			WHERE (labels NOT IN ('{}', 'null') OR scope NOT IN ('{}', 'null')) AND coalesce(least(until, released_at), 'infinity') > $1)`, now), &found)
 
-	return query.Unique(true).Select(job.FieldDeviceID).Strings(ctx)
+	err = from.Send(ctx, batch)
+
+	return found, err
 }

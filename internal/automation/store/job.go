@@ -65,7 +65,8 @@ var insertJobs = `
 	SELECT unnest($1::smallint[]), ` + insertedColumns.unnest() + `
 	RETURNING id`
 
-// InsertJobs gives the jobs their ids. It needs no lock, since a new job has no runs.
+// InsertJobs gives the jobs their ids. It needs no lock, since a new job has no runs. Their devices must be registered
+// by the time that the transaction commits.
 func InsertJobs(ctx context.Context, tx *postgres.Tx, jobs ...*jobdef.Job) error {
 	var ids []int64
 
@@ -97,16 +98,19 @@ func UpdateJobs(ctx context.Context, tx *postgres.Tx, jobs ...*jobdef.Job) error
 }
 
 const advanceJobs = `
-	UPDATE automation_jobs j SET next_run_at = new.next_run_at, last_run_at = greatest(j.last_run_at, new.last_run_at)
-	FROM (SELECT unnest($1::bigint[]), unnest($2::timestamptz[]), unnest($3::timestamptz[])) new (id, next_run_at, last_run_at)
+	UPDATE automation_jobs j
+	SET next_run_at = new.next_run_at, last_run_at = greatest(j.last_run_at, new.last_run_at), unreadable_since = new.unreadable_since
+	FROM (SELECT unnest($1::bigint[]), unnest($2::timestamptz[]), unnest($3::timestamptz[]), unnest($4::timestamptz[]))
+		new (id, next_run_at, last_run_at, unreadable_since)
 	WHERE j.id BETWEEN new.id AND new.id`
 
-// AdvanceJobs writes the jobs' NextRunAt, and their LastRunAt if that is later than the stored one.
+// AdvanceJobs writes the jobs' NextRunAt and UnreadableSince, and their LastRunAt if that is later than the stored one.
 func AdvanceJobs(tx *postgres.Tx, jobs []*jobdef.Job) {
 	if len(jobs) > 0 {
 		tx.Queue(advanceJobs, jobdef.IDs(jobs),
 			postgres.Array(jobs, func(j *jobdef.Job) pgtype.Timestamptz { return postgres.Instant(j.NextRunAt) }),
-			postgres.Array(jobs, func(j *jobdef.Job) pgtype.Timestamptz { return postgres.Instant(j.LastRunAt) }))
+			postgres.Array(jobs, func(j *jobdef.Job) pgtype.Timestamptz { return postgres.Instant(j.LastRunAt) }),
+			postgres.Array(jobs, func(j *jobdef.Job) pgtype.Timestamptz { return postgres.Instant(j.UnreadableSince) }))
 	}
 }
 
@@ -155,8 +159,8 @@ const selectJobLabels = `
 	WHERE deleted_at IS NULL AND NOT one_off
 	GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 1000`
 
-// JobLabels returns the commonest labels, each with its number of jobs.
-func JobLabels(ctx context.Context, db *postgres.DB) (labels []*automationv1.JobLabel, err error) {
+// CountJobLabels returns the commonest labels, each with its number of jobs.
+func CountJobLabels(ctx context.Context, db *postgres.DB) (labels []*automationv1.JobLabel, err error) {
 	batch := &pgx.Batch{}
 	postgres.Collect(batch.Queue(selectJobLabels), &labels, func(label *automationv1.JobLabel) []any {
 		return []any{&label.Key, &label.Value, &label.JobCount}

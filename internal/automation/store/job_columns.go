@@ -30,7 +30,8 @@ var jobColumns = []jobColumn{
 	scalar("enabled", "boolean", written, func(j *jobdef.Job) *bool { return &j.Enabled }),
 	scalar("backlog", "text", written|due, func(j *jobdef.Job) *string { return (*string)(&j.Backlog) }),
 	instant("next_run_at", written|due, func(j *jobdef.Job) **time.Time { return &j.NextRunAt }),
-	instant("last_run_at", 0, func(j *jobdef.Job) **time.Time { return &j.LastRunAt }),
+	instant("last_run_at", inserted, func(j *jobdef.Job) **time.Time { return &j.LastRunAt }),
+	instant("unreadable_since", updated|due, func(j *jobdef.Job) **time.Time { return &j.UnreadableSince }),
 
 	scalar("command_type", "text", written|due, func(j *jobdef.Job) *string { return &j.CommandType }),
 	scalar("command_payload", "jsonb", written|due, func(j *jobdef.Job) *[]byte { return (*[]byte)(&j.CommandPayload) }),

@@ -19,9 +19,11 @@ import (
 //
 //  1. importLock, which nobody waits for: whoever finds it taken rolls back and tries again.
 //  2. catalogLock.
-//  3. The shards, in rising order.
-//  4. The rows of those shards' jobs and runs.
-//  5. The event log's counter, as it commits.
+//  3. The rows of devices, by id, whether they are changed or registered.
+//  4. stopLock, which is only ever shared or tried.
+//  5. The shards, in rising order.
+//  6. The rows of those shards' jobs, runs and device states.
+//  7. A hold's row and then the event log's counter, as it commits.
 //
 // Releasing a hold takes only a lock named for that hold.
 //
@@ -33,17 +35,19 @@ const (
 	// importLock is taken alone by an import, and shared by a change of command type. It keeps the types as they are in
 	// place of catalogLock: a change that queued for that lock would delay every hold and command.
 	importLock = "job import"
-	// catalogLock is shared by whoever stores a payload, and taken alone to change a schema, so that no payload slips
+	// catalogLock is shared by whoever stores a job's payload, and taken alone to change a schema, so that no payload slips
 	// in unchecked while its schema changes.
 	catalogLock = "command types"
+	// stopLock is shared by a hold or a safe command while it waits for its shards, so that a long transaction can see it.
+	stopLock = "stops"
 
 	lockShard      = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, $1)`
 	lockShardOfJob = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, shard) FROM automation_jobs WHERE id = $1`
 	tryLockJobRow  = `SELECT FROM automation_jobs WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED`
 )
 
-// ErrImporting says that an import has a lock that the transaction needs or, to an import, that a change of command
-// type has. Roll back, and try again later.
+// ErrImporting says that an import has a lock that the transaction needs or, to a long transaction, that somebody else
+// must go first. Roll back, and try again later.
 var ErrImporting = errors.New("an import is in the way, and has yet to commit")
 
 // ImportTx runs an import's transaction. Unless it is a dry run, it returns ErrImporting if another is under way.
@@ -72,6 +76,49 @@ func LockCatalogForChange(ctx context.Context, tx *postgres.Tx) error {
 // what the last holder did is in the past.
 func LockShards(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
 	return tx.Send(ctx, shardLocks(shards...))
+}
+
+// LockShardsToStop is LockShards for a hold or a safe command, to which a long transaction gives way.
+func LockShardsToStop(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
+	tx.Queue(`SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))`, stopLock)
+
+	return LockShards(ctx, tx, shards...)
+}
+
+// The lock is tried for the session and given back at once, or stops would wait for it.
+const selectStopsWaiting = `
+	SELECT EXISTS (SELECT FROM automation_hold_batches) OR CASE WHEN pg_try_advisory_lock(key) THEN NOT pg_advisory_unlock(key) ELSE true END
+	FROM hashtextextended($1, 0) key`
+
+// YieldToStops returns ErrImporting if a hold or a safe command is waiting, perhaps for the transaction's shards.
+func YieldToStops(ctx context.Context, tx *postgres.Tx) error {
+	var waiting bool
+
+	batch := &pgx.Batch{}
+	postgres.CollectRow(batch.Queue(selectStopsWaiting, stopLock), &waiting)
+
+	if err := tx.Send(ctx, batch); err != nil || !waiting {
+		return err
+	}
+
+	return ErrImporting
+}
+
+// InChunks is for work that keeps shards locked, and may be long. Between two chunks it calls YieldToStops.
+func InChunks[Item any](ctx context.Context, tx *postgres.Tx, items []Item, work func([]Item) error) error {
+	for start := 0; start < len(items); start += BatchSize {
+		if start > 0 {
+			if err := YieldToStops(ctx, tx); err != nil {
+				return err
+			}
+		}
+
+		if err := work(items[start:min(start+BatchSize, len(items))]); err != nil {
+			return err
+		}
+	}
+
+	return nil
 }
 
 // ShardTx runs a transaction that locks the shards in the round trip that begins it.

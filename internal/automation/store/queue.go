@@ -27,8 +27,8 @@ type Queues struct {
 	Tx *postgres.Tx
 	// Limit is $1 of each statement. A read that reaches it returns ErrTooManyRows.
 	Limit int
-	// Ended is $2: the runs that the table shows as queued, but that the transaction has ended.
-	Ended []int64
+	// Skip is $2: the runs that the table shows as queued, but that the transaction has ended or deals with itself.
+	Skip []int64
 }
 
 const selectDisplacedRuns = selectRuns + `(ARRAY(
@@ -50,7 +50,7 @@ const selectBestRuns = selectRuns + `(ARRAY(
 	SELECT best.id FROM unnest($3::text[]) device (id), LATERAL (
 		SELECT id ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[]))
 			AND coalesce(next_attempt_at <= $4, true) AND coalesce(send_by > $4, true)
-		ORDER BY origin, priority, scheduled_at, job_id LIMIT 1) best
+		ORDER BY origin, priority, safe DESC, scheduled_at, job_id LIMIT 1) best
 	LIMIT $1))`
 
 // Best returns each device's first run in rank that is free to go. It repeats run/order.go and run/expiry.go.
@@ -65,7 +65,8 @@ const selectOlderRuns = selectRuns + `(ARRAY(
 		OFFSET 0) older
 	LIMIT $1))`
 
-// Supersedable returns the waiting runs that the sent ones supersede if their payloads match. It repeats run/supersede.go.
+// Supersedable returns the waiting runs that the given ones supersede or stop if their payloads match. It repeats
+// run/supersede.go.
 func (q Queues) Supersedable(ctx context.Context, sent []*run.Run, types jobdef.CommandTypes) ([]*run.Run, error) {
 	var (
 		deviceIDs, olderTypes []string
@@ -73,7 +74,7 @@ func (q Queues) Supersedable(ctx context.Context, sent []*run.Run, types jobdef.
 	)
 
 	for _, r := range sent {
-		for _, olderType := range r.SupersededTypes(types) {
+		for _, olderType := range types.Undone(r.CommandType) {
 			deviceIDs, olderTypes, instants = append(deviceIDs, r.DeviceID), append(olderTypes, olderType), append(instants, r.ScheduledAt)
 		}
 	}
@@ -85,11 +86,27 @@ func (q Queues) Supersedable(ctx context.Context, sent []*run.Run, types jobdef.
 	return q.read(ctx, selectOlderRuns, deviceIDs, olderTypes, instants)
 }
 
+// OFFSET 0 keeps the planner from the index of all such runs.
+const selectHoldCommands = selectRuns + `(ARRAY(
+	SELECT queued.id FROM unnest($3::text[]) device (id), LATERAL (
+		SELECT id, safe, hold_id ` + queueOfDevice + ` AND origin = 'manual' AND priority BETWEEN $4 AND $5 OFFSET 0) queued
+	WHERE safe AND hold_id IS NOT NULL AND queued.id NOT IN (SELECT unnest($2::bigint[]))
+	LIMIT $1))`
+
+// HoldCommands returns the devices' waiting runs that are the commands of holds.
+func (q Queues) HoldCommands(ctx context.Context, deviceIDs []string) ([]*run.Run, error) {
+	if len(deviceIDs) == 0 {
+		return nil, nil
+	}
+
+	return q.read(ctx, selectHoldCommands, deviceIDs, run.HoldPriority, run.LaterHoldPriority)
+}
+
 func (q Queues) read(ctx context.Context, statement string, args ...any) ([]*run.Run, error) {
 	var runs []*run.Run
 
 	batch := &pgx.Batch{}
-	postgres.Collect(batch.Queue(statement, append([]any{q.Limit, notNil(q.Ended)}, args...)...), &runs, runFields)
+	postgres.Collect(batch.Queue(statement, append([]any{q.Limit, notNil(q.Skip)}, args...)...), &runs, runFields)
 
 	if err := q.Tx.Send(ctx, batch); err != nil {
 		return nil, err
@@ -100,32 +117,4 @@ func (q Queues) read(ctx context.Context, statement string, args ...any) ([]*run
 	}
 
 	return runs, nil
-}
-
-// The open runs of some devices, with their jobs.
-const selectOpenRunsOfDevices = `
-	SELECT open.id, open.job_id FROM unnest($1::text[]) device (id), LATERAL (
-		SELECT id, job_id ` + inFlightToDevice + ` UNION ALL SELECT id, job_id ` + queueOfDevice + ` OFFSET 0) open`
-
-// The open runs of all the jobs that have some labels, with those jobs.
-const selectOpenRunsWithLabels = `
-	SELECT id, job_id FROM (
-		SELECT id, job_id FROM automation_job_runs WHERE status = 'sent'
-		UNION ALL
-		SELECT id, job_id FROM automation_job_runs WHERE status = 'queued') open
-	WHERE $1::jsonb IS NULL OR (SELECT labels @> $1 FROM automation_jobs WHERE id = open.job_id)`
-
-// OpenRuns maps open runs to their jobs. It takes those of the devices if any are named, and else those of the jobs
-// that have all of the labels. It repeats run/hold.go.
-func OpenRuns(ctx context.Context, tx *postgres.Tx, deviceIDs []string, labels map[string]string) (map[int64]int64, error) {
-	jobOfRun := map[int64]int64{}
-	batch := &pgx.Batch{}
-
-	if len(deviceIDs) > 0 {
-		postgres.CollectPairs(batch.Queue(selectOpenRunsOfDevices, deviceIDs), jobOfRun)
-	} else {
-		postgres.CollectPairs(batch.Queue(selectOpenRunsWithLabels, labels), jobOfRun)
-	}
-
-	return jobOfRun, tx.Send(ctx, batch)
 }

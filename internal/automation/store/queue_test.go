@@ -2,16 +2,13 @@ package store_test
 
 import (
 	"encoding/json"
-	"log/slog"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
-	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -25,9 +22,9 @@ func TestBestReadsTheRunThatOrderAndExpiryWouldSend(t *testing.T) {
 
 		for _, id := range devices {
 			device := deviceOf(id, all)
-			device.EndOverdue(now)
+			device.EndOverdue(run.Rules{Types: types}, now)
 
-			if r := device.SendNext(now); r != nil {
+			if r := sendNext(device); r != nil {
 				sent = append(sent, r)
 			}
 		}
@@ -55,8 +52,8 @@ func TestSupersedableReadsEveryRunThatACommandWouldSupersede(t *testing.T) {
 		all := s.allRuns()
 
 		for _, r := range sent {
-			deviceOf(r.DeviceID, all).Supersede(r, types, now)
-			deviceOf(r.DeviceID, read).Supersede(r, types, now)
+			deviceOf(r.DeviceID, all).Supersede(r, run.Rules{Types: types}, now)
+			deviceOf(r.DeviceID, read).Supersede(r, run.Rules{Types: types}, now)
 		}
 
 		superseded := endedAs(run.CodeSuperseded, all)
@@ -97,78 +94,5 @@ func TestDisplacedReadsEachBacklogLessItsNewestRuns(t *testing.T) {
 		require.ElementsMatch(s.t, want, idsOf(displaced))
 
 		return len(want)
-	})
-}
-
-func TestOpenRunsAndDevicesWithLabelsMatchAsAHoldDoes(t *testing.T) {
-	forSamples(t, func(s *sample) int {
-		// With no command types, none is safe.
-		h := pick(s, &run.Hold{}, &run.Hold{DeviceIDs: []string{"a", "c"}}, &run.Hold{Labels: s.labels()}, &run.Hold{Labels: s.labels()})
-		rules, jobs := run.Rules{Holds: []*run.Hold{h}}, jobdef.ByID(s.jobs)
-
-		s.ended = nil
-		all := s.allRuns()
-
-		for _, id := range devices {
-			if r := deviceOf(id, all).SendNext(now); r != nil {
-				require.NoError(s.t, store.SaveRuns(s.t.Context(), s.tx, []*run.Run{r}))
-			}
-		}
-
-		want := map[int64]int64{}
-
-		for _, r := range all {
-			if rules.ApplyHolds(r, jobs[r.JobID].Labels, now) {
-				want[r.ID] = r.JobID
-			}
-		}
-
-		covered, err := store.OpenRuns(s.t.Context(), s.tx, h.DeviceIDs, h.Labels)
-		require.NoError(s.t, err)
-		require.Equal(s.t, want, covered)
-
-		if len(h.DeviceIDs) == 0 {
-			held := list.Filter(s.jobs, func(j *jobdef.Job) bool { return rules.ApplyHolds(&run.Run{Status: run.Queued}, j.Labels, now) })
-
-			found, err := store.DevicesWithLabels(s.t.Context(), s.tx, h.Labels)
-			require.NoError(s.t, err)
-			require.ElementsMatch(s.t, list.Distinct(list.Map(held, func(j *jobdef.Job) string { return j.DeviceID })), found)
-		}
-
-		return len(want)
-	})
-}
-
-func TestHoldsAreReadForAsLongAsTheyCouldStopARun(t *testing.T) {
-	forSamples(t, func(s *sample) int {
-		var inForce, stopping []int64
-
-		since := now.Add(-pick(s, 0, time.Microsecond, time.Second))
-
-		for range 6 {
-			row, err := s.tx.Hold.Create().SetReason("rain").SetCommandType("").SetCreatedAt(now).
-				SetNillableUntil(s.instant()).SetNillableReleasedAt(s.instant()).Save(s.t.Context())
-			require.NoError(s.t, err)
-
-			h := &run.Hold{Until: row.Until, ReleasedAt: row.ReleasedAt}
-			if h.InForce(now) {
-				inForce = append(inForce, row.ID)
-			}
-
-			oldest := &run.Run{Status: run.Queued, Origin: run.Scheduled, ScheduledAt: since}
-			if (run.Rules{Holds: []*run.Hold{h}}).ApplyHolds(oldest, nil, now) {
-				stopping = append(stopping, row.ID)
-			}
-		}
-
-		listed, err := s.tx.Hold.Query().Where(store.HoldInForce(now)).IDs(s.t.Context())
-		require.NoError(s.t, err)
-		require.ElementsMatch(s.t, inForce, listed)
-
-		rules, err := store.LoadRules(s.t.Context(), s.tx, store.NewCatalogCache(slog.New(slog.DiscardHandler)), since)
-		require.NoError(s.t, err)
-		require.ElementsMatch(s.t, stopping, list.Map(rules.Holds, func(h *run.Hold) int64 { return h.ID }))
-
-		return len(stopping)
 	})
 }

@@ -16,14 +16,15 @@ const runColumns = `
 	r.id, r.job_id, r.device_id, r.scheduled_at, r.idempotency_key, r.trace_id, r.origin, r.command_type,
 	r.command_payload, r.priority, r.retry, r.ack_timeout_ns, r.send_by, r.trigger_type, r.status, r.attempt,
 	r.attempts, r.sent_at, r.next_attempt_at, r.wake_at, coalesce(r.error_code, ''), coalesce(r.error_message, ''),
-	r.outcome_unknown, r.missed_count, r.created_at, r.updated_at`
+	r.outcome_unknown, r.missed_count, r.created_at, r.updated_at, r.safe, coalesce(r.hold_id, 0),
+	coalesce((SELECT address FROM automation_devices WHERE id = r.device_id), r.device_id)`
 
 func runFields(r *run.Run) []any {
 	return []any{
 		&r.ID, &r.JobID, &r.DeviceID, &r.ScheduledAt, &r.IdempotencyKey, &r.TraceID, (*string)(&r.Origin), &r.CommandType,
 		(*[]byte)(&r.CommandPayload), &r.Priority, &r.Retry, (*int64)(&r.AckTimeout), &r.SendBy, (*string)(&r.Trigger),
 		(*string)(&r.Status), &r.Attempt, &r.Attempts, &r.SentAt, &r.NextAttemptAt, &r.WakeAt, &r.ErrorCode, &r.ErrorMessage,
-		&r.OutcomeUnknown, &r.MissedCount, &r.CreatedAt, &r.UpdatedAt,
+		&r.OutcomeUnknown, &r.MissedCount, &r.CreatedAt, &r.UpdatedAt, &r.Safe, &r.HoldID, &r.Address,
 	}
 }
 

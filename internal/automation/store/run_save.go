@@ -6,41 +6,42 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// The columns that change in a run's life are $1 to $12 of both writes. Arrays are unnested in a select list, which
+// The columns that change in a run's life are $1 to $15 of both writes. Arrays are unnested in a select list, which
 // streams them: in a FROM clause, each would first be copied into a table. An array that is left out reads as NULLs.
 const (
 	stateArrays = `unnest($1::text[]), unnest($2::text[]), unnest($3::int[]), unnest($4::text[]),
 		unnest($5::timestamptz[]), unnest($6::timestamptz[]), unnest($7::timestamptz[]), unnest($8::text[]),
-		unnest($9::text[]), unnest($10::boolean[]), unnest($11::bigint[]), unnest($12::timestamptz[])`
+		unnest($9::text[]), unnest($10::boolean[]), unnest($11::bigint[]), unnest($12::timestamptz[]),
+		unnest($13::boolean[]), unnest($14::timestamptz[]), unnest($15::bigint[])`
 	stateColumns = `trigger_type, status, attempt, attempts, sent_at, next_attempt_at,
-		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at`
+		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at, safe, send_by, hold_id`
 	stateValues = `new.trigger_type, new.status, coalesce(new.attempt, 0), nullif(new.attempts, '')::jsonb, new.sent_at,
 		new.next_attempt_at, new.wake_at, nullif(new.error_code, ''), nullif(new.error_message, ''),
-		coalesce(new.outcome_unknown, false), coalesce(new.missed_count, 0), new.updated_at`
+		coalesce(new.outcome_unknown, false), coalesce(new.missed_count, 0), new.updated_at,
+		coalesce(new.safe, false), new.send_by, nullif(new.hold_id, 0)`
 )
 
 const updateRuns = `
 	UPDATE automation_job_runs r SET (` + stateColumns + `) = (` + stateValues + `)
-	FROM (SELECT ` + stateArrays + `, unnest($13::bigint[])) new (` + stateColumns + `, id)
+	FROM (SELECT ` + stateArrays + `, unnest($16::bigint[])) new (` + stateColumns + `, id)
 	WHERE r.id BETWEEN new.id AND new.id`
 
 const insertRuns = `
 	INSERT INTO automation_job_runs (` + stateColumns + `,
-		job_id, scheduled_at, idempotency_key, trace_id, origin, send_by, created_at,
+		job_id, scheduled_at, idempotency_key, trace_id, origin, created_at,
 		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns)
 	SELECT ` + stateValues + `,
-		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.send_by, new.updated_at,
+		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.updated_at,
 		j.device_id, j.shard, j.command_type, j.command_payload, j.priority, j.retry, j.ack_timeout_ns
 	FROM (
-		SELECT ` + stateArrays + `, unnest($13::bigint[]), unnest($14::timestamptz[]),
-			unnest($15::text[]), unnest($16::text[]), unnest($17::text[]), unnest($18::timestamptz[])
-	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, send_by),
+		SELECT ` + stateArrays + `, unnest($16::bigint[]), unnest($17::timestamptz[]),
+			unnest($18::text[]), unnest($19::text[]), unnest($20::text[])
+	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin),
 		LATERAL (SELECT * FROM automation_jobs WHERE id = new.job_id OFFSET 0) j
 	RETURNING idempotency_key, id`
 
@@ -74,7 +75,6 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
 		postgres.Array(runs, func(r *run.Run) string { return r.IdempotencyKey }),
 		postgres.Array(runs, func(r *run.Run) string { return r.TraceID }),
 		postgres.Array(runs, func(r *run.Run) string { return string(r.Origin) }),
-		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SendBy) }),
 	)...), ids)
 
 	err := tx.Send(ctx, batch)
@@ -92,7 +92,7 @@ func stateOf(runs []*run.Run) []any {
 		postgres.Array(runs, func(r *run.Run) string { return string(r.Trigger) }),
 		postgres.Array(runs, func(r *run.Run) string { return string(r.Status) }),
 		postgres.Array(runs, func(r *run.Run) int32 { return r.Attempt }),
-		postgres.Array(runs, attemptsJSON),
+		postgres.Array(runs, func(r *run.Run) string { return listJSON(r.Attempts) }),
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SentAt) }),
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.NextAttemptAt) }),
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.WakeAt) }),
@@ -101,13 +101,8 @@ func stateOf(runs []*run.Run) []any {
 		postgres.Array(runs, func(r *run.Run) bool { return r.OutcomeUnknown }),
 		postgres.Array(runs, func(r *run.Run) int64 { return r.MissedCount }),
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(&r.UpdatedAt) }),
+		postgres.Array(runs, func(r *run.Run) bool { return r.Safe }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SendBy) }),
+		postgres.Array(runs, func(r *run.Run) int64 { return r.HoldID }),
 	}
-}
-
-func attemptsJSON(r *run.Run) string {
-	if len(r.Attempts) == 0 {
-		return ""
-	}
-
-	return convert.JSONText(r.Attempts)
 }

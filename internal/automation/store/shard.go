@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"time"
 
-	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -27,9 +26,9 @@ func ShardOf(deviceID string) int16 {
 	return int16(crc32.ChecksumIEEE([]byte(deviceID)) % Shards)
 }
 
-// ShardsOf returns the shards of the jobs' devices, each once.
-func ShardsOf(jobs ...*jobdef.Job) []int16 {
-	return list.Distinct(list.Map(jobs, func(j *jobdef.Job) int16 { return ShardOf(j.DeviceID) }))
+// ShardsOf returns the devices' shards, each once.
+func ShardsOf(deviceIDs []string) []int16 {
+	return list.Distinct(list.Map(deviceIDs, ShardOf))
 }
 
 // AllShards returns every shard.
@@ -42,14 +41,9 @@ func AllShards() []int16 {
 	return shards
 }
 
-// WakeShards has the leader look at the jobs' schedules once the transaction has committed.
-func WakeShards(tx *postgres.Tx, jobs ...*jobdef.Job) {
-	NotifyShards(tx, list.Map(jobs, func(j *jobdef.Job) string { return j.DeviceID }))
-}
-
 // NotifyShards has the leader look for work in the devices' shards once the transaction has committed.
 func NotifyShards(tx *postgres.Tx, deviceIDs []string) {
-	for _, shard := range list.Distinct(list.Map(deviceIDs, ShardOf)) {
+	for _, shard := range ShardsOf(deviceIDs) {
 		tx.Notify(Topic(shard))
 	}
 }

@@ -1,0 +1,48 @@
+package dispatch
+
+import (
+	"context"
+
+	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+// send sends each free device its next run, and ends the runs which that supersedes. An unfinished device gets nothing,
+// since a run that it still lacks may rank first.
+//
+// While a hold has devices to reach, any of these may be among them. So the unsafe runs are put off, and returned.
+func (b *batch) send(ctx context.Context, holdPending bool) (putOff []*run.Run, err error) {
+	free := list.Filter(b.devices, func(d *device) bool { return !d.Busy() && !d.unfinished })
+
+	if withQueue := list.Filter(free, func(d *device) bool { return d.hasQueue }); len(withQueue) > 0 {
+		best, err := b.queues().Best(ctx, idsOf(withQueue), b.now)
+		if err != nil {
+			return nil, err
+		}
+
+		b.add(best)
+	}
+
+	var sent []*run.Run
+
+	for _, device := range free {
+		switch r := device.Next(b.now); {
+		case r == nil:
+		case holdPending && !r.Safe:
+			putOff = append(putOff, r)
+		default:
+			device.Send(r, b.now)
+			sent = append(sent, r)
+		}
+	}
+
+	if err := b.readUndone(ctx, sent); err != nil {
+		return nil, err
+	}
+
+	for _, r := range sent {
+		b.byID[r.DeviceID].Supersede(r, b.rules, b.now)
+	}
+
+	return putOff, nil
+}

@@ -1,0 +1,83 @@
+package automation
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dakik-dev/dakik/ent"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/attempt"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/run"
+)
+
+// holdOf returns what the rules need of a hold.
+func holdOf(row *ent.Hold) *run.Hold {
+	return &run.Hold{
+		ID: row.ID, DeviceIDs: row.DeviceIds, Labels: row.Labels, Scope: row.Scope, Reason: row.Reason, Until: row.Until, ReleasedAt: row.ReleasedAt,
+		Stop: row.Stop, CommandType: row.CommandType, CommandPayload: row.CommandPayload, AckTimeout: row.AckTimeout,
+	}
+}
+
+func decodeHold(message *automationv1.Hold, types jobdef.CommandTypes, now time.Time) (row *ent.Hold, err error) {
+	row = &ent.Hold{
+		DeviceIds:   slices.Compact(slices.Sorted(slices.Values(message.GetDeviceIds()))),
+		Labels:      message.GetLabels(),
+		Reason:      message.GetReason(),
+		CommandType: message.GetCommandType(),
+		Until:       convert.Time(message.GetUntil(), time.Microsecond),
+		Stop:        message.GetStop(),
+		AckTimeout:  cmp.Or(message.GetAckTimeout().AsDuration(), attempt.DefaultAckTimeout),
+		AllowEmpty:  message.GetAllowEmpty(),
+		CreatedAt:   now,
+	}
+
+	if !holdOf(row).InForce(now) {
+		return nil, apierror.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
+	}
+
+	if row.CommandType == "" {
+		if len(message.GetCommandPayload().GetFields()) > 0 {
+			return nil, apierror.Invalid("command_type", "is required with a command_payload")
+		}
+
+		return row, nil
+	}
+
+	if kind, known := types[row.CommandType]; known && !kind.Safe {
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_UNSAFE_COMMAND, "command_type",
+			"%s is not safe; a hold can carry only a command such as PUMP_STOP", row.CommandType)
+	}
+
+	row.CommandPayload, err = types.Check(row.CommandType, message.GetCommandPayload())
+
+	return row, err
+}
+
+func encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
+	return &automationv1.Hold{
+		Id:             row.ID,
+		DeviceIds:      row.DeviceIds,
+		Labels:         row.Labels,
+		All:            len(row.DeviceIds) == 0 && len(row.Labels) == 0,
+		Reason:         row.Reason,
+		Until:          convert.Timestamp(row.Until),
+		CommandType:    row.CommandType,
+		CommandPayload: convert.Struct(row.CommandPayload),
+		Stop:           row.Stop,
+		AckTimeout:     durationpb.New(row.AckTimeout),
+		AllowEmpty:     row.AllowEmpty,
+		CreatedBy:      row.Actor,
+		DeviceLabels:   row.Scope,
+		Active:         holdOf(row).InForce(now),
+		CreatedAt:      timestamppb.New(row.CreatedAt),
+		ReleasedAt:     convert.Timestamp(row.ReleasedAt),
+	}
+}

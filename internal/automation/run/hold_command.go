@@ -1,0 +1,200 @@
+package run
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
+)
+
+// A hold's commands are its own, and for an emergency stop one for each activity. Each is a manual run that:
+//
+//   - is repeated until the device acknowledges it, refuses it for good, or the hold ends;
+//   - gets its first attempt even if the hold has ended by then, so that a quick release leaves no valve open;
+//   - waits only briefly for an unsafe attempt that the hold has stopped;
+//   - in an emergency stop, waits for the activities that must end before its own, as a valve waits for its pump.
+
+const (
+	// HoldPriority puts a hold's command ahead of those with the default priority. LaterHoldPriority is that of one
+	// which waits for other activities.
+	HoldPriority, LaterHoldPriority = 0, 1
+
+	// unsafeAttemptGrace is how long after its sending an unanswered unsafe attempt may keep a hold's command waiting.
+	unsafeAttemptGrace = 5 * time.Second
+	// refusalDelay is the longest time between a command that was refused and its next attempt.
+	refusalDelay = 15 * time.Second
+	// headStart lets the pumps of all devices go before any valve, since a pump may feed another device's valves.
+	headStart = time.Second
+	// recheckDelay keeps the time of a run that waits for an endless activity a plausible one.
+	recheckDelay = 24 * time.Hour
+	// keptAttempts bounds the record of a command that is repeated for days.
+	keptAttempts = 10
+)
+
+// HoldCommand is a command that a hold is to send.
+type HoldCommand struct {
+	// Job is one-off, and has yet to be stored.
+	Job    *jobdef.Job
+	holdID int64
+}
+
+// CommandsFor returns what the hold sends to a device that it has just reached.
+func (h *Hold) CommandsFor(d *Device, types jobdef.CommandTypes, now time.Time) (commands []HoldCommand) {
+	if h.CommandType != "" {
+		commands = append(commands, h.command(d, h.CommandType, h.CommandPayload, types, now))
+	}
+
+	if !h.Stop {
+		return commands
+	}
+
+	for _, a := range d.Running(types, now) {
+		start := types[a.CommandType]
+
+		if !slices.ContainsFunc(commands, func(c HoldCommand) bool {
+			return start.EndedBy(a.CommandPayload, types[c.Job.CommandType], c.Job.CommandPayload)
+		}) {
+			commands = append(commands, h.command(d, start.Activity.GetEndedBy(), start.StopPayload(a.CommandPayload), types, now))
+		}
+	}
+
+	return commands
+}
+
+// StartedLate reports whether a result has just shown that an unsafe command acted after its attempt had ended, on a
+// device that a hold may have commanded since.
+func (d *Device) StartedLate() bool {
+	return len(d.lateStarts) > 0 && len(d.HoldIDs) > 0
+}
+
+// StopAgain returns the commands of the device's holds that undo what StartedLate has found. The device may have carried
+// out the start after them.
+func (d *Device) StopAgain(rules Rules, now time.Time) (commands []HoldCommand) {
+	for _, id := range d.HoldIDs {
+		if !rules.Holds.InForce(id, now) {
+			continue
+		}
+
+		commands = append(commands, list.Filter(rules.Holds.byID[id].CommandsFor(d, rules.Types, now), func(c HoldCommand) bool {
+			return slices.ContainsFunc(d.lateStarts, func(r *Run) bool {
+				return rules.Types.Stops(c.Job.CommandType, c.Job.CommandPayload, r.CommandType, r.CommandPayload)
+			})
+		})...)
+	}
+
+	return commands
+}
+
+func (h *Hold) command(d *Device, commandType string, payload json.RawMessage, types jobdef.CommandTypes, now time.Time) HoldCommand {
+	job := &jobdef.Job{
+		DeviceID: d.ID, Name: fmt.Sprint("hold ", h.ID), Labels: map[string]string{}, OneOff: true,
+		ScheduleType: schedule.Once, ScheduleExpr: now.Format(time.RFC3339), Timezone: jobdef.DefaultTimezone,
+		Enabled: true, Backlog: jobdef.KeepLatest, LastRunAt: new(manualInstant(now)),
+		CommandType: commandType, CommandPayload: payload, Priority: HoldPriority,
+		AckTimeout: h.AckTimeout, MaxLateness: new(time.Duration(0)),
+		Version: 1, CreatedAt: now, UpdatedAt: now,
+	}
+
+	if h.Stop && len(types.Preceding(commandType)) > 0 {
+		job.Priority = LaterHoldPriority
+	}
+
+	return HoldCommand{Job: job, holdID: h.ID}
+}
+
+// AddHoldCommand creates the run of a command whose job has been stored.
+func (d *Device) AddHoldCommand(command HoldCommand, rules Rules, now time.Time) *Run {
+	r := d.newRun(command.Job, Manual, *command.Job.LastRunAt, rules.Types, now)
+	r.HoldID, d.Runs = command.holdID, append(d.Runs, r)
+
+	if !d.admit(r, Source{Direct: true}, rules, now) && r.Waiting() {
+		d.pace(r, rules.Types, now)
+	}
+
+	return r
+}
+
+// fromHold reports whether the run is a hold's command. An unsafe run names the hold that has stopped it.
+func (r *Run) fromHold() bool {
+	return r.HoldID != 0 && r.Safe
+}
+
+// deadline is when the device's attempt in flight ends unanswered.
+func (d *Device) deadline(inFlight *Run) time.Time {
+	awaited := func(r *Run) bool { return r.Waiting() && r.fromHold() }
+
+	if !inFlight.Safe && inFlight.stopping() && slices.ContainsFunc(d.Runs, awaited) {
+		return *earliest(new(inFlight.AckDeadline()), new(inFlight.SentAt.Add(unsafeAttemptGrace)))
+	}
+
+	return inFlight.AckDeadline()
+}
+
+// repeatDelay is how long after now a hold's command is sent again, once the attempt in flight has ended. After a timeout
+// that is at once, so that a gateway which returns always finds an attempt.
+func (r *Run) repeatDelay(now time.Time) time.Duration {
+	return max(0, r.repeatAt().Sub(now))
+}
+
+func (r *Run) repeatAt() time.Time {
+	return r.SentAt.Add(min(r.AckTimeout, refusalDelay)).Truncate(time.Microsecond)
+}
+
+// paceHoldCommands ends those that no hold repeats any more, and sets when each of the others may go.
+func (d *Device) paceHoldCommands(rules Rules, now time.Time) {
+	for _, r := range d.Runs {
+		switch {
+		case !r.Waiting() || !r.fromHold():
+		case r.Attempt > 0 && !rules.Holds.InForce(r.HoldID, now):
+			r.fail(r.ErrorCode, fmt.Sprintf("hold %d ended before the device had acknowledged this: %s", r.HoldID, r.ErrorMessage), now)
+		default:
+			d.pace(r, rules.Types, now)
+		}
+	}
+}
+
+// pace puts off a command for as long as an activity that must end first is on.
+func (d *Device) pace(r *Run, types jobdef.CommandTypes, now time.Time) {
+	if r.Priority != LaterHoldPriority {
+		return
+	}
+
+	at, preceding := r.CreatedAt.Add(headStart), types.Preceding(r.CommandType)
+	if r.Attempt > 0 {
+		at = r.repeatAt()
+	}
+
+	for _, a := range d.Running(types, now) {
+		if end := *earliest(a.EndsAt, new(now.Add(recheckDelay))); slices.Contains(preceding, a.CommandType) && end.After(at) {
+			at = end
+		}
+	}
+
+	if r.NextAttemptAt == nil || !r.NextAttemptAt.Equal(at) {
+		r.NextAttemptAt, r.Changed = &at, true
+	}
+}
+
+// dropOldAttempts keeps only the latest.
+func (r *Run) dropOldAttempts() {
+	if excess := len(r.Attempts) - keptAttempts; excess > 0 {
+		skipped := r.SkippedAttempts() + int32(excess)
+
+		r.Attempts = append([]column.Attempt(nil), r.Attempts[excess:]...)
+		r.Attempts[0].Skipped = skipped
+	}
+}
+
+// SkippedAttempts counts the first attempts, which are no longer among Attempts.
+func (r *Run) SkippedAttempts() int32 {
+	if len(r.Attempts) == 0 {
+		return 0
+	}
+
+	return r.Attempts[0].Skipped
+}
