@@ -11,11 +11,8 @@ import (
 // gatewayHandler serves GatewayService.
 type gatewayHandler struct {
 	*automation.Service
-	unfinishedGateway
-}
 
-type unfinishedGateway struct {
-	automationv1connect.UnimplementedGatewayServiceHandler
+	polls longPolls
 }
 
 func (h gatewayHandler) ReceiveCommands(
@@ -24,4 +21,10 @@ func (h gatewayHandler) ReceiveCommands(
 	stream automationv1connect.GatewayServiceReceiveCommandsServerStream,
 ) error {
 	return h.Service.ReceiveCommands(ctx, request, stream.Send)
+}
+
+func (h gatewayHandler) PollCommands(
+	ctx context.Context, request *automationv1.PollCommandsRequest,
+) (*automationv1.PollCommandsResponse, error) {
+	return longPoll(ctx, h.polls, request, h.Service.PollCommands)
 }

@@ -83,6 +83,7 @@ type Config struct {
 // streams, but still answers unary calls, so that they can drain.
 func New(serving context.Context, config Config) http.Handler {
 	guard := httpauth.New(config.Authenticator, config.PublicURL)
+	polls := longPolls{serving: serving, authenticator: config.Authenticator, guard: guard}
 
 	api := connect.NewServer(
 		traceCalls(config.Traces),
@@ -97,10 +98,10 @@ func New(serving context.Context, config Config) http.Handler {
 	adminv1connect.RegisterAdminServiceHandler(api, adminHandler{Keys: config.Keys, Trail: config.Trail, config: config})
 	automationv1connect.RegisterAutomationServiceHandler(api, automationHandler{Service: config.Automation})
 	automationv1connect.RegisterDeviceServiceHandler(api, deviceHandler{Service: config.Automation})
-	automationv1connect.RegisterGatewayServiceHandler(api, gatewayHandler{Service: config.Automation})
+	automationv1connect.RegisterGatewayServiceHandler(api, gatewayHandler{Service: config.Automation, polls: polls})
 	notificationv1connect.RegisterNotificationServiceHandler(api, notificationHandler{config.Notification})
 
-	workflows := workflowHandler{Service: config.Workflow, serving: serving, authenticator: config.Authenticator, guard: guard}
+	workflows := workflowHandler{Service: config.Workflow, polls: polls}
 	workflowv1connect.RegisterWorkflowServiceHandler(api, workflows)
 	workflowv1connect.RegisterWorkerServiceHandler(api, workflows)
 

@@ -61,7 +61,8 @@ func New(config Config) *Replica {
 	r.Keys = auth.NewKeys(config.DB, r.listener, config.Clock)
 	r.Authenticator = auth.NewAuthenticator(r.Keys, r.provider, config.SignIn.Lifetime)
 	r.Automation = automation.New(automation.Config{
-		DB: config.DB, Limits: automationLimits, Events: r.events, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
+		DB: config.DB, Limits: automationLimits, Events: r.events, Listener: r.listener,
+		Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
 	})
 	r.Brokers = broker.New(broker.Config{
 		Brokers: config.Brokers, DB: config.DB, Events: r.events, Automation: r.Automation, Logger: config.Logger, Metrics: r.metrics,
@@ -106,6 +107,7 @@ func (r *Replica) Run(ctx context.Context) {
 	defer listening.Wait()
 
 	listening.Go(func() { r.listener.Run(ctx) })
+	listening.Go(func() { r.Automation.RenewStreams(ctx) })
 	listening.Go(func() { r.Notification.MailLinks(ctx) })
 
 	for ctx.Err() == nil {

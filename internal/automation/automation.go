@@ -42,12 +42,13 @@ const ResultTransactions = store.Shards
 
 // Config is what the service depends on.
 type Config struct {
-	DB      *postgres.DB
-	Limits  Limits
-	Events  *eventlog.Log
-	Clock   clockwork.Clock
-	Logger  *slog.Logger
-	Metrics prometheus.Registerer
+	DB       *postgres.DB
+	Limits   Limits
+	Events   *eventlog.Log
+	Listener *postgres.Listener
+	Clock    clockwork.Clock
+	Logger   *slog.Logger
+	Metrics  prometheus.Registerer
 }
 
 // Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
@@ -61,6 +62,7 @@ type Service struct {
 	catalogs   *store.CatalogCache
 	metrics    *slo.Metrics
 	dispatcher *dispatch.Dispatcher
+	streams    *gatewayStreams
 }
 
 // New returns the service.
@@ -74,6 +76,7 @@ func New(config Config) *Service {
 		clock:    config.Clock,
 		catalogs: store.NewCatalogCache(config.Logger),
 		metrics:  slo.New(config.DB, config.Clock, config.Metrics),
+		streams:  newGatewayStreams(config),
 	}
 
 	s.dispatcher = dispatch.New(dispatch.Config{

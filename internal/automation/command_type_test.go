@@ -120,6 +120,7 @@ func TestLargePayloadsNeverOutgrowAClientsDefaultLimit(t *testing.T) {
 	require.NotEmpty(t, listed.GetNextPageToken())
 
 	f.advance(time.Minute)
+	call.RequestHeader().Set("Authorization", "Bearer "+f.gatewayKey())
 
 	stream, err := automationv1connect.NewGatewayServiceClient(plain).ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{})
 	require.NoError(t, err)

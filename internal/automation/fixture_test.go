@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	"github.com/dakik-dev/dakik/client"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
@@ -51,21 +52,35 @@ func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 
 	f := &fixture{Server: dakiktest.Start(t), t: t}
-	f.gateway = f.connect()
+	f.gateway = f.connectAs(f.Client)
 
 	return f
 }
 
-// connect starts a gateway's stream, and reads the empty message that begins it.
+// connect starts the stream of another gateway, with a key of its own.
 func (f *fixture) connect(deviceIDs ...string) automationv1connect.GatewayServiceReceiveCommandsClientStream {
 	f.t.Helper()
 
-	stream, err := f.Gateway.ReceiveCommands(f.t.Context(), &automationv1.ReceiveCommandsRequest{DeviceIds: deviceIDs})
+	return f.connectAs(f.Dial(f.gatewayKey()), deviceIDs...)
+}
+
+func (f *fixture) gatewayKey() string {
+	f.t.Helper()
+
+	return f.NewKey("gateway", apiv1.Role_ROLE_GATEWAY).GetSecret()
+}
+
+// connectAs starts a caller's stream, and reads the empty message that begins it.
+func (f *fixture) connectAs(caller *client.Client, deviceIDs ...string) automationv1connect.GatewayServiceReceiveCommandsClientStream {
+	f.t.Helper()
+
+	stream, err := caller.Gateway.ReceiveCommands(f.t.Context(), &automationv1.ReceiveCommandsRequest{DeviceIds: deviceIDs})
 	require.NoError(f.t, err)
 
 	first, err := stream.Receive()
 	require.NoError(f.t, err)
 	require.Empty(f.t, first.GetCommands())
+	require.False(f.t, first.GetStandby())
 
 	return stream
 }

@@ -2,102 +2,109 @@ package automation
 
 import (
 	"context"
-	"time"
+	"slices"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
-	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-// replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
-const replayBatch = 40
+// loadBatch is how many runs in flight a stream or a poll has in memory at once.
+const loadBatch = 200
 
-// ReceiveCommands sends an empty message, then the commands in flight, then new ones, until ctx ends.
-// One stream gets each attempt at most once, and a device's commands in order.
-func (s *Service) ReceiveCommands(
-	ctx context.Context,
-	request *automationv1.ReceiveCommandsRequest,
-	send func(*automationv1.ReceiveCommandsResponse) error,
-) error {
-	inFlight, err := store.SnapshotAttempts(ctx, s.db, request.GetDeviceIds())
-	if err != nil {
-		return err
-	}
-
-	if err := send(&automationv1.ReceiveCommandsResponse{}); err != nil {
-		return err
-	}
-
-	if err := s.replay(ctx, inFlight, send); err != nil {
-		return err
-	}
-
-	named := ofDevices(request.GetDeviceIds())
-	only := func(event *automationv1.Event) bool {
-		return event.GetType() == run.EventCommandRequested && named(event)
-	}
-
-	return eventlog.Follow(ctx, s.events, inFlight.Cursor, only, func(events []*automationv1.Event, _ int64) error {
-		now := s.now()
-
-		fresh := list.Filter(list.Map(events, (*automationv1.Event).GetCommandRequested),
-			func(requested *automationv1.CommandRequested) bool {
-				return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
-			})
-
-		commands := list.Map(fresh, (*automationv1.CommandRequested).GetCommand)
-		if err := send(&automationv1.ReceiveCommandsResponse{Commands: commands}); err != nil {
-			return err
-		}
-
-		s.metrics.RecordDeliveries(list.Map(fresh, func(requested *automationv1.CommandRequested) time.Time {
-			return requested.GetReadyAt().AsTime()
-		}))
-
-		return nil
-	})
+type attemptID struct {
+	runID  int64
+	number int32
 }
 
-// replay sends those of the attempts that are still in flight. A later attempt of the same run is left to the log.
-func (s *Service) replay(ctx context.Context, inFlight store.Snapshot, send func(*automationv1.ReceiveCommandsResponse) error) error {
-	for start := 0; start < len(inFlight.RunIDs); start += replayBatch {
-		ids := inFlight.RunIDs[start:min(start+replayBatch, len(inFlight.RunIDs))]
+func runIDsOfAttempts(attempts []attemptID) []int64 {
+	return list.Map(attempts, func(attempt attemptID) int64 { return attempt.runID })
+}
 
-		runs, err := store.LoadRuns(ctx, s.db, ids)
-		if err != nil {
-			return err
-		}
+// attemptsInFlight returns the attempts that were in flight at one position of the log, to those of the devices that are
+// in the caller's scope. No devices means all.
+func (s *Service) attemptsInFlight(ctx context.Context, deviceIDs []string) (attempts []attemptID, cursor int64, err error) {
+	snapshot, err := store.SnapshotAttempts(ctx, s.db, deviceIDs)
+	if err != nil {
+		return nil, 0, err
+	}
 
-		message, now := &automationv1.ReceiveCommandsResponse{}, s.now()
+	inScope, err := s.runsInScope(ctx, snapshot.RunIDs)
+	if err != nil {
+		return nil, 0, err
+	}
 
-		for i, id := range ids {
-			if r := runs[id]; r != nil && r.Attempt == inFlight.Attempts[start+i] && r.StillWanted(now) {
-				message.Commands = append(message.Commands, r.Command(convert.Struct(r.CommandPayload)))
-			}
-		}
-
-		if len(message.GetCommands()) == 0 {
-			continue
-		}
-
-		if err := send(message); err != nil {
-			return err
+	for i, id := range snapshot.RunIDs {
+		if inScope(id) {
+			attempts = append(attempts, attemptID{id, snapshot.Attempts[i]})
 		}
 	}
 
-	return nil
+	return attempts, snapshot.Cursor, nil
+}
+
+// wantedCommands returns the commands of those of the attempts that the caller should still get. A later attempt of the
+// same run is left to the log.
+func (s *Service) wantedCommands(ctx context.Context, attempts []attemptID) (commands []*automationv1.Command, err error) {
+	ids := runIDsOfAttempts(attempts)
+
+	runs, err := store.LoadRuns(ctx, s.db, ids)
+	if err != nil {
+		return nil, err
+	}
+
+	inScope, err := s.runsInScope(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+
+	wanted, err := s.WantedAttempts(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+
+	for _, attempt := range attempts {
+		if r := runs[attempt.runID]; r != nil && wanted[r.ID] == attempt.number && inScope(r.ID) {
+			commands = append(commands, r.Command(convert.Struct(r.CommandPayload)))
+		}
+	}
+
+	return commands, nil
+}
+
+// commandsOf matches the events that carry a command to those devices, or to any if none is named.
+func commandsOf(deviceIDs []string) func(*automationv1.Event) bool {
+	named := ofDevices(deviceIDs)
+
+	return func(event *automationv1.Event) bool {
+		return event.GetType() == run.EventCommandRequested && named(event)
+	}
 }
 
 // ReportResults takes in devices' results. It is safe to repeat.
 func (s *Service) ReportResults(
 	ctx context.Context, request *automationv1.ReportResultsRequest,
 ) (*automationv1.ReportResultsResponse, error) {
-	effects, err := s.dispatcher.TakeResults(ctx, request.GetResults())
+	results := request.GetResults()
+
+	inScope, err := s.runsInScope(ctx, list.Map(results, (*automationv1.Result).GetRunId))
 	if err != nil {
 		return nil, err
+	}
+
+	taken, err := s.dispatcher.TakeResults(ctx, list.Filter(results, func(result *automationv1.Result) bool { return inScope(result.GetRunId()) }))
+	if err != nil {
+		return nil, err
+	}
+
+	effects := slices.Repeat([]automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT}, len(results))
+
+	for i, result := range results {
+		if inScope(result.GetRunId()) {
+			effects[i], taken = taken[0], taken[1:]
+		}
 	}
 
 	return &automationv1.ReportResultsResponse{Effects: effects}, nil

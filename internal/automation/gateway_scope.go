@@ -34,3 +34,15 @@ func (s *Service) followInScope(
 		return deliver(events, reached)
 	})
 }
+
+// runsInScope returns a test of whether the device of one of those runs is in the caller's scope.
+func (s *Service) runsInScope(ctx context.Context, runIDs []int64) (func(runID int64) bool, error) {
+	limit := scope.From(ctx)
+	if !limit.Limited() || len(runIDs) == 0 {
+		return func(int64) bool { return !limit.Limited() }, nil
+	}
+
+	within, err := store.RunsOfDevicesLabelled(ctx, s.db, runIDs, limit)
+
+	return func(runID int64) bool { return within[runID] }, err
+}

@@ -2,6 +2,7 @@ package automation_test
 
 import (
 	"context"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
 )
 
 // stall calls a streaming method more often than the pool has connections, and returns once each call is stuck in
@@ -24,11 +26,12 @@ func stall[Request, Response any](
 
 	stuck := make(chan struct{})
 
-	for range 20 {
-		sent := 0
+	for caller := range 20 {
+		// With one actor, the streams of commands would be copies of one gateway.
+		ctx, sent := audit.WithActor(t.Context(), audit.Actor{ID: strconv.Itoa(caller)}), 0
 
 		calls.Go(func() {
-			_ = method(t.Context(), request, func(Response) error {
+			_ = method(ctx, request, func(Response) error {
 				if sent++; sent <= skip {
 					return nil
 				}

@@ -1,0 +1,222 @@
+package automation
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/eventlog"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+const (
+	// replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
+	replayBatch = 40
+	// handoverGrace is how long an older copy has to answer its unsafe commands, before the new copy gets them too.
+	// It is short, since that copy may be a dead line.
+	handoverGrace = 3 * time.Second
+)
+
+var errOvertaken = errors.New("a newer copy of the gateway has connected")
+
+// receiver is one call of ReceiveCommands.
+//
+// A new copy records its stream first, and then takes its place in the log. An older one reads the log first, and then
+// checks that it is still the newest. So a command that is logged after that place goes only to the new copy, and one
+// that was logged before it is in the new copy's replay until it is answered.
+type receiver struct {
+	service   *Service
+	stream    *gatewayStream
+	deviceIDs []string
+	send      func(*automationv1.ReceiveCommandsResponse) error
+
+	// standing is as of the last check.
+	standing standing
+	cursor   int64
+}
+
+// ReceiveCommands sends an empty message, then the commands in flight, then new ones, until ctx ends. While a newer copy
+// of the gateway is open it stands by, and afterwards begins again. Between two such beginnings a stream gets each attempt
+// at most once, and a device's commands in order.
+func (s *Service) ReceiveCommands(
+	ctx context.Context,
+	request *automationv1.ReceiveCommandsRequest,
+	send func(*automationv1.ReceiveCommandsResponse) error,
+) error {
+	stream, err := s.streams.open(ctx, request.GetDeviceIds())
+	if err != nil {
+		return err
+	}
+	defer s.streams.close(ctx, stream)
+
+	r := &receiver{service: s, stream: stream, deviceIDs: request.GetDeviceIds(), send: send}
+
+	for {
+		if err := r.standBy(ctx); err != nil {
+			return err
+		}
+
+		if err := r.serve(ctx); !errors.Is(err, errOvertaken) {
+			return err
+		}
+	}
+}
+
+// check returns errOvertaken if a newer copy has appeared since the last check.
+func (r *receiver) check(ctx context.Context) error {
+	latest, err := r.service.streams.check(ctx, r.stream)
+	if err != nil {
+		return err
+	}
+
+	before := r.standing
+	r.standing = latest
+
+	switch {
+	case latest.expired:
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, "this replica could not renew the stream in time; connect again")
+	case latest.overtaken != before.overtaken:
+		return errOvertaken
+	default:
+		return nil
+	}
+}
+
+// standBy returns once the stream is the newest copy.
+func (r *receiver) standBy(ctx context.Context) error {
+	for {
+		if err := r.check(ctx); err != nil && !errors.Is(err, errOvertaken) {
+			return err
+		}
+
+		if !r.standing.Newer {
+			return nil
+		}
+
+		if err := r.send(&automationv1.ReceiveCommandsResponse{Standby: true}); err != nil {
+			return err
+		}
+
+		unchanged, cancel := r.service.streams.untilChange(ctx, r.stream, r.standing)
+		keepAlive := r.service.clock.AfterFunc(eventlog.KeepAlive, cancel)
+
+		<-unchanged.Done()
+		keepAlive.Stop()
+	}
+}
+
+// serve sends commands until the stream is overtaken, or fails.
+func (r *receiver) serve(ctx context.Context) error {
+	inFlight, cursor, err := r.service.attemptsInFlight(ctx, r.deviceIDs)
+	if err != nil {
+		return err
+	}
+
+	r.cursor = cursor
+	graceEnds := r.service.clock.Now().Add(handoverGrace)
+
+	if err := r.send(&automationv1.ReceiveCommandsResponse{}); err != nil {
+		return err
+	}
+
+	for {
+		// A stream that has stood by takes over from one that has ended, so there is nobody to wait for.
+		known := r.standing
+		onlySafe := known.Older && known.overtaken == 0 && r.service.clock.Now().Before(graceEnds)
+
+		if inFlight, err = r.replay(ctx, inFlight, onlySafe); err != nil {
+			return err
+		}
+
+		unchanged, cancel := r.service.streams.untilChange(ctx, r.stream, known)
+		if len(inFlight) > 0 {
+			timer := r.service.clock.AfterFunc(r.service.clock.Until(graceEnds), cancel)
+			context.AfterFunc(unchanged, func() { timer.Stop() })
+		}
+
+		if err := r.follow(ctx, unchanged); err != nil {
+			return err
+		}
+
+		if err := r.check(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// replay sends those of the attempts that are still wanted, and returns those that it has kept back for being unsafe.
+func (r *receiver) replay(ctx context.Context, attempts []attemptID, onlySafe bool) (kept []attemptID, err error) {
+	for some := range slices.Chunk(attempts, loadBatch) {
+		commands, err := r.service.wantedCommands(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+
+		var due []*automationv1.Command
+
+		for _, command := range commands {
+			if onlySafe && !command.GetSafe() {
+				kept = append(kept, attemptID{command.GetRunId(), command.GetAttempt()})
+			} else {
+				due = append(due, command)
+			}
+		}
+
+		for message := range slices.Chunk(due, replayBatch) {
+			if err := r.sendCommands(ctx, message); err != nil {
+				return nil, err
+			}
+		}
+	}
+
+	return kept, nil
+}
+
+// follow sends the commands in the log, and returns nil when unchanged ends.
+func (r *receiver) follow(ctx, unchanged context.Context) error {
+	var failed error
+
+	err := r.service.followInScope(unchanged, r.cursor, commandsOf(r.deviceIDs), func(events []*automationv1.Event, reached int64) error {
+		r.cursor, failed = reached, r.deliver(ctx, events)
+
+		return failed
+	})
+	if failed == nil && unchanged.Err() != nil {
+		return context.Cause(ctx)
+	}
+
+	return err
+}
+
+func (r *receiver) deliver(ctx context.Context, events []*automationv1.Event) error {
+	now := r.service.now()
+
+	fresh := list.Filter(list.Map(events, (*automationv1.Event).GetCommandRequested), func(requested *automationv1.CommandRequested) bool {
+		return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
+	})
+
+	if err := r.sendCommands(ctx, list.Map(fresh, (*automationv1.CommandRequested).GetCommand)); err != nil {
+		return err
+	}
+
+	r.service.metrics.RecordDeliveries(list.Map(fresh, func(requested *automationv1.CommandRequested) time.Time {
+		return requested.GetReadyAt().AsTime()
+	}))
+
+	return nil
+}
+
+// sendCommands sends a message, unless it has commands and the stream has been overtaken.
+func (r *receiver) sendCommands(ctx context.Context, commands []*automationv1.Command) error {
+	if len(commands) > 0 {
+		if err := r.check(ctx); err != nil {
+			return err
+		}
+	}
+
+	return r.send(&automationv1.ReceiveCommandsResponse{Commands: commands})
+}

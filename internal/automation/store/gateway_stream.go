@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// A stream counts for as long as its row exists. An expired row is deleted, and not merely overlooked, so that a late
+// renewal and a takeover cannot both succeed.
+
+// StreamsTopic is notified when a gateway that has other streams opens or closes one.
+const StreamsTopic = "automation/gateway streams"
+
+const (
+	// copyLease is that of a stream whose gateway has others.
+	copyLease = 3 * time.Second
+	// loneLease is long, since nobody waits for the end of a gateway's only stream. So most renewals write nothing.
+	loneLease = time.Minute
+)
+
+const (
+	// The streams do not outlive a crash of the database, so their rows need not.
+	commitWithoutFlush = `SELECT set_config('synchronous_commit', 'off', true)`
+
+	streamsOfGateway = `SELECT id FROM automation_gateway_streams WHERE gateway = $1`
+	notifyStreams    = `SELECT pg_notify('` + postgres.Channel + `', '` + StreamsTopic + `') WHERE EXISTS (` + streamsOfGateway + `)`
+	shortenLeases    = `
+		UPDATE automation_gateway_streams SET expires_at = least(expires_at, now() + $2)
+		WHERE id = ANY (ARRAY(` + streamsOfGateway + ` FOR UPDATE SKIP LOCKED))`
+	insertStream = `
+		INSERT INTO automation_gateway_streams (gateway, expires_at)
+		VALUES ($1, now() + CASE WHEN EXISTS (` + streamsOfGateway + `) THEN $2::interval ELSE $3::interval END) RETURNING id`
+	deleteStream = `DELETE FROM automation_gateway_streams WHERE id = $1`
+
+	// These look for another stream of the gateway of s.
+	olderStream = `(SELECT true FROM automation_gateway_streams WHERE gateway = s.gateway AND id < s.id LIMIT 1) IS NOT NULL`
+	newerStream = `(SELECT true FROM automation_gateway_streams WHERE gateway = s.gateway AND id > s.id LIMIT 1) IS NOT NULL`
+	otherStream = `(` + olderStream + ` OR ` + newerStream + `)`
+
+	renewStreams = `
+		UPDATE automation_gateway_streams s SET expires_at = now() + CASE WHEN ` + otherStream + ` THEN $2::interval ELSE $3::interval END
+		WHERE id = ANY ($1) AND (expires_at < now() + $3::interval / 2 OR ` + otherStream + `)`
+	deleteExpiredStreams = `
+		DELETE FROM automation_gateway_streams
+		WHERE id = ANY (ARRAY(SELECT id FROM automation_gateway_streams WHERE expires_at < now() FOR UPDATE SKIP LOCKED))`
+	selectCopies = `SELECT id, ` + olderStream + `, ` + newerStream + ` FROM automation_gateway_streams s WHERE id = ANY ($1)`
+)
+
+func streamsBatch() *pgx.Batch {
+	batch := postgres.IndexedBatch()
+	batch.Queue(commitWithoutFlush)
+
+	return batch
+}
+
+// OpenStream records a gateway's newest stream, and returns its id.
+func OpenStream(ctx context.Context, db *postgres.DB, gateway string) (id int64, err error) {
+	batch := streamsBatch()
+	batch.Queue(notifyStreams, gateway)
+	batch.Queue(shortenLeases, gateway, copyLease)
+	postgres.CollectRow(batch.Queue(insertStream, gateway, copyLease, loneLease), &id)
+
+	err = db.Commit(ctx, batch)
+
+	return id, err
+}
+
+// CloseStream deletes a gateway's stream.
+func CloseStream(ctx context.Context, db *postgres.DB, gateway string, id int64) error {
+	batch := streamsBatch()
+	batch.Queue(deleteStream, id)
+	batch.Queue(notifyStreams, gateway)
+
+	return db.Commit(ctx, batch)
+}
+
+// RenewStreams puts off the expiry of one replica's streams, and deletes those of any replica that have expired.
+func RenewStreams(ctx context.Context, db *postgres.DB, ids []int64) error {
+	batch := streamsBatch()
+	batch.Queue(renewStreams, ids, copyLease, loneLease)
+	batch.Queue(deleteExpiredStreams)
+
+	return db.Commit(ctx, batch)
+}
+
+// Copies says which other streams a stream's gateway has.
+type Copies struct {
+	Older, Newer bool
+}
+
+// CopiesOfStreams returns the copies of each of the streams that still has its row.
+func CopiesOfStreams(ctx context.Context, from Sender, ids []int64) (map[int64]Copies, error) {
+	var (
+		id     int64
+		copies Copies
+	)
+
+	found := make(map[int64]Copies, len(ids))
+
+	batch := postgres.IndexedBatch()
+	batch.Queue(selectCopies, ids).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&id, &copies.Older, &copies.Newer}, func() error {
+			found[id] = copies
+
+			return nil
+		})
+
+		return err
+	})
+
+	return found, from.Send(ctx, batch)
+}
