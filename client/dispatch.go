@@ -3,11 +3,14 @@ package client
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
+
+const droppedExpired = "dropped an expired command"
 
 // dispatcher decides which commands are acted on, and when.
 //
@@ -24,7 +27,10 @@ type dispatcher struct {
 
 	mutex   sync.Mutex
 	devices map[string]*device
-	line    []*device
+	// urgent is the head of the line: the devices that have got a safe command. They are passed over when they come up again.
+	urgent, line []*device
+	// running is by key. It also has the handlers that a safe command has left behind.
+	running map[string]*action
 	workers int
 	memory  memory
 }
@@ -32,17 +38,10 @@ type dispatcher struct {
 type device struct {
 	id      string
 	waiting []*automationv1.Command
+	// taken is set once a worker has the device.
+	taken bool
+	// running is the latest action, which may have ended.
 	running *action
-}
-
-// action is a call of the handler. It copies what it needs from the command, which the handler may change.
-type action struct {
-	command *automationv1.Command
-	key     string
-	runID   int64
-	attempt int32
-	// newest is the highest attempt that has come while the handler ran.
-	newest int32
 }
 
 func newDispatcher(open context.Context, config GatewayConfig, results *outbox) *dispatcher {
@@ -53,6 +52,7 @@ func newDispatcher(open context.Context, config GatewayConfig, results *outbox) 
 		handlers:    newHandlers(open, config),
 		results:     results,
 		devices:     map[string]*device{},
+		running:     map[string]*action{},
 	}
 }
 
@@ -61,16 +61,11 @@ func (d *dispatcher) accept(command *automationv1.Command) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 
+	if d.open.Err() != nil || d.joinRunning(command) || d.dismiss(command) {
+		return
+	}
+
 	target := d.devices[command.GetDeviceId()]
-	if target != nil && target.running != nil && target.running.key == command.GetIdempotencyKey() {
-		target.running.newest = max(target.running.newest, command.GetAttempt())
-		return
-	}
-
-	if d.dismiss(command) {
-		return
-	}
-
 	if target == nil {
 		target = &device{id: command.GetDeviceId()}
 		d.devices[target.id] = target
@@ -84,10 +79,57 @@ func (d *dispatcher) accept(command *automationv1.Command) {
 
 	// Otherwise expired commands would pile up behind a handler that hangs.
 	for len(target.waiting) > 0 && expired(target.waiting[0]) {
-		d.drop(shift(&target.waiting))
+		d.drop(shift(&target.waiting), droppedExpired)
+	}
+
+	if command.GetSafe() {
+		d.makeWay(target)
 	}
 
 	target.waiting = append(target.waiting, command)
+}
+
+// joinRunning reports whether the outcome of a running handler will answer the command. A safe command's retry waits
+// instead, so that it is acted on if that handler fails.
+func (d *dispatcher) joinRunning(command *automationv1.Command) bool {
+	running := d.running[command.GetIdempotencyKey()]
+	if running == nil || running.safe && command.GetAttempt() > running.attempt {
+		return false
+	}
+
+	running.newest = max(running.newest, command.GetAttempt())
+
+	return true
+}
+
+// makeWay is for a device that has got a safe command. Dakik has one attempt in flight to a device, so it has given up on
+// all that came before. A start among those must neither delay the stop nor follow it.
+func (d *dispatcher) makeWay(target *device) {
+	target.waiting = slices.DeleteFunc(target.waiting, func(earlier *automationv1.Command) bool {
+		if !earlier.GetSafe() {
+			d.drop(earlier, "dropped a command that a safe one has overtaken")
+		}
+
+		return !earlier.GetSafe()
+	})
+
+	if target.running != nil && !target.running.safe {
+		target.running.interrupt()
+	}
+
+	if !target.taken {
+		d.urgent = append(d.urgent, target)
+	}
+}
+
+// standBy forgets the commands that have not begun, since Dakik gives them to the newer copy of the gateway.
+func (d *dispatcher) standBy() {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+
+	for _, target := range d.devices {
+		target.waiting = nil
+	}
 }
 
 // dismiss deals with a command that must not be acted on, and reports whether this is one.
@@ -98,15 +140,15 @@ func (d *dispatcher) dismiss(command *automationv1.Command) bool {
 	}
 
 	if expired(command) {
-		d.drop(command)
+		d.drop(command, droppedExpired)
 		return true
 	}
 
 	return false
 }
 
-func (d *dispatcher) drop(command *automationv1.Command) {
-	d.logger.Warn("dropped an expired command",
+func (d *dispatcher) drop(command *automationv1.Command, message string) {
+	d.logger.Warn(message,
 		"device", command.GetDeviceId(), "key", command.GetIdempotencyKey(), "attempt", command.GetAttempt(),
 		"expires_at", command.GetExpiresAt().AsTime())
 }
@@ -120,7 +162,10 @@ func (d *dispatcher) work() {
 				break
 			}
 
-			d.finish(target, d.handlers.call(started.command))
+			if !d.finish(started, started.overdue) {
+				d.logger.Warn("a handler ignores its context; going on with the device's safe command", "device", target.id, "key", started.key)
+				d.working.Go(func() { d.finish(started, nil) })
+			}
 		}
 	}
 }
@@ -130,12 +175,19 @@ func (d *dispatcher) nextDevice() *device {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 
-	if len(d.line) == 0 || d.open.Err() != nil {
-		d.workers--
-		return nil
+	for _, queue := range []*[]*device{&d.urgent, &d.line} {
+		for len(*queue) > 0 && d.open.Err() == nil {
+			if next := shift(queue); !next.taken {
+				next.taken = true
+
+				return next
+			}
+		}
 	}
 
-	return shift(&d.line)
+	d.workers--
+
+	return nil
 }
 
 // start returns the next thing to do on target. If there is none, it lets go of the device and returns nil.
@@ -146,17 +198,12 @@ func (d *dispatcher) start(target *device) *action {
 	for len(target.waiting) > 0 {
 		// While it waited, the command may have expired or an earlier copy may have been carried out.
 		command := shift(&target.waiting)
-		if d.dismiss(command) {
+		if d.joinRunning(command) || d.dismiss(command) {
 			continue
 		}
 
-		target.running = &action{
-			command: command,
-			key:     command.GetIdempotencyKey(),
-			runID:   command.GetRunId(),
-			attempt: command.GetAttempt(),
-			newest:  command.GetAttempt(),
-		}
+		target.running = d.handlers.start(command)
+		d.running[target.running.key] = target.running
 
 		return target.running
 	}
@@ -166,12 +213,17 @@ func (d *dispatcher) start(target *device) *action {
 	return nil
 }
 
-func (d *dispatcher) finish(target *device, err *automationv1.CommandError) {
+// finish waits for a handler's outcome and records it. It reports false if giveUp comes first.
+func (d *dispatcher) finish(done *action, giveUp <-chan struct{}) bool {
+	err, ended := d.handlers.await(done, giveUp)
+	if !ended {
+		return false
+	}
+
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 
-	done := target.running
-	target.running = nil
+	delete(d.running, done.key)
 
 	d.memory.record(done.key, outcome{attempt: done.newest, err: err})
 	d.results.add(done.runID, done.attempt, err)
@@ -179,10 +231,17 @@ func (d *dispatcher) finish(target *device, err *automationv1.CommandError) {
 	if done.newest > done.attempt {
 		d.results.add(done.runID, done.newest, err)
 	}
+
+	return true
 }
 
 // drain returns once every handler that was started has an outcome. Call it after open has ended.
 func (d *dispatcher) drain() {
+	// Taking the mutex also waits for a call of accept that may yet add a worker.
+	d.mutex.Lock()
+	d.urgent, d.line = nil, nil
+	d.mutex.Unlock()
+
 	d.handlers.stop(d.working.Wait)
 }
 

@@ -22,6 +22,11 @@ func journal(
 	act func(context.Context, *automationv1.Command) error,
 ) func(context.Context, *automationv1.Command) error {
 	return func(ctx context.Context, command *automationv1.Command) error {
+		// A stop may be repeated, and must be if nobody knows whether it worked.
+		if command.GetSafe() {
+			return act(ctx, command)
+		}
+
 		path := filepath.Join(folder, url.QueryEscape(command.GetIdempotencyKey()))
 
 		state, err := os.ReadFile(path)

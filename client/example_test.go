@@ -87,7 +87,7 @@ func ExampleClient_RunGateway() {
 
 	// These two stand for your device's driver.
 	hasPressure := func() bool { return true }
-	startPump := func(context.Context, int32) error { return nil }
+	startPump := func(context.Context, string, int32) error { return nil }
 
 	err = dakik.RunGateway(context.Background(), client.GatewayConfig{
 		DeviceIDs: []string{"pump-7"},
@@ -103,7 +103,7 @@ func ExampleClient_RunGateway() {
 			}
 
 			// After an error from here the pump may be running, so there is no retry.
-			return startPump(ctx, start.GetDurationSec())
+			return startPump(ctx, command.GetAddress(), start.GetDurationSec())
 		},
 	})
 	if err != nil {

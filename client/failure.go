@@ -19,8 +19,9 @@ const (
 )
 
 // Failure is a handler's word that the device did not act, or that the step took no effect, so that another
-// attempt would do no harm. It is the only error after which [Client.RunGateway] acts on the same key again,
-// and the way in which a handler of [Client.RunWorker] names its error or rules out a retry. It may be wrapped.
+// attempt would do no harm. It is the only error after which [Client.RunGateway] acts on an unsafe command
+// again, and the way in which a handler of [Client.RunWorker] names its error or rules out a retry. It may be
+// wrapped.
 type Failure struct {
 	// Code is a short name, as in LOW_PRESSURE, which a retry policy can refer to. Dakik records an empty one as
 	// DEVICE_ERROR from a gateway, and WORKER_ERROR from a worker. ACK_TIMEOUT from a gateway and TIMEOUT from a
@@ -69,7 +70,8 @@ func commandError(err error) *automationv1.CommandError {
 	}
 }
 
-// unknownOutcome is permanent because this loop would not act on a retry, and one that has restarted would.
+// unknownOutcome is that of an unsafe command. It is permanent because this loop would not act on a retry, and one that
+// has restarted would.
 func unknownOutcome(message string) *automationv1.CommandError {
 	return &automationv1.CommandError{
 		Code:      codeUnknown,

@@ -25,6 +25,8 @@ type handler = func(context.Context, *automationv1.Command) error
 // fakeGatewayService is a GatewayService that does what a test tells it, with a gateway loop connected to it. It lives in
 // a synctest bubble, where sleeping costs no time and a goroutine that is left over fails the test.
 type fakeGatewayService struct {
+	automationv1connect.UnimplementedGatewayServiceHandler
+
 	messages chan []*automationv1.Command
 	breaks   chan error
 	stop     context.CancelFunc
@@ -34,7 +36,8 @@ type fakeGatewayService struct {
 	// streamErr and reportErr refuse every call while they are set.
 	streamErr, reportErr error
 	reportHangs          bool
-	silent               bool
+	silent, standby      bool
+	open                 int
 	opened               []time.Time
 	batches              [][]*automationv1.Result
 	acted                []string
@@ -91,16 +94,19 @@ func (s *fakeGatewayService) ReceiveCommands(
 	stream automationv1connect.GatewayServiceReceiveCommandsServerStream,
 ) error {
 	var (
-		err      error
-		silent   bool
-		commands []*automationv1.Command
+		err             error
+		silent, standby bool
+		commands        []*automationv1.Command
 	)
 
 	s.change(func() { s.opened, err, silent = append(s.opened, time.Now()), s.streamErr, s.silent })
 
+	s.change(func() { s.open++ })
+	defer s.change(func() { s.open-- })
+
 	for err == nil {
 		if !silent {
-			err = stream.Send(&automationv1.ReceiveCommandsResponse{Commands: commands})
+			err = stream.Send(&automationv1.ReceiveCommandsResponse{Commands: commands, Standby: standby})
 		}
 
 		select {
@@ -113,7 +119,7 @@ func (s *fakeGatewayService) ReceiveCommands(
 			return ctx.Err()
 		}
 
-		s.change(func() { silent = s.silent })
+		s.change(func() { silent, standby = s.silent, s.standby })
 	}
 
 	return err
@@ -163,6 +169,20 @@ func (s *fakeGatewayService) send(commands ...*automationv1.Command) {
 	synctest.Wait()
 }
 
+// setStandby tells the gateway whether a newer copy is served.
+func (s *fakeGatewayService) setStandby(standby bool) {
+	s.change(func() { s.standby = standby })
+	s.messages <- nil
+
+	synctest.Wait()
+}
+
+func (s *fakeGatewayService) openStreams() (open int) {
+	s.change(func() { open = s.open })
+
+	return open
+}
+
 // actions lists the calls of the handler as run/attempt.
 func (s *fakeGatewayService) actions() (actions []string) {
 	s.change(func() { actions = slices.Clone(s.acted) })
@@ -209,6 +229,14 @@ func command(device string, run int64, attempt int32) *automationv1.Command {
 		Attempt:        attempt,
 		ExpiresAt:      timestamppb.New(time.Now().Add(time.Minute)),
 	}
+}
+
+// safe is command, for one that can do no harm.
+func safe(device string, run int64, attempt int32) *automationv1.Command {
+	stop := command(device, run, attempt)
+	stop.Safe = true
+
+	return stop
 }
 
 // burst is count commands, each for a device of its own.

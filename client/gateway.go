@@ -23,28 +23,33 @@ type GatewayConfig struct {
 	//
 	//   - nil: the device acted.
 	//   - A [*Failure]: the device did not act. Dakik retries as the job says.
-	//   - Any other error, or a panic: the device may have acted. The outcome is unknown and there is no retry.
+	//   - Any other error, or a panic: the device may have acted. The outcome is unknown, and there is no retry
+	//     unless the command is safe, as a stop is.
 	//
-	// So return a Failure whenever you know that the command never reached the device, and also when doing it
-	// twice is harmless, as stopping a pump is.
+	// So return a Failure whenever you know that the command never reached the device. The device to talk to is
+	// the command's address, which is its id until somebody replaces the controller.
 	//
-	// The context ends at the command's expires_at; do not send anything to the device after that. A handler
-	// may outlive it to wait for the device's answer, since a late success counts, but it holds up that
-	// device's next command until it returns.
+	// The context ends at the command's expires_at, or when a safe command comes for the device of an unsafe one.
+	// Do not send anything to the device after that. A handler may outlive it to wait for the device's answer,
+	// since a late success counts. It holds up that device's next command until it returns, but an unsafe
+	// command's handler holds up a safe one for only a second.
 	Handler func(ctx context.Context, command *automationv1.Command) error
 
-	// DeviceIDs are the devices that this gateway serves, at most 1,000. Empty means all. Every gateway that
-	// serves a device gets its commands, so no two may share one.
+	// DeviceIDs are the devices that this gateway serves, at most 1,000. Empty means all. Gateways with the
+	// same key and the same devices are copies, of which only the newest gets commands. Any other gateway that
+	// serves a device gets its commands too, so no two of those may share one.
 	DeviceIDs []string
 
-	// Concurrency is how many handlers may run at once, each for another device. The default is 64.
+	// Concurrency is how many handlers may run at once, each for another device. Safe commands get the next
+	// free place. The default is 64.
 	Concurrency int
 
 	// StopTimeout bounds each of the two steps of stopping: waiting for the handlers that are running, and
 	// reporting the last results. The default is 5 s.
 	StopTimeout time.Duration
 
-	// Logger hears of lost connections, expired commands and unknown outcomes. The default is [slog.Default].
+	// Logger hears of lost connections, standing by, dropped commands and unknown outcomes.
+	// The default is [slog.Default].
 	Logger *slog.Logger
 }
 
@@ -62,6 +67,9 @@ type GatewayConfig struct {
 //   - Its outcome is unknown: that is repeated, for any attempt. It is reported as a permanent ACK_TIMEOUT,
 //     which ends the run as failed with outcome_unknown set, and leaves the decision to a person.
 //
+// A safe command never gives up in that way. Its unknown outcome is reported as an ACK_TIMEOUT that is not
+// permanent, and the handler runs again for each higher attempt until one succeeds.
+//
 // The loop remembers at least the latest 200,000 keys, however old, and as many unknown outcomes besides. It
 // stops acting while 100,000 results wait for the server, so it never forgets one that Dakik has not heard.
 //
@@ -69,10 +77,20 @@ type GatewayConfig struct {
 // result has reached Dakik, the next one gets the command again and acts again. To close that gap, have the
 // handler write the key to disk before it acts, as the journal example does, or have the device check the key.
 //
+// # Safe commands
+//
+// Dakik sends a device its next command only once it has given up on the last. So when a safe command comes,
+// that device's unsafe commands that have not begun are dropped, and the context of one that has is cancelled.
+// If its handler has not returned a second later, the safe command's handler runs beside it. Whatever the first
+// one returns is still reported.
+//
 // # Connection
 //
 // A stream that breaks, or is silent for 45 s, is opened again after a random delay that grows to 5 s. Results
 // go out at once, in batches when they pile up, and are repeated until the server takes them.
+//
+// While a newer copy of the gateway is connected, this one stands by. It lets its running handlers finish, and
+// leaves the commands that have not begun to the newer copy.
 //
 // # Stopping
 //
@@ -105,17 +123,31 @@ func (c *Client) RunGateway(ctx context.Context, config GatewayConfig) error {
 		stopReceiving()
 	}()
 
-	commands := newDispatcher(receiving, config, results)
-	receiveErr := receive(receiving, c.Gateway, config, commands.accept)
+	// The stream outlives ctx too. Closing it has a copy that stands by take over all that is unanswered.
+	line, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
 
-	stopReceiving()
+	commands := newDispatcher(receiving, config, results)
+	received := make(chan error, 1)
+
+	go func() {
+		received <- receive(receiving, line, c.Gateway, config, commands)
+
+		stopReceiving()
+	}()
+
+	<-receiving.Done()
 	commands.drain()
 	results.close()
 
 	timeout := time.AfterFunc(config.StopTimeout, stopReporting)
 	defer timeout.Stop()
 
-	return errors.Join(receiveErr, <-reported)
+	reportErr := <-reported
+
+	hangUp()
+
+	return errors.Join(<-received, reportErr)
 }
 
 func (config GatewayConfig) withDefaults() (GatewayConfig, error) {

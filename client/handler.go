@@ -19,31 +19,37 @@ func newHandlers(ctx context.Context, config GatewayConfig) *handlers {
 	return &handlers{grace: newGrace(ctx, config.StopTimeout), config: config}
 }
 
-// call runs the handler and returns its outcome. It waits beyond the command's expiry, since the device's next
-// command must not overlap this one.
-func (h *handlers) call(command *automationv1.Command) *automationv1.CommandError {
-	device, key := command.GetDeviceId(), command.GetIdempotencyKey()
-
+// start calls the handler, whose context ends when the command expires or the action is cancelled.
+func (h *handlers) start(command *automationv1.Command) *action {
 	ctx, cancel := context.WithDeadline(h.acting, command.GetExpiresAt().AsTime())
-	defer cancel()
+	started := newAction(command, cancel)
 
-	returned := make(chan *automationv1.CommandError, 1)
-	go h.guard(ctx, command, returned)
+	go h.guard(ctx, command, started.returned)
 
-	var result *automationv1.CommandError
+	return started
+}
 
+// await returns the handler's outcome, or false if giveUp comes first. It waits beyond the command's expiry, since a late
+// success counts.
+func (h *handlers) await(started *action, giveUp <-chan struct{}) (result *automationv1.CommandError, ended bool) {
 	select {
-	case result = <-returned:
+	case result = <-started.returned:
 	case <-h.abandoned:
 		result = unknownOutcome("the gateway stopped while its handler was running")
+	case <-giveUp:
+		return nil, false
 	}
+
+	started.cancel()
 
 	if result.GetCode() == codeUnknown {
-		h.config.Logger.Warn("the device may or may not have acted; the command will not be repeated",
-			"device", device, "key", key, "error", result.GetMessage())
+		result.Permanent = !started.safe
+
+		h.config.Logger.Warn("the device may or may not have acted",
+			"device", started.deviceID, "key", started.key, "may_be_repeated", started.safe, "error", result.GetMessage())
 	}
 
-	return result
+	return result, true
 }
 
 // guard sends exactly one outcome, even if the handler panics or ends its goroutine.

@@ -13,8 +13,9 @@ type outcome struct {
 	err *automationv1.CommandError
 }
 
+// unknown is false for a safe command, whose unknown outcome counts as a failure: it may be tried again.
 func (o outcome) unknown() bool {
-	return o.err.GetCode() == codeUnknown
+	return o.err.GetCode() == codeUnknown && o.err.GetPermanent()
 }
 
 // memory holds the outcomes of the latest keys.

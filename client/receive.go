@@ -17,28 +17,38 @@ const maxSilence = 45 * time.Second
 
 var errSilent = fmt.Errorf("the server has sent nothing for %s", maxSilence)
 
-// receive keeps a stream of commands open until ctx ends, or until the server refuses it for good.
+// receive keeps a stream of commands open until ctx ends, or until the server refuses it for good. The stream that is
+// open then is left so until line ends.
 func receive(
-	ctx context.Context,
+	ctx, line context.Context,
 	gateway automationv1connect.GatewayServiceClient,
 	config GatewayConfig,
-	accept func(*automationv1.Command),
+	commands *dispatcher,
 ) error {
 	var (
-		retry     = newBackoff()
-		connected bool
+		retry              = newBackoff()
+		connected, standby bool
 	)
 
-	for {
+	take := func(message *automationv1.ReceiveCommandsResponse) {
+		switch {
+		case message.GetStandby() && !standby:
+			commands.standBy()
+			config.Logger.WarnContext(ctx, "standing by: a newer gateway with the same key and devices gets the commands until it ends")
+		case !message.GetStandby() && standby:
+			config.Logger.InfoContext(ctx, "no longer standing by: this gateway gets the commands")
+		}
+
+		connected, standby = true, message.GetStandby()
+
+		for _, command := range message.GetCommands() {
+			commands.accept(command)
+		}
+	}
+
+	for ctx.Err() == nil {
 		opened := time.Now()
-
-		err := readStream(ctx, gateway, config.DeviceIDs, func(commands []*automationv1.Command) {
-			connected = true
-
-			for _, command := range commands {
-				accept(command)
-			}
-		})
+		err := readStream(line, gateway, config.DeviceIDs, take)
 
 		// A proxy may answer 404 while Dakik restarts behind it. From the start, that is a wrong URL.
 		wrongURL := !connected && connect.CodeOf(err) == connect.CodeUnimplemented
@@ -55,10 +65,10 @@ func receive(
 			config.Logger.WarnContext(ctx, "no stream of commands; connecting again", "error", err)
 		}
 
-		if !backOff(ctx, retry) {
-			return nil
-		}
+		backOff(ctx, retry)
 	}
+
+	return nil
 }
 
 // readStream reads one stream to its end, and returns what ended it.
@@ -66,7 +76,7 @@ func readStream(
 	ctx context.Context,
 	gateway automationv1connect.GatewayServiceClient,
 	deviceIDs []string,
-	deliver func([]*automationv1.Command),
+	deliver func(*automationv1.ReceiveCommandsResponse),
 ) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -93,6 +103,6 @@ func readStream(
 		}
 
 		watchdog.Reset(maxSilence)
-		deliver(message.GetCommands())
+		deliver(message)
 	}
 }

@@ -100,3 +100,34 @@ func TestPermanentRefusalIsReturned(t *testing.T) {
 		})
 	}
 }
+
+func TestStandbyLeavesWhatHasNotBegunToTheNewerCopy(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := newFakeGatewayService().start(t, client.GatewayConfig{Handler: after(time.Second, nil), Concurrency: 1})
+
+		server.send(burst(1, 3)...)
+		server.setStandby(true)
+		pass(10 * time.Second)
+		require.Equal(t, []string{"1/1 ok"}, server.answers())
+
+		server.setStandby(false)
+		server.send(burst(3, 1)...)
+		require.Equal(t, []string{"1/1", "3/1"}, server.actions())
+	})
+}
+
+func TestStreamStaysOpenUntilTheLastResultIsReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := startGateway(t, after(2*time.Second, nil))
+
+		server.send(command("pump", 1, 1))
+		server.stop()
+		server.send(command("valve", 2, 1))
+		require.Equal(t, 1, server.openStreams(), "a copy that stands by would be given the running command")
+
+		pass(2 * time.Second)
+		require.NoError(t, <-server.stopped)
+		require.Zero(t, server.openStreams())
+		require.Equal(t, []string{"1/1 ok"}, server.answers())
+	})
+}

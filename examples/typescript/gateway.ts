@@ -22,6 +22,10 @@ const { gateway } = dial({ url: process.env.DAKIK_URL ?? "http://127.0.0.1:8080"
 // A real gateway keeps these on disk, so that a restart does not act again, and drops the oldest.
 const outcomes = new Map<string, Outcome>();
 
+// The device takes one command at a time, while the stream is read on.
+let queue = Promise.resolve();
+let unsafeCommands = new AbortController();
+
 for (;;) {
   try {
     await receive();
@@ -41,16 +45,28 @@ for (;;) {
 async function receive(): Promise<void> {
   const line = new AbortController();
   const silence = setTimeout(() => line.abort(), longestSilence);
+  let standby = false;
 
   try {
-    for await (const { commands } of gateway.receiveCommands(
-      { deviceIds: ["example-pump"] },
-      { signal: line.signal },
-    )) {
+    for await (const message of gateway.receiveCommands({ deviceIds: ["example-pump"] }, { signal: line.signal })) {
       silence.refresh();
 
-      for (const command of commands) {
-        await answer(command);
+      if (message.standby !== standby) {
+        standby = message.standby;
+        console.error(standby ? "Standing by: a newer copy of this gateway gets the commands" : "Taking over");
+      }
+
+      for (const command of message.commands) {
+        // A stop must not wait for a start that Dakik has given up on.
+        if (command.safe) {
+          unsafeCommands.abort();
+          unsafeCommands = new AbortController();
+        }
+
+        const signal = command.safe ? undefined : unsafeCommands.signal;
+
+        // A result that is lost ends the stream, so the command comes again and gets the same answer.
+        queue = queue.then(() => answer(command, signal)).catch((error) => line.abort(error));
       }
     }
   } finally {
@@ -59,27 +75,26 @@ async function receive(): Promise<void> {
   }
 }
 
-async function answer(command: Command): Promise<void> {
+async function answer(command: Command, signal?: AbortSignal): Promise<void> {
   const { runId, attempt, idempotencyKey, expiresAt } = command;
 
-  if (expiresAt && timestampDate(expiresAt) <= new Date()) {
+  if (signal?.aborted || (expiresAt && timestampDate(expiresAt) <= new Date())) {
     return;
   }
 
   let outcome = outcomes.get(idempotencyKey);
 
   if (!outcome || (outcome.error && !outcome.error.permanent && attempt > outcome.attempt)) {
-    outcome = { attempt, error: await attemptOnce(command) };
+    outcome = { attempt, error: await attemptOnce(command, signal) };
     outcomes.set(idempotencyKey, outcome);
   }
 
-  // If this is lost, the command comes again and gets the same answer.
   await gateway.reportResults({ results: [{ runId, attempt, error: outcome.error }] }, { timeoutMs: 10_000 });
 }
 
-async function attemptOnce(command: Command): Promise<Outcome["error"]> {
+async function attemptOnce(command: Command, signal?: AbortSignal): Promise<Outcome["error"]> {
   try {
-    await act(command);
+    await act(command, signal);
 
     return undefined;
   } catch (error) {
@@ -87,16 +102,18 @@ async function attemptOnce(command: Command): Promise<Outcome["error"]> {
       return { code: error.code, message: error.message, permanent: true };
     }
 
-    // The device may have acted, so a person must decide.
-    return { code: "ACK_TIMEOUT", message: String(error), permanent: true };
+    // The device may have acted, so a person must decide, unless doing it again is harmless.
+    return { code: "ACK_TIMEOUT", message: String(error), permanent: !command.safe };
   }
 }
 
-/** This is where a real gateway talks to the device. */
-async function act(command: Command): Promise<void> {
+/** This is where a real gateway talks to the device, and gives up when the signal is aborted. */
+async function act(command: Command, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+
   if (command.commandType === "PUMP_STOP") {
-    console.log(`${command.deviceId} stops`);
+    console.log(`${command.address} stops`);
   } else {
-    console.log(`${command.deviceId} pumps for ${decodePayload(PumpStartSchema, command).durationSec} s`);
+    console.log(`${command.address} pumps for ${decodePayload(PumpStartSchema, command).durationSec} s`);
   }
 }
