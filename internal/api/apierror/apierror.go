@@ -87,7 +87,7 @@ func FromValidation(reason apiv1.ErrorReason, err error) error {
 	for _, violation := range invalid.Violations[:min(len(invalid.Violations), maxViolations)] {
 		apiErr.Violations = append(apiErr.Violations, &apiv1.FieldViolation{
 			Field:   fmt.Sprintf("%.200s", protovalidate.FieldPathString(violation.Proto.GetField())), // It may hold a map's key.
-			Message: violation.Proto.GetMessage(),
+			Message: describe(violation),
 			Rule:    violation.Proto.GetRuleId(),
 		})
 	}

@@ -156,3 +156,16 @@ func BenchmarkCheck(b *testing.B) {
 		}
 	}
 }
+
+func TestAFloatsLimitsAreGivenAsTheyWereWritten(t *testing.T) {
+	dose := compile(t, schema(`
+		optional float ph = 1 [(buf.validate.field).float = {gte: -0.1, lte: 7.3}];
+		repeated float steps = 2 [(buf.validate.field).repeated = {max_items: 3, items: {float: {in: [0.1, 100]}}}];
+		map<string, float> tanks = 3 [(buf.validate.field).map = {max_pairs: 3, values: {float: {lt: 1e20}}}];
+		double precise = 4 [(buf.validate.field).double.lte = 7.300000190734863];`))
+
+	requireBadPayload(t, dose, payload(t, `{"ph": 8}`), ".ph", "equal to -0.1 and less than or equal to 7.3")
+	requireBadPayload(t, dose, payload(t, `{"steps": [2]}`), ".steps[0]", "[0.1, 100]")
+	requireBadPayload(t, dose, payload(t, `{"tanks": {"a": 2e20}}`), `.tanks["a"]`, "less than 100000000000000000000")
+	requireBadPayload(t, dose, payload(t, `{"precise": 8}`), ".precise", "7.300000190734863")
+}
