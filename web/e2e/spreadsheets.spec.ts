@@ -74,6 +74,33 @@ test("jobs come from a Turkish Excel file once it is mended, and go out and in a
   await checkLayout(page, "import-plan");
 });
 
+test("the guide names every column of a job in words that an import knows", async ({ open, dakik }) => {
+  const page = await open(Role.OPERATOR, "/jobs/import");
+  const cells = page.locator("tbody td:first-child");
+
+  for (const [first, backlog] of [
+    ["Device", "Backlog"],
+    ["Cihaz", "Birikenler"],
+  ] as const) {
+    await expect(cells).toContainText([first, backlog]);
+
+    const headers = await cells.allInnerTexts();
+    const row = ["pump-1", "Stop", "interval", "12h", "", "PUMP_STOP"];
+    const content = Buffer.from(`${headers.join(";")}\n${row.join(";")}`);
+    const known: string[] = [];
+
+    for await (const { update } of dakik.automation.importJobs({ upload: { content }, validateOnly: true })) {
+      if (update.case === "summary") {
+        known.push(...(update.value.report?.headers.flatMap(({ column, text }) => (column ? text : [])) ?? []));
+      }
+    }
+
+    expect(known).toEqual(headers);
+    expect(headers.filter((header) => !/^\p{Lu}[^_]*$/u.test(header))).toEqual([]);
+    await page.getByRole("button", { name: /^(Türkçe|English)$/ }).click();
+  }
+});
+
 test("a roster with its own headers and unclear dates picks the day's people", async ({ open, dakik }) => {
   const page = await open(Role.ADMIN, "/mail/roster/import");
 

@@ -21,12 +21,12 @@ var Form = spreadsheet.Form{
 	{Name: "valid_to", Aliases: []string{"valid until", "bitiş", "bitiş tarihi"}},
 	{Name: "enabled", Aliases: []string{"etkin", "aktif"}},
 	{Name: "labels", Aliases: []string{"etiketler"}},
-	{Name: "retry_delays"},
-	{Name: "non_retryable_codes"},
-	{Name: "ack_timeout"},
-	{Name: "max_lateness"},
-	{Name: "backlog"},
-	{Name: "finished"},
+	{Name: "retry_delays", Aliases: []string{"retry after", "yeniden deneme aralıkları"}},
+	{Name: "non_retryable_codes", Aliases: []string{"errors not to retry", "yeniden denenmeyecek hatalar"}},
+	{Name: "ack_timeout", Aliases: []string{"answer timeout", "yanıt bekleme süresi"}},
+	{Name: "max_lateness", Aliases: []string{"may be late by", "gecikme sınırı"}},
+	{Name: "backlog", Aliases: []string{"birikenler"}},
+	{Name: "finished", Aliases: []string{"sona erdi"}},
 }
 
 const (

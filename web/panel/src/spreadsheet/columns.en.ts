@@ -61,27 +61,27 @@ export const en = {
       example: "100",
     },
     retry_delays: {
-      header: "retry_delays",
+      header: "Retry after",
       hint: "One wait for each retry, as in 30s, 5m; or none.",
     },
     non_retryable_codes: {
-      header: "non_retryable_codes",
+      header: "Errors not to retry",
       hint: "Error codes that end a run at once, with commas between.",
     },
     ack_timeout: {
-      header: "ack_timeout",
+      header: "Answer timeout",
       hint: "How long the device has to answer, as in 90s.",
     },
     max_lateness: {
-      header: "max_lateness",
+      header: "May be late by",
       hint: "How late the command may be sent, as in 15m.",
     },
     backlog: {
-      header: "backlog",
+      header: "Backlog",
       hint: "What to send after an outage: keep_latest or keep_all.",
     },
     finished: {
-      header: "finished",
+      header: "Finished",
       hint: "An export writes it, so that a job with no times left can be imported.",
     },
   },

@@ -62,27 +62,27 @@ export const tr: typeof en = {
       example: "100",
     },
     retry_delays: {
-      header: "retry_delays",
+      header: "Yeniden deneme aralıkları",
       hint: "Her yeniden deneme için bir bekleme süresi (30s, 5m gibi) ya da yok.",
     },
     non_retryable_codes: {
-      header: "non_retryable_codes",
+      header: "Yeniden denenmeyecek hatalar",
       hint: "Çalıştırmayı hemen bitiren hata kodları; aralarında virgül.",
     },
     ack_timeout: {
-      header: "ack_timeout",
+      header: "Yanıt bekleme süresi",
       hint: "Cihazın yanıt vermesi için tanınan süre; 90s gibi.",
     },
     max_lateness: {
-      header: "max_lateness",
+      header: "Gecikme sınırı",
       hint: "Komutun en çok ne kadar geç gönderilebileceği; 15m gibi.",
     },
     backlog: {
-      header: "backlog",
+      header: "Birikenler",
       hint: "Kesintiden sonra gönderilecekler: keep_latest (yalnızca sonuncusu) ya da keep_all (hepsi).",
     },
     finished: {
-      header: "finished",
+      header: "Sona erdi",
       hint: "Zamanı kalmamış görevler de içe aktarılabilsin diye dışa aktarırken yazılır.",
     },
   },
