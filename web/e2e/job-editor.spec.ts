@@ -79,7 +79,7 @@ test("a refusal shows beside its field, even a folded one, and keeps what was ty
   await timeout.fill("2d");
   await page.getByRole("button", { name: "More settings" }).click();
   await submit.click();
-  await expect(device).toHaveAccessibleDescription(/Must match the pattern/);
+  await expect(device).toHaveAccessibleDescription(/Use only the letters A to Z and a to z, digits, and _ \. : -/);
 
   await device.fill("pump-1");
   await submit.click();
@@ -141,7 +141,7 @@ test("an edit changes only what was touched, and survives someone else's", async
   });
 });
 
-test("a validity window is picked on the browser's clock", async ({ open, fakeDevices, dakik }) => {
+test("another day of a validity window keeps its time", async ({ open, fakeDevices, dakik }) => {
   const { id } = await fakeDevices.createJob({ validTo: timestampFromDate(new Date("2090-03-10T09:00:00Z")) });
   const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
 
@@ -149,12 +149,125 @@ test("a validity window is picked on the browser's clock", async ({ open, fakeDe
   await expect(page.getByLabel("Valid until")).toHaveText("10 Mar 2090 12:00:00");
   await page.getByLabel("Valid until").click();
   await page.getByRole("button", { name: "20 March 2090" }).click();
-  await page.getByRole("button", { name: "Done" }).click();
+  await page.getByRole("button", { name: "Done" }).press("Enter");
   await save(page);
 
   const { job } = await dakik.automation.getJob({ id });
 
   expect(job?.validTo).toEqual(timestampFromDate(new Date("2090-03-20T09:00:00Z")));
+});
+
+test("a validity window has the whole of its last day, in the job's zone", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob({ scheduleExpr: "0 18 * * *", timezone: "America/Phoenix" });
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+
+  await page.clock.setFixedTime("2090-03-15T12:00:00Z");
+  await page.getByRole("button", { name: "More settings" }).click();
+
+  for (const [end, day] of [
+    ["Valid from", "10 March 2090"],
+    ["Valid until", "20 March 2090"],
+  ] as const) {
+    await page.getByLabel(end).click();
+    await page.getByRole("button", { name: day }).click();
+    await page.getByRole("button", { name: "Done" }).press("Enter");
+    await expect(page.getByRole("button", { name: "Done" })).toBeHidden();
+  }
+
+  await save(page);
+
+  expect((await dakik.automation.getJob({ id })).job).toMatchObject({
+    validFrom: timestampFromDate(new Date("2090-03-10T00:00:00-07:00")),
+    validTo: timestampFromDate(new Date("2090-03-20T23:59:59-07:00")),
+  });
+  await expect(page.getByText("20 Mar 2090, 23:59:59 (America/Phoenix)")).toBeVisible();
+});
+
+test("commas part labels, in the editor and in the list's filter", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob({ name: "Peaches", labels: { farm: "North", note: "dry, stony" } });
+
+  await fakeDevices.createJob({ name: "Maize", labels: { farm: "north", crop: "maize" } });
+
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+
+  for (const typed of ["farm=north", "well=w07, crop=peach"]) {
+    await page.getByPlaceholder("key=value").fill(typed);
+    await page.keyboard.press("Enter");
+  }
+
+  await page.getByLabel("Name").click();
+  await save(page);
+
+  const { job } = await dakik.automation.getJob({ id });
+
+  expect(job?.labels).toEqual({ farm: "north", well: "w07", crop: "peach", note: "dry, stony" });
+
+  await page.goto("/jobs");
+  await page.getByLabel("Label").fill("farm=north, crop=peach");
+  await expect(page.locator("tbody tr")).toHaveText([/Peaches/]);
+  await page.getByLabel("Label").fill("crop=maize, crop=peach");
+  await expect(page.getByText("Nothing matches these filters")).toBeVisible();
+});
+
+test("a typed zone is saved or refused, though it is not picked", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob();
+  const page = await open(Role.OPERATOR, `/jobs/${id}/edit`);
+  const zone = page.getByRole("combobox", { name: "Time zone" });
+
+  await page.getByLabel("Name").fill("Moved");
+  await zone.fill("Europe/Berlim");
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await expect(zone).toHaveAccessibleDescription(/Europe\/Berlim/);
+
+  await zone.fill("new york");
+  await zone.blur();
+  await save(page);
+  expect((await dakik.automation.getJob({ id })).job?.timezone).toBe("America/New_York");
+});
+
+test("a typed command is taken or refused, and never left for the one before it", async ({ open, dakik }) => {
+  for (const name of ["A", "B", "C", "D", "E"]) {
+    await dakik.automation.putCommandType({ source: dose.replace("DOSE", `DOSE_${name}`) });
+  }
+
+  const page = await open(Role.OPERATOR, "/jobs/new?device=doser");
+  const command = page.getByRole("combobox", { name: "Command" });
+
+  await choose(page, "Command", "Start the pump");
+  await command.fill("stop the pump");
+  await command.blur();
+  await expect(command).toHaveValue("Stop the pump");
+
+  await command.fill("Stop it");
+  await command.blur();
+  await expect(command).toHaveValue("");
+  await expect(command).toHaveAccessibleDescription(/“Stop it” is not in the list/);
+
+  await command.fill("DOSE_B");
+  await command.press("Enter");
+  await page.getByLabel("New key").fill("east");
+  await page.getByLabel("Name").click();
+  await expect(page.getByRole("combobox", { name: "east" })).toBeVisible();
+});
+
+test("a refusal gives a float's limit and an id's letters plainly, in Turkish too", async ({ open, dakik }) => {
+  await dakik.automation.putCommandType({
+    source: dose.replace("double ratio = 3", "float ratio = 3 [(buf.validate.field).float.lte = 7.3]"),
+  });
+
+  const page = await open(Role.OPERATOR, "/jobs/new?device=şeftali");
+
+  await choose(page, "Command", "DOSE");
+  await page.getByLabel("ratio").fill("8");
+  await page.getByRole("button", { name: "Türkçe" }).click();
+
+  const device = page.getByRole("textbox", { name: "Cihaz" });
+
+  await page.getByRole("button", { name: "Kaydet" }).click();
+  await expect(device).toHaveAccessibleDescription(/"ş" kullanılamaz\. Yalnızca .* _ \. : -/);
+  await device.fill("doser");
+  await page.getByRole("button", { name: "Kaydet" }).click();
+  await expect(page.getByLabel("ratio")).toHaveAccessibleDescription(/En çok 7,3 olabilir/);
 });
 
 test("a change made while the question is open is not overwritten", async ({ open, fakeDevices, dakik }) => {

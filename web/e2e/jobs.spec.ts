@@ -62,6 +62,18 @@ test("disabling, enabling and deleting each ask first, and the history stays", a
   await expect(page.getByRole("row", { name: "Acknowledged" })).toBeVisible();
 });
 
+test("the open page of a job that someone deletes says so", async ({ open, fakeDevices, dakik }) => {
+  const { id } = await fakeDevices.createJob();
+  const page = await open(Role.OPERATOR, `/jobs/${id}`);
+
+  await expect(page.getByText("Active", { exact: true })).toBeVisible();
+  await dakik.automation.deleteJob({ id });
+
+  await expect(page.getByRole("alert")).toContainText("has been deleted");
+  await expect(page.getByText("Active", { exact: true })).toBeHidden();
+  await expect(page.getByRole("button", { name: "Run now" })).toBeHidden();
+});
+
 test("a device's timeline has what ran and what is coming", async ({ open, fakeDevices }) => {
   const interval = { scheduleType: ScheduleType.INTERVAL, scheduleExpr: "2h" };
   const { nextRunAt } = await fakeDevices.createJob({ name: "Often", ...interval });

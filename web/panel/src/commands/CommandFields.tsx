@@ -1,10 +1,10 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { CommandType } from "@dakik/client/automation/v1/command_type";
-import { Select } from "@mantine/core";
 import type { FormErrors } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { formatDuration } from "../shared/format";
+import { SearchSelect } from "../shared/SearchSelect";
 import { PayloadInput } from "./PayloadInput";
 import { draftOf } from "./payload";
 import { commandChoices } from "./types";
@@ -28,14 +28,14 @@ export function CommandFields({ form, types }: Props): ReactNode {
   function choose(name: string | null): void {
     const chosen = types.find((type) => type.name === name);
 
-    if (chosen && chosen !== type) {
-      form.setValues({ commandType: chosen.name, commandPayload: draftOf(chosen.fields) });
+    if (chosen !== type) {
+      form.setValues({ commandType: chosen?.name ?? "", commandPayload: draftOf(chosen?.fields ?? []) });
     }
   }
 
   return (
     <>
-      <Select
+      <SearchSelect
         label={t("command")}
         description={type?.builtIn ? undefined : type?.description}
         data={commandChoices(types)}

@@ -120,7 +120,12 @@ function Entries({ field, label, path, errors, value, onChange }: PayloadInputPr
         />
       ))}
 
-      <Group gap="xs" wrap="nowrap">
+      {/* A key that is typed and then left is added too, or it would silently be missing from the payload. */}
+      <Group
+        gap="xs"
+        wrap="nowrap"
+        onBlur={({ currentTarget, relatedTarget }) => currentTarget.contains(relatedTarget) || add()}
+      >
         <TextInput
           size="xs"
           aria-label={t("newKey")}

@@ -14,6 +14,11 @@ export function useCommandTypes(): UseQueryResult<CommandType[], Error> {
   );
 }
 
+/** Whether a command can only stop something. It is undefined until the type is known. */
+export function useIsSafe(type: string): boolean | undefined {
+  return useCommandTypes().data?.find(({ name }) => name === type)?.safe;
+}
+
 export function isBuiltIn(type: string): type is keyof typeof en.builtIn {
   return Object.hasOwn(en.builtIn, type);
 }

@@ -13,7 +13,7 @@ import { useDeviceLabels } from "../shared/deviceLabels";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
 import { formatDuration } from "../shared/format";
-import { parseLabel } from "../shared/labels";
+import { parseSelector } from "../shared/labels";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
@@ -57,7 +57,7 @@ export function DevicesPage(): ReactNode {
 
   const request = {
     search,
-    labels: Object.fromEntries(label ? [parseLabel(label, known.labels)] : []),
+    labels: parseSelector(label, known.labels),
     silentFor: silence ? { seconds: BigInt(silence) } : undefined,
     ...(state && states[state]),
   };

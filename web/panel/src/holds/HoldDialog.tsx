@@ -12,7 +12,7 @@ import { DateTimeInput } from "../schedule/DateTimeInput";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { useDeviceLabels } from "../shared/deviceLabels";
 import { formatTime } from "../shared/format";
-import { parseLabel, useKnownLabels } from "../shared/labels";
+import { parseSelector, useKnownLabels } from "../shared/labels";
 import { QueryState } from "../shared/QueryState";
 import { browserZone } from "../shared/timeZone";
 import { ends, type HoldDraft, splitIds } from "./draft";
@@ -55,7 +55,7 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
   const target = {
     all: scope === "all",
     deviceIds: scope === "devices" ? splitIds(deviceIds) : [],
-    labels: Object.fromEntries(scope === "label" && text ? [parseLabel(text, known)] : []),
+    labels: scope === "label" ? parseSelector(text, known) : {},
     stop,
     commandType,
     commandPayload: payloadOf(commandPayload),
@@ -82,6 +82,7 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
     <ConfirmDialog
       method={AutomationService.method.createHold}
       request={{ hold }}
+      harmlessTwice={stop}
       form={form}
       fieldPaths={fieldPathsFor(scope, scoped)}
       title={t(`${kind}.open`)}

@@ -5,6 +5,7 @@ import { useNavigate } from "@tanstack/react-router";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { useIsSafe } from "../commands/types";
 import { HoldBanner } from "../holds/HoldBanner";
 import type { HoldWithProgress } from "../holds/useHolds";
 import { useCan } from "../shared/access";
@@ -18,6 +19,7 @@ const { deleteJob, triggerJob, updateJob } = AutomationService.method;
 export function JobActions({ job, holds }: { job: Job; holds: HoldWithProgress[] }): ReactNode {
   const { t } = useTranslation("jobs");
   const can = useCan();
+  const safe = useIsSafe(job.commandType);
   const navigate = useNavigate();
   const [openDialog, setOpenDialog] = useState<"trigger" | "enable" | "disable" | "delete">();
 
@@ -55,7 +57,7 @@ export function JobActions({ job, holds }: { job: Job; holds: HoldWithProgress[]
       )}
 
       {dialogProps && openDialog === "trigger" && (
-        <ConfirmDialog method={triggerJob} request={{ id }} {...dialogProps}>
+        <ConfirmDialog method={triggerJob} request={{ id }} harmlessTwice={safe} {...dialogProps}>
           <JobSummary job={job} />
           <Text>{t("trigger.warning")}</Text>
           <HoldBanner holds={holds} />

@@ -9,12 +9,14 @@ import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { formatDuration } from "../shared/format";
 import { DeviceLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
+import { browserZone, supportedZone } from "../shared/timeZone";
 import { ScheduleText } from "./ScheduleText";
 
 export function JobProperties({ job }: { job: Job }): ReactNode {
   const { t } = useTranslation("jobs");
   const type = useCommandTypes().data?.find(({ name }) => name === job.commandType);
 
+  const zone = supportedZone(job.timezone);
   const lateness = job.maxLateness ?? type?.maxLateness;
   const { delays = [], nonRetryableCodes = [] } = job.retry ?? {};
 
@@ -37,7 +39,7 @@ export function JobProperties({ job }: { job: Job }): ReactNode {
         (end) =>
           job[end] && (
             <DescriptionItem key={end} label={t(end)}>
-              <Time value={job[end]} />
+              <Time value={job[end]} timeZone={zone} /> {zone !== browserZone && `(${zone})`}
             </DescriptionItem>
           ),
       )}

@@ -12,7 +12,7 @@ import { useHoldsInForce } from "../holds/useHolds";
 import { useCan } from "../shared/access";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
-import { parseLabel, useKnownLabels } from "../shared/labels";
+import { parseSelector, useKnownLabels } from "../shared/labels";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { clientOf } from "../shared/queries";
@@ -39,7 +39,7 @@ export function JobsPage(): ReactNode {
   const request = {
     name,
     deviceId: device,
-    labels: Object.fromEntries(label ? [parseLabel(label, known.labels)] : []),
+    labels: parseSelector(label, known.labels),
     commandType: command,
     state: JobState[states.find((value) => value.toLowerCase() === state) ?? "UNSPECIFIED"],
   };

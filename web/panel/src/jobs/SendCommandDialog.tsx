@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandFields } from "../commands/CommandFields";
 import { payloadOf } from "../commands/payload";
-import { useCommandTypes } from "../commands/types";
+import { useCommandTypes, useIsSafe } from "../commands/types";
 import { DeviceHolds } from "../holds/DeviceHolds";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { QueryState } from "../shared/QueryState";
@@ -19,11 +19,13 @@ export function SendCommandDialog({ device = "", onClose }: { device?: string; o
 
   const deviceId = form.values.deviceId.trim();
   const { commandType, commandPayload } = form.values;
+  const safe = useIsSafe(commandType);
 
   return (
     <ConfirmDialog
       method={AutomationService.method.sendCommand}
       request={{ deviceId, commandType, commandPayload: payloadOf(commandPayload) }}
+      harmlessTwice={safe}
       form={form}
       title={t("send.open")}
       confirm={t("send.confirm")}
@@ -39,7 +41,7 @@ export function SendCommandDialog({ device = "", onClose }: { device?: string; o
       />
       <QueryState query={types}>{(types) => <CommandFields form={form} types={types} />}</QueryState>
       <Text>{t("send.warning")}</Text>
-      {types.data?.some(({ name, safe }) => name === commandType && !safe) && <DeviceHolds id={deviceId} />}
+      {safe === false && <DeviceHolds id={deviceId} />}
     </ConfirmDialog>
   );
 }

@@ -123,14 +123,16 @@ export const en = {
   disable: {
     open: "Disable",
     title: "Disable {{name}}?",
-    warning: "Its waiting scheduled runs are cancelled. Whatever the device is doing now goes on.",
+    warning:
+      "Its scheduled runs are cancelled, retries included, but runs started by hand go on. So do the runs of a safe command, such as a stop. Nothing that is already on is switched off.",
     confirm: "Disable job",
     done: "The job is disabled.",
   },
   delete: {
     open: "Delete",
     title: "Delete {{name}}?",
-    warning: "Its waiting scheduled runs are cancelled, and its history stays. This cannot be undone.",
+    warning:
+      "All its open runs are cancelled, even those started by hand. Only the runs of a safe command, such as a stop, go on. Nothing that is already on is switched off, and the history stays. This cannot be undone.",
     confirm: "Delete job",
     done: "The job is deleted.",
   },

@@ -125,14 +125,16 @@ export const tr: typeof en = {
   disable: {
     open: "Devre dışı bırak",
     title: "{{name}} devre dışı bırakılsın mı?",
-    warning: "Sırada bekleyen zamanlanmış çalıştırmaları iptal edilir. Cihaz o an yaptığı işi sürdürür.",
+    warning:
+      "Zamanlanmış çalıştırmaları, yeniden denemeleriyle birlikte iptal edilir. Elle başlatılanlar ve durdurma gibi güvenli komutların çalıştırmaları sürer. Çalışmakta olan hiçbir şey kapatılmaz.",
     confirm: "Görevi devre dışı bırak",
     done: "Görev devre dışı bırakıldı.",
   },
   delete: {
     open: "Sil",
     title: "{{name}} silinsin mi?",
-    warning: "Sırada bekleyen zamanlanmış çalıştırmaları iptal edilir, geçmişi saklanır. Bu işlem geri alınamaz.",
+    warning:
+      "Elle başlatılanlar dahil, bitmemiş tüm çalıştırmaları iptal edilir. Yalnızca durdurma gibi güvenli komutların çalıştırmaları sürer. Çalışmakta olan hiçbir şey kapatılmaz, geçmiş saklanır. Bu işlem geri alınamaz.",
     confirm: "Görevi sil",
     done: "Görev silindi.",
   },

@@ -1,19 +1,23 @@
+import { useQuery } from "@connectrpc/connect-query";
 import { AdminService, type CreateApiKeyResponse } from "@dakik/client/admin/v1/admin_service";
 import type { ApiKey } from "@dakik/client/admin/v1/api_key";
+import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
 import { Badge, Button, Group, Text } from "@mantine/core";
 import { KeyRound, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useCan } from "../shared/access";
-import { ConfirmDialog } from "../shared/ConfirmDialog";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
+import { labelText, sortedLabels } from "../shared/labels";
 import { PagedTable } from "../shared/PagedTable";
 import { PageHeader } from "../shared/PageHeader";
+import { noLiveRefresh } from "../shared/queries";
 import { roleLabel } from "../shared/roles";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
 import { CreateKeyDialog } from "./CreateKeyDialog";
+import { RevokeDialog } from "./RevokeDialog";
 import { SecretDialog } from "./SecretDialog";
 
 const { createApiKey, listApiKeys, revokeApiKey } = AdminService.method;
@@ -25,9 +29,17 @@ export function KeysPage(): ReactNode {
   const [created, setCreated] = useState<CreateApiKeyResponse>();
   const [revoking, setRevoking] = useState<ApiKey>();
 
+  const actorId = useQuery(SignInService.method.getSignIn, {}, noLiveRefresh).data?.actorId;
+  const isOwn = (key: ApiKey): boolean => actorId === `keys/${key.id}`;
+
   const columns: Column<ApiKey>[] = [
-    { header: t("name"), cell: (key) => <Text fw={600}>{key.name}</Text> },
+    { header: t("name"), cell: (key) => <Name apiKey={key} own={isOwn(key)} /> },
     { header: t("roles"), cell: (key) => <Roles apiKey={key} /> },
+    {
+      header: t("labels.name"),
+      cell: (key) =>
+        sortedLabels(key.deviceLabels).map(labelText).join(", ") || <Text c="dimmed">{t("labels.none")}</Text>,
+    },
     { header: t("created"), cell: (key) => <Time value={key.createdAt} /> },
     { header: t("shared:status"), cell: (key) => <KeyStatus apiKey={key} /> },
     {
@@ -65,21 +77,20 @@ export function KeysPage(): ReactNode {
 
       {creating && <CreateKeyDialog onCreated={setCreated} onClose={() => setCreating(false)} />}
       {created && <SecretDialog created={created} onClose={() => setCreated(undefined)} />}
-
-      {revoking && (
-        <ConfirmDialog
-          method={revokeApiKey}
-          request={{ id: revoking.id }}
-          title={t("revoke.title", { name: revoking.name })}
-          confirm={t("revoke.confirm")}
-          done={t("revoke.done", { name: revoking.name })}
-          danger
-          onClose={() => setRevoking(undefined)}
-        >
-          <Text>{t("revoke.warning")}</Text>
-        </ConfirmDialog>
-      )}
+      {revoking && <RevokeDialog apiKey={revoking} own={isOwn(revoking)} onClose={() => setRevoking(undefined)} />}
     </>
+  );
+}
+
+function Name({ apiKey, own }: { apiKey: ApiKey; own: boolean }): ReactNode {
+  const { t } = useTranslation("keys");
+
+  return (
+    <Group gap="0 0.375rem">
+      <Text fw={600}>{apiKey.name}</Text>
+      <Text c="dimmed">#{apiKey.id}</Text>
+      {own && <Badge variant="light">{t("own")}</Badge>}
+    </Group>
   );
 }
 

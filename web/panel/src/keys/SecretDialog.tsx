@@ -4,7 +4,10 @@ import { useClipboard } from "@mantine/hooks";
 import { Check, Copy, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { ActionButton } from "../shared/ActionButton";
 import { Dialog } from "../shared/Dialog";
+import { LeaveGuard } from "../shared/LeaveGuard";
+import { keyName } from "./keyName";
 
 interface Props {
   created: CreateApiKeyResponse;
@@ -17,7 +20,11 @@ export function SecretDialog({ created: { apiKey, secret }, onClose }: Props): R
   const clipboard = useClipboard();
 
   return (
-    <Dialog title={t("secret.title", { name: apiKey?.name })} size="lg" onClose={onClose}>
+    <Dialog
+      title={t("secret.title", { name: apiKey && keyName(apiKey) })}
+      size="lg"
+      onClose={secret ? undefined : onClose}
+    >
       <Stack>
         <Alert color="yellow" icon={<TriangleAlert size={18} />}>
           {t(secret ? "secret.once" : "secret.lost")}
@@ -46,9 +53,11 @@ export function SecretDialog({ created: { apiKey, secret }, onClose }: Props): R
               {t(clipboard.copied ? "secret.copied" : "secret.copy")}
             </Button>
           )}
-          <Button onClick={onClose}>{t("secret.done")}</Button>
+          <ActionButton onClick={onClose}>{t("secret.done")}</ActionButton>
         </Group>
       </Stack>
+
+      {secret && <LeaveGuard warning={t("secret.once")} />}
     </Dialog>
   );
 }

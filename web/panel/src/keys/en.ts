@@ -7,6 +7,14 @@ export const en = {
   created: "Created",
   active: "Active",
   revoked: "Revoked",
+  own: "Your key",
+  labels: {
+    name: "Device labels",
+    hint: "Limits an operator, a viewer or a gateway to the devices that have all of these, as in farm=north, crop=peach.",
+    none: "No limit",
+    form: "Write each label as key=value, with commas between.",
+    twice: "{{key}} is there twice, and a label has one value.",
+  },
   create: {
     open: "New key",
     nameHint: "Who or what will use it. The audit trail shows this name.",
@@ -27,6 +35,7 @@ export const en = {
     title: "Revoke {{name}}?",
     warning:
       "Whatever uses this key stops working at once, and whoever signed in with it is signed out. This cannot be undone.",
+    own: "You are signed in with this key. You will be signed out, and will need another way to sign in.",
     confirm: "Revoke key",
     done: "{{name}} is revoked.",
   },

@@ -10,6 +10,14 @@ export const tr: typeof en = {
   created: "Oluşturulma",
   active: "Etkin",
   revoked: "İptal edildi",
+  own: "Sizin anahtarınız",
+  labels: {
+    name: "Cihaz etiketleri",
+    hint: "Operatörü, izleyiciyi ya da ağ geçidini bu etiketlerin tümünü taşıyan cihazlarla sınırlar. Örnek: çiftlik=kuzey, ürün=şeftali",
+    none: "Sınırsız",
+    form: "Her etiketi anahtar=değer biçiminde, aralarına virgül koyarak yazın.",
+    twice: "{{key}} iki kez yazılmış; bir etiketin tek değeri olur.",
+  },
   create: {
     open: "Yeni anahtar",
     nameHint: "Anahtarı kim ya da ne kullanacak? Denetim kaydında bu ad görünür.",
@@ -29,6 +37,7 @@ export const tr: typeof en = {
     open: "İptal et",
     title: "{{name}} iptal edilsin mi?",
     warning: "Bu anahtarı kullanan her şey hemen durur, onunla açılan oturumlar kapanır. Bu işlem geri alınamaz.",
+    own: "Bu anahtarla giriş yaptınız. Oturumunuz kapanacak ve yeniden girmek için başka bir yol gerekecek.",
     confirm: "Anahtarı iptal et",
     done: "{{name}} iptal edildi.",
   },

@@ -11,13 +11,15 @@ interface Props<Input extends DescMessage, Output extends DescMessage> extends F
   validate?: () => boolean;
 }
 
-/** Asks, then calls. Render it only while it is open: one opening is one `request_id`. It closes on success. */
+/** Asks, then calls. Render it only while it is open, so that each opening is a new action. It closes on success. */
 export function ConfirmDialog<Input extends DescMessage, Output extends DescMessage>({
   method,
   request,
   validate = () => true,
   form,
   fieldPaths,
+  requestId,
+  harmlessTwice,
   done,
   onDone,
   ...dialog
@@ -25,6 +27,8 @@ export function ConfirmDialog<Input extends DescMessage, Output extends DescMess
   const action = useAction(method, {
     form,
     fieldPaths,
+    requestId,
+    harmlessTwice,
     done,
     onDone: (response) => {
       dialog.onClose();

@@ -3,8 +3,13 @@ import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { rememberFocus } from "./focus";
 
+interface Props extends Omit<ModalProps, "opened" | "onClose"> {
+  /** Leave it out if closing would lose something for good. Then there is no close button, and Escape does nothing. */
+  onClose?: () => void;
+}
+
 /** A modal that is open for as long as it is rendered, so that each opening starts afresh. */
-export function Dialog(props: Omit<ModalProps, "opened">): ReactNode {
+export function Dialog({ onClose, ...modal }: Props): ReactNode {
   const { t } = useTranslation();
   const [returnFocus] = useState(rememberFocus);
 
@@ -17,7 +22,7 @@ export function Dialog(props: Omit<ModalProps, "opened">): ReactNode {
 
     if (event.key === "Escape" && !inOpenList) {
       event.stopPropagation();
-      props.onClose();
+      onClose?.();
     }
   }
 
@@ -28,7 +33,9 @@ export function Dialog(props: Omit<ModalProps, "opened">): ReactNode {
       closeOnEscape={false}
       onKeyDown={closeOnEscape}
       closeButtonProps={{ "aria-label": t("close") }}
-      {...props}
+      withCloseButton={onClose !== undefined}
+      onClose={() => onClose?.()}
+      {...modal}
     />
   );
 }

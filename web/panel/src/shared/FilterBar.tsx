@@ -1,8 +1,9 @@
-import { Button, Group, Select, type SelectProps, TextInput, type TextInputProps } from "@mantine/core";
+import { Button, Group, type SelectProps, TextInput, type TextInputProps } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { clearable } from "./clearable";
+import { SearchSelect } from "./SearchSelect";
 import type { Filters } from "./search";
 
 interface FilterProps<Name extends string> {
@@ -70,11 +71,11 @@ export function SelectFilter<Name extends string>({
   filters,
   name,
   ...select
-}: FilterProps<Name> & SelectProps): ReactNode {
+}: FilterProps<Name> & Omit<SelectProps, "onChange">): ReactNode {
   const { t } = useTranslation();
 
   return (
-    <Select
+    <SearchSelect
       {...clearable()}
       placeholder={t("any")}
       value={filters.values[name] ?? null}

@@ -7,7 +7,7 @@ import { Dialog } from "./Dialog";
 const leavesPage: ShouldBlockFn = ({ current, next }) => current.pathname !== next.pathname;
 
 /** Asks before a link, the back button or a reload drops what was typed. Render it while there is some. */
-export function LeaveGuard(): ReactNode {
+export function LeaveGuard({ warning }: { warning?: string }): ReactNode {
   const { t } = useTranslation();
   const blocker = useBlocker({ shouldBlockFn: leavesPage, withResolver: true });
 
@@ -18,7 +18,7 @@ export function LeaveGuard(): ReactNode {
   return (
     <Dialog title={t("unsaved.title")} onClose={blocker.reset}>
       <Stack>
-        <Text>{t("unsaved.warning")}</Text>
+        <Text>{warning ?? t("unsaved.warning")}</Text>
 
         <Group justify="flex-end" gap="xs">
           <Button variant="default" data-autofocus onClick={blocker.reset}>

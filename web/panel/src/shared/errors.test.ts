@@ -12,6 +12,16 @@ test.each([
   ["double.gt_lte", "must be greater than -0.5 and less than or equal to 50", "-0,5 üzerinde ve en çok 50 olmalı."],
   ["duration.gte", "must be greater than or equal to 0.1s", "En az 100 msn olmalı."],
   ["string.pattern", "does not match regex pattern `^[a-z0-9]*$`", "Şu kalıba uymalı: ^[a-z0-9]*$"],
+  [
+    "string.pattern",
+    'must not contain " "; use only the letters A to Z and a to z, digits, and _ . -',
+    '" " kullanılamaz. Yalnızca Türkçe karakter olmayan harfler, rakamlar ve şunlar kullanılabilir: _ . -',
+  ],
+  [
+    "string.pattern",
+    'must not contain "#"; use no spaces, no invisible characters, and none of / + #',
+    '"#" kullanılamaz. Boşluk, görünmeyen karakterler ve şunlar olmamalı: / + #',
+  ],
   ["tank.level", "is too low", "Bu değer kabul edilmedi. (is too low)"],
 ])("the rule %s is explained with its limits", (rule, message, expected) => {
   expect(explainViolation(ErrorReason.INVALID_FIELD, { rule, message })).toBe(expected);

@@ -28,6 +28,9 @@ const detailed = [
   ErrorReason.EXECUTION_LIMIT,
 ];
 
+// How the server words the patterns of its own contract. Those of a command type are shown as their author wrote them.
+const refusedCharacter = /^must not contain (".+"); use (only|no) .* and (?:none of )?(.+)$/;
+
 /** A reason in the user's language. */
 export function explainReason(reason: ErrorReason): string {
   // A server that is newer than this page may have reasons that it lacks.
@@ -55,6 +58,12 @@ export function explainViolation(reason: ErrorReason, violation: Pick<FieldViola
     const summary = reason === ErrorReason.INVALID_FIELD ? t("errors:invalid") : explainReason(reason);
 
     return detailed.includes(reason) ? `${summary} (${violation.message})` : summary;
+  }
+
+  const [, char, advice = "", symbols] = violation.message.match(refusedCharacter) ?? [];
+
+  if (rule === "pattern" && char) {
+    return t(advice === "only" ? "errors:characters.only" : "errors:characters.none", { char, symbols });
   }
 
   // A violation has its limits nowhere but in its message.

@@ -11,11 +11,32 @@ export function labelText([key, value]: Label): string {
   return value === "" ? key : `${key}=${value}`;
 }
 
-/** Reads `key=value`. Only a label that is `known` can have an equals sign in its key. */
-export function parseLabel(text: string, known: Label[]): Label {
-  const [key = "", ...value] = text.split("=");
+/**
+ * Reads `farm=north, crop=peach`. Labels are separated as in an import, and `\,` is a comma inside one, as on the
+ * command line. A label that is `known` is read whole, whatever it contains.
+ */
+export function parseLabels(text: string, known: Label[]): Label[] {
+  const knownAs = (written: string): Label | undefined => known.find((label) => labelText(label) === written);
+  const parts = knownAs(text) ? [text] : text.split(/(?<!\\)[,;\n]/).flatMap((part) => part.trim() || []);
 
-  return known.find((label) => labelText(label) === text) ?? [key.trim(), value.join("=").trim()];
+  return parts.map((part) => {
+    const [key = "", ...value] = part.replace(/\\([,;])/g, "$1").split("=");
+
+    return knownAs(part) ?? [key.trim(), value.join("=").trim()];
+  });
+}
+
+/** The labels that a filter or a hold asks for. Nothing has two values for one key, so asking for two finds nothing. */
+export function parseSelector(text: string | undefined, known: Label[]): Record<string, string> {
+  const selector = new Map<string, string>();
+
+  for (const [key, value] of parseLabels(text ?? "", known)) {
+    const earlier = selector.get(key) ?? value;
+
+    selector.set(key, earlier === value ? value : `${earlier}, ${value}`);
+  }
+
+  return Object.fromEntries(selector);
 }
 
 export function sortedLabels(labels: Record<string, string>): Label[] {

@@ -16,7 +16,16 @@ export function clientOf<Service extends DescService>(service: Service): Client<
 }
 
 export const queryClient = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeSignOut }),
+  queryCache: new QueryCache({
+    onError: (error, query) => {
+      noticeSignOut(error);
+
+      // Other errors leave the last answer on the page, but what has been deleted must not look as if it were there.
+      if (ConnectError.from(error).code === Code.NotFound) {
+        query.setState({ data: undefined });
+      }
+    },
+  }),
   mutationCache: new MutationCache({ onError: noticeSignOut }),
   defaultOptions: {
     queries: {

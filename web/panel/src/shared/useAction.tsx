@@ -1,18 +1,29 @@
-import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import {
+  create,
+  type DescMessage,
+  type DescMethodUnary,
+  type MessageInitShape,
+  type MessageShape,
+} from "@bufbuild/protobuf";
 import { useMutation } from "@connectrpc/connect-query";
-import { type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
+import { ErrorReason, type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
 import type { FormErrors } from "@mantine/form";
 import { notifications } from "@mantine/notifications";
 import { useQueryClient } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import { FieldError } from "./ErrorAlert";
 import { fieldOf } from "./errors";
+import { forgetUnanswered, idOfUnanswered, newRequestId, rememberUnanswered } from "./requestId";
 
 export interface ActionOptions<Output extends DescMessage> {
   /** The form from `useForm` whose fields show the server's errors. */
   form?: { getValues(): unknown; setErrors(errors: FormErrors): void; getInputNode(path: string): HTMLElement | null };
   /** Where the request's paths are in the form: `{ job: "", "job.command_payload": "payload" }`. */
   fieldPaths?: Record<string, string>;
+  /** The `request_id`, for a form that outlives this action and must make at most one thing. */
+  requestId?: string;
+  /** Set it for a stop. Doing that twice is safe, but taking a new one for the repeat of an old one is not. */
+  harmlessTwice?: boolean;
   /** What a toast says on success. */
   done?: string;
   onDone?: (response: MessageShape<Output>) => void;
@@ -31,13 +42,14 @@ export interface Action<Input extends DescMessage, Output extends DescMessage> {
 /**
  * A call that changes something. Where the method takes a `request_id`, every `send` carries the same one for as long
  * as the component is mounted, so that neither a double click nor a retry after a lost answer does the thing twice.
+ * A dialog that is closed after a lost answer, opened again and sent unchanged takes up the earlier id.
  */
 export function useAction<Input extends DescMessage, Output extends DescMessage>(
   method: DescMethodUnary<Input, Output>,
-  { form, fieldPaths, done, onDone }: ActionOptions<Output> = {},
+  { form, fieldPaths, requestId, harmlessTwice, done, onDone }: ActionOptions<Output> = {},
 ): Action<Input, Output> {
   const queryClient = useQueryClient();
-  const [requestId, setRequestId] = useState(newRequestId);
+  const ownId = useRef(requestId);
   const [shownInline, setShownInline] = useState<string[]>([]);
   const sending = useRef(false);
 
@@ -63,6 +75,19 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
     focusFirstError(form, errors);
   }
 
+  function withId(request: MessageInitShape<Input>): MessageInitShape<Input> {
+    if (isDryRun(request) || !("requestId" in method.input.field)) {
+      return request;
+    }
+
+    const message = create(method.input, request);
+
+    ownId.current ??= (!harmlessTwice && idOfUnanswered(method.input, message)) || newRequestId();
+    rememberUnanswered(message, ownId.current);
+
+    return { ...request, requestId: ownId.current };
+  }
+
   const mutation = useMutation(method, {
     // Requests and responses may hold secrets.
     gcTime: 0,
@@ -75,8 +100,13 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
       onDone?.(response);
       void queryClient.invalidateQueries();
     },
-    onSettled: () => {
+    onSettled: (_, error, request) => {
       sending.current = false;
+
+      // Any other error leaves open whether this try, or an earlier one, took effect.
+      if (!isDryRun(request) && (!error || reasonOf(error) === ErrorReason.REQUEST_ID_REUSED)) {
+        forgetUnanswered();
+      }
     },
   });
 
@@ -84,12 +114,12 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
     send: (request) => {
       if (!sending.current) {
         sending.current = true;
-        mutation.mutate("requestId" in method.input.field ? { ...request, requestId } : request);
+        mutation.mutate(withId(request));
       }
     },
     reset: () => {
       mutation.reset();
-      setRequestId(newRequestId());
+      ownId.current = newRequestId();
     },
     pending: mutation.isPending,
     response: mutation.data,
@@ -102,7 +132,6 @@ export function focusFirstError(form: ActionOptions<DescMessage>["form"], errors
   requestAnimationFrame(() => form?.getInputNode(Object.keys(errors)[0] ?? "")?.focus());
 }
 
-// crypto.randomUUID is missing from pages served over plain HTTP.
-function newRequestId(): string {
-  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+function isDryRun(request: object): boolean {
+  return "validateOnly" in request && request.validateOnly === true;
 }

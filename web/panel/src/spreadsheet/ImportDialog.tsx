@@ -1,7 +1,7 @@
 import { ErrorReason, reasonOf } from "@dakik/client";
 import { notifications } from "@mantine/notifications";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { ErrorAlert } from "../shared/ErrorAlert";
 import { FormDialog, type FormDialogProps } from "../shared/FormDialog";
 import type { Progress } from "./importer";
@@ -21,6 +21,9 @@ export function ImportDialog({ apply, done, onDone, onStale, ...dialog }: Props)
   const queryClient = useQueryClient();
   const [progress, setProgress] = useState<Progress>();
 
+  // `isPending` shows only in the next render, and a second click can come before that.
+  const sent = useRef(false);
+
   const importing = useMutation({
     mutationFn: () => apply(setProgress),
     gcTime: 0,
@@ -28,9 +31,17 @@ export function ImportDialog({ apply, done, onDone, onStale, ...dialog }: Props)
       notifications.show({ message: done });
       void queryClient.invalidateQueries();
     },
+    onError: () => {
+      sent.current = false;
+    },
   });
 
   function confirm(): void {
+    if (sent.current) {
+      return;
+    }
+
+    sent.current = true;
     setProgress(undefined);
 
     // Unlike the toast, these are dropped if the person has gone to another page meanwhile.

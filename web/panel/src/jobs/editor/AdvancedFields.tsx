@@ -32,7 +32,7 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
     setOpen(true);
   }
 
-  const { retry, ackTimeout, maxLateness } = form.values;
+  const { retry, ackTimeout, maxLateness, timezone } = form.values;
   const lateness = type?.maxLateness ? formatDuration(type.maxLateness) : t("noLimit");
 
   return (
@@ -56,12 +56,15 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
               label={t("validFrom")}
               placeholder={t("notSet")}
               clearable
+              zone={timezone}
               {...form.getInputProps("validFrom")}
             />
             <DateTimeInput
               label={t("validTo")}
               placeholder={t("notSet")}
               clearable
+              zone={timezone}
+              endOfDay
               {...form.getInputProps("validTo")}
             />
 

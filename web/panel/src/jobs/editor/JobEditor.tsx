@@ -13,6 +13,7 @@ import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { ErrorAlert } from "../../shared/ErrorAlert";
 import { LeaveGuard } from "../../shared/LeaveGuard";
 import { ButtonLink } from "../../shared/links";
+import { newRequestId } from "../../shared/requestId";
 import { focusFirstError, useAction } from "../../shared/useAction";
 import { JobSummary } from "../JobSummary";
 import { NextTimes } from "../NextTimes";
@@ -38,6 +39,9 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
   const [base, setBase] = useState(() => ({ etag: latest.etag, draft: draftOfJob(latest, types) }));
   const [checked, setChecked] = useState<Job>();
   const form = useForm<JobDraft>({ initialValues: base.draft, validate: checkDurations });
+
+  // One editor makes one job, however often its dialog is opened.
+  const [requestId] = useState(newRequestId);
 
   const isNew = latest.id === 0n;
   const paths = maskOf(base.draft, form.values);
@@ -81,6 +85,7 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
     title: t(isNew ? "save.createTitle" : "save.changeTitle"),
     confirm: t("save.confirm"),
     done: t("save.done"),
+    requestId,
     children: checked && <SavePreview job={checked} />,
     onDone: ({ job }: { job?: Job }) =>
       navigate({ to: "/jobs/$id", params: { id: String(job?.id) }, ignoreBlocker: true }),

@@ -1,7 +1,7 @@
 import { TagsInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { type Label, labelText, parseLabel, sortedLabels, useKnownLabels } from "../../shared/labels";
+import { type Label, labelText, parseLabels, sortedLabels, useKnownLabels } from "../../shared/labels";
 
 interface Props {
   value: Label[];
@@ -15,7 +15,9 @@ export function LabelsInput({ value, error, onChange }: Props): ReactNode {
   const known = useKnownLabels();
 
   function change(texts: string[]): void {
-    onChange(sortedLabels(Object.fromEntries(texts.map((text) => parseLabel(text, [...value, ...known.labels])))));
+    const labels = texts.flatMap((text) => parseLabels(text, [...value, ...known.labels]));
+
+    onChange(sortedLabels(Object.fromEntries(labels)));
   }
 
   return (
@@ -25,7 +27,11 @@ export function LabelsInput({ value, error, onChange }: Props): ReactNode {
       placeholder={t("labelForm")}
       data={known.texts}
       limit={20}
+      // A label that is already stored may contain a comma, which only `parseLabels` can tell.
       splitChars={[]}
+      // Mantine ignores letter case, and would drop `farm=north` as a repeat of `farm=North`.
+      isDuplicate={(text, texts) => texts.includes(text)}
+      autoCapitalize="none"
       value={value.map(labelText)}
       onChange={change}
       error={error}

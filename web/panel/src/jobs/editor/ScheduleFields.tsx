@@ -1,9 +1,10 @@
 import { type Job, ScheduleType } from "@dakik/client/automation/v1/job";
-import { Chip, Group, SegmentedControl, Select, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { Chip, Group, SegmentedControl, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import type { UseFormReturnType } from "@mantine/form";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { type Daily, dailyExpression, parseDaily, week, weekdayName } from "../../schedule/daily";
+import { ZoneInput } from "../../schedule/ZoneInput";
 import type { JobDraft } from "./draft";
 import { SchedulePreview } from "./SchedulePreview";
 
@@ -15,8 +16,6 @@ const modes = {
 };
 
 type Mode = keyof typeof modes;
-
-const zones = Intl.supportedValuesOf("timeZone");
 
 function modeOf({ scheduleType, scheduleExpr }: JobDraft): Mode {
   if (scheduleType === ScheduleType.CRON) {
@@ -30,7 +29,7 @@ export function ScheduleFields({ form, job }: { form: UseFormReturnType<JobDraft
   const { t } = useTranslation("jobs");
   const [mode, setMode] = useState(modeOf(form.values));
   const [typed, setTyped] = useState<Partial<Record<Mode, string>>>({});
-  const { scheduleExpr, timezone } = form.values;
+  const { scheduleExpr } = form.values;
 
   // A look at another kind of schedule loses nothing that was typed in this one.
   function switchTo(next: Mode): void {
@@ -65,14 +64,7 @@ export function ScheduleFields({ form, job }: { form: UseFormReturnType<JobDraft
           />
         )}
 
-        <Select
-          label={t("timezone")}
-          data={[...new Set([timezone, "UTC", ...zones])]}
-          searchable
-          limit={50}
-          allowDeselect={false}
-          {...form.getInputProps("timezone")}
-        />
+        <ZoneInput label={t("timezone")} placeholder="UTC" {...form.getInputProps("timezone")} />
       </Stack>
 
       <SchedulePreview job={job} />

@@ -1,19 +1,10 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { Language, type Settings } from "@dakik/client/notification/v1/settings";
-import {
-  Alert,
-  Autocomplete,
-  NumberInput,
-  Paper,
-  Select,
-  SimpleGrid,
-  Stack,
-  TagsInput,
-  TextInput,
-} from "@mantine/core";
+import { Alert, NumberInput, Paper, Select, SimpleGrid, Stack, TagsInput, TextInput } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
+import { ZoneInput } from "../../schedule/ZoneInput";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { useAction } from "../../shared/useAction";
 import { SaveBar, ValueList } from "./SaveBar";
@@ -21,7 +12,6 @@ import { type FieldName, useSettingsForm } from "./useSettingsForm";
 
 const { updateSettings } = NotificationService.method;
 
-const zones = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
 const languages = ["TURKISH", "ENGLISH"] as const;
 const clockFields: FieldName[] = ["approvalTime", "notificationTime", "timezone"];
 const wholeNumber = { allowDecimal: false, allowNegative: false, maxLength: 6, hideControls: true };
@@ -85,7 +75,7 @@ export function SettingsForm({ settings }: { settings: Settings }): ReactNode {
           <SimpleGrid cols={{ base: 1, sm: 2 }}>
             <TextInput placeholder="09:00" {...field("approvalTime")} />
             <TextInput placeholder="10:00" {...field("notificationTime")} />
-            <Autocomplete data={zones} limit={20} placeholder="UTC" {...field("timezone")} />
+            <ZoneInput placeholder="UTC" {...field("timezone")} />
             <Select
               data={languages.map((value) => ({ value, label: t(`language.${value}`) }))}
               allowDeselect={false}

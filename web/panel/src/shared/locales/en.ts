@@ -10,6 +10,7 @@ export const en = {
   next: "Next",
   no: "No",
   noMatches: "Nothing matches these filters",
+  notListed: "“{{text}}” is not in the list.",
   notLoaded: "This could not be loaded",
   page: "Page {{number, number}}",
   previous: "Previous",

@@ -59,6 +59,10 @@ export const en = {
     NO_ROLE: "Your account has no role in Dakik. Ask an admin for one.",
     ROLES_CONFLICT: "Your account has roles for different devices, which cannot be combined. Ask an admin to pick one.",
   } satisfies Record<keyof typeof ErrorReason, string>,
+  characters: {
+    only: "Must not contain {{char}}. Use only the letters A to Z and a to z, digits, and {{symbols}}",
+    none: "Must not contain {{char}}. Use no spaces, no invisible characters, and none of {{symbols}}",
+  },
   rule: {
     required: "This is required.",
     oneof: "Give exactly one of these.",

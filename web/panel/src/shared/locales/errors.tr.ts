@@ -58,6 +58,10 @@ export const tr: typeof en = {
     NO_ROLE: "Hesabınızın Dakik'te bir rolü yok. Bir yöneticiye başvurun.",
     ROLES_CONFLICT: "Hesabınızda farklı cihazlar için verilmiş, birleştirilemeyen roller var. Bir yöneticiye başvurun.",
   },
+  characters: {
+    only: "{{char}} kullanılamaz. Yalnızca Türkçe karakter olmayan harfler, rakamlar ve şunlar kullanılabilir: {{symbols}}",
+    none: "{{char}} kullanılamaz. Boşluk, görünmeyen karakterler ve şunlar olmamalı: {{symbols}}",
+  },
   rule: {
     required: "Bu alan gerekli.",
     oneof: "Bunlardan yalnızca birini girin.",

@@ -12,6 +12,7 @@ export const tr: typeof en = {
   next: "Sonraki",
   no: "Hayır",
   noMatches: "Bu filtrelere uyan kayıt yok",
+  notListed: "“{{text}}” listede yok.",
   notLoaded: "Yüklenemedi",
   page: "Sayfa {{number, number}}",
   previous: "Önceki",
