@@ -35,8 +35,8 @@ linters:
           list-mode: lax
           files:
             - "**/internal/{attempt,column,list,schedule,sleep,spreadsheet}/**"
-            - "**/internal/api/{apierror,convert,fieldmask,page,storable}/**"
-            - "**/internal/automation/{command,jobdef,jobfile,run}/**"
+            - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
+            - "**/internal/automation/{command,devicedef,devicefile,importfile,jobdef,jobfile,run}/**"
             - "**/internal/workflow/{definition,machine,stats}/**"
             - "**/internal/notification/{exclusion,person,render}/**"
             - "**/internal/mail/*.go"
@@ -52,6 +52,7 @@ linters:
             - github.com/dakik-dev/dakik/internal/api/convert
             - github.com/dakik-dev/dakik/internal/api/fieldmask
             - github.com/dakik-dev/dakik/internal/api/page
+            - github.com/dakik-dev/dakik/internal/api/scope
             - github.com/dakik-dev/dakik/internal/api/storable
             - github.com/dakik-dev/dakik/internal/attempt
             - github.com/dakik-dev/dakik/internal/column
@@ -60,6 +61,8 @@ linters:
             - github.com/dakik-dev/dakik/internal/sleep
             - github.com/dakik-dev/dakik/internal/spreadsheet
             - github.com/dakik-dev/dakik/internal/automation/command
+            - github.com/dakik-dev/dakik/internal/automation/devicedef
+            - github.com/dakik-dev/dakik/internal/automation/importfile
             - github.com/dakik-dev/dakik/internal/automation/jobdef
             - github.com/dakik-dev/dakik/internal/automation/jobfile
             - github.com/dakik-dev/dakik/internal/automation/run

@@ -30,6 +30,11 @@ const (
 	wellInput = `{"well": "well-1", "note": "kuzey", "litres": 2}`
 	draft     = `"draft": {"subject_template": "{{.Name}}", "body_template": "Dear {{if .Title}}{{.Title}}{{end}}", "person": {"name": "Ayşe"}}`
 
+	emergencyStop = `"stop": true, "command_type": "PUMP_STOP", "ack_timeout": "30s"`
+	deviceFilters = `"labels": {"farm": "north"}, "search": "well", "silent_for": "60s", "running": false`
+	deviceFields  = `"name": "Kuzey", "labels": {"farm": "north"}, "address": "eui-<n>", "timezone": "Europe/Istanbul",
+		"location": {"latitude": 38.4, "longitude": 27.1}`
+
 	irrigation = `"schedules": [{<schedule>, "input": ` + wellInput + `}], "steps": [
 		{"name": "measure", "when": "input.litres > 0", "task": {"handler": "measure"}, "compensate": {"task": {"handler": "undo"}}},
 		{"name": "dose", ` + retry + `, "command": {"device_id": "${input.well}", "command_type": "DOSE", ` + delivery + `,
@@ -62,13 +67,25 @@ var validRequests = map[string]string{
 	"AutomationService.SendCommand":     `{"device_id": "pump-<n>", ` + dose + `, ` + delivery + `, ` + retry + `, "request_id": "<n>"}`,
 	"AutomationService.GetRun":          `{"id": <run>}`,
 	"AutomationService.CancelRun":       `{"id": <run>}`,
-	"AutomationService.CreateHold":      `{"hold": {"device_ids": ["held-<n>"], "reason": "rain", "command_type": "PUMP_STOP"}, "request_id": "<n>"}`,
+	"AutomationService.CreateHold":      `{"hold": {"device_ids": ["<device>"], "reason": "rain", ` + emergencyStop + `}, "request_id": "<n>"}`,
+	"AutomationService.GetHold":         `{"id": <hold>}`,
 	"AutomationService.ReleaseHold":     `{"id": <hold>}`,
 	"AutomationService.PreviewSchedule": `{<schedule>}`,
 	"AutomationService.PutCommandType":  `{"source": <schema>}`,
 	"AutomationService.WatchEvents":     `{"cursor": 1}`,
 
-	"GatewayService.ReportResults": `{"results": [{"run_id": <run>, "attempt": 1, "error": {"code": "BUSY", "message": "later"}}]}`,
+	"AutomationService.ListUnconfirmedDevices": `{"hold_id": <hold>}`,
+
+	"DeviceService.CreateDevice":  `{"device": {"id": "well-<n>", ` + deviceFields + `}}`,
+	"DeviceService.GetDevice":     `{"id": "<device>"}`,
+	"DeviceService.ListDevices":   `{` + deviceFilters + `}`,
+	"DeviceService.UpdateDevice":  `{"device": {"id": "<device>", "retired": true, ` + deviceFields + `}, "etag": "<etag>"}`,
+	"DeviceService.ImportDevices": `{"upload": {"content": "<devices.csv>"}}`,
+	"DeviceService.ExportDevices": `{` + deviceFilters + `}`,
+
+	"GatewayService.PollCommands":     `{"device_ids": ["<commanded>"], "wait": "0s"}`,
+	"GatewayService.ReportHeartbeats": `{"device_ids": ["<device>"]}`,
+	"GatewayService.ReportResults":    `{"results": [{"run_id": <run>, "attempt": 1, "error": {"code": "BUSY", "message": "later"}}]}`,
 
 	"WorkflowService.ApplyWorkflow":         `{"workflow": {"name": "flow-<n>", ` + irrigation + `}}`,
 	"WorkflowService.GetWorkflow":           `{"workflow": "irrigate"}`,
@@ -156,6 +173,14 @@ func (f *mutationFixture) placeholderValue(what string) string {
 			`"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "`+f.Clock.Now().Add(time.Minute).Format(time.RFC3339)+`"`)
 	case "<job>":
 		return made("AutomationService.CreateJob", "job", "id")
+	case "<device>":
+		return made("DeviceService.CreateDevice", "device", "id")
+	case "<commanded>":
+		defer f.Dispatch()
+
+		return made("AutomationService.SendCommand", "run", "deviceId")
+	case "<devices.csv>":
+		return file("id,name,labels,address,timezone,latitude,longitude,retired,crop\nwell-<n>,Kuzey,farm=north,eui-<n>,UTC,38.4,27.1,no,peach\n")
 	case "<hold>":
 		return made("AutomationService.CreateHold", "hold", "id")
 	case "<run>":

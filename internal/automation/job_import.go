@@ -29,45 +29,25 @@ const (
 func (s *Service) ImportJobs(
 	ctx context.Context, request *automationv1.ImportJobsRequest, send func(*automationv1.ImportJobsResponse) error,
 ) error {
-	var summary *automationv1.ImportSummary
+	report := func(progress *automationv1.ImportProgress) error {
+		return send(&automationv1.ImportJobsResponse{Update: &automationv1.ImportJobsResponse_Progress{Progress: progress}})
+	}
 
-	err := withProgress(ctx, send, func(ctx context.Context, progress progressFunc) (err error) {
-		summary, err = s.importFile(ctx, request, progress)
+	summary, err := withProgress(ctx, report, func(ctx context.Context, progress progressFunc) (*automationv1.ImportSummary, error) {
+		file, err := spreadsheet.Read(ctx, request.GetUpload(), jobfile.Form)
+		if err != nil {
+			return nil, err
+		}
 
-		return err
+		return retryImport(ctx, progress, "the file's jobs kept changing or falling due", func(attempt int) (*automationv1.ImportSummary, error) {
+			return s.attemptImport(ctx, request, file, attempt, progress)
+		})
 	})
 	if err != nil {
 		return err
 	}
 
 	return send(&automationv1.ImportJobsResponse{Update: &automationv1.ImportJobsResponse_Summary{Summary: summary}})
-}
-
-func (s *Service) importFile(
-	ctx context.Context, request *automationv1.ImportJobsRequest, progress progressFunc,
-) (*automationv1.ImportSummary, error) {
-	progress(automationv1.ImportStage_IMPORT_STAGE_READING, 0, 0)
-
-	file, err := spreadsheet.Read(ctx, request.GetUpload(), jobfile.Form)
-	if err != nil {
-		return nil, err
-	}
-
-	for attempt := 1; attempt <= importAttempts; {
-		switch summary, err := s.attemptImport(ctx, request, file, attempt, progress); {
-		case errors.Is(err, store.ErrImporting):
-			if err := progress.wait(ctx); err != nil {
-				return nil, err
-			}
-		case errors.Is(err, store.ErrJobChanged), errors.Is(err, errJobFellDue):
-			attempt++
-		default:
-			return summary, err
-		}
-	}
-
-	return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_STALE_ETAG,
-		"nothing was imported: the file's jobs kept changing or falling due meanwhile; try again, or split the file")
 }
 
 func (s *Service) attemptImport(

@@ -11,13 +11,11 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/schedule"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
-
-// maxCellLength is more than any value that a job can have.
-const maxCellLength = 100_000
 
 var (
 	scheduleWords = spreadsheet.NewKeywords(
@@ -41,7 +39,7 @@ type jobCells struct {
 
 func (c jobCells) applyTo(wanted *automationv1.Job) {
 	// The zone and the type of schedule come before the cells that depend on them.
-	set(c, "timezone", &wanted.Timezone, parsed(c, parseZone))
+	set(c, "timezone", &wanted.Timezone, parsed(c, importfile.ParseZone))
 	set(c, "schedule_type", &wanted.ScheduleType, func(column string) automationv1.ScheduleType {
 		return jobdef.ScheduleTypes.Encode(schedule.Kind(c.Keyword(column, scheduleWords)))
 	})
@@ -51,7 +49,7 @@ func (c jobCells) applyTo(wanted *automationv1.Job) {
 
 	set(c, "command_type", &wanted.CommandType, parsed(c, c.parseCommandType))
 	set(c, "command_payload", &wanted.CommandPayload, parsed(c, parsePayload))
-	set(c, "labels", &wanted.Labels, parsed(c, parseLabels))
+	set(c, "labels", &wanted.Labels, parsed(c, importfile.ParseLabels))
 	set(c, "ack_timeout", &wanted.AckTimeout, parsed(c, parseDuration))
 	set(c, "max_lateness", &wanted.MaxLateness, parsed(c, parseDuration))
 
@@ -76,21 +74,7 @@ func set[Value any](c jobCells, column string, field *Value, read func(column st
 
 // parsed returns a reader of cells that are empty, or else text for parse.
 func parsed[Value any](c jobCells, parse func(text string) (Value, error)) func(column string) Value {
-	return func(column string) (value Value) {
-		text := c.TextUpTo(column, maxCellLength)
-		if text == "" {
-			return value
-		}
-
-		read, err := parse(text)
-		if err != nil {
-			c.Refuse(column, err)
-
-			return value
-		}
-
-		return read
-	}
+	return func(column string) Value { return importfile.Parse(c.Row, column, parse) }
 }
 
 func optional[Value any](value Value, given bool) *Value {

@@ -29,8 +29,4 @@ var Form = spreadsheet.Form{
 	{Name: "finished", Aliases: []string{"sona erdi"}},
 }
 
-const (
-	noRetries = "none"
-	// listSeparators stand between the items of one cell.
-	listSeparators = ",;\n"
-)
+const noRetries = "none"

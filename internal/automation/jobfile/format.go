@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
@@ -42,7 +42,7 @@ func formatJobRow(job *automationv1.Job, zone *time.Location) []string {
 		formatInstant(job.GetValidFrom(), zone),
 		formatInstant(job.GetValidTo(), zone),
 		strconv.FormatBool(job.GetEnabled()),
-		formatLabels(job.GetLabels()),
+		importfile.FormatLabels(job.GetLabels()),
 		delays,
 		formatCodes(job.GetRetry().GetNonRetryableCodes()),
 		convert.DurationText(job.GetAckTimeout()),
@@ -77,18 +77,7 @@ func formatPayload(payload *structpb.Struct) string {
 	return convert.JSONText(payload.AsMap())
 }
 
-// formatLabels and formatCodes resort to JSON only for what a plain list would not give back.
-func formatLabels(labels map[string]string) string {
-	pairs := list.Map(slices.Sorted(maps.Keys(labels)), func(key string) string { return key + "=" + labels[key] })
-	plain := strings.Join(pairs, ", ")
-
-	if read, err := parseLabels(plain); err != nil || !maps.Equal(read, labels) {
-		return convert.JSONText(labels)
-	}
-
-	return plain
-}
-
+// formatCodes resorts to JSON only for what a plain list would not give back.
 func formatCodes(codes []string) string {
 	plain := strings.Join(codes, ", ")
 

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
 )
 
 func FuzzWhatIsFormattedReadsBack(f *testing.F) {
@@ -19,15 +20,15 @@ func FuzzWhatIsFormattedReadsBack(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, first, second string, nanoseconds int64) {
 		// No text may crash a reader, but only that which a request could carry is ever formatted.
-		_, _ = parseLabels(first)
+		_, _ = importfile.ParseLabels(first)
 		_, _ = parseDelays(first)
-		_, _ = parseZone(first)
+		_, _ = importfile.ParseZone(first)
 
 		if !utf8.ValidString(first) || !utf8.ValidString(second) || strings.ContainsRune(first+second, 0) {
 			return
 		}
 
-		labels, err := parseLabels(formatLabels(map[string]string{first: second, second + "2": first}))
+		labels, err := importfile.ParseLabels(importfile.FormatLabels(map[string]string{first: second, second + "2": first}))
 		require.NoError(t, err)
 		require.Equal(t, map[string]string{first: second, second + "2": first}, labels)
 

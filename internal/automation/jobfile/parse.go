@@ -4,14 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/schedule"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
@@ -20,11 +19,7 @@ import (
 
 var (
 	errPayloadSyntax = errors.New(`write a JSON object, as in {"duration_sec": 120}, with straight quotation marks and each key once`)
-	errLabelsSyntax  = errors.New("write labels as in farm=north, crop=peach, or as a JSON object of strings, with each key once")
 	errCodesSyntax   = errors.New("write codes as in ACK_TIMEOUT, DRY_RUN, or as a JSON array of strings")
-	errNUL           = errors.New("it holds U+0000, which cannot be stored")
-
-	zoneWord = regexp.MustCompile(`[A-Za-z]+`)
 )
 
 func parsePayload(text string) (*structpb.Struct, error) {
@@ -33,44 +28,19 @@ func parsePayload(text string) (*structpb.Struct, error) {
 		return nil, errPayloadSyntax
 	}
 
-	return payload, checkNoEscapedNUL(text)
-}
-
-func parseLabels(text string) (map[string]string, error) {
-	labels := map[string]string{}
-
-	if strings.HasPrefix(text, "{") {
-		if json.Unmarshal([]byte(text), &labels) != nil {
-			return nil, errLabelsSyntax
-		}
-
-		return labels, checkNoEscapedNUL(text)
-	}
-
-	for _, pair := range splitList(text) {
-		key, value, paired := strings.Cut(pair, "=")
-		key = strings.TrimSpace(key)
-
-		if _, repeated := labels[key]; repeated || !paired {
-			return nil, errLabelsSyntax
-		}
-
-		labels[key] = strings.TrimSpace(value)
-	}
-
-	return labels, nil
+	return payload, importfile.CheckNoEscapedNUL(text)
 }
 
 func parseCodes(text string) (codes []string, err error) {
 	if !strings.HasPrefix(text, "[") {
-		return splitList(text), nil
+		return importfile.SplitList(text), nil
 	}
 
 	if json.Unmarshal([]byte(text), &codes) != nil {
 		return nil, errCodesSyntax
 	}
 
-	return codes, checkNoEscapedNUL(text)
+	return codes, importfile.CheckNoEscapedNUL(text)
 }
 
 // parseDelays is empty, but not nil, for no retries.
@@ -81,7 +51,7 @@ func parseDelays(text string) ([]*durationpb.Duration, error) {
 		return delays, nil
 	}
 
-	items := splitList(text)
+	items := importfile.SplitList(text)
 	if len(items) == 0 {
 		items = []string{text}
 	}
@@ -104,48 +74,11 @@ func parseDuration(text string) (*durationpb.Duration, error) {
 	return durationpb.New(length), err
 }
 
-// parseZone corrects the letter case of a name such as europe/istanbul. It leaves any other for the schedule to reject.
-func parseZone(text string) (string, error) {
-	if _, err := schedule.LoadZone(text); err == nil {
-		return text, nil
-	}
-
-	upper := upperCase(text)
-	title := zoneWord.ReplaceAllStringFunc(upper, func(word string) string { return word[:1] + strings.ToLower(word[1:]) })
-
-	for _, name := range []string{title, upper} {
-		if _, err := schedule.LoadZone(name); err == nil {
-			return name, nil
-		}
-	}
-
-	return text, nil
-}
-
 // parseCommandType takes the name of a command type in any letter case. It leaves an unknown one for jobdef.Check to reject.
 func (c jobCells) parseCommandType(text string) (string, error) {
-	if name := strings.Join(strings.Fields(upperCase(text)), "_"); c.types[name] != nil {
+	if name := strings.Join(strings.Fields(importfile.UpperCase(text)), "_"); c.types[name] != nil {
 		return name, nil
 	}
 
 	return text, nil
-}
-
-// upperCase also undoes what a Turkish program makes of the letter i.
-func upperCase(text string) string {
-	return strings.ReplaceAll(strings.ToUpper(text), "İ", "I")
-}
-
-func splitList(text string) []string {
-	items := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(listSeparators, r) })
-
-	return list.Filter(list.Map(items, strings.TrimSpace), func(item string) bool { return item != "" })
-}
-
-func checkNoEscapedNUL(jsonText string) error {
-	if strings.Contains(strings.ReplaceAll(jsonText, `\\`, ""), `\u0000`) {
-		return errNUL
-	}
-
-	return nil
 }

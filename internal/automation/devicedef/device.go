@@ -1,0 +1,74 @@
+// Package devicedef says what a device is: its fields and their defaults, the checks that it must pass, who may change
+// what, and its form in the API. It needs no database.
+package devicedef
+
+import (
+	"maps"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+)
+
+// Device is what callers have said of a device.
+type Device struct {
+	ID       string
+	Name     string
+	Labels   map[string]string
+	Address  string
+	Timezone string
+	// Latitude and Longitude are both set, or both nil.
+	Latitude, Longitude *float64
+	Retired             bool
+
+	// Version counts callers' changes. It is the etag.
+	Version              int64
+	CreatedAt, UpdatedAt time.Time
+}
+
+// Encode returns the device as the API shows it, without what it is doing.
+func Encode(device *Device) *automationv1.Device {
+	return &automationv1.Device{
+		Id:        device.ID,
+		Name:      device.Name,
+		Labels:    device.Labels,
+		Address:   device.Address,
+		Timezone:  device.Timezone,
+		Location:  device.location(),
+		Retired:   device.Retired,
+		Etag:      convert.Etag(device.Version),
+		CreatedAt: timestamppb.New(device.CreatedAt),
+		UpdatedAt: timestamppb.New(device.UpdatedAt),
+	}
+}
+
+func (d *Device) location() *automationv1.Location {
+	if d.Latitude == nil {
+		return nil
+	}
+
+	return &automationv1.Location{Latitude: *d.Latitude, Longitude: *d.Longitude}
+}
+
+// Change is a device and its next version. Old is nil for a device that is being registered.
+type Change struct {
+	Old, New *Device
+}
+
+// Empty reports whether the device would stay as it is.
+func (c Change) Empty() bool {
+	return c.Old != nil && !c.AffectsRuns() && c.Old.Name == c.New.Name && c.Old.Address == c.New.Address &&
+		c.Old.Timezone == c.New.Timezone && proto.Equal(c.Old.location(), c.New.location())
+}
+
+// AffectsRuns reports whether the change may end the device's runs, or bring it under a hold.
+func (c Change) AffectsRuns() bool {
+	if c.Old == nil {
+		return len(c.New.Labels) > 0
+	}
+
+	return c.Old.Retired != c.New.Retired || !maps.Equal(c.Old.Labels, c.New.Labels)
+}

@@ -1,0 +1,96 @@
+package devicefile
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/dakik-dev/dakik/internal/automation/devicedef"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
+)
+
+// spreadsheetDigits is how many digits of a number a spreadsheet keeps.
+const spreadsheetDigits = 15
+
+// fleet is what a plan needs to know of the stored devices. Those that the caller cannot see are only among the holders.
+type fleet struct {
+	// named are the devices that have a row, by id.
+	named map[string]*devicedef.Device
+	// holders are the other devices that are in service, by address.
+	holders map[string]*devicedef.Device
+	// lookalikes are the ids of the other devices, by what a person or a spreadsheet may have made of them.
+	lookalikes map[string]string
+	// keys are those of the labels in use, and foldedKeys has the first of them for each spreadsheet.Fold.
+	keys       map[string]bool
+	foldedKeys map[string]string
+	// values has the first spelling of each label, by its key and its value in upper case.
+	values map[[2]string]spelt
+}
+
+// spelt is a label's value as one device has it.
+type spelt struct {
+	value, deviceID string
+}
+
+func newFleet() fleet {
+	return fleet{
+		named: map[string]*devicedef.Device{}, holders: map[string]*devicedef.Device{},
+		lookalikes: map[string]string{}, keys: map[string]bool{}, foldedKeys: map[string]string{}, values: map[[2]string]spelt{},
+	}
+}
+
+func (f fleet) add(device *devicedef.Device, visible, hasRow bool) {
+	if visible && hasRow {
+		f.named[device.ID] = device
+	} else if !device.Retired {
+		f.holders[device.Address] = device
+	}
+
+	if !visible {
+		return
+	}
+
+	if !hasRow {
+		f.lookalikes[strings.ToLower(asNumber(device.ID))] = device.ID
+	}
+
+	for key, value := range device.Labels {
+		if !hasRow && !device.Retired {
+			f.firstSpelling(key, value, device.ID)
+		}
+
+		if !f.keys[key] {
+			folded := spreadsheet.Fold(key)
+			f.keys[key], f.foldedKeys[folded] = true, min(key, cmp.Or(f.foldedKeys[folded], key))
+		}
+	}
+}
+
+// keySpelling returns a header's key as devices have it already. With a second spelling, a hold would miss some of them.
+func (f fleet) keySpelling(key string) string {
+	if f.keys[key] {
+		return key
+	}
+
+	return cmp.Or(f.foldedKeys[spreadsheet.Fold(key)], key)
+}
+
+// firstSpelling returns the value as the first device has it, in whatever letter case. That may be this one.
+func (f fleet) firstSpelling(key, value, deviceID string) spelt {
+	label := [2]string{key, importfile.UpperCase(value)}
+	f.values[label] = cmp.Or(f.values[label], spelt{value, deviceID})
+
+	return f.values[label]
+}
+
+// asNumber returns what is left of an id once a spreadsheet has taken it for a number.
+func asNumber(id string) string {
+	digits := strings.TrimLeft(id, "0")
+	if digits == "" || strings.Trim(digits, "0123456789") != "" {
+		return id
+	}
+
+	kept := min(len(digits), spreadsheetDigits)
+
+	return digits[:kept] + strings.Repeat("0", len(digits)-kept)
+}
