@@ -35,6 +35,7 @@ type commandLine struct {
 	Restore  servercmd.Restore  `cmd:"" help:"Fill a new database from a backup, without repeating what has happened since."`
 	WriteOff servercmd.WriteOff `cmd:"" help:"Make safe a database that other tools have restored, before any server starts on it."`
 
+	Device       automationcmd.Device         `cmd:"" env:"-" help:"Keep the list of devices, and see what each is doing."`
 	Job          automationcmd.Job            `cmd:"" env:"-" help:"Schedule commands for devices."`
 	Run          automationcmd.Run            `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
 	Hold         automationcmd.Hold           `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
