@@ -63,7 +63,11 @@ func (s *Service) operate(
 		return nil, err
 	}
 
-	if b.Each((*machine.Execution).FireTimer); len(b.Executions) == 0 {
+	if err := s.catchUp(ctx, b); err != nil {
+		return nil, err
+	}
+
+	if len(b.Executions) == 0 {
 		return nil, fmt.Errorf("execution %d cannot be read", id)
 	}
 

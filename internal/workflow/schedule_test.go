@@ -149,15 +149,63 @@ func TestANewVersionRestartsAScheduleThatCouldNotBeRead(t *testing.T) {
 
 	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET position = 7`))
 	f.advance(time.Minute)
+	require.Empty(t, f.poll())
+
+	f.apply(everyMinute("", "description: again"))
+	f.advance(time.Minute)
+	f.leaseAt("06:01")
 
 	listed, err := f.Workflow.ListMissedOccurrences(t.Context(), &workflowv1.ListMissedOccurrencesRequest{Workflow: "flow"})
 	require.NoError(t, err)
 	require.Len(t, listed.GetMissedOccurrences(), 1)
 	require.Equal(t, workflowv1.MissReason_MISS_REASON_UNREADABLE, listed.GetMissedOccurrences()[0].GetReason())
+}
 
-	f.apply(everyMinute("", "description: again"))
+func TestAScheduleThatCannotBeReadIsTriedAgainAndDelaysNoOther(t *testing.T) {
+	f := newFixture(t, `
+schedules:
+  - {schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "*/5 * * * *", backlog: BACKLOG_KEEP_ALL}
+  - {schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "1 6 * * *"}
+steps: [{name: a, task: {handler: do}}]
+`)
+
+	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET position = 7 WHERE position = 0`))
+	f.advance(2 * time.Minute)
+	f.succeed(f.leaseAt("06:01"), `{}`)
+	f.advance(5 * time.Minute)
+	require.Empty(t, f.poll())
+
+	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET position = 0 WHERE position = 7`))
+
+	for _, minute := range []string{"06:00", "06:05"} {
+		f.advance(time.Minute)
+		f.succeed(f.leaseAt(minute), `{}`)
+	}
+
 	f.advance(time.Minute)
-	f.leaseAt("06:01")
+	require.Empty(t, f.poll())
+
+	f.advance(time.Minute)
+	f.leaseAt("06:10")
+	require.Empty(t, f.missed())
+}
+
+func TestAScheduleThatCannotBeReadAtARestoreRepeatsNothing(t *testing.T) {
+	f := newFixture(t, everyMinute("backlog: BACKLOG_KEEP_ALL", ""))
+
+	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET position = 7`))
+	f.Clock.Advance(3*time.Minute + time.Second)
+
+	_, err := f.Replica.Workflow.WriteOffOccurrences(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []string{"06:00+1"}, f.missed())
+
+	require.NoError(t, f.execSQL(`UPDATE workflow_schedules SET position = 0`))
+	f.advance(0)
+	require.Empty(t, f.poll())
+
+	f.advance(time.Minute)
+	f.leaseAt("06:03")
 }
 
 func TestAnOccurrenceThatHasFiredIsNeitherStartedAgainNorMissed(t *testing.T) {

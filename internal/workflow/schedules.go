@@ -20,7 +20,7 @@ import (
 func (s *Service) StartScheduled(ctx context.Context) (time.Time, error) {
 	now := s.now()
 
-	found, next, err := s.store.AnyStartable(ctx, now)
+	found, next, err := s.store.AnyStartable(ctx, now, s.unreadableSchedules.skipped(now))
 	if err != nil || !found {
 		return next, err
 	}
@@ -35,7 +35,7 @@ func (s *Service) StartScheduled(ctx context.Context) (time.Time, error) {
 }
 
 func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now time.Time) error {
-	rows, err := store.StartableSchedules(ctx, tx, now)
+	rows, err := store.StartableSchedules(ctx, tx, now, s.unreadableSchedules.skipped(now))
 	if err != nil {
 		return err
 	}
@@ -43,19 +43,13 @@ func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now tim
 	var started []*machine.Execution
 
 	for _, row := range rows {
-		e, err := s.startOccurrence(ctx, tx, row, now)
-		if store.IsUnreadable(err) {
-			s.logger.Error("a schedule is stopped", "schedule", row.ID, "error", err)
-
-			// The zero Schedule has no next occurrence.
-			_, err = skipOccurrences(ctx, tx, row, schedule.Schedule{}, missedoccurrence.ReasonUnreadable, now)
-		}
-
-		if err != nil {
+		switch e, err := s.startOccurrence(ctx, tx, row, now); {
+		case store.IsUnreadable(err):
+			s.logger.Error("a workflow's schedule cannot be read, and is set aside", "schedule", row.ID, "for", scheduleRetryDelay, "error", err)
+			s.unreadableSchedules.add(row.ID, now)
+		case err != nil:
 			return err
-		}
-
-		if e != nil {
+		case e != nil:
 			started = append(started, e)
 		}
 	}
@@ -64,7 +58,7 @@ func (s *Service) startOccurrences(ctx context.Context, tx *postgres.Tx, now tim
 }
 
 // startOccurrence starts the oldest occurrence that the backlog has room for, and records those before it as missed. It
-// returns nil if all that have come due had fired before.
+// returns nil if all that have come due had fired before. It writes nothing for a schedule that cannot be read.
 func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, now time.Time) (*machine.Execution, error) {
 	stored, err := s.store.ReadSchedule(ctx, tx.Client, row)
 	if err != nil {
@@ -77,9 +71,6 @@ func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent
 	}
 
 	catchUp := stored.Timing.CatchUp(store.ProgressOf(row), now, schedule.BacklogSize(stored.Source.GetBacklog()))
-	if err := store.RecordMissed(ctx, tx, row, catchUp, missedoccurrence.ReasonOvertaken, now); err != nil {
-		return nil, err
-	}
 
 	var started *machine.Execution
 
@@ -93,17 +84,14 @@ func (s *Service) startOccurrence(ctx context.Context, tx *postgres.Tx, row *ent
 		}
 	}
 
-	return started, store.AdvanceSchedule(ctx, tx, row, catchUp)
-}
-
-// skipOccurrences records as missed all of a schedule's occurrences up to now, and counts them.
-func skipOccurrences(
-	ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, timing schedule.Schedule, reason missedoccurrence.Reason, now time.Time,
-) (int64, error) {
-	catchUp := timing.CatchUp(store.ProgressOf(row), now, 0)
-	if err := store.RecordMissed(ctx, tx, row, catchUp, reason, now); err != nil {
-		return 0, err
+	reason := missedoccurrence.ReasonOvertaken
+	if s.unreadableSchedules.remove(row.ID) {
+		reason = missedoccurrence.ReasonUnreadable
 	}
 
-	return catchUp.Missed, store.AdvanceSchedule(ctx, tx, row, catchUp)
+	if err := store.RecordMissed(ctx, tx, row, catchUp, reason, now); err != nil {
+		return nil, err
+	}
+
+	return started, store.AdvanceSchedule(ctx, tx, row, catchUp)
 }

@@ -14,14 +14,29 @@ import (
 // notifyTimerWithin is how near a timer must be to wake the leader. It finds the others when it next polls.
 const notifyTimerWithin = 5 * time.Second
 
-// update returns the work of a transaction: fire a batch's overdue timers, call change for each execution, and save.
+// update returns the work of a transaction: catch a batch up, call change for each execution, and save.
 func (s *Service) update(ctx context.Context, change func(*machine.Execution)) func(*store.Batch) error {
 	return func(b *store.Batch) error {
-		b.Each((*machine.Execution).FireTimer)
+		if err := s.catchUp(ctx, b); err != nil {
+			return err
+		}
+
 		b.Each(change)
 
 		return s.save(ctx, b.Tx, b.Executions)
 	}
+}
+
+// catchUp does what the leader has yet to do for a batch that has just been locked. Stops come before timers, which could
+// take an execution to its end.
+func (s *Service) catchUp(ctx context.Context, b *store.Batch) error {
+	if err := s.applyStops(ctx, b); err != nil {
+		return err
+	}
+
+	b.Each((*machine.Execution).FireTimer)
+
+	return nil
 }
 
 // save writes the executions that have changed, wakes whoever they wait for, and stops the runs that they have given up.

@@ -6,7 +6,8 @@
 //
 //   - An execution's row says what it waits for. So a wait takes up no worker, goroutine or connection, and a new leader
 //     needs nothing but the table.
-//   - Whoever locks a row first fires its overdue timer. So what happens does not depend on how soon the leader came.
+//   - Whoever locks a row first applies the pending emergency stops, and fires its overdue timer. So what happens does not
+//     depend on how soon the leader came.
 //   - Any replica serves polls and results. Only timers, schedules and device commands need the leader.
 package workflow
 
@@ -21,6 +22,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/execution"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
@@ -56,6 +58,15 @@ type Devices interface {
 	StopRuns(ctx context.Context, tx *postgres.Tx, ids []int64, reason string) error
 	// EndedRuns returns those of the runs that have ended.
 	EndedRuns(ctx context.Context, ids []int64) (map[int64]*automationv1.Run, error)
+
+	// EmergencyStops returns those of the holds that are emergency stops.
+	EmergencyStops(ctx context.Context, holdIDs []int64) ([]int64, error)
+	// PendingStops returns, in order, the ids of the emergency stops whose executions have yet to be cancelled.
+	PendingStops(ctx context.Context, client *ent.Client) ([]int64, error)
+	// StoppedDevices maps each device of those stops to its hold.
+	StoppedDevices(ctx context.Context, client *ent.Client, stopIDs []int64) (map[string]int64, error)
+	// FinishStops says that their executions have been cancelled.
+	FinishStops(ctx context.Context, tx *postgres.Tx, stopIDs []int64) error
 }
 
 // Config is what the service depends on.
@@ -80,6 +91,10 @@ type Service struct {
 	clock      clockwork.Clock
 	logger     *slog.Logger
 	metrics    metrics
+
+	// stops are those that were pending when this replica last looked, or nil.
+	stops               atomic.Pointer[pendingStops]
+	unreadableSchedules scheduleQuarantine
 
 	starts    coalesce.Queue[startCall, startResult]
 	pollSlots *semaphore.Weighted

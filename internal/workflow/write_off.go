@@ -3,9 +3,11 @@ package workflow
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/execution"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/workflow"
@@ -69,15 +71,8 @@ func (s *Service) WriteOffOccurrences(ctx context.Context) (count int64, err err
 	}
 
 	for _, row := range due {
-		stored, err := s.store.ReadSchedule(ctx, s.db.Client, row)
-		if store.IsUnreadable(err) {
-			continue // The leader cannot start it either, and will say so.
-		} else if err != nil {
-			return 0, err
-		}
-
-		err = s.db.Tx(ctx, func(tx *postgres.Tx) error {
-			missed, err := skipOccurrences(ctx, tx, row, stored.Timing, missedoccurrence.ReasonRestored, now)
+		err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
+			missed, err := s.writeOffSchedule(ctx, tx, row, now)
 			count += missed
 
 			return err
@@ -88,6 +83,27 @@ func (s *Service) WriteOffOccurrences(ctx context.Context) (count int64, err err
 	}
 
 	return count, nil
+}
+
+func (s *Service) writeOffSchedule(ctx context.Context, tx *postgres.Tx, row *ent.WorkflowSchedule, now time.Time) (missed int64, err error) {
+	stored, err := s.store.ReadSchedule(ctx, tx.Client, row)
+
+	unreadable := store.IsUnreadable(err)
+	if err != nil && !unreadable {
+		return 0, err
+	}
+
+	catchUp := stored.Timing.CatchUp(store.ProgressOf(row), now, 0)
+	if err := store.RecordMissed(ctx, tx, row, catchUp, missedoccurrence.ReasonRestored, now); err != nil {
+		return 0, err
+	}
+
+	// Its next occurrence is not known. Once it can be read, it passes over all up to last_at as having fired.
+	if unreadable {
+		return catchUp.Missed, tx.WorkflowSchedule.UpdateOne(row).SetLastAt(now).Exec(ctx)
+	}
+
+	return catchUp.Missed, store.AdvanceSchedule(ctx, tx, row, catchUp)
 }
 
 // SkipLostIDs queues the statements that keep a restored database from giving out an id again.

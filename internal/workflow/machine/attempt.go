@@ -14,6 +14,7 @@ const (
 	codeTimeout           = "TIMEOUT"
 	codeRejected          = "REJECTED"
 	codeCancelled         = "CANCELLED"
+	codeEmergencyStop     = "EMERGENCY_STOP"
 	codeExpressionFailed  = "EXPRESSION_FAILED"
 	codeInvalidCommand    = "INVALID_COMMAND"
 	codeInvalidOutput     = "INVALID_OUTPUT"
@@ -135,7 +136,7 @@ func (e *Execution) fail(failure column.Failure, outcomeUnknown bool) *Transitio
 	ended := e.endAttempt(OutcomeFailed)
 	ended.Error = &failure
 
-	if e.Cancelling() && failure.Code == codeCancelled {
+	if e.Cancelling() && (failure.Code == codeCancelled || failure.Code == CodeOnHold) {
 		ended.Outcome = OutcomeCancelled
 	}
 

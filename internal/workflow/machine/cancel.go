@@ -15,10 +15,20 @@ func (e *Execution) Cancel() error {
 	switch {
 	case e.Cancelled && e.Status.UnderWay():
 		return ErrAlreadyCancelled
-	case e.Status != StatusRunning && e.Status != StatusHeld:
+	case !e.cancellable():
 		return e.statusError("only one that is running or held can be cancelled")
 	}
 
+	e.cancel()
+
+	return nil
+}
+
+func (e *Execution) cancellable() bool {
+	return !e.Cancelled && (e.Status == StatusRunning || e.Status == StatusHeld)
+}
+
+func (e *Execution) cancel() {
 	e.Cancelled, e.Changed = true, true
 
 	switch e.Awaiting {
@@ -37,8 +47,6 @@ func (e *Execution) Cancel() error {
 
 		e.stopForward(nil)
 	}
-
-	return nil
 }
 
 // Cancelling reports whether a cancel waits for the attempt in progress. An undo is never cancelled.

@@ -8,6 +8,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/column"
 )
 
+// CodeOnHold is the error code of a run that a hold has ended.
+const CodeOnHold = "ON_HOLD"
+
 // RenderCommand returns the command that waits to be sent; follow it with CommandSent or CommandRejected. It returns
 // nil if none waits, if a pause stops it, or if its templates fail, which fails the step.
 func (e *Execution) RenderCommand() *automationv1.SendCommandRequest {

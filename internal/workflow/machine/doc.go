@@ -7,18 +7,19 @@
 //
 // Each rule has a file:
 //
-//	step.go        the order of the steps, and their conditions
-//	attempt.go     how an attempt begins, ends and is recorded
-//	retry.go       what follows a failed attempt
-//	timer.go       timeouts, sleeps and delays
-//	task.go        a worker's lease, idempotency key, heartbeat and result
-//	command.go     a device command and its run
-//	signal.go      signals, before and during their wait
-//	pause.go       what a paused workflow stops
-//	cancel.go      what a cancel ends at once, and what it waits for
-//	undo.go        which steps are undone, and in what order (a saga's compensation)
-//	redrive.go     where a redrive starts, and what it reuses
-//	repeat.go      repeat_while
-//	size.go        the limits on data
-//	write_off.go   what the restore of a backup does
+//	step.go             the order of the steps, and their conditions
+//	attempt.go          how an attempt begins, ends and is recorded
+//	retry.go            what follows a failed attempt
+//	timer.go            timeouts, sleeps and delays
+//	task.go             a worker's lease, idempotency key, heartbeat and result
+//	command.go          a device command and its run
+//	signal.go           signals, before and during their wait
+//	pause.go            what a paused workflow stops
+//	cancel.go           what a cancel ends at once, and what it waits for
+//	emergency_stop.go   which executions an emergency stop can cancel
+//	undo.go             which steps are undone, and in what order (a saga's compensation)
+//	redrive.go          where a redrive starts, and what it reuses
+//	repeat.go           repeat_while
+//	size.go             the limits on data
+//	write_off.go        what the restore of a backup does
 package machine

@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/dakik-dev/dakik/internal/column"
+import (
+	"cmp"
+
+	"github.com/dakik-dev/dakik/internal/column"
+)
 
 // The undo order:
 //
@@ -17,9 +21,9 @@ func (e *Execution) Undoing() bool {
 	return e.Status == StatusUndoing || e.Status == StatusUndoFailed
 }
 
-// stopForward is for a failure or, with nil, for a cancel.
+// stopForward is for a failure or, with nil, for a cancel. That keeps the error in which an emergency stop has named itself.
 func (e *Execution) stopForward(failure *column.Failure) {
-	e.StoppedStep, e.Error = e.Step, failure
+	e.StoppedStep, e.Error = e.Step, cmp.Or(failure, e.Error)
 
 	if failure != nil && e.Definition.Source.GetHoldOnFailure() {
 		e.awaitOperator(StatusHeld)

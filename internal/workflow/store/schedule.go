@@ -22,19 +22,20 @@ const scheduleBatchSize = 100
 // executions is under way. One that needs an operator is not.
 const selectStartableSchedules = `
 	SELECT s.id FROM workflow_schedules s
-	WHERE next_at <= $1 AND NOT (SELECT paused FROM workflows WHERE id = s.workflow_id) AND (allow_overlap OR NOT EXISTS (
-		SELECT FROM workflow_executions WHERE schedule_id = s.id AND status = ANY ('{running,compensating}') OFFSET 0))
+	WHERE next_at <= $1 AND (s.id = ANY ($3)) IS NOT TRUE
+		AND NOT (SELECT paused FROM workflows WHERE id = s.workflow_id) AND (allow_overlap OR NOT EXISTS (
+			SELECT FROM workflow_executions WHERE schedule_id = s.id AND status = ANY ('{running,compensating}') OFFSET 0))
 	ORDER BY next_at LIMIT $2`
 
 const selectNextOccurrence = `SELECT (SELECT next_at FROM workflow_schedules WHERE next_at > $1 ORDER BY next_at LIMIT 1)`
 
-// AnyStartable reports whether a schedule may start an occurrence, and takes no lock. Next is the first occurrence after
-// now, or zero.
-func (s *Store) AnyStartable(ctx context.Context, now time.Time) (found bool, next time.Time, err error) {
+// AnyStartable reports whether a schedule that is not skipped may start an occurrence, and takes no lock. Next is the first
+// occurrence after now, or zero.
+func (s *Store) AnyStartable(ctx context.Context, now time.Time, skipped []int64) (found bool, next time.Time, err error) {
 	var ids []int64
 
 	statements := postgres.IndexedBatch()
-	postgres.CollectColumn(statements.Queue(selectStartableSchedules, now, 1), &ids)
+	postgres.CollectColumn(statements.Queue(selectStartableSchedules, now, 1, skipped), &ids)
 	postgres.CollectRow(statements.Queue(selectNextOccurrence, now), (*zeronull.Timestamptz)(&next))
 
 	err = s.db.Send(ctx, statements)
@@ -44,11 +45,11 @@ func (s *Store) AnyStartable(ctx context.Context, now time.Time) (found bool, ne
 
 // StartableSchedules returns a batch of the schedules that may start an occurrence, longest overdue first. The caller
 // must have called LockDefinitions.
-func StartableSchedules(ctx context.Context, tx *postgres.Tx, now time.Time) ([]*ent.WorkflowSchedule, error) {
+func StartableSchedules(ctx context.Context, tx *postgres.Tx, now time.Time, skipped []int64) ([]*ent.WorkflowSchedule, error) {
 	var ids []int64
 
 	statements := postgres.IndexedBatch()
-	postgres.CollectColumn(statements.Queue(selectStartableSchedules, now, scheduleBatchSize), &ids)
+	postgres.CollectColumn(statements.Queue(selectStartableSchedules, now, scheduleBatchSize, skipped), &ids)
 
 	if err := tx.Send(ctx, statements); err != nil {
 		return nil, err

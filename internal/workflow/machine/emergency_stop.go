@@ -1,0 +1,32 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/workflow/definition"
+)
+
+// Stoppable reports whether an emergency stop could cancel the execution: it is running or held, is not being cancelled
+// already, and has reached a step that sends a command.
+func (e *Execution) Stoppable() bool {
+	return e.cancellable() && slices.ContainsFunc(e.Definition.Steps[:len(e.Steps)], func(step *definition.Step) bool {
+		return step.Do.Kind == definition.KindCommand || step.Undo != nil && step.Undo.Kind == definition.KindCommand
+	})
+}
+
+// EmergencyStop is Cancel on behalf of a hold, which the execution's error then names. It reports whether that changed
+// anything.
+func (e *Execution) EmergencyStop(holdID int64, deviceID string) bool {
+	if !e.Stoppable() {
+		return false
+	}
+
+	e.Error = &column.Failure{
+		Code: codeEmergencyStop, Message: fmt.Sprintf("hold %d stopped the device %s", holdID, deviceID), Permanent: true, Step: e.StepName(),
+	}
+	e.cancel()
+
+	return true
+}
