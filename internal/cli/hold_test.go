@@ -23,13 +23,13 @@ func (s *shell) holds() []*automationv1.Hold {
 func TestHoldFromCreationToRelease(t *testing.T) {
 	s := newShell(t)
 
-	shown := s.mustRun(`hold create --device pump-1 --device pump-2 --reason leak --command VALVE_CLOSE --payload {"valve":2}
+	shown := s.mustRun(`hold create --device pump-1 --device pump-2 --reason leak --command VALVE_CLOSE --payload {"valve":2} --allow-empty
 		--until 2027-03-02 --timezone Europe/Istanbul`).stdout
 	require.Regexp(t, `Devices commanded: +2`, shown)
 	requireFields(t, `{"device_ids": ["pump-1", "pump-2"], "reason": "leak", "until": "2027-03-02T21:00:00Z",
 		"command_type": "VALVE_CLOSE", "command_payload": {"valve": 2}}`, s.holds()[0])
 
-	s.mustRun("hold create --label zone=north --reason rain --until 2027-03-02T06:00:00+01:00")
+	s.mustRun("hold create --label zone=north --allow-empty --reason rain --until 2027-03-02T06:00:00+01:00")
 	requireFields(t, `{"labels": {"zone": "north"}, "until": "2027-03-02T05:00:00Z"}`, s.holds()[0])
 
 	s.mustRun("hold release 1")
@@ -56,6 +56,9 @@ func TestHoldErrors(t *testing.T) {
 		"--all --until 2027-04-01T06:00":    "give --timezone",
 		"--all --until=":                    "--until",
 		"--all --command=":                  "--command is empty",
+		"--all --wait":                      "--wait needs --stop or --command",
+		"--label well=W07":                  "--allow-empty",
+		"--device pump-1":                   "--allow-empty",
 		"--all --command RESTART":           "safe",
 	} {
 		s.requireError(wantErr, "hold create --reason rain "+flags)

@@ -99,6 +99,7 @@ func commandTypeDetails(kind *automationv1.CommandType) output.Table {
 		{"Safe", yesOrNo(kind.GetSafe())},
 		{"Max lateness", cmp.Or(convert.DurationText(kind.GetMaxLateness()), "no limit")},
 		{"Supersedes", strings.Join(kind.GetSupersedes(), ",") + format.If(kind.GetMatchField() != "", " with the same "+kind.GetMatchField())},
+		{"Activity", activityText(kind)},
 		{"Built in", yesOrNo(kind.GetBuiltIn())},
 		{"Updated", format.Time(kind.GetUpdatedAt())},
 	})
@@ -108,6 +109,17 @@ func commandTypeDetails(kind *automationv1.CommandType) output.Table {
 	}
 
 	return append(rows, fieldRows("", kind.GetFields())...)
+}
+
+func activityText(kind *automationv1.CommandType) string {
+	activity := kind.GetActivity()
+
+	return format.If(activity != nil, format.Join("; ",
+		"one for each "+cmp.Or(kind.GetMatchField(), "device"),
+		"lasts "+cmp.Or(activity.GetDurationField(), "until it is stopped"),
+		"ended by "+activity.GetEndedBy(),
+		format.If(len(activity.GetEndsAfter()) > 0, "an emergency stop ends it after "+strings.Join(activity.GetEndsAfter(), ",")),
+	))
 }
 
 func fieldRows(parent string, fields []*automationv1.PayloadField) (rows output.Table) {

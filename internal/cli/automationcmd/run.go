@@ -29,7 +29,7 @@ type runFilterFlags struct {
 	Device string                           `placeholder:"ID" help:"Only this device's runs."`
 	Status arg.Enum[automationv1.RunStatus] `placeholder:"STATUS" help:"Only queued, sent, acked or failed."`
 
-	Faults         bool `help:"Only failed runs that were not cancelled, held or superseded."`
+	Faults         bool `help:"Only failed runs that were not cancelled, held or superseded, nor for a retired device."`
 	OutcomeUnknown bool `help:"Only failed runs that the device may have carried out."`
 }
 
@@ -50,7 +50,8 @@ func (c *runListCommand) Run(ctx context.Context, server *remote.Server) error {
 		list.Map(response.GetRuns(), func(run *automationv1.Run) []string {
 			return []string{
 				format.ID(run.GetId()), format.ID(run.GetJobId()), run.GetDeviceId(), run.GetCommandType(), format.Time(run.GetScheduledAt()),
-				format.Enum(run.GetOrigin()), format.Int(run.GetAttempt()), runStatus(run), format.Join("; ", run.GetErrorCode(), waitText(run)),
+				format.Enum(run.GetOrigin()), format.Int(run.GetAttempt()), runStatus(run),
+				format.Join("; ", run.GetErrorCode(), format.If(run.GetHoldId() != 0, "hold "+format.ID(run.GetHoldId())), waitText(run)),
 			}
 		}))
 }

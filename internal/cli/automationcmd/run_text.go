@@ -19,6 +19,7 @@ func runDetails(run *automationv1.Run) output.Table {
 		{"Status", runStatus(run) + format.If(run.GetOutcomeUnknown(), ": the run failed, but the device may have acted")},
 		{"Waiting", waitText(run)},
 		{"Error", errorText(run)},
+		{"Hold", format.ID(run.GetHoldId())},
 		{"Missed", format.If(run.GetMissedCount() > 0, format.Int(run.GetMissedCount())+" in a row, from the time due")},
 		{"Due", format.Time(run.GetScheduledAt())},
 		{"Origin", format.Enum(run.GetOrigin())},
@@ -66,6 +67,8 @@ func waitText(run *automationv1.Run) string {
 		return fmt.Sprintf("the device is busy with run %d", run.GetBlockingRunId())
 	case automationv1.WaitReason_WAIT_REASON_RETRY_DELAY:
 		return "retry at " + format.Time(run.GetNextAttemptAt())
+	case automationv1.WaitReason_WAIT_REASON_ACTIVITY:
+		return "an emergency stop ends other activities first, such as a pump's"
 	default:
 		return format.If(run.GetStatus() == automationv1.RunStatus_RUN_STATUS_SENT,
 			fmt.Sprintf("no answer yet to attempt %d", run.GetAttempt())+format.If(run.GetStopping(), ", the last"))

@@ -1,0 +1,79 @@
+package automationcmd
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/cli/format"
+	"github.com/dakik-dev/dakik/internal/cli/output"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+const unconfirmedHeading = "DEVICE,STATE,REASON"
+
+// holdDetails leaves out a progress that is nil.
+func holdDetails(hold *automationv1.Hold, progress *automationv1.HoldProgress) output.Table {
+	return output.Details(output.Table{
+		{"Hold", format.ID(hold.GetId())},
+		{"State", format.If(hold.GetId() != 0, holdState(hold))},
+		{"Progress", format.If(sendsCommands(hold) && progress != nil, holdProgressText(progress))},
+		{"Covers", holdScope(hold)},
+		{"Reason", hold.GetReason()},
+		{"Until", holdEnd(hold)},
+		{"Emergency stop", format.If(hold.GetStop(), "yes")},
+		{"Command", format.Command(hold.GetCommandType(), hold.GetCommandPayload())},
+		{"Ack timeout", format.If(sendsCommands(hold), convert.DurationText(hold.GetAckTimeout()))},
+		{"Created by", hold.GetCreatedBy()},
+	})
+}
+
+func sendsCommands(hold *automationv1.Hold) bool {
+	return hold.GetStop() || hold.GetCommandType() != ""
+}
+
+func holdState(hold *automationv1.Hold) string {
+	switch {
+	case hold.GetActive():
+		return "in force"
+	case hold.GetReleasedAt() != nil:
+		return "released"
+	default:
+		return "ran out"
+	}
+}
+
+func holdScope(hold *automationv1.Hold) string {
+	return cmp.Or(strings.Join(hold.GetDeviceIds(), ","), format.Labels(hold.GetLabels()), "everything") +
+		format.If(len(hold.GetDeviceLabels()) > 0, " within "+format.Labels(hold.GetDeviceLabels()))
+}
+
+func holdEnd(hold *automationv1.Hold) string {
+	return cmp.Or(format.Time(hold.GetReleasedAt()), format.Time(hold.GetUntil()), "it is released")
+}
+
+func unconfirmedCount(progress *automationv1.HoldProgress) int32 {
+	return progress.GetPending() + progress.GetFailed()
+}
+
+func holdProgressText(progress *automationv1.HoldProgress) string {
+	return format.Join(", ",
+		fmt.Sprintf("%d of %d confirmed", progress.GetConfirmed(), progress.GetConfirmed()+unconfirmedCount(progress)),
+		format.If(progress.GetPending() > 0, format.Int(progress.GetPending())+" PENDING"),
+		format.If(progress.GetFailed() > 0, format.Int(progress.GetFailed())+" FAILED"),
+	)
+}
+
+func unconfirmedRow(device *automationv1.UnconfirmedDevice) []string {
+	return []string{device.GetDeviceId(), cmp.Or(format.If(device.GetFailed(), "failed"), "pending"), unconfirmedReason(device)}
+}
+
+func unconfirmedReason(device *automationv1.UnconfirmedDevice) string {
+	reasons := list.Map(device.GetRuns(), func(run *automationv1.Run) string {
+		return fmt.Sprintf("%s (run %d): %s", run.GetCommandType(), run.GetId(), format.Join(", ", errorText(run), waitText(run)))
+	})
+
+	return cmp.Or(strings.Join(reasons, "; "), "the hold has yet to reach it")
+}

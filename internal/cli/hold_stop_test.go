@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/cli/exit"
+)
+
+const stopTwoPumps = "hold create --stop --device pump-1 --device pump-2 --allow-empty --reason leak"
+
+var jammed = &automationv1.CommandError{Code: "JAMMED", Message: "stuck", Permanent: true}
+
+// answerAs reports on the device's newest run.
+func (s *shell) answerAs(deviceID string, failure *automationv1.CommandError) {
+	s.t.Helper()
+
+	runs := s.runs()
+	s.reportResult(runs[slices.IndexFunc(runs, func(run *automationv1.Run) bool { return run.GetDeviceId() == deviceID })].GetId(), failure)
+}
+
+// printed is the standard output of a command that has ended.
+func (b *background) printed() string {
+	var text strings.Builder
+	for line := range b.stdout {
+		text.WriteString(line)
+	}
+
+	return text.String()
+}
+
+func TestStopSendsPumpStopUnlessAnotherCommandIsNamed(t *testing.T) {
+	s := newShell(t)
+
+	require.Contains(t, s.mustRun(stopTwoPumps, "--ack-timeout", "5m").stderr, "dakik hold get 1 --wait")
+	requireFields(t, `{"stop": true, "command_type": "PUMP_STOP", "ack_timeout": "300s", "allow_empty": true}`, s.holds()[0])
+
+	s.mustRun(stopTwoPumps, "--command", "VALVE_CLOSE", "--payload", `{"valve": 1}`)
+	requireFields(t, `{"stop": true, "command_type": "VALVE_CLOSE", "ack_timeout": "60s"}`, s.holds()[0])
+}
+
+func TestAStopsWaitOutlastsAnOutageAndSucceedsWhenAllHaveConfirmed(t *testing.T) {
+	s := newShell(t)
+
+	var down atomic.Bool
+
+	address := s.startProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if down.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	})
+
+	command := s.start(stopTwoPumps, "--wait", "--json", "--url", address)
+	command.await(command.stderr, "Hold 1: in force; 0 of 2 confirmed, 2 PENDING")
+	s.Dispatch()
+	s.answerAs("pump-1", nil)
+	command.await(command.stderr, "1 of 2 confirmed, 1 PENDING")
+
+	down.Store(true)
+	command.await(command.stderr, "lost touch")
+	s.answerAs("pump-2", nil)
+	down.Store(false)
+
+	require.NoError(t, <-command.done)
+	requireFields(t, `{"confirmed": 2}`, decode(t, command.printed(), &automationv1.GetHoldResponse{}).GetProgress())
+}
+
+func TestAStopsWaitNamesWhoHasNotConfirmed(t *testing.T) {
+	for name, test := range map[string]struct {
+		end              func(*shell, *background)
+		wantRow, wantErr string
+		wantStatus       int
+	}{
+		"a refusal": {
+			func(s *shell, _ *background) { s.answerAs("pump-2", jammed) },
+			`pump-2 +failed +PUMP_STOP \(run \d\): JAMMED: stuck`, "NOT CONFIRMED by pump-2; hold 1 stays in force", 1,
+		},
+		"an interruption": {
+			func(_ *shell, command *background) { command.interrupt() },
+			`pump-2 +pending +PUMP_STOP \(run \d\): no answer yet to attempt 1`, "stopped waiting; NOT CONFIRMED by pump-2; hold 1 stays in force", 3,
+		},
+		"a release": {
+			func(s *shell, _ *background) {
+				require.Contains(s.t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
+			},
+			`pump-2 +pending +PUMP_STOP`, "NOT CONFIRMED by pump-2; hold 1 has ended", 3,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShell(t)
+			s.mustRun(stopTwoPumps)
+			s.Dispatch()
+			s.answerAs("pump-1", nil)
+
+			command := s.start("hold get 1 --wait")
+			command.await(command.stderr, "1 of 2 confirmed")
+			test.end(s, command)
+
+			err := <-command.done
+			require.ErrorContains(t, err, test.wantErr)
+			require.Equal(t, test.wantStatus, exit.Status(err))
+			require.Regexp(t, test.wantRow, command.printed())
+		})
+	}
+}
+
+func TestAStopsWaitNamesAFailureAtOnceAndGoesOnForTheOthers(t *testing.T) {
+	s := newShell(t)
+
+	command := s.start(stopTwoPumps, "--wait")
+	command.await(command.stderr, "2 PENDING")
+	s.Dispatch()
+	s.answerAs("pump-2", jammed)
+	require.Contains(t, command.await(command.stderr, "pump-2 has FAILED"), "JAMMED: stuck")
+
+	s.answerAs("pump-1", nil)
+	require.ErrorContains(t, <-command.done, "NOT CONFIRMED by pump-2;")
+}
+
+func TestInForceNeverHidesAnUnconfirmedStop(t *testing.T) {
+	s := newShell(t)
+
+	var devices []string
+	for i := range 25 {
+		devices = append(devices, fmt.Sprintf("--device=pump-%02d", i))
+	}
+
+	s.mustRun("hold create --stop --allow-empty --reason leak", devices...)
+	s.Dispatch()
+	s.answerAs("pump-00", nil)
+	s.answerAs("pump-01", jammed)
+	s.Advance(time.Minute)
+
+	require.Regexp(t, `1 +in force +1 of 25 confirmed, 23 PENDING, 1 FAILED`, s.mustRun("hold list").stdout)
+
+	got := s.mustRun("hold get 1")
+	require.Regexp(t, `(?s)Progress: +1 of 25 confirmed.*pump-01 +failed.*pump-02 +pending .*no answer yet to attempt 2`, got.stdout)
+	require.Contains(t, got.stderr, "dakik hold unconfirmed 1")
+	require.Len(t, firstColumn(s.mustRun("hold unconfirmed 1").stdout), 24)
+
+	s.mustRun("hold create --all --reason rain")
+	s.requireError("hold 2 sends no command", "hold get 2 --wait")
+}
+
+func TestARunShowsItsHoldAndThatItWaitsForThePump(t *testing.T) {
+	s := newShell(t)
+
+	for _, start := range []string{`VALVE_OPEN --payload {"valve":1,"duration_sec":600}`, `PUMP_START --payload {"duration_sec":600}`} {
+		s.mustRun("run send --device well --command " + start)
+		s.Dispatch()
+		s.answerAs("well", nil)
+	}
+
+	s.mustRun("hold create --all --stop --reason leak")
+	s.Dispatch()
+
+	require.Regexp(t, `VALVE_CLOSE .* queued +hold 1; an emergency stop ends other activities first`, s.mustRun("run list").stdout)
+	require.Regexp(t, `Hold: +1\n`, s.mustRun("run get 3").stdout)
+	require.Regexp(t, `Activity: +one for each valve; lasts duration_sec; ended by VALVE_CLOSE; an emergency stop ends it after PUMP_START`,
+		s.mustRun("command-type get VALVE_OPEN").stdout)
+}
