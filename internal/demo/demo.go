@@ -62,7 +62,10 @@ func Run(ctx context.Context, config Config) error {
 
 	env := environment{url: config.URL, admin: admin, mailbox: config.FakeServices.mailbox, printer: &printer{out: config.Out}}
 
-	err = runConcurrently(runCtx, env.runDevices, env.runMail, env.runWorkflows, env.runSampleData, env.endUnlessVisited(config.SignInTimeout, end))
+	if err = env.registerDevices(runCtx); err == nil {
+		err = runConcurrently(runCtx, env.runDevices, env.runMail, env.runWorkflows, env.runSampleData, env.endUnlessVisited(config.SignInTimeout, end))
+	}
+
 	if err != nil && ctx.Err() == nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/demo"
@@ -77,7 +78,7 @@ func TestDemoRunsEveryScenario(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer stop()
 
-	out := &transcript{last: []string{"released", "finished", "irrigation  cancelled"}, stop: stop}
+	out := &transcript{last: []string{"progress", "finished", "irrigation  cancelled"}, stop: stop}
 	config := prepare(t, dakiktest.StartLive, out)
 
 	require.NoError(t, demo.Run(ctx, config))
@@ -86,6 +87,8 @@ func TestDemoRunsEveryScenario(t *testing.T) {
 	require.Subset(t, out.verbs("orchard"), []string{"scheduled", "sent", "queued", "acked"})
 	require.Subset(t, out.verbs("river-pump"), []string{"manual", "failed", "superseded", "acked"})
 	require.Subset(t, out.verbs("north-pump"), []string{"hold", "held", "released"})
+	require.Regexp(t, "^manual sent acked away emergency sent failed retried .*back .*acked", strings.Join(out.verbs("hill-pump"), " "))
+	require.Contains(t, out.String(), "1 confirmed, 0 failed")
 	require.Regexp(t, "^scheduled sent failed retried acked", strings.Join(out.verbs("well-pump"), " "))
 
 	require.Equal(t, strings.Fields("enabled received excluded excluded excluded approved received received received rejected finished"),
@@ -102,6 +105,19 @@ func TestDemoRunsEveryScenario(t *testing.T) {
 		started done done cancel error undone undone cancelled`), out.verbs("irrigation"))
 	require.Regexp(t, `(?s)undone [^\n]*PUMP_STOP.*undone [^\n]*VALVE_CLOSE valve=2`, out.String())
 	require.NotRegexp(t, "vineyard  |greenhouse|doser|filters|mast|east-pump|south-pump|feeding|stops  ", out.String())
+
+	admin, err := client.Dial(client.Config{URL: config.URL, APIKey: config.AdminKey})
+	require.NoError(t, err)
+
+	registered, err := admin.Device.ListDevices(t.Context(), &automationv1.ListDevicesRequest{})
+	require.NoError(t, err)
+	require.NotEmpty(t, registered.GetDevices())
+
+	for _, device := range registered.GetDevices() {
+		require.NotEmpty(t, device.GetName(), device.GetId())
+		require.NotEmpty(t, device.GetLabels(), device.GetId())
+		require.False(t, device.GetId() == "hill-pump" && len(device.GetActivities()) > 0, "the hill pump is still on")
+	}
 
 	require.Contains(t, out.String(), "withdrawn on purpose, 0 failed")
 	require.Regexp(t, `Dispatch success +100\.0%`, out.String())

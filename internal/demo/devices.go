@@ -3,7 +3,10 @@ package demo
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"time"
+
+	"connectrpc.com/connect/v2"
 
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -18,6 +21,8 @@ const (
 	wellPump = "well-pump"
 	// riverPump has a blocked intake, and never starts.
 	riverPump = "river-pump"
+	// hillPump is reached by a radio link, which is down when its emergency stop begins.
+	hillPump = "hill-pump"
 	// orchard has slow valves, so that one command has to wait for another.
 	orchard = "orchard"
 	// vineyard is watered by a workflow, whose scenario prints its runs.
@@ -31,6 +36,23 @@ const (
 // unreportedDevices are the devices whose runs the observer passes over: the workflow's, and those of the sample data.
 var unreportedDevices = []string{vineyard, filters, mast, "greenhouse-1", "greenhouse-2", "doser", "south-pump", "east-pump"}
 
+// registerDevices comes before any job, which would register its device with no name or labels.
+func (e environment) registerDevices(ctx context.Context) error {
+	var listed automationv1.ListDevicesResponse
+	if err := readSample("devices.yaml", &listed); err != nil {
+		return err
+	}
+
+	for _, device := range listed.GetDevices() {
+		_, err := e.admin.Device.CreateDevice(ctx, &automationv1.CreateDeviceRequest{Device: device})
+		if err != nil && connect.CodeOf(err) != connect.CodeAlreadyExists {
+			return fmt.Errorf("register the device %s: %w", device.GetId(), err)
+		}
+	}
+
+	return nil
+}
+
 // runDevices is the scenario of device commands: a gateway, an operator, and an observer of what Dakik does for them.
 func (e environment) runDevices(ctx context.Context) error {
 	gateway, err := e.dialAs(ctx, "demo gateway", apiv1.Role_ROLE_GATEWAY)
@@ -43,6 +65,8 @@ func (e environment) runDevices(ctx context.Context) error {
 		return err
 	}
 
+	var hillAway atomic.Bool
+
 	// No device ids, so that a visitor's own jobs are answered too.
 	serve := func(ctx context.Context) error {
 		return gateway.RunGateway(ctx, client.GatewayConfig{Handler: func(handling context.Context, command *automationv1.Command) error {
@@ -50,11 +74,15 @@ func (e environment) runDevices(ctx context.Context) error {
 				return backwash(ctx)
 			}
 
+			if command.GetDeviceId() == hillPump && hillAway.Load() {
+				return &client.Failure{Code: "NO_SIGNAL", Message: "the pump is out of reach"}
+			}
+
 			return simulate(handling, command)
 		}})
 	}
 
-	operator := operator{automation: operatorClient.Automation, printer: e.printer}
+	operator := operator{automation: operatorClient.Automation, printer: e.printer, hillAway: &hillAway}
 	observer := observer{automation: operatorClient.Automation, printer: e.printer, runs: map[int64]progress{}}
 
 	err = runConcurrently(ctx, e.tolerateVisitor("gateway", serve), e.tolerateVisitor("operator", operator.work), e.tolerateVisitor("observer", observer.watch))

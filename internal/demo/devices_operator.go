@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -23,6 +24,8 @@ const readingDelay = 1500 * time.Millisecond
 type operator struct {
 	automation automationv1connect.AutomationServiceClient
 	printer    *printer
+	// hillAway cuts the hill pump's link.
+	hillAway *atomic.Bool
 }
 
 func (o operator) work(ctx context.Context) error {
@@ -32,6 +35,10 @@ func (o operator) work(ctx context.Context) error {
 		if err := o.schedule(ctx, spec, start); err != nil {
 			return err
 		}
+	}
+
+	if err := o.send(ctx, hillPump, &commandv1.PumpStart{DurationSec: 3600}); err != nil {
+		return err
 	}
 
 	if err := sleep(ctx, time.Until(start.Add(8*time.Second))); err != nil {
@@ -47,7 +54,7 @@ func (o operator) work(ctx context.Context) error {
 		return err
 	}
 
-	return o.holdForRain(ctx)
+	return sequence(o.holdForRain, o.stopWhileAway)(ctx)
 }
 
 // stopWaitingStart shows that a start which waits for its retry never follows a stop.

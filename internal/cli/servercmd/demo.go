@@ -64,7 +64,7 @@ func (c *Demo) Run(ctx context.Context, term output.Console, vars kong.Vars) err
 
 			fmt.Fprintf(term.Out, "Dakik is serving a throwaway database. This link signs you in to its panel, once:\n\n  %s\n\n", link.URL(address))
 			fmt.Fprintf(term.Out, "To look in from another terminal:\n\n"+
-				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik run list\n  dakik execution list\n  dakik notification recipients\n\n"+
+				"  export DAKIK_URL=%s DAKIK_API_KEY=%s\n  dakik device list\n  dakik run list\n  dakik execution list\n  dakik notification recipients\n\n"+
 				"No mail leaves this machine. While the demo runs, read it at %s\n\n", address, adminKey, services.MailboxURL)
 
 			config := demo.Config{URL: address, AdminKey: adminKey, FakeServices: services, Out: term.Out}

@@ -1,0 +1,14 @@
+devices:
+  - {id: north-pump, name: North field pump, labels: {zone: north, kind: pump}, location: {latitude: 37.874, longitude: 32.493}}
+  - {id: south-pump, name: South field pump, labels: {zone: south, kind: pump}, location: {latitude: 37.862, longitude: 32.491}}
+  - {id: east-pump, name: East field pump, labels: {zone: east, kind: pump}, location: {latitude: 37.869, longitude: 32.504}}
+  - {id: hill-pump, name: Hill reservoir pump, labels: {zone: hill, kind: pump}, address: radio-17}
+  - {id: well-pump, name: Well pump, labels: {zone: yard, kind: pump}}
+  - {id: river-pump, name: River intake pump, labels: {zone: river, kind: pump}}
+  - {id: orchard, name: Orchard valves, labels: {zone: orchard, kind: valves}}
+  - {id: vineyard, name: Vineyard controller, labels: {zone: vineyard, kind: controller}}
+  - {id: filters, name: Sand filters, labels: {zone: yard, kind: valves}}
+  - {id: mast, name: Weather mast, labels: {zone: yard, kind: sensor}}
+  - {id: greenhouse-1, name: Tomato house, labels: {zone: greenhouse, kind: controller}}
+  - {id: greenhouse-2, name: Pepper house, labels: {zone: greenhouse, kind: controller}}
+  - {id: doser, name: Fertiliser doser, labels: {zone: greenhouse, kind: doser}}
