@@ -198,7 +198,7 @@ func TestHoldsAndPausesCoverCommandSteps(t *testing.T) {
 	require.Empty(t, f.inFlight(0))
 
 	_, err := f.Automation.CreateHold(t.Context(),
-		&automationv1.CreateHoldRequest{Hold: &automationv1.Hold{Labels: map[string]string{"farm": "north"}, Reason: "rain"}})
+		&automationv1.CreateHoldRequest{Hold: &automationv1.Hold{Labels: map[string]string{"farm": "north"}, AllowEmpty: true, Reason: "rain"}})
 	require.NoError(t, err)
 
 	f.resume()
