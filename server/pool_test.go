@@ -135,9 +135,12 @@ func TestAnEmergencyStopIsDeliveredDuringManySlowReads(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 
+	_, err := server.Device.CreateDevice(ctx, &automationv1.CreateDeviceRequest{Device: &automationv1.Device{Id: "pump"}})
+	require.NoError(t, err)
+
 	// Behind this lock a read takes as long as one that sums up a large history.
 	holder := postgrestest.Connect(t, server.DatabaseURL)
-	_, err := holder.Exec(ctx, "BEGIN; LOCK workflows")
+	_, err = holder.Exec(ctx, "BEGIN; LOCK workflows")
 	require.NoError(t, err)
 
 	var readers errgroup.Group
