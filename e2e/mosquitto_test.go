@@ -102,9 +102,9 @@ func (m *mosquitto) run(program string, args ...string) {
 }
 
 // answer publishes on the topic of a device's successes or failures.
-func (m *mosquitto) answer(outcome, deviceID, body string, flags ...string) {
+func (m *mosquitto) answer(outcome, address, body string, flags ...string) {
 	m.t.Helper()
-	m.run("mosquitto_pub", append(flags, "-t", "cinga/device/command/"+outcome+"/"+deviceID, "-m", body)...)
+	m.run("mosquitto_pub", append(flags, "-t", "cinga/device/command/"+outcome+"/"+address, "-m", body)...)
 }
 
 // fleet is mosquitto_sub, in a session that misses nothing. It prints "TOPIC|QOS|RETAINED|EXPIRY|PROPERTIES|BODY".
@@ -134,6 +134,22 @@ func (f fleet) topics(last string) (topics []string) {
 	}
 
 	return topics
+}
+
+// oldDevice is mosquitto_sub as a device that speaks MQTT 3.1.1. It prints each command on a line.
+func oldDevice(address string, flags ...string) []string {
+	return append(flags, "-V", "mqttv311", "-i", address, "-t", "cinga/automation/command/requested/"+address)
+}
+
+// connect returns once the device has subscribed. The broker must have "log_type all".
+func (m *mosquitto) connect(device []string) *process {
+	m.t.Helper()
+	m.takePrinted()
+
+	connected := launchProgram(m.t, []string{}, "mosquitto_sub", slices.Concat(m.login, device)...)
+	m.await(`Sending SUBACK to ` + regexp.QuoteMeta(device[slices.Index(device, "-i")+1]))
+
+	return connected
 }
 
 func answerTo(runID int64) string {

@@ -40,3 +40,16 @@ func (s *Service) MatchReplies(ctx context.Context, replies []run.Reply) ([]*aut
 		}
 	})
 }
+
+// ReportHeartbeatsFrom records that the devices at those addresses are alive. It returns how many of the addresses,
+// counting repeats, a device has.
+func (s *Service) ReportHeartbeatsFrom(ctx context.Context, addresses []string) (known int, err error) {
+	ids, err := store.DevicesAt(ctx, s.db, addresses)
+	if err != nil {
+		return 0, err
+	}
+
+	seen := list.Filter(list.Map(addresses, func(address string) string { return ids[address] }), func(id string) bool { return id != "" })
+
+	return len(seen), store.MarkSeen(ctx, s.db, seen, s.now())
+}

@@ -23,17 +23,22 @@ const (
 	taken
 	confirmed
 	dropped
+	// duplicate is an urgent command that another batch has dealt with.
+	duplicate
 )
 
 // Message is an event, ready to be published.
 type Message struct {
 	// Topic is without the prefix.
-	Topic    string
-	DeviceID string
-	Body     []byte
+	Topic   string
+	Address string
+	Body    []byte
 	// ExpiresAt is set on a command.
 	ExpiresAt time.Time
 
+	position int64
+	deviceID string
+	urgent   bool
 	runID    int64
 	attempt  int32
 	readyAt  time.Time
@@ -41,8 +46,8 @@ type Message struct {
 	stage    stage
 }
 
-// Batch holds consecutive events on their way to a broker. It outlives a connection, so that the next one sends only what
-// has not been confirmed.
+// Batch holds events on their way to a broker, in the order of the log. It outlives a connection, so that the next one
+// sends only what has not been confirmed.
 type Batch struct {
 	Messages []Message
 
@@ -51,6 +56,9 @@ type Batch struct {
 	automation Automation
 	// counted says that it is in the metrics.
 	counted bool
+	// urgent has the batch that it must give way to, if there is one. It may take allowance more messages first.
+	urgent    <-chan *Batch
+	allowance int
 
 	mutex      sync.Mutex
 	checkedAt  time.Time
@@ -67,11 +75,12 @@ func newBatch(events []*automationv1.Event, through int64, automation Automation
 		}
 
 		message := &b.Messages[i]
-		message.Topic, message.DeviceID, message.Body = topic, event.GetDeviceId(), body
+		message.Topic, message.Address, message.Body = topic, addressOf(event), body
+		message.position, message.deviceID = event.GetCursor(), event.GetDeviceId()
 
 		if requested := event.GetCommandRequested(); requested != nil {
 			command := requested.GetCommand()
-			message.runID, message.attempt = command.GetRunId(), command.GetAttempt()
+			message.runID, message.attempt, message.urgent = command.GetRunId(), command.GetAttempt(), requested.GetUrgent()
 			message.readyAt, message.ExpiresAt = requested.GetReadyAt().AsTime(), command.GetExpiresAt().AsTime()
 		}
 	}
@@ -80,12 +89,13 @@ func newBatch(events []*automationv1.Event, through int64, automation Automation
 }
 
 // Take reports whether a message is to be sent now. It is not if it has been confirmed, or is an unwanted command.
+// Once an urgent command waits, none of the rest is.
 func (b *Batch) Take(ctx context.Context, index int) (bool, error) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
 	message := &b.Messages[index]
-	if message.stage != waiting {
+	if message.stage != waiting || b.givesWay() {
 		return false, nil
 	}
 
@@ -93,11 +103,16 @@ func (b *Batch) Take(ctx context.Context, index int) (bool, error) {
 		return false, err
 	}
 
-	if message.stage = taken; message.unwanted {
+	if message.unwanted {
 		message.stage = dropped
+
+		return false, nil
 	}
 
-	return message.stage == taken, nil
+	message.stage = taken
+	b.allowance--
+
+	return true, nil
 }
 
 // Confirm records that the broker has acknowledged a message.
@@ -157,18 +172,18 @@ func (b *Batch) refresh(ctx context.Context) error {
 	return nil
 }
 
-// requeue puts back what an earlier connection had not confirmed.
-func (b *Batch) requeue() {
+// begin puts back what an earlier connection had not confirmed.
+func (b *Batch) begin() {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
 	for i := range b.Messages {
 		if message := &b.Messages[i]; message.stage == taken {
-			message.stage = waiting
+			message.stage, b.checkedAt = waiting, time.Time{}
 		}
 	}
 
-	b.checkedAt, b.progressAt = time.Time{}, time.Now()
+	b.progressAt = time.Now()
 }
 
 func (b *Batch) stalledFor() time.Duration {
@@ -178,18 +193,20 @@ func (b *Batch) stalledFor() time.Duration {
 	return time.Since(b.progressAt)
 }
 
-// outcomes returns how many messages were dropped, and since when each confirmed command had been free to go.
-func (b *Batch) outcomes() (droppedCount int, readyAt []time.Time) {
+// outcomes counts the messages that were confirmed and dropped, and says since when each confirmed command had been free to go.
+func (b *Batch) outcomes() (confirmedCount, droppedCount int, readyAt []time.Time) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 
 	for i := range b.Messages {
 		if message := &b.Messages[i]; message.stage == dropped {
 			droppedCount++
-		} else if message.runID != 0 {
-			readyAt = append(readyAt, message.readyAt)
+		} else if message.stage == confirmed {
+			if confirmedCount++; message.runID != 0 {
+				readyAt = append(readyAt, message.readyAt)
+			}
 		}
 	}
 
-	return droppedCount, readyAt
+	return confirmedCount, droppedCount, readyAt
 }

@@ -5,6 +5,7 @@
 //   - A broker's position moves only past events that it has acknowledged, and commands that are no longer wanted.
 //   - A command is written to a socket only if the database has just said that it is still wanted (batch.go). A
 //     connection that has failed is thrown away with all that it had buffered, so only the relay ever resends.
+//   - Events go in the order of the log, except that urgent commands overtake (overtake.go).
 //   - A result is acknowledged to the broker only once the database has committed it.
 package broker
 
@@ -23,11 +24,13 @@ import (
 
 // The topics, as they follow the prefix.
 const (
-	TopicRequested   = "automation.command.requested"
-	TopicCompleted   = "automation.job.completed"
-	TopicFailed      = "automation.job.failed"
-	TopicAcks        = "device.command.acked"
-	TopicFailures    = "device.command.failed"
+	TopicRequested = "automation.command.requested"
+	TopicCompleted = "automation.job.completed"
+	TopicFailed    = "automation.job.failed"
+	TopicAcks      = "device.command.acked"
+	TopicFailures  = "device.command.failed"
+	// TopicHeartbeats is beside the results, so that one access rule lets Dakik read them all.
+	TopicHeartbeats  = "device.command.heartbeat"
 	TopicDeadLetters = "dlq.automation"
 )
 
@@ -37,7 +40,7 @@ type Broker interface {
 	Name() string
 	// Connect returns a publisher that has nothing buffered, and whose connections are closed as soon as ctx ends.
 	Connect(ctx context.Context) (Publisher, error)
-	// Consume hands results to the inbox until ctx ends or it cannot go on.
+	// Consume hands results and heartbeats to the inbox until ctx ends or it cannot go on.
 	Consume(ctx context.Context, inbox *Inbox) error
 }
 
@@ -61,6 +64,8 @@ type Automation interface {
 	MatchReplies(ctx context.Context, replies []run.Reply) ([]*automationv1.Result, error)
 	// ReportResults commits results. Repeating it is harmless.
 	ReportResults(ctx context.Context, request *automationv1.ReportResultsRequest) (*automationv1.ReportResultsResponse, error)
+	// ReportHeartbeatsFrom records that the devices at those addresses are alive, and returns how many it knows.
+	ReportHeartbeatsFrom(ctx context.Context, addresses []string) (known int, err error)
 }
 
 // Config is what the service depends on.

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -39,7 +40,7 @@ type envelopeMeta struct {
 }
 
 type envelopeContext struct {
-	DeviceID string `json:"device_id"`
+	Address string `json:"device_id"`
 }
 
 type envelopeData struct {
@@ -52,6 +53,7 @@ type envelopeData struct {
 	IdempotencyKey string         `json:"idempotency_key"`
 	Attempt        int32          `json:"attempt"`
 	ExpiresAt      string         `json:"expires_at,omitempty"`
+	Safe           bool           `json:"safe,omitempty"`
 	OutcomeUnknown *bool          `json:"outcome_unknown,omitempty"`
 	MissedCount    int64          `json:"missed_count,omitempty"`
 }
@@ -73,14 +75,14 @@ func encode(event *automationv1.Event) (topic string, body []byte, err error) {
 			ProducerService: producerService,
 			ProducedAt:      producedAt.Format(millisecondLayout),
 		},
-		Context: envelopeContext{DeviceID: event.GetDeviceId()},
+		Context: envelopeContext{Address: addressOf(event)},
 	}
 
 	if requested := event.GetCommandRequested(); requested != nil {
 		command := requested.GetCommand()
 
 		topic, out.Data = TopicRequested, dataOf(command.GetRunId(), command)
-		out.Data.ExpiresAt = convert.InstantText(command.GetExpiresAt().AsTime())
+		out.Data.ExpiresAt, out.Data.Safe = convert.InstantText(command.GetExpiresAt().AsTime()), command.GetSafe()
 		out.Meta.ProcessMS = max(0, producedAt.Sub(requested.GetReadyAt().AsTime()).Milliseconds())
 	} else if completed := event.GetJobCompleted(); completed != nil {
 		topic, out.Data = TopicCompleted, dataOf(completed.GetId(), completed)
@@ -95,6 +97,11 @@ func encode(event *automationv1.Event) (topic string, body []byte, err error) {
 	body, err = json.Marshal(&out)
 
 	return topic, body, err
+}
+
+// addressOf returns what brokers call the event's device.
+func addressOf(event *automationv1.Event) string {
+	return cmp.Or(event.GetAddress(), event.GetDeviceId())
 }
 
 // commandOrRun is what a command and a run have in common.

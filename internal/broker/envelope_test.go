@@ -46,6 +46,12 @@ func TestACommandIsThePublishedExampleWithTwoMoreKeys(t *testing.T) {
 	require.Equal(t, strings.Replace(golden.String(), `},"error"`, added+`},"error"`, 1), body)
 }
 
+func TestASafeCommandSaysSoAndNamesItsDeviceByAddress(t *testing.T) {
+	_, body := encodeJSONEvent(t, `{"device_id": "pump-1", "address": "400000011D081B70", "command_requested": {"command": {"safe": true}}}`)
+	require.Contains(t, body, `"context":{"device_id":"400000011D081B70"}`)
+	require.Contains(t, body, `,"safe":true},"error"`)
+}
+
 func TestEndingsHaveTheSameEnvelope(t *testing.T) {
 	const (
 		event = `{"type": "E", "device_id": "pump-1", "trace_id": "t", "produced_at": "2026-03-12T21:15:03Z", `

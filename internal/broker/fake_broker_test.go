@@ -28,11 +28,29 @@ type fakeBroker struct {
 	refused atomic.Value
 	got     chan string
 	inbox   chan *broker.Inbox
+	// pauseAfter counts messages down. At zero the broker hands its batch to paused, and waits for resume.
+	pauseAfter atomic.Int64
+	paused     chan *broker.Batch
+	resumed    chan struct{}
 }
 
 func newFakeBroker(name string) *fakeBroker {
-	return &fakeBroker{name: name, got: make(chan string, 100), inbox: make(chan *broker.Inbox, 1)}
+	return &fakeBroker{
+		name: name, got: make(chan string, 3*burstSize), inbox: make(chan *broker.Inbox, 1),
+		paused: make(chan *broker.Batch, 1), resumed: make(chan struct{}),
+	}
 }
+
+// awaitPause returns the batch in which the broker has paused.
+func (b *fakeBroker) awaitPause(t *testing.T) *broker.Batch {
+	t.Helper()
+	context.AfterFunc(t.Context(), func() { close(b.resumed) })
+	require.Eventually(t, func() bool { return len(b.paused) > 0 }, dakiktest.WaitTimeout, time.Millisecond)
+
+	return <-b.paused
+}
+
+func (b *fakeBroker) resume() { b.resumed <- struct{}{} }
 
 func (b *fakeBroker) Name() string { return b.name }
 
@@ -68,9 +86,13 @@ func (b *fakeBroker) serve(t *testing.T, server *dakiktest.Server) *broker.Inbox
 }
 
 // received returns what has come once the broker has caught up.
-func (b *fakeBroker) received(server *dakiktest.Server) (messages []string) {
+func (b *fakeBroker) received(server *dakiktest.Server) []string {
 	server.AwaitBroker(b.name, dakiktest.CaughtUp)
 
+	return b.drain()
+}
+
+func (b *fakeBroker) drain() (messages []string) {
 	for range len(b.got) {
 		messages = append(messages, <-b.got)
 	}
@@ -112,9 +134,17 @@ func (p fakePublisher) Publish(batch *broker.Batch) error {
 			return err
 		}
 
-		p.got <- fmt.Sprint(message.DeviceID, " ", message.Topic[len("automation."):], " ", body.Data.Attempt)
+		p.got <- fmt.Sprint(message.Address, " ", message.Topic[len("automation."):], " ", body.Data.Attempt)
 
 		batch.Confirm(i)
+
+		if p.pauseAfter.Add(-1) == 0 {
+			p.paused <- batch
+
+			if <-p.resumed; p.ctx.Err() != nil {
+				return p.ctx.Err()
+			}
+		}
 	}
 
 	return nil

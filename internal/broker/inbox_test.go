@@ -16,8 +16,9 @@ import (
 type inboxFixture struct {
 	*dakiktest.Server
 
-	t     *testing.T
-	inbox *broker.Inbox
+	t      *testing.T
+	broker *fakeBroker
+	inbox  *broker.Inbox
 }
 
 func newInboxFixture(t *testing.T) inboxFixture {
@@ -26,7 +27,7 @@ func newInboxFixture(t *testing.T) inboxFixture {
 	from := newFakeBroker("fake")
 	server := dakiktest.Start(t, dakiktest.WithBrokers(from))
 
-	return inboxFixture{Server: server, t: t, inbox: from.serve(t, server)}
+	return inboxFixture{Server: server, t: t, broker: from, inbox: from.serve(t, server)}
 }
 
 func (f inboxFixture) store(deliveries ...broker.Delivery) []broker.DeadLetter {
@@ -57,8 +58,8 @@ func (f inboxFixture) history(run *automationv1.Run) (outcomes []string) {
 	return outcomes
 }
 
-func reply(topic, deviceID, format string, args ...any) broker.Delivery {
-	return broker.Delivery{Topic: topic, DeviceID: deviceID, Body: fmt.Appendf(nil, format, args...), RunIDField: broker.DefaultRunIDField}
+func reply(topic, address, format string, args ...any) broker.Delivery {
+	return broker.Delivery{Topic: topic, Address: address, Body: fmt.Appendf(nil, format, args...), RunIDField: broker.DefaultRunIDField}
 }
 
 func TestAReplySettlesOnlyTheRunThatItNamesOfTheDeviceThatItNames(t *testing.T) {

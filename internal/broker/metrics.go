@@ -14,7 +14,7 @@ const scrapeTimeout = time.Second
 
 // metrics counts what this replica has done as the leader.
 type metrics struct {
-	published, dropped, results, deadLetters *prometheus.CounterVec
+	published, dropped, results, heartbeats, deadLetters *prometheus.CounterVec
 }
 
 func newMetrics(registerer prometheus.Registerer) *metrics {
@@ -23,9 +23,10 @@ func newMetrics(registerer prometheus.Registerer) *metrics {
 	}
 
 	return &metrics{
-		published: counter("dakik_broker_published_total", "Events that the broker has acknowledged."),
-		dropped:   counter("dakik_broker_commands_dropped_total", "Commands that were over before the broker acknowledged them."),
-		results:   counter("dakik_broker_results_total", "Messages read from the result topics, by what became of them.", "effect"),
+		published:  counter("dakik_broker_published_total", "Events that the broker has acknowledged."),
+		dropped:    counter("dakik_broker_commands_dropped_total", "Commands that were over before the broker acknowledged them."),
+		results:    counter("dakik_broker_results_total", "Messages read from the result topics, by what became of them.", "effect"),
+		heartbeats: counter("dakik_broker_heartbeats_total", "Heartbeats read, by whether a device has their address.", "effect"),
 		deadLetters: counter("dakik_broker_dead_letters_total",
 			"Unreadable messages, by whether the dead-letter topic took them.", "outcome"),
 	}

@@ -2,29 +2,33 @@ package broker
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/eventlog"
-	"github.com/dakik-dev/dakik/internal/sleep"
+	"github.com/dakik-dev/dakik/internal/list"
 )
-
-// ackTimeout is how long a broker may acknowledge nothing of a batch.
-const ackTimeout = 10 * time.Second
 
 // relay publishes to one broker for one term.
 type relay struct {
 	*Service
 
-	broker  Broker
-	link    *link
+	broker Broker
+	link   *link
+	// backlog has every event, and urgent the urgent commands alone.
+	backlog, urgent queue
+	// urgentThrough is the position up to which every urgent command has been dealt with, from either queue.
+	urgentThrough atomic.Int64
+}
+
+// queue is the batches of one reader of the log.
+type queue struct {
 	batches chan *Batch
-	// pending is the batch that the last connection did not finish.
+	// pending is the batch that has been received, and not finished.
 	pending *Batch
 }
 
@@ -35,17 +39,21 @@ func (s *Service) Publish(ctx context.Context, to Broker) error {
 		return err
 	}
 
-	r := &relay{Service: s, broker: to, link: s.newLink(to, publishing, row.Publishing), batches: make(chan *Batch)}
+	r := &relay{Service: s, broker: to, link: s.newLink(to, publishing, row.Publishing)}
+	// The buffer lets a batch of the backlog see that an urgent one waits.
+	r.backlog.batches, r.urgent.batches = make(chan *Batch), make(chan *Batch, 1)
+
 	group, ctx := errgroup.WithContext(ctx)
 
-	group.Go(func() error { return r.read(ctx, row.Position) })
+	group.Go(func() error { return r.readBacklog(ctx, row.Position) })
+	group.Go(func() error { return r.readUrgent(ctx, row.Position) })
 	group.Go(func() error { return r.link.run(ctx, r.connect) })
 
 	return group.Wait()
 }
 
-// read prepares the next batch while the last is on its way.
-func (r *relay) read(ctx context.Context, position int64) error {
+// readBacklog prepares the next batch while the last is on its way.
+func (r *relay) readBacklog(ctx context.Context, position int64) error {
 	all := func(*automationv1.Event) bool { return true }
 
 	return eventlog.Follow(ctx, r.config.Events, position, all, func(events []*automationv1.Event, cursor int64) error {
@@ -56,18 +64,25 @@ func (r *relay) read(ctx context.Context, position int64) error {
 
 		position = cursor
 
-		batch, err := newBatch(events, cursor, r.config.Automation)
-		if err != nil {
-			return err
-		}
-
-		select {
-		case r.batches <- batch:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return r.enqueue(ctx, r.backlog.batches, events, cursor)
 	})
+}
+
+func (r *relay) enqueue(ctx context.Context, batches chan<- *Batch, events []*automationv1.Event, through int64) error {
+	urgentThrough := r.urgentThrough.Load()
+	events = list.Filter(events, func(event *automationv1.Event) bool { return !isUrgent(event) || event.GetCursor() > urgentThrough })
+
+	batch, err := newBatch(events, through, r.config.Automation)
+	if err != nil {
+		return err
+	}
+
+	select {
+	case batches <- batch:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // connect publishes for as long as one connection lasts.
@@ -89,17 +104,18 @@ func (r *relay) connect(ctx context.Context) error {
 
 	for {
 		// A broker that connects, and then refuses the same batch again, has not come back.
-		if r.pending == nil {
+		if r.backlog.pending == nil && r.urgent.pending == nil {
 			r.link.report(ctx, nil)
 
 			select {
-			case r.pending = <-r.batches:
+			case r.backlog.pending = <-r.backlog.batches:
+			case r.urgent.pending = <-r.urgent.batches:
 			case <-connected.Done():
 				return context.Cause(connected)
 			}
 		}
 
-		if err := send(connected, publisher, r.pending, disconnect); err != nil {
+		if err := r.takeTurns(func(batch *Batch) error { return send(connected, publisher, batch, disconnect) }); err != nil {
 			disconnect(err)
 
 			return context.Cause(connected)
@@ -111,58 +127,35 @@ func (r *relay) connect(ctx context.Context) error {
 	}
 }
 
-func send(connected context.Context, publisher Publisher, batch *Batch, disconnect context.CancelCauseFunc) error {
-	var watching sync.WaitGroup
-	defer watching.Wait()
-
-	sending, stop := context.WithCancel(connected)
-	defer stop()
-
-	batch.requeue()
-	watching.Go(func() { disconnectIfStalled(sending, batch, disconnect) })
-
-	return publisher.Publish(batch)
-}
-
-// disconnectIfStalled gives up on a silent broker, and sooner if an unwanted command may still be in the socket's buffer.
-func disconnectIfStalled(sending context.Context, batch *Batch, disconnect context.CancelCauseFunc) {
-	for sleep.For(sending, 2*recheckInterval) {
-		switch stalled := batch.stalledFor(); {
-		case stalled > ackTimeout:
-			disconnect(fmt.Errorf("the broker has acknowledged nothing for %s", ackTimeout))
-		case stalled > recheckInterval && stalledOnUnwantedCommand(sending, batch):
-			disconnect(errCommandUnwanted)
-		}
-	}
-}
-
-// stalledOnUnwantedCommand reports whether a command that has been sent is unwanted, and the broker stays silent for another
-// interval. The command may be unwanted only because its device has answered, while the broker's acknowledgement waits
-// to be read. Disconnecting then would send the rest of the batch again.
-func stalledOnUnwantedCommand(sending context.Context, batch *Batch) bool {
-	asked := time.Now()
-
-	return errors.Is(batch.Check(sending), errCommandUnwanted) && sleep.For(sending, recheckInterval) && batch.stalledFor() > time.Since(asked)
-}
-
-// finish moves the broker's position past the pending batch, which stays pending if that fails.
+// finish moves the broker's position past the backlog's batch, if all of that has gone. It stays pending if that fails.
 func (r *relay) finish(ctx context.Context) error {
-	batch, name := r.pending, r.broker.Name()
+	batch := r.backlog.pending
+	if batch == nil || batch.doneThrough() < batch.through {
+		return nil
+	}
+
+	r.count(batch)
+
+	if err := r.advance(ctx, r.broker.Name(), batch.through); err != nil {
+		return fmt.Errorf("store the position: %w", err)
+	}
+
+	r.backlog.pending = nil
+
+	return nil
+}
+
+// count adds a finished batch to the metrics, and returns how many of its messages were published.
+func (r *relay) count(batch *Batch) int {
+	confirmedCount, droppedCount, readyAt := batch.outcomes()
 
 	if !batch.counted {
 		batch.counted = true
 
-		droppedCount, readyAt := batch.outcomes()
 		r.config.Automation.RecordDeliveries(readyAt)
-		r.metrics.dropped.WithLabelValues(name).Add(float64(droppedCount))
-		r.metrics.published.WithLabelValues(name).Add(float64(len(batch.Messages) - droppedCount))
+		r.metrics.dropped.WithLabelValues(r.broker.Name()).Add(float64(droppedCount))
+		r.metrics.published.WithLabelValues(r.broker.Name()).Add(float64(confirmedCount))
 	}
 
-	if err := r.advance(ctx, name, batch.through); err != nil {
-		return fmt.Errorf("store the position: %w", err)
-	}
-
-	r.pending = nil
-
-	return nil
+	return confirmedCount
 }

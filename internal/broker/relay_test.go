@@ -120,7 +120,8 @@ func TestARefusedEventRepeatsNothingThatWasTakenAndIsOneOutage(t *testing.T) {
 	server := dakiktest.Start(t, dakiktest.WithBrokers(refuser))
 	reportResult(t, server, send(server, "a"), nil)
 	reportResult(t, server, send(server, "b"), &automationv1.CommandError{Permanent: true})
-	send(server, "b")
+	server.StartPump("b")
+	server.Dispatch()
 
 	refuser.serve(t, server)
 

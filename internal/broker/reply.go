@@ -27,17 +27,17 @@ const (
 
 var errOtherSource = errors.New("it answers a command that is not ours")
 
-// Delivery is a message from one of the two result topics.
+// Delivery is a message from a device.
 type Delivery struct {
-	// Topic is TopicAcks or TopicFailures.
+	// Topic is TopicAcks, TopicFailures or TopicHeartbeats.
 	Topic string
 	Body  []byte
 	// TruncatedFrom is the length that the body had, if its message was over MaxPushedReplyBytes.
 	TruncatedFrom int
 	// Err says why the adapter could not read the body, if it could not.
 	Err error
-	// DeviceID is the device that the broker has it under, if any.
-	DeviceID string
+	// Address is the device that the broker has it under, if any.
+	Address string
 	// PinnedToDevice says that it may answer for that device alone. Otherwise a device in the body takes precedence.
 	PinnedToDevice bool
 	// RunIDField is the field of its data that holds the run's id.
@@ -102,12 +102,12 @@ func (d Delivery) parse() (reply run.Reply, err error) {
 		return reply, errOtherSource
 	}
 
-	reply.DeviceID = cmp.Or(string(body.Context.DeviceID), string(data.DeviceID), d.DeviceID)
+	reply.Address = cmp.Or(string(body.Context.DeviceID), string(data.DeviceID), d.Address)
 
 	switch {
-	case reply.DeviceID == "":
+	case reply.Address == "":
 		return reply, errors.New("it names no device")
-	case d.PinnedToDevice && reply.DeviceID != d.DeviceID:
+	case d.PinnedToDevice && reply.Address != d.Address:
 		return reply, errors.New("it names another device than its topic does")
 	}
 

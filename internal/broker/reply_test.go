@@ -57,9 +57,9 @@ func describeParse(delivery Delivery) string {
 		return err.Error()
 	}
 
-	text := fmt.Sprintf("run %d of %s", reply.RunID, reply.DeviceID)
+	text := fmt.Sprintf("run %d of %s", reply.RunID, reply.Address)
 	if reply.RunID == 0 {
-		text = fmt.Sprintf("job %d at %s of %s", reply.Key.JobID, reply.Key.ScheduledAt.Format(time.TimeOnly), reply.DeviceID)
+		text = fmt.Sprintf("job %d at %s of %s", reply.Key.JobID, reply.Key.ScheduledAt.Format(time.TimeOnly), reply.Address)
 	}
 
 	if reply.Attempt != 0 {
@@ -82,7 +82,7 @@ func describeParse(delivery Delivery) string {
 }
 
 func deliveryOn(topic, body string) Delivery {
-	return Delivery{Topic: topic, Body: []byte(body), DeviceID: "pump-1", RunIDField: DefaultRunIDField}
+	return Delivery{Topic: topic, Body: []byte(body), Address: "pump-1", RunIDField: DefaultRunIDField}
 }
 
 func TestRepliesAreReadAsRealProducersWriteThem(t *testing.T) {
@@ -108,7 +108,7 @@ func TestWhatTheBrokerKnowsOfAReply(t *testing.T) {
 	renamed.RunIDField, renamed.Timestamp = "command_id", time.Unix(3, 0)
 	require.Equal(t, "run 8 of pump-1, made 00:00:03", describeParse(renamed))
 
-	renamed.DeviceID = ""
+	renamed.Address = ""
 	require.Equal(t, "it names no device", describeParse(renamed))
 
 	require.Contains(t, describeParse(deliveryOn(TopicAcks, strings.Repeat(" ", MaxReplyBytes)+`{"run_id": 7}`)), "over the limit of 1048576 bytes")
@@ -134,7 +134,7 @@ func FuzzParse(f *testing.F) {
 		}
 
 		require.NotEqual(t, reply.RunID > 0, reply.Key.JobID > 0, "it names its run in one way")
-		require.Equal(t, "pump-1", reply.DeviceID)
+		require.Equal(t, "pump-1", reply.Address)
 		require.GreaterOrEqual(t, reply.Attempt, int32(0))
 		require.Equal(t, failed, reply.Error != nil)
 		require.True(t, utf8.ValidString(reply.Error.GetCode()+reply.Error.GetMessage()))

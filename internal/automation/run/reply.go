@@ -1,6 +1,7 @@
 package run
 
 import (
+	"slices"
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -17,7 +18,8 @@ type Reply struct {
 	Key   KeyParts
 	RunID int64
 
-	DeviceID string
+	// Address is where it comes from.
+	Address string
 	// Attempt and ProducedAt are zero if the reply does not tell them.
 	Attempt    int32
 	ProducedAt time.Time
@@ -26,13 +28,20 @@ type Reply struct {
 
 // AttemptOf returns the attempt of the run that the reply belongs to, or zero.
 func (reply Reply) AttemptOf(r *Run) int32 {
-	if r.DeviceID != reply.DeviceID || r.SentAt == nil {
+	if r.Address != reply.Address || r.SentAt == nil {
 		return 0
 	}
 
+	skipped := r.SkippedAttempts()
+
 	sent := list.Map(r.Attempts, func(attempt column.Attempt) time.Time { return attempt.SentAt })
-	if len(sent) < int(r.Attempt) {
+	if int(skipped)+len(sent) < int(r.Attempt) {
 		sent = append(sent, *r.SentAt)
+	}
+
+	// The attempts that are no longer on record count as the last of them, sent when the run was due.
+	if skipped > 0 {
+		sent = slices.Insert(sent, 0, r.ScheduledAt)
 	}
 
 	dated := !reply.ProducedAt.IsZero()
@@ -49,10 +58,10 @@ func (reply Reply) AttemptOf(r *Run) int32 {
 	}
 
 	// The envelope tells time in milliseconds.
-	attempt := len(sent)
-	for attempt > 1 && sent[attempt-1].Truncate(time.Millisecond).After(reply.ProducedAt) {
+	attempt := r.Attempt
+	for i := len(sent) - 1; i > 0 && sent[i].Truncate(time.Millisecond).After(reply.ProducedAt); i-- {
 		attempt--
 	}
 
-	return int32(attempt)
+	return attempt
 }

@@ -77,8 +77,11 @@ func EachSentRun(ctx context.Context, from Sender, ids []int64, take func(*run.R
 
 // Both find the runs of some replies, each with its reply's place, which counts from 1.
 const (
-	selectRepliedRuns = `SELECT reply.place, r.id, r.device_id, r.attempt, r.attempts, r.sent_at FROM `
-	repliedRun        = `LATERAL (SELECT id, device_id, attempt, attempts, sent_at FROM automation_job_runs WHERE `
+	selectRepliedRuns = `
+		SELECT reply.place, r.id, coalesce((SELECT address FROM automation_devices WHERE id = r.device_id), r.device_id),
+			r.scheduled_at, r.attempt, r.attempts, r.sent_at
+		FROM `
+	repliedRun = `LATERAL (SELECT id, device_id, scheduled_at, attempt, attempts, sent_at FROM automation_job_runs WHERE `
 
 	selectRepliedRunsByKey = selectRepliedRuns + `
 		unnest($1::bigint[], $2::timestamptz[]) WITH ORDINALITY reply (job_id, scheduled_at, place),
@@ -95,12 +98,12 @@ type RunRef struct {
 }
 
 // EachRepliedRun lends take each of the runs that exists, with the index of its reference. The run has only its id,
-// its device and its attempts.
+// its device's address, its instant and its attempts.
 func EachRepliedRun(ctx context.Context, from Sender, refs []RunRef, take func(index int, r *run.Run)) error {
 	var place int
 
 	r := &run.Run{}
-	fields, lend := []any{&place, &r.ID, &r.DeviceID, &r.Attempt, &r.Attempts, &r.SentAt}, func() { take(place-1, r) }
+	fields, lend := []any{&place, &r.ID, &r.Address, &r.ScheduledAt, &r.Attempt, &r.Attempts, &r.SentAt}, func() { take(place-1, r) }
 
 	batch := postgres.IndexedBatch()
 

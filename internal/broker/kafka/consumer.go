@@ -58,6 +58,7 @@ func (c *Cluster) Consume(ctx context.Context, inbox *broker.Inbox) error {
 		kgo.InstanceID(instanceID),
 		kgo.ConsumeTopics(c.topic(broker.TopicAcks), c.topic(broker.TopicFailures)),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { join() }),
+		kgo.AllowAutoTopicCreation(),
 		kgo.DisableAutoCommit(),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.FetchMaxBytes(fetchBytes),
@@ -75,6 +76,7 @@ func (c *Cluster) Consume(ctx context.Context, inbox *broker.Inbox) error {
 	group.Go(func() error { return reader.read(ctx, polls) })
 	group.Go(func() error { return reader.store(ctx, polls) })
 	group.Go(func() error { return reader.watch(ctx) })
+	group.Go(func() error { return c.consumeHeartbeats(ctx, inbox) })
 
 	return group.Wait()
 }
@@ -130,7 +132,7 @@ func (c *consumer) storePoll(ctx context.Context, next poll) error {
 
 func (c *consumer) deliveryOf(record *kgo.Record) broker.Delivery {
 	delivery := broker.Delivery{
-		Topic: broker.TopicAcks, Body: record.Value, DeviceID: string(record.Key), RunIDField: c.cluster.config.RunIDField,
+		Topic: broker.TopicAcks, Body: record.Value, Address: string(record.Key), RunIDField: c.cluster.config.RunIDField,
 	}
 
 	if strings.HasSuffix(record.Topic, broker.TopicFailures) {

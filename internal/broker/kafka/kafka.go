@@ -1,4 +1,4 @@
-// Package kafka is the adapter for Kafka: events go out keyed by device, and a consumer group reads the results.
+// Package kafka is the adapter for Kafka: events go out keyed by address, and a consumer group reads the results.
 //
 // No batch of results may exhaust memory or block those behind it. franz-go's MaxDecompressBatchBytes bounds one
 // batch, and decompress.go adds the two things that it lacks:
@@ -100,7 +100,6 @@ func (c *Cluster) newClient(ctx context.Context, wrap func(net.Conn) net.Conn, o
 		kgo.SeedBrokers(seeds...),
 		kgo.ClientID("dakik"),
 		kgo.SASL(c.logins...),
-		kgo.AllowAutoTopicCreation(),
 		kgo.DisableClientMetrics(),
 		kgo.ProducerLinger(0),
 		kgo.MetadataMinAge(time.Second),

@@ -33,7 +33,7 @@ func (c *Cluster) Connect(ctx context.Context) (broker.Publisher, error) {
 	var err error
 
 	p.client, err = c.newClient(p.ctx, func(conn net.Conn) net.Conn { return checkedConn{Conn: conn, publisher: p} },
-		kgo.ManualFlushing(), kgo.ProducerBatchMaxBytes(maxBatchBytes))
+		kgo.AllowAutoTopicCreation(), kgo.ManualFlushing(), kgo.ProducerBatchMaxBytes(maxBatchBytes))
 	if err != nil {
 		p.stop(err)
 
@@ -63,7 +63,7 @@ func (p *publisher) Publish(batch *broker.Batch) error {
 		}
 
 		message := &batch.Messages[i]
-		record := &kgo.Record{Topic: p.cluster.topic(message.Topic), Key: []byte(message.DeviceID), Value: message.Body}
+		record := &kgo.Record{Topic: p.cluster.topic(message.Topic), Key: []byte(message.Address), Value: message.Body}
 
 		p.client.Produce(p.ctx, record, func(_ *kgo.Record, err error) {
 			if err != nil {

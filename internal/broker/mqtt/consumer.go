@@ -19,10 +19,6 @@ const (
 	batchMessages = 2000
 	// withoutRetained is the Retain Handling that keeps the broker from replaying an old result at each subscription.
 	withoutRetained = 2
-
-	deadLetterTimeout = 2 * time.Second
-	// deadLetterOverhead is room in a packet for all but the topics and the payload.
-	deadLetterOverhead = 512
 )
 
 var resultTopics = []string{broker.TopicAcks, broker.TopicFailures}
@@ -34,7 +30,7 @@ type consumer struct {
 	inbox  *broker.Inbox
 }
 
-// Consume reads every device's result topics, and acknowledges each message after the database has committed it.
+// Consume reads every device's results and heartbeats, and acknowledges each result after the database has committed it.
 func (s *Server) Consume(ctx context.Context, inbox *broker.Inbox) error {
 	arrivals := make(chan *paho.Publish, batchMessages)
 
@@ -76,6 +72,8 @@ func (s *Server) Consume(ctx context.Context, inbox *broker.Inbox) error {
 			if err := c.store(ctx, messages); err != nil {
 				return err
 			}
+
+			inbox.StoreHeartbeats(ctx, c.deliveries(messages, broker.TopicHeartbeats))
 		}
 	}
 }
@@ -94,22 +92,48 @@ func (c *consumer) subscribe() error {
 		}
 	}
 
+	return c.subscribeToHeartbeats()
+}
+
+// subscribeToHeartbeats asks for QoS 0, so that the broker keeps none while no leader is there. They would be stale by
+// then, and would crowd the results out of the session's queue.
+func (c *consumer) subscribeToHeartbeats() error {
+	filter := paho.SubscribeOptions{Topic: c.server.topic(broker.TopicHeartbeats, "+"), RetainHandling: withoutRetained}
+
+	granted, err := c.client.Subscribe(c.ctx, &paho.Subscribe{Subscriptions: []paho.SubscribeOptions{filter}})
+	if err == nil {
+		return nil
+	}
+
+	err = fmt.Errorf("subscribe to %s: %w", filter.Topic, err)
+	if granted == nil {
+		return err
+	}
+
+	// The broker has refused, which must not stop the results.
+	c.inbox.LogHeartbeatFailure(c.ctx, err)
+
 	return nil
 }
 
-func (c *consumer) store(ctx context.Context, messages []*paho.Publish) error {
-	var deliveries []broker.Delivery
-
-	for _, name := range resultTopics {
+// deliveries returns those of the messages that have been published on the topics.
+func (c *consumer) deliveries(messages []*paho.Publish, names ...string) (deliveries []broker.Delivery) {
+	for _, name := range names {
 		prefix := c.server.topic(name, "")
 
 		// The session may still have the subscriptions of another prefix, and a broker may send retained messages unasked.
 		for _, message := range messages {
-			if deviceID, ours := strings.CutPrefix(message.Topic, prefix); ours && !message.Retain {
-				deliveries = append(deliveries, deliveryOf(message, name, deviceID))
+			if address, ours := strings.CutPrefix(message.Topic, prefix); ours && !message.Retain {
+				deliveries = append(deliveries, deliveryOf(message, name, address))
 			}
 		}
 	}
+
+	return deliveries
+}
+
+func (c *consumer) store(ctx context.Context, messages []*paho.Publish) error {
+	deliveries := c.deliveries(messages, resultTopics...)
 
 	dead, err := c.inbox.Store(ctx, c.inbox.Prepare(ctx, deliveries))
 	if err != nil {
@@ -128,7 +152,7 @@ func (c *consumer) store(ctx context.Context, messages []*paho.Publish) error {
 
 	for _, deadLetter := range dead {
 		delivery := deliveries[deadLetter.Index]
-		origin := c.server.topic(delivery.Topic, delivery.DeviceID)
+		origin := c.server.topic(delivery.Topic, delivery.Address)
 
 		c.inbox.RecordDeadLetter(deadLetter, origin, c.publishDeadLetter(publishing, delivery, origin, deadLetter.Cause))
 	}
@@ -136,38 +160,12 @@ func (c *consumer) store(ctx context.Context, messages []*paho.Publish) error {
 	return nil
 }
 
-func deliveryOf(message *paho.Publish, topic, deviceID string) broker.Delivery {
-	delivery := broker.Delivery{Topic: topic, Body: message.Payload, DeviceID: deviceID, PinnedToDevice: true, RunIDField: broker.DefaultRunIDField}
+func deliveryOf(message *paho.Publish, topic, address string) broker.Delivery {
+	delivery := broker.Delivery{Topic: topic, Body: message.Payload, Address: address, PinnedToDevice: true, RunIDField: broker.DefaultRunIDField}
 
 	if message.Properties != nil {
 		delivery.TruncatedFrom, _ = strconv.Atoi(message.Properties.User.Get(originalBytesProperty)) // Zero if it is whole.
 	}
 
 	return delivery
-}
-
-// publishDeadLetter copies an unreadable message to its device's dead-letter topic.
-func (c *consumer) publishDeadLetter(ctx context.Context, delivery broker.Delivery, origin, cause string) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-
-	deadLetter := &paho.Publish{
-		Topic: c.server.topic(broker.TopicDeadLetters, delivery.DeviceID), Payload: delivery.Body, Properties: &paho.PublishProperties{},
-	}
-	deadLetter.Properties.User.Add("dakik-cause", cause).Add("dakik-topic", origin)
-
-	room := c.maxPacketBytes - deadLetterOverhead - len(deadLetter.Topic) - len(origin)
-	deadLetter.Payload = deadLetter.Payload[:min(len(deadLetter.Payload), max(0, room))]
-
-	if whole := max(len(delivery.Body), delivery.TruncatedFrom); len(deadLetter.Payload) < whole {
-		deadLetter.Properties.User.Add(originalBytesProperty, strconv.Itoa(whole))
-	}
-
-	acks, err := c.send(deadLetter)
-	if err != nil {
-		return err
-	}
-
-	return c.await(ctx, acks, deadLetter.Topic)
 }

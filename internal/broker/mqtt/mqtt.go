@@ -69,7 +69,7 @@ func New(config Config) (*Server, error) {
 // Name is "mqtt".
 func (*Server) Name() string { return "mqtt" }
 
-// topic spells a topic as Kafka has it with slashes, and appends the device.
-func (s *Server) topic(name, deviceID string) string {
-	return strings.ReplaceAll(s.config.TopicPrefix+"."+name, ".", "/") + "/" + deviceID
+// topic spells a topic as Kafka has it with slashes, and appends the device's address.
+func (s *Server) topic(name, address string) string {
+	return strings.ReplaceAll(s.config.TopicPrefix+"."+name, ".", "/") + "/" + address
 }

@@ -107,5 +107,5 @@ func (p *publisher) encode(message *broker.Message) *paho.Publish {
 		properties.MessageExpiry = new(uint32(max(1, math.Ceil(time.Until(message.ExpiresAt).Seconds()))))
 	}
 
-	return &paho.Publish{Topic: p.server.topic(message.Topic, message.DeviceID), Payload: message.Body, Properties: properties}
+	return &paho.Publish{Topic: p.server.topic(message.Topic, message.Address), Payload: message.Body, Properties: properties}
 }
