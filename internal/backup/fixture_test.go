@@ -30,6 +30,10 @@ var fixtureReads = []read{
 	{Method: automation + "ListRuns"},
 	{Method: automation + "ListHolds"},
 	{Method: automation + "CreateHold", Request: repeatedHold},
+	{Method: automation + "GetHold", Request: `{"id": 2}`},
+	{Method: automation + "ListUnconfirmedDevices", Request: `{"hold_id": 2}`},
+	{Method: devices + "ListDevices"},
+	{Method: devices + "ListDeviceLabels"},
 	{Method: workflows + "ListWorkflows"},
 	{Method: workflows + "GetWorkflow", Request: `{"workflow": "irrigate", "version": 1}`},
 	{Method: workflows + "ListWorkflowVersions", Request: `{"workflow": "irrigate"}`},
@@ -93,9 +97,24 @@ func TestTheDataOfEveryReleaseIsStillReadAndCarriedOn(t *testing.T) {
 			}
 
 			requireSuperset(t, kept.Events, s.events(), "WatchEvents")
+			requireDevicesAreKnown(t, s)
 			requireWorkResumes(t, s)
 		})
 	}
+}
+
+// The first release kept no devices and no progress of holds, so the migration has worked these out.
+func requireDevicesAreKnown(t *testing.T, s *harness) {
+	t.Helper()
+
+	for id, seen := range map[string]bool{"pump-1": true, "pump-2": false, "pump-3": true, "pump-4": true, "well-1": true} {
+		got, err := s.Device.GetDevice(t.Context(), &automationv1.GetDeviceRequest{Id: id})
+		require.NoError(t, err)
+		require.Equal(t, seen, got.GetDevice().GetLastSeenAt() != nil, id)
+		require.Empty(t, got.GetDevice().GetActivities(), id)
+	}
+
+	require.Equal(t, map[string]any{"confirmed": 1.0}, s.call(automation+"GetHold", `{"id": 1}`)["progress"])
 }
 
 func requireWorkResumes(t *testing.T, s *harness) {

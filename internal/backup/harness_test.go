@@ -34,6 +34,7 @@ func TestMain(m *testing.M) { postgrestest.Main(m) }
 const (
 	admin      = "dakik.admin.v1.AdminService/"
 	automation = "dakik.automation.v1.AutomationService/"
+	devices    = "dakik.automation.v1.DeviceService/"
 	gateway    = "dakik.automation.v1.GatewayService/"
 	mails      = "dakik.notification.v1.NotificationService/"
 	workers    = "dakik.workflow.v1.WorkerService/"

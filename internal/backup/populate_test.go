@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 const (
@@ -69,7 +70,43 @@ func (s *harness) populate() {
 	require.NoError(s.t, err)
 
 	s.Dispatch()
+	s.populateDevices()
 	require.NoError(s.t, s.Replica.Automation.FlushRollups(s.t.Context()))
+}
+
+// populateDevices comes last, since the leader would finish what it leaves under way.
+func (s *harness) populateDevices() {
+	s.t.Helper()
+
+	s.call(admin+"CreateApiKey", `{"name": "well 7", "roles": ["ROLE_OPERATOR"], "device_labels": {"well": "w07"}}`)
+	s.beginEmergencyStop()
+
+	// As a replica that is killed leaves it. That of a live stream would keep changing.
+	require.NoError(s.t, postgrestest.Open(s.t, s.DatabaseURL).GatewayStream.Create().
+		SetGateway("gone").SetExpiresAt(time.Unix(0, 0)).Exec(s.t.Context()))
+}
+
+// beginEmergencyStop leaves a pump's stop in flight, its valve's waiting, and a device that the hold has yet to reach.
+func (s *harness) beginEmergencyStop() (holdID string) {
+	s.t.Helper()
+
+	s.call(devices+"CreateDevice", `{"device": {"id": "orchard", "name": "Şeftali bahçesi", "labels": {"well": "w07"}, "address": "imei-3569",
+		"timezone": "Europe/Istanbul", "location": {"latitude": 38.42, "longitude": 27.14}}}`)
+
+	for _, command := range []string{
+		`"command_type": "VALVE_OPEN", "command_payload": {"valve": 2, "duration_sec": 86400}`,
+		`"command_type": "PUMP_START", "command_payload": {"duration_sec": 86400}`,
+	} {
+		run := s.call(automation+"SendCommand", `{"device_id": "orchard", %s}`, command)["run"].(map[string]any)
+		s.Dispatch()
+		s.call(gateway+"ReportResults", `{"results": [{"run_id": %q, "attempt": 1}]}`, run["id"])
+	}
+
+	hold := s.call(automation+"CreateHold", `{"hold": {"labels": {"well": "w07"}, "reason": "sızıntı", "stop": true, "command_type": "PUMP_STOP"}}`)
+	s.Dispatch()
+	s.call(devices+"CreateDevice", `{"device": {"id": "vineyard", "labels": {"well": "w07"}}}`)
+
+	return hold["hold"].(map[string]any)["id"].(string)
 }
 
 func (s *harness) populateAuth() {
@@ -99,5 +136,6 @@ func (s *harness) populateJobs() {
 	s.call(automation+"SendCommand", `{"device_id": "pump-3", "command_type": "RESTART"}`)
 	s.Dispatch()
 	s.call(gateway+"ReportResults", `{"results": [{"run_id": 1, "attempt": 1, "error": {"code": "BUSY", "message": "one\n\ttwo"}}]}`)
+	s.call(devices+"CreateDevice", `{"device": {"id": "pump-4"}}`)
 	s.call(automation+"CreateHold", repeatedHold)
 }

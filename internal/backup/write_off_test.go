@@ -93,6 +93,33 @@ func TestNoCommandThatWentAfterTheBackupGoesAgain(t *testing.T) {
 	require.ElementsMatch(t, []string{"pump-1 RESTART 08:00", "pump-2 PUMP_STOP 08:00"}, s.ackCommands())
 }
 
+func TestAnEmergencyStopCarriesOnAfterARestore(t *testing.T) {
+	t.Parallel()
+
+	s := newHarness(t)
+	hold := s.beginEmergencyStop()
+	path := s.backUp()
+
+	s.Clock.Advance(time.Hour)
+	s.switchToRestored(path, s.Clock.Now())
+
+	done, err := s.Replica.WriteOff(t.Context())
+	require.NoError(t, err)
+	require.Zero(t, done.Runs)
+
+	// The devices stay away for longer than any retry policy of a job's would last.
+	for range 10 {
+		s.advance(time.Hour)
+	}
+
+	require.Equal(t, map[string]any{"pending": 2.0}, s.call(automation+"GetHold", `{"id": %q}`, hold)["progress"])
+	require.ElementsMatch(t, []string{"orchard PUMP_STOP 05:59", "vineyard PUMP_STOP 07:59"}, s.ackCommands())
+
+	s.advance(time.Second)
+	require.Equal(t, []string{"orchard VALVE_CLOSE 05:59"}, s.ackCommands())
+	require.Equal(t, map[string]any{"confirmed": 2.0}, s.call(automation+"GetHold", `{"id": %q}`, hold)["progress"])
+}
+
 func TestEverythingWaitsUntilTheOperatorHasLooked(t *testing.T) {
 	t.Parallel()
 
@@ -284,7 +311,7 @@ func TestAnIDIssuedAfterTheBackupNamesNothingNew(t *testing.T) {
 
 	act := func() []any {
 		s.createHourlyJob("pump-1", "RESTART")
-		s.call(automation+"CreateHold", `{"hold": {"device_ids": ["pump-2"], "reason": "rain"}}`)
+		s.call(automation+"CreateHold", `{"hold": {"device_ids": ["pump-2"], "allow_empty": true, "reason": "rain"}}`)
 		s.call(admin+"CreateApiKey", `{"name": "gate", "roles": ["ROLE_GATEWAY"]}`)
 		s.call(mails+"CreateRun", `{}`)
 
