@@ -23,6 +23,7 @@ const (
 	once     = automationv1.ScheduleType_SCHEDULE_TYPE_ONCE
 
 	runQueued = automationv1.RunStatus_RUN_STATUS_QUEUED
+	runAcked  = automationv1.RunStatus_RUN_STATUS_ACKED
 	runFailed = automationv1.RunStatus_RUN_STATUS_FAILED
 )
 
@@ -322,12 +323,12 @@ func (d *deployment) sendCommand(t *testing.T, request *automationv1.SendCommand
 }
 
 // failFirstAttempt leaves a PUMP_START waiting for its only retry.
-func (d *deployment) failFirstAttempt(t *testing.T, device string, retryAfter time.Duration) *automationv1.Command {
+func (d *deployment) failFirstAttempt(t *testing.T, device string, delay time.Duration) *automationv1.Command {
 	t.Helper()
 
 	d.sendCommand(t, &automationv1.SendCommandRequest{
 		DeviceId: device, CommandType: "PUMP_START", CommandPayload: jsonObject(t, `{"duration_sec": 60}`),
-		Retry: &automationv1.RetryPolicy{Delays: []*durationpb.Duration{durationpb.New(retryAfter)}}, MaxLateness: durationpb.New(0),
+		Retry: retryAfter(delay), MaxLateness: durationpb.New(0),
 	})
 
 	command := d.nextCommand(t, device, "PUMP_START")
@@ -340,7 +341,7 @@ func (d *deployment) failFirstAttempt(t *testing.T, device string, retryAfter ti
 func (d *deployment) waitForRun(t *testing.T, id int64, status automationv1.RunStatus) *automationv1.Run {
 	t.Helper()
 
-	ended := []automationv1.RunStatus{automationv1.RunStatus_RUN_STATUS_ACKED, runFailed}
+	ended := []automationv1.RunStatus{runAcked, runFailed}
 	run := waitFor(t, "the run is "+status.String(),
 		func() *automationv1.Run {
 			return call(t, d.Automation.GetRun, &automationv1.GetRunRequest{Id: id}).GetRun()

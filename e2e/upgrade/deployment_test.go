@@ -75,6 +75,13 @@ func (d *deployment) startServer(t *testing.T, bin string) {
 
 	d.server = startProcess(t, nil, filepath.Join(bin, "dakik"), "serve", "--listen", "127.0.0.1:0", "--data-dir", d.dataDir,
 		"--smtp-url", d.mailbox.URL, "--mail-from", "hr@example.org", "--notification-tick", "1h")
+	d.connect(t)
+}
+
+// connect waits until the server that has been started serves, and opens a gateway's stream to it.
+func (d *deployment) connect(t *testing.T) {
+	t.Helper()
+
 	d.url = d.waitForOutput(t, servingLine)
 
 	if d.adminKey == "" {

@@ -1,106 +1,192 @@
 //go:build upgrade
 
+//nolint:thelper // Scenarios and their checks are test bodies, so a failure should name their line.
 package upgrade
 
 import (
-	"slices"
-	"sync"
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dakik-dev/dakik/client"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
-// commandLog holds what one server has sent to any device, until a scenario takes it. Unlike RunGateway it hides no repeat.
-type commandLog struct {
-	mutex   sync.Mutex
-	untaken []*automationv1.Command
+var (
+	jammed   = &automationv1.CommandError{Code: "JAMMED", Permanent: true}
+	noAnswer = &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: true}
+)
+
+func devicesOfEveryKindOfJob(t *testing.T, d *deployment) check {
+	planned := d.createJob(t, monthlyRestart("only-planned"))
+	d.createJob(t, monthlyRestart("only-planned"))
+	call(t, d.Automation.DeleteJob, &automationv1.DeleteJobRequest{Id: d.createJob(t, monthlyRestart("only-deleted")).GetId()})
+	d.answer(t, "only-commanded", "RESTART", `{}`, nil)
+
+	return func(t *testing.T) {
+		for _, id := range []string{"only-planned", "only-deleted", "only-commanded"} {
+			require.Equal(t, id, d.getDevice(t, id).GetAddress())
+		}
+
+		require.Equal(t, planned.GetCreatedAt().AsTime(), d.getDevice(t, "only-planned").GetCreatedAt().AsTime())
+	}
 }
 
-func receiveCommands(t *testing.T, from *client.Client) *commandLog {
-	t.Helper()
+// A refusal and a late result show that a device is there, and a timeout does not.
+func devicesLastSeen(t *testing.T, d *deployment) check {
+	timedOut := d.answer(t, "seen-late", "RESTART", `{}`, noAnswer)
+	seen := map[string][2]time.Time{}
 
-	stream, err := from.Gateway.ReceiveCommands(t.Context(), &automationv1.ReceiveCommandsRequest{})
-	require.NoError(t, err)
+	for device, answer := range map[string]func(){
+		"seen-acking":   func() { d.answer(t, "seen-acking", "RESTART", `{}`, nil) },
+		"seen-refusing": func() { d.answer(t, "seen-refusing", "RESTART", `{}`, jammed) },
+		"seen-late":     func() { d.answerLate(t, timedOut, nil) },
+	} {
+		from := time.Now().Truncate(time.Microsecond)
 
-	_, err = stream.Receive() // The first message is empty, and says that the stream is open.
-	require.NoError(t, err)
+		answer()
 
-	received := &commandLog{}
+		seen[device] = [2]time.Time{from, time.Now()}
 
-	go func() {
-		defer stream.Close()
-
-		for {
-			message, err := stream.Receive()
-			if err != nil {
-				return
-			}
-
-			received.mutex.Lock()
-			received.untaken = append(received.untaken, message.GetCommands()...)
-			received.mutex.Unlock()
-		}
-	}()
-
-	return received
-}
-
-func (l *commandLog) take(device string) *automationv1.Command {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-
-	for i, command := range l.untaken {
-		if command.GetDeviceId() == device {
-			l.untaken = slices.Delete(l.untaken, i, i+1)
-
-			return command
-		}
+		d.answer(t, device, "RESTART", `{}`, noAnswer)
 	}
 
-	return nil
+	d.answer(t, "never-seen", "RESTART", `{}`, noAnswer)
+
+	return func(t *testing.T) {
+		for device, between := range seen {
+			require.WithinRange(t, d.getDevice(t, device).GetLastSeenAt().AsTime(), between[0], between[1], device)
+		}
+
+		require.Nil(t, d.getDevice(t, "never-seen").GetLastSeenAt())
+	}
 }
 
-// nextCommand waits for the device's next command, which must be of that type.
-func (d *deployment) nextCommand(t *testing.T, device, commandType string) *automationv1.Command {
+func pumpsOnAndOff(t *testing.T, d *deployment) check {
+	const hour = `{"duration_sec": 3600}`
+
+	start := func(device string, failure *automationv1.CommandError) *automationv1.Command {
+		return d.answer(t, device, "PUMP_START", hour, failure)
+	}
+	stop := func(device string, failure *automationv1.CommandError) *automationv1.Command {
+		return d.answer(t, device, "PUMP_STOP", `{}`, failure)
+	}
+
+	d.answer(t, "elapsed", "PUMP_START", `{"duration_sec": 1}`, nil)
+	elapsedBy := time.Now().Add(time.Second)
+
+	on := start("on", nil)
+	start("refused", jammed)
+	start("unanswered", noAnswer)
+	d.answerLate(t, start("refused-late", noAnswer), jammed)
+	d.answerLate(t, start("started-late", noAnswer), nil)
+
+	for _, device := range []string{"stopped", "stop-unanswered", "stopped-late", "restarted", "extended"} {
+		start(device, nil)
+	}
+
+	stop("stopped", nil)
+	stop("stop-unanswered", noAnswer)
+	d.answerLate(t, stop("stopped-late", noAnswer), nil)
+	stop("restarted", nil)
+	start("restarted", nil)
+	d.answer(t, "extended", "PUMP_START", `{"duration_sec": 1}`, nil)
+
+	overtaken := start("started-after-stop", noAnswer)
+	stop("started-after-stop", nil)
+	d.answerLate(t, overtaken, nil)
+
+	awaitingRetry := d.sendCommand(t, &automationv1.SendCommandRequest{
+		DeviceId: "awaiting-retry", CommandType: "PUMP_START", CommandPayload: jsonObject(t, hour), Retry: retryAfter(30 * time.Minute),
+	})
+	d.reportCommand(t, d.nextCommand(t, "awaiting-retry", "PUMP_START"), &automationv1.CommandError{Code: "ACK_TIMEOUT"})
+	d.waitForRun(t, awaitingRetry.GetId(), runQueued)
+
+	return func(t *testing.T) {
+		waitUntil(t, "the short starts have elapsed", func() bool { return time.Now().After(elapsedBy) })
+
+		for device, want := range map[string][]string{
+			"on": {"PUMP_START on"}, "started-late": {"PUMP_START on"}, "stop-unanswered": {"PUMP_START on"},
+			"restarted": {"PUMP_START on"}, "extended": {"PUMP_START on"},
+			"unanswered": {"PUMP_START maybe"}, "started-after-stop": {"PUMP_START maybe"}, "awaiting-retry": {"PUMP_START maybe"},
+			"elapsed": nil, "refused": nil, "refused-late": nil, "stopped": nil, "stopped-late": nil,
+		} {
+			require.ElementsMatch(t, want, d.activities(t, device), device)
+		}
+
+		run, activity := d.waitForRun(t, on.GetRunId(), runAcked), d.getDevice(t, "on").GetActivities()[0]
+		require.Equal(t, run.GetId(), activity.GetRunId())
+		require.Equal(t, run.GetSentAt().AsTime(), activity.GetStartedAt().AsTime())
+		require.Equal(t, run.GetUpdatedAt().AsTime().Add(time.Hour), activity.GetEndsAt().AsTime())
+		require.Greater(t, time.Until(d.getDevice(t, "extended").GetActivities()[0].GetEndsAt().AsTime()), 30*time.Minute)
+
+		running := call(t, d.Device.ListDevices, &automationv1.ListDevicesRequest{Running: new(true), Search: "stop"}).GetDevices()
+		require.ElementsMatch(t, []string{"started-after-stop", "stop-unanswered"}, list.Map(running, (*automationv1.Device).GetId))
+	}
+}
+
+// An emergency stop on today's server ends what the released one switched on.
+func pumpAndValvesOn(t *testing.T, d *deployment) check {
+	for valve := range 3 {
+		d.answer(t, "orchard", "VALVE_OPEN", fmt.Sprintf(`{"valve": %d, "duration_sec": 3600}`, valve), nil)
+	}
+
+	d.answer(t, "orchard", "PUMP_STOP", `{}`, nil)
+	d.answer(t, "orchard", "PUMP_START", `{"duration_sec": 3600}`, nil)
+	d.answer(t, "orchard", "VALVE_CLOSE", `{"valve": 1}`, nil)
+
+	return func(t *testing.T) {
+		require.Equal(t, []string{"VALVE_OPEN 0 on", "VALVE_OPEN 2 on", "PUMP_START on"}, d.activities(t, "orchard"))
+
+		d.createHold(t, &automationv1.Hold{DeviceIds: []string{"orchard"}, Stop: true})
+		d.ackCommand(t, d.nextCommand(t, "orchard", "PUMP_STOP"))
+
+		for range 2 {
+			d.ackCommand(t, d.nextCommand(t, "orchard", "VALVE_CLOSE"))
+		}
+
+		require.Empty(t, d.activities(t, "orchard"))
+	}
+}
+
+// answer sends a command, and ends its run with a success or a permanent failure.
+func (d *deployment) answer(t *testing.T, device, commandType, payload string, failure *automationv1.CommandError) *automationv1.Command {
 	t.Helper()
 
-	command := waitFor(t, device+" receives "+commandType,
-		func() *automationv1.Command { return d.commands.take(device) },
-		func(command *automationv1.Command) bool { return command != nil })
-	require.Equal(t, commandType, command.GetCommandType())
+	d.sendCommand(t, &automationv1.SendCommandRequest{DeviceId: device, CommandType: commandType, CommandPayload: jsonObject(t, payload)})
+
+	command := d.nextCommand(t, device, commandType)
+	d.reportCommand(t, command, failure)
 
 	return command
 }
 
-// ackCommand reports a success, and waits for the run to end with it.
-func (d *deployment) ackCommand(t *testing.T, command *automationv1.Command) {
+func (d *deployment) answerLate(t *testing.T, command *automationv1.Command, failure *automationv1.CommandError) {
 	t.Helper()
-
-	d.reportCommand(t, command, nil)
-	d.waitForRun(t, command.GetRunId(), automationv1.RunStatus_RUN_STATUS_ACKED)
+	require.Equal(t, automationv1.ResultEffect_RESULT_EFFECT_NOTED, d.report(t, command, failure))
 }
 
-func (d *deployment) reportCommand(t *testing.T, command *automationv1.Command, failure *automationv1.CommandError) {
+func (d *deployment) getDevice(t *testing.T, id string) *automationv1.Device {
 	t.Helper()
 
-	reported := call(t, d.Gateway.ReportResults, &automationv1.ReportResultsRequest{
-		Results: []*automationv1.Result{{RunId: command.GetRunId(), Attempt: command.GetAttempt(), Error: failure}},
+	return call(t, d.Device.GetDevice, &automationv1.GetDeviceRequest{Id: id}).GetDevice()
+}
+
+func (d *deployment) activities(t *testing.T, device string) []string {
+	t.Helper()
+
+	return list.Map(d.getDevice(t, device).GetActivities(), func(activity *automationv1.Activity) string {
+		text := activity.GetCommandType()
+		if valve, has := activity.GetCommandPayload().AsMap()["valve"]; has {
+			text += fmt.Sprint(" ", valve)
+		}
+
+		if activity.GetConfirmed() {
+			return text + " on"
+		}
+
+		return text + " maybe"
 	})
-	require.Equal(t, []automationv1.ResultEffect{automationv1.ResultEffect_RESULT_EFFECT_APPLIED}, reported.GetEffects())
-}
-
-// requireNoMoreCommands sends one more command. The stream is in order, so all that was sent earlier arrives before it.
-func (d *deployment) requireNoMoreCommands(t *testing.T) {
-	t.Helper()
-
-	d.sendCommand(t, &automationv1.SendCommandRequest{DeviceId: "last-in-stream", CommandType: "RESTART"})
-	d.ackCommand(t, d.nextCommand(t, "last-in-stream", "RESTART"))
-
-	d.commands.mutex.Lock()
-	defer d.commands.mutex.Unlock()
-
-	require.Empty(t, d.commands.untaken, "commands that no scenario expected")
 }

@@ -6,10 +6,14 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -97,6 +101,30 @@ PUMP_STOP {} attempt 2
 
 	acked := call(t, d.Automation.ListRuns, &automationv1.ListRunsRequest{DeviceId: "old-pump", Status: automationv1.RunStatus_RUN_STATUS_ACKED})
 	require.Len(t, acked.GetRuns(), 3)
+}
+
+// useReleasedClientsInAnEmergency stops a device that has an address, which the released gateway knows nothing of.
+func useReleasedClientsInAnEmergency(t *testing.T, d *deployment) {
+	t.Helper()
+
+	call(t, d.Device.CreateDevice, &automationv1.CreateDeviceRequest{
+		Device: &automationv1.Device{Id: "old-well", Address: "imei-3569", Labels: map[string]string{"well": "w77"}},
+	})
+
+	gateway := d.startReleasedProgram(t, d.createKey(t, "well gateway", apiv1.Role_ROLE_GATEWAY).GetSecret(), "gateway", "old-well")
+	d.releasedCLI(t, "run", "send", "--device", "old-well", "--command", "VALVE_OPEN", "--payload", `{"valve": 2, "duration_sec": 3600}`, "--retry-delays", "0s")
+	waitUntil(t, "the valve is open", func() bool { return slices.Contains(d.activities(t, "old-well"), "VALVE_OPEN 2 on") })
+
+	typo := d.startReleasedProgram(t, d.adminKey, "dakik", "hold", "create", "--label", "well=W77", "--reason", "a leak")
+	waitUntil(t, "the hold is refused", typo.hasExited)
+	require.Equal(t, 1, typo.command.ProcessState.ExitCode())
+	require.Contains(t, typo.stderr.String(), "well=w77")
+
+	hold := d.createHold(t, &automationv1.Hold{Labels: map[string]string{"well": "w77"}, Stop: true, AckTimeout: durationpb.New(3 * time.Second)})
+	waitUntil(t, "the stop is confirmed", func() bool { return d.progressOf(t, hold) == progress{confirmed: 1} })
+	require.Contains(t, gateway.stop(t), `VALVE_CLOSE {"valve":2} attempt 2`)
+
+	d.releasedCLI(t, "hold", "release", strconv.FormatInt(hold, 10))
 }
 
 // releasedCLI runs a command that must succeed, and returns its standard output.

@@ -26,6 +26,8 @@ func TestWorkThatWaitsForACaller(t *testing.T) {
 	checks := setUp(t, d,
 		apiKeys, signInCookie,
 		jobsOfEachScheduleType, customCommandType, finishedRuns, queuedRuns, retriesAnHourAway, activeHold,
+		devicesOfEveryKindOfJob, devicesLastSeen, pumpsOnAndOff, pumpAndValvesOn, safeAndUnsafeRunsInFlight,
+		holdsOnDevicesAndLabels, endedHoldWithItsResults,
 		eventCursor, automationRequestIDs, pageToken,
 		finishedExecution, sleepOfAnHour, waitingForSignal, signalSentEarly, taskLeasedToWorker, awaitingCommand,
 		halfUndone, failedAndRedrivable, heldOnFailure, pausedWorkflow, olderWorkflowVersion,
@@ -43,6 +45,7 @@ func TestWorkThatWaitsForACaller(t *testing.T) {
 
 	t.Run("releasedCommandLine", func(t *testing.T) { useReleasedCommandLine(t, d) })
 	t.Run("releasedGatewayAndWorker", func(t *testing.T) { useReleasedGatewayAndWorker(t, d) })
+	t.Run("releasedClientsInAnEmergency", func(t *testing.T) { useReleasedClientsInAnEmergency(t, d) })
 }
 
 // Today's server moves this work on by itself, at a moment that a comparison of the whole API would race with.
@@ -52,7 +55,8 @@ func TestWorkThatWaitsForATime(t *testing.T) {
 	d := startReleased(t)
 	checks := setUp(t, d,
 		dayPartlySent,
-		jobsDueSoon, retryDueSoon, ackTimeoutDueSoon,
+		directCommandQueuedUnderAHold, stopThatHasNotReachedEveryDevice,
+		retriesOfJobsThatHaveEnded, jobsDueSoon, retryDueSoon, ackTimeoutDueSoon,
 		sleepEndingSoon, taskRetryDueSoon, taskTimeoutDueSoon, workflowScheduleDueSoon,
 	)
 
