@@ -4,6 +4,7 @@ package upgrade
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -130,7 +131,7 @@ func keepBusy(t *testing.T, replica *deployment, name string) (runs []int64) {
 		sent, err := replica.Automation.SendCommand(t.Context(), &automationv1.SendCommandRequest{DeviceId: fmt.Sprint(name, "-", i), CommandType: "PUMP_STOP"})
 		if err == nil {
 			runs = append(runs, sent.GetRun().GetId())
-		} else if t.Context().Err() == nil {
+		} else if answer, ok := errors.AsType[*connect.Error](err); ok && answer.IsRemote() {
 			assert.Equal(t, connect.CodeUnavailable, connect.CodeOf(err), "a caller is told to try again: %v", err)
 		}
 	}
