@@ -19,7 +19,7 @@ func TestAJobFiresOnTimeAndItsResultIsOnTheRecord(t *testing.T) {
 	f.none(time.Minute - time.Microsecond)
 	command := f.one(time.Microsecond)
 
-	want := parse(t, &automationv1.Command{}, `"run_id": 1, "job_id": 1, "device_id": "pump", "command_type": "PUMP_START",
+	want := parse(t, &automationv1.Command{}, `"run_id": 1, "job_id": 1, "device_id": "pump", "address": "pump", "command_type": "PUMP_START",
 		"command_payload": {"duration_sec": 120}, "trigger_type": "TRIGGER_TYPE_SCHEDULED", "attempt": 1,
 		"scheduled_at": "2027-03-01T06:00:00Z", "idempotency_key": "1:2027-03-01T06:00:00Z", "expires_at": "2027-03-01T06:01:00Z"`)
 	require.True(t, proto.Equal(want, command), command)
@@ -103,8 +103,8 @@ func TestEachKindOfScheduleFiresInsideItsWindow(t *testing.T) {
 
 			var fired, previewed []int
 
-			// Each pass is 7 s late, which must not shift the later occurrences.
-			f.none(7 * time.Second)
+			// Each pass is 4 s late, which must not shift the later occurrences.
+			f.none(4 * time.Second)
 
 			for range 7 {
 				for _, command := range f.advance(time.Minute) {

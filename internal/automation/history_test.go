@@ -25,7 +25,7 @@ func TestRunsAreListedByHowTheyFailed(t *testing.T) {
 	f.fail(f.one(0))
 	require.Equal(t, queued, f.run(retrying.GetId()).GetStatus())
 
-	f.hold(`"device_ids": ["other"]`)
+	f.hold(`"device_ids": ["other"], "allow_empty": true`)
 	held := f.send(restart, `"device_id": "other"`)
 
 	listed := func(filters string) []int64 {

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dakik-dev/dakik/client"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
@@ -154,7 +156,7 @@ func TestAJobThatIsRelabelledFallsUnderTheHold(t *testing.T) {
 	busy := f.occupy()
 	job := f.create()
 	f.trigger(job)
-	f.hold(`"labels": {"crop": "corn"}`)
+	f.hold(`"labels": {"crop": "corn"}, "allow_empty": true`)
 
 	f.change(job, `"labels": {"crop": "corn"}`)
 	f.ack(busy)
@@ -180,12 +182,13 @@ func TestBadHoldsChangeNothing(t *testing.T) {
 		requireAPIError(t, err, connect.CodeInvalidArgument, field)
 	}
 
+	f.create()
+
 	checked, err := f.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{},
 		`"validate_only": true, "hold": {"device_ids": ["pump"], "reason": "rain", "command_type": "PUMP_STOP"}`))
 	require.NoError(t, err)
 	require.EqualValues(t, 1, checked.GetCommandedDeviceCount())
 
-	f.create()
 	require.Equal(t, "PUMP_START", f.one(time.Minute).GetCommandType())
 }
 
@@ -203,13 +206,106 @@ func TestATypeThatCeasesToBeSafeIsHeld(t *testing.T) {
 	f.requireState(waiting.GetId(), "ON_HOLD")
 }
 
-func TestAHoldOnLabelsLeavesOtherWaitingRunsAlone(t *testing.T) {
+// label gives a device labels, and registers it if need be.
+func (f *fixture) label(deviceID, labels string) {
+	f.t.Helper()
+	f.setDevice(deviceID, `"labels": `+labels, "labels")
+}
+
+func TestALabelSelectsByDeviceAndByJob(t *testing.T) {
+	const peach, corn, direct = "peach job", "corn job", "direct command"
+
+	for name, test := range map[string]struct {
+		hold string
+		held []string
+	}{
+		"the device's label":   {`"labels": {"well": "w07"}`, []string{peach, corn, direct}},
+		"a job's label":        {`"labels": {"crop": "peach"}`, []string{peach, direct}},
+		"one of each":          {`"labels": {"well": "w07", "crop": "peach"}`, []string{peach, direct}},
+		"with a command":       {`"labels": {"crop": "peach"}, "command_type": "PUMP_STOP"`, []string{peach, corn, direct}},
+		"as an emergency stop": {`"labels": {"crop": "peach"}, "stop": true`, []string{peach, corn, direct}},
+		"another device's":     {`"labels": {"well": "w08"}`, nil},
+	} {
+		for _, when := range []string{"before", "after"} {
+			t.Run(name+", runs from "+when, func(t *testing.T) {
+				f := newFixture(t)
+				f.label("pump", `{"well": "w07"}`)
+				f.label("other", `{"well": "w08"}`)
+				f.occupy()
+
+				jobs := map[string]*automationv1.Job{peach: f.create(`"labels": {"crop": "peach"}`), corn: f.create(`"labels": {"crop": "corn"}`)}
+
+				if when == "after" {
+					f.hold(test.hold)
+				}
+
+				runs := map[string]*automationv1.Run{direct: f.send(start)}
+				f.none(time.Minute)
+
+				if when == "before" {
+					f.hold(test.hold)
+				}
+
+				for name, job := range jobs {
+					runs[name] = f.runs(job)[0]
+
+					found, err := f.Automation.GetJob(t.Context(), &automationv1.GetJobRequest{Id: job.GetId()})
+					require.NoError(t, err)
+					require.Equal(t, slices.Contains(test.held, name), found.GetHoldId() == 1, name)
+				}
+
+				for name, run := range runs {
+					require.Equal(t, slices.Contains(test.held, name), state(f.run(run.GetId())) == "ON_HOLD", name)
+				}
+
+				require.Equal(t, slices.Contains(test.held, direct), len(f.device("pump").GetHoldIds()) == 1)
+			})
+		}
+	}
+}
+
+func TestADeletedJobBringsItsDeviceUnderAHoldOnlyWhileItsPumpCouldBeOn(t *testing.T) {
 	f := newFixture(t)
-	f.occupy()
+	f.remove(f.create(`"labels": {"crop": "peach"}`))
 
-	north, south := f.send(restart, `"labels": {"field": "north"}`), f.send(restart, `"labels": {"field": "south"}`)
-	f.hold(`"labels": {"field": "north"}`)
+	f.Clock.Advance(day + time.Hour)
+	require.EqualValues(t, 1, f.hold(`"labels": {"crop": "peach"}`).GetCoveredDeviceCount())
 
-	f.requireState(north.GetId(), "ON_HOLD")
-	f.requireState(south.GetId(), "queued")
+	f.Clock.Advance(day)
+	_, err := f.tryHold(`"labels": {"crop": "peach"}`)
+	require.Equal(t, apiv1.ErrorReason_ERROR_REASON_HOLD_COVERS_NOTHING, client.Reason(err))
+}
+
+func TestAHoldThatCoversNothingIsRefusedWithNearMatches(t *testing.T) {
+	f := newFixture(t)
+	f.label("pump-1", `{"well": "w07"}`)
+	f.label("pump-2", `{"well": "w08"}`)
+	f.setDevice("pump-2", `"address": "eui-77"`, "address")
+	f.setDevice("old", `"retired": true`, "retired")
+	f.create(`"device_id": "pump-2", "labels": {"crop": "peach"}`)
+
+	for fields, want := range map[string]string{
+		`"labels": {"well": "W07"}`:                  "hold.labels: no device or job has the label well=W07 (did you mean well=w07?); no hold",
+		`"labels": {"crop": "paech"}`:                "(did you mean crop=peach?)",
+		`"labels": {"farm": "north"}`:                "the label farm=north; no hold",
+		`"labels": {"well": "w07", "crop": "peach"}`: "no device has them all",
+		`"device_ids": ["pump-1", "pump-3"]`:         "hold.device_ids: there is no device pump-3 (did you mean pump-1 or pump-2?)",
+		`"device_ids": ["other"]`:                    "there is no device other; no hold",
+		`"device_ids": ["eui-77"]`:                   "eui-77 is the address of device pump-2",
+		`"device_ids": ["old"]`:                      "each of these devices is retired",
+	} {
+		_, err := f.tryHold(fields)
+		require.Equal(t, apiv1.ErrorReason_ERROR_REASON_HOLD_COVERS_NOTHING, client.Reason(err), fields)
+		require.ErrorContains(t, err, want)
+	}
+
+	listed, err := f.Automation.ListHolds(t.Context(), &automationv1.ListHoldsRequest{IncludeEnded: true})
+	require.NoError(t, err)
+	require.Empty(t, listed.GetHolds())
+
+	require.EqualValues(t, 1, f.hold(`"device_ids": ["old", "pump-1"]`).GetCoveredDeviceCount())
+	require.Zero(t, f.hold(`"labels": {"well": "W07"}, "allow_empty": true`).GetCoveredDeviceCount())
+
+	f.hold(`"device_ids": ["new"], "allow_empty": true, "command_type": "PUMP_STOP"`)
+	require.Equal(t, "new", f.one(0).GetDeviceId())
 }

@@ -238,11 +238,12 @@ func TestAHoldMadeDuringAnImportCoversItsNewLabels(t *testing.T) {
 
 	finish := b.begin(sheet("device_id,name,labels", "pump,,a=b"))
 
-	_, err := b.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{}, `"hold": {"labels": {"a": "b"}, "reason": "rain"}`))
+	_, err := b.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{}, `"hold": {"labels": {"a": "b"}, "allow_empty": true, "reason": "rain"}`))
 	require.NoError(t, err)
 	b.requireStates(job, "queued")
 
 	finish(0, 1, 0)
+	b.none(0)
 	b.requireStates(job, "ON_HOLD")
 }
 

@@ -395,16 +395,16 @@ func TestAnImportChangesRunsAsAnUpdateDoes(t *testing.T) {
 	overdue := f.create(`"device_id": "well", "name": "overdue"`, everyMinute)
 	f.Clock.Advance(time.Minute)
 
-	_, err := f.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{}, `"hold": {"labels": {"a": "b"}, "reason": "rain"}`))
+	_, err := f.Automation.CreateHold(t.Context(), parse(t, &automationv1.CreateHoldRequest{}, `"hold": {"labels": {"a": "b"}, "allow_empty": true, "reason": "rain"}`))
 	require.NoError(t, err)
 
 	f.imports(sheet("device_id,name,enabled,labels,command_type,command_payload",
 		"pump,disabled,no,,RESTART,", "pump,relabelled,,a=b,RESTART,", "well,overdue,,,RESTART,"), 0, 3, 0)
 
+	old := f.one(0)
 	f.requireStates(disabled, "CANCELLED", "queued")
 	f.requireStates(relabelled, "ON_HOLD")
 
-	old := f.one(0)
 	require.Equal(t, "PUMP_START", old.GetCommandType(), "what was due before the change")
 	f.ack(old)
 

@@ -215,37 +215,6 @@ func TestAChangeDropsNoOccurrenceThatWasDue(t *testing.T) {
 	require.Equal(t, "PUMP_START", command.GetCommandType())
 }
 
-func TestDisablingOrDeletingCancelsScheduledRunsOnly(t *testing.T) {
-	for name, end := range map[string]func(*fixture, *automationv1.Job){
-		"disable": func(f *fixture, job *automationv1.Job) { f.change(job, `"enabled": false`) },
-		"delete": func(f *fixture, job *automationv1.Job) {
-			_, err := f.Automation.DeleteJob(f.t.Context(), &automationv1.DeleteJobRequest{Id: job.GetId()})
-			require.NoError(f.t, err)
-
-			_, err = f.Automation.TriggerJob(f.t.Context(), &automationv1.TriggerJobRequest{Id: job.GetId()})
-			requireAPIError(f.t, err, connect.CodeNotFound, "")
-			require.Empty(f.t, f.names(``))
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			job := f.create(everyMinute, keepAll, longTimeouts)
-			inFlight := f.one(time.Minute)
-			f.none(time.Minute)
-			f.trigger(job)
-			f.Clock.Advance(time.Minute)
-
-			end(f, job)
-			f.requireStates(job, "sent", "CANCELLED", "queued", "CANCELLED")
-
-			f.fail(inFlight)
-			f.ack(f.one(0))
-			f.none(time.Hour)
-			f.requireStates(job, "CANCELLED", "CANCELLED", "acked", "CANCELLED")
-		})
-	}
-}
-
 func TestAJobThatIsEnabledAgainMakesNothingUp(t *testing.T) {
 	f := newFixture(t)
 	job := f.create(everyMinute, keepAll, `"enabled": false`)

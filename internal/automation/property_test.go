@@ -83,7 +83,8 @@ func (p *simulation) step() {
 		require.NotEqual(p.t, connect.CodeInternal, connect.CodeOf(err))
 	case roll == 17:
 		until := p.Clock.Now().Add(10 * time.Second).Format(time.RFC3339)
-		p.hold(fmt.Sprintf(`"device_ids": ["a"], "until": %q, "command_type": %q`, until, pick(p, "", "PUMP_STOP")))
+		p.hold(fmt.Sprintf(`"device_ids": ["a"], "allow_empty": true, "ack_timeout": "4s", "until": %q, "command_type": %q, "stop": %t`,
+			until, pick(p, "", "PUMP_STOP"), pick(p, false, true)))
 	default:
 		p.Clock.Advance(pick(p, time.Second, 3*time.Minute))
 	}

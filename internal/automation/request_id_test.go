@@ -36,7 +36,7 @@ func TestARepeatedRequestReturnsTheFirstResult(t *testing.T) {
 		},
 		"CreateHold": func(api automationv1connect.AutomationServiceClient, word string) (proto.Message, error) {
 			return api.CreateHold(ctx, &automationv1.CreateHoldRequest{
-				RequestId: "r", Hold: &automationv1.Hold{DeviceIds: []string{"other"}, Reason: word, CommandType: "PUMP_STOP"},
+				RequestId: "r", Hold: &automationv1.Hold{DeviceIds: []string{"other"}, AllowEmpty: true, Reason: word, CommandType: "PUMP_STOP"},
 			})
 		},
 		"TriggerJob": func(api automationv1connect.AutomationServiceClient, _ string) (proto.Message, error) {

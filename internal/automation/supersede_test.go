@@ -86,8 +86,8 @@ func TestWhatSupersedesWhat(t *testing.T) {
 
 func TestAnOlderCommandLeavesANewerOneWaiting(t *testing.T) {
 	f := newFixture(t)
-	f.create()
-	newer := f.create(stop, `"schedule_expr": "1 6 * * *"`)
+	f.create(stop)
+	newer := f.create(`"schedule_expr": "1 6 * * *"`)
 
 	f.ack(f.one(2 * time.Minute))
 	require.Equal(t, newer.GetId(), f.one(0).GetJobId())
