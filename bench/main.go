@@ -28,6 +28,8 @@ var measures = []measure{
 	{"burst-small", smallBurst},
 	{"burst-eleventh", eleventhBurst},
 	{"burst-kafka", kafkaBurst},
+	{"burst-holds", burstAmongHolds},
+	{"emergency-stop", emergencyStop},
 	{"steady", steady},
 	{"steady-crowd", crowdedSteady},
 	{"idle-latency", idleLatency},
