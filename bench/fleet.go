@@ -35,6 +35,11 @@ func (r *rig) startFleet(ctx context.Context, devices int, flags ...string) (*fl
 
 	s, err := r.serve(ctx, database, flags...)
 
+	// The newer binary has just migrated the baseline's database.
+	if err == nil && r.baseline != "" {
+		err = database.rest(ctx)
+	}
+
 	return &fleet{server: s, devices: devices}, err
 }
 
