@@ -157,6 +157,26 @@ func TestAStopEndsTheRetriesOfACommandToAnotherDevice(t *testing.T) {
 	f.requireStoppedBy(id, hold, "well")
 }
 
+func TestANewLeaderSendsNoWaitingStepBeforeItHasDealtWithAStop(t *testing.T) {
+	f := newFixture(t, openValve+startPump)
+	stopped := f.startAndOpen(twoDevices)
+	other := f.start(`{"valve": "hill", "pump": "hill"}`)
+	f.advance(0)
+
+	hold := f.emergencyStop("well")
+	f.release(hold)
+	f.Dispatch()
+
+	sent, err := f.Automation.ListRuns(t.Context(), &automationv1.ListRunsRequest{Status: automationv1.RunStatus_RUN_STATUS_SENT})
+	require.NoError(t, err)
+	require.Empty(t, sent.GetRuns())
+
+	f.obey()
+	f.requireStoppedBy(stopped, hold, "well")
+	require.Equal(t, "open, start CANCELLED, undo open", f.history(stopped))
+	f.requireStatus(other, "SUCCEEDED")
+}
+
 func TestAStopCancelsAnExecutionWhoseFirstCommandIsOnItsWay(t *testing.T) {
 	f := newFixture(t, openValve+startPump)
 	id := f.start(twoDevices)

@@ -13,6 +13,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+// pendingStopDelay is how often a workflow's command looks whether an emergency stop has cancelled its executions.
+const pendingStopDelay = 200 * time.Millisecond
+
 // Pass does one batch of what is due in a shard. It returns when to call it again, or zero if nothing is to come.
 // Calls for one shard must not overlap.
 func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
@@ -125,8 +128,14 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 		device.SetWakeAts(b.now)
 	}
 
+	// A hold's batches come first in this loop, but executions are cancelled in another.
+	again := b.now
+	if !holdPending {
+		again = again.Add(pendingStopDelay)
+	}
+
 	for _, r := range putOff {
-		r.WakeAt, r.Changed = &b.now, true
+		r.WakeAt, r.Changed = &again, true
 	}
 
 	return d.save(ctx, tx, b.contents(), b.now)

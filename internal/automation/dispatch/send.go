@@ -2,8 +2,10 @@ package dispatch
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -23,15 +25,21 @@ func (b *batch) send(ctx context.Context, holdPending bool) (putOff []*run.Run, 
 		b.add(best)
 	}
 
+	next := list.Filter(list.Map(free, func(d *device) *run.Run { return d.Next(b.now) }), func(r *run.Run) bool { return r != nil })
+	manualStarts := list.Filter(next, func(r *run.Run) bool { return !r.Safe && r.Origin == run.Manual })
+
+	awaitingStop, err := store.StepsAwaitingStop(ctx, b.tx, list.Map(manualStarts, func(r *run.Run) int64 { return r.ID }))
+	if err != nil {
+		return nil, err
+	}
+
 	var sent []*run.Run
 
-	for _, device := range free {
-		switch r := device.Next(b.now); {
-		case r == nil:
-		case holdPending && !r.Safe:
+	for _, r := range next {
+		if holdPending && !r.Safe || slices.Contains(awaitingStop, r.ID) {
 			putOff = append(putOff, r)
-		default:
-			device.Send(r, b.now)
+		} else {
+			b.byID[r.DeviceID].Send(r, b.now)
 			sent = append(sent, r)
 		}
 	}
