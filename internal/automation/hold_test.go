@@ -231,7 +231,8 @@ func TestALabelSelectsByDeviceAndByJob(t *testing.T) {
 				f := newFixture(t)
 				f.label("pump", `{"well": "w07"}`)
 				f.label("other", `{"well": "w08"}`)
-				f.occupy()
+				f.send(closeValve(1), longTimeouts)
+				f.one(0)
 
 				jobs := map[string]*automationv1.Job{peach: f.create(`"labels": {"crop": "peach"}`), corn: f.create(`"labels": {"crop": "corn"}`)}
 

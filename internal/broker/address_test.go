@@ -121,3 +121,13 @@ func TestRepliesFindTheirAttemptOfAStopThatHasDroppedItsFirstOnes(t *testing.T) 
 	f.Advance(time.Minute)
 	f.AwaitRun(stops["b"].GetId(), automationv1.RunStatus_RUN_STATUS_ACKED)
 }
+func TestAResultThatIsReadAgainIsNoSignOfLife(t *testing.T) {
+	f := newInboxFixture(t)
+	ack, answeredAt := reply(broker.TopicAcks, "a", `{"run_id": %d, "attempt": 1}`, send(f.Server, "a").GetId()), f.Clock.Now()
+
+	f.store(ack)
+	f.Advance(time.Hour)
+	f.store(ack)
+	require.WithinDuration(t, answeredAt, f.LastSeen("a"), 0)
+}
+

@@ -26,8 +26,9 @@ func (d *Device) TakeResult(r *Run, result *automationv1.Result, types jobdef.Co
 	effect := r.takeAnswer(result.GetAttempt(), answer, result.GetError().GetPermanent())
 	d.track(r, types, now)
 
-	// A gateway that reports a timeout has not heard from the device.
-	if effect != automationv1.ResultEffect_RESULT_EFFECT_UNKNOWN_ATTEMPT && answer.Outcome != column.TimedOut {
+	// A result that is delivered again is no sign of life, and a gateway that reports a timeout has not heard from the device.
+	news := effect == automationv1.ResultEffect_RESULT_EFFECT_APPLIED || effect == automationv1.ResultEffect_RESULT_EFFECT_NOTED
+	if news && answer.Outcome != column.TimedOut {
 		d.LastSeenAt, d.Changed = &now, true
 	}
 

@@ -288,7 +288,7 @@ type Execution struct {
 	Outputs *structpb.Struct `protobuf:"bytes,12,opt,name=outputs,proto3" json:"outputs,omitempty"`
 	// Every step of its version, in order.
 	Steps []*StepState `protobuf:"bytes,13,rep,name=steps,proto3" json:"steps,omitempty"`
-	// Why it is held, undoing or failed. A redrive that goes forward clears it.
+	// Why it is held, undoing or failed, or which emergency stop has cancelled it. A redrive that goes forward clears it.
 	Error *Failure `protobuf:"bytes,14,opt,name=error,proto3" json:"error,omitempty"`
 	// Why its undo is stuck.
 	UndoError *Failure `protobuf:"bytes,15,opt,name=undo_error,json=undoError,proto3" json:"undo_error,omitempty"`
@@ -607,8 +607,9 @@ func (x *StepState) GetOutcomeUnknown() bool {
 type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A worker's or a run's code, or one of Dakik's: `TIMEOUT`, `REJECTED`, `CANCELLED`, `EXPRESSION_FAILED`,
-	// `INVALID_COMMAND`, `INVALID_OUTPUT`, `OUTPUT_TOO_LARGE`, `EXECUTION_TOO_LARGE`, `RESTORED`; or `WORKER_ERROR`
-	// if the worker gave none. `UNREADABLE` stands in for an execution whose stored data this server cannot read.
+	// `INVALID_COMMAND`, `INVALID_OUTPUT`, `OUTPUT_TOO_LARGE`, `EXECUTION_TOO_LARGE`, `RESTORED`, `EMERGENCY_STOP`; or
+	// `WORKER_ERROR` if the worker gave none.
+	// `UNREADABLE` stands in for an execution whose stored data this server cannot read.
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
 	// The error in words.
 	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`

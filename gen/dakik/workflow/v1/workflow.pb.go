@@ -36,7 +36,7 @@ const (
 	MissReason_MISS_REASON_OVERTAKEN MissReason = 1
 	// The schedule was changed or removed before they could start.
 	MissReason_MISS_REASON_SCHEDULE_CHANGED MissReason = 2
-	// The server could not read the schedule, which fires no more until a new version is applied.
+	// Newer ones fell due while the server could not read the schedule.
 	MissReason_MISS_REASON_UNREADABLE MissReason = 3
 	// The database was restored from a backup, and they may have run on the one that was lost.
 	MissReason_MISS_REASON_RESTORED MissReason = 4

@@ -63,7 +63,7 @@ export const en = {
       UNSPECIFIED: "Not known.",
       OVERTAKEN: "Newer ones fell due before they could start.",
       SCHEDULE_CHANGED: "The schedule was changed before they could start.",
-      UNREADABLE: "The server could not read the schedule. It fires no more until a new version is applied.",
+      UNREADABLE: "Newer ones fell due while the server could not read the schedule.",
       RESTORED: "The database was restored from a backup. They may have run before that.",
     },
   },

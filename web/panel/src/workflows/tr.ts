@@ -65,7 +65,7 @@ export const tr: typeof en = {
       UNSPECIFIED: "Bilinmiyor.",
       OVERTAKEN: "Başlayamadan yenilerinin vakti geldi.",
       SCHEDULE_CHANGED: "Başlayamadan zamanlama değiştirildi.",
-      UNREADABLE: "Sunucu zamanlamayı okuyamadı. Yeni bir sürüm uygulanana kadar çalışmayacak.",
+      UNREADABLE: "Sunucu zamanlamayı okuyamazken daha yenilerinin zamanı geldi.",
       RESTORED: "Veritabanı yedekten geri yüklendi. Bundan önce çalışmış olabilirler.",
     },
   },

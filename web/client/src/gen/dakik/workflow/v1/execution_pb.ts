@@ -112,7 +112,7 @@ export type Execution = Message<"dakik.workflow.v1.Execution"> & {
   steps: StepState[];
 
   /**
-   * Why it is held, undoing or failed. A redrive that goes forward clears it.
+   * Why it is held, undoing or failed, or which emergency stop has cancelled it. A redrive that goes forward clears it.
    *
    * @generated from field: dakik.workflow.v1.Failure error = 14;
    */
@@ -260,8 +260,9 @@ export const StepStateSchema: GenMessage<StepState> = /*@__PURE__*/
 export type Failure = Message<"dakik.workflow.v1.Failure"> & {
   /**
    * A worker's or a run's code, or one of Dakik's: `TIMEOUT`, `REJECTED`, `CANCELLED`, `EXPRESSION_FAILED`,
-   * `INVALID_COMMAND`, `INVALID_OUTPUT`, `OUTPUT_TOO_LARGE`, `EXECUTION_TOO_LARGE`, `RESTORED`; or `WORKER_ERROR`
-   * if the worker gave none. `UNREADABLE` stands in for an execution whose stored data this server cannot read.
+   * `INVALID_COMMAND`, `INVALID_OUTPUT`, `OUTPUT_TOO_LARGE`, `EXECUTION_TOO_LARGE`, `RESTORED`, `EMERGENCY_STOP`; or
+   * `WORKER_ERROR` if the worker gave none.
+   * `UNREADABLE` stands in for an execution whose stored data this server cannot read.
    *
    * @generated from field: string code = 1;
    */

@@ -598,7 +598,7 @@ export enum MissReason {
   SCHEDULE_CHANGED = 2,
 
   /**
-   * The server could not read the schedule, which fires no more until a new version is applied.
+   * Newer ones fell due while the server could not read the schedule.
    *
    * @generated from enum value: MISS_REASON_UNREADABLE = 3;
    */
