@@ -99,7 +99,7 @@ func commandTypeDetails(kind *automationv1.CommandType) output.Table {
 		{"Safe", yesOrNo(kind.GetSafe())},
 		{"Max lateness", cmp.Or(convert.DurationText(kind.GetMaxLateness()), "no limit")},
 		{"Supersedes", strings.Join(kind.GetSupersedes(), ",") + format.If(kind.GetMatchField() != "", " with the same "+kind.GetMatchField())},
-		{"Activity", activityText(kind)},
+		{"Activity", declaredActivityText(kind)},
 		{"Built in", yesOrNo(kind.GetBuiltIn())},
 		{"Updated", format.Time(kind.GetUpdatedAt())},
 	})
@@ -111,7 +111,7 @@ func commandTypeDetails(kind *automationv1.CommandType) output.Table {
 	return append(rows, fieldRows("", kind.GetFields())...)
 }
 
-func activityText(kind *automationv1.CommandType) string {
+func declaredActivityText(kind *automationv1.CommandType) string {
 	activity := kind.GetActivity()
 
 	return format.If(activity != nil, format.Join("; ",
