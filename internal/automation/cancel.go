@@ -14,6 +14,10 @@ import (
 
 // CancelRun ends a queued run, and stops the retries of a sent one.
 func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRunRequest) (*automationv1.CancelRunResponse, error) {
+	if err := checkRunInScope(ctx, s.db, request.GetId()); err != nil {
+		return nil, err
+	}
+
 	row, err := s.db.JobRun.Get(ctx, request.GetId())
 	if err != nil {
 		return nil, postgres.IfNotFound(err, "run", request.GetId())
@@ -25,6 +29,10 @@ func (s *Service) CancelRun(ctx context.Context, request *automationv1.CancelRun
 		r := runs[row.ID]
 		if r == nil || !r.Open() {
 			return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "run %d has already ended", row.ID)
+		}
+
+		if err := checkMayCancel(ctx, tx, r); err != nil {
+			return err
 		}
 
 		before := r.Message()

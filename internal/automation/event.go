@@ -4,7 +4,6 @@ import (
 	"context"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
-	"github.com/dakik-dev/dakik/internal/eventlog"
 )
 
 // WatchEvents sends the log from the request's cursor on, until ctx ends.
@@ -33,7 +32,7 @@ func (s *Service) WatchEvents(
 		return err
 	}
 
-	return eventlog.Follow(ctx, s.events, cursor, ofDevices(request.GetDeviceIds()),
+	return s.followInScope(ctx, cursor, ofDevices(request.GetDeviceIds()),
 		func(events []*automationv1.Event, cursor int64) error {
 			return send(&automationv1.WatchEventsResponse{Events: events, Cursor: cursor})
 		})

@@ -11,6 +11,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/page"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -18,6 +19,10 @@ import (
 
 // GetRun returns a run.
 func (s *Service) GetRun(ctx context.Context, request *automationv1.GetRunRequest) (*automationv1.GetRunResponse, error) {
+	if err := checkRunInScope(ctx, s.db, request.GetId()); err != nil {
+		return nil, err
+	}
+
 	runs, err := store.LoadRuns(ctx, s.db, []int64{request.GetId()})
 	if err != nil {
 		return nil, err
@@ -51,7 +56,12 @@ func (s *Service) ListRuns(ctx context.Context, request *automationv1.ListRunsRe
 		return nil, err
 	}
 
-	rows, err := store.ListRuns(ctx, s.db, wanted.Limit(), runQuery(request, wanted.After)...)
+	inScope, err := store.RunsInScope(ctx, s.db, scope.From(ctx), request.GetJobId() != 0 || request.GetDeviceId() != "")
+	if err != nil {
+		return nil, err
+	}
+
+	rows, err := store.ListRuns(ctx, s.db, wanted.Limit(), append(runQuery(request, wanted.After), inScope)...)
 	if err != nil {
 		return nil, err
 	}

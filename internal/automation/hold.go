@@ -13,7 +13,6 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/page"
-	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -143,12 +142,12 @@ func encodeUnconfirmed(found *store.Unconfirmed, runs map[int64]*run.Run) *autom
 
 // ReleaseHold ends a hold. The leader then stops repeating its commands.
 func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.ReleaseHoldRequest) (*automationv1.ReleaseHoldResponse, error) {
-	row, view, err := s.visibleHold(ctx, request.GetId())
+	row, _, err := s.visibleHold(ctx, request.GetId())
 	if err != nil {
 		return nil, err
 	}
 
-	if actor, _ := audit.ActorOf(ctx); scope.From(ctx).Limited() && (row.ActorID != actor.ID || !view.within(row)) {
+	if !mayRelease(ctx, row) {
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE,
 			"hold %d is somebody else's, and a caller who is limited to some devices can release only their own", row.ID)
 	}

@@ -54,6 +54,10 @@ func (s *Service) BatchCreateJobs(
 
 // GetJob returns a job.
 func (s *Service) GetJob(ctx context.Context, request *automationv1.GetJobRequest) (*automationv1.GetJobResponse, error) {
+	if err := checkJobInScope(ctx, s.db, request.GetId()); err != nil {
+		return nil, err
+	}
+
 	row, err := store.GetJob(ctx, s.db, request.GetId())
 	if err != nil {
 		return nil, err
@@ -90,6 +94,10 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 		if err != nil {
 			return nil, idempotency.Made{}, apierror.Under(wanted.field(i), err)
 		}
+	}
+
+	if refused, err := checkNewJobsInScope(ctx, tx, rows...); err != nil {
+		return nil, idempotency.Made{}, apierror.Under(wanted.field(refused), err)
 	}
 
 	if wanted.validateOnly {

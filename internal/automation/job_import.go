@@ -3,6 +3,7 @@ package automation
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -87,15 +88,12 @@ func (s *Service) planImport(
 		return nil, err
 	}
 
-	matcher := jobfile.NewMatcher(file)
-
-	for some := range slices.Chunk(matcher.Devices(), importBatch) {
-		if err := store.EachJobName(ctx, tx, some, matcher.AddJob); err != nil {
-			return nil, err
-		}
+	rows, err := matchRows(ctx, tx, file)
+	if err != nil {
+		return nil, err
 	}
 
-	plan, rows, done := jobfile.NewPlan(upload, file, catalog.Types), matcher.Rows(), 0
+	plan, done := jobfile.NewPlan(upload, file, catalog.Types), 0
 
 	for some := range slices.Chunk(rows, importBatch) {
 		progress(automationv1.ImportStage_IMPORT_STAGE_CHECKING, done, len(rows))
@@ -105,14 +103,39 @@ func (s *Service) planImport(
 			return nil, err
 		}
 
+		guard, err := guardLabels(ctx, tx, slices.Collect(maps.Values(stored)), s.now())
+		if err != nil {
+			return nil, err
+		}
+
 		for _, row := range some {
-			plan.Add(row, stored, s.now())
+			plan.Add(row, stored, guard.check, s.now())
 		}
 
 		done += len(some)
 	}
 
 	return plan, file.Err()
+}
+
+// matchRows finds the job that each row stands for, among those of the caller's devices.
+func matchRows(ctx context.Context, tx *postgres.Tx, file *spreadsheet.Table) ([]*jobfile.Row, error) {
+	matcher := jobfile.NewMatcher(file)
+
+	outside, err := devicesOutOfScope(ctx, tx, matcher.Devices())
+	if err != nil {
+		return nil, err
+	}
+
+	matcher.RefuseDevices(outside, func(id string) error { return unknownDevice(ctx, id) })
+
+	for some := range slices.Chunk(matcher.Devices(), importBatch) {
+		if err := store.EachJobName(ctx, tx, some, matcher.AddJob); err != nil {
+			return nil, err
+		}
+	}
+
+	return matcher.Rows(), nil
 }
 
 // retryTxWhileImporting is retryWhileImporting for a plain transaction.

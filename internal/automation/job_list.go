@@ -7,6 +7,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/predicate"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/page"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -19,7 +20,12 @@ func (s *Service) ListJobs(ctx context.Context, request *automationv1.ListJobsRe
 		return nil, err
 	}
 
-	rows, err := store.ListJobs(ctx, s.db, wanted.Limit(), append(jobFilters(request), job.IDGT(wanted.AfterOr(0)))...)
+	inScope, err := store.JobsInScope(ctx, s.db, scope.From(ctx), request.GetDeviceId() != "")
+	if err != nil {
+		return nil, err
+	}
+
+	rows, err := store.ListJobs(ctx, s.db, wanted.Limit(), append(jobFilters(request), inScope, job.IDGT(wanted.AfterOr(0)))...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +61,7 @@ func jobFilters(request *automationv1.ListJobsRequest) (filters []predicate.Job)
 
 // ListJobLabels lists the labels in use, so that one can be chosen.
 func (s *Service) ListJobLabels(ctx context.Context, _ *automationv1.ListJobLabelsRequest) (*automationv1.ListJobLabelsResponse, error) {
-	labels, err := store.CountJobLabels(ctx, s.db)
+	labels, err := store.CountJobLabels(ctx, s.db, scope.From(ctx))
 
 	return &automationv1.ListJobLabelsResponse{Labels: labels}, err
 }

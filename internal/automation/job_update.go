@@ -48,6 +48,10 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 			return err
 		}
 
+		if err := checkKeepsHolds(ctx, tx, old, row, now); err != nil {
+			return apierror.Under("job", err)
+		}
+
 		if request.GetValidateOnly() {
 			// The next etag would let this preview overwrite somebody else's change.
 			row.Version = old.Version
@@ -144,9 +148,9 @@ func mergeJob(old *jobdef.Job, request *automationv1.UpdateJobRequest, types job
 	return row, apierror.Under("job", err)
 }
 
-// lockJobAt is store.LockJob for a caller who may have read the job before.
+// lockJobAt is lockJobInScope for a caller who may have read the job before.
 func lockJobAt(ctx context.Context, tx *postgres.Tx, id int64, etag string) (*jobdef.Job, error) {
-	row, err := store.LockJob(ctx, tx, id)
+	row, err := lockJobInScope(ctx, tx, id)
 	if err != nil {
 		return nil, err
 	}

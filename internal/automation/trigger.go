@@ -29,7 +29,7 @@ func (s *Service) TriggerJob(ctx context.Context, request *automationv1.TriggerJ
 func (s *Service) attemptTrigger(ctx context.Context, request *automationv1.TriggerJobRequest) (*automationv1.TriggerJobResponse, error) {
 	return idempotency.Tx(ctx, s.db, request, fmt.Sprint(request.GetId()),
 		func(tx *postgres.Tx) (*automationv1.TriggerJobResponse, idempotency.Made, error) {
-			row, err := store.LockJob(ctx, tx, request.GetId())
+			row, err := lockJobInScope(ctx, tx, request.GetId())
 			if err == nil {
 				err = checkNotOneOff(row)
 			}
@@ -57,6 +57,10 @@ func (s *Service) SendCommand(ctx context.Context, request *automationv1.SendCom
 			}
 
 			row, err := jobdef.OneOff(request, catalog.Types, s.now())
+			if err == nil {
+				_, err = checkNewJobsInScope(ctx, tx, row)
+			}
+
 			if err != nil || request.GetValidateOnly() {
 				return &automationv1.SendCommandResponse{}, idempotency.Made{}, err
 			}

@@ -26,7 +26,8 @@ func Register(wanted *automationv1.Device, caller scope.Scope, now time.Time) (C
 // Revise checks what a device within the caller's scope is to become.
 //
 // A limited caller cannot change its labels, which say who reaches it. Nor can they change its address: that would send
-// their commands to any controller that no device in service has, whoever owns it.
+// their commands to any controller that no device in service has, whoever owns it. Nor can they retire it, which would end
+// the commands of other people's holds.
 func Revise(old *Device, wanted *automationv1.Device, caller scope.Scope, now time.Time) (Change, error) {
 	device, err := decode(wanted, now)
 
@@ -37,6 +38,8 @@ func Revise(old *Device, wanted *automationv1.Device, caller scope.Scope, now ti
 		return Change{}, outOfScope("labels", "change their labels")
 	case caller.Limited() && old.Address != device.Address:
 		return Change{}, outOfScope("address", "change their addresses")
+	case caller.Limited() && device.Retired && !old.Retired:
+		return Change{}, outOfScope("retired", "retire one")
 	}
 
 	device.Version, device.CreatedAt = old.Version+1, old.CreatedAt

@@ -13,15 +13,18 @@ import (
 
 var errNewJobLacksColumn = errors.New("no job has this device and name, and a new one needs this column, which the file lacks")
 
+// ChangeCheck may refuse a change that is valid in itself.
+type ChangeCheck func(old, changed *jobdef.Job) error
+
 // Add checks a row, and plans what it does. stored must have the row's job, if it stands for one. What is wrong with
 // the row is noted on the file.
-func (p *Plan) Add(row *Row, stored map[int64]*jobdef.Job, now time.Time) {
+func (p *Plan) Add(row *Row, stored map[int64]*jobdef.Job, check ChangeCheck, now time.Time) {
 	cells := jobCells{Row: row.cells, has: p.file.Has, types: p.types}
 
 	if len(row.jobIDs) == 0 {
 		p.checkNewJob(cells, now)
 	} else {
-		p.checkChange(cells, stored[row.jobIDs[0]], now)
+		p.checkChange(cells, stored[row.jobIDs[0]], check, now)
 	}
 }
 
@@ -50,13 +53,16 @@ func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
 	}
 }
 
-func (p *Plan) checkChange(cells jobCells, old *jobdef.Job, now time.Time) {
+func (p *Plan) checkChange(cells jobCells, old *jobdef.Job, check ChangeCheck, now time.Time) {
 	wanted := jobdef.Encode(old)
 
 	cells.applyTo(wanted)
 	cells.requireEssentials(false)
 
 	job, err := jobdef.Revise(old, wanted, cells.types, now)
+	if err == nil {
+		err = check(old, job)
+	}
 
 	if cells.addJobError(err); !cells.Bad() {
 		p.change(cells.Number(), old, job)

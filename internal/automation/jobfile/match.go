@@ -77,6 +77,22 @@ func (m *Matcher) Devices() []string {
 	return list.Distinct(m.devices)
 }
 
+// RefuseDevices notes an error on the rows of those devices, and takes them out of Devices.
+func (m *Matcher) RefuseDevices(ids []string, why func(id string) error) {
+	refused := map[string]bool{}
+	for _, id := range ids {
+		refused[id] = true
+	}
+
+	for key, row := range m.byKey {
+		if refused[key.deviceID] {
+			row.cells.Refuse("device_id", why(key.deviceID))
+		}
+	}
+
+	m.devices = slices.DeleteFunc(m.devices, func(id string) bool { return refused[id] })
+}
+
 // AddJob offers a stored job to the rows.
 func (m *Matcher) AddJob(id int64, deviceID, name string) {
 	if key := keyOf(deviceID, name); m.byKey[key] != nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,6 +14,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/predicate"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -156,13 +158,18 @@ func AllJobsDueBy(ctx context.Context, tx *postgres.Tx, by time.Time) (ids []int
 
 const selectJobLabels = `
 	SELECT label.key, label.value, count(*) FROM automation_jobs, jsonb_each_text(labels) AS label
-	WHERE deleted_at IS NULL AND NOT one_off
+	WHERE deleted_at IS NULL AND NOT one_off %s
 	GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2 LIMIT 1000`
 
-// CountJobLabels returns the commonest labels, each with its number of jobs.
-func CountJobLabels(ctx context.Context, db *postgres.DB) (labels []*automationv1.JobLabel, err error) {
+// CountJobLabels returns the commonest labels within a scope, each with its number of jobs.
+func CountJobLabels(ctx context.Context, db *postgres.DB, limit scope.Scope) (labels []*automationv1.JobLabel, err error) {
+	inScope, args := "", []any(nil)
+	if limit.Limited() {
+		inScope, args = `AND device_id IN (SELECT id FROM automation_devices WHERE labels @> $1::jsonb)`, []any{limit}
+	}
+
 	batch := &pgx.Batch{}
-	postgres.Collect(batch.Queue(selectJobLabels), &labels, func(label *automationv1.JobLabel) []any {
+	postgres.Collect(batch.Queue(fmt.Sprintf(selectJobLabels, inScope), args...), &labels, func(label *automationv1.JobLabel) []any {
 		return []any{&label.Key, &label.Value, &label.JobCount}
 	})
 
