@@ -79,8 +79,21 @@ var mayCall = func() map[string][]apiv1.Role {
 		"AutomationService.ListCommandTypes": readers,
 		"AutomationService.WatchEvents":      readers,
 
-		"GatewayService.ReceiveCommands": {admin, gateway},
-		"GatewayService.ReportResults":   {admin, gateway},
+		"AutomationService.GetHold":                readers,
+		"AutomationService.ListUnconfirmedDevices": readers,
+
+		"DeviceService.CreateDevice":     operators,
+		"DeviceService.UpdateDevice":     operators,
+		"DeviceService.ImportDevices":    operators,
+		"DeviceService.GetDevice":        readers,
+		"DeviceService.ListDevices":      readers,
+		"DeviceService.ListDeviceLabels": readers,
+		"DeviceService.ExportDevices":    readers,
+
+		"GatewayService.PollCommands":     {admin, gateway},
+		"GatewayService.ReportHeartbeats": {admin, gateway},
+		"GatewayService.ReceiveCommands":  {admin, gateway},
+		"GatewayService.ReportResults":    {admin, gateway},
 
 		"WorkflowService.ApplyWorkflow":         admins,
 		"WorkflowService.PauseWorkflow":         operators,
@@ -148,6 +161,15 @@ func everyMethod() map[string]protoreflect.MethodDescriptor {
 	return methods
 }
 
+func specOf(method protoreflect.MethodDescriptor) connect.Spec {
+	spec := connect.Spec{Procedure: fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()), Schema: method}
+	if method.IsStreamingServer() {
+		spec.StreamType = connect.StreamTypeServer
+	}
+
+	return spec
+}
+
 // callEmpty sends an empty request, and reads the response or the first message of the stream.
 func callEmpty(t *testing.T, server *dakiktest.Server, method protoreflect.MethodDescriptor, authorization string) error {
 	t.Helper()
@@ -158,16 +180,13 @@ func callEmpty(t *testing.T, server *dakiktest.Server, method protoreflect.Metho
 	}
 
 	connection := connect.NewClient(connecthttp.NewTransport(server.HTTP, server.URL))
-	spec := connect.Spec{Procedure: fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()), Schema: method}
 	request, response := dynamicpb.NewMessage(method.Input()), dynamicpb.NewMessage(method.Output())
 
 	if !method.IsStreamingServer() {
-		return connection.CallUnary(ctx, spec, request, response)
+		return connection.CallUnary(ctx, specOf(method), request, response)
 	}
 
-	spec.StreamType = connect.StreamTypeServer
-
-	stream, err := connection.CallServerStream(ctx, spec, request)
+	stream, err := connection.CallServerStream(ctx, specOf(method), request)
 	require.NoError(t, err)
 
 	defer stream.Close()
@@ -204,6 +223,34 @@ func TestEachRoleCanDoExactlyWhatItShould(t *testing.T) {
 			} else if err != nil {
 				require.Contains(t, []connect.Code{connect.CodeInvalidArgument, connect.CodeNotFound, connect.CodeFailedPrecondition},
 					connect.CodeOf(err), "%s calling %s: %v", role, name, err)
+			}
+		}
+	}
+}
+
+// concernsDevices is written from the docs, like mayCall.
+func concernsDevices(name string) bool {
+	service, method, _ := strings.Cut(name, ".")
+
+	return slices.Contains([]string{"AutomationService", "DeviceService", "GatewayService"}, service) && method != "PutCommandType"
+}
+
+func TestALimitedRoleCanDoOnlyWhatConcernsDevices(t *testing.T) {
+	t.Parallel()
+
+	server := dakiktest.Start(t)
+
+	for _, role := range []apiv1.Role{operator, viewer, gateway} {
+		secret := server.NewScopedKey(role.String(), north, role).GetSecret()
+
+		for name, method := range everyMethod() {
+			switch err := callEmpty(t, server, method, "Bearer "+secret); {
+			case !slices.Contains(mayCall[name], role):
+				require.Equal(t, apiv1.ErrorReason_ERROR_REASON_ROLE_MISSING, client.Reason(err), "%s calling %s: %v", role, name, err)
+			case !concernsDevices(name) && !slices.Equal(mayCall[name], anyone):
+				require.Equal(t, apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE, client.Reason(err), "%s calling %s: %v", role, name, err)
+			case err != nil:
+				require.Equal(t, connect.CodeInvalidArgument, connect.CodeOf(err), "%s calling %s: %v", role, name, err)
 			}
 		}
 	}
