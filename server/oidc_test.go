@@ -101,7 +101,7 @@ func TestSigningInByOIDCAcrossReplicas(t *testing.T) {
 	p.down.Store(new("/"))
 	p.dakik.Clock.Advance(time.Hour)
 
-	_, err := tab.Automation.CreateHold(t.Context(), &automationv1.CreateHoldRequest{Hold: &automationv1.Hold{DeviceIds: []string{"pump"}, Reason: "rain"}})
+	_, err := tab.Automation.CreateHold(t.Context(), &automationv1.CreateHoldRequest{Hold: &automationv1.Hold{All: true, Reason: "rain"}})
 	require.NoError(t, err)
 	require.Equal(t, []string{"oidc/u-7 CreateHold", "oidc/u-7 SignInWithOidc"}, auditTrailOf(t, p.dakik, "deniz@example.org"))
 }
