@@ -23,5 +23,10 @@ test("an admin mends a broken source, and a viewer reads the type but cannot cha
   await page.getByRole("row", { name: "DOSE" }).getByRole("button", { name: "Details" }).click();
   await expect(page.getByRole("table", { name: "Fields" })).toContainText("> 0, ≤ 50");
   await expect(page.getByRole("button", { name: /Add a type|Edit/ })).toHaveCount(0);
+  await page
+    .getByRole("row", { name: /^Details VALVE_OPEN/ })
+    .getByRole("button", { name: "Details" })
+    .click();
+  await expect(page.getByRole("main")).toContainText(/for each valve.*Ended byVALVE_CLOSE.*first endsPUMP_START/);
   await checkLayout(page, "command-types");
 });

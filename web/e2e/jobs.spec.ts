@@ -119,7 +119,8 @@ test("a viewer can change nothing, and markup stays text", async ({ open, fakeDe
   const { run } = await dakik.automation.triggerJob({ id });
 
   await fakeDevices.answer(await fakeDevices.nextCommand(), { code: "<b>", message: `error ${markup}` });
-  await dakik.automation.createHold({ hold: { deviceIds: ["pump-2"], reason: `reason ${markup}` } });
+  await dakik.device.createDevice({ device: { id: "pump-2", name: `device ${markup}`, labels: { label: markup } } });
+  const { hold } = await dakik.automation.createHold({ hold: { deviceIds: ["pump-2"], reason: `reason ${markup}` } });
 
   const page = await open(Role.VIEWER, "/");
   const main = page.getByRole("main");
@@ -130,7 +131,10 @@ test("a viewer can change nothing, and markup stays text", async ({ open, fakeDe
     "/runs": ["name ", "error "],
     [`/runs/${run?.id}`]: ["name ", "error "],
     "/devices/pump-1": ["name ", "label=", "error "],
+    "/devices": ["device ", "label=", "reason "],
+    "/devices/pump-2": ["device ", "label=", "reason "],
     "/holds": ["reason "],
+    [`/holds/${hold?.id}`]: ["reason "],
   };
 
   for (const [path, starts] of Object.entries(texts)) {

@@ -29,6 +29,7 @@ test("a role is shown, and asks for, only what it may read", async ({ open, page
 
   await open(Role.OPERATOR, "/");
   await expect(page.getByRole("region", { name: "nothing to do yet" }).getByRole("link")).toHaveText([
+    "Add your devices",
     "Schedule a job",
   ]);
   await expect(page.getByRole("region", { name: "Today's mail" })).toBeHidden();
@@ -55,6 +56,7 @@ test("what goes wrong appears by itself, and links to where it is dealt with", a
   const { execution: waiting } = await dakik.workflow.startExecution({ workflow: "purchase" });
   const { execution: rejected } = await dakik.workflow.startExecution({ workflow: "purchase" });
   await dakik.workflow.signalExecution({ id: rejected?.id, signal: "approval", reject: true });
+  await dakik.device.createDevice({ device: { id: "pump-2" } });
   const { hold } = await dakik.automation.createHold({ hold: { deviceIds: ["pump-2"], reason: "<b>rain</b>" } });
 
   await expect(link("1 run has an unknown outcome")).toBeVisible();

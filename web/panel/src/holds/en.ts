@@ -92,9 +92,9 @@ export const en = {
     warning:
       "Its jobs will command their devices again from their next times, unless another hold covers them. What was skipped is not made up.",
     unconfirmed_one:
-      "{{count, number}} device has not confirmed, and may still be on. Once the hold is released, Dakik stops trying.",
+      "{{count, number}} device has not confirmed, and may still be on. Once the hold is released, Dakik no longer repeats its commands.",
     unconfirmed_other:
-      "{{count, number}} devices have not confirmed, and may still be on. Once the hold is released, Dakik stops trying.",
+      "{{count, number}} devices have not confirmed, and may still be on. Once the hold is released, Dakik no longer repeats its commands.",
     confirm: "Release hold",
     done: "The hold is released.",
   },

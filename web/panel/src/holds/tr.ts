@@ -94,9 +94,9 @@ export const tr: typeof en = {
     warning:
       "Kapsamdaki görevler, başka bir bekletme yoksa, sıradaki zamanlarında yeniden komut gönderir. Atlananlar telafi edilmez.",
     unconfirmed_one:
-      "{{count, number}} cihaz doğrulamadı; hâlâ çalışıyor olabilir. Bekletme kaldırılınca Dakik denemeyi bırakır.",
+      "{{count, number}} cihaz doğrulamadı; hâlâ çalışıyor olabilir. Bekletme kaldırılınca Dakik komutları artık yinelemez.",
     unconfirmed_other:
-      "{{count, number}} cihaz doğrulamadı; hâlâ çalışıyor olabilirler. Bekletme kaldırılınca Dakik denemeyi bırakır.",
+      "{{count, number}} cihaz doğrulamadı; hâlâ çalışıyor olabilirler. Bekletme kaldırılınca Dakik komutları artık yinelemez.",
     confirm: "Bekletmeyi kaldır",
     done: "Bekletme kaldırıldı.",
   },

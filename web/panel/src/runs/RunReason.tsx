@@ -42,8 +42,6 @@ export function RunReason({ run }: { run: Run }): ReactNode {
       return (run.holdId > 0n || run.attempt > 1) && t("why.SENT", { number: run.attempt });
     case "ACKED":
       return run.attempt > 1 && t("attempt", { number: run.attempt });
-    case "CANCELLED":
-      return t(run.holdId ? "why.holdEnded" : "why.CANCELLED");
     default:
       return t(`why.${state}`);
   }

@@ -55,7 +55,6 @@ export const en = {
     RETRYING: "Next attempt",
     STOPPING: "The command is already out, and will not be retried.",
     CANCELLED: "By hand, with its execution, or as its job was disabled or deleted.",
-    holdEnded: "Its hold ended, or it was cancelled by hand, before the device confirmed.",
     RETIRED: "A retired device gets no commands.",
     ON_HOLD: "Reason: {{reason}}",
     SUPERSEDED: "A newer command took its place.",

@@ -57,7 +57,6 @@ export const tr: typeof en = {
     RETRYING: "Sonraki deneme:",
     STOPPING: "Komut gönderilmişti; yeniden denenmeyecek.",
     CANCELLED: "Elle, yürütmesiyle birlikte ya da görevi devre dışı bırakıldığı veya silindiği için.",
-    holdEnded: "Cihaz doğrulamadan bekletme sona erdi ya da komut elle iptal edildi.",
     RETIRED: "Hizmet dışı cihaza komut gönderilmez.",
     ON_HOLD: "Neden: {{reason}}",
     SUPERSEDED: "Yerine daha yeni bir komut gönderildi.",

@@ -1,6 +1,7 @@
 import { Role } from "@dakik/client";
 import { AdminService } from "@dakik/client/admin/v1/admin_service";
 import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
+import { DeviceService } from "@dakik/client/automation/v1/device_service";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
 import { expect, test } from "vitest";
 import { canCall, hasFewerRights } from "./access";
@@ -18,6 +19,8 @@ test("a method is open to the roles that its contract names", () => {
 test("a caller with device labels may call only the methods that keep to them", () => {
   const operator = caller([Role.OPERATOR], { farm: "north" });
 
+  expect(canCall(operator, DeviceService.method.updateDevice)).toBe(true);
+  expect(canCall({ ...operator, roles: [Role.VIEWER] }, DeviceService.method.updateDevice)).toBe(false);
   expect(canCall(operator, AdminService.method.getStatus)).toBe(false);
   expect(canCall(operator, WorkflowService.method.listWorkflows)).toBe(false);
   expect(canCall(operator, SignInService.method.signOut)).toBe(true);
