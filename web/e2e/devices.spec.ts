@@ -68,14 +68,14 @@ test("a device is added, edited beside somebody else, given a new address and re
   await expect(field("Location")).toHaveAccessibleDescription(/Give two numbers/);
   await field("Location").fill("37,87 32,49");
   await dialog.getByRole("combobox", { name: "Time zone" }).fill("Europe/Istanbul");
-  await dialog.getByPlaceholder("key=value").fill("farm=north");
+  await field("Labels").fill("farm=north, well=w07");
   await field("Name").fill("North");
   await checkLayout(page, "device-new");
   await press(page, "Add device");
   await expect(page).toHaveURL("/devices/import");
   expect(await stored()).toMatchObject({
     name: "North",
-    labels: { farm: "north" },
+    labels: { farm: "north", well: "w07" },
     timezone: "Europe/Istanbul",
     location: { latitude: 37.87, longitude: 32.49 },
   });
@@ -124,7 +124,7 @@ test("devices come from a spreadsheet once it is mended, and go out and in again
 
   const page = await open(Role.OPERATOR, "/devices");
   const plan = page.getByRole("region", { name: "What the file would do" });
-  const file = (id: string) => `Cihaz;Ad;Etiketler\npump-1;Işıklı;well=w07\n${id};Şeftali;well=w08\n`;
+  const file = (id: string) => `Cihaz;Ad;Well\npump-1;Işıklı;w07\n${id};Şeftali;w08\n`;
 
   await page.getByRole("link", { name: "Import" }).click();
   await chooseFile(page, "devices.csv", file("pump-1"));

@@ -1,23 +1,39 @@
-import { Autocomplete, TextInput } from "@mantine/core";
+import { Textarea, TextInput } from "@mantine/core";
 import { type UseFormReturnType, useForm } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { LabelsInput } from "../jobs/editor/LabelsInput";
+import { ZoneInput } from "../schedule/ZoneInput";
 import { useIsScoped } from "../shared/access";
+import { parseLabels } from "../shared/labels";
+import { focusFirstError } from "../shared/useAction";
 import { type DeviceDraft, parseLocation } from "./draft";
 
 type DeviceForm = UseFormReturnType<DeviceDraft>;
 
-const zones = Intl.supportedValuesOf("timeZone");
-
-/** The server checks every field but the location's spelling, which it never sees. */
+/** It checks only what the server never sees: a key that is given twice, and the location's spelling. */
 export function useDeviceForm(initialValues: DeviceDraft): DeviceForm {
   const { t } = useTranslation("devices");
 
   return useForm<DeviceDraft>({
     initialValues,
-    validate: { location: (text) => (text.trim() && !parseLocation(text) ? t("locationInvalid") : null) },
+    validate: {
+      labels: (text) => {
+        const keys = parseLabels(text, []).map(([key]) => key);
+        const key = keys.find((key, position) => keys.indexOf(key) < position);
+
+        return key === undefined ? null : t("labelTwice", { key });
+      },
+      location: (text) => (text.trim() && !parseLocation(text) ? t("locationInvalid") : null),
+    },
   });
+}
+
+export function isValid(form: DeviceForm): boolean {
+  const { hasErrors, errors } = form.validate();
+
+  focusFirstError(form, errors);
+
+  return !hasErrors;
 }
 
 /** What describes a device. Labels decide who reaches it, so somebody who is limited by them cannot change them. */
@@ -29,20 +45,17 @@ export function DeviceFields({ form }: { form: DeviceForm }): ReactNode {
     <>
       <TextInput label={t("name")} {...form.getInputProps("name")} />
       {!scoped && (
-        <LabelsInput
-          value={form.values.labels}
-          error={form.errors.labels}
-          onChange={(labels) => form.setFieldValue("labels", labels)}
+        <Textarea
+          label={t("labels")}
+          description={t("labelsHint")}
+          placeholder="farm=north, well=w07"
+          rows={2}
+          autoCapitalize="none"
+          spellCheck={false}
+          {...form.getInputProps("labels")}
         />
       )}
-      <Autocomplete
-        label={t("timezone")}
-        data={zones}
-        limit={20}
-        openOnFocus={false}
-        autoCapitalize="none"
-        {...form.getInputProps("timezone")}
-      />
+      <ZoneInput label={t("timezone")} openOnFocus={false} {...form.getInputProps("timezone")} />
       <TextInput label={t("location")} description={t("locationHint")} {...form.getInputProps("location")} />
     </>
   );

@@ -8,7 +8,7 @@ import { useTranslation } from "react-i18next";
 import { ErrorAlert } from "../shared/ErrorAlert";
 import { FormDialog } from "../shared/FormDialog";
 import { useAction } from "../shared/useAction";
-import { AddressField, DeviceFields, useDeviceForm } from "./DeviceFields";
+import { AddressField, DeviceFields, isValid, useDeviceForm } from "./DeviceFields";
 import { changedFields, deviceOf, draftOf, fieldPaths } from "./draft";
 
 const { getDevice, updateDevice } = DeviceService.method;
@@ -32,8 +32,12 @@ export function EditDeviceDialog({ kind, device, onClose }: Props): ReactNode {
   function save(): void {
     if (paths.length === 0) {
       onClose();
-    } else if (!form.validate().hasErrors) {
-      action.send({ device: deviceOf(form.values), updateMask: { paths }, etag: base.etag });
+    } else if (isValid(form)) {
+      action.send({
+        device: deviceOf(form.values, Object.entries(base.labels)),
+        updateMask: { paths },
+        etag: base.etag,
+      });
     }
   }
 

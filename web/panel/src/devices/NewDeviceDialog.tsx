@@ -5,14 +5,13 @@ import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { CallerContext } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { sortedLabels } from "../shared/labels";
-import { AddressField, DeviceFields, useDeviceForm } from "./DeviceFields";
-import { deviceOf, draftOf, fieldPaths } from "./draft";
+import { AddressField, DeviceFields, isValid, useDeviceForm } from "./DeviceFields";
+import { deviceOf, draftOf, fieldPaths, labelsText } from "./draft";
 
 export function NewDeviceDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation("devices");
   const navigate = useNavigate();
-  const form = useDeviceForm({ ...draftOf(), labels: sortedLabels(use(CallerContext)?.deviceLabels ?? {}) });
+  const form = useDeviceForm({ ...draftOf(), labels: labelsText(use(CallerContext)?.deviceLabels ?? {}) });
   const device = deviceOf(form.values);
 
   return (
@@ -21,7 +20,7 @@ export function NewDeviceDialog({ onClose }: { onClose: () => void }): ReactNode
       request={{ device }}
       form={form}
       fieldPaths={fieldPaths}
-      validate={() => !form.validate().hasErrors}
+      validate={() => isValid(form)}
       title={t("new.open")}
       confirm={t("new.confirm")}
       done={t("new.done")}

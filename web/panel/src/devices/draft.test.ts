@@ -17,7 +17,7 @@ test("a device comes back from its form as it was, and only what is edited count
   const device = create(DeviceSchema, {
     id: "pump-1",
     name: "North",
-    labels: { well: "w07", farm: "north" },
+    labels: { well: "w07", farm: "north, upper; east", spare: "" },
     address: "imei-1",
     timezone: "Europe/Istanbul",
     location: { latitude: 0, longitude: -1e-7 },
@@ -27,5 +27,5 @@ test("a device comes back from its form as it was, and only what is edited count
 
   expect(deviceOf(draft)).toEqual(device);
   expect(changedFields(draft, draftOf(device))).toEqual([]);
-  expect(changedFields(draft, { ...draft, labels: [], location: "" })).toEqual(["labels", "location"]);
+  expect(changedFields(draft, { ...draft, labels: "", location: "" })).toEqual(["labels", "location"]);
 });

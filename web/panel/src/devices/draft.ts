@@ -1,12 +1,13 @@
 import { create } from "@bufbuild/protobuf";
 import { type Device, DeviceSchema } from "@dakik/client/automation/v1/device";
-import { type Label, sortedLabels } from "../shared/labels";
+import { type Label, labelText, parseLabels, sortedLabels } from "../shared/labels";
 
 /** A device as its form has it. The fields have the names that an update's mask takes. */
 export interface DeviceDraft {
   id: string;
   name: string;
-  labels: Label[];
+  /** As `parseLabels` reads them. */
+  labels: string;
   address: string;
   timezone: string;
   /** Latitude and longitude in one text, as a map gives them. */
@@ -19,18 +20,24 @@ export function draftOf({ id, name, labels, address, timezone, location }: Devic
   return {
     id,
     name,
-    labels: sortedLabels(labels),
+    labels: labelsText(labels),
     address,
     timezone,
     location: location ? `${location.latitude}, ${location.longitude}` : "",
   };
 }
 
-export function deviceOf({ id, name, labels, address, timezone, location }: DeviceDraft): Device {
+export function labelsText(labels: Record<string, string>): string {
+  return sortedLabels(labels)
+    .map((label) => labelText(label).replace(/[,;]/g, "\\$&"))
+    .join(", ");
+}
+
+export function deviceOf({ id, name, labels, address, timezone, location }: DeviceDraft, known: Label[] = []): Device {
   return create(DeviceSchema, {
     id: id.trim(),
     name: name.trim(),
-    labels: Object.fromEntries(labels),
+    labels: Object.fromEntries(parseLabels(labels, known)),
     address: address.trim(),
     timezone: timezone.trim(),
     location: parseLocation(location),
@@ -41,7 +48,7 @@ export function deviceOf({ id, name, labels, address, timezone, location }: Devi
 export function changedFields(from: DeviceDraft, to: DeviceDraft): (keyof DeviceDraft)[] {
   const fields = Object.keys(from) as (keyof DeviceDraft)[];
 
-  return fields.filter((field) => JSON.stringify(from[field]) !== JSON.stringify(to[field]));
+  return fields.filter((field) => from[field] !== to[field]);
 }
 
 const withPoints = /^(-?\d+(?:\.\d+)?(?:e-\d+)?)(?:\s*[,;]\s*|\s+)(-?\d+(?:\.\d+)?(?:e-\d+)?)$/;

@@ -12,7 +12,9 @@ export const tr: typeof en = {
   id: "Kimlik",
   idHint: "En çok 21 karakter: A–Z harfleri, rakamlar ve _ . : - Sonradan değiştirilemez.",
   name: "Ad",
-  labelsHint: "Bekletmeler ve anahtarlar cihazları bunlara göre seçer.",
+  labels: "Etiketler",
+  labelTwice: "{{key}} iki kez girilmiş; yalnızca bir değeri olabilir.",
+  labelsHint: "anahtar=değer; aralarında virgül. Bekletmeler ve anahtarlar cihazları bunlara göre seçer.",
   address: "Adres",
   addressHint:
     "Ağ geçitlerinin ve mesaj aracılarının cihaz için kullandığı ad. Boşluk, /, + ve # içeremez. Boşsa kimlik kullanılır.",

@@ -30,7 +30,7 @@ export const en = {
     commanded_other: "The stop will go to {{count, number}} devices.",
     covered_one: "The hold will cover {{count, number}} device.",
     covered_other: "The hold will cover {{count, number}} devices.",
-    allowEmpty: "It is right: hold devices that are added later",
+    allowEmpty: "It is right: go ahead, for devices that are added later too",
   },
   progress: {
     title: "Progress",
@@ -58,7 +58,7 @@ export const en = {
   ackTimeout: "Wait for each answer",
   endsActivities: "End whatever is on",
   within: "{{scope}} within {{labels}}",
-  labelHint: "A label of devices or of jobs.",
+  labelHint: "A label of devices or of jobs. With commas between several, all must match.",
   command: "Command",
   label: "Label",
   labelForm: "key=value",

@@ -32,7 +32,7 @@ export const tr: typeof en = {
     commanded_other: "Durdurma {{count, number}} cihaza gönderilecek.",
     covered_one: "Bekletme {{count, number}} cihazı kapsayacak.",
     covered_other: "Bekletme {{count, number}} cihazı kapsayacak.",
-    allowEmpty: "Yazım doğru; sonradan eklenecek cihazlar bekletilsin",
+    allowEmpty: "Yazım doğru; sonradan eklenecek cihazlar için de uygula",
   },
   progress: {
     title: "İlerleme",
@@ -60,7 +60,7 @@ export const tr: typeof en = {
   ackTimeout: "Yanıt bekleme süresi",
   endsActivities: "Açık olan her şeyi kapat",
   within: "{{labels}} içinde: {{scope}}",
-  labelHint: "Cihazların ya da görevlerin bir etiketi.",
+  labelHint: "Cihazların ya da görevlerin bir etiketi. Virgülle birkaç etiket girerseniz hepsi aranır.",
   command: "Komut",
   label: "Etiket",
   labelForm: "anahtar=değer",

@@ -73,14 +73,14 @@ export const en = {
     header: "Header",
     content: "Content",
     example: "Example",
-    hint: "Headers may be in Turkish or English, in any order and letter case. A title above them, empty rows and other columns do no harm.",
+    hint: "Headers may be in Turkish or English, in any order and letter case. A title above them, empty rows and a column of notes do no harm.",
     jobs: {
       sample: "sample-jobs",
       rule: "A row changes the job that has its device and name, or else creates one. A job keeps what the file has no column for, an empty cell means the default, and no job is deleted.",
     },
     devices: {
       sample: "sample-devices",
-      rule: "A row changes the device that has its id, or else registers one. A device keeps what the file has no column for, an empty cell means the default, and no device is deleted.",
+      rule: "A row changes the device that has its id, or else registers one. A device keeps what the file has no column for, an empty cell means the default, and no device is deleted. A column of your own, such as Farm, becomes a label.",
     },
     roster: {
       sample: "sample-roster",

@@ -74,14 +74,14 @@ export const tr: typeof en = {
     header: "Başlık",
     content: "İçerik",
     example: "Örnek",
-    hint: "Başlıklar Türkçe ya da İngilizce olabilir; sıraları ve büyük-küçük harf önemli değildir. Tablonun üstündeki yazılar, boş satırlar ve başka sütunlar sorun çıkarmaz.",
+    hint: "Başlıklar Türkçe ya da İngilizce olabilir; sıraları ve büyük-küçük harf önemli değildir. Tablonun üstündeki yazılar, boş satırlar ve not sütunları sorun çıkarmaz.",
     jobs: {
       sample: "ornek-gorevler",
       rule: "Her satır, cihazı ve adı aynı olan görevi değiştirir; öyle bir görev yoksa oluşturur. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve hiçbir görev silinmez.",
     },
     devices: {
       sample: "ornek-cihazlar",
-      rule: "Her satır, kimliği aynı olan cihazı değiştirir; öyle bir cihaz yoksa kaydeder. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve hiçbir cihaz silinmez.",
+      rule: "Her satır, kimliği aynı olan cihazı değiştirir; öyle bir cihaz yoksa kaydeder. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve hiçbir cihaz silinmez. Çiftlik gibi kendi eklediğiniz sütunlar etikete dönüşür.",
     },
     roster: {
       sample: "ornek-personel",
