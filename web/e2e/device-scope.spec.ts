@@ -32,9 +32,11 @@ test("an operator of one farm works with its devices, and is offered nothing els
   ]);
   await expect(page.getByRole("navigation")).toContainText("Only devices with farm=north");
   await expect(rows).toHaveText([/north-1.*On hold/]);
+  await expect(main.getByRole("button")).toHaveText(["Export", "Emergency stop"]);
   await checkLayout(page, "devices-scoped");
 
   await page.getByRole("link", { name: "north-1" }).click();
+  await expect(page.getByRole("region", { name: "Details" }).getByRole("button")).toHaveText(["Edit", "Retire"]);
   await page.getByRole("button", { name: "Edit" }).click();
   await dialog.getByRole("textbox", { name: "Name" }).fill("Well");
   await expect(dialog.getByText("Labels")).toHaveCount(0);
@@ -46,23 +48,15 @@ test("an operator of one farm works with its devices, and is offered nothing els
   await expect(main).toContainText("In force");
   await expect(page.getByRole("button", { name: "Release" })).toHaveCount(0);
 
-  await page.goto("/devices");
-  await page.getByRole("button", { name: "Add a device" }).click();
-  await dialog.getByRole("textbox", { name: "Id" }).fill("north-2");
-  await page.getByRole("button", { name: "Add device" }).click();
-  await expect(page).toHaveURL("/devices/north-2");
-  await expect(main).toContainText("farm=north");
-
   await page.goto("/holds");
   await page.getByRole("button", { name: "Emergency stop" }).click();
   await expect(dialog.getByRole("radio", { name: "All my devices" })).toBeChecked();
-  await expect(dialog).toContainText("The stop will go to 2 devices.");
+  await expect(dialog).toContainText("The stop will go to 1 device.");
   await page.getByRole("button", { name: "Stop now" }).click();
   await expect(main).toContainText("Everything within farm=north");
   await fakeDevices.answer(await fakeDevices.nextCommand());
-  await fakeDevices.answer(await fakeDevices.nextCommand());
   await expect(main).toContainText("Every device has confirmed.");
-  expect(fakeDevices.received.map(({ deviceId }) => deviceId).sort()).toEqual(["north-1", "north-2"]);
+  expect(fakeDevices.received.map(({ deviceId }) => deviceId)).toEqual(["north-1"]);
 
   await page.goto("/holds");
   await expect(rows).toHaveText([/Emergency stop.*Release$/, /Frost.*Until released$/]);
@@ -73,7 +67,7 @@ test("an operator of one farm works with its devices, and is offered nothing els
   const texts = {
     "/jobs": "Water north",
     "/jobs/new": "Time zone",
-    "/runs": "north-2",
+    "/runs": "north-1",
     "/command-types": "PUMP_START",
     "/devices/south-1": "It does not exist",
     "/workflows": "You cannot open this page",

@@ -25,8 +25,8 @@ test("the list tells what is on from what may be, and finds who is silent", asyn
   await expect(rows).toHaveText([
     /idle Orchard.*imei-7.*Never.*In service/,
     /old.*Retired/,
-    /sureOnStart the pump.*(now|ago)/,
-    /unsureMay be onStart the pump.*Never/,
+    /sure OnStart the pump.*(now|ago)/,
+    /unsure May be onStart the pump.*Never/,
   ]);
   await checkLayout(page, "devices");
 

@@ -19,7 +19,7 @@ test("a rain day holds a label's jobs until it is released", async ({ open, fake
 
   await page.getByRole("button", { name: "Rain day" }).click();
   await page.getByRole("button", { name: "Put on hold" }).click();
-  await expect(label).toHaveAccessibleDescription("Say what the hold is to cover.");
+  await expect(label).toHaveAccessibleDescription(/^Say what the hold is to cover\./);
   await label.fill("zone=nort");
   await expect(dialog).toContainText(/This covers no device.*zone=north/);
   await label.blur();
@@ -205,8 +205,8 @@ test("a hold's command tells that it keeps only its latest attempts, and fails i
   const attempts = page.getByRole("region", { name: "Attempts" });
 
   await expect(attempts).toContainText("keeps only its latest ten attempts");
-  await expect(attempts.getByRole("listitem")).toHaveCount(10);
   await dakik.automation.releaseHold({ id: hold?.id });
+  await expect(attempts.getByRole("listitem")).toHaveCount(10);
   await page
     .getByRole("link", { name: `Hold ${hold?.id}`, exact: true })
     .first()

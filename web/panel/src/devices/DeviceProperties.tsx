@@ -3,7 +3,7 @@ import { DeviceService } from "@dakik/client/automation/v1/device_service";
 import { Button, Group } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useCan } from "../shared/access";
+import { useCan, useIsScoped } from "../shared/access";
 import { Card } from "../shared/Card";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { Time } from "../shared/Time";
@@ -14,13 +14,17 @@ import { RetireDialog } from "./RetireDialog";
 export function DeviceProperties({ device }: { device: Device }): ReactNode {
   const { t } = useTranslation(["devices", "shared"]);
   const canUpdate = useCan()(DeviceService.method.updateDevice);
+  const scoped = useIsScoped();
   const [dialog, setDialog] = useState<"edit" | "replace" | "retire" | "restore">();
   const close = (): void => setDialog(undefined);
   const { address, timezone, location } = device;
 
+  // Somebody who is limited to some devices could otherwise send their commands to another's controller.
+  const actions = ["edit", ...(scoped ? [] : (["replace"] as const)), device.retired ? "restore" : "retire"] as const;
+
   const buttons = (
     <Group gap="xs">
-      {(["edit", "replace", device.retired ? "restore" : "retire"] as const).map((name, position) => (
+      {actions.map((name, position) => (
         <Button key={position} size="xs" variant="default" onClick={() => setDialog(name)}>
           {t(`${name}.open`)}
         </Button>

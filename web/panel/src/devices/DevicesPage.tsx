@@ -8,7 +8,7 @@ import { useTranslation } from "react-i18next";
 import { HoldBanner } from "../holds/HoldBanner";
 import { HoldDialog } from "../holds/HoldDialog";
 import { useHoldsInForce } from "../holds/useHolds";
-import { useCan } from "../shared/access";
+import { useCan, useIsScoped } from "../shared/access";
 import { useDeviceLabels } from "../shared/deviceLabels";
 import { Empty } from "../shared/Empty";
 import { FilterBar, SelectFilter, TextFilter } from "../shared/FilterBar";
@@ -45,6 +45,7 @@ const silences = new Map([
 export function DevicesPage(): ReactNode {
   const { t } = useTranslation(["devices", "holds", "spreadsheet", "shared"]);
   const can = useCan();
+  const scoped = useIsScoped();
   const holds = useHoldsInForce();
   const known = useDeviceLabels();
   const suggestions = useId();
@@ -77,7 +78,7 @@ export function DevicesPage(): ReactNode {
             {t("spreadsheet:import")}
           </ButtonLink>
         )}
-        {can(createDevice) && (
+        {can(createDevice) && !scoped && (
           <Button leftSection={<Plus size={16} />} onClick={() => setDialog("new")}>
             {t("new.open")}
           </Button>
@@ -126,7 +127,7 @@ export function DevicesPage(): ReactNode {
           filters.active ? (
             <Empty icon={SearchX} title={t("shared:noMatches")} />
           ) : (
-            <Empty icon={Cpu} title={t("empty")} hint={t("emptyHint")} />
+            <Empty icon={Cpu} title={t("empty")} hint={!scoped && t("emptyHint")} />
           )
         }
       />

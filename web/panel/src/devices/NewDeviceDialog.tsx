@@ -1,17 +1,16 @@
 import { DeviceService } from "@dakik/client/automation/v1/device_service";
 import { TextInput } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
-import { type ReactNode, use } from "react";
+import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { CallerContext } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { AddressField, DeviceFields, isValid, useDeviceForm } from "./DeviceFields";
-import { deviceOf, draftOf, fieldPaths, labelsText } from "./draft";
+import { deviceOf, draftOf, fieldPaths } from "./draft";
 
 export function NewDeviceDialog({ onClose }: { onClose: () => void }): ReactNode {
   const { t } = useTranslation("devices");
   const navigate = useNavigate();
-  const form = useDeviceForm({ ...draftOf(), labels: labelsText(use(CallerContext)?.deviceLabels ?? {}) });
+  const form = useDeviceForm(draftOf());
   const device = deviceOf(form.values);
 
   return (

@@ -27,7 +27,7 @@ export function draftOf({ id, name, labels, address, timezone, location }: Devic
   };
 }
 
-export function labelsText(labels: Record<string, string>): string {
+function labelsText(labels: Record<string, string>): string {
   return sortedLabels(labels)
     .map((label) => labelText(label).replace(/[,;]/g, "\\$&"))
     .join(", ");

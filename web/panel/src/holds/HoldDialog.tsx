@@ -13,7 +13,6 @@ import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { useDeviceLabels } from "../shared/deviceLabels";
 import { formatTime } from "../shared/format";
 import { parseSelector, useKnownLabels } from "../shared/labels";
-import { QueryState } from "../shared/QueryState";
 import { browserZone } from "../shared/timeZone";
 import { ends, type HoldDraft, splitIds } from "./draft";
 import { ScopeCount } from "./ScopeCount";
@@ -29,7 +28,7 @@ interface Props {
 
 export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactNode {
   const { t } = useTranslation("holds");
-  const types = useCommandTypes();
+  const { data: types = [] } = useCommandTypes();
   const navigate = useNavigate();
   const ofDevices = useDeviceLabels();
   const ofJobs = useKnownLabels();
@@ -100,11 +99,8 @@ export function HoldDialog({ kind, label = "", device, onClose }: Props): ReactN
         onAllowEmpty={(allow) => setAllowedEmpty(allow ? JSON.stringify(target) : undefined)}
       />
 
-      {stop && (
-        <QueryState query={types}>
-          {(types) => <CommandFields form={form} types={types.filter(({ safe }) => safe)} />}
-        </QueryState>
-      )}
+      {/* A stop does not wait for the types, and their coming must not move its button. */}
+      {stop && <CommandFields form={form} types={types.filter(({ safe }) => safe)} />}
 
       <TextInput label={t("reason")} required {...form.getInputProps("reason")} />
       <Select

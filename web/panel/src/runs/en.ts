@@ -15,7 +15,8 @@ export const en = {
   serverNote: "The server's note",
   attempts: "Attempts",
   attempt: "Attempt {{number}}",
-  latestAttempts: "A hold's command keeps only its latest ten attempts. There have been {{total, number}}.",
+  latestAttempts:
+    "A hold's command keeps only its latest ten attempts, and any that is out. There have been {{total, number}}.",
   neverSent: "The command has not been sent to the device.",
   lateSuccess: "A late answer, {{after}} after sending: the device carried it out.",
   lateFailure: "A late answer, {{after}} after sending:",

@@ -17,7 +17,8 @@ export const tr: typeof en = {
   serverNote: "Sunucunun notu",
   attempts: "Denemeler",
   attempt: "{{number}}. deneme",
-  latestAttempts: "Bekletme komutlarının yalnızca son on denemesi saklanır. Toplam {{total, number}} deneme yapıldı.",
+  latestAttempts:
+    "Bekletme komutlarının yalnızca son on denemesi ve varsa yanıt bekleyeni saklanır. Toplam {{total, number}} deneme yapıldı.",
   neverSent: "Komut cihaza gönderilmedi.",
   lateSuccess: "Gönderimden {{after}} sonra geç yanıt geldi: cihaz komutu uygulamış.",
   lateFailure: "Gönderimden {{after}} sonra geç yanıt geldi:",
