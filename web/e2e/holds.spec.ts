@@ -178,7 +178,7 @@ test("the first click on Stop now counts, though the device's id has just been t
 test("a hold on a label that nothing has yet is made only on request", async ({ open, dakik }) => {
   const page = await open(Role.OPERATOR, "/holds");
   const label = page.getByRole("combobox", { name: "Label" });
-  const consent = page.getByRole("checkbox", { name: "It is right" });
+  const consent = page.getByRole("checkbox", { name: "Go ahead anyway" });
 
   await page.getByRole("button", { name: "Rain day" }).click();
   await label.fill("farm=nwe");

@@ -6,7 +6,7 @@ import { Alert, Checkbox, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { detailOf, explainError } from "../shared/errors";
+import { explainError } from "../shared/errors";
 import { noLiveRefresh } from "../shared/queries";
 
 interface Props {
@@ -60,7 +60,7 @@ export function ScopeCount({ hold, allowEmpty, onAllowEmpty }: Props): ReactNode
       {coversNothing && (
         <>
           <Text lang="en" my={4} style={{ overflowWrap: "anywhere" }}>
-            {detailOf(error)}
+            {violationsOf(error)[0]?.message}
           </Text>
           <Checkbox
             label={t("count.allowEmpty")}

@@ -30,7 +30,7 @@ export const en = {
     commanded_other: "The stop will go to {{count, number}} devices.",
     covered_one: "The hold will cover {{count, number}} device.",
     covered_other: "The hold will cover {{count, number}} devices.",
-    allowEmpty: "It is right: go ahead, for devices that are added later too",
+    allowEmpty: "Go ahead anyway, and cover such devices once they are added",
   },
   progress: {
     title: "Progress",
