@@ -36,7 +36,7 @@ test("an operator of one farm works with its devices, and is offered nothing els
   await checkLayout(page, "devices-scoped");
 
   await page.getByRole("link", { name: "north-1" }).click();
-  await expect(page.getByRole("region", { name: "Details" }).getByRole("button")).toHaveText(["Edit", "Retire"]);
+  await expect(page.getByRole("region", { name: "Details" }).getByRole("button")).toHaveText(["Edit"]);
   await page.getByRole("button", { name: "Edit" }).click();
   await dialog.getByRole("textbox", { name: "Name" }).fill("Well");
   await expect(dialog.getByText("Labels")).toHaveCount(0);

@@ -19,8 +19,10 @@ export function DeviceProperties({ device }: { device: Device }): ReactNode {
   const close = (): void => setDialog(undefined);
   const { address, timezone, location } = device;
 
-  // Somebody who is limited to some devices could otherwise send their commands to another's controller.
-  const actions = ["edit", ...(scoped ? [] : (["replace"] as const)), device.retired ? "restore" : "retire"] as const;
+  // Somebody who is limited to some devices may not take one out of the reach of another's stop.
+  const actions = (["edit", "replace", device.retired ? "restore" : "retire"] as const).filter(
+    (name) => !scoped || name === "edit" || name === "restore",
+  );
 
   const buttons = (
     <Group gap="xs">
