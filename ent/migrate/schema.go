@@ -159,6 +159,15 @@ var (
 					Where: "(NOT retired)",
 				},
 			},
+			{
+				Name:    "automation_devices_labels",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationDevicesColumns[2]},
+				Annotation: &entsql.IndexAnnotation{
+					OpClass: "jsonb_path_ops",
+					Type:    "GIN",
+				},
+			},
 		},
 	}
 	// AutomationDeviceStatesColumns holds the columns for the "automation_device_states" table.

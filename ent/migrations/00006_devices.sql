@@ -29,6 +29,7 @@ CREATE TABLE "automation_devices" (
   PRIMARY KEY ("id"),
   CONSTRAINT "automation_devices_location" CHECK ((latitude IS NULL) = (longitude IS NULL)));
 CREATE UNIQUE INDEX "automation_devices_one_per_address" ON "automation_devices" ("address") WHERE (NOT retired);
+CREATE INDEX "automation_devices_labels" ON "automation_devices" USING GIN ("labels" jsonb_path_ops);
 CREATE TABLE "automation_device_states" (
   "id" character varying(21) NOT NULL,
   "last_seen_at" timestamptz NULL,

@@ -34,6 +34,7 @@ func (Device) Fields() []ent.Field {
 func (Device) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("address").Unique().StorageKey("automation_devices_one_per_address").Annotations(entsql.IndexWhere("(NOT retired)")),
+		index.Fields("labels").StorageKey("automation_devices_labels").Annotations(entsql.IndexType("GIN"), entsql.OpClass("jsonb_path_ops")),
 	}
 }
 

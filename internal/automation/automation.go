@@ -1,17 +1,17 @@
-// Package automation is the service for jobs, runs, holds and command types. It has the methods that the API, the
+// Package automation is the service for devices, jobs, runs, holds and command types. It has the methods that the API, the
 // brokers and the workflows call: each checks its request, takes its locks, and audits what it changes.
 //
 // The rest of the domain is beneath it:
 //
 //   - run: the rules for runs, a file for each. Start here.
-//   - jobdef: a job's fields, defaults and schedule.
+//   - jobdef, devicedef: the fields and defaults of a job and of a device.
 //   - command: the schemas of payloads.
-//   - jobfile: jobs and runs in spreadsheets.
+//   - jobfile, devicefile: jobs, runs and devices in spreadsheets. importfile has what they share.
 //   - dispatch: the leader's pass, results, and every other change to a run.
 //   - slo: the metrics and the targets.
 //   - store: the SQL and the locks.
 //
-// The first four need no database. Imports run from here through dispatch and slo to store.
+// Those above dispatch need no database. Imports run from here through dispatch and slo to store.
 package automation
 
 import (

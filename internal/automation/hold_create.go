@@ -111,7 +111,7 @@ func (s *Service) prepareHold(ctx context.Context, tx *postgres.Tx, row *ent.Hol
 		}
 	}
 
-	return store.LockShardsToStop(ctx, tx, store.AllShards()...)
+	return store.LockShardsToHold(ctx, tx)
 }
 
 // touchedDevices returns errCoversNothing for what looks like a typo. A hold on all cannot be one.

@@ -32,6 +32,11 @@ func (s *Service) holdView(ctx context.Context, since time.Time) (holdView, erro
 		return view, nil
 	}
 
+	// A large scope takes a while to walk.
+	if found, err := store.AnyHoldBeyond(ctx, s.db, view.scope, since); err != nil || !found {
+		return view, err
+	}
+
 	mine, err := store.TouchedDevices(ctx, s.db, &run.Hold{Scope: view.scope}, s.now())
 	if err != nil {
 		return view, err

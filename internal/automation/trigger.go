@@ -86,7 +86,7 @@ func (s *Service) addOneOff(ctx context.Context, tx *postgres.Tx, row *jobdef.Jo
 	}
 
 	if safe {
-		return store.LockShardsToStop(ctx, tx, store.ShardOf(row.DeviceID))
+		return store.LockShardToStop(ctx, tx, store.ShardOf(row.DeviceID))
 	}
 
 	return store.LockShards(ctx, tx, store.ShardOf(row.DeviceID))

@@ -117,3 +117,15 @@ func AnyHoldOnLabels(ctx context.Context, from Sender, now time.Time) (found boo
 
 	return found, err
 }
+
+// AnyHoldBeyond reports whether a hold that had not ended by since may cover devices both inside a scope and outside it.
+func AnyHoldBeyond(ctx context.Context, from Sender, scope map[string]string, since time.Time) (found bool, err error) {
+	batch := &pgx.Batch{}
+	postgres.CollectRow(batch.Queue(`
+		SELECT EXISTS (SELECT FROM automation_holds, coalesce(nullif(scope, 'null'), '{}') own
+			WHERE NOT own @> $1 AND own || $1 @> own AND coalesce(least(until, released_at), 'infinity') > $2)`, labelsJSON(scope), since), &found)
+
+	err = from.Send(ctx, batch)
+
+	return found, err
+}

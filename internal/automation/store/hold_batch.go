@@ -63,7 +63,9 @@ const (
 func PassTx(ctx context.Context, db *postgres.DB, shard int16, skip []string, work func(tx *postgres.Tx, holdPending bool) error) error {
 	var pending bool
 
-	batch := shardLocks(shard)
+	batch := postgres.IndexedBatch()
+	batch.Queue(shareLock, passLock)
+	batch.Queue(lockShard, shard)
 	postgres.CollectRow(batch.Queue(`SELECT EXISTS (SELECT `+holdBatchesOfShard+`)`, shard, notNil(skip)), &pending)
 
 	return db.TxStarting(ctx, batch, func(tx *postgres.Tx) error { return work(tx, pending) })

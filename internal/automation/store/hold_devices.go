@@ -30,8 +30,9 @@ const (
 			AND NOT d.retired AND d.labels @> $2 AND jsonb_build_array(d.labels, j.labels) @> to_jsonb($3::jsonb[])`
 	selectNamedDevices = `SELECT id, retired FROM automation_devices WHERE id = ANY ($1) AND labels @> $2`
 
-	// allowScans undoes part of postgres.IndexedBatch, for a statement that must read a whole table.
-	allowScans = `SELECT set_config('enable_seqscan', 'on', true)`
+	// allowScans undoes part of postgres.IndexedBatch, for statements that read a whole table, or the index of labels.
+	allowScans = `SELECT set_config('enable_seqscan', 'on', true), set_config('enable_bitmapscan', 'on', true),
+		set_config('plan_cache_mode', 'force_custom_plan', true)`
 )
 
 // TouchedDevices returns, sorted, the devices in service that a hold touches. It repeats run.Holds's Touching.

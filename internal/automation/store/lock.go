@@ -20,7 +20,7 @@ import (
 //  1. importLock, which nobody waits for: whoever finds it taken rolls back and tries again.
 //  2. catalogLock.
 //  3. The rows of devices, by id, whether they are changed or registered.
-//  4. stopLock, which is only ever shared or tried.
+//  4. stopLock, which is only ever shared or tried, and then passLock.
 //  5. The shards, in rising order.
 //  6. The rows of those shards' jobs, runs and device states.
 //  7. A hold's row and then the event log's counter, as it commits.
@@ -32,14 +32,19 @@ import (
 // not wait at all, and the import rolls back if the leader comes to need a row that it has written.
 
 const (
-	// importLock is taken alone by an import, and shared by a change of command type. It keeps the types as they are in
-	// place of catalogLock: a change that queued for that lock would delay every hold and command.
+	// importLock is taken alone by an import, and shared by a change of a command type or a device. It keeps the types
+	// as they are in place of catalogLock: a change that queued for that lock would delay every hold and command.
 	importLock = "job import"
 	// catalogLock is shared by whoever stores a job's payload, and taken alone to change a schema, so that no payload slips
 	// in unchecked while its schema changes.
 	catalogLock = "command types"
 	// stopLock is shared by a hold or a safe command while it waits for its shards, so that a long transaction can see it.
 	stopLock = "stops"
+	// passLock is shared by each pass, and taken alone by a hold. So a hold waits once for the passes that are under way, and
+	// not at each shard in turn for one that has begun meanwhile.
+	passLock = "passes"
+
+	shareLock = `SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))`
 
 	lockShard      = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, $1)`
 	lockShardOfJob = `SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, shard) FROM automation_jobs WHERE id = $1`
@@ -78,11 +83,22 @@ func LockShards(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
 	return tx.Send(ctx, shardLocks(shards...))
 }
 
-// LockShardsToStop is LockShards for a hold or a safe command, to which a long transaction gives way.
-func LockShardsToStop(ctx context.Context, tx *postgres.Tx, shards ...int16) error {
-	tx.Queue(`SELECT pg_advisory_xact_lock_shared(hashtextextended($1, 0))`, stopLock)
+// LockShardToStop is LockShards for a safe command, to which a long transaction gives way.
+func LockShardToStop(ctx context.Context, tx *postgres.Tx, shard int16) error {
+	tx.Queue(shareLock, stopLock)
 
-	return LockShards(ctx, tx, shards...)
+	return LockShards(ctx, tx, shard)
+}
+
+// LockShardsToHold locks every shard for a hold, to which long transactions and passes give way.
+func LockShardsToHold(ctx context.Context, tx *postgres.Tx) error {
+	tx.Queue(shareLock, stopLock)
+
+	if err := tx.Lock(ctx, passLock); err != nil {
+		return err
+	}
+
+	return LockShards(ctx, tx, AllShards()...)
 }
 
 // The lock is tried for the session and given back at once, or stops would wait for it.
