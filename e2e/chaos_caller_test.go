@@ -60,7 +60,7 @@ func (c *caller) isFinal(err error) bool {
 	case apiv1.ErrorReason_ERROR_REASON_DATABASE_UNAVAILABLE, apiv1.ErrorReason_ERROR_REASON_SHUTTING_DOWN:
 		return false
 	case apiv1.ErrorReason_ERROR_REASON_EXECUTION_STATE, apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
-		apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEDULE:
+		apiv1.ErrorReason_ERROR_REASON_INVALID_SCHEDULE, apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED:
 		// The call came too late: a fault has held it up, or has lost the reply to its first try.
 		return true
 	default:

@@ -23,22 +23,33 @@ var (
 	gatewayDevices = []string{"gateway-1", "gateway-2", "gateway-3", "gateway-4", "gateway-5"}
 	mqttDevices    = []string{"mqtt-1", "mqtt-2", "mqtt-3", "mqtt-4", "mqtt-5"}
 	allDevices     = slices.Concat(gatewayDevices, mqttDevices)
+	// remoteDevices are on a poor link: they are away at times, and their starts have a long ack_timeout.
+	remoteDevices = []string{"gateway-4", "gateway-5", "mqtt-4", "mqtt-5"}
 )
 
-// obey is a device. It fails one attempt in seven, and answers each copy of an attempt alike. send reports whether the
-// service has acknowledged the result.
-func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command history.Command, send func(*automationv1.Result) bool) {
+// obey is a device. It acts at once, and answers later. send reports whether the service has acknowledged the result.
+func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command order, send func(*automationv1.Result) bool) {
+	if slices.Contains(remoteDevices, command.Device) && w.away.applies() {
+		return
+	}
+
+	var expired, succeeded bool
+
 	w.record(func(h *history.History) {
 		command.At = time.Now()
-		h.Commands = append(h.Commands, command)
+		h.Commands = append(h.Commands, command.Command)
+
+		if expired = command.At.After(command.ExpiresAt); !expired {
+			succeeded = w.controllers[command.Device].carryOut(h, command)
+		}
 	})
 
-	if command.At.After(command.ExpiresAt) {
+	if expired {
 		return
 	}
 
 	result, outcome := &automationv1.Result{RunId: command.RunID, Attempt: command.Number}, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_SUCCEEDED
-	if (command.RunID+int64(command.Number))%7 == 0 {
+	if !succeeded {
 		result.Error, outcome = &automationv1.CommandError{Code: "LOW_PRESSURE"}, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_FAILED
 	}
 
@@ -64,9 +75,13 @@ func (w *world) serveGateway(ctx context.Context) {
 		return &automationv1.ReceiveCommandsRequest{DeviceIds: gatewayDevices}
 	}, func(message *automationv1.ReceiveCommandsResponse) {
 		for _, command := range message.GetCommands() {
-			w.obey(ctx, &busy, history.Command{
-				Attempt: history.Attempt{RunID: command.GetRunId(), Number: command.GetAttempt()},
-				Device:  command.GetDeviceId(), ExpiresAt: command.GetExpiresAt().AsTime(),
+			w.obey(ctx, &busy, order{
+				Command: history.Command{
+					Attempt: history.Attempt{RunID: command.GetRunId(), Number: command.GetAttempt()},
+					Device:  command.GetDeviceId(), ExpiresAt: command.GetExpiresAt().AsTime(),
+				},
+				key: command.GetIdempotencyKey(), commandType: command.GetCommandType(),
+				valve: int(command.GetCommandPayload().GetFields()["valve"].GetNumberValue()),
 			}, report)
 		}
 	})
@@ -118,9 +133,12 @@ func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session 
 			DeviceID string `json:"device_id"`
 		}
 		Data struct {
-			RunID     int64     `json:"run_id"`
-			Attempt   int32     `json:"attempt"`
-			ExpiresAt time.Time `json:"expires_at"`
+			RunID     int64               `json:"run_id"`
+			Attempt   int32               `json:"attempt"`
+			ExpiresAt time.Time           `json:"expires_at"`
+			Key       string              `json:"idempotency_key"`
+			Type      string              `json:"command_type"`
+			Payload   struct{ Valve int } `json:"command_payload"`
 		}
 	}
 
@@ -131,7 +149,10 @@ func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session 
 	}
 
 	device, data := envelope.Context.DeviceID, envelope.Data
-	command := history.Command{Attempt: history.Attempt{RunID: data.RunID, Number: data.Attempt}, Device: device, ExpiresAt: data.ExpiresAt}
+	command := order{
+		Command: history.Command{Attempt: history.Attempt{RunID: data.RunID, Number: data.Attempt}, Device: device, ExpiresAt: data.ExpiresAt},
+		key:     data.Key, commandType: data.Type, valve: data.Payload.Valve,
+	}
 
 	w.obey(ctx, busy, command, func(result *automationv1.Result) bool {
 		reply := &paho.Publish{QoS: 1, Topic: "cinga/device/command/acked/" + device}

@@ -84,6 +84,9 @@ var lanes = []lane{
 		misbehaviourFault("silent workers", func(w *world) *misbehaviour { return &w.workerResponder.silent }),
 		misbehaviourFault("repetitive workers", func(w *world) *misbehaviour { return &w.workerResponder.repetitive }),
 	}},
+	{10000 * ms, []faultKind{
+		{name: "take devices away", shortest: 1000 * ms, longest: 4000 * ms, inject: func(w *world, b *activeFault) { w.away.activate(b) }},
+	}},
 }
 
 // injectFaults returns when the last fault is over.

@@ -43,10 +43,17 @@ func (s *misbehaviour) applies() bool {
 const answerTimeout = 1500 * ms
 
 // responder is how devices or workers answer.
-type responder struct{ slow, silent, repetitive misbehaviour }
+type responder struct {
+	slow, silent, repetitive misbehaviour
+	// owed counts the answers that it is still to give.
+	owed atomic.Int64
+}
 
 // answer calls send once after a moment, unless a misbehaviour has it call late, never or again and again.
 func (t *responder) answer(ctx context.Context, send func()) {
+	t.owed.Add(1)
+	defer t.owed.Add(-1)
+
 	delays := []time.Duration{rand.N(100 * ms)}
 
 	switch {

@@ -3,10 +3,12 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -27,19 +29,36 @@ const (
 	operatorPace = 250 * ms
 	// passingJobLength is how long a job fires that is created among the faults.
 	passingJobLength = 5 * time.Second
+	// remoteTimeout is longer than a stop waits for an unanswered start.
+	remoteTimeout = 7 * time.Second
+	// jobValve is opened by a job, and closed only by stops. Each execution has a valve of its own, with a higher number.
+	jobValve = 1
 )
 
-// setUp gives each device a job of every second and one that contends with it, until the faults end.
+// setUp gives each device a job of every second, one that contends with it and one that opens a valve, until the faults end.
 func (w *world) setUp(ctx context.Context) {
 	workflow := w.applyWorkflow()
 	w.record(func(h *history.History) { h.Workflow = workflow })
 
 	for i, device := range allDevices {
+		_, err := w.Device.CreateDevice(ctx, &automationv1.CreateDeviceRequest{Device: &automationv1.Device{Id: device, Labels: wellOf(device)}})
+		require.NoError(w.t, err)
+
 		backlog := []automationv1.Backlog{automationv1.Backlog_BACKLOG_KEEP_LATEST, automationv1.Backlog_BACKLOG_KEEP_ALL}[i%2]
 
+		start := &automationv1.Job{
+			Name: "start " + device, DeviceId: device, ScheduleExpr: "1s", Backlog: backlog, Labels: cropOf(device),
+			CommandType: "PUMP_START", CommandPayload: w.object(map[string]any{"duration_sec": wateringSeconds}),
+		}
+
+		if slices.Contains(remoteDevices, device) {
+			start.AckTimeout = durationpb.New(remoteTimeout)
+		}
+
+		w.createJob(ctx, start, w.end)
 		w.createJob(ctx, &automationv1.Job{
-			Name: "start " + device, DeviceId: device, ScheduleExpr: "1s", Backlog: backlog,
-			CommandType: "PUMP_START", CommandPayload: w.object(map[string]any{"duration_sec": 60}),
+			Name: "open " + device, DeviceId: device, ScheduleExpr: "4s",
+			CommandType: "VALVE_OPEN", CommandPayload: w.object(map[string]any{"valve": jobValve, "duration_sec": wateringSeconds}),
 		}, w.end)
 		w.createJob(ctx, &automationv1.Job{Name: "stop " + device, DeviceId: device, ScheduleExpr: "3s", CommandType: "PUMP_STOP"}, w.end)
 	}
@@ -84,7 +103,7 @@ func (w *world) operate(ctx context.Context) {
 		default:
 			tasks := []string{"reserve", "measure", "bill", "", "", ""}
 			input := w.object(map[string]any{
-				"request": request, "device": job.GetDeviceId(), "valve": n,
+				"request": request, "device": job.GetDeviceId(), "valve": jobValve + 1 + n,
 				"fails": tasks[random.IntN(len(tasks))], "flaky": tasks[random.IntN(len(tasks))],
 			})
 			wait, cancels := time.Duration(random.IntN(1000))*ms, deed == 9
@@ -96,7 +115,7 @@ func (w *world) operate(ctx context.Context) {
 
 func (w *world) createJob(ctx context.Context, job *automationv1.Job, until time.Time) {
 	job.ScheduleType, job.ValidTo = automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL, timestamppb.New(until)
-	job.AckTimeout, job.MaxLateness = durationpb.New(answerTimeout), durationpb.New(10*time.Second)
+	job.AckTimeout, job.MaxLateness = cmp.Or(job.GetAckTimeout(), durationpb.New(answerTimeout)), durationpb.New(10*time.Second)
 	job.Retry = &automationv1.RetryPolicy{Delays: []*durationpb.Duration{durationpb.New(0), durationpb.New(500 * ms)}}
 
 	if created := call(ctx, w.caller, w.Automation.CreateJob, &automationv1.CreateJobRequest{Job: job, RequestId: job.GetName()}); created != nil {

@@ -37,6 +37,18 @@ var sabotages = []sabotage{
 		{"internal/automation/run/in_flight.go", "return slices.ContainsFunc(d.Runs, (*Run).InFlight)", "return false"},
 		{"ent/migrations/00001_foundation.sql", `UNIQUE INDEX "automation_job_runs_device_lock"`, `INDEX "automation_job_runs_device_lock"`},
 	}},
+	{"a stop by a job's label holds that job alone", "held", "slow devices", []edit{
+		{"internal/automation/run/hold.go", "(source.Direct || h.Commands()) && slices.Contains(d.HoldIDs, h.ID)", "false"},
+	}},
+	{"a stop leaves the valves open", "all-off", "slow devices", []edit{
+		{"internal/automation/run/hold_command.go", "if !slices.ContainsFunc(commands, ", `if a.CommandType == "PUMP_START" && !slices.ContainsFunc(commands, `},
+	}},
+	{"a stop's valves do not wait for the pump", "pumps-first", "take devices away", []edit{
+		{"internal/automation/run/hold_command.go", "if h.Stop && len(types.Preceding(commandType)) > 0 {", "if false {"},
+	}},
+	{"a stop is only a dry run", "writes-kept", "slow devices", []edit{
+		{"internal/automation/hold_create.go", "if request.GetValidateOnly() {", "if true {"},
+	}},
 	{"a commit is acknowledged before it is on disk", "writes-kept", "crash PostgreSQL", []edit{
 		{"internal/postgres/db.go", `settings["jit"] = "off"`, `settings["jit"], settings["synchronous_commit"] = "off", "off"`},
 	}},

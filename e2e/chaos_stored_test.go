@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
@@ -40,25 +39,29 @@ const witness = `
 
 const selectChanges = "SELECT run_id, attempt, device_id, status, at, writer, holder, term FROM witness.changes ORDER BY place"
 
+// selectAtRest leaves out the commands of holds. One that is to close a valve waits for as long as the pump is on.
 const selectAtRest = `SELECT
 	NOT EXISTS (SELECT FROM automation_jobs WHERE next_run_at IS NOT NULL) AND
-	NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent')) AND
+	NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent') AND NOT (safe AND coalesce(hold_id, 0) <> 0)) AND
 	NOT EXISTS (SELECT FROM workflow_executions WHERE ended_at IS NULL) AND
 	EXISTS (SELECT FROM notification_runs WHERE status = 'sent')`
 
-// awaitRest leaves it to the checks to say what has not finished when ctx ends.
-func (w *world) awaitRest(ctx context.Context) {
-	began := time.Now()
+const selectAllRunsEnded = "SELECT NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent'))"
 
+// awaitRest waits until the query says so, and no device owes an answer, since a late one may call for a new stop. It
+// leaves it to the checks to say what has not finished when ctx ends.
+func (w *world) awaitRest(ctx context.Context, query string) bool {
 	for sleep.For(ctx, 500*ms) {
 		w.redriveStuck(ctx)
 
-		if atRest, _ := ask[bool](ctx, w.database, selectAtRest); atRest {
-			w.t.Logf("all work had finished %s after the last fault and call", time.Since(began).Round(100*ms))
+		answered := w.deviceResponder.owed.Load() == 0
 
-			return
+		if atRest, _ := ask[bool](ctx, w.database, query); atRest && answered {
+			return true
 		}
 	}
+
+	return false
 }
 
 func (w *world) readStored() {
@@ -77,6 +80,12 @@ func (w *world) readStored() {
 		page := call(ctx, w.caller, w.Automation.ListRuns, &automationv1.ListRunsRequest{PageToken: token})
 
 		return page.GetRuns(), page.GetNextPageToken()
+	})
+
+	stored.Holds = readPages(func(token string) ([]*automationv1.Hold, string) {
+		page := call(ctx, w.caller, w.Automation.ListHolds, &automationv1.ListHoldsRequest{PageToken: token, IncludeEnded: true})
+
+		return page.GetHolds(), page.GetNextPageToken()
 	})
 
 	for _, listed := range readPages(func(token string) ([]*workflowv1.Execution, string) {

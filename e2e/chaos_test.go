@@ -55,6 +55,10 @@ func TestChaos(t *testing.T) {
 	assert.NotEmpty(t, recorded.Tasks)
 	assert.NotEmpty(t, recorded.Greetings)
 
+	pumps, valves := recorded.SwitchedOffByStops()
+	assert.Positive(t, pumps, "no stop met a running pump")
+	assert.Positive(t, valves, "no stop met an open valve")
+
 	if t.Failed() || *chaosKeep {
 		t.Logf("all violations and the whole timeline are in %s", writeReport(t, recorded))
 	}
@@ -87,15 +91,19 @@ type world struct {
 	mailPeers *mailPeers
 
 	deviceResponder, workerResponder responder
+	// away keeps commands from the remote devices.
+	away misbehaviour
 
 	mutex    sync.Mutex
 	recorded history.History
+	// controllers are used only within record, so that the history has their deeds in order.
+	controllers map[string]*controller
 }
 
 func (plan trial) run(t *testing.T) *history.History {
 	t.Helper()
 
-	w := &world{trial: plan, t: t, database: startRestartableDatabase(t), broker: startMosquitto(t, t.TempDir())}
+	w := &world{trial: plan, t: t, database: startRestartableDatabase(t), broker: startMosquitto(t, t.TempDir()), controllers: newControllers()}
 	w.caller, w.mailPeers = newCaller(w), startMailPeers(w)
 
 	stopReplicas := w.startReplicas()
@@ -120,12 +128,21 @@ func (plan trial) run(t *testing.T) *history.History {
 
 	actors.Go(func() { w.operate(ctx) })
 	actors.Go(func() { w.mailPeers.approve(ctx) })
+	actors.Go(func() { w.makeStops(ctx) })
 	actors.Go(w.injectFaults)
 	actors.Wait()
 
 	w.mailPeers.noDelay.Store(true)
-	w.awaitRest(ctx)
+	w.startWatering(ctx)
+
+	// The last stop would end the work that is stuck, so it comes afterwards.
+	if began := time.Now(); w.awaitRest(ctx, selectAtRest) {
+		t.Logf("all work had finished %s after the last fault and call", time.Since(began).Round(100*ms))
+	}
+
+	w.stopEverything()
 	stopPeers()
+	w.record(func(h *history.History) { h.Ended = time.Now() })
 	w.readStored()
 	stopFollowing()
 	stopReplicas()

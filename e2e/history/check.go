@@ -23,6 +23,9 @@ type Check struct {
 var Checks = []Check{
 	{"occurrences", checkOccurrences},
 	{"one-in-flight", checkOneInFlight},
+	{"held", checkHeld},
+	{"all-off", checkAllOff},
+	{"pumps-first", checkPumpsFirst},
 	{"writes-kept", checkWritesKept},
 	{"writes-once", checkWritesOnce},
 	{"leader", checkLeader},

@@ -3,19 +3,27 @@ package history
 import (
 	"slices"
 	"time"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 )
+
+// unsafeAttemptGrace is how long after its sending an unsafe attempt may keep a hold's command waiting.
+const unsafeAttemptGrace = 5 * time.Second
 
 // checkOneInFlight requires that no device had two commands in flight, as the devices saw it and as the database did.
 func checkOneInFlight(h *History) []Violation {
 	return append(overlapsAtDevices(h), overlapsInDatabase(h)...)
 }
 
-// To a device, an attempt is in flight from its arrival until the device begins to answer or the attempt expires.
+// To a device, an attempt is in flight from its arrival until the device begins to answer, the attempt expires,
+// or a hold's command need wait for it no longer.
 func overlapsAtDevices(h *History) (found violations) {
 	answers := groupBy(h.Answers, func(answer Answer) Attempt { return answer.Attempt })
+	runs, ofHolds := h.runsByID(), groupBy(list.Filter(h.Stored.Runs, fromHold), (*automationv1.Run).GetDeviceId)
 
 	overAt := func(command Command) time.Time {
-		ends := []time.Time{command.ExpiresAt}
+		ends := append(endsOfGrace(runs[command.RunID], command.Number, ofHolds[command.Device]), command.ExpiresAt)
 		for _, answer := range answers[command.Attempt] {
 			ends = append(ends, answer.At)
 		}
@@ -39,6 +47,24 @@ func overlapsAtDevices(h *History) (found violations) {
 	}
 
 	return found
+}
+
+// endsOfGrace returns, for each of the holds' commands that was open after an unsafe attempt's grace, when it may go.
+func endsOfGrace(run *automationv1.Run, number int32, ofHolds []*automationv1.Run) (ends []time.Time) {
+	place := slices.IndexFunc(run.GetAttempts(), func(attempt *automationv1.Attempt) bool { return attempt.GetAttempt() == number })
+	if place < 0 || isSafe(run) {
+		return nil
+	}
+
+	graceEnd := run.GetAttempts()[place].GetSentAt().AsTime().Add(unsafeAttemptGrace)
+
+	for _, command := range ofHolds {
+		if command.GetUpdatedAt().AsTime().After(graceEnd) {
+			ends = append(ends, slices.MaxFunc([]time.Time{graceEnd, command.GetCreatedAt().AsTime()}, time.Time.Compare))
+		}
+	}
+
+	return ends
 }
 
 func overlapsInDatabase(h *History) (found violations) {

@@ -42,25 +42,61 @@ func checkWritesKept(h *History) []Violation {
 		}
 	}
 
-	return slices.Concat(found, lostAnswers(h), lostTaskResults(h))
+	return slices.Concat(found, lostStops(h), lostAnswers(h), lostTaskResults(h))
+}
+
+func lostStops(h *History) (found violations) {
+	holds := groupBy(h.Stored.Holds, (*automationv1.Hold).GetReason)
+
+	for _, stop := range h.Acknowledged.Stops {
+		switch stored := holds[stop.GetReason()]; {
+		case !hasID(stored, stop.GetId()):
+			found.add(operator, stop.Answered, "hold %d was created, and is gone", stop.GetId())
+		case !stop.Released.IsZero() && !slices.ContainsFunc(stored, func(hold *automationv1.Hold) bool { return !hold.GetActive() }):
+			found.add(operator, stop.Released, "hold %d was released, and is in force", stop.GetId())
+		}
+	}
+
+	return found
 }
 
 func lostAnswers(h *History) (found violations) {
-	known := map[Attempt]automationv1.AttemptOutcome{}
+	known, runs := map[Attempt]automationv1.AttemptOutcome{}, h.runsByID()
 
 	for _, run := range h.Stored.Runs {
 		for _, attempt := range run.GetAttempts() {
-			known[Attempt{run.GetId(), attempt.GetAttempt()}] = cmp.Or(attempt.GetLateResult().GetOutcome(), attempt.GetOutcome())
+			known[Attempt{run.GetId(), attempt.GetAttempt()}] = finalOutcome(attempt)
 		}
 	}
 
 	for _, answer := range h.Answers {
-		if answer.Acknowledged && known[answer.Attempt] != answer.Outcome {
+		if answer.Acknowledged && known[answer.Attempt] != answer.Outcome && !keptInBrief(runs[answer.RunID], answer) {
 			found.add(answer.Device, answer.At, "%s was reported as %s, and is stored as %s", answer.Attempt, answer.Outcome, known[answer.Attempt])
 		}
 	}
 
 	return found
+}
+
+// keptInBrief reports whether the answer is to one of the first attempts of a hold's command that keeps only its latest
+// ten. Of those, only a success must leave a trace, which may be on the oldest attempt that is left.
+func keptInBrief(run *automationv1.Run, answer Answer) bool {
+	const keptAttempts, success = 10, automationv1.AttemptOutcome_ATTEMPT_OUTCOME_SUCCEEDED
+
+	attempts := run.GetAttempts()
+	if !fromHold(run) || len(attempts) < keptAttempts || attempts[0].GetAttempt() == 1 || answer.Number > attempts[0].GetAttempt() {
+		return false
+	}
+
+	if answer.Outcome == success {
+		return run.GetStatus() == automationv1.RunStatus_RUN_STATUS_ACKED || finalOutcome(attempts[0]) == success
+	}
+
+	return answer.Number < attempts[0].GetAttempt() || finalOutcome(attempts[0]) == success
+}
+
+func finalOutcome(attempt *automationv1.Attempt) automationv1.AttemptOutcome {
+	return cmp.Or(attempt.GetLateResult().GetOutcome(), attempt.GetOutcome())
 }
 
 func lostTaskResults(h *History) (found violations) {
@@ -92,6 +128,12 @@ func checkWritesOnce(h *History) []Violation {
 	for request, copies := range groupBy(h.Stored.Executions, requestOf) {
 		if len(copies) > 1 {
 			found.add(executionName(copies[0].GetId()), copies[0].GetStartedAt().AsTime(), "%s made %d executions", request, len(copies))
+		}
+	}
+
+	for request, copies := range groupBy(h.Stored.Holds, (*automationv1.Hold).GetReason) {
+		if len(copies) > 1 {
+			found.add(operator, copies[0].GetCreatedAt().AsTime(), "%s made %d holds", request, len(copies))
 		}
 	}
 

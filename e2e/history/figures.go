@@ -29,6 +29,11 @@ func (h *History) Figures() string {
 		return fmt.Sprintf("%s, arrived: %t", person.GetStatus(), arrived)
 	})
 
+	pumps, valves := h.SwitchedOffByStops()
+	cancelled := list.Filter(h.Stored.Executions, func(execution *workflowv1.Execution) bool { return execution.GetError().GetCode() == "EMERGENCY_STOP" })
+
+	fmt.Fprintf(&text, "%d emergency stops switched off %d pumps and %d valves, and cancelled %d executions\n",
+		len(h.Acknowledged.Stops), pumps, valves, len(cancelled))
 	fmt.Fprintf(&text, "received: %d commands, %d tasks, %d greetings, %d events\n", len(h.Commands), len(h.Tasks), len(h.Greetings), len(h.Followed))
 	fmt.Fprintf(&text, "%d terms sent commands\n", len(h.firstOfEachTerm()))
 

@@ -14,6 +14,8 @@ import (
 type History struct {
 	Faults    []Fault
 	Processes []Process
+	// Ended is when the devices and the workers were stopped.
+	Ended time.Time
 
 	// Workflow is what every execution follows.
 	Workflow *workflowv1.Workflow
@@ -24,6 +26,7 @@ type History struct {
 
 	Commands []Command
 	Answers  []Answer
+	Switches []Switch
 	Tasks    []Task
 	// Followed is what a reader of the event log got, resuming from its cursor through every fault.
 	Followed []*automationv1.Event
@@ -65,6 +68,7 @@ type Acknowledged struct {
 	Starts   []*workflowv1.Execution
 	Triggers []*automationv1.Run
 	Cancels  []*workflowv1.Execution
+	Stops    []Stop
 }
 
 // UnexpectedError is a call's error.
@@ -119,6 +123,7 @@ type Greeting struct {
 type Stored struct {
 	Jobs        []*automationv1.Job
 	Runs        []*automationv1.Run
+	Holds       []*automationv1.Hold
 	Log         []*automationv1.Event
 	Executions  []*workflowv1.Execution
 	Transitions map[int64][]*workflowv1.Transition

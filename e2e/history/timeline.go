@@ -15,6 +15,7 @@ const (
 
 	// everybody is the subject of the lines that belong in every story.
 	everybody = "*"
+	operator  = "the operator"
 )
 
 type line struct {
@@ -39,7 +40,7 @@ func (h *History) Story(v Violation) string {
 }
 
 func (h *History) tell(wanted func(line) bool) string {
-	lines := slices.Concat(h.linesOfCluster(), h.linesOfDevices(), h.linesOfExecutions(), h.linesOfMail())
+	lines := slices.Concat(h.linesOfCluster(), h.linesOfStops(), h.linesOfDevices(), h.linesOfExecutions(), h.linesOfMail())
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
 
 	var text strings.Builder
@@ -112,6 +113,22 @@ func withoutRepeats(log lines) lines {
 	})
 }
 
+func (h *History) linesOfStops() (told lines) {
+	for _, stop := range h.Acknowledged.Stops {
+		told.add(everybody, stop.Answered, "STOP: hold %d is in force on %v", stop.GetId(), stop.Devices)
+
+		if !stop.ReleaseAsked.IsZero() {
+			told.add(everybody, stop.ReleaseAsked, "the operator releases hold %d", stop.GetId())
+		}
+
+		if !stop.Confirmed.IsZero() {
+			told.add(everybody, stop.Confirmed, "all have confirmed hold %d", stop.GetId())
+		}
+	}
+
+	return told
+}
+
 func (h *History) linesOfDevices() (told lines) {
 	for _, change := range h.Stored.Changes {
 		told.add(change.Device, change.At, "%s commits %s as %s", ProcessName(change.Writer), change.Attempt, change.Status)
@@ -121,13 +138,17 @@ func (h *History) linesOfDevices() (told lines) {
 		told.add(command.Device, command.At, "gets %s, with %s left", command.Attempt, command.ExpiresAt.Sub(command.At).Round(time.Millisecond))
 	}
 
+	for _, s := range h.Switches {
+		told.add(s.Device, s.At, "switches %s for %s; on: %t", s.Part, s.Attempt, s.On)
+	}
+
 	for _, answer := range h.Answers {
 		told.add(answer.Device, answer.At, "answers %s with %s; acknowledged: %t", answer.Attempt, answer.Outcome, answer.Acknowledged)
 	}
 
 	for _, run := range h.Stored.Runs {
-		told.add(run.GetDeviceId(), run.GetUpdatedAt().AsTime(), "run %d, %s, is left %s %s %s",
-			run.GetId(), run.GetIdempotencyKey(), run.GetStatus(), run.GetErrorCode(), run.GetErrorMessage())
+		told.add(run.GetDeviceId(), run.GetUpdatedAt().AsTime(), "run %d, %s, a %s, is left %s %s %s",
+			run.GetId(), run.GetIdempotencyKey(), run.GetCommandType(), run.GetStatus(), run.GetErrorCode(), run.GetErrorMessage())
 	}
 
 	return told

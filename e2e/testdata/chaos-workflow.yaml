@@ -10,7 +10,7 @@ steps:
     command:
       device_id: "${input.device}"
       command_type: VALVE_OPEN
-      command_payload: {valve: "${input.valve}", duration_sec: 60}
+      command_payload: {valve: "${input.valve}", duration_sec: 86400}
       ack_timeout: 1.5s
     retry: {delays: [0.1s, 0.3s]}
     compensate:
