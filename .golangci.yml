@@ -206,7 +206,7 @@ linters:
     gocognit:
       min-complexity: 25
     misspell:
-      ignore-rules: [mosquitto, personel]
+      ignore-rules: [adres, mosquitto, personel]
     nolintlint:
       require-explanation: true
       require-specific: true

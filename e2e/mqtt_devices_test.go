@@ -37,15 +37,15 @@ func (b brokered) stopEverything() int64 {
 	return created.GetHold().GetId()
 }
 
-// awaitStopAttempt returns the number of the device's latest stop, once that is at least so high.
-func (b brokered) awaitStopAttempt(deviceID string, least int32) (attempt int32) {
+// awaitStopAttempt returns the number of the device's latest stop, once that is at least 3.
+func (b brokered) awaitStopAttempt(deviceID string) (attempt int32) {
 	require.Eventually(b.t, func() bool {
 		listed, err := b.Automation.ListRuns(b.t.Context(), &automationv1.ListRunsRequest{DeviceId: deviceID, PageSize: 1})
 		if err == nil && len(listed.GetRuns()) == 1 && listed.GetRuns()[0].GetCommandType() == "PUMP_STOP" {
 			attempt = listed.GetRuns()[0].GetAttempt()
 		}
 
-		return attempt >= least
+		return attempt >= 3
 	}, waitTimeout, 20*time.Millisecond)
 
 	return attempt
@@ -93,10 +93,10 @@ func TestAStopReachesAnOldDeviceThatWasAwayAndItsExpiredStartDoesNot(t *testing.
 	hold := s.stopEverything()
 
 	for id, device := range devices {
-		s.awaitStopAttempt(id, 3)
+		s.awaitStopAttempt(id)
 
 		returned := m.connect(device)
-		atReturn := s.awaitStopAttempt(id, 3)
+		atReturn := s.awaitStopAttempt(id)
 
 		stop := returned.await(stopCommand)
 		require.LessOrEqual(t, attemptOf(t, stop), atReturn+1, id)
@@ -141,8 +141,8 @@ func TestAStopReachesOldDevicesAfterTheBrokerWasAway(t *testing.T) {
 
 	hold := s.stopEverything()
 
-	s.awaitStopAttempt("pump-1", 3)
-	s.awaitStopAttempt("pump-2", 3)
+	s.awaitStopAttempt("pump-1")
+	s.awaitStopAttempt("pump-2")
 	m.start()
 
 	for address, device := range devices {

@@ -58,7 +58,7 @@ func (s *Service) describeDevices(ctx context.Context, messages ...*automationv1
 	return nil
 }
 
-// holdsOfJobs returns, for each of the jobs whose next run would end as ON_HOLD, the hold that it would name.
+// holdsOfJobs returns, for each of the jobs whose next run would end as ON_HOLD, the hold that lasts longest.
 func (s *Service) holdsOfJobs(ctx context.Context, jobs ...*jobdef.Job) (map[int64]int64, error) {
 	catalog, err := s.catalogs.Read(ctx, s.db)
 	if err != nil {
@@ -75,8 +75,8 @@ func (s *Service) holdsOfJobs(ctx context.Context, jobs ...*jobdef.Job) (map[int
 	for _, job := range jobs {
 		covering := holds.Covering(devices[job.DeviceID], run.Source{Labels: job.Labels, Direct: job.OneOff})
 
-		if first := slices.IndexFunc(covering, func(h *run.Hold) bool { return h.InForce(now) }); first >= 0 && !catalog.Types.Safe(job.CommandType) {
-			holdIDs[job.ID] = covering[first].ID
+		if longest := run.Longest(covering, now); longest != nil && !catalog.Types.Safe(job.CommandType) {
+			holdIDs[job.ID] = longest.ID
 		}
 	}
 

@@ -165,7 +165,7 @@ func TestACopyTakesOverFromOneWhoseReplicaHasDied(t *testing.T) {
 	require.NoError(t, f.exec(`UPDATE automation_gateway_streams SET expires_at = now() WHERE id = (SELECT max(id) FROM automation_gateway_streams)`))
 	f.awaitStandby(f.gateway, false)
 	f.requireNext(f.gateway, "pump")
-	require.EqualValues(t, 1, f.count("automation_gateway_streams"))
+	require.Equal(t, 1, f.count("automation_gateway_streams"))
 }
 
 func TestOnlyAStreamWithCopiesNeedsRenewingAllTheTime(t *testing.T) {
@@ -177,11 +177,11 @@ func TestOnlyAStreamWithCopiesNeedsRenewingAllTheTime(t *testing.T) {
 	const lone = `automation_gateway_streams WHERE expires_at > now() + interval '3 seconds'`
 
 	require.NoError(t, f.Replica.Automation.RenewStreamsOnce(t.Context()))
-	require.EqualValues(t, 1, f.count(lone))
+	require.Equal(t, 1, f.count(lone))
 
 	require.NoError(t, f.exec(`UPDATE automation_gateway_streams SET expires_at = now() + interval '2.9 seconds'`))
 	require.NoError(t, f.Replica.Automation.RenewStreamsOnce(t.Context()))
-	require.EqualValues(t, 1, f.count(lone))
+	require.Equal(t, 1, f.count(lone))
 }
 
 func TestAStreamThatHasExpiredEndsWithoutAnotherCommand(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 func (f *fixture) poll(caller *client.Client, wait time.Duration, deviceIDs ...string) []*automationv1.Command {
 	polled, err := caller.Gateway.PollCommands(f.t.Context(), &automationv1.PollCommandsRequest{DeviceIds: deviceIDs, Wait: durationpb.New(wait)})
-	assert.NoError(f.t, err)
+	assert.NoError(f.t, err) //nolint:testifylint // It runs in goroutines too.
 
 	return polled.GetCommands()
 }

@@ -75,6 +75,7 @@ func encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
 		AckTimeout:     durationpb.New(row.AckTimeout),
 		AllowEmpty:     row.AllowEmpty,
 		CreatedBy:      row.Actor,
+		CreatedById:    row.ActorID,
 		DeviceLabels:   row.Scope,
 		Active:         holdOf(row).InForce(now),
 		CreatedAt:      timestamppb.New(row.CreatedAt),

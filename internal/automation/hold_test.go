@@ -259,7 +259,8 @@ func TestALabelSelectsByDeviceAndByJob(t *testing.T) {
 					require.Equal(t, slices.Contains(test.held, name), state(f.run(run.GetId())) == "ON_HOLD", name)
 				}
 
-				require.Equal(t, slices.Contains(test.held, direct), len(f.device("pump").GetHoldIds()) == 1)
+				require.Equal(t, test.held != nil, len(f.device("pump").GetHoldIds()) == 1)
+				require.Equal(t, test.held == nil, len(f.device("other").GetHoldIds()) == 1)
 			})
 		}
 	}

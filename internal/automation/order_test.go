@@ -49,18 +49,19 @@ func TestOneWateringEndsBeforeTheNextBeginsAtTheSameInstant(t *testing.T) {
 }
 
 func TestAStartIsLostOnceItsScheduledStopIsDue(t *testing.T) {
-	for name, before := range map[string]func(*fixture) (busy *automationv1.Command){
-		"after an outage": func(*fixture) *automationv1.Command { return nil },
-		"behind a busy device": func(f *fixture) *automationv1.Command {
+	const late = 35 * time.Minute
+
+	for name, delay := range map[string]func(*fixture){
+		"after an outage": func(f *fixture) { f.Clock.Advance(late) },
+		"behind a busy device": func(f *fixture) {
 			busy := f.occupy()
 			f.none(time.Minute)
-
-			return busy
+			f.none(late)
+			f.ack(busy)
 		},
-		"awaiting a retry": func(f *fixture) *automationv1.Command {
+		"awaiting a retry": func(f *fixture) {
 			f.fail(f.one(time.Minute))
-
-			return nil
+			f.Clock.Advance(late)
 		},
 	} {
 		for _, priority := range []string{`"priority": 100`, `"priority": 1`} {
@@ -69,13 +70,7 @@ func TestAStartIsLostOnceItsScheduledStopIsDue(t *testing.T) {
 				watering := f.create(startForAnHour, priority)
 				f.create(stop, halfPastSix)
 
-				busy := before(f)
-				f.Clock.Advance(35 * time.Minute)
-
-				if busy != nil {
-					f.none(0)
-					f.ack(busy)
-				}
+				delay(f)
 
 				command := f.one(0)
 				require.Equal(t, "PUMP_STOP", command.GetCommandType())

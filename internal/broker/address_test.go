@@ -121,6 +121,7 @@ func TestRepliesFindTheirAttemptOfAStopThatHasDroppedItsFirstOnes(t *testing.T) 
 	f.Advance(time.Minute)
 	f.AwaitRun(stops["b"].GetId(), automationv1.RunStatus_RUN_STATUS_ACKED)
 }
+
 func TestAResultThatIsReadAgainIsNoSignOfLife(t *testing.T) {
 	f := newInboxFixture(t)
 	ack, answeredAt := reply(broker.TopicAcks, "a", `{"run_id": %d, "attempt": 1}`, send(f.Server, "a").GetId()), f.Clock.Now()
@@ -130,4 +131,3 @@ func TestAResultThatIsReadAgainIsNoSignOfLife(t *testing.T) {
 	f.store(ack)
 	require.WithinDuration(t, answeredAt, f.LastSeen("a"), 0)
 }
-

@@ -110,7 +110,9 @@ func writeUntilRefused(t *testing.T, address string, random *rand.Rand, committe
 	t.Helper()
 
 	config, err := pgx.ParseConfig(address)
-	assert.NoError(t, err)
+	if !assert.NoError(t, err) {
+		return
+	}
 
 	config.RuntimeParams["application_name"] = previous
 	statements := []string{

@@ -47,7 +47,7 @@ func TestEveryPatternOfTheContractIsSaidInWords(t *testing.T) {
 
 	used := map[string]string{}
 
-	collect := func(path protopath.Values) error {
+	collect := func(path protopath.Values) error { //nolint:unparam // protorange.Range wants the result.
 		if message, ok := path.Index(-1).Value.Interface().(protoreflect.Message); ok {
 			if rules, ok := message.Interface().(*validate.StringRules); ok && rules.HasPattern() {
 				used[rules.GetPattern()] = patternAdvice[rules.GetPattern()]

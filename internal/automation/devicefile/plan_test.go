@@ -162,10 +162,12 @@ func TestWhatCannotBeReadRightIsRefused(t *testing.T) {
 	_, err := plan(t, workbook(t, []any{"id", "address"}, []any{"p", 4000000110817012}))
 	require.ErrorContains(t, err, "made a number of the id")
 
-	wide := "id"
+	headers := []string{"id"}
 	for i := range 100 {
-		wide += fmt.Sprint(",c", i)
+		headers = append(headers, fmt.Sprint("c", i))
 	}
+
+	wide := strings.Join(headers, ",")
 
 	_, err = plan(t, csv(wide, "p"))
 	require.ErrorContains(t, err, "has 100 columns of labels")

@@ -67,7 +67,9 @@ func (d *Dispatcher) ExtendHolds(ctx context.Context, tx *postgres.Tx, deviceIDs
 
 		for id, device := range devices {
 			for _, h := range touching[id] {
-				if len(h.Labels)+len(h.Scope) > 0 && !device.Retired && !(h.Commands() && slices.Contains(device.HoldIDs, h.ID)) {
+				commanded := h.Commands() && slices.Contains(device.HoldIDs, h.ID)
+
+				if len(h.Labels)+len(h.Scope) > 0 && !device.Retired && !commanded {
 					holds[h.ID], touched[h.ID] = h, append(touched[h.ID], id)
 				}
 			}

@@ -65,7 +65,9 @@ func (d *Device) track(r *Run, types jobdef.CommandTypes, now time.Time) {
 	case outcome == column.Succeeded:
 		// A stop that is acknowledged late says nothing of what was started after it had been sent.
 		d.Activities = slices.DeleteFunc(d.Activities, func(a column.Activity) bool {
-			return !(late && a.StartedAt.After(attempt.SentAt)) && types[a.CommandType].EndedBy(a.CommandPayload, types[r.CommandType], r.CommandPayload)
+			startedSince := late && a.StartedAt.After(attempt.SentAt)
+
+			return !startedSince && types[a.CommandType].EndedBy(a.CommandPayload, types[r.CommandType], r.CommandPayload)
 		})
 	case !r.hasSucceeded() && !r.hasAttemptThat(column.TimedOut):
 		d.Activities = slices.DeleteFunc(d.Activities, func(a column.Activity) bool { return a.RunID == r.ID && !a.Overlaps })

@@ -49,6 +49,17 @@ func (h *Hold) InForce(now time.Time) bool {
 	return h.ReleasedAt == nil && (h.Until == nil || now.Before(*h.Until))
 }
 
+// Longest returns the first of the holds in force that ends last, or nil.
+func Longest(holds []*Hold, now time.Time) (longest *Hold) {
+	for _, h := range holds {
+		if h.InForce(now) && (longest == nil || earliest(h.Until, &endless).After(*earliest(longest.Until, &endless))) {
+			longest = h
+		}
+	}
+
+	return longest
+}
+
 // Commands reports whether the hold sends anything.
 func (h *Hold) Commands() bool {
 	return h.Stop || h.CommandType != ""

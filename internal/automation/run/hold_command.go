@@ -20,9 +20,10 @@ import (
 //   - in an emergency stop, waits for the activities that must end before its own, as a valve waits for its pump.
 
 const (
-	// HoldPriority puts a hold's command ahead of those with the default priority. LaterHoldPriority is that of one
-	// which waits for other activities.
-	HoldPriority, LaterHoldPriority = 0, 1
+	// HoldPriority puts a hold's command ahead of those with the default priority.
+	HoldPriority = 0
+	// LaterHoldPriority is that of one which waits for other activities.
+	LaterHoldPriority = 1
 
 	// unsafeAttemptGrace is how long after its sending an unanswered unsafe attempt may keep a hold's command waiting.
 	unsafeAttemptGrace = 5 * time.Second

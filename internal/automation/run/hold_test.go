@@ -49,3 +49,11 @@ func TestAHoldLetsAnAttemptFinishButNotBeRetried(t *testing.T) {
 	take(r, failure(1, "JAMMED"), six)
 	require.Equal(t, "ON_HOLD", state(r))
 }
+
+func TestTheLongestHoldIsTheOneInForceThatEndsLast(t *testing.T) {
+	short, long, open, released := &run.Hold{Until: new(six.Add(time.Hour))}, &run.Hold{Until: new(six.Add(2 * time.Hour))}, &run.Hold{}, &run.Hold{ReleasedAt: &six}
+
+	require.Same(t, long, run.Longest([]*run.Hold{released, short, long}, six))
+	require.Same(t, open, run.Longest([]*run.Hold{short, open, long}, six))
+	require.Nil(t, run.Longest([]*run.Hold{released}, six))
+}

@@ -298,7 +298,7 @@ type GetJobResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The job.
 	Job *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
-	// A hold in force that covers the job's runs, or 0.
+	// Of the holds in force that cover the job's runs, the one that lasts longest, or 0.
 	HoldId        int64 `protobuf:"varint,2,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -473,7 +473,7 @@ type ListJobsResponse struct {
 	Jobs []*Job `protobuf:"bytes,1,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	// For each of these jobs whose runs a hold in force covers, that hold, by the job's id.
+	// For each of these jobs whose runs holds in force cover, the one that lasts longest, by the job's id.
 	HoldIds       map[int64]int64 `protobuf:"bytes,3,rep,name=hold_ids,json=holdIds,proto3" json:"hold_ids,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -64,7 +64,9 @@ type Hold struct {
 	// Output only. Who created the hold.
 	CreatedBy string `protobuf:"bytes,15,opt,name=created_by,json=createdBy,proto3" json:"created_by,omitempty"`
 	// Output only. The `device_labels` of its creator, if they had any. It covers only devices that have them.
-	DeviceLabels  map[string]string `protobuf:"bytes,16,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	DeviceLabels map[string]string `protobuf:"bytes,16,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Output only. Its creator as an audit entry's `actor_id`. Unlike a name, it belongs to one caller only.
+	CreatedById   string `protobuf:"bytes,17,opt,name=created_by_id,json=createdById,proto3" json:"created_by_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -211,6 +213,13 @@ func (x *Hold) GetDeviceLabels() map[string]string {
 	return nil
 }
 
+func (x *Hold) GetCreatedById() string {
+	if x != nil {
+		return x.CreatedById
+	}
+	return ""
+}
+
 // How far a hold's commands have come, in devices. All are zero for a hold with neither a command nor `stop`.
 type HoldProgress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -343,7 +352,7 @@ var File_dakik_automation_v1_hold_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb0\a\n" +
+	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\a\n" +
 	"\x04Hold\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12D\n" +
 	"\n" +
@@ -367,7 +376,8 @@ const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"allowEmpty\x12\x1d\n" +
 	"\n" +
 	"created_by\x18\x0f \x01(\tR\tcreatedBy\x12P\n" +
-	"\rdevice_labels\x18\x10 \x03(\v2+.dakik.automation.v1.Hold.DeviceLabelsEntryR\fdeviceLabels\x1a9\n" +
+	"\rdevice_labels\x18\x10 \x03(\v2+.dakik.automation.v1.Hold.DeviceLabelsEntryR\fdeviceLabels\x12\"\n" +
+	"\rcreated_by_id\x18\x11 \x01(\tR\vcreatedById\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +

@@ -301,7 +301,7 @@ type Run struct {
 	CommandPayload *structpb.Struct `protobuf:"bytes,16,opt,name=command_payload,json=commandPayload,proto3" json:"command_payload,omitempty"`
 	// The job's priority when the run was opened.
 	Priority int32 `protobuf:"varint,17,opt,name=priority,proto3" json:"priority,omitempty"`
-	// Each attempt, first to last. A hold's command keeps only its latest ten.
+	// Each attempt, first to last. A hold's command keeps only the latest ten that have ended.
 	Attempts []*Attempt `protobuf:"bytes,18,rep,name=attempts,proto3" json:"attempts,omitempty"`
 	// Why a queued run has not been sent.
 	WaitReason WaitReason `protobuf:"varint,19,opt,name=wait_reason,json=waitReason,proto3,enum=dakik.automation.v1.WaitReason" json:"wait_reason,omitempty"`

@@ -1,3 +1,5 @@
+import { useQuery } from "@connectrpc/connect-query";
+import { SignInService } from "@dakik/client/admin/v1/sign_in_service";
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import type { Hold } from "@dakik/client/automation/v1/hold";
 import { Alert, Text } from "@mantine/core";
@@ -6,6 +8,7 @@ import { type ReactNode, use } from "react";
 import { useTranslation } from "react-i18next";
 import { CallerContext, canCall, isScoped } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { noLiveRefresh } from "../shared/queries";
 import { describeScope } from "./describe";
 import { unconfirmedCount } from "./progress";
 import type { HoldWithProgress } from "./useHolds";
@@ -15,12 +18,13 @@ const { releaseHold } = AutomationService.method;
 /** Returns whether to offer a hold's release. Somebody who is limited to some devices may release only their own. */
 export function useCanRelease(): (hold: Hold) => boolean {
   const caller = use(CallerContext);
+  const actorId = useQuery(SignInService.method.getSignIn, {}, noLiveRefresh).data?.actorId;
 
   return (hold) =>
     caller !== undefined &&
     hold.active &&
     canCall(caller, releaseHold) &&
-    (!isScoped(caller) || (isScoped(hold) && hold.createdBy === caller.name));
+    (!isScoped(caller) || (isScoped(hold) && hold.createdById === actorId));
 }
 
 export function ReleaseDialog({ hold, progress, onClose }: HoldWithProgress & { onClose: () => void }): ReactNode {

@@ -177,7 +177,7 @@ export type GetJobResponse = Message<"dakik.automation.v1.GetJobResponse"> & {
   job?: Job | undefined;
 
   /**
-   * A hold in force that covers the job's runs, or 0.
+   * Of the holds in force that cover the job's runs, the one that lasts longest, or 0.
    *
    * @generated from field: int64 hold_id = 2;
    */
@@ -289,7 +289,7 @@ export type ListJobsResponse = Message<"dakik.automation.v1.ListJobsResponse"> &
   nextPageToken: string;
 
   /**
-   * For each of these jobs whose runs a hold in force covers, that hold, by the job's id.
+   * For each of these jobs whose runs holds in force cover, the one that lasts longest, by the job's id.
    *
    * @generated from field: map<int64, int64> hold_ids = 3;
    */

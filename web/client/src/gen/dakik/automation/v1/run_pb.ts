@@ -141,7 +141,7 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
   priority: number;
 
   /**
-   * Each attempt, first to last. A hold's command keeps only its latest ten.
+   * Each attempt, first to last. A hold's command keeps only the latest ten that have ended.
    *
    * @generated from field: repeated dakik.automation.v1.Attempt attempts = 18;
    */
