@@ -2,12 +2,14 @@ package automation_test
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -263,6 +265,135 @@ func TestAStopThatIsIgnoredKeepsNoValveOpen(t *testing.T) {
 	}
 
 	require.Equal(t, []string{"VALVE_CLOSE 2", "VALVE_CLOSE 1", "PUMP_STOP", "PUMP_STOP"}, got)
+}
+
+func TestNoOtherCloseGoesWhileAStoppedPumpIsOn(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(startForAnHour)
+	scheduled := f.create(closeValve(1))
+
+	f.send(closeValve(2), `"retry": {"delays": ["30s"]}`)
+	f.fail(f.one(0))
+
+	f.hold(emergency)
+	f.one(0)
+
+	for range 3 {
+		require.Equal(t, "PUMP_STOP", briefCommand(f.one(time.Minute)))
+	}
+
+	require.Equal(t, automationv1.WaitReason_WAIT_REASON_ACTIVITY, f.runs(scheduled)[0].GetWaitReason())
+
+	f.send(closeValve(3), `"priority": -1`)
+
+	for _, want := range []string{"VALVE_CLOSE 3", "PUMP_STOP", "VALVE_CLOSE 2", "VALVE_CLOSE 1"} {
+		command := f.one(time.Minute)
+		require.Equal(t, want, briefCommand(command))
+		f.ack(command)
+	}
+}
+
+func TestACloseThatWaitedForAPumpGoesSoonAfterTheRelease(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(startForAnHour)
+
+	created := f.hold(emergency)
+	f.report(f.one(0), &automationv1.CommandError{Code: "LOCKED_OUT", Permanent: true})
+	f.send(closeValve(1))
+	f.none(0)
+	f.none(10 * time.Minute)
+
+	require.NoError(t, f.release(created))
+	require.Equal(t, "VALVE_CLOSE 1", briefCommand(f.one(30*time.Second)))
+}
+
+func TestValvesWaitForAPumpThatRefusesToStopWhoeverStartedIt(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(openValve(1))
+
+	f.hold(emergency)
+	f.fail(f.one(0))
+	f.none(14 * time.Second)
+
+	for range 5 {
+		again := f.one(15 * time.Second)
+		require.Equal(t, "PUMP_STOP", briefCommand(again))
+		f.fail(again)
+		f.none(0)
+	}
+
+	f.ack(f.one(15 * time.Second))
+	require.Equal(t, "VALVE_CLOSE 1", briefCommand(f.one(0)))
+}
+
+func TestAStopGivesUpNoMoreThanOneOfItsOwnTimeoutsToAnotherRun(t *testing.T) {
+	f := newFixture(t)
+	f.create(stop, `"ack_timeout": "1800s"`)
+
+	f.hold(emergency)
+	first := f.one(0)
+	require.NotEqual(t, first.GetRunId(), f.one(time.Minute).GetRunId())
+	require.Equal(t, first.GetRunId(), f.one(time.Minute).GetRunId())
+}
+
+func TestADeviceThatIsPutBackInServiceGetsItsStop(t *testing.T) {
+	for _, retired := range []string{"before the hold", "before it had confirmed"} {
+		t.Run(retired, func(t *testing.T) {
+			f := newFixture(t)
+			f.carryOut(startForAnHour)
+
+			if retired == "before the hold" {
+				f.setDevice("pump", `"retired": true`, "retired")
+			}
+
+			created := f.hold(emergency)
+			f.setDevice("pump", `"retired": true`, "retired")
+			f.none(0)
+			f.none(5 * time.Minute)
+
+			f.setDevice("pump", `"retired": false`, "retired")
+			f.requireProgress(created, 0, 1, 0)
+			f.ack(f.one(15 * time.Second))
+			f.requireProgress(created, 1, 0, 0)
+			f.requireOn()
+		})
+	}
+}
+
+func TestAStreamThatHasFallenBehindGetsNoHeldStart(t *testing.T) {
+	f := newFixture(t)
+	stalled, resume, received := make(chan struct{}), make(chan struct{}), make(chan string, 2)
+
+	stall := sync.OnceFunc(func() {
+		close(stalled)
+		<-resume
+	})
+
+	var stream sync.WaitGroup
+	t.Cleanup(stream.Wait)
+
+	stream.Go(func() {
+		ctx := audit.WithActor(t.Context(), audit.Actor{ID: "keys/slow", Name: "slow"})
+
+		_ = f.Replica.Automation.ReceiveCommands(ctx, &automationv1.ReceiveCommandsRequest{}, func(message *automationv1.ReceiveCommandsResponse) error {
+			stall()
+
+			for _, command := range message.GetCommands() {
+				received <- command.GetCommandType()
+			}
+
+			return nil
+		})
+	})
+
+	<-stalled
+	f.send(startForAnHour)
+	f.one(0)
+	f.hold(emergency)
+	f.one(10 * time.Second)
+	close(resume)
+
+	require.Equal(t, "PUMP_STOP", <-received)
 }
 
 func TestADeviceThatComesToHaveTheLabelIsStoppedOnce(t *testing.T) {

@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	// maxUncheckedAge is how long after it was logged a command is passed on without asking whether it is still wanted.
+	maxUncheckedAge = time.Second
 	// replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
 	replayBatch = 40
 	// handoverGrace is how long an older copy has to answer its unsafe commands, before the new copy gets them too.
@@ -199,6 +201,11 @@ func (r *receiver) deliver(ctx context.Context, events []*automationv1.Event) er
 		return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
 	})
 
+	fresh, err := r.dropUnwanted(ctx, fresh, events, now)
+	if err != nil {
+		return err
+	}
+
 	if err := r.sendCommands(ctx, list.Map(fresh, (*automationv1.CommandRequested).GetCommand)); err != nil {
 		return err
 	}
@@ -208,6 +215,25 @@ func (r *receiver) deliver(ctx context.Context, events []*automationv1.Event) er
 	}))
 
 	return nil
+}
+
+// dropUnwanted is for a stream that has fallen behind, whose unsafe commands may have been held or cancelled meanwhile.
+// One that keeps up costs no read.
+func (r *receiver) dropUnwanted(
+	ctx context.Context, commands []*automationv1.CommandRequested, events []*automationv1.Event, now time.Time,
+) ([]*automationv1.CommandRequested, error) {
+	unsafe := list.Filter(list.Map(commands, (*automationv1.CommandRequested).GetCommand), func(c *automationv1.Command) bool { return !c.GetSafe() })
+	if len(unsafe) == 0 || now.Sub(events[0].GetProducedAt().AsTime()) < maxUncheckedAge {
+		return commands, nil
+	}
+
+	wanted, err := r.service.WantedAttempts(ctx, list.Map(unsafe, (*automationv1.Command).GetRunId))
+
+	return list.Filter(commands, func(requested *automationv1.CommandRequested) bool {
+		command := requested.GetCommand()
+
+		return command.GetSafe() || wanted[command.GetRunId()] == command.GetAttempt()
+	}), err
 }
 
 // sendCommands sends a message, unless it has commands and the stream has been overtaken.

@@ -282,3 +282,15 @@ func TestAStopGoesOnAfterACrashBetweenItsBatches(t *testing.T) {
 	require.Equal(t, executions-1, f.count(`SELECT count(*) FROM workflow_executions WHERE status = 'cancelled'`))
 	f.requireStatus(1, "RUNNING")
 }
+
+func TestTheUndoClosesNoValveWhileTheStoppedPumpIsOn(t *testing.T) {
+	f := newFixture(t, openValve+startPump+"  - {name: water, sleep: 9m}\n")
+	f.startAndOpen(oneDevice)
+	f.answer(f.receive(0, "PUMP_START"), "")
+	f.advance(0)
+
+	f.emergencyStop("well")
+	f.receive(0, "PUMP_STOP")
+	f.answer(f.receive(time.Minute, "PUMP_STOP"), "")
+	f.receive(0, "VALVE_CLOSE")
+}

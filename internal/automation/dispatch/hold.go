@@ -49,14 +49,14 @@ func (d *Dispatcher) reachNow(ctx context.Context, tx *postgres.Tx, h *run.Hold,
 	return stopped, d.saveAndWake(ctx, tx, b.contents(), now)
 }
 
-// ExtendHolds has the holds in force reach those of the devices that they have come to touch, now that the labels of
-// the devices or of their jobs have been written. For many devices it may return store.ErrImporting.
+// ExtendHolds has the holds in force reach those of the devices that they have come to touch, now that they have been
+// given labels, on themselves or their jobs, or put back in service. For many devices it may return store.ErrImporting.
 func (d *Dispatcher) ExtendHolds(ctx context.Context, tx *postgres.Tx, deviceIDs []string, now time.Time) error {
 	if len(deviceIDs) == 0 {
 		return nil
 	}
 
-	if found, err := store.AnyHoldOnLabels(ctx, tx, now); err != nil || !found {
+	if found, err := store.AnyHoldToExtend(ctx, tx, now); err != nil || !found {
 		return err
 	}
 
@@ -69,7 +69,7 @@ func (d *Dispatcher) ExtendHolds(ctx context.Context, tx *postgres.Tx, deviceIDs
 			for _, h := range touching[id] {
 				commanded := h.Commands() && slices.Contains(device.HoldIDs, h.ID)
 
-				if len(h.Labels)+len(h.Scope) > 0 && !device.Retired && !commanded {
+				if (h.Commands() || len(h.Labels)+len(h.Scope) > 0) && !device.Retired && !commanded {
 					holds[h.ID], touched[h.ID] = h, append(touched[h.ID], id)
 				}
 			}

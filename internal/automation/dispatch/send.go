@@ -14,6 +14,10 @@ import (
 //
 // While a hold has devices to reach, any of these may be among them. So the unsafe runs are put off, and returned.
 func (b *batch) send(ctx context.Context, holdPending bool) (putOff []*run.Run, err error) {
+	if err := b.pace(ctx); err != nil {
+		return nil, err
+	}
+
 	free := list.Filter(b.devices, func(d *device) bool { return !d.Busy() && !d.unfinished })
 
 	if withQueue := list.Filter(free, func(d *device) bool { return d.hasQueue }); len(withQueue) > 0 {
@@ -53,4 +57,22 @@ func (b *batch) send(ctx context.Context, holdPending bool) (putOff []*run.Run, 
 	}
 
 	return putOff, nil
+}
+
+// pace has valves wait for their pump on the devices that are under an emergency stop.
+func (b *batch) pace(ctx context.Context) error {
+	stopped := list.Filter(b.devices, func(d *device) bool { return d.UnderStop(b.rules.Holds, b.now) })
+
+	waiting, err := b.queues().Safe(ctx, idsOf(list.Filter(stopped, func(d *device) bool { return d.hasQueue })))
+	if err != nil {
+		return err
+	}
+
+	b.add(waiting)
+
+	for _, device := range stopped {
+		device.Pace(b.rules, b.now)
+	}
+
+	return nil
 }

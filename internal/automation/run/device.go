@@ -46,7 +46,7 @@ func (d *Device) EndOverdue(rules Rules, now time.Time) {
 		r.expire(now)
 	}
 
-	d.paceHoldCommands(rules, now)
+	d.settleHoldCommands(rules.Holds, now)
 }
 
 // admit ends a run that may not go to the device at all, and reports whether it did.

@@ -11,8 +11,8 @@
 //  7. Stale commands expire: expiry.go
 //  8. Backlog is bounded: backlog.go
 //
-// What a hold covers is in hold.go, and what it sends in hold_command.go. The other ways to stop a run are in stop.go.
-// activity.go says what is on, and wake.go when the leader must next look at a run.
+// What a hold covers is in hold.go, what it sends in hold_command.go, and in what order in stop_order.go. The other
+// ways to stop a run are in stop.go. activity.go says what is on, and wake.go when the leader must next look at a run.
 //
 // A pass of the leader applies the rules to a device in this order:
 //
@@ -21,9 +21,10 @@
 //  3. [Device.CreateRuns] creates the runs of a due job (1, 8), and ends those that are on hold or have expired (7).
 //  4. [Run.Displace] ends the older runs that the job's backlog has no room for (8).
 //  5. [Device.ExpireStartsBefore] ends the starts whose stop has fallen due (7).
-//  6. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it.
-//  7. [Device.Supersede] ends the waiting runs that would undo it (6).
-//  8. [Device.SetWakeAts] notes when each open run needs the next pass.
+//  6. [Device.Pace] has valves wait for their pump in an emergency stop.
+//  7. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it.
+//  8. [Device.Supersede] ends the waiting runs that would undo it (6).
+//  9. [Device.SetWakeAts] notes when each open run needs the next pass.
 //
 // Results come between passes, through [Device.TakeResult] (4, 5).
 //

@@ -17,7 +17,9 @@ import (
 //   - is repeated until the device acknowledges it, refuses it for good, or the hold ends;
 //   - gets its first attempt even if the hold has ended by then, so that a quick release leaves no valve open;
 //   - waits only briefly for an unsafe attempt that the hold has stopped;
-//   - in an emergency stop, waits for the activities that must end before its own, as a valve waits for its pump.
+//   - waits for as long as its device is retired.
+//
+// The order in which an emergency stop ends things is in stop_order.go.
 
 const (
 	// HoldPriority puts a hold's command ahead of those with the default priority.
@@ -29,10 +31,6 @@ const (
 	unsafeAttemptGrace = 5 * time.Second
 	// refusalDelay is the longest time between a command that was refused and its next attempt.
 	refusalDelay = 15 * time.Second
-	// headStart lets the pumps of all devices go before any valve, since a pump may feed another device's valves.
-	headStart = time.Second
-	// recheckDelay keeps the time of a run that waits for an endless activity a plausible one.
-	recheckDelay = 24 * time.Hour
 	// keptAttempts bounds the record of a command that is repeated for days.
 	keptAttempts = 10
 )
@@ -113,9 +111,7 @@ func (d *Device) AddHoldCommand(command HoldCommand, rules Rules, now time.Time)
 	r := d.newRun(command.Job, Manual, *command.Job.LastRunAt, rules.Types, now)
 	r.HoldID, d.Runs = command.holdID, append(d.Runs, r)
 
-	if !d.admit(r, Source{Direct: true}, rules, now) && r.Waiting() {
-		d.pace(r, rules.Types, now)
-	}
+	d.admit(r, Source{Direct: true}, rules, now)
 
 	return r
 }
@@ -125,15 +121,37 @@ func (r *Run) fromHold() bool {
 	return r.HoldID != 0 && r.Safe
 }
 
-// deadline is when the device's attempt in flight ends unanswered.
+// deadline is when the device's attempt in flight ends unanswered. A hold's command does not wait out an unsafe attempt.
+// Nor does it give up more than one timeout of its own, when it has let another run have a turn.
 func (d *Device) deadline(inFlight *Run) time.Time {
-	awaited := func(r *Run) bool { return r.Waiting() && r.fromHold() }
+	wait := inFlight.AckTimeout
 
-	if !inFlight.Safe && inFlight.stopping() && slices.ContainsFunc(d.Runs, awaited) {
-		return *earliest(new(inFlight.AckDeadline()), new(inFlight.SentAt.Add(unsafeAttemptGrace)))
+	for _, r := range d.Runs {
+		switch {
+		case !r.Waiting() || !r.fromHold():
+		case !inFlight.Safe && inFlight.stopping():
+			wait = min(wait, unsafeAttemptGrace)
+		case inFlight.Safe && !inFlight.fromHold() && r.Attempt > 0 && r.Priority == HoldPriority:
+			wait = min(wait, r.AckTimeout)
+		}
 	}
 
-	return inFlight.AckDeadline()
+	return inFlight.SentAt.Add(wait).Truncate(time.Microsecond)
+}
+
+// settleHoldCommands ends those that no hold repeats any more, and puts off those of a retired device, which may return.
+func (d *Device) settleHoldCommands(holds Holds, now time.Time) {
+	for _, r := range d.Runs {
+		switch inForce := holds.InForce(r.HoldID, now); {
+		case !r.Waiting() || !r.fromHold():
+		case d.Retired && inForce:
+			r.putOff(now.Add(refusalDelay))
+		case d.Retired:
+			r.stop(CodeRetired, retiredMessage, now)
+		case r.Attempt > 0 && !inForce:
+			r.fail(r.ErrorCode, fmt.Sprintf("hold %d ended before the device had acknowledged this: %s", r.HoldID, r.ErrorMessage), now)
+		}
+	}
 }
 
 // repeatDelay is how long after now a hold's command is sent again, once the attempt in flight has ended. After a timeout
@@ -144,41 +162,6 @@ func (r *Run) repeatDelay(now time.Time) time.Duration {
 
 func (r *Run) repeatAt() time.Time {
 	return r.SentAt.Add(min(r.AckTimeout, refusalDelay)).Truncate(time.Microsecond)
-}
-
-// paceHoldCommands ends those that no hold repeats any more, and sets when each of the others may go.
-func (d *Device) paceHoldCommands(rules Rules, now time.Time) {
-	for _, r := range d.Runs {
-		switch {
-		case !r.Waiting() || !r.fromHold():
-		case r.Attempt > 0 && !rules.Holds.InForce(r.HoldID, now):
-			r.fail(r.ErrorCode, fmt.Sprintf("hold %d ended before the device had acknowledged this: %s", r.HoldID, r.ErrorMessage), now)
-		default:
-			d.pace(r, rules.Types, now)
-		}
-	}
-}
-
-// pace puts off a command for as long as an activity that must end first is on.
-func (d *Device) pace(r *Run, types jobdef.CommandTypes, now time.Time) {
-	if r.Priority != LaterHoldPriority {
-		return
-	}
-
-	at, preceding := r.CreatedAt.Add(headStart), types.Preceding(r.CommandType)
-	if r.Attempt > 0 {
-		at = r.repeatAt()
-	}
-
-	for _, a := range d.Running(types, now) {
-		if end := *earliest(a.EndsAt, new(now.Add(recheckDelay))); slices.Contains(preceding, a.CommandType) && end.After(at) {
-			at = end
-		}
-	}
-
-	if r.NextAttemptAt == nil || !r.NextAttemptAt.Equal(at) {
-		r.NextAttemptAt, r.Changed = &at, true
-	}
 }
 
 // dropOldAttempts keeps only the latest.

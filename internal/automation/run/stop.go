@@ -6,16 +6,19 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 )
 
-const writeOffMessage = "the database was restored from a backup, and this may have been sent since that was taken"
+const (
+	retiredMessage  = "the device is retired"
+	writeOffMessage = "the database was restored from a backup, and this may have been sent since that was taken"
+)
 
 // Cancel ends a waiting run, and stops the retries of one in flight. It reports whether that changed anything.
 func (r *Run) Cancel(reason string, now time.Time) bool {
 	return r.stop(CodeCancelled, reason, now)
 }
 
-// Retire is Cancel for a run whose device is retired.
+// Retire is Cancel for a run whose device is retired. A hold's command waits instead, in case the device returns.
 func (r *Run) Retire(now time.Time) bool {
-	return r.stop(CodeRetired, "the device is retired", now)
+	return !r.fromHold() && r.stop(CodeRetired, retiredMessage, now)
 }
 
 // ApplyJobChange takes an open run's job as it is to be. Disabling it cancels an unsafe scheduled run, and an earlier
@@ -43,6 +46,7 @@ func (r *Run) ApplyJobDeletion(now time.Time) {
 
 // SetSafe is for an open run whose command type has changed. One that is no longer safe may be on hold.
 func (d *Device) SetSafe(r *Run, safe bool, source Source, holds Holds, now time.Time) {
+	// The hold that it named would otherwise count as its sender, or as having stopped it.
 	r.Safe, r.HoldID = safe, 0
 	r.touch(now)
 

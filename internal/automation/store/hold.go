@@ -106,12 +106,13 @@ func HoldInForce(now time.Time) predicate.Hold {
 	return hold.And(hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now)))
 }
 
-// AnyHoldOnLabels reports whether a hold that selects by labels is in force.
-func AnyHoldOnLabels(ctx context.Context, from Sender, now time.Time) (found bool, err error) {
+// AnyHoldToExtend reports whether a hold is in force that selects by labels or sends anything.
+func AnyHoldToExtend(ctx context.Context, from Sender, now time.Time) (found bool, err error) {
 	batch := &pgx.Batch{}
 	postgres.CollectRow(batch.Queue(`
 		SELECT EXISTS (SELECT FROM automation_holds
-			WHERE (labels NOT IN ('{}', 'null') OR scope NOT IN ('{}', 'null')) AND coalesce(least(until, released_at), 'infinity') > $1)`, now), &found)
+			WHERE (labels NOT IN ('{}', 'null') OR scope NOT IN ('{}', 'null') OR stop OR command_type <> '')
+				AND coalesce(least(until, released_at), 'infinity') > $1)`, now), &found)
 
 	err = from.Send(ctx, batch)
 

@@ -102,6 +102,20 @@ func (q Queues) HoldCommands(ctx context.Context, deviceIDs []string) ([]*run.Ru
 	return q.read(ctx, selectHoldCommands, deviceIDs, run.HoldPriority, run.LaterHoldPriority)
 }
 
+const selectSafeRuns = selectRuns + `(ARRAY(
+	SELECT queued.id FROM unnest($3::text[]) device (id), LATERAL (
+		SELECT id ` + queueOfDevice + ` AND safe AND id NOT IN (SELECT unnest($2::bigint[])) OFFSET 0) queued
+	LIMIT $1))`
+
+// Safe returns all of the devices' waiting safe runs.
+func (q Queues) Safe(ctx context.Context, deviceIDs []string) ([]*run.Run, error) {
+	if len(deviceIDs) == 0 {
+		return nil, nil
+	}
+
+	return q.read(ctx, selectSafeRuns, deviceIDs)
+}
+
 func (q Queues) read(ctx context.Context, statement string, args ...any) ([]*run.Run, error) {
 	var runs []*run.Run
 
