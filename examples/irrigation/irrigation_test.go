@@ -39,8 +39,12 @@ var scripts = []struct{ script, status string }{
 
 	{"open/lost close", "FAILED"},
 	{"open start/lost stop close", "FAILED"},
-	{"open start stop/lost stop close", "FAILED"},
-	{"open start stop close/lost stop close", "FAILED"},
+
+	// A safe command whose answer is lost is sent again, and its step fails only when its retries are used up.
+	{"open start stop/lost stop close", "SUCCEEDED"},
+	{"open start stop close/lost close", "SUCCEEDED"},
+	{"open start stop/lost stop/lost stop close", "FAILED"},
+	{"open start stop close/lost close/lost stop close", "FAILED"},
 
 	{"open/cancel close", "CANCELLED"},
 	{"open start/cancel stop close", "CANCELLED"},

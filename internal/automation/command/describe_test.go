@@ -23,6 +23,7 @@ func TestDescribeAType(t *testing.T) {
 	require.NoError(t, prototext.Unmarshal([]byte(`
 		name: "VALVE_OPEN" description: "Opens a valve." built_in: true
 		max_lateness {seconds: 3600} supersedes: "VALVE_CLOSE" match_field: "valve"
+		activity {duration_field: "duration_sec" ended_by: "VALVE_CLOSE" ends_after: "PUMP_START"}
 		fields {
 			name: "valve" description: "The valve's number on the device."
 			kind: PAYLOAD_FIELD_KIND_INTEGER required: true minimum: 0
