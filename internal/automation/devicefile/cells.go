@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,14 +79,20 @@ func (p *Plan) labels(row spreadsheet.Row, old map[string]string) map[string]str
 		maps.Copy(labels, old)
 	}
 
+	for _, key := range slices.Sorted(maps.Keys(listed)) {
+		if err := p.fleet.checkSpelling(key, spelt{listed[key], row.Text("id"), listed[key] == old[key]}); err != nil {
+			row.Refuse("labels", err)
+		}
+	}
+
 	for _, header := range p.file.labelKeys {
 		column, key := labelPrefix+header, p.fleet.keySpelling(header)
 		value := row.TextUpTo(column, maxLabelValue)
-		first := p.fleet.firstSpelling(key, value, row.Text("id"))
+		misspelt := p.fleet.checkSpelling(key, spelt{value: value, deviceID: row.Text("id")})
 
 		switch other, isListed := listed[key]; {
-		case first.value != value:
-			row.Refuse(column, fmt.Errorf("%s has %s=%s, and a hold on one spelling would miss the other; spell them alike", first.deviceID, key, first.value))
+		case misspelt != nil:
+			row.Refuse(column, misspelt)
 		case isListed && value != "" && value != other:
 			row.Refuse(column, fmt.Errorf("the column labels says %s=%s; give the label in only one of the two", key, other))
 		case value != "":

@@ -2,15 +2,19 @@ package devicefile
 
 import (
 	"cmp"
+	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/dakik-dev/dakik/internal/automation/devicedef"
-	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // spreadsheetDigits is how many digits of a number a spreadsheet keeps.
 const spreadsheetDigits = 15
+
+// letters are folded apart from the rest of a value, whose punctuation tells plot 1.12 from plot 11.2.
+var letters = regexp.MustCompile(`[\pL\pM]+`)
 
 // fleet is what a plan needs to know of the stored devices. Those that the caller cannot see are only among the holders.
 type fleet struct {
@@ -23,13 +27,15 @@ type fleet struct {
 	// keys are those of the labels in use, and foldedKeys has the first of them for each spreadsheet.Fold.
 	keys       map[string]bool
 	foldedKeys map[string]string
-	// values has the first spelling of each label, by its key and its value in upper case.
+	// values has the first spelling of each label, by its key and its value without letter case and accents.
 	values map[[2]string]spelt
 }
 
 // spelt is a label's value as one device has it.
 type spelt struct {
 	value, deviceID string
+	// stored says that the device has it already, and the file only repeats it as an export does, or has no row for it.
+	stored bool
 }
 
 func newFleet() fleet {
@@ -56,7 +62,7 @@ func (f fleet) add(device *devicedef.Device, visible, hasRow bool) {
 
 	for key, value := range device.Labels {
 		if !hasRow && !device.Retired {
-			f.firstSpelling(key, value, device.ID)
+			f.firstSpelling(key, spelt{value, device.ID, true})
 		}
 
 		if !f.keys[key] {
@@ -75,12 +81,22 @@ func (f fleet) keySpelling(key string) string {
 	return cmp.Or(f.foldedKeys[spreadsheet.Fold(key)], key)
 }
 
-// firstSpelling returns the value as the first device has it, in whatever letter case. That may be this one.
-func (f fleet) firstSpelling(key, value, deviceID string) spelt {
-	label := [2]string{key, importfile.UpperCase(value)}
-	f.values[label] = cmp.Or(f.values[label], spelt{value, deviceID})
+// firstSpelling returns the value as the first device has it, with whatever letter case and accents. That may be this one.
+func (f fleet) firstSpelling(key string, this spelt) spelt {
+	label := [2]string{key, letters.ReplaceAllStringFunc(this.value, spreadsheet.Fold)}
+	f.values[label] = cmp.Or(f.values[label], this)
 
 	return f.values[label]
+}
+
+// checkSpelling refuses a second spelling of a value, unless both are stored.
+func (f fleet) checkSpelling(key string, this spelt) error {
+	first := f.firstSpelling(key, this)
+	if first.value == this.value || first.stored && this.stored {
+		return nil
+	}
+
+	return fmt.Errorf("%s has %s=%s, and a hold on one spelling would miss the other; spell them alike", first.deviceID, key, first.value)
 }
 
 // asNumber returns what is left of an id once a spreadsheet has taken it for a number.

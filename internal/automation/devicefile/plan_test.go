@@ -93,6 +93,12 @@ func TestATurkishOperatorsSheet(t *testing.T) {
 	}
 }
 
+func TestValuesThatDifferInPunctuationAreNotOneSpelling(t *testing.T) {
+	devices, err := plan(t, csv("id,plot", "p,A1.12", "q,A11.2"))
+	require.NoError(t, err)
+	require.Len(t, devices, 2)
+}
+
 func TestColumnsOfLabels(t *testing.T) {
 	for _, c := range []struct {
 		file    string
@@ -147,6 +153,11 @@ func TestWhatCannotBeReadRightIsRefused(t *testing.T) {
 		"id,name\npompa ş,x":                      "row 2, column id",
 		"id,area\np,5\nToplam,5":                  "a row of totals",
 		"id,well\np,w07\nq,W07":                   "p has well=w07",
+		"id,farm\np,Güney\nq,Guney":               "p has Farm=Güney",
+		"id,site\np,ŞİŞLİ\nq,sisli":               "p has site=ŞİŞLİ",
+		"id,crop\np,fıg":                          "well has crop=fig",
+		"id,labels\np,crop=fíg":                   "well has crop=fig",
+		"id,labels\np,crop=fıg\nwell,crop=fig":    "p has crop=fıg",
 		"id,crop\np,FİG":                          "well has crop=fig",
 		"id,name\n,x":                             "the cell is empty",
 		"id,timezone\np,Istanbul":                 "not a known time zone",
