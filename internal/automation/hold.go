@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/device"
 	"github.com/dakik-dev/dakik/ent/hold"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/automation/devicedef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -124,20 +126,49 @@ func (s *Service) ListUnconfirmedDevices(
 		func(u *store.Unconfirmed) string { return u.DeviceID },
 		func(u *store.Unconfirmed) *automationv1.UnconfirmedDevice { return encodeUnconfirmed(u, runs) })
 
+	if err := s.describeUnconfirmed(ctx, devices); err != nil {
+		return nil, err
+	}
+
 	return &automationv1.ListUnconfirmedDevicesResponse{Devices: devices, NextPageToken: next},
 		explainWaits(ctx, s.db, s.now(), slices.Concat(list.Map(devices, (*automationv1.UnconfirmedDevice).GetRuns)...)...)
 }
 
+// describeUnconfirmed adds what it takes to send somebody to each device.
+func (s *Service) describeUnconfirmed(ctx context.Context, unconfirmed []*automationv1.UnconfirmedDevice) error {
+	if len(unconfirmed) == 0 {
+		return nil
+	}
+
+	ids := list.Map(unconfirmed, (*automationv1.UnconfirmedDevice).GetDeviceId)
+
+	rows, err := store.ListDevices(ctx, s.db, len(ids), device.IDIn(ids...))
+	if err != nil {
+		return err
+	}
+
+	byID := make(map[string]*automationv1.Device, len(rows))
+	for _, row := range rows {
+		byID[row.ID] = devicedef.Encode(row)
+	}
+
+	for _, entry := range unconfirmed {
+		entry.Device = byID[entry.GetDeviceId()]
+	}
+
+	return s.describeDevices(ctx, slices.Collect(maps.Values(byID))...)
+}
+
 func encodeUnconfirmed(found *store.Unconfirmed, runs map[int64]*run.Run) *automationv1.UnconfirmedDevice {
-	device := &automationv1.UnconfirmedDevice{DeviceId: found.DeviceID}
+	entry := &automationv1.UnconfirmedDevice{DeviceId: found.DeviceID}
 
 	for _, id := range found.RunIDs {
 		if r := runs[id]; r != nil {
-			device.Runs, device.Failed = append(device.Runs, r.Message()), device.GetFailed() || r.Status == run.Failed
+			entry.Runs, entry.Failed = append(entry.Runs, r.Message()), entry.GetFailed() || r.Status == run.Failed
 		}
 	}
 
-	return device
+	return entry
 }
 
 // ReleaseHold ends a hold. The leader then stops repeating its commands.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -58,6 +59,15 @@ func TestDeviceListShowsWhatIsRunningAndWhoIsSilent(t *testing.T) {
 	}
 
 	require.Contains(t, s.mustRun("device retire well-1").stderr, "may still be running")
+}
+
+func TestDeviceImportSaysAWrongEncodingOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "excel.csv")
+	require.NoError(t, os.WriteFile(path, []byte("id;name\na;G\xfcney\nb;Ba\xf0\n"), 0o600))
+
+	refused := newShell(t).run("device import", path)
+	require.Regexp(t, `^To fix: .*--encoding windows-1254.*\n$`, refused.stderr)
+	require.ErrorContains(t, refused.err, "bad rows: 2, from row 2")
 }
 
 func TestDeviceImportAndExport(t *testing.T) {

@@ -83,17 +83,17 @@ func TestAStopsWaitNamesWhoHasNotConfirmed(t *testing.T) {
 	}{
 		"a refusal": {
 			func(s *shell, _ *background) { s.answerAs("pump-2", jammed) },
-			`pump-2 +failed +PUMP_STOP \(run \d\): JAMMED: stuck`, "NOT CONFIRMED by pump-2; hold 1 stays in force", 1,
+			`pump-2 +failed +- +20\S+ \S+ +- +PUMP_STOP \(run \d\): JAMMED: stuck`, "NOT CONFIRMED by pump-2; hold 1 stays in force", 1,
 		},
 		"an interruption": {
 			func(_ *shell, command *background) { command.interrupt() },
-			`pump-2 +pending +PUMP_STOP \(run \d\): no answer yet to attempt 1`, "stopped waiting; NOT CONFIRMED by pump-2; hold 1 stays in force", 3,
+			`pump-2 +pending +- +never +- +PUMP_STOP \(run \d\): no answer yet to attempt 1`, "stopped waiting; NOT CONFIRMED by pump-2; hold 1 stays in force", 3,
 		},
 		"a release": {
 			func(s *shell, _ *background) {
 				require.Contains(s.t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
 			},
-			`pump-2 +pending +PUMP_STOP`, "NOT CONFIRMED by pump-2; hold 1 has ended", 3,
+			`pump-2 +pending +- +never +- +PUMP_STOP`, "NOT CONFIRMED by pump-2; hold 1 has ended", 3,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -152,6 +152,40 @@ func TestInForceNeverHidesAnUnconfirmedStop(t *testing.T) {
 	s.requireError("hold 2 sends no command", "hold get 2 --wait")
 }
 
+func TestAnUnconfirmedDeviceIsDescribedSoThatSomebodyCanGoThere(t *testing.T) {
+	s := newShell(t)
+	s.mustRun("device create well --name Kuzey --timezone Europe/Istanbul --location 38.5,27.5")
+	s.mustRun(`run send --device well --command PUMP_START --payload {"duration_sec":600}`)
+	s.Dispatch()
+	s.answerAs("well", nil)
+	s.mustRun("hold create --all --stop --reason leak")
+	s.Dispatch()
+
+	require.Regexp(t, `well +pending +Kuzey +2027-03-01 08:59:00\+03:00 +PUMP_START +PUMP_STOP`, s.mustRun("hold unconfirmed 1").stdout)
+
+	listed := decode(t, s.mustRun("hold unconfirmed 1 --json").stdout, &automationv1.ListUnconfirmedDevicesResponse{})
+	requireFields(t, `{"location": {"latitude": 38.5, "longitude": 27.5}, "hold_ids": ["1"]}`, listed.GetDevices()[0].GetDevice())
+}
+
+func TestANewAddressWarnsOfAnOldControllerThatMayBeOn(t *testing.T) {
+	s := newShell(t)
+	s.mustRun("device create well --address A1")
+	require.Empty(t, s.mustRun("device update well --address A2").stderr)
+
+	s.mustRun("hold create --all --stop --reason leak")
+	s.Dispatch()
+	require.Contains(t, s.mustRun("device update well --address A3 --dry-run").stderr, "at A2, may still be running")
+
+	s.answerAs("well", nil)
+	require.Empty(t, s.mustRun("device update well --address A3").stderr)
+
+	s.mustRun("hold release 1")
+	s.mustRun(`run send --device well --command PUMP_START --payload {"duration_sec":600}`)
+	s.Dispatch()
+	require.Empty(t, s.mustRun("device update well --address A3 --name Kuzey").stderr)
+	require.Contains(t, s.mustRun("device update well --clear address").stderr, "at A3, may still be running")
+}
+
 func TestARunShowsItsHoldAndThatItWaitsForThePump(t *testing.T) {
 	s := newShell(t)
 
@@ -164,7 +198,7 @@ func TestARunShowsItsHoldAndThatItWaitsForThePump(t *testing.T) {
 	s.mustRun("hold create --all --stop --reason leak")
 	s.Dispatch()
 
-	require.Regexp(t, `VALVE_CLOSE .* queued +hold 1; an emergency stop ends other activities first`, s.mustRun("run list").stdout)
+	require.Regexp(t, `VALVE_CLOSE .* queued +hold 1; waiting for the pump to stop`, s.mustRun("run list").stdout)
 	require.Regexp(t, `Hold: +1\n`, s.mustRun("run get 3").stdout)
 	require.Regexp(t, `Activity: +one for each valve; lasts duration_sec; ended by VALVE_CLOSE; an emergency stop ends it after PUMP_START`,
 		s.mustRun("command-type get VALVE_OPEN").stdout)

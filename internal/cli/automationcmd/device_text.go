@@ -14,14 +14,18 @@ import (
 )
 
 func deviceRow(device *automationv1.Device) []string {
+	return []string{
+		device.GetId(), deviceState(device), runningText(device), lastSeenText(device),
+		format.OrDash(format.Labels(device.GetLabels())), device.GetName(),
+	}
+}
+
+func runningText(device *automationv1.Device) string {
 	running := list.Map(device.GetActivities(), func(activity *automationv1.Activity) string {
 		return activity.GetCommandType() + format.If(!activity.GetConfirmed(), " (unconfirmed)")
 	})
 
-	return []string{
-		device.GetId(), deviceState(device), format.OrDash(strings.Join(list.Distinct(running), ", ")), lastSeenText(device),
-		format.OrDash(format.Labels(device.GetLabels())), device.GetName(),
-	}
+	return format.OrDash(strings.Join(list.Distinct(running), ", "))
 }
 
 func deviceDetails(device *automationv1.Device) output.Table {

@@ -130,6 +130,7 @@ func (c *deviceUpdateCommand) Run(ctx context.Context, server *remote.Server) er
 	}
 
 	device, mask := current.GetDevice(), &fieldmaskpb.FieldMask{Paths: slices.Clone(c.Clear)}
+	oldAddress := device.GetAddress()
 
 	for _, key := range c.RemoveLabel {
 		if _, found := device.GetLabels()[key]; !found {
@@ -150,8 +151,42 @@ func (c *deviceUpdateCommand) Run(ctx context.Context, server *remote.Server) er
 		return errors.New("give at least one flag that changes the device (see --help)")
 	}
 
-	return updateDevice(ctx, server,
+	// Asked before the change, after which the new controller may answer at once.
+	mayBeOn := false
+	if cmp.Or(device.GetAddress(), device.GetId()) != oldAddress {
+		if mayBeOn, err = isOnOrStopping(ctx, server, device); err != nil {
+			return err
+		}
+	}
+
+	err = updateDevice(ctx, server,
 		&automationv1.UpdateDeviceRequest{Device: device, UpdateMask: mask, Etag: cmp.Or(c.Etag, device.GetEtag()), ValidateOnly: c.DryRun})
+	if err == nil && mayBeOn {
+		server.Note("Warning: the old controller of %s, at %s, may still be running. No stop can reach it once the address is changed, "+
+			"and the new one's answer confirms a stop all the same. Switch it off on site.", device.GetId(), oldAddress)
+	}
+
+	return err
+}
+
+// isOnOrStopping reports whether the device has an activity, or a hold's command that it has yet to answer.
+func isOnOrStopping(ctx context.Context, server *remote.Server, device *automationv1.Device) (bool, error) {
+	if len(device.GetActivities()) > 0 {
+		return true, nil
+	}
+
+	for _, status := range []automationv1.RunStatus{automationv1.RunStatus_RUN_STATUS_QUEUED, automationv1.RunStatus_RUN_STATUS_SENT} {
+		listed, err := remote.ListPages(ctx, server, server.Automation.ListRuns, &automationv1.ListRunsRequest{DeviceId: device.GetId(), Status: status}, 0)
+		if err != nil {
+			return false, err
+		}
+
+		if slices.ContainsFunc(listed.GetRuns(), func(run *automationv1.Run) bool { return run.GetHoldId() != 0 }) {
+			return true, nil
+		}
+	}
+
+	return false, nil
 }
 
 type deviceRetireCommand struct{ deviceRef }

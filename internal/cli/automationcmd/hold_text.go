@@ -12,7 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-const unconfirmedHeading = "DEVICE,STATE,REASON"
+const unconfirmedHeading = "DEVICE,STATE,NAME,LAST SEEN,RUNNING,REASON"
 
 // holdDetails leaves out a progress that is nil.
 func holdDetails(hold *automationv1.Hold, progress *automationv1.HoldProgress) output.Table {
@@ -66,8 +66,13 @@ func holdProgressText(progress *automationv1.HoldProgress) string {
 	)
 }
 
-func unconfirmedRow(device *automationv1.UnconfirmedDevice) []string {
-	return []string{device.GetDeviceId(), cmp.Or(format.If(device.GetFailed(), "failed"), "pending"), unconfirmedReason(device)}
+func unconfirmedRow(entry *automationv1.UnconfirmedDevice) []string {
+	device := entry.GetDevice()
+
+	return []string{
+		entry.GetDeviceId(), cmp.Or(format.If(entry.GetFailed(), "failed"), "pending"),
+		format.OrDash(device.GetName()), lastSeenText(device), runningText(device), unconfirmedReason(entry),
+	}
 }
 
 func unconfirmedReason(device *automationv1.UnconfirmedDevice) string {

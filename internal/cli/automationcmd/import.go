@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dakik-dev/dakik/client"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
@@ -48,13 +50,26 @@ func followImport[Update importUpdate](server *remote.Server, updates iter.Seq2[
 	case err != nil && !dryRun && remote.MayHaveActed(err):
 		return fmt.Errorf("%w; all of the rows were imported or none, and it is safe to import the file again", remote.CallError{Cause: err})
 	case err != nil:
-		return transfer.ExplainRejection(server.Printer, remote.CallError{Cause: err})
+		return explainRejection(server.Printer, remote.CallError{Cause: err})
 	}
 
 	transfer.NoteReport(server.Printer, summary.GetReport())
 	server.NoteDryRun(dryRun)
 
 	return server.Show(summary, table.details(summary, dryRun))
+}
+
+// explainRejection says a wrong encoding once: it spoils every row with a Turkish letter, and those would bury the remedy.
+func explainRejection(printer output.Printer, err error) error {
+	for _, fault := range client.TableReport(err).GetFaults() {
+		if fault.GetCause() == apiv1.TableFaultCause_TABLE_FAULT_CAUSE_WRONG_ENCODING && len(fault.GetRows()) > 0 && !printer.JSON {
+			printer.Note("To fix: %s.", fault.GetRemedy())
+
+			return fmt.Errorf("nothing was imported: %s; bad rows: %d, from row %d", fault.GetMessage(), fault.GetRowCount(), fault.GetRows()[0].GetFirst())
+		}
+	}
+
+	return transfer.ExplainRejection(printer, err)
 }
 
 func awaitSummary[Update importUpdate](server *remote.Server, updates iter.Seq2[Update, error]) (*automationv1.ImportSummary, error) {

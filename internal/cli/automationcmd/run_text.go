@@ -68,7 +68,7 @@ func waitText(run *automationv1.Run) string {
 	case automationv1.WaitReason_WAIT_REASON_RETRY_DELAY:
 		return "retry at " + format.Time(run.GetNextAttemptAt())
 	case automationv1.WaitReason_WAIT_REASON_ACTIVITY:
-		return "an emergency stop ends other activities first, such as a pump's"
+		return "waiting for the pump to stop, or whatever else must be off first"
 	default:
 		return format.If(run.GetStatus() == automationv1.RunStatus_RUN_STATUS_SENT,
 			fmt.Sprintf("no answer yet to attempt %d", run.GetAttempt())+format.If(run.GetStopping(), ", the last"))

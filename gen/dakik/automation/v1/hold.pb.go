@@ -292,7 +292,9 @@ type UnconfirmedDevice struct {
 	// Whether Dakik has given up. If not, the device is pending.
 	Failed bool `protobuf:"varint,2,opt,name=failed,proto3" json:"failed,omitempty"`
 	// The runs that have not been acknowledged. There are none until the hold has reached the device.
-	Runs          []*Run `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
+	Runs []*Run `protobuf:"bytes,3,rep,name=runs,proto3" json:"runs,omitempty"`
+	// The device as GetDevice returns it: its name, where it stands, when it was last seen and what is on.
+	Device        *Device `protobuf:"bytes,4,opt,name=device,proto3" json:"device,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -348,11 +350,18 @@ func (x *UnconfirmedDevice) GetRuns() []*Run {
 	return nil
 }
 
+func (x *UnconfirmedDevice) GetDevice() *Device {
+	if x != nil {
+		return x.Device
+	}
+	return nil
+}
+
 var File_dakik_automation_v1_hold_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\a\n" +
+	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a dakik/automation/v1/device.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\a\n" +
 	"\x04Hold\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12D\n" +
 	"\n" +
@@ -391,11 +400,12 @@ const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"\fHoldProgress\x12\x1c\n" +
 	"\tconfirmed\x18\x01 \x01(\x05R\tconfirmed\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x05R\apending\x12\x16\n" +
-	"\x06failed\x18\x03 \x01(\x05R\x06failed\"v\n" +
+	"\x06failed\x18\x03 \x01(\x05R\x06failed\"\xab\x01\n" +
 	"\x11UnconfirmedDevice\x12\x1b\n" +
 	"\tdevice_id\x18\x01 \x01(\tR\bdeviceId\x12\x16\n" +
 	"\x06failed\x18\x02 \x01(\bR\x06failed\x12,\n" +
-	"\x04runs\x18\x03 \x03(\v2\x18.dakik.automation.v1.RunR\x04runsBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
+	"\x04runs\x18\x03 \x03(\v2\x18.dakik.automation.v1.RunR\x04runs\x123\n" +
+	"\x06device\x18\x04 \x01(\v2\x1b.dakik.automation.v1.DeviceR\x06deviceBAZ?github.com/dakik-dev/dakik/gen/dakik/automation/v1;automationv1b\x06proto3"
 
 var (
 	file_dakik_automation_v1_hold_proto_rawDescOnce sync.Once
@@ -420,6 +430,7 @@ var file_dakik_automation_v1_hold_proto_goTypes = []any{
 	(*structpb.Struct)(nil),       // 6: google.protobuf.Struct
 	(*durationpb.Duration)(nil),   // 7: google.protobuf.Duration
 	(*Run)(nil),                   // 8: dakik.automation.v1.Run
+	(*Device)(nil),                // 9: dakik.automation.v1.Device
 }
 var file_dakik_automation_v1_hold_proto_depIdxs = []int32{
 	3, // 0: dakik.automation.v1.Hold.labels:type_name -> dakik.automation.v1.Hold.LabelsEntry
@@ -430,11 +441,12 @@ var file_dakik_automation_v1_hold_proto_depIdxs = []int32{
 	7, // 5: dakik.automation.v1.Hold.ack_timeout:type_name -> google.protobuf.Duration
 	4, // 6: dakik.automation.v1.Hold.device_labels:type_name -> dakik.automation.v1.Hold.DeviceLabelsEntry
 	8, // 7: dakik.automation.v1.UnconfirmedDevice.runs:type_name -> dakik.automation.v1.Run
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	9, // 8: dakik.automation.v1.UnconfirmedDevice.device:type_name -> dakik.automation.v1.Device
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_hold_proto_init() }
@@ -442,6 +454,7 @@ func file_dakik_automation_v1_hold_proto_init() {
 	if File_dakik_automation_v1_hold_proto != nil {
 		return
 	}
+	file_dakik_automation_v1_device_proto_init()
 	file_dakik_automation_v1_run_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -4,11 +4,11 @@ import { DeviceService, type ListDevicesRequestSchema } from "@dakik/client/auto
 import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Activities } from "../runs/Activities";
 import type { Column } from "../shared/DataTable";
 import { Labels } from "../shared/labels";
 import { PagedTable } from "../shared/PagedTable";
 import { DeviceLink } from "../shared/resourceLinks";
-import { Activities } from "./Activities";
 import { DeviceStatus, LastSeen } from "./DeviceStatus";
 
 interface Props {

@@ -10,6 +10,7 @@ import { FormDialog } from "../shared/FormDialog";
 import { useAction } from "../shared/useAction";
 import { AddressField, DeviceFields, isValid, useDeviceForm } from "./DeviceFields";
 import { changedFields, deviceOf, draftOf, fieldPaths } from "./draft";
+import { OldControllerWarning } from "./OldControllerWarning";
 
 const { getDevice, updateDevice } = DeviceService.method;
 
@@ -75,6 +76,7 @@ export function EditDeviceDialog({ kind, device, onClose }: Props): ReactNode {
       ) : (
         <>
           <Text>{t("replace.warning", { address: base.address })}</Text>
+          <OldControllerWarning device={device} />
           <AddressField form={form} autoFocus />
         </>
       )}

@@ -4,8 +4,8 @@ import { Alert, Text } from "@mantine/core";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Activities } from "../runs/Activities";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
-import { Activities } from "./Activities";
 
 interface Props {
   kind: "retire" | "restore";

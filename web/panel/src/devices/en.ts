@@ -42,13 +42,7 @@ export const en = {
   },
   activities: {
     title: "What is on",
-    on: "On",
-    mayBeOn: "May be on",
     none: "Nothing that Dakik has started is on.",
-    sent: "Sent",
-    ends: "Off by",
-    endless: "On until it is stopped",
-    unanswered: "The device has not acknowledged this command. It may have acted, so Dakik treats it as on.",
   },
   new: {
     open: "Add a device",
@@ -66,6 +60,8 @@ export const en = {
     title: "Replace the address of {{id}}",
     warning:
       "Give the new controller's address. The device keeps its id, its jobs and its history. No further command goes to {{address}}, not even a stop.",
+    running: "The old controller may still be running",
+    runningHint: "Switch it off first. The new controller's answer confirms a stop even if the old one is still on.",
     confirm: "Replace address",
     done: "The address is replaced.",
   },

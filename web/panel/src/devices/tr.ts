@@ -45,13 +45,7 @@ export const tr: typeof en = {
   },
   activities: {
     title: "Açık olanlar",
-    on: "Açık",
-    mayBeOn: "Açık olabilir",
     none: "Dakik'in başlattıklarından açık olan yok.",
-    sent: "Gönderim:",
-    ends: "En geç bitiş:",
-    endless: "Durdurulana kadar açık",
-    unanswered: "Cihaz bu komutu doğrulamadı. Uygulamış olabileceği için Dakik onu açık sayıyor.",
   },
   new: {
     open: "Cihaz ekle",
@@ -69,6 +63,8 @@ export const tr: typeof en = {
     title: "{{id}} cihazının adresini değiştir",
     warning:
       "Yeni kontrol ünitesinin adresini girin. Cihazın kimliği, görevleri ve geçmişi aynı kalır. {{address}} adresine artık durdurma dahil hiçbir komut gitmez.",
+    running: "Eski kontrol ünitesi hâlâ çalışıyor olabilir",
+    runningHint: "Önce onu kapatın. Eski ünite çalışmayı sürdürse bile yeni ünitenin yanıtı durdurmayı doğrular.",
     confirm: "Adresi değiştir",
     done: "Adres değiştirildi.",
   },

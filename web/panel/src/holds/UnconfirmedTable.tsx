@@ -4,6 +4,7 @@ import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
+import { Activities } from "../runs/Activities";
 import { RunReason } from "../runs/RunReason";
 import type { Column } from "../shared/DataTable";
 import { Empty } from "../shared/Empty";
@@ -11,6 +12,7 @@ import { TextLink } from "../shared/links";
 import { PagedTable } from "../shared/PagedTable";
 import { DeviceLink } from "../shared/resourceLinks";
 import { StatusBadge } from "../shared/StatusBadge";
+import { Time } from "../shared/Time";
 
 export function UnconfirmedTable({ holdId }: { holdId: bigint }): ReactNode {
   const { t } = useTranslation(["holds", "shared"]);
@@ -18,10 +20,19 @@ export function UnconfirmedTable({ holdId }: { holdId: bigint }): ReactNode {
   const columns: Column<UnconfirmedDevice>[] = [
     {
       header: t("unconfirmed.device"),
-      cell: ({ deviceId }) => (
-        <Text fw={600}>
-          <DeviceLink id={deviceId} />
-        </Text>
+      cell: ({ deviceId, device }) => (
+        <>
+          <Text fw={600}>
+            <DeviceLink id={deviceId} />
+          </Text>
+          {device?.name && <Text style={{ overflowWrap: "anywhere" }}>{device.name}</Text>}
+          {device && (
+            <Text size="xs" c="dimmed">
+              {t("unconfirmed.lastSeen")}:{" "}
+              {device.lastSeenAt ? <Time value={device.lastSeenAt} relative /> : t("unconfirmed.neverSeen")}
+            </Text>
+          )}
+        </>
       ),
     },
     {
@@ -31,6 +42,10 @@ export function UnconfirmedTable({ holdId }: { holdId: bigint }): ReactNode {
           {t(failed ? "progress.failed" : "progress.pending")}
         </StatusBadge>
       ),
+    },
+    {
+      header: t("unconfirmed.on"),
+      cell: ({ device }) => (device?.activities.length ? <Activities activities={device.activities} brief /> : "–"),
     },
     { header: t("unconfirmed.why"), cell: (device) => <Why device={device} /> },
   ];

@@ -51,7 +51,7 @@ export const en = {
   why: {
     QUEUED: "Nothing is in its way; the leader sends it next.",
     busy: "The device has yet to answer:",
-    activity: "It waits until the pump, or whatever else must end first, is off.",
+    activity: "Waiting until the pump has stopped, or whatever else must be off first.",
     SENT: "No answer yet to attempt {{number, number}}.",
     RETRYING: "Next attempt",
     STOPPING: "The command is already out, and will not be retried.",
@@ -87,5 +87,13 @@ export const en = {
     sent: "The command is already out and cannot be called back: the device may still carry it out. Cancelling only stops its retries.",
     ofHold: "This is a hold's command. If you cancel it, the hold stops trying, and the device may stay on.",
     confirm: "Cancel run",
+  },
+  activities: {
+    on: "On",
+    mayBeOn: "May be on",
+    sent: "Sent",
+    ends: "Off by",
+    endless: "On until it is stopped",
+    unanswered: "The device has not acknowledged this command. It may have acted, so Dakik treats it as on.",
   },
 };

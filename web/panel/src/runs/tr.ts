@@ -53,7 +53,7 @@ export const tr: typeof en = {
   why: {
     QUEUED: "Önünde engel yok; liderin göndermesini bekliyor.",
     busy: "Cihaz önceki komutu henüz yanıtlamadı:",
-    activity: "Pompanın ya da önce kapanması gereken başka bir şeyin kapanmasını bekliyor.",
+    activity: "Pompanın (ya da önce kapanması gereken başka bir şeyin) durması bekleniyor.",
     SENT: "{{number, number}}. denemeye henüz yanıt gelmedi.",
     RETRYING: "Sonraki deneme:",
     STOPPING: "Komut gönderilmişti; yeniden denenmeyecek.",
@@ -89,5 +89,13 @@ export const tr: typeof en = {
     sent: "Komut gönderildi ve geri çağrılamaz; cihaz yine de uygulayabilir. İptal yalnızca yeniden denemeleri durdurur.",
     ofHold: "Bu bir bekletmenin komutu. İptal ederseniz bekletme denemeyi bırakır ve cihaz açık kalabilir.",
     confirm: "Çalıştırmayı iptal et",
+  },
+  activities: {
+    on: "Açık",
+    mayBeOn: "Açık olabilir",
+    sent: "Gönderim:",
+    ends: "En geç bitiş:",
+    endless: "Durdurulana kadar açık",
+    unanswered: "Cihaz bu komutu doğrulamadı. Uygulamış olabileceği için Dakik onu açık sayıyor.",
   },
 };

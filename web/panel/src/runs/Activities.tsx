@@ -3,9 +3,9 @@ import { Group, Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
-import { RunLink } from "../runs/RunReason";
 import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
+import { RunLink } from "./RunReason";
 
 interface Props {
   activities: Activity[];
@@ -15,7 +15,7 @@ interface Props {
 
 /** What is on, and what only may be. */
 export function Activities({ activities, brief }: Props): ReactNode {
-  const { t } = useTranslation("devices");
+  const { t } = useTranslation("runs");
 
   return (
     <Stack component="ul" gap={brief ? 4 : "sm"} m={0} p={0} style={{ listStyle: "none" }}>
@@ -38,7 +38,7 @@ export function Activities({ activities, brief }: Props): ReactNode {
 }
 
 function Details({ activity: { runId, startedAt, endsAt, confirmed } }: { activity: Activity }): ReactNode {
-  const { t } = useTranslation("devices");
+  const { t } = useTranslation("runs");
 
   return (
     <>
