@@ -20,6 +20,7 @@ import (
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/workflow/v1/workflowv1connect"
 	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/mail/smtp"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
@@ -55,14 +56,22 @@ func TestCallsThatQueueForALockLeaveConnectionsForGatewaysAndWorkers(t *testing.
 		signIns  = "LOCK sign_ins, sign_in_links"
 		commands = `{"deviceId": "valve", "commandType": "RESTART"}`
 		stops    = `{"deviceId": "well", "commandType": "PUMP_STOP"}`
+		job      = `{"deviceId": "valve", "commandType": "RESTART", "scheduleType": "SCHEDULE_TYPE_INTERVAL", "scheduleExpr": "1h"}`
 	)
+
+	shardOf := func(device string) string {
+		require.NotEqual(t, store.ShardOf("pump"), store.ShardOf(device), "the pump's result needs its shard")
+
+		return fmt.Sprintf("SELECT pg_advisory_xact_lock('automation_job_runs'::regclass::int, %d)", store.ShardOf(device))
+	}
 
 	for _, test := range []struct {
 		lock, method, body string
 		stopsResults       bool
 	}{
-		{lock: catalog, method: "automation.v1.AutomationService/SendCommand", body: commands},
-		{lock: catalog, method: "automation.v1.AutomationService/SendCommand", body: stops},
+		{lock: shardOf("valve"), method: "automation.v1.AutomationService/SendCommand", body: commands},
+		{lock: shardOf("well"), method: "automation.v1.AutomationService/SendCommand", body: stops},
+		{lock: catalog, method: "automation.v1.AutomationService/CreateJob", body: `{"job": ` + job + `}`},
 		{lock: shards, method: "automation.v1.GatewayService/ReportResults", body: `{"results": [{"runId": 1, "attempt": 1}]}`, stopsResults: true},
 		{lock: catalog, method: "workflow.v1.WorkflowService/ApplyWorkflow", body: `{"workflow": {"name": "w", "steps": [{"name": "s", "command": ` + commands + `}]}}`},
 		{lock: "LOCK notification_roster", method: "notification.v1.NotificationService/DeleteRoster", body: "{}"},
