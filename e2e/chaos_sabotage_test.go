@@ -44,7 +44,7 @@ var sabotages = []sabotage{
 		{"internal/automation/run/hold_command.go", "if !slices.ContainsFunc(commands, ", `if a.CommandType == "PUMP_START" && !slices.ContainsFunc(commands, `},
 	}},
 	{"a stop's valves do not wait for the pump", "pumps-first", "take devices away", []edit{
-		{"internal/automation/run/stop_order.go", "if d.Retired || !d.UnderStop(rules.Holds, now) {", "if true {"},
+		{"internal/automation/run/stop_order.go", "return r.Priority >= HoldPriority && len(", "return false && len("},
 	}},
 	{"a stop is only a dry run", "writes-kept", "slow devices", []edit{
 		{"internal/automation/hold_create.go", "if request.GetValidateOnly() {", "if true {"},

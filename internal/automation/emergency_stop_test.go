@@ -295,16 +295,26 @@ func TestNoOtherCloseGoesWhileAStoppedPumpIsOn(t *testing.T) {
 
 func TestACloseThatWaitedForAPumpGoesSoonAfterTheRelease(t *testing.T) {
 	f := newFixture(t)
+	f.carryOut(openValve(9))
 	f.carryOut(startForAnHour)
 
 	created := f.hold(emergency)
 	f.report(f.one(0), &automationv1.CommandError{Code: "LOCKED_OUT", Permanent: true})
 	f.send(closeValve(1))
+	f.hold(`"all": true, ` + closeValve(2))
 	f.none(0)
 	f.none(10 * time.Minute)
 
 	require.NoError(t, f.release(created))
-	require.Equal(t, "VALVE_CLOSE 1", briefCommand(f.one(30*time.Second)))
+
+	for _, want := range []string{"VALVE_CLOSE 2", "VALVE_CLOSE 1"} {
+		command := f.one(30 * time.Second)
+		require.Equal(t, want, briefCommand(command))
+		f.ack(command)
+	}
+
+	f.none(time.Minute)
+	f.requireOn("PUMP_START", "VALVE_OPEN 9")
 }
 
 func TestValvesWaitForAPumpThatRefusesToStopWhoeverStartedIt(t *testing.T) {
@@ -334,6 +344,15 @@ func TestAStopGivesUpNoMoreThanOneOfItsOwnTimeoutsToAnotherRun(t *testing.T) {
 	first := f.one(0)
 	require.NotEqual(t, first.GetRunId(), f.one(time.Minute).GetRunId())
 	require.Equal(t, first.GetRunId(), f.one(time.Minute).GetRunId())
+
+	f.hold(`"all": true, "command_type": "PUMP_STOP", "ack_timeout": "1800s"`)
+
+	var runs []int64
+	for range 4 {
+		runs = append(runs, f.one(time.Minute).GetRunId())
+	}
+
+	require.Contains(t, runs, first.GetRunId(), "nor to another hold's")
 }
 
 func TestADeviceThatIsPutBackInServiceGetsItsStop(t *testing.T) {
@@ -347,11 +366,16 @@ func TestADeviceThatIsPutBackInServiceGetsItsStop(t *testing.T) {
 			}
 
 			created := f.hold(emergency)
+			inFlight := list.Map(f.advance(0), (*automationv1.Command).GetRunId)
 			f.setDevice("pump", `"retired": true`, "retired")
-			f.none(0)
+
+			wanted, err := f.Replica.Automation.WantedAttempts(t.Context(), inFlight)
+			require.NoError(t, err)
+			require.Empty(t, wanted)
 			f.none(5 * time.Minute)
 
 			f.setDevice("pump", `"retired": false`, "retired")
+			f.label("pump", `{"well": "w07"}`)
 			f.requireProgress(created, 0, 1, 0)
 			f.ack(f.one(15 * time.Second))
 			f.requireProgress(created, 1, 0, 0)
@@ -462,6 +486,18 @@ func TestALargeStopCommitsFirstAndNoStartSlipsThrough(t *testing.T) {
 	require.Equal(t, []int64{outsider.GetId()}, list.Map(starts, (*automationv1.Command).GetRunId))
 	require.Len(t, list.Distinct(devicesOf(commands)), fleet+2)
 	require.Len(t, commands, fleet+2)
+}
+
+func TestNoCloseOvertakesALargeStop(t *testing.T) {
+	f := newFixture(t)
+	createMany(t, f.Server, store.BatchSize, func(i int) *automationv1.Job { return jobWith(t, fmt.Sprintf(`"device_id": "d%d"`, i), atNoon) })
+	f.carryOut(startForAnHour)
+
+	f.hold(emergency)
+	f.send(closeValve(1))
+
+	got := list.Filter(f.advance(0), func(command *automationv1.Command) bool { return command.GetDeviceId() == "pump" })
+	require.Equal(t, []string{"PUMP_STOP"}, list.Map(got, briefCommand))
 }
 
 func TestOneBadDeviceStallsNoLargeStop(t *testing.T) {

@@ -158,3 +158,31 @@ func TestLongWorkOnTheShardsGivesWayToAHold(t *testing.T) {
 	require.Equal(t, 4, chunks)
 	require.NoError(t, hold.Wait())
 }
+
+func TestAJobThatIsCreatedDuringAStopOnItsLabelBringsItsDeviceUnderIt(t *testing.T) {
+	b := newBreakpoint(t)
+	b.create(atNoon)
+	b.slowDown("INSERT", "automation_holds", "true")
+
+	var calls errgroup.Group
+
+	calls.Go(func() error {
+		_, err := b.tryHold(`"labels": {"well": "w07"}, "command_type": "PUMP_STOP", "allow_empty": true`)
+
+		return err
+	})
+	b.awaitWaiters(1)
+
+	labelled := &automationv1.CreateJobRequest{Job: jobWith(t, `"labels": {"well": "w07"}`, atNoon)}
+
+	calls.Go(func() error {
+		_, err := b.Automation.CreateJob(t.Context(), labelled)
+
+		return err
+	})
+	b.awaitWaiters(2)
+
+	b.resume()
+	require.NoError(t, calls.Wait())
+	require.Equal(t, "PUMP_STOP", b.one(0).GetCommandType())
+}

@@ -76,7 +76,7 @@ type creation struct {
 	validateOnly bool
 }
 
-// createJobs takes no shard's lock, since a new job has no runs. So a large batch delays no command.
+// createJobs writes with no shard locked, since a new job has no runs. So a large batch delays no command.
 func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creation) ([]*automationv1.Job, idempotency.Made, error) {
 	catalog, err := s.catalogs.Lock(ctx, tx)
 	if err != nil {

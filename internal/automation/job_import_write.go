@@ -178,7 +178,7 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jo
 	}
 
 	if err == nil {
-		err = store.LockShards(ctx, w.tx, store.ShardsOf(jobdef.DeviceIDs(w.plan.Changes...))...)
+		err = store.LockShards(ctx, w.tx, store.ShardsOf(append(jobdef.DeviceIDs(w.plan.Changes...), labelledDevices(w.plan.Creates...)...))...)
 	}
 
 	if !w.now().Before(deadline) || errors.Is(context.Cause(ctx), errJobFellDue) {

@@ -50,10 +50,16 @@ func (d *Dispatcher) reachNow(ctx context.Context, tx *postgres.Tx, h *run.Hold,
 }
 
 // ExtendHolds has the holds in force reach those of the devices that they have come to touch, now that they have been
-// given labels, on themselves or their jobs, or put back in service. For many devices it may return store.ErrImporting.
+// given labels, on themselves or their jobs, or put back in service. It locks their shards, so the caller must
+// have all of those or no shard at all. For many devices it may return store.ErrImporting.
 func (d *Dispatcher) ExtendHolds(ctx context.Context, tx *postgres.Tx, deviceIDs []string, now time.Time) error {
 	if len(deviceIDs) == 0 {
 		return nil
+	}
+
+	// Or this and a hold that is being created could each miss the other.
+	if err := store.LockShards(ctx, tx, store.ShardsOf(deviceIDs)...); err != nil {
+		return err
 	}
 
 	if found, err := store.AnyHoldToExtend(ctx, tx, now); err != nil || !found {

@@ -12,7 +12,8 @@ import (
 // send sends each free device its next run, and ends the runs which that supersedes. An unfinished device gets nothing,
 // since a run that it still lacks may rank first.
 //
-// While a hold has devices to reach, any of these may be among them. So the unsafe runs are put off, and returned.
+// While a hold has devices to reach, any of these may be among them. So the runs that it could stop or delay are put off,
+// and returned.
 func (b *batch) send(ctx context.Context, holdPending bool) (putOff []*run.Run, err error) {
 	if err := b.pace(ctx); err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (b *batch) send(ctx context.Context, holdPending bool) (putOff []*run.Run, 
 	var sent []*run.Run
 
 	for _, r := range next {
-		if holdPending && !r.Safe || slices.Contains(awaitingStop, r.ID) {
+		if holdPending && !r.AheadOfHolds(b.rules.Types) || slices.Contains(awaitingStop, r.ID) {
 			putOff = append(putOff, r)
 		} else {
 			b.byID[r.DeviceID].Send(r, b.now)
@@ -70,7 +71,7 @@ func (b *batch) pace(ctx context.Context) error {
 
 	b.add(waiting)
 
-	for _, device := range stopped {
+	for _, device := range b.devices {
 		device.Pace(b.rules, b.now)
 	}
 

@@ -131,7 +131,7 @@ func (d *Device) deadline(inFlight *Run) time.Time {
 		case !r.Waiting() || !r.fromHold():
 		case !inFlight.Safe && inFlight.stopping():
 			wait = min(wait, unsafeAttemptGrace)
-		case inFlight.Safe && !inFlight.fromHold() && r.Attempt > 0 && r.Priority == HoldPriority:
+		case inFlight.Safe && r.Attempt > 0 && r.Priority == HoldPriority:
 			wait = min(wait, r.AckTimeout)
 		}
 	}

@@ -25,33 +25,40 @@ const (
 	holdRecheckDelay = 24 * time.Hour
 )
 
-// UnderStop reports whether an emergency stop is in force on the device, or has commands for it left. Those must be
-// among its Runs.
+// UnderStop reports whether an emergency stop is in force on the device.
 func (d *Device) UnderStop(holds Holds, now time.Time) bool {
-	return slices.ContainsFunc(d.HoldIDs, func(id int64) bool { return holds.InForce(id, now) && holds.byID[id].Stop }) ||
-		slices.ContainsFunc(d.Runs, func(r *Run) bool { return r.Waiting() && r.fromHold() && r.Priority == LaterHoldPriority })
+	return slices.ContainsFunc(d.HoldIDs, func(id int64) bool { return holds.InForce(id, now) && holds.byID[id].Stop })
 }
 
-// Pace puts off the closes of a device that is UnderStop for as long as its pump is on. All of its waiting safe runs must
-// be among its Runs.
+// Pace puts off a stop's own closes for as long as the pump is on, and the others too while the device is UnderStop. Those
+// must be among its Runs.
 func (d *Device) Pace(rules Rules, now time.Time) {
-	if d.Retired || !d.UnderStop(rules.Holds, now) {
-		return
-	}
+	underStop := d.UnderStop(rules.Holds, now)
 
 	for _, r := range d.Runs {
-		preceding := rules.Types.Preceding(r.CommandType)
-		if !r.Waiting() || len(preceding) == 0 || r.Priority < HoldPriority {
+		own := r.fromHold() && r.Priority == LaterHoldPriority
+		if d.Retired || !r.Waiting() || !own && !underStop || !r.waitsForPump(rules.Types) {
 			continue
 		}
 
 		recheck := recheckDelay
-		if r.fromHold() {
+		if own {
 			recheck = holdRecheckDelay
 		}
 
-		r.putOff(slices.MaxFunc([]time.Time{r.freeFrom(), d.onUntil(preceding, rules.Types, now, now.Add(recheck))}, time.Time.Compare))
+		on := d.onUntil(rules.Types.Preceding(r.CommandType), rules.Types, now, now.Add(recheck))
+		r.putOff(slices.MaxFunc([]time.Time{r.freeFrom(), on}, time.Time.Compare))
 	}
+}
+
+// waitsForPump reports whether the run is a close that an emergency stop puts off.
+func (r *Run) waitsForPump(types jobdef.CommandTypes) bool {
+	return r.Priority >= HoldPriority && len(types.Preceding(r.CommandType)) > 0
+}
+
+// AheadOfHolds reports whether the run may go although a hold may have yet to reach its device.
+func (r *Run) AheadOfHolds(types jobdef.CommandTypes) bool {
+	return r.fromHold() || r.Safe && !r.waitsForPump(types)
 }
 
 // onUntil is until when any activity of those types is taken to be on, but no later than limit. It is zero if none is.

@@ -52,14 +52,15 @@ func SnapshotAttempts(ctx context.Context, from Sender, deviceIDs []string) (sna
 	return snapshot, err
 }
 
-// OFFSET 0 keeps the planner from the index of all such runs. The last condition leaves out the unsafe runs that a hold
-// is sure to stop once it has reached their devices. It is free while no hold has devices to reach.
+// OFFSET 0 keeps the planner from the index of all such runs. A hold's command to a retired device is left out, and so are
+// the unsafe runs that a hold is sure to stop once it has reached their devices. That is free while no hold has devices to reach.
 const selectSentRuns = `
 	SELECT id, attempt, attempts, sent_at, ack_timeout_ns, send_by, coalesce(error_code, '')
 	FROM (
-		SELECT id, device_id, safe, status, attempt, attempts, sent_at, ack_timeout_ns, send_by, error_code
+		SELECT id, device_id, safe, hold_id, status, attempt, attempts, sent_at, ack_timeout_ns, send_by, error_code
 		FROM automation_job_runs WHERE id = ANY ($1) OFFSET 0) named
-	WHERE status = 'sent' AND (safe OR NOT EXISTS (SELECT FROM automation_hold_batches) OR device_id NOT IN (
+	WHERE status = 'sent' AND (hold_id IS NULL OR (SELECT retired FROM automation_devices WHERE id = named.device_id) IS NOT TRUE)
+		AND (safe OR NOT EXISTS (SELECT FROM automation_hold_batches) OR device_id NOT IN (
 		SELECT jsonb_array_elements_text(device_ids) FROM automation_hold_batches batch
 		WHERE (SELECT stop OR command_type <> '' OR coalesce(labels, '{}') IN ('{}', 'null') FROM automation_holds WHERE id = batch.hold_id)))`
 

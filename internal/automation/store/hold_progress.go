@@ -17,7 +17,7 @@ const (
 
 // One statement, so that no device is counted twice or not at all as it moves from a batch to its runs.
 const selectProgress = `
-	SELECT h.id, greatest(0, commanded.count - open.count - open.failed), open.count + (SELECT count(*) ` + unreached + `), open.failed
+	SELECT h.id, greatest(0, commanded.count - open.count - open.failed), open.count + (SELECT count(*) FROM (SELECT DISTINCT device_id ` + unreached + `) device), open.failed
 	FROM automation_holds h, LATERAL (
 		SELECT count(*) FILTER (WHERE NOT failed), count(*) FILTER (WHERE failed)
 		FROM (SELECT bool_or(status = 'failed') ` + unconfirmedRuns + ` GROUP BY device_id) device (failed)
