@@ -110,7 +110,9 @@ func writeUntilRefused(t *testing.T, address string, random *rand.Rand, committe
 	t.Helper()
 
 	config, err := pgx.ParseConfig(address)
-	if !assert.NoError(t, err) {
+	if err != nil {
+		t.Error(err)
+
 		return
 	}
 

@@ -49,11 +49,11 @@ func (d *Device) EndOverdue(rules Rules, now time.Time) {
 	d.settleHoldCommands(rules.Holds, now)
 }
 
-// admit ends a run that may not go to the device at all, and reports whether it did.
-func (d *Device) admit(r *Run, source Source, rules Rules, now time.Time) bool {
+// admit ends a run that may not go to the device at all.
+func (d *Device) admit(r *Run, source Source, rules Rules, now time.Time) {
 	if d.Retired {
-		return r.Retire(now)
+		r.Retire(now)
+	} else {
+		d.ApplyHolds(r, source, rules.Holds, now)
 	}
-
-	return d.ApplyHolds(r, source, rules.Holds, now)
 }

@@ -17,8 +17,10 @@ func (r *Run) Cancel(reason string, now time.Time) bool {
 }
 
 // Retire is Cancel for a run whose device is retired. A hold's command waits instead, in case the device returns.
-func (r *Run) Retire(now time.Time) bool {
-	return !r.fromHold() && r.stop(CodeRetired, retiredMessage, now)
+func (r *Run) Retire(now time.Time) {
+	if !r.fromHold() {
+		r.stop(CodeRetired, retiredMessage, now)
+	}
 }
 
 // ApplyJobChange takes an open run's job as it is to be. Disabling it cancels an unsafe scheduled run, and an earlier
