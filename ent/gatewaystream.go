@@ -3,6 +3,7 @@
 package ent
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -20,7 +21,9 @@ type GatewayStream struct {
 	// Stands for the caller and the devices that it asked for.
 	Gateway string `json:"gateway,omitempty"`
 	// By the database's clock. Its replica keeps putting it off.
-	ExpiresAt    time.Time `json:"expires_at,omitempty"`
+	ExpiresAt time.Time `json:"expires_at,omitempty"`
+	// What it was still carrying out when it had to stand by.
+	KeptRunIds   []int64 `json:"kept_run_ids,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -29,6 +32,8 @@ func (*GatewayStream) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case gatewaystream.FieldKeptRunIds:
+			values[i] = new([]byte)
 		case gatewaystream.FieldID:
 			values[i] = new(sql.NullInt64)
 		case gatewaystream.FieldGateway:
@@ -67,6 +72,14 @@ func (_m *GatewayStream) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field expires_at", values[i])
 			} else if value.Valid {
 				_m.ExpiresAt = value.Time
+			}
+		case gatewaystream.FieldKeptRunIds:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field kept_run_ids", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.KeptRunIds); err != nil {
+					return fmt.Errorf("unmarshal field kept_run_ids: %w", err)
+				}
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -109,6 +122,9 @@ func (_m *GatewayStream) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("expires_at=")
 	builder.WriteString(_m.ExpiresAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	builder.WriteString("kept_run_ids=")
+	builder.WriteString(fmt.Sprintf("%v", _m.KeptRunIds))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -34,6 +34,12 @@ func (_c *GatewayStreamCreate) SetExpiresAt(v time.Time) *GatewayStreamCreate {
 	return _c
 }
 
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (_c *GatewayStreamCreate) SetKeptRunIds(v []int64) *GatewayStreamCreate {
+	_c.mutation.SetKeptRunIds(v)
+	return _c
+}
+
 // Mutation returns the GatewayStreamMutation object of the builder.
 func (_c *GatewayStreamCreate) Mutation() *GatewayStreamMutation {
 	return _c.mutation
@@ -109,6 +115,10 @@ func (_c *GatewayStreamCreate) createSpec() (*GatewayStream, *sqlgraph.CreateSpe
 		_spec.SetField(gatewaystream.FieldExpiresAt, field.TypeTime, value)
 		_node.ExpiresAt = value
 	}
+	if value, ok := _c.mutation.KeptRunIds(); ok {
+		_spec.SetField(gatewaystream.FieldKeptRunIds, field.TypeJSON, value)
+		_node.KeptRunIds = value
+	}
 	return _node, _spec
 }
 
@@ -173,6 +183,24 @@ func (u *GatewayStreamUpsert) UpdateExpiresAt() *GatewayStreamUpsert {
 	return u
 }
 
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (u *GatewayStreamUpsert) SetKeptRunIds(v []int64) *GatewayStreamUpsert {
+	u.Set(gatewaystream.FieldKeptRunIds, v)
+	return u
+}
+
+// UpdateKeptRunIds sets the "kept_run_ids" field to the value that was provided on create.
+func (u *GatewayStreamUpsert) UpdateKeptRunIds() *GatewayStreamUpsert {
+	u.SetExcluded(gatewaystream.FieldKeptRunIds)
+	return u
+}
+
+// ClearKeptRunIds clears the value of the "kept_run_ids" field.
+func (u *GatewayStreamUpsert) ClearKeptRunIds() *GatewayStreamUpsert {
+	u.SetNull(gatewaystream.FieldKeptRunIds)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create.
 // Using this option is equivalent to using:
 //
@@ -229,6 +257,27 @@ func (u *GatewayStreamUpsertOne) SetExpiresAt(v time.Time) *GatewayStreamUpsertO
 func (u *GatewayStreamUpsertOne) UpdateExpiresAt() *GatewayStreamUpsertOne {
 	return u.Update(func(s *GatewayStreamUpsert) {
 		s.UpdateExpiresAt()
+	})
+}
+
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (u *GatewayStreamUpsertOne) SetKeptRunIds(v []int64) *GatewayStreamUpsertOne {
+	return u.Update(func(s *GatewayStreamUpsert) {
+		s.SetKeptRunIds(v)
+	})
+}
+
+// UpdateKeptRunIds sets the "kept_run_ids" field to the value that was provided on create.
+func (u *GatewayStreamUpsertOne) UpdateKeptRunIds() *GatewayStreamUpsertOne {
+	return u.Update(func(s *GatewayStreamUpsert) {
+		s.UpdateKeptRunIds()
+	})
+}
+
+// ClearKeptRunIds clears the value of the "kept_run_ids" field.
+func (u *GatewayStreamUpsertOne) ClearKeptRunIds() *GatewayStreamUpsertOne {
+	return u.Update(func(s *GatewayStreamUpsert) {
+		s.ClearKeptRunIds()
 	})
 }
 
@@ -453,6 +502,27 @@ func (u *GatewayStreamUpsertBulk) SetExpiresAt(v time.Time) *GatewayStreamUpsert
 func (u *GatewayStreamUpsertBulk) UpdateExpiresAt() *GatewayStreamUpsertBulk {
 	return u.Update(func(s *GatewayStreamUpsert) {
 		s.UpdateExpiresAt()
+	})
+}
+
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (u *GatewayStreamUpsertBulk) SetKeptRunIds(v []int64) *GatewayStreamUpsertBulk {
+	return u.Update(func(s *GatewayStreamUpsert) {
+		s.SetKeptRunIds(v)
+	})
+}
+
+// UpdateKeptRunIds sets the "kept_run_ids" field to the value that was provided on create.
+func (u *GatewayStreamUpsertBulk) UpdateKeptRunIds() *GatewayStreamUpsertBulk {
+	return u.Update(func(s *GatewayStreamUpsert) {
+		s.UpdateKeptRunIds()
+	})
+}
+
+// ClearKeptRunIds clears the value of the "kept_run_ids" field.
+func (u *GatewayStreamUpsertBulk) ClearKeptRunIds() *GatewayStreamUpsertBulk {
+	return u.Update(func(s *GatewayStreamUpsert) {
+		s.ClearKeptRunIds()
 	})
 }
 

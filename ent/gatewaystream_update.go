@@ -10,6 +10,7 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"entgo.io/ent/dialect/sql/sqljson"
 	"entgo.io/ent/schema/field"
 	"github.com/dakik-dev/dakik/ent/gatewaystream"
 	"github.com/dakik-dev/dakik/ent/predicate"
@@ -39,6 +40,24 @@ func (_u *GatewayStreamUpdate) SetNillableExpiresAt(v *time.Time) *GatewayStream
 	if v != nil {
 		_u.SetExpiresAt(*v)
 	}
+	return _u
+}
+
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (_u *GatewayStreamUpdate) SetKeptRunIds(v []int64) *GatewayStreamUpdate {
+	_u.mutation.SetKeptRunIds(v)
+	return _u
+}
+
+// AppendKeptRunIds appends value to the "kept_run_ids" field.
+func (_u *GatewayStreamUpdate) AppendKeptRunIds(v []int64) *GatewayStreamUpdate {
+	_u.mutation.AppendKeptRunIds(v)
+	return _u
+}
+
+// ClearKeptRunIds clears the value of the "kept_run_ids" field.
+func (_u *GatewayStreamUpdate) ClearKeptRunIds() *GatewayStreamUpdate {
+	_u.mutation.ClearKeptRunIds()
 	return _u
 }
 
@@ -86,6 +105,17 @@ func (_u *GatewayStreamUpdate) sqlSave(ctx context.Context) (_node int, err erro
 	if value, ok := _u.mutation.ExpiresAt(); ok {
 		_spec.SetField(gatewaystream.FieldExpiresAt, field.TypeTime, value)
 	}
+	if value, ok := _u.mutation.KeptRunIds(); ok {
+		_spec.SetField(gatewaystream.FieldKeptRunIds, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedKeptRunIds(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, gatewaystream.FieldKeptRunIds, value)
+		})
+	}
+	if _u.mutation.KeptRunIdsCleared() {
+		_spec.ClearField(gatewaystream.FieldKeptRunIds, field.TypeJSON)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{gatewaystream.Label}
@@ -117,6 +147,24 @@ func (_u *GatewayStreamUpdateOne) SetNillableExpiresAt(v *time.Time) *GatewayStr
 	if v != nil {
 		_u.SetExpiresAt(*v)
 	}
+	return _u
+}
+
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (_u *GatewayStreamUpdateOne) SetKeptRunIds(v []int64) *GatewayStreamUpdateOne {
+	_u.mutation.SetKeptRunIds(v)
+	return _u
+}
+
+// AppendKeptRunIds appends value to the "kept_run_ids" field.
+func (_u *GatewayStreamUpdateOne) AppendKeptRunIds(v []int64) *GatewayStreamUpdateOne {
+	_u.mutation.AppendKeptRunIds(v)
+	return _u
+}
+
+// ClearKeptRunIds clears the value of the "kept_run_ids" field.
+func (_u *GatewayStreamUpdateOne) ClearKeptRunIds() *GatewayStreamUpdateOne {
+	_u.mutation.ClearKeptRunIds()
 	return _u
 }
 
@@ -193,6 +241,17 @@ func (_u *GatewayStreamUpdateOne) sqlSave(ctx context.Context) (_node *GatewaySt
 	}
 	if value, ok := _u.mutation.ExpiresAt(); ok {
 		_spec.SetField(gatewaystream.FieldExpiresAt, field.TypeTime, value)
+	}
+	if value, ok := _u.mutation.KeptRunIds(); ok {
+		_spec.SetField(gatewaystream.FieldKeptRunIds, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedKeptRunIds(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, gatewaystream.FieldKeptRunIds, value)
+		})
+	}
+	if _u.mutation.KeptRunIdsCleared() {
+		_spec.ClearField(gatewaystream.FieldKeptRunIds, field.TypeJSON)
 	}
 	_node = &GatewayStream{config: _u.config}
 	_spec.Assign = _node.assignValues

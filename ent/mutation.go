@@ -9704,15 +9704,17 @@ func (m *FailingDutyMutation) ResetEdge(name string) error {
 // GatewayStreamMutation represents an operation that mutates the GatewayStream nodes in the graph.
 type GatewayStreamMutation struct {
 	config
-	op            Op
-	typ           string
-	id            *int64
-	gateway       *string
-	expires_at    *time.Time
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*GatewayStream, error)
-	predicates    []predicate.GatewayStream
+	op                 Op
+	typ                string
+	id                 *int64
+	gateway            *string
+	expires_at         *time.Time
+	kept_run_ids       *[]int64
+	appendkept_run_ids []int64
+	clearedFields      map[string]struct{}
+	done               bool
+	oldValue           func(context.Context) (*GatewayStream, error)
+	predicates         []predicate.GatewayStream
 }
 
 var _ ent.Mutation = (*GatewayStreamMutation)(nil)
@@ -9885,6 +9887,71 @@ func (m *GatewayStreamMutation) ResetExpiresAt() {
 	m.expires_at = nil
 }
 
+// SetKeptRunIds sets the "kept_run_ids" field.
+func (m *GatewayStreamMutation) SetKeptRunIds(i []int64) {
+	m.kept_run_ids = &i
+	m.appendkept_run_ids = nil
+}
+
+// KeptRunIds returns the value of the "kept_run_ids" field in the mutation.
+func (m *GatewayStreamMutation) KeptRunIds() (r []int64, exists bool) {
+	v := m.kept_run_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKeptRunIds returns the old "kept_run_ids" field's value of the GatewayStream entity.
+// If the GatewayStream object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *GatewayStreamMutation) OldKeptRunIds(ctx context.Context) (v []int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKeptRunIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKeptRunIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKeptRunIds: %w", err)
+	}
+	return oldValue.KeptRunIds, nil
+}
+
+// AppendKeptRunIds adds i to the "kept_run_ids" field.
+func (m *GatewayStreamMutation) AppendKeptRunIds(i []int64) {
+	m.appendkept_run_ids = append(m.appendkept_run_ids, i...)
+}
+
+// AppendedKeptRunIds returns the list of values that were appended to the "kept_run_ids" field in this mutation.
+func (m *GatewayStreamMutation) AppendedKeptRunIds() ([]int64, bool) {
+	if len(m.appendkept_run_ids) == 0 {
+		return nil, false
+	}
+	return m.appendkept_run_ids, true
+}
+
+// ClearKeptRunIds clears the value of the "kept_run_ids" field.
+func (m *GatewayStreamMutation) ClearKeptRunIds() {
+	m.kept_run_ids = nil
+	m.appendkept_run_ids = nil
+	m.clearedFields[gatewaystream.FieldKeptRunIds] = struct{}{}
+}
+
+// KeptRunIdsCleared returns if the "kept_run_ids" field was cleared in this mutation.
+func (m *GatewayStreamMutation) KeptRunIdsCleared() bool {
+	_, ok := m.clearedFields[gatewaystream.FieldKeptRunIds]
+	return ok
+}
+
+// ResetKeptRunIds resets all changes to the "kept_run_ids" field.
+func (m *GatewayStreamMutation) ResetKeptRunIds() {
+	m.kept_run_ids = nil
+	m.appendkept_run_ids = nil
+	delete(m.clearedFields, gatewaystream.FieldKeptRunIds)
+}
+
 // Where appends a list predicates to the GatewayStreamMutation builder.
 func (m *GatewayStreamMutation) Where(ps ...predicate.GatewayStream) {
 	m.predicates = append(m.predicates, ps...)
@@ -9919,12 +9986,15 @@ func (m *GatewayStreamMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *GatewayStreamMutation) Fields() []string {
-	fields := make([]string, 0, 2)
+	fields := make([]string, 0, 3)
 	if m.gateway != nil {
 		fields = append(fields, gatewaystream.FieldGateway)
 	}
 	if m.expires_at != nil {
 		fields = append(fields, gatewaystream.FieldExpiresAt)
+	}
+	if m.kept_run_ids != nil {
+		fields = append(fields, gatewaystream.FieldKeptRunIds)
 	}
 	return fields
 }
@@ -9938,6 +10008,8 @@ func (m *GatewayStreamMutation) Field(name string) (ent.Value, bool) {
 		return m.Gateway()
 	case gatewaystream.FieldExpiresAt:
 		return m.ExpiresAt()
+	case gatewaystream.FieldKeptRunIds:
+		return m.KeptRunIds()
 	}
 	return nil, false
 }
@@ -9951,6 +10023,8 @@ func (m *GatewayStreamMutation) OldField(ctx context.Context, name string) (ent.
 		return m.OldGateway(ctx)
 	case gatewaystream.FieldExpiresAt:
 		return m.OldExpiresAt(ctx)
+	case gatewaystream.FieldKeptRunIds:
+		return m.OldKeptRunIds(ctx)
 	}
 	return nil, fmt.Errorf("unknown GatewayStream field %s", name)
 }
@@ -9973,6 +10047,13 @@ func (m *GatewayStreamMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetExpiresAt(v)
+		return nil
+	case gatewaystream.FieldKeptRunIds:
+		v, ok := value.([]int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKeptRunIds(v)
 		return nil
 	}
 	return fmt.Errorf("unknown GatewayStream field %s", name)
@@ -10003,7 +10084,11 @@ func (m *GatewayStreamMutation) AddField(name string, value ent.Value) error {
 // ClearedFields returns all nullable fields that were cleared during this
 // mutation.
 func (m *GatewayStreamMutation) ClearedFields() []string {
-	return nil
+	var fields []string
+	if m.FieldCleared(gatewaystream.FieldKeptRunIds) {
+		fields = append(fields, gatewaystream.FieldKeptRunIds)
+	}
+	return fields
 }
 
 // FieldCleared returns a boolean indicating if a field with the given name was
@@ -10016,6 +10101,11 @@ func (m *GatewayStreamMutation) FieldCleared(name string) bool {
 // ClearField clears the value of the field with the given name. It returns an
 // error if the field is not defined in the schema.
 func (m *GatewayStreamMutation) ClearField(name string) error {
+	switch name {
+	case gatewaystream.FieldKeptRunIds:
+		m.ClearKeptRunIds()
+		return nil
+	}
 	return fmt.Errorf("unknown GatewayStream nullable field %s", name)
 }
 
@@ -10028,6 +10118,9 @@ func (m *GatewayStreamMutation) ResetField(name string) error {
 		return nil
 	case gatewaystream.FieldExpiresAt:
 		m.ResetExpiresAt()
+		return nil
+	case gatewaystream.FieldKeptRunIds:
+		m.ResetKeptRunIds()
 		return nil
 	}
 	return fmt.Errorf("unknown GatewayStream field %s", name)

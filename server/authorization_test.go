@@ -90,6 +90,7 @@ var mayCall = func() map[string][]apiv1.Role {
 		"DeviceService.ListDeviceLabels": readers,
 		"DeviceService.ExportDevices":    readers,
 
+		"GatewayService.KeepCommands":     {admin, gateway},
 		"GatewayService.PollCommands":     {admin, gateway},
 		"GatewayService.ReportHeartbeats": {admin, gateway},
 		"GatewayService.ReceiveCommands":  {admin, gateway},

@@ -83,6 +83,7 @@ var validRequests = map[string]string{
 	"DeviceService.ImportDevices": `{"upload": {"content": "<devices.csv>"}}`,
 	"DeviceService.ExportDevices": `{` + deviceFilters + `}`,
 
+	"GatewayService.KeepCommands":     `{"stream_id": 1, "run_ids": [<run>]}`,
 	"GatewayService.PollCommands":     `{"device_ids": ["<commanded>"], "wait": "0s"}`,
 	"GatewayService.ReportHeartbeats": `{"device_ids": ["<device>"]}`,
 	"GatewayService.ReportResults":    `{"results": [{"run_id": <run>, "attempt": 1, "error": {"code": "BUSY", "message": "later"}}]}`,

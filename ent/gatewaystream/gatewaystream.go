@@ -15,6 +15,8 @@ const (
 	FieldGateway = "gateway"
 	// FieldExpiresAt holds the string denoting the expires_at field in the database.
 	FieldExpiresAt = "expires_at"
+	// FieldKeptRunIds holds the string denoting the kept_run_ids field in the database.
+	FieldKeptRunIds = "kept_run_ids"
 	// Table holds the table name of the gatewaystream in the database.
 	Table = "automation_gateway_streams"
 )
@@ -24,6 +26,7 @@ var Columns = []string{
 	FieldID,
 	FieldGateway,
 	FieldExpiresAt,
+	FieldKeptRunIds,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).

@@ -169,6 +169,16 @@ func ExpiresAtLTE(v time.Time) predicate.GatewayStream {
 	return predicate.GatewayStream(sql.FieldLTE(FieldExpiresAt, v))
 }
 
+// KeptRunIdsIsNil applies the IsNil predicate on the "kept_run_ids" field.
+func KeptRunIdsIsNil() predicate.GatewayStream {
+	return predicate.GatewayStream(sql.FieldIsNull(FieldKeptRunIds))
+}
+
+// KeptRunIdsNotNil applies the NotNil predicate on the "kept_run_ids" field.
+func KeptRunIdsNotNil() predicate.GatewayStream {
+	return predicate.GatewayStream(sql.FieldNotNull(FieldKeptRunIds))
+}
+
 // And groups predicates with the AND operator between them.
 func And(predicates ...predicate.GatewayStream) predicate.GatewayStream {
 	return predicate.GatewayStream(sql.AndPredicates(predicates...))

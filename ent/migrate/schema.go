@@ -333,6 +333,7 @@ var (
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "gateway", Type: field.TypeString, Size: 2147483647},
 		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "kept_run_ids", Type: field.TypeJSON, Nullable: true},
 	}
 	// AutomationGatewayStreamsTable holds the schema information for the "automation_gateway_streams" table.
 	AutomationGatewayStreamsTable = &schema.Table{
@@ -1084,7 +1085,7 @@ func init() {
 		Table: "automation_job_runs",
 	}
 	AutomationJobRunsTable.Annotation.Checks = map[string]string{
-		"automation_job_runs_ended_ones_rest": "status IN ('queued', 'sent') OR wake_at IS NULL",
+		"automation_job_runs_ended_ones_rest": "status IN ('queued', 'sent') OR wake_at IS NULL OR outcome_unknown",
 		"automation_job_runs_key":             "idempotency_key = job_id::text || ':' || replace(to_char(scheduled_at AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS.US\"Z\"'), '.000000', '')",
 		"automation_job_runs_lock_times_out":  "status <> 'sent' OR sent_at IS NOT NULL AND wake_at IS NOT NULL",
 		"automation_job_runs_origin":          "origin = ANY ('{scheduled,manual}')",

@@ -16,6 +16,7 @@ func (GatewayStream) Fields() []ent.Field {
 	return []ent.Field{
 		field.Text("gateway").Immutable().Comment("Stands for the caller and the devices that it asked for."),
 		field.Time("expires_at").Comment("By the database's clock. Its replica keeps putting it off."),
+		field.JSON("kept_run_ids", []int64{}).Optional().Comment("What it was still carrying out when it had to stand by."),
 	}
 }
 

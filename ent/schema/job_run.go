@@ -96,6 +96,6 @@ func (JobRun) Annotations() []schema.Annotation {
 		"automation_job_runs_trigger_type":    oneOf("trigger_type", triggerTypes),
 		"automation_job_runs_status":          oneOf("status", runStatuses),
 		"automation_job_runs_lock_times_out":  "status <> 'sent' OR sent_at IS NOT NULL AND wake_at IS NOT NULL",
-		"automation_job_runs_ended_ones_rest": "status IN ('queued', 'sent') OR wake_at IS NULL",
+		"automation_job_runs_ended_ones_rest": "status IN ('queued', 'sent') OR wake_at IS NULL OR outcome_unknown",
 	})}
 }

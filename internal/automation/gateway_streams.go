@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/coalesce"
@@ -63,11 +64,17 @@ func newGatewayStreams(config Config) *gatewayStreams {
 	return g
 }
 
+// gatewaysOfCaller is how the names of the caller's gateways begin.
+func gatewaysOfCaller(ctx context.Context) string {
+	actor, _ := audit.ActorOf(ctx)
+
+	return actor.ID + " "
+}
+
 // open makes a stream the newest copy of the gateway that the caller and the set of devices stand for.
 func (g *gatewayStreams) open(ctx context.Context, deviceIDs []string) (*gatewayStream, error) {
-	actor, _ := audit.ActorOf(ctx)
 	devices := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(slices.Sorted(slices.Values(deviceIDs)))))
-	gateway := fmt.Sprintf("%s %x", actor.ID, devices[:16])
+	gateway := fmt.Sprintf("%s%x", gatewaysOfCaller(ctx), devices[:16])
 
 	id, err := store.OpenStream(ctx, g.db, gateway)
 	if err != nil {
@@ -160,6 +167,13 @@ func (g *gatewayStreams) renew(ctx context.Context) error {
 	_, err := g.refresh(ctx, streams)
 
 	return err
+}
+
+// KeepCommands records what one of the caller's streams is still carrying out.
+func (s *Service) KeepCommands(ctx context.Context, request *automationv1.KeepCommandsRequest) (*automationv1.KeepCommandsResponse, error) {
+	err := store.KeepRuns(ctx, s.db, request.GetStreamId(), gatewaysOfCaller(ctx), request.GetRunIds())
+
+	return &automationv1.KeepCommandsResponse{}, err
 }
 
 // RenewStreams keeps this replica's gateways' streams from expiring, and has those that stand by take over, until ctx

@@ -35,6 +35,7 @@ const (
 		INSERT INTO automation_gateway_streams (gateway, expires_at)
 		VALUES ($1, now() + CASE WHEN EXISTS (` + streamsOfGateway + `) THEN $2::interval ELSE $3::interval END) RETURNING id`
 	deleteStream = `DELETE FROM automation_gateway_streams WHERE id = $1`
+	keepRuns     = `UPDATE automation_gateway_streams SET kept_run_ids = to_jsonb($3::bigint[]) WHERE id = $1 AND starts_with(gateway, $2)`
 
 	// These look for another stream of the gateway of s.
 	olderStream = `(SELECT true FROM automation_gateway_streams WHERE gateway = s.gateway AND id < s.id LIMIT 1) IS NOT NULL`
@@ -74,6 +75,14 @@ func CloseStream(ctx context.Context, db *postgres.DB, gateway string, id int64)
 	batch := streamsBatch()
 	batch.Queue(deleteStream, id)
 	batch.Queue(notifyStreams, gateway)
+
+	return db.Commit(ctx, batch)
+}
+
+// KeepRuns records what a stream is still carrying out, if its gateway's name has that prefix.
+func KeepRuns(ctx context.Context, db *postgres.DB, id int64, prefix string, runIDs []int64) error {
+	batch := streamsBatch()
+	batch.Queue(keepRuns, id, prefix, notNil(runIDs))
 
 	return db.Commit(ctx, batch)
 }

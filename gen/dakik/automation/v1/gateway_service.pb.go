@@ -137,7 +137,9 @@ type ReceiveCommandsResponse struct {
 	// The next commands, in order for each device.
 	Commands []*Command `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
 	// Whether a newer copy of the gateway is being served, so that this stream gets no commands until that one ends.
-	Standby       bool `protobuf:"varint,2,opt,name=standby,proto3" json:"standby,omitempty"`
+	Standby bool `protobuf:"varint,2,opt,name=standby,proto3" json:"standby,omitempty"`
+	// Names this stream in KeepCommands. It comes with `standby`.
+	StreamId      int64 `protobuf:"varint,3,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -186,6 +188,105 @@ func (x *ReceiveCommandsResponse) GetStandby() bool {
 	return false
 }
 
+func (x *ReceiveCommandsResponse) GetStreamId() int64 {
+	if x != nil {
+		return x.StreamId
+	}
+	return 0
+}
+
+// The request of KeepCommands.
+type KeepCommandsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The caller's stream that stands by. If that has ended, the call changes nothing.
+	StreamId int64 `protobuf:"varint,1,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
+	// The runs whose commands it has begun, and whose results Dakik has yet to take. They replace those of an earlier call.
+	RunIds        []int64 `protobuf:"varint,2,rep,packed,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeepCommandsRequest) Reset() {
+	*x = KeepCommandsRequest{}
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeepCommandsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeepCommandsRequest) ProtoMessage() {}
+
+func (x *KeepCommandsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeepCommandsRequest.ProtoReflect.Descriptor instead.
+func (*KeepCommandsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *KeepCommandsRequest) GetStreamId() int64 {
+	if x != nil {
+		return x.StreamId
+	}
+	return 0
+}
+
+func (x *KeepCommandsRequest) GetRunIds() []int64 {
+	if x != nil {
+		return x.RunIds
+	}
+	return nil
+}
+
+// The response of KeepCommands.
+type KeepCommandsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KeepCommandsResponse) Reset() {
+	*x = KeepCommandsResponse{}
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KeepCommandsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KeepCommandsResponse) ProtoMessage() {}
+
+func (x *KeepCommandsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KeepCommandsResponse.ProtoReflect.Descriptor instead.
+func (*KeepCommandsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{3}
+}
+
 // The request of PollCommands.
 type PollCommandsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -199,7 +300,7 @@ type PollCommandsRequest struct {
 
 func (x *PollCommandsRequest) Reset() {
 	*x = PollCommandsRequest{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -211,7 +312,7 @@ func (x *PollCommandsRequest) String() string {
 func (*PollCommandsRequest) ProtoMessage() {}
 
 func (x *PollCommandsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[2]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -224,7 +325,7 @@ func (x *PollCommandsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PollCommandsRequest.ProtoReflect.Descriptor instead.
 func (*PollCommandsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{2}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *PollCommandsRequest) GetDeviceIds() []string {
@@ -252,7 +353,7 @@ type PollCommandsResponse struct {
 
 func (x *PollCommandsResponse) Reset() {
 	*x = PollCommandsResponse{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -264,7 +365,7 @@ func (x *PollCommandsResponse) String() string {
 func (*PollCommandsResponse) ProtoMessage() {}
 
 func (x *PollCommandsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[3]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -277,7 +378,7 @@ func (x *PollCommandsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PollCommandsResponse.ProtoReflect.Descriptor instead.
 func (*PollCommandsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{3}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *PollCommandsResponse) GetCommands() []*Command {
@@ -298,7 +399,7 @@ type ReportHeartbeatsRequest struct {
 
 func (x *ReportHeartbeatsRequest) Reset() {
 	*x = ReportHeartbeatsRequest{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[4]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -310,7 +411,7 @@ func (x *ReportHeartbeatsRequest) String() string {
 func (*ReportHeartbeatsRequest) ProtoMessage() {}
 
 func (x *ReportHeartbeatsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[4]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -323,7 +424,7 @@ func (x *ReportHeartbeatsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportHeartbeatsRequest.ProtoReflect.Descriptor instead.
 func (*ReportHeartbeatsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{4}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ReportHeartbeatsRequest) GetDeviceIds() []string {
@@ -344,7 +445,7 @@ type ReportHeartbeatsResponse struct {
 
 func (x *ReportHeartbeatsResponse) Reset() {
 	*x = ReportHeartbeatsResponse{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[5]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -356,7 +457,7 @@ func (x *ReportHeartbeatsResponse) String() string {
 func (*ReportHeartbeatsResponse) ProtoMessage() {}
 
 func (x *ReportHeartbeatsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[5]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -369,7 +470,7 @@ func (x *ReportHeartbeatsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportHeartbeatsResponse.ProtoReflect.Descriptor instead.
 func (*ReportHeartbeatsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{5}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ReportHeartbeatsResponse) GetUnknownDeviceIds() []string {
@@ -390,7 +491,7 @@ type ReportResultsRequest struct {
 
 func (x *ReportResultsRequest) Reset() {
 	*x = ReportResultsRequest{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[6]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -402,7 +503,7 @@ func (x *ReportResultsRequest) String() string {
 func (*ReportResultsRequest) ProtoMessage() {}
 
 func (x *ReportResultsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[6]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -415,7 +516,7 @@ func (x *ReportResultsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResultsRequest.ProtoReflect.Descriptor instead.
 func (*ReportResultsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{6}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReportResultsRequest) GetResults() []*Result {
@@ -436,7 +537,7 @@ type ReportResultsResponse struct {
 
 func (x *ReportResultsResponse) Reset() {
 	*x = ReportResultsResponse{}
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[7]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -448,7 +549,7 @@ func (x *ReportResultsResponse) String() string {
 func (*ReportResultsResponse) ProtoMessage() {}
 
 func (x *ReportResultsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[7]
+	mi := &file_dakik_automation_v1_gateway_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -461,7 +562,7 @@ func (x *ReportResultsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportResultsResponse.ProtoReflect.Descriptor instead.
 func (*ReportResultsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{7}
+	return file_dakik_automation_v1_gateway_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ReportResultsResponse) GetEffects() []ResultEffect {
@@ -478,10 +579,16 @@ const file_dakik_automation_v1_gateway_service_proto_rawDesc = "" +
 	")dakik/automation/v1/gateway_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a!dakik/automation/v1/command.proto\x1a\x1egoogle/protobuf/duration.proto\"^\n" +
 	"\x16ReceiveCommandsRequest\x12D\n" +
 	"\n" +
-	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\"m\n" +
+	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\"\x8a\x01\n" +
 	"\x17ReceiveCommandsResponse\x128\n" +
 	"\bcommands\x18\x01 \x03(\v2\x1c.dakik.automation.v1.CommandR\bcommands\x12\x18\n" +
-	"\astandby\x18\x02 \x01(\bR\astandby\"\x98\x01\n" +
+	"\astandby\x18\x02 \x01(\bR\astandby\x12\x1b\n" +
+	"\tstream_id\x18\x03 \x01(\x03R\bstreamId\"`\n" +
+	"\x13KeepCommandsRequest\x12$\n" +
+	"\tstream_id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\bstreamId\x12#\n" +
+	"\arun_ids\x18\x02 \x03(\x03B\n" +
+	"\xbaH\a\x92\x01\x04\x10\xa0\x8d\x06R\x06runIds\"\x16\n" +
+	"\x14KeepCommandsResponse\"\x98\x01\n" +
 	"\x13PollCommandsRequest\x12D\n" +
 	"\n" +
 	"device_ids\x18\x01 \x03(\tB%\xbaH\"\x92\x01\x1f\x10\xe8\a\"\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\tdeviceIds\x12;\n" +
@@ -502,11 +609,13 @@ const file_dakik_automation_v1_gateway_service_proto_rawDesc = "" +
 	"\x15RESULT_EFFECT_APPLIED\x10\x01\x12\x17\n" +
 	"\x13RESULT_EFFECT_NOTED\x10\x02\x12\x1a\n" +
 	"\x16RESULT_EFFECT_REPEATED\x10\x03\x12!\n" +
-	"\x1dRESULT_EFFECT_UNKNOWN_ATTEMPT\x10\x042\xf4\x03\n" +
+	"\x1dRESULT_EFFECT_UNKNOWN_ATTEMPT\x10\x042\xe8\x04\n" +
 	"\x0eGatewayService\x12z\n" +
 	"\x0fReceiveCommands\x12+.dakik.automation.v1.ReceiveCommandsRequest\x1a,.dakik.automation.v1.ReceiveCommandsResponse\"\n" +
 	"\xa2\x9f\x19\x06\n" +
-	"\x02\x01\x06\x18\x010\x01\x12o\n" +
+	"\x02\x01\x06\x18\x010\x01\x12r\n" +
+	"\fKeepCommands\x12(.dakik.automation.v1.KeepCommandsRequest\x1a).dakik.automation.v1.KeepCommandsResponse\"\r\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x06\x18\x01\x90\x02\x02\x12o\n" +
 	"\fPollCommands\x12(.dakik.automation.v1.PollCommandsRequest\x1a).dakik.automation.v1.PollCommandsResponse\"\n" +
 	"\xa2\x9f\x19\x06\n" +
 	"\x02\x01\x06\x18\x01\x12u\n" +
@@ -528,37 +637,41 @@ func file_dakik_automation_v1_gateway_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dakik_automation_v1_gateway_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_dakik_automation_v1_gateway_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_dakik_automation_v1_gateway_service_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_dakik_automation_v1_gateway_service_proto_goTypes = []any{
 	(ResultEffect)(0),                // 0: dakik.automation.v1.ResultEffect
 	(*ReceiveCommandsRequest)(nil),   // 1: dakik.automation.v1.ReceiveCommandsRequest
 	(*ReceiveCommandsResponse)(nil),  // 2: dakik.automation.v1.ReceiveCommandsResponse
-	(*PollCommandsRequest)(nil),      // 3: dakik.automation.v1.PollCommandsRequest
-	(*PollCommandsResponse)(nil),     // 4: dakik.automation.v1.PollCommandsResponse
-	(*ReportHeartbeatsRequest)(nil),  // 5: dakik.automation.v1.ReportHeartbeatsRequest
-	(*ReportHeartbeatsResponse)(nil), // 6: dakik.automation.v1.ReportHeartbeatsResponse
-	(*ReportResultsRequest)(nil),     // 7: dakik.automation.v1.ReportResultsRequest
-	(*ReportResultsResponse)(nil),    // 8: dakik.automation.v1.ReportResultsResponse
-	(*Command)(nil),                  // 9: dakik.automation.v1.Command
-	(*durationpb.Duration)(nil),      // 10: google.protobuf.Duration
-	(*Result)(nil),                   // 11: dakik.automation.v1.Result
+	(*KeepCommandsRequest)(nil),      // 3: dakik.automation.v1.KeepCommandsRequest
+	(*KeepCommandsResponse)(nil),     // 4: dakik.automation.v1.KeepCommandsResponse
+	(*PollCommandsRequest)(nil),      // 5: dakik.automation.v1.PollCommandsRequest
+	(*PollCommandsResponse)(nil),     // 6: dakik.automation.v1.PollCommandsResponse
+	(*ReportHeartbeatsRequest)(nil),  // 7: dakik.automation.v1.ReportHeartbeatsRequest
+	(*ReportHeartbeatsResponse)(nil), // 8: dakik.automation.v1.ReportHeartbeatsResponse
+	(*ReportResultsRequest)(nil),     // 9: dakik.automation.v1.ReportResultsRequest
+	(*ReportResultsResponse)(nil),    // 10: dakik.automation.v1.ReportResultsResponse
+	(*Command)(nil),                  // 11: dakik.automation.v1.Command
+	(*durationpb.Duration)(nil),      // 12: google.protobuf.Duration
+	(*Result)(nil),                   // 13: dakik.automation.v1.Result
 }
 var file_dakik_automation_v1_gateway_service_proto_depIdxs = []int32{
-	9,  // 0: dakik.automation.v1.ReceiveCommandsResponse.commands:type_name -> dakik.automation.v1.Command
-	10, // 1: dakik.automation.v1.PollCommandsRequest.wait:type_name -> google.protobuf.Duration
-	9,  // 2: dakik.automation.v1.PollCommandsResponse.commands:type_name -> dakik.automation.v1.Command
-	11, // 3: dakik.automation.v1.ReportResultsRequest.results:type_name -> dakik.automation.v1.Result
+	11, // 0: dakik.automation.v1.ReceiveCommandsResponse.commands:type_name -> dakik.automation.v1.Command
+	12, // 1: dakik.automation.v1.PollCommandsRequest.wait:type_name -> google.protobuf.Duration
+	11, // 2: dakik.automation.v1.PollCommandsResponse.commands:type_name -> dakik.automation.v1.Command
+	13, // 3: dakik.automation.v1.ReportResultsRequest.results:type_name -> dakik.automation.v1.Result
 	0,  // 4: dakik.automation.v1.ReportResultsResponse.effects:type_name -> dakik.automation.v1.ResultEffect
 	1,  // 5: dakik.automation.v1.GatewayService.ReceiveCommands:input_type -> dakik.automation.v1.ReceiveCommandsRequest
-	3,  // 6: dakik.automation.v1.GatewayService.PollCommands:input_type -> dakik.automation.v1.PollCommandsRequest
-	7,  // 7: dakik.automation.v1.GatewayService.ReportResults:input_type -> dakik.automation.v1.ReportResultsRequest
-	5,  // 8: dakik.automation.v1.GatewayService.ReportHeartbeats:input_type -> dakik.automation.v1.ReportHeartbeatsRequest
-	2,  // 9: dakik.automation.v1.GatewayService.ReceiveCommands:output_type -> dakik.automation.v1.ReceiveCommandsResponse
-	4,  // 10: dakik.automation.v1.GatewayService.PollCommands:output_type -> dakik.automation.v1.PollCommandsResponse
-	8,  // 11: dakik.automation.v1.GatewayService.ReportResults:output_type -> dakik.automation.v1.ReportResultsResponse
-	6,  // 12: dakik.automation.v1.GatewayService.ReportHeartbeats:output_type -> dakik.automation.v1.ReportHeartbeatsResponse
-	9,  // [9:13] is the sub-list for method output_type
-	5,  // [5:9] is the sub-list for method input_type
+	3,  // 6: dakik.automation.v1.GatewayService.KeepCommands:input_type -> dakik.automation.v1.KeepCommandsRequest
+	5,  // 7: dakik.automation.v1.GatewayService.PollCommands:input_type -> dakik.automation.v1.PollCommandsRequest
+	9,  // 8: dakik.automation.v1.GatewayService.ReportResults:input_type -> dakik.automation.v1.ReportResultsRequest
+	7,  // 9: dakik.automation.v1.GatewayService.ReportHeartbeats:input_type -> dakik.automation.v1.ReportHeartbeatsRequest
+	2,  // 10: dakik.automation.v1.GatewayService.ReceiveCommands:output_type -> dakik.automation.v1.ReceiveCommandsResponse
+	4,  // 11: dakik.automation.v1.GatewayService.KeepCommands:output_type -> dakik.automation.v1.KeepCommandsResponse
+	6,  // 12: dakik.automation.v1.GatewayService.PollCommands:output_type -> dakik.automation.v1.PollCommandsResponse
+	10, // 13: dakik.automation.v1.GatewayService.ReportResults:output_type -> dakik.automation.v1.ReportResultsResponse
+	8,  // 14: dakik.automation.v1.GatewayService.ReportHeartbeats:output_type -> dakik.automation.v1.ReportHeartbeatsResponse
+	10, // [10:15] is the sub-list for method output_type
+	5,  // [5:10] is the sub-list for method input_type
 	5,  // [5:5] is the sub-list for extension type_name
 	5,  // [5:5] is the sub-list for extension extendee
 	0,  // [0:5] is the sub-list for field type_name
@@ -576,7 +689,7 @@ func file_dakik_automation_v1_gateway_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_gateway_service_proto_rawDesc), len(file_dakik_automation_v1_gateway_service_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,9 @@ const (
 	// GatewayServiceReceiveCommandsProcedure is the procedure name of the GatewayService's
 	// ReceiveCommands RPC.
 	GatewayServiceReceiveCommandsProcedure = "/dakik.automation.v1.GatewayService/ReceiveCommands"
+	// GatewayServiceKeepCommandsProcedure is the procedure name of the GatewayService's KeepCommands
+	// RPC.
+	GatewayServiceKeepCommandsProcedure = "/dakik.automation.v1.GatewayService/KeepCommands"
 	// GatewayServicePollCommandsProcedure is the procedure name of the GatewayService's PollCommands
 	// RPC.
 	GatewayServicePollCommandsProcedure = "/dakik.automation.v1.GatewayService/PollCommands"
@@ -44,6 +47,14 @@ var (
 			StreamType: connect.StreamTypeServer,
 			Schema:     v1.File_dakik_automation_v1_gateway_service_proto.Services().ByName("GatewayService").Methods().ByName("ReceiveCommands"),
 			Procedure:  GatewayServiceReceiveCommandsProcedure,
+		}
+	})
+	gatewayServiceKeepCommandsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_gateway_service_proto.Services().ByName("GatewayService").Methods().ByName("KeepCommands"),
+			Procedure:        GatewayServiceKeepCommandsProcedure,
+			IdempotencyLevel: connect.IdempotencyIdempotent,
 		}
 	})
 	gatewayServicePollCommandsSpec = sync.OnceValue(func() connect.Spec {
@@ -77,6 +88,8 @@ type GatewayServiceClient interface {
 	// keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
 	// served, and the others stand by. Any other matching stream gets every command too.
 	ReceiveCommands(context.Context, *v1.ReceiveCommandsRequest) (GatewayServiceReceiveCommandsClientStream, error)
+	// Says which commands a stream that stands by is still carrying out, so that no newer copy gets them while it is open.
+	KeepCommands(context.Context, *v1.KeepCommandsRequest) (*v1.KeepCommandsResponse, error)
 	// Returns the commands that are in flight to the devices. If there are none, it waits for one.
 	PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error)
 	// Takes in results. Repeating one is harmless, and a result that fits no attempt does not hold up the others.
@@ -118,6 +131,8 @@ type GatewayServiceHandler interface {
 	// keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
 	// served, and the others stand by. Any other matching stream gets every command too.
 	ReceiveCommands(context.Context, *v1.ReceiveCommandsRequest, GatewayServiceReceiveCommandsServerStream) error
+	// Says which commands a stream that stands by is still carrying out, so that no newer copy gets them while it is open.
+	KeepCommands(context.Context, *v1.KeepCommandsRequest) (*v1.KeepCommandsResponse, error)
 	// Returns the commands that are in flight to the devices. If there are none, it waits for one.
 	PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error)
 	// Takes in results. Repeating one is harmless, and a result that fits no attempt does not hold up the others.
@@ -132,6 +147,7 @@ func RegisterGatewayServiceHandler(server *connect.Server, svc GatewayServiceHan
 	adapter := gatewayServiceHandler{svc: svc}
 	server.Register(
 		connect.Method{Spec: gatewayServiceReceiveCommandsSpec(), Handler: adapter.receiveCommands},
+		connect.Method{Spec: gatewayServiceKeepCommandsSpec(), Handler: adapter.keepCommands},
 		connect.Method{Spec: gatewayServicePollCommandsSpec(), Handler: adapter.pollCommands},
 		connect.Method{Spec: gatewayServiceReportResultsSpec(), Handler: adapter.reportResults},
 		connect.Method{Spec: gatewayServiceReportHeartbeatsSpec(), Handler: adapter.reportHeartbeats},
@@ -161,6 +177,10 @@ func (UnimplementedGatewayServiceHandler) ReceiveCommands(context.Context, *v1.R
 	return connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.ReceiveCommands is not implemented")
 }
 
+func (UnimplementedGatewayServiceHandler) KeepCommands(context.Context, *v1.KeepCommandsRequest) (*v1.KeepCommandsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.KeepCommands is not implemented")
+}
+
 func (UnimplementedGatewayServiceHandler) PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.GatewayService.PollCommands is not implemented")
 }
@@ -183,6 +203,14 @@ func (c *gatewayServiceClient) ReceiveCommands(ctx context.Context, req *v1.Rece
 		return GatewayServiceReceiveCommandsClientStream{}, err
 	}
 	return GatewayServiceReceiveCommandsClientStream{stream: stream}, nil
+}
+
+func (c *gatewayServiceClient) KeepCommands(ctx context.Context, req *v1.KeepCommandsRequest) (*v1.KeepCommandsResponse, error) {
+	var res v1.KeepCommandsResponse
+	if err := c.client.CallUnary(ctx, gatewayServiceKeepCommandsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
 }
 
 func (c *gatewayServiceClient) PollCommands(ctx context.Context, req *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error) {
@@ -217,6 +245,18 @@ func (h gatewayServiceHandler) receiveCommands(ctx context.Context, _ connect.Sp
 		return err
 	}
 	return h.svc.ReceiveCommands(ctx, &req, GatewayServiceReceiveCommandsServerStream{stream: stream})
+}
+
+func (h gatewayServiceHandler) keepCommands(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.KeepCommandsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.KeepCommands(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
 }
 
 func (h gatewayServiceHandler) pollCommands(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/gateway_service.proto.
  */
 export const file_dakik_automation_v1_gateway_service: GenFile = /*@__PURE__*/
-  fileDesc("CilkYWtpay9hdXRvbWF0aW9uL3YxL2dhdGV3YXlfc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJTChZSZWNlaXZlQ29tbWFuZHNSZXF1ZXN0EjkKCmRldmljZV9pZHMYASADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiQiWgoXUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2USLgoIY29tbWFuZHMYASADKAsyHC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmQSDwoHc3RhbmRieRgCIAEoCCKHAQoTUG9sbENvbW1hbmRzUmVxdWVzdBI5CgpkZXZpY2VfaWRzGAEgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokEjUKBHdhaXQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CDLpICaoBBiICCDwyACJGChRQb2xsQ29tbWFuZHNSZXNwb25zZRIuCghjb21tYW5kcxgBIAMoCzIcLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZCJUChdSZXBvcnRIZWFydGJlYXRzUmVxdWVzdBI5CgpkZXZpY2VfaWRzGAEgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokIjYKGFJlcG9ydEhlYXJ0YmVhdHNSZXNwb25zZRIaChJ1bmtub3duX2RldmljZV9pZHMYASADKAkiTwoUUmVwb3J0UmVzdWx0c1JlcXVlc3QSNwoHcmVzdWx0cxgBIAMoCzIbLmRha2lrLmF1dG9tYXRpb24udjEuUmVzdWx0Qgm6SAaSAQMQ6AciSwoVUmVwb3J0UmVzdWx0c1Jlc3BvbnNlEjIKB2VmZmVjdHMYASADKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlc3VsdEVmZmVjdCqgAQoMUmVzdWx0RWZmZWN0Eh0KGVJFU1VMVF9FRkZFQ1RfVU5TUEVDSUZJRUQQABIZChVSRVNVTFRfRUZGRUNUX0FQUExJRUQQARIXChNSRVNVTFRfRUZGRUNUX05PVEVEEAISGgoWUkVTVUxUX0VGRkVDVF9SRVBFQVRFRBADEiEKHVJFU1VMVF9FRkZFQ1RfVU5LTk9XTl9BVFRFTVBUEAQy9AMKDkdhdGV3YXlTZXJ2aWNlEnoKD1JlY2VpdmVDb21tYW5kcxIrLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2UiCqKfGQYKAgEGGAEwARJvCgxQb2xsQ29tbWFuZHMSKC5kYWtpay5hdXRvbWF0aW9uLnYxLlBvbGxDb21tYW5kc1JlcXVlc3QaKS5kYWtpay5hdXRvbWF0aW9uLnYxLlBvbGxDb21tYW5kc1Jlc3BvbnNlIgqinxkGCgIBBhgBEnUKDVJlcG9ydFJlc3VsdHMSKS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlcG9ydFJlc3VsdHNSZXF1ZXN0GiouZGFraWsuYXV0b21hdGlvbi52MS5SZXBvcnRSZXN1bHRzUmVzcG9uc2UiDZACAqKfGQYKAgEGGAESfgoQUmVwb3J0SGVhcnRiZWF0cxIsLmRha2lrLmF1dG9tYXRpb24udjEuUmVwb3J0SGVhcnRiZWF0c1JlcXVlc3QaLS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlcG9ydEhlYXJ0YmVhdHNSZXNwb25zZSINkAICop8ZBgoCAQYYAUJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command, file_google_protobuf_duration]);
+  fileDesc("CilkYWtpay9hdXRvbWF0aW9uL3YxL2dhdGV3YXlfc2VydmljZS5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSJTChZSZWNlaXZlQ29tbWFuZHNSZXF1ZXN0EjkKCmRldmljZV9pZHMYASADKAlCJbpIIpIBHxDoByIachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiQibQoXUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2USLgoIY29tbWFuZHMYASADKAsyHC5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbW1hbmQSDwoHc3RhbmRieRgCIAEoCBIRCglzdHJlYW1faWQYAyABKAMiTgoTS2VlcENvbW1hbmRzUmVxdWVzdBIaCglzdHJlYW1faWQYASABKANCB7pIBCICIAASGwoHcnVuX2lkcxgCIAMoA0IKukgHkgEEEKCNBiIWChRLZWVwQ29tbWFuZHNSZXNwb25zZSKHAQoTUG9sbENvbW1hbmRzUmVxdWVzdBI5CgpkZXZpY2VfaWRzGAEgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokEjUKBHdhaXQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CDLpICaoBBiICCDwyACJGChRQb2xsQ29tbWFuZHNSZXNwb25zZRIuCghjb21tYW5kcxgBIAMoCzIcLmRha2lrLmF1dG9tYXRpb24udjEuQ29tbWFuZCJUChdSZXBvcnRIZWFydGJlYXRzUmVxdWVzdBI5CgpkZXZpY2VfaWRzGAEgAygJQiW6SCKSAR8Q6AciGnIYEAEYFTISXltBLVphLXowLTlfLjotXSokIjYKGFJlcG9ydEhlYXJ0YmVhdHNSZXNwb25zZRIaChJ1bmtub3duX2RldmljZV9pZHMYASADKAkiTwoUUmVwb3J0UmVzdWx0c1JlcXVlc3QSNwoHcmVzdWx0cxgBIAMoCzIbLmRha2lrLmF1dG9tYXRpb24udjEuUmVzdWx0Qgm6SAaSAQMQ6AciSwoVUmVwb3J0UmVzdWx0c1Jlc3BvbnNlEjIKB2VmZmVjdHMYASADKA4yIS5kYWtpay5hdXRvbWF0aW9uLnYxLlJlc3VsdEVmZmVjdCqgAQoMUmVzdWx0RWZmZWN0Eh0KGVJFU1VMVF9FRkZFQ1RfVU5TUEVDSUZJRUQQABIZChVSRVNVTFRfRUZGRUNUX0FQUExJRUQQARIXChNSRVNVTFRfRUZGRUNUX05PVEVEEAISGgoWUkVTVUxUX0VGRkVDVF9SRVBFQVRFRBADEiEKHVJFU1VMVF9FRkZFQ1RfVU5LTk9XTl9BVFRFTVBUEAQy6AQKDkdhdGV3YXlTZXJ2aWNlEnoKD1JlY2VpdmVDb21tYW5kcxIrLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVxdWVzdBosLmRha2lrLmF1dG9tYXRpb24udjEuUmVjZWl2ZUNvbW1hbmRzUmVzcG9uc2UiCqKfGQYKAgEGGAEwARJyCgxLZWVwQ29tbWFuZHMSKC5kYWtpay5hdXRvbWF0aW9uLnYxLktlZXBDb21tYW5kc1JlcXVlc3QaKS5kYWtpay5hdXRvbWF0aW9uLnYxLktlZXBDb21tYW5kc1Jlc3BvbnNlIg2QAgKinxkGCgIBBhgBEm8KDFBvbGxDb21tYW5kcxIoLmRha2lrLmF1dG9tYXRpb24udjEuUG9sbENvbW1hbmRzUmVxdWVzdBopLmRha2lrLmF1dG9tYXRpb24udjEuUG9sbENvbW1hbmRzUmVzcG9uc2UiCqKfGQYKAgEGGAESdQoNUmVwb3J0UmVzdWx0cxIpLmRha2lrLmF1dG9tYXRpb24udjEuUmVwb3J0UmVzdWx0c1JlcXVlc3QaKi5kYWtpay5hdXRvbWF0aW9uLnYxLlJlcG9ydFJlc3VsdHNSZXNwb25zZSINkAICop8ZBgoCAQYYARJ+ChBSZXBvcnRIZWFydGJlYXRzEiwuZGFraWsuYXV0b21hdGlvbi52MS5SZXBvcnRIZWFydGJlYXRzUmVxdWVzdBotLmRha2lrLmF1dG9tYXRpb24udjEuUmVwb3J0SGVhcnRiZWF0c1Jlc3BvbnNlIg2QAgKinxkGCgIBBhgBQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_automation_v1_command, file_google_protobuf_duration]);
 
 /**
  * The request of ReceiveCommands.
@@ -58,6 +58,13 @@ export type ReceiveCommandsResponse = Message<"dakik.automation.v1.ReceiveComman
    * @generated from field: bool standby = 2;
    */
   standby: boolean;
+
+  /**
+   * Names this stream in KeepCommands. It comes with `standby`.
+   *
+   * @generated from field: int64 stream_id = 3;
+   */
+  streamId: bigint;
 };
 
 /**
@@ -66,6 +73,49 @@ export type ReceiveCommandsResponse = Message<"dakik.automation.v1.ReceiveComman
  */
 export const ReceiveCommandsResponseSchema: GenMessage<ReceiveCommandsResponse> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_gateway_service, 1);
+
+/**
+ * The request of KeepCommands.
+ *
+ * @generated from message dakik.automation.v1.KeepCommandsRequest
+ */
+export type KeepCommandsRequest = Message<"dakik.automation.v1.KeepCommandsRequest"> & {
+  /**
+   * The caller's stream that stands by. If that has ended, the call changes nothing.
+   *
+   * @generated from field: int64 stream_id = 1;
+   */
+  streamId: bigint;
+
+  /**
+   * The runs whose commands it has begun, and whose results Dakik has yet to take. They replace those of an earlier call.
+   *
+   * @generated from field: repeated int64 run_ids = 2;
+   */
+  runIds: bigint[];
+};
+
+/**
+ * Describes the message dakik.automation.v1.KeepCommandsRequest.
+ * Use `create(KeepCommandsRequestSchema)` to create a new message.
+ */
+export const KeepCommandsRequestSchema: GenMessage<KeepCommandsRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_gateway_service, 2);
+
+/**
+ * The response of KeepCommands.
+ *
+ * @generated from message dakik.automation.v1.KeepCommandsResponse
+ */
+export type KeepCommandsResponse = Message<"dakik.automation.v1.KeepCommandsResponse"> & {
+};
+
+/**
+ * Describes the message dakik.automation.v1.KeepCommandsResponse.
+ * Use `create(KeepCommandsResponseSchema)` to create a new message.
+ */
+export const KeepCommandsResponseSchema: GenMessage<KeepCommandsResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_gateway_service, 3);
 
 /**
  * The request of PollCommands.
@@ -93,7 +143,7 @@ export type PollCommandsRequest = Message<"dakik.automation.v1.PollCommandsReque
  * Use `create(PollCommandsRequestSchema)` to create a new message.
  */
 export const PollCommandsRequestSchema: GenMessage<PollCommandsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 2);
+  messageDesc(file_dakik_automation_v1_gateway_service, 4);
 
 /**
  * The response of PollCommands.
@@ -114,7 +164,7 @@ export type PollCommandsResponse = Message<"dakik.automation.v1.PollCommandsResp
  * Use `create(PollCommandsResponseSchema)` to create a new message.
  */
 export const PollCommandsResponseSchema: GenMessage<PollCommandsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 3);
+  messageDesc(file_dakik_automation_v1_gateway_service, 5);
 
 /**
  * The request of ReportHeartbeats.
@@ -135,7 +185,7 @@ export type ReportHeartbeatsRequest = Message<"dakik.automation.v1.ReportHeartbe
  * Use `create(ReportHeartbeatsRequestSchema)` to create a new message.
  */
 export const ReportHeartbeatsRequestSchema: GenMessage<ReportHeartbeatsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 4);
+  messageDesc(file_dakik_automation_v1_gateway_service, 6);
 
 /**
  * The response of ReportHeartbeats.
@@ -156,7 +206,7 @@ export type ReportHeartbeatsResponse = Message<"dakik.automation.v1.ReportHeartb
  * Use `create(ReportHeartbeatsResponseSchema)` to create a new message.
  */
 export const ReportHeartbeatsResponseSchema: GenMessage<ReportHeartbeatsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 5);
+  messageDesc(file_dakik_automation_v1_gateway_service, 7);
 
 /**
  * The request of ReportResults.
@@ -177,7 +227,7 @@ export type ReportResultsRequest = Message<"dakik.automation.v1.ReportResultsReq
  * Use `create(ReportResultsRequestSchema)` to create a new message.
  */
 export const ReportResultsRequestSchema: GenMessage<ReportResultsRequest> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 6);
+  messageDesc(file_dakik_automation_v1_gateway_service, 8);
 
 /**
  * The response of ReportResults.
@@ -198,7 +248,7 @@ export type ReportResultsResponse = Message<"dakik.automation.v1.ReportResultsRe
  * Use `create(ReportResultsResponseSchema)` to create a new message.
  */
 export const ReportResultsResponseSchema: GenMessage<ReportResultsResponse> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_gateway_service, 7);
+  messageDesc(file_dakik_automation_v1_gateway_service, 9);
 
 /**
  * What became of a result.
@@ -265,6 +315,16 @@ export const GatewayService: GenService<{
     methodKind: "server_streaming";
     input: typeof ReceiveCommandsRequestSchema;
     output: typeof ReceiveCommandsResponseSchema;
+  },
+  /**
+   * Says which commands a stream that stands by is still carrying out, so that no newer copy gets them while it is open.
+   *
+   * @generated from rpc dakik.automation.v1.GatewayService.KeepCommands
+   */
+  keepCommands: {
+    methodKind: "unary";
+    input: typeof KeepCommandsRequestSchema;
+    output: typeof KeepCommandsResponseSchema;
   },
   /**
    * Returns the commands that are in flight to the devices. If there are none, it waits for one.
