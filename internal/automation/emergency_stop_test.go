@@ -177,6 +177,59 @@ func TestAStopWaitsFiveSecondsForAnUnansweredStart(t *testing.T) {
 	f.requireOn()
 }
 
+func TestAStartThatMayHaveOvertakenItsStopIsStoppedAgainWhenItExpires(t *testing.T) {
+	for start, want := range map[string]string{startForAnHour: "PUMP_STOP", openValve(3): "VALVE_CLOSE 3"} {
+		t.Run(want, func(t *testing.T) {
+			f := newFixture(t)
+			f.send(start)
+			f.one(0)
+
+			created := f.hold(`"all": true, "stop": true`)
+			first := f.one(5 * time.Second)
+			f.ack(first)
+			f.requireProgress(created, 1, 0, 0)
+
+			f.none(55*time.Second - time.Microsecond)
+
+			again := append(f.advance(time.Microsecond), f.advance(time.Second)...)
+			require.Equal(t, []string{want}, list.Map(again, briefCommand))
+			require.NotEqual(t, first.GetIdempotencyKey(), again[0].GetIdempotencyKey())
+			f.requireProgress(created, 0, 1, 0)
+
+			f.ack(again[0])
+			f.none(time.Hour)
+			f.requireProgress(created, 1, 0, 0)
+			f.requireOn()
+		})
+	}
+}
+
+func TestAStartThatIsRefusedLateIsNotStoppedAgain(t *testing.T) {
+	f := newFixture(t)
+	f.send(startForAnHour)
+	unanswered := f.one(0)
+
+	f.hold(emergency)
+	f.ack(f.one(5 * time.Second))
+	f.fail(unanswered)
+
+	f.none(time.Minute)
+	f.requireOn()
+}
+
+func TestAStartThatMayHaveOvertakenAReleasedStopCountsAsOn(t *testing.T) {
+	f := newFixture(t)
+	f.send(startForAnHour)
+	f.one(0)
+
+	created := f.hold(emergency)
+	f.ack(f.one(5 * time.Second))
+	require.NoError(t, f.release(created))
+
+	f.none(time.Minute)
+	f.requireOn("PUMP_START?")
+}
+
 func TestAStopWaitsOutASafeAttempt(t *testing.T) {
 	f := newFixture(t)
 	f.send(closeValve(1))

@@ -79,7 +79,8 @@ func (d *Dispatcher) readBatch(
 	return b, nil
 }
 
-// endOverdue first reads the waiting commands of holds, on which the deadline of an attempt in flight depends.
+// endOverdue first reads the waiting commands of holds, on which the deadline of an attempt in flight depends. It adds
+// those that follow the expiry of a start.
 func (b *batch) endOverdue(ctx context.Context) error {
 	commanded := list.Filter(b.devices, func(d *device) bool { return d.hasQueue && len(d.HoldIDs) > 0 })
 
@@ -90,11 +91,15 @@ func (b *batch) endOverdue(ctx context.Context) error {
 
 	b.add(waiting)
 
+	var again []run.HoldCommand
+
 	for _, device := range b.devices {
-		device.EndOverdue(b.rules, b.now)
+		if device.EndOverdue(b.rules, b.now); device.StartedLate() {
+			again = append(again, device.StopAgain(b.rules, b.now)...)
+		}
 	}
 
-	return nil
+	return b.addHoldCommands(ctx, again)
 }
 
 // createDueRuns creates the due jobs' runs, and ends the older ones that they displace. If they are many, it leaves

@@ -141,9 +141,13 @@ func (b *batch) reach(ctx context.Context, h *run.Hold) (stopped int32, err erro
 		commands = append(commands, h.CommandsFor(device.Device, b.rules.Types, b.now)...)
 	}
 
-	_, err = addHoldCommands(ctx, b.tx, commands, func(id string) *run.Device { return b.byID[id].Device }, b.rules, b.now)
+	return stopped, b.addHoldCommands(ctx, commands)
+}
 
-	return stopped, err
+func (b *batch) addHoldCommands(ctx context.Context, commands []run.HoldCommand) error {
+	_, err := addHoldCommands(ctx, b.tx, commands, func(id string) *run.Device { return b.byID[id].Device }, b.rules, b.now)
+
+	return err
 }
 
 // readUnsafeRuns adds all of the devices' open unsafe runs to the batch.

@@ -11,13 +11,15 @@
 //  7. Stale commands expire: expiry.go
 //  8. Backlog is bounded: backlog.go
 //
-// What a hold covers is in hold.go, what it sends in hold_command.go, and in what order in stop_order.go. The other
-// ways to stop a run are in stop.go. activity.go says what is on, and wake.go when the leader must next look at a run.
+// What a hold covers is in hold.go, what it sends in hold_command.go, in what order in stop_order.go, and when once
+// more in late_start.go. The other ways to stop a run are in stop.go. activity.go says what is on, and wake.go when the
+// leader must next look at a run.
 //
 // A pass of the leader applies the rules to a device in this order:
 //
 //  1. [Device.Reach] brings it under a new hold, which stops its runs and adds its own commands.
-//  2. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7).
+//  2. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7). [Device.StopAgain]
+//     follows a start that may have come late.
 //  3. [Device.CreateRuns] creates the runs of a due job (1, 8), and ends those that are on hold or have expired (7).
 //  4. [Run.Displace] ends the older runs that the job's backlog has no room for (8).
 //  5. [Device.ExpireStartsBefore] ends the starts whose stop has fallen due (7).

@@ -8,7 +8,6 @@ import (
 
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/column"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
@@ -60,30 +59,6 @@ func (h *Hold) CommandsFor(d *Device, types jobdef.CommandTypes, now time.Time) 
 		}) {
 			commands = append(commands, h.command(d, start.Activity.GetEndedBy(), start.StopPayload(a.CommandPayload), types, now))
 		}
-	}
-
-	return commands
-}
-
-// StartedLate reports whether a result has just shown that an unsafe command acted after its attempt had ended, on a
-// device that a hold may have commanded since.
-func (d *Device) StartedLate() bool {
-	return len(d.lateStarts) > 0 && len(d.HoldIDs) > 0
-}
-
-// StopAgain returns the commands of the device's holds that undo what StartedLate has found. The device may have carried
-// out the start after them.
-func (d *Device) StopAgain(rules Rules, now time.Time) (commands []HoldCommand) {
-	for _, id := range d.HoldIDs {
-		if !rules.Holds.InForce(id, now) {
-			continue
-		}
-
-		commands = append(commands, list.Filter(rules.Holds.byID[id].CommandsFor(d, rules.Types, now), func(c HoldCommand) bool {
-			return slices.ContainsFunc(d.lateStarts, func(r *Run) bool {
-				return rules.Types.Stops(c.Job.CommandType, c.Job.CommandPayload, r.CommandType, r.CommandPayload)
-			})
-		})...)
 	}
 
 	return commands

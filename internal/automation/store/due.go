@@ -93,10 +93,10 @@ var selectDueJobs = `
 		FROM automation_jobs job WHERE device_id = device.id AND next_run_at <= $3 OFFSET 0) j
 	LIMIT $1`
 
-// The runs in flight to the devices, and the woken runs $2 if they are still open.
+// The runs in flight to the devices, and the woken runs $2 unless they have come to rest.
 const selectActiveRuns = selectRuns + `($2::bigint[] || ARRAY(
 		SELECT sent.id FROM unnest($1::text[]) device (id), LATERAL (SELECT id ` + inFlightToDevice + ` OFFSET 0) sent))
-	AND status NOT IN ('acked', 'failed')`
+	AND (status NOT IN ('acked', 'failed') OR wake_at IS NOT NULL)`
 
 // The devices that have waiting runs besides the woken $2.
 const selectDevicesWithQueues = `
@@ -107,7 +107,7 @@ const selectDevicesWithQueues = `
 type BatchState struct {
 	Devices Devices
 	DueJobs []*run.DueJob
-	// Runs are those in flight, and the woken ones that are still open.
+	// Runs are those in flight, and the woken ones that have not come to rest.
 	Runs []*run.Run
 	// WithQueue are the devices that have other waiting runs too.
 	WithQueue []string
