@@ -16,6 +16,7 @@ import (
 	"github.com/dakik-dev/dakik/e2e/history"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 // Every gateway and broker gets every command, so each kind of device listens only for its own.
@@ -29,21 +30,23 @@ var (
 
 // obey is a device. It acts at once, and answers later. send reports whether the service has acknowledged the result.
 func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command order, send func(*automationv1.Result) bool) {
-	if slices.Contains(remoteDevices, command.Device) && w.away.applies() {
+	remote := slices.Contains(remoteDevices, command.Device)
+
+	if remote && w.away.applies() {
 		return
 	}
 
-	var expired, succeeded bool
+	if remote && command.commandType == "PUMP_START" && w.delayed.applies() {
+		busy.Go(func() {
+			if sleep.For(ctx, time.Until(command.ExpiresAt)-500*ms) {
+				w.arrive(command)
+			}
+		})
 
-	w.record(func(h *history.History) {
-		command.At = time.Now()
-		h.Commands = append(h.Commands, command.Command)
+		return
+	}
 
-		if expired = command.At.After(command.ExpiresAt); !expired {
-			succeeded = w.controllers[command.Device].carryOut(h, command)
-		}
-	})
-
+	expired, succeeded := w.arrive(command)
 	if expired {
 		return
 	}
@@ -61,6 +64,19 @@ func (w *world) obey(ctx context.Context, busy *sync.WaitGroup, command order, s
 			w.record(func(h *history.History) { h.Answers = append(h.Answers, answer) })
 		})
 	})
+}
+
+func (w *world) arrive(command order) (expired, succeeded bool) {
+	w.record(func(h *history.History) {
+		command.At = time.Now()
+		h.Commands = append(h.Commands, command.Command)
+
+		if expired = command.At.After(command.ExpiresAt); !expired {
+			succeeded = w.controllers[command.Device].carryOut(h, command)
+		}
+	})
+
+	return expired, succeeded
 }
 
 func (w *world) serveGateway(ctx context.Context) {

@@ -86,6 +86,7 @@ var lanes = []lane{
 	}},
 	{10000 * ms, []faultKind{
 		{name: "take devices away", shortest: 1000 * ms, longest: 4000 * ms, inject: func(w *world, b *activeFault) { w.away.activate(b) }},
+		{name: "delay starts", shortest: 1000 * ms, longest: 4000 * ms, inject: func(w *world, b *activeFault) { w.delayed.activate(b) }},
 	}},
 }
 

@@ -42,11 +42,11 @@ const selectChanges = "SELECT run_id, attempt, device_id, status, at, writer, ho
 // selectAtRest leaves out the commands of holds. One that is to close a valve waits for as long as the pump is on.
 const selectAtRest = `SELECT
 	NOT EXISTS (SELECT FROM automation_jobs WHERE next_run_at IS NOT NULL) AND
-	NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent') AND NOT (safe AND coalesce(hold_id, 0) <> 0)) AND
+	NOT EXISTS (SELECT FROM automation_job_runs WHERE (status IN ('queued', 'sent') OR wake_at IS NOT NULL) AND NOT (safe AND hold_id IS NOT NULL)) AND
 	NOT EXISTS (SELECT FROM workflow_executions WHERE ended_at IS NULL) AND
 	EXISTS (SELECT FROM notification_runs WHERE status = 'sent')`
 
-const selectAllRunsEnded = "SELECT NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent'))"
+const selectAllRunsEnded = "SELECT NOT EXISTS (SELECT FROM automation_job_runs WHERE status IN ('queued', 'sent') OR wake_at IS NOT NULL)"
 
 // awaitRest waits until the query says so, and no device owes an answer, since a late one may call for a new stop. It
 // leaves it to the checks to say what has not finished when ctx ends.

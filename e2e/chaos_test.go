@@ -91,8 +91,8 @@ type world struct {
 	mailPeers *mailPeers
 
 	deviceResponder, workerResponder responder
-	// away keeps commands from the remote devices.
-	away misbehaviour
+	// away keeps commands from the remote devices. delayed has their starts arrive at the last moment, and go unanswered.
+	away, delayed misbehaviour
 
 	mutex    sync.Mutex
 	recorded history.History
