@@ -81,6 +81,21 @@ func gatewayBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcom
 	}
 	defer g.stop()
 
+	if outcome, err = g.burst(ctx, devices); err != nil {
+		return outcome, err
+	}
+
+	r.logf("Dakik took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
+
+	if outcome.memory, err = g.peakMemory(); err != nil {
+		return outcome, err
+	}
+
+	return outcome, g.verify(ctx, 0)
+}
+
+// burst makes every job due at one instant, and answers once it has each device's command.
+func (g *gateway) burst(ctx context.Context, devices int) (outcome burstOutcome, err error) {
 	instant, err := g.allDueSoon(ctx)
 	if err != nil {
 		return outcome, err
@@ -103,11 +118,5 @@ func gatewayBurst(ctx context.Context, r *rig, devices int) (outcome burstOutcom
 
 	outcome.commands, outcome.results = all.at.Sub(instant).Seconds(), time.Since(began).Seconds()
 
-	r.logf("Dakik took %.2f s for the commands, and %.2f s for the results", outcome.commands, outcome.results)
-
-	if outcome.memory, err = g.peakMemory(); err != nil {
-		return outcome, err
-	}
-
-	return outcome, g.verify(ctx, 0)
+	return outcome, nil
 }

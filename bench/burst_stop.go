@@ -46,17 +46,8 @@ func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutco
 	}
 	defer g.stop()
 
-	instant, err := g.allDueSoon(ctx)
+	starts, err := g.burst(ctx, devices)
 	if err != nil {
-		return outcome, err
-	}
-
-	starts, err := g.receive(ctx, devices)
-	if err != nil {
-		return outcome, err
-	}
-
-	if err := g.answer(ctx, starts.commands); err != nil {
 		return outcome, err
 	}
 
@@ -69,7 +60,7 @@ func stopAfterBurst(ctx context.Context, r *rig, devices int) (outcome stopOutco
 		return outcome, err
 	}
 
-	outcome.burst = starts.at.Sub(instant).Seconds()
+	outcome.burst = starts.commands
 
 	if err := g.answer(ctx, stops); err != nil {
 		return outcome, err
