@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -49,16 +48,7 @@ func TestStopSendsPumpStopUnlessAnotherCommandIsNamed(t *testing.T) {
 
 func TestAStopsWaitOutlastsAnOutageAndSucceedsWhenAllHaveConfirmed(t *testing.T) {
 	s := newShell(t)
-
-	var down atomic.Bool
-
-	address := s.startProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if down.Load() {
-			w.WriteHeader(http.StatusBadGateway)
-		} else {
-			server.ServeHTTP(w, r)
-		}
-	})
+	address, down := s.startProxyWithOutage()
 
 	command := s.start(stopTwoPumps, "--wait", "--json", "--url", address)
 	command.await(command.stderr, "Hold 1: in force; 0 of 2 confirmed, 2 PENDING")
@@ -91,7 +81,7 @@ func TestAStopsWaitNamesWhoHasNotConfirmed(t *testing.T) {
 		},
 		"a release": {
 			func(s *shell, _ *background) {
-				require.Contains(s.t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
+				require.Contains(s.t, s.mustRun("hold release 1 --force").stderr, "Not every device has confirmed")
 			},
 			`pump-2 +pending +- +never +- +PUMP_STOP`, "NOT CONFIRMED by pump-2; hold 1 has ended", 3,
 		},
@@ -125,6 +115,64 @@ func TestAStopsWaitNamesAFailureAtOnceAndGoesOnForTheOthers(t *testing.T) {
 
 	s.answerAs("pump-1", nil)
 	require.ErrorContains(t, <-command.done, "NOT CONFIRMED by pump-2;")
+}
+
+func TestAStopIsNotReleasedWhileItIsStillBeingRepeated(t *testing.T) {
+	s := newShell(t)
+	s.mustRun(stopTwoPumps, "--device", "pump-3")
+	s.Dispatch()
+	s.answerAs("pump-1", nil)
+	s.answerAs("pump-2", jammed)
+
+	err := s.run("hold release 1").err
+	require.Error(t, err)
+	require.Regexp(t, `2 of 3 devices have not confirmed.*repeat.*dakik hold unconfirmed 1.*--force`, err.Error())
+	require.Equal(t, 1, exit.Status(err))
+	require.Len(t, s.holds(), 1)
+
+	// Nothing is repeated for a device that has failed.
+	s.answerAs("pump-3", nil)
+	require.Contains(t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
+	require.Empty(t, s.holds())
+}
+
+func TestForceReleasesAStopWithDevicesPending(t *testing.T) {
+	s := newShell(t)
+	s.mustRun(stopTwoPumps)
+	s.Dispatch()
+
+	s.mustRun("hold release 1 --force")
+	require.Empty(t, s.holds())
+	s.requireError("hold 1 has already ended", "hold release 1")
+}
+
+func TestAHoldThatIsNoStopIsReleasedWithDevicesPending(t *testing.T) {
+	s := newShell(t)
+	s.mustRun("hold create --device pump-1 --allow-empty --reason rain --command PUMP_STOP")
+	s.Dispatch()
+
+	require.Contains(t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
+	require.Empty(t, s.holds())
+}
+
+func TestAHoldThatCannotBeReadIsReleasedOnlyByAServerWithoutStops(t *testing.T) {
+	for status, wantReleased := range map[int]bool{http.StatusNotFound: true, http.StatusBadGateway: false} {
+		t.Run(http.StatusText(status), func(t *testing.T) {
+			s := newShell(t)
+			s.mustRun("hold create --all --reason rain")
+
+			address := s.startProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+				if strings.HasSuffix(r.URL.Path, "/GetHold") {
+					w.WriteHeader(status)
+				} else {
+					server.ServeHTTP(w, r)
+				}
+			})
+
+			require.Equal(t, wantReleased, s.run("hold release 1", "--url", address).err == nil)
+			require.Equal(t, wantReleased, len(s.holds()) == 0)
+		})
+	}
 }
 
 func TestInForceNeverHidesAnUnconfirmedStop(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -36,6 +37,21 @@ func (s *shell) startProxy(handle func(w http.ResponseWriter, r *http.Request, s
 	s.t.Cleanup(web.Close)
 
 	return web.URL
+}
+
+// startProxyWithOutage answers as a load balancer without a server does, for as long as down is set.
+func (s *shell) startProxyWithOutage() (address string, down *atomic.Bool) {
+	s.t.Helper()
+
+	down = new(atomic.Bool)
+
+	return s.startProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if down.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			server.ServeHTTP(w, r)
+		}
+	}), down
 }
 
 func TestErrorsSayWhatToDo(t *testing.T) {

@@ -70,16 +70,7 @@ func TestWaitFailsUnlessTheDeviceAcked(t *testing.T) {
 
 func TestWaitOutlastsAnOutage(t *testing.T) {
 	s := newShell(t)
-
-	var down atomic.Bool
-
-	address := s.startProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if down.Load() {
-			w.WriteHeader(http.StatusBadGateway)
-		} else {
-			server.ServeHTTP(w, r)
-		}
-	})
+	address, down := s.startProxyWithOutage()
 
 	command := s.start(stopPump, "--wait", "--url", address)
 	command.await(command.stderr, "about to be sent")

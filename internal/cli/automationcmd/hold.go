@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"connectrpc.com/connect/v2"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -90,10 +92,17 @@ func listUnconfirmed(ctx context.Context, server *remote.Server, holdID int64, l
 }
 
 type holdReleaseCommand struct {
-	ID arg.ID `arg:"" help:"The hold's number."`
+	ID    arg.ID `arg:"" help:"The hold's number."`
+	Force bool   `help:"Release an emergency stop even though devices are pending. Its commands are then repeated no more."`
 }
 
 func (c *holdReleaseCommand) Run(ctx context.Context, server *remote.Server) error {
+	if !c.Force {
+		if err := c.refusePendingStop(ctx, server); err != nil {
+			return err
+		}
+	}
+
 	response, err := remote.Call(ctx, server, server.Automation.ReleaseHold, &automationv1.ReleaseHoldRequest{Id: int64(c.ID)})
 	if err != nil {
 		return err
@@ -106,4 +115,24 @@ func (c *holdReleaseCommand) Run(ctx context.Context, server *remote.Server) err
 	}
 
 	return server.Show(response, holdDetails(response.GetHold(), report.found.GetProgress()))
+}
+
+// refusePendingStop fails if the release would end the repeats of an emergency stop.
+func (c *holdReleaseCommand) refusePendingStop(ctx context.Context, server *remote.Server) error {
+	found, err := remote.Call(ctx, server, server.Automation.GetHold, &automationv1.GetHoldRequest{Id: int64(c.ID)})
+	hold, progress := found.GetHold(), found.GetProgress()
+
+	switch {
+	case connect.CodeOf(err) == connect.CodeUnimplemented:
+		// A server without GetHold has no emergency stops either.
+		return nil
+	case err != nil:
+		return err
+	case hold.GetStop() && hold.GetActive() && progress.GetPending() > 0:
+		return fmt.Errorf("hold %d was not released: %d of %d devices have not confirmed the emergency stop, and may still be on; "+
+			"once it is released, Dakik no longer repeats its commands; see dakik hold unconfirmed %[1]d, or release it anyway with --force",
+			c.ID, unconfirmedCount(progress), progress.GetConfirmed()+unconfirmedCount(progress))
+	default:
+		return nil
+	}
 }
