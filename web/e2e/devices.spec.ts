@@ -116,6 +116,34 @@ test("a device is added, edited beside somebody else, given a new address and re
   await expect(page.getByRole("button", { name: "Send a command" })).toBeVisible();
 });
 
+test("the jobs of a retired device do not say that they are active", async ({ open, fakeDevices, dakik }) => {
+  // These fill the first page of retired devices.
+  const csv = ["id,retired", ...Array.from({ length: 1000 }, (_, number) => `gone-${number},yes`)].join("\n");
+
+  for await (const _ of dakik.device.importDevices({ upload: { content: new TextEncoder().encode(csv) } })) {
+    // The import has ended when its stream has.
+  }
+
+  await fakeDevices.createJob({ deviceId: "new", name: "Orchard" });
+  await fakeDevices.createJob({ deviceId: "old", name: "Vineyard" });
+  await dakik.device.updateDevice({ device: { id: "old", retired: true }, updateMask: { paths: ["retired"] } });
+
+  const page = await open(Role.VIEWER, "/jobs");
+  const main = page.getByRole("main");
+
+  await expect(page.locator("tbody tr")).toHaveText([/Orchard.*Active/, /Vineyard.*Device retired/]);
+  await checkLayout(page, "jobs-device-retired");
+
+  await page.getByRole("link", { name: "Vineyard" }).click();
+  await expect(page.getByRole("region", { name: "Next times" })).toContainText("Nothing is sent");
+  await expect(main).toContainText("Device retired");
+
+  await page.getByRole("link", { name: "old", exact: true }).click();
+  await expect(page.locator("tbody tr")).toHaveText([/Vineyard.*Device retired/]);
+  await dakik.device.updateDevice({ device: { id: "old" }, updateMask: { paths: ["retired"] } });
+  await expect(page.locator("tbody tr")).toHaveText([/Vineyard.*Active/]);
+});
+
 test("devices come from a spreadsheet once it is mended, and go out and in again unchanged", async ({
   open,
   dakik,

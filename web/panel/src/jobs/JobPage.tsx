@@ -23,6 +23,7 @@ import { JobActions } from "./JobActions";
 import { JobProperties } from "./JobProperties";
 import { JobStatus } from "./JobStatus";
 import { NextTimes } from "./NextTimes";
+import { useIsRetired } from "./useRetired";
 
 export function JobPage(): ReactNode {
   const { t } = useTranslation(["jobs", "runs", "shared"]);
@@ -31,12 +32,13 @@ export function JobPage(): ReactNode {
   const job = query.data?.job;
   const holdId = query.data?.holdId ?? 0n;
   const holds = useHolds([holdId]);
+  const retired = useIsRetired(job?.deviceId);
 
   return (
     <>
       <PageHeader
         title={job ? jobName(job) : t("shared:jobNumbered", { id })}
-        badge={job && <JobStatus job={job} held={holdId > 0n} />}
+        badge={job && <JobStatus job={job} held={holdId > 0n} retired={retired} />}
         description={job && <Labels labels={job.labels} />}
         above={
           <TextLink to="/jobs" fz="sm">
@@ -48,7 +50,9 @@ export function JobPage(): ReactNode {
       </PageHeader>
 
       <Stack>
-        <QueryState query={query}>{({ job }) => job && <Details job={job} holds={holds} />}</QueryState>
+        <QueryState query={query}>
+          {({ job }) => job && <Details job={job} holds={holds} retired={retired} />}
+        </QueryState>
 
         {/* A deleted job's history stays. */}
         <Group justify="space-between">
@@ -70,7 +74,7 @@ export function JobPage(): ReactNode {
   );
 }
 
-function Details({ job, holds }: { job: Job; holds: HoldWithProgress[] }): ReactNode {
+function Details({ job, holds, retired }: { job: Job; holds: HoldWithProgress[]; retired: boolean }): ReactNode {
   const { t } = useTranslation("jobs");
 
   return (
@@ -85,7 +89,9 @@ function Details({ job, holds }: { job: Job; holds: HoldWithProgress[] }): React
         </Grid.Col>
         <Grid.Col span={{ base: 12, lg: 4 }}>
           <Card title={t("nextTimes")}>
-            {job.nextRunAt ? (
+            {retired ? (
+              <Text c="dimmed">{t("noneWhileRetired")}</Text>
+            ) : job.nextRunAt ? (
               <Upcoming job={job} holds={holds} />
             ) : (
               <Text c="dimmed">{t(job.enabled || job.oneOff ? "noneLeft" : "noneWhileDisabled")}</Text>

@@ -15,10 +15,11 @@ import { ScheduleText } from "./ScheduleText";
 
 interface Props {
   request: MessageInitShape<typeof ListJobsRequestSchema>;
+  isRetired: (deviceId: string) => boolean;
   empty: ReactNode;
 }
 
-export function JobTable({ request, empty }: Props): ReactNode {
+export function JobTable({ request, isRetired, empty }: Props): ReactNode {
   const { t } = useTranslation(["jobs", "shared"]);
 
   const columns: Column<{ job: Job; held: boolean }>[] = [
@@ -44,7 +45,7 @@ export function JobTable({ request, empty }: Props): ReactNode {
         </Text>
       ),
     },
-    { header: t("shared:status"), cell: (row) => <JobStatus {...row} /> },
+    { header: t("shared:status"), cell: (row) => <JobStatus {...row} retired={isRetired(row.job.deviceId)} /> },
   ];
 
   return (

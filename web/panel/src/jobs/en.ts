@@ -39,6 +39,7 @@ export const en = {
   next: "Next run",
   nextTimes: "Next times",
   noneLeft: "The schedule has no times left.",
+  noneWhileRetired: "Nothing is sent while the device is retired.",
   noneWhileDisabled: "While the job is disabled, it runs only by hand.",
   recent: "Recent runs",
   updated: "Last changed",
@@ -75,6 +76,7 @@ export const en = {
   state: {
     ACTIVE: "Active",
     HELD: "On hold",
+    RETIRED: "Device retired",
     DISABLED: "Disabled",
     FINISHED: "Finished",
     ONE_OFF: "One-off command",

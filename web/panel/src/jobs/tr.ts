@@ -41,6 +41,7 @@ export const tr: typeof en = {
   next: "Sıradaki",
   nextTimes: "Sıradaki zamanlar",
   noneLeft: "Zamanlamada başka zaman kalmadı.",
+  noneWhileRetired: "Cihaz hizmet dışıyken komut gönderilmez.",
   noneWhileDisabled: "Görev devre dışıyken yalnızca elle çalıştırılabilir.",
   recent: "Son çalıştırmalar",
   updated: "Son değişiklik",
@@ -77,6 +78,7 @@ export const tr: typeof en = {
   state: {
     ACTIVE: "Etkin",
     HELD: "Bekletiliyor",
+    RETIRED: "Cihaz hizmet dışı",
     DISABLED: "Devre dışı",
     FINISHED: "Sona erdi",
     ONE_OFF: "Tek seferlik komut",
