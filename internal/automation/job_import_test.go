@@ -269,7 +269,7 @@ func TestEveryBadCellIsNamedAtOnce(t *testing.T) {
 	// Each case is the cell at fault, others that it needs, and a part of the error message.
 	cases := [][]string{
 		{"device_id=", "EMPTY_CELL"},
-		{"device_id=my pump", "no spaces"},
+		{"device_id=my pump", "use only the letters A to Z"},
 		{"name=" + strings.Repeat("n", 101), "100"},
 		{"schedule_type=weekly", "NOT_A_CHOICE"},
 		{"schedule_expr=", "EMPTY_CELL"},

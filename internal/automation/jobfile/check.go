@@ -86,15 +86,11 @@ func (c jobCells) saysFinished() bool {
 	return finished
 }
 
-// addJobError notes an error on the columns of the fields that it names, in words rather than a regular expression.
+// addJobError notes an error on the columns of the fields that it names.
 func (c jobCells) addJobError(err error) {
 	if invalid, ok := errors.AsType[*apierror.Error](err); ok {
 		for _, violation := range invalid.Violations {
 			violation.Field = strings.Replace(violation.GetField(), "retry.delays", "retry_delays", 1)
-
-			if violation.GetField() == "device_id" && violation.GetRule() == "string.pattern" {
-				violation.Message = "an id has only the letters A to Z and a to z, digits, and _ . : - (no spaces or Turkish letters)"
-			}
 		}
 	}
 
