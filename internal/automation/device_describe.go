@@ -58,16 +58,17 @@ func (s *Service) describeDevices(ctx context.Context, messages ...*automationv1
 	return nil
 }
 
-// holdsOfJobs returns, for each of the jobs whose next run would end as ON_HOLD, the hold that lasts longest.
-func (s *Service) holdsOfJobs(ctx context.Context, jobs ...*jobdef.Job) (map[int64]int64, error) {
+// whyUnsent returns what would keep the jobs' next runs from being sent: for each job that is on hold, the hold that
+// lasts longest, and the devices that are retired.
+func (s *Service) whyUnsent(ctx context.Context, jobs ...*jobdef.Job) (holdIDs map[int64]int64, retired []string, err error) {
 	catalog, err := s.catalogs.Read(ctx, s.db)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
 	devices, holds, err := s.loadWithHolds(ctx, jobdef.DeviceIDs(jobs...), store.LabelsOf(jobs...))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
 	holdIDs, now := map[int64]int64{}, s.now()
@@ -80,7 +81,7 @@ func (s *Service) holdsOfJobs(ctx context.Context, jobs ...*jobdef.Job) (map[int
 		}
 	}
 
-	return holdIDs, nil
+	return holdIDs, list.Filter(jobdef.DeviceIDs(jobs...), func(id string) bool { return devices[id].Retired }), nil
 }
 
 func (s *Service) loadWithHolds(ctx context.Context, deviceIDs []string, jobs store.JobLabels) (store.Devices, run.Holds, error) {

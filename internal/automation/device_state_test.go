@@ -210,7 +210,20 @@ func TestARetiredDeviceGetsNoCommands(t *testing.T) {
 	f.requireState(busy.GetRunId(), "RETIRED")
 	f.requireStates(job, "RETIRED")
 
+	saysRetired := func() []any {
+		found, err := f.Automation.GetJob(t.Context(), &automationv1.GetJobRequest{Id: job.GetId()})
+		require.NoError(t, err)
+
+		listed, err := f.Automation.ListJobs(t.Context(), &automationv1.ListJobsRequest{})
+		require.NoError(t, err)
+
+		return []any{found.GetDeviceRetired(), listed.GetRetiredDeviceIds()}
+	}
+
+	require.Equal(t, []any{true, []string{"pump"}}, saysRetired())
+
 	f.setDevice("pump", `"retired": false`, "retired")
+	require.Equal(t, []any{false, []string(nil)}, saysRetired())
 	f.one(day - time.Hour + time.Minute)
 }
 

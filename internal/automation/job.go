@@ -63,9 +63,9 @@ func (s *Service) GetJob(ctx context.Context, request *automationv1.GetJobReques
 		return nil, err
 	}
 
-	holdIDs, err := s.holdsOfJobs(ctx, row)
+	holdIDs, retired, err := s.whyUnsent(ctx, row)
 
-	return &automationv1.GetJobResponse{Job: jobdef.Encode(row), HoldId: holdIDs[row.ID]}, err
+	return &automationv1.GetJobResponse{Job: jobdef.Encode(row), HoldId: holdIDs[row.ID], DeviceRetired: len(retired) > 0}, err
 }
 
 type creation struct {

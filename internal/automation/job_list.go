@@ -32,9 +32,9 @@ func (s *Service) ListJobs(ctx context.Context, request *automationv1.ListJobsRe
 
 	jobs, next := page.Fill(wanted, rows, func(row *jobdef.Job) int64 { return row.ID }, jobdef.Encode)
 
-	holdIDs, err := s.holdsOfJobs(ctx, rows[:len(jobs)]...)
+	holdIDs, retired, err := s.whyUnsent(ctx, rows[:len(jobs)]...)
 
-	return &automationv1.ListJobsResponse{Jobs: jobs, NextPageToken: next, HoldIds: holdIDs}, err
+	return &automationv1.ListJobsResponse{Jobs: jobs, NextPageToken: next, HoldIds: holdIDs, RetiredDeviceIds: retired}, err
 }
 
 func jobFilters(request *automationv1.ListJobsRequest) (filters []predicate.Job) {

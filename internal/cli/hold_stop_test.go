@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -153,26 +152,6 @@ func TestAHoldThatIsNoStopIsReleasedWithDevicesPending(t *testing.T) {
 
 	require.Contains(t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
 	require.Empty(t, s.holds())
-}
-
-func TestAHoldThatCannotBeReadIsReleasedOnlyByAServerWithoutStops(t *testing.T) {
-	for status, wantReleased := range map[int]bool{http.StatusNotFound: true, http.StatusBadGateway: false} {
-		t.Run(http.StatusText(status), func(t *testing.T) {
-			s := newShell(t)
-			s.mustRun("hold create --all --reason rain")
-
-			address := s.startProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-				if strings.HasSuffix(r.URL.Path, "/GetHold") {
-					w.WriteHeader(status)
-				} else {
-					server.ServeHTTP(w, r)
-				}
-			})
-
-			require.Equal(t, wantReleased, s.run("hold release 1", "--url", address).err == nil)
-			require.Equal(t, wantReleased, len(s.holds()) == 0)
-		})
-	}
 }
 
 func TestInForceNeverHidesAnUnconfirmedStop(t *testing.T) {

@@ -117,13 +117,6 @@ test("a device is added, edited beside somebody else, given a new address and re
 });
 
 test("the jobs of a retired device do not say that they are active", async ({ open, fakeDevices, dakik }) => {
-  // These fill the first page of retired devices.
-  const csv = ["id,retired", ...Array.from({ length: 1000 }, (_, number) => `gone-${number},yes`)].join("\n");
-
-  for await (const _ of dakik.device.importDevices({ upload: { content: new TextEncoder().encode(csv) } })) {
-    // The import has ended when its stream has.
-  }
-
   await fakeDevices.createJob({ deviceId: "new", name: "Orchard" });
   await fakeDevices.createJob({ deviceId: "old", name: "Vineyard" });
   await dakik.device.updateDevice({ device: { id: "old", retired: true }, updateMask: { paths: ["retired"] } });

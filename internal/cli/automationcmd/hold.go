@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"connectrpc.com/connect/v2"
-
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -123,9 +121,6 @@ func (c *holdReleaseCommand) refusePendingStop(ctx context.Context, server *remo
 	hold, progress := found.GetHold(), found.GetProgress()
 
 	switch {
-	case connect.CodeOf(err) == connect.CodeUnimplemented:
-		// A server without GetHold has no emergency stops either.
-		return nil
 	case err != nil:
 		return err
 	case hold.GetStop() && hold.GetActive() && progress.GetPending() > 0:

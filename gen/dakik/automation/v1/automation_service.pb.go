@@ -299,7 +299,9 @@ type GetJobResponse struct {
 	// The job.
 	Job *Job `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	// Of the holds in force that cover the job's runs, the one that lasts longest, or 0.
-	HoldId        int64 `protobuf:"varint,2,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
+	HoldId int64 `protobuf:"varint,2,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
+	// Whether its device is retired, so that it sends nothing.
+	DeviceRetired bool `protobuf:"varint,3,opt,name=device_retired,json=deviceRetired,proto3" json:"device_retired,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,6 +348,13 @@ func (x *GetJobResponse) GetHoldId() int64 {
 		return x.HoldId
 	}
 	return 0
+}
+
+func (x *GetJobResponse) GetDeviceRetired() bool {
+	if x != nil {
+		return x.DeviceRetired
+	}
+	return false
 }
 
 // The request of ListJobs. A job must pass every filter that is set.
@@ -474,9 +483,11 @@ type ListJobsResponse struct {
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// For each of these jobs whose runs holds in force cover, the one that lasts longest, by the job's id.
-	HoldIds       map[int64]int64 `protobuf:"bytes,3,rep,name=hold_ids,json=holdIds,proto3" json:"hold_ids,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	HoldIds map[int64]int64 `protobuf:"bytes,3,rep,name=hold_ids,json=holdIds,proto3" json:"hold_ids,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// Those of these jobs' devices that are retired, so that their jobs send nothing.
+	RetiredDeviceIds []string `protobuf:"bytes,4,rep,name=retired_device_ids,json=retiredDeviceIds,proto3" json:"retired_device_ids,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ListJobsResponse) Reset() {
@@ -526,6 +537,13 @@ func (x *ListJobsResponse) GetNextPageToken() string {
 func (x *ListJobsResponse) GetHoldIds() map[int64]int64 {
 	if x != nil {
 		return x.HoldIds
+	}
+	return nil
+}
+
+func (x *ListJobsResponse) GetRetiredDeviceIds() []string {
+	if x != nil {
+		return x.RetiredDeviceIds
 	}
 	return nil
 }
@@ -3050,10 +3068,11 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x17BatchCreateJobsResponse\x12,\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x18.dakik.automation.v1.JobR\x04jobs\"(\n" +
 	"\rGetJobRequest\x12\x17\n" +
-	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"U\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"|\n" +
 	"\x0eGetJobResponse\x12*\n" +
 	"\x03job\x18\x01 \x01(\v2\x18.dakik.automation.v1.JobR\x03job\x12\x17\n" +
-	"\ahold_id\x18\x02 \x01(\x03R\x06holdId\"\x9a\x04\n" +
+	"\ahold_id\x18\x02 \x01(\x03R\x06holdId\x12%\n" +
+	"\x0edevice_retired\x18\x03 \x01(\bR\rdeviceRetired\"\x9a\x04\n" +
 	"\x0fListJobsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -3068,11 +3087,12 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x0finclude_one_off\x18\t \x01(\bR\rincludeOneOff\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf3\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa1\x02\n" +
 	"\x10ListJobsResponse\x12,\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x18.dakik.automation.v1.JobR\x04jobs\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12M\n" +
-	"\bhold_ids\x18\x03 \x03(\v22.dakik.automation.v1.ListJobsResponse.HoldIdsEntryR\aholdIds\x1a:\n" +
+	"\bhold_ids\x18\x03 \x03(\v22.dakik.automation.v1.ListJobsResponse.HoldIdsEntryR\aholdIds\x12,\n" +
+	"\x12retired_device_ids\x18\x04 \x03(\tR\x10retiredDeviceIds\x1a:\n" +
 	"\fHoldIdsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\x16\n" +

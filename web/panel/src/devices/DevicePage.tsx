@@ -117,11 +117,7 @@ function Details({ device }: { device: Device }): ReactNode {
       </Card>
 
       <Title order={2}>{t("jobs:title")}</Title>
-      <JobTable
-        request={{ deviceId: device.id, pageSize: 20 }}
-        isRetired={() => device.retired}
-        empty={<Empty title={t("noJobs")} />}
-      />
+      <JobTable request={{ deviceId: device.id, pageSize: 20 }} empty={<Empty title={t("noJobs")} />} />
     </Stack>
   );
 }

@@ -23,7 +23,6 @@ import { JobActions } from "./JobActions";
 import { JobProperties } from "./JobProperties";
 import { JobStatus } from "./JobStatus";
 import { NextTimes } from "./NextTimes";
-import { useIsRetired } from "./useRetired";
 
 export function JobPage(): ReactNode {
   const { t } = useTranslation(["jobs", "runs", "shared"]);
@@ -32,7 +31,7 @@ export function JobPage(): ReactNode {
   const job = query.data?.job;
   const holdId = query.data?.holdId ?? 0n;
   const holds = useHolds([holdId]);
-  const retired = useIsRetired(job?.deviceId);
+  const retired = query.data?.deviceRetired ?? false;
 
   return (
     <>

@@ -15,14 +15,13 @@ import { ScheduleText } from "./ScheduleText";
 
 interface Props {
   request: MessageInitShape<typeof ListJobsRequestSchema>;
-  isRetired: (deviceId: string) => boolean;
   empty: ReactNode;
 }
 
-export function JobTable({ request, isRetired, empty }: Props): ReactNode {
+export function JobTable({ request, empty }: Props): ReactNode {
   const { t } = useTranslation(["jobs", "shared"]);
 
-  const columns: Column<{ job: Job; held: boolean }>[] = [
+  const columns: Column<{ job: Job; held: boolean; retired: boolean }>[] = [
     {
       header: t("job"),
       cell: ({ job }) => (
@@ -39,13 +38,13 @@ export function JobTable({ request, isRetired, empty }: Props): ReactNode {
     { header: t("schedule"), cell: ({ job }) => <ScheduleText job={job} /> },
     {
       header: t("next"),
-      cell: ({ job }) => (
+      cell: ({ job, retired }) => (
         <Text style={{ whiteSpace: "nowrap" }}>
-          <Time value={job.nextRunAt} relative />
+          <Time value={retired ? undefined : job.nextRunAt} relative />
         </Text>
       ),
     },
-    { header: t("shared:status"), cell: (row) => <JobStatus {...row} retired={isRetired(row.job.deviceId)} /> },
+    { header: t("shared:status"), cell: (row) => <JobStatus {...row} /> },
   ];
 
   return (
@@ -53,7 +52,9 @@ export function JobTable({ request, isRetired, empty }: Props): ReactNode {
       label={t("title")}
       method={AutomationService.method.listJobs}
       request={request}
-      rows={({ jobs, holdIds }) => jobs.map((job) => ({ job, held: String(job.id) in holdIds }))}
+      rows={({ jobs, holdIds, retiredDeviceIds }) =>
+        jobs.map((job) => ({ job, held: String(job.id) in holdIds, retired: retiredDeviceIds.includes(job.deviceId) }))
+      }
       rowKey={({ job }) => job.id}
       columns={columns}
       empty={empty}

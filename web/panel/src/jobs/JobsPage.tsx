@@ -20,7 +20,6 @@ import { useFilters } from "../shared/search";
 import { ExportMenu } from "../spreadsheet/ExportMenu";
 import { JobTable } from "./JobTable";
 import { SendCommandDialog } from "./SendCommandDialog";
-import { useRetiredIds } from "./useRetired";
 
 const { createHold, createJob, exportJobs, importJobs, sendCommand } = AutomationService.method;
 const states = ["ACTIVE", "DISABLED", "FINISHED"] as const;
@@ -29,7 +28,6 @@ export function JobsPage(): ReactNode {
   const { t } = useTranslation(["jobs", "holds", "spreadsheet", "shared"]);
   const can = useCan();
   const holds = useHoldsInForce();
-  const retiredIds = useRetiredIds();
   const known = useKnownLabels();
   const suggestions = useId();
   const { data: types = [] } = useCommandTypes();
@@ -101,7 +99,6 @@ export function JobsPage(): ReactNode {
 
       <JobTable
         request={request}
-        isRetired={(id) => retiredIds?.has(id) ?? false}
         empty={
           filters.active ? (
             <Empty icon={SearchX} title={t("shared:noMatches")} hint={t("exact")} />
