@@ -110,6 +110,7 @@ var scopeCases = map[string][]scopeCase{
 	"GatewayService.PollCommands": {
 		{request: `{"wait": "0s"}`, want: "north-canal"}, {request: `{"wait": "0s", "device_ids": ["FARM-pump"]}`, want: "north-pump"},
 	},
+	"GatewayService.KeepCommands":     {{request: `{"stream_id": 1, "run_ids": [RUN]}`, want: "{}"}},
 	"GatewayService.ReportResults":    {{request: `{"results": [{"run_id": RUN, "attempt": 1}]}`, want: "APPLIED"}},
 	"GatewayService.ReportHeartbeats": {{request: `{"device_ids": ["FARM-pump"]}`, want: "{}"}},
 }

@@ -9,6 +9,7 @@ import (
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/eventlog"
 	"github.com/dakik-dev/dakik/internal/list"
 )
@@ -18,9 +19,6 @@ const (
 	maxUncheckedAge = time.Second
 	// replayBatch keeps a message under 4 MiB even if every payload is as large as it may be.
 	replayBatch = 40
-	// handoverGrace is how long an older copy has to answer its unsafe commands, before the new copy gets them too.
-	// It is short, since that copy may be a dead line.
-	handoverGrace = 3 * time.Second
 )
 
 var errOvertaken = errors.New("a newer copy of the gateway has connected")
@@ -39,6 +37,11 @@ type receiver struct {
 	// standing is as of the last check.
 	standing standing
 	cursor   int64
+
+	// graceEnds counts from the stream's opening, which is when the older copies were overtaken at the latest.
+	graceEnds time.Time
+	// withheld are the attempts that are left to older copies for now.
+	withheld []attemptID
 }
 
 // ReceiveCommands sends an empty message, then the commands in flight, then new ones, until ctx ends. While a newer copy
@@ -55,7 +58,7 @@ func (s *Service) ReceiveCommands(
 	}
 	defer s.streams.close(ctx, stream)
 
-	r := &receiver{service: s, stream: stream, deviceIDs: request.GetDeviceIds(), send: send}
+	r := &receiver{service: s, stream: stream, deviceIDs: request.GetDeviceIds(), send: send, graceEnds: s.clock.Now().Add(handoverGrace)}
 
 	for {
 		if err := r.standBy(ctx); err != nil {
@@ -99,7 +102,7 @@ func (r *receiver) standBy(ctx context.Context) error {
 			return nil
 		}
 
-		if err := r.send(&automationv1.ReceiveCommandsResponse{Standby: true}); err != nil {
+		if err := r.send(&automationv1.ReceiveCommandsResponse{Standby: true, StreamId: r.stream.id}); err != nil {
 			return err
 		}
 
@@ -113,34 +116,43 @@ func (r *receiver) standBy(ctx context.Context) error {
 
 // serve sends commands until the stream is overtaken, or fails.
 func (r *receiver) serve(ctx context.Context) error {
-	inFlight, cursor, err := r.service.attemptsInFlight(ctx, r.deviceIDs)
+	// What it kept while it stood by would be out of date by the next time, when it may be a dead line.
+	if r.standing.overtaken > 0 {
+		if err := store.KeepRuns(ctx, r.service.db, r.stream.id, r.stream.gateway, nil); err != nil {
+			return err
+		}
+	}
+
+	attempts, cursor, err := r.service.attemptsInFlight(ctx, r.deviceIDs)
 	if err != nil {
 		return err
 	}
 
-	r.cursor = cursor
-	graceEnds := r.service.clock.Now().Add(handoverGrace)
+	for r.cursor = cursor; ; attempts = r.withheld {
+		// Each round starts the time to the next keep-alive afresh, so it begins with one.
+		if err := r.send(&automationv1.ReceiveCommandsResponse{}); err != nil {
+			return err
+		}
 
-	if err := r.send(&automationv1.ReceiveCommandsResponse{}); err != nil {
-		return err
-	}
-
-	for {
-		// A stream that has stood by takes over from one that has ended, so there is nobody to wait for.
 		known := r.standing
-		onlySafe := known.Older && known.overtaken == 0 && r.service.clock.Now().Before(graceEnds)
 
-		if inFlight, err = r.replay(ctx, inFlight, onlySafe); err != nil {
+		h, err := r.readHandover(ctx)
+		if err != nil {
+			return err
+		}
+
+		if r.withheld, err = r.replay(ctx, attempts, h); err != nil {
 			return err
 		}
 
 		unchanged, cancel := r.service.streams.untilChange(ctx, r.stream, known)
-		if len(inFlight) > 0 {
-			timer := r.service.clock.AfterFunc(r.service.clock.Until(graceEnds), cancel)
-			context.AfterFunc(unchanged, func() { timer.Stop() })
-		}
+		r.onRelease(unchanged, h, cancel)
 
-		if err := r.follow(ctx, unchanged); err != nil {
+		err = r.follow(ctx, unchanged)
+
+		cancel()
+
+		if err != nil {
 			return err
 		}
 
@@ -150,8 +162,8 @@ func (r *receiver) serve(ctx context.Context) error {
 	}
 }
 
-// replay sends those of the attempts that are still wanted, and returns those that it has kept back for being unsafe.
-func (r *receiver) replay(ctx context.Context, attempts []attemptID, onlySafe bool) (kept []attemptID, err error) {
+// replay sends those of the attempts that are still wanted, and returns those that it has withheld.
+func (r *receiver) replay(ctx context.Context, attempts []attemptID, h handover) (withheld []attemptID, err error) {
 	for some := range slices.Chunk(attempts, loadBatch) {
 		commands, err := r.service.wantedCommands(ctx, some)
 		if err != nil {
@@ -161,8 +173,8 @@ func (r *receiver) replay(ctx context.Context, attempts []attemptID, onlySafe bo
 		var due []*automationv1.Command
 
 		for _, command := range commands {
-			if onlySafe && !command.GetSafe() {
-				kept = append(kept, attemptID{command.GetRunId(), command.GetAttempt()})
+			if h.withholds(command) {
+				withheld = append(withheld, attemptID{command.GetRunId(), command.GetAttempt()})
 			} else {
 				due = append(due, command)
 			}
@@ -175,15 +187,23 @@ func (r *receiver) replay(ctx context.Context, attempts []attemptID, onlySafe bo
 		}
 	}
 
-	return kept, nil
+	return withheld, nil
 }
 
-// follow sends the commands in the log, and returns nil when unchanged ends.
+// follow sends the commands in the log, and returns nil when unchanged ends or it has withheld one.
 func (r *receiver) follow(ctx, unchanged context.Context) error {
 	var failed error
 
+	unchanged, stop := context.WithCancel(unchanged)
+	defer stop()
+
+	before := len(r.withheld)
+
 	err := r.service.followInScope(unchanged, r.cursor, commandsOf(r.deviceIDs), func(events []*automationv1.Event, reached int64) error {
 		r.cursor, failed = reached, r.deliver(ctx, events)
+		if len(r.withheld) > before {
+			stop()
+		}
 
 		return failed
 	})
@@ -201,8 +221,12 @@ func (r *receiver) deliver(ctx context.Context, events []*automationv1.Event) er
 		return now.Before(requested.GetCommand().GetExpiresAt().AsTime())
 	})
 
-	fresh, err := r.dropUnwanted(ctx, fresh, events, now)
+	fresh, err := r.withholdRetries(ctx, fresh)
 	if err != nil {
+		return err
+	}
+
+	if fresh, err = r.dropUnwanted(ctx, fresh, events, now); err != nil {
 		return err
 	}
 
@@ -218,12 +242,12 @@ func (r *receiver) deliver(ctx context.Context, events []*automationv1.Event) er
 }
 
 // dropUnwanted is for a stream that has fallen behind, whose unsafe commands may have been held or cancelled meanwhile.
-// One that keeps up costs no read.
+// One that keeps up costs a read only for a retry, since another copy may just have reported that the run succeeded.
 func (r *receiver) dropUnwanted(
 	ctx context.Context, commands []*automationv1.CommandRequested, events []*automationv1.Event, now time.Time,
 ) ([]*automationv1.CommandRequested, error) {
 	unsafe := list.Filter(list.Map(commands, (*automationv1.CommandRequested).GetCommand), func(c *automationv1.Command) bool { return !c.GetSafe() })
-	if len(unsafe) == 0 || now.Sub(events[0].GetProducedAt().AsTime()) < maxUncheckedAge {
+	if len(unsafe) == 0 || now.Sub(events[0].GetProducedAt().AsTime()) < maxUncheckedAge && !slices.ContainsFunc(commands, isUnsafeRetry) {
 		return commands, nil
 	}
 

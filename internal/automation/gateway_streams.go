@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/coalesce"
@@ -167,13 +166,6 @@ func (g *gatewayStreams) renew(ctx context.Context) error {
 	_, err := g.refresh(ctx, streams)
 
 	return err
-}
-
-// KeepCommands records what one of the caller's streams is still carrying out.
-func (s *Service) KeepCommands(ctx context.Context, request *automationv1.KeepCommandsRequest) (*automationv1.KeepCommandsResponse, error) {
-	err := store.KeepRuns(ctx, s.db, request.GetStreamId(), gatewaysOfCaller(ctx), request.GetRunIds())
-
-	return &automationv1.KeepCommandsResponse{}, err
 }
 
 // RenewStreams keeps this replica's gateways' streams from expiring, and has those that stand by take over, until ctx

@@ -83,7 +83,7 @@ func (s *harness) populateDevices() {
 
 	// As a replica that is killed leaves it. That of a live stream would keep changing.
 	require.NoError(s.t, postgrestest.Open(s.t, s.DatabaseURL).GatewayStream.Create().
-		SetGateway("gone").SetExpiresAt(time.Unix(0, 0)).Exec(s.t.Context()))
+		SetGateway("gone").SetKeptRunIds([]int64{1}).SetExpiresAt(time.Unix(0, 0)).Exec(s.t.Context()))
 }
 
 // beginEmergencyStop leaves a pump's stop in flight, its valve's waiting, and a device that the hold has yet to reach.

@@ -138,7 +138,7 @@ type ReceiveCommandsResponse struct {
 	Commands []*Command `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
 	// Whether a newer copy of the gateway is being served, so that this stream gets no commands until that one ends.
 	Standby bool `protobuf:"varint,2,opt,name=standby,proto3" json:"standby,omitempty"`
-	// Names this stream in KeepCommands. It comes with `standby`.
+	// Names this stream in KeepCommands. It is set only with `standby`.
 	StreamId      int64 `protobuf:"varint,3,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -201,6 +201,7 @@ type KeepCommandsRequest struct {
 	// The caller's stream that stands by. If that has ended, the call changes nothing.
 	StreamId int64 `protobuf:"varint,1,opt,name=stream_id,json=streamId,proto3" json:"stream_id,omitempty"`
 	// The runs whose commands it has begun, and whose results Dakik has yet to take. They replace those of an earlier call.
+	// At most 200,000.
 	RunIds        []int64 `protobuf:"varint,2,rep,packed,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -587,7 +588,7 @@ const file_dakik_automation_v1_gateway_service_proto_rawDesc = "" +
 	"\x13KeepCommandsRequest\x12$\n" +
 	"\tstream_id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\bstreamId\x12#\n" +
 	"\arun_ids\x18\x02 \x03(\x03B\n" +
-	"\xbaH\a\x92\x01\x04\x10\xa0\x8d\x06R\x06runIds\"\x16\n" +
+	"\xbaH\a\x92\x01\x04\x10\xc0\x9a\fR\x06runIds\"\x16\n" +
 	"\x14KeepCommandsResponse\"\x98\x01\n" +
 	"\x13PollCommandsRequest\x12D\n" +
 	"\n" +

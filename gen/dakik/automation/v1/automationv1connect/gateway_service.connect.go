@@ -88,7 +88,9 @@ type GatewayServiceClient interface {
 	// keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
 	// served, and the others stand by. Any other matching stream gets every command too.
 	ReceiveCommands(context.Context, *v1.ReceiveCommandsRequest) (GatewayServiceReceiveCommandsClientStream, error)
-	// Says which commands a stream that stands by is still carrying out, so that no newer copy gets them while it is open.
+	// Says which commands a stream that stands by is still carrying out. No other copy gets an unsafe command of those
+	// runs until the stream leaves them out of a later call, is served again, or ends. Call it as soon as `standby` comes:
+	// the newer copy waits only 3 s for it.
 	KeepCommands(context.Context, *v1.KeepCommandsRequest) (*v1.KeepCommandsResponse, error)
 	// Returns the commands that are in flight to the devices. If there are none, it waits for one.
 	PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error)
@@ -131,7 +133,9 @@ type GatewayServiceHandler interface {
 	// keep-alive every 15 s. Streams of one key that ask for the same devices are copies of one gateway: the newest is
 	// served, and the others stand by. Any other matching stream gets every command too.
 	ReceiveCommands(context.Context, *v1.ReceiveCommandsRequest, GatewayServiceReceiveCommandsServerStream) error
-	// Says which commands a stream that stands by is still carrying out, so that no newer copy gets them while it is open.
+	// Says which commands a stream that stands by is still carrying out. No other copy gets an unsafe command of those
+	// runs until the stream leaves them out of a later call, is served again, or ends. Call it as soon as `standby` comes:
+	// the newer copy waits only 3 s for it.
 	KeepCommands(context.Context, *v1.KeepCommandsRequest) (*v1.KeepCommandsResponse, error)
 	// Returns the commands that are in flight to the devices. If there are none, it waits for one.
 	PollCommands(context.Context, *v1.PollCommandsRequest) (*v1.PollCommandsResponse, error)
