@@ -132,6 +132,22 @@ func (d *dispatcher) standBy() {
 	}
 }
 
+// underWay returns, in order, the runs whose handlers are running or whose results the server has yet to take.
+func (d *dispatcher) underWay() []int64 {
+	// A run goes from running to the outbox under this mutex, so none is missed.
+	d.mutex.Lock()
+	runIDs := d.results.runIDs()
+
+	for _, running := range d.running {
+		runIDs = append(runIDs, running.runID)
+	}
+	d.mutex.Unlock()
+
+	slices.Sort(runIDs)
+
+	return slices.Compact(runIDs)
+}
+
 // dismiss deals with a command that must not be acted on, and reports whether this is one.
 func (d *dispatcher) dismiss(command *automationv1.Command) bool {
 	if result, ok := d.memory.answer(command); ok {

@@ -33,14 +33,15 @@ type fakeGatewayService struct {
 	stopped  chan error
 
 	mutex sync.Mutex
-	// streamErr and reportErr refuse every call while they are set.
-	streamErr, reportErr error
-	reportHangs          bool
-	silent, standby      bool
-	open                 int
-	opened               []time.Time
-	batches              [][]*automationv1.Result
-	acted                []string
+	// These refuse every call while they are set.
+	streamErr, reportErr, keepErr error
+	reportHangs, keepHangs        bool
+	keeps                         []string
+	silent, standby               bool
+	open                          int
+	opened                        []time.Time
+	batches                       [][]*automationv1.Result
+	acted                         []string
 }
 
 func newFakeGatewayService() *fakeGatewayService {
@@ -97,16 +98,22 @@ func (s *fakeGatewayService) ReceiveCommands(
 		err             error
 		silent, standby bool
 		commands        []*automationv1.Command
+		id              int
 	)
 
 	s.change(func() { s.opened, err, silent = append(s.opened, time.Now()), s.streamErr, s.silent })
 
-	s.change(func() { s.open++ })
+	s.change(func() { s.open, id = s.open+1, len(s.opened) })
 	defer s.change(func() { s.open-- })
 
 	for err == nil {
+		message := &automationv1.ReceiveCommandsResponse{Commands: commands, Standby: standby}
+		if standby {
+			message.StreamId = int64(id)
+		}
+
 		if !silent {
-			err = stream.Send(&automationv1.ReceiveCommandsResponse{Commands: commands, Standby: standby})
+			err = stream.Send(message)
 		}
 
 		select {
@@ -151,6 +158,35 @@ func (s *fakeGatewayService) ReportResults(
 	s.change(func() { s.batches = append(s.batches, request.GetResults()) })
 
 	return &automationv1.ReportResultsResponse{}, nil
+}
+
+func (s *fakeGatewayService) KeepCommands(
+	ctx context.Context,
+	request *automationv1.KeepCommandsRequest,
+) (*automationv1.KeepCommandsResponse, error) {
+	var (
+		err   error
+		hangs bool
+	)
+
+	s.change(func() {
+		s.keeps = append(s.keeps, fmt.Sprint(request.GetStreamId(), request.GetRunIds()))
+		err, hangs = s.keepErr, s.keepHangs
+	})
+
+	if hangs {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+
+	return &automationv1.KeepCommandsResponse{}, err
+}
+
+// keepCalls lists the calls of KeepCommands as the stream and the runs, including those that were refused.
+func (s *fakeGatewayService) keepCalls() (calls []string) {
+	s.change(func() { calls = slices.Clone(s.keeps) })
+
+	return calls
 }
 
 func (s *fakeGatewayService) change(change func()) {

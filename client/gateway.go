@@ -90,7 +90,9 @@ type GatewayConfig struct {
 // go out at once, in batches when they pile up, and are repeated until the server takes them.
 //
 // While a newer copy of the gateway is connected, this one stands by. It lets its running handlers finish, and
-// leaves the commands that have not begun to the newer copy.
+// leaves the commands that have not begun to the newer copy. It tells Dakik which commands it has begun, also
+// while it is stopping. For as long as this gateway's stream stays open, the newer copy gets neither those nor
+// their retries until their results are in, however long the devices take. Safe commands go to it at once.
 //
 // # Stopping
 //

@@ -64,6 +64,19 @@ func (o *outbox) add(runID int64, attempt int32, err *automationv1.CommandError)
 	}
 }
 
+// runIDs returns the run of each result that the server has yet to take.
+func (o *outbox) runIDs() []int64 {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+
+	runIDs := make([]int64, len(o.queue))
+	for i, result := range o.queue {
+		runIDs[i] = result.GetRunId()
+	}
+
+	return runIDs
+}
+
 // close says that no more results will come.
 func (o *outbox) close() {
 	o.mutex.Lock()

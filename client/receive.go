@@ -30,6 +30,9 @@ func receive(
 		connected, standby bool
 	)
 
+	kept := &keeper{gateway: gateway, logger: config.Logger, underWay: commands.underWay}
+	defer kept.keeping.Wait()
+
 	take := func(message *automationv1.ReceiveCommandsResponse) {
 		switch {
 		case message.GetStandby() && !standby:
@@ -41,6 +44,9 @@ func receive(
 
 		connected, standby = true, message.GetStandby()
 
+		// Only a message with standby has the id. Keeping outlives ctx, since a gateway that is stopping is often overtaken.
+		kept.keepFor(line, message.GetStreamId())
+
 		for _, command := range message.GetCommands() {
 			commands.accept(command)
 		}
@@ -49,6 +55,8 @@ func receive(
 	for ctx.Err() == nil {
 		opened := time.Now()
 		err := readStream(line, gateway, config.DeviceIDs, take)
+
+		kept.keepFor(line, 0)
 
 		// A proxy may answer 404 while Dakik restarts behind it. From the start, that is a wrong URL.
 		wrongURL := !connected && connect.CodeOf(err) == connect.CodeUnimplemented

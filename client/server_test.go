@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dakik-dev/dakik/client"
+	"github.com/dakik-dev/dakik/ent/gatewaystream"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -144,6 +145,84 @@ func TestSlowDeviceActsOnceThoughTheServerRetries(t *testing.T) {
 	close(finish)
 	awaitRun(t, server, id, automationv1.RunStatus_RUN_STATUS_ACKED)
 	require.EqualValues(t, 1, calls.Load())
+}
+
+func TestSlowDeviceActsOnceDuringADeployment(t *testing.T) {
+	server := dakiktest.Start(t)
+	server.Advance(max(0, time.Since(dakiktest.Epoch)) + time.Hour)
+
+	gateway := dial(t, server.URL, server.NewKey("gateway", apiv1.Role_ROLE_GATEWAY).GetSecret())
+	acted, finish := make(chan string, 10), make(chan struct{})
+
+	answer := sync.OnceFunc(func() { close(finish) })
+	defer answer()
+
+	// With room for one handler, a copy begins its commands in order, and none while it waits for the pump.
+	startCopy := func(name string) (stop func()) {
+		var running sync.WaitGroup
+
+		ctx, stop := context.WithCancel(t.Context())
+		running.Go(func() {
+			assert.NoError(t, gateway.RunGateway(ctx, client.GatewayConfig{
+				Concurrency: 1, StopTimeout: time.Hour, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
+				Handler: func(_ context.Context, command *automationv1.Command) error {
+					acted <- name + " " + command.GetDeviceId()
+
+					if command.GetDeviceId() == "pump" {
+						<-finish
+					}
+
+					return nil
+				},
+			}))
+		})
+		t.Cleanup(running.Wait)
+
+		return stop
+	}
+
+	restart := func(device string) int64 {
+		sent, err := server.Automation.SendCommand(t.Context(), &automationv1.SendCommandRequest{DeviceId: device, CommandType: "RESTART"})
+		require.NoError(t, err)
+		server.Dispatch()
+
+		return sent.GetRun().GetId()
+	}
+
+	stopOlder := startCopy("older")
+	id := sendCommand(t, server, &commandv1.PumpStart{DurationSec: 60})
+	server.Dispatch()
+	require.Equal(t, "older pump", <-acted)
+
+	valve := restart("valve")
+
+	stopOlder()
+	startCopy("newer")
+
+	// The grace is by the server's clock, which waits for the older copy to have its say.
+	db := postgrestest.Open(t, server.DatabaseURL)
+	require.Eventually(t, func() bool {
+		return db.GatewayStream.Query().Where(gatewaystream.KeptRunIdsNotNil()).ExistX(t.Context())
+	}, 30*time.Second, 10*time.Millisecond)
+
+	server.Advance(3 * time.Second)
+	require.Equal(t, "newer valve", <-acted)
+	awaitRun(t, server, valve, automationv1.RunStatus_RUN_STATUS_ACKED)
+
+	server.Advance(time.Minute)
+	require.EqualValues(t, 2, awaitRun(t, server, id, automationv1.RunStatus_RUN_STATUS_SENT).GetAttempt())
+	restart("gate")
+	require.Equal(t, "newer gate", <-acted)
+
+	// The older copy reports, and then hangs up.
+	answer()
+	require.Eventually(t, func() bool { return db.GatewayStream.Query().CountX(t.Context()) == 1 }, 30*time.Second, 10*time.Millisecond)
+	restart("well")
+	require.Equal(t, "newer well", <-acted)
+
+	server.Advance(time.Minute)
+	awaitRun(t, server, id, automationv1.RunStatus_RUN_STATUS_ACKED)
+	require.Empty(t, acted)
 }
 
 func TestGatewayReturnsTheServersRefusal(t *testing.T) {

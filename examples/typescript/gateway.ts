@@ -25,6 +25,9 @@ const outcomes = new Map<string, Outcome>();
 // The device takes one command at a time, while the stream is read on.
 let queue = Promise.resolve();
 let unsafeCommands = new AbortController();
+// The commands in the queue that have not begun, and the run of the one that has.
+const waiting = new Set<Command>();
+let runUnderWay: bigint | undefined;
 
 for (;;) {
   try {
@@ -54,6 +57,10 @@ async function receive(): Promise<void> {
       if (message.standby !== standby) {
         standby = message.standby;
         console.error(standby ? "Standing by: a newer copy of this gateway gets the commands" : "Taking over");
+
+        if (standby) {
+          void standBy(message.streamId);
+        }
       }
 
       for (const command of message.commands) {
@@ -65,13 +72,52 @@ async function receive(): Promise<void> {
 
         const signal = command.safe ? undefined : unsafeCommands.signal;
 
+        waiting.add(command);
+
         // A result that is lost ends the stream, so the command comes again and gets the same answer.
-        queue = queue.then(() => answer(command, signal)).catch((error) => line.abort(error));
+        queue = queue.then(() => begin(command, signal)).catch((error) => line.abort(error));
       }
     }
   } finally {
     clearTimeout(silence);
     line.abort();
+  }
+}
+
+/** Leaves what has not begun to the newer copy, and keeps the rest from it until Dakik has the result. */
+async function standBy(streamId: bigint): Promise<void> {
+  waiting.clear();
+
+  if (runUnderWay !== undefined) {
+    await Promise.all([keep(streamId, [runUnderWay]), queue]);
+    await keep(streamId, []);
+  }
+}
+
+async function keep(streamId: bigint, runIds: bigint[]): Promise<void> {
+  for (let tries = 0; tries < 5; tries++) {
+    try {
+      await gateway.keepCommands({ streamId, runIds }, { timeoutMs: 2000 });
+
+      return;
+    } catch (error) {
+      console.error(`Could not say what is under way: ${ConnectError.from(error).message}`);
+      await sleep(250);
+    }
+  }
+}
+
+async function begin(command: Command, signal?: AbortSignal): Promise<void> {
+  if (!waiting.delete(command)) {
+    return;
+  }
+
+  runUnderWay = command.runId;
+
+  try {
+    await answer(command, signal);
+  } finally {
+    runUnderWay = undefined;
   }
 }
 
