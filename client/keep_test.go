@@ -111,9 +111,12 @@ func TestKeepingNeverHoldsUpReceiving(t *testing.T) {
 		server := startGateway(t, succeed)
 		server.change(func() { server.keepHangs = true })
 
+		began := time.Now()
+
 		server.setStandby(true)
 		server.setStandby(false)
 		server.send(safe("pump", 1, 1))
+		require.Zero(t, time.Since(began))
 		require.Equal(t, []string{"1/1 ok"}, server.answers())
 	})
 }
