@@ -164,6 +164,11 @@ func (s *fakeGatewayService) KeepCommands(
 	ctx context.Context,
 	request *automationv1.KeepCommandsRequest,
 ) (*automationv1.KeepCommandsResponse, error) {
+	// Over a wire, such a call would not arrive.
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+
 	var (
 		err   error
 		hangs bool
