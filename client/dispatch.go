@@ -17,7 +17,7 @@ const droppedExpired = "dropped an expired command"
 // A device is in devices while it has work. It is then either in line or with exactly one worker, which is what
 // keeps its commands in order and apart.
 type dispatcher struct {
-	// open ends when no further handler may start.
+	// open ends when the gateway begins to stop.
 	open        context.Context
 	concurrency int
 	logger      *slog.Logger
@@ -61,7 +61,8 @@ func (d *dispatcher) accept(command *automationv1.Command) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 
-	if d.open.Err() != nil || d.joinRunning(command) || d.dismiss(command) {
+	// With no handler left, drain is about to return.
+	if !d.mayStart(command) || d.open.Err() != nil && len(d.running) == 0 || d.joinRunning(command) || d.dismiss(command) {
 		return
 	}
 
@@ -87,6 +88,11 @@ func (d *dispatcher) accept(command *automationv1.Command) {
 	}
 
 	target.waiting = append(target.waiting, command)
+}
+
+// mayStart lets safe commands go on while the gateway waits for its handlers, since no other copy gets them meanwhile.
+func (d *dispatcher) mayStart(command *automationv1.Command) bool {
+	return d.open.Err() == nil || command.GetSafe() && d.handlers.acting.Err() == nil
 }
 
 // joinRunning reports whether the outcome of a running handler will answer the command. A safe command's retry waits
@@ -172,7 +178,9 @@ func (d *dispatcher) drop(command *automationv1.Command, message string) {
 // work serves the devices in line until there are none.
 func (d *dispatcher) work() {
 	for target := d.nextDevice(); target != nil; target = d.nextDevice() {
-		for d.results.waitForRoom(d.open) {
+		for {
+			d.results.waitForRoom(d.open)
+
 			started := d.start(target)
 			if started == nil {
 				break
@@ -192,7 +200,7 @@ func (d *dispatcher) nextDevice() *device {
 	defer d.mutex.Unlock()
 
 	for _, queue := range []*[]*device{&d.urgent, &d.line} {
-		for len(*queue) > 0 && d.open.Err() == nil {
+		for len(*queue) > 0 {
 			if next := shift(queue); !next.taken {
 				next.taken = true
 
@@ -214,7 +222,7 @@ func (d *dispatcher) start(target *device) *action {
 	for len(target.waiting) > 0 {
 		// While it waited, the command may have expired or an earlier copy may have been carried out.
 		command := shift(&target.waiting)
-		if d.joinRunning(command) || d.dismiss(command) {
+		if !d.mayStart(command) || d.joinRunning(command) || d.dismiss(command) {
 			continue
 		}
 
@@ -253,10 +261,8 @@ func (d *dispatcher) finish(done *action, giveUp <-chan struct{}) bool {
 
 // drain returns once every handler that was started has an outcome. Call it after open has ended.
 func (d *dispatcher) drain() {
-	// Taking the mutex also waits for a call of accept that may yet add a worker.
 	d.mutex.Lock()
-	d.urgent, d.line = nil, nil
-	d.mutex.Unlock()
+	d.mutex.Unlock() //nolint:staticcheck // This waits for a call of accept that may yet add the first worker.
 
 	d.handlers.stop(d.working.Wait)
 }

@@ -92,14 +92,15 @@ type GatewayConfig struct {
 // While a newer copy of the gateway is connected, this one stands by. It lets its running handlers finish, and
 // leaves the commands that have not begun to the newer copy. It tells Dakik which commands it has begun, also
 // while it is stopping. For as long as this gateway's stream stays open, the newer copy gets neither those nor
-// their retries until their results are in, however long the devices take. Safe commands go to it at once.
+// their retries until their results are in, however long the devices take. Safe commands go to it at once, and so
+// cancel no context here.
 //
 // # Stopping
 //
-// When ctx ends, no further handler starts; Dakik offers those commands to the next gateway that connects.
-// Running handlers get StopTimeout to finish. Then their contexts are cancelled, and one that has not returned
-// a second later is left behind, with an unknown outcome. RunGateway returns nil once every result is reported,
-// or an error if that takes another StopTimeout.
+// When ctx ends, no further unsafe command is begun; Dakik offers those to the next gateway that connects.
+// Running handlers get StopTimeout to finish, and safe commands are still carried out meanwhile. Then the
+// handlers' contexts are cancelled, and one that has not returned a second later is left behind, with an unknown
+// outcome. RunGateway returns nil once every result is reported, or an error if that takes another StopTimeout.
 //
 // It stops in the same way, and returns the server's error, when trying again cannot help: the key is wrong,
 // revoked or lacks the role, a device id is invalid, or the URL has no such service from the start.

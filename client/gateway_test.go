@@ -31,6 +31,23 @@ func TestStopLetsRunningHandlersFinishAndStartsNoOther(t *testing.T) {
 	})
 }
 
+func TestStopGoesOnWithSafeCommandsWhileAHandlerRuns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := newFakeGatewayService().start(t, client.GatewayConfig{
+			StopTimeout: time.Minute, Handler: unlessSafe(after(30*time.Second, nil)),
+		})
+
+		server.send(command("slow", 1, 1))
+		server.stop()
+		server.send(command("valve", 2, 1), safe("pump", 3, 1))
+		pass(time.Second)
+		require.Equal(t, []string{"3/1 ok"}, server.answers())
+
+		require.NoError(t, <-server.stopped)
+		require.Equal(t, []string{"1/1", "3/1"}, server.actions())
+	})
+}
+
 func TestStopCancelsAndThenAbandonsSlowHandlers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		release := make(chan struct{})

@@ -86,8 +86,8 @@ func (o *outbox) close() {
 	o.changed.Broadcast()
 }
 
-// waitForRoom returns once the outbox is not full, and reports false if ctx has ended.
-func (o *outbox) waitForRoom(ctx context.Context) bool {
+// waitForRoom returns once the outbox is not full, or ctx has ended.
+func (o *outbox) waitForRoom(ctx context.Context) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 
@@ -96,8 +96,6 @@ func (o *outbox) waitForRoom(ctx context.Context) bool {
 		o.changed.Wait()
 		stop()
 	}
-
-	return ctx.Err() == nil
 }
 
 func (o *outbox) wake() {
