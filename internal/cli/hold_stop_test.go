@@ -116,7 +116,7 @@ func TestAStopsWaitNamesAFailureAtOnceAndGoesOnForTheOthers(t *testing.T) {
 	require.ErrorContains(t, <-command.done, "NOT CONFIRMED by pump-2;")
 }
 
-func TestAStopIsNotReleasedWhileItIsStillBeingRepeated(t *testing.T) {
+func TestAStopIsNotReleasedUntilAllHaveConfirmed(t *testing.T) {
 	s := newShell(t)
 	s.mustRun(stopTwoPumps, "--device", "pump-3")
 	s.Dispatch()
@@ -129,10 +129,8 @@ func TestAStopIsNotReleasedWhileItIsStillBeingRepeated(t *testing.T) {
 	require.Equal(t, 1, exit.Status(err))
 	require.Len(t, s.holds(), 1)
 
-	// Nothing is repeated for a device that has failed.
 	s.answerAs("pump-3", nil)
-	require.Contains(t, s.mustRun("hold release 1").stderr, "Not every device has confirmed")
-	require.Empty(t, s.holds())
+	s.requireError("1 of 3 devices have not confirmed", "hold release 1")
 }
 
 func TestForceReleasesAStopWithDevicesPending(t *testing.T) {

@@ -91,12 +91,12 @@ func listUnconfirmed(ctx context.Context, server *remote.Server, holdID int64, l
 
 type holdReleaseCommand struct {
 	ID    arg.ID `arg:"" help:"The hold's number."`
-	Force bool   `help:"Release an emergency stop even though devices are pending. Its commands are then repeated no more."`
+	Force bool   `help:"Release an emergency stop even though devices have not confirmed it. Its commands are then repeated no more."`
 }
 
 func (c *holdReleaseCommand) Run(ctx context.Context, server *remote.Server) error {
 	if !c.Force {
-		if err := c.refusePendingStop(ctx, server); err != nil {
+		if err := c.refuseUnconfirmedStop(ctx, server); err != nil {
 			return err
 		}
 	}
@@ -115,15 +115,15 @@ func (c *holdReleaseCommand) Run(ctx context.Context, server *remote.Server) err
 	return server.Show(response, holdDetails(response.GetHold(), report.found.GetProgress()))
 }
 
-// refusePendingStop fails if the release would end the repeats of an emergency stop.
-func (c *holdReleaseCommand) refusePendingStop(ctx context.Context, server *remote.Server) error {
+// refuseUnconfirmedStop counts failed devices too, since their other commands may still be being repeated.
+func (c *holdReleaseCommand) refuseUnconfirmedStop(ctx context.Context, server *remote.Server) error {
 	found, err := remote.Call(ctx, server, server.Automation.GetHold, &automationv1.GetHoldRequest{Id: int64(c.ID)})
 	hold, progress := found.GetHold(), found.GetProgress()
 
 	switch {
 	case err != nil:
 		return err
-	case hold.GetStop() && hold.GetActive() && progress.GetPending() > 0:
+	case hold.GetStop() && hold.GetActive() && unconfirmedCount(progress) > 0:
 		return fmt.Errorf("hold %d was not released: %d of %d devices have not confirmed the emergency stop, and may still be on; "+
 			"once it is released, Dakik no longer repeats its commands; see dakik hold unconfirmed %[1]d, or release it anyway with --force",
 			c.ID, unconfirmedCount(progress), progress.GetConfirmed()+unconfirmedCount(progress))
