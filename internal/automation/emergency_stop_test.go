@@ -217,27 +217,82 @@ func TestAStartThatIsRefusedLateIsNotStoppedAgain(t *testing.T) {
 	f.requireOn()
 }
 
-func TestAStartThatMayHaveOvertakenAReleasedStopCountsAsOn(t *testing.T) {
-	f := newFixture(t)
-	f.send(startForAnHour)
-	f.one(0)
+func TestAStartThatAGatewayGaveUpOnIsStoppedAgainWhenItExpires(t *testing.T) {
+	for name, permanent := range map[string]bool{"for good": true, "until its retry": false} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.send(startForAnHour)
+			f.report(f.one(0), &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: permanent})
 
-	created := f.hold(emergency)
-	f.ack(f.one(5 * time.Second))
-	require.NoError(t, f.release(created))
-
-	f.none(time.Minute)
-	f.requireOn("PUMP_START?")
+			f.hold(emergency)
+			f.ack(f.one(0))
+			f.none(time.Minute - time.Microsecond)
+			require.Equal(t, "PUMP_STOP", f.one(time.Microsecond).GetCommandType())
+		})
+	}
 }
 
-func TestAStopWaitsOutASafeAttempt(t *testing.T) {
+func TestAnAcknowledgedStopIsFinalWhereNoHoldHasFollowedTheStart(t *testing.T) {
 	f := newFixture(t)
-	f.send(closeValve(1))
-	f.one(0)
+	f.create(atNoon)
 
-	f.hold(emergency)
-	f.none(time.Minute - time.Microsecond)
-	require.Equal(t, "PUMP_STOP", f.one(time.Microsecond).GetCommandType())
+	earlier := f.hold(emergency)
+	f.ack(f.one(0))
+	require.NoError(t, f.release(earlier))
+
+	f.send(startForAnHour)
+	f.report(f.one(time.Second), &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: true})
+	f.carryOut(stop)
+
+	f.none(time.Minute)
+	f.requireOn()
+}
+
+func TestAStartThatMayHaveOvertakenAReleasedStopIsStoppedUnlessAnotherHasFollowed(t *testing.T) {
+	for name, test := range map[string]struct {
+		since   func(f *fixture, unanswered *automationv1.Command)
+		stopped bool
+	}{
+		"nothing":                 {func(*fixture, *automationv1.Command) {}, true},
+		"its success":             {func(f *fixture, unanswered *automationv1.Command) { f.ack(unanswered) }, true},
+		"another start":           {func(f *fixture, _ *automationv1.Command) { f.carryOut(startForAnHour) }, false},
+		"another start in flight": {func(f *fixture, _ *automationv1.Command) { f.send(startForAnHour, `"ack_timeout": "90s"`); f.one(0) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.send(startForAnHour)
+			unanswered := f.one(0)
+
+			created := f.hold(emergency)
+			f.ack(f.one(5 * time.Second))
+			require.NoError(t, f.release(created))
+
+			test.since(f, unanswered)
+
+			if test.stopped {
+				f.ack(f.one(time.Minute))
+				f.requireOn()
+			} else {
+				f.none(time.Minute)
+			}
+
+			f.requireProgress(created, 1, 0, 0)
+		})
+	}
+}
+
+func TestAStopWaitsAtMostAMinuteForASafeAttempt(t *testing.T) {
+	for _, timeout := range []string{"60s", "1800s"} {
+		t.Run(timeout, func(t *testing.T) {
+			f := newFixture(t)
+			f.send(closeValve(1), `"ack_timeout": "`+timeout+`"`)
+			f.one(0)
+
+			f.hold(emergency + `, "ack_timeout": "2s"`)
+			f.none(time.Minute - time.Microsecond)
+			require.Equal(t, "PUMP_STOP", f.one(time.Microsecond).GetCommandType())
+		})
+	}
 }
 
 func TestAnEmergencyStopClosesValvesOnlyOnceThePumpIsOff(t *testing.T) {

@@ -231,6 +231,7 @@ func TestALabelSelectsByDeviceAndByJob(t *testing.T) {
 				f := newFixture(t)
 				f.label("pump", `{"well": "w07"}`)
 				f.label("other", `{"well": "w08"}`)
+				f.Clock.Advance(30 * time.Second)
 				f.send(closeValve(1), longTimeouts)
 				f.one(0)
 
@@ -241,7 +242,7 @@ func TestALabelSelectsByDeviceAndByJob(t *testing.T) {
 				}
 
 				runs := map[string]*automationv1.Run{direct: f.send(start)}
-				f.none(time.Minute)
+				f.none(30 * time.Second)
 
 				if when == "before" {
 					f.hold(test.hold)

@@ -79,8 +79,7 @@ func (d *Dispatcher) readBatch(
 	return b, nil
 }
 
-// endOverdue first reads the waiting commands of holds, on which the deadline of an attempt in flight depends. It adds
-// those that follow the expiry of a start.
+// endOverdue first reads the waiting commands of holds, on which the deadline of an attempt in flight depends.
 func (b *batch) endOverdue(ctx context.Context) error {
 	commanded := list.Filter(b.devices, func(d *device) bool { return d.hasQueue && len(d.HoldIDs) > 0 })
 
@@ -91,15 +90,11 @@ func (b *batch) endOverdue(ctx context.Context) error {
 
 	b.add(waiting)
 
-	var again []run.HoldCommand
-
 	for _, device := range b.devices {
-		if device.EndOverdue(b.rules, b.now); device.StartedLate() {
-			again = append(again, device.StopAgain(b.rules, b.now)...)
-		}
+		device.EndOverdue(b.rules, b.now)
 	}
 
-	return b.addHoldCommands(ctx, again)
+	return nil
 }
 
 // createDueRuns creates the due jobs' runs, and ends the older ones that they displace. If they are many, it leaves

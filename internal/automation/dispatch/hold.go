@@ -144,6 +144,15 @@ func (b *batch) reach(ctx context.Context, h *run.Hold) (stopped int32, err erro
 	return stopped, b.addHoldCommands(ctx, commands)
 }
 
+func (b *batch) stopExpiredStarts(ctx context.Context) error {
+	var commands []run.HoldCommand
+	for _, device := range b.devices {
+		commands = append(commands, device.StopExpiredStarts(b.rules, b.now)...)
+	}
+
+	return b.addHoldCommands(ctx, commands)
+}
+
 func (b *batch) addHoldCommands(ctx context.Context, commands []run.HoldCommand) error {
 	_, err := addHoldCommands(ctx, b.tx, commands, func(id string) *run.Device { return b.byID[id].Device }, b.rules, b.now)
 

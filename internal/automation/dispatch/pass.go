@@ -115,6 +115,10 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 		return err
 	}
 
+	if err := b.stopExpiredStarts(ctx); err != nil {
+		return err
+	}
+
 	putOff, err := b.send(ctx, holdPending)
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ type Device struct {
 	freeSince time.Time
 	// yielding says that a hold's command has just timed out, so any other run has the next turn.
 	yielding bool
-	// lateStarts are the unsafe runs that have just turned out to have acted after their attempt had ended, or may have.
+	// lateStarts are the unsafe runs that have just turned out to have acted after their attempt had ended.
 	lateStarts []*Run
 }
 
@@ -40,11 +40,9 @@ func (d *Device) EndOverdue(rules Rules, now time.Time) {
 		if r.InFlight() && !now.Before(d.deadline(r)) {
 			d.freeSince, d.yielding = d.deadline(r), r.fromHold()
 			r.timeOut(d.deadline(r), now)
-			r.wakeAtExpiry(now)
 			d.track(r, rules.Types, now)
 		}
 
-		d.noteExpiry(r, rules.Types, now)
 		r.expire(now)
 	}
 

@@ -18,15 +18,15 @@
 // A pass of the leader applies the rules to a device in this order:
 //
 //  1. [Device.Reach] brings it under a new hold, which stops its runs and adds its own commands.
-//  2. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7). [Device.StopAgain]
-//     follows a start that may have come late.
+//  2. [Device.EndOverdue] times out the attempt in flight (rule 4), and expires waiting runs (7).
 //  3. [Device.CreateRuns] creates the runs of a due job (1, 8), and ends those that are on hold or have expired (7).
 //  4. [Run.Displace] ends the older runs that the job's backlog has no room for (8).
 //  5. [Device.ExpireStartsBefore] ends the starts whose stop has fallen due (7).
-//  6. [Device.Pace] has valves wait for their pump in an emergency stop.
-//  7. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it.
-//  8. [Device.Supersede] ends the waiting runs that would undo it (6).
-//  9. [Device.SetWakeAts] notes when each open run needs the next pass.
+//  6. [Device.StopExpiredStarts] repeats a hold's command after a start that may have overtaken it.
+//  7. [Device.Pace] has valves wait for their pump in an emergency stop.
+//  8. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it.
+//  9. [Device.Supersede] ends the waiting runs that would undo it (6).
+//  10. [Device.SetWakeAts] notes when each open run needs the next pass.
 //
 // Results come between passes, through [Device.TakeResult] (4, 5).
 //

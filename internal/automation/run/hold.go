@@ -49,10 +49,15 @@ func (h *Hold) InForce(now time.Time) bool {
 	return h.ReleasedAt == nil && (h.Until == nil || now.Before(*h.Until))
 }
 
+// end is when the hold was released or runs out.
+func (h *Hold) end() time.Time {
+	return *earliest(earliest(h.Until, h.ReleasedAt), &endless)
+}
+
 // Longest returns the first of the holds in force that ends last, or nil.
 func Longest(holds []*Hold, now time.Time) (longest *Hold) {
 	for _, h := range holds {
-		if h.InForce(now) && (longest == nil || earliest(h.Until, &endless).After(*earliest(longest.Until, &endless))) {
+		if h.InForce(now) && (longest == nil || h.end().After(longest.end())) {
 			longest = h
 		}
 	}
@@ -69,7 +74,7 @@ func (h *Hold) Commands() bool {
 func (d *Device) ApplyHolds(r *Run, source Source, holds Holds, now time.Time) bool {
 	// An occurrence from before a hold's end stays on hold, even if the leader comes to it only afterwards.
 	applies := func(h *Hold) bool {
-		return h.InForce(now) || r.ID == 0 && r.Origin == Scheduled && r.ScheduledAt.Before(*earliest(h.Until, h.ReleasedAt))
+		return h.InForce(now) || r.ID == 0 && r.Origin == Scheduled && r.ScheduledAt.Before(h.end())
 	}
 
 	covering := holds.Covering(d, source)
@@ -92,7 +97,7 @@ func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
 
 // StopIfCovered is for the open runs of a device that the hold has just reached, which may be after its end.
 func (h *Hold) StopIfCovered(d *Device, r *Run, source Source, now time.Time) bool {
-	inTime := h.InForce(now) || !r.CreatedAt.After(*earliest(h.Until, h.ReleasedAt))
+	inTime := h.InForce(now) || !r.CreatedAt.After(h.end())
 
 	return inTime && h.covers(d, source) && h.stop(r, now)
 }

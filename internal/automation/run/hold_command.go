@@ -28,6 +28,8 @@ const (
 
 	// unsafeAttemptGrace is how long after its sending an unanswered unsafe attempt may keep a hold's command waiting.
 	unsafeAttemptGrace = 5 * time.Second
+	// safeAttemptGrace is the same for a safe attempt. It is the default ack_timeout, so it cuts short only a longer one.
+	safeAttemptGrace = time.Minute
 	// refusalDelay is the longest time between a command that was refused and its next attempt.
 	refusalDelay = 15 * time.Second
 	// keptAttempts bounds the record of a command that is repeated for days.
@@ -96,8 +98,8 @@ func (r *Run) fromHold() bool {
 	return r.HoldID != 0 && r.Safe
 }
 
-// deadline is when the device's attempt in flight ends unanswered. A hold's command does not wait out an unsafe attempt.
-// Nor does it give up more than one timeout of its own, when it has let another run have a turn.
+// deadline is when the device's attempt in flight ends unanswered. A hold's command does not wait out an unsafe attempt,
+// or a slow safe one. Nor does it give up more than one timeout of its own, when it has let another run have a turn.
 func (d *Device) deadline(inFlight *Run) time.Time {
 	wait := inFlight.AckTimeout
 
@@ -106,7 +108,10 @@ func (d *Device) deadline(inFlight *Run) time.Time {
 		case !r.Waiting() || !r.fromHold():
 		case !inFlight.Safe && inFlight.stopping():
 			wait = min(wait, unsafeAttemptGrace)
-		case inFlight.Safe && r.Attempt > 0 && r.Priority == HoldPriority:
+		case !inFlight.Safe || r.Priority != HoldPriority:
+		case r.Attempt == 0:
+			wait = min(wait, safeAttemptGrace)
+		default:
 			wait = min(wait, r.AckTimeout)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // Rule 2: one command per device at a time. An attempt keeps its device until it is answered or times out, even if its
-// run is stopped meanwhile. Only a hold's command makes it time out sooner (hold_command.go). A unique index on the devices of sent runs refuses a second.
+// run is stopped meanwhile. Only a hold's command makes it time out sooner (hold_command.go). A unique index on the
+// devices of sent runs refuses a second.
 
 // Busy reports whether an attempt is in flight to the device.
 func (d *Device) Busy() bool {

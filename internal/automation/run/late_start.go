@@ -9,51 +9,71 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
-// A start may reach its device after the hold's command that was to stop it, since that command does not wait it out.
-// So the holds in force stop it again, with a new key:
+// A start may reach its device after the hold's command that was to stop it, since that command does not wait until the
+// start has expired. So the hold stops it again, with a new key:
 //
-//   - when its success is reported late;
-//   - when it expires with no result. No device acts on it after that, so this stop is sure to come last.
+//   - when its success is reported late, if the hold is in force;
+//   - when it expires and may be on. No device acts on it after that, so this stop is sure to come last. It goes even if
+//     the hold has ended meanwhile, unless something has started the same thing since.
 
-// wakeAtExpiry is for a run whose attempt has just timed out, which a hold's command may have brought forward.
-func (r *Run) wakeAtExpiry(now time.Time) {
-	if expiry := r.expiresAt(*r.SentAt); !r.Safe && r.OutcomeUnknown && now.Before(expiry) {
-		r.WakeAt = &expiry
-	}
-}
-
-// noteExpiry takes in that an attempt which was cut short can no longer arrive. If nobody has told what became of it,
-// the device may be on, whatever it has acknowledged since.
-func (d *Device) noteExpiry(r *Run, types jobdef.CommandTypes, now time.Time) {
-	if r.Open() || r.WakeAt == nil || now.Before(*r.WakeAt) {
-		return
-	}
-
-	r.WakeAt, r.Changed = nil, true
-
-	if attempt := r.Attempts[len(r.Attempts)-1]; finalOutcome(attempt) == column.TimedOut && startsActivity(types, r.CommandType) {
-		d.lateStarts = append(d.lateStarts, r)
-		d.begin(r, attempt, types, now)
-	}
-}
-
-// StartedLate reports whether an unsafe command has just been found to have acted after its attempt had ended, or may
-// have, on a device that a hold may have commanded since.
+// StartedLate reports whether a result has just shown that an unsafe command acted after its attempt had ended, on a
+// device that a hold may have commanded since.
 func (d *Device) StartedLate() bool {
 	return len(d.lateStarts) > 0 && len(d.HoldIDs) > 0
 }
 
-// StopAgain returns the commands of the device's holds that undo what StartedLate has found. The device may have carried
-// out the start after them.
-func (d *Device) StopAgain(rules Rules, now time.Time) (commands []HoldCommand) {
-	for _, id := range d.HoldIDs {
-		if !rules.Holds.InForce(id, now) {
+// StopAgain returns the commands of the device's holds that undo what StartedLate has found.
+func (d *Device) StopAgain(rules Rules, now time.Time) []HoldCommand {
+	inForce := list.Filter(d.commandingHolds(rules.Holds), func(h *Hold) bool { return h.InForce(now) })
+
+	return d.commandsEnding(d.lateStarts, inForce, rules.Types, now)
+}
+
+// wakeAtExpiry is for a run that has just failed. Its last attempt may still be on its way.
+func (r *Run) wakeAtExpiry(now time.Time) {
+	if !r.Safe && r.OutcomeUnknown && now.Before(r.expiresAt(*r.SentAt)) {
+		r.WakeAt = new(r.expiresAt(*r.SentAt))
+	}
+}
+
+// StopExpiredStarts returns the commands that follow the starts which wakeAtExpiry has woken. The rules must have the
+// holds that had not ended when those were sent.
+func (d *Device) StopExpiredStarts(rules Rules, now time.Time) (commands []HoldCommand) {
+	for _, r := range d.Runs {
+		if r.Open() || r.WakeAt == nil || now.Before(*r.WakeAt) {
 			continue
 		}
 
-		commands = append(commands, list.Filter(rules.Holds.byID[id].CommandsFor(d, rules.Types, now), func(c HoldCommand) bool {
-			return slices.ContainsFunc(d.lateStarts, func(r *Run) bool {
-				return rules.Types.Stops(c.Job.CommandType, c.Job.CommandPayload, r.CommandType, r.CommandPayload)
+		r.WakeAt, r.Changed = nil, true
+
+		holds := list.Filter(d.commandingHolds(rules.Holds), func(h *Hold) bool { return h.end().After(*r.SentAt) })
+		if len(holds) == 0 || !startsActivity(rules.Types, r.CommandType) {
+			continue
+		}
+
+		// With no word of it, it may have come after whatever the device has acknowledged.
+		if last := r.Attempts[len(r.Attempts)-1]; finalOutcome(last) == column.TimedOut {
+			d.begin(r, last, rules.Types, now)
+		}
+
+		if slices.ContainsFunc(d.Running(rules.Types, now), func(a column.Activity) bool { return a.RunID == r.ID }) {
+			commands = append(commands, d.commandsEnding([]*Run{r}, holds, rules.Types, now)...)
+		}
+	}
+
+	return commands
+}
+
+// commandingHolds returns those of the holds that have sent the device their commands.
+func (d *Device) commandingHolds(holds Holds) []*Hold {
+	return list.Filter(list.Map(d.HoldIDs, func(id int64) *Hold { return holds.byID[id] }), func(h *Hold) bool { return h != nil && h.Commands() })
+}
+
+func (d *Device) commandsEnding(starts []*Run, holds []*Hold, types jobdef.CommandTypes, now time.Time) (commands []HoldCommand) {
+	for _, h := range holds {
+		commands = append(commands, list.Filter(h.CommandsFor(d, types, now), func(c HoldCommand) bool {
+			return slices.ContainsFunc(starts, func(r *Run) bool {
+				return types.Stops(c.Job.CommandType, c.Job.CommandPayload, r.CommandType, r.CommandPayload)
 			})
 		})...)
 	}

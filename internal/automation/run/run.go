@@ -176,6 +176,7 @@ func (r *Run) ack(now time.Time) {
 func (r *Run) fail(code, message string, now time.Time) {
 	r.OutcomeUnknown = r.hasAttemptThat(column.TimedOut)
 	r.end(Failed, code, message, now)
+	r.wakeAtExpiry(now)
 }
 
 func (r *Run) end(status Status, code, message string, now time.Time) {

@@ -111,7 +111,7 @@ type BatchState struct {
 	Runs []*run.Run
 	// WithQueue are the devices that have other waiting runs too.
 	WithQueue []string
-	// Rules has every hold that could cover one of the due occurrences.
+	// Rules has every hold that could cover one of the due occurrences, or has followed one of the runs that have ended.
 	Rules run.Rules
 }
 
@@ -142,6 +142,12 @@ func ReadBatch(
 	for _, j := range state.DueJobs {
 		if labels.Add(j.DeviceID, j.Labels); cmp.Or(j.UnreadableSince, j.NextRunAt).Before(oldest) {
 			oldest = *cmp.Or(j.UnreadableSince, j.NextRunAt)
+		}
+	}
+
+	for _, r := range state.Runs {
+		if !r.Open() && r.SentAt.Before(oldest) {
+			oldest = *r.SentAt
 		}
 	}
 
