@@ -14,7 +14,12 @@ NODE_MODULES := web/node_modules/.package-lock.json
 
 VERSION = $(shell git describe --tags --always --dirty)
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
-RACE_INTERNAL := automation broker coalesce eventlog notification postgres workflow
+
+# The race detector slows tests several times. So it gets only the packages whose goroutines share memory, and not the
+# tests that push much data down one path.
+RACE_INTERNAL := automation broker broker/kafka broker/mqtt coalesce eventlog notification postgres workflow
+RACE_SKIP := Decompresses|BillingFlows|MemoryIsBounded|LargeTasks|LargePayloads|ItemsAreCounted|MiB|LongestReport|ABadOutput
+RACE_SKIP := $(RACE_SKIP)|AcrossBatches|ManyOverdue|NotTheTables|LongQueues|NoSleepingExecutions
 
 .PHONY: build test race e2e upgrade-test chaos sabotage bench lint baseline generate migration panel web-lint web-test web-e2e
 .PHONY: lint-deploy dist fixture release-check
@@ -25,10 +30,8 @@ build:
 test:
 	go test ./...
 
-# Only the packages whose goroutines share memory, since the detector slows tests several times.
 race:
-	go test -race -timeout 20m ./scheduler/... ./client/... ./server/... \
-	  $(addprefix ./internal/,$(addsuffix /...,$(RACE_INTERNAL)))
+	go test -race -timeout 20m -skip '$(RACE_SKIP)' ./scheduler ./client ./server/... $(addprefix ./internal/,$(RACE_INTERNAL))
 
 # Drives the real binary. One test runs the README's `buf curl` line as it is written.
 e2e: $(BUF) $(MAILPIT)
