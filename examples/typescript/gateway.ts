@@ -28,6 +28,9 @@ let unsafeCommands = new AbortController();
 // The commands in the queue that have not begun, and the run of the one that has.
 const waiting = new Set<Command>();
 let runUnderWay: bigint | undefined;
+let stopping = false;
+
+process.once("SIGTERM", stop).once("SIGINT", stop);
 
 for (;;) {
   try {
@@ -84,6 +87,18 @@ async function receive(): Promise<void> {
   }
 }
 
+/** Exits once Dakik has every result. The stream stays open until then, or a newer copy would get what is under way. */
+async function stop(): Promise<void> {
+  console.error("Stopping");
+  stopping = true;
+
+  do {
+    await queue;
+  } while (waiting.size > 0 || runUnderWay !== undefined);
+
+  process.exit();
+}
+
 /** Leaves what has not begun to the newer copy, and keeps the rest from it until Dakik has the result. */
 async function standBy(streamId: bigint): Promise<void> {
   waiting.clear();
@@ -108,7 +123,7 @@ async function keep(streamId: bigint, runIds: bigint[]): Promise<void> {
 }
 
 async function begin(command: Command, signal?: AbortSignal): Promise<void> {
-  if (!waiting.delete(command)) {
+  if (!waiting.delete(command) || (stopping && !command.safe)) {
     return;
   }
 
@@ -122,7 +137,7 @@ async function begin(command: Command, signal?: AbortSignal): Promise<void> {
 }
 
 async function answer(command: Command, signal?: AbortSignal): Promise<void> {
-  const { runId, attempt, idempotencyKey, expiresAt } = command;
+  const { attempt, idempotencyKey, expiresAt } = command;
 
   if (signal?.aborted || (expiresAt && timestampDate(expiresAt) <= new Date())) {
     return;
@@ -135,7 +150,25 @@ async function answer(command: Command, signal?: AbortSignal): Promise<void> {
     outcomes.set(idempotencyKey, outcome);
   }
 
-  await gateway.reportResults({ results: [{ runId, attempt, error: outcome.error }] }, { timeoutMs: 10_000 });
+  await report(command, outcome);
+}
+
+async function report({ runId, attempt }: Command, { error }: Outcome): Promise<void> {
+  for (;;) {
+    try {
+      await gateway.reportResults({ results: [{ runId, attempt, error }] }, { timeoutMs: 10_000 });
+
+      return;
+    } catch (failure) {
+      // A gateway that is stopping will not be there when the command comes again.
+      if (!stopping) {
+        throw failure;
+      }
+
+      console.error(`Reporting again: ${ConnectError.from(failure).message}`);
+      await sleep(1000);
+    }
+  }
 }
 
 async function attemptOnce(command: Command, signal?: AbortSignal): Promise<Outcome["error"]> {

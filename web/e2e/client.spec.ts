@@ -2,10 +2,12 @@ import { spawn } from "node:child_process";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Role } from "@dakik/client";
+import { RunStatus } from "@dakik/client/automation/v1/run";
 import { test as base, expect } from "@playwright/test";
 import { build, preview } from "vite";
 import { run, withProject } from "./consumer/project";
-import { withDakik } from "./fixtures/server";
+import { type SlowGateway, startSlowGateway } from "./consumer/slowGateway";
+import { type Dakik, withDakik } from "./fixtures/server";
 
 // These tests do without the fixtures' page, which fails on the errors that a refused origin logs.
 const test = base.extend<{ site: string }, { project: string }>({
@@ -48,6 +50,85 @@ test("the examples run in Node from the packed client", ({ project }) =>
       gateway.kill();
     }
   }));
+
+test.describe("the example gateway, told to stop during a start,", () => {
+  const deviceId = "example-pump";
+  const start = { deviceId, commandType: "PUMP_START", commandPayload: { duration_sec: 600 } };
+  const started = "example-pump pumps for 600 s";
+  const stopped = "example-pump stops";
+
+  function withGateways(project: string, use: (dakik: Dakik, startCopy: () => Promise<SlowGateway>) => Promise<void>) {
+    return withDakik([], async (dakik) => {
+      const env = { DAKIK_URL: dakik.url, DAKIK_API_KEY: (await dakik.newKey(Role.GATEWAY)).secret };
+      const copies: SlowGateway[] = [];
+
+      try {
+        await use(dakik, async () => {
+          const copy = await startSlowGateway(project, env);
+
+          copies.push(copy);
+
+          return copy;
+        });
+      } finally {
+        for (const copy of copies) {
+          copy.signal("SIGKILL");
+        }
+      }
+    });
+  }
+
+  test("finishes it, so that the new copy does not start the pump again", ({ project }) =>
+    withGateways(project, async ({ automation }, startCopy) => {
+      const old = await startCopy();
+      const { run } = await automation.sendCommand(start);
+
+      await expect.poll(old.acted).toEqual([started]);
+
+      const next = await startCopy();
+
+      await old.logs("Standing by");
+      old.signal("SIGTERM");
+      await old.logs("Stopping");
+      old.finish();
+      expect(await old.exitCode).toBe(0);
+      await expect.poll(async () => (await automation.getRun({ id: run?.id })).run?.status).toBe(RunStatus.ACKED);
+
+      await automation.sendCommand({ deviceId, commandType: "PUMP_STOP" });
+      await expect.poll(next.acted).toEqual([stopped]);
+    }));
+
+  test("still carries out an emergency stop", ({ project }) =>
+    withGateways(project, async ({ automation }, startCopy) => {
+      const old = await startCopy();
+
+      await automation.sendCommand(start);
+      await expect.poll(old.acted).toEqual([started]);
+      old.signal("SIGINT");
+      await automation.createHold({ hold: { all: true, stop: true, reason: "Leak" } });
+
+      expect(await old.exitCode).toBe(0);
+      expect(old.acted()).toEqual([started, stopped]);
+    }));
+
+  test("leaves the next start to the next copy", ({ project }) =>
+    withGateways(project, async ({ automation }, startCopy) => {
+      const old = await startCopy();
+
+      // The next command is sent only once this one has timed out.
+      await automation.sendCommand({ ...start, ackTimeout: { seconds: 8n }, retry: {} });
+      await expect.poll(old.acted).toEqual([started]);
+      old.signal("SIGTERM");
+
+      const { run } = await automation.sendCommand({ ...start, commandPayload: { duration_sec: 60 } });
+
+      await expect.poll(async () => (await automation.getRun({ id: run?.id })).run?.status).toBe(RunStatus.SENT);
+      old.finish();
+      expect(await old.exitCode).toBe(0);
+      expect(old.acted()).toEqual([started]);
+      await expect.poll((await startCopy()).acted).toEqual(["example-pump pumps for 60 s"]);
+    }));
+});
 
 test("a user's own message is sent in the stored form, and read back whole", ({ project }) =>
   withDakik([], async ({ url, adminKey }) => {
