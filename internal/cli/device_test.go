@@ -58,7 +58,10 @@ func TestDeviceListShowsWhatIsRunningAndWhoIsSilent(t *testing.T) {
 		require.Equal(t, want, firstColumn(s.mustRun("device list "+flags).stdout), flags)
 	}
 
-	require.Contains(t, s.mustRun("device retire well-1").stderr, "may still be running")
+	s.requireError("well-1 was not retired: it has PUMP_START on", "device retire well-1")
+	require.Regexp(t, `State: +in service\n`, s.mustRun("device get well-1").stdout)
+	require.Regexp(t, `State: +retired\n`, s.mustRun("device retire well-1 --force").stdout)
+	s.mustRun("device retire well-1")
 }
 
 func TestDeviceImportSaysAWrongEncodingOnce(t *testing.T) {

@@ -192,14 +192,14 @@ func TestAnUnconfirmedDeviceIsDescribedSoThatSomebodyCanGoThere(t *testing.T) {
 	requireFields(t, `{"location": {"latitude": 38.5, "longitude": 27.5}, "hold_ids": ["1"]}`, listed.GetDevices()[0].GetDevice())
 }
 
-func TestANewAddressWarnsOfAnOldControllerThatMayBeOn(t *testing.T) {
+func TestANewAddressIsRefusedForAnOldControllerThatMayBeOn(t *testing.T) {
 	s := newShell(t)
 	s.mustRun("device create well --address A1")
 	require.Empty(t, s.mustRun("device update well --address A2").stderr)
 
 	s.mustRun("hold create --all --stop --reason leak")
 	s.Dispatch()
-	require.Contains(t, s.mustRun("device update well --address A3 --dry-run").stderr, "at A2, may still be running")
+	s.requireError("has not confirmed hold 1", "device update well --address A3 --dry-run")
 
 	s.answerAs("well", nil)
 	require.Empty(t, s.mustRun("device update well --address A3").stderr)
@@ -208,7 +208,25 @@ func TestANewAddressWarnsOfAnOldControllerThatMayBeOn(t *testing.T) {
 	s.mustRun(`run send --device well --command PUMP_START --payload {"duration_sec":600}`)
 	s.Dispatch()
 	require.Empty(t, s.mustRun("device update well --address A3 --name Kuzey").stderr)
-	require.Contains(t, s.mustRun("device update well --clear address").stderr, "at A3, may still be running")
+	s.requireError("it has PUMP_START (unconfirmed) on", "device update well --clear address")
+	require.Regexp(t, `Address: +A3\n`, s.mustRun("device get well").stdout)
+	require.Regexp(t, `Address: +A4\n`, s.mustRun("device update well --address A4 --force").stdout)
+}
+
+func TestADeviceRetiredDuringAStopIsPromisedNoRetry(t *testing.T) {
+	s := newShell(t)
+	s.mustRun("device create well")
+	s.mustRun("hold create --all --stop --reason leak")
+	s.Dispatch()
+	s.answerAs("well", &automationv1.CommandError{Code: "BUSY"})
+	require.Contains(t, s.mustRun("hold get 1").stdout, "retry at")
+
+	s.requireError("has not confirmed hold 1", "device retire well")
+	s.mustRun("device retire well --force")
+
+	for _, line := range []string{"hold get 1", "hold unconfirmed 1"} {
+		require.Regexp(t, `well +pending .*retired, and gets nothing until it is back in service; PUMP_STOP \(run 1\): BUSY\n`, s.mustRun(line).stdout)
+	}
 }
 
 func TestARunShowsItsHoldAndThatItWaitsForThePump(t *testing.T) {

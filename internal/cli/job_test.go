@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -215,4 +217,35 @@ func TestVariablesDoNotShapeRequests(t *testing.T) {
 	s.requireError("what the hold covers", "hold create --reason rain")
 	s.mustRun("hold create --reason rain --device pump-1")
 	require.Nil(t, s.holds()[0].GetUntil())
+}
+
+func TestAJobThatSendsNothingIsNotCalledActive(t *testing.T) {
+	s := newShell(t)
+
+	// The list has two pages, and each has jobs of all three devices.
+	var file strings.Builder
+
+	file.WriteString("name,device_id,schedule_type,schedule_expr,command_type\n")
+
+	for i := range 1005 {
+		fmt.Fprintf(&file, "job-%d,%s,interval,1h,RESTART\n", i, []string{"free", "held", "old"}[i%3])
+	}
+
+	s.stdin = strings.NewReader(file.String())
+	s.mustRun("job import -")
+	s.mustRun("hold create --device held --device old --reason rain")
+	s.mustRun("device retire old")
+	s.mustRun("job disable 6")
+
+	listed := s.mustRun("job list --limit 0").stdout
+	for state, want := range map[string]int{"active": 335, "on hold": 335, "device retired  -": 334, "disabled": 1} {
+		require.Equal(t, want, strings.Count(listed, state), state)
+	}
+
+	merged := decode(t, s.mustRun("job list --limit 0 --json").stdout, &automationv1.ListJobsResponse{})
+	require.Equal(t, []string{"old"}, merged.GetRetiredDeviceIds())
+
+	require.Regexp(t, `State: +active\nNext run:`, s.mustRun("job get 1").stdout)
+	require.Regexp(t, `State: +on hold\nHold: +1\nNext run:`, s.mustRun("job get 2").stdout)
+	require.Regexp(t, `State: +device retired\nHold: +1\nPriority:`, s.mustRun("job get 3").stdout)
 }

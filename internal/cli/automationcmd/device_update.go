@@ -114,6 +114,7 @@ type deviceUpdateCommand struct {
 
 	RemoveLabel []string `placeholder:"KEY" help:"Labels to take off."`
 	Clear       []string `placeholder:"FIELD" enum:"name, labels, address, timezone, location, retired" help:"Fields to put back to their defaults, before other flags apply: ${enum}."`
+	Force       bool     `help:"Change the address even though something may be on. No stop reaches the old controller then."`
 }
 
 func (*deviceUpdateCommand) Help() string {
@@ -151,45 +152,46 @@ func (c *deviceUpdateCommand) Run(ctx context.Context, server *remote.Server) er
 		return errors.New("give at least one flag that changes the device (see --help)")
 	}
 
-	// Asked before the change, after which the new controller may answer at once.
-	mayBeOn := false
-	if cmp.Or(device.GetAddress(), device.GetId()) != oldAddress {
-		if mayBeOn, err = isOnOrStopping(ctx, server, device); err != nil {
+	if !c.Force && cmp.Or(device.GetAddress(), device.GetId()) != oldAddress {
+		if why, err := whyMayBeOn(ctx, server, device); err != nil {
 			return err
+		} else if why != "" {
+			return fmt.Errorf("device %s was not changed: %s, and no stop could reach its old controller, at %s, afterwards; "+
+				"stop it first, or switch it off on site and give --force", c.ID, why, oldAddress)
 		}
 	}
 
-	err = updateDevice(ctx, server,
+	return updateDevice(ctx, server,
 		&automationv1.UpdateDeviceRequest{Device: device, UpdateMask: mask, Etag: cmp.Or(c.Etag, device.GetEtag()), ValidateOnly: c.DryRun})
-	if err == nil && mayBeOn {
-		server.Note("Warning: the old controller of %s, at %s, may still be running. No stop can reach it once the address is changed, "+
-			"and the new one's answer confirms a stop all the same. Switch it off on site.", device.GetId(), oldAddress)
-	}
-
-	return err
 }
 
-// isOnOrStopping reports whether the device has an activity, or a hold's command that it has yet to answer.
-func isOnOrStopping(ctx context.Context, server *remote.Server, device *automationv1.Device) (bool, error) {
+// whyMayBeOn names the device's activities, or a hold whose command it has yet to acknowledge. It is empty if there is neither.
+func whyMayBeOn(ctx context.Context, server *remote.Server, device *automationv1.Device) (string, error) {
 	if len(device.GetActivities()) > 0 {
-		return true, nil
+		return "it has " + runningText(device) + " on", nil
 	}
 
 	for _, status := range []automationv1.RunStatus{automationv1.RunStatus_RUN_STATUS_QUEUED, automationv1.RunStatus_RUN_STATUS_SENT} {
 		listed, err := remote.ListPages(ctx, server, server.Automation.ListRuns, &automationv1.ListRunsRequest{DeviceId: device.GetId(), Status: status}, 0)
 		if err != nil {
-			return false, err
+			return "", err
 		}
 
-		if slices.ContainsFunc(listed.GetRuns(), func(run *automationv1.Run) bool { return run.GetHoldId() != 0 }) {
-			return true, nil
+		for _, run := range listed.GetRuns() {
+			if run.GetHoldId() != 0 {
+				return fmt.Sprintf("it has not confirmed hold %d, so it may be on", run.GetHoldId()), nil
+			}
 		}
 	}
 
-	return false, nil
+	return "", nil
 }
 
-type deviceRetireCommand struct{ deviceRef }
+type deviceRetireCommand struct {
+	deviceRef
+
+	Force bool `help:"Retire the device even though something may be on. No stop reaches it then."`
+}
 
 func (*deviceRetireCommand) Help() string {
 	return `A retired device gets no commands, not even an emergency stop, and another device may take its address.
@@ -199,7 +201,28 @@ To put it back in service:
 }
 
 func (c *deviceRetireCommand) Run(ctx context.Context, server *remote.Server) error {
+	if !c.Force {
+		if err := c.refuseWhileOn(ctx, server); err != nil {
+			return err
+		}
+	}
+
 	return updateDevice(ctx, server, &automationv1.UpdateDeviceRequest{Device: &automationv1.Device{Id: c.ID, Retired: true}, Etag: c.Etag})
+}
+
+func (c *deviceRetireCommand) refuseWhileOn(ctx context.Context, server *remote.Server) error {
+	found, err := remote.Call(ctx, server, server.Device.GetDevice, &automationv1.GetDeviceRequest{Id: c.ID})
+	if err != nil || found.GetDevice().GetRetired() {
+		return err
+	}
+
+	why, err := whyMayBeOn(ctx, server, found.GetDevice())
+	if err != nil || why == "" {
+		return err
+	}
+
+	return fmt.Errorf("device %s was not retired: %s, and no stop could reach it afterwards; "+
+		"stop it first, or switch it off on site and give --force", c.ID, why)
 }
 
 func updateDevice(ctx context.Context, server *remote.Server, request *automationv1.UpdateDeviceRequest) error {
@@ -209,10 +232,6 @@ func updateDevice(ctx context.Context, server *remote.Server, request *automatio
 	}
 
 	server.NoteDryRun(request.GetValidateOnly())
-
-	if device := response.GetDevice(); device.GetRetired() && len(device.GetActivities()) > 0 {
-		server.Note("Warning: %s may still be running, and no stop can reach it while it is retired.", device.GetId())
-	}
 
 	return server.Show(response, deviceDetails(response.GetDevice()))
 }

@@ -3,6 +3,7 @@ package automationcmd
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -75,10 +76,17 @@ func unconfirmedRow(entry *automationv1.UnconfirmedDevice) []string {
 	}
 }
 
-func unconfirmedReason(device *automationv1.UnconfirmedDevice) string {
-	reasons := list.Map(device.GetRuns(), func(run *automationv1.Run) string {
-		return fmt.Sprintf("%s (run %d): %s", run.GetCommandType(), run.GetId(), format.Join(", ", errorText(run), waitText(run)))
+func unconfirmedReason(entry *automationv1.UnconfirmedDevice) string {
+	retired := entry.GetDevice().GetRetired()
+
+	reasons := list.Map(entry.GetRuns(), func(run *automationv1.Run) string {
+		return format.Join(": ", fmt.Sprintf("%s (run %d)", run.GetCommandType(), run.GetId()),
+			format.Join(", ", errorText(run), format.If(!retired, waitText(run))))
 	})
+
+	if retired {
+		reasons = slices.Insert(reasons, 0, "it is retired, and gets nothing until it is back in service")
+	}
 
 	return cmp.Or(strings.Join(reasons, "; "), "the hold has yet to reach it")
 }

@@ -3,6 +3,7 @@ package automationcmd
 
 import (
 	"context"
+	"slices"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
@@ -61,11 +62,17 @@ func (c *jobListCommand) Run(ctx context.Context, server *remote.Server) error {
 		return err
 	}
 
+	// Each page names its own retired devices, so the merged list has repeats.
+	response.RetiredDeviceIds = slices.Compact(slices.Sorted(slices.Values(response.GetRetiredDeviceIds())))
+
 	return server.ShowList(response, "jobs", "ID,DEVICE,COMMAND,SCHEDULE,STATE,NEXT RUN,NAME",
 		list.Map(response.GetJobs(), func(job *automationv1.Job) []string {
+			_, retired := slices.BinarySearch(response.GetRetiredDeviceIds(), job.GetDeviceId())
+			obstacles := jobObstacles{holdID: response.GetHoldIds()[job.GetId()], deviceRetired: retired}
+
 			return []string{
-				format.ID(job.GetId()), job.GetDeviceId(), job.GetCommandType(), scheduleText(job), jobState(job),
-				format.OrDash(format.TimeIn(job.GetNextRunAt(), zoneOrUTC(job.GetTimezone()))), job.GetName(),
+				format.ID(job.GetId()), job.GetDeviceId(), job.GetCommandType(), scheduleText(job), jobState(job, obstacles),
+				format.OrDash(nextRunText(job, obstacles)), job.GetName(),
 			}
 		}))
 }
@@ -97,7 +104,7 @@ func (c *jobGetCommand) Run(ctx context.Context, server *remote.Server) error {
 		return err
 	}
 
-	return server.Show(response, jobDetails(response.GetJob()))
+	return server.Show(response, jobDetails(response.GetJob(), jobObstacles{holdID: response.GetHoldId(), deviceRetired: response.GetDeviceRetired()}))
 }
 
 // jobRef names the job to change.

@@ -44,7 +44,7 @@ func (c *jobCreateCommand) Run(ctx context.Context, server *remote.Server) error
 
 	server.NoteDryRun(c.DryRun)
 
-	return server.Show(response, jobDetails(response.GetJob()))
+	return server.Show(response, jobDetails(response.GetJob(), jobObstacles{}))
 }
 
 // jobFlags are what creating and updating share.

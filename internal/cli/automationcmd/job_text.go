@@ -11,8 +11,14 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
+// jobObstacles are what keeps a job from sending. Only GetJob and ListJobs tell of them.
+type jobObstacles struct {
+	holdID        int64
+	deviceRetired bool
+}
+
 // jobDetails gives times in the job's own zone.
-func jobDetails(job *automationv1.Job) output.Table {
+func jobDetails(job *automationv1.Job, obstacles jobObstacles) output.Table {
 	zone := zoneOrUTC(job.GetTimezone())
 
 	lateness := cmp.Or(convert.DurationText(job.GetMaxLateness()), "as the command type says")
@@ -28,8 +34,9 @@ func jobDetails(job *automationv1.Job) output.Table {
 		{"Schedule", scheduleText(job)},
 		{"Valid from", format.TimeIn(job.GetValidFrom(), zone)},
 		{"Valid to", format.TimeIn(job.GetValidTo(), zone)},
-		{"State", jobState(job)},
-		{"Next run", format.TimeIn(job.GetNextRunAt(), zone)},
+		{"State", jobState(job, obstacles)},
+		{"Hold", format.ID(obstacles.holdID)},
+		{"Next run", nextRunText(job, obstacles)},
 		{"Last run", format.TimeIn(job.GetLastRunAt(), zone)},
 		{"Labels", format.Labels(job.GetLabels())},
 		{"Priority", format.Int(job.GetPriority())},
@@ -51,7 +58,12 @@ func scheduleText(job *automationv1.Job) string {
 	return job.GetScheduleExpr() + " (" + job.GetTimezone() + ")"
 }
 
-func jobState(job *automationv1.Job) string {
+// nextRunText keeps the time of a job on hold, since the hold may end before it.
+func nextRunText(job *automationv1.Job, obstacles jobObstacles) string {
+	return format.If(!obstacles.deviceRetired, format.TimeIn(job.GetNextRunAt(), zoneOrUTC(job.GetTimezone())))
+}
+
+func jobState(job *automationv1.Job, obstacles jobObstacles) string {
 	switch {
 	case job.GetOneOff():
 		return "one-off"
@@ -59,6 +71,10 @@ func jobState(job *automationv1.Job) string {
 		return "disabled"
 	case job.GetNextRunAt() == nil:
 		return "finished"
+	case obstacles.deviceRetired:
+		return "device retired"
+	case obstacles.holdID != 0:
+		return "on hold"
 	default:
 		return "active"
 	}

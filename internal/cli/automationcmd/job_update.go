@@ -123,5 +123,5 @@ func updateJob(ctx context.Context, server *remote.Server, request *automationv1
 
 	server.NoteDryRun(request.GetValidateOnly())
 
-	return server.Show(response, jobDetails(response.GetJob()))
+	return server.Show(response, jobDetails(response.GetJob(), jobObstacles{}))
 }
