@@ -185,3 +185,17 @@ test("the server reads every column of the sample file, in both languages", asyn
     await expect(page.getByText("Every column of the file is read.")).toBeVisible();
   }
 });
+
+test("retiring and a new address both warn first of a stop that is unanswered", async ({ open, dakik }) => {
+  await dakik.device.createDevice({ device: { id: "well" } });
+  await dakik.automation.createHold({ hold: { all: true, stop: true, commandType: "PUMP_STOP", reason: "Leak" } });
+
+  const page = await open(Role.OPERATOR, "/devices/well");
+  const dialog = page.getByRole("dialog");
+
+  await press(page, "Replace the address");
+  await expect(dialog).toContainText("The old controller may still be running");
+  await page.keyboard.press("Escape");
+  await press(page, "Retire");
+  await expect(dialog).toContainText("It has not confirmed a hold's command, and may still be on");
+});

@@ -214,3 +214,33 @@ test("a hold's command tells that it keeps only its latest attempts, and fails i
   await expect(page.getByRole("row", { name: "pump-1" })).toContainText(/Failed.*No answer came in time/);
   await checkLayout(page, "hold-failed");
 });
+
+test("a stop calls no start skipped that was sent, and promises a retired device no retry", async ({
+  open,
+  fakeDevices,
+  dakik,
+}) => {
+  await fakeDevices.start("well");
+
+  const page = await open(Role.OPERATOR, "/devices/well");
+  const ran = page.getByRole("list", { name: "Ran" });
+  const retired = "The device is retired, and gets nothing until it is back in service.";
+
+  await page.getByRole("button", { name: "Emergency stop" }).click();
+  await expect(page.getByRole("dialog")).toContainText("One device's valves do not wait for another device's pump.");
+  await page.getByRole("button", { name: "Stop now" }).click();
+
+  const stop = await fakeDevices.nextCommand();
+
+  await dakik.device.updateDevice({ device: { id: "well", retired: true }, updateMask: { paths: ["retired"] } });
+  await fakeDevices.answer(stop, { code: "BUSY" });
+  await expect(page.getByRole("table", { name: "Unconfirmed devices" })).toContainText(retired);
+  await expect(page.getByRole("main")).not.toContainText("Next attempt");
+  await checkLayout(page, "hold-device-retired");
+
+  await page.goto("/devices/well");
+  await expect(ran).toContainText(retired);
+  await expect(ran).toContainText(/Sent before a hold.*Outcome unknown/);
+  await expect(ran).not.toContainText(/Will retry|Skipped/);
+  await checkLayout(page, "device-retired-in-stop");
+});

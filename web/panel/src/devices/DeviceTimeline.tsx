@@ -54,7 +54,7 @@ export function DeviceTimeline({ device: { id: deviceId, retired } }: { device: 
                     <RunTime run={run} />
                   </div>
                   <CommandAndJob command={run} job={{ id: run.jobId, name: jobNames[String(run.jobId)] }} />
-                  <RunOutcome run={run} />
+                  <RunOutcome run={run} deviceRetired={retired} />
                 </li>
               ))}
             </ol>

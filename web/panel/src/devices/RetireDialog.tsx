@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Activities } from "../runs/Activities";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
+import { useHasOpenHoldRun } from "./useHasOpenHoldRun";
 
 interface Props {
   kind: "retire" | "restore";
@@ -17,6 +18,7 @@ interface Props {
 export function RetireDialog({ kind, device: { id, etag, activities }, onClose }: Props): ReactNode {
   const { t } = useTranslation("devices");
   const retired = kind === "retire";
+  const unconfirmed = useHasOpenHoldRun(id);
 
   return (
     <ConfirmDialog
@@ -34,6 +36,10 @@ export function RetireDialog({ kind, device: { id, etag, activities }, onClose }
         <Alert role="status" color="orange" icon={<TriangleAlert size={18} />} title={t("retire.running")}>
           <Activities activities={activities} brief />
         </Alert>
+      )}
+
+      {retired && unconfirmed && (
+        <Alert role="status" color="orange" icon={<TriangleAlert size={18} />} title={t("retire.unconfirmed")} />
       )}
     </ConfirmDialog>
   );

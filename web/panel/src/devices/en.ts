@@ -71,6 +71,7 @@ export const en = {
     warning:
       "It will get no commands, not even an emergency stop, and its waiting runs end. Its jobs and its history stay, and you can put it back in service.",
     running: "Stop it first, or this stays on",
+    unconfirmed: "It has not confirmed a hold's command, and may still be on",
     confirm: "Retire device",
     done: "The device is retired.",
   },

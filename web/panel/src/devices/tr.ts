@@ -74,6 +74,7 @@ export const tr: typeof en = {
     warning:
       "Cihaza acil durdurma dahil hiçbir komut gönderilmez ve sırada bekleyen çalıştırmaları sona erer. Görevleri ve geçmişi saklanır; cihazı yeniden hizmete alabilirsiniz.",
     running: "Önce durdurun; yoksa bunlar açık kalır",
+    unconfirmed: "Bir bekletmenin komutunu doğrulamadı; hâlâ açık olabilir",
     confirm: "Cihazı hizmetten çıkar",
     done: "Cihaz hizmetten çıkarıldı.",
   },

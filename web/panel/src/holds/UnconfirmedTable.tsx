@@ -63,7 +63,7 @@ export function UnconfirmedTable({ holdId }: { holdId: bigint }): ReactNode {
   );
 }
 
-function Why({ device: { runs, failed } }: { device: UnconfirmedDevice }): ReactNode {
+function Why({ device: { runs, failed, device } }: { device: UnconfirmedDevice }): ReactNode {
   const { t } = useTranslation("holds");
 
   if (runs.length === 0) {
@@ -78,7 +78,7 @@ function Why({ device: { runs, failed } }: { device: UnconfirmedDevice }): React
             <CommandText of={run} brief />
           </TextLink>
           <Text size="xs" c="dimmed" lineClamp={4}>
-            <RunReason run={run} />
+            <RunReason run={run} deviceRetired={device?.retired} />
           </Text>
         </div>
       ))}

@@ -43,7 +43,8 @@ export const en = {
     all: "Every device has confirmed.",
     some_one: "{{count, number}} device has not confirmed, and may still be on.",
     some_other: "{{count, number}} devices have not confirmed, and may still be on.",
-    pendingHint: "Dakik repeats the commands to pending devices until they confirm or the hold ends.",
+    pendingHint:
+      "Dakik repeats the commands to pending devices that are in service, until they confirm or the hold ends.",
     failedHint: "Dakik no longer tries the failed devices. Check them on site.",
   },
   unconfirmed: {
@@ -86,7 +87,7 @@ export const en = {
   },
   stop: {
     open: "Emergency stop",
-    hint: "Ends whatever is on, pumps before valves, and cancels the workflows that command these devices. Each device also gets the command below. Nothing starts again while the hold lasts.",
+    hint: "Ends whatever is on, and cancels the workflows that command these devices. On each device the pump stops before the valves close. One device's valves do not wait for another device's pump. Each device also gets the command below. Nothing starts again while the hold lasts.",
     confirm: "Stop now",
   },
   release: {

@@ -45,7 +45,8 @@ export const tr: typeof en = {
     all: "Bütün cihazlar doğruladı.",
     some_one: "{{count, number}} cihaz doğrulamadı; hâlâ çalışıyor olabilir.",
     some_other: "{{count, number}} cihaz doğrulamadı; hâlâ çalışıyor olabilirler.",
-    pendingHint: "Dakik, yanıtı beklenen cihazlara komutları, cihaz doğrulayana ya da bekletme bitene kadar yineler.",
+    pendingHint:
+      "Dakik, yanıtı beklenen hizmetteki cihazlara komutları, cihaz doğrulayana ya da bekletme bitene kadar yineler.",
     failedHint: "Dakik başarısız cihazları artık denemiyor. Bunları yerinde kontrol edin.",
   },
   unconfirmed: {
@@ -88,7 +89,7 @@ export const tr: typeof en = {
   },
   stop: {
     open: "Acil durdurma",
-    hint: "Önce pompalar, sonra vanalar olmak üzere açık olan her şey kapatılır; bu cihazlara komut veren iş akışları iptal edilir. Her cihaza aşağıdaki komut da gönderilir. Bekletme sürerken hiçbir şey yeniden başlamaz.",
+    hint: "Açık olan her şey kapatılır; bu cihazlara komut veren iş akışları iptal edilir. Her cihazda önce pompa durur, sonra vanalar kapanır. Bir cihazın vanaları, başka bir cihazın pompasının durmasını beklemez. Her cihaza aşağıdaki komut da gönderilir. Bekletme sürerken hiçbir şey yeniden başlamaz.",
     confirm: "Hemen durdur",
   },
   release: {

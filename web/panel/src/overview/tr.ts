@@ -69,7 +69,7 @@ export const tr: typeof en = {
     runs: "Çalıştırmalar",
     acked: "Uygulandı",
     faulted: "Hatalı",
-    withdrawn: "Atlandı",
+    withdrawn: "Geri çekildi",
     drift: "Sapma",
     driftMax: "En uzun sapma",
     driftP95: "95. yüzdelik",

@@ -8,11 +8,13 @@ import { StatusBadge, type Tone } from "../shared/StatusBadge";
 const tones = {
   QUEUED: "waiting",
   RETRYING: "waiting",
+  AWAITING_DEVICE: "waiting",
   SENT: "busy",
   STOPPING: "busy",
   ACKED: "good",
   CANCELLED: "quiet",
   ON_HOLD: "quiet",
+  SENT_BEFORE_HOLD: "quiet",
   RETIRED: "quiet",
   SUPERSEDED: "quiet",
   EXPIRED: "bad",
@@ -22,22 +24,36 @@ const tones = {
 
 const reservedCodes = ["CANCELLED", "ON_HOLD", "RETIRED", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
 
-export function stateOf(run: Run): keyof typeof tones {
+export interface RunProps {
+  run: Run;
+  /** Set where the page knows it, since the run does not say. */
+  deviceRetired?: boolean;
+}
+
+export function stateOf(run: Run, deviceRetired = false): keyof typeof tones {
   switch (run.status) {
     case RunStatus.ACKED:
       return "ACKED";
     case RunStatus.SENT:
       return run.stopping ? "STOPPING" : "SENT";
     case RunStatus.FAILED:
+      if (run.errorCode === "ON_HOLD" && run.attempt > 0) {
+        return "SENT_BEFORE_HOLD";
+      }
+
       return reservedCodes.find((code) => code === run.errorCode) ?? "FAILED";
     default:
+      if (deviceRetired) {
+        return "AWAITING_DEVICE";
+      }
+
       return run.waitReason === WaitReason.RETRY_DELAY ? "RETRYING" : "QUEUED";
   }
 }
 
-export function RunBadge({ run }: { run: Run }): ReactNode {
+export function RunBadge({ run, deviceRetired }: RunProps): ReactNode {
   const { t } = useTranslation("runs");
-  const state = stateOf(run);
+  const state = stateOf(run, deviceRetired);
 
   return (
     <Group gap={4}>

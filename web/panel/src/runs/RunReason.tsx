@@ -1,15 +1,15 @@
-import { type Run, WaitReason } from "@dakik/client/automation/v1/run";
+import { WaitReason } from "@dakik/client/automation/v1/run";
 import { Code } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { TextLink } from "../shared/links";
 import { Time } from "../shared/Time";
-import { stateOf } from "./RunBadge";
+import { type RunProps, stateOf } from "./RunBadge";
 
 /** Why a run waits, or why it ended without being carried out. Nothing for one that is going well. */
-export function RunReason({ run }: { run: Run }): ReactNode {
+export function RunReason({ run, deviceRetired }: RunProps): ReactNode {
   const { t } = useTranslation("runs");
-  const state = stateOf(run);
+  const state = stateOf(run, deviceRetired);
 
   switch (state) {
     case "QUEUED":
@@ -31,6 +31,7 @@ export function RunReason({ run }: { run: Run }): ReactNode {
         </>
       );
     case "ON_HOLD":
+    case "SENT_BEFORE_HOLD":
       // The server's message is the operator's reason, after the hold's number.
       return t("why.ON_HOLD", { reason: run.errorMessage.replace(/^hold \d+: /, "") });
     case "MISSED":

@@ -11,7 +11,7 @@ import { PagedTable } from "../shared/PagedTable";
 import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
-import { RunBadge } from "./RunBadge";
+import { RunBadge, type RunProps } from "./RunBadge";
 import { RunReason } from "./RunReason";
 
 interface Row {
@@ -80,12 +80,12 @@ export function RunTime({ run }: { run: Run }): ReactNode {
   );
 }
 
-export function RunOutcome({ run }: { run: Run }): ReactNode {
+export function RunOutcome(props: RunProps): ReactNode {
   return (
     <Stack gap={2} maw="20rem">
-      <RunBadge run={run} />
+      <RunBadge {...props} />
       <Text size="xs" c="dimmed" lineClamp={3}>
-        <RunReason run={run} />
+        <RunReason {...props} />
       </Text>
     </Stack>
   );
