@@ -87,7 +87,7 @@ async function receive(): Promise<void> {
   }
 }
 
-/** Exits once Dakik has every result. The stream stays open until then, or a newer copy would get what is under way. */
+/** Exits once what is under way is reported. The stream stays open until then, or a newer copy would get it. */
 async function stop(): Promise<void> {
   console.error("Stopping");
   stopping = true;
@@ -110,16 +110,9 @@ async function standBy(streamId: bigint): Promise<void> {
 }
 
 async function keep(streamId: bigint, runIds: bigint[]): Promise<void> {
-  for (let tries = 0; tries < 5; tries++) {
-    try {
-      await gateway.keepCommands({ streamId, runIds }, { timeoutMs: 2000 });
-
-      return;
-    } catch (error) {
-      console.error(`Could not say what is under way: ${ConnectError.from(error).message}`);
-      await sleep(250);
-    }
-  }
+  await retry(() => gateway.keepCommands({ streamId, runIds }, { timeoutMs: 2000 })).catch((error) =>
+    console.error(`Could not say what is under way: ${ConnectError.from(error).message}`),
+  );
 }
 
 async function begin(command: Command, signal?: AbortSignal): Promise<void> {
@@ -137,7 +130,7 @@ async function begin(command: Command, signal?: AbortSignal): Promise<void> {
 }
 
 async function answer(command: Command, signal?: AbortSignal): Promise<void> {
-  const { attempt, idempotencyKey, expiresAt } = command;
+  const { runId, attempt, idempotencyKey, expiresAt } = command;
 
   if (signal?.aborted || (expiresAt && timestampDate(expiresAt) <= new Date())) {
     return;
@@ -150,23 +143,24 @@ async function answer(command: Command, signal?: AbortSignal): Promise<void> {
     outcomes.set(idempotencyKey, outcome);
   }
 
-  await report(command, outcome);
+  const results = [{ runId, attempt, error: outcome.error }];
+
+  await retry(() => gateway.reportResults({ results }, { timeoutMs: 10_000 }));
 }
 
-async function report({ runId, attempt }: Command, { error }: Outcome): Promise<void> {
-  for (;;) {
+/** Tries five times, since a gateway that is about to stop will not be there when the command comes again. */
+async function retry(call: () => Promise<unknown>): Promise<void> {
+  for (let tries = 1; ; tries++) {
     try {
-      await gateway.reportResults({ results: [{ runId, attempt, error }] }, { timeoutMs: 10_000 });
+      await call();
 
       return;
-    } catch (failure) {
-      // A gateway that is stopping will not be there when the command comes again.
-      if (!stopping) {
-        throw failure;
+    } catch (error) {
+      if (tries === 5) {
+        throw error;
       }
 
-      console.error(`Reporting again: ${ConnectError.from(failure).message}`);
-      await sleep(1000);
+      await sleep(500);
     }
   }
 }
