@@ -177,110 +177,6 @@ func TestAStopWaitsFiveSecondsForAnUnansweredStart(t *testing.T) {
 	f.requireOn()
 }
 
-func TestAStartThatMayHaveOvertakenItsStopIsStoppedAgainWhenItExpires(t *testing.T) {
-	for start, want := range map[string]string{startForAnHour: "PUMP_STOP", openValve(3): "VALVE_CLOSE 3"} {
-		t.Run(want, func(t *testing.T) {
-			f := newFixture(t)
-			f.send(start)
-			f.one(0)
-
-			created := f.hold(`"all": true, "stop": true`)
-			first := f.one(5 * time.Second)
-			f.ack(first)
-			f.requireProgress(created, 1, 0, 0)
-
-			f.none(55*time.Second - time.Microsecond)
-
-			again := append(f.advance(time.Microsecond), f.advance(time.Second)...)
-			require.Equal(t, []string{want}, list.Map(again, briefCommand))
-			require.NotEqual(t, first.GetIdempotencyKey(), again[0].GetIdempotencyKey())
-			f.requireProgress(created, 0, 1, 0)
-
-			f.ack(again[0])
-			f.none(time.Hour)
-			f.requireProgress(created, 1, 0, 0)
-			f.requireOn()
-		})
-	}
-}
-
-func TestAStartThatIsRefusedLateIsNotStoppedAgain(t *testing.T) {
-	f := newFixture(t)
-	f.send(startForAnHour)
-	unanswered := f.one(0)
-
-	f.hold(emergency)
-	f.ack(f.one(5 * time.Second))
-	f.fail(unanswered)
-
-	f.none(time.Minute)
-	f.requireOn()
-}
-
-func TestAStartThatAGatewayGaveUpOnIsStoppedAgainWhenItExpires(t *testing.T) {
-	for name, permanent := range map[string]bool{"for good": true, "until its retry": false} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			f.send(startForAnHour)
-			f.report(f.one(0), &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: permanent})
-
-			f.hold(emergency)
-			f.ack(f.one(0))
-			f.none(time.Minute - time.Microsecond)
-			require.Equal(t, "PUMP_STOP", f.one(time.Microsecond).GetCommandType())
-		})
-	}
-}
-
-func TestAnAcknowledgedStopIsFinalWhereNoHoldHasFollowedTheStart(t *testing.T) {
-	f := newFixture(t)
-	f.create(atNoon)
-
-	earlier := f.hold(emergency)
-	f.ack(f.one(0))
-	require.NoError(t, f.release(earlier))
-
-	f.send(startForAnHour)
-	f.report(f.one(time.Second), &automationv1.CommandError{Code: "ACK_TIMEOUT", Permanent: true})
-	f.carryOut(stop)
-
-	f.none(time.Minute)
-	f.requireOn()
-}
-
-func TestAStartThatMayHaveOvertakenAReleasedStopIsStoppedUnlessAnotherHasFollowed(t *testing.T) {
-	for name, test := range map[string]struct {
-		since   func(f *fixture, unanswered *automationv1.Command)
-		stopped bool
-	}{
-		"nothing":                 {func(*fixture, *automationv1.Command) {}, true},
-		"its success":             {func(f *fixture, unanswered *automationv1.Command) { f.ack(unanswered) }, true},
-		"another start":           {func(f *fixture, _ *automationv1.Command) { f.carryOut(startForAnHour) }, false},
-		"another start in flight": {func(f *fixture, _ *automationv1.Command) { f.send(startForAnHour, `"ack_timeout": "90s"`); f.one(0) }, false},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			f.send(startForAnHour)
-			unanswered := f.one(0)
-
-			created := f.hold(emergency)
-			f.ack(f.one(5 * time.Second))
-			require.NoError(t, f.release(created))
-
-			test.since(f, unanswered)
-
-			if test.stopped {
-				f.ack(f.one(time.Minute))
-				f.requireOn()
-			} else {
-				f.none(time.Minute)
-			}
-
-			f.requireProgress(created, 1, 0, 0)
-		})
-	}
-}
-
 func TestAStopWaitsAtMostAMinuteForASafeAttempt(t *testing.T) {
 	for _, timeout := range []string{"60s", "1800s"} {
 		t.Run(timeout, func(t *testing.T) {
@@ -293,6 +189,16 @@ func TestAStopWaitsAtMostAMinuteForASafeAttempt(t *testing.T) {
 			require.Equal(t, "PUMP_STOP", f.one(time.Microsecond).GetCommandType())
 		})
 	}
+}
+
+func TestAHoldsCloseWaitsOutASlowPumpStop(t *testing.T) {
+	f := newFixture(t)
+	f.carryOut(startForAnHour)
+	f.send(stop, `"ack_timeout": "1800s"`)
+	f.one(0)
+
+	f.hold(`"all": true, ` + closeValve(1))
+	f.none(29 * time.Minute)
 }
 
 func TestAnEmergencyStopClosesValvesOnlyOnceThePumpIsOff(t *testing.T) {

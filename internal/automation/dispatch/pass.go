@@ -129,7 +129,7 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 			d.burst.suspend(r.AckDeadline())
 		}
 
-		device.SetWakeAts(b.now)
+		device.SetWakeAts(b.rules.Types, b.now)
 	}
 
 	// A hold's batches come first in this loop, but executions are cancelled in another.

@@ -37,9 +37,9 @@ func (d *Device) EndOverdue(rules Rules, now time.Time) {
 	d.freeSince = d.wokenAt()
 
 	for _, r := range d.Runs {
-		if r.InFlight() && !now.Before(d.deadline(r)) {
-			d.freeSince, d.yielding = d.deadline(r), r.fromHold()
-			r.timeOut(d.deadline(r), now)
+		if r.InFlight() && !now.Before(d.deadline(r, rules.Types)) {
+			d.freeSince, d.yielding = d.deadline(r, rules.Types), r.fromHold()
+			r.timeOut(d.deadline(r, rules.Types), now)
 			d.track(r, rules.Types, now)
 		}
 

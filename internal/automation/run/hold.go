@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // Holds: every run that a hold covers ends as ON_HOLD, manual ones too, unless it is safe. An attempt in flight cannot
@@ -89,8 +91,13 @@ func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
 		return false
 	}
 
-	d.HoldIDs = slices.DeleteFunc(d.HoldIDs, func(id int64) bool { return !holds.InForce(id, now) })
-	d.HoldIDs, d.Changed = append(d.HoldIDs, h.ID), true
+	// One without commands cannot take over stopping a late start from the hold before it, so that is kept.
+	previous := d.HoldIDs[max(0, len(d.HoldIDs)-1):]
+	remembered := list.Filter(d.HoldIDs, func(id int64) bool {
+		return holds.InForce(id, now) || !h.Commands() && slices.Contains(previous, id)
+	})
+
+	d.HoldIDs, d.Changed = append(remembered, h.ID), true
 
 	return h.Commands()
 }

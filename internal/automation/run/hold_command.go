@@ -88,7 +88,9 @@ func (d *Device) AddHoldCommand(command HoldCommand, rules Rules, now time.Time)
 	r := d.newRun(command.Job, Manual, *command.Job.LastRunAt, rules.Types, now)
 	r.HoldID, d.Runs = command.holdID, append(d.Runs, r)
 
-	d.admit(r, Source{Direct: true}, rules, now)
+	if d.Retired {
+		d.settleHoldCommands(rules.Holds, now)
+	}
 
 	return r
 }
@@ -99,8 +101,9 @@ func (r *Run) fromHold() bool {
 }
 
 // deadline is when the device's attempt in flight ends unanswered. A hold's command does not wait out an unsafe attempt,
-// or a slow safe one. Nor does it give up more than one timeout of its own, when it has let another run have a turn.
-func (d *Device) deadline(inFlight *Run) time.Time {
+// or a slow safe one. Nor does it give up more than one timeout of its own, when it has let another run have a turn. But a
+// close waits out any safe attempt, which may be the pump's stop.
+func (d *Device) deadline(inFlight *Run, types jobdef.CommandTypes) time.Time {
 	wait := inFlight.AckTimeout
 
 	for _, r := range d.Runs {
@@ -108,7 +111,7 @@ func (d *Device) deadline(inFlight *Run) time.Time {
 		case !r.Waiting() || !r.fromHold():
 		case !inFlight.Safe && inFlight.stopping():
 			wait = min(wait, unsafeAttemptGrace)
-		case !inFlight.Safe || r.Priority != HoldPriority:
+		case !inFlight.Safe || r.waitsForPump(types):
 		case r.Attempt == 0:
 			wait = min(wait, safeAttemptGrace)
 		default:

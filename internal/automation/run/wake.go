@@ -3,6 +3,8 @@ package run
 import (
 	"cmp"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 )
 
 // WakeNow is the WakeAt with which a caller's transaction hands a device to the leader. It is not a reading of a clock,
@@ -27,10 +29,10 @@ func (r *Run) SetWakeAt(now time.Time) {
 }
 
 // SetWakeAts is SetWakeAt for all of the device's runs, and for the deadline of the one in flight.
-func (d *Device) SetWakeAts(now time.Time) {
+func (d *Device) SetWakeAts(types jobdef.CommandTypes, now time.Time) {
 	for _, r := range d.Runs {
-		if r.SetWakeAt(now); r.InFlight() && !r.WakeAt.Equal(d.deadline(r)) {
-			r.WakeAt, r.Changed = new(d.deadline(r)), true
+		if r.SetWakeAt(now); r.InFlight() && !r.WakeAt.Equal(d.deadline(r, types)) {
+			r.WakeAt, r.Changed = new(d.deadline(r, types)), true
 		}
 	}
 }
