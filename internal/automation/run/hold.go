@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // Holds: every run that a hold covers ends as ON_HOLD, manual ones too, unless it is safe. An attempt in flight cannot
@@ -92,12 +90,13 @@ func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
 	}
 
 	// One without commands cannot take over stopping a late start from the hold before it, so that is kept.
-	previous := d.HoldIDs[max(0, len(d.HoldIDs)-1):]
-	remembered := list.Filter(d.HoldIDs, func(id int64) bool {
-		return holds.InForce(id, now) || !h.Commands() && slices.Contains(previous, id)
-	})
+	var kept int64
+	if !h.Commands() && len(d.HoldIDs) > 0 {
+		kept = d.HoldIDs[len(d.HoldIDs)-1]
+	}
 
-	d.HoldIDs, d.Changed = append(remembered, h.ID), true
+	d.HoldIDs = slices.DeleteFunc(d.HoldIDs, func(id int64) bool { return id != kept && !holds.InForce(id, now) })
+	d.HoldIDs, d.Changed = append(d.HoldIDs, h.ID), true
 
 	return h.Commands()
 }
