@@ -50,7 +50,7 @@ func TestControlCharactersAreEscaped(t *testing.T) {
 func TestJSONIsStableBeforeAndAfterTheVerb(t *testing.T) {
 	s := newShell(t)
 
-	const expected = "{\n  \"jobs\": [],\n  \"next_page_token\": \"\",\n  \"hold_ids\": {}\n}\n"
+	const expected = "{\n  \"jobs\": [],\n  \"next_page_token\": \"\",\n  \"hold_ids\": {},\n  \"retired_device_ids\": []\n}\n"
 
 	for _, line := range []string{"job --json list", "job list --json"} {
 		require.Equal(t, result{stdout: expected, stderr: "No jobs.\n"}, s.mustRun(line))
