@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"github.com/cenkalti/backoff/v5"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/gen/dakik/automation/v1/automationv1connect"
@@ -96,15 +97,11 @@ func (k *keeper) send(ctx context.Context, streamID int64, runIDs []int64) error
 
 // awaitChange reports false if ctx ends first.
 func (k *keeper) awaitChange(ctx context.Context, runIDs []int64) bool {
-	for {
-		select {
-		case <-ctx.Done():
-			return false
-		case <-time.After(releaseEvery):
-		}
-
+	for backOff(ctx, backoff.NewConstantBackOff(releaseEvery)) {
 		if !slices.Equal(runIDs, k.underWay()) {
 			return true
 		}
 	}
+
+	return false
 }

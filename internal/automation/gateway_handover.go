@@ -7,6 +7,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
 const (
@@ -69,13 +70,7 @@ func (r *receiver) onRelease(ctx context.Context, h handover, wake func()) {
 
 // waitWhileKept also returns if it cannot tell.
 func (r *receiver) waitWhileKept(ctx context.Context, runIDs []int64) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(readKeptEvery):
-		}
-
+	for sleep.For(ctx, readKeptEvery) {
 		kept, err := store.RunsKeptByOthers(ctx, r.service.db, r.stream.gateway, r.stream.id)
 		if err != nil || slices.ContainsFunc(runIDs, func(id int64) bool { return !kept[id] }) {
 			return

@@ -36,7 +36,7 @@ const (
 		VALUES ($1, now() + CASE WHEN EXISTS (` + streamsOfGateway + `) THEN $2::interval ELSE $3::interval END) RETURNING id`
 	deleteStream = `DELETE FROM automation_gateway_streams WHERE id = $1`
 	keepRuns     = `UPDATE automation_gateway_streams SET kept_run_ids = to_jsonb($3::bigint[]) WHERE id = $1 AND starts_with(gateway, $2)`
-	selectKept   = `SELECT jsonb_array_elements(kept_run_ids)::bigint FROM automation_gateway_streams WHERE gateway = $1 AND id <> $2`
+	selectKept   = `SELECT jsonb_array_elements(kept_run_ids)::bigint, true FROM automation_gateway_streams WHERE gateway = $1 AND id <> $2`
 
 	// These look for another stream of the gateway of s.
 	olderStream = `(SELECT true FROM automation_gateway_streams WHERE gateway = s.gateway AND id < s.id LIMIT 1) IS NOT NULL`
@@ -90,20 +90,10 @@ func KeepRuns(ctx context.Context, db *postgres.DB, id int64, prefix string, run
 
 // RunsKeptByOthers returns the runs that a gateway's streams keep, leaving out one stream.
 func RunsKeptByOthers(ctx context.Context, from Sender, gateway string, id int64) (map[int64]bool, error) {
-	var runID int64
-
 	kept := map[int64]bool{}
 
 	batch := postgres.IndexedBatch()
-	batch.Queue(selectKept, gateway, id).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, []any{&runID}, func() error {
-			kept[runID] = true
-
-			return nil
-		})
-
-		return err
-	})
+	postgres.CollectPairs(batch.Queue(selectKept, gateway, id), kept)
 
 	return kept, from.Send(ctx, batch)
 }
