@@ -39,7 +39,7 @@ linters:
             - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
             - "**/internal/automation/{command,devicedef,devicefile,importfile,jobdef,jobfile,run}/**"
             - "**/internal/workflow/{definition,machine,quota,simulate,stats}/**"
-            - "**/internal/notification/{exclusion,person,render}/**"
+            - "**/internal/notification/{calendar,exclusion,person,privacy,render,report,retry,stage,volume}/**"
             - "**/internal/mail/*.go"
             - "!$test"
           allow:
@@ -73,6 +73,7 @@ linters:
             - github.com/dakik-dev/dakik/internal/workflow/machine
             - github.com/dakik-dev/dakik/internal/workflow/quota
             - github.com/dakik-dev/dakik/internal/workflow/stats
+            - github.com/dakik-dev/dakik/internal/notification/calendar
             - github.com/dakik-dev/dakik/internal/notification/exclusion
             - github.com/dakik-dev/dakik/internal/notification/person
             - github.com/dakik-dev/dakik/internal/notification/render

@@ -72,7 +72,7 @@ var sabotages = []sabotage{
 	}},
 	{"a pending day is delivered", "mail-approved", "defer mails", []edit{
 		{"internal/notification/deliver.go", "day.StatusIn(day.StatusApproved, day.StatusSent)", "day.StatusNEQ(day.StatusCancelled)"},
-		{"ent/migrations/00002_daily_mail.sql", "WHERE id = NEW.run_id AND status = ANY ('{approved,sent}')", "WHERE id = NEW.run_id"},
+		{"ent/migrations/00007_mail.sql", "WHERE id = NEW.run_id AND status = ANY ('{approved,sent}')", "WHERE id = NEW.run_id"},
 	}},
 	{"a task that gets no result waits for ever", "finished", "silent workers", []edit{
 		{"internal/workflow/machine/timer.go", "if e.Action().Timeout == 0 {", "if e.Action().Timeout >= 0 {"},

@@ -21,6 +21,8 @@ type BlocklistEntry struct {
 	Email string `json:"email,omitempty"`
 	// Note holds the value of the "note" field.
 	Note string `json:"note,omitempty"`
+	// OptedOut holds the value of the "opted_out" field.
+	OptedOut bool `json:"opted_out,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -31,6 +33,8 @@ func (*BlocklistEntry) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case blocklistentry.FieldOptedOut:
+			values[i] = new(sql.NullBool)
 		case blocklistentry.FieldID:
 			values[i] = new(sql.NullInt64)
 		case blocklistentry.FieldEmail, blocklistentry.FieldNote:
@@ -69,6 +73,12 @@ func (_m *BlocklistEntry) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field note", values[i])
 			} else if value.Valid {
 				_m.Note = value.String
+			}
+		case blocklistentry.FieldOptedOut:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field opted_out", values[i])
+			} else if value.Valid {
+				_m.OptedOut = value.Bool
 			}
 		case blocklistentry.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -117,6 +127,9 @@ func (_m *BlocklistEntry) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("note=")
 	builder.WriteString(_m.Note)
+	builder.WriteString(", ")
+	builder.WriteString("opted_out=")
+	builder.WriteString(fmt.Sprintf("%v", _m.OptedOut))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

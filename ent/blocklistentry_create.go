@@ -34,6 +34,20 @@ func (_c *BlocklistEntryCreate) SetNote(v string) *BlocklistEntryCreate {
 	return _c
 }
 
+// SetOptedOut sets the "opted_out" field.
+func (_c *BlocklistEntryCreate) SetOptedOut(v bool) *BlocklistEntryCreate {
+	_c.mutation.SetOptedOut(v)
+	return _c
+}
+
+// SetNillableOptedOut sets the "opted_out" field if the given value is not nil.
+func (_c *BlocklistEntryCreate) SetNillableOptedOut(v *bool) *BlocklistEntryCreate {
+	if v != nil {
+		_c.SetOptedOut(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *BlocklistEntryCreate) SetCreatedAt(v time.Time) *BlocklistEntryCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -47,6 +61,7 @@ func (_c *BlocklistEntryCreate) Mutation() *BlocklistEntryMutation {
 
 // Save creates the BlocklistEntry in the database.
 func (_c *BlocklistEntryCreate) Save(ctx context.Context) (*BlocklistEntry, error) {
+	_c.defaults()
 	return withHooks(ctx, _c.sqlSave, _c.mutation, _c.hooks)
 }
 
@@ -72,6 +87,14 @@ func (_c *BlocklistEntryCreate) ExecX(ctx context.Context) {
 	}
 }
 
+// defaults sets the default values of the builder before save.
+func (_c *BlocklistEntryCreate) defaults() {
+	if _, ok := _c.mutation.OptedOut(); !ok {
+		v := blocklistentry.DefaultOptedOut
+		_c.mutation.SetOptedOut(v)
+	}
+}
+
 // check runs all checks and user-defined validators on the builder.
 func (_c *BlocklistEntryCreate) check() error {
 	if _, ok := _c.mutation.Email(); !ok {
@@ -79,6 +102,9 @@ func (_c *BlocklistEntryCreate) check() error {
 	}
 	if _, ok := _c.mutation.Note(); !ok {
 		return &ValidationError{Name: "note", err: errors.New(`ent: missing required field "BlocklistEntry.note"`)}
+	}
+	if _, ok := _c.mutation.OptedOut(); !ok {
+		return &ValidationError{Name: "opted_out", err: errors.New(`ent: missing required field "BlocklistEntry.opted_out"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "BlocklistEntry.created_at"`)}
@@ -117,6 +143,10 @@ func (_c *BlocklistEntryCreate) createSpec() (*BlocklistEntry, *sqlgraph.CreateS
 	if value, ok := _c.mutation.Note(); ok {
 		_spec.SetField(blocklistentry.FieldNote, field.TypeString, value)
 		_node.Note = value
+	}
+	if value, ok := _c.mutation.OptedOut(); ok {
+		_spec.SetField(blocklistentry.FieldOptedOut, field.TypeBool, value)
+		_node.OptedOut = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(blocklistentry.FieldCreatedAt, field.TypeTime, value)
@@ -186,6 +216,18 @@ func (u *BlocklistEntryUpsert) UpdateNote() *BlocklistEntryUpsert {
 	return u
 }
 
+// SetOptedOut sets the "opted_out" field.
+func (u *BlocklistEntryUpsert) SetOptedOut(v bool) *BlocklistEntryUpsert {
+	u.Set(blocklistentry.FieldOptedOut, v)
+	return u
+}
+
+// UpdateOptedOut sets the "opted_out" field to the value that was provided on create.
+func (u *BlocklistEntryUpsert) UpdateOptedOut() *BlocklistEntryUpsert {
+	u.SetExcluded(blocklistentry.FieldOptedOut)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create.
 // Using this option is equivalent to using:
 //
@@ -248,6 +290,20 @@ func (u *BlocklistEntryUpsertOne) UpdateNote() *BlocklistEntryUpsertOne {
 	})
 }
 
+// SetOptedOut sets the "opted_out" field.
+func (u *BlocklistEntryUpsertOne) SetOptedOut(v bool) *BlocklistEntryUpsertOne {
+	return u.Update(func(s *BlocklistEntryUpsert) {
+		s.SetOptedOut(v)
+	})
+}
+
+// UpdateOptedOut sets the "opted_out" field to the value that was provided on create.
+func (u *BlocklistEntryUpsertOne) UpdateOptedOut() *BlocklistEntryUpsertOne {
+	return u.Update(func(s *BlocklistEntryUpsert) {
+		s.UpdateOptedOut()
+	})
+}
+
 // Exec executes the query.
 func (u *BlocklistEntryUpsertOne) Exec(ctx context.Context) error {
 	if len(u.create.conflict) == 0 {
@@ -300,6 +356,7 @@ func (_c *BlocklistEntryCreateBulk) Save(ctx context.Context) ([]*BlocklistEntry
 	for i := range _c.builders {
 		func(i int, root context.Context) {
 			builder := _c.builders[i]
+			builder.defaults()
 			var mut Mutator = MutateFunc(func(ctx context.Context, m Mutation) (Value, error) {
 				mutation, ok := m.(*BlocklistEntryMutation)
 				if !ok {
@@ -472,6 +529,20 @@ func (u *BlocklistEntryUpsertBulk) SetNote(v string) *BlocklistEntryUpsertBulk {
 func (u *BlocklistEntryUpsertBulk) UpdateNote() *BlocklistEntryUpsertBulk {
 	return u.Update(func(s *BlocklistEntryUpsert) {
 		s.UpdateNote()
+	})
+}
+
+// SetOptedOut sets the "opted_out" field.
+func (u *BlocklistEntryUpsertBulk) SetOptedOut(v bool) *BlocklistEntryUpsertBulk {
+	return u.Update(func(s *BlocklistEntryUpsert) {
+		s.SetOptedOut(v)
+	})
+}
+
+// UpdateOptedOut sets the "opted_out" field to the value that was provided on create.
+func (u *BlocklistEntryUpsertBulk) UpdateOptedOut() *BlocklistEntryUpsertBulk {
+	return u.Update(func(s *BlocklistEntryUpsert) {
+		s.UpdateOptedOut()
 	})
 }
 

@@ -41,6 +41,20 @@ func (_u *BlocklistEntryUpdate) SetNillableNote(v *string) *BlocklistEntryUpdate
 	return _u
 }
 
+// SetOptedOut sets the "opted_out" field.
+func (_u *BlocklistEntryUpdate) SetOptedOut(v bool) *BlocklistEntryUpdate {
+	_u.mutation.SetOptedOut(v)
+	return _u
+}
+
+// SetNillableOptedOut sets the "opted_out" field if the given value is not nil.
+func (_u *BlocklistEntryUpdate) SetNillableOptedOut(v *bool) *BlocklistEntryUpdate {
+	if v != nil {
+		_u.SetOptedOut(*v)
+	}
+	return _u
+}
+
 // Mutation returns the BlocklistEntryMutation object of the builder.
 func (_u *BlocklistEntryUpdate) Mutation() *BlocklistEntryMutation {
 	return _u.mutation
@@ -85,6 +99,9 @@ func (_u *BlocklistEntryUpdate) sqlSave(ctx context.Context) (_node int, err err
 	if value, ok := _u.mutation.Note(); ok {
 		_spec.SetField(blocklistentry.FieldNote, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.OptedOut(); ok {
+		_spec.SetField(blocklistentry.FieldOptedOut, field.TypeBool, value)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{blocklistentry.Label}
@@ -115,6 +132,20 @@ func (_u *BlocklistEntryUpdateOne) SetNote(v string) *BlocklistEntryUpdateOne {
 func (_u *BlocklistEntryUpdateOne) SetNillableNote(v *string) *BlocklistEntryUpdateOne {
 	if v != nil {
 		_u.SetNote(*v)
+	}
+	return _u
+}
+
+// SetOptedOut sets the "opted_out" field.
+func (_u *BlocklistEntryUpdateOne) SetOptedOut(v bool) *BlocklistEntryUpdateOne {
+	_u.mutation.SetOptedOut(v)
+	return _u
+}
+
+// SetNillableOptedOut sets the "opted_out" field if the given value is not nil.
+func (_u *BlocklistEntryUpdateOne) SetNillableOptedOut(v *bool) *BlocklistEntryUpdateOne {
+	if v != nil {
+		_u.SetOptedOut(*v)
 	}
 	return _u
 }
@@ -192,6 +223,9 @@ func (_u *BlocklistEntryUpdateOne) sqlSave(ctx context.Context) (_node *Blocklis
 	}
 	if value, ok := _u.mutation.Note(); ok {
 		_spec.SetField(blocklistentry.FieldNote, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.OptedOut(); ok {
+		_spec.SetField(blocklistentry.FieldOptedOut, field.TypeBool, value)
 	}
 	_node = &BlocklistEntry{config: _u.config}
 	_spec.Assign = _node.assignValues

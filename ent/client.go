@@ -27,6 +27,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/device"
 	"github.com/dakik-dev/dakik/ent/devicestate"
+	"github.com/dakik-dev/dakik/ent/erasure"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
 	"github.com/dakik-dev/dakik/ent/execution"
@@ -38,6 +39,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/mailimage"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
@@ -88,6 +90,8 @@ type Client struct {
 	Device *DeviceClient
 	// DeviceState is the client for interacting with the DeviceState builders.
 	DeviceState *DeviceStateClient
+	// Erasure is the client for interacting with the Erasure builders.
+	Erasure *ErasureClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
@@ -110,6 +114,8 @@ type Client struct {
 	JobRun *JobRunClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
+	// MailImage is the client for interacting with the MailImage builders.
+	MailImage *MailImageClient
 	// MailSettings is the client for interacting with the MailSettings builders.
 	MailSettings *MailSettingsClient
 	// MissedOccurrence is the client for interacting with the MissedOccurrence builders.
@@ -171,6 +177,7 @@ func (c *Client) init() {
 	c.Day = NewDayClient(c.config)
 	c.Device = NewDeviceClient(c.config)
 	c.DeviceState = NewDeviceStateClient(c.config)
+	c.Erasure = NewErasureClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.EventLog = NewEventLogClient(c.config)
 	c.Execution = NewExecutionClient(c.config)
@@ -182,6 +189,7 @@ func (c *Client) init() {
 	c.Job = NewJobClient(c.config)
 	c.JobRun = NewJobRunClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
+	c.MailImage = NewMailImageClient(c.config)
 	c.MailSettings = NewMailSettingsClient(c.config)
 	c.MissedOccurrence = NewMissedOccurrenceClient(c.config)
 	c.Notice = NewNoticeClient(c.config)
@@ -305,6 +313,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Day:              NewDayClient(cfg),
 		Device:           NewDeviceClient(cfg),
 		DeviceState:      NewDeviceStateClient(cfg),
+		Erasure:          NewErasureClient(cfg),
 		Event:            NewEventClient(cfg),
 		EventLog:         NewEventLogClient(cfg),
 		Execution:        NewExecutionClient(cfg),
@@ -316,6 +325,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Job:              NewJobClient(cfg),
 		JobRun:           NewJobRunClient(cfg),
 		Lease:            NewLeaseClient(cfg),
+		MailImage:        NewMailImageClient(cfg),
 		MailSettings:     NewMailSettingsClient(cfg),
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
@@ -366,6 +376,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Day:              NewDayClient(cfg),
 		Device:           NewDeviceClient(cfg),
 		DeviceState:      NewDeviceStateClient(cfg),
+		Erasure:          NewErasureClient(cfg),
 		Event:            NewEventClient(cfg),
 		EventLog:         NewEventLogClient(cfg),
 		Execution:        NewExecutionClient(cfg),
@@ -377,6 +388,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Job:              NewJobClient(cfg),
 		JobRun:           NewJobRunClient(cfg),
 		Lease:            NewLeaseClient(cfg),
+		MailImage:        NewMailImageClient(cfg),
 		MailSettings:     NewMailSettingsClient(cfg),
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
 		Notice:           NewNoticeClient(cfg),
@@ -427,12 +439,12 @@ func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.BulkItem,
 		c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
-		c.DeviceState, c.Event, c.EventLog, c.Execution, c.FailingDuty,
+		c.DeviceState, c.Erasure, c.Event, c.EventLog, c.Execution, c.FailingDuty,
 		c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease,
-		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
-		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink, c.Tally,
-		c.TaskHandler, c.Transition, c.Wakeup, c.Workflow, c.WorkflowSchedule,
-		c.WorkflowVersion, c.WriteCounter,
+		c.MailImage, c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop,
+		c.Recipient, c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn,
+		c.SignInLink, c.Tally, c.TaskHandler, c.Transition, c.Wakeup, c.Workflow,
+		c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Use(hooks...)
 	}
@@ -444,12 +456,12 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.BulkItem,
 		c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
-		c.DeviceState, c.Event, c.EventLog, c.Execution, c.FailingDuty,
+		c.DeviceState, c.Erasure, c.Event, c.EventLog, c.Execution, c.FailingDuty,
 		c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease,
-		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
-		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink, c.Tally,
-		c.TaskHandler, c.Transition, c.Wakeup, c.Workflow, c.WorkflowSchedule,
-		c.WorkflowVersion, c.WriteCounter,
+		c.MailImage, c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop,
+		c.Recipient, c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn,
+		c.SignInLink, c.Tally, c.TaskHandler, c.Transition, c.Wakeup, c.Workflow,
+		c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -482,6 +494,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Device.mutate(ctx, m)
 	case *DeviceStateMutation:
 		return c.DeviceState.mutate(ctx, m)
+	case *ErasureMutation:
+		return c.Erasure.mutate(ctx, m)
 	case *EventMutation:
 		return c.Event.mutate(ctx, m)
 	case *EventLogMutation:
@@ -504,6 +518,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.JobRun.mutate(ctx, m)
 	case *LeaseMutation:
 		return c.Lease.mutate(ctx, m)
+	case *MailImageMutation:
+		return c.MailImage.mutate(ctx, m)
 	case *MailSettingsMutation:
 		return c.MailSettings.mutate(ctx, m)
 	case *MissedOccurrenceMutation:
@@ -2175,6 +2191,139 @@ func (c *DeviceStateClient) mutate(ctx context.Context, m *DeviceStateMutation) 
 	}
 }
 
+// ErasureClient is a client for the Erasure schema.
+type ErasureClient struct {
+	config
+}
+
+// NewErasureClient returns a client for the Erasure from the given config.
+func NewErasureClient(c config) *ErasureClient {
+	return &ErasureClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `erasure.Hooks(f(g(h())))`.
+func (c *ErasureClient) Use(hooks ...Hook) {
+	c.hooks.Erasure = append(c.hooks.Erasure, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `erasure.Intercept(f(g(h())))`.
+func (c *ErasureClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Erasure = append(c.inters.Erasure, interceptors...)
+}
+
+// Create returns a builder for creating a Erasure entity.
+func (c *ErasureClient) Create() *ErasureCreate {
+	mutation := newErasureMutation(c.config, OpCreate)
+	return &ErasureCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Erasure entities.
+func (c *ErasureClient) CreateBulk(builders ...*ErasureCreate) *ErasureCreateBulk {
+	return &ErasureCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *ErasureClient) MapCreateBulk(slice any, setFunc func(*ErasureCreate, int)) *ErasureCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &ErasureCreateBulk{err: fmt.Errorf("calling to ErasureClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*ErasureCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &ErasureCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Erasure.
+func (c *ErasureClient) Update() *ErasureUpdate {
+	mutation := newErasureMutation(c.config, OpUpdate)
+	return &ErasureUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *ErasureClient) UpdateOne(_m *Erasure) *ErasureUpdateOne {
+	mutation := newErasureMutation(c.config, OpUpdateOne, withErasure(_m))
+	return &ErasureUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *ErasureClient) UpdateOneID(id int64) *ErasureUpdateOne {
+	mutation := newErasureMutation(c.config, OpUpdateOne, withErasureID(id))
+	return &ErasureUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Erasure.
+func (c *ErasureClient) Delete() *ErasureDelete {
+	mutation := newErasureMutation(c.config, OpDelete)
+	return &ErasureDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *ErasureClient) DeleteOne(_m *Erasure) *ErasureDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *ErasureClient) DeleteOneID(id int64) *ErasureDeleteOne {
+	builder := c.Delete().Where(erasure.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &ErasureDeleteOne{builder}
+}
+
+// Query returns a query builder for Erasure.
+func (c *ErasureClient) Query() *ErasureQuery {
+	return &ErasureQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeErasure},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Erasure entity by its id.
+func (c *ErasureClient) Get(ctx context.Context, id int64) (*Erasure, error) {
+	return c.Query().Where(erasure.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *ErasureClient) GetX(ctx context.Context, id int64) *Erasure {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *ErasureClient) Hooks() []Hook {
+	return c.hooks.Erasure
+}
+
+// Interceptors returns the client interceptors.
+func (c *ErasureClient) Interceptors() []Interceptor {
+	return c.inters.Erasure
+}
+
+func (c *ErasureClient) mutate(ctx context.Context, m *ErasureMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&ErasureCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&ErasureUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&ErasureUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&ErasureDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Erasure mutation op: %q", m.Op())
+	}
+}
+
 // EventClient is a client for the Event schema.
 type EventClient struct {
 	config
@@ -3715,6 +3864,139 @@ func (c *LeaseClient) mutate(ctx context.Context, m *LeaseMutation) (Value, erro
 		return (&LeaseDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Lease mutation op: %q", m.Op())
+	}
+}
+
+// MailImageClient is a client for the MailImage schema.
+type MailImageClient struct {
+	config
+}
+
+// NewMailImageClient returns a client for the MailImage from the given config.
+func NewMailImageClient(c config) *MailImageClient {
+	return &MailImageClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `mailimage.Hooks(f(g(h())))`.
+func (c *MailImageClient) Use(hooks ...Hook) {
+	c.hooks.MailImage = append(c.hooks.MailImage, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `mailimage.Intercept(f(g(h())))`.
+func (c *MailImageClient) Intercept(interceptors ...Interceptor) {
+	c.inters.MailImage = append(c.inters.MailImage, interceptors...)
+}
+
+// Create returns a builder for creating a MailImage entity.
+func (c *MailImageClient) Create() *MailImageCreate {
+	mutation := newMailImageMutation(c.config, OpCreate)
+	return &MailImageCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of MailImage entities.
+func (c *MailImageClient) CreateBulk(builders ...*MailImageCreate) *MailImageCreateBulk {
+	return &MailImageCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *MailImageClient) MapCreateBulk(slice any, setFunc func(*MailImageCreate, int)) *MailImageCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &MailImageCreateBulk{err: fmt.Errorf("calling to MailImageClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*MailImageCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &MailImageCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for MailImage.
+func (c *MailImageClient) Update() *MailImageUpdate {
+	mutation := newMailImageMutation(c.config, OpUpdate)
+	return &MailImageUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *MailImageClient) UpdateOne(_m *MailImage) *MailImageUpdateOne {
+	mutation := newMailImageMutation(c.config, OpUpdateOne, withMailImage(_m))
+	return &MailImageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *MailImageClient) UpdateOneID(id int64) *MailImageUpdateOne {
+	mutation := newMailImageMutation(c.config, OpUpdateOne, withMailImageID(id))
+	return &MailImageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for MailImage.
+func (c *MailImageClient) Delete() *MailImageDelete {
+	mutation := newMailImageMutation(c.config, OpDelete)
+	return &MailImageDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *MailImageClient) DeleteOne(_m *MailImage) *MailImageDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *MailImageClient) DeleteOneID(id int64) *MailImageDeleteOne {
+	builder := c.Delete().Where(mailimage.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &MailImageDeleteOne{builder}
+}
+
+// Query returns a query builder for MailImage.
+func (c *MailImageClient) Query() *MailImageQuery {
+	return &MailImageQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeMailImage},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a MailImage entity by its id.
+func (c *MailImageClient) Get(ctx context.Context, id int64) (*MailImage, error) {
+	return c.Query().Where(mailimage.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *MailImageClient) GetX(ctx context.Context, id int64) *MailImage {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *MailImageClient) Hooks() []Hook {
+	return c.hooks.MailImage
+}
+
+// Interceptors returns the client interceptors.
+func (c *MailImageClient) Interceptors() []Interceptor {
+	return c.inters.MailImage
+}
+
+func (c *MailImageClient) mutate(ctx context.Context, m *MailImageMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&MailImageCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&MailImageUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&MailImageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&MailImageDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown MailImage mutation op: %q", m.Op())
 	}
 }
 
@@ -6362,20 +6644,20 @@ func (c *WriteCounterClient) mutate(ctx context.Context, m *WriteCounterMutation
 type (
 	hooks struct {
 		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem, BulkOperation,
-		CommandType, DatabaseState, Day, Device, DeviceState, Event, EventLog,
+		CommandType, DatabaseState, Day, Device, DeviceState, Erasure, Event, EventLog,
 		Execution, FailingDuty, GatewayStream, Hold, HoldBatch, HoldSelector, Job,
-		JobRun, Lease, MailSettings, MissedOccurrence, Notice, PendingStop, Recipient,
-		Replica, Request, Roster, RosterEntry, SignIn, SignInLink, Tally, TaskHandler,
-		Transition, Wakeup, Workflow, WorkflowSchedule, WorkflowVersion,
+		JobRun, Lease, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
+		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink, Tally,
+		TaskHandler, Transition, Wakeup, Workflow, WorkflowSchedule, WorkflowVersion,
 		WriteCounter []ent.Hook
 	}
 	inters struct {
 		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem, BulkOperation,
-		CommandType, DatabaseState, Day, Device, DeviceState, Event, EventLog,
+		CommandType, DatabaseState, Day, Device, DeviceState, Erasure, Event, EventLog,
 		Execution, FailingDuty, GatewayStream, Hold, HoldBatch, HoldSelector, Job,
-		JobRun, Lease, MailSettings, MissedOccurrence, Notice, PendingStop, Recipient,
-		Replica, Request, Roster, RosterEntry, SignIn, SignInLink, Tally, TaskHandler,
-		Transition, Wakeup, Workflow, WorkflowSchedule, WorkflowVersion,
+		JobRun, Lease, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
+		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink, Tally,
+		TaskHandler, Transition, Wakeup, Workflow, WorkflowSchedule, WorkflowVersion,
 		WriteCounter []ent.Interceptor
 	}
 )

@@ -29,12 +29,20 @@ type Day struct {
 	ApproversMissed int32 `json:"approvers_missed,omitempty"`
 	// DryRun holds the value of the "dry_run" field.
 	DryRun bool `json:"dry_run,omitempty"`
+	// UnusuallyLarge holds the value of the "unusually_large" field.
+	UnusuallyLarge bool `json:"unusually_large,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
+	// When the approvers got the mail that is due on the day itself.
+	AnnouncedAt *time.Time `json:"announced_at,omitempty"`
+	// RemindedAt holds the value of the "reminded_at" field.
+	RemindedAt *time.Time `json:"reminded_at,omitempty"`
 	// When it was approved or cancelled.
 	DecidedAt *time.Time `json:"decided_at,omitempty"`
 	// Unset if Dakik itself decided.
 	DecidedBy *string `json:"decided_by,omitempty"`
+	// CancelReason holds the value of the "cancel_reason" field.
+	CancelReason day.CancelReason `json:"cancel_reason,omitempty"`
 	// Fixed by the approval.
 	Greeting *column.Greeting `json:"greeting,omitempty"`
 	// SentAt holds the value of the "sent_at" field.
@@ -43,6 +51,8 @@ type Day struct {
 	PurgedAt *time.Time `json:"purged_at,omitempty"`
 	// The deleted recipients, by status.
 	FinalCounts map[string]int32 `json:"final_counts,omitempty"`
+	// The excluded among them, by reason.
+	FinalExclusions map[string]int32 `json:"final_exclusions,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the DayQuery when eager-loading is set.
 	Edges        DayEdges `json:"edges"`
@@ -72,15 +82,15 @@ func (*Day) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case day.FieldGreeting, day.FieldFinalCounts:
+		case day.FieldGreeting, day.FieldFinalCounts, day.FieldFinalExclusions:
 			values[i] = new([]byte)
-		case day.FieldDryRun:
+		case day.FieldDryRun, day.FieldUnusuallyLarge:
 			values[i] = new(sql.NullBool)
 		case day.FieldID, day.FieldApproversMailed, day.FieldApproversMissed:
 			values[i] = new(sql.NullInt64)
-		case day.FieldStatus, day.FieldDecidedBy:
+		case day.FieldStatus, day.FieldDecidedBy, day.FieldCancelReason:
 			values[i] = new(sql.NullString)
-		case day.FieldDate, day.FieldCreatedAt, day.FieldDecidedAt, day.FieldSentAt, day.FieldPurgedAt:
+		case day.FieldDate, day.FieldCreatedAt, day.FieldAnnouncedAt, day.FieldRemindedAt, day.FieldDecidedAt, day.FieldSentAt, day.FieldPurgedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -133,11 +143,31 @@ func (_m *Day) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.DryRun = value.Bool
 			}
+		case day.FieldUnusuallyLarge:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field unusually_large", values[i])
+			} else if value.Valid {
+				_m.UnusuallyLarge = value.Bool
+			}
 		case day.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
 			} else if value.Valid {
 				_m.CreatedAt = value.Time
+			}
+		case day.FieldAnnouncedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field announced_at", values[i])
+			} else if value.Valid {
+				_m.AnnouncedAt = new(time.Time)
+				*_m.AnnouncedAt = value.Time
+			}
+		case day.FieldRemindedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field reminded_at", values[i])
+			} else if value.Valid {
+				_m.RemindedAt = new(time.Time)
+				*_m.RemindedAt = value.Time
 			}
 		case day.FieldDecidedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -152,6 +182,12 @@ func (_m *Day) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.DecidedBy = new(string)
 				*_m.DecidedBy = value.String
+			}
+		case day.FieldCancelReason:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field cancel_reason", values[i])
+			} else if value.Valid {
+				_m.CancelReason = day.CancelReason(value.String)
 			}
 		case day.FieldGreeting:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -181,6 +217,14 @@ func (_m *Day) assignValues(columns []string, values []any) error {
 			} else if value != nil && len(*value) > 0 {
 				if err := json.Unmarshal(*value, &_m.FinalCounts); err != nil {
 					return fmt.Errorf("unmarshal field final_counts: %w", err)
+				}
+			}
+		case day.FieldFinalExclusions:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field final_exclusions", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.FinalExclusions); err != nil {
+					return fmt.Errorf("unmarshal field final_exclusions: %w", err)
 				}
 			}
 		default:
@@ -239,8 +283,21 @@ func (_m *Day) String() string {
 	builder.WriteString("dry_run=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DryRun))
 	builder.WriteString(", ")
+	builder.WriteString("unusually_large=")
+	builder.WriteString(fmt.Sprintf("%v", _m.UnusuallyLarge))
+	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))
+	builder.WriteString(", ")
+	if v := _m.AnnouncedAt; v != nil {
+		builder.WriteString("announced_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.RemindedAt; v != nil {
+		builder.WriteString("reminded_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
 	builder.WriteString(", ")
 	if v := _m.DecidedAt; v != nil {
 		builder.WriteString("decided_at=")
@@ -251,6 +308,9 @@ func (_m *Day) String() string {
 		builder.WriteString("decided_by=")
 		builder.WriteString(*v)
 	}
+	builder.WriteString(", ")
+	builder.WriteString("cancel_reason=")
+	builder.WriteString(fmt.Sprintf("%v", _m.CancelReason))
 	builder.WriteString(", ")
 	builder.WriteString("greeting=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Greeting))
@@ -267,6 +327,9 @@ func (_m *Day) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("final_counts=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FinalCounts))
+	builder.WriteString(", ")
+	builder.WriteString("final_exclusions=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FinalExclusions))
 	builder.WriteByte(')')
 	return builder.String()
 }

@@ -78,9 +78,51 @@ func (_c *DayCreate) SetNillableDryRun(v *bool) *DayCreate {
 	return _c
 }
 
+// SetUnusuallyLarge sets the "unusually_large" field.
+func (_c *DayCreate) SetUnusuallyLarge(v bool) *DayCreate {
+	_c.mutation.SetUnusuallyLarge(v)
+	return _c
+}
+
+// SetNillableUnusuallyLarge sets the "unusually_large" field if the given value is not nil.
+func (_c *DayCreate) SetNillableUnusuallyLarge(v *bool) *DayCreate {
+	if v != nil {
+		_c.SetUnusuallyLarge(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *DayCreate) SetCreatedAt(v time.Time) *DayCreate {
 	_c.mutation.SetCreatedAt(v)
+	return _c
+}
+
+// SetAnnouncedAt sets the "announced_at" field.
+func (_c *DayCreate) SetAnnouncedAt(v time.Time) *DayCreate {
+	_c.mutation.SetAnnouncedAt(v)
+	return _c
+}
+
+// SetNillableAnnouncedAt sets the "announced_at" field if the given value is not nil.
+func (_c *DayCreate) SetNillableAnnouncedAt(v *time.Time) *DayCreate {
+	if v != nil {
+		_c.SetAnnouncedAt(*v)
+	}
+	return _c
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (_c *DayCreate) SetRemindedAt(v time.Time) *DayCreate {
+	_c.mutation.SetRemindedAt(v)
+	return _c
+}
+
+// SetNillableRemindedAt sets the "reminded_at" field if the given value is not nil.
+func (_c *DayCreate) SetNillableRemindedAt(v *time.Time) *DayCreate {
+	if v != nil {
+		_c.SetRemindedAt(*v)
+	}
 	return _c
 }
 
@@ -108,6 +150,20 @@ func (_c *DayCreate) SetDecidedBy(v string) *DayCreate {
 func (_c *DayCreate) SetNillableDecidedBy(v *string) *DayCreate {
 	if v != nil {
 		_c.SetDecidedBy(*v)
+	}
+	return _c
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (_c *DayCreate) SetCancelReason(v day.CancelReason) *DayCreate {
+	_c.mutation.SetCancelReason(v)
+	return _c
+}
+
+// SetNillableCancelReason sets the "cancel_reason" field if the given value is not nil.
+func (_c *DayCreate) SetNillableCancelReason(v *day.CancelReason) *DayCreate {
+	if v != nil {
+		_c.SetCancelReason(*v)
 	}
 	return _c
 }
@@ -149,6 +205,12 @@ func (_c *DayCreate) SetNillablePurgedAt(v *time.Time) *DayCreate {
 // SetFinalCounts sets the "final_counts" field.
 func (_c *DayCreate) SetFinalCounts(v map[string]int32) *DayCreate {
 	_c.mutation.SetFinalCounts(v)
+	return _c
+}
+
+// SetFinalExclusions sets the "final_exclusions" field.
+func (_c *DayCreate) SetFinalExclusions(v map[string]int32) *DayCreate {
+	_c.mutation.SetFinalExclusions(v)
 	return _c
 }
 
@@ -214,6 +276,10 @@ func (_c *DayCreate) defaults() {
 		v := day.DefaultDryRun
 		_c.mutation.SetDryRun(v)
 	}
+	if _, ok := _c.mutation.UnusuallyLarge(); !ok {
+		v := day.DefaultUnusuallyLarge
+		_c.mutation.SetUnusuallyLarge(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -238,8 +304,16 @@ func (_c *DayCreate) check() error {
 	if _, ok := _c.mutation.DryRun(); !ok {
 		return &ValidationError{Name: "dry_run", err: errors.New(`ent: missing required field "Day.dry_run"`)}
 	}
+	if _, ok := _c.mutation.UnusuallyLarge(); !ok {
+		return &ValidationError{Name: "unusually_large", err: errors.New(`ent: missing required field "Day.unusually_large"`)}
+	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Day.created_at"`)}
+	}
+	if v, ok := _c.mutation.CancelReason(); ok {
+		if err := day.CancelReasonValidator(v); err != nil {
+			return &ValidationError{Name: "cancel_reason", err: fmt.Errorf(`ent: validator failed for field "Day.cancel_reason": %w`, err)}
+		}
 	}
 	return nil
 }
@@ -288,9 +362,21 @@ func (_c *DayCreate) createSpec() (*Day, *sqlgraph.CreateSpec) {
 		_spec.SetField(day.FieldDryRun, field.TypeBool, value)
 		_node.DryRun = value
 	}
+	if value, ok := _c.mutation.UnusuallyLarge(); ok {
+		_spec.SetField(day.FieldUnusuallyLarge, field.TypeBool, value)
+		_node.UnusuallyLarge = value
+	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(day.FieldCreatedAt, field.TypeTime, value)
 		_node.CreatedAt = value
+	}
+	if value, ok := _c.mutation.AnnouncedAt(); ok {
+		_spec.SetField(day.FieldAnnouncedAt, field.TypeTime, value)
+		_node.AnnouncedAt = &value
+	}
+	if value, ok := _c.mutation.RemindedAt(); ok {
+		_spec.SetField(day.FieldRemindedAt, field.TypeTime, value)
+		_node.RemindedAt = &value
 	}
 	if value, ok := _c.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
@@ -299,6 +385,10 @@ func (_c *DayCreate) createSpec() (*Day, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.DecidedBy(); ok {
 		_spec.SetField(day.FieldDecidedBy, field.TypeString, value)
 		_node.DecidedBy = &value
+	}
+	if value, ok := _c.mutation.CancelReason(); ok {
+		_spec.SetField(day.FieldCancelReason, field.TypeEnum, value)
+		_node.CancelReason = value
 	}
 	if value, ok := _c.mutation.Greeting(); ok {
 		_spec.SetField(day.FieldGreeting, field.TypeJSON, value)
@@ -315,6 +405,10 @@ func (_c *DayCreate) createSpec() (*Day, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.FinalCounts(); ok {
 		_spec.SetField(day.FieldFinalCounts, field.TypeJSON, value)
 		_node.FinalCounts = value
+	}
+	if value, ok := _c.mutation.FinalExclusions(); ok {
+		_spec.SetField(day.FieldFinalExclusions, field.TypeJSON, value)
+		_node.FinalExclusions = value
 	}
 	if nodes := _c.mutation.RecipientsIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{
@@ -432,6 +526,42 @@ func (u *DayUpsert) AddApproversMissed(v int32) *DayUpsert {
 	return u
 }
 
+// SetAnnouncedAt sets the "announced_at" field.
+func (u *DayUpsert) SetAnnouncedAt(v time.Time) *DayUpsert {
+	u.Set(day.FieldAnnouncedAt, v)
+	return u
+}
+
+// UpdateAnnouncedAt sets the "announced_at" field to the value that was provided on create.
+func (u *DayUpsert) UpdateAnnouncedAt() *DayUpsert {
+	u.SetExcluded(day.FieldAnnouncedAt)
+	return u
+}
+
+// ClearAnnouncedAt clears the value of the "announced_at" field.
+func (u *DayUpsert) ClearAnnouncedAt() *DayUpsert {
+	u.SetNull(day.FieldAnnouncedAt)
+	return u
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (u *DayUpsert) SetRemindedAt(v time.Time) *DayUpsert {
+	u.Set(day.FieldRemindedAt, v)
+	return u
+}
+
+// UpdateRemindedAt sets the "reminded_at" field to the value that was provided on create.
+func (u *DayUpsert) UpdateRemindedAt() *DayUpsert {
+	u.SetExcluded(day.FieldRemindedAt)
+	return u
+}
+
+// ClearRemindedAt clears the value of the "reminded_at" field.
+func (u *DayUpsert) ClearRemindedAt() *DayUpsert {
+	u.SetNull(day.FieldRemindedAt)
+	return u
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (u *DayUpsert) SetDecidedAt(v time.Time) *DayUpsert {
 	u.Set(day.FieldDecidedAt, v)
@@ -465,6 +595,24 @@ func (u *DayUpsert) UpdateDecidedBy() *DayUpsert {
 // ClearDecidedBy clears the value of the "decided_by" field.
 func (u *DayUpsert) ClearDecidedBy() *DayUpsert {
 	u.SetNull(day.FieldDecidedBy)
+	return u
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (u *DayUpsert) SetCancelReason(v day.CancelReason) *DayUpsert {
+	u.Set(day.FieldCancelReason, v)
+	return u
+}
+
+// UpdateCancelReason sets the "cancel_reason" field to the value that was provided on create.
+func (u *DayUpsert) UpdateCancelReason() *DayUpsert {
+	u.SetExcluded(day.FieldCancelReason)
+	return u
+}
+
+// ClearCancelReason clears the value of the "cancel_reason" field.
+func (u *DayUpsert) ClearCancelReason() *DayUpsert {
+	u.SetNull(day.FieldCancelReason)
 	return u
 }
 
@@ -540,6 +688,24 @@ func (u *DayUpsert) ClearFinalCounts() *DayUpsert {
 	return u
 }
 
+// SetFinalExclusions sets the "final_exclusions" field.
+func (u *DayUpsert) SetFinalExclusions(v map[string]int32) *DayUpsert {
+	u.Set(day.FieldFinalExclusions, v)
+	return u
+}
+
+// UpdateFinalExclusions sets the "final_exclusions" field to the value that was provided on create.
+func (u *DayUpsert) UpdateFinalExclusions() *DayUpsert {
+	u.SetExcluded(day.FieldFinalExclusions)
+	return u
+}
+
+// ClearFinalExclusions clears the value of the "final_exclusions" field.
+func (u *DayUpsert) ClearFinalExclusions() *DayUpsert {
+	u.SetNull(day.FieldFinalExclusions)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create.
 // Using this option is equivalent to using:
 //
@@ -556,6 +722,9 @@ func (u *DayUpsertOne) UpdateNewValues() *DayUpsertOne {
 		}
 		if _, exists := u.create.mutation.DryRun(); exists {
 			s.SetIgnore(day.FieldDryRun)
+		}
+		if _, exists := u.create.mutation.UnusuallyLarge(); exists {
+			s.SetIgnore(day.FieldUnusuallyLarge)
 		}
 		if _, exists := u.create.mutation.CreatedAt(); exists {
 			s.SetIgnore(day.FieldCreatedAt)
@@ -647,6 +816,48 @@ func (u *DayUpsertOne) UpdateApproversMissed() *DayUpsertOne {
 	})
 }
 
+// SetAnnouncedAt sets the "announced_at" field.
+func (u *DayUpsertOne) SetAnnouncedAt(v time.Time) *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.SetAnnouncedAt(v)
+	})
+}
+
+// UpdateAnnouncedAt sets the "announced_at" field to the value that was provided on create.
+func (u *DayUpsertOne) UpdateAnnouncedAt() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateAnnouncedAt()
+	})
+}
+
+// ClearAnnouncedAt clears the value of the "announced_at" field.
+func (u *DayUpsertOne) ClearAnnouncedAt() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearAnnouncedAt()
+	})
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (u *DayUpsertOne) SetRemindedAt(v time.Time) *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.SetRemindedAt(v)
+	})
+}
+
+// UpdateRemindedAt sets the "reminded_at" field to the value that was provided on create.
+func (u *DayUpsertOne) UpdateRemindedAt() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateRemindedAt()
+	})
+}
+
+// ClearRemindedAt clears the value of the "reminded_at" field.
+func (u *DayUpsertOne) ClearRemindedAt() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearRemindedAt()
+	})
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (u *DayUpsertOne) SetDecidedAt(v time.Time) *DayUpsertOne {
 	return u.Update(func(s *DayUpsert) {
@@ -686,6 +897,27 @@ func (u *DayUpsertOne) UpdateDecidedBy() *DayUpsertOne {
 func (u *DayUpsertOne) ClearDecidedBy() *DayUpsertOne {
 	return u.Update(func(s *DayUpsert) {
 		s.ClearDecidedBy()
+	})
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (u *DayUpsertOne) SetCancelReason(v day.CancelReason) *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.SetCancelReason(v)
+	})
+}
+
+// UpdateCancelReason sets the "cancel_reason" field to the value that was provided on create.
+func (u *DayUpsertOne) UpdateCancelReason() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateCancelReason()
+	})
+}
+
+// ClearCancelReason clears the value of the "cancel_reason" field.
+func (u *DayUpsertOne) ClearCancelReason() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearCancelReason()
 	})
 }
 
@@ -770,6 +1002,27 @@ func (u *DayUpsertOne) UpdateFinalCounts() *DayUpsertOne {
 func (u *DayUpsertOne) ClearFinalCounts() *DayUpsertOne {
 	return u.Update(func(s *DayUpsert) {
 		s.ClearFinalCounts()
+	})
+}
+
+// SetFinalExclusions sets the "final_exclusions" field.
+func (u *DayUpsertOne) SetFinalExclusions(v map[string]int32) *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.SetFinalExclusions(v)
+	})
+}
+
+// UpdateFinalExclusions sets the "final_exclusions" field to the value that was provided on create.
+func (u *DayUpsertOne) UpdateFinalExclusions() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateFinalExclusions()
+	})
+}
+
+// ClearFinalExclusions clears the value of the "final_exclusions" field.
+func (u *DayUpsertOne) ClearFinalExclusions() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearFinalExclusions()
 	})
 }
 
@@ -955,6 +1208,9 @@ func (u *DayUpsertBulk) UpdateNewValues() *DayUpsertBulk {
 			if _, exists := b.mutation.DryRun(); exists {
 				s.SetIgnore(day.FieldDryRun)
 			}
+			if _, exists := b.mutation.UnusuallyLarge(); exists {
+				s.SetIgnore(day.FieldUnusuallyLarge)
+			}
 			if _, exists := b.mutation.CreatedAt(); exists {
 				s.SetIgnore(day.FieldCreatedAt)
 			}
@@ -1046,6 +1302,48 @@ func (u *DayUpsertBulk) UpdateApproversMissed() *DayUpsertBulk {
 	})
 }
 
+// SetAnnouncedAt sets the "announced_at" field.
+func (u *DayUpsertBulk) SetAnnouncedAt(v time.Time) *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.SetAnnouncedAt(v)
+	})
+}
+
+// UpdateAnnouncedAt sets the "announced_at" field to the value that was provided on create.
+func (u *DayUpsertBulk) UpdateAnnouncedAt() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateAnnouncedAt()
+	})
+}
+
+// ClearAnnouncedAt clears the value of the "announced_at" field.
+func (u *DayUpsertBulk) ClearAnnouncedAt() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearAnnouncedAt()
+	})
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (u *DayUpsertBulk) SetRemindedAt(v time.Time) *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.SetRemindedAt(v)
+	})
+}
+
+// UpdateRemindedAt sets the "reminded_at" field to the value that was provided on create.
+func (u *DayUpsertBulk) UpdateRemindedAt() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateRemindedAt()
+	})
+}
+
+// ClearRemindedAt clears the value of the "reminded_at" field.
+func (u *DayUpsertBulk) ClearRemindedAt() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearRemindedAt()
+	})
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (u *DayUpsertBulk) SetDecidedAt(v time.Time) *DayUpsertBulk {
 	return u.Update(func(s *DayUpsert) {
@@ -1085,6 +1383,27 @@ func (u *DayUpsertBulk) UpdateDecidedBy() *DayUpsertBulk {
 func (u *DayUpsertBulk) ClearDecidedBy() *DayUpsertBulk {
 	return u.Update(func(s *DayUpsert) {
 		s.ClearDecidedBy()
+	})
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (u *DayUpsertBulk) SetCancelReason(v day.CancelReason) *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.SetCancelReason(v)
+	})
+}
+
+// UpdateCancelReason sets the "cancel_reason" field to the value that was provided on create.
+func (u *DayUpsertBulk) UpdateCancelReason() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateCancelReason()
+	})
+}
+
+// ClearCancelReason clears the value of the "cancel_reason" field.
+func (u *DayUpsertBulk) ClearCancelReason() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearCancelReason()
 	})
 }
 
@@ -1169,6 +1488,27 @@ func (u *DayUpsertBulk) UpdateFinalCounts() *DayUpsertBulk {
 func (u *DayUpsertBulk) ClearFinalCounts() *DayUpsertBulk {
 	return u.Update(func(s *DayUpsert) {
 		s.ClearFinalCounts()
+	})
+}
+
+// SetFinalExclusions sets the "final_exclusions" field.
+func (u *DayUpsertBulk) SetFinalExclusions(v map[string]int32) *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.SetFinalExclusions(v)
+	})
+}
+
+// UpdateFinalExclusions sets the "final_exclusions" field to the value that was provided on create.
+func (u *DayUpsertBulk) UpdateFinalExclusions() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateFinalExclusions()
+	})
+}
+
+// ClearFinalExclusions clears the value of the "final_exclusions" field.
+func (u *DayUpsertBulk) ClearFinalExclusions() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.ClearFinalExclusions()
 	})
 }
 

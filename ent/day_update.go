@@ -86,6 +86,46 @@ func (_u *DayUpdate) AddApproversMissed(v int32) *DayUpdate {
 	return _u
 }
 
+// SetAnnouncedAt sets the "announced_at" field.
+func (_u *DayUpdate) SetAnnouncedAt(v time.Time) *DayUpdate {
+	_u.mutation.SetAnnouncedAt(v)
+	return _u
+}
+
+// SetNillableAnnouncedAt sets the "announced_at" field if the given value is not nil.
+func (_u *DayUpdate) SetNillableAnnouncedAt(v *time.Time) *DayUpdate {
+	if v != nil {
+		_u.SetAnnouncedAt(*v)
+	}
+	return _u
+}
+
+// ClearAnnouncedAt clears the value of the "announced_at" field.
+func (_u *DayUpdate) ClearAnnouncedAt() *DayUpdate {
+	_u.mutation.ClearAnnouncedAt()
+	return _u
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (_u *DayUpdate) SetRemindedAt(v time.Time) *DayUpdate {
+	_u.mutation.SetRemindedAt(v)
+	return _u
+}
+
+// SetNillableRemindedAt sets the "reminded_at" field if the given value is not nil.
+func (_u *DayUpdate) SetNillableRemindedAt(v *time.Time) *DayUpdate {
+	if v != nil {
+		_u.SetRemindedAt(*v)
+	}
+	return _u
+}
+
+// ClearRemindedAt clears the value of the "reminded_at" field.
+func (_u *DayUpdate) ClearRemindedAt() *DayUpdate {
+	_u.mutation.ClearRemindedAt()
+	return _u
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (_u *DayUpdate) SetDecidedAt(v time.Time) *DayUpdate {
 	_u.mutation.SetDecidedAt(v)
@@ -123,6 +163,26 @@ func (_u *DayUpdate) SetNillableDecidedBy(v *string) *DayUpdate {
 // ClearDecidedBy clears the value of the "decided_by" field.
 func (_u *DayUpdate) ClearDecidedBy() *DayUpdate {
 	_u.mutation.ClearDecidedBy()
+	return _u
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (_u *DayUpdate) SetCancelReason(v day.CancelReason) *DayUpdate {
+	_u.mutation.SetCancelReason(v)
+	return _u
+}
+
+// SetNillableCancelReason sets the "cancel_reason" field if the given value is not nil.
+func (_u *DayUpdate) SetNillableCancelReason(v *day.CancelReason) *DayUpdate {
+	if v != nil {
+		_u.SetCancelReason(*v)
+	}
+	return _u
+}
+
+// ClearCancelReason clears the value of the "cancel_reason" field.
+func (_u *DayUpdate) ClearCancelReason() *DayUpdate {
+	_u.mutation.ClearCancelReason()
 	return _u
 }
 
@@ -187,6 +247,18 @@ func (_u *DayUpdate) SetFinalCounts(v map[string]int32) *DayUpdate {
 // ClearFinalCounts clears the value of the "final_counts" field.
 func (_u *DayUpdate) ClearFinalCounts() *DayUpdate {
 	_u.mutation.ClearFinalCounts()
+	return _u
+}
+
+// SetFinalExclusions sets the "final_exclusions" field.
+func (_u *DayUpdate) SetFinalExclusions(v map[string]int32) *DayUpdate {
+	_u.mutation.SetFinalExclusions(v)
+	return _u
+}
+
+// ClearFinalExclusions clears the value of the "final_exclusions" field.
+func (_u *DayUpdate) ClearFinalExclusions() *DayUpdate {
+	_u.mutation.ClearFinalExclusions()
 	return _u
 }
 
@@ -265,6 +337,11 @@ func (_u *DayUpdate) check() error {
 			return &ValidationError{Name: "status", err: fmt.Errorf(`ent: validator failed for field "Day.status": %w`, err)}
 		}
 	}
+	if v, ok := _u.mutation.CancelReason(); ok {
+		if err := day.CancelReasonValidator(v); err != nil {
+			return &ValidationError{Name: "cancel_reason", err: fmt.Errorf(`ent: validator failed for field "Day.cancel_reason": %w`, err)}
+		}
+	}
 	return nil
 }
 
@@ -295,6 +372,18 @@ func (_u *DayUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedApproversMissed(); ok {
 		_spec.AddField(day.FieldApproversMissed, field.TypeInt32, value)
 	}
+	if value, ok := _u.mutation.AnnouncedAt(); ok {
+		_spec.SetField(day.FieldAnnouncedAt, field.TypeTime, value)
+	}
+	if _u.mutation.AnnouncedAtCleared() {
+		_spec.ClearField(day.FieldAnnouncedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.RemindedAt(); ok {
+		_spec.SetField(day.FieldRemindedAt, field.TypeTime, value)
+	}
+	if _u.mutation.RemindedAtCleared() {
+		_spec.ClearField(day.FieldRemindedAt, field.TypeTime)
+	}
 	if value, ok := _u.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
 	}
@@ -306,6 +395,12 @@ func (_u *DayUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.DecidedByCleared() {
 		_spec.ClearField(day.FieldDecidedBy, field.TypeString)
+	}
+	if value, ok := _u.mutation.CancelReason(); ok {
+		_spec.SetField(day.FieldCancelReason, field.TypeEnum, value)
+	}
+	if _u.mutation.CancelReasonCleared() {
+		_spec.ClearField(day.FieldCancelReason, field.TypeEnum)
 	}
 	if value, ok := _u.mutation.Greeting(); ok {
 		_spec.SetField(day.FieldGreeting, field.TypeJSON, value)
@@ -330,6 +425,12 @@ func (_u *DayUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.FinalCountsCleared() {
 		_spec.ClearField(day.FieldFinalCounts, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.FinalExclusions(); ok {
+		_spec.SetField(day.FieldFinalExclusions, field.TypeJSON, value)
+	}
+	if _u.mutation.FinalExclusionsCleared() {
+		_spec.ClearField(day.FieldFinalExclusions, field.TypeJSON)
 	}
 	if _u.mutation.RecipientsCleared() {
 		edge := &sqlgraph.EdgeSpec{
@@ -452,6 +553,46 @@ func (_u *DayUpdateOne) AddApproversMissed(v int32) *DayUpdateOne {
 	return _u
 }
 
+// SetAnnouncedAt sets the "announced_at" field.
+func (_u *DayUpdateOne) SetAnnouncedAt(v time.Time) *DayUpdateOne {
+	_u.mutation.SetAnnouncedAt(v)
+	return _u
+}
+
+// SetNillableAnnouncedAt sets the "announced_at" field if the given value is not nil.
+func (_u *DayUpdateOne) SetNillableAnnouncedAt(v *time.Time) *DayUpdateOne {
+	if v != nil {
+		_u.SetAnnouncedAt(*v)
+	}
+	return _u
+}
+
+// ClearAnnouncedAt clears the value of the "announced_at" field.
+func (_u *DayUpdateOne) ClearAnnouncedAt() *DayUpdateOne {
+	_u.mutation.ClearAnnouncedAt()
+	return _u
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (_u *DayUpdateOne) SetRemindedAt(v time.Time) *DayUpdateOne {
+	_u.mutation.SetRemindedAt(v)
+	return _u
+}
+
+// SetNillableRemindedAt sets the "reminded_at" field if the given value is not nil.
+func (_u *DayUpdateOne) SetNillableRemindedAt(v *time.Time) *DayUpdateOne {
+	if v != nil {
+		_u.SetRemindedAt(*v)
+	}
+	return _u
+}
+
+// ClearRemindedAt clears the value of the "reminded_at" field.
+func (_u *DayUpdateOne) ClearRemindedAt() *DayUpdateOne {
+	_u.mutation.ClearRemindedAt()
+	return _u
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (_u *DayUpdateOne) SetDecidedAt(v time.Time) *DayUpdateOne {
 	_u.mutation.SetDecidedAt(v)
@@ -489,6 +630,26 @@ func (_u *DayUpdateOne) SetNillableDecidedBy(v *string) *DayUpdateOne {
 // ClearDecidedBy clears the value of the "decided_by" field.
 func (_u *DayUpdateOne) ClearDecidedBy() *DayUpdateOne {
 	_u.mutation.ClearDecidedBy()
+	return _u
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (_u *DayUpdateOne) SetCancelReason(v day.CancelReason) *DayUpdateOne {
+	_u.mutation.SetCancelReason(v)
+	return _u
+}
+
+// SetNillableCancelReason sets the "cancel_reason" field if the given value is not nil.
+func (_u *DayUpdateOne) SetNillableCancelReason(v *day.CancelReason) *DayUpdateOne {
+	if v != nil {
+		_u.SetCancelReason(*v)
+	}
+	return _u
+}
+
+// ClearCancelReason clears the value of the "cancel_reason" field.
+func (_u *DayUpdateOne) ClearCancelReason() *DayUpdateOne {
+	_u.mutation.ClearCancelReason()
 	return _u
 }
 
@@ -553,6 +714,18 @@ func (_u *DayUpdateOne) SetFinalCounts(v map[string]int32) *DayUpdateOne {
 // ClearFinalCounts clears the value of the "final_counts" field.
 func (_u *DayUpdateOne) ClearFinalCounts() *DayUpdateOne {
 	_u.mutation.ClearFinalCounts()
+	return _u
+}
+
+// SetFinalExclusions sets the "final_exclusions" field.
+func (_u *DayUpdateOne) SetFinalExclusions(v map[string]int32) *DayUpdateOne {
+	_u.mutation.SetFinalExclusions(v)
+	return _u
+}
+
+// ClearFinalExclusions clears the value of the "final_exclusions" field.
+func (_u *DayUpdateOne) ClearFinalExclusions() *DayUpdateOne {
+	_u.mutation.ClearFinalExclusions()
 	return _u
 }
 
@@ -644,6 +817,11 @@ func (_u *DayUpdateOne) check() error {
 			return &ValidationError{Name: "status", err: fmt.Errorf(`ent: validator failed for field "Day.status": %w`, err)}
 		}
 	}
+	if v, ok := _u.mutation.CancelReason(); ok {
+		if err := day.CancelReasonValidator(v); err != nil {
+			return &ValidationError{Name: "cancel_reason", err: fmt.Errorf(`ent: validator failed for field "Day.cancel_reason": %w`, err)}
+		}
+	}
 	return nil
 }
 
@@ -691,6 +869,18 @@ func (_u *DayUpdateOne) sqlSave(ctx context.Context) (_node *Day, err error) {
 	if value, ok := _u.mutation.AddedApproversMissed(); ok {
 		_spec.AddField(day.FieldApproversMissed, field.TypeInt32, value)
 	}
+	if value, ok := _u.mutation.AnnouncedAt(); ok {
+		_spec.SetField(day.FieldAnnouncedAt, field.TypeTime, value)
+	}
+	if _u.mutation.AnnouncedAtCleared() {
+		_spec.ClearField(day.FieldAnnouncedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.RemindedAt(); ok {
+		_spec.SetField(day.FieldRemindedAt, field.TypeTime, value)
+	}
+	if _u.mutation.RemindedAtCleared() {
+		_spec.ClearField(day.FieldRemindedAt, field.TypeTime)
+	}
 	if value, ok := _u.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
 	}
@@ -702,6 +892,12 @@ func (_u *DayUpdateOne) sqlSave(ctx context.Context) (_node *Day, err error) {
 	}
 	if _u.mutation.DecidedByCleared() {
 		_spec.ClearField(day.FieldDecidedBy, field.TypeString)
+	}
+	if value, ok := _u.mutation.CancelReason(); ok {
+		_spec.SetField(day.FieldCancelReason, field.TypeEnum, value)
+	}
+	if _u.mutation.CancelReasonCleared() {
+		_spec.ClearField(day.FieldCancelReason, field.TypeEnum)
 	}
 	if value, ok := _u.mutation.Greeting(); ok {
 		_spec.SetField(day.FieldGreeting, field.TypeJSON, value)
@@ -726,6 +922,12 @@ func (_u *DayUpdateOne) sqlSave(ctx context.Context) (_node *Day, err error) {
 	}
 	if _u.mutation.FinalCountsCleared() {
 		_spec.ClearField(day.FieldFinalCounts, field.TypeJSON)
+	}
+	if value, ok := _u.mutation.FinalExclusions(); ok {
+		_spec.SetField(day.FieldFinalExclusions, field.TypeJSON, value)
+	}
+	if _u.mutation.FinalExclusionsCleared() {
+		_spec.ClearField(day.FieldFinalExclusions, field.TypeJSON)
 	}
 	if _u.mutation.RecipientsCleared() {
 		edge := &sqlgraph.EdgeSpec{

@@ -24,6 +24,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/device"
 	"github.com/dakik-dev/dakik/ent/devicestate"
+	"github.com/dakik-dev/dakik/ent/erasure"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
 	"github.com/dakik-dev/dakik/ent/execution"
@@ -35,6 +36,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/mailimage"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
@@ -126,6 +128,7 @@ func checkColumn(t, c string) error {
 			day.Table:              day.ValidColumn,
 			device.Table:           device.ValidColumn,
 			devicestate.Table:      devicestate.ValidColumn,
+			erasure.Table:          erasure.ValidColumn,
 			event.Table:            event.ValidColumn,
 			eventlog.Table:         eventlog.ValidColumn,
 			execution.Table:        execution.ValidColumn,
@@ -137,6 +140,7 @@ func checkColumn(t, c string) error {
 			job.Table:              job.ValidColumn,
 			jobrun.Table:           jobrun.ValidColumn,
 			lease.Table:            lease.ValidColumn,
+			mailimage.Table:        mailimage.ValidColumn,
 			mailsettings.Table:     mailsettings.ValidColumn,
 			missedoccurrence.Table: missedoccurrence.ValidColumn,
 			notice.Table:           notice.ValidColumn,

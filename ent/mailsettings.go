@@ -42,10 +42,26 @@ type MailSettings struct {
 	RetentionDays int32 `json:"retention_days,omitempty"`
 	// LeapDay holds the value of the "leap_day" field.
 	LeapDay mailsettings.LeapDay `json:"leap_day,omitempty"`
+	// From 1 for Monday to 7 for Sunday. Empty for every day.
+	WorkingDays []int `json:"working_days,omitempty"`
+	// Holidays holds the value of the "holidays" field.
+	Holidays []string `json:"holidays,omitempty"`
+	// Empty for none.
+	ReminderTime string `json:"reminder_time,omitempty"`
+	// BodyFormat holds the value of the "body_format" field.
+	BodyFormat mailsettings.BodyFormat `json:"body_format,omitempty"`
+	// SenderName holds the value of the "sender_name" field.
+	SenderName string `json:"sender_name,omitempty"`
+	// ReplyTo holds the value of the "reply_to" field.
+	ReplyTo string `json:"reply_to,omitempty"`
 	// Version holds the value of the "version" field.
 	Version int64 `json:"version,omitempty"`
 	// UpdatedAt holds the value of the "updated_at" field.
-	UpdatedAt    *time.Time `json:"updated_at,omitempty"`
+	UpdatedAt *time.Time `json:"updated_at,omitempty"`
+	// The last past date that has been checked for a record. Unset until the daily mail is first enabled.
+	RecordedThrough *time.Time `json:"recorded_through,omitempty"`
+	// Random. The keys of opt-out links and of erased addresses derive from it.
+	Secret       []byte `json:"-"`
 	selectValues sql.SelectValues
 }
 
@@ -54,15 +70,15 @@ func (*MailSettings) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case mailsettings.FieldAllowedDomains:
+		case mailsettings.FieldAllowedDomains, mailsettings.FieldWorkingDays, mailsettings.FieldHolidays, mailsettings.FieldSecret:
 			values[i] = new([]byte)
 		case mailsettings.FieldEnabled, mailsettings.FieldAutoApprove:
 			values[i] = new(sql.NullBool)
 		case mailsettings.FieldID, mailsettings.FieldFailureAlertThreshold, mailsettings.FieldRetentionDays, mailsettings.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case mailsettings.FieldApprovalTime, mailsettings.FieldNotificationTime, mailsettings.FieldTimezone, mailsettings.FieldLanguage, mailsettings.FieldSubjectTemplate, mailsettings.FieldBodyTemplate, mailsettings.FieldLeapDay:
+		case mailsettings.FieldApprovalTime, mailsettings.FieldNotificationTime, mailsettings.FieldTimezone, mailsettings.FieldLanguage, mailsettings.FieldSubjectTemplate, mailsettings.FieldBodyTemplate, mailsettings.FieldLeapDay, mailsettings.FieldReminderTime, mailsettings.FieldBodyFormat, mailsettings.FieldSenderName, mailsettings.FieldReplyTo:
 			values[i] = new(sql.NullString)
-		case mailsettings.FieldUpdatedAt:
+		case mailsettings.FieldUpdatedAt, mailsettings.FieldRecordedThrough:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -159,6 +175,46 @@ func (_m *MailSettings) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.LeapDay = mailsettings.LeapDay(value.String)
 			}
+		case mailsettings.FieldWorkingDays:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field working_days", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.WorkingDays); err != nil {
+					return fmt.Errorf("unmarshal field working_days: %w", err)
+				}
+			}
+		case mailsettings.FieldHolidays:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field holidays", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Holidays); err != nil {
+					return fmt.Errorf("unmarshal field holidays: %w", err)
+				}
+			}
+		case mailsettings.FieldReminderTime:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field reminder_time", values[i])
+			} else if value.Valid {
+				_m.ReminderTime = value.String
+			}
+		case mailsettings.FieldBodyFormat:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field body_format", values[i])
+			} else if value.Valid {
+				_m.BodyFormat = mailsettings.BodyFormat(value.String)
+			}
+		case mailsettings.FieldSenderName:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field sender_name", values[i])
+			} else if value.Valid {
+				_m.SenderName = value.String
+			}
+		case mailsettings.FieldReplyTo:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field reply_to", values[i])
+			} else if value.Valid {
+				_m.ReplyTo = value.String
+			}
 		case mailsettings.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field version", values[i])
@@ -171,6 +227,19 @@ func (_m *MailSettings) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.UpdatedAt = new(time.Time)
 				*_m.UpdatedAt = value.Time
+			}
+		case mailsettings.FieldRecordedThrough:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field recorded_through", values[i])
+			} else if value.Valid {
+				_m.RecordedThrough = new(time.Time)
+				*_m.RecordedThrough = value.Time
+			}
+		case mailsettings.FieldSecret:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field secret", values[i])
+			} else if value != nil {
+				_m.Secret = *value
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -244,6 +313,24 @@ func (_m *MailSettings) String() string {
 	builder.WriteString("leap_day=")
 	builder.WriteString(fmt.Sprintf("%v", _m.LeapDay))
 	builder.WriteString(", ")
+	builder.WriteString("working_days=")
+	builder.WriteString(fmt.Sprintf("%v", _m.WorkingDays))
+	builder.WriteString(", ")
+	builder.WriteString("holidays=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Holidays))
+	builder.WriteString(", ")
+	builder.WriteString("reminder_time=")
+	builder.WriteString(_m.ReminderTime)
+	builder.WriteString(", ")
+	builder.WriteString("body_format=")
+	builder.WriteString(fmt.Sprintf("%v", _m.BodyFormat))
+	builder.WriteString(", ")
+	builder.WriteString("sender_name=")
+	builder.WriteString(_m.SenderName)
+	builder.WriteString(", ")
+	builder.WriteString("reply_to=")
+	builder.WriteString(_m.ReplyTo)
+	builder.WriteString(", ")
 	builder.WriteString("version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Version))
 	builder.WriteString(", ")
@@ -251,6 +338,13 @@ func (_m *MailSettings) String() string {
 		builder.WriteString("updated_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	if v := _m.RecordedThrough; v != nil {
+		builder.WriteString("recorded_through=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("secret=<sensitive>")
 	builder.WriteByte(')')
 	return builder.String()
 }

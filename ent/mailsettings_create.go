@@ -94,6 +94,42 @@ func (_c *MailSettingsCreate) SetLeapDay(v mailsettings.LeapDay) *MailSettingsCr
 	return _c
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (_c *MailSettingsCreate) SetWorkingDays(v []int) *MailSettingsCreate {
+	_c.mutation.SetWorkingDays(v)
+	return _c
+}
+
+// SetHolidays sets the "holidays" field.
+func (_c *MailSettingsCreate) SetHolidays(v []string) *MailSettingsCreate {
+	_c.mutation.SetHolidays(v)
+	return _c
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (_c *MailSettingsCreate) SetReminderTime(v string) *MailSettingsCreate {
+	_c.mutation.SetReminderTime(v)
+	return _c
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (_c *MailSettingsCreate) SetBodyFormat(v mailsettings.BodyFormat) *MailSettingsCreate {
+	_c.mutation.SetBodyFormat(v)
+	return _c
+}
+
+// SetSenderName sets the "sender_name" field.
+func (_c *MailSettingsCreate) SetSenderName(v string) *MailSettingsCreate {
+	_c.mutation.SetSenderName(v)
+	return _c
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (_c *MailSettingsCreate) SetReplyTo(v string) *MailSettingsCreate {
+	_c.mutation.SetReplyTo(v)
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *MailSettingsCreate) SetVersion(v int64) *MailSettingsCreate {
 	_c.mutation.SetVersion(v)
@@ -111,6 +147,26 @@ func (_c *MailSettingsCreate) SetNillableUpdatedAt(v *time.Time) *MailSettingsCr
 	if v != nil {
 		_c.SetUpdatedAt(*v)
 	}
+	return _c
+}
+
+// SetRecordedThrough sets the "recorded_through" field.
+func (_c *MailSettingsCreate) SetRecordedThrough(v time.Time) *MailSettingsCreate {
+	_c.mutation.SetRecordedThrough(v)
+	return _c
+}
+
+// SetNillableRecordedThrough sets the "recorded_through" field if the given value is not nil.
+func (_c *MailSettingsCreate) SetNillableRecordedThrough(v *time.Time) *MailSettingsCreate {
+	if v != nil {
+		_c.SetRecordedThrough(*v)
+	}
+	return _c
+}
+
+// SetSecret sets the "secret" field.
+func (_c *MailSettingsCreate) SetSecret(v []byte) *MailSettingsCreate {
+	_c.mutation.SetSecret(v)
 	return _c
 }
 
@@ -194,8 +250,34 @@ func (_c *MailSettingsCreate) check() error {
 			return &ValidationError{Name: "leap_day", err: fmt.Errorf(`ent: validator failed for field "MailSettings.leap_day": %w`, err)}
 		}
 	}
+	if _, ok := _c.mutation.WorkingDays(); !ok {
+		return &ValidationError{Name: "working_days", err: errors.New(`ent: missing required field "MailSettings.working_days"`)}
+	}
+	if _, ok := _c.mutation.Holidays(); !ok {
+		return &ValidationError{Name: "holidays", err: errors.New(`ent: missing required field "MailSettings.holidays"`)}
+	}
+	if _, ok := _c.mutation.ReminderTime(); !ok {
+		return &ValidationError{Name: "reminder_time", err: errors.New(`ent: missing required field "MailSettings.reminder_time"`)}
+	}
+	if _, ok := _c.mutation.BodyFormat(); !ok {
+		return &ValidationError{Name: "body_format", err: errors.New(`ent: missing required field "MailSettings.body_format"`)}
+	}
+	if v, ok := _c.mutation.BodyFormat(); ok {
+		if err := mailsettings.BodyFormatValidator(v); err != nil {
+			return &ValidationError{Name: "body_format", err: fmt.Errorf(`ent: validator failed for field "MailSettings.body_format": %w`, err)}
+		}
+	}
+	if _, ok := _c.mutation.SenderName(); !ok {
+		return &ValidationError{Name: "sender_name", err: errors.New(`ent: missing required field "MailSettings.sender_name"`)}
+	}
+	if _, ok := _c.mutation.ReplyTo(); !ok {
+		return &ValidationError{Name: "reply_to", err: errors.New(`ent: missing required field "MailSettings.reply_to"`)}
+	}
 	if _, ok := _c.mutation.Version(); !ok {
 		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "MailSettings.version"`)}
+	}
+	if _, ok := _c.mutation.Secret(); !ok {
+		return &ValidationError{Name: "secret", err: errors.New(`ent: missing required field "MailSettings.secret"`)}
 	}
 	return nil
 }
@@ -272,6 +354,30 @@ func (_c *MailSettingsCreate) createSpec() (*MailSettings, *sqlgraph.CreateSpec)
 		_spec.SetField(mailsettings.FieldLeapDay, field.TypeEnum, value)
 		_node.LeapDay = value
 	}
+	if value, ok := _c.mutation.WorkingDays(); ok {
+		_spec.SetField(mailsettings.FieldWorkingDays, field.TypeJSON, value)
+		_node.WorkingDays = value
+	}
+	if value, ok := _c.mutation.Holidays(); ok {
+		_spec.SetField(mailsettings.FieldHolidays, field.TypeJSON, value)
+		_node.Holidays = value
+	}
+	if value, ok := _c.mutation.ReminderTime(); ok {
+		_spec.SetField(mailsettings.FieldReminderTime, field.TypeString, value)
+		_node.ReminderTime = value
+	}
+	if value, ok := _c.mutation.BodyFormat(); ok {
+		_spec.SetField(mailsettings.FieldBodyFormat, field.TypeEnum, value)
+		_node.BodyFormat = value
+	}
+	if value, ok := _c.mutation.SenderName(); ok {
+		_spec.SetField(mailsettings.FieldSenderName, field.TypeString, value)
+		_node.SenderName = value
+	}
+	if value, ok := _c.mutation.ReplyTo(); ok {
+		_spec.SetField(mailsettings.FieldReplyTo, field.TypeString, value)
+		_node.ReplyTo = value
+	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(mailsettings.FieldVersion, field.TypeInt64, value)
 		_node.Version = value
@@ -279,6 +385,14 @@ func (_c *MailSettingsCreate) createSpec() (*MailSettings, *sqlgraph.CreateSpec)
 	if value, ok := _c.mutation.UpdatedAt(); ok {
 		_spec.SetField(mailsettings.FieldUpdatedAt, field.TypeTime, value)
 		_node.UpdatedAt = &value
+	}
+	if value, ok := _c.mutation.RecordedThrough(); ok {
+		_spec.SetField(mailsettings.FieldRecordedThrough, field.TypeTime, value)
+		_node.RecordedThrough = &value
+	}
+	if value, ok := _c.mutation.Secret(); ok {
+		_spec.SetField(mailsettings.FieldSecret, field.TypeBytes, value)
+		_node.Secret = value
 	}
 	return _node, _spec
 }
@@ -488,6 +602,78 @@ func (u *MailSettingsUpsert) UpdateLeapDay() *MailSettingsUpsert {
 	return u
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (u *MailSettingsUpsert) SetWorkingDays(v []int) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldWorkingDays, v)
+	return u
+}
+
+// UpdateWorkingDays sets the "working_days" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateWorkingDays() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldWorkingDays)
+	return u
+}
+
+// SetHolidays sets the "holidays" field.
+func (u *MailSettingsUpsert) SetHolidays(v []string) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldHolidays, v)
+	return u
+}
+
+// UpdateHolidays sets the "holidays" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateHolidays() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldHolidays)
+	return u
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (u *MailSettingsUpsert) SetReminderTime(v string) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldReminderTime, v)
+	return u
+}
+
+// UpdateReminderTime sets the "reminder_time" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateReminderTime() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldReminderTime)
+	return u
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (u *MailSettingsUpsert) SetBodyFormat(v mailsettings.BodyFormat) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldBodyFormat, v)
+	return u
+}
+
+// UpdateBodyFormat sets the "body_format" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateBodyFormat() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldBodyFormat)
+	return u
+}
+
+// SetSenderName sets the "sender_name" field.
+func (u *MailSettingsUpsert) SetSenderName(v string) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldSenderName, v)
+	return u
+}
+
+// UpdateSenderName sets the "sender_name" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateSenderName() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldSenderName)
+	return u
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (u *MailSettingsUpsert) SetReplyTo(v string) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldReplyTo, v)
+	return u
+}
+
+// UpdateReplyTo sets the "reply_to" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateReplyTo() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldReplyTo)
+	return u
+}
+
 // SetVersion sets the "version" field.
 func (u *MailSettingsUpsert) SetVersion(v int64) *MailSettingsUpsert {
 	u.Set(mailsettings.FieldVersion, v)
@@ -524,6 +710,24 @@ func (u *MailSettingsUpsert) ClearUpdatedAt() *MailSettingsUpsert {
 	return u
 }
 
+// SetRecordedThrough sets the "recorded_through" field.
+func (u *MailSettingsUpsert) SetRecordedThrough(v time.Time) *MailSettingsUpsert {
+	u.Set(mailsettings.FieldRecordedThrough, v)
+	return u
+}
+
+// UpdateRecordedThrough sets the "recorded_through" field to the value that was provided on create.
+func (u *MailSettingsUpsert) UpdateRecordedThrough() *MailSettingsUpsert {
+	u.SetExcluded(mailsettings.FieldRecordedThrough)
+	return u
+}
+
+// ClearRecordedThrough clears the value of the "recorded_through" field.
+func (u *MailSettingsUpsert) ClearRecordedThrough() *MailSettingsUpsert {
+	u.SetNull(mailsettings.FieldRecordedThrough)
+	return u
+}
+
 // UpdateNewValues updates the mutable fields using the new values that were set on create.
 // Using this option is equivalent to using:
 //
@@ -534,6 +738,11 @@ func (u *MailSettingsUpsert) ClearUpdatedAt() *MailSettingsUpsert {
 //		Exec(ctx)
 func (u *MailSettingsUpsertOne) UpdateNewValues() *MailSettingsUpsertOne {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWithNewValues())
+	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
+		if _, exists := u.create.mutation.Secret(); exists {
+			s.SetIgnore(mailsettings.FieldSecret)
+		}
+	}))
 	return u
 }
 
@@ -746,6 +955,90 @@ func (u *MailSettingsUpsertOne) UpdateLeapDay() *MailSettingsUpsertOne {
 	})
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (u *MailSettingsUpsertOne) SetWorkingDays(v []int) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetWorkingDays(v)
+	})
+}
+
+// UpdateWorkingDays sets the "working_days" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateWorkingDays() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateWorkingDays()
+	})
+}
+
+// SetHolidays sets the "holidays" field.
+func (u *MailSettingsUpsertOne) SetHolidays(v []string) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetHolidays(v)
+	})
+}
+
+// UpdateHolidays sets the "holidays" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateHolidays() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateHolidays()
+	})
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (u *MailSettingsUpsertOne) SetReminderTime(v string) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetReminderTime(v)
+	})
+}
+
+// UpdateReminderTime sets the "reminder_time" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateReminderTime() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateReminderTime()
+	})
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (u *MailSettingsUpsertOne) SetBodyFormat(v mailsettings.BodyFormat) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetBodyFormat(v)
+	})
+}
+
+// UpdateBodyFormat sets the "body_format" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateBodyFormat() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateBodyFormat()
+	})
+}
+
+// SetSenderName sets the "sender_name" field.
+func (u *MailSettingsUpsertOne) SetSenderName(v string) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetSenderName(v)
+	})
+}
+
+// UpdateSenderName sets the "sender_name" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateSenderName() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateSenderName()
+	})
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (u *MailSettingsUpsertOne) SetReplyTo(v string) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetReplyTo(v)
+	})
+}
+
+// UpdateReplyTo sets the "reply_to" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateReplyTo() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateReplyTo()
+	})
+}
+
 // SetVersion sets the "version" field.
 func (u *MailSettingsUpsertOne) SetVersion(v int64) *MailSettingsUpsertOne {
 	return u.Update(func(s *MailSettingsUpsert) {
@@ -785,6 +1078,27 @@ func (u *MailSettingsUpsertOne) UpdateUpdatedAt() *MailSettingsUpsertOne {
 func (u *MailSettingsUpsertOne) ClearUpdatedAt() *MailSettingsUpsertOne {
 	return u.Update(func(s *MailSettingsUpsert) {
 		s.ClearUpdatedAt()
+	})
+}
+
+// SetRecordedThrough sets the "recorded_through" field.
+func (u *MailSettingsUpsertOne) SetRecordedThrough(v time.Time) *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetRecordedThrough(v)
+	})
+}
+
+// UpdateRecordedThrough sets the "recorded_through" field to the value that was provided on create.
+func (u *MailSettingsUpsertOne) UpdateRecordedThrough() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateRecordedThrough()
+	})
+}
+
+// ClearRecordedThrough clears the value of the "recorded_through" field.
+func (u *MailSettingsUpsertOne) ClearRecordedThrough() *MailSettingsUpsertOne {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.ClearRecordedThrough()
 	})
 }
 
@@ -961,6 +1275,13 @@ type MailSettingsUpsertBulk struct {
 //		Exec(ctx)
 func (u *MailSettingsUpsertBulk) UpdateNewValues() *MailSettingsUpsertBulk {
 	u.create.conflict = append(u.create.conflict, sql.ResolveWithNewValues())
+	u.create.conflict = append(u.create.conflict, sql.ResolveWith(func(s *sql.UpdateSet) {
+		for _, b := range u.create.builders {
+			if _, exists := b.mutation.Secret(); exists {
+				s.SetIgnore(mailsettings.FieldSecret)
+			}
+		}
+	}))
 	return u
 }
 
@@ -1173,6 +1494,90 @@ func (u *MailSettingsUpsertBulk) UpdateLeapDay() *MailSettingsUpsertBulk {
 	})
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (u *MailSettingsUpsertBulk) SetWorkingDays(v []int) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetWorkingDays(v)
+	})
+}
+
+// UpdateWorkingDays sets the "working_days" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateWorkingDays() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateWorkingDays()
+	})
+}
+
+// SetHolidays sets the "holidays" field.
+func (u *MailSettingsUpsertBulk) SetHolidays(v []string) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetHolidays(v)
+	})
+}
+
+// UpdateHolidays sets the "holidays" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateHolidays() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateHolidays()
+	})
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (u *MailSettingsUpsertBulk) SetReminderTime(v string) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetReminderTime(v)
+	})
+}
+
+// UpdateReminderTime sets the "reminder_time" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateReminderTime() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateReminderTime()
+	})
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (u *MailSettingsUpsertBulk) SetBodyFormat(v mailsettings.BodyFormat) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetBodyFormat(v)
+	})
+}
+
+// UpdateBodyFormat sets the "body_format" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateBodyFormat() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateBodyFormat()
+	})
+}
+
+// SetSenderName sets the "sender_name" field.
+func (u *MailSettingsUpsertBulk) SetSenderName(v string) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetSenderName(v)
+	})
+}
+
+// UpdateSenderName sets the "sender_name" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateSenderName() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateSenderName()
+	})
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (u *MailSettingsUpsertBulk) SetReplyTo(v string) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetReplyTo(v)
+	})
+}
+
+// UpdateReplyTo sets the "reply_to" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateReplyTo() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateReplyTo()
+	})
+}
+
 // SetVersion sets the "version" field.
 func (u *MailSettingsUpsertBulk) SetVersion(v int64) *MailSettingsUpsertBulk {
 	return u.Update(func(s *MailSettingsUpsert) {
@@ -1212,6 +1617,27 @@ func (u *MailSettingsUpsertBulk) UpdateUpdatedAt() *MailSettingsUpsertBulk {
 func (u *MailSettingsUpsertBulk) ClearUpdatedAt() *MailSettingsUpsertBulk {
 	return u.Update(func(s *MailSettingsUpsert) {
 		s.ClearUpdatedAt()
+	})
+}
+
+// SetRecordedThrough sets the "recorded_through" field.
+func (u *MailSettingsUpsertBulk) SetRecordedThrough(v time.Time) *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.SetRecordedThrough(v)
+	})
+}
+
+// UpdateRecordedThrough sets the "recorded_through" field to the value that was provided on create.
+func (u *MailSettingsUpsertBulk) UpdateRecordedThrough() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.UpdateRecordedThrough()
+	})
+}
+
+// ClearRecordedThrough clears the value of the "recorded_through" field.
+func (u *MailSettingsUpsertBulk) ClearRecordedThrough() *MailSettingsUpsertBulk {
+	return u.Update(func(s *MailSettingsUpsert) {
+		s.ClearRecordedThrough()
 	})
 }
 

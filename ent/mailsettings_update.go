@@ -209,6 +209,86 @@ func (_u *MailSettingsUpdate) SetNillableLeapDay(v *mailsettings.LeapDay) *MailS
 	return _u
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (_u *MailSettingsUpdate) SetWorkingDays(v []int) *MailSettingsUpdate {
+	_u.mutation.SetWorkingDays(v)
+	return _u
+}
+
+// AppendWorkingDays appends value to the "working_days" field.
+func (_u *MailSettingsUpdate) AppendWorkingDays(v []int) *MailSettingsUpdate {
+	_u.mutation.AppendWorkingDays(v)
+	return _u
+}
+
+// SetHolidays sets the "holidays" field.
+func (_u *MailSettingsUpdate) SetHolidays(v []string) *MailSettingsUpdate {
+	_u.mutation.SetHolidays(v)
+	return _u
+}
+
+// AppendHolidays appends value to the "holidays" field.
+func (_u *MailSettingsUpdate) AppendHolidays(v []string) *MailSettingsUpdate {
+	_u.mutation.AppendHolidays(v)
+	return _u
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (_u *MailSettingsUpdate) SetReminderTime(v string) *MailSettingsUpdate {
+	_u.mutation.SetReminderTime(v)
+	return _u
+}
+
+// SetNillableReminderTime sets the "reminder_time" field if the given value is not nil.
+func (_u *MailSettingsUpdate) SetNillableReminderTime(v *string) *MailSettingsUpdate {
+	if v != nil {
+		_u.SetReminderTime(*v)
+	}
+	return _u
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (_u *MailSettingsUpdate) SetBodyFormat(v mailsettings.BodyFormat) *MailSettingsUpdate {
+	_u.mutation.SetBodyFormat(v)
+	return _u
+}
+
+// SetNillableBodyFormat sets the "body_format" field if the given value is not nil.
+func (_u *MailSettingsUpdate) SetNillableBodyFormat(v *mailsettings.BodyFormat) *MailSettingsUpdate {
+	if v != nil {
+		_u.SetBodyFormat(*v)
+	}
+	return _u
+}
+
+// SetSenderName sets the "sender_name" field.
+func (_u *MailSettingsUpdate) SetSenderName(v string) *MailSettingsUpdate {
+	_u.mutation.SetSenderName(v)
+	return _u
+}
+
+// SetNillableSenderName sets the "sender_name" field if the given value is not nil.
+func (_u *MailSettingsUpdate) SetNillableSenderName(v *string) *MailSettingsUpdate {
+	if v != nil {
+		_u.SetSenderName(*v)
+	}
+	return _u
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (_u *MailSettingsUpdate) SetReplyTo(v string) *MailSettingsUpdate {
+	_u.mutation.SetReplyTo(v)
+	return _u
+}
+
+// SetNillableReplyTo sets the "reply_to" field if the given value is not nil.
+func (_u *MailSettingsUpdate) SetNillableReplyTo(v *string) *MailSettingsUpdate {
+	if v != nil {
+		_u.SetReplyTo(*v)
+	}
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *MailSettingsUpdate) SetVersion(v int64) *MailSettingsUpdate {
 	_u.mutation.ResetVersion()
@@ -247,6 +327,26 @@ func (_u *MailSettingsUpdate) SetNillableUpdatedAt(v *time.Time) *MailSettingsUp
 // ClearUpdatedAt clears the value of the "updated_at" field.
 func (_u *MailSettingsUpdate) ClearUpdatedAt() *MailSettingsUpdate {
 	_u.mutation.ClearUpdatedAt()
+	return _u
+}
+
+// SetRecordedThrough sets the "recorded_through" field.
+func (_u *MailSettingsUpdate) SetRecordedThrough(v time.Time) *MailSettingsUpdate {
+	_u.mutation.SetRecordedThrough(v)
+	return _u
+}
+
+// SetNillableRecordedThrough sets the "recorded_through" field if the given value is not nil.
+func (_u *MailSettingsUpdate) SetNillableRecordedThrough(v *time.Time) *MailSettingsUpdate {
+	if v != nil {
+		_u.SetRecordedThrough(*v)
+	}
+	return _u
+}
+
+// ClearRecordedThrough clears the value of the "recorded_through" field.
+func (_u *MailSettingsUpdate) ClearRecordedThrough() *MailSettingsUpdate {
+	_u.mutation.ClearRecordedThrough()
 	return _u
 }
 
@@ -292,6 +392,11 @@ func (_u *MailSettingsUpdate) check() error {
 	if v, ok := _u.mutation.LeapDay(); ok {
 		if err := mailsettings.LeapDayValidator(v); err != nil {
 			return &ValidationError{Name: "leap_day", err: fmt.Errorf(`ent: validator failed for field "MailSettings.leap_day": %w`, err)}
+		}
+	}
+	if v, ok := _u.mutation.BodyFormat(); ok {
+		if err := mailsettings.BodyFormatValidator(v); err != nil {
+			return &ValidationError{Name: "body_format", err: fmt.Errorf(`ent: validator failed for field "MailSettings.body_format": %w`, err)}
 		}
 	}
 	return nil
@@ -356,6 +461,34 @@ func (_u *MailSettingsUpdate) sqlSave(ctx context.Context) (_node int, err error
 	if value, ok := _u.mutation.LeapDay(); ok {
 		_spec.SetField(mailsettings.FieldLeapDay, field.TypeEnum, value)
 	}
+	if value, ok := _u.mutation.WorkingDays(); ok {
+		_spec.SetField(mailsettings.FieldWorkingDays, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedWorkingDays(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, mailsettings.FieldWorkingDays, value)
+		})
+	}
+	if value, ok := _u.mutation.Holidays(); ok {
+		_spec.SetField(mailsettings.FieldHolidays, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedHolidays(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, mailsettings.FieldHolidays, value)
+		})
+	}
+	if value, ok := _u.mutation.ReminderTime(); ok {
+		_spec.SetField(mailsettings.FieldReminderTime, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BodyFormat(); ok {
+		_spec.SetField(mailsettings.FieldBodyFormat, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.SenderName(); ok {
+		_spec.SetField(mailsettings.FieldSenderName, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ReplyTo(); ok {
+		_spec.SetField(mailsettings.FieldReplyTo, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(mailsettings.FieldVersion, field.TypeInt64, value)
 	}
@@ -367,6 +500,12 @@ func (_u *MailSettingsUpdate) sqlSave(ctx context.Context) (_node int, err error
 	}
 	if _u.mutation.UpdatedAtCleared() {
 		_spec.ClearField(mailsettings.FieldUpdatedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.RecordedThrough(); ok {
+		_spec.SetField(mailsettings.FieldRecordedThrough, field.TypeTime, value)
+	}
+	if _u.mutation.RecordedThroughCleared() {
+		_spec.ClearField(mailsettings.FieldRecordedThrough, field.TypeTime)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -568,6 +707,86 @@ func (_u *MailSettingsUpdateOne) SetNillableLeapDay(v *mailsettings.LeapDay) *Ma
 	return _u
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (_u *MailSettingsUpdateOne) SetWorkingDays(v []int) *MailSettingsUpdateOne {
+	_u.mutation.SetWorkingDays(v)
+	return _u
+}
+
+// AppendWorkingDays appends value to the "working_days" field.
+func (_u *MailSettingsUpdateOne) AppendWorkingDays(v []int) *MailSettingsUpdateOne {
+	_u.mutation.AppendWorkingDays(v)
+	return _u
+}
+
+// SetHolidays sets the "holidays" field.
+func (_u *MailSettingsUpdateOne) SetHolidays(v []string) *MailSettingsUpdateOne {
+	_u.mutation.SetHolidays(v)
+	return _u
+}
+
+// AppendHolidays appends value to the "holidays" field.
+func (_u *MailSettingsUpdateOne) AppendHolidays(v []string) *MailSettingsUpdateOne {
+	_u.mutation.AppendHolidays(v)
+	return _u
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (_u *MailSettingsUpdateOne) SetReminderTime(v string) *MailSettingsUpdateOne {
+	_u.mutation.SetReminderTime(v)
+	return _u
+}
+
+// SetNillableReminderTime sets the "reminder_time" field if the given value is not nil.
+func (_u *MailSettingsUpdateOne) SetNillableReminderTime(v *string) *MailSettingsUpdateOne {
+	if v != nil {
+		_u.SetReminderTime(*v)
+	}
+	return _u
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (_u *MailSettingsUpdateOne) SetBodyFormat(v mailsettings.BodyFormat) *MailSettingsUpdateOne {
+	_u.mutation.SetBodyFormat(v)
+	return _u
+}
+
+// SetNillableBodyFormat sets the "body_format" field if the given value is not nil.
+func (_u *MailSettingsUpdateOne) SetNillableBodyFormat(v *mailsettings.BodyFormat) *MailSettingsUpdateOne {
+	if v != nil {
+		_u.SetBodyFormat(*v)
+	}
+	return _u
+}
+
+// SetSenderName sets the "sender_name" field.
+func (_u *MailSettingsUpdateOne) SetSenderName(v string) *MailSettingsUpdateOne {
+	_u.mutation.SetSenderName(v)
+	return _u
+}
+
+// SetNillableSenderName sets the "sender_name" field if the given value is not nil.
+func (_u *MailSettingsUpdateOne) SetNillableSenderName(v *string) *MailSettingsUpdateOne {
+	if v != nil {
+		_u.SetSenderName(*v)
+	}
+	return _u
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (_u *MailSettingsUpdateOne) SetReplyTo(v string) *MailSettingsUpdateOne {
+	_u.mutation.SetReplyTo(v)
+	return _u
+}
+
+// SetNillableReplyTo sets the "reply_to" field if the given value is not nil.
+func (_u *MailSettingsUpdateOne) SetNillableReplyTo(v *string) *MailSettingsUpdateOne {
+	if v != nil {
+		_u.SetReplyTo(*v)
+	}
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *MailSettingsUpdateOne) SetVersion(v int64) *MailSettingsUpdateOne {
 	_u.mutation.ResetVersion()
@@ -606,6 +825,26 @@ func (_u *MailSettingsUpdateOne) SetNillableUpdatedAt(v *time.Time) *MailSetting
 // ClearUpdatedAt clears the value of the "updated_at" field.
 func (_u *MailSettingsUpdateOne) ClearUpdatedAt() *MailSettingsUpdateOne {
 	_u.mutation.ClearUpdatedAt()
+	return _u
+}
+
+// SetRecordedThrough sets the "recorded_through" field.
+func (_u *MailSettingsUpdateOne) SetRecordedThrough(v time.Time) *MailSettingsUpdateOne {
+	_u.mutation.SetRecordedThrough(v)
+	return _u
+}
+
+// SetNillableRecordedThrough sets the "recorded_through" field if the given value is not nil.
+func (_u *MailSettingsUpdateOne) SetNillableRecordedThrough(v *time.Time) *MailSettingsUpdateOne {
+	if v != nil {
+		_u.SetRecordedThrough(*v)
+	}
+	return _u
+}
+
+// ClearRecordedThrough clears the value of the "recorded_through" field.
+func (_u *MailSettingsUpdateOne) ClearRecordedThrough() *MailSettingsUpdateOne {
+	_u.mutation.ClearRecordedThrough()
 	return _u
 }
 
@@ -664,6 +903,11 @@ func (_u *MailSettingsUpdateOne) check() error {
 	if v, ok := _u.mutation.LeapDay(); ok {
 		if err := mailsettings.LeapDayValidator(v); err != nil {
 			return &ValidationError{Name: "leap_day", err: fmt.Errorf(`ent: validator failed for field "MailSettings.leap_day": %w`, err)}
+		}
+	}
+	if v, ok := _u.mutation.BodyFormat(); ok {
+		if err := mailsettings.BodyFormatValidator(v); err != nil {
+			return &ValidationError{Name: "body_format", err: fmt.Errorf(`ent: validator failed for field "MailSettings.body_format": %w`, err)}
 		}
 	}
 	return nil
@@ -745,6 +989,34 @@ func (_u *MailSettingsUpdateOne) sqlSave(ctx context.Context) (_node *MailSettin
 	if value, ok := _u.mutation.LeapDay(); ok {
 		_spec.SetField(mailsettings.FieldLeapDay, field.TypeEnum, value)
 	}
+	if value, ok := _u.mutation.WorkingDays(); ok {
+		_spec.SetField(mailsettings.FieldWorkingDays, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedWorkingDays(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, mailsettings.FieldWorkingDays, value)
+		})
+	}
+	if value, ok := _u.mutation.Holidays(); ok {
+		_spec.SetField(mailsettings.FieldHolidays, field.TypeJSON, value)
+	}
+	if value, ok := _u.mutation.AppendedHolidays(); ok {
+		_spec.AddModifier(func(u *sql.UpdateBuilder) {
+			sqljson.Append(u, mailsettings.FieldHolidays, value)
+		})
+	}
+	if value, ok := _u.mutation.ReminderTime(); ok {
+		_spec.SetField(mailsettings.FieldReminderTime, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.BodyFormat(); ok {
+		_spec.SetField(mailsettings.FieldBodyFormat, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.SenderName(); ok {
+		_spec.SetField(mailsettings.FieldSenderName, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.ReplyTo(); ok {
+		_spec.SetField(mailsettings.FieldReplyTo, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(mailsettings.FieldVersion, field.TypeInt64, value)
 	}
@@ -756,6 +1028,12 @@ func (_u *MailSettingsUpdateOne) sqlSave(ctx context.Context) (_node *MailSettin
 	}
 	if _u.mutation.UpdatedAtCleared() {
 		_spec.ClearField(mailsettings.FieldUpdatedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.RecordedThrough(); ok {
+		_spec.SetField(mailsettings.FieldRecordedThrough, field.TypeTime, value)
+	}
+	if _u.mutation.RecordedThroughCleared() {
+		_spec.ClearField(mailsettings.FieldRecordedThrough, field.TypeTime)
 	}
 	_node = &MailSettings{config: _u.config}
 	_spec.Assign = _node.assignValues

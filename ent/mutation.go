@@ -24,6 +24,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/device"
 	"github.com/dakik-dev/dakik/ent/devicestate"
+	"github.com/dakik-dev/dakik/ent/erasure"
 	"github.com/dakik-dev/dakik/ent/event"
 	"github.com/dakik-dev/dakik/ent/eventlog"
 	"github.com/dakik-dev/dakik/ent/execution"
@@ -35,6 +36,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/mailimage"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
 	"github.com/dakik-dev/dakik/ent/notice"
@@ -79,6 +81,7 @@ const (
 	TypeDay              = "Day"
 	TypeDevice           = "Device"
 	TypeDeviceState      = "DeviceState"
+	TypeErasure          = "Erasure"
 	TypeEvent            = "Event"
 	TypeEventLog         = "EventLog"
 	TypeExecution        = "Execution"
@@ -90,6 +93,7 @@ const (
 	TypeJob              = "Job"
 	TypeJobRun           = "JobRun"
 	TypeLease            = "Lease"
+	TypeMailImage        = "MailImage"
 	TypeMailSettings     = "MailSettings"
 	TypeMissedOccurrence = "MissedOccurrence"
 	TypeNotice           = "Notice"
@@ -1970,6 +1974,7 @@ type BlocklistEntryMutation struct {
 	id            *int64
 	email         *string
 	note          *string
+	opted_out     *bool
 	created_at    *time.Time
 	clearedFields map[string]struct{}
 	done          bool
@@ -2147,6 +2152,42 @@ func (m *BlocklistEntryMutation) ResetNote() {
 	m.note = nil
 }
 
+// SetOptedOut sets the "opted_out" field.
+func (m *BlocklistEntryMutation) SetOptedOut(b bool) {
+	m.opted_out = &b
+}
+
+// OptedOut returns the value of the "opted_out" field in the mutation.
+func (m *BlocklistEntryMutation) OptedOut() (r bool, exists bool) {
+	v := m.opted_out
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOptedOut returns the old "opted_out" field's value of the BlocklistEntry entity.
+// If the BlocklistEntry object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *BlocklistEntryMutation) OldOptedOut(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOptedOut is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOptedOut requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOptedOut: %w", err)
+	}
+	return oldValue.OptedOut, nil
+}
+
+// ResetOptedOut resets all changes to the "opted_out" field.
+func (m *BlocklistEntryMutation) ResetOptedOut() {
+	m.opted_out = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *BlocklistEntryMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -2217,12 +2258,15 @@ func (m *BlocklistEntryMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *BlocklistEntryMutation) Fields() []string {
-	fields := make([]string, 0, 3)
+	fields := make([]string, 0, 4)
 	if m.email != nil {
 		fields = append(fields, blocklistentry.FieldEmail)
 	}
 	if m.note != nil {
 		fields = append(fields, blocklistentry.FieldNote)
+	}
+	if m.opted_out != nil {
+		fields = append(fields, blocklistentry.FieldOptedOut)
 	}
 	if m.created_at != nil {
 		fields = append(fields, blocklistentry.FieldCreatedAt)
@@ -2239,6 +2283,8 @@ func (m *BlocklistEntryMutation) Field(name string) (ent.Value, bool) {
 		return m.Email()
 	case blocklistentry.FieldNote:
 		return m.Note()
+	case blocklistentry.FieldOptedOut:
+		return m.OptedOut()
 	case blocklistentry.FieldCreatedAt:
 		return m.CreatedAt()
 	}
@@ -2254,6 +2300,8 @@ func (m *BlocklistEntryMutation) OldField(ctx context.Context, name string) (ent
 		return m.OldEmail(ctx)
 	case blocklistentry.FieldNote:
 		return m.OldNote(ctx)
+	case blocklistentry.FieldOptedOut:
+		return m.OldOptedOut(ctx)
 	case blocklistentry.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	}
@@ -2278,6 +2326,13 @@ func (m *BlocklistEntryMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetNote(v)
+		return nil
+	case blocklistentry.FieldOptedOut:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOptedOut(v)
 		return nil
 	case blocklistentry.FieldCreatedAt:
 		v, ok := value.(time.Time)
@@ -2340,6 +2395,9 @@ func (m *BlocklistEntryMutation) ResetField(name string) error {
 		return nil
 	case blocklistentry.FieldNote:
 		m.ResetNote()
+		return nil
+	case blocklistentry.FieldOptedOut:
+		m.ResetOptedOut()
 		return nil
 	case blocklistentry.FieldCreatedAt:
 		m.ResetCreatedAt()
@@ -5803,13 +5861,18 @@ type DayMutation struct {
 	approvers_missed    *int32
 	addapprovers_missed *int32
 	dry_run             *bool
+	unusually_large     *bool
 	created_at          *time.Time
+	announced_at        *time.Time
+	reminded_at         *time.Time
 	decided_at          *time.Time
 	decided_by          *string
+	cancel_reason       *day.CancelReason
 	greeting            **column.Greeting
 	sent_at             *time.Time
 	purged_at           *time.Time
 	final_counts        *map[string]int32
+	final_exclusions    *map[string]int32
 	clearedFields       map[string]struct{}
 	recipients          map[int64]struct{}
 	removedrecipients   map[int64]struct{}
@@ -6137,6 +6200,42 @@ func (m *DayMutation) ResetDryRun() {
 	m.dry_run = nil
 }
 
+// SetUnusuallyLarge sets the "unusually_large" field.
+func (m *DayMutation) SetUnusuallyLarge(b bool) {
+	m.unusually_large = &b
+}
+
+// UnusuallyLarge returns the value of the "unusually_large" field in the mutation.
+func (m *DayMutation) UnusuallyLarge() (r bool, exists bool) {
+	v := m.unusually_large
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUnusuallyLarge returns the old "unusually_large" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldUnusuallyLarge(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUnusuallyLarge is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUnusuallyLarge requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUnusuallyLarge: %w", err)
+	}
+	return oldValue.UnusuallyLarge, nil
+}
+
+// ResetUnusuallyLarge resets all changes to the "unusually_large" field.
+func (m *DayMutation) ResetUnusuallyLarge() {
+	m.unusually_large = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *DayMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -6171,6 +6270,104 @@ func (m *DayMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error)
 // ResetCreatedAt resets all changes to the "created_at" field.
 func (m *DayMutation) ResetCreatedAt() {
 	m.created_at = nil
+}
+
+// SetAnnouncedAt sets the "announced_at" field.
+func (m *DayMutation) SetAnnouncedAt(t time.Time) {
+	m.announced_at = &t
+}
+
+// AnnouncedAt returns the value of the "announced_at" field in the mutation.
+func (m *DayMutation) AnnouncedAt() (r time.Time, exists bool) {
+	v := m.announced_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAnnouncedAt returns the old "announced_at" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldAnnouncedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAnnouncedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAnnouncedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAnnouncedAt: %w", err)
+	}
+	return oldValue.AnnouncedAt, nil
+}
+
+// ClearAnnouncedAt clears the value of the "announced_at" field.
+func (m *DayMutation) ClearAnnouncedAt() {
+	m.announced_at = nil
+	m.clearedFields[day.FieldAnnouncedAt] = struct{}{}
+}
+
+// AnnouncedAtCleared returns if the "announced_at" field was cleared in this mutation.
+func (m *DayMutation) AnnouncedAtCleared() bool {
+	_, ok := m.clearedFields[day.FieldAnnouncedAt]
+	return ok
+}
+
+// ResetAnnouncedAt resets all changes to the "announced_at" field.
+func (m *DayMutation) ResetAnnouncedAt() {
+	m.announced_at = nil
+	delete(m.clearedFields, day.FieldAnnouncedAt)
+}
+
+// SetRemindedAt sets the "reminded_at" field.
+func (m *DayMutation) SetRemindedAt(t time.Time) {
+	m.reminded_at = &t
+}
+
+// RemindedAt returns the value of the "reminded_at" field in the mutation.
+func (m *DayMutation) RemindedAt() (r time.Time, exists bool) {
+	v := m.reminded_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRemindedAt returns the old "reminded_at" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldRemindedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRemindedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRemindedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRemindedAt: %w", err)
+	}
+	return oldValue.RemindedAt, nil
+}
+
+// ClearRemindedAt clears the value of the "reminded_at" field.
+func (m *DayMutation) ClearRemindedAt() {
+	m.reminded_at = nil
+	m.clearedFields[day.FieldRemindedAt] = struct{}{}
+}
+
+// RemindedAtCleared returns if the "reminded_at" field was cleared in this mutation.
+func (m *DayMutation) RemindedAtCleared() bool {
+	_, ok := m.clearedFields[day.FieldRemindedAt]
+	return ok
+}
+
+// ResetRemindedAt resets all changes to the "reminded_at" field.
+func (m *DayMutation) ResetRemindedAt() {
+	m.reminded_at = nil
+	delete(m.clearedFields, day.FieldRemindedAt)
 }
 
 // SetDecidedAt sets the "decided_at" field.
@@ -6269,6 +6466,55 @@ func (m *DayMutation) DecidedByCleared() bool {
 func (m *DayMutation) ResetDecidedBy() {
 	m.decided_by = nil
 	delete(m.clearedFields, day.FieldDecidedBy)
+}
+
+// SetCancelReason sets the "cancel_reason" field.
+func (m *DayMutation) SetCancelReason(dr day.CancelReason) {
+	m.cancel_reason = &dr
+}
+
+// CancelReason returns the value of the "cancel_reason" field in the mutation.
+func (m *DayMutation) CancelReason() (r day.CancelReason, exists bool) {
+	v := m.cancel_reason
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCancelReason returns the old "cancel_reason" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldCancelReason(ctx context.Context) (v day.CancelReason, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCancelReason is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCancelReason requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCancelReason: %w", err)
+	}
+	return oldValue.CancelReason, nil
+}
+
+// ClearCancelReason clears the value of the "cancel_reason" field.
+func (m *DayMutation) ClearCancelReason() {
+	m.cancel_reason = nil
+	m.clearedFields[day.FieldCancelReason] = struct{}{}
+}
+
+// CancelReasonCleared returns if the "cancel_reason" field was cleared in this mutation.
+func (m *DayMutation) CancelReasonCleared() bool {
+	_, ok := m.clearedFields[day.FieldCancelReason]
+	return ok
+}
+
+// ResetCancelReason resets all changes to the "cancel_reason" field.
+func (m *DayMutation) ResetCancelReason() {
+	m.cancel_reason = nil
+	delete(m.clearedFields, day.FieldCancelReason)
 }
 
 // SetGreeting sets the "greeting" field.
@@ -6467,6 +6713,55 @@ func (m *DayMutation) ResetFinalCounts() {
 	delete(m.clearedFields, day.FieldFinalCounts)
 }
 
+// SetFinalExclusions sets the "final_exclusions" field.
+func (m *DayMutation) SetFinalExclusions(value map[string]int32) {
+	m.final_exclusions = &value
+}
+
+// FinalExclusions returns the value of the "final_exclusions" field in the mutation.
+func (m *DayMutation) FinalExclusions() (r map[string]int32, exists bool) {
+	v := m.final_exclusions
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFinalExclusions returns the old "final_exclusions" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldFinalExclusions(ctx context.Context) (v map[string]int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFinalExclusions is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFinalExclusions requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFinalExclusions: %w", err)
+	}
+	return oldValue.FinalExclusions, nil
+}
+
+// ClearFinalExclusions clears the value of the "final_exclusions" field.
+func (m *DayMutation) ClearFinalExclusions() {
+	m.final_exclusions = nil
+	m.clearedFields[day.FieldFinalExclusions] = struct{}{}
+}
+
+// FinalExclusionsCleared returns if the "final_exclusions" field was cleared in this mutation.
+func (m *DayMutation) FinalExclusionsCleared() bool {
+	_, ok := m.clearedFields[day.FieldFinalExclusions]
+	return ok
+}
+
+// ResetFinalExclusions resets all changes to the "final_exclusions" field.
+func (m *DayMutation) ResetFinalExclusions() {
+	m.final_exclusions = nil
+	delete(m.clearedFields, day.FieldFinalExclusions)
+}
+
 // AddRecipientIDs adds the "recipients" edge to the Recipient entity by ids.
 func (m *DayMutation) AddRecipientIDs(ids ...int64) {
 	if m.recipients == nil {
@@ -6555,7 +6850,7 @@ func (m *DayMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DayMutation) Fields() []string {
-	fields := make([]string, 0, 12)
+	fields := make([]string, 0, 17)
 	if m.date != nil {
 		fields = append(fields, day.FieldDate)
 	}
@@ -6571,14 +6866,26 @@ func (m *DayMutation) Fields() []string {
 	if m.dry_run != nil {
 		fields = append(fields, day.FieldDryRun)
 	}
+	if m.unusually_large != nil {
+		fields = append(fields, day.FieldUnusuallyLarge)
+	}
 	if m.created_at != nil {
 		fields = append(fields, day.FieldCreatedAt)
+	}
+	if m.announced_at != nil {
+		fields = append(fields, day.FieldAnnouncedAt)
+	}
+	if m.reminded_at != nil {
+		fields = append(fields, day.FieldRemindedAt)
 	}
 	if m.decided_at != nil {
 		fields = append(fields, day.FieldDecidedAt)
 	}
 	if m.decided_by != nil {
 		fields = append(fields, day.FieldDecidedBy)
+	}
+	if m.cancel_reason != nil {
+		fields = append(fields, day.FieldCancelReason)
 	}
 	if m.greeting != nil {
 		fields = append(fields, day.FieldGreeting)
@@ -6591,6 +6898,9 @@ func (m *DayMutation) Fields() []string {
 	}
 	if m.final_counts != nil {
 		fields = append(fields, day.FieldFinalCounts)
+	}
+	if m.final_exclusions != nil {
+		fields = append(fields, day.FieldFinalExclusions)
 	}
 	return fields
 }
@@ -6610,12 +6920,20 @@ func (m *DayMutation) Field(name string) (ent.Value, bool) {
 		return m.ApproversMissed()
 	case day.FieldDryRun:
 		return m.DryRun()
+	case day.FieldUnusuallyLarge:
+		return m.UnusuallyLarge()
 	case day.FieldCreatedAt:
 		return m.CreatedAt()
+	case day.FieldAnnouncedAt:
+		return m.AnnouncedAt()
+	case day.FieldRemindedAt:
+		return m.RemindedAt()
 	case day.FieldDecidedAt:
 		return m.DecidedAt()
 	case day.FieldDecidedBy:
 		return m.DecidedBy()
+	case day.FieldCancelReason:
+		return m.CancelReason()
 	case day.FieldGreeting:
 		return m.Greeting()
 	case day.FieldSentAt:
@@ -6624,6 +6942,8 @@ func (m *DayMutation) Field(name string) (ent.Value, bool) {
 		return m.PurgedAt()
 	case day.FieldFinalCounts:
 		return m.FinalCounts()
+	case day.FieldFinalExclusions:
+		return m.FinalExclusions()
 	}
 	return nil, false
 }
@@ -6643,12 +6963,20 @@ func (m *DayMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldApproversMissed(ctx)
 	case day.FieldDryRun:
 		return m.OldDryRun(ctx)
+	case day.FieldUnusuallyLarge:
+		return m.OldUnusuallyLarge(ctx)
 	case day.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
+	case day.FieldAnnouncedAt:
+		return m.OldAnnouncedAt(ctx)
+	case day.FieldRemindedAt:
+		return m.OldRemindedAt(ctx)
 	case day.FieldDecidedAt:
 		return m.OldDecidedAt(ctx)
 	case day.FieldDecidedBy:
 		return m.OldDecidedBy(ctx)
+	case day.FieldCancelReason:
+		return m.OldCancelReason(ctx)
 	case day.FieldGreeting:
 		return m.OldGreeting(ctx)
 	case day.FieldSentAt:
@@ -6657,6 +6985,8 @@ func (m *DayMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldPurgedAt(ctx)
 	case day.FieldFinalCounts:
 		return m.OldFinalCounts(ctx)
+	case day.FieldFinalExclusions:
+		return m.OldFinalExclusions(ctx)
 	}
 	return nil, fmt.Errorf("unknown Day field %s", name)
 }
@@ -6701,12 +7031,33 @@ func (m *DayMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetDryRun(v)
 		return nil
+	case day.FieldUnusuallyLarge:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUnusuallyLarge(v)
+		return nil
 	case day.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCreatedAt(v)
+		return nil
+	case day.FieldAnnouncedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAnnouncedAt(v)
+		return nil
+	case day.FieldRemindedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRemindedAt(v)
 		return nil
 	case day.FieldDecidedAt:
 		v, ok := value.(time.Time)
@@ -6721,6 +7072,13 @@ func (m *DayMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetDecidedBy(v)
+		return nil
+	case day.FieldCancelReason:
+		v, ok := value.(day.CancelReason)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCancelReason(v)
 		return nil
 	case day.FieldGreeting:
 		v, ok := value.(*column.Greeting)
@@ -6749,6 +7107,13 @@ func (m *DayMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetFinalCounts(v)
+		return nil
+	case day.FieldFinalExclusions:
+		v, ok := value.(map[string]int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFinalExclusions(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Day field %s", name)
@@ -6807,11 +7172,20 @@ func (m *DayMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *DayMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(day.FieldAnnouncedAt) {
+		fields = append(fields, day.FieldAnnouncedAt)
+	}
+	if m.FieldCleared(day.FieldRemindedAt) {
+		fields = append(fields, day.FieldRemindedAt)
+	}
 	if m.FieldCleared(day.FieldDecidedAt) {
 		fields = append(fields, day.FieldDecidedAt)
 	}
 	if m.FieldCleared(day.FieldDecidedBy) {
 		fields = append(fields, day.FieldDecidedBy)
+	}
+	if m.FieldCleared(day.FieldCancelReason) {
+		fields = append(fields, day.FieldCancelReason)
 	}
 	if m.FieldCleared(day.FieldGreeting) {
 		fields = append(fields, day.FieldGreeting)
@@ -6824,6 +7198,9 @@ func (m *DayMutation) ClearedFields() []string {
 	}
 	if m.FieldCleared(day.FieldFinalCounts) {
 		fields = append(fields, day.FieldFinalCounts)
+	}
+	if m.FieldCleared(day.FieldFinalExclusions) {
+		fields = append(fields, day.FieldFinalExclusions)
 	}
 	return fields
 }
@@ -6839,11 +7216,20 @@ func (m *DayMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *DayMutation) ClearField(name string) error {
 	switch name {
+	case day.FieldAnnouncedAt:
+		m.ClearAnnouncedAt()
+		return nil
+	case day.FieldRemindedAt:
+		m.ClearRemindedAt()
+		return nil
 	case day.FieldDecidedAt:
 		m.ClearDecidedAt()
 		return nil
 	case day.FieldDecidedBy:
 		m.ClearDecidedBy()
+		return nil
+	case day.FieldCancelReason:
+		m.ClearCancelReason()
 		return nil
 	case day.FieldGreeting:
 		m.ClearGreeting()
@@ -6856,6 +7242,9 @@ func (m *DayMutation) ClearField(name string) error {
 		return nil
 	case day.FieldFinalCounts:
 		m.ClearFinalCounts()
+		return nil
+	case day.FieldFinalExclusions:
+		m.ClearFinalExclusions()
 		return nil
 	}
 	return fmt.Errorf("unknown Day nullable field %s", name)
@@ -6880,14 +7269,26 @@ func (m *DayMutation) ResetField(name string) error {
 	case day.FieldDryRun:
 		m.ResetDryRun()
 		return nil
+	case day.FieldUnusuallyLarge:
+		m.ResetUnusuallyLarge()
+		return nil
 	case day.FieldCreatedAt:
 		m.ResetCreatedAt()
+		return nil
+	case day.FieldAnnouncedAt:
+		m.ResetAnnouncedAt()
+		return nil
+	case day.FieldRemindedAt:
+		m.ResetRemindedAt()
 		return nil
 	case day.FieldDecidedAt:
 		m.ResetDecidedAt()
 		return nil
 	case day.FieldDecidedBy:
 		m.ResetDecidedBy()
+		return nil
+	case day.FieldCancelReason:
+		m.ResetCancelReason()
 		return nil
 	case day.FieldGreeting:
 		m.ResetGreeting()
@@ -6900,6 +7301,9 @@ func (m *DayMutation) ResetField(name string) error {
 		return nil
 	case day.FieldFinalCounts:
 		m.ResetFinalCounts()
+		return nil
+	case day.FieldFinalExclusions:
+		m.ResetFinalExclusions()
 		return nil
 	}
 	return fmt.Errorf("unknown Day field %s", name)
@@ -8557,6 +8961,386 @@ func (m *DeviceStateMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *DeviceStateMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown DeviceState edge %s", name)
+}
+
+// ErasureMutation represents an operation that mutates the Erasure nodes in the graph.
+type ErasureMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	address_hash  *[]byte
+	created_at    *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Erasure, error)
+	predicates    []predicate.Erasure
+}
+
+var _ ent.Mutation = (*ErasureMutation)(nil)
+
+// erasureOption allows management of the mutation configuration using functional options.
+type erasureOption func(*ErasureMutation)
+
+// newErasureMutation creates new mutation for the Erasure entity.
+func newErasureMutation(c config, op Op, opts ...erasureOption) *ErasureMutation {
+	m := &ErasureMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeErasure,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withErasureID sets the ID field of the mutation.
+func withErasureID(id int64) erasureOption {
+	return func(m *ErasureMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Erasure
+		)
+		m.oldValue = func(ctx context.Context) (*Erasure, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Erasure.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withErasure sets the old Erasure of the mutation.
+func withErasure(node *Erasure) erasureOption {
+	return func(m *ErasureMutation) {
+		m.oldValue = func(context.Context) (*Erasure, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m ErasureMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m ErasureMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *ErasureMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *ErasureMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Erasure.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetAddressHash sets the "address_hash" field.
+func (m *ErasureMutation) SetAddressHash(b []byte) {
+	m.address_hash = &b
+}
+
+// AddressHash returns the value of the "address_hash" field in the mutation.
+func (m *ErasureMutation) AddressHash() (r []byte, exists bool) {
+	v := m.address_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAddressHash returns the old "address_hash" field's value of the Erasure entity.
+// If the Erasure object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ErasureMutation) OldAddressHash(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAddressHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAddressHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAddressHash: %w", err)
+	}
+	return oldValue.AddressHash, nil
+}
+
+// ResetAddressHash resets all changes to the "address_hash" field.
+func (m *ErasureMutation) ResetAddressHash() {
+	m.address_hash = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *ErasureMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *ErasureMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Erasure entity.
+// If the Erasure object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *ErasureMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *ErasureMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the ErasureMutation builder.
+func (m *ErasureMutation) Where(ps ...predicate.Erasure) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the ErasureMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *ErasureMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Erasure, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *ErasureMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *ErasureMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Erasure).
+func (m *ErasureMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *ErasureMutation) Fields() []string {
+	fields := make([]string, 0, 2)
+	if m.address_hash != nil {
+		fields = append(fields, erasure.FieldAddressHash)
+	}
+	if m.created_at != nil {
+		fields = append(fields, erasure.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *ErasureMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case erasure.FieldAddressHash:
+		return m.AddressHash()
+	case erasure.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *ErasureMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case erasure.FieldAddressHash:
+		return m.OldAddressHash(ctx)
+	case erasure.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Erasure field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ErasureMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case erasure.FieldAddressHash:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAddressHash(v)
+		return nil
+	case erasure.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Erasure field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *ErasureMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *ErasureMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *ErasureMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown Erasure numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *ErasureMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *ErasureMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *ErasureMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Erasure nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *ErasureMutation) ResetField(name string) error {
+	switch name {
+	case erasure.FieldAddressHash:
+		m.ResetAddressHash()
+		return nil
+	case erasure.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Erasure field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *ErasureMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *ErasureMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *ErasureMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *ErasureMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *ErasureMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *ErasureMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *ErasureMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Erasure unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *ErasureMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Erasure edge %s", name)
 }
 
 // EventMutation represents an operation that mutates the Event nodes in the graph.
@@ -20436,6 +21220,693 @@ func (m *LeaseMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Lease edge %s", name)
 }
 
+// MailImageMutation represents an operation that mutates the MailImage nodes in the graph.
+type MailImageMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	name          *string
+	content_type  *string
+	content       *[]byte
+	width         *int32
+	addwidth      *int32
+	height        *int32
+	addheight     *int32
+	uploaded_at   *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*MailImage, error)
+	predicates    []predicate.MailImage
+}
+
+var _ ent.Mutation = (*MailImageMutation)(nil)
+
+// mailimageOption allows management of the mutation configuration using functional options.
+type mailimageOption func(*MailImageMutation)
+
+// newMailImageMutation creates new mutation for the MailImage entity.
+func newMailImageMutation(c config, op Op, opts ...mailimageOption) *MailImageMutation {
+	m := &MailImageMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeMailImage,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withMailImageID sets the ID field of the mutation.
+func withMailImageID(id int64) mailimageOption {
+	return func(m *MailImageMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *MailImage
+		)
+		m.oldValue = func(ctx context.Context) (*MailImage, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().MailImage.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withMailImage sets the old MailImage of the mutation.
+func withMailImage(node *MailImage) mailimageOption {
+	return func(m *MailImageMutation) {
+		m.oldValue = func(context.Context) (*MailImage, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m MailImageMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m MailImageMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *MailImageMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *MailImageMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().MailImage.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *MailImageMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *MailImageMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the MailImage entity.
+// If the MailImage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailImageMutation) OldName(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ClearName clears the value of the "name" field.
+func (m *MailImageMutation) ClearName() {
+	m.name = nil
+	m.clearedFields[mailimage.FieldName] = struct{}{}
+}
+
+// NameCleared returns if the "name" field was cleared in this mutation.
+func (m *MailImageMutation) NameCleared() bool {
+	_, ok := m.clearedFields[mailimage.FieldName]
+	return ok
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *MailImageMutation) ResetName() {
+	m.name = nil
+	delete(m.clearedFields, mailimage.FieldName)
+}
+
+// SetContentType sets the "content_type" field.
+func (m *MailImageMutation) SetContentType(s string) {
+	m.content_type = &s
+}
+
+// ContentType returns the value of the "content_type" field in the mutation.
+func (m *MailImageMutation) ContentType() (r string, exists bool) {
+	v := m.content_type
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContentType returns the old "content_type" field's value of the MailImage entity.
+// If the MailImage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailImageMutation) OldContentType(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContentType is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContentType requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContentType: %w", err)
+	}
+	return oldValue.ContentType, nil
+}
+
+// ResetContentType resets all changes to the "content_type" field.
+func (m *MailImageMutation) ResetContentType() {
+	m.content_type = nil
+}
+
+// SetContent sets the "content" field.
+func (m *MailImageMutation) SetContent(b []byte) {
+	m.content = &b
+}
+
+// Content returns the value of the "content" field in the mutation.
+func (m *MailImageMutation) Content() (r []byte, exists bool) {
+	v := m.content
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContent returns the old "content" field's value of the MailImage entity.
+// If the MailImage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailImageMutation) OldContent(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContent: %w", err)
+	}
+	return oldValue.Content, nil
+}
+
+// ResetContent resets all changes to the "content" field.
+func (m *MailImageMutation) ResetContent() {
+	m.content = nil
+}
+
+// SetWidth sets the "width" field.
+func (m *MailImageMutation) SetWidth(i int32) {
+	m.width = &i
+	m.addwidth = nil
+}
+
+// Width returns the value of the "width" field in the mutation.
+func (m *MailImageMutation) Width() (r int32, exists bool) {
+	v := m.width
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWidth returns the old "width" field's value of the MailImage entity.
+// If the MailImage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailImageMutation) OldWidth(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWidth is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWidth requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWidth: %w", err)
+	}
+	return oldValue.Width, nil
+}
+
+// AddWidth adds i to the "width" field.
+func (m *MailImageMutation) AddWidth(i int32) {
+	if m.addwidth != nil {
+		*m.addwidth += i
+	} else {
+		m.addwidth = &i
+	}
+}
+
+// AddedWidth returns the value that was added to the "width" field in this mutation.
+func (m *MailImageMutation) AddedWidth() (r int32, exists bool) {
+	v := m.addwidth
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWidth resets all changes to the "width" field.
+func (m *MailImageMutation) ResetWidth() {
+	m.width = nil
+	m.addwidth = nil
+}
+
+// SetHeight sets the "height" field.
+func (m *MailImageMutation) SetHeight(i int32) {
+	m.height = &i
+	m.addheight = nil
+}
+
+// Height returns the value of the "height" field in the mutation.
+func (m *MailImageMutation) Height() (r int32, exists bool) {
+	v := m.height
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHeight returns the old "height" field's value of the MailImage entity.
+// If the MailImage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailImageMutation) OldHeight(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHeight is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHeight requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHeight: %w", err)
+	}
+	return oldValue.Height, nil
+}
+
+// AddHeight adds i to the "height" field.
+func (m *MailImageMutation) AddHeight(i int32) {
+	if m.addheight != nil {
+		*m.addheight += i
+	} else {
+		m.addheight = &i
+	}
+}
+
+// AddedHeight returns the value that was added to the "height" field in this mutation.
+func (m *MailImageMutation) AddedHeight() (r int32, exists bool) {
+	v := m.addheight
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetHeight resets all changes to the "height" field.
+func (m *MailImageMutation) ResetHeight() {
+	m.height = nil
+	m.addheight = nil
+}
+
+// SetUploadedAt sets the "uploaded_at" field.
+func (m *MailImageMutation) SetUploadedAt(t time.Time) {
+	m.uploaded_at = &t
+}
+
+// UploadedAt returns the value of the "uploaded_at" field in the mutation.
+func (m *MailImageMutation) UploadedAt() (r time.Time, exists bool) {
+	v := m.uploaded_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUploadedAt returns the old "uploaded_at" field's value of the MailImage entity.
+// If the MailImage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailImageMutation) OldUploadedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUploadedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUploadedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUploadedAt: %w", err)
+	}
+	return oldValue.UploadedAt, nil
+}
+
+// ResetUploadedAt resets all changes to the "uploaded_at" field.
+func (m *MailImageMutation) ResetUploadedAt() {
+	m.uploaded_at = nil
+}
+
+// Where appends a list predicates to the MailImageMutation builder.
+func (m *MailImageMutation) Where(ps ...predicate.MailImage) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the MailImageMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *MailImageMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.MailImage, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *MailImageMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *MailImageMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (MailImage).
+func (m *MailImageMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *MailImageMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.name != nil {
+		fields = append(fields, mailimage.FieldName)
+	}
+	if m.content_type != nil {
+		fields = append(fields, mailimage.FieldContentType)
+	}
+	if m.content != nil {
+		fields = append(fields, mailimage.FieldContent)
+	}
+	if m.width != nil {
+		fields = append(fields, mailimage.FieldWidth)
+	}
+	if m.height != nil {
+		fields = append(fields, mailimage.FieldHeight)
+	}
+	if m.uploaded_at != nil {
+		fields = append(fields, mailimage.FieldUploadedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *MailImageMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case mailimage.FieldName:
+		return m.Name()
+	case mailimage.FieldContentType:
+		return m.ContentType()
+	case mailimage.FieldContent:
+		return m.Content()
+	case mailimage.FieldWidth:
+		return m.Width()
+	case mailimage.FieldHeight:
+		return m.Height()
+	case mailimage.FieldUploadedAt:
+		return m.UploadedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *MailImageMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case mailimage.FieldName:
+		return m.OldName(ctx)
+	case mailimage.FieldContentType:
+		return m.OldContentType(ctx)
+	case mailimage.FieldContent:
+		return m.OldContent(ctx)
+	case mailimage.FieldWidth:
+		return m.OldWidth(ctx)
+	case mailimage.FieldHeight:
+		return m.OldHeight(ctx)
+	case mailimage.FieldUploadedAt:
+		return m.OldUploadedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown MailImage field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MailImageMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case mailimage.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case mailimage.FieldContentType:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContentType(v)
+		return nil
+	case mailimage.FieldContent:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContent(v)
+		return nil
+	case mailimage.FieldWidth:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWidth(v)
+		return nil
+	case mailimage.FieldHeight:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHeight(v)
+		return nil
+	case mailimage.FieldUploadedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUploadedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MailImage field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *MailImageMutation) AddedFields() []string {
+	var fields []string
+	if m.addwidth != nil {
+		fields = append(fields, mailimage.FieldWidth)
+	}
+	if m.addheight != nil {
+		fields = append(fields, mailimage.FieldHeight)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *MailImageMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case mailimage.FieldWidth:
+		return m.AddedWidth()
+	case mailimage.FieldHeight:
+		return m.AddedHeight()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MailImageMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case mailimage.FieldWidth:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWidth(v)
+		return nil
+	case mailimage.FieldHeight:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddHeight(v)
+		return nil
+	}
+	return fmt.Errorf("unknown MailImage numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *MailImageMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(mailimage.FieldName) {
+		fields = append(fields, mailimage.FieldName)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *MailImageMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *MailImageMutation) ClearField(name string) error {
+	switch name {
+	case mailimage.FieldName:
+		m.ClearName()
+		return nil
+	}
+	return fmt.Errorf("unknown MailImage nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *MailImageMutation) ResetField(name string) error {
+	switch name {
+	case mailimage.FieldName:
+		m.ResetName()
+		return nil
+	case mailimage.FieldContentType:
+		m.ResetContentType()
+		return nil
+	case mailimage.FieldContent:
+		m.ResetContent()
+		return nil
+	case mailimage.FieldWidth:
+		m.ResetWidth()
+		return nil
+	case mailimage.FieldHeight:
+		m.ResetHeight()
+		return nil
+	case mailimage.FieldUploadedAt:
+		m.ResetUploadedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown MailImage field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *MailImageMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *MailImageMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *MailImageMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *MailImageMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *MailImageMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *MailImageMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *MailImageMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown MailImage unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *MailImageMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown MailImage edge %s", name)
+}
+
 // MailSettingsMutation represents an operation that mutates the MailSettings nodes in the graph.
 type MailSettingsMutation struct {
 	config
@@ -20457,9 +21928,19 @@ type MailSettingsMutation struct {
 	retention_days             *int32
 	addretention_days          *int32
 	leap_day                   *mailsettings.LeapDay
+	working_days               *[]int
+	appendworking_days         []int
+	holidays                   *[]string
+	appendholidays             []string
+	reminder_time              *string
+	body_format                *mailsettings.BodyFormat
+	sender_name                *string
+	reply_to                   *string
 	version                    *int64
 	addversion                 *int64
 	updated_at                 *time.Time
+	recorded_through           *time.Time
+	secret                     *[]byte
 	clearedFields              map[string]struct{}
 	done                       bool
 	oldValue                   func(context.Context) (*MailSettings, error)
@@ -21051,6 +22532,252 @@ func (m *MailSettingsMutation) ResetLeapDay() {
 	m.leap_day = nil
 }
 
+// SetWorkingDays sets the "working_days" field.
+func (m *MailSettingsMutation) SetWorkingDays(i []int) {
+	m.working_days = &i
+	m.appendworking_days = nil
+}
+
+// WorkingDays returns the value of the "working_days" field in the mutation.
+func (m *MailSettingsMutation) WorkingDays() (r []int, exists bool) {
+	v := m.working_days
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWorkingDays returns the old "working_days" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldWorkingDays(ctx context.Context) (v []int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWorkingDays is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWorkingDays requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWorkingDays: %w", err)
+	}
+	return oldValue.WorkingDays, nil
+}
+
+// AppendWorkingDays adds i to the "working_days" field.
+func (m *MailSettingsMutation) AppendWorkingDays(i []int) {
+	m.appendworking_days = append(m.appendworking_days, i...)
+}
+
+// AppendedWorkingDays returns the list of values that were appended to the "working_days" field in this mutation.
+func (m *MailSettingsMutation) AppendedWorkingDays() ([]int, bool) {
+	if len(m.appendworking_days) == 0 {
+		return nil, false
+	}
+	return m.appendworking_days, true
+}
+
+// ResetWorkingDays resets all changes to the "working_days" field.
+func (m *MailSettingsMutation) ResetWorkingDays() {
+	m.working_days = nil
+	m.appendworking_days = nil
+}
+
+// SetHolidays sets the "holidays" field.
+func (m *MailSettingsMutation) SetHolidays(s []string) {
+	m.holidays = &s
+	m.appendholidays = nil
+}
+
+// Holidays returns the value of the "holidays" field in the mutation.
+func (m *MailSettingsMutation) Holidays() (r []string, exists bool) {
+	v := m.holidays
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHolidays returns the old "holidays" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldHolidays(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHolidays is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHolidays requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHolidays: %w", err)
+	}
+	return oldValue.Holidays, nil
+}
+
+// AppendHolidays adds s to the "holidays" field.
+func (m *MailSettingsMutation) AppendHolidays(s []string) {
+	m.appendholidays = append(m.appendholidays, s...)
+}
+
+// AppendedHolidays returns the list of values that were appended to the "holidays" field in this mutation.
+func (m *MailSettingsMutation) AppendedHolidays() ([]string, bool) {
+	if len(m.appendholidays) == 0 {
+		return nil, false
+	}
+	return m.appendholidays, true
+}
+
+// ResetHolidays resets all changes to the "holidays" field.
+func (m *MailSettingsMutation) ResetHolidays() {
+	m.holidays = nil
+	m.appendholidays = nil
+}
+
+// SetReminderTime sets the "reminder_time" field.
+func (m *MailSettingsMutation) SetReminderTime(s string) {
+	m.reminder_time = &s
+}
+
+// ReminderTime returns the value of the "reminder_time" field in the mutation.
+func (m *MailSettingsMutation) ReminderTime() (r string, exists bool) {
+	v := m.reminder_time
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReminderTime returns the old "reminder_time" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldReminderTime(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReminderTime is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReminderTime requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReminderTime: %w", err)
+	}
+	return oldValue.ReminderTime, nil
+}
+
+// ResetReminderTime resets all changes to the "reminder_time" field.
+func (m *MailSettingsMutation) ResetReminderTime() {
+	m.reminder_time = nil
+}
+
+// SetBodyFormat sets the "body_format" field.
+func (m *MailSettingsMutation) SetBodyFormat(mf mailsettings.BodyFormat) {
+	m.body_format = &mf
+}
+
+// BodyFormat returns the value of the "body_format" field in the mutation.
+func (m *MailSettingsMutation) BodyFormat() (r mailsettings.BodyFormat, exists bool) {
+	v := m.body_format
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBodyFormat returns the old "body_format" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldBodyFormat(ctx context.Context) (v mailsettings.BodyFormat, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBodyFormat is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBodyFormat requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBodyFormat: %w", err)
+	}
+	return oldValue.BodyFormat, nil
+}
+
+// ResetBodyFormat resets all changes to the "body_format" field.
+func (m *MailSettingsMutation) ResetBodyFormat() {
+	m.body_format = nil
+}
+
+// SetSenderName sets the "sender_name" field.
+func (m *MailSettingsMutation) SetSenderName(s string) {
+	m.sender_name = &s
+}
+
+// SenderName returns the value of the "sender_name" field in the mutation.
+func (m *MailSettingsMutation) SenderName() (r string, exists bool) {
+	v := m.sender_name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSenderName returns the old "sender_name" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldSenderName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSenderName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSenderName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSenderName: %w", err)
+	}
+	return oldValue.SenderName, nil
+}
+
+// ResetSenderName resets all changes to the "sender_name" field.
+func (m *MailSettingsMutation) ResetSenderName() {
+	m.sender_name = nil
+}
+
+// SetReplyTo sets the "reply_to" field.
+func (m *MailSettingsMutation) SetReplyTo(s string) {
+	m.reply_to = &s
+}
+
+// ReplyTo returns the value of the "reply_to" field in the mutation.
+func (m *MailSettingsMutation) ReplyTo() (r string, exists bool) {
+	v := m.reply_to
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReplyTo returns the old "reply_to" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldReplyTo(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReplyTo is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReplyTo requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReplyTo: %w", err)
+	}
+	return oldValue.ReplyTo, nil
+}
+
+// ResetReplyTo resets all changes to the "reply_to" field.
+func (m *MailSettingsMutation) ResetReplyTo() {
+	m.reply_to = nil
+}
+
 // SetVersion sets the "version" field.
 func (m *MailSettingsMutation) SetVersion(i int64) {
 	m.version = &i
@@ -21156,6 +22883,91 @@ func (m *MailSettingsMutation) ResetUpdatedAt() {
 	delete(m.clearedFields, mailsettings.FieldUpdatedAt)
 }
 
+// SetRecordedThrough sets the "recorded_through" field.
+func (m *MailSettingsMutation) SetRecordedThrough(t time.Time) {
+	m.recorded_through = &t
+}
+
+// RecordedThrough returns the value of the "recorded_through" field in the mutation.
+func (m *MailSettingsMutation) RecordedThrough() (r time.Time, exists bool) {
+	v := m.recorded_through
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRecordedThrough returns the old "recorded_through" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldRecordedThrough(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRecordedThrough is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRecordedThrough requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRecordedThrough: %w", err)
+	}
+	return oldValue.RecordedThrough, nil
+}
+
+// ClearRecordedThrough clears the value of the "recorded_through" field.
+func (m *MailSettingsMutation) ClearRecordedThrough() {
+	m.recorded_through = nil
+	m.clearedFields[mailsettings.FieldRecordedThrough] = struct{}{}
+}
+
+// RecordedThroughCleared returns if the "recorded_through" field was cleared in this mutation.
+func (m *MailSettingsMutation) RecordedThroughCleared() bool {
+	_, ok := m.clearedFields[mailsettings.FieldRecordedThrough]
+	return ok
+}
+
+// ResetRecordedThrough resets all changes to the "recorded_through" field.
+func (m *MailSettingsMutation) ResetRecordedThrough() {
+	m.recorded_through = nil
+	delete(m.clearedFields, mailsettings.FieldRecordedThrough)
+}
+
+// SetSecret sets the "secret" field.
+func (m *MailSettingsMutation) SetSecret(b []byte) {
+	m.secret = &b
+}
+
+// Secret returns the value of the "secret" field in the mutation.
+func (m *MailSettingsMutation) Secret() (r []byte, exists bool) {
+	v := m.secret
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSecret returns the old "secret" field's value of the MailSettings entity.
+// If the MailSettings object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MailSettingsMutation) OldSecret(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSecret is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSecret requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSecret: %w", err)
+	}
+	return oldValue.Secret, nil
+}
+
+// ResetSecret resets all changes to the "secret" field.
+func (m *MailSettingsMutation) ResetSecret() {
+	m.secret = nil
+}
+
 // Where appends a list predicates to the MailSettingsMutation builder.
 func (m *MailSettingsMutation) Where(ps ...predicate.MailSettings) {
 	m.predicates = append(m.predicates, ps...)
@@ -21190,7 +23002,7 @@ func (m *MailSettingsMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *MailSettingsMutation) Fields() []string {
-	fields := make([]string, 0, 14)
+	fields := make([]string, 0, 22)
 	if m.enabled != nil {
 		fields = append(fields, mailsettings.FieldEnabled)
 	}
@@ -21227,11 +23039,35 @@ func (m *MailSettingsMutation) Fields() []string {
 	if m.leap_day != nil {
 		fields = append(fields, mailsettings.FieldLeapDay)
 	}
+	if m.working_days != nil {
+		fields = append(fields, mailsettings.FieldWorkingDays)
+	}
+	if m.holidays != nil {
+		fields = append(fields, mailsettings.FieldHolidays)
+	}
+	if m.reminder_time != nil {
+		fields = append(fields, mailsettings.FieldReminderTime)
+	}
+	if m.body_format != nil {
+		fields = append(fields, mailsettings.FieldBodyFormat)
+	}
+	if m.sender_name != nil {
+		fields = append(fields, mailsettings.FieldSenderName)
+	}
+	if m.reply_to != nil {
+		fields = append(fields, mailsettings.FieldReplyTo)
+	}
 	if m.version != nil {
 		fields = append(fields, mailsettings.FieldVersion)
 	}
 	if m.updated_at != nil {
 		fields = append(fields, mailsettings.FieldUpdatedAt)
+	}
+	if m.recorded_through != nil {
+		fields = append(fields, mailsettings.FieldRecordedThrough)
+	}
+	if m.secret != nil {
+		fields = append(fields, mailsettings.FieldSecret)
 	}
 	return fields
 }
@@ -21265,10 +23101,26 @@ func (m *MailSettingsMutation) Field(name string) (ent.Value, bool) {
 		return m.RetentionDays()
 	case mailsettings.FieldLeapDay:
 		return m.LeapDay()
+	case mailsettings.FieldWorkingDays:
+		return m.WorkingDays()
+	case mailsettings.FieldHolidays:
+		return m.Holidays()
+	case mailsettings.FieldReminderTime:
+		return m.ReminderTime()
+	case mailsettings.FieldBodyFormat:
+		return m.BodyFormat()
+	case mailsettings.FieldSenderName:
+		return m.SenderName()
+	case mailsettings.FieldReplyTo:
+		return m.ReplyTo()
 	case mailsettings.FieldVersion:
 		return m.Version()
 	case mailsettings.FieldUpdatedAt:
 		return m.UpdatedAt()
+	case mailsettings.FieldRecordedThrough:
+		return m.RecordedThrough()
+	case mailsettings.FieldSecret:
+		return m.Secret()
 	}
 	return nil, false
 }
@@ -21302,10 +23154,26 @@ func (m *MailSettingsMutation) OldField(ctx context.Context, name string) (ent.V
 		return m.OldRetentionDays(ctx)
 	case mailsettings.FieldLeapDay:
 		return m.OldLeapDay(ctx)
+	case mailsettings.FieldWorkingDays:
+		return m.OldWorkingDays(ctx)
+	case mailsettings.FieldHolidays:
+		return m.OldHolidays(ctx)
+	case mailsettings.FieldReminderTime:
+		return m.OldReminderTime(ctx)
+	case mailsettings.FieldBodyFormat:
+		return m.OldBodyFormat(ctx)
+	case mailsettings.FieldSenderName:
+		return m.OldSenderName(ctx)
+	case mailsettings.FieldReplyTo:
+		return m.OldReplyTo(ctx)
 	case mailsettings.FieldVersion:
 		return m.OldVersion(ctx)
 	case mailsettings.FieldUpdatedAt:
 		return m.OldUpdatedAt(ctx)
+	case mailsettings.FieldRecordedThrough:
+		return m.OldRecordedThrough(ctx)
+	case mailsettings.FieldSecret:
+		return m.OldSecret(ctx)
 	}
 	return nil, fmt.Errorf("unknown MailSettings field %s", name)
 }
@@ -21399,6 +23267,48 @@ func (m *MailSettingsMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetLeapDay(v)
 		return nil
+	case mailsettings.FieldWorkingDays:
+		v, ok := value.([]int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWorkingDays(v)
+		return nil
+	case mailsettings.FieldHolidays:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHolidays(v)
+		return nil
+	case mailsettings.FieldReminderTime:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReminderTime(v)
+		return nil
+	case mailsettings.FieldBodyFormat:
+		v, ok := value.(mailsettings.BodyFormat)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBodyFormat(v)
+		return nil
+	case mailsettings.FieldSenderName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSenderName(v)
+		return nil
+	case mailsettings.FieldReplyTo:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReplyTo(v)
+		return nil
 	case mailsettings.FieldVersion:
 		v, ok := value.(int64)
 		if !ok {
@@ -21412,6 +23322,20 @@ func (m *MailSettingsMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetUpdatedAt(v)
+		return nil
+	case mailsettings.FieldRecordedThrough:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRecordedThrough(v)
+		return nil
+	case mailsettings.FieldSecret:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSecret(v)
 		return nil
 	}
 	return fmt.Errorf("unknown MailSettings field %s", name)
@@ -21485,6 +23409,9 @@ func (m *MailSettingsMutation) ClearedFields() []string {
 	if m.FieldCleared(mailsettings.FieldUpdatedAt) {
 		fields = append(fields, mailsettings.FieldUpdatedAt)
 	}
+	if m.FieldCleared(mailsettings.FieldRecordedThrough) {
+		fields = append(fields, mailsettings.FieldRecordedThrough)
+	}
 	return fields
 }
 
@@ -21501,6 +23428,9 @@ func (m *MailSettingsMutation) ClearField(name string) error {
 	switch name {
 	case mailsettings.FieldUpdatedAt:
 		m.ClearUpdatedAt()
+		return nil
+	case mailsettings.FieldRecordedThrough:
+		m.ClearRecordedThrough()
 		return nil
 	}
 	return fmt.Errorf("unknown MailSettings nullable field %s", name)
@@ -21546,11 +23476,35 @@ func (m *MailSettingsMutation) ResetField(name string) error {
 	case mailsettings.FieldLeapDay:
 		m.ResetLeapDay()
 		return nil
+	case mailsettings.FieldWorkingDays:
+		m.ResetWorkingDays()
+		return nil
+	case mailsettings.FieldHolidays:
+		m.ResetHolidays()
+		return nil
+	case mailsettings.FieldReminderTime:
+		m.ResetReminderTime()
+		return nil
+	case mailsettings.FieldBodyFormat:
+		m.ResetBodyFormat()
+		return nil
+	case mailsettings.FieldSenderName:
+		m.ResetSenderName()
+		return nil
+	case mailsettings.FieldReplyTo:
+		m.ResetReplyTo()
+		return nil
 	case mailsettings.FieldVersion:
 		m.ResetVersion()
 		return nil
 	case mailsettings.FieldUpdatedAt:
 		m.ResetUpdatedAt()
+		return nil
+	case mailsettings.FieldRecordedThrough:
+		m.ResetRecordedThrough()
+		return nil
+	case mailsettings.FieldSecret:
+		m.ResetSecret()
 		return nil
 	}
 	return fmt.Errorf("unknown MailSettings field %s", name)
@@ -23282,32 +25236,35 @@ func (m *PendingStopMutation) ResetEdge(name string) error {
 // RecipientMutation represents an operation that mutates the Recipient nodes in the graph.
 type RecipientMutation struct {
 	config
-	op               Op
-	typ              string
-	id               *int64
-	name             *string
-	email            *string
-	title            *string
-	unit             *string
-	status           *recipient.Status
-	exclusion_reason *recipient.ExclusionReason
-	attempts         *int32
-	addattempts      *int32
-	resends          *int32
-	addresends       *int32
-	message_id       *string
-	reply            *string
-	dry_run          *bool
-	last_chance      *bool
-	attempted_at     *time.Time
-	claimed_until    *time.Time
-	sent_at          *time.Time
-	clearedFields    map[string]struct{}
-	day              *int64
-	clearedday       bool
-	done             bool
-	oldValue         func(context.Context) (*Recipient, error)
-	predicates       []predicate.Recipient
+	op                      Op
+	typ                     string
+	id                      *int64
+	name                    *string
+	email                   *string
+	title                   *string
+	unit                    *string
+	erased                  *bool
+	status                  *recipient.Status
+	exclusion_reason        *recipient.ExclusionReason
+	attempts                *int32
+	addattempts             *int32
+	resends                 *int32
+	addresends              *int32
+	message_id              *string
+	reply                   *string
+	failure                 *string
+	earlier_outcome_unknown *bool
+	dry_run                 *bool
+	last_chance             *bool
+	attempted_at            *time.Time
+	claimed_until           *time.Time
+	sent_at                 *time.Time
+	clearedFields           map[string]struct{}
+	day                     *int64
+	clearedday              bool
+	done                    bool
+	oldValue                func(context.Context) (*Recipient, error)
+	predicates              []predicate.Recipient
 }
 
 var _ ent.Mutation = (*RecipientMutation)(nil)
@@ -23586,6 +25543,42 @@ func (m *RecipientMutation) OldUnit(ctx context.Context) (v string, err error) {
 // ResetUnit resets all changes to the "unit" field.
 func (m *RecipientMutation) ResetUnit() {
 	m.unit = nil
+}
+
+// SetErased sets the "erased" field.
+func (m *RecipientMutation) SetErased(b bool) {
+	m.erased = &b
+}
+
+// Erased returns the value of the "erased" field in the mutation.
+func (m *RecipientMutation) Erased() (r bool, exists bool) {
+	v := m.erased
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldErased returns the old "erased" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldErased(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldErased is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldErased requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldErased: %w", err)
+	}
+	return oldValue.Erased, nil
+}
+
+// ResetErased resets all changes to the "erased" field.
+func (m *RecipientMutation) ResetErased() {
+	m.erased = nil
 }
 
 // SetStatus sets the "status" field.
@@ -23883,6 +25876,91 @@ func (m *RecipientMutation) ResetReply() {
 	delete(m.clearedFields, recipient.FieldReply)
 }
 
+// SetFailure sets the "failure" field.
+func (m *RecipientMutation) SetFailure(s string) {
+	m.failure = &s
+}
+
+// Failure returns the value of the "failure" field in the mutation.
+func (m *RecipientMutation) Failure() (r string, exists bool) {
+	v := m.failure
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFailure returns the old "failure" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldFailure(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFailure is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFailure requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFailure: %w", err)
+	}
+	return oldValue.Failure, nil
+}
+
+// ClearFailure clears the value of the "failure" field.
+func (m *RecipientMutation) ClearFailure() {
+	m.failure = nil
+	m.clearedFields[recipient.FieldFailure] = struct{}{}
+}
+
+// FailureCleared returns if the "failure" field was cleared in this mutation.
+func (m *RecipientMutation) FailureCleared() bool {
+	_, ok := m.clearedFields[recipient.FieldFailure]
+	return ok
+}
+
+// ResetFailure resets all changes to the "failure" field.
+func (m *RecipientMutation) ResetFailure() {
+	m.failure = nil
+	delete(m.clearedFields, recipient.FieldFailure)
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (m *RecipientMutation) SetEarlierOutcomeUnknown(b bool) {
+	m.earlier_outcome_unknown = &b
+}
+
+// EarlierOutcomeUnknown returns the value of the "earlier_outcome_unknown" field in the mutation.
+func (m *RecipientMutation) EarlierOutcomeUnknown() (r bool, exists bool) {
+	v := m.earlier_outcome_unknown
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEarlierOutcomeUnknown returns the old "earlier_outcome_unknown" field's value of the Recipient entity.
+// If the Recipient object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientMutation) OldEarlierOutcomeUnknown(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEarlierOutcomeUnknown is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEarlierOutcomeUnknown requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEarlierOutcomeUnknown: %w", err)
+	}
+	return oldValue.EarlierOutcomeUnknown, nil
+}
+
+// ResetEarlierOutcomeUnknown resets all changes to the "earlier_outcome_unknown" field.
+func (m *RecipientMutation) ResetEarlierOutcomeUnknown() {
+	m.earlier_outcome_unknown = nil
+}
+
 // SetDryRun sets the "dry_run" field.
 func (m *RecipientMutation) SetDryRun(b bool) {
 	m.dry_run = &b
@@ -24176,7 +26254,7 @@ func (m *RecipientMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RecipientMutation) Fields() []string {
-	fields := make([]string, 0, 16)
+	fields := make([]string, 0, 19)
 	if m.day != nil {
 		fields = append(fields, recipient.FieldRunID)
 	}
@@ -24191,6 +26269,9 @@ func (m *RecipientMutation) Fields() []string {
 	}
 	if m.unit != nil {
 		fields = append(fields, recipient.FieldUnit)
+	}
+	if m.erased != nil {
+		fields = append(fields, recipient.FieldErased)
 	}
 	if m.status != nil {
 		fields = append(fields, recipient.FieldStatus)
@@ -24209,6 +26290,12 @@ func (m *RecipientMutation) Fields() []string {
 	}
 	if m.reply != nil {
 		fields = append(fields, recipient.FieldReply)
+	}
+	if m.failure != nil {
+		fields = append(fields, recipient.FieldFailure)
+	}
+	if m.earlier_outcome_unknown != nil {
+		fields = append(fields, recipient.FieldEarlierOutcomeUnknown)
 	}
 	if m.dry_run != nil {
 		fields = append(fields, recipient.FieldDryRun)
@@ -24243,6 +26330,8 @@ func (m *RecipientMutation) Field(name string) (ent.Value, bool) {
 		return m.Title()
 	case recipient.FieldUnit:
 		return m.Unit()
+	case recipient.FieldErased:
+		return m.Erased()
 	case recipient.FieldStatus:
 		return m.Status()
 	case recipient.FieldExclusionReason:
@@ -24255,6 +26344,10 @@ func (m *RecipientMutation) Field(name string) (ent.Value, bool) {
 		return m.MessageID()
 	case recipient.FieldReply:
 		return m.Reply()
+	case recipient.FieldFailure:
+		return m.Failure()
+	case recipient.FieldEarlierOutcomeUnknown:
+		return m.EarlierOutcomeUnknown()
 	case recipient.FieldDryRun:
 		return m.DryRun()
 	case recipient.FieldLastChance:
@@ -24284,6 +26377,8 @@ func (m *RecipientMutation) OldField(ctx context.Context, name string) (ent.Valu
 		return m.OldTitle(ctx)
 	case recipient.FieldUnit:
 		return m.OldUnit(ctx)
+	case recipient.FieldErased:
+		return m.OldErased(ctx)
 	case recipient.FieldStatus:
 		return m.OldStatus(ctx)
 	case recipient.FieldExclusionReason:
@@ -24296,6 +26391,10 @@ func (m *RecipientMutation) OldField(ctx context.Context, name string) (ent.Valu
 		return m.OldMessageID(ctx)
 	case recipient.FieldReply:
 		return m.OldReply(ctx)
+	case recipient.FieldFailure:
+		return m.OldFailure(ctx)
+	case recipient.FieldEarlierOutcomeUnknown:
+		return m.OldEarlierOutcomeUnknown(ctx)
 	case recipient.FieldDryRun:
 		return m.OldDryRun(ctx)
 	case recipient.FieldLastChance:
@@ -24350,6 +26449,13 @@ func (m *RecipientMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetUnit(v)
 		return nil
+	case recipient.FieldErased:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetErased(v)
+		return nil
 	case recipient.FieldStatus:
 		v, ok := value.(recipient.Status)
 		if !ok {
@@ -24391,6 +26497,20 @@ func (m *RecipientMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetReply(v)
+		return nil
+	case recipient.FieldFailure:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFailure(v)
+		return nil
+	case recipient.FieldEarlierOutcomeUnknown:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEarlierOutcomeUnknown(v)
 		return nil
 	case recipient.FieldDryRun:
 		v, ok := value.(bool)
@@ -24493,6 +26613,9 @@ func (m *RecipientMutation) ClearedFields() []string {
 	if m.FieldCleared(recipient.FieldReply) {
 		fields = append(fields, recipient.FieldReply)
 	}
+	if m.FieldCleared(recipient.FieldFailure) {
+		fields = append(fields, recipient.FieldFailure)
+	}
 	if m.FieldCleared(recipient.FieldAttemptedAt) {
 		fields = append(fields, recipient.FieldAttemptedAt)
 	}
@@ -24524,6 +26647,9 @@ func (m *RecipientMutation) ClearField(name string) error {
 		return nil
 	case recipient.FieldReply:
 		m.ClearReply()
+		return nil
+	case recipient.FieldFailure:
+		m.ClearFailure()
 		return nil
 	case recipient.FieldAttemptedAt:
 		m.ClearAttemptedAt()
@@ -24557,6 +26683,9 @@ func (m *RecipientMutation) ResetField(name string) error {
 	case recipient.FieldUnit:
 		m.ResetUnit()
 		return nil
+	case recipient.FieldErased:
+		m.ResetErased()
+		return nil
 	case recipient.FieldStatus:
 		m.ResetStatus()
 		return nil
@@ -24574,6 +26703,12 @@ func (m *RecipientMutation) ResetField(name string) error {
 		return nil
 	case recipient.FieldReply:
 		m.ResetReply()
+		return nil
+	case recipient.FieldFailure:
+		m.ResetFailure()
+		return nil
+	case recipient.FieldEarlierOutcomeUnknown:
+		m.ResetEarlierOutcomeUnknown()
 		return nil
 	case recipient.FieldDryRun:
 		m.ResetDryRun()

@@ -28,6 +28,8 @@ type Recipient struct {
 	Title string `json:"title,omitempty"`
 	// Unit holds the value of the "unit" field.
 	Unit string `json:"unit,omitempty"`
+	// The row names nobody, and is kept for its day's counts.
+	Erased bool `json:"erased,omitempty"`
 	// Status holds the value of the "status" field.
 	Status recipient.Status `json:"status,omitempty"`
 	// ExclusionReason holds the value of the "exclusion_reason" field.
@@ -40,6 +42,10 @@ type Recipient struct {
 	MessageID string `json:"message_id,omitempty"`
 	// Reply holds the value of the "reply" field.
 	Reply string `json:"reply,omitempty"`
+	// Why the last attempt left the person pending, without the server's text.
+	Failure string `json:"failure,omitempty"`
+	// EarlierOutcomeUnknown holds the value of the "earlier_outcome_unknown" field.
+	EarlierOutcomeUnknown bool `json:"earlier_outcome_unknown,omitempty"`
 	// DryRun holds the value of the "dry_run" field.
 	DryRun bool `json:"dry_run,omitempty"`
 	// The day was stopped during this claim, so no retry follows.
@@ -81,11 +87,11 @@ func (*Recipient) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case recipient.FieldDryRun, recipient.FieldLastChance:
+		case recipient.FieldErased, recipient.FieldEarlierOutcomeUnknown, recipient.FieldDryRun, recipient.FieldLastChance:
 			values[i] = new(sql.NullBool)
 		case recipient.FieldID, recipient.FieldRunID, recipient.FieldAttempts, recipient.FieldResends:
 			values[i] = new(sql.NullInt64)
-		case recipient.FieldName, recipient.FieldEmail, recipient.FieldTitle, recipient.FieldUnit, recipient.FieldStatus, recipient.FieldExclusionReason, recipient.FieldMessageID, recipient.FieldReply:
+		case recipient.FieldName, recipient.FieldEmail, recipient.FieldTitle, recipient.FieldUnit, recipient.FieldStatus, recipient.FieldExclusionReason, recipient.FieldMessageID, recipient.FieldReply, recipient.FieldFailure:
 			values[i] = new(sql.NullString)
 		case recipient.FieldAttemptedAt, recipient.FieldClaimedUntil, recipient.FieldSentAt:
 			values[i] = new(sql.NullTime)
@@ -140,6 +146,12 @@ func (_m *Recipient) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Unit = value.String
 			}
+		case recipient.FieldErased:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field erased", values[i])
+			} else if value.Valid {
+				_m.Erased = value.Bool
+			}
 		case recipient.FieldStatus:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field status", values[i])
@@ -175,6 +187,18 @@ func (_m *Recipient) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field reply", values[i])
 			} else if value.Valid {
 				_m.Reply = value.String
+			}
+		case recipient.FieldFailure:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field failure", values[i])
+			} else if value.Valid {
+				_m.Failure = value.String
+			}
+		case recipient.FieldEarlierOutcomeUnknown:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field earlier_outcome_unknown", values[i])
+			} else if value.Valid {
+				_m.EarlierOutcomeUnknown = value.Bool
 			}
 		case recipient.FieldDryRun:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -265,6 +289,9 @@ func (_m *Recipient) String() string {
 	builder.WriteString("unit=")
 	builder.WriteString(_m.Unit)
 	builder.WriteString(", ")
+	builder.WriteString("erased=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Erased))
+	builder.WriteString(", ")
 	builder.WriteString("status=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Status))
 	builder.WriteString(", ")
@@ -282,6 +309,12 @@ func (_m *Recipient) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("reply=")
 	builder.WriteString(_m.Reply)
+	builder.WriteString(", ")
+	builder.WriteString("failure=")
+	builder.WriteString(_m.Failure)
+	builder.WriteString(", ")
+	builder.WriteString("earlier_outcome_unknown=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EarlierOutcomeUnknown))
 	builder.WriteString(", ")
 	builder.WriteString("dry_run=")
 	builder.WriteString(fmt.Sprintf("%v", _m.DryRun))

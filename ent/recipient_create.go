@@ -53,6 +53,20 @@ func (_c *RecipientCreate) SetUnit(v string) *RecipientCreate {
 	return _c
 }
 
+// SetErased sets the "erased" field.
+func (_c *RecipientCreate) SetErased(v bool) *RecipientCreate {
+	_c.mutation.SetErased(v)
+	return _c
+}
+
+// SetNillableErased sets the "erased" field if the given value is not nil.
+func (_c *RecipientCreate) SetNillableErased(v *bool) *RecipientCreate {
+	if v != nil {
+		_c.SetErased(*v)
+	}
+	return _c
+}
+
 // SetStatus sets the "status" field.
 func (_c *RecipientCreate) SetStatus(v recipient.Status) *RecipientCreate {
 	_c.mutation.SetStatus(v)
@@ -125,6 +139,34 @@ func (_c *RecipientCreate) SetReply(v string) *RecipientCreate {
 func (_c *RecipientCreate) SetNillableReply(v *string) *RecipientCreate {
 	if v != nil {
 		_c.SetReply(*v)
+	}
+	return _c
+}
+
+// SetFailure sets the "failure" field.
+func (_c *RecipientCreate) SetFailure(v string) *RecipientCreate {
+	_c.mutation.SetFailure(v)
+	return _c
+}
+
+// SetNillableFailure sets the "failure" field if the given value is not nil.
+func (_c *RecipientCreate) SetNillableFailure(v *string) *RecipientCreate {
+	if v != nil {
+		_c.SetFailure(*v)
+	}
+	return _c
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (_c *RecipientCreate) SetEarlierOutcomeUnknown(v bool) *RecipientCreate {
+	_c.mutation.SetEarlierOutcomeUnknown(v)
+	return _c
+}
+
+// SetNillableEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field if the given value is not nil.
+func (_c *RecipientCreate) SetNillableEarlierOutcomeUnknown(v *bool) *RecipientCreate {
+	if v != nil {
+		_c.SetEarlierOutcomeUnknown(*v)
 	}
 	return _c
 }
@@ -245,6 +287,10 @@ func (_c *RecipientCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *RecipientCreate) defaults() {
+	if _, ok := _c.mutation.Erased(); !ok {
+		v := recipient.DefaultErased
+		_c.mutation.SetErased(v)
+	}
 	if _, ok := _c.mutation.Attempts(); !ok {
 		v := recipient.DefaultAttempts
 		_c.mutation.SetAttempts(v)
@@ -252,6 +298,10 @@ func (_c *RecipientCreate) defaults() {
 	if _, ok := _c.mutation.Resends(); !ok {
 		v := recipient.DefaultResends
 		_c.mutation.SetResends(v)
+	}
+	if _, ok := _c.mutation.EarlierOutcomeUnknown(); !ok {
+		v := recipient.DefaultEarlierOutcomeUnknown
+		_c.mutation.SetEarlierOutcomeUnknown(v)
 	}
 	if _, ok := _c.mutation.DryRun(); !ok {
 		v := recipient.DefaultDryRun
@@ -280,6 +330,9 @@ func (_c *RecipientCreate) check() error {
 	if _, ok := _c.mutation.Unit(); !ok {
 		return &ValidationError{Name: "unit", err: errors.New(`ent: missing required field "Recipient.unit"`)}
 	}
+	if _, ok := _c.mutation.Erased(); !ok {
+		return &ValidationError{Name: "erased", err: errors.New(`ent: missing required field "Recipient.erased"`)}
+	}
 	if _, ok := _c.mutation.Status(); !ok {
 		return &ValidationError{Name: "status", err: errors.New(`ent: missing required field "Recipient.status"`)}
 	}
@@ -298,6 +351,9 @@ func (_c *RecipientCreate) check() error {
 	}
 	if _, ok := _c.mutation.Resends(); !ok {
 		return &ValidationError{Name: "resends", err: errors.New(`ent: missing required field "Recipient.resends"`)}
+	}
+	if _, ok := _c.mutation.EarlierOutcomeUnknown(); !ok {
+		return &ValidationError{Name: "earlier_outcome_unknown", err: errors.New(`ent: missing required field "Recipient.earlier_outcome_unknown"`)}
 	}
 	if _, ok := _c.mutation.DryRun(); !ok {
 		return &ValidationError{Name: "dry_run", err: errors.New(`ent: missing required field "Recipient.dry_run"`)}
@@ -351,6 +407,10 @@ func (_c *RecipientCreate) createSpec() (*Recipient, *sqlgraph.CreateSpec) {
 		_spec.SetField(recipient.FieldUnit, field.TypeString, value)
 		_node.Unit = value
 	}
+	if value, ok := _c.mutation.Erased(); ok {
+		_spec.SetField(recipient.FieldErased, field.TypeBool, value)
+		_node.Erased = value
+	}
 	if value, ok := _c.mutation.Status(); ok {
 		_spec.SetField(recipient.FieldStatus, field.TypeEnum, value)
 		_node.Status = value
@@ -374,6 +434,14 @@ func (_c *RecipientCreate) createSpec() (*Recipient, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Reply(); ok {
 		_spec.SetField(recipient.FieldReply, field.TypeString, value)
 		_node.Reply = value
+	}
+	if value, ok := _c.mutation.Failure(); ok {
+		_spec.SetField(recipient.FieldFailure, field.TypeString, value)
+		_node.Failure = value
+	}
+	if value, ok := _c.mutation.EarlierOutcomeUnknown(); ok {
+		_spec.SetField(recipient.FieldEarlierOutcomeUnknown, field.TypeBool, value)
+		_node.EarlierOutcomeUnknown = value
 	}
 	if value, ok := _c.mutation.DryRun(); ok {
 		_spec.SetField(recipient.FieldDryRun, field.TypeBool, value)
@@ -463,6 +531,66 @@ type (
 		*sql.UpdateSet
 	}
 )
+
+// SetName sets the "name" field.
+func (u *RecipientUpsert) SetName(v string) *RecipientUpsert {
+	u.Set(recipient.FieldName, v)
+	return u
+}
+
+// UpdateName sets the "name" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateName() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldName)
+	return u
+}
+
+// SetEmail sets the "email" field.
+func (u *RecipientUpsert) SetEmail(v string) *RecipientUpsert {
+	u.Set(recipient.FieldEmail, v)
+	return u
+}
+
+// UpdateEmail sets the "email" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateEmail() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldEmail)
+	return u
+}
+
+// SetTitle sets the "title" field.
+func (u *RecipientUpsert) SetTitle(v string) *RecipientUpsert {
+	u.Set(recipient.FieldTitle, v)
+	return u
+}
+
+// UpdateTitle sets the "title" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateTitle() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldTitle)
+	return u
+}
+
+// SetUnit sets the "unit" field.
+func (u *RecipientUpsert) SetUnit(v string) *RecipientUpsert {
+	u.Set(recipient.FieldUnit, v)
+	return u
+}
+
+// UpdateUnit sets the "unit" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateUnit() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldUnit)
+	return u
+}
+
+// SetErased sets the "erased" field.
+func (u *RecipientUpsert) SetErased(v bool) *RecipientUpsert {
+	u.Set(recipient.FieldErased, v)
+	return u
+}
+
+// UpdateErased sets the "erased" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateErased() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldErased)
+	return u
+}
 
 // SetStatus sets the "status" field.
 func (u *RecipientUpsert) SetStatus(v recipient.Status) *RecipientUpsert {
@@ -566,6 +694,36 @@ func (u *RecipientUpsert) ClearReply() *RecipientUpsert {
 	return u
 }
 
+// SetFailure sets the "failure" field.
+func (u *RecipientUpsert) SetFailure(v string) *RecipientUpsert {
+	u.Set(recipient.FieldFailure, v)
+	return u
+}
+
+// UpdateFailure sets the "failure" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateFailure() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldFailure)
+	return u
+}
+
+// ClearFailure clears the value of the "failure" field.
+func (u *RecipientUpsert) ClearFailure() *RecipientUpsert {
+	u.SetNull(recipient.FieldFailure)
+	return u
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (u *RecipientUpsert) SetEarlierOutcomeUnknown(v bool) *RecipientUpsert {
+	u.Set(recipient.FieldEarlierOutcomeUnknown, v)
+	return u
+}
+
+// UpdateEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field to the value that was provided on create.
+func (u *RecipientUpsert) UpdateEarlierOutcomeUnknown() *RecipientUpsert {
+	u.SetExcluded(recipient.FieldEarlierOutcomeUnknown)
+	return u
+}
+
 // SetDryRun sets the "dry_run" field.
 func (u *RecipientUpsert) SetDryRun(v bool) *RecipientUpsert {
 	u.Set(recipient.FieldDryRun, v)
@@ -658,18 +816,6 @@ func (u *RecipientUpsertOne) UpdateNewValues() *RecipientUpsertOne {
 		if _, exists := u.create.mutation.RunID(); exists {
 			s.SetIgnore(recipient.FieldRunID)
 		}
-		if _, exists := u.create.mutation.Name(); exists {
-			s.SetIgnore(recipient.FieldName)
-		}
-		if _, exists := u.create.mutation.Email(); exists {
-			s.SetIgnore(recipient.FieldEmail)
-		}
-		if _, exists := u.create.mutation.Title(); exists {
-			s.SetIgnore(recipient.FieldTitle)
-		}
-		if _, exists := u.create.mutation.Unit(); exists {
-			s.SetIgnore(recipient.FieldUnit)
-		}
 	}))
 	return u
 }
@@ -699,6 +845,76 @@ func (u *RecipientUpsertOne) Update(set func(*RecipientUpsert)) *RecipientUpsert
 		set(&RecipientUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetName sets the "name" field.
+func (u *RecipientUpsertOne) SetName(v string) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetName(v)
+	})
+}
+
+// UpdateName sets the "name" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateName() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateName()
+	})
+}
+
+// SetEmail sets the "email" field.
+func (u *RecipientUpsertOne) SetEmail(v string) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetEmail(v)
+	})
+}
+
+// UpdateEmail sets the "email" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateEmail() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateEmail()
+	})
+}
+
+// SetTitle sets the "title" field.
+func (u *RecipientUpsertOne) SetTitle(v string) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetTitle(v)
+	})
+}
+
+// UpdateTitle sets the "title" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateTitle() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateTitle()
+	})
+}
+
+// SetUnit sets the "unit" field.
+func (u *RecipientUpsertOne) SetUnit(v string) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetUnit(v)
+	})
+}
+
+// UpdateUnit sets the "unit" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateUnit() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateUnit()
+	})
+}
+
+// SetErased sets the "erased" field.
+func (u *RecipientUpsertOne) SetErased(v bool) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetErased(v)
+	})
+}
+
+// UpdateErased sets the "erased" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateErased() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateErased()
+	})
 }
 
 // SetStatus sets the "status" field.
@@ -817,6 +1033,41 @@ func (u *RecipientUpsertOne) UpdateReply() *RecipientUpsertOne {
 func (u *RecipientUpsertOne) ClearReply() *RecipientUpsertOne {
 	return u.Update(func(s *RecipientUpsert) {
 		s.ClearReply()
+	})
+}
+
+// SetFailure sets the "failure" field.
+func (u *RecipientUpsertOne) SetFailure(v string) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetFailure(v)
+	})
+}
+
+// UpdateFailure sets the "failure" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateFailure() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateFailure()
+	})
+}
+
+// ClearFailure clears the value of the "failure" field.
+func (u *RecipientUpsertOne) ClearFailure() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.ClearFailure()
+	})
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (u *RecipientUpsertOne) SetEarlierOutcomeUnknown(v bool) *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetEarlierOutcomeUnknown(v)
+	})
+}
+
+// UpdateEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field to the value that was provided on create.
+func (u *RecipientUpsertOne) UpdateEarlierOutcomeUnknown() *RecipientUpsertOne {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateEarlierOutcomeUnknown()
 	})
 }
 
@@ -1090,18 +1341,6 @@ func (u *RecipientUpsertBulk) UpdateNewValues() *RecipientUpsertBulk {
 			if _, exists := b.mutation.RunID(); exists {
 				s.SetIgnore(recipient.FieldRunID)
 			}
-			if _, exists := b.mutation.Name(); exists {
-				s.SetIgnore(recipient.FieldName)
-			}
-			if _, exists := b.mutation.Email(); exists {
-				s.SetIgnore(recipient.FieldEmail)
-			}
-			if _, exists := b.mutation.Title(); exists {
-				s.SetIgnore(recipient.FieldTitle)
-			}
-			if _, exists := b.mutation.Unit(); exists {
-				s.SetIgnore(recipient.FieldUnit)
-			}
 		}
 	}))
 	return u
@@ -1132,6 +1371,76 @@ func (u *RecipientUpsertBulk) Update(set func(*RecipientUpsert)) *RecipientUpser
 		set(&RecipientUpsert{UpdateSet: update})
 	}))
 	return u
+}
+
+// SetName sets the "name" field.
+func (u *RecipientUpsertBulk) SetName(v string) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetName(v)
+	})
+}
+
+// UpdateName sets the "name" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateName() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateName()
+	})
+}
+
+// SetEmail sets the "email" field.
+func (u *RecipientUpsertBulk) SetEmail(v string) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetEmail(v)
+	})
+}
+
+// UpdateEmail sets the "email" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateEmail() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateEmail()
+	})
+}
+
+// SetTitle sets the "title" field.
+func (u *RecipientUpsertBulk) SetTitle(v string) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetTitle(v)
+	})
+}
+
+// UpdateTitle sets the "title" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateTitle() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateTitle()
+	})
+}
+
+// SetUnit sets the "unit" field.
+func (u *RecipientUpsertBulk) SetUnit(v string) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetUnit(v)
+	})
+}
+
+// UpdateUnit sets the "unit" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateUnit() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateUnit()
+	})
+}
+
+// SetErased sets the "erased" field.
+func (u *RecipientUpsertBulk) SetErased(v bool) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetErased(v)
+	})
+}
+
+// UpdateErased sets the "erased" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateErased() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateErased()
+	})
 }
 
 // SetStatus sets the "status" field.
@@ -1250,6 +1559,41 @@ func (u *RecipientUpsertBulk) UpdateReply() *RecipientUpsertBulk {
 func (u *RecipientUpsertBulk) ClearReply() *RecipientUpsertBulk {
 	return u.Update(func(s *RecipientUpsert) {
 		s.ClearReply()
+	})
+}
+
+// SetFailure sets the "failure" field.
+func (u *RecipientUpsertBulk) SetFailure(v string) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetFailure(v)
+	})
+}
+
+// UpdateFailure sets the "failure" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateFailure() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateFailure()
+	})
+}
+
+// ClearFailure clears the value of the "failure" field.
+func (u *RecipientUpsertBulk) ClearFailure() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.ClearFailure()
+	})
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (u *RecipientUpsertBulk) SetEarlierOutcomeUnknown(v bool) *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.SetEarlierOutcomeUnknown(v)
+	})
+}
+
+// UpdateEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field to the value that was provided on create.
+func (u *RecipientUpsertBulk) UpdateEarlierOutcomeUnknown() *RecipientUpsertBulk {
+	return u.Update(func(s *RecipientUpsert) {
+		s.UpdateEarlierOutcomeUnknown()
 	})
 }
 

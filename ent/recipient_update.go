@@ -28,6 +28,76 @@ func (_u *RecipientUpdate) Where(ps ...predicate.Recipient) *RecipientUpdate {
 	return _u
 }
 
+// SetName sets the "name" field.
+func (_u *RecipientUpdate) SetName(v string) *RecipientUpdate {
+	_u.mutation.SetName(v)
+	return _u
+}
+
+// SetNillableName sets the "name" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableName(v *string) *RecipientUpdate {
+	if v != nil {
+		_u.SetName(*v)
+	}
+	return _u
+}
+
+// SetEmail sets the "email" field.
+func (_u *RecipientUpdate) SetEmail(v string) *RecipientUpdate {
+	_u.mutation.SetEmail(v)
+	return _u
+}
+
+// SetNillableEmail sets the "email" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableEmail(v *string) *RecipientUpdate {
+	if v != nil {
+		_u.SetEmail(*v)
+	}
+	return _u
+}
+
+// SetTitle sets the "title" field.
+func (_u *RecipientUpdate) SetTitle(v string) *RecipientUpdate {
+	_u.mutation.SetTitle(v)
+	return _u
+}
+
+// SetNillableTitle sets the "title" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableTitle(v *string) *RecipientUpdate {
+	if v != nil {
+		_u.SetTitle(*v)
+	}
+	return _u
+}
+
+// SetUnit sets the "unit" field.
+func (_u *RecipientUpdate) SetUnit(v string) *RecipientUpdate {
+	_u.mutation.SetUnit(v)
+	return _u
+}
+
+// SetNillableUnit sets the "unit" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableUnit(v *string) *RecipientUpdate {
+	if v != nil {
+		_u.SetUnit(*v)
+	}
+	return _u
+}
+
+// SetErased sets the "erased" field.
+func (_u *RecipientUpdate) SetErased(v bool) *RecipientUpdate {
+	_u.mutation.SetErased(v)
+	return _u
+}
+
+// SetNillableErased sets the "erased" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableErased(v *bool) *RecipientUpdate {
+	if v != nil {
+		_u.SetErased(*v)
+	}
+	return _u
+}
+
 // SetStatus sets the "status" field.
 func (_u *RecipientUpdate) SetStatus(v recipient.Status) *RecipientUpdate {
 	_u.mutation.SetStatus(v)
@@ -141,6 +211,40 @@ func (_u *RecipientUpdate) SetNillableReply(v *string) *RecipientUpdate {
 // ClearReply clears the value of the "reply" field.
 func (_u *RecipientUpdate) ClearReply() *RecipientUpdate {
 	_u.mutation.ClearReply()
+	return _u
+}
+
+// SetFailure sets the "failure" field.
+func (_u *RecipientUpdate) SetFailure(v string) *RecipientUpdate {
+	_u.mutation.SetFailure(v)
+	return _u
+}
+
+// SetNillableFailure sets the "failure" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableFailure(v *string) *RecipientUpdate {
+	if v != nil {
+		_u.SetFailure(*v)
+	}
+	return _u
+}
+
+// ClearFailure clears the value of the "failure" field.
+func (_u *RecipientUpdate) ClearFailure() *RecipientUpdate {
+	_u.mutation.ClearFailure()
+	return _u
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (_u *RecipientUpdate) SetEarlierOutcomeUnknown(v bool) *RecipientUpdate {
+	_u.mutation.SetEarlierOutcomeUnknown(v)
+	return _u
+}
+
+// SetNillableEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field if the given value is not nil.
+func (_u *RecipientUpdate) SetNillableEarlierOutcomeUnknown(v *bool) *RecipientUpdate {
+	if v != nil {
+		_u.SetEarlierOutcomeUnknown(*v)
+	}
 	return _u
 }
 
@@ -294,6 +398,21 @@ func (_u *RecipientUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if value, ok := _u.mutation.Name(); ok {
+		_spec.SetField(recipient.FieldName, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Email(); ok {
+		_spec.SetField(recipient.FieldEmail, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Title(); ok {
+		_spec.SetField(recipient.FieldTitle, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Unit(); ok {
+		_spec.SetField(recipient.FieldUnit, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Erased(); ok {
+		_spec.SetField(recipient.FieldErased, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.Status(); ok {
 		_spec.SetField(recipient.FieldStatus, field.TypeEnum, value)
 	}
@@ -326,6 +445,15 @@ func (_u *RecipientUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ReplyCleared() {
 		_spec.ClearField(recipient.FieldReply, field.TypeString)
+	}
+	if value, ok := _u.mutation.Failure(); ok {
+		_spec.SetField(recipient.FieldFailure, field.TypeString, value)
+	}
+	if _u.mutation.FailureCleared() {
+		_spec.ClearField(recipient.FieldFailure, field.TypeString)
+	}
+	if value, ok := _u.mutation.EarlierOutcomeUnknown(); ok {
+		_spec.SetField(recipient.FieldEarlierOutcomeUnknown, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.DryRun(); ok {
 		_spec.SetField(recipient.FieldDryRun, field.TypeBool, value)
@@ -369,6 +497,76 @@ type RecipientUpdateOne struct {
 	fields   []string
 	hooks    []Hook
 	mutation *RecipientMutation
+}
+
+// SetName sets the "name" field.
+func (_u *RecipientUpdateOne) SetName(v string) *RecipientUpdateOne {
+	_u.mutation.SetName(v)
+	return _u
+}
+
+// SetNillableName sets the "name" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableName(v *string) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetName(*v)
+	}
+	return _u
+}
+
+// SetEmail sets the "email" field.
+func (_u *RecipientUpdateOne) SetEmail(v string) *RecipientUpdateOne {
+	_u.mutation.SetEmail(v)
+	return _u
+}
+
+// SetNillableEmail sets the "email" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableEmail(v *string) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetEmail(*v)
+	}
+	return _u
+}
+
+// SetTitle sets the "title" field.
+func (_u *RecipientUpdateOne) SetTitle(v string) *RecipientUpdateOne {
+	_u.mutation.SetTitle(v)
+	return _u
+}
+
+// SetNillableTitle sets the "title" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableTitle(v *string) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetTitle(*v)
+	}
+	return _u
+}
+
+// SetUnit sets the "unit" field.
+func (_u *RecipientUpdateOne) SetUnit(v string) *RecipientUpdateOne {
+	_u.mutation.SetUnit(v)
+	return _u
+}
+
+// SetNillableUnit sets the "unit" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableUnit(v *string) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetUnit(*v)
+	}
+	return _u
+}
+
+// SetErased sets the "erased" field.
+func (_u *RecipientUpdateOne) SetErased(v bool) *RecipientUpdateOne {
+	_u.mutation.SetErased(v)
+	return _u
+}
+
+// SetNillableErased sets the "erased" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableErased(v *bool) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetErased(*v)
+	}
+	return _u
 }
 
 // SetStatus sets the "status" field.
@@ -484,6 +682,40 @@ func (_u *RecipientUpdateOne) SetNillableReply(v *string) *RecipientUpdateOne {
 // ClearReply clears the value of the "reply" field.
 func (_u *RecipientUpdateOne) ClearReply() *RecipientUpdateOne {
 	_u.mutation.ClearReply()
+	return _u
+}
+
+// SetFailure sets the "failure" field.
+func (_u *RecipientUpdateOne) SetFailure(v string) *RecipientUpdateOne {
+	_u.mutation.SetFailure(v)
+	return _u
+}
+
+// SetNillableFailure sets the "failure" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableFailure(v *string) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetFailure(*v)
+	}
+	return _u
+}
+
+// ClearFailure clears the value of the "failure" field.
+func (_u *RecipientUpdateOne) ClearFailure() *RecipientUpdateOne {
+	_u.mutation.ClearFailure()
+	return _u
+}
+
+// SetEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field.
+func (_u *RecipientUpdateOne) SetEarlierOutcomeUnknown(v bool) *RecipientUpdateOne {
+	_u.mutation.SetEarlierOutcomeUnknown(v)
+	return _u
+}
+
+// SetNillableEarlierOutcomeUnknown sets the "earlier_outcome_unknown" field if the given value is not nil.
+func (_u *RecipientUpdateOne) SetNillableEarlierOutcomeUnknown(v *bool) *RecipientUpdateOne {
+	if v != nil {
+		_u.SetEarlierOutcomeUnknown(*v)
+	}
 	return _u
 }
 
@@ -667,6 +899,21 @@ func (_u *RecipientUpdateOne) sqlSave(ctx context.Context) (_node *Recipient, er
 			}
 		}
 	}
+	if value, ok := _u.mutation.Name(); ok {
+		_spec.SetField(recipient.FieldName, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Email(); ok {
+		_spec.SetField(recipient.FieldEmail, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Title(); ok {
+		_spec.SetField(recipient.FieldTitle, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Unit(); ok {
+		_spec.SetField(recipient.FieldUnit, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.Erased(); ok {
+		_spec.SetField(recipient.FieldErased, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.Status(); ok {
 		_spec.SetField(recipient.FieldStatus, field.TypeEnum, value)
 	}
@@ -699,6 +946,15 @@ func (_u *RecipientUpdateOne) sqlSave(ctx context.Context) (_node *Recipient, er
 	}
 	if _u.mutation.ReplyCleared() {
 		_spec.ClearField(recipient.FieldReply, field.TypeString)
+	}
+	if value, ok := _u.mutation.Failure(); ok {
+		_spec.SetField(recipient.FieldFailure, field.TypeString, value)
+	}
+	if _u.mutation.FailureCleared() {
+		_spec.ClearField(recipient.FieldFailure, field.TypeString)
+	}
+	if value, ok := _u.mutation.EarlierOutcomeUnknown(); ok {
+		_spec.SetField(recipient.FieldEarlierOutcomeUnknown, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.DryRun(); ok {
 		_spec.SetField(recipient.FieldDryRun, field.TypeBool, value)

@@ -36,6 +36,8 @@ type Tx struct {
 	Device *DeviceClient
 	// DeviceState is the client for interacting with the DeviceState builders.
 	DeviceState *DeviceStateClient
+	// Erasure is the client for interacting with the Erasure builders.
+	Erasure *ErasureClient
 	// Event is the client for interacting with the Event builders.
 	Event *EventClient
 	// EventLog is the client for interacting with the EventLog builders.
@@ -58,6 +60,8 @@ type Tx struct {
 	JobRun *JobRunClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
+	// MailImage is the client for interacting with the MailImage builders.
+	MailImage *MailImageClient
 	// MailSettings is the client for interacting with the MailSettings builders.
 	MailSettings *MailSettingsClient
 	// MissedOccurrence is the client for interacting with the MissedOccurrence builders.
@@ -239,6 +243,7 @@ func (tx *Tx) init() {
 	tx.Day = NewDayClient(tx.config)
 	tx.Device = NewDeviceClient(tx.config)
 	tx.DeviceState = NewDeviceStateClient(tx.config)
+	tx.Erasure = NewErasureClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.EventLog = NewEventLogClient(tx.config)
 	tx.Execution = NewExecutionClient(tx.config)
@@ -250,6 +255,7 @@ func (tx *Tx) init() {
 	tx.Job = NewJobClient(tx.config)
 	tx.JobRun = NewJobRunClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
+	tx.MailImage = NewMailImageClient(tx.config)
 	tx.MailSettings = NewMailSettingsClient(tx.config)
 	tx.MissedOccurrence = NewMissedOccurrenceClient(tx.config)
 	tx.Notice = NewNoticeClient(tx.config)

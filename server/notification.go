@@ -20,3 +20,11 @@ func (h notificationHandler) ExportRecipients(
 ) error {
 	return h.Service.ExportRecipients(ctx, request, stream.Send)
 }
+
+func (h notificationHandler) ExportReport(
+	ctx context.Context,
+	request *notificationv1.ExportReportRequest,
+	stream notificationv1connect.NotificationServiceExportReportServerStream,
+) error {
+	return h.Service.ExportReport(ctx, request, stream.Send)
+}

@@ -15,6 +15,8 @@ const (
 	FieldEmail = "email"
 	// FieldNote holds the string denoting the note field in the database.
 	FieldNote = "note"
+	// FieldOptedOut holds the string denoting the opted_out field in the database.
+	FieldOptedOut = "opted_out"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// Table holds the table name of the blocklistentry in the database.
@@ -26,6 +28,7 @@ var Columns = []string{
 	FieldID,
 	FieldEmail,
 	FieldNote,
+	FieldOptedOut,
 	FieldCreatedAt,
 }
 
@@ -38,6 +41,11 @@ func ValidColumn(column string) bool {
 	}
 	return false
 }
+
+var (
+	// DefaultOptedOut holds the default value on creation for the "opted_out" field.
+	DefaultOptedOut bool
+)
 
 // OrderOption defines the ordering options for the BlocklistEntry queries.
 type OrderOption func(*sql.Selector)
@@ -55,6 +63,11 @@ func ByEmail(opts ...sql.OrderTermOption) OrderOption {
 // ByNote orders the results by the note field.
 func ByNote(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldNote, opts...).ToFunc()
+}
+
+// ByOptedOut orders the results by the opted_out field.
+func ByOptedOut(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOptedOut, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

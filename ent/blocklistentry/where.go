@@ -64,6 +64,11 @@ func Note(v string) predicate.BlocklistEntry {
 	return predicate.BlocklistEntry(sql.FieldEQ(FieldNote, v))
 }
 
+// OptedOut applies equality check predicate on the "opted_out" field. It's identical to OptedOutEQ.
+func OptedOut(v bool) predicate.BlocklistEntry {
+	return predicate.BlocklistEntry(sql.FieldEQ(FieldOptedOut, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.BlocklistEntry {
 	return predicate.BlocklistEntry(sql.FieldEQ(FieldCreatedAt, v))
@@ -197,6 +202,16 @@ func NoteEqualFold(v string) predicate.BlocklistEntry {
 // NoteContainsFold applies the ContainsFold predicate on the "note" field.
 func NoteContainsFold(v string) predicate.BlocklistEntry {
 	return predicate.BlocklistEntry(sql.FieldContainsFold(FieldNote, v))
+}
+
+// OptedOutEQ applies the EQ predicate on the "opted_out" field.
+func OptedOutEQ(v bool) predicate.BlocklistEntry {
+	return predicate.BlocklistEntry(sql.FieldEQ(FieldOptedOut, v))
+}
+
+// OptedOutNEQ applies the NEQ predicate on the "opted_out" field.
+func OptedOutNEQ(v bool) predicate.BlocklistEntry {
+	return predicate.BlocklistEntry(sql.FieldNEQ(FieldOptedOut, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

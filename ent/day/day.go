@@ -24,12 +24,20 @@ const (
 	FieldApproversMissed = "approvers_missed"
 	// FieldDryRun holds the string denoting the dry_run field in the database.
 	FieldDryRun = "dry_run"
+	// FieldUnusuallyLarge holds the string denoting the unusually_large field in the database.
+	FieldUnusuallyLarge = "unusually_large"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
+	// FieldAnnouncedAt holds the string denoting the announced_at field in the database.
+	FieldAnnouncedAt = "announced_at"
+	// FieldRemindedAt holds the string denoting the reminded_at field in the database.
+	FieldRemindedAt = "reminded_at"
 	// FieldDecidedAt holds the string denoting the decided_at field in the database.
 	FieldDecidedAt = "decided_at"
 	// FieldDecidedBy holds the string denoting the decided_by field in the database.
 	FieldDecidedBy = "decided_by"
+	// FieldCancelReason holds the string denoting the cancel_reason field in the database.
+	FieldCancelReason = "cancel_reason"
 	// FieldGreeting holds the string denoting the greeting field in the database.
 	FieldGreeting = "greeting"
 	// FieldSentAt holds the string denoting the sent_at field in the database.
@@ -38,6 +46,8 @@ const (
 	FieldPurgedAt = "purged_at"
 	// FieldFinalCounts holds the string denoting the final_counts field in the database.
 	FieldFinalCounts = "final_counts"
+	// FieldFinalExclusions holds the string denoting the final_exclusions field in the database.
+	FieldFinalExclusions = "final_exclusions"
 	// EdgeRecipients holds the string denoting the recipients edge name in mutations.
 	EdgeRecipients = "recipients"
 	// Table holds the table name of the day in the database.
@@ -59,13 +69,18 @@ var Columns = []string{
 	FieldApproversMailed,
 	FieldApproversMissed,
 	FieldDryRun,
+	FieldUnusuallyLarge,
 	FieldCreatedAt,
+	FieldAnnouncedAt,
+	FieldRemindedAt,
 	FieldDecidedAt,
 	FieldDecidedBy,
+	FieldCancelReason,
 	FieldGreeting,
 	FieldSentAt,
 	FieldPurgedAt,
 	FieldFinalCounts,
+	FieldFinalExclusions,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -85,6 +100,8 @@ var (
 	DefaultApproversMissed int32
 	// DefaultDryRun holds the default value on creation for the "dry_run" field.
 	DefaultDryRun bool
+	// DefaultUnusuallyLarge holds the default value on creation for the "unusually_large" field.
+	DefaultUnusuallyLarge bool
 )
 
 // Status defines the type for the "status" enum field.
@@ -109,6 +126,34 @@ func StatusValidator(s Status) error {
 		return nil
 	default:
 		return fmt.Errorf("day: invalid enum value for status field: %q", s)
+	}
+}
+
+// CancelReason defines the type for the "cancel_reason" enum field.
+type CancelReason string
+
+// CancelReason values.
+const (
+	CancelReasonManual            CancelReason = "manual"
+	CancelReasonNotApproved       CancelReason = "not_approved"
+	CancelReasonWrittenOff        CancelReason = "written_off"
+	CancelReasonNotRunning        CancelReason = "not_running"
+	CancelReasonPreparationFailed CancelReason = "preparation_failed"
+	CancelReasonSwitchedOff       CancelReason = "switched_off"
+	CancelReasonZoneChanged       CancelReason = "zone_changed"
+)
+
+func (cr CancelReason) String() string {
+	return string(cr)
+}
+
+// CancelReasonValidator is a validator for the "cancel_reason" field enum values. It is called by the builders before save.
+func CancelReasonValidator(cr CancelReason) error {
+	switch cr {
+	case CancelReasonManual, CancelReasonNotApproved, CancelReasonWrittenOff, CancelReasonNotRunning, CancelReasonPreparationFailed, CancelReasonSwitchedOff, CancelReasonZoneChanged:
+		return nil
+	default:
+		return fmt.Errorf("day: invalid enum value for cancel_reason field: %q", cr)
 	}
 }
 
@@ -145,9 +190,24 @@ func ByDryRun(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDryRun, opts...).ToFunc()
 }
 
+// ByUnusuallyLarge orders the results by the unusually_large field.
+func ByUnusuallyLarge(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldUnusuallyLarge, opts...).ToFunc()
+}
+
 // ByCreatedAt orders the results by the created_at field.
 func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+}
+
+// ByAnnouncedAt orders the results by the announced_at field.
+func ByAnnouncedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAnnouncedAt, opts...).ToFunc()
+}
+
+// ByRemindedAt orders the results by the reminded_at field.
+func ByRemindedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRemindedAt, opts...).ToFunc()
 }
 
 // ByDecidedAt orders the results by the decided_at field.
@@ -158,6 +218,11 @@ func ByDecidedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByDecidedBy orders the results by the decided_by field.
 func ByDecidedBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDecidedBy, opts...).ToFunc()
+}
+
+// ByCancelReason orders the results by the cancel_reason field.
+func ByCancelReason(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCancelReason, opts...).ToFunc()
 }
 
 // BySentAt orders the results by the sent_at field.

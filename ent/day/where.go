@@ -75,9 +75,24 @@ func DryRun(v bool) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldDryRun, v))
 }
 
+// UnusuallyLarge applies equality check predicate on the "unusually_large" field. It's identical to UnusuallyLargeEQ.
+func UnusuallyLarge(v bool) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldUnusuallyLarge, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldCreatedAt, v))
+}
+
+// AnnouncedAt applies equality check predicate on the "announced_at" field. It's identical to AnnouncedAtEQ.
+func AnnouncedAt(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldAnnouncedAt, v))
+}
+
+// RemindedAt applies equality check predicate on the "reminded_at" field. It's identical to RemindedAtEQ.
+func RemindedAt(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldRemindedAt, v))
 }
 
 // DecidedAt applies equality check predicate on the "decided_at" field. It's identical to DecidedAtEQ.
@@ -250,6 +265,16 @@ func DryRunNEQ(v bool) predicate.Day {
 	return predicate.Day(sql.FieldNEQ(FieldDryRun, v))
 }
 
+// UnusuallyLargeEQ applies the EQ predicate on the "unusually_large" field.
+func UnusuallyLargeEQ(v bool) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldUnusuallyLarge, v))
+}
+
+// UnusuallyLargeNEQ applies the NEQ predicate on the "unusually_large" field.
+func UnusuallyLargeNEQ(v bool) predicate.Day {
+	return predicate.Day(sql.FieldNEQ(FieldUnusuallyLarge, v))
+}
+
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.
 func CreatedAtEQ(v time.Time) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldCreatedAt, v))
@@ -288,6 +313,106 @@ func CreatedAtLT(v time.Time) predicate.Day {
 // CreatedAtLTE applies the LTE predicate on the "created_at" field.
 func CreatedAtLTE(v time.Time) predicate.Day {
 	return predicate.Day(sql.FieldLTE(FieldCreatedAt, v))
+}
+
+// AnnouncedAtEQ applies the EQ predicate on the "announced_at" field.
+func AnnouncedAtEQ(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldAnnouncedAt, v))
+}
+
+// AnnouncedAtNEQ applies the NEQ predicate on the "announced_at" field.
+func AnnouncedAtNEQ(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldNEQ(FieldAnnouncedAt, v))
+}
+
+// AnnouncedAtIn applies the In predicate on the "announced_at" field.
+func AnnouncedAtIn(vs ...time.Time) predicate.Day {
+	return predicate.Day(sql.FieldIn(FieldAnnouncedAt, vs...))
+}
+
+// AnnouncedAtNotIn applies the NotIn predicate on the "announced_at" field.
+func AnnouncedAtNotIn(vs ...time.Time) predicate.Day {
+	return predicate.Day(sql.FieldNotIn(FieldAnnouncedAt, vs...))
+}
+
+// AnnouncedAtGT applies the GT predicate on the "announced_at" field.
+func AnnouncedAtGT(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldGT(FieldAnnouncedAt, v))
+}
+
+// AnnouncedAtGTE applies the GTE predicate on the "announced_at" field.
+func AnnouncedAtGTE(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldGTE(FieldAnnouncedAt, v))
+}
+
+// AnnouncedAtLT applies the LT predicate on the "announced_at" field.
+func AnnouncedAtLT(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldLT(FieldAnnouncedAt, v))
+}
+
+// AnnouncedAtLTE applies the LTE predicate on the "announced_at" field.
+func AnnouncedAtLTE(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldLTE(FieldAnnouncedAt, v))
+}
+
+// AnnouncedAtIsNil applies the IsNil predicate on the "announced_at" field.
+func AnnouncedAtIsNil() predicate.Day {
+	return predicate.Day(sql.FieldIsNull(FieldAnnouncedAt))
+}
+
+// AnnouncedAtNotNil applies the NotNil predicate on the "announced_at" field.
+func AnnouncedAtNotNil() predicate.Day {
+	return predicate.Day(sql.FieldNotNull(FieldAnnouncedAt))
+}
+
+// RemindedAtEQ applies the EQ predicate on the "reminded_at" field.
+func RemindedAtEQ(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldRemindedAt, v))
+}
+
+// RemindedAtNEQ applies the NEQ predicate on the "reminded_at" field.
+func RemindedAtNEQ(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldNEQ(FieldRemindedAt, v))
+}
+
+// RemindedAtIn applies the In predicate on the "reminded_at" field.
+func RemindedAtIn(vs ...time.Time) predicate.Day {
+	return predicate.Day(sql.FieldIn(FieldRemindedAt, vs...))
+}
+
+// RemindedAtNotIn applies the NotIn predicate on the "reminded_at" field.
+func RemindedAtNotIn(vs ...time.Time) predicate.Day {
+	return predicate.Day(sql.FieldNotIn(FieldRemindedAt, vs...))
+}
+
+// RemindedAtGT applies the GT predicate on the "reminded_at" field.
+func RemindedAtGT(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldGT(FieldRemindedAt, v))
+}
+
+// RemindedAtGTE applies the GTE predicate on the "reminded_at" field.
+func RemindedAtGTE(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldGTE(FieldRemindedAt, v))
+}
+
+// RemindedAtLT applies the LT predicate on the "reminded_at" field.
+func RemindedAtLT(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldLT(FieldRemindedAt, v))
+}
+
+// RemindedAtLTE applies the LTE predicate on the "reminded_at" field.
+func RemindedAtLTE(v time.Time) predicate.Day {
+	return predicate.Day(sql.FieldLTE(FieldRemindedAt, v))
+}
+
+// RemindedAtIsNil applies the IsNil predicate on the "reminded_at" field.
+func RemindedAtIsNil() predicate.Day {
+	return predicate.Day(sql.FieldIsNull(FieldRemindedAt))
+}
+
+// RemindedAtNotNil applies the NotNil predicate on the "reminded_at" field.
+func RemindedAtNotNil() predicate.Day {
+	return predicate.Day(sql.FieldNotNull(FieldRemindedAt))
 }
 
 // DecidedAtEQ applies the EQ predicate on the "decided_at" field.
@@ -415,6 +540,36 @@ func DecidedByContainsFold(v string) predicate.Day {
 	return predicate.Day(sql.FieldContainsFold(FieldDecidedBy, v))
 }
 
+// CancelReasonEQ applies the EQ predicate on the "cancel_reason" field.
+func CancelReasonEQ(v CancelReason) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldCancelReason, v))
+}
+
+// CancelReasonNEQ applies the NEQ predicate on the "cancel_reason" field.
+func CancelReasonNEQ(v CancelReason) predicate.Day {
+	return predicate.Day(sql.FieldNEQ(FieldCancelReason, v))
+}
+
+// CancelReasonIn applies the In predicate on the "cancel_reason" field.
+func CancelReasonIn(vs ...CancelReason) predicate.Day {
+	return predicate.Day(sql.FieldIn(FieldCancelReason, vs...))
+}
+
+// CancelReasonNotIn applies the NotIn predicate on the "cancel_reason" field.
+func CancelReasonNotIn(vs ...CancelReason) predicate.Day {
+	return predicate.Day(sql.FieldNotIn(FieldCancelReason, vs...))
+}
+
+// CancelReasonIsNil applies the IsNil predicate on the "cancel_reason" field.
+func CancelReasonIsNil() predicate.Day {
+	return predicate.Day(sql.FieldIsNull(FieldCancelReason))
+}
+
+// CancelReasonNotNil applies the NotNil predicate on the "cancel_reason" field.
+func CancelReasonNotNil() predicate.Day {
+	return predicate.Day(sql.FieldNotNull(FieldCancelReason))
+}
+
 // GreetingIsNil applies the IsNil predicate on the "greeting" field.
 func GreetingIsNil() predicate.Day {
 	return predicate.Day(sql.FieldIsNull(FieldGreeting))
@@ -533,6 +688,16 @@ func FinalCountsIsNil() predicate.Day {
 // FinalCountsNotNil applies the NotNil predicate on the "final_counts" field.
 func FinalCountsNotNil() predicate.Day {
 	return predicate.Day(sql.FieldNotNull(FieldFinalCounts))
+}
+
+// FinalExclusionsIsNil applies the IsNil predicate on the "final_exclusions" field.
+func FinalExclusionsIsNil() predicate.Day {
+	return predicate.Day(sql.FieldIsNull(FieldFinalExclusions))
+}
+
+// FinalExclusionsNotNil applies the NotNil predicate on the "final_exclusions" field.
+func FinalExclusionsNotNil() predicate.Day {
+	return predicate.Day(sql.FieldNotNull(FieldFinalExclusions))
 }
 
 // HasRecipients applies the HasEdge predicate on the "recipients" edge.

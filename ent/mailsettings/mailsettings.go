@@ -38,10 +38,26 @@ const (
 	FieldRetentionDays = "retention_days"
 	// FieldLeapDay holds the string denoting the leap_day field in the database.
 	FieldLeapDay = "leap_day"
+	// FieldWorkingDays holds the string denoting the working_days field in the database.
+	FieldWorkingDays = "working_days"
+	// FieldHolidays holds the string denoting the holidays field in the database.
+	FieldHolidays = "holidays"
+	// FieldReminderTime holds the string denoting the reminder_time field in the database.
+	FieldReminderTime = "reminder_time"
+	// FieldBodyFormat holds the string denoting the body_format field in the database.
+	FieldBodyFormat = "body_format"
+	// FieldSenderName holds the string denoting the sender_name field in the database.
+	FieldSenderName = "sender_name"
+	// FieldReplyTo holds the string denoting the reply_to field in the database.
+	FieldReplyTo = "reply_to"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// FieldUpdatedAt holds the string denoting the updated_at field in the database.
 	FieldUpdatedAt = "updated_at"
+	// FieldRecordedThrough holds the string denoting the recorded_through field in the database.
+	FieldRecordedThrough = "recorded_through"
+	// FieldSecret holds the string denoting the secret field in the database.
+	FieldSecret = "secret"
 	// Table holds the table name of the mailsettings in the database.
 	Table = "notification_settings"
 )
@@ -61,8 +77,16 @@ var Columns = []string{
 	FieldFailureAlertThreshold,
 	FieldRetentionDays,
 	FieldLeapDay,
+	FieldWorkingDays,
+	FieldHolidays,
+	FieldReminderTime,
+	FieldBodyFormat,
+	FieldSenderName,
+	FieldReplyTo,
 	FieldVersion,
 	FieldUpdatedAt,
+	FieldRecordedThrough,
+	FieldSecret,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -130,6 +154,29 @@ func LeapDayValidator(ld LeapDay) error {
 	}
 }
 
+// BodyFormat defines the type for the "body_format" enum field.
+type BodyFormat string
+
+// BodyFormat values.
+const (
+	BodyFormatPlain    BodyFormat = "plain"
+	BodyFormatMarkdown BodyFormat = "markdown"
+)
+
+func (bf BodyFormat) String() string {
+	return string(bf)
+}
+
+// BodyFormatValidator is a validator for the "body_format" field enum values. It is called by the builders before save.
+func BodyFormatValidator(bf BodyFormat) error {
+	switch bf {
+	case BodyFormatPlain, BodyFormatMarkdown:
+		return nil
+	default:
+		return fmt.Errorf("mailsettings: invalid enum value for body_format field: %q", bf)
+	}
+}
+
 // OrderOption defines the ordering options for the MailSettings queries.
 type OrderOption func(*sql.Selector)
 
@@ -193,6 +240,26 @@ func ByLeapDay(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLeapDay, opts...).ToFunc()
 }
 
+// ByReminderTime orders the results by the reminder_time field.
+func ByReminderTime(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReminderTime, opts...).ToFunc()
+}
+
+// ByBodyFormat orders the results by the body_format field.
+func ByBodyFormat(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBodyFormat, opts...).ToFunc()
+}
+
+// BySenderName orders the results by the sender_name field.
+func BySenderName(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSenderName, opts...).ToFunc()
+}
+
+// ByReplyTo orders the results by the reply_to field.
+func ByReplyTo(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReplyTo, opts...).ToFunc()
+}
+
 // ByVersion orders the results by the version field.
 func ByVersion(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldVersion, opts...).ToFunc()
@@ -201,4 +268,9 @@ func ByVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByUpdatedAt orders the results by the updated_at field.
 func ByUpdatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUpdatedAt, opts...).ToFunc()
+}
+
+// ByRecordedThrough orders the results by the recorded_through field.
+func ByRecordedThrough(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRecordedThrough, opts...).ToFunc()
 }

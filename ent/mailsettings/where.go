@@ -99,6 +99,21 @@ func RetentionDays(v int32) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldEQ(FieldRetentionDays, v))
 }
 
+// ReminderTime applies equality check predicate on the "reminder_time" field. It's identical to ReminderTimeEQ.
+func ReminderTime(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldReminderTime, v))
+}
+
+// SenderName applies equality check predicate on the "sender_name" field. It's identical to SenderNameEQ.
+func SenderName(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldSenderName, v))
+}
+
+// ReplyTo applies equality check predicate on the "reply_to" field. It's identical to ReplyToEQ.
+func ReplyTo(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldReplyTo, v))
+}
+
 // Version applies equality check predicate on the "version" field. It's identical to VersionEQ.
 func Version(v int64) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldEQ(FieldVersion, v))
@@ -107,6 +122,16 @@ func Version(v int64) predicate.MailSettings {
 // UpdatedAt applies equality check predicate on the "updated_at" field. It's identical to UpdatedAtEQ.
 func UpdatedAt(v time.Time) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldEQ(FieldUpdatedAt, v))
+}
+
+// RecordedThrough applies equality check predicate on the "recorded_through" field. It's identical to RecordedThroughEQ.
+func RecordedThrough(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldRecordedThrough, v))
+}
+
+// Secret applies equality check predicate on the "secret" field. It's identical to SecretEQ.
+func Secret(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldSecret, v))
 }
 
 // EnabledEQ applies the EQ predicate on the "enabled" field.
@@ -574,6 +599,221 @@ func LeapDayNotIn(vs ...LeapDay) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldNotIn(FieldLeapDay, vs...))
 }
 
+// ReminderTimeEQ applies the EQ predicate on the "reminder_time" field.
+func ReminderTimeEQ(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldReminderTime, v))
+}
+
+// ReminderTimeNEQ applies the NEQ predicate on the "reminder_time" field.
+func ReminderTimeNEQ(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldReminderTime, v))
+}
+
+// ReminderTimeIn applies the In predicate on the "reminder_time" field.
+func ReminderTimeIn(vs ...string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldReminderTime, vs...))
+}
+
+// ReminderTimeNotIn applies the NotIn predicate on the "reminder_time" field.
+func ReminderTimeNotIn(vs ...string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldReminderTime, vs...))
+}
+
+// ReminderTimeGT applies the GT predicate on the "reminder_time" field.
+func ReminderTimeGT(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGT(FieldReminderTime, v))
+}
+
+// ReminderTimeGTE applies the GTE predicate on the "reminder_time" field.
+func ReminderTimeGTE(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGTE(FieldReminderTime, v))
+}
+
+// ReminderTimeLT applies the LT predicate on the "reminder_time" field.
+func ReminderTimeLT(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLT(FieldReminderTime, v))
+}
+
+// ReminderTimeLTE applies the LTE predicate on the "reminder_time" field.
+func ReminderTimeLTE(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLTE(FieldReminderTime, v))
+}
+
+// ReminderTimeContains applies the Contains predicate on the "reminder_time" field.
+func ReminderTimeContains(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldContains(FieldReminderTime, v))
+}
+
+// ReminderTimeHasPrefix applies the HasPrefix predicate on the "reminder_time" field.
+func ReminderTimeHasPrefix(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldHasPrefix(FieldReminderTime, v))
+}
+
+// ReminderTimeHasSuffix applies the HasSuffix predicate on the "reminder_time" field.
+func ReminderTimeHasSuffix(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldHasSuffix(FieldReminderTime, v))
+}
+
+// ReminderTimeEqualFold applies the EqualFold predicate on the "reminder_time" field.
+func ReminderTimeEqualFold(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEqualFold(FieldReminderTime, v))
+}
+
+// ReminderTimeContainsFold applies the ContainsFold predicate on the "reminder_time" field.
+func ReminderTimeContainsFold(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldContainsFold(FieldReminderTime, v))
+}
+
+// BodyFormatEQ applies the EQ predicate on the "body_format" field.
+func BodyFormatEQ(v BodyFormat) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldBodyFormat, v))
+}
+
+// BodyFormatNEQ applies the NEQ predicate on the "body_format" field.
+func BodyFormatNEQ(v BodyFormat) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldBodyFormat, v))
+}
+
+// BodyFormatIn applies the In predicate on the "body_format" field.
+func BodyFormatIn(vs ...BodyFormat) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldBodyFormat, vs...))
+}
+
+// BodyFormatNotIn applies the NotIn predicate on the "body_format" field.
+func BodyFormatNotIn(vs ...BodyFormat) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldBodyFormat, vs...))
+}
+
+// SenderNameEQ applies the EQ predicate on the "sender_name" field.
+func SenderNameEQ(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldSenderName, v))
+}
+
+// SenderNameNEQ applies the NEQ predicate on the "sender_name" field.
+func SenderNameNEQ(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldSenderName, v))
+}
+
+// SenderNameIn applies the In predicate on the "sender_name" field.
+func SenderNameIn(vs ...string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldSenderName, vs...))
+}
+
+// SenderNameNotIn applies the NotIn predicate on the "sender_name" field.
+func SenderNameNotIn(vs ...string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldSenderName, vs...))
+}
+
+// SenderNameGT applies the GT predicate on the "sender_name" field.
+func SenderNameGT(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGT(FieldSenderName, v))
+}
+
+// SenderNameGTE applies the GTE predicate on the "sender_name" field.
+func SenderNameGTE(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGTE(FieldSenderName, v))
+}
+
+// SenderNameLT applies the LT predicate on the "sender_name" field.
+func SenderNameLT(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLT(FieldSenderName, v))
+}
+
+// SenderNameLTE applies the LTE predicate on the "sender_name" field.
+func SenderNameLTE(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLTE(FieldSenderName, v))
+}
+
+// SenderNameContains applies the Contains predicate on the "sender_name" field.
+func SenderNameContains(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldContains(FieldSenderName, v))
+}
+
+// SenderNameHasPrefix applies the HasPrefix predicate on the "sender_name" field.
+func SenderNameHasPrefix(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldHasPrefix(FieldSenderName, v))
+}
+
+// SenderNameHasSuffix applies the HasSuffix predicate on the "sender_name" field.
+func SenderNameHasSuffix(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldHasSuffix(FieldSenderName, v))
+}
+
+// SenderNameEqualFold applies the EqualFold predicate on the "sender_name" field.
+func SenderNameEqualFold(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEqualFold(FieldSenderName, v))
+}
+
+// SenderNameContainsFold applies the ContainsFold predicate on the "sender_name" field.
+func SenderNameContainsFold(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldContainsFold(FieldSenderName, v))
+}
+
+// ReplyToEQ applies the EQ predicate on the "reply_to" field.
+func ReplyToEQ(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldReplyTo, v))
+}
+
+// ReplyToNEQ applies the NEQ predicate on the "reply_to" field.
+func ReplyToNEQ(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldReplyTo, v))
+}
+
+// ReplyToIn applies the In predicate on the "reply_to" field.
+func ReplyToIn(vs ...string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldReplyTo, vs...))
+}
+
+// ReplyToNotIn applies the NotIn predicate on the "reply_to" field.
+func ReplyToNotIn(vs ...string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldReplyTo, vs...))
+}
+
+// ReplyToGT applies the GT predicate on the "reply_to" field.
+func ReplyToGT(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGT(FieldReplyTo, v))
+}
+
+// ReplyToGTE applies the GTE predicate on the "reply_to" field.
+func ReplyToGTE(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGTE(FieldReplyTo, v))
+}
+
+// ReplyToLT applies the LT predicate on the "reply_to" field.
+func ReplyToLT(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLT(FieldReplyTo, v))
+}
+
+// ReplyToLTE applies the LTE predicate on the "reply_to" field.
+func ReplyToLTE(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLTE(FieldReplyTo, v))
+}
+
+// ReplyToContains applies the Contains predicate on the "reply_to" field.
+func ReplyToContains(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldContains(FieldReplyTo, v))
+}
+
+// ReplyToHasPrefix applies the HasPrefix predicate on the "reply_to" field.
+func ReplyToHasPrefix(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldHasPrefix(FieldReplyTo, v))
+}
+
+// ReplyToHasSuffix applies the HasSuffix predicate on the "reply_to" field.
+func ReplyToHasSuffix(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldHasSuffix(FieldReplyTo, v))
+}
+
+// ReplyToEqualFold applies the EqualFold predicate on the "reply_to" field.
+func ReplyToEqualFold(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEqualFold(FieldReplyTo, v))
+}
+
+// ReplyToContainsFold applies the ContainsFold predicate on the "reply_to" field.
+func ReplyToContainsFold(v string) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldContainsFold(FieldReplyTo, v))
+}
+
 // VersionEQ applies the EQ predicate on the "version" field.
 func VersionEQ(v int64) predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldEQ(FieldVersion, v))
@@ -662,6 +902,96 @@ func UpdatedAtIsNil() predicate.MailSettings {
 // UpdatedAtNotNil applies the NotNil predicate on the "updated_at" field.
 func UpdatedAtNotNil() predicate.MailSettings {
 	return predicate.MailSettings(sql.FieldNotNull(FieldUpdatedAt))
+}
+
+// RecordedThroughEQ applies the EQ predicate on the "recorded_through" field.
+func RecordedThroughEQ(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldRecordedThrough, v))
+}
+
+// RecordedThroughNEQ applies the NEQ predicate on the "recorded_through" field.
+func RecordedThroughNEQ(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldRecordedThrough, v))
+}
+
+// RecordedThroughIn applies the In predicate on the "recorded_through" field.
+func RecordedThroughIn(vs ...time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldRecordedThrough, vs...))
+}
+
+// RecordedThroughNotIn applies the NotIn predicate on the "recorded_through" field.
+func RecordedThroughNotIn(vs ...time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldRecordedThrough, vs...))
+}
+
+// RecordedThroughGT applies the GT predicate on the "recorded_through" field.
+func RecordedThroughGT(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGT(FieldRecordedThrough, v))
+}
+
+// RecordedThroughGTE applies the GTE predicate on the "recorded_through" field.
+func RecordedThroughGTE(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGTE(FieldRecordedThrough, v))
+}
+
+// RecordedThroughLT applies the LT predicate on the "recorded_through" field.
+func RecordedThroughLT(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLT(FieldRecordedThrough, v))
+}
+
+// RecordedThroughLTE applies the LTE predicate on the "recorded_through" field.
+func RecordedThroughLTE(v time.Time) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLTE(FieldRecordedThrough, v))
+}
+
+// RecordedThroughIsNil applies the IsNil predicate on the "recorded_through" field.
+func RecordedThroughIsNil() predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIsNull(FieldRecordedThrough))
+}
+
+// RecordedThroughNotNil applies the NotNil predicate on the "recorded_through" field.
+func RecordedThroughNotNil() predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotNull(FieldRecordedThrough))
+}
+
+// SecretEQ applies the EQ predicate on the "secret" field.
+func SecretEQ(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldEQ(FieldSecret, v))
+}
+
+// SecretNEQ applies the NEQ predicate on the "secret" field.
+func SecretNEQ(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNEQ(FieldSecret, v))
+}
+
+// SecretIn applies the In predicate on the "secret" field.
+func SecretIn(vs ...[]byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldIn(FieldSecret, vs...))
+}
+
+// SecretNotIn applies the NotIn predicate on the "secret" field.
+func SecretNotIn(vs ...[]byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldNotIn(FieldSecret, vs...))
+}
+
+// SecretGT applies the GT predicate on the "secret" field.
+func SecretGT(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGT(FieldSecret, v))
+}
+
+// SecretGTE applies the GTE predicate on the "secret" field.
+func SecretGTE(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldGTE(FieldSecret, v))
+}
+
+// SecretLT applies the LT predicate on the "secret" field.
+func SecretLT(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLT(FieldSecret, v))
+}
+
+// SecretLTE applies the LTE predicate on the "secret" field.
+func SecretLTE(v []byte) predicate.MailSettings {
+	return predicate.MailSettings(sql.FieldLTE(FieldSecret, v))
 }
 
 // And groups predicates with the AND operator between them.

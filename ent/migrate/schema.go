@@ -66,6 +66,7 @@ var (
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "email", Type: field.TypeString, Unique: true, Size: 2147483647},
 		{Name: "note", Type: field.TypeString, Size: 2147483647},
+		{Name: "opted_out", Type: field.TypeBool, Default: false},
 		{Name: "created_at", Type: field.TypeTime},
 	}
 	// NotificationBlocklistTable holds the schema information for the "notification_blocklist" table.
@@ -167,13 +168,18 @@ var (
 		{Name: "approvers_mailed", Type: field.TypeInt32, Default: 0},
 		{Name: "approvers_missed", Type: field.TypeInt32, Default: 0},
 		{Name: "dry_run", Type: field.TypeBool, Default: false},
+		{Name: "unusually_large", Type: field.TypeBool, Default: false},
 		{Name: "created_at", Type: field.TypeTime},
+		{Name: "announced_at", Type: field.TypeTime, Nullable: true},
+		{Name: "reminded_at", Type: field.TypeTime, Nullable: true},
 		{Name: "decided_at", Type: field.TypeTime, Nullable: true},
 		{Name: "decided_by", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "cancel_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"manual", "not_approved", "written_off", "not_running", "preparation_failed", "switched_off", "zone_changed"}, SchemaType: map[string]string{"postgres": "varchar(32)"}},
 		{Name: "greeting", Type: field.TypeJSON, Nullable: true},
 		{Name: "sent_at", Type: field.TypeTime, Nullable: true},
 		{Name: "purged_at", Type: field.TypeTime, Nullable: true},
 		{Name: "final_counts", Type: field.TypeJSON, Nullable: true},
+		{Name: "final_exclusions", Type: field.TypeJSON, Nullable: true},
 	}
 	// NotificationRunsTable holds the schema information for the "notification_runs" table.
 	NotificationRunsTable = &schema.Table{
@@ -240,6 +246,18 @@ var (
 		Name:       "automation_device_states",
 		Columns:    AutomationDeviceStatesColumns,
 		PrimaryKey: []*schema.Column{AutomationDeviceStatesColumns[0]},
+	}
+	// NotificationErasuresColumns holds the columns for the "notification_erasures" table.
+	NotificationErasuresColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "address_hash", Type: field.TypeBytes, Unique: true},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// NotificationErasuresTable holds the schema information for the "notification_erasures" table.
+	NotificationErasuresTable = &schema.Table{
+		Name:       "notification_erasures",
+		Columns:    NotificationErasuresColumns,
+		PrimaryKey: []*schema.Column{NotificationErasuresColumns[0]},
 	}
 	// EventsColumns holds the columns for the "events" table.
 	EventsColumns = []*schema.Column{
@@ -684,6 +702,22 @@ var (
 		Columns:    LeaderLeaseColumns,
 		PrimaryKey: []*schema.Column{LeaderLeaseColumns[0]},
 	}
+	// NotificationImagesColumns holds the columns for the "notification_images" table.
+	NotificationImagesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, Unique: true, Nullable: true, Size: 2147483647},
+		{Name: "content_type", Type: field.TypeString, Size: 2147483647},
+		{Name: "content", Type: field.TypeBytes},
+		{Name: "width", Type: field.TypeInt32},
+		{Name: "height", Type: field.TypeInt32},
+		{Name: "uploaded_at", Type: field.TypeTime},
+	}
+	// NotificationImagesTable holds the schema information for the "notification_images" table.
+	NotificationImagesTable = &schema.Table{
+		Name:       "notification_images",
+		Columns:    NotificationImagesColumns,
+		PrimaryKey: []*schema.Column{NotificationImagesColumns[0]},
+	}
 	// NotificationSettingsColumns holds the columns for the "notification_settings" table.
 	NotificationSettingsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -699,8 +733,16 @@ var (
 		{Name: "failure_alert_threshold", Type: field.TypeInt32},
 		{Name: "retention_days", Type: field.TypeInt32},
 		{Name: "leap_day", Type: field.TypeEnum, Enums: []string{"february_28", "march_1"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "working_days", Type: field.TypeJSON},
+		{Name: "holidays", Type: field.TypeJSON},
+		{Name: "reminder_time", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(5)"}},
+		{Name: "body_format", Type: field.TypeEnum, Enums: []string{"plain", "markdown"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "sender_name", Type: field.TypeString, Size: 2147483647},
+		{Name: "reply_to", Type: field.TypeString, Size: 2147483647},
 		{Name: "version", Type: field.TypeInt64},
 		{Name: "updated_at", Type: field.TypeTime, Nullable: true},
+		{Name: "recorded_through", Type: field.TypeTime, Nullable: true, SchemaType: map[string]string{"postgres": "date"}},
+		{Name: "secret", Type: field.TypeBytes},
 	}
 	// NotificationSettingsTable holds the schema information for the "notification_settings" table.
 	NotificationSettingsTable = &schema.Table{
@@ -772,12 +814,15 @@ var (
 		{Name: "email", Type: field.TypeString, Size: 2147483647},
 		{Name: "title", Type: field.TypeString, Size: 2147483647},
 		{Name: "unit", Type: field.TypeString, Size: 2147483647},
+		{Name: "erased", Type: field.TypeBool, Default: false},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"excluded", "pending", "sending", "sent", "rejected", "unknown"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
-		{Name: "exclusion_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual", "dry_run"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "exclusion_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"no_email", "invalid_address", "blocklisted", "external_address", "duplicate", "manual", "dry_run", "removed", "erased", "overdue"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "attempts", Type: field.TypeInt32, Default: 0},
 		{Name: "resends", Type: field.TypeInt32, Default: 0},
 		{Name: "message_id", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "reply", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "failure", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "earlier_outcome_unknown", Type: field.TypeBool, Default: false},
 		{Name: "dry_run", Type: field.TypeBool, Default: false},
 		{Name: "last_chance", Type: field.TypeBool, Default: false},
 		{Name: "attempted_at", Type: field.TypeTime, Nullable: true},
@@ -793,7 +838,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "notification_recipients_notification_runs_recipients",
-				Columns:    []*schema.Column{NotificationRecipientsColumns[16]},
+				Columns:    []*schema.Column{NotificationRecipientsColumns[19]},
 				RefColumns: []*schema.Column{NotificationRunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -802,7 +847,7 @@ var (
 			{
 				Name:    "notification_recipients_by_status",
 				Unique:  false,
-				Columns: []*schema.Column{NotificationRecipientsColumns[16], NotificationRecipientsColumns[5]},
+				Columns: []*schema.Column{NotificationRecipientsColumns[19], NotificationRecipientsColumns[6]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(run_id IS NOT NULL)",
 				},
@@ -810,9 +855,9 @@ var (
 			{
 				Name:    "notification_recipients_one_mail_a_day",
 				Unique:  true,
-				Columns: []*schema.Column{NotificationRecipientsColumns[2], NotificationRecipientsColumns[16]},
+				Columns: []*schema.Column{NotificationRecipientsColumns[2], NotificationRecipientsColumns[19]},
 				Annotation: &entsql.IndexAnnotation{
-					Where: "(exclusion_reason IS NULL)",
+					Where: "((exclusion_reason IS NULL) AND (NOT erased))",
 				},
 			},
 		},
@@ -1146,6 +1191,7 @@ var (
 		NotificationRunsTable,
 		AutomationDevicesTable,
 		AutomationDeviceStatesTable,
+		NotificationErasuresTable,
 		EventsTable,
 		EventLogTable,
 		WorkflowExecutionsTable,
@@ -1157,6 +1203,7 @@ var (
 		AutomationJobsTable,
 		AutomationJobRunsTable,
 		LeaderLeaseTable,
+		NotificationImagesTable,
 		NotificationSettingsTable,
 		WorkflowMissedOccurrencesTable,
 		NotificationNoticesTable,
@@ -1211,7 +1258,9 @@ func init() {
 		Table: "notification_runs",
 	}
 	NotificationRunsTable.Annotation.Checks = map[string]string{
-		"notification_runs_status": "status = ANY ('{pending_approval,approved,sent,cancelled}')",
+		"notification_runs_cancellation_says_why": "(status = 'cancelled') = (cancel_reason IS NOT NULL)",
+		"notification_runs_reason":                "cancel_reason = ANY ('{manual,not_approved,written_off,not_running,preparation_failed,switched_off,zone_changed}')",
+		"notification_runs_status":                "status = ANY ('{pending_approval,approved,sent,cancelled}')",
 	}
 	AutomationDevicesTable.Annotation = &entsql.Annotation{
 		Table: "automation_devices",
@@ -1221,6 +1270,9 @@ func init() {
 	}
 	AutomationDeviceStatesTable.Annotation = &entsql.Annotation{
 		Table: "automation_device_states",
+	}
+	NotificationErasuresTable.Annotation = &entsql.Annotation{
+		Table: "notification_erasures",
 	}
 	EventLogTable.Annotation = &entsql.Annotation{
 		Table: "event_log",
@@ -1280,13 +1332,18 @@ func init() {
 	LeaderLeaseTable.Annotation.Checks = map[string]string{
 		"leader_lease_one_row": "id = 1",
 	}
+	NotificationImagesTable.Annotation = &entsql.Annotation{
+		Table: "notification_images",
+	}
 	NotificationSettingsTable.Annotation = &entsql.Annotation{
 		Table: "notification_settings",
 	}
 	NotificationSettingsTable.Annotation.Checks = map[string]string{
+		"notification_settings_body_format":    "body_format = ANY ('{plain,markdown}')",
 		"notification_settings_language":       "language = ANY ('{turkish,english}')",
 		"notification_settings_leap_day":       "leap_day = ANY ('{february_28,march_1}')",
 		"notification_settings_one_row":        "id = 1",
+		"notification_settings_reminder":       "reminder_time = '' OR reminder_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$' AND reminder_time > approval_time",
 		"notification_settings_retention":      "retention_days BETWEEN 1 AND 62",
 		"notification_settings_threshold":      "failure_alert_threshold >= 1",
 		"notification_settings_times":          "approval_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$' AND notification_time ~ '^([01][0-9]|2[0-3]):[0-5][0-9]$'",
@@ -1314,9 +1371,11 @@ func init() {
 	}
 	NotificationRecipientsTable.Annotation.Checks = map[string]string{
 		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
+		"notification_recipients_erased_is_empty":    "NOT erased OR status <> 'pending' AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL",
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
-		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run}')",
+		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run,removed,erased,overdue}')",
 		"notification_recipients_status":             "status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')",
+		"notification_recipients_unknown_stays":      "NOT earlier_outcome_unknown OR status <> ALL ('{excluded,rejected}')",
 	}
 	ReplicasTable.Annotation = &entsql.Annotation{
 		Table: "replicas",

@@ -42,6 +42,9 @@ type Device func(*sql.Selector)
 // DeviceState is the predicate function for devicestate builders.
 type DeviceState func(*sql.Selector)
 
+// Erasure is the predicate function for erasure builders.
+type Erasure func(*sql.Selector)
+
 // Event is the predicate function for event builders.
 type Event func(*sql.Selector)
 
@@ -74,6 +77,9 @@ type JobRun func(*sql.Selector)
 
 // Lease is the predicate function for lease builders.
 type Lease func(*sql.Selector)
+
+// MailImage is the predicate function for mailimage builders.
+type MailImage func(*sql.Selector)
 
 // MailSettings is the predicate function for mailsettings builders.
 type MailSettings func(*sql.Selector)

@@ -24,6 +24,8 @@ const (
 	FieldTitle = "title"
 	// FieldUnit holds the string denoting the unit field in the database.
 	FieldUnit = "unit"
+	// FieldErased holds the string denoting the erased field in the database.
+	FieldErased = "erased"
 	// FieldStatus holds the string denoting the status field in the database.
 	FieldStatus = "status"
 	// FieldExclusionReason holds the string denoting the exclusion_reason field in the database.
@@ -36,6 +38,10 @@ const (
 	FieldMessageID = "message_id"
 	// FieldReply holds the string denoting the reply field in the database.
 	FieldReply = "reply"
+	// FieldFailure holds the string denoting the failure field in the database.
+	FieldFailure = "failure"
+	// FieldEarlierOutcomeUnknown holds the string denoting the earlier_outcome_unknown field in the database.
+	FieldEarlierOutcomeUnknown = "earlier_outcome_unknown"
 	// FieldDryRun holds the string denoting the dry_run field in the database.
 	FieldDryRun = "dry_run"
 	// FieldLastChance holds the string denoting the last_chance field in the database.
@@ -67,12 +73,15 @@ var Columns = []string{
 	FieldEmail,
 	FieldTitle,
 	FieldUnit,
+	FieldErased,
 	FieldStatus,
 	FieldExclusionReason,
 	FieldAttempts,
 	FieldResends,
 	FieldMessageID,
 	FieldReply,
+	FieldFailure,
+	FieldEarlierOutcomeUnknown,
 	FieldDryRun,
 	FieldLastChance,
 	FieldAttemptedAt,
@@ -91,10 +100,14 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultErased holds the default value on creation for the "erased" field.
+	DefaultErased bool
 	// DefaultAttempts holds the default value on creation for the "attempts" field.
 	DefaultAttempts int32
 	// DefaultResends holds the default value on creation for the "resends" field.
 	DefaultResends int32
+	// DefaultEarlierOutcomeUnknown holds the default value on creation for the "earlier_outcome_unknown" field.
+	DefaultEarlierOutcomeUnknown bool
 	// DefaultDryRun holds the default value on creation for the "dry_run" field.
 	DefaultDryRun bool
 	// DefaultLastChance holds the default value on creation for the "last_chance" field.
@@ -140,6 +153,9 @@ const (
 	ExclusionReasonDuplicate       ExclusionReason = "duplicate"
 	ExclusionReasonManual          ExclusionReason = "manual"
 	ExclusionReasonDryRun          ExclusionReason = "dry_run"
+	ExclusionReasonRemoved         ExclusionReason = "removed"
+	ExclusionReasonErased          ExclusionReason = "erased"
+	ExclusionReasonOverdue         ExclusionReason = "overdue"
 )
 
 func (er ExclusionReason) String() string {
@@ -149,7 +165,7 @@ func (er ExclusionReason) String() string {
 // ExclusionReasonValidator is a validator for the "exclusion_reason" field enum values. It is called by the builders before save.
 func ExclusionReasonValidator(er ExclusionReason) error {
 	switch er {
-	case ExclusionReasonNoEmail, ExclusionReasonInvalidAddress, ExclusionReasonBlocklisted, ExclusionReasonExternalAddress, ExclusionReasonDuplicate, ExclusionReasonManual, ExclusionReasonDryRun:
+	case ExclusionReasonNoEmail, ExclusionReasonInvalidAddress, ExclusionReasonBlocklisted, ExclusionReasonExternalAddress, ExclusionReasonDuplicate, ExclusionReasonManual, ExclusionReasonDryRun, ExclusionReasonRemoved, ExclusionReasonErased, ExclusionReasonOverdue:
 		return nil
 	default:
 		return fmt.Errorf("recipient: invalid enum value for exclusion_reason field: %q", er)
@@ -189,6 +205,11 @@ func ByUnit(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUnit, opts...).ToFunc()
 }
 
+// ByErased orders the results by the erased field.
+func ByErased(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErased, opts...).ToFunc()
+}
+
 // ByStatus orders the results by the status field.
 func ByStatus(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldStatus, opts...).ToFunc()
@@ -217,6 +238,16 @@ func ByMessageID(opts ...sql.OrderTermOption) OrderOption {
 // ByReply orders the results by the reply field.
 func ByReply(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldReply, opts...).ToFunc()
+}
+
+// ByFailure orders the results by the failure field.
+func ByFailure(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFailure, opts...).ToFunc()
+}
+
+// ByEarlierOutcomeUnknown orders the results by the earlier_outcome_unknown field.
+func ByEarlierOutcomeUnknown(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEarlierOutcomeUnknown, opts...).ToFunc()
 }
 
 // ByDryRun orders the results by the dry_run field.

@@ -80,6 +80,11 @@ func Unit(v string) predicate.Recipient {
 	return predicate.Recipient(sql.FieldEQ(FieldUnit, v))
 }
 
+// Erased applies equality check predicate on the "erased" field. It's identical to ErasedEQ.
+func Erased(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldErased, v))
+}
+
 // Attempts applies equality check predicate on the "attempts" field. It's identical to AttemptsEQ.
 func Attempts(v int32) predicate.Recipient {
 	return predicate.Recipient(sql.FieldEQ(FieldAttempts, v))
@@ -98,6 +103,16 @@ func MessageID(v string) predicate.Recipient {
 // Reply applies equality check predicate on the "reply" field. It's identical to ReplyEQ.
 func Reply(v string) predicate.Recipient {
 	return predicate.Recipient(sql.FieldEQ(FieldReply, v))
+}
+
+// Failure applies equality check predicate on the "failure" field. It's identical to FailureEQ.
+func Failure(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldFailure, v))
+}
+
+// EarlierOutcomeUnknown applies equality check predicate on the "earlier_outcome_unknown" field. It's identical to EarlierOutcomeUnknownEQ.
+func EarlierOutcomeUnknown(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldEarlierOutcomeUnknown, v))
 }
 
 // DryRun applies equality check predicate on the "dry_run" field. It's identical to DryRunEQ.
@@ -405,6 +420,16 @@ func UnitContainsFold(v string) predicate.Recipient {
 	return predicate.Recipient(sql.FieldContainsFold(FieldUnit, v))
 }
 
+// ErasedEQ applies the EQ predicate on the "erased" field.
+func ErasedEQ(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldErased, v))
+}
+
+// ErasedNEQ applies the NEQ predicate on the "erased" field.
+func ErasedNEQ(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldNEQ(FieldErased, v))
+}
+
 // StatusEQ applies the EQ predicate on the "status" field.
 func StatusEQ(v Status) predicate.Recipient {
 	return predicate.Recipient(sql.FieldEQ(FieldStatus, v))
@@ -683,6 +708,91 @@ func ReplyEqualFold(v string) predicate.Recipient {
 // ReplyContainsFold applies the ContainsFold predicate on the "reply" field.
 func ReplyContainsFold(v string) predicate.Recipient {
 	return predicate.Recipient(sql.FieldContainsFold(FieldReply, v))
+}
+
+// FailureEQ applies the EQ predicate on the "failure" field.
+func FailureEQ(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldFailure, v))
+}
+
+// FailureNEQ applies the NEQ predicate on the "failure" field.
+func FailureNEQ(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldNEQ(FieldFailure, v))
+}
+
+// FailureIn applies the In predicate on the "failure" field.
+func FailureIn(vs ...string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldIn(FieldFailure, vs...))
+}
+
+// FailureNotIn applies the NotIn predicate on the "failure" field.
+func FailureNotIn(vs ...string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldNotIn(FieldFailure, vs...))
+}
+
+// FailureGT applies the GT predicate on the "failure" field.
+func FailureGT(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldGT(FieldFailure, v))
+}
+
+// FailureGTE applies the GTE predicate on the "failure" field.
+func FailureGTE(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldGTE(FieldFailure, v))
+}
+
+// FailureLT applies the LT predicate on the "failure" field.
+func FailureLT(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldLT(FieldFailure, v))
+}
+
+// FailureLTE applies the LTE predicate on the "failure" field.
+func FailureLTE(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldLTE(FieldFailure, v))
+}
+
+// FailureContains applies the Contains predicate on the "failure" field.
+func FailureContains(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldContains(FieldFailure, v))
+}
+
+// FailureHasPrefix applies the HasPrefix predicate on the "failure" field.
+func FailureHasPrefix(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldHasPrefix(FieldFailure, v))
+}
+
+// FailureHasSuffix applies the HasSuffix predicate on the "failure" field.
+func FailureHasSuffix(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldHasSuffix(FieldFailure, v))
+}
+
+// FailureIsNil applies the IsNil predicate on the "failure" field.
+func FailureIsNil() predicate.Recipient {
+	return predicate.Recipient(sql.FieldIsNull(FieldFailure))
+}
+
+// FailureNotNil applies the NotNil predicate on the "failure" field.
+func FailureNotNil() predicate.Recipient {
+	return predicate.Recipient(sql.FieldNotNull(FieldFailure))
+}
+
+// FailureEqualFold applies the EqualFold predicate on the "failure" field.
+func FailureEqualFold(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEqualFold(FieldFailure, v))
+}
+
+// FailureContainsFold applies the ContainsFold predicate on the "failure" field.
+func FailureContainsFold(v string) predicate.Recipient {
+	return predicate.Recipient(sql.FieldContainsFold(FieldFailure, v))
+}
+
+// EarlierOutcomeUnknownEQ applies the EQ predicate on the "earlier_outcome_unknown" field.
+func EarlierOutcomeUnknownEQ(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldEQ(FieldEarlierOutcomeUnknown, v))
+}
+
+// EarlierOutcomeUnknownNEQ applies the NEQ predicate on the "earlier_outcome_unknown" field.
+func EarlierOutcomeUnknownNEQ(v bool) predicate.Recipient {
+	return predicate.Recipient(sql.FieldNEQ(FieldEarlierOutcomeUnknown, v))
 }
 
 // DryRunEQ applies the EQ predicate on the "dry_run" field.

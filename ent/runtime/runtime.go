@@ -5,6 +5,7 @@ package runtime
 import (
 	"time"
 
+	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/bulkoperation"
 	"github.com/dakik-dev/dakik/ent/commandtype"
 	"github.com/dakik-dev/dakik/ent/databasestate"
@@ -25,6 +26,12 @@ import (
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	blocklistentryFields := schema.BlocklistEntry{}.Fields()
+	_ = blocklistentryFields
+	// blocklistentryDescOptedOut is the schema descriptor for opted_out field.
+	blocklistentryDescOptedOut := blocklistentryFields[2].Descriptor()
+	// blocklistentry.DefaultOptedOut holds the default value on creation for the opted_out field.
+	blocklistentry.DefaultOptedOut = blocklistentryDescOptedOut.Default.(bool)
 	bulkoperationFields := schema.BulkOperation{}.Fields()
 	_ = bulkoperationFields
 	// bulkoperationDescDone is the schema descriptor for done field.
@@ -65,6 +72,10 @@ func init() {
 	dayDescDryRun := dayFields[4].Descriptor()
 	// day.DefaultDryRun holds the default value on creation for the dry_run field.
 	day.DefaultDryRun = dayDescDryRun.Default.(bool)
+	// dayDescUnusuallyLarge is the schema descriptor for unusually_large field.
+	dayDescUnusuallyLarge := dayFields[5].Descriptor()
+	// day.DefaultUnusuallyLarge holds the default value on creation for the unusually_large field.
+	day.DefaultUnusuallyLarge = dayDescUnusuallyLarge.Default.(bool)
 	deviceFields := schema.Device{}.Fields()
 	_ = deviceFields
 	// deviceDescRetired is the schema descriptor for retired field.
@@ -155,20 +166,28 @@ func init() {
 	mailsettings.Hooks[0] = mailsettingsHooks[0]
 	recipientFields := schema.Recipient{}.Fields()
 	_ = recipientFields
+	// recipientDescErased is the schema descriptor for erased field.
+	recipientDescErased := recipientFields[5].Descriptor()
+	// recipient.DefaultErased holds the default value on creation for the erased field.
+	recipient.DefaultErased = recipientDescErased.Default.(bool)
 	// recipientDescAttempts is the schema descriptor for attempts field.
-	recipientDescAttempts := recipientFields[7].Descriptor()
+	recipientDescAttempts := recipientFields[8].Descriptor()
 	// recipient.DefaultAttempts holds the default value on creation for the attempts field.
 	recipient.DefaultAttempts = recipientDescAttempts.Default.(int32)
 	// recipientDescResends is the schema descriptor for resends field.
-	recipientDescResends := recipientFields[8].Descriptor()
+	recipientDescResends := recipientFields[9].Descriptor()
 	// recipient.DefaultResends holds the default value on creation for the resends field.
 	recipient.DefaultResends = recipientDescResends.Default.(int32)
+	// recipientDescEarlierOutcomeUnknown is the schema descriptor for earlier_outcome_unknown field.
+	recipientDescEarlierOutcomeUnknown := recipientFields[13].Descriptor()
+	// recipient.DefaultEarlierOutcomeUnknown holds the default value on creation for the earlier_outcome_unknown field.
+	recipient.DefaultEarlierOutcomeUnknown = recipientDescEarlierOutcomeUnknown.Default.(bool)
 	// recipientDescDryRun is the schema descriptor for dry_run field.
-	recipientDescDryRun := recipientFields[11].Descriptor()
+	recipientDescDryRun := recipientFields[14].Descriptor()
 	// recipient.DefaultDryRun holds the default value on creation for the dry_run field.
 	recipient.DefaultDryRun = recipientDescDryRun.Default.(bool)
 	// recipientDescLastChance is the schema descriptor for last_chance field.
-	recipientDescLastChance := recipientFields[12].Descriptor()
+	recipientDescLastChance := recipientFields[15].Descriptor()
 	// recipient.DefaultLastChance holds the default value on creation for the last_chance field.
 	recipient.DefaultLastChance = recipientDescLastChance.Default.(bool)
 	rosterFields := schema.Roster{}.Fields()

@@ -15,6 +15,7 @@ func (BlocklistEntry) Fields() []ent.Field {
 	return []ent.Field{
 		field.Text("email").Unique().Immutable(),
 		field.Text("note"),
+		field.Bool("opted_out").Default(false),
 		field.Time("created_at").Immutable(),
 	}
 }

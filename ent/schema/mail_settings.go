@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"entgo.io/ent"
+	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema"
 	"entgo.io/ent/schema/field"
@@ -14,8 +15,9 @@ import (
 var ErrTimesOutOfOrder = errors.New("the notification time must be after the approval time")
 
 var (
-	languages = []string{"turkish", "english"}
-	leapDays  = []string{"february_28", "march_1"}
+	languages   = []string{"turkish", "english"}
+	leapDays    = []string{"february_28", "march_1"}
+	bodyFormats = []string{"plain", "markdown"}
 )
 
 // timeOfDay has a fixed width, so that times compare as text.
@@ -39,8 +41,18 @@ func (MailSettings) Fields() []ent.Field {
 		field.Int32("failure_alert_threshold"),
 		field.Int32("retention_days"),
 		field.Enum("leap_day").Values(leapDays...).SchemaType(varchar(16)),
+		field.Ints("working_days").Comment("From 1 for Monday to 7 for Sunday. Empty for every day."),
+		field.Strings("holidays"),
+		field.String("reminder_time").SchemaType(varchar(5)).Comment("Empty for none."),
+		field.Enum("body_format").Values(bodyFormats...).SchemaType(varchar(16)),
+		field.Text("sender_name"),
+		field.Text("reply_to"),
 		field.Int64("version"),
 		field.Time("updated_at").Optional().Nillable(),
+
+		field.Time("recorded_through").SchemaType(map[string]string{dialect.Postgres: "date"}).Optional().Nillable().
+			Comment("The last past date that has been checked for a record. Unset until the daily mail is first enabled."),
+		field.Bytes("secret").Sensitive().Immutable().Comment("Random. The keys of opt-out links and of erased addresses derive from it."),
 	}
 }
 
@@ -57,6 +69,8 @@ func (MailSettings) Annotations() []schema.Annotation {
 		"notification_settings_times_in_order": "notification_time > approval_time",
 		"notification_settings_language":       oneOf("language", languages),
 		"notification_settings_leap_day":       oneOf("leap_day", leapDays),
+		"notification_settings_body_format":    oneOf("body_format", bodyFormats),
+		"notification_settings_reminder":       "reminder_time = '' OR reminder_time ~ " + timeOfDay + " AND reminder_time > approval_time",
 		"notification_settings_threshold":      "failure_alert_threshold >= 1",
 		"notification_settings_retention":      "retention_days BETWEEN 1 AND 62",
 	})}

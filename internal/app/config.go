@@ -36,6 +36,8 @@ type Config struct {
 	Brokers []broker.Broker
 
 	Mail notification.Setup
+	// OptOutLinks says that greetings link to PublicURL, which a Process does only if it was given one.
+	OptOutLinks bool
 	// MailTick is how often the daily mail's duties run.
 	MailTick time.Duration
 }

@@ -178,6 +178,7 @@ func (p Process) serve(ctx context.Context, config Config, tlsConfig *tls.Config
 		}
 	}
 
+	config.OptOutLinks = config.PublicURL != ""
 	config.PublicURL = cmp.Or(config.PublicURL, address)
 
 	// The server outlives ctx until WhileServing has returned, and the background work until calls have drained.

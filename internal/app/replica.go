@@ -74,7 +74,7 @@ func New(config Config) *Replica {
 	})
 	r.Notification = notification.New(notification.Config{
 		Setup: traceMail(config.Mail, config.Traces), DB: config.DB, Clock: config.Clock, Logger: config.Logger, Metrics: r.metrics,
-		PublicURL: config.PublicURL, Authenticator: r.Authenticator,
+		PublicURL: config.PublicURL, OptOutLinks: config.OptOutLinks, Tick: config.MailTick, Authenticator: r.Authenticator,
 	})
 
 	return r

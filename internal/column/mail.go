@@ -2,13 +2,6 @@ package column
 
 import "time"
 
-// Greeting is all that decides the wording of a day's mails.
-type Greeting struct {
-	Language string `json:"language"`
-	Subject  string `json:"subject"`
-	Body     string `json:"body"`
-}
-
 // News is what a notice tells an approver. One of its fields is set.
 type News struct {
 	AutoApprove *Switch `json:"auto_approve,omitempty"`

@@ -13,7 +13,7 @@ import (
 )
 
 // decision approves or cancels a pending day.
-type decision func(*postgres.Tx, settings, *ent.Day) (*ent.DayUpdateOne, error)
+type decision func(context.Context, *postgres.Tx, settings, *ent.Day) (*ent.DayUpdateOne, error)
 
 // ApproveRun approves a day.
 func (s *Service) ApproveRun(ctx context.Context, request *notificationv1.ApproveRunRequest) (*notificationv1.ApproveRunResponse, error) {
@@ -46,7 +46,7 @@ func (s *Service) decideDay(ctx context.Context, action, date string, decide dec
 			return err
 		}
 
-		update, err := decide(tx, current, row)
+		update, err := decide(ctx, tx, current, row)
 		if err != nil {
 			return err
 		}
@@ -86,18 +86,20 @@ func dayPassedError(row *ent.Day) error {
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", formatDate(row.Date))
 }
 
-func approve(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
+func approve(ctx context.Context, tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
 	if row.Date.Before(current.today()) {
 		return nil, dayPassedError(row)
 	}
 
+	greeting, err := greetingToFix(ctx, tx.Client, current)
+
 	tx.Notify(tickTopic)
 
-	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusApproved).SetDecidedAt(current.now).SetGreeting(new(current.greeting())), nil
+	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusApproved).SetDecidedAt(current.now).SetGreeting(greeting), err
 }
 
-func cancel(tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
-	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetDecidedAt(current.now), nil
+func cancel(_ context.Context, tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
+	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetCancelReason(day.CancelReasonManual).SetDecidedAt(current.now), nil
 }
 
 // autoApprove is the duty that approves today at the notification time.
@@ -112,7 +114,7 @@ func (s *Service) autoApprove(ctx context.Context) error {
 			return ent.MaskNotFound(err)
 		}
 
-		update, err := approve(tx, current, row)
+		update, err := approve(ctx, tx, current, row)
 		if err != nil {
 			return err
 		}
@@ -128,5 +130,5 @@ func (s *Service) cancelPast(ctx context.Context) error {
 
 func cancelPastDays(ctx context.Context, tx *postgres.Tx, current settings) error {
 	return tx.Day.Update().Where(day.DateLT(current.today()), day.StatusEQ(day.StatusPendingApproval), day.PurgedAtIsNil()).
-		SetStatus(day.StatusCancelled).SetDecidedAt(current.now).Exec(ctx)
+		SetStatus(day.StatusCancelled).SetCancelReason(day.CancelReasonNotApproved).SetDecidedAt(current.now).Exec(ctx)
 }

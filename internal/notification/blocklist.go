@@ -132,5 +132,5 @@ func (s *Service) loadBlocklist(ctx context.Context) (map[string]bool, error) {
 }
 
 func encodeBlocklistEntry(row *ent.BlocklistEntry) *notificationv1.BlocklistEntry {
-	return &notificationv1.BlocklistEntry{Id: row.ID, Email: row.Email, Note: row.Note, CreatedAt: timestamppb.New(row.CreatedAt)}
+	return &notificationv1.BlocklistEntry{Id: row.ID, Email: row.Email, Note: row.Note, OptedOut: row.OptedOut, CreatedAt: timestamppb.New(row.CreatedAt)}
 }

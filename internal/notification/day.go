@@ -17,6 +17,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
@@ -83,11 +84,22 @@ func hideNamesFromViewers(ctx context.Context, runs ...*notificationv1.Run) {
 	}
 }
 
+// parseDate takes a field of a request, written as in 2026-12-25 or, as Turkish writes it, 25.12.2026.
+func parseDate(field, text string) (time.Time, error) {
+	for _, layout := range []string{time.DateOnly, "2.1.2006"} {
+		if date, err := time.Parse(layout, mail.TrimBlanks(text)); err == nil {
+			return date, nil
+		}
+	}
+
+	return time.Time{}, apierror.Invalid(field, "%q is not a date written as in 2026-12-25", text)
+}
+
 // findDay takes the date field of a request.
 func findDay(ctx context.Context, client *ent.Client, text string) (*ent.Day, error) {
-	date, err := time.Parse(time.DateOnly, mail.TrimBlanks(text))
+	date, err := parseDate("date", text)
 	if err != nil {
-		return nil, apierror.Invalid("date", "%q is not a date written as in 2026-12-25", text)
+		return nil, err
 	}
 
 	row, err := client.Day.Query().Where(day.Date(date)).Only(ctx)
@@ -96,6 +108,13 @@ func findDay(ctx context.Context, client *ent.Client, text string) (*ent.Day, er
 	}
 
 	return row, err
+}
+
+// encodeDays returns the days with their counts and stages.
+func (s *Service) encodeDays(ctx context.Context, client *ent.Client, _ settings, rows ...*ent.Day) ([]*notificationv1.Run, error) {
+	counted, err := countRecipients(ctx, client, rows...)
+
+	return list.Map(rows, func(row *ent.Day) *notificationv1.Run { return encodeDay(row, counted[row.ID]) }), err
 }
 
 func encodeDayWithCounts(ctx context.Context, client *ent.Client, row *ent.Day) (*notificationv1.Run, error) {

@@ -56,7 +56,7 @@ func (s *Service) deliver(ctx context.Context) error {
 		return err
 	}
 
-	return errors.Join(s.attributeToNewestDay(ctx, days, s.sendPending(ctx, days, pending)), s.finalizeDays(ctx, days))
+	return errors.Join(s.attributeToNewestDay(ctx, days, s.sendPending(ctx, current, days, pending)), s.finalizeDays(ctx, days))
 }
 
 // attributeToNewestDay ties a failure to the newest day that has people pending, so that one mailbox which fails for
@@ -77,7 +77,7 @@ func (s *Service) attributeToNewestDay(ctx context.Context, days map[int64]*ent.
 }
 
 // sendPending tries each person once. It fails if anybody is left pending by a failure.
-func (s *Service) sendPending(ctx context.Context, days map[int64]*ent.Day, pending []*ent.Recipient) error {
+func (s *Service) sendPending(ctx context.Context, current settings, days map[int64]*ent.Day, pending []*ent.Recipient) error {
 	session, err := s.newSession()
 	if err != nil {
 		return err
@@ -99,8 +99,7 @@ func (s *Service) sendPending(ctx context.Context, days map[int64]*ent.Day, pend
 			}
 		}
 
-		content := greetings[dayRow.ID].Render(personOf(row), dayRow.Date)
-		message := s.newMessage(content, mail.Address{Name: row.Name, Address: row.Email})
+		message := s.greetingMessage(current, greetings[dayRow.ID], personOf(row), dayRow.Date)
 
 		receipt, err := s.sendClaimed(ctx, session, &greetingClaim{recipientID: row.ID, dryRun: s.setup.DryRun, message: message})
 
@@ -176,5 +175,7 @@ func (s *Service) excludeDryRunDays(ctx context.Context, tx *postgres.Tx, days m
 		return nil
 	}
 
-	return excludePending(ctx, tx, recipient.RunIDIn(ids...), exclusion.DryRun)
+	_, err := excludePending(ctx, tx, recipient.RunIDIn(ids...), exclusion.DryRun)
+
+	return err
 }

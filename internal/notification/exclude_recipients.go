@@ -75,7 +75,7 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []in
 		return nil, err
 	}
 
-	if err := excludePending(ctx, tx, chosen, exclusion.Manual); err != nil {
+	if _, err := excludePending(ctx, tx, chosen, exclusion.Manual); err != nil {
 		return nil, err
 	}
 
@@ -102,7 +102,24 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []in
 	return changes, nil
 }
 
-func excludePending(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, reason exclusion.Reason) error {
-	return tx.Recipient.Update().Where(chosen, recipient.StatusEQ(recipient.StatusPending)).
-		SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReason(reason)).Exec(ctx)
+// excludePending leaves out those of the chosen who are pending, and counts them. Whoever may already have the mail
+// goes back to unknown, since an exclusion says that none was sent.
+func excludePending(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, reason exclusion.Reason) (int, error) {
+	pending := recipient.And(chosen, recipient.StatusEQ(recipient.StatusPending))
+
+	unknown, err := tx.Recipient.Update().Where(pending, recipient.EarlierOutcomeUnknown(true)).
+		SetStatus(recipient.StatusUnknown).ClearFailure().Save(ctx)
+	if err != nil {
+		return 0, err
+	}
+
+	excluded, err := tx.Recipient.Update().Where(pending, recipient.EarlierOutcomeUnknown(false)).
+		SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReason(reason)).ClearFailure().Save(ctx)
+
+	return unknown + excluded, err
+}
+
+// onOpenDay are the people whose day may still be mailed.
+func onOpenDay() predicate.Recipient {
+	return recipient.HasDayWith(day.StatusNEQ(day.StatusCancelled))
 }

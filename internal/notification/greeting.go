@@ -7,9 +7,8 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/person"
 	"github.com/dakik-dev/dakik/internal/notification/render"
-	"github.com/dakik-dev/dakik/internal/notification/store"
-	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
 // greeting returns the settings' templates, with the built-in ones for those that are empty.
@@ -31,36 +30,19 @@ func (s *Service) greetingOfDay(ctx context.Context, row *ent.Day) (*render.Gree
 	return render.ParseGreeting(current.greeting())
 }
 
-// greetingClaim is the claimable for one person's greeting.
-type greetingClaim struct {
-	recipientID int64
-	dryRun      bool
-	message     mail.Message
-	attempt     int32
+// greetingToFix is what an approval stores with a day. The transaction has store.DecisionLock.
+func greetingToFix(_ context.Context, _ *ent.Client, current settings) (*column.Greeting, error) {
+	return new(current.greeting()), nil
 }
 
-func (*greetingClaim) kind() string { return "greeting" }
+// checkGreeting refuses settings whose greeting cannot be rendered. The transaction has store.DecisionLock.
+func checkGreeting(_ context.Context, _ *ent.Client, row *ent.MailSettings) error {
+	_, err := render.ParseGreeting(settings{MailSettings: row}.greeting())
 
-func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*mail.Message, error) {
-	attempt, messageID, err := store.ClaimRecipient(ctx, db,
-		store.Claim{RecipientID: c.recipientID, Now: now, Until: until, MessageID: c.message.MessageID, DryRun: c.dryRun})
-	if err != nil {
-		return nil, err
-	}
-
-	if attempt > 0 {
-		c.attempt, c.message.MessageID = attempt, messageID
-
-		return &c.message, nil
-	}
-
-	if enabled, err := store.ExcludeIfBlocked(ctx, db, c.recipientID); err != nil || enabled {
-		return nil, err
-	}
-
-	return nil, errSwitchedOff
+	return err
 }
 
-func (c *greetingClaim) record(ctx context.Context, db *postgres.DB, outcome store.Result) error {
-	return store.RecordGreetingOutcome(ctx, db, c.recipientID, c.attempt, outcome)
+// greetingMessage is one person's greeting, with a new Message-ID.
+func (s *Service) greetingMessage(_ settings, greeting *render.Greeting, to person.Person, date time.Time) mail.Message {
+	return s.newMessage(greeting.Render(to, date), mail.Address{Name: to.Name, Address: to.Email})
 }

@@ -31,6 +31,10 @@ func (s *Service) purgeRecipients(ctx context.Context) error {
 				return err
 			}
 
+			if err := purgeImages(ctx, tx); err != nil {
+				return err
+			}
+
 			_, err = tx.Notice.Delete().Where(notice.CreatedAtLT(current.earliest().AddDate(0, 0, -noticeRetentionDays))).Exec(ctx)
 
 			return err

@@ -107,8 +107,10 @@ func encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
 		AttemptedAt:     convert.Timestamp(row.AttemptedAt),
 		SentAt:          convert.Timestamp(row.SentAt),
 		DryRun:          row.DryRun,
+		Erased:          row.Erased,
 
-		DayOutcomeUnknown: row.Status == recipient.StatusPending && mayHaveBeenMailed(row.Edges.Day),
+		EarlierOutcomeUnknown: row.EarlierOutcomeUnknown,
+		DayOutcomeUnknown:     row.Status == recipient.StatusPending && mayHaveBeenMailed(row.Edges.Day),
 	}
 }
 

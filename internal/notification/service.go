@@ -42,6 +42,10 @@ type Config struct {
 	Authenticator *auth.Authenticator
 	// PublicURL is where the links in mails lead.
 	PublicURL string
+	// OptOutLinks says that the operator gave PublicURL, so the staff can be expected to reach it.
+	OptOutLinks bool
+	// Tick is how often the duties run.
+	Tick time.Duration
 }
 
 // Service is the domain. Its methods that take a request expect it to have passed its protovalidate rules.
@@ -51,6 +55,8 @@ type Service struct {
 	clock         clock.Clock
 	logger        *slog.Logger
 	publicURL     string
+	optOutLinks   bool
+	tick          time.Duration
 	mails         *prometheus.CounterVec
 	authenticator *auth.Authenticator
 	links         linkQueue
@@ -69,6 +75,8 @@ func New(config Config) *Service {
 		clock:         config.Clock,
 		logger:        config.Logger,
 		publicURL:     config.PublicURL,
+		optOutLinks:   config.OptOutLinks,
+		tick:          config.Tick,
 		authenticator: config.Authenticator,
 		links:         linkQueue{order: make(chan int64, maxApprovers)},
 		mails: promauto.With(config.Metrics).NewCounterVec(prometheus.CounterOpts{

@@ -12,6 +12,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/clock"
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/notification/calendar"
 	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
@@ -19,8 +21,9 @@ import (
 const timeOfDayLayout = "15:04"
 
 var (
-	languages = convert.NewEnum[mailsettings.Language, notificationv1.Language]()
-	leapDays  = convert.NewEnum[mailsettings.LeapDay, notificationv1.LeapDay]()
+	languages   = convert.NewEnum[mailsettings.Language, notificationv1.Language]()
+	leapDays    = convert.NewEnum[mailsettings.LeapDay, notificationv1.LeapDay]()
+	bodyFormats = convert.NewEnum[mailsettings.BodyFormat, notificationv1.BodyFormat]()
 )
 
 // settings are the stored settings at one instant.
@@ -66,6 +69,10 @@ func (s settings) hasReached(date time.Time, timeOfDay string) bool {
 	return date.Before(s.today()) || date.Equal(s.today()) && s.earliest().In(s.zone).Format(timeOfDayLayout) >= timeOfDay
 }
 
+func (s settings) calendar() calendar.Calendar {
+	return calendar.Calendar{WorkingDays: s.WorkingDays, Holidays: s.Holidays}
+}
+
 func (s settings) requireEnabled() error {
 	if s.Enabled {
 		return nil
@@ -98,6 +105,8 @@ func (s *Service) GetSettings(ctx context.Context, _ *notificationv1.GetSettings
 			BuiltInSubjectTemplate: builtIn.Subject,
 			BuiltInBodyTemplate:    builtIn.Body,
 			NotificationDue:        current.hasReached(current.today(), current.NotificationTime),
+			OptOutLinks:            s.optOutLinks,
+			LastPreparableDate:     formatDate(calendar.LastPreparable(current.today())),
 		},
 		FailingDuties: failing,
 	}, err
@@ -117,6 +126,12 @@ func encodeSettings(row *ent.MailSettings) *notificationv1.Settings {
 		FailureAlertThreshold: new(row.FailureAlertThreshold),
 		RetentionDays:         new(row.RetentionDays),
 		LeapDay:               leapDays.Encode(row.LeapDay),
+		WorkingDays:           list.Map(row.WorkingDays, func(day int) notificationv1.Weekday { return notificationv1.Weekday(day) }),
+		Holidays:              row.Holidays,
+		ReminderTime:          row.ReminderTime,
+		BodyFormat:            bodyFormats.Encode(row.BodyFormat),
+		SenderName:            row.SenderName,
+		ReplyTo:               row.ReplyTo,
 		Etag:                  convert.Etag(row.Version),
 		UpdatedAt:             convert.Timestamp(row.UpdatedAt),
 	}

@@ -4,37 +4,21 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
 
-	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/mailsettings"
-	"github.com/dakik-dev/dakik/ent/schema"
-	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/fieldmask"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/column"
-	"github.com/dakik-dev/dakik/internal/mail"
-	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
-	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-const (
-	defaultApprovalTime     = "09:00"
-	defaultNotificationTime = "10:00"
-	defaultAlertThreshold   = 5
-	defaultRetentionDays    = 62
-
-	settingsResource = "notification-settings"
-)
+const settingsResource = "notification-settings"
 
 var updatableSettings = []string{
 	"enabled", "auto_approve", "approval_time", "notification_time", "timezone", "allowed_domains", "language",
 	"subject_template", "body_template", "failure_alert_threshold", "retention_days", "leap_day",
+	"working_days", "holidays", "reminder_time", "body_format", "sender_name", "reply_to",
 }
 
 // errValidateOnly rolls back a change that has passed every check, of which some are made as it is written.
@@ -95,73 +79,4 @@ func (s *Service) UpdateSettings(
 	}
 
 	return response, err
-}
-
-func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *notificationv1.Settings) (*ent.MailSettings, error) {
-	if err := apierror.Validate(wanted); err != nil {
-		return nil, err
-	}
-
-	approval, approvalErr := decodeTimeOfDay("approval_time", cmp.Or(wanted.GetApprovalTime(), defaultApprovalTime))
-	notification, notificationErr := decodeTimeOfDay("notification_time", cmp.Or(wanted.GetNotificationTime(), defaultNotificationTime))
-	domains, domainsErr := decodeDomains(wanted.GetAllowedDomains())
-
-	zone, zoneErr := schedule.LoadZone(mail.TrimBlanks(wanted.GetTimezone()))
-	if zoneErr != nil {
-		zoneErr = apierror.Invalid("timezone", "%v", zoneErr)
-	}
-
-	language := cmp.Or(languages.Decode(wanted.GetLanguage()), mailsettings.LanguageTurkish)
-	_, greetingErr := render.ParseGreeting(
-		column.Greeting{Language: string(language), Subject: wanted.GetSubjectTemplate(), Body: wanted.GetBodyTemplate()})
-
-	if err := cmp.Or(approvalErr, notificationErr, zoneErr, domainsErr, greetingErr); err != nil {
-		return nil, err
-	}
-
-	row, err := tx.MailSettings.UpdateOneID(old.ID).
-		SetEnabled(wanted.GetEnabled()).SetAutoApprove(wanted.GetAutoApprove()).
-		SetApprovalTime(approval).SetNotificationTime(notification).SetTimezone(zone.String()).
-		SetAllowedDomains(domains).
-		SetLanguage(language).SetSubjectTemplate(wanted.GetSubjectTemplate()).SetBodyTemplate(wanted.GetBodyTemplate()).
-		SetFailureAlertThreshold(cmp.Or(wanted.GetFailureAlertThreshold(), defaultAlertThreshold)).
-		SetRetentionDays(cmp.Or(wanted.GetRetentionDays(), defaultRetentionDays)).
-		SetLeapDay(cmp.Or(leapDays.Decode(wanted.GetLeapDay()), mailsettings.LeapDayFebruary28)).
-		AddVersion(1).SetUpdatedAt(old.now).
-		Save(ctx)
-	if errors.Is(err, schema.ErrTimesOutOfOrder) {
-		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_TIMES_OUT_OF_ORDER, "notification_time",
-			"%s is not after approval_time, which is %s", notification, approval)
-	}
-
-	return row, err
-}
-
-// decodeTimeOfDay also takes 9:00, and 09.00 as Turkish writes it.
-func decodeTimeOfDay(field, text string) (string, error) {
-	for _, layout := range []string{timeOfDayLayout, "15.04"} {
-		if parsed, err := time.Parse(layout, mail.TrimBlanks(text)); err == nil {
-			return parsed.Format(timeOfDayLayout), nil
-		}
-	}
-
-	return "", apierror.Invalid(field, "%q is not a time of day from 00:00 to 23:59, as in 09:00", text)
-}
-
-func decodeDomains(texts []string) ([]string, error) {
-	domains := []string{}
-
-	for i, text := range texts {
-		domain, err := mail.NormalizeAllowedDomain(text)
-		if err != nil {
-			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
-				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text)
-		}
-
-		if !slices.Contains(domains, domain) {
-			domains = append(domains, domain)
-		}
-	}
-
-	return domains, nil
 }

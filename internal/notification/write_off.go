@@ -106,14 +106,12 @@ func writeOffPendingDays(ctx context.Context, tx *postgres.Tx, current settings,
 		return err
 	}
 
-	return tx.Day.Update().Where(pending).SetStatus(day.StatusCancelled).
-		SetDecidedAt(current.now).SetDecidedBy(audit.ActorName(ctx)).SetGreeting(new(current.greeting())).Exec(ctx)
+	return tx.Day.Update().Where(pending).SetStatus(day.StatusCancelled).SetCancelReason(day.CancelReasonWrittenOff).
+		SetDecidedAt(current.now).SetDecidedBy(audit.ActorName(ctx)).Exec(ctx)
 }
 
-// mayHaveBeenMailed says whether a write-off cancelled the day. It fixes the greeting, as the lost approval would have,
-// and no other cancelled day has one. Who decided proves nothing, since a key can have any name.
 func mayHaveBeenMailed(row *ent.Day) bool {
-	return row.Status == day.StatusCancelled && row.Greeting != nil
+	return row.CancelReason == day.CancelReasonWrittenOff
 }
 
 // SkipLostIDs queues the statements that keep a restored database from giving out an id again.

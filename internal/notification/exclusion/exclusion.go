@@ -23,6 +23,8 @@ const (
 	NoEmail Reason = "no_email"
 	// InvalidAddress is one that mail.NormalizeAddress does not accept.
 	InvalidAddress Reason = "invalid_address"
+	// Erased is an address that has been erased. Its entry names nobody.
+	Erased Reason = "erased"
 	// Blocklisted is checked once more as the person is claimed, in that same statement (store.ClaimRecipient).
 	Blocklisted Reason = "blocklisted"
 	// ExternalAddress is one whose domain is not allowed.
@@ -37,6 +39,10 @@ const (
 	Manual Reason = "manual"
 	// DryRun is decided by ExcludesDay, before each delivery.
 	DryRun Reason = "dry_run"
+	// Removed is somebody whom the roster or the staff service no longer has on the day.
+	Removed Reason = "removed"
+	// Overdue is somebody whose day passed while the daily mail was off, and who is not to be mailed late.
+	Overdue Reason = "overdue"
 )
 
 // Rules are what an address is checked against. Both are normalised. With no allowed domain, every address is external.

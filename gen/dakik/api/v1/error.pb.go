@@ -139,6 +139,12 @@ const (
 	ErrorReason_ERROR_REASON_WORKFLOW_ARCHIVED ErrorReason = 54
 	// `failed_precondition`: another workflow starts this one in a `for_each`.
 	ErrorReason_ERROR_REASON_WORKFLOW_IN_USE ErrorReason = 55
+	// `failed_precondition`: the file would remove over half of the roster. Set `confirm_removals` if that is meant.
+	ErrorReason_ERROR_REASON_REMOVALS_NOT_CONFIRMED ErrorReason = 56
+	// `invalid_argument`: the file is not a PNG, JPEG or GIF image within the limits.
+	ErrorReason_ERROR_REASON_INVALID_IMAGE ErrorReason = 57
+	// `failed_precondition`: the greeting shows this image.
+	ErrorReason_ERROR_REASON_IMAGE_IN_USE ErrorReason = 58
 )
 
 // Enum value maps for ErrorReason.
@@ -200,6 +206,9 @@ var (
 		53: "ERROR_REASON_ROLES_CONFLICT",
 		54: "ERROR_REASON_WORKFLOW_ARCHIVED",
 		55: "ERROR_REASON_WORKFLOW_IN_USE",
+		56: "ERROR_REASON_REMOVALS_NOT_CONFIRMED",
+		57: "ERROR_REASON_INVALID_IMAGE",
+		58: "ERROR_REASON_IMAGE_IN_USE",
 	}
 	ErrorReason_value = map[string]int32{
 		"ERROR_REASON_UNSPECIFIED":            0,
@@ -258,6 +267,9 @@ var (
 		"ERROR_REASON_ROLES_CONFLICT":         53,
 		"ERROR_REASON_WORKFLOW_ARCHIVED":      54,
 		"ERROR_REASON_WORKFLOW_IN_USE":        55,
+		"ERROR_REASON_REMOVALS_NOT_CONFIRMED": 56,
+		"ERROR_REASON_INVALID_IMAGE":          57,
+		"ERROR_REASON_IMAGE_IN_USE":           58,
 	}
 )
 
@@ -430,7 +442,7 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
-	"\x04rule\x18\x03 \x01(\tR\x04rule*\xe5\x0e\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule*\xcd\x0f\n" +
 	"\vErrorReason\x12\x1c\n" +
 	"\x18ERROR_REASON_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15ERROR_REASON_INTERNAL\x10\x01\x12%\n" +
@@ -488,7 +500,10 @@ const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\x1bERROR_REASON_ADDRESS_IN_USE\x104\x12\x1f\n" +
 	"\x1bERROR_REASON_ROLES_CONFLICT\x105\x12\"\n" +
 	"\x1eERROR_REASON_WORKFLOW_ARCHIVED\x106\x12 \n" +
-	"\x1cERROR_REASON_WORKFLOW_IN_USE\x107B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1cERROR_REASON_WORKFLOW_IN_USE\x107\x12'\n" +
+	"#ERROR_REASON_REMOVALS_NOT_CONFIRMED\x108\x12\x1e\n" +
+	"\x1aERROR_REASON_INVALID_IMAGE\x109\x12\x1d\n" +
+	"\x19ERROR_REASON_IMAGE_IN_USE\x10:B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_proto_rawDescOnce sync.Once

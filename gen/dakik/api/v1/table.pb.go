@@ -203,6 +203,15 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS TableFaultCause = 32
 	// A warning: the person has no date, and is left out of the roster.
 	TableFaultCause_TABLE_FAULT_CAUSE_NO_DATE TableFaultCause = 33
+	// A warning: the date stands in for a missing one, as 01.01.1900 does, and the person is left out of the roster.
+	TableFaultCause_TABLE_FAULT_CAUSE_PLACEHOLDER_DATE TableFaultCause = 34
+	// The status `value` says neither that the person is active nor that they are not. Name it in `active_statuses` or
+	// `inactive_statuses`.
+	TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_STATUS TableFaultCause = 35
+	// A warning: the person has been erased, and is left out of the roster.
+	TableFaultCause_TABLE_FAULT_CAUSE_ERASED_PERSON TableFaultCause = 36
+	// The cell is an instant whose date depends on the time zone, and the daily mail's `timezone` does not settle it.
+	TableFaultCause_TABLE_FAULT_CAUSE_ZONE_NEEDED TableFaultCause = 37
 )
 
 // Enum value maps for TableFaultCause.
@@ -242,6 +251,10 @@ var (
 		31: "TABLE_FAULT_CAUSE_INVALID_VALUE",
 		32: "TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS",
 		33: "TABLE_FAULT_CAUSE_NO_DATE",
+		34: "TABLE_FAULT_CAUSE_PLACEHOLDER_DATE",
+		35: "TABLE_FAULT_CAUSE_UNKNOWN_STATUS",
+		36: "TABLE_FAULT_CAUSE_ERASED_PERSON",
+		37: "TABLE_FAULT_CAUSE_ZONE_NEEDED",
 	}
 	TableFaultCause_value = map[string]int32{
 		"TABLE_FAULT_CAUSE_UNSPECIFIED":            0,
@@ -278,6 +291,10 @@ var (
 		"TABLE_FAULT_CAUSE_INVALID_VALUE":          31,
 		"TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS":      32,
 		"TABLE_FAULT_CAUSE_NO_DATE":                33,
+		"TABLE_FAULT_CAUSE_PLACEHOLDER_DATE":       34,
+		"TABLE_FAULT_CAUSE_UNKNOWN_STATUS":         35,
+		"TABLE_FAULT_CAUSE_ERASED_PERSON":          36,
+		"TABLE_FAULT_CAUSE_ZONE_NEEDED":            37,
 	}
 )
 
@@ -928,7 +945,7 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\tSeparator\x12\x19\n" +
 	"\x15SEPARATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEPARATOR_COMMA\x10\x01\x12\x17\n" +
-	"\x13SEPARATOR_SEMICOLON\x10\x02*\xf3\t\n" +
+	"\x13SEPARATOR_SEMICOLON\x10\x02*\x89\v\n" +
 	"\x0fTableFaultCause\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19TABLE_FAULT_CAUSE_NO_ROWS\x10\x01\x12!\n" +
@@ -964,7 +981,11 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"!TABLE_FAULT_CAUSE_SEVERAL_MATCHES\x10\x1e\x12#\n" +
 	"\x1fTABLE_FAULT_CAUSE_INVALID_VALUE\x10\x1f\x12'\n" +
 	"#TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS\x10 \x12\x1d\n" +
-	"\x19TABLE_FAULT_CAUSE_NO_DATE\x10!B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x19TABLE_FAULT_CAUSE_NO_DATE\x10!\x12&\n" +
+	"\"TABLE_FAULT_CAUSE_PLACEHOLDER_DATE\x10\"\x12$\n" +
+	" TABLE_FAULT_CAUSE_UNKNOWN_STATUS\x10#\x12#\n" +
+	"\x1fTABLE_FAULT_CAUSE_ERASED_PERSON\x10$\x12!\n" +
+	"\x1dTABLE_FAULT_CAUSE_ZONE_NEEDED\x10%B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_table_proto_rawDescOnce sync.Once

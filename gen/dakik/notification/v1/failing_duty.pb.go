@@ -25,7 +25,7 @@ const (
 // A duty of the daily mail whose last pass failed. It is tried again at every tick.
 type FailingDuty struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// `prepare`, `auto-approve`, `deliver`, `cancel`, `forget` or `announce`.
+	// `prepare`, `remind`, `auto-approve`, `deliver`, `cancel`, `forget` or `announce`.
 	Duty string `protobuf:"bytes,1,opt,name=duty,proto3" json:"duty,omitempty"`
 	// How many passes in a row have failed.
 	Failures int32 `protobuf:"varint,2,opt,name=failures,proto3" json:"failures,omitempty"`

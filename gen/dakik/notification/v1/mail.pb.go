@@ -29,8 +29,12 @@ type Mail struct {
 	Subject string `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
 	// The text part.
 	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	// The HTML part, as a whole document.
-	Html          string `protobuf:"bytes,3,opt,name=html,proto3" json:"html,omitempty"`
+	// The HTML part, as a whole document, with its images as `data:` URLs.
+	Html string `protobuf:"bytes,3,opt,name=html,proto3" json:"html,omitempty"`
+	// The name that it comes from.
+	SenderName string `protobuf:"bytes,4,opt,name=sender_name,json=senderName,proto3" json:"sender_name,omitempty"`
+	// Where a reply goes; empty for the sender.
+	ReplyTo       string `protobuf:"bytes,5,opt,name=reply_to,json=replyTo,proto3" json:"reply_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -86,6 +90,20 @@ func (x *Mail) GetHtml() string {
 	return ""
 }
 
+func (x *Mail) GetSenderName() string {
+	if x != nil {
+		return x.SenderName
+	}
+	return ""
+}
+
+func (x *Mail) GetReplyTo() string {
+	if x != nil {
+		return x.ReplyTo
+	}
+	return ""
+}
+
 // A greeting to try out before it is saved. What is left empty comes from the settings.
 type Draft struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -96,7 +114,13 @@ type Draft struct {
 	// As in the settings.
 	Language Language `protobuf:"varint,3,opt,name=language,proto3,enum=dakik.notification.v1.Language" json:"language,omitempty"`
 	// Whom to greet. Unset: a placeholder.
-	Person        *Person `protobuf:"bytes,4,opt,name=person,proto3" json:"person,omitempty"`
+	Person *Person `protobuf:"bytes,4,opt,name=person,proto3" json:"person,omitempty"`
+	// As in the settings.
+	BodyFormat BodyFormat `protobuf:"varint,5,opt,name=body_format,json=bodyFormat,proto3,enum=dakik.notification.v1.BodyFormat" json:"body_format,omitempty"`
+	// As in the settings. Set and empty: the one in `--mail-from`.
+	SenderName *string `protobuf:"bytes,6,opt,name=sender_name,json=senderName,proto3,oneof" json:"sender_name,omitempty"`
+	// As in the settings. Set and empty: none.
+	ReplyTo       *string `protobuf:"bytes,7,opt,name=reply_to,json=replyTo,proto3,oneof" json:"reply_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -157,6 +181,27 @@ func (x *Draft) GetPerson() *Person {
 		return x.Person
 	}
 	return nil
+}
+
+func (x *Draft) GetBodyFormat() BodyFormat {
+	if x != nil {
+		return x.BodyFormat
+	}
+	return BodyFormat_BODY_FORMAT_UNSPECIFIED
+}
+
+func (x *Draft) GetSenderName() string {
+	if x != nil && x.SenderName != nil {
+		return *x.SenderName
+	}
+	return ""
+}
+
+func (x *Draft) GetReplyTo() string {
+	if x != nil && x.ReplyTo != nil {
+		return *x.ReplyTo
+	}
+	return ""
 }
 
 // What a template can say about somebody.
@@ -236,16 +281,26 @@ var File_dakik_notification_v1_mail_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_mail_proto_rawDesc = "" +
 	"\n" +
-	" dakik/notification/v1/mail.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a$dakik/notification/v1/settings.proto\"H\n" +
+	" dakik/notification/v1/mail.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a$dakik/notification/v1/settings.proto\"\x84\x01\n" +
 	"\x04Mail\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\tR\asubject\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x12\n" +
-	"\x04html\x18\x03 \x01(\tR\x04html\"\xe9\x01\n" +
+	"\x04html\x18\x03 \x01(\tR\x04html\x12\x1f\n" +
+	"\vsender_name\x18\x04 \x01(\tR\n" +
+	"senderName\x12\x19\n" +
+	"\breply_to\x18\x05 \x01(\tR\areplyTo\"\xae\x03\n" +
 	"\x05Draft\x123\n" +
 	"\x10subject_template\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\xac\x02R\x0fsubjectTemplate\x12-\n" +
 	"\rbody_template\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x90NR\fbodyTemplate\x12E\n" +
 	"\blanguage\x18\x03 \x01(\x0e2\x1f.dakik.notification.v1.LanguageB\b\xbaH\x05\x82\x01\x02\x10\x01R\blanguage\x125\n" +
-	"\x06person\x18\x04 \x01(\v2\x1d.dakik.notification.v1.PersonR\x06person\"\x84\x01\n" +
+	"\x06person\x18\x04 \x01(\v2\x1d.dakik.notification.v1.PersonR\x06person\x12L\n" +
+	"\vbody_format\x18\x05 \x01(\x0e2!.dakik.notification.v1.BodyFormatB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
+	"bodyFormat\x12.\n" +
+	"\vsender_name\x18\x06 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01H\x00R\n" +
+	"senderName\x88\x01\x01\x12(\n" +
+	"\breply_to\x18\a \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03H\x01R\areplyTo\x88\x01\x01B\x0e\n" +
+	"\f_sender_nameB\v\n" +
+	"\t_reply_to\"\x84\x01\n" +
 	"\x06Person\x12\x1c\n" +
 	"\x04name\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\x04name\x12\x1e\n" +
 	"\x05email\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc0\x02R\x05email\x12\x1e\n" +
@@ -266,19 +321,21 @@ func file_dakik_notification_v1_mail_proto_rawDescGZIP() []byte {
 
 var file_dakik_notification_v1_mail_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_dakik_notification_v1_mail_proto_goTypes = []any{
-	(*Mail)(nil),   // 0: dakik.notification.v1.Mail
-	(*Draft)(nil),  // 1: dakik.notification.v1.Draft
-	(*Person)(nil), // 2: dakik.notification.v1.Person
-	(Language)(0),  // 3: dakik.notification.v1.Language
+	(*Mail)(nil),    // 0: dakik.notification.v1.Mail
+	(*Draft)(nil),   // 1: dakik.notification.v1.Draft
+	(*Person)(nil),  // 2: dakik.notification.v1.Person
+	(Language)(0),   // 3: dakik.notification.v1.Language
+	(BodyFormat)(0), // 4: dakik.notification.v1.BodyFormat
 }
 var file_dakik_notification_v1_mail_proto_depIdxs = []int32{
 	3, // 0: dakik.notification.v1.Draft.language:type_name -> dakik.notification.v1.Language
 	2, // 1: dakik.notification.v1.Draft.person:type_name -> dakik.notification.v1.Person
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 2: dakik.notification.v1.Draft.body_format:type_name -> dakik.notification.v1.BodyFormat
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_mail_proto_init() }
@@ -287,6 +344,7 @@ func file_dakik_notification_v1_mail_proto_init() {
 		return
 	}
 	file_dakik_notification_v1_settings_proto_init()
+	file_dakik_notification_v1_mail_proto_msgTypes[1].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

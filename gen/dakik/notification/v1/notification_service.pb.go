@@ -12,6 +12,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	fieldmaskpb "google.golang.org/protobuf/types/known/fieldmaskpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -134,12 +135,15 @@ type UpdateSettingsRequest struct {
 	// Empty: the fields that are set.
 	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
 	// Changes the settings only if this is still their etag. Default: `settings.etag`; if both are empty, there is
-	// no check.
+	// no check. Nor is there for a request that only switches the daily mail off.
 	Etag string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
 	// Checks the request and returns what it would make, but changes nothing.
-	ValidateOnly  bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// When this switches the daily mail on: excludes the people who are still pending on past days, who are otherwise
+	// mailed late. `overdue_count` under `validate_only` says how many there are.
+	ExcludeOverdue bool `protobuf:"varint,5,opt,name=exclude_overdue,json=excludeOverdue,proto3" json:"exclude_overdue,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *UpdateSettingsRequest) Reset() {
@@ -200,11 +204,24 @@ func (x *UpdateSettingsRequest) GetValidateOnly() bool {
 	return false
 }
 
+func (x *UpdateSettingsRequest) GetExcludeOverdue() bool {
+	if x != nil {
+		return x.ExcludeOverdue
+	}
+	return false
+}
+
 // The response of UpdateSettings.
 type UpdateSettingsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The settings as they are now.
-	Settings      *Settings `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	Settings *Settings `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	// The days that a change of `timezone` ends before they were approved, so that their mails are lost.
+	LostDates []string `protobuf:"bytes,2,rep,name=lost_dates,json=lostDates,proto3" json:"lost_dates,omitempty"`
+	// When this switches the daily mail on: how many people were still pending on approved days that have passed.
+	OverdueCount int32 `protobuf:"varint,3,opt,name=overdue_count,json=overdueCount,proto3" json:"overdue_count,omitempty"`
+	// How many people of today the change has mailed at once, by switching on or by moving the time or the zone.
+	DueCount      int32 `protobuf:"varint,4,opt,name=due_count,json=dueCount,proto3" json:"due_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -244,6 +261,27 @@ func (x *UpdateSettingsResponse) GetSettings() *Settings {
 		return x.Settings
 	}
 	return nil
+}
+
+func (x *UpdateSettingsResponse) GetLostDates() []string {
+	if x != nil {
+		return x.LostDates
+	}
+	return nil
+}
+
+func (x *UpdateSettingsResponse) GetOverdueCount() int32 {
+	if x != nil {
+		return x.OverdueCount
+	}
+	return 0
+}
+
+func (x *UpdateSettingsResponse) GetDueCount() int32 {
+	if x != nil {
+		return x.DueCount
+	}
+	return 0
 }
 
 // The request of AddApprover.
@@ -992,12 +1030,21 @@ func (x *ImportBlocklistResponse) GetReport() *v1.TableReport {
 // The request of ImportRoster.
 type ImportRosterRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title` and `unit`.
+	// A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit` and
+	// `status`.
 	Upload *v1.Upload `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
 	// Checks the file and returns what it would make, but changes nothing.
-	ValidateOnly  bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ValidateOnly bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// Values of the status column whose people are kept. They go before Dakik's own judgement.
+	ActiveStatuses []string `protobuf:"bytes,3,rep,name=active_statuses,json=activeStatuses,proto3" json:"active_statuses,omitempty"`
+	// Values of the status column whose people are left out.
+	InactiveStatuses []string `protobuf:"bytes,4,rep,name=inactive_statuses,json=inactiveStatuses,proto3" json:"inactive_statuses,omitempty"`
+	// A row must pass all of these.
+	Filters []*RosterFilter `protobuf:"bytes,5,rep,name=filters,proto3" json:"filters,omitempty"`
+	// Lets the file remove over half of a roster of more than 20 people. `validate_only` does not need it.
+	ConfirmRemovals bool `protobuf:"varint,6,opt,name=confirm_removals,json=confirmRemovals,proto3" json:"confirm_removals,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ImportRosterRequest) Reset() {
@@ -1044,6 +1091,34 @@ func (x *ImportRosterRequest) GetValidateOnly() bool {
 	return false
 }
 
+func (x *ImportRosterRequest) GetActiveStatuses() []string {
+	if x != nil {
+		return x.ActiveStatuses
+	}
+	return nil
+}
+
+func (x *ImportRosterRequest) GetInactiveStatuses() []string {
+	if x != nil {
+		return x.InactiveStatuses
+	}
+	return nil
+}
+
+func (x *ImportRosterRequest) GetFilters() []*RosterFilter {
+	if x != nil {
+		return x.Filters
+	}
+	return nil
+}
+
+func (x *ImportRosterRequest) GetConfirmRemovals() bool {
+	if x != nil {
+		return x.ConfirmRemovals
+	}
+	return false
+}
+
 // The response of ImportRoster.
 type ImportRosterResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1056,7 +1131,17 @@ type ImportRosterResponse struct {
 	// How the file was read.
 	Report *v1.TableReport `protobuf:"bytes,4,opt,name=report,proto3" json:"report,omitempty"`
 	// The replica that answered has a staff service, which is asked instead of the roster.
-	StaffService  bool `protobuf:"varint,5,opt,name=staff_service,json=staffService,proto3" json:"staff_service,omitempty"`
+	StaffService bool `protobuf:"varint,5,opt,name=staff_service,json=staffService,proto3" json:"staff_service,omitempty"`
+	// Who comes and who goes.
+	Changes *RosterChanges `protobuf:"bytes,6,opt,name=changes,proto3" json:"changes,omitempty"`
+	// The values of the status column, most frequent first; empty if the file has none.
+	Statuses []*StatusCount `protobuf:"bytes,7,rep,name=statuses,proto3" json:"statuses,omitempty"`
+	// How many rows were left out for their status.
+	InactiveCount int32 `protobuf:"varint,8,opt,name=inactive_count,json=inactiveCount,proto3" json:"inactive_count,omitempty"`
+	// How many rows were left out by a filter.
+	FilteredCount int32 `protobuf:"varint,9,opt,name=filtered_count,json=filteredCount,proto3" json:"filtered_count,omitempty"`
+	// How many pending people of prepared days are excluded, because the file no longer has them on that day.
+	ExcludedCount int32 `protobuf:"varint,10,opt,name=excluded_count,json=excludedCount,proto3" json:"excluded_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1124,6 +1209,41 @@ func (x *ImportRosterResponse) GetStaffService() bool {
 		return x.StaffService
 	}
 	return false
+}
+
+func (x *ImportRosterResponse) GetChanges() *RosterChanges {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *ImportRosterResponse) GetStatuses() []*StatusCount {
+	if x != nil {
+		return x.Statuses
+	}
+	return nil
+}
+
+func (x *ImportRosterResponse) GetInactiveCount() int32 {
+	if x != nil {
+		return x.InactiveCount
+	}
+	return 0
+}
+
+func (x *ImportRosterResponse) GetFilteredCount() int32 {
+	if x != nil {
+		return x.FilteredCount
+	}
+	return 0
+}
+
+func (x *ImportRosterResponse) GetExcludedCount() int32 {
+	if x != nil {
+		return x.ExcludedCount
+	}
+	return 0
 }
 
 // The request of GetRoster.
@@ -1418,7 +1538,9 @@ type CreateRunRequest struct {
 	RequestId string `protobuf:"bytes,1,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Fetches the people and returns their counts, but stores and sends nothing. This works while the daily mail is
 	// not enabled.
-	ValidateOnly  bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	ValidateOnly bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// The day, as in `2026-12-25`, up to 16 days ahead. Empty: today.
+	Date          string `protobuf:"bytes,3,opt,name=date,proto3" json:"date,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1467,10 +1589,17 @@ func (x *CreateRunRequest) GetValidateOnly() bool {
 	return false
 }
 
+func (x *CreateRunRequest) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
 // The response of CreateRun.
 type CreateRunResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Today.
+	// The day.
 	Run           *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1613,7 +1742,9 @@ type ListRunsRequest struct {
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Only the days with this status.
-	Status        RunStatus `protobuf:"varint,3,opt,name=status,proto3,enum=dakik.notification.v1.RunStatus" json:"status,omitempty"`
+	Status RunStatus `protobuf:"varint,3,opt,name=status,proto3,enum=dakik.notification.v1.RunStatus" json:"status,omitempty"`
+	// Only the days from today on.
+	Upcoming      bool `protobuf:"varint,4,opt,name=upcoming,proto3" json:"upcoming,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1669,6 +1800,13 @@ func (x *ListRunsRequest) GetStatus() RunStatus {
 	return RunStatus_RUN_STATUS_UNSPECIFIED
 }
 
+func (x *ListRunsRequest) GetUpcoming() bool {
+	if x != nil {
+		return x.Upcoming
+	}
+	return false
+}
+
 // The response of ListRuns.
 type ListRunsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1676,6 +1814,10 @@ type ListRunsResponse struct {
 	Runs []*Run `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
 	// Asks for the next page; empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Today's date, in the settings' zone.
+	Today string `protobuf:"bytes,3,opt,name=today,proto3" json:"today,omitempty"`
+	// The daily mail is switched on.
+	Enabled       bool `protobuf:"varint,4,opt,name=enabled,proto3" json:"enabled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1722,6 +1864,20 @@ func (x *ListRunsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListRunsResponse) GetToday() string {
+	if x != nil {
+		return x.Today
+	}
+	return ""
+}
+
+func (x *ListRunsResponse) GetEnabled() bool {
+	if x != nil {
+		return x.Enabled
+	}
+	return false
 }
 
 // The request of ListRecipients.
@@ -1993,7 +2149,10 @@ func (x *ExportRecipientsResponse) GetChunk() []byte {
 type ApproveRunRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The day, as in `2026-12-25`.
-	Date          string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	// Approves every pending day from `date` to this one, all or none. Each of them must have a record; those that
+	// are already approved or cancelled stay as they are. Empty: only `date`.
+	LastDate      string `protobuf:"bytes,2,opt,name=last_date,json=lastDate,proto3" json:"last_date,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2035,11 +2194,20 @@ func (x *ApproveRunRequest) GetDate() string {
 	return ""
 }
 
+func (x *ApproveRunRequest) GetLastDate() string {
+	if x != nil {
+		return x.LastDate
+	}
+	return ""
+}
+
 // The response of ApproveRun.
 type ApproveRunResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The day as it is now.
-	Run           *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// The day `date` as it is now.
+	Run *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
+	// The days that this call approved, oldest first.
+	Approved      []*Run `protobuf:"bytes,2,rep,name=approved,proto3" json:"approved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2077,6 +2245,13 @@ func (*ApproveRunResponse) Descriptor() ([]byte, []int) {
 func (x *ApproveRunResponse) GetRun() *Run {
 	if x != nil {
 		return x.Run
+	}
+	return nil
+}
+
+func (x *ApproveRunResponse) GetApproved() []*Run {
+	if x != nil {
+		return x.Approved
 	}
 	return nil
 }
@@ -2613,24 +2788,1065 @@ func (x *SendTestMailResponse) GetDryRun() bool {
 	return false
 }
 
+// The request of UpdateRecipient.
+type UpdateRecipientRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The recipient, who must be pending, rejected or unknown.
+	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The right name. Unset: as it is.
+	Name *string `protobuf:"bytes,2,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	// The right title. Unset: as it is.
+	Title         *string `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateRecipientRequest) Reset() {
+	*x = UpdateRecipientRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateRecipientRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateRecipientRequest) ProtoMessage() {}
+
+func (x *UpdateRecipientRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateRecipientRequest.ProtoReflect.Descriptor instead.
+func (*UpdateRecipientRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *UpdateRecipientRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *UpdateRecipientRequest) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *UpdateRecipientRequest) GetTitle() string {
+	if x != nil && x.Title != nil {
+		return *x.Title
+	}
+	return ""
+}
+
+// The response of UpdateRecipient.
+type UpdateRecipientResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The recipient as they are now.
+	Recipient     *Recipient `protobuf:"bytes,1,opt,name=recipient,proto3" json:"recipient,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateRecipientResponse) Reset() {
+	*x = UpdateRecipientResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[49]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateRecipientResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateRecipientResponse) ProtoMessage() {}
+
+func (x *UpdateRecipientResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[49]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateRecipientResponse.ProtoReflect.Descriptor instead.
+func (*UpdateRecipientResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{49}
+}
+
+func (x *UpdateRecipientResponse) GetRecipient() *Recipient {
+	if x != nil {
+		return x.Recipient
+	}
+	return nil
+}
+
+// The request of UploadImage.
+type UploadImageRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The image's name: lower-case letters, digits, `-` and `_`, as in `logo`.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// A PNG, JPEG or GIF file of at most 1 MiB.
+	Content       []byte `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadImageRequest) Reset() {
+	*x = UploadImageRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadImageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadImageRequest) ProtoMessage() {}
+
+func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadImageRequest.ProtoReflect.Descriptor instead.
+func (*UploadImageRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *UploadImageRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UploadImageRequest) GetContent() []byte {
+	if x != nil {
+		return x.Content
+	}
+	return nil
+}
+
+// The response of UploadImage.
+type UploadImageResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The stored image.
+	Image         *Image `protobuf:"bytes,1,opt,name=image,proto3" json:"image,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UploadImageResponse) Reset() {
+	*x = UploadImageResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UploadImageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UploadImageResponse) ProtoMessage() {}
+
+func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UploadImageResponse.ProtoReflect.Descriptor instead.
+func (*UploadImageResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{51}
+}
+
+func (x *UploadImageResponse) GetImage() *Image {
+	if x != nil {
+		return x.Image
+	}
+	return nil
+}
+
+// The request of ListImages.
+type ListImagesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListImagesRequest) Reset() {
+	*x = ListImagesRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListImagesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListImagesRequest) ProtoMessage() {}
+
+func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListImagesRequest.ProtoReflect.Descriptor instead.
+func (*ListImagesRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{52}
+}
+
+// The response of ListImages.
+type ListImagesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All the images, of which there are at most 20.
+	Images        []*Image `protobuf:"bytes,1,rep,name=images,proto3" json:"images,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListImagesResponse) Reset() {
+	*x = ListImagesResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListImagesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListImagesResponse) ProtoMessage() {}
+
+func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListImagesResponse.ProtoReflect.Descriptor instead.
+func (*ListImagesResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{53}
+}
+
+func (x *ListImagesResponse) GetImages() []*Image {
+	if x != nil {
+		return x.Images
+	}
+	return nil
+}
+
+// The request of DeleteImage.
+type DeleteImageRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The image's name.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteImageRequest) Reset() {
+	*x = DeleteImageRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteImageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteImageRequest) ProtoMessage() {}
+
+func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteImageRequest.ProtoReflect.Descriptor instead.
+func (*DeleteImageRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
+}
+
+func (x *DeleteImageRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+// The response of DeleteImage.
+type DeleteImageResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteImageResponse) Reset() {
+	*x = DeleteImageResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteImageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteImageResponse) ProtoMessage() {}
+
+func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteImageResponse.ProtoReflect.Descriptor instead.
+func (*DeleteImageResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
+}
+
+// The request of ExportPerson.
+type ExportPersonRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The address, in any spelling.
+	Email         string `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportPersonRequest) Reset() {
+	*x = ExportPersonRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportPersonRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportPersonRequest) ProtoMessage() {}
+
+func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportPersonRequest.ProtoReflect.Descriptor instead.
+func (*ExportPersonRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
+}
+
+func (x *ExportPersonRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+// The response of ExportPerson. Whatever is not stored is unset or empty.
+type ExportPersonResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The normalised address.
+	Email string `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	// Their rows on the roster.
+	RosterEntries []*RosterEntry `protobuf:"bytes,2,rep,name=roster_entries,json=rosterEntries,proto3" json:"roster_entries,omitempty"`
+	// Their rows on the days that still have people, oldest first.
+	Recipients []*Recipient `protobuf:"bytes,3,rep,name=recipients,proto3" json:"recipients,omitempty"`
+	// Their entry on the blocklist.
+	BlocklistEntry *BlocklistEntry `protobuf:"bytes,4,opt,name=blocklist_entry,json=blocklistEntry,proto3" json:"blocklist_entry,omitempty"`
+	// Their entry among the approvers.
+	Approver *Approver `protobuf:"bytes,5,opt,name=approver,proto3" json:"approver,omitempty"`
+	// The days that they approved or cancelled, oldest first.
+	DecidedDates []string `protobuf:"bytes,6,rep,name=decided_dates,json=decidedDates,proto3" json:"decided_dates,omitempty"`
+	// The entries of the audit trail that name them, oldest first.
+	AuditEntries []*PersonAuditEntry `protobuf:"bytes,7,rep,name=audit_entries,json=auditEntries,proto3" json:"audit_entries,omitempty"`
+	// How many browsers are signed in as them.
+	SignInCount int32 `protobuf:"varint,8,opt,name=sign_in_count,json=signInCount,proto3" json:"sign_in_count,omitempty"`
+	// When the address was erased.
+	ErasedAt      *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=erased_at,json=erasedAt,proto3" json:"erased_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportPersonResponse) Reset() {
+	*x = ExportPersonResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportPersonResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportPersonResponse) ProtoMessage() {}
+
+func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportPersonResponse.ProtoReflect.Descriptor instead.
+func (*ExportPersonResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
+}
+
+func (x *ExportPersonResponse) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+func (x *ExportPersonResponse) GetRosterEntries() []*RosterEntry {
+	if x != nil {
+		return x.RosterEntries
+	}
+	return nil
+}
+
+func (x *ExportPersonResponse) GetRecipients() []*Recipient {
+	if x != nil {
+		return x.Recipients
+	}
+	return nil
+}
+
+func (x *ExportPersonResponse) GetBlocklistEntry() *BlocklistEntry {
+	if x != nil {
+		return x.BlocklistEntry
+	}
+	return nil
+}
+
+func (x *ExportPersonResponse) GetApprover() *Approver {
+	if x != nil {
+		return x.Approver
+	}
+	return nil
+}
+
+func (x *ExportPersonResponse) GetDecidedDates() []string {
+	if x != nil {
+		return x.DecidedDates
+	}
+	return nil
+}
+
+func (x *ExportPersonResponse) GetAuditEntries() []*PersonAuditEntry {
+	if x != nil {
+		return x.AuditEntries
+	}
+	return nil
+}
+
+func (x *ExportPersonResponse) GetSignInCount() int32 {
+	if x != nil {
+		return x.SignInCount
+	}
+	return 0
+}
+
+func (x *ExportPersonResponse) GetErasedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ErasedAt
+	}
+	return nil
+}
+
+// An entry of the audit trail that names a person, without what it says of anything else.
+type PersonAuditEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entry's number.
+	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The method that was called.
+	Action string `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
+	// What it changed.
+	Resource string `protobuf:"bytes,3,opt,name=resource,proto3" json:"resource,omitempty"`
+	// The person made the change; otherwise it was about them.
+	ByPerson bool `protobuf:"varint,4,opt,name=by_person,json=byPerson,proto3" json:"by_person,omitempty"`
+	// When.
+	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PersonAuditEntry) Reset() {
+	*x = PersonAuditEntry{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PersonAuditEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PersonAuditEntry) ProtoMessage() {}
+
+func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PersonAuditEntry.ProtoReflect.Descriptor instead.
+func (*PersonAuditEntry) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
+}
+
+func (x *PersonAuditEntry) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *PersonAuditEntry) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *PersonAuditEntry) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *PersonAuditEntry) GetByPerson() bool {
+	if x != nil {
+		return x.ByPerson
+	}
+	return false
+}
+
+func (x *PersonAuditEntry) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
+// The request of ErasePerson.
+type ErasePersonRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The address, in any spelling.
+	Email string `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	// Checks the request and returns the counts, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ErasePersonRequest) Reset() {
+	*x = ErasePersonRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErasePersonRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErasePersonRequest) ProtoMessage() {}
+
+func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErasePersonRequest.ProtoReflect.Descriptor instead.
+func (*ErasePersonRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
+}
+
+func (x *ErasePersonRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+func (x *ErasePersonRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of ErasePerson.
+type ErasePersonResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many rows of the roster were deleted.
+	RosterEntryCount int32 `protobuf:"varint,1,opt,name=roster_entry_count,json=rosterEntryCount,proto3" json:"roster_entry_count,omitempty"`
+	// How many rows of days were emptied.
+	RecipientCount int32 `protobuf:"varint,2,opt,name=recipient_count,json=recipientCount,proto3" json:"recipient_count,omitempty"`
+	// The address was on the blocklist.
+	WasBlocked bool `protobuf:"varint,3,opt,name=was_blocked,json=wasBlocked,proto3" json:"was_blocked,omitempty"`
+	// The person was an approver.
+	WasApprover bool `protobuf:"varint,4,opt,name=was_approver,json=wasApprover,proto3" json:"was_approver,omitempty"`
+	// How many entries of the audit trail no longer name them.
+	AuditEntryCount int32 `protobuf:"varint,5,opt,name=audit_entry_count,json=auditEntryCount,proto3" json:"audit_entry_count,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *ErasePersonResponse) Reset() {
+	*x = ErasePersonResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ErasePersonResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ErasePersonResponse) ProtoMessage() {}
+
+func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ErasePersonResponse.ProtoReflect.Descriptor instead.
+func (*ErasePersonResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
+}
+
+func (x *ErasePersonResponse) GetRosterEntryCount() int32 {
+	if x != nil {
+		return x.RosterEntryCount
+	}
+	return 0
+}
+
+func (x *ErasePersonResponse) GetRecipientCount() int32 {
+	if x != nil {
+		return x.RecipientCount
+	}
+	return 0
+}
+
+func (x *ErasePersonResponse) GetWasBlocked() bool {
+	if x != nil {
+		return x.WasBlocked
+	}
+	return false
+}
+
+func (x *ErasePersonResponse) GetWasApprover() bool {
+	if x != nil {
+		return x.WasApprover
+	}
+	return false
+}
+
+func (x *ErasePersonResponse) GetAuditEntryCount() int32 {
+	if x != nil {
+		return x.AuditEntryCount
+	}
+	return 0
+}
+
+// The request of ReadmitPerson.
+type ReadmitPersonRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The address, in any spelling.
+	Email         string `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadmitPersonRequest) Reset() {
+	*x = ReadmitPersonRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadmitPersonRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadmitPersonRequest) ProtoMessage() {}
+
+func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadmitPersonRequest.ProtoReflect.Descriptor instead.
+func (*ReadmitPersonRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
+}
+
+func (x *ReadmitPersonRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+// The response of ReadmitPerson.
+type ReadmitPersonResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadmitPersonResponse) Reset() {
+	*x = ReadmitPersonResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadmitPersonResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadmitPersonResponse) ProtoMessage() {}
+
+func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadmitPersonResponse.ProtoReflect.Descriptor instead.
+func (*ReadmitPersonResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
+}
+
+// The request of GetReport.
+type GetReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The month, as in `2026-12`. Empty: this one.
+	Month         string `protobuf:"bytes,1,opt,name=month,proto3" json:"month,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetReportRequest) Reset() {
+	*x = GetReportRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetReportRequest) ProtoMessage() {}
+
+func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetReportRequest.ProtoReflect.Descriptor instead.
+func (*GetReportRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
+}
+
+func (x *GetReportRequest) GetMonth() string {
+	if x != nil {
+		return x.Month
+	}
+	return ""
+}
+
+// The response of GetReport.
+type GetReportResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The report.
+	Report        *Report `protobuf:"bytes,1,opt,name=report,proto3" json:"report,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetReportResponse) Reset() {
+	*x = GetReportResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetReportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetReportResponse) ProtoMessage() {}
+
+func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetReportResponse.ProtoReflect.Descriptor instead.
+func (*GetReportResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
+}
+
+func (x *GetReportResponse) GetReport() *Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+// The request of ExportReport.
+type ExportReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The month, as in `2026-12`. Empty: this one.
+	Month string `protobuf:"bytes,1,opt,name=month,proto3" json:"month,omitempty"`
+	// What stands between the cells.
+	Separator     v1.Separator `protobuf:"varint,2,opt,name=separator,proto3,enum=dakik.api.v1.Separator" json:"separator,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportReportRequest) Reset() {
+	*x = ExportReportRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportReportRequest) ProtoMessage() {}
+
+func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportReportRequest.ProtoReflect.Descriptor instead.
+func (*ExportReportRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
+}
+
+func (x *ExportReportRequest) GetMonth() string {
+	if x != nil {
+		return x.Month
+	}
+	return ""
+}
+
+func (x *ExportReportRequest) GetSeparator() v1.Separator {
+	if x != nil {
+		return x.Separator
+	}
+	return v1.Separator(0)
+}
+
+// A message of ExportReport.
+type ExportReportResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next piece of the file. The file is whole only if the stream ends without an error.
+	Chunk         []byte `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportReportResponse) Reset() {
+	*x = ExportReportResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportReportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportReportResponse) ProtoMessage() {}
+
+func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportReportResponse.ProtoReflect.Descriptor instead.
+func (*ExportReportResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
+}
+
+func (x *ExportReportResponse) GetChunk() []byte {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
 var File_dakik_notification_v1_notification_service_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\n" +
-	"0dakik/notification/v1/notification_service.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x18dakik/api/v1/table.proto\x1a$dakik/notification/v1/approver.proto\x1a+dakik/notification/v1/blocklist_entry.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a dakik/notification/v1/mail.proto\x1a%dakik/notification/v1/recipient.proto\x1a\"dakik/notification/v1/roster.proto\x1a\x1fdakik/notification/v1/run.proto\x1a$dakik/notification/v1/settings.proto\x1a google/protobuf/field_mask.proto\"\x14\n" +
+	"0dakik/notification/v1/notification_service.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x18dakik/api/v1/table.proto\x1a$dakik/notification/v1/approver.proto\x1a+dakik/notification/v1/blocklist_entry.proto\x1a(dakik/notification/v1/failing_duty.proto\x1a!dakik/notification/v1/image.proto\x1a dakik/notification/v1/mail.proto\x1a%dakik/notification/v1/recipient.proto\x1a\"dakik/notification/v1/report.proto\x1a\"dakik/notification/v1/roster.proto\x1a\x1fdakik/notification/v1/run.proto\x1a$dakik/notification/v1/settings.proto\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x14\n" +
 	"\x12GetSettingsRequest\"\xdd\x01\n" +
 	"\x13GetSettingsResponse\x12;\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1f.dakik.notification.v1.SettingsR\bsettings\x12>\n" +
 	"\treadiness\x18\x02 \x01(\v2 .dakik.notification.v1.ReadinessR\treadiness\x12I\n" +
-	"\x0efailing_duties\x18\x03 \x03(\v2\".dakik.notification.v1.FailingDutyR\rfailingDuties\"\xdb\x01\n" +
+	"\x0efailing_duties\x18\x03 \x03(\v2\".dakik.notification.v1.FailingDutyR\rfailingDuties\"\x84\x02\n" +
 	"\x15UpdateSettingsRequest\x12C\n" +
 	"\bsettings\x18\x01 \x01(\v2\x1f.dakik.notification.v1.SettingsB\x06\xbaH\x03\xd8\x01\x03R\bsettings\x12;\n" +
 	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
 	"updateMask\x12\x1b\n" +
 	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\x12#\n" +
-	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"U\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x12'\n" +
+	"\x0fexclude_overdue\x18\x05 \x01(\bR\x0eexcludeOverdue\"\xb6\x01\n" +
 	"\x16UpdateSettingsResponse\x12;\n" +
-	"\bsettings\x18\x01 \x01(\v2\x1f.dakik.notification.v1.SettingsR\bsettings\"\x85\x01\n" +
+	"\bsettings\x18\x01 \x01(\v2\x1f.dakik.notification.v1.SettingsR\bsettings\x12\x1d\n" +
+	"\n" +
+	"lost_dates\x18\x02 \x03(\tR\tlostDates\x12#\n" +
+	"\roverdue_count\x18\x03 \x01(\x05R\foverdueCount\x12\x1b\n" +
+	"\tdue_count\x18\x04 \x01(\x05R\bdueCount\"\x85\x01\n" +
 	"\x12AddApproverRequest\x12!\n" +
 	"\x05email\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\x12'\n" +
 	"\n" +
@@ -2676,16 +3892,29 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\vadded_count\x18\x01 \x01(\x05R\n" +
 	"addedCount\x12'\n" +
 	"\x0funchanged_count\x18\x02 \x01(\x05R\x0eunchangedCount\x121\n" +
-	"\x06report\x18\x03 \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\"p\n" +
+	"\x06report\x18\x03 \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\"\xde\x02\n" +
 	"\x13ImportRosterRequest\x124\n" +
 	"\x06upload\x18\x01 \x01(\v2\x14.dakik.api.v1.UploadB\x06\xbaH\x03\xc8\x01\x01R\x06upload\x12#\n" +
-	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"\xa9\x02\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\x129\n" +
+	"\x0factive_statuses\x18\x03 \x03(\tB\x10\xbaH\r\x92\x01\n" +
+	"\x10\xc8\x01\"\x05r\x03\x18\xc8\x01R\x0eactiveStatuses\x12=\n" +
+	"\x11inactive_statuses\x18\x04 \x03(\tB\x10\xbaH\r\x92\x01\n" +
+	"\x10\xc8\x01\"\x05r\x03\x18\xc8\x01R\x10inactiveStatuses\x12G\n" +
+	"\afilters\x18\x05 \x03(\v2#.dakik.notification.v1.RosterFilterB\b\xbaH\x05\x92\x01\x02\x10\n" +
+	"R\afilters\x12)\n" +
+	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\x9e\x04\n" +
 	"\x14ImportRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x129\n" +
 	"\breplaced\x18\x02 \x01(\v2\x1d.dakik.notification.v1.RosterR\breplaced\x12G\n" +
 	"\rfirst_entries\x18\x03 \x03(\v2\".dakik.notification.v1.RosterEntryR\ffirstEntries\x121\n" +
 	"\x06report\x18\x04 \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\x12#\n" +
-	"\rstaff_service\x18\x05 \x01(\bR\fstaffService\"\x12\n" +
+	"\rstaff_service\x18\x05 \x01(\bR\fstaffService\x12>\n" +
+	"\achanges\x18\x06 \x01(\v2$.dakik.notification.v1.RosterChangesR\achanges\x12>\n" +
+	"\bstatuses\x18\a \x03(\v2\".dakik.notification.v1.StatusCountR\bstatuses\x12%\n" +
+	"\x0einactive_count\x18\b \x01(\x05R\rinactiveCount\x12%\n" +
+	"\x0efiltered_count\x18\t \x01(\x05R\rfilteredCount\x12%\n" +
+	"\x0eexcluded_count\x18\n" +
+	" \x01(\x05R\rexcludedCount\"\x12\n" +
 	"\x10GetRosterRequest\"o\n" +
 	"\x11GetRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x12#\n" +
@@ -2700,26 +3929,30 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\aentries\x18\x01 \x03(\v2\".dakik.notification.v1.RosterEntryR\aentries\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x15\n" +
 	"\x13DeleteRosterRequest\"\x16\n" +
-	"\x14DeleteRosterResponse\"`\n" +
+	"\x14DeleteRosterResponse\"}\n" +
 	"\x10CreateRunRequest\x12'\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
-	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"A\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\x12\x1b\n" +
+	"\x04date\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18 R\x04date\"A\n" +
 	"\x11CreateRunResponse\x12,\n" +
 	"\x03run\x18\x01 \x01(\v2\x1a.dakik.notification.v1.RunR\x03run\",\n" +
 	"\rGetRunRequest\x12\x1b\n" +
 	"\x04date\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18 R\x04date\">\n" +
 	"\x0eGetRunResponse\x12,\n" +
-	"\x03run\x18\x01 \x01(\v2\x1a.dakik.notification.v1.RunR\x03run\"\xa7\x01\n" +
+	"\x03run\x18\x01 \x01(\v2\x1a.dakik.notification.v1.RunR\x03run\"\xc3\x01\n" +
 	"\x0fListRunsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12B\n" +
-	"\x06status\x18\x03 \x01(\x0e2 .dakik.notification.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\"j\n" +
+	"\x06status\x18\x03 \x01(\x0e2 .dakik.notification.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12\x1a\n" +
+	"\bupcoming\x18\x04 \x01(\bR\bupcoming\"\x9a\x01\n" +
 	"\x10ListRunsResponse\x12.\n" +
 	"\x04runs\x18\x01 \x03(\v2\x1a.dakik.notification.v1.RunR\x04runs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x91\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x14\n" +
+	"\x05today\x18\x03 \x01(\tR\x05today\x12\x18\n" +
+	"\aenabled\x18\x04 \x01(\bR\aenabled\"\x91\x02\n" +
 	"\x15ListRecipientsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -2740,12 +3973,14 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x06status\x18\x03 \x01(\x0e2&.dakik.notification.v1.RecipientStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12\x1f\n" +
 	"\x06search\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\"0\n" +
 	"\x18ExportRecipientsResponse\x12\x14\n" +
-	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"3\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"Y\n" +
 	"\x11ApproveRunRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
-	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"B\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\x12$\n" +
+	"\tlast_date\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18 R\blastDate\"z\n" +
 	"\x12ApproveRunResponse\x12,\n" +
-	"\x03run\x18\x01 \x01(\v2\x1a.dakik.notification.v1.RunR\x03run\"2\n" +
+	"\x03run\x18\x01 \x01(\v2\x1a.dakik.notification.v1.RunR\x03run\x126\n" +
+	"\bapproved\x18\x02 \x03(\v2\x1a.dakik.notification.v1.RunR\bapproved\"2\n" +
 	"\x10CancelRunRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"A\n" +
@@ -2782,7 +4017,71 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x12\x14\n" +
 	"\x05reply\x18\x02 \x01(\tR\x05reply\x12\x17\n" +
-	"\adry_run\x18\x03 \x01(\bR\x06dryRun2\xb6\x16\n" +
+	"\adry_run\x18\x03 \x01(\bR\x06dryRun\"\x8c\x01\n" +
+	"\x16UpdateRecipientRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\x12!\n" +
+	"\x04name\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01H\x00R\x04name\x88\x01\x01\x12#\n" +
+	"\x05title\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01H\x01R\x05title\x88\x01\x01B\a\n" +
+	"\x05_nameB\b\n" +
+	"\x06_title\"Y\n" +
+	"\x17UpdateRecipientResponse\x12>\n" +
+	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\"V\n" +
+	"\x12UploadImageRequest\x12\x1e\n" +
+	"\x04name\x18\x01 \x01(\tB\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18@R\x04name\x12 \n" +
+	"\acontent\x18\x02 \x01(\fB\x06\xbaH\x03\xc8\x01\x01R\acontent\"I\n" +
+	"\x13UploadImageResponse\x122\n" +
+	"\x05image\x18\x01 \x01(\v2\x1c.dakik.notification.v1.ImageR\x05image\"\x13\n" +
+	"\x11ListImagesRequest\"J\n" +
+	"\x12ListImagesResponse\x124\n" +
+	"\x06images\x18\x01 \x03(\v2\x1c.dakik.notification.v1.ImageR\x06images\"4\n" +
+	"\x12DeleteImageRequest\x12\x1e\n" +
+	"\x04name\x18\x01 \x01(\tB\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18@R\x04name\"\x15\n" +
+	"\x13DeleteImageResponse\"8\n" +
+	"\x13ExportPersonRequest\x12!\n" +
+	"\x05email\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\"\x96\x04\n" +
+	"\x14ExportPersonResponse\x12\x14\n" +
+	"\x05email\x18\x01 \x01(\tR\x05email\x12I\n" +
+	"\x0eroster_entries\x18\x02 \x03(\v2\".dakik.notification.v1.RosterEntryR\rrosterEntries\x12@\n" +
+	"\n" +
+	"recipients\x18\x03 \x03(\v2 .dakik.notification.v1.RecipientR\n" +
+	"recipients\x12N\n" +
+	"\x0fblocklist_entry\x18\x04 \x01(\v2%.dakik.notification.v1.BlocklistEntryR\x0eblocklistEntry\x12;\n" +
+	"\bapprover\x18\x05 \x01(\v2\x1f.dakik.notification.v1.ApproverR\bapprover\x12#\n" +
+	"\rdecided_dates\x18\x06 \x03(\tR\fdecidedDates\x12L\n" +
+	"\raudit_entries\x18\a \x03(\v2'.dakik.notification.v1.PersonAuditEntryR\fauditEntries\x12\"\n" +
+	"\rsign_in_count\x18\b \x01(\x05R\vsignInCount\x127\n" +
+	"\terased_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\berasedAt\"\xae\x01\n" +
+	"\x10PersonAuditEntry\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x16\n" +
+	"\x06action\x18\x02 \x01(\tR\x06action\x12\x1a\n" +
+	"\bresource\x18\x03 \x01(\tR\bresource\x12\x1b\n" +
+	"\tby_person\x18\x04 \x01(\bR\bbyPerson\x129\n" +
+	"\n" +
+	"created_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\\\n" +
+	"\x12ErasePersonRequest\x12!\n" +
+	"\x05email\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\x12#\n" +
+	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"\xdc\x01\n" +
+	"\x13ErasePersonResponse\x12,\n" +
+	"\x12roster_entry_count\x18\x01 \x01(\x05R\x10rosterEntryCount\x12'\n" +
+	"\x0frecipient_count\x18\x02 \x01(\x05R\x0erecipientCount\x12\x1f\n" +
+	"\vwas_blocked\x18\x03 \x01(\bR\n" +
+	"wasBlocked\x12!\n" +
+	"\fwas_approver\x18\x04 \x01(\bR\vwasApprover\x12*\n" +
+	"\x11audit_entry_count\x18\x05 \x01(\x05R\x0fauditEntryCount\"9\n" +
+	"\x14ReadmitPersonRequest\x12!\n" +
+	"\x05email\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\"\x17\n" +
+	"\x15ReadmitPersonResponse\"1\n" +
+	"\x10GetReportRequest\x12\x1d\n" +
+	"\x05month\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18 R\x05month\"J\n" +
+	"\x11GetReportResponse\x125\n" +
+	"\x06report\x18\x01 \x01(\v2\x1d.dakik.notification.v1.ReportR\x06report\"u\n" +
+	"\x13ExportReportRequest\x12\x1d\n" +
+	"\x05month\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18 R\x05month\x12?\n" +
+	"\tseparator\x18\x02 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\",\n" +
+	"\x14ExportReportResponse\x12\x14\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xc3\x1e\n" +
 	"\x13NotificationService\x12r\n" +
 	"\vGetSettings\x12).dakik.notification.v1.GetSettingsRequest\x1a*.dakik.notification.v1.GetSettingsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x90\x02\x01\x12w\n" +
@@ -2832,7 +4131,27 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\vPreviewMail\x12).dakik.notification.v1.PreviewMailRequest\x1a*.dakik.notification.v1.PreviewMailResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x90\x02\x01\x12q\n" +
 	"\fSendTestMail\x12*.dakik.notification.v1.SendTestMailRequest\x1a+.dakik.notification.v1.SendTestMailResponse\"\b\xa2\x9f\x19\x04\n" +
-	"\x02\x01\x04BEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
+	"\x02\x01\x04\x12{\n" +
+	"\x0fUpdateRecipient\x12-.dakik.notification.v1.UpdateRecipientRequest\x1a..dakik.notification.v1.UpdateRecipientResponse\"\t\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x12n\n" +
+	"\vUploadImage\x12).dakik.notification.v1.UploadImageRequest\x1a*.dakik.notification.v1.UploadImageResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12o\n" +
+	"\n" +
+	"ListImages\x12(.dakik.notification.v1.ListImagesRequest\x1a).dakik.notification.v1.ListImagesResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x90\x02\x01\x12n\n" +
+	"\vDeleteImage\x12).dakik.notification.v1.DeleteImageRequest\x1a*.dakik.notification.v1.DeleteImageResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12q\n" +
+	"\fExportPerson\x12*.dakik.notification.v1.ExportPersonRequest\x1a+.dakik.notification.v1.ExportPersonResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12n\n" +
+	"\vErasePerson\x12).dakik.notification.v1.ErasePersonRequest\x1a*.dakik.notification.v1.ErasePersonResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12t\n" +
+	"\rReadmitPerson\x12+.dakik.notification.v1.ReadmitPersonRequest\x1a,.dakik.notification.v1.ReadmitPersonResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x04\x12m\n" +
+	"\tGetReport\x12'.dakik.notification.v1.GetReportRequest\x1a(.dakik.notification.v1.GetReportResponse\"\r\xa2\x9f\x19\x06\n" +
+	"\x04\x01\x04\x05\x03\x90\x02\x01\x12u\n" +
+	"\fExportReport\x12*.dakik.notification.v1.ExportReportRequest\x1a+.dakik.notification.v1.ExportReportResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
+	"\x04\x01\x04\x05\x030\x01BEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
 
 var (
 	file_dakik_notification_v1_notification_service_proto_rawDescOnce sync.Once
@@ -2846,7 +4165,7 @@ func file_dakik_notification_v1_notification_service_proto_rawDescGZIP() []byte 
 	return file_dakik_notification_v1_notification_service_proto_rawDescData
 }
 
-var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
+var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 67)
 var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*GetSettingsRequest)(nil),          // 0: dakik.notification.v1.GetSettingsRequest
 	(*GetSettingsResponse)(nil),         // 1: dakik.notification.v1.GetSettingsResponse
@@ -2896,112 +4215,171 @@ var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*PreviewMailResponse)(nil),         // 45: dakik.notification.v1.PreviewMailResponse
 	(*SendTestMailRequest)(nil),         // 46: dakik.notification.v1.SendTestMailRequest
 	(*SendTestMailResponse)(nil),        // 47: dakik.notification.v1.SendTestMailResponse
-	(*Settings)(nil),                    // 48: dakik.notification.v1.Settings
-	(*Readiness)(nil),                   // 49: dakik.notification.v1.Readiness
-	(*FailingDuty)(nil),                 // 50: dakik.notification.v1.FailingDuty
-	(*fieldmaskpb.FieldMask)(nil),       // 51: google.protobuf.FieldMask
-	(*Approver)(nil),                    // 52: dakik.notification.v1.Approver
-	(*BlocklistEntry)(nil),              // 53: dakik.notification.v1.BlocklistEntry
-	(*v1.Upload)(nil),                   // 54: dakik.api.v1.Upload
-	(*v1.TableReport)(nil),              // 55: dakik.api.v1.TableReport
-	(*Roster)(nil),                      // 56: dakik.notification.v1.Roster
-	(*RosterEntry)(nil),                 // 57: dakik.notification.v1.RosterEntry
-	(*Run)(nil),                         // 58: dakik.notification.v1.Run
-	(RunStatus)(0),                      // 59: dakik.notification.v1.RunStatus
-	(RecipientStatus)(0),                // 60: dakik.notification.v1.RecipientStatus
-	(*Recipient)(nil),                   // 61: dakik.notification.v1.Recipient
-	(v1.Separator)(0),                   // 62: dakik.api.v1.Separator
-	(*Draft)(nil),                       // 63: dakik.notification.v1.Draft
-	(*Mail)(nil),                        // 64: dakik.notification.v1.Mail
+	(*UpdateRecipientRequest)(nil),      // 48: dakik.notification.v1.UpdateRecipientRequest
+	(*UpdateRecipientResponse)(nil),     // 49: dakik.notification.v1.UpdateRecipientResponse
+	(*UploadImageRequest)(nil),          // 50: dakik.notification.v1.UploadImageRequest
+	(*UploadImageResponse)(nil),         // 51: dakik.notification.v1.UploadImageResponse
+	(*ListImagesRequest)(nil),           // 52: dakik.notification.v1.ListImagesRequest
+	(*ListImagesResponse)(nil),          // 53: dakik.notification.v1.ListImagesResponse
+	(*DeleteImageRequest)(nil),          // 54: dakik.notification.v1.DeleteImageRequest
+	(*DeleteImageResponse)(nil),         // 55: dakik.notification.v1.DeleteImageResponse
+	(*ExportPersonRequest)(nil),         // 56: dakik.notification.v1.ExportPersonRequest
+	(*ExportPersonResponse)(nil),        // 57: dakik.notification.v1.ExportPersonResponse
+	(*PersonAuditEntry)(nil),            // 58: dakik.notification.v1.PersonAuditEntry
+	(*ErasePersonRequest)(nil),          // 59: dakik.notification.v1.ErasePersonRequest
+	(*ErasePersonResponse)(nil),         // 60: dakik.notification.v1.ErasePersonResponse
+	(*ReadmitPersonRequest)(nil),        // 61: dakik.notification.v1.ReadmitPersonRequest
+	(*ReadmitPersonResponse)(nil),       // 62: dakik.notification.v1.ReadmitPersonResponse
+	(*GetReportRequest)(nil),            // 63: dakik.notification.v1.GetReportRequest
+	(*GetReportResponse)(nil),           // 64: dakik.notification.v1.GetReportResponse
+	(*ExportReportRequest)(nil),         // 65: dakik.notification.v1.ExportReportRequest
+	(*ExportReportResponse)(nil),        // 66: dakik.notification.v1.ExportReportResponse
+	(*Settings)(nil),                    // 67: dakik.notification.v1.Settings
+	(*Readiness)(nil),                   // 68: dakik.notification.v1.Readiness
+	(*FailingDuty)(nil),                 // 69: dakik.notification.v1.FailingDuty
+	(*fieldmaskpb.FieldMask)(nil),       // 70: google.protobuf.FieldMask
+	(*Approver)(nil),                    // 71: dakik.notification.v1.Approver
+	(*BlocklistEntry)(nil),              // 72: dakik.notification.v1.BlocklistEntry
+	(*v1.Upload)(nil),                   // 73: dakik.api.v1.Upload
+	(*v1.TableReport)(nil),              // 74: dakik.api.v1.TableReport
+	(*RosterFilter)(nil),                // 75: dakik.notification.v1.RosterFilter
+	(*Roster)(nil),                      // 76: dakik.notification.v1.Roster
+	(*RosterEntry)(nil),                 // 77: dakik.notification.v1.RosterEntry
+	(*RosterChanges)(nil),               // 78: dakik.notification.v1.RosterChanges
+	(*StatusCount)(nil),                 // 79: dakik.notification.v1.StatusCount
+	(*Run)(nil),                         // 80: dakik.notification.v1.Run
+	(RunStatus)(0),                      // 81: dakik.notification.v1.RunStatus
+	(RecipientStatus)(0),                // 82: dakik.notification.v1.RecipientStatus
+	(*Recipient)(nil),                   // 83: dakik.notification.v1.Recipient
+	(v1.Separator)(0),                   // 84: dakik.api.v1.Separator
+	(*Draft)(nil),                       // 85: dakik.notification.v1.Draft
+	(*Mail)(nil),                        // 86: dakik.notification.v1.Mail
+	(*Image)(nil),                       // 87: dakik.notification.v1.Image
+	(*timestamppb.Timestamp)(nil),       // 88: google.protobuf.Timestamp
+	(*Report)(nil),                      // 89: dakik.notification.v1.Report
 }
 var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
-	48, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	49, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
-	50, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	48, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
-	51, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
-	48, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	52, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
-	52, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
-	53, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
-	53, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
-	54, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
-	55, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
-	54, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
-	56, // 13: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	56, // 14: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
-	57, // 15: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
-	55, // 16: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
-	56, // 17: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	57, // 18: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
-	58, // 19: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
-	58, // 20: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
-	59, // 21: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
-	58, // 22: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
-	60, // 23: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	61, // 24: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	62, // 25: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
-	60, // 26: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	58, // 27: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
-	58, // 28: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
-	58, // 29: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
-	61, // 30: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	63, // 31: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	64, // 32: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
-	63, // 33: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	0,  // 34: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
-	2,  // 35: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
-	4,  // 36: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
-	6,  // 37: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
-	8,  // 38: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
-	10, // 39: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
-	12, // 40: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
-	14, // 41: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
-	16, // 42: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
-	18, // 43: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
-	20, // 44: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
-	22, // 45: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
-	24, // 46: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
-	26, // 47: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
-	28, // 48: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
-	30, // 49: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
-	32, // 50: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
-	34, // 51: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
-	36, // 52: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
-	38, // 53: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
-	40, // 54: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
-	42, // 55: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
-	44, // 56: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
-	46, // 57: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
-	1,  // 58: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
-	3,  // 59: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
-	5,  // 60: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
-	7,  // 61: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
-	9,  // 62: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
-	11, // 63: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
-	13, // 64: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
-	15, // 65: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
-	17, // 66: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
-	19, // 67: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
-	21, // 68: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
-	23, // 69: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
-	25, // 70: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
-	27, // 71: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
-	29, // 72: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
-	31, // 73: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
-	33, // 74: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
-	35, // 75: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
-	37, // 76: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
-	39, // 77: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
-	41, // 78: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
-	43, // 79: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
-	45, // 80: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
-	47, // 81: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
-	58, // [58:82] is the sub-list for method output_type
-	34, // [34:58] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	67, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	68, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
+	69, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	67, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
+	70, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
+	67, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	71, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
+	71, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
+	72, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
+	72, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
+	73, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
+	74, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
+	73, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
+	75, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
+	76, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	76, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
+	77, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
+	74, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
+	78, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
+	79, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
+	76, // 20: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	77, // 21: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
+	80, // 22: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
+	80, // 23: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
+	81, // 24: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
+	80, // 25: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
+	82, // 26: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	83, // 27: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	84, // 28: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
+	82, // 29: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	80, // 30: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
+	80, // 31: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
+	80, // 32: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
+	80, // 33: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
+	83, // 34: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	85, // 35: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	86, // 36: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
+	85, // 37: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	83, // 38: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	87, // 39: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
+	87, // 40: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
+	77, // 41: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
+	83, // 42: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	72, // 43: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
+	71, // 44: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
+	58, // 45: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
+	88, // 46: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
+	88, // 47: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
+	89, // 48: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
+	84, // 49: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
+	0,  // 50: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
+	2,  // 51: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
+	4,  // 52: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
+	6,  // 53: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
+	8,  // 54: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
+	10, // 55: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
+	12, // 56: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
+	14, // 57: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
+	16, // 58: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
+	18, // 59: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
+	20, // 60: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
+	22, // 61: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
+	24, // 62: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
+	26, // 63: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
+	28, // 64: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
+	30, // 65: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
+	32, // 66: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
+	34, // 67: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
+	36, // 68: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
+	38, // 69: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
+	40, // 70: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
+	42, // 71: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
+	44, // 72: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
+	46, // 73: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
+	48, // 74: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
+	50, // 75: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
+	52, // 76: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
+	54, // 77: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
+	56, // 78: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
+	59, // 79: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
+	61, // 80: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
+	63, // 81: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
+	65, // 82: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
+	1,  // 83: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
+	3,  // 84: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
+	5,  // 85: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
+	7,  // 86: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
+	9,  // 87: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
+	11, // 88: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
+	13, // 89: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
+	15, // 90: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
+	17, // 91: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
+	19, // 92: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
+	21, // 93: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
+	23, // 94: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
+	25, // 95: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
+	27, // 96: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
+	29, // 97: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
+	31, // 98: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
+	33, // 99: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
+	35, // 100: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
+	37, // 101: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
+	39, // 102: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
+	41, // 103: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
+	43, // 104: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
+	45, // 105: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
+	47, // 106: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
+	49, // 107: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
+	51, // 108: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
+	53, // 109: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
+	55, // 110: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
+	57, // 111: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
+	60, // 112: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
+	62, // 113: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
+	64, // 114: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
+	66, // 115: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
+	83, // [83:116] is the sub-list for method output_type
+	50, // [50:83] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_notification_service_proto_init() }
@@ -3012,18 +4390,21 @@ func file_dakik_notification_v1_notification_service_proto_init() {
 	file_dakik_notification_v1_approver_proto_init()
 	file_dakik_notification_v1_blocklist_entry_proto_init()
 	file_dakik_notification_v1_failing_duty_proto_init()
+	file_dakik_notification_v1_image_proto_init()
 	file_dakik_notification_v1_mail_proto_init()
 	file_dakik_notification_v1_recipient_proto_init()
+	file_dakik_notification_v1_report_proto_init()
 	file_dakik_notification_v1_roster_proto_init()
 	file_dakik_notification_v1_run_proto_init()
 	file_dakik_notification_v1_settings_proto_init()
+	file_dakik_notification_v1_notification_service_proto_msgTypes[48].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_notification_service_proto_rawDesc), len(file_dakik_notification_v1_notification_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   48,
+			NumMessages:   67,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

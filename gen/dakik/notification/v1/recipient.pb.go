@@ -28,13 +28,13 @@ type RecipientStatus int32
 const (
 	// No status.
 	RecipientStatus_RECIPIENT_STATUS_UNSPECIFIED RecipientStatus = 0
-	// It has not been sent, unless `day_outcome_unknown` is set. On an approved day, it is tried at every tick.
+	// It has not been sent, unless `day_outcome_unknown` is set. On an approved day, it is tried until it ends.
 	RecipientStatus_RECIPIENT_STATUS_PENDING RecipientStatus = 1
 	// A replica has claimed it, and may be sending it.
 	RecipientStatus_RECIPIENT_STATUS_SENDING RecipientStatus = 2
 	// The mail server accepted it.
 	RecipientStatus_RECIPIENT_STATUS_SENT RecipientStatus = 3
-	// The mail server refused this mailbox for good.
+	// The mail server refused this person for good.
 	RecipientStatus_RECIPIENT_STATUS_REJECTED RecipientStatus = 4
 	// It may have gone: no reply came, or the replica that claimed it was lost. Only `ResendRecipient` sends it again.
 	RecipientStatus_RECIPIENT_STATUS_UNKNOWN RecipientStatus = 5
@@ -101,7 +101,7 @@ const (
 	ExclusionReason_EXCLUSION_REASON_NO_EMAIL ExclusionReason = 1
 	// What the source had is not one usable address.
 	ExclusionReason_EXCLUSION_REASON_INVALID_ADDRESS ExclusionReason = 2
-	// The address was on the blocklist when the day was prepared, or when its turn came.
+	// The address was on the blocklist when the day was prepared, or was put on it before the mail went.
 	ExclusionReason_EXCLUSION_REASON_BLOCKLISTED ExclusionReason = 3
 	// The address is outside the allowed domains.
 	ExclusionReason_EXCLUSION_REASON_EXTERNAL_ADDRESS ExclusionReason = 4
@@ -111,19 +111,28 @@ const (
 	ExclusionReason_EXCLUSION_REASON_MANUAL ExclusionReason = 6
 	// The day was prepared in a dry run, in which no approver is really asked, and its turn came on a real mail server.
 	ExclusionReason_EXCLUSION_REASON_DRY_RUN ExclusionReason = 7
+	// After the day was prepared, the roster or the staff service no longer had the person on it.
+	ExclusionReason_EXCLUSION_REASON_REMOVED ExclusionReason = 8
+	// The person has been erased.
+	ExclusionReason_EXCLUSION_REASON_ERASED ExclusionReason = 9
+	// The day passed while the daily mail was switched off, and whoever switched it on chose not to send it late.
+	ExclusionReason_EXCLUSION_REASON_OVERDUE ExclusionReason = 10
 )
 
 // Enum value maps for ExclusionReason.
 var (
 	ExclusionReason_name = map[int32]string{
-		0: "EXCLUSION_REASON_UNSPECIFIED",
-		1: "EXCLUSION_REASON_NO_EMAIL",
-		2: "EXCLUSION_REASON_INVALID_ADDRESS",
-		3: "EXCLUSION_REASON_BLOCKLISTED",
-		4: "EXCLUSION_REASON_EXTERNAL_ADDRESS",
-		5: "EXCLUSION_REASON_DUPLICATE",
-		6: "EXCLUSION_REASON_MANUAL",
-		7: "EXCLUSION_REASON_DRY_RUN",
+		0:  "EXCLUSION_REASON_UNSPECIFIED",
+		1:  "EXCLUSION_REASON_NO_EMAIL",
+		2:  "EXCLUSION_REASON_INVALID_ADDRESS",
+		3:  "EXCLUSION_REASON_BLOCKLISTED",
+		4:  "EXCLUSION_REASON_EXTERNAL_ADDRESS",
+		5:  "EXCLUSION_REASON_DUPLICATE",
+		6:  "EXCLUSION_REASON_MANUAL",
+		7:  "EXCLUSION_REASON_DRY_RUN",
+		8:  "EXCLUSION_REASON_REMOVED",
+		9:  "EXCLUSION_REASON_ERASED",
+		10: "EXCLUSION_REASON_OVERDUE",
 	}
 	ExclusionReason_value = map[string]int32{
 		"EXCLUSION_REASON_UNSPECIFIED":      0,
@@ -134,6 +143,9 @@ var (
 		"EXCLUSION_REASON_DUPLICATE":        5,
 		"EXCLUSION_REASON_MANUAL":           6,
 		"EXCLUSION_REASON_DRY_RUN":          7,
+		"EXCLUSION_REASON_REMOVED":          8,
+		"EXCLUSION_REASON_ERASED":           9,
+		"EXCLUSION_REASON_OVERDUE":          10,
 	}
 )
 
@@ -199,8 +211,15 @@ type Recipient struct {
 	DryRun bool `protobuf:"varint,15,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
 	// The person is pending on a day that has `outcome_unknown`, and so may have been mailed.
 	DayOutcomeUnknown bool `protobuf:"varint,16,opt,name=day_outcome_unknown,json=dayOutcomeUnknown,proto3" json:"day_outcome_unknown,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// When a mail that failed is tried again at the earliest; unset if it is not waiting for that.
+	RetryAt *timestamppb.Timestamp `protobuf:"bytes,17,opt,name=retry_at,json=retryAt,proto3" json:"retry_at,omitempty"`
+	// The outcome of an earlier attempt is unknown. So unless a later one is accepted, the person ends as `UNKNOWN`,
+	// even if they are excluded or refused.
+	EarlierOutcomeUnknown bool `protobuf:"varint,18,opt,name=earlier_outcome_unknown,json=earlierOutcomeUnknown,proto3" json:"earlier_outcome_unknown,omitempty"`
+	// The person has been erased: the row has no name, address, title, unit, Message-ID or reply, and is only counted.
+	Erased        bool `protobuf:"varint,19,opt,name=erased,proto3" json:"erased,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Recipient) Reset() {
@@ -345,11 +364,32 @@ func (x *Recipient) GetDayOutcomeUnknown() bool {
 	return false
 }
 
+func (x *Recipient) GetRetryAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RetryAt
+	}
+	return nil
+}
+
+func (x *Recipient) GetEarlierOutcomeUnknown() bool {
+	if x != nil {
+		return x.EarlierOutcomeUnknown
+	}
+	return false
+}
+
+func (x *Recipient) GetErased() bool {
+	if x != nil {
+		return x.Erased
+	}
+	return false
+}
+
 var File_dakik_notification_v1_recipient_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\n" +
-	"%dakik/notification/v1/recipient.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbe\x04\n" +
+	"%dakik/notification/v1/recipient.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x05\n" +
 	"\tRecipient\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04date\x18\x02 \x01(\tR\x04date\x12\x12\n" +
@@ -368,7 +408,10 @@ const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\fattempted_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\vattemptedAt\x123\n" +
 	"\asent_at\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x12\x17\n" +
 	"\adry_run\x18\x0f \x01(\bR\x06dryRun\x12.\n" +
-	"\x13day_outcome_unknown\x18\x10 \x01(\bR\x11dayOutcomeUnknown*\xe6\x01\n" +
+	"\x13day_outcome_unknown\x18\x10 \x01(\bR\x11dayOutcomeUnknown\x125\n" +
+	"\bretry_at\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\aretryAt\x126\n" +
+	"\x17earlier_outcome_unknown\x18\x12 \x01(\bR\x15earlierOutcomeUnknown\x12\x16\n" +
+	"\x06erased\x18\x13 \x01(\bR\x06erased*\xe6\x01\n" +
 	"\x0fRecipientStatus\x12 \n" +
 	"\x1cRECIPIENT_STATUS_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18RECIPIENT_STATUS_PENDING\x10\x01\x12\x1c\n" +
@@ -376,7 +419,7 @@ const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\x15RECIPIENT_STATUS_SENT\x10\x03\x12\x1d\n" +
 	"\x19RECIPIENT_STATUS_REJECTED\x10\x04\x12\x1c\n" +
 	"\x18RECIPIENT_STATUS_UNKNOWN\x10\x05\x12\x1d\n" +
-	"\x19RECIPIENT_STATUS_EXCLUDED\x10\x06*\x9c\x02\n" +
+	"\x19RECIPIENT_STATUS_EXCLUDED\x10\x06*\xf5\x02\n" +
 	"\x0fExclusionReason\x12 \n" +
 	"\x1cEXCLUSION_REASON_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19EXCLUSION_REASON_NO_EMAIL\x10\x01\x12$\n" +
@@ -385,7 +428,11 @@ const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"!EXCLUSION_REASON_EXTERNAL_ADDRESS\x10\x04\x12\x1e\n" +
 	"\x1aEXCLUSION_REASON_DUPLICATE\x10\x05\x12\x1b\n" +
 	"\x17EXCLUSION_REASON_MANUAL\x10\x06\x12\x1c\n" +
-	"\x18EXCLUSION_REASON_DRY_RUN\x10\aBEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
+	"\x18EXCLUSION_REASON_DRY_RUN\x10\a\x12\x1c\n" +
+	"\x18EXCLUSION_REASON_REMOVED\x10\b\x12\x1b\n" +
+	"\x17EXCLUSION_REASON_ERASED\x10\t\x12\x1c\n" +
+	"\x18EXCLUSION_REASON_OVERDUE\x10\n" +
+	"BEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
 
 var (
 	file_dakik_notification_v1_recipient_proto_rawDescOnce sync.Once
@@ -412,11 +459,12 @@ var file_dakik_notification_v1_recipient_proto_depIdxs = []int32{
 	1, // 1: dakik.notification.v1.Recipient.exclusion_reason:type_name -> dakik.notification.v1.ExclusionReason
 	3, // 2: dakik.notification.v1.Recipient.attempted_at:type_name -> google.protobuf.Timestamp
 	3, // 3: dakik.notification.v1.Recipient.sent_at:type_name -> google.protobuf.Timestamp
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	3, // 4: dakik.notification.v1.Recipient.retry_at:type_name -> google.protobuf.Timestamp
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_recipient_proto_init() }

@@ -7,6 +7,7 @@
 package notificationv1
 
 import (
+	_ "buf.build/gen/go/bufbuild/protovalidate/protocolbuffers/go/buf/validate"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
@@ -195,11 +196,230 @@ func (x *RosterEntry) GetDay() int32 {
 	return 0
 }
 
+// Keeps or drops a file's rows by one of its columns. Values match whatever their letter case and accents.
+type RosterFilter struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The column's header in the file, or else its letter, as in `C`.
+	Column string `protobuf:"bytes,1,opt,name=column,proto3" json:"column,omitempty"`
+	// The values of the rows to keep.
+	Values []string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	// Drops the rows that have those values, and keeps the others.
+	Drop          bool `protobuf:"varint,3,opt,name=drop,proto3" json:"drop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RosterFilter) Reset() {
+	*x = RosterFilter{}
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RosterFilter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RosterFilter) ProtoMessage() {}
+
+func (x *RosterFilter) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RosterFilter.ProtoReflect.Descriptor instead.
+func (*RosterFilter) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_roster_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RosterFilter) GetColumn() string {
+	if x != nil {
+		return x.Column
+	}
+	return ""
+}
+
+func (x *RosterFilter) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *RosterFilter) GetDrop() bool {
+	if x != nil {
+		return x.Drop
+	}
+	return false
+}
+
+// How many of a file's rows have one value in its status column.
+type StatusCount struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The value, as the first of those rows has it.
+	Value string `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`
+	// How many rows.
+	Count int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	// Those people are kept.
+	Active        bool `protobuf:"varint,3,opt,name=active,proto3" json:"active,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatusCount) Reset() {
+	*x = StatusCount{}
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatusCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatusCount) ProtoMessage() {}
+
+func (x *StatusCount) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatusCount.ProtoReflect.Descriptor instead.
+func (*StatusCount) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_roster_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *StatusCount) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *StatusCount) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *StatusCount) GetActive() bool {
+	if x != nil {
+		return x.Active
+	}
+	return false
+}
+
+// How a file differs from the roster that it replaces. A person is known by their address, or without one by their name.
+type RosterChanges struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many people are new.
+	AddedCount int32 `protobuf:"varint,1,opt,name=added_count,json=addedCount,proto3" json:"added_count,omitempty"`
+	// How many people are gone.
+	RemovedCount int32 `protobuf:"varint,2,opt,name=removed_count,json=removedCount,proto3" json:"removed_count,omitempty"`
+	// How many people have another name, title, unit or day.
+	ChangedCount int32 `protobuf:"varint,3,opt,name=changed_count,json=changedCount,proto3" json:"changed_count,omitempty"`
+	// The first 200 of the new people.
+	Added []*RosterEntry `protobuf:"bytes,4,rep,name=added,proto3" json:"added,omitempty"`
+	// The first 200 of those who are gone.
+	Removed []*RosterEntry `protobuf:"bytes,5,rep,name=removed,proto3" json:"removed,omitempty"`
+	// Over half of a roster of more than 20 people is gone, so the import needs `confirm_removals`.
+	NeedsConfirmation bool `protobuf:"varint,6,opt,name=needs_confirmation,json=needsConfirmation,proto3" json:"needs_confirmation,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *RosterChanges) Reset() {
+	*x = RosterChanges{}
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RosterChanges) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RosterChanges) ProtoMessage() {}
+
+func (x *RosterChanges) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RosterChanges.ProtoReflect.Descriptor instead.
+func (*RosterChanges) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_roster_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RosterChanges) GetAddedCount() int32 {
+	if x != nil {
+		return x.AddedCount
+	}
+	return 0
+}
+
+func (x *RosterChanges) GetRemovedCount() int32 {
+	if x != nil {
+		return x.RemovedCount
+	}
+	return 0
+}
+
+func (x *RosterChanges) GetChangedCount() int32 {
+	if x != nil {
+		return x.ChangedCount
+	}
+	return 0
+}
+
+func (x *RosterChanges) GetAdded() []*RosterEntry {
+	if x != nil {
+		return x.Added
+	}
+	return nil
+}
+
+func (x *RosterChanges) GetRemoved() []*RosterEntry {
+	if x != nil {
+		return x.Removed
+	}
+	return nil
+}
+
+func (x *RosterChanges) GetNeedsConfirmation() bool {
+	if x != nil {
+		return x.NeedsConfirmation
+	}
+	return false
+}
+
 var File_dakik_notification_v1_roster_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_roster_proto_rawDesc = "" +
 	"\n" +
-	"\"dakik/notification/v1/roster.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x01\n" +
+	"\"dakik/notification/v1/roster.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc8\x01\n" +
 	"\x06Roster\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12!\n" +
 	"\fpeople_count\x18\x02 \x01(\x05R\vpeopleCount\x12(\n" +
@@ -213,7 +433,23 @@ const file_dakik_notification_v1_roster_proto_rawDesc = "" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x12\n" +
 	"\x04unit\x18\x04 \x01(\tR\x04unit\x12\x14\n" +
 	"\x05month\x18\x05 \x01(\x05R\x05month\x12\x10\n" +
-	"\x03day\x18\x06 \x01(\x05R\x03dayBEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
+	"\x03day\x18\x06 \x01(\x05R\x03day\"s\n" +
+	"\fRosterFilter\x12#\n" +
+	"\x06column\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xc8\x01R\x06column\x12*\n" +
+	"\x06values\x18\x02 \x03(\tB\x12\xbaH\x0f\x92\x01\f\b\x01\x10\xc8\x01\"\x05r\x03\x18\xc8\x01R\x06values\x12\x12\n" +
+	"\x04drop\x18\x03 \x01(\bR\x04drop\"Q\n" +
+	"\vStatusCount\x12\x14\n" +
+	"\x05value\x18\x01 \x01(\tR\x05value\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05count\x12\x16\n" +
+	"\x06active\x18\x03 \x01(\bR\x06active\"\xa1\x02\n" +
+	"\rRosterChanges\x12\x1f\n" +
+	"\vadded_count\x18\x01 \x01(\x05R\n" +
+	"addedCount\x12#\n" +
+	"\rremoved_count\x18\x02 \x01(\x05R\fremovedCount\x12#\n" +
+	"\rchanged_count\x18\x03 \x01(\x05R\fchangedCount\x128\n" +
+	"\x05added\x18\x04 \x03(\v2\".dakik.notification.v1.RosterEntryR\x05added\x12<\n" +
+	"\aremoved\x18\x05 \x03(\v2\".dakik.notification.v1.RosterEntryR\aremoved\x12-\n" +
+	"\x12needs_confirmation\x18\x06 \x01(\bR\x11needsConfirmationBEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
 
 var (
 	file_dakik_notification_v1_roster_proto_rawDescOnce sync.Once
@@ -227,19 +463,24 @@ func file_dakik_notification_v1_roster_proto_rawDescGZIP() []byte {
 	return file_dakik_notification_v1_roster_proto_rawDescData
 }
 
-var file_dakik_notification_v1_roster_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_dakik_notification_v1_roster_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_dakik_notification_v1_roster_proto_goTypes = []any{
 	(*Roster)(nil),                // 0: dakik.notification.v1.Roster
 	(*RosterEntry)(nil),           // 1: dakik.notification.v1.RosterEntry
-	(*timestamppb.Timestamp)(nil), // 2: google.protobuf.Timestamp
+	(*RosterFilter)(nil),          // 2: dakik.notification.v1.RosterFilter
+	(*StatusCount)(nil),           // 3: dakik.notification.v1.StatusCount
+	(*RosterChanges)(nil),         // 4: dakik.notification.v1.RosterChanges
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 }
 var file_dakik_notification_v1_roster_proto_depIdxs = []int32{
-	2, // 0: dakik.notification.v1.Roster.uploaded_at:type_name -> google.protobuf.Timestamp
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	5, // 0: dakik.notification.v1.Roster.uploaded_at:type_name -> google.protobuf.Timestamp
+	1, // 1: dakik.notification.v1.RosterChanges.added:type_name -> dakik.notification.v1.RosterEntry
+	1, // 2: dakik.notification.v1.RosterChanges.removed:type_name -> dakik.notification.v1.RosterEntry
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_roster_proto_init() }
@@ -253,7 +494,7 @@ func file_dakik_notification_v1_roster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_roster_proto_rawDesc), len(file_dakik_notification_v1_roster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

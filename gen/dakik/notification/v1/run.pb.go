@@ -84,6 +84,176 @@ func (RunStatus) EnumDescriptor() ([]byte, []int) {
 	return file_dakik_notification_v1_run_proto_rawDescGZIP(), []int{0}
 }
 
+// Why a day was cancelled. With the last four, it was never prepared, and its counts are zero.
+type CancelReason int32
+
+const (
+	// The day is not cancelled.
+	CancelReason_CANCEL_REASON_UNSPECIFIED CancelReason = 0
+	// Somebody cancelled it.
+	CancelReason_CANCEL_REASON_MANUAL CancelReason = 1
+	// It passed, and nobody had approved it.
+	CancelReason_CANCEL_REASON_NOT_APPROVED CancelReason = 2
+	// The database went back in time. See `Run.outcome_unknown`.
+	CancelReason_CANCEL_REASON_WRITTEN_OFF CancelReason = 3
+	// Dakik was not running from the approval time until midnight.
+	CancelReason_CANCEL_REASON_NOT_RUNNING CancelReason = 4
+	// Its people could not be fetched, or its approval mail could not be sent.
+	CancelReason_CANCEL_REASON_PREPARATION_FAILED CancelReason = 5
+	// The daily mail was switched off.
+	CancelReason_CANCEL_REASON_SWITCHED_OFF CancelReason = 6
+	// A change of `timezone` skipped it.
+	CancelReason_CANCEL_REASON_ZONE_CHANGED CancelReason = 7
+)
+
+// Enum value maps for CancelReason.
+var (
+	CancelReason_name = map[int32]string{
+		0: "CANCEL_REASON_UNSPECIFIED",
+		1: "CANCEL_REASON_MANUAL",
+		2: "CANCEL_REASON_NOT_APPROVED",
+		3: "CANCEL_REASON_WRITTEN_OFF",
+		4: "CANCEL_REASON_NOT_RUNNING",
+		5: "CANCEL_REASON_PREPARATION_FAILED",
+		6: "CANCEL_REASON_SWITCHED_OFF",
+		7: "CANCEL_REASON_ZONE_CHANGED",
+	}
+	CancelReason_value = map[string]int32{
+		"CANCEL_REASON_UNSPECIFIED":        0,
+		"CANCEL_REASON_MANUAL":             1,
+		"CANCEL_REASON_NOT_APPROVED":       2,
+		"CANCEL_REASON_WRITTEN_OFF":        3,
+		"CANCEL_REASON_NOT_RUNNING":        4,
+		"CANCEL_REASON_PREPARATION_FAILED": 5,
+		"CANCEL_REASON_SWITCHED_OFF":       6,
+		"CANCEL_REASON_ZONE_CHANGED":       7,
+	}
+)
+
+func (x CancelReason) Enum() *CancelReason {
+	p := new(CancelReason)
+	*p = x
+	return p
+}
+
+func (x CancelReason) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (CancelReason) Descriptor() protoreflect.EnumDescriptor {
+	return file_dakik_notification_v1_run_proto_enumTypes[1].Descriptor()
+}
+
+func (CancelReason) Type() protoreflect.EnumType {
+	return &file_dakik_notification_v1_run_proto_enumTypes[1]
+}
+
+func (x CancelReason) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use CancelReason.Descriptor instead.
+func (CancelReason) EnumDescriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+// Where a day stands for a reader: its status, told apart by its counts, the time and the settings.
+type RunStage int32
+
+const (
+	// No stage.
+	RunStage_RUN_STAGE_UNSPECIFIED RunStage = 0
+	// It waits for a person's approval.
+	RunStage_RUN_STAGE_WAITING RunStage = 1
+	// It will approve itself at its notification time.
+	RunStage_RUN_STAGE_AUTOMATIC RunStage = 2
+	// It has nobody to mail.
+	RunStage_RUN_STAGE_NOBODY RunStage = 3
+	// It is approved, and its notification time has not come.
+	RunStage_RUN_STAGE_APPROVED RunStage = 4
+	// It is approved, and the daily mail is switched off.
+	RunStage_RUN_STAGE_PAUSED RunStage = 5
+	// Its mails are going out.
+	RunStage_RUN_STAGE_SENDING RunStage = 6
+	// Its remaining mails cannot be sent at the moment, and will be tried again.
+	RunStage_RUN_STAGE_RETRYING RunStage = 7
+	// Everybody who was not excluded has been mailed.
+	RunStage_RUN_STAGE_SENT RunStage = 8
+	// It has ended with rejected or unknown mails.
+	RunStage_RUN_STAGE_PARTLY_SENT RunStage = 9
+	// Its people were deleted before all had been mailed.
+	RunStage_RUN_STAGE_UNFINISHED RunStage = 10
+	// Somebody cancelled it.
+	RunStage_RUN_STAGE_CANCELLED RunStage = 11
+	// It may have been mailed. See `Run.outcome_unknown`.
+	RunStage_RUN_STAGE_UNKNOWN RunStage = 12
+	// It is lost: it passed unapproved with people to mail, or was never prepared.
+	RunStage_RUN_STAGE_MISSED RunStage = 13
+)
+
+// Enum value maps for RunStage.
+var (
+	RunStage_name = map[int32]string{
+		0:  "RUN_STAGE_UNSPECIFIED",
+		1:  "RUN_STAGE_WAITING",
+		2:  "RUN_STAGE_AUTOMATIC",
+		3:  "RUN_STAGE_NOBODY",
+		4:  "RUN_STAGE_APPROVED",
+		5:  "RUN_STAGE_PAUSED",
+		6:  "RUN_STAGE_SENDING",
+		7:  "RUN_STAGE_RETRYING",
+		8:  "RUN_STAGE_SENT",
+		9:  "RUN_STAGE_PARTLY_SENT",
+		10: "RUN_STAGE_UNFINISHED",
+		11: "RUN_STAGE_CANCELLED",
+		12: "RUN_STAGE_UNKNOWN",
+		13: "RUN_STAGE_MISSED",
+	}
+	RunStage_value = map[string]int32{
+		"RUN_STAGE_UNSPECIFIED": 0,
+		"RUN_STAGE_WAITING":     1,
+		"RUN_STAGE_AUTOMATIC":   2,
+		"RUN_STAGE_NOBODY":      3,
+		"RUN_STAGE_APPROVED":    4,
+		"RUN_STAGE_PAUSED":      5,
+		"RUN_STAGE_SENDING":     6,
+		"RUN_STAGE_RETRYING":    7,
+		"RUN_STAGE_SENT":        8,
+		"RUN_STAGE_PARTLY_SENT": 9,
+		"RUN_STAGE_UNFINISHED":  10,
+		"RUN_STAGE_CANCELLED":   11,
+		"RUN_STAGE_UNKNOWN":     12,
+		"RUN_STAGE_MISSED":      13,
+	}
+)
+
+func (x RunStage) Enum() *RunStage {
+	p := new(RunStage)
+	*p = x
+	return p
+}
+
+func (x RunStage) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (RunStage) Descriptor() protoreflect.EnumDescriptor {
+	return file_dakik_notification_v1_run_proto_enumTypes[2].Descriptor()
+}
+
+func (RunStage) Type() protoreflect.EnumType {
+	return &file_dakik_notification_v1_run_proto_enumTypes[2]
+}
+
+func (x RunStage) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use RunStage.Descriptor instead.
+func (RunStage) EnumDescriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_run_proto_rawDescGZIP(), []int{2}
+}
+
 // The record of one day. It names none of the day's people, and is kept for ever.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -121,8 +291,19 @@ type Run struct {
 	// approved and sent in the time that was lost. That goes for whoever is counted as pending. If the day's list was
 	// lost too, the counts are zero.
 	OutcomeUnknown bool `protobuf:"varint,16,opt,name=outcome_unknown,json=outcomeUnknown,proto3" json:"outcome_unknown,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Why the day was cancelled, if it was.
+	CancelReason CancelReason `protobuf:"varint,17,opt,name=cancel_reason,json=cancelReason,proto3,enum=dakik.notification.v1.CancelReason" json:"cancel_reason,omitempty"`
+	// What to tell a reader about the day.
+	Stage RunStage `protobuf:"varint,18,opt,name=stage,proto3,enum=dakik.notification.v1.RunStage" json:"stage,omitempty"`
+	// The day has over 50 people to mail, and over five times as many as any of the 30 days before it. It never
+	// approves itself.
+	UnusuallyLarge bool `protobuf:"varint,19,opt,name=unusually_large,json=unusuallyLarge,proto3" json:"unusually_large,omitempty"`
+	// The day's `notification_time` has come, so an approval starts its mails at once.
+	Due bool `protobuf:"varint,20,opt,name=due,proto3" json:"due,omitempty"`
+	// The day is over, and can no longer be approved.
+	Passed        bool `protobuf:"varint,21,opt,name=passed,proto3" json:"passed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Run) Reset() {
@@ -267,6 +448,41 @@ func (x *Run) GetOutcomeUnknown() bool {
 	return false
 }
 
+func (x *Run) GetCancelReason() CancelReason {
+	if x != nil {
+		return x.CancelReason
+	}
+	return CancelReason_CANCEL_REASON_UNSPECIFIED
+}
+
+func (x *Run) GetStage() RunStage {
+	if x != nil {
+		return x.Stage
+	}
+	return RunStage_RUN_STAGE_UNSPECIFIED
+}
+
+func (x *Run) GetUnusuallyLarge() bool {
+	if x != nil {
+		return x.UnusuallyLarge
+	}
+	return false
+}
+
+func (x *Run) GetDue() bool {
+	if x != nil {
+		return x.Due
+	}
+	return false
+}
+
+func (x *Run) GetPassed() bool {
+	if x != nil {
+		return x.Passed
+	}
+	return false
+}
+
 // How many of a day's people have each `RecipientStatus`.
 type RecipientCounts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -371,7 +587,7 @@ var File_dakik_notification_v1_run_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x1fdakik/notification/v1/run.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe0\x05\n" +
+	"\x1fdakik/notification/v1/run.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb4\a\n" +
 	"\x03Run\x12\x12\n" +
 	"\x04date\x18\x01 \x01(\tR\x04date\x128\n" +
 	"\x06status\x18\x02 \x01(\x0e2 .dakik.notification.v1.RunStatusR\x06status\x12>\n" +
@@ -392,7 +608,12 @@ const file_dakik_notification_v1_run_proto_rawDesc = "" +
 	"\x0eauto_cancelled\x18\r \x01(\bR\rautoCancelled\x123\n" +
 	"\asent_at\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x127\n" +
 	"\tpurged_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\bpurgedAt\x12'\n" +
-	"\x0foutcome_unknown\x18\x10 \x01(\bR\x0eoutcomeUnknown\"\xc1\x01\n" +
+	"\x0foutcome_unknown\x18\x10 \x01(\bR\x0eoutcomeUnknown\x12H\n" +
+	"\rcancel_reason\x18\x11 \x01(\x0e2#.dakik.notification.v1.CancelReasonR\fcancelReason\x125\n" +
+	"\x05stage\x18\x12 \x01(\x0e2\x1f.dakik.notification.v1.RunStageR\x05stage\x12'\n" +
+	"\x0funusually_large\x18\x13 \x01(\bR\x0eunusuallyLarge\x12\x10\n" +
+	"\x03due\x18\x14 \x01(\bR\x03due\x12\x16\n" +
+	"\x06passed\x18\x15 \x01(\bR\x06passed\"\xc1\x01\n" +
 	"\x0fRecipientCounts\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\x05R\x05total\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x05R\apending\x12\x18\n" +
@@ -406,7 +627,32 @@ const file_dakik_notification_v1_run_proto_rawDesc = "" +
 	"\x1bRUN_STATUS_PENDING_APPROVAL\x10\x01\x12\x17\n" +
 	"\x13RUN_STATUS_APPROVED\x10\x02\x12\x13\n" +
 	"\x0fRUN_STATUS_SENT\x10\x03\x12\x18\n" +
-	"\x14RUN_STATUS_CANCELLED\x10\x04BEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
+	"\x14RUN_STATUS_CANCELLED\x10\x04*\x8b\x02\n" +
+	"\fCancelReason\x12\x1d\n" +
+	"\x19CANCEL_REASON_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14CANCEL_REASON_MANUAL\x10\x01\x12\x1e\n" +
+	"\x1aCANCEL_REASON_NOT_APPROVED\x10\x02\x12\x1d\n" +
+	"\x19CANCEL_REASON_WRITTEN_OFF\x10\x03\x12\x1d\n" +
+	"\x19CANCEL_REASON_NOT_RUNNING\x10\x04\x12$\n" +
+	" CANCEL_REASON_PREPARATION_FAILED\x10\x05\x12\x1e\n" +
+	"\x1aCANCEL_REASON_SWITCHED_OFF\x10\x06\x12\x1e\n" +
+	"\x1aCANCEL_REASON_ZONE_CHANGED\x10\a*\xd7\x02\n" +
+	"\bRunStage\x12\x19\n" +
+	"\x15RUN_STAGE_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11RUN_STAGE_WAITING\x10\x01\x12\x17\n" +
+	"\x13RUN_STAGE_AUTOMATIC\x10\x02\x12\x14\n" +
+	"\x10RUN_STAGE_NOBODY\x10\x03\x12\x16\n" +
+	"\x12RUN_STAGE_APPROVED\x10\x04\x12\x14\n" +
+	"\x10RUN_STAGE_PAUSED\x10\x05\x12\x15\n" +
+	"\x11RUN_STAGE_SENDING\x10\x06\x12\x16\n" +
+	"\x12RUN_STAGE_RETRYING\x10\a\x12\x12\n" +
+	"\x0eRUN_STAGE_SENT\x10\b\x12\x19\n" +
+	"\x15RUN_STAGE_PARTLY_SENT\x10\t\x12\x18\n" +
+	"\x14RUN_STAGE_UNFINISHED\x10\n" +
+	"\x12\x17\n" +
+	"\x13RUN_STAGE_CANCELLED\x10\v\x12\x15\n" +
+	"\x11RUN_STAGE_UNKNOWN\x10\f\x12\x14\n" +
+	"\x10RUN_STAGE_MISSED\x10\rBEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
 
 var (
 	file_dakik_notification_v1_run_proto_rawDescOnce sync.Once
@@ -420,27 +666,31 @@ func file_dakik_notification_v1_run_proto_rawDescGZIP() []byte {
 	return file_dakik_notification_v1_run_proto_rawDescData
 }
 
-var file_dakik_notification_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_dakik_notification_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_dakik_notification_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_notification_v1_run_proto_goTypes = []any{
 	(RunStatus)(0),                // 0: dakik.notification.v1.RunStatus
-	(*Run)(nil),                   // 1: dakik.notification.v1.Run
-	(*RecipientCounts)(nil),       // 2: dakik.notification.v1.RecipientCounts
-	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
+	(CancelReason)(0),             // 1: dakik.notification.v1.CancelReason
+	(RunStage)(0),                 // 2: dakik.notification.v1.RunStage
+	(*Run)(nil),                   // 3: dakik.notification.v1.Run
+	(*RecipientCounts)(nil),       // 4: dakik.notification.v1.RecipientCounts
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 }
 var file_dakik_notification_v1_run_proto_depIdxs = []int32{
 	0, // 0: dakik.notification.v1.Run.status:type_name -> dakik.notification.v1.RunStatus
-	2, // 1: dakik.notification.v1.Run.counts:type_name -> dakik.notification.v1.RecipientCounts
-	3, // 2: dakik.notification.v1.Run.created_at:type_name -> google.protobuf.Timestamp
-	3, // 3: dakik.notification.v1.Run.approved_at:type_name -> google.protobuf.Timestamp
-	3, // 4: dakik.notification.v1.Run.cancelled_at:type_name -> google.protobuf.Timestamp
-	3, // 5: dakik.notification.v1.Run.sent_at:type_name -> google.protobuf.Timestamp
-	3, // 6: dakik.notification.v1.Run.purged_at:type_name -> google.protobuf.Timestamp
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4, // 1: dakik.notification.v1.Run.counts:type_name -> dakik.notification.v1.RecipientCounts
+	5, // 2: dakik.notification.v1.Run.created_at:type_name -> google.protobuf.Timestamp
+	5, // 3: dakik.notification.v1.Run.approved_at:type_name -> google.protobuf.Timestamp
+	5, // 4: dakik.notification.v1.Run.cancelled_at:type_name -> google.protobuf.Timestamp
+	5, // 5: dakik.notification.v1.Run.sent_at:type_name -> google.protobuf.Timestamp
+	5, // 6: dakik.notification.v1.Run.purged_at:type_name -> google.protobuf.Timestamp
+	1, // 7: dakik.notification.v1.Run.cancel_reason:type_name -> dakik.notification.v1.CancelReason
+	2, // 8: dakik.notification.v1.Run.stage:type_name -> dakik.notification.v1.RunStage
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_run_proto_init() }
@@ -453,7 +703,7 @@ func file_dakik_notification_v1_run_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_run_proto_rawDesc), len(file_dakik_notification_v1_run_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      3,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,

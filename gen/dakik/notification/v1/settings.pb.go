@@ -23,6 +23,132 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A day of the week.
+type Weekday int32
+
+const (
+	// No day.
+	Weekday_WEEKDAY_UNSPECIFIED Weekday = 0
+	// Monday.
+	Weekday_WEEKDAY_MONDAY Weekday = 1
+	// Tuesday.
+	Weekday_WEEKDAY_TUESDAY Weekday = 2
+	// Wednesday.
+	Weekday_WEEKDAY_WEDNESDAY Weekday = 3
+	// Thursday.
+	Weekday_WEEKDAY_THURSDAY Weekday = 4
+	// Friday.
+	Weekday_WEEKDAY_FRIDAY Weekday = 5
+	// Saturday.
+	Weekday_WEEKDAY_SATURDAY Weekday = 6
+	// Sunday.
+	Weekday_WEEKDAY_SUNDAY Weekday = 7
+)
+
+// Enum value maps for Weekday.
+var (
+	Weekday_name = map[int32]string{
+		0: "WEEKDAY_UNSPECIFIED",
+		1: "WEEKDAY_MONDAY",
+		2: "WEEKDAY_TUESDAY",
+		3: "WEEKDAY_WEDNESDAY",
+		4: "WEEKDAY_THURSDAY",
+		5: "WEEKDAY_FRIDAY",
+		6: "WEEKDAY_SATURDAY",
+		7: "WEEKDAY_SUNDAY",
+	}
+	Weekday_value = map[string]int32{
+		"WEEKDAY_UNSPECIFIED": 0,
+		"WEEKDAY_MONDAY":      1,
+		"WEEKDAY_TUESDAY":     2,
+		"WEEKDAY_WEDNESDAY":   3,
+		"WEEKDAY_THURSDAY":    4,
+		"WEEKDAY_FRIDAY":      5,
+		"WEEKDAY_SATURDAY":    6,
+		"WEEKDAY_SUNDAY":      7,
+	}
+)
+
+func (x Weekday) Enum() *Weekday {
+	p := new(Weekday)
+	*p = x
+	return p
+}
+
+func (x Weekday) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Weekday) Descriptor() protoreflect.EnumDescriptor {
+	return file_dakik_notification_v1_settings_proto_enumTypes[0].Descriptor()
+}
+
+func (Weekday) Type() protoreflect.EnumType {
+	return &file_dakik_notification_v1_settings_proto_enumTypes[0]
+}
+
+func (x Weekday) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Weekday.Descriptor instead.
+func (Weekday) EnumDescriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{0}
+}
+
+// How a greeting's body is written. A person's name, title and unit are text in either.
+type BodyFormat int32
+
+const (
+	// The default.
+	BodyFormat_BODY_FORMAT_UNSPECIFIED BodyFormat = 0
+	// Plain text, with a new paragraph at each blank line.
+	BodyFormat_BODY_FORMAT_PLAIN BodyFormat = 1
+	// Markdown without HTML. `![Our logo](logo)` shows the uploaded image named `logo`.
+	BodyFormat_BODY_FORMAT_MARKDOWN BodyFormat = 2
+)
+
+// Enum value maps for BodyFormat.
+var (
+	BodyFormat_name = map[int32]string{
+		0: "BODY_FORMAT_UNSPECIFIED",
+		1: "BODY_FORMAT_PLAIN",
+		2: "BODY_FORMAT_MARKDOWN",
+	}
+	BodyFormat_value = map[string]int32{
+		"BODY_FORMAT_UNSPECIFIED": 0,
+		"BODY_FORMAT_PLAIN":       1,
+		"BODY_FORMAT_MARKDOWN":    2,
+	}
+)
+
+func (x BodyFormat) Enum() *BodyFormat {
+	p := new(BodyFormat)
+	*p = x
+	return p
+}
+
+func (x BodyFormat) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (BodyFormat) Descriptor() protoreflect.EnumDescriptor {
+	return file_dakik_notification_v1_settings_proto_enumTypes[1].Descriptor()
+}
+
+func (BodyFormat) Type() protoreflect.EnumType {
+	return &file_dakik_notification_v1_settings_proto_enumTypes[1]
+}
+
+func (x BodyFormat) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use BodyFormat.Descriptor instead.
+func (BodyFormat) EnumDescriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{1}
+}
+
 // Where 29 February falls in a year without one.
 type LeapDay int32
 
@@ -60,11 +186,11 @@ func (x LeapDay) String() string {
 }
 
 func (LeapDay) Descriptor() protoreflect.EnumDescriptor {
-	return file_dakik_notification_v1_settings_proto_enumTypes[0].Descriptor()
+	return file_dakik_notification_v1_settings_proto_enumTypes[2].Descriptor()
 }
 
 func (LeapDay) Type() protoreflect.EnumType {
-	return &file_dakik_notification_v1_settings_proto_enumTypes[0]
+	return &file_dakik_notification_v1_settings_proto_enumTypes[2]
 }
 
 func (x LeapDay) Number() protoreflect.EnumNumber {
@@ -73,7 +199,7 @@ func (x LeapDay) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use LeapDay.Descriptor instead.
 func (LeapDay) EnumDescriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{0}
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{2}
 }
 
 // A language of mails.
@@ -113,11 +239,11 @@ func (x Language) String() string {
 }
 
 func (Language) Descriptor() protoreflect.EnumDescriptor {
-	return file_dakik_notification_v1_settings_proto_enumTypes[1].Descriptor()
+	return file_dakik_notification_v1_settings_proto_enumTypes[3].Descriptor()
 }
 
 func (Language) Type() protoreflect.EnumType {
-	return &file_dakik_notification_v1_settings_proto_enumTypes[1]
+	return &file_dakik_notification_v1_settings_proto_enumTypes[3]
 }
 
 func (x Language) Number() protoreflect.EnumNumber {
@@ -126,7 +252,7 @@ func (x Language) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Language.Descriptor instead.
 func (Language) EnumDescriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{1}
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{3}
 }
 
 // Something that the daily mail cannot work without.
@@ -174,11 +300,11 @@ func (x Prerequisite) String() string {
 }
 
 func (Prerequisite) Descriptor() protoreflect.EnumDescriptor {
-	return file_dakik_notification_v1_settings_proto_enumTypes[2].Descriptor()
+	return file_dakik_notification_v1_settings_proto_enumTypes[4].Descriptor()
 }
 
 func (Prerequisite) Type() protoreflect.EnumType {
-	return &file_dakik_notification_v1_settings_proto_enumTypes[2]
+	return &file_dakik_notification_v1_settings_proto_enumTypes[4]
 }
 
 func (x Prerequisite) Number() protoreflect.EnumNumber {
@@ -187,7 +313,7 @@ func (x Prerequisite) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Prerequisite.Descriptor instead.
 func (Prerequisite) EnumDescriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{2}
+	return file_dakik_notification_v1_settings_proto_rawDescGZIP(), []int{4}
 }
 
 // How the daily mail behaves. A change holds at once, on every replica.
@@ -214,7 +340,7 @@ type Settings struct {
 	// The greeting's subject: one line of text, with `{{.Name}}`, `{{.Email}}`, `{{.Title}}`, `{{.Unit}}` or
 	// `{{.Date}}`, and `{{if .Title}}…{{else}}…{{end}}`. Empty: the built-in one.
 	SubjectTemplate string `protobuf:"bytes,8,opt,name=subject_template,json=subjectTemplate,proto3" json:"subject_template,omitempty"`
-	// The greeting's body, written like the subject. It is plain text, from which the HTML part is made.
+	// The greeting's body, written like the subject. Both parts of the mail are made from it, as `body_format` says.
 	// Empty: the built-in one.
 	BodyTemplate string `protobuf:"bytes,9,opt,name=body_template,json=bodyTemplate,proto3" json:"body_template,omitempty"`
 	// After how many failures in a row of one duty the approvers are told. Default: 5.
@@ -226,7 +352,20 @@ type Settings struct {
 	// Output only. When the settings last changed; unset if they never have.
 	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
 	// When the roster's people of 29 February are mailed in a year without one. Default: 28 February.
-	LeapDay       LeapDay `protobuf:"varint,14,opt,name=leap_day,json=leapDay,proto3,enum=dakik.notification.v1.LeapDay" json:"leap_day,omitempty"`
+	LeapDay LeapDay `protobuf:"varint,14,opt,name=leap_day,json=leapDay,proto3,enum=dakik.notification.v1.LeapDay" json:"leap_day,omitempty"`
+	// The days of the week on which the approvers work. The last working day's approval mail also asks for the days
+	// until the next one. Empty: every day.
+	WorkingDays []Weekday `protobuf:"varint,15,rep,packed,name=working_days,json=workingDays,proto3,enum=dakik.notification.v1.Weekday" json:"working_days,omitempty"`
+	// The dates on which the approvers do not work, as in `2027-04-23`. They are stored in order.
+	Holidays []string `protobuf:"bytes,16,rep,name=holidays,proto3" json:"holidays,omitempty"`
+	// When the approvers are reminded of days that still wait for them; after `approval_time`. Empty: never.
+	ReminderTime string `protobuf:"bytes,17,opt,name=reminder_time,json=reminderTime,proto3" json:"reminder_time,omitempty"`
+	// How `body_template` is read. Default: as plain text.
+	BodyFormat BodyFormat `protobuf:"varint,18,opt,name=body_format,json=bodyFormat,proto3,enum=dakik.notification.v1.BodyFormat" json:"body_format,omitempty"`
+	// The name that a greeting comes from. Empty: the one in `--mail-from`.
+	SenderName string `protobuf:"bytes,19,opt,name=sender_name,json=senderName,proto3" json:"sender_name,omitempty"`
+	// The address to which a reply to a greeting goes. Empty: that of `--mail-from`.
+	ReplyTo       string `protobuf:"bytes,20,opt,name=reply_to,json=replyTo,proto3" json:"reply_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -359,6 +498,48 @@ func (x *Settings) GetLeapDay() LeapDay {
 	return LeapDay_LEAP_DAY_UNSPECIFIED
 }
 
+func (x *Settings) GetWorkingDays() []Weekday {
+	if x != nil {
+		return x.WorkingDays
+	}
+	return nil
+}
+
+func (x *Settings) GetHolidays() []string {
+	if x != nil {
+		return x.Holidays
+	}
+	return nil
+}
+
+func (x *Settings) GetReminderTime() string {
+	if x != nil {
+		return x.ReminderTime
+	}
+	return ""
+}
+
+func (x *Settings) GetBodyFormat() BodyFormat {
+	if x != nil {
+		return x.BodyFormat
+	}
+	return BodyFormat_BODY_FORMAT_UNSPECIFIED
+}
+
+func (x *Settings) GetSenderName() string {
+	if x != nil {
+		return x.SenderName
+	}
+	return ""
+}
+
+func (x *Settings) GetReplyTo() string {
+	if x != nil {
+		return x.ReplyTo
+	}
+	return ""
+}
+
 // What the settings come to, on the replica that answered.
 type Readiness struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -374,8 +555,12 @@ type Readiness struct {
 	BuiltInBodyTemplate string `protobuf:"bytes,5,opt,name=built_in_body_template,json=builtInBodyTemplate,proto3" json:"built_in_body_template,omitempty"`
 	// Today's `notification_time` has come, so an approval now starts the mails at once.
 	NotificationDue bool `protobuf:"varint,6,opt,name=notification_due,json=notificationDue,proto3" json:"notification_due,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The server has a `--public-url`, so each greeting has a link to opt out.
+	OptOutLinks bool `protobuf:"varint,7,opt,name=opt_out_links,json=optOutLinks,proto3" json:"opt_out_links,omitempty"`
+	// The last day that can be prepared now.
+	LastPreparableDate string `protobuf:"bytes,8,opt,name=last_preparable_date,json=lastPreparableDate,proto3" json:"last_preparable_date,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Readiness) Reset() {
@@ -450,11 +635,25 @@ func (x *Readiness) GetNotificationDue() bool {
 	return false
 }
 
+func (x *Readiness) GetOptOutLinks() bool {
+	if x != nil {
+		return x.OptOutLinks
+	}
+	return false
+}
+
+func (x *Readiness) GetLastPreparableDate() string {
+	if x != nil {
+		return x.LastPreparableDate
+	}
+	return ""
+}
+
 var File_dakik_notification_v1_settings_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_settings_proto_rawDesc = "" +
 	"\n" +
-	"$dakik/notification/v1/settings.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x06\n" +
+	"$dakik/notification/v1/settings.proto\x12\x15dakik.notification.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xef\b\n" +
 	"\bSettings\x12\x1d\n" +
 	"\aenabled\x18\x01 \x01(\bH\x00R\aenabled\x88\x01\x01\x12&\n" +
 	"\fauto_approve\x18\x02 \x01(\bH\x01R\vautoApprove\x88\x01\x01\x12,\n" +
@@ -473,19 +672,43 @@ const file_dakik_notification_v1_settings_proto_rawDesc = "" +
 	"\x04etag\x18\f \x01(\tR\x04etag\x129\n" +
 	"\n" +
 	"updated_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12C\n" +
-	"\bleap_day\x18\x0e \x01(\x0e2\x1e.dakik.notification.v1.LeapDayB\b\xbaH\x05\x82\x01\x02\x10\x01R\aleapDayB\n" +
+	"\bleap_day\x18\x0e \x01(\x0e2\x1e.dakik.notification.v1.LeapDayB\b\xbaH\x05\x82\x01\x02\x10\x01R\aleapDay\x12T\n" +
+	"\fworking_days\x18\x0f \x03(\x0e2\x1e.dakik.notification.v1.WeekdayB\x11\xbaH\x0e\x92\x01\v\x10\a\"\a\x82\x01\x04\x10\x01 \x00R\vworkingDays\x12+\n" +
+	"\bholidays\x18\x10 \x03(\tB\x0f\xbaH\f\x92\x01\t\x10\xe8\a\"\x04r\x02\x18 R\bholidays\x12,\n" +
+	"\rreminder_time\x18\x11 \x01(\tB\a\xbaH\x04r\x02\x18\x10R\freminderTime\x12L\n" +
+	"\vbody_format\x18\x12 \x01(\x0e2!.dakik.notification.v1.BodyFormatB\b\xbaH\x05\x82\x01\x02\x10\x01R\n" +
+	"bodyFormat\x12)\n" +
+	"\vsender_name\x18\x13 \x01(\tB\b\xbaH\x05r\x03\x18\xc8\x01R\n" +
+	"senderName\x12#\n" +
+	"\breply_to\x18\x14 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\areplyToB\n" +
 	"\n" +
 	"\b_enabledB\x0f\n" +
 	"\r_auto_approveB\x1a\n" +
 	"\x18_failure_alert_thresholdB\x11\n" +
-	"\x0f_retention_days\"\x94\x02\n" +
+	"\x0f_retention_days\"\xea\x02\n" +
 	"\tReadiness\x12\x14\n" +
 	"\x05today\x18\x01 \x01(\tR\x05today\x12=\n" +
 	"\amissing\x18\x02 \x03(\x0e2#.dakik.notification.v1.PrerequisiteR\amissing\x12\x17\n" +
 	"\adry_run\x18\x03 \x01(\bR\x06dryRun\x129\n" +
 	"\x19built_in_subject_template\x18\x04 \x01(\tR\x16builtInSubjectTemplate\x123\n" +
 	"\x16built_in_body_template\x18\x05 \x01(\tR\x13builtInBodyTemplate\x12)\n" +
-	"\x10notification_due\x18\x06 \x01(\bR\x0fnotificationDue*S\n" +
+	"\x10notification_due\x18\x06 \x01(\bR\x0fnotificationDue\x12\"\n" +
+	"\ropt_out_links\x18\a \x01(\bR\voptOutLinks\x120\n" +
+	"\x14last_preparable_date\x18\b \x01(\tR\x12lastPreparableDate*\xb6\x01\n" +
+	"\aWeekday\x12\x17\n" +
+	"\x13WEEKDAY_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eWEEKDAY_MONDAY\x10\x01\x12\x13\n" +
+	"\x0fWEEKDAY_TUESDAY\x10\x02\x12\x15\n" +
+	"\x11WEEKDAY_WEDNESDAY\x10\x03\x12\x14\n" +
+	"\x10WEEKDAY_THURSDAY\x10\x04\x12\x12\n" +
+	"\x0eWEEKDAY_FRIDAY\x10\x05\x12\x14\n" +
+	"\x10WEEKDAY_SATURDAY\x10\x06\x12\x12\n" +
+	"\x0eWEEKDAY_SUNDAY\x10\a*Z\n" +
+	"\n" +
+	"BodyFormat\x12\x1b\n" +
+	"\x17BODY_FORMAT_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11BODY_FORMAT_PLAIN\x10\x01\x12\x18\n" +
+	"\x14BODY_FORMAT_MARKDOWN\x10\x02*S\n" +
 	"\aLeapDay\x12\x18\n" +
 	"\x14LEAP_DAY_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14LEAP_DAY_FEBRUARY_28\x10\x01\x12\x14\n" +
@@ -513,26 +736,30 @@ func file_dakik_notification_v1_settings_proto_rawDescGZIP() []byte {
 	return file_dakik_notification_v1_settings_proto_rawDescData
 }
 
-var file_dakik_notification_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_dakik_notification_v1_settings_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
 var file_dakik_notification_v1_settings_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_dakik_notification_v1_settings_proto_goTypes = []any{
-	(LeapDay)(0),                  // 0: dakik.notification.v1.LeapDay
-	(Language)(0),                 // 1: dakik.notification.v1.Language
-	(Prerequisite)(0),             // 2: dakik.notification.v1.Prerequisite
-	(*Settings)(nil),              // 3: dakik.notification.v1.Settings
-	(*Readiness)(nil),             // 4: dakik.notification.v1.Readiness
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(Weekday)(0),                  // 0: dakik.notification.v1.Weekday
+	(BodyFormat)(0),               // 1: dakik.notification.v1.BodyFormat
+	(LeapDay)(0),                  // 2: dakik.notification.v1.LeapDay
+	(Language)(0),                 // 3: dakik.notification.v1.Language
+	(Prerequisite)(0),             // 4: dakik.notification.v1.Prerequisite
+	(*Settings)(nil),              // 5: dakik.notification.v1.Settings
+	(*Readiness)(nil),             // 6: dakik.notification.v1.Readiness
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
 }
 var file_dakik_notification_v1_settings_proto_depIdxs = []int32{
-	1, // 0: dakik.notification.v1.Settings.language:type_name -> dakik.notification.v1.Language
-	5, // 1: dakik.notification.v1.Settings.updated_at:type_name -> google.protobuf.Timestamp
-	0, // 2: dakik.notification.v1.Settings.leap_day:type_name -> dakik.notification.v1.LeapDay
-	2, // 3: dakik.notification.v1.Readiness.missing:type_name -> dakik.notification.v1.Prerequisite
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	3, // 0: dakik.notification.v1.Settings.language:type_name -> dakik.notification.v1.Language
+	7, // 1: dakik.notification.v1.Settings.updated_at:type_name -> google.protobuf.Timestamp
+	2, // 2: dakik.notification.v1.Settings.leap_day:type_name -> dakik.notification.v1.LeapDay
+	0, // 3: dakik.notification.v1.Settings.working_days:type_name -> dakik.notification.v1.Weekday
+	1, // 4: dakik.notification.v1.Settings.body_format:type_name -> dakik.notification.v1.BodyFormat
+	4, // 5: dakik.notification.v1.Readiness.missing:type_name -> dakik.notification.v1.Prerequisite
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_settings_proto_init() }
@@ -546,7 +773,7 @@ func file_dakik_notification_v1_settings_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_settings_proto_rawDesc), len(file_dakik_notification_v1_settings_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      5,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -95,6 +95,33 @@ const (
 	// NotificationServiceSendTestMailProcedure is the procedure name of the NotificationService's
 	// SendTestMail RPC.
 	NotificationServiceSendTestMailProcedure = "/dakik.notification.v1.NotificationService/SendTestMail"
+	// NotificationServiceUpdateRecipientProcedure is the procedure name of the NotificationService's
+	// UpdateRecipient RPC.
+	NotificationServiceUpdateRecipientProcedure = "/dakik.notification.v1.NotificationService/UpdateRecipient"
+	// NotificationServiceUploadImageProcedure is the procedure name of the NotificationService's
+	// UploadImage RPC.
+	NotificationServiceUploadImageProcedure = "/dakik.notification.v1.NotificationService/UploadImage"
+	// NotificationServiceListImagesProcedure is the procedure name of the NotificationService's
+	// ListImages RPC.
+	NotificationServiceListImagesProcedure = "/dakik.notification.v1.NotificationService/ListImages"
+	// NotificationServiceDeleteImageProcedure is the procedure name of the NotificationService's
+	// DeleteImage RPC.
+	NotificationServiceDeleteImageProcedure = "/dakik.notification.v1.NotificationService/DeleteImage"
+	// NotificationServiceExportPersonProcedure is the procedure name of the NotificationService's
+	// ExportPerson RPC.
+	NotificationServiceExportPersonProcedure = "/dakik.notification.v1.NotificationService/ExportPerson"
+	// NotificationServiceErasePersonProcedure is the procedure name of the NotificationService's
+	// ErasePerson RPC.
+	NotificationServiceErasePersonProcedure = "/dakik.notification.v1.NotificationService/ErasePerson"
+	// NotificationServiceReadmitPersonProcedure is the procedure name of the NotificationService's
+	// ReadmitPerson RPC.
+	NotificationServiceReadmitPersonProcedure = "/dakik.notification.v1.NotificationService/ReadmitPerson"
+	// NotificationServiceGetReportProcedure is the procedure name of the NotificationService's
+	// GetReport RPC.
+	NotificationServiceGetReportProcedure = "/dakik.notification.v1.NotificationService/GetReport"
+	// NotificationServiceExportReportProcedure is the procedure name of the NotificationService's
+	// ExportReport RPC.
+	NotificationServiceExportReportProcedure = "/dakik.notification.v1.NotificationService/ExportReport"
 )
 
 var (
@@ -275,6 +302,71 @@ var (
 			Procedure:  NotificationServiceSendTestMailProcedure,
 		}
 	})
+	notificationServiceUpdateRecipientSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("UpdateRecipient"),
+			Procedure:  NotificationServiceUpdateRecipientProcedure,
+		}
+	})
+	notificationServiceUploadImageSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("UploadImage"),
+			Procedure:  NotificationServiceUploadImageProcedure,
+		}
+	})
+	notificationServiceListImagesSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ListImages"),
+			Procedure:        NotificationServiceListImagesProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	notificationServiceDeleteImageSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("DeleteImage"),
+			Procedure:  NotificationServiceDeleteImageProcedure,
+		}
+	})
+	notificationServiceExportPersonSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ExportPerson"),
+			Procedure:  NotificationServiceExportPersonProcedure,
+		}
+	})
+	notificationServiceErasePersonSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ErasePerson"),
+			Procedure:  NotificationServiceErasePersonProcedure,
+		}
+	})
+	notificationServiceReadmitPersonSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ReadmitPerson"),
+			Procedure:  NotificationServiceReadmitPersonProcedure,
+		}
+	})
+	notificationServiceGetReportSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("GetReport"),
+			Procedure:        NotificationServiceGetReportProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	notificationServiceExportReportSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeServer,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ExportReport"),
+			Procedure:  NotificationServiceExportReportProcedure,
+		}
+	})
 )
 
 // NotificationServiceClient is a client for the dakik.notification.v1.NotificationService service.
@@ -289,7 +381,7 @@ type NotificationServiceClient interface {
 	RemoveApprover(context.Context, *v1.RemoveApproverRequest) (*v1.RemoveApproverResponse, error)
 	// Lists approvers, oldest first.
 	ListApprovers(context.Context, *v1.ListApproversRequest) (*v1.ListApproversResponse, error)
-	// Blocks an address, also on days that are already prepared or approved.
+	// Blocks an address, and excludes it at once from the days that are already prepared or approved.
 	AddToBlocklist(context.Context, *v1.AddToBlocklistRequest) (*v1.AddToBlocklistResponse, error)
 	// Unblocks an address. Where it has already been excluded, it stays so.
 	RemoveFromBlocklist(context.Context, *v1.RemoveFromBlocklistRequest) (*v1.RemoveFromBlocklistResponse, error)
@@ -297,7 +389,8 @@ type NotificationServiceClient interface {
 	ListBlocklist(context.Context, *v1.ListBlocklistRequest) (*v1.ListBlocklistResponse, error)
 	// Blocks the addresses in a file, all or none. Those that are blocked already stay as they are.
 	ImportBlocklist(context.Context, *v1.ImportBlocklistRequest) (*v1.ImportBlocklistResponse, error)
-	// Replaces the roster with the people in a file. Days that are already prepared stay as they are.
+	// Replaces the roster with the active people in a file. Whoever is gone is excluded from the days that are already
+	// prepared; nobody is added to those.
 	ImportRoster(context.Context, *v1.ImportRosterRequest) (*v1.ImportRosterResponse, error)
 	// Returns the roster in figures.
 	GetRoster(context.Context, *v1.GetRosterRequest) (*v1.GetRosterResponse, error)
@@ -305,7 +398,7 @@ type NotificationServiceClient interface {
 	ListRosterEntries(context.Context, *v1.ListRosterEntriesRequest) (*v1.ListRosterEntriesResponse, error)
 	// Deletes the roster. It cannot go while the daily mail is enabled and has no staff service.
 	DeleteRoster(context.Context, *v1.DeleteRosterRequest) (*v1.DeleteRosterResponse, error)
-	// Prepares today now, and sends the approval mail. If today has a record, that is `already_exists`.
+	// Prepares a day now, and sends its approval mail. If it has a record, that is `already_exists`.
 	CreateRun(context.Context, *v1.CreateRunRequest) (*v1.CreateRunResponse, error)
 	// Returns a day.
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
@@ -315,12 +408,12 @@ type NotificationServiceClient interface {
 	ListRecipients(context.Context, *v1.ListRecipientsRequest) (*v1.ListRecipientsResponse, error)
 	// Returns a day's people as a CSV file, in pieces. The audit trail records who asked.
 	ExportRecipients(context.Context, *v1.ExportRecipientsRequest) (NotificationServiceExportRecipientsClientStream, error)
-	// Approves a day that is pending and has not passed, and fixes its templates. This cannot be taken back: to stop
-	// an approved day, use `ExcludeRecipients` or the kill switch.
+	// Approves a day that is pending and has not passed, or a range of days, and fixes the greeting. This cannot be
+	// taken back: to stop an approved day, use `ExcludeRecipients` or the kill switch.
 	ApproveRun(context.Context, *v1.ApproveRunRequest) (*v1.ApproveRunResponse, error)
 	// Cancels a day that is pending.
 	CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error)
-	// Leaves out people who have not been mailed yet.
+	// Leaves out people who have not been mailed yet. Somebody with `earlier_outcome_unknown` becomes `UNKNOWN` again.
 	ExcludeRecipients(context.Context, *v1.ExcludeRecipientsRequest) (*v1.ExcludeRecipientsResponse, error)
 	// Queues a rejected or unknown mail to be sent once more. The day's status stays as it is.
 	ResendRecipient(context.Context, *v1.ResendRecipientRequest) (*v1.ResendRecipientResponse, error)
@@ -328,6 +421,25 @@ type NotificationServiceClient interface {
 	PreviewMail(context.Context, *v1.PreviewMailRequest) (*v1.PreviewMailResponse, error)
 	// Sends one greeting now, marked as a test. This works while the daily mail is not enabled.
 	SendTestMail(context.Context, *v1.SendTestMailRequest) (*v1.SendTestMailResponse, error)
+	// Corrects the name or the title of somebody who has not been mailed yet. The audit trail records who did, and no name.
+	UpdateRecipient(context.Context, *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error)
+	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
+	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
+	// Lists the images, by name.
+	ListImages(context.Context, *v1.ListImagesRequest) (*v1.ListImagesResponse, error)
+	// Deletes an image that the greeting does not show.
+	DeleteImage(context.Context, *v1.DeleteImageRequest) (*v1.DeleteImageResponse, error)
+	// Returns all that is stored about an address. The audit trail records who asked, and not the address.
+	ExportPerson(context.Context, *v1.ExportPersonRequest) (*v1.ExportPersonResponse, error)
+	// Removes an address and its person from every table, and keeps the days' counts. Only a keyed hash is remembered,
+	// so that neither an import nor the staff service brings the person back.
+	ErasePerson(context.Context, *v1.ErasePersonRequest) (*v1.ErasePersonResponse, error)
+	// Forgets that an address was erased, so that it can be imported and mailed again.
+	ReadmitPerson(context.Context, *v1.ReadmitPersonRequest) (*v1.ReadmitPersonResponse, error)
+	// Returns a month's report.
+	GetReport(context.Context, *v1.GetReportRequest) (*v1.GetReportResponse, error)
+	// Returns a month's report as a CSV file, with a row for each day and one for the sums.
+	ExportReport(context.Context, *v1.ExportReportRequest) (NotificationServiceExportReportClientStream, error)
 }
 
 // NewNotificationServiceClient constructs a client for the
@@ -358,6 +470,27 @@ func (s NotificationServiceExportRecipientsClientStream) Close() error {
 	return s.stream.Close()
 }
 
+// NotificationServiceExportReportClientStream is the client stream for the NotificationService's
+// ExportReport RPC.
+type NotificationServiceExportReportClientStream struct {
+	stream connect.ClientStream
+}
+
+// Receive returns the next response message from the server.
+func (s NotificationServiceExportReportClientStream) Receive() (*v1.ExportReportResponse, error) {
+	var res v1.ExportReportResponse
+	if err := s.stream.Receive(&res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
+// stream abandoned before io.EOF.
+func (s NotificationServiceExportReportClientStream) Close() error {
+	return s.stream.Close()
+}
+
 // NotificationServiceHandler is an implementation of the dakik.notification.v1.NotificationService
 // service.
 type NotificationServiceHandler interface {
@@ -371,7 +504,7 @@ type NotificationServiceHandler interface {
 	RemoveApprover(context.Context, *v1.RemoveApproverRequest) (*v1.RemoveApproverResponse, error)
 	// Lists approvers, oldest first.
 	ListApprovers(context.Context, *v1.ListApproversRequest) (*v1.ListApproversResponse, error)
-	// Blocks an address, also on days that are already prepared or approved.
+	// Blocks an address, and excludes it at once from the days that are already prepared or approved.
 	AddToBlocklist(context.Context, *v1.AddToBlocklistRequest) (*v1.AddToBlocklistResponse, error)
 	// Unblocks an address. Where it has already been excluded, it stays so.
 	RemoveFromBlocklist(context.Context, *v1.RemoveFromBlocklistRequest) (*v1.RemoveFromBlocklistResponse, error)
@@ -379,7 +512,8 @@ type NotificationServiceHandler interface {
 	ListBlocklist(context.Context, *v1.ListBlocklistRequest) (*v1.ListBlocklistResponse, error)
 	// Blocks the addresses in a file, all or none. Those that are blocked already stay as they are.
 	ImportBlocklist(context.Context, *v1.ImportBlocklistRequest) (*v1.ImportBlocklistResponse, error)
-	// Replaces the roster with the people in a file. Days that are already prepared stay as they are.
+	// Replaces the roster with the active people in a file. Whoever is gone is excluded from the days that are already
+	// prepared; nobody is added to those.
 	ImportRoster(context.Context, *v1.ImportRosterRequest) (*v1.ImportRosterResponse, error)
 	// Returns the roster in figures.
 	GetRoster(context.Context, *v1.GetRosterRequest) (*v1.GetRosterResponse, error)
@@ -387,7 +521,7 @@ type NotificationServiceHandler interface {
 	ListRosterEntries(context.Context, *v1.ListRosterEntriesRequest) (*v1.ListRosterEntriesResponse, error)
 	// Deletes the roster. It cannot go while the daily mail is enabled and has no staff service.
 	DeleteRoster(context.Context, *v1.DeleteRosterRequest) (*v1.DeleteRosterResponse, error)
-	// Prepares today now, and sends the approval mail. If today has a record, that is `already_exists`.
+	// Prepares a day now, and sends its approval mail. If it has a record, that is `already_exists`.
 	CreateRun(context.Context, *v1.CreateRunRequest) (*v1.CreateRunResponse, error)
 	// Returns a day.
 	GetRun(context.Context, *v1.GetRunRequest) (*v1.GetRunResponse, error)
@@ -397,12 +531,12 @@ type NotificationServiceHandler interface {
 	ListRecipients(context.Context, *v1.ListRecipientsRequest) (*v1.ListRecipientsResponse, error)
 	// Returns a day's people as a CSV file, in pieces. The audit trail records who asked.
 	ExportRecipients(context.Context, *v1.ExportRecipientsRequest, NotificationServiceExportRecipientsServerStream) error
-	// Approves a day that is pending and has not passed, and fixes its templates. This cannot be taken back: to stop
-	// an approved day, use `ExcludeRecipients` or the kill switch.
+	// Approves a day that is pending and has not passed, or a range of days, and fixes the greeting. This cannot be
+	// taken back: to stop an approved day, use `ExcludeRecipients` or the kill switch.
 	ApproveRun(context.Context, *v1.ApproveRunRequest) (*v1.ApproveRunResponse, error)
 	// Cancels a day that is pending.
 	CancelRun(context.Context, *v1.CancelRunRequest) (*v1.CancelRunResponse, error)
-	// Leaves out people who have not been mailed yet.
+	// Leaves out people who have not been mailed yet. Somebody with `earlier_outcome_unknown` becomes `UNKNOWN` again.
 	ExcludeRecipients(context.Context, *v1.ExcludeRecipientsRequest) (*v1.ExcludeRecipientsResponse, error)
 	// Queues a rejected or unknown mail to be sent once more. The day's status stays as it is.
 	ResendRecipient(context.Context, *v1.ResendRecipientRequest) (*v1.ResendRecipientResponse, error)
@@ -410,6 +544,25 @@ type NotificationServiceHandler interface {
 	PreviewMail(context.Context, *v1.PreviewMailRequest) (*v1.PreviewMailResponse, error)
 	// Sends one greeting now, marked as a test. This works while the daily mail is not enabled.
 	SendTestMail(context.Context, *v1.SendTestMailRequest) (*v1.SendTestMailResponse, error)
+	// Corrects the name or the title of somebody who has not been mailed yet. The audit trail records who did, and no name.
+	UpdateRecipient(context.Context, *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error)
+	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
+	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
+	// Lists the images, by name.
+	ListImages(context.Context, *v1.ListImagesRequest) (*v1.ListImagesResponse, error)
+	// Deletes an image that the greeting does not show.
+	DeleteImage(context.Context, *v1.DeleteImageRequest) (*v1.DeleteImageResponse, error)
+	// Returns all that is stored about an address. The audit trail records who asked, and not the address.
+	ExportPerson(context.Context, *v1.ExportPersonRequest) (*v1.ExportPersonResponse, error)
+	// Removes an address and its person from every table, and keeps the days' counts. Only a keyed hash is remembered,
+	// so that neither an import nor the staff service brings the person back.
+	ErasePerson(context.Context, *v1.ErasePersonRequest) (*v1.ErasePersonResponse, error)
+	// Forgets that an address was erased, so that it can be imported and mailed again.
+	ReadmitPerson(context.Context, *v1.ReadmitPersonRequest) (*v1.ReadmitPersonResponse, error)
+	// Returns a month's report.
+	GetReport(context.Context, *v1.GetReportRequest) (*v1.GetReportResponse, error)
+	// Returns a month's report as a CSV file, with a row for each day and one for the sums.
+	ExportReport(context.Context, *v1.ExportReportRequest, NotificationServiceExportReportServerStream) error
 }
 
 // RegisterNotificationServiceHandler registers svc as the dakik.notification.v1.NotificationService
@@ -441,6 +594,15 @@ func RegisterNotificationServiceHandler(server *connect.Server, svc Notification
 		connect.Method{Spec: notificationServiceResendRecipientSpec(), Handler: adapter.resendRecipient},
 		connect.Method{Spec: notificationServicePreviewMailSpec(), Handler: adapter.previewMail},
 		connect.Method{Spec: notificationServiceSendTestMailSpec(), Handler: adapter.sendTestMail},
+		connect.Method{Spec: notificationServiceUpdateRecipientSpec(), Handler: adapter.updateRecipient},
+		connect.Method{Spec: notificationServiceUploadImageSpec(), Handler: adapter.uploadImage},
+		connect.Method{Spec: notificationServiceListImagesSpec(), Handler: adapter.listImages},
+		connect.Method{Spec: notificationServiceDeleteImageSpec(), Handler: adapter.deleteImage},
+		connect.Method{Spec: notificationServiceExportPersonSpec(), Handler: adapter.exportPerson},
+		connect.Method{Spec: notificationServiceErasePersonSpec(), Handler: adapter.erasePerson},
+		connect.Method{Spec: notificationServiceReadmitPersonSpec(), Handler: adapter.readmitPerson},
+		connect.Method{Spec: notificationServiceGetReportSpec(), Handler: adapter.getReport},
+		connect.Method{Spec: notificationServiceExportReportSpec(), Handler: adapter.exportReport},
 	)
 }
 
@@ -457,6 +619,22 @@ func (s NotificationServiceExportRecipientsServerStream) SendHeaders() error {
 
 // Send sends a response message to the client.
 func (s NotificationServiceExportRecipientsServerStream) Send(res *v1.ExportRecipientsResponse) error {
+	return s.stream.Send(res)
+}
+
+// NotificationServiceExportReportServerStream is the server stream for the NotificationService's
+// ExportReport RPC.
+type NotificationServiceExportReportServerStream struct {
+	stream connect.ServerStream
+}
+
+// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
+func (s NotificationServiceExportReportServerStream) SendHeaders() error {
+	return s.stream.SendHeaders()
+}
+
+// Send sends a response message to the client.
+func (s NotificationServiceExportReportServerStream) Send(res *v1.ExportReportResponse) error {
 	return s.stream.Send(res)
 }
 
@@ -557,6 +735,42 @@ func (UnimplementedNotificationServiceHandler) PreviewMail(context.Context, *v1.
 
 func (UnimplementedNotificationServiceHandler) SendTestMail(context.Context, *v1.SendTestMailRequest) (*v1.SendTestMailResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.SendTestMail is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) UpdateRecipient(context.Context, *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.UpdateRecipient is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.UploadImage is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ListImages(context.Context, *v1.ListImagesRequest) (*v1.ListImagesResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ListImages is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) DeleteImage(context.Context, *v1.DeleteImageRequest) (*v1.DeleteImageResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.DeleteImage is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ExportPerson(context.Context, *v1.ExportPersonRequest) (*v1.ExportPersonResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ExportPerson is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ErasePerson(context.Context, *v1.ErasePersonRequest) (*v1.ErasePersonResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ErasePerson is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ReadmitPerson(context.Context, *v1.ReadmitPersonRequest) (*v1.ReadmitPersonResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ReadmitPerson is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) GetReport(context.Context, *v1.GetReportRequest) (*v1.GetReportResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.GetReport is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ExportReport(context.Context, *v1.ExportReportRequest, NotificationServiceExportReportServerStream) error {
+	return connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ExportReport is not implemented")
 }
 
 type notificationServiceClient struct {
@@ -753,6 +967,78 @@ func (c *notificationServiceClient) SendTestMail(ctx context.Context, req *v1.Se
 		return nil, err
 	}
 	return &res, nil
+}
+
+func (c *notificationServiceClient) UpdateRecipient(ctx context.Context, req *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error) {
+	var res v1.UpdateRecipientResponse
+	if err := c.client.CallUnary(ctx, notificationServiceUpdateRecipientSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) UploadImage(ctx context.Context, req *v1.UploadImageRequest) (*v1.UploadImageResponse, error) {
+	var res v1.UploadImageResponse
+	if err := c.client.CallUnary(ctx, notificationServiceUploadImageSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ListImages(ctx context.Context, req *v1.ListImagesRequest) (*v1.ListImagesResponse, error) {
+	var res v1.ListImagesResponse
+	if err := c.client.CallUnary(ctx, notificationServiceListImagesSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) DeleteImage(ctx context.Context, req *v1.DeleteImageRequest) (*v1.DeleteImageResponse, error) {
+	var res v1.DeleteImageResponse
+	if err := c.client.CallUnary(ctx, notificationServiceDeleteImageSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ExportPerson(ctx context.Context, req *v1.ExportPersonRequest) (*v1.ExportPersonResponse, error) {
+	var res v1.ExportPersonResponse
+	if err := c.client.CallUnary(ctx, notificationServiceExportPersonSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ErasePerson(ctx context.Context, req *v1.ErasePersonRequest) (*v1.ErasePersonResponse, error) {
+	var res v1.ErasePersonResponse
+	if err := c.client.CallUnary(ctx, notificationServiceErasePersonSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ReadmitPerson(ctx context.Context, req *v1.ReadmitPersonRequest) (*v1.ReadmitPersonResponse, error) {
+	var res v1.ReadmitPersonResponse
+	if err := c.client.CallUnary(ctx, notificationServiceReadmitPersonSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) GetReport(ctx context.Context, req *v1.GetReportRequest) (*v1.GetReportResponse, error) {
+	var res v1.GetReportResponse
+	if err := c.client.CallUnary(ctx, notificationServiceGetReportSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ExportReport(ctx context.Context, req *v1.ExportReportRequest) (NotificationServiceExportReportClientStream, error) {
+	stream, err := c.client.CallServerStream(ctx, notificationServiceExportReportSpec(), req)
+	if err != nil {
+		return NotificationServiceExportReportClientStream{}, err
+	}
+	return NotificationServiceExportReportClientStream{stream: stream}, nil
 }
 
 type notificationServiceHandler struct{ svc NotificationServiceHandler }
@@ -1039,4 +1325,108 @@ func (h notificationServiceHandler) sendTestMail(ctx context.Context, _ connect.
 		return err
 	}
 	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) updateRecipient(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.UpdateRecipientRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.UpdateRecipient(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) uploadImage(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.UploadImageRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.UploadImage(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) listImages(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListImagesRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListImages(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) deleteImage(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.DeleteImageRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DeleteImage(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) exportPerson(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ExportPersonRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ExportPerson(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) erasePerson(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ErasePersonRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ErasePerson(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) readmitPerson(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ReadmitPersonRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ReadmitPerson(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) getReport(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetReportRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetReport(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) exportReport(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ExportReportRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	return h.svc.ExportReport(ctx, &req, NotificationServiceExportReportServerStream{stream: stream})
 }

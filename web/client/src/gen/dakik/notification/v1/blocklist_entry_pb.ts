@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/blocklist_entry.proto.
  */
 export const file_dakik_notification_v1_blocklist_entry: GenFile = /*@__PURE__*/
-  fileDesc("CitkYWtpay9ub3RpZmljYXRpb24vdjEvYmxvY2tsaXN0X2VudHJ5LnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEiaQoOQmxvY2tsaXN0RW50cnkSCgoCaWQYASABKAMSDQoFZW1haWwYAiABKAkSDAoEbm90ZRgDIAEoCRIuCgpjcmVhdGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEJFWkNnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvbm90aWZpY2F0aW9uL3YxO25vdGlmaWNhdGlvbnYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("CitkYWtpay9ub3RpZmljYXRpb24vdjEvYmxvY2tsaXN0X2VudHJ5LnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEifAoOQmxvY2tsaXN0RW50cnkSCgoCaWQYASABKAMSDQoFZW1haWwYAiABKAkSDAoEbm90ZRgDIAEoCRIuCgpjcmVhdGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIRCglvcHRlZF9vdXQYBSABKAhCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_google_protobuf_timestamp]);
 
 /**
  * An address that gets no greeting.
@@ -47,6 +47,13 @@ export type BlocklistEntry = Message<"dakik.notification.v1.BlocklistEntry"> & {
    * @generated from field: google.protobuf.Timestamp created_at = 4;
    */
   createdAt?: Timestamp | undefined;
+
+  /**
+   * The person asked for it, through the link in a greeting.
+   *
+   * @generated from field: bool opted_out = 5;
+   */
+  optedOut: boolean;
 };
 
 /**

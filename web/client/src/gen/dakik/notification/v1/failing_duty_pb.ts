@@ -21,7 +21,7 @@ export const file_dakik_notification_v1_failing_duty: GenFile = /*@__PURE__*/
  */
 export type FailingDuty = Message<"dakik.notification.v1.FailingDuty"> & {
   /**
-   * `prepare`, `auto-approve`, `deliver`, `cancel`, `forget` or `announce`.
+   * `prepare`, `remind`, `auto-approve`, `deliver`, `cancel`, `forget` or `announce`.
    *
    * @generated from field: string duty = 1;
    */

@@ -5,7 +5,7 @@
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
-import type { Language } from "./settings_pb.js";
+import type { BodyFormat, Language } from "./settings_pb.js";
 import { file_dakik_notification_v1_settings } from "./settings_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/mail.proto.
  */
 export const file_dakik_notification_v1_mail: GenFile = /*@__PURE__*/
-  fileDesc("CiBkYWtpay9ub3RpZmljYXRpb24vdjEvbWFpbC5wcm90bxIVZGFraWsubm90aWZpY2F0aW9uLnYxIjMKBE1haWwSDwoHc3ViamVjdBgBIAEoCRIMCgR0ZXh0GAIgASgJEgwKBGh0bWwYAyABKAkiuAEKBURyYWZ0EiIKEHN1YmplY3RfdGVtcGxhdGUYASABKAlCCLpIBXIDGKwCEh8KDWJvZHlfdGVtcGxhdGUYAiABKAlCCLpIBXIDGJBOEjsKCGxhbmd1YWdlGAMgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQARItCgZwZXJzb24YBCABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUGVyc29uImoKBlBlcnNvbhIWCgRuYW1lGAEgASgJQgi6SAVyAxjIARIXCgVlbWFpbBgCIAEoCUIIukgFcgMYwAISFwoFdGl0bGUYAyABKAlCCLpIBXIDGMgBEhYKBHVuaXQYBCABKAlCCLpIBXIDGMgBQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_notification_v1_settings]);
+  fileDesc("CiBkYWtpay9ub3RpZmljYXRpb24vdjEvbWFpbC5wcm90bxIVZGFraWsubm90aWZpY2F0aW9uLnYxIloKBE1haWwSDwoHc3ViamVjdBgBIAEoCRIMCgR0ZXh0GAIgASgJEgwKBGh0bWwYAyABKAkSEwoLc2VuZGVyX25hbWUYBCABKAkSEAoIcmVwbHlfdG8YBSABKAki3AIKBURyYWZ0EiIKEHN1YmplY3RfdGVtcGxhdGUYASABKAlCCLpIBXIDGKwCEh8KDWJvZHlfdGVtcGxhdGUYAiABKAlCCLpIBXIDGJBOEjsKCGxhbmd1YWdlGAMgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQARItCgZwZXJzb24YBCABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUGVyc29uEkAKC2JvZHlfZm9ybWF0GAUgASgOMiEuZGFraWsubm90aWZpY2F0aW9uLnYxLkJvZHlGb3JtYXRCCLpIBYIBAhABEiIKC3NlbmRlcl9uYW1lGAYgASgJQgi6SAVyAxjIAUgAiAEBEh8KCHJlcGx5X3RvGAcgASgJQgi6SAVyAxj0A0gBiAEBQg4KDF9zZW5kZXJfbmFtZUILCglfcmVwbHlfdG8iagoGUGVyc29uEhYKBG5hbWUYASABKAlCCLpIBXIDGMgBEhcKBWVtYWlsGAIgASgJQgi6SAVyAxjAAhIXCgV0aXRsZRgDIAEoCUIIukgFcgMYyAESFgoEdW5pdBgEIAEoCUIIukgFcgMYyAFCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_notification_v1_settings]);
 
 /**
  * A greeting as it would be sent.
@@ -36,11 +36,25 @@ export type Mail = Message<"dakik.notification.v1.Mail"> & {
   text: string;
 
   /**
-   * The HTML part, as a whole document.
+   * The HTML part, as a whole document, with its images as `data:` URLs.
    *
    * @generated from field: string html = 3;
    */
   html: string;
+
+  /**
+   * The name that it comes from.
+   *
+   * @generated from field: string sender_name = 4;
+   */
+  senderName: string;
+
+  /**
+   * Where a reply goes; empty for the sender.
+   *
+   * @generated from field: string reply_to = 5;
+   */
+  replyTo: string;
 };
 
 /**
@@ -83,6 +97,27 @@ export type Draft = Message<"dakik.notification.v1.Draft"> & {
    * @generated from field: dakik.notification.v1.Person person = 4;
    */
   person?: Person | undefined;
+
+  /**
+   * As in the settings.
+   *
+   * @generated from field: dakik.notification.v1.BodyFormat body_format = 5;
+   */
+  bodyFormat: BodyFormat;
+
+  /**
+   * As in the settings. Set and empty: the one in `--mail-from`.
+   *
+   * @generated from field: optional string sender_name = 6;
+   */
+  senderName?: string | undefined;
+
+  /**
+   * As in the settings. Set and empty: none.
+   *
+   * @generated from field: optional string reply_to = 7;
+   */
+  replyTo?: string | undefined;
 };
 
 /**

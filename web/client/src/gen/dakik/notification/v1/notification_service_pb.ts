@@ -14,25 +14,29 @@ import type { BlocklistEntry } from "./blocklist_entry_pb.js";
 import { file_dakik_notification_v1_blocklist_entry } from "./blocklist_entry_pb.js";
 import type { FailingDuty } from "./failing_duty_pb.js";
 import { file_dakik_notification_v1_failing_duty } from "./failing_duty_pb.js";
+import type { Image } from "./image_pb.js";
+import { file_dakik_notification_v1_image } from "./image_pb.js";
 import type { Draft, Mail } from "./mail_pb.js";
 import { file_dakik_notification_v1_mail } from "./mail_pb.js";
 import type { Recipient, RecipientStatus } from "./recipient_pb.js";
 import { file_dakik_notification_v1_recipient } from "./recipient_pb.js";
-import type { Roster, RosterEntry } from "./roster_pb.js";
+import type { Report } from "./report_pb.js";
+import { file_dakik_notification_v1_report } from "./report_pb.js";
+import type { Roster, RosterChanges, RosterEntry, RosterFilter, StatusCount } from "./roster_pb.js";
 import { file_dakik_notification_v1_roster } from "./roster_pb.js";
 import type { Run, RunStatus } from "./run_pb.js";
 import { file_dakik_notification_v1_run } from "./run_pb.js";
 import type { Readiness, Settings } from "./settings_pb.js";
 import { file_dakik_notification_v1_settings } from "./settings_pb.js";
-import type { FieldMask } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_field_mask } from "@bufbuild/protobuf/wkt";
+import type { FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_field_mask, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/notification/v1/notification_service.proto.
  */
 export const file_dakik_notification_v1_notification_service: GenFile = /*@__PURE__*/
-  fileDesc("CjBkYWtpay9ub3RpZmljYXRpb24vdjEvbm90aWZpY2F0aW9uX3NlcnZpY2UucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSIUChJHZXRTZXR0aW5nc1JlcXVlc3QiuQEKE0dldFNldHRpbmdzUmVzcG9uc2USMQoIc2V0dGluZ3MYASABKAsyHy5kYWtpay5ub3RpZmljYXRpb24udjEuU2V0dGluZ3MSMwoJcmVhZGluZXNzGAIgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlYWRpbmVzcxI6Cg5mYWlsaW5nX2R1dGllcxgDIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5GYWlsaW5nRHV0eSKxAQoVVXBkYXRlU2V0dGluZ3NSZXF1ZXN0EjkKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEhUKBGV0YWcYAyABKAlCB7pIBHICGEASFQoNdmFsaWRhdGVfb25seRgEIAEoCCJLChZVcGRhdGVTZXR0aW5nc1Jlc3BvbnNlEjEKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzImUKEkFkZEFwcHJvdmVyUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgDIAEoCCJIChNBZGRBcHByb3ZlclJlc3BvbnNlEjEKCGFwcHJvdmVyGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkFwcHJvdmVyIjMKFVJlbW92ZUFwcHJvdmVyUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMiGAoWUmVtb3ZlQXBwcm92ZXJSZXNwb25zZSJTChRMaXN0QXBwcm92ZXJzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAIiZAoVTGlzdEFwcHJvdmVyc1Jlc3BvbnNlEjIKCWFwcHJvdmVycxgBIAMoCzIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkigAEKFUFkZFRvQmxvY2tsaXN0UmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSFgoEbm90ZRgCIAEoCUIIukgFcgMY9AMSHAoKcmVxdWVzdF9pZBgDIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgEIAEoCCJOChZBZGRUb0Jsb2NrbGlzdFJlc3BvbnNlEjQKBWVudHJ5GAEgASgLMiUuZGFraWsubm90aWZpY2F0aW9uLnYxLkJsb2NrbGlzdEVudHJ5IjgKGlJlbW92ZUZyb21CbG9ja2xpc3RSZXF1ZXN0EhoKBWVtYWlsGAEgASgJQgu6SAjIAQFyAxj0AyIdChtSZW1vdmVGcm9tQmxvY2tsaXN0UmVzcG9uc2UibAoUTGlzdEJsb2NrbGlzdFJlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhcKBnNlYXJjaBgDIAEoCUIHukgEcgIYZCJoChVMaXN0QmxvY2tsaXN0UmVzcG9uc2USNgoHZW50cmllcxgBIAMoCzIlLmRha2lrLm5vdGlmaWNhdGlvbi52MS5CbG9ja2xpc3RFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiXQoWSW1wb3J0QmxvY2tsaXN0UmVxdWVzdBIsCgZ1cGxvYWQYASABKAsyFC5kYWtpay5hcGkudjEuVXBsb2FkQga6SAPIAQESFQoNdmFsaWRhdGVfb25seRgCIAEoCCJyChdJbXBvcnRCbG9ja2xpc3RSZXNwb25zZRITCgthZGRlZF9jb3VudBgBIAEoBRIXCg91bmNoYW5nZWRfY291bnQYAiABKAUSKQoGcmVwb3J0GAMgASgLMhkuZGFraWsuYXBpLnYxLlRhYmxlUmVwb3J0IloKE0ltcG9ydFJvc3RlclJlcXVlc3QSLAoGdXBsb2FkGAEgASgLMhQuZGFraWsuYXBpLnYxLlVwbG9hZEIGukgDyAEBEhUKDXZhbGlkYXRlX29ubHkYAiABKAgi8wEKFEltcG9ydFJvc3RlclJlc3BvbnNlEi0KBnJvc3RlchgBIAEoCzIdLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXISLwoIcmVwbGFjZWQYAiABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyEjkKDWZpcnN0X2VudHJpZXMYAyADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSKQoGcmVwb3J0GAQgASgLMhkuZGFraWsuYXBpLnYxLlRhYmxlUmVwb3J0EhUKDXN0YWZmX3NlcnZpY2UYBSABKAgiEgoQR2V0Um9zdGVyUmVxdWVzdCJZChFHZXRSb3N0ZXJSZXNwb25zZRItCgZyb3N0ZXIYASABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyEhUKDXN0YWZmX3NlcnZpY2UYAiABKAgicAoYTGlzdFJvc3RlckVudHJpZXNSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIXCgZzZWFyY2gYAyABKAlCB7pIBHICGGQiaQoZTGlzdFJvc3RlckVudHJpZXNSZXNwb25zZRIzCgdlbnRyaWVzGAEgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLlJvc3RlckVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIVChNEZWxldGVSb3N0ZXJSZXF1ZXN0IhYKFERlbGV0ZVJvc3RlclJlc3BvbnNlIkcKEENyZWF0ZVJ1blJlcXVlc3QSHAoKcmVxdWVzdF9pZBgBIAEoCUIIukgFcgMYgAESFQoNdmFsaWRhdGVfb25seRgCIAEoCCI8ChFDcmVhdGVSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIiYKDUdldFJ1blJlcXVlc3QSFQoEZGF0ZRgBIAEoCUIHukgEcgIYICI5Cg5HZXRSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIooBCg9MaXN0UnVuc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEjoKBnN0YXR1cxgDIAEoDjIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW5TdGF0dXNCCLpIBYIBAhABIlUKEExpc3RSdW5zUmVzcG9uc2USKAoEcnVucxgBIAMoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIt8BChVMaXN0UmVjaXBpZW50c1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEhUKBGRhdGUYAyABKAlCB7pIBHICGCASFwoFZW1haWwYBCABKAlCCLpIBXIDGPQDEkAKBnN0YXR1cxgFIAEoDjImLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnRTdGF0dXNCCLpIBYIBAhABEhcKBnNlYXJjaBgGIAEoCUIHukgEcgIYZCJnChZMaXN0UmVjaXBpZW50c1Jlc3BvbnNlEjQKCnJlY2lwaWVudHMYASADKAsyIC5kYWtpay5ub3RpZmljYXRpb24udjEuUmVjaXBpZW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLBAQoXRXhwb3J0UmVjaXBpZW50c1JlcXVlc3QSFQoEZGF0ZRgBIAEoCUIHukgEcgIYIBI0CglzZXBhcmF0b3IYAiABKA4yFy5kYWtpay5hcGkudjEuU2VwYXJhdG9yQgi6SAWCAQIQARJACgZzdGF0dXMYAyABKA4yJi5kYWtpay5ub3RpZmljYXRpb24udjEuUmVjaXBpZW50U3RhdHVzQgi6SAWCAQIQARIXCgZzZWFyY2gYBCABKAlCB7pIBHICGGQiKQoYRXhwb3J0UmVjaXBpZW50c1Jlc3BvbnNlEg0KBWNodW5rGAEgASgMIi0KEUFwcHJvdmVSdW5SZXF1ZXN0EhgKBGRhdGUYASABKAlCCrpIB8gBAXICGCAiPQoSQXBwcm92ZVJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4iLAoQQ2FuY2VsUnVuUmVxdWVzdBIYCgRkYXRlGAEgASgJQgq6SAfIAQFyAhggIjwKEUNhbmNlbFJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4ilgEKGEV4Y2x1ZGVSZWNpcGllbnRzUmVxdWVzdBIYCgRkYXRlGAEgASgJQgq6SAfIAQFyAhggEiYKDXJlY2lwaWVudF9pZHMYAiADKANCD7pIDJIBCRDoByIEIgIgABITCgthbGxfcGVuZGluZxgDIAEoCDojukggIh4KDXJlY2lwaWVudF9pZHMKC2FsbF9wZW5kaW5nEAEiXAoZRXhjbHVkZVJlY2lwaWVudHNSZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuEhYKDmV4Y2x1ZGVkX2NvdW50GAIgASgFIksKFlJlc2VuZFJlY2lwaWVudFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASHAoKcmVxdWVzdF9pZBgCIAEoCUIIukgFcgMYgAEiTgoXUmVzZW5kUmVjaXBpZW50UmVzcG9uc2USMwoJcmVjaXBpZW50GAEgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudCJ8ChJQcmV2aWV3TWFpbFJlcXVlc3QSKwoFZHJhZnQYASABKAsyHC5kYWtpay5ub3RpZmljYXRpb24udjEuRHJhZnQSHQoMcmVjaXBpZW50X2lkGAIgASgDQge6SAQiAigAOhq6SBciFQoFZHJhZnQKDHJlY2lwaWVudF9pZCJAChNQcmV2aWV3TWFpbFJlc3BvbnNlEikKBG1haWwYASABKAsyGy5kYWtpay5ub3RpZmljYXRpb24udjEuTWFpbCJeChNTZW5kVGVzdE1haWxSZXF1ZXN0EhoKBWVtYWlsGAEgASgJQgu6SAjIAQFyAxj0AxIrCgVkcmFmdBgCIAEoCzIcLmRha2lrLm5vdGlmaWNhdGlvbi52MS5EcmFmdCJKChRTZW5kVGVzdE1haWxSZXNwb25zZRISCgptZXNzYWdlX2lkGAEgASgJEg0KBXJlcGx5GAIgASgJEg8KB2RyeV9ydW4YAyABKAgythYKE05vdGlmaWNhdGlvblNlcnZpY2UScgoLR2V0U2V0dGluZ3MSKS5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0U2V0dGluZ3NSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFNldHRpbmdzUmVzcG9uc2UiDJACAaKfGQUKAwEEBRJ3Cg5VcGRhdGVTZXR0aW5ncxIsLmRha2lrLm5vdGlmaWNhdGlvbi52MS5VcGRhdGVTZXR0aW5nc1JlcXVlc3QaLS5kYWtpay5ub3RpZmljYXRpb24udjEuVXBkYXRlU2V0dGluZ3NSZXNwb25zZSIIop8ZBAoCAQQSbgoLQWRkQXBwcm92ZXISKS5kYWtpay5ub3RpZmljYXRpb24udjEuQWRkQXBwcm92ZXJSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLkFkZEFwcHJvdmVyUmVzcG9uc2UiCKKfGQQKAgEEEncKDlJlbW92ZUFwcHJvdmVyEiwuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlbW92ZUFwcHJvdmVyUmVxdWVzdBotLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVBcHByb3ZlclJlc3BvbnNlIgiinxkECgIBBBJ3Cg1MaXN0QXBwcm92ZXJzEisuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RBcHByb3ZlcnNSZXF1ZXN0GiwuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RBcHByb3ZlcnNSZXNwb25zZSILkAIBop8ZBAoCAQQSeAoOQWRkVG9CbG9ja2xpc3QSLC5kYWtpay5ub3RpZmljYXRpb24udjEuQWRkVG9CbG9ja2xpc3RSZXF1ZXN0Gi0uZGFraWsubm90aWZpY2F0aW9uLnYxLkFkZFRvQmxvY2tsaXN0UmVzcG9uc2UiCaKfGQUKAwEEBRKHAQoTUmVtb3ZlRnJvbUJsb2NrbGlzdBIxLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVGcm9tQmxvY2tsaXN0UmVxdWVzdBoyLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZW1vdmVGcm9tQmxvY2tsaXN0UmVzcG9uc2UiCaKfGQUKAwEEBRJ4Cg1MaXN0QmxvY2tsaXN0EisuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RCbG9ja2xpc3RSZXF1ZXN0GiwuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RCbG9ja2xpc3RSZXNwb25zZSIMkAIBop8ZBQoDAQQFEnsKD0ltcG9ydEJsb2NrbGlzdBItLmRha2lrLm5vdGlmaWNhdGlvbi52MS5JbXBvcnRCbG9ja2xpc3RSZXF1ZXN0Gi4uZGFraWsubm90aWZpY2F0aW9uLnYxLkltcG9ydEJsb2NrbGlzdFJlc3BvbnNlIgminxkFCgMBBAUScQoMSW1wb3J0Um9zdGVyEiouZGFraWsubm90aWZpY2F0aW9uLnYxLkltcG9ydFJvc3RlclJlcXVlc3QaKy5kYWtpay5ub3RpZmljYXRpb24udjEuSW1wb3J0Um9zdGVyUmVzcG9uc2UiCKKfGQQKAgEEEmwKCUdldFJvc3RlchInLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRSb3N0ZXJSZXF1ZXN0GiguZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFJvc3RlclJlc3BvbnNlIgyQAgGinxkFCgMBBAUSgwEKEUxpc3RSb3N0ZXJFbnRyaWVzEi8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RSb3N0ZXJFbnRyaWVzUmVxdWVzdBowLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0Um9zdGVyRW50cmllc1Jlc3BvbnNlIguQAgGinxkECgIBBBJxCgxEZWxldGVSb3N0ZXISKi5kYWtpay5ub3RpZmljYXRpb24udjEuRGVsZXRlUm9zdGVyUmVxdWVzdBorLmRha2lrLm5vdGlmaWNhdGlvbi52MS5EZWxldGVSb3N0ZXJSZXNwb25zZSIIop8ZBAoCAQQSaAoJQ3JlYXRlUnVuEicuZGFraWsubm90aWZpY2F0aW9uLnYxLkNyZWF0ZVJ1blJlcXVlc3QaKC5kYWtpay5ub3RpZmljYXRpb24udjEuQ3JlYXRlUnVuUmVzcG9uc2UiCKKfGQQKAgEEEmQKBkdldFJ1bhIkLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRSdW5SZXF1ZXN0GiUuZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFJ1blJlc3BvbnNlIg2QAgGinxkGCgQBBAUDEmoKCExpc3RSdW5zEiYuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RSdW5zUmVxdWVzdBonLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0UnVuc1Jlc3BvbnNlIg2QAgGinxkGCgQBBAUDEnsKDkxpc3RSZWNpcGllbnRzEiwuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RSZWNpcGllbnRzUmVxdWVzdBotLmRha2lrLm5vdGlmaWNhdGlvbi52MS5MaXN0UmVjaXBpZW50c1Jlc3BvbnNlIgyQAgGinxkFCgMBBAUSgAEKEEV4cG9ydFJlY2lwaWVudHMSLi5kYWtpay5ub3RpZmljYXRpb24udjEuRXhwb3J0UmVjaXBpZW50c1JlcXVlc3QaLy5kYWtpay5ub3RpZmljYXRpb24udjEuRXhwb3J0UmVjaXBpZW50c1Jlc3BvbnNlIgminxkFCgMBBAUwARJsCgpBcHByb3ZlUnVuEiguZGFraWsubm90aWZpY2F0aW9uLnYxLkFwcHJvdmVSdW5SZXF1ZXN0GikuZGFraWsubm90aWZpY2F0aW9uLnYxLkFwcHJvdmVSdW5SZXNwb25zZSIJop8ZBQoDAQQFEmkKCUNhbmNlbFJ1bhInLmRha2lrLm5vdGlmaWNhdGlvbi52MS5DYW5jZWxSdW5SZXF1ZXN0GiguZGFraWsubm90aWZpY2F0aW9uLnYxLkNhbmNlbFJ1blJlc3BvbnNlIgminxkFCgMBBAUSgQEKEUV4Y2x1ZGVSZWNpcGllbnRzEi8uZGFraWsubm90aWZpY2F0aW9uLnYxLkV4Y2x1ZGVSZWNpcGllbnRzUmVxdWVzdBowLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FeGNsdWRlUmVjaXBpZW50c1Jlc3BvbnNlIgminxkFCgMBBAUSewoPUmVzZW5kUmVjaXBpZW50Ei0uZGFraWsubm90aWZpY2F0aW9uLnYxLlJlc2VuZFJlY2lwaWVudFJlcXVlc3QaLi5kYWtpay5ub3RpZmljYXRpb24udjEuUmVzZW5kUmVjaXBpZW50UmVzcG9uc2UiCaKfGQUKAwEEBRJyCgtQcmV2aWV3TWFpbBIpLmRha2lrLm5vdGlmaWNhdGlvbi52MS5QcmV2aWV3TWFpbFJlcXVlc3QaKi5kYWtpay5ub3RpZmljYXRpb24udjEuUHJldmlld01haWxSZXNwb25zZSIMkAIBop8ZBQoDAQQFEnEKDFNlbmRUZXN0TWFpbBIqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5TZW5kVGVzdE1haWxSZXF1ZXN0GisuZGFraWsubm90aWZpY2F0aW9uLnYxLlNlbmRUZXN0TWFpbFJlc3BvbnNlIgiinxkECgIBBEJFWkNnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvbm90aWZpY2F0aW9uL3YxO25vdGlmaWNhdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_api_v1_table, file_dakik_notification_v1_approver, file_dakik_notification_v1_blocklist_entry, file_dakik_notification_v1_failing_duty, file_dakik_notification_v1_mail, file_dakik_notification_v1_recipient, file_dakik_notification_v1_roster, file_dakik_notification_v1_run, file_dakik_notification_v1_settings, file_google_protobuf_field_mask]);
+  fileDesc("CjBkYWtpay9ub3RpZmljYXRpb24vdjEvbm90aWZpY2F0aW9uX3NlcnZpY2UucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSIUChJHZXRTZXR0aW5nc1JlcXVlc3QiuQEKE0dldFNldHRpbmdzUmVzcG9uc2USMQoIc2V0dGluZ3MYASABKAsyHy5kYWtpay5ub3RpZmljYXRpb24udjEuU2V0dGluZ3MSMwoJcmVhZGluZXNzGAIgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlYWRpbmVzcxI6Cg5mYWlsaW5nX2R1dGllcxgDIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5GYWlsaW5nRHV0eSLKAQoVVXBkYXRlU2V0dGluZ3NSZXF1ZXN0EjkKCHNldHRpbmdzGAEgASgLMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLlNldHRpbmdzQga6SAPYAQMSLwoLdXBkYXRlX21hc2sYAiABKAsyGi5nb29nbGUucHJvdG9idWYuRmllbGRNYXNrEhUKBGV0YWcYAyABKAlCB7pIBHICGEASFQoNdmFsaWRhdGVfb25seRgEIAEoCBIXCg9leGNsdWRlX292ZXJkdWUYBSABKAgiiQEKFlVwZGF0ZVNldHRpbmdzUmVzcG9uc2USMQoIc2V0dGluZ3MYASABKAsyHy5kYWtpay5ub3RpZmljYXRpb24udjEuU2V0dGluZ3MSEgoKbG9zdF9kYXRlcxgCIAMoCRIVCg1vdmVyZHVlX2NvdW50GAMgASgFEhEKCWR1ZV9jb3VudBgEIAEoBSJlChJBZGRBcHByb3ZlclJlcXVlc3QSGgoFZW1haWwYASABKAlCC7pICMgBAXIDGPQDEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAyABKAgiSAoTQWRkQXBwcm92ZXJSZXNwb25zZRIxCghhcHByb3ZlchgBIAEoCzIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlciIzChVSZW1vdmVBcHByb3ZlclJlcXVlc3QSGgoFZW1haWwYASABKAlCC7pICMgBAXIDGPQDIhgKFlJlbW92ZUFwcHJvdmVyUmVzcG9uc2UiUwoUTGlzdEFwcHJvdmVyc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACImQKFUxpc3RBcHByb3ZlcnNSZXNwb25zZRIyCglhcHByb3ZlcnMYASADKAsyHy5kYWtpay5ub3RpZmljYXRpb24udjEuQXBwcm92ZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIoABChVBZGRUb0Jsb2NrbGlzdFJlcXVlc3QSGgoFZW1haWwYASABKAlCC7pICMgBAXIDGPQDEhYKBG5vdGUYAiABKAlCCLpIBXIDGPQDEhwKCnJlcXVlc3RfaWQYAyABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYBCABKAgiTgoWQWRkVG9CbG9ja2xpc3RSZXNwb25zZRI0CgVlbnRyeRgBIAEoCzIlLmRha2lrLm5vdGlmaWNhdGlvbi52MS5CbG9ja2xpc3RFbnRyeSI4ChpSZW1vdmVGcm9tQmxvY2tsaXN0UmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMiHQobUmVtb3ZlRnJvbUJsb2NrbGlzdFJlc3BvbnNlImwKFExpc3RCbG9ja2xpc3RSZXF1ZXN0Eh0KCXBhZ2Vfc2l6ZRgBIAEoBUIKukgHGgUY6AcoABIcCgpwYWdlX3Rva2VuGAIgASgJQgi6SAVyAxiAAhIXCgZzZWFyY2gYAyABKAlCB7pIBHICGGQiaAoVTGlzdEJsb2NrbGlzdFJlc3BvbnNlEjYKB2VudHJpZXMYASADKAsyJS5kYWtpay5ub3RpZmljYXRpb24udjEuQmxvY2tsaXN0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIl0KFkltcG9ydEJsb2NrbGlzdFJlcXVlc3QSLAoGdXBsb2FkGAEgASgLMhQuZGFraWsuYXBpLnYxLlVwbG9hZEIGukgDyAEBEhUKDXZhbGlkYXRlX29ubHkYAiABKAgicgoXSW1wb3J0QmxvY2tsaXN0UmVzcG9uc2USEwoLYWRkZWRfY291bnQYASABKAUSFwoPdW5jaGFuZ2VkX2NvdW50GAIgASgFEikKBnJlcG9ydBgDIAEoCzIZLmRha2lrLmFwaS52MS5UYWJsZVJlcG9ydCKMAgoTSW1wb3J0Um9zdGVyUmVxdWVzdBIsCgZ1cGxvYWQYASABKAsyFC5kYWtpay5hcGkudjEuVXBsb2FkQga6SAPIAQESFQoNdmFsaWRhdGVfb25seRgCIAEoCBIpCg9hY3RpdmVfc3RhdHVzZXMYAyADKAlCELpIDZIBChDIASIFcgMYyAESKwoRaW5hY3RpdmVfc3RhdHVzZXMYBCADKAlCELpIDZIBChDIASIFcgMYyAESPgoHZmlsdGVycxgFIAMoCzIjLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJGaWx0ZXJCCLpIBZIBAhAKEhgKEGNvbmZpcm1fcmVtb3ZhbHMYBiABKAgiqAMKFEltcG9ydFJvc3RlclJlc3BvbnNlEi0KBnJvc3RlchgBIAEoCzIdLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXISLwoIcmVwbGFjZWQYAiABKAsyHS5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyEjkKDWZpcnN0X2VudHJpZXMYAyADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSKQoGcmVwb3J0GAQgASgLMhkuZGFraWsuYXBpLnYxLlRhYmxlUmVwb3J0EhUKDXN0YWZmX3NlcnZpY2UYBSABKAgSNQoHY2hhbmdlcxgGIAEoCzIkLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJDaGFuZ2VzEjQKCHN0YXR1c2VzGAcgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLlN0YXR1c0NvdW50EhYKDmluYWN0aXZlX2NvdW50GAggASgFEhYKDmZpbHRlcmVkX2NvdW50GAkgASgFEhYKDmV4Y2x1ZGVkX2NvdW50GAogASgFIhIKEEdldFJvc3RlclJlcXVlc3QiWQoRR2V0Um9zdGVyUmVzcG9uc2USLQoGcm9zdGVyGAEgASgLMh0uZGFraWsubm90aWZpY2F0aW9uLnYxLlJvc3RlchIVCg1zdGFmZl9zZXJ2aWNlGAIgASgIInAKGExpc3RSb3N0ZXJFbnRyaWVzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISFwoGc2VhcmNoGAMgASgJQge6SARyAhhkImkKGUxpc3RSb3N0ZXJFbnRyaWVzUmVzcG9uc2USMwoHZW50cmllcxgBIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiFQoTRGVsZXRlUm9zdGVyUmVxdWVzdCIWChREZWxldGVSb3N0ZXJSZXNwb25zZSJeChBDcmVhdGVSdW5SZXF1ZXN0EhwKCnJlcXVlc3RfaWQYASABKAlCCLpIBXIDGIABEhUKDXZhbGlkYXRlX29ubHkYAiABKAgSFQoEZGF0ZRgDIAEoCUIHukgEcgIYICI8ChFDcmVhdGVSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIiYKDUdldFJ1blJlcXVlc3QSFQoEZGF0ZRgBIAEoCUIHukgEcgIYICI5Cg5HZXRSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIpwBCg9MaXN0UnVuc1JlcXVlc3QSHQoJcGFnZV9zaXplGAEgASgFQgq6SAcaBRjoBygAEhwKCnBhZ2VfdG9rZW4YAiABKAlCCLpIBXIDGIACEjoKBnN0YXR1cxgDIAEoDjIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW5TdGF0dXNCCLpIBYIBAhABEhAKCHVwY29taW5nGAQgASgIInUKEExpc3RSdW5zUmVzcG9uc2USKAoEcnVucxgBIAMoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEg0KBXRvZGF5GAMgASgJEg8KB2VuYWJsZWQYBCABKAgi3wEKFUxpc3RSZWNpcGllbnRzUmVxdWVzdBIdCglwYWdlX3NpemUYASABKAVCCrpIBxoFGOgHKAASHAoKcGFnZV90b2tlbhgCIAEoCUIIukgFcgMYgAISFQoEZGF0ZRgDIAEoCUIHukgEcgIYIBIXCgVlbWFpbBgEIAEoCUIIukgFcgMY9AMSQAoGc3RhdHVzGAUgASgOMiYuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudFN0YXR1c0IIukgFggECEAESFwoGc2VhcmNoGAYgASgJQge6SARyAhhkImcKFkxpc3RSZWNpcGllbnRzUmVzcG9uc2USNAoKcmVjaXBpZW50cxgBIAMoCzIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIsEBChdFeHBvcnRSZWNpcGllbnRzUmVxdWVzdBIVCgRkYXRlGAEgASgJQge6SARyAhggEjQKCXNlcGFyYXRvchgCIAEoDjIXLmRha2lrLmFwaS52MS5TZXBhcmF0b3JCCLpIBYIBAhABEkAKBnN0YXR1cxgDIAEoDjImLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnRTdGF0dXNCCLpIBYIBAhABEhcKBnNlYXJjaBgEIAEoCUIHukgEcgIYZCIpChhFeHBvcnRSZWNpcGllbnRzUmVzcG9uc2USDQoFY2h1bmsYASABKAwiSQoRQXBwcm92ZVJ1blJlcXVlc3QSGAoEZGF0ZRgBIAEoCUIKukgHyAEBcgIYIBIaCglsYXN0X2RhdGUYAiABKAlCB7pIBHICGCAiawoSQXBwcm92ZVJ1blJlc3BvbnNlEicKA3J1bhgBIAEoCzIaLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW4SLAoIYXBwcm92ZWQYAiADKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIiwKEENhbmNlbFJ1blJlcXVlc3QSGAoEZGF0ZRgBIAEoCUIKukgHyAEBcgIYICI8ChFDYW5jZWxSdW5SZXNwb25zZRInCgNydW4YASABKAsyGi5kYWtpay5ub3RpZmljYXRpb24udjEuUnVuIpYBChhFeGNsdWRlUmVjaXBpZW50c1JlcXVlc3QSGAoEZGF0ZRgBIAEoCUIKukgHyAEBcgIYIBImCg1yZWNpcGllbnRfaWRzGAIgAygDQg+6SAySAQkQ6AciBCICIAASEwoLYWxsX3BlbmRpbmcYAyABKAg6I7pIICIeCg1yZWNpcGllbnRfaWRzCgthbGxfcGVuZGluZxABIlwKGUV4Y2x1ZGVSZWNpcGllbnRzUmVzcG9uc2USJwoDcnVuGAEgASgLMhouZGFraWsubm90aWZpY2F0aW9uLnYxLlJ1bhIWCg5leGNsdWRlZF9jb3VudBgCIAEoBSJLChZSZXNlbmRSZWNpcGllbnRSZXF1ZXN0EhMKAmlkGAEgASgDQge6SAQiAiAAEhwKCnJlcXVlc3RfaWQYAiABKAlCCLpIBXIDGIABIk4KF1Jlc2VuZFJlY2lwaWVudFJlc3BvbnNlEjMKCXJlY2lwaWVudBgBIAEoCzIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWNpcGllbnQifAoSUHJldmlld01haWxSZXF1ZXN0EisKBWRyYWZ0GAEgASgLMhwuZGFraWsubm90aWZpY2F0aW9uLnYxLkRyYWZ0Eh0KDHJlY2lwaWVudF9pZBgCIAEoA0IHukgEIgIoADoaukgXIhUKBWRyYWZ0CgxyZWNpcGllbnRfaWQiQAoTUHJldmlld01haWxSZXNwb25zZRIpCgRtYWlsGAEgASgLMhsuZGFraWsubm90aWZpY2F0aW9uLnYxLk1haWwiXgoTU2VuZFRlc3RNYWlsUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMSKwoFZHJhZnQYAiABKAsyHC5kYWtpay5ub3RpZmljYXRpb24udjEuRHJhZnQiSgoUU2VuZFRlc3RNYWlsUmVzcG9uc2USEgoKbWVzc2FnZV9pZBgBIAEoCRINCgVyZXBseRgCIAEoCRIPCgdkcnlfcnVuGAMgASgIInsKFlVwZGF0ZVJlY2lwaWVudFJlcXVlc3QSEwoCaWQYASABKANCB7pIBCICIAASGwoEbmFtZRgCIAEoCUIIukgFcgMYyAFIAIgBARIcCgV0aXRsZRgDIAEoCUIIukgFcgMYyAFIAYgBAUIHCgVfbmFtZUIICgZfdGl0bGUiTgoXVXBkYXRlUmVjaXBpZW50UmVzcG9uc2USMwoJcmVjaXBpZW50GAEgASgLMiAuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudCJHChJVcGxvYWRJbWFnZVJlcXVlc3QSGAoEbmFtZRgBIAEoCUIKukgHyAEBcgIYQBIXCgdjb250ZW50GAIgASgMQga6SAPIAQEiQgoTVXBsb2FkSW1hZ2VSZXNwb25zZRIrCgVpbWFnZRgBIAEoCzIcLmRha2lrLm5vdGlmaWNhdGlvbi52MS5JbWFnZSITChFMaXN0SW1hZ2VzUmVxdWVzdCJCChJMaXN0SW1hZ2VzUmVzcG9uc2USLAoGaW1hZ2VzGAEgAygLMhwuZGFraWsubm90aWZpY2F0aW9uLnYxLkltYWdlIi4KEkRlbGV0ZUltYWdlUmVxdWVzdBIYCgRuYW1lGAEgASgJQgq6SAfIAQFyAhhAIhUKE0RlbGV0ZUltYWdlUmVzcG9uc2UiMQoTRXhwb3J0UGVyc29uUmVxdWVzdBIaCgVlbWFpbBgBIAEoCUILukgIyAEBcgMY9AMipwMKFEV4cG9ydFBlcnNvblJlc3BvbnNlEg0KBWVtYWlsGAEgASgJEjoKDnJvc3Rlcl9lbnRyaWVzGAIgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLlJvc3RlckVudHJ5EjQKCnJlY2lwaWVudHMYAyADKAsyIC5kYWtpay5ub3RpZmljYXRpb24udjEuUmVjaXBpZW50Ej4KD2Jsb2NrbGlzdF9lbnRyeRgEIAEoCzIlLmRha2lrLm5vdGlmaWNhdGlvbi52MS5CbG9ja2xpc3RFbnRyeRIxCghhcHByb3ZlchgFIAEoCzIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BcHByb3ZlchIVCg1kZWNpZGVkX2RhdGVzGAYgAygJEj4KDWF1ZGl0X2VudHJpZXMYByADKAsyJy5kYWtpay5ub3RpZmljYXRpb24udjEuUGVyc29uQXVkaXRFbnRyeRIVCg1zaWduX2luX2NvdW50GAggASgFEi0KCWVyYXNlZF9hdBgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAigwEKEFBlcnNvbkF1ZGl0RW50cnkSCgoCaWQYASABKAMSDgoGYWN0aW9uGAIgASgJEhAKCHJlc291cmNlGAMgASgJEhEKCWJ5X3BlcnNvbhgEIAEoCBIuCgpjcmVhdGVkX2F0GAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCJHChJFcmFzZVBlcnNvblJlcXVlc3QSGgoFZW1haWwYASABKAlCC7pICMgBAXIDGPQDEhUKDXZhbGlkYXRlX29ubHkYAiABKAgikAEKE0VyYXNlUGVyc29uUmVzcG9uc2USGgoScm9zdGVyX2VudHJ5X2NvdW50GAEgASgFEhcKD3JlY2lwaWVudF9jb3VudBgCIAEoBRITCgt3YXNfYmxvY2tlZBgDIAEoCBIUCgx3YXNfYXBwcm92ZXIYBCABKAgSGQoRYXVkaXRfZW50cnlfY291bnQYBSABKAUiMgoUUmVhZG1pdFBlcnNvblJlcXVlc3QSGgoFZW1haWwYASABKAlCC7pICMgBAXIDGPQDIhcKFVJlYWRtaXRQZXJzb25SZXNwb25zZSIqChBHZXRSZXBvcnRSZXF1ZXN0EhYKBW1vbnRoGAEgASgJQge6SARyAhggIkIKEUdldFJlcG9ydFJlc3BvbnNlEi0KBnJlcG9ydBgBIAEoCzIdLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZXBvcnQiYwoTRXhwb3J0UmVwb3J0UmVxdWVzdBIWCgVtb250aBgBIAEoCUIHukgEcgIYIBI0CglzZXBhcmF0b3IYAiABKA4yFy5kYWtpay5hcGkudjEuU2VwYXJhdG9yQgi6SAWCAQIQASIlChRFeHBvcnRSZXBvcnRSZXNwb25zZRINCgVjaHVuaxgBIAEoDDLDHgoTTm90aWZpY2F0aW9uU2VydmljZRJyCgtHZXRTZXR0aW5ncxIpLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRTZXR0aW5nc1JlcXVlc3QaKi5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0U2V0dGluZ3NSZXNwb25zZSIMkAIBop8ZBQoDAQQFEncKDlVwZGF0ZVNldHRpbmdzEiwuZGFraWsubm90aWZpY2F0aW9uLnYxLlVwZGF0ZVNldHRpbmdzUmVxdWVzdBotLmRha2lrLm5vdGlmaWNhdGlvbi52MS5VcGRhdGVTZXR0aW5nc1Jlc3BvbnNlIgiinxkECgIBBBJuCgtBZGRBcHByb3ZlchIpLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BZGRBcHByb3ZlclJlcXVlc3QaKi5kYWtpay5ub3RpZmljYXRpb24udjEuQWRkQXBwcm92ZXJSZXNwb25zZSIIop8ZBAoCAQQSdwoOUmVtb3ZlQXBwcm92ZXISLC5kYWtpay5ub3RpZmljYXRpb24udjEuUmVtb3ZlQXBwcm92ZXJSZXF1ZXN0Gi0uZGFraWsubm90aWZpY2F0aW9uLnYxLlJlbW92ZUFwcHJvdmVyUmVzcG9uc2UiCKKfGQQKAgEEEncKDUxpc3RBcHByb3ZlcnMSKy5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdEFwcHJvdmVyc1JlcXVlc3QaLC5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdEFwcHJvdmVyc1Jlc3BvbnNlIguQAgGinxkECgIBBBJ4Cg5BZGRUb0Jsb2NrbGlzdBIsLmRha2lrLm5vdGlmaWNhdGlvbi52MS5BZGRUb0Jsb2NrbGlzdFJlcXVlc3QaLS5kYWtpay5ub3RpZmljYXRpb24udjEuQWRkVG9CbG9ja2xpc3RSZXNwb25zZSIJop8ZBQoDAQQFEocBChNSZW1vdmVGcm9tQmxvY2tsaXN0EjEuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlbW92ZUZyb21CbG9ja2xpc3RSZXF1ZXN0GjIuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlbW92ZUZyb21CbG9ja2xpc3RSZXNwb25zZSIJop8ZBQoDAQQFEngKDUxpc3RCbG9ja2xpc3QSKy5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdEJsb2NrbGlzdFJlcXVlc3QaLC5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdEJsb2NrbGlzdFJlc3BvbnNlIgyQAgGinxkFCgMBBAUSewoPSW1wb3J0QmxvY2tsaXN0Ei0uZGFraWsubm90aWZpY2F0aW9uLnYxLkltcG9ydEJsb2NrbGlzdFJlcXVlc3QaLi5kYWtpay5ub3RpZmljYXRpb24udjEuSW1wb3J0QmxvY2tsaXN0UmVzcG9uc2UiCaKfGQUKAwEEBRJxCgxJbXBvcnRSb3N0ZXISKi5kYWtpay5ub3RpZmljYXRpb24udjEuSW1wb3J0Um9zdGVyUmVxdWVzdBorLmRha2lrLm5vdGlmaWNhdGlvbi52MS5JbXBvcnRSb3N0ZXJSZXNwb25zZSIIop8ZBAoCAQQSbAoJR2V0Um9zdGVyEicuZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFJvc3RlclJlcXVlc3QaKC5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0Um9zdGVyUmVzcG9uc2UiDJACAaKfGQUKAwEEBRKDAQoRTGlzdFJvc3RlckVudHJpZXMSLy5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJvc3RlckVudHJpZXNSZXF1ZXN0GjAuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RSb3N0ZXJFbnRyaWVzUmVzcG9uc2UiC5ACAaKfGQQKAgEEEnEKDERlbGV0ZVJvc3RlchIqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5EZWxldGVSb3N0ZXJSZXF1ZXN0GisuZGFraWsubm90aWZpY2F0aW9uLnYxLkRlbGV0ZVJvc3RlclJlc3BvbnNlIgiinxkECgIBBBJoCglDcmVhdGVSdW4SJy5kYWtpay5ub3RpZmljYXRpb24udjEuQ3JlYXRlUnVuUmVxdWVzdBooLmRha2lrLm5vdGlmaWNhdGlvbi52MS5DcmVhdGVSdW5SZXNwb25zZSIIop8ZBAoCAQQSZAoGR2V0UnVuEiQuZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFJ1blJlcXVlc3QaJS5kYWtpay5ub3RpZmljYXRpb24udjEuR2V0UnVuUmVzcG9uc2UiDZACAaKfGQYKBAEEBQMSagoITGlzdFJ1bnMSJi5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJ1bnNSZXF1ZXN0GicuZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RSdW5zUmVzcG9uc2UiDZACAaKfGQYKBAEEBQMSewoOTGlzdFJlY2lwaWVudHMSLC5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdFJlY2lwaWVudHNSZXF1ZXN0Gi0uZGFraWsubm90aWZpY2F0aW9uLnYxLkxpc3RSZWNpcGllbnRzUmVzcG9uc2UiDJACAaKfGQUKAwEEBRKAAQoQRXhwb3J0UmVjaXBpZW50cxIuLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FeHBvcnRSZWNpcGllbnRzUmVxdWVzdBovLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FeHBvcnRSZWNpcGllbnRzUmVzcG9uc2UiCaKfGQUKAwEEBTABEmwKCkFwcHJvdmVSdW4SKC5kYWtpay5ub3RpZmljYXRpb24udjEuQXBwcm92ZVJ1blJlcXVlc3QaKS5kYWtpay5ub3RpZmljYXRpb24udjEuQXBwcm92ZVJ1blJlc3BvbnNlIgminxkFCgMBBAUSaQoJQ2FuY2VsUnVuEicuZGFraWsubm90aWZpY2F0aW9uLnYxLkNhbmNlbFJ1blJlcXVlc3QaKC5kYWtpay5ub3RpZmljYXRpb24udjEuQ2FuY2VsUnVuUmVzcG9uc2UiCaKfGQUKAwEEBRKBAQoRRXhjbHVkZVJlY2lwaWVudHMSLy5kYWtpay5ub3RpZmljYXRpb24udjEuRXhjbHVkZVJlY2lwaWVudHNSZXF1ZXN0GjAuZGFraWsubm90aWZpY2F0aW9uLnYxLkV4Y2x1ZGVSZWNpcGllbnRzUmVzcG9uc2UiCaKfGQUKAwEEBRJ7Cg9SZXNlbmRSZWNpcGllbnQSLS5kYWtpay5ub3RpZmljYXRpb24udjEuUmVzZW5kUmVjaXBpZW50UmVxdWVzdBouLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZXNlbmRSZWNpcGllbnRSZXNwb25zZSIJop8ZBQoDAQQFEnIKC1ByZXZpZXdNYWlsEikuZGFraWsubm90aWZpY2F0aW9uLnYxLlByZXZpZXdNYWlsUmVxdWVzdBoqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5QcmV2aWV3TWFpbFJlc3BvbnNlIgyQAgGinxkFCgMBBAUScQoMU2VuZFRlc3RNYWlsEiouZGFraWsubm90aWZpY2F0aW9uLnYxLlNlbmRUZXN0TWFpbFJlcXVlc3QaKy5kYWtpay5ub3RpZmljYXRpb24udjEuU2VuZFRlc3RNYWlsUmVzcG9uc2UiCKKfGQQKAgEEEnsKD1VwZGF0ZVJlY2lwaWVudBItLmRha2lrLm5vdGlmaWNhdGlvbi52MS5VcGRhdGVSZWNpcGllbnRSZXF1ZXN0Gi4uZGFraWsubm90aWZpY2F0aW9uLnYxLlVwZGF0ZVJlY2lwaWVudFJlc3BvbnNlIgminxkFCgMBBAUSbgoLVXBsb2FkSW1hZ2USKS5kYWtpay5ub3RpZmljYXRpb24udjEuVXBsb2FkSW1hZ2VSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLlVwbG9hZEltYWdlUmVzcG9uc2UiCKKfGQQKAgEEEm8KCkxpc3RJbWFnZXMSKC5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdEltYWdlc1JlcXVlc3QaKS5kYWtpay5ub3RpZmljYXRpb24udjEuTGlzdEltYWdlc1Jlc3BvbnNlIgyQAgGinxkFCgMBBAUSbgoLRGVsZXRlSW1hZ2USKS5kYWtpay5ub3RpZmljYXRpb24udjEuRGVsZXRlSW1hZ2VSZXF1ZXN0GiouZGFraWsubm90aWZpY2F0aW9uLnYxLkRlbGV0ZUltYWdlUmVzcG9uc2UiCKKfGQQKAgEEEnEKDEV4cG9ydFBlcnNvbhIqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FeHBvcnRQZXJzb25SZXF1ZXN0GisuZGFraWsubm90aWZpY2F0aW9uLnYxLkV4cG9ydFBlcnNvblJlc3BvbnNlIgiinxkECgIBBBJuCgtFcmFzZVBlcnNvbhIpLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FcmFzZVBlcnNvblJlcXVlc3QaKi5kYWtpay5ub3RpZmljYXRpb24udjEuRXJhc2VQZXJzb25SZXNwb25zZSIIop8ZBAoCAQQSdAoNUmVhZG1pdFBlcnNvbhIrLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWFkbWl0UGVyc29uUmVxdWVzdBosLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SZWFkbWl0UGVyc29uUmVzcG9uc2UiCKKfGQQKAgEEEm0KCUdldFJlcG9ydBInLmRha2lrLm5vdGlmaWNhdGlvbi52MS5HZXRSZXBvcnRSZXF1ZXN0GiguZGFraWsubm90aWZpY2F0aW9uLnYxLkdldFJlcG9ydFJlc3BvbnNlIg2QAgGinxkGCgQBBAUDEnUKDEV4cG9ydFJlcG9ydBIqLmRha2lrLm5vdGlmaWNhdGlvbi52MS5FeHBvcnRSZXBvcnRSZXF1ZXN0GisuZGFraWsubm90aWZpY2F0aW9uLnYxLkV4cG9ydFJlcG9ydFJlc3BvbnNlIgqinxkGCgQBBAUDMAFCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_dakik_api_v1_options, file_dakik_api_v1_table, file_dakik_notification_v1_approver, file_dakik_notification_v1_blocklist_entry, file_dakik_notification_v1_failing_duty, file_dakik_notification_v1_image, file_dakik_notification_v1_mail, file_dakik_notification_v1_recipient, file_dakik_notification_v1_report, file_dakik_notification_v1_roster, file_dakik_notification_v1_run, file_dakik_notification_v1_settings, file_google_protobuf_field_mask, file_google_protobuf_timestamp]);
 
 /**
  * The request of GetSettings.
@@ -107,7 +111,7 @@ export type UpdateSettingsRequest = Message<"dakik.notification.v1.UpdateSetting
 
   /**
    * Changes the settings only if this is still their etag. Default: `settings.etag`; if both are empty, there is
-   * no check.
+   * no check. Nor is there for a request that only switches the daily mail off.
    *
    * @generated from field: string etag = 3;
    */
@@ -119,6 +123,14 @@ export type UpdateSettingsRequest = Message<"dakik.notification.v1.UpdateSetting
    * @generated from field: bool validate_only = 4;
    */
   validateOnly: boolean;
+
+  /**
+   * When this switches the daily mail on: excludes the people who are still pending on past days, who are otherwise
+   * mailed late. `overdue_count` under `validate_only` says how many there are.
+   *
+   * @generated from field: bool exclude_overdue = 5;
+   */
+  excludeOverdue: boolean;
 };
 
 /**
@@ -140,6 +152,27 @@ export type UpdateSettingsResponse = Message<"dakik.notification.v1.UpdateSettin
    * @generated from field: dakik.notification.v1.Settings settings = 1;
    */
   settings?: Settings | undefined;
+
+  /**
+   * The days that a change of `timezone` ends before they were approved, so that their mails are lost.
+   *
+   * @generated from field: repeated string lost_dates = 2;
+   */
+  lostDates: string[];
+
+  /**
+   * When this switches the daily mail on: how many people were still pending on approved days that have passed.
+   *
+   * @generated from field: int32 overdue_count = 3;
+   */
+  overdueCount: number;
+
+  /**
+   * How many people of today the change has mailed at once, by switching on or by moving the time or the zone.
+   *
+   * @generated from field: int32 due_count = 4;
+   */
+  dueCount: number;
 };
 
 /**
@@ -529,7 +562,8 @@ export const ImportBlocklistResponseSchema: GenMessage<ImportBlocklistResponse> 
  */
 export type ImportRosterRequest = Message<"dakik.notification.v1.ImportRosterRequest"> & {
   /**
-   * A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title` and `unit`.
+   * A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit` and
+   * `status`.
    *
    * @generated from field: dakik.api.v1.Upload upload = 1;
    */
@@ -541,6 +575,34 @@ export type ImportRosterRequest = Message<"dakik.notification.v1.ImportRosterReq
    * @generated from field: bool validate_only = 2;
    */
   validateOnly: boolean;
+
+  /**
+   * Values of the status column whose people are kept. They go before Dakik's own judgement.
+   *
+   * @generated from field: repeated string active_statuses = 3;
+   */
+  activeStatuses: string[];
+
+  /**
+   * Values of the status column whose people are left out.
+   *
+   * @generated from field: repeated string inactive_statuses = 4;
+   */
+  inactiveStatuses: string[];
+
+  /**
+   * A row must pass all of these.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterFilter filters = 5;
+   */
+  filters: RosterFilter[];
+
+  /**
+   * Lets the file remove over half of a roster of more than 20 people. `validate_only` does not need it.
+   *
+   * @generated from field: bool confirm_removals = 6;
+   */
+  confirmRemovals: boolean;
 };
 
 /**
@@ -590,6 +652,41 @@ export type ImportRosterResponse = Message<"dakik.notification.v1.ImportRosterRe
    * @generated from field: bool staff_service = 5;
    */
   staffService: boolean;
+
+  /**
+   * Who comes and who goes.
+   *
+   * @generated from field: dakik.notification.v1.RosterChanges changes = 6;
+   */
+  changes?: RosterChanges | undefined;
+
+  /**
+   * The values of the status column, most frequent first; empty if the file has none.
+   *
+   * @generated from field: repeated dakik.notification.v1.StatusCount statuses = 7;
+   */
+  statuses: StatusCount[];
+
+  /**
+   * How many rows were left out for their status.
+   *
+   * @generated from field: int32 inactive_count = 8;
+   */
+  inactiveCount: number;
+
+  /**
+   * How many rows were left out by a filter.
+   *
+   * @generated from field: int32 filtered_count = 9;
+   */
+  filteredCount: number;
+
+  /**
+   * How many pending people of prepared days are excluded, because the file no longer has them on that day.
+   *
+   * @generated from field: int32 excluded_count = 10;
+   */
+  excludedCount: number;
 };
 
 /**
@@ -755,6 +852,13 @@ export type CreateRunRequest = Message<"dakik.notification.v1.CreateRunRequest">
    * @generated from field: bool validate_only = 2;
    */
   validateOnly: boolean;
+
+  /**
+   * The day, as in `2026-12-25`, up to 16 days ahead. Empty: today.
+   *
+   * @generated from field: string date = 3;
+   */
+  date: string;
 };
 
 /**
@@ -771,7 +875,7 @@ export const CreateRunRequestSchema: GenMessage<CreateRunRequest> = /*@__PURE__*
  */
 export type CreateRunResponse = Message<"dakik.notification.v1.CreateRunResponse"> & {
   /**
-   * Today.
+   * The day.
    *
    * @generated from field: dakik.notification.v1.Run run = 1;
    */
@@ -853,6 +957,13 @@ export type ListRunsRequest = Message<"dakik.notification.v1.ListRunsRequest"> &
    * @generated from field: dakik.notification.v1.RunStatus status = 3;
    */
   status: RunStatus;
+
+  /**
+   * Only the days from today on.
+   *
+   * @generated from field: bool upcoming = 4;
+   */
+  upcoming: boolean;
 };
 
 /**
@@ -881,6 +992,20 @@ export type ListRunsResponse = Message<"dakik.notification.v1.ListRunsResponse">
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * Today's date, in the settings' zone.
+   *
+   * @generated from field: string today = 3;
+   */
+  today: string;
+
+  /**
+   * The daily mail is switched on.
+   *
+   * @generated from field: bool enabled = 4;
+   */
+  enabled: boolean;
 };
 
 /**
@@ -1049,6 +1174,14 @@ export type ApproveRunRequest = Message<"dakik.notification.v1.ApproveRunRequest
    * @generated from field: string date = 1;
    */
   date: string;
+
+  /**
+   * Approves every pending day from `date` to this one, all or none. Each of them must have a record; those that
+   * are already approved or cancelled stay as they are. Empty: only `date`.
+   *
+   * @generated from field: string last_date = 2;
+   */
+  lastDate: string;
 };
 
 /**
@@ -1065,11 +1198,18 @@ export const ApproveRunRequestSchema: GenMessage<ApproveRunRequest> = /*@__PURE_
  */
 export type ApproveRunResponse = Message<"dakik.notification.v1.ApproveRunResponse"> & {
   /**
-   * The day as it is now.
+   * The day `date` as it is now.
    *
    * @generated from field: dakik.notification.v1.Run run = 1;
    */
   run?: Run | undefined;
+
+  /**
+   * The days that this call approved, oldest first.
+   *
+   * @generated from field: repeated dakik.notification.v1.Run approved = 2;
+   */
+  approved: Run[];
 };
 
 /**
@@ -1346,6 +1486,534 @@ export const SendTestMailResponseSchema: GenMessage<SendTestMailResponse> = /*@_
   messageDesc(file_dakik_notification_v1_notification_service, 47);
 
 /**
+ * The request of UpdateRecipient.
+ *
+ * @generated from message dakik.notification.v1.UpdateRecipientRequest
+ */
+export type UpdateRecipientRequest = Message<"dakik.notification.v1.UpdateRecipientRequest"> & {
+  /**
+   * The recipient, who must be pending, rejected or unknown.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * The right name. Unset: as it is.
+   *
+   * @generated from field: optional string name = 2;
+   */
+  name?: string | undefined;
+
+  /**
+   * The right title. Unset: as it is.
+   *
+   * @generated from field: optional string title = 3;
+   */
+  title?: string | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.UpdateRecipientRequest.
+ * Use `create(UpdateRecipientRequestSchema)` to create a new message.
+ */
+export const UpdateRecipientRequestSchema: GenMessage<UpdateRecipientRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 48);
+
+/**
+ * The response of UpdateRecipient.
+ *
+ * @generated from message dakik.notification.v1.UpdateRecipientResponse
+ */
+export type UpdateRecipientResponse = Message<"dakik.notification.v1.UpdateRecipientResponse"> & {
+  /**
+   * The recipient as they are now.
+   *
+   * @generated from field: dakik.notification.v1.Recipient recipient = 1;
+   */
+  recipient?: Recipient | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.UpdateRecipientResponse.
+ * Use `create(UpdateRecipientResponseSchema)` to create a new message.
+ */
+export const UpdateRecipientResponseSchema: GenMessage<UpdateRecipientResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 49);
+
+/**
+ * The request of UploadImage.
+ *
+ * @generated from message dakik.notification.v1.UploadImageRequest
+ */
+export type UploadImageRequest = Message<"dakik.notification.v1.UploadImageRequest"> & {
+  /**
+   * The image's name: lower-case letters, digits, `-` and `_`, as in `logo`.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * A PNG, JPEG or GIF file of at most 1 MiB.
+   *
+   * @generated from field: bytes content = 2;
+   */
+  content: Uint8Array;
+};
+
+/**
+ * Describes the message dakik.notification.v1.UploadImageRequest.
+ * Use `create(UploadImageRequestSchema)` to create a new message.
+ */
+export const UploadImageRequestSchema: GenMessage<UploadImageRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 50);
+
+/**
+ * The response of UploadImage.
+ *
+ * @generated from message dakik.notification.v1.UploadImageResponse
+ */
+export type UploadImageResponse = Message<"dakik.notification.v1.UploadImageResponse"> & {
+  /**
+   * The stored image.
+   *
+   * @generated from field: dakik.notification.v1.Image image = 1;
+   */
+  image?: Image | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.UploadImageResponse.
+ * Use `create(UploadImageResponseSchema)` to create a new message.
+ */
+export const UploadImageResponseSchema: GenMessage<UploadImageResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 51);
+
+/**
+ * The request of ListImages.
+ *
+ * @generated from message dakik.notification.v1.ListImagesRequest
+ */
+export type ListImagesRequest = Message<"dakik.notification.v1.ListImagesRequest"> & {
+};
+
+/**
+ * Describes the message dakik.notification.v1.ListImagesRequest.
+ * Use `create(ListImagesRequestSchema)` to create a new message.
+ */
+export const ListImagesRequestSchema: GenMessage<ListImagesRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 52);
+
+/**
+ * The response of ListImages.
+ *
+ * @generated from message dakik.notification.v1.ListImagesResponse
+ */
+export type ListImagesResponse = Message<"dakik.notification.v1.ListImagesResponse"> & {
+  /**
+   * All the images, of which there are at most 20.
+   *
+   * @generated from field: repeated dakik.notification.v1.Image images = 1;
+   */
+  images: Image[];
+};
+
+/**
+ * Describes the message dakik.notification.v1.ListImagesResponse.
+ * Use `create(ListImagesResponseSchema)` to create a new message.
+ */
+export const ListImagesResponseSchema: GenMessage<ListImagesResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 53);
+
+/**
+ * The request of DeleteImage.
+ *
+ * @generated from message dakik.notification.v1.DeleteImageRequest
+ */
+export type DeleteImageRequest = Message<"dakik.notification.v1.DeleteImageRequest"> & {
+  /**
+   * The image's name.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+};
+
+/**
+ * Describes the message dakik.notification.v1.DeleteImageRequest.
+ * Use `create(DeleteImageRequestSchema)` to create a new message.
+ */
+export const DeleteImageRequestSchema: GenMessage<DeleteImageRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 54);
+
+/**
+ * The response of DeleteImage.
+ *
+ * @generated from message dakik.notification.v1.DeleteImageResponse
+ */
+export type DeleteImageResponse = Message<"dakik.notification.v1.DeleteImageResponse"> & {
+};
+
+/**
+ * Describes the message dakik.notification.v1.DeleteImageResponse.
+ * Use `create(DeleteImageResponseSchema)` to create a new message.
+ */
+export const DeleteImageResponseSchema: GenMessage<DeleteImageResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 55);
+
+/**
+ * The request of ExportPerson.
+ *
+ * @generated from message dakik.notification.v1.ExportPersonRequest
+ */
+export type ExportPersonRequest = Message<"dakik.notification.v1.ExportPersonRequest"> & {
+  /**
+   * The address, in any spelling.
+   *
+   * @generated from field: string email = 1;
+   */
+  email: string;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ExportPersonRequest.
+ * Use `create(ExportPersonRequestSchema)` to create a new message.
+ */
+export const ExportPersonRequestSchema: GenMessage<ExportPersonRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 56);
+
+/**
+ * The response of ExportPerson. Whatever is not stored is unset or empty.
+ *
+ * @generated from message dakik.notification.v1.ExportPersonResponse
+ */
+export type ExportPersonResponse = Message<"dakik.notification.v1.ExportPersonResponse"> & {
+  /**
+   * The normalised address.
+   *
+   * @generated from field: string email = 1;
+   */
+  email: string;
+
+  /**
+   * Their rows on the roster.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry roster_entries = 2;
+   */
+  rosterEntries: RosterEntry[];
+
+  /**
+   * Their rows on the days that still have people, oldest first.
+   *
+   * @generated from field: repeated dakik.notification.v1.Recipient recipients = 3;
+   */
+  recipients: Recipient[];
+
+  /**
+   * Their entry on the blocklist.
+   *
+   * @generated from field: dakik.notification.v1.BlocklistEntry blocklist_entry = 4;
+   */
+  blocklistEntry?: BlocklistEntry | undefined;
+
+  /**
+   * Their entry among the approvers.
+   *
+   * @generated from field: dakik.notification.v1.Approver approver = 5;
+   */
+  approver?: Approver | undefined;
+
+  /**
+   * The days that they approved or cancelled, oldest first.
+   *
+   * @generated from field: repeated string decided_dates = 6;
+   */
+  decidedDates: string[];
+
+  /**
+   * The entries of the audit trail that name them, oldest first.
+   *
+   * @generated from field: repeated dakik.notification.v1.PersonAuditEntry audit_entries = 7;
+   */
+  auditEntries: PersonAuditEntry[];
+
+  /**
+   * How many browsers are signed in as them.
+   *
+   * @generated from field: int32 sign_in_count = 8;
+   */
+  signInCount: number;
+
+  /**
+   * When the address was erased.
+   *
+   * @generated from field: google.protobuf.Timestamp erased_at = 9;
+   */
+  erasedAt?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ExportPersonResponse.
+ * Use `create(ExportPersonResponseSchema)` to create a new message.
+ */
+export const ExportPersonResponseSchema: GenMessage<ExportPersonResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 57);
+
+/**
+ * An entry of the audit trail that names a person, without what it says of anything else.
+ *
+ * @generated from message dakik.notification.v1.PersonAuditEntry
+ */
+export type PersonAuditEntry = Message<"dakik.notification.v1.PersonAuditEntry"> & {
+  /**
+   * The entry's number.
+   *
+   * @generated from field: int64 id = 1;
+   */
+  id: bigint;
+
+  /**
+   * The method that was called.
+   *
+   * @generated from field: string action = 2;
+   */
+  action: string;
+
+  /**
+   * What it changed.
+   *
+   * @generated from field: string resource = 3;
+   */
+  resource: string;
+
+  /**
+   * The person made the change; otherwise it was about them.
+   *
+   * @generated from field: bool by_person = 4;
+   */
+  byPerson: boolean;
+
+  /**
+   * When.
+   *
+   * @generated from field: google.protobuf.Timestamp created_at = 5;
+   */
+  createdAt?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.PersonAuditEntry.
+ * Use `create(PersonAuditEntrySchema)` to create a new message.
+ */
+export const PersonAuditEntrySchema: GenMessage<PersonAuditEntry> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 58);
+
+/**
+ * The request of ErasePerson.
+ *
+ * @generated from message dakik.notification.v1.ErasePersonRequest
+ */
+export type ErasePersonRequest = Message<"dakik.notification.v1.ErasePersonRequest"> & {
+  /**
+   * The address, in any spelling.
+   *
+   * @generated from field: string email = 1;
+   */
+  email: string;
+
+  /**
+   * Checks the request and returns the counts, but changes nothing.
+   *
+   * @generated from field: bool validate_only = 2;
+   */
+  validateOnly: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ErasePersonRequest.
+ * Use `create(ErasePersonRequestSchema)` to create a new message.
+ */
+export const ErasePersonRequestSchema: GenMessage<ErasePersonRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 59);
+
+/**
+ * The response of ErasePerson.
+ *
+ * @generated from message dakik.notification.v1.ErasePersonResponse
+ */
+export type ErasePersonResponse = Message<"dakik.notification.v1.ErasePersonResponse"> & {
+  /**
+   * How many rows of the roster were deleted.
+   *
+   * @generated from field: int32 roster_entry_count = 1;
+   */
+  rosterEntryCount: number;
+
+  /**
+   * How many rows of days were emptied.
+   *
+   * @generated from field: int32 recipient_count = 2;
+   */
+  recipientCount: number;
+
+  /**
+   * The address was on the blocklist.
+   *
+   * @generated from field: bool was_blocked = 3;
+   */
+  wasBlocked: boolean;
+
+  /**
+   * The person was an approver.
+   *
+   * @generated from field: bool was_approver = 4;
+   */
+  wasApprover: boolean;
+
+  /**
+   * How many entries of the audit trail no longer name them.
+   *
+   * @generated from field: int32 audit_entry_count = 5;
+   */
+  auditEntryCount: number;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ErasePersonResponse.
+ * Use `create(ErasePersonResponseSchema)` to create a new message.
+ */
+export const ErasePersonResponseSchema: GenMessage<ErasePersonResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 60);
+
+/**
+ * The request of ReadmitPerson.
+ *
+ * @generated from message dakik.notification.v1.ReadmitPersonRequest
+ */
+export type ReadmitPersonRequest = Message<"dakik.notification.v1.ReadmitPersonRequest"> & {
+  /**
+   * The address, in any spelling.
+   *
+   * @generated from field: string email = 1;
+   */
+  email: string;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ReadmitPersonRequest.
+ * Use `create(ReadmitPersonRequestSchema)` to create a new message.
+ */
+export const ReadmitPersonRequestSchema: GenMessage<ReadmitPersonRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 61);
+
+/**
+ * The response of ReadmitPerson.
+ *
+ * @generated from message dakik.notification.v1.ReadmitPersonResponse
+ */
+export type ReadmitPersonResponse = Message<"dakik.notification.v1.ReadmitPersonResponse"> & {
+};
+
+/**
+ * Describes the message dakik.notification.v1.ReadmitPersonResponse.
+ * Use `create(ReadmitPersonResponseSchema)` to create a new message.
+ */
+export const ReadmitPersonResponseSchema: GenMessage<ReadmitPersonResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 62);
+
+/**
+ * The request of GetReport.
+ *
+ * @generated from message dakik.notification.v1.GetReportRequest
+ */
+export type GetReportRequest = Message<"dakik.notification.v1.GetReportRequest"> & {
+  /**
+   * The month, as in `2026-12`. Empty: this one.
+   *
+   * @generated from field: string month = 1;
+   */
+  month: string;
+};
+
+/**
+ * Describes the message dakik.notification.v1.GetReportRequest.
+ * Use `create(GetReportRequestSchema)` to create a new message.
+ */
+export const GetReportRequestSchema: GenMessage<GetReportRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 63);
+
+/**
+ * The response of GetReport.
+ *
+ * @generated from message dakik.notification.v1.GetReportResponse
+ */
+export type GetReportResponse = Message<"dakik.notification.v1.GetReportResponse"> & {
+  /**
+   * The report.
+   *
+   * @generated from field: dakik.notification.v1.Report report = 1;
+   */
+  report?: Report | undefined;
+};
+
+/**
+ * Describes the message dakik.notification.v1.GetReportResponse.
+ * Use `create(GetReportResponseSchema)` to create a new message.
+ */
+export const GetReportResponseSchema: GenMessage<GetReportResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 64);
+
+/**
+ * The request of ExportReport.
+ *
+ * @generated from message dakik.notification.v1.ExportReportRequest
+ */
+export type ExportReportRequest = Message<"dakik.notification.v1.ExportReportRequest"> & {
+  /**
+   * The month, as in `2026-12`. Empty: this one.
+   *
+   * @generated from field: string month = 1;
+   */
+  month: string;
+
+  /**
+   * What stands between the cells.
+   *
+   * @generated from field: dakik.api.v1.Separator separator = 2;
+   */
+  separator: Separator;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ExportReportRequest.
+ * Use `create(ExportReportRequestSchema)` to create a new message.
+ */
+export const ExportReportRequestSchema: GenMessage<ExportReportRequest> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 65);
+
+/**
+ * A message of ExportReport.
+ *
+ * @generated from message dakik.notification.v1.ExportReportResponse
+ */
+export type ExportReportResponse = Message<"dakik.notification.v1.ExportReportResponse"> & {
+  /**
+   * The next piece of the file. The file is whole only if the stream ends without an error.
+   *
+   * @generated from field: bytes chunk = 1;
+   */
+  chunk: Uint8Array;
+};
+
+/**
+ * Describes the message dakik.notification.v1.ExportReportResponse.
+ * Use `create(ExportReportResponseSchema)` to create a new message.
+ */
+export const ExportReportResponseSchema: GenMessage<ExportReportResponse> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_notification_service, 66);
+
+/**
  * Mails some of the staff each day: once to each person, and only after approval.
  *
  * @generated from service dakik.notification.v1.NotificationService
@@ -1402,7 +2070,7 @@ export const NotificationService: GenService<{
     output: typeof ListApproversResponseSchema;
   },
   /**
-   * Blocks an address, also on days that are already prepared or approved.
+   * Blocks an address, and excludes it at once from the days that are already prepared or approved.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.AddToBlocklist
    */
@@ -1442,7 +2110,8 @@ export const NotificationService: GenService<{
     output: typeof ImportBlocklistResponseSchema;
   },
   /**
-   * Replaces the roster with the people in a file. Days that are already prepared stay as they are.
+   * Replaces the roster with the active people in a file. Whoever is gone is excluded from the days that are already
+   * prepared; nobody is added to those.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.ImportRoster
    */
@@ -1482,7 +2151,7 @@ export const NotificationService: GenService<{
     output: typeof DeleteRosterResponseSchema;
   },
   /**
-   * Prepares today now, and sends the approval mail. If today has a record, that is `already_exists`.
+   * Prepares a day now, and sends its approval mail. If it has a record, that is `already_exists`.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.CreateRun
    */
@@ -1532,8 +2201,8 @@ export const NotificationService: GenService<{
     output: typeof ExportRecipientsResponseSchema;
   },
   /**
-   * Approves a day that is pending and has not passed, and fixes its templates. This cannot be taken back: to stop
-   * an approved day, use `ExcludeRecipients` or the kill switch.
+   * Approves a day that is pending and has not passed, or a range of days, and fixes the greeting. This cannot be
+   * taken back: to stop an approved day, use `ExcludeRecipients` or the kill switch.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.ApproveRun
    */
@@ -1553,7 +2222,7 @@ export const NotificationService: GenService<{
     output: typeof CancelRunResponseSchema;
   },
   /**
-   * Leaves out people who have not been mailed yet.
+   * Leaves out people who have not been mailed yet. Somebody with `earlier_outcome_unknown` becomes `UNKNOWN` again.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.ExcludeRecipients
    */
@@ -1591,6 +2260,97 @@ export const NotificationService: GenService<{
     methodKind: "unary";
     input: typeof SendTestMailRequestSchema;
     output: typeof SendTestMailResponseSchema;
+  },
+  /**
+   * Corrects the name or the title of somebody who has not been mailed yet. The audit trail records who did, and no name.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.UpdateRecipient
+   */
+  updateRecipient: {
+    methodKind: "unary";
+    input: typeof UpdateRecipientRequestSchema;
+    output: typeof UpdateRecipientResponseSchema;
+  },
+  /**
+   * Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.UploadImage
+   */
+  uploadImage: {
+    methodKind: "unary";
+    input: typeof UploadImageRequestSchema;
+    output: typeof UploadImageResponseSchema;
+  },
+  /**
+   * Lists the images, by name.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ListImages
+   */
+  listImages: {
+    methodKind: "unary";
+    input: typeof ListImagesRequestSchema;
+    output: typeof ListImagesResponseSchema;
+  },
+  /**
+   * Deletes an image that the greeting does not show.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.DeleteImage
+   */
+  deleteImage: {
+    methodKind: "unary";
+    input: typeof DeleteImageRequestSchema;
+    output: typeof DeleteImageResponseSchema;
+  },
+  /**
+   * Returns all that is stored about an address. The audit trail records who asked, and not the address.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ExportPerson
+   */
+  exportPerson: {
+    methodKind: "unary";
+    input: typeof ExportPersonRequestSchema;
+    output: typeof ExportPersonResponseSchema;
+  },
+  /**
+   * Removes an address and its person from every table, and keeps the days' counts. Only a keyed hash is remembered,
+   * so that neither an import nor the staff service brings the person back.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ErasePerson
+   */
+  erasePerson: {
+    methodKind: "unary";
+    input: typeof ErasePersonRequestSchema;
+    output: typeof ErasePersonResponseSchema;
+  },
+  /**
+   * Forgets that an address was erased, so that it can be imported and mailed again.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ReadmitPerson
+   */
+  readmitPerson: {
+    methodKind: "unary";
+    input: typeof ReadmitPersonRequestSchema;
+    output: typeof ReadmitPersonResponseSchema;
+  },
+  /**
+   * Returns a month's report.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.GetReport
+   */
+  getReport: {
+    methodKind: "unary";
+    input: typeof GetReportRequestSchema;
+    output: typeof GetReportResponseSchema;
+  },
+  /**
+   * Returns a month's report as a CSV file, with a row for each day and one for the sums.
+   *
+   * @generated from rpc dakik.notification.v1.NotificationService.ExportReport
+   */
+  exportReport: {
+    methodKind: "server_streaming";
+    input: typeof ExportReportRequestSchema;
+    output: typeof ExportReportResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_dakik_notification_v1_notification_service, 0);

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/recipient.proto.
  */
 export const file_dakik_notification_v1_recipient: GenFile = /*@__PURE__*/
-  fileDesc("CiVkYWtpay9ub3RpZmljYXRpb24vdjEvcmVjaXBpZW50LnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEirAMKCVJlY2lwaWVudBIKCgJpZBgBIAEoAxIMCgRkYXRlGAIgASgJEgwKBG5hbWUYAyABKAkSDQoFZW1haWwYBCABKAkSDQoFdGl0bGUYBSABKAkSDAoEdW5pdBgGIAEoCRI2CgZzdGF0dXMYByABKA4yJi5kYWtpay5ub3RpZmljYXRpb24udjEuUmVjaXBpZW50U3RhdHVzEkAKEGV4Y2x1c2lvbl9yZWFzb24YCCABKA4yJi5kYWtpay5ub3RpZmljYXRpb24udjEuRXhjbHVzaW9uUmVhc29uEhAKCGF0dGVtcHRzGAkgASgFEg8KB3Jlc2VuZHMYCiABKAUSEgoKbWVzc2FnZV9pZBgLIAEoCRINCgVyZXBseRgMIAEoCRIwCgxhdHRlbXB0ZWRfYXQYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEisKB3NlbnRfYXQYDiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2RyeV9ydW4YDyABKAgSGwoTZGF5X291dGNvbWVfdW5rbm93bhgQIAEoCCrmAQoPUmVjaXBpZW50U3RhdHVzEiAKHFJFQ0lQSUVOVF9TVEFUVVNfVU5TUEVDSUZJRUQQABIcChhSRUNJUElFTlRfU1RBVFVTX1BFTkRJTkcQARIcChhSRUNJUElFTlRfU1RBVFVTX1NFTkRJTkcQAhIZChVSRUNJUElFTlRfU1RBVFVTX1NFTlQQAxIdChlSRUNJUElFTlRfU1RBVFVTX1JFSkVDVEVEEAQSHAoYUkVDSVBJRU5UX1NUQVRVU19VTktOT1dOEAUSHQoZUkVDSVBJRU5UX1NUQVRVU19FWENMVURFRBAGKpwCCg9FeGNsdXNpb25SZWFzb24SIAocRVhDTFVTSU9OX1JFQVNPTl9VTlNQRUNJRklFRBAAEh0KGUVYQ0xVU0lPTl9SRUFTT05fTk9fRU1BSUwQARIkCiBFWENMVVNJT05fUkVBU09OX0lOVkFMSURfQUREUkVTUxACEiAKHEVYQ0xVU0lPTl9SRUFTT05fQkxPQ0tMSVNURUQQAxIlCiFFWENMVVNJT05fUkVBU09OX0VYVEVSTkFMX0FERFJFU1MQBBIeChpFWENMVVNJT05fUkVBU09OX0RVUExJQ0FURRAFEhsKF0VYQ0xVU0lPTl9SRUFTT05fTUFOVUFMEAYSHAoYRVhDTFVTSU9OX1JFQVNPTl9EUllfUlVOEAdCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("CiVkYWtpay9ub3RpZmljYXRpb24vdjEvcmVjaXBpZW50LnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEiiwQKCVJlY2lwaWVudBIKCgJpZBgBIAEoAxIMCgRkYXRlGAIgASgJEgwKBG5hbWUYAyABKAkSDQoFZW1haWwYBCABKAkSDQoFdGl0bGUYBSABKAkSDAoEdW5pdBgGIAEoCRI2CgZzdGF0dXMYByABKA4yJi5kYWtpay5ub3RpZmljYXRpb24udjEuUmVjaXBpZW50U3RhdHVzEkAKEGV4Y2x1c2lvbl9yZWFzb24YCCABKA4yJi5kYWtpay5ub3RpZmljYXRpb24udjEuRXhjbHVzaW9uUmVhc29uEhAKCGF0dGVtcHRzGAkgASgFEg8KB3Jlc2VuZHMYCiABKAUSEgoKbWVzc2FnZV9pZBgLIAEoCRINCgVyZXBseRgMIAEoCRIwCgxhdHRlbXB0ZWRfYXQYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEisKB3NlbnRfYXQYDiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2RyeV9ydW4YDyABKAgSGwoTZGF5X291dGNvbWVfdW5rbm93bhgQIAEoCBIsCghyZXRyeV9hdBgRIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHwoXZWFybGllcl9vdXRjb21lX3Vua25vd24YEiABKAgSDgoGZXJhc2VkGBMgASgIKuYBCg9SZWNpcGllbnRTdGF0dXMSIAocUkVDSVBJRU5UX1NUQVRVU19VTlNQRUNJRklFRBAAEhwKGFJFQ0lQSUVOVF9TVEFUVVNfUEVORElORxABEhwKGFJFQ0lQSUVOVF9TVEFUVVNfU0VORElORxACEhkKFVJFQ0lQSUVOVF9TVEFUVVNfU0VOVBADEh0KGVJFQ0lQSUVOVF9TVEFUVVNfUkVKRUNURUQQBBIcChhSRUNJUElFTlRfU1RBVFVTX1VOS05PV04QBRIdChlSRUNJUElFTlRfU1RBVFVTX0VYQ0xVREVEEAYq9QIKD0V4Y2x1c2lvblJlYXNvbhIgChxFWENMVVNJT05fUkVBU09OX1VOU1BFQ0lGSUVEEAASHQoZRVhDTFVTSU9OX1JFQVNPTl9OT19FTUFJTBABEiQKIEVYQ0xVU0lPTl9SRUFTT05fSU5WQUxJRF9BRERSRVNTEAISIAocRVhDTFVTSU9OX1JFQVNPTl9CTE9DS0xJU1RFRBADEiUKIUVYQ0xVU0lPTl9SRUFTT05fRVhURVJOQUxfQUREUkVTUxAEEh4KGkVYQ0xVU0lPTl9SRUFTT05fRFVQTElDQVRFEAUSGwoXRVhDTFVTSU9OX1JFQVNPTl9NQU5VQUwQBhIcChhFWENMVVNJT05fUkVBU09OX0RSWV9SVU4QBxIcChhFWENMVVNJT05fUkVBU09OX1JFTU9WRUQQCBIbChdFWENMVVNJT05fUkVBU09OX0VSQVNFRBAJEhwKGEVYQ0xVU0lPTl9SRUFTT05fT1ZFUkRVRRAKQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_google_protobuf_timestamp]);
 
 /**
  * One person on one day's list, as they were when it was prepared, with the trace of their mail.
@@ -131,6 +131,28 @@ export type Recipient = Message<"dakik.notification.v1.Recipient"> & {
    * @generated from field: bool day_outcome_unknown = 16;
    */
   dayOutcomeUnknown: boolean;
+
+  /**
+   * When a mail that failed is tried again at the earliest; unset if it is not waiting for that.
+   *
+   * @generated from field: google.protobuf.Timestamp retry_at = 17;
+   */
+  retryAt?: Timestamp | undefined;
+
+  /**
+   * The outcome of an earlier attempt is unknown. So unless a later one is accepted, the person ends as `UNKNOWN`,
+   * even if they are excluded or refused.
+   *
+   * @generated from field: bool earlier_outcome_unknown = 18;
+   */
+  earlierOutcomeUnknown: boolean;
+
+  /**
+   * The person has been erased: the row has no name, address, title, unit, Message-ID or reply, and is only counted.
+   *
+   * @generated from field: bool erased = 19;
+   */
+  erased: boolean;
 };
 
 /**
@@ -154,7 +176,7 @@ export enum RecipientStatus {
   UNSPECIFIED = 0,
 
   /**
-   * It has not been sent, unless `day_outcome_unknown` is set. On an approved day, it is tried at every tick.
+   * It has not been sent, unless `day_outcome_unknown` is set. On an approved day, it is tried until it ends.
    *
    * @generated from enum value: RECIPIENT_STATUS_PENDING = 1;
    */
@@ -175,7 +197,7 @@ export enum RecipientStatus {
   SENT = 3,
 
   /**
-   * The mail server refused this mailbox for good.
+   * The mail server refused this person for good.
    *
    * @generated from enum value: RECIPIENT_STATUS_REJECTED = 4;
    */
@@ -230,7 +252,7 @@ export enum ExclusionReason {
   INVALID_ADDRESS = 2,
 
   /**
-   * The address was on the blocklist when the day was prepared, or when its turn came.
+   * The address was on the blocklist when the day was prepared, or was put on it before the mail went.
    *
    * @generated from enum value: EXCLUSION_REASON_BLOCKLISTED = 3;
    */
@@ -263,6 +285,27 @@ export enum ExclusionReason {
    * @generated from enum value: EXCLUSION_REASON_DRY_RUN = 7;
    */
   DRY_RUN = 7,
+
+  /**
+   * After the day was prepared, the roster or the staff service no longer had the person on it.
+   *
+   * @generated from enum value: EXCLUSION_REASON_REMOVED = 8;
+   */
+  REMOVED = 8,
+
+  /**
+   * The person has been erased.
+   *
+   * @generated from enum value: EXCLUSION_REASON_ERASED = 9;
+   */
+  ERASED = 9,
+
+  /**
+   * The day passed while the daily mail was switched off, and whoever switched it on chose not to send it late.
+   *
+   * @generated from enum value: EXCLUSION_REASON_OVERDUE = 10;
+   */
+  OVERDUE = 10,
 }
 
 /**

@@ -4,6 +4,7 @@
 
 import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -12,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/roster.proto.
  */
 export const file_dakik_notification_v1_roster: GenFile = /*@__PURE__*/
-  fileDesc("CiJkYWtpay9ub3RpZmljYXRpb24vdjEvcm9zdGVyLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEijQEKBlJvc3RlchIKCgJpZBgBIAEoAxIUCgxwZW9wbGVfY291bnQYAiABKAUSGAoQbm9fYWRkcmVzc19jb3VudBgDIAEoBRIWCg5sZWFwX2RheV9jb3VudBgEIAEoBRIvCgt1cGxvYWRlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRINCgVlbWFpbBgCIAEoCRINCgV0aXRsZRgDIAEoCRIMCgR1bml0GAQgASgJEg0KBW1vbnRoGAUgASgFEgsKA2RheRgGIAEoBUJFWkNnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvbm90aWZpY2F0aW9uL3YxO25vdGlmaWNhdGlvbnYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("CiJkYWtpay9ub3RpZmljYXRpb24vdjEvcm9zdGVyLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEijQEKBlJvc3RlchIKCgJpZBgBIAEoAxIUCgxwZW9wbGVfY291bnQYAiABKAUSGAoQbm9fYWRkcmVzc19jb3VudBgDIAEoBRIWCg5sZWFwX2RheV9jb3VudBgEIAEoBRIvCgt1cGxvYWRlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRINCgVlbWFpbBgCIAEoCRINCgV0aXRsZRgDIAEoCRIMCgR1bml0GAQgASgJEg0KBW1vbnRoGAUgASgFEgsKA2RheRgGIAEoBSJdCgxSb3N0ZXJGaWx0ZXISGwoGY29sdW1uGAEgASgJQgu6SAjIAQFyAxjIARIiCgZ2YWx1ZXMYAiADKAlCErpID5IBDAgBEMgBIgVyAxjIARIMCgRkcm9wGAMgASgIIjsKC1N0YXR1c0NvdW50Eg0KBXZhbHVlGAEgASgJEg0KBWNvdW50GAIgASgFEg4KBmFjdGl2ZRgDIAEoCCLWAQoNUm9zdGVyQ2hhbmdlcxITCgthZGRlZF9jb3VudBgBIAEoBRIVCg1yZW1vdmVkX2NvdW50GAIgASgFEhUKDWNoYW5nZWRfY291bnQYAyABKAUSMQoFYWRkZWQYBCADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSMwoHcmVtb3ZlZBgFIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIaChJuZWVkc19jb25maXJtYXRpb24YBiABKAhCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_google_protobuf_timestamp]);
 
 /**
  * The uploaded staff list, in figures. It picks each day's people where there is no staff service.
@@ -118,4 +119,130 @@ export type RosterEntry = Message<"dakik.notification.v1.RosterEntry"> & {
  */
 export const RosterEntrySchema: GenMessage<RosterEntry> = /*@__PURE__*/
   messageDesc(file_dakik_notification_v1_roster, 1);
+
+/**
+ * Keeps or drops a file's rows by one of its columns. Values match whatever their letter case and accents.
+ *
+ * @generated from message dakik.notification.v1.RosterFilter
+ */
+export type RosterFilter = Message<"dakik.notification.v1.RosterFilter"> & {
+  /**
+   * The column's header in the file, or else its letter, as in `C`.
+   *
+   * @generated from field: string column = 1;
+   */
+  column: string;
+
+  /**
+   * The values of the rows to keep.
+   *
+   * @generated from field: repeated string values = 2;
+   */
+  values: string[];
+
+  /**
+   * Drops the rows that have those values, and keeps the others.
+   *
+   * @generated from field: bool drop = 3;
+   */
+  drop: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.RosterFilter.
+ * Use `create(RosterFilterSchema)` to create a new message.
+ */
+export const RosterFilterSchema: GenMessage<RosterFilter> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_roster, 2);
+
+/**
+ * How many of a file's rows have one value in its status column.
+ *
+ * @generated from message dakik.notification.v1.StatusCount
+ */
+export type StatusCount = Message<"dakik.notification.v1.StatusCount"> & {
+  /**
+   * The value, as the first of those rows has it.
+   *
+   * @generated from field: string value = 1;
+   */
+  value: string;
+
+  /**
+   * How many rows.
+   *
+   * @generated from field: int32 count = 2;
+   */
+  count: number;
+
+  /**
+   * Those people are kept.
+   *
+   * @generated from field: bool active = 3;
+   */
+  active: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.StatusCount.
+ * Use `create(StatusCountSchema)` to create a new message.
+ */
+export const StatusCountSchema: GenMessage<StatusCount> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_roster, 3);
+
+/**
+ * How a file differs from the roster that it replaces. A person is known by their address, or without one by their name.
+ *
+ * @generated from message dakik.notification.v1.RosterChanges
+ */
+export type RosterChanges = Message<"dakik.notification.v1.RosterChanges"> & {
+  /**
+   * How many people are new.
+   *
+   * @generated from field: int32 added_count = 1;
+   */
+  addedCount: number;
+
+  /**
+   * How many people are gone.
+   *
+   * @generated from field: int32 removed_count = 2;
+   */
+  removedCount: number;
+
+  /**
+   * How many people have another name, title, unit or day.
+   *
+   * @generated from field: int32 changed_count = 3;
+   */
+  changedCount: number;
+
+  /**
+   * The first 200 of the new people.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry added = 4;
+   */
+  added: RosterEntry[];
+
+  /**
+   * The first 200 of those who are gone.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry removed = 5;
+   */
+  removed: RosterEntry[];
+
+  /**
+   * Over half of a roster of more than 20 people is gone, so the import needs `confirm_removals`.
+   *
+   * @generated from field: bool needs_confirmation = 6;
+   */
+  needsConfirmation: boolean;
+};
+
+/**
+ * Describes the message dakik.notification.v1.RosterChanges.
+ * Use `create(RosterChangesSchema)` to create a new message.
+ */
+export const RosterChangesSchema: GenMessage<RosterChanges> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_roster, 4);
 

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/run.proto.
  */
 export const file_dakik_notification_v1_run: GenFile = /*@__PURE__*/
-  fileDesc("Ch9kYWtpay9ub3RpZmljYXRpb24vdjEvcnVuLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEipAQKA1J1bhIMCgRkYXRlGAEgASgJEjAKBnN0YXR1cxgCIAEoDjIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW5TdGF0dXMSNgoGY291bnRzGAMgASgLMiYuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudENvdW50cxIuCgpjcmVhdGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIYChBhcHByb3ZlcnNfbWFpbGVkGAUgASgFEhgKEGFwcHJvdmVyc19taXNzZWQYBiABKAUSDwoHZHJ5X3J1bhgHIAEoCBIvCgthcHByb3ZlZF9hdBgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEwoLYXBwcm92ZWRfYnkYCSABKAkSFQoNYXV0b19hcHByb3ZlZBgKIAEoCBIwCgxjYW5jZWxsZWRfYXQYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhQKDGNhbmNlbGxlZF9ieRgMIAEoCRIWCg5hdXRvX2NhbmNlbGxlZBgNIAEoCBIrCgdzZW50X2F0GA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBItCglwdXJnZWRfYXQYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD291dGNvbWVfdW5rbm93bhgQIAEoCCKFAQoPUmVjaXBpZW50Q291bnRzEg0KBXRvdGFsGAEgASgFEg8KB3BlbmRpbmcYAiABKAUSDwoHc2VuZGluZxgDIAEoBRIMCgRzZW50GAQgASgFEhAKCHJlamVjdGVkGAUgASgFEg8KB3Vua25vd24YBiABKAUSEAoIZXhjbHVkZWQYByABKAUqkAEKCVJ1blN0YXR1cxIaChZSVU5fU1RBVFVTX1VOU1BFQ0lGSUVEEAASHwobUlVOX1NUQVRVU19QRU5ESU5HX0FQUFJPVkFMEAESFwoTUlVOX1NUQVRVU19BUFBST1ZFRBACEhMKD1JVTl9TVEFUVVNfU0VOVBADEhgKFFJVTl9TVEFUVVNfQ0FOQ0VMTEVEEARCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("Ch9kYWtpay9ub3RpZmljYXRpb24vdjEvcnVuLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEixgUKA1J1bhIMCgRkYXRlGAEgASgJEjAKBnN0YXR1cxgCIAEoDjIgLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW5TdGF0dXMSNgoGY291bnRzGAMgASgLMiYuZGFraWsubm90aWZpY2F0aW9uLnYxLlJlY2lwaWVudENvdW50cxIuCgpjcmVhdGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIYChBhcHByb3ZlcnNfbWFpbGVkGAUgASgFEhgKEGFwcHJvdmVyc19taXNzZWQYBiABKAUSDwoHZHJ5X3J1bhgHIAEoCBIvCgthcHByb3ZlZF9hdBgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEwoLYXBwcm92ZWRfYnkYCSABKAkSFQoNYXV0b19hcHByb3ZlZBgKIAEoCBIwCgxjYW5jZWxsZWRfYXQYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhQKDGNhbmNlbGxlZF9ieRgMIAEoCRIWCg5hdXRvX2NhbmNlbGxlZBgNIAEoCBIrCgdzZW50X2F0GA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBItCglwdXJnZWRfYXQYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhcKD291dGNvbWVfdW5rbm93bhgQIAEoCBI6Cg1jYW5jZWxfcmVhc29uGBEgASgOMiMuZGFraWsubm90aWZpY2F0aW9uLnYxLkNhbmNlbFJlYXNvbhIuCgVzdGFnZRgSIAEoDjIfLmRha2lrLm5vdGlmaWNhdGlvbi52MS5SdW5TdGFnZRIXCg91bnVzdWFsbHlfbGFyZ2UYEyABKAgSCwoDZHVlGBQgASgIEg4KBnBhc3NlZBgVIAEoCCKFAQoPUmVjaXBpZW50Q291bnRzEg0KBXRvdGFsGAEgASgFEg8KB3BlbmRpbmcYAiABKAUSDwoHc2VuZGluZxgDIAEoBRIMCgRzZW50GAQgASgFEhAKCHJlamVjdGVkGAUgASgFEg8KB3Vua25vd24YBiABKAUSEAoIZXhjbHVkZWQYByABKAUqkAEKCVJ1blN0YXR1cxIaChZSVU5fU1RBVFVTX1VOU1BFQ0lGSUVEEAASHwobUlVOX1NUQVRVU19QRU5ESU5HX0FQUFJPVkFMEAESFwoTUlVOX1NUQVRVU19BUFBST1ZFRBACEhMKD1JVTl9TVEFUVVNfU0VOVBADEhgKFFJVTl9TVEFUVVNfQ0FOQ0VMTEVEEAQqiwIKDENhbmNlbFJlYXNvbhIdChlDQU5DRUxfUkVBU09OX1VOU1BFQ0lGSUVEEAASGAoUQ0FOQ0VMX1JFQVNPTl9NQU5VQUwQARIeChpDQU5DRUxfUkVBU09OX05PVF9BUFBST1ZFRBACEh0KGUNBTkNFTF9SRUFTT05fV1JJVFRFTl9PRkYQAxIdChlDQU5DRUxfUkVBU09OX05PVF9SVU5OSU5HEAQSJAogQ0FOQ0VMX1JFQVNPTl9QUkVQQVJBVElPTl9GQUlMRUQQBRIeChpDQU5DRUxfUkVBU09OX1NXSVRDSEVEX09GRhAGEh4KGkNBTkNFTF9SRUFTT05fWk9ORV9DSEFOR0VEEAcq1wIKCFJ1blN0YWdlEhkKFVJVTl9TVEFHRV9VTlNQRUNJRklFRBAAEhUKEVJVTl9TVEFHRV9XQUlUSU5HEAESFwoTUlVOX1NUQUdFX0FVVE9NQVRJQxACEhQKEFJVTl9TVEFHRV9OT0JPRFkQAxIWChJSVU5fU1RBR0VfQVBQUk9WRUQQBBIUChBSVU5fU1RBR0VfUEFVU0VEEAUSFQoRUlVOX1NUQUdFX1NFTkRJTkcQBhIWChJSVU5fU1RBR0VfUkVUUllJTkcQBxISCg5SVU5fU1RBR0VfU0VOVBAIEhkKFVJVTl9TVEFHRV9QQVJUTFlfU0VOVBAJEhgKFFJVTl9TVEFHRV9VTkZJTklTSEVEEAoSFwoTUlVOX1NUQUdFX0NBTkNFTExFRBALEhUKEVJVTl9TVEFHRV9VTktOT1dOEAwSFAoQUlVOX1NUQUdFX01JU1NFRBANQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_google_protobuf_timestamp]);
 
 /**
  * The record of one day. It names none of the day's people, and is kept for ever.
@@ -133,6 +133,42 @@ export type Run = Message<"dakik.notification.v1.Run"> & {
    * @generated from field: bool outcome_unknown = 16;
    */
   outcomeUnknown: boolean;
+
+  /**
+   * Why the day was cancelled, if it was.
+   *
+   * @generated from field: dakik.notification.v1.CancelReason cancel_reason = 17;
+   */
+  cancelReason: CancelReason;
+
+  /**
+   * What to tell a reader about the day.
+   *
+   * @generated from field: dakik.notification.v1.RunStage stage = 18;
+   */
+  stage: RunStage;
+
+  /**
+   * The day has over 50 people to mail, and over five times as many as any of the 30 days before it. It never
+   * approves itself.
+   *
+   * @generated from field: bool unusually_large = 19;
+   */
+  unusuallyLarge: boolean;
+
+  /**
+   * The day's `notification_time` has come, so an approval starts its mails at once.
+   *
+   * @generated from field: bool due = 20;
+   */
+  due: boolean;
+
+  /**
+   * The day is over, and can no longer be approved.
+   *
+   * @generated from field: bool passed = 21;
+   */
+  passed: boolean;
 };
 
 /**
@@ -253,4 +289,184 @@ export enum RunStatus {
  */
 export const RunStatusSchema: GenEnum<RunStatus> = /*@__PURE__*/
   enumDesc(file_dakik_notification_v1_run, 0);
+
+/**
+ * Why a day was cancelled. With the last four, it was never prepared, and its counts are zero.
+ *
+ * @generated from enum dakik.notification.v1.CancelReason
+ */
+export enum CancelReason {
+  /**
+   * The day is not cancelled.
+   *
+   * @generated from enum value: CANCEL_REASON_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Somebody cancelled it.
+   *
+   * @generated from enum value: CANCEL_REASON_MANUAL = 1;
+   */
+  MANUAL = 1,
+
+  /**
+   * It passed, and nobody had approved it.
+   *
+   * @generated from enum value: CANCEL_REASON_NOT_APPROVED = 2;
+   */
+  NOT_APPROVED = 2,
+
+  /**
+   * The database went back in time. See `Run.outcome_unknown`.
+   *
+   * @generated from enum value: CANCEL_REASON_WRITTEN_OFF = 3;
+   */
+  WRITTEN_OFF = 3,
+
+  /**
+   * Dakik was not running from the approval time until midnight.
+   *
+   * @generated from enum value: CANCEL_REASON_NOT_RUNNING = 4;
+   */
+  NOT_RUNNING = 4,
+
+  /**
+   * Its people could not be fetched, or its approval mail could not be sent.
+   *
+   * @generated from enum value: CANCEL_REASON_PREPARATION_FAILED = 5;
+   */
+  PREPARATION_FAILED = 5,
+
+  /**
+   * The daily mail was switched off.
+   *
+   * @generated from enum value: CANCEL_REASON_SWITCHED_OFF = 6;
+   */
+  SWITCHED_OFF = 6,
+
+  /**
+   * A change of `timezone` skipped it.
+   *
+   * @generated from enum value: CANCEL_REASON_ZONE_CHANGED = 7;
+   */
+  ZONE_CHANGED = 7,
+}
+
+/**
+ * Describes the enum dakik.notification.v1.CancelReason.
+ */
+export const CancelReasonSchema: GenEnum<CancelReason> = /*@__PURE__*/
+  enumDesc(file_dakik_notification_v1_run, 1);
+
+/**
+ * Where a day stands for a reader: its status, told apart by its counts, the time and the settings.
+ *
+ * @generated from enum dakik.notification.v1.RunStage
+ */
+export enum RunStage {
+  /**
+   * No stage.
+   *
+   * @generated from enum value: RUN_STAGE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * It waits for a person's approval.
+   *
+   * @generated from enum value: RUN_STAGE_WAITING = 1;
+   */
+  WAITING = 1,
+
+  /**
+   * It will approve itself at its notification time.
+   *
+   * @generated from enum value: RUN_STAGE_AUTOMATIC = 2;
+   */
+  AUTOMATIC = 2,
+
+  /**
+   * It has nobody to mail.
+   *
+   * @generated from enum value: RUN_STAGE_NOBODY = 3;
+   */
+  NOBODY = 3,
+
+  /**
+   * It is approved, and its notification time has not come.
+   *
+   * @generated from enum value: RUN_STAGE_APPROVED = 4;
+   */
+  APPROVED = 4,
+
+  /**
+   * It is approved, and the daily mail is switched off.
+   *
+   * @generated from enum value: RUN_STAGE_PAUSED = 5;
+   */
+  PAUSED = 5,
+
+  /**
+   * Its mails are going out.
+   *
+   * @generated from enum value: RUN_STAGE_SENDING = 6;
+   */
+  SENDING = 6,
+
+  /**
+   * Its remaining mails cannot be sent at the moment, and will be tried again.
+   *
+   * @generated from enum value: RUN_STAGE_RETRYING = 7;
+   */
+  RETRYING = 7,
+
+  /**
+   * Everybody who was not excluded has been mailed.
+   *
+   * @generated from enum value: RUN_STAGE_SENT = 8;
+   */
+  SENT = 8,
+
+  /**
+   * It has ended with rejected or unknown mails.
+   *
+   * @generated from enum value: RUN_STAGE_PARTLY_SENT = 9;
+   */
+  PARTLY_SENT = 9,
+
+  /**
+   * Its people were deleted before all had been mailed.
+   *
+   * @generated from enum value: RUN_STAGE_UNFINISHED = 10;
+   */
+  UNFINISHED = 10,
+
+  /**
+   * Somebody cancelled it.
+   *
+   * @generated from enum value: RUN_STAGE_CANCELLED = 11;
+   */
+  CANCELLED = 11,
+
+  /**
+   * It may have been mailed. See `Run.outcome_unknown`.
+   *
+   * @generated from enum value: RUN_STAGE_UNKNOWN = 12;
+   */
+  UNKNOWN = 12,
+
+  /**
+   * It is lost: it passed unapproved with people to mail, or was never prepared.
+   *
+   * @generated from enum value: RUN_STAGE_MISSED = 13;
+   */
+  MISSED = 13,
+}
+
+/**
+ * Describes the enum dakik.notification.v1.RunStage.
+ */
+export const RunStageSchema: GenEnum<RunStage> = /*@__PURE__*/
+  enumDesc(file_dakik_notification_v1_run, 2);
 

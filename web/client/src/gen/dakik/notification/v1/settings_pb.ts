@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/settings.proto.
  */
 export const file_dakik_notification_v1_settings: GenFile = /*@__PURE__*/
-  fileDesc("CiRkYWtpay9ub3RpZmljYXRpb24vdjEvc2V0dGluZ3MucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSLnBAoIU2V0dGluZ3MSFAoHZW5hYmxlZBgBIAEoCEgAiAEBEhkKDGF1dG9fYXBwcm92ZRgCIAEoCEgBiAEBEh4KDWFwcHJvdmFsX3RpbWUYAyABKAlCB7pIBHICGBASIgoRbm90aWZpY2F0aW9uX3RpbWUYBCABKAlCB7pIBHICGBASGQoIdGltZXpvbmUYBSABKAlCB7pIBHICGEASKQoPYWxsb3dlZF9kb21haW5zGAYgAygJQhC6SA2SAQoQ6AciBXIDGP8BEjsKCGxhbmd1YWdlGAcgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQARIiChBzdWJqZWN0X3RlbXBsYXRlGAggASgJQgi6SAVyAxisAhIfCg1ib2R5X3RlbXBsYXRlGAkgASgJQgi6SAVyAxiQThIwChdmYWlsdXJlX2FsZXJ0X3RocmVzaG9sZBgKIAEoBUIKukgHGgUYkE4oAUgCiAEBEiYKDnJldGVudGlvbl9kYXlzGAsgASgFQgm6SAYaBBg+KAFIA4gBARIMCgRldGFnGAwgASgJEi4KCnVwZGF0ZWRfYXQYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjoKCGxlYXBfZGF5GA4gASgOMh4uZGFraWsubm90aWZpY2F0aW9uLnYxLkxlYXBEYXlCCLpIBYIBAhABQgoKCF9lbmFibGVkQg8KDV9hdXRvX2FwcHJvdmVCGgoYX2ZhaWx1cmVfYWxlcnRfdGhyZXNob2xkQhEKD19yZXRlbnRpb25fZGF5cyK+AQoJUmVhZGluZXNzEg0KBXRvZGF5GAEgASgJEjQKB21pc3NpbmcYAiADKA4yIy5kYWtpay5ub3RpZmljYXRpb24udjEuUHJlcmVxdWlzaXRlEg8KB2RyeV9ydW4YAyABKAgSIQoZYnVpbHRfaW5fc3ViamVjdF90ZW1wbGF0ZRgEIAEoCRIeChZidWlsdF9pbl9ib2R5X3RlbXBsYXRlGAUgASgJEhgKEG5vdGlmaWNhdGlvbl9kdWUYBiABKAgqUwoHTGVhcERheRIYChRMRUFQX0RBWV9VTlNQRUNJRklFRBAAEhgKFExFQVBfREFZX0ZFQlJVQVJZXzI4EAESFAoQTEVBUF9EQVlfTUFSQ0hfMRACKlAKCExhbmd1YWdlEhgKFExBTkdVQUdFX1VOU1BFQ0lGSUVEEAASFAoQTEFOR1VBR0VfVFVSS0lTSBABEhQKEExBTkdVQUdFX0VOR0xJU0gQAiqlAQoMUHJlcmVxdWlzaXRlEhwKGFBSRVJFUVVJU0lURV9VTlNQRUNJRklFRBAAEhkKFVBSRVJFUVVJU0lURV9BUFBST1ZFUhABEh8KG1BSRVJFUVVJU0lURV9BTExPV0VEX0RPTUFJThACEhwKGFBSRVJFUVVJU0lURV9NQUlMX1NFUlZFUhADEh0KGVBSRVJFUVVJU0lURV9TVEFGRl9TT1VSQ0UQBEJFWkNnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvbm90aWZpY2F0aW9uL3YxO25vdGlmaWNhdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_google_protobuf_timestamp]);
+  fileDesc("CiRkYWtpay9ub3RpZmljYXRpb24vdjEvc2V0dGluZ3MucHJvdG8SFWRha2lrLm5vdGlmaWNhdGlvbi52MSLwBgoIU2V0dGluZ3MSFAoHZW5hYmxlZBgBIAEoCEgAiAEBEhkKDGF1dG9fYXBwcm92ZRgCIAEoCEgBiAEBEh4KDWFwcHJvdmFsX3RpbWUYAyABKAlCB7pIBHICGBASIgoRbm90aWZpY2F0aW9uX3RpbWUYBCABKAlCB7pIBHICGBASGQoIdGltZXpvbmUYBSABKAlCB7pIBHICGEASKQoPYWxsb3dlZF9kb21haW5zGAYgAygJQhC6SA2SAQoQ6AciBXIDGP8BEjsKCGxhbmd1YWdlGAcgASgOMh8uZGFraWsubm90aWZpY2F0aW9uLnYxLkxhbmd1YWdlQgi6SAWCAQIQARIiChBzdWJqZWN0X3RlbXBsYXRlGAggASgJQgi6SAVyAxisAhIfCg1ib2R5X3RlbXBsYXRlGAkgASgJQgi6SAVyAxiQThIwChdmYWlsdXJlX2FsZXJ0X3RocmVzaG9sZBgKIAEoBUIKukgHGgUYkE4oAUgCiAEBEiYKDnJldGVudGlvbl9kYXlzGAsgASgFQgm6SAYaBBg+KAFIA4gBARIMCgRldGFnGAwgASgJEi4KCnVwZGF0ZWRfYXQYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjoKCGxlYXBfZGF5GA4gASgOMh4uZGFraWsubm90aWZpY2F0aW9uLnYxLkxlYXBEYXlCCLpIBYIBAhABEkcKDHdvcmtpbmdfZGF5cxgPIAMoDjIeLmRha2lrLm5vdGlmaWNhdGlvbi52MS5XZWVrZGF5QhG6SA6SAQsQByIHggEEEAEgABIhCghob2xpZGF5cxgQIAMoCUIPukgMkgEJEOgHIgRyAhggEh4KDXJlbWluZGVyX3RpbWUYESABKAlCB7pIBHICGBASQAoLYm9keV9mb3JtYXQYEiABKA4yIS5kYWtpay5ub3RpZmljYXRpb24udjEuQm9keUZvcm1hdEIIukgFggECEAESHQoLc2VuZGVyX25hbWUYEyABKAlCCLpIBXIDGMgBEhoKCHJlcGx5X3RvGBQgASgJQgi6SAVyAxj0A0IKCghfZW5hYmxlZEIPCg1fYXV0b19hcHByb3ZlQhoKGF9mYWlsdXJlX2FsZXJ0X3RocmVzaG9sZEIRCg9fcmV0ZW50aW9uX2RheXMi8wEKCVJlYWRpbmVzcxINCgV0b2RheRgBIAEoCRI0CgdtaXNzaW5nGAIgAygOMiMuZGFraWsubm90aWZpY2F0aW9uLnYxLlByZXJlcXVpc2l0ZRIPCgdkcnlfcnVuGAMgASgIEiEKGWJ1aWx0X2luX3N1YmplY3RfdGVtcGxhdGUYBCABKAkSHgoWYnVpbHRfaW5fYm9keV90ZW1wbGF0ZRgFIAEoCRIYChBub3RpZmljYXRpb25fZHVlGAYgASgIEhUKDW9wdF9vdXRfbGlua3MYByABKAgSHAoUbGFzdF9wcmVwYXJhYmxlX2RhdGUYCCABKAkqtgEKB1dlZWtkYXkSFwoTV0VFS0RBWV9VTlNQRUNJRklFRBAAEhIKDldFRUtEQVlfTU9OREFZEAESEwoPV0VFS0RBWV9UVUVTREFZEAISFQoRV0VFS0RBWV9XRURORVNEQVkQAxIUChBXRUVLREFZX1RIVVJTREFZEAQSEgoOV0VFS0RBWV9GUklEQVkQBRIUChBXRUVLREFZX1NBVFVSREFZEAYSEgoOV0VFS0RBWV9TVU5EQVkQBypaCgpCb2R5Rm9ybWF0EhsKF0JPRFlfRk9STUFUX1VOU1BFQ0lGSUVEEAASFQoRQk9EWV9GT1JNQVRfUExBSU4QARIYChRCT0RZX0ZPUk1BVF9NQVJLRE9XThACKlMKB0xlYXBEYXkSGAoUTEVBUF9EQVlfVU5TUEVDSUZJRUQQABIYChRMRUFQX0RBWV9GRUJSVUFSWV8yOBABEhQKEExFQVBfREFZX01BUkNIXzEQAipQCghMYW5ndWFnZRIYChRMQU5HVUFHRV9VTlNQRUNJRklFRBAAEhQKEExBTkdVQUdFX1RVUktJU0gQARIUChBMQU5HVUFHRV9FTkdMSVNIEAIqpQEKDFByZXJlcXVpc2l0ZRIcChhQUkVSRVFVSVNJVEVfVU5TUEVDSUZJRUQQABIZChVQUkVSRVFVSVNJVEVfQVBQUk9WRVIQARIfChtQUkVSRVFVSVNJVEVfQUxMT1dFRF9ET01BSU4QAhIcChhQUkVSRVFVSVNJVEVfTUFJTF9TRVJWRVIQAxIdChlQUkVSRVFVSVNJVEVfU1RBRkZfU09VUkNFEARCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_google_protobuf_timestamp]);
 
 /**
  * How the daily mail behaves. A change holds at once, on every replica.
@@ -83,7 +83,7 @@ export type Settings = Message<"dakik.notification.v1.Settings"> & {
   subjectTemplate: string;
 
   /**
-   * The greeting's body, written like the subject. It is plain text, from which the HTML part is made.
+   * The greeting's body, written like the subject. Both parts of the mail are made from it, as `body_format` says.
    * Empty: the built-in one.
    *
    * @generated from field: string body_template = 9;
@@ -124,6 +124,49 @@ export type Settings = Message<"dakik.notification.v1.Settings"> & {
    * @generated from field: dakik.notification.v1.LeapDay leap_day = 14;
    */
   leapDay: LeapDay;
+
+  /**
+   * The days of the week on which the approvers work. The last working day's approval mail also asks for the days
+   * until the next one. Empty: every day.
+   *
+   * @generated from field: repeated dakik.notification.v1.Weekday working_days = 15;
+   */
+  workingDays: Weekday[];
+
+  /**
+   * The dates on which the approvers do not work, as in `2027-04-23`. They are stored in order.
+   *
+   * @generated from field: repeated string holidays = 16;
+   */
+  holidays: string[];
+
+  /**
+   * When the approvers are reminded of days that still wait for them; after `approval_time`. Empty: never.
+   *
+   * @generated from field: string reminder_time = 17;
+   */
+  reminderTime: string;
+
+  /**
+   * How `body_template` is read. Default: as plain text.
+   *
+   * @generated from field: dakik.notification.v1.BodyFormat body_format = 18;
+   */
+  bodyFormat: BodyFormat;
+
+  /**
+   * The name that a greeting comes from. Empty: the one in `--mail-from`.
+   *
+   * @generated from field: string sender_name = 19;
+   */
+  senderName: string;
+
+  /**
+   * The address to which a reply to a greeting goes. Empty: that of `--mail-from`.
+   *
+   * @generated from field: string reply_to = 20;
+   */
+  replyTo: string;
 };
 
 /**
@@ -180,6 +223,20 @@ export type Readiness = Message<"dakik.notification.v1.Readiness"> & {
    * @generated from field: bool notification_due = 6;
    */
   notificationDue: boolean;
+
+  /**
+   * The server has a `--public-url`, so each greeting has a link to opt out.
+   *
+   * @generated from field: bool opt_out_links = 7;
+   */
+  optOutLinks: boolean;
+
+  /**
+   * The last day that can be prepared now.
+   *
+   * @generated from field: string last_preparable_date = 8;
+   */
+  lastPreparableDate: string;
 };
 
 /**
@@ -188,6 +245,109 @@ export type Readiness = Message<"dakik.notification.v1.Readiness"> & {
  */
 export const ReadinessSchema: GenMessage<Readiness> = /*@__PURE__*/
   messageDesc(file_dakik_notification_v1_settings, 1);
+
+/**
+ * A day of the week.
+ *
+ * @generated from enum dakik.notification.v1.Weekday
+ */
+export enum Weekday {
+  /**
+   * No day.
+   *
+   * @generated from enum value: WEEKDAY_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Monday.
+   *
+   * @generated from enum value: WEEKDAY_MONDAY = 1;
+   */
+  MONDAY = 1,
+
+  /**
+   * Tuesday.
+   *
+   * @generated from enum value: WEEKDAY_TUESDAY = 2;
+   */
+  TUESDAY = 2,
+
+  /**
+   * Wednesday.
+   *
+   * @generated from enum value: WEEKDAY_WEDNESDAY = 3;
+   */
+  WEDNESDAY = 3,
+
+  /**
+   * Thursday.
+   *
+   * @generated from enum value: WEEKDAY_THURSDAY = 4;
+   */
+  THURSDAY = 4,
+
+  /**
+   * Friday.
+   *
+   * @generated from enum value: WEEKDAY_FRIDAY = 5;
+   */
+  FRIDAY = 5,
+
+  /**
+   * Saturday.
+   *
+   * @generated from enum value: WEEKDAY_SATURDAY = 6;
+   */
+  SATURDAY = 6,
+
+  /**
+   * Sunday.
+   *
+   * @generated from enum value: WEEKDAY_SUNDAY = 7;
+   */
+  SUNDAY = 7,
+}
+
+/**
+ * Describes the enum dakik.notification.v1.Weekday.
+ */
+export const WeekdaySchema: GenEnum<Weekday> = /*@__PURE__*/
+  enumDesc(file_dakik_notification_v1_settings, 0);
+
+/**
+ * How a greeting's body is written. A person's name, title and unit are text in either.
+ *
+ * @generated from enum dakik.notification.v1.BodyFormat
+ */
+export enum BodyFormat {
+  /**
+   * The default.
+   *
+   * @generated from enum value: BODY_FORMAT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Plain text, with a new paragraph at each blank line.
+   *
+   * @generated from enum value: BODY_FORMAT_PLAIN = 1;
+   */
+  PLAIN = 1,
+
+  /**
+   * Markdown without HTML. `![Our logo](logo)` shows the uploaded image named `logo`.
+   *
+   * @generated from enum value: BODY_FORMAT_MARKDOWN = 2;
+   */
+  MARKDOWN = 2,
+}
+
+/**
+ * Describes the enum dakik.notification.v1.BodyFormat.
+ */
+export const BodyFormatSchema: GenEnum<BodyFormat> = /*@__PURE__*/
+  enumDesc(file_dakik_notification_v1_settings, 1);
 
 /**
  * Where 29 February falls in a year without one.
@@ -221,7 +381,7 @@ export enum LeapDay {
  * Describes the enum dakik.notification.v1.LeapDay.
  */
 export const LeapDaySchema: GenEnum<LeapDay> = /*@__PURE__*/
-  enumDesc(file_dakik_notification_v1_settings, 0);
+  enumDesc(file_dakik_notification_v1_settings, 2);
 
 /**
  * A language of mails.
@@ -255,7 +415,7 @@ export enum Language {
  * Describes the enum dakik.notification.v1.Language.
  */
 export const LanguageSchema: GenEnum<Language> = /*@__PURE__*/
-  enumDesc(file_dakik_notification_v1_settings, 1);
+  enumDesc(file_dakik_notification_v1_settings, 3);
 
 /**
  * Something that the daily mail cannot work without.
@@ -303,5 +463,5 @@ export enum Prerequisite {
  * Describes the enum dakik.notification.v1.Prerequisite.
  */
 export const PrerequisiteSchema: GenEnum<Prerequisite> = /*@__PURE__*/
-  enumDesc(file_dakik_notification_v1_settings, 2);
+  enumDesc(file_dakik_notification_v1_settings, 4);
 
