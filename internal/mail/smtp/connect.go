@@ -66,7 +66,7 @@ func (m *Mailer) handshake(ctx context.Context, conn net.Conn) (*smtp.Client, er
 		return nil, stepError(ctx, "the opening", err)
 	}
 
-	if err := client.Hello(m.localName); err != nil {
+	if err := client.Hello(helloName(m.hostname, conn.LocalAddr().(*net.TCPAddr).AddrPort().Addr())); err != nil {
 		return nil, stepError(ctx, "EHLO", err)
 	}
 

@@ -31,11 +31,11 @@ type Config struct {
 
 // Mailer is a mail.Mailer that speaks SMTP.
 type Mailer struct {
-	endpoint  endpoint
-	tls       *tls.Config
-	localName string
-	timeout   time.Duration
-	limiter   *rate.Limiter
+	endpoint endpoint
+	tls      *tls.Config
+	hostname string
+	timeout  time.Duration
+	limiter  *rate.Limiter
 	// tokens is nil without OAuth.
 	tokens *tokenCache
 }
@@ -72,12 +72,12 @@ func New(config Config) (*Mailer, error) {
 	hostname, _ := os.Hostname()
 
 	return &Mailer{
-		endpoint:  endpoint,
-		tls:       &tls.Config{ServerName: endpoint.host, RootCAs: config.RootCAs},
-		localName: cmp.Or(hostname, "localhost"),
-		timeout:   cmp.Or(config.Timeout, defaultTimeout),
-		limiter:   rate.NewLimiter(limit, 1),
-		tokens:    tokens,
+		endpoint: endpoint,
+		tls:      &tls.Config{ServerName: endpoint.host, RootCAs: config.RootCAs},
+		hostname: hostname,
+		timeout:  cmp.Or(config.Timeout, defaultTimeout),
+		limiter:  rate.NewLimiter(limit, 1),
+		tokens:   tokens,
 	}, nil
 }
 

@@ -49,6 +49,7 @@ type Server struct {
 
 	mutex       sync.Mutex
 	received    []*receivedMail
+	hellos      []string
 	logins      []string
 	required    credentials
 	onRecipient func(to string) error
@@ -76,6 +77,11 @@ func StartWith(tb testing.TB, options Options) *Server {
 	s := &Server{tb: tb, options: options, listener: &listener{Listener: port, open: map[net.Conn]struct{}{}}}
 
 	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+
+		s.hellos = append(s.hellos, conn.Hostname())
+
 		return &session{server: s, conn: conn.Conn()}, nil
 	}))
 	server.Domain = "localhost"
@@ -157,6 +163,14 @@ func (s *Server) RequireLogin(user, password string) {
 	defer s.mutex.Unlock()
 
 	s.required = credentials{user, password}
+}
+
+// Hellos returns the name that each client gave with EHLO.
+func (s *Server) Hellos() []string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+
+	return append([]string(nil), s.hellos...)
 }
 
 // Logins returns the mechanism of each successful login.
