@@ -5,9 +5,8 @@ import { Mail } from "lucide-react";
 import { type NavigationEntry, shellRoute } from "../shared/area";
 import { searchValidator } from "../shared/search";
 
-export { en } from "./en";
 export { MailBanner } from "./MailBanner";
-export { tr } from "./tr";
+export { en, tr } from "./translations";
 
 const mailRoute = createRoute({
   getParentRoute: () => shellRoute,

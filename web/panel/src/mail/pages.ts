@@ -1,9 +1,9 @@
-export { ApproversPage } from "./ApproversPage";
-export { BlocklistPage } from "./BlocklistPage";
+export { ApproversPage } from "./approvers/ApproversPage";
+export { BlocklistPage } from "./blocklist/BlocklistPage";
+export { ImportBlocklistPage } from "./blocklist/ImportBlocklistPage";
 export { DayPage } from "./day/DayPage";
 export { MailPage } from "./day/MailPage";
-export { ImportBlocklistPage } from "./ImportBlocklistPage";
 export { ImportRosterPage } from "./roster/ImportRosterPage";
 export { RosterPage } from "./roster/RosterPage";
 export { SettingsPage } from "./settings/SettingsPage";
-export { TemplatePage } from "./settings/TemplatePage";
+export { TemplatePage } from "./template/TemplatePage";

@@ -135,6 +135,22 @@ export const en = {
       what: "There is no date, so the row is left out.",
       remedy: "To have the person mailed, fill it in.",
     },
+    PLACEHOLDER_DATE: {
+      what: "The date only stands in for a missing one, as 01.01.1900 does, so the row is left out.",
+      remedy: "To have the person mailed, write their real date.",
+    },
+    UNKNOWN_STATUS: {
+      what: "The status does not say whether the person still works here.",
+      remedy: "Choose above whether to keep people with this status.",
+    },
+    ERASED_PERSON: {
+      what: "This person's data was erased, so the row is left out.",
+      remedy: "If they want the mail again, readmit them under Personal data, then upload the file again.",
+    },
+    ZONE_NEEDED: {
+      what: "The cell has a time of day as well, and its date differs from one time zone to another.",
+      remedy: "Write the date alone, as in 03.04.1990, or check the time zone in the daily mail's settings.",
+    },
   } satisfies Record<Exclude<keyof typeof TableFaultCause, "UNSPECIFIED">, object>,
   problem: {
     missing_part: "The workbook lacks its part {{part}}.",

@@ -135,6 +135,22 @@ export const tr: typeof en = {
       what: "Tarih olmadığı için satır listeye alınmıyor.",
       remedy: "Kişinin e-posta alması için tarihi yazın.",
     },
+    PLACEHOLDER_DATE: {
+      what: "Bu tarih, 01.01.1900 gibi, bilinmeyen tarihin yerine yazılmış; satır listeye alınmıyor.",
+      remedy: "Kişinin e-posta alması için gerçek tarihi yazın.",
+    },
+    UNKNOWN_STATUS: {
+      what: "Bu durumdan kişinin hâlâ çalışıp çalışmadığı anlaşılmıyor.",
+      remedy: "Bu durumdaki kişilerin listeye alınıp alınmayacağını yukarıdan seçin.",
+    },
+    ERASED_PERSON: {
+      what: "Bu kişinin verileri silindiği için satır listeye alınmıyor.",
+      remedy: "Yeniden e-posta almak istiyorsa Kişisel veriler sayfasından geri kabul edip dosyayı yeniden yükleyin.",
+    },
+    ZONE_NEEDED: {
+      what: "Hücrede saat de var ve tarih, saat dilimine göre değişiyor.",
+      remedy: "Yalnızca tarihi yazın (03.04.1990 gibi) ya da günlük e-posta ayarlarındaki saat dilimini kontrol edin.",
+    },
   },
   problem: {
     missing_part: "Çalışma kitabının {{part}} bölümü eksik.",

@@ -42,6 +42,10 @@ export const tr: typeof en = {
     MAIL_NOT_ACCEPTED: "E-posta sunucusu iletiyi kabul etmedi.",
     MAIL_OUTCOME_UNKNOWN: "E-posta sunucusu yanıt vermedi; ileti gitmiş olabilir.",
     BEING_PREPARED: "Bugünün listesi hazırlanıyor. Birazdan yeniden bakın.",
+    REMOVALS_NOT_CONFIRMED:
+      "Bu dosya, listedeki kişilerin yarıdan fazlasını çıkarıyor. Dosyayı kontrol edip bunu istediğinizi doğrulayın.",
+    INVALID_IMAGE: "Bu görsel kullanılamaz. Sınırları aşmayan bir PNG, JPEG ya da GIF dosyası seçin.",
+    IMAGE_IN_USE: "Kayıtlı metin bu görseli kullanıyor. Önce görseli metinden çıkarıp kaydedin, sonra silin.",
     INVALID_WORKFLOW: "İş akışının tanımında hata var.",
     WORKFLOW_ARCHIVED: "İş akışı arşivlenmiş. Bir yönetici arşivden çıkarabilir.",
     WORKFLOW_IN_USE: "Bu iş akışını başka bir iş akışı başlatıyor. Önce onu arşivleyin ya da değiştirin.",

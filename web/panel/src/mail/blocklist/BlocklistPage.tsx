@@ -6,17 +6,17 @@ import { useSearch } from "@tanstack/react-router";
 import { Ban, Plus, SearchX, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useCan } from "../shared/access";
-import { ConfirmDialog } from "../shared/ConfirmDialog";
-import type { Column } from "../shared/DataTable";
-import { Empty } from "../shared/Empty";
-import { FilterBar, TextFilter } from "../shared/FilterBar";
-import { ButtonLink } from "../shared/links";
-import { PagedTable } from "../shared/PagedTable";
-import { useFilters } from "../shared/search";
-import { Time } from "../shared/Time";
-import { AddressInput } from "./AddressInput";
-import { MailHeader } from "./MailHeader";
+import { useCan } from "../../shared/access";
+import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import type { Column } from "../../shared/DataTable";
+import { Empty } from "../../shared/Empty";
+import { FilterBar, TextFilter } from "../../shared/FilterBar";
+import { ButtonLink } from "../../shared/links";
+import { PagedTable } from "../../shared/PagedTable";
+import { useFilters } from "../../shared/search";
+import { Time } from "../../shared/Time";
+import { AddressInput } from "../AddressInput";
+import { MailHeader } from "../MailHeader";
 
 const { addToBlocklist, importBlocklist, listBlocklist, removeFromBlocklist } = NotificationService.method;
 

@@ -3,12 +3,12 @@ import { Text } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { Counts } from "../shared/Counts";
-import { TextLink } from "../shared/links";
-import { PageHeader } from "../shared/PageHeader";
-import { clientOf } from "../shared/queries";
-import { ImportFlow } from "../spreadsheet/ImportFlow";
-import type { Importer } from "../spreadsheet/importer";
+import { Counts } from "../../shared/Counts";
+import { TextLink } from "../../shared/links";
+import { PageHeader } from "../../shared/PageHeader";
+import { clientOf } from "../../shared/queries";
+import { ImportFlow } from "../../spreadsheet/ImportFlow";
+import type { Importer } from "../../spreadsheet/importer";
 
 const importer: Importer<ImportBlocklistResponse> = {
   importKind: "blocklist",

@@ -5,14 +5,14 @@ import { useForm } from "@mantine/form";
 import { Plus, UserCheck } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { useCan } from "../shared/access";
-import { ConfirmDialog } from "../shared/ConfirmDialog";
-import type { Column } from "../shared/DataTable";
-import { Empty } from "../shared/Empty";
-import { PagedTable } from "../shared/PagedTable";
-import { Time } from "../shared/Time";
-import { AddressInput } from "./AddressInput";
-import { MailHeader } from "./MailHeader";
+import { useCan } from "../../shared/access";
+import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import type { Column } from "../../shared/DataTable";
+import { Empty } from "../../shared/Empty";
+import { PagedTable } from "../../shared/PagedTable";
+import { Time } from "../../shared/Time";
+import { AddressInput } from "../AddressInput";
+import { MailHeader } from "../MailHeader";
 
 const { addApprover, listApprovers, removeApprover } = NotificationService.method;
 

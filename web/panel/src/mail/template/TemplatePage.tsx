@@ -12,11 +12,11 @@ import { noLiveRefresh } from "../../shared/queries";
 import { useAction } from "../../shared/useAction";
 import { MailHeader } from "../MailHeader";
 import { MailView } from "../MailView";
+import { SaveBar } from "../settings/SaveBar";
+import { useSettingsForm } from "../settings/useSettingsForm";
 import { type MailConfig, useMailConfig } from "../useMailConfig";
 import { Placeholders } from "./Placeholders";
-import { SaveBar } from "./SaveBar";
 import { TestDialog } from "./TestDialog";
-import { useSettingsForm } from "./useSettingsForm";
 
 const { previewMail, updateSettings } = NotificationService.method;
 

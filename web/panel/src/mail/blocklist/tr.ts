@@ -1,0 +1,26 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  blocklist: {
+    title: "Engel listesi",
+    description: "Bu adreslere, liste önceden onaylanmış olsa bile günlük e-posta gönderilmez.",
+    empty: "Engellenen adres yok",
+    add: "Adres engelle",
+    note: "Not",
+    noteHint: "İsteğe bağlı: neden engellendi?",
+    confirm: "Engelle",
+    done: "Adres engellendi.",
+    remove: "Engeli kaldır",
+    removeTitle: "{{email}} adresinin engeli kaldırılsın mı?",
+    removeHint: "Bu adrese yeniden e-posta gönderilebilir. Gönderim dışında kaldığı günler değişmez.",
+    removed: "Engel kaldırıldı.",
+    import: {
+      title: "Engellenecek adresleri içe aktar",
+      added: "Engellenecek",
+      unchanged: "Zaten engelli ya da yinelenen",
+      question_one: "{{count, number}} adres engellensin mi?",
+      question_other: "{{count, number}} adres engellensin mi?",
+      done: "Adresler engellendi.",
+    },
+  },
+};

@@ -1,0 +1,40 @@
+export const en = {
+  roster: {
+    title: "Roster",
+    description: "The staff, from a spreadsheet. Each day's list is those whose date falls on that day.",
+    empty: "No roster has been uploaded",
+    unused: "Dakik has a staff service, and asks that instead of reading the roster.",
+    people: "People",
+    noAddress: "Without a usable address",
+    onLeapDay: "On 29 February",
+    day: "Day",
+    uploaded: "Uploaded on {{when}}.",
+    uploadedBy: "Uploaded by {{name}} on {{when}}.",
+    kept: "Names, addresses, titles, units, days and months are kept; years and the file itself are not.",
+    firstPeople: "The first people, as they were read",
+    upload: "Upload a roster",
+    saveTitle: "Save this roster?",
+    save: "Save the roster",
+    replaceTitle: "Replace the roster?",
+    replace: "Replace the roster",
+    replaces_one: "The present roster, of {{count, number}} person, is deleted.",
+    replaces_other: "The present roster, of {{count, number}} people, is deleted.",
+    warning:
+      "The roster decides who is mailed, from the next day that is prepared. Days that are already prepared stay as they are.",
+    saved: "The roster is saved.",
+    remove: "Remove the roster",
+    removeTitle: "Remove the roster?",
+    removeHint:
+      "Everybody on it is deleted, and days that are already prepared stay. While the daily mail is on and has no staff service, the roster cannot go.",
+    removed: "The roster is removed.",
+  },
+  leapDay: {
+    FEBRUARY_28: "28 February",
+    MARCH_1: "1 March",
+    now: "In a year without 29 February, its people are mailed on {{day}}.",
+    move: "Use {{day}}",
+    title: "Move the mail of 29 February?",
+    warning:
+      "In a year without that day, its people will be mailed on {{day}}. A change between the two days could mail them twice that year, or not at all.",
+  },
+};
