@@ -165,7 +165,8 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_REPEATED_COLUMN TableFaultCause = 14
 	// `Upload.columns` has the key `name`, which is not among the import's `choices`.
 	TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_COLUMN TableFaultCause = 15
-	// `Upload.columns` gives the column a `header` that the file does not have, or that another column has too.
+	// `Upload.columns` gives the column a `header` that the file does not have, or that another column has too. The
+	// column is `filter` if it is a roster's filter that names the header.
 	TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_HEADER TableFaultCause = 16
 	// A quotation mark opens a cell, and none closes it at its end.
 	TableFaultCause_TABLE_FAULT_CAUSE_BROKEN_QUOTES TableFaultCause = 17
@@ -212,6 +213,10 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_ERASED_PERSON TableFaultCause = 36
 	// The cell is an instant whose date depends on the time zone, and the daily mail's `timezone` does not settle it.
 	TableFaultCause_TABLE_FAULT_CAUSE_ZONE_NEEDED TableFaultCause = 37
+	// A filter has a `value` that no row has under its `header`.
+	TableFaultCause_TABLE_FAULT_CAUSE_UNMATCHED_FILTER TableFaultCause = 38
+	// Nobody would be on the roster: `inactive` rows are left out for their status, and `filtered` rows by a filter.
+	TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT TableFaultCause = 39
 )
 
 // Enum value maps for TableFaultCause.
@@ -255,6 +260,8 @@ var (
 		35: "TABLE_FAULT_CAUSE_UNKNOWN_STATUS",
 		36: "TABLE_FAULT_CAUSE_ERASED_PERSON",
 		37: "TABLE_FAULT_CAUSE_ZONE_NEEDED",
+		38: "TABLE_FAULT_CAUSE_UNMATCHED_FILTER",
+		39: "TABLE_FAULT_CAUSE_NOBODY_LEFT",
 	}
 	TableFaultCause_value = map[string]int32{
 		"TABLE_FAULT_CAUSE_UNSPECIFIED":            0,
@@ -295,6 +302,8 @@ var (
 		"TABLE_FAULT_CAUSE_UNKNOWN_STATUS":         35,
 		"TABLE_FAULT_CAUSE_ERASED_PERSON":          36,
 		"TABLE_FAULT_CAUSE_ZONE_NEEDED":            37,
+		"TABLE_FAULT_CAUSE_UNMATCHED_FILTER":       38,
+		"TABLE_FAULT_CAUSE_NOBODY_LEFT":            39,
 	}
 )
 
@@ -945,7 +954,7 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\tSeparator\x12\x19\n" +
 	"\x15SEPARATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEPARATOR_COMMA\x10\x01\x12\x17\n" +
-	"\x13SEPARATOR_SEMICOLON\x10\x02*\x89\v\n" +
+	"\x13SEPARATOR_SEMICOLON\x10\x02*\xd4\v\n" +
 	"\x0fTableFaultCause\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19TABLE_FAULT_CAUSE_NO_ROWS\x10\x01\x12!\n" +
@@ -985,7 +994,9 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\"TABLE_FAULT_CAUSE_PLACEHOLDER_DATE\x10\"\x12$\n" +
 	" TABLE_FAULT_CAUSE_UNKNOWN_STATUS\x10#\x12#\n" +
 	"\x1fTABLE_FAULT_CAUSE_ERASED_PERSON\x10$\x12!\n" +
-	"\x1dTABLE_FAULT_CAUSE_ZONE_NEEDED\x10%B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1dTABLE_FAULT_CAUSE_ZONE_NEEDED\x10%\x12&\n" +
+	"\"TABLE_FAULT_CAUSE_UNMATCHED_FILTER\x10&\x12!\n" +
+	"\x1dTABLE_FAULT_CAUSE_NOBODY_LEFT\x10'B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_table_proto_rawDescOnce sync.Once

@@ -1030,8 +1030,8 @@ func (x *ImportBlocklistResponse) GetReport() *v1.TableReport {
 // The request of ImportRoster.
 type ImportRosterRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit` and
-	// `status`.
+	// A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit`,
+	// `status` and `leaving_date`.
 	Upload *v1.Upload `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
 	// Checks the file and returns what it would make, but changes nothing.
 	ValidateOnly bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
@@ -1039,7 +1039,7 @@ type ImportRosterRequest struct {
 	ActiveStatuses []string `protobuf:"bytes,3,rep,name=active_statuses,json=activeStatuses,proto3" json:"active_statuses,omitempty"`
 	// Values of the status column whose people are left out.
 	InactiveStatuses []string `protobuf:"bytes,4,rep,name=inactive_statuses,json=inactiveStatuses,proto3" json:"inactive_statuses,omitempty"`
-	// A row must pass all of these.
+	// A row must pass all of these. A value that no row has refuses the file, since it is probably mistyped.
 	Filters []*RosterFilter `protobuf:"bytes,5,rep,name=filters,proto3" json:"filters,omitempty"`
 	// Lets the file remove over half of a roster of more than 20 people. `validate_only` does not need it.
 	ConfirmRemovals bool `protobuf:"varint,6,opt,name=confirm_removals,json=confirmRemovals,proto3" json:"confirm_removals,omitempty"`
@@ -1136,7 +1136,7 @@ type ImportRosterResponse struct {
 	Changes *RosterChanges `protobuf:"bytes,6,opt,name=changes,proto3" json:"changes,omitempty"`
 	// The values of the status column, most frequent first; empty if the file has none.
 	Statuses []*StatusCount `protobuf:"bytes,7,rep,name=statuses,proto3" json:"statuses,omitempty"`
-	// How many rows were left out for their status.
+	// How many rows were left out for their status, or for a leaving date that has passed.
 	InactiveCount int32 `protobuf:"varint,8,opt,name=inactive_count,json=inactiveCount,proto3" json:"inactive_count,omitempty"`
 	// How many rows were left out by a filter.
 	FilteredCount int32 `protobuf:"varint,9,opt,name=filtered_count,json=filteredCount,proto3" json:"filtered_count,omitempty"`

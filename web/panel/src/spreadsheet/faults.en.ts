@@ -6,6 +6,14 @@ export const en = {
       what: "The file has no rows below its header.",
       remedy: "Check that it is the right file and sheet, and that it was saved.",
     },
+    NOBODY_LEFT: {
+      what: "Nobody would be on the roster. Rows that are not active: {{inactive}}. Rows that a filter leaves out: {{filtered}}.",
+      remedy: "Check the statuses and the filters.",
+    },
+    UNMATCHED_FILTER: {
+      what: "No row has the filter's value “{{value}}” under {{header}}.",
+      remedy: "Correct the value, or take it out of the filter.",
+    },
     NOT_A_TABLE: {
       what: "The file is not CSV or .xlsx, but {{kind}}.",
       remedy: "Open it in a spreadsheet program, and save it as .xlsx or CSV UTF-8.",

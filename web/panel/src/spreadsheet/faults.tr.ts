@@ -6,6 +6,14 @@ export const tr: typeof en = {
       what: "Dosyada başlığın altında satır yok.",
       remedy: "Doğru dosyayı ve sayfayı seçtiğinizden, dosyayı kaydettiğinizden emin olun.",
     },
+    NOBODY_LEFT: {
+      what: "Listede kimse kalmıyor. Aktif olmayan satır: {{inactive}}. Filtreyle dışarıda kalan satır: {{filtered}}.",
+      remedy: "Durumları ve filtreleri kontrol edin.",
+    },
+    UNMATCHED_FILTER: {
+      what: "Filtredeki “{{value}}” değeri, {{header}} sütununun hiçbir satırında yok.",
+      remedy: "Değeri düzeltin ya da filtreden çıkarın.",
+    },
     NOT_A_TABLE: {
       what: "Dosya CSV ya da .xlsx değil: {{kind}}.",
       remedy: "Bir tablo programında açıp .xlsx ya da CSV UTF-8 olarak kaydedin.",

@@ -562,8 +562,8 @@ export const ImportBlocklistResponseSchema: GenMessage<ImportBlocklistResponse> 
  */
 export type ImportRosterRequest = Message<"dakik.notification.v1.ImportRosterRequest"> & {
   /**
-   * A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit` and
-   * `status`.
+   * A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit`,
+   * `status` and `leaving_date`.
    *
    * @generated from field: dakik.api.v1.Upload upload = 1;
    */
@@ -591,7 +591,7 @@ export type ImportRosterRequest = Message<"dakik.notification.v1.ImportRosterReq
   inactiveStatuses: string[];
 
   /**
-   * A row must pass all of these.
+   * A row must pass all of these. A value that no row has refuses the file, since it is probably mistyped.
    *
    * @generated from field: repeated dakik.notification.v1.RosterFilter filters = 5;
    */
@@ -668,7 +668,7 @@ export type ImportRosterResponse = Message<"dakik.notification.v1.ImportRosterRe
   statuses: StatusCount[];
 
   /**
-   * How many rows were left out for their status.
+   * How many rows were left out for their status, or for a leaving date that has passed.
    *
    * @generated from field: int32 inactive_count = 8;
    */
