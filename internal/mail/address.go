@@ -23,12 +23,20 @@ var ErrNoAddress = errors.New("is empty")
 // namedAddress is what mail programs put on the clipboard. Unlike a header, it may have a bare comma in the name.
 var namedAddress = regexp.MustCompile(`^([^<>\r\n]*|"[^"\r\n]*" *)<([^<>]*)>$`)
 
+// dottedI undoes what a Turkish program makes of an i in upper case, and what other programs make of that in lower case.
+// IDNA would keep the dot as an accent, and so name another domain.
+var dottedI = strings.NewReplacer("İ", "i", "I\u0307", "i", "i\u0307", "i")
+
+// ErrDotlessI is for a domain that is probably an ASCII one after a Turkish program put it in lower case. It could also be a
+// real one, so neither reading is safe.
+var ErrDotlessI = errors.New("has a dotless ı in its domain; write i, or the xn-- form if the domain really has that letter")
+
 var domainNames = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.VerifyDNSLength(true))
 
 // NormalizeAddress returns the one spelling under which an address is stored, compared and mailed: lower case, with
 // the domain in punycode. Its errors do not quote the text.
 func NormalizeAddress(text string) (string, error) {
-	text = strings.TrimRight(TrimBlanks(text), ";,")
+	text = strings.TrimRight(dottedI.Replace(TrimBlanks(text)), ";,")
 	if text == "" {
 		return "", ErrNoAddress
 	}
@@ -49,12 +57,14 @@ func NormalizeAddress(text string) (string, error) {
 		return "", errors.New("has no @")
 	case strings.Contains(domain, "@"):
 		return "", errors.New("has more than one @; give one address")
-	case strings.ContainsFunc(mailbox, func(char rune) bool { return char >= utf8.RuneSelf }):
-		return "", errors.New("has a letter before the @ that is not ASCII")
+	case !isASCII(mailbox):
+		return "", errors.New("has a letter before the @ that is not ASCII, such as ı or ş")
 	}
 
 	domain, err := normalizeDomain(domain)
-	if err != nil || !strings.Contains(domain, ".") && domain != "localhost" {
+	if errors.Is(err, ErrDotlessI) {
+		return "", err
+	} else if err != nil || !strings.Contains(domain, ".") && domain != "localhost" {
 		return "", errors.New("has no valid domain after the @")
 	}
 
@@ -72,6 +82,10 @@ func NormalizeAddress(text string) (string, error) {
 }
 
 func normalizeDomain(text string) (string, error) {
+	if !isASCII(text) && isASCII(strings.ReplaceAll(text, "ı", "i")) {
+		return "", ErrDotlessI
+	}
+
 	domain, err := domainNames.ToASCII(text)
 	if err == nil && strings.HasSuffix(domain, ".") {
 		return "", errors.New("a domain ends with a dot")
@@ -80,9 +94,13 @@ func normalizeDomain(text string) (string, error) {
 	return domain, err
 }
 
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(char rune) bool { return char >= utf8.RuneSelf })
+}
+
 // NormalizeAllowedDomain takes a domain or a wildcard, with or without an @ before it.
 func NormalizeAllowedDomain(text string) (string, error) {
-	parent, wildcard := strings.CutPrefix(strings.TrimPrefix(TrimBlanks(text), "@"), "*.")
+	parent, wildcard := strings.CutPrefix(strings.TrimPrefix(dottedI.Replace(TrimBlanks(text)), "@"), "*.")
 
 	domain, err := normalizeDomain(parent)
 	if wildcard {
