@@ -24,16 +24,3 @@ func Contains[Value string | map[string]string](column string, value Value) func
 		}))
 	}
 }
-
-// ContainsText is the Ent predicate that a column contains text in any letter case. All four Turkish forms of the
-// letter i count as one, since which of them pair up depends on the language.
-func ContainsText(column, text string) func(*entsql.Selector) {
-	const open, fold = "lower(translate(", ", 'İIı', 'iii'))"
-
-	return func(selector *entsql.Selector) {
-		selector.Where(entsql.P(func(sql *entsql.Builder) {
-			sql.WriteString("strpos(" + open).Ident(selector.C(column)).WriteString(fold + ", " + open).
-				Arg(text).WriteString(fold + ") > 0")
-		}))
-	}
-}
