@@ -39,7 +39,7 @@ linters:
             - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
             - "**/internal/automation/{command,devicedef,devicefile,importfile,jobdef,jobfile,run}/**"
             - "**/internal/workflow/{definition,machine,quota,simulate,stats}/**"
-            - "**/internal/notification/{calendar,exclusion,person,privacy,render,report,retry,stage,volume}/**"
+            - "**/internal/notification/{calendar,exclusion,person,privacy,render,report,retry,rosterfile,stage,volume}/**"
             - "**/internal/mail/*.go"
             - "!$test"
           allow:

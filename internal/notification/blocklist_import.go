@@ -7,7 +7,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/notification/roster"
+	"github.com/dakik-dev/dakik/internal/notification/rosterfile"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
@@ -19,7 +19,7 @@ const maxNoteLength = 500
 var addressLike = regexp.MustCompile(`^\S*@|<\S*@\S*>|^\S+ +@|^[\w.-]+\.[a-zA-Z]{2,}$`)
 
 var blocklistForm = spreadsheet.Form{
-	{Name: "email", Required: true, Aliases: roster.EmailHeaders, Recognize: addressLike.MatchString},
+	{Name: "email", Required: true, Aliases: rosterfile.EmailHeaders, Recognize: addressLike.MatchString},
 	{Name: "note", Aliases: []string{"notes", "reason", "comment", "not", "notlar", "açıklama", "neden", "sebep", "gerekçe"}},
 }
 

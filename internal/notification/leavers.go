@@ -2,11 +2,77 @@ package notification
 
 import (
 	"context"
+	"slices"
+	"time"
 
+	"github.com/dakik-dev/dakik/ent/recipient"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/rosterfile"
+	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// excludeLeavers excludes the pending people whom the roster no longer has on their day, and counts them.
-func (s *Service) excludeLeavers(context.Context, *postgres.Tx) (int, error) {
-	return 0, nil
+// idsPerStatement stays well under PostgreSQL's limit on parameters.
+const idsPerStatement = 5000
+
+// excludeLeavers excludes the pending people whom the roster no longer has on their day, and counts them. It never waits
+// for an upload. It takes store.DecisionLock only if it finds somebody.
+func (s *Service) excludeLeavers(ctx context.Context, tx *postgres.Tx) (int, error) {
+	ids, err := s.findLeavers(ctx, tx, func(date time.Time) ([]string, bool, error) {
+		return store.RosterAddressesOn(ctx, tx, date, rosterfile.MayTakeLeapDay(date))
+	})
+	if err != nil || len(ids) == 0 {
+		return 0, err
+	}
+
+	// Two transactions that each exclude several people could otherwise deadlock.
+	if err := tx.Lock(ctx, store.DecisionLock); err != nil {
+		return 0, err
+	}
+
+	total := 0
+
+	for batch := range slices.Chunk(ids, idsPerStatement) {
+		count, err := excludePending(ctx, tx, recipient.And(recipient.IDIn(batch...), onOpenDay()), exclusion.Removed)
+		if err != nil {
+			return 0, err
+		}
+
+		total += count
+	}
+
+	return total, nil
+}
+
+// countLeavers says how many people excludeLeavers would exclude if the entries were the roster.
+func (s *Service) countLeavers(ctx context.Context, tx *postgres.Tx, entries []*notificationv1.RosterEntry) (int, error) {
+	ids, err := s.findLeavers(ctx, tx, func(date time.Time) ([]string, bool, error) { return rosterfile.AddressesOn(entries, date), true, nil })
+
+	return len(ids), err
+}
+
+// findLeavers reads the days before the roster, so that no day is held against a roster older than its own.
+func (s *Service) findLeavers(
+	ctx context.Context, tx *postgres.Tx, addressesOn func(time.Time) (addresses []string, hasRoster bool, err error),
+) (ids []int64, err error) {
+	if s.setup.Staff != nil {
+		return nil, nil
+	}
+
+	days, err := store.PendingAddresses(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+
+	for date, pending := range days {
+		addresses, hasRoster, err := addressesOn(date)
+		if err != nil || !hasRoster {
+			return nil, err
+		}
+
+		ids = append(ids, rosterfile.Leavers(pending, addresses)...)
+	}
+
+	return ids, nil
 }

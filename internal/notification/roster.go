@@ -3,8 +3,6 @@ package notification
 import (
 	"context"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/rosterentry"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -39,42 +37,6 @@ func (s *Service) ListRosterEntries(
 	entries, next := page.Fill(wanted, rows, func(row *ent.RosterEntry) int64 { return row.ID }, encodeRosterEntry)
 
 	return &notificationv1.ListRosterEntriesResponse{Entries: entries, NextPageToken: next}, err
-}
-
-// ImportRoster replaces the roster with the people in a file.
-func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.ImportRosterRequest) (*notificationv1.ImportRosterResponse, error) {
-	file, err := roster.Read(ctx, request.GetUpload())
-	if err != nil {
-		return nil, err
-	}
-
-	now := s.now()
-	file.Summary.UploadedAt = timestamppb.New(now)
-
-	response := &notificationv1.ImportRosterResponse{
-		Roster: file.Summary, FirstEntries: file.Entries[:min(5, len(file.Entries))], Report: file.Report, StaffService: s.setup.Staff != nil,
-	}
-
-	if request.GetValidateOnly() {
-		response.Replaced, err = roster.Load(ctx, s.db.Client)
-
-		return response, err
-	}
-
-	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if response.Replaced, err = roster.Replace(ctx, tx, file); err != nil {
-			return err
-		}
-
-		tx.Notify(tickTopic)
-
-		change := audit.Change{Resource: rosterResource(file.Summary), After: file.Summary}
-		if response.GetReplaced() != nil {
-			change.Before = response.GetReplaced()
-		}
-
-		return audit.Record(ctx, tx, now, "ImportRoster", change)
-	})
 }
 
 // DeleteRoster deletes the roster, unless the daily mail depends on it.

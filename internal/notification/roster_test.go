@@ -120,7 +120,7 @@ func TestTheRosterPicksEachDaysPeople(t *testing.T) {
 
 	f.set(`"enabled": true, "timezone": "Europe/Istanbul", "allowed_domains": ["kurum.example"]`)
 	f.approveToday()
-	f.importRoster(rosterHeader + "F,kisi3@kurum.example,01.03.1980")
+	f.importRoster(rosterHeader + "F,kisi3@kurum.example,01.03.1980\nA,kisi1@kurum.example,01.03.1980")
 	f.tick(0)
 
 	require.Equal(t, "SENT EXCLUDED:NO_EMAIL EXCLUDED:INVALID_ADDRESS EXCLUDED:DUPLICATE", f.states())

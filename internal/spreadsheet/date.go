@@ -26,14 +26,9 @@ func (r Row) Moment(column string) (Moment, bool) {
 	return r.moment(column, true)
 }
 
-// DayOfYear returns the month and the day of a date, which need not have a year.
-func (r Row) DayOfYear(column string) (month time.Month, day int, ok bool) {
-	found, ok := r.moment(column, false)
-	if !ok {
-		return 0, 0, false
-	}
-
-	return found.Time.Month(), found.Time.Day(), true
+// Anniversary is Moment for a date that need not have a year. Such a date is put in a leap year.
+func (r Row) Anniversary(column string) (Moment, bool) {
+	return r.moment(column, false)
 }
 
 func (r Row) moment(column string, needsYear bool) (Moment, bool) {
@@ -123,7 +118,7 @@ func (t *Table) hasSerialDates(name string) bool {
 	all, proven := true, false
 
 	for row := range t.Rows() {
-		if found := row.cell(name); found.kind == kindNumber {
+		if found := row.cell(name); found.kind == kindNumber && !isPlaceholderSerial(found) {
 			all, proven = all && fiveDigits.MatchString(found.text), proven || !packedDate.MatchString(found.text)
 		}
 	}

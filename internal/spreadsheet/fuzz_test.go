@@ -30,6 +30,7 @@ func requireValidResult(t *testing.T, file *apiv1.Upload) {
 			require.True(t, utf8.ValidString(text) && !strings.ContainsRune(text, 0), "%q", text)
 
 			row.Moment("name")
+			row.Placeholder("name")
 			row.Int("title", 0, 9)
 		}
 

@@ -98,8 +98,8 @@ func (l *layout) bindColumns(form Form, named map[string][]int, mapping map[stri
 }
 
 func (l *layout) bindMapped(column Column, header string, positions []int) {
-	if number, err := excelize.ColumnNameToNumber(header); len(positions) == 0 && err == nil && number <= len(l.heading().cells) {
-		positions = []int{number - 1}
+	if len(positions) == 0 {
+		positions = l.atLetter(header)
 	}
 
 	if len(positions) == 0 || l.bindingAt(positions[0]) >= 0 {
@@ -109,6 +109,34 @@ func (l *layout) bindMapped(column Column, header string, positions []int) {
 	}
 
 	l.bind(column, positions)
+}
+
+// findFilters looks for each as a header, then as the name of one of the form's columns, and then as a letter.
+func (l *layout) findFilters(headers []string) {
+	for _, header := range list.Map(headers, trim) {
+		positions := headerNames{headerKey(header): header}.find(l.header)[header]
+
+		if at := slices.IndexFunc(l.bindings, func(at binding) bool { return at.Name == header }); len(positions) == 0 && at >= 0 {
+			positions = []int{l.bindings[at].position}
+		} else if len(positions) == 0 {
+			positions = l.atLetter(header)
+		}
+
+		if len(positions) != 1 {
+			l.faults = append(l.faults, columnFault{Fault{Cause: unknownHeader, Arguments: []string{"header", header}}, "filter"})
+		}
+
+		l.filtered = append(l.filtered, positions...)
+	}
+}
+
+// atLetter returns the position of the column with that letter, if the file has one.
+func (l *layout) atLetter(letter string) []int {
+	if number, err := excelize.ColumnNameToNumber(letter); err == nil && number <= len(l.heading().cells) {
+		return []int{number - 1}
+	}
+
+	return nil
 }
 
 func (l *layout) bind(column Column, positions []int) {

@@ -26,6 +26,8 @@ type layout struct {
 	minCells int
 
 	bindings []binding
+	// filtered has the position of each filter's column.
+	filtered []int
 	faults   []columnFault
 }
 
@@ -75,8 +77,8 @@ func (f Form) locate(ctx context.Context, from source, mapping map[string]string
 	names := f.headerNames(mapping)
 
 	for _, row := range head {
-		if matched := len(names.find(row)); matched > found.matched {
-			found.header, found.matched, found.width = row, matched, row.filled()
+		if named := names.find(row); len(named) > found.matched && !f.isValues(row, named) {
+			found.header, found.matched, found.width = row, len(named), row.filled()
 		}
 	}
 
@@ -95,6 +97,16 @@ func (f Form) locate(ctx context.Context, from source, mapping map[string]string
 	return found, nil
 }
 
+// isValues reports whether a row names a column only by chance, as a person whose status is Active does.
+func (f Form) isValues(row record, named map[string][]int) bool {
+	return len(named) == 1 && !slices.ContainsFunc(f, func(column Column) bool { return column.Required && named[column.Name] != nil }) &&
+		f.recognizesAny(row)
+}
+
+func (f Form) recognizesAny(row record) bool {
+	return slices.ContainsFunc(f, func(column Column) bool { return slices.ContainsFunc(row.cells, column.recognizes) })
+}
+
 // guessHeader takes the widest row above the values for a header, unless that is too narrow to be more than a title.
 func (l *layout) guessHeader(form Form, head []record) {
 	byWidth := func(a, b record) int { return cmp.Compare(a.filled(), b.filled()) }
@@ -102,9 +114,7 @@ func (l *layout) guessHeader(form Form, head []record) {
 	widest := slices.MaxFunc(head, byWidth)
 	l.width = widest.filled()
 
-	at := slices.IndexFunc(head, func(row record) bool {
-		return slices.ContainsFunc(form, func(column Column) bool { return slices.ContainsFunc(row.cells, column.recognizes) })
-	})
+	at := slices.IndexFunc(head, form.recognizesAny)
 	if at < 0 {
 		l.header = widest
 

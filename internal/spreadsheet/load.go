@@ -125,6 +125,10 @@ func (t *Table) addRow(found *layout, row record) error {
 		t.cells = append(t.cells, row.at(binding.position))
 	}
 
+	for _, position := range found.filtered {
+		t.cells = append(t.cells, row.at(position))
+	}
+
 	t.numbers, t.faulty = append(t.numbers, row.number), append(t.faulty, 0)
 
 	return nil
@@ -132,11 +136,13 @@ func (t *Table) addRow(found *layout, row record) error {
 
 // applyLayout records where the columns are, and puts that in the report.
 func (t *Table) applyLayout(found *layout) {
-	t.width = len(found.bindings)
+	found.findFilters(t.filters)
+
+	t.width = len(found.bindings) + len(found.filtered)
 	t.report.Sheet, t.report.HeaderRow, t.report.Headers = found.sheet, found.header.number, found.headers()
 
 	for slot, binding := range found.bindings {
-		t.columns[binding.Name].slot = slot
+		t.columns[binding.Name].slot, t.columns[binding.Name].header = slot, found.header.at(binding.position)
 	}
 
 	for _, fault := range found.faults {

@@ -13,6 +13,12 @@ const (
 	SeveralMatches  = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_SEVERAL_MATCHES
 	NoUsableAddress = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS
 	NoDate          = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NO_DATE
+	PlaceholderDate = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_PLACEHOLDER_DATE
+	UnknownStatus   = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_STATUS
+	ErasedPerson    = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ERASED_PERSON
+	ZoneNeeded      = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ZONE_NEEDED
+	UnmatchedFilter = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNMATCHED_FILTER
+	NobodyLeft      = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT
 )
 
 const (
@@ -117,6 +123,24 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 		"correct the address, and upload again",
 	},
 	NoDate: {"there is no date, so the row is left out", "fill it in, and upload again"},
+	PlaceholderDate: {
+		"the date only stands in for a missing one, or is a year typed into a date cell, so the row is left out",
+		"write the real date, with or without its year, and upload again",
+	},
+	UnknownStatus: {
+		`the status "${value}" does not say whether the person is to be greeted`,
+		"name it as active or inactive (--active, --inactive), or leave the column unread if it is no status (--column status=)",
+	},
+	ErasedPerson: {"the person has been erased, so the row is left out", "delete the row, or readmit the person if they ask for it"},
+	ZoneNeeded: {
+		"the date of this instant depends on the time zone, and the daily mail's is still UTC",
+		"set the daily mail's time zone first (Etc/UTC if it really is UTC), or write the dates without a time",
+	},
+	UnmatchedFilter: {`no row has the filter's value "${value}" under ${header}`, "correct the value, or take it out of the filter"},
+	NobodyLeft: {
+		"nobody would be on the roster (rows that are not active: ${inactive}; rows that a filter leaves out: ${filtered})",
+		"check the statuses and the filters",
+	},
 }
 
 var kindDescriptions = map[string]string{

@@ -70,6 +70,16 @@ func (r Row) Text(column string) string {
 	return ""
 }
 
+// Peek is Text for a row that may yet be left out: it records no fault, and returns a formula's error as its text.
+func (r Row) Peek(column string) string {
+	return r.cell(column).text
+}
+
+// FilterText is Peek for the column of one of the filters that Read was given.
+func (r Row) FilterText(filter int) string {
+	return r.table.cells[(r.index+1)*r.table.width-len(r.table.filters)+filter].text
+}
+
 // TextUpTo is Text for at most limit characters.
 func (r Row) TextUpTo(column string, limit int) string {
 	text := r.Text(column)

@@ -98,7 +98,11 @@ func TestDates(t *testing.T) {
 }
 
 func TestADayOfTheYearNeedsNoYear(t *testing.T) {
-	day := func(row spreadsheet.Row) string { return fmt.Sprint(row.DayOfYear("v")) }
+	day := func(row spreadsheet.Row) string {
+		found, ok := row.Anniversary("v")
+
+		return fmt.Sprint(found.Time.Month(), found.Time.Day(), ok)
+	}
 
 	require.Equal(t, "February 29 true; April 3 true; January 5 true", column(t, 0, day, "29.02", "3 Nis", "05.01.1985 00:00:00"))
 	require.Equal(t, "NOT_A_DATE v 2-4", column(t, 0, day, "29.02.1985", "3.1", "Nisan 1985"))

@@ -38,9 +38,11 @@ type Table struct {
 	// from1904 is the date system of a workbook.
 	from1904 bool
 
-	// columns has an entry for each column of the form, and width counts those that the file has.
+	// columns has an entry for each column of the form, and width counts the cells that are kept of a row.
 	columns map[string]*column
 	width   int
+	// filters are the headers whose cells follow those of the form's columns in each row.
+	filters []string
 	cells   []cell
 	numbers []int32
 	// faulty has a bit for each cell of each row.
@@ -52,17 +54,21 @@ type Table struct {
 // column is a column of the form in one file.
 type column struct {
 	// slot is its index among the kept cells of a row, or -1 if the file lacks it.
-	slot int
-	bit  uint64
+	slot   int
+	bit    uint64
+	header cell
 	// order and serials are nil until a date needs them.
 	order   *apiv1.DateOrder
 	serials *bool
+	// hiddenYear is nil until a date with an impossible year needs it.
+	hiddenYear *bool
 }
 
 // Read finds the form's columns in a file. Its error has ERROR_REASON_INVALID_TABLE, or is that of ctx.
-// Rows that cannot be taken apart are left out, and show in Err.
-func Read(ctx context.Context, upload *apiv1.Upload, form Form) (*Table, error) {
-	table := &Table{form: form, order: upload.GetDateOrder(), report: &apiv1.TableReport{}, columns: map[string]*column{}}
+// Rows that cannot be taken apart are left out, and show in Err. Filters name any columns of the file that the user wants
+// to pick rows by, for Row.FilterText.
+func Read(ctx context.Context, upload *apiv1.Upload, form Form, filters ...string) (*Table, error) {
+	table := &Table{form: form, filters: filters, order: upload.GetDateOrder(), report: &apiv1.TableReport{}, columns: map[string]*column{}}
 
 	for i, declared := range form {
 		table.columns[declared.Name] = &column{slot: -1, bit: 1 << i}
@@ -95,6 +101,25 @@ func (t *Table) Rows() iter.Seq[Row] {
 // Has reports whether the file has the column. The cells of one that it lacks are empty.
 func (t *Table) Has(name string) bool {
 	return t.columns[name].slot >= 0
+}
+
+// HeaderIn reports whether the column's header in the file is one of these.
+func (t *Table) HeaderIn(name string, headers []string) bool {
+	row := record{cells: []cell{t.columns[name].header}}
+
+	return len(Form{{Name: headers[0], Aliases: headers}}.headerNames(nil).find(row)) > 0
+}
+
+// Note records a fault of the whole file.
+func (t *Table) Note(fault Fault) {
+	t.faults.add(0, "", "", fault)
+}
+
+// Demand records that the file lacks a column, which the form does not always require.
+func (t *Table) Demand(name string) {
+	if !t.Has(name) {
+		t.faults.add(0, name, "", Fault{Cause: missingColumn})
+	}
 }
 
 // Report says how the file was read, and what has been found so far.

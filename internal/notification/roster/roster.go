@@ -12,6 +12,7 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/notification/rosterfile"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -29,15 +30,14 @@ func Load(ctx context.Context, client *ent.Client) (*notificationv1.Roster, erro
 	}, nil
 }
 
-// Replace makes the file the roster, and gives its summary an id. It returns the summary of the old roster, or nil.
-func Replace(ctx context.Context, tx *postgres.Tx, file File) (*notificationv1.Roster, error) {
-	old, err := Delete(ctx, tx)
-	if err != nil {
-		return nil, err
+// Replace makes the file the roster, and gives its summary an id. The transaction must hold store.RosterLock.
+func Replace(ctx context.Context, tx *postgres.Tx, file rosterfile.Roster) error {
+	if err := store.DeleteRoster(ctx, tx); err != nil {
+		return err
 	}
 
 	if err := store.InsertRosterEntries(ctx, tx, file.Entries); err != nil {
-		return nil, err
+		return err
 	}
 
 	summary := file.Summary
@@ -46,12 +46,12 @@ func Replace(ctx context.Context, tx *postgres.Tx, file File) (*notificationv1.R
 		SetPeopleCount(summary.GetPeopleCount()).SetNoAddressCount(summary.GetNoAddressCount()).
 		SetLeapDayCount(summary.GetLeapDayCount()).SetUploadedAt(summary.GetUploadedAt().AsTime()).Save(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 
 	summary.Id = row.ID
 
-	return old, nil
+	return nil
 }
 
 // Delete takes store.RosterLock, and returns the summary of the roster that it deleted, or nil.

@@ -1,9 +1,14 @@
-package roster
+// Package rosterfile decides whom an uploaded staff list puts on the roster, and how that differs from the roster that it
+// replaces. It needs no database.
+//
+//   - Every row that is left out is counted or named, and its other cells are not looked at.
+//   - What could greet the wrong person, or on the wrong day, refuses the file until the user has settled it.
+//   - A file that leaves nobody is refused, since a roster of nobody would make every day look empty.
+package rosterfile
 
 import (
-	"cmp"
 	"context"
-	"strings"
+	"strconv"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -14,118 +19,149 @@ import (
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-// EmailHeaders are the other names of a column of addresses.
-var EmailHeaders = []string{
-	"email address", "mail", "mail address", "work email", "e-posta", "e-posta adresi", "elektronik posta", "kurumsal e-posta",
-	"mail adresi", "e-mail adresi",
-}
-
-var form = spreadsheet.Form{
-	{Name: "name", Required: true, Unless: "first_name", Aliases: []string{
-		"full name", "name surname", "employee name", "ad soyad", "adı soyadı", "ad ve soyad", "adı ve soyadı", "isim soyisim", "personel adı",
-	}},
-	{Name: "first_name", Aliases: []string{"given name", "ad", "adı", "isim"}},
-	{Name: "last_name", Aliases: []string{"surname", "family name", "soyad", "soyadı", "soyisim", "personel soyadı"}},
-	{Name: "email", Required: true, Aliases: EmailHeaders, Recognize: func(text string) bool {
-		_, err := mail.NormalizeAddress(text)
-
-		return err == nil
-	}},
-	{Name: "title", Aliases: []string{"job title", "ünvan", "ünvanı"}},
-	{Name: "unit", Aliases: []string{"department", "birim", "birimi", "departman", "bölüm", "bölümü"}},
-	{Name: "date", Required: true, Aliases: []string{
-		"birthday", "birth date", "date of birth", "dob", "doğum tarihi", "doğum günü", "tarih",
-	}},
-}
-
-// File is an uploaded roster that has been read without an error.
+// File is an upload that has been read without an error.
 type File struct {
+	// Statuses are the values of the status column, most frequent first.
+	Statuses                     []*notificationv1.StatusCount
+	InactiveCount, FilteredCount int32
+
+	table *spreadsheet.Table
+	kept  []keptRow
+}
+
+type keptRow struct {
+	spreadsheet.Row
+
+	entry *notificationv1.RosterEntry
+	// addressErr says why the entry's address is as it came.
+	addressErr error
+}
+
+// Roster is the people of a file.
+type Roster struct {
 	// Summary has the counts, and no id or time yet.
 	Summary *notificationv1.Roster
 	Entries []*notificationv1.RosterEntry
 	Report  *apiv1.TableReport
 }
 
-// Read returns the people in a spreadsheet, or an error that lists the cells which are wrong.
-func Read(ctx context.Context, upload *apiv1.Upload) (File, error) {
-	table, err := spreadsheet.Read(ctx, upload, form)
+// Read reads the request's file, or returns an error that lists what is wrong with it. now is in the daily mail's zone.
+func Read(ctx context.Context, request *notificationv1.ImportRosterRequest, now time.Time) (*File, error) {
+	table, err := spreadsheet.Read(ctx, request.GetUpload(), form, list.Map(request.GetFilters(), (*notificationv1.RosterFilter).GetColumn)...)
 	if err != nil {
-		return File{}, err
+		return nil, err
 	}
 
-	summary, entries := readRows(table)
-	if err := table.Err(); err != nil {
-		return File{}, err
+	statuses, err := newStatuses(table, request)
+	if err != nil {
+		return nil, err
 	}
 
-	return File{Summary: summary, Entries: entries, Report: table.Report()}, nil
-}
+	file, filters := &File{table: table}, newFilters(table, request.GetFilters())
 
-// readRows keeps whoever has no usable address, as a staff service would, so that their day says why they got no mail.
-func readRows(table *spreadsheet.Table) (*notificationv1.Roster, []*notificationv1.RosterEntry) {
-	summary, entries := &notificationv1.Roster{}, make([]*notificationv1.RosterEntry, 0, table.Len())
-	rowOf := make(map[string]int32, table.Len())
+	var undated []spreadsheet.Row
 
 	for row := range table.Rows() {
-		if row.Empty("date") {
-			row.Warn("date", spreadsheet.Fault{Cause: spreadsheet.NoDate})
+		if !filters.pass(row) {
+			file.FilteredCount++
 
 			continue
 		}
 
-		who := person.Person{Name: readName(table, row), Email: row.Text("email"), Title: row.Text("title"), Unit: row.Text("unit")}
-		month, day, _ := row.DayOfYear("date")
+		switch status := statuses.judge(row); {
+		// A status decides alone, since somebody who came back may still have their old leaving date.
+		case status == inactive, !table.Has("status") && hasLeft(row, now):
+			file.InactiveCount++
+		case row.Empty("date") || row.Placeholder("date"):
+			row.Warn("date", missingDate(row))
+			undated = append(undated, row)
+		case status == unknown:
+			statuses.ask(row)
+		default:
+			file.kept = append(file.kept, readRow(table, row, now))
+		}
+	}
 
-		switch address, err := mail.NormalizeAddress(who.Email); {
-		case err != nil:
-			row.Warn("email", spreadsheet.Fault{Cause: spreadsheet.NoUsableAddress, Detail: err.Error()})
+	if file.Statuses = statuses.counts(); len(file.kept) == 0 && table.Err() == nil {
+		file.refuseAsEmpty(undated)
+	}
+
+	return file, table.Err()
+}
+
+func missingDate(row spreadsheet.Row) spreadsheet.Fault {
+	if row.Empty("date") {
+		return spreadsheet.Fault{Cause: spreadsheet.NoDate}
+	}
+
+	return spreadsheet.Fault{Cause: spreadsheet.PlaceholderDate}
+}
+
+func readRow(table *spreadsheet.Table, row spreadsheet.Row, now time.Time) keptRow {
+	who := person.Person{Name: readName(table, row), Email: row.Text("email"), Title: row.Text("title"), Unit: row.Text("unit")}
+	_, month, day := readBirthday(row, now).Date()
+
+	address, err := mail.NormalizeAddress(who.Email)
+	if err == nil {
+		who.Email = address
+	}
+
+	who = who.Sanitize()
+
+	return keptRow{Row: row, addressErr: err, entry: &notificationv1.RosterEntry{
+		Name: who.Name, Email: who.Email, Title: who.Title, Unit: who.Unit, Month: int32(month), Day: int32(day),
+	}}
+}
+
+// refuseAsEmpty makes a fault of each reason for which rows were left out.
+func (f *File) refuseAsEmpty(undated []spreadsheet.Row) {
+	for _, row := range undated {
+		row.Require("date")
+		row.Note("date", missingDate(row))
+	}
+
+	if f.InactiveCount+f.FilteredCount > 0 {
+		f.table.Note(spreadsheet.Fault{Cause: spreadsheet.NobodyLeft, Arguments: []string{
+			"inactive", strconv.Itoa(int(f.InactiveCount)), "filtered", strconv.Itoa(int(f.FilteredCount)),
+		}})
+	}
+}
+
+// Roster returns the file's people, without those whose normalised address has been erased. It is a step of its own, to be
+// taken once and under a lock. Whoever has no usable address stays, as with a staff service, so that their day says why
+// they got no mail.
+func (f *File) Roster(erased func(address string) bool) (Roster, error) {
+	summary, entries := &notificationv1.Roster{}, make([]*notificationv1.RosterEntry, 0, len(f.kept))
+	rowOf := make(map[string]int32, len(f.kept))
+
+	for _, row := range f.kept {
+		switch address := row.entry.GetEmail(); {
+		case row.addressErr != nil:
+			row.Warn("email", spreadsheet.Fault{Cause: spreadsheet.NoUsableAddress, Detail: row.addressErr.Error()})
 
 			summary.NoAddressCount++
+		case erased(address):
+			row.Warn("email", spreadsheet.Fault{Cause: spreadsheet.ErasedPerson})
+
+			continue
 		case rowOf[address] != 0:
 			row.Warn("email", spreadsheet.Fault{Cause: spreadsheet.RepeatedRow, OtherRow: rowOf[address]})
-
-			who.Email = address
 		default:
-			who.Email, rowOf[address] = address, row.Number()
+			rowOf[address] = row.Number()
 		}
 
-		if month == time.February && day == 29 {
+		if isLeapDay(row.entry) {
 			summary.LeapDayCount++
 		}
 
-		who = who.Sanitize()
-		entries = append(entries, &notificationv1.RosterEntry{
-			Name: who.Name, Email: who.Email, Title: who.Title, Unit: who.Unit, Month: int32(month), Day: int32(day),
-		})
+		entries = append(entries, row.entry)
 	}
 
-	// A roster of nobody would make every day look empty.
 	if summary.PeopleCount = int32(len(entries)); len(entries) == 0 {
-		for row := range table.Rows() {
-			row.Require("date")
+		for _, row := range f.kept {
+			row.Note("email", spreadsheet.Fault{Cause: spreadsheet.ErasedPerson})
 		}
 	}
 
-	return summary, entries
-}
-
-// readName takes a name beside a surname, with no first name, for the first name: English has one header for both.
-func readName(table *spreadsheet.Table, row spreadsheet.Row) string {
-	name, first, last := row.Text("name"), row.Text("first_name"), row.Text("last_name")
-
-	if !table.Has("first_name") && last != "" && !strings.HasSuffix(foldWords(name), foldWords(last)) {
-		name, first = "", name
-	}
-
-	if name = cmp.Or(name, strings.TrimSpace(first+" "+last)); name == "" && table.Has("name") {
-		row.Require("name")
-	} else if name == "" {
-		row.Require("first_name")
-	}
-
-	return name
-}
-
-func foldWords(text string) string {
-	return " " + strings.Join(list.Map(strings.Fields(text), spreadsheet.Fold), " ")
+	return Roster{Summary: summary, Entries: entries, Report: f.table.Report()}, f.table.Err()
 }

@@ -1,0 +1,64 @@
+package rosterfile
+
+import (
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/mail"
+)
+
+const (
+	// maxListed is how many of those who come, and of those who go, are named.
+	maxListed = 200
+	// smallRoster is the size up to which a roster is taken for a trial, and replaced without a question.
+	smallRoster = 20
+)
+
+type entry = notificationv1.RosterEntry
+
+// Compare says who comes and who goes when next replaces old.
+func Compare(old, next []*notificationv1.RosterEntry) *notificationv1.RosterChanges {
+	// The unchanged are paired first, so that of two people with one address the right one is named.
+	gone, come := unpaired(old, next, allFields), unpaired(next, old, allFields)
+	removed, added := unpaired(gone, come, identity), unpaired(come, gone, identity)
+
+	return &notificationv1.RosterChanges{
+		AddedCount: int32(len(added)), RemovedCount: int32(len(removed)), ChangedCount: int32(len(gone) - len(removed)),
+		Added: added[:min(maxListed, len(added))], Removed: removed[:min(maxListed, len(removed))],
+		NeedsConfirmation: len(old) > smallRoster && 2*len(removed) > len(old),
+	}
+}
+
+// unpaired returns those of these who are left once each has taken one of the others with the same key.
+func unpaired[Key comparable](these, others []*entry, key func(*entry) Key) (left []*entry) {
+	free := make(map[Key]int, len(others))
+	for _, other := range others {
+		free[key(other)]++
+	}
+
+	for _, this := range these {
+		if wanted := key(this); free[wanted] > 0 {
+			free[wanted]--
+		} else {
+			left = append(left, this)
+		}
+	}
+
+	return left
+}
+
+type fields struct {
+	name, email, title, unit string
+	month, day               int32
+}
+
+func allFields(of *entry) fields {
+	return fields{of.GetName(), of.GetEmail(), of.GetTitle(), of.GetUnit(), of.GetMonth(), of.GetDay()}
+}
+
+// identity is a person's address, or without a usable one their name.
+func identity(of *entry) fields {
+	if address, err := mail.NormalizeAddress(of.GetEmail()); err == nil {
+		return fields{email: address}
+	}
+
+	return fields{name: foldWords(of.GetName())}
+}
