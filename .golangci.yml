@@ -77,6 +77,7 @@ linters:
             - github.com/dakik-dev/dakik/internal/notification/exclusion
             - github.com/dakik-dev/dakik/internal/notification/person
             - github.com/dakik-dev/dakik/internal/notification/render
+            - github.com/dakik-dev/dakik/internal/notification/stage
             - github.com/dakik-dev/dakik/internal/mail$
           deny:
             - { pkg: github.com/dakik-dev/dakik/, desc: a pure package imports only pure packages }

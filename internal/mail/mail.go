@@ -46,7 +46,7 @@ type Outcome string
 // The outcomes. Only after NotSent is it safe to try again.
 const (
 	Accepted Outcome = "sent"
-	// Rejected is a final refusal of this mailbox.
+	// Rejected is a permanent refusal that names the mailbox as its cause.
 	Rejected Outcome = "rejected"
 	// Unanswered means that the whole mail may have gone out, and no reply came.
 	Unanswered Outcome = "unknown"
@@ -63,4 +63,7 @@ type Receipt struct {
 	// Cause says why a mail was not accepted, in words that are fit for a log: the step and the reply's codes,
 	// as in "the server answered RCPT with 452 4.2.2", and none of the server's text.
 	Cause string
+	// Permanent says that the server refused this mail for good, and not for a known limit or fault of the sender. With
+	// NotSent, its reply leaves open whether the mailbox or the sender is at fault.
+	Permanent bool
 }

@@ -9,30 +9,88 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/notification/calendar"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// decision approves or cancels a pending day.
-type decision func(context.Context, *postgres.Tx, settings, *ent.Day) (*ent.DayUpdateOne, error)
-
-// ApproveRun approves a day.
+// ApproveRun approves a day, or the pending days of a range.
 func (s *Service) ApproveRun(ctx context.Context, request *notificationv1.ApproveRunRequest) (*notificationv1.ApproveRunResponse, error) {
-	run, err := s.decideDay(ctx, "ApproveRun", request.GetDate(), approve)
+	response := &notificationv1.ApproveRunResponse{}
 
-	return &notificationv1.ApproveRunResponse{Run: run}, err
+	return response, s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
+		rows, err := findRange(ctx, tx.Client, request.GetDate(), request.GetLastDate())
+		if err != nil {
+			return err
+		}
+
+		pending := list.Filter(rows, func(row *ent.Day) bool { return row.Status == day.StatusPendingApproval })
+		if len(pending) == 0 {
+			return requirePending(rows[0])
+		}
+
+		for _, row := range pending {
+			update, err := approve(ctx, tx, current, row)
+			if err != nil {
+				return err
+			}
+
+			run, err := s.decide(ctx, tx, current, "ApproveRun", row, update)
+			if err != nil {
+				return err
+			}
+
+			response.Approved = append(response.Approved, run)
+		}
+
+		if response.Run = response.GetApproved()[0]; rows[0] != pending[0] {
+			response.Run, err = s.encodeOneDay(ctx, tx.Client, current, rows[0])
+		}
+
+		return err
+	})
+}
+
+// findRange returns every day from the first to the last. A gap is refused, since its approver may think it approved.
+func findRange(ctx context.Context, client *ent.Client, firstText, lastText string) ([]*ent.Day, error) {
+	first, err := findDay(ctx, client, firstText)
+	if err != nil || lastText == "" {
+		return []*ent.Day{first}, err
+	}
+
+	last, err := parseDate("last_date", lastText)
+	if err != nil {
+		return nil, err
+	}
+
+	if last.Before(first.Date) {
+		return nil, apierror.Invalid("last_date", "%s is before the first day, %s", formatDate(last), formatDate(first.Date))
+	}
+
+	rows := []*ent.Day{first}
+
+	for date := first.Date.AddDate(0, 0, 1); !date.After(last); date = date.AddDate(0, 0, 1) {
+		if len(rows) > calendar.MaxDaysAhead {
+			return nil, apierror.Invalid("last_date", "must be at most %d days after the first day", calendar.MaxDaysAhead)
+		}
+
+		row, err := findDay(ctx, client, formatDate(date))
+		if err != nil {
+			return nil, err
+		}
+
+		rows = append(rows, row)
+	}
+
+	return rows, nil
 }
 
 // CancelRun cancels a day.
 func (s *Service) CancelRun(ctx context.Context, request *notificationv1.CancelRunRequest) (*notificationv1.CancelRunResponse, error) {
-	run, err := s.decideDay(ctx, "CancelRun", request.GetDate(), cancel)
+	response := &notificationv1.CancelRunResponse{}
 
-	return &notificationv1.CancelRunResponse{Run: run}, err
-}
-
-// decideDay records a caller's decision on a day.
-func (s *Service) decideDay(ctx context.Context, action, date string, decide decision) (after *notificationv1.Run, err error) {
-	err = s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
-		row, err := findDay(ctx, tx.Client, date)
+	return response, s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
+		row, err := findDay(ctx, tx.Client, request.GetDate())
 		if err != nil {
 			return err
 		}
@@ -41,28 +99,28 @@ func (s *Service) decideDay(ctx context.Context, action, date string, decide dec
 			return err
 		}
 
-		counted, err := countRecipients(ctx, tx.Client, row)
-		if err != nil {
-			return err
-		}
+		response.Run, err = s.decide(ctx, tx, current, "CancelRun", row,
+			tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetCancelReason(day.CancelReasonManual).SetDecidedAt(current.now))
 
-		update, err := decide(ctx, tx, current, row)
-		if err != nil {
-			return err
-		}
-
-		decided, err := update.SetDecidedBy(audit.ActorName(ctx)).Save(ctx)
-		if err != nil {
-			return err
-		}
-
-		after = encodeDay(decided, counted[row.ID])
-
-		return audit.Record(ctx, tx, current.now, action,
-			audit.Change{Resource: dayResource(row), Before: encodeDay(row, counted[row.ID]), After: after})
+		return err
 	})
+}
 
-	return after, err
+// decide stores and audits a caller's decision on a pending day.
+func (s *Service) decide(
+	ctx context.Context, tx *postgres.Tx, current settings, action string, row *ent.Day, decision *ent.DayUpdateOne,
+) (*notificationv1.Run, error) {
+	decided, err := decision.SetDecidedBy(audit.ActorName(ctx)).Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	runs, err := s.encodeDays(ctx, tx.Client, current, row, decided)
+	if err != nil {
+		return nil, err
+	}
+
+	return runs[1], audit.Record(ctx, tx, current.now, action, audit.Change{Resource: dayResource(row), Before: runs[0], After: runs[1]})
 }
 
 func requirePending(row *ent.Day) error {
@@ -98,18 +156,14 @@ func approve(ctx context.Context, tx *postgres.Tx, current settings, row *ent.Da
 	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusApproved).SetDecidedAt(current.now).SetGreeting(greeting), err
 }
 
-func cancel(_ context.Context, tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
-	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusCancelled).SetCancelReason(day.CancelReasonManual).SetDecidedAt(current.now), nil
-}
-
-// autoApprove is the duty that approves today at the notification time.
+// autoApprove is the duty that approves today at the notification time, unless it is unusually large.
 func (s *Service) autoApprove(ctx context.Context) error {
 	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		if !current.Enabled || !current.AutoApprove || !current.dateIsSure() || !current.hasReached(current.today(), current.NotificationTime) {
 			return nil
 		}
 
-		row, err := tx.Day.Query().Where(day.Date(current.today()), day.StatusEQ(day.StatusPendingApproval)).Only(ctx)
+		row, err := tx.Day.Query().Where(day.Date(current.today()), day.StatusEQ(day.StatusPendingApproval), day.UnusuallyLarge(false)).Only(ctx)
 		if err != nil {
 			return ent.MaskNotFound(err)
 		}

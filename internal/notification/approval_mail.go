@@ -7,20 +7,81 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/approver"
+	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/failingduty"
-	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/ent/predicate"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/mail"
-	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// sendApprovalMail mails every approver inside the transaction that writes the day, and stops if that is lost.
-func (s *Service) sendApprovalMail(
-	ctx context.Context, tx *postgres.Tx, current settings, date time.Time, counted counts,
-) (mailed, missed int32, err error) {
+// askApprovers sends the approval mail of a date, and returns that day. The created dates have just got their records.
+func (s *Service) askApprovers(ctx context.Context, tx *postgres.Tx, current settings, date time.Time, created []time.Time) (*ent.Day, error) {
+	row, err := findDay(ctx, tx.Client, formatDate(date))
+	if err != nil {
+		return nil, err
+	}
+
+	announces := !date.After(current.today()) && row.AnnouncedAt == nil
+	if !announces && len(created) == 0 {
+		return nil, recordExistsError(date)
+	}
+
+	content, err := s.approvalContent(ctx, tx.Client, current, date, announces)
+	if err != nil {
+		return nil, err
+	}
+
+	mailed, missed, err := s.sendApprovalMail(ctx, tx, content)
+	if err != nil {
+		return nil, err
+	}
+
+	ctx = context.WithoutCancel(ctx)
+
+	if err := tx.Day.Update().Where(day.DateIn(created...)).SetApproversMailed(mailed).SetApproversMissed(missed).Exec(ctx); err != nil {
+		return nil, err
+	}
+
+	if announces {
+		return tx.Day.UpdateOneID(row.ID).SetAnnouncedAt(current.now).Save(ctx)
+	}
+
+	return tx.Day.Get(ctx, row.ID)
+}
+
+// approvalContent is about the date. For today, it adds the days off that are undecided, and in today's first mail the
+// days that have been lost.
+func (s *Service) approvalContent(
+	ctx context.Context, client *ent.Client, current settings, date time.Time, announces bool,
+) (*notificationv1.Mail, error) {
+	chosen := day.Date(date)
+	if date.Equal(current.today()) {
+		chosen = day.Or(chosen, undecidedDaysToAskFor(current))
+	}
+
+	days, err := s.queryRuns(ctx, client, current, chosen)
+
+	var lost []*notificationv1.Run
+	if err == nil && announces {
+		lost, err = s.lostSinceLastMail(ctx, client, current)
+	}
+
+	if err != nil {
+		return nil, err
+	}
+
+	return s.approverMails(current).Approval(days, lost), nil
+}
+
+func undecidedDaysToAskFor(current settings) predicate.Day {
+	return day.And(day.DateIn(current.calendar().DaysToAskFor(current.today())...), day.StatusEQ(day.StatusPendingApproval))
+}
+
+// sendApprovalMail mails every approver inside the transaction that writes the days, and stops if that is lost.
+func (s *Service) sendApprovalMail(ctx context.Context, tx *postgres.Tx, content *notificationv1.Mail) (mailed, missed int32, err error) {
 	approvers, err := tx.Approver.Query().Order(approver.ByID()).All(ctx)
 	if err != nil {
 		return 0, 0, err
@@ -31,14 +92,6 @@ func (s *Service) sendApprovalMail(
 	if err != nil {
 		return 0, 0, err
 	}
-
-	content := s.approverMails(current).Approval(render.Day{
-		Date:        date,
-		ToMail:      counted.of(recipient.StatusPending),
-		Excluded:    counted.of(recipient.StatusExcluded),
-		AutoApprove: current.AutoApprove,
-		Due:         current.hasReached(date, current.NotificationTime),
-	})
 
 	err = tx.RunSlow(context.WithoutCancel(ctx), func(alive context.Context) (err error) {
 		mailing, stop := withGracePeriod(ctx)

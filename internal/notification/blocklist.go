@@ -17,7 +17,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// AddToBlocklist blocks an address. Days that are already prepared find it when they claim the person.
+// AddToBlocklist blocks an address. It is excluded at once from the days that are already prepared.
 func (s *Service) AddToBlocklist(
 	ctx context.Context, request *notificationv1.AddToBlocklistRequest,
 ) (*notificationv1.AddToBlocklistResponse, error) {
@@ -44,13 +44,26 @@ func (s *Service) block(
 		return nil, err
 	}
 
-	now := s.now()
+	current, err := s.loadSettings(ctx, tx.Client)
+	if err != nil {
+		return nil, err
+	}
+
+	isErased, err := loadErased(ctx, tx.Client, current)
+	if err != nil {
+		return nil, err
+	}
+
+	now := current.now
 
 	switch blocked, err := isBlocked(ctx, tx.Client, address); {
 	case err != nil:
 		return nil, err
 	case blocked:
 		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address)
+	case isErased(address):
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email",
+			"%s has been erased, so it is never mailed and is not stored again", address)
 	case request.GetValidateOnly():
 		return &ent.BlocklistEntry{Email: address, Note: request.GetNote(), CreatedAt: now}, nil
 	}
@@ -59,6 +72,12 @@ func (s *Service) block(
 	if err != nil {
 		return nil, err
 	}
+
+	if err := excludeBlocked(ctx, tx); err != nil {
+		return nil, err
+	}
+
+	tx.Notify(tickTopic)
 
 	return row, audit.Record(ctx, tx, now, "AddToBlocklist",
 		audit.Change{Resource: audit.Resource("notification-blocklist", row.ID), After: &notificationv1.BlocklistEntry{Id: row.ID}})
@@ -120,8 +139,8 @@ func isBlocked(ctx context.Context, client *ent.Client, address string) (bool, e
 	return client.BlocklistEntry.Query().Where(blocklistentry.Email(address)).Exist(ctx)
 }
 
-func (s *Service) loadBlocklist(ctx context.Context) (map[string]bool, error) {
-	addresses, err := s.db.BlocklistEntry.Query().Select(blocklistentry.FieldEmail).Strings(ctx)
+func loadBlocklist(ctx context.Context, client *ent.Client) (map[string]bool, error) {
+	addresses, err := client.BlocklistEntry.Query().Select(blocklistentry.FieldEmail).Strings(ctx)
 
 	blocked := make(map[string]bool, len(addresses))
 	for _, address := range addresses {

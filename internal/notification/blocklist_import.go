@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 
+	"github.com/dakik-dev/dakik/ent"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -66,8 +67,30 @@ func readBlocklist(file *spreadsheet.Table) (entries []*notificationv1.Blocklist
 	return entries
 }
 
+// withoutErased drops the erased addresses, which are never mailed and must not be stored again.
+func (s *Service) withoutErased(
+	ctx context.Context, client *ent.Client, entries []*notificationv1.BlocklistEntry,
+) ([]*notificationv1.BlocklistEntry, error) {
+	current, err := s.loadSettings(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+
+	isErased, err := loadErased(ctx, client, current)
+	if err != nil {
+		return nil, err
+	}
+
+	return list.Filter(entries, func(entry *notificationv1.BlocklistEntry) bool { return !isErased(entry.GetEmail()) }), nil
+}
+
 func (s *Service) countUnblocked(ctx context.Context, entries []*notificationv1.BlocklistEntry) (int32, error) {
-	blocked, err := s.loadBlocklist(ctx)
+	entries, err := s.withoutErased(ctx, s.db.Client, entries)
+	if err != nil {
+		return 0, err
+	}
+
+	blocked, err := loadBlocklist(ctx, s.db.Client)
 
 	return int32(len(list.Filter(entries, func(entry *notificationv1.BlocklistEntry) bool { return !blocked[entry.GetEmail()] }))), err
 }
@@ -78,11 +101,22 @@ func (s *Service) blockAll(ctx context.Context, entries []*notificationv1.Blockl
 			return err
 		}
 
+		entries, err := s.withoutErased(ctx, tx.Client, entries)
+		if err != nil {
+			return err
+		}
+
 		now := s.now()
 
 		if added, err = store.InsertBlocklistEntries(ctx, tx, entries, now); err != nil || added == 0 {
 			return err
 		}
+
+		if err := excludeBlocked(ctx, tx); err != nil {
+			return err
+		}
+
+		tx.Notify(tickTopic)
 
 		return audit.Record(ctx, tx, now, "ImportBlocklist",
 			audit.Change{Resource: "notification-blocklist", After: &notificationv1.ImportBlocklistResponse{AddedCount: added}})

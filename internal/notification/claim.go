@@ -78,7 +78,10 @@ func (s *Service) recordOutcome(ctx context.Context, item claimable, receipt mai
 	ctx, cancel := context.WithTimeout(ctx, max(s.setup.SendTimeout, time.Minute))
 	defer cancel()
 
-	outcome := store.Result{Status: statusAfter[receipt.Outcome], Reply: mail.OneLine(receipt.Reply, maxReplyLength), At: s.now()}
+	outcome := store.Result{
+		Status: statusAfter[receipt.Outcome], Reply: mail.OneLine(receipt.Reply, maxReplyLength),
+		Cause: mail.OneLine(receipt.Cause, maxReplyLength), At: s.now(),
+	}
 
 	for {
 		err := item.record(ctx, s.db, outcome)

@@ -5,23 +5,16 @@ import (
 	"context"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
-	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/auth"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 )
-
-var dayStatuses = convert.NewEnum[day.Status, notificationv1.RunStatus]()
 
 // GetRun returns a day.
 func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequest) (*notificationv1.GetRunResponse, error) {
@@ -35,15 +28,24 @@ func (s *Service) GetRun(ctx context.Context, request *notificationv1.GetRunRequ
 		return nil, err
 	}
 
-	run, err := encodeDayWithCounts(ctx, s.db.Client, row)
+	run, err := s.encodeOneDay(ctx, s.db.Client, current, row)
+	if err != nil {
+		return nil, err
+	}
+
 	hideNamesFromViewers(ctx, run)
 
-	return &notificationv1.GetRunResponse{Run: run}, err
+	return &notificationv1.GetRunResponse{Run: run}, nil
 }
 
 // ListRuns lists days, newest first.
 func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRunsRequest) (*notificationv1.ListRunsResponse, error) {
 	wanted, err := page.Parse[time.Time](request)
+	if err != nil {
+		return nil, err
+	}
+
+	current, err := s.loadSettings(ctx, s.db.Client)
 	if err != nil {
 		return nil, err
 	}
@@ -58,19 +60,24 @@ func (s *Service) ListRuns(ctx context.Context, request *notificationv1.ListRuns
 		query.Where(day.StatusEQ(status))
 	}
 
+	if request.GetUpcoming() {
+		query.Where(day.DateGTE(current.today()))
+	}
+
 	rows, err := query.All(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	counted, err := countRecipients(ctx, s.db.Client, rows...)
+	encode, err := s.dayEncoder(ctx, s.db.Client, current, rows)
+	if err != nil {
+		return nil, err
+	}
 
-	runs, next := page.Fill(wanted, rows,
-		func(row *ent.Day) time.Time { return row.Date },
-		func(row *ent.Day) *notificationv1.Run { return encodeDay(row, counted[row.ID]) })
+	runs, next := page.Fill(wanted, rows, func(row *ent.Day) time.Time { return row.Date }, encode)
 	hideNamesFromViewers(ctx, runs...)
 
-	return &notificationv1.ListRunsResponse{Runs: runs, NextPageToken: next}, err
+	return &notificationv1.ListRunsResponse{Runs: runs, NextPageToken: next, Today: formatDate(current.today()), Enabled: current.Enabled}, nil
 }
 
 // hideNamesFromViewers leaves a viewer the counts, and no person's data: not even who decided on the day.
@@ -108,57 +115,6 @@ func findDay(ctx context.Context, client *ent.Client, text string) (*ent.Day, er
 	}
 
 	return row, err
-}
-
-// encodeDays returns the days with their counts and stages.
-func (s *Service) encodeDays(ctx context.Context, client *ent.Client, _ settings, rows ...*ent.Day) ([]*notificationv1.Run, error) {
-	counted, err := countRecipients(ctx, client, rows...)
-
-	return list.Map(rows, func(row *ent.Day) *notificationv1.Run { return encodeDay(row, counted[row.ID]) }), err
-}
-
-func encodeDayWithCounts(ctx context.Context, client *ent.Client, row *ent.Day) (*notificationv1.Run, error) {
-	counted, err := countRecipients(ctx, client, row)
-
-	return encodeDay(row, counted[row.ID]), err
-}
-
-func encodeDay(row *ent.Day, counted counts) *notificationv1.Run {
-	run := &notificationv1.Run{
-		Date:   formatDate(row.Date),
-		Status: dayStatuses.Encode(row.Status),
-		Counts: &notificationv1.RecipientCounts{
-			Pending:  counted.of(recipient.StatusPending),
-			Sending:  counted.of(recipient.StatusSending),
-			Sent:     counted.of(recipient.StatusSent),
-			Rejected: counted.of(recipient.StatusRejected),
-			Unknown:  counted.of(recipient.StatusUnknown),
-			Excluded: counted.of(recipient.StatusExcluded),
-		},
-		CreatedAt:       timestamppb.New(row.CreatedAt),
-		ApproversMailed: row.ApproversMailed,
-		ApproversMissed: row.ApproversMissed,
-		DryRun:          row.DryRun,
-		SentAt:          convert.Timestamp(row.SentAt),
-		PurgedAt:        convert.Timestamp(row.PurgedAt),
-	}
-
-	for _, count := range counted {
-		run.Counts.Total += count
-	}
-
-	at, by, automatic := convert.Timestamp(row.DecidedAt), *cmp.Or(row.DecidedBy, new("")), row.DecidedBy == nil
-
-	switch row.Status {
-	case day.StatusApproved, day.StatusSent:
-		run.ApprovedAt, run.ApprovedBy, run.AutoApproved = at, by, automatic
-	case day.StatusCancelled:
-		run.CancelledAt, run.CancelledBy, run.AutoCancelled = at, by, automatic
-		run.OutcomeUnknown = mayHaveBeenMailed(row)
-	case day.StatusPendingApproval:
-	}
-
-	return run
 }
 
 func formatDate(date time.Time) string {

@@ -10,6 +10,7 @@ const (
 	noticeTopic = "notification/notices"
 
 	prepareDuty  = "prepare"
+	deliverDuty  = "deliver"
 	announceDuty = "announce"
 )
 
@@ -26,7 +27,8 @@ func (s *Service) Duties() []Duty {
 	duties := []Duty{
 		{prepareDuty, tickTopic, s.prepare},
 		{"auto-approve", tickTopic, s.autoApprove},
-		{"deliver", tickTopic, s.deliver},
+		{"remind", tickTopic, s.remind},
+		{deliverDuty, tickTopic, s.deliver},
 		{"cancel", tickTopic, s.cancelPast},
 		{"forget", tickTopic, s.purgeRecipients},
 		{announceDuty, noticeTopic, s.sendNotices},

@@ -33,7 +33,7 @@ func (s *Service) ExcludeRecipients(
 			return requirePending(row)
 		}
 
-		before, err := encodeDayWithCounts(ctx, tx.Client, row)
+		before, err := s.encodeOneDay(ctx, tx.Client, current, row)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (s *Service) ExcludeRecipients(
 			return err
 		}
 
-		if response.Run, err = encodeDayWithCounts(ctx, tx.Client, row); err != nil || !changed {
+		if response.Run, err = s.encodeOneDay(ctx, tx.Client, current, row); err != nil || !changed {
 			return err
 		}
 
@@ -70,7 +70,7 @@ func (s *Service) ExcludeRecipients(
 func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []int64) ([]audit.Change, error) {
 	chosen := recipient.And(recipient.RunID(dayRow.ID), recipient.IDIn(ids...))
 
-	notExcluded, err := tx.Recipient.Query().Where(chosen, recipient.StatusNEQ(recipient.StatusExcluded)).Order(recipient.ByID()).IDs(ctx)
+	pending, err := tx.Recipient.Query().Where(chosen, recipient.StatusEQ(recipient.StatusPending)).Order(recipient.ByID()).IDs(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []in
 		return nil, err
 	}
 
-	rows, err := tx.Recipient.Query().Where(chosen).All(ctx)
+	rows, err := tx.Recipient.Query().Where(chosen).Order(recipient.ByID()).All(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -88,23 +88,32 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []in
 		switch at := slices.IndexFunc(rows, func(row *ent.Recipient) bool { return row.ID == id }); {
 		case at < 0:
 			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", formatDate(dayRow.Date), id)
-		case rows[at].Status != recipient.StatusExcluded:
+		case rows[at].Status != recipient.StatusExcluded && (rows[at].Status != recipient.StatusUnknown || !rows[at].EarlierOutcomeUnknown):
 			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
 				"recipient %d is %s, and only a pending one can be excluded; nobody was", id, rows[at].Status)
 		}
 	}
 
-	changes := make([]audit.Change, len(notExcluded))
-	for i, id := range notExcluded {
-		changes[i] = recipientChange(id, recipient.StatusPending, recipient.StatusExcluded)
+	var changes []audit.Change
+
+	for _, row := range rows {
+		if slices.Contains(pending, row.ID) {
+			changes = append(changes, recipientChange(row.ID, recipient.StatusPending, row.Status))
+		}
 	}
 
 	return changes, nil
 }
 
-// excludePending leaves out those of the chosen who are pending, and counts them. Whoever may already have the mail
-// goes back to unknown, since an exclusion says that none was sent.
+// excludePending leaves out those of the chosen who are pending, and counts them.
 func excludePending(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, reason exclusion.Reason) (int, error) {
+	return endPending(ctx, tx, chosen,
+		tx.Recipient.Update().SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReason(reason)))
+}
+
+// endPending gives those of the chosen who are pending an ending which says that they have no mail, and counts them.
+// Whoever may already have it goes back to unknown instead.
+func endPending(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipient, ending *ent.RecipientUpdate) (int, error) {
 	pending := recipient.And(chosen, recipient.StatusEQ(recipient.StatusPending))
 
 	unknown, err := tx.Recipient.Update().Where(pending, recipient.EarlierOutcomeUnknown(true)).
@@ -113,10 +122,9 @@ func excludePending(ctx context.Context, tx *postgres.Tx, chosen predicate.Recip
 		return 0, err
 	}
 
-	excluded, err := tx.Recipient.Update().Where(pending, recipient.EarlierOutcomeUnknown(false)).
-		SetStatus(recipient.StatusExcluded).SetExclusionReason(recipient.ExclusionReason(reason)).ClearFailure().Save(ctx)
+	ended, err := ending.Where(pending, recipient.EarlierOutcomeUnknown(false)).ClearFailure().Save(ctx)
 
-	return unknown + excluded, err
+	return unknown + ended, err
 }
 
 // onOpenDay are the people whose day may still be mailed.

@@ -1,44 +1,57 @@
 package notification
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+var errSwitchedOff = errors.New("the daily mail is off")
+
 // greetingClaim is the claimable for one person's greeting.
 type greetingClaim struct {
-	recipientID int64
-	dryRun      bool
-	message     mail.Message
-	attempt     int32
+	service  *Service
+	settings settings
+	greeting *render.Greeting
+	date     time.Time
+	row      *ent.Recipient
+	attempt  int32
 }
 
 func (*greetingClaim) kind() string { return "greeting" }
 
 func (c *greetingClaim) claim(ctx context.Context, db *postgres.DB, now, until time.Time) (*mail.Message, error) {
-	attempt, messageID, err := store.ClaimRecipient(ctx, db,
-		store.Claim{RecipientID: c.recipientID, Now: now, Until: until, MessageID: c.message.MessageID, DryRun: c.dryRun})
+	claimed, err := store.ClaimRecipient(ctx, db,
+		store.Claim{RecipientID: c.row.ID, Now: now, Until: until, MessageID: c.service.newMessageID(), DryRun: c.service.setup.DryRun})
 	if err != nil {
 		return nil, err
 	}
 
-	if attempt > 0 {
-		c.attempt, c.message.MessageID = attempt, messageID
+	if claimed == nil {
+		if current, err := c.service.loadSettings(ctx, db.Client); err != nil || !current.Enabled {
+			return nil, cmp.Or(err, errSwitchedOff)
+		}
 
-		return &c.message, nil
+		return nil, nil
 	}
 
-	if enabled, err := store.ExcludeIfBlocked(ctx, db, c.recipientID); err != nil || enabled {
-		return nil, err
-	}
+	// An approver may have corrected the name since the pass began.
+	to := person.Person{Name: claimed.Name, Email: c.row.Email, Title: claimed.Title, Unit: c.row.Unit}
 
-	return nil, errSwitchedOff
+	message := c.service.greetingMessage(c.settings, c.greeting, to, c.date)
+	c.attempt, message.MessageID = claimed.Attempt, claimed.MessageID
+
+	return &message, nil
 }
 
 func (c *greetingClaim) record(ctx context.Context, db *postgres.DB, outcome store.Result) error {
-	return store.RecordGreetingOutcome(ctx, db, c.recipientID, c.attempt, outcome)
+	return store.RecordGreetingOutcome(ctx, db, c.row.ID, c.attempt, outcome)
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/failingduty"
 	"github.com/dakik-dev/dakik/ent/notice"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/retry"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -46,13 +48,14 @@ func (s *Service) sendNotices(ctx context.Context) error {
 	}
 	defer session.Close()
 
-	var failure error
+	var anyAccepted bool
 
-	deferred := map[int64]bool{}
+	// An approver's later notices wait behind one that was not sent.
+	deferred := map[int64]deferredNotice{}
 
 	for _, row := range queued {
 		// An approver who was removed between the two queries has no edge.
-		if deferred[row.ApproverID] || row.Edges.Approver == nil {
+		if _, waits := deferred[row.ApproverID]; waits || row.Edges.Approver == nil {
 			continue
 		}
 
@@ -61,9 +64,33 @@ func (s *Service) sendNotices(ctx context.Context) error {
 			return err
 		}
 
-		if receipt.Outcome == mail.NotSent {
-			deferred[row.ApproverID] = true
-			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", row.ApproverID, receipt.Cause)
+		if anyAccepted = anyAccepted || receipt.Outcome == mail.Accepted; receipt.Outcome == mail.NotSent {
+			deferred[row.ApproverID] = deferredNotice{id: row.ID, receipt: receipt}
+		}
+	}
+
+	return s.judgeNotices(ctx, deferred, anyAccepted)
+}
+
+type deferredNotice struct {
+	id      int64
+	receipt mail.Receipt
+}
+
+// judgeNotices rejects the notices whose refusal is final, and fails if any other is left.
+func (s *Service) judgeNotices(ctx context.Context, deferred map[int64]deferredNotice, anyAccepted bool) (failure error) {
+	for approverID, left := range deferred {
+		if refusal := (retry.Refusal{AcceptedBefore: anyAccepted, Alike: len(deferred)}); !left.receipt.Permanent || !refusal.IsFinal() {
+			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", approverID, left.receipt.Cause)
+
+			continue
+		}
+
+		err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
+			return tx.Notice.Update().Where(notice.ID(left.id), notice.StatusEQ(notice.StatusPending)).SetStatus(notice.StatusRejected).Exec(ctx)
+		})
+		if err != nil {
+			return err
 		}
 	}
 
@@ -100,17 +127,40 @@ func (c noticeClaim) claimIn(ctx context.Context, tx *postgres.Tx) (*mail.Messag
 		return nil, err
 	}
 
-	mails, to := c.service.approverMails(current), mail.Address{Address: c.row.Edges.Approver.Email}
-
-	alert := c.row.News.Alert
-	if alert == nil {
-		return new(c.service.newMessage(mails.AutoApproveSwitched(c.row.News.AutoApprove, c.row.CreatedAt), to)), nil
+	content, err := c.content(ctx, tx.Client, current)
+	if err != nil {
+		return nil, err
 	}
 
-	// If it was the mail server that failed, the alert gets out only when the trouble is over.
-	failing, err := tx.FailingDuty.Query().Where(failingduty.Duty(alert.Duty), failingduty.FirstFailedAt(alert.Since)).Exist(ctx)
+	if content == nil {
+		return nil, tx.Notice.DeleteOneID(c.row.ID).Exec(ctx)
+	}
 
-	return new(c.service.newMessage(mails.Alert(alert, failing), to)), err
+	return new(c.service.newMessage(content, mail.Address{Address: c.row.Edges.Approver.Email})), nil
+}
+
+// content is nil for a reminder that has come too late to be of use.
+func (c noticeClaim) content(ctx context.Context, client *ent.Client, current settings) (*notificationv1.Mail, error) {
+	mails := c.service.approverMails(current)
+
+	switch news := c.row.News; {
+	case news.Alert != nil:
+		// If it was the mail server that failed, the alert gets out only when the trouble is over.
+		failing, err := client.FailingDuty.Query().Where(failingduty.Duty(news.Alert.Duty), failingduty.FirstFailedAt(news.Alert.Since)).Exist(ctx)
+
+		return mails.Alert(news.Alert, failing), err
+	case news.PartlySent != nil:
+		return mails.PartlySent(news.PartlySent), nil
+	case news.Reminder:
+		waiting, err := c.service.waitingDays(ctx, client, current)
+		if len(waiting) == 0 || !current.dateOf(c.row.CreatedAt).Equal(current.today()) {
+			return nil, err
+		}
+
+		return mails.Reminder(waiting), nil
+	default:
+		return mails.AutoApproveSwitched(news.AutoApprove, c.row.CreatedAt), nil
+	}
 }
 
 func (c noticeClaim) record(ctx context.Context, db *postgres.DB, outcome store.Result) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -52,19 +53,14 @@ func (s *Service) rosterPeople(ctx context.Context, date time.Time) (people []pe
 	return people, err
 }
 
-// buildRecipients fetches a day's people, and applies the exclusion rules as they are once that is done.
-func (s *Service) buildRecipients(ctx context.Context, date time.Time) ([]exclusion.Entry, error) {
-	people, err := s.fetchPeople(ctx, date)
+// loadRules returns the exclusion rules as they are now.
+func loadRules(ctx context.Context, client *ent.Client, current settings) (exclusion.Rules, error) {
+	blocklist, err := loadBlocklist(ctx, client)
 	if err != nil {
-		return nil, err
+		return exclusion.Rules{}, err
 	}
 
-	current, err := s.loadSettings(ctx, s.db.Client)
-	if err != nil {
-		return nil, err
-	}
+	isErased, err := loadErased(ctx, client, current)
 
-	blocklist, err := s.loadBlocklist(ctx)
-
-	return exclusion.Rules{Blocklist: blocklist, AllowedDomains: current.AllowedDomains}.Apply(people), err
+	return exclusion.Rules{Blocklist: blocklist, AllowedDomains: current.AllowedDomains, IsErased: isErased}, err
 }

@@ -3,106 +3,98 @@ package notification
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/api/idempotency"
-	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/stage"
 	"github.com/dakik-dev/dakik/internal/notification/store"
+	"github.com/dakik-dev/dakik/internal/notification/volume"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// prepare is the duty that makes today's record once the approval time has come.
+// staffList is the people of one date, as their source gave them.
+type staffList struct {
+	date   time.Time
+	people []person.Person
+}
+
+// prepare is the duty that, once the approval time has come, makes the records of today and of the days off after it,
+// and sends today's mail to the approvers.
 func (s *Service) prepare(ctx context.Context) error {
 	current, err := s.loadSettings(ctx, s.db.Client)
-	if err != nil || !current.Enabled || !current.dateIsSure() || !current.hasReached(current.today(), current.ApprovalTime) {
+	if err != nil || !current.Enabled || !current.dateIsSure() {
 		return err
 	}
 
-	if exists, err := s.db.Day.Query().Where(day.Date(current.today())).Exist(ctx); err != nil || exists {
+	if err := s.recordLostDays(ctx, current); err != nil || !current.hasReached(current.today(), current.ApprovalTime) {
 		return err
 	}
 
-	entries, err := s.buildRecipients(ctx, current.today())
-	if err != nil {
-		return err
+	// A day ahead that cannot be fetched fails the duty, and does not keep today waiting.
+	lists, fetchErr := s.fetchUnprepared(ctx, current.calendar().DaysToAskFor(current.today()))
+
+	if len(lists) == 0 {
+		unannounced, err := s.db.Day.Query().Where(day.Date(current.today()), day.AnnouncedAtIsNil()).Exist(ctx)
+		if err != nil || !unannounced {
+			return cmp.Or(err, fetchErr)
+		}
 	}
 
 	// Once a copy of the mail has gone, losing the lease is no reason to lose the record.
 	detached := postgres.Unfenced(context.WithoutCancel(ctx))
 
 	err = s.db.Tx(detached, func(tx *postgres.Tx) error {
-		_, err := s.createDay(ctx, tx, current.today(), entries)
+		_, err := s.createDays(ctx, tx, lists, current.today())
 
 		return err
 	})
 
 	if apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED,
 		apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED) {
-		return nil
+		err = nil
 	}
 
-	return err
+	return cmp.Or(err, fetchErr)
 }
 
-// CreateRun prepares today now.
-func (s *Service) CreateRun(ctx context.Context, request *notificationv1.CreateRunRequest) (*notificationv1.CreateRunResponse, error) {
-	current, err := s.loadSettings(ctx, s.db.Client)
+// fetchUnprepared fetches those of the dates that have no record. With an error, it returns the lists before it.
+func (s *Service) fetchUnprepared(ctx context.Context, dates []time.Time) (lists []staffList, err error) {
+	rows, err := s.db.Day.Query().Where(day.DateIn(dates...)).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	var entries []exclusion.Entry
-
-	// An error is returned only inside the transaction, since this may be the repeat of a request that succeeded.
-	checkErr := requireNoRecord(ctx, s.db.Client, current.today())
-	if checkErr == nil && !request.GetValidateOnly() {
-		checkErr = current.requireEnabled()
-	}
-
-	if checkErr == nil {
-		entries, checkErr = s.buildRecipients(ctx, current.today())
-	}
-
-	detached := context.WithoutCancel(ctx)
-
-	return idempotency.Tx(detached, s.db, request, "", func(tx *postgres.Tx) (*notificationv1.CreateRunResponse, idempotency.Made, error) {
-		row, err := &ent.Day{Date: current.today(), Status: day.StatusPendingApproval, CreatedAt: current.now}, checkErr
-		if err == nil && !request.GetValidateOnly() {
-			row, err = s.createDay(ctx, tx, current.today(), entries)
+	for _, date := range dates {
+		if slices.ContainsFunc(rows, func(row *ent.Day) bool { return row.Date.Equal(date) }) {
+			continue
 		}
 
+		people, err := s.fetchPeople(ctx, date)
 		if err != nil {
-			return nil, idempotency.Made{}, err
+			return lists, err
 		}
 
-		run := encodeDay(row, countByStatus(entries))
-		if !request.GetValidateOnly() {
-			err = audit.Record(detached, tx, row.CreatedAt, "CreateRun", audit.Change{Resource: dayResource(row), After: run})
-		}
-
-		return &notificationv1.CreateRunResponse{Run: run}, idempotency.MadeRows(day.Table, row.ID), err
-	})
-}
-
-func requireNoRecord(ctx context.Context, client *ent.Client, date time.Time) error {
-	if exists, err := client.Day.Query().Where(day.Date(date)).Exist(ctx); err != nil || !exists {
-		return err
+		lists = append(lists, staffList{date: date, people: people})
 	}
 
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", formatDate(date))
+	return lists, nil
 }
 
-// createDay writes the record and sends the approval mail. If it fails, the transaction must not commit.
-// The end of ctx cuts the mailing short, but not the writing.
-func (s *Service) createDay(ctx context.Context, tx *postgres.Tx, date time.Time, entries []exclusion.Entry) (*ent.Day, error) {
+// createDays writes the lists' records, and sends the approval mail of the date: for today, it also covers the days off
+// that follow. If it fails, the transaction must not commit. The end of ctx cuts the mailing short, but not the writing.
+func (s *Service) createDays(ctx context.Context, tx *postgres.Tx, lists []staffList, date time.Time) (*ent.Day, error) {
 	if locked, err := tx.TryLock(ctx, store.PreparationLock); err != nil || !locked {
-		return nil, cmp.Or[error](err, apierror.New(apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED, "%s is being prepared", formatDate(date)))
+		return nil, cmp.Or[error](err,
+			apierror.New(apiv1.ErrorReason_ERROR_REASON_BEING_PREPARED, "%s or another day is being prepared; try again shortly", formatDate(date)))
 	}
 
 	current, err := s.loadSettings(ctx, tx.Client)
@@ -110,26 +102,66 @@ func (s *Service) createDay(ctx context.Context, tx *postgres.Tx, date time.Time
 		return nil, err
 	}
 
-	if err := cmp.Or(requireNoRecord(ctx, tx.Client, date), current.requireEnabled()); err != nil {
+	if err := current.requireEnabled(); err != nil {
 		return nil, err
 	}
 
-	row, err := tx.Day.Create().
-		SetDate(date).SetStatus(day.StatusPendingApproval).SetDryRun(s.setup.DryRun).SetCreatedAt(current.now).Save(ctx)
+	// Read under the lock, the rules cannot miss an erasure.
+	rules, err := loadRules(ctx, tx.Client, current)
 	if err != nil {
 		return nil, err
 	}
 
-	if err := store.InsertRecipients(ctx, tx, row.ID, entries); err != nil {
-		return nil, err
-	}
-
-	mailed, missed, err := s.sendApprovalMail(ctx, tx, current, date, countByStatus(entries))
-	if err != nil {
-		return nil, err
+	for _, fetched := range lists {
+		if err := s.createDay(ctx, tx, current, fetched.date, rules.Apply(fetched.people)); err != nil {
+			return nil, err
+		}
 	}
 
 	tx.Notify(tickTopic)
 
-	return tx.Day.UpdateOneID(row.ID).SetApproversMailed(mailed).SetApproversMissed(missed).Save(context.WithoutCancel(ctx))
+	return s.askApprovers(ctx, tx, current, date, list.Map(lists, func(fetched staffList) time.Time { return fetched.date }))
+}
+
+func (s *Service) createDay(ctx context.Context, tx *postgres.Tx, current settings, date time.Time, entries []exclusion.Entry) error {
+	if err := requireNoRecord(ctx, tx.Client, date); err != nil {
+		return err
+	}
+
+	unusual, err := s.isUnusuallyLarge(ctx, tx.Client, current, date, entries)
+	if err != nil {
+		return err
+	}
+
+	row, err := tx.Day.Create().SetDate(date).SetStatus(day.StatusPendingApproval).
+		SetDryRun(s.setup.DryRun).SetUnusuallyLarge(unusual).SetCreatedAt(current.now).Save(ctx)
+	if err != nil {
+		return err
+	}
+
+	return store.InsertRecipients(ctx, tx, row.ID, entries)
+}
+
+func (s *Service) isUnusuallyLarge(
+	ctx context.Context, client *ent.Client, current settings, date time.Time, entries []exclusion.Entry,
+) (bool, error) {
+	earlier, err := s.queryRuns(ctx, client, current, day.DateLT(date), day.DateGTE(date.AddDate(0, 0, -volume.HistoryDays)))
+
+	history := list.Map(earlier, func(run *notificationv1.Run) volume.Day {
+		return volume.Day{People: stage.People(run), UnusuallyLarge: run.GetUnusuallyLarge(), Approved: run.GetApprovedAt() != nil}
+	})
+
+	return volume.IsUnusual(countByStatus(entries).of(recipient.StatusPending), history), err
+}
+
+func requireNoRecord(ctx context.Context, client *ent.Client, date time.Time) error {
+	if exists, err := client.Day.Query().Where(day.Date(date)).Exist(ctx); err != nil || !exists {
+		return err
+	}
+
+	return recordExistsError(date)
+}
+
+func recordExistsError(date time.Time) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", formatDate(date))
 }

@@ -13,10 +13,10 @@ import (
 )
 
 var prerequisiteWords = map[notificationv1.Prerequisite]string{
-	notificationv1.Prerequisite_PREREQUISITE_APPROVER:       "an approver (AddApprover)",
-	notificationv1.Prerequisite_PREREQUISITE_ALLOWED_DOMAIN: "an allowed domain (allowed_domains)",
+	notificationv1.Prerequisite_PREREQUISITE_APPROVER:       "an approver",
+	notificationv1.Prerequisite_PREREQUISITE_ALLOWED_DOMAIN: "an allowed domain",
 	notificationv1.Prerequisite_PREREQUISITE_MAIL_SERVER:    "a mail server (--smtp-url or --mail-dry-run)",
-	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (--staff-url or ImportRoster)",
+	notificationv1.Prerequisite_PREREQUISITE_STAFF_SOURCE:   "a staff source (--staff-url or an uploaded roster)",
 }
 
 func (s *Service) missingPrerequisites(

@@ -54,7 +54,7 @@ func (s *Service) ListRecipients(
 	}
 
 	rows, err := query.Where(recipientFilters(request.GetStatus(), request.GetSearch())...).All(ctx)
-	recipients, next := page.Fill(wanted, rows, func(row *ent.Recipient) int64 { return row.ID }, encodeRecipient)
+	recipients, next := page.Fill(wanted, rows, func(row *ent.Recipient) int64 { return row.ID }, s.encodeRecipient)
 
 	return &notificationv1.ListRecipientsResponse{Recipients: recipients, NextPageToken: next}, err
 }
@@ -85,12 +85,16 @@ func findRecipient(ctx context.Context, client *ent.Client, id int64) (*ent.Reci
 	return row, postgres.IfNotFound(err, "recipient", id)
 }
 
+func erasedRecipientError(id int64) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d has been erased", id)
+}
+
 func personOf(row *ent.Recipient) person.Person {
 	return person.Person{Name: row.Name, Email: row.Email, Title: row.Title, Unit: row.Unit}
 }
 
 // encodeRecipient needs the row's day.
-func encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
+func (s *Service) encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
 	return &notificationv1.Recipient{
 		Id:              row.ID,
 		Date:            formatDate(row.Edges.Day.Date),
@@ -106,6 +110,7 @@ func encodeRecipient(row *ent.Recipient) *notificationv1.Recipient {
 		Reply:           row.Reply,
 		AttemptedAt:     convert.Timestamp(row.AttemptedAt),
 		SentAt:          convert.Timestamp(row.SentAt),
+		RetryAt:         convert.Timestamp(s.retryAt(row)),
 		DryRun:          row.DryRun,
 		Erased:          row.Erased,
 

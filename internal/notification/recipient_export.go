@@ -68,6 +68,11 @@ func (s *Service) writeRecipients(
 		}
 
 		for _, row := range rows {
+			// Whoever read "pending" here might send the mail by hand.
+			if row.Status == recipient.StatusPending && mayHaveBeenMailed(day) {
+				row.Status = recipient.StatusUnknown
+			}
+
 			err := file.Write(
 				spreadsheet.Int(row.ID), spreadsheet.Date(day.Date),
 				spreadsheet.Text(row.Name), spreadsheet.Text(row.Email), spreadsheet.Text(row.Title), spreadsheet.Text(row.Unit),

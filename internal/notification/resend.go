@@ -26,7 +26,7 @@ func (s *Service) ResendRecipient(
 			return nil, idempotency.Made{}, err
 		}
 
-		return &notificationv1.ResendRecipientResponse{Recipient: encodeRecipient(row)}, idempotency.MadeRows(recipient.Table, row.ID), nil
+		return &notificationv1.ResendRecipientResponse{Recipient: s.encodeRecipient(row)}, idempotency.MadeRows(recipient.Table, row.ID), nil
 	})
 }
 
@@ -43,8 +43,10 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 
 	// The status is tested by the update, since a late answer may be changing it at this moment.
 	requeued, err := tx.Recipient.Update().
-		Where(recipient.ID(id), recipient.StatusIn(recipient.StatusRejected, recipient.StatusUnknown)).
-		SetStatus(recipient.StatusPending).AddResends(1).Save(ctx)
+		Where(recipient.ID(id), recipient.Erased(false), recipient.StatusEQ(old.Status),
+			recipient.StatusIn(recipient.StatusRejected, recipient.StatusUnknown)).
+		SetStatus(recipient.StatusPending).AddResends(1).ClearFailure().
+		SetEarlierOutcomeUnknown(old.Status == recipient.StatusUnknown).Save(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +59,8 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 	switch blocked, err := isBlocked(ctx, tx.Client, row.Email); {
 	case err != nil:
 		return nil, err
+	case row.Erased:
+		return nil, erasedRecipientError(id)
 	case requeued == 0:
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
 			"recipient %d is %s, and only a rejected or unknown mail can be sent again", id, row.Status)

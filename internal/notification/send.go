@@ -44,17 +44,21 @@ func (s *Service) newSession() (mail.Session, error) {
 
 // newMessage gives a rendered mail its addresses and a new Message-ID.
 func (s *Service) newMessage(content *notificationv1.Mail, to mail.Address) mail.Message {
-	_, domain, _ := strings.Cut(s.setup.From.Address, "@")
-
 	return mail.Message{
 		From:      s.setup.From,
 		To:        to,
-		MessageID: fmt.Sprintf("<%s@%s>", rand.Text(), domain),
+		MessageID: s.newMessageID(),
 		Date:      s.now(),
 		Subject:   content.GetSubject(),
 		Text:      content.GetText(),
 		HTML:      content.GetHtml(),
 	}
+}
+
+func (s *Service) newMessageID() string {
+	_, domain, _ := strings.Cut(s.setup.From.Address, "@")
+
+	return fmt.Sprintf("<%s@%s>", rand.Text(), domain)
 }
 
 // withGracePeriod returns a context that ends gracePeriod after ctx does.
@@ -70,6 +74,7 @@ func withGracePeriod(ctx context.Context) (context.Context, context.CancelFunc) 
 
 func (s *Service) approverMails(current settings) render.ApproverMails {
 	return render.ApproverMails{
-		Language: string(current.Language), Zone: current.zone, NotificationTime: current.NotificationTime, PublicURL: s.publicURL,
+		Language: string(current.Language), Zone: current.zone, Today: current.today(),
+		NotificationTime: current.NotificationTime, PublicURL: s.publicURL,
 	}
 }

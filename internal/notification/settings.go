@@ -59,7 +59,15 @@ func (s settings) dateIsSure() bool {
 
 // today is a date. Dates are kept as their midnight in UTC, whatever the zone.
 func (s settings) today() time.Time {
-	year, month, day := s.earliest().In(s.zone).Date()
+	return s.dateOf(s.earliest())
+}
+
+func (s settings) yesterday() time.Time {
+	return s.today().AddDate(0, 0, -1)
+}
+
+func (s settings) dateOf(instant time.Time) time.Time {
+	year, month, day := instant.In(s.zone).Date()
 
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
@@ -78,7 +86,7 @@ func (s settings) requireEnabled() error {
 		return nil
 	}
 
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED, "the daily mail is switched off; set enabled in its settings")
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_MAIL_DISABLED, "the daily mail is switched off; switch it on first")
 }
 
 // GetSettings returns the settings, and how the daily mail is doing.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -33,13 +36,12 @@ func (s *Service) UpdateSettings(
 	err := s.withSettingsLocked(ctx, func(tx *postgres.Tx, old settings) error {
 		before := encodeSettings(old.MailSettings)
 
-		etag := cmp.Or(request.GetEtag(), request.GetSettings().GetEtag())
-		if err := apierror.IfStale(etag, before.GetEtag(), "the settings have changed since they were read; read them again"); err != nil {
+		merged := encodeSettings(old.MailSettings)
+		if err := fieldmask.Merge(merged, request.GetSettings(), request.GetUpdateMask(), updatableSettings); err != nil {
 			return err
 		}
 
-		merged := encodeSettings(old.MailSettings)
-		if err := fieldmask.Merge(merged, request.GetSettings(), request.GetUpdateMask(), updatableSettings); err != nil {
+		if err := checkEtag(request, before); err != nil {
 			return err
 		}
 
@@ -53,6 +55,10 @@ func (s *Service) UpdateSettings(
 			if err := s.requirePrerequisites(ctx, tx.Client, row); err != nil {
 				return err
 			}
+		}
+
+		if err := s.applyEffects(ctx, tx, old, row, request.GetExcludeOverdue(), response); err != nil {
+			return err
 		}
 
 		if response.Settings = encodeSettings(row); request.GetValidateOnly() {
@@ -79,4 +85,18 @@ func (s *Service) UpdateSettings(
 	}
 
 	return response, err
+}
+
+// checkEtag lets the kill switch through, since whoever reaches for it means it whatever else has changed.
+func checkEtag(request *notificationv1.UpdateSettingsRequest, stored *notificationv1.Settings) error {
+	wanted, paths := request.GetSettings(), request.GetUpdateMask().GetPaths()
+
+	onlySwitchesOff := slices.Equal(paths, []string{"enabled"}) && !wanted.GetEnabled() ||
+		len(paths) == 0 && proto.Equal(wanted, &notificationv1.Settings{Enabled: new(false), Etag: wanted.GetEtag()})
+	if onlySwitchesOff {
+		return nil
+	}
+
+	return apierror.IfStale(cmp.Or(request.GetEtag(), wanted.GetEtag()), stored.GetEtag(),
+		"the settings have changed since they were read; read them again")
 }

@@ -42,6 +42,12 @@ func (s *Service) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 			return err
 		}
 
+		if current.RecordedThrough != nil {
+			if _, err := recordPastDays(ctx, tx, current, because(day.CancelReasonWrittenOff)); err != nil {
+				return err
+			}
+		}
+
 		if done.CancelledToday, err = writeOffToday(ctx, tx, current); err != nil {
 			return err
 		}
@@ -69,13 +75,12 @@ func writeOffPeople(ctx context.Context, tx *postgres.Tx, current settings) (int
 	err := tx.Recipient.Update().
 		Where(recipient.StatusEQ(recipient.StatusPending),
 			recipient.HasDayWith(day.Or(day.StatusEQ(day.StatusSent), day.And(day.StatusEQ(day.StatusApproved), begun)))).
-		SetStatus(recipient.StatusSending).SetClaimedUntil(current.now).Exec(ctx)
+		SetStatus(recipient.StatusSending).ClearFailure().SetClaimedUntil(current.now).Exec(ctx)
 	if err != nil {
 		return 0, err
 	}
 
-	return tx.Recipient.Update().Where(recipient.StatusEQ(recipient.StatusSending)).
-		SetStatus(recipient.StatusUnknown).ClearClaimedUntil().SetLastChance(false).SetReply(writeOffReply).Save(ctx)
+	return abandonClaims(ctx, tx, recipient.StatusEQ(recipient.StatusSending), writeOffReply)
 }
 
 // writeOffToday creates today if it has no record, so that it is not prepared again. A day that has passed never is.
@@ -86,7 +91,8 @@ func writeOffToday(ctx context.Context, tx *postgres.Tx, current settings) (canc
 
 	row, err := tx.Day.Query().Where(day.Date(current.today())).Only(ctx)
 	if ent.IsNotFound(err) {
-		row, err = tx.Day.Create().SetDate(current.today()).SetStatus(day.StatusPendingApproval).SetCreatedAt(current.now).Save(ctx)
+		row, err = tx.Day.Create().SetDate(current.today()).SetStatus(day.StatusPendingApproval).
+			SetCreatedAt(current.now).SetAnnouncedAt(current.now).Save(ctx)
 	}
 
 	if err != nil || row.Status != day.StatusPendingApproval {

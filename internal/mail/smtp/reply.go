@@ -21,9 +21,9 @@ var (
 	// An enhanced code (RFC 3463) opens a line. Some gateways put a # before it, and qmail ends with "(#5.7.1)".
 	enhancedCodePattern = regexp.MustCompile(`(?m)(?:^#?|\(#)([245]\.\d{1,3}\.\d{1,3})(?:[\s):]|$)`)
 
-	// senderCodes look like a mailbox's, but mean the sender's address (5.1.7, 5.1.8) or, at Microsoft 365, its daily
-	// limit (5.1.90) and its right to send as From (5.2.252).
-	senderCodes = []string{"5.1.7", "5.1.8", "5.1.90", "5.2.252"}
+	// senderCodes mean the sender's address (5.1.7, 5.1.8), Gmail's daily limit (5.4.5) or, at Microsoft 365, the
+	// sender's daily limit (5.1.90) and its throttling or its right to send as From (5.2.251 to 5.2.255).
+	senderCodes = []string{"5.1.7", "5.1.8", "5.1.90", "5.2.251", "5.2.252", "5.2.253", "5.2.254", "5.2.255", "5.4.5"}
 
 	// Where the code is too vague, the words decide. Addresses, hosts and links are not words, and Postfix's "User
 	// unknown in relay recipient table" is not about relaying.
@@ -31,7 +31,8 @@ var (
 	nonWordPattern  = regexp.MustCompile(`\S+\.\w\S*|relay recipient table`)
 	submissionWords = regexp.MustCompile(`storedrv\.submission|sendasdenied|submissionquota`)
 	senderWords     = regexp.MustCompile(`\b(?:relay|rcpthosts|sender|sending|(?:un)?authenticat|auth\b)`)
-	quotaWords      = regexp.MustCompile(`quota|\blimit|too many`)
+	quotaWords      = regexp.MustCompile(`quota|\blimit|too many|throttl`)
+	recipientWords  = regexp.MustCompile(`user|recipient|mailbox|inbox|account|address|alias`)
 	mailboxWords    = regexp.MustCompile(`mailbox|inbox`)
 )
 
@@ -78,25 +79,42 @@ func (r reply) isNegative() bool {
 	return r.code >= 400 && r.code < 600
 }
 
-// rejectsMailbox reports a final refusal of the recipient, as opposed to one that any recipient would have got.
-func (r reply) rejectsMailbox(step step) bool {
-	if r.code/100 != 5 || step == stepSender {
-		return false
+// blame says whom a reply holds at fault.
+type blame int
+
+const (
+	// blameNobody is a reply that is not a permanent refusal.
+	blameNobody blame = iota
+	blameSender
+	blameMailbox
+	// blameUnclear may be this person's alone, as a policy is, or everybody's, as a blacklisted sender's is.
+	blameUnclear
+)
+
+func (r reply) blames(step step) blame {
+	if r.code/100 != 5 {
+		return blameNobody
 	}
 
-	enhanced := r.enhancedCode()
-	bare := enhanced == "" && step == stepRecipient && (r.code == 550 || r.code == 551 || r.code == 553)
-
-	return (bare || strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")) && !r.blamesSender()
-}
-
-func (r reply) blamesSender() bool {
 	text := addressPattern.ReplaceAllString(strings.ToLower(r.text), " ")
 	words := nonWordPattern.ReplaceAllString(text, " ")
 
 	enhanced := r.enhancedCode()
-	vague := enhanced == "" || strings.HasSuffix(enhanced, ".0")
+	ofMailbox := strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")
+	bare := enhanced == "" && (r.code == 550 || r.code == 551 || r.code == 553) && recipientWords.MatchString(words)
 
-	return slices.Contains(senderCodes, enhanced) || submissionWords.MatchString(text) ||
-		vague && (senderWords.MatchString(words) || quotaWords.MatchString(words) && !mailboxWords.MatchString(words))
+	switch {
+	case step == stepSender, slices.Contains(senderCodes, enhanced), submissionWords.MatchString(text):
+		return blameSender
+	case ofMailbox && !strings.HasSuffix(enhanced, ".0"):
+		return blameMailbox
+	case quotaWords.MatchString(words) && !mailboxWords.MatchString(words):
+		return blameSender
+	case senderWords.MatchString(words):
+		return blameUnclear
+	case ofMailbox, step == stepRecipient && (bare || enhanced == "5.4.1"): // Microsoft 365's "no such recipient".
+		return blameMailbox
+	default:
+		return blameUnclear
+	}
 }

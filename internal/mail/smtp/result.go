@@ -45,11 +45,13 @@ func (r result) receipt(ctx context.Context) mail.Receipt {
 		receipt.Reply = answer.String()
 	}
 
-	switch {
+	switch blamed := answer.blames(r.step); {
 	case r.step == stepEndOfBody && !answer.isNegative():
 		receipt.Outcome = mail.Unanswered
-	case answer.rejectsMailbox(r.step):
-		receipt.Outcome = mail.Rejected
+	case blamed == blameMailbox:
+		receipt.Outcome, receipt.Permanent = mail.Rejected, true
+	case blamed == blameUnclear:
+		receipt.Permanent = true
 	}
 
 	return receipt

@@ -45,10 +45,12 @@ const (
 	Overdue Reason = "overdue"
 )
 
-// Rules are what an address is checked against. Both are normalised. With no allowed domain, every address is external.
+// Rules are what an address is checked against. The addresses and the domains are normalised. With no allowed domain, every address is external.
 type Rules struct {
 	Blocklist      map[string]bool
 	AllowedDomains []string
+	// IsErased may be nil.
+	IsErased func(address string) bool
 }
 
 // Entry is a person as their day records them: sanitised, and with a normalised address if it is valid.
@@ -77,6 +79,10 @@ func (r Rules) Apply(people []person.Person) []Entry {
 				entry.Reason = Duplicate
 			}
 
+			if entry.Reason == Erased {
+				entry.Person = person.Person{}
+			}
+
 			seen[address] = true
 		}
 
@@ -89,6 +95,8 @@ func (r Rules) Apply(people []person.Person) []Entry {
 // ForAddress checks one normalised address. A test mail has to pass it too.
 func (r Rules) ForAddress(address string) Reason {
 	switch {
+	case r.IsErased != nil && r.IsErased(address):
+		return Erased
 	case r.Blocklist[address]:
 		return Blocklisted
 	case !mail.InDomains(address, r.AllowedDomains):

@@ -1,42 +1,103 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/stage"
 )
 
 // ApproverMails renders the mails that approvers get, from the templates in wording/.
 type ApproverMails struct {
 	Language string
 	Zone     *time.Location
+	Today    time.Time
 	// NotificationTime is when the greetings go, as in 10:00.
 	NotificationTime string
 	PublicURL        string
 }
 
-// Day is what the approval mail says of a day: counts, and never a person.
-type Day struct {
-	Date             time.Time
+// maxLostLines bounds the lost days that a mail lists.
+const maxLostLines = 14
+
+// dayValues are what a mail says of a day: counts, and never a person.
+type dayValues struct {
+	Date, Weekday    string
 	ToMail, Excluded int32
-	AutoApprove      bool
-	// Due says that the notification time has come.
-	Due bool
+	// State is waiting, automatic, nobody, cancelled or approved. Reason is why a day was cancelled, as it is stored.
+	State, Reason     string
+	Today, Due, Large bool
 }
 
-// Approval asks for a day's approval, or says why none is needed.
-func (a ApproverMails) Approval(day Day) *notificationv1.Mail {
-	return a.render("approval", a.panelURL()+"/"+day.Date.Format(time.DateOnly), map[string]any{
-		"Date":     wordings[a.Language].date(day.Date),
-		"ToMail":   day.ToMail,
-		"Excluded": day.Excluded,
-		"Auto":     day.AutoApprove,
-		"Due":      day.Due,
+var dayStates = map[notificationv1.RunStage]string{
+	notificationv1.RunStage_RUN_STAGE_WAITING:   "waiting",
+	notificationv1.RunStage_RUN_STAGE_MISSED:    "cancelled",
+	notificationv1.RunStage_RUN_STAGE_AUTOMATIC: "automatic",
+	notificationv1.RunStage_RUN_STAGE_NOBODY:    "nobody",
+	notificationv1.RunStage_RUN_STAGE_CANCELLED: "cancelled",
+	notificationv1.RunStage_RUN_STAGE_UNKNOWN:   "cancelled",
+}
+
+// Approval asks for the approval of one or more days, or says why none is needed. It also names the days that were lost.
+func (a ApproverMails) Approval(days, lost []*notificationv1.Run) *notificationv1.Mail {
+	values := a.daysValues(days)
+	values["LostCount"], values["Lost"] = len(lost), list.Map(lost[max(0, len(lost)-maxLostLines):], a.dayValues)
+
+	if len(days) == 1 {
+		return a.render("approval", a.daysURL(days), values)
+	}
+
+	return a.render("approval-days", a.daysURL(days), values)
+}
+
+// Reminder names the days that still wait for approval.
+func (a ApproverMails) Reminder(days []*notificationv1.Run) *notificationv1.Mail {
+	return a.render("reminder", a.daysURL(days), a.daysValues(days))
+}
+
+// PartlySent gives the counts of a day that has ended with rejected or unknown mails.
+func (a ApproverMails) PartlySent(day *column.PartlySent) *notificationv1.Mail {
+	return a.render("partly-sent", a.panelURL()+"/"+day.Date.Format(time.DateOnly), map[string]any{
+		"Date": wordings[a.Language].date(day.Date), "Sent": day.Sent, "Rejected": day.Rejected, "Unknown": day.Unknown,
 	})
+}
+
+func (a ApproverMails) daysValues(runs []*notificationv1.Run) map[string]any {
+	days := list.Map(runs, a.dayValues)
+	values := map[string]any{"Days": days, "First": days[0], "Last": days[len(days)-1]}
+
+	for _, day := range days {
+		values[day.State] = true
+	}
+
+	return values
+}
+
+func (a ApproverMails) dayValues(run *notificationv1.Run) dayValues {
+	date, _ := time.Parse(time.DateOnly, run.GetDate()) // The server wrote it.
+
+	return dayValues{
+		Date: wordings[a.Language].date(date), Weekday: date.Weekday().String(),
+		ToMail: stage.People(run), Excluded: run.GetCounts().GetExcluded(),
+		State:  cmp.Or(dayStates[run.GetStage()], "approved"),
+		Reason: strings.ToLower(strings.TrimPrefix(run.GetCancelReason().String(), "CANCEL_REASON_")),
+		Today:  date.Equal(a.Today), Due: run.GetDue(), Large: run.GetUnusuallyLarge(),
+	}
+}
+
+// daysURL leads to the one day, or to the page that has all the coming ones.
+func (a ApproverMails) daysURL(days []*notificationv1.Run) string {
+	if len(days) == 1 {
+		return a.panelURL() + "/" + days[0].GetDate()
+	}
+
+	return a.panelURL()
 }
 
 // AutoApproveSwitched says who switched auto-approve on or off, and when.

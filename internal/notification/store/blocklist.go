@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	entsql "entgo.io/ent/dialect/sql"
+
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -31,4 +33,9 @@ func InsertBlocklistEntries(
 	}
 
 	return added, nil
+}
+
+// OnBlocklist is the Ent predicate for recipients of the rule exclusion.Blocklisted. OFFSET 0 keeps it an index probe.
+func OnBlocklist(selector *entsql.Selector) {
+	selector.Where(entsql.ExprP("EXISTS (SELECT FROM notification_blocklist b WHERE b.email = " + selector.C("email") + " OFFSET 0)"))
 }

@@ -14,8 +14,8 @@ import (
 // InsertRecipients writes a day's list, with ids in its order.
 func InsertRecipients(ctx context.Context, tx *postgres.Tx, dayID int64, entries []exclusion.Entry) error {
 	const statement = `
-		INSERT INTO notification_recipients (run_id, name, email, title, unit, exclusion_reason, status)
-		SELECT $1, name, email, title, unit, nullif(reason, ''), CASE reason WHEN '' THEN 'pending' ELSE 'excluded' END
+		INSERT INTO notification_recipients (run_id, name, email, title, unit, exclusion_reason, erased, status)
+		SELECT $1, name, email, title, unit, nullif(reason, ''), reason = 'erased', CASE reason WHEN '' THEN 'pending' ELSE 'excluded' END
 		FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[]) WITH ORDINALITY new (name, email, title, unit, reason, place)
 		ORDER BY place`
 
@@ -34,19 +34,20 @@ func InsertRecipients(ctx context.Context, tx *postgres.Tx, dayID int64, entries
 	return nil
 }
 
-// ExcludeAllPending gives a day's pending people the reason exclusion.Manual, and counts them. Whoever is being mailed
-// gets last_chance, and is excluded if that attempt leaves them pending. It is one statement, so that nobody escapes by
-// being claimed or released meanwhile.
+// ExcludeAllPending gives a day's pending people the reason exclusion.Manual, and counts them. Whoever may already have
+// the mail goes back to unknown. Whoever is being mailed gets last_chance, and is excluded if that attempt leaves them
+// pending. It is one statement, so that nobody escapes by being claimed or released meanwhile.
 func ExcludeAllPending(ctx context.Context, tx *postgres.Tx, dayID int64) (excluded int32, changed bool, err error) {
 	const statement = `
 		WITH stopped AS (
 			UPDATE notification_recipients
-			SET status = CASE status WHEN 'pending' THEN 'excluded' ELSE status END,
-				exclusion_reason = CASE status WHEN 'pending' THEN 'manual' END, last_chance = status = 'sending'
+			SET status = CASE WHEN status = 'sending' THEN status WHEN earlier_outcome_unknown THEN 'unknown' ELSE 'excluded' END,
+				exclusion_reason = CASE WHEN status = 'pending' AND NOT earlier_outcome_unknown THEN 'manual' END,
+				failure = NULL, last_chance = status = 'sending'
 			WHERE run_id = $1 AND status IN ('pending', 'sending')
 			RETURNING status
 		)
-		SELECT count(*) FILTER (WHERE status = 'excluded'), count(*) > 0 FROM stopped`
+		SELECT count(*) FILTER (WHERE status <> 'sending'), count(*) > 0 FROM stopped`
 
 	batch := &pgx.Batch{}
 	postgres.CollectRow(batch.Queue(statement, dayID), &excluded, &changed)

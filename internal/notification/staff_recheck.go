@@ -1,0 +1,64 @@
+package notification
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/postgres"
+)
+
+// recheckStaff asks the staff service again about each day that was prepared ahead, before its first mail, and excludes
+// whoever it no longer lists. Unlike a roster, the service cannot tell Dakik when somebody has left.
+func (s *Service) recheckStaff(ctx context.Context, current settings, days dueDays) error {
+	if s.setup.Staff == nil {
+		return nil
+	}
+
+	untried, err := s.db.Day.Query().
+		Where(day.HasRecipientsWith(days.pending()), day.Not(day.HasRecipientsWith(recipient.AttemptsGT(0)))).All(ctx)
+
+	for _, row := range untried {
+		if err == nil && current.dateOf(row.CreatedAt).Before(row.Date) {
+			err = s.excludeUnlisted(ctx, row)
+		}
+	}
+
+	return err
+}
+
+func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
+	people, err := s.setup.Staff.People(ctx, row.Date)
+	if err != nil {
+		s.logger.Warn("the staff service could not be asked again, so the day goes as it was approved", "date", formatDate(row.Date), "error", err)
+
+		return nil
+	}
+
+	listed := make(map[string]bool, len(people))
+
+	for _, who := range people {
+		address, _ := mail.NormalizeAddress(who.Email) // Whoever has no valid one is not pending.
+		listed[address] = true
+	}
+
+	return s.db.Tx(ctx, func(tx *postgres.Tx) error {
+		pending, err := tx.Recipient.Query().Where(recipient.RunID(row.ID), recipient.StatusEQ(recipient.StatusPending)).All(ctx)
+		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
+			func(who *ent.Recipient) int64 { return who.ID })
+
+		// A statement takes at most 65,535 arguments.
+		for ids := range slices.Chunk(gone, 10_000) {
+			if err == nil {
+				_, err = excludePending(ctx, tx, recipient.IDIn(ids...), exclusion.Removed)
+			}
+		}
+
+		return err
+	})
+}
