@@ -14,12 +14,18 @@ type Address = mail.Address
 // Message is one mail to one person. Its addresses are ASCII, and its subject and names are one line each.
 type Message struct {
 	From, To Address
+	// ReplyTo is a bare address, or empty for the sender's.
+	ReplyTo string
 	// MessageID has its angle brackets.
 	MessageID string
 	// Date is the machine's time if it is zero.
 	Date       time.Time
 	Subject    string
 	Text, HTML string
+	// Images are those that HTML shows.
+	Images []Image
+	// OptOutURL, unless it is empty, is where a mail program posts RFC 8058's one-click opt-out.
+	OptOutURL string
 }
 
 // Mailer sends mail. It is safe for concurrent use.

@@ -61,7 +61,7 @@ func (c *connection) send(ctx context.Context, message encodedMessage) result {
 	}
 
 	// The body must not be closed after a failed write, or the server would deliver half a mail.
-	if _, err := body.Write(message.content); err != nil {
+	if err := message.writeTo(body); err != nil {
 		return result{step: stepBody, err: err}
 	}
 

@@ -24,7 +24,7 @@ func NewFolder(directory string) (*Folder, error) {
 		return nil, fmt.Errorf("--mail-dry-run must name a folder: %w", err)
 	}
 
-	probe, err := folder.write(nil)
+	probe, err := folder.write(encodedMessage{})
 	if err == nil {
 		err = os.Remove(probe)
 	}
@@ -42,15 +42,13 @@ func (f *Folder) Session() mail.Session {
 }
 
 // write names the file by the time and a random number, and never takes a name that is in use.
-func (f *Folder) write(content []byte) (path string, err error) {
+func (f *Folder) write(message encodedMessage) (path string, err error) {
 	file, err := os.CreateTemp(f.directory, time.Now().UTC().Format("20060102T150405.000000Z")+"-*.eml")
 	if err != nil {
 		return "", err
 	}
 
-	_, err = file.Write(content)
-
-	if err := errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(message.writeTo(file), file.Close()); err != nil {
 		_ = os.Remove(file.Name())
 
 		return "", err
@@ -75,7 +73,7 @@ func (s folderSession) Send(ctx context.Context, message mail.Message) mail.Rece
 		return notSent(err)
 	}
 
-	path, err := s.folder.write(encoded.content)
+	path, err := s.folder.write(encoded)
 	if err != nil {
 		return notSent(fmt.Errorf("cannot write to the folder of --mail-dry-run: %w", err))
 	}

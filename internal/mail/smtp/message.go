@@ -5,17 +5,21 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
+	"time"
 	"unicode/utf8"
-
-	gomail "github.com/wneessen/go-mail"
 
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
-// wordBytes keeps an encoded word and its header's name within the 76 columns of RFC 2047.
-const wordBytes = 39
+const (
+	// wordBytes keeps an encoded word and its header's name within the 76 columns of RFC 2047.
+	wordBytes = 39
+	// maxLineLength is RFC 5322's, without the CRLF.
+	maxLineLength = 998
+)
 
 var (
 	// These two keep out what could end a command or a header.
@@ -28,35 +32,76 @@ var (
 // encodedMessage is a mail that is ready for the wire. The addresses have their angle brackets.
 type encodedMessage struct {
 	from, to string
-	content  []byte
+	pieces   [][]byte
 }
 
 func encode(message mail.Message) (encodedMessage, error) {
 	if !safeAddress.MatchString(message.From.Address) || !safeAddress.MatchString(message.To.Address) ||
-		!safeMessageID.MatchString(message.MessageID) {
+		!safeMessageID.MatchString(message.MessageID) || message.ReplyTo != "" && !safeAddress.MatchString(message.ReplyTo) {
 		return encodedMessage{}, errors.New("the mail has a malformed address or Message-ID")
 	}
 
-	rendered := gomail.NewMsg(gomail.WithNoDefaultUserAgent())
-	rendered.SetGenHeader(gomail.HeaderMessageID, message.MessageID)
-	rendered.SetGenHeader("Auto-Submitted", "auto-generated")
-	rendered.SetGenHeaderPreformatted("From", addressHeader(message.From))
-	rendered.SetGenHeaderPreformatted("To", addressHeader(message.To))
-	rendered.SetGenHeaderPreformatted(gomail.HeaderSubject, subjectHeader(message.Subject))
-	rendered.SetBodyString(gomail.TypeTextPlain, message.Text)
-	rendered.AddAlternativeString(gomail.TypeTextHTML, message.HTML)
-
-	if !message.Date.IsZero() {
-		rendered.SetDateWithValue(message.Date)
+	if message.Date.IsZero() {
+		message.Date = time.Now()
 	}
 
-	var content bytes.Buffer
+	const roomForHeaders = 1024
 
-	if _, err := rendered.WriteTo(&content); err != nil {
-		return encodedMessage{}, fmt.Errorf("cannot render the mail: %w", err)
+	out := bytes.NewBuffer(make([]byte, 0, roomForHeaders+(len(message.Text)+len(message.HTML))*3/2))
+	header := func(name, value string) { out.WriteString(name + ": " + value + "\r\n") }
+
+	header("Date", message.Date.Format(time.RFC1123Z))
+	header("From", addressHeader(message.From))
+	header("To", addressHeader(message.To))
+	header("Subject", subjectHeader(message.Subject))
+	header("Message-ID", message.MessageID)
+	header("Auto-Submitted", "auto-generated")
+
+	if message.ReplyTo != "" {
+		header("Reply-To", bracketed(mail.Address{Address: message.ReplyTo}))
 	}
 
-	return encodedMessage{from: bracketed(message.From), to: bracketed(message.To), content: content.Bytes()}, nil
+	if message.OptOutURL != "" {
+		// RFC 2369 allows no white space between the brackets, so the line cannot be folded.
+		const name = "List-Unsubscribe"
+
+		link := "<" + asciiURL(message.OptOutURL) + ">"
+		if len(name+": ")+len(link) > maxLineLength {
+			return encodedMessage{}, errors.New("the opt-out link is too long for a header; shorten --public-url")
+		}
+
+		header(name, link)
+		header("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")
+	}
+
+	header("MIME-Version", "1.0")
+
+	return encodedMessage{from: bracketed(message.From), to: bracketed(message.To), pieces: appendBody(out, message)}, nil
+}
+
+func (m encodedMessage) writeTo(out io.Writer) error {
+	for _, piece := range m.pieces {
+		if _, err := out.Write(piece); err != nil {
+			return err
+		}
+	}
+
+	return nil
+}
+
+// asciiURL percent-encodes what cannot stand between a header's angle brackets.
+func asciiURL(url string) string {
+	encoded := make([]byte, 0, len(url))
+
+	for _, char := range []byte(url) {
+		if char <= ' ' || char > '~' || char == '<' || char == '>' {
+			encoded = fmt.Appendf(encoded, "%%%02X", char)
+		} else {
+			encoded = append(encoded, char)
+		}
+	}
+
+	return string(encoded)
 }
 
 func bracketed(address mail.Address) string {

@@ -68,6 +68,8 @@ func TestNothingCanBreakOutOfACommandOrAHeader(t *testing.T) {
 		func(m *mail.Message) { m.To.Address = "a@example.org>\r\nRCPT TO:<b@example.org" },
 		func(m *mail.Message) { m.To.Address = "a@example.org> NOTIFY=NEVER" },
 		func(m *mail.Message) { m.From.Address = "" },
+		func(m *mail.Message) { m.ReplyTo = "a@example.org\r\nBcc: b@example.org" },
+		func(m *mail.Message) { m.OptOutURL = "https://example.org/" + strings.Repeat("a", 1000) },
 		func(m *mail.Message) { m.MessageID = "<1@example.org>\r\nBcc: <b@example.org>" },
 	} {
 		message := testMessage()

@@ -97,7 +97,7 @@ func TestMailsShareAConnection(t *testing.T) {
 		sent, arrived := testMessage(), server.Mails()[0]
 		assert.Equal(t, smtptest.Mail{
 			To: sent.To.Address, Subject: sent.Subject, Text: sent.Text, HTML: sent.HTML, MessageID: sent.MessageID,
-			Raw: arrived.Raw,
+			Header: arrived.Header, Raw: arrived.Raw,
 		}, arrived)
 
 		session.Close()

@@ -2,11 +2,13 @@ package smtptest
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
 	"net/mail"
+	"net/textproto"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +21,17 @@ type Mail struct {
 	Subject, Text, HTML string
 	// MessageID has its angle brackets.
 	MessageID string
-	Raw       []byte
+	// Header is as it arrived, and not decoded.
+	Header mail.Header
+	Images []Image
+	Raw    []byte
+}
+
+// Image is a picture inside a mail.
+type Image struct {
+	// ContentID has no angle brackets.
+	ContentID, ContentType string
+	Content                []byte
 }
 
 // receivedMail is parsed only when a test asks for it, which a benchmark never does.
@@ -68,20 +80,45 @@ func (m *Mail) parse() error {
 		return err
 	}
 
-	m.MessageID = message.Header.Get("Message-ID")
+	m.Header, m.MessageID = message.Header, message.Header.Get("Message-ID")
 
 	m.Subject, err = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
 	if err != nil {
 		return err
 	}
 
-	_, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	return m.parsePart(textproto.MIMEHeader(message.Header), message.Body)
+}
+
+func (m *Mail) parsePart(header textproto.MIMEHeader, body io.Reader) error {
+	contentType, parameters, err := mime.ParseMediaType(header.Get("Content-Type"))
 	if err != nil {
 		return err
 	}
 
-	parts := multipart.NewReader(message.Body, parameters["boundary"])
+	if strings.HasPrefix(contentType, "multipart/") {
+		return m.parseParts(multipart.NewReader(body, parameters["boundary"]))
+	}
 
+	if header.Get("Content-Transfer-Encoding") == "base64" {
+		body = base64.NewDecoder(base64.StdEncoding, body)
+	}
+
+	content, err := io.ReadAll(body)
+
+	switch contentType {
+	case "text/plain":
+		m.Text = strings.ReplaceAll(string(content), "\r\n", "\n")
+	case "text/html":
+		m.HTML = strings.ReplaceAll(string(content), "\r\n", "\n")
+	default:
+		m.Images = append(m.Images, Image{ContentID: strings.Trim(header.Get("Content-ID"), "<>"), ContentType: contentType, Content: content})
+	}
+
+	return err
+}
+
+func (m *Mail) parseParts(parts *multipart.Reader) error {
 	for {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
@@ -90,17 +127,8 @@ func (m *Mail) parse() error {
 			return err
 		}
 
-		content, err := io.ReadAll(part)
-		if err != nil {
+		if err := m.parsePart(part.Header, part); err != nil {
 			return err
-		}
-
-		text := strings.ReplaceAll(string(content), "\r\n", "\n")
-
-		if strings.HasPrefix(part.Header.Get("Content-Type"), "text/html") {
-			m.HTML = text
-		} else {
-			m.Text = text
 		}
 	}
 }
