@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/dakik-dev/dakik/ent/approver"
+	"github.com/dakik-dev/dakik/ent/mailsettings"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -19,15 +20,18 @@ import (
 
 // PreviewMail renders the greeting.
 func (s *Service) PreviewMail(ctx context.Context, request *notificationv1.PreviewMailRequest) (*notificationv1.PreviewMailResponse, error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
+	}
+
 	if request.GetRecipientId() == 0 {
-		current, err := s.loadSettings(ctx, s.db.Client)
+		greeting, to, err := s.loadDraft(ctx, current, request.GetDraft())
 		if err != nil {
 			return nil, err
 		}
 
-		content, _, err := renderDraft(current, request.GetDraft())
-
-		return &notificationv1.PreviewMailResponse{Mail: content}, err
+		return &notificationv1.PreviewMailResponse{Mail: greeting.Preview(to, current.today(), s.sampleOptOutURL(current))}, nil
 	}
 
 	row, err := findRecipient(ctx, s.db.Client, request.GetRecipientId())
@@ -40,7 +44,7 @@ func (s *Service) PreviewMail(ctx context.Context, request *notificationv1.Previ
 		return nil, err
 	}
 
-	return &notificationv1.PreviewMailResponse{Mail: greeting.Render(personOf(row), row.Edges.Day.Date)}, nil
+	return &notificationv1.PreviewMailResponse{Mail: greeting.Preview(personOf(row), row.Edges.Day.Date, s.sampleOptOutURL(current))}, nil
 }
 
 // SendTestMail sends one greeting now.
@@ -58,20 +62,15 @@ func (s *Service) SendTestMail(
 	}
 	defer session.Close()
 
-	var message mail.Message
+	message, err := s.testMessage(ctx, request.GetDraft(), address)
+	if err != nil {
+		return nil, err
+	}
 
 	err = s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
-		content, greeting, err := renderDraft(current, request.GetDraft())
-		if err != nil {
-			return err
-		}
-
 		if err := checkTestRecipient(ctx, tx, current, address); err != nil {
 			return err
 		}
-
-		message = s.newMessage(content, mail.Address{Address: address})
-		message.Subject = greeting.TestPrefix() + " " + message.Subject
 
 		return audit.Record(ctx, tx, current.now, "SendTestMail",
 			audit.Change{Resource: settingsResource, After: &notificationv1.SendTestMailResponse{MessageId: message.MessageID}})
@@ -123,15 +122,38 @@ func checkTestRecipient(ctx context.Context, tx *postgres.Tx, current settings, 
 	return apierror.Field(invalid, "email", "%s is neither an approver nor in an allowed domain", address)
 }
 
-// renderDraft takes from the settings whatever the draft leaves out.
-func renderDraft(current settings, draft *notificationv1.Draft) (*notificationv1.Mail, *render.Greeting, error) {
-	greeting, err := render.ParseGreeting(column.Greeting{
-		Language: string(cmp.Or(languages.Decode(draft.GetLanguage()), current.Language)),
-		Subject:  cmp.Or(draft.GetSubjectTemplate(), current.SubjectTemplate),
-		Body:     cmp.Or(draft.GetBodyTemplate(), current.BodyTemplate),
-	})
+// sampleOptOutURL changes nothing, so that whoever reads a preview or a test cannot opt out the person whom it greets.
+func (s *Service) sampleOptOutURL(current settings) string {
+	return s.optOutURL(current, "")
+}
+
+func (s *Service) testMessage(ctx context.Context, draft *notificationv1.Draft, address string) (mail.Message, error) {
+	current, err := s.loadSettings(ctx, s.db.Client)
 	if err != nil {
-		return nil, nil, apierror.Under("draft", err)
+		return mail.Message{}, err
+	}
+
+	greeting, to, err := s.loadDraft(ctx, current, draft)
+	if err != nil {
+		return mail.Message{}, err
+	}
+
+	message := s.messageWithLink(greeting, to, current.today(), s.sampleOptOutURL(current))
+	message.To, message.Subject = mail.Address{Address: address}, greeting.TestPrefix()+" "+message.Subject
+
+	return message, nil
+}
+
+// loadDraft returns a draft's greeting, and whom it greets.
+func (s *Service) loadDraft(ctx context.Context, current settings, draft *notificationv1.Draft) (*render.Greeting, person.Person, error) {
+	source, err := decodeDraft(current, draft)
+	if err != nil {
+		return nil, person.Person{}, apierror.Under("draft", err)
+	}
+
+	greeting, err := s.loadGreeting(ctx, source)
+	if err != nil {
+		return nil, person.Person{}, apierror.Under("draft", err)
 	}
 
 	to := greeting.SamplePerson()
@@ -139,5 +161,26 @@ func renderDraft(current settings, draft *notificationv1.Draft) (*notificationv1
 		to = person.Person{Name: given.GetName(), Email: given.GetEmail(), Title: given.GetTitle(), Unit: given.GetUnit()}.Sanitize()
 	}
 
-	return greeting.Render(to, current.today()), greeting, nil
+	return greeting, to, nil
+}
+
+// decodeDraft takes from the settings whatever the draft leaves out.
+func decodeDraft(current settings, draft *notificationv1.Draft) (source column.Greeting, err error) {
+	if source = current.greeting(); draft == nil {
+		return source, nil
+	}
+
+	source.Language = string(cmp.Or(languages.Decode(draft.GetLanguage()), current.Language))
+	source.Subject, source.Body = cmp.Or(draft.GetSubjectTemplate(), source.Subject), cmp.Or(draft.GetBodyTemplate(), source.Body)
+	source.Markdown = cmp.Or(bodyFormats.Decode(draft.GetBodyFormat()), current.BodyFormat) == mailsettings.BodyFormatMarkdown
+
+	if draft.SenderName != nil {
+		source.SenderName = mail.OneLine(draft.GetSenderName(), person.MaxFieldLength)
+	}
+
+	if draft.ReplyTo != nil {
+		source.ReplyTo, err = decodeReplyTo(draft.GetReplyTo())
+	}
+
+	return source, err
 }

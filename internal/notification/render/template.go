@@ -27,7 +27,7 @@ var (
 // for some person nor loop.
 func parseTemplate(source string) (*template.Template, error) {
 	if markupPrefix.MatchString(source) {
-		return nil, errors.New("is HTML or RTF, and a template is plain text")
+		return nil, errors.New("is HTML or RTF, and a template is plain text or Markdown")
 	}
 
 	// The parser starts its errors with the template's name, and the number of the line.

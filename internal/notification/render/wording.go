@@ -23,6 +23,8 @@ type wording struct {
 	greetingSubject, greetingBody string
 	samplePerson                  person.Person
 	testPrefix                    string
+	// optOutQuestion and optOutLabel make a greeting's footer.
+	optOutQuestion, optOutLabel string
 }
 
 // wordings are keyed by the language as it is stored.
@@ -35,8 +37,10 @@ var wordings = map[string]*wording{
 		greetingBody: "{{if .Name}}Sayın {{.Name}}{{else}}Değerli çalışma arkadaşımız{{end}},\n\n" +
 			"Doğum gününüzü içtenlikle kutlar, yeni yaşınızın size ve sevdiklerinize sağlık, mutluluk ve başarı getirmesini dileriz.\n\n" +
 			"İyi ki aramızdasınız.",
-		samplePerson: person.Person{Name: "Ad Soyad", Email: "ad.soyad@example.org", Title: "Unvan", Unit: "Birim"},
-		testPrefix:   "[Deneme]",
+		samplePerson:   person.Person{Name: "Ad Soyad", Email: "ad.soyad@example.org", Title: "Unvan", Unit: "Birim"},
+		testPrefix:     "[Deneme]",
+		optOutQuestion: "Bu kutlamaları almak istemiyor musunuz?",
+		optOutLabel:    "Listeden çıkın",
 	},
 	"english": {
 		tag:             "en",
@@ -46,8 +50,10 @@ var wordings = map[string]*wording{
 		greetingBody: "Dear {{if .Name}}{{.Name}}{{else}}colleague{{end}},\n\n" +
 			"Happy birthday! We wish you a year of good health and happiness, at work and at home.\n\n" +
 			"We are glad to have you with us.",
-		samplePerson: person.Person{Name: "Full Name", Email: "full.name@example.org", Title: "Title", Unit: "Unit"},
-		testPrefix:   "[Test]",
+		samplePerson:   person.Person{Name: "Full Name", Email: "full.name@example.org", Title: "Title", Unit: "Unit"},
+		testPrefix:     "[Test]",
+		optOutQuestion: "Would you rather not get these greetings?",
+		optOutLabel:    "Opt out",
 	},
 }
 
