@@ -25,3 +25,13 @@ func allGoneFrom(table string) string {
 		SELECT FROM jsonb_array_elements_text(old.made_ids) made (id),
 			LATERAL (SELECT FROM %s kept WHERE kept.id = made.id::bigint OFFSET 0) kept OFFSET 0)`, table)
 }
+
+// ForgetRows forgets the requests of one method that made any of those rows, which are kept but name a person no more.
+func ForgetRows(ctx context.Context, tx *postgres.Tx, kind Request, ids []int64) error {
+	const statement = `
+		DELETE FROM requests WHERE method = $1 AND EXISTS (SELECT FROM jsonb_array_elements_text(made_ids) made (id) WHERE made.id::bigint = ANY ($2))`
+
+	_, err := tx.Exec(ctx, statement, method(kind), ids)
+
+	return err
+}
