@@ -125,6 +125,10 @@ func New(serving context.Context, config Config) http.Handler {
 	mux.Handle("GET /metrics", promhttp.HandlerFor(config.Metrics, promhttp.HandlerOpts{CoalesceGather: true}))
 	mux.Handle("/", servePanel())
 
+	optOut := optOutHandler{optOuts: notification.NewOptOuts(config.Notification), logger: config.Logger}
+	mux.Handle("GET "+notification.OptOutPath, optOut)
+	mux.Handle("POST "+notification.OptOutPath, optOut)
+
 	oidcRoutes := oidcHandler{
 		provider: config.OIDC, authenticator: config.Authenticator, guard: guard, logger: config.Logger,
 		callbackURL: strings.TrimRight(config.PublicURL, "/") + oidcCallbackPath,
