@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"strings"
 	"time"
@@ -23,6 +24,9 @@ const (
 	// maxLiveLinks is the rate limit. It counts only links that still work, so a stranger who uses it up has left the
 	// approver three ways in.
 	maxLiveLinks = 3
+
+	// maxTokenPathBytes keeps a link short enough for a mail.
+	maxTokenPathBytes = 64
 )
 
 // ErrNoLink says that an approver has enough links that work, or has been removed.
@@ -47,6 +51,20 @@ func (a *Authenticator) RegisterApprovers(lock LockApproverFunc) {
 // notification.Service.RequestSignInLink, which mails what LinkForApprover returns.
 type Link string
 
+// newLink ends the token in "_" and the local path in hexadecimal, so that the panel can offer a new link to the same page
+// once this one is gone from the database. The query is left out, since a search may name a person.
+func newLink(localPath string) Link {
+	if at := strings.IndexAny(localPath, "?#"); at >= 0 {
+		localPath = localPath[:at]
+	}
+
+	if localPath == "/" || len(localPath) > maxTokenPathBytes {
+		return Link(rand.Text())
+	}
+
+	return Link(rand.Text() + "_" + hex.EncodeToString([]byte(localPath)))
+}
+
 // URL is the link itself. The token is its fragment, which a browser sends to no server and so to no log.
 func (l Link) URL(publicURL string) string {
 	return strings.TrimRight(publicURL, "/") + "/sign-in/link#" + string(l)
@@ -54,7 +72,8 @@ func (l Link) URL(publicURL string) string {
 
 // LinkForApprover returns a link that signs the approver in, once, or else ErrNoLink.
 func (a *Authenticator) LinkForApprover(ctx context.Context, approverID int64, returnTo string) (Link, error) {
-	link := Link(rand.Text())
+	returnTo = LocalPath(returnTo)
+	link := newLink(returnTo)
 
 	return link, a.keys.db.Tx(ctx, func(tx *postgres.Tx) error {
 		if _, err := a.lockApprover(ctx, tx, approverID); errors.Is(err, ErrNoApprover) {
@@ -75,7 +94,7 @@ func (a *Authenticator) LinkForApprover(ctx context.Context, approverID int64, r
 		}
 
 		return tx.SignInLink.Create().
-			SetSecretHash(hash(string(link))).SetApproverID(approverID).SetReturnTo(LocalPath(returnTo)).SetExpiresAt(now.Add(LinkLifetime)).
+			SetSecretHash(hash(string(link))).SetApproverID(approverID).SetReturnTo(returnTo).SetExpiresAt(now.Add(LinkLifetime)).
 			Exec(ctx)
 	})
 }

@@ -22,14 +22,18 @@ test("a deep link survives signing in with a key, and signing out ends it", asyn
   await expect(page.getByRole("alert")).toContainText("Your account has no role");
 });
 
-test("a mailed link is used up by a click, and not by opening it", async ({ page, dakik }) => {
+test("a mailed link is used up by a click, not by opening it, and then offers another", async ({
+  page,
+  dakik,
+  context,
+}) => {
   await dakik.notification.addApprover({ email: "approver@example.org" });
 
   await page.goto("/mail/2026-01-05");
   await page.getByLabel("Email address").fill("approver@example.org");
   await page.getByRole("button", { name: "Mail me a link" }).click();
 
-  const mailedLink = async () => (await dakik.mails())[0]?.text?.match(/http\S+\/sign-in\/link#\S+/)?.[0] ?? "";
+  const mailedLink = async () => (await dakik.mails()).at(-1)?.text?.match(/http\S+\/sign-in\/link#\S+/)?.[0] ?? "";
   await expect.poll(mailedLink).not.toBe("");
 
   await page.goto(await mailedLink());
@@ -40,9 +44,30 @@ test("a mailed link is used up by a click, and not by opening it", async ({ page
   await expect(page).toHaveURL("/mail/2026-01-05");
   await expect(page.getByRole("navigation")).toContainText("approver@example.org");
 
-  await page.goto(await mailedLink());
-  await page.getByRole("button", { name: "Sign in and continue" }).click();
-  await expect(page.getByRole("alert")).toContainText("expired or has been used");
+  const used = await mailedLink();
+
+  async function follow(link: string): Promise<void> {
+    await page.goto(link);
+    await page.getByRole("button", { name: "Sign in and continue" }).click();
+  }
+
+  // Whoever is still signed in needs no new link.
+  await follow(used);
+  await expect(page).toHaveURL("/mail/2026-01-05");
+
+  // As in another browser, only the link knows the day.
+  await page.evaluate(() => [localStorage.clear(), sessionStorage.clear()]);
+  await page.goto("about:blank");
+  await context.clearCookies();
+  await follow(used);
+  await expect(page.getByRole("alert")).toContainText("This link has expired or has been used");
+  await checkLayout(page, "sign-in-dead-link");
+
+  await page.getByLabel("Email address").fill("approver@example.org");
+  await page.getByRole("button", { name: "Mail me a link" }).click();
+  await expect.poll(mailedLink).not.toBe(used);
+  await follow(await mailedLink());
+  await expect(page).toHaveURL("/mail/2026-01-05");
 });
 
 test("what was typed outlasts the end of a sign-in", async ({ open, dakik, context }) => {

@@ -18,6 +18,7 @@ export function SignInPage(): ReactNode {
   const signIn = useSignIn();
 
   const returnTo = returnPath(search.return_to);
+  const deadLink = search.error === "ERROR_REASON_LINK_INVALID";
   const signedIn = signIn.data?.caller !== undefined;
 
   useEffect(() => {
@@ -30,7 +31,13 @@ export function SignInPage(): ReactNode {
     <SignInLayout>
       <PageHeader title={t("title")} />
 
-      {search.error && (
+      {deadLink && (
+        <Alert color="yellow" mb="md" title={t("link.dead")}>
+          {t(signIn.data?.linkAvailable ? "link.deadHint" : "link.deadNoMail")}
+        </Alert>
+      )}
+
+      {search.error && !deadLink && (
         <Alert color="red" mb="md">
           {search.cause === "unverified_email" ? t("unverifiedEmail") : explainReason(reasonNamed(search.error))}
         </Alert>

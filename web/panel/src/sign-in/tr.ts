@@ -18,6 +18,11 @@ export const tr: typeof en = {
     sent: "{{email}} bir onaylayıcının adresiyse bağlantı yola çıktı. Bağlantı kısa bir süre için ve bir kez geçerlidir.",
     again: "Yeniden iste",
     ready: "Bağlantınız hazır. Bir kez geçerli olduğundan, çalışacağınız tarayıcıda kullanın.",
+    cut: "Bu bağlantı eksik kopyalanmış. E-postadan yeniden açın ya da yenisini isteyin.",
+    dead: "Bu bağlantı kullanılmış ya da süresi dolmuş",
+    deadHint:
+      "Bağlantılar kısa bir süre için ve bir kez geçerlidir. Aşağıdan yenisini isteyin; sizi aynı sayfaya götürür.",
+    deadNoMail: "Bağlantılar kısa bir süre için ve bir kez geçerlidir. Devam etmek için aşağıdan giriş yapın.",
     use: "Giriş yap ve devam et",
     "new": "Yeni bağlantı al",
   },
