@@ -1,17 +1,9 @@
 import { create, toBinary } from "@bufbuild/protobuf";
 import { Role } from "@dakik/client";
 import { GetRunResponseSchema } from "@dakik/client/notification/v1/notification_service";
-import { RunStatus } from "@dakik/client/notification/v1/run";
-import { checkLayout, type Dakik, expect } from "../fixtures";
-import { approver, enableDailyMail, mailedStaff, markup, test, waitForToday } from "../fixtures/mail";
-
-async function mailedLink(dakik: Dakik, pattern: RegExp): Promise<string> {
-  const find = async () => (await dakik.mails()).map((mail) => mail.text?.match(pattern)?.[0]).find(Boolean) ?? "";
-
-  await expect.poll(find).not.toBe("");
-
-  return find();
-}
+import { RunStage, RunStatus } from "@dakik/client/notification/v1/run";
+import { checkLayout, expect } from "../fixtures";
+import { approver, enableDailyMail, mailedLink, mailedStaff, markup, test, waitForToday } from "../fixtures/mail";
 
 test("an approver follows the mail's link on a phone, signs in and approves", async ({ page, dakik }) => {
   await enableDailyMail(dakik);
@@ -72,16 +64,26 @@ test("an approver reads the list, where markup stays text, and leaves somebody o
   await page.reload();
   await expect(names).toHaveText(["İlker Öz", markup]);
 
+  await page.getByRole("row", { name: "İlker" }).getByRole("button", { name: "Correct" }).click();
+  await page.getByRole("dialog").getByLabel("Name").fill("İlker Özer");
+  await checkLayout(page, "mail-correct");
+  await page.getByRole("button", { name: "Save" }).click();
+  await expect(page.getByRole("row", { name: "İlker Özer" })).toContainText("Tekniker");
+
   await page.getByRole("button", { name: "Approve" }).click();
-  await expect(page.getByRole("dialog")).toContainText(/2 people will be mailed.*sending starts at 18:00/);
+  await expect(page.getByRole("dialog")).toContainText(/2 people will be mailed.*sending starts today at 18:00/);
   await checkLayout(page, "mail-approve");
-  await page.getByRole("button", { name: "Approve and send" }).click();
+  await page.getByRole("button", { name: "Approve the day" }).click();
   await expect(page.getByText("Approved: 2 people will be mailed.")).toBeVisible();
 
   await dakik.notification.updateSettings({ settings: { bodyTemplate: "Too late for today" } });
   await page.getByRole("button", { name: "See the mail" }).click();
-  await expect(page.frameLocator("iframe").getByText("Dear İlker Öz,")).toBeVisible();
+  await expect(page.frameLocator("iframe").getByText("Dear İlker Özer,")).toBeVisible();
   await page.keyboard.press("Escape");
+
+  await dakik.notification.erasePerson({ email: "markup@example.org" });
+  await page.getByRole("button", { name: "Clear filters" }).click();
+  await expect(page.getByRole("row", { name: "Erased person" })).toContainText("Their data was erased");
 
   await page.getByRole("button", { name: "Stop the rest" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Stop the rest" }).click();
@@ -101,7 +103,7 @@ test("a day is prepared early and cancelled", async ({ open, dakik }) => {
   await expect(page.getByRole("table")).toContainText("Awaiting approval");
   await checkLayout(page, "mail-days");
 
-  await page.getByRole("link", { name: "Open the list" }).click();
+  await page.getByRole("link", { name: "Open and edit the list" }).click();
   await page.getByRole("button", { name: "Cancel the day" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Cancel the day" }).click();
   await expect(page.getByText("Cancelled by mail_admin.")).toBeVisible();
@@ -134,7 +136,7 @@ test("a purged day says so, and keeps its counts", async ({ open, dakik, page })
   // Only a night's passing purges a day, so this one answer is altered on its way.
   const body = toBinary(
     GetRunResponseSchema,
-    create(GetRunResponseSchema, { run: run && { ...run, purgedAt: run.createdAt } }),
+    create(GetRunResponseSchema, { run: run && { ...run, stage: RunStage.MISSED, purgedAt: run.createdAt } }),
   );
   await page.route("**/GetRun", (route) =>
     route.fulfill({ contentType: "application/proto", body: Buffer.from(body) }),
@@ -145,6 +147,29 @@ test("a purged day says so, and keeps its counts", async ({ open, dakik, page })
   await expect(page.getByRole("definition")).toHaveText(["3", "2"]);
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
   await checkLayout(page, "mail-day-purged");
+});
+
+test("a viewer is told where the day stands, on each page that shows it", async ({ open, dakik }) => {
+  await enableDailyMail(dakik, { notificationTime: "18:00", autoApprove: true });
+  const date = await waitForToday(dakik);
+  const page = await open(Role.VIEWER, "/");
+
+  async function expectStage(badge: string, summary: string): Promise<void> {
+    await page.goto("/");
+    await expect(page.getByRole("region", { name: "Today's mail" })).toContainText(badge);
+    await expect(page.getByText("awaits approval")).toBeHidden();
+    await page.goto("/mail");
+    await expect(page.getByRole("table")).toContainText(badge);
+    await page.getByRole("link", { name: "Open the list" }).click();
+    await expect(page).toHaveURL(`/mail/${date}`);
+    await expect(page.getByText(summary)).toBeVisible();
+  }
+
+  await expectStage("Will approve itself", "3 people will be mailed without approval.");
+
+  await dakik.notification.approveRun({ date });
+  await dakik.notification.updateSettings({ settings: { enabled: false } });
+  await expectStage("Paused", "The daily mail is switched off, so nothing goes");
 });
 
 test("a viewer sees counts, but no person and no way to change anything", async ({ open, dakik, page }) => {

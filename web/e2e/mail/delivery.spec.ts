@@ -10,6 +10,7 @@ interface FakeSmtp {
   url: string;
   received: string[];
   refuses?: string;
+  putsOff?: string;
   hangsUpOn?: string;
 }
 
@@ -24,6 +25,10 @@ function serveSmtp(socket: Socket, smtp: FakeSmtp): void {
 
       if (line.startsWith("RCPT") && to === smtp.refuses) {
         return "550 5.1.1 no such user";
+      }
+
+      if (line.startsWith("RCPT") && to === smtp.putsOff) {
+        return "451 4.3.0 try again later";
       }
 
       return { DATA: "354 go on", QUIT: "221 bye" }[line] ?? "250 ok";
@@ -112,6 +117,35 @@ test("the overview does not call a day sent if one of its mails was rejected", a
   await expect(page.getByRole("region", { name: "Today's mail" })).toContainText("Finished with problems");
 });
 
+test("a resend that is put off says when it is tried next, and excluding it keeps the doubt", async ({
+  open,
+  dakik,
+  smtp,
+}) => {
+  smtp.hangsUpOn = "markup@example.org";
+  await enableDailyMail(dakik);
+
+  const date = await waitForToday(dakik);
+  const page = await open(Role.APPROVER, `/mail/${date}`);
+  const dialog = page.getByRole("dialog");
+  const row = page.getByRole("row", { name: "markup@example.org" });
+
+  await dakik.notification.approveRun({ date });
+  await row.getByRole("button", { name: "Send again" }).click();
+  smtp.putsOff = "markup@example.org";
+  await dialog.getByRole("button", { name: "Send again anyway" }).click();
+
+  await expect(page.getByText("The mail to 1 person cannot be sent at the moment.")).toBeVisible();
+  await expect(page.getByRole("status", { name: "Some approved mails cannot be sent" })).toBeVisible();
+  await expect(row).toContainText(/Next try: .*An earlier mail may have arrived/);
+  await checkLayout(page, "mail-day-retrying");
+
+  await row.getByRole("button", { name: "Exclude" }).click();
+  await expect(dialog).toContainText("goes back to “Outcome unknown”");
+  await dialog.getByRole("button", { name: "Exclude" }).click();
+  await expect(row).toContainText("Outcome unknown");
+});
+
 const slow = test.extend({ flags: ({ flags }, use) => use([...flags, "--mail-rate=120"]) });
 
 slow("a day of 10,000 is drawn a page at a time, and shows its progress", async ({ open, dakik, staff }) => {
@@ -122,6 +156,7 @@ slow("a day of 10,000 is drawn a page at a time, and shows its progress", async 
   const page = await open(Role.APPROVER, `/mail/${date}`);
 
   await expect(page.getByText("The mail to 10,000 people is waiting")).toBeVisible();
+  await expect(page.getByRole("status", { name: "This list is unusually long" })).toBeVisible();
   await expect(page.getByRole("row")).toHaveCount(51);
   await page.getByLabel("Search").fill("person 9999");
   await expect(page.getByRole("row")).toHaveCount(2);
@@ -137,7 +172,7 @@ base("a failing duty is shown, with its cause", async ({ open, dakik, staff }) =
 
   const page = await open(Role.APPROVER, "/mail");
 
-  await expect(page.getByRole("status", { name: "Today's list cannot be prepared" })).toContainText("cannot fetch");
+  await expect(page.getByRole("status", { name: "A day's list cannot be prepared" })).toContainText("cannot fetch");
   await expect(page.getByText("This is a dry run")).toBeVisible();
   await checkLayout(page, "mail-failing");
 });

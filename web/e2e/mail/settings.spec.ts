@@ -31,7 +31,7 @@ test("each switch asks first, and puts a banner on every page", async ({ open, d
   await page.getByRole("link", { name: "Keys" }).click();
   await expect(page.getByRole("heading", { name: "Keys" })).toBeVisible();
   await off.getByRole("link", { name: "Settings" }).click();
-  await flip("Switch sending on", "3 approved mails are waiting");
+  await flip("Switch sending on", "3 people will be mailed at once");
   await expect.poll(() => mailedStaff(dakik)).toHaveLength(3);
 
   await open(Role.APPROVER, "/mail/blocklist");
@@ -40,6 +40,19 @@ test("each switch asks first, and puts a banner on every page", async ({ open, d
 
   await dakik.notification.updateSettings({ settings: { autoApprove: false } });
   await expect(page.getByText("Auto-approve is on")).toBeHidden();
+});
+
+test("the kill switch works on a page that has fallen behind", async ({ open, dakik }) => {
+  await enableDailyMail(dakik);
+  const page = await open(Role.MAIL_ADMIN, "/mail/settings");
+
+  await page.getByRole("button", { name: "Switch sending off" }).click();
+  await page.route("**/GetSettings*", (route) => route.abort());
+  await dakik.notification.updateSettings({ settings: { retentionDays: 30 } });
+  await page.getByRole("dialog").getByRole("button", { name: "Switch sending off" }).click();
+
+  await expect(page.getByText("Saved.")).toBeVisible();
+  expect((await dakik.notification.getSettings({})).settings).toMatchObject({ enabled: false, retentionDays: 30 });
 });
 
 test("an edit sends only what changed, and overwrites nobody unasked", async ({ open, dakik }) => {

@@ -1,7 +1,7 @@
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import type { GetStatusResponse } from "@dakik/client/admin/v1/admin_service";
 import type { Broker } from "@dakik/client/admin/v1/broker";
-import { RunStatus as DayStatus } from "@dakik/client/notification/v1/run";
+import { RunStage } from "@dakik/client/notification/v1/run";
 import { Awaited } from "@dakik/client/workflow/v1/execution";
 import type { LinkOptions } from "@tanstack/react-router";
 import { t } from "i18next";
@@ -186,7 +186,7 @@ function* mailAlerts(
   const { date, counts } = today.data;
   const link: LinkOptions = { to: "/mail/$date", params: { date } };
 
-  if (today.data.status === DayStatus.PENDING_APPROVAL) {
+  if (today.data.stage === RunStage.WAITING) {
     const detail = t("overview:alert.mailApprovalHint", { count: counts?.pending ?? 0 });
 
     yield { tone: "waiting", title: t("overview:alert.mailApproval"), detail, link };

@@ -144,11 +144,6 @@ export const en = {
     none: "Today has not been prepared.",
     off: "The daily mail is switched off.",
     all: "Go to the daily mail",
-    pendingApproval: "Awaiting approval",
-    approved: "Approved",
-    sent: "Sent",
-    partlySent: "Finished with problems",
-    cancelled: "Cancelled",
     counts: { pending: "Not yet sent", sent: "Sent", rejected: "Rejected", unknown: "Unknown", excluded: "Excluded" },
   },
   first: {

@@ -146,11 +146,6 @@ export const tr: typeof en = {
     none: "Bugünün listesi hazırlanmadı.",
     off: "Günlük e-posta kapalı.",
     all: "Günlük e-postaya git",
-    pendingApproval: "Onay bekliyor",
-    approved: "Onaylandı",
-    sent: "Gönderildi",
-    partlySent: "Sorunlu tamamlandı",
-    cancelled: "İptal edildi",
     counts: {
       pending: "Henüz gönderilmedi",
       sent: "Gönderildi",

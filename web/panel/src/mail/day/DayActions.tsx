@@ -1,16 +1,15 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
-import { type Run, RunStatus } from "@dakik/client/notification/v1/run";
+import type { Run } from "@dakik/client/notification/v1/run";
 import { Button, Flex, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useCan } from "../../shared/access";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { formatDay } from "../../shared/format";
-import { useMailConfig } from "../useMailConfig";
+import { ApproveDialog } from "./ApproveDialog";
 import classes from "./DayActions.module.css";
-import { SendTime } from "./DaySummary";
 import { DayPreviewDialog } from "./PreviewDialog";
-import { countsOf, hasPassed, isClosed } from "./stage";
+import { countsOf, isClosed, isUndecided } from "./run";
 
 const { approveRun, cancelRun, excludeRecipients, previewMail } = NotificationService.method;
 
@@ -18,12 +17,11 @@ const { approveRun, cancelRun, excludeRecipients, previewMail } = NotificationSe
 export function DayActions({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
   const can = useCan();
-  const config = useMailConfig().data;
   const [openDialog, setOpenDialog] = useState<"preview" | "approve" | "cancel" | "stop">();
 
   const { pending: count, sent } = countsOf(run);
   const toMail = count > 0 && !isClosed(run);
-  const undecided = toMail && run.status === RunStatus.PENDING_APPROVAL && !hasPassed(run, config);
+  const undecided = isUndecided(run);
   const day = formatDay(run.date);
   const close = (): void => setOpenDialog(undefined);
 
@@ -57,21 +55,7 @@ export function DayActions({ run }: { run: Run }): ReactNode {
 
       {openDialog === "preview" && <DayPreviewDialog run={run} onClose={close} />}
 
-      {openDialog === "approve" && (
-        <ConfirmDialog
-          method={approveRun}
-          request={{ date: run.date }}
-          title={t("approve.title", { day })}
-          confirm={t("approve.confirm")}
-          done={t("approve.done")}
-          onClose={close}
-        >
-          <Text fw={600}>
-            {t("approve.count", { count })} <SendTime run={run} />
-          </Text>
-          <Text>{t("approve.final")}</Text>
-        </ConfirmDialog>
-      )}
+      {openDialog === "approve" && <ApproveDialog run={run} onClose={close} />}
 
       {openDialog === "cancel" && (
         <ConfirmDialog

@@ -8,7 +8,7 @@ import { useCan } from "../../shared/access";
 import { Counts } from "../../shared/Counts";
 import { TextLink } from "../../shared/links";
 import { type StatusName, statusLabel, statusNames } from "./RecipientStatus";
-import { countsOf } from "./stage";
+import { countsOf } from "./run";
 
 /** How many people are in each state, and how far the sending has come. */
 export function DayCounts({ run }: { run: Run }): ReactNode {
@@ -28,7 +28,7 @@ export function DayCounts({ run }: { run: Run }): ReactNode {
 
   return (
     <>
-      {run.approvedAt && done < toMail && (
+      {run.approvedAt && run.due && done < toMail && (
         <div>
           <Progress value={(100 * done) / toMail} aria-label={t("day.progress")} />
           <Text size="xs" c="dimmed" mt={4}>

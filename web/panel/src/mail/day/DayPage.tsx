@@ -15,19 +15,21 @@ import { DryRun, FailingDuties } from "../HealthAlerts";
 import { useMailConfig } from "../useMailConfig";
 import { DayActions } from "./DayActions";
 import { DayCounts, DeliveryAlerts } from "./DayCounts";
-import { DayBadge, DaySummary } from "./DaySummary";
+import { DayBadge, DaySummary, LargeDayAlert } from "./DaySummary";
+import { isDate } from "./dates";
 import { History } from "./History";
+import { OtherWaitingDays } from "./OtherWaitingDays";
 import { Recipients } from "./Recipients";
 import { Unprepared } from "./Unprepared";
 import { useDay } from "./useDay";
+import { useUpcoming } from "./useUpcoming";
 
 /** Where the approval mail leads. Opening it changes nothing. */
 export function DayPage(): ReactNode {
   const { t } = useTranslation("mail");
   const { date } = useParams({ from: "/shell/mail/$date" });
 
-  // Date would take 31 February for a day in March.
-  if (new Date(date).toJSON()?.slice(0, 10) !== date) {
+  if (!isDate(date)) {
     return (
       <>
         <PageHeader title={t("title")} above={<ToDays />} />
@@ -42,27 +44,31 @@ export function DayPage(): ReactNode {
 function Day({ date }: { date: string }): ReactNode {
   const { t } = useTranslation("mail");
   const day = useDay(date);
-  const isToday = useMailConfig().data?.readiness.today === date;
+  const upcoming = useUpcoming();
 
   return (
     <>
       <PageHeader title={formatDay(date, "full")} above={<ToDays />} badge={day.data && <DayBadge run={day.data} />} />
 
       <Stack>
-        {(isToday || day.data?.counts?.pending !== 0) && <FailingDuties />}
+        {(upcoming.data?.today === date || day.data?.counts?.pending !== 0) && <FailingDuties />}
 
         <QueryState query={day}>
-          {(run) => {
-            if (run) {
-              return <DayDetails run={run} />;
-            }
-
-            return isToday ? (
-              <Unprepared />
+          {(run) =>
+            run ? (
+              <DayDetails run={run} />
             ) : (
-              <Empty icon={CalendarOff} title={t("day.none")} hint={t("day.noneHint")} />
-            );
-          }}
+              <QueryState query={upcoming}>
+                {(data) =>
+                  date >= data.today ? (
+                    <Unprepared date={date} upcoming={data} />
+                  ) : (
+                    <Empty icon={CalendarOff} title={t("day.none")} hint={t("day.noneHint")} />
+                  )
+                }
+              </QueryState>
+            )
+          }
         </QueryState>
       </Stack>
     </>
@@ -85,6 +91,8 @@ function DayDetails({ run }: { run: Run }): ReactNode {
 
   return (
     <>
+      <LargeDayAlert run={run} />
+
       <Paper withBorder p="md">
         <Stack>
           <Group justify="space-between" align="flex-start">
@@ -99,6 +107,7 @@ function DayDetails({ run }: { run: Run }): ReactNode {
       </Paper>
 
       <DeliveryAlerts run={run} />
+      <OtherWaitingDays date={run.date} />
 
       {run.dryRun && <DryRun>{t("day.dryRun")}</DryRun>}
       {!run.dryRun && serverDryRun && run.counts?.pending !== 0 && <DryRun>{t("health.dryRun")}</DryRun>}
@@ -111,6 +120,10 @@ function DayDetails({ run }: { run: Run }): ReactNode {
 function People({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
   const can = useCan();
+
+  if (run.counts?.total === 0) {
+    return null;
+  }
 
   if (run.purgedAt) {
     const when = formatTime(run.purgedAt, { dateStyle: "long", timeStyle: undefined });
@@ -127,5 +140,5 @@ function People({ run }: { run: Run }): ReactNode {
     );
   }
 
-  return run.counts?.total !== 0 && <Recipients run={run} />;
+  return <Recipients run={run} />;
 }

@@ -1,39 +1,66 @@
-import type { Run } from "@dakik/client/notification/v1/run";
-import { Box, Text } from "@mantine/core";
+import { CancelReason, type Run, RunStage } from "@dakik/client/notification/v1/run";
+import { Alert, Box, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusBadge, type Tone } from "../../shared/StatusBadge";
+import type { en } from "../en";
 import { useMailConfig } from "../useMailConfig";
-import { countsOf, isDue, type Stage, stageOf } from "./stage";
+import { formatNearDay } from "./dates";
+import { countsOf } from "./run";
+import { useUpcoming } from "./useUpcoming";
 
-const tones: Record<Stage, Tone> = {
-  waiting: "waiting",
-  automatic: "waiting",
-  nobody: "quiet",
-  approved: "busy",
-  paused: "warning",
-  sending: "busy",
-  sent: "good",
-  partlySent: "warning",
-  unfinished: "bad",
-  cancelled: "quiet",
-  unknown: "warning",
-  missed: "warning",
+type StageName = Exclude<keyof typeof RunStage, "UNSPECIFIED">;
+
+const tones: Record<StageName, Tone> = {
+  WAITING: "waiting",
+  AUTOMATIC: "waiting",
+  NOBODY: "quiet",
+  APPROVED: "busy",
+  PAUSED: "warning",
+  SENDING: "busy",
+  RETRYING: "warning",
+  SENT: "good",
+  PARTLY_SENT: "warning",
+  UNFINISHED: "bad",
+  CANCELLED: "quiet",
+  UNKNOWN: "warning",
+  MISSED: "warning",
 };
+
+function stageName(run: Run): StageName {
+  return RunStage[run.stage] as StageName;
+}
+
+/** A day that has only just passed is lost already, and gets its reason at the next tick. */
+function lossName(run: Run): keyof typeof en.lost {
+  return CancelReason[run.cancelReason || CancelReason.NOT_APPROVED] as keyof typeof en.lost;
+}
 
 export function DayBadge({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
-  const stage = stageOf(run, useMailConfig().data);
+  const stage = stageName(run);
 
   return <StatusBadge tone={tones[stage]}>{t(`stage.${stage}`)}</StatusBadge>;
+}
+
+/** What the badge leaves unsaid, in a few words: why the day was lost, or that it needs a second look. */
+export function DayRemark({ run }: { run: Run }): ReactNode {
+  const { t } = useTranslation("mail");
+
+  if (run.stage === RunStage.MISSED) {
+    return <Text size="xs">{t(`lost.${lossName(run)}`)}</Text>;
+  }
+
+  return run.stage === RunStage.WAITING && run.unusuallyLarge && <Text size="xs">{t("large.title")}</Text>;
 }
 
 /** The day's stage as a sentence, and what comes next. */
 export function DaySummary({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
-  const stage = stageOf(run, useMailConfig().data);
+  const stage = stageName(run);
   const { total, pending, sending, sent } = countsOf(run);
-  const count = stage === "sent" || stage === "partlySent" ? sent : pending + sending;
+  const count = stage === "SENT" || stage === "PARTLY_SENT" ? sent : pending + sending;
 
   return (
     <Box flex="1 1 16rem">
@@ -42,30 +69,53 @@ export function DaySummary({ run }: { run: Run }): ReactNode {
       </Text>
 
       <Text c="dimmed">
-        {(stage === "waiting" || stage === "approved" || stage === "paused") && <SendTime run={run} />}
-        {stage === "waiting" && ` ${t("next.midnight")}`}
-        {stage === "automatic" && t("next.automatic")}
-        {stage === "unknown" && t("next.unknown")}
-        {stage === "nobody" && t(total === 0 ? "next.empty" : "next.allExcluded")}
+        {(stage === "WAITING" || stage === "APPROVED" || stage === "PAUSED") && <SendTime run={run} />}
+        {stage === "WAITING" && ` ${t("next.midnight")}`}
+        {stage === "AUTOMATIC" && t("next.automatic")}
+        {stage === "RETRYING" && t("next.retrying")}
+        {stage === "UNKNOWN" && t("next.unknown")}
+        {stage === "MISSED" && t(`lost.${lossName(run)}`)}
+        {stage === "NOBODY" && t(total === 0 ? "next.empty" : "next.allExcluded")}
       </Text>
     </Box>
   );
 }
 
-/** When the day's mails go, given its approval. */
+/** When the day's mails go, given its approval. A viewer cannot read the time. */
 export function SendTime({ run }: { run: Run }): ReactNode {
   const { t } = useTranslation("mail");
-  const config = useMailConfig().data;
+  const settings = useMailConfig().data?.settings;
+  const upcoming = useUpcoming().data;
 
-  if (!config) {
-    return t("when.unknown");
+  if (!upcoming) {
+    return null;
   }
 
-  const { enabled, notificationTime: time, timezone: zone } = config.settings;
-
-  if (!enabled) {
+  if (!upcoming.enabled) {
     return t("when.off");
   }
 
-  return isDue(run, config) ? t("when.now") : t(run.approvedAt ? "when.at" : "when.onceApproved", { time, zone });
+  if (run.due) {
+    return t("when.now");
+  }
+
+  const day = run.date === upcoming.today ? t("when.today") : t("when.on", { day: formatNearDay(run.date) });
+  const time = settings
+    ? t("when.at", { time: settings.notificationTime, zone: settings.timezone })
+    : t("when.atSendingTime");
+
+  return t(run.approvedAt ? "when.starts" : "when.onceApproved", { day, time });
+}
+
+export function LargeDayAlert({ run }: { run: Run }): ReactNode {
+  const { t } = useTranslation("mail");
+
+  return (
+    run.unusuallyLarge &&
+    run.stage === RunStage.WAITING && (
+      <Alert role="status" color="orange" icon={<TriangleAlert size={18} />} title={t("large.title")}>
+        {t("large.hint")}
+      </Alert>
+    )
+  );
 }

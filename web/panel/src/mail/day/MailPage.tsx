@@ -1,25 +1,29 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import type { Run } from "@dakik/client/notification/v1/run";
-import { Group, Paper, Stack, Text, Title } from "@mantine/core";
+import { Stack, Text, Title } from "@mantine/core";
 import { CalendarDays } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { useCan } from "../../shared/access";
 import type { Column } from "../../shared/DataTable";
 import { Empty } from "../../shared/Empty";
 import { formatDay, formatNumber } from "../../shared/format";
-import { ButtonLink, TextLink } from "../../shared/links";
+import { TextLink } from "../../shared/links";
 import { PagedTable } from "../../shared/PagedTable";
 import { QueryState } from "../../shared/QueryState";
 import { HealthAlerts } from "../HealthAlerts";
 import { MailHeader } from "../MailHeader";
-import { DayBadge, DaySummary } from "./DaySummary";
-import { countsOf } from "./stage";
-import { Unprepared } from "./Unprepared";
-import { useDay } from "./useDay";
+import { DayBadge, DayRemark } from "./DaySummary";
+import { PrepareAhead } from "./PrepareAhead";
+import { countsOf } from "./run";
+import { UpcomingDays } from "./UpcomingDays";
+import { useUpcoming } from "./useUpcoming";
 
+/** Where an approval mail for several days leads. Opening it changes nothing. */
 export function MailPage(): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
-  const today = useDay("");
+  const can = useCan();
+  const upcoming = useUpcoming();
 
   const columns: Column<Run>[] = [
     {
@@ -30,7 +34,15 @@ export function MailPage(): ReactNode {
         </TextLink>
       ),
     },
-    { header: t("shared:status"), cell: (run) => <DayBadge run={run} /> },
+    {
+      header: t("shared:status"),
+      cell: (run) => (
+        <Stack gap={2} align="flex-start">
+          <DayBadge run={run} />
+          <DayRemark run={run} />
+        </Stack>
+      ),
+    },
     { header: t("days.total"), kind: "number", cell: (run) => formatNumber(countsOf(run).total) },
     { header: t("person.SENT"), kind: "number", cell: (run) => formatNumber(countsOf(run).sent) },
     { header: t("person.EXCLUDED"), kind: "number", cell: (run) => formatNumber(countsOf(run).excluded) },
@@ -43,13 +55,14 @@ export function MailPage(): ReactNode {
 
   return (
     <>
-      <MailHeader section="days" />
+      <MailHeader section="days">
+        {can(NotificationService.method.createRun) && upcoming.data && <PrepareAhead upcoming={upcoming.data} />}
+      </MailHeader>
 
       <Stack>
         <HealthAlerts />
 
-        <Title order={2}>{t("days.today")}</Title>
-        <QueryState query={today}>{(run) => (run ? <Today run={run} /> : <Unprepared />)}</QueryState>
+        <QueryState query={upcoming}>{(data) => <UpcomingDays upcoming={data} />}</QueryState>
 
         <Title order={2}>{t("days.all")}</Title>
         <PagedTable
@@ -64,21 +77,6 @@ export function MailPage(): ReactNode {
         />
       </Stack>
     </>
-  );
-}
-
-function Today({ run }: { run: Run }): ReactNode {
-  const { t } = useTranslation("mail");
-
-  return (
-    <Paper withBorder p="md">
-      <Group justify="space-between">
-        <DaySummary run={run} />
-        <ButtonLink to="/mail/$date" params={{ date: run.date }}>
-          {t("days.open")}
-        </ButtonLink>
-      </Group>
-    </Paper>
   );
 }
 

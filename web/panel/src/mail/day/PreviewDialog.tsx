@@ -32,7 +32,7 @@ export function DayPreviewDialog({ run, onClose }: { run: Run; onClose: () => vo
     <Dialog title={t("preview.title")} size="lg" onClose={onClose}>
       <QueryState query={first}>
         {({ recipients: [person] }) =>
-          person ? <MailOf person={person} onClose={onClose} /> : <Text>{t("summary.nobody")}</Text>
+          person ? <MailOf person={person} onClose={onClose} /> : <Text>{t("summary.NOBODY")}</Text>
         }
       </QueryState>
     </Dialog>

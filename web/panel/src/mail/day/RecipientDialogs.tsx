@@ -1,6 +1,7 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
-import { Alert, Stack, Text } from "@mantine/core";
+import { Alert, Stack, Text, TextInput } from "@mantine/core";
+import { useForm } from "@mantine/form";
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,6 +11,34 @@ import { DescriptionItem } from "../../shared/DescriptionList";
 interface Props {
   person: Recipient;
   onClose: () => void;
+}
+
+export function CorrectDialog({ person, onClose }: Props): ReactNode {
+  const { t } = useTranslation(["mail", "shared"]);
+  const form = useForm({ initialValues: { name: person.name, title: person.title } });
+  const { name, title } = form.values;
+
+  return (
+    <ConfirmDialog
+      method={NotificationService.method.updateRecipient}
+      // Only what was changed, so that another approver's correction of the other field stands.
+      request={{
+        id: person.id,
+        name: name === person.name ? undefined : name,
+        title: title === person.title ? undefined : title,
+      }}
+      form={form}
+      title={t("correct.title")}
+      confirm={t("shared:save")}
+      done={t("correct.done")}
+      disabled={!form.isDirty()}
+      onClose={onClose}
+    >
+      <Text>{t("correct.hint", { email: person.email })}</Text>
+      <TextInput label={t("correct.name")} maxLength={200} data-autofocus {...form.getInputProps("name")} />
+      <TextInput label={t("correct.jobTitle")} maxLength={200} {...form.getInputProps("title")} />
+    </ConfirmDialog>
+  );
 }
 
 export function ExcludeDialog({ person, onClose }: Props): ReactNode {
@@ -22,11 +51,17 @@ export function ExcludeDialog({ person, onClose }: Props): ReactNode {
       request={{ date: person.date, recipientIds: [person.id] }}
       title={t("exclude.title", { name })}
       confirm={t("people.exclude")}
-      done={t("exclude.done", { name })}
+      done={t(person.earlierOutcomeUnknown ? "exclude.doneUnknown" : "exclude.done", { name })}
       danger
       onClose={onClose}
     >
-      <Text>{t("exclude.warning", { email: person.email })}</Text>
+      {person.earlierOutcomeUnknown ? (
+        <Alert color="orange" icon={<TriangleAlert size={18} />} title={t("people.earlierUnknown")}>
+          {t("exclude.unknownHint", { email: person.email })}
+        </Alert>
+      ) : (
+        <Text>{t("exclude.warning", { email: person.email })}</Text>
+      )}
     </ConfirmDialog>
   );
 }

@@ -3,9 +3,10 @@ import type { Run } from "@dakik/client/notification/v1/run";
 import { Stack, Text } from "@mantine/core";
 import { t } from "i18next";
 import type { ReactNode } from "react";
+import { formatTime } from "../../shared/format";
 import { StatusBadge, type Tone } from "../../shared/StatusBadge";
 import type { en } from "../en";
-import { isClosed } from "./stage";
+import { isClosed } from "./run";
 
 export type StatusName = Exclude<keyof typeof RecipientStatus, "UNSPECIFIED">;
 
@@ -31,7 +32,7 @@ export function statusLabel(status: StatusName, run: Run): string {
 /** What has become of a person's mail, and why. */
 export function Outcome({ person, run }: { person: Recipient; run: Run }): ReactNode {
   const status = RecipientStatus[person.status] as StatusName;
-  const remark = remarkOn(person);
+  const remark = remarkOn(person, run);
   const closedTone = run.outcomeUnknown ? "warning" : "quiet";
 
   return (
@@ -40,16 +41,24 @@ export function Outcome({ person, run }: { person: Recipient; run: Run }): React
         {statusLabel(status, run)}
       </StatusBadge>
       {remark && <Text size="xs">{remark}</Text>}
+      {status === "PENDING" && person.earlierOutcomeUnknown && <Text size="xs">{t("mail:people.earlierUnknown")}</Text>}
     </Stack>
   );
 }
 
-function remarkOn({ status, exclusionReason, attempts, resends, dryRun }: Recipient): string | undefined {
+function remarkOn(
+  { status, exclusionReason, attempts, resends, retryAt, dryRun }: Recipient,
+  run: Run,
+): string | undefined {
   if (status === RecipientStatus.EXCLUDED) {
     return t(`mail:reason.${ExclusionReason[exclusionReason] as keyof typeof en.reason}`);
   }
 
-  if (status === RecipientStatus.PENDING && attempts > 0) {
+  if (status === RecipientStatus.PENDING && attempts > 0 && !isClosed(run)) {
+    if (retryAt) {
+      return t("mail:people.retryAt", { when: formatTime(retryAt, { timeStyle: "short" }) });
+    }
+
     return t(attempts > resends ? "mail:people.retrying" : "mail:people.queuedAgain");
   }
 

@@ -18,14 +18,14 @@ import { useFilters } from "../../shared/search";
 import { Time } from "../../shared/Time";
 import { ExportMenu } from "../../spreadsheet/ExportMenu";
 import { PreviewDialog } from "./PreviewDialog";
-import { ExcludeDialog, ResendDialog } from "./RecipientDialogs";
+import { CorrectDialog, ExcludeDialog, ResendDialog } from "./RecipientDialogs";
 import { Outcome, statusLabel, statusNames } from "./RecipientStatus";
-import { isClosed } from "./stage";
+import { isClosed } from "./run";
 
-const { excludeRecipients, exportRecipients, listRecipients, previewMail, resendRecipient } =
+const { excludeRecipients, exportRecipients, listRecipients, previewMail, resendRecipient, updateRecipient } =
   NotificationService.method;
 
-const dialogs = { preview: PreviewDialog, exclude: ExcludeDialog, resend: ResendDialog };
+const dialogs = { preview: PreviewDialog, correct: CorrectDialog, exclude: ExcludeDialog, resend: ResendDialog };
 
 type DialogName = keyof typeof dialogs;
 
@@ -38,25 +38,32 @@ export function Recipients({ run }: { run: Run }): ReactNode {
   const [openDialog, setOpenDialog] = useState<{ dialog: DialogName; person: Recipient }>();
   const OpenDialog = openDialog && dialogs[openDialog.dialog];
 
-  function dialogsFor({ status }: Recipient): DialogName[] {
+  function dialogsFor({ status, erased }: Recipient): DialogName[] {
+    const failed = status === RecipientStatus.REJECTED || status === RecipientStatus.UNKNOWN;
     const allowed: Record<DialogName, boolean> = {
       preview: can(previewMail) && status !== RecipientStatus.EXCLUDED,
+      correct: can(updateRecipient) && (status === RecipientStatus.PENDING || failed),
       exclude: can(excludeRecipients) && status === RecipientStatus.PENDING,
-      resend: can(resendRecipient) && [RecipientStatus.REJECTED, RecipientStatus.UNKNOWN].includes(status),
+      resend: can(resendRecipient) && failed,
     };
 
-    return isClosed(run) ? [] : (Object.keys(allowed) as DialogName[]).filter((dialog) => allowed[dialog]);
+    return isClosed(run) || erased ? [] : (Object.keys(allowed) as DialogName[]).filter((dialog) => allowed[dialog]);
   }
 
   const columns: Column<Recipient>[] = [
     {
       header: t("people.person"),
-      cell: ({ name, email }) => (
-        <>
-          <Text fw={600}>{name}</Text>
-          <Text c="dimmed">{email}</Text>
-        </>
-      ),
+      cell: ({ name, email, erased }) =>
+        erased ? (
+          <Text c="dimmed" fs="italic">
+            {t("people.erased")}
+          </Text>
+        ) : (
+          <>
+            <Text fw={600}>{name}</Text>
+            <Text c="dimmed">{email}</Text>
+          </>
+        ),
     },
     { header: t("people.role"), cell: ({ title, unit }) => [title, unit].filter(Boolean).join(", ") },
     { header: t("shared:status"), cell: (person) => <Outcome person={person} run={run} /> },
@@ -65,7 +72,7 @@ export function Recipients({ run }: { run: Run }): ReactNode {
       kind: "actions",
       cell: (person) =>
         dialogsFor(person).length > 0 && (
-          <Flex gap="xs" justify={{ sm: "flex-end" }}>
+          <Flex gap="xs" wrap={{ base: "wrap", md: "nowrap" }} justify={{ sm: "flex-end" }}>
             {dialogsFor(person).map((dialog) => (
               <Button key={dialog} size="xs" variant="default" onClick={() => setOpenDialog({ dialog, person })}>
                 {t(`people.${dialog}`)}
@@ -143,7 +150,7 @@ function DeliveryDetails({ person }: { person: Recipient }): ReactNode {
 
       <Stack component="dl" gap="xs" m={0}>
         <DescriptionItem label={t("trace.reply")}>{person.reply || "–"}</DescriptionItem>
-        <DescriptionItem label="Message-ID">{person.messageId}</DescriptionItem>
+        <DescriptionItem label="Message-ID">{person.messageId || "–"}</DescriptionItem>
       </Stack>
     </Stack>
   );

@@ -5,7 +5,7 @@ import type { Run } from "@dakik/client/notification/v1/run";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { transport } from "../../shared/queries";
 
-/** A day's record, or null if it has none, which is no failure. An empty date is today. */
+/** A day's record, or null if it has none, which is no failure. */
 export function useDay(date: string): UseQueryResult<Run | null, Error> {
   return useQuery({
     queryKey: ["mail-day", date],

@@ -6,7 +6,11 @@ import { ActionButton } from "../../shared/ActionButton";
 import { DescriptionItem } from "../../shared/DescriptionList";
 import { ErrorAlert } from "../../shared/ErrorAlert";
 import { LeaveGuard } from "../../shared/LeaveGuard";
+import { formatRange } from "../day/dates";
+import { useMailConfig } from "../useMailConfig";
+import { comingHolidays } from "./HolidaysInput";
 import type { FieldName, SettingsFormState, Values } from "./useSettingsForm";
+import type { WeekdayName } from "./WorkingDaysInput";
 
 interface Props<Form extends Values> {
   edit: SettingsFormState<Form>;
@@ -58,15 +62,29 @@ export function SaveBar<Form extends Values>({ edit, action, children }: Props<F
 
 export function ValueList({ names, values }: { names: FieldName[]; values: Values }): ReactNode {
   const { t } = useTranslation("mail");
+  const today = useMailConfig().data?.readiness.today ?? "";
+
+  function textsOf(name: FieldName): string[] {
+    const texts = [values[name] ?? []].flat().map(String);
+
+    switch (name) {
+      case "language":
+        return [t(`language.${values[name] as "TURKISH" | "ENGLISH"}`)];
+      case "workingDays":
+        return texts.length > 0 ? texts.map((day) => t(`weekday.${day as WeekdayName}`)) : [t("settings.everyDay")];
+      case "holidays":
+        return comingHolidays(texts, today).map(formatRange);
+      default:
+        return texts;
+    }
+  }
 
   return (
     <Stack component="dl" gap="xs" m={0}>
       {names.map((name) => (
         <DescriptionItem key={name} label={t(`field.${name}`)}>
           <Text span style={{ whiteSpace: "pre-wrap" }}>
-            {name === "language"
-              ? t(`language.${values[name] as "TURKISH" | "ENGLISH"}`)
-              : [values[name]].flat().join(", ") || "–"}
+            {textsOf(name).join(", ") || "–"}
           </Text>
         </DescriptionItem>
       ))}

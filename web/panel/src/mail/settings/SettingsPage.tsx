@@ -19,7 +19,7 @@ export function SettingsPage(): ReactNode {
           <Stack maw={860}>
             <HealthAlerts />
             <Switches config={config} />
-            <SettingsForm settings={config.settings} />
+            <SettingsForm settings={config.settings} today={config.readiness.today} />
           </Stack>
         )}
       </QueryState>
