@@ -24,6 +24,10 @@ test("filters live in the URL, and an entry shows before and after", async ({ op
   await page.getByRole("button", { name: "Clear filters" }).click();
   await expect(page).toHaveURL("/audit");
   await expect(page.getByRole("searchbox", { name: "Who" })).toBeEmpty();
+
+  await page.locator("button[lang=tr]").click();
+  await page.getByRole("search").getByRole("combobox").fill("is akisi uyg");
+  await expect(page.getByRole("option")).toHaveText(["İş akışı uygulandı"]);
 });
 
 test("a long trail is paged, and a new filter starts from the first page", async ({ open, dakik }) => {

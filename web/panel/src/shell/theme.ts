@@ -1,4 +1,7 @@
 import { ActionIcon, Badge, type CSSVariablesResolver, createTheme, Input, Modal, Text, Tooltip } from "@mantine/core";
+import { filterOptions } from "../shared/filterOptions";
+
+const filtering = { defaultProps: { filter: filterOptions } };
 
 export const theme = createTheme({
   colors: {
@@ -52,6 +55,7 @@ export const theme = createTheme({
   respectReducedMotion: true,
   components: {
     ActionIcon: ActionIcon.extend({ defaultProps: { variant: "subtle", color: "gray" } }),
+    Autocomplete: filtering,
     Badge: Badge.extend({
       defaultProps: {
         variant: "light",
@@ -70,6 +74,9 @@ export const theme = createTheme({
       defaultProps: { overlayProps: { backgroundOpacity: 0.45 }, padding: "lg" },
       styles: { title: { fontWeight: 650, fontSize: "1.0625rem", lineHeight: 1.3, overflowWrap: "anywhere" } },
     }),
+    MultiSelect: filtering,
+    Select: filtering,
+    TagsInput: filtering,
     Text: Text.extend({ defaultProps: { size: "sm" } }),
     Tooltip: Tooltip.extend({ defaultProps: { events: { hover: true, focus: true, touch: false } } }),
   },
