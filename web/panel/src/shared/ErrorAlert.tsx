@@ -3,7 +3,7 @@ import { Alert, Code, Stack, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { detailOf, explainError, explainViolation } from "./errors";
+import { detailOf, explainError, explainViolation, violationsToList } from "./errors";
 
 interface Props {
   error: unknown;
@@ -13,10 +13,9 @@ interface Props {
 
 /** Says why a call failed, unless its fields already say all of it. */
 export function ErrorAlert({ error, shownInline = [] }: Props): ReactNode {
-  const violations = violationsOf(error);
-  const remaining = violations.filter(({ field }) => !shownInline.includes(field) && field !== "Authorization");
+  const unshown = ({ field }: FieldViolation): boolean => !shownInline.includes(field) && field !== "Authorization";
 
-  if (!error || (shownInline.length > 0 && remaining.length === 0)) {
+  if (!error || (shownInline.length > 0 && !violationsOf(error).some(unshown))) {
     return null;
   }
 
@@ -25,18 +24,20 @@ export function ErrorAlert({ error, shownInline = [] }: Props): ReactNode {
       <Stack gap={4}>
         <Text inherit>{explainError(error)}</Text>
 
-        {violations.length === 0 && detailOf(error) && (
+        {detailOf(error) && (
           <Text inherit lang="en">
             {detailOf(error)}
           </Text>
         )}
 
-        {remaining.map((violation) => (
-          <Text inherit key={violation.field + violation.message}>
-            {violation.field && <Code>{violation.field}</Code>}{" "}
-            {violation.rule ? explainViolation(reasonOf(error), violation) : violation.message}
-          </Text>
-        ))}
+        {violationsToList(error)
+          .filter(unshown)
+          .map((violation) => (
+            <Text inherit key={violation.field + violation.message}>
+              {violation.field && <Code>{violation.field}</Code>}{" "}
+              {violation.rule ? explainViolation(reasonOf(error), violation) : violation.message}
+            </Text>
+          ))}
       </Stack>
     </Alert>
   );

@@ -1,8 +1,9 @@
 import { ConnectError } from "@connectrpc/connect";
-import { ErrorReason, type FieldViolation, reasonOf } from "@dakik/client";
+import { ErrorReason, type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
 import { t } from "i18next";
 import { formatDuration, formatNumber } from "./format";
 import { en } from "./locales/errors.en";
+import { explainRefusal } from "./refusals";
 
 type Rule = keyof typeof en.rule;
 
@@ -17,9 +18,8 @@ const detailed = [
   ErrorReason.HOLD_COVERS_NOTHING,
   ErrorReason.ADDRESS_IN_USE,
   ErrorReason.OUT_OF_SCOPE,
-  ErrorReason.INVALID_ADDRESS,
   ErrorReason.INVALID_TEMPLATE,
-  ErrorReason.PREREQUISITE_MISSING,
+  ErrorReason.INVALID_IMAGE,
   ErrorReason.STAFF_UNAVAILABLE,
   ErrorReason.MAIL_NOT_ACCEPTED,
   ErrorReason.MAIL_OUTCOME_UNKNOWN,
@@ -27,6 +27,15 @@ const detailed = [
   ErrorReason.WORKFLOW_IN_USE,
   ErrorReason.EXECUTION_STATE,
   ErrorReason.EXECUTION_LIMIT,
+];
+
+// The daily mail's readers are not programmers, and are spared the names of a request's fields.
+const withoutFields = [
+  ErrorReason.INVALID_ADDRESS,
+  ErrorReason.INVALID_TEMPLATE,
+  ErrorReason.INVALID_IMAGE,
+  ErrorReason.TIMES_OUT_OF_ORDER,
+  ErrorReason.DAY_PASSED,
 ];
 
 // How the server words the patterns of its own contract. Those of a command type are shown as their author wrote them.
@@ -49,12 +58,29 @@ export function explainError(error: unknown): string {
     return `${explainReason(reason)} (${ConnectError.from(error).rawMessage})`;
   }
 
-  return explainReason(reason);
+  return knownRefusal(error) ?? explainReason(reason);
+}
+
+function knownRefusal(error: unknown): string | undefined {
+  const [violation, another] = violationsOf(error);
+
+  return another
+    ? undefined
+    : explainRefusal(reasonOf(error), violation?.message ?? ConnectError.from(error).rawMessage);
+}
+
+/** The violations that are worth listing below `explainError`. */
+export function violationsToList(error: unknown): FieldViolation[] {
+  return knownRefusal(error) || withoutFields.includes(reasonOf(error)) ? [] : violationsOf(error);
 }
 
 /** What only the server's English says, such as the job that a schema would break. */
 export function detailOf(error: unknown): string | undefined {
-  return detailed.includes(reasonOf(error)) ? ConnectError.from(error).rawMessage : undefined;
+  if (!detailed.includes(reasonOf(error)) || knownRefusal(error) || violationsToList(error).length > 0) {
+    return undefined;
+  }
+
+  return violationsOf(error)[0]?.message ?? ConnectError.from(error).rawMessage;
 }
 
 /** What is wrong with a field, in the user's language. A check that has no translation keeps the server's message. */
@@ -65,7 +91,10 @@ export function explainViolation(reason: ErrorReason, violation: Pick<FieldViola
   if (!Object.hasOwn(en.rule, rule)) {
     const summary = reason === ErrorReason.INVALID_FIELD ? t("errors:invalid") : explainReason(reason);
 
-    return detailed.includes(reason) ? `${summary} (${violation.message})` : summary;
+    return (
+      explainRefusal(reason, violation.message) ??
+      (detailed.includes(reason) ? `${summary} (${violation.message})` : summary)
+    );
   }
 
   const [, char, advice = "", symbols] = violation.message.match(refusedCharacter) ?? [];

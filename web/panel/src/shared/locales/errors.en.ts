@@ -1,4 +1,5 @@
 import type { ErrorReason } from "@dakik/client";
+import { en as refusal } from "./refusals.en";
 
 export const en = {
   invalid: "This value was refused.",
@@ -31,18 +32,21 @@ export const en = {
     ONE_OFF_JOB: "A one-off job cannot be changed or run again.",
     ALREADY_ENDED: "It has already ended.",
     ALREADY_EXISTS: "It is already there.",
-    INVALID_ADDRESS: "The address is not valid, or may not be mailed.",
+    INVALID_ADDRESS: "This is not an email address. Write it as in name@example.org.",
     INVALID_TEMPLATE: "The template has a mistake.",
-    TIMES_OUT_OF_ORDER: "The sending time must be after the approval time.",
-    PREREQUISITE_MISSING: "The daily mail needs an approver, a domain, a mail server and a staff source.",
-    MAIL_DISABLED: "The daily mail is switched off.",
-    ALREADY_DECIDED: "This day has already been approved or cancelled.",
-    DAY_PASSED: "This day has passed.",
-    RECIPIENT_STATE: "The recipient's present state does not allow this.",
-    STAFF_UNAVAILABLE: "The staff service did not give a list.",
-    MAIL_NOT_ACCEPTED: "The mail server did not accept the mail.",
-    MAIL_OUTCOME_UNKNOWN: "The mail server did not answer, so the mail may have gone.",
-    BEING_PREPARED: "Today's list is being prepared. Look again shortly.",
+    TIMES_OUT_OF_ORDER: "This time must be after the approval time.",
+    PREREQUISITE_MISSING:
+      "The daily mail needs an approver, an allowed domain, a mail server and the staff. Its Settings page lists what is missing.",
+    MAIL_DISABLED: "The daily mail is switched off. A mail admin can switch it on under Settings.",
+    ALREADY_DECIDED: "This day has already been approved or cancelled. Go back to see where it stands.",
+    DAY_PASSED: "This day has passed, and can no longer be prepared or approved.",
+    RECIPIENT_STATE: "This person's mail has moved on meanwhile. Go back to see where it stands.",
+    STAFF_UNAVAILABLE:
+      "The day's people could not be fetched. Try again, and if this lasts, pass the detail below to your administrator.",
+    MAIL_NOT_ACCEPTED: "The mail server did not accept the mail. Pass the detail below to your administrator.",
+    MAIL_OUTCOME_UNKNOWN:
+      "The mail server did not answer, so the mail may have gone. Look in the mailbox before you try again.",
+    BEING_PREPARED: "A day's list is being prepared. Try again in a minute.",
     REMOVALS_NOT_CONFIRMED: "The file would remove over half of the roster. Check it, and confirm that this is meant.",
     INVALID_IMAGE: "This image cannot be used. Choose a PNG, JPEG or GIF file within the limits.",
     IMAGE_IN_USE: "The saved greeting shows this image. Take it out of the text and save, then delete it.",
@@ -64,6 +68,7 @@ export const en = {
     NO_ROLE: "Your account has no role in Dakik. Ask an admin for one.",
     ROLES_CONFLICT: "Your account has roles for different devices, which cannot be combined. Ask an admin to pick one.",
   } satisfies Record<keyof typeof ErrorReason, string>,
+  refusal,
   characters: {
     only: "Must not contain {{char}}. Use only the letters A to Z and a to z, digits, and {{symbols}}",
     none: "Must not contain {{char}}. Use no spaces, no invisible characters, and none of {{symbols}}",

@@ -1,4 +1,5 @@
 import type { en } from "./errors.en";
+import { tr as refusal } from "./refusals.tr";
 
 export const tr: typeof en = {
   invalid: "Bu değer kabul edilmedi.",
@@ -30,18 +31,21 @@ export const tr: typeof en = {
     ONE_OFF_JOB: "Tek seferlik görev değiştirilemez ve yeniden çalıştırılamaz.",
     ALREADY_ENDED: "Zaten sona ermiş.",
     ALREADY_EXISTS: "Bu kayıt zaten var.",
-    INVALID_ADDRESS: "Adres geçersiz ya da bu adrese e-posta gönderilemez.",
+    INVALID_ADDRESS: "Bu bir e-posta adresi değil. ad@example.org biçiminde yazın.",
     INVALID_TEMPLATE: "Şablonda hata var.",
-    TIMES_OUT_OF_ORDER: "Gönderim saati onay saatinden sonra olmalı.",
-    PREREQUISITE_MISSING: "Günlük e-posta için onaylayıcı, alan adı, e-posta sunucusu ve personel kaynağı gerekir.",
-    MAIL_DISABLED: "Günlük e-posta kapalı.",
-    ALREADY_DECIDED: "Bu gün zaten onaylanmış ya da iptal edilmiş.",
-    DAY_PASSED: "Bu günün süresi geçti.",
-    RECIPIENT_STATE: "Alıcının şu anki durumu buna izin vermiyor.",
-    STAFF_UNAVAILABLE: "Personel servisi liste vermedi.",
-    MAIL_NOT_ACCEPTED: "E-posta sunucusu iletiyi kabul etmedi.",
-    MAIL_OUTCOME_UNKNOWN: "E-posta sunucusu yanıt vermedi; ileti gitmiş olabilir.",
-    BEING_PREPARED: "Bugünün listesi hazırlanıyor. Birazdan yeniden bakın.",
+    TIMES_OUT_OF_ORDER: "Bu saat, onay saatinden sonra olmalı.",
+    PREREQUISITE_MISSING:
+      "Günlük e-posta için onaylayıcı, izin verilen alan adı, e-posta sunucusu ve personel bilgisi gerekir. Eksikler Ayarlar sayfasında listelenir.",
+    MAIL_DISABLED: "Günlük e-posta kapalı. E-posta yöneticisi Ayarlar sayfasından açabilir.",
+    ALREADY_DECIDED: "Bu gün zaten onaylanmış ya da iptal edilmiş. Son durumunu günün sayfasından görebilirsiniz.",
+    DAY_PASSED: "Bu günün süresi geçti; artık hazırlanamaz ve onaylanamaz.",
+    RECIPIENT_STATE: "Bu kişinin e-postasının durumu değişmiş. Son durumunu listeden görebilirsiniz.",
+    STAFF_UNAVAILABLE:
+      "Günün kişileri alınamadı. Yeniden deneyin; sorun sürerse aşağıdaki ayrıntıyı sistem yöneticinize iletin.",
+    MAIL_NOT_ACCEPTED: "E-posta sunucusu iletiyi kabul etmedi. Aşağıdaki ayrıntıyı sistem yöneticinize iletin.",
+    MAIL_OUTCOME_UNKNOWN:
+      "E-posta sunucusu yanıt vermedi; ileti gitmiş olabilir. Yeniden denemeden önce posta kutusuna bakın.",
+    BEING_PREPARED: "Şu anda bir günün listesi hazırlanıyor. Bir dakika sonra yeniden deneyin.",
     REMOVALS_NOT_CONFIRMED:
       "Bu dosya, listedeki kişilerin yarıdan fazlasını çıkarıyor. Dosyayı kontrol edip bunu istediğinizi doğrulayın.",
     INVALID_IMAGE: "Bu görsel kullanılamaz. Sınırları aşmayan bir PNG, JPEG ya da GIF dosyası seçin.",
@@ -64,6 +68,7 @@ export const tr: typeof en = {
     NO_ROLE: "Hesabınızın Dakik'te bir rolü yok. Bir yöneticiye başvurun.",
     ROLES_CONFLICT: "Hesabınızda farklı cihazlar için verilmiş, birleştirilemeyen roller var. Bir yöneticiye başvurun.",
   },
+  refusal,
   characters: {
     only: "{{char}} kullanılamaz. Yalnızca Türkçe karakter olmayan harfler, rakamlar ve şunlar kullanılabilir: {{symbols}}",
     none: "{{char}} kullanılamaz. Boşluk, görünmeyen karakterler ve şunlar olmamalı: {{symbols}}",
