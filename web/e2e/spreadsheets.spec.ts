@@ -127,7 +127,7 @@ test("a roster with its own headers and unclear dates picks the day's people", a
 
   await page.getByRole("link", { name: "Replace the roster" }).click();
   await chooseFile(page, "staff.csv", ["name,email,date", ...people].join("\n"));
-  await expect(plan(page)).toContainText(/no usable address.*Row 3.*present roster, of 1 person/);
+  await expect(plan(page)).toContainText(/no usable address.*Row 3.*present roster, of 1 person.*Who goes.*Işıl Çağ/);
   await press(page, "Import…");
   await press(page, "Replace the roster");
   await expect(page.getByRole("row", { name: "İlker Öz" })).toHaveCount(2);

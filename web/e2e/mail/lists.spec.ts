@@ -1,6 +1,9 @@
 import { Role } from "@dakik/client";
 import { checkLayout, expect } from "../fixtures";
-import { approver, enableDailyMail, test } from "../fixtures/mail";
+import { approver, enableDailyMail, mailedStaff, test, waitForToday } from "../fixtures/mail";
+
+const publicUrl = "https://dakik.example.org";
+const withOptOut = test.extend({ flags: ({ flags }, use) => use([...flags, `--public-url=${publicUrl}`]) });
 
 test("addresses are blocked and unblocked, and approvers added and removed", async ({ open, dakik }) => {
   await enableDailyMail(dakik);
@@ -13,7 +16,7 @@ test("addresses are blocked and unblocked, and approvers added and removed", asy
   await page.getByLabel("Email address").fill("OTHER@example.org");
   await page.getByLabel("Note").fill("On <b>leave</b>");
   await page.keyboard.press("Enter");
-  await expect(page.getByLabel("Email address")).toHaveAccessibleDescription(/already there/);
+  await expect(page.getByLabel("Email address")).toHaveAccessibleDescription(/already on the blocklist/);
   await page.getByLabel("Email address").fill("Away@Example.org");
   await page.keyboard.press("Enter");
   await expect(page.getByRole("row", { name: "away@example.org" })).toContainText("On <b>leave</b>");
@@ -28,7 +31,7 @@ test("addresses are blocked and unblocked, and approvers added and removed", asy
   await page.getByRole("link", { name: "Approvers" }).click();
   await page.getByRole("button", { name: "Remove" }).click();
   await dialog.getByRole("button", { name: "Remove" }).click();
-  await expect(dialog.getByRole("alert")).toContainText("is the last approver");
+  await expect(dialog.getByRole("alert")).toContainText("This is the last approver. Add another approver first");
   await dialog.getByRole("button", { name: "Go back" }).click();
 
   await page.getByRole("button", { name: "Add an approver" }).click();
@@ -39,4 +42,22 @@ test("addresses are blocked and unblocked, and approvers added and removed", asy
   await page.getByRole("row", { name: approver }).getByRole("button", { name: "Remove" }).click();
   await dialog.getByRole("button", { name: "Remove" }).click();
   await expect(page.getByRole("row")).toHaveText([/Email address/, /deputy/]);
+});
+
+withOptOut("whoever opted out is marked, and is not unblocked without a warning", async ({ open, dakik }) => {
+  await enableDailyMail(dakik);
+  await dakik.notification.approveRun({ date: await waitForToday(dakik) });
+  await expect.poll(() => mailedStaff(dakik)).toHaveLength(3);
+
+  const greeting = (await dakik.mails()).find(({ to }) => to?.[0]?.address === "isil@example.org");
+  const link = greeting?.headers.find(({ key }) => key === "list-unsubscribe")?.value.slice(1, -1) ?? "";
+  const body = new URLSearchParams({ "List-Unsubscribe": "One-Click" });
+
+  expect((await fetch(dakik.url + link.slice(publicUrl.length), { method: "POST", body })).status).toBe(200);
+
+  const page = await open(Role.MAIL_ADMIN, "/mail/blocklist");
+
+  await expect(page.getByRole("row", { name: "isil@example.org" })).toContainText("Opted out");
+  await page.getByRole("button", { name: "Unblock" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/asked not to be mailed.*Unblock anyway/);
 });

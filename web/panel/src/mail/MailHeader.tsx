@@ -6,12 +6,15 @@ import { useCan } from "../shared/access";
 import { ButtonLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 
-const { getRoster, listApprovers, listBlocklist, listRuns, updateSettings } = NotificationService.method;
+const { exportPerson, getReport, getRoster, listApprovers, listBlocklist, listRuns, updateSettings } =
+  NotificationService.method;
 
 const sections = [
   { name: "days", to: "/mail", needs: listRuns },
+  { name: "report", to: "/mail/report", needs: getReport },
   { name: "roster", to: "/mail/roster", needs: getRoster },
   { name: "blocklist", to: "/mail/blocklist", needs: listBlocklist },
+  { name: "privacy", to: "/mail/person", needs: exportPerson },
   { name: "approvers", to: "/mail/approvers", needs: listApprovers },
   { name: "template", to: "/mail/template", needs: updateSettings },
   { name: "settings", to: "/mail/settings", needs: updateSettings },

@@ -60,6 +60,21 @@ const approversRoute = createRoute({
   component: lazyRouteComponent(() => import("./pages"), "ApproversPage"),
 });
 
+const reportRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/report",
+  staticData: { needs: NotificationService.method.getReport },
+  validateSearch: searchValidator("month"),
+  component: lazyRouteComponent(() => import("./pages"), "ReportPage"),
+});
+
+const personRoute = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/mail/person",
+  staticData: { needs: NotificationService.method.exportPerson },
+  component: lazyRouteComponent(() => import("./pages"), "PersonPage"),
+});
+
 const templateRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/template",
@@ -82,6 +97,8 @@ export const routes = [
   rosterRoute,
   importRosterRoute,
   approversRoute,
+  reportRoute,
+  personRoute,
   templateRoute,
   settingsRoute,
 ] as const;

@@ -3,6 +3,8 @@ export { BlocklistPage } from "./blocklist/BlocklistPage";
 export { ImportBlocklistPage } from "./blocklist/ImportBlocklistPage";
 export { DayPage } from "./day/DayPage";
 export { MailPage } from "./day/MailPage";
+export { PersonPage } from "./privacy/PersonPage";
+export { ReportPage } from "./report/ReportPage";
 export { ImportRosterPage } from "./roster/ImportRosterPage";
 export { RosterPage } from "./roster/RosterPage";
 export { SettingsPage } from "./settings/SettingsPage";

@@ -5,7 +5,9 @@ const slowMs = 5 * 60_000;
 
 /** Whether a method carries a file, counts a whole table, or waits for the mail server or the staff service. */
 export function isSlowMethod(name: string): boolean {
-  return /^(Import|Export)|^(GetWorkflowStats|CreateBulkOperation|CreateRun|SendTestMail)$/.test(name);
+  return /^(Import|Export)|^(GetWorkflowStats|CreateBulkOperation|CreateRun|SendTestMail|UploadImage|ErasePerson)$/.test(
+    name,
+  );
 }
 
 /** Ends a call that has fallen silent, which a browser would wait for without end. Each message of a stream starts the time anew. */

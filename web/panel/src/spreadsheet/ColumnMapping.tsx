@@ -1,9 +1,9 @@
-import { TableFaultCause, type TableHeader, type TableReport } from "@dakik/client/api/v1/table";
+import { TableFaultCause, type TableReport } from "@dakik/client/api/v1/table";
 import { Button, Select, SimpleGrid, Text } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { clearable } from "../shared/clearable";
-import { columnLabel, headerLabel, type ImportKind } from "./columns";
+import { columnLabel, headerLabel, headerName, type ImportKind } from "./columns";
 import { causeOf } from "./explainFault";
 import type { ReadOptions } from "./importer";
 
@@ -31,14 +31,9 @@ export function ColumnMapping({ importKind, options: { columns = {} }, report, o
     setOpen(true);
   }
 
-  // A header still names its column when the file comes again with another put before it.
-  function nameOf({ letter, text }: TableHeader): string {
-    return text && text.length < 200 && headers.filter((other) => other.text === text).length === 1 ? text : letter;
-  }
-
   function chosenFor(column: string): string | null {
     const found = headers.find((header) =>
-      column in columns ? nameOf(header) === columns[column] : header.column === column,
+      column in columns ? headerName(header, headers) === columns[column] : header.column === column,
     );
 
     return found?.letter ?? null;
@@ -46,7 +41,7 @@ export function ColumnMapping({ importKind, options: { columns = {} }, report, o
 
   function choose(column: string, letter: string | null): void {
     const header = headers.find((header) => header.letter === letter);
-    const name = header ? nameOf(header) : "";
+    const name = header ? headerName(header, headers) : "";
     const others = Object.entries(columns).filter(([, taken]) => !name || taken !== name);
 
     onChange({ columns: { ...Object.fromEntries(others), [column]: name } });

@@ -8,6 +8,8 @@ import { showLateFailure, useStillShown } from "../shared/lateOutcome";
 import type { Progress } from "./importer";
 import { ProgressBar } from "./ProgressBar";
 
+const outOfDate = [ErrorReason.STALE_ETAG, ErrorReason.INVALID_TABLE, ErrorReason.REMOVALS_NOT_CONFIRMED];
+
 interface Props extends FormDialogProps {
   apply: (onProgress: (progress: Progress) => void) => Promise<unknown>;
   /** What a toast says on success. */
@@ -53,7 +55,7 @@ export function ImportDialog({ apply, done, onDone, onStale, ...dialog }: Props)
     // Unlike the toast, these are dropped if the person has gone to another page meanwhile.
     importing.mutate(undefined, {
       onSuccess: onDone,
-      onError: (error) => [ErrorReason.STALE_ETAG, ErrorReason.INVALID_TABLE].includes(reasonOf(error)) && onStale(),
+      onError: (error) => outOfDate.includes(reasonOf(error)) && onStale(),
     });
   }
 

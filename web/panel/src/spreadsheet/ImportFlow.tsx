@@ -16,8 +16,8 @@ import { ProgressBar } from "./ProgressBar";
 import { ReadOptionsFields } from "./ReadOptionsFields";
 import { useDryRun } from "./useDryRun";
 
-interface Props<Plan extends ImportResult> {
-  importer: Importer<Plan>;
+interface Props<Plan extends ImportResult, Choices> {
+  importer: Importer<Plan, Choices>;
   /** Shows what the file would do. */
   preview: (plan: Plan) => ReactNode;
   /** What to ask before doing it, and what a toast says afterwards. Nothing, if the file would change nothing. */
@@ -26,35 +26,36 @@ interface Props<Plan extends ImportResult> {
 }
 
 /** Takes a file, shows its faults or what it would do, and imports it once that is confirmed. */
-export function ImportFlow<Plan extends ImportResult>({
+export function ImportFlow<Plan extends ImportResult, Choices>({
   importer,
   preview,
   confirmation,
   onDone,
-}: Props<Plan>): ReactNode {
+}: Props<Plan, Choices>): ReactNode {
   const { t } = useTranslation(["spreadsheet", "shared"]);
-  const { file, options, start, plan, report, ...dryRun } = useDryRun(importer);
+  const { file, options, choices, start, plan, report, ...dryRun } = useDryRun(importer);
   const [confirming, setConfirming] = useState(false);
   const [stale, setStale] = useState(false);
 
   const { importKind } = importer;
   const dialog = plan && confirmation(plan);
   const faultReport = tableReportOf(dryRun.error);
+  const faults = faultReport?.faults.filter(({ cause }) => cause !== importer.choices?.settle) ?? [];
 
   function choose(next: ChosenFile | undefined): void {
     // A file that comes again, corrected, is read as before. Another may have other columns and dates.
-    start(next, !file || next?.name === file.name ? options : {});
+    start(!file || next?.name === file.name ? { file: next } : { file: next, options: {}, choices: {} });
     setStale(false);
   }
 
   function read(change: ReadOptions): void {
-    start(file, { ...options, ...change });
+    start({ options: { ...options, ...change } });
   }
 
   function checkAgain(): void {
     setConfirming(false);
     setStale(true);
-    start(file, options);
+    start();
   }
 
   return (
@@ -65,6 +66,15 @@ export function ImportFlow<Plan extends ImportResult>({
         {report && <ColumnMapping importKind={importKind} options={options} report={report} onChange={read} />}
       </Card>
 
+      {importer.choices && report && report.headers.length > 0 && (
+        <importer.choices.Fields
+          report={report}
+          plan={plan}
+          choices={choices}
+          onChange={(next) => start({ choices: next })}
+        />
+      )}
+
       {/* A part of its own, which takes the focus when a button in it gives way to the next check. */}
       <Stack display={file ? undefined : "none"}>
         {stale && (
@@ -74,12 +84,14 @@ export function ImportFlow<Plan extends ImportResult>({
         )}
 
         {dryRun.pending && <ProgressBar progress={dryRun.progress} />}
-        {faultReport && <Faults importKind={importKind} report={faultReport} options={options} onChange={read} />}
+        {faultReport && faults.length > 0 && (
+          <Faults importKind={importKind} report={{ ...faultReport, faults }} options={options} onChange={read} />
+        )}
 
         {dryRun.error && !faultReport && (
           <Stack gap="xs">
             <ErrorAlert error={dryRun.error} />
-            <Button variant="default" mr="auto" onClick={() => start(file, options)}>
+            <Button variant="default" mr="auto" onClick={() => start()}>
               {t("shared:retry")}
             </Button>
           </Stack>
@@ -106,7 +118,7 @@ export function ImportFlow<Plan extends ImportResult>({
         <ImportDialog
           {...dialog}
           apply={(onProgress) =>
-            importer.run({ upload: { ...options, content: file?.content }, confirmed: plan, onProgress })
+            importer.run({ upload: { ...options, content: file?.content }, choices, confirmed: plan, onProgress })
           }
           onDone={onDone}
           onStale={checkAgain}

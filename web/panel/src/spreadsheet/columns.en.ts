@@ -161,6 +161,15 @@ export const en = {
       hint: "The unit, which the mail may use.",
       example: "Irrigation",
     },
+    status: {
+      header: "Status",
+      hint: "Whether the person still works here, as in Active, Retired or Left. Only the active are kept.",
+      example: "Active",
+    },
+    leaving_date: {
+      header: "Leaving date",
+      hint: "The last day at work. Whoever left before the day of the upload is not kept.",
+    },
   },
   blocklist: {
     email: {

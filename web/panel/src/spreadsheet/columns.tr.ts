@@ -162,6 +162,15 @@ export const tr: typeof en = {
       hint: "E-postada kullanılabilir.",
       example: "Sulama",
     },
+    status: {
+      header: "Durum",
+      hint: "Kişinin hâlâ çalışıp çalışmadığı: Aktif, Emekli, Ayrıldı gibi. Yalnızca çalışanlar listeye alınır.",
+      example: "Aktif",
+    },
+    leaving_date: {
+      header: "Ayrılış Tarihi",
+      hint: "Son çalışma günü. Yükleme gününden önce ayrılmış olanlar listeye alınmaz.",
+    },
   },
   blocklist: {
     email: {

@@ -26,6 +26,11 @@ export function headerLabel({ letter, text }: TableHeader): string {
   return text ? `${text} (${letter})` : letter;
 }
 
+/** How a request names a column. Unlike its letter, a header still does when another column is put before it. */
+export function headerName({ letter, text }: TableHeader, headers: TableHeader[]): string {
+  return text && text.length < 200 && headers.filter((other) => other.text === text).length === 1 ? text : letter;
+}
+
 /** A CSV file that Excel opens in the panel's language. Its byte order mark keeps the Turkish letters. */
 export function sampleOf(importKind: ImportKind): string {
   const columns = Object.values(columnsOf(importKind)).filter(({ example }) => example);

@@ -73,7 +73,7 @@ export const en = {
     },
     UNKNOWN_HEADER: {
       what: "The header {{header}} is not in the file, or is chosen twice.",
-      remedy: "Choose another for {{column}} above.",
+      remedy: "Choose another column above.",
     },
     BROKEN_QUOTES: {
       what: "A quotation mark opens a cell, and none closes it at its end.",
@@ -144,7 +144,7 @@ export const en = {
       remedy: "To have the person mailed, fill it in.",
     },
     PLACEHOLDER_DATE: {
-      what: "The date only stands in for a missing one, as 01.01.1900 does, so the row is left out.",
+      what: "The date only stands in for a missing one, as 01.01.1900 does, or is just a year, so the row is left out.",
       remedy: "To have the person mailed, write their real date.",
     },
     UNKNOWN_STATUS: {
@@ -156,8 +156,9 @@ export const en = {
       remedy: "If they want the mail again, readmit them under Personal data, then upload the file again.",
     },
     ZONE_NEEDED: {
-      what: "The cell has a time of day as well, and its date differs from one time zone to another.",
-      remedy: "Write the date alone, as in 03.04.1990, or check the time zone in the daily mail's settings.",
+      what: "The cell has a time of day as well, so its date depends on the time zone, and the daily mail's has not been chosen yet.",
+      remedy:
+        "Choose the time zone under Settings (Etc/UTC if it really is UTC), and then the file again. Or write the dates without a time.",
     },
   } satisfies Record<Exclude<keyof typeof TableFaultCause, "UNSPECIFIED">, object>,
   problem: {

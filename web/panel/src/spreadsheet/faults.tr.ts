@@ -73,7 +73,7 @@ export const tr: typeof en = {
     },
     UNKNOWN_HEADER: {
       what: "{{header}} başlığı dosyada yok ya da iki kez seçilmiş.",
-      remedy: "{{column}} için yukarıdan başka bir sütun seçin.",
+      remedy: "Yukarıdan başka bir sütun seçin.",
     },
     BROKEN_QUOTES: {
       what: "Hücre tırnak işaretiyle başlıyor, ama sonunda tırnak kapanmıyor.",
@@ -144,7 +144,7 @@ export const tr: typeof en = {
       remedy: "Kişinin e-posta alması için tarihi yazın.",
     },
     PLACEHOLDER_DATE: {
-      what: "Bu tarih, 01.01.1900 gibi, bilinmeyen tarihin yerine yazılmış; satır listeye alınmıyor.",
+      what: "Bu tarih, 01.01.1900 gibi, bilinmeyen tarihin yerine yazılmış ya da yalnızca bir yıl; satır listeye alınmıyor.",
       remedy: "Kişinin e-posta alması için gerçek tarihi yazın.",
     },
     UNKNOWN_STATUS: {
@@ -153,11 +153,12 @@ export const tr: typeof en = {
     },
     ERASED_PERSON: {
       what: "Bu kişinin verileri silindiği için satır listeye alınmıyor.",
-      remedy: "Yeniden e-posta almak istiyorsa Kişisel veriler sayfasından geri kabul edip dosyayı yeniden yükleyin.",
+      remedy: "Yeniden e-posta almak istiyorsa Kişisel veriler sayfasından yeniden izin verip dosyayı tekrar yükleyin.",
     },
     ZONE_NEEDED: {
-      what: "Hücrede saat de var ve tarih, saat dilimine göre değişiyor.",
-      remedy: "Yalnızca tarihi yazın (03.04.1990 gibi) ya da günlük e-posta ayarlarındaki saat dilimini kontrol edin.",
+      what: "Hücrede saat de olduğu için tarih, saat dilimine göre değişiyor; günlük e-postanın saat dilimi ise henüz seçilmemiş.",
+      remedy:
+        "Ayarlar sayfasından saat dilimini seçip (gerçekten UTC ise Etc/UTC) dosyayı yeniden yükleyin ya da tarihleri saatsiz yazın.",
     },
   },
   problem: {

@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { DateOrder, TableReport, UploadSchema } from "@dakik/client/api/v1/table";
+import type { DateOrder, TableFaultCause, TableReport, UploadSchema } from "@dakik/client/api/v1/table";
+import type { ComponentType } from "react";
 import type { ImportKind } from "./columns";
 
 /** A file's bytes as they were when it was chosen, so that what is imported is what was checked. */
@@ -29,16 +30,27 @@ export interface ImportResult {
   report?: TableReport;
 }
 
-export interface ImportCall<Plan> {
+export interface ImportCall<Plan, Choices = object> {
   upload: MessageInitShape<typeof UploadSchema>;
+  choices: Partial<Choices>;
   /** The dry run's outcome that the person has confirmed. Without one, nothing may change. */
   confirmed?: Plan;
   signal?: AbortSignal;
   onProgress: (progress: Progress) => void;
 }
 
+/** What the fields for an import's own choices get. A change has the file checked again. */
+export interface ChoiceProps<Plan, Choices> {
+  report: TableReport;
+  plan: Plan | undefined;
+  choices: Partial<Choices>;
+  onChange: (choices: Partial<Choices>) => void;
+}
+
 /** What sets one import apart from the others. */
-export interface Importer<Plan extends ImportResult> {
+export interface Importer<Plan extends ImportResult, Choices = object> {
   importKind: ImportKind;
-  run: (call: ImportCall<Plan>) => Promise<Plan>;
+  run: (call: ImportCall<Plan, Choices>) => Promise<Plan>;
+  /** What only this import asks about a file. The faults that its fields `settle` are not listed. */
+  choices?: { Fields: ComponentType<ChoiceProps<Plan, Choices>>; settle: TableFaultCause };
 }

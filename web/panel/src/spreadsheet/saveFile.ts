@@ -1,8 +1,8 @@
-/** Hands a CSV file to the browser's downloads. */
-export function saveFile(name: string, parts: BlobPart[]): void {
+/** Hands a file to the browser's downloads. */
+export function saveFile(name: string, parts: BlobPart[], type = "text/csv"): void {
   const link = document.createElement("a");
 
-  link.href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
+  link.href = URL.createObjectURL(new Blob(parts, { type }));
   link.download = name;
   link.click();
 

@@ -4,11 +4,15 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
 import type { ChosenFile, ImportCall, Importer, ImportResult, Progress, ReadOptions } from "./importer";
 
-export interface DryRun<Plan> {
+interface Chosen<Choices> {
   file?: ChosenFile;
   options: ReadOptions;
+  choices: Partial<Choices>;
+}
+
+export interface DryRun<Plan, Choices> extends Chosen<Choices> {
   /** Checks a file, and gives up the check before it. */
-  start: (file: ChosenFile | undefined, options: ReadOptions) => void;
+  start: (change?: Partial<Chosen<Choices>>) => void;
   pending: boolean;
   progress?: Progress;
   plan?: Plan;
@@ -18,21 +22,23 @@ export interface DryRun<Plan> {
 }
 
 /** Keeps a file, how to read it, and what importing it that way would do. */
-export function useDryRun<Plan extends ImportResult>({ run }: Importer<Plan>): DryRun<Plan> {
-  const [chosen, setChosen] = useState<{ file?: ChosenFile; options: ReadOptions }>({ options: {} });
+export function useDryRun<Plan extends ImportResult, Choices>({ run }: Importer<Plan, Choices>): DryRun<Plan, Choices> {
+  const [chosen, setChosen] = useState<Chosen<Choices>>({ options: {}, choices: {} });
   const [progress, setProgress] = useState<Progress>();
   const [report, setReport] = useState<TableReport>();
   const controller = useRef<AbortController>(null);
 
   // A query would be repeated by live refresh, and its cache would keep the file.
-  const check = useMutation({ mutationFn: (call: ImportCall<Plan>) => run(call), gcTime: 0 });
+  const check = useMutation({ mutationFn: (call: ImportCall<Plan, Choices>) => run(call), gcTime: 0 });
 
   useEffect(() => () => controller.current?.abort(), []);
 
-  function start(file: ChosenFile | undefined, options: ReadOptions): void {
+  function start(change?: Partial<Chosen<Choices>>): void {
+    const { file, options, choices } = { ...chosen, ...change };
+
     controller.current?.abort();
     controller.current = new AbortController();
-    setChosen({ file, options });
+    setChosen({ file, options, choices });
     setProgress(undefined);
 
     if (file !== chosen.file) {
@@ -46,7 +52,12 @@ export function useDryRun<Plan extends ImportResult>({ run }: Importer<Plan>): D
     }
 
     check.mutate(
-      { upload: { ...options, content: file.content }, signal: controller.current.signal, onProgress: setProgress },
+      {
+        upload: { ...options, content: file.content },
+        choices,
+        signal: controller.current.signal,
+        onProgress: setProgress,
+      },
       { onSettled: (plan, error) => setReport((old) => plan?.report ?? tableReportOf(error) ?? old) },
     );
   }

@@ -1,9 +1,9 @@
 import type { BlocklistEntry } from "@dakik/client/notification/v1/blocklist_entry";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
-import { Button, Text, TextInput } from "@mantine/core";
+import { Alert, Button, Group, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { useSearch } from "@tanstack/react-router";
-import { Ban, Plus, SearchX, Upload } from "lucide-react";
+import { Ban, Plus, SearchX, TriangleAlert, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useCan } from "../../shared/access";
@@ -13,6 +13,7 @@ import { Empty } from "../../shared/Empty";
 import { FilterBar, TextFilter } from "../../shared/FilterBar";
 import { ButtonLink } from "../../shared/links";
 import { PagedTable } from "../../shared/PagedTable";
+import { StatusBadge } from "../../shared/StatusBadge";
 import { useFilters } from "../../shared/search";
 import { Time } from "../../shared/Time";
 import { AddressInput } from "../AddressInput";
@@ -25,18 +26,29 @@ export function BlocklistPage(): ReactNode {
   const can = useCan();
   const filters = useFilters(useSearch({ from: "/shell/mail/blocklist" }));
   const [adding, setAdding] = useState(false);
-  const [removing, setRemoving] = useState<string>();
+  const [removing, setRemoving] = useState<BlocklistEntry>();
 
   const columns: Column<BlocklistEntry>[] = [
     { header: t("address"), cell: ({ email }) => <Text fw={600}>{email}</Text> },
-    { header: t("blocklist.note"), cell: ({ note }) => note },
+    {
+      header: t("blocklist.note"),
+      cell: ({ note, optedOut }) =>
+        optedOut ? (
+          <Group gap="xs">
+            <StatusBadge tone="quiet">{t("blocklist.optedOut")}</StatusBadge>
+            {note}
+          </Group>
+        ) : (
+          note
+        ),
+    },
     { header: t("added"), cell: ({ createdAt }) => <Time value={createdAt} /> },
     {
       header: t("shared:actions"),
       kind: "actions",
-      cell: ({ email }) =>
+      cell: (entry) =>
         can(removeFromBlocklist) && (
-          <Button size="xs" variant="default" onClick={() => setRemoving(email)}>
+          <Button size="xs" variant="default" onClick={() => setRemoving(entry)}>
             {t("blocklist.remove")}
           </Button>
         ),
@@ -83,12 +95,18 @@ export function BlocklistPage(): ReactNode {
       {removing && (
         <ConfirmDialog
           method={removeFromBlocklist}
-          request={{ email: removing }}
-          title={t("blocklist.removeTitle", { email: removing })}
-          confirm={t("blocklist.remove")}
+          request={{ email: removing.email }}
+          title={t("blocklist.removeTitle", { email: removing.email })}
+          confirm={t(removing.optedOut ? "blocklist.removeAnyway" : "blocklist.remove")}
+          danger={removing.optedOut}
           done={t("blocklist.removed")}
           onClose={() => setRemoving(undefined)}
         >
+          {removing.optedOut && (
+            <Alert color="yellow" icon={<TriangleAlert size={18} />} title={t("blocklist.optedOutTitle")}>
+              {t("blocklist.optedOutHint")}
+            </Alert>
+          )}
           <Text>{t("blocklist.removeHint")}</Text>
         </ConfirmDialog>
       )}

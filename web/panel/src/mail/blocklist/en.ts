@@ -11,6 +11,11 @@ export const en = {
     remove: "Unblock",
     removeTitle: "Unblock {{email}}?",
     removeHint: "The address can be mailed again. On a day where it has already been excluded, it stays so.",
+    optedOut: "Opted out",
+    optedOutTitle: "This person asked not to be mailed",
+    optedOutHint:
+      "They opted out through the link in a greeting. Unblock them only if they have asked for the mail again.",
+    removeAnyway: "Unblock anyway",
     removed: "The address is unblocked.",
     import: {
       title: "Import addresses to block",

@@ -13,6 +13,11 @@ export const tr: typeof en = {
     remove: "Engeli kaldır",
     removeTitle: "{{email}} adresinin engeli kaldırılsın mı?",
     removeHint: "Bu adrese yeniden e-posta gönderilebilir. Gönderim dışında kaldığı günler değişmez.",
+    optedOut: "Kendisi istedi",
+    optedOutTitle: "Bu kişi e-posta almak istemediğini bildirdi",
+    optedOutHint:
+      "E-postadaki bağlantıyı kullanarak listeden kendisi çıktı. Engeli yalnızca yeniden e-posta almak istediyse kaldırın.",
+    removeAnyway: "Yine de kaldır",
     removed: "Engel kaldırıldı.",
     import: {
       title: "Engellenecek adresleri içe aktar",

@@ -1,26 +1,36 @@
+import { TableFaultCause } from "@dakik/client/api/v1/table";
 import { type ImportRosterResponse, NotificationService } from "@dakik/client/notification/v1/notification_service";
-import { Text, Title } from "@mantine/core";
+import { Checkbox, Text } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { DataTable } from "../../shared/DataTable";
+import { Card } from "../../shared/Card";
 import { TextLink } from "../../shared/links";
 import { PageHeader } from "../../shared/PageHeader";
 import { clientOf } from "../../shared/queries";
 import { ImportFlow } from "../../spreadsheet/ImportFlow";
-import type { Importer } from "../../spreadsheet/importer";
-import { peopleTable } from "./people";
-import { RosterCounts, RosterUnusedAlert } from "./RosterCounts";
+import type { ChoiceProps, Importer } from "../../spreadsheet/importer";
+import { ChangedPeople, ChangeSummary } from "./Changes";
+import type { RowChoices } from "./choices";
+import { Filters } from "./Filters";
+import { StatusChoices } from "./StatusChoices";
 
-const importer: Importer<ImportRosterResponse> = {
+const importer: Importer<ImportRosterResponse, RowChoices> = {
   importKind: "roster",
-  run: ({ upload, confirmed, signal }) =>
-    clientOf(NotificationService).importRoster({ upload, validateOnly: !confirmed }, { signal }),
+  run: ({ upload, choices, confirmed, signal }) =>
+    clientOf(NotificationService).importRoster(
+      { ...choices, upload, validateOnly: !confirmed, confirmRemovals: confirmed?.changes?.needsConfirmation },
+      { signal },
+    ),
+  choices: { Fields: RowFields, settle: TableFaultCause.UNKNOWN_STATUS },
 };
 
 export function ImportRosterPage(): ReactNode {
   const { t } = useTranslation("mail");
   const navigate = useNavigate();
+
+  // The plan whose removals are agreed to, so that the tick holds for no other.
+  const [agreed, setAgreed] = useState<ImportRosterResponse>();
 
   return (
     <>
@@ -37,19 +47,29 @@ export function ImportRosterPage(): ReactNode {
         importer={importer}
         preview={(plan) => (
           <>
-            <Change plan={plan} />
-            <Title order={3}>{t("roster.firstPeople")}</Title>
-            <DataTable {...peopleTable(t("roster.firstPeople"))} rows={[...plan.firstEntries.entries()]} />
+            <ChangeSummary plan={plan} />
+            <ChangedPeople plan={plan} />
           </>
         )}
         confirmation={(plan) => ({
           title: t(plan.replaced ? "roster.replaceTitle" : "roster.saveTitle"),
           confirm: t(plan.replaced ? "roster.replace" : "roster.save"),
           done: t("roster.saved"),
+          danger: plan.changes?.needsConfirmation,
+          disabled: plan.changes?.needsConfirmation && agreed !== plan,
           children: (
             <>
-              <Change plan={plan} />
+              <ChangeSummary plan={plan} />
               <Text>{t("roster.warning")}</Text>
+
+              {plan.changes?.needsConfirmation && (
+                <Checkbox
+                  label={t("changes.agree", { removed: plan.changes.removedCount })}
+                  radius="sm"
+                  checked={agreed === plan}
+                  onChange={({ target }) => setAgreed(target.checked ? plan : undefined)}
+                />
+              )}
             </>
           ),
         })}
@@ -59,14 +79,19 @@ export function ImportRosterPage(): ReactNode {
   );
 }
 
-function Change({ plan: { roster, replaced, staffService } }: { plan: ImportRosterResponse }): ReactNode {
+function RowFields(props: ChoiceProps<ImportRosterResponse, RowChoices>): ReactNode {
   const { t } = useTranslation("mail");
+  const { report, choices, onChange } = props;
 
   return (
-    <>
-      {roster && <RosterCounts roster={roster} />}
-      {replaced && <Text>{t("roster.replaces", { count: replaced.peopleCount })}</Text>}
-      {staffService && <RosterUnusedAlert />}
-    </>
+    <Card title={t("rows.title")}>
+      <StatusChoices {...props} />
+      {!report.headers.some(({ column }) => column === "status") && <Text c="dimmed">{t("rows.noColumn")}</Text>}
+      <Filters
+        headers={report.headers}
+        filters={choices.filters ?? []}
+        onChange={(filters) => onChange({ ...choices, filters })}
+      />
+    </Card>
   );
 }

@@ -1,31 +1,56 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { reasonOf, violationsOf } from "@dakik/client";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
-import { Box, Button, Checkbox, Paper, SimpleGrid, Stack, Text, Textarea, TextInput, Title } from "@mantine/core";
+import { SettingsSchema } from "@dakik/client/notification/v1/settings";
+import {
+  Alert,
+  Box,
+  Button,
+  Checkbox,
+  Group,
+  Paper,
+  Radio,
+  SimpleGrid,
+  Stack,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { TriangleAlert } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { FieldError } from "../../shared/ErrorAlert";
 import { QueryState } from "../../shared/QueryState";
 import { noLiveRefresh } from "../../shared/queries";
 import { useAction } from "../../shared/useAction";
 import { MailHeader } from "../MailHeader";
-import { MailView } from "../MailView";
 import { SaveBar } from "../settings/SaveBar";
 import { useSettingsForm } from "../settings/useSettingsForm";
 import { type MailConfig, useMailConfig } from "../useMailConfig";
-import { Placeholders } from "./Placeholders";
+import { fieldsOf, formats, type Greeting, greetingOf, orBuiltIn } from "./draft";
+import { MarkdownHelp, Placeholders } from "./Help";
+import { Images } from "./Images";
+import { withImage } from "./imageText";
+import { Preview } from "./Preview";
 import { TestDialog } from "./TestDialog";
 
 const { previewMail, updateSettings } = NotificationService.method;
 
 export function TemplatePage(): ReactNode {
+  const { t } = useTranslation("mail");
   const query = useMailConfig();
 
   return (
     <>
       <MailHeader section="template" />
+
+      {query.data?.readiness.optOutLinks === false && (
+        <Alert role="status" color="yellow" icon={<TriangleAlert size={18} />} py="xs" mb="md">
+          {t("template.noOptOut")}
+        </Alert>
+      )}
+
       <QueryState query={query}>{(config) => <Editor config={config} />}</QueryState>
     </>
   );
@@ -35,16 +60,9 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
   const { t } = useTranslation("mail");
   const [testing, setTesting] = useState(false);
   const [bare, setBare] = useState(false);
+  const cursor = useRef(0);
 
-  // An empty template means the built-in one, which is shown so that it can be edited.
-  const builtIn = { subjectTemplate: readiness.builtInSubjectTemplate, bodyTemplate: readiness.builtInBodyTemplate };
-
-  const orBuiltIn = (given: typeof builtIn): typeof builtIn => ({
-    subjectTemplate: given.subjectTemplate || builtIn.subjectTemplate,
-    bodyTemplate: given.bodyTemplate || builtIn.bodyTemplate,
-  });
-
-  const edit = useSettingsForm(settings, orBuiltIn);
+  const edit = useSettingsForm(settings, (stored) => orBuiltIn(greetingOf(stored), readiness));
   const { form } = edit;
 
   const save = useAction(updateSettings, {
@@ -54,45 +72,76 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
     onDone: (response) => edit.startFrom(response.settings),
   });
 
-  const [debounced] = useDebouncedValue(form.values, 400);
   const person = bare ? { name: t("template.sampleName"), email: "name@example.org" } : undefined;
+  const draftOf = (greeting: Greeting) => ({ ...fieldsOf(orBuiltIn(greeting, readiness)), person });
+
+  const [debounced] = useDebouncedValue(form.values, 400);
   const preview = useQuery(
     previewMail,
-    { draft: { ...orBuiltIn(debounced), person } },
-    { placeholderData: keepPreviousData, ...noLiveRefresh },
+    { draft: draftOf(debounced) },
+    // Each answer holds the images, and each pause in typing brings another.
+    { placeholderData: keepPreviousData, gcTime: 0, ...noLiveRefresh },
   );
   const violations = violationsOf(preview.error);
 
-  function errorOf(name: keyof typeof builtIn, path: string): ReactNode {
-    const own = violations.filter(({ field }) => field === `draft.${path}`);
+  function field(name: keyof Greeting) {
+    const own = violations.filter(({ field }) => field === `draft.${SettingsSchema.field[name].name}`);
 
-    return form.errors[name] ?? (own.length > 0 && <FieldError reason={reasonOf(preview.error)} violations={own} />);
+    return {
+      label: t(`field.${name}`),
+      ...form.getInputProps(name),
+      error: form.errors[name] ?? (own.length > 0 && <FieldError reason={reasonOf(preview.error)} violations={own} />),
+    };
+  }
+
+  function insertImage(name: string): void {
+    const { bodyTemplate } = orBuiltIn(form.getValues(), readiness);
+
+    form.setValues({
+      bodyFormat: "MARKDOWN",
+      bodyTemplate: withImage(bodyTemplate, name, Math.min(cursor.current, bodyTemplate.length)),
+    });
   }
 
   return (
-    <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: "start" }}>
-      <Paper withBorder p="md">
-        <form onSubmit={form.onSubmit((values) => save.send(edit.request(values)))} noValidate>
+    <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: "start", gridTemplateRows: "auto 1fr" }}>
+      <Paper withBorder p="md" miw={0}>
+        <form onSubmit={form.onSubmit((values) => save.send(edit.request(fieldsOf(values))))} noValidate>
           <Stack>
-            <TextInput
-              label={t("field.subjectTemplate")}
-              placeholder={builtIn.subjectTemplate}
-              {...form.getInputProps("subjectTemplate")}
-              error={errorOf("subjectTemplate", "subject_template")}
-            />
+            <TextInput placeholder={readiness.builtInSubjectTemplate} {...field("subjectTemplate")} />
+
+            <Radio.Group {...field("bodyFormat")}>
+              <Group mt={4}>
+                {formats.map((format) => (
+                  <Radio key={format} value={format} label={t(`format.${format}`)} />
+                ))}
+              </Group>
+            </Radio.Group>
+
             <Textarea
-              label={t("field.bodyTemplate")}
               description={t("template.bodyHint")}
-              placeholder={builtIn.bodyTemplate}
+              placeholder={readiness.builtInBodyTemplate}
               autosize
               minRows={9}
               maxRows={24}
-              {...form.getInputProps("bodyTemplate")}
-              error={errorOf("bodyTemplate", "body_template")}
+              {...field("bodyTemplate")}
+              onBlur={({ currentTarget }) => {
+                cursor.current = currentTarget.selectionEnd;
+              }}
+            />
+
+            <Images onInsert={insertImage} />
+
+            <TextInput description={t("template.senderHint")} {...field("senderName")} />
+            <TextInput
+              description={t("template.replyHint")}
+              inputMode="email"
+              autoCapitalize="none"
+              {...field("replyTo")}
             />
 
             <SaveBar edit={edit} action={save}>
-              <Button variant="default" onClick={() => setTesting(true)}>
+              <Button variant="default" disabled={violations.length > 0} onClick={() => setTesting(true)}>
                 {t("test.open")}
               </Button>
             </SaveBar>
@@ -100,22 +149,18 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
         </form>
       </Paper>
 
-      <Box style={{ gridRow: "span 2" }}>
-        <Stack gap="xs">
-          <Title order={2}>{t("preview.title")}</Title>
+      <Box miw={0} pos={{ md: "sticky" }} top="4.5rem" style={{ gridRow: "span 2" }}>
+        <Preview query={preview} broken={violations.length > 0}>
           <Checkbox label={t("template.bare")} radius="sm" checked={bare} onChange={() => setBare(!bare)} />
-
-          {violations.length > 0 ? (
-            <Text c="dimmed">{t("template.broken")}</Text>
-          ) : (
-            <QueryState query={preview}>{({ mail }) => <MailView mail={mail} />}</QueryState>
-          )}
-        </Stack>
+        </Preview>
       </Box>
 
-      <Placeholders />
+      <Stack miw={0}>
+        {form.values.bodyFormat === "MARKDOWN" && <MarkdownHelp />}
+        <Placeholders />
+      </Stack>
 
-      {testing && <TestDialog draft={{ ...orBuiltIn(form.values), person }} onClose={() => setTesting(false)} />}
+      {testing && <TestDialog draft={draftOf(form.values)} onClose={() => setTesting(false)} />}
     </SimpleGrid>
   );
 }

@@ -1,0 +1,50 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  privacy: {
+    title: "Kişisel veriler",
+    description: "Hakkında saklanan verileri soran ya da silinmesini isteyen kişiler için (KVKK).",
+    addressHint: "Sorgulama yaptığınız denetim kaydına yazılır; kimi sorguladığınız yazılmaz.",
+    lookUp: "Saklananları göster",
+    download: "İndir",
+    file: "kisisel-veriler",
+    nothing: "Bu adresle ilgili saklanan veri yok",
+    nothingHint: "Yazımı kontrol edin; kişinin varsa eski adreslerini de deneyin.",
+    days: "Günlük listeler",
+    other: "Diğer kayıtlar",
+    blocked: "{{when}} tarihinden beri engel listesinde.",
+    optedOut: "{{when}} tarihinde e-posta almak istemediğini bildirdi; bu yüzden engel listesinde.",
+    note: "Engel listesindeki not: {{note}}",
+    approver: "{{when}} tarihinden beri onaylayıcı.",
+    decided: "Onayladığı ya da iptal ettiği günler: {{days}}.",
+    signIns_one: "{{count, number}} tarayıcıda oturumu açık.",
+    signIns_other: "{{count, number}} tarayıcıda oturumu açık.",
+    byPerson: "Kendisi",
+    byOther: "Başkası",
+    erased:
+      "Bu kişinin verileri {{when}} tarihinde silindi. Personel listesi ya da servisi kişiyi geri getirmesin diye yalnızca adresin geri çevrilemeyen bir özeti saklanıyor.",
+  },
+  erase: {
+    open: "Verileri sil…",
+    title: "{{email}} adresine ait veriler silinsin mi?",
+    roster_one: "Personel listesindeki satırı silinir.",
+    roster_other: "Personel listesindeki {{count, number}} satırı silinir.",
+    days_one: "Adı ve adresi {{count, number}} günün listesinden silinir. Sayılar değişmez.",
+    days_other: "Adı ve adresi {{count, number}} günün listesinden silinir. Sayılar değişmez.",
+    blocklist: "Engel listesindeki kaydı silinir.",
+    approver: "Onaylayıcılardan çıkarılır ve oturumu kapanır.",
+    audit_one: "{{count, number}} denetim kaydından adı çıkarılır.",
+    audit_other: "{{count, number}} denetim kaydından adı çıkarılır.",
+    after:
+      "Sonraki personel listelerinde ya da personel servisinde yer alsa bile artık kutlama e-postası almaz. Önceden alınmış yedekler, dışa aktarılmış dosyalar ve gönderilmiş e-postalar değişmez.",
+    final: "Bu işlem geri alınamaz. Kişi verilerinin kopyasını istiyorsa önce indirin.",
+    confirm: "Kalıcı olarak sil",
+    done: "Kişinin verileri silindi.",
+  },
+  readmit: {
+    open: "Yeniden izin ver",
+    title: "{{email}} adresine yeniden izin verilsin mi?",
+    hint: "Bunu yalnızca kişi yeniden e-posta almak istediyse yapın. Silinen veriler geri gelmez; kişi, yükleyeceğiniz ilk personel listesiyle ya da personel servisinden yeniden eklenir.",
+    done: "Kişiye yeniden izin verildi.",
+  },
+};

@@ -1,0 +1,19 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  report: {
+    title: "Rapor",
+    description: "Bir ayın gönderim sonuçları. Raporda kimsenin adı geçmez.",
+    file: "e-posta-raporu",
+    print: "Yazdır",
+    empty: "Bu aya ait gün kaydı yok",
+    sums: "Ayın özeti",
+    legend:
+      "“Gönderildi”, e-posta sunucusunun iletiyi kabul ettiğini gösterir. “Gönderilmedi”, iptal edilen, kaçırılan ya da yarım kalan günlerdeki kişilerdir.",
+    exclusions: "Gönderim dışı kalma nedenleri",
+    noExclusions: "Gönderim dışı kalan olmadı.",
+    noReason: "Nedeni saklanmamış",
+    lostDays: "Kaçırılan günler",
+    noLostDays: "Kaçırılan gün olmadı.",
+  },
+};
