@@ -59,7 +59,7 @@ func TestADayIsDecidedOnce(t *testing.T) {
 	f := newFixture(t)
 
 	requireError(t, f.tryApprove(today), connect.CodeNotFound, "NOT_FOUND", today)
-	requireError(t, f.tryApprove("01.03.2027"), connect.CodeInvalidArgument, "INVALID_FIELD", "date")
+	requireError(t, f.tryApprove("01/03/2027"), connect.CodeInvalidArgument, "INVALID_FIELD", "date")
 
 	f.tick(time.Minute)
 	require.NoError(t, f.tryCancel(today))

@@ -36,13 +36,14 @@ func TestRawSQLCannotMoveADayBackwards(t *testing.T) {
 	f := newFixture(t)
 	statuses := []string{"pending_approval", "approved", "sent", "cancelled"}
 	forwards := []string{"pending_approval approved", "approved sent", "pending_approval cancelled"}
+	reason := func(status string) string { return "CASE '" + status + "' WHEN 'cancelled' THEN 'manual' END" }
 
 	for _, from := range statuses {
 		for _, to := range slices.DeleteFunc(slices.Clone(statuses), func(to string) bool { return to == from }) {
 			move := func(purgedAt string) error {
 				return f.exec(fmt.Sprintf(`DELETE FROM notification_runs;
-					INSERT INTO notification_runs (date, status, created_at, purged_at) VALUES ('2020-01-01', '%s', now(), %s);
-					UPDATE notification_runs SET status = '%s'`, from, purgedAt, to))
+					INSERT INTO notification_runs (date, status, cancel_reason, created_at, purged_at) VALUES ('2020-01-01', '%s', %s, now(), %s);
+					UPDATE notification_runs SET status = '%s', cancel_reason = %s`, from, reason(from), purgedAt, to, reason(to)))
 			}
 
 			if slices.Contains(forwards, from+" "+to) {

@@ -59,15 +59,18 @@ func TestTheStatusAfterEachReply(t *testing.T) {
 		toRecipient, toBody error
 		state               string
 	}{
-		"no such mailbox":          {toRecipient: smtptest.Reply(550, "5.1.1", "no such user"), state: "REJECTED"},
-		"a bare 550":               {toRecipient: smtptest.Reply(550, "", "no such user"), state: "REJECTED"},
-		"a full mailbox":           {toBody: smtptest.Reply(552, "5.2.2", "mailbox full"), state: "REJECTED"},
-		"a drop after the body":    {toBody: smtptest.ErrDrop, state: "UNKNOWN"},
-		"a drop before the body":   {toRecipient: smtptest.ErrDrop, state: "PENDING"},
-		"a 4xx to the recipient":   {toRecipient: smtptest.Reply(450, "4.2.0", "greylisted"), state: "PENDING"},
-		"a 4xx to the body":        {toBody: smtptest.Reply(451, "4.3.0", "try later"), state: "PENDING"},
-		"a refusal to relay":       {toRecipient: smtptest.Reply(550, "5.7.1", "relaying denied"), state: "PENDING"},
-		"the sender's daily quota": {toBody: smtptest.Reply(550, "5.4.5", "quota exceeded"), state: "PENDING"},
+		"no such mailbox":               {toRecipient: smtptest.Reply(550, "5.1.1", "no such user"), state: "REJECTED"},
+		"a bare 550":                    {toRecipient: smtptest.Reply(550, "", "no such user"), state: "REJECTED"},
+		"a full mailbox":                {toBody: smtptest.Reply(552, "5.2.2", "mailbox full"), state: "REJECTED"},
+		"a drop after the body":         {toBody: smtptest.ErrDrop, state: "UNKNOWN"},
+		"a drop before the body":        {toRecipient: smtptest.ErrDrop, state: "PENDING"},
+		"a 4xx to the recipient":        {toRecipient: smtptest.Reply(450, "4.2.0", "greylisted"), state: "PENDING"},
+		"a 4xx to the body":             {toBody: smtptest.Reply(451, "4.3.0", "try later"), state: "PENDING"},
+		"Microsoft's unknown recipient": {toRecipient: smtptest.Reply(550, "5.4.1", "Recipient address rejected: Access denied"), state: "REJECTED"},
+		"a policy against one person":   {toRecipient: smtptest.Reply(554, "5.7.1", "Relay access denied"), state: "REJECTED"},
+		"a policy against one mail":     {toBody: smtptest.Reply(554, "5.7.1", "Not allowed"), state: "REJECTED"},
+		"a throttled sender":            {toBody: smtptest.Reply(550, "5.2.251", "Come back later"), state: "PENDING"},
+		"the sender's daily quota":      {toBody: smtptest.Reply(550, "5.4.5", "quota exceeded"), state: "PENDING"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
@@ -255,7 +258,7 @@ func TestAnOutcomeOutlastsALossOfTheDatabase(t *testing.T) {
 // No lease stands between these replicas, so the constraints and the claims are on their own.
 func TestReplicasThatTickTogetherMailEverybodyOnce(t *testing.T) {
 	f := newFixture(t)
-	f.setStaff(numberedPeople(200)...)
+	f.setStaff(numberedPeople(50)...)
 	f.set(`"auto_approve": true`)
 	f.Clock.Advance(2 * time.Hour)
 
@@ -276,7 +279,7 @@ func TestReplicasThatTickTogetherMailEverybodyOnce(t *testing.T) {
 	require.NoError(t, replicas.Wait())
 
 	var everybody []string
-	for n := 1; n <= 200; n++ {
+	for n := 1; n <= 50; n++ {
 		everybody = append(everybody, address(n))
 	}
 

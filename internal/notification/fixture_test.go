@@ -253,6 +253,21 @@ func (f *fixture) recipients(date string) []*notificationv1.Recipient {
 	return response.GetRecipients()
 }
 
+func (f *fixture) stage(date string) string {
+	f.t.Helper()
+
+	return strings.TrimPrefix(f.run(date).GetStage().String(), "RUN_STAGE_")
+}
+
+func (f *fixture) lastMail(of string) smtptest.Mail {
+	f.t.Helper()
+
+	mails := f.inbox(of)
+	require.NotEmpty(f.t, mails)
+
+	return mails[len(mails)-1]
+}
+
 // states describes what became of each of today's people, as in "SENT EXCLUDED:MANUAL".
 func (f *fixture) states() string {
 	f.t.Helper()

@@ -64,7 +64,7 @@ func (s *Service) sendNotices(ctx context.Context) error {
 			return err
 		}
 
-		if anyAccepted = anyAccepted || receipt.Outcome == mail.Accepted; receipt.Outcome == mail.NotSent {
+		if anyAccepted = anyAccepted || receipt.Outcome == mail.Accepted; receipt.Outcome == mail.NotSent || receipt.Permanent {
 			deferred[row.ApproverID] = deferredNotice{id: row.ID, receipt: receipt}
 		}
 	}
@@ -79,8 +79,15 @@ type deferredNotice struct {
 
 // judgeNotices rejects the notices whose refusal is final, and fails if any other is left.
 func (s *Service) judgeNotices(ctx context.Context, deferred map[int64]deferredNotice, anyAccepted bool) (failure error) {
+	// An alert must not be lost to the very refusal that it is about.
+	others, err := s.db.FailingDuty.Query().Where(failingduty.DutyIn(prepareDuty, deliverDuty)).Count(ctx)
+	if err != nil {
+		return err
+	}
+
 	for approverID, left := range deferred {
-		if refusal := (retry.Refusal{AcceptedBefore: anyAccepted, Alike: len(deferred)}); !left.receipt.Permanent || !refusal.IsFinal() {
+		refusal := retry.Refusal{NamesMailbox: left.receipt.Outcome == mail.Rejected, AcceptedBefore: anyAccepted, Alike: len(deferred) + others}
+		if !left.receipt.Permanent || !refusal.IsFinal() {
 			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", approverID, left.receipt.Cause)
 
 			continue

@@ -118,7 +118,7 @@ func TestAMailboxThatKeepsFailingHidesNoLaterDaysFailure(t *testing.T) {
 	f := newFixture(t)
 	f.set(`"failure_alert_threshold": 2`)
 	f.approveToday()
-	f.smtp.OnRecipient(replyFor(address(3), smtptest.Reply(550, "5.4.1", "access denied")))
+	f.smtp.OnRecipient(replyFor(address(3), smtptest.Reply(452, "4.2.2", "mailbox full")))
 
 	alertsAfter := func(date string, people int) int {
 		f.setStaff(numberedPeople(people)...)

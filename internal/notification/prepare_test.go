@@ -65,7 +65,7 @@ func TestATimeThatDaylightSavingSkipsComesAsTheGapEnds(t *testing.T) {
 	f.set(`"timezone": "Europe/Berlin", "approval_time": "02:30"`)
 
 	f.tick(f.Clock.Until(time.Date(2027, time.March, 28, 0, 59, 59, 0, time.UTC)))
-	require.Empty(t, f.runs())
+	require.Equal(t, "2027-03-27", f.runs()[0].GetDate())
 
 	f.tick(time.Second)
 	require.Equal(t, pendingApproval, f.run("2027-03-28").GetStatus())

@@ -83,7 +83,9 @@ func TestAt62DaysNothingNamesADaysPeople(t *testing.T) {
 	after := f.run(today)
 	require.NotNil(t, after.GetPurgedAt())
 
-	after.PurgedAt = nil
+	require.Equal(t, "UNFINISHED", f.stage(today))
+
+	after.PurgedAt, after.Stage, after.Passed = nil, before.GetStage(), before.GetPassed()
 	require.Equal(t, approved, after.GetStatus(), "a half-done day does not become sent by losing its people")
 	require.True(t, proto.Equal(before, after), "%v\n%v", before, after)
 }

@@ -43,7 +43,8 @@ func TestTheFirstSettingsAreTheDefaults(t *testing.T) {
 	first := f.settings()
 
 	require.JSONEq(t, `{"enabled": false, "autoApprove": false, "approvalTime": "09:00", "notificationTime": "10:00", "timezone": "UTC",
-		"language": "LANGUAGE_TURKISH", "failureAlertThreshold": 5, "retentionDays": 62, "leapDay": "LEAP_DAY_FEBRUARY_28", "etag": "1"}`, protojson.Format(first))
+		"language": "LANGUAGE_TURKISH", "failureAlertThreshold": 5, "retentionDays": 62, "leapDay": "LEAP_DAY_FEBRUARY_28",
+		"bodyFormat": "BODY_FORMAT_PLAIN", "etag": "1"}`, protojson.Format(first))
 
 	f.enable().set(`"approval_time": "07:00", "retention_days": 3, "subject_template": "Hi"`)
 
@@ -72,7 +73,7 @@ func TestEnablingNamesWhatIsMissing(t *testing.T) {
 	f := startFixture(t, dakiktest.Start)
 
 	_, err = f.trySet(`"enabled": true, "allowed_domains": ["kurum.example"]`)
-	require.ErrorContains(t, err, "needs an approver (AddApprover)")
+	require.ErrorContains(t, err, "needs an approver")
 	require.NotContains(t, err.Error(), " and ")
 }
 

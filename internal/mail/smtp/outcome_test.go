@@ -20,7 +20,17 @@ const (
 	rejected   = mail.Rejected
 	unanswered = mail.Unanswered
 	notSent    = mail.NotSent
+	// unclear is NotSent with Permanent.
+	unclear mail.Outcome = "unclear"
 )
+
+func verdict(receipt mail.Receipt) mail.Outcome {
+	if receipt.Outcome == notSent && receipt.Permanent {
+		return unclear
+	}
+
+	return receipt.Outcome
+}
 
 func TestRefusals(t *testing.T) {
 	for _, test := range []struct {
@@ -36,34 +46,42 @@ func TestRefusals(t *testing.T) {
 		{550, "5.1.1", "User unknown; return to sender", rejected, rejected},
 		{552, "5.2.3", "Over the size limit of this recipient; try sending less", rejected, rejected},
 		{552, "5.2.2", "Over quota", rejected, rejected},
-		{550, "", "No such user", rejected, notSent},
-		{550, "", "Mailbox is over quota", rejected, notSent},
-		{550, "", "5.7.1.9 does not know this user", rejected, notSent},
-		{551, "", "User not local", rejected, notSent},
-		{553, "", "Mailbox name not allowed", rejected, notSent},
+		{550, "", "No such user", rejected, unclear},
+		{550, "", "Mailbox is over quota", rejected, unclear},
+		{550, "", "5.7.1.9 does not know this user", rejected, unclear},
+		{550, "5.4.1", "Recipient address rejected: Access denied. AS(201806281)", rejected, unclear},
+		{551, "", "User not local", rejected, unclear},
+		{553, "", "Mailbox name not allowed", rejected, unclear},
 
 		{450, "4.2.0", "Greylisted", notSent, notSent},
 		{452, "4.2.2", "Mailbox full", notSent, notSent},
 		{450, "5.1.1", "User unknown, for now", notSent, notSent},
 		{421, "4.3.2", "Shutting down", notSent, notSent},
-		{552, "", "Out of storage", notSent, notSent},
-		{554, "", "Transaction failed", notSent, notSent},
-		{550, "5.7.1", "Not allowed", notSent, notSent},
+		{552, "", "Out of storage", unclear, unclear},
+		{554, "", "Transaction failed", unclear, unclear},
+		{550, "5.7.1", "Not allowed", unclear, unclear},
 		{550, "5.4.5", "Come back tomorrow", notSent, notSent},
 		{501, "5.1.7", "Bad syntax", notSent, notSent},
 		{550, "5.1.8", "Domain not found", notSent, notSent},
 		{550, "5.1.90", "Come back tomorrow", notSent, notSent},
-		{550, "5.1.0", "<ik@example.org>: Sender address rejected: User unknown", notSent, notSent},
+		{550, "5.1.0", "<ik@example.org>: Sender address rejected: User unknown", unclear, unclear},
+		{550, "", "Administrative prohibition", unclear, unclear},
+		{550, "5.4.1", "Relay Access Denied", unclear, unclear},
+		{550, "5.7.1", "Rate limit exceeded", notSent, notSent},
+		{550, "5.2.251", "Try later", notSent, notSent},
+		{550, "5.2.253", "Try later", notSent, notSent},
+		{550, "5.2.254", "Try later", notSent, notSent},
+		{550, "5.2.255", "Try later", notSent, notSent},
 		{554, "5.2.252", "Not allowed", notSent, notSent},
 		{554, "5.2.0", "STOREDRV.Submission.Exception:SendAsDeniedException.MapiExceptionSendAsDenied", notSent, notSent},
 		{554, "5.2.0", "STOREDRV.Submission.Exception:SubmissionQuotaExceededException", notSent, notSent},
 		{554, "5.2.2", "mailbox full; STOREDRV.Submission.Exception:QuotaExceededException", notSent, notSent},
-		{550, "", "Relaying denied", notSent, notSent},
-		{550, "", "relay not permitted", notSent, notSent},
-		{550, "", "Sender verify failed", notSent, notSent},
-		{550, "", "SMTP AUTH is required", notSent, notSent},
+		{550, "", "Relaying denied", unclear, unclear},
+		{550, "", "relay not permitted", unclear, unclear},
+		{550, "", "Sender verify failed", unclear, unclear},
+		{550, "", "SMTP AUTH is required", unclear, unclear},
 		{550, "", "Hourly quota exceeded", notSent, notSent},
-		{553, "", "sorry, not for that domain (#5.7.1)", notSent, notSent},
+		{553, "", "sorry, not for that domain (#5.7.1)", unclear, unclear},
 	} {
 		t.Run(fmt.Sprint(test.code, " ", test.enhanced, " ", test.text), func(t *testing.T) {
 			server := smtptest.Start(t)
@@ -71,11 +89,11 @@ func TestRefusals(t *testing.T) {
 			refuse := func(string) error { return smtptest.Reply(test.code, test.enhanced, test.text) }
 
 			server.OnRecipient(refuse)
-			assert.Equal(t, test.atRecipient, send(t, session, testMessage()).Outcome)
+			assert.Equal(t, test.atRecipient, verdict(send(t, session, testMessage())))
 
 			server.OnRecipient(nil)
 			server.OnBody(refuse)
-			assert.Equal(t, test.afterBody, send(t, session, testMessage()).Outcome)
+			assert.Equal(t, test.afterBody, verdict(send(t, session, testMessage())))
 
 			server.OnBody(nil)
 			requireAccepted(t, session)
@@ -91,7 +109,7 @@ func TestTheServersTextStaysInTheReply(t *testing.T) {
 
 	server.OnRecipient(func(to string) error { return smtptest.Reply(550, "5.1.1", to+"\x00is\nunknown \xff") })
 	assert.Equal(t, mail.Receipt{
-		Outcome: rejected, Reply: "550 5.1.1 ayse@example.org is unknown \uFFFD", Cause: "the server answered RCPT with 550 5.1.1",
+		Outcome: rejected, Reply: "550 5.1.1 ayse@example.org is unknown \uFFFD", Cause: "the server answered RCPT with 550 5.1.1", Permanent: true,
 	}, send(t, session, testMessage()))
 
 	server.OnRecipient(func(string) error { return smtptest.Reply(450, "", "x"+strings.Repeat("ş", 5000)) })

@@ -36,8 +36,8 @@ type Refusal struct {
 	NamesMailbox bool
 	// AcceptedAfter says that the server went on to accept another mail in the same pass.
 	AcceptedAfter bool
-	// AcceptedBefore says that it has accepted another mail of that day, or of a later one.
-	AcceptedBefore bool
+	// AcceptedBefore says that it has accepted another mail of that day, and AcceptedOnLaterDay one of a later day.
+	AcceptedBefore, AcceptedOnLaterDay bool
 	// Alike is how many people, this one included, are waiting after the same refusal.
 	Alike int
 }
@@ -45,10 +45,10 @@ type Refusal struct {
 // IsFinal reports whether the refusal is this person's. Otherwise it may be the sender's, and they stay pending.
 func (r Refusal) IsFinal() bool {
 	switch {
-	case r.AcceptedAfter:
+	case r.AcceptedAfter, r.AcceptedOnLaterDay && r.Alike < MaxFailuresInARow:
 		return true
 	case r.NamesMailbox:
-		return r.AcceptedBefore || r.Alike == 1
+		return r.AcceptedBefore || r.AcceptedOnLaterDay || r.Alike == 1
 	default:
 		return r.AcceptedBefore && r.Alike < suspiciousRun
 	}

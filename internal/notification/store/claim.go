@@ -87,9 +87,11 @@ func RecordGreetingOutcome(ctx context.Context, db *postgres.DB, recipientID int
 }
 
 // RecordNoticeOutcome ends the claim on a notice, which keeps only the status. It is not fenced, and may be repeated.
+// Like a person, a rejected notice is pending until the refusal has been judged.
 func RecordNoticeOutcome(ctx context.Context, db *postgres.DB, noticeID int64, outcome Result) error {
 	batch := postgres.IndexedBatch()
-	batch.Queue(`UPDATE notification_notices SET status = $2 WHERE id = $1 AND status = 'sending'`, noticeID, string(outcome.Status))
+	batch.Queue(`UPDATE notification_notices SET status = replace($2, 'rejected', 'pending') WHERE id = $1 AND status = 'sending'`,
+		noticeID, string(outcome.Status))
 
 	return db.Send(ctx, batch)
 }
