@@ -4,8 +4,10 @@
 // people (purge.go). Each of these is a duty (duty.go): a single pass that reads what is due from the database, so a tick
 // may come at any time and on any replica. The packages beneath have the parts:
 //
-//   - exclusion: the rules for who gets no mail
-//   - roster and staff: the two sources of a day's people, each of whom is a person.Person
+//   - exclusion, calendar, volume, retry and stage: the rules for who gets no mail, which days are asked for, which is
+//     unusually large, whose refusal it is, and where a day stands
+//   - privacy and report: the keyed hashes and opt-out tokens, and a month's sums
+//   - roster (with rosterfile) and staff: the two sources of a day's people, each of whom is a person.Person
 //   - render: the text and the HTML of every mail
 //   - store: the hand-written SQL, and the order of the locks
 //
