@@ -3,6 +3,7 @@ package notification_test
 import (
 	"bytes"
 	"net/mail"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/app"
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
@@ -113,4 +115,49 @@ func TestATestMailStaysInsideTheRules(t *testing.T) {
 
 	f.smtp.OnBody(replyFor(address(4), smtptest.ErrDrop))
 	requireError(t, send(address(4)), connect.CodeUnavailable, "MAIL_OUTCOME_UNKNOWN", "may or may not have gone")
+}
+
+func TestOnlyAPersonsOwnMailHasTheirOptOutLink(t *testing.T) {
+	f := newFixture(t, func(config *app.Config) { config.PublicURL, config.OptOutLinks = "https://dakik.kurum.example", true })
+	f.approveToday()
+	f.tick(0)
+
+	_, err := f.Notification.SendTestMail(t.Context(), &notificationv1.SendTestMailRequest{
+		Email: address(4), Draft: &notificationv1.Draft{Person: &notificationv1.Person{Email: address(1)}},
+	})
+	require.NoError(t, err)
+
+	linkOf := func(to string) string {
+		arrived := f.inbox(to)[0]
+		link := strings.Trim(arrived.Header.Get("List-Unsubscribe"), "<>")
+
+		require.Contains(t, link, "https://dakik.kurum.example/")
+		require.Equal(t, "List-Unsubscribe=One-Click", arrived.Header.Get("List-Unsubscribe-Post"))
+		require.Contains(t, arrived.Text, "Opt out:\n"+link+"\n")
+		require.Contains(t, arrived.HTML, `<a href="`+link+`"`)
+
+		return link
+	}
+
+	own, sample := linkOf(address(1)), linkOf(address(4))
+	require.NotEqual(t, own, sample)
+	require.NotEqual(t, own, linkOf(address(2)))
+	require.Empty(t, f.inbox(approverEmail)[0].Header.Get("List-Unsubscribe"))
+
+	for _, request := range []*notificationv1.PreviewMailRequest{
+		{RecipientId: f.recipients(today)[0].GetId()}, {Draft: &notificationv1.Draft{Person: &notificationv1.Person{Email: address(1)}}},
+	} {
+		preview, err := f.Notification.PreviewMail(t.Context(), request)
+		require.NoError(t, err)
+		require.Contains(t, preview.GetMail().GetText(), "\n"+sample+"\n")
+	}
+}
+
+func TestWithoutAPublicURLAGreetingHasNoOptOutLink(t *testing.T) {
+	f := newFixture(t, func(config *app.Config) { config.OptOutLinks = false })
+	f.approveToday()
+	f.tick(0)
+
+	require.NotContains(t, string(f.inbox(address(1))[0].Raw), "List-Unsubscribe")
+	require.NotContains(t, f.inbox(address(1))[0].HTML, "href")
 }

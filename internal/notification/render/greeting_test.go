@@ -135,8 +135,8 @@ func BenchmarkParseGreeting(b *testing.B) {
 	for name, body := range map[string]string{
 		"letter":   letter,
 		"long":     conditions + strings.Repeat("Nice *mutlu* yıllara!\n\n", 430),
-		"brackets": conditions + strings.Repeat("[", 4900) + strings.Repeat("]", 4900),
-		"stars":    conditions + strings.Repeat("*a_ ", 2450),
+		"brackets": conditions + strings.Repeat("[", 1000) + strings.Repeat("]", 8900),
+		"stars":    conditions + strings.Repeat("*aaaaaaaaaaaaaaaa_ ", 500),
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

@@ -15,9 +15,12 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// These keep a body quick to check. A link that is defined once can be used a thousand times.
+// These keep a body quick to check.
 const (
-	maxDepth     = 16
+	maxDepth = 16
+	// maxOpeners is of *, _ and [, since the parser may compare each with all the others.
+	maxOpeners = 1000
+	// maxLinkBytes is of all the links, since one that is defined once can be used many times.
 	maxLinkBytes = 40_000
 )
 
@@ -63,6 +66,10 @@ type document struct {
 
 // parseMarkdown refuses what cannot go in a mail, and renders the rest.
 func parseMarkdown(source string, uploaded []Image) (*variant, error) {
+	if strings.Count(source, "*")+strings.Count(source, "_")+strings.Count(source, "[") > maxOpeners {
+		return nil, fmt.Errorf("has more than %d of the characters *, _ and [; use fewer", maxOpeners)
+	}
+
 	// Notepad starts a file with a byte order mark, after which a heading would be none.
 	d := &document{source: []byte(unifyLineEnds(strings.TrimPrefix(source, "\uFEFF"))), uploaded: uploaded}
 	root := markdownParser.Parse(text.NewReader(d.source))

@@ -71,14 +71,14 @@ func TestMarkdownAsTextAndAsHTML(t *testing.T) {
 }
 
 func TestEmptyFieldsLeaveNoMarkupBehind(t *testing.T) {
-	const body = "**{{.Title}} {{.Name}}**\n\n*{{.Unit}}*\n\n{{if .Unit}}- {{.Unit}}{{else if .Email}}# Hepimiz{{end}}"
+	const body = "Sayın **{{.Title}} {{.Name}}**\n\n*{{.Unit}}*\n\n{{if .Unit}}- {{.Unit}}{{else if .Email}}# Hepimiz{{end}}"
 
 	text, markup := renderMarkdown(t, body, person.Person{Name: "Ali", Email: "ali@example.org"})
-	assert.Equal(t, "Ali\n\nHepimiz", text)
-	assert.Equal(t, "<p><strong> Ali</strong></p><p><em></em></p><h1>Hepimiz</h1>", markup)
+	assert.Equal(t, "Sayın Ali\n\nHepimiz", text)
+	assert.Equal(t, "<p>Sayın <strong> Ali</strong></p><p><em></em></p><h1>Hepimiz</h1>", markup)
 
 	text, _ = renderMarkdown(t, body, ayse)
-	assert.Equal(t, "Dr. Ayşe Işık\n\nFizik\n\n- Fizik", text)
+	assert.Equal(t, "Sayın Dr. Ayşe Işık\n\nFizik\n\n- Fizik", text)
 }
 
 // everyPosition has a field wherever one may stand, but for a link's destination.
@@ -158,8 +158,9 @@ func TestMarkdownThatIsRefused(t *testing.T) {
 		"a\n**Sayın {{.Name}}, **":                     "“**Sayın {{.Name}}, **” has a ** that makes nothing bold",
 		"**{{if .Title}}{{.Title}}{{end}} {{.Name}}**": "for somebody with no title, “** {{.Name}}**” has a **",
 		strings.Repeat("![a](card)", 7):                "shows 2100 KiB of images, and a greeting may show at most 2048 KiB",
+		strings.Repeat("*a_[", 334):                    "more than 1000 of the characters",
 		strings.Repeat(">", 9000) + "a":                "inside each other",
-		strings.Repeat("[a] ", 1000) + "\n\n[a]: https://example.org/" + strings.Repeat("a", 5000): "repeats long links",
+		strings.Repeat("[a] ", 100) + "\n\n[a]: https://example.org/" + strings.Repeat("a", 5000): "repeats long links",
 	} {
 		_, err := parseMarkdown(body)
 		require.ErrorContains(t, err, "body_template: ", body)

@@ -152,6 +152,11 @@ func (f fields) fill(marked string, escape func(string) string) string {
 		char, size := utf8.DecodeRuneInString(marked[at:])
 
 		switch {
+		case isMark(char) && f[char-firstMark] == "":
+			// Of the spaces around an empty field, one is enough.
+			if before := filled.String(); strings.HasPrefix(marked[at+size:], " ") && before != strings.TrimRight(before, " \n") {
+				size++
+			}
 		case isMark(char):
 			filled.WriteString(escape(f[char-firstMark]))
 		case char >= firstURLMark && char < endOfMarks:
