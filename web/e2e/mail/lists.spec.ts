@@ -1,9 +1,22 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { Role } from "@dakik/client";
 import { checkLayout, expect } from "../fixtures";
 import { approver, enableDailyMail, mailedStaff, test, waitForToday } from "../fixtures/mail";
 
-const publicUrl = "https://dakik.example.org";
-const withOptOut = test.extend({ flags: ({ flags }, use) => use([...flags, `--public-url=${publicUrl}`]) });
+// Opt-out links need a public URL, so the server's port must be known before it starts.
+const withOptOut = test.extend({
+  flags: async ({ flags }, use) => {
+    const probe = createServer().listen(0, "127.0.0.1");
+
+    await once(probe, "listening");
+
+    const address = `127.0.0.1:${(probe.address() as AddressInfo).port}`;
+
+    await once(probe.close(), "close");
+    await use([...flags, `--listen=${address}`, `--public-url=http://${address}`]);
+  },
+});
 
 test("addresses are blocked and unblocked, and approvers added and removed", async ({ open, dakik }) => {
   await enableDailyMail(dakik);
@@ -50,10 +63,10 @@ withOptOut("whoever opted out is marked, and is not unblocked without a warning"
   await expect.poll(() => mailedStaff(dakik)).toHaveLength(3);
 
   const greeting = (await dakik.mails()).find(({ to }) => to?.[0]?.address === "isil@example.org");
-  const link = greeting?.headers.find(({ key }) => key === "list-unsubscribe")?.value.slice(1, -1) ?? "";
+  const link = greeting?.text?.match(/http:\/\/127\.0\.0\.1:\S+/)?.[0] ?? "";
   const body = new URLSearchParams({ "List-Unsubscribe": "One-Click" });
 
-  expect((await fetch(dakik.url + link.slice(publicUrl.length), { method: "POST", body })).status).toBe(200);
+  expect((await fetch(link, { method: "POST", body })).status).toBe(200);
 
   const page = await open(Role.MAIL_ADMIN, "/mail/blocklist");
 
