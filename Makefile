@@ -11,6 +11,7 @@ POSTGRES_HOME := $(if $(filter 0,$(shell id -u)),/var/cache/dakik-tests,$(abspat
 export POSTGRES_15_BIN ?= $(or $(wildcard /usr/lib/postgresql/15/bin),$(POSTGRES_HOME)/postgresql-15/bin)
 export POSTGRES_18_BIN ?= $(or $(wildcard /usr/lib/postgresql/18/bin),$(POSTGRES_HOME)/postgresql-18/bin)
 POSTGRES := $(POSTGRES_15_BIN)/postgres $(POSTGRES_18_BIN)/postgres
+POSTFIX := .tools/postfix/usr/lib/postfix/sbin/master
 PROMTOOL := .tools/promtool/promtool
 ACTIONLINT := .tools/actionlint-$(ACTIONLINT_VERSION)/bin/actionlint
 VALIDATE_PROTO := .tools/proto/buf/validate/validate.proto
@@ -45,7 +46,7 @@ race-compile:
 	go list -export -test -deps $(RACE) >/dev/null
 
 # Drives the real binary. One test runs the README's `buf curl` line as it is written.
-e2e: $(BUF) $(MAILPIT) $(POSTGRES)
+e2e: $(BUF) $(MAILPIT) $(POSTFIX) $(POSTGRES)
 	PATH="$(abspath $(dir $(BUF))):$(abspath $(dir $(MAILPIT))):$$PATH" go test -tags e2e -count=1 -timeout 20m -parallel 3 ./e2e
 
 # Has today's binary take over from the released one, which it builds from the git history into .tools/upgrade.
@@ -148,9 +149,20 @@ $(POSTGRES_HOME)/postgresql-%/bin/postgres:
 	@command -v micromamba >/dev/null || { echo 'Name the folder of PostgreSQL $* in POSTGRES_$*_BIN, or install micromamba.' >&2; exit 1; }
 	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge postgresql=$*
 
-# conda-forge's Prometheus has no promtool. Debian's package, which later releases split off, is only unpacked: that
-# needs no root and starts no server.
-$(PROMTOOL): APT = apt-get -qq -o Dir::State::lists="$$PWD" -o Dir::Cache="$$PWD" -o APT::Sandbox::User="$$(id -un)"
+# These packages are only unpacked: that needs no root and starts no server. apt keeps its lists in the current folder.
+APT = apt-get -qq -o Dir::State::lists="$$PWD" -o Dir::Cache="$$PWD" -o APT::Sandbox::User="$$(id -un)"
+
+# It comes with those of its libraries that this machine lacks.
+$(POSTFIX): FOLDER = .tools/postfix/apt
+$(POSTFIX):
+	@command -v apt-get >/dev/null || { echo 'make e2e needs Debian or Ubuntu, whose Postfix it unpacks.' >&2; exit 1; }
+	mkdir -p $(FOLDER)/partial
+	cd $(FOLDER) && $(APT) update
+	cd $(FOLDER) && $(APT) download postfix $$($(APT) install --simulate --no-install-recommends postfix | awk '/^Inst lib/ { print $$2 }')
+	cd $(FOLDER) && for package in *.deb; do dpkg-deb --extract "$$package" .. || exit; done
+	rm -r $(FOLDER)
+
+# conda-forge's Prometheus has no promtool. Debian's has, and later releases split it off.
 $(PROMTOOL):
 	mkdir -p $(@D)/apt/partial
 ifneq ($(shell command -v promtool),)
