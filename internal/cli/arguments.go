@@ -35,11 +35,13 @@ func checkEmptyAndRepeatedFlags(parsed *kong.Context) error {
 			continue
 		}
 
-		if kind := flag.Target.Kind(); (kind == reflect.String || kind == reflect.Slice) && flag.Target.Len() == 0 {
+		kind := flag.Target.Kind()
+		if (kind == reflect.String || kind == reflect.Slice) && flag.Target.Len() == 0 {
 			return fmt.Errorf("--%s is empty", flag.Name)
 		}
 
-		if seen[flag] && !flag.IsCumulative() {
+		// Kong counts only unnamed slices as cumulative.
+		if seen[flag] && !flag.IsCumulative() && kind != reflect.Slice {
 			return fmt.Errorf("--%s can be given only once", flag.Name)
 		}
 

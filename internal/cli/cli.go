@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -83,6 +84,10 @@ func run(ctx context.Context, version string, args []string, term output.Console
 
 	if err != nil {
 		return exit.Usage(fmt.Errorf("%s (see --help)", output.Escape(remote.RedactKeys(err.Error(), args))))
+	}
+
+	if strings.HasPrefix(parsed.Command(), "notification ") {
+		return notificationcmd.Reword(parsed.Run(), parsed.Flags())
 	}
 
 	return parsed.Run()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -38,6 +39,62 @@ func TestRosterCommands(t *testing.T) {
 	s.requireError("there is no roster", "notification roster delete")
 	s.requireError("NAME=HEADER", "notification roster import - --column name")
 	s.requireError("cannot read", "notification roster import nowhere.csv")
+}
+
+func TestARosterIsReadByItsStatusesAndFilters(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+	importing := func(flags string) result {
+		s.stdin = strings.NewReader("name,email,date,Durum,Kadro\n" +
+			"Ayşe,ayse@example.org,1990-03-01,Aktif,Akademik\nCan,can@example.org,1990-03-02,Vefat,Akademik\n" +
+			"Ece,ece@example.org,1990-03-03,Kod7,İdari\nAli,ali@example.org,1990-03-04,Kod9,İdari\nGül,gul@example.org,1990-03-05,Aktif,\n")
+
+		return s.run("notification roster import - " + flags)
+	}
+
+	require.Regexp(t, `"Kod7".*\n.*--active, --inactive`, importing("").stderr)
+	require.ErrorContains(t, importing("--keep Kadro").err, "is not COLUMN=VALUE")
+
+	judged := func(flags string) string {
+		got := importing("--active kod7 --inactive kod9 " + flags)
+		require.NoError(t, got.err, got.stderr)
+
+		return got.stdout
+	}
+
+	first := judged("--keep Kadro=akademik,idari")
+	require.Regexp(t, `(?s)People: +2\n.*Left out as inactive: +2\nLeft out by a filter: +1\n.*Vefat +1 +no\n`, first)
+	require.NotContains(t, first, "CHANGE")
+
+	require.Regexp(t, `(?s)New: +1\nGone: +1\n.*new +5 March +gul@example.org.*gone +3 March +ece@example.org`, judged("--drop Kadro=idari"))
+	require.Regexp(t, `gone +5 March +gul@example.org`, judged("--drop Kadro= --drop name=Ali"))
+}
+
+func TestLosingMostOfTheRosterNeedsAConfirmation(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+	importing := func(people int, flags string) result {
+		file := "name,email,date\n"
+		for i := range people {
+			file += fmt.Sprintf("Person %d,p%[1]d@example.org,1990-03-01\n", i)
+		}
+
+		s.stdin = strings.NewReader(file)
+
+		return s.run("notification roster import - " + flags)
+	}
+
+	require.NoError(t, importing(250, "").err)
+	require.ErrorContains(t, importing(2, "").err, "--dry-run shows who goes, and --confirm-removals goes ahead")
+
+	tried := importing(2, "--dry-run")
+	require.Contains(t, tried.stderr, "needs --confirm-removals")
+	require.Regexp(t, `(?s)Gone: +248\n.*gone +1 March +p2@example.org.*gone +and 48 more\n$`, tried.stdout)
+
+	require.NoError(t, importing(2, "--confirm-removals").err)
+	require.Regexp(t, `People: +2\n`, s.mustRun("notification roster get").stdout)
 }
 
 func TestARefusedFileHasEveryBadRowPrinted(t *testing.T) {

@@ -158,8 +158,8 @@ func TestSetErrors(t *testing.T) {
 		"--dry-run":                              "at least one flag",
 		"--timezone=":                            "--timezone is empty",
 		"--auto-approve --no-auto-approve":       "only once",
-		"--notification-time 08:00":              "not after",
-		"--retention-days 0":                     "retention_days",
+		"--notification-time 08:00":              "--notification-time: 08:00 is not after --approval-time",
+		"--retention-days 0":                     "--retention-days: ",
 		"--language german":                      "not one of turkish, english",
 		"--clear enabled":                        "--clear",
 		"--subject-template - --body-template -": "only one of the templates",
@@ -169,7 +169,7 @@ func TestSetErrors(t *testing.T) {
 
 	s.requireError("--subject-template: cannot read", "notification set --subject-template", t.TempDir())
 	s.requireError("--body-template: the file is empty", "notification set --body-template", saveTemplate(t, ""))
-	s.requireError("body_template", "notification set --body-template", saveTemplate(t, "{{.Salary}}"))
+	s.requireError("--body-template: ", "notification set --body-template", saveTemplate(t, "{{.Salary}}"))
 	require.Nil(t, s.settings().GetUpdatedAt())
 }
 

@@ -81,6 +81,10 @@ func (c *blocklistListCommand) Run(ctx context.Context, server *remote.Server) e
 
 	return server.ShowList(response, "blocked addresses", "ID,EMAIL,ADDED,NOTE",
 		list.Map(response.GetEntries(), func(entry *notificationv1.BlocklistEntry) []string {
-			return []string{format.ID(entry.GetId()), entry.GetEmail(), format.Time(entry.GetCreatedAt()), entry.GetNote()}
+			return []string{format.ID(entry.GetId()), entry.GetEmail(), format.Time(entry.GetCreatedAt()), blockedText(entry)}
 		}))
+}
+
+func blockedText(entry *notificationv1.BlocklistEntry) string {
+	return format.Join("; ", format.If(entry.GetOptedOut(), "opted out through a greeting's link"), entry.GetNote())
 }

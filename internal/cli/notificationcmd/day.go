@@ -7,6 +7,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dakik-dev/dakik/client"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -18,20 +20,23 @@ import (
 // mayHaveBeenMailed stands in for "pending" on a day whose outcome is unknown, so that nobody sends its mails by hand.
 const mayHaveBeenMailed = "may have been mailed"
 
+const dayHeading = "DATE,STATUS,PEOPLE,STAGE"
+
 // dateArgument has no default, so that a decision made just after midnight cannot land on a list that nobody has read.
 type dateArgument struct {
 	Date string `arg:"" help:"The day, as in 2026-12-25."`
 }
 
 type dayPrepareCommand struct {
-	DryRun bool `help:"Fetch the people and show their counts, but store and send nothing."`
+	Date   string `arg:"" optional:"" help:"The day, as in 2026-12-25, up to 16 days ahead. Default: today."`
+	DryRun bool   `help:"Fetch the people and show their counts, but store and send nothing."`
 
 	remote.RequestFlags
 }
 
 func (c *dayPrepareCommand) Run(ctx context.Context, server *remote.Server) error {
 	response, err := remote.Call(ctx, server, server.Notification.CreateRun,
-		&notificationv1.CreateRunRequest{RequestId: c.RequestIDOrRandom(), ValidateOnly: c.DryRun})
+		&notificationv1.CreateRunRequest{Date: c.Date, RequestId: c.RequestIDOrRandom(), ValidateOnly: c.DryRun})
 	if err != nil {
 		return err
 	}
@@ -46,20 +51,24 @@ func (c *dayPrepareCommand) Run(ctx context.Context, server *remote.Server) erro
 }
 
 type dayListCommand struct {
-	Status arg.Enum[notificationv1.RunStatus] `placeholder:"STATUS" help:"Only pending-approval, approved, sent or cancelled."`
+	Status   arg.Enum[notificationv1.RunStatus] `placeholder:"STATUS" help:"Only pending-approval, approved, sent or cancelled."`
+	Upcoming bool                               `help:"Only today and the days to come."`
 
 	remote.LimitFlag
 }
 
 func (c *dayListCommand) Run(ctx context.Context, server *remote.Server) error {
-	response, err := remote.ListPages(ctx, server, server.Notification.ListRuns, &notificationv1.ListRunsRequest{Status: c.Status.Value}, c.Limit)
+	response, err := remote.ListPages(ctx, server, server.Notification.ListRuns,
+		&notificationv1.ListRunsRequest{Status: c.Status.Value, Upcoming: c.Upcoming}, c.Limit)
 	if err != nil {
 		return err
 	}
 
-	return server.ShowList(response, "days", "DATE,STATUS,PEOPLE", list.Map(response.GetRuns(), func(day *notificationv1.Run) []string {
-		return []string{day.GetDate(), statusText(day) + format.If(day.GetDryRun(), " (dry run)"), countsText(day)}
-	}))
+	return server.ShowList(response, "days", dayHeading, list.Map(response.GetRuns(), dayRow))
+}
+
+func dayRow(day *notificationv1.Run) []string {
+	return []string{day.GetDate(), statusText(day) + format.If(day.GetDryRun(), " (dry run)"), countsText(day), stageText(day)}
 }
 
 type dayGetCommand struct {
@@ -70,10 +79,25 @@ func (c *dayGetCommand) Run(ctx context.Context, server *remote.Server) error {
 	return showDay(ctx, server, server.Notification.GetRun, &notificationv1.GetRunRequest{Date: c.Date})
 }
 
-type dayApproveCommand struct{ dateArgument }
+type dayApproveCommand struct {
+	dateArgument
+
+	Through string `placeholder:"DATE" help:"Also approve every pending day up to this one, all or none."`
+}
 
 func (c *dayApproveCommand) Run(ctx context.Context, server *remote.Server) error {
-	return showDay(ctx, server, server.Notification.ApproveRun, &notificationv1.ApproveRunRequest{Date: c.Date})
+	response, err := remote.Call(ctx, server, server.Notification.ApproveRun, &notificationv1.ApproveRunRequest{Date: c.Date, LastDate: c.Through})
+
+	switch {
+	case client.Reason(err) == apiv1.ErrorReason_ERROR_REASON_NOT_FOUND:
+		return fmt.Errorf("%w, so nothing was approved; dakik notification prepare DATE prepares a day", err)
+	case err != nil:
+		return err
+	case c.Through == "":
+		return server.Show(response, dayDetails(response.GetRun()))
+	default:
+		return server.ShowList(response, "days were pending", dayHeading, list.Map(response.GetApproved(), dayRow))
+	}
 }
 
 type dayCancelCommand struct{ dateArgument }
@@ -99,17 +123,19 @@ func showDay[Request any, Response dayResponse](ctx context.Context, server *rem
 
 func dayDetails(day *notificationv1.Run) output.Table {
 	by := func(name string) string { return format.If(name != "", "by "+name) }
+	approvers := day.GetApproversMailed() + day.GetApproversMissed()
 
 	return output.Details(output.Table{
 		{"Day", day.GetDate()},
 		{"Status", statusText(day)},
+		{"Stage", stageText(day)},
 		{"Outcome", format.If(day.GetOutcomeUnknown(), "unknown: the database went back in time; check the mail server's log before you mail anybody")},
 		{"Dry run", format.If(day.GetDryRun(), "yes: the approval mail was written to files, and NOT SENT")},
 		{"People", countsText(day)},
-		{"Prepared", format.Time(day.GetCreatedAt())},
-		{"Approvers mailed", fmt.Sprintf("%d of %d", day.GetApproversMailed(), day.GetApproversMailed()+day.GetApproversMissed())},
+		{"Prepared", format.If(approvers > 0 || day.GetCounts().GetTotal() > 0, format.Time(day.GetCreatedAt()))},
+		{"Approvers mailed", format.If(approvers > 0, fmt.Sprintf("%d of %d", day.GetApproversMailed(), approvers))},
 		{"Approved", format.Join(", ", format.Time(day.GetApprovedAt()), by(day.GetApprovedBy()), format.If(day.GetAutoApproved(), "by auto-approve"))},
-		{"Cancelled", format.Join(", ", format.Time(day.GetCancelledAt()), by(day.GetCancelledBy()), format.If(day.GetAutoCancelled(), "as nobody approved it"))},
+		{"Cancelled", format.Join(", ", format.Time(day.GetCancelledAt()), by(day.GetCancelledBy()), cancelTexts[day.GetCancelReason()])},
 		{"Finished", format.Time(day.GetSentAt())},
 		{"People deleted", format.Time(day.GetPurgedAt())},
 	})

@@ -18,7 +18,11 @@ import (
 type greetingFlags struct {
 	Language        arg.Enum[notificationv1.Language] `group:"Greeting" placeholder:"LANGUAGE" help:"turkish or english, for all that Dakik itself writes."`
 	SubjectTemplate string                            `group:"Greeting" placeholder:"FILE" help:"A file with the subject's one line; - is standard input."`
-	BodyTemplate    string                            `group:"Greeting" placeholder:"FILE" help:"A file with the body. Both are plain text, with {{.Name}}, {{.Email}}, {{.Title}}, {{.Unit}} or {{.Date}}."`
+	BodyTemplate    string                            `group:"Greeting" placeholder:"FILE" help:"A file with the body. Both may use {{.Name}}, {{.Email}}, {{.Title}}, {{.Unit}} or {{.Date}}."`
+
+	BodyFormat arg.Enum[notificationv1.BodyFormat] `group:"Greeting" placeholder:"FORMAT" help:"How the body is written: plain (default) or markdown."`
+	SenderName string                              `group:"Greeting" placeholder:"NAME" help:"The name that a greeting comes from. Default: the one in --mail-from."`
+	ReplyTo    string                              `group:"Greeting" placeholder:"ADDRESS" help:"Where a reply to a greeting goes. Default: to the sender."`
 }
 
 // draft is nil if none of the flags was given.
@@ -41,7 +45,17 @@ func (f greetingFlags) draft(input io.Reader) (*notificationv1.Draft, error) {
 		return nil, fmt.Errorf("--body-template: %w", err)
 	}
 
-	return &notificationv1.Draft{Language: f.Language.Value, SubjectTemplate: subject, BodyTemplate: body}, nil
+	draft := &notificationv1.Draft{Language: f.Language.Value, SubjectTemplate: subject, BodyTemplate: body, BodyFormat: f.BodyFormat.Value}
+
+	if f.SenderName != "" {
+		draft.SenderName = &f.SenderName
+	}
+
+	if f.ReplyTo != "" {
+		draft.ReplyTo = &f.ReplyTo
+	}
+
+	return draft, nil
 }
 
 func readTemplate(path string, input io.Reader) (string, error) {
@@ -71,7 +85,7 @@ type greetingPreviewCommand struct {
 
 func (c *greetingPreviewCommand) Run(ctx context.Context, server *remote.Server) error {
 	if c.Recipient != 0 && c.greetingFlags != (greetingFlags{}) {
-		return errors.New("--recipient shows a real mail, so it takes no --language and no template")
+		return errors.New("--recipient shows a real mail, so it takes no --language, no template and no other flag of the greeting")
 	}
 
 	draft, err := c.draft(server.In)
@@ -90,7 +104,11 @@ func (c *greetingPreviewCommand) Run(ctx context.Context, server *remote.Server)
 	case c.HTML:
 		return server.ShowText(mail.GetHtml())
 	default:
-		return server.ShowText("Subject: " + mail.GetSubject() + "\n\n" + mail.GetText())
+		return server.ShowText(format.Join("\n",
+			"Subject: "+mail.GetSubject(),
+			format.If(mail.GetSenderName() != "", "From: "+mail.GetSenderName()),
+			format.If(mail.GetReplyTo() != "", "Reply-To: "+mail.GetReplyTo()),
+		) + "\n\n" + mail.GetText())
 	}
 }
 

@@ -15,17 +15,21 @@ type Notification struct {
 	Blocklist blocklistCommand    `cmd:"" help:"Keep the list of who gets no greeting."`
 	Roster    rosterCommand       `cmd:"" help:"Keep the staff list, where there is no staff service."`
 
-	Prepare dayPrepareCommand `cmd:"" help:"Prepare today now, and send the approval mail."`
+	Prepare dayPrepareCommand `cmd:"" help:"Prepare today or a coming day now, and send the approval mail."`
 	List    dayListCommand    `cmd:"" help:"List days and their counts, newest first."`
 	Get     dayGetCommand     `cmd:"" help:"Show a day."`
-	Approve dayApproveCommand `cmd:"" help:"Approve a day. This cannot be taken back."`
+	Approve dayApproveCommand `cmd:"" help:"Approve a day, or several. This cannot be taken back."`
 	Cancel  dayCancelCommand  `cmd:"" help:"Cancel a day that has not been approved."`
+	Report  reportCommand     `cmd:"" help:"Show what became of a month's mails."`
 
 	Recipients recipientListCommand    `cmd:"" help:"List the people of a day, or the days of a person."`
 	Export     recipientExportCommand  `cmd:"" help:"Write the people of a day as CSV."`
 	Exclude    recipientExcludeCommand `cmd:"" help:"Leave out people who have not been mailed yet."`
+	Correct    recipientCorrectCommand `cmd:"" help:"Correct a name or a title before the mail goes."`
 	Resend     recipientResendCommand  `cmd:"" help:"Send a rejected or unknown mail once more."`
+	Person     personCommand           `cmd:"" help:"Export or erase what is stored about a person."`
 
+	Image   imageCommand           `cmd:"" help:"Keep the logos and cards that a greeting can show."`
 	Preview greetingPreviewCommand `cmd:"" help:"Print the greeting, and send nothing."`
 	Test    greetingTestCommand    `cmd:"" help:"Send one greeting now, marked as a test."`
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
+const recipientHeading = "ID,DATE,STATUS,EMAIL,NAME,UNIT,DETAIL"
+
 // recipientFilterFlags are what listing and exporting share.
 type recipientFilterFlags struct {
 	Status arg.Enum[notificationv1.RecipientStatus] `placeholder:"STATUS" help:"Only pending, sending, sent, rejected, unknown or excluded."`
@@ -46,16 +48,22 @@ func (c *recipientListCommand) Run(ctx context.Context, server *remote.Server) e
 		return err
 	}
 
-	return server.ShowList(response, "recipients", "ID,DATE,STATUS,EMAIL,NAME,UNIT,DETAIL",
-		list.Map(response.GetRecipients(), func(person *notificationv1.Recipient) []string {
-			reason := format.If(person.GetStatus() == notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED, format.Enum(person.GetExclusionReason()))
-			status := cmp.Or(format.If(person.GetDayOutcomeUnknown(), mayHaveBeenMailed), format.Enum(person.GetStatus()))
+	return server.ShowList(response, "recipients", recipientHeading, list.Map(response.GetRecipients(), recipientRow))
+}
 
-			return []string{
-				format.ID(person.GetId()), person.GetDate(), status, format.OrDash(person.GetEmail()), format.OrDash(person.GetName()),
-				format.OrDash(person.GetUnit()), cmp.Or(reason, person.GetReply()),
-			}
-		}))
+func recipientRow(person *notificationv1.Recipient) []string {
+	reason := format.If(person.GetStatus() == notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED, format.Enum(person.GetExclusionReason()))
+	status := cmp.Or(format.If(person.GetDayOutcomeUnknown(), mayHaveBeenMailed), format.Enum(person.GetStatus()))
+
+	return []string{
+		format.ID(person.GetId()), person.GetDate(), status, format.OrDash(person.GetEmail()),
+		format.OrDash(cmp.Or(person.GetName(), format.If(person.GetErased(), "(erased)"))), format.OrDash(person.GetUnit()),
+		format.Join("; ",
+			cmp.Or(reason, person.GetReply()),
+			format.If(person.GetRetryAt() != nil, "next try from "+format.Time(person.GetRetryAt())),
+			format.If(person.GetEarlierOutcomeUnknown(), "an earlier mail may have arrived"),
+		),
+	}
 }
 
 type recipientExportCommand struct {
@@ -94,8 +102,41 @@ func (c *recipientExcludeCommand) Run(ctx context.Context, server *remote.Server
 	return server.Show(response, append(dayDetails(response.GetRun()), []string{"Excluded now:", format.Int(response.GetExcludedCount())}))
 }
 
-type recipientResendCommand struct {
+type recipientArgument struct {
 	ID arg.ID `arg:"" help:"The person's number, which notification recipients shows."`
+}
+
+type recipientCorrectCommand struct {
+	recipientArgument
+
+	Name  *string `placeholder:"TEXT" help:"The right name."`
+	Title *string `placeholder:"TEXT" help:"The right title; an empty one removes it."`
+}
+
+func (*recipientCorrectCommand) Help() string {
+	return `This changes one day's mail. Correct the roster or the staff service too.`
+}
+
+func (c *recipientCorrectCommand) Run(ctx context.Context, server *remote.Server) error {
+	if c.Name == nil && c.Title == nil {
+		return errors.New("say what to correct: --name, --title or both")
+	}
+
+	response, err := remote.Call(ctx, server, server.Notification.UpdateRecipient,
+		&notificationv1.UpdateRecipientRequest{Id: int64(c.ID), Name: c.Name, Title: c.Title})
+	if err != nil {
+		return err
+	}
+
+	person := response.GetRecipient()
+
+	return server.Show(response, output.Details(output.Table{
+		{"Day", person.GetDate()}, {"Address", person.GetEmail()}, {"Name", person.GetName()}, {"Title", person.GetTitle()},
+	}))
+}
+
+type recipientResendCommand struct {
+	recipientArgument
 
 	remote.RequestFlags
 }

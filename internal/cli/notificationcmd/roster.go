@@ -3,15 +3,12 @@ package notificationcmd
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
 	"github.com/dakik-dev/dakik/internal/cli/remote"
-	"github.com/dakik-dev/dakik/internal/cli/transfer"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -25,42 +22,6 @@ type rosterCommand struct {
 	Get    rosterGetCommand    `cmd:"" help:"Show the roster in figures."`
 	List   rosterListCommand   `cmd:"" help:"List its people."`
 	Delete rosterDeleteCommand `cmd:"" help:"Delete it."`
-}
-
-type rosterImportCommand struct{ transfer.UploadFlags }
-
-func (*rosterImportCommand) Help() string {
-	return `The columns are name (or first_name and last_name), email and date, and perhaps title and unit; their usual
-Turkish headers work too. Only the day and the month of each date are kept.
-
-    dakik notification roster import staff.xlsx --column date="Hired on" --dry-run`
-}
-
-func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) error {
-	upload, err := c.Upload(server)
-	if err != nil {
-		return err
-	}
-
-	response, err := remote.Call(ctx, server, server.Notification.ImportRoster,
-		&notificationv1.ImportRosterRequest{Upload: upload, ValidateOnly: c.DryRun})
-	if err != nil {
-		return transfer.ExplainRejection(server.Printer, err)
-	}
-
-	transfer.NoteReport(server.Printer, response.GetReport())
-	server.NoteDryRun(c.DryRun)
-
-	if response.GetStaffService() {
-		server.Note(unusedRosterNote)
-	}
-
-	return server.Show(response, slices.Concat(
-		rosterDetails(response.GetRoster()),
-		output.Details(output.Table{{"People before", format.If(response.GetReplaced() != nil, format.Int(response.GetReplaced().GetPeopleCount()))}}),
-		output.Table{nil, strings.Split(rosterHeading, ",")},
-		list.Map(response.GetFirstEntries(), rosterRow),
-	))
 }
 
 type rosterGetCommand struct{}

@@ -38,7 +38,11 @@ func (*mailSettingsCommand) Run(ctx context.Context, server *remote.Server) erro
 	})
 
 	return server.Show(response, slices.Concat(
-		output.Details(output.Table{{"Today", readiness.GetToday()}, {"Dry run", format.If(readiness.GetDryRun(), mailDryRunText)}}),
+		output.Details(output.Table{
+			{"Today", readiness.GetToday()},
+			{"Dry run", format.If(readiness.GetDryRun(), mailDryRunText)},
+			{"Opt-out links", cmp.Or(format.If(readiness.GetOptOutLinks(), "yes"), "none: they need dakik serve --public-url")},
+		}),
 		multilineDetails("Missing", strings.Join(missing, "\n")),
 		settingsDetails(response.GetSettings()),
 		FailingDutyRows(response.GetFailingDuties()),
@@ -52,7 +56,10 @@ func settingsDetails(settings *notificationv1.Settings) output.Table {
 			{"Auto-approve", cmp.Or(format.If(settings.GetAutoApprove(), "ON: each day's mails go out without anybody's approval"), "off")},
 			{"Approval time", settings.GetApprovalTime()},
 			{"Notification time", settings.GetNotificationTime()},
+			{"Reminder time", cmp.Or(settings.GetReminderTime(), "none")},
 			{"Time zone", settings.GetTimezone()},
+			{"Working days", cmp.Or(weekdays(settings.GetWorkingDays()).String(), "every day")},
+			{"Holidays", cmp.Or(holidays(settings.GetHolidays()).String(), "none")},
 			{"Allowed domains", cmp.Or(strings.Join(settings.GetAllowedDomains(), ","), "none")},
 			{"Language", format.Enum(settings.GetLanguage())},
 			{"Failures to alert", format.Int(settings.GetFailureAlertThreshold())},
@@ -60,32 +67,22 @@ func settingsDetails(settings *notificationv1.Settings) output.Table {
 			{"Leap day", format.Enum(settings.GetLeapDay())},
 			{"Updated", format.Time(settings.GetUpdatedAt())},
 			{"Etag", settings.GetEtag()},
+			{"Sender name", settings.GetSenderName()},
+			{"Reply to", settings.GetReplyTo()},
+			{"Body format", format.Enum(settings.GetBodyFormat())},
 		}),
 		multilineDetails("Subject", cmp.Or(settings.GetSubjectTemplate(), "built in")),
 		multilineDetails("Body", cmp.Or(settings.GetBodyTemplate(), "built in")),
 	)
 }
 
-// multilineDetails is output.Details for one value of several lines.
-func multilineDetails(label, text string) (rows output.Table) {
-	for line := range strings.Lines(text) {
-		rows = append(rows, []string{format.If(len(rows) == 0, label+":"), strings.TrimRight(line, "\r\n")})
-	}
-
-	return rows
-}
-
 // FailingDutyRows are a table of their own, if any duty is failing.
 func FailingDutyRows(duties []*notificationv1.FailingDuty) output.Table {
-	if len(duties) == 0 {
-		return nil
-	}
-
-	return append(output.Table{nil, {"FAILING MAIL DUTY", "FAILURES", "SINCE", "ALERT QUEUED", "LAST ERROR"}},
+	return section("FAILING MAIL DUTY,FAILURES,SINCE,ALERT QUEUED,LAST ERROR",
 		list.Map(duties, func(duty *notificationv1.FailingDuty) []string {
 			return []string{
 				duty.GetDuty(), format.Int(duty.GetFailures()), format.Time(duty.GetFirstFailedAt()),
 				format.OrDash(format.Time(duty.GetAlertedAt())), duty.GetLastError(),
 			}
-		})...)
+		}))
 }
