@@ -132,6 +132,11 @@ var mayCall = func() map[string][]apiv1.Role {
 		"NotificationService.ImportRoster":        mailAdmins,
 		"NotificationService.ListRosterEntries":   mailAdmins,
 		"NotificationService.DeleteRoster":        mailAdmins,
+		"NotificationService.UploadImage":         mailAdmins,
+		"NotificationService.DeleteImage":         mailAdmins,
+		"NotificationService.ExportPerson":        mailAdmins,
+		"NotificationService.ErasePerson":         mailAdmins,
+		"NotificationService.ReadmitPerson":       mailAdmins,
 		"NotificationService.GetRoster":           approvers,
 		"NotificationService.ImportBlocklist":     approvers,
 		"NotificationService.ExportRecipients":    approvers,
@@ -145,8 +150,12 @@ var mayCall = func() map[string][]apiv1.Role {
 		"NotificationService.ExcludeRecipients":   approvers,
 		"NotificationService.ResendRecipient":     approvers,
 		"NotificationService.PreviewMail":         approvers,
+		"NotificationService.UpdateRecipient":     approvers,
+		"NotificationService.ListImages":          approvers,
 		"NotificationService.GetRun":              {admin, mailAdmin, approver, viewer},
 		"NotificationService.ListRuns":            {admin, mailAdmin, approver, viewer},
+		"NotificationService.GetReport":           {admin, mailAdmin, approver, viewer},
+		"NotificationService.ExportReport":        {admin, mailAdmin, approver, viewer},
 	}
 }()
 

@@ -28,7 +28,11 @@ const (
 	retry     = `"retry": {"delays": ["30s"], "non_retryable_codes": ["DRY"]}`
 	dosingJob = `"device_id": "pump-<n>", "name": "job <n>", <schedule>, ` + dose + `, ` + delivery + `, ` + retry
 	wellInput = `{"well": "well-1", "note": "kuzey", "litres": 2}`
-	draft     = `"draft": {"subject_template": "{{.Name}}", "body_template": "Dear {{if .Title}}{{.Title}}{{end}}", "person": {"name": "Ayşe"}}`
+	draft     = `"draft": {"subject_template": "{{.Name}}", "body_template": "Dear {{if .Title}}{{.Title}}{{end}}", "person": {"name": "Ayşe"}, ` + design + `}`
+	design    = `"body_format": "BODY_FORMAT_MARKDOWN", "sender_name": "Rektörlük", "reply_to": "ik@example.org"`
+
+	// pixel is a GIF file.
+	pixel = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAICRAEAOw=="
 
 	failures = `"workflow": "survey", "step": "look", "error_code": "BLIND", "started_from": "2027-01-01T00:00:00Z"`
 
@@ -46,7 +50,8 @@ const (
 
 	validSettings = `"settings": {"enabled": true, "timezone": "UTC", "allowed_domains": ["example.org"], "approval_time": "09:00",
 		"notification_time": "10:00", "subject_template": "{{.Name}}", "body_template": "Dear {{.Name}}", "auto_approve": false,
-		"retention_days": 30, "failure_alert_threshold": 3, "language": "LANGUAGE_TURKISH", "leap_day": "LEAP_DAY_MARCH_1"}`
+		"retention_days": 30, "failure_alert_threshold": 3, "language": "LANGUAGE_TURKISH", "leap_day": "LEAP_DAY_MARCH_1",
+		"reminder_time": "15:00", "holidays": ["2027-01-01"], ` + design + `}`
 )
 
 // validRequests are what the mutated requests are made from. A method that takes an empty request needs no line.
@@ -121,17 +126,26 @@ var validRequests = map[string]string{
 	"NotificationService.AddToBlocklist":      `{"email": "left<n>@example.org", "note": "ayrıldı", "request_id": "<n>"}`,
 	"NotificationService.RemoveFromBlocklist": `{"email": "<blocked>"}`,
 	"NotificationService.ImportBlocklist":     `{"upload": {"content": "<blocklist.csv>"}}`,
-	"NotificationService.ImportRoster":        `{"upload": {"content": "<roster.csv>"}}`,
-	"NotificationService.CreateRun":           `{"request_id": "<morning>"}`,
-	"NotificationService.GetRun":              `{"date": "<day>"}`,
-	"NotificationService.ListRecipients":      `{"date": "<day>"}`,
-	"NotificationService.ExportRecipients":    `{"date": "<day>"}`,
-	"NotificationService.ApproveRun":          `{"date": "<day>"}`,
-	"NotificationService.CancelRun":           `{"date": "<day>"}`,
-	"NotificationService.ExcludeRecipients":   `{"date": "<day>", "recipient_ids": [<recipient>]}`,
-	"NotificationService.ResendRecipient":     `{"id": <rejected>, "request_id": "<n>"}`,
-	"NotificationService.PreviewMail":         `{` + draft + `}`,
-	"NotificationService.SendTestMail":        `{"email": "<approver>", ` + draft + `}`,
+	"NotificationService.ImportRoster": `{"upload": {"content": "<roster.csv>"}, "active_statuses": ["izinli"], "inactive_statuses": ["askıda"],
+		"filters": [{"column": "unit", "values": ["Muhasebe"]}]}`,
+	"NotificationService.CreateRun":         `{"request_id": "<morning>", "date": "<today>"}`,
+	"NotificationService.GetRun":            `{"date": "<day>"}`,
+	"NotificationService.ListRecipients":    `{"date": "<day>"}`,
+	"NotificationService.ExportRecipients":  `{"date": "<day>"}`,
+	"NotificationService.ApproveRun":        `{"date": "<day>", "last_date": "<today>"}`,
+	"NotificationService.CancelRun":         `{"date": "<day>"}`,
+	"NotificationService.ExcludeRecipients": `{"date": "<day>", "recipient_ids": [<recipient>]}`,
+	"NotificationService.ResendRecipient":   `{"id": <rejected>, "request_id": "<n>"}`,
+	"NotificationService.PreviewMail":       `{` + draft + `}`,
+	"NotificationService.SendTestMail":      `{"email": "<approver>", ` + draft + `}`,
+	"NotificationService.UpdateRecipient":   `{"name": "Can <day>", "title": "Dr.", "id": <recipient>}`,
+	"NotificationService.UploadImage":       `{"name": "logo", "content": "` + pixel + `"}`,
+	"NotificationService.DeleteImage":       `{"name": "<image>"}`,
+	"NotificationService.ExportPerson":      `{"email": "ayse@example.org"}`,
+	"NotificationService.ErasePerson":       `{"email": "<blocked>"}`,
+	"NotificationService.ReadmitPerson":     `{"email": "<erased>"}`,
+	"NotificationService.GetReport":         `{"month": "2027-03"}`,
+	"NotificationService.ExportReport":      `{"month": "2027-03"}`,
 }
 
 var placeholder = regexp.MustCompile(`<[a-z.]+>`)
@@ -238,7 +252,16 @@ func (f *mutationFixture) placeholderValue(what string) string {
 	case "<blocklist.csv>":
 		return file("email,note\nleft<n>@example.org,ayrıldı\n")
 	case "<roster.csv>":
-		return file("name,email,title,unit,date\nAyşe Yılmaz,ayse@example.org,Uzman,Muhasebe,1992-02-29\nCan,can@example.org,,,1990-03-01\n")
+		return file("name,email,title,unit,date,status\nAyşe Yılmaz,ayse@example.org,Uzman,Muhasebe,1992-02-29,aktif\nCan,can@example.org,,,1990-03-01,izinli\n")
+	case "<image>":
+		return made("NotificationService.UploadImage", "image", "name")
+	case "<erased>":
+		address := f.placeholderValue("<blocked>")
+		f.call("NotificationService.ErasePerson", `{"email": %q}`, address)
+
+		return address
+	case "<today>":
+		return f.Clock.Now().Format(time.DateOnly)
 	case "<morning>":
 		return f.nextMorning()
 	case "<day>":

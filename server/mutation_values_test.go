@@ -89,7 +89,7 @@ func edgeSchedulesLike(original string) []string {
 // edgeTextsFor knows what a field or a column holds from its name.
 func edgeTextsFor(name string) []string {
 	switch name {
-	case "date", "valid_from", "valid_to":
+	case "date", "last_date", "holidays", "valid_from", "valid_to":
 		return edgeDates
 	case "ack_timeout", "max_lateness", "retry_delays":
 		return edgeDurations
@@ -102,9 +102,11 @@ func edgeTextsFor(name string) []string {
 		}
 	case "schedule_expr":
 		return slices.Concat(edgeCrons, edgeDurations, edgeDates)
-	case "approval_time", "notification_time":
+	case "approval_time", "notification_time", "reminder_time":
 		return []string{"00:00", "23:59", "24:00", "9:5", "09:00:60", "-1:00", "09:00Z", "٠٩:٠٠"}
-	case "email":
+	case "month":
+		return []string{"0000-01", "0001-01", "9999-12", "2027-13", "2027-3", "2027-03-01"}
+	case "email", "reply_to":
 		return []string{
 			"@", "a@", "a@b", "A@EXAMPLE.ORG", "İ@example.org", "ayşe@example.org", "a@örnek.org", "a@xn--.org", "a@example.org.", "a@[::1]",
 			`"a b"@example.org`, `"\"@"@example.org`, "A <a@example.org>", "a@example.org, b@example.org", "%_@example.org", "a@ß.example.org",
@@ -117,6 +119,7 @@ func edgeTextsFor(name string) []string {
 			"{{", "{{.}}", "{{.Missing}}", "{{.Name.X}}", "{{.Name 1}}", "{{nil}}", "{{$}}", `{{"\x00"}}`, `{{"\xff"}}`, "{{/* */}}", "{{.Unit}}",
 			"{{if .Unit}}{{end}}", "{{if not}}{{end}}", "{{if eq .Name 1}}{{end}}", "{{range 1000000000}}{{end}}", `{{printf "%999999999d" 1}}`,
 			`{{define "a"}}{{template "a"}}{{end}}{{template "a"}}`, "a\r\n.\r\n", "=?utf-8?q?=00?=",
+			"![](logo)", "![{{.Name}}]({{.Unit}})", "[a]({{.Email}})", "<b>{{.Name}}", "`{{.Name}}", strings.Repeat(">", 5000),
 		}
 	case "device_id":
 		templates := []string{"pump-1", "well-1", ":", ".", strings.Repeat("a", 21)}
