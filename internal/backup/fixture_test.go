@@ -47,6 +47,9 @@ var fixtureReads = []read{
 	{Method: mails + "ListBlocklist"},
 	{Method: mails + "GetRoster"},
 	{Method: mails + "ListRosterEntries"},
+	{Method: mails + "ListImages"},
+	{Method: mails + "ExportPerson", Request: `{"email": "erased@example.org"}`},
+	{Method: mails + "GetReport", Request: `{"month": "2027-03"}`},
 	{Method: mails + "ListRuns"},
 	{Method: mails + "ListRecipients", Request: `{"date": "` + today + `"}`},
 }

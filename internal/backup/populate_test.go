@@ -42,8 +42,11 @@ func (s *harness) populate() {
 
 	s.populateAuth()
 	s.populateJobs()
-	s.enableMail("")
+	s.enableMail(`, "working_days": ["WEEKDAY_MONDAY", "WEEKDAY_TUESDAY"], "holidays": ["2027-04-23"], "reminder_time": "15:00",
+		"sender_name": "Rektörlük", "reply_to": "rektor@example.org"`)
 	s.call(mails+"AddToBlocklist", `{"email": "gone@example.org", "note": "ayrıldı"}`)
+	s.call(mails+"ErasePerson", `{"email": "erased@example.org"}`)
+	s.call(mails+"UploadImage", `{"name": "logo", "content": %q}`, pixel)
 	s.call(mails+"ImportRoster", `{"upload": {"content": %q}}`,
 		base64.StdEncoding.EncodeToString([]byte("name,email,date\nAyşe Yılmaz,ayse@example.org,1992-02-29\n")))
 	s.call(workflows+"ApplyWorkflow", irrigate, "first")
