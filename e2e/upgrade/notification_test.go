@@ -108,18 +108,25 @@ func dayPartlySent(t *testing.T, d *deployment) check {
 
 	return func(t *testing.T) {
 		d.waitForDay(t, date, notificationv1.RunStatus_RUN_STATUS_SENT)
-		require.Equal(t, []string{approver, "ayse@example.org", "burak@example.org", "deniz@example.org"}, d.mailedAddresses())
+		waitUntil(t, "the approver is told the counts", func() bool { return d.mailbox.Count() == 5 })
+		require.Equal(t, []string{approver, "ayse@example.org", "burak@example.org", "deniz@example.org", approver}, d.mailedAddresses())
 
 		for _, settled := range []*notificationv1.Recipient{accepted, unknown, rejected} {
 			requireSame(t, settled, d.recipient(t, date, settled.GetEmail()))
 		}
 
+		// The day keeps the plain greeting that the release approved.
+		call(t, d.Notification.UpdateSettings, &notificationv1.UpdateSettingsRequest{Settings: &notificationv1.Settings{
+			BodyFormat: notificationv1.BodyFormat_BODY_FORMAT_MARKDOWN, BodyTemplate: "**Another** greeting", ReplyTo: approver,
+		}})
 		call(t, d.Notification.ResendRecipient, &notificationv1.ResendRecipientRequest{Id: unknown.GetId()})
-		waitUntil(t, "the mail is resent", func() bool { return d.mailbox.Count() == 5 })
+		waitUntil(t, "the mail is resent", func() bool { return d.mailbox.Count() >= 6 })
 
-		mails := d.mailbox.Mails()
-		require.Equal(t, mails[2].MessageID, mails[4].MessageID)
-		require.Equal(t, mails[2].Text, mails[4].Text)
+		released, todays := d.mailbox.Mails()[2], d.mailbox.Mails()[5]
+		require.Equal(t, released.MessageID, todays.MessageID)
+		require.Equal(t, released.Text, todays.Text)
+		require.Equal(t, released.HTML, todays.HTML)
+		require.Empty(t, todays.Header.Get("Reply-To"))
 	}
 }
 
@@ -127,9 +134,8 @@ func dayPartlySent(t *testing.T, d *deployment) check {
 func (d *deployment) prepareToday(t *testing.T) string {
 	t.Helper()
 
-	// In this zone it is about noon, so both times of day have passed and midnight is far off.
-	now := time.Now().UTC()
-	zone, date := fmt.Sprintf("Etc/GMT%+d", now.Hour()-12), now.Format(time.DateOnly)
+	now := lateEvening(time.Now(), 0)
+	zone, date := now.Location().String(), now.Format(time.DateOnly)
 	people := strings.NewReplacer("TODAY", now.Format("01-02"), "LATER", now.AddDate(0, 2, 0).Format("01-02"))
 
 	call(t, d.Notification.ImportRoster, &notificationv1.ImportRosterRequest{Upload: &apiv1.Upload{Content: []byte(people.Replace(roster))}})
@@ -138,7 +144,7 @@ func (d *deployment) prepareToday(t *testing.T) string {
 	call(t, d.Notification.UpdateSettings, &notificationv1.UpdateSettingsRequest{Settings: &notificationv1.Settings{
 		Enabled: new(true), Timezone: zone, ApprovalTime: "07:15", NotificationTime: "08:45", AllowedDomains: []string{"example.org"},
 		Language: notificationv1.Language_LANGUAGE_ENGLISH, RetentionDays: new(int32(30)), FailureAlertThreshold: new(int32(50)),
-		SubjectTemplate: "Many happy returns, {{.Name}}", BodyTemplate: "From all of us in {{.Unit}}.",
+		SubjectTemplate: "Many happy returns, {{.Name}}", BodyTemplate: "From all of us in {{.Unit}}.\n\n# 1 *is* <b>not</b> ![Markdown](logo)",
 	}})
 
 	counts := d.waitForDay(t, date, notificationv1.RunStatus_RUN_STATUS_PENDING_APPROVAL).GetCounts()
@@ -146,6 +152,14 @@ func (d *deployment) prepareToday(t *testing.T) string {
 	require.EqualValues(t, 4, counts.GetExcluded())
 
 	return date
+}
+
+// lateEvening is now in a zone where both times of day have passed and midnight is an hour or two away, or that many
+// hours further east. Etc zones count westwards.
+func lateEvening(now time.Time, furtherEast int) time.Time {
+	offset := (22-now.UTC().Hour()+12)%24 - 12 + furtherEast
+
+	return now.In(time.FixedZone(fmt.Sprintf("Etc/GMT%+d", -offset), offset*3600))
 }
 
 func (d *deployment) waitForDay(t *testing.T, date string, status notificationv1.RunStatus) *notificationv1.Run {

@@ -68,6 +68,27 @@ func TestWorkThatWaitsForATime(t *testing.T) {
 	t.Run("noMoreWork", d.requireNoMoreWork)
 }
 
+// A date has one record, so each of these needs a deployment of its own.
+func TestDaysOfTheDailyMail(t *testing.T) {
+	t.Parallel()
+
+	for _, each := range []scenario{dayCancelledByAPerson, dayThatNobodyApproved, dayWrittenOffByARestore, resendsUnderWay} {
+		t.Run(nameOf(each), func(t *testing.T) {
+			t.Parallel()
+
+			d := startReleased(t)
+			finish := each(t, d)
+
+			d.upgrade(t)
+			finish(t)
+		})
+	}
+}
+
+func nameOf(start scenario) string {
+	return strings.TrimPrefix(path.Ext(runtime.FuncForPC(reflect.ValueOf(start).Pointer()).Name()), ".")
+}
+
 type namedCheck struct {
 	name string
 	run  check
@@ -77,8 +98,7 @@ func setUp(t *testing.T, d *deployment, scenarios ...scenario) (checks []namedCh
 	t.Helper()
 
 	for _, start := range scenarios {
-		function := runtime.FuncForPC(reflect.ValueOf(start).Pointer()).Name()
-		checks = append(checks, namedCheck{name: strings.TrimPrefix(path.Ext(function), "."), run: start(t, d)})
+		checks = append(checks, namedCheck{name: nameOf(start), run: start(t, d)})
 	}
 
 	return checks
