@@ -32,8 +32,15 @@ type receivedMail struct {
 	To, Bcc []mail.Address
 	// Username is the sender's login.
 	Username string
-	// Text and HTML come only from open.
-	Text, HTML string
+	// The rest comes only from open.
+	Text, HTML      string
+	From            mail.Address
+	ReplyTo         []mail.Address
+	Inline          []struct{ PartID, ContentID string }
+	ListUnsubscribe struct {
+		Links      []string
+		HeaderPost string
+	}
 }
 
 func startMailpit(t *testing.T, args ...string) *mailpit {

@@ -32,6 +32,7 @@ inet_protocols = ipv4
 mynetworks =
 mydestination =
 alias_maps =
+local_recipient_maps =
 smtpd_peername_lookup = no
 smtp_dns_support_level = disabled
 default_transport = error:this server relays nowhere
@@ -59,6 +60,7 @@ trace unix - - n - 0 bounce
 smtp unix - - n - - smtp
 error unix - - n - - error
 retry unix - - n - - error
+proxymap unix - - n - - proxymap
 anvil unix - - n - 1 anvil
 scache unix - - n - 1 scache
 postlog unix-dgram n - n - 1 postlogd

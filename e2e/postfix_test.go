@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"net"
 	"net/smtp"
 	"slices"
 	"syscall"
@@ -49,7 +50,11 @@ func TestPostfixIsStrictAndRelaysNowhere(t *testing.T) {
 		{"dakik.example", approver, "ik@yonetim", "Recipient address rejected: need fully-qualified address"},
 		{"dakik.example", approver, "calisan@disarida.example", "Relay access denied"},
 	} {
-		session, err := smtp.Dial(address)
+		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
+		require.NoError(t, err)
+		require.NoError(t, connection.SetDeadline(time.Now().Add(waitTimeout)))
+
+		session, err := smtp.NewClient(connection, "")
 		require.NoError(t, err)
 		require.NoError(t, session.Hello(tried.hello))
 		require.NoError(t, session.Mail(tried.from))
