@@ -91,11 +91,12 @@ func TestDemoRunsEveryScenario(t *testing.T) {
 	require.Contains(t, out.String(), "1 confirmed, 0 failed")
 	require.Regexp(t, "^scheduled sent failed retried acked", strings.Join(out.verbs("well-pump"), " "))
 
-	require.Equal(t, strings.Fields("enabled received excluded excluded excluded approved received received received rejected finished"),
-		out.verbs("daily-mail"))
+	// The approver's notice of the rejected mail comes about as the day finishes.
+	require.Regexp(t, "^enabled received (excluded ){3}approved (received ){3,4}rejected finished( received)?$", strings.Join(out.verbs("daily-mail"), " "))
 	require.Regexp(t, `(?s)To be mailed: 4, Excluded: 3.*no email.*blocklisted.*external address.*by demo approver`, out.String())
 	require.Contains(t, out.String(), "3 sent, 1 rejected, 0 unknown, 3 excluded")
 	require.Contains(t, readMailbox(t, config.FakeServices), "Happy birthday, Ayşe Yılmaz!")
+	require.Contains(t, readMailbox(t, config.FakeServices), "src=&#34;data:image/png;base64,iVBORw0KGgo")
 
 	require.Equal(t, strings.Fields(`applied started done done done done done succeeded
 		started done done done error undone failed redriven done done done succeeded`), out.verbs("billing"))

@@ -13,6 +13,14 @@ import (
 	"github.com/dakik-dev/dakik/gen/dakik/notification/v1/notificationv1connect"
 )
 
+const greeting = `![The farm's logo](logo)
+
+# Happy birthday!
+
+Dear **{{.Name}}**,
+
+All of us{{if .Unit}} in {{.Unit}}{{end}} wish you a healthy and happy year.`
+
 // countLine matches the lines of an approval mail that give its counts.
 var countLine = regexp.MustCompile(`(?m)^[\pL ]+: \d+\b`)
 
@@ -63,6 +71,15 @@ func (p *mailScenario) enable(ctx context.Context) error {
 		return fmt.Errorf("block an address: %w", err)
 	}
 
+	logo, err := drawLogo()
+	if err != nil {
+		return fmt.Errorf("draw the logo: %w", err)
+	}
+
+	if _, err := p.admin.UploadImage(ctx, &notificationv1.UploadImageRequest{Name: "logo", Content: logo}); err != nil {
+		return fmt.Errorf("upload the logo: %w", err)
+	}
+
 	updated, err := p.admin.UpdateSettings(ctx, &notificationv1.UpdateSettingsRequest{Settings: &notificationv1.Settings{
 		Enabled:          new(true),
 		ApprovalTime:     "09:00",
@@ -70,6 +87,9 @@ func (p *mailScenario) enable(ctx context.Context) error {
 		Timezone:         zoneAtNoon(time.Now()),
 		AllowedDomains:   []string{mailDomain},
 		Language:         notificationv1.Language_LANGUAGE_ENGLISH,
+		BodyFormat:       notificationv1.BodyFormat_BODY_FORMAT_MARKDOWN,
+		BodyTemplate:     greeting,
+		ReplyTo:          approverAddress,
 	}})
 	if err != nil {
 		return fmt.Errorf("enable it: %w", err)

@@ -9,6 +9,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/mail"
+	"net/textproto"
 	"slices"
 	"strings"
 	"sync"
@@ -51,7 +52,7 @@ func (m *mailbox) all() []receivedMail {
 
 func (m *mailbox) servePage(w http.ResponseWriter, _ *http.Request) {
 	// The sandboxed frames inherit this, so a mail's HTML can neither run nor fetch anything.
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 
 	_ = page.Execute(w, m.all())
@@ -86,12 +87,12 @@ func (d *smtpSession) Data(content io.Reader) error {
 		return err
 	}
 
-	parts, err := readParts(message)
-	if err != nil {
+	arrived := receivedMail{Arrived: time.Now(), To: d.to, Subject: subject}
+	if err := arrived.readPart(textproto.MIMEHeader(message.Header), message.Body); err != nil {
 		return err
 	}
 
-	d.mailbox.add(receivedMail{Arrived: time.Now(), To: d.to, Subject: subject, Text: parts["text/plain"], HTML: parts["text/html"]})
+	d.mailbox.add(arrived)
 
 	return nil
 }
@@ -100,26 +101,44 @@ func (*smtpSession) Reset() {}
 
 func (*smtpSession) Logout() error { return nil }
 
-// readParts returns the parts of a multipart mail by their media types.
-func readParts(message *mail.Message) (map[string]string, error) {
-	// Without a boundary, the first part fails.
-	_, parameters, _ := mime.ParseMediaType(message.Header.Get("Content-Type"))
-	reader, parts := multipart.NewReader(message.Body, parameters["boundary"]), map[string]string{}
+// readPart takes in a part and those within it. An image goes into the HTML, which comes before it.
+func (m *receivedMail) readPart(header textproto.MIMEHeader, body io.Reader) error {
+	mediaType, parameters, err := mime.ParseMediaType(header.Get("Content-Type"))
+	if err != nil {
+		return err
+	}
 
+	if boundary := parameters["boundary"]; boundary != "" {
+		return m.readParts(multipart.NewReader(body, boundary))
+	}
+
+	content, err := io.ReadAll(body)
+
+	switch text := string(content); mediaType {
+	case "text/plain":
+		m.Text = text
+	case "text/html":
+		m.HTML = text
+	default:
+		// An image is still in base64, cut into lines.
+		m.HTML = strings.ReplaceAll(m.HTML, `"cid:`+strings.Trim(header.Get("Content-ID"), "<>")+`"`,
+			`"data:`+mediaType+";base64,"+strings.Join(strings.Fields(text), "")+`"`)
+	}
+
+	return err
+}
+
+func (m *receivedMail) readParts(parts *multipart.Reader) error {
 	for {
-		part, err := reader.NextPart()
+		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
-			return parts, nil
+			return nil
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 
-		content, err := io.ReadAll(part)
-		if err != nil {
-			return nil, err
+		if err := m.readPart(part.Header, part); err != nil {
+			return err
 		}
-
-		mediaType, _, _ := strings.Cut(part.Header.Get("Content-Type"), ";")
-		parts[mediaType] = string(content)
 	}
 }
