@@ -51,7 +51,7 @@ const (
 	validSettings = `"settings": {"enabled": true, "timezone": "UTC", "allowed_domains": ["example.org"], "approval_time": "09:00",
 		"notification_time": "10:00", "subject_template": "{{.Name}}", "body_template": "Dear {{.Name}}", "auto_approve": false,
 		"retention_days": 30, "failure_alert_threshold": 3, "language": "LANGUAGE_TURKISH", "leap_day": "LEAP_DAY_MARCH_1",
-		"reminder_time": "15:00", "holidays": ["2027-01-01"], ` + design + `}`
+		"reminder_time": "15:00", "holidays": ["2027-01-01"], "working_days": [1, 2, 3, 4, 5, 6, 7], ` + design + `}`
 )
 
 // validRequests are what the mutated requests are made from. A method that takes an empty request needs no line.
@@ -282,7 +282,17 @@ func (f *mutationFixture) placeholderValue(what string) string {
 func (f *mutationFixture) nextMorning() string {
 	f.call("NotificationService.UpdateSettings", `{%s}`, validSettings)
 
-	morning := f.Clock.Now().Truncate(24 * time.Hour).Add(57 * time.Hour)
+	last := f.Clock.Now().Truncate(24 * time.Hour)
+
+	// Days may have been prepared ahead.
+	if upcoming, _ := f.call("NotificationService.ListRuns", `{"upcoming": true}`)["runs"].([]any); len(upcoming) > 0 {
+		var err error
+
+		last, err = time.Parse(time.DateOnly, upcoming[0].(map[string]any)["date"].(string))
+		require.NoError(f.t, err)
+	}
+
+	morning := last.Add(57 * time.Hour)
 	f.Clock.Advance(morning.Sub(f.Clock.Now()))
 
 	return morning.Format(time.DateOnly)

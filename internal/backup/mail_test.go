@@ -4,10 +4,13 @@ import (
 	"encoding/base64"
 	"net/http"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 // pixel is a GIF file.
@@ -21,6 +24,11 @@ func TestOptOutLinksErasuresAndImagesOutlastARestore(t *testing.T) {
 	s.call(mails+"ErasePerson", `{"email": "can@example.org"}`)
 	s.enableMail(`, "auto_approve": true, "body_format": "BODY_FORMAT_MARKDOWN", "body_template": "![Logo](logo) {{.Name}}"`)
 
+	lastGreeting := func() smtptest.Mail {
+		greetings := slices.DeleteFunc(s.mailbox.Mails(), func(mail smtptest.Mail) bool { return mail.To == "chief@example.org" })
+
+		return greetings[len(greetings)-1]
+	}
 	nextDay := func() {
 		s.advance(24 * time.Hour)
 		s.advance(0)
@@ -29,13 +37,13 @@ func TestOptOutLinksErasuresAndImagesOutlastARestore(t *testing.T) {
 	s.advance(2 * time.Hour)
 	require.Equal(t, []string{"ayse@example.org"}, s.greeted())
 
-	link := regexp.MustCompile(`/opt-out/\S+`).FindString(s.mailbox.Mails()[s.mailbox.Count()-1].Text)
+	link := regexp.MustCompile(`/opt-out/\S+`).FindString(lastGreeting().Text)
 	require.NotEmpty(t, link)
 
 	s.restoreAndResume(s.backUp())
 	nextDay()
 	require.Equal(t, []string{"ayse@example.org", "ayse@example.org"}, s.greeted(), "the erased person stays away")
-	require.Equal(t, pixel, base64.StdEncoding.EncodeToString(s.mailbox.Mails()[s.mailbox.Count()-1].Images[0].Content))
+	require.Equal(t, pixel, base64.StdEncoding.EncodeToString(lastGreeting().Images[0].Content))
 
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+link, nil)
 	require.NoError(t, err)

@@ -180,7 +180,15 @@ func TestNobodyWhoWasMailedAfterTheBackupIsMailedAgain(t *testing.T) {
 
 			require.Equal(t, test.done, s.restoreAndResume(paths[test.steps]).Mail)
 			s.advance(time.Hour)
-			require.Equal(t, before, s.mailbox.Count(), "not even an approver hears anything twice")
+
+			if news := s.mailbox.Mails()[before:]; test.done.People == 0 {
+				require.Empty(t, news, "not even an approver hears anything twice")
+			} else {
+				require.Len(t, news, 1)
+				require.Equal(t, "chief@example.org", news[0].To)
+				require.Regexp(t, `: 0\s.*: 0\s.*: 2\s`, strings.Join(strings.Fields(news[0].Text), " "), "the counts of sent, rejected and unknown")
+			}
+
 
 			s.advance(24 * time.Hour)
 			require.Equal(t, append(both, both...), s.greeted())
