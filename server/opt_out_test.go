@@ -75,22 +75,19 @@ func (f optOutFixture) runDutiesAfter(wait time.Duration) {
 // visit follows no redirect. The headers are names and values in turn.
 func (f optOutFixture) visit(method, path, body string, headers ...string) (status int, page string, header http.Header) {
 	request, err := http.NewRequestWithContext(f.t.Context(), method, f.URL+path, strings.NewReader(body))
-	if !assert.NoError(f.t, err) {
-		return 0, "", nil
-	}
+	require.NoError(f.t, err)
 
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
 
 	response, err := f.HTTP.Transport.RoundTrip(request)
-	if !assert.NoError(f.t, err) {
-		return 0, "", nil
-	}
+	require.NoError(f.t, err)
+
 	defer response.Body.Close()
 
 	content, err := io.ReadAll(response.Body)
-	assert.NoError(f.t, err)
+	require.NoError(f.t, err)
 
 	return response.StatusCode, string(content), response.Header
 }

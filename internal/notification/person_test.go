@@ -87,13 +87,16 @@ func newEventfulFixture(t *testing.T) (*fixture, []auth.SignIn) {
 
 	f, ctx := newRosterFixture(t), t.Context()
 
-	file := "name,email,title,date\n" + zeynepName + `,"` + zeynep + `; z@ev.example",Doçent,1980-02-29` + "\n"
+	var file strings.Builder
+
+	fmt.Fprintf(&file, "name,email,title,date\n%s,\"%s; z@ev.example\",Doçent,1980-02-29\n", zeynepName, zeynep)
+
 	for date := 1; date <= 3; date++ {
-		file += fmt.Sprintf("%[1]s,%[2]s,Doçent,1980-03-0%[4]d\n%[1]s,%[3]s,Doçent,1980-03-0%[4]d\nÇalışan,%[5]s,,1990-03-0%[4]d\n",
+		fmt.Fprintf(&file, "%[1]s,%[2]s,Doçent,1980-03-0%[4]d\n%[1]s,%[3]s,Doçent,1980-03-0%[4]d\nÇalışan,%[5]s,,1990-03-0%[4]d\n",
 			zeynepName, zeynep, "ZEYNEP@kurum.example", date, address(date))
 	}
 
-	f.importRoster(file)
+	f.importRoster(file.String())
 	f.enable()
 
 	added, err := f.Notification.AddApprover(ctx, &notificationv1.AddApproverRequest{Email: zeynep, RequestId: "add"})
@@ -215,6 +218,9 @@ func TestAnErasureLeavesNeitherTheAddressNorTheNameInAnyTable(t *testing.T) {
 	trail, err := f.Admin.ListAuditEntries(t.Context(), &adminv1.ListAuditEntriesRequest{Action: "SignInWithOidc"})
 	require.NoError(t, err)
 	require.Equal(t, []string{"oidc/u-7", "oidc/(erased)"}, list.Map(trail.GetEntries(), (*adminv1.AuditEntry).GetActorId))
+
+	f.importRoster(rosterHeader + zeynepName + "," + zeynep + ",1980-03-04\nÇalışan," + address(1) + ",1990-03-04\n")
+	require.Empty(t, f.tablesWith("Karabulut"), "the next import does not bring her back")
 }
 
 func TestAnExportHasAllThatIsStoredAndIsAuditedWithoutTheAddress(t *testing.T) {

@@ -81,7 +81,8 @@ func TestAnotherPersonsAddressIsNoMention(t *testing.T) {
 func TestRedactJSONReadsEscapesAndKeepsTheRest(t *testing.T) {
 	const document = `{"body": "Sorular:\nnur@kurum.example", "other": "\nur@kurum.example \"", "id": 9007199254740993}`
 
-	require.Equal(t, strings.Replace(document, `\nnur@kurum.example`, `\n(erased)`, 1), privacy.RedactJSON(document, "nur@kurum.example"))
+	redacted := privacy.RedactJSON(document, "nur@kurum.example")
+	require.Equal(t, strings.Replace(document, `\nnur@kurum.example`, `\n(erased)`, 1), redacted)
 }
 
 func FuzzRedact(f *testing.F) {
