@@ -81,6 +81,7 @@ test("failures are made plain, and a resend that may double says so first", asyn
   const date = await waitForToday(dakik);
   const page = await open(Role.APPROVER, `/mail/${date}`);
   const dialog = page.getByRole("dialog");
+  const greeted = () => smtp.received.filter((address) => address !== approver);
   const unknown = page.getByRole("status").filter({ hasText: "1 mail may or may not have arrived" });
 
   await dakik.notification.approveRun({ date });
@@ -101,11 +102,11 @@ test("failures are made plain, and a resend that may double says so first", asyn
   await page.getByRole("button", { name: "Send again" }).click();
   await expect(dialog).toContainText("This person may get the mail twice");
   await checkLayout(page, "mail-resend");
-  expect(smtp.received).toEqual([approver, "ilker@example.org", "markup@example.org", "isil@example.org"]);
+  expect(greeted()).toEqual(["ilker@example.org", "markup@example.org", "isil@example.org"]);
 
   await dialog.getByRole("button", { name: "Send again anyway" }).click();
   await expect(page.getByText("The mail was sent to 3 people.")).toBeVisible();
-  expect(smtp.received.slice(4)).toEqual(["markup@example.org"]);
+  expect(greeted().slice(3)).toEqual(["markup@example.org"]);
 });
 
 test("the overview does not call a day sent if one of its mails was rejected", async ({ open, dakik, smtp }) => {

@@ -137,6 +137,7 @@ test("switching on after days asks about old greetings, and lost days say why", 
   const dialog = page.getByRole("dialog");
 
   await page.getByRole("button", { name: "Switch sending on" }).click();
+  await expect(dialog).toContainText("Each day's list will be prepared");
   await expect(dialog).toContainText("1 approved greeting of past days was not sent");
   await expect(dialog.getByRole("button", { name: "Switch sending on" })).toBeDisabled();
   await checkLayout(page, "mail-overdue");

@@ -314,7 +314,7 @@ export const en = {
       open: "Switch sending on",
       title: "Switch the daily mail on?",
       warning:
-        "Sending pauses at once. Approved mails are not cancelled: they go when it is switched on again. If their day has passed by then, you are asked first.",
+        "Each day's list will be prepared and the approvers mailed. If the approval time has passed, that happens for today at once.",
     },
     off: {
       open: "Switch sending off",

@@ -320,7 +320,7 @@ export const tr: typeof en = {
       open: "Gönderimi aç",
       title: "Günlük e-posta açılsın mı?",
       warning:
-        "Gönderim hemen duraklar. Onaylanmış e-postalar iptal edilmez; gönderim yeniden açılınca gider. O zamana kadar günü geçenler için önce size sorulur.",
+        "Her gün liste hazırlanır ve onaylayıcılara e-posta gider. Onay saati geçtiyse bugünün listesi hemen hazırlanır.",
     },
     off: {
       open: "Gönderimi kapat",

@@ -44,7 +44,9 @@ function Day({ run, isToday, alone }: { run: Run; isToday: boolean; alone: boole
 
   return (
     <Card title={isToday ? t("days.today", { day }) : day} aside={<DayBadge run={run} />}>
-      <DaySummary run={run} />
+      <Group>
+        <DaySummary run={run} />
+      </Group>
       <LargeDayAlert run={run} />
       {showsPeople && <Names run={run} />}
 
