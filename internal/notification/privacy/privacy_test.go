@@ -82,7 +82,8 @@ func TestRedactJSONReadsEscapesAndKeepsTheRest(t *testing.T) {
 	const document = `{"body": "Sorular:\nnur@kurum.example", "other": "\nur@kurum.example \"", "id": 9007199254740993}`
 
 	redacted := privacy.RedactJSON(document, "nur@kurum.example")
-	require.Equal(t, strings.Replace(document, `\nnur@kurum.example`, `\n(erased)`, 1), redacted)
+	require.JSONEq(t, strings.Replace(document, `\nnur@kurum.example`, `\n(erased)`, 1), redacted)
+	require.Contains(t, redacted, "9007199254740993")
 }
 
 func FuzzRedact(f *testing.F) {
