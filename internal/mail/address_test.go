@@ -42,10 +42,16 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"\ufeffayse@kurum.example\r\n":              "ayse@kurum.example",
 		"ayse@ÖRNEK.example":                        "ayse@xn--rnek-4qa.example",
 		"ayse@XN--RNEK-4QA.example":                 "ayse@xn--rnek-4qa.example",
+		"AYSE@BİLGİ.EXAMPLE.ORG":                    "ayse@bilgi.example.org",
+		"ALİ@BI\u0307LGI\u0307.example":             "ali@bilgi.example",
+		"ali\u0307@bi\u0307lgi\u0307.example":       "ali@bilgi.example",
+		"ali@ışık.example":                          "ali@xn--k-ekaa7p.example",
 		"o'neil@kurum.example":                      "o'neil@kurum.example",
 
 		"Ali <ali@kurum.example>, Veli <veli@kurum.example>": "",
 		"ali@kurum.example <veli@kurum.example>":             "",
+		"ayse@bılgı.example":                                 "",
+		"ısık@bilgi.example":                                 "",
 		"ali veli@kurum.example":                             "",
 		"ali..veli@kurum.example":                            "",
 		`"ali"@kurum.example`:                                "",
@@ -65,6 +71,17 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		require.Equal(t, wanted, normalised, typed)
 		require.Equal(t, wanted == "", err != nil, typed)
 	}
+}
+
+func TestAnAllowedDomainInTurkishCapitals(t *testing.T) {
+	t.Parallel()
+
+	domain, err := mail.NormalizeAllowedDomain("*.BİLGİ.EXAMPLE")
+	require.NoError(t, err)
+	require.Equal(t, "*.bilgi.example", domain)
+
+	_, err = mail.NormalizeAllowedDomain("bılgı.example")
+	require.ErrorIs(t, err, mail.ErrDotlessI)
 }
 
 func FuzzNormalizeAddress(f *testing.F) {

@@ -107,3 +107,31 @@ func TestTheKillSwitchDoesNotWaitForAnUpload(t *testing.T) {
 	require.NoError(t, blocker.Close(t.Context()))
 	require.NoError(t, uploads.Wait())
 }
+
+func TestAnAddressInTurkishCapitalsIsBlocked(t *testing.T) {
+	f := newFixture(t)
+	f.set(`"allowed_domains": ["BİLGİ.EXAMPLE.ORG"]`)
+	f.setStaff(staffItem{"name": "Ayşe", "email": "ayse@bilgi.example.org"}, staffItem{"name": "Ali", "email": "ALİ@BİLGİ.EXAMPLE.ORG"})
+
+	_, err := f.tryBlocklist("ayse@bılgı.example.org", false)
+	requireError(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "dotless ı")
+
+	_, err = f.tryBlocklist("AYSE@BİLGİ.EXAMPLE.ORG\n", false)
+	require.NoError(t, err)
+
+	f.approveToday()
+	f.tick(0)
+	require.Equal(t, "EXCLUDED:BLOCKLISTED SENT", f.states())
+	require.Equal(t, []string{"ali@bilgi.example.org"}, f.greetedAddresses())
+}
+
+func TestAnEntryWithADottedIInPunycodeCanBeRemoved(t *testing.T) {
+	const stored = "ayse@xn--bilgi-7fdd.example.org"
+
+	f := newFixture(t)
+	require.NoError(t, f.exec("INSERT INTO notification_blocklist (email, note, created_at) VALUES ('"+stored+"', '', now())"))
+
+	_, err := f.Notification.RemoveFromBlocklist(t.Context(), &notificationv1.RemoveFromBlocklistRequest{Email: stored})
+	require.NoError(t, err)
+	require.Empty(t, f.blocklist())
+}

@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/dakiktest"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 func TestASearchFindsEachWordInAnyFieldOfTheDaysPeople(t *testing.T) {
@@ -21,6 +23,7 @@ func TestASearchFindsEachWordInAnyFieldOfTheDaysPeople(t *testing.T) {
 	for search, wanted := range map[string][]int64{
 		" ":          {1, 2, 3},
 		"IŞIL":       {1},
+		"isil cag":   {1},
 		"çağ ilker":  {2},
 		"çağ sulama": {2},
 		"sulama":     {2, 3},
@@ -53,5 +56,19 @@ func TestASearchNarrowsTheBlocklist(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, listed.GetEntries(), 1)
 		require.Equal(t, wanted, listed.GetEntries()[0].GetEmail())
+	}
+}
+
+func TestTheRosterIsSearchedWithoutTurkishLettersUnderTheLocaleC(t *testing.T) {
+	t.Parallel()
+
+	database := postgrestest.CLocaleURL(t)
+	require.NoError(t, postgrestest.Open(t, database).Migrate(t.Context()))
+
+	f := &fixture{t: t, Server: dakiktest.StartOn(t, database, dakiktest.Epoch)}
+	f.importRoster(rosterHeader + "Çağla Işık,a@kurum.example,01.03\nCan Aşık,b@kurum.example,01.03")
+
+	for _, search := range []string{"isik", "cagla", "IŞIK ÇAĞLA"} {
+		require.Equal(t, []string{"Çağla Işık|a@kurum.example|||1.3"}, f.roster(search), search)
 	}
 }

@@ -77,6 +77,13 @@ func EmptyURL(tb testing.TB) string {
 	return create(tb, "template0")
 }
 
+// CLocaleURL is EmptyURL for a database that knows the letter case of ASCII only.
+func CLocaleURL(tb testing.TB) string {
+	tb.Helper()
+
+	return create(tb, "template0 LOCALE 'C'")
+}
+
 // Open connects to the database at address for the length of the test.
 func Open(tb testing.TB, address string) *postgres.DB {
 	tb.Helper()

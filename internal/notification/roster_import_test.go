@@ -1,0 +1,133 @@
+package notification_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dakik-dev/dakik/client"
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
+)
+
+// bornToday is a roster of the people with the addresses 1 to count.
+func bornToday(count int) string {
+	text := []byte(rosterHeader)
+	for n := 1; n <= count; n++ {
+		text = fmt.Appendf(text, "Çalışan %d,%s,01.03.1980\n", n, address(n))
+	}
+
+	return string(text)
+}
+
+func TestOnlyTheActiveOfTheSampleAreOnTheRoster(t *testing.T) {
+	f := newRosterFixture(t)
+	request := &notificationv1.ImportRosterRequest{Upload: &apiv1.Upload{Content: []byte(sample(t, "roster-status.csv"))}}
+
+	_, err := f.Notification.ImportRoster(t.Context(), request)
+	requireError(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", `the status "Ücretsiz izin" does not say`)
+
+	request.ActiveStatuses = []string{client.TableReport(err).GetFaults()[0].GetArguments()["value"]}
+	request.Filters = []*notificationv1.RosterFilter{{Column: "Kadro", Values: []string{"Stajyer"}, Drop: true}}
+
+	response, err := f.Notification.ImportRoster(t.Context(), request)
+	require.NoError(t, err)
+	require.Equal(t, []string{"Ayşe Işık|ayse.isik@example.org|||3.4", "Gül Öztürk|gul.ozturk@example.org|||29.2"}, f.roster(""))
+	require.EqualValues(t, 2, response.GetInactiveCount())
+	require.EqualValues(t, 1, response.GetFilteredCount())
+	require.Len(t, response.GetStatuses(), 4)
+}
+
+func TestAnInstantWaitsForTheZone(t *testing.T) {
+	const text = rosterHeader + "Ada,ada@kurum.example,1985-04-02T21:00:00.000Z"
+
+	f := newRosterFixture(t)
+
+	_, err := f.tryRoster(text, false)
+	requireError(t, err, connect.CodeInvalidArgument, "INVALID_TABLE", "set the daily mail's time zone first")
+
+	f.set(`"timezone": "Europe/Istanbul"`)
+	f.importRoster(text)
+	require.Equal(t, []string{"Ada|ada@kurum.example|||3.4"}, f.roster(""))
+}
+
+func TestAShortFileReplacesALongRosterOnlyWhenConfirmed(t *testing.T) {
+	f := newRosterFixture(t)
+	require.EqualValues(t, 3998, f.importRoster(bornToday(3998)).GetChanges().GetAddedCount())
+
+	checked, err := f.tryRoster(bornToday(2), true)
+	require.NoError(t, err)
+	require.True(t, checked.GetChanges().GetNeedsConfirmation())
+	require.Equal(t, address(3), checked.GetChanges().GetRemoved()[0].GetEmail())
+
+	_, err = f.tryRoster(bornToday(2), false)
+	requireError(t, err, connect.CodeFailedPrecondition, "REMOVALS_NOT_CONFIRMED", "3996 of the roster's 3998 people")
+	require.Len(t, f.roster(address(3998)), 1)
+
+	_, err = f.Notification.ImportRoster(t.Context(),
+		&notificationv1.ImportRosterRequest{Upload: &apiv1.Upload{Content: []byte(bornToday(2))}, ConfirmRemovals: true})
+	require.NoError(t, err)
+	require.Len(t, f.roster(""), 2)
+	require.NotContains(t, fmt.Sprint(f.auditJSON("ImportRoster")), "kurum.example")
+}
+
+func TestAnImportExcludesTheLeaversOfAPreparedDay(t *testing.T) {
+	const leapling = "Artık,kisi4@kurum.example,29.02.1980\n"
+
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(3) + leapling)
+	f.set(`"leap_day": "LEAP_DAY_MARCH_1"`)
+	f.enable().approveToday()
+
+	next := bornToday(1) + leapling + "Çalışan 3,kisi3@kurum.example,02.03.1980"
+
+	checked, err := f.tryRoster(next, true)
+	require.NoError(t, err)
+	require.EqualValues(t, 2, checked.GetExcludedCount())
+	require.Equal(t, "PENDING PENDING PENDING PENDING", f.states())
+
+	require.EqualValues(t, 2, f.importRoster(next).GetExcludedCount())
+	require.Equal(t, "PENDING EXCLUDED:REMOVED EXCLUDED:REMOVED PENDING", f.states())
+
+	f.tick(0)
+	require.Equal(t, []string{address(1), address(4)}, f.greetedAddresses())
+	require.Zero(t, f.importRoster(bornToday(1)).GetExcludedCount())
+}
+
+func TestARosterExcludesNobodyWhomTheStaffServiceListed(t *testing.T) {
+	f := newFixture(t)
+	f.tick(time.Minute)
+
+	require.Zero(t, f.importRoster(bornToday(1)).GetExcludedCount())
+	require.Equal(t, "PENDING PENDING PENDING", f.states())
+}
+
+func TestAnImportDoesNotBringBackAnErasedPerson(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+
+	_, err := f.Notification.ErasePerson(t.Context(), &notificationv1.ErasePersonRequest{Email: address(2)})
+	require.NoError(t, err)
+
+	response := f.importRoster(bornToday(2))
+	require.Equal(t, []string{"ERASED_PERSON email [3]"}, formatFaults(response.GetReport().GetWarnings()))
+	require.Zero(t, response.GetChanges().GetAddedCount())
+	require.Equal(t, []string{"Çalışan 1|kisi1@kurum.example|||1.3"}, f.roster(""))
+}
+
+func TestATickDoesNotWaitForAnUploadOfTheRoster(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+
+	_, err := postgrestest.Connect(t, f.DatabaseURL).Exec(t.Context(),
+		"BEGIN; SELECT pg_advisory_xact_lock(hashtextextended('notification/roster', 0)); DELETE FROM notification_roster_entries")
+	require.NoError(t, err)
+
+	f.tick(0)
+	require.Equal(t, "SENT SENT", f.states())
+}

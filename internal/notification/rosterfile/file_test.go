@@ -1,0 +1,288 @@
+package rosterfile_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/notification/rosterfile"
+	"github.com/dakik-dev/dakik/internal/schedule"
+)
+
+const erasedAddress = "erased@x.example"
+
+// request takes its other fields as JSON.
+func request(t *testing.T, content, fields string) *notificationv1.ImportRosterRequest {
+	t.Helper()
+
+	made := &notificationv1.ImportRosterRequest{Upload: &apiv1.Upload{}}
+	require.NoError(t, protojson.Unmarshal([]byte("{"+fields+"}"), made))
+
+	made.Upload = &apiv1.Upload{Content: []byte(content), Columns: made.GetUpload().GetColumns()}
+
+	return made
+}
+
+func read(t *testing.T, from *notificationv1.ImportRosterRequest, zoneName string) (*rosterfile.File, rosterfile.Roster, error) {
+	t.Helper()
+
+	zone, err := schedule.LoadZone(zoneName)
+	require.NoError(t, err)
+
+	file, err := rosterfile.Read(t.Context(), from, time.Date(2027, time.March, 1, 9, 0, 0, 0, zone))
+	if err != nil {
+		return nil, rosterfile.Roster{}, err
+	}
+
+	people, err := file.Roster(func(address string) bool { return address == erasedAddress })
+
+	return file, people, err
+}
+
+// outcome is the people and the warnings, as in "A 3.4; NO_DATE [3]", or else "refused" and the faults.
+func outcome(t *testing.T, from *notificationv1.ImportRosterRequest, zone string) string {
+	t.Helper()
+
+	_, people, err := read(t, from, zone)
+	if refusal, ok := errors.AsType[*apierror.Error](err); ok {
+		return "refused: " + strings.Join(list.Map(refusal.Table.GetFaults(), describe), "; ")
+	}
+
+	require.NoError(t, err)
+
+	names := list.Map(people.Entries, func(e *notificationv1.RosterEntry) string {
+		return fmt.Sprintf("%s %d.%d", e.GetName(), e.GetDay(), e.GetMonth())
+	})
+
+	return strings.Join(append(names, list.Map(people.Report.GetWarnings(), describe)...), "; ")
+}
+
+func describe(fault *apiv1.TableFault) string {
+	text := strings.TrimPrefix(fault.GetCause().String(), "TABLE_FAULT_CAUSE_")
+	if len(fault.GetArguments()) > 0 {
+		text += strings.TrimPrefix(fmt.Sprint(fault.GetArguments()), "map")
+	}
+
+	if len(fault.GetCells()) > 0 {
+		text += fmt.Sprint(" ", list.Map(fault.GetCells(), (*apiv1.FaultyCell).GetRow))
+	}
+
+	return text
+}
+
+// table gives the people A, B and so on, each with these further cells.
+func table(headers string, rows ...string) string {
+	text := "name;email;" + headers
+	for i, cells := range rows {
+		text += fmt.Sprintf("\n%c;p%d@x.example;%s", 'A'+i%26, i, cells)
+	}
+
+	return text
+}
+
+func TestAPlaceholderIsNoBirthday(t *testing.T) {
+	for _, date := range []string{
+		"01.01.1900", "30.12.1899", "31.12.1899", "0001-01-01", "0001-01-01T00:00:00", "9999-12-31", "31.12.9999 23:59:59", "1753-01-01",
+		"1601-01-01T00:00:00Z", "1899-12-31T22:03:04Z", "01.01.1901", "1904-01-01", "2099-12-31", "4712-12-31", "2079-06-06", "1/2/1900",
+		"Jan 1, 1900", "0000-00-00", "00.00.0000", "00.00.1985", "00.01.1900", "1/0/1900", "29.02.1900", "00:00:00", "0", "1", "00000000",
+		"19000101", "99991231", "07.06.1905", "25.03.1900",
+	} {
+		require.Equal(t, "A 3.4; PLACEHOLDER_DATE [3]", outcome(t, request(t, table("date", "03.04.1985", date), ""), "UTC"), date)
+	}
+
+	for expected, dates := range map[string][]string{
+		"A 1.1; B 1.1; C 31.12; D 1.1; E 30.12; F 3.4": {"01.01.1970", "01.01.2000", "31.12.1999", "01.01", "30 Aralık", "03.04.55"},
+		"A 3.4; B 25.12; PLACEHOLDER_DATE [4]":         {"03.04.1900", "25.12.1900", "01.01.1900"},
+		"refused: PLACEHOLDER_DATE [2 3]":              {"07.06.1905", "12.06.1905"},
+		"refused: PLACEHOLDER_DATE [2 3 4 5]":          {"01.01.1900", "0001-01-01T00:00:00", "30.12.1899", "9999-12-31"},
+		"refused: NOT_A_DATE [2 3]":                    {"1985", "31.02.1985"},
+	} {
+		require.Equal(t, expected, outcome(t, request(t, table("date", dates...), ""), "UTC"))
+	}
+}
+
+func TestAWorkbooksPlaceholders(t *testing.T) {
+	const general, date = 0, 14
+
+	for _, test := range []struct {
+		format   int
+		from1904 bool
+		serials  []int
+		expected string
+	}{
+		{date, false, []int{31140, 1985, 85, 0, 1, 60, 2958465, -693593}, "A 3.4; PLACEHOLDER_DATE [3 4 5 6 7 8 9]"},
+		{date, true, []int{29678, 1985, 0}, "A 3.4; PLACEHOLDER_DATE [3 4]"},
+		{general, false, []int{31540, 0, 1, 2958465}, "A 8.5; PLACEHOLDER_DATE [3 4 5]"},
+	} {
+		book := excelize.NewFile()
+		require.NoError(t, book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &test.from1904}))
+		require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]string{"name", "email", "date"}))
+
+		for i, serial := range test.serials {
+			require.NoError(t, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+2), &[]any{"A", "a@x.example", serial}))
+		}
+
+		style, err := book.NewStyle(&excelize.Style{NumFmt: test.format})
+		require.NoError(t, err)
+		require.NoError(t, book.SetCellStyle("Sheet1", "C2", "C20", style))
+
+		var content bytes.Buffer
+		require.NoError(t, book.Write(&content))
+		require.Equal(t, test.expected, outcome(t, request(t, content.String(), ""), "UTC"))
+	}
+}
+
+func TestAnInstantIsReadInTheZone(t *testing.T) {
+	const needsZone = "refused: ZONE_NEEDED [2]"
+
+	for _, test := range [][3]string{
+		{"1985-04-02T21:00:00.000Z", "Europe/Istanbul", "A 3.4"},
+		{"1985-04-02T20:00:00Z", "Europe/Istanbul", "A 2.4"},
+		{"1990-01-14T22:00:00Z", "Europe/Istanbul", "A 15.1"},
+		{"1990-01-14T21:00:00Z", "Europe/Istanbul", "A 15.1"},
+		{"1990-01-14T23:00:00+02:00", "Europe/Istanbul", "A 15.1"},
+		{"1990-01-14T21:30:00Z", "Europe/Istanbul", "A 14.1"},
+		{"1996-02-28T22:00:00Z", "Europe/Istanbul", "A 29.2"},
+		{"1985-04-02 23:00:00", "Europe/Istanbul", "A 2.4"},
+		{"1985-04-03T00:00:00+09:00", "Europe/Istanbul", "A 3.4"},
+		{"1985-04-03T00:00:00Z", "America/New_York", "A 3.4"},
+		{"1985-04-03T04:00:00Z", "America/New_York", "A 3.4"},
+		{"1985-04-03T02:00:00Z", "America/New_York", "A 2.4"},
+		{"1985-04-02T21:00:00Z", "Etc/UTC", "A 2.4"},
+		{"1985-04-02T21:00:00Z", "UTC", needsZone},
+		{"1990-01-14T23:00:00+02:00", "UTC", needsZone},
+		{"1985-04-03T00:00:00Z", "UTC", "A 3.4"},
+		{"1985-04-03T00:00:00+03:00", "UTC", "A 3.4"},
+		{"1985-04-03T12:00:00Z", "UTC", "A 3.4"},
+	} {
+		require.Equal(t, test[2], outcome(t, request(t, table("date", test[0]), ""), test[1]), test)
+	}
+}
+
+func TestAStatusColumnDecides(t *testing.T) {
+	for _, test := range []struct{ header, values, fields, expected string }{
+		{"Durum", "Aktif,Vefat,Ayrıldı,EMEKLİ,pasif,AYRILDI,Aktif değil", "", "A 3.4"},
+		{"Çalışma Durumu", "Çalışmıyor,Çalışıyor", "", "B 3.4"},
+		{"Enabled", "True,False,0,1", "", "A 3.4; D 3.4"},
+		{"Aktif mi? (E/H)", "E,H", "", "A 3.4"},
+		{"Disabled", "True,False", "", "B 3.4"},
+		{"Pasif", "Evet,Hayır,Pasif,Aktif", "", "B 3.4; D 3.4"},
+		{"Medeni Durum", "Evli,Bekâr", "", "A 3.4; B 3.4"},
+		{"Durum", "Aktif,Ücretsiz İzin,,ucretsiz izin", "", "refused: UNKNOWN_STATUS[value:Ücretsiz İzin] [3 5]; UNKNOWN_STATUS[value:] [4]"},
+		{"Durum", "E,-1", "", "refused: UNKNOWN_STATUS[value:E] [2]; UNKNOWN_STATUS[value:-1] [3]"},
+		{"Durum", "Aktif,#N/A", "", "refused: ERROR_CELL [3]"},
+		{"Durum", "İzinli,,Emekli,Aktif", `"active_statuses": ["IZINLI", "emekli"], "inactive_statuses": [""]`, "A 3.4; C 3.4; D 3.4"},
+		{"Durum", "Evli,Vefat", `"upload": {"columns": {"status": ""}}`, "A 3.4; B 3.4"},
+		{"Hal", "Aktif,Vefat", `"upload": {"columns": {"status": "Hal"}}`, "A 3.4"},
+		{"Kilitli", "True", `"upload": {"columns": {"status": "Kilitli"}}`, "refused: UNKNOWN_STATUS[value:True] [2]"},
+		{"Hal", "Aktif,Vefat", `"inactive_statuses": ["Vefat"]`, "refused: MISSING_COLUMN"},
+		{"Durum", "Vefat,Emekli", "", "refused: NOBODY_LEFT[filtered:0 inactive:2]"},
+		{"Ayrılış Tarihi", ",28.02.2027,01.03.2027,31.12.9999,01.01.1900", "", "A 3.4; C 3.4; D 3.4; E 3.4"},
+		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020,Pasif;", "", "A 3.4"},
+	} {
+		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
+
+		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
+	}
+
+	_, _, err := read(t, request(t, table("date;Durum", "3.4;X"), `"active_statuses": ["x"], "inactive_statuses": ["X"]`), "UTC")
+	require.ErrorContains(t, err, "both active and inactive")
+}
+
+func TestAStatusIsNotTakenForAHeader(t *testing.T) {
+	byLetter := `"upload": {"columns": {"name": "A", "email": "B", "date": "C", "status": "D"}}`
+
+	require.Equal(t, "A 3.4", outcome(t, request(t, "A;a@x.example;03.04;Aktif\nB;b@x.example;03.04;Vefat", byLetter), "UTC"))
+}
+
+func TestStatusesAreCountedAndTheQuestionsAreBounded(t *testing.T) {
+	file, _, err := read(t, request(t, table("date;Durum", "3.4;Vefat", "3.4;Aktif", "3.4;AKTİF"), ""), "UTC")
+	require.NoError(t, err)
+	require.Equal(t, []string{"Aktif 2 true", "Vefat 1 false"}, list.Map(file.Statuses, func(s *notificationv1.StatusCount) string {
+		return fmt.Sprint(s.GetValue(), " ", s.GetCount(), s.GetActive())
+	}))
+
+	rows := make([]string, 1000)
+	for i := range rows {
+		rows[i] = fmt.Sprint("3.4;kod ", i)
+	}
+
+	require.Equal(t, 50, strings.Count(outcome(t, request(t, table("date;Durum", rows...), ""), "UTC"), "UNKNOWN_STATUS"))
+}
+
+func TestARowThatIsLeftOutRefusesNothing(t *testing.T) {
+	text := table("date;Durum;Tip", "3.4;Aktif;Memur", "bilinmiyor;Vefat;Memur", "#N/A;Belirsiz;Stajyer", "01.01.1900;Belirsiz;Memur") +
+		"\n;;1985-04-02T21:00:00Z;Pasif;Memur\nToplam: 5;;;;"
+
+	require.Equal(t, "A 3.4; PLACEHOLDER_DATE [5]; NO_DATE [7]",
+		outcome(t, request(t, text, `"filters": [{"column": "Tip", "values": ["Stajyer"], "drop": true}]`), "UTC"))
+}
+
+func TestAnyColumnCanBeAFilter(t *testing.T) {
+	text := table("date;Birim;Kadro Tipi (kod);Not;Not", "3.4;Sulama;İşçi", "3.4;Sulama;Memur", "3.4;Bakım;İŞÇİ", "3.4;Bakım;")
+
+	for filters, expected := range map[string]string{
+		`{"column": "kadro tipi", "values": ["isci"]}`:                                   "A 3.4; C 3.4",
+		`{"column": "E", "values": ["İşçi", ""], "drop": true}`:                          "B 3.4",
+		`{"column": "Birim", "values": ["BAKIM"]}, {"column": "E", "values": ["işçi"]}`:  "C 3.4",
+		`{"column": "unit", "values": ["Sulama"]}`:                                       "A 3.4; B 3.4",
+		`{"column": "Birim", "values": ["Sulama", "Bakm"]}`:                              "refused: UNMATCHED_FILTER[header:Birim value:Bakm]",
+		`{"column": "Birim", "values": ["Bakm"], "drop": true}`:                          "refused: UNMATCHED_FILTER[header:Birim value:Bakm]",
+		`{"column": "Kampüs", "values": ["x"]}`:                                          "refused: UNKNOWN_HEADER[header:Kampüs]",
+		`{"column": "Not", "values": [""]}`:                                              "refused: UNKNOWN_HEADER[header:Not]",
+		`{"column": "Birim", "values": ["Bakım"]}, {"column": "E", "values": ["Memur"]}`: "refused: NOBODY_LEFT[filtered:4 inactive:0]",
+	} {
+		require.Equal(t, expected, outcome(t, request(t, text, `"filters": [`+filters+`]`), "UTC"), filters)
+	}
+}
+
+func TestAnErasedPersonIsLeftOutOfTheCountsToo(t *testing.T) {
+	const erasedRows = "\nE;ERASED@x.example;29.02\nE;erased@x.example;29.02"
+
+	_, people, err := read(t, request(t, table("date", "3.4")+erasedRows, ""), "UTC")
+	require.NoError(t, err)
+	require.Equal(t, []string{"ERASED_PERSON [3 4]"}, list.Map(people.Report.GetWarnings(), describe))
+	require.EqualValues(t, 1, people.Summary.GetPeopleCount())
+	require.Zero(t, people.Summary.GetLeapDayCount())
+
+	require.Equal(t, "refused: ERASED_PERSON [2 3]", outcome(t, request(t, table("date")+erasedRows, ""), "UTC"))
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(table("date;Durum;Çıkış Tarihi", "1985-04-02T21:00:00Z;Aktif;", "00.00.0000;Vefat;1.1.2020"), "E")
+	f.Add(table("date", "03.04.1900", "25.12.1900"), "name")
+
+	f.Fuzz(func(t *testing.T, content, column string) {
+		from := request(t, content, "")
+		if column != "" {
+			from.Filters = []*notificationv1.RosterFilter{{Column: column, Values: []string{"A"}, Drop: true}}
+		}
+
+		file, people, err := read(t, from, "Europe/Istanbul")
+		if err != nil {
+			return
+		}
+
+		accounted := people.Summary.GetPeopleCount() + file.InactiveCount + file.FilteredCount
+
+		for _, warning := range people.Report.GetWarnings() {
+			if strings.Contains(warning.GetMessage(), "left out") {
+				accounted += warning.GetRowCount()
+			}
+		}
+
+		require.NotEmpty(t, people.Entries)
+		require.Equal(t, people.Report.GetRowCount(), accounted, "no row is dropped silently")
+	})
+}
