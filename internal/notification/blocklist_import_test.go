@@ -126,7 +126,7 @@ func TestAnAddressInTurkishCapitalsIsBlocked(t *testing.T) {
 }
 
 func TestAnEntryWithADottedIInPunycodeCanBeRemoved(t *testing.T) {
-	const stored = "ayse@xn--bilgi-7fdd.example.org"
+	const stored = "ayse@xn--bilgi-8fdd.example.org"
 
 	f := newFixture(t)
 	require.NoError(t, f.exec("INSERT INTO notification_blocklist (email, note, created_at) VALUES ('"+stored+"', '', now())"))

@@ -110,7 +110,7 @@ func TestTheRosterPicksEachDaysPeople(t *testing.T) {
 	f.addApprover(approverEmail)
 
 	_, err := f.trySet(`"enabled": true, "allowed_domains": ["kurum.example"]`)
-	requireError(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "ImportRoster")
+	requireError(t, err, connect.CodeFailedPrecondition, "PREREQUISITE_MISSING", "roster")
 
 	response := f.importRoster(rosterHeader + "A,KISI1@kurum.example,01.03.1980\nB,kisi2@kurum.example,03.01.1980\n" +
 		"C,,1 Mart\nD,yok,01.03\nE,kisi1@kurum.example,1.3.81\nToplam: 5,,\n")

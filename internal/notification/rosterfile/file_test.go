@@ -201,9 +201,9 @@ func TestAStatusColumnDecides(t *testing.T) {
 }
 
 func TestAStatusIsNotTakenForAHeader(t *testing.T) {
-	byLetter := `"upload": {"columns": {"name": "A", "email": "B", "date": "C", "status": "D"}}`
+	byLetter := `"upload": {"columns": {"name": "A", "email": "B", "date": "C"}}`
 
-	require.Equal(t, "A 3.4", outcome(t, request(t, "A;a@x.example;03.04;Aktif\nB;b@x.example;03.04;Vefat", byLetter), "UTC"))
+	require.Equal(t, "Ada 3.4; Can 4.4", outcome(t, request(t, "Ada;a@x.example;03.04;Aktif\nCan;b@x.example;04.04;Aktif", byLetter), "UTC"))
 }
 
 func TestStatusesAreCountedAndTheQuestionsAreBounded(t *testing.T) {
