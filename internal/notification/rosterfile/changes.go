@@ -1,8 +1,9 @@
 package rosterfile
 
 import (
+	"strings"
+
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
-	"github.com/dakik-dev/dakik/internal/mail"
 )
 
 const (
@@ -54,10 +55,10 @@ func allFields(of *entry) fields {
 	return fields{of.GetName(), of.GetEmail(), of.GetTitle(), of.GetUnit(), of.GetMonth(), of.GetDay()}
 }
 
-// identity is a person's address, or without a usable one their name.
+// identity is a person's address, or without one their name. A cell such as "none" is no address.
 func identity(of *entry) fields {
-	if address, err := mail.NormalizeAddress(of.GetEmail()); err == nil {
-		return fields{email: address}
+	if strings.Contains(of.GetEmail(), "@") {
+		return fields{email: of.GetEmail()}
 	}
 
 	return fields{name: foldWords(of.GetName())}
