@@ -82,6 +82,11 @@ func NormalizeAddress(text string) (string, error) {
 }
 
 func normalizeDomain(text string) (string, error) {
+	// IDNA would encode such bytes as a letter.
+	if !utf8.ValidString(text) {
+		return "", errors.New("a domain is not text")
+	}
+
 	if !isASCII(text) && isASCII(strings.ReplaceAll(text, "ı", "i")) {
 		return "", ErrDotlessI
 	}

@@ -52,6 +52,7 @@ func TestAddressesAsPeopleTypeThem(t *testing.T) {
 		"ali@kurum.example <veli@kurum.example>":             "",
 		"ayse@bılgı.example":                                 "",
 		"ısık@bilgi.example":                                 "",
+		"ali@\xf6rnek.example":                               "",
 		"ali veli@kurum.example":                             "",
 		"ali..veli@kurum.example":                            "",
 		`"ali"@kurum.example`:                                "",
