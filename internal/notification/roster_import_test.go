@@ -6,11 +6,13 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
@@ -96,6 +98,29 @@ func TestAnImportExcludesTheLeaversOfAPreparedDay(t *testing.T) {
 	f.tick(0)
 	require.Equal(t, []string{address(1), address(4)}, f.greetedAddresses())
 	require.Zero(t, f.importRoster(bornToday(1)).GetExcludedCount())
+}
+
+func TestWhoeverLeavesDuringAFailedAttemptIsNotTriedAgain(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+
+	f.smtp.OnBody(func(to string) error {
+		if to != address(2) {
+			return nil
+		}
+
+		_, err := f.tryRoster(bornToday(1), false)
+		assert.NoError(t, err)
+
+		return smtptest.Reply(451, "4.3.0", "try again later")
+	})
+	require.Error(t, f.tryTick())
+
+	f.smtp.OnBody(nil)
+	f.tick(time.Minute)
+	require.Equal(t, "SENT EXCLUDED:REMOVED", f.states())
+	require.Equal(t, []string{address(1)}, f.greetedAddresses())
 }
 
 func TestARosterExcludesNobodyWhomTheStaffServiceListed(t *testing.T) {

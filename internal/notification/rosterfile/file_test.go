@@ -83,12 +83,12 @@ func describe(fault *apiv1.TableFault) string {
 
 // table gives the people A, B and so on, each with these further cells.
 func table(headers string, rows ...string) string {
-	text := "name;email;" + headers
+	text := []byte("name;email;" + headers)
 	for i, cells := range rows {
-		text += fmt.Sprintf("\n%c;p%d@x.example;%s", 'A'+i%26, i, cells)
+		text = fmt.Appendf(text, "\n%c;p%d@x.example;%s", 'A'+i%26, i, cells)
 	}
 
-	return text
+	return string(text)
 }
 
 func TestAPlaceholderIsNoBirthday(t *testing.T) {
