@@ -33,7 +33,7 @@ func (d *document) destination(link ast.Node) string {
 func checkLink(destination string) error {
 	switch match := allowedLink.FindStringSubmatch(destination); {
 	case match == nil:
-		return fmt.Errorf("the link to %s must start with https://, http:// or mailto:", quote(destination))
+		return fmt.Errorf("the link to %s must start with https:// or http://, or with mailto: for an address", quote(destination))
 	case strings.ContainsFunc(match[1], isMark):
 		return fmt.Errorf("the link to %s lets a person's field choose the site; put the field after a /", quote(destination))
 	default:
