@@ -1371,7 +1371,7 @@ func init() {
 	}
 	NotificationRecipientsTable.Annotation.Checks = map[string]string{
 		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
-		"notification_recipients_erased_is_empty":    "NOT erased OR status <> 'pending' AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL",
+		"notification_recipients_erased_is_empty":    "NOT erased OR (status <> 'pending' OR attempts = 0) AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL",
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
 		"notification_recipients_reason":             "exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run,removed,erased,overdue}')",
 		"notification_recipients_status":             "status = ANY ('{excluded,pending,sending,sent,rejected,unknown}')",

@@ -6,7 +6,7 @@ ALTER TABLE "notification_recipients" ADD COLUMN "erased" boolean NOT NULL DEFAU
   ADD COLUMN "earlier_outcome_unknown" boolean NOT NULL DEFAULT false,
   DROP CONSTRAINT "notification_recipients_reason",
   ADD CONSTRAINT "notification_recipients_reason" CHECK (exclusion_reason = ANY ('{no_email,invalid_address,blocklisted,external_address,duplicate,manual,dry_run,removed,erased,overdue}')),
-  ADD CONSTRAINT "notification_recipients_erased_is_empty" CHECK (NOT erased OR status <> 'pending' AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL),
+  ADD CONSTRAINT "notification_recipients_erased_is_empty" CHECK (NOT erased OR (status <> 'pending' OR attempts = 0) AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL),
   ADD CONSTRAINT "notification_recipients_unknown_stays" CHECK (NOT earlier_outcome_unknown OR status <> ALL ('{excluded,rejected}'));
 DROP INDEX "notification_recipients_one_mail_a_day";
 CREATE UNIQUE INDEX "notification_recipients_one_mail_a_day" ON "notification_recipients" ("email", "run_id") WHERE ((exclusion_reason IS NULL) AND (NOT erased));

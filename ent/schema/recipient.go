@@ -71,6 +71,6 @@ func (Recipient) Annotations() []schema.Annotation {
 		"notification_recipients_exclusion_says_why": "(status = 'excluded') = (exclusion_reason IS NOT NULL)",
 		"notification_recipients_claim_runs_out":     "(status = 'sending') = (claimed_until IS NOT NULL)",
 		"notification_recipients_unknown_stays":      "NOT earlier_outcome_unknown OR status <> ALL ('{excluded,rejected}')",
-		"notification_recipients_erased_is_empty":    "NOT erased OR status <> 'pending' AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL",
+		"notification_recipients_erased_is_empty":    "NOT erased OR (status <> 'pending' OR attempts = 0) AND name || email || title || unit = '' AND reply IS NULL AND message_id IS NULL",
 	})}
 }

@@ -229,7 +229,8 @@ func emptyRecipients(ctx context.Context, tx *postgres.Tx, ids []int64) error {
 		return err
 	}
 
-	if _, err := excludePending(ctx, tx, recipient.IDIn(ids...), exclusion.Erased); err != nil {
+	// On a cancelled day they stay pending, or a lost day would read as one with nobody to mail.
+	if _, err := excludePending(ctx, tx, recipient.And(recipient.IDIn(ids...), onOpenDay()), exclusion.Erased); err != nil {
 		return err
 	}
 

@@ -113,3 +113,14 @@ func TestAReportCoversOneMonthAndShowsAViewerNoName(t *testing.T) {
 		require.Equal(t, named, response.GetReport().GetDays()[0].GetRun().GetApprovedBy() != "")
 	}
 }
+
+func TestAMonthsReportStaysTheSameWhenItsPeopleAreErased(t *testing.T) {
+	f := newMonthFixture(t)
+
+	for n := 1; n <= 4; n++ {
+		f.erasePerson(address(n))
+	}
+
+	require.Empty(t, f.tablesWith("Çalışan"))
+	require.JSONEq(t, marchSums, f.reportSums(""))
+}
