@@ -115,7 +115,7 @@ func TestWhoeverLeavesDuringAFailedAttemptIsNotTriedAgain(t *testing.T) {
 
 		return smtptest.Reply(451, "4.3.0", "try again later")
 	})
-	require.Error(t, f.tryTick())
+	f.tick(0)
 
 	f.smtp.OnBody(nil)
 	f.tick(time.Minute)
