@@ -1,4 +1,7 @@
+import { create, toBinary } from "@bufbuild/protobuf";
 import { Role } from "@dakik/client";
+import { GetReportResponseSchema } from "@dakik/client/notification/v1/notification_service";
+import { CancelReason, RunStage } from "@dakik/client/notification/v1/run";
 import { checkLayout, expect } from "../fixtures";
 import { downloadedText, exportCsv } from "../fixtures/files";
 import { approver, enableDailyMail, mailedStaff, test, waitForToday } from "../fixtures/mail";
@@ -58,16 +61,33 @@ test("a person is looked up, erased and readmitted, and the month's report still
 
   await expect(sums).toHaveText(["3", "0", "0", "0", "2", "0"]);
   await expect(page.getByRole("region", { name: "Excluded, by reason" })).toContainText("Has no email address1");
-  await checkLayout(page, "report");
+  await expect(page.getByText("1 day was a dry run")).toBeVisible();
   expect(await exportCsv(page, "commas")).toContain(`\n${date},`);
-
-  await page.emulateMedia({ media: "print" });
-  await expect(page.getByRole("navigation")).toBeHidden();
-  await expect(page.getByRole("table", { name: "Days" })).toBeVisible();
-  await page.emulateMedia({ media: "screen" });
 
   await page.goto("/mail/report?month=2020-01");
   await page.getByRole("link", { name: "December 2019" }).click();
   await expect(page).toHaveURL("/mail/report?month=2019-12");
   await expect(page.getByText("No day of this month has a record")).toBeVisible();
+
+  // No test can wait for a day to pass, so this month is made up.
+  const lost = (date: string, cancelReason: CancelReason) => ({ run: { date, cancelReason, stage: RunStage.MISSED } });
+  const days = [lost("2019-11-02", CancelReason.NOT_APPROVED), lost("2019-11-03", CancelReason.NOT_RUNNING)];
+  const body = Buffer.from(
+    toBinary(
+      GetReportResponseSchema,
+      create(GetReportResponseSchema, { report: { lostDayCount: 2, notMailedCount: 11, days } }),
+    ),
+  );
+
+  await page.route("**/GetReport", (route) => route.fulfill({ body, contentType: "application/proto" }));
+  await page.getByRole("link", { name: "November 2019" }).click();
+  await expect(sums).toHaveText(["0", "0", "0", "11", "0", "2"]);
+  await expect(page.getByRole("region", { name: "Days lost" })).toContainText(
+    /2 November.*approv.*3 November.*not running/,
+  );
+  await checkLayout(page, "report");
+
+  await page.emulateMedia({ media: "print" });
+  await expect(page.getByRole("navigation")).toBeHidden();
+  await expect(page.getByRole("table", { name: "Days" })).toBeVisible();
 });

@@ -102,9 +102,11 @@ export function ImportFlow<Plan extends ImportResult, Choices>({
             title={t("plan.title")}
             aside={dialog && <Button onClick={() => setConfirming(true)}>{t("plan.open")}</Button>}
           >
-            <Alert role="status" color={dialog ? undefined : "gray"} icon={<CircleCheck size={18} />} py="xs">
-              {t(dialog ? "plan.ready" : "plan.nothing")}
-            </Alert>
+            {!dialog?.danger && (
+              <Alert role="status" color={dialog ? undefined : "gray"} icon={<CircleCheck size={18} />} py="xs">
+                {t(dialog ? "plan.ready" : "plan.nothing")}
+              </Alert>
+            )}
 
             {plan.report && <Warnings importKind={importKind} report={plan.report} />}
             {preview(plan)}

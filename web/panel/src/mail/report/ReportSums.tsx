@@ -14,7 +14,10 @@ import type { en } from "../en";
 export function ReportSums({ report }: { report: Report }): ReactNode {
   const { t } = useTranslation("mail");
   const { sent = 0, rejected = 0, unknown = 0, excluded = 0 } = report.counts ?? {};
-  const lost = report.days.flatMap(({ run }) => (run?.stage === RunStage.MISSED ? run : []));
+  const runs = report.days.flatMap(({ run }) => run ?? []);
+  const dryRuns = runs.filter(({ dryRun }) => dryRun).length;
+  const doubtful = runs.filter(({ outcomeUnknown }) => outcomeUnknown).length;
+  const lost = runs.filter(({ stage }) => stage === RunStage.MISSED);
 
   return (
     <>
@@ -32,6 +35,8 @@ export function ReportSums({ report }: { report: Report }): ReactNode {
         <Text c="dimmed" mt="sm">
           {t("report.legend")}
         </Text>
+        {dryRuns > 0 && <Text mt="xs">{t("report.dryRuns", { count: dryRuns })}</Text>}
+        {doubtful > 0 && <Text mt="xs">{t("report.doubtful", { count: doubtful })}</Text>}
       </Paper>
 
       <SimpleGrid cols={{ base: 1, sm: 2 }} style={{ alignItems: "start" }}>

@@ -15,8 +15,8 @@ interface Props {
   plan: ImportRosterResponse;
 }
 
-/** What a file does to the roster, in figures. */
-export function ChangeSummary({ plan }: Props): ReactNode {
+/** What a file does to the roster, in figures. `agreement` is shown only if the file removes over half. */
+export function ChangeSummary({ plan, agreement }: Props & { agreement?: ReactNode }): ReactNode {
   const { t } = useTranslation("mail");
   const { roster, replaced, changes, inactiveCount, filteredCount, excludedCount } = plan;
 
@@ -25,6 +25,7 @@ export function ChangeSummary({ plan }: Props): ReactNode {
       {changes?.needsConfirmation && (
         <Alert role="status" color="red" icon={<TriangleAlert size={18} />} title={t("changes.most")}>
           {t("changes.mostHint", { removed: changes.removedCount, total: replaced?.peopleCount })}
+          {agreement}
         </Alert>
       )}
 

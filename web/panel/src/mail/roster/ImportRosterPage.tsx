@@ -59,17 +59,19 @@ export function ImportRosterPage(): ReactNode {
           disabled: plan.changes?.needsConfirmation && agreed !== plan,
           children: (
             <>
-              <ChangeSummary plan={plan} />
+              <ChangeSummary
+                plan={plan}
+                agreement={
+                  <Checkbox
+                    label={t("changes.agree", { removed: plan.changes?.removedCount })}
+                    radius="sm"
+                    mt="sm"
+                    checked={agreed === plan}
+                    onChange={({ target }) => setAgreed(target.checked ? plan : undefined)}
+                  />
+                }
+              />
               <Text>{t("roster.warning")}</Text>
-
-              {plan.changes?.needsConfirmation && (
-                <Checkbox
-                  label={t("changes.agree", { removed: plan.changes.removedCount })}
-                  radius="sm"
-                  checked={agreed === plan}
-                  onChange={({ target }) => setAgreed(target.checked ? plan : undefined)}
-                />
-              )}
             </>
           ),
         })}

@@ -6,6 +6,7 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import type { ChoiceProps } from "../../spreadsheet/importer";
 import { answerFor, type RowChoices, withAnswer } from "./choices";
+import classes from "./StatusChoices.module.css";
 
 interface Status {
   value: string;
@@ -52,25 +53,25 @@ export function StatusChoices({
       )}
 
       {statuses.map(({ value, count, active }) => (
-        <Group key={value} gap="xs" justify="space-between" maw="36rem">
-          <Text flex="1 1 14rem" miw={0}>
-            <b>{value || t("rows.noStatus")}</b>{" "}
-            <Text span c="dimmed">
-              {t("rows.count", { count })}
-            </Text>
-          </Text>
-
-          <Radio.Group
-            aria-label={value || t("rows.noStatus")}
-            value={String(active)}
-            onChange={(keep) => onChange(withAnswer(choices, value, keep === "true"))}
-          >
-            <Group>
-              <Radio value="true" label={t("rows.keep")} />
-              <Radio value="false" label={t("rows.drop")} />
-            </Group>
-          </Radio.Group>
-        </Group>
+        <Radio.Group
+          key={value}
+          className={classes.status}
+          label={
+            <>
+              {value || t("rows.noStatus")}{" "}
+              <Text span c="dimmed">
+                {t("rows.count", { count })}
+              </Text>
+            </>
+          }
+          value={String(active)}
+          onChange={(keep) => onChange(withAnswer(choices, value, keep === "true"))}
+        >
+          <Group>
+            <Radio value="true" label={t("rows.keep")} />
+            <Radio value="false" label={t("rows.drop")} />
+          </Group>
+        </Radio.Group>
       ))}
     </>
   );

@@ -38,7 +38,7 @@ export const en = {
       "In a year without that day, its people will be mailed on {{day}}. A change between the two days could mail them twice that year, or not at all.",
   },
   rows: {
-    title: "Who goes on the roster",
+    title: "Rows to keep",
     ask: "Dakik cannot tell whether these people still work here. Choose for each status.",
     judged: "The status column decides who is kept. Change any choice that is wrong.",
     noColumn:

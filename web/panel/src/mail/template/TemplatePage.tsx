@@ -38,19 +38,11 @@ import { TestDialog } from "./TestDialog";
 const { previewMail, updateSettings } = NotificationService.method;
 
 export function TemplatePage(): ReactNode {
-  const { t } = useTranslation("mail");
   const query = useMailConfig();
 
   return (
     <>
       <MailHeader section="template" />
-
-      {query.data?.readiness.optOutLinks === false && (
-        <Alert role="status" color="yellow" icon={<TriangleAlert size={18} />} py="xs" mb="md">
-          {t("template.noOptOut")}
-        </Alert>
-      )}
-
       <QueryState query={query}>{(config) => <Editor config={config} />}</QueryState>
     </>
   );
@@ -156,6 +148,12 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
       </Box>
 
       <Stack miw={0}>
+        {!readiness.optOutLinks && (
+          <Alert role="status" color="yellow" icon={<TriangleAlert size={18} />} py="xs">
+            {t("template.noOptOut")}
+          </Alert>
+        )}
+
         {form.values.bodyFormat === "MARKDOWN" && <MarkdownHelp />}
         <Placeholders />
       </Stack>

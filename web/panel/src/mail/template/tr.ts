@@ -8,7 +8,7 @@ export const tr: typeof en = {
     senderHint: "İsteğe bağlı: gelen kutusunda görünecek ad; örneğin biriminizin adı.",
     replyHint: "İsteğe bağlı: takip edilen bir adres. Boşsa yanıtlar gönderen adresine gider.",
     noOptOut:
-      "E-postalarda, almak istemeyenler için çıkış bağlantısı yok. Eklenmesi için sistem yöneticinizden Dakik'i, personelin açabileceği bir adresi --public-url ile vererek başlatmasını isteyin. O zamana kadar istemeyenleri engel listesine ekleyin.",
+      "E-postalarda, almak istemeyenler için çıkış bağlantısı yok. Bağlantı, Dakik --public-url ile başlatılınca eklenir; bunu sistem yöneticinizden isteyin. Verilen adresi personel açabilmelidir. O zamana kadar istemeyenleri engel listesine ekleyin.",
     bare: "Unvanı ve birimi olmayan biri için göster",
     sampleName: "Ad Soyad",
     broken: "Şablondaki hata düzeltilince önizleme yeniden görünür.",
