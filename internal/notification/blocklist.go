@@ -7,12 +7,14 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/blocklistentry"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -133,6 +135,23 @@ func (s *Service) ListBlocklist(
 	entries, next := page.Fill(wanted, rows, func(row *ent.BlocklistEntry) int64 { return row.ID }, encodeBlocklistEntry)
 
 	return &notificationv1.ListBlocklistResponse{Entries: entries, NextPageToken: next}, err
+}
+
+// excludeBlocked excludes the pending people who are on the blocklist. It takes store.DecisionLock only if there are any.
+func excludeBlocked(ctx context.Context, tx *postgres.Tx) error {
+	blocked := recipient.And(onOpenDay(), recipient.StatusEQ(recipient.StatusPending), store.OnBlocklist)
+
+	if exists, err := tx.Recipient.Query().Where(blocked).Exist(ctx); err != nil || !exists {
+		return err
+	}
+
+	if err := tx.Lock(ctx, store.DecisionLock); err != nil {
+		return err
+	}
+
+	_, err := excludePending(ctx, tx, blocked, exclusion.Blocklisted)
+
+	return err
 }
 
 func isBlocked(ctx context.Context, client *ent.Client, address string) (bool, error) {

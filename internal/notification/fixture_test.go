@@ -259,10 +259,10 @@ func (f *fixture) stage(date string) string {
 	return strings.TrimPrefix(f.run(date).GetStage().String(), "RUN_STAGE_")
 }
 
-func (f *fixture) lastMail(of string) smtptest.Mail {
+func (f *fixture) lastApproverMail() smtptest.Mail {
 	f.t.Helper()
 
-	mails := f.inbox(of)
+	mails := f.inbox(approverEmail)
 	require.NotEmpty(f.t, mails)
 
 	return mails[len(mails)-1]

@@ -22,11 +22,18 @@ func (s *Service) excludeLeavers(ctx context.Context, tx *postgres.Tx) (int, err
 	ids, err := s.findLeavers(ctx, tx, func(date time.Time) ([]string, bool, error) {
 		return store.RosterAddressesOn(ctx, tx, date, rosterfile.MayTakeLeapDay(date))
 	})
-	if err != nil || len(ids) == 0 {
+	if err != nil {
 		return 0, err
 	}
 
-	// Two transactions that each exclude several people could otherwise deadlock.
+	return excludeRemoved(ctx, tx, ids)
+}
+
+func excludeRemoved(ctx context.Context, tx *postgres.Tx, ids []int64) (int, error) {
+	if len(ids) == 0 {
+		return 0, nil
+	}
+
 	if err := tx.Lock(ctx, store.DecisionLock); err != nil {
 		return 0, err
 	}

@@ -37,14 +37,14 @@ func TestEveryLostDayHasARecordAndIsMentionedOnce(t *testing.T) {
 
 	require.Equal(t, "NOT_APPROVED NOT_RUNNING PREPARATION_FAILED SWITCHED_OFF -", f.reasons())
 	require.Equal(t, "MISSED", f.stage("2027-03-02"))
-	require.Contains(t, strings.ReplaceAll(f.lastMail(approverEmail).Text, "\r", ""), `No greetings went out on 4 days:
+	require.Contains(t, strings.ReplaceAll(f.lastApproverMail().Text, "\r", ""), `No greetings went out on 4 days:
 Monday 1 March 2027: nobody approved it (3 not mailed)
 Tuesday 2 March 2027: Dakik was not running
 Wednesday 3 March 2027: the list could not be prepared
 Thursday 4 March 2027: the daily mail was switched off`)
 
 	f.tick(day)
-	require.NotContains(t, f.lastMail(approverEmail).Text, "No greetings", "an empty day loses nothing")
+	require.NotContains(t, f.lastApproverMail().Text, "No greetings", "an empty day loses nothing")
 }
 
 func TestALongPauseLeavesAtMost62Records(t *testing.T) {
@@ -54,7 +54,7 @@ func TestALongPauseLeavesAtMost62Records(t *testing.T) {
 	days, err := f.Notification.ListRuns(t.Context(), &notificationv1.ListRunsRequest{PageSize: 1000})
 	require.NoError(t, err)
 	require.Len(t, days.GetRuns(), 63)
-	require.Contains(t, f.lastMail(approverEmail).Text, "62 days, of which these are the last")
+	require.Contains(t, f.lastApproverMail().Text, "62 days, of which these are the last")
 }
 
 func TestADayThatAZoneSkippedIsPreparedIfTheZoneIsPutBack(t *testing.T) {

@@ -68,7 +68,7 @@ func TestTheLastPersonsRefusalEndsTheDayAndTheApproversGetTheCounts(t *testing.T
 	require.Equal(t, "UNKNOWN SENT REJECTED", f.states())
 	require.Equal(t, "PARTLY_SENT", f.stage(today))
 	require.Equal(t, []string{"Daily mail, 1 March 2027: not everybody got it"}, f.subjects(approverEmail)[1:])
-	require.Regexp(t, `Sent: 1\s+Rejected by the mail server: 1\s+Outcome unknown: 1`, f.lastMail(approverEmail).Text)
+	require.Regexp(t, `Sent: 1\s+Rejected by the mail server: 1\s+Outcome unknown: 1`, f.lastApproverMail().Text)
 }
 
 func TestALoneUnclearRefusalIsFinalOnceAnotherDayGoes(t *testing.T) {

@@ -92,7 +92,9 @@ func decodeDomains(texts []string) ([]string, error) {
 
 	for i, text := range texts {
 		domain, err := mail.NormalizeAllowedDomain(text)
-		if err != nil {
+		if errors.Is(err, mail.ErrDotlessI) {
+			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i), "%q %v", text, err)
+		} else if err != nil {
 			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
 				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text)
 		}

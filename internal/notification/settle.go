@@ -12,7 +12,6 @@ import (
 	"github.com/dakik-dev/dakik/internal/clock"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
-	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
@@ -21,22 +20,21 @@ import (
 // that have nobody left.
 func (s *Service) settleDays(ctx context.Context, days dueDays) error {
 	err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if err := s.expireClaims(ctx, tx, days); err != nil {
-			return err
-		}
-
-		if err := s.excludeDryRunDays(ctx, tx, days); err != nil {
-			return err
-		}
-
-		// Blocking and importing exclude at once, but miss whoever was being prepared or mailed at that moment.
+		// Blocking and importing exclude at once, but miss whoever was being prepared or mailed at that moment. These two
+		// may take DecisionLock, and so come before any row is locked.
 		if err := excludeBlocked(ctx, tx); err != nil {
 			return err
 		}
 
-		_, err := s.excludeLeavers(ctx, tx)
+		if _, err := s.excludeLeavers(ctx, tx); err != nil {
+			return err
+		}
 
-		return err
+		if err := s.expireClaims(ctx, tx, days); err != nil {
+			return err
+		}
+
+		return s.excludeDryRunDays(ctx, tx, days)
 	})
 	if err != nil {
 		return err
@@ -82,12 +80,6 @@ func (s *Service) excludeDryRunDays(ctx context.Context, tx *postgres.Tx, days d
 	}
 
 	_, err := excludePending(ctx, tx, recipient.RunIDIn(ids...), exclusion.DryRun)
-
-	return err
-}
-
-func excludeBlocked(ctx context.Context, tx *postgres.Tx) error {
-	_, err := excludePending(ctx, tx, recipient.And(onOpenDay(), store.OnBlocklist), exclusion.Blocklisted)
 
 	return err
 }

@@ -2,14 +2,12 @@ package notification
 
 import (
 	"context"
-	"slices"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
-	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -52,11 +50,8 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
 			func(who *ent.Recipient) int64 { return who.ID })
 
-		// A statement takes at most 65,535 arguments.
-		for ids := range slices.Chunk(gone, 10_000) {
-			if err == nil {
-				_, err = excludePending(ctx, tx, recipient.IDIn(ids...), exclusion.Removed)
-			}
+		if err == nil {
+			_, err = excludeRemoved(ctx, tx, gone)
 		}
 
 		return err

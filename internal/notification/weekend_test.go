@@ -61,7 +61,7 @@ func TestAWeekendIsApprovedOnFridayAndEachDayGoesOnItsDay(t *testing.T) {
 	f.tick(0)
 
 	require.Equal(t, []string{"Daily mail, 5 March 2027 to 8 March 2027: your approval is needed"}, f.subjects(approverEmail))
-	require.Contains(t, f.lastMail(approverEmail).Text, "Saturday 6 March 2027: 1 to be mailed, 0 excluded")
+	require.Contains(t, f.lastApproverMail().Text, "Saturday 6 March 2027: 1 to be mailed, 0 excluded")
 	require.NoError(t, f.tryCancel(sunday))
 
 	approvedDates, err := f.tryApproveRange(friday, monday)
@@ -73,7 +73,7 @@ func TestAWeekendIsApprovedOnFridayAndEachDayGoesOnItsDay(t *testing.T) {
 
 	for n, says := range []string{"approve them today", "already been approved", "has been cancelled", "already been approved"} {
 		require.Len(t, f.inbox(approverEmail), 1+n)
-		require.Contains(t, f.lastMail(approverEmail).Text, says)
+		require.Contains(t, f.lastApproverMail().Text, says)
 
 		f.tick(time.Hour - time.Second)
 		require.Equal(t, greeted, f.greetedAddresses())
@@ -88,7 +88,7 @@ func TestAWeekendIsApprovedOnFridayAndEachDayGoesOnItsDay(t *testing.T) {
 	}
 
 	require.Equal(t, "Daily mail, 6 March 2027: for your information", f.subjects(approverEmail)[1])
-	require.Equal(t, "Daily mail, 9 March 2027: your approval is needed", f.lastMail(approverEmail).Subject)
+	require.Equal(t, "Daily mail, 9 March 2027: your approval is needed", f.lastApproverMail().Subject)
 }
 
 func TestAWeekendThatFridayLeftIsAskedForAgain(t *testing.T) {
@@ -96,8 +96,8 @@ func TestAWeekendThatFridayLeftIsAskedForAgain(t *testing.T) {
 	f.tick(time.Minute)
 	f.tick(day)
 
-	require.Equal(t, "Daily mail, 6 March 2027 to 7 March 2027: your approval is needed", f.lastMail(approverEmail).Subject)
-	require.Contains(t, f.lastMail(approverEmail).Text, "Friday 5 March 2027: nobody approved it (1 not mailed)")
+	require.Equal(t, "Daily mail, 6 March 2027 to 7 March 2027: your approval is needed", f.lastApproverMail().Subject)
+	require.Contains(t, f.lastApproverMail().Text, "Friday 5 March 2027: nobody approved it (1 not mailed)")
 }
 
 func TestADayAheadThatCannotBeFetchedDoesNotHoldUpToday(t *testing.T) {
@@ -119,7 +119,7 @@ func TestADayAheadThatCannotBeFetchedDoesNotHoldUpToday(t *testing.T) {
 	require.NoError(t, f.tryApprove(friday))
 	f.setStaffHandler(staffByDate)
 	f.tick(time.Minute)
-	require.Contains(t, f.lastMail(approverEmail).Text, "Friday 5 March 2027: 1 to be mailed, 0 excluded (already approved)")
+	require.Contains(t, f.lastApproverMail().Text, "Friday 5 March 2027: 1 to be mailed, 0 excluded (already approved)")
 	require.Equal(t, "WAITING", f.stage(sunday))
 }
 
@@ -132,7 +132,7 @@ func TestADayIsPreparedUpTo16DaysAhead(t *testing.T) {
 	requireError(t, f.tryPrepare("2027-03-21"), connect.CodeAlreadyExists, "ALREADY_EXISTS", "2027-03-21")
 
 	require.Equal(t, []string{"Daily mail, 21 March 2027: your approval is needed"}, f.subjects(approverEmail))
-	require.Contains(t, f.lastMail(approverEmail).Text, "on that day at 10:00")
+	require.Contains(t, f.lastApproverMail().Text, "on that day at 10:00")
 	require.Equal(t, address(21), f.recipients("2027-03-21")[0].GetEmail())
 
 	require.NoError(t, f.tryPrepare(""))
@@ -194,7 +194,7 @@ func TestTheReminderNamesTheDaysThatStillWait(t *testing.T) {
 	f.tick(time.Second)
 	f.tick(time.Minute)
 	require.Equal(t, []string{"Reminder: the daily mail still needs your approval"}, f.subjects(approverEmail)[1:])
-	require.Regexp(t, `yet:\s+Saturday 6 March 2027: .*\s+Sunday 7 March`, f.lastMail(approverEmail).Text)
+	require.Regexp(t, `yet:\s+Saturday 6 March 2027: .*\s+Sunday 7 March`, f.lastApproverMail().Text)
 
 	_, err = f.tryApproveRange(saturday, sunday)
 	require.NoError(t, err)
@@ -225,8 +225,8 @@ func TestAnUnusuallyLargeDayWaitsForAPerson(t *testing.T) {
 		require.Len(t, f.greetedAddresses(), 3)
 		require.True(t, f.run(date).GetUnusuallyLarge())
 		require.Equal(t, "WAITING", f.stage(date))
-		require.Contains(t, f.lastMail(approverEmail).Subject, "your approval is needed")
-		require.Contains(t, f.lastMail(approverEmail).Text, "far more people")
+		require.Contains(t, f.lastApproverMail().Subject, "your approval is needed")
+		require.Contains(t, f.lastApproverMail().Text, "far more people")
 	}
 
 	require.NoError(t, f.tryApprove("2027-03-03"))

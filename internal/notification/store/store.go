@@ -5,8 +5,8 @@
 // strings as NULL.
 package store
 
-// The advisory locks, which come after that of a request's id. A transaction takes at most one of them, except that
-// deleting the roster takes RosterLock and then DecisionLock. An approver's row is locked before their links and sign-ins.
+// The advisory locks, which come after that of a request's id, and are taken in this order. An erasure takes them all.
+// An approver's row is locked before their links and sign-ins.
 const (
 	// RosterLock is taken to change the roster, and shared to read a day's people from it. It is not DecisionLock, so
 	// that a large upload cannot delay the kill switch.
@@ -16,6 +16,7 @@ const (
 	// PreparationLock is kept for as long as the approval mail takes, so it is only tried and never waited for.
 	PreparationLock = "notification/prepare"
 	// DecisionLock is taken, briefly, to change the settings or the approvers, or to decide on a day or its people.
+	// It comes before the rows of several people, so that two transactions cannot lock those in different orders.
 	DecisionLock = "notification"
 )
 

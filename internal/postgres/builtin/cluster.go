@@ -67,8 +67,6 @@ func (c cluster) initialize(ctx context.Context, draft string) error {
 		}
 	}
 
-	c.logger.WarnContext(ctx, "no UTF-8 locale is installed, so searches will ignore case only in ASCII letters")
-
 	return c.run(ctx, draft, "", "initdb", arguments...)
 }
 
