@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/mail"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -146,6 +147,11 @@ func (d *day) requireSentOnce(mailbox func() []receivedMail, servers ...*server)
 	require.Len(d.t, listed.GetRecipients(), len(d.people))
 	require.EqualValues(d.t, leftOut, result.run.GetCounts().GetExcluded())
 
+	// The notice that gives the counts follows the day's end.
+	if result.run.GetCounts().GetUnknown() > 0 {
+		require.Eventually(d.t, func() bool { return len(toApprover(mailbox())) > 1 }, waitTimeout, 50*time.Millisecond, "the approver is told")
+	}
+
 	for _, stopped := range servers {
 		// One that the test has ended cannot be signalled.
 		if stopped.command.Process.Signal(syscall.SIGTERM) == nil {
@@ -181,6 +187,10 @@ func (d *day) requireSentOnce(mailbox func() []receivedMail, servers ...*server)
 	require.Empty(d.t, received, "mail went to somebody who is not to have any")
 
 	return result
+}
+
+func toApprover(mails []receivedMail) []receivedMail {
+	return slices.DeleteFunc(mails, func(arrived receivedMail) bool { return arrived.To[0].Address != approver })
 }
 
 func (d *day) requireAccountedFor(person *notificationv1.Recipient, copies []receivedMail) {

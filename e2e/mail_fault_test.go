@@ -34,7 +34,7 @@ func TestAKillHalfwayMailsNobodyTwice(t *testing.T) {
 	result := today.requireSentOnce(mailbox.mails, launchServer(t, flags...).ready(), first)
 	require.EqualValues(t, 1, result.run.GetCounts().GetUnknown())
 	require.Equal(t, 500, result.greeted)
-	require.Equal(t, 1, result.toApprover)
+	require.Equal(t, 2, result.toApprover)
 }
 
 func TestStoppingHalfwayLeavesNobodyUnknown(t *testing.T) {
@@ -81,7 +81,7 @@ func TestALeaderThatThawsBesideItsSuccessorMailsNobodyTwice(t *testing.T) {
 
 	result := today.requireSentOnce(mailbox.mails, follower, leader)
 	require.LessOrEqual(t, result.run.GetCounts().GetUnknown(), int32(1))
-	require.Equal(t, 1, result.toApprover)
+	require.EqualValues(t, 1+result.run.GetCounts().GetUnknown(), result.toApprover)
 }
 
 func TestALeaderThatThawsAfterItsClaimHasRunOutSendsNothing(t *testing.T) {

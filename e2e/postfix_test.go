@@ -97,11 +97,11 @@ func TestThoseWhomPostfixRefusesAreRejectedAndTheApproverIsTold(t *testing.T) {
 	require.Contains(t, today.command(only, adminKey, "get"), "5 sent, 2 rejected")
 
 	// The newest comes first.
-	toApprover := slices.DeleteFunc(mailbox.awaitCount(5+2), func(arrived receivedMail) bool { return arrived.To[0].Address != approver })
-	require.Len(t, toApprover, 2)
+	told := toApprover(mailbox.awaitCount(5 + 2))
+	require.Len(t, told, 2)
 	require.Len(t, mailbox.mails(), 5+2)
 
-	notice := mailbox.open(toApprover[0].Subject)
+	notice := mailbox.open(told[0].Subject)
 	require.Regexp(t, `(?is)sent: 5\b.*(rejected|refused)[^:]*: 2\b`, notice.Text)
 	require.NotRegexp(t, "Çağrı|calisan", notice.Text+notice.HTML)
 }
