@@ -74,8 +74,7 @@ func startPostfix(t *testing.T, mailbox *mailpit, known []string, recipientRestr
 	require.NoError(t, err)
 	require.DirExists(t, unpacked, "make e2e unpacks Postfix")
 
-	// Postfix's user could not enter t.TempDir.
-	folder, err := os.MkdirTemp("", "dakik-postfix-")
+	folder, err := os.MkdirTemp("", "dakik-postfix-") //nolint:usetesting // The test's own folder is closed to Postfix's user.
 	require.NoError(t, err)
 	require.NoError(t, os.Chmod(folder, 0o755))
 	t.Cleanup(func() { os.RemoveAll(folder) })

@@ -189,7 +189,6 @@ func TestNobodyWhoWasMailedAfterTheBackupIsMailedAgain(t *testing.T) {
 				require.Regexp(t, `: 0\s.*: 0\s.*: 2\s`, strings.Join(strings.Fields(news[0].Text), " "), "the counts of sent, rejected and unknown")
 			}
 
-
 			s.advance(24 * time.Hour)
 			require.Equal(t, append(both, both...), s.greeted())
 			require.Equal(t, test.done.CancelledToday, s.mailDay().GetOutcomeUnknown())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -76,12 +77,12 @@ func TestLosingMostOfTheRosterNeedsAConfirmation(t *testing.T) {
 
 	s := newShell(t)
 	importing := func(people int, flags string) result {
-		file := "name,email,date\n"
+		file := bytes.NewBufferString("name,email,date\n")
 		for i := range people {
-			file += fmt.Sprintf("Person %d,p%[1]d@example.org,1990-03-01\n", i)
+			fmt.Fprintf(file, "Person %d,p%[1]d@example.org,1990-03-01\n", i)
 		}
 
-		s.stdin = strings.NewReader(file)
+		s.stdin = file
 
 		return s.run("notification roster import - " + flags)
 	}
