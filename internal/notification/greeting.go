@@ -58,8 +58,6 @@ func greetingToFix(ctx context.Context, client *ent.Client, current settings) (*
 }
 
 // checkGreeting refuses settings whose greeting cannot be rendered. The transaction has store.DecisionLock.
-//
-// No change to the images can make a saved greeting fail here, so neither can a change of some other setting.
 func checkGreeting(ctx context.Context, client *ent.Client, row *ent.MailSettings) error {
 	_, err := parseGreeting(ctx, client, settings{MailSettings: row}.greeting())
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
 
@@ -69,8 +70,9 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 			"%s is not after approval_time, which is %s", notification, approval)
 	}
 
-	if err != nil {
-		return nil, err
+	// A long greeting takes a while to check, which the kill switch must not wait for.
+	if err != nil || reflect.DeepEqual(settings{MailSettings: row}.greeting(), old.greeting()) {
+		return row, err
 	}
 
 	return row, checkGreeting(ctx, tx.Client, row)

@@ -374,7 +374,7 @@ type ListJobsRequest struct {
 	ScheduleType ScheduleType `protobuf:"varint,6,opt,name=schedule_type,json=scheduleType,proto3,enum=dakik.automation.v1.ScheduleType" json:"schedule_type,omitempty"`
 	// Only jobs in this state.
 	State JobState `protobuf:"varint,7,opt,name=state,proto3,enum=dakik.automation.v1.JobState" json:"state,omitempty"`
-	// Only jobs whose name contains this text, in any letter case.
+	// Only jobs whose name contains this text, whatever the case or accents.
 	Name string `protobuf:"bytes,8,opt,name=name,proto3" json:"name,omitempty"`
 	// Also the one-off jobs of SendCommand and of holds.
 	IncludeOneOff bool `protobuf:"varint,9,opt,name=include_one_off,json=includeOneOff,proto3" json:"include_one_off,omitempty"`
@@ -1075,7 +1075,7 @@ type ExportJobsRequest struct {
 	ScheduleType ScheduleType `protobuf:"varint,5,opt,name=schedule_type,json=scheduleType,proto3,enum=dakik.automation.v1.ScheduleType" json:"schedule_type,omitempty"`
 	// Only jobs in this state.
 	State JobState `protobuf:"varint,6,opt,name=state,proto3,enum=dakik.automation.v1.JobState" json:"state,omitempty"`
-	// Only jobs whose name contains this text, in any letter case.
+	// Only jobs whose name contains this text, whatever the case or accents.
 	Name          string `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -796,7 +796,7 @@ type ListBlocklistRequest struct {
 	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	// Only the entries that have each word of this in their address or note, in any letter case.
+	// Only the entries that have each word of this in their address or note, whatever the case or accents.
 	Search        string `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1345,7 +1345,7 @@ type ListRosterEntriesRequest struct {
 	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	// Only the people who have each word of this in their name, address, title or unit, in any letter case.
+	// Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
 	Search        string `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1893,7 +1893,7 @@ type ListRecipientsRequest struct {
 	Email string `protobuf:"bytes,4,opt,name=email,proto3" json:"email,omitempty"`
 	// Only the people with this status.
 	Status RecipientStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.notification.v1.RecipientStatus" json:"status,omitempty"`
-	// Only the people who have each word of this in their name, address, title or unit, in any letter case.
+	// Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
 	Search        string `protobuf:"bytes,6,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2035,7 +2035,7 @@ type ExportRecipientsRequest struct {
 	Separator v1.Separator `protobuf:"varint,2,opt,name=separator,proto3,enum=dakik.api.v1.Separator" json:"separator,omitempty"`
 	// Only the people with this status.
 	Status RecipientStatus `protobuf:"varint,3,opt,name=status,proto3,enum=dakik.notification.v1.RecipientStatus" json:"status,omitempty"`
-	// Only the people who have each word of this in their name, address, title or unit, in any letter case.
+	// Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
 	Search        string `protobuf:"bytes,4,opt,name=search,proto3" json:"search,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

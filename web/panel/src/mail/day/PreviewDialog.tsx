@@ -41,7 +41,7 @@ export function DayPreviewDialog({ run, onClose }: { run: Run; onClose: () => vo
 
 function MailOf({ person, onClose }: { person: Recipient; onClose: () => void }): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
-  const preview = useQuery(previewMail, { recipientId: person.id });
+  const preview = useQuery(previewMail, { recipientId: person.id }, noLiveRefresh);
 
   return (
     <Stack gap="xs">

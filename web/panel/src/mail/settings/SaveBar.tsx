@@ -70,6 +70,8 @@ export function ValueList({ names, values }: { names: FieldName[]; values: Value
     switch (name) {
       case "language":
         return [t(`language.${values[name] as "TURKISH" | "ENGLISH"}`)];
+      case "bodyFormat":
+        return [t(`format.${values[name] as "PLAIN" | "MARKDOWN"}`)];
       case "workingDays":
         return texts.length > 0 ? texts.map((day) => t(`weekday.${day as WeekdayName}`)) : [t("settings.everyDay")];
       case "holidays":

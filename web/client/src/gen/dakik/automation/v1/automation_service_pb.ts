@@ -254,7 +254,7 @@ export type ListJobsRequest = Message<"dakik.automation.v1.ListJobsRequest"> & {
   state: JobState;
 
   /**
-   * Only jobs whose name contains this text, in any letter case.
+   * Only jobs whose name contains this text, whatever the case or accents.
    *
    * @generated from field: string name = 8;
    */
@@ -618,7 +618,7 @@ export type ExportJobsRequest = Message<"dakik.automation.v1.ExportJobsRequest">
   state: JobState;
 
   /**
-   * Only jobs whose name contains this text, in any letter case.
+   * Only jobs whose name contains this text, whatever the case or accents.
    *
    * @generated from field: string name = 7;
    */

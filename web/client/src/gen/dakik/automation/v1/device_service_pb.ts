@@ -141,7 +141,7 @@ export type ListDevicesRequest = Message<"dakik.automation.v1.ListDevicesRequest
   labels: { [key: string]: string };
 
   /**
-   * Only devices whose id, name or address contains this text, in any letter case.
+   * Only devices whose id, name or address contains this text, whatever the case or accents.
    *
    * @generated from field: string search = 4;
    */

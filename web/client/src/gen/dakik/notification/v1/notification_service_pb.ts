@@ -450,7 +450,7 @@ export type ListBlocklistRequest = Message<"dakik.notification.v1.ListBlocklistR
   pageToken: string;
 
   /**
-   * Only the entries that have each word of this in their address or note, in any letter case.
+   * Only the entries that have each word of this in their address or note, whatever the case or accents.
    *
    * @generated from field: string search = 3;
    */
@@ -760,7 +760,7 @@ export type ListRosterEntriesRequest = Message<"dakik.notification.v1.ListRoster
   pageToken: string;
 
   /**
-   * Only the people who have each word of this in their name, address, title or unit, in any letter case.
+   * Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
    *
    * @generated from field: string search = 3;
    */
@@ -1057,7 +1057,7 @@ export type ListRecipientsRequest = Message<"dakik.notification.v1.ListRecipient
   status: RecipientStatus;
 
   /**
-   * Only the people who have each word of this in their name, address, title or unit, in any letter case.
+   * Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
    *
    * @generated from field: string search = 6;
    */
@@ -1127,7 +1127,7 @@ export type ExportRecipientsRequest = Message<"dakik.notification.v1.ExportRecip
   status: RecipientStatus;
 
   /**
-   * Only the people who have each word of this in their name, address, title or unit, in any letter case.
+   * Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
    *
    * @generated from field: string search = 4;
    */
