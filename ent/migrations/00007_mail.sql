@@ -22,10 +22,10 @@ ALTER TABLE "notification_runs" ADD COLUMN "unusually_large" boolean NOT NULL DE
   ADD COLUMN "cancel_reason" character varying(32) NULL,
   ADD COLUMN "final_exclusions" jsonb NULL;
 
--- Of the cancelled days, only those of a write-off have a greeting.
+-- A write-off of v0.1.0 is known only by the name that it decided under.
 UPDATE notification_runs SET announced_at = created_at, cancel_reason = CASE
   WHEN status <> 'cancelled' THEN NULL
-  WHEN jsonb_typeof(greeting) = 'object' THEN 'written_off'
+  WHEN decided_by = 'dakik restore' THEN 'written_off'
   WHEN decided_by IS NULL THEN 'not_approved'
   ELSE 'manual' END;
 

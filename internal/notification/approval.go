@@ -5,6 +5,8 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
+	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -183,6 +185,23 @@ func (s *Service) cancelPast(ctx context.Context) error {
 }
 
 func cancelPastDays(ctx context.Context, tx *postgres.Tx, current settings) error {
-	return tx.Day.Update().Where(day.DateLT(current.today()), day.StatusEQ(day.StatusPendingApproval), day.PurgedAtIsNil()).
-		SetStatus(day.StatusCancelled).SetCancelReason(day.CancelReasonNotApproved).SetDecidedAt(current.now).Exec(ctx)
+	cancel := func(reason day.CancelReason, chosen ...predicate.Day) error {
+		return tx.Day.Update().Where(day.DateLT(current.today()), day.StatusEQ(day.StatusPendingApproval), day.PurgedAtIsNil()).Where(chosen...).
+			SetStatus(day.StatusCancelled).SetCancelReason(reason).SetDecidedAt(current.now).Exec(ctx)
+	}
+
+	// A day that was prepared ahead would have approved itself, so no approver is to blame.
+	if current.AutoApprove {
+		reason := day.CancelReasonSwitchedOff
+		if current.Enabled {
+			reason = day.CancelReasonNotRunning
+		}
+
+		err := cancel(reason, day.AnnouncedAtIsNil(), day.UnusuallyLarge(false), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusPending)))
+		if err != nil {
+			return err
+		}
+	}
+
+	return cancel(day.CancelReasonNotApproved)
 }

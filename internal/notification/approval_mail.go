@@ -14,6 +14,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -53,7 +54,7 @@ func (s *Service) askApprovers(ctx context.Context, tx *postgres.Tx, current set
 }
 
 // approvalContent is about the date. For today, it adds the days off that are undecided, and in today's first mail the
-// days that have been lost.
+// days that are lost or late.
 func (s *Service) approvalContent(
 	ctx context.Context, client *ent.Client, current settings, date time.Time, announces bool,
 ) (*notificationv1.Mail, error) {
@@ -64,16 +65,16 @@ func (s *Service) approvalContent(
 
 	days, err := s.queryRuns(ctx, client, current, chosen)
 
-	var lost []*notificationv1.Run
+	var trouble render.Trouble
 	if err == nil && announces {
-		lost, err = s.lostSinceLastMail(ctx, client, current)
+		trouble, err = s.troubleSinceLastMail(ctx, client, current)
 	}
 
 	if err != nil {
 		return nil, err
 	}
 
-	return s.approverMails(current).Approval(days, lost), nil
+	return s.approverMails(current).Approval(days, trouble), nil
 }
 
 func undecidedDaysToAskFor(current settings) predicate.Day {

@@ -3,6 +3,7 @@ package notification
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -86,7 +87,7 @@ func encodeDay(current settings, row *ent.Day, counted counts, failing bool) *no
 		SentAt:          convert.Timestamp(row.SentAt),
 		PurgedAt:        convert.Timestamp(row.PurgedAt),
 		UnusuallyLarge:  row.UnusuallyLarge,
-		Due:             current.hasReached(row.Date, current.NotificationTime),
+		Due:             current.isDue(row),
 		Passed:          row.Date.Before(current.today()),
 	}
 
@@ -102,6 +103,7 @@ func encodeDay(current settings, row *ent.Day, counted counts, failing bool) *no
 	case day.StatusCancelled:
 		run.CancelledAt, run.CancelledBy, run.AutoCancelled = at, by, automatic
 		run.CancelReason, run.OutcomeUnknown = cancelReasons.Encode(row.CancelReason), mayHaveBeenMailed(row)
+		run.NeverPrepared = run.GetCounts().GetTotal() == 0 && slices.Contains(pauseReasons, row.CancelReason)
 	case day.StatusPendingApproval:
 	}
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -42,7 +43,7 @@ func (s *Service) deliver(ctx context.Context) error {
 	days := dueDays{}
 
 	for _, row := range rows {
-		if row.Status == day.StatusSent || current.hasReached(row.Date, current.NotificationTime) {
+		if row.Status == day.StatusSent || current.isDue(row) {
 			days[row.ID] = row
 		}
 	}
@@ -73,20 +74,30 @@ func (s *Service) sendDue(ctx context.Context, current settings, days dueDays) e
 		return err
 	}
 
-	// Whoever has been tried least goes first, so that a few who keep failing cannot starve the rest.
 	pending, err := s.db.Recipient.Query().Where(days.pending()).Order(recipient.ByAttempts(), recipient.ByID()).All(ctx)
 
-	pending = slices.DeleteFunc(pending, func(row *ent.Recipient) bool {
-		at := s.retryAt(row)
+	var queue retry.Queue[*ent.Recipient]
 
-		// An attempt in the future was made before the clock was put back.
-		return at != nil && at.After(current.now) && !row.AttemptedAt.After(current.now)
+	for _, row := range pending {
+		switch {
+		case row.Failure == "":
+			queue.Fresh = append(queue.Fresh, row)
+		case strings.HasPrefix(row.Reply, "5"):
+			queue.Refused = append(queue.Refused, row)
+		default:
+			queue.Deferred = append(queue.Deferred, row)
+		}
+	}
+
+	// An attempt in the future was made before the clock was put back.
+	ordered := queue.Order(func(row *ent.Recipient) bool {
+		return !s.retryAt(row).After(current.now) || row.AttemptedAt.After(current.now)
 	})
-	if err != nil || len(pending) == 0 {
+	if err != nil || len(ordered) == 0 {
 		return err
 	}
 
-	return s.newPass(current, days).send(ctx, pending)
+	return s.newPass(current, days).send(ctx, ordered)
 }
 
 // retryAt is nil unless the person is pending because an attempt failed.

@@ -109,29 +109,26 @@ func (p *deliveryPass) judgeRefusals(ctx context.Context, acceptedAfter bool) er
 	return nil
 }
 
-func (p *deliveryPass) judge(ctx context.Context, tx *postgres.Tx, refused refusedPerson, acceptedAfter bool) error {
+func (p *deliveryPass) judge(ctx context.Context, tx *postgres.Tx, refused refusedPerson, acceptedAfter bool) (err error) {
 	refusal := retry.Refusal{NamesMailbox: refused.receipt.Outcome == mail.Rejected, AcceptedAfter: acceptedAfter}
-	alike := recipient.And(p.days.pending(), recipient.Failure(refused.receipt.Cause))
+	alike := recipient.And(
+		recipient.RunID(refused.row.RunID), recipient.StatusEQ(recipient.StatusPending), recipient.Failure(refused.receipt.Cause))
 
 	if !acceptedAfter {
-		newest, err := tx.Day.Query().Where(day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusSent))).
-			Order(ent.Desc(day.FieldDate)).First(ctx)
-		if date := p.days[refused.row.RunID].Date; err == nil {
-			refusal.AcceptedBefore, refusal.AcceptedOnLaterDay = newest.Date.Equal(date), newest.Date.After(date)
-		} else if !ent.IsNotFound(err) {
+		refusal.AcceptedBefore, err = tx.Day.Query().
+			Where(day.DateGTE(p.days[refused.row.RunID].Date), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusSent))).Exist(ctx)
+		if err != nil {
 			return err
 		}
 
-		if refusal.Alike, err = tx.Recipient.Query().Where(alike).Count(ctx); err != nil {
-			return err
-		}
+		refusal.Alike, err = tx.Recipient.Query().Where(alike).Count(ctx)
 	}
 
-	if !refusal.IsFinal() {
-		return nil
+	if err != nil || !refusal.IsFinal() {
+		return err
 	}
 
-	_, err := endPending(ctx, tx, recipient.And(recipient.ID(refused.row.ID), alike),
+	_, err = endPending(ctx, tx, recipient.And(recipient.ID(refused.row.ID), alike),
 		tx.Recipient.Update().SetStatus(recipient.StatusRejected))
 
 	return err

@@ -131,11 +131,6 @@ func retireImage(ctx context.Context, tx *postgres.Tx, row *imageRow) error {
 		return err
 	}
 
-	return purgeImages(ctx, tx)
-}
-
-// purgeImages deletes the replaced images that no day shows any longer. The transaction has store.DecisionLock.
-func purgeImages(ctx context.Context, tx *postgres.Tx) error {
 	return store.PurgeImages(ctx, tx)
 }
 

@@ -7,9 +7,11 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/failingduty"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -17,8 +19,8 @@ import (
 // maxLostDays bounds the records that one long pause leaves.
 const maxLostDays = 62
 
-// neverPrepared are the reasons of records that say only that nothing happened.
-var neverPrepared = []day.CancelReason{
+// pauseReasons say that Dakik did nothing on a day.
+var pauseReasons = []day.CancelReason{
 	day.CancelReasonNotRunning, day.CancelReasonPreparationFailed, day.CancelReasonSwitchedOff, day.CancelReasonZoneChanged,
 }
 
@@ -62,7 +64,7 @@ func recordPastDays(
 	}
 
 	// The clock or the zone has been put back, so these have not passed after all.
-	if _, err := tx.Day.Delete().Where(day.DateGTE(current.today()), day.CancelReasonIn(neverPrepared...)).Exec(ctx); err != nil {
+	if _, err := tx.Day.Delete().Where(day.DateGTE(current.today()), day.CancelReasonIn(pauseReasons...), day.Not(day.HasRecipients())).Exec(ctx); err != nil {
 		return nil, err
 	}
 
@@ -98,20 +100,28 @@ func recordPastDay(ctx context.Context, tx *postgres.Tx, current settings, date 
 	return true, create.Exec(ctx)
 }
 
-// lostSinceLastMail returns the lost days that no approval mail has mentioned. A day's own mail goes before it is lost.
-func (s *Service) lostSinceLastMail(ctx context.Context, client *ent.Client, current settings) ([]*notificationv1.Run, error) {
+// troubleSinceLastMail returns the past days that no approval mail has mentioned: those that were lost, and those that
+// were approved ahead and did not go on their day. A day's own mail goes before it is lost.
+func (s *Service) troubleSinceLastMail(ctx context.Context, client *ent.Client, current settings) (trouble render.Trouble, err error) {
 	var since time.Time
 
 	last, err := client.Day.Query().Where(day.DateLT(current.today()), day.AnnouncedAtNotNil()).Order(ent.Desc(day.FieldDate)).First(ctx)
 	if err == nil {
 		since = last.Date
 	} else if !ent.IsNotFound(err) {
-		return nil, err
+		return trouble, err
 	}
 
 	runs, err := s.queryRuns(ctx, client, current, day.DateGTE(since), day.DateLT(current.today()))
+	if err != nil {
+		return trouble, err
+	}
 
-	return list.Filter(runs, hasStage(notificationv1.RunStage_RUN_STAGE_MISSED)), err
+	trouble.Lost = list.Filter(runs, hasStage(notificationv1.RunStage_RUN_STAGE_MISSED))
+	trouble.Late, err = s.queryRuns(ctx, client, current, day.DateGT(since), day.DateLT(current.today()),
+		day.StatusIn(day.StatusApproved, day.StatusSent), day.HasRecipientsWith(recipient.StatusNEQ(recipient.StatusExcluded)))
+
+	return trouble, err
 }
 
 func hasStage(wanted notificationv1.RunStage) func(*notificationv1.Run) bool {

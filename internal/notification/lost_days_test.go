@@ -37,6 +37,7 @@ func TestEveryLostDayHasARecordAndIsMentionedOnce(t *testing.T) {
 
 	require.Equal(t, "NOT_APPROVED NOT_RUNNING PREPARATION_FAILED SWITCHED_OFF -", f.reasons())
 	require.Equal(t, "MISSED", f.stage("2027-03-02"))
+	require.True(t, f.run("2027-03-02").GetNeverPrepared())
 	require.Contains(t, strings.ReplaceAll(f.lastApproverMail().Text, "\r", ""), `No greetings went out on 4 days:
 Monday 1 March 2027: nobody approved it (3 not mailed)
 Tuesday 2 March 2027: Dakik was not running

@@ -51,7 +51,7 @@ func (s *Service) sendNotices(ctx context.Context) error {
 	var anyAccepted bool
 
 	// An approver's later notices wait behind one that was not sent.
-	deferred := map[int64]deferredNotice{}
+	deferred := map[int64]mail.Receipt{}
 
 	for _, row := range queued {
 		// An approver who was removed between the two queries has no edge.
@@ -65,36 +65,32 @@ func (s *Service) sendNotices(ctx context.Context) error {
 		}
 
 		if anyAccepted = anyAccepted || receipt.Outcome == mail.Accepted; receipt.Outcome == mail.NotSent || receipt.Permanent {
-			deferred[row.ApproverID] = deferredNotice{id: row.ID, receipt: receipt}
+			deferred[row.ApproverID] = receipt
 		}
 	}
 
 	return s.judgeNotices(ctx, deferred, anyAccepted)
 }
 
-type deferredNotice struct {
-	id      int64
-	receipt mail.Receipt
-}
-
-// judgeNotices rejects the notices whose refusal is final, and fails if any other is left.
-func (s *Service) judgeNotices(ctx context.Context, deferred map[int64]deferredNotice, anyAccepted bool) (failure error) {
+// judgeNotices rejects the queued notices of each approver whose refusal is final, and fails if any other is left.
+func (s *Service) judgeNotices(ctx context.Context, deferred map[int64]mail.Receipt, anyAccepted bool) (failure error) {
 	// An alert must not be lost to the very refusal that it is about.
 	others, err := s.db.FailingDuty.Query().Where(failingduty.DutyIn(prepareDuty, deliverDuty)).Count(ctx)
 	if err != nil {
 		return err
 	}
 
-	for approverID, left := range deferred {
-		refusal := retry.Refusal{NamesMailbox: left.receipt.Outcome == mail.Rejected, AcceptedBefore: anyAccepted, Alike: len(deferred) + others}
-		if !left.receipt.Permanent || !refusal.IsFinal() {
-			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", approverID, left.receipt.Cause)
+	for approverID, receipt := range deferred {
+		refusal := retry.Refusal{NamesMailbox: receipt.Outcome == mail.Rejected, AcceptedBefore: anyAccepted, Alike: len(deferred) + others}
+		if !receipt.Permanent || !refusal.IsFinal() {
+			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", approverID, receipt.Cause)
 
 			continue
 		}
 
 		err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
-			return tx.Notice.Update().Where(notice.ID(left.id), notice.StatusEQ(notice.StatusPending)).SetStatus(notice.StatusRejected).Exec(ctx)
+			return tx.Notice.Update().Where(notice.ApproverID(approverID), notice.StatusEQ(notice.StatusPending)).
+				SetStatus(notice.StatusRejected).Exec(ctx)
 		})
 		if err != nil {
 			return err

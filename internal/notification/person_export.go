@@ -25,9 +25,6 @@ import (
 // peopleResource has no ids, since the trail must not say whose data was exported.
 const peopleResource = "notification-people"
 
-// idsPerQuery keeps a query below PostgreSQL's limit on parameters.
-const idsPerQuery = 10_000
-
 // ExportPerson returns all that is stored about an address.
 func (s *Service) ExportPerson(ctx context.Context, request *notificationv1.ExportPersonRequest) (*notificationv1.ExportPersonResponse, error) {
 	address, err := parseEmailField(request.GetEmail())
@@ -107,7 +104,7 @@ func exportAsUser(ctx context.Context, tx *postgres.Tx, current settings, found 
 func exportAuditEntries(ctx context.Context, tx *postgres.Tx, found mentions) (entries []*notificationv1.PersonAuditEntry, err error) {
 	made := found.rows(auditActor)
 
-	for ids := range slices.Chunk(found.rows(auditTexts...), idsPerQuery) {
+	for ids := range slices.Chunk(found.rows(auditTexts...), idsPerStatement) {
 		rows, err := tx.AuditEntry.Query().Where(auditentry.IDIn(ids...)).Order(auditentry.ByID()).
 			Select(auditentry.FieldAction, auditentry.FieldResource, auditentry.FieldCreatedAt).All(ctx)
 		if err != nil {

@@ -31,7 +31,7 @@ func (s *Service) purgeRecipients(ctx context.Context) error {
 				return err
 			}
 
-			if err := purgeImages(ctx, tx); err != nil {
+			if err := store.PurgeImages(ctx, tx); err != nil {
 				return err
 			}
 

@@ -1,6 +1,7 @@
 package notification_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -112,11 +113,12 @@ func TestAnApproverWhomAPolicyRefusesIsNotRetriedForEver(t *testing.T) {
 	f.addApprover("ayrilan@yonetim.example")
 	f.smtp.OnRecipient(replyFor("ayrilan@yonetim.example", smtptest.Reply(554, "5.7.1", "Access denied")))
 	f.set(`"auto_approve": true`)
+	f.set(`"auto_approve": false`)
 
 	f.tick(0)
 	f.smtp.OnRecipient(nil)
 	f.tick(0)
-	require.Len(t, f.inbox(approverEmail), 1)
+	require.Len(t, f.inbox(approverEmail), 2)
 	require.Empty(t, f.inbox("ayrilan@yonetim.example"))
 }
 
@@ -153,4 +155,50 @@ func TestAResentUnknownMailThatDoesNotGoStaysUnknown(t *testing.T) {
 			require.Len(t, f.inbox(address(2)), 1)
 		})
 	}
+}
+
+func TestManyNeighboursWhomAPolicyRefusesAreRejected(t *testing.T) {
+	f := newFixture(t)
+	f.setStaff(numberedPeople(40)...)
+	f.approveToday()
+
+	var refused []string
+	for n := 6; n <= 25; n++ {
+		refused = append(refused, address(n))
+	}
+
+	f.smtp.OnRecipient(func(to string) error {
+		if slices.Contains(refused, to) {
+			return smtptest.Reply(554, "5.7.1", "Access denied")
+		}
+
+		return nil
+	})
+
+	require.Error(t, f.tryTick())
+	require.Error(t, f.tryTick())
+	f.tick(time.Minute)
+
+	require.EqualValues(t, 20, f.run(today).GetCounts().GetRejected())
+	require.Len(t, f.greetedAddresses(), 20)
+}
+
+func TestAnAccountThatIsSuspendedAfterOneMailRejectsNobody(t *testing.T) {
+	f := newFixture(t)
+	f.setStaff(numberedPeople(40)...)
+	f.approveToday()
+	f.smtp.OnRecipient(func(to string) error {
+		if to == address(1) {
+			return nil
+		}
+
+		return smtptest.Reply(550, "", "Your account has been suspended")
+	})
+
+	for range 6 {
+		require.Error(t, f.tryTick())
+		f.Clock.Advance(time.Minute)
+	}
+
+	require.EqualValues(t, 39, f.run(today).GetCounts().GetPending())
 }

@@ -77,6 +77,16 @@ func (s settings) hasReached(date time.Time, timeOfDay string) bool {
 	return date.Before(s.today()) || date.Equal(s.today()) && s.earliest().In(s.zone).Format(timeOfDayLayout) >= timeOfDay
 }
 
+// isDue reports whether a day's mails may go. One that was prepared ahead, and passed without Dakik, waits for today's
+// notification time. So nobody is mailed at night, and the approvers hear of it first.
+func (s settings) isDue(row *ent.Day) bool {
+	if row.AnnouncedAt == nil && row.Date.Before(s.today()) {
+		return s.hasReached(s.today(), s.NotificationTime)
+	}
+
+	return s.hasReached(row.Date, s.NotificationTime)
+}
+
 func (s settings) calendar() calendar.Calendar {
 	return calendar.Calendar{WorkingDays: s.WorkingDays, Holidays: s.Holidays}
 }

@@ -73,10 +73,9 @@ func (s *Service) compareDays(ctx context.Context, client *ent.Client, old, chan
 		switch {
 		case after.GetStage() == notificationv1.RunStage_RUN_STAGE_MISSED && !before.GetPassed():
 			response.LostDates = append(response.LostDates, after.GetDate())
-		case !stage.GoesNow(after) || stage.GoesNow(before):
-		case after.GetPassed() && !old.Enabled:
+		case after.GetPassed() && after.GetApprovedAt() != nil && changed.Enabled && !old.Enabled:
 			response.OverdueCount += after.GetCounts().GetPending()
-		default:
+		case stage.GoesNow(after) && !stage.GoesNow(before):
 			response.DueCount += after.GetCounts().GetPending()
 		}
 	}

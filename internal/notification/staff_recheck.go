@@ -8,6 +8,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
+	"github.com/dakik-dev/dakik/internal/notification/volume"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
@@ -50,9 +51,17 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
 			func(who *ent.Recipient) int64 { return who.ID })
 
-		if err == nil {
-			_, err = excludeRemoved(ctx, tx, gone)
+		if err != nil {
+			return err
 		}
+
+		if volume.LosesTooMany(len(gone), len(pending)) {
+			s.logger.Warn("the staff service now leaves out most of a day, so the day goes as it was approved", "date", formatDate(row.Date))
+
+			return nil
+		}
+
+		_, err = excludeRemoved(ctx, tx, gone)
 
 		return err
 	})

@@ -233,3 +233,46 @@ func TestAnUnusuallyLargeDayWaitsForAPerson(t *testing.T) {
 	f.tick(day)
 	require.Len(t, f.greetedAddresses(), 3+51+51)
 }
+
+func TestAnEmptyAnswerOfTheStaffServiceDoesNotWipeAnApprovedDay(t *testing.T) {
+	f := newFriday(t)
+	f.setStaff(numberedPeople(3)...)
+	f.tick(time.Minute)
+	require.NoError(t, f.tryApprove(saturday))
+
+	f.setStaff()
+	f.tick(day + time.Hour)
+	require.Len(t, f.greetedAddresses(), 3)
+}
+
+func TestAnApprovedWeekendThatDakikMissedGoesAtMondaysTimeAndIsAnnounced(t *testing.T) {
+	f := newFriday(t)
+	f.tick(time.Minute)
+
+	_, err := f.tryApproveRange(saturday, sunday)
+	require.NoError(t, err)
+
+	f.tick(3*day - 6*time.Hour)
+	f.tick(6 * time.Hour)
+	require.Empty(t, f.greetedAddresses())
+	require.Equal(t, "APPROVED", f.stage(saturday))
+	require.Regexp(t, `go late, from 10:00 today.*\s+Saturday 6 March 2027: 1 to be mailed\s+Sunday`, f.lastApproverMail().Text)
+
+	f.tick(time.Hour)
+	require.Equal(t, []string{address(6), address(7)}, f.greetedAddresses())
+
+	f.tick(day)
+	require.NotContains(t, f.lastApproverMail().Text, "go late")
+}
+
+func TestAWeekendThatWouldHaveApprovedItselfIsLostToTheOutage(t *testing.T) {
+	f := newFriday(t)
+	f.set(`"auto_approve": true`)
+	f.tick(2 * time.Hour)
+	f.tick(3*day - 6*time.Hour)
+	f.tick(6 * time.Hour)
+
+	require.Equal(t, "- NOT_RUNNING NOT_RUNNING -", f.reasons())
+	require.False(t, f.run(saturday).GetNeverPrepared())
+	require.Contains(t, f.lastApproverMail().Text, "Saturday 6 March 2027: Dakik was not running")
+}

@@ -42,7 +42,7 @@ func (s *Service) WriteOff(ctx context.Context) (done WrittenOff, err error) {
 			return err
 		}
 
-		if current.RecordedThrough != nil {
+		if current.Enabled {
 			if _, err := recordPastDays(ctx, tx, current, because(day.CancelReasonWrittenOff)); err != nil {
 				return err
 			}

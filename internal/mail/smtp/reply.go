@@ -32,8 +32,9 @@ var (
 	submissionWords = regexp.MustCompile(`storedrv\.submission|sendasdenied|submissionquota`)
 	senderWords     = regexp.MustCompile(`\b(?:relay|rcpthosts|sender|sending|(?:un)?authenticat|auth\b)`)
 	quotaWords      = regexp.MustCompile(`quota|\blimit|too many|throttl`)
-	recipientWords  = regexp.MustCompile(`user|recipient|mailbox|inbox|account|address|alias`)
-	mailboxWords    = regexp.MustCompile(`mailbox|inbox`)
+	recipientWords  = regexp.MustCompile(`user|recipient|mailbox|inbox`)
+	noMailboxWords  = regexp.MustCompile(`mailbox|inbox|unrouteable|(?:unknown|no such|invalid|know this) (?:user|recipient|address)|` +
+		`(?:user|recipient|address|account) (?:unknown|not found|not local|does ?n.t exist)`)
 )
 
 // reply is a server's answer. The zero value is none.
@@ -101,18 +102,19 @@ func (r reply) blames(step step) blame {
 
 	enhanced := r.enhancedCode()
 	ofMailbox := strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")
-	bare := enhanced == "" && (r.code == 550 || r.code == 551 || r.code == 553) && recipientWords.MatchString(words)
+	vague := enhanced == "" || strings.HasSuffix(enhanced, ".0")
+	ofSender := senderWords.MatchString(words)
 
 	switch {
 	case step == stepSender, slices.Contains(senderCodes, enhanced), submissionWords.MatchString(text):
 		return blameSender
-	case ofMailbox && !strings.HasSuffix(enhanced, ".0"):
+	case ofMailbox && !vague:
 		return blameMailbox
-	case quotaWords.MatchString(words) && !mailboxWords.MatchString(words):
+	case quotaWords.MatchString(words) && (ofSender || !recipientWords.MatchString(words)):
 		return blameSender
-	case senderWords.MatchString(words):
+	case ofSender || step != stepRecipient:
 		return blameUnclear
-	case ofMailbox, step == stepRecipient && (bare || enhanced == "5.4.1"): // Microsoft 365's "no such recipient".
+	case enhanced == "5.4.1", vague && noMailboxWords.MatchString(words): // The code is Microsoft 365's "no such recipient".
 		return blameMailbox
 	default:
 		return blameUnclear

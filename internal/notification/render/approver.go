@@ -44,10 +44,17 @@ var dayStates = map[notificationv1.RunStage]string{
 	notificationv1.RunStage_RUN_STAGE_UNKNOWN:   "cancelled",
 }
 
-// Approval asks for the approval of one or more days, or says why none is needed. It also names the days that were lost.
-func (a ApproverMails) Approval(days, lost []*notificationv1.Run) *notificationv1.Mail {
-	values := a.daysValues(days)
+// Trouble is the past days whose greetings did not go on their day.
+type Trouble struct {
+	// Lost never go, and Late were approved and still do.
+	Lost, Late []*notificationv1.Run
+}
+
+// Approval asks for the approval of one or more days, or says why none is needed.
+func (a ApproverMails) Approval(days []*notificationv1.Run, trouble Trouble) *notificationv1.Mail {
+	values, lost := a.daysValues(days), trouble.Lost
 	values["LostCount"], values["Lost"] = len(lost), list.Map(lost[max(0, len(lost)-maxLostLines):], a.dayValues)
+	values["Late"] = list.Map(trouble.Late, a.dayValues)
 
 	if len(days) == 1 {
 		return a.render("approval", a.daysURL(days), values)

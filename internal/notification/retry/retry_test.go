@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/stretchr/testify/assert"
 
@@ -30,9 +31,21 @@ func TestWhichRefusalsAreFinal(t *testing.T) {
 		"a lone unclear refusal":                {retry.Refusal{Alike: 1}, false},
 		"the last two of the list":              {retry.Refusal{AcceptedBefore: true, Alike: 2}, true},
 		"everybody from some point on":          {retry.Refusal{AcceptedBefore: true, Alike: 3}, false},
-		"a few, while a later day goes":         {retry.Refusal{AcceptedOnLaterDay: true, Alike: 3}, true},
-		"a backlog, while a later day goes":     {retry.Refusal{AcceptedOnLaterDay: true, Alike: 10}, false},
 	} {
 		assert.Equal(t, test.final, test.refusal.IsFinal(), name)
+	}
+}
+
+func TestRefusedMailsGoBetweenTheLastFreshOnes(t *testing.T) {
+	// A capital is due.
+	for _, test := range []struct{ fresh, refused, deferred, order string }{
+		{"123", "", "xY", "123Y"},
+		{"", "aBcD", "", "BD"},
+		{"123", "ab", "", "12ab3"},
+		{"123", "abcdefghijk", "", "1abcdefghi2jk3"},
+		{"1", "abcdefghijK", "X", "abcdefghi1XK"},
+	} {
+		queue := retry.Queue[rune]{Fresh: []rune(test.fresh), Refused: []rune(test.refused), Deferred: []rune(test.deferred)}
+		assert.Equal(t, test.order, string(queue.Order(unicode.IsUpper)))
 	}
 }

@@ -1,5 +1,5 @@
-// Package volume notices a day that has far more people than usual, as when the staff service ignores the date and
-// lists everybody. It needs no database.
+// Package volume notices a list that is far longer or shorter than it should be, as when the staff service ignores the
+// date and lists everybody. It needs no database.
 package volume
 
 // HistoryDays is how many days before a day it is compared with.
@@ -29,4 +29,10 @@ func IsUnusual(people int32, history []Day) bool {
 	}
 
 	return people > alwaysUsual && people > factor*largest
+}
+
+// LosesTooMany reports whether a second answer of the staff service drops so many of a day's people that it is more
+// likely to be a fault than the news that they have all left.
+func LosesTooMany(gone, people int) bool {
+	return gone > 2 && 2*gone > people
 }

@@ -84,7 +84,7 @@ func (RunStatus) EnumDescriptor() ([]byte, []int) {
 	return file_dakik_notification_v1_run_proto_rawDescGZIP(), []int{0}
 }
 
-// Why a day was cancelled. With the last four, it was never prepared, and its counts are zero.
+// Why a day was cancelled.
 type CancelReason int32
 
 const (
@@ -301,7 +301,9 @@ type Run struct {
 	// The day's `notification_time` has come, so an approval starts its mails at once.
 	Due bool `protobuf:"varint,20,opt,name=due,proto3" json:"due,omitempty"`
 	// The day is over, and can no longer be approved.
-	Passed        bool `protobuf:"varint,21,opt,name=passed,proto3" json:"passed,omitempty"`
+	Passed bool `protobuf:"varint,21,opt,name=passed,proto3" json:"passed,omitempty"`
+	// The day passed without a list, so this record only says why.
+	NeverPrepared bool `protobuf:"varint,22,opt,name=never_prepared,json=neverPrepared,proto3" json:"never_prepared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -483,6 +485,13 @@ func (x *Run) GetPassed() bool {
 	return false
 }
 
+func (x *Run) GetNeverPrepared() bool {
+	if x != nil {
+		return x.NeverPrepared
+	}
+	return false
+}
+
 // How many of a day's people have each `RecipientStatus`.
 type RecipientCounts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -587,7 +596,7 @@ var File_dakik_notification_v1_run_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x1fdakik/notification/v1/run.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb4\a\n" +
+	"\x1fdakik/notification/v1/run.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\a\n" +
 	"\x03Run\x12\x12\n" +
 	"\x04date\x18\x01 \x01(\tR\x04date\x128\n" +
 	"\x06status\x18\x02 \x01(\x0e2 .dakik.notification.v1.RunStatusR\x06status\x12>\n" +
@@ -613,7 +622,8 @@ const file_dakik_notification_v1_run_proto_rawDesc = "" +
 	"\x05stage\x18\x12 \x01(\x0e2\x1f.dakik.notification.v1.RunStageR\x05stage\x12'\n" +
 	"\x0funusually_large\x18\x13 \x01(\bR\x0eunusuallyLarge\x12\x10\n" +
 	"\x03due\x18\x14 \x01(\bR\x03due\x12\x16\n" +
-	"\x06passed\x18\x15 \x01(\bR\x06passed\"\xc1\x01\n" +
+	"\x06passed\x18\x15 \x01(\bR\x06passed\x12%\n" +
+	"\x0enever_prepared\x18\x16 \x01(\bR\rneverPrepared\"\xc1\x01\n" +
 	"\x0fRecipientCounts\x12\x14\n" +
 	"\x05total\x18\x01 \x01(\x05R\x05total\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x05R\apending\x12\x18\n" +

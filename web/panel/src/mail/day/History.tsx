@@ -4,7 +4,6 @@ import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { Time } from "../../shared/Time";
-import { wasPrepared } from "./run";
 
 /** What has happened to the day, and who decided. The server tells a viewer no names. */
 export function History({ run }: { run: Run }): ReactNode {
@@ -14,7 +13,7 @@ export function History({ run }: { run: Run }): ReactNode {
   const approved = run.approvedBy ? t("history.approvedBy", { name: run.approvedBy }) : t("history.approved");
   const cancelled = run.cancelledBy ? t("history.cancelledBy", { name: run.cancelledBy }) : t("history.cancelled");
 
-  if (!wasPrepared(run)) {
+  if (run.neverPrepared) {
     return <Step at={run.cancelledAt}>{t("history.lost")}</Step>;
   }
 

@@ -15,7 +15,7 @@ import { HealthAlerts } from "../HealthAlerts";
 import { MailHeader } from "../MailHeader";
 import { DayBadge, DayRemark } from "./DaySummary";
 import { PrepareAhead } from "./PrepareAhead";
-import { countsOf, wasPrepared } from "./run";
+import { countsOf } from "./run";
 import { UpcomingDays } from "./UpcomingDays";
 import { useUpcoming } from "./useUpcoming";
 
@@ -46,7 +46,7 @@ export function MailPage(): ReactNode {
     {
       header: t("days.total"),
       kind: "number",
-      cell: (run) => (wasPrepared(run) ? formatNumber(countsOf(run).total) : "–"),
+      cell: (run) => (run.neverPrepared ? "–" : formatNumber(countsOf(run).total)),
     },
     { header: t("person.SENT"), kind: "number", cell: (run) => formatNumber(countsOf(run).sent) },
     { header: t("person.EXCLUDED"), kind: "number", cell: (run) => formatNumber(countsOf(run).excluded) },

@@ -1,19 +1,11 @@
 import { create } from "@bufbuild/protobuf";
 import {
-  CancelReason,
   type RecipientCounts,
   RecipientCountsSchema,
   type Run,
   RunStage,
   RunStatus,
 } from "@dakik/client/notification/v1/run";
-
-const neverPrepared = [
-  CancelReason.NOT_RUNNING,
-  CancelReason.PREPARATION_FAILED,
-  CancelReason.SWITCHED_OFF,
-  CancelReason.ZONE_CHANGED,
-];
 
 export function countsOf(run: Run): RecipientCounts {
   return run.counts ?? create(RecipientCountsSchema);
@@ -27,8 +19,4 @@ export function isUndecided({ stage }: Run): boolean {
 /** Whether those who are pending will never be mailed. */
 export function isClosed(run: Run): boolean {
   return run.status === RunStatus.CANCELLED || run.stage === RunStage.MISSED || run.purgedAt !== undefined;
-}
-
-export function wasPrepared(run: Run): boolean {
-  return !neverPrepared.includes(run.cancelReason);
 }
