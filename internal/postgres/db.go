@@ -191,9 +191,14 @@ func (db *DB) Commit(ctx context.Context, batch *pgx.Batch) error {
 // CommitUnflushed is Commit for what may be lost without harm. It waits for neither the disk nor a standby, and a database
 // that loses it has not gone back in time.
 func (db *DB) CommitUnflushed(ctx context.Context, batch *pgx.Batch) error {
-	batch.Queue("SELECT set_config('synchronous_commit', 'off', true)")
+	SkipFlush(batch)
 
 	return db.commit(ctx, batch, noWitness{})
+}
+
+// SkipFlush lets a batch commit without waiting for the disk or a standby. The next commit that waits covers it too.
+func SkipFlush(batch *pgx.Batch) {
+	batch.Queue("SELECT set_config('synchronous_commit', 'off', true)")
 }
 
 func (db *DB) commit(ctx context.Context, batch *pgx.Batch, witness Witness) error {

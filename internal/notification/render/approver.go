@@ -81,6 +81,10 @@ func (a ApproverMails) daysValues(runs []*notificationv1.Run) map[string]any {
 
 	for _, day := range days {
 		values[day.State] = true
+
+		if day.Large && day.State == "waiting" {
+			values["large"] = true
+		}
 	}
 
 	return values

@@ -83,6 +83,11 @@ func RecordGreetingOutcome(ctx context.Context, db *postgres.DB, recipientID int
 	batch := postgres.IndexedBatch()
 	batch.Queue(statement, recipientID, attempt, string(outcome.Status), outcome.Reply, outcome.At, outcome.Cause)
 
+	// The next claim flushes it. A database that crashes before that leaves this one person unknown, as any crash may.
+	if outcome.Status == recipient.StatusSent {
+		postgres.SkipFlush(batch)
+	}
+
 	return db.Send(ctx, batch)
 }
 

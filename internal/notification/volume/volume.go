@@ -34,5 +34,5 @@ func IsUnusual(people int32, history []Day) bool {
 // LosesTooMany reports whether a second answer of the staff service drops so many of a day's people that it is more
 // likely to be a fault than the news that they have all left.
 func LosesTooMany(gone, people int) bool {
-	return gone > 2 && 2*gone > people
+	return gone > 2 && 2*gone > people || gone > 1 && gone == people
 }

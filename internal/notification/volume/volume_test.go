@@ -24,3 +24,9 @@ func TestWhichDaysAreUnusual(t *testing.T) {
 		assert.Equal(t, test.unusual, volume.IsUnusual(test.people, test.history), name)
 	}
 }
+
+func TestWhichLossesAreTooMany(t *testing.T) {
+	for loss, tooMany := range map[[2]int]bool{{1, 1}: false, {2, 2}: true, {2, 3}: false, {3, 6}: false, {3, 5}: true} {
+		assert.Equal(t, tooMany, volume.LosesTooMany(loss[0], loss[1]), loss)
+	}
+}

@@ -217,6 +217,9 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_UNMATCHED_FILTER TableFaultCause = 38
 	// Nobody would be on the roster: `inactive` rows are left out for their status, and `filtered` rows by a filter.
 	TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT TableFaultCause = 39
+	// A warning: the row's status says that the person is active, and its leaving date or `FaultyCell.other_row` that they
+	// have left or died. They are left out of the roster.
+	TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS TableFaultCause = 40
 )
 
 // Enum value maps for TableFaultCause.
@@ -262,6 +265,7 @@ var (
 		37: "TABLE_FAULT_CAUSE_ZONE_NEEDED",
 		38: "TABLE_FAULT_CAUSE_UNMATCHED_FILTER",
 		39: "TABLE_FAULT_CAUSE_NOBODY_LEFT",
+		40: "TABLE_FAULT_CAUSE_CONFLICTING_STATUS",
 	}
 	TableFaultCause_value = map[string]int32{
 		"TABLE_FAULT_CAUSE_UNSPECIFIED":            0,
@@ -304,6 +308,7 @@ var (
 		"TABLE_FAULT_CAUSE_ZONE_NEEDED":            37,
 		"TABLE_FAULT_CAUSE_UNMATCHED_FILTER":       38,
 		"TABLE_FAULT_CAUSE_NOBODY_LEFT":            39,
+		"TABLE_FAULT_CAUSE_CONFLICTING_STATUS":     40,
 	}
 )
 
@@ -954,7 +959,7 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\tSeparator\x12\x19\n" +
 	"\x15SEPARATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEPARATOR_COMMA\x10\x01\x12\x17\n" +
-	"\x13SEPARATOR_SEMICOLON\x10\x02*\xd4\v\n" +
+	"\x13SEPARATOR_SEMICOLON\x10\x02*\xfe\v\n" +
 	"\x0fTableFaultCause\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19TABLE_FAULT_CAUSE_NO_ROWS\x10\x01\x12!\n" +
@@ -996,7 +1001,8 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\x1fTABLE_FAULT_CAUSE_ERASED_PERSON\x10$\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_ZONE_NEEDED\x10%\x12&\n" +
 	"\"TABLE_FAULT_CAUSE_UNMATCHED_FILTER\x10&\x12!\n" +
-	"\x1dTABLE_FAULT_CAUSE_NOBODY_LEFT\x10'B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1dTABLE_FAULT_CAUSE_NOBODY_LEFT\x10'\x12(\n" +
+	"$TABLE_FAULT_CAUSE_CONFLICTING_STATUS\x10(B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_table_proto_rawDescOnce sync.Once

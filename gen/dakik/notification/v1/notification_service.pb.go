@@ -1142,6 +1142,8 @@ type ImportRosterResponse struct {
 	FilteredCount int32 `protobuf:"varint,9,opt,name=filtered_count,json=filteredCount,proto3" json:"filtered_count,omitempty"`
 	// How many pending people of prepared days are excluded, because the file no longer has them on that day.
 	ExcludedCount int32 `protobuf:"varint,10,opt,name=excluded_count,json=excludedCount,proto3" json:"excluded_count,omitempty"`
+	// The first 200 of the people whom a prepared day would not greet as the file has them.
+	Conflicts     []*PreparedDayConflict `protobuf:"bytes,11,rep,name=conflicts,proto3" json:"conflicts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1246,6 +1248,13 @@ func (x *ImportRosterResponse) GetExcludedCount() int32 {
 	return 0
 }
 
+func (x *ImportRosterResponse) GetConflicts() []*PreparedDayConflict {
+	if x != nil {
+		return x.Conflicts
+	}
+	return nil
+}
+
 // The request of GetRoster.
 type GetRosterRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1346,7 +1355,9 @@ type ListRosterEntriesRequest struct {
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Only the people who have each word of this in their name, address, title or unit, whatever the case or accents.
-	Search        string `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
+	Search string `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
+	// Only the people whose day this date is, as in `2026-12-25`.
+	Date          string `protobuf:"bytes,4,opt,name=date,proto3" json:"date,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1398,6 +1409,13 @@ func (x *ListRosterEntriesRequest) GetPageToken() string {
 func (x *ListRosterEntriesRequest) GetSearch() string {
 	if x != nil {
 		return x.Search
+	}
+	return ""
+}
+
+func (x *ListRosterEntriesRequest) GetDate() string {
+	if x != nil {
+		return x.Date
 	}
 	return ""
 }
@@ -2898,6 +2916,98 @@ func (x *UpdateRecipientResponse) GetRecipient() *Recipient {
 	return nil
 }
 
+// The request of IncludeRecipient.
+type IncludeRecipientRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The recipient.
+	Id            int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IncludeRecipientRequest) Reset() {
+	*x = IncludeRecipientRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IncludeRecipientRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IncludeRecipientRequest) ProtoMessage() {}
+
+func (x *IncludeRecipientRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IncludeRecipientRequest.ProtoReflect.Descriptor instead.
+func (*IncludeRecipientRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{50}
+}
+
+func (x *IncludeRecipientRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+// The response of IncludeRecipient.
+type IncludeRecipientResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The recipient, pending again.
+	Recipient     *Recipient `protobuf:"bytes,1,opt,name=recipient,proto3" json:"recipient,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IncludeRecipientResponse) Reset() {
+	*x = IncludeRecipientResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IncludeRecipientResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IncludeRecipientResponse) ProtoMessage() {}
+
+func (x *IncludeRecipientResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IncludeRecipientResponse.ProtoReflect.Descriptor instead.
+func (*IncludeRecipientResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{51}
+}
+
+func (x *IncludeRecipientResponse) GetRecipient() *Recipient {
+	if x != nil {
+		return x.Recipient
+	}
+	return nil
+}
+
 // The request of UploadImage.
 type UploadImageRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2911,7 +3021,7 @@ type UploadImageRequest struct {
 
 func (x *UploadImageRequest) Reset() {
 	*x = UploadImageRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[50]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2923,7 +3033,7 @@ func (x *UploadImageRequest) String() string {
 func (*UploadImageRequest) ProtoMessage() {}
 
 func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[50]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2936,7 +3046,7 @@ func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadImageRequest.ProtoReflect.Descriptor instead.
 func (*UploadImageRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{50}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *UploadImageRequest) GetName() string {
@@ -2964,7 +3074,7 @@ type UploadImageResponse struct {
 
 func (x *UploadImageResponse) Reset() {
 	*x = UploadImageResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[51]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2976,7 +3086,7 @@ func (x *UploadImageResponse) String() string {
 func (*UploadImageResponse) ProtoMessage() {}
 
 func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[51]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2989,7 +3099,7 @@ func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadImageResponse.ProtoReflect.Descriptor instead.
 func (*UploadImageResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{51}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *UploadImageResponse) GetImage() *Image {
@@ -3008,7 +3118,7 @@ type ListImagesRequest struct {
 
 func (x *ListImagesRequest) Reset() {
 	*x = ListImagesRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3020,7 +3130,7 @@ func (x *ListImagesRequest) String() string {
 func (*ListImagesRequest) ProtoMessage() {}
 
 func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3033,7 +3143,7 @@ func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListImagesRequest.ProtoReflect.Descriptor instead.
 func (*ListImagesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{52}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
 }
 
 // The response of ListImages.
@@ -3047,7 +3157,7 @@ type ListImagesResponse struct {
 
 func (x *ListImagesResponse) Reset() {
 	*x = ListImagesResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3059,7 +3169,7 @@ func (x *ListImagesResponse) String() string {
 func (*ListImagesResponse) ProtoMessage() {}
 
 func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3072,7 +3182,7 @@ func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListImagesResponse.ProtoReflect.Descriptor instead.
 func (*ListImagesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{53}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *ListImagesResponse) GetImages() []*Image {
@@ -3093,7 +3203,7 @@ type DeleteImageRequest struct {
 
 func (x *DeleteImageRequest) Reset() {
 	*x = DeleteImageRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3105,7 +3215,7 @@ func (x *DeleteImageRequest) String() string {
 func (*DeleteImageRequest) ProtoMessage() {}
 
 func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3118,7 +3228,7 @@ func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteImageRequest.ProtoReflect.Descriptor instead.
 func (*DeleteImageRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *DeleteImageRequest) GetName() string {
@@ -3137,7 +3247,7 @@ type DeleteImageResponse struct {
 
 func (x *DeleteImageResponse) Reset() {
 	*x = DeleteImageResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3149,7 +3259,7 @@ func (x *DeleteImageResponse) String() string {
 func (*DeleteImageResponse) ProtoMessage() {}
 
 func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3162,7 +3272,7 @@ func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteImageResponse.ProtoReflect.Descriptor instead.
 func (*DeleteImageResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
 }
 
 // The request of ExportPerson.
@@ -3176,7 +3286,7 @@ type ExportPersonRequest struct {
 
 func (x *ExportPersonRequest) Reset() {
 	*x = ExportPersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3188,7 +3298,7 @@ func (x *ExportPersonRequest) String() string {
 func (*ExportPersonRequest) ProtoMessage() {}
 
 func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3201,7 +3311,7 @@ func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPersonRequest.ProtoReflect.Descriptor instead.
 func (*ExportPersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *ExportPersonRequest) GetEmail() string {
@@ -3238,7 +3348,7 @@ type ExportPersonResponse struct {
 
 func (x *ExportPersonResponse) Reset() {
 	*x = ExportPersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3250,7 +3360,7 @@ func (x *ExportPersonResponse) String() string {
 func (*ExportPersonResponse) ProtoMessage() {}
 
 func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3263,7 +3373,7 @@ func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPersonResponse.ProtoReflect.Descriptor instead.
 func (*ExportPersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *ExportPersonResponse) GetEmail() string {
@@ -3348,7 +3458,7 @@ type PersonAuditEntry struct {
 
 func (x *PersonAuditEntry) Reset() {
 	*x = PersonAuditEntry{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3360,7 +3470,7 @@ func (x *PersonAuditEntry) String() string {
 func (*PersonAuditEntry) ProtoMessage() {}
 
 func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3373,7 +3483,7 @@ func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PersonAuditEntry.ProtoReflect.Descriptor instead.
 func (*PersonAuditEntry) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *PersonAuditEntry) GetId() int64 {
@@ -3424,7 +3534,7 @@ type ErasePersonRequest struct {
 
 func (x *ErasePersonRequest) Reset() {
 	*x = ErasePersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3436,7 +3546,7 @@ func (x *ErasePersonRequest) String() string {
 func (*ErasePersonRequest) ProtoMessage() {}
 
 func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3449,7 +3559,7 @@ func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePersonRequest.ProtoReflect.Descriptor instead.
 func (*ErasePersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *ErasePersonRequest) GetEmail() string {
@@ -3485,7 +3595,7 @@ type ErasePersonResponse struct {
 
 func (x *ErasePersonResponse) Reset() {
 	*x = ErasePersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3497,7 +3607,7 @@ func (x *ErasePersonResponse) String() string {
 func (*ErasePersonResponse) ProtoMessage() {}
 
 func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3510,7 +3620,7 @@ func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePersonResponse.ProtoReflect.Descriptor instead.
 func (*ErasePersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *ErasePersonResponse) GetRosterEntryCount() int32 {
@@ -3559,7 +3669,7 @@ type ReadmitPersonRequest struct {
 
 func (x *ReadmitPersonRequest) Reset() {
 	*x = ReadmitPersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3571,7 +3681,7 @@ func (x *ReadmitPersonRequest) String() string {
 func (*ReadmitPersonRequest) ProtoMessage() {}
 
 func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3584,7 +3694,7 @@ func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadmitPersonRequest.ProtoReflect.Descriptor instead.
 func (*ReadmitPersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *ReadmitPersonRequest) GetEmail() string {
@@ -3603,7 +3713,7 @@ type ReadmitPersonResponse struct {
 
 func (x *ReadmitPersonResponse) Reset() {
 	*x = ReadmitPersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3615,7 +3725,7 @@ func (x *ReadmitPersonResponse) String() string {
 func (*ReadmitPersonResponse) ProtoMessage() {}
 
 func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3628,7 +3738,7 @@ func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadmitPersonResponse.ProtoReflect.Descriptor instead.
 func (*ReadmitPersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
 }
 
 // The request of GetReport.
@@ -3642,7 +3752,7 @@ type GetReportRequest struct {
 
 func (x *GetReportRequest) Reset() {
 	*x = GetReportRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3654,7 +3764,7 @@ func (x *GetReportRequest) String() string {
 func (*GetReportRequest) ProtoMessage() {}
 
 func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3667,7 +3777,7 @@ func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportRequest.ProtoReflect.Descriptor instead.
 func (*GetReportRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *GetReportRequest) GetMonth() string {
@@ -3688,7 +3798,7 @@ type GetReportResponse struct {
 
 func (x *GetReportResponse) Reset() {
 	*x = GetReportResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3700,7 +3810,7 @@ func (x *GetReportResponse) String() string {
 func (*GetReportResponse) ProtoMessage() {}
 
 func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3713,7 +3823,7 @@ func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportResponse.ProtoReflect.Descriptor instead.
 func (*GetReportResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *GetReportResponse) GetReport() *Report {
@@ -3736,7 +3846,7 @@ type ExportReportRequest struct {
 
 func (x *ExportReportRequest) Reset() {
 	*x = ExportReportRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3748,7 +3858,7 @@ func (x *ExportReportRequest) String() string {
 func (*ExportReportRequest) ProtoMessage() {}
 
 func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3761,7 +3871,7 @@ func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportReportRequest.ProtoReflect.Descriptor instead.
 func (*ExportReportRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *ExportReportRequest) GetMonth() string {
@@ -3789,7 +3899,7 @@ type ExportReportResponse struct {
 
 func (x *ExportReportResponse) Reset() {
 	*x = ExportReportResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3801,7 +3911,7 @@ func (x *ExportReportResponse) String() string {
 func (*ExportReportResponse) ProtoMessage() {}
 
 func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3814,7 +3924,7 @@ func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportReportResponse.ProtoReflect.Descriptor instead.
 func (*ExportReportResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *ExportReportResponse) GetChunk() []byte {
@@ -3902,7 +4012,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x10\xc8\x01\"\x05r\x03\x18\xc8\x01R\x10inactiveStatuses\x12G\n" +
 	"\afilters\x18\x05 \x03(\v2#.dakik.notification.v1.RosterFilterB\b\xbaH\x05\x92\x01\x02\x10\n" +
 	"R\afilters\x12)\n" +
-	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\x9e\x04\n" +
+	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\xe8\x04\n" +
 	"\x14ImportRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x129\n" +
 	"\breplaced\x18\x02 \x01(\v2\x1d.dakik.notification.v1.RosterR\breplaced\x12G\n" +
@@ -3914,17 +4024,19 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x0einactive_count\x18\b \x01(\x05R\rinactiveCount\x12%\n" +
 	"\x0efiltered_count\x18\t \x01(\x05R\rfilteredCount\x12%\n" +
 	"\x0eexcluded_count\x18\n" +
-	" \x01(\x05R\rexcludedCount\"\x12\n" +
+	" \x01(\x05R\rexcludedCount\x12H\n" +
+	"\tconflicts\x18\v \x03(\v2*.dakik.notification.v1.PreparedDayConflictR\tconflicts\"\x12\n" +
 	"\x10GetRosterRequest\"o\n" +
 	"\x11GetRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x12#\n" +
-	"\rstaff_service\x18\x02 \x01(\bR\fstaffService\"\x8d\x01\n" +
+	"\rstaff_service\x18\x02 \x01(\bR\fstaffService\"\xaa\x01\n" +
 	"\x18ListRosterEntriesRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12\x1f\n" +
-	"\x06search\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\"\x81\x01\n" +
+	"\x06search\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x06search\x12\x1b\n" +
+	"\x04date\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18 R\x04date\"\x81\x01\n" +
 	"\x19ListRosterEntriesResponse\x12<\n" +
 	"\aentries\x18\x01 \x03(\v2\".dakik.notification.v1.RosterEntryR\aentries\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x15\n" +
@@ -4025,6 +4137,10 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x05_nameB\b\n" +
 	"\x06_title\"Y\n" +
 	"\x17UpdateRecipientResponse\x12>\n" +
+	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\"2\n" +
+	"\x17IncludeRecipientRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"Z\n" +
+	"\x18IncludeRecipientResponse\x12>\n" +
 	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\"V\n" +
 	"\x12UploadImageRequest\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
@@ -4081,7 +4197,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x05month\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18 R\x05month\x12?\n" +
 	"\tseparator\x18\x02 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\",\n" +
 	"\x14ExportReportResponse\x12\x14\n" +
-	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xc3\x1e\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xc3\x1f\n" +
 	"\x13NotificationService\x12r\n" +
 	"\vGetSettings\x12).dakik.notification.v1.GetSettingsRequest\x1a*.dakik.notification.v1.GetSettingsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x90\x02\x01\x12w\n" +
@@ -4133,6 +4249,8 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\fSendTestMail\x12*.dakik.notification.v1.SendTestMailRequest\x1a+.dakik.notification.v1.SendTestMailResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x04\x12{\n" +
 	"\x0fUpdateRecipient\x12-.dakik.notification.v1.UpdateRecipientRequest\x1a..dakik.notification.v1.UpdateRecipientResponse\"\t\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x12~\n" +
+	"\x10IncludeRecipient\x12..dakik.notification.v1.IncludeRecipientRequest\x1a/.dakik.notification.v1.IncludeRecipientResponse\"\t\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x12n\n" +
 	"\vUploadImage\x12).dakik.notification.v1.UploadImageRequest\x1a*.dakik.notification.v1.UploadImageResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x04\x12o\n" +
@@ -4165,7 +4283,7 @@ func file_dakik_notification_v1_notification_service_proto_rawDescGZIP() []byte 
 	return file_dakik_notification_v1_notification_service_proto_rawDescData
 }
 
-var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 67)
+var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 69)
 var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*GetSettingsRequest)(nil),          // 0: dakik.notification.v1.GetSettingsRequest
 	(*GetSettingsResponse)(nil),         // 1: dakik.notification.v1.GetSettingsResponse
@@ -4217,169 +4335,176 @@ var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*SendTestMailResponse)(nil),        // 47: dakik.notification.v1.SendTestMailResponse
 	(*UpdateRecipientRequest)(nil),      // 48: dakik.notification.v1.UpdateRecipientRequest
 	(*UpdateRecipientResponse)(nil),     // 49: dakik.notification.v1.UpdateRecipientResponse
-	(*UploadImageRequest)(nil),          // 50: dakik.notification.v1.UploadImageRequest
-	(*UploadImageResponse)(nil),         // 51: dakik.notification.v1.UploadImageResponse
-	(*ListImagesRequest)(nil),           // 52: dakik.notification.v1.ListImagesRequest
-	(*ListImagesResponse)(nil),          // 53: dakik.notification.v1.ListImagesResponse
-	(*DeleteImageRequest)(nil),          // 54: dakik.notification.v1.DeleteImageRequest
-	(*DeleteImageResponse)(nil),         // 55: dakik.notification.v1.DeleteImageResponse
-	(*ExportPersonRequest)(nil),         // 56: dakik.notification.v1.ExportPersonRequest
-	(*ExportPersonResponse)(nil),        // 57: dakik.notification.v1.ExportPersonResponse
-	(*PersonAuditEntry)(nil),            // 58: dakik.notification.v1.PersonAuditEntry
-	(*ErasePersonRequest)(nil),          // 59: dakik.notification.v1.ErasePersonRequest
-	(*ErasePersonResponse)(nil),         // 60: dakik.notification.v1.ErasePersonResponse
-	(*ReadmitPersonRequest)(nil),        // 61: dakik.notification.v1.ReadmitPersonRequest
-	(*ReadmitPersonResponse)(nil),       // 62: dakik.notification.v1.ReadmitPersonResponse
-	(*GetReportRequest)(nil),            // 63: dakik.notification.v1.GetReportRequest
-	(*GetReportResponse)(nil),           // 64: dakik.notification.v1.GetReportResponse
-	(*ExportReportRequest)(nil),         // 65: dakik.notification.v1.ExportReportRequest
-	(*ExportReportResponse)(nil),        // 66: dakik.notification.v1.ExportReportResponse
-	(*Settings)(nil),                    // 67: dakik.notification.v1.Settings
-	(*Readiness)(nil),                   // 68: dakik.notification.v1.Readiness
-	(*FailingDuty)(nil),                 // 69: dakik.notification.v1.FailingDuty
-	(*fieldmaskpb.FieldMask)(nil),       // 70: google.protobuf.FieldMask
-	(*Approver)(nil),                    // 71: dakik.notification.v1.Approver
-	(*BlocklistEntry)(nil),              // 72: dakik.notification.v1.BlocklistEntry
-	(*v1.Upload)(nil),                   // 73: dakik.api.v1.Upload
-	(*v1.TableReport)(nil),              // 74: dakik.api.v1.TableReport
-	(*RosterFilter)(nil),                // 75: dakik.notification.v1.RosterFilter
-	(*Roster)(nil),                      // 76: dakik.notification.v1.Roster
-	(*RosterEntry)(nil),                 // 77: dakik.notification.v1.RosterEntry
-	(*RosterChanges)(nil),               // 78: dakik.notification.v1.RosterChanges
-	(*StatusCount)(nil),                 // 79: dakik.notification.v1.StatusCount
-	(*Run)(nil),                         // 80: dakik.notification.v1.Run
-	(RunStatus)(0),                      // 81: dakik.notification.v1.RunStatus
-	(RecipientStatus)(0),                // 82: dakik.notification.v1.RecipientStatus
-	(*Recipient)(nil),                   // 83: dakik.notification.v1.Recipient
-	(v1.Separator)(0),                   // 84: dakik.api.v1.Separator
-	(*Draft)(nil),                       // 85: dakik.notification.v1.Draft
-	(*Mail)(nil),                        // 86: dakik.notification.v1.Mail
-	(*Image)(nil),                       // 87: dakik.notification.v1.Image
-	(*timestamppb.Timestamp)(nil),       // 88: google.protobuf.Timestamp
-	(*Report)(nil),                      // 89: dakik.notification.v1.Report
+	(*IncludeRecipientRequest)(nil),     // 50: dakik.notification.v1.IncludeRecipientRequest
+	(*IncludeRecipientResponse)(nil),    // 51: dakik.notification.v1.IncludeRecipientResponse
+	(*UploadImageRequest)(nil),          // 52: dakik.notification.v1.UploadImageRequest
+	(*UploadImageResponse)(nil),         // 53: dakik.notification.v1.UploadImageResponse
+	(*ListImagesRequest)(nil),           // 54: dakik.notification.v1.ListImagesRequest
+	(*ListImagesResponse)(nil),          // 55: dakik.notification.v1.ListImagesResponse
+	(*DeleteImageRequest)(nil),          // 56: dakik.notification.v1.DeleteImageRequest
+	(*DeleteImageResponse)(nil),         // 57: dakik.notification.v1.DeleteImageResponse
+	(*ExportPersonRequest)(nil),         // 58: dakik.notification.v1.ExportPersonRequest
+	(*ExportPersonResponse)(nil),        // 59: dakik.notification.v1.ExportPersonResponse
+	(*PersonAuditEntry)(nil),            // 60: dakik.notification.v1.PersonAuditEntry
+	(*ErasePersonRequest)(nil),          // 61: dakik.notification.v1.ErasePersonRequest
+	(*ErasePersonResponse)(nil),         // 62: dakik.notification.v1.ErasePersonResponse
+	(*ReadmitPersonRequest)(nil),        // 63: dakik.notification.v1.ReadmitPersonRequest
+	(*ReadmitPersonResponse)(nil),       // 64: dakik.notification.v1.ReadmitPersonResponse
+	(*GetReportRequest)(nil),            // 65: dakik.notification.v1.GetReportRequest
+	(*GetReportResponse)(nil),           // 66: dakik.notification.v1.GetReportResponse
+	(*ExportReportRequest)(nil),         // 67: dakik.notification.v1.ExportReportRequest
+	(*ExportReportResponse)(nil),        // 68: dakik.notification.v1.ExportReportResponse
+	(*Settings)(nil),                    // 69: dakik.notification.v1.Settings
+	(*Readiness)(nil),                   // 70: dakik.notification.v1.Readiness
+	(*FailingDuty)(nil),                 // 71: dakik.notification.v1.FailingDuty
+	(*fieldmaskpb.FieldMask)(nil),       // 72: google.protobuf.FieldMask
+	(*Approver)(nil),                    // 73: dakik.notification.v1.Approver
+	(*BlocklistEntry)(nil),              // 74: dakik.notification.v1.BlocklistEntry
+	(*v1.Upload)(nil),                   // 75: dakik.api.v1.Upload
+	(*v1.TableReport)(nil),              // 76: dakik.api.v1.TableReport
+	(*RosterFilter)(nil),                // 77: dakik.notification.v1.RosterFilter
+	(*Roster)(nil),                      // 78: dakik.notification.v1.Roster
+	(*RosterEntry)(nil),                 // 79: dakik.notification.v1.RosterEntry
+	(*RosterChanges)(nil),               // 80: dakik.notification.v1.RosterChanges
+	(*StatusCount)(nil),                 // 81: dakik.notification.v1.StatusCount
+	(*PreparedDayConflict)(nil),         // 82: dakik.notification.v1.PreparedDayConflict
+	(*Run)(nil),                         // 83: dakik.notification.v1.Run
+	(RunStatus)(0),                      // 84: dakik.notification.v1.RunStatus
+	(RecipientStatus)(0),                // 85: dakik.notification.v1.RecipientStatus
+	(*Recipient)(nil),                   // 86: dakik.notification.v1.Recipient
+	(v1.Separator)(0),                   // 87: dakik.api.v1.Separator
+	(*Draft)(nil),                       // 88: dakik.notification.v1.Draft
+	(*Mail)(nil),                        // 89: dakik.notification.v1.Mail
+	(*Image)(nil),                       // 90: dakik.notification.v1.Image
+	(*timestamppb.Timestamp)(nil),       // 91: google.protobuf.Timestamp
+	(*Report)(nil),                      // 92: dakik.notification.v1.Report
 }
 var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
-	67, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	68, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
-	69, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	67, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
-	70, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
-	67, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	71, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
-	71, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
-	72, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
-	72, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
-	73, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
-	74, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
-	73, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
-	75, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
-	76, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	76, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
-	77, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
-	74, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
-	78, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
-	79, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
-	76, // 20: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	77, // 21: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
-	80, // 22: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
-	80, // 23: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
-	81, // 24: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
-	80, // 25: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
-	82, // 26: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	83, // 27: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	84, // 28: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
-	82, // 29: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	80, // 30: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
-	80, // 31: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
-	80, // 32: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
-	80, // 33: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
-	83, // 34: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	85, // 35: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	86, // 36: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
-	85, // 37: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	83, // 38: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	87, // 39: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
-	87, // 40: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
-	77, // 41: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
-	83, // 42: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	72, // 43: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
-	71, // 44: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
-	58, // 45: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
-	88, // 46: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
-	88, // 47: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
-	89, // 48: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
-	84, // 49: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
-	0,  // 50: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
-	2,  // 51: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
-	4,  // 52: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
-	6,  // 53: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
-	8,  // 54: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
-	10, // 55: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
-	12, // 56: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
-	14, // 57: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
-	16, // 58: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
-	18, // 59: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
-	20, // 60: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
-	22, // 61: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
-	24, // 62: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
-	26, // 63: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
-	28, // 64: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
-	30, // 65: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
-	32, // 66: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
-	34, // 67: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
-	36, // 68: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
-	38, // 69: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
-	40, // 70: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
-	42, // 71: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
-	44, // 72: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
-	46, // 73: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
-	48, // 74: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
-	50, // 75: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
-	52, // 76: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
-	54, // 77: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
-	56, // 78: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
-	59, // 79: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
-	61, // 80: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
-	63, // 81: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
-	65, // 82: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
-	1,  // 83: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
-	3,  // 84: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
-	5,  // 85: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
-	7,  // 86: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
-	9,  // 87: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
-	11, // 88: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
-	13, // 89: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
-	15, // 90: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
-	17, // 91: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
-	19, // 92: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
-	21, // 93: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
-	23, // 94: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
-	25, // 95: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
-	27, // 96: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
-	29, // 97: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
-	31, // 98: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
-	33, // 99: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
-	35, // 100: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
-	37, // 101: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
-	39, // 102: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
-	41, // 103: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
-	43, // 104: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
-	45, // 105: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
-	47, // 106: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
-	49, // 107: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
-	51, // 108: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
-	53, // 109: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
-	55, // 110: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
-	57, // 111: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
-	60, // 112: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
-	62, // 113: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
-	64, // 114: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
-	66, // 115: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
-	83, // [83:116] is the sub-list for method output_type
-	50, // [50:83] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	69, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	70, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
+	71, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	69, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
+	72, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
+	69, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	73, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
+	73, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
+	74, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
+	74, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
+	75, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
+	76, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
+	75, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
+	77, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
+	78, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	78, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
+	79, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
+	76, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
+	80, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
+	81, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
+	82, // 20: dakik.notification.v1.ImportRosterResponse.conflicts:type_name -> dakik.notification.v1.PreparedDayConflict
+	78, // 21: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	79, // 22: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
+	83, // 23: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
+	83, // 24: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
+	84, // 25: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
+	83, // 26: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
+	85, // 27: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	86, // 28: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	87, // 29: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
+	85, // 30: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	83, // 31: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
+	83, // 32: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
+	83, // 33: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
+	83, // 34: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
+	86, // 35: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	88, // 36: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	89, // 37: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
+	88, // 38: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	86, // 39: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	86, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	90, // 41: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
+	90, // 42: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
+	79, // 43: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
+	86, // 44: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	74, // 45: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
+	73, // 46: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
+	60, // 47: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
+	91, // 48: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
+	91, // 49: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
+	92, // 50: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
+	87, // 51: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
+	0,  // 52: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
+	2,  // 53: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
+	4,  // 54: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
+	6,  // 55: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
+	8,  // 56: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
+	10, // 57: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
+	12, // 58: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
+	14, // 59: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
+	16, // 60: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
+	18, // 61: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
+	20, // 62: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
+	22, // 63: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
+	24, // 64: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
+	26, // 65: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
+	28, // 66: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
+	30, // 67: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
+	32, // 68: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
+	34, // 69: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
+	36, // 70: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
+	38, // 71: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
+	40, // 72: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
+	42, // 73: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
+	44, // 74: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
+	46, // 75: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
+	48, // 76: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
+	50, // 77: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
+	52, // 78: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
+	54, // 79: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
+	56, // 80: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
+	58, // 81: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
+	61, // 82: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
+	63, // 83: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
+	65, // 84: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
+	67, // 85: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
+	1,  // 86: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
+	3,  // 87: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
+	5,  // 88: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
+	7,  // 89: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
+	9,  // 90: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
+	11, // 91: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
+	13, // 92: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
+	15, // 93: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
+	17, // 94: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
+	19, // 95: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
+	21, // 96: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
+	23, // 97: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
+	25, // 98: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
+	27, // 99: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
+	29, // 100: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
+	31, // 101: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
+	33, // 102: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
+	35, // 103: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
+	37, // 104: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
+	39, // 105: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
+	41, // 106: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
+	43, // 107: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
+	45, // 108: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
+	47, // 109: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
+	49, // 110: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
+	51, // 111: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
+	53, // 112: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
+	55, // 113: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
+	57, // 114: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
+	59, // 115: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
+	62, // 116: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
+	64, // 117: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
+	66, // 118: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
+	68, // 119: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
+	86, // [86:120] is the sub-list for method output_type
+	52, // [52:86] is the sub-list for method input_type
+	52, // [52:52] is the sub-list for extension type_name
+	52, // [52:52] is the sub-list for extension extendee
+	0,  // [0:52] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_notification_service_proto_init() }
@@ -4404,7 +4529,7 @@ func file_dakik_notification_v1_notification_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_notification_service_proto_rawDesc), len(file_dakik_notification_v1_notification_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   67,
+			NumMessages:   69,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -217,7 +217,9 @@ type Recipient struct {
 	// even if they are excluded or refused.
 	EarlierOutcomeUnknown bool `protobuf:"varint,18,opt,name=earlier_outcome_unknown,json=earlierOutcomeUnknown,proto3" json:"earlier_outcome_unknown,omitempty"`
 	// The person has been erased: the row has no name, address, title, unit, Message-ID or reply, and is only counted.
-	Erased        bool `protobuf:"varint,19,opt,name=erased,proto3" json:"erased,omitempty"`
+	Erased bool `protobuf:"varint,19,opt,name=erased,proto3" json:"erased,omitempty"`
+	// The person's reason and day allow `IncludeRecipient`. It is still refused while the cause holds.
+	Includable    bool `protobuf:"varint,20,opt,name=includable,proto3" json:"includable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -385,11 +387,18 @@ func (x *Recipient) GetErased() bool {
 	return false
 }
 
+func (x *Recipient) GetIncludable() bool {
+	if x != nil {
+		return x.Includable
+	}
+	return false
+}
+
 var File_dakik_notification_v1_recipient_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\n" +
-	"%dakik/notification/v1/recipient.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\x05\n" +
+	"%dakik/notification/v1/recipient.proto\x12\x15dakik.notification.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe5\x05\n" +
 	"\tRecipient\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04date\x18\x02 \x01(\tR\x04date\x12\x12\n" +
@@ -411,7 +420,10 @@ const file_dakik_notification_v1_recipient_proto_rawDesc = "" +
 	"\x13day_outcome_unknown\x18\x10 \x01(\bR\x11dayOutcomeUnknown\x125\n" +
 	"\bretry_at\x18\x11 \x01(\v2\x1a.google.protobuf.TimestampR\aretryAt\x126\n" +
 	"\x17earlier_outcome_unknown\x18\x12 \x01(\bR\x15earlierOutcomeUnknown\x12\x16\n" +
-	"\x06erased\x18\x13 \x01(\bR\x06erased*\xe6\x01\n" +
+	"\x06erased\x18\x13 \x01(\bR\x06erased\x12\x1e\n" +
+	"\n" +
+	"includable\x18\x14 \x01(\bR\n" +
+	"includable*\xe6\x01\n" +
 	"\x0fRecipientStatus\x12 \n" +
 	"\x1cRECIPIENT_STATUS_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18RECIPIENT_STATUS_PENDING\x10\x01\x12\x1c\n" +

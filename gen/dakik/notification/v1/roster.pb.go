@@ -23,6 +23,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How a file differs from a prepared day.
+type ConflictKind int32
+
+const (
+	// No kind.
+	ConflictKind_CONFLICT_KIND_UNSPECIFIED ConflictKind = 0
+	// The person is pending, and the file does not have them on that day, so they are excluded.
+	ConflictKind_CONFLICT_KIND_REMOVED ConflictKind = 1
+	// The file has them on that day, and the day has no such address, so they get no mail.
+	ConflictKind_CONFLICT_KIND_NOT_LISTED ConflictKind = 2
+	// The person is pending with another name or title, which `UpdateRecipient` can correct.
+	ConflictKind_CONFLICT_KIND_RENAMED ConflictKind = 3
+	// The file has them again after they were excluded as removed, which `IncludeRecipient` can take back.
+	ConflictKind_CONFLICT_KIND_RETURNED ConflictKind = 4
+)
+
+// Enum value maps for ConflictKind.
+var (
+	ConflictKind_name = map[int32]string{
+		0: "CONFLICT_KIND_UNSPECIFIED",
+		1: "CONFLICT_KIND_REMOVED",
+		2: "CONFLICT_KIND_NOT_LISTED",
+		3: "CONFLICT_KIND_RENAMED",
+		4: "CONFLICT_KIND_RETURNED",
+	}
+	ConflictKind_value = map[string]int32{
+		"CONFLICT_KIND_UNSPECIFIED": 0,
+		"CONFLICT_KIND_REMOVED":     1,
+		"CONFLICT_KIND_NOT_LISTED":  2,
+		"CONFLICT_KIND_RENAMED":     3,
+		"CONFLICT_KIND_RETURNED":    4,
+	}
+)
+
+func (x ConflictKind) Enum() *ConflictKind {
+	p := new(ConflictKind)
+	*p = x
+	return p
+}
+
+func (x ConflictKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ConflictKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_dakik_notification_v1_roster_proto_enumTypes[0].Descriptor()
+}
+
+func (ConflictKind) Type() protoreflect.EnumType {
+	return &file_dakik_notification_v1_roster_proto_enumTypes[0]
+}
+
+func (x ConflictKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ConflictKind.Descriptor instead.
+func (ConflictKind) EnumDescriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_roster_proto_rawDescGZIP(), []int{0}
+}
+
 // The uploaded staff list, in figures. It picks each day's people where there is no staff service.
 type Roster struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -415,6 +476,79 @@ func (x *RosterChanges) GetNeedsConfirmation() bool {
 	return false
 }
 
+// Somebody about whom a file and a prepared day disagree. The day keeps its people as they were.
+type PreparedDayConflict struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The day.
+	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	// The person's name: the day's if they are excluded, and otherwise the file's.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Their address, likewise.
+	Email string `protobuf:"bytes,3,opt,name=email,proto3" json:"email,omitempty"`
+	// What differs.
+	Kind          ConflictKind `protobuf:"varint,4,opt,name=kind,proto3,enum=dakik.notification.v1.ConflictKind" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PreparedDayConflict) Reset() {
+	*x = PreparedDayConflict{}
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PreparedDayConflict) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PreparedDayConflict) ProtoMessage() {}
+
+func (x *PreparedDayConflict) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PreparedDayConflict.ProtoReflect.Descriptor instead.
+func (*PreparedDayConflict) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_roster_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *PreparedDayConflict) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *PreparedDayConflict) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PreparedDayConflict) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+func (x *PreparedDayConflict) GetKind() ConflictKind {
+	if x != nil {
+		return x.Kind
+	}
+	return ConflictKind_CONFLICT_KIND_UNSPECIFIED
+}
+
 var File_dakik_notification_v1_roster_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_roster_proto_rawDesc = "" +
@@ -449,7 +583,18 @@ const file_dakik_notification_v1_roster_proto_rawDesc = "" +
 	"\rchanged_count\x18\x03 \x01(\x05R\fchangedCount\x128\n" +
 	"\x05added\x18\x04 \x03(\v2\".dakik.notification.v1.RosterEntryR\x05added\x12<\n" +
 	"\aremoved\x18\x05 \x03(\v2\".dakik.notification.v1.RosterEntryR\aremoved\x12-\n" +
-	"\x12needs_confirmation\x18\x06 \x01(\bR\x11needsConfirmationBEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
+	"\x12needs_confirmation\x18\x06 \x01(\bR\x11needsConfirmation\"\x8c\x01\n" +
+	"\x13PreparedDayConflict\x12\x12\n" +
+	"\x04date\x18\x01 \x01(\tR\x04date\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05email\x18\x03 \x01(\tR\x05email\x127\n" +
+	"\x04kind\x18\x04 \x01(\x0e2#.dakik.notification.v1.ConflictKindR\x04kind*\x9d\x01\n" +
+	"\fConflictKind\x12\x1d\n" +
+	"\x19CONFLICT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15CONFLICT_KIND_REMOVED\x10\x01\x12\x1c\n" +
+	"\x18CONFLICT_KIND_NOT_LISTED\x10\x02\x12\x19\n" +
+	"\x15CONFLICT_KIND_RENAMED\x10\x03\x12\x1a\n" +
+	"\x16CONFLICT_KIND_RETURNED\x10\x04BEZCgithub.com/dakik-dev/dakik/gen/dakik/notification/v1;notificationv1b\x06proto3"
 
 var (
 	file_dakik_notification_v1_roster_proto_rawDescOnce sync.Once
@@ -463,24 +608,28 @@ func file_dakik_notification_v1_roster_proto_rawDescGZIP() []byte {
 	return file_dakik_notification_v1_roster_proto_rawDescData
 }
 
-var file_dakik_notification_v1_roster_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_dakik_notification_v1_roster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_dakik_notification_v1_roster_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_dakik_notification_v1_roster_proto_goTypes = []any{
-	(*Roster)(nil),                // 0: dakik.notification.v1.Roster
-	(*RosterEntry)(nil),           // 1: dakik.notification.v1.RosterEntry
-	(*RosterFilter)(nil),          // 2: dakik.notification.v1.RosterFilter
-	(*StatusCount)(nil),           // 3: dakik.notification.v1.StatusCount
-	(*RosterChanges)(nil),         // 4: dakik.notification.v1.RosterChanges
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
+	(ConflictKind)(0),             // 0: dakik.notification.v1.ConflictKind
+	(*Roster)(nil),                // 1: dakik.notification.v1.Roster
+	(*RosterEntry)(nil),           // 2: dakik.notification.v1.RosterEntry
+	(*RosterFilter)(nil),          // 3: dakik.notification.v1.RosterFilter
+	(*StatusCount)(nil),           // 4: dakik.notification.v1.StatusCount
+	(*RosterChanges)(nil),         // 5: dakik.notification.v1.RosterChanges
+	(*PreparedDayConflict)(nil),   // 6: dakik.notification.v1.PreparedDayConflict
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
 }
 var file_dakik_notification_v1_roster_proto_depIdxs = []int32{
-	5, // 0: dakik.notification.v1.Roster.uploaded_at:type_name -> google.protobuf.Timestamp
-	1, // 1: dakik.notification.v1.RosterChanges.added:type_name -> dakik.notification.v1.RosterEntry
-	1, // 2: dakik.notification.v1.RosterChanges.removed:type_name -> dakik.notification.v1.RosterEntry
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	7, // 0: dakik.notification.v1.Roster.uploaded_at:type_name -> google.protobuf.Timestamp
+	2, // 1: dakik.notification.v1.RosterChanges.added:type_name -> dakik.notification.v1.RosterEntry
+	2, // 2: dakik.notification.v1.RosterChanges.removed:type_name -> dakik.notification.v1.RosterEntry
+	0, // 3: dakik.notification.v1.PreparedDayConflict.kind:type_name -> dakik.notification.v1.ConflictKind
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_roster_proto_init() }
@@ -493,13 +642,14 @@ func file_dakik_notification_v1_roster_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_roster_proto_rawDesc), len(file_dakik_notification_v1_roster_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   5,
+			NumEnums:      1,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_dakik_notification_v1_roster_proto_goTypes,
 		DependencyIndexes: file_dakik_notification_v1_roster_proto_depIdxs,
+		EnumInfos:         file_dakik_notification_v1_roster_proto_enumTypes,
 		MessageInfos:      file_dakik_notification_v1_roster_proto_msgTypes,
 	}.Build()
 	File_dakik_notification_v1_roster_proto = out.File

@@ -98,6 +98,9 @@ const (
 	// NotificationServiceUpdateRecipientProcedure is the procedure name of the NotificationService's
 	// UpdateRecipient RPC.
 	NotificationServiceUpdateRecipientProcedure = "/dakik.notification.v1.NotificationService/UpdateRecipient"
+	// NotificationServiceIncludeRecipientProcedure is the procedure name of the NotificationService's
+	// IncludeRecipient RPC.
+	NotificationServiceIncludeRecipientProcedure = "/dakik.notification.v1.NotificationService/IncludeRecipient"
 	// NotificationServiceUploadImageProcedure is the procedure name of the NotificationService's
 	// UploadImage RPC.
 	NotificationServiceUploadImageProcedure = "/dakik.notification.v1.NotificationService/UploadImage"
@@ -309,6 +312,13 @@ var (
 			Procedure:  NotificationServiceUpdateRecipientProcedure,
 		}
 	})
+	notificationServiceIncludeRecipientSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("IncludeRecipient"),
+			Procedure:  NotificationServiceIncludeRecipientProcedure,
+		}
+	})
 	notificationServiceUploadImageSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -423,6 +433,9 @@ type NotificationServiceClient interface {
 	SendTestMail(context.Context, *v1.SendTestMailRequest) (*v1.SendTestMailResponse, error)
 	// Corrects the name or the title of somebody who has not been mailed yet. The audit trail records who did, and no name.
 	UpdateRecipient(context.Context, *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error)
+	// Takes back the exclusion of somebody who was blocked, removed or left out by an approver, once its cause has gone
+	// and until their day has passed. On an approved day, this approves their mail.
+	IncludeRecipient(context.Context, *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error)
 	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
 	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
 	// Lists the images, by name.
@@ -546,6 +559,9 @@ type NotificationServiceHandler interface {
 	SendTestMail(context.Context, *v1.SendTestMailRequest) (*v1.SendTestMailResponse, error)
 	// Corrects the name or the title of somebody who has not been mailed yet. The audit trail records who did, and no name.
 	UpdateRecipient(context.Context, *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error)
+	// Takes back the exclusion of somebody who was blocked, removed or left out by an approver, once its cause has gone
+	// and until their day has passed. On an approved day, this approves their mail.
+	IncludeRecipient(context.Context, *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error)
 	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
 	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
 	// Lists the images, by name.
@@ -595,6 +611,7 @@ func RegisterNotificationServiceHandler(server *connect.Server, svc Notification
 		connect.Method{Spec: notificationServicePreviewMailSpec(), Handler: adapter.previewMail},
 		connect.Method{Spec: notificationServiceSendTestMailSpec(), Handler: adapter.sendTestMail},
 		connect.Method{Spec: notificationServiceUpdateRecipientSpec(), Handler: adapter.updateRecipient},
+		connect.Method{Spec: notificationServiceIncludeRecipientSpec(), Handler: adapter.includeRecipient},
 		connect.Method{Spec: notificationServiceUploadImageSpec(), Handler: adapter.uploadImage},
 		connect.Method{Spec: notificationServiceListImagesSpec(), Handler: adapter.listImages},
 		connect.Method{Spec: notificationServiceDeleteImageSpec(), Handler: adapter.deleteImage},
@@ -739,6 +756,10 @@ func (UnimplementedNotificationServiceHandler) SendTestMail(context.Context, *v1
 
 func (UnimplementedNotificationServiceHandler) UpdateRecipient(context.Context, *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.UpdateRecipient is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) IncludeRecipient(context.Context, *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.IncludeRecipient is not implemented")
 }
 
 func (UnimplementedNotificationServiceHandler) UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error) {
@@ -972,6 +993,14 @@ func (c *notificationServiceClient) SendTestMail(ctx context.Context, req *v1.Se
 func (c *notificationServiceClient) UpdateRecipient(ctx context.Context, req *v1.UpdateRecipientRequest) (*v1.UpdateRecipientResponse, error) {
 	var res v1.UpdateRecipientResponse
 	if err := c.client.CallUnary(ctx, notificationServiceUpdateRecipientSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) IncludeRecipient(ctx context.Context, req *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error) {
+	var res v1.IncludeRecipientResponse
+	if err := c.client.CallUnary(ctx, notificationServiceIncludeRecipientSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -1333,6 +1362,18 @@ func (h notificationServiceHandler) updateRecipient(ctx context.Context, _ conne
 		return err
 	}
 	res, err := h.svc.UpdateRecipient(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) includeRecipient(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.IncludeRecipientRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.IncludeRecipient(ctx, &req)
 	if err != nil {
 		return err
 	}

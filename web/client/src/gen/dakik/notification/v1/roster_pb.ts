@@ -2,8 +2,8 @@
 // @generated from file dakik/notification/v1/roster.proto (package dakik.notification.v1, syntax proto3)
 /* eslint-disable */
 
-import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
-import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
+import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
+import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/roster.proto.
  */
 export const file_dakik_notification_v1_roster: GenFile = /*@__PURE__*/
-  fileDesc("CiJkYWtpay9ub3RpZmljYXRpb24vdjEvcm9zdGVyLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEijQEKBlJvc3RlchIKCgJpZBgBIAEoAxIUCgxwZW9wbGVfY291bnQYAiABKAUSGAoQbm9fYWRkcmVzc19jb3VudBgDIAEoBRIWCg5sZWFwX2RheV9jb3VudBgEIAEoBRIvCgt1cGxvYWRlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRINCgVlbWFpbBgCIAEoCRINCgV0aXRsZRgDIAEoCRIMCgR1bml0GAQgASgJEg0KBW1vbnRoGAUgASgFEgsKA2RheRgGIAEoBSJdCgxSb3N0ZXJGaWx0ZXISGwoGY29sdW1uGAEgASgJQgu6SAjIAQFyAxjIARIiCgZ2YWx1ZXMYAiADKAlCErpID5IBDAgBEMgBIgVyAxjIARIMCgRkcm9wGAMgASgIIjsKC1N0YXR1c0NvdW50Eg0KBXZhbHVlGAEgASgJEg0KBWNvdW50GAIgASgFEg4KBmFjdGl2ZRgDIAEoCCLWAQoNUm9zdGVyQ2hhbmdlcxITCgthZGRlZF9jb3VudBgBIAEoBRIVCg1yZW1vdmVkX2NvdW50GAIgASgFEhUKDWNoYW5nZWRfY291bnQYAyABKAUSMQoFYWRkZWQYBCADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSMwoHcmVtb3ZlZBgFIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIaChJuZWVkc19jb25maXJtYXRpb24YBiABKAhCRVpDZ2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL25vdGlmaWNhdGlvbi92MTtub3RpZmljYXRpb252MWIGcHJvdG8z", [file_buf_validate_validate, file_google_protobuf_timestamp]);
+  fileDesc("CiJkYWtpay9ub3RpZmljYXRpb24vdjEvcm9zdGVyLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEijQEKBlJvc3RlchIKCgJpZBgBIAEoAxIUCgxwZW9wbGVfY291bnQYAiABKAUSGAoQbm9fYWRkcmVzc19jb3VudBgDIAEoBRIWCg5sZWFwX2RheV9jb3VudBgEIAEoBRIvCgt1cGxvYWRlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRINCgVlbWFpbBgCIAEoCRINCgV0aXRsZRgDIAEoCRIMCgR1bml0GAQgASgJEg0KBW1vbnRoGAUgASgFEgsKA2RheRgGIAEoBSJdCgxSb3N0ZXJGaWx0ZXISGwoGY29sdW1uGAEgASgJQgu6SAjIAQFyAxjIARIiCgZ2YWx1ZXMYAiADKAlCErpID5IBDAgBEMgBIgVyAxjIARIMCgRkcm9wGAMgASgIIjsKC1N0YXR1c0NvdW50Eg0KBXZhbHVlGAEgASgJEg0KBWNvdW50GAIgASgFEg4KBmFjdGl2ZRgDIAEoCCLWAQoNUm9zdGVyQ2hhbmdlcxITCgthZGRlZF9jb3VudBgBIAEoBRIVCg1yZW1vdmVkX2NvdW50GAIgASgFEhUKDWNoYW5nZWRfY291bnQYAyABKAUSMQoFYWRkZWQYBCADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSMwoHcmVtb3ZlZBgFIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIaChJuZWVkc19jb25maXJtYXRpb24YBiABKAgicwoTUHJlcGFyZWREYXlDb25mbGljdBIMCgRkYXRlGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFZW1haWwYAyABKAkSMQoEa2luZBgEIAEoDjIjLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Db25mbGljdEtpbmQqnQEKDENvbmZsaWN0S2luZBIdChlDT05GTElDVF9LSU5EX1VOU1BFQ0lGSUVEEAASGQoVQ09ORkxJQ1RfS0lORF9SRU1PVkVEEAESHAoYQ09ORkxJQ1RfS0lORF9OT1RfTElTVEVEEAISGQoVQ09ORkxJQ1RfS0lORF9SRU5BTUVEEAMSGgoWQ09ORkxJQ1RfS0lORF9SRVRVUk5FRBAEQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_google_protobuf_timestamp]);
 
 /**
  * The uploaded staff list, in figures. It picks each day's people where there is no staff service.
@@ -245,4 +245,94 @@ export type RosterChanges = Message<"dakik.notification.v1.RosterChanges"> & {
  */
 export const RosterChangesSchema: GenMessage<RosterChanges> = /*@__PURE__*/
   messageDesc(file_dakik_notification_v1_roster, 4);
+
+/**
+ * Somebody about whom a file and a prepared day disagree. The day keeps its people as they were.
+ *
+ * @generated from message dakik.notification.v1.PreparedDayConflict
+ */
+export type PreparedDayConflict = Message<"dakik.notification.v1.PreparedDayConflict"> & {
+  /**
+   * The day.
+   *
+   * @generated from field: string date = 1;
+   */
+  date: string;
+
+  /**
+   * The person's name: the day's if they are excluded, and otherwise the file's.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * Their address, likewise.
+   *
+   * @generated from field: string email = 3;
+   */
+  email: string;
+
+  /**
+   * What differs.
+   *
+   * @generated from field: dakik.notification.v1.ConflictKind kind = 4;
+   */
+  kind: ConflictKind;
+};
+
+/**
+ * Describes the message dakik.notification.v1.PreparedDayConflict.
+ * Use `create(PreparedDayConflictSchema)` to create a new message.
+ */
+export const PreparedDayConflictSchema: GenMessage<PreparedDayConflict> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_roster, 5);
+
+/**
+ * How a file differs from a prepared day.
+ *
+ * @generated from enum dakik.notification.v1.ConflictKind
+ */
+export enum ConflictKind {
+  /**
+   * No kind.
+   *
+   * @generated from enum value: CONFLICT_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The person is pending, and the file does not have them on that day, so they are excluded.
+   *
+   * @generated from enum value: CONFLICT_KIND_REMOVED = 1;
+   */
+  REMOVED = 1,
+
+  /**
+   * The file has them on that day, and the day has no such address, so they get no mail.
+   *
+   * @generated from enum value: CONFLICT_KIND_NOT_LISTED = 2;
+   */
+  NOT_LISTED = 2,
+
+  /**
+   * The person is pending with another name or title, which `UpdateRecipient` can correct.
+   *
+   * @generated from enum value: CONFLICT_KIND_RENAMED = 3;
+   */
+  RENAMED = 3,
+
+  /**
+   * The file has them again after they were excluded as removed, which `IncludeRecipient` can take back.
+   *
+   * @generated from enum value: CONFLICT_KIND_RETURNED = 4;
+   */
+  RETURNED = 4,
+}
+
+/**
+ * Describes the enum dakik.notification.v1.ConflictKind.
+ */
+export const ConflictKindSchema: GenEnum<ConflictKind> = /*@__PURE__*/
+  enumDesc(file_dakik_notification_v1_roster, 0);
 
