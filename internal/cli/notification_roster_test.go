@@ -72,6 +72,27 @@ func TestARosterIsReadByItsStatusesAndFilters(t *testing.T) {
 	require.Regexp(t, `gone +5 March +gul@example.org`, judged("--drop Kadro= --drop name=Ali"))
 }
 
+func TestAnUnknownStatusIsPrintedOnce(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+	s.stdin = strings.NewReader("name,email,date,Durum\n" + strings.Repeat("Ece,ece@example.org,1990-03-03,Kod7\n", 45))
+
+	printed := s.run("notification roster import -").stderr
+	require.Equal(t, 1, strings.Count(printed, "does not say"))
+	require.Contains(t, printed, "45 rows have this fault: 2-46")
+}
+
+func TestTheRosterIsListedByDate(t *testing.T) {
+	t.Parallel()
+
+	s := newShell(t)
+	s.stdin = strings.NewReader("name,email,date\nAyşe,ayse@example.org,1990-03-01\nCan,can@example.org,1990-03-02")
+	s.mustRun("notification roster import -")
+
+	require.Regexp(t, `UNIT\n2 March +can@example.org[^\n]*\n$`, s.mustRun("notification roster list --date 2027-03-02").stdout)
+}
+
 func TestLosingMostOfTheRosterNeedsAConfirmation(t *testing.T) {
 	t.Parallel()
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent/recipient"
-	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/notification/rosterfile"
 	"github.com/dakik-dev/dakik/internal/notification/store"
@@ -19,7 +18,7 @@ const idsPerStatement = 5000
 // excludeLeavers excludes the pending people whom the roster no longer has on their day, and counts them. It never waits
 // for an upload. It takes store.DecisionLock only if it finds somebody.
 func (s *Service) excludeLeavers(ctx context.Context, tx *postgres.Tx) (int, error) {
-	ids, err := s.findLeavers(ctx, tx, func(date time.Time) ([]string, bool, error) {
+	ids, err := s.findLeavers(ctx, tx, nil, func(date time.Time) ([]string, bool, error) {
 		return store.RosterAddressesOn(ctx, tx, date, rosterfile.MayTakeLeapDay(date))
 	})
 	if err != nil {
@@ -52,22 +51,24 @@ func excludeRemoved(ctx context.Context, tx *postgres.Tx, ids []int64) (int, err
 	return total, nil
 }
 
-// countLeavers says how many people excludeLeavers would exclude if the entries were the roster.
-func (s *Service) countLeavers(ctx context.Context, tx *postgres.Tx, entries []*notificationv1.RosterEntry) (int, error) {
-	ids, err := s.findLeavers(ctx, tx, func(date time.Time) ([]string, bool, error) { return rosterfile.AddressesOn(entries, date), true, nil })
+// countLeavers says how many people excludeLeavers would exclude if next were the roster.
+func (s *Service) countLeavers(ctx context.Context, tx *postgres.Tx, next rosterfile.Roster) (int, error) {
+	ids, err := s.findLeavers(ctx, tx, new(next.Summary.GetUploadedAt().AsTime()), func(date time.Time) ([]string, bool, error) {
+		return rosterfile.AddressesOn(next.Entries, date), true, nil
+	})
 
 	return len(ids), err
 }
 
 // findLeavers reads the days before the roster, so that no day is held against a roster older than its own.
 func (s *Service) findLeavers(
-	ctx context.Context, tx *postgres.Tx, addressesOn func(time.Time) (addresses []string, hasRoster bool, err error),
+	ctx context.Context, tx *postgres.Tx, uploadedAt *time.Time, addressesOn func(time.Time) (addresses []string, hasRoster bool, err error),
 ) (ids []int64, err error) {
 	if s.setup.Staff != nil {
 		return nil, nil
 	}
 
-	days, err := store.PendingAddresses(ctx, tx)
+	days, err := store.PendingAddresses(ctx, tx, uploadedAt)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,23 @@ func (s *Service) ListRosterEntries(
 		return nil, err
 	}
 
-	rows, err := s.db.RosterEntry.Query().
+	query := s.db.RosterEntry.Query()
+
+	if request.GetDate() != "" {
+		date, err := parseDate("date", request.GetDate())
+		if err != nil {
+			return nil, err
+		}
+
+		current, err := s.loadSettings(ctx, s.db.Client)
+		if err != nil {
+			return nil, err
+		}
+
+		query.Where(roster.OnDate(date, current.LeapDay))
+	}
+
+	rows, err := query.
 		Where(store.HasWords(request.GetSearch(), rosterentry.FieldName, rosterentry.FieldEmail, rosterentry.FieldTitle, rosterentry.FieldUnit)).
 		Where(rosterentry.IDGT(wanted.AfterOr(0))).Order(rosterentry.ByID()).Limit(wanted.Limit()).All(ctx)
 	entries, next := page.Fill(wanted, rows, func(row *ent.RosterEntry) int64 { return row.ID }, encodeRosterEntry)

@@ -43,12 +43,17 @@ func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.Impo
 		}
 
 		next, err := compareRoster(ctx, tx, current, file, response)
+		if err != nil {
+			return err
+		}
+
+		response.Conflicts, err = s.findConflicts(ctx, tx, current, next.Entries)
 
 		switch {
 		case err != nil:
 			return err
 		case request.GetValidateOnly():
-			excluded, err := s.countLeavers(ctx, tx, next.Entries)
+			excluded, err := s.countLeavers(ctx, tx, next)
 			response.ExcludedCount = int32(excluded)
 
 			return err
@@ -87,6 +92,24 @@ func compareRoster(
 	response.Replaced, err = roster.Load(ctx, tx.Client)
 
 	return next, err
+}
+
+// findConflicts must come before the import excludes anybody.
+func (s *Service) findConflicts(
+	ctx context.Context, tx *postgres.Tx, current settings, entries []*notificationv1.RosterEntry,
+) ([]*notificationv1.PreparedDayConflict, error) {
+	if s.setup.Staff != nil {
+		return nil, nil
+	}
+
+	days, err := roster.PreparedDays(ctx, tx.Client, current.today(), current.LeapDay)
+	if err != nil {
+		return nil, err
+	}
+
+	blocked, err := loadBlocklist(ctx, tx.Client)
+
+	return rosterfile.Conflicts(days, entries, blocked), err
 }
 
 func (s *Service) replaceRoster(ctx context.Context, tx *postgres.Tx, next rosterfile.Roster, response *notificationv1.ImportRosterResponse) error {

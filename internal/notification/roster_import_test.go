@@ -12,6 +12,7 @@ import (
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
@@ -155,4 +156,55 @@ func TestATickDoesNotWaitForAnUploadOfTheRoster(t *testing.T) {
 
 	f.tick(0)
 	require.Equal(t, "SENT SENT", f.states())
+}
+
+func TestAnImportNamesWhomAPreparedDayGetsWrong(t *testing.T) {
+	conflicts := func(response *notificationv1.ImportRosterResponse) []string {
+		return list.Map(response.GetConflicts(), func(one *notificationv1.PreparedDayConflict) string {
+			return fmt.Sprint(one.GetDate(), " ", one.GetKind(), " ", one.GetName())
+		})
+	}
+
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+
+	next := rosterHeader + "Yeni Ad,kisi1@kurum.example,01.03.1980\nYeni Adres,kisi9@kurum.example,01.03.1980"
+	expected := []string{
+		"2027-03-01 CONFLICT_KIND_REMOVED Çalışan 2", "2027-03-01 CONFLICT_KIND_NOT_LISTED Yeni Adres", "2027-03-01 CONFLICT_KIND_RENAMED Yeni Ad",
+	}
+
+	checked, err := f.tryRoster(next, true)
+	require.NoError(t, err)
+	require.Equal(t, expected, conflicts(checked))
+	require.Equal(t, expected, conflicts(f.importRoster(next)))
+	require.Equal(t, []string{"2027-03-01 CONFLICT_KIND_RETURNED Çalışan 2"}, conflicts(f.importRoster(bornToday(2))))
+}
+
+func TestARosterFromLongBeforeADayExcludesNobody(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+
+	// As if a staff service had listed the second person.
+	require.NoError(t, f.exec(`DELETE FROM notification_roster_entries WHERE email = 'kisi2@kurum.example'`))
+	require.NoError(t, f.exec(`UPDATE notification_roster SET uploaded_at = uploaded_at - interval '61 minutes'`))
+
+	f.tick(0)
+	require.Equal(t, "SENT SENT", f.states())
+}
+
+func TestTheRosterIsListedByDate(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(1) + "Artık,kisi4@kurum.example,29.02.1980")
+	f.set(`"leap_day": "LEAP_DAY_MARCH_1"`)
+
+	for date, count := range map[string]int{"2027-02-28": 0, "2027-03-01": 2, "2028-02-29": 1, "2028-03-01": 1} {
+		response, err := f.Notification.ListRosterEntries(t.Context(), &notificationv1.ListRosterEntriesRequest{Date: date})
+		require.NoError(t, err)
+		require.Len(t, response.GetEntries(), count, date)
+	}
+
+	_, err := f.Notification.ListRosterEntries(t.Context(), &notificationv1.ListRosterEntriesRequest{Date: "2027-02-29"})
+	require.ErrorContains(t, err, "is not a date")
 }

@@ -31,30 +31,41 @@ func (r Row) Anniversary(column string) (Moment, bool) {
 	return r.moment(column, false)
 }
 
+// PeekMoment is Moment for a row that may be left out: it records no fault.
+func (r Row) PeekMoment(column string) (Moment, bool) {
+	found, fault := r.parseMoment(column, true)
+
+	return found, fault == nil
+}
+
 func (r Row) moment(column string, needsYear bool) (Moment, bool) {
-	text := r.Text(column)
-	if text == "" {
+	if r.Text(column) == "" {
 		return Moment{}, false
 	}
 
-	bare := r.cell(column).kind == kindNumber
+	found, fault := r.parseMoment(column, needsYear)
+	if fault != nil {
+		r.Note(column, *fault)
+	}
+
+	return found, fault == nil
+}
+
+func (r Row) parseMoment(column string, needsYear bool) (Moment, *Fault) {
+	text, bare := r.Peek(column), r.cell(column).kind == kindNumber
 	if bare && r.table.hasSerialDates(column) {
 		text, bare = numberFormat{date: true}.render(text, r.table.from1904).text, false
 	}
 
 	date, ok := splitDate(text)
 	if !ok || bare || needsYear && !date.hasYear {
-		r.Note(column, Fault{Cause: notADate})
-
-		return Moment{}, false
+		return Moment{}, &Fault{Cause: notADate}
 	}
 
 	if date.ambiguous && date.day != date.month && min(date.day, date.month) <= 12 {
 		switch r.table.orderOf(column) {
 		case unknownOrder:
-			r.Note(column, Fault{Cause: ambiguousDate})
-
-			return Moment{}, false
+			return Moment{}, &Fault{Cause: ambiguousDate}
 		case monthFirst:
 			date.day, date.month = date.month, date.day
 		case dayFirst:
@@ -63,10 +74,10 @@ func (r Row) moment(column string, needsYear bool) (Moment, bool) {
 
 	found, ok := date.moment()
 	if !ok {
-		r.Note(column, Fault{Cause: notADate})
+		return found, &Fault{Cause: notADate}
 	}
 
-	return found, ok
+	return found, nil
 }
 
 // orderOf returns the order that the upload gives, or else the one that all the column's dates agree on.

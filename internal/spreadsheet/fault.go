@@ -25,6 +25,8 @@ type Fault struct {
 	// Detail and OtherRow belong to one row.
 	Detail   string
 	OtherRow int32
+	// OneExample lists only the first cell, since the others would say the same.
+	OneExample bool
 }
 
 // faultSet groups faults by their cause, column and arguments.
@@ -67,7 +69,7 @@ func (f *faultSet) add(row int32, column, value string, fault Fault) {
 
 	group.rows = append(group.rows, row)
 
-	if len(group.cells) == 0 || len(group.cells) < maxCellsPerFault && f.cells < maxCells {
+	if len(group.cells) == 0 || !fault.OneExample && len(group.cells) < maxCellsPerFault && f.cells < maxCells {
 		f.cells++
 
 		group.cells = append(group.cells,

@@ -9,16 +9,17 @@ import (
 
 // The causes that only an import can see, and records itself.
 const (
-	RepeatedRow     = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_REPEATED_ROW
-	SeveralMatches  = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_SEVERAL_MATCHES
-	NoUsableAddress = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS
-	NoDate          = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NO_DATE
-	PlaceholderDate = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_PLACEHOLDER_DATE
-	UnknownStatus   = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_STATUS
-	ErasedPerson    = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ERASED_PERSON
-	ZoneNeeded      = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ZONE_NEEDED
-	UnmatchedFilter = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNMATCHED_FILTER
-	NobodyLeft      = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT
+	RepeatedRow       = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_REPEATED_ROW
+	SeveralMatches    = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_SEVERAL_MATCHES
+	NoUsableAddress   = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NO_USABLE_ADDRESS
+	NoDate            = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NO_DATE
+	PlaceholderDate   = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_PLACEHOLDER_DATE
+	UnknownStatus     = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_STATUS
+	ErasedPerson      = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ERASED_PERSON
+	ZoneNeeded        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ZONE_NEEDED
+	UnmatchedFilter   = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNMATCHED_FILTER
+	NobodyLeft        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT
+	ConflictingStatus = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS
 )
 
 const (
@@ -141,6 +142,16 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 		"nobody would be on the roster (rows that are not active: ${inactive}; rows that a filter leaves out: ${filtered})",
 		"check the statuses and the filters",
 	},
+	ConflictingStatus: {
+		"the status is active, but the leaving date has passed, so the row is left out",
+		"correct one of them, or leave the column unread if it keeps the old dates of people who came back (--column leaving_date=)",
+	},
+}
+
+// diedTemplate is for a ConflictingStatus on an address.
+var diedTemplate = struct{ message, remedy string }{
+	"the row is left out, since another with this address says that the person has died",
+	"if that is a mistake, or somebody else, correct the other row and upload again",
 }
 
 var kindDescriptions = map[string]string{
@@ -182,6 +193,10 @@ func explain(fault *apiv1.TableFault) (message, remedy string) {
 	}
 
 	template := templates[fault.GetCause()]
+	if fault.GetCause() == ConflictingStatus && fault.GetColumn() == "email" {
+		template = diedTemplate
+	}
+
 	template.message = cmp.Or(problemMessages[problemKey(argument("problem"))], template.message)
 
 	return os.Expand(template.message, argument), os.Expand(template.remedy, argument)

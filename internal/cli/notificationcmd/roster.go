@@ -45,13 +45,14 @@ func (*rosterGetCommand) Run(ctx context.Context, server *remote.Server) error {
 
 type rosterListCommand struct {
 	Search string `placeholder:"WORDS" help:"Only those who have each word in their name, address, title or unit."`
+	Date   string `placeholder:"DATE" help:"Only those whose day this is, as in 2026-12-25."`
 
 	remote.LimitFlag
 }
 
 func (c *rosterListCommand) Run(ctx context.Context, server *remote.Server) error {
 	response, err := remote.ListPages(ctx, server, server.Notification.ListRosterEntries,
-		&notificationv1.ListRosterEntriesRequest{Search: c.Search}, c.Limit)
+		&notificationv1.ListRosterEntriesRequest{Search: c.Search, Date: c.Date}, c.Limit)
 	if err != nil {
 		return err
 	}

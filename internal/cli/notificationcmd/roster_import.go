@@ -28,8 +28,8 @@ type rosterImportCommand struct {
 }
 
 func (*rosterImportCommand) Help() string {
-	return `The columns are name (or first_name and last_name), email and date, and perhaps title, unit and status; their usual
-Turkish headers work too. Only the day and the month of each date are kept.
+	return `The columns are name (or first_name and last_name), email and date, and perhaps title, unit, status and leaving_date;
+their usual Turkish headers work too. Only the day and the month of each date are kept.
 
     dakik notification roster import staff.xlsx --column date="Hired on" --dry-run
     dakik notification roster import staff.xlsx --active "On leave" --drop Contract=Intern,Visitor`
@@ -108,6 +108,7 @@ func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) er
 			return []string{format.OrDash(status.GetValue()), format.Int(status.GetCount()), cmp.Or(format.If(status.GetActive(), "yes"), "no")}
 		})),
 		changeRows(response),
+		conflictRows(response.GetConflicts()),
 	))
 }
 
@@ -149,4 +150,26 @@ func changeRows(response *notificationv1.ImportRosterResponse) output.Table {
 
 	return section("CHANGE,"+rosterHeading, slices.Concat(
 		rows("new", changes.GetAdded(), changes.GetAddedCount()), rows("gone", changes.GetRemoved(), changes.GetRemovedCount())))
+}
+
+var conflictAdvice = map[notificationv1.ConflictKind]string{
+	notificationv1.ConflictKind_CONFLICT_KIND_REMOVED:    "no longer on this day, so excluded",
+	notificationv1.ConflictKind_CONFLICT_KIND_NOT_LISTED: "not on the day's list, so gets no mail: write to them yourself",
+	notificationv1.ConflictKind_CONFLICT_KIND_RENAMED:    "the day has another name or title: dakik notification correct ID",
+	notificationv1.ConflictKind_CONFLICT_KIND_RETURNED:   "excluded by an earlier import: dakik notification include ID",
+}
+
+// conflictRows names those whom a prepared day would not greet as the file has them.
+func conflictRows(conflicts []*notificationv1.PreparedDayConflict) output.Table {
+	rows := section("PREPARED DAY,EMAIL,NAME,WHAT TO DO", list.Map(conflicts, func(one *notificationv1.PreparedDayConflict) []string {
+		return []string{one.GetDate(), one.GetEmail(), one.GetName(), conflictAdvice[one.GetKind()]}
+	}))
+
+	if slices.ContainsFunc(conflicts, func(one *notificationv1.PreparedDayConflict) bool {
+		return strings.HasSuffix(conflictAdvice[one.GetKind()], " ID")
+	}) {
+		rows = append(rows, nil, []string{"dakik notification recipients DATE shows each ID."})
+	}
+
+	return rows
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent/mailsettings"
+	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/rosterentry"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -28,14 +29,9 @@ func PeopleOn(ctx context.Context, tx *postgres.Tx, date time.Time, leapDay mail
 		return nil, cmp.Or(err, ErrMissing)
 	}
 
-	onDate := rosterentry.And(rosterentry.Month(int32(date.Month())), rosterentry.Day(int32(date.Day())))
-	if replacesLeapDay(date, leapDay) {
-		onDate = rosterentry.Or(onDate, rosterentry.And(rosterentry.Month(2), rosterentry.Day(29)))
-	}
-
 	var people []person.Person
 
-	err := tx.RosterEntry.Query().Where(onDate).Order(rosterentry.ByID()).Limit(person.MaxPerDay+1).
+	err := tx.RosterEntry.Query().Where(OnDate(date, leapDay)).Order(rosterentry.ByID()).Limit(person.MaxPerDay+1).
 		Select(rosterentry.FieldName, rosterentry.FieldEmail, rosterentry.FieldTitle, rosterentry.FieldUnit).Scan(ctx, &people)
 
 	if len(people) > person.MaxPerDay {
@@ -44,6 +40,16 @@ func PeopleOn(ctx context.Context, tx *postgres.Tx, date time.Time, leapDay mail
 	}
 
 	return people, err
+}
+
+// OnDate picks the entries whose day the date is.
+func OnDate(date time.Time, leapDay mailsettings.LeapDay) predicate.RosterEntry {
+	onDate := rosterentry.And(rosterentry.Month(int32(date.Month())), rosterentry.Day(int32(date.Day())))
+	if replacesLeapDay(date, leapDay) {
+		return rosterentry.Or(onDate, rosterentry.And(rosterentry.Month(2), rosterentry.Day(29)))
+	}
+
+	return onDate
 }
 
 // replacesLeapDay reports whether date takes the place of a 29 February that its year lacks.

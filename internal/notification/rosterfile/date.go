@@ -1,6 +1,7 @@
 package rosterfile
 
 import (
+	"strings"
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
@@ -17,16 +18,71 @@ func readBirthday(row spreadsheet.Row, now time.Time) time.Time {
 	return date
 }
 
-// hasLeft reports whether the row's leaving date is before today. The day itself is the last at work.
-func hasLeft(row spreadsheet.Row, now time.Time) bool {
-	if row.Empty("leaving_date") || row.Placeholder("leaving_date") {
-		return false
+// readLastDay returns the row's last day at work, or the zero time if it has none.
+func readLastDay(row spreadsheet.Row, now time.Time) time.Time {
+	if strings.Trim(row.Peek("leaving_date"), "-–—./ ") == "" || row.Placeholder("leaving_date") {
+		return time.Time{}
 	}
 
 	moment, ok := row.Moment("leaving_date")
+	if !ok || isEpoch(moment) {
+		return time.Time{}
+	}
+
 	date, _ := dateOf(moment, now) // A day more or less is not worth a refusal.
 
-	return ok && date.Format(time.DateOnly) < now.Format(time.DateOnly)
+	return dayOf(date)
+}
+
+// leavesBefore reports whether there is a last day, and it is before the date.
+func leavesBefore(lastDay, date time.Time) bool {
+	return !lastDay.IsZero() && lastDay.Before(date)
+}
+
+// nextBirthday may be today. A 29 February that its year lacks is 1 March, the later of the days that can stand in for it.
+func nextBirthday(of *entry, today time.Time) time.Time {
+	in := func(year int) time.Time {
+		return time.Date(year, time.Month(of.GetMonth()), int(of.GetDay()), 0, 0, 0, 0, time.UTC)
+	}
+
+	if next := in(today.Year()); !next.Before(today) {
+		return next
+	}
+
+	return in(today.Year() + 1)
+}
+
+// isEpoch reports whether the moment is 1 January 1970, or the instant at which that day began in some zone.
+func isEpoch(moment spreadsheet.Moment) bool {
+	epoch := time.Unix(0, 0)
+
+	return dayOf(moment.Time).Equal(epoch) || moment.HasOffset && moment.Time.Sub(epoch).Abs() <= 14*time.Hour
+}
+
+// epochIsPlaceholder reports whether far more rows have 1 January 1970, a program's date zero, than can be born on it.
+func epochIsPlaceholder(table *spreadsheet.Table, now time.Time) bool {
+	const leastRows, timesAnyOther = 10, 5
+
+	onEpoch, mostOnOther, others := 0, 0, map[time.Time]int{}
+
+	for row := range table.Rows() {
+		switch moment, ok := row.PeekMoment("date"); {
+		case !ok || row.Placeholder("date"):
+		case isEpoch(moment):
+			onEpoch++
+		default:
+			date, _ := dateOf(moment, now)
+			others[dayOf(date)]++
+			mostOnOther = max(mostOnOther, others[dayOf(date)])
+		}
+	}
+
+	return onEpoch >= leastRows && onEpoch > timesAnyOther*mostOnOther
+}
+
+// dayOf returns the date that the wall clock shows, as midnight in UTC.
+func dayOf(at time.Time) time.Time {
+	return time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.UTC)
 }
 
 // dateOf returns a time whose wall clock shows the date that a cell means. Programs export a date as the instant of its

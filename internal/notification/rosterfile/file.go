@@ -9,6 +9,7 @@ package rosterfile
 import (
 	"context"
 	"strconv"
+	"sync"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -25,8 +26,17 @@ type File struct {
 	Statuses                     []*notificationv1.StatusCount
 	InactiveCount, FilteredCount int32
 
-	table *spreadsheet.Table
-	kept  []keptRow
+	table   *spreadsheet.Table
+	kept    []keptRow
+	leftOut []leftOutRow
+}
+
+// leftOutRow is one that has a warning instead of an entry.
+type leftOutRow struct {
+	spreadsheet.Row
+
+	column string
+	why    spreadsheet.Fault
 }
 
 type keptRow struct {
@@ -58,35 +68,93 @@ func Read(ctx context.Context, request *notificationv1.ImportRosterRequest, now 
 	}
 
 	file, filters := &File{table: table}, newFilters(table, request.GetFilters())
-
-	var undated []spreadsheet.Row
+	reader := rowReader{
+		file: file, statuses: statuses, deaths: statuses.deaths(table), now: now,
+		epochIsPlaceholder: sync.OnceValue(func() bool { return epochIsPlaceholder(table, now) }),
+	}
 
 	for row := range table.Rows() {
-		if !filters.pass(row) {
+		if filters.pass(row) {
+			reader.read(row)
+		} else {
 			file.FilteredCount++
-
-			continue
-		}
-
-		switch status := statuses.judge(row); {
-		// A status decides alone, since somebody who came back may still have their old leaving date.
-		case status == inactive, !table.Has("status") && hasLeft(row, now):
-			file.InactiveCount++
-		case row.Empty("date") || row.Placeholder("date"):
-			row.Warn("date", missingDate(row))
-			undated = append(undated, row)
-		case status == unknown:
-			statuses.ask(row)
-		default:
-			file.kept = append(file.kept, readRow(table, row, now))
 		}
 	}
 
 	if file.Statuses = statuses.counts(); len(file.kept) == 0 && table.Err() == nil {
-		file.refuseAsEmpty(undated)
+		file.refuseAsEmpty()
 	}
 
 	return file, table.Err()
+}
+
+// rowReader keeps each row for its file, or leaves it out.
+type rowReader struct {
+	file     *File
+	statuses *statuses
+	deaths   map[string]int32
+	now      time.Time
+
+	epochIsPlaceholder func() bool
+}
+
+func (r rowReader) read(row spreadsheet.Row) {
+	file, today, status := r.file, dayOf(r.now), r.statuses.judge(row)
+
+	if status == inactive {
+		file.InactiveCount++
+
+		return
+	}
+
+	if other := r.rowOfDeath(row); other != 0 {
+		file.leaveOut(row, "email", spreadsheet.Fault{Cause: spreadsheet.ConflictingStatus, OtherRow: other})
+
+		return
+	}
+
+	switch lastDay := readLastDay(row, r.now); {
+	case leavesBefore(lastDay, today) && status == active && r.statuses.hasColumn:
+		file.leaveOut(row, "leaving_date", spreadsheet.Fault{Cause: spreadsheet.ConflictingStatus})
+	case leavesBefore(lastDay, today):
+		file.InactiveCount++
+	case r.lacksDate(row):
+		file.leaveOut(row, "date", missingDate(row))
+	case status == unknown:
+		r.statuses.ask(row)
+	default:
+		if kept := readRow(file.table, row, r.now); leavesBefore(lastDay, nextBirthday(kept.entry, today)) {
+			file.InactiveCount++
+		} else {
+			file.kept = append(file.kept, kept)
+		}
+	}
+}
+
+// rowOfDeath returns the number of a row which says that this row's person has died, or 0.
+func (r rowReader) rowOfDeath(row spreadsheet.Row) int32 {
+	if len(r.deaths) == 0 {
+		return 0
+	}
+
+	address, _ := mail.NormalizeAddress(row.Peek("email"))
+
+	return r.deaths[address]
+}
+
+func (r rowReader) lacksDate(row spreadsheet.Row) bool {
+	if row.Empty("date") || row.Placeholder("date") {
+		return true
+	}
+
+	moment, ok := row.PeekMoment("date")
+
+	return ok && isEpoch(moment) && r.epochIsPlaceholder()
+}
+
+func (f *File) leaveOut(row spreadsheet.Row, column string, why spreadsheet.Fault) {
+	row.Warn(column, why)
+	f.leftOut = append(f.leftOut, leftOutRow{Row: row, column: column, why: why})
 }
 
 func missingDate(row spreadsheet.Row) spreadsheet.Fault {
@@ -114,10 +182,10 @@ func readRow(table *spreadsheet.Table, row spreadsheet.Row, now time.Time) keptR
 }
 
 // refuseAsEmpty makes a fault of each reason for which rows were left out.
-func (f *File) refuseAsEmpty(undated []spreadsheet.Row) {
-	for _, row := range undated {
-		row.Require("date")
-		row.Note("date", missingDate(row))
+func (f *File) refuseAsEmpty() {
+	for _, row := range f.leftOut {
+		row.Require(row.column)
+		row.Note(row.column, row.why)
 	}
 
 	if f.InactiveCount+f.FilteredCount > 0 {

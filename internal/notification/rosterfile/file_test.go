@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -179,7 +180,7 @@ func TestAStatusColumnDecides(t *testing.T) {
 		{"Disabled", "True,False", "", "B 3.4"},
 		{"Pasif", "Evet,Hayır,Pasif,Aktif", "", "B 3.4; D 3.4"},
 		{"Medeni Durum", "Evli,Bekâr", "", "A 3.4; B 3.4"},
-		{"Durum", "Aktif,Ücretsiz İzin,,ucretsiz izin", "", "refused: UNKNOWN_STATUS[value:Ücretsiz İzin] [3 5]; UNKNOWN_STATUS[value:] [4]"},
+		{"Durum", "Aktif,Ücretsiz İzin,,ucretsiz izin", "", "refused: UNKNOWN_STATUS[value:Ücretsiz İzin] [3]; UNKNOWN_STATUS[value:] [4]"},
 		{"Durum", "E,-1", "", "refused: UNKNOWN_STATUS[value:E] [2]; UNKNOWN_STATUS[value:-1] [3]"},
 		{"Durum", "Aktif,#N/A", "", "refused: ERROR_CELL [3]"},
 		{"Durum", "İzinli,,Emekli,Aktif", `"active_statuses": ["IZINLI", "emekli"], "inactive_statuses": [""]`, "A 3.4; C 3.4; D 3.4"},
@@ -188,8 +189,12 @@ func TestAStatusColumnDecides(t *testing.T) {
 		{"Kilitli", "True", `"upload": {"columns": {"status": "Kilitli"}}`, "refused: UNKNOWN_STATUS[value:True] [2]"},
 		{"Hal", "Aktif,Vefat", `"inactive_statuses": ["Vefat"]`, "refused: MISSING_COLUMN"},
 		{"Durum", "Vefat,Emekli", "", "refused: NOBODY_LEFT[filtered:0 inactive:2]"},
-		{"Ayrılış Tarihi", ",28.02.2027,01.03.2027,31.12.9999,01.01.1900", "", "A 3.4; C 3.4; D 3.4; E 3.4"},
-		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020,Pasif;", "", "A 3.4"},
+		{"Ayrılış Tarihi", ",28.02.2027,01.03.2027,31.12.9999,01.01.1900", "", "A 3.4; D 3.4; E 3.4"},
+		{"Ayrılış Tarihi", "02.04.2027,03.04.2027,-,01.01.1970,1969-12-31T22:00:00Z", "", "B 3.4; C 3.4; D 3.4; E 3.4"},
+		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020,Pasif;,Aktif;9999-12-31,Aktif;22.03.2027,Kod;1.1.2020", "", "C 3.4; CONFLICTING_STATUS [2]"},
+		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020", "", "refused: CONFLICTING_STATUS [2]"},
+		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020", `"upload": {"columns": {"leaving_date": ""}}`, "A 3.4"},
+		{"DURUM AÇIKLAMASI", "AKTİF,VEFAT", "", "A 3.4"},
 	} {
 		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
 
@@ -198,6 +203,50 @@ func TestAStatusColumnDecides(t *testing.T) {
 
 	_, _, err := read(t, request(t, table("date;Durum", "3.4;X"), `"active_statuses": ["x"], "inactive_statuses": ["X"]`), "UTC")
 	require.ErrorContains(t, err, "both active and inactive")
+}
+
+func TestTheNextBirthdayIsTodayOrLater(t *testing.T) {
+	text := table("date;Ayrılış Tarihi", "01.03.1980;01.03.2027", "28.02.1980;27.02.2028", "28.02.1980;28.02.2028", "29.02.1980;01.03.2027")
+
+	require.Equal(t, "A 1.3; C 28.2; D 29.2", outcome(t, request(t, text, ""), "UTC"))
+}
+
+func TestADeathCountsForEveryRowOfTheAddress(t *testing.T) {
+	const kept, leftOut = "A 3.4; B 3.4", "B 3.4; CONFLICTING_STATUS [2]"
+
+	for _, test := range []struct{ header, active, other, fields, expected string }{
+		{"Durum", "AKTİF", "VEFAT", "", leftOut},
+		{"Durum", "Aktif", "Vefat etti", `"filters": [{"column": "name", "values": ["Eski"], "drop": true}]`, leftOut},
+		{"Durum", "Aktif", "Ayrıldı (ölüm)", `"inactive_statuses": ["Ayrıldı (ölüm)"]`, leftOut},
+		{"Deceased", "No", "Yes", "", leftOut},
+		{"Durum", "Aktif", "Ayrıldı", "", kept},
+		{"Durum", "Aktif", "Vefat izni", `"active_statuses": ["Vefat izni"]`, kept + "; NO_DATE [4]"},
+	} {
+		text := table("date;"+test.header, "3.4;"+test.active, "3.4;"+test.active) + "\nEski;P0@x.example;;" + test.other
+
+		require.Equal(t, test.expected, outcome(t, request(t, text, test.fields), "UTC"), test)
+	}
+}
+
+func TestACrowdOnTheFirstDayOf1970IsAPlaceholder(t *testing.T) {
+	for _, test := range []struct {
+		date                     string
+		rows, onOtherDate, stays int
+	}{
+		{"01.01.1970", 1, 1, 2},
+		{"01.01.1970", 9, 1, 10},
+		{"01.01.1970", 10, 1, 1},
+		{"01.01.1970", 10, 2, 12},
+		{"01.01.1970", 70, 13, 13},
+		{"1969-12-31T22:00Z", 70, 1, 1},
+		{"01.01.1971", 70, 1, 71},
+	} {
+		dates := slices.Concat(slices.Repeat([]string{test.date}, test.rows), slices.Repeat([]string{"03.04.1985"}, test.onOtherDate))
+
+		_, people, err := read(t, request(t, table("date", dates...), ""), "Europe/Istanbul")
+		require.NoError(t, err)
+		require.Len(t, people.Entries, test.stays, test)
+	}
 }
 
 func TestAStatusIsNotTakenForAHeader(t *testing.T) {

@@ -27,12 +27,12 @@ var form = spreadsheet.Form{
 
 		return err == nil
 	}},
-	{Name: "title", Aliases: []string{"job title", "ünvan", "ünvanı"}},
+	{Name: "title", Aliases: []string{"job title", "unvan", "unvanı"}},
 	{Name: "unit", Aliases: []string{"department", "birim", "birimi", "departman", "bölüm", "bölümü"}},
 	{Name: "date", Required: true, Aliases: []string{
 		"birthday", "birth date", "date of birth", "dob", "doğum tarihi", "doğum günü", "tarih",
 	}},
-	{Name: "status", Aliases: slices.Concat(statusHeaders, activeHeaders, inactiveHeaders)},
+	{Name: "status", Aliases: slices.Concat(statusHeaders, activeHeaders, inactiveHeaders, deathHeaders)},
 	{Name: "leaving_date", Aliases: []string{
 		"leave date", "termination date", "exit date", "date of leaving", "ayrılış tarihi", "ayrılma tarihi", "işten ayrılış tarihi",
 		"işten ayrılma tarihi", "işten çıkış tarihi", "çıkış tarihi",

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 )
 
@@ -17,17 +18,16 @@ func MayTakeLeapDay(date time.Time) bool {
 }
 
 // AddressesOn returns the addresses of those who may be greeted on date.
-func AddressesOn(entries []*notificationv1.RosterEntry, date time.Time) (addresses []string) {
+func AddressesOn(entries []*notificationv1.RosterEntry, date time.Time) []string {
+	return list.Map(entriesOn(entries, date, MayTakeLeapDay(date)), (*entry).GetEmail)
+}
+
+func entriesOn(entries []*entry, date time.Time, withLeapDay bool) []*entry {
 	_, month, day := date.Date()
-	takesLeapDay := MayTakeLeapDay(date)
 
-	for _, one := range entries {
-		if one.GetMonth() == int32(month) && one.GetDay() == int32(day) || takesLeapDay && isLeapDay(one) {
-			addresses = append(addresses, one.GetEmail())
-		}
-	}
-
-	return addresses
+	return list.Filter(entries, func(one *entry) bool {
+		return one.GetMonth() == int32(month) && one.GetDay() == int32(day) || withLeapDay && isLeapDay(one)
+	})
 }
 
 // Leavers returns the ids of a day's pending people, given by their address, whom the roster does not have on that day.

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -25,7 +28,8 @@ const (
 var (
 	statusHeaders = []string{
 		"status", "employee status", "employment status", "account status", "user status", "staff status", "work status",
-		"durum", "durumu", "çalışma durumu", "personel durumu", "çalışan durumu", "görev durumu", "hesap durumu", "kayıt durumu",
+		"durum", "durumu", "durum açıklaması",
+		"çalışma durumu", "personel durumu", "çalışan durumu", "görev durumu", "hesap durumu", "kayıt durumu",
 		"istihdam durumu", "aktiflik", "aktiflik durumu", "aktif/pasif", "aktif/pasif durumu", "active/inactive",
 	}
 	activeHeaders = []string{
@@ -33,9 +37,10 @@ var (
 		"aktif", "aktif mi", "etkin", "etkin mi", "çalışıyor", "çalışıyor mu",
 	}
 	inactiveHeaders = []string{
-		"inactive", "is inactive", "disabled", "is disabled", "account disabled", "deleted", "is deleted", "terminated", "deceased",
-		"pasif", "pasif mi", "devre dışı", "silindi", "ayrıldı", "ayrıldı mı", "işten ayrıldı", "vefat",
+		"inactive", "is inactive", "disabled", "is disabled", "account disabled", "deleted", "is deleted", "terminated",
+		"pasif", "pasif mi", "devre dışı", "silindi", "ayrıldı", "ayrıldı mı", "işten ayrıldı",
 	}
+	deathHeaders = []string{"deceased", "vefat"}
 )
 
 // The values that Dakik judges by itself. Leave, secondment and suspension are for the office to decide.
@@ -51,8 +56,10 @@ var (
 		"işten çıktı", "işten çıkarıldı", "ilişiği kesildi", "istifa", "istifa etti", "ihraç", "emekli", "emekli oldu", "vefat", "vefat etti",
 		"ölüm", "öldü",
 	}
-	yesWords = []string{"yes", "true", "1", "evet", "doğru"}
-	noWords  = []string{"no", "false", "0", "hayır", "yanlış"}
+	// deathWords are looked for among the words of an inactive status, as in "Vefat nedeniyle ayrıldı".
+	deathWords = []string{"deceased", "dead", "died", "death", "vefat", "ölüm", "öldü", "ölü", "merhum"}
+	yesWords   = []string{"yes", "true", "1", "evet", "doğru"}
+	noWords    = []string{"no", "false", "0", "hayır", "yanlış"}
 	// Under a header that is no question, E may as well stand for Emekli.
 	yesLetters = []string{"y", "e"}
 	noLetters  = []string{"n", "h"}
@@ -61,6 +68,8 @@ var (
 // statuses judges the rows of one file, and counts them. Its maps go by valueKey.
 type statuses struct {
 	hasColumn bool
+	// asksDeath says that the header makes a death of every inactive status.
+	asksDeath bool
 	verdicts  map[string]verdict
 	seen      map[string]*notificationv1.StatusCount
 	inOrder   []*notificationv1.StatusCount
@@ -71,6 +80,7 @@ type statuses struct {
 func newStatuses(table *spreadsheet.Table, request *notificationv1.ImportRosterRequest) (*statuses, error) {
 	s := &statuses{
 		hasColumn: table.Has("status"), verdicts: map[string]verdict{}, seen: map[string]*notificationv1.StatusCount{}, asked: map[string]string{},
+		asksDeath: table.HeaderIn("status", deathHeaders),
 	}
 
 	s.set(active, activeWords)
@@ -84,7 +94,7 @@ func newStatuses(table *spreadsheet.Table, request *notificationv1.ImportRosterR
 	case table.HeaderIn("status", activeHeaders):
 		s.set(active, yesWords, yesLetters)
 		s.set(inactive, noWords, noLetters)
-	case table.HeaderIn("status", inactiveHeaders):
+	case table.HeaderIn("status", inactiveHeaders), s.asksDeath:
 		s.set(inactive, yesWords, yesLetters)
 		s.set(active, noWords, noLetters)
 	}
@@ -136,6 +146,26 @@ func (s *statuses) judge(row spreadsheet.Row) verdict {
 	return found
 }
 
+// deaths returns, by address, a row that says that its person has died. No filter hides such a row.
+func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
+	rows, words := map[string]int32{}, list.Map(deathWords, spreadsheet.Fold)
+	isDeath := func(word string) bool { return slices.Contains(words, spreadsheet.Fold(word)) }
+
+	for row := range table.Rows() {
+		status := row.Peek("status")
+		if !s.hasColumn || s.verdicts[valueKey(status)] != inactive {
+			continue
+		}
+
+		died := s.asksDeath || slices.ContainsFunc(strings.Fields(status), isDeath)
+		if address, err := mail.NormalizeAddress(row.Peek("email")); died && err == nil {
+			rows[address] = row.Number()
+		}
+	}
+
+	return rows
+}
+
 // ask puts the row's status to the user.
 func (s *statuses) ask(row spreadsheet.Row) {
 	value := cutValue(row.Text("status"))
@@ -146,7 +176,7 @@ func (s *statuses) ask(row spreadsheet.Row) {
 	}
 
 	if first, found := s.asked[key]; found {
-		row.Note("status", spreadsheet.Fault{Cause: spreadsheet.UnknownStatus, Arguments: []string{"value", first}})
+		row.Note("status", spreadsheet.Fault{Cause: spreadsheet.UnknownStatus, Arguments: []string{"value", first}, OneExample: true})
 	}
 }
 

@@ -61,10 +61,13 @@ func RosterAddressesOn(ctx context.Context, tx *postgres.Tx, date time.Time, wit
 }
 
 // PendingAddresses returns the ids of the pending people of the days that are not cancelled, by date and address.
-func PendingAddresses(ctx context.Context, tx *postgres.Tx) (map[time.Time]map[string]int64, error) {
+// It skips the days created over an hour after the roster's upload, which with nil is the stored one's. Such a day was
+// made from that roster, or else by a staff service that knew better.
+func PendingAddresses(ctx context.Context, tx *postgres.Tx, uploadedAt *time.Time) (map[time.Time]map[string]int64, error) {
 	const statement = `
 		SELECT d.date, r.email, r.id FROM notification_runs d JOIN notification_recipients r ON r.run_id = d.id
-		WHERE d.status <> 'cancelled' AND d.purged_at IS NULL AND r.status = 'pending'`
+		WHERE d.status <> 'cancelled' AND d.purged_at IS NULL AND r.status = 'pending'
+			AND d.created_at <= COALESCE($1::timestamptz, (SELECT uploaded_at FROM notification_roster)) + interval '1 hour'`
 
 	var (
 		date    time.Time
@@ -74,7 +77,7 @@ func PendingAddresses(ctx context.Context, tx *postgres.Tx) (map[time.Time]map[s
 
 	days, batch := map[time.Time]map[string]int64{}, &pgx.Batch{}
 
-	batch.Queue(statement).Query(func(rows pgx.Rows) error {
+	batch.Queue(statement, uploadedAt).Query(func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&date, &address, &id}, func() error {
 			if days[date] == nil {
 				days[date] = map[string]int64{}
