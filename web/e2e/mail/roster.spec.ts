@@ -53,7 +53,7 @@ test("a roster's statuses are asked about, and losing most of it needs a tick", 
   await expect(plan.getByRole("table", { name: "Who comes" }).getByRole("row")).toHaveText([/Person/, /Işık/, /Eda/]);
   await checkLayout(page, "roster-changes");
   await plan.getByText("Who goes").click();
-  await expect(plan.getByRole("row", { name: "k1@example.org" })).toBeVisible();
+  await expect(plan.getByRole("row", { name: "k1@example.org" })).toHaveText([/no longer has them/, /Kişi 1/]);
 
   await page.getByRole("button", { name: "Import…" }).click();
   await expect(page.getByRole("button", { name: "Replace the roster" })).toBeDisabled();
@@ -62,10 +62,24 @@ test("a roster's statuses are asked about, and losing most of it needs a tick", 
 
   await page.getByLabel("Yes, remove 23 people").check();
   await page.getByRole("button", { name: "Replace the roster" }).click();
+  await expect(page.getByRole("heading", { name: "The roster is saved" })).toBeVisible();
+  await expect(page.getByRole("row", { name: "k1@example.org" })).toContainText("no longer has them on this day");
+  await checkLayout(page, "roster-conflicts");
+  await page.getByRole("link", { name: "Go to the roster" }).click();
   await expect(page).toHaveURL("/mail/roster");
   await expect(page.getByRole("row")).toHaveText([/Person/, /Kişi 0/, /Işık/, /Eda/]);
   expect((await dakik.notification.getRun({ date })).run?.counts).toMatchObject({ pending: 1, excluded: 23 });
 
   await page.getByLabel("Search").fill("isik er");
   await expect(page.getByRole("row")).toHaveText([/Person/, /Işık/]);
+
+  await page.goto("/mail/roster?date=2027-04-03");
+  await expect(page.getByLabel("Day", { exact: true })).toHaveValue("2027-04-03");
+  await expect(page.getByRole("row")).toHaveText([/Person/, /Işık/, /Eda/]);
+
+  await page.goto("/mail/roster/import");
+  await chooseFile(page, "next-week.csv", rows.join("\n"));
+  await expect(plan).toBeVisible();
+  await expect(status("Kod 9", "Leave out")).toBeChecked();
+  await expect(status("Emekli", "Keep")).toBeChecked();
 });

@@ -42,7 +42,7 @@ const rosterRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/mail/roster",
   staticData: { needs: NotificationService.method.getRoster },
-  validateSearch: searchValidator("search"),
+  validateSearch: searchValidator("search", "date"),
   component: lazyRouteComponent(() => import("./pages"), "RosterPage"),
 });
 

@@ -10,17 +10,17 @@ import { ProgressBar } from "./ProgressBar";
 
 const outOfDate = [ErrorReason.STALE_ETAG, ErrorReason.INVALID_TABLE, ErrorReason.REMOVALS_NOT_CONFIRMED];
 
-interface Props extends FormDialogProps {
-  apply: (onProgress: (progress: Progress) => void) => Promise<unknown>;
+interface Props<Result> extends FormDialogProps {
+  apply: (onProgress: (progress: Progress) => void) => Promise<Result>;
   /** What a toast says on success. */
   done: string;
-  onDone: () => void;
+  onDone: (result: Result) => void;
   /** The dry run is out of date. */
   onStale: () => void;
 }
 
 /** Asks, then imports, and shows how far that has come. */
-export function ImportDialog({ apply, done, onDone, onStale, ...dialog }: Props): ReactNode {
+export function ImportDialog<Result>({ apply, done, onDone, onStale, ...dialog }: Props<Result>): ReactNode {
   const queryClient = useQueryClient();
   const [progress, setProgress] = useState<Progress>();
 

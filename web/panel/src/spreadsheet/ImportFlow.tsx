@@ -22,7 +22,7 @@ interface Props<Plan extends ImportResult, Choices> {
   preview: (plan: Plan) => ReactNode;
   /** What to ask before doing it, and what a toast says afterwards. Nothing, if the file would change nothing. */
   confirmation: (plan: Plan) => (Omit<FormDialogProps, "onClose"> & { done: string }) | undefined;
-  onDone: () => void;
+  onDone: (result: Plan) => void;
 }
 
 /** Takes a file, shows its faults or what it would do, and imports it once that is confirmed. */

@@ -168,7 +168,7 @@ export const en = {
     },
     leaving_date: {
       header: "Leaving date",
-      hint: "The last day at work. Whoever left before the day of the upload is not kept.",
+      hint: "The last day at work. Whoever has left, or leaves before their next birthday, is not kept, whatever their status.",
     },
   },
   blocklist: {

@@ -153,7 +153,7 @@ export const tr: typeof en = {
       example: "23.04.1990",
     },
     title: {
-      header: "Ünvan",
+      header: "Unvan",
       hint: "E-postada kullanılabilir.",
       example: "Mühendis",
     },
@@ -169,7 +169,7 @@ export const tr: typeof en = {
     },
     leaving_date: {
       header: "Ayrılış Tarihi",
-      hint: "Son çalışma günü. Yükleme gününden önce ayrılmış olanlar listeye alınmaz.",
+      hint: "Son çalışma günü. Ayrılmış olanlar ve bir sonraki doğum gününden önce ayrılacaklar, durumları ne olursa olsun listeye alınmaz.",
     },
   },
   blocklist: {

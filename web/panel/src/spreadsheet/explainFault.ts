@@ -27,7 +27,8 @@ export function explainFault(
     return { cause: fault.message, remedy: fault.remedy };
   }
 
-  const key = `faults:cause.${name as keyof typeof en.cause}` as const;
+  const died = fault.cause === TableFaultCause.CONFLICTING_STATUS && fault.column === "email";
+  const key = died ? "faults:died" : (`faults:cause.${name as keyof typeof en.cause}` as const);
   const { reason = "", kind = "", problem = "", limit, min, max } = fault.arguments;
 
   const replace = {

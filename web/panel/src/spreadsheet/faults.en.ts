@@ -160,7 +160,16 @@ export const en = {
       remedy:
         "Choose the time zone under Settings (Etc/UTC if it really is UTC), and then the file again. Or write the dates without a time.",
     },
+    CONFLICTING_STATUS: {
+      what: "The status is active, but the leaving date has passed, so the row is left out.",
+      remedy:
+        "Correct one of them. If your system keeps the old date of people who came back, match Leaving date to no column above.",
+    },
   } satisfies Record<Exclude<keyof typeof TableFaultCause, "UNSPECIFIED">, object>,
+  died: {
+    what: "Another row with this address says that the person has died, so this row is left out too.",
+    remedy: "If that is a mistake, or somebody else, correct the other row.",
+  },
   problem: {
     missing_part: "The workbook lacks its part {{part}}.",
     compression: "The workbook's part {{part}} is compressed by a method other than Deflate.",

@@ -160,6 +160,15 @@ export const tr: typeof en = {
       remedy:
         "Ayarlar sayfasından saat dilimini seçip (gerçekten UTC ise Etc/UTC) dosyayı yeniden yükleyin ya da tarihleri saatsiz yazın.",
     },
+    CONFLICTING_STATUS: {
+      what: "Durum aktif görünüyor, ancak ayrılış tarihi geçmiş; satır listeye alınmıyor.",
+      remedy:
+        "İkisinden birini düzeltin. Sisteminiz yeniden işe girenlerin eski tarihini saklıyorsa yukarıda Ayrılış Tarihi eşleştirmesini kaldırın.",
+    },
+  },
+  died: {
+    what: "Aynı adresi taşıyan başka bir satırda kişinin vefat ettiği yazıyor; bu satır da listeye alınmıyor.",
+    remedy: "Bu bilgi yanlışsa ya da başka birine aitse o satırı düzeltin.",
   },
   problem: {
     missing_part: "Çalışma kitabının {{part}} bölümü eksik.",

@@ -58,7 +58,7 @@ export const tr: typeof en = {
     warnings: "Bunlar içe aktarmayı engellemez, ama göz atmakta yarar var.",
     column: "Sütun: {{column}}",
     row: "Satır {{row}}",
-    otherRow: "Öteki, satır {{row}}.",
+    otherRow: "{{row}}. satırla aynı.",
     all_one: "{{count, number}} satırı göster",
     all_other: "{{count, number}} satırın tümünü göster",
   },

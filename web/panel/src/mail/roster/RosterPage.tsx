@@ -122,12 +122,13 @@ function People(): ReactNode {
           placeholder={t("people.searchHint")}
           maxLength={100}
         />
+        <TextFilter filters={filters} name="date" type="date" label={t("roster.day")} />
       </FilterBar>
 
       <PagedTable
         {...peopleTable(t("roster.title"))}
         method={listRosterEntries}
-        request={{ search: filters.values.search }}
+        request={{ search: filters.values.search, date: filters.values.date }}
         rows={(page) => [...page.entries.entries()]}
         empty={<Empty icon={SearchX} title={t("shared:noMatches")} />}
       />

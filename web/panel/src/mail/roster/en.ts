@@ -40,7 +40,8 @@ export const en = {
   rows: {
     title: "Rows to keep",
     ask: "Dakik cannot tell whether these people still work here. Choose for each status.",
-    judged: "The status column decides who is kept. Change any choice that is wrong.",
+    judged:
+      "The status, and any leaving date, decide who is kept. Change any choice that is wrong; this browser remembers your choices for the next upload.",
     noColumn:
       "No status column is read. If the file has people who have left, match its status column above, or add a filter.",
     noStatus: "(empty)",
@@ -58,6 +59,18 @@ export const en = {
     valuesHint: "Type one, then Enter",
     removeFilter: "Remove",
   },
+  conflicts: {
+    title: "People on days that are already prepared",
+    hint: "A prepared day keeps its list. Once the roster is saved, these people need a look.",
+    saved: "The roster is saved",
+    toRoster: "Go to the roster",
+    advice: "What to do",
+    REMOVED:
+      "The file no longer has them on this day, so they get no mail. If that is a mistake, correct the file and upload it again.",
+    NOT_LISTED: "This address is not on the day's list, and gets no mail. Write to them yourself.",
+    RENAMED: "The day has another name or title. Use “Correct” on the day's page.",
+    RETURNED: "An earlier upload excluded them. Use “Put back” on the day's page.",
+  },
   changes: {
     added: "New",
     removed: "Gone",
@@ -66,8 +79,8 @@ export const en = {
     whoGoes: "Who goes",
     list: "{{label}} ({{total, number}})",
     first: "These are the first {{shown, number}}.",
-    inactive_one: "{{count, number}} row is left out for its status or leaving date.",
-    inactive_other: "{{count, number}} rows are left out for their status or leaving date.",
+    inactive_one: "{{count, number}} row is left out for its status, or a leaving date before the next birthday.",
+    inactive_other: "{{count, number}} rows are left out for their status, or a leaving date before the next birthday.",
     filtered_one: "{{count, number}} row is left out by a filter.",
     filtered_other: "{{count, number}} rows are left out by a filter.",
     excluded_one: "{{count, number}} person on a day that is already prepared will be excluded, and not mailed.",

@@ -42,7 +42,8 @@ export const tr: typeof en = {
   rows: {
     title: "Listeye kimler alınacak",
     ask: "Dakik bu kişilerin hâlâ çalışıp çalışmadığını anlayamadı. Her durum için seçim yapın.",
-    judged: "Listeye kimin alınacağını durum sütunu belirler. Yanlış bulduğunuz seçimi değiştirin.",
+    judged:
+      "Listeye kimin alınacağını durum ve varsa ayrılış tarihi belirler. Yanlış bulduğunuz seçimi değiştirin; seçimleriniz sonraki yükleme için bu tarayıcıda saklanır.",
     noColumn:
       "Durum sütunu okunmuyor. Dosyada ayrılmış kişiler varsa durum sütununu yukarıdan eşleştirin ya da filtre ekleyin.",
     noStatus: "(boş)",
@@ -60,6 +61,18 @@ export const tr: typeof en = {
     valuesHint: "Yazıp Enter'a basın",
     removeFilter: "Kaldır",
   },
+  conflicts: {
+    title: "Hazırlanmış günlerdeki kişiler",
+    hint: "Hazırlanmış bir günün listesi yenilenmez. Personel listesi kaydedildikten sonra bu kişileri gözden geçirin.",
+    saved: "Personel listesi kaydedildi",
+    toRoster: "Personel listesine git",
+    advice: "Yapılacak işlem",
+    REMOVED:
+      "Dosyada artık bu günde yer almıyor; e-posta gitmeyecek. Yanlışlık varsa dosyayı düzeltip yeniden yükleyin.",
+    NOT_LISTED: "Bu adres günün listesinde yok; e-posta gitmeyecek. Kendisine siz yazın.",
+    RENAMED: "Günün listesinde adı ya da unvanı farklı. Günün sayfasında “Düzelt”i kullanın.",
+    RETURNED: "Önceki bir yüklemeyle gönderimden çıkarılmış. Günün sayfasında “Listeye geri al”ı kullanın.",
+  },
   changes: {
     added: "Eklenen",
     removed: "Çıkan",
@@ -68,8 +81,10 @@ export const tr: typeof en = {
     whoGoes: "Listeden çıkanlar",
     list: "{{label}} ({{total, number}})",
     first: "İlk {{shown, number}} kişi gösteriliyor.",
-    inactive_one: "{{count, number}} satır, durumu ya da ayrılış tarihi nedeniyle listeye alınmıyor.",
-    inactive_other: "{{count, number}} satır, durumu ya da ayrılış tarihi nedeniyle listeye alınmıyor.",
+    inactive_one:
+      "{{count, number}} satır, durumu nedeniyle ya da ayrılış tarihi bir sonraki doğum gününden önce olduğu için listeye alınmıyor.",
+    inactive_other:
+      "{{count, number}} satır, durumu nedeniyle ya da ayrılış tarihi bir sonraki doğum gününden önce olduğu için listeye alınmıyor.",
     filtered_one: "{{count, number}} satır, filtre nedeniyle listeye alınmıyor.",
     filtered_other: "{{count, number}} satır, filtre nedeniyle listeye alınmıyor.",
     excluded_one: "Hazırlanmış günlerdeki {{count, number}} kişi gönderimden çıkarılacak.",
