@@ -150,6 +150,7 @@ var mayCall = func() map[string][]apiv1.Role {
 		"NotificationService.ExcludeRecipients":   approvers,
 		"NotificationService.ResendRecipient":     approvers,
 		"NotificationService.PreviewMail":         approvers,
+		"NotificationService.IncludeRecipient":    approvers,
 		"NotificationService.UpdateRecipient":     approvers,
 		"NotificationService.ListImages":          approvers,
 		"NotificationService.GetRun":              {admin, mailAdmin, approver, viewer},

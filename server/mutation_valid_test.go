@@ -139,6 +139,7 @@ var validRequests = map[string]string{
 	"NotificationService.PreviewMail":       `{` + draft + `}`,
 	"NotificationService.SendTestMail":      `{"email": "<approver>", ` + draft + `}`,
 	"NotificationService.UpdateRecipient":   `{"name": "Can <day>", "title": "Dr.", "id": <recipient>}`,
+	"NotificationService.IncludeRecipient":  `{"id": <excluded>}`,
 	"NotificationService.UploadImage":       `{"name": "logo", "content": "` + pixel + `"}`,
 	"NotificationService.DeleteImage":       `{"name": "<image>"}`,
 	"NotificationService.ExportPerson":      `{"email": "ayse@example.org"}`,
@@ -268,6 +269,11 @@ func (f *mutationFixture) placeholderValue(what string) string {
 		return f.preparedDay()
 	case "<recipient>":
 		return f.recipient()
+	case "<excluded>":
+		date, id := f.preparedDay(), f.recipient()
+		f.call("NotificationService.ExcludeRecipients", `{"date": %q, "recipient_ids": [%s]}`, date, id)
+
+		return id
 	case "<rejected>":
 		f.call("NotificationService.ApproveRun", `{"date": %q}`, f.preparedDay())
 		f.advance(2 * time.Hour)

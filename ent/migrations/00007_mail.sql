@@ -70,7 +70,8 @@ CREATE TABLE "notification_images" (
 CREATE UNIQUE INDEX "notification_images_name_key" ON "notification_images" ("name");
 
 -- A refusal is recorded as pending, and becomes final once other mails show that the sender is not at fault. A resend
--- of an unknown mail that does not go leaves it unknown.
+-- of an unknown mail that does not go leaves it unknown. So nobody who is excluded can have had the mail, and some
+-- exclusions can be taken back, which counts as a resend.
 -- +goose StatementBegin
 CREATE OR REPLACE FUNCTION "notification_recipients_never_twice"() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -91,6 +92,9 @@ BEGIN
       OR NEW.status = 'rejected' AND OLD.failure IS NOT NULL
       OR NEW.status = 'unknown' AND OLD.earlier_outcome_unknown)
     OR OLD.status IN ('rejected', 'unknown') AND NEW.status = 'pending' AND NEW.resends > OLD.resends
+    OR OLD.status = 'excluded' AND NEW.status = 'pending' AND NEW.resends > OLD.resends
+      AND OLD.exclusion_reason IN ('blocklisted', 'removed', 'manual')
+      AND NOT OLD.erased AND NOT OLD.earlier_outcome_unknown AND OLD.sent_at IS NULL
     OR OLD.status = 'unknown' AND NEW.status IN ('sent', 'rejected')
   ) THEN
     RAISE check_violation USING MESSAGE = format('a recipient cannot go from %s to %s', OLD.status, NEW.status);

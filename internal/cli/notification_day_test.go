@@ -32,6 +32,10 @@ func TestADayFromPreparationToDelivery(t *testing.T) {
 	s.requireError("either their numbers or --all-pending", "notification exclude "+today+" 2 --all-pending")
 	require.Regexp(t, `Excluded now: +2`, s.mustRun("notification exclude "+today+" 2 3"+approver).stdout)
 
+	s.requireError("only somebody who was blocked", "notification include 4")
+	require.Contains(t, s.mustRun("notification include 2"+approver).stdout, "is back on the list of "+today)
+	require.Regexp(t, `Excluded now: +1`, s.mustRun("notification exclude "+today+" 2").stdout)
+
 	require.Regexp(t, `Approved: .*, by Zeynep`, s.mustRun("notification approve "+today+approver).stdout)
 	s.tick()
 
@@ -52,6 +56,7 @@ func TestDaysThatAreStopped(t *testing.T) {
 	require.Equal(t, []string{"2027-03-04"}, firstColumn(s.mustRun("notification list --status pending-approval").stdout))
 	require.Regexp(t, `Cancelled: .*, by `, s.mustRun("notification cancel 2027-03-04").stdout)
 	require.Contains(t, s.mustRun("notification get 2027-03-02").stdout, "as nobody approved it")
+	require.Regexp(t, `2027-03-02 +cancelled +4: 3 not mailed, 1 excluded`, s.mustRun("notification list").stdout)
 	require.Len(t, firstColumn(s.mustRun("notification recipients --email AYSE@example.org").stdout), 3)
 }
 

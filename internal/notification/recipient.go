@@ -37,6 +37,11 @@ func (s *Service) ListRecipients(
 		return nil, err
 	}
 
+	current, err := s.loadSettings(ctx, s.db.Client)
+	if err != nil {
+		return nil, err
+	}
+
 	query := s.db.Recipient.Query().Where(recipient.IDGT(wanted.AfterOr(0))).WithDay().Order(recipient.ByID()).Limit(wanted.Limit())
 
 	if request.GetDate() != "" {
@@ -54,7 +59,12 @@ func (s *Service) ListRecipients(
 	}
 
 	rows, err := query.Where(recipientFilters(request.GetStatus(), request.GetSearch())...).All(ctx)
-	recipients, next := page.Fill(wanted, rows, func(row *ent.Recipient) int64 { return row.ID }, s.encodeRecipient)
+	recipients, next := page.Fill(wanted, rows, func(row *ent.Recipient) int64 { return row.ID }, func(row *ent.Recipient) *notificationv1.Recipient {
+		encoded := s.encodeRecipient(row)
+		encoded.Includable = standingOf(current, row).Includable()
+
+		return encoded
+	})
 
 	return &notificationv1.ListRecipientsResponse{Recipients: recipients, NextPageToken: next}, err
 }

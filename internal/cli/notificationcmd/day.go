@@ -152,7 +152,9 @@ func countsText(day *notificationv1.Run) string {
 		return "unknown"
 	}
 
-	pending := cmp.Or(format.If(day.GetOutcomeUnknown(), mayHaveBeenMailed), "pending")
+	ended := day.GetStatus() == notificationv1.RunStatus_RUN_STATUS_CANCELLED ||
+		day.GetStage() == notificationv1.RunStage_RUN_STAGE_MISSED || day.GetPurgedAt() != nil
+	pending := cmp.Or(format.If(day.GetOutcomeUnknown(), mayHaveBeenMailed), format.If(ended, "not mailed"), "pending")
 	count := func(number int32, status string) string { return format.If(number > 0, format.Int(number)+" "+status) }
 
 	return format.Join(": ", format.Int(counts.GetTotal()), format.Join(", ",

@@ -25,6 +25,7 @@ type Notification struct {
 	Recipients recipientListCommand    `cmd:"" help:"List the people of a day, or the days of a person."`
 	Export     recipientExportCommand  `cmd:"" help:"Write the people of a day as CSV."`
 	Exclude    recipientExcludeCommand `cmd:"" help:"Leave out people who have not been mailed yet."`
+	Include    recipientIncludeCommand `cmd:"" help:"Put back somebody who was blocked, removed or left out."`
 	Correct    recipientCorrectCommand `cmd:"" help:"Correct a name or a title before the mail goes."`
 	Resend     recipientResendCommand  `cmd:"" help:"Send a rejected or unknown mail once more."`
 	Person     personCommand           `cmd:"" help:"Export or erase what is stored about a person."`

@@ -106,6 +106,23 @@ type recipientArgument struct {
 	ID arg.ID `arg:"" help:"The person's number, which notification recipients shows."`
 }
 
+type recipientIncludeCommand struct{ recipientArgument }
+
+func (*recipientIncludeCommand) Help() string {
+	return `Unblock the address, or put the roster right, first. On an approved day this approves their mail, which goes at once if the day's time has come.`
+}
+
+func (c *recipientIncludeCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Notification.IncludeRecipient, &notificationv1.IncludeRecipientRequest{Id: int64(c.ID)})
+	if err != nil {
+		return err
+	}
+
+	person := response.GetRecipient()
+
+	return server.Show(response, output.Table{{person.GetEmail() + " is back on the list of " + person.GetDate() + "."}})
+}
+
 type recipientCorrectCommand struct {
 	recipientArgument
 

@@ -1,7 +1,7 @@
 // Package exclusion decides who on a day's list gets no mail. It needs no database.
 //
 // Nobody is dropped: an excluded person stays on the list with the reason. Only a pending person can be excluded, and
-// an exclusion is final.
+// an exclusion stands until an approver takes it back.
 package exclusion
 
 import (
