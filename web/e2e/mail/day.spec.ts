@@ -201,3 +201,26 @@ test("a viewer sees counts, but no person and no way to change anything", async 
 
   expect(refused).toEqual([]);
 });
+
+test("somebody who was blocked by mistake is put back, and mailed", async ({ open, dakik }) => {
+  await enableDailyMail(dakik);
+  const date = await waitForToday(dakik);
+  const email = "isil@example.org";
+
+  await dakik.notification.addToBlocklist({ email });
+  await dakik.notification.approveRun({ date });
+  await expect.poll(() => mailedStaff(dakik)).toHaveLength(2);
+
+  const page = await open(Role.APPROVER, `/mail/${date}`);
+  const dialog = page.getByRole("dialog");
+
+  await page.getByRole("button", { name: "Put back" }).click();
+  await expect(dialog).toContainText("The mail goes at once.");
+  await dialog.getByRole("button", { name: "Put back" }).click();
+  await expect(dialog).toContainText("Unblock it first.");
+
+  await dakik.notification.removeFromBlocklist({ email });
+  await dialog.getByRole("button", { name: "Put back" }).click();
+  await expect(page.getByText("The mail was sent to 3 people.")).toBeVisible();
+  expect(await mailedStaff(dakik)).toContain(email);
+});

@@ -62,7 +62,7 @@ test("an uploaded logo is in the greeting, the preview and the test mail at once
   );
 
   await upload("Işık Logo.png", await page.screenshot({ clip: { x: 0, y: 0, width: 160, height: 50 } }));
-  await expect(text).toHaveValue(/^!\[\]\(isik-logo\)\n\nDear/);
+  await expect(text).toHaveValue(/^!\[Logo\]\(isik-logo "width=160"\)\n\nDear/);
   await expect(mail.locator("img")).toHaveJSProperty("naturalWidth", 160);
 
   await page.getByLabel("Sender's name").fill("Personel İşleri");

@@ -89,10 +89,12 @@ export const en = {
       "The database went back in time, and the mails may have gone in the time that it lost. The day was cancelled so that nobody is mailed twice. Check the mail server's log before you mail anybody by hand.",
     empty: "The list is empty, and there is nothing to do.",
     allExcluded: "Everybody on the list is excluded, and there is nothing to do.",
-    retrying: "The mail server cannot be reached, or is putting the mails off. Dakik keeps trying by itself.",
+    retrying:
+      "Either the mail server cannot take the mails, or a person's mailbox cannot, as when it is full. Dakik keeps trying by itself. Open a person's row to see the server's reply.",
   },
   when: {
     now: "Sending starts as soon as the day is approved.",
+    atOnce: "The mail goes at once.",
     at: "at {{time}} ({{zone}})",
     onceApproved: "Once the day is approved, sending starts {{day}} {{time}}.",
     off: "The daily mail is switched off, so nothing goes until it is switched on again.",
@@ -108,6 +110,8 @@ export const en = {
     notADateHint: "The link may have been cut short. Choose the day from the daily mail's page.",
     purged: "This day's people have been deleted",
     purgedHint: "Names and addresses are kept only for a while, and these were deleted on {{when}}. The counts remain.",
+    lostHint: "These greetings will not go by themselves, but you can write to the people yourself.",
+    lostPeople: "See this day's people in the roster",
     countsOnly: "Your role sees the counts, but not the people.",
     dryRun: "This day was prepared in a dry run, so none of its mails reaches anybody.",
     progress: "Sending progress",
@@ -158,9 +162,9 @@ export const en = {
     open: "Stop the rest",
     title: "Stop the remaining mails?",
     warning_one:
-      "The {{count, number}} person still waiting will be excluded, and this cannot be undone. A mail that is already on its way may still arrive.",
+      "The {{count, number}} person still waiting will be excluded, and can be put back only one by one, until the day has passed. A mail that is already on its way may still arrive.",
     warning_other:
-      "The {{count, number}} people still waiting will be excluded, and this cannot be undone. A mail that is already on its way may still arrive.",
+      "The {{count, number}} people still waiting will be excluded, and can be put back only one by one, until the day has passed. A mail that is already on its way may still arrive.",
     done: "The remaining mails are stopped.",
   },
   prepare: {
@@ -209,6 +213,7 @@ export const en = {
     role: "Title and unit",
     preview: "Preview",
     exclude: "Exclude",
+    include: "Put back",
     resend: "Send again",
     retrying: "The last try failed, and another follows",
     queuedAgain: "Will be sent again",
@@ -246,11 +251,17 @@ export const en = {
   exclude: {
     title: "Exclude {{name}}?",
     warning:
-      "{{email}} will not get this day's mail, and this cannot be undone. To leave somebody out every time, use the blocklist.",
+      "{{email}} will not get this day's mail, unless you put them back before the day has passed. To leave somebody out every time, use the blocklist.",
     done: "{{name}} is excluded.",
     unknownHint:
       "The mail will not be sent to {{email}} again. Since the earlier one may have arrived, the person goes back to “Outcome unknown”, and is not counted as excluded.",
     doneUnknown: "{{name}} will not be mailed again. The earlier mail may have arrived.",
+  },
+  include: {
+    title: "Put {{name}} back on the list?",
+    waiting: "{{email}} will be mailed with the rest of this day's people.",
+    approved: "This day is approved, so {{email}} will be mailed without another approval.",
+    done: "{{name}} is back on the list.",
   },
   resend: {
     title: "Mail {{email}} again?",

@@ -9,7 +9,7 @@ export const tr: typeof en = {
     off: "Günlük e-posta kapalı: kimseye gönderim yapılmıyor.",
     offAndAuto:
       "Günlük e-posta kapalı: kimseye gönderim yapılmıyor. Otomatik onay açık; gönderim açılınca yeniden devreye girer.",
-    auto: "Otomatik onay açık: günlük e-posta saat {{time}} ({{zone}}) olunca onay beklenmeden gönderilir.",
+    auto: "Otomatik onay açık: günlük e-posta onay beklenmeden gönderilir. Gönderim saati: {{time}} ({{zone}}).",
     change: "Ayarlar",
   },
   days: {
@@ -92,17 +92,18 @@ export const tr: typeof en = {
     empty: "Liste boş; bir işlem yapmanız gerekmiyor.",
     allExcluded: "Listedeki herkes gönderim dışında; bir işlem yapmanız gerekmiyor.",
     retrying:
-      "E-posta sunucusuna ulaşılamıyor ya da sunucu iletileri şimdilik kabul etmiyor. Dakik denemeyi sürdürüyor.",
+      "Sorun e-posta sunucusunda ya da kişinin posta kutusunda olabilir; örneğin kutu doludur. Dakik denemeyi sürdürüyor. Sunucunun yanıtını görmek için kişinin satırını açın.",
   },
   when: {
     now: "Gönderim, onay verilir verilmez başlar.",
-    at: "saat {{time}} ({{zone}}) olunca",
-    onceApproved: "Onay verilirse gönderim {{day}} {{time}} başlar.",
+    atOnce: "E-posta hemen gönderilir.",
+    at: "{{time}} ({{zone}})",
+    onceApproved: "Onay verilirse gönderim zamanı: {{day}}, {{time}}.",
     off: "Günlük e-posta kapalı; yeniden açılana kadar gönderim yapılmaz.",
-    atSendingTime: "belirlenen saatte",
+    atSendingTime: "ayarlardaki gönderim saati",
     today: "bugün",
-    on: "{{day}} günü",
-    starts: "Gönderim {{day}} {{time}} başlar.",
+    on: "{{day}}",
+    starts: "Gönderim zamanı: {{day}}, {{time}}.",
   },
   day: {
     none: "Bu tarihe ait liste yok",
@@ -112,6 +113,8 @@ export const tr: typeof en = {
     purged: "Bu tarihe ait kişi bilgileri silindi",
     purgedHint:
       "Adlar ve adresler, saklama süresi dolduğu için {{when}} tarihinde silindi. Yalnızca sayılar saklanıyor.",
+    lostHint: "Bu kutlamalar artık kendiliğinden gönderilmez; dilerseniz kişilere kendiniz yazabilirsiniz.",
+    lostPeople: "Bu günün kişilerini personel listesinde gör",
     countsOnly: "Rolünüz yalnızca sayıları görebilir; kişiler gösterilmez.",
     dryRun: "Bu liste deneme modunda hazırlandı; e-postaları kimseye ulaşmaz.",
     progress: "Gönderimin ilerleyişi",
@@ -163,14 +166,14 @@ export const tr: typeof en = {
     open: "Kalanları durdur",
     title: "Kalan e-postalar durdurulsun mu?",
     warning_one:
-      "Sırada bekleyen {{count, number}} kişi gönderim dışında bırakılır; bu işlem geri alınamaz. O anda gönderilmekte olan e-posta yine de ulaşabilir.",
+      "Sırada bekleyen {{count, number}} kişi gönderim dışında bırakılır; gün bitene kadar ancak tek tek listeye geri alınabilir. O anda gönderilmekte olan e-posta yine de ulaşabilir.",
     warning_other:
-      "Sırada bekleyen {{count, number}} kişi gönderim dışında bırakılır; bu işlem geri alınamaz. O anda gönderilmekte olan e-posta yine de ulaşabilir.",
+      "Sırada bekleyen {{count, number}} kişi gönderim dışında bırakılır; gün bitene kadar ancak tek tek listeye geri alınabilir. O anda gönderilmekte olan e-posta yine de ulaşabilir.",
     done: "Kalan e-postalar durduruldu.",
   },
   prepare: {
     notYet: "Bugünün listesi henüz hazırlanmadı",
-    at: "Liste saat {{time}} ({{zone}}) olunca hazırlanır ve onaylayıcılara bildirilir.",
+    at: "Listenin hazırlanıp onaylayıcılara bildirileceği saat: {{time}} ({{zone}}).",
     off: "Günlük e-posta kapalıyken liste hazırlanmaz.",
     open: "Şimdi hazırla",
     title: "Bugünün listesi şimdi hazırlansın mı?",
@@ -203,7 +206,7 @@ export const tr: typeof en = {
     DUPLICATE: "Aynı adres listede zaten var",
     MANUAL: "Onaylayıcı çıkardı",
     DRY_RUN: "Liste deneme modunda hazırlanmıştı",
-    REMOVED: "Artık bu günün personeli arasında değil",
+    REMOVED: "Güncel personel listesinde bu tarihte yer almıyor",
     ERASED: "Kişisel verileri silindi",
     OVERDUE: "Gönderim kapalıyken günü geçti",
   },
@@ -214,6 +217,7 @@ export const tr: typeof en = {
     role: "Unvan ve birim",
     preview: "Önizle",
     exclude: "Gönderimden çıkar",
+    include: "Listeye geri al",
     resend: "Yeniden gönder",
     retrying: "Son deneme başarısız; yeniden denenecek",
     queuedAgain: "Yeniden gönderilecek",
@@ -252,11 +256,17 @@ export const tr: typeof en = {
   exclude: {
     title: "{{name}} gönderimden çıkarılsın mı?",
     warning:
-      "{{email}} adresine bu günün e-postası gönderilmez; bu işlem geri alınamaz. Hiçbir zaman gönderilmemesi için adresi engel listesine ekleyin.",
+      "{{email}} adresine bu günün e-postası gönderilmez. Gün bitene kadar kişiyi listeye geri alabilirsiniz. Hiçbir zaman gönderilmemesi için adresi engel listesine ekleyin.",
     done: "{{name}} gönderimden çıkarıldı.",
     unknownHint:
       "{{email}} adresine yeniden gönderim yapılmaz. Önceki e-posta ulaşmış olabileceği için kişi gönderim dışı sayılmaz; durumu yeniden “Sonucu belirsiz” olur.",
     doneUnknown: "{{name}} için yeniden gönderim yapılmayacak. Önceki e-posta ulaşmış olabilir.",
+  },
+  include: {
+    title: "{{name}} listeye geri alınsın mı?",
+    waiting: "{{email}} adresine de bu günün diğer kişileriyle birlikte e-posta gönderilir.",
+    approved: "Bu günün listesi onaylandığı için {{email}} adresine yeni bir onay beklenmeden e-posta gönderilir.",
+    done: "{{name}} listeye geri alındı.",
   },
   resend: {
     title: "{{email}} adresine yeniden gönderilsin mi?",

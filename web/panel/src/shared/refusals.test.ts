@@ -37,6 +37,12 @@ test.each([
   ],
   [INVALID_ADDRESS, "a@example.org is on the blocklist", /Başka bir adres kullanın/],
   [RECIPIENT_STATE, "recipient 7 is on the blocklist", /Önce engeli kaldırın/],
+  [RECIPIENT_STATE, "recipient 7 cannot be put back: the address is on the blocklist; unblock it first", /Önce engeli/],
+  [
+    RECIPIENT_STATE,
+    "recipient 7 cannot be put back: the roster does not have them on that day; …",
+    /doğru personel listesini/,
+  ],
 ])("the refusal %i, %j, is told in Turkish", (reason, message, expected) => {
   expect(explainRefusal(reason, message)).toMatch(expected);
 });

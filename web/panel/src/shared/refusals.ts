@@ -67,11 +67,18 @@ export const refusals: Partial<Record<keyof typeof ErrorReason, Partial<Record<R
   },
   DAY_PASSED: {
     peopleDeleted: "have been deleted",
+    tooLateToInclude: "so nobody can be put back",
   },
   RECIPIENT_STATE: {
     notPending: "only a pending one can be excluded",
     notFailed: "only a rejected or unknown mail can be sent again",
     notCorrectable: "a name can be corrected only while",
+    notExcluded: ", not excluded",
+    notIncludable: "only somebody who was blocked, removed or left out",
+    offRoster: "the roster does not have them on that day",
+    outsideDomains: "is outside the allowed domains",
+    addressTaken: "has the same address",
+    dryRunDay: "was prepared in a dry run",
     recipientBlocked: "is on the blocklist",
     recipientErased: "has been erased",
   },

@@ -87,7 +87,12 @@ function KeyForm({ primary }: { primary: boolean }): ReactNode {
   return (
     <form onSubmit={form.onSubmit(({ apiKey }) => signIn.send({ apiKey: apiKey.trim() }))} noValidate>
       <Stack gap="xs">
-        <PasswordInput label={t("key.label")} autoComplete="current-password" {...form.getInputProps("apiKey")} />
+        <PasswordInput
+          label={t("key.label")}
+          autoComplete="current-password"
+          visibilityToggleButtonProps={{ "aria-label": t("key.reveal") }}
+          {...form.getInputProps("apiKey")}
+        />
         <ErrorAlert {...signIn.errorProps} />
         <ActionButton type="submit" variant={primary ? "filled" : "default"} loading={signIn.pending}>
           {t("key.submit")}

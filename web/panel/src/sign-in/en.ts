@@ -7,6 +7,7 @@ export const en = {
     "Your email address is not verified, so it gives you no role in Dakik. Verify it in your work account and try again, or ask an admin.",
   key: {
     label: "API key",
+    reveal: "Show or hide the key",
     submit: "Sign in with the key",
   },
   link: {

@@ -9,6 +9,7 @@ export const tr: typeof en = {
     "E-posta adresiniz doğrulanmadığı için Dakik'te size bir rol vermiyor. Adresinizi iş hesabınızda doğrulayıp yeniden deneyin ya da bir yöneticiye başvurun.",
   key: {
     label: "API anahtarı",
+    reveal: "Anahtarı göster ya da gizle",
     submit: "Anahtarla giriş yap",
   },
   link: {

@@ -14,11 +14,13 @@ interface Props {
   name: string;
   /** Whether `chunks` leaves out some of the list, as its filters do. */
   filtered?: boolean;
+  /** What the file holds, if it is not a list. */
+  heading?: string;
   chunks: (separator: Separator) => AsyncIterable<{ chunk: Uint8Array }>;
 }
 
 /** Saves a list as a CSV file, and only once all of it has come. */
-export function ExportMenu({ name, filtered, chunks }: Props): ReactNode {
+export function ExportMenu({ name, filtered, heading, chunks }: Props): ReactNode {
   const { t, i18n } = useTranslation("spreadsheet");
   const separators = i18n.language === "tr" ? (["SEMICOLON", "COMMA"] as const) : (["COMMA", "SEMICOLON"] as const);
 
@@ -46,7 +48,7 @@ export function ExportMenu({ name, filtered, chunks }: Props): ReactNode {
       </Menu.Target>
 
       <Menu.Dropdown>
-        <Menu.Label>{t(filtered ? "export.filtered" : "export.all")}</Menu.Label>
+        <Menu.Label>{heading ?? t(filtered ? "export.filtered" : "export.all")}</Menu.Label>
 
         {separators.map((separator) => (
           <Menu.Item key={separator} onClick={() => download.mutate(Separator[separator])}>

@@ -80,7 +80,7 @@ export function DeliveryAlerts({ run }: { run: Run }): ReactNode {
   );
 }
 
-function ToPeople({ run, status }: { run: Run; status: StatusName }): ReactNode {
+export function ToPeople({ run, status }: { run: Run; status: StatusName }): ReactNode {
   const { t } = useTranslation("mail");
   const can = useCan();
 

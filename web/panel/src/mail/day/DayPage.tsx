@@ -18,6 +18,7 @@ import { DayCounts, DeliveryAlerts } from "./DayCounts";
 import { DayBadge, DaySummary, LargeDayAlert } from "./DaySummary";
 import { isDate } from "./dates";
 import { History } from "./History";
+import { LostPeople } from "./LostPeople";
 import { OtherWaitingDays } from "./OtherWaitingDays";
 import { Recipients } from "./Recipients";
 import { Unprepared } from "./Unprepared";
@@ -122,7 +123,7 @@ function People({ run }: { run: Run }): ReactNode {
   const can = useCan();
 
   if (run.counts?.total === 0) {
-    return null;
+    return run.neverPrepared && <LostPeople date={run.date} />;
   }
 
   if (run.purgedAt) {

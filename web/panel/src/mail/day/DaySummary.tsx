@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { StatusBadge, type Tone } from "../../shared/StatusBadge";
 import type { en } from "../en";
 import { useMailConfig } from "../useMailConfig";
+import { ToPeople } from "./DayCounts";
 import { formatNearDay } from "./dates";
 import { countsOf } from "./run";
 import { useUpcoming } from "./useUpcoming";
@@ -72,7 +73,11 @@ export function DaySummary({ run }: { run: Run }): ReactNode {
         {(stage === "WAITING" || stage === "APPROVED" || stage === "PAUSED") && <SendTime run={run} />}
         {stage === "WAITING" && ` ${t("next.midnight")}`}
         {stage === "AUTOMATIC" && t("next.automatic")}
-        {stage === "RETRYING" && t("next.retrying")}
+        {stage === "RETRYING" && (
+          <>
+            {t("next.retrying")} <ToPeople run={run} status="PENDING" />
+          </>
+        )}
         {stage === "UNKNOWN" && t("next.unknown")}
         {stage === "MISSED" && t(`lost.${lossName(run)}`)}
         {stage === "NOBODY" && t(total === 0 ? "next.empty" : "next.allExcluded")}
@@ -96,7 +101,7 @@ export function SendTime({ run }: { run: Run }): ReactNode {
   }
 
   if (run.due) {
-    return t("when.now");
+    return t(run.approvedAt ? "when.atOnce" : "when.now");
   }
 
   const day = run.date === upcoming.today ? t("when.today") : t("when.on", { day: formatNearDay(run.date) });

@@ -1,5 +1,6 @@
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { type Recipient, RecipientStatus } from "@dakik/client/notification/v1/recipient";
+import type { Run } from "@dakik/client/notification/v1/run";
 import { Alert, Stack, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { TriangleAlert } from "lucide-react";
@@ -7,6 +8,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { DescriptionItem } from "../../shared/DescriptionList";
+import { SendTime } from "./DaySummary";
 
 interface Props {
   person: Recipient;
@@ -62,6 +64,27 @@ export function ExcludeDialog({ person, onClose }: Props): ReactNode {
       ) : (
         <Text>{t("exclude.warning", { email: person.email })}</Text>
       )}
+    </ConfirmDialog>
+  );
+}
+
+export function IncludeDialog({ person, run, onClose }: Props & { run: Run }): ReactNode {
+  const { t } = useTranslation("mail");
+  const name = person.name || person.email;
+
+  return (
+    <ConfirmDialog
+      method={NotificationService.method.includeRecipient}
+      request={{ id: person.id }}
+      title={t("include.title", { name })}
+      confirm={t("people.include")}
+      done={t("include.done", { name })}
+      onClose={onClose}
+    >
+      <Text>{t(run.approvedAt ? "include.approved" : "include.waiting", { email: person.email })}</Text>
+      <Text fw={600}>
+        <SendTime run={run} />
+      </Text>
     </ConfirmDialog>
   );
 }

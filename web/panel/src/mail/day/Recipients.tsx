@@ -18,14 +18,27 @@ import { useFilters } from "../../shared/search";
 import { Time } from "../../shared/Time";
 import { ExportMenu } from "../../spreadsheet/ExportMenu";
 import { PreviewDialog } from "./PreviewDialog";
-import { CorrectDialog, ExcludeDialog, ResendDialog } from "./RecipientDialogs";
+import { CorrectDialog, ExcludeDialog, IncludeDialog, ResendDialog } from "./RecipientDialogs";
 import { Outcome, statusLabel, statusNames } from "./RecipientStatus";
 import { isClosed } from "./run";
 
-const { excludeRecipients, exportRecipients, listRecipients, previewMail, resendRecipient, updateRecipient } =
-  NotificationService.method;
+const {
+  excludeRecipients,
+  exportRecipients,
+  includeRecipient,
+  listRecipients,
+  previewMail,
+  resendRecipient,
+  updateRecipient,
+} = NotificationService.method;
 
-const dialogs = { preview: PreviewDialog, correct: CorrectDialog, exclude: ExcludeDialog, resend: ResendDialog };
+const dialogs = {
+  preview: PreviewDialog,
+  correct: CorrectDialog,
+  exclude: ExcludeDialog,
+  include: IncludeDialog,
+  resend: ResendDialog,
+};
 
 type DialogName = keyof typeof dialogs;
 
@@ -38,12 +51,13 @@ export function Recipients({ run }: { run: Run }): ReactNode {
   const [openDialog, setOpenDialog] = useState<{ dialog: DialogName; person: Recipient }>();
   const OpenDialog = openDialog && dialogs[openDialog.dialog];
 
-  function dialogsFor({ status, erased }: Recipient): DialogName[] {
+  function dialogsFor({ status, erased, includable }: Recipient): DialogName[] {
     const failed = status === RecipientStatus.REJECTED || status === RecipientStatus.UNKNOWN;
     const allowed: Record<DialogName, boolean> = {
       preview: can(previewMail) && status !== RecipientStatus.EXCLUDED,
       correct: can(updateRecipient) && (status === RecipientStatus.PENDING || failed),
       exclude: can(excludeRecipients) && status === RecipientStatus.PENDING,
+      include: can(includeRecipient) && includable,
       resend: can(resendRecipient) && failed,
     };
 
@@ -53,7 +67,7 @@ export function Recipients({ run }: { run: Run }): ReactNode {
   const columns: Column<Recipient>[] = [
     {
       header: t("people.person"),
-      cell: ({ name, email, erased }) =>
+      cell: ({ name, email, title, unit, erased }) =>
         erased ? (
           <Text c="dimmed" fs="italic">
             {t("people.erased")}
@@ -62,10 +76,10 @@ export function Recipients({ run }: { run: Run }): ReactNode {
           <>
             <Text fw={600}>{name}</Text>
             <Text c="dimmed">{email}</Text>
+            <Text size="xs">{[title, unit].filter(Boolean).join(", ")}</Text>
           </>
         ),
     },
-    { header: t("people.role"), cell: ({ title, unit }) => [title, unit].filter(Boolean).join(", ") },
     { header: t("shared:status"), cell: (person) => <Outcome person={person} run={run} /> },
     {
       header: t("shared:actions"),
@@ -91,6 +105,7 @@ export function Recipients({ run }: { run: Run }): ReactNode {
         {can(exportRecipients) && (
           <ExportMenu
             name={`recipients-${run.date}`}
+            filtered={Boolean(wanted.search || status)}
             chunks={(separator) => clientOf(NotificationService).exportRecipients({ ...wanted, separator })}
           />
         )}
@@ -123,7 +138,7 @@ export function Recipients({ run }: { run: Run }): ReactNode {
         empty={<Empty icon={SearchX} title={t("shared:noMatches")} />}
       />
 
-      {OpenDialog && <OpenDialog person={openDialog.person} onClose={() => setOpenDialog(undefined)} />}
+      {OpenDialog && <OpenDialog person={openDialog.person} run={run} onClose={() => setOpenDialog(undefined)} />}
     </section>
   );
 }

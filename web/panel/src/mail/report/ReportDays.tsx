@@ -7,15 +7,16 @@ import { formatDay, formatNumber } from "../../shared/format";
 import { TextLink } from "../../shared/links";
 import { Section } from "../../shared/Section";
 import { DayBadge } from "../day/DaySummary";
+import { countsOf, isClosed } from "../day/run";
 
 export function ReportDays({ report }: { report: Report }): ReactNode {
   const { t } = useTranslation(["mail", "shared"]);
 
   // Zeros are left out, which keeps a day to a few lines on a phone.
-  const figure = (header: string, name: "total" | "sent" | "rejected" | "unknown" | "excluded"): Column<Run> => ({
+  const figure = (header: string, count: (run: Run) => number): Column<Run> => ({
     header,
     kind: "number",
-    cell: ({ counts }) => (counts?.[name] ? formatNumber(counts[name]) : null),
+    cell: (run) => (count(run) ? formatNumber(count(run)) : null),
   });
 
   return (
@@ -34,11 +35,12 @@ export function ReportDays({ report }: { report: Report }): ReactNode {
             ),
           },
           { header: t("shared:status"), cell: (run) => <DayBadge run={run} /> },
-          figure(t("days.total"), "total"),
-          figure(t("person.SENT"), "sent"),
-          figure(t("person.REJECTED"), "rejected"),
-          figure(t("person.UNKNOWN"), "unknown"),
-          figure(t("person.EXCLUDED"), "excluded"),
+          figure(t("days.total"), (run) => countsOf(run).total),
+          figure(t("person.SENT"), (run) => countsOf(run).sent),
+          figure(t("person.REJECTED"), (run) => countsOf(run).rejected),
+          figure(t("person.UNKNOWN"), (run) => countsOf(run).unknown),
+          figure(t("person.notMailed"), (run) => (isClosed(run) && !run.outcomeUnknown ? countsOf(run).pending : 0)),
+          figure(t("person.EXCLUDED"), (run) => countsOf(run).excluded),
         ]}
       />
     </Section>

@@ -33,6 +33,7 @@ export function ReportPage(): ReactNode {
         {month && (
           <ExportMenu
             name={`${t("report.file")}-${month}`}
+            heading={t("report.export")}
             chunks={(separator) => clientOf(NotificationService).exportReport({ month, separator })}
           />
         )}

@@ -3,6 +3,7 @@ export const en = {
     title: "Report",
     description: "What became of a month's mails. It names nobody.",
     file: "mail-report",
+    export: "This month's report, as CSV",
     print: "Print",
     empty: "No day of this month has a record",
     sums: "The month in figures",

@@ -5,6 +5,7 @@ export const tr: typeof en = {
     title: "Rapor",
     description: "Bir ayın gönderim sonuçları. Raporda kimsenin adı geçmez.",
     file: "e-posta-raporu",
+    export: "Bu ayın raporu, CSV olarak",
     print: "Yazdır",
     empty: "Bu aya ait gün kaydı yok",
     sums: "Ayın özeti",

@@ -1,6 +1,7 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
-import { Alert, Button, FileButton, Group, Input, Stack, Text } from "@mantine/core";
+import type { Language } from "@dakik/client/notification/v1/settings";
+import { Alert, Button, FileButton, Group, Input, Radio, Stack, Text } from "@mantine/core";
 import { CircleAlert, ImagePlus } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,20 +11,26 @@ import { ErrorAlert } from "../../shared/ErrorAlert";
 import { formatNumber } from "../../shared/format";
 import { QueryState } from "../../shared/QueryState";
 import { useAction } from "../../shared/useAction";
-import { imageName } from "./imageText";
+import { type ImageKind, imageKinds, imageLine, imageName } from "./imageText";
 
 const { deleteImage, listImages, uploadImage } = NotificationService.method;
 const maxBytes = 2 ** 20;
 
 interface Props {
-  /** Puts an image into the greeting. An upload does so by itself. */
-  onInsert: (name: string) => void;
+  /** That of the mails. */
+  language: Language;
+  /** Puts an image's line into the greeting. An upload does so by itself. */
+  onInsert: (line: string) => void;
 }
 
-export function Images({ onInsert }: Props): ReactNode {
+type Insert = (image: { name: string; width: number }) => void;
+
+export function Images({ language, onInsert }: Props): ReactNode {
   const { t } = useTranslation("mail");
   const query = useQuery(listImages, {});
   const [deleting, setDeleting] = useState<string>();
+  const [kind, setKind] = useState<ImageKind>("logo");
+  const insert: Insert = (image) => onInsert(imageLine(image, kind, language));
 
   return (
     <Stack role="group" aria-label={t("images.title")} gap="xs">
@@ -31,6 +38,14 @@ export function Images({ onInsert }: Props): ReactNode {
         <Input.Label labelElement="div">{t("images.title")}</Input.Label>
         <Input.Description>{t("images.hint")}</Input.Description>
       </div>
+
+      <Radio.Group aria-label={t("images.kind")} value={kind} onChange={(value) => setKind(value as ImageKind)}>
+        <Group>
+          {imageKinds.map((value) => (
+            <Radio key={value} value={value} label={t(`images.${value}`)} />
+          ))}
+        </Group>
+      </Radio.Group>
 
       <QueryState query={query}>
         {({ images }) => (
@@ -43,7 +58,7 @@ export function Images({ onInsert }: Props): ReactNode {
                     {width} × {height}, {formatNumber(Math.ceil(size / 1000), { style: "unit", unit: "kilobyte" })}
                   </Text>
                 </Text>
-                <Button size="xs" variant="default" onClick={() => onInsert(name)}>
+                <Button size="xs" variant="default" onClick={() => insert({ name, width })}>
                   {t("images.insert")}
                 </Button>
                 <Button size="xs" variant="default" onClick={() => setDeleting(name)}>
@@ -52,7 +67,7 @@ export function Images({ onInsert }: Props): ReactNode {
               </Group>
             ))}
 
-            <Upload taken={images.map(({ name }) => name)} onInsert={onInsert} />
+            <Upload taken={images.map(({ name }) => name)} onInsert={insert} />
           </>
         )}
       </QueryState>
@@ -74,14 +89,14 @@ export function Images({ onInsert }: Props): ReactNode {
   );
 }
 
-function Upload({ taken, onInsert }: Props & { taken: string[] }): ReactNode {
+function Upload({ taken, onInsert }: { taken: string[]; onInsert: Insert }): ReactNode {
   const { t } = useTranslation(["mail", "spreadsheet"]);
   const [unsent, setUnsent] = useState<{ why: "images.tooLarge" | "spreadsheet:file.unreadable"; name: string }>();
   const resetInput = useRef<() => void>(null);
 
   const upload = useAction(uploadImage, {
     done: t("images.uploaded"),
-    onDone: ({ image }) => image && onInsert(image.name),
+    onDone: ({ image }) => image && onInsert(image),
   });
 
   async function take(file: File | null): Promise<void> {

@@ -86,12 +86,12 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
     };
   }
 
-  function insertImage(name: string): void {
+  function insertImage(line: string): void {
     const { bodyTemplate } = orBuiltIn(form.getValues(), readiness);
 
     form.setValues({
       bodyFormat: "MARKDOWN",
-      bodyTemplate: withImage(bodyTemplate, name, Math.min(cursor.current, bodyTemplate.length)),
+      bodyTemplate: withImage(bodyTemplate, line, Math.min(cursor.current, bodyTemplate.length)),
     });
   }
 
@@ -122,7 +122,7 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
               }}
             />
 
-            <Images onInsert={insertImage} />
+            <Images language={settings.language} onInsert={insertImage} />
 
             <TextInput description={t("template.senderHint")} {...field("senderName")} />
             <TextInput

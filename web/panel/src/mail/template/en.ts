@@ -48,6 +48,9 @@ export const en = {
   images: {
     title: "Images",
     hint: "A logo or a card: PNG, JPEG or GIF, up to 1 MiB. It goes at the top, or below the line that you were on.",
+    kind: "Add as",
+    logo: "Logo (small)",
+    card: "Card (full width)",
     upload: "Add an image",
     uploaded: "The image is in the text. Save to use it in the mails.",
     tooLarge: "{{name}} is larger than 1 MiB. Save a smaller copy, such as a JPEG that is 1,200 pixels wide.",

@@ -1,4 +1,25 @@
+import { Language } from "@dakik/client/notification/v1/settings";
 import { fold } from "../../shared/fold";
+
+/** A file's shape does not tell these apart, so the user says which it is. */
+export const imageKinds = ["logo", "card"] as const;
+
+export type ImageKind = (typeof imageKinds)[number];
+
+const logoWidth = 160;
+
+/** An image's Markdown. Its description is in the mails' language, whatever the panel's, and a logo is never enlarged. */
+export function imageLine(
+  { name, width }: { name: string; width: number },
+  kind: ImageKind,
+  language: Language,
+): string {
+  if (kind === "card") {
+    return `![${language === Language.TURKISH ? "Kutlama kartı" : "Greeting card"}](${name})`;
+  }
+
+  return `![Logo](${name} "width=${Math.min(width, logoWidth)}")`;
+}
 
 /** A name for an uploaded file that no image has yet, since the server would replace that one in the saved greeting. */
 export function imageName(fileName: string, taken: string[]): string {
@@ -14,8 +35,8 @@ export function imageName(fileName: string, taken: string[]): string {
 }
 
 /** Puts an image in a paragraph of its own: first, or after the line with the cursor, so as to split no placeholder. */
-export function withImage(text: string, name: string, cursor: number): string {
+export function withImage(text: string, line: string, cursor: number): string {
   const at = cursor === 0 ? 0 : `${text}\n`.indexOf("\n", cursor);
 
-  return [text.slice(0, at).trimEnd(), `![](${name})`, text.slice(at).replace(/^\n+/, "")].filter(Boolean).join("\n\n");
+  return [text.slice(0, at).trimEnd(), line, text.slice(at).replace(/^\n+/, "")].filter(Boolean).join("\n\n");
 }

@@ -50,6 +50,9 @@ export const tr: typeof en = {
   images: {
     title: "Görseller",
     hint: "Logo ya da kart: PNG, JPEG veya GIF, en çok 1 MiB. Metnin başına ya da kaldığınız satırın altına eklenir.",
+    kind: "Görselin türü",
+    logo: "Logo (küçük)",
+    card: "Kart (tam genişlik)",
     upload: "Görsel ekle",
     uploaded: "Görsel metne eklendi. E-postalarda kullanılması için kaydedin.",
     tooLarge:

@@ -48,6 +48,13 @@ export const en = {
   notFailed:
     "Only a mail that was rejected, or whose outcome is unknown, can be sent again. Go back to see where this one stands.",
   notCorrectable: "It is too late to correct this mail. Correct the roster for next time.",
+  tooLateToInclude: "This day has passed, so nobody can be put back on it.",
+  notExcluded: "This person is no longer excluded. Go back to see where their mail stands.",
+  notIncludable: "Only somebody who was blocked, removed from the staff or left out by an approver can be put back.",
+  offRoster: "The roster does not have this person on this day. Upload one that does first.",
+  outsideDomains: "This address is outside the allowed domains. Its domain must be allowed in the settings first.",
+  addressTaken: "Somebody else on this day's list has the same address, and an address gets one mail a day.",
+  dryRunDay: "This day was prepared in a dry run, and is never mailed for real.",
   recipientBlocked: "This address is on the blocklist. Unblock it first.",
   recipientErased: "This person has been erased, and gets no mail.",
 };

@@ -57,6 +57,14 @@ export const tr: typeof en = {
   notFailed:
     "Yalnızca reddedilen ya da sonucu bilinmeyen e-posta yeniden gönderilebilir. Son durumunu listeden görebilirsiniz.",
   notCorrectable: "Bu e-posta artık düzeltilemez. Sonraki gönderimler için personel listesini düzeltin.",
+  tooLateToInclude: "Bu gün geçtiği için kimse listeye geri alınamaz.",
+  notExcluded: "Bu kişi artık gönderim dışında değil. Son durumunu listeden görebilirsiniz.",
+  notIncludable:
+    "Yalnızca engellenen, personel listesinden çıkan ya da onaylayıcının çıkardığı kişiler listeye geri alınabilir.",
+  offRoster: "Bu kişi güncel personel listesinde bu tarihte yer almıyor. Önce doğru personel listesini yükleyin.",
+  outsideDomains: "Bu adres izin verilen alan adlarının dışında. Önce ayarlardan alan adına izin verilmeli.",
+  addressTaken: "Bu günün listesinde aynı adres başka bir kişide de var; bir adrese günde bir e-posta gider.",
+  dryRunDay: "Bu liste deneme modunda hazırlandığı için e-postaları gerçekten gönderilemez.",
   recipientBlocked: "Bu adres engel listesinde. Önce engeli kaldırın.",
   recipientErased: "Bu kişinin verileri silinmiş; kendisine e-posta gönderilemez.",
 };
