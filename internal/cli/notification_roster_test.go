@@ -15,6 +15,8 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/app"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 func TestRosterCommands(t *testing.T) {
@@ -91,6 +93,25 @@ func TestTheRosterIsListedByDate(t *testing.T) {
 	s.mustRun("notification roster import -")
 
 	require.Regexp(t, `UNIT\n2 March +can@example.org[^\n]*\n$`, s.mustRun("notification roster list --date 2027-03-02").stdout)
+}
+
+func TestARosterImportSaysWhatToDoAboutAPreparedDay(t *testing.T) {
+	t.Parallel()
+
+	setup := serveConfig(t, "--mail-from dakik@example.org --smtp-url "+smtptest.Start(t).URL).Mail
+	s := &mailShell{shell: newShell(t, func(config *app.Config) { config.Mail = setup })}
+	importing := func(row string) string {
+		s.stdin = strings.NewReader("name,email,date\n" + row + ",1990-03-01")
+
+		return s.mustRun("notification roster import -").stdout
+	}
+
+	importing("Ayşe,ayse@example.org")
+	s.enable().mustRun("notification prepare")
+
+	require.Regexp(t, today+` +ayse@example.org +Ayşe Su .*notification correct ID`, importing("Ayşe Su,ayse@example.org"))
+	require.Regexp(t, `Ayşe .*so excluded\n.*su@example.org +Ayşe Su .*write to them yourself`, importing("Ayşe Su,su@example.org"))
+	require.Regexp(t, `Ayşe .*notification include ID\n\n.*shows each ID`, importing("Ayşe,ayse@example.org"))
 }
 
 func TestLosingMostOfTheRosterNeedsAConfirmation(t *testing.T) {

@@ -111,8 +111,9 @@ func TestWhoeverLeavesDuringAFailedAttemptIsNotTriedAgain(t *testing.T) {
 			return nil
 		}
 
-		_, err := f.tryRoster(bornToday(1), false)
-		assert.NoError(t, err)
+		if _, err := f.tryRoster(bornToday(1), false); !assert.NoError(t, err) {
+			return err
+		}
 
 		return smtptest.Reply(451, "4.3.0", "try again later")
 	})

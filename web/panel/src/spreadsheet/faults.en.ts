@@ -163,7 +163,7 @@ export const en = {
     CONFLICTING_STATUS: {
       what: "The status is active, but the leaving date has passed, so the row is left out.",
       remedy:
-        "Correct one of them. If your system keeps the old date of people who came back, match Leaving date to no column above.",
+        "Correct one of them. If your system keeps the old date of people who came back, clear Leaving date among the columns above.",
     },
   } satisfies Record<Exclude<keyof typeof TableFaultCause, "UNSPECIFIED">, object>,
   died: {

@@ -40,8 +40,11 @@ export function Conflicts({ conflicts, saved }: { conflicts: PreparedDayConflict
             },
             {
               header: t("conflicts.advice"),
-              cell: ({ kind }) =>
-                t(`conflicts.${ConflictKind[kind] as Exclude<keyof typeof ConflictKind, "UNSPECIFIED">}`),
+              cell: ({ kind }) => (
+                <Text maw="24rem">
+                  {t(`conflicts.${ConflictKind[kind] as Exclude<keyof typeof ConflictKind, "UNSPECIFIED">}`)}
+                </Text>
+              ),
             },
           ]}
         />
