@@ -1136,7 +1136,7 @@ type ImportRosterResponse struct {
 	Changes *RosterChanges `protobuf:"bytes,6,opt,name=changes,proto3" json:"changes,omitempty"`
 	// The values of the status column, most frequent first; empty if the file has none.
 	Statuses []*StatusCount `protobuf:"bytes,7,rep,name=statuses,proto3" json:"statuses,omitempty"`
-	// How many rows were left out for their status, or for a leaving date that has passed.
+	// How many rows were left out for their status, or for a leaving date before the person's next birthday.
 	InactiveCount int32 `protobuf:"varint,8,opt,name=inactive_count,json=inactiveCount,proto3" json:"inactive_count,omitempty"`
 	// How many rows were left out by a filter.
 	FilteredCount int32 `protobuf:"varint,9,opt,name=filtered_count,json=filteredCount,proto3" json:"filtered_count,omitempty"`

@@ -393,7 +393,7 @@ type NotificationServiceClient interface {
 	ListApprovers(context.Context, *v1.ListApproversRequest) (*v1.ListApproversResponse, error)
 	// Blocks an address, and excludes it at once from the days that are already prepared or approved.
 	AddToBlocklist(context.Context, *v1.AddToBlocklistRequest) (*v1.AddToBlocklistResponse, error)
-	// Unblocks an address. Where it has already been excluded, it stays so.
+	// Unblocks an address. Where it has already been excluded, it stays so until `IncludeRecipient`.
 	RemoveFromBlocklist(context.Context, *v1.RemoveFromBlocklistRequest) (*v1.RemoveFromBlocklistResponse, error)
 	// Lists the blocklist, oldest first.
 	ListBlocklist(context.Context, *v1.ListBlocklistRequest) (*v1.ListBlocklistResponse, error)
@@ -519,7 +519,7 @@ type NotificationServiceHandler interface {
 	ListApprovers(context.Context, *v1.ListApproversRequest) (*v1.ListApproversResponse, error)
 	// Blocks an address, and excludes it at once from the days that are already prepared or approved.
 	AddToBlocklist(context.Context, *v1.AddToBlocklistRequest) (*v1.AddToBlocklistResponse, error)
-	// Unblocks an address. Where it has already been excluded, it stays so.
+	// Unblocks an address. Where it has already been excluded, it stays so until `IncludeRecipient`.
 	RemoveFromBlocklist(context.Context, *v1.RemoveFromBlocklistRequest) (*v1.RemoveFromBlocklistResponse, error)
 	// Lists the blocklist, oldest first.
 	ListBlocklist(context.Context, *v1.ListBlocklistRequest) (*v1.ListBlocklistResponse, error)

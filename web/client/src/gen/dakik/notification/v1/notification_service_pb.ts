@@ -668,7 +668,7 @@ export type ImportRosterResponse = Message<"dakik.notification.v1.ImportRosterRe
   statuses: StatusCount[];
 
   /**
-   * How many rows were left out for their status, or for a leaving date that has passed.
+   * How many rows were left out for their status, or for a leaving date before the person's next birthday.
    *
    * @generated from field: int32 inactive_count = 8;
    */
@@ -2136,7 +2136,7 @@ export const NotificationService: GenService<{
     output: typeof AddToBlocklistResponseSchema;
   },
   /**
-   * Unblocks an address. Where it has already been excluded, it stays so.
+   * Unblocks an address. Where it has already been excluded, it stays so until `IncludeRecipient`.
    *
    * @generated from rpc dakik.notification.v1.NotificationService.RemoveFromBlocklist
    */
