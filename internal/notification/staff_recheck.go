@@ -48,7 +48,9 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 
 	return s.db.Tx(ctx, func(tx *postgres.Tx) error {
 		pending, err := tx.Recipient.Query().Where(recipient.RunID(row.ID), recipient.StatusEQ(recipient.StatusPending)).All(ctx)
-		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
+
+		// An approver who has put somebody back knows better than the service.
+		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] && who.Resends == 0 }),
 			func(who *ent.Recipient) int64 { return who.ID })
 
 		if err != nil {

@@ -276,3 +276,19 @@ func TestAWeekendThatWouldHaveApprovedItselfIsLostToTheOutage(t *testing.T) {
 	require.False(t, f.run(saturday).GetNeverPrepared())
 	require.Contains(t, f.lastApproverMail().Text, "Saturday 6 March 2027: Dakik was not running")
 }
+
+func TestWhoeverIsPutBackIsNotDroppedAgainForTheStaffService(t *testing.T) {
+	f := newFriday(t)
+	f.tick(time.Minute)
+	require.NoError(t, f.tryApprove(saturday))
+
+	f.setStaff()
+	f.tick(day + time.Hour)
+	require.Empty(t, f.greetedAddresses())
+
+	_, err := f.Notification.IncludeRecipient(t.Context(), &notificationv1.IncludeRecipientRequest{Id: f.recipients(saturday)[0].GetId()})
+	require.NoError(t, err)
+
+	f.tick(0)
+	require.Equal(t, []string{address(6)}, f.greetedAddresses())
+}
