@@ -33,7 +33,7 @@ type Day struct {
 	UnusuallyLarge bool `json:"unusually_large,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
-	// When the approvers got the mail that is due on the day itself.
+	// When the approvers got the mail that is due on the day itself, or heard that it is late.
 	AnnouncedAt *time.Time `json:"announced_at,omitempty"`
 	// RemindedAt holds the value of the "reminded_at" field.
 	RemindedAt *time.Time `json:"reminded_at,omitempty"`

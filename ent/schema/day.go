@@ -31,7 +31,7 @@ func (Day) Fields() []ent.Field {
 		field.Bool("dry_run").Default(false).Immutable(),
 		field.Bool("unusually_large").Default(false).Immutable(),
 		field.Time("created_at").Immutable(),
-		field.Time("announced_at").Optional().Nillable().Comment("When the approvers got the mail that is due on the day itself."),
+		field.Time("announced_at").Optional().Nillable().Comment("When the approvers got the mail that is due on the day itself, or heard that it is late."),
 		field.Time("reminded_at").Optional().Nillable(),
 
 		field.Time("decided_at").Optional().Nillable().Comment("When it was approved or cancelled."),

@@ -190,14 +190,14 @@ func cancelPastDays(ctx context.Context, tx *postgres.Tx, current settings) erro
 			SetStatus(day.StatusCancelled).SetCancelReason(reason).SetDecidedAt(current.now).Exec(ctx)
 	}
 
-	// A day that was prepared ahead would have approved itself, so no approver is to blame.
+	// Such a day would have approved itself, so no approver is to blame.
 	if current.AutoApprove {
 		reason := day.CancelReasonSwitchedOff
 		if current.Enabled {
 			reason = day.CancelReasonNotRunning
 		}
 
-		err := cancel(reason, day.AnnouncedAtIsNil(), day.UnusuallyLarge(false), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusPending)))
+		err := cancel(reason, day.UnusuallyLarge(false), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusPending)))
 		if err != nil {
 			return err
 		}

@@ -47,6 +47,10 @@ func (s *Service) askApprovers(ctx context.Context, tx *postgres.Tx, current set
 	}
 
 	if announces {
+		if err := tx.Day.Update().Where(unannouncedApproved(current)).SetAnnouncedAt(current.now).Exec(ctx); err != nil {
+			return nil, err
+		}
+
 		return tx.Day.UpdateOneID(row.ID).SetAnnouncedAt(current.now).Save(ctx)
 	}
 

@@ -7,7 +7,7 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/failingduty"
-	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/ent/predicate"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -34,6 +34,11 @@ func (s *Service) recordLostDays(ctx context.Context, seen settings) error {
 	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		failing, err := tx.FailingDuty.Query().Where(failingduty.Duty(prepareDuty)).Only(ctx)
 		if err = ent.MaskNotFound(err); err != nil || !current.Enabled {
+			return err
+		}
+
+		// The approval mail that follows gives these days' reasons too.
+		if err := cancelPastDays(ctx, tx, current); err != nil {
 			return err
 		}
 
@@ -118,10 +123,15 @@ func (s *Service) troubleSinceLastMail(ctx context.Context, client *ent.Client, 
 	}
 
 	trouble.Lost = list.Filter(runs, hasStage(notificationv1.RunStage_RUN_STAGE_MISSED))
-	trouble.Late, err = s.queryRuns(ctx, client, current, day.DateGT(since), day.DateLT(current.today()),
-		day.StatusIn(day.StatusApproved, day.StatusSent), day.HasRecipientsWith(recipient.StatusNEQ(recipient.StatusExcluded)))
+	late, err := s.queryRuns(ctx, client, current, unannouncedApproved(current))
+	trouble.Late = list.Filter(late, func(run *notificationv1.Run) bool { return run.GetCounts().GetPending() > 0 })
 
 	return trouble, err
+}
+
+// unannouncedApproved are the days that were approved ahead, and passed without their own mail to the approvers.
+func unannouncedApproved(current settings) predicate.Day {
+	return day.And(day.DateLT(current.today()), day.StatusEQ(day.StatusApproved), day.AnnouncedAtIsNil(), day.PurgedAtIsNil())
 }
 
 func hasStage(wanted notificationv1.RunStage) func(*notificationv1.Run) bool {

@@ -1,6 +1,7 @@
 package notification
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -48,49 +49,62 @@ func (s *Service) sendNotices(ctx context.Context) error {
 	}
 	defer session.Close()
 
-	var anyAccepted bool
-
-	// An approver's later notices wait behind one that was not sent.
-	deferred := map[int64]mail.Receipt{}
+	var (
+		anyAccepted bool
+		failure     error
+		refused     = map[*ent.Notice]mail.Receipt{}
+		// An approver's later notices wait behind one that was put off.
+		deferred = map[int64]bool{}
+	)
 
 	for _, row := range queued {
 		// An approver who was removed between the two queries has no edge.
-		if _, waits := deferred[row.ApproverID]; waits || row.Edges.Approver == nil {
+		if deferred[row.ApproverID] || row.Edges.Approver == nil {
 			continue
 		}
 
-		receipt, err := s.sendClaimed(ctx, session, noticeClaim{service: s, row: row})
-		if err != nil {
+		switch receipt, err := s.sendClaimed(ctx, session, noticeClaim{service: s, row: row}); {
+		case err != nil:
 			return err
-		}
-
-		if anyAccepted = anyAccepted || receipt.Outcome == mail.Accepted; receipt.Outcome == mail.NotSent || receipt.Permanent {
-			deferred[row.ApproverID] = receipt
+		case receipt.Outcome == mail.Accepted:
+			anyAccepted = true
+		case receipt.Permanent:
+			refused[row] = receipt
+		case receipt.Outcome == mail.NotSent:
+			deferred[row.ApproverID], failure = true, noticeFailure(row, receipt)
 		}
 	}
 
-	return s.judgeNotices(ctx, deferred, anyAccepted)
+	return cmp.Or(s.judgeNotices(ctx, refused, anyAccepted), failure)
 }
 
-// judgeNotices rejects the queued notices of each approver whose refusal is final, and fails if any other is left.
-func (s *Service) judgeNotices(ctx context.Context, deferred map[int64]mail.Receipt, anyAccepted bool) (failure error) {
+func noticeFailure(row *ent.Notice, receipt mail.Receipt) error {
+	return fmt.Errorf("a notice could not be sent; for approver %d, %s", row.ApproverID, receipt.Cause)
+}
+
+// judgeNotices rejects the notices whose refusal is final, and fails if any other is left.
+func (s *Service) judgeNotices(ctx context.Context, refused map[*ent.Notice]mail.Receipt, anyAccepted bool) (failure error) {
 	// An alert must not be lost to the very refusal that it is about.
 	others, err := s.db.FailingDuty.Query().Where(failingduty.DutyIn(prepareDuty, deliverDuty)).Count(ctx)
 	if err != nil {
 		return err
 	}
 
-	for approverID, receipt := range deferred {
-		refusal := retry.Refusal{NamesMailbox: receipt.Outcome == mail.Rejected, AcceptedBefore: anyAccepted, Alike: len(deferred) + others}
-		if !receipt.Permanent || !refusal.IsFinal() {
-			failure = fmt.Errorf("a notice could not be sent; for approver %d, %s", approverID, receipt.Cause)
+	approvers := map[int64]bool{}
+	for row := range refused {
+		approvers[row.ApproverID] = true
+	}
+
+	for row, receipt := range refused {
+		refusal := retry.Refusal{NamesMailbox: receipt.Outcome == mail.Rejected, AcceptedBefore: anyAccepted, Alike: len(approvers) + others}
+		if !refusal.IsFinal() {
+			failure = noticeFailure(row, receipt)
 
 			continue
 		}
 
 		err := s.db.Tx(ctx, func(tx *postgres.Tx) error {
-			return tx.Notice.Update().Where(notice.ApproverID(approverID), notice.StatusEQ(notice.StatusPending)).
-				SetStatus(notice.StatusRejected).Exec(ctx)
+			return tx.Notice.Update().Where(notice.ID(row.ID), notice.StatusEQ(notice.StatusPending)).SetStatus(notice.StatusRejected).Exec(ctx)
 		})
 		if err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"connectrpc.com/connect/v2"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dakik-dev/dakik/client"
@@ -111,7 +110,7 @@ func TestWhoeverLeavesDuringAFailedAttemptIsNotTriedAgain(t *testing.T) {
 			return nil
 		}
 
-		if _, err := f.tryRoster(bornToday(1), false); !assert.NoError(t, err) {
+		if _, err := f.tryRoster(bornToday(1), false); err != nil {
 			return err
 		}
 

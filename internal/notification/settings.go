@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
@@ -77,14 +78,19 @@ func (s settings) hasReached(date time.Time, timeOfDay string) bool {
 	return date.Before(s.today()) || date.Equal(s.today()) && s.earliest().In(s.zone).Format(timeOfDayLayout) >= timeOfDay
 }
 
-// isDue reports whether a day's mails may go. One that was prepared ahead, and passed without Dakik, waits for today's
-// notification time. So nobody is mailed at night, and the approvers hear of it first.
+// isDue reports whether a day's mails may go. One that was prepared ahead, and passed without Dakik, goes with the day
+// whose approval mail names it as late.
 func (s settings) isDue(row *ent.Day) bool {
-	if row.AnnouncedAt == nil && row.Date.Before(s.today()) {
-		return s.hasReached(s.today(), s.NotificationTime)
-	}
+	preparedAhead := row.AnnouncedAt == nil || !row.AnnouncedAt.Equal(row.CreatedAt)
 
-	return s.hasReached(row.Date, s.NotificationTime)
+	switch {
+	case !preparedAhead || !row.Date.Before(s.today()) || row.Status != day.StatusApproved:
+		return s.hasReached(row.Date, s.NotificationTime)
+	case row.AnnouncedAt == nil:
+		return false
+	default:
+		return s.hasReached(s.dateOf(*row.AnnouncedAt), s.NotificationTime)
+	}
 }
 
 func (s settings) calendar() calendar.Calendar {

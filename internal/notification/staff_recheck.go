@@ -19,7 +19,8 @@ func (s *Service) recheckStaff(ctx context.Context, current settings, days dueDa
 		return nil
 	}
 
-	untried, err := s.db.Day.Query().
+	// A day that has been sent is not asked about again, so whoever an approver puts back on it stays.
+	untried, err := s.db.Day.Query().Where(day.StatusEQ(day.StatusApproved)).
 		Where(day.HasRecipientsWith(days.pending()), day.Not(day.HasRecipientsWith(recipient.AttemptsGT(0)))).All(ctx)
 
 	for _, row := range untried {
@@ -48,9 +49,7 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 
 	return s.db.Tx(ctx, func(tx *postgres.Tx) error {
 		pending, err := tx.Recipient.Query().Where(recipient.RunID(row.ID), recipient.StatusEQ(recipient.StatusPending)).All(ctx)
-
-		// An approver who has put somebody back knows better than the service.
-		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] && who.Resends == 0 }),
+		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
 			func(who *ent.Recipient) int64 { return who.ID })
 
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/dakiktest"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 )
 
 const (
@@ -291,4 +292,28 @@ func TestWhoeverIsPutBackIsNotDroppedAgainForTheStaffService(t *testing.T) {
 
 	f.tick(0)
 	require.Equal(t, []string{address(6)}, f.greetedAddresses())
+}
+
+func TestALateDayStaysDueAfterMidnight(t *testing.T) {
+	f := newFriday(t)
+	f.tick(time.Minute)
+	require.NoError(t, f.tryApprove(saturday))
+	f.smtp.OnRecipient(replyFor(address(6), smtptest.Reply(452, "4.2.2", "Mailbox full")))
+
+	f.Clock.Advance(3*day + 14*time.Hour)
+	require.Error(t, f.tryTick())
+	require.Contains(t, f.lastApproverMail().Text, "going out late, now")
+
+	f.smtp.OnRecipient(nil)
+	f.tick(2 * time.Hour)
+	require.Equal(t, []string{address(6)}, f.greetedAddresses())
+}
+
+func TestAnOutageAfterTheMailThatAskedForNothingBlamesNoApprover(t *testing.T) {
+	f := newFixture(t)
+	f.set(`"auto_approve": true`)
+	f.tick(time.Minute)
+	f.tick(day)
+
+	require.Contains(t, f.lastApproverMail().Text, "Monday 1 March 2027: Dakik was not running")
 }

@@ -31,7 +31,8 @@ var (
 	nonWordPattern  = regexp.MustCompile(`\S+\.\w\S*|relay recipient table`)
 	submissionWords = regexp.MustCompile(`storedrv\.submission|sendasdenied|submissionquota`)
 	senderWords     = regexp.MustCompile(`\b(?:relay|rcpthosts|sender|sending|(?:un)?authenticat|auth\b)`)
-	quotaWords      = regexp.MustCompile(`quota|\blimit|too many|throttl`)
+	limitWords      = regexp.MustCompile(`\blimit|too many|throttl`)
+	mailboxWords    = regexp.MustCompile(`mailbox|inbox`)
 	recipientWords  = regexp.MustCompile(`user|recipient|mailbox|inbox`)
 	noMailboxWords  = regexp.MustCompile(`mailbox|inbox|unrouteable|(?:unknown|no such|invalid|know this) (?:user|recipient|address)|` +
 		`(?:user|recipient|address|account) (?:unknown|not found|not local|does ?n.t exist)`)
@@ -110,7 +111,8 @@ func (r reply) blames(step step) blame {
 		return blameSender
 	case ofMailbox && !vague:
 		return blameMailbox
-	case quotaWords.MatchString(words) && (ofSender || !recipientWords.MatchString(words)):
+	case limitWords.MatchString(words) && !mailboxWords.MatchString(words),
+		strings.Contains(words, "quota") && (ofSender || !recipientWords.MatchString(words)):
 		return blameSender
 	case ofSender || step != stepRecipient:
 		return blameUnclear

@@ -28,8 +28,8 @@ const maxLostLines = 14
 
 // dayValues are what a mail says of a day: counts, and never a person.
 type dayValues struct {
-	Date, Weekday    string
-	ToMail, Excluded int32
+	Date, Weekday             string
+	ToMail, Excluded, Pending int32
 	// State is waiting, automatic, nobody, cancelled or approved. Reason is why a day was cancelled, as it is stored.
 	State, Reason     string
 	Today, Due, Large bool
@@ -95,7 +95,7 @@ func (a ApproverMails) dayValues(run *notificationv1.Run) dayValues {
 
 	return dayValues{
 		Date: wordings[a.Language].date(date), Weekday: date.Weekday().String(),
-		ToMail: stage.People(run), Excluded: run.GetCounts().GetExcluded(),
+		ToMail: stage.People(run), Excluded: run.GetCounts().GetExcluded(), Pending: run.GetCounts().GetPending(),
 		State:  cmp.Or(dayStates[run.GetStage()], "approved"),
 		Reason: strings.ToLower(strings.TrimPrefix(run.GetCancelReason().String(), "CANCEL_REASON_")),
 		Today:  date.Equal(a.Today), Due: run.GetDue(), Large: run.GetUnusuallyLarge(),

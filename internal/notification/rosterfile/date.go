@@ -20,7 +20,7 @@ func readBirthday(row spreadsheet.Row, now time.Time) time.Time {
 
 // readLastDay returns the row's last day at work, or the zero time if it has none.
 func readLastDay(row spreadsheet.Row, now time.Time) time.Time {
-	if strings.Trim(row.Peek("leaving_date"), "-–—./ ") == "" || row.Placeholder("leaving_date") {
+	if text := strings.Trim(row.Peek("leaving_date"), "-–—./ "); text == "" || strings.EqualFold(text, "null") || row.Placeholder("leaving_date") {
 		return time.Time{}
 	}
 

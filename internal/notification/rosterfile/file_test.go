@@ -190,11 +190,10 @@ func TestAStatusColumnDecides(t *testing.T) {
 		{"Hal", "Aktif,Vefat", `"inactive_statuses": ["Vefat"]`, "refused: MISSING_COLUMN"},
 		{"Durum", "Vefat,Emekli", "", "refused: NOBODY_LEFT[filtered:0 inactive:2]"},
 		{"Ayrılış Tarihi", ",28.02.2027,01.03.2027,31.12.9999,01.01.1900", "", "A 3.4; D 3.4; E 3.4"},
-		{"Ayrılış Tarihi", "02.04.2027,03.04.2027,-,01.01.1970,1969-12-31T22:00:00Z", "", "B 3.4; C 3.4; D 3.4; E 3.4"},
+		{"Ayrılış Tarihi", "02.04.2027,03.04.2027,-,01.01.1970,1969-12-31T22:00:00Z,NULL", "", "B 3.4; C 3.4; D 3.4; E 3.4; F 3.4"},
 		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020,Pasif;,Aktif;9999-12-31,Aktif;22.03.2027,Kod;1.1.2020", "", "C 3.4; CONFLICTING_STATUS [2]"},
 		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020", "", "refused: CONFLICTING_STATUS [2]"},
 		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020", `"upload": {"columns": {"leaving_date": ""}}`, "A 3.4"},
-		{"DURUM AÇIKLAMASI", "AKTİF,VEFAT", "", "A 3.4"},
 	} {
 		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
@@ -28,8 +29,7 @@ const (
 var (
 	statusHeaders = []string{
 		"status", "employee status", "employment status", "account status", "user status", "staff status", "work status",
-		"durum", "durumu", "durum açıklaması",
-		"çalışma durumu", "personel durumu", "çalışan durumu", "görev durumu", "hesap durumu", "kayıt durumu",
+		"durum", "durumu", "çalışma durumu", "personel durumu", "çalışan durumu", "görev durumu", "hesap durumu", "kayıt durumu",
 		"istihdam durumu", "aktiflik", "aktiflik durumu", "aktif/pasif", "aktif/pasif durumu", "active/inactive",
 	}
 	activeHeaders = []string{
@@ -149,6 +149,7 @@ func (s *statuses) judge(row spreadsheet.Row) verdict {
 // deaths returns, by address, a row that says that its person has died. No filter hides such a row.
 func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
 	rows, words := map[string]int32{}, list.Map(deathWords, spreadsheet.Fold)
+	isSeparator := func(char rune) bool { return !unicode.In(char, unicode.L, unicode.M) }
 	isDeath := func(word string) bool { return slices.Contains(words, spreadsheet.Fold(word)) }
 
 	for row := range table.Rows() {
@@ -157,7 +158,7 @@ func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
 			continue
 		}
 
-		died := s.asksDeath || slices.ContainsFunc(strings.Fields(status), isDeath)
+		died := s.asksDeath || slices.ContainsFunc(strings.FieldsFunc(status, isSeparator), isDeath)
 		if address, err := mail.NormalizeAddress(row.Peek("email")); died && err == nil {
 			rows[address] = row.Number()
 		}
