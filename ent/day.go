@@ -37,6 +37,8 @@ type Day struct {
 	AnnouncedAt *time.Time `json:"announced_at,omitempty"`
 	// RemindedAt holds the value of the "reminded_at" field.
 	RemindedAt *time.Time `json:"reminded_at,omitempty"`
+	// The staff service has answered a second time.
+	Rechecked bool `json:"rechecked,omitempty"`
 	// When it was approved or cancelled.
 	DecidedAt *time.Time `json:"decided_at,omitempty"`
 	// Unset if Dakik itself decided.
@@ -84,7 +86,7 @@ func (*Day) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case day.FieldGreeting, day.FieldFinalCounts, day.FieldFinalExclusions:
 			values[i] = new([]byte)
-		case day.FieldDryRun, day.FieldUnusuallyLarge:
+		case day.FieldDryRun, day.FieldUnusuallyLarge, day.FieldRechecked:
 			values[i] = new(sql.NullBool)
 		case day.FieldID, day.FieldApproversMailed, day.FieldApproversMissed:
 			values[i] = new(sql.NullInt64)
@@ -168,6 +170,12 @@ func (_m *Day) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RemindedAt = new(time.Time)
 				*_m.RemindedAt = value.Time
+			}
+		case day.FieldRechecked:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field rechecked", values[i])
+			} else if value.Valid {
+				_m.Rechecked = value.Bool
 			}
 		case day.FieldDecidedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -298,6 +306,9 @@ func (_m *Day) String() string {
 		builder.WriteString("reminded_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("rechecked=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Rechecked))
 	builder.WriteString(", ")
 	if v := _m.DecidedAt; v != nil {
 		builder.WriteString("decided_at=")

@@ -126,6 +126,20 @@ func (_c *DayCreate) SetNillableRemindedAt(v *time.Time) *DayCreate {
 	return _c
 }
 
+// SetRechecked sets the "rechecked" field.
+func (_c *DayCreate) SetRechecked(v bool) *DayCreate {
+	_c.mutation.SetRechecked(v)
+	return _c
+}
+
+// SetNillableRechecked sets the "rechecked" field if the given value is not nil.
+func (_c *DayCreate) SetNillableRechecked(v *bool) *DayCreate {
+	if v != nil {
+		_c.SetRechecked(*v)
+	}
+	return _c
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (_c *DayCreate) SetDecidedAt(v time.Time) *DayCreate {
 	_c.mutation.SetDecidedAt(v)
@@ -280,6 +294,10 @@ func (_c *DayCreate) defaults() {
 		v := day.DefaultUnusuallyLarge
 		_c.mutation.SetUnusuallyLarge(v)
 	}
+	if _, ok := _c.mutation.Rechecked(); !ok {
+		v := day.DefaultRechecked
+		_c.mutation.SetRechecked(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -309,6 +327,9 @@ func (_c *DayCreate) check() error {
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Day.created_at"`)}
+	}
+	if _, ok := _c.mutation.Rechecked(); !ok {
+		return &ValidationError{Name: "rechecked", err: errors.New(`ent: missing required field "Day.rechecked"`)}
 	}
 	if v, ok := _c.mutation.CancelReason(); ok {
 		if err := day.CancelReasonValidator(v); err != nil {
@@ -377,6 +398,10 @@ func (_c *DayCreate) createSpec() (*Day, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.RemindedAt(); ok {
 		_spec.SetField(day.FieldRemindedAt, field.TypeTime, value)
 		_node.RemindedAt = &value
+	}
+	if value, ok := _c.mutation.Rechecked(); ok {
+		_spec.SetField(day.FieldRechecked, field.TypeBool, value)
+		_node.Rechecked = value
 	}
 	if value, ok := _c.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
@@ -559,6 +584,18 @@ func (u *DayUpsert) UpdateRemindedAt() *DayUpsert {
 // ClearRemindedAt clears the value of the "reminded_at" field.
 func (u *DayUpsert) ClearRemindedAt() *DayUpsert {
 	u.SetNull(day.FieldRemindedAt)
+	return u
+}
+
+// SetRechecked sets the "rechecked" field.
+func (u *DayUpsert) SetRechecked(v bool) *DayUpsert {
+	u.Set(day.FieldRechecked, v)
+	return u
+}
+
+// UpdateRechecked sets the "rechecked" field to the value that was provided on create.
+func (u *DayUpsert) UpdateRechecked() *DayUpsert {
+	u.SetExcluded(day.FieldRechecked)
 	return u
 }
 
@@ -855,6 +892,20 @@ func (u *DayUpsertOne) UpdateRemindedAt() *DayUpsertOne {
 func (u *DayUpsertOne) ClearRemindedAt() *DayUpsertOne {
 	return u.Update(func(s *DayUpsert) {
 		s.ClearRemindedAt()
+	})
+}
+
+// SetRechecked sets the "rechecked" field.
+func (u *DayUpsertOne) SetRechecked(v bool) *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.SetRechecked(v)
+	})
+}
+
+// UpdateRechecked sets the "rechecked" field to the value that was provided on create.
+func (u *DayUpsertOne) UpdateRechecked() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateRechecked()
 	})
 }
 
@@ -1341,6 +1392,20 @@ func (u *DayUpsertBulk) UpdateRemindedAt() *DayUpsertBulk {
 func (u *DayUpsertBulk) ClearRemindedAt() *DayUpsertBulk {
 	return u.Update(func(s *DayUpsert) {
 		s.ClearRemindedAt()
+	})
+}
+
+// SetRechecked sets the "rechecked" field.
+func (u *DayUpsertBulk) SetRechecked(v bool) *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.SetRechecked(v)
+	})
+}
+
+// UpdateRechecked sets the "rechecked" field to the value that was provided on create.
+func (u *DayUpsertBulk) UpdateRechecked() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateRechecked()
 	})
 }
 

@@ -126,6 +126,20 @@ func (_u *DayUpdate) ClearRemindedAt() *DayUpdate {
 	return _u
 }
 
+// SetRechecked sets the "rechecked" field.
+func (_u *DayUpdate) SetRechecked(v bool) *DayUpdate {
+	_u.mutation.SetRechecked(v)
+	return _u
+}
+
+// SetNillableRechecked sets the "rechecked" field if the given value is not nil.
+func (_u *DayUpdate) SetNillableRechecked(v *bool) *DayUpdate {
+	if v != nil {
+		_u.SetRechecked(*v)
+	}
+	return _u
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (_u *DayUpdate) SetDecidedAt(v time.Time) *DayUpdate {
 	_u.mutation.SetDecidedAt(v)
@@ -384,6 +398,9 @@ func (_u *DayUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.RemindedAtCleared() {
 		_spec.ClearField(day.FieldRemindedAt, field.TypeTime)
 	}
+	if value, ok := _u.mutation.Rechecked(); ok {
+		_spec.SetField(day.FieldRechecked, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
 	}
@@ -590,6 +607,20 @@ func (_u *DayUpdateOne) SetNillableRemindedAt(v *time.Time) *DayUpdateOne {
 // ClearRemindedAt clears the value of the "reminded_at" field.
 func (_u *DayUpdateOne) ClearRemindedAt() *DayUpdateOne {
 	_u.mutation.ClearRemindedAt()
+	return _u
+}
+
+// SetRechecked sets the "rechecked" field.
+func (_u *DayUpdateOne) SetRechecked(v bool) *DayUpdateOne {
+	_u.mutation.SetRechecked(v)
+	return _u
+}
+
+// SetNillableRechecked sets the "rechecked" field if the given value is not nil.
+func (_u *DayUpdateOne) SetNillableRechecked(v *bool) *DayUpdateOne {
+	if v != nil {
+		_u.SetRechecked(*v)
+	}
 	return _u
 }
 
@@ -880,6 +911,9 @@ func (_u *DayUpdateOne) sqlSave(ctx context.Context) (_node *Day, err error) {
 	}
 	if _u.mutation.RemindedAtCleared() {
 		_spec.ClearField(day.FieldRemindedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Rechecked(); ok {
+		_spec.SetField(day.FieldRechecked, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)

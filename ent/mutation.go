@@ -5865,6 +5865,7 @@ type DayMutation struct {
 	created_at          *time.Time
 	announced_at        *time.Time
 	reminded_at         *time.Time
+	rechecked           *bool
 	decided_at          *time.Time
 	decided_by          *string
 	cancel_reason       *day.CancelReason
@@ -6370,6 +6371,42 @@ func (m *DayMutation) ResetRemindedAt() {
 	delete(m.clearedFields, day.FieldRemindedAt)
 }
 
+// SetRechecked sets the "rechecked" field.
+func (m *DayMutation) SetRechecked(b bool) {
+	m.rechecked = &b
+}
+
+// Rechecked returns the value of the "rechecked" field in the mutation.
+func (m *DayMutation) Rechecked() (r bool, exists bool) {
+	v := m.rechecked
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRechecked returns the old "rechecked" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldRechecked(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRechecked is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRechecked requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRechecked: %w", err)
+	}
+	return oldValue.Rechecked, nil
+}
+
+// ResetRechecked resets all changes to the "rechecked" field.
+func (m *DayMutation) ResetRechecked() {
+	m.rechecked = nil
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (m *DayMutation) SetDecidedAt(t time.Time) {
 	m.decided_at = &t
@@ -6850,7 +6887,7 @@ func (m *DayMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DayMutation) Fields() []string {
-	fields := make([]string, 0, 17)
+	fields := make([]string, 0, 18)
 	if m.date != nil {
 		fields = append(fields, day.FieldDate)
 	}
@@ -6877,6 +6914,9 @@ func (m *DayMutation) Fields() []string {
 	}
 	if m.reminded_at != nil {
 		fields = append(fields, day.FieldRemindedAt)
+	}
+	if m.rechecked != nil {
+		fields = append(fields, day.FieldRechecked)
 	}
 	if m.decided_at != nil {
 		fields = append(fields, day.FieldDecidedAt)
@@ -6928,6 +6968,8 @@ func (m *DayMutation) Field(name string) (ent.Value, bool) {
 		return m.AnnouncedAt()
 	case day.FieldRemindedAt:
 		return m.RemindedAt()
+	case day.FieldRechecked:
+		return m.Rechecked()
 	case day.FieldDecidedAt:
 		return m.DecidedAt()
 	case day.FieldDecidedBy:
@@ -6971,6 +7013,8 @@ func (m *DayMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldAnnouncedAt(ctx)
 	case day.FieldRemindedAt:
 		return m.OldRemindedAt(ctx)
+	case day.FieldRechecked:
+		return m.OldRechecked(ctx)
 	case day.FieldDecidedAt:
 		return m.OldDecidedAt(ctx)
 	case day.FieldDecidedBy:
@@ -7058,6 +7102,13 @@ func (m *DayMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRemindedAt(v)
+		return nil
+	case day.FieldRechecked:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRechecked(v)
 		return nil
 	case day.FieldDecidedAt:
 		v, ok := value.(time.Time)
@@ -7280,6 +7331,9 @@ func (m *DayMutation) ResetField(name string) error {
 		return nil
 	case day.FieldRemindedAt:
 		m.ResetRemindedAt()
+		return nil
+	case day.FieldRechecked:
+		m.ResetRechecked()
 		return nil
 	case day.FieldDecidedAt:
 		m.ResetDecidedAt()

@@ -32,6 +32,8 @@ const (
 	FieldAnnouncedAt = "announced_at"
 	// FieldRemindedAt holds the string denoting the reminded_at field in the database.
 	FieldRemindedAt = "reminded_at"
+	// FieldRechecked holds the string denoting the rechecked field in the database.
+	FieldRechecked = "rechecked"
 	// FieldDecidedAt holds the string denoting the decided_at field in the database.
 	FieldDecidedAt = "decided_at"
 	// FieldDecidedBy holds the string denoting the decided_by field in the database.
@@ -73,6 +75,7 @@ var Columns = []string{
 	FieldCreatedAt,
 	FieldAnnouncedAt,
 	FieldRemindedAt,
+	FieldRechecked,
 	FieldDecidedAt,
 	FieldDecidedBy,
 	FieldCancelReason,
@@ -102,6 +105,8 @@ var (
 	DefaultDryRun bool
 	// DefaultUnusuallyLarge holds the default value on creation for the "unusually_large" field.
 	DefaultUnusuallyLarge bool
+	// DefaultRechecked holds the default value on creation for the "rechecked" field.
+	DefaultRechecked bool
 )
 
 // Status defines the type for the "status" enum field.
@@ -208,6 +213,11 @@ func ByAnnouncedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByRemindedAt orders the results by the reminded_at field.
 func ByRemindedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRemindedAt, opts...).ToFunc()
+}
+
+// ByRechecked orders the results by the rechecked field.
+func ByRechecked(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRechecked, opts...).ToFunc()
 }
 
 // ByDecidedAt orders the results by the decided_at field.

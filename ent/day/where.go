@@ -95,6 +95,11 @@ func RemindedAt(v time.Time) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldRemindedAt, v))
 }
 
+// Rechecked applies equality check predicate on the "rechecked" field. It's identical to RecheckedEQ.
+func Rechecked(v bool) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldRechecked, v))
+}
+
 // DecidedAt applies equality check predicate on the "decided_at" field. It's identical to DecidedAtEQ.
 func DecidedAt(v time.Time) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldDecidedAt, v))
@@ -413,6 +418,16 @@ func RemindedAtIsNil() predicate.Day {
 // RemindedAtNotNil applies the NotNil predicate on the "reminded_at" field.
 func RemindedAtNotNil() predicate.Day {
 	return predicate.Day(sql.FieldNotNull(FieldRemindedAt))
+}
+
+// RecheckedEQ applies the EQ predicate on the "rechecked" field.
+func RecheckedEQ(v bool) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldRechecked, v))
+}
+
+// RecheckedNEQ applies the NEQ predicate on the "rechecked" field.
+func RecheckedNEQ(v bool) predicate.Day {
+	return predicate.Day(sql.FieldNEQ(FieldRechecked, v))
 }
 
 // DecidedAtEQ applies the EQ predicate on the "decided_at" field.

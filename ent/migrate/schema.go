@@ -172,6 +172,7 @@ var (
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "announced_at", Type: field.TypeTime, Nullable: true},
 		{Name: "reminded_at", Type: field.TypeTime, Nullable: true},
+		{Name: "rechecked", Type: field.TypeBool, Default: false},
 		{Name: "decided_at", Type: field.TypeTime, Nullable: true},
 		{Name: "decided_by", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "cancel_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"manual", "not_approved", "written_off", "not_running", "preparation_failed", "switched_off", "zone_changed"}, SchemaType: map[string]string{"postgres": "varchar(32)"}},

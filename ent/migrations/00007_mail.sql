@@ -19,6 +19,7 @@ WHERE resends > 0 AND status IN ('pending', 'sending', 'unknown') AND EXISTS (
 ALTER TABLE "notification_runs" ADD COLUMN "unusually_large" boolean NOT NULL DEFAULT false,
   ADD COLUMN "announced_at" timestamptz NULL,
   ADD COLUMN "reminded_at" timestamptz NULL,
+  ADD COLUMN "rechecked" boolean NOT NULL DEFAULT false,
   ADD COLUMN "cancel_reason" character varying(32) NULL,
   ADD COLUMN "final_exclusions" jsonb NULL;
 

@@ -76,6 +76,10 @@ func init() {
 	dayDescUnusuallyLarge := dayFields[5].Descriptor()
 	// day.DefaultUnusuallyLarge holds the default value on creation for the unusually_large field.
 	day.DefaultUnusuallyLarge = dayDescUnusuallyLarge.Default.(bool)
+	// dayDescRechecked is the schema descriptor for rechecked field.
+	dayDescRechecked := dayFields[9].Descriptor()
+	// day.DefaultRechecked holds the default value on creation for the rechecked field.
+	day.DefaultRechecked = dayDescRechecked.Default.(bool)
 	deviceFields := schema.Device{}.Fields()
 	_ = deviceFields
 	// deviceDescRetired is the schema descriptor for retired field.

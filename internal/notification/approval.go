@@ -185,23 +185,28 @@ func (s *Service) cancelPast(ctx context.Context) error {
 }
 
 func cancelPastDays(ctx context.Context, tx *postgres.Tx, current settings) error {
-	cancel := func(reason day.CancelReason, chosen ...predicate.Day) error {
-		return tx.Day.Update().Where(day.DateLT(current.today()), day.StatusEQ(day.StatusPendingApproval), day.PurgedAtIsNil()).Where(chosen...).
-			SetStatus(day.StatusCancelled).SetCancelReason(reason).SetDecidedAt(current.now).Exec(ctx)
-	}
-
-	// Such a day would have approved itself, so no approver is to blame.
+	// No approver is to blame for these.
 	if current.AutoApprove {
 		reason := day.CancelReasonSwitchedOff
 		if current.Enabled {
 			reason = day.CancelReasonNotRunning
 		}
 
-		err := cancel(reason, day.UnusuallyLarge(false), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusPending)))
-		if err != nil {
+		if err := cancelPassed(ctx, tx, current, reason, wouldApproveItself()); err != nil {
 			return err
 		}
 	}
 
-	return cancel(day.CancelReasonNotApproved)
+	return cancelPassed(ctx, tx, current, day.CancelReasonNotApproved)
+}
+
+// wouldApproveItself are the days on which auto-approve would have mailed somebody.
+func wouldApproveItself() predicate.Day {
+	return day.And(day.UnusuallyLarge(false), day.HasRecipientsWith(recipient.StatusEQ(recipient.StatusPending)))
+}
+
+// cancelPassed cancels those of the chosen days that have passed undecided.
+func cancelPassed(ctx context.Context, tx *postgres.Tx, current settings, reason day.CancelReason, chosen ...predicate.Day) error {
+	return tx.Day.Update().Where(day.DateLT(current.today()), day.StatusEQ(day.StatusPendingApproval), day.PurgedAtIsNil()).Where(chosen...).
+		SetStatus(day.StatusCancelled).SetCancelReason(reason).SetDecidedAt(current.now).Exec(ctx)
 }

@@ -68,3 +68,13 @@ func TestADayThatAZoneSkippedIsPreparedIfTheZoneIsPutBack(t *testing.T) {
 	f.tick(0)
 	require.Equal(t, "WAITING", f.stage("2027-02-28"))
 }
+
+func TestADayThatAZoneEndsBeforeItApprovesItselfSaysSo(t *testing.T) {
+	f := newFixture(t)
+	f.set(`"auto_approve": true, "notification_time": "17:00"`)
+	f.tick(7 * time.Hour)
+	f.set(`"timezone": "Pacific/Auckland"`)
+	f.tick(0)
+
+	require.Equal(t, "ZONE_CHANGED", f.reasons())
+}

@@ -50,9 +50,10 @@ func (s *Service) sendNotices(ctx context.Context) error {
 	defer session.Close()
 
 	var (
-		anyAccepted bool
-		failure     error
-		refused     = map[*ent.Notice]mail.Receipt{}
+		failure error
+		refused = map[*ent.Notice]mail.Receipt{}
+		// accepted has the last notice that each approver got.
+		accepted = map[int64]int64{}
 		// An approver's later notices wait behind one that was put off.
 		deferred = map[int64]bool{}
 	)
@@ -67,7 +68,7 @@ func (s *Service) sendNotices(ctx context.Context) error {
 		case err != nil:
 			return err
 		case receipt.Outcome == mail.Accepted:
-			anyAccepted = true
+			accepted[row.ApproverID] = row.ID
 		case receipt.Permanent:
 			refused[row] = receipt
 		case receipt.Outcome == mail.NotSent:
@@ -75,7 +76,7 @@ func (s *Service) sendNotices(ctx context.Context) error {
 		}
 	}
 
-	return cmp.Or(s.judgeNotices(ctx, refused, anyAccepted), failure)
+	return cmp.Or(s.judgeNotices(ctx, refused, accepted), failure)
 }
 
 func noticeFailure(row *ent.Notice, receipt mail.Receipt) error {
@@ -83,7 +84,7 @@ func noticeFailure(row *ent.Notice, receipt mail.Receipt) error {
 }
 
 // judgeNotices rejects the notices whose refusal is final, and fails if any other is left.
-func (s *Service) judgeNotices(ctx context.Context, refused map[*ent.Notice]mail.Receipt, anyAccepted bool) (failure error) {
+func (s *Service) judgeNotices(ctx context.Context, refused map[*ent.Notice]mail.Receipt, accepted map[int64]int64) (failure error) {
 	// An alert must not be lost to the very refusal that it is about.
 	others, err := s.db.FailingDuty.Query().Where(failingduty.DutyIn(prepareDuty, deliverDuty)).Count(ctx)
 	if err != nil {
@@ -96,7 +97,10 @@ func (s *Service) judgeNotices(ctx context.Context, refused map[*ent.Notice]mail
 	}
 
 	for row, receipt := range refused {
-		refusal := retry.Refusal{NamesMailbox: receipt.Outcome == mail.Rejected, AcceptedBefore: anyAccepted, Alike: len(approvers) + others}
+		refusal := retry.Refusal{
+			NamesMailbox: receipt.Outcome == mail.Rejected, Alike: len(approvers) + others,
+			AcceptedAfter: accepted[row.ApproverID] > row.ID, AcceptedBefore: len(accepted) > 0,
+		}
 		if !refusal.IsFinal() {
 			failure = noticeFailure(row, receipt)
 

@@ -47,6 +47,13 @@ func (s *Service) applyEffects(
 
 		_, err = recordPastDays(ctx, tx, changed, because(day.CancelReasonSwitchedOff))
 	case row.Enabled && !changed.today().Equal(old.today()):
+		// The midnight rule would put these down to an outage.
+		if row.AutoApprove {
+			if err := cancelPassed(ctx, tx, changed, day.CancelReasonZoneChanged, day.DateGTE(old.today()), wouldApproveItself()); err != nil {
+				return err
+			}
+		}
+
 		var skipped []time.Time
 
 		skipped, err = recordPastDays(ctx, tx, changed, because(day.CancelReasonZoneChanged))

@@ -19,8 +19,8 @@ func (s *Service) recheckStaff(ctx context.Context, current settings, days dueDa
 		return nil
 	}
 
-	// A day that has been sent is not asked about again, so whoever an approver puts back on it stays.
-	untried, err := s.db.Day.Query().Where(day.StatusEQ(day.StatusApproved)).
+	// It is asked only once, so whoever an approver then puts back stays.
+	untried, err := s.db.Day.Query().Where(day.Rechecked(false)).
 		Where(day.HasRecipientsWith(days.pending()), day.Not(day.HasRecipientsWith(recipient.AttemptsGT(0)))).All(ctx)
 
 	for _, row := range untried {
@@ -47,7 +47,12 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 		listed[address] = true
 	}
 
-	return s.db.Tx(ctx, func(tx *postgres.Tx) error {
+	// A decision's lock comes before the day's row.
+	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, _ settings) error {
+		if err := tx.Day.UpdateOneID(row.ID).SetRechecked(true).Exec(ctx); err != nil {
+			return err
+		}
+
 		pending, err := tx.Recipient.Query().Where(recipient.RunID(row.ID), recipient.StatusEQ(recipient.StatusPending)).All(ctx)
 		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
 			func(who *ent.Recipient) int64 { return who.ID })

@@ -280,18 +280,21 @@ func TestAWeekendThatWouldHaveApprovedItselfIsLostToTheOutage(t *testing.T) {
 
 func TestWhoeverIsPutBackIsNotDroppedAgainForTheStaffService(t *testing.T) {
 	f := newFriday(t)
+	f.setStaff(numberedPeople(2)...)
 	f.tick(time.Minute)
 	require.NoError(t, f.tryApprove(saturday))
 
-	f.setStaff()
-	f.tick(day + time.Hour)
-	require.Empty(t, f.greetedAddresses())
+	f.setStaff(numberedPeople(2)[1])
+	f.smtp.RequireLogin("dakik", "another")
+	f.Clock.Advance(day + time.Hour)
+	require.Error(t, f.tryTick())
 
 	_, err := f.Notification.IncludeRecipient(t.Context(), &notificationv1.IncludeRecipientRequest{Id: f.recipients(saturday)[0].GetId()})
 	require.NoError(t, err)
 
+	f.smtp.RequireLogin("dakik", "open-sesame")
 	f.tick(0)
-	require.Equal(t, []string{address(6)}, f.greetedAddresses())
+	require.Equal(t, []string{address(1), address(2)}, f.greetedAddresses())
 }
 
 func TestALateDayStaysDueAfterMidnight(t *testing.T) {

@@ -36,6 +36,9 @@ var cancelTexts = map[notificationv1.CancelReason]string{
 // stageText says where a day stands. Scripts go by its status, whose words do not change.
 func stageText(day *notificationv1.Run) string {
 	stage := day.GetStage()
+	if stage == notificationv1.RunStage_RUN_STAGE_APPROVED && day.GetPassed() {
+		return "goes out late, after the next approval mail"
+	}
 
 	return format.Join(", ",
 		cmp.Or(stageTexts[stage], format.Enum(stage)),

@@ -72,6 +72,8 @@ func TestRefusals(t *testing.T) {
 		{554, "5.7.1", "<ayse@example.org>: Recipient address rejected: Quota exceeded", unclear, unclear},
 		{554, "5.7.1", "<ayse@example.org>: Recipient address rejected: Rate limit exceeded", notSent, notSent},
 		{550, "", "User has sent too many messages this hour", notSent, notSent},
+		{550, "5.7.1", "Sending limit exceeded for this mailbox", notSent, notSent},
+		{552, "5.0.0", "User has exceeded storage limit", unclear, unclear},
 		{550, "", "User has exceeded the sending limit", notSent, notSent},
 		{550, "5.4.1", "Relay Access Denied", unclear, unclear},
 		{550, "5.7.1", "Rate limit exceeded", notSent, notSent},

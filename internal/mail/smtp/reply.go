@@ -31,8 +31,8 @@ var (
 	nonWordPattern  = regexp.MustCompile(`\S+\.\w\S*|relay recipient table`)
 	submissionWords = regexp.MustCompile(`storedrv\.submission|sendasdenied|submissionquota`)
 	senderWords     = regexp.MustCompile(`\b(?:relay|rcpthosts|sender|sending|(?:un)?authenticat|auth\b)`)
-	limitWords      = regexp.MustCompile(`\blimit|too many|throttl`)
-	mailboxWords    = regexp.MustCompile(`mailbox|inbox`)
+	limitWords      = regexp.MustCompile(`quota|\blimit|too many|throttl`)
+	storageWords    = regexp.MustCompile(`quota|storage|disk|space|mailbox|inbox`)
 	recipientWords  = regexp.MustCompile(`user|recipient|mailbox|inbox`)
 	noMailboxWords  = regexp.MustCompile(`mailbox|inbox|unrouteable|(?:unknown|no such|invalid|know this) (?:user|recipient|address)|` +
 		`(?:user|recipient|address|account) (?:unknown|not found|not local|does ?n.t exist)`)
@@ -105,14 +105,14 @@ func (r reply) blames(step step) blame {
 	ofMailbox := strings.HasPrefix(enhanced, "5.1.") || strings.HasPrefix(enhanced, "5.2.")
 	vague := enhanced == "" || strings.HasSuffix(enhanced, ".0")
 	ofSender := senderWords.MatchString(words)
+	recipientIsFull := recipientWords.MatchString(words) && storageWords.MatchString(words)
 
 	switch {
 	case step == stepSender, slices.Contains(senderCodes, enhanced), submissionWords.MatchString(text):
 		return blameSender
 	case ofMailbox && !vague:
 		return blameMailbox
-	case limitWords.MatchString(words) && !mailboxWords.MatchString(words),
-		strings.Contains(words, "quota") && (ofSender || !recipientWords.MatchString(words)):
+	case limitWords.MatchString(words) && (ofSender || !recipientIsFull):
 		return blameSender
 	case ofSender || step != stepRecipient:
 		return blameUnclear

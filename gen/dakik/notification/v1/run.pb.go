@@ -96,7 +96,7 @@ const (
 	CancelReason_CANCEL_REASON_NOT_APPROVED CancelReason = 2
 	// The database went back in time. See `Run.outcome_unknown`.
 	CancelReason_CANCEL_REASON_WRITTEN_OFF CancelReason = 3
-	// Dakik was not running from the approval time until midnight.
+	// Dakik was not running when the day should have been prepared or have approved itself, nor later that day.
 	CancelReason_CANCEL_REASON_NOT_RUNNING CancelReason = 4
 	// Its people could not be fetched, or its approval mail could not be sent.
 	CancelReason_CANCEL_REASON_PREPARATION_FAILED CancelReason = 5
@@ -169,7 +169,7 @@ const (
 	RunStage_RUN_STAGE_AUTOMATIC RunStage = 2
 	// It has nobody to mail.
 	RunStage_RUN_STAGE_NOBODY RunStage = 3
-	// It is approved, and its notification time has not come.
+	// It is approved, and its notification time has not come. If it has `passed`, it goes late, after the next approval mail.
 	RunStage_RUN_STAGE_APPROVED RunStage = 4
 	// It is approved, and the daily mail is switched off.
 	RunStage_RUN_STAGE_PAUSED RunStage = 5

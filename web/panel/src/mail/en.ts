@@ -101,6 +101,7 @@ export const en = {
     atSendingTime: "at the sending time",
     today: "today",
     on: "on {{day}}",
+    late: "The mails could not go on their day. They go late, at the sending time that follows the next approval mail.",
     starts: "Sending starts {{day}} {{time}}.",
   },
   day: {

@@ -103,6 +103,7 @@ export const tr: typeof en = {
     atSendingTime: "ayarlardaki gönderim saati",
     today: "bugün",
     on: "{{day}}",
+    late: "E-postalar gününde gönderilemedi. Bir sonraki onay e-postasının ardından, gönderim saatinde gecikmeli olarak gönderilir.",
     starts: "Gönderim zamanı: {{day}}, {{time}}.",
   },
   day: {

@@ -104,6 +104,10 @@ export function SendTime({ run }: { run: Run }): ReactNode {
     return t(run.approvedAt ? "when.atOnce" : "when.now");
   }
 
+  if (run.passed) {
+    return t("when.late");
+  }
+
   const day = run.date === upcoming.today ? t("when.today") : t("when.on", { day: formatNearDay(run.date) });
   const time = settings
     ? t("when.at", { time: settings.notificationTime, zone: settings.timezone })

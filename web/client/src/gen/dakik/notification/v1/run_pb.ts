@@ -332,7 +332,7 @@ export enum CancelReason {
   WRITTEN_OFF = 3,
 
   /**
-   * Dakik was not running from the approval time until midnight.
+   * Dakik was not running when the day should have been prepared or have approved itself, nor later that day.
    *
    * @generated from enum value: CANCEL_REASON_NOT_RUNNING = 4;
    */
@@ -401,7 +401,7 @@ export enum RunStage {
   NOBODY = 3,
 
   /**
-   * It is approved, and its notification time has not come.
+   * It is approved, and its notification time has not come. If it has `passed`, it goes late, after the next approval mail.
    *
    * @generated from enum value: RUN_STAGE_APPROVED = 4;
    */
