@@ -36,7 +36,7 @@ test("a role is shown, and asks for, only what it may read", async ({ open, page
 
   await open(Role.VIEWER, "/");
   await expect(page.getByText("Once an operator has created a job")).toBeVisible();
-  await expect(page.getByText("Today has not been prepared")).toBeVisible();
+  await expect(page.getByText("The daily mail is switched off.")).toBeVisible();
   expect(refused).toEqual([]);
 });
 

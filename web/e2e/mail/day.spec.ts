@@ -192,7 +192,8 @@ test("a viewer sees counts, but no person and no way to change anything", async 
   await main.getByRole("link", { name: "Daily mail" }).click();
   await expect(page.getByRole("table")).toContainText("Sent");
   await expect(main.getByRole("button")).toHaveCount(0);
-  await expect(main.getByRole("link")).toHaveCount(2);
+  await expect(main.getByRole("group", { name: "Daily mail" }).getByRole("link")).toHaveText(["Days", "Report"]);
+  await expect(main.getByRole("link")).toHaveCount(4);
 
   for (const section of ["blocklist", "approvers", "template", "settings"]) {
     await page.goto(`/mail/${section}`);
