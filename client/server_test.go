@@ -142,9 +142,15 @@ func TestSlowDeviceActsOnceThoughTheServerRetries(t *testing.T) {
 	server.Advance(61 * time.Second)
 	require.EqualValues(t, 2, awaitRun(t, server, id, automationv1.RunStatus_RUN_STATUS_SENT).GetAttempt())
 
+	// The server withholds a retry whose run has succeeded. A later command shows that the gateway has got this one.
+	_, err := server.Automation.SendCommand(t.Context(), &automationv1.SendCommandRequest{DeviceId: "valve", CommandType: "RESTART"})
+	require.NoError(t, err)
+	server.Dispatch()
+	<-started
+
 	close(finish)
 	awaitRun(t, server, id, automationv1.RunStatus_RUN_STATUS_ACKED)
-	require.EqualValues(t, 1, calls.Load())
+	require.EqualValues(t, 2, calls.Load(), "once for the pump, and once for the valve")
 }
 
 func TestSlowDeviceActsOnceDuringADeployment(t *testing.T) {
