@@ -51,7 +51,7 @@ test("the kill switch works on a page that has fallen behind", async ({ open, da
   await dakik.notification.updateSettings({ settings: { retentionDays: 30 } });
   await page.getByRole("dialog").getByRole("button", { name: "Switch sending off" }).click();
 
-  await expect(page.getByText("Saved.")).toBeVisible();
+  await expect(page.getByText("Saved.", { exact: true })).toBeVisible();
   expect((await dakik.notification.getSettings({})).settings).toMatchObject({ enabled: false, retentionDays: 30 });
 });
 
