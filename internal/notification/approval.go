@@ -11,6 +11,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/notification/calendar"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -31,8 +32,13 @@ func (s *Service) ApproveRun(ctx context.Context, request *notificationv1.Approv
 			return requirePending(rows[0])
 		}
 
+		greeting, err := greetingToFix(ctx, tx.Client, current)
+		if err != nil {
+			return err
+		}
+
 		for _, row := range pending {
-			update, err := approve(ctx, tx, current, row)
+			update, err := approve(tx, current, row, greeting)
 			if err != nil {
 				return err
 			}
@@ -76,7 +82,7 @@ func findRange(ctx context.Context, client *ent.Client, firstText, lastText stri
 			return nil, apierror.Invalid("last_date", "must be at most %d days after the first day", calendar.MaxDaysAhead)
 		}
 
-		row, err := findDay(ctx, client, formatDate(date))
+		row, err := findDayOn(ctx, client, date)
 		if err != nil {
 			return nil, err
 		}
@@ -146,16 +152,14 @@ func dayPassedError(row *ent.Day) error {
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed without approval", formatDate(row.Date))
 }
 
-func approve(ctx context.Context, tx *postgres.Tx, current settings, row *ent.Day) (*ent.DayUpdateOne, error) {
+func approve(tx *postgres.Tx, current settings, row *ent.Day, greeting *column.Greeting) (*ent.DayUpdateOne, error) {
 	if row.Date.Before(current.today()) {
 		return nil, dayPassedError(row)
 	}
 
-	greeting, err := greetingToFix(ctx, tx.Client, current)
-
 	tx.Notify(tickTopic)
 
-	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusApproved).SetDecidedAt(current.now).SetGreeting(greeting), err
+	return tx.Day.UpdateOneID(row.ID).SetStatus(day.StatusApproved).SetDecidedAt(current.now).SetGreeting(greeting), nil
 }
 
 // autoApprove is the duty that approves today at the notification time, unless it is unusually large.
@@ -170,7 +174,12 @@ func (s *Service) autoApprove(ctx context.Context) error {
 			return ent.MaskNotFound(err)
 		}
 
-		update, err := approve(ctx, tx, current, row)
+		greeting, err := greetingToFix(ctx, tx.Client, current)
+		if err != nil {
+			return err
+		}
+
+		update, err := approve(tx, current, row, greeting)
 		if err != nil {
 			return err
 		}

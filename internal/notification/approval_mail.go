@@ -20,7 +20,7 @@ import (
 
 // askApprovers sends the approval mail of a date, and returns that day. The created dates have just got their records.
 func (s *Service) askApprovers(ctx context.Context, tx *postgres.Tx, current settings, date time.Time, created []time.Time) (*ent.Day, error) {
-	row, err := findDay(ctx, tx.Client, formatDate(date))
+	row, err := findDayOn(ctx, tx.Client, date)
 	if err != nil {
 		return nil, err
 	}

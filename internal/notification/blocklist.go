@@ -51,7 +51,7 @@ func (s *Service) block(
 		return nil, err
 	}
 
-	isErased, err := loadErased(ctx, tx.Client, current)
+	erasure, err := findErasure(ctx, tx.Client, current, address)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func (s *Service) block(
 		return nil, err
 	case blocked:
 		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address)
-	case isErased(address):
+	case erasure != nil:
 		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email",
 			"%s has been erased, so it is never mailed and is not stored again", address)
 	case request.GetValidateOnly():

@@ -109,6 +109,10 @@ func findDay(ctx context.Context, client *ent.Client, text string) (*ent.Day, er
 		return nil, err
 	}
 
+	return findDayOn(ctx, client, date)
+}
+
+func findDayOn(ctx context.Context, client *ent.Client, date time.Time) (*ent.Day, error) {
 	row, err := client.Day.Query().Where(day.Date(date)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no record", formatDate(date))

@@ -105,7 +105,7 @@ func (s *Service) requireMailable(ctx context.Context, tx *postgres.Tx, current 
 		return inclusionRefusal(row, "the address is outside the allowed domains; allow its domain first")
 	case taken:
 		return inclusionRefusal(row, "somebody else on that day's list has the same address, and an address gets one mail a day")
-	case exclusion.ExcludesDay(row.Edges.Day.DryRun, s.setup.Mailer != nil && !s.setup.DryRun):
+	case exclusion.ExcludesDay(row.Edges.Day.DryRun, s.setup.sendsRealMail()):
 		return inclusionRefusal(row, "the day was prepared in a dry run, and is never mailed for real")
 	default:
 		return nil

@@ -30,6 +30,10 @@ type Setup struct {
 	Staff Staff
 }
 
+func (s Setup) sendsRealMail() bool {
+	return s.Mailer != nil && !s.DryRun
+}
+
 // Config is what the service depends on.
 type Config struct {
 	Setup

@@ -72,9 +72,7 @@ func abandonClaims(ctx context.Context, tx *postgres.Tx, chosen predicate.Recipi
 }
 
 func (s *Service) excludeDryRunDays(ctx context.Context, tx *postgres.Tx, days dueDays) error {
-	sendsRealMail := s.setup.Mailer != nil && !s.setup.DryRun
-
-	ids := slices.DeleteFunc(days.ids(), func(id int64) bool { return !exclusion.ExcludesDay(days[id].DryRun, sendsRealMail) })
+	ids := slices.DeleteFunc(days.ids(), func(id int64) bool { return !exclusion.ExcludesDay(days[id].DryRun, s.setup.sendsRealMail()) })
 	if len(ids) == 0 {
 		return nil
 	}

@@ -54,12 +54,12 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 		}
 
 		pending, err := tx.Recipient.Query().Where(recipient.RunID(row.ID), recipient.StatusEQ(recipient.StatusPending)).All(ctx)
-		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
-			func(who *ent.Recipient) int64 { return who.ID })
-
 		if err != nil {
 			return err
 		}
+
+		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
+			func(who *ent.Recipient) int64 { return who.ID })
 
 		if volume.LosesTooMany(len(gone), len(pending)) {
 			s.logger.Warn("the staff service now leaves out most of a day, so the day goes as it was approved", "date", formatDate(row.Date))
