@@ -15,6 +15,13 @@ func Reason(err error) apiv1.ErrorReason {
 	return errorDetail(err).GetReason()
 }
 
+// Cause says which of its reason's refusals an error is, if Dakik tells them apart, and gives the values for a message.
+func Cause(err error) (cause apiv1.ErrorCause, arguments map[string]string) {
+	detail := errorDetail(err)
+
+	return detail.GetCause(), detail.GetArguments()
+}
+
 // Violations returns the fields of the request that Dakik found fault with, if any.
 func Violations(err error) []*apiv1.FieldViolation {
 	return errorDetail(err).GetViolations()

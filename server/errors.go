@@ -109,7 +109,9 @@ func wireError(ctx context.Context, logger *slog.Logger, err error) error {
 	apiErr := publicError(logger, err)
 
 	// A detail fails to encode only if it quotes invalid UTF-8, and the code and the message then stand alone.
-	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{Reason: apiErr.Reason, Violations: apiErr.Violations, Table: apiErr.Table})
+	detail, _ := connectproto.NewErrorDetail(&apiv1.ErrorDetail{
+		Reason: apiErr.Reason, Violations: apiErr.Violations, Table: apiErr.Table, Cause: apiErr.Cause, Arguments: apiErr.Arguments,
+	})
 
 	// Connect would add the whole detail again as JSON, which takes a long report past what clients accept.
 	if detail != nil && len(detail.Value) > maxDebugBytes {

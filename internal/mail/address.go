@@ -17,8 +17,14 @@ const (
 	maxAddressLength = 254
 )
 
-// ErrNoAddress says that the text is blank.
-var ErrNoAddress = errors.New("is empty")
+// The usual reasons why a text is not an address.
+var (
+	ErrNoAddress = errors.New("is empty")
+	ErrNoAt      = errors.New("has no @")
+	ErrSeveralAt = errors.New("has more than one @; give one address")
+	ErrNotASCII  = errors.New("has a letter before the @ that is not ASCII, such as ı or ş")
+	ErrNoDomain  = errors.New("has no valid domain after the @")
+)
 
 // namedAddress is what mail programs put on the clipboard. Unlike a header, it may have a bare comma in the name.
 var namedAddress = regexp.MustCompile(`^([^<>\r\n]*|"[^"\r\n]*" *)<([^<>]*)>$`)
@@ -54,18 +60,18 @@ func NormalizeAddress(text string) (string, error) {
 
 	switch {
 	case !found:
-		return "", errors.New("has no @")
+		return "", ErrNoAt
 	case strings.Contains(domain, "@"):
-		return "", errors.New("has more than one @; give one address")
+		return "", ErrSeveralAt
 	case !isASCII(mailbox):
-		return "", errors.New("has a letter before the @ that is not ASCII, such as ı or ş")
+		return "", ErrNotASCII
 	}
 
 	domain, err := normalizeDomain(domain)
 	if errors.Is(err, ErrDotlessI) {
 		return "", err
 	} else if err != nil || !strings.Contains(domain, ".") && domain != "localhost" {
-		return "", errors.New("has no valid domain after the @")
+		return "", ErrNoDomain
 	}
 
 	address := strings.ToLower(mailbox) + "@" + domain

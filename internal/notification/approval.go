@@ -139,10 +139,12 @@ func requirePending(row *ent.Day) error {
 		return dayPassedError(row)
 	case mayHaveBeenMailed(row):
 		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
-			"%s may have been mailed in the time that the database lost, and so has been cancelled", formatDate(row.Date))
+			"%s may have been mailed in the time that the database lost, and so has been cancelled", formatDate(row.Date)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_DAY_WRITTEN_OFF)
 	case row.Status == day.StatusApproved:
 		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED,
-			"%s has already been approved; to stop its mails, exclude whoever is still pending", formatDate(row.Date))
+			"%s has already been approved; to stop its mails, exclude whoever is still pending", formatDate(row.Date)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_DAY_APPROVED)
 	default:
 		return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_DECIDED, "%s has already been %s", formatDate(row.Date), row.Status)
 	}

@@ -51,9 +51,11 @@ func (s *Service) addApprover(ctx context.Context, tx *postgres.Tx, address stri
 	case err != nil:
 		return nil, err
 	case slices.Contains(others, address):
-		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already an approver", address)
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already an approver", address).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_ALREADY_APPROVER)
 	case len(others) >= maxApprovers:
-		return nil, apierror.Invalid("email", "there can be at most %d approvers", maxApprovers)
+		return nil, apierror.Invalid("email", "there can be at most %d approvers", maxApprovers).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_MANY_APPROVERS, "limit", maxApprovers)
 	case validateOnly:
 		return &ent.Approver{Email: address, CreatedAt: current.now}, nil
 	}
@@ -89,7 +91,7 @@ func (s *Service) RemoveApprover(
 			return apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s is not an approver", address)
 		case len(all) == 1 && current.Enabled:
 			return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING,
-				"%s is the last approver; add another, or switch the daily mail off", address)
+				"%s is the last approver; add another, or switch the daily mail off", address).Because(apiv1.ErrorCause_ERROR_CAUSE_LAST_APPROVER)
 		}
 
 		if err := tx.Approver.DeleteOne(all[at]).Exec(ctx); err != nil {

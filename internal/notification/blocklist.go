@@ -62,10 +62,11 @@ func (s *Service) block(
 	case err != nil:
 		return nil, err
 	case blocked:
-		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address)
+		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "%s is already on the blocklist", address).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_ALREADY_BLOCKED)
 	case erasure != nil:
 		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email",
-			"%s has been erased, so it is never mailed and is not stored again", address)
+			"%s has been erased, so it is never mailed and is not stored again", address).Because(apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_ERASED)
 	case request.GetValidateOnly():
 		return &ent.BlocklistEntry{Email: address, Note: request.GetNote(), CreatedAt: now}, nil
 	}

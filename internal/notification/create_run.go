@@ -96,7 +96,7 @@ func preparableDate(current settings, text string) (time.Time, error) {
 		return date, apierror.Field(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "date", "%s has passed", formatDate(date))
 	case date.After(last):
 		return date, apierror.Invalid("date", "%s is more than %d days ahead; the last day that can be prepared now is %s",
-			formatDate(date), calendar.MaxDaysAhead, formatDate(last))
+			formatDate(date), calendar.MaxDaysAhead, formatDate(last)).Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_FAR_AHEAD, "limit", calendar.MaxDaysAhead)
 	default:
 		return date, nil
 	}

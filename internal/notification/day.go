@@ -99,7 +99,8 @@ func parseDate(field, text string) (time.Time, error) {
 		}
 	}
 
-	return time.Time{}, apierror.Invalid(field, "%q is not a date written as in 2026-12-25", text)
+	return time.Time{}, apierror.Invalid(field, "%q is not a date written as in 2026-12-25", text).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_DATE, "text", text)
 }
 
 // findDay takes the date field of a request.

@@ -90,7 +90,8 @@ func excludeEach(ctx context.Context, tx *postgres.Tx, dayRow *ent.Day, ids []in
 			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_NOT_FOUND, "%s has no recipient with id %d", formatDate(dayRow.Date), id)
 		case rows[at].Status != recipient.StatusExcluded && (rows[at].Status != recipient.StatusUnknown || !rows[at].EarlierOutcomeUnknown):
 			return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
-				"recipient %d is %s, and only a pending one can be excluded; nobody was", id, rows[at].Status)
+				"recipient %d is %s, and only a pending one can be excluded; nobody was", id, rows[at].Status).
+				Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_NOT_PENDING)
 		}
 	}
 

@@ -43,7 +43,7 @@ func (s *Service) UploadImage(ctx context.Context, request *notificationv1.Uploa
 
 	file, err := render.InspectImage(request.GetContent())
 	if err != nil {
-		return nil, apierror.Field(invalid, "content", "%v", err)
+		return nil, apierror.Field(invalid, "content", "%v", err).WithCauseOf(err)
 	}
 
 	response := &notificationv1.UploadImageResponse{}
@@ -63,7 +63,8 @@ func (s *Service) UploadImage(ctx context.Context, request *notificationv1.Uploa
 				return err
 			}
 		} else if len(named) >= maxImages {
-			return apierror.Invalid("name", "there can be at most %d images; delete one first", maxImages)
+			return apierror.Invalid("name", "there can be at most %d images; delete one first", maxImages).
+				Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_MANY_IMAGES, "limit", maxImages)
 		}
 
 		row, err := tx.MailImage.Create().SetName(name).SetContentType(file.ContentType).SetContent(request.GetContent()).
@@ -74,7 +75,7 @@ func (s *Service) UploadImage(ctx context.Context, request *notificationv1.Uploa
 
 		// The saved greeting must stay one that can be approved.
 		if err := checkGreeting(ctx, tx.Client, current.MailSettings); apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_INVALID_TEMPLATE) {
-			return apierror.Field(invalid, "content", "the greeting would not work with this image: %v", err)
+			return apierror.Field(invalid, "content", "the greeting would not work with this image: %v", err).WithCauseOf(err)
 		} else if err != nil {
 			return err
 		}

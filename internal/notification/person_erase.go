@@ -33,7 +33,8 @@ func (s *Service) ErasePerson(ctx context.Context, request *notificationv1.Erase
 
 	// Otherwise anybody who may erase could take their own name off what they have done.
 	if actor, _ := audit.ActorOf(ctx); privacy.Mentions(actor.ID+" "+actor.Name, address) {
-		return nil, erasureRefusal("you are signed in with this address, and nobody can erase themselves; ask another administrator")
+		return nil, erasureRefusal(apiv1.ErrorCause_ERROR_CAUSE_OWN_ADDRESS,
+			"you are signed in with this address, and nobody can erase themselves; ask another administrator")
 	}
 
 	response := &notificationv1.ErasePersonResponse{}
@@ -64,8 +65,8 @@ func (s *Service) ErasePerson(ctx context.Context, request *notificationv1.Erase
 	return response, err
 }
 
-func erasureRefusal(message string) error {
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "%s", message)
+func erasureRefusal(cause apiv1.ErrorCause, message string) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING, "%s", message).Because(cause)
 }
 
 // eraser is one erasure, with what its steps leave for the later ones.
@@ -174,11 +175,13 @@ func (e *eraser) lockDecisions(ctx context.Context) (err error) {
 
 	switch current := e.current; {
 	case mentioned(current.ReplyTo):
-		return erasureRefusal("replies to the greeting go to this address; change the reply address first")
+		return erasureRefusal(apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_IS_REPLY_TO,
+			"replies to the greeting go to this address; change the reply address first")
 	case slices.ContainsFunc([]string{current.SubjectTemplate, current.BodyTemplate, current.SenderName}, mentioned):
-		return erasureRefusal("the greeting has this address in its text; take it out first")
+		return erasureRefusal(apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_IN_GREETING, "the greeting has this address in its text; take it out first")
 	case e.emptiedRoster && current.Enabled && e.service.setup.Staff == nil:
-		return erasureRefusal("this is the only person on the roster; upload another roster, or switch the daily mail off, first")
+		return erasureRefusal(apiv1.ErrorCause_ERROR_CAUSE_LAST_ON_ROSTER,
+			"this is the only person on the roster; upload another roster, or switch the daily mail off, first")
 	default:
 		return nil
 	}
@@ -192,7 +195,8 @@ func (e *eraser) eraseApprover(ctx context.Context) error {
 	}
 
 	if others, err := e.tx.Approver.Query().Exist(ctx); err != nil || !others && e.current.Enabled {
-		return cmp.Or(err, erasureRefusal("this is the last approver; add another, or switch the daily mail off, first"))
+		return cmp.Or(err, erasureRefusal(apiv1.ErrorCause_ERROR_CAUSE_LAST_APPROVER,
+			"this is the last approver; add another, or switch the daily mail off, first"))
 	}
 
 	return idempotency.Forget(ctx, e.tx, &notificationv1.AddApproverRequest{}, approver.Table)

@@ -163,5 +163,6 @@ func requireNoRecord(ctx context.Context, client *ent.Client, date time.Time) er
 }
 
 func recordExistsError(date time.Time) error {
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", formatDate(date))
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "%s already has a record", formatDate(date)).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_DAY_HAS_RECORD)
 }

@@ -116,10 +116,11 @@ func checkTestRecipient(ctx context.Context, tx *postgres.Tx, current settings, 
 	const invalid = apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS
 
 	if reason == exclusion.Blocklisted {
-		return apierror.Field(invalid, "email", "%s is on the blocklist", address)
+		return apierror.Field(invalid, "email", "%s is on the blocklist", address).Because(apiv1.ErrorCause_ERROR_CAUSE_TEST_ADDRESS_BLOCKED)
 	}
 
-	return apierror.Field(invalid, "email", "%s is neither an approver nor in an allowed domain", address)
+	return apierror.Field(invalid, "email", "%s is neither an approver nor in an allowed domain", address).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_TEST_ADDRESS_EXTERNAL)
 }
 
 // sampleOptOutURL changes nothing, so that whoever reads a preview or a test cannot opt out the person whom it greets.

@@ -82,7 +82,8 @@ func recipientFilters(status notificationv1.RecipientStatus, search string) []pr
 func findDayWithPeople(ctx context.Context, client *ent.Client, date string) (*ent.Day, error) {
 	row, err := findDay(ctx, client, date)
 	if err == nil && row.PurgedAt != nil {
-		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", formatDate(row.Date))
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "the people of %s have been deleted", formatDate(row.Date)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_PEOPLE_DELETED)
 	}
 
 	return row, err
@@ -96,7 +97,8 @@ func findRecipient(ctx context.Context, client *ent.Client, id int64) (*ent.Reci
 }
 
 func erasedRecipientError(id int64) error {
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d has been erased", id)
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d has been erased", id).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_ERASED)
 }
 
 func personOf(row *ent.Recipient) person.Person {

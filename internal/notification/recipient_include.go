@@ -68,13 +68,15 @@ func requireIncludable(current settings, row *ent.Recipient) error {
 	case standing.Erased:
 		return erasedRecipientError(row.ID)
 	case standing.Reason == exclusion.None:
-		return inclusionRefusal(row, "they are "+string(row.Status)+", not excluded")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_NOT_EXCLUDED, "they are "+string(row.Status)+", not excluded")
 	case standing.DayPassed:
-		return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed, so nobody can be put back on it", formatDate(row.Edges.Day.Date))
+		return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed, so nobody can be put back on it", formatDate(row.Edges.Day.Date)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_LATE_TO_INCLUDE)
 	case standing.DayCancelled:
 		return requirePending(row.Edges.Day)
 	default:
-		return inclusionRefusal(row, "only somebody who was blocked, removed or left out by an approver can be")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_EXCLUSION_FINAL,
+			"only somebody who was blocked, removed or left out by an approver can be")
 	}
 }
 
@@ -98,15 +100,16 @@ func (s *Service) requireMailable(ctx context.Context, tx *postgres.Tx, current 
 	case err != nil:
 		return err
 	case blocked:
-		return inclusionRefusal(row, "the address is on the blocklist; unblock it first")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED, "the address is on the blocklist; unblock it first")
 	case offRoster:
-		return inclusionRefusal(row, "the roster does not have them on that day; upload one that does first")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_NOT_ON_ROSTER, "the roster does not have them on that day; upload one that does first")
 	case !mail.InDomains(row.Email, current.AllowedDomains):
-		return inclusionRefusal(row, "the address is outside the allowed domains; allow its domain first")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_EXTERNAL, "the address is outside the allowed domains; allow its domain first")
 	case taken:
-		return inclusionRefusal(row, "somebody else on that day's list has the same address, and an address gets one mail a day")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_TAKEN,
+			"somebody else on that day's list has the same address, and an address gets one mail a day")
 	case exclusion.ExcludesDay(row.Edges.Day.DryRun, s.setup.sendsRealMail()):
-		return inclusionRefusal(row, "the day was prepared in a dry run, and is never mailed for real")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_DRY_RUN_DAY, "the day was prepared in a dry run, and is never mailed for real")
 	default:
 		return nil
 	}
@@ -123,6 +126,6 @@ func (s *Service) isOffRoster(ctx context.Context, tx *postgres.Tx, row *ent.Rec
 	return hasRoster && len(rosterfile.Leavers(map[string]int64{row.Email: row.ID}, addresses)) > 0, err
 }
 
-func inclusionRefusal(row *ent.Recipient, why string) error {
-	return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d cannot be put back: %s", row.ID, why)
+func inclusionRefusal(row *ent.Recipient, cause apiv1.ErrorCause, why string) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d cannot be put back: %s", row.ID, why).Because(cause)
 }

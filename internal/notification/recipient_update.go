@@ -21,7 +21,7 @@ func (s *Service) UpdateRecipient(
 	name, title := mail.OneLine(request.GetName(), person.MaxFieldLength), mail.OneLine(request.GetTitle(), person.MaxFieldLength)
 
 	if name == "" && (request.Name != nil || request.Title == nil) {
-		return nil, apierror.Invalid("name", "must not be empty")
+		return nil, apierror.Invalid("name", "must not be empty").Because(apiv1.ErrorCause_ERROR_CAUSE_EMPTY_NAME)
 	}
 
 	response := &notificationv1.UpdateRecipientResponse{}
@@ -55,7 +55,8 @@ func (s *Service) UpdateRecipient(
 			return requirePending(row.Edges.Day)
 		case updated == 0:
 			return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
-				"recipient %d is %s, and a name can be corrected only while a mail may still go", row.ID, row.Status)
+				"recipient %d is %s, and a name can be corrected only while a mail may still go", row.ID, row.Status).
+				Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_LATE_TO_CORRECT)
 		}
 
 		response.Recipient = s.encodeRecipient(row)

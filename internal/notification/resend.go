@@ -63,9 +63,11 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 		return nil, erasedRecipientError(id)
 	case requeued == 0:
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
-			"recipient %d is %s, and only a rejected or unknown mail can be sent again", id, row.Status)
+			"recipient %d is %s, and only a rejected or unknown mail can be sent again", id, row.Status).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_NOT_FAILED)
 	case blocked:
-		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id)
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED)
 	case !current.Enabled:
 		return nil, current.requireEnabled()
 	}

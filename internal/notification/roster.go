@@ -74,7 +74,8 @@ func (s *Service) DeleteRoster(ctx context.Context, _ *notificationv1.DeleteRost
 
 		if current.Enabled && s.setup.Staff == nil {
 			return apierror.New(apiv1.ErrorReason_ERROR_REASON_PREREQUISITE_MISSING,
-				"the daily mail is enabled, and the roster is its only staff source; switch it off first, or upload another roster")
+				"the daily mail is enabled, and the roster is its only staff source; switch it off first, or upload another roster").
+				Because(apiv1.ErrorCause_ERROR_CAUSE_ONLY_STAFF_SOURCE)
 		}
 
 		return audit.Record(ctx, tx, current.now, "DeleteRoster", audit.Change{Resource: rosterResource(deleted), Before: deleted})

@@ -40,7 +40,7 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 
 	zone, zoneErr := schedule.LoadZone(mail.TrimBlanks(wanted.GetTimezone()))
 	if zoneErr != nil {
-		zoneErr = apierror.Invalid("timezone", "%v", zoneErr)
+		zoneErr = apierror.Invalid("timezone", "%v", zoneErr).Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_ZONE, "text", wanted.GetTimezone())
 	}
 
 	reminder, reminderErr := decodeReminderTime(wanted.GetReminderTime(), approval)
@@ -86,7 +86,8 @@ func decodeTimeOfDay(field, text string) (string, error) {
 		}
 	}
 
-	return "", apierror.Invalid(field, "%q is not a time of day from 00:00 to 23:59, as in 09:00", text)
+	return "", apierror.Invalid(field, "%q is not a time of day from 00:00 to 23:59, as in 09:00", text).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_TIME)
 }
 
 func decodeDomains(texts []string) ([]string, error) {
@@ -98,7 +99,8 @@ func decodeDomains(texts []string) ([]string, error) {
 			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i), "%q %v", text, err)
 		} else if err != nil {
 			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
-				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text)
+				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text).
+				Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_DOMAIN, "text", text)
 		}
 
 		if !slices.Contains(domains, domain) {
@@ -154,7 +156,7 @@ func decodeHolidays(texts []string) ([]string, error) {
 func decodeReplyTo(text string) (string, error) {
 	address, err := mail.NormalizeAddress(text)
 	if err != nil && !errors.Is(err, mail.ErrNoAddress) {
-		return "", apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_ADDRESS, "reply_to", "%v", err)
+		return "", addressError("reply_to", err)
 	}
 
 	return address, nil

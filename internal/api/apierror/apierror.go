@@ -25,6 +25,9 @@ type Error struct {
 	Violations []*apiv1.FieldViolation
 	// Table says what is wrong with an uploaded file.
 	Table *apiv1.TableReport
+	// Cause and Arguments let a client put the refusal in its own words.
+	Cause     apiv1.ErrorCause
+	Arguments map[string]string
 }
 
 // New returns a refusal that names no field.
@@ -102,7 +105,7 @@ func Under(parent string, err error) error {
 		return err
 	}
 
-	nested := &Error{Reason: apiErr.Reason, Message: apiErr.Message, Table: apiErr.Table}
+	nested := &Error{Reason: apiErr.Reason, Message: apiErr.Message, Table: apiErr.Table, Cause: apiErr.Cause, Arguments: apiErr.Arguments}
 	for _, violation := range apiErr.Violations {
 		nested.Violations = append(nested.Violations, &apiv1.FieldViolation{
 			Field:   strings.TrimSuffix(parent+"."+violation.GetField(), "."),

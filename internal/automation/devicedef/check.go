@@ -69,7 +69,7 @@ func decode(message *automationv1.Device, now time.Time) (*Device, error) {
 	}
 
 	if _, err := schedule.LoadZone(message.GetTimezone()); err != nil {
-		return nil, apierror.Invalid("timezone", "%v", err)
+		return nil, apierror.Invalid("timezone", "%v", err).Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_ZONE, "text", message.GetTimezone())
 	}
 
 	device := &Device{

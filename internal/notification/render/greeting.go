@@ -53,12 +53,12 @@ func ParseGreeting(source column.Greeting, images []Image) (*Greeting, error) {
 	source = WithDefaults(source)
 
 	if strings.ContainsAny(strings.TrimSpace(source.Subject), "\r\n") {
-		return nil, apierror.Field(reason, "subject_template", "must be one line")
+		return nil, apierror.Field(reason, "subject_template", "must be one line").Because(apiv1.ErrorCause_ERROR_CAUSE_SUBJECT_NOT_ONE_LINE)
 	}
 
 	subject, err := parseTemplate(source.Subject)
 	if err != nil {
-		return nil, apierror.Field(reason, "subject_template", "%v", err)
+		return nil, apierror.Field(reason, "subject_template", "%v", err).WithCauseOf(err)
 	}
 
 	greeting := &Greeting{source: source, wording: wordings[source.Language], subject: subject, encoded: map[string]mail.Image{}}
@@ -68,7 +68,7 @@ func ParseGreeting(source column.Greeting, images []Image) (*Greeting, error) {
 	}
 
 	if err != nil {
-		return nil, apierror.Field(reason, "body_template", "%v", err)
+		return nil, apierror.Field(reason, "body_template", "%v", err).WithCauseOf(err)
 	}
 
 	return greeting, nil

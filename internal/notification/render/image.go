@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"image"
 	"image/gif"
@@ -12,6 +11,9 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 )
 
 const (
@@ -54,10 +56,12 @@ func InspectImage(content []byte) (Image, error) {
 
 	format, known := imageFormats[contentType]
 	if !known {
-		return Image{}, errors.New("the file is not a PNG, JPEG or GIF image; save it as one of those")
+		return Image{}, imageError("the file is not a PNG, JPEG or GIF image; save it as one of those").
+			Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_AN_IMAGE)
 	}
 
-	errDamaged := errors.New("the image is damaged or incomplete; open it, and save it again")
+	errDamaged := imageError("the image is damaged or incomplete; open it, and save it again").
+		Because(apiv1.ErrorCause_ERROR_CAUSE_IMAGE_DAMAGED)
 
 	config, err := format.decodeConfig(bytes.NewReader(content))
 
@@ -65,8 +69,9 @@ func InspectImage(content []byte) (Image, error) {
 	case err != nil || config.Width == 0 || config.Height == 0:
 		return Image{}, errDamaged
 	case max(config.Width, config.Height) > maxImageSide:
-		return Image{}, fmt.Errorf("the image has %d × %d pixels, and a side may have at most %d; scale it down to a width of %d",
-			config.Width, config.Height, maxImageSide, 2*contentWidth)
+		return Image{}, imageError("the image has %d × %d pixels, and a side may have at most %d; scale it down to a width of %d",
+			config.Width, config.Height, maxImageSide, 2*contentWidth).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_MANY_PIXELS, "width", config.Width, "height", config.Height, "limit", maxImageSide)
 	}
 
 	decoding.Lock()
@@ -77,6 +82,10 @@ func InspectImage(content []byte) (Image, error) {
 	}
 
 	return Image{ContentType: contentType, Size: len(content), Width: int32(config.Width), Height: int32(config.Height)}, nil
+}
+
+func imageError(format string, args ...any) *apierror.Error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_INVALID_IMAGE, format, args...)
 }
 
 // contentID has the id, so that a mail program does not take a new logo for one that it has seen.

@@ -13,6 +13,8 @@ import (
 	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
 // These keep a body quick to check.
@@ -79,8 +81,9 @@ func parseMarkdown(source string, uploaded []Image) (*variant, error) {
 	}
 
 	if d.shownBytes > maxShownBytes {
-		return nil, fmt.Errorf("shows %d KiB of images, and a greeting may show at most %d KiB; use fewer or smaller ones",
-			kibibytes(d.shownBytes), kibibytes(maxShownBytes))
+		return nil, templateError("shows %d KiB of images, and a greeting may show at most %d KiB; use fewer or smaller ones",
+			kibibytes(d.shownBytes), kibibytes(maxShownBytes)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_IMAGES_TOO_LARGE, "size", kibibytes(d.shownBytes), "limit", kibibytes(maxShownBytes))
 	}
 
 	return &variant{text: d.childrenAsText(root, "\n\n"), html: d.childrenAsHTML(root), images: d.shown}, nil
@@ -101,13 +104,11 @@ func (d *document) checkTree(node ast.Node, depth int) error {
 }
 
 func (d *document) check(node ast.Node) error {
-	const noHTML = `%s is HTML, which a greeting cannot have; use Markdown, or write \< for a < in the text`
-
 	switch node := node.(type) {
 	case *ast.HTMLBlock:
-		return fmt.Errorf(noHTML, quote(string(node.Lines().Value(d.source))))
+		return htmlError(node.Lines().Value(d.source))
 	case *ast.RawHTML:
-		return fmt.Errorf(noHTML, quote(string(node.Segments.Value(d.source))))
+		return htmlError(node.Segments.Value(d.source))
 	case *ast.Link, *ast.AutoLink:
 		destination := d.destination(node)
 		if d.linkBytes += len(destination); d.linkBytes > maxLinkBytes {
@@ -129,6 +130,13 @@ func (d *document) check(node ast.Node) error {
 	}
 }
 
+func htmlError(html []byte) error {
+	quoted := quote(string(html))
+
+	return templateError(`%s is HTML, which a greeting cannot have; use Markdown, or write \< for a < in the text`, quoted).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_HTML_IN_MARKDOWN, "text", quoted)
+}
+
 // checkLeftovers looks for markup among a node's text, where it would reach every colleague as it stands.
 func (d *document) checkLeftovers(parent ast.Node) error {
 	var written []byte
@@ -145,10 +153,12 @@ func (d *document) checkLeftovers(parent ast.Node) error {
 		switch match := brokenMarkup.FindStringSubmatch(line); {
 		case match == nil:
 		case match[1] == "**":
-			return fmt.Errorf(`%s has a ** that makes nothing bold; write **bold** with no space inside the stars, or \* for a star`, quote(line))
+			return templateError(`%s has a ** that makes nothing bold; write **bold** with no space inside the stars, or \* for a star`, quote(line)).
+				Because(apiv1.ErrorCause_ERROR_CAUSE_BROKEN_BOLD, "text", quote(line))
 		default:
-			return fmt.Errorf("%s is not a whole link or image; write [text](https://example.org) or ![text](logo), with no space in the parentheses",
-				quote(line))
+			return templateError("%s is not a whole link or image; write [text](https://example.org) or ![text](logo), with no space in the parentheses",
+				quote(line)).
+				Because(apiv1.ErrorCause_ERROR_CAUSE_BROKEN_LINK)
 		}
 	}
 

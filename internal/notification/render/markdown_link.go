@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/util"
 
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
@@ -33,9 +33,11 @@ func (d *document) destination(link ast.Node) string {
 func checkLink(destination string) error {
 	switch match := allowedLink.FindStringSubmatch(destination); {
 	case match == nil:
-		return fmt.Errorf("the link to %s must start with https:// or http://, or with mailto: for an address", quote(destination))
+		return templateError("the link to %s must start with https:// or http://, or with mailto: for an address", quote(destination)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_LINK_SCHEME, "link", quote(destination))
 	case strings.ContainsFunc(match[1], isMark):
-		return fmt.Errorf("the link to %s lets a person's field choose the site; put the field after a /", quote(destination))
+		return templateError("the link to %s lets a person's field choose the site; put the field after a /", quote(destination)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_PLACEHOLDER_IN_HOST, "link", quote(destination))
 	default:
 		return nil
 	}
@@ -70,13 +72,16 @@ func (d *document) image(node *ast.Image) (Image, int, error) {
 	switch {
 	case at >= 0:
 	case strings.ContainsAny(name, ":/"):
-		return Image{}, 0, fmt.Errorf("the image %s would not be inside the mail; upload it, and show it by its name, as in ![Our logo](logo)",
-			quote(name))
+		return Image{}, 0, templateError("the image %s would not be inside the mail; upload it, and show it by its name, as in ![Our logo](logo)",
+			quote(name)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_REMOTE_IMAGE, "name", quote(name))
 	case len(d.uploaded) == 0:
-		return Image{}, 0, fmt.Errorf("no image is named %s; upload it first", quote(name))
+		return Image{}, 0, templateError("no image is named %s; upload it first", quote(name)).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_UNKNOWN_IMAGE, "name", quote(name))
 	default:
-		return Image{}, 0, fmt.Errorf("no image is named %s; upload it first, or use one of these: %s",
-			quote(name), strings.Join(list.Map(d.uploaded, func(image Image) string { return image.Name }), ", "))
+		return Image{}, 0, templateError("no image is named %s; upload it first, or use one of these: %s",
+			quote(name), strings.Join(list.Map(d.uploaded, func(image Image) string { return image.Name }), ", ")).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_UNKNOWN_IMAGE, "name", quote(name))
 	}
 
 	image := d.uploaded[at]
@@ -88,8 +93,9 @@ func (d *document) image(node *ast.Image) (Image, int, error) {
 
 	width, err := strconv.Atoi(strings.TrimSuffix(wanted, "px"))
 	if err != nil || width < 1 || width > contentWidth {
-		return Image{}, 0, fmt.Errorf(`the image %s has %s; give a width of 1 to %d pixels, as in "width=160"`,
-			quote(name), quote(string(node.Title)), contentWidth)
+		return Image{}, 0, templateError(`the image %s has %s; give a width of 1 to %d pixels, as in "width=160"`,
+			quote(name), quote(string(node.Title)), contentWidth).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_IMAGE_WIDTH, "name", quote(name), "limit", contentWidth)
 	}
 
 	return image, width, nil

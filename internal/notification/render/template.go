@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,6 +9,8 @@ import (
 	"text/template"
 	"text/template/parse"
 
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
+	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/notification/person"
 )
 
@@ -27,30 +28,38 @@ var (
 // for some person nor loop.
 func parseTemplate(source string) (*template.Template, error) {
 	if markupPrefix.MatchString(source) {
-		return nil, errors.New("is HTML or RTF, and a template is plain text or Markdown")
+		return nil, templateError("is HTML or RTF, and a template is plain text or Markdown").
+			Because(apiv1.ErrorCause_ERROR_CAUSE_TEMPLATE_IS_MARKUP)
 	}
 
 	// The parser starts its errors with the template's name, and the number of the line.
 	parsed, err := template.New("line").Parse(source)
 	if err != nil {
-		return nil, fmt.Errorf("%s; %s", strings.Replace(err.Error(), "template: line:", "line ", 1), templateHint)
+		return nil, templateError("%s; %s", strings.Replace(err.Error(), "template: line:", "line ", 1), templateHint).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_TEMPLATE_SYNTAX)
 	}
 
 	if len(parsed.Templates()) > 1 {
-		return nil, errors.New("defines another template; " + templateHint)
+		return nil, templateError("defines another template; %s", templateHint).Because(apiv1.ErrorCause_ERROR_CAUSE_TEMPLATE_SYNTAX)
 	}
 
 	if forbidden := firstForbiddenNode(parsed.Root); forbidden != nil {
 		line := 1 + strings.Count(source[:forbidden.Position()], "\n")
 
-		return nil, fmt.Errorf("line %d: %.40s is not allowed; %s", line, forbidden, templateHint)
+		return nil, templateError("line %d: %.40s is not allowed; %s", line, forbidden, templateHint).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_UNKNOWN_PLACEHOLDER, "line", line, "text", fmt.Sprintf("%.40s", forbidden))
 	}
 
 	if strings.TrimSpace(execute(parsed, placeholderValues{Person: person.Person{Name: "a", Email: "a"}, Date: "a"})) == "" {
-		return nil, errors.New("says nothing to somebody with no title or unit; leave it empty for the built-in one")
+		return nil, templateError("says nothing to somebody with no title or unit; leave it empty for the built-in one").
+			Because(apiv1.ErrorCause_ERROR_CAUSE_TEMPLATE_SAYS_NOTHING)
 	}
 
 	return parsed, nil
+}
+
+func templateError(format string, args ...any) *apierror.Error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_INVALID_TEMPLATE, format, args...)
 }
 
 func firstForbiddenNode(list *parse.ListNode) parse.Node {

@@ -1,10 +1,11 @@
 export type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 export { Code, ConnectError } from "@connectrpc/connect";
 export { type Client, createTransport, type DialOptions, dial } from "./dial.js";
-export { reasonOf, tableReportOf, violationsOf } from "./error.js";
+export { causeOf, reasonOf, tableReportOf, violationsOf } from "./error.js";
 export { Failure } from "./failure.js";
 export type { CommandHandler } from "./gateway/action.js";
 export { type GatewayOptions, runGateway } from "./gateway/run.js";
+export { ErrorCause } from "./gen/dakik/api/v1/error_cause_pb.js";
 export { ErrorReason, type FieldViolation } from "./gen/dakik/api/v1/error_pb.js";
 export { Role } from "./gen/dakik/api/v1/role_pb.js";
 export * from "./gen/dakik/command/v1/commands_pb.js";

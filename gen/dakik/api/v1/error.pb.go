@@ -308,7 +308,11 @@ type ErrorDetail struct {
 	// The fields at fault, if the input was.
 	Violations []*FieldViolation `protobuf:"bytes,2,rep,name=violations,proto3" json:"violations,omitempty"`
 	// With `ERROR_REASON_INVALID_TABLE`: everything that is wrong with the uploaded file.
-	Table         *TableReport `protobuf:"bytes,3,opt,name=table,proto3" json:"table,omitempty"`
+	Table *TableReport `protobuf:"bytes,3,opt,name=table,proto3" json:"table,omitempty"`
+	// Which of the reason's refusals it is, for those that a person may meet in the panel.
+	Cause ErrorCause `protobuf:"varint,4,opt,name=cause,proto3,enum=dakik.api.v1.ErrorCause" json:"cause,omitempty"`
+	// The values that the cause's comment names.
+	Arguments     map[string]string `protobuf:"bytes,5,rep,name=arguments,proto3" json:"arguments,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -360,6 +364,20 @@ func (x *ErrorDetail) GetViolations() []*FieldViolation {
 func (x *ErrorDetail) GetTable() *TableReport {
 	if x != nil {
 		return x.Table
+	}
+	return nil
+}
+
+func (x *ErrorDetail) GetCause() ErrorCause {
+	if x != nil {
+		return x.Cause
+	}
+	return ErrorCause_ERROR_CAUSE_UNSPECIFIED
+}
+
+func (x *ErrorDetail) GetArguments() map[string]string {
+	if x != nil {
+		return x.Arguments
 	}
 	return nil
 }
@@ -432,13 +450,18 @@ var File_dakik_api_v1_error_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_error_proto_rawDesc = "" +
 	"\n" +
-	"\x18dakik/api/v1/error.proto\x12\fdakik.api.v1\x1a\x18dakik/api/v1/table.proto\"\xaf\x01\n" +
+	"\x18dakik/api/v1/error.proto\x12\fdakik.api.v1\x1a\x1edakik/api/v1/error_cause.proto\x1a\x18dakik/api/v1/table.proto\"\xe5\x02\n" +
 	"\vErrorDetail\x121\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x19.dakik.api.v1.ErrorReasonR\x06reason\x12<\n" +
 	"\n" +
 	"violations\x18\x02 \x03(\v2\x1c.dakik.api.v1.FieldViolationR\n" +
 	"violations\x12/\n" +
-	"\x05table\x18\x03 \x01(\v2\x19.dakik.api.v1.TableReportR\x05table\"T\n" +
+	"\x05table\x18\x03 \x01(\v2\x19.dakik.api.v1.TableReportR\x05table\x12.\n" +
+	"\x05cause\x18\x04 \x01(\x0e2\x18.dakik.api.v1.ErrorCauseR\x05cause\x12F\n" +
+	"\targuments\x18\x05 \x03(\v2(.dakik.api.v1.ErrorDetail.ArgumentsEntryR\targuments\x1a<\n" +
+	"\x0eArgumentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"T\n" +
 	"\x0eFieldViolation\x12\x14\n" +
 	"\x05field\x18\x01 \x01(\tR\x05field\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
@@ -518,22 +541,26 @@ func file_dakik_api_v1_error_proto_rawDescGZIP() []byte {
 }
 
 var file_dakik_api_v1_error_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_dakik_api_v1_error_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_dakik_api_v1_error_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_dakik_api_v1_error_proto_goTypes = []any{
 	(ErrorReason)(0),       // 0: dakik.api.v1.ErrorReason
 	(*ErrorDetail)(nil),    // 1: dakik.api.v1.ErrorDetail
 	(*FieldViolation)(nil), // 2: dakik.api.v1.FieldViolation
-	(*TableReport)(nil),    // 3: dakik.api.v1.TableReport
+	nil,                    // 3: dakik.api.v1.ErrorDetail.ArgumentsEntry
+	(*TableReport)(nil),    // 4: dakik.api.v1.TableReport
+	(ErrorCause)(0),        // 5: dakik.api.v1.ErrorCause
 }
 var file_dakik_api_v1_error_proto_depIdxs = []int32{
 	0, // 0: dakik.api.v1.ErrorDetail.reason:type_name -> dakik.api.v1.ErrorReason
 	2, // 1: dakik.api.v1.ErrorDetail.violations:type_name -> dakik.api.v1.FieldViolation
-	3, // 2: dakik.api.v1.ErrorDetail.table:type_name -> dakik.api.v1.TableReport
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 2: dakik.api.v1.ErrorDetail.table:type_name -> dakik.api.v1.TableReport
+	5, // 3: dakik.api.v1.ErrorDetail.cause:type_name -> dakik.api.v1.ErrorCause
+	3, // 4: dakik.api.v1.ErrorDetail.arguments:type_name -> dakik.api.v1.ErrorDetail.ArgumentsEntry
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_dakik_api_v1_error_proto_init() }
@@ -541,6 +568,7 @@ func file_dakik_api_v1_error_proto_init() {
 	if File_dakik_api_v1_error_proto != nil {
 		return
 	}
+	file_dakik_api_v1_error_cause_proto_init()
 	file_dakik_api_v1_table_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -548,7 +576,7 @@ func file_dakik_api_v1_error_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_api_v1_error_proto_rawDesc), len(file_dakik_api_v1_error_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

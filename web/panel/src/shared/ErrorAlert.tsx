@@ -1,9 +1,9 @@
-import { type ErrorReason, type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
+import { type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
 import { Alert, Code, Stack, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { detailOf, explainError, explainViolation, violationsToList } from "./errors";
+import { detailOf, explainCause, explainError, explainViolation, violationsToList } from "./errors";
 
 interface Props {
   error: unknown;
@@ -44,8 +44,8 @@ export function ErrorAlert({ error, shownInline = [] }: Props): ReactNode {
 }
 
 /** What is wrong with one field. A form keeps this rather than text, so that it follows a change of language. */
-export function FieldError({ reason, violations }: { reason: ErrorReason; violations: FieldViolation[] }): ReactNode {
+export function FieldError({ error, violations }: { error: unknown; violations: FieldViolation[] }): ReactNode {
   useTranslation();
 
-  return violations.map((violation) => explainViolation(reason, violation)).join(" ");
+  return explainCause(error) ?? violations.map((violation) => explainViolation(reasonOf(error), violation)).join(" ");
 }

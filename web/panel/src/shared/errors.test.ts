@@ -1,5 +1,5 @@
 import { Code, ConnectError } from "@connectrpc/connect";
-import { ErrorReason } from "@dakik/client";
+import { ErrorCause, ErrorReason } from "@dakik/client";
 import { ErrorDetailSchema } from "@dakik/client/api/v1/error";
 import i18next from "i18next";
 import { expect, test } from "vitest";
@@ -40,6 +40,17 @@ test("a database that is not served is explained with the server's cause", () =>
   const error = new ConnectError("it is being written off", Code.Unavailable, undefined, [detail]);
 
   expect(explainError(error)).toBe(`${tr.reason.DATABASE_UNAVAILABLE} (it is being written off)`);
+});
+
+test.each([
+  [ErrorCause.UNKNOWN_PLACEHOLDER, /^12. satır: {{.Ad}} diye bir yer tutucu yok/],
+  [ErrorCause.UNSPECIFIED, tr.reason.INVALID_TEMPLATE],
+  [999, tr.reason.INVALID_TEMPLATE],
+])("the cause %i is explained with its arguments, if it is known", (cause, expected) => {
+  const value = { reason: ErrorReason.INVALID_TEMPLATE, cause, arguments: { line: "12", text: "{{.Ad}}" } };
+  const error = new ConnectError("refused", Code.InvalidArgument, undefined, [{ desc: ErrorDetailSchema, value }]);
+
+  expect(explainError(error)).toMatch(expected);
 });
 
 test.each([

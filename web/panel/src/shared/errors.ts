@@ -1,9 +1,8 @@
 import { ConnectError } from "@connectrpc/connect";
-import { ErrorReason, type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
+import { causeOf, ErrorCause, ErrorReason, type FieldViolation, reasonOf, violationsOf } from "@dakik/client";
 import { t } from "i18next";
 import { formatDuration, formatNumber } from "./format";
 import { en } from "./locales/errors.en";
-import { explainRefusal } from "./refusals";
 
 type Rule = keyof typeof en.rule;
 
@@ -58,25 +57,25 @@ export function explainError(error: unknown): string {
     return `${explainReason(reason)} (${ConnectError.from(error).rawMessage})`;
   }
 
-  return knownRefusal(error) ?? explainReason(reason);
+  return explainCause(error) ?? explainReason(reason);
 }
 
-function knownRefusal(error: unknown): string | undefined {
-  const [violation, another] = violationsOf(error);
+/** What to do about a refusal, in the user's language, if the server gives a cause that this page knows. */
+export function explainCause(error: unknown): string | undefined {
+  const { cause, arguments: replace } = causeOf(error);
+  const name = ErrorCause[cause];
 
-  return another
-    ? undefined
-    : explainRefusal(reasonOf(error), violation?.message ?? ConnectError.from(error).rawMessage);
+  return Object.hasOwn(en.cause, name) ? t(`errors:cause.${name as keyof typeof en.cause}`, { replace }) : undefined;
 }
 
 /** The violations that are worth listing below `explainError`. */
 export function violationsToList(error: unknown): FieldViolation[] {
-  return knownRefusal(error) || withoutFields.includes(reasonOf(error)) ? [] : violationsOf(error);
+  return explainCause(error) || withoutFields.includes(reasonOf(error)) ? [] : violationsOf(error);
 }
 
 /** What only the server's English says, such as the job that a schema would break. */
 export function detailOf(error: unknown): string | undefined {
-  if (!detailed.includes(reasonOf(error)) || knownRefusal(error) || violationsToList(error).length > 0) {
+  if (!detailed.includes(reasonOf(error)) || explainCause(error) || violationsToList(error).length > 0) {
     return undefined;
   }
 
@@ -91,10 +90,7 @@ export function explainViolation(reason: ErrorReason, violation: Pick<FieldViola
   if (!Object.hasOwn(en.rule, rule)) {
     const summary = reason === ErrorReason.INVALID_FIELD ? t("errors:invalid") : explainReason(reason);
 
-    return (
-      explainRefusal(reason, violation.message) ??
-      (detailed.includes(reason) ? `${summary} (${violation.message})` : summary)
-    );
+    return detailed.includes(reason) ? `${summary} (${violation.message})` : summary;
   }
 
   const [, char, advice = "", symbols] = violation.message.match(refusedCharacter) ?? [];

@@ -70,7 +70,7 @@ export function useAction<Input extends DescMessage, Output extends DescMessage>
     const errors: FormErrors = {};
 
     for (const [field, violations] of byField) {
-      errors[field] = <FieldError reason={reasonOf(error)} violations={violations} />;
+      errors[field] = <FieldError error={error} violations={violations} />;
     }
 
     setShownInline([...byField.values()].flat().map((violation) => violation.field));

@@ -1,5 +1,5 @@
 import { useQuery } from "@connectrpc/connect-query";
-import { reasonOf, violationsOf } from "@dakik/client";
+import { violationsOf } from "@dakik/client";
 import { NotificationService } from "@dakik/client/notification/v1/notification_service";
 import { SettingsSchema } from "@dakik/client/notification/v1/settings";
 import {
@@ -82,7 +82,7 @@ function Editor({ config: { settings, readiness } }: { config: MailConfig }): Re
     return {
       label: t(`field.${name}`),
       ...form.getInputProps(name),
-      error: form.errors[name] ?? (own.length > 0 && <FieldError reason={reasonOf(preview.error)} violations={own} />),
+      error: form.errors[name] ?? (own.length > 0 && <FieldError error={preview.error} violations={own} />),
     };
   }
 

@@ -1,5 +1,5 @@
 import type { ErrorReason } from "@dakik/client";
-import { en as refusal } from "./refusals.en";
+import { en as cause } from "./causes.en";
 
 export const en = {
   invalid: "This value was refused.",
@@ -68,7 +68,7 @@ export const en = {
     NO_ROLE: "Your account has no role in Dakik. Ask an admin for one.",
     ROLES_CONFLICT: "Your account has roles for different devices, which cannot be combined. Ask an admin to pick one.",
   } satisfies Record<keyof typeof ErrorReason, string>,
-  refusal,
+  cause,
   characters: {
     only: "Must not contain {{char}}. Use only the letters A to Z and a to z, digits, and {{symbols}}",
     none: "Must not contain {{char}}. Use no spaces, no invisible characters, and none of {{symbols}}",

@@ -1,5 +1,5 @@
+import { tr as cause } from "./causes.tr";
 import type { en } from "./errors.en";
-import { tr as refusal } from "./refusals.tr";
 
 export const tr: typeof en = {
   invalid: "Bu değer kabul edilmedi.",
@@ -68,7 +68,7 @@ export const tr: typeof en = {
     NO_ROLE: "Hesabınızın Dakik'te bir rolü yok. Bir yöneticiye başvurun.",
     ROLES_CONFLICT: "Hesabınızda farklı cihazlar için verilmiş, birleştirilemeyen roller var. Bir yöneticiye başvurun.",
   },
-  refusal,
+  cause,
   characters: {
     only: "{{char}} kullanılamaz. Yalnızca Türkçe karakter olmayan harfler, rakamlar ve şunlar kullanılabilir: {{symbols}}",
     none: "{{char}} kullanılamaz. Boşluk, görünmeyen karakterler ve şunlar olmamalı: {{symbols}}",
