@@ -1,6 +1,17 @@
 -- +goose Up
 ALTER TABLE "notification_blocklist" ADD COLUMN "opted_out" boolean NOT NULL DEFAULT false;
 
+-- v0.1.0 stored BİLGİ as punycode, which is the ASCII letters and then a code for the dots. Where the letters alone are an
+-- allowed domain, that is the address that was meant.
+INSERT INTO notification_blocklist (email, note, created_at)
+SELECT meant, note, created_at
+FROM notification_blocklist, regexp_replace(email, '(?<=[@.])xn--([a-z0-9-]*i[a-z0-9-]*)-[a-z0-9]+(?=\.|$)(?!.*@)', '\1', 'g') meant
+WHERE meant <> email AND EXISTS (
+  SELECT FROM notification_settings, jsonb_array_elements_text(allowed_domains) domain
+  WHERE split_part(meant, '@', 2) LIKE replace(domain, '*', '%'))
+ORDER BY id
+ON CONFLICT (email) DO NOTHING;
+
 ALTER TABLE "notification_recipients" ADD COLUMN "erased" boolean NOT NULL DEFAULT false,
   ADD COLUMN "failure" text NULL,
   ADD COLUMN "earlier_outcome_unknown" boolean NOT NULL DEFAULT false,
