@@ -83,6 +83,8 @@ func (t *Table) loadFile(ctx context.Context, upload *apiv1.Upload) error {
 		return t.Err()
 	}
 
+	t.strays = found.watchForStrays(t.form, upload.GetColumns())
+
 	if err := found.scan(ctx, func(row record) error { return t.addRow(found, row) }); err != nil {
 		return err
 	}
@@ -128,6 +130,8 @@ func (t *Table) addRow(found *layout, row record) error {
 	for _, position := range found.filtered {
 		t.cells = append(t.cells, row.at(position))
 	}
+
+	t.strays.look(row)
 
 	t.numbers, t.faulty = append(t.numbers, row.number), append(t.faulty, 0)
 

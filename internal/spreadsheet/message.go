@@ -37,6 +37,7 @@ const (
 	unknownSheet         = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_SHEET
 	missingColumn        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_MISSING_COLUMN
 	repeatedColumn       = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_REPEATED_COLUMN
+	unreadColumn         = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNREAD_COLUMN
 	unknownColumn        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_COLUMN
 	unknownHeader        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNKNOWN_HEADER
 	brokenQuotes         = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_BROKEN_QUOTES
@@ -86,6 +87,10 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 	repeatedColumn: {
 		"the columns ${letters} could each be ${column}",
 		"rename all but one, or say which it is (--column ${column}=LETTER)",
+	},
+	unreadColumn: {
+		`column ${letter} ("${header}") is not read, and looks like the ${column}`,
+		"say that it is (--column ${column}=${letter}), or that the file has none (--column ${column}=)",
 	},
 	unknownColumn: {"there is no column named ${name}", "map one of ${choices}"},
 	unknownHeader: {

@@ -25,6 +25,8 @@ type Column struct {
 	Unless string
 	// Recognize tells a value from a header. With it, a form's only required column is found in a file with no header.
 	Recognize func(text string) bool
+	// Belongs tells a value that must not be overlooked under an unknown header. See Row.NoteStrays.
+	Belongs func(text string) bool
 }
 
 // Form is the columns of an import: at most 63.
@@ -49,6 +51,7 @@ type Table struct {
 	faulty []uint64
 
 	faults, warnings faultSet
+	strays           strays
 }
 
 // column is a column of the form in one file.

@@ -126,6 +126,8 @@ func (r rowReader) read(row spreadsheet.Row) {
 		if kept := readRow(file.table, row, r.now); leavesBefore(lastDay, nextBirthday(kept.entry, today)) {
 			file.InactiveCount++
 		} else {
+			row.NoteStrays()
+
 			file.kept = append(file.kept, kept)
 		}
 	}

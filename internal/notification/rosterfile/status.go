@@ -65,6 +65,21 @@ var (
 	noLetters  = []string{"n", "h"}
 )
 
+var inactiveKeys = list.Map(inactiveWords, valueKey)
+
+// saysInactive reports whether a cell of any column says that its person has left or died.
+func saysInactive(text string) bool {
+	return slices.Contains(inactiveKeys, valueKey(text)) || saysDeath(text)
+}
+
+var deathKeys = list.Map(deathWords, spreadsheet.Fold)
+
+func saysDeath(text string) bool {
+	words := strings.FieldsFunc(text, func(char rune) bool { return !unicode.In(char, unicode.L, unicode.M) })
+
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(deathKeys, spreadsheet.Fold(word)) })
+}
+
 // statuses judges the rows of one file, and counts them. Its maps go by valueKey.
 type statuses struct {
 	hasColumn bool
@@ -148,9 +163,7 @@ func (s *statuses) judge(row spreadsheet.Row) verdict {
 
 // deaths returns, by address, a row that says that its person has died. No filter hides such a row.
 func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
-	rows, words := map[string]int32{}, list.Map(deathWords, spreadsheet.Fold)
-	isSeparator := func(char rune) bool { return !unicode.In(char, unicode.L, unicode.M) }
-	isDeath := func(word string) bool { return slices.Contains(words, spreadsheet.Fold(word)) }
+	rows := map[string]int32{}
 
 	for row := range table.Rows() {
 		status := row.Peek("status")
@@ -158,7 +171,7 @@ func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
 			continue
 		}
 
-		died := s.asksDeath || slices.ContainsFunc(strings.FieldsFunc(status, isSeparator), isDeath)
+		died := s.asksDeath || saysDeath(status)
 		if address, err := mail.NormalizeAddress(row.Peek("email")); died && err == nil {
 			rows[address] = row.Number()
 		}

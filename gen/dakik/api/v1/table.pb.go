@@ -220,6 +220,9 @@ const (
 	// A warning: the row's status says that the person is active, and its leaving date or `FaultyCell.other_row` that they
 	// have left or died. They are left out of the roster.
 	TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS TableFaultCause = 40
+	// No header stands for the column, but the unread one at `letter` has values that belong to it. Map the column in
+	// `Upload.columns`: to that letter, or to nothing.
+	TableFaultCause_TABLE_FAULT_CAUSE_UNREAD_COLUMN TableFaultCause = 41
 )
 
 // Enum value maps for TableFaultCause.
@@ -266,6 +269,7 @@ var (
 		38: "TABLE_FAULT_CAUSE_UNMATCHED_FILTER",
 		39: "TABLE_FAULT_CAUSE_NOBODY_LEFT",
 		40: "TABLE_FAULT_CAUSE_CONFLICTING_STATUS",
+		41: "TABLE_FAULT_CAUSE_UNREAD_COLUMN",
 	}
 	TableFaultCause_value = map[string]int32{
 		"TABLE_FAULT_CAUSE_UNSPECIFIED":            0,
@@ -309,6 +313,7 @@ var (
 		"TABLE_FAULT_CAUSE_UNMATCHED_FILTER":       38,
 		"TABLE_FAULT_CAUSE_NOBODY_LEFT":            39,
 		"TABLE_FAULT_CAUSE_CONFLICTING_STATUS":     40,
+		"TABLE_FAULT_CAUSE_UNREAD_COLUMN":          41,
 	}
 )
 
@@ -959,7 +964,7 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\tSeparator\x12\x19\n" +
 	"\x15SEPARATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEPARATOR_COMMA\x10\x01\x12\x17\n" +
-	"\x13SEPARATOR_SEMICOLON\x10\x02*\xfe\v\n" +
+	"\x13SEPARATOR_SEMICOLON\x10\x02*\xa3\f\n" +
 	"\x0fTableFaultCause\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19TABLE_FAULT_CAUSE_NO_ROWS\x10\x01\x12!\n" +
@@ -1002,7 +1007,8 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\x1dTABLE_FAULT_CAUSE_ZONE_NEEDED\x10%\x12&\n" +
 	"\"TABLE_FAULT_CAUSE_UNMATCHED_FILTER\x10&\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_NOBODY_LEFT\x10'\x12(\n" +
-	"$TABLE_FAULT_CAUSE_CONFLICTING_STATUS\x10(B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"$TABLE_FAULT_CAUSE_CONFLICTING_STATUS\x10(\x12#\n" +
+	"\x1fTABLE_FAULT_CAUSE_UNREAD_COLUMN\x10)B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_table_proto_rawDescOnce sync.Once

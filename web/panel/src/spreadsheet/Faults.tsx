@@ -1,9 +1,9 @@
 import { type FaultyCell, type TableFault, TableFaultCause, type TableReport } from "@dakik/client/api/v1/table";
-import { Alert, Button, Code, Paper, Stack, Text } from "@mantine/core";
+import { Alert, Button, Code, Group, Paper, Stack, Text } from "@mantine/core";
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
-import { headerLabel, type ImportKind } from "./columns";
+import { columnLabel, headerLabel, headerName, type ImportKind } from "./columns";
 import { causeOf, explainFault, rowsText } from "./explainFault";
 import type { ReadOptions } from "./importer";
 
@@ -12,6 +12,11 @@ const cellsShown = 5;
 interface Props {
   importKind: ImportKind;
   report: TableReport;
+}
+
+interface FaultProps extends Props {
+  /** Reads a column from that header, or with an empty one not at all. */
+  onMap?: (column: string, header: string) => void;
 }
 
 /** Everything that keeps a file from being imported. */
@@ -37,7 +42,13 @@ export function Faults({
         )}
       </Alert>
 
-      <FaultList label={t("faults.title")} importKind={importKind} report={report} faults={report.faults} />
+      <FaultList
+        label={t("faults.title")}
+        importKind={importKind}
+        report={report}
+        faults={report.faults}
+        onMap={(column, header) => onChange({ columns: { ...options.columns, [column]: header } })}
+      />
     </Stack>
   );
 }
@@ -57,7 +68,7 @@ export function Warnings({ importKind, report }: Props): ReactNode {
   );
 }
 
-function FaultList({ label, faults, ...file }: Props & { label: string; faults: TableFault[] }): ReactNode {
+function FaultList({ label, faults, ...file }: FaultProps & { label: string; faults: TableFault[] }): ReactNode {
   return (
     <Stack component="ul" aria-label={label} gap="xs" m={0} p={0} style={{ listStyle: "none" }}>
       {faults.map((fault) => (
@@ -67,10 +78,13 @@ function FaultList({ label, faults, ...file }: Props & { label: string; faults: 
   );
 }
 
-function Fault({ importKind, report, fault }: Props & { fault: TableFault }): ReactNode {
+function Fault({ importKind, report, fault, onMap }: FaultProps & { fault: TableFault }): ReactNode {
   const { t } = useTranslation("spreadsheet");
   const { cause, remedy } = explainFault(importKind, report, fault);
   const header = report.headers.find(({ column }) => column && column === fault.column);
+  const unread =
+    fault.cause === TableFaultCause.UNREAD_COLUMN &&
+    report.headers.find(({ letter }) => letter === fault.arguments.letter);
 
   // For these, the server's English adds nothing to the translation.
   const plain = [TableFaultCause.MISSING_COLUMN, TableFaultCause.NO_USABLE_ADDRESS].includes(causeOf(report, fault));
@@ -96,6 +110,17 @@ function Fault({ importKind, report, fault }: Props & { fault: TableFault }): Re
           <Cells cells={cells.slice(cellsShown)} />
           {fault.rowCount > cells.length && <Text mt={4}>{rowsText(fault.rows)}</Text>}
         </details>
+      )}
+
+      {unread && onMap && (
+        <Group gap="xs" mt="xs">
+          <Button size="xs" onClick={() => onMap(fault.column, headerName(unread, report.headers))}>
+            {t("faults.read", { column: columnLabel(importKind, fault.column) })}
+          </Button>
+          <Button size="xs" variant="default" onClick={() => onMap(fault.column, "")}>
+            {t("faults.leaveUnread")}
+          </Button>
+        </Group>
       )}
     </Paper>
   );

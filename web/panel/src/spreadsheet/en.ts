@@ -56,6 +56,8 @@ export const en = {
     rows_other: "{{count, number}} rows have problems. No row is imported until all are right.",
     warnings: "These do not stop the import, but are worth a look.",
     column: "Column: {{column}}",
+    read: "Read it as “{{column}}”",
+    leaveUnread: "Leave it unread",
     row: "Row {{row}}",
     otherRow: "The other is row {{row}}.",
     all_one: "Show the {{count, number}} row",

@@ -14,6 +14,10 @@ export const en = {
       what: "No row has the filter's value “{{value}}” under {{header}}.",
       remedy: "Correct the value, or take it out of the filter.",
     },
+    UNREAD_COLUMN: {
+      what: "Column {{letter}} (“{{header}}”) is not read, and looks like “{{column}}”.",
+      remedy: "Say whether it is, so that nobody is imported by mistake.",
+    },
     NOT_A_TABLE: {
       what: "The file is not CSV or .xlsx, but {{kind}}.",
       remedy: "Open it in a spreadsheet program, and save it as .xlsx or CSV UTF-8.",

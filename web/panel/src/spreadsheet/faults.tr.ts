@@ -14,6 +14,10 @@ export const tr: typeof en = {
       what: "Filtredeki “{{value}}” değeri, {{header}} sütununun hiçbir satırında yok.",
       remedy: "Değeri düzeltin ya da filtreden çıkarın.",
     },
+    UNREAD_COLUMN: {
+      what: "{{letter}} sütunu (“{{header}}”) okunmuyor, ama “{{column}}” sütununa benziyor.",
+      remedy: "Kimsenin yanlışlıkla aktarılmaması için öyle olup olmadığını belirtin.",
+    },
     NOT_A_TABLE: {
       what: "Dosya CSV ya da .xlsx değil: {{kind}}.",
       remedy: "Bir tablo programında açıp .xlsx ya da CSV UTF-8 olarak kaydedin.",

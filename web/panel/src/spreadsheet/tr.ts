@@ -57,6 +57,8 @@ export const tr: typeof en = {
     rows_other: "{{count, number}} satırda sorun var. Hepsi düzelmeden hiçbir satır içe aktarılmaz.",
     warnings: "Bunlar içe aktarmayı engellemez, ama göz atmakta yarar var.",
     column: "Sütun: {{column}}",
+    read: "“{{column}}” olarak oku",
+    leaveUnread: "Okumadan devam et",
     row: "Satır {{row}}",
     otherRow: "{{row}}. satırla aynı.",
     all_one: "{{count, number}} satırı göster",
