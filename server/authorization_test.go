@@ -151,6 +151,8 @@ var mayCall = func() map[string][]apiv1.Role {
 		"NotificationService.ResendRecipient":     approvers,
 		"NotificationService.PreviewMail":         approvers,
 		"NotificationService.IncludeRecipient":    approvers,
+		"NotificationService.AddRecipient":        approvers,
+		"NotificationService.ListMissingPeople":   approvers,
 		"NotificationService.UpdateRecipient":     approvers,
 		"NotificationService.ListImages":          approvers,
 		"NotificationService.GetRun":              {admin, mailAdmin, approver, viewer},

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/mail"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -39,13 +40,18 @@ type mutationFixture struct {
 	serial int
 	// etag is that of the resource which the request in the making names.
 	etag string
+	// newcomer numbers the staff service's third person.
+	newcomer atomic.Int32
 }
 
 func newMutationFixture(t *testing.T, seed uint64) *mutationFixture {
 	t.Helper()
 
+	f := &mutationFixture{t: t, random: rand.New(rand.NewPCG(seed, 0)), methods: everyMethod()}
+
 	directory := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `[{"name": "Ayşe Yılmaz", "email": "ayse@example.org", "title": "Uzman"}, {"name": "Can", "email": "gone@example.org"}]`)
+		fmt.Fprintf(w, `[{"name": "Ayşe Yılmaz", "email": "ayse@example.org", "title": "Uzman"}, {"name": "Can", "email": "gone@example.org"},
+			{"name": "Eda", "email": "new%d@example.org"}]`, f.newcomer.Load())
 	}))
 	t.Cleanup(directory.Close)
 
@@ -64,7 +70,6 @@ func newMutationFixture(t *testing.T, seed uint64) *mutationFixture {
 	mailer, err := smtp.New(smtp.Config{URL: mailbox.URL})
 	require.NoError(t, err)
 
-	f := &mutationFixture{t: t, random: rand.New(rand.NewPCG(seed, 0)), methods: everyMethod()}
 	f.Server = dakiktest.Start(t, func(config *app.Config) {
 		config.Logger = slog.New(slog.NewTextHandler(failingLog{t}, &slog.HandlerOptions{Level: slog.LevelError}))
 		config.Mail = notification.Setup{Mailer: mailer, From: mail.Address{Address: "ik@example.org"}, SendTimeout: time.Minute, Staff: source}

@@ -140,6 +140,8 @@ var validRequests = map[string]string{
 	"NotificationService.SendTestMail":      `{"email": "<approver>", ` + draft + `}`,
 	"NotificationService.UpdateRecipient":   `{"name": "Can <day>", "title": "Dr.", "id": <recipient>}`,
 	"NotificationService.IncludeRecipient":  `{"id": <excluded>}`,
+	"NotificationService.ListMissingPeople": `{"date": "<day>"}`,
+	"NotificationService.AddRecipient":      `{"date": "<day>", "email": "<missing>"}`,
 	"NotificationService.UploadImage":       `{"name": "logo", "content": "` + pixel + `"}`,
 	"NotificationService.DeleteImage":       `{"name": "<image>"}`,
 	"NotificationService.ExportPerson":      `{"email": "ayse@example.org"}`,
@@ -269,6 +271,8 @@ func (f *mutationFixture) placeholderValue(what string) string {
 		return f.preparedDay()
 	case "<recipient>":
 		return f.recipient()
+	case "<missing>":
+		return "new" + strconv.Itoa(int(f.newcomer.Add(1))) + "@example.org"
 	case "<excluded>":
 		date, id := f.preparedDay(), f.recipient()
 		f.call("NotificationService.ExcludeRecipients", `{"date": %q, "recipient_ids": [%s]}`, date, id)

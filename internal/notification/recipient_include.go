@@ -17,6 +17,14 @@ import (
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
+// Why somebody can be neither put back nor added.
+const (
+	whyBlocked   = "the address is on the blocklist; unblock it first"
+	whyOffRoster = "the roster does not have them on that day; upload one that does first"
+	whyExternal  = "the address is outside the allowed domains; allow its domain first"
+	whyDryRun    = "the day was prepared in a dry run, and is never mailed for real"
+)
+
 // IncludeRecipient takes back an exclusion. It counts as a resend, which is how the database tells it from a mistake.
 func (s *Service) IncludeRecipient(
 	ctx context.Context, request *notificationv1.IncludeRecipientRequest,
@@ -70,8 +78,7 @@ func requireIncludable(current settings, row *ent.Recipient) error {
 	case standing.Reason == exclusion.None:
 		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_NOT_EXCLUDED, "they are "+string(row.Status)+", not excluded")
 	case standing.DayPassed:
-		return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed, so nobody can be put back on it", formatDate(row.Edges.Day.Date)).
-			Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_LATE_TO_INCLUDE)
+		return tooLateToIncludeError(row.Edges.Day)
 	case standing.DayCancelled:
 		return requirePending(row.Edges.Day)
 	default:
@@ -100,16 +107,16 @@ func (s *Service) requireMailable(ctx context.Context, tx *postgres.Tx, current 
 	case err != nil:
 		return err
 	case blocked:
-		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED, "the address is on the blocklist; unblock it first")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED, whyBlocked)
 	case offRoster:
-		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_NOT_ON_ROSTER, "the roster does not have them on that day; upload one that does first")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_NOT_ON_ROSTER, whyOffRoster)
 	case !mail.InDomains(row.Email, current.AllowedDomains):
-		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_EXTERNAL, "the address is outside the allowed domains; allow its domain first")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_EXTERNAL, whyExternal)
 	case taken:
 		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_ADDRESS_TAKEN,
 			"somebody else on that day's list has the same address, and an address gets one mail a day")
 	case exclusion.ExcludesDay(row.Edges.Day.DryRun, s.setup.sendsRealMail()):
-		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_DRY_RUN_DAY, "the day was prepared in a dry run, and is never mailed for real")
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_DRY_RUN_DAY, whyDryRun)
 	default:
 		return nil
 	}
@@ -128,4 +135,9 @@ func (s *Service) isOffRoster(ctx context.Context, tx *postgres.Tx, row *ent.Rec
 
 func inclusionRefusal(row *ent.Recipient, cause apiv1.ErrorCause, why string) error {
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d cannot be put back: %s", row.ID, why).Because(cause)
+}
+
+func tooLateToIncludeError(row *ent.Day) error {
+	return apierror.New(apiv1.ErrorReason_ERROR_REASON_DAY_PASSED, "%s has passed, so nobody can be put on it", formatDate(row.Date)).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_TOO_LATE_TO_INCLUDE)
 }

@@ -26,6 +26,8 @@ type Notification struct {
 	Export     recipientExportCommand  `cmd:"" help:"Write the people of a day as CSV."`
 	Exclude    recipientExcludeCommand `cmd:"" help:"Leave out people who have not been mailed yet."`
 	Include    recipientIncludeCommand `cmd:"" help:"Put back somebody who was blocked, removed or left out."`
+	Missing    recipientMissingCommand `cmd:"" help:"List whom the roster now has on a prepared day, and the day lacks."`
+	Add        recipientAddCommand     `cmd:"" help:"Add somebody whose address or date was corrected after their day was prepared."`
 	Correct    recipientCorrectCommand `cmd:"" help:"Correct a name or a title before the mail goes."`
 	Resend     recipientResendCommand  `cmd:"" help:"Send a rejected or unknown mail once more."`
 	Person     personCommand           `cmd:"" help:"Export or erase what is stored about a person."`

@@ -123,6 +123,40 @@ func (c *recipientIncludeCommand) Run(ctx context.Context, server *remote.Server
 	return server.Show(response, output.Table{{person.GetEmail() + " is back on the list of " + person.GetDate() + "."}})
 }
 
+type recipientMissingCommand struct{ dateArgument }
+
+func (c *recipientMissingCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Notification.ListMissingPeople, &notificationv1.ListMissingPeopleRequest{Date: c.Date})
+	if err != nil {
+		return err
+	}
+
+	return server.ShowList(response, "missing people", "EMAIL,NAME,UNIT", list.Map(response.GetPeople(), func(who *notificationv1.RosterEntry) []string {
+		return []string{who.GetEmail(), who.GetName(), format.OrDash(who.GetUnit())}
+	}))
+}
+
+type recipientAddCommand struct {
+	dateArgument
+
+	Email string `arg:"" help:"The person's address."`
+}
+
+func (*recipientAddCommand) Help() string {
+	return `Correct the roster or the staff service first. On an approved day this approves their mail, which goes at once if the day's time has come.`
+}
+
+func (c *recipientAddCommand) Run(ctx context.Context, server *remote.Server) error {
+	response, err := remote.Call(ctx, server, server.Notification.AddRecipient, &notificationv1.AddRecipientRequest{Date: c.Date, Email: c.Email})
+	if err != nil {
+		return err
+	}
+
+	person := response.GetRecipient()
+
+	return server.Show(response, output.Table{{person.GetEmail() + " is on the list of " + person.GetDate() + "."}})
+}
+
 type recipientCorrectCommand struct {
 	recipientArgument
 

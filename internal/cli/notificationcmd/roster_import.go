@@ -154,7 +154,7 @@ func changeRows(response *notificationv1.ImportRosterResponse) output.Table {
 
 var conflictAdvice = map[notificationv1.ConflictKind]string{
 	notificationv1.ConflictKind_CONFLICT_KIND_REMOVED:    "no longer on this day, so excluded",
-	notificationv1.ConflictKind_CONFLICT_KIND_NOT_LISTED: "not on the day's list, so gets no mail: write to them yourself",
+	notificationv1.ConflictKind_CONFLICT_KIND_NOT_LISTED: "not on the day's list: dakik notification add DATE ADDRESS",
 	notificationv1.ConflictKind_CONFLICT_KIND_RENAMED:    "the day has another name or title: dakik notification correct ID",
 	notificationv1.ConflictKind_CONFLICT_KIND_RETURNED:   "excluded by an earlier import: dakik notification include ID",
 }

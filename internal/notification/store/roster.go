@@ -5,8 +5,12 @@ import (
 	"slices"
 	"time"
 
+	"entgo.io/ent/dialect/sql"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/recipient"
+	"github.com/dakik-dev/dakik/ent/rosterentry"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -99,4 +103,13 @@ func DeleteRoster(ctx context.Context, tx *postgres.Tx) error {
 	_, err := tx.Exec(ctx, `WITH people AS (DELETE FROM notification_roster_entries) DELETE FROM notification_roster`)
 
 	return err
+}
+
+// NotOnDay picks the roster's entries whose address the day lacks.
+func NotOnDay(dayID int64) predicate.RosterEntry {
+	return func(entries *sql.Selector) {
+		listed := sql.Select(recipient.FieldEmail).From(sql.Table(recipient.Table)).Where(sql.EQ(recipient.FieldRunID, dayID))
+
+		entries.Where(sql.NotIn(entries.C(rosterentry.FieldEmail), listed))
+	}
 }

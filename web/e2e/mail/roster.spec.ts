@@ -83,3 +83,39 @@ test("a roster's statuses are asked about, and losing most of it needs a tick", 
   await expect(status("Kod 9", "Leave out")).toBeChecked();
   await expect(status("Emekli", "Keep")).toBeChecked();
 });
+
+test("a status under an unknown header is asked about, and a corrected address is added to its day", async ({
+  open,
+  dakik,
+}) => {
+  const today = `1988${new Date().toISOString().slice(4, 10)}`;
+  const content = new TextEncoder().encode(`name,email,date\nIşık Er,yanlis@example.org,${today}`);
+
+  await dakik.notification.importRoster({ upload: { content } });
+  await enableDailyMail(dakik);
+
+  const date = await waitForToday(dakik);
+  const page = await open(Role.MAIL_ADMIN, "/mail/roster/import");
+  const rows = [
+    "name,email,date,Hal",
+    `Işık Er,isik@example.org,${today},Aktif`,
+    `Can Su,can@example.org,${today},Vefat`,
+  ];
+
+  await chooseFile(page, "staff.csv", rows.join("\n"));
+  await expect(page.getByRole("listitem").filter({ hasText: "Column D (“Hal”) is not read" })).toContainText("Vefat");
+  await checkLayout(page, "roster-unread-status");
+  await page.getByRole("button", { name: "Read it as" }).click();
+  await page.getByRole("button", { name: "Import…" }).click();
+  await page.getByRole("button", { name: "Replace the roster" }).click();
+  await page.getByRole("row", { name: "isik@example.org" }).getByRole("link").click();
+
+  await expect(page.getByRole("button", { name: /^Add/ })).toHaveCount(1);
+  await checkLayout(page, "mail-day-missing");
+  await page.getByRole("button", { name: "Add Işık Er" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Add" }).click();
+  await expect(page.getByText("Missing from this day")).toBeHidden();
+
+  await dakik.notification.approveRun({ date });
+  await expect(page.getByRole("row", { name: "isik@example.org" })).toContainText("Sent");
+});

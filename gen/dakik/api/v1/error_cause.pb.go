@@ -142,6 +142,10 @@ const (
 	ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED ErrorCause = 56
 	// The person has been erased.
 	ErrorCause_ERROR_CAUSE_RECIPIENT_ERASED ErrorCause = 57
+	// The staff service does not have the person on that day.
+	ErrorCause_ERROR_CAUSE_NOT_IN_STAFF_SERVICE ErrorCause = 58
+	// The day already has that address, pending or not.
+	ErrorCause_ERROR_CAUSE_ALREADY_ON_DAY ErrorCause = 59
 )
 
 // Enum value maps for ErrorCause.
@@ -205,6 +209,8 @@ var (
 		55: "ERROR_CAUSE_DRY_RUN_DAY",
 		56: "ERROR_CAUSE_RECIPIENT_BLOCKED",
 		57: "ERROR_CAUSE_RECIPIENT_ERASED",
+		58: "ERROR_CAUSE_NOT_IN_STAFF_SERVICE",
+		59: "ERROR_CAUSE_ALREADY_ON_DAY",
 	}
 	ErrorCause_value = map[string]int32{
 		"ERROR_CAUSE_UNSPECIFIED":            0,
@@ -265,6 +271,8 @@ var (
 		"ERROR_CAUSE_DRY_RUN_DAY":            55,
 		"ERROR_CAUSE_RECIPIENT_BLOCKED":      56,
 		"ERROR_CAUSE_RECIPIENT_ERASED":       57,
+		"ERROR_CAUSE_NOT_IN_STAFF_SERVICE":   58,
+		"ERROR_CAUSE_ALREADY_ON_DAY":         59,
 	}
 )
 
@@ -299,7 +307,7 @@ var File_dakik_api_v1_error_cause_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\x91\x0f\n" +
+	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\xd7\x0f\n" +
 	"\n" +
 	"ErrorCause\x12\x1b\n" +
 	"\x17ERROR_CAUSE_UNSPECIFIED\x10\x00\x12\"\n" +
@@ -360,7 +368,9 @@ const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\x19ERROR_CAUSE_ADDRESS_TAKEN\x106\x12\x1b\n" +
 	"\x17ERROR_CAUSE_DRY_RUN_DAY\x107\x12!\n" +
 	"\x1dERROR_CAUSE_RECIPIENT_BLOCKED\x108\x12 \n" +
-	"\x1cERROR_CAUSE_RECIPIENT_ERASED\x109B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1cERROR_CAUSE_RECIPIENT_ERASED\x109\x12$\n" +
+	" ERROR_CAUSE_NOT_IN_STAFF_SERVICE\x10:\x12\x1e\n" +
+	"\x1aERROR_CAUSE_ALREADY_ON_DAY\x10;B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_cause_proto_rawDescOnce sync.Once

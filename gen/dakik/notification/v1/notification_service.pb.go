@@ -3008,6 +3008,199 @@ func (x *IncludeRecipientResponse) GetRecipient() *Recipient {
 	return nil
 }
 
+// The request of ListMissingPeople.
+type ListMissingPeopleRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The day, as in `2026-12-25`.
+	Date          string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListMissingPeopleRequest) Reset() {
+	*x = ListMissingPeopleRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListMissingPeopleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListMissingPeopleRequest) ProtoMessage() {}
+
+func (x *ListMissingPeopleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListMissingPeopleRequest.ProtoReflect.Descriptor instead.
+func (*ListMissingPeopleRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{52}
+}
+
+func (x *ListMissingPeopleRequest) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+// The response of ListMissingPeople.
+type ListMissingPeopleResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The people, in the order of their file.
+	People        []*RosterEntry `protobuf:"bytes,1,rep,name=people,proto3" json:"people,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListMissingPeopleResponse) Reset() {
+	*x = ListMissingPeopleResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListMissingPeopleResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListMissingPeopleResponse) ProtoMessage() {}
+
+func (x *ListMissingPeopleResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListMissingPeopleResponse.ProtoReflect.Descriptor instead.
+func (*ListMissingPeopleResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{53}
+}
+
+func (x *ListMissingPeopleResponse) GetPeople() []*RosterEntry {
+	if x != nil {
+		return x.People
+	}
+	return nil
+}
+
+// The request of AddRecipient.
+type AddRecipientRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The day, as in `2026-12-25`.
+	Date string `protobuf:"bytes,1,opt,name=date,proto3" json:"date,omitempty"`
+	// The person's address, in any spelling.
+	Email         string `protobuf:"bytes,2,opt,name=email,proto3" json:"email,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddRecipientRequest) Reset() {
+	*x = AddRecipientRequest{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddRecipientRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddRecipientRequest) ProtoMessage() {}
+
+func (x *AddRecipientRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddRecipientRequest.ProtoReflect.Descriptor instead.
+func (*AddRecipientRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
+}
+
+func (x *AddRecipientRequest) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
+}
+
+func (x *AddRecipientRequest) GetEmail() string {
+	if x != nil {
+		return x.Email
+	}
+	return ""
+}
+
+// The response of AddRecipient.
+type AddRecipientResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The new recipient, who is pending.
+	Recipient     *Recipient `protobuf:"bytes,1,opt,name=recipient,proto3" json:"recipient,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddRecipientResponse) Reset() {
+	*x = AddRecipientResponse{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddRecipientResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddRecipientResponse) ProtoMessage() {}
+
+func (x *AddRecipientResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddRecipientResponse.ProtoReflect.Descriptor instead.
+func (*AddRecipientResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
+}
+
+func (x *AddRecipientResponse) GetRecipient() *Recipient {
+	if x != nil {
+		return x.Recipient
+	}
+	return nil
+}
+
 // The request of UploadImage.
 type UploadImageRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -3021,7 +3214,7 @@ type UploadImageRequest struct {
 
 func (x *UploadImageRequest) Reset() {
 	*x = UploadImageRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3033,7 +3226,7 @@ func (x *UploadImageRequest) String() string {
 func (*UploadImageRequest) ProtoMessage() {}
 
 func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[52]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3046,7 +3239,7 @@ func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadImageRequest.ProtoReflect.Descriptor instead.
 func (*UploadImageRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{52}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *UploadImageRequest) GetName() string {
@@ -3074,7 +3267,7 @@ type UploadImageResponse struct {
 
 func (x *UploadImageResponse) Reset() {
 	*x = UploadImageResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3086,7 +3279,7 @@ func (x *UploadImageResponse) String() string {
 func (*UploadImageResponse) ProtoMessage() {}
 
 func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[53]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3099,7 +3292,7 @@ func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadImageResponse.ProtoReflect.Descriptor instead.
 func (*UploadImageResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{53}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *UploadImageResponse) GetImage() *Image {
@@ -3118,7 +3311,7 @@ type ListImagesRequest struct {
 
 func (x *ListImagesRequest) Reset() {
 	*x = ListImagesRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3130,7 +3323,7 @@ func (x *ListImagesRequest) String() string {
 func (*ListImagesRequest) ProtoMessage() {}
 
 func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3143,7 +3336,7 @@ func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListImagesRequest.ProtoReflect.Descriptor instead.
 func (*ListImagesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
 }
 
 // The response of ListImages.
@@ -3157,7 +3350,7 @@ type ListImagesResponse struct {
 
 func (x *ListImagesResponse) Reset() {
 	*x = ListImagesResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3169,7 +3362,7 @@ func (x *ListImagesResponse) String() string {
 func (*ListImagesResponse) ProtoMessage() {}
 
 func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3182,7 +3375,7 @@ func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListImagesResponse.ProtoReflect.Descriptor instead.
 func (*ListImagesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *ListImagesResponse) GetImages() []*Image {
@@ -3203,7 +3396,7 @@ type DeleteImageRequest struct {
 
 func (x *DeleteImageRequest) Reset() {
 	*x = DeleteImageRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3215,7 +3408,7 @@ func (x *DeleteImageRequest) String() string {
 func (*DeleteImageRequest) ProtoMessage() {}
 
 func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3228,7 +3421,7 @@ func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteImageRequest.ProtoReflect.Descriptor instead.
 func (*DeleteImageRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *DeleteImageRequest) GetName() string {
@@ -3247,7 +3440,7 @@ type DeleteImageResponse struct {
 
 func (x *DeleteImageResponse) Reset() {
 	*x = DeleteImageResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3259,7 +3452,7 @@ func (x *DeleteImageResponse) String() string {
 func (*DeleteImageResponse) ProtoMessage() {}
 
 func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3272,7 +3465,7 @@ func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteImageResponse.ProtoReflect.Descriptor instead.
 func (*DeleteImageResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
 }
 
 // The request of ExportPerson.
@@ -3286,7 +3479,7 @@ type ExportPersonRequest struct {
 
 func (x *ExportPersonRequest) Reset() {
 	*x = ExportPersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3298,7 +3491,7 @@ func (x *ExportPersonRequest) String() string {
 func (*ExportPersonRequest) ProtoMessage() {}
 
 func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3311,7 +3504,7 @@ func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPersonRequest.ProtoReflect.Descriptor instead.
 func (*ExportPersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *ExportPersonRequest) GetEmail() string {
@@ -3348,7 +3541,7 @@ type ExportPersonResponse struct {
 
 func (x *ExportPersonResponse) Reset() {
 	*x = ExportPersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3360,7 +3553,7 @@ func (x *ExportPersonResponse) String() string {
 func (*ExportPersonResponse) ProtoMessage() {}
 
 func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3373,7 +3566,7 @@ func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPersonResponse.ProtoReflect.Descriptor instead.
 func (*ExportPersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *ExportPersonResponse) GetEmail() string {
@@ -3458,7 +3651,7 @@ type PersonAuditEntry struct {
 
 func (x *PersonAuditEntry) Reset() {
 	*x = PersonAuditEntry{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3470,7 +3663,7 @@ func (x *PersonAuditEntry) String() string {
 func (*PersonAuditEntry) ProtoMessage() {}
 
 func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3483,7 +3676,7 @@ func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PersonAuditEntry.ProtoReflect.Descriptor instead.
 func (*PersonAuditEntry) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *PersonAuditEntry) GetId() int64 {
@@ -3534,7 +3727,7 @@ type ErasePersonRequest struct {
 
 func (x *ErasePersonRequest) Reset() {
 	*x = ErasePersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3546,7 +3739,7 @@ func (x *ErasePersonRequest) String() string {
 func (*ErasePersonRequest) ProtoMessage() {}
 
 func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3559,7 +3752,7 @@ func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePersonRequest.ProtoReflect.Descriptor instead.
 func (*ErasePersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *ErasePersonRequest) GetEmail() string {
@@ -3595,7 +3788,7 @@ type ErasePersonResponse struct {
 
 func (x *ErasePersonResponse) Reset() {
 	*x = ErasePersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3607,7 +3800,7 @@ func (x *ErasePersonResponse) String() string {
 func (*ErasePersonResponse) ProtoMessage() {}
 
 func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3620,7 +3813,7 @@ func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePersonResponse.ProtoReflect.Descriptor instead.
 func (*ErasePersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *ErasePersonResponse) GetRosterEntryCount() int32 {
@@ -3669,7 +3862,7 @@ type ReadmitPersonRequest struct {
 
 func (x *ReadmitPersonRequest) Reset() {
 	*x = ReadmitPersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3681,7 +3874,7 @@ func (x *ReadmitPersonRequest) String() string {
 func (*ReadmitPersonRequest) ProtoMessage() {}
 
 func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3694,7 +3887,7 @@ func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadmitPersonRequest.ProtoReflect.Descriptor instead.
 func (*ReadmitPersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *ReadmitPersonRequest) GetEmail() string {
@@ -3713,7 +3906,7 @@ type ReadmitPersonResponse struct {
 
 func (x *ReadmitPersonResponse) Reset() {
 	*x = ReadmitPersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3725,7 +3918,7 @@ func (x *ReadmitPersonResponse) String() string {
 func (*ReadmitPersonResponse) ProtoMessage() {}
 
 func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3738,7 +3931,7 @@ func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadmitPersonResponse.ProtoReflect.Descriptor instead.
 func (*ReadmitPersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{68}
 }
 
 // The request of GetReport.
@@ -3752,7 +3945,7 @@ type GetReportRequest struct {
 
 func (x *GetReportRequest) Reset() {
 	*x = GetReportRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3764,7 +3957,7 @@ func (x *GetReportRequest) String() string {
 func (*GetReportRequest) ProtoMessage() {}
 
 func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3777,7 +3970,7 @@ func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportRequest.ProtoReflect.Descriptor instead.
 func (*GetReportRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{69}
 }
 
 func (x *GetReportRequest) GetMonth() string {
@@ -3798,7 +3991,7 @@ type GetReportResponse struct {
 
 func (x *GetReportResponse) Reset() {
 	*x = GetReportResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3810,7 +4003,7 @@ func (x *GetReportResponse) String() string {
 func (*GetReportResponse) ProtoMessage() {}
 
 func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3823,7 +4016,7 @@ func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportResponse.ProtoReflect.Descriptor instead.
 func (*GetReportResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{70}
 }
 
 func (x *GetReportResponse) GetReport() *Report {
@@ -3846,7 +4039,7 @@ type ExportReportRequest struct {
 
 func (x *ExportReportRequest) Reset() {
 	*x = ExportReportRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3858,7 +4051,7 @@ func (x *ExportReportRequest) String() string {
 func (*ExportReportRequest) ProtoMessage() {}
 
 func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3871,7 +4064,7 @@ func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportReportRequest.ProtoReflect.Descriptor instead.
 func (*ExportReportRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{67}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *ExportReportRequest) GetMonth() string {
@@ -3899,7 +4092,7 @@ type ExportReportResponse struct {
 
 func (x *ExportReportResponse) Reset() {
 	*x = ExportReportResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3911,7 +4104,7 @@ func (x *ExportReportResponse) String() string {
 func (*ExportReportResponse) ProtoMessage() {}
 
 func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3924,7 +4117,7 @@ func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportReportResponse.ProtoReflect.Descriptor instead.
 func (*ExportReportResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{68}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *ExportReportResponse) GetChunk() []byte {
@@ -4141,6 +4334,17 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x17IncludeRecipientRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"Z\n" +
 	"\x18IncludeRecipientResponse\x12>\n" +
+	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\":\n" +
+	"\x18ListMissingPeopleRequest\x12\x1e\n" +
+	"\x04date\x18\x01 \x01(\tB\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"W\n" +
+	"\x19ListMissingPeopleResponse\x12:\n" +
+	"\x06people\x18\x01 \x03(\v2\".dakik.notification.v1.RosterEntryR\x06people\"X\n" +
+	"\x13AddRecipientRequest\x12\x1e\n" +
+	"\x04date\x18\x01 \x01(\tB\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\x12!\n" +
+	"\x05email\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\"V\n" +
+	"\x14AddRecipientResponse\x12>\n" +
 	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\"V\n" +
 	"\x12UploadImageRequest\x12\x1e\n" +
 	"\x04name\x18\x01 \x01(\tB\n" +
@@ -4197,7 +4401,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x05month\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x18 R\x05month\x12?\n" +
 	"\tseparator\x18\x02 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\",\n" +
 	"\x14ExportReportResponse\x12\x14\n" +
-	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xc3\x1f\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xbe!\n" +
 	"\x13NotificationService\x12r\n" +
 	"\vGetSettings\x12).dakik.notification.v1.GetSettingsRequest\x1a*.dakik.notification.v1.GetSettingsResponse\"\f\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x90\x02\x01\x12w\n" +
@@ -4251,6 +4455,10 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x0fUpdateRecipient\x12-.dakik.notification.v1.UpdateRecipientRequest\x1a..dakik.notification.v1.UpdateRecipientResponse\"\t\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x12~\n" +
 	"\x10IncludeRecipient\x12..dakik.notification.v1.IncludeRecipientRequest\x1a/.dakik.notification.v1.IncludeRecipientResponse\"\t\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x12\x84\x01\n" +
+	"\x11ListMissingPeople\x12/.dakik.notification.v1.ListMissingPeopleRequest\x1a0.dakik.notification.v1.ListMissingPeopleResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x04\x05\x90\x02\x01\x12r\n" +
+	"\fAddRecipient\x12*.dakik.notification.v1.AddRecipientRequest\x1a+.dakik.notification.v1.AddRecipientResponse\"\t\xa2\x9f\x19\x05\n" +
 	"\x03\x01\x04\x05\x12n\n" +
 	"\vUploadImage\x12).dakik.notification.v1.UploadImageRequest\x1a*.dakik.notification.v1.UploadImageResponse\"\b\xa2\x9f\x19\x04\n" +
 	"\x02\x01\x04\x12o\n" +
@@ -4283,7 +4491,7 @@ func file_dakik_notification_v1_notification_service_proto_rawDescGZIP() []byte 
 	return file_dakik_notification_v1_notification_service_proto_rawDescData
 }
 
-var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 69)
+var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 73)
 var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*GetSettingsRequest)(nil),          // 0: dakik.notification.v1.GetSettingsRequest
 	(*GetSettingsResponse)(nil),         // 1: dakik.notification.v1.GetSettingsResponse
@@ -4337,174 +4545,184 @@ var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*UpdateRecipientResponse)(nil),     // 49: dakik.notification.v1.UpdateRecipientResponse
 	(*IncludeRecipientRequest)(nil),     // 50: dakik.notification.v1.IncludeRecipientRequest
 	(*IncludeRecipientResponse)(nil),    // 51: dakik.notification.v1.IncludeRecipientResponse
-	(*UploadImageRequest)(nil),          // 52: dakik.notification.v1.UploadImageRequest
-	(*UploadImageResponse)(nil),         // 53: dakik.notification.v1.UploadImageResponse
-	(*ListImagesRequest)(nil),           // 54: dakik.notification.v1.ListImagesRequest
-	(*ListImagesResponse)(nil),          // 55: dakik.notification.v1.ListImagesResponse
-	(*DeleteImageRequest)(nil),          // 56: dakik.notification.v1.DeleteImageRequest
-	(*DeleteImageResponse)(nil),         // 57: dakik.notification.v1.DeleteImageResponse
-	(*ExportPersonRequest)(nil),         // 58: dakik.notification.v1.ExportPersonRequest
-	(*ExportPersonResponse)(nil),        // 59: dakik.notification.v1.ExportPersonResponse
-	(*PersonAuditEntry)(nil),            // 60: dakik.notification.v1.PersonAuditEntry
-	(*ErasePersonRequest)(nil),          // 61: dakik.notification.v1.ErasePersonRequest
-	(*ErasePersonResponse)(nil),         // 62: dakik.notification.v1.ErasePersonResponse
-	(*ReadmitPersonRequest)(nil),        // 63: dakik.notification.v1.ReadmitPersonRequest
-	(*ReadmitPersonResponse)(nil),       // 64: dakik.notification.v1.ReadmitPersonResponse
-	(*GetReportRequest)(nil),            // 65: dakik.notification.v1.GetReportRequest
-	(*GetReportResponse)(nil),           // 66: dakik.notification.v1.GetReportResponse
-	(*ExportReportRequest)(nil),         // 67: dakik.notification.v1.ExportReportRequest
-	(*ExportReportResponse)(nil),        // 68: dakik.notification.v1.ExportReportResponse
-	(*Settings)(nil),                    // 69: dakik.notification.v1.Settings
-	(*Readiness)(nil),                   // 70: dakik.notification.v1.Readiness
-	(*FailingDuty)(nil),                 // 71: dakik.notification.v1.FailingDuty
-	(*fieldmaskpb.FieldMask)(nil),       // 72: google.protobuf.FieldMask
-	(*Approver)(nil),                    // 73: dakik.notification.v1.Approver
-	(*BlocklistEntry)(nil),              // 74: dakik.notification.v1.BlocklistEntry
-	(*v1.Upload)(nil),                   // 75: dakik.api.v1.Upload
-	(*v1.TableReport)(nil),              // 76: dakik.api.v1.TableReport
-	(*RosterFilter)(nil),                // 77: dakik.notification.v1.RosterFilter
-	(*Roster)(nil),                      // 78: dakik.notification.v1.Roster
-	(*RosterEntry)(nil),                 // 79: dakik.notification.v1.RosterEntry
-	(*RosterChanges)(nil),               // 80: dakik.notification.v1.RosterChanges
-	(*StatusCount)(nil),                 // 81: dakik.notification.v1.StatusCount
-	(*PreparedDayConflict)(nil),         // 82: dakik.notification.v1.PreparedDayConflict
-	(*Run)(nil),                         // 83: dakik.notification.v1.Run
-	(RunStatus)(0),                      // 84: dakik.notification.v1.RunStatus
-	(RecipientStatus)(0),                // 85: dakik.notification.v1.RecipientStatus
-	(*Recipient)(nil),                   // 86: dakik.notification.v1.Recipient
-	(v1.Separator)(0),                   // 87: dakik.api.v1.Separator
-	(*Draft)(nil),                       // 88: dakik.notification.v1.Draft
-	(*Mail)(nil),                        // 89: dakik.notification.v1.Mail
-	(*Image)(nil),                       // 90: dakik.notification.v1.Image
-	(*timestamppb.Timestamp)(nil),       // 91: google.protobuf.Timestamp
-	(*Report)(nil),                      // 92: dakik.notification.v1.Report
+	(*ListMissingPeopleRequest)(nil),    // 52: dakik.notification.v1.ListMissingPeopleRequest
+	(*ListMissingPeopleResponse)(nil),   // 53: dakik.notification.v1.ListMissingPeopleResponse
+	(*AddRecipientRequest)(nil),         // 54: dakik.notification.v1.AddRecipientRequest
+	(*AddRecipientResponse)(nil),        // 55: dakik.notification.v1.AddRecipientResponse
+	(*UploadImageRequest)(nil),          // 56: dakik.notification.v1.UploadImageRequest
+	(*UploadImageResponse)(nil),         // 57: dakik.notification.v1.UploadImageResponse
+	(*ListImagesRequest)(nil),           // 58: dakik.notification.v1.ListImagesRequest
+	(*ListImagesResponse)(nil),          // 59: dakik.notification.v1.ListImagesResponse
+	(*DeleteImageRequest)(nil),          // 60: dakik.notification.v1.DeleteImageRequest
+	(*DeleteImageResponse)(nil),         // 61: dakik.notification.v1.DeleteImageResponse
+	(*ExportPersonRequest)(nil),         // 62: dakik.notification.v1.ExportPersonRequest
+	(*ExportPersonResponse)(nil),        // 63: dakik.notification.v1.ExportPersonResponse
+	(*PersonAuditEntry)(nil),            // 64: dakik.notification.v1.PersonAuditEntry
+	(*ErasePersonRequest)(nil),          // 65: dakik.notification.v1.ErasePersonRequest
+	(*ErasePersonResponse)(nil),         // 66: dakik.notification.v1.ErasePersonResponse
+	(*ReadmitPersonRequest)(nil),        // 67: dakik.notification.v1.ReadmitPersonRequest
+	(*ReadmitPersonResponse)(nil),       // 68: dakik.notification.v1.ReadmitPersonResponse
+	(*GetReportRequest)(nil),            // 69: dakik.notification.v1.GetReportRequest
+	(*GetReportResponse)(nil),           // 70: dakik.notification.v1.GetReportResponse
+	(*ExportReportRequest)(nil),         // 71: dakik.notification.v1.ExportReportRequest
+	(*ExportReportResponse)(nil),        // 72: dakik.notification.v1.ExportReportResponse
+	(*Settings)(nil),                    // 73: dakik.notification.v1.Settings
+	(*Readiness)(nil),                   // 74: dakik.notification.v1.Readiness
+	(*FailingDuty)(nil),                 // 75: dakik.notification.v1.FailingDuty
+	(*fieldmaskpb.FieldMask)(nil),       // 76: google.protobuf.FieldMask
+	(*Approver)(nil),                    // 77: dakik.notification.v1.Approver
+	(*BlocklistEntry)(nil),              // 78: dakik.notification.v1.BlocklistEntry
+	(*v1.Upload)(nil),                   // 79: dakik.api.v1.Upload
+	(*v1.TableReport)(nil),              // 80: dakik.api.v1.TableReport
+	(*RosterFilter)(nil),                // 81: dakik.notification.v1.RosterFilter
+	(*Roster)(nil),                      // 82: dakik.notification.v1.Roster
+	(*RosterEntry)(nil),                 // 83: dakik.notification.v1.RosterEntry
+	(*RosterChanges)(nil),               // 84: dakik.notification.v1.RosterChanges
+	(*StatusCount)(nil),                 // 85: dakik.notification.v1.StatusCount
+	(*PreparedDayConflict)(nil),         // 86: dakik.notification.v1.PreparedDayConflict
+	(*Run)(nil),                         // 87: dakik.notification.v1.Run
+	(RunStatus)(0),                      // 88: dakik.notification.v1.RunStatus
+	(RecipientStatus)(0),                // 89: dakik.notification.v1.RecipientStatus
+	(*Recipient)(nil),                   // 90: dakik.notification.v1.Recipient
+	(v1.Separator)(0),                   // 91: dakik.api.v1.Separator
+	(*Draft)(nil),                       // 92: dakik.notification.v1.Draft
+	(*Mail)(nil),                        // 93: dakik.notification.v1.Mail
+	(*Image)(nil),                       // 94: dakik.notification.v1.Image
+	(*timestamppb.Timestamp)(nil),       // 95: google.protobuf.Timestamp
+	(*Report)(nil),                      // 96: dakik.notification.v1.Report
 }
 var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
-	69, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	70, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
-	71, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	69, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
-	72, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
-	69, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	73, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
-	73, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
-	74, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
-	74, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
-	75, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
-	76, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
-	75, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
-	77, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
-	78, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	78, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
-	79, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
-	76, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
-	80, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
-	81, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
-	82, // 20: dakik.notification.v1.ImportRosterResponse.conflicts:type_name -> dakik.notification.v1.PreparedDayConflict
-	78, // 21: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	79, // 22: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
-	83, // 23: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
-	83, // 24: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
-	84, // 25: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
-	83, // 26: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
-	85, // 27: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	86, // 28: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	87, // 29: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
-	85, // 30: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	83, // 31: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
-	83, // 32: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
-	83, // 33: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
-	83, // 34: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
-	86, // 35: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	88, // 36: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	89, // 37: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
-	88, // 38: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	86, // 39: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	86, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	90, // 41: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
-	90, // 42: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
-	79, // 43: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
-	86, // 44: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	74, // 45: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
-	73, // 46: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
-	60, // 47: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
-	91, // 48: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
-	91, // 49: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
-	92, // 50: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
-	87, // 51: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
-	0,  // 52: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
-	2,  // 53: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
-	4,  // 54: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
-	6,  // 55: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
-	8,  // 56: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
-	10, // 57: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
-	12, // 58: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
-	14, // 59: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
-	16, // 60: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
-	18, // 61: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
-	20, // 62: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
-	22, // 63: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
-	24, // 64: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
-	26, // 65: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
-	28, // 66: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
-	30, // 67: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
-	32, // 68: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
-	34, // 69: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
-	36, // 70: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
-	38, // 71: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
-	40, // 72: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
-	42, // 73: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
-	44, // 74: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
-	46, // 75: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
-	48, // 76: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
-	50, // 77: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
-	52, // 78: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
-	54, // 79: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
-	56, // 80: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
-	58, // 81: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
-	61, // 82: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
-	63, // 83: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
-	65, // 84: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
-	67, // 85: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
-	1,  // 86: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
-	3,  // 87: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
-	5,  // 88: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
-	7,  // 89: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
-	9,  // 90: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
-	11, // 91: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
-	13, // 92: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
-	15, // 93: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
-	17, // 94: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
-	19, // 95: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
-	21, // 96: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
-	23, // 97: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
-	25, // 98: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
-	27, // 99: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
-	29, // 100: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
-	31, // 101: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
-	33, // 102: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
-	35, // 103: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
-	37, // 104: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
-	39, // 105: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
-	41, // 106: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
-	43, // 107: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
-	45, // 108: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
-	47, // 109: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
-	49, // 110: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
-	51, // 111: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
-	53, // 112: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
-	55, // 113: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
-	57, // 114: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
-	59, // 115: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
-	62, // 116: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
-	64, // 117: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
-	66, // 118: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
-	68, // 119: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
-	86, // [86:120] is the sub-list for method output_type
-	52, // [52:86] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	73, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	74, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
+	75, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	73, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
+	76, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
+	73, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	77, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
+	77, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
+	78, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
+	78, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
+	79, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
+	80, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
+	79, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
+	81, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
+	82, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	82, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
+	83, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
+	80, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
+	84, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
+	85, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
+	86, // 20: dakik.notification.v1.ImportRosterResponse.conflicts:type_name -> dakik.notification.v1.PreparedDayConflict
+	82, // 21: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	83, // 22: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
+	87, // 23: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
+	87, // 24: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
+	88, // 25: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
+	87, // 26: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
+	89, // 27: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	90, // 28: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	91, // 29: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
+	89, // 30: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	87, // 31: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
+	87, // 32: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
+	87, // 33: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
+	87, // 34: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
+	90, // 35: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	92, // 36: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	93, // 37: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
+	92, // 38: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	90, // 39: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	90, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	83, // 41: dakik.notification.v1.ListMissingPeopleResponse.people:type_name -> dakik.notification.v1.RosterEntry
+	90, // 42: dakik.notification.v1.AddRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	94, // 43: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
+	94, // 44: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
+	83, // 45: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
+	90, // 46: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	78, // 47: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
+	77, // 48: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
+	64, // 49: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
+	95, // 50: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
+	95, // 51: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
+	96, // 52: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
+	91, // 53: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
+	0,  // 54: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
+	2,  // 55: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
+	4,  // 56: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
+	6,  // 57: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
+	8,  // 58: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
+	10, // 59: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
+	12, // 60: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
+	14, // 61: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
+	16, // 62: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
+	18, // 63: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
+	20, // 64: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
+	22, // 65: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
+	24, // 66: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
+	26, // 67: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
+	28, // 68: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
+	30, // 69: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
+	32, // 70: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
+	34, // 71: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
+	36, // 72: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
+	38, // 73: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
+	40, // 74: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
+	42, // 75: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
+	44, // 76: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
+	46, // 77: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
+	48, // 78: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
+	50, // 79: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
+	52, // 80: dakik.notification.v1.NotificationService.ListMissingPeople:input_type -> dakik.notification.v1.ListMissingPeopleRequest
+	54, // 81: dakik.notification.v1.NotificationService.AddRecipient:input_type -> dakik.notification.v1.AddRecipientRequest
+	56, // 82: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
+	58, // 83: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
+	60, // 84: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
+	62, // 85: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
+	65, // 86: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
+	67, // 87: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
+	69, // 88: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
+	71, // 89: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
+	1,  // 90: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
+	3,  // 91: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
+	5,  // 92: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
+	7,  // 93: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
+	9,  // 94: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
+	11, // 95: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
+	13, // 96: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
+	15, // 97: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
+	17, // 98: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
+	19, // 99: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
+	21, // 100: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
+	23, // 101: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
+	25, // 102: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
+	27, // 103: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
+	29, // 104: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
+	31, // 105: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
+	33, // 106: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
+	35, // 107: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
+	37, // 108: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
+	39, // 109: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
+	41, // 110: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
+	43, // 111: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
+	45, // 112: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
+	47, // 113: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
+	49, // 114: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
+	51, // 115: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
+	53, // 116: dakik.notification.v1.NotificationService.ListMissingPeople:output_type -> dakik.notification.v1.ListMissingPeopleResponse
+	55, // 117: dakik.notification.v1.NotificationService.AddRecipient:output_type -> dakik.notification.v1.AddRecipientResponse
+	57, // 118: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
+	59, // 119: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
+	61, // 120: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
+	63, // 121: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
+	66, // 122: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
+	68, // 123: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
+	70, // 124: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
+	72, // 125: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
+	90, // [90:126] is the sub-list for method output_type
+	54, // [54:90] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_notification_service_proto_init() }
@@ -4529,7 +4747,7 @@ func file_dakik_notification_v1_notification_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_notification_service_proto_rawDesc), len(file_dakik_notification_v1_notification_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   69,
+			NumMessages:   73,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -176,7 +176,7 @@ func (ExclusionReason) EnumDescriptor() ([]byte, []int) {
 	return file_dakik_notification_v1_recipient_proto_rawDescGZIP(), []int{1}
 }
 
-// One person on one day's list, as they were when it was prepared, with the trace of their mail.
+// One person on one day's list, as they were when they were put on it, with the trace of their mail.
 type Recipient struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The row's number, by which the audit trail names it.

@@ -31,7 +31,7 @@ const (
 	ConflictKind_CONFLICT_KIND_UNSPECIFIED ConflictKind = 0
 	// The person is pending, and the file does not have them on that day, so they are excluded.
 	ConflictKind_CONFLICT_KIND_REMOVED ConflictKind = 1
-	// The file has them on that day, and the day has no such address, so they get no mail.
+	// The file has them on that day, and the day has no such address, which `AddRecipient` can add.
 	ConflictKind_CONFLICT_KIND_NOT_LISTED ConflictKind = 2
 	// The person is pending with another name or title, which `UpdateRecipient` can correct.
 	ConflictKind_CONFLICT_KIND_RENAMED ConflictKind = 3

@@ -53,6 +53,7 @@ export const en = {
     ExcludeRecipients: "Recipients excluded",
     ResendRecipient: "Resend asked for",
     SendTestMail: "Test mail sent",
+    AddRecipient: "Recipient added",
     IncludeRecipient: "Recipient put back",
     UpdateRecipient: "Recipient's name or title corrected",
     UploadImage: "Greeting's image uploaded",

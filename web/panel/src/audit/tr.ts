@@ -55,6 +55,7 @@ export const tr: typeof en = {
     ExcludeRecipients: "Alıcılar hariç tutuldu",
     ResendRecipient: "Yeniden gönderim istendi",
     SendTestMail: "Deneme e-postası gönderildi",
+    AddRecipient: "Listeye alıcı eklendi",
     IncludeRecipient: "Alıcı listeye geri alındı",
     UpdateRecipient: "Alıcının adı ya da unvanı düzeltildi",
     UploadImage: "E-posta görseli yüklendi",

@@ -258,6 +258,18 @@ export const en = {
       "The mail will not be sent to {{email}} again. Since the earlier one may have arrived, the person goes back to “Outcome unknown”, and is not counted as excluded.",
     doneUnknown: "{{name}} will not be mailed again. The earlier mail may have arrived.",
   },
+  add: {
+    missing: "Missing from this day",
+    missingHint: "The roster now has these people on this day. They get no mail unless you add them.",
+    named: "Add {{name}}",
+    open: "Add a person",
+    title: "Add {{name}} to the list?",
+    addressHint: "The staff service must now have this address on this day.",
+    waiting: "They will be mailed with the rest of this day's people.",
+    approved: "This day is approved, so they will be mailed without another approval.",
+    confirm: "Add",
+    done: "{{name}} is on the list.",
+  },
   include: {
     title: "Put {{name}} back on the list?",
     waiting: "{{email}} will be mailed with the rest of this day's people.",

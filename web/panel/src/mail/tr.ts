@@ -263,6 +263,19 @@ export const tr: typeof en = {
       "{{email}} adresine yeniden gönderim yapılmaz. Önceki e-posta ulaşmış olabileceği için kişi gönderim dışı sayılmaz; durumu yeniden “Sonucu belirsiz” olur.",
     doneUnknown: "{{name}} için yeniden gönderim yapılmayacak. Önceki e-posta ulaşmış olabilir.",
   },
+  add: {
+    missing: "Bu günün listesinde olmayanlar",
+    missingHint:
+      "Güncel personel listesine göre bu kişilerin günü de bu tarih. Eklemezseniz kendilerine e-posta gitmez.",
+    named: "Ekle: {{name}}",
+    open: "Kişi ekle",
+    title: "{{name}} listeye eklensin mi?",
+    addressHint: "Bu adres, personel servisinde bu tarihte yer alıyor olmalı.",
+    waiting: "Kendisine de bu günün diğer kişileriyle birlikte e-posta gönderilir.",
+    approved: "Bu günün listesi onaylandığı için kendisine yeni bir onay beklenmeden e-posta gönderilir.",
+    confirm: "Ekle",
+    done: "{{name}} listeye eklendi.",
+  },
   include: {
     title: "{{name}} listeye geri alınsın mı?",
     waiting: "{{email}} adresine de bu günün diğer kişileriyle birlikte e-posta gönderilir.",

@@ -101,6 +101,12 @@ const (
 	// NotificationServiceIncludeRecipientProcedure is the procedure name of the NotificationService's
 	// IncludeRecipient RPC.
 	NotificationServiceIncludeRecipientProcedure = "/dakik.notification.v1.NotificationService/IncludeRecipient"
+	// NotificationServiceListMissingPeopleProcedure is the procedure name of the NotificationService's
+	// ListMissingPeople RPC.
+	NotificationServiceListMissingPeopleProcedure = "/dakik.notification.v1.NotificationService/ListMissingPeople"
+	// NotificationServiceAddRecipientProcedure is the procedure name of the NotificationService's
+	// AddRecipient RPC.
+	NotificationServiceAddRecipientProcedure = "/dakik.notification.v1.NotificationService/AddRecipient"
 	// NotificationServiceUploadImageProcedure is the procedure name of the NotificationService's
 	// UploadImage RPC.
 	NotificationServiceUploadImageProcedure = "/dakik.notification.v1.NotificationService/UploadImage"
@@ -319,6 +325,21 @@ var (
 			Procedure:  NotificationServiceIncludeRecipientProcedure,
 		}
 	})
+	notificationServiceListMissingPeopleSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("ListMissingPeople"),
+			Procedure:        NotificationServiceListMissingPeopleProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	notificationServiceAddRecipientSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_notification_v1_notification_service_proto.Services().ByName("NotificationService").Methods().ByName("AddRecipient"),
+			Procedure:  NotificationServiceAddRecipientProcedure,
+		}
+	})
 	notificationServiceUploadImageSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -436,6 +457,12 @@ type NotificationServiceClient interface {
 	// Takes back the exclusion of somebody who was blocked, removed or left out by an approver, once its cause has gone
 	// and until their day has passed. On an approved day, this approves their mail.
 	IncludeRecipient(context.Context, *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error)
+	// Lists the first 200 people whom the roster now has on a prepared day, and whom `AddRecipient` would add. It is empty
+	// with a staff service, and for a day that has passed or is cancelled.
+	ListMissingPeople(context.Context, *v1.ListMissingPeopleRequest) (*v1.ListMissingPeopleResponse, error)
+	// Adds somebody whom the roster or the staff service now has on a prepared day, and the day lacks. It refuses whoever
+	// the rules would exclude. On an approved day, this approves their mail.
+	AddRecipient(context.Context, *v1.AddRecipientRequest) (*v1.AddRecipientResponse, error)
 	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
 	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
 	// Lists the images, by name.
@@ -562,6 +589,12 @@ type NotificationServiceHandler interface {
 	// Takes back the exclusion of somebody who was blocked, removed or left out by an approver, once its cause has gone
 	// and until their day has passed. On an approved day, this approves their mail.
 	IncludeRecipient(context.Context, *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error)
+	// Lists the first 200 people whom the roster now has on a prepared day, and whom `AddRecipient` would add. It is empty
+	// with a staff service, and for a day that has passed or is cancelled.
+	ListMissingPeople(context.Context, *v1.ListMissingPeopleRequest) (*v1.ListMissingPeopleResponse, error)
+	// Adds somebody whom the roster or the staff service now has on a prepared day, and the day lacks. It refuses whoever
+	// the rules would exclude. On an approved day, this approves their mail.
+	AddRecipient(context.Context, *v1.AddRecipientRequest) (*v1.AddRecipientResponse, error)
 	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
 	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
 	// Lists the images, by name.
@@ -612,6 +645,8 @@ func RegisterNotificationServiceHandler(server *connect.Server, svc Notification
 		connect.Method{Spec: notificationServiceSendTestMailSpec(), Handler: adapter.sendTestMail},
 		connect.Method{Spec: notificationServiceUpdateRecipientSpec(), Handler: adapter.updateRecipient},
 		connect.Method{Spec: notificationServiceIncludeRecipientSpec(), Handler: adapter.includeRecipient},
+		connect.Method{Spec: notificationServiceListMissingPeopleSpec(), Handler: adapter.listMissingPeople},
+		connect.Method{Spec: notificationServiceAddRecipientSpec(), Handler: adapter.addRecipient},
 		connect.Method{Spec: notificationServiceUploadImageSpec(), Handler: adapter.uploadImage},
 		connect.Method{Spec: notificationServiceListImagesSpec(), Handler: adapter.listImages},
 		connect.Method{Spec: notificationServiceDeleteImageSpec(), Handler: adapter.deleteImage},
@@ -760,6 +795,14 @@ func (UnimplementedNotificationServiceHandler) UpdateRecipient(context.Context, 
 
 func (UnimplementedNotificationServiceHandler) IncludeRecipient(context.Context, *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.IncludeRecipient is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) ListMissingPeople(context.Context, *v1.ListMissingPeopleRequest) (*v1.ListMissingPeopleResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.ListMissingPeople is not implemented")
+}
+
+func (UnimplementedNotificationServiceHandler) AddRecipient(context.Context, *v1.AddRecipientRequest) (*v1.AddRecipientResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.notification.v1.NotificationService.AddRecipient is not implemented")
 }
 
 func (UnimplementedNotificationServiceHandler) UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error) {
@@ -1001,6 +1044,22 @@ func (c *notificationServiceClient) UpdateRecipient(ctx context.Context, req *v1
 func (c *notificationServiceClient) IncludeRecipient(ctx context.Context, req *v1.IncludeRecipientRequest) (*v1.IncludeRecipientResponse, error) {
 	var res v1.IncludeRecipientResponse
 	if err := c.client.CallUnary(ctx, notificationServiceIncludeRecipientSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) ListMissingPeople(ctx context.Context, req *v1.ListMissingPeopleRequest) (*v1.ListMissingPeopleResponse, error) {
+	var res v1.ListMissingPeopleResponse
+	if err := c.client.CallUnary(ctx, notificationServiceListMissingPeopleSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *notificationServiceClient) AddRecipient(ctx context.Context, req *v1.AddRecipientRequest) (*v1.AddRecipientResponse, error) {
+	var res v1.AddRecipientResponse
+	if err := c.client.CallUnary(ctx, notificationServiceAddRecipientSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -1374,6 +1433,30 @@ func (h notificationServiceHandler) includeRecipient(ctx context.Context, _ conn
 		return err
 	}
 	res, err := h.svc.IncludeRecipient(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) listMissingPeople(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListMissingPeopleRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListMissingPeople(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h notificationServiceHandler) addRecipient(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.AddRecipientRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.AddRecipient(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import { PageHeader } from "../../shared/PageHeader";
 import { QueryState } from "../../shared/QueryState";
 import { DryRun, FailingDuties } from "../HealthAlerts";
 import { useMailConfig } from "../useMailConfig";
+import { AddPeople } from "./AddPeople";
 import { DayActions } from "./DayActions";
 import { DayCounts, DeliveryAlerts } from "./DayCounts";
 import { DayBadge, DaySummary, LargeDayAlert } from "./DaySummary";
@@ -113,6 +114,7 @@ function DayDetails({ run }: { run: Run }): ReactNode {
       {run.dryRun && <DryRun>{t("day.dryRun")}</DryRun>}
       {!run.dryRun && serverDryRun && run.counts?.pending !== 0 && <DryRun>{t("health.dryRun")}</DryRun>}
 
+      <AddPeople run={run} />
       <People run={run} />
     </>
   );

@@ -67,7 +67,7 @@ export const en = {
     advice: "What to do",
     REMOVED:
       "The file no longer has them on this day, so they get no mail. If that is a mistake, correct the file and upload it again.",
-    NOT_LISTED: "This address is not on the day's list, and gets no mail. Write to them yourself.",
+    NOT_LISTED: "This address is not on the day's list. It gets no mail unless you use “Add” on the day's page.",
     RENAMED: "The day has another name or title. Use “Correct” on the day's page.",
     RETURNED: "An earlier upload excluded them. Use “Put back” on the day's page.",
   },

@@ -69,7 +69,7 @@ export const tr: typeof en = {
     advice: "Yapılacak işlem",
     REMOVED:
       "Dosyada artık bu günde yer almıyor; e-posta gitmeyecek. Yanlışlık varsa dosyayı düzeltip yeniden yükleyin.",
-    NOT_LISTED: "Bu adres günün listesinde yok; e-posta gitmeyecek. Kendisine siz yazın.",
+    NOT_LISTED: "Bu adres günün listesinde yok. E-posta gitmesi için günün sayfasında “Ekle”yi kullanın.",
     RENAMED: "Günün listesinde adı ya da unvanı farklı. Günün sayfasında “Düzelt”i kullanın.",
     RETURNED: "Önceki bir yüklemeyle gönderimden çıkarılmış. Günün sayfasında “Listeye geri al”ı kullanın.",
   },

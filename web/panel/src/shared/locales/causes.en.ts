@@ -64,4 +64,7 @@ export const en = {
   DRY_RUN_DAY: "This day was prepared in a dry run, and is never mailed for real.",
   RECIPIENT_BLOCKED: "This address is on the blocklist. Unblock it first.",
   RECIPIENT_ERASED: "This person has been erased, and gets no mail.",
+  NOT_IN_STAFF_SERVICE:
+    "The staff service does not have this address on this day. Check its spelling, and the person's date.",
+  ALREADY_ON_DAY: "This address is already on the day's list. If it is excluded there, its row says why.",
 } satisfies Record<Exclude<keyof typeof ErrorCause, "UNSPECIFIED">, string>;

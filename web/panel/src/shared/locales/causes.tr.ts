@@ -73,4 +73,7 @@ export const tr: typeof en = {
   DRY_RUN_DAY: "Bu liste deneme modunda hazırlandığı için e-postaları gerçekten gönderilemez.",
   RECIPIENT_BLOCKED: "Bu adres engel listesinde. Önce engeli kaldırın.",
   RECIPIENT_ERASED: "Bu kişinin verileri silinmiş; kendisine e-posta gönderilemez.",
+  NOT_IN_STAFF_SERVICE:
+    "Personel servisinde bu tarihte böyle bir adres yok. Adresin yazımını ve kişinin tarihini kontrol edin.",
+  ALREADY_ON_DAY: "Bu adres zaten günün listesinde. Gönderim dışındaysa nedeni satırında yazar.",
 };

@@ -309,7 +309,7 @@ export enum ConflictKind {
   REMOVED = 1,
 
   /**
-   * The file has them on that day, and the day has no such address, so they get no mail.
+   * The file has them on that day, and the day has no such address, which `AddRecipient` can add.
    *
    * @generated from enum value: CONFLICT_KIND_NOT_LISTED = 2;
    */
