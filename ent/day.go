@@ -39,6 +39,8 @@ type Day struct {
 	RemindedAt *time.Time `json:"reminded_at,omitempty"`
 	// The staff service has answered a second time.
 	Rechecked bool `json:"rechecked,omitempty"`
+	// A write-off came after its sending time, so mails may have gone that it has no record of.
+	LostWrites bool `json:"lost_writes,omitempty"`
 	// When it was approved or cancelled.
 	DecidedAt *time.Time `json:"decided_at,omitempty"`
 	// Unset if Dakik itself decided.
@@ -86,7 +88,7 @@ func (*Day) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case day.FieldGreeting, day.FieldFinalCounts, day.FieldFinalExclusions:
 			values[i] = new([]byte)
-		case day.FieldDryRun, day.FieldUnusuallyLarge, day.FieldRechecked:
+		case day.FieldDryRun, day.FieldUnusuallyLarge, day.FieldRechecked, day.FieldLostWrites:
 			values[i] = new(sql.NullBool)
 		case day.FieldID, day.FieldApproversMailed, day.FieldApproversMissed:
 			values[i] = new(sql.NullInt64)
@@ -176,6 +178,12 @@ func (_m *Day) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field rechecked", values[i])
 			} else if value.Valid {
 				_m.Rechecked = value.Bool
+			}
+		case day.FieldLostWrites:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field lost_writes", values[i])
+			} else if value.Valid {
+				_m.LostWrites = value.Bool
 			}
 		case day.FieldDecidedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -309,6 +317,9 @@ func (_m *Day) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("rechecked=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Rechecked))
+	builder.WriteString(", ")
+	builder.WriteString("lost_writes=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LostWrites))
 	builder.WriteString(", ")
 	if v := _m.DecidedAt; v != nil {
 		builder.WriteString("decided_at=")

@@ -140,6 +140,20 @@ func (_c *DayCreate) SetNillableRechecked(v *bool) *DayCreate {
 	return _c
 }
 
+// SetLostWrites sets the "lost_writes" field.
+func (_c *DayCreate) SetLostWrites(v bool) *DayCreate {
+	_c.mutation.SetLostWrites(v)
+	return _c
+}
+
+// SetNillableLostWrites sets the "lost_writes" field if the given value is not nil.
+func (_c *DayCreate) SetNillableLostWrites(v *bool) *DayCreate {
+	if v != nil {
+		_c.SetLostWrites(*v)
+	}
+	return _c
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (_c *DayCreate) SetDecidedAt(v time.Time) *DayCreate {
 	_c.mutation.SetDecidedAt(v)
@@ -298,6 +312,10 @@ func (_c *DayCreate) defaults() {
 		v := day.DefaultRechecked
 		_c.mutation.SetRechecked(v)
 	}
+	if _, ok := _c.mutation.LostWrites(); !ok {
+		v := day.DefaultLostWrites
+		_c.mutation.SetLostWrites(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -330,6 +348,9 @@ func (_c *DayCreate) check() error {
 	}
 	if _, ok := _c.mutation.Rechecked(); !ok {
 		return &ValidationError{Name: "rechecked", err: errors.New(`ent: missing required field "Day.rechecked"`)}
+	}
+	if _, ok := _c.mutation.LostWrites(); !ok {
+		return &ValidationError{Name: "lost_writes", err: errors.New(`ent: missing required field "Day.lost_writes"`)}
 	}
 	if v, ok := _c.mutation.CancelReason(); ok {
 		if err := day.CancelReasonValidator(v); err != nil {
@@ -402,6 +423,10 @@ func (_c *DayCreate) createSpec() (*Day, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Rechecked(); ok {
 		_spec.SetField(day.FieldRechecked, field.TypeBool, value)
 		_node.Rechecked = value
+	}
+	if value, ok := _c.mutation.LostWrites(); ok {
+		_spec.SetField(day.FieldLostWrites, field.TypeBool, value)
+		_node.LostWrites = value
 	}
 	if value, ok := _c.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
@@ -596,6 +621,18 @@ func (u *DayUpsert) SetRechecked(v bool) *DayUpsert {
 // UpdateRechecked sets the "rechecked" field to the value that was provided on create.
 func (u *DayUpsert) UpdateRechecked() *DayUpsert {
 	u.SetExcluded(day.FieldRechecked)
+	return u
+}
+
+// SetLostWrites sets the "lost_writes" field.
+func (u *DayUpsert) SetLostWrites(v bool) *DayUpsert {
+	u.Set(day.FieldLostWrites, v)
+	return u
+}
+
+// UpdateLostWrites sets the "lost_writes" field to the value that was provided on create.
+func (u *DayUpsert) UpdateLostWrites() *DayUpsert {
+	u.SetExcluded(day.FieldLostWrites)
 	return u
 }
 
@@ -906,6 +943,20 @@ func (u *DayUpsertOne) SetRechecked(v bool) *DayUpsertOne {
 func (u *DayUpsertOne) UpdateRechecked() *DayUpsertOne {
 	return u.Update(func(s *DayUpsert) {
 		s.UpdateRechecked()
+	})
+}
+
+// SetLostWrites sets the "lost_writes" field.
+func (u *DayUpsertOne) SetLostWrites(v bool) *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.SetLostWrites(v)
+	})
+}
+
+// UpdateLostWrites sets the "lost_writes" field to the value that was provided on create.
+func (u *DayUpsertOne) UpdateLostWrites() *DayUpsertOne {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateLostWrites()
 	})
 }
 
@@ -1406,6 +1457,20 @@ func (u *DayUpsertBulk) SetRechecked(v bool) *DayUpsertBulk {
 func (u *DayUpsertBulk) UpdateRechecked() *DayUpsertBulk {
 	return u.Update(func(s *DayUpsert) {
 		s.UpdateRechecked()
+	})
+}
+
+// SetLostWrites sets the "lost_writes" field.
+func (u *DayUpsertBulk) SetLostWrites(v bool) *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.SetLostWrites(v)
+	})
+}
+
+// UpdateLostWrites sets the "lost_writes" field to the value that was provided on create.
+func (u *DayUpsertBulk) UpdateLostWrites() *DayUpsertBulk {
+	return u.Update(func(s *DayUpsert) {
+		s.UpdateLostWrites()
 	})
 }
 

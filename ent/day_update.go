@@ -140,6 +140,20 @@ func (_u *DayUpdate) SetNillableRechecked(v *bool) *DayUpdate {
 	return _u
 }
 
+// SetLostWrites sets the "lost_writes" field.
+func (_u *DayUpdate) SetLostWrites(v bool) *DayUpdate {
+	_u.mutation.SetLostWrites(v)
+	return _u
+}
+
+// SetNillableLostWrites sets the "lost_writes" field if the given value is not nil.
+func (_u *DayUpdate) SetNillableLostWrites(v *bool) *DayUpdate {
+	if v != nil {
+		_u.SetLostWrites(*v)
+	}
+	return _u
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (_u *DayUpdate) SetDecidedAt(v time.Time) *DayUpdate {
 	_u.mutation.SetDecidedAt(v)
@@ -401,6 +415,9 @@ func (_u *DayUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Rechecked(); ok {
 		_spec.SetField(day.FieldRechecked, field.TypeBool, value)
 	}
+	if value, ok := _u.mutation.LostWrites(); ok {
+		_spec.SetField(day.FieldLostWrites, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)
 	}
@@ -620,6 +637,20 @@ func (_u *DayUpdateOne) SetRechecked(v bool) *DayUpdateOne {
 func (_u *DayUpdateOne) SetNillableRechecked(v *bool) *DayUpdateOne {
 	if v != nil {
 		_u.SetRechecked(*v)
+	}
+	return _u
+}
+
+// SetLostWrites sets the "lost_writes" field.
+func (_u *DayUpdateOne) SetLostWrites(v bool) *DayUpdateOne {
+	_u.mutation.SetLostWrites(v)
+	return _u
+}
+
+// SetNillableLostWrites sets the "lost_writes" field if the given value is not nil.
+func (_u *DayUpdateOne) SetNillableLostWrites(v *bool) *DayUpdateOne {
+	if v != nil {
+		_u.SetLostWrites(*v)
 	}
 	return _u
 }
@@ -914,6 +945,9 @@ func (_u *DayUpdateOne) sqlSave(ctx context.Context) (_node *Day, err error) {
 	}
 	if value, ok := _u.mutation.Rechecked(); ok {
 		_spec.SetField(day.FieldRechecked, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.LostWrites(); ok {
+		_spec.SetField(day.FieldLostWrites, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.DecidedAt(); ok {
 		_spec.SetField(day.FieldDecidedAt, field.TypeTime, value)

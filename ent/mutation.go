@@ -5866,6 +5866,7 @@ type DayMutation struct {
 	announced_at        *time.Time
 	reminded_at         *time.Time
 	rechecked           *bool
+	lost_writes         *bool
 	decided_at          *time.Time
 	decided_by          *string
 	cancel_reason       *day.CancelReason
@@ -6407,6 +6408,42 @@ func (m *DayMutation) ResetRechecked() {
 	m.rechecked = nil
 }
 
+// SetLostWrites sets the "lost_writes" field.
+func (m *DayMutation) SetLostWrites(b bool) {
+	m.lost_writes = &b
+}
+
+// LostWrites returns the value of the "lost_writes" field in the mutation.
+func (m *DayMutation) LostWrites() (r bool, exists bool) {
+	v := m.lost_writes
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLostWrites returns the old "lost_writes" field's value of the Day entity.
+// If the Day object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *DayMutation) OldLostWrites(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLostWrites is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLostWrites requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLostWrites: %w", err)
+	}
+	return oldValue.LostWrites, nil
+}
+
+// ResetLostWrites resets all changes to the "lost_writes" field.
+func (m *DayMutation) ResetLostWrites() {
+	m.lost_writes = nil
+}
+
 // SetDecidedAt sets the "decided_at" field.
 func (m *DayMutation) SetDecidedAt(t time.Time) {
 	m.decided_at = &t
@@ -6887,7 +6924,7 @@ func (m *DayMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *DayMutation) Fields() []string {
-	fields := make([]string, 0, 18)
+	fields := make([]string, 0, 19)
 	if m.date != nil {
 		fields = append(fields, day.FieldDate)
 	}
@@ -6917,6 +6954,9 @@ func (m *DayMutation) Fields() []string {
 	}
 	if m.rechecked != nil {
 		fields = append(fields, day.FieldRechecked)
+	}
+	if m.lost_writes != nil {
+		fields = append(fields, day.FieldLostWrites)
 	}
 	if m.decided_at != nil {
 		fields = append(fields, day.FieldDecidedAt)
@@ -6970,6 +7010,8 @@ func (m *DayMutation) Field(name string) (ent.Value, bool) {
 		return m.RemindedAt()
 	case day.FieldRechecked:
 		return m.Rechecked()
+	case day.FieldLostWrites:
+		return m.LostWrites()
 	case day.FieldDecidedAt:
 		return m.DecidedAt()
 	case day.FieldDecidedBy:
@@ -7015,6 +7057,8 @@ func (m *DayMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldRemindedAt(ctx)
 	case day.FieldRechecked:
 		return m.OldRechecked(ctx)
+	case day.FieldLostWrites:
+		return m.OldLostWrites(ctx)
 	case day.FieldDecidedAt:
 		return m.OldDecidedAt(ctx)
 	case day.FieldDecidedBy:
@@ -7109,6 +7153,13 @@ func (m *DayMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetRechecked(v)
+		return nil
+	case day.FieldLostWrites:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLostWrites(v)
 		return nil
 	case day.FieldDecidedAt:
 		v, ok := value.(time.Time)
@@ -7334,6 +7385,9 @@ func (m *DayMutation) ResetField(name string) error {
 		return nil
 	case day.FieldRechecked:
 		m.ResetRechecked()
+		return nil
+	case day.FieldLostWrites:
+		m.ResetLostWrites()
 		return nil
 	case day.FieldDecidedAt:
 		m.ResetDecidedAt()

@@ -34,6 +34,8 @@ const (
 	FieldRemindedAt = "reminded_at"
 	// FieldRechecked holds the string denoting the rechecked field in the database.
 	FieldRechecked = "rechecked"
+	// FieldLostWrites holds the string denoting the lost_writes field in the database.
+	FieldLostWrites = "lost_writes"
 	// FieldDecidedAt holds the string denoting the decided_at field in the database.
 	FieldDecidedAt = "decided_at"
 	// FieldDecidedBy holds the string denoting the decided_by field in the database.
@@ -76,6 +78,7 @@ var Columns = []string{
 	FieldAnnouncedAt,
 	FieldRemindedAt,
 	FieldRechecked,
+	FieldLostWrites,
 	FieldDecidedAt,
 	FieldDecidedBy,
 	FieldCancelReason,
@@ -107,6 +110,8 @@ var (
 	DefaultUnusuallyLarge bool
 	// DefaultRechecked holds the default value on creation for the "rechecked" field.
 	DefaultRechecked bool
+	// DefaultLostWrites holds the default value on creation for the "lost_writes" field.
+	DefaultLostWrites bool
 )
 
 // Status defines the type for the "status" enum field.
@@ -218,6 +223,11 @@ func ByRemindedAt(opts ...sql.OrderTermOption) OrderOption {
 // ByRechecked orders the results by the rechecked field.
 func ByRechecked(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRechecked, opts...).ToFunc()
+}
+
+// ByLostWrites orders the results by the lost_writes field.
+func ByLostWrites(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLostWrites, opts...).ToFunc()
 }
 
 // ByDecidedAt orders the results by the decided_at field.

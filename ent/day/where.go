@@ -100,6 +100,11 @@ func Rechecked(v bool) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldRechecked, v))
 }
 
+// LostWrites applies equality check predicate on the "lost_writes" field. It's identical to LostWritesEQ.
+func LostWrites(v bool) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldLostWrites, v))
+}
+
 // DecidedAt applies equality check predicate on the "decided_at" field. It's identical to DecidedAtEQ.
 func DecidedAt(v time.Time) predicate.Day {
 	return predicate.Day(sql.FieldEQ(FieldDecidedAt, v))
@@ -428,6 +433,16 @@ func RecheckedEQ(v bool) predicate.Day {
 // RecheckedNEQ applies the NEQ predicate on the "rechecked" field.
 func RecheckedNEQ(v bool) predicate.Day {
 	return predicate.Day(sql.FieldNEQ(FieldRechecked, v))
+}
+
+// LostWritesEQ applies the EQ predicate on the "lost_writes" field.
+func LostWritesEQ(v bool) predicate.Day {
+	return predicate.Day(sql.FieldEQ(FieldLostWrites, v))
+}
+
+// LostWritesNEQ applies the NEQ predicate on the "lost_writes" field.
+func LostWritesNEQ(v bool) predicate.Day {
+	return predicate.Day(sql.FieldNEQ(FieldLostWrites, v))
 }
 
 // DecidedAtEQ applies the EQ predicate on the "decided_at" field.

@@ -173,6 +173,7 @@ var (
 		{Name: "announced_at", Type: field.TypeTime, Nullable: true},
 		{Name: "reminded_at", Type: field.TypeTime, Nullable: true},
 		{Name: "rechecked", Type: field.TypeBool, Default: false},
+		{Name: "lost_writes", Type: field.TypeBool, Default: false},
 		{Name: "decided_at", Type: field.TypeTime, Nullable: true},
 		{Name: "decided_by", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "cancel_reason", Type: field.TypeEnum, Nullable: true, Enums: []string{"manual", "not_approved", "written_off", "not_running", "preparation_failed", "switched_off", "zone_changed"}, SchemaType: map[string]string{"postgres": "varchar(32)"}},

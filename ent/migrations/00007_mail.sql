@@ -2,15 +2,19 @@
 ALTER TABLE "notification_blocklist" ADD COLUMN "opted_out" boolean NOT NULL DEFAULT false;
 
 -- v0.1.0 stored BİLGİ as punycode, which is the ASCII letters and then a code for the dots. Where the letters alone are an
--- allowed domain, that is the address that was meant.
-INSERT INTO notification_blocklist (email, note, created_at)
-SELECT meant, note, created_at
-FROM notification_blocklist, regexp_replace(email, '(?<=[@.])xn--([a-z0-9-]*i[a-z0-9-]*)-[a-z0-9]+(?=\.|$)(?!.*@)', '\1', 'g') meant
-WHERE meant <> email AND EXISTS (
-  SELECT FROM notification_settings, jsonb_array_elements_text(allowed_domains) domain
-  WHERE split_part(meant, '@', 2) LIKE replace(domain, '*', '%'))
-ORDER BY id
-ON CONFLICT (email) DO NOTHING;
+-- allowed domain, that address is blocked. The old entry stays if its own domain is allowed too, and so may be a real one.
+WITH allowed AS (
+  SELECT '%@' || replace(domain, '*', '%') AS pattern FROM notification_settings, jsonb_array_elements_text(allowed_domains) domain
+), mistyped AS (
+  SELECT entry.*, meant
+  FROM notification_blocklist entry, regexp_replace(email, '(?<=[@.])xn--([a-z0-9-]*i[a-z0-9-]*)-[a-z0-9]+(?=\.|$)(?!.*@)', '\1', 'g') meant
+  WHERE meant <> email AND meant LIKE ANY (SELECT pattern FROM allowed)
+), added AS (
+  INSERT INTO notification_blocklist (email, note, created_at) SELECT meant, note, created_at FROM mistyped ORDER BY id
+  ON CONFLICT (email) DO NOTHING RETURNING email
+)
+DELETE FROM notification_blocklist WHERE id IN (
+  SELECT id FROM mistyped WHERE meant IN (SELECT email FROM added) AND NOT email LIKE ANY (SELECT pattern FROM allowed));
 
 ALTER TABLE "notification_recipients" ADD COLUMN "erased" boolean NOT NULL DEFAULT false,
   ADD COLUMN "failure" text NULL,
@@ -31,6 +35,7 @@ ALTER TABLE "notification_runs" ADD COLUMN "unusually_large" boolean NOT NULL DE
   ADD COLUMN "announced_at" timestamptz NULL,
   ADD COLUMN "reminded_at" timestamptz NULL,
   ADD COLUMN "rechecked" boolean NOT NULL DEFAULT false,
+  ADD COLUMN "lost_writes" boolean NOT NULL DEFAULT false,
   ADD COLUMN "cancel_reason" character varying(32) NULL,
   ADD COLUMN "final_exclusions" jsonb NULL;
 

@@ -80,6 +80,10 @@ func init() {
 	dayDescRechecked := dayFields[9].Descriptor()
 	// day.DefaultRechecked holds the default value on creation for the rechecked field.
 	day.DefaultRechecked = dayDescRechecked.Default.(bool)
+	// dayDescLostWrites is the schema descriptor for lost_writes field.
+	dayDescLostWrites := dayFields[10].Descriptor()
+	// day.DefaultLostWrites holds the default value on creation for the lost_writes field.
+	day.DefaultLostWrites = dayDescLostWrites.Default.(bool)
 	deviceFields := schema.Device{}.Fields()
 	_ = deviceFields
 	// deviceDescRetired is the schema descriptor for retired field.

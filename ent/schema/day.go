@@ -34,6 +34,7 @@ func (Day) Fields() []ent.Field {
 		field.Time("announced_at").Optional().Nillable().Comment("When the approvers got the mail that is due on the day itself, or heard that it is late."),
 		field.Time("reminded_at").Optional().Nillable(),
 		field.Bool("rechecked").Default(false).Comment("The staff service has answered a second time."),
+		field.Bool("lost_writes").Default(false).Comment("A write-off came after its sending time, so mails may have gone that it has no record of."),
 
 		field.Time("decided_at").Optional().Nillable().Comment("When it was approved or cancelled."),
 		field.Text("decided_by").Optional().Nillable().Comment("Unset if Dakik itself decided."),

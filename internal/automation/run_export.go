@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/automation/jobfile"
@@ -18,7 +19,7 @@ func (s *Service) ExportRuns(
 ) error {
 	zone, err := schedule.LoadZone(request.GetTimezone())
 	if err != nil {
-		return apierror.Invalid("timezone", "%v", err)
+		return apierror.Invalid("timezone", "%v", err).Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_A_ZONE, "text", request.GetTimezone())
 	}
 
 	file := spreadsheet.NewWriter(request.GetSeparator(), jobfile.RunHeader, func(chunk []byte) error {

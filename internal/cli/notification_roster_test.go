@@ -111,7 +111,7 @@ func TestARosterImportSaysWhatToDoAboutAPreparedDay(t *testing.T) {
 
 	require.Regexp(t, today+` +ayse@example.org +Ayşe Su .*notification correct ID`, importing("Ayşe Su,ayse@example.org"))
 	require.Regexp(t, `Ayşe .*so excluded\n.*su@example.org +Ayşe Su .*notification add DATE ADDRESS`, importing("Ayşe Su,su@example.org"))
-	require.Regexp(t, `su@example.org +Ayşe Su`, s.mustRun("notification missing "+today).stdout)
+	require.Regexp(t, `su@example.org +Ayşe Su +-`, s.mustRun("notification missing "+today).stdout)
 	require.Contains(t, s.mustRun("notification add "+today+" su@example.org").stdout, "is on the list of "+today)
 	require.Regexp(t, `Ayşe .*notification include ID\n\n.*shows each ID`, importing("Ayşe,ayse@example.org"))
 }

@@ -3,12 +3,14 @@ package notification
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/notification/person"
 	"github.com/dakik-dev/dakik/internal/notification/roster"
@@ -51,6 +53,30 @@ func (s *Service) rosterPeople(ctx context.Context, date time.Time) (people []pe
 	}
 
 	return people, err
+}
+
+// byAddress has the first of the people with each usable address, as a day would record them.
+func byAddress(people []person.Person) map[string]person.Person {
+	found := make(map[string]person.Person, len(people))
+
+	for _, who := range slices.Backward(people) {
+		if address, err := mail.NormalizeAddress(who.Email); err == nil {
+			found[address] = who.Sanitize()
+		}
+	}
+
+	return found
+}
+
+// unlistedIDs are those of the rows whose address the source does not have.
+func unlistedIDs(rows []*ent.Recipient, source map[string]person.Person) (ids []int64) {
+	for _, row := range rows {
+		if _, listed := source[row.Email]; !listed {
+			ids = append(ids, row.ID)
+		}
+	}
+
+	return ids
 }
 
 // loadRules returns the exclusion rules as they are now.

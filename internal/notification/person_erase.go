@@ -144,7 +144,7 @@ func (e *eraser) eraseFromBlocklist(ctx context.Context) error {
 	return idempotency.ForgetRows(ctx, e.tx, &notificationv1.AddToBlocklistRequest{}, others.rows(blocklistNote))
 }
 
-// findRecipients need not wait for DecisionLock, since only a preparation adds people to a day.
+// findRecipients does the slow search before DecisionLock is taken.
 func (e *eraser) findRecipients(ctx context.Context) (err error) {
 	e.recipients, err = findMentions(ctx, e.tx, e.address, 0, append([]store.Column{recipientEmail}, recipientTexts...)...)
 
@@ -203,7 +203,12 @@ func (e *eraser) eraseApprover(ctx context.Context) error {
 }
 
 func (e *eraser) eraseFromDays(ctx context.Context) error {
-	own := e.recipients.rows(recipientEmail)
+	// An approver may have added the person since findRecipients.
+	own, err := e.tx.Recipient.Query().Where(recipient.Or(recipient.Email(e.address), recipient.IDIn(e.recipients.rows(recipientEmail)...))).IDs(ctx)
+	if err != nil {
+		return err
+	}
+
 	e.done.RecipientCount = int32(len(own))
 
 	if err := emptyRecipients(ctx, e.tx, own); err != nil {
@@ -214,7 +219,7 @@ func (e *eraser) eraseFromDays(ctx context.Context) error {
 		return err
 	}
 
-	err := idempotency.ForgetRows(ctx, e.tx, &notificationv1.ResendRecipientRequest{}, append(e.recipients.rows(recipientTexts...), own...))
+	err = idempotency.ForgetRows(ctx, e.tx, &notificationv1.ResendRecipientRequest{}, append(e.recipients.rows(recipientTexts...), own...))
 	if err != nil {
 		return err
 	}

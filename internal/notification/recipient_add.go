@@ -3,64 +3,20 @@ package notification
 import (
 	"cmp"
 	"context"
-	"slices"
-	"time"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
-	"github.com/dakik-dev/dakik/ent/rosterentry"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/notification/person"
-	"github.com/dakik-dev/dakik/internal/notification/roster"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
-
-const maxMissingPeople = 200
-
-// ListMissingPeople lists whom AddRecipient would add. It does not ask a staff service, since the panel repeats the call.
-func (s *Service) ListMissingPeople(
-	ctx context.Context, request *notificationv1.ListMissingPeopleRequest,
-) (*notificationv1.ListMissingPeopleResponse, error) {
-	current, err := s.loadSettings(ctx, s.db.Client)
-	if err != nil {
-		return nil, err
-	}
-
-	row, err := findDay(ctx, s.db.Client, request.GetDate())
-	if err != nil {
-		return nil, err
-	}
-
-	if takesPeople := s.requireTakesPeople(current, row) == nil; !takesPeople || s.setup.Staff != nil {
-		return &notificationv1.ListMissingPeopleResponse{}, nil
-	}
-
-	entries, err := s.db.RosterEntry.Query().Where(roster.OnDate(row.Date, current.LeapDay), store.NotOnDay(row.ID)).
-		Order(rosterentry.ByID()).Limit(person.MaxPerDay).All(ctx)
-	if err != nil || len(entries) == 0 {
-		return &notificationv1.ListMissingPeopleResponse{}, err
-	}
-
-	rules, err := loadRules(ctx, s.db.Client, current)
-	judged := rules.Apply(list.Map(entries, func(entry *ent.RosterEntry) person.Person { return person.Person{Email: entry.Email} }))
-	response := &notificationv1.ListMissingPeopleResponse{}
-
-	for i, entry := range entries {
-		if judged[i].Reason == exclusion.None && len(response.GetPeople()) < maxMissingPeople {
-			response.People = append(response.People, encodeRosterEntry(entry))
-		}
-	}
-
-	return response, err
-}
 
 // AddRecipient copies one more person from their source to a prepared day.
 func (s *Service) AddRecipient(ctx context.Context, request *notificationv1.AddRecipientRequest) (*notificationv1.AddRecipientResponse, error) {
@@ -80,9 +36,16 @@ func (s *Service) AddRecipient(ctx context.Context, request *notificationv1.AddR
 		return nil, err
 	}
 
-	who, err := s.fetchPerson(ctx, row.Date, address)
+	people, err := s.fetchPeople(ctx, row.Date)
 	if err != nil {
 		return nil, err
+	}
+
+	source := byAddress(people)
+
+	who, found := source[address]
+	if !found {
+		return nil, s.notInSourceError()
 	}
 
 	response := &notificationv1.AddRecipientResponse{}
@@ -90,6 +53,10 @@ func (s *Service) AddRecipient(ctx context.Context, request *notificationv1.AddR
 	return response, s.withSettingsLocked(ctx, func(tx *postgres.Tx, current settings) error {
 		row, err := s.findDayToAddTo(ctx, tx.Client, current, request.GetDate(), address)
 		if err != nil {
+			return err
+		}
+
+		if err := excludeOldAddresses(ctx, tx, row.ID, who.Name, source); err != nil {
 			return err
 		}
 
@@ -122,7 +89,7 @@ func (s *Service) findDayToAddTo(ctx context.Context, client *ent.Client, curren
 		return nil, err
 	}
 
-	listed, listedErr := client.Recipient.Query().Where(recipient.RunID(row.ID), recipient.Email(address)).Exist(ctx)
+	listed, listedErr := client.Recipient.Query().Where(store.ListedOn(row.ID), recipient.Email(address)).Exist(ctx)
 	erasure, erasureErr := findErasure(ctx, client, current, address)
 	blocked, blockedErr := isBlocked(ctx, client, address)
 
@@ -149,6 +116,8 @@ func (s *Service) requireTakesPeople(current settings, row *ent.Day) error {
 		return tooLateToIncludeError(row)
 	case row.Status == day.StatusCancelled:
 		return requirePending(row)
+	case row.LostWrites:
+		return additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_DAY_LOST_WRITES, whyLostWrites)
 	case exclusion.ExcludesDay(row.DryRun, s.setup.sendsRealMail()):
 		return additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_DRY_RUN_DAY, whyDryRun)
 	default:
@@ -156,26 +125,24 @@ func (s *Service) requireTakesPeople(current settings, row *ent.Day) error {
 	}
 }
 
-// fetchPerson returns the first of the date's people who has the address, as preparing would have kept them.
-func (s *Service) fetchPerson(ctx context.Context, date time.Time, address string) (person.Person, error) {
-	people, err := s.fetchPeople(ctx, date)
-
-	at := slices.IndexFunc(people, func(who person.Person) bool {
-		normalised, _ := mail.NormalizeAddress(who.Email)
-
-		return normalised == address
-	})
-
-	switch {
-	case err != nil:
-		return person.Person{}, err
-	case at >= 0:
-		return people[at].Sanitize(), nil
-	case s.setup.Staff != nil:
-		return person.Person{}, additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_NOT_IN_STAFF_SERVICE, "the staff service does not have them on that day")
-	default:
-		return person.Person{}, additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_NOT_ON_ROSTER, whyOffRoster)
+// excludeOldAddresses keeps a person whose address a staff service has corrected from being mailed at both.
+func excludeOldAddresses(ctx context.Context, tx *postgres.Tx, dayID int64, name string, source map[string]person.Person) error {
+	namesakes, err := tx.Recipient.Query().Where(recipient.RunID(dayID), recipient.StatusEQ(recipient.StatusPending), recipient.Name(name)).All(ctx)
+	if err != nil {
+		return err
 	}
+
+	_, err = excludeRemoved(ctx, tx, unlistedIDs(namesakes, source))
+
+	return err
+}
+
+func (s *Service) notInSourceError() error {
+	if s.setup.Staff != nil {
+		return additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_NOT_IN_STAFF_SERVICE, "the staff service does not have them on that day")
+	}
+
+	return additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_NOT_ON_ROSTER, whyOffRoster)
 }
 
 func additionRefusal(cause apiv1.ErrorCause, why string) error {

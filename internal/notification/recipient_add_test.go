@@ -2,13 +2,16 @@ package notification_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
+	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
 func (f *fixture) tryAdd(date, email string) error {
@@ -23,7 +26,13 @@ func (f *fixture) missing(date string) []string {
 	response, err := f.Notification.ListMissingPeople(f.t.Context(), &notificationv1.ListMissingPeopleRequest{Date: date})
 	require.NoError(f.t, err)
 
-	return list.Map(response.GetPeople(), (*notificationv1.RosterEntry).GetName)
+	return list.Map(response.GetPeople(), func(who *notificationv1.MissingPerson) string {
+		if old := who.GetNamesake(); old != nil {
+			return fmt.Sprint(who.GetEntry().GetName(), ", like ", old.GetEmail(), " ", old.GetStatus())
+		}
+
+		return who.GetEntry().GetName()
+	})
 }
 
 func TestSomebodyWhoseAddressIsCorrectedLateIsAddedAndGreetedOnce(t *testing.T) {
@@ -95,4 +104,105 @@ func TestSomebodyAddedFromTheStaffServiceWaitsForTheirDayAndItsApproval(t *testi
 
 	f.tick(day)
 	require.Equal(t, []string{address(6), address(2)}, f.greetedAddresses())
+}
+
+func TestAMissingPersonComesWithTheirRowUnderAnOldAddress(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+	f.block(address(2))
+	f.tick(0)
+
+	f.importRoster(strings.ReplaceAll(bornToday(3), "kisi", "yeni"))
+	require.Equal(t, []string{
+		"Çalışan 1, like kisi1@kurum.example RECIPIENT_STATUS_SENT", "Çalışan 2, like kisi2@kurum.example RECIPIENT_STATUS_EXCLUDED", "Çalışan 3",
+	}, f.missing(today))
+}
+
+func TestAnAddressThatTheStaffServiceCorrectedReplacesTheOldOne(t *testing.T) {
+	f := newFixture(t)
+	ayse := func(n int) staffItem { return staffItem{"name": "Ayşe Kaya", "email": address(n)} }
+
+	f.setStaff(ayse(1), ayse(2))
+	f.approveToday()
+
+	f.setStaff(ayse(2), ayse(3))
+	require.NoError(t, f.tryAdd(today, address(3)))
+
+	f.tick(0)
+	require.Equal(t, []string{address(2), address(3)}, f.greetedAddresses())
+}
+
+func TestSomebodyWhoseDomainIsAllowedLateCanBeAdded(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(rosterHeader + "Hekim,a@hastane.example,01.03.1980")
+	f.enable().approveToday()
+	require.Empty(t, f.missing(today))
+
+	f.set(`"allowed_domains": ["kurum.example", "hastane.example"]`)
+	require.Len(t, f.missing(today), 1)
+	require.NoError(t, f.tryAdd(today, "a@hastane.example"))
+	require.Equal(t, "ALREADY_ON_DAY[]", causeOf(f.tryAdd(today, "a@hastane.example")))
+
+	f.tick(0)
+	require.Equal(t, []string{"a@hastane.example"}, f.greetedAddresses())
+}
+
+func TestAnErasureReachesSomebodyWhoIsAddedMeanwhile(t *testing.T) {
+	f := newFixture(t)
+	f.approveToday()
+	f.setStaff(numberedPeople(4)...)
+
+	blocker, watcher := postgrestest.Connect(t, f.DatabaseURL), postgrestest.Connect(t, f.DatabaseURL)
+	awaitWaiters := func(count int) {
+		f.await(func() (enough bool) {
+			const query = `SELECT count(*) >= $1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`
+
+			return watcher.QueryRow(t.Context(), query, count).Scan(&enough) == nil && enough
+		})
+	}
+
+	_, err := blocker.Exec(t.Context(), `BEGIN; LOCK audit_entries IN SHARE MODE`)
+	require.NoError(t, err)
+
+	done := make(chan error, 2)
+
+	go func() { done <- f.tryAdd(today, address(4)) }()
+
+	awaitWaiters(1)
+
+	go func() {
+		_, err := f.Notification.ErasePerson(t.Context(), &notificationv1.ErasePersonRequest{Email: address(4)})
+		done <- err
+	}()
+
+	awaitWaiters(2)
+
+	_, err = blocker.Exec(t.Context(), `COMMIT`)
+	require.NoError(t, err)
+	require.NoError(t, <-done)
+	require.NoError(t, <-done)
+
+	f.tick(0)
+	require.NotContains(t, f.greetedAddresses(), address(4))
+	require.True(t, f.recipients(today)[3].GetErased())
+}
+
+func TestAfterAWriteOffNobodyIsPutOnADayThatWasGoingOut(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+	f.block(address(2))
+	f.liftBlock(address(2))
+	f.tick(0)
+	f.importRoster(bornToday(3))
+
+	_, err := f.Replica.Notification.WriteOff(audit.WithActor(t.Context(), audit.Actor{Name: "dakik restore"}))
+	require.NoError(t, err)
+	f.set(`"enabled": true`)
+
+	require.Empty(t, f.missing(today))
+	require.Equal(t, []bool{false, false}, f.includable(today))
+	require.Equal(t, "DAY_LOST_WRITES[]", causeOf(f.tryAdd(today, address(3))))
+	require.Equal(t, "DAY_LOST_WRITES[]", causeOf(f.tryPutBack(f.recipients(today)[1].GetId())))
 }

@@ -19,10 +19,11 @@ import (
 
 // Why somebody can be neither put back nor added.
 const (
-	whyBlocked   = "the address is on the blocklist; unblock it first"
-	whyOffRoster = "the roster does not have them on that day; upload one that does first"
-	whyExternal  = "the address is outside the allowed domains; allow its domain first"
-	whyDryRun    = "the day was prepared in a dry run, and is never mailed for real"
+	whyBlocked    = "the address is on the blocklist; unblock it first"
+	whyOffRoster  = "the roster does not have them on that day; upload one that does first"
+	whyExternal   = "the address is outside the allowed domains; allow its domain first"
+	whyLostWrites = "they may have been mailed in the time that the database lost; check the mail server's log"
+	whyDryRun     = "the day was prepared in a dry run, and is never mailed for real"
 )
 
 // IncludeRecipient takes back an exclusion. It counts as a resend, which is how the database tells it from a mistake.
@@ -62,10 +63,11 @@ func (s *Service) IncludeRecipient(
 // standingOf needs the row's day.
 func standingOf(current settings, row *ent.Recipient) exclusion.Standing {
 	return exclusion.Standing{
-		Reason:       exclusion.Reason(row.ExclusionReason),
-		Erased:       row.Erased,
-		DayCancelled: row.Edges.Day.Status == day.StatusCancelled,
-		DayPassed:    row.Edges.Day.Date.Before(current.today()),
+		Reason:        exclusion.Reason(row.ExclusionReason),
+		Erased:        row.Erased,
+		DayCancelled:  row.Edges.Day.Status == day.StatusCancelled,
+		DayPassed:     row.Edges.Day.Date.Before(current.today()),
+		DayLostWrites: row.Edges.Day.LostWrites,
 	}
 }
 
@@ -81,6 +83,8 @@ func requireIncludable(current settings, row *ent.Recipient) error {
 		return tooLateToIncludeError(row.Edges.Day)
 	case standing.DayCancelled:
 		return requirePending(row.Edges.Day)
+	case standing.DayLostWrites:
+		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_DAY_LOST_WRITES, whyLostWrites)
 	default:
 		return inclusionRefusal(row, apiv1.ErrorCause_ERROR_CAUSE_EXCLUSION_FINAL,
 			"only somebody who was blocked, removed or left out by an approver can be")

@@ -96,7 +96,7 @@ func decodeDomains(texts []string) ([]string, error) {
 	for i, text := range texts {
 		domain, err := mail.NormalizeAllowedDomain(text)
 		if errors.Is(err, mail.ErrDotlessI) {
-			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i), "%q %v", text, err)
+			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i), "%q %v", text, err).Because(apiv1.ErrorCause_ERROR_CAUSE_DOTLESS_I)
 		} else if err != nil {
 			return nil, apierror.Invalid(fmt.Sprintf("allowed_domains[%d]", i),
 				"%q is not one domain, as in example.org, or its subdomains, as in *.example.org", text).

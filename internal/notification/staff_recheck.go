@@ -6,8 +6,6 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
-	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/volume"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -40,12 +38,7 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 		return nil
 	}
 
-	listed := make(map[string]bool, len(people))
-
-	for _, who := range people {
-		address, _ := mail.NormalizeAddress(who.Email) // Whoever has no valid one is not pending.
-		listed[address] = true
-	}
+	source := byAddress(people)
 
 	// A decision's lock comes before the day's row.
 	return s.withSettingsLocked(ctx, func(tx *postgres.Tx, _ settings) error {
@@ -58,9 +51,7 @@ func (s *Service) excludeUnlisted(ctx context.Context, row *ent.Day) error {
 			return err
 		}
 
-		gone := list.Map(list.Filter(pending, func(who *ent.Recipient) bool { return !listed[who.Email] }),
-			func(who *ent.Recipient) int64 { return who.ID })
-
+		gone := unlistedIDs(pending, source)
 		if volume.LosesTooMany(len(gone), len(pending)) {
 			s.logger.Warn("the staff service now leaves out most of a day, so the day goes as it was approved", "date", formatDate(row.Date))
 

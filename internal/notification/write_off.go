@@ -95,8 +95,13 @@ func writeOffToday(ctx context.Context, tx *postgres.Tx, current settings) (canc
 			SetCreatedAt(current.now).SetAnnouncedAt(current.now).Save(ctx)
 	}
 
-	if err != nil || row.Status != day.StatusPendingApproval {
+	if err != nil {
 		return false, err
+	}
+
+	// Somebody may have been added or put back, and mailed.
+	if row.Status != day.StatusPendingApproval {
+		return false, tx.Day.UpdateOne(row).SetLostWrites(true).Exec(ctx)
 	}
 
 	return true, writeOffPendingDays(ctx, tx, current, day.ID(row.ID))

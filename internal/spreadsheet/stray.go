@@ -5,52 +5,55 @@ import (
 	"strings"
 )
 
-// maxStrayBytes spares long notes from being looked at.
-const maxStrayBytes = 64
-
 // strays are the values of a column that the file seems to lack, found under a header that is not read.
 type strays struct {
-	lacking []Column
+	watched []watch
 	header  record
-	// isRead goes by position.
-	isRead []bool
 	// byRow has the first of each row, by the row's number.
 	byRow map[int32]stray
 }
 
-type stray struct {
-	column, text string
-	position     int
+// watch is one position at which a lacking column may be.
+type watch struct {
+	column   Column
+	position int
+	// headerBelongs says that the header is such a value itself, as in "Date of death", so that any cell below it counts.
+	headerBelongs bool
 }
 
-// watchForStrays leaves out the columns that the user has mapped, even to nothing, and those that a filter reads.
+type stray struct {
+	watch
+
+	text string
+}
+
+// watchForStrays leaves out the columns that the user has mapped, even to nothing.
 func (l *layout) watchForStrays(form Form, mapping map[string]string) strays {
-	found := strays{header: l.header, isRead: make([]bool, len(l.header.cells)), byRow: map[int32]stray{}}
+	found := strays{header: l.header, byRow: map[int32]stray{}}
 
 	for _, column := range form {
-		if _, mapped := mapping[column.Name]; column.Belongs != nil && !mapped && !l.isResolved(column.Name) {
-			found.lacking = append(found.lacking, column)
+		if _, mapped := mapping[column.Name]; column.Belongs == nil || mapped || l.isResolved(column.Name) {
+			continue
 		}
-	}
 
-	for position := range found.isRead {
-		found.isRead[position] = l.bindingAt(position) >= 0 || slices.Contains(l.filtered, position)
+		for position, header := range l.header.cells {
+			if l.bindingAt(position) < 0 {
+				found.watched = append(found.watched, watch{column: column, position: position, headerBelongs: column.Belongs(header.text)})
+			}
+		}
 	}
 
 	return found
 }
 
 func (s strays) look(row record) {
-	for _, column := range s.lacking {
-		for position, found := range row.cells {
-			isRead := position < len(s.isRead) && s.isRead[position]
+	at := slices.IndexFunc(s.watched, func(w watch) bool {
+		found := row.at(w.position)
 
-			if !isRead && !found.empty() && len(found.text) <= maxStrayBytes && column.Belongs(found.text) {
-				s.byRow[row.number] = stray{column: column.Name, text: strings.Clone(found.text), position: position}
-
-				return
-			}
-		}
+		return !found.empty() && (w.headerBelongs || w.column.Belongs(found.text))
+	})
+	if at >= 0 {
+		s.byRow[row.number] = stray{watch: s.watched[at], text: strings.Clone(row.at(s.watched[at].position).text)}
 	}
 }
 
@@ -58,7 +61,7 @@ func (s strays) look(row record) {
 // rows that would be imported.
 func (r Row) NoteStrays() {
 	if found, ok := r.table.strays.byRow[r.Number()]; ok {
-		r.table.faults.add(r.Number(), found.column, found.text, Fault{Cause: unreadColumn, Arguments: []string{
+		r.table.faults.add(r.Number(), found.column.Name, found.text, Fault{Cause: unreadColumn, Arguments: []string{
 			"letter", columnLetter(found.position), "header", r.table.strays.header.at(found.position).text,
 		}})
 	}

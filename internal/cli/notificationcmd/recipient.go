@@ -52,18 +52,21 @@ func (c *recipientListCommand) Run(ctx context.Context, server *remote.Server) e
 }
 
 func recipientRow(person *notificationv1.Recipient) []string {
-	reason := format.If(person.GetStatus() == notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED, format.Enum(person.GetExclusionReason()))
 	status := cmp.Or(format.If(person.GetDayOutcomeUnknown(), mayHaveBeenMailed), format.Enum(person.GetStatus()))
 
 	return []string{
 		format.ID(person.GetId()), person.GetDate(), status, format.OrDash(person.GetEmail()),
 		format.OrDash(cmp.Or(person.GetName(), format.If(person.GetErased(), "(erased)"))), format.OrDash(person.GetUnit()),
 		format.Join("; ",
-			cmp.Or(reason, person.GetReply()),
+			cmp.Or(exclusionReason(person), person.GetReply()),
 			format.If(person.GetRetryAt() != nil, "next try from "+format.Time(person.GetRetryAt())),
 			format.If(person.GetEarlierOutcomeUnknown(), "an earlier mail may have arrived"),
 		),
 	}
+}
+
+func exclusionReason(person *notificationv1.Recipient) string {
+	return format.If(person.GetStatus() == notificationv1.RecipientStatus_RECIPIENT_STATUS_EXCLUDED, format.Enum(person.GetExclusionReason()))
 }
 
 type recipientExportCommand struct {
@@ -131,9 +134,16 @@ func (c *recipientMissingCommand) Run(ctx context.Context, server *remote.Server
 		return err
 	}
 
-	return server.ShowList(response, "missing people", "EMAIL,NAME,UNIT", list.Map(response.GetPeople(), func(who *notificationv1.RosterEntry) []string {
-		return []string{who.GetEmail(), who.GetName(), format.OrDash(who.GetUnit())}
-	}))
+	return server.ShowList(response, "missing people", "EMAIL,NAME,SAME NAME ON THE DAY", list.Map(response.GetPeople(), missingRow))
+}
+
+func missingRow(who *notificationv1.MissingPerson) []string {
+	namesake := "-"
+	if old := who.GetNamesake(); old != nil {
+		namesake = format.Join(", ", old.GetEmail(), format.Enum(old.GetStatus()), exclusionReason(old))
+	}
+
+	return []string{who.GetEntry().GetEmail(), who.GetEntry().GetName(), namesake}
 }
 
 type recipientAddCommand struct {
@@ -143,7 +153,8 @@ type recipientAddCommand struct {
 }
 
 func (*recipientAddCommand) Help() string {
-	return `Correct the roster or the staff service first. On an approved day this approves their mail, which goes at once if the day's time has come.`
+	return `Correct the roster or the staff service first. On an approved day this approves their mail, which goes at once if the day's time has come.
+Any other day must still be approved.`
 }
 
 func (c *recipientAddCommand) Run(ctx context.Context, server *remote.Server) error {

@@ -189,9 +189,12 @@ func TestAStatusColumnDecides(t *testing.T) {
 		{"Kilitli", "True", `"upload": {"columns": {"status": "Kilitli"}}`, "refused: UNKNOWN_STATUS[value:True] [2]"},
 		{"Hal", "Aktif,Vefat", `"inactive_statuses": ["Vefat"]`, "refused: MISSING_COLUMN; UNREAD_COLUMN[header:Hal letter:D] [3]"},
 		{"Hal", "Aktif,VEFAT,Ayrıldı", "", "refused: UNREAD_COLUMN[header:Hal letter:D] [3 4]"},
-		{"Not", ",Mart 2026'da vefat etti,Emekli sandığı", "", "refused: UNREAD_COLUMN[header:Not letter:D] [3]"},
+		{"Not", ",12.03.2026 tarihinde geçirdiği trafik kazası sonucu vefat etmiştir,Emekli sandığı,Şube müdürü oldu", "", "refused: UNREAD_COLUMN[header:Not letter:D] [3]"},
 		{"Hal", "Aktif,Vefat", `"upload": {"columns": {"status": ""}}`, "A 3.4; B 3.4"},
 		{"Hal", "Aktif,Vefat", `"filters": [{"column": "Hal", "values": ["Aktif"]}]`, "A 3.4"},
+		{"Kadro", "Memur,Vefat,Stajyer", `"filters": [{"column": "Kadro", "values": ["Stajyer"], "drop": true}]`,
+			"refused: UNREAD_COLUMN[header:Kadro letter:D] [3]"},
+		{"Vefat Tarihi", ",12.03.2026", "", "refused: UNREAD_COLUMN[header:Vefat Tarihi letter:D] [3]"},
 		{"Durum;SGK", "Aktif;Emekli", "", "A 3.4"},
 		{"Ayrılış Tarihi;Neden", ";,01.01.2020;İstifa", "", "A 3.4"},
 		{"Durum", "Vefat,Emekli", "", "refused: NOBODY_LEFT[filtered:0 inactive:2]"},
@@ -225,6 +228,8 @@ func TestADeathCountsForEveryRowOfTheAddress(t *testing.T) {
 		{"Durum", "Aktif", "Ayrıldı (ölüm)", `"inactive_statuses": ["Ayrıldı (ölüm)"]`, leftOut},
 		{"Deceased", "No", "Yes", "", leftOut},
 		{"Durum", "Aktif", "Ayrıldı", "", kept},
+		{"Durum", "Aktif", "Emekli oldu", "", kept},
+		{"Durum", "Aktif", "ÖLDÜ", "", leftOut},
 		{"Durum", "Aktif", "Vefat izni", `"active_statuses": ["Vefat izni"]`, kept + "; NO_DATE [4]"},
 	} {
 		text := table("date;"+test.header, "3.4;"+test.active, "3.4;"+test.active) + "\nEski;P0@x.example;;" + test.other

@@ -65,19 +65,24 @@ var (
 	noLetters  = []string{"n", "h"}
 )
 
-var inactiveKeys = list.Map(inactiveWords, valueKey)
+var inactiveKeys, deathKeys = list.Map(inactiveWords, spreadsheet.Fold), list.Map(deathWords, spreadsheet.Fold)
 
-// saysInactive reports whether a cell of any column says that its person has left or died.
+// saysInactive reports whether a cell of any column says that its person has left or died. It sees most of a file, so it
+// splits a text into words only if it must.
 func saysInactive(text string) bool {
-	return slices.Contains(inactiveKeys, valueKey(text)) || saysDeath(text)
-}
+	key := spreadsheet.Fold(text)
 
-var deathKeys = list.Map(deathWords, spreadsheet.Fold)
+	return slices.Contains(inactiveKeys, key) ||
+		slices.ContainsFunc(deathKeys, func(word string) bool { return strings.Contains(key, word) }) && saysDeath(text)
+}
 
 func saysDeath(text string) bool {
 	words := strings.FieldsFunc(text, func(char rune) bool { return !unicode.In(char, unicode.L, unicode.M) })
 
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(deathKeys, spreadsheet.Fold(word)) })
+	// Without its dots, öldü is also the "became" of "emekli oldu".
+	return slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(deathKeys, spreadsheet.Fold(word)) && (len(words) == 1 || !strings.EqualFold(word, "oldu"))
+	})
 }
 
 // statuses judges the rows of one file, and counts them. Its maps go by valueKey.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/ent/predicate"
+	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -55,4 +57,11 @@ func ExcludeAllPending(ctx context.Context, tx *postgres.Tx, dayID int64) (exclu
 	err = tx.Send(ctx, batch)
 
 	return excluded, changed, err
+}
+
+// ListedOn picks the rows that keep an address from being added to a day. An exclusion for its domain does not, since
+// the domain may have been allowed since.
+func ListedOn(dayID int64) predicate.Recipient {
+	return recipient.And(recipient.RunID(dayID),
+		recipient.Or(recipient.ExclusionReasonIsNil(), recipient.ExclusionReasonNEQ(recipient.ExclusionReasonExternalAddress)))
 }

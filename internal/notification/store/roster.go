@@ -105,10 +105,11 @@ func DeleteRoster(ctx context.Context, tx *postgres.Tx) error {
 	return err
 }
 
-// NotOnDay picks the roster's entries whose address the day lacks.
+// NotOnDay picks the roster's entries whose address is not ListedOn the day.
 func NotOnDay(dayID int64) predicate.RosterEntry {
 	return func(entries *sql.Selector) {
-		listed := sql.Select(recipient.FieldEmail).From(sql.Table(recipient.Table)).Where(sql.EQ(recipient.FieldRunID, dayID))
+		listed := sql.Select(recipient.FieldEmail).From(sql.Table(recipient.Table))
+		ListedOn(dayID)(listed)
 
 		entries.Where(sql.NotIn(entries.C(rosterentry.FieldEmail), listed))
 	}

@@ -111,6 +111,7 @@ test("a status under an unknown header is asked about, and a corrected address i
   await page.getByRole("row", { name: "isik@example.org" }).getByRole("link").click();
 
   await expect(page.getByRole("button", { name: /^Add/ })).toHaveCount(1);
+  await expect(page.getByText("already has this name, with the address yanlis@example.org")).toBeVisible();
   await checkLayout(page, "mail-day-missing");
   await page.getByRole("button", { name: "Add Işık Er" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Add" }).click();

@@ -146,6 +146,8 @@ const (
 	ErrorCause_ERROR_CAUSE_NOT_IN_STAFF_SERVICE ErrorCause = 58
 	// The day already has that address, pending or not.
 	ErrorCause_ERROR_CAUSE_ALREADY_ON_DAY ErrorCause = 59
+	// The database went back in time after the day's sending time, so the person may have been mailed.
+	ErrorCause_ERROR_CAUSE_DAY_LOST_WRITES ErrorCause = 60
 )
 
 // Enum value maps for ErrorCause.
@@ -211,6 +213,7 @@ var (
 		57: "ERROR_CAUSE_RECIPIENT_ERASED",
 		58: "ERROR_CAUSE_NOT_IN_STAFF_SERVICE",
 		59: "ERROR_CAUSE_ALREADY_ON_DAY",
+		60: "ERROR_CAUSE_DAY_LOST_WRITES",
 	}
 	ErrorCause_value = map[string]int32{
 		"ERROR_CAUSE_UNSPECIFIED":            0,
@@ -273,6 +276,7 @@ var (
 		"ERROR_CAUSE_RECIPIENT_ERASED":       57,
 		"ERROR_CAUSE_NOT_IN_STAFF_SERVICE":   58,
 		"ERROR_CAUSE_ALREADY_ON_DAY":         59,
+		"ERROR_CAUSE_DAY_LOST_WRITES":        60,
 	}
 )
 
@@ -307,7 +311,7 @@ var File_dakik_api_v1_error_cause_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\xd7\x0f\n" +
+	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\xf8\x0f\n" +
 	"\n" +
 	"ErrorCause\x12\x1b\n" +
 	"\x17ERROR_CAUSE_UNSPECIFIED\x10\x00\x12\"\n" +
@@ -370,7 +374,8 @@ const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\x1dERROR_CAUSE_RECIPIENT_BLOCKED\x108\x12 \n" +
 	"\x1cERROR_CAUSE_RECIPIENT_ERASED\x109\x12$\n" +
 	" ERROR_CAUSE_NOT_IN_STAFF_SERVICE\x10:\x12\x1e\n" +
-	"\x1aERROR_CAUSE_ALREADY_ON_DAY\x10;B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1aERROR_CAUSE_ALREADY_ON_DAY\x10;\x12\x1f\n" +
+	"\x1bERROR_CAUSE_DAY_LOST_WRITES\x10<B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_cause_proto_rawDescOnce sync.Once

@@ -3058,7 +3058,7 @@ func (x *ListMissingPeopleRequest) GetDate() string {
 type ListMissingPeopleResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The people, in the order of their file.
-	People        []*RosterEntry `protobuf:"bytes,1,rep,name=people,proto3" json:"people,omitempty"`
+	People        []*MissingPerson `protobuf:"bytes,1,rep,name=people,proto3" json:"people,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3093,9 +3093,65 @@ func (*ListMissingPeopleResponse) Descriptor() ([]byte, []int) {
 	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{53}
 }
 
-func (x *ListMissingPeopleResponse) GetPeople() []*RosterEntry {
+func (x *ListMissingPeopleResponse) GetPeople() []*MissingPerson {
 	if x != nil {
 		return x.People
+	}
+	return nil
+}
+
+// Somebody whom the roster has on a day, and the day lacks.
+type MissingPerson struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The person, as the roster has them.
+	Entry *RosterEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// The day's last row with the same name, if any. It is probably theirs under an old address, and may have been mailed,
+	// or excluded on purpose.
+	Namesake      *Recipient `protobuf:"bytes,2,opt,name=namesake,proto3" json:"namesake,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MissingPerson) Reset() {
+	*x = MissingPerson{}
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MissingPerson) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MissingPerson) ProtoMessage() {}
+
+func (x *MissingPerson) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MissingPerson.ProtoReflect.Descriptor instead.
+func (*MissingPerson) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
+}
+
+func (x *MissingPerson) GetEntry() *RosterEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+func (x *MissingPerson) GetNamesake() *Recipient {
+	if x != nil {
+		return x.Namesake
 	}
 	return nil
 }
@@ -3113,7 +3169,7 @@ type AddRecipientRequest struct {
 
 func (x *AddRecipientRequest) Reset() {
 	*x = AddRecipientRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3125,7 +3181,7 @@ func (x *AddRecipientRequest) String() string {
 func (*AddRecipientRequest) ProtoMessage() {}
 
 func (x *AddRecipientRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[54]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3138,7 +3194,7 @@ func (x *AddRecipientRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddRecipientRequest.ProtoReflect.Descriptor instead.
 func (*AddRecipientRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{54}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *AddRecipientRequest) GetDate() string {
@@ -3166,7 +3222,7 @@ type AddRecipientResponse struct {
 
 func (x *AddRecipientResponse) Reset() {
 	*x = AddRecipientResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3178,7 +3234,7 @@ func (x *AddRecipientResponse) String() string {
 func (*AddRecipientResponse) ProtoMessage() {}
 
 func (x *AddRecipientResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[55]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3191,7 +3247,7 @@ func (x *AddRecipientResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddRecipientResponse.ProtoReflect.Descriptor instead.
 func (*AddRecipientResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{55}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *AddRecipientResponse) GetRecipient() *Recipient {
@@ -3214,7 +3270,7 @@ type UploadImageRequest struct {
 
 func (x *UploadImageRequest) Reset() {
 	*x = UploadImageRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3226,7 +3282,7 @@ func (x *UploadImageRequest) String() string {
 func (*UploadImageRequest) ProtoMessage() {}
 
 func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[56]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3239,7 +3295,7 @@ func (x *UploadImageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadImageRequest.ProtoReflect.Descriptor instead.
 func (*UploadImageRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{56}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *UploadImageRequest) GetName() string {
@@ -3267,7 +3323,7 @@ type UploadImageResponse struct {
 
 func (x *UploadImageResponse) Reset() {
 	*x = UploadImageResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3279,7 +3335,7 @@ func (x *UploadImageResponse) String() string {
 func (*UploadImageResponse) ProtoMessage() {}
 
 func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[57]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3292,7 +3348,7 @@ func (x *UploadImageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UploadImageResponse.ProtoReflect.Descriptor instead.
 func (*UploadImageResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{57}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *UploadImageResponse) GetImage() *Image {
@@ -3311,7 +3367,7 @@ type ListImagesRequest struct {
 
 func (x *ListImagesRequest) Reset() {
 	*x = ListImagesRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3323,7 +3379,7 @@ func (x *ListImagesRequest) String() string {
 func (*ListImagesRequest) ProtoMessage() {}
 
 func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[58]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3336,7 +3392,7 @@ func (x *ListImagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListImagesRequest.ProtoReflect.Descriptor instead.
 func (*ListImagesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{58}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
 }
 
 // The response of ListImages.
@@ -3350,7 +3406,7 @@ type ListImagesResponse struct {
 
 func (x *ListImagesResponse) Reset() {
 	*x = ListImagesResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3362,7 +3418,7 @@ func (x *ListImagesResponse) String() string {
 func (*ListImagesResponse) ProtoMessage() {}
 
 func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[59]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3375,7 +3431,7 @@ func (x *ListImagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListImagesResponse.ProtoReflect.Descriptor instead.
 func (*ListImagesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{59}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *ListImagesResponse) GetImages() []*Image {
@@ -3396,7 +3452,7 @@ type DeleteImageRequest struct {
 
 func (x *DeleteImageRequest) Reset() {
 	*x = DeleteImageRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3408,7 +3464,7 @@ func (x *DeleteImageRequest) String() string {
 func (*DeleteImageRequest) ProtoMessage() {}
 
 func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[60]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3421,7 +3477,7 @@ func (x *DeleteImageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteImageRequest.ProtoReflect.Descriptor instead.
 func (*DeleteImageRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{60}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *DeleteImageRequest) GetName() string {
@@ -3440,7 +3496,7 @@ type DeleteImageResponse struct {
 
 func (x *DeleteImageResponse) Reset() {
 	*x = DeleteImageResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3452,7 +3508,7 @@ func (x *DeleteImageResponse) String() string {
 func (*DeleteImageResponse) ProtoMessage() {}
 
 func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[61]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3465,7 +3521,7 @@ func (x *DeleteImageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteImageResponse.ProtoReflect.Descriptor instead.
 func (*DeleteImageResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{61}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
 }
 
 // The request of ExportPerson.
@@ -3479,7 +3535,7 @@ type ExportPersonRequest struct {
 
 func (x *ExportPersonRequest) Reset() {
 	*x = ExportPersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3491,7 +3547,7 @@ func (x *ExportPersonRequest) String() string {
 func (*ExportPersonRequest) ProtoMessage() {}
 
 func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[62]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3504,7 +3560,7 @@ func (x *ExportPersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPersonRequest.ProtoReflect.Descriptor instead.
 func (*ExportPersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{62}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *ExportPersonRequest) GetEmail() string {
@@ -3541,7 +3597,7 @@ type ExportPersonResponse struct {
 
 func (x *ExportPersonResponse) Reset() {
 	*x = ExportPersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3553,7 +3609,7 @@ func (x *ExportPersonResponse) String() string {
 func (*ExportPersonResponse) ProtoMessage() {}
 
 func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[63]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3566,7 +3622,7 @@ func (x *ExportPersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportPersonResponse.ProtoReflect.Descriptor instead.
 func (*ExportPersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{63}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *ExportPersonResponse) GetEmail() string {
@@ -3651,7 +3707,7 @@ type PersonAuditEntry struct {
 
 func (x *PersonAuditEntry) Reset() {
 	*x = PersonAuditEntry{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3663,7 +3719,7 @@ func (x *PersonAuditEntry) String() string {
 func (*PersonAuditEntry) ProtoMessage() {}
 
 func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[64]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3676,7 +3732,7 @@ func (x *PersonAuditEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PersonAuditEntry.ProtoReflect.Descriptor instead.
 func (*PersonAuditEntry) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{64}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *PersonAuditEntry) GetId() int64 {
@@ -3727,7 +3783,7 @@ type ErasePersonRequest struct {
 
 func (x *ErasePersonRequest) Reset() {
 	*x = ErasePersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3739,7 +3795,7 @@ func (x *ErasePersonRequest) String() string {
 func (*ErasePersonRequest) ProtoMessage() {}
 
 func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[65]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3752,7 +3808,7 @@ func (x *ErasePersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePersonRequest.ProtoReflect.Descriptor instead.
 func (*ErasePersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{65}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *ErasePersonRequest) GetEmail() string {
@@ -3788,7 +3844,7 @@ type ErasePersonResponse struct {
 
 func (x *ErasePersonResponse) Reset() {
 	*x = ErasePersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3800,7 +3856,7 @@ func (x *ErasePersonResponse) String() string {
 func (*ErasePersonResponse) ProtoMessage() {}
 
 func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[66]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3813,7 +3869,7 @@ func (x *ErasePersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ErasePersonResponse.ProtoReflect.Descriptor instead.
 func (*ErasePersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{66}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *ErasePersonResponse) GetRosterEntryCount() int32 {
@@ -3862,7 +3918,7 @@ type ReadmitPersonRequest struct {
 
 func (x *ReadmitPersonRequest) Reset() {
 	*x = ReadmitPersonRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3874,7 +3930,7 @@ func (x *ReadmitPersonRequest) String() string {
 func (*ReadmitPersonRequest) ProtoMessage() {}
 
 func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[67]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3887,7 +3943,7 @@ func (x *ReadmitPersonRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadmitPersonRequest.ProtoReflect.Descriptor instead.
 func (*ReadmitPersonRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{67}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *ReadmitPersonRequest) GetEmail() string {
@@ -3906,7 +3962,7 @@ type ReadmitPersonResponse struct {
 
 func (x *ReadmitPersonResponse) Reset() {
 	*x = ReadmitPersonResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[69]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3918,7 +3974,7 @@ func (x *ReadmitPersonResponse) String() string {
 func (*ReadmitPersonResponse) ProtoMessage() {}
 
 func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[68]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[69]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3931,7 +3987,7 @@ func (x *ReadmitPersonResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadmitPersonResponse.ProtoReflect.Descriptor instead.
 func (*ReadmitPersonResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{68}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{69}
 }
 
 // The request of GetReport.
@@ -3945,7 +4001,7 @@ type GetReportRequest struct {
 
 func (x *GetReportRequest) Reset() {
 	*x = GetReportRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[69]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[70]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3957,7 +4013,7 @@ func (x *GetReportRequest) String() string {
 func (*GetReportRequest) ProtoMessage() {}
 
 func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[69]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[70]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3970,7 +4026,7 @@ func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportRequest.ProtoReflect.Descriptor instead.
 func (*GetReportRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{69}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{70}
 }
 
 func (x *GetReportRequest) GetMonth() string {
@@ -3991,7 +4047,7 @@ type GetReportResponse struct {
 
 func (x *GetReportResponse) Reset() {
 	*x = GetReportResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[70]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[71]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4003,7 +4059,7 @@ func (x *GetReportResponse) String() string {
 func (*GetReportResponse) ProtoMessage() {}
 
 func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[70]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[71]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4016,7 +4072,7 @@ func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportResponse.ProtoReflect.Descriptor instead.
 func (*GetReportResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{70}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{71}
 }
 
 func (x *GetReportResponse) GetReport() *Report {
@@ -4039,7 +4095,7 @@ type ExportReportRequest struct {
 
 func (x *ExportReportRequest) Reset() {
 	*x = ExportReportRequest{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[71]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[72]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4051,7 +4107,7 @@ func (x *ExportReportRequest) String() string {
 func (*ExportReportRequest) ProtoMessage() {}
 
 func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[71]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[72]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4064,7 +4120,7 @@ func (x *ExportReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportReportRequest.ProtoReflect.Descriptor instead.
 func (*ExportReportRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{71}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{72}
 }
 
 func (x *ExportReportRequest) GetMonth() string {
@@ -4092,7 +4148,7 @@ type ExportReportResponse struct {
 
 func (x *ExportReportResponse) Reset() {
 	*x = ExportReportResponse{}
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[72]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[73]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -4104,7 +4160,7 @@ func (x *ExportReportResponse) String() string {
 func (*ExportReportResponse) ProtoMessage() {}
 
 func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[72]
+	mi := &file_dakik_notification_v1_notification_service_proto_msgTypes[73]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -4117,7 +4173,7 @@ func (x *ExportReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportReportResponse.ProtoReflect.Descriptor instead.
 func (*ExportReportResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{72}
+	return file_dakik_notification_v1_notification_service_proto_rawDescGZIP(), []int{73}
 }
 
 func (x *ExportReportResponse) GetChunk() []byte {
@@ -4337,9 +4393,12 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\":\n" +
 	"\x18ListMissingPeopleRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
-	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"W\n" +
-	"\x19ListMissingPeopleResponse\x12:\n" +
-	"\x06people\x18\x01 \x03(\v2\".dakik.notification.v1.RosterEntryR\x06people\"X\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"Y\n" +
+	"\x19ListMissingPeopleResponse\x12<\n" +
+	"\x06people\x18\x01 \x03(\v2$.dakik.notification.v1.MissingPersonR\x06people\"\x87\x01\n" +
+	"\rMissingPerson\x128\n" +
+	"\x05entry\x18\x01 \x01(\v2\".dakik.notification.v1.RosterEntryR\x05entry\x12<\n" +
+	"\bnamesake\x18\x02 \x01(\v2 .dakik.notification.v1.RecipientR\bnamesake\"X\n" +
 	"\x13AddRecipientRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\x12!\n" +
@@ -4491,7 +4550,7 @@ func file_dakik_notification_v1_notification_service_proto_rawDescGZIP() []byte 
 	return file_dakik_notification_v1_notification_service_proto_rawDescData
 }
 
-var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 73)
+var file_dakik_notification_v1_notification_service_proto_msgTypes = make([]protoimpl.MessageInfo, 74)
 var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*GetSettingsRequest)(nil),          // 0: dakik.notification.v1.GetSettingsRequest
 	(*GetSettingsResponse)(nil),         // 1: dakik.notification.v1.GetSettingsResponse
@@ -4547,182 +4606,185 @@ var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*IncludeRecipientResponse)(nil),    // 51: dakik.notification.v1.IncludeRecipientResponse
 	(*ListMissingPeopleRequest)(nil),    // 52: dakik.notification.v1.ListMissingPeopleRequest
 	(*ListMissingPeopleResponse)(nil),   // 53: dakik.notification.v1.ListMissingPeopleResponse
-	(*AddRecipientRequest)(nil),         // 54: dakik.notification.v1.AddRecipientRequest
-	(*AddRecipientResponse)(nil),        // 55: dakik.notification.v1.AddRecipientResponse
-	(*UploadImageRequest)(nil),          // 56: dakik.notification.v1.UploadImageRequest
-	(*UploadImageResponse)(nil),         // 57: dakik.notification.v1.UploadImageResponse
-	(*ListImagesRequest)(nil),           // 58: dakik.notification.v1.ListImagesRequest
-	(*ListImagesResponse)(nil),          // 59: dakik.notification.v1.ListImagesResponse
-	(*DeleteImageRequest)(nil),          // 60: dakik.notification.v1.DeleteImageRequest
-	(*DeleteImageResponse)(nil),         // 61: dakik.notification.v1.DeleteImageResponse
-	(*ExportPersonRequest)(nil),         // 62: dakik.notification.v1.ExportPersonRequest
-	(*ExportPersonResponse)(nil),        // 63: dakik.notification.v1.ExportPersonResponse
-	(*PersonAuditEntry)(nil),            // 64: dakik.notification.v1.PersonAuditEntry
-	(*ErasePersonRequest)(nil),          // 65: dakik.notification.v1.ErasePersonRequest
-	(*ErasePersonResponse)(nil),         // 66: dakik.notification.v1.ErasePersonResponse
-	(*ReadmitPersonRequest)(nil),        // 67: dakik.notification.v1.ReadmitPersonRequest
-	(*ReadmitPersonResponse)(nil),       // 68: dakik.notification.v1.ReadmitPersonResponse
-	(*GetReportRequest)(nil),            // 69: dakik.notification.v1.GetReportRequest
-	(*GetReportResponse)(nil),           // 70: dakik.notification.v1.GetReportResponse
-	(*ExportReportRequest)(nil),         // 71: dakik.notification.v1.ExportReportRequest
-	(*ExportReportResponse)(nil),        // 72: dakik.notification.v1.ExportReportResponse
-	(*Settings)(nil),                    // 73: dakik.notification.v1.Settings
-	(*Readiness)(nil),                   // 74: dakik.notification.v1.Readiness
-	(*FailingDuty)(nil),                 // 75: dakik.notification.v1.FailingDuty
-	(*fieldmaskpb.FieldMask)(nil),       // 76: google.protobuf.FieldMask
-	(*Approver)(nil),                    // 77: dakik.notification.v1.Approver
-	(*BlocklistEntry)(nil),              // 78: dakik.notification.v1.BlocklistEntry
-	(*v1.Upload)(nil),                   // 79: dakik.api.v1.Upload
-	(*v1.TableReport)(nil),              // 80: dakik.api.v1.TableReport
-	(*RosterFilter)(nil),                // 81: dakik.notification.v1.RosterFilter
-	(*Roster)(nil),                      // 82: dakik.notification.v1.Roster
-	(*RosterEntry)(nil),                 // 83: dakik.notification.v1.RosterEntry
-	(*RosterChanges)(nil),               // 84: dakik.notification.v1.RosterChanges
-	(*StatusCount)(nil),                 // 85: dakik.notification.v1.StatusCount
-	(*PreparedDayConflict)(nil),         // 86: dakik.notification.v1.PreparedDayConflict
-	(*Run)(nil),                         // 87: dakik.notification.v1.Run
-	(RunStatus)(0),                      // 88: dakik.notification.v1.RunStatus
-	(RecipientStatus)(0),                // 89: dakik.notification.v1.RecipientStatus
-	(*Recipient)(nil),                   // 90: dakik.notification.v1.Recipient
-	(v1.Separator)(0),                   // 91: dakik.api.v1.Separator
-	(*Draft)(nil),                       // 92: dakik.notification.v1.Draft
-	(*Mail)(nil),                        // 93: dakik.notification.v1.Mail
-	(*Image)(nil),                       // 94: dakik.notification.v1.Image
-	(*timestamppb.Timestamp)(nil),       // 95: google.protobuf.Timestamp
-	(*Report)(nil),                      // 96: dakik.notification.v1.Report
+	(*MissingPerson)(nil),               // 54: dakik.notification.v1.MissingPerson
+	(*AddRecipientRequest)(nil),         // 55: dakik.notification.v1.AddRecipientRequest
+	(*AddRecipientResponse)(nil),        // 56: dakik.notification.v1.AddRecipientResponse
+	(*UploadImageRequest)(nil),          // 57: dakik.notification.v1.UploadImageRequest
+	(*UploadImageResponse)(nil),         // 58: dakik.notification.v1.UploadImageResponse
+	(*ListImagesRequest)(nil),           // 59: dakik.notification.v1.ListImagesRequest
+	(*ListImagesResponse)(nil),          // 60: dakik.notification.v1.ListImagesResponse
+	(*DeleteImageRequest)(nil),          // 61: dakik.notification.v1.DeleteImageRequest
+	(*DeleteImageResponse)(nil),         // 62: dakik.notification.v1.DeleteImageResponse
+	(*ExportPersonRequest)(nil),         // 63: dakik.notification.v1.ExportPersonRequest
+	(*ExportPersonResponse)(nil),        // 64: dakik.notification.v1.ExportPersonResponse
+	(*PersonAuditEntry)(nil),            // 65: dakik.notification.v1.PersonAuditEntry
+	(*ErasePersonRequest)(nil),          // 66: dakik.notification.v1.ErasePersonRequest
+	(*ErasePersonResponse)(nil),         // 67: dakik.notification.v1.ErasePersonResponse
+	(*ReadmitPersonRequest)(nil),        // 68: dakik.notification.v1.ReadmitPersonRequest
+	(*ReadmitPersonResponse)(nil),       // 69: dakik.notification.v1.ReadmitPersonResponse
+	(*GetReportRequest)(nil),            // 70: dakik.notification.v1.GetReportRequest
+	(*GetReportResponse)(nil),           // 71: dakik.notification.v1.GetReportResponse
+	(*ExportReportRequest)(nil),         // 72: dakik.notification.v1.ExportReportRequest
+	(*ExportReportResponse)(nil),        // 73: dakik.notification.v1.ExportReportResponse
+	(*Settings)(nil),                    // 74: dakik.notification.v1.Settings
+	(*Readiness)(nil),                   // 75: dakik.notification.v1.Readiness
+	(*FailingDuty)(nil),                 // 76: dakik.notification.v1.FailingDuty
+	(*fieldmaskpb.FieldMask)(nil),       // 77: google.protobuf.FieldMask
+	(*Approver)(nil),                    // 78: dakik.notification.v1.Approver
+	(*BlocklistEntry)(nil),              // 79: dakik.notification.v1.BlocklistEntry
+	(*v1.Upload)(nil),                   // 80: dakik.api.v1.Upload
+	(*v1.TableReport)(nil),              // 81: dakik.api.v1.TableReport
+	(*RosterFilter)(nil),                // 82: dakik.notification.v1.RosterFilter
+	(*Roster)(nil),                      // 83: dakik.notification.v1.Roster
+	(*RosterEntry)(nil),                 // 84: dakik.notification.v1.RosterEntry
+	(*RosterChanges)(nil),               // 85: dakik.notification.v1.RosterChanges
+	(*StatusCount)(nil),                 // 86: dakik.notification.v1.StatusCount
+	(*PreparedDayConflict)(nil),         // 87: dakik.notification.v1.PreparedDayConflict
+	(*Run)(nil),                         // 88: dakik.notification.v1.Run
+	(RunStatus)(0),                      // 89: dakik.notification.v1.RunStatus
+	(RecipientStatus)(0),                // 90: dakik.notification.v1.RecipientStatus
+	(*Recipient)(nil),                   // 91: dakik.notification.v1.Recipient
+	(v1.Separator)(0),                   // 92: dakik.api.v1.Separator
+	(*Draft)(nil),                       // 93: dakik.notification.v1.Draft
+	(*Mail)(nil),                        // 94: dakik.notification.v1.Mail
+	(*Image)(nil),                       // 95: dakik.notification.v1.Image
+	(*timestamppb.Timestamp)(nil),       // 96: google.protobuf.Timestamp
+	(*Report)(nil),                      // 97: dakik.notification.v1.Report
 }
 var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
-	73, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	74, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
-	75, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
-	73, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
-	76, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
-	73, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
-	77, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
-	77, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
-	78, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
-	78, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
-	79, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
-	80, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
-	79, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
-	81, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
-	82, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	82, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
-	83, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
-	80, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
-	84, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
-	85, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
-	86, // 20: dakik.notification.v1.ImportRosterResponse.conflicts:type_name -> dakik.notification.v1.PreparedDayConflict
-	82, // 21: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	83, // 22: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
-	87, // 23: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
-	87, // 24: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
-	88, // 25: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
-	87, // 26: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
-	89, // 27: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	90, // 28: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	91, // 29: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
-	89, // 30: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	87, // 31: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
-	87, // 32: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
-	87, // 33: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
-	87, // 34: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
-	90, // 35: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	92, // 36: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	93, // 37: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
-	92, // 38: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	90, // 39: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	90, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	83, // 41: dakik.notification.v1.ListMissingPeopleResponse.people:type_name -> dakik.notification.v1.RosterEntry
-	90, // 42: dakik.notification.v1.AddRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	94, // 43: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
-	94, // 44: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
-	83, // 45: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
-	90, // 46: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	78, // 47: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
-	77, // 48: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
-	64, // 49: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
-	95, // 50: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
-	95, // 51: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
-	96, // 52: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
-	91, // 53: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
-	0,  // 54: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
-	2,  // 55: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
-	4,  // 56: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
-	6,  // 57: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
-	8,  // 58: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
-	10, // 59: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
-	12, // 60: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
-	14, // 61: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
-	16, // 62: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
-	18, // 63: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
-	20, // 64: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
-	22, // 65: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
-	24, // 66: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
-	26, // 67: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
-	28, // 68: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
-	30, // 69: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
-	32, // 70: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
-	34, // 71: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
-	36, // 72: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
-	38, // 73: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
-	40, // 74: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
-	42, // 75: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
-	44, // 76: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
-	46, // 77: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
-	48, // 78: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
-	50, // 79: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
-	52, // 80: dakik.notification.v1.NotificationService.ListMissingPeople:input_type -> dakik.notification.v1.ListMissingPeopleRequest
-	54, // 81: dakik.notification.v1.NotificationService.AddRecipient:input_type -> dakik.notification.v1.AddRecipientRequest
-	56, // 82: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
-	58, // 83: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
-	60, // 84: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
-	62, // 85: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
-	65, // 86: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
-	67, // 87: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
-	69, // 88: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
-	71, // 89: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
-	1,  // 90: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
-	3,  // 91: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
-	5,  // 92: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
-	7,  // 93: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
-	9,  // 94: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
-	11, // 95: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
-	13, // 96: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
-	15, // 97: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
-	17, // 98: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
-	19, // 99: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
-	21, // 100: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
-	23, // 101: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
-	25, // 102: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
-	27, // 103: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
-	29, // 104: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
-	31, // 105: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
-	33, // 106: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
-	35, // 107: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
-	37, // 108: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
-	39, // 109: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
-	41, // 110: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
-	43, // 111: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
-	45, // 112: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
-	47, // 113: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
-	49, // 114: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
-	51, // 115: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
-	53, // 116: dakik.notification.v1.NotificationService.ListMissingPeople:output_type -> dakik.notification.v1.ListMissingPeopleResponse
-	55, // 117: dakik.notification.v1.NotificationService.AddRecipient:output_type -> dakik.notification.v1.AddRecipientResponse
-	57, // 118: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
-	59, // 119: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
-	61, // 120: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
-	63, // 121: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
-	66, // 122: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
-	68, // 123: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
-	70, // 124: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
-	72, // 125: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
-	90, // [90:126] is the sub-list for method output_type
-	54, // [54:90] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	74, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	75, // 1: dakik.notification.v1.GetSettingsResponse.readiness:type_name -> dakik.notification.v1.Readiness
+	76, // 2: dakik.notification.v1.GetSettingsResponse.failing_duties:type_name -> dakik.notification.v1.FailingDuty
+	74, // 3: dakik.notification.v1.UpdateSettingsRequest.settings:type_name -> dakik.notification.v1.Settings
+	77, // 4: dakik.notification.v1.UpdateSettingsRequest.update_mask:type_name -> google.protobuf.FieldMask
+	74, // 5: dakik.notification.v1.UpdateSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
+	78, // 6: dakik.notification.v1.AddApproverResponse.approver:type_name -> dakik.notification.v1.Approver
+	78, // 7: dakik.notification.v1.ListApproversResponse.approvers:type_name -> dakik.notification.v1.Approver
+	79, // 8: dakik.notification.v1.AddToBlocklistResponse.entry:type_name -> dakik.notification.v1.BlocklistEntry
+	79, // 9: dakik.notification.v1.ListBlocklistResponse.entries:type_name -> dakik.notification.v1.BlocklistEntry
+	80, // 10: dakik.notification.v1.ImportBlocklistRequest.upload:type_name -> dakik.api.v1.Upload
+	81, // 11: dakik.notification.v1.ImportBlocklistResponse.report:type_name -> dakik.api.v1.TableReport
+	80, // 12: dakik.notification.v1.ImportRosterRequest.upload:type_name -> dakik.api.v1.Upload
+	82, // 13: dakik.notification.v1.ImportRosterRequest.filters:type_name -> dakik.notification.v1.RosterFilter
+	83, // 14: dakik.notification.v1.ImportRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	83, // 15: dakik.notification.v1.ImportRosterResponse.replaced:type_name -> dakik.notification.v1.Roster
+	84, // 16: dakik.notification.v1.ImportRosterResponse.first_entries:type_name -> dakik.notification.v1.RosterEntry
+	81, // 17: dakik.notification.v1.ImportRosterResponse.report:type_name -> dakik.api.v1.TableReport
+	85, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
+	86, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
+	87, // 20: dakik.notification.v1.ImportRosterResponse.conflicts:type_name -> dakik.notification.v1.PreparedDayConflict
+	83, // 21: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	84, // 22: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
+	88, // 23: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
+	88, // 24: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
+	89, // 25: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
+	88, // 26: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
+	90, // 27: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	91, // 28: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	92, // 29: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
+	90, // 30: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	88, // 31: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
+	88, // 32: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
+	88, // 33: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
+	88, // 34: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
+	91, // 35: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	93, // 36: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	94, // 37: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
+	93, // 38: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	91, // 39: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	91, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	54, // 41: dakik.notification.v1.ListMissingPeopleResponse.people:type_name -> dakik.notification.v1.MissingPerson
+	84, // 42: dakik.notification.v1.MissingPerson.entry:type_name -> dakik.notification.v1.RosterEntry
+	91, // 43: dakik.notification.v1.MissingPerson.namesake:type_name -> dakik.notification.v1.Recipient
+	91, // 44: dakik.notification.v1.AddRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	95, // 45: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
+	95, // 46: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
+	84, // 47: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
+	91, // 48: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	79, // 49: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
+	78, // 50: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
+	65, // 51: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
+	96, // 52: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
+	96, // 53: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
+	97, // 54: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
+	92, // 55: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
+	0,  // 56: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
+	2,  // 57: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
+	4,  // 58: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
+	6,  // 59: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
+	8,  // 60: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
+	10, // 61: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
+	12, // 62: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
+	14, // 63: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
+	16, // 64: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
+	18, // 65: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
+	20, // 66: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
+	22, // 67: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
+	24, // 68: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
+	26, // 69: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
+	28, // 70: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
+	30, // 71: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
+	32, // 72: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
+	34, // 73: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
+	36, // 74: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
+	38, // 75: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
+	40, // 76: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
+	42, // 77: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
+	44, // 78: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
+	46, // 79: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
+	48, // 80: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
+	50, // 81: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
+	52, // 82: dakik.notification.v1.NotificationService.ListMissingPeople:input_type -> dakik.notification.v1.ListMissingPeopleRequest
+	55, // 83: dakik.notification.v1.NotificationService.AddRecipient:input_type -> dakik.notification.v1.AddRecipientRequest
+	57, // 84: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
+	59, // 85: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
+	61, // 86: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
+	63, // 87: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
+	66, // 88: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
+	68, // 89: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
+	70, // 90: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
+	72, // 91: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
+	1,  // 92: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
+	3,  // 93: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
+	5,  // 94: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
+	7,  // 95: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
+	9,  // 96: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
+	11, // 97: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
+	13, // 98: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
+	15, // 99: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
+	17, // 100: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
+	19, // 101: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
+	21, // 102: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
+	23, // 103: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
+	25, // 104: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
+	27, // 105: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
+	29, // 106: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
+	31, // 107: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
+	33, // 108: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
+	35, // 109: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
+	37, // 110: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
+	39, // 111: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
+	41, // 112: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
+	43, // 113: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
+	45, // 114: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
+	47, // 115: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
+	49, // 116: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
+	51, // 117: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
+	53, // 118: dakik.notification.v1.NotificationService.ListMissingPeople:output_type -> dakik.notification.v1.ListMissingPeopleResponse
+	56, // 119: dakik.notification.v1.NotificationService.AddRecipient:output_type -> dakik.notification.v1.AddRecipientResponse
+	58, // 120: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
+	60, // 121: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
+	62, // 122: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
+	64, // 123: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
+	67, // 124: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
+	69, // 125: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
+	71, // 126: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
+	73, // 127: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
+	92, // [92:128] is the sub-list for method output_type
+	56, // [56:92] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_notification_service_proto_init() }
@@ -4747,7 +4809,7 @@ func file_dakik_notification_v1_notification_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_notification_service_proto_rawDesc), len(file_dakik_notification_v1_notification_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   73,
+			NumMessages:   74,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -461,7 +461,8 @@ type NotificationServiceClient interface {
 	// with a staff service, and for a day that has passed or is cancelled.
 	ListMissingPeople(context.Context, *v1.ListMissingPeopleRequest) (*v1.ListMissingPeopleResponse, error)
 	// Adds somebody whom the roster or the staff service now has on a prepared day, and the day lacks. It refuses whoever
-	// the rules would exclude. On an approved day, this approves their mail.
+	// the rules would exclude. On an approved day, this approves their mail. A pending row with the same name, whose address
+	// the source no longer has, is excluded as removed.
 	AddRecipient(context.Context, *v1.AddRecipientRequest) (*v1.AddRecipientResponse, error)
 	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
 	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)
@@ -593,7 +594,8 @@ type NotificationServiceHandler interface {
 	// with a staff service, and for a day that has passed or is cancelled.
 	ListMissingPeople(context.Context, *v1.ListMissingPeopleRequest) (*v1.ListMissingPeopleResponse, error)
 	// Adds somebody whom the roster or the staff service now has on a prepared day, and the day lacks. It refuses whoever
-	// the rules would exclude. On an approved day, this approves their mail.
+	// the rules would exclude. On an approved day, this approves their mail. A pending row with the same name, whose address
+	// the source no longer has, is excluded as removed.
 	AddRecipient(context.Context, *v1.AddRecipientRequest) (*v1.AddRecipientResponse, error)
 	// Stores an image, in place of any with its name. Days that are already approved keep the one that they had.
 	UploadImage(context.Context, *v1.UploadImageRequest) (*v1.UploadImageResponse, error)

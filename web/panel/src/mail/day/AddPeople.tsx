@@ -1,5 +1,6 @@
 import { useQuery } from "@connectrpc/connect-query";
-import { NotificationService } from "@dakik/client/notification/v1/notification_service";
+import { type MissingPerson, NotificationService } from "@dakik/client/notification/v1/notification_service";
+import type { Recipient } from "@dakik/client/notification/v1/recipient";
 import type { Run } from "@dakik/client/notification/v1/run";
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { useForm } from "@mantine/form";
@@ -10,7 +11,10 @@ import { useCan } from "../../shared/access";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
 import { AddressInput } from "../AddressInput";
 import { SendTime } from "./DaySummary";
+import { Outcome } from "./RecipientStatus";
 import { isClosed } from "./run";
+
+type Candidate = Partial<Pick<MissingPerson, "entry" | "namesake">>;
 
 const { addRecipient, getRoster, listMissingPeople } = NotificationService.method;
 
@@ -21,7 +25,7 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
   const enabled = can(addRecipient) && !run.passed && !isClosed(run);
   const missing = useQuery(listMissingPeople, { date: run.date }, { enabled }).data?.people ?? [];
   const staffService = useQuery(getRoster, {}, { enabled }).data?.staffService;
-  const [adding, setAdding] = useState<{ email: string; name: string }>();
+  const [adding, setAdding] = useState<Candidate>();
 
   return (
     <>
@@ -30,17 +34,18 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
           <Stack gap="xs">
             <Text inherit>{t("add.missingHint")}</Text>
 
-            {missing.map(({ name, email }) => (
-              <Group key={email} justify="space-between" wrap="nowrap">
-                <Text inherit style={{ overflowWrap: "anywhere" }}>
-                  <b>{name}</b> {email}
-                </Text>
+            {missing.map((person) => (
+              <Group key={person.entry?.email} justify="space-between" wrap="nowrap">
+                <div style={{ overflowWrap: "anywhere" }}>
+                  <b>{person.entry?.name}</b> {person.entry?.email}
+                  <Namesake person={person.namesake} run={run} />
+                </div>
                 <Button
                   size="xs"
                   variant="default"
                   flex="none"
-                  aria-label={t("add.named", { name })}
-                  onClick={() => setAdding({ email, name })}
+                  aria-label={t("add.named", { name: person.entry?.name })}
+                  onClick={() => setAdding(person)}
                 >
                   {t("add.confirm")}
                 </Button>
@@ -51,7 +56,7 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
       )}
 
       {enabled && staffService && (
-        <Button variant="default" size="xs" mr="auto" onClick={() => setAdding({ email: "", name: "" })}>
+        <Button variant="default" size="xs" mr="auto" onClick={() => setAdding({})}>
           {t("add.open")}
         </Button>
       )}
@@ -61,15 +66,22 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
   );
 }
 
-interface DialogProps {
-  run: Run;
-  email: string;
-  name: string;
-  onClose: () => void;
+function Namesake({ person, run }: { person?: Recipient; run: Run }): ReactNode {
+  const { t } = useTranslation("mail");
+
+  return (
+    person && (
+      <Stack gap={2}>
+        <Text size="xs">{t("add.namesake", { email: person.email || "–" })}</Text>
+        <Outcome person={person} run={run} />
+      </Stack>
+    )
+  );
 }
 
-function AddDialog({ run, email, name, onClose }: DialogProps): ReactNode {
+function AddDialog({ run, entry, namesake, onClose }: Candidate & { run: Run; onClose: () => void }): ReactNode {
   const { t } = useTranslation("mail");
+  const { email = "", name } = entry ?? {};
   const form = useForm({ initialValues: { email } });
 
   return (
@@ -83,6 +95,7 @@ function AddDialog({ run, email, name, onClose }: DialogProps): ReactNode {
       onClose={onClose}
     >
       {!email && <AddressInput description={t("add.addressHint")} {...form.getInputProps("email")} />}
+      <Namesake person={namesake} run={run} />
       <Text>{t(run.approvedAt ? "add.approved" : "add.waiting")}</Text>
       <Text fw={600}>
         <SendTime run={run} />

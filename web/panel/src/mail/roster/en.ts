@@ -20,7 +20,7 @@ export const en = {
     replaces_one: "The present roster, of {{count, number}} person, is replaced.",
     replaces_other: "The present roster, of {{count, number}} people, is replaced.",
     warning:
-      "The roster decides who is mailed, from the next day that is prepared. Nobody is added to a day that is already prepared.",
+      "The roster decides who is mailed, from the next day that is prepared. On a day that is already prepared, add newcomers from its page.",
     saved: "The roster is saved.",
     remove: "Remove the roster",
     removeTitle: "Remove the roster?",

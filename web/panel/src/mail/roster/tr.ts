@@ -22,7 +22,7 @@ export const tr: typeof en = {
     replaces_one: "{{count, number}} kişilik mevcut listenin yerine geçer.",
     replaces_other: "{{count, number}} kişilik mevcut listenin yerine geçer.",
     warning:
-      "Hazırlanacak ilk günden başlayarak kime e-posta gideceğini bu liste belirler. Hazırlanmış günlere kimse eklenmez.",
+      "Hazırlanacak ilk günden başlayarak kime e-posta gideceğini bu liste belirler. Yeni gelenleri hazırlanmış bir güne, o günün sayfasından ekleyin.",
     saved: "Personel listesi kaydedildi.",
     remove: "Listeyi sil",
     removeTitle: "Personel listesi silinsin mi?",

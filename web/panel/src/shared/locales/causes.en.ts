@@ -4,7 +4,7 @@ export const en = {
   ADDRESS_WITHOUT_AT: "The address has no @. Write it as in name@example.org.",
   SEVERAL_ADDRESSES: "Give one address at a time.",
   MAILBOX_NOT_ASCII: "An address cannot have a letter such as ı or ş before the @. Check its spelling.",
-  DOTLESS_I: "The part after the @ has a dotless ı. Write i instead.",
+  DOTLESS_I: "The domain has a dotless ı. Write i instead.",
   ADDRESS_WITHOUT_DOMAIN: "The part after the @ is not a domain such as example.org. Check its spelling.",
   TEST_ADDRESS_BLOCKED: "This address is on the blocklist. Use another.",
   TEST_ADDRESS_EXTERNAL: "This address may not be mailed. Use an approver's, or one in an allowed domain.",
@@ -67,4 +67,6 @@ export const en = {
   NOT_IN_STAFF_SERVICE:
     "The staff service does not have this address on this day. Check its spelling, and the person's date.",
   ALREADY_ON_DAY: "This address is already on the day's list. If it is excluded there, its row says why.",
+  DAY_LOST_WRITES:
+    "Some of today's records were lost, so this person may have been mailed already. Have the mail server's log checked before you write to them yourself.",
 } satisfies Record<Exclude<keyof typeof ErrorCause, "UNSPECIFIED">, string>;

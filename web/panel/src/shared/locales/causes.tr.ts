@@ -4,7 +4,7 @@ export const tr: typeof en = {
   ADDRESS_WITHOUT_AT: "Adreste @ yok. ad@example.org biçiminde yazın.",
   SEVERAL_ADDRESSES: "Tek bir adres yazın.",
   MAILBOX_NOT_ASCII: "Adreste @ işaretinden önce ı, ş gibi harfler olamaz. Yazımı kontrol edin.",
-  DOTLESS_I: "@ işaretinden sonraki kısımda ı harfi var. Yerine i yazın.",
+  DOTLESS_I: "Alan adında ı harfi var. Yerine i yazın.",
   ADDRESS_WITHOUT_DOMAIN: "@ işaretinden sonraki kısım, example.org gibi bir alan adı değil. Yazımı kontrol edin.",
   TEST_ADDRESS_BLOCKED: "Bu adres engel listesinde. Başka bir adres kullanın.",
   TEST_ADDRESS_EXTERNAL:
@@ -76,4 +76,6 @@ export const tr: typeof en = {
   NOT_IN_STAFF_SERVICE:
     "Personel servisinde bu tarihte böyle bir adres yok. Adresin yazımını ve kişinin tarihini kontrol edin.",
   ALREADY_ON_DAY: "Bu adres zaten günün listesinde. Gönderim dışındaysa nedeni satırında yazar.",
+  DAY_LOST_WRITES:
+    "Bugünün bazı kayıtları kaybolduğu için bu kişiye e-posta gitmiş olabilir. Kendiniz yazmadan önce e-posta sunucusunun kayıtlarını kontrol ettirin.",
 };
