@@ -15,6 +15,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
+	"github.com/dakik-dev/dakik/internal/notification/roster"
 	"github.com/dakik-dev/dakik/internal/notification/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -34,7 +35,13 @@ func (s *Service) AddToBlocklist(
 			return nil, idempotency.Made{}, err
 		}
 
-		return &notificationv1.AddToBlocklistResponse{Entry: encodeBlocklistEntry(row)}, idempotency.MadeRows(blocklistentry.Table, row.ID), nil
+		response := &notificationv1.AddToBlocklistResponse{Entry: encodeBlocklistEntry(row)}
+
+		if s.setup.Staff == nil {
+			response.NotOnRoster, err = roster.Lacks(ctx, tx.Client, address)
+		}
+
+		return response, idempotency.MadeRows(blocklistentry.Table, row.ID), err
 	})
 }
 

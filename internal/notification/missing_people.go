@@ -2,6 +2,7 @@ package notification
 
 import (
 	"context"
+	"slices"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/recipient"
@@ -30,9 +31,9 @@ func (s *Service) ListMissingPeople(
 		return nil, err
 	}
 
-	response := &notificationv1.ListMissingPeopleResponse{}
+	response := &notificationv1.ListMissingPeopleResponse{StaffService: s.setup.Staff != nil}
 
-	if takesPeople := s.requireTakesPeople(current, row) == nil; !takesPeople || s.setup.Staff != nil {
+	if takesPeople := s.requireTakesPeople(current, row) == nil; !takesPeople || response.GetStaffService() {
 		return response, nil
 	}
 
@@ -41,19 +42,34 @@ func (s *Service) ListMissingPeople(
 		return response, err
 	}
 
-	names := list.Map(missing, func(entry *ent.RosterEntry) string { return entry.Name })
-	namesakes, err := s.db.Recipient.Query().Where(recipient.RunID(row.ID), recipient.NameIn(names...)).WithDay().Order(recipient.ByID()).All(ctx)
+	earlier, err := findEarlierRows(ctx, s.db.Client, row, missing)
 
-	byName := map[string]*notificationv1.Recipient{}
-	for _, namesake := range namesakes {
-		byName[namesake.Name] = s.encodeRecipient(namesake)
+	for _, entry := range missing {
+		who := &notificationv1.MissingPerson{Entry: encodeRosterEntry(entry)}
+
+		at := slices.IndexFunc(earlier, func(old *ent.Recipient) bool {
+			return old.Email == entry.Email || old.RunID == row.ID && old.Name == entry.Name
+		})
+		if at >= 0 {
+			who.Earlier = s.encodeRecipient(earlier[at])
+		}
+
+		response.People = append(response.People, who)
 	}
 
-	response.People = list.Map(missing, func(entry *ent.RosterEntry) *notificationv1.MissingPerson {
-		return &notificationv1.MissingPerson{Entry: encodeRosterEntry(entry), Namesake: byName[entry.Name]}
-	})
-
 	return response, err
+}
+
+// findEarlierRows returns, newest first, the rows from before an address or a date was corrected.
+func findEarlierRows(ctx context.Context, client *ent.Client, row *ent.Day, missing []*ent.RosterEntry) ([]*ent.Recipient, error) {
+	names := list.Map(missing, func(entry *ent.RosterEntry) string { return entry.Name })
+	addresses := list.Map(missing, func(entry *ent.RosterEntry) string { return entry.Email })
+
+	return client.Recipient.Query().Where(recipient.Or(
+		recipient.And(recipient.RunID(row.ID), recipient.NameIn(names...)),
+		recipient.And(recipient.EmailIn(addresses...), recipient.ExclusionReasonIsNil(), recipient.Erased(false),
+			recipient.StatusIn(recipient.StatusSending, recipient.StatusSent, recipient.StatusUnknown)),
+	)).WithDay().Order(ent.Desc(recipient.FieldID)).All(ctx)
 }
 
 func findMissing(ctx context.Context, client *ent.Client, current settings, row *ent.Day) (missing []*ent.RosterEntry, err error) {

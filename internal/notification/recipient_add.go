@@ -97,7 +97,7 @@ func (s *Service) findDayToAddTo(ctx context.Context, client *ent.Client, curren
 	case err != nil:
 		return nil, err
 	case listed:
-		return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "email", "is already on the list of %s", formatDate(row.Date)).
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_EXISTS, "the address is already on the list of %s", formatDate(row.Date)).
 			Because(apiv1.ErrorCause_ERROR_CAUSE_ALREADY_ON_DAY)
 	case erasure != nil:
 		return nil, additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_ERASED, "the person has been erased")

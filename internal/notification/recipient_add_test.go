@@ -27,7 +27,7 @@ func (f *fixture) missing(date string) []string {
 	require.NoError(f.t, err)
 
 	return list.Map(response.GetPeople(), func(who *notificationv1.MissingPerson) string {
-		if old := who.GetNamesake(); old != nil {
+		if old := who.GetEarlier(); old != nil {
 			return fmt.Sprint(who.GetEntry().GetName(), ", like ", old.GetEmail(), " ", old.GetStatus())
 		}
 
@@ -110,7 +110,10 @@ func TestAMissingPersonComesWithTheirRowUnderAnOldAddress(t *testing.T) {
 	f := newRosterFixture(t)
 	f.importRoster(bornToday(2))
 	f.enable().approveToday()
-	f.block(address(2))
+
+	_, err := f.Notification.ExcludeRecipients(t.Context(),
+		&notificationv1.ExcludeRecipientsRequest{Date: today, RecipientIds: []int64{f.recipients(today)[1].GetId()}})
+	require.NoError(t, err)
 	f.tick(0)
 
 	f.importRoster(strings.ReplaceAll(bornToday(3), "kisi", "yeni"))
@@ -205,4 +208,19 @@ func TestAfterAWriteOffNobodyIsPutOnADayThatWasGoingOut(t *testing.T) {
 	require.Equal(t, []bool{false, false}, f.includable(today))
 	require.Equal(t, "DAY_LOST_WRITES[]", causeOf(f.tryAdd(today, address(3))))
 	require.Equal(t, "DAY_LOST_WRITES[]", causeOf(f.tryPutBack(f.recipients(today)[1].GetId())))
+}
+
+func TestAMissingPersonComesWithTheGreetingThatTheyGotOnTheWrongDay(t *testing.T) {
+	const tomorrow = "2027-03-02"
+
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(1))
+	f.enable().approveToday()
+	f.tick(0)
+
+	_, err := f.Notification.CreateRun(t.Context(), &notificationv1.CreateRunRequest{Date: tomorrow})
+	require.NoError(t, err)
+
+	f.importRoster(rosterHeader + "Yeni Ad," + address(1) + ",02.03.1980")
+	require.Equal(t, []string{"Yeni Ad, like kisi1@kurum.example RECIPIENT_STATUS_SENT"}, f.missing(tomorrow))
 }

@@ -56,6 +56,11 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 		return nil, err
 	}
 
+	offRoster, err := s.isOffRoster(ctx, tx, row)
+	if err != nil {
+		return nil, err
+	}
+
 	switch blocked, err := isBlocked(ctx, tx.Client, row.Email); {
 	case err != nil:
 		return nil, err
@@ -68,6 +73,9 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 	case blocked:
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id).
 			Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED)
+	case offRoster:
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "the roster no longer has the address of recipient %d on that day", id).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_NOT_ON_ROSTER)
 	case !current.Enabled:
 		return nil, current.requireEnabled()
 	}

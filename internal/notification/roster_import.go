@@ -42,12 +42,12 @@ func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.Impo
 			return err
 		}
 
-		next, err := compareRoster(ctx, tx, current, file, response)
+		next, carried, err := compareRoster(ctx, tx, current, file, response)
 		if err != nil {
 			return err
 		}
 
-		response.Conflicts, err = s.findConflicts(ctx, tx, current, next.Entries)
+		response.Conflicts, err = s.findConflicts(ctx, tx, current, next.Entries, carried)
 
 		switch {
 		case err != nil:
@@ -62,41 +62,47 @@ func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.Impo
 				"nothing was imported: the file would remove %d of the roster's %d people; it must list the whole staff, so check it, "+
 					"and confirm the removals if they are meant", response.GetChanges().GetRemovedCount(), response.GetReplaced().GetPeopleCount())
 		default:
-			return s.replaceRoster(ctx, tx, next, response)
+			return s.replaceRoster(ctx, tx, next, carried, response)
 		}
 	})
 }
 
-// compareRoster returns the roster that the file makes, and puts in the response how it differs from the stored one.
+// compareRoster returns the roster and the blocks that the file makes, and puts in the response how it differs from the
+// stored one.
 func compareRoster(
 	ctx context.Context, tx *postgres.Tx, current settings, file *rosterfile.File, response *notificationv1.ImportRosterResponse,
-) (next rosterfile.Roster, err error) {
+) (next rosterfile.Roster, carried []*notificationv1.BlocklistEntry, err error) {
 	erased, err := loadErased(ctx, tx.Client, current)
 	if err != nil {
-		return next, err
+		return next, carried, err
 	}
 
 	if next, err = file.Roster(erased); err != nil {
-		return next, err
+		return next, carried, err
 	}
 
 	old, err := store.RosterEntries(ctx, tx)
 	if err != nil {
-		return next, err
+		return next, carried, err
 	}
 
+	if carried, err = findBlocksToCarry(ctx, tx.Client, rosterfile.NewAddresses(old, next.Entries)); err != nil {
+		return next, carried, err
+	}
+
+	response.BlockedCount = int32(len(carried))
 	next.Summary.UploadedAt = timestamppb.New(current.now)
 
 	response.Roster, response.Report, response.Changes = next.Summary, next.Report, rosterfile.Compare(old, next.Entries)
 	response.FirstEntries = next.Entries[:min(5, len(next.Entries))]
 	response.Replaced, err = roster.Load(ctx, tx.Client)
 
-	return next, err
+	return next, carried, err
 }
 
 // findConflicts must come before the import excludes anybody.
 func (s *Service) findConflicts(
-	ctx context.Context, tx *postgres.Tx, current settings, entries []*notificationv1.RosterEntry,
+	ctx context.Context, tx *postgres.Tx, current settings, entries []*notificationv1.RosterEntry, carried []*notificationv1.BlocklistEntry,
 ) ([]*notificationv1.PreparedDayConflict, error) {
 	if s.setup.Staff != nil {
 		return nil, nil
@@ -108,12 +114,21 @@ func (s *Service) findConflicts(
 	}
 
 	blocked, err := loadBlocklist(ctx, tx.Client)
+	for _, entry := range carried {
+		blocked[entry.GetEmail()] = true
+	}
 
 	return rosterfile.Conflicts(days, entries, blocked), err
 }
 
-func (s *Service) replaceRoster(ctx context.Context, tx *postgres.Tx, next rosterfile.Roster, response *notificationv1.ImportRosterResponse) error {
+func (s *Service) replaceRoster(
+	ctx context.Context, tx *postgres.Tx, next rosterfile.Roster, carried []*notificationv1.BlocklistEntry, response *notificationv1.ImportRosterResponse,
+) error {
 	if err := roster.Replace(ctx, tx, next); err != nil {
+		return err
+	}
+
+	if err := s.carryBlocks(ctx, tx, carried); err != nil {
 		return err
 	}
 

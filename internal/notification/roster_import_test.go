@@ -2,6 +2,7 @@ package notification_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -207,4 +208,57 @@ func TestTheRosterIsListedByDate(t *testing.T) {
 
 	_, err := f.Notification.ListRosterEntries(t.Context(), &notificationv1.ListRosterEntriesRequest{Date: "2027-02-29"})
 	require.ErrorContains(t, err, "is not a date")
+}
+
+func TestABlockFollowsItsPersonToANewAddress(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(3))
+	f.block(address(1))
+	f.block(address(3))
+	require.NoError(t, f.exec(`UPDATE notification_blocklist SET opted_out = true`))
+
+	// The third has gone, and has a namesake with another date.
+	moved := strings.ReplaceAll(bornToday(2), "kisi", "yeni") + "Çalışan 3,yeni3@kurum.example,02.03.1980"
+
+	checked, err := f.tryRoster(moved, true)
+	require.NoError(t, err)
+	require.EqualValues(t, 1, checked.GetBlockedCount())
+	require.EqualValues(t, 1, f.importRoster(moved).GetBlockedCount())
+
+	blocked, err := f.Notification.ListBlocklist(t.Context(), &notificationv1.ListBlocklistRequest{Search: "yeni"})
+	require.NoError(t, err)
+	require.Len(t, blocked.GetEntries(), 1)
+	require.True(t, blocked.GetEntries()[0].GetOptedOut())
+
+	f.enable().approveToday()
+	f.tick(0)
+	require.Equal(t, []string{"yeni2@kurum.example"}, f.greetedAddresses())
+}
+
+func TestBlockingSaysWhenTheRosterLacksTheAddress(t *testing.T) {
+	f := newRosterFixture(t)
+	lacks := func(email string) bool {
+		response, err := f.Notification.AddToBlocklist(t.Context(), &notificationv1.AddToBlocklistRequest{Email: email})
+		require.NoError(t, err)
+
+		return response.GetNotOnRoster()
+	}
+
+	require.False(t, lacks(address(8)), "there is no roster yet")
+	f.importRoster(bornToday(1))
+	require.False(t, lacks("KISI1@kurum.example"))
+	require.True(t, lacks(address(9)))
+}
+
+func TestAnAddressThatHasLeftTheRosterIsNotResent(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+	f.smtp.OnRecipient(replyFor(address(2), smtptest.Reply(550, "5.1.1", "no such user")))
+	f.tick(0)
+	f.importRoster(bornToday(1))
+
+	_, err := f.Notification.ResendRecipient(t.Context(), &notificationv1.ResendRecipientRequest{Id: f.recipients(today)[1].GetId()})
+	require.Equal(t, "NOT_ON_ROSTER[]", causeOf(err))
+	require.Equal(t, "SENT REJECTED", f.states())
 }

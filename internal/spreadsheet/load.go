@@ -83,7 +83,7 @@ func (t *Table) loadFile(ctx context.Context, upload *apiv1.Upload) error {
 		return t.Err()
 	}
 
-	t.strays = found.watchForStrays(t.form, upload.GetColumns())
+	t.strays = found.watchForStrays(t.form, upload)
 
 	if err := found.scan(ctx, func(row record) error { return t.addRow(found, row) }); err != nil {
 		return err

@@ -90,7 +90,7 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 	},
 	unreadColumn: {
 		`column ${letter} ("${header}") is not read, and looks like the ${column}`,
-		"say that it is (--column ${column}=${letter}), or that the file has none (--column ${column}=)",
+		"read it as that (--column ${column}=${letter}), filter by it (--keep, --drop), or say that it does not matter (--ignore ${letter})",
 	},
 	unknownColumn: {"there is no column named ${name}", "map one of ${choices}"},
 	unknownHeader: {

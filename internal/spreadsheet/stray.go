@@ -1,44 +1,50 @@
 package spreadsheet
 
 import (
-	"slices"
 	"strings"
+
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 )
 
-// strays are the values of a column that the file seems to lack, found under a header that is not read.
+// maxStraysPerRow bounds what a file full of them costs. The others are asked about once these are settled.
+const maxStraysPerRow = 4
+
+// strays are values that seem to belong to one of the form's columns, and stand under a header that is not read.
 type strays struct {
-	watched []watch
-	header  record
-	// byRow has the first of each row, by the row's number.
-	byRow map[int32]stray
+	watched []*watch
+	// byRow goes by the row's number.
+	byRow map[int32][]stray
 }
 
-// watch is one position at which a lacking column may be.
+// watch is one unread column of the file, for one column of the form.
 type watch struct {
-	column   Column
+	column   string
 	position int
-	// headerBelongs says that the header is such a value itself, as in "Date of death", so that any cell below it counts.
-	headerBelongs bool
+	belongs  func(text string) bool
+	fault    Fault
 }
 
 type stray struct {
-	watch
+	*watch
 
 	text string
 }
 
-// watchForStrays leaves out the columns that the user has mapped, even to nothing.
-func (l *layout) watchForStrays(form Form, mapping map[string]string) strays {
-	found := strays{header: l.header, byRow: map[int32]stray{}}
+// watchForStrays leaves out what the user has settled: the columns to be ignored, and those of the form that are mapped to
+// nothing.
+func (l *layout) watchForStrays(form Form, upload *apiv1.Upload) strays {
+	found, ignored := strays{byRow: map[int32][]stray{}}, l.positionsOf(upload.GetIgnoredColumns())
 
 	for _, column := range form {
-		if _, mapped := mapping[column.Name]; column.Belongs == nil || mapped || l.isResolved(column.Name) {
+		if header, mapped := upload.GetColumns()[column.Name]; column.Watch == nil || mapped && trim(header) == "" {
 			continue
 		}
 
 		for position, header := range l.header.cells {
-			if l.bindingAt(position) < 0 {
-				found.watched = append(found.watched, watch{column: column, position: position, headerBelongs: column.Belongs(header.text)})
+			if belongs := column.Watch(header.text, l.isResolved(column.Name)); belongs != nil && l.bindingAt(position) < 0 && !ignored[position] {
+				found.watched = append(found.watched, &watch{column: column.Name, position: position, belongs: belongs, fault: Fault{
+					Cause: unreadColumn, Arguments: []string{"letter", columnLetter(position), "header", header.text}, OneExample: true,
+				}})
 			}
 		}
 	}
@@ -46,23 +52,41 @@ func (l *layout) watchForStrays(form Form, mapping map[string]string) strays {
 	return found
 }
 
-func (s strays) look(row record) {
-	at := slices.IndexFunc(s.watched, func(w watch) bool {
-		found := row.at(w.position)
+// positionsOf takes each as a header, or else as a letter. One that the file lacks is no fault, so a script can name more.
+func (l *layout) positionsOf(headers []string) map[int]bool {
+	byKey, positions := map[string][]int{}, map[int]bool{}
 
-		return !found.empty() && (w.headerBelongs || w.column.Belongs(found.text))
-	})
-	if at >= 0 {
-		s.byRow[row.number] = stray{watch: s.watched[at], text: strings.Clone(row.at(s.watched[at].position).text)}
+	for position, header := range l.header.cells {
+		key := headerKey(header.text)
+		byKey[key] = append(byKey[key], position)
+	}
+
+	for _, header := range headers {
+		found := byKey[headerKey(header)]
+		if len(found) == 0 {
+			found = l.atLetter(trim(header))
+		}
+
+		for _, position := range found {
+			positions[position] = true
+		}
+	}
+
+	return positions
+}
+
+func (s strays) look(row record) {
+	for _, watched := range s.watched {
+		if found := row.at(watched.position); !found.empty() && watched.belongs(found.text) && len(s.byRow[row.number]) < maxStraysPerRow {
+			s.byRow[row.number] = append(s.byRow[row.number], stray{watch: watched, text: strings.Clone(found.text)})
+		}
 	}
 }
 
-// NoteStrays records a fault if the row has a value that Column.Belongs to a column which the file lacks. Call it for the
-// rows that would be imported.
+// NoteStrays records a fault for each of the row's values that a Column.Watch has picked. Call it for the rows that would
+// be imported.
 func (r Row) NoteStrays() {
-	if found, ok := r.table.strays.byRow[r.Number()]; ok {
-		r.table.faults.add(r.Number(), found.column.Name, found.text, Fault{Cause: unreadColumn, Arguments: []string{
-			"letter", columnLetter(found.position), "header", r.table.strays.header.at(found.position).text,
-		}})
+	for _, found := range r.table.strays.byRow[r.Number()] {
+		r.table.faults.add(r.Number(), found.column, found.text, found.fault)
 	}
 }

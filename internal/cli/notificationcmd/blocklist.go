@@ -30,6 +30,10 @@ func (c *blocklistAddCommand) Run(ctx context.Context, server *remote.Server) er
 		return err
 	}
 
+	if response.GetNotOnRoster() {
+		server.Note("Nobody on the roster has this address, so check its spelling.")
+	}
+
 	return server.Show(response, output.Table{{"Blocked " + response.GetEntry().GetEmail() + "."}})
 }
 

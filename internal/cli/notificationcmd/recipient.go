@@ -134,16 +134,20 @@ func (c *recipientMissingCommand) Run(ctx context.Context, server *remote.Server
 		return err
 	}
 
-	return server.ShowList(response, "missing people", "EMAIL,NAME,SAME NAME ON THE DAY", list.Map(response.GetPeople(), missingRow))
+	if response.GetStaffService() {
+		return errors.New("only a roster is compared with a day, and this server has a staff service; add a person by their address")
+	}
+
+	return server.ShowList(response, "missing people", "EMAIL,NAME,EARLIER ROW", list.Map(response.GetPeople(), missingRow))
 }
 
 func missingRow(who *notificationv1.MissingPerson) []string {
-	namesake := "-"
-	if old := who.GetNamesake(); old != nil {
-		namesake = format.Join(", ", old.GetEmail(), format.Enum(old.GetStatus()), exclusionReason(old))
+	earlier := "-"
+	if old := who.GetEarlier(); old != nil {
+		earlier = format.Join(", ", old.GetDate(), old.GetEmail(), format.Enum(old.GetStatus()), exclusionReason(old))
 	}
 
-	return []string{who.GetEntry().GetEmail(), who.GetEntry().GetName(), namesake}
+	return []string{who.GetEntry().GetEmail(), who.GetEntry().GetName(), earlier}
 }
 
 type recipientAddCommand struct {

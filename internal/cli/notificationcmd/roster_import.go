@@ -24,6 +24,7 @@ type rosterImportCommand struct {
 	Inactive        cellValues    `placeholder:"VALUE,..." help:"Values of the status column whose people are left out."`
 	Keep            rosterFilters `placeholder:"COLUMN=VALUE,..." help:"Keep only the rows with one of these values under that header or letter."`
 	Drop            rosterFilters `placeholder:"COLUMN=VALUE,..." help:"Leave out the rows with one of these values."`
+	Ignore          []string      `placeholder:"HEADER" sep:"none" help:"A header or letter whose column does not matter, though it looks like a status."`
 	ConfirmRemovals bool          `help:"Go ahead even if over half of a roster of more than 20 people is removed."`
 }
 
@@ -72,6 +73,8 @@ func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) er
 		return err
 	}
 
+	upload.IgnoredColumns = c.Ignore
+
 	for _, filter := range c.Drop {
 		filter.Drop = true
 	}
@@ -100,6 +103,7 @@ func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) er
 		output.Details(output.Table{
 			{"Left out as inactive", nonZero(response.GetInactiveCount())},
 			{"Left out by a filter", nonZero(response.GetFilteredCount())},
+			{"Blocked at a new address", nonZero(response.GetBlockedCount())},
 			{"Excluded from prepared days", nonZero(response.GetExcludedCount())},
 		}),
 		changeDetails(response),

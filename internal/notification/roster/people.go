@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/predicate"
 	"github.com/dakik-dev/dakik/ent/rosterentry"
@@ -40,6 +41,15 @@ func PeopleOn(ctx context.Context, tx *postgres.Tx, date time.Time, leapDay mail
 	}
 
 	return people, err
+}
+
+// Lacks reports whether there is a roster, and the address is not on it.
+func Lacks(ctx context.Context, client *ent.Client, address string) (bool, error) {
+	if found, err := client.RosterEntry.Query().Where(rosterentry.Email(address)).Exist(ctx); err != nil || found {
+		return false, err
+	}
+
+	return client.Roster.Query().Exist(ctx)
 }
 
 // OnDate picks the entries whose day the date is.

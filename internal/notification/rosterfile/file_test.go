@@ -30,7 +30,7 @@ func request(t *testing.T, content, fields string) *notificationv1.ImportRosterR
 	made := &notificationv1.ImportRosterRequest{Upload: &apiv1.Upload{}}
 	require.NoError(t, protojson.Unmarshal([]byte("{"+fields+"}"), made))
 
-	made.Upload = &apiv1.Upload{Content: []byte(content), Columns: made.GetUpload().GetColumns()}
+	made.Upload = &apiv1.Upload{Content: []byte(content), Columns: made.GetUpload().GetColumns(), IgnoredColumns: made.GetUpload().GetIgnoredColumns()}
 
 	return made
 }
@@ -188,15 +188,6 @@ func TestAStatusColumnDecides(t *testing.T) {
 		{"Hal", "Aktif,Vefat", `"upload": {"columns": {"status": "Hal"}}`, "A 3.4"},
 		{"Kilitli", "True", `"upload": {"columns": {"status": "Kilitli"}}`, "refused: UNKNOWN_STATUS[value:True] [2]"},
 		{"Hal", "Aktif,Vefat", `"inactive_statuses": ["Vefat"]`, "refused: MISSING_COLUMN; UNREAD_COLUMN[header:Hal letter:D] [3]"},
-		{"Hal", "Aktif,VEFAT,Ayrıldı", "", "refused: UNREAD_COLUMN[header:Hal letter:D] [3 4]"},
-		{"Not", ",12.03.2026 tarihinde geçirdiği trafik kazası sonucu vefat etmiştir,Emekli sandığı,Şube müdürü oldu", "", "refused: UNREAD_COLUMN[header:Not letter:D] [3]"},
-		{"Hal", "Aktif,Vefat", `"upload": {"columns": {"status": ""}}`, "A 3.4; B 3.4"},
-		{"Hal", "Aktif,Vefat", `"filters": [{"column": "Hal", "values": ["Aktif"]}]`, "A 3.4"},
-		{"Kadro", "Memur,Vefat,Stajyer", `"filters": [{"column": "Kadro", "values": ["Stajyer"], "drop": true}]`,
-			"refused: UNREAD_COLUMN[header:Kadro letter:D] [3]"},
-		{"Vefat Tarihi", ",12.03.2026", "", "refused: UNREAD_COLUMN[header:Vefat Tarihi letter:D] [3]"},
-		{"Durum;SGK", "Aktif;Emekli", "", "A 3.4"},
-		{"Ayrılış Tarihi;Neden", ";,01.01.2020;İstifa", "", "A 3.4"},
 		{"Durum", "Vefat,Emekli", "", "refused: NOBODY_LEFT[filtered:0 inactive:2]"},
 		{"Ayrılış Tarihi", ",28.02.2027,01.03.2027,31.12.9999,01.01.1900", "", "A 3.4; D 3.4; E 3.4"},
 		{"Ayrılış Tarihi", "02.04.2027,03.04.2027,-,01.01.1970,1969-12-31T22:00:00Z,NULL", "", "B 3.4; C 3.4; D 3.4; E 3.4; F 3.4"},
@@ -211,6 +202,42 @@ func TestAStatusColumnDecides(t *testing.T) {
 
 	_, _, err := read(t, request(t, table("date;Durum", "3.4;X"), `"active_statuses": ["x"], "inactive_statuses": ["X"]`), "UTC")
 	require.ErrorContains(t, err, "both active and inactive")
+}
+
+func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
+	const (
+		both    = "Medeni;Hal"
+		widower = "Eşi vefat;Aktif,Evli;Vefat"
+	)
+
+	for _, test := range []struct{ header, values, fields, expected string }{
+		{"Hal", "Aktif,VEFAT", "", "refused: UNREAD_COLUMN[header:Hal letter:D] [3]"},
+		{"Not", "Şube müdürü oldu,12.03.2026 tarihinde geçirdiği trafik kazası sonucu vefat etmiştir", "", "refused: UNREAD_COLUMN[header:Not letter:D] [3]"},
+		{"Hal", "Aktif,Vefat", `"upload": {"columns": {"status": ""}}`, "A 3.4; B 3.4"},
+		{"Hal", "Aktif,Vefat", `"filters": [{"column": "Hal", "values": ["Aktif"]}]`, "A 3.4"},
+		{"Hal", "Memur,Vefat,Stajyer", `"filters": [{"column": "Hal", "values": ["Stajyer"], "drop": true}]`, "refused: UNREAD_COLUMN[header:Hal letter:D] [3]"},
+		{both, widower, "", "refused: UNREAD_COLUMN[header:Medeni letter:D] [2]; UNREAD_COLUMN[header:Hal letter:E] [3]"},
+		{both, widower, `"upload": {"ignored_columns": ["medeni", "Elsewhere"]}`, "refused: UNREAD_COLUMN[header:Hal letter:E] [3]"},
+		{both, widower, `"upload": {"ignored_columns": ["D", "Hal"]}`, "A 3.4; B 3.4"},
+		{both, widower, `"upload": {"columns": {"status": "Hal"}}`, "A 3.4"},
+		{"Durum;SGK", "Aktif;Emekli", "", "A 3.4"},
+		{"Durum;Neden", "Aktif;,Aktif;Vefat,Pasif;Vefat", "", "refused: UNREAD_COLUMN[header:Neden letter:E] [3]"},
+		{"Ayrılış Tarihi;Neden", ";,01.01.2020;İstifa", "", "A 3.4"},
+		{"Ayrılış Tarihi;Vefat Tarihi", ";-,;12.03.2026", "", "refused: UNREAD_COLUMN[header:Vefat Tarihi letter:E] [3]"},
+		{"Görevden Ayrılma Tar.", ",12.03.2026", "", "refused: UNREAD_COLUMN[header:Görevden Ayrılma Tar. letter:D] [3]"},
+		{"Görevden Ayrılma Tar.", ",12.03.2026", `"upload": {"columns": {"leaving_date": "D"}}`, "A 3.4"},
+	} {
+		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
+
+		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
+	}
+
+	_, _, err := read(t, request(t, table("date;Hal", "3.4;Vefat", "3.4;Naklen Ayrıldı", "3.4;05-Emekli", "3.4;Pasif", "3.4;Aktif"), ""), "UTC")
+
+	var refusal *apierror.Error
+
+	require.ErrorAs(t, err, &refusal)
+	require.EqualValues(t, 4, refusal.Table.GetBadRowCount())
 }
 
 func TestTheNextBirthdayIsTodayOrLater(t *testing.T) {

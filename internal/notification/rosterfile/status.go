@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
@@ -54,36 +51,14 @@ var (
 		"dismissed", "former", "deceased", "dead",
 		"pasif", "aktif değil", "etkin değil", "devre dışı", "silindi", "çalışmıyor", "ayrıldı", "ayrılmış", "ayrılan", "işten ayrıldı",
 		"işten çıktı", "işten çıkarıldı", "ilişiği kesildi", "istifa", "istifa etti", "ihraç", "emekli", "emekli oldu", "vefat", "vefat etti",
-		"ölüm", "öldü",
+		"ölüm", "öldü", "müteveffa", "müstafi",
 	}
-	// deathWords are looked for among the words of an inactive status, as in "Vefat nedeniyle ayrıldı".
-	deathWords = []string{"deceased", "dead", "died", "death", "vefat", "ölüm", "öldü", "ölü", "merhum"}
-	yesWords   = []string{"yes", "true", "1", "evet", "doğru"}
-	noWords    = []string{"no", "false", "0", "hayır", "yanlış"}
+	yesWords = []string{"yes", "true", "1", "evet", "doğru"}
+	noWords  = []string{"no", "false", "0", "hayır", "yanlış"}
 	// Under a header that is no question, E may as well stand for Emekli.
 	yesLetters = []string{"y", "e"}
 	noLetters  = []string{"n", "h"}
 )
-
-var inactiveKeys, deathKeys = list.Map(inactiveWords, spreadsheet.Fold), list.Map(deathWords, spreadsheet.Fold)
-
-// saysInactive reports whether a cell of any column says that its person has left or died. It sees most of a file, so it
-// splits a text into words only if it must.
-func saysInactive(text string) bool {
-	key := spreadsheet.Fold(text)
-
-	return slices.Contains(inactiveKeys, key) ||
-		slices.ContainsFunc(deathKeys, func(word string) bool { return strings.Contains(key, word) }) && saysDeath(text)
-}
-
-func saysDeath(text string) bool {
-	words := strings.FieldsFunc(text, func(char rune) bool { return !unicode.In(char, unicode.L, unicode.M) })
-
-	// Without its dots, öldü is also the "became" of "emekli oldu".
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.Contains(deathKeys, spreadsheet.Fold(word)) && (len(words) == 1 || !strings.EqualFold(word, "oldu"))
-	})
-}
 
 // statuses judges the rows of one file, and counts them. Its maps go by valueKey.
 type statuses struct {
@@ -176,7 +151,7 @@ func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
 			continue
 		}
 
-		died := s.asksDeath || saysDeath(status)
+		died := s.asksDeath || deathWords.in(status)
 		if address, err := mail.NormalizeAddress(row.Peek("email")); died && err == nil {
 			rows[address] = row.Number()
 		}

@@ -17,14 +17,15 @@ func InsertBlocklistEntries(
 	ctx context.Context, tx *postgres.Tx, entries []*notificationv1.BlocklistEntry, now time.Time,
 ) (added int32, err error) {
 	const statement = `
-		INSERT INTO notification_blocklist (email, note, created_at)
-		SELECT email, note, $3 FROM unnest($1::text[], $2::text[]) new (email, note)
+		INSERT INTO notification_blocklist (email, note, opted_out, created_at)
+		SELECT email, note, opted_out, $4 FROM unnest($1::text[], $2::text[], $3::bool[]) new (email, note, opted_out)
 		ON CONFLICT (email) DO NOTHING`
 
 	type entry = notificationv1.BlocklistEntry
 
 	for batch := range slices.Chunk(entries, batchSize) {
-		count, err := tx.Exec(ctx, statement, list.Map(batch, (*entry).GetEmail), list.Map(batch, (*entry).GetNote), now)
+		count, err := tx.Exec(ctx, statement,
+			list.Map(batch, (*entry).GetEmail), list.Map(batch, (*entry).GetNote), list.Map(batch, (*entry).GetOptedOut), now)
 		if err != nil {
 			return 0, err
 		}

@@ -97,21 +97,23 @@ test("a status under an unknown header is asked about, and a corrected address i
   const date = await waitForToday(dakik);
   const page = await open(Role.MAIL_ADMIN, "/mail/roster/import");
   const rows = [
-    "name,email,date,Hal",
-    `Işık Er,isik@example.org,${today},Aktif`,
-    `Can Su,can@example.org,${today},Vefat`,
+    "name,email,date,Medeni,Hal",
+    `Işık Er,isik@example.org,${today},Eşi vefat,Aktif`,
+    `Can Su,can@example.org,${today},Evli,Vefat`,
   ];
 
   await chooseFile(page, "staff.csv", rows.join("\n"));
-  await expect(page.getByRole("listitem").filter({ hasText: "Column D (“Hal”) is not read" })).toContainText("Vefat");
+  await expect(page.getByRole("listitem").filter({ hasText: "Column E (“Hal”) is not read" })).toContainText("Vefat");
   await checkLayout(page, "roster-unread-status");
+  await page.getByRole("button", { name: "This column does not matter" }).first().click();
+  await expect(page.getByText("Eşi vefat")).toBeHidden();
   await page.getByRole("button", { name: "Read it as" }).click();
   await page.getByRole("button", { name: "Import…" }).click();
   await page.getByRole("button", { name: "Replace the roster" }).click();
   await page.getByRole("row", { name: "isik@example.org" }).getByRole("link").click();
 
   await expect(page.getByRole("button", { name: /^Add/ })).toHaveCount(1);
-  await expect(page.getByText("already has this name, with the address yanlis@example.org")).toBeVisible();
+  await expect(page.getByText("as Işık Er, yanlis@example.org")).toBeVisible();
   await checkLayout(page, "mail-day-missing");
   await page.getByRole("button", { name: "Add Işık Er" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Add" }).click();

@@ -220,8 +220,8 @@ const (
 	// A warning: the row's status says that the person is active, and its leaving date or `FaultyCell.other_row` that they
 	// have left or died. They are left out of the roster.
 	TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS TableFaultCause = 40
-	// No header stands for the column, but the unread one at `letter` has values that belong to it. Map the column in
-	// `Upload.columns`: to that letter, or to nothing.
+	// The file's column at `letter`, with that `header`, is not read, and has values that seem to belong to this one. Map
+	// it, filter by it, or name it in `Upload.ignored_columns`.
 	TableFaultCause_TABLE_FAULT_CAUSE_UNREAD_COLUMN TableFaultCause = 41
 )
 
@@ -357,9 +357,11 @@ type Upload struct {
 	// header, or else the column's letter, as in `C`; an empty value leaves the column unread.
 	Columns map[string]string `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// How to read `03/04/2027`.
-	DateOrder     DateOrder `protobuf:"varint,5,opt,name=date_order,json=dateOrder,proto3,enum=dakik.api.v1.DateOrder" json:"date_order,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	DateOrder DateOrder `protobuf:"varint,5,opt,name=date_order,json=dateOrder,proto3,enum=dakik.api.v1.DateOrder" json:"date_order,omitempty"`
+	// The headers, or else letters, of columns that do not matter, in answer to `TABLE_FAULT_CAUSE_UNREAD_COLUMN`.
+	IgnoredColumns []string `protobuf:"bytes,6,rep,name=ignored_columns,json=ignoredColumns,proto3" json:"ignored_columns,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Upload) Reset() {
@@ -425,6 +427,13 @@ func (x *Upload) GetDateOrder() DateOrder {
 		return x.DateOrder
 	}
 	return DateOrder_DATE_ORDER_UNSPECIFIED
+}
+
+func (x *Upload) GetIgnoredColumns() []string {
+	if x != nil {
+		return x.IgnoredColumns
+	}
+	return nil
 }
 
 // How an upload was read. It comes with an import's response, and in the `ErrorDetail` of its refusal.
@@ -906,14 +915,16 @@ var File_dakik_api_v1_table_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\n" +
-	"\x18dakik/api/v1/table.proto\x12\fdakik.api.v1\x1a\x1bbuf/validate/validate.proto\"\xb8\x02\n" +
+	"\x18dakik/api/v1/table.proto\x12\fdakik.api.v1\x1a\x1bbuf/validate/validate.proto\"\xf3\x02\n" +
 	"\x06Upload\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\fR\acontent\x12#\n" +
 	"\bencoding\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18(R\bencoding\x12\x1d\n" +
 	"\x05sheet\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x05sheet\x12R\n" +
 	"\acolumns\x18\x04 \x03(\v2!.dakik.api.v1.Upload.ColumnsEntryB\x15\xbaH\x12\x9a\x01\x0f\x10@\"\x04r\x02\x18@*\x05r\x03\x18\xc8\x01R\acolumns\x12@\n" +
 	"\n" +
-	"date_order\x18\x05 \x01(\x0e2\x17.dakik.api.v1.DateOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\tdateOrder\x1a:\n" +
+	"date_order\x18\x05 \x01(\x0e2\x17.dakik.api.v1.DateOrderB\b\xbaH\x05\x82\x01\x02\x10\x01R\tdateOrder\x129\n" +
+	"\x0fignored_columns\x18\x06 \x03(\tB\x10\xbaH\r\x92\x01\n" +
+	"\x10\xe8\a\"\x05r\x03\x18\xc8\x01R\x0eignoredColumns\x1a:\n" +
 	"\fColumnsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xed\x02\n" +

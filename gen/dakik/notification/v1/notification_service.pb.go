@@ -664,7 +664,9 @@ func (x *AddToBlocklistRequest) GetValidateOnly() bool {
 type AddToBlocklistResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The new entry.
-	Entry         *BlocklistEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	Entry *BlocklistEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// The people come from a roster, and it does not have the address, which may therefore be mistyped.
+	NotOnRoster   bool `protobuf:"varint,2,opt,name=not_on_roster,json=notOnRoster,proto3" json:"not_on_roster,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -704,6 +706,13 @@ func (x *AddToBlocklistResponse) GetEntry() *BlocklistEntry {
 		return x.Entry
 	}
 	return nil
+}
+
+func (x *AddToBlocklistResponse) GetNotOnRoster() bool {
+	if x != nil {
+		return x.NotOnRoster
+	}
+	return false
 }
 
 // The request of RemoveFromBlocklist.
@@ -1143,7 +1152,9 @@ type ImportRosterResponse struct {
 	// How many pending people of prepared days are excluded, because the file no longer has them on that day.
 	ExcludedCount int32 `protobuf:"varint,10,opt,name=excluded_count,json=excludedCount,proto3" json:"excluded_count,omitempty"`
 	// The first 200 of the people whom a prepared day would not greet as the file has them.
-	Conflicts     []*PreparedDayConflict `protobuf:"bytes,11,rep,name=conflicts,proto3" json:"conflicts,omitempty"`
+	Conflicts []*PreparedDayConflict `protobuf:"bytes,11,rep,name=conflicts,proto3" json:"conflicts,omitempty"`
+	// How many new addresses are blocked, because a blocked person has the same name and date under them.
+	BlockedCount  int32 `protobuf:"varint,12,opt,name=blocked_count,json=blockedCount,proto3" json:"blocked_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1253,6 +1264,13 @@ func (x *ImportRosterResponse) GetConflicts() []*PreparedDayConflict {
 		return x.Conflicts
 	}
 	return nil
+}
+
+func (x *ImportRosterResponse) GetBlockedCount() int32 {
+	if x != nil {
+		return x.BlockedCount
+	}
+	return 0
 }
 
 // The request of GetRoster.
@@ -3058,7 +3076,9 @@ func (x *ListMissingPeopleRequest) GetDate() string {
 type ListMissingPeopleResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The people, in the order of their file.
-	People        []*MissingPerson `protobuf:"bytes,1,rep,name=people,proto3" json:"people,omitempty"`
+	People []*MissingPerson `protobuf:"bytes,1,rep,name=people,proto3" json:"people,omitempty"`
+	// The replica that answered has a staff service, so it does not know who is missing.
+	StaffService  bool `protobuf:"varint,2,opt,name=staff_service,json=staffService,proto3" json:"staff_service,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3100,14 +3120,21 @@ func (x *ListMissingPeopleResponse) GetPeople() []*MissingPerson {
 	return nil
 }
 
+func (x *ListMissingPeopleResponse) GetStaffService() bool {
+	if x != nil {
+		return x.StaffService
+	}
+	return false
+}
+
 // Somebody whom the roster has on a day, and the day lacks.
 type MissingPerson struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The person, as the roster has them.
 	Entry *RosterEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
-	// The day's last row with the same name, if any. It is probably theirs under an old address, and may have been mailed,
-	// or excluded on purpose.
-	Namesake      *Recipient `protobuf:"bytes,2,opt,name=namesake,proto3" json:"namesake,omitempty"`
+	// The newest row that is probably theirs, if any: one of this day with their name, or one of another day on which their
+	// address was or may have been mailed. So they may have had the greeting, or have been excluded on purpose.
+	Earlier       *Recipient `protobuf:"bytes,2,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3149,9 +3176,9 @@ func (x *MissingPerson) GetEntry() *RosterEntry {
 	return nil
 }
 
-func (x *MissingPerson) GetNamesake() *Recipient {
+func (x *MissingPerson) GetEarlier() *Recipient {
 	if x != nil {
-		return x.Namesake
+		return x.Earlier
 	}
 	return nil
 }
@@ -4229,9 +4256,10 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x04note\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xf4\x03R\x04note\x12'\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
-	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"U\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"y\n" +
 	"\x16AddToBlocklistResponse\x12;\n" +
-	"\x05entry\x18\x01 \x01(\v2%.dakik.notification.v1.BlocklistEntryR\x05entry\"?\n" +
+	"\x05entry\x18\x01 \x01(\v2%.dakik.notification.v1.BlocklistEntryR\x05entry\x12\"\n" +
+	"\rnot_on_roster\x18\x02 \x01(\bR\vnotOnRoster\"?\n" +
 	"\x1aRemoveFromBlocklistRequest\x12!\n" +
 	"\x05email\x18\x01 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\xf4\x03R\x05email\"\x1d\n" +
 	"\x1bRemoveFromBlocklistResponse\"\x89\x01\n" +
@@ -4261,7 +4289,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x10\xc8\x01\"\x05r\x03\x18\xc8\x01R\x10inactiveStatuses\x12G\n" +
 	"\afilters\x18\x05 \x03(\v2#.dakik.notification.v1.RosterFilterB\b\xbaH\x05\x92\x01\x02\x10\n" +
 	"R\afilters\x12)\n" +
-	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\xe8\x04\n" +
+	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\x8d\x05\n" +
 	"\x14ImportRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x129\n" +
 	"\breplaced\x18\x02 \x01(\v2\x1d.dakik.notification.v1.RosterR\breplaced\x12G\n" +
@@ -4274,7 +4302,8 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x0efiltered_count\x18\t \x01(\x05R\rfilteredCount\x12%\n" +
 	"\x0eexcluded_count\x18\n" +
 	" \x01(\x05R\rexcludedCount\x12H\n" +
-	"\tconflicts\x18\v \x03(\v2*.dakik.notification.v1.PreparedDayConflictR\tconflicts\"\x12\n" +
+	"\tconflicts\x18\v \x03(\v2*.dakik.notification.v1.PreparedDayConflictR\tconflicts\x12#\n" +
+	"\rblocked_count\x18\f \x01(\x05R\fblockedCount\"\x12\n" +
 	"\x10GetRosterRequest\"o\n" +
 	"\x11GetRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x12#\n" +
@@ -4393,12 +4422,13 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\trecipient\x18\x01 \x01(\v2 .dakik.notification.v1.RecipientR\trecipient\":\n" +
 	"\x18ListMissingPeopleRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
-	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"Y\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\"~\n" +
 	"\x19ListMissingPeopleResponse\x12<\n" +
-	"\x06people\x18\x01 \x03(\v2$.dakik.notification.v1.MissingPersonR\x06people\"\x87\x01\n" +
+	"\x06people\x18\x01 \x03(\v2$.dakik.notification.v1.MissingPersonR\x06people\x12#\n" +
+	"\rstaff_service\x18\x02 \x01(\bR\fstaffService\"\x85\x01\n" +
 	"\rMissingPerson\x128\n" +
-	"\x05entry\x18\x01 \x01(\v2\".dakik.notification.v1.RosterEntryR\x05entry\x12<\n" +
-	"\bnamesake\x18\x02 \x01(\v2 .dakik.notification.v1.RecipientR\bnamesake\"X\n" +
+	"\x05entry\x18\x01 \x01(\v2\".dakik.notification.v1.RosterEntryR\x05entry\x12:\n" +
+	"\aearlier\x18\x02 \x01(\v2 .dakik.notification.v1.RecipientR\aearlier\"X\n" +
 	"\x13AddRecipientRequest\x12\x1e\n" +
 	"\x04date\x18\x01 \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18 R\x04date\x12!\n" +
@@ -4695,7 +4725,7 @@ var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
 	91, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
 	54, // 41: dakik.notification.v1.ListMissingPeopleResponse.people:type_name -> dakik.notification.v1.MissingPerson
 	84, // 42: dakik.notification.v1.MissingPerson.entry:type_name -> dakik.notification.v1.RosterEntry
-	91, // 43: dakik.notification.v1.MissingPerson.namesake:type_name -> dakik.notification.v1.Recipient
+	91, // 43: dakik.notification.v1.MissingPerson.earlier:type_name -> dakik.notification.v1.Recipient
 	91, // 44: dakik.notification.v1.AddRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
 	95, // 45: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
 	95, // 46: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image

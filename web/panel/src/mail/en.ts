@@ -235,7 +235,8 @@ export const en = {
   deliveryAlert: {
     rejected_one: "{{count, number}} mail was rejected",
     rejected_other: "{{count, number}} mails were rejected",
-    rejectedHint: "The mail server refused the address, so the mail did not arrive. The mailbox may be closed or full.",
+    rejectedHint:
+      "The mail server refused the address, so the mail did not arrive. The mailbox may be closed or full. If the address is wrong, correct your staff data, and add the person to this day.",
     unknown_one: "{{count, number}} mail may or may not have arrived",
     unknown_other: "{{count, number}} mails may or may not have arrived",
     unknownHint:
@@ -261,7 +262,7 @@ export const en = {
   add: {
     missing: "Missing from this day",
     missingHint: "The roster now has these people on this day. They get no mail unless you add them.",
-    namesake: "The list already has this name, with the address {{email}}:",
+    earlier: "Already on the list of {{day}}, as {{name}}, {{email}}:",
     named: "Add {{name}}",
     open: "Add a person",
     title: "Add {{name}} to the list?",

@@ -240,7 +240,7 @@ export const tr: typeof en = {
     rejected_one: "{{count, number}} e-posta reddedildi",
     rejected_other: "{{count, number}} e-posta reddedildi",
     rejectedHint:
-      "E-posta sunucusu adresi kabul etmediği için ileti ulaşmadı. Posta kutusu kapatılmış ya da dolu olabilir.",
+      "E-posta sunucusu adresi kabul etmediği için ileti ulaşmadı. Posta kutusu kapatılmış ya da dolu olabilir. Adres yanlışsa personel bilgisini düzeltip kişiyi bu güne ekleyin.",
     unknown_one: "{{count, number}} e-postanın ulaşıp ulaşmadığı bilinmiyor",
     unknown_other: "{{count, number}} e-postanın ulaşıp ulaşmadığı bilinmiyor",
     unknownHint:
@@ -267,7 +267,7 @@ export const tr: typeof en = {
     missing: "Bu günün listesinde olmayanlar",
     missingHint:
       "Güncel personel listesine göre bu kişilerin günü de bu tarih. Eklemezseniz kendilerine e-posta gitmez.",
-    namesake: "Bu ad, listede {{email}} adresiyle zaten var:",
+    earlier: "{{day}} listesinde {{name}}, {{email}} olarak zaten var:",
     named: "Ekle: {{name}}",
     open: "Kişi ekle",
     title: "{{name}} listeye eklensin mi?",

@@ -15,8 +15,8 @@ interface Props {
 }
 
 interface FaultProps extends Props {
-  /** Reads a column from that header, or with an empty one not at all. */
-  onMap?: (column: string, header: string) => void;
+  /** Reads that header as a column, or with none ignores it. */
+  onSettle?: (header: string, column?: string) => void;
 }
 
 /** Everything that keeps a file from being imported. */
@@ -47,7 +47,13 @@ export function Faults({
         importKind={importKind}
         report={report}
         faults={report.faults}
-        onMap={(column, header) => onChange({ columns: { ...options.columns, [column]: header } })}
+        onSettle={(header, column) =>
+          onChange(
+            column
+              ? { columns: { ...options.columns, [column]: header } }
+              : { ignoredColumns: [...(options.ignoredColumns ?? []), header] },
+          )
+        }
       />
     </Stack>
   );
@@ -78,13 +84,13 @@ function FaultList({ label, faults, ...file }: FaultProps & { label: string; fau
   );
 }
 
-function Fault({ importKind, report, fault, onMap }: FaultProps & { fault: TableFault }): ReactNode {
+function Fault({ importKind, report, fault, onSettle }: FaultProps & { fault: TableFault }): ReactNode {
   const { t } = useTranslation("spreadsheet");
   const { cause, remedy } = explainFault(importKind, report, fault);
-  const header = report.headers.find(({ column }) => column && column === fault.column);
   const unread =
     fault.cause === TableFaultCause.UNREAD_COLUMN &&
     report.headers.find(({ letter }) => letter === fault.arguments.letter);
+  const header = unread || report.headers.find(({ column }) => column && column === fault.column);
 
   // For these, the server's English adds nothing to the translation.
   const plain = [TableFaultCause.MISSING_COLUMN, TableFaultCause.NO_USABLE_ADDRESS].includes(causeOf(report, fault));
@@ -112,12 +118,14 @@ function Fault({ importKind, report, fault, onMap }: FaultProps & { fault: Table
         </details>
       )}
 
-      {unread && onMap && (
+      {unread && onSettle && (
         <Group gap="xs" mt="xs">
-          <Button size="xs" onClick={() => onMap(fault.column, headerName(unread, report.headers))}>
-            {t("faults.read", { column: columnLabel(importKind, fault.column) })}
-          </Button>
-          <Button size="xs" variant="default" onClick={() => onMap(fault.column, "")}>
+          {!report.headers.some(({ column }) => column === fault.column) && (
+            <Button size="xs" onClick={() => onSettle(headerName(unread, report.headers), fault.column)}>
+              {t("faults.read", { column: columnLabel(importKind, fault.column) })}
+            </Button>
+          )}
+          <Button size="xs" variant="default" onClick={() => onSettle(headerName(unread, report.headers))}>
             {t("faults.leaveUnread")}
           </Button>
         </Group>

@@ -57,7 +57,7 @@ export const en = {
     warnings: "These do not stop the import, but are worth a look.",
     column: "Column: {{column}}",
     read: "Read it as “{{column}}”",
-    leaveUnread: "Leave it unread",
+    leaveUnread: "This column does not matter",
     row: "Row {{row}}",
     otherRow: "The other is row {{row}}.",
     all_one: "Show the {{count, number}} row",

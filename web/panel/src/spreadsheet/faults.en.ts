@@ -16,7 +16,7 @@ export const en = {
     },
     UNREAD_COLUMN: {
       what: "Column {{letter}} (“{{header}}”) is not read, and looks like “{{column}}”.",
-      remedy: "Say whether it is, so that nobody is imported by mistake.",
+      remedy: "If these people have left or died, have the column read, or filter by it.",
     },
     NOT_A_TABLE: {
       what: "The file is not CSV or .xlsx, but {{kind}}.",

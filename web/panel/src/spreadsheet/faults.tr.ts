@@ -16,7 +16,7 @@ export const tr: typeof en = {
     },
     UNREAD_COLUMN: {
       what: "{{letter}} sütunu (“{{header}}”) okunmuyor, ama “{{column}}” sütununa benziyor.",
-      remedy: "Kimsenin yanlışlıkla aktarılmaması için öyle olup olmadığını belirtin.",
+      remedy: "Bu kişiler ayrılmış ya da vefat etmişse sütunu okutun ya da bu sütuna göre filtreleyin.",
     },
     NOT_A_TABLE: {
       what: "Dosya CSV ya da .xlsx değil: {{kind}}.",

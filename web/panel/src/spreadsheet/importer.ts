@@ -15,6 +15,7 @@ export interface ReadOptions {
   sheet?: string;
   dateOrder?: DateOrder;
   columns?: Record<string, string>;
+  ignoredColumns?: string[];
 }
 
 export interface Progress {

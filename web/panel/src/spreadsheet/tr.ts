@@ -58,7 +58,7 @@ export const tr: typeof en = {
     warnings: "Bunlar içe aktarmayı engellemez, ama göz atmakta yarar var.",
     column: "Sütun: {{column}}",
     read: "“{{column}}” olarak oku",
-    leaveUnread: "Okumadan devam et",
+    leaveUnread: "Bu sütunu yok say",
     row: "Satır {{row}}",
     otherRow: "{{row}}. satırla aynı.",
     all_one: "{{count, number}} satırı göster",

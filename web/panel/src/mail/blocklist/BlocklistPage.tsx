@@ -25,6 +25,7 @@ export function BlocklistPage(): ReactNode {
   const { t } = useTranslation(["mail", "spreadsheet", "shared"]);
   const can = useCan();
   const filters = useFilters(useSearch({ from: "/shell/mail/blocklist" }));
+  const [unknown, setUnknown] = useState<string>();
   const [adding, setAdding] = useState(false);
   const [removing, setRemoving] = useState<BlocklistEntry>();
 
@@ -70,6 +71,12 @@ export function BlocklistPage(): ReactNode {
         )}
       </MailHeader>
 
+      {unknown && (
+        <Alert color="yellow" icon={<TriangleAlert size={18} />} mb="md">
+          {t("blocklist.notOnRoster", { email: unknown })}
+        </Alert>
+      )}
+
       <FilterBar filters={filters}>
         <TextFilter filters={filters} name="search" label={t("search")} maxLength={100} />
       </FilterBar>
@@ -90,7 +97,7 @@ export function BlocklistPage(): ReactNode {
         }
       />
 
-      {adding && <BlockDialog onClose={() => setAdding(false)} />}
+      {adding && <BlockDialog onUnknown={setUnknown} onClose={() => setAdding(false)} />}
 
       {removing && (
         <ConfirmDialog
@@ -114,7 +121,7 @@ export function BlocklistPage(): ReactNode {
   );
 }
 
-function BlockDialog({ onClose }: { onClose: () => void }): ReactNode {
+function BlockDialog({ onUnknown, onClose }: { onUnknown: (email?: string) => void; onClose: () => void }): ReactNode {
   const { t } = useTranslation("mail");
   const form = useForm({ initialValues: { email: "", note: "" } });
 
@@ -126,6 +133,7 @@ function BlockDialog({ onClose }: { onClose: () => void }): ReactNode {
       title={t("blocklist.add")}
       confirm={t("blocklist.confirm")}
       done={t("blocklist.done")}
+      onDone={({ entry, notOnRoster }) => onUnknown(notOnRoster ? entry?.email : undefined)}
       onClose={onClose}
     >
       <AddressInput {...form.getInputProps("email")} />

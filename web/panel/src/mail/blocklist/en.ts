@@ -8,6 +8,7 @@ export const en = {
     noteHint: "Optional: why it is blocked.",
     confirm: "Block",
     done: "The address is blocked.",
+    notOnRoster: "Nobody on the roster has the address {{email}}. If it is mistyped, the person will still be greeted.",
     remove: "Unblock",
     removeTitle: "Unblock {{email}}?",
     removeHint: "The address can be mailed again. On a day where it has already been excluded, it stays so.",

@@ -10,6 +10,8 @@ export const tr: typeof en = {
     noteHint: "İsteğe bağlı: neden engellendi?",
     confirm: "Engelle",
     done: "Adres engellendi.",
+    notOnRoster:
+      "Personel listesinde {{email}} adresli kimse yok. Adres yanlış yazıldıysa kişiye yine de kutlama gider.",
     remove: "Engeli kaldır",
     removeTitle: "{{email}} adresinin engeli kaldırılsın mı?",
     removeHint: "Bu adrese yeniden e-posta gönderilebilir. Gönderim dışında kaldığı günler değişmez.",

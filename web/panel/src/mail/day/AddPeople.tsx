@@ -9,22 +9,23 @@ import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useCan } from "../../shared/access";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
+import { formatDay } from "../../shared/format";
 import { AddressInput } from "../AddressInput";
 import { SendTime } from "./DaySummary";
 import { Outcome } from "./RecipientStatus";
 import { isClosed } from "./run";
 
-type Candidate = Partial<Pick<MissingPerson, "entry" | "namesake">>;
+type Candidate = Partial<Pick<MissingPerson, "entry" | "earlier">>;
 
-const { addRecipient, getRoster, listMissingPeople } = NotificationService.method;
+const { addRecipient, listMissingPeople } = NotificationService.method;
 
-/** Offers whom the roster has and the day lacks. A staff service is not watched, so there the approver types the address. */
-export function AddPeople({ run }: { run: Run }): ReactNode {
+/** Offers whom the roster has and the day lacks. A staff service is not watched, so there the approver adds `byAddress`. */
+export function AddPeople({ run, byAddress }: { run: Run; byAddress?: boolean }): ReactNode {
   const { t } = useTranslation("mail");
   const can = useCan();
   const enabled = can(addRecipient) && !run.passed && !isClosed(run);
-  const missing = useQuery(listMissingPeople, { date: run.date }, { enabled }).data?.people ?? [];
-  const staffService = useQuery(getRoster, {}, { enabled }).data?.staffService;
+  const { people: missing = [], staffService } =
+    useQuery(listMissingPeople, { date: run.date }, { enabled }).data ?? {};
   const [adding, setAdding] = useState<Candidate>();
 
   return (
@@ -38,7 +39,7 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
               <Group key={person.entry?.email} justify="space-between" wrap="nowrap">
                 <div style={{ overflowWrap: "anywhere" }}>
                   <b>{person.entry?.name}</b> {person.entry?.email}
-                  <Namesake person={person.namesake} run={run} />
+                  <EarlierRow person={person.earlier} run={run} />
                 </div>
                 <Button
                   size="xs"
@@ -55,7 +56,7 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
         </Alert>
       )}
 
-      {enabled && staffService && (
+      {enabled && byAddress && staffService && (
         <Button variant="default" size="xs" mr="auto" onClick={() => setAdding({})}>
           {t("add.open")}
         </Button>
@@ -66,20 +67,22 @@ export function AddPeople({ run }: { run: Run }): ReactNode {
   );
 }
 
-function Namesake({ person, run }: { person?: Recipient; run: Run }): ReactNode {
+function EarlierRow({ person, run }: { person?: Recipient; run: Run }): ReactNode {
   const { t } = useTranslation("mail");
 
   return (
     person && (
       <Stack gap={2}>
-        <Text size="xs">{t("add.namesake", { email: person.email || "–" })}</Text>
+        <Text size="xs">
+          {t("add.earlier", { day: formatDay(person.date), name: person.name, email: person.email || "–" })}
+        </Text>
         <Outcome person={person} run={run} />
       </Stack>
     )
   );
 }
 
-function AddDialog({ run, entry, namesake, onClose }: Candidate & { run: Run; onClose: () => void }): ReactNode {
+function AddDialog({ run, entry, earlier, onClose }: Candidate & { run: Run; onClose: () => void }): ReactNode {
   const { t } = useTranslation("mail");
   const { email = "", name } = entry ?? {};
   const form = useForm({ initialValues: { email } });
@@ -95,7 +98,7 @@ function AddDialog({ run, entry, namesake, onClose }: Candidate & { run: Run; on
       onClose={onClose}
     >
       {!email && <AddressInput description={t("add.addressHint")} {...form.getInputProps("email")} />}
-      <Namesake person={namesake} run={run} />
+      <EarlierRow person={earlier} run={run} />
       <Text>{t(run.approvedAt ? "add.approved" : "add.waiting")}</Text>
       <Text fw={600}>
         <SendTime run={run} />

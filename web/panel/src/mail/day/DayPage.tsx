@@ -114,7 +114,7 @@ function DayDetails({ run }: { run: Run }): ReactNode {
       {run.dryRun && <DryRun>{t("day.dryRun")}</DryRun>}
       {!run.dryRun && serverDryRun && run.counts?.pending !== 0 && <DryRun>{t("health.dryRun")}</DryRun>}
 
-      <AddPeople run={run} />
+      <AddPeople run={run} byAddress />
       <People run={run} />
     </>
   );

@@ -8,6 +8,7 @@ import { useCan } from "../../shared/access";
 import { Card } from "../../shared/Card";
 import { ButtonLink } from "../../shared/links";
 import { Paged } from "../../shared/PagedTable";
+import { AddPeople } from "./AddPeople";
 import { ApproveAll } from "./ApproveAll";
 import { ApproveDialog } from "./ApproveDialog";
 import { DayBadge, DaySummary, LargeDayAlert } from "./DaySummary";
@@ -49,6 +50,7 @@ function Day({ run, isToday, alone }: { run: Run; isToday: boolean; alone: boole
       </Group>
       <LargeDayAlert run={run} />
       {showsPeople && <Names run={run} />}
+      <AddPeople run={run} />
 
       <Group gap="xs">
         <ButtonLink to="/mail/$date" params={{ date: run.date }} variant="default" flex={{ base: "auto", sm: "none" }}>

@@ -18,7 +18,7 @@ interface Props {
 /** What a file does to the roster, in figures. `agreement` is shown only if the file removes over half. */
 export function ChangeSummary({ plan, agreement }: Props & { agreement?: ReactNode }): ReactNode {
   const { t } = useTranslation("mail");
-  const { roster, replaced, changes, inactiveCount, filteredCount, excludedCount } = plan;
+  const { roster, replaced, changes, inactiveCount, filteredCount, excludedCount, blockedCount } = plan;
 
   return (
     <>
@@ -46,6 +46,7 @@ export function ChangeSummary({ plan, agreement }: Props & { agreement?: ReactNo
 
       {inactiveCount > 0 && <Text>{t("changes.inactive", { count: inactiveCount })}</Text>}
       {filteredCount > 0 && <Text>{t("changes.filtered", { count: filteredCount })}</Text>}
+      {blockedCount > 0 && <Text>{t("changes.blocked", { count: blockedCount })}</Text>}
       {excludedCount > 0 && <Text fw={600}>{t("changes.excluded", { count: excludedCount })}</Text>}
       {plan.staffService && <RosterUnusedAlert />}
     </>

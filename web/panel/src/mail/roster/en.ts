@@ -83,6 +83,8 @@ export const en = {
     inactive_other: "{{count, number}} rows are left out for their status, or a leaving date before the next birthday.",
     filtered_one: "{{count, number}} row is left out by a filter.",
     filtered_other: "{{count, number}} rows are left out by a filter.",
+    blocked_one: "{{count, number}} blocked person has a new address, which will be blocked too.",
+    blocked_other: "{{count, number}} blocked people have new addresses, which will be blocked too.",
     excluded_one: "{{count, number}} person on a day that is already prepared will be excluded, and not mailed.",
     excluded_other: "{{count, number}} people on days that are already prepared will be excluded, and not mailed.",
     most: "Over half of the roster would go",

@@ -87,6 +87,8 @@ export const tr: typeof en = {
       "{{count, number}} satır, durumu nedeniyle ya da ayrılış tarihi bir sonraki doğum gününden önce olduğu için listeye alınmıyor.",
     filtered_one: "{{count, number}} satır, filtre nedeniyle listeye alınmıyor.",
     filtered_other: "{{count, number}} satır, filtre nedeniyle listeye alınmıyor.",
+    blocked_one: "Engel listesindeki {{count, number}} kişinin adresi değişmiş; yeni adres de engellenecek.",
+    blocked_other: "Engel listesindeki {{count, number}} kişinin adresi değişmiş; yeni adres de engellenecek.",
     excluded_one: "Hazırlanmış günlerdeki {{count, number}} kişi gönderimden çıkarılacak.",
     excluded_other: "Hazırlanmış günlerdeki {{count, number}} kişi gönderimden çıkarılacak.",
     most: "Listenin yarıdan fazlası çıkıyor",

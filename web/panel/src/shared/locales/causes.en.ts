@@ -58,7 +58,8 @@ export const en = {
   TOO_LATE_TO_INCLUDE: "This day has passed, so nobody can be put on it.",
   RECIPIENT_NOT_EXCLUDED: "This person is no longer excluded. Go back to see where their mail stands.",
   EXCLUSION_FINAL: "Only somebody who was blocked, removed from the staff or left out by an approver can be put back.",
-  NOT_ON_ROSTER: "The roster does not have this person on this day. Upload one that does first.",
+  NOT_ON_ROSTER:
+    "The roster does not have this address on this day. If the roster is wrong, upload the right one first.",
   ADDRESS_EXTERNAL: "This address is outside the allowed domains. Its domain must be allowed in the settings first.",
   ADDRESS_TAKEN: "Somebody else on this day's list has the same address, and an address gets one mail a day.",
   DRY_RUN_DAY: "This day was prepared in a dry run, and is never mailed for real.",

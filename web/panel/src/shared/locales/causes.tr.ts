@@ -67,7 +67,7 @@ export const tr: typeof en = {
   RECIPIENT_NOT_EXCLUDED: "Bu kişi artık gönderim dışında değil. Son durumunu listeden görebilirsiniz.",
   EXCLUSION_FINAL:
     "Yalnızca engellenen, personel listesinden çıkan ya da onaylayıcının çıkardığı kişiler listeye geri alınabilir.",
-  NOT_ON_ROSTER: "Bu kişi güncel personel listesinde bu tarihte yer almıyor. Önce doğru personel listesini yükleyin.",
+  NOT_ON_ROSTER: "Bu adres güncel personel listesinde bu tarihte yer almıyor. Liste yanlışsa önce doğrusunu yükleyin.",
   ADDRESS_EXTERNAL: "Bu adres izin verilen alan adlarının dışında. Önce ayarlardan alan adına izin verilmeli.",
   ADDRESS_TAKEN: "Bu günün listesinde aynı adres başka bir kişide de var; bir adrese günde bir e-posta gider.",
   DRY_RUN_DAY: "Bu liste deneme modunda hazırlandığı için e-postaları gerçekten gönderilemez.",
