@@ -24,7 +24,11 @@ func TestTheUpgradeBlocksWhomADottedCapitalIMissed(t *testing.T) {
 	require.NoError(t, err)
 
 	for _, typed := range [][2]string{
-		{"ayse", "BİLGİ.EXAMPLE"}, {"can", "İK.BİLİM-EVİ.EXAMPLE"}, {"eda", "şirket.example"}, {"ali", "BİLGİ.EXAMPLE"}, {"ali", "bilgi.example"},
+		{"ayse", "BİLGİ.EXAMPLE"},
+		{"can", "İK.BİLİM-EVİ.EXAMPLE"},
+		{"eda", "şirket.example"},
+		{"ali", "BİLGİ.EXAMPLE"},
+		{"ali", "bilgi.example"},
 		{"efe", "işler.bilim-evi.example"},
 	} {
 		domain, err := idna.Lookup.ToASCII(typed[1])
