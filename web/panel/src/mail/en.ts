@@ -87,8 +87,8 @@ export const en = {
     automatic: "Auto-approve is on. To stop the mails, cancel the day before the sending time.",
     unknown:
       "The database went back in time, and the mails may have gone in the time that it lost. The day was cancelled so that nobody is mailed twice. Check the mail server's log before you mail anybody by hand.",
-    empty: "The list is empty, and there is nothing to do.",
-    allExcluded: "Everybody on the list is excluded, and there is nothing to do.",
+    empty: "The list is empty.",
+    allExcluded: "Everybody on the list is excluded.",
     retrying:
       "Either the mail server cannot take the mails, or a person's mailbox cannot, as when it is full. Dakik keeps trying by itself. Open a person's row to see the server's reply.",
   },

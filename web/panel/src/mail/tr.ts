@@ -89,8 +89,8 @@ export const tr: typeof en = {
     automatic: "Otomatik onay açık. E-postaların gitmesini istemiyorsanız gönderim saatinden önce iptal edin.",
     unknown:
       "Veritabanı eski bir duruma döndü; e-postalar, kayıtları kaybolan sürede gitmiş olabilir. Kimseye ikinci kez e-posta gitmemesi için gönderim iptal edildi. Elle göndermeden önce e-posta sunucusunun kayıtlarına bakın.",
-    empty: "Liste boş; bir işlem yapmanız gerekmiyor.",
-    allExcluded: "Listedeki herkes gönderim dışında; bir işlem yapmanız gerekmiyor.",
+    empty: "Liste boş.",
+    allExcluded: "Listedeki herkes gönderim dışında.",
     retrying:
       "Sorun e-posta sunucusunda ya da kişinin posta kutusunda olabilir; örneğin kutu doludur. Dakik denemeyi sürdürüyor. Sunucunun yanıtını görmek için kişinin satırını açın.",
   },
