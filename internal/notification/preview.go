@@ -148,7 +148,7 @@ func (s *Service) testMessage(ctx context.Context, draft *notificationv1.Draft, 
 // loadDraft returns a draft's greeting, and whom it greets.
 func (s *Service) loadDraft(ctx context.Context, current settings, draft *notificationv1.Draft) (*render.Greeting, person.Person, error) {
 	source, err := decodeDraft(current, draft)
-	if err != nil {
+	if err := cmp.Or(err, render.CheckMergeFields(current.greeting(), source)); err != nil {
 		return nil, person.Person{}, apierror.Under("draft", err)
 	}
 

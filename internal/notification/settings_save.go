@@ -17,6 +17,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/person"
+	"github.com/dakik-dev/dakik/internal/notification/render"
 	"github.com/dakik-dev/dakik/internal/postgres"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
@@ -73,6 +74,10 @@ func saveSettings(ctx context.Context, tx *postgres.Tx, old settings, wanted *no
 	// A long greeting takes a while to check, which the kill switch must not wait for.
 	if err != nil || reflect.DeepEqual(settings{MailSettings: row}.greeting(), old.greeting()) {
 		return row, err
+	}
+
+	if err := render.CheckMergeFields(old.greeting(), settings{MailSettings: row}.greeting()); err != nil {
+		return nil, err
 	}
 
 	return row, checkGreeting(ctx, tx.Client, row)

@@ -118,6 +118,7 @@ func TestBadSettingsNameTheirFieldAndChangeNothing(t *testing.T) {
 		`"subject_template": " "`:                              "settings.subject_template: says nothing",
 		`"body_template": "Hi\n{{.Name"`:                       "settings.body_template: line 2: unclosed action",
 		`"body_template": "Hi,\ndear {Name}"`:                  "line 2: {Name} is not allowed",
+		`"body_template": "Merhaba,\nSayın {Ad Soyad},"`:       "settings.body_template: line 2: {Ad Soyad} is not allowed",
 		`"body_template": "{.Name}},"`:                         "{.Name} is not allowed",
 		`"body_template": "<!DOCTYPE html><p>Hi"`:              "is HTML or RTF",
 		`"subject_template": "{{.Title}}"`:                     "says nothing",

@@ -44,10 +44,7 @@ func parseTemplate(source string) (*template.Template, error) {
 	}
 
 	if forbidden := firstForbiddenNode(parsed.Root); forbidden != nil {
-		line := 1 + strings.Count(source[:forbidden.Position()], "\n")
-
-		return nil, templateError("line %d: %.40s is not allowed; %s", line, forbidden, templateHint).
-			Because(apiv1.ErrorCause_ERROR_CAUSE_UNKNOWN_PLACEHOLDER, "line", line, "text", fmt.Sprintf("%.40s", forbidden))
+		return nil, placeholderError(source, int(forbidden.Position()), forbidden.String())
 	}
 
 	if strings.TrimSpace(execute(parsed, placeholderValues{Person: person.Person{Name: "a", Email: "a"}, Date: "a"})) == "" {
@@ -60,6 +57,13 @@ func parseTemplate(source string) (*template.Template, error) {
 
 func templateError(format string, args ...any) *apierror.Error {
 	return apierror.New(apiv1.ErrorReason_ERROR_REASON_INVALID_TEMPLATE, format, args...)
+}
+
+func placeholderError(source string, at int, text string) *apierror.Error {
+	line, text := 1+strings.Count(source[:at], "\n"), fmt.Sprintf("%.40s", text)
+
+	return templateError("line %d: %s is not allowed; %s", line, text, templateHint).
+		Because(apiv1.ErrorCause_ERROR_CAUSE_UNKNOWN_PLACEHOLDER, "line", line, "text", text)
 }
 
 func firstForbiddenNode(list *parse.ListNode) parse.Node {
