@@ -5,12 +5,14 @@ import (
 	"context"
 
 	"github.com/dakik-dev/dakik/ent"
+	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/notification/person"
@@ -56,7 +58,7 @@ func (s *Service) AddRecipient(ctx context.Context, request *notificationv1.AddR
 			return err
 		}
 
-		if err := excludeOldAddresses(ctx, tx, row.ID, who.Name, source); err != nil {
+		if err := settleOldAddresses(ctx, tx, row.ID, who.Name, source); err != nil {
 			return err
 		}
 
@@ -125,14 +127,23 @@ func (s *Service) requireTakesPeople(current settings, row *ent.Day) error {
 	}
 }
 
-// excludeOldAddresses keeps a person whose address a staff service has corrected from being mailed at both.
-func excludeOldAddresses(ctx context.Context, tx *postgres.Tx, dayID int64, name string, source map[string]person.Person) error {
-	namesakes, err := tx.Recipient.Query().Where(recipient.RunID(dayID), recipient.StatusEQ(recipient.StatusPending), recipient.Name(name)).All(ctx)
+// settleOldAddresses keeps a person whose address has been corrected from being mailed at both, or in spite of a block.
+func settleOldAddresses(ctx context.Context, tx *postgres.Tx, dayID int64, name string, source map[string]person.Person) error {
+	namesakes, err := tx.Recipient.Query().Where(recipient.RunID(dayID), recipient.Name(name)).All(ctx)
 	if err != nil {
 		return err
 	}
 
-	_, err = excludeRemoved(ctx, tx, unlistedIDs(namesakes, source))
+	old := list.Filter(namesakes, func(row *ent.Recipient) bool { return source[row.Email].Email == "" })
+
+	blocked, err := tx.BlocklistEntry.Query().
+		Where(blocklistentry.EmailIn(list.Map(old, func(row *ent.Recipient) string { return row.Email })...)).Exist(ctx)
+	if err != nil || blocked {
+		return cmp.Or(err, additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_OLD_ADDRESS_BLOCKED,
+			"the day has their name under an old address, which is blocked; block the new one too, or unblock the old one"))
+	}
+
+	_, err = excludeRemoved(ctx, tx, list.Map(old, func(row *ent.Recipient) int64 { return row.ID }))
 
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
@@ -223,4 +224,32 @@ func TestAMissingPersonComesWithTheGreetingThatTheyGotOnTheWrongDay(t *testing.T
 
 	f.importRoster(rosterHeader + "Yeni Ad," + address(1) + ",02.03.1980")
 	require.Equal(t, []string{"Yeni Ad, like kisi1@kurum.example RECIPIENT_STATUS_SENT"}, f.missing(tomorrow))
+}
+
+func TestSomebodyWhoIsBlockedAtAnOldAddressIsNotAddedAtANewOne(t *testing.T) {
+	f := newFixture(t)
+	f.setStaff(staffItem{"name": "Ayşe Kaya", "email": address(1)}, staffItem{"name": "Ali Can", "email": address(2)})
+	f.block(address(2))
+	f.approveToday()
+	f.setStaff(staffItem{"name": "Ayşe Kaya", "email": address(1)}, staffItem{"name": "Ali Can", "email": address(3)})
+	require.Equal(t, "OLD_ADDRESS_BLOCKED[]", causeOf(f.tryAdd(today, address(3))))
+
+	f.liftBlock(address(2))
+	require.NoError(t, f.tryAdd(today, address(3)))
+}
+
+func TestAfterAWriteOffARejectedMailIsNotResent(t *testing.T) {
+	f := newRosterFixture(t)
+	f.importRoster(bornToday(2))
+	f.enable().approveToday()
+	f.smtp.OnRecipient(replyFor(address(2), smtptest.Reply(550, "5.1.1", "no such user")))
+	f.tick(0)
+
+	_, err := f.Replica.Notification.WriteOff(audit.WithActor(t.Context(), audit.Actor{Name: "dakik restore"}))
+	require.NoError(t, err)
+	f.set(`"enabled": true`)
+
+	_, err = f.Notification.ResendRecipient(t.Context(), &notificationv1.ResendRecipientRequest{Id: f.recipients(today)[1].GetId()})
+	require.Equal(t, "DAY_LOST_WRITES[]", causeOf(err))
+	require.Equal(t, "SENT REJECTED", f.states())
 }

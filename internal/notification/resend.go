@@ -70,6 +70,9 @@ func (s *Service) requeue(ctx context.Context, tx *postgres.Tx, id int64) (*ent.
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE,
 			"recipient %d is %s, and only a rejected or unknown mail can be sent again", id, row.Status).
 			Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_NOT_FAILED)
+	case old.Status == recipient.StatusRejected && row.Edges.Day.LostWrites:
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d was not resent: %s", id, whyLostWrites).
+			Because(apiv1.ErrorCause_ERROR_CAUSE_DAY_LOST_WRITES)
 	case blocked:
 		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_RECIPIENT_STATE, "recipient %d is on the blocklist", id).
 			Because(apiv1.ErrorCause_ERROR_CAUSE_RECIPIENT_BLOCKED)

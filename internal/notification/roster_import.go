@@ -32,14 +32,16 @@ func (s *Service) ImportRoster(ctx context.Context, request *notificationv1.Impo
 	}
 
 	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		// An erasure takes this lock too, so none comes between the check and the write.
+		// An erasure takes these locks too, so neither it nor a block comes between the check and the write.
 		lock := tx.Lock
 		if request.GetValidateOnly() {
 			lock = tx.LockShared
 		}
 
-		if err := lock(ctx, store.RosterLock); err != nil {
-			return err
+		for _, name := range []string{store.RosterLock, store.BlocklistLock} {
+			if err := lock(ctx, name); err != nil {
+				return err
+			}
 		}
 
 		next, carried, err := compareRoster(ctx, tx, current, file, response)
@@ -86,11 +88,10 @@ func compareRoster(
 		return next, carried, err
 	}
 
-	if carried, err = findBlocksToCarry(ctx, tx.Client, rosterfile.NewAddresses(old, next.Entries)); err != nil {
+	if carried, response.Blocks, err = findBlocksToCarry(ctx, tx.Client, old, next.Entries); err != nil {
 		return next, carried, err
 	}
 
-	response.BlockedCount = int32(len(carried))
 	next.Summary.UploadedAt = timestamppb.New(current.now)
 
 	response.Roster, response.Report, response.Changes = next.Summary, next.Report, rosterfile.Compare(old, next.Entries)

@@ -222,8 +222,9 @@ func TestABlockFollowsItsPersonToANewAddress(t *testing.T) {
 
 	checked, err := f.tryRoster(moved, true)
 	require.NoError(t, err)
-	require.EqualValues(t, 1, checked.GetBlockedCount())
-	require.EqualValues(t, 1, f.importRoster(moved).GetBlockedCount())
+	require.EqualValues(t, 1, checked.GetBlocks().GetMovedCount())
+	require.Equal(t, address(3), checked.GetBlocks().GetUnmatched()[0].GetEmail())
+	require.Equal(t, "yeni1@kurum.example", f.importRoster(moved).GetBlocks().GetMoved()[0].GetEmail())
 
 	blocked, err := f.Notification.ListBlocklist(t.Context(), &notificationv1.ListBlocklistRequest{Search: "yeni"})
 	require.NoError(t, err)

@@ -89,7 +89,7 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 		"rename all but one, or say which it is (--column ${column}=LETTER)",
 	},
 	unreadColumn: {
-		`column ${letter} ("${header}") is not read, and looks like the ${column}`,
+		`column ${letter} ("${header}") is not read, and looks like the column ${column}`,
 		"read it as that (--column ${column}=${letter}), filter by it (--keep, --drop), or say that it does not matter (--ignore ${letter})",
 	},
 	unknownColumn: {"there is no column named ${name}", "map one of ${choices}"},
@@ -200,6 +200,11 @@ func explain(fault *apiv1.TableFault) (message, remedy string) {
 	template := templates[fault.GetCause()]
 	if fault.GetCause() == ConflictingStatus && fault.GetColumn() == "email" {
 		template = diedTemplate
+	}
+
+	// Reading this one instead would bring back those whom the other leaves out.
+	if argument("taken") != "" {
+		template.remedy = "another is read as that, so correct the rows, filter by this one (--keep, --drop), or say that it does not matter (--ignore ${letter})"
 	}
 
 	template.message = cmp.Or(problemMessages[problemKey(argument("problem"))], template.message)

@@ -41,11 +41,19 @@ func (l *layout) watchForStrays(form Form, upload *apiv1.Upload) strays {
 		}
 
 		for position, header := range l.header.cells {
-			if belongs := column.Watch(header.text, l.isResolved(column.Name)); belongs != nil && l.bindingAt(position) < 0 && !ignored[position] {
-				found.watched = append(found.watched, &watch{column: column.Name, position: position, belongs: belongs, fault: Fault{
-					Cause: unreadColumn, Arguments: []string{"letter", columnLetter(position), "header", header.text}, OneExample: true,
-				}})
+			belongs := column.Watch(header.text, l.isResolved)
+			if belongs == nil || l.bindingAt(position) >= 0 || ignored[position] {
+				continue
 			}
+
+			arguments := []string{"letter", columnLetter(position), "header", header.text}
+			if l.isResolved(column.Name) {
+				arguments = append(arguments, "taken", "true")
+			}
+
+			found.watched = append(found.watched, &watch{
+				column: column.Name, position: position, belongs: belongs, fault: Fault{Cause: unreadColumn, Arguments: arguments, OneExample: true},
+			})
 		}
 	}
 

@@ -25,9 +25,9 @@ type Column struct {
 	Unless string
 	// Recognize tells a value from a header. With it, a form's only required column is found in a file with no header.
 	Recognize func(text string) bool
-	// Watch is asked about each header that is not read, and told whether the file has this column elsewhere. It returns
-	// nil, or a test for the cells below that header which must not be overlooked. See Row.NoteStrays.
-	Watch func(header string, found bool) func(text string) bool
+	// Watch is asked about each header that is not read, and can ask which columns the file has. It returns nil, or a test
+	// for the cells below that header which must not be overlooked. See Row.NoteStrays.
+	Watch func(header string, has func(column string) bool) func(text string) bool
 }
 
 // Form is the columns of an import: at most 63.

@@ -29,8 +29,8 @@ type rosterImportCommand struct {
 }
 
 func (*rosterImportCommand) Help() string {
-	return `The columns are name (or first_name and last_name), email and date, and perhaps title, unit, status and leaving_date;
-their usual Turkish headers work too. Only the day and the month of each date are kept.
+	return `The columns are name (or first_name and last_name), email and date, and perhaps title, unit, status, leaving_date
+and deceased; their usual Turkish headers work too. Only the day and the month of each date are kept.
 
     dakik notification roster import staff.xlsx --column date="Hired on" --dry-run
     dakik notification roster import staff.xlsx --active "On leave" --drop Contract=Intern,Visitor`
@@ -103,7 +103,6 @@ func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) er
 		output.Details(output.Table{
 			{"Left out as inactive", nonZero(response.GetInactiveCount())},
 			{"Left out by a filter", nonZero(response.GetFilteredCount())},
-			{"Blocked at a new address", nonZero(response.GetBlockedCount())},
 			{"Excluded from prepared days", nonZero(response.GetExcludedCount())},
 		}),
 		changeDetails(response),
@@ -112,6 +111,7 @@ func (c *rosterImportCommand) Run(ctx context.Context, server *remote.Server) er
 			return []string{format.OrDash(status.GetValue()), format.Int(status.GetCount()), cmp.Or(format.If(status.GetActive(), "yes"), "no")}
 		})),
 		changeRows(response),
+		blockRows(response.GetBlocks()),
 		conflictRows(response.GetConflicts()),
 	))
 }
@@ -138,22 +138,29 @@ func changeRows(response *notificationv1.ImportRosterResponse) output.Table {
 		return nil
 	}
 
-	rows := func(change string, entries []*notificationv1.RosterEntry, count int32) (rows output.Table) {
-		for _, entry := range entries {
-			rows = append(rows, append([]string{change}, rosterRow(entry)...))
-		}
-
-		if more := int(count) - len(entries); more > 0 {
-			rows = append(rows, []string{change, fmt.Sprintf("and %d more", more), "", "", "", ""})
-		}
-
-		return rows
-	}
-
 	changes := response.GetChanges()
 
 	return section("CHANGE,"+rosterHeading, slices.Concat(
-		rows("new", changes.GetAdded(), changes.GetAddedCount()), rows("gone", changes.GetRemoved(), changes.GetRemovedCount())))
+		labelledRows("new", changes.GetAdded(), changes.GetAddedCount()), labelledRows("gone", changes.GetRemoved(), changes.GetRemovedCount())))
+}
+
+// blockRows names the blocked people whose address changes or goes.
+func blockRows(blocks *notificationv1.RosterBlocks) output.Table {
+	return section("BLOCKED PERSON,"+rosterHeading, slices.Concat(
+		labelledRows("blocked at this new address too", blocks.GetMoved(), blocks.GetMovedCount()),
+		labelledRows("not found; block any new address", blocks.GetUnmatched(), blocks.GetUnmatchedCount())))
+}
+
+func labelledRows(label string, entries []*notificationv1.RosterEntry, count int32) (rows output.Table) {
+	for _, entry := range entries {
+		rows = append(rows, append([]string{label}, rosterRow(entry)...))
+	}
+
+	if more := int(count) - len(entries); more > 0 {
+		rows = append(rows, []string{label, fmt.Sprintf("and %d more", more), "", "", "", ""})
+	}
+
+	return rows
 }
 
 var conflictAdvice = map[notificationv1.ConflictKind]string{

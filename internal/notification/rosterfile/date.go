@@ -20,7 +20,7 @@ func readBirthday(row spreadsheet.Row, now time.Time) time.Time {
 
 // readLastDay returns the row's last day at work, or the zero time if it has none.
 func readLastDay(row spreadsheet.Row, now time.Time) time.Time {
-	if text := strings.Trim(row.Peek("leaving_date"), "-–—./ "); text == "" || strings.EqualFold(text, "null") || row.Placeholder("leaving_date") {
+	if isBlank(row.Peek("leaving_date")) || row.Placeholder("leaving_date") {
 		return time.Time{}
 	}
 
@@ -32,6 +32,12 @@ func readLastDay(row spreadsheet.Row, now time.Time) time.Time {
 	date, _ := dateOf(moment, now) // A day more or less is not worth a refusal.
 
 	return dayOf(date)
+}
+
+func isBlank(text string) bool {
+	text = strings.Trim(text, "-–—./ ")
+
+	return text == "" || strings.EqualFold(text, "null")
 }
 
 // leavesBefore reports whether there is a last day, and it is before the date.

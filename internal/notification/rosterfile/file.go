@@ -69,7 +69,7 @@ func Read(ctx context.Context, request *notificationv1.ImportRosterRequest, now 
 
 	file, filters := &File{table: table}, newFilters(table, request.GetFilters())
 	reader := rowReader{
-		file: file, statuses: statuses, deaths: statuses.deaths(table), now: now,
+		file: file, statuses: statuses, deaths: findDeaths(table, statuses), now: now,
 		epochIsPlaceholder: sync.OnceValue(func() bool { return epochIsPlaceholder(table, now) }),
 	}
 
@@ -92,7 +92,7 @@ func Read(ctx context.Context, request *notificationv1.ImportRosterRequest, now 
 type rowReader struct {
 	file     *File
 	statuses *statuses
-	deaths   map[string]int32
+	deaths   deaths
 	now      time.Time
 
 	epochIsPlaceholder func() bool
@@ -101,13 +101,13 @@ type rowReader struct {
 func (r rowReader) read(row spreadsheet.Row) {
 	file, today, status := r.file, dayOf(r.now), r.statuses.judge(row)
 
-	if status == inactive {
+	if status == inactive || r.deaths.marked(row) {
 		file.InactiveCount++
 
 		return
 	}
 
-	if other := r.rowOfDeath(row); other != 0 {
+	if other := r.deaths.rowOf(row); other != 0 {
 		file.leaveOut(row, "email", spreadsheet.Fault{Cause: spreadsheet.ConflictingStatus, OtherRow: other})
 
 		return
@@ -131,17 +131,6 @@ func (r rowReader) read(row spreadsheet.Row) {
 			file.kept = append(file.kept, kept)
 		}
 	}
-}
-
-// rowOfDeath returns the number of a row which says that this row's person has died, or 0.
-func (r rowReader) rowOfDeath(row spreadsheet.Row) int32 {
-	if len(r.deaths) == 0 {
-		return 0
-	}
-
-	address, _ := mail.NormalizeAddress(row.Peek("email"))
-
-	return r.deaths[address]
 }
 
 func (r rowReader) lacksDate(row spreadsheet.Row) bool {

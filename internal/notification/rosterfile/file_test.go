@@ -223,7 +223,13 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 		{"Durum;SGK", "Aktif;Emekli", "", "A 3.4"},
 		{"Durum;Neden", "Aktif;,Aktif;Vefat,Pasif;Vefat", "", "refused: UNREAD_COLUMN[header:Neden letter:E] [3]"},
 		{"Ayrılış Tarihi;Neden", ";,01.01.2020;İstifa", "", "A 3.4"},
-		{"Ayrılış Tarihi;Vefat Tarihi", ";-,;12.03.2026", "", "refused: UNREAD_COLUMN[header:Vefat Tarihi letter:E] [3]"},
+		{"Durum;Neden", "Aktif;05-Tayin,Aktif;Vefat,Pasif;", `"upload": {"columns": {"deceased": "E"}}`, "A 3.4"},
+		{"Deceased Flag", "N,Y", "", "refused: UNREAD_COLUMN[header:Deceased Flag letter:D] [3]"},
+		{"Deceased Flag", "N,Y", `"upload": {"columns": {"deceased": "D"}}`, "A 3.4"},
+		{"Vefat;PersonelVefatTar", "Hayır;,Hayır;12.03.2026", "", "refused: UNREAD_COLUMN[header:PersonelVefatTar letter:E taken:true] [3]"},
+		{"Retired", "No,Yes", "", "refused: UNREAD_COLUMN[header:Retired letter:D] [3]"},
+		{"Bölüm No;SGK;Atama", "1;Emekli Sandığı;Naklen", "", "A 3.4"},
+		{"Servis;Şube;Manager;İzne Çıkış Tarihi", "Organ Nakil;Emeklilik İşlemleri;Olu Adeyemi;12.08.2026", "", "A 3.4"},
 		{"Görevden Ayrılma Tar.", ",12.03.2026", "", "refused: UNREAD_COLUMN[header:Görevden Ayrılma Tar. letter:D] [3]"},
 		{"Görevden Ayrılma Tar.", ",12.03.2026", `"upload": {"columns": {"leaving_date": "D"}}`, "A 3.4"},
 	} {
@@ -238,6 +244,22 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 
 	require.ErrorAs(t, err, &refusal)
 	require.EqualValues(t, 4, refusal.Table.GetBadRowCount())
+}
+
+func TestAColumnOfDeathsLeavesOutWhoeverItMarks(t *testing.T) {
+	for _, test := range []struct{ header, values, fields, expected string }{
+		{"Vefat Durumu", "Hayır,Evet,Sağ,Vefat,X,✓", "", "A 3.4; C 3.4"},
+		{"IsDeceased", "0,1,,TRUE", "", "A 3.4; C 3.4"},
+		{"DateOfDeath", "-,12.03.2026,01.01.1900,NULL,1970-01-01,3/4/2026", "", "A 3.4; C 3.4; D 3.4; E 3.4"},
+		{"Vefat Yılı", ",2026", "", "A 3.4"},
+		{"Durum;Vefat", "Aktif;Hayır,Aktif;Evet,Pasif;Hayır", "", "A 3.4"},
+		{"Ayrılış Tarihi;VEFAT_TARIHI", ";,01.01.2020;,;12.03.2026", "", "A 3.4"},
+		{"Ayrılış Tarihi;Vefat Tarihi", "01.01.2020;,;12.03.2026", `"upload": {"columns": {"leaving_date": ""}}`, "A 3.4"},
+	} {
+		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
+
+		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
+	}
 }
 
 func TestTheNextBirthdayIsTodayOrLater(t *testing.T) {

@@ -32,7 +32,8 @@ var form = spreadsheet.Form{
 	{Name: "date", Required: true, Aliases: []string{
 		"birthday", "birth date", "date of birth", "dob", "doğum tarihi", "doğum günü", "tarih",
 	}},
-	{Name: "status", Aliases: slices.Concat(statusHeaders, activeHeaders, inactiveHeaders, deathHeaders), Watch: watchStatus},
+	{Name: "status", Aliases: slices.Concat(statusHeaders, activeHeaders, inactiveHeaders), Watch: watchStatus},
+	{Name: "deceased", Aliases: deathHeaders, Watch: watchDeath},
 	{Name: "leaving_date", Watch: watchLeavingDate, Aliases: []string{
 		"leave date", "termination date", "exit date", "date of leaving", "ayrılış tarihi", "ayrılma tarihi", "işten ayrılış tarihi",
 		"işten ayrılma tarihi", "işten çıkış tarihi", "çıkış tarihi",

@@ -7,7 +7,6 @@ import (
 
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
-	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -37,7 +36,6 @@ var (
 		"inactive", "is inactive", "disabled", "is disabled", "account disabled", "deleted", "is deleted", "terminated",
 		"pasif", "pasif mi", "devre dışı", "silindi", "ayrıldı", "ayrıldı mı", "işten ayrıldı",
 	}
-	deathHeaders = []string{"deceased", "vefat"}
 )
 
 // The values that Dakik judges by itself. Leave, secondment and suspension are for the office to decide.
@@ -63,8 +61,6 @@ var (
 // statuses judges the rows of one file, and counts them. Its maps go by valueKey.
 type statuses struct {
 	hasColumn bool
-	// asksDeath says that the header makes a death of every inactive status.
-	asksDeath bool
 	verdicts  map[string]verdict
 	seen      map[string]*notificationv1.StatusCount
 	inOrder   []*notificationv1.StatusCount
@@ -75,7 +71,6 @@ type statuses struct {
 func newStatuses(table *spreadsheet.Table, request *notificationv1.ImportRosterRequest) (*statuses, error) {
 	s := &statuses{
 		hasColumn: table.Has("status"), verdicts: map[string]verdict{}, seen: map[string]*notificationv1.StatusCount{}, asked: map[string]string{},
-		asksDeath: table.HeaderIn("status", deathHeaders),
 	}
 
 	s.set(active, activeWords)
@@ -89,7 +84,7 @@ func newStatuses(table *spreadsheet.Table, request *notificationv1.ImportRosterR
 	case table.HeaderIn("status", activeHeaders):
 		s.set(active, yesWords, yesLetters)
 		s.set(inactive, noWords, noLetters)
-	case table.HeaderIn("status", inactiveHeaders), s.asksDeath:
+	case table.HeaderIn("status", inactiveHeaders):
 		s.set(inactive, yesWords, yesLetters)
 		s.set(active, noWords, noLetters)
 	}
@@ -141,23 +136,8 @@ func (s *statuses) judge(row spreadsheet.Row) verdict {
 	return found
 }
 
-// deaths returns, by address, a row that says that its person has died. No filter hides such a row.
-func (s *statuses) deaths(table *spreadsheet.Table) map[string]int32 {
-	rows := map[string]int32{}
-
-	for row := range table.Rows() {
-		status := row.Peek("status")
-		if !s.hasColumn || s.verdicts[valueKey(status)] != inactive {
-			continue
-		}
-
-		died := s.asksDeath || deathWords.in(status)
-		if address, err := mail.NormalizeAddress(row.Peek("email")); died && err == nil {
-			rows[address] = row.Number()
-		}
-	}
-
-	return rows
+func (s *statuses) saysDied(row spreadsheet.Row) bool {
+	return s.hasColumn && s.verdicts[valueKey(row.Peek("status"))] == inactive && deathWords.in(row.Peek("status"))
 }
 
 // ask puts the row's status to the user.

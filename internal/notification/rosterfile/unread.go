@@ -3,62 +3,60 @@ package rosterfile
 import (
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
-
-// words are folded.
-type words []string
-
-func newWords(all ...string) words {
-	return list.Map(all, spreadsheet.Fold)
-}
 
 var (
-	deathWords   = newWords("deceased", "dead", "died", "death", "vefat", "ölüm", "öldü", "ölü", "merhum", "müteveffa")
-	leavingWords = slices.Concat(deathWords, newWords(
-		"terminated", "resigned", "retired", "dismissed",
-		"ayrıldı", "ayrılmış", "istifa", "müstafi", "emekli", "emeklilik", "nakil", "naklen", "fesih", "feshi", "ihraç",
-	))
-	leavingDateWords = newWords("leaving", "termination", "exit", "ayrılış", "ayrılma", "çıkış")
-	dateWords        = newWords("date", "tarih", "tarihi", "tar")
+	leavingWords = slices.Concat(deathWords, newWords([]string{
+		"terminated", "resigned", "retired", "dismissed", "ayrıldı", "ayrılmış", "istifa", "müstafi", "emekli", "fesih", "feshi", "ihraç",
+	}))
+	// Nakil and emeklilik are also in the names of units.
+	leavingValues = newWords(inactiveWords, []string{"nakil", "emeklilik"})
+	pensionFund   = newWords([]string{"emekli sandığı"})
 
-	inactiveValues = newWords(inactiveWords...)
-	deathValues    = slices.Concat(deathWords, newWords("vefat etti", "vefat etmiş"))
+	leavingDateWords = newWords([]string{"leaving", "termination", "exit", "ayrılış", "ayrılma", "çıkış"})
+	dateWords        = newWords([]string{"date", "tarih", "tarihi", "tar"})
+	holidayWords     = newWords([]string{"izin", "izne", "izine"})
+
+	deathValues = slices.Concat(deathWords, newWords([]string{"vefat etti", "vefat etmiş"}))
+	// deathStems are in no other word, so they are found in a header such as DateOfDeath.
+	deathStems = newWords([]string{"death", "deceased", "vefat"})
 )
 
-// in reports whether the text has one of the words. It sees most of a file, so it splits a text only if it must.
-func (w words) in(text string) bool {
-	if folded := spreadsheet.Fold(text); !slices.ContainsFunc(w, func(word string) bool { return strings.Contains(folded, word) }) {
-		return false
+func speaksOfDeath(header string) bool {
+	return deathStems.within(header) || deathWords.in(header)
+}
+
+// watchStatus looks for any sign of leaving in a file with no status.
+func watchStatus(header string, has func(string) bool) func(string) bool {
+	switch {
+	case has("status") || speaksOfDeath(header):
+		return nil
+	case leavingWords.in(header):
+		return func(text string) bool { return yesValues.has(text) || saysLeft(text) }
+	default:
+		return saysLeft
 	}
-
-	all := strings.FieldsFunc(text, func(char rune) bool { return !unicode.In(char, unicode.L, unicode.M) })
-
-	// Without its dots, öldü is also the "became" of "emekli oldu".
-	return slices.ContainsFunc(all, func(word string) bool { return w.has(word) && (len(all) == 1 || !strings.EqualFold(word, "oldu")) })
 }
 
-// has reports whether the whole text is one of the words.
-func (w words) has(text string) bool {
-	return slices.Contains(w, spreadsheet.Fold(text))
+func saysLeft(text string) bool {
+	return leavingValues.has(text) || leavingWords.in(text) && !pensionFund.within(text)
 }
 
-// watchStatus looks for any sign of leaving in a file with no status. Beside a status it looks only for a plain death,
-// since notes and marital statuses speak of other people.
-func watchStatus(_ string, found bool) func(string) bool {
-	if found {
+// watchDeath looks, beside a status, only for a plain death, since notes and marital statuses speak of other people.
+func watchDeath(header string, has func(string) bool) func(string) bool {
+	switch {
+	case speaksOfDeath(header):
+		return isMark
+	case has("status"):
 		return deathValues.has
+	default:
+		return nil
 	}
-
-	return func(text string) bool { return inactiveValues.has(text) || leavingWords.in(text) }
 }
 
-// watchLeavingDate looks for dates of death, and in a file with no leaving date for what may be one.
-func watchLeavingDate(header string, found bool) func(string) bool {
-	if !dateWords.in(header) || !deathWords.in(header) && (found || !leavingDateWords.in(header)) {
+// watchLeavingDate looks for what may be a leaving date in a file with none.
+func watchLeavingDate(header string, has func(string) bool) func(string) bool {
+	if has("leaving_date") || !dateWords.in(header) || !leavingDateWords.in(header) || holidayWords.in(header) {
 		return nil
 	}
 

@@ -84,6 +84,30 @@ test("a roster's statuses are asked about, and losing most of it needs a tick", 
   await expect(status("Emekli", "Keep")).toBeChecked();
 });
 
+test("the preview names the blocked people whose address changes or goes", async ({ dakik, open }) => {
+  const header = "name,email,date";
+  const staff = [header, "Işık Er,isik.er@example.org,1985-04-03", "Can Su,can@example.org,1990-05-06"];
+
+  await dakik.notification.importRoster({ upload: { content: new TextEncoder().encode(staff.join("\n")) } });
+  await dakik.notification.addToBlocklist({ email: "isik.er@example.org" });
+  await dakik.notification.addToBlocklist({ email: "can@example.org" });
+
+  const page = await open(Role.MAIL_ADMIN, "/mail/roster/import");
+
+  await chooseFile(page, "staff.csv", `${header}\nIşık Ak,isik.ak@example.org,1985-04-03`);
+  await expect(page.getByRole("table", { name: "Blocked at a new address" })).toContainText("isik.ak@example.org");
+  await expect(page.getByRole("table", { name: "Blocked, and not found" })).toContainText("can@example.org");
+  await checkLayout(page, "roster-blocks");
+
+  await page.getByRole("button", { name: "Import…" }).click();
+  await page.getByRole("button", { name: "Replace the roster" }).click();
+  await expect(page.getByRole("heading", { name: "The roster is saved" })).toBeVisible();
+
+  const { entries } = await dakik.notification.listBlocklist({});
+
+  expect(entries.map((entry) => entry.email)).toContain("isik.ak@example.org");
+});
+
 test("a status under an unknown header is asked about, and a corrected address is added to its day", async ({
   open,
   dakik,

@@ -148,6 +148,8 @@ const (
 	ErrorCause_ERROR_CAUSE_ALREADY_ON_DAY ErrorCause = 59
 	// The database went back in time after the day's sending time, so the person may have been mailed.
 	ErrorCause_ERROR_CAUSE_DAY_LOST_WRITES ErrorCause = 60
+	// The day has the person's name under an address that their source no longer has, and that address is blocked.
+	ErrorCause_ERROR_CAUSE_OLD_ADDRESS_BLOCKED ErrorCause = 61
 )
 
 // Enum value maps for ErrorCause.
@@ -214,6 +216,7 @@ var (
 		58: "ERROR_CAUSE_NOT_IN_STAFF_SERVICE",
 		59: "ERROR_CAUSE_ALREADY_ON_DAY",
 		60: "ERROR_CAUSE_DAY_LOST_WRITES",
+		61: "ERROR_CAUSE_OLD_ADDRESS_BLOCKED",
 	}
 	ErrorCause_value = map[string]int32{
 		"ERROR_CAUSE_UNSPECIFIED":            0,
@@ -277,6 +280,7 @@ var (
 		"ERROR_CAUSE_NOT_IN_STAFF_SERVICE":   58,
 		"ERROR_CAUSE_ALREADY_ON_DAY":         59,
 		"ERROR_CAUSE_DAY_LOST_WRITES":        60,
+		"ERROR_CAUSE_OLD_ADDRESS_BLOCKED":    61,
 	}
 )
 
@@ -311,7 +315,7 @@ var File_dakik_api_v1_error_cause_proto protoreflect.FileDescriptor
 
 const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\xf8\x0f\n" +
+	"\x1edakik/api/v1/error_cause.proto\x12\fdakik.api.v1*\x9d\x10\n" +
 	"\n" +
 	"ErrorCause\x12\x1b\n" +
 	"\x17ERROR_CAUSE_UNSPECIFIED\x10\x00\x12\"\n" +
@@ -375,7 +379,8 @@ const file_dakik_api_v1_error_cause_proto_rawDesc = "" +
 	"\x1cERROR_CAUSE_RECIPIENT_ERASED\x109\x12$\n" +
 	" ERROR_CAUSE_NOT_IN_STAFF_SERVICE\x10:\x12\x1e\n" +
 	"\x1aERROR_CAUSE_ALREADY_ON_DAY\x10;\x12\x1f\n" +
-	"\x1bERROR_CAUSE_DAY_LOST_WRITES\x10<B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1bERROR_CAUSE_DAY_LOST_WRITES\x10<\x12#\n" +
+	"\x1fERROR_CAUSE_OLD_ADDRESS_BLOCKED\x10=B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_error_cause_proto_rawDescOnce sync.Once

@@ -221,7 +221,7 @@ const (
 	// have left or died. They are left out of the roster.
 	TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS TableFaultCause = 40
 	// The file's column at `letter`, with that `header`, is not read, and has values that seem to belong to this one. Map
-	// it, filter by it, or name it in `Upload.ignored_columns`.
+	// it, filter by it, or name it in `Upload.ignored_columns`. With the argument `taken`, another is read as this one.
 	TableFaultCause_TABLE_FAULT_CAUSE_UNREAD_COLUMN TableFaultCause = 41
 )
 

@@ -1040,7 +1040,7 @@ func (x *ImportBlocklistResponse) GetReport() *v1.TableReport {
 type ImportRosterRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A file with the columns `name` (or `first_name` and `last_name`), `email` and `date`, and perhaps `title`, `unit`,
-	// `status` and `leaving_date`.
+	// `status`, `leaving_date` and `deceased`.
 	Upload *v1.Upload `protobuf:"bytes,1,opt,name=upload,proto3" json:"upload,omitempty"`
 	// Checks the file and returns what it would make, but changes nothing.
 	ValidateOnly bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
@@ -1145,7 +1145,7 @@ type ImportRosterResponse struct {
 	Changes *RosterChanges `protobuf:"bytes,6,opt,name=changes,proto3" json:"changes,omitempty"`
 	// The values of the status column, most frequent first; empty if the file has none.
 	Statuses []*StatusCount `protobuf:"bytes,7,rep,name=statuses,proto3" json:"statuses,omitempty"`
-	// How many rows were left out for their status, or for a leaving date before the person's next birthday.
+	// How many rows were left out for their status, a death, or a leaving date before the person's next birthday.
 	InactiveCount int32 `protobuf:"varint,8,opt,name=inactive_count,json=inactiveCount,proto3" json:"inactive_count,omitempty"`
 	// How many rows were left out by a filter.
 	FilteredCount int32 `protobuf:"varint,9,opt,name=filtered_count,json=filteredCount,proto3" json:"filtered_count,omitempty"`
@@ -1153,8 +1153,8 @@ type ImportRosterResponse struct {
 	ExcludedCount int32 `protobuf:"varint,10,opt,name=excluded_count,json=excludedCount,proto3" json:"excluded_count,omitempty"`
 	// The first 200 of the people whom a prepared day would not greet as the file has them.
 	Conflicts []*PreparedDayConflict `protobuf:"bytes,11,rep,name=conflicts,proto3" json:"conflicts,omitempty"`
-	// How many new addresses are blocked, because a blocked person has the same name and date under them.
-	BlockedCount  int32 `protobuf:"varint,12,opt,name=blocked_count,json=blockedCount,proto3" json:"blocked_count,omitempty"`
+	// The blocked people whose address changes or goes.
+	Blocks        *RosterBlocks `protobuf:"bytes,12,opt,name=blocks,proto3" json:"blocks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1266,11 +1266,11 @@ func (x *ImportRosterResponse) GetConflicts() []*PreparedDayConflict {
 	return nil
 }
 
-func (x *ImportRosterResponse) GetBlockedCount() int32 {
+func (x *ImportRosterResponse) GetBlocks() *RosterBlocks {
 	if x != nil {
-		return x.BlockedCount
+		return x.Blocks
 	}
-	return 0
+	return nil
 }
 
 // The request of GetRoster.
@@ -4289,7 +4289,7 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x10\xc8\x01\"\x05r\x03\x18\xc8\x01R\x10inactiveStatuses\x12G\n" +
 	"\afilters\x18\x05 \x03(\v2#.dakik.notification.v1.RosterFilterB\b\xbaH\x05\x92\x01\x02\x10\n" +
 	"R\afilters\x12)\n" +
-	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\x8d\x05\n" +
+	"\x10confirm_removals\x18\x06 \x01(\bR\x0fconfirmRemovals\"\xa5\x05\n" +
 	"\x14ImportRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x129\n" +
 	"\breplaced\x18\x02 \x01(\v2\x1d.dakik.notification.v1.RosterR\breplaced\x12G\n" +
@@ -4302,8 +4302,8 @@ const file_dakik_notification_v1_notification_service_proto_rawDesc = "" +
 	"\x0efiltered_count\x18\t \x01(\x05R\rfilteredCount\x12%\n" +
 	"\x0eexcluded_count\x18\n" +
 	" \x01(\x05R\rexcludedCount\x12H\n" +
-	"\tconflicts\x18\v \x03(\v2*.dakik.notification.v1.PreparedDayConflictR\tconflicts\x12#\n" +
-	"\rblocked_count\x18\f \x01(\x05R\fblockedCount\"\x12\n" +
+	"\tconflicts\x18\v \x03(\v2*.dakik.notification.v1.PreparedDayConflictR\tconflicts\x12;\n" +
+	"\x06blocks\x18\f \x01(\v2#.dakik.notification.v1.RosterBlocksR\x06blocks\"\x12\n" +
 	"\x10GetRosterRequest\"o\n" +
 	"\x11GetRosterResponse\x125\n" +
 	"\x06roster\x18\x01 \x01(\v2\x1d.dakik.notification.v1.RosterR\x06roster\x12#\n" +
@@ -4670,16 +4670,17 @@ var file_dakik_notification_v1_notification_service_proto_goTypes = []any{
 	(*RosterChanges)(nil),               // 85: dakik.notification.v1.RosterChanges
 	(*StatusCount)(nil),                 // 86: dakik.notification.v1.StatusCount
 	(*PreparedDayConflict)(nil),         // 87: dakik.notification.v1.PreparedDayConflict
-	(*Run)(nil),                         // 88: dakik.notification.v1.Run
-	(RunStatus)(0),                      // 89: dakik.notification.v1.RunStatus
-	(RecipientStatus)(0),                // 90: dakik.notification.v1.RecipientStatus
-	(*Recipient)(nil),                   // 91: dakik.notification.v1.Recipient
-	(v1.Separator)(0),                   // 92: dakik.api.v1.Separator
-	(*Draft)(nil),                       // 93: dakik.notification.v1.Draft
-	(*Mail)(nil),                        // 94: dakik.notification.v1.Mail
-	(*Image)(nil),                       // 95: dakik.notification.v1.Image
-	(*timestamppb.Timestamp)(nil),       // 96: google.protobuf.Timestamp
-	(*Report)(nil),                      // 97: dakik.notification.v1.Report
+	(*RosterBlocks)(nil),                // 88: dakik.notification.v1.RosterBlocks
+	(*Run)(nil),                         // 89: dakik.notification.v1.Run
+	(RunStatus)(0),                      // 90: dakik.notification.v1.RunStatus
+	(RecipientStatus)(0),                // 91: dakik.notification.v1.RecipientStatus
+	(*Recipient)(nil),                   // 92: dakik.notification.v1.Recipient
+	(v1.Separator)(0),                   // 93: dakik.api.v1.Separator
+	(*Draft)(nil),                       // 94: dakik.notification.v1.Draft
+	(*Mail)(nil),                        // 95: dakik.notification.v1.Mail
+	(*Image)(nil),                       // 96: dakik.notification.v1.Image
+	(*timestamppb.Timestamp)(nil),       // 97: google.protobuf.Timestamp
+	(*Report)(nil),                      // 98: dakik.notification.v1.Report
 }
 var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
 	74, // 0: dakik.notification.v1.GetSettingsResponse.settings:type_name -> dakik.notification.v1.Settings
@@ -4703,118 +4704,119 @@ var file_dakik_notification_v1_notification_service_proto_depIdxs = []int32{
 	85, // 18: dakik.notification.v1.ImportRosterResponse.changes:type_name -> dakik.notification.v1.RosterChanges
 	86, // 19: dakik.notification.v1.ImportRosterResponse.statuses:type_name -> dakik.notification.v1.StatusCount
 	87, // 20: dakik.notification.v1.ImportRosterResponse.conflicts:type_name -> dakik.notification.v1.PreparedDayConflict
-	83, // 21: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
-	84, // 22: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
-	88, // 23: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
-	88, // 24: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
-	89, // 25: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
-	88, // 26: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
-	90, // 27: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	91, // 28: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	92, // 29: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
-	90, // 30: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
-	88, // 31: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
-	88, // 32: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
-	88, // 33: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
-	88, // 34: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
-	91, // 35: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	93, // 36: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	94, // 37: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
-	93, // 38: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
-	91, // 39: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	91, // 40: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	54, // 41: dakik.notification.v1.ListMissingPeopleResponse.people:type_name -> dakik.notification.v1.MissingPerson
-	84, // 42: dakik.notification.v1.MissingPerson.entry:type_name -> dakik.notification.v1.RosterEntry
-	91, // 43: dakik.notification.v1.MissingPerson.earlier:type_name -> dakik.notification.v1.Recipient
-	91, // 44: dakik.notification.v1.AddRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
-	95, // 45: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
-	95, // 46: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
-	84, // 47: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
-	91, // 48: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
-	79, // 49: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
-	78, // 50: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
-	65, // 51: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
-	96, // 52: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
-	96, // 53: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
-	97, // 54: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
-	92, // 55: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
-	0,  // 56: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
-	2,  // 57: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
-	4,  // 58: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
-	6,  // 59: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
-	8,  // 60: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
-	10, // 61: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
-	12, // 62: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
-	14, // 63: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
-	16, // 64: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
-	18, // 65: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
-	20, // 66: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
-	22, // 67: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
-	24, // 68: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
-	26, // 69: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
-	28, // 70: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
-	30, // 71: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
-	32, // 72: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
-	34, // 73: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
-	36, // 74: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
-	38, // 75: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
-	40, // 76: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
-	42, // 77: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
-	44, // 78: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
-	46, // 79: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
-	48, // 80: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
-	50, // 81: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
-	52, // 82: dakik.notification.v1.NotificationService.ListMissingPeople:input_type -> dakik.notification.v1.ListMissingPeopleRequest
-	55, // 83: dakik.notification.v1.NotificationService.AddRecipient:input_type -> dakik.notification.v1.AddRecipientRequest
-	57, // 84: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
-	59, // 85: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
-	61, // 86: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
-	63, // 87: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
-	66, // 88: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
-	68, // 89: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
-	70, // 90: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
-	72, // 91: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
-	1,  // 92: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
-	3,  // 93: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
-	5,  // 94: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
-	7,  // 95: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
-	9,  // 96: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
-	11, // 97: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
-	13, // 98: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
-	15, // 99: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
-	17, // 100: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
-	19, // 101: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
-	21, // 102: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
-	23, // 103: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
-	25, // 104: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
-	27, // 105: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
-	29, // 106: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
-	31, // 107: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
-	33, // 108: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
-	35, // 109: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
-	37, // 110: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
-	39, // 111: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
-	41, // 112: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
-	43, // 113: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
-	45, // 114: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
-	47, // 115: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
-	49, // 116: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
-	51, // 117: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
-	53, // 118: dakik.notification.v1.NotificationService.ListMissingPeople:output_type -> dakik.notification.v1.ListMissingPeopleResponse
-	56, // 119: dakik.notification.v1.NotificationService.AddRecipient:output_type -> dakik.notification.v1.AddRecipientResponse
-	58, // 120: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
-	60, // 121: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
-	62, // 122: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
-	64, // 123: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
-	67, // 124: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
-	69, // 125: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
-	71, // 126: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
-	73, // 127: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
-	92, // [92:128] is the sub-list for method output_type
-	56, // [56:92] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	88, // 21: dakik.notification.v1.ImportRosterResponse.blocks:type_name -> dakik.notification.v1.RosterBlocks
+	83, // 22: dakik.notification.v1.GetRosterResponse.roster:type_name -> dakik.notification.v1.Roster
+	84, // 23: dakik.notification.v1.ListRosterEntriesResponse.entries:type_name -> dakik.notification.v1.RosterEntry
+	89, // 24: dakik.notification.v1.CreateRunResponse.run:type_name -> dakik.notification.v1.Run
+	89, // 25: dakik.notification.v1.GetRunResponse.run:type_name -> dakik.notification.v1.Run
+	90, // 26: dakik.notification.v1.ListRunsRequest.status:type_name -> dakik.notification.v1.RunStatus
+	89, // 27: dakik.notification.v1.ListRunsResponse.runs:type_name -> dakik.notification.v1.Run
+	91, // 28: dakik.notification.v1.ListRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	92, // 29: dakik.notification.v1.ListRecipientsResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	93, // 30: dakik.notification.v1.ExportRecipientsRequest.separator:type_name -> dakik.api.v1.Separator
+	91, // 31: dakik.notification.v1.ExportRecipientsRequest.status:type_name -> dakik.notification.v1.RecipientStatus
+	89, // 32: dakik.notification.v1.ApproveRunResponse.run:type_name -> dakik.notification.v1.Run
+	89, // 33: dakik.notification.v1.ApproveRunResponse.approved:type_name -> dakik.notification.v1.Run
+	89, // 34: dakik.notification.v1.CancelRunResponse.run:type_name -> dakik.notification.v1.Run
+	89, // 35: dakik.notification.v1.ExcludeRecipientsResponse.run:type_name -> dakik.notification.v1.Run
+	92, // 36: dakik.notification.v1.ResendRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	94, // 37: dakik.notification.v1.PreviewMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	95, // 38: dakik.notification.v1.PreviewMailResponse.mail:type_name -> dakik.notification.v1.Mail
+	94, // 39: dakik.notification.v1.SendTestMailRequest.draft:type_name -> dakik.notification.v1.Draft
+	92, // 40: dakik.notification.v1.UpdateRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	92, // 41: dakik.notification.v1.IncludeRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	54, // 42: dakik.notification.v1.ListMissingPeopleResponse.people:type_name -> dakik.notification.v1.MissingPerson
+	84, // 43: dakik.notification.v1.MissingPerson.entry:type_name -> dakik.notification.v1.RosterEntry
+	92, // 44: dakik.notification.v1.MissingPerson.earlier:type_name -> dakik.notification.v1.Recipient
+	92, // 45: dakik.notification.v1.AddRecipientResponse.recipient:type_name -> dakik.notification.v1.Recipient
+	96, // 46: dakik.notification.v1.UploadImageResponse.image:type_name -> dakik.notification.v1.Image
+	96, // 47: dakik.notification.v1.ListImagesResponse.images:type_name -> dakik.notification.v1.Image
+	84, // 48: dakik.notification.v1.ExportPersonResponse.roster_entries:type_name -> dakik.notification.v1.RosterEntry
+	92, // 49: dakik.notification.v1.ExportPersonResponse.recipients:type_name -> dakik.notification.v1.Recipient
+	79, // 50: dakik.notification.v1.ExportPersonResponse.blocklist_entry:type_name -> dakik.notification.v1.BlocklistEntry
+	78, // 51: dakik.notification.v1.ExportPersonResponse.approver:type_name -> dakik.notification.v1.Approver
+	65, // 52: dakik.notification.v1.ExportPersonResponse.audit_entries:type_name -> dakik.notification.v1.PersonAuditEntry
+	97, // 53: dakik.notification.v1.ExportPersonResponse.erased_at:type_name -> google.protobuf.Timestamp
+	97, // 54: dakik.notification.v1.PersonAuditEntry.created_at:type_name -> google.protobuf.Timestamp
+	98, // 55: dakik.notification.v1.GetReportResponse.report:type_name -> dakik.notification.v1.Report
+	93, // 56: dakik.notification.v1.ExportReportRequest.separator:type_name -> dakik.api.v1.Separator
+	0,  // 57: dakik.notification.v1.NotificationService.GetSettings:input_type -> dakik.notification.v1.GetSettingsRequest
+	2,  // 58: dakik.notification.v1.NotificationService.UpdateSettings:input_type -> dakik.notification.v1.UpdateSettingsRequest
+	4,  // 59: dakik.notification.v1.NotificationService.AddApprover:input_type -> dakik.notification.v1.AddApproverRequest
+	6,  // 60: dakik.notification.v1.NotificationService.RemoveApprover:input_type -> dakik.notification.v1.RemoveApproverRequest
+	8,  // 61: dakik.notification.v1.NotificationService.ListApprovers:input_type -> dakik.notification.v1.ListApproversRequest
+	10, // 62: dakik.notification.v1.NotificationService.AddToBlocklist:input_type -> dakik.notification.v1.AddToBlocklistRequest
+	12, // 63: dakik.notification.v1.NotificationService.RemoveFromBlocklist:input_type -> dakik.notification.v1.RemoveFromBlocklistRequest
+	14, // 64: dakik.notification.v1.NotificationService.ListBlocklist:input_type -> dakik.notification.v1.ListBlocklistRequest
+	16, // 65: dakik.notification.v1.NotificationService.ImportBlocklist:input_type -> dakik.notification.v1.ImportBlocklistRequest
+	18, // 66: dakik.notification.v1.NotificationService.ImportRoster:input_type -> dakik.notification.v1.ImportRosterRequest
+	20, // 67: dakik.notification.v1.NotificationService.GetRoster:input_type -> dakik.notification.v1.GetRosterRequest
+	22, // 68: dakik.notification.v1.NotificationService.ListRosterEntries:input_type -> dakik.notification.v1.ListRosterEntriesRequest
+	24, // 69: dakik.notification.v1.NotificationService.DeleteRoster:input_type -> dakik.notification.v1.DeleteRosterRequest
+	26, // 70: dakik.notification.v1.NotificationService.CreateRun:input_type -> dakik.notification.v1.CreateRunRequest
+	28, // 71: dakik.notification.v1.NotificationService.GetRun:input_type -> dakik.notification.v1.GetRunRequest
+	30, // 72: dakik.notification.v1.NotificationService.ListRuns:input_type -> dakik.notification.v1.ListRunsRequest
+	32, // 73: dakik.notification.v1.NotificationService.ListRecipients:input_type -> dakik.notification.v1.ListRecipientsRequest
+	34, // 74: dakik.notification.v1.NotificationService.ExportRecipients:input_type -> dakik.notification.v1.ExportRecipientsRequest
+	36, // 75: dakik.notification.v1.NotificationService.ApproveRun:input_type -> dakik.notification.v1.ApproveRunRequest
+	38, // 76: dakik.notification.v1.NotificationService.CancelRun:input_type -> dakik.notification.v1.CancelRunRequest
+	40, // 77: dakik.notification.v1.NotificationService.ExcludeRecipients:input_type -> dakik.notification.v1.ExcludeRecipientsRequest
+	42, // 78: dakik.notification.v1.NotificationService.ResendRecipient:input_type -> dakik.notification.v1.ResendRecipientRequest
+	44, // 79: dakik.notification.v1.NotificationService.PreviewMail:input_type -> dakik.notification.v1.PreviewMailRequest
+	46, // 80: dakik.notification.v1.NotificationService.SendTestMail:input_type -> dakik.notification.v1.SendTestMailRequest
+	48, // 81: dakik.notification.v1.NotificationService.UpdateRecipient:input_type -> dakik.notification.v1.UpdateRecipientRequest
+	50, // 82: dakik.notification.v1.NotificationService.IncludeRecipient:input_type -> dakik.notification.v1.IncludeRecipientRequest
+	52, // 83: dakik.notification.v1.NotificationService.ListMissingPeople:input_type -> dakik.notification.v1.ListMissingPeopleRequest
+	55, // 84: dakik.notification.v1.NotificationService.AddRecipient:input_type -> dakik.notification.v1.AddRecipientRequest
+	57, // 85: dakik.notification.v1.NotificationService.UploadImage:input_type -> dakik.notification.v1.UploadImageRequest
+	59, // 86: dakik.notification.v1.NotificationService.ListImages:input_type -> dakik.notification.v1.ListImagesRequest
+	61, // 87: dakik.notification.v1.NotificationService.DeleteImage:input_type -> dakik.notification.v1.DeleteImageRequest
+	63, // 88: dakik.notification.v1.NotificationService.ExportPerson:input_type -> dakik.notification.v1.ExportPersonRequest
+	66, // 89: dakik.notification.v1.NotificationService.ErasePerson:input_type -> dakik.notification.v1.ErasePersonRequest
+	68, // 90: dakik.notification.v1.NotificationService.ReadmitPerson:input_type -> dakik.notification.v1.ReadmitPersonRequest
+	70, // 91: dakik.notification.v1.NotificationService.GetReport:input_type -> dakik.notification.v1.GetReportRequest
+	72, // 92: dakik.notification.v1.NotificationService.ExportReport:input_type -> dakik.notification.v1.ExportReportRequest
+	1,  // 93: dakik.notification.v1.NotificationService.GetSettings:output_type -> dakik.notification.v1.GetSettingsResponse
+	3,  // 94: dakik.notification.v1.NotificationService.UpdateSettings:output_type -> dakik.notification.v1.UpdateSettingsResponse
+	5,  // 95: dakik.notification.v1.NotificationService.AddApprover:output_type -> dakik.notification.v1.AddApproverResponse
+	7,  // 96: dakik.notification.v1.NotificationService.RemoveApprover:output_type -> dakik.notification.v1.RemoveApproverResponse
+	9,  // 97: dakik.notification.v1.NotificationService.ListApprovers:output_type -> dakik.notification.v1.ListApproversResponse
+	11, // 98: dakik.notification.v1.NotificationService.AddToBlocklist:output_type -> dakik.notification.v1.AddToBlocklistResponse
+	13, // 99: dakik.notification.v1.NotificationService.RemoveFromBlocklist:output_type -> dakik.notification.v1.RemoveFromBlocklistResponse
+	15, // 100: dakik.notification.v1.NotificationService.ListBlocklist:output_type -> dakik.notification.v1.ListBlocklistResponse
+	17, // 101: dakik.notification.v1.NotificationService.ImportBlocklist:output_type -> dakik.notification.v1.ImportBlocklistResponse
+	19, // 102: dakik.notification.v1.NotificationService.ImportRoster:output_type -> dakik.notification.v1.ImportRosterResponse
+	21, // 103: dakik.notification.v1.NotificationService.GetRoster:output_type -> dakik.notification.v1.GetRosterResponse
+	23, // 104: dakik.notification.v1.NotificationService.ListRosterEntries:output_type -> dakik.notification.v1.ListRosterEntriesResponse
+	25, // 105: dakik.notification.v1.NotificationService.DeleteRoster:output_type -> dakik.notification.v1.DeleteRosterResponse
+	27, // 106: dakik.notification.v1.NotificationService.CreateRun:output_type -> dakik.notification.v1.CreateRunResponse
+	29, // 107: dakik.notification.v1.NotificationService.GetRun:output_type -> dakik.notification.v1.GetRunResponse
+	31, // 108: dakik.notification.v1.NotificationService.ListRuns:output_type -> dakik.notification.v1.ListRunsResponse
+	33, // 109: dakik.notification.v1.NotificationService.ListRecipients:output_type -> dakik.notification.v1.ListRecipientsResponse
+	35, // 110: dakik.notification.v1.NotificationService.ExportRecipients:output_type -> dakik.notification.v1.ExportRecipientsResponse
+	37, // 111: dakik.notification.v1.NotificationService.ApproveRun:output_type -> dakik.notification.v1.ApproveRunResponse
+	39, // 112: dakik.notification.v1.NotificationService.CancelRun:output_type -> dakik.notification.v1.CancelRunResponse
+	41, // 113: dakik.notification.v1.NotificationService.ExcludeRecipients:output_type -> dakik.notification.v1.ExcludeRecipientsResponse
+	43, // 114: dakik.notification.v1.NotificationService.ResendRecipient:output_type -> dakik.notification.v1.ResendRecipientResponse
+	45, // 115: dakik.notification.v1.NotificationService.PreviewMail:output_type -> dakik.notification.v1.PreviewMailResponse
+	47, // 116: dakik.notification.v1.NotificationService.SendTestMail:output_type -> dakik.notification.v1.SendTestMailResponse
+	49, // 117: dakik.notification.v1.NotificationService.UpdateRecipient:output_type -> dakik.notification.v1.UpdateRecipientResponse
+	51, // 118: dakik.notification.v1.NotificationService.IncludeRecipient:output_type -> dakik.notification.v1.IncludeRecipientResponse
+	53, // 119: dakik.notification.v1.NotificationService.ListMissingPeople:output_type -> dakik.notification.v1.ListMissingPeopleResponse
+	56, // 120: dakik.notification.v1.NotificationService.AddRecipient:output_type -> dakik.notification.v1.AddRecipientResponse
+	58, // 121: dakik.notification.v1.NotificationService.UploadImage:output_type -> dakik.notification.v1.UploadImageResponse
+	60, // 122: dakik.notification.v1.NotificationService.ListImages:output_type -> dakik.notification.v1.ListImagesResponse
+	62, // 123: dakik.notification.v1.NotificationService.DeleteImage:output_type -> dakik.notification.v1.DeleteImageResponse
+	64, // 124: dakik.notification.v1.NotificationService.ExportPerson:output_type -> dakik.notification.v1.ExportPersonResponse
+	67, // 125: dakik.notification.v1.NotificationService.ErasePerson:output_type -> dakik.notification.v1.ErasePersonResponse
+	69, // 126: dakik.notification.v1.NotificationService.ReadmitPerson:output_type -> dakik.notification.v1.ReadmitPersonResponse
+	71, // 127: dakik.notification.v1.NotificationService.GetReport:output_type -> dakik.notification.v1.GetReportResponse
+	73, // 128: dakik.notification.v1.NotificationService.ExportReport:output_type -> dakik.notification.v1.ExportReportResponse
+	93, // [93:129] is the sub-list for method output_type
+	57, // [57:93] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_notification_service_proto_init() }

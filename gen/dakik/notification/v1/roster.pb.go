@@ -549,6 +549,80 @@ func (x *PreparedDayConflict) GetKind() ConflictKind {
 	return ConflictKind_CONFLICT_KIND_UNSPECIFIED
 }
 
+// What a new roster does to the blocked people of the old one.
+type RosterBlocks struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many have a new address, which is blocked too.
+	MovedCount int32 `protobuf:"varint,1,opt,name=moved_count,json=movedCount,proto3" json:"moved_count,omitempty"`
+	// The first 200 of them, as the new roster has them.
+	Moved []*RosterEntry `protobuf:"bytes,2,rep,name=moved,proto3" json:"moved,omitempty"`
+	// How many are no longer at their address, and were not found at another beyond doubt. If they are still on the staff,
+	// block their new address.
+	UnmatchedCount int32 `protobuf:"varint,3,opt,name=unmatched_count,json=unmatchedCount,proto3" json:"unmatched_count,omitempty"`
+	// The first 200 of them, as the old roster has them.
+	Unmatched     []*RosterEntry `protobuf:"bytes,4,rep,name=unmatched,proto3" json:"unmatched,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RosterBlocks) Reset() {
+	*x = RosterBlocks{}
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RosterBlocks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RosterBlocks) ProtoMessage() {}
+
+func (x *RosterBlocks) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_notification_v1_roster_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RosterBlocks.ProtoReflect.Descriptor instead.
+func (*RosterBlocks) Descriptor() ([]byte, []int) {
+	return file_dakik_notification_v1_roster_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RosterBlocks) GetMovedCount() int32 {
+	if x != nil {
+		return x.MovedCount
+	}
+	return 0
+}
+
+func (x *RosterBlocks) GetMoved() []*RosterEntry {
+	if x != nil {
+		return x.Moved
+	}
+	return nil
+}
+
+func (x *RosterBlocks) GetUnmatchedCount() int32 {
+	if x != nil {
+		return x.UnmatchedCount
+	}
+	return 0
+}
+
+func (x *RosterBlocks) GetUnmatched() []*RosterEntry {
+	if x != nil {
+		return x.Unmatched
+	}
+	return nil
+}
+
 var File_dakik_notification_v1_roster_proto protoreflect.FileDescriptor
 
 const file_dakik_notification_v1_roster_proto_rawDesc = "" +
@@ -588,7 +662,13 @@ const file_dakik_notification_v1_roster_proto_rawDesc = "" +
 	"\x04date\x18\x01 \x01(\tR\x04date\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05email\x18\x03 \x01(\tR\x05email\x127\n" +
-	"\x04kind\x18\x04 \x01(\x0e2#.dakik.notification.v1.ConflictKindR\x04kind*\x9d\x01\n" +
+	"\x04kind\x18\x04 \x01(\x0e2#.dakik.notification.v1.ConflictKindR\x04kind\"\xd4\x01\n" +
+	"\fRosterBlocks\x12\x1f\n" +
+	"\vmoved_count\x18\x01 \x01(\x05R\n" +
+	"movedCount\x128\n" +
+	"\x05moved\x18\x02 \x03(\v2\".dakik.notification.v1.RosterEntryR\x05moved\x12'\n" +
+	"\x0funmatched_count\x18\x03 \x01(\x05R\x0eunmatchedCount\x12@\n" +
+	"\tunmatched\x18\x04 \x03(\v2\".dakik.notification.v1.RosterEntryR\tunmatched*\x9d\x01\n" +
 	"\fConflictKind\x12\x1d\n" +
 	"\x19CONFLICT_KIND_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15CONFLICT_KIND_REMOVED\x10\x01\x12\x1c\n" +
@@ -609,7 +689,7 @@ func file_dakik_notification_v1_roster_proto_rawDescGZIP() []byte {
 }
 
 var file_dakik_notification_v1_roster_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_dakik_notification_v1_roster_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_dakik_notification_v1_roster_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_dakik_notification_v1_roster_proto_goTypes = []any{
 	(ConflictKind)(0),             // 0: dakik.notification.v1.ConflictKind
 	(*Roster)(nil),                // 1: dakik.notification.v1.Roster
@@ -618,18 +698,21 @@ var file_dakik_notification_v1_roster_proto_goTypes = []any{
 	(*StatusCount)(nil),           // 4: dakik.notification.v1.StatusCount
 	(*RosterChanges)(nil),         // 5: dakik.notification.v1.RosterChanges
 	(*PreparedDayConflict)(nil),   // 6: dakik.notification.v1.PreparedDayConflict
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*RosterBlocks)(nil),          // 7: dakik.notification.v1.RosterBlocks
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
 }
 var file_dakik_notification_v1_roster_proto_depIdxs = []int32{
-	7, // 0: dakik.notification.v1.Roster.uploaded_at:type_name -> google.protobuf.Timestamp
+	8, // 0: dakik.notification.v1.Roster.uploaded_at:type_name -> google.protobuf.Timestamp
 	2, // 1: dakik.notification.v1.RosterChanges.added:type_name -> dakik.notification.v1.RosterEntry
 	2, // 2: dakik.notification.v1.RosterChanges.removed:type_name -> dakik.notification.v1.RosterEntry
 	0, // 3: dakik.notification.v1.PreparedDayConflict.kind:type_name -> dakik.notification.v1.ConflictKind
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	2, // 4: dakik.notification.v1.RosterBlocks.moved:type_name -> dakik.notification.v1.RosterEntry
+	2, // 5: dakik.notification.v1.RosterBlocks.unmatched:type_name -> dakik.notification.v1.RosterEntry
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_dakik_notification_v1_roster_proto_init() }
@@ -643,7 +726,7 @@ func file_dakik_notification_v1_roster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_notification_v1_roster_proto_rawDesc), len(file_dakik_notification_v1_roster_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

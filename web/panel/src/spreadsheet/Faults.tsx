@@ -120,7 +120,7 @@ function Fault({ importKind, report, fault, onSettle }: FaultProps & { fault: Ta
 
       {unread && onSettle && (
         <Group gap="xs" mt="xs">
-          {!report.headers.some(({ column }) => column === fault.column) && (
+          {!fault.arguments.taken && (
             <Button size="xs" onClick={() => onSettle(headerName(unread, report.headers), fault.column)}>
               {t("faults.read", { column: columnLabel(importKind, fault.column) })}
             </Button>

@@ -170,6 +170,10 @@ export const en = {
       header: "Leaving date",
       hint: "The last day at work. Whoever has left, or leaves before their next birthday, is not kept, whatever their status.",
     },
+    deceased: {
+      header: "Deceased",
+      hint: "A yes, or a date of death. These people are not kept, whatever their status.",
+    },
   },
   blocklist: {
     email: {

@@ -171,6 +171,10 @@ export const tr: typeof en = {
       header: "Ayrılış Tarihi",
       hint: "Son çalışma günü. Ayrılmış olanlar ve bir sonraki doğum gününden önce ayrılacaklar, durumları ne olursa olsun listeye alınmaz.",
     },
+    deceased: {
+      header: "Vefat",
+      hint: "Evet ya da vefat tarihi. Bu kişiler, durumları ne olursa olsun listeye alınmaz.",
+    },
   },
   blocklist: {
     email: {

@@ -18,7 +18,7 @@ interface Props {
 /** What a file does to the roster, in figures. `agreement` is shown only if the file removes over half. */
 export function ChangeSummary({ plan, agreement }: Props & { agreement?: ReactNode }): ReactNode {
   const { t } = useTranslation("mail");
-  const { roster, replaced, changes, inactiveCount, filteredCount, excludedCount, blockedCount } = plan;
+  const { roster, replaced, changes, inactiveCount, filteredCount, excludedCount, blocks } = plan;
 
   return (
     <>
@@ -46,7 +46,8 @@ export function ChangeSummary({ plan, agreement }: Props & { agreement?: ReactNo
 
       {inactiveCount > 0 && <Text>{t("changes.inactive", { count: inactiveCount })}</Text>}
       {filteredCount > 0 && <Text>{t("changes.filtered", { count: filteredCount })}</Text>}
-      {blockedCount > 0 && <Text>{t("changes.blocked", { count: blockedCount })}</Text>}
+      {!!blocks?.movedCount && <Text>{t("changes.moved", { count: blocks.movedCount })}</Text>}
+      {!!blocks?.unmatchedCount && <Text fw={600}>{t("changes.unmatched", { count: blocks.unmatchedCount })}</Text>}
       {excludedCount > 0 && <Text fw={600}>{t("changes.excluded", { count: excludedCount })}</Text>}
       {plan.staffService && <RosterUnusedAlert />}
     </>
@@ -54,11 +55,18 @@ export function ChangeSummary({ plan, agreement }: Props & { agreement?: ReactNo
 }
 
 /** Who goes and who comes, and a few people to check the reading by. */
-export function ChangedPeople({ plan: { replaced, changes, firstEntries } }: Props): ReactNode {
+export function ChangedPeople({ plan: { replaced, changes, blocks, firstEntries } }: Props): ReactNode {
   const { t } = useTranslation("mail");
 
   return (
     <>
+      {blocks && (
+        <>
+          <People label={t("changes.whoIsUnmatched")} people={blocks.unmatched} total={blocks.unmatchedCount} />
+          <People label={t("changes.whoMoves")} people={blocks.moved} total={blocks.movedCount} />
+        </>
+      )}
+
       {replaced && changes && (
         <>
           <People label={t("changes.whoGoes")} people={changes.removed} total={changes.removedCount} />

@@ -720,7 +720,7 @@ export enum TableFaultCause {
 
   /**
    * The file's column at `letter`, with that `header`, is not read, and has values that seem to belong to this one. Map
-   * it, filter by it, or name it in `Upload.ignored_columns`.
+   * it, filter by it, or name it in `Upload.ignored_columns`. With the argument `taken`, another is read as this one.
    *
    * @generated from enum value: TABLE_FAULT_CAUSE_UNREAD_COLUMN = 41;
    */

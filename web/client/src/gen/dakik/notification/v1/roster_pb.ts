@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dakik/notification/v1/roster.proto.
  */
 export const file_dakik_notification_v1_roster: GenFile = /*@__PURE__*/
-  fileDesc("CiJkYWtpay9ub3RpZmljYXRpb24vdjEvcm9zdGVyLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEijQEKBlJvc3RlchIKCgJpZBgBIAEoAxIUCgxwZW9wbGVfY291bnQYAiABKAUSGAoQbm9fYWRkcmVzc19jb3VudBgDIAEoBRIWCg5sZWFwX2RheV9jb3VudBgEIAEoBRIvCgt1cGxvYWRlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRINCgVlbWFpbBgCIAEoCRINCgV0aXRsZRgDIAEoCRIMCgR1bml0GAQgASgJEg0KBW1vbnRoGAUgASgFEgsKA2RheRgGIAEoBSJdCgxSb3N0ZXJGaWx0ZXISGwoGY29sdW1uGAEgASgJQgu6SAjIAQFyAxjIARIiCgZ2YWx1ZXMYAiADKAlCErpID5IBDAgBEMgBIgVyAxjIARIMCgRkcm9wGAMgASgIIjsKC1N0YXR1c0NvdW50Eg0KBXZhbHVlGAEgASgJEg0KBWNvdW50GAIgASgFEg4KBmFjdGl2ZRgDIAEoCCLWAQoNUm9zdGVyQ2hhbmdlcxITCgthZGRlZF9jb3VudBgBIAEoBRIVCg1yZW1vdmVkX2NvdW50GAIgASgFEhUKDWNoYW5nZWRfY291bnQYAyABKAUSMQoFYWRkZWQYBCADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSMwoHcmVtb3ZlZBgFIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIaChJuZWVkc19jb25maXJtYXRpb24YBiABKAgicwoTUHJlcGFyZWREYXlDb25mbGljdBIMCgRkYXRlGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFZW1haWwYAyABKAkSMQoEa2luZBgEIAEoDjIjLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Db25mbGljdEtpbmQqnQEKDENvbmZsaWN0S2luZBIdChlDT05GTElDVF9LSU5EX1VOU1BFQ0lGSUVEEAASGQoVQ09ORkxJQ1RfS0lORF9SRU1PVkVEEAESHAoYQ09ORkxJQ1RfS0lORF9OT1RfTElTVEVEEAISGQoVQ09ORkxJQ1RfS0lORF9SRU5BTUVEEAMSGgoWQ09ORkxJQ1RfS0lORF9SRVRVUk5FRBAEQkVaQ2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9ub3RpZmljYXRpb24vdjE7bm90aWZpY2F0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_google_protobuf_timestamp]);
+  fileDesc("CiJkYWtpay9ub3RpZmljYXRpb24vdjEvcm9zdGVyLnByb3RvEhVkYWtpay5ub3RpZmljYXRpb24udjEijQEKBlJvc3RlchIKCgJpZBgBIAEoAxIUCgxwZW9wbGVfY291bnQYAiABKAUSGAoQbm9fYWRkcmVzc19jb3VudBgDIAEoBRIWCg5sZWFwX2RheV9jb3VudBgEIAEoBRIvCgt1cGxvYWRlZF9hdBgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRINCgVlbWFpbBgCIAEoCRINCgV0aXRsZRgDIAEoCRIMCgR1bml0GAQgASgJEg0KBW1vbnRoGAUgASgFEgsKA2RheRgGIAEoBSJdCgxSb3N0ZXJGaWx0ZXISGwoGY29sdW1uGAEgASgJQgu6SAjIAQFyAxjIARIiCgZ2YWx1ZXMYAiADKAlCErpID5IBDAgBEMgBIgVyAxjIARIMCgRkcm9wGAMgASgIIjsKC1N0YXR1c0NvdW50Eg0KBXZhbHVlGAEgASgJEg0KBWNvdW50GAIgASgFEg4KBmFjdGl2ZRgDIAEoCCLWAQoNUm9zdGVyQ2hhbmdlcxITCgthZGRlZF9jb3VudBgBIAEoBRIVCg1yZW1vdmVkX2NvdW50GAIgASgFEhUKDWNoYW5nZWRfY291bnQYAyABKAUSMQoFYWRkZWQYBCADKAsyIi5kYWtpay5ub3RpZmljYXRpb24udjEuUm9zdGVyRW50cnkSMwoHcmVtb3ZlZBgFIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIaChJuZWVkc19jb25maXJtYXRpb24YBiABKAgicwoTUHJlcGFyZWREYXlDb25mbGljdBIMCgRkYXRlGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFZW1haWwYAyABKAkSMQoEa2luZBgEIAEoDjIjLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Db25mbGljdEtpbmQipgEKDFJvc3RlckJsb2NrcxITCgttb3ZlZF9jb3VudBgBIAEoBRIxCgVtb3ZlZBgCIAMoCzIiLmRha2lrLm5vdGlmaWNhdGlvbi52MS5Sb3N0ZXJFbnRyeRIXCg91bm1hdGNoZWRfY291bnQYAyABKAUSNQoJdW5tYXRjaGVkGAQgAygLMiIuZGFraWsubm90aWZpY2F0aW9uLnYxLlJvc3RlckVudHJ5Kp0BCgxDb25mbGljdEtpbmQSHQoZQ09ORkxJQ1RfS0lORF9VTlNQRUNJRklFRBAAEhkKFUNPTkZMSUNUX0tJTkRfUkVNT1ZFRBABEhwKGENPTkZMSUNUX0tJTkRfTk9UX0xJU1RFRBACEhkKFUNPTkZMSUNUX0tJTkRfUkVOQU1FRBADEhoKFkNPTkZMSUNUX0tJTkRfUkVUVVJORUQQBEJFWkNnaXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvbm90aWZpY2F0aW9uL3YxO25vdGlmaWNhdGlvbnYxYgZwcm90bzM", [file_buf_validate_validate, file_google_protobuf_timestamp]);
 
 /**
  * The uploaded staff list, in figures. It picks each day's people where there is no staff service.
@@ -287,6 +287,49 @@ export type PreparedDayConflict = Message<"dakik.notification.v1.PreparedDayConf
  */
 export const PreparedDayConflictSchema: GenMessage<PreparedDayConflict> = /*@__PURE__*/
   messageDesc(file_dakik_notification_v1_roster, 5);
+
+/**
+ * What a new roster does to the blocked people of the old one.
+ *
+ * @generated from message dakik.notification.v1.RosterBlocks
+ */
+export type RosterBlocks = Message<"dakik.notification.v1.RosterBlocks"> & {
+  /**
+   * How many have a new address, which is blocked too.
+   *
+   * @generated from field: int32 moved_count = 1;
+   */
+  movedCount: number;
+
+  /**
+   * The first 200 of them, as the new roster has them.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry moved = 2;
+   */
+  moved: RosterEntry[];
+
+  /**
+   * How many are no longer at their address, and were not found at another beyond doubt. If they are still on the staff,
+   * block their new address.
+   *
+   * @generated from field: int32 unmatched_count = 3;
+   */
+  unmatchedCount: number;
+
+  /**
+   * The first 200 of them, as the old roster has them.
+   *
+   * @generated from field: repeated dakik.notification.v1.RosterEntry unmatched = 4;
+   */
+  unmatched: RosterEntry[];
+};
+
+/**
+ * Describes the message dakik.notification.v1.RosterBlocks.
+ * Use `create(RosterBlocksSchema)` to create a new message.
+ */
+export const RosterBlocksSchema: GenMessage<RosterBlocks> = /*@__PURE__*/
+  messageDesc(file_dakik_notification_v1_roster, 6);
 
 /**
  * How a file differs from a prepared day.
