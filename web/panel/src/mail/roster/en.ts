@@ -79,14 +79,18 @@ export const en = {
     whoGoes: "Who goes",
     list: "{{label}} ({{total, number}})",
     first: "These are the first {{shown, number}}.",
-    inactive_one: "{{count, number}} row is left out for its status, a death, or a leaving date before the next birthday.",
-    inactive_other: "{{count, number}} rows are left out for their status, a death, or a leaving date before the next birthday.",
+    inactive_one:
+      "{{count, number}} row is left out for its status, a death, or a leaving date before the next birthday.",
+    inactive_other:
+      "{{count, number}} rows are left out for their status, a death, or a leaving date before the next birthday.",
     filtered_one: "{{count, number}} row is left out by a filter.",
     filtered_other: "{{count, number}} rows are left out by a filter.",
     whoMoves: "Blocked at a new address",
     whoIsUnmatched: "Blocked, and not found",
-    unmatched_one: "{{count, number}} blocked person is no longer at their address. If they still work here, block their new one.",
-    unmatched_other: "{{count, number}} blocked people are no longer at their addresses. If they still work here, block their new ones.",
+    unmatched_one:
+      "{{count, number}} blocked person is no longer at their address. If they still work here, block their new one.",
+    unmatched_other:
+      "{{count, number}} blocked people are no longer at their addresses. If they still work here, block their new ones.",
     moved_one: "{{count, number}} blocked person has a new address, which will be blocked too.",
     moved_other: "{{count, number}} blocked people have new addresses, which will be blocked too.",
     excluded_one: "{{count, number}} person on a day that is already prepared will be excluded, and not mailed.",

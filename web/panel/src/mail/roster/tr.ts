@@ -89,8 +89,10 @@ export const tr: typeof en = {
     filtered_other: "{{count, number}} satır, filtre nedeniyle listeye alınmıyor.",
     whoMoves: "Yeni adresi de engellenenler",
     whoIsUnmatched: "Engel listesinde olup bulunamayanlar",
-    unmatched_one: "Engel listesindeki {{count, number}} kişi artık o adreste görünmüyor. Hâlâ çalışıyorsa yeni adresini engelleyin.",
-    unmatched_other: "Engel listesindeki {{count, number}} kişi artık o adreste görünmüyor. Hâlâ çalışıyorsa yeni adresini engelleyin.",
+    unmatched_one:
+      "Engel listesindeki {{count, number}} kişi artık o adreste görünmüyor. Hâlâ çalışıyorsa yeni adresini engelleyin.",
+    unmatched_other:
+      "Engel listesindeki {{count, number}} kişi artık o adreste görünmüyor. Hâlâ çalışıyorsa yeni adresini engelleyin.",
     moved_one: "Engel listesindeki {{count, number}} kişinin adresi değişmiş; yeni adres de engellenecek.",
     moved_other: "Engel listesindeki {{count, number}} kişinin adresi değişmiş; yeni adres de engellenecek.",
     excluded_one: "Hazırlanmış günlerdeki {{count, number}} kişi gönderimden çıkarılacak.",

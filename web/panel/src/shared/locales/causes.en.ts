@@ -70,5 +70,6 @@ export const en = {
   ALREADY_ON_DAY: "This address is already on the day's list. If it is excluded there, its row says why.",
   DAY_LOST_WRITES:
     "Some of today's records were lost, so this person may have been mailed already. Have the mail server's log checked before you write to them yourself.",
-  OLD_ADDRESS_BLOCKED: "The day has this name under an old address, which is blocked. Block the new address too, or unblock the old one.",
+  OLD_ADDRESS_BLOCKED:
+    "The day has this name under an old address, which is blocked. Block the new address too, or unblock the old one.",
 } satisfies Record<Exclude<keyof typeof ErrorCause, "UNSPECIFIED">, string>;

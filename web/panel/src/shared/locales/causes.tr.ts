@@ -78,5 +78,6 @@ export const tr: typeof en = {
   ALREADY_ON_DAY: "Bu adres zaten günün listesinde. Gönderim dışındaysa nedeni satırında yazar.",
   DAY_LOST_WRITES:
     "Bugünün bazı kayıtları kaybolduğu için bu kişiye e-posta gitmiş olabilir. Kendiniz yazmadan önce e-posta sunucusunun kayıtlarını kontrol ettirin.",
-  OLD_ADDRESS_BLOCKED: "Bu ad, günün listesinde engellenmiş eski bir adresle yer alıyor. Yeni adresi de engelleyin ya da eskisinin engelini kaldırın.",
+  OLD_ADDRESS_BLOCKED:
+    "Bu ad, günün listesinde engellenmiş eski bir adresle yer alıyor. Yeni adresi de engelleyin ya da eskisinin engelini kaldırın.",
 };
