@@ -19,6 +19,7 @@ const (
 	ZoneNeeded        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_ZONE_NEEDED
 	UnmatchedFilter   = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_UNMATCHED_FILTER
 	NobodyLeft        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT
+	MayHaveDied       = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_MAY_HAVE_DIED
 	ConflictingStatus = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS
 )
 
@@ -146,6 +147,10 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 	NobodyLeft: {
 		"nobody would be on the roster (rows that are not active: ${inactive}; rows that a filter leaves out: ${filtered})",
 		"check the statuses and the filters",
+	},
+	MayHaveDied: {
+		"Dakik cannot tell whether this says that the person has died, so the row is left out",
+		"to have the person mailed, empty the cell or write no",
 	},
 	ConflictingStatus: {
 		"the status is active, but the leaving date has passed, so the row is left out",

@@ -107,6 +107,11 @@ func (t *Table) Has(name string) bool {
 	return t.columns[name].slot >= 0
 }
 
+// Header returns the column's header as the file has it.
+func (t *Table) Header(name string) string {
+	return t.columns[name].header.text
+}
+
 // HeaderIn reports whether the column's header in the file is one of these.
 func (t *Table) HeaderIn(name string, headers []string) bool {
 	row := record{cells: []cell{t.columns[name].header}}

@@ -10,7 +10,8 @@ import (
 )
 
 // A field's name in brackets, as a form letter or a mail merge has it, unless it is the text of a Markdown link.
-var mergeField = regexp.MustCompile(`(?i)([{\[«<]+ *(?:(?:(?:soy)?ad[ıi]?|(?:soy)?[iİ]s[iİ]m|[uü]nvan[ıi]?|b[iİ]r[iİ]m[iİ]?|tar[iİ]h|` +
+var mergeField = regexp.MustCompile(`(?i)([{\[«<]+ *(?:(?:(?:personel |çalışan )?(?:ve )?(?:soy)?ad(?:[ıi](?:n[ıi]z)?)?|` +
+	`(?:soy)?[iİ]s[iİ]m|[uü]nvan[ıi]?|b[iİ]r[iİ]m[iİ]?|tar[iİ]h|` +
 	`(?:first|last|full|sur)?[ _]?name|title|unit|date)[ _/-]*){1,3}[}\]»>]+)(?:[^(\[]|$)`)
 
 // CheckMergeFields refuses an edited template that would greet everybody as "{Ad Soyad}". ParseGreeting does not, since

@@ -12,6 +12,7 @@ import (
 func TestAFormLettersFieldIsRefusedUnlessItIsStored(t *testing.T) {
 	for _, field := range []string{
 		"{Ad Soyad}", "{{ad}}", "[ADI SOYADI]", "[İSİM]", "«Adı»", "<<Ad_Soyad>>", "{Ünvan}", "[Name]", "{first_name}", "«FirstName»", "[Birim]",
+		"{Personel Adı}", "[Ad ve Soyad]", "[Adınız Soyadınız]",
 	} {
 		body, subject := column.Greeting{Body: "Merhaba\n" + field + ","}, column.Greeting{Subject: field}
 

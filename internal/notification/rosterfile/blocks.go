@@ -6,12 +6,11 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
-	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
 // Blocks is what a new roster does to the blocked people of the old one.
 type Blocks struct {
-	// Moves are those who have a new address, beyond doubt.
+	// Moves are those who have a new address that is nobody else's.
 	Moves []Move
 	// Unmatched are the others who are not at their address any more. They have left, or somebody must find them.
 	Unmatched []*notificationv1.RosterEntry
@@ -77,9 +76,13 @@ func (r rosterPair) newEntry(one *entry) *entry {
 
 	before, after := r.before.byName[nameAndBirthday(one)], r.after.byName[nameAndBirthday(one)]
 
-	// A marriage changes the surname with the address.
-	if len(after) == 0 && !r.stays(one) {
-		before, after = r.before.byFirstName[firstNameAndBirthday(one)], r.after.byFirstName[firstNameAndBirthday(one)]
+	// A marriage changes the surname with the address, or adds one.
+	if given := givenNamesAndBirthday(one); len(after) == 0 && !r.stays(one) {
+		before, after = r.before.byGivenNames[given], r.after.byGivenNames[given]
+
+		if len(after) == 0 {
+			after = r.after.byGivenNames[nameAndBirthday(one)]
+		}
 	}
 
 	if len(before) != 1 || len(after) > 2 {
@@ -101,19 +104,19 @@ func (r rosterPair) newEntry(one *entry) *entry {
 
 // index has a roster's entries without the repeats.
 type index struct {
-	seen                map[fields]*entry
-	byAddress           map[string][]*entry
-	byName, byFirstName map[fields][]*entry
+	seen                 map[fields]*entry
+	byAddress            map[string][]*entry
+	byName, byGivenNames map[fields][]*entry
 }
 
 func newIndex(entries []*entry) index {
-	all := index{seen: map[fields]*entry{}, byAddress: map[string][]*entry{}, byName: map[fields][]*entry{}, byFirstName: map[fields][]*entry{}}
+	all := index{seen: map[fields]*entry{}, byAddress: map[string][]*entry{}, byName: map[fields][]*entry{}, byGivenNames: map[fields][]*entry{}}
 
 	for _, one := range entries {
-		if key, name, first := personAtAddress(one), nameAndBirthday(one), firstNameAndBirthday(one); all.seen[key] == nil {
+		if key, name, given := personAtAddress(one), nameAndBirthday(one), givenNamesAndBirthday(one); all.seen[key] == nil {
 			all.seen[key] = one
 			all.byAddress[one.GetEmail()] = append(all.byAddress[one.GetEmail()], one)
-			all.byName[name], all.byFirstName[first] = append(all.byName[name], one), append(all.byFirstName[first], one)
+			all.byName[name], all.byGivenNames[given] = append(all.byName[name], one), append(all.byGivenNames[given], one)
 		}
 	}
 
@@ -128,10 +131,14 @@ func nameAndBirthday(of *entry) fields {
 	return fields{name: foldWords(of.GetName()), month: of.GetMonth(), day: of.GetDay()}
 }
 
-func firstNameAndBirthday(of *entry) fields {
-	first, _, _ := strings.Cut(of.GetName(), " ")
+// givenNamesAndBirthday has all but the name's last word, since the first may be a title.
+func givenNamesAndBirthday(of *entry) fields {
+	name := of.GetName()
+	if last := strings.LastIndex(name, " "); last > 0 {
+		name = name[:last]
+	}
 
-	return fields{name: spreadsheet.Fold(first), month: of.GetMonth(), day: of.GetDay()}
+	return fields{name: foldWords(name), month: of.GetMonth(), day: of.GetDay()}
 }
 
 func personAtAddress(of *entry) fields {

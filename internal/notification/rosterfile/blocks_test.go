@@ -23,7 +23,7 @@ func bornInMarch(text string) []*notificationv1.RosterEntry {
 	})
 }
 
-func TestABlockMovesOnlyBeyondDoubt(t *testing.T) {
+func TestABlockMovesOnlyToTheOneMatch(t *testing.T) {
 	const ali, both = "Ali Kaya,a,1", "Ali Kaya,a,1;Veli Can,v,1"
 
 	for name, test := range map[string]struct{ old, next, expected string }{
@@ -34,6 +34,8 @@ func TestABlockMovesOnlyBeyondDoubt(t *testing.T) {
 		"a repeated row":           {ali + ";" + ali, "Ali Kaya,n,1;Ali Kaya,n,1", "to n;"},
 		"an address that is too":   {ali, "Ali Kaya,blocked,1", ""},
 		"a marriage":               {"Ayşe Kaya,a,1", "Ayşe Demir,n,1", "to n;"},
+		"a second surname":         {"Dr. Ayşe Kaya,a,1", "Dr. Ayşe Kaya Demir,n,1", "to n;"},
+		"only the title is alike":  {"Dr. Ayşe Kaya,a,1", "Dr. Can Er,n,1", "where is Dr. Ayşe Kaya;"},
 		"both addresses":           {ali, ali + ";Ali Kaya,n,1", "to n;"},
 		"the old one reused":       {ali, "Ali Kaya,n,1;Veli Can,a,2", "to n;"},
 		"a leaver":                 {both, "Veli Can,v,1;Ali Kaya,n,2", "where is Ali Kaya;"},

@@ -35,7 +35,7 @@ func readLastDay(row spreadsheet.Row, now time.Time) time.Time {
 }
 
 func isBlank(text string) bool {
-	text = strings.Trim(text, "-–—./ ")
+	text = strings.Trim(text, "-–—./_ ")
 
 	return text == "" || strings.EqualFold(text, "null")
 }

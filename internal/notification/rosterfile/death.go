@@ -1,9 +1,15 @@
 package rosterfile
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
+
+// serialsYear is where a spreadsheet puts a year of our time that is typed into a date cell.
+const serialsYear = 1905
 
 var (
 	deathHeaders = []string{
@@ -13,8 +19,14 @@ var (
 
 	deathWords = newWords([]string{"deceased", "dead", "died", "death", "vefat", "ölüm", "öldü", "ölü", "merhum", "müteveffa"})
 	yesValues  = newWords(yesWords, yesLetters)
-	// The empty one is also a dash.
-	aliveValues = newWords(noWords, noLetters, activeWords, []string{"", "null", "n/a", "none", "yok", "alive", "living", "sağ", "hayatta", "yaşıyor"})
+	tickValues = newWords([]string{"x", "var", "etti", "t"})
+
+	aliveValues = newWords(noWords, noLetters, activeWords, []string{
+		"f", "null", "nan", "n/a", "none", "alive", "living", "not deceased",
+		"yok", "boş", "değil", "etmedi", "vefat etmedi", "vefat yok", "s", "sağ", "canlı", "hayatta", "yaşıyor",
+	})
+
+	yearOnly = regexp.MustCompile(`^(00[./-]00[./-])?20\d\d(-00-00)?$`)
 )
 
 // deaths says which of a file's rows are those of people who have died.
@@ -26,10 +38,10 @@ type deaths struct {
 }
 
 func findDeaths(table *spreadsheet.Table, statuses *statuses) deaths {
-	found := deaths{asked: table.HeaderIn("deceased", append([]string{"deceased"}, deathHeaders...)), rows: map[string]int32{}}
+	found := deaths{asked: table.HeaderIn("deceased", deathHeaders) || speaksOfDeath(table.Header("deceased")), rows: map[string]int32{}}
 
 	for row := range table.Rows() {
-		if !found.marked(row) && !statuses.saysDied(row) {
+		if found.judge(row) != inactive && !statuses.saysDied(row) {
 			continue
 		}
 
@@ -41,27 +53,39 @@ func findDeaths(table *spreadsheet.Table, statuses *statuses) deaths {
 	return found
 }
 
-// marked reads the column deceased. Under a header such as Reason, only a death, a yes or a date counts.
-func (d deaths) marked(row spreadsheet.Row) bool {
-	switch text := row.Peek("deceased"); {
-	case text == "":
-		return false
-	case yesValues.has(text) || deathWords.in(text) && !d.asked:
-		return true
-	case row.Placeholder("deceased"):
-		return false
+// judge reads the column deceased. Under a header such as Notes, a date or a word of death may be about anything.
+func (d deaths) judge(row spreadsheet.Row) verdict {
+	text := row.Peek("deceased")
+
+	switch {
+	case !isMark(text):
+		return active
+	case yesValues.has(text) || deathValues.has(text):
+		return inactive
 	}
 
-	if moment, ok := row.PeekMoment("deceased"); ok {
-		return !isEpoch(moment)
-	}
+	moment, isDate := row.PeekMoment("deceased")
+	hasYear := yearOnly.MatchString(text) || isDate && moment.Time.Year() == serialsYear
 
-	return d.asked && isMark(row.Peek("deceased"))
+	switch {
+	case !hasYear && (row.Placeholder("deceased") || isDate && isEpoch(moment)):
+		return active
+	case d.asked && (isDate || hasYear || isTick(text)):
+		return inactive
+	case d.asked || isDate || deathWords.in(text):
+		return unknown
+	default:
+		return active
+	}
 }
 
-// isMark is anything but a no. A tick has no letters, as a dash has none, and is a mark all the same.
+// isMark is anything but a no or a blank.
 func isMark(text string) bool {
-	return !aliveValues.has(text) || spreadsheet.Fold(text) == "" && !isBlank(text)
+	return !isBlank(text) && !aliveValues.has(text)
+}
+
+func isTick(text string) bool {
+	return tickValues.has(text) || strings.Trim(text, "✓✔☑√+*†") == ""
 }
 
 // rowOf returns the number of a row which says that this row's person has died, or 0.

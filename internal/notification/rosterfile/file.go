@@ -99,9 +99,9 @@ type rowReader struct {
 }
 
 func (r rowReader) read(row spreadsheet.Row) {
-	file, today, status := r.file, dayOf(r.now), r.statuses.judge(row)
+	file, today, status, life := r.file, dayOf(r.now), r.statuses.judge(row), r.deaths.judge(row)
 
-	if status == inactive || r.deaths.marked(row) {
+	if status == inactive || life == inactive {
 		file.InactiveCount++
 
 		return
@@ -118,6 +118,8 @@ func (r rowReader) read(row spreadsheet.Row) {
 		file.leaveOut(row, "leaving_date", spreadsheet.Fault{Cause: spreadsheet.ConflictingStatus})
 	case leavesBefore(lastDay, today):
 		file.InactiveCount++
+	case life == unknown:
+		file.leaveOut(row, "deceased", spreadsheet.Fault{Cause: spreadsheet.MayHaveDied})
 	case r.lacksDate(row):
 		file.leaveOut(row, "date", missingDate(row))
 	case status == unknown:

@@ -227,6 +227,8 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 		{"Deceased Flag", "N,Y", "", "refused: UNREAD_COLUMN[header:Deceased Flag letter:D] [3]"},
 		{"Deceased Flag", "N,Y", `"upload": {"columns": {"deceased": "D"}}`, "A 3.4"},
 		{"Vefat;PersonelVefatTar", "Hayır;,Hayır;12.03.2026", "", "refused: UNREAD_COLUMN[header:PersonelVefatTar letter:E taken:true] [3]"},
+		{"Ayrılış Nedeni", ",Naklen Atama", "", "refused: UNREAD_COLUMN[header:Ayrılış Nedeni letter:D] [3]"},
+		{"Ayrılış Nedeni", ",Yaş Haddinden Emeklilik", "", "refused: UNREAD_COLUMN[header:Ayrılış Nedeni letter:D] [3]"},
 		{"Retired", "No,Yes", "", "refused: UNREAD_COLUMN[header:Retired letter:D] [3]"},
 		{"Bölüm No;SGK;Atama", "1;Emekli Sandığı;Naklen", "", "A 3.4"},
 		{"Servis;Şube;Manager;İzne Çıkış Tarihi", "Organ Nakil;Emeklilik İşlemleri;Olu Adeyemi;12.08.2026", "", "A 3.4"},
@@ -247,11 +249,19 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 }
 
 func TestAColumnOfDeathsLeavesOutWhoeverItMarks(t *testing.T) {
+	const mapped = `"upload": {"columns": {"deceased": "D"}}`
+
 	for _, test := range []struct{ header, values, fields, expected string }{
 		{"Vefat Durumu", "Hayır,Evet,Sağ,Vefat,X,✓", "", "A 3.4; C 3.4"},
 		{"IsDeceased", "0,1,,TRUE", "", "A 3.4; C 3.4"},
-		{"DateOfDeath", "-,12.03.2026,01.01.1900,NULL,1970-01-01,3/4/2026", "", "A 3.4; C 3.4; D 3.4; E 3.4"},
+		{"DateOfDeath", "-,12.03.2026,01.01.1900,NULL,1970-01-01,3/4/2026", "", "A 3.4; C 3.4; D 3.4; E 3.4; MAY_HAVE_DIED [7]"},
 		{"Vefat Yılı", ",2026", "", "A 3.4"},
+		{"ÖlümTarihi", ",12.03.2026", "", "A 3.4"},
+		{"Vefat Tarihi", "00.00.0000,00.00.2026,18.07.1905,__.__.____,(boş),NaN", "", "A 3.4; D 3.4; E 3.4; F 3.4"},
+		{"Vefat Durumu", "Etmedi,Vefat Etmedi,Etti,f,t,Bilinmiyor,?", "", "A 3.4; B 3.4; D 3.4; MAY_HAVE_DIED [7 8]"},
+		{"Vefat Bilgisi", "Yok,Var,X", mapped, "A 3.4"},
+		{"Sağ/Ölü", "S,Ö", mapped, "A 3.4; MAY_HAVE_DIED [3]"},
+		{"Açıklama", "Tayin,Vefat,Babası vefat etti,15.09.2026,X", mapped, "A 3.4; E 3.4; MAY_HAVE_DIED [4 5]"},
 		{"Durum;Vefat", "Aktif;Hayır,Aktif;Evet,Pasif;Hayır", "", "A 3.4"},
 		{"Ayrılış Tarihi;VEFAT_TARIHI", ";,01.01.2020;,;12.03.2026", "", "A 3.4"},
 		{"Ayrılış Tarihi;Vefat Tarihi", "01.01.2020;,;12.03.2026", `"upload": {"columns": {"leaving_date": ""}}`, "A 3.4"},

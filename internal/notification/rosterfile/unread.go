@@ -9,13 +9,14 @@ var (
 	leavingWords = slices.Concat(deathWords, newWords([]string{
 		"terminated", "resigned", "retired", "dismissed", "ayrıldı", "ayrılmış", "istifa", "müstafi", "emekli", "fesih", "feshi", "ihraç",
 	}))
-	// Nakil and emeklilik are also in the names of units.
+	// These are also in the names of units, and in how people came.
+	reasonWords   = newWords([]string{"nakil", "naklen", "emeklilik"})
 	leavingValues = newWords(inactiveWords, []string{"nakil", "emeklilik"})
 	pensionFund   = newWords([]string{"emekli sandığı"})
 
-	leavingDateWords = newWords([]string{"leaving", "termination", "exit", "ayrılış", "ayrılma", "çıkış"})
-	dateWords        = newWords([]string{"date", "tarih", "tarihi", "tar"})
-	holidayWords     = newWords([]string{"izin", "izne", "izine"})
+	leavingHeaderWords = newWords([]string{"leaving", "termination", "exit", "ayrılış", "ayrılma", "çıkış"})
+	dateWords          = newWords([]string{"date", "tarih", "tarihi", "tar"})
+	holidayWords       = newWords([]string{"izin", "izne", "izine"})
 
 	deathValues = slices.Concat(deathWords, newWords([]string{"vefat etti", "vefat etmiş"}))
 	// deathStems are in no other word, so they are found in a header such as DateOfDeath.
@@ -26,6 +27,10 @@ func speaksOfDeath(header string) bool {
 	return deathStems.within(header) || deathWords.in(header)
 }
 
+func speaksOfLeaving(header string) bool {
+	return leavingHeaderWords.in(header) && !holidayWords.in(header)
+}
+
 // watchStatus looks for any sign of leaving in a file with no status.
 func watchStatus(header string, has func(string) bool) func(string) bool {
 	switch {
@@ -33,6 +38,8 @@ func watchStatus(header string, has func(string) bool) func(string) bool {
 		return nil
 	case leavingWords.in(header):
 		return func(text string) bool { return yesValues.has(text) || saysLeft(text) }
+	case speaksOfLeaving(header):
+		return func(text string) bool { return reasonWords.in(text) || saysLeft(text) }
 	default:
 		return saysLeft
 	}
@@ -56,7 +63,7 @@ func watchDeath(header string, has func(string) bool) func(string) bool {
 
 // watchLeavingDate looks for what may be a leaving date in a file with none.
 func watchLeavingDate(header string, has func(string) bool) func(string) bool {
-	if has("leaving_date") || !dateWords.in(header) || !leavingDateWords.in(header) || holidayWords.in(header) {
+	if has("leaving_date") || !dateWords.in(header) || !speaksOfLeaving(header) {
 		return nil
 	}
 

@@ -101,7 +101,7 @@ test("the preview names the blocked people whose address changes or goes", async
 
   await page.getByRole("button", { name: "Import…" }).click();
   await page.getByRole("button", { name: "Replace the roster" }).click();
-  await expect(page.getByRole("heading", { name: "The roster is saved" })).toBeVisible();
+  await expect(page).toHaveURL("/mail/roster");
 
   const { entries } = await dakik.notification.listBlocklist({});
 

@@ -223,6 +223,8 @@ const (
 	// The file's column at `letter`, with that `header`, is not read, and has values that seem to belong to this one. Map
 	// it, filter by it, or name it in `Upload.ignored_columns`. With the argument `taken`, another is read as this one.
 	TableFaultCause_TABLE_FAULT_CAUSE_UNREAD_COLUMN TableFaultCause = 41
+	// A warning: the cell of the column `deceased` is neither a yes nor a no, and the person is left out of the roster.
+	TableFaultCause_TABLE_FAULT_CAUSE_MAY_HAVE_DIED TableFaultCause = 42
 )
 
 // Enum value maps for TableFaultCause.
@@ -270,6 +272,7 @@ var (
 		39: "TABLE_FAULT_CAUSE_NOBODY_LEFT",
 		40: "TABLE_FAULT_CAUSE_CONFLICTING_STATUS",
 		41: "TABLE_FAULT_CAUSE_UNREAD_COLUMN",
+		42: "TABLE_FAULT_CAUSE_MAY_HAVE_DIED",
 	}
 	TableFaultCause_value = map[string]int32{
 		"TABLE_FAULT_CAUSE_UNSPECIFIED":            0,
@@ -314,6 +317,7 @@ var (
 		"TABLE_FAULT_CAUSE_NOBODY_LEFT":            39,
 		"TABLE_FAULT_CAUSE_CONFLICTING_STATUS":     40,
 		"TABLE_FAULT_CAUSE_UNREAD_COLUMN":          41,
+		"TABLE_FAULT_CAUSE_MAY_HAVE_DIED":          42,
 	}
 )
 
@@ -975,7 +979,7 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\tSeparator\x12\x19\n" +
 	"\x15SEPARATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEPARATOR_COMMA\x10\x01\x12\x17\n" +
-	"\x13SEPARATOR_SEMICOLON\x10\x02*\xa3\f\n" +
+	"\x13SEPARATOR_SEMICOLON\x10\x02*\xc8\f\n" +
 	"\x0fTableFaultCause\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19TABLE_FAULT_CAUSE_NO_ROWS\x10\x01\x12!\n" +
@@ -1019,7 +1023,8 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\"TABLE_FAULT_CAUSE_UNMATCHED_FILTER\x10&\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_NOBODY_LEFT\x10'\x12(\n" +
 	"$TABLE_FAULT_CAUSE_CONFLICTING_STATUS\x10(\x12#\n" +
-	"\x1fTABLE_FAULT_CAUSE_UNREAD_COLUMN\x10)B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1fTABLE_FAULT_CAUSE_UNREAD_COLUMN\x10)\x12#\n" +
+	"\x1fTABLE_FAULT_CAUSE_MAY_HAVE_DIED\x10*B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_table_proto_rawDescOnce sync.Once

@@ -164,6 +164,10 @@ export const en = {
       remedy:
         "Choose the time zone under Settings (Etc/UTC if it really is UTC), and then the file again. Or write the dates without a time.",
     },
+    MAY_HAVE_DIED: {
+      what: "Dakik cannot tell whether this says that the person has died, so the row is left out.",
+      remedy: "To have the person mailed, empty the cell or write No.",
+    },
     CONFLICTING_STATUS: {
       what: "The status is active, but the leaving date has passed, so the row is left out.",
       remedy:

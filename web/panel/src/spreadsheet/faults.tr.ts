@@ -164,6 +164,10 @@ export const tr: typeof en = {
       remedy:
         "Ayarlar sayfasından saat dilimini seçip (gerçekten UTC ise Etc/UTC) dosyayı yeniden yükleyin ya da tarihleri saatsiz yazın.",
     },
+    MAY_HAVE_DIED: {
+      what: "Bu değerden kişinin vefat edip etmediği anlaşılamadığı için satır listeye alınmıyor.",
+      remedy: "Kişinin e-posta alması için hücreyi boşaltın ya da Hayır yazın.",
+    },
     CONFLICTING_STATUS: {
       what: "Durum aktif görünüyor, ancak ayrılış tarihi geçmiş; satır listeye alınmıyor.",
       remedy:
