@@ -2,14 +2,16 @@ package rosterfile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-// serialsYear is where a spreadsheet puts a year of our time that is typed into a date cell.
-const serialsYear = 1905
+// firstLikelyYear is after 31.12.1969, 30.12.99 and 01.01.00, which stand in for no date.
+const firstLikelyYear = 2001
 
 var (
 	deathHeaders = []string{
@@ -26,22 +28,26 @@ var (
 		"yok", "boş", "değil", "etmedi", "vefat etmedi", "vefat yok", "s", "sağ", "canlı", "hayatta", "yaşıyor",
 	})
 
-	yearOnly = regexp.MustCompile(`^(00[./-]00[./-])?20\d\d(-00-00)?$`)
+	yearOnly = regexp.MustCompile(`^(00?[./-]00?[./-])?(19[1-9]|20[0-6])\d(-00-00)?([ T]00:00(:00)?)?$`)
+	// serialYears are where a year of our time lands if it is typed into a date cell, in each of Excel's two calendars.
+	serialYears = []int{1905, 1909}
 )
 
 // deaths says which of a file's rows are those of people who have died.
 type deaths struct {
 	// asked says that the header is about nothing else, so that any mark below it counts.
 	asked bool
-	// rows has, by address, a row that says so. No filter hides such a row.
+	now   time.Time
+	// rows has, by address, a row that says so, or may. No filter hides such a row.
 	rows map[string]int32
 }
 
-func findDeaths(table *spreadsheet.Table, statuses *statuses) deaths {
-	found := deaths{asked: table.HeaderIn("deceased", deathHeaders) || speaksOfDeath(table.Header("deceased")), rows: map[string]int32{}}
+func findDeaths(table *spreadsheet.Table, statuses *statuses, now time.Time) deaths {
+	asked := table.HeaderIn("deceased", deathHeaders) || speaksOfDeath(table.Header("deceased"))
+	found := deaths{asked: asked, now: now, rows: map[string]int32{}}
 
 	for row := range table.Rows() {
-		if found.judge(row) != inactive && !statuses.saysDied(row) {
+		if found.judge(row) == active && !statuses.saysDied(row) {
 			continue
 		}
 
@@ -65,12 +71,13 @@ func (d deaths) judge(row spreadsheet.Row) verdict {
 	}
 
 	moment, isDate := row.PeekMoment("deceased")
-	hasYear := yearOnly.MatchString(text) || isDate && moment.Time.Year() == serialsYear
+	hasYear := yearOnly.MatchString(text) || isDate && slices.Contains(serialYears, moment.Time.Year())
+	isLikely := isDate && moment.Time.Year() >= firstLikelyYear && !dayOf(moment.Time).After(dayOf(d.now))
 
 	switch {
 	case !hasYear && (row.Placeholder("deceased") || isDate && isEpoch(moment)):
 		return active
-	case d.asked && (isDate || hasYear || isTick(text)):
+	case d.asked && (isLikely || hasYear || isTick(text)):
 		return inactive
 	case d.asked || isDate || deathWords.in(text):
 		return unknown

@@ -69,7 +69,7 @@ func Read(ctx context.Context, request *notificationv1.ImportRosterRequest, now 
 
 	file, filters := &File{table: table}, newFilters(table, request.GetFilters())
 	reader := rowReader{
-		file: file, statuses: statuses, deaths: findDeaths(table, statuses), now: now,
+		file: file, statuses: statuses, deaths: findDeaths(table, statuses, now), now: now,
 		epochIsPlaceholder: sync.OnceValue(func() bool { return epochIsPlaceholder(table, now) }),
 	}
 
@@ -107,7 +107,7 @@ func (r rowReader) read(row spreadsheet.Row) {
 		return
 	}
 
-	if other := r.deaths.rowOf(row); other != 0 {
+	if other := r.deaths.rowOf(row); other != 0 && life == active {
 		file.leaveOut(row, "email", spreadsheet.Fault{Cause: spreadsheet.ConflictingStatus, OtherRow: other})
 
 		return
