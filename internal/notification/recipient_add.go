@@ -5,14 +5,12 @@ import (
 	"context"
 
 	"github.com/dakik-dev/dakik/ent"
-	"github.com/dakik-dev/dakik/ent/blocklistentry"
 	"github.com/dakik-dev/dakik/ent/day"
 	"github.com/dakik-dev/dakik/ent/recipient"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/audit"
-	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/mail"
 	"github.com/dakik-dev/dakik/internal/notification/exclusion"
 	"github.com/dakik-dev/dakik/internal/notification/person"
@@ -134,16 +132,15 @@ func settleOldAddresses(ctx context.Context, tx *postgres.Tx, dayID int64, name 
 		return err
 	}
 
-	old := list.Filter(namesakes, func(row *ent.Recipient) bool { return source[row.Email].Email == "" })
+	old := unlistedIDs(namesakes, source)
 
-	blocked, err := tx.BlocklistEntry.Query().
-		Where(blocklistentry.EmailIn(list.Map(old, func(row *ent.Recipient) string { return row.Email })...)).Exist(ctx)
+	blocked, err := tx.Recipient.Query().Where(recipient.IDIn(old...), store.OnBlocklist).Exist(ctx)
 	if err != nil || blocked {
 		return cmp.Or(err, additionRefusal(apiv1.ErrorCause_ERROR_CAUSE_OLD_ADDRESS_BLOCKED,
 			"the day has their name under an old address, which is blocked; block the new one too, or unblock the old one"))
 	}
 
-	_, err = excludeRemoved(ctx, tx, list.Map(old, func(row *ent.Recipient) int64 { return row.ID }))
+	_, err = excludeRemoved(ctx, tx, old)
 
 	return err
 }

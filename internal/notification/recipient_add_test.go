@@ -11,7 +11,6 @@ import (
 	notificationv1 "github.com/dakik-dev/dakik/gen/dakik/notification/v1"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/list"
-	"github.com/dakik-dev/dakik/internal/mail/smtp/smtptest"
 	"github.com/dakik-dev/dakik/internal/postgres/postgrestest"
 )
 
@@ -239,11 +238,7 @@ func TestSomebodyWhoIsBlockedAtAnOldAddressIsNotAddedAtANewOne(t *testing.T) {
 }
 
 func TestAfterAWriteOffARejectedMailIsNotResent(t *testing.T) {
-	f := newRosterFixture(t)
-	f.importRoster(bornToday(2))
-	f.enable().approveToday()
-	f.smtp.OnRecipient(replyFor(address(2), smtptest.Reply(550, "5.1.1", "no such user")))
-	f.tick(0)
+	f := newRejectedFixture(t)
 
 	_, err := f.Replica.Notification.WriteOff(audit.WithActor(t.Context(), audit.Actor{Name: "dakik restore"}))
 	require.NoError(t, err)

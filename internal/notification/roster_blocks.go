@@ -17,20 +17,23 @@ func findBlocksToCarry(
 	ctx context.Context, client *ent.Client, old, next []*notificationv1.RosterEntry,
 ) (carried []*notificationv1.BlocklistEntry, summary *notificationv1.RosterBlocks, err error) {
 	rows, err := client.BlocklistEntry.Query().All(ctx)
-
-	blocked, byAddress := make(map[string]bool, len(rows)), make(map[string]*ent.BlocklistEntry, len(rows))
-	for _, row := range rows {
-		blocked[row.Email], byAddress[row.Email] = true, row
+	if err != nil {
+		return nil, nil, err
 	}
 
-	found := rosterfile.FollowBlocks(old, next, blocked)
+	byAddress := make(map[string]*ent.BlocklistEntry, len(rows))
+	for _, row := range rows {
+		byAddress[row.Email] = row
+	}
+
+	found := rosterfile.FollowBlocks(old, next, func(address string) bool { return byAddress[address] != nil })
 
 	for _, move := range found.Moves {
 		from := byAddress[move.From]
 		carried = append(carried, &notificationv1.BlocklistEntry{Email: move.To.GetEmail(), Note: from.Note, OptedOut: from.OptedOut})
 	}
 
-	return carried, found.Summary(), err
+	return carried, found.Summary(), nil
 }
 
 func (s *Service) carryBlocks(ctx context.Context, tx *postgres.Tx, carried []*notificationv1.BlocklistEntry) error {

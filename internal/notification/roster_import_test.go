@@ -251,12 +251,21 @@ func TestBlockingSaysWhenTheRosterLacksTheAddress(t *testing.T) {
 	require.True(t, lacks(address(9)))
 }
 
-func TestAnAddressThatHasLeftTheRosterIsNotResent(t *testing.T) {
+// newRejectedFixture has mailed a roster of two today, and the mail server has rejected the second.
+func newRejectedFixture(t *testing.T) *fixture {
+	t.Helper()
+
 	f := newRosterFixture(t)
 	f.importRoster(bornToday(2))
 	f.enable().approveToday()
 	f.smtp.OnRecipient(replyFor(address(2), smtptest.Reply(550, "5.1.1", "no such user")))
 	f.tick(0)
+
+	return f
+}
+
+func TestAnAddressThatHasLeftTheRosterIsNotResent(t *testing.T) {
+	f := newRejectedFixture(t)
 	f.importRoster(bornToday(1))
 
 	_, err := f.Notification.ResendRecipient(t.Context(), &notificationv1.ResendRecipientRequest{Id: f.recipients(today)[1].GetId()})

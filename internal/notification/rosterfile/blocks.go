@@ -24,8 +24,8 @@ type Move struct {
 
 // FollowBlocks finds the blocked people of the old roster in the next. A wrong match would block a colleague for good, so
 // each of the two addresses must be one person's alone, and the match the only one.
-func FollowBlocks(old, next []*notificationv1.RosterEntry, blocked map[string]bool) (found Blocks) {
-	wanted := list.Filter(old, func(one *entry) bool { return blocked[one.GetEmail()] })
+func FollowBlocks(old, next []*notificationv1.RosterEntry, blocked func(address string) bool) (found Blocks) {
+	wanted := list.Filter(old, func(one *entry) bool { return blocked(one.GetEmail()) })
 	if len(wanted) == 0 {
 		return found
 	}
@@ -36,7 +36,7 @@ func FollowBlocks(old, next []*notificationv1.RosterEntry, blocked map[string]bo
 		switch moved := rosters.newEntry(one); {
 		case rosters.before.seen[personAtAddress(one)] != one:
 			// A repeated row.
-		case moved != nil && blocked[moved.GetEmail()]:
+		case moved != nil && blocked(moved.GetEmail()):
 		case moved != nil:
 			found.Moves = append(found.Moves, Move{From: one.GetEmail(), To: moved})
 		case !rosters.stays(one):
@@ -50,8 +50,8 @@ func FollowBlocks(old, next []*notificationv1.RosterEntry, blocked map[string]bo
 // Summary counts both kinds, and names the first of each.
 func (b Blocks) Summary() *notificationv1.RosterBlocks {
 	return &notificationv1.RosterBlocks{
-		MovedCount: int32(len(b.Moves)), Moved: list.Map(b.Moves[:min(maxListed, len(b.Moves))], func(move Move) *entry { return move.To }),
-		UnmatchedCount: int32(len(b.Unmatched)), Unmatched: b.Unmatched[:min(maxListed, len(b.Unmatched))],
+		MovedCount: int32(len(b.Moves)), Moved: list.Map(listed(b.Moves), func(move Move) *entry { return move.To }),
+		UnmatchedCount: int32(len(b.Unmatched)), Unmatched: listed(b.Unmatched),
 	}
 }
 

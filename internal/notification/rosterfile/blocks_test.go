@@ -26,6 +26,8 @@ func bornInMarch(text string) []*notificationv1.RosterEntry {
 func TestABlockMovesOnlyToTheOneMatch(t *testing.T) {
 	const ali, both = "Ali Kaya,a,1", "Ali Kaya,a,1;Veli Can,v,1"
 
+	blocked := func(address string) bool { return address == "a@x.example" || address == "blocked@x.example" }
+
 	for name, test := range map[string]struct{ old, next, expected string }{
 		"no change":                {both, both, ""},
 		"a corrected name":         {ali, "Âli Kayalı,a,1", ""},
@@ -47,7 +49,7 @@ func TestABlockMovesOnlyToTheOneMatch(t *testing.T) {
 		"a shared old address":     {ali + ";Veli Can,a,1", both, "where is Veli Can;"},
 		"namesakes":                {ali + ";Ali Kaya,k,1", "Ali Kaya,n,1;Ali Kaya,m,1", "where is Ali Kaya;"},
 	} {
-		found := rosterfile.FollowBlocks(bornInMarch(test.old), bornInMarch(test.next), map[string]bool{"a@x.example": true, "blocked@x.example": true})
+		found := rosterfile.FollowBlocks(bornInMarch(test.old), bornInMarch(test.next), blocked)
 		moves := list.Map(found.Moves, func(move rosterfile.Move) string { return "to " + move.To.GetEmail()[:1] + ";" })
 		unmatched := list.Map(found.Unmatched, func(one *notificationv1.RosterEntry) string { return "where is " + one.GetName() + ";" })
 

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// maxListed is how many of those who come, and of those who go, are named.
+	// maxListed is how many people are named in each list, such as that of those who go.
 	maxListed = 200
 	// smallRoster is the size up to which a roster is taken for a trial, and replaced without a question.
 	smallRoster = 20
@@ -23,9 +23,13 @@ func Compare(old, next []*notificationv1.RosterEntry) *notificationv1.RosterChan
 
 	return &notificationv1.RosterChanges{
 		AddedCount: int32(len(added)), RemovedCount: int32(len(removed)), ChangedCount: int32(len(gone) - len(removed)),
-		Added: added[:min(maxListed, len(added))], Removed: removed[:min(maxListed, len(removed))],
+		Added: listed(added), Removed: listed(removed),
 		NeedsConfirmation: len(old) > smallRoster && 2*len(removed) > len(old),
 	}
+}
+
+func listed[Item any](all []Item) []Item {
+	return all[:min(maxListed, len(all))]
 }
 
 // unpaired returns those of these who are left once each has taken one of the others with the same key.

@@ -19,7 +19,11 @@ var (
 		"vefat", "vefat etti mi", "vefat durumu", "vefat tarihi", "vefat yılı", "ölüm tarihi",
 	}
 
-	deathWords = newWords([]string{"deceased", "dead", "died", "death", "vefat", "ölüm", "öldü", "ölü", "merhum", "müteveffa"})
+	deathWords  = newWords([]string{"deceased", "dead", "died", "death", "vefat", "ölüm", "öldü", "ölü", "merhum", "müteveffa"})
+	deathValues = slices.Concat(deathWords, newWords([]string{"vefat etti", "vefat etmiş"}))
+	// deathStems are in no other word, so they are found in a header such as DateOfDeath.
+	deathStems = newWords([]string{"death", "deceased", "vefat"})
+
 	yesValues  = newWords(yesWords, yesLetters)
 	tickValues = newWords([]string{"x", "var", "etti", "t"})
 
@@ -84,6 +88,10 @@ func (d deaths) judge(row spreadsheet.Row) verdict {
 	default:
 		return active
 	}
+}
+
+func speaksOfDeath(header string) bool {
+	return deathStems.within(header) || deathWords.in(header)
 }
 
 // isMark is anything but a no or a blank.

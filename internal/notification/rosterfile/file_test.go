@@ -171,8 +171,21 @@ func TestAnInstantIsReadInTheZone(t *testing.T) {
 	}
 }
 
+// columnCase is a file whose people share a birthday, with the rest of each row between the commas of values.
+type columnCase struct{ header, values, fields, expected string }
+
+func requireOutcomes(t *testing.T, tests []columnCase) {
+	t.Helper()
+
+	for _, test := range tests {
+		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
+
+		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
+	}
+}
+
 func TestAStatusColumnDecides(t *testing.T) {
-	for _, test := range []struct{ header, values, fields, expected string }{
+	requireOutcomes(t, []columnCase{
 		{"Durum", "Aktif,Vefat,Ayrıldı,EMEKLİ,pasif,AYRILDI,Aktif değil", "", "A 3.4"},
 		{"Çalışma Durumu", "Çalışmıyor,Çalışıyor", "", "B 3.4"},
 		{"Enabled", "True,False,0,1", "", "A 3.4; D 3.4"},
@@ -194,11 +207,7 @@ func TestAStatusColumnDecides(t *testing.T) {
 		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020,Pasif;,Aktif;9999-12-31,Aktif;22.03.2027,Kod;1.1.2020", "", "C 3.4; CONFLICTING_STATUS [2]"},
 		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020", "", "refused: CONFLICTING_STATUS [2]"},
 		{"Durum;Ayrılış Tarihi", "Aktif;01.01.2020", `"upload": {"columns": {"leaving_date": ""}}`, "A 3.4"},
-	} {
-		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
-
-		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
-	}
+	})
 
 	_, _, err := read(t, request(t, table("date;Durum", "3.4;X"), `"active_statuses": ["x"], "inactive_statuses": ["X"]`), "UTC")
 	require.ErrorContains(t, err, "both active and inactive")
@@ -210,7 +219,7 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 		widower = "Eşi vefat;Aktif,Evli;Vefat"
 	)
 
-	for _, test := range []struct{ header, values, fields, expected string }{
+	requireOutcomes(t, []columnCase{
 		{"Hal", "Aktif,VEFAT", "", "refused: UNREAD_COLUMN[header:Hal letter:D] [3]"},
 		{"Not", "Şube müdürü oldu,12.03.2026 tarihinde geçirdiği trafik kazası sonucu vefat etmiştir", "", "refused: UNREAD_COLUMN[header:Not letter:D] [3]"},
 		{"Hal", "Aktif,Vefat", `"upload": {"columns": {"status": ""}}`, "A 3.4; B 3.4"},
@@ -234,11 +243,7 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 		{"Servis;Şube;Manager;İzne Çıkış Tarihi", "Organ Nakil;Emeklilik İşlemleri;Olu Adeyemi;12.08.2026", "", "A 3.4"},
 		{"Görevden Ayrılma Tar.", ",12.03.2026", "", "refused: UNREAD_COLUMN[header:Görevden Ayrılma Tar. letter:D] [3]"},
 		{"Görevden Ayrılma Tar.", ",12.03.2026", `"upload": {"columns": {"leaving_date": "D"}}`, "A 3.4"},
-	} {
-		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
-
-		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
-	}
+	})
 
 	_, _, err := read(t, request(t, table("date;Hal", "3.4;Vefat", "3.4;Naklen Ayrıldı", "3.4;05-Emekli", "3.4;Pasif", "3.4;Aktif"), ""), "UTC")
 
@@ -251,7 +256,7 @@ func TestAnUnreadColumnThatSaysSomebodyHasGoneIsAskedAbout(t *testing.T) {
 func TestAColumnOfDeathsLeavesOutWhoeverItMarks(t *testing.T) {
 	const mapped = `"upload": {"columns": {"deceased": "D"}}`
 
-	for _, test := range []struct{ header, values, fields, expected string }{
+	requireOutcomes(t, []columnCase{
 		{"Vefat Durumu", "Hayır,Evet,Sağ,Vefat,X,✓", "", "A 3.4; C 3.4"},
 		{"IsDeceased", "0,1,,TRUE", "", "A 3.4; C 3.4"},
 		{"DateOfDeath", "-,12.03.2026,01.01.1900,NULL,1970-01-01,3/4/2026", "", "A 3.4; C 3.4; D 3.4; E 3.4; MAY_HAVE_DIED [7]"},
@@ -266,11 +271,7 @@ func TestAColumnOfDeathsLeavesOutWhoeverItMarks(t *testing.T) {
 		{"Durum;Vefat", "Aktif;Hayır,Aktif;Evet,Pasif;Hayır", "", "A 3.4"},
 		{"Ayrılış Tarihi;VEFAT_TARIHI", ";,01.01.2020;,;12.03.2026", "", "A 3.4"},
 		{"Ayrılış Tarihi;Vefat Tarihi", "01.01.2020;,;12.03.2026", `"upload": {"columns": {"leaving_date": ""}}`, "A 3.4"},
-	} {
-		rows := list.Map(strings.Split(test.values, ","), func(value string) string { return "03.04.1985;" + value })
-
-		require.Equal(t, test.expected, outcome(t, request(t, table("date;"+test.header, rows...), test.fields), "UTC"), test)
-	}
+	})
 }
 
 func TestTheNextBirthdayIsTodayOrLater(t *testing.T) {

@@ -17,15 +17,7 @@ var (
 	leavingHeaderWords = newWords([]string{"leaving", "termination", "exit", "ayrılış", "ayrılma", "çıkış"})
 	dateWords          = newWords([]string{"date", "tarih", "tarihi", "tar"})
 	holidayWords       = newWords([]string{"izin", "izne", "izine"})
-
-	deathValues = slices.Concat(deathWords, newWords([]string{"vefat etti", "vefat etmiş"}))
-	// deathStems are in no other word, so they are found in a header such as DateOfDeath.
-	deathStems = newWords([]string{"death", "deceased", "vefat"})
 )
-
-func speaksOfDeath(header string) bool {
-	return deathStems.within(header) || deathWords.in(header)
-}
 
 func speaksOfLeaving(header string) bool {
 	return leavingHeaderWords.in(header) && !holidayWords.in(header)
