@@ -37,7 +37,7 @@ linters:
             - "**/internal/{attempt,clock,column,list,schedule,sleep,spreadsheet}/**"
             - "**/internal/continuity/review/**"
             - "**/internal/api/{apierror,convert,fieldmask,page,scope,storable}/**"
-            - "**/internal/automation/{command,devicedef,devicefile,importfile,jobdef,jobfile,run}/**"
+            - "**/internal/automation/{command,devicedef,devicefile,forecast,holdfile,importfile,jobdef,jobfile,run,usage}/**"
             - "**/internal/workflow/{definition,machine,quota,simulate,stats}/**"
             - "**/internal/notification/{calendar,exclusion,person,privacy,render,report,retry,rosterfile,stage,volume}/**"
             - "**/internal/mail/*.go"
@@ -65,10 +65,12 @@ linters:
             - github.com/dakik-dev/dakik/internal/spreadsheet
             - github.com/dakik-dev/dakik/internal/automation/command
             - github.com/dakik-dev/dakik/internal/automation/devicedef
+            - github.com/dakik-dev/dakik/internal/automation/forecast
             - github.com/dakik-dev/dakik/internal/automation/importfile
             - github.com/dakik-dev/dakik/internal/automation/jobdef
             - github.com/dakik-dev/dakik/internal/automation/jobfile
             - github.com/dakik-dev/dakik/internal/automation/run
+            - github.com/dakik-dev/dakik/internal/automation/usage
             - github.com/dakik-dev/dakik/internal/workflow/definition
             - github.com/dakik-dev/dakik/internal/workflow/machine
             - github.com/dakik-dev/dakik/internal/workflow/quota

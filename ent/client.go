@@ -15,6 +15,7 @@ import (
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"github.com/dakik-dev/dakik/ent/adjustment"
 	"github.com/dakik-dev/dakik/ent/apikey"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
@@ -39,6 +40,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/limitplace"
+	"github.com/dakik-dev/dakik/ent/limitstart"
+	"github.com/dakik-dev/dakik/ent/limitwaiter"
+	"github.com/dakik-dev/dakik/ent/limitwakeup"
 	"github.com/dakik-dev/dakik/ent/mailimage"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
@@ -51,6 +56,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/rosterentry"
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
+	"github.com/dakik-dev/dakik/ent/startlimit"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
@@ -68,6 +74,8 @@ type Client struct {
 	Schema *migrate.Schema
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
+	// Adjustment is the client for interacting with the Adjustment builders.
+	Adjustment *AdjustmentClient
 	// Approver is the client for interacting with the Approver builders.
 	Approver *ApproverClient
 	// AuditEntry is the client for interacting with the AuditEntry builders.
@@ -114,6 +122,14 @@ type Client struct {
 	JobRun *JobRunClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
+	// LimitPlace is the client for interacting with the LimitPlace builders.
+	LimitPlace *LimitPlaceClient
+	// LimitStart is the client for interacting with the LimitStart builders.
+	LimitStart *LimitStartClient
+	// LimitWaiter is the client for interacting with the LimitWaiter builders.
+	LimitWaiter *LimitWaiterClient
+	// LimitWakeup is the client for interacting with the LimitWakeup builders.
+	LimitWakeup *LimitWakeupClient
 	// MailImage is the client for interacting with the MailImage builders.
 	MailImage *MailImageClient
 	// MailSettings is the client for interacting with the MailSettings builders.
@@ -138,6 +154,8 @@ type Client struct {
 	SignIn *SignInClient
 	// SignInLink is the client for interacting with the SignInLink builders.
 	SignInLink *SignInLinkClient
+	// StartLimit is the client for interacting with the StartLimit builders.
+	StartLimit *StartLimitClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
 	// TaskHandler is the client for interacting with the TaskHandler builders.
@@ -166,6 +184,7 @@ func NewClient(opts ...Option) *Client {
 func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.APIKey = NewAPIKeyClient(c.config)
+	c.Adjustment = NewAdjustmentClient(c.config)
 	c.Approver = NewApproverClient(c.config)
 	c.AuditEntry = NewAuditEntryClient(c.config)
 	c.BlocklistEntry = NewBlocklistEntryClient(c.config)
@@ -189,6 +208,10 @@ func (c *Client) init() {
 	c.Job = NewJobClient(c.config)
 	c.JobRun = NewJobRunClient(c.config)
 	c.Lease = NewLeaseClient(c.config)
+	c.LimitPlace = NewLimitPlaceClient(c.config)
+	c.LimitStart = NewLimitStartClient(c.config)
+	c.LimitWaiter = NewLimitWaiterClient(c.config)
+	c.LimitWakeup = NewLimitWakeupClient(c.config)
 	c.MailImage = NewMailImageClient(c.config)
 	c.MailSettings = NewMailSettingsClient(c.config)
 	c.MissedOccurrence = NewMissedOccurrenceClient(c.config)
@@ -201,6 +224,7 @@ func (c *Client) init() {
 	c.RosterEntry = NewRosterEntryClient(c.config)
 	c.SignIn = NewSignInClient(c.config)
 	c.SignInLink = NewSignInLinkClient(c.config)
+	c.StartLimit = NewStartLimitClient(c.config)
 	c.Tally = NewTallyClient(c.config)
 	c.TaskHandler = NewTaskHandlerClient(c.config)
 	c.Transition = NewTransitionClient(c.config)
@@ -302,6 +326,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		ctx:              ctx,
 		config:           cfg,
 		APIKey:           NewAPIKeyClient(cfg),
+		Adjustment:       NewAdjustmentClient(cfg),
 		Approver:         NewApproverClient(cfg),
 		AuditEntry:       NewAuditEntryClient(cfg),
 		BlocklistEntry:   NewBlocklistEntryClient(cfg),
@@ -325,6 +350,10 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Job:              NewJobClient(cfg),
 		JobRun:           NewJobRunClient(cfg),
 		Lease:            NewLeaseClient(cfg),
+		LimitPlace:       NewLimitPlaceClient(cfg),
+		LimitStart:       NewLimitStartClient(cfg),
+		LimitWaiter:      NewLimitWaiterClient(cfg),
+		LimitWakeup:      NewLimitWakeupClient(cfg),
 		MailImage:        NewMailImageClient(cfg),
 		MailSettings:     NewMailSettingsClient(cfg),
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
@@ -337,6 +366,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		RosterEntry:      NewRosterEntryClient(cfg),
 		SignIn:           NewSignInClient(cfg),
 		SignInLink:       NewSignInLinkClient(cfg),
+		StartLimit:       NewStartLimitClient(cfg),
 		Tally:            NewTallyClient(cfg),
 		TaskHandler:      NewTaskHandlerClient(cfg),
 		Transition:       NewTransitionClient(cfg),
@@ -365,6 +395,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		ctx:              ctx,
 		config:           cfg,
 		APIKey:           NewAPIKeyClient(cfg),
+		Adjustment:       NewAdjustmentClient(cfg),
 		Approver:         NewApproverClient(cfg),
 		AuditEntry:       NewAuditEntryClient(cfg),
 		BlocklistEntry:   NewBlocklistEntryClient(cfg),
@@ -388,6 +419,10 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Job:              NewJobClient(cfg),
 		JobRun:           NewJobRunClient(cfg),
 		Lease:            NewLeaseClient(cfg),
+		LimitPlace:       NewLimitPlaceClient(cfg),
+		LimitStart:       NewLimitStartClient(cfg),
+		LimitWaiter:      NewLimitWaiterClient(cfg),
+		LimitWakeup:      NewLimitWakeupClient(cfg),
 		MailImage:        NewMailImageClient(cfg),
 		MailSettings:     NewMailSettingsClient(cfg),
 		MissedOccurrence: NewMissedOccurrenceClient(cfg),
@@ -400,6 +435,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		RosterEntry:      NewRosterEntryClient(cfg),
 		SignIn:           NewSignInClient(cfg),
 		SignInLink:       NewSignInLinkClient(cfg),
+		StartLimit:       NewStartLimitClient(cfg),
 		Tally:            NewTallyClient(cfg),
 		TaskHandler:      NewTaskHandlerClient(cfg),
 		Transition:       NewTransitionClient(cfg),
@@ -437,13 +473,14 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.BulkItem,
-		c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
+		c.APIKey, c.Adjustment, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker,
+		c.BulkItem, c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
 		c.DeviceState, c.Erasure, c.Event, c.EventLog, c.Execution, c.FailingDuty,
 		c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease,
-		c.MailImage, c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop,
-		c.Recipient, c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn,
-		c.SignInLink, c.Tally, c.TaskHandler, c.Transition, c.Wakeup, c.Workflow,
+		c.LimitPlace, c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage,
+		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
+		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
+		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.Wakeup, c.Workflow,
 		c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Use(hooks...)
@@ -454,13 +491,14 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.APIKey, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker, c.BulkItem,
-		c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
+		c.APIKey, c.Adjustment, c.Approver, c.AuditEntry, c.BlocklistEntry, c.Broker,
+		c.BulkItem, c.BulkOperation, c.CommandType, c.DatabaseState, c.Day, c.Device,
 		c.DeviceState, c.Erasure, c.Event, c.EventLog, c.Execution, c.FailingDuty,
 		c.GatewayStream, c.Hold, c.HoldBatch, c.HoldSelector, c.Job, c.JobRun, c.Lease,
-		c.MailImage, c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop,
-		c.Recipient, c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn,
-		c.SignInLink, c.Tally, c.TaskHandler, c.Transition, c.Wakeup, c.Workflow,
+		c.LimitPlace, c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage,
+		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
+		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
+		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.Wakeup, c.Workflow,
 		c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Intercept(interceptors...)
@@ -472,6 +510,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 	switch m := m.(type) {
 	case *APIKeyMutation:
 		return c.APIKey.mutate(ctx, m)
+	case *AdjustmentMutation:
+		return c.Adjustment.mutate(ctx, m)
 	case *ApproverMutation:
 		return c.Approver.mutate(ctx, m)
 	case *AuditEntryMutation:
@@ -518,6 +558,14 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.JobRun.mutate(ctx, m)
 	case *LeaseMutation:
 		return c.Lease.mutate(ctx, m)
+	case *LimitPlaceMutation:
+		return c.LimitPlace.mutate(ctx, m)
+	case *LimitStartMutation:
+		return c.LimitStart.mutate(ctx, m)
+	case *LimitWaiterMutation:
+		return c.LimitWaiter.mutate(ctx, m)
+	case *LimitWakeupMutation:
+		return c.LimitWakeup.mutate(ctx, m)
 	case *MailImageMutation:
 		return c.MailImage.mutate(ctx, m)
 	case *MailSettingsMutation:
@@ -542,6 +590,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.SignIn.mutate(ctx, m)
 	case *SignInLinkMutation:
 		return c.SignInLink.mutate(ctx, m)
+	case *StartLimitMutation:
+		return c.StartLimit.mutate(ctx, m)
 	case *TallyMutation:
 		return c.Tally.mutate(ctx, m)
 	case *TaskHandlerMutation:
@@ -693,6 +743,139 @@ func (c *APIKeyClient) mutate(ctx context.Context, m *APIKeyMutation) (Value, er
 		return (&APIKeyDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown APIKey mutation op: %q", m.Op())
+	}
+}
+
+// AdjustmentClient is a client for the Adjustment schema.
+type AdjustmentClient struct {
+	config
+}
+
+// NewAdjustmentClient returns a client for the Adjustment from the given config.
+func NewAdjustmentClient(c config) *AdjustmentClient {
+	return &AdjustmentClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `adjustment.Hooks(f(g(h())))`.
+func (c *AdjustmentClient) Use(hooks ...Hook) {
+	c.hooks.Adjustment = append(c.hooks.Adjustment, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `adjustment.Intercept(f(g(h())))`.
+func (c *AdjustmentClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Adjustment = append(c.inters.Adjustment, interceptors...)
+}
+
+// Create returns a builder for creating a Adjustment entity.
+func (c *AdjustmentClient) Create() *AdjustmentCreate {
+	mutation := newAdjustmentMutation(c.config, OpCreate)
+	return &AdjustmentCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Adjustment entities.
+func (c *AdjustmentClient) CreateBulk(builders ...*AdjustmentCreate) *AdjustmentCreateBulk {
+	return &AdjustmentCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *AdjustmentClient) MapCreateBulk(slice any, setFunc func(*AdjustmentCreate, int)) *AdjustmentCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &AdjustmentCreateBulk{err: fmt.Errorf("calling to AdjustmentClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*AdjustmentCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &AdjustmentCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Adjustment.
+func (c *AdjustmentClient) Update() *AdjustmentUpdate {
+	mutation := newAdjustmentMutation(c.config, OpUpdate)
+	return &AdjustmentUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *AdjustmentClient) UpdateOne(_m *Adjustment) *AdjustmentUpdateOne {
+	mutation := newAdjustmentMutation(c.config, OpUpdateOne, withAdjustment(_m))
+	return &AdjustmentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *AdjustmentClient) UpdateOneID(id int64) *AdjustmentUpdateOne {
+	mutation := newAdjustmentMutation(c.config, OpUpdateOne, withAdjustmentID(id))
+	return &AdjustmentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Adjustment.
+func (c *AdjustmentClient) Delete() *AdjustmentDelete {
+	mutation := newAdjustmentMutation(c.config, OpDelete)
+	return &AdjustmentDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *AdjustmentClient) DeleteOne(_m *Adjustment) *AdjustmentDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *AdjustmentClient) DeleteOneID(id int64) *AdjustmentDeleteOne {
+	builder := c.Delete().Where(adjustment.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &AdjustmentDeleteOne{builder}
+}
+
+// Query returns a query builder for Adjustment.
+func (c *AdjustmentClient) Query() *AdjustmentQuery {
+	return &AdjustmentQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeAdjustment},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Adjustment entity by its id.
+func (c *AdjustmentClient) Get(ctx context.Context, id int64) (*Adjustment, error) {
+	return c.Query().Where(adjustment.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *AdjustmentClient) GetX(ctx context.Context, id int64) *Adjustment {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *AdjustmentClient) Hooks() []Hook {
+	return c.hooks.Adjustment
+}
+
+// Interceptors returns the client interceptors.
+func (c *AdjustmentClient) Interceptors() []Interceptor {
+	return c.inters.Adjustment
+}
+
+func (c *AdjustmentClient) mutate(ctx context.Context, m *AdjustmentMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&AdjustmentCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&AdjustmentUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&AdjustmentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&AdjustmentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Adjustment mutation op: %q", m.Op())
 	}
 }
 
@@ -3867,6 +4050,538 @@ func (c *LeaseClient) mutate(ctx context.Context, m *LeaseMutation) (Value, erro
 	}
 }
 
+// LimitPlaceClient is a client for the LimitPlace schema.
+type LimitPlaceClient struct {
+	config
+}
+
+// NewLimitPlaceClient returns a client for the LimitPlace from the given config.
+func NewLimitPlaceClient(c config) *LimitPlaceClient {
+	return &LimitPlaceClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `limitplace.Hooks(f(g(h())))`.
+func (c *LimitPlaceClient) Use(hooks ...Hook) {
+	c.hooks.LimitPlace = append(c.hooks.LimitPlace, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `limitplace.Intercept(f(g(h())))`.
+func (c *LimitPlaceClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LimitPlace = append(c.inters.LimitPlace, interceptors...)
+}
+
+// Create returns a builder for creating a LimitPlace entity.
+func (c *LimitPlaceClient) Create() *LimitPlaceCreate {
+	mutation := newLimitPlaceMutation(c.config, OpCreate)
+	return &LimitPlaceCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of LimitPlace entities.
+func (c *LimitPlaceClient) CreateBulk(builders ...*LimitPlaceCreate) *LimitPlaceCreateBulk {
+	return &LimitPlaceCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LimitPlaceClient) MapCreateBulk(slice any, setFunc func(*LimitPlaceCreate, int)) *LimitPlaceCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LimitPlaceCreateBulk{err: fmt.Errorf("calling to LimitPlaceClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LimitPlaceCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LimitPlaceCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for LimitPlace.
+func (c *LimitPlaceClient) Update() *LimitPlaceUpdate {
+	mutation := newLimitPlaceMutation(c.config, OpUpdate)
+	return &LimitPlaceUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LimitPlaceClient) UpdateOne(_m *LimitPlace) *LimitPlaceUpdateOne {
+	mutation := newLimitPlaceMutation(c.config, OpUpdateOne, withLimitPlace(_m))
+	return &LimitPlaceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LimitPlaceClient) UpdateOneID(id int64) *LimitPlaceUpdateOne {
+	mutation := newLimitPlaceMutation(c.config, OpUpdateOne, withLimitPlaceID(id))
+	return &LimitPlaceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for LimitPlace.
+func (c *LimitPlaceClient) Delete() *LimitPlaceDelete {
+	mutation := newLimitPlaceMutation(c.config, OpDelete)
+	return &LimitPlaceDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LimitPlaceClient) DeleteOne(_m *LimitPlace) *LimitPlaceDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LimitPlaceClient) DeleteOneID(id int64) *LimitPlaceDeleteOne {
+	builder := c.Delete().Where(limitplace.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LimitPlaceDeleteOne{builder}
+}
+
+// Query returns a query builder for LimitPlace.
+func (c *LimitPlaceClient) Query() *LimitPlaceQuery {
+	return &LimitPlaceQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLimitPlace},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LimitPlace entity by its id.
+func (c *LimitPlaceClient) Get(ctx context.Context, id int64) (*LimitPlace, error) {
+	return c.Query().Where(limitplace.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LimitPlaceClient) GetX(ctx context.Context, id int64) *LimitPlace {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LimitPlaceClient) Hooks() []Hook {
+	return c.hooks.LimitPlace
+}
+
+// Interceptors returns the client interceptors.
+func (c *LimitPlaceClient) Interceptors() []Interceptor {
+	return c.inters.LimitPlace
+}
+
+func (c *LimitPlaceClient) mutate(ctx context.Context, m *LimitPlaceMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LimitPlaceCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LimitPlaceUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LimitPlaceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LimitPlaceDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown LimitPlace mutation op: %q", m.Op())
+	}
+}
+
+// LimitStartClient is a client for the LimitStart schema.
+type LimitStartClient struct {
+	config
+}
+
+// NewLimitStartClient returns a client for the LimitStart from the given config.
+func NewLimitStartClient(c config) *LimitStartClient {
+	return &LimitStartClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `limitstart.Hooks(f(g(h())))`.
+func (c *LimitStartClient) Use(hooks ...Hook) {
+	c.hooks.LimitStart = append(c.hooks.LimitStart, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `limitstart.Intercept(f(g(h())))`.
+func (c *LimitStartClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LimitStart = append(c.inters.LimitStart, interceptors...)
+}
+
+// Create returns a builder for creating a LimitStart entity.
+func (c *LimitStartClient) Create() *LimitStartCreate {
+	mutation := newLimitStartMutation(c.config, OpCreate)
+	return &LimitStartCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of LimitStart entities.
+func (c *LimitStartClient) CreateBulk(builders ...*LimitStartCreate) *LimitStartCreateBulk {
+	return &LimitStartCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LimitStartClient) MapCreateBulk(slice any, setFunc func(*LimitStartCreate, int)) *LimitStartCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LimitStartCreateBulk{err: fmt.Errorf("calling to LimitStartClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LimitStartCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LimitStartCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for LimitStart.
+func (c *LimitStartClient) Update() *LimitStartUpdate {
+	mutation := newLimitStartMutation(c.config, OpUpdate)
+	return &LimitStartUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LimitStartClient) UpdateOne(_m *LimitStart) *LimitStartUpdateOne {
+	mutation := newLimitStartMutation(c.config, OpUpdateOne, withLimitStart(_m))
+	return &LimitStartUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LimitStartClient) UpdateOneID(id int64) *LimitStartUpdateOne {
+	mutation := newLimitStartMutation(c.config, OpUpdateOne, withLimitStartID(id))
+	return &LimitStartUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for LimitStart.
+func (c *LimitStartClient) Delete() *LimitStartDelete {
+	mutation := newLimitStartMutation(c.config, OpDelete)
+	return &LimitStartDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LimitStartClient) DeleteOne(_m *LimitStart) *LimitStartDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LimitStartClient) DeleteOneID(id int64) *LimitStartDeleteOne {
+	builder := c.Delete().Where(limitstart.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LimitStartDeleteOne{builder}
+}
+
+// Query returns a query builder for LimitStart.
+func (c *LimitStartClient) Query() *LimitStartQuery {
+	return &LimitStartQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLimitStart},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LimitStart entity by its id.
+func (c *LimitStartClient) Get(ctx context.Context, id int64) (*LimitStart, error) {
+	return c.Query().Where(limitstart.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LimitStartClient) GetX(ctx context.Context, id int64) *LimitStart {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LimitStartClient) Hooks() []Hook {
+	return c.hooks.LimitStart
+}
+
+// Interceptors returns the client interceptors.
+func (c *LimitStartClient) Interceptors() []Interceptor {
+	return c.inters.LimitStart
+}
+
+func (c *LimitStartClient) mutate(ctx context.Context, m *LimitStartMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LimitStartCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LimitStartUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LimitStartUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LimitStartDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown LimitStart mutation op: %q", m.Op())
+	}
+}
+
+// LimitWaiterClient is a client for the LimitWaiter schema.
+type LimitWaiterClient struct {
+	config
+}
+
+// NewLimitWaiterClient returns a client for the LimitWaiter from the given config.
+func NewLimitWaiterClient(c config) *LimitWaiterClient {
+	return &LimitWaiterClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `limitwaiter.Hooks(f(g(h())))`.
+func (c *LimitWaiterClient) Use(hooks ...Hook) {
+	c.hooks.LimitWaiter = append(c.hooks.LimitWaiter, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `limitwaiter.Intercept(f(g(h())))`.
+func (c *LimitWaiterClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LimitWaiter = append(c.inters.LimitWaiter, interceptors...)
+}
+
+// Create returns a builder for creating a LimitWaiter entity.
+func (c *LimitWaiterClient) Create() *LimitWaiterCreate {
+	mutation := newLimitWaiterMutation(c.config, OpCreate)
+	return &LimitWaiterCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of LimitWaiter entities.
+func (c *LimitWaiterClient) CreateBulk(builders ...*LimitWaiterCreate) *LimitWaiterCreateBulk {
+	return &LimitWaiterCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LimitWaiterClient) MapCreateBulk(slice any, setFunc func(*LimitWaiterCreate, int)) *LimitWaiterCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LimitWaiterCreateBulk{err: fmt.Errorf("calling to LimitWaiterClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LimitWaiterCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LimitWaiterCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for LimitWaiter.
+func (c *LimitWaiterClient) Update() *LimitWaiterUpdate {
+	mutation := newLimitWaiterMutation(c.config, OpUpdate)
+	return &LimitWaiterUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LimitWaiterClient) UpdateOne(_m *LimitWaiter) *LimitWaiterUpdateOne {
+	mutation := newLimitWaiterMutation(c.config, OpUpdateOne, withLimitWaiter(_m))
+	return &LimitWaiterUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LimitWaiterClient) UpdateOneID(id int64) *LimitWaiterUpdateOne {
+	mutation := newLimitWaiterMutation(c.config, OpUpdateOne, withLimitWaiterID(id))
+	return &LimitWaiterUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for LimitWaiter.
+func (c *LimitWaiterClient) Delete() *LimitWaiterDelete {
+	mutation := newLimitWaiterMutation(c.config, OpDelete)
+	return &LimitWaiterDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LimitWaiterClient) DeleteOne(_m *LimitWaiter) *LimitWaiterDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LimitWaiterClient) DeleteOneID(id int64) *LimitWaiterDeleteOne {
+	builder := c.Delete().Where(limitwaiter.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LimitWaiterDeleteOne{builder}
+}
+
+// Query returns a query builder for LimitWaiter.
+func (c *LimitWaiterClient) Query() *LimitWaiterQuery {
+	return &LimitWaiterQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLimitWaiter},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LimitWaiter entity by its id.
+func (c *LimitWaiterClient) Get(ctx context.Context, id int64) (*LimitWaiter, error) {
+	return c.Query().Where(limitwaiter.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LimitWaiterClient) GetX(ctx context.Context, id int64) *LimitWaiter {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LimitWaiterClient) Hooks() []Hook {
+	return c.hooks.LimitWaiter
+}
+
+// Interceptors returns the client interceptors.
+func (c *LimitWaiterClient) Interceptors() []Interceptor {
+	return c.inters.LimitWaiter
+}
+
+func (c *LimitWaiterClient) mutate(ctx context.Context, m *LimitWaiterMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LimitWaiterCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LimitWaiterUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LimitWaiterUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LimitWaiterDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown LimitWaiter mutation op: %q", m.Op())
+	}
+}
+
+// LimitWakeupClient is a client for the LimitWakeup schema.
+type LimitWakeupClient struct {
+	config
+}
+
+// NewLimitWakeupClient returns a client for the LimitWakeup from the given config.
+func NewLimitWakeupClient(c config) *LimitWakeupClient {
+	return &LimitWakeupClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `limitwakeup.Hooks(f(g(h())))`.
+func (c *LimitWakeupClient) Use(hooks ...Hook) {
+	c.hooks.LimitWakeup = append(c.hooks.LimitWakeup, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `limitwakeup.Intercept(f(g(h())))`.
+func (c *LimitWakeupClient) Intercept(interceptors ...Interceptor) {
+	c.inters.LimitWakeup = append(c.inters.LimitWakeup, interceptors...)
+}
+
+// Create returns a builder for creating a LimitWakeup entity.
+func (c *LimitWakeupClient) Create() *LimitWakeupCreate {
+	mutation := newLimitWakeupMutation(c.config, OpCreate)
+	return &LimitWakeupCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of LimitWakeup entities.
+func (c *LimitWakeupClient) CreateBulk(builders ...*LimitWakeupCreate) *LimitWakeupCreateBulk {
+	return &LimitWakeupCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *LimitWakeupClient) MapCreateBulk(slice any, setFunc func(*LimitWakeupCreate, int)) *LimitWakeupCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &LimitWakeupCreateBulk{err: fmt.Errorf("calling to LimitWakeupClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*LimitWakeupCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &LimitWakeupCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for LimitWakeup.
+func (c *LimitWakeupClient) Update() *LimitWakeupUpdate {
+	mutation := newLimitWakeupMutation(c.config, OpUpdate)
+	return &LimitWakeupUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *LimitWakeupClient) UpdateOne(_m *LimitWakeup) *LimitWakeupUpdateOne {
+	mutation := newLimitWakeupMutation(c.config, OpUpdateOne, withLimitWakeup(_m))
+	return &LimitWakeupUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *LimitWakeupClient) UpdateOneID(id int64) *LimitWakeupUpdateOne {
+	mutation := newLimitWakeupMutation(c.config, OpUpdateOne, withLimitWakeupID(id))
+	return &LimitWakeupUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for LimitWakeup.
+func (c *LimitWakeupClient) Delete() *LimitWakeupDelete {
+	mutation := newLimitWakeupMutation(c.config, OpDelete)
+	return &LimitWakeupDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *LimitWakeupClient) DeleteOne(_m *LimitWakeup) *LimitWakeupDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *LimitWakeupClient) DeleteOneID(id int64) *LimitWakeupDeleteOne {
+	builder := c.Delete().Where(limitwakeup.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &LimitWakeupDeleteOne{builder}
+}
+
+// Query returns a query builder for LimitWakeup.
+func (c *LimitWakeupClient) Query() *LimitWakeupQuery {
+	return &LimitWakeupQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeLimitWakeup},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a LimitWakeup entity by its id.
+func (c *LimitWakeupClient) Get(ctx context.Context, id int64) (*LimitWakeup, error) {
+	return c.Query().Where(limitwakeup.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *LimitWakeupClient) GetX(ctx context.Context, id int64) *LimitWakeup {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *LimitWakeupClient) Hooks() []Hook {
+	return c.hooks.LimitWakeup
+}
+
+// Interceptors returns the client interceptors.
+func (c *LimitWakeupClient) Interceptors() []Interceptor {
+	return c.inters.LimitWakeup
+}
+
+func (c *LimitWakeupClient) mutate(ctx context.Context, m *LimitWakeupMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&LimitWakeupCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&LimitWakeupUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&LimitWakeupUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&LimitWakeupDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown LimitWakeup mutation op: %q", m.Op())
+	}
+}
+
 // MailImageClient is a client for the MailImage schema.
 type MailImageClient struct {
 	config
@@ -5560,6 +6275,139 @@ func (c *SignInLinkClient) mutate(ctx context.Context, m *SignInLinkMutation) (V
 	}
 }
 
+// StartLimitClient is a client for the StartLimit schema.
+type StartLimitClient struct {
+	config
+}
+
+// NewStartLimitClient returns a client for the StartLimit from the given config.
+func NewStartLimitClient(c config) *StartLimitClient {
+	return &StartLimitClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `startlimit.Hooks(f(g(h())))`.
+func (c *StartLimitClient) Use(hooks ...Hook) {
+	c.hooks.StartLimit = append(c.hooks.StartLimit, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `startlimit.Intercept(f(g(h())))`.
+func (c *StartLimitClient) Intercept(interceptors ...Interceptor) {
+	c.inters.StartLimit = append(c.inters.StartLimit, interceptors...)
+}
+
+// Create returns a builder for creating a StartLimit entity.
+func (c *StartLimitClient) Create() *StartLimitCreate {
+	mutation := newStartLimitMutation(c.config, OpCreate)
+	return &StartLimitCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of StartLimit entities.
+func (c *StartLimitClient) CreateBulk(builders ...*StartLimitCreate) *StartLimitCreateBulk {
+	return &StartLimitCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *StartLimitClient) MapCreateBulk(slice any, setFunc func(*StartLimitCreate, int)) *StartLimitCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &StartLimitCreateBulk{err: fmt.Errorf("calling to StartLimitClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*StartLimitCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &StartLimitCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for StartLimit.
+func (c *StartLimitClient) Update() *StartLimitUpdate {
+	mutation := newStartLimitMutation(c.config, OpUpdate)
+	return &StartLimitUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *StartLimitClient) UpdateOne(_m *StartLimit) *StartLimitUpdateOne {
+	mutation := newStartLimitMutation(c.config, OpUpdateOne, withStartLimit(_m))
+	return &StartLimitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *StartLimitClient) UpdateOneID(id int64) *StartLimitUpdateOne {
+	mutation := newStartLimitMutation(c.config, OpUpdateOne, withStartLimitID(id))
+	return &StartLimitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for StartLimit.
+func (c *StartLimitClient) Delete() *StartLimitDelete {
+	mutation := newStartLimitMutation(c.config, OpDelete)
+	return &StartLimitDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *StartLimitClient) DeleteOne(_m *StartLimit) *StartLimitDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *StartLimitClient) DeleteOneID(id int64) *StartLimitDeleteOne {
+	builder := c.Delete().Where(startlimit.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &StartLimitDeleteOne{builder}
+}
+
+// Query returns a query builder for StartLimit.
+func (c *StartLimitClient) Query() *StartLimitQuery {
+	return &StartLimitQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeStartLimit},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a StartLimit entity by its id.
+func (c *StartLimitClient) Get(ctx context.Context, id int64) (*StartLimit, error) {
+	return c.Query().Where(startlimit.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *StartLimitClient) GetX(ctx context.Context, id int64) *StartLimit {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *StartLimitClient) Hooks() []Hook {
+	return c.hooks.StartLimit
+}
+
+// Interceptors returns the client interceptors.
+func (c *StartLimitClient) Interceptors() []Interceptor {
+	return c.inters.StartLimit
+}
+
+func (c *StartLimitClient) mutate(ctx context.Context, m *StartLimitMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&StartLimitCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&StartLimitUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&StartLimitUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&StartLimitDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown StartLimit mutation op: %q", m.Op())
+	}
+}
+
 // TallyClient is a client for the Tally schema.
 type TallyClient struct {
 	config
@@ -6643,21 +7491,23 @@ func (c *WriteCounterClient) mutate(ctx context.Context, m *WriteCounterMutation
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem, BulkOperation,
-		CommandType, DatabaseState, Day, Device, DeviceState, Erasure, Event, EventLog,
-		Execution, FailingDuty, GatewayStream, Hold, HoldBatch, HoldSelector, Job,
-		JobRun, Lease, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
-		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink, Tally,
-		TaskHandler, Transition, Wakeup, Workflow, WorkflowSchedule, WorkflowVersion,
-		WriteCounter []ent.Hook
+		APIKey, Adjustment, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem,
+		BulkOperation, CommandType, DatabaseState, Day, Device, DeviceState, Erasure,
+		Event, EventLog, Execution, FailingDuty, GatewayStream, Hold, HoldBatch,
+		HoldSelector, Job, JobRun, Lease, LimitPlace, LimitStart, LimitWaiter,
+		LimitWakeup, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
+		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink,
+		StartLimit, Tally, TaskHandler, Transition, Wakeup, Workflow, WorkflowSchedule,
+		WorkflowVersion, WriteCounter []ent.Hook
 	}
 	inters struct {
-		APIKey, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem, BulkOperation,
-		CommandType, DatabaseState, Day, Device, DeviceState, Erasure, Event, EventLog,
-		Execution, FailingDuty, GatewayStream, Hold, HoldBatch, HoldSelector, Job,
-		JobRun, Lease, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
-		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink, Tally,
-		TaskHandler, Transition, Wakeup, Workflow, WorkflowSchedule, WorkflowVersion,
-		WriteCounter []ent.Interceptor
+		APIKey, Adjustment, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem,
+		BulkOperation, CommandType, DatabaseState, Day, Device, DeviceState, Erasure,
+		Event, EventLog, Execution, FailingDuty, GatewayStream, Hold, HoldBatch,
+		HoldSelector, Job, JobRun, Lease, LimitPlace, LimitStart, LimitWaiter,
+		LimitWakeup, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
+		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink,
+		StartLimit, Tally, TaskHandler, Transition, Wakeup, Workflow, WorkflowSchedule,
+		WorkflowVersion, WriteCounter []ent.Interceptor
 	}
 )

@@ -12,6 +12,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
+	"github.com/dakik-dev/dakik/ent/adjustment"
 	"github.com/dakik-dev/dakik/ent/apikey"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
@@ -36,6 +37,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/limitplace"
+	"github.com/dakik-dev/dakik/ent/limitstart"
+	"github.com/dakik-dev/dakik/ent/limitwaiter"
+	"github.com/dakik-dev/dakik/ent/limitwakeup"
 	"github.com/dakik-dev/dakik/ent/mailimage"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
@@ -48,6 +53,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/rosterentry"
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
+	"github.com/dakik-dev/dakik/ent/startlimit"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
@@ -117,6 +123,7 @@ func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			apikey.Table:           apikey.ValidColumn,
+			adjustment.Table:       adjustment.ValidColumn,
 			approver.Table:         approver.ValidColumn,
 			auditentry.Table:       auditentry.ValidColumn,
 			blocklistentry.Table:   blocklistentry.ValidColumn,
@@ -140,6 +147,10 @@ func checkColumn(t, c string) error {
 			job.Table:              job.ValidColumn,
 			jobrun.Table:           jobrun.ValidColumn,
 			lease.Table:            lease.ValidColumn,
+			limitplace.Table:       limitplace.ValidColumn,
+			limitstart.Table:       limitstart.ValidColumn,
+			limitwaiter.Table:      limitwaiter.ValidColumn,
+			limitwakeup.Table:      limitwakeup.ValidColumn,
 			mailimage.Table:        mailimage.ValidColumn,
 			mailsettings.Table:     mailsettings.ValidColumn,
 			missedoccurrence.Table: missedoccurrence.ValidColumn,
@@ -152,6 +163,7 @@ func checkColumn(t, c string) error {
 			rosterentry.Table:      rosterentry.ValidColumn,
 			signin.Table:           signin.ValidColumn,
 			signinlink.Table:       signinlink.ValidColumn,
+			startlimit.Table:       startlimit.ValidColumn,
 			tally.Table:            tally.ValidColumn,
 			taskhandler.Table:      taskhandler.ValidColumn,
 			transition.Table:       transition.ValidColumn,

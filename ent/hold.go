@@ -42,6 +42,12 @@ type Hold struct {
 	Scope map[string]string `json:"scope,omitempty"`
 	// The devices that its command or its stop has reached.
 	CommandedCount int32 `json:"commanded_count,omitempty"`
+	// StartsAt holds the value of the "starts_at" field.
+	StartsAt *time.Time `json:"starts_at,omitempty"`
+	// It has a starts_at, and has yet to reach its devices.
+	AwaitsStart bool `json:"awaits_start,omitempty"`
+	// Names the calendar's event from which it was imported.
+	EventUID string `json:"event_uid,omitempty"`
 	// Until holds the value of the "until" field.
 	Until *time.Time `json:"until,omitempty"`
 	// ReleasedAt holds the value of the "released_at" field.
@@ -79,13 +85,13 @@ func (*Hold) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case hold.FieldDeviceIds, hold.FieldLabels, hold.FieldCommandPayload, hold.FieldScope:
 			values[i] = new([]byte)
-		case hold.FieldStop, hold.FieldAllowEmpty:
+		case hold.FieldStop, hold.FieldAllowEmpty, hold.FieldAwaitsStart:
 			values[i] = new(sql.NullBool)
 		case hold.FieldID, hold.FieldAckTimeout, hold.FieldCommandedCount:
 			values[i] = new(sql.NullInt64)
-		case hold.FieldReason, hold.FieldCommandType, hold.FieldActorID, hold.FieldActor:
+		case hold.FieldReason, hold.FieldCommandType, hold.FieldActorID, hold.FieldActor, hold.FieldEventUID:
 			values[i] = new(sql.NullString)
-		case hold.FieldUntil, hold.FieldReleasedAt, hold.FieldCreatedAt:
+		case hold.FieldStartsAt, hold.FieldUntil, hold.FieldReleasedAt, hold.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -188,6 +194,25 @@ func (_m *Hold) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.CommandedCount = int32(value.Int64)
 			}
+		case hold.FieldStartsAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field starts_at", values[i])
+			} else if value.Valid {
+				_m.StartsAt = new(time.Time)
+				*_m.StartsAt = value.Time
+			}
+		case hold.FieldAwaitsStart:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field awaits_start", values[i])
+			} else if value.Valid {
+				_m.AwaitsStart = value.Bool
+			}
+		case hold.FieldEventUID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field event_uid", values[i])
+			} else if value.Valid {
+				_m.EventUID = value.String
+			}
 		case hold.FieldUntil:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field until", values[i])
@@ -284,6 +309,17 @@ func (_m *Hold) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("commanded_count=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CommandedCount))
+	builder.WriteString(", ")
+	if v := _m.StartsAt; v != nil {
+		builder.WriteString("starts_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("awaits_start=")
+	builder.WriteString(fmt.Sprintf("%v", _m.AwaitsStart))
+	builder.WriteString(", ")
+	builder.WriteString("event_uid=")
+	builder.WriteString(_m.EventUID)
 	builder.WriteString(", ")
 	if v := _m.Until; v != nil {
 		builder.WriteString("until=")

@@ -136,6 +136,48 @@ func (_c *HoldCreate) SetNillableCommandedCount(v *int32) *HoldCreate {
 	return _c
 }
 
+// SetStartsAt sets the "starts_at" field.
+func (_c *HoldCreate) SetStartsAt(v time.Time) *HoldCreate {
+	_c.mutation.SetStartsAt(v)
+	return _c
+}
+
+// SetNillableStartsAt sets the "starts_at" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableStartsAt(v *time.Time) *HoldCreate {
+	if v != nil {
+		_c.SetStartsAt(*v)
+	}
+	return _c
+}
+
+// SetAwaitsStart sets the "awaits_start" field.
+func (_c *HoldCreate) SetAwaitsStart(v bool) *HoldCreate {
+	_c.mutation.SetAwaitsStart(v)
+	return _c
+}
+
+// SetNillableAwaitsStart sets the "awaits_start" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableAwaitsStart(v *bool) *HoldCreate {
+	if v != nil {
+		_c.SetAwaitsStart(*v)
+	}
+	return _c
+}
+
+// SetEventUID sets the "event_uid" field.
+func (_c *HoldCreate) SetEventUID(v string) *HoldCreate {
+	_c.mutation.SetEventUID(v)
+	return _c
+}
+
+// SetNillableEventUID sets the "event_uid" field if the given value is not nil.
+func (_c *HoldCreate) SetNillableEventUID(v *string) *HoldCreate {
+	if v != nil {
+		_c.SetEventUID(*v)
+	}
+	return _c
+}
+
 // SetUntil sets the "until" field.
 func (_c *HoldCreate) SetUntil(v time.Time) *HoldCreate {
 	_c.mutation.SetUntil(v)
@@ -240,6 +282,14 @@ func (_c *HoldCreate) defaults() {
 		v := hold.DefaultCommandedCount
 		_c.mutation.SetCommandedCount(v)
 	}
+	if _, ok := _c.mutation.AwaitsStart(); !ok {
+		v := hold.DefaultAwaitsStart
+		_c.mutation.SetAwaitsStart(v)
+	}
+	if _, ok := _c.mutation.EventUID(); !ok {
+		v := hold.DefaultEventUID
+		_c.mutation.SetEventUID(v)
+	}
 }
 
 // check runs all checks and user-defined validators on the builder.
@@ -267,6 +317,12 @@ func (_c *HoldCreate) check() error {
 	}
 	if _, ok := _c.mutation.CommandedCount(); !ok {
 		return &ValidationError{Name: "commanded_count", err: errors.New(`ent: missing required field "Hold.commanded_count"`)}
+	}
+	if _, ok := _c.mutation.AwaitsStart(); !ok {
+		return &ValidationError{Name: "awaits_start", err: errors.New(`ent: missing required field "Hold.awaits_start"`)}
+	}
+	if _, ok := _c.mutation.EventUID(); !ok {
+		return &ValidationError{Name: "event_uid", err: errors.New(`ent: missing required field "Hold.event_uid"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Hold.created_at"`)}
@@ -345,6 +401,18 @@ func (_c *HoldCreate) createSpec() (*Hold, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.CommandedCount(); ok {
 		_spec.SetField(hold.FieldCommandedCount, field.TypeInt32, value)
 		_node.CommandedCount = value
+	}
+	if value, ok := _c.mutation.StartsAt(); ok {
+		_spec.SetField(hold.FieldStartsAt, field.TypeTime, value)
+		_node.StartsAt = &value
+	}
+	if value, ok := _c.mutation.AwaitsStart(); ok {
+		_spec.SetField(hold.FieldAwaitsStart, field.TypeBool, value)
+		_node.AwaitsStart = value
+	}
+	if value, ok := _c.mutation.EventUID(); ok {
+		_spec.SetField(hold.FieldEventUID, field.TypeString, value)
+		_node.EventUID = value
 	}
 	if value, ok := _c.mutation.Until(); ok {
 		_spec.SetField(hold.FieldUntil, field.TypeTime, value)
@@ -444,6 +512,18 @@ func (u *HoldUpsert) AddCommandedCount(v int32) *HoldUpsert {
 	return u
 }
 
+// SetAwaitsStart sets the "awaits_start" field.
+func (u *HoldUpsert) SetAwaitsStart(v bool) *HoldUpsert {
+	u.Set(hold.FieldAwaitsStart, v)
+	return u
+}
+
+// UpdateAwaitsStart sets the "awaits_start" field to the value that was provided on create.
+func (u *HoldUpsert) UpdateAwaitsStart() *HoldUpsert {
+	u.SetExcluded(hold.FieldAwaitsStart)
+	return u
+}
+
 // SetReleasedAt sets the "released_at" field.
 func (u *HoldUpsert) SetReleasedAt(v time.Time) *HoldUpsert {
 	u.Set(hold.FieldReleasedAt, v)
@@ -506,6 +586,12 @@ func (u *HoldUpsertOne) UpdateNewValues() *HoldUpsertOne {
 		if _, exists := u.create.mutation.Scope(); exists {
 			s.SetIgnore(hold.FieldScope)
 		}
+		if _, exists := u.create.mutation.StartsAt(); exists {
+			s.SetIgnore(hold.FieldStartsAt)
+		}
+		if _, exists := u.create.mutation.EventUID(); exists {
+			s.SetIgnore(hold.FieldEventUID)
+		}
 		if _, exists := u.create.mutation.Until(); exists {
 			s.SetIgnore(hold.FieldUntil)
 		}
@@ -561,6 +647,20 @@ func (u *HoldUpsertOne) AddCommandedCount(v int32) *HoldUpsertOne {
 func (u *HoldUpsertOne) UpdateCommandedCount() *HoldUpsertOne {
 	return u.Update(func(s *HoldUpsert) {
 		s.UpdateCommandedCount()
+	})
+}
+
+// SetAwaitsStart sets the "awaits_start" field.
+func (u *HoldUpsertOne) SetAwaitsStart(v bool) *HoldUpsertOne {
+	return u.Update(func(s *HoldUpsert) {
+		s.SetAwaitsStart(v)
+	})
+}
+
+// UpdateAwaitsStart sets the "awaits_start" field to the value that was provided on create.
+func (u *HoldUpsertOne) UpdateAwaitsStart() *HoldUpsertOne {
+	return u.Update(func(s *HoldUpsert) {
+		s.UpdateAwaitsStart()
 	})
 }
 
@@ -794,6 +894,12 @@ func (u *HoldUpsertBulk) UpdateNewValues() *HoldUpsertBulk {
 			if _, exists := b.mutation.Scope(); exists {
 				s.SetIgnore(hold.FieldScope)
 			}
+			if _, exists := b.mutation.StartsAt(); exists {
+				s.SetIgnore(hold.FieldStartsAt)
+			}
+			if _, exists := b.mutation.EventUID(); exists {
+				s.SetIgnore(hold.FieldEventUID)
+			}
 			if _, exists := b.mutation.Until(); exists {
 				s.SetIgnore(hold.FieldUntil)
 			}
@@ -850,6 +956,20 @@ func (u *HoldUpsertBulk) AddCommandedCount(v int32) *HoldUpsertBulk {
 func (u *HoldUpsertBulk) UpdateCommandedCount() *HoldUpsertBulk {
 	return u.Update(func(s *HoldUpsert) {
 		s.UpdateCommandedCount()
+	})
+}
+
+// SetAwaitsStart sets the "awaits_start" field.
+func (u *HoldUpsertBulk) SetAwaitsStart(v bool) *HoldUpsertBulk {
+	return u.Update(func(s *HoldUpsert) {
+		s.SetAwaitsStart(v)
+	})
+}
+
+// UpdateAwaitsStart sets the "awaits_start" field to the value that was provided on create.
+func (u *HoldUpsertBulk) UpdateAwaitsStart() *HoldUpsertBulk {
+	return u.Update(func(s *HoldUpsert) {
+		s.UpdateAwaitsStart()
 	})
 }
 

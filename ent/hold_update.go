@@ -50,6 +50,20 @@ func (_u *HoldUpdate) AddCommandedCount(v int32) *HoldUpdate {
 	return _u
 }
 
+// SetAwaitsStart sets the "awaits_start" field.
+func (_u *HoldUpdate) SetAwaitsStart(v bool) *HoldUpdate {
+	_u.mutation.SetAwaitsStart(v)
+	return _u
+}
+
+// SetNillableAwaitsStart sets the "awaits_start" field if the given value is not nil.
+func (_u *HoldUpdate) SetNillableAwaitsStart(v *bool) *HoldUpdate {
+	if v != nil {
+		_u.SetAwaitsStart(*v)
+	}
+	return _u
+}
+
 // SetReleasedAt sets the "released_at" field.
 func (_u *HoldUpdate) SetReleasedAt(v time.Time) *HoldUpdate {
 	_u.mutation.SetReleasedAt(v)
@@ -165,6 +179,12 @@ func (_u *HoldUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedCommandedCount(); ok {
 		_spec.AddField(hold.FieldCommandedCount, field.TypeInt32, value)
 	}
+	if _u.mutation.StartsAtCleared() {
+		_spec.ClearField(hold.FieldStartsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.AwaitsStart(); ok {
+		_spec.SetField(hold.FieldAwaitsStart, field.TypeBool, value)
+	}
 	if _u.mutation.UntilCleared() {
 		_spec.ClearField(hold.FieldUntil, field.TypeTime)
 	}
@@ -257,6 +277,20 @@ func (_u *HoldUpdateOne) SetNillableCommandedCount(v *int32) *HoldUpdateOne {
 // AddCommandedCount adds value to the "commanded_count" field.
 func (_u *HoldUpdateOne) AddCommandedCount(v int32) *HoldUpdateOne {
 	_u.mutation.AddCommandedCount(v)
+	return _u
+}
+
+// SetAwaitsStart sets the "awaits_start" field.
+func (_u *HoldUpdateOne) SetAwaitsStart(v bool) *HoldUpdateOne {
+	_u.mutation.SetAwaitsStart(v)
+	return _u
+}
+
+// SetNillableAwaitsStart sets the "awaits_start" field if the given value is not nil.
+func (_u *HoldUpdateOne) SetNillableAwaitsStart(v *bool) *HoldUpdateOne {
+	if v != nil {
+		_u.SetAwaitsStart(*v)
+	}
 	return _u
 }
 
@@ -404,6 +438,12 @@ func (_u *HoldUpdateOne) sqlSave(ctx context.Context) (_node *Hold, err error) {
 	}
 	if value, ok := _u.mutation.AddedCommandedCount(); ok {
 		_spec.AddField(hold.FieldCommandedCount, field.TypeInt32, value)
+	}
+	if _u.mutation.StartsAtCleared() {
+		_spec.ClearField(hold.FieldStartsAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.AwaitsStart(); ok {
+		_spec.SetField(hold.FieldAwaitsStart, field.TypeBool, value)
 	}
 	if _u.mutation.UntilCleared() {
 		_spec.ClearField(hold.FieldUntil, field.TypeTime)

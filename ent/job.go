@@ -31,6 +31,16 @@ type Job struct {
 	ScheduleExpr string `json:"schedule_expr,omitempty"`
 	// Timezone holds the value of the "timezone" field.
 	Timezone string `json:"timezone,omitempty"`
+	// The zone is a copy of the device's, and changes with it.
+	TimezoneFromDevice bool `json:"timezone_from_device,omitempty"`
+	// Latitude holds the value of the "latitude" field.
+	Latitude *float64 `json:"latitude,omitempty"`
+	// Longitude holds the value of the "longitude" field.
+	Longitude *float64 `json:"longitude,omitempty"`
+	// The location is a copy of the device's, and changes with it.
+	LocationFromDevice bool `json:"location_from_device,omitempty"`
+	// As in 22:00-06:00, or empty.
+	DailyWindow string `json:"daily_window,omitempty"`
 	// CommandType holds the value of the "command_type" field.
 	CommandType string `json:"command_type,omitempty"`
 	// CommandPayload holds the value of the "command_payload" field.
@@ -100,11 +110,13 @@ func (*Job) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case job.FieldCommandPayload, job.FieldLabels, job.FieldRetry:
 			values[i] = new([]byte)
-		case job.FieldEnabled, job.FieldOneOff:
+		case job.FieldTimezoneFromDevice, job.FieldLocationFromDevice, job.FieldEnabled, job.FieldOneOff:
 			values[i] = new(sql.NullBool)
+		case job.FieldLatitude, job.FieldLongitude:
+			values[i] = new(sql.NullFloat64)
 		case job.FieldID, job.FieldShard, job.FieldPriority, job.FieldAckTimeout, job.FieldMaxLateness, job.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case job.FieldDeviceID, job.FieldName, job.FieldScheduleType, job.FieldScheduleExpr, job.FieldTimezone, job.FieldCommandType, job.FieldBacklog:
+		case job.FieldDeviceID, job.FieldName, job.FieldScheduleType, job.FieldScheduleExpr, job.FieldTimezone, job.FieldDailyWindow, job.FieldCommandType, job.FieldBacklog:
 			values[i] = new(sql.NullString)
 		case job.FieldValidFrom, job.FieldValidTo, job.FieldLastRunAt, job.FieldNextRunAt, job.FieldUnreadableSince, job.FieldCreatedAt, job.FieldUpdatedAt, job.FieldDeletedAt:
 			values[i] = new(sql.NullTime)
@@ -164,6 +176,38 @@ func (_m *Job) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field timezone", values[i])
 			} else if value.Valid {
 				_m.Timezone = value.String
+			}
+		case job.FieldTimezoneFromDevice:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field timezone_from_device", values[i])
+			} else if value.Valid {
+				_m.TimezoneFromDevice = value.Bool
+			}
+		case job.FieldLatitude:
+			if value, ok := values[i].(*sql.NullFloat64); !ok {
+				return fmt.Errorf("unexpected type %T for field latitude", values[i])
+			} else if value.Valid {
+				_m.Latitude = new(float64)
+				*_m.Latitude = value.Float64
+			}
+		case job.FieldLongitude:
+			if value, ok := values[i].(*sql.NullFloat64); !ok {
+				return fmt.Errorf("unexpected type %T for field longitude", values[i])
+			} else if value.Valid {
+				_m.Longitude = new(float64)
+				*_m.Longitude = value.Float64
+			}
+		case job.FieldLocationFromDevice:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field location_from_device", values[i])
+			} else if value.Valid {
+				_m.LocationFromDevice = value.Bool
+			}
+		case job.FieldDailyWindow:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field daily_window", values[i])
+			} else if value.Valid {
+				_m.DailyWindow = value.String
 			}
 		case job.FieldCommandType:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -350,6 +394,25 @@ func (_m *Job) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("timezone=")
 	builder.WriteString(_m.Timezone)
+	builder.WriteString(", ")
+	builder.WriteString("timezone_from_device=")
+	builder.WriteString(fmt.Sprintf("%v", _m.TimezoneFromDevice))
+	builder.WriteString(", ")
+	if v := _m.Latitude; v != nil {
+		builder.WriteString("latitude=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	if v := _m.Longitude; v != nil {
+		builder.WriteString("longitude=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("location_from_device=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LocationFromDevice))
+	builder.WriteString(", ")
+	builder.WriteString("daily_window=")
+	builder.WriteString(_m.DailyWindow)
 	builder.WriteString(", ")
 	builder.WriteString("command_type=")
 	builder.WriteString(_m.CommandType)

@@ -69,6 +69,76 @@ func (_c *JobCreate) SetNillableTimezone(v *string) *JobCreate {
 	return _c
 }
 
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (_c *JobCreate) SetTimezoneFromDevice(v bool) *JobCreate {
+	_c.mutation.SetTimezoneFromDevice(v)
+	return _c
+}
+
+// SetNillableTimezoneFromDevice sets the "timezone_from_device" field if the given value is not nil.
+func (_c *JobCreate) SetNillableTimezoneFromDevice(v *bool) *JobCreate {
+	if v != nil {
+		_c.SetTimezoneFromDevice(*v)
+	}
+	return _c
+}
+
+// SetLatitude sets the "latitude" field.
+func (_c *JobCreate) SetLatitude(v float64) *JobCreate {
+	_c.mutation.SetLatitude(v)
+	return _c
+}
+
+// SetNillableLatitude sets the "latitude" field if the given value is not nil.
+func (_c *JobCreate) SetNillableLatitude(v *float64) *JobCreate {
+	if v != nil {
+		_c.SetLatitude(*v)
+	}
+	return _c
+}
+
+// SetLongitude sets the "longitude" field.
+func (_c *JobCreate) SetLongitude(v float64) *JobCreate {
+	_c.mutation.SetLongitude(v)
+	return _c
+}
+
+// SetNillableLongitude sets the "longitude" field if the given value is not nil.
+func (_c *JobCreate) SetNillableLongitude(v *float64) *JobCreate {
+	if v != nil {
+		_c.SetLongitude(*v)
+	}
+	return _c
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (_c *JobCreate) SetLocationFromDevice(v bool) *JobCreate {
+	_c.mutation.SetLocationFromDevice(v)
+	return _c
+}
+
+// SetNillableLocationFromDevice sets the "location_from_device" field if the given value is not nil.
+func (_c *JobCreate) SetNillableLocationFromDevice(v *bool) *JobCreate {
+	if v != nil {
+		_c.SetLocationFromDevice(*v)
+	}
+	return _c
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (_c *JobCreate) SetDailyWindow(v string) *JobCreate {
+	_c.mutation.SetDailyWindow(v)
+	return _c
+}
+
+// SetNillableDailyWindow sets the "daily_window" field if the given value is not nil.
+func (_c *JobCreate) SetNillableDailyWindow(v *string) *JobCreate {
+	if v != nil {
+		_c.SetDailyWindow(*v)
+	}
+	return _c
+}
+
 // SetCommandType sets the "command_type" field.
 func (_c *JobCreate) SetCommandType(v string) *JobCreate {
 	_c.mutation.SetCommandType(v)
@@ -333,6 +403,18 @@ func (_c *JobCreate) defaults() {
 		v := job.DefaultTimezone
 		_c.mutation.SetTimezone(v)
 	}
+	if _, ok := _c.mutation.TimezoneFromDevice(); !ok {
+		v := job.DefaultTimezoneFromDevice
+		_c.mutation.SetTimezoneFromDevice(v)
+	}
+	if _, ok := _c.mutation.LocationFromDevice(); !ok {
+		v := job.DefaultLocationFromDevice
+		_c.mutation.SetLocationFromDevice(v)
+	}
+	if _, ok := _c.mutation.DailyWindow(); !ok {
+		v := job.DefaultDailyWindow
+		_c.mutation.SetDailyWindow(v)
+	}
 	if _, ok := _c.mutation.Enabled(); !ok {
 		v := job.DefaultEnabled
 		_c.mutation.SetEnabled(v)
@@ -379,6 +461,15 @@ func (_c *JobCreate) check() error {
 	}
 	if _, ok := _c.mutation.Timezone(); !ok {
 		return &ValidationError{Name: "timezone", err: errors.New(`ent: missing required field "Job.timezone"`)}
+	}
+	if _, ok := _c.mutation.TimezoneFromDevice(); !ok {
+		return &ValidationError{Name: "timezone_from_device", err: errors.New(`ent: missing required field "Job.timezone_from_device"`)}
+	}
+	if _, ok := _c.mutation.LocationFromDevice(); !ok {
+		return &ValidationError{Name: "location_from_device", err: errors.New(`ent: missing required field "Job.location_from_device"`)}
+	}
+	if _, ok := _c.mutation.DailyWindow(); !ok {
+		return &ValidationError{Name: "daily_window", err: errors.New(`ent: missing required field "Job.daily_window"`)}
 	}
 	if _, ok := _c.mutation.CommandType(); !ok {
 		return &ValidationError{Name: "command_type", err: errors.New(`ent: missing required field "Job.command_type"`)}
@@ -471,6 +562,26 @@ func (_c *JobCreate) createSpec() (*Job, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Timezone(); ok {
 		_spec.SetField(job.FieldTimezone, field.TypeString, value)
 		_node.Timezone = value
+	}
+	if value, ok := _c.mutation.TimezoneFromDevice(); ok {
+		_spec.SetField(job.FieldTimezoneFromDevice, field.TypeBool, value)
+		_node.TimezoneFromDevice = value
+	}
+	if value, ok := _c.mutation.Latitude(); ok {
+		_spec.SetField(job.FieldLatitude, field.TypeFloat64, value)
+		_node.Latitude = &value
+	}
+	if value, ok := _c.mutation.Longitude(); ok {
+		_spec.SetField(job.FieldLongitude, field.TypeFloat64, value)
+		_node.Longitude = &value
+	}
+	if value, ok := _c.mutation.LocationFromDevice(); ok {
+		_spec.SetField(job.FieldLocationFromDevice, field.TypeBool, value)
+		_node.LocationFromDevice = value
+	}
+	if value, ok := _c.mutation.DailyWindow(); ok {
+		_spec.SetField(job.FieldDailyWindow, field.TypeString, value)
+		_node.DailyWindow = value
 	}
 	if value, ok := _c.mutation.CommandType(); ok {
 		_spec.SetField(job.FieldCommandType, field.TypeString, value)
@@ -661,6 +772,90 @@ func (u *JobUpsert) SetTimezone(v string) *JobUpsert {
 // UpdateTimezone sets the "timezone" field to the value that was provided on create.
 func (u *JobUpsert) UpdateTimezone() *JobUpsert {
 	u.SetExcluded(job.FieldTimezone)
+	return u
+}
+
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (u *JobUpsert) SetTimezoneFromDevice(v bool) *JobUpsert {
+	u.Set(job.FieldTimezoneFromDevice, v)
+	return u
+}
+
+// UpdateTimezoneFromDevice sets the "timezone_from_device" field to the value that was provided on create.
+func (u *JobUpsert) UpdateTimezoneFromDevice() *JobUpsert {
+	u.SetExcluded(job.FieldTimezoneFromDevice)
+	return u
+}
+
+// SetLatitude sets the "latitude" field.
+func (u *JobUpsert) SetLatitude(v float64) *JobUpsert {
+	u.Set(job.FieldLatitude, v)
+	return u
+}
+
+// UpdateLatitude sets the "latitude" field to the value that was provided on create.
+func (u *JobUpsert) UpdateLatitude() *JobUpsert {
+	u.SetExcluded(job.FieldLatitude)
+	return u
+}
+
+// AddLatitude adds v to the "latitude" field.
+func (u *JobUpsert) AddLatitude(v float64) *JobUpsert {
+	u.Add(job.FieldLatitude, v)
+	return u
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (u *JobUpsert) ClearLatitude() *JobUpsert {
+	u.SetNull(job.FieldLatitude)
+	return u
+}
+
+// SetLongitude sets the "longitude" field.
+func (u *JobUpsert) SetLongitude(v float64) *JobUpsert {
+	u.Set(job.FieldLongitude, v)
+	return u
+}
+
+// UpdateLongitude sets the "longitude" field to the value that was provided on create.
+func (u *JobUpsert) UpdateLongitude() *JobUpsert {
+	u.SetExcluded(job.FieldLongitude)
+	return u
+}
+
+// AddLongitude adds v to the "longitude" field.
+func (u *JobUpsert) AddLongitude(v float64) *JobUpsert {
+	u.Add(job.FieldLongitude, v)
+	return u
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (u *JobUpsert) ClearLongitude() *JobUpsert {
+	u.SetNull(job.FieldLongitude)
+	return u
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (u *JobUpsert) SetLocationFromDevice(v bool) *JobUpsert {
+	u.Set(job.FieldLocationFromDevice, v)
+	return u
+}
+
+// UpdateLocationFromDevice sets the "location_from_device" field to the value that was provided on create.
+func (u *JobUpsert) UpdateLocationFromDevice() *JobUpsert {
+	u.SetExcluded(job.FieldLocationFromDevice)
+	return u
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (u *JobUpsert) SetDailyWindow(v string) *JobUpsert {
+	u.Set(job.FieldDailyWindow, v)
+	return u
+}
+
+// UpdateDailyWindow sets the "daily_window" field to the value that was provided on create.
+func (u *JobUpsert) UpdateDailyWindow() *JobUpsert {
+	u.SetExcluded(job.FieldDailyWindow)
 	return u
 }
 
@@ -1041,6 +1236,104 @@ func (u *JobUpsertOne) SetTimezone(v string) *JobUpsertOne {
 func (u *JobUpsertOne) UpdateTimezone() *JobUpsertOne {
 	return u.Update(func(s *JobUpsert) {
 		s.UpdateTimezone()
+	})
+}
+
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (u *JobUpsertOne) SetTimezoneFromDevice(v bool) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetTimezoneFromDevice(v)
+	})
+}
+
+// UpdateTimezoneFromDevice sets the "timezone_from_device" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateTimezoneFromDevice() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateTimezoneFromDevice()
+	})
+}
+
+// SetLatitude sets the "latitude" field.
+func (u *JobUpsertOne) SetLatitude(v float64) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetLatitude(v)
+	})
+}
+
+// AddLatitude adds v to the "latitude" field.
+func (u *JobUpsertOne) AddLatitude(v float64) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.AddLatitude(v)
+	})
+}
+
+// UpdateLatitude sets the "latitude" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateLatitude() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateLatitude()
+	})
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (u *JobUpsertOne) ClearLatitude() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.ClearLatitude()
+	})
+}
+
+// SetLongitude sets the "longitude" field.
+func (u *JobUpsertOne) SetLongitude(v float64) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetLongitude(v)
+	})
+}
+
+// AddLongitude adds v to the "longitude" field.
+func (u *JobUpsertOne) AddLongitude(v float64) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.AddLongitude(v)
+	})
+}
+
+// UpdateLongitude sets the "longitude" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateLongitude() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateLongitude()
+	})
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (u *JobUpsertOne) ClearLongitude() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.ClearLongitude()
+	})
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (u *JobUpsertOne) SetLocationFromDevice(v bool) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetLocationFromDevice(v)
+	})
+}
+
+// UpdateLocationFromDevice sets the "location_from_device" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateLocationFromDevice() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateLocationFromDevice()
+	})
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (u *JobUpsertOne) SetDailyWindow(v string) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetDailyWindow(v)
+	})
+}
+
+// UpdateDailyWindow sets the "daily_window" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateDailyWindow() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateDailyWindow()
 	})
 }
 
@@ -1632,6 +1925,104 @@ func (u *JobUpsertBulk) SetTimezone(v string) *JobUpsertBulk {
 func (u *JobUpsertBulk) UpdateTimezone() *JobUpsertBulk {
 	return u.Update(func(s *JobUpsert) {
 		s.UpdateTimezone()
+	})
+}
+
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (u *JobUpsertBulk) SetTimezoneFromDevice(v bool) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetTimezoneFromDevice(v)
+	})
+}
+
+// UpdateTimezoneFromDevice sets the "timezone_from_device" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateTimezoneFromDevice() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateTimezoneFromDevice()
+	})
+}
+
+// SetLatitude sets the "latitude" field.
+func (u *JobUpsertBulk) SetLatitude(v float64) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetLatitude(v)
+	})
+}
+
+// AddLatitude adds v to the "latitude" field.
+func (u *JobUpsertBulk) AddLatitude(v float64) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.AddLatitude(v)
+	})
+}
+
+// UpdateLatitude sets the "latitude" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateLatitude() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateLatitude()
+	})
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (u *JobUpsertBulk) ClearLatitude() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.ClearLatitude()
+	})
+}
+
+// SetLongitude sets the "longitude" field.
+func (u *JobUpsertBulk) SetLongitude(v float64) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetLongitude(v)
+	})
+}
+
+// AddLongitude adds v to the "longitude" field.
+func (u *JobUpsertBulk) AddLongitude(v float64) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.AddLongitude(v)
+	})
+}
+
+// UpdateLongitude sets the "longitude" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateLongitude() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateLongitude()
+	})
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (u *JobUpsertBulk) ClearLongitude() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.ClearLongitude()
+	})
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (u *JobUpsertBulk) SetLocationFromDevice(v bool) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetLocationFromDevice(v)
+	})
+}
+
+// UpdateLocationFromDevice sets the "location_from_device" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateLocationFromDevice() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateLocationFromDevice()
+	})
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (u *JobUpsertBulk) SetDailyWindow(v string) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetDailyWindow(v)
+	})
+}
+
+// UpdateDailyWindow sets the "daily_window" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateDailyWindow() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateDailyWindow()
 	})
 }
 

@@ -88,6 +88,102 @@ func (_u *JobUpdate) SetNillableTimezone(v *string) *JobUpdate {
 	return _u
 }
 
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (_u *JobUpdate) SetTimezoneFromDevice(v bool) *JobUpdate {
+	_u.mutation.SetTimezoneFromDevice(v)
+	return _u
+}
+
+// SetNillableTimezoneFromDevice sets the "timezone_from_device" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableTimezoneFromDevice(v *bool) *JobUpdate {
+	if v != nil {
+		_u.SetTimezoneFromDevice(*v)
+	}
+	return _u
+}
+
+// SetLatitude sets the "latitude" field.
+func (_u *JobUpdate) SetLatitude(v float64) *JobUpdate {
+	_u.mutation.ResetLatitude()
+	_u.mutation.SetLatitude(v)
+	return _u
+}
+
+// SetNillableLatitude sets the "latitude" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableLatitude(v *float64) *JobUpdate {
+	if v != nil {
+		_u.SetLatitude(*v)
+	}
+	return _u
+}
+
+// AddLatitude adds value to the "latitude" field.
+func (_u *JobUpdate) AddLatitude(v float64) *JobUpdate {
+	_u.mutation.AddLatitude(v)
+	return _u
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (_u *JobUpdate) ClearLatitude() *JobUpdate {
+	_u.mutation.ClearLatitude()
+	return _u
+}
+
+// SetLongitude sets the "longitude" field.
+func (_u *JobUpdate) SetLongitude(v float64) *JobUpdate {
+	_u.mutation.ResetLongitude()
+	_u.mutation.SetLongitude(v)
+	return _u
+}
+
+// SetNillableLongitude sets the "longitude" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableLongitude(v *float64) *JobUpdate {
+	if v != nil {
+		_u.SetLongitude(*v)
+	}
+	return _u
+}
+
+// AddLongitude adds value to the "longitude" field.
+func (_u *JobUpdate) AddLongitude(v float64) *JobUpdate {
+	_u.mutation.AddLongitude(v)
+	return _u
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (_u *JobUpdate) ClearLongitude() *JobUpdate {
+	_u.mutation.ClearLongitude()
+	return _u
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (_u *JobUpdate) SetLocationFromDevice(v bool) *JobUpdate {
+	_u.mutation.SetLocationFromDevice(v)
+	return _u
+}
+
+// SetNillableLocationFromDevice sets the "location_from_device" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableLocationFromDevice(v *bool) *JobUpdate {
+	if v != nil {
+		_u.SetLocationFromDevice(*v)
+	}
+	return _u
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (_u *JobUpdate) SetDailyWindow(v string) *JobUpdate {
+	_u.mutation.SetDailyWindow(v)
+	return _u
+}
+
+// SetNillableDailyWindow sets the "daily_window" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableDailyWindow(v *string) *JobUpdate {
+	if v != nil {
+		_u.SetDailyWindow(*v)
+	}
+	return _u
+}
+
 // SetCommandType sets the "command_type" field.
 func (_u *JobUpdate) SetCommandType(v string) *JobUpdate {
 	_u.mutation.SetCommandType(v)
@@ -493,6 +589,33 @@ func (_u *JobUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Timezone(); ok {
 		_spec.SetField(job.FieldTimezone, field.TypeString, value)
 	}
+	if value, ok := _u.mutation.TimezoneFromDevice(); ok {
+		_spec.SetField(job.FieldTimezoneFromDevice, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Latitude(); ok {
+		_spec.SetField(job.FieldLatitude, field.TypeFloat64, value)
+	}
+	if value, ok := _u.mutation.AddedLatitude(); ok {
+		_spec.AddField(job.FieldLatitude, field.TypeFloat64, value)
+	}
+	if _u.mutation.LatitudeCleared() {
+		_spec.ClearField(job.FieldLatitude, field.TypeFloat64)
+	}
+	if value, ok := _u.mutation.Longitude(); ok {
+		_spec.SetField(job.FieldLongitude, field.TypeFloat64, value)
+	}
+	if value, ok := _u.mutation.AddedLongitude(); ok {
+		_spec.AddField(job.FieldLongitude, field.TypeFloat64, value)
+	}
+	if _u.mutation.LongitudeCleared() {
+		_spec.ClearField(job.FieldLongitude, field.TypeFloat64)
+	}
+	if value, ok := _u.mutation.LocationFromDevice(); ok {
+		_spec.SetField(job.FieldLocationFromDevice, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.DailyWindow(); ok {
+		_spec.SetField(job.FieldDailyWindow, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.CommandType(); ok {
 		_spec.SetField(job.FieldCommandType, field.TypeString, value)
 	}
@@ -699,6 +822,102 @@ func (_u *JobUpdateOne) SetTimezone(v string) *JobUpdateOne {
 func (_u *JobUpdateOne) SetNillableTimezone(v *string) *JobUpdateOne {
 	if v != nil {
 		_u.SetTimezone(*v)
+	}
+	return _u
+}
+
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (_u *JobUpdateOne) SetTimezoneFromDevice(v bool) *JobUpdateOne {
+	_u.mutation.SetTimezoneFromDevice(v)
+	return _u
+}
+
+// SetNillableTimezoneFromDevice sets the "timezone_from_device" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableTimezoneFromDevice(v *bool) *JobUpdateOne {
+	if v != nil {
+		_u.SetTimezoneFromDevice(*v)
+	}
+	return _u
+}
+
+// SetLatitude sets the "latitude" field.
+func (_u *JobUpdateOne) SetLatitude(v float64) *JobUpdateOne {
+	_u.mutation.ResetLatitude()
+	_u.mutation.SetLatitude(v)
+	return _u
+}
+
+// SetNillableLatitude sets the "latitude" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableLatitude(v *float64) *JobUpdateOne {
+	if v != nil {
+		_u.SetLatitude(*v)
+	}
+	return _u
+}
+
+// AddLatitude adds value to the "latitude" field.
+func (_u *JobUpdateOne) AddLatitude(v float64) *JobUpdateOne {
+	_u.mutation.AddLatitude(v)
+	return _u
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (_u *JobUpdateOne) ClearLatitude() *JobUpdateOne {
+	_u.mutation.ClearLatitude()
+	return _u
+}
+
+// SetLongitude sets the "longitude" field.
+func (_u *JobUpdateOne) SetLongitude(v float64) *JobUpdateOne {
+	_u.mutation.ResetLongitude()
+	_u.mutation.SetLongitude(v)
+	return _u
+}
+
+// SetNillableLongitude sets the "longitude" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableLongitude(v *float64) *JobUpdateOne {
+	if v != nil {
+		_u.SetLongitude(*v)
+	}
+	return _u
+}
+
+// AddLongitude adds value to the "longitude" field.
+func (_u *JobUpdateOne) AddLongitude(v float64) *JobUpdateOne {
+	_u.mutation.AddLongitude(v)
+	return _u
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (_u *JobUpdateOne) ClearLongitude() *JobUpdateOne {
+	_u.mutation.ClearLongitude()
+	return _u
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (_u *JobUpdateOne) SetLocationFromDevice(v bool) *JobUpdateOne {
+	_u.mutation.SetLocationFromDevice(v)
+	return _u
+}
+
+// SetNillableLocationFromDevice sets the "location_from_device" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableLocationFromDevice(v *bool) *JobUpdateOne {
+	if v != nil {
+		_u.SetLocationFromDevice(*v)
+	}
+	return _u
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (_u *JobUpdateOne) SetDailyWindow(v string) *JobUpdateOne {
+	_u.mutation.SetDailyWindow(v)
+	return _u
+}
+
+// SetNillableDailyWindow sets the "daily_window" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableDailyWindow(v *string) *JobUpdateOne {
+	if v != nil {
+		_u.SetDailyWindow(*v)
 	}
 	return _u
 }
@@ -1137,6 +1356,33 @@ func (_u *JobUpdateOne) sqlSave(ctx context.Context) (_node *Job, err error) {
 	}
 	if value, ok := _u.mutation.Timezone(); ok {
 		_spec.SetField(job.FieldTimezone, field.TypeString, value)
+	}
+	if value, ok := _u.mutation.TimezoneFromDevice(); ok {
+		_spec.SetField(job.FieldTimezoneFromDevice, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Latitude(); ok {
+		_spec.SetField(job.FieldLatitude, field.TypeFloat64, value)
+	}
+	if value, ok := _u.mutation.AddedLatitude(); ok {
+		_spec.AddField(job.FieldLatitude, field.TypeFloat64, value)
+	}
+	if _u.mutation.LatitudeCleared() {
+		_spec.ClearField(job.FieldLatitude, field.TypeFloat64)
+	}
+	if value, ok := _u.mutation.Longitude(); ok {
+		_spec.SetField(job.FieldLongitude, field.TypeFloat64, value)
+	}
+	if value, ok := _u.mutation.AddedLongitude(); ok {
+		_spec.AddField(job.FieldLongitude, field.TypeFloat64, value)
+	}
+	if _u.mutation.LongitudeCleared() {
+		_spec.ClearField(job.FieldLongitude, field.TypeFloat64)
+	}
+	if value, ok := _u.mutation.LocationFromDevice(); ok {
+		_spec.SetField(job.FieldLocationFromDevice, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.DailyWindow(); ok {
+		_spec.SetField(job.FieldDailyWindow, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.CommandType(); ok {
 		_spec.SetField(job.FieldCommandType, field.TypeString, value)

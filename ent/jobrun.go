@@ -38,6 +38,8 @@ type JobRun struct {
 	CommandType string `json:"command_type,omitempty"`
 	// CommandPayload holds the value of the "command_payload" field.
 	CommandPayload json.RawMessage `json:"command_payload,omitempty"`
+	// Adjustment holds the value of the "adjustment" field.
+	Adjustment *column.Adjustment `json:"adjustment,omitempty"`
 	// Priority holds the value of the "priority" field.
 	Priority int32 `json:"priority,omitempty"`
 	// Retry holds the value of the "retry" field.
@@ -46,8 +48,12 @@ type JobRun struct {
 	AckTimeout time.Duration `json:"ack_timeout,omitempty"`
 	// Follows its command type for as long as the run is open.
 	Safe bool `json:"safe,omitempty"`
-	// The lateness limit or the end of the job's window, if there is one.
+	// When it expires, as things stand.
 	SendBy *time.Time `json:"send_by,omitempty"`
+	// The part of send_by that the job sets itself, and that no wait puts off.
+	Deadline *time.Time `json:"deadline,omitempty"`
+	// Set once it has waited for a place.
+	LimitWait *column.LimitWait `json:"limit_wait,omitempty"`
 	// On a safe run, the hold that sends it; on another, the hold that stopped it.
 	HoldID int64 `json:"hold_id,omitempty"`
 	// TriggerType holds the value of the "trigger_type" field.
@@ -107,7 +113,7 @@ func (*JobRun) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case jobrun.FieldCommandPayload, jobrun.FieldRetry, jobrun.FieldAttempts:
+		case jobrun.FieldCommandPayload, jobrun.FieldAdjustment, jobrun.FieldRetry, jobrun.FieldLimitWait, jobrun.FieldAttempts:
 			values[i] = new([]byte)
 		case jobrun.FieldSafe, jobrun.FieldOutcomeUnknown:
 			values[i] = new(sql.NullBool)
@@ -115,7 +121,7 @@ func (*JobRun) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case jobrun.FieldDeviceID, jobrun.FieldIdempotencyKey, jobrun.FieldTraceID, jobrun.FieldOrigin, jobrun.FieldCommandType, jobrun.FieldTriggerType, jobrun.FieldStatus, jobrun.FieldErrorCode, jobrun.FieldErrorMessage:
 			values[i] = new(sql.NullString)
-		case jobrun.FieldScheduledAt, jobrun.FieldSendBy, jobrun.FieldSentAt, jobrun.FieldNextAttemptAt, jobrun.FieldWakeAt, jobrun.FieldCreatedAt, jobrun.FieldUpdatedAt:
+		case jobrun.FieldScheduledAt, jobrun.FieldSendBy, jobrun.FieldDeadline, jobrun.FieldSentAt, jobrun.FieldNextAttemptAt, jobrun.FieldWakeAt, jobrun.FieldCreatedAt, jobrun.FieldUpdatedAt:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -194,6 +200,14 @@ func (_m *JobRun) assignValues(columns []string, values []any) error {
 					return fmt.Errorf("unmarshal field command_payload: %w", err)
 				}
 			}
+		case jobrun.FieldAdjustment:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field adjustment", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Adjustment); err != nil {
+					return fmt.Errorf("unmarshal field adjustment: %w", err)
+				}
+			}
 		case jobrun.FieldPriority:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field priority", values[i])
@@ -226,6 +240,21 @@ func (_m *JobRun) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.SendBy = new(time.Time)
 				*_m.SendBy = value.Time
+			}
+		case jobrun.FieldDeadline:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field deadline", values[i])
+			} else if value.Valid {
+				_m.Deadline = new(time.Time)
+				*_m.Deadline = value.Time
+			}
+		case jobrun.FieldLimitWait:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field limit_wait", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.LimitWait); err != nil {
+					return fmt.Errorf("unmarshal field limit_wait: %w", err)
+				}
 			}
 		case jobrun.FieldHoldID:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -384,6 +413,9 @@ func (_m *JobRun) String() string {
 	builder.WriteString("command_payload=")
 	builder.WriteString(fmt.Sprintf("%v", _m.CommandPayload))
 	builder.WriteString(", ")
+	builder.WriteString("adjustment=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Adjustment))
+	builder.WriteString(", ")
 	builder.WriteString("priority=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Priority))
 	builder.WriteString(", ")
@@ -400,6 +432,14 @@ func (_m *JobRun) String() string {
 		builder.WriteString("send_by=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	if v := _m.Deadline; v != nil {
+		builder.WriteString("deadline=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("limit_wait=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LimitWait))
 	builder.WriteString(", ")
 	builder.WriteString("hold_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.HoldID))

@@ -79,6 +79,12 @@ func (_c *JobRunCreate) SetCommandPayload(v json.RawMessage) *JobRunCreate {
 	return _c
 }
 
+// SetAdjustment sets the "adjustment" field.
+func (_c *JobRunCreate) SetAdjustment(v *column.Adjustment) *JobRunCreate {
+	_c.mutation.SetAdjustment(v)
+	return _c
+}
+
 // SetPriority sets the "priority" field.
 func (_c *JobRunCreate) SetPriority(v int32) *JobRunCreate {
 	_c.mutation.SetPriority(v)
@@ -122,6 +128,26 @@ func (_c *JobRunCreate) SetNillableSendBy(v *time.Time) *JobRunCreate {
 	if v != nil {
 		_c.SetSendBy(*v)
 	}
+	return _c
+}
+
+// SetDeadline sets the "deadline" field.
+func (_c *JobRunCreate) SetDeadline(v time.Time) *JobRunCreate {
+	_c.mutation.SetDeadline(v)
+	return _c
+}
+
+// SetNillableDeadline sets the "deadline" field if the given value is not nil.
+func (_c *JobRunCreate) SetNillableDeadline(v *time.Time) *JobRunCreate {
+	if v != nil {
+		_c.SetDeadline(*v)
+	}
+	return _c
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (_c *JobRunCreate) SetLimitWait(v *column.LimitWait) *JobRunCreate {
+	_c.mutation.SetLimitWait(v)
 	return _c
 }
 
@@ -478,6 +504,10 @@ func (_c *JobRunCreate) createSpec() (*JobRun, *sqlgraph.CreateSpec) {
 		_spec.SetField(jobrun.FieldCommandPayload, field.TypeJSON, value)
 		_node.CommandPayload = value
 	}
+	if value, ok := _c.mutation.Adjustment(); ok {
+		_spec.SetField(jobrun.FieldAdjustment, field.TypeJSON, value)
+		_node.Adjustment = value
+	}
 	if value, ok := _c.mutation.Priority(); ok {
 		_spec.SetField(jobrun.FieldPriority, field.TypeInt32, value)
 		_node.Priority = value
@@ -497,6 +527,14 @@ func (_c *JobRunCreate) createSpec() (*JobRun, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.SendBy(); ok {
 		_spec.SetField(jobrun.FieldSendBy, field.TypeTime, value)
 		_node.SendBy = &value
+	}
+	if value, ok := _c.mutation.Deadline(); ok {
+		_spec.SetField(jobrun.FieldDeadline, field.TypeTime, value)
+		_node.Deadline = &value
+	}
+	if value, ok := _c.mutation.LimitWait(); ok {
+		_spec.SetField(jobrun.FieldLimitWait, field.TypeJSON, value)
+		_node.LimitWait = value
 	}
 	if value, ok := _c.mutation.HoldID(); ok {
 		_spec.SetField(jobrun.FieldHoldID, field.TypeInt64, value)
@@ -650,6 +688,42 @@ func (u *JobRunUpsert) UpdateSendBy() *JobRunUpsert {
 // ClearSendBy clears the value of the "send_by" field.
 func (u *JobRunUpsert) ClearSendBy() *JobRunUpsert {
 	u.SetNull(jobrun.FieldSendBy)
+	return u
+}
+
+// SetDeadline sets the "deadline" field.
+func (u *JobRunUpsert) SetDeadline(v time.Time) *JobRunUpsert {
+	u.Set(jobrun.FieldDeadline, v)
+	return u
+}
+
+// UpdateDeadline sets the "deadline" field to the value that was provided on create.
+func (u *JobRunUpsert) UpdateDeadline() *JobRunUpsert {
+	u.SetExcluded(jobrun.FieldDeadline)
+	return u
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (u *JobRunUpsert) ClearDeadline() *JobRunUpsert {
+	u.SetNull(jobrun.FieldDeadline)
+	return u
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (u *JobRunUpsert) SetLimitWait(v *column.LimitWait) *JobRunUpsert {
+	u.Set(jobrun.FieldLimitWait, v)
+	return u
+}
+
+// UpdateLimitWait sets the "limit_wait" field to the value that was provided on create.
+func (u *JobRunUpsert) UpdateLimitWait() *JobRunUpsert {
+	u.SetExcluded(jobrun.FieldLimitWait)
+	return u
+}
+
+// ClearLimitWait clears the value of the "limit_wait" field.
+func (u *JobRunUpsert) ClearLimitWait() *JobRunUpsert {
+	u.SetNull(jobrun.FieldLimitWait)
 	return u
 }
 
@@ -907,6 +981,9 @@ func (u *JobRunUpsertOne) UpdateNewValues() *JobRunUpsertOne {
 		if _, exists := u.create.mutation.CommandPayload(); exists {
 			s.SetIgnore(jobrun.FieldCommandPayload)
 		}
+		if _, exists := u.create.mutation.Adjustment(); exists {
+			s.SetIgnore(jobrun.FieldAdjustment)
+		}
 		if _, exists := u.create.mutation.Priority(); exists {
 			s.SetIgnore(jobrun.FieldPriority)
 		}
@@ -982,6 +1059,48 @@ func (u *JobRunUpsertOne) UpdateSendBy() *JobRunUpsertOne {
 func (u *JobRunUpsertOne) ClearSendBy() *JobRunUpsertOne {
 	return u.Update(func(s *JobRunUpsert) {
 		s.ClearSendBy()
+	})
+}
+
+// SetDeadline sets the "deadline" field.
+func (u *JobRunUpsertOne) SetDeadline(v time.Time) *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetDeadline(v)
+	})
+}
+
+// UpdateDeadline sets the "deadline" field to the value that was provided on create.
+func (u *JobRunUpsertOne) UpdateDeadline() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateDeadline()
+	})
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (u *JobRunUpsertOne) ClearDeadline() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearDeadline()
+	})
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (u *JobRunUpsertOne) SetLimitWait(v *column.LimitWait) *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetLimitWait(v)
+	})
+}
+
+// UpdateLimitWait sets the "limit_wait" field to the value that was provided on create.
+func (u *JobRunUpsertOne) UpdateLimitWait() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateLimitWait()
+	})
+}
+
+// ClearLimitWait clears the value of the "limit_wait" field.
+func (u *JobRunUpsertOne) ClearLimitWait() *JobRunUpsertOne {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearLimitWait()
 	})
 }
 
@@ -1440,6 +1559,9 @@ func (u *JobRunUpsertBulk) UpdateNewValues() *JobRunUpsertBulk {
 			if _, exists := b.mutation.CommandPayload(); exists {
 				s.SetIgnore(jobrun.FieldCommandPayload)
 			}
+			if _, exists := b.mutation.Adjustment(); exists {
+				s.SetIgnore(jobrun.FieldAdjustment)
+			}
 			if _, exists := b.mutation.Priority(); exists {
 				s.SetIgnore(jobrun.FieldPriority)
 			}
@@ -1516,6 +1638,48 @@ func (u *JobRunUpsertBulk) UpdateSendBy() *JobRunUpsertBulk {
 func (u *JobRunUpsertBulk) ClearSendBy() *JobRunUpsertBulk {
 	return u.Update(func(s *JobRunUpsert) {
 		s.ClearSendBy()
+	})
+}
+
+// SetDeadline sets the "deadline" field.
+func (u *JobRunUpsertBulk) SetDeadline(v time.Time) *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetDeadline(v)
+	})
+}
+
+// UpdateDeadline sets the "deadline" field to the value that was provided on create.
+func (u *JobRunUpsertBulk) UpdateDeadline() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateDeadline()
+	})
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (u *JobRunUpsertBulk) ClearDeadline() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearDeadline()
+	})
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (u *JobRunUpsertBulk) SetLimitWait(v *column.LimitWait) *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.SetLimitWait(v)
+	})
+}
+
+// UpdateLimitWait sets the "limit_wait" field to the value that was provided on create.
+func (u *JobRunUpsertBulk) UpdateLimitWait() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.UpdateLimitWait()
+	})
+}
+
+// ClearLimitWait clears the value of the "limit_wait" field.
+func (u *JobRunUpsertBulk) ClearLimitWait() *JobRunUpsertBulk {
+	return u.Update(func(s *JobRunUpsert) {
+		s.ClearLimitWait()
 	})
 }
 

@@ -64,6 +64,38 @@ func (_u *JobRunUpdate) ClearSendBy() *JobRunUpdate {
 	return _u
 }
 
+// SetDeadline sets the "deadline" field.
+func (_u *JobRunUpdate) SetDeadline(v time.Time) *JobRunUpdate {
+	_u.mutation.SetDeadline(v)
+	return _u
+}
+
+// SetNillableDeadline sets the "deadline" field if the given value is not nil.
+func (_u *JobRunUpdate) SetNillableDeadline(v *time.Time) *JobRunUpdate {
+	if v != nil {
+		_u.SetDeadline(*v)
+	}
+	return _u
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (_u *JobRunUpdate) ClearDeadline() *JobRunUpdate {
+	_u.mutation.ClearDeadline()
+	return _u
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (_u *JobRunUpdate) SetLimitWait(v *column.LimitWait) *JobRunUpdate {
+	_u.mutation.SetLimitWait(v)
+	return _u
+}
+
+// ClearLimitWait clears the value of the "limit_wait" field.
+func (_u *JobRunUpdate) ClearLimitWait() *JobRunUpdate {
+	_u.mutation.ClearLimitWait()
+	return _u
+}
+
 // SetHoldID sets the "hold_id" field.
 func (_u *JobRunUpdate) SetHoldID(v int64) *JobRunUpdate {
 	_u.mutation.ResetHoldID()
@@ -369,6 +401,9 @@ func (_u *JobRunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 			}
 		}
 	}
+	if _u.mutation.AdjustmentCleared() {
+		_spec.ClearField(jobrun.FieldAdjustment, field.TypeJSON)
+	}
 	if value, ok := _u.mutation.Safe(); ok {
 		_spec.SetField(jobrun.FieldSafe, field.TypeBool, value)
 	}
@@ -377,6 +412,18 @@ func (_u *JobRunUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.SendByCleared() {
 		_spec.ClearField(jobrun.FieldSendBy, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Deadline(); ok {
+		_spec.SetField(jobrun.FieldDeadline, field.TypeTime, value)
+	}
+	if _u.mutation.DeadlineCleared() {
+		_spec.ClearField(jobrun.FieldDeadline, field.TypeTime)
+	}
+	if value, ok := _u.mutation.LimitWait(); ok {
+		_spec.SetField(jobrun.FieldLimitWait, field.TypeJSON, value)
+	}
+	if _u.mutation.LimitWaitCleared() {
+		_spec.ClearField(jobrun.FieldLimitWait, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.HoldID(); ok {
 		_spec.SetField(jobrun.FieldHoldID, field.TypeInt64, value)
@@ -503,6 +550,38 @@ func (_u *JobRunUpdateOne) SetNillableSendBy(v *time.Time) *JobRunUpdateOne {
 // ClearSendBy clears the value of the "send_by" field.
 func (_u *JobRunUpdateOne) ClearSendBy() *JobRunUpdateOne {
 	_u.mutation.ClearSendBy()
+	return _u
+}
+
+// SetDeadline sets the "deadline" field.
+func (_u *JobRunUpdateOne) SetDeadline(v time.Time) *JobRunUpdateOne {
+	_u.mutation.SetDeadline(v)
+	return _u
+}
+
+// SetNillableDeadline sets the "deadline" field if the given value is not nil.
+func (_u *JobRunUpdateOne) SetNillableDeadline(v *time.Time) *JobRunUpdateOne {
+	if v != nil {
+		_u.SetDeadline(*v)
+	}
+	return _u
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (_u *JobRunUpdateOne) ClearDeadline() *JobRunUpdateOne {
+	_u.mutation.ClearDeadline()
+	return _u
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (_u *JobRunUpdateOne) SetLimitWait(v *column.LimitWait) *JobRunUpdateOne {
+	_u.mutation.SetLimitWait(v)
+	return _u
+}
+
+// ClearLimitWait clears the value of the "limit_wait" field.
+func (_u *JobRunUpdateOne) ClearLimitWait() *JobRunUpdateOne {
+	_u.mutation.ClearLimitWait()
 	return _u
 }
 
@@ -841,6 +920,9 @@ func (_u *JobRunUpdateOne) sqlSave(ctx context.Context) (_node *JobRun, err erro
 			}
 		}
 	}
+	if _u.mutation.AdjustmentCleared() {
+		_spec.ClearField(jobrun.FieldAdjustment, field.TypeJSON)
+	}
 	if value, ok := _u.mutation.Safe(); ok {
 		_spec.SetField(jobrun.FieldSafe, field.TypeBool, value)
 	}
@@ -849,6 +931,18 @@ func (_u *JobRunUpdateOne) sqlSave(ctx context.Context) (_node *JobRun, err erro
 	}
 	if _u.mutation.SendByCleared() {
 		_spec.ClearField(jobrun.FieldSendBy, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Deadline(); ok {
+		_spec.SetField(jobrun.FieldDeadline, field.TypeTime, value)
+	}
+	if _u.mutation.DeadlineCleared() {
+		_spec.ClearField(jobrun.FieldDeadline, field.TypeTime)
+	}
+	if value, ok := _u.mutation.LimitWait(); ok {
+		_spec.SetField(jobrun.FieldLimitWait, field.TypeJSON, value)
+	}
+	if _u.mutation.LimitWaitCleared() {
+		_spec.ClearField(jobrun.FieldLimitWait, field.TypeJSON)
 	}
 	if value, ok := _u.mutation.HoldID(); ok {
 		_spec.SetField(jobrun.FieldHoldID, field.TypeInt64, value)

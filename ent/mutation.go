@@ -12,6 +12,7 @@ import (
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
+	"github.com/dakik-dev/dakik/ent/adjustment"
 	"github.com/dakik-dev/dakik/ent/apikey"
 	"github.com/dakik-dev/dakik/ent/approver"
 	"github.com/dakik-dev/dakik/ent/auditentry"
@@ -36,6 +37,10 @@ import (
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/lease"
+	"github.com/dakik-dev/dakik/ent/limitplace"
+	"github.com/dakik-dev/dakik/ent/limitstart"
+	"github.com/dakik-dev/dakik/ent/limitwaiter"
+	"github.com/dakik-dev/dakik/ent/limitwakeup"
 	"github.com/dakik-dev/dakik/ent/mailimage"
 	"github.com/dakik-dev/dakik/ent/mailsettings"
 	"github.com/dakik-dev/dakik/ent/missedoccurrence"
@@ -49,6 +54,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/rosterentry"
 	"github.com/dakik-dev/dakik/ent/signin"
 	"github.com/dakik-dev/dakik/ent/signinlink"
+	"github.com/dakik-dev/dakik/ent/startlimit"
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
@@ -70,6 +76,7 @@ const (
 
 	// Node types.
 	TypeAPIKey           = "APIKey"
+	TypeAdjustment       = "Adjustment"
 	TypeApprover         = "Approver"
 	TypeAuditEntry       = "AuditEntry"
 	TypeBlocklistEntry   = "BlocklistEntry"
@@ -93,6 +100,10 @@ const (
 	TypeJob              = "Job"
 	TypeJobRun           = "JobRun"
 	TypeLease            = "Lease"
+	TypeLimitPlace       = "LimitPlace"
+	TypeLimitStart       = "LimitStart"
+	TypeLimitWaiter      = "LimitWaiter"
+	TypeLimitWakeup      = "LimitWakeup"
 	TypeMailImage        = "MailImage"
 	TypeMailSettings     = "MailSettings"
 	TypeMissedOccurrence = "MissedOccurrence"
@@ -105,6 +116,7 @@ const (
 	TypeRosterEntry      = "RosterEntry"
 	TypeSignIn           = "SignIn"
 	TypeSignInLink       = "SignInLink"
+	TypeStartLimit       = "StartLimit"
 	TypeTally            = "Tally"
 	TypeTaskHandler      = "TaskHandler"
 	TypeTransition       = "Transition"
@@ -766,6 +778,769 @@ func (m *APIKeyMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *APIKeyMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown APIKey edge %s", name)
+}
+
+// AdjustmentMutation represents an operation that mutates the Adjustment nodes in the graph.
+type AdjustmentMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	name             *string
+	device_ids       *[]string
+	appenddevice_ids []string
+	labels           *map[string]string
+	percent          *int32
+	addpercent       *int32
+	starts_at        *time.Time
+	until            *time.Time
+	created_at       *time.Time
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*Adjustment, error)
+	predicates       []predicate.Adjustment
+}
+
+var _ ent.Mutation = (*AdjustmentMutation)(nil)
+
+// adjustmentOption allows management of the mutation configuration using functional options.
+type adjustmentOption func(*AdjustmentMutation)
+
+// newAdjustmentMutation creates new mutation for the Adjustment entity.
+func newAdjustmentMutation(c config, op Op, opts ...adjustmentOption) *AdjustmentMutation {
+	m := &AdjustmentMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeAdjustment,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withAdjustmentID sets the ID field of the mutation.
+func withAdjustmentID(id int64) adjustmentOption {
+	return func(m *AdjustmentMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Adjustment
+		)
+		m.oldValue = func(ctx context.Context) (*Adjustment, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Adjustment.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withAdjustment sets the old Adjustment of the mutation.
+func withAdjustment(node *Adjustment) adjustmentOption {
+	return func(m *AdjustmentMutation) {
+		m.oldValue = func(context.Context) (*Adjustment, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m AdjustmentMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m AdjustmentMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *AdjustmentMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *AdjustmentMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Adjustment.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *AdjustmentMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *AdjustmentMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *AdjustmentMutation) ResetName() {
+	m.name = nil
+}
+
+// SetDeviceIds sets the "device_ids" field.
+func (m *AdjustmentMutation) SetDeviceIds(s []string) {
+	m.device_ids = &s
+	m.appenddevice_ids = nil
+}
+
+// DeviceIds returns the value of the "device_ids" field in the mutation.
+func (m *AdjustmentMutation) DeviceIds() (r []string, exists bool) {
+	v := m.device_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceIds returns the old "device_ids" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldDeviceIds(ctx context.Context) (v []string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceIds: %w", err)
+	}
+	return oldValue.DeviceIds, nil
+}
+
+// AppendDeviceIds adds s to the "device_ids" field.
+func (m *AdjustmentMutation) AppendDeviceIds(s []string) {
+	m.appenddevice_ids = append(m.appenddevice_ids, s...)
+}
+
+// AppendedDeviceIds returns the list of values that were appended to the "device_ids" field in this mutation.
+func (m *AdjustmentMutation) AppendedDeviceIds() ([]string, bool) {
+	if len(m.appenddevice_ids) == 0 {
+		return nil, false
+	}
+	return m.appenddevice_ids, true
+}
+
+// ClearDeviceIds clears the value of the "device_ids" field.
+func (m *AdjustmentMutation) ClearDeviceIds() {
+	m.device_ids = nil
+	m.appenddevice_ids = nil
+	m.clearedFields[adjustment.FieldDeviceIds] = struct{}{}
+}
+
+// DeviceIdsCleared returns if the "device_ids" field was cleared in this mutation.
+func (m *AdjustmentMutation) DeviceIdsCleared() bool {
+	_, ok := m.clearedFields[adjustment.FieldDeviceIds]
+	return ok
+}
+
+// ResetDeviceIds resets all changes to the "device_ids" field.
+func (m *AdjustmentMutation) ResetDeviceIds() {
+	m.device_ids = nil
+	m.appenddevice_ids = nil
+	delete(m.clearedFields, adjustment.FieldDeviceIds)
+}
+
+// SetLabels sets the "labels" field.
+func (m *AdjustmentMutation) SetLabels(value map[string]string) {
+	m.labels = &value
+}
+
+// Labels returns the value of the "labels" field in the mutation.
+func (m *AdjustmentMutation) Labels() (r map[string]string, exists bool) {
+	v := m.labels
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLabels returns the old "labels" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldLabels(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLabels is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLabels requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLabels: %w", err)
+	}
+	return oldValue.Labels, nil
+}
+
+// ClearLabels clears the value of the "labels" field.
+func (m *AdjustmentMutation) ClearLabels() {
+	m.labels = nil
+	m.clearedFields[adjustment.FieldLabels] = struct{}{}
+}
+
+// LabelsCleared returns if the "labels" field was cleared in this mutation.
+func (m *AdjustmentMutation) LabelsCleared() bool {
+	_, ok := m.clearedFields[adjustment.FieldLabels]
+	return ok
+}
+
+// ResetLabels resets all changes to the "labels" field.
+func (m *AdjustmentMutation) ResetLabels() {
+	m.labels = nil
+	delete(m.clearedFields, adjustment.FieldLabels)
+}
+
+// SetPercent sets the "percent" field.
+func (m *AdjustmentMutation) SetPercent(i int32) {
+	m.percent = &i
+	m.addpercent = nil
+}
+
+// Percent returns the value of the "percent" field in the mutation.
+func (m *AdjustmentMutation) Percent() (r int32, exists bool) {
+	v := m.percent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPercent returns the old "percent" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldPercent(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPercent is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPercent requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPercent: %w", err)
+	}
+	return oldValue.Percent, nil
+}
+
+// AddPercent adds i to the "percent" field.
+func (m *AdjustmentMutation) AddPercent(i int32) {
+	if m.addpercent != nil {
+		*m.addpercent += i
+	} else {
+		m.addpercent = &i
+	}
+}
+
+// AddedPercent returns the value that was added to the "percent" field in this mutation.
+func (m *AdjustmentMutation) AddedPercent() (r int32, exists bool) {
+	v := m.addpercent
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPercent resets all changes to the "percent" field.
+func (m *AdjustmentMutation) ResetPercent() {
+	m.percent = nil
+	m.addpercent = nil
+}
+
+// SetStartsAt sets the "starts_at" field.
+func (m *AdjustmentMutation) SetStartsAt(t time.Time) {
+	m.starts_at = &t
+}
+
+// StartsAt returns the value of the "starts_at" field in the mutation.
+func (m *AdjustmentMutation) StartsAt() (r time.Time, exists bool) {
+	v := m.starts_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartsAt returns the old "starts_at" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldStartsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartsAt: %w", err)
+	}
+	return oldValue.StartsAt, nil
+}
+
+// ResetStartsAt resets all changes to the "starts_at" field.
+func (m *AdjustmentMutation) ResetStartsAt() {
+	m.starts_at = nil
+}
+
+// SetUntil sets the "until" field.
+func (m *AdjustmentMutation) SetUntil(t time.Time) {
+	m.until = &t
+}
+
+// Until returns the value of the "until" field in the mutation.
+func (m *AdjustmentMutation) Until() (r time.Time, exists bool) {
+	v := m.until
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUntil returns the old "until" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldUntil(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUntil is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUntil requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUntil: %w", err)
+	}
+	return oldValue.Until, nil
+}
+
+// ClearUntil clears the value of the "until" field.
+func (m *AdjustmentMutation) ClearUntil() {
+	m.until = nil
+	m.clearedFields[adjustment.FieldUntil] = struct{}{}
+}
+
+// UntilCleared returns if the "until" field was cleared in this mutation.
+func (m *AdjustmentMutation) UntilCleared() bool {
+	_, ok := m.clearedFields[adjustment.FieldUntil]
+	return ok
+}
+
+// ResetUntil resets all changes to the "until" field.
+func (m *AdjustmentMutation) ResetUntil() {
+	m.until = nil
+	delete(m.clearedFields, adjustment.FieldUntil)
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *AdjustmentMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *AdjustmentMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the Adjustment entity.
+// If the Adjustment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *AdjustmentMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *AdjustmentMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// Where appends a list predicates to the AdjustmentMutation builder.
+func (m *AdjustmentMutation) Where(ps ...predicate.Adjustment) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the AdjustmentMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *AdjustmentMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Adjustment, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *AdjustmentMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *AdjustmentMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Adjustment).
+func (m *AdjustmentMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *AdjustmentMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.name != nil {
+		fields = append(fields, adjustment.FieldName)
+	}
+	if m.device_ids != nil {
+		fields = append(fields, adjustment.FieldDeviceIds)
+	}
+	if m.labels != nil {
+		fields = append(fields, adjustment.FieldLabels)
+	}
+	if m.percent != nil {
+		fields = append(fields, adjustment.FieldPercent)
+	}
+	if m.starts_at != nil {
+		fields = append(fields, adjustment.FieldStartsAt)
+	}
+	if m.until != nil {
+		fields = append(fields, adjustment.FieldUntil)
+	}
+	if m.created_at != nil {
+		fields = append(fields, adjustment.FieldCreatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *AdjustmentMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case adjustment.FieldName:
+		return m.Name()
+	case adjustment.FieldDeviceIds:
+		return m.DeviceIds()
+	case adjustment.FieldLabels:
+		return m.Labels()
+	case adjustment.FieldPercent:
+		return m.Percent()
+	case adjustment.FieldStartsAt:
+		return m.StartsAt()
+	case adjustment.FieldUntil:
+		return m.Until()
+	case adjustment.FieldCreatedAt:
+		return m.CreatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *AdjustmentMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case adjustment.FieldName:
+		return m.OldName(ctx)
+	case adjustment.FieldDeviceIds:
+		return m.OldDeviceIds(ctx)
+	case adjustment.FieldLabels:
+		return m.OldLabels(ctx)
+	case adjustment.FieldPercent:
+		return m.OldPercent(ctx)
+	case adjustment.FieldStartsAt:
+		return m.OldStartsAt(ctx)
+	case adjustment.FieldUntil:
+		return m.OldUntil(ctx)
+	case adjustment.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Adjustment field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AdjustmentMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case adjustment.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case adjustment.FieldDeviceIds:
+		v, ok := value.([]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceIds(v)
+		return nil
+	case adjustment.FieldLabels:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLabels(v)
+		return nil
+	case adjustment.FieldPercent:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPercent(v)
+		return nil
+	case adjustment.FieldStartsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartsAt(v)
+		return nil
+	case adjustment.FieldUntil:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUntil(v)
+		return nil
+	case adjustment.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Adjustment field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *AdjustmentMutation) AddedFields() []string {
+	var fields []string
+	if m.addpercent != nil {
+		fields = append(fields, adjustment.FieldPercent)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *AdjustmentMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case adjustment.FieldPercent:
+		return m.AddedPercent()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *AdjustmentMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case adjustment.FieldPercent:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPercent(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Adjustment numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *AdjustmentMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(adjustment.FieldDeviceIds) {
+		fields = append(fields, adjustment.FieldDeviceIds)
+	}
+	if m.FieldCleared(adjustment.FieldLabels) {
+		fields = append(fields, adjustment.FieldLabels)
+	}
+	if m.FieldCleared(adjustment.FieldUntil) {
+		fields = append(fields, adjustment.FieldUntil)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *AdjustmentMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *AdjustmentMutation) ClearField(name string) error {
+	switch name {
+	case adjustment.FieldDeviceIds:
+		m.ClearDeviceIds()
+		return nil
+	case adjustment.FieldLabels:
+		m.ClearLabels()
+		return nil
+	case adjustment.FieldUntil:
+		m.ClearUntil()
+		return nil
+	}
+	return fmt.Errorf("unknown Adjustment nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *AdjustmentMutation) ResetField(name string) error {
+	switch name {
+	case adjustment.FieldName:
+		m.ResetName()
+		return nil
+	case adjustment.FieldDeviceIds:
+		m.ResetDeviceIds()
+		return nil
+	case adjustment.FieldLabels:
+		m.ResetLabels()
+		return nil
+	case adjustment.FieldPercent:
+		m.ResetPercent()
+		return nil
+	case adjustment.FieldStartsAt:
+		m.ResetStartsAt()
+		return nil
+	case adjustment.FieldUntil:
+		m.ResetUntil()
+		return nil
+	case adjustment.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Adjustment field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *AdjustmentMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *AdjustmentMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *AdjustmentMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *AdjustmentMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *AdjustmentMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *AdjustmentMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *AdjustmentMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Adjustment unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *AdjustmentMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Adjustment edge %s", name)
 }
 
 // ApproverMutation represents an operation that mutates the Approver nodes in the graph.
@@ -14124,6 +14899,9 @@ type HoldMutation struct {
 	scope                 *map[string]string
 	commanded_count       *int32
 	addcommanded_count    *int32
+	starts_at             *time.Time
+	awaits_start          *bool
+	event_uid             *string
 	until                 *time.Time
 	released_at           *time.Time
 	created_at            *time.Time
@@ -14790,6 +15568,127 @@ func (m *HoldMutation) ResetCommandedCount() {
 	m.addcommanded_count = nil
 }
 
+// SetStartsAt sets the "starts_at" field.
+func (m *HoldMutation) SetStartsAt(t time.Time) {
+	m.starts_at = &t
+}
+
+// StartsAt returns the value of the "starts_at" field in the mutation.
+func (m *HoldMutation) StartsAt() (r time.Time, exists bool) {
+	v := m.starts_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartsAt returns the old "starts_at" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldStartsAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartsAt: %w", err)
+	}
+	return oldValue.StartsAt, nil
+}
+
+// ClearStartsAt clears the value of the "starts_at" field.
+func (m *HoldMutation) ClearStartsAt() {
+	m.starts_at = nil
+	m.clearedFields[hold.FieldStartsAt] = struct{}{}
+}
+
+// StartsAtCleared returns if the "starts_at" field was cleared in this mutation.
+func (m *HoldMutation) StartsAtCleared() bool {
+	_, ok := m.clearedFields[hold.FieldStartsAt]
+	return ok
+}
+
+// ResetStartsAt resets all changes to the "starts_at" field.
+func (m *HoldMutation) ResetStartsAt() {
+	m.starts_at = nil
+	delete(m.clearedFields, hold.FieldStartsAt)
+}
+
+// SetAwaitsStart sets the "awaits_start" field.
+func (m *HoldMutation) SetAwaitsStart(b bool) {
+	m.awaits_start = &b
+}
+
+// AwaitsStart returns the value of the "awaits_start" field in the mutation.
+func (m *HoldMutation) AwaitsStart() (r bool, exists bool) {
+	v := m.awaits_start
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAwaitsStart returns the old "awaits_start" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldAwaitsStart(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAwaitsStart is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAwaitsStart requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAwaitsStart: %w", err)
+	}
+	return oldValue.AwaitsStart, nil
+}
+
+// ResetAwaitsStart resets all changes to the "awaits_start" field.
+func (m *HoldMutation) ResetAwaitsStart() {
+	m.awaits_start = nil
+}
+
+// SetEventUID sets the "event_uid" field.
+func (m *HoldMutation) SetEventUID(s string) {
+	m.event_uid = &s
+}
+
+// EventUID returns the value of the "event_uid" field in the mutation.
+func (m *HoldMutation) EventUID() (r string, exists bool) {
+	v := m.event_uid
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEventUID returns the old "event_uid" field's value of the Hold entity.
+// If the Hold object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *HoldMutation) OldEventUID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEventUID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEventUID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEventUID: %w", err)
+	}
+	return oldValue.EventUID, nil
+}
+
+// ResetEventUID resets all changes to the "event_uid" field.
+func (m *HoldMutation) ResetEventUID() {
+	m.event_uid = nil
+}
+
 // SetUntil sets the "until" field.
 func (m *HoldMutation) SetUntil(t time.Time) {
 	m.until = &t
@@ -15012,7 +15911,7 @@ func (m *HoldMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *HoldMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 18)
 	if m.device_ids != nil {
 		fields = append(fields, hold.FieldDeviceIds)
 	}
@@ -15048,6 +15947,15 @@ func (m *HoldMutation) Fields() []string {
 	}
 	if m.commanded_count != nil {
 		fields = append(fields, hold.FieldCommandedCount)
+	}
+	if m.starts_at != nil {
+		fields = append(fields, hold.FieldStartsAt)
+	}
+	if m.awaits_start != nil {
+		fields = append(fields, hold.FieldAwaitsStart)
+	}
+	if m.event_uid != nil {
+		fields = append(fields, hold.FieldEventUID)
 	}
 	if m.until != nil {
 		fields = append(fields, hold.FieldUntil)
@@ -15090,6 +15998,12 @@ func (m *HoldMutation) Field(name string) (ent.Value, bool) {
 		return m.Scope()
 	case hold.FieldCommandedCount:
 		return m.CommandedCount()
+	case hold.FieldStartsAt:
+		return m.StartsAt()
+	case hold.FieldAwaitsStart:
+		return m.AwaitsStart()
+	case hold.FieldEventUID:
+		return m.EventUID()
 	case hold.FieldUntil:
 		return m.Until()
 	case hold.FieldReleasedAt:
@@ -15129,6 +16043,12 @@ func (m *HoldMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldScope(ctx)
 	case hold.FieldCommandedCount:
 		return m.OldCommandedCount(ctx)
+	case hold.FieldStartsAt:
+		return m.OldStartsAt(ctx)
+	case hold.FieldAwaitsStart:
+		return m.OldAwaitsStart(ctx)
+	case hold.FieldEventUID:
+		return m.OldEventUID(ctx)
 	case hold.FieldUntil:
 		return m.OldUntil(ctx)
 	case hold.FieldReleasedAt:
@@ -15228,6 +16148,27 @@ func (m *HoldMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCommandedCount(v)
 		return nil
+	case hold.FieldStartsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartsAt(v)
+		return nil
+	case hold.FieldAwaitsStart:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAwaitsStart(v)
+		return nil
+	case hold.FieldEventUID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEventUID(v)
+		return nil
 	case hold.FieldUntil:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -15318,6 +16259,9 @@ func (m *HoldMutation) ClearedFields() []string {
 	if m.FieldCleared(hold.FieldScope) {
 		fields = append(fields, hold.FieldScope)
 	}
+	if m.FieldCleared(hold.FieldStartsAt) {
+		fields = append(fields, hold.FieldStartsAt)
+	}
 	if m.FieldCleared(hold.FieldUntil) {
 		fields = append(fields, hold.FieldUntil)
 	}
@@ -15349,6 +16293,9 @@ func (m *HoldMutation) ClearField(name string) error {
 		return nil
 	case hold.FieldScope:
 		m.ClearScope()
+		return nil
+	case hold.FieldStartsAt:
+		m.ClearStartsAt()
 		return nil
 	case hold.FieldUntil:
 		m.ClearUntil()
@@ -15399,6 +16346,15 @@ func (m *HoldMutation) ResetField(name string) error {
 		return nil
 	case hold.FieldCommandedCount:
 		m.ResetCommandedCount()
+		return nil
+	case hold.FieldStartsAt:
+		m.ResetStartsAt()
+		return nil
+	case hold.FieldAwaitsStart:
+		m.ResetAwaitsStart()
+		return nil
+	case hold.FieldEventUID:
+		m.ResetEventUID()
 		return nil
 	case hold.FieldUntil:
 		m.ResetUntil()
@@ -16553,6 +17509,13 @@ type JobMutation struct {
 	schedule_type         *job.ScheduleType
 	schedule_expr         *string
 	timezone              *string
+	timezone_from_device  *bool
+	latitude              *float64
+	addlatitude           *float64
+	longitude             *float64
+	addlongitude          *float64
+	location_from_device  *bool
+	daily_window          *string
 	command_type          *string
 	command_payload       *json.RawMessage
 	appendcommand_payload json.RawMessage
@@ -16918,6 +17881,254 @@ func (m *JobMutation) OldTimezone(ctx context.Context) (v string, err error) {
 // ResetTimezone resets all changes to the "timezone" field.
 func (m *JobMutation) ResetTimezone() {
 	m.timezone = nil
+}
+
+// SetTimezoneFromDevice sets the "timezone_from_device" field.
+func (m *JobMutation) SetTimezoneFromDevice(b bool) {
+	m.timezone_from_device = &b
+}
+
+// TimezoneFromDevice returns the value of the "timezone_from_device" field in the mutation.
+func (m *JobMutation) TimezoneFromDevice() (r bool, exists bool) {
+	v := m.timezone_from_device
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTimezoneFromDevice returns the old "timezone_from_device" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldTimezoneFromDevice(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTimezoneFromDevice is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTimezoneFromDevice requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTimezoneFromDevice: %w", err)
+	}
+	return oldValue.TimezoneFromDevice, nil
+}
+
+// ResetTimezoneFromDevice resets all changes to the "timezone_from_device" field.
+func (m *JobMutation) ResetTimezoneFromDevice() {
+	m.timezone_from_device = nil
+}
+
+// SetLatitude sets the "latitude" field.
+func (m *JobMutation) SetLatitude(f float64) {
+	m.latitude = &f
+	m.addlatitude = nil
+}
+
+// Latitude returns the value of the "latitude" field in the mutation.
+func (m *JobMutation) Latitude() (r float64, exists bool) {
+	v := m.latitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLatitude returns the old "latitude" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldLatitude(ctx context.Context) (v *float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLatitude is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLatitude requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLatitude: %w", err)
+	}
+	return oldValue.Latitude, nil
+}
+
+// AddLatitude adds f to the "latitude" field.
+func (m *JobMutation) AddLatitude(f float64) {
+	if m.addlatitude != nil {
+		*m.addlatitude += f
+	} else {
+		m.addlatitude = &f
+	}
+}
+
+// AddedLatitude returns the value that was added to the "latitude" field in this mutation.
+func (m *JobMutation) AddedLatitude() (r float64, exists bool) {
+	v := m.addlatitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearLatitude clears the value of the "latitude" field.
+func (m *JobMutation) ClearLatitude() {
+	m.latitude = nil
+	m.addlatitude = nil
+	m.clearedFields[job.FieldLatitude] = struct{}{}
+}
+
+// LatitudeCleared returns if the "latitude" field was cleared in this mutation.
+func (m *JobMutation) LatitudeCleared() bool {
+	_, ok := m.clearedFields[job.FieldLatitude]
+	return ok
+}
+
+// ResetLatitude resets all changes to the "latitude" field.
+func (m *JobMutation) ResetLatitude() {
+	m.latitude = nil
+	m.addlatitude = nil
+	delete(m.clearedFields, job.FieldLatitude)
+}
+
+// SetLongitude sets the "longitude" field.
+func (m *JobMutation) SetLongitude(f float64) {
+	m.longitude = &f
+	m.addlongitude = nil
+}
+
+// Longitude returns the value of the "longitude" field in the mutation.
+func (m *JobMutation) Longitude() (r float64, exists bool) {
+	v := m.longitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLongitude returns the old "longitude" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldLongitude(ctx context.Context) (v *float64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLongitude is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLongitude requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLongitude: %w", err)
+	}
+	return oldValue.Longitude, nil
+}
+
+// AddLongitude adds f to the "longitude" field.
+func (m *JobMutation) AddLongitude(f float64) {
+	if m.addlongitude != nil {
+		*m.addlongitude += f
+	} else {
+		m.addlongitude = &f
+	}
+}
+
+// AddedLongitude returns the value that was added to the "longitude" field in this mutation.
+func (m *JobMutation) AddedLongitude() (r float64, exists bool) {
+	v := m.addlongitude
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ClearLongitude clears the value of the "longitude" field.
+func (m *JobMutation) ClearLongitude() {
+	m.longitude = nil
+	m.addlongitude = nil
+	m.clearedFields[job.FieldLongitude] = struct{}{}
+}
+
+// LongitudeCleared returns if the "longitude" field was cleared in this mutation.
+func (m *JobMutation) LongitudeCleared() bool {
+	_, ok := m.clearedFields[job.FieldLongitude]
+	return ok
+}
+
+// ResetLongitude resets all changes to the "longitude" field.
+func (m *JobMutation) ResetLongitude() {
+	m.longitude = nil
+	m.addlongitude = nil
+	delete(m.clearedFields, job.FieldLongitude)
+}
+
+// SetLocationFromDevice sets the "location_from_device" field.
+func (m *JobMutation) SetLocationFromDevice(b bool) {
+	m.location_from_device = &b
+}
+
+// LocationFromDevice returns the value of the "location_from_device" field in the mutation.
+func (m *JobMutation) LocationFromDevice() (r bool, exists bool) {
+	v := m.location_from_device
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLocationFromDevice returns the old "location_from_device" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldLocationFromDevice(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLocationFromDevice is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLocationFromDevice requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLocationFromDevice: %w", err)
+	}
+	return oldValue.LocationFromDevice, nil
+}
+
+// ResetLocationFromDevice resets all changes to the "location_from_device" field.
+func (m *JobMutation) ResetLocationFromDevice() {
+	m.location_from_device = nil
+}
+
+// SetDailyWindow sets the "daily_window" field.
+func (m *JobMutation) SetDailyWindow(s string) {
+	m.daily_window = &s
+}
+
+// DailyWindow returns the value of the "daily_window" field in the mutation.
+func (m *JobMutation) DailyWindow() (r string, exists bool) {
+	v := m.daily_window
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDailyWindow returns the old "daily_window" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldDailyWindow(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDailyWindow is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDailyWindow requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDailyWindow: %w", err)
+	}
+	return oldValue.DailyWindow, nil
+}
+
+// ResetDailyWindow resets all changes to the "daily_window" field.
+func (m *JobMutation) ResetDailyWindow() {
+	m.daily_window = nil
 }
 
 // SetCommandType sets the "command_type" field.
@@ -17879,7 +19090,7 @@ func (m *JobMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *JobMutation) Fields() []string {
-	fields := make([]string, 0, 25)
+	fields := make([]string, 0, 30)
 	if m.device_id != nil {
 		fields = append(fields, job.FieldDeviceID)
 	}
@@ -17897,6 +19108,21 @@ func (m *JobMutation) Fields() []string {
 	}
 	if m.timezone != nil {
 		fields = append(fields, job.FieldTimezone)
+	}
+	if m.timezone_from_device != nil {
+		fields = append(fields, job.FieldTimezoneFromDevice)
+	}
+	if m.latitude != nil {
+		fields = append(fields, job.FieldLatitude)
+	}
+	if m.longitude != nil {
+		fields = append(fields, job.FieldLongitude)
+	}
+	if m.location_from_device != nil {
+		fields = append(fields, job.FieldLocationFromDevice)
+	}
+	if m.daily_window != nil {
+		fields = append(fields, job.FieldDailyWindow)
 	}
 	if m.command_type != nil {
 		fields = append(fields, job.FieldCommandType)
@@ -17975,6 +19201,16 @@ func (m *JobMutation) Field(name string) (ent.Value, bool) {
 		return m.ScheduleExpr()
 	case job.FieldTimezone:
 		return m.Timezone()
+	case job.FieldTimezoneFromDevice:
+		return m.TimezoneFromDevice()
+	case job.FieldLatitude:
+		return m.Latitude()
+	case job.FieldLongitude:
+		return m.Longitude()
+	case job.FieldLocationFromDevice:
+		return m.LocationFromDevice()
+	case job.FieldDailyWindow:
+		return m.DailyWindow()
 	case job.FieldCommandType:
 		return m.CommandType()
 	case job.FieldCommandPayload:
@@ -18034,6 +19270,16 @@ func (m *JobMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldScheduleExpr(ctx)
 	case job.FieldTimezone:
 		return m.OldTimezone(ctx)
+	case job.FieldTimezoneFromDevice:
+		return m.OldTimezoneFromDevice(ctx)
+	case job.FieldLatitude:
+		return m.OldLatitude(ctx)
+	case job.FieldLongitude:
+		return m.OldLongitude(ctx)
+	case job.FieldLocationFromDevice:
+		return m.OldLocationFromDevice(ctx)
+	case job.FieldDailyWindow:
+		return m.OldDailyWindow(ctx)
 	case job.FieldCommandType:
 		return m.OldCommandType(ctx)
 	case job.FieldCommandPayload:
@@ -18122,6 +19368,41 @@ func (m *JobMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetTimezone(v)
+		return nil
+	case job.FieldTimezoneFromDevice:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTimezoneFromDevice(v)
+		return nil
+	case job.FieldLatitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLatitude(v)
+		return nil
+	case job.FieldLongitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLongitude(v)
+		return nil
+	case job.FieldLocationFromDevice:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLocationFromDevice(v)
+		return nil
+	case job.FieldDailyWindow:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDailyWindow(v)
 		return nil
 	case job.FieldCommandType:
 		v, ok := value.(string)
@@ -18267,6 +19548,12 @@ func (m *JobMutation) AddedFields() []string {
 	if m.addshard != nil {
 		fields = append(fields, job.FieldShard)
 	}
+	if m.addlatitude != nil {
+		fields = append(fields, job.FieldLatitude)
+	}
+	if m.addlongitude != nil {
+		fields = append(fields, job.FieldLongitude)
+	}
 	if m.addpriority != nil {
 		fields = append(fields, job.FieldPriority)
 	}
@@ -18289,6 +19576,10 @@ func (m *JobMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case job.FieldShard:
 		return m.AddedShard()
+	case job.FieldLatitude:
+		return m.AddedLatitude()
+	case job.FieldLongitude:
+		return m.AddedLongitude()
 	case job.FieldPriority:
 		return m.AddedPriority()
 	case job.FieldAckTimeout:
@@ -18312,6 +19603,20 @@ func (m *JobMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddShard(v)
+		return nil
+	case job.FieldLatitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLatitude(v)
+		return nil
+	case job.FieldLongitude:
+		v, ok := value.(float64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLongitude(v)
 		return nil
 	case job.FieldPriority:
 		v, ok := value.(int32)
@@ -18349,6 +19654,12 @@ func (m *JobMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *JobMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(job.FieldLatitude) {
+		fields = append(fields, job.FieldLatitude)
+	}
+	if m.FieldCleared(job.FieldLongitude) {
+		fields = append(fields, job.FieldLongitude)
+	}
 	if m.FieldCleared(job.FieldMaxLateness) {
 		fields = append(fields, job.FieldMaxLateness)
 	}
@@ -18384,6 +19695,12 @@ func (m *JobMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *JobMutation) ClearField(name string) error {
 	switch name {
+	case job.FieldLatitude:
+		m.ClearLatitude()
+		return nil
+	case job.FieldLongitude:
+		m.ClearLongitude()
+		return nil
 	case job.FieldMaxLateness:
 		m.ClearMaxLateness()
 		return nil
@@ -18430,6 +19747,21 @@ func (m *JobMutation) ResetField(name string) error {
 		return nil
 	case job.FieldTimezone:
 		m.ResetTimezone()
+		return nil
+	case job.FieldTimezoneFromDevice:
+		m.ResetTimezoneFromDevice()
+		return nil
+	case job.FieldLatitude:
+		m.ResetLatitude()
+		return nil
+	case job.FieldLongitude:
+		m.ResetLongitude()
+		return nil
+	case job.FieldLocationFromDevice:
+		m.ResetLocationFromDevice()
+		return nil
+	case job.FieldDailyWindow:
+		m.ResetDailyWindow()
 		return nil
 	case job.FieldCommandType:
 		m.ResetCommandType()
@@ -18592,6 +19924,7 @@ type JobRunMutation struct {
 	command_type          *string
 	command_payload       *json.RawMessage
 	appendcommand_payload json.RawMessage
+	adjustment            **column.Adjustment
 	priority              *int32
 	addpriority           *int32
 	retry                 *column.Retry
@@ -18599,6 +19932,8 @@ type JobRunMutation struct {
 	addack_timeout        *time.Duration
 	safe                  *bool
 	send_by               *time.Time
+	deadline              *time.Time
+	limit_wait            **column.LimitWait
 	hold_id               *int64
 	addhold_id            *int64
 	trigger_type          *jobrun.TriggerType
@@ -19082,6 +20417,55 @@ func (m *JobRunMutation) ResetCommandPayload() {
 	m.appendcommand_payload = nil
 }
 
+// SetAdjustment sets the "adjustment" field.
+func (m *JobRunMutation) SetAdjustment(c *column.Adjustment) {
+	m.adjustment = &c
+}
+
+// Adjustment returns the value of the "adjustment" field in the mutation.
+func (m *JobRunMutation) Adjustment() (r *column.Adjustment, exists bool) {
+	v := m.adjustment
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAdjustment returns the old "adjustment" field's value of the JobRun entity.
+// If the JobRun object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobRunMutation) OldAdjustment(ctx context.Context) (v *column.Adjustment, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAdjustment is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAdjustment requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAdjustment: %w", err)
+	}
+	return oldValue.Adjustment, nil
+}
+
+// ClearAdjustment clears the value of the "adjustment" field.
+func (m *JobRunMutation) ClearAdjustment() {
+	m.adjustment = nil
+	m.clearedFields[jobrun.FieldAdjustment] = struct{}{}
+}
+
+// AdjustmentCleared returns if the "adjustment" field was cleared in this mutation.
+func (m *JobRunMutation) AdjustmentCleared() bool {
+	_, ok := m.clearedFields[jobrun.FieldAdjustment]
+	return ok
+}
+
+// ResetAdjustment resets all changes to the "adjustment" field.
+func (m *JobRunMutation) ResetAdjustment() {
+	m.adjustment = nil
+	delete(m.clearedFields, jobrun.FieldAdjustment)
+}
+
 // SetPriority sets the "priority" field.
 func (m *JobRunMutation) SetPriority(i int32) {
 	m.priority = &i
@@ -19313,6 +20697,104 @@ func (m *JobRunMutation) SendByCleared() bool {
 func (m *JobRunMutation) ResetSendBy() {
 	m.send_by = nil
 	delete(m.clearedFields, jobrun.FieldSendBy)
+}
+
+// SetDeadline sets the "deadline" field.
+func (m *JobRunMutation) SetDeadline(t time.Time) {
+	m.deadline = &t
+}
+
+// Deadline returns the value of the "deadline" field in the mutation.
+func (m *JobRunMutation) Deadline() (r time.Time, exists bool) {
+	v := m.deadline
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeadline returns the old "deadline" field's value of the JobRun entity.
+// If the JobRun object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobRunMutation) OldDeadline(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeadline is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeadline requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeadline: %w", err)
+	}
+	return oldValue.Deadline, nil
+}
+
+// ClearDeadline clears the value of the "deadline" field.
+func (m *JobRunMutation) ClearDeadline() {
+	m.deadline = nil
+	m.clearedFields[jobrun.FieldDeadline] = struct{}{}
+}
+
+// DeadlineCleared returns if the "deadline" field was cleared in this mutation.
+func (m *JobRunMutation) DeadlineCleared() bool {
+	_, ok := m.clearedFields[jobrun.FieldDeadline]
+	return ok
+}
+
+// ResetDeadline resets all changes to the "deadline" field.
+func (m *JobRunMutation) ResetDeadline() {
+	m.deadline = nil
+	delete(m.clearedFields, jobrun.FieldDeadline)
+}
+
+// SetLimitWait sets the "limit_wait" field.
+func (m *JobRunMutation) SetLimitWait(cw *column.LimitWait) {
+	m.limit_wait = &cw
+}
+
+// LimitWait returns the value of the "limit_wait" field in the mutation.
+func (m *JobRunMutation) LimitWait() (r *column.LimitWait, exists bool) {
+	v := m.limit_wait
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLimitWait returns the old "limit_wait" field's value of the JobRun entity.
+// If the JobRun object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobRunMutation) OldLimitWait(ctx context.Context) (v *column.LimitWait, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLimitWait is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLimitWait requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLimitWait: %w", err)
+	}
+	return oldValue.LimitWait, nil
+}
+
+// ClearLimitWait clears the value of the "limit_wait" field.
+func (m *JobRunMutation) ClearLimitWait() {
+	m.limit_wait = nil
+	m.clearedFields[jobrun.FieldLimitWait] = struct{}{}
+}
+
+// LimitWaitCleared returns if the "limit_wait" field was cleared in this mutation.
+func (m *JobRunMutation) LimitWaitCleared() bool {
+	_, ok := m.clearedFields[jobrun.FieldLimitWait]
+	return ok
+}
+
+// ResetLimitWait resets all changes to the "limit_wait" field.
+func (m *JobRunMutation) ResetLimitWait() {
+	m.limit_wait = nil
+	delete(m.clearedFields, jobrun.FieldLimitWait)
 }
 
 // SetHoldID sets the "hold_id" field.
@@ -20048,7 +21530,7 @@ func (m *JobRunMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *JobRunMutation) Fields() []string {
-	fields := make([]string, 0, 28)
+	fields := make([]string, 0, 31)
 	if m.job != nil {
 		fields = append(fields, jobrun.FieldJobID)
 	}
@@ -20076,6 +21558,9 @@ func (m *JobRunMutation) Fields() []string {
 	if m.command_payload != nil {
 		fields = append(fields, jobrun.FieldCommandPayload)
 	}
+	if m.adjustment != nil {
+		fields = append(fields, jobrun.FieldAdjustment)
+	}
 	if m.priority != nil {
 		fields = append(fields, jobrun.FieldPriority)
 	}
@@ -20090,6 +21575,12 @@ func (m *JobRunMutation) Fields() []string {
 	}
 	if m.send_by != nil {
 		fields = append(fields, jobrun.FieldSendBy)
+	}
+	if m.deadline != nil {
+		fields = append(fields, jobrun.FieldDeadline)
+	}
+	if m.limit_wait != nil {
+		fields = append(fields, jobrun.FieldLimitWait)
 	}
 	if m.hold_id != nil {
 		fields = append(fields, jobrun.FieldHoldID)
@@ -20159,6 +21650,8 @@ func (m *JobRunMutation) Field(name string) (ent.Value, bool) {
 		return m.CommandType()
 	case jobrun.FieldCommandPayload:
 		return m.CommandPayload()
+	case jobrun.FieldAdjustment:
+		return m.Adjustment()
 	case jobrun.FieldPriority:
 		return m.Priority()
 	case jobrun.FieldRetry:
@@ -20169,6 +21662,10 @@ func (m *JobRunMutation) Field(name string) (ent.Value, bool) {
 		return m.Safe()
 	case jobrun.FieldSendBy:
 		return m.SendBy()
+	case jobrun.FieldDeadline:
+		return m.Deadline()
+	case jobrun.FieldLimitWait:
+		return m.LimitWait()
 	case jobrun.FieldHoldID:
 		return m.HoldID()
 	case jobrun.FieldTriggerType:
@@ -20224,6 +21721,8 @@ func (m *JobRunMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldCommandType(ctx)
 	case jobrun.FieldCommandPayload:
 		return m.OldCommandPayload(ctx)
+	case jobrun.FieldAdjustment:
+		return m.OldAdjustment(ctx)
 	case jobrun.FieldPriority:
 		return m.OldPriority(ctx)
 	case jobrun.FieldRetry:
@@ -20234,6 +21733,10 @@ func (m *JobRunMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldSafe(ctx)
 	case jobrun.FieldSendBy:
 		return m.OldSendBy(ctx)
+	case jobrun.FieldDeadline:
+		return m.OldDeadline(ctx)
+	case jobrun.FieldLimitWait:
+		return m.OldLimitWait(ctx)
 	case jobrun.FieldHoldID:
 		return m.OldHoldID(ctx)
 	case jobrun.FieldTriggerType:
@@ -20334,6 +21837,13 @@ func (m *JobRunMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetCommandPayload(v)
 		return nil
+	case jobrun.FieldAdjustment:
+		v, ok := value.(*column.Adjustment)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAdjustment(v)
+		return nil
 	case jobrun.FieldPriority:
 		v, ok := value.(int32)
 		if !ok {
@@ -20368,6 +21878,20 @@ func (m *JobRunMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSendBy(v)
+		return nil
+	case jobrun.FieldDeadline:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeadline(v)
+		return nil
+	case jobrun.FieldLimitWait:
+		v, ok := value.(*column.LimitWait)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLimitWait(v)
 		return nil
 	case jobrun.FieldHoldID:
 		v, ok := value.(int64)
@@ -20572,8 +22096,17 @@ func (m *JobRunMutation) AddField(name string, value ent.Value) error {
 // mutation.
 func (m *JobRunMutation) ClearedFields() []string {
 	var fields []string
+	if m.FieldCleared(jobrun.FieldAdjustment) {
+		fields = append(fields, jobrun.FieldAdjustment)
+	}
 	if m.FieldCleared(jobrun.FieldSendBy) {
 		fields = append(fields, jobrun.FieldSendBy)
+	}
+	if m.FieldCleared(jobrun.FieldDeadline) {
+		fields = append(fields, jobrun.FieldDeadline)
+	}
+	if m.FieldCleared(jobrun.FieldLimitWait) {
+		fields = append(fields, jobrun.FieldLimitWait)
 	}
 	if m.FieldCleared(jobrun.FieldHoldID) {
 		fields = append(fields, jobrun.FieldHoldID)
@@ -20610,8 +22143,17 @@ func (m *JobRunMutation) FieldCleared(name string) bool {
 // error if the field is not defined in the schema.
 func (m *JobRunMutation) ClearField(name string) error {
 	switch name {
+	case jobrun.FieldAdjustment:
+		m.ClearAdjustment()
+		return nil
 	case jobrun.FieldSendBy:
 		m.ClearSendBy()
+		return nil
+	case jobrun.FieldDeadline:
+		m.ClearDeadline()
+		return nil
+	case jobrun.FieldLimitWait:
+		m.ClearLimitWait()
 		return nil
 	case jobrun.FieldHoldID:
 		m.ClearHoldID()
@@ -20669,6 +22211,9 @@ func (m *JobRunMutation) ResetField(name string) error {
 	case jobrun.FieldCommandPayload:
 		m.ResetCommandPayload()
 		return nil
+	case jobrun.FieldAdjustment:
+		m.ResetAdjustment()
+		return nil
 	case jobrun.FieldPriority:
 		m.ResetPriority()
 		return nil
@@ -20683,6 +22228,12 @@ func (m *JobRunMutation) ResetField(name string) error {
 		return nil
 	case jobrun.FieldSendBy:
 		m.ResetSendBy()
+		return nil
+	case jobrun.FieldDeadline:
+		m.ResetDeadline()
+		return nil
+	case jobrun.FieldLimitWait:
+		m.ResetLimitWait()
 		return nil
 	case jobrun.FieldHoldID:
 		m.ResetHoldID()
@@ -21326,6 +22877,2645 @@ func (m *LeaseMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *LeaseMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Lease edge %s", name)
+}
+
+// LimitPlaceMutation represents an operation that mutates the LimitPlace nodes in the graph.
+type LimitPlaceMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	limit_id      *int64
+	addlimit_id   *int64
+	group_key     *string
+	device_id     *string
+	command_type  *string
+	run_id        *int64
+	addrun_id     *int64
+	started_at    *time.Time
+	ends_at       *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*LimitPlace, error)
+	predicates    []predicate.LimitPlace
+}
+
+var _ ent.Mutation = (*LimitPlaceMutation)(nil)
+
+// limitplaceOption allows management of the mutation configuration using functional options.
+type limitplaceOption func(*LimitPlaceMutation)
+
+// newLimitPlaceMutation creates new mutation for the LimitPlace entity.
+func newLimitPlaceMutation(c config, op Op, opts ...limitplaceOption) *LimitPlaceMutation {
+	m := &LimitPlaceMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLimitPlace,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLimitPlaceID sets the ID field of the mutation.
+func withLimitPlaceID(id int64) limitplaceOption {
+	return func(m *LimitPlaceMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *LimitPlace
+		)
+		m.oldValue = func(ctx context.Context) (*LimitPlace, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().LimitPlace.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLimitPlace sets the old LimitPlace of the mutation.
+func withLimitPlace(node *LimitPlace) limitplaceOption {
+	return func(m *LimitPlaceMutation) {
+		m.oldValue = func(context.Context) (*LimitPlace, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LimitPlaceMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LimitPlaceMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LimitPlaceMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LimitPlaceMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().LimitPlace.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLimitID sets the "limit_id" field.
+func (m *LimitPlaceMutation) SetLimitID(i int64) {
+	m.limit_id = &i
+	m.addlimit_id = nil
+}
+
+// LimitID returns the value of the "limit_id" field in the mutation.
+func (m *LimitPlaceMutation) LimitID() (r int64, exists bool) {
+	v := m.limit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLimitID returns the old "limit_id" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldLimitID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLimitID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLimitID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLimitID: %w", err)
+	}
+	return oldValue.LimitID, nil
+}
+
+// AddLimitID adds i to the "limit_id" field.
+func (m *LimitPlaceMutation) AddLimitID(i int64) {
+	if m.addlimit_id != nil {
+		*m.addlimit_id += i
+	} else {
+		m.addlimit_id = &i
+	}
+}
+
+// AddedLimitID returns the value that was added to the "limit_id" field in this mutation.
+func (m *LimitPlaceMutation) AddedLimitID() (r int64, exists bool) {
+	v := m.addlimit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLimitID resets all changes to the "limit_id" field.
+func (m *LimitPlaceMutation) ResetLimitID() {
+	m.limit_id = nil
+	m.addlimit_id = nil
+}
+
+// SetGroupKey sets the "group_key" field.
+func (m *LimitPlaceMutation) SetGroupKey(s string) {
+	m.group_key = &s
+}
+
+// GroupKey returns the value of the "group_key" field in the mutation.
+func (m *LimitPlaceMutation) GroupKey() (r string, exists bool) {
+	v := m.group_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupKey returns the old "group_key" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldGroupKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupKey: %w", err)
+	}
+	return oldValue.GroupKey, nil
+}
+
+// ResetGroupKey resets all changes to the "group_key" field.
+func (m *LimitPlaceMutation) ResetGroupKey() {
+	m.group_key = nil
+}
+
+// SetDeviceID sets the "device_id" field.
+func (m *LimitPlaceMutation) SetDeviceID(s string) {
+	m.device_id = &s
+}
+
+// DeviceID returns the value of the "device_id" field in the mutation.
+func (m *LimitPlaceMutation) DeviceID() (r string, exists bool) {
+	v := m.device_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceID returns the old "device_id" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldDeviceID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceID: %w", err)
+	}
+	return oldValue.DeviceID, nil
+}
+
+// ResetDeviceID resets all changes to the "device_id" field.
+func (m *LimitPlaceMutation) ResetDeviceID() {
+	m.device_id = nil
+}
+
+// SetCommandType sets the "command_type" field.
+func (m *LimitPlaceMutation) SetCommandType(s string) {
+	m.command_type = &s
+}
+
+// CommandType returns the value of the "command_type" field in the mutation.
+func (m *LimitPlaceMutation) CommandType() (r string, exists bool) {
+	v := m.command_type
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCommandType returns the old "command_type" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldCommandType(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCommandType is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCommandType requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCommandType: %w", err)
+	}
+	return oldValue.CommandType, nil
+}
+
+// ResetCommandType resets all changes to the "command_type" field.
+func (m *LimitPlaceMutation) ResetCommandType() {
+	m.command_type = nil
+}
+
+// SetRunID sets the "run_id" field.
+func (m *LimitPlaceMutation) SetRunID(i int64) {
+	m.run_id = &i
+	m.addrun_id = nil
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *LimitPlaceMutation) RunID() (r int64, exists bool) {
+	v := m.run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// AddRunID adds i to the "run_id" field.
+func (m *LimitPlaceMutation) AddRunID(i int64) {
+	if m.addrun_id != nil {
+		*m.addrun_id += i
+	} else {
+		m.addrun_id = &i
+	}
+}
+
+// AddedRunID returns the value that was added to the "run_id" field in this mutation.
+func (m *LimitPlaceMutation) AddedRunID() (r int64, exists bool) {
+	v := m.addrun_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *LimitPlaceMutation) ResetRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+}
+
+// SetStartedAt sets the "started_at" field.
+func (m *LimitPlaceMutation) SetStartedAt(t time.Time) {
+	m.started_at = &t
+}
+
+// StartedAt returns the value of the "started_at" field in the mutation.
+func (m *LimitPlaceMutation) StartedAt() (r time.Time, exists bool) {
+	v := m.started_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartedAt returns the old "started_at" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldStartedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartedAt: %w", err)
+	}
+	return oldValue.StartedAt, nil
+}
+
+// ResetStartedAt resets all changes to the "started_at" field.
+func (m *LimitPlaceMutation) ResetStartedAt() {
+	m.started_at = nil
+}
+
+// SetEndsAt sets the "ends_at" field.
+func (m *LimitPlaceMutation) SetEndsAt(t time.Time) {
+	m.ends_at = &t
+}
+
+// EndsAt returns the value of the "ends_at" field in the mutation.
+func (m *LimitPlaceMutation) EndsAt() (r time.Time, exists bool) {
+	v := m.ends_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEndsAt returns the old "ends_at" field's value of the LimitPlace entity.
+// If the LimitPlace object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitPlaceMutation) OldEndsAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEndsAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEndsAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEndsAt: %w", err)
+	}
+	return oldValue.EndsAt, nil
+}
+
+// ResetEndsAt resets all changes to the "ends_at" field.
+func (m *LimitPlaceMutation) ResetEndsAt() {
+	m.ends_at = nil
+}
+
+// Where appends a list predicates to the LimitPlaceMutation builder.
+func (m *LimitPlaceMutation) Where(ps ...predicate.LimitPlace) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LimitPlaceMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LimitPlaceMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.LimitPlace, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LimitPlaceMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LimitPlaceMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (LimitPlace).
+func (m *LimitPlaceMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LimitPlaceMutation) Fields() []string {
+	fields := make([]string, 0, 7)
+	if m.limit_id != nil {
+		fields = append(fields, limitplace.FieldLimitID)
+	}
+	if m.group_key != nil {
+		fields = append(fields, limitplace.FieldGroupKey)
+	}
+	if m.device_id != nil {
+		fields = append(fields, limitplace.FieldDeviceID)
+	}
+	if m.command_type != nil {
+		fields = append(fields, limitplace.FieldCommandType)
+	}
+	if m.run_id != nil {
+		fields = append(fields, limitplace.FieldRunID)
+	}
+	if m.started_at != nil {
+		fields = append(fields, limitplace.FieldStartedAt)
+	}
+	if m.ends_at != nil {
+		fields = append(fields, limitplace.FieldEndsAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LimitPlaceMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case limitplace.FieldLimitID:
+		return m.LimitID()
+	case limitplace.FieldGroupKey:
+		return m.GroupKey()
+	case limitplace.FieldDeviceID:
+		return m.DeviceID()
+	case limitplace.FieldCommandType:
+		return m.CommandType()
+	case limitplace.FieldRunID:
+		return m.RunID()
+	case limitplace.FieldStartedAt:
+		return m.StartedAt()
+	case limitplace.FieldEndsAt:
+		return m.EndsAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LimitPlaceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case limitplace.FieldLimitID:
+		return m.OldLimitID(ctx)
+	case limitplace.FieldGroupKey:
+		return m.OldGroupKey(ctx)
+	case limitplace.FieldDeviceID:
+		return m.OldDeviceID(ctx)
+	case limitplace.FieldCommandType:
+		return m.OldCommandType(ctx)
+	case limitplace.FieldRunID:
+		return m.OldRunID(ctx)
+	case limitplace.FieldStartedAt:
+		return m.OldStartedAt(ctx)
+	case limitplace.FieldEndsAt:
+		return m.OldEndsAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown LimitPlace field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitPlaceMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case limitplace.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLimitID(v)
+		return nil
+	case limitplace.FieldGroupKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupKey(v)
+		return nil
+	case limitplace.FieldDeviceID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceID(v)
+		return nil
+	case limitplace.FieldCommandType:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCommandType(v)
+		return nil
+	case limitplace.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case limitplace.FieldStartedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartedAt(v)
+		return nil
+	case limitplace.FieldEndsAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEndsAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitPlace field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LimitPlaceMutation) AddedFields() []string {
+	var fields []string
+	if m.addlimit_id != nil {
+		fields = append(fields, limitplace.FieldLimitID)
+	}
+	if m.addrun_id != nil {
+		fields = append(fields, limitplace.FieldRunID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LimitPlaceMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case limitplace.FieldLimitID:
+		return m.AddedLimitID()
+	case limitplace.FieldRunID:
+		return m.AddedRunID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitPlaceMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case limitplace.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLimitID(v)
+		return nil
+	case limitplace.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitPlace numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LimitPlaceMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LimitPlaceMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LimitPlaceMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown LimitPlace nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LimitPlaceMutation) ResetField(name string) error {
+	switch name {
+	case limitplace.FieldLimitID:
+		m.ResetLimitID()
+		return nil
+	case limitplace.FieldGroupKey:
+		m.ResetGroupKey()
+		return nil
+	case limitplace.FieldDeviceID:
+		m.ResetDeviceID()
+		return nil
+	case limitplace.FieldCommandType:
+		m.ResetCommandType()
+		return nil
+	case limitplace.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case limitplace.FieldStartedAt:
+		m.ResetStartedAt()
+		return nil
+	case limitplace.FieldEndsAt:
+		m.ResetEndsAt()
+		return nil
+	}
+	return fmt.Errorf("unknown LimitPlace field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LimitPlaceMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LimitPlaceMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LimitPlaceMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LimitPlaceMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LimitPlaceMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LimitPlaceMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LimitPlaceMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown LimitPlace unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LimitPlaceMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown LimitPlace edge %s", name)
+}
+
+// LimitStartMutation represents an operation that mutates the LimitStart nodes in the graph.
+type LimitStartMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	limit_id      *int64
+	addlimit_id   *int64
+	group_key     *string
+	run_id        *int64
+	addrun_id     *int64
+	sent_at       *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*LimitStart, error)
+	predicates    []predicate.LimitStart
+}
+
+var _ ent.Mutation = (*LimitStartMutation)(nil)
+
+// limitstartOption allows management of the mutation configuration using functional options.
+type limitstartOption func(*LimitStartMutation)
+
+// newLimitStartMutation creates new mutation for the LimitStart entity.
+func newLimitStartMutation(c config, op Op, opts ...limitstartOption) *LimitStartMutation {
+	m := &LimitStartMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLimitStart,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLimitStartID sets the ID field of the mutation.
+func withLimitStartID(id int64) limitstartOption {
+	return func(m *LimitStartMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *LimitStart
+		)
+		m.oldValue = func(ctx context.Context) (*LimitStart, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().LimitStart.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLimitStart sets the old LimitStart of the mutation.
+func withLimitStart(node *LimitStart) limitstartOption {
+	return func(m *LimitStartMutation) {
+		m.oldValue = func(context.Context) (*LimitStart, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LimitStartMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LimitStartMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LimitStartMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LimitStartMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().LimitStart.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLimitID sets the "limit_id" field.
+func (m *LimitStartMutation) SetLimitID(i int64) {
+	m.limit_id = &i
+	m.addlimit_id = nil
+}
+
+// LimitID returns the value of the "limit_id" field in the mutation.
+func (m *LimitStartMutation) LimitID() (r int64, exists bool) {
+	v := m.limit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLimitID returns the old "limit_id" field's value of the LimitStart entity.
+// If the LimitStart object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitStartMutation) OldLimitID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLimitID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLimitID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLimitID: %w", err)
+	}
+	return oldValue.LimitID, nil
+}
+
+// AddLimitID adds i to the "limit_id" field.
+func (m *LimitStartMutation) AddLimitID(i int64) {
+	if m.addlimit_id != nil {
+		*m.addlimit_id += i
+	} else {
+		m.addlimit_id = &i
+	}
+}
+
+// AddedLimitID returns the value that was added to the "limit_id" field in this mutation.
+func (m *LimitStartMutation) AddedLimitID() (r int64, exists bool) {
+	v := m.addlimit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLimitID resets all changes to the "limit_id" field.
+func (m *LimitStartMutation) ResetLimitID() {
+	m.limit_id = nil
+	m.addlimit_id = nil
+}
+
+// SetGroupKey sets the "group_key" field.
+func (m *LimitStartMutation) SetGroupKey(s string) {
+	m.group_key = &s
+}
+
+// GroupKey returns the value of the "group_key" field in the mutation.
+func (m *LimitStartMutation) GroupKey() (r string, exists bool) {
+	v := m.group_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupKey returns the old "group_key" field's value of the LimitStart entity.
+// If the LimitStart object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitStartMutation) OldGroupKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupKey: %w", err)
+	}
+	return oldValue.GroupKey, nil
+}
+
+// ResetGroupKey resets all changes to the "group_key" field.
+func (m *LimitStartMutation) ResetGroupKey() {
+	m.group_key = nil
+}
+
+// SetRunID sets the "run_id" field.
+func (m *LimitStartMutation) SetRunID(i int64) {
+	m.run_id = &i
+	m.addrun_id = nil
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *LimitStartMutation) RunID() (r int64, exists bool) {
+	v := m.run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the LimitStart entity.
+// If the LimitStart object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitStartMutation) OldRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// AddRunID adds i to the "run_id" field.
+func (m *LimitStartMutation) AddRunID(i int64) {
+	if m.addrun_id != nil {
+		*m.addrun_id += i
+	} else {
+		m.addrun_id = &i
+	}
+}
+
+// AddedRunID returns the value that was added to the "run_id" field in this mutation.
+func (m *LimitStartMutation) AddedRunID() (r int64, exists bool) {
+	v := m.addrun_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *LimitStartMutation) ResetRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+}
+
+// SetSentAt sets the "sent_at" field.
+func (m *LimitStartMutation) SetSentAt(t time.Time) {
+	m.sent_at = &t
+}
+
+// SentAt returns the value of the "sent_at" field in the mutation.
+func (m *LimitStartMutation) SentAt() (r time.Time, exists bool) {
+	v := m.sent_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSentAt returns the old "sent_at" field's value of the LimitStart entity.
+// If the LimitStart object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitStartMutation) OldSentAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSentAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSentAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSentAt: %w", err)
+	}
+	return oldValue.SentAt, nil
+}
+
+// ResetSentAt resets all changes to the "sent_at" field.
+func (m *LimitStartMutation) ResetSentAt() {
+	m.sent_at = nil
+}
+
+// Where appends a list predicates to the LimitStartMutation builder.
+func (m *LimitStartMutation) Where(ps ...predicate.LimitStart) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LimitStartMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LimitStartMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.LimitStart, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LimitStartMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LimitStartMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (LimitStart).
+func (m *LimitStartMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LimitStartMutation) Fields() []string {
+	fields := make([]string, 0, 4)
+	if m.limit_id != nil {
+		fields = append(fields, limitstart.FieldLimitID)
+	}
+	if m.group_key != nil {
+		fields = append(fields, limitstart.FieldGroupKey)
+	}
+	if m.run_id != nil {
+		fields = append(fields, limitstart.FieldRunID)
+	}
+	if m.sent_at != nil {
+		fields = append(fields, limitstart.FieldSentAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LimitStartMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case limitstart.FieldLimitID:
+		return m.LimitID()
+	case limitstart.FieldGroupKey:
+		return m.GroupKey()
+	case limitstart.FieldRunID:
+		return m.RunID()
+	case limitstart.FieldSentAt:
+		return m.SentAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LimitStartMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case limitstart.FieldLimitID:
+		return m.OldLimitID(ctx)
+	case limitstart.FieldGroupKey:
+		return m.OldGroupKey(ctx)
+	case limitstart.FieldRunID:
+		return m.OldRunID(ctx)
+	case limitstart.FieldSentAt:
+		return m.OldSentAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown LimitStart field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitStartMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case limitstart.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLimitID(v)
+		return nil
+	case limitstart.FieldGroupKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupKey(v)
+		return nil
+	case limitstart.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case limitstart.FieldSentAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSentAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitStart field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LimitStartMutation) AddedFields() []string {
+	var fields []string
+	if m.addlimit_id != nil {
+		fields = append(fields, limitstart.FieldLimitID)
+	}
+	if m.addrun_id != nil {
+		fields = append(fields, limitstart.FieldRunID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LimitStartMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case limitstart.FieldLimitID:
+		return m.AddedLimitID()
+	case limitstart.FieldRunID:
+		return m.AddedRunID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitStartMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case limitstart.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLimitID(v)
+		return nil
+	case limitstart.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitStart numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LimitStartMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LimitStartMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LimitStartMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown LimitStart nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LimitStartMutation) ResetField(name string) error {
+	switch name {
+	case limitstart.FieldLimitID:
+		m.ResetLimitID()
+		return nil
+	case limitstart.FieldGroupKey:
+		m.ResetGroupKey()
+		return nil
+	case limitstart.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case limitstart.FieldSentAt:
+		m.ResetSentAt()
+		return nil
+	}
+	return fmt.Errorf("unknown LimitStart field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LimitStartMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LimitStartMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LimitStartMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LimitStartMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LimitStartMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LimitStartMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LimitStartMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown LimitStart unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LimitStartMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown LimitStart edge %s", name)
+}
+
+// LimitWaiterMutation represents an operation that mutates the LimitWaiter nodes in the graph.
+type LimitWaiterMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	limit_id      *int64
+	addlimit_id   *int64
+	group_key     *string
+	run_id        *int64
+	addrun_id     *int64
+	device_id     *string
+	origin        *string
+	priority      *int32
+	addpriority   *int32
+	turn          *time.Time
+	scheduled_at  *time.Time
+	job_id        *int64
+	addjob_id     *int64
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*LimitWaiter, error)
+	predicates    []predicate.LimitWaiter
+}
+
+var _ ent.Mutation = (*LimitWaiterMutation)(nil)
+
+// limitwaiterOption allows management of the mutation configuration using functional options.
+type limitwaiterOption func(*LimitWaiterMutation)
+
+// newLimitWaiterMutation creates new mutation for the LimitWaiter entity.
+func newLimitWaiterMutation(c config, op Op, opts ...limitwaiterOption) *LimitWaiterMutation {
+	m := &LimitWaiterMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLimitWaiter,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLimitWaiterID sets the ID field of the mutation.
+func withLimitWaiterID(id int64) limitwaiterOption {
+	return func(m *LimitWaiterMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *LimitWaiter
+		)
+		m.oldValue = func(ctx context.Context) (*LimitWaiter, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().LimitWaiter.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLimitWaiter sets the old LimitWaiter of the mutation.
+func withLimitWaiter(node *LimitWaiter) limitwaiterOption {
+	return func(m *LimitWaiterMutation) {
+		m.oldValue = func(context.Context) (*LimitWaiter, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LimitWaiterMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LimitWaiterMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LimitWaiterMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LimitWaiterMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().LimitWaiter.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLimitID sets the "limit_id" field.
+func (m *LimitWaiterMutation) SetLimitID(i int64) {
+	m.limit_id = &i
+	m.addlimit_id = nil
+}
+
+// LimitID returns the value of the "limit_id" field in the mutation.
+func (m *LimitWaiterMutation) LimitID() (r int64, exists bool) {
+	v := m.limit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLimitID returns the old "limit_id" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldLimitID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLimitID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLimitID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLimitID: %w", err)
+	}
+	return oldValue.LimitID, nil
+}
+
+// AddLimitID adds i to the "limit_id" field.
+func (m *LimitWaiterMutation) AddLimitID(i int64) {
+	if m.addlimit_id != nil {
+		*m.addlimit_id += i
+	} else {
+		m.addlimit_id = &i
+	}
+}
+
+// AddedLimitID returns the value that was added to the "limit_id" field in this mutation.
+func (m *LimitWaiterMutation) AddedLimitID() (r int64, exists bool) {
+	v := m.addlimit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLimitID resets all changes to the "limit_id" field.
+func (m *LimitWaiterMutation) ResetLimitID() {
+	m.limit_id = nil
+	m.addlimit_id = nil
+}
+
+// SetGroupKey sets the "group_key" field.
+func (m *LimitWaiterMutation) SetGroupKey(s string) {
+	m.group_key = &s
+}
+
+// GroupKey returns the value of the "group_key" field in the mutation.
+func (m *LimitWaiterMutation) GroupKey() (r string, exists bool) {
+	v := m.group_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupKey returns the old "group_key" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldGroupKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupKey: %w", err)
+	}
+	return oldValue.GroupKey, nil
+}
+
+// ResetGroupKey resets all changes to the "group_key" field.
+func (m *LimitWaiterMutation) ResetGroupKey() {
+	m.group_key = nil
+}
+
+// SetRunID sets the "run_id" field.
+func (m *LimitWaiterMutation) SetRunID(i int64) {
+	m.run_id = &i
+	m.addrun_id = nil
+}
+
+// RunID returns the value of the "run_id" field in the mutation.
+func (m *LimitWaiterMutation) RunID() (r int64, exists bool) {
+	v := m.run_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRunID returns the old "run_id" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldRunID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRunID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRunID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRunID: %w", err)
+	}
+	return oldValue.RunID, nil
+}
+
+// AddRunID adds i to the "run_id" field.
+func (m *LimitWaiterMutation) AddRunID(i int64) {
+	if m.addrun_id != nil {
+		*m.addrun_id += i
+	} else {
+		m.addrun_id = &i
+	}
+}
+
+// AddedRunID returns the value that was added to the "run_id" field in this mutation.
+func (m *LimitWaiterMutation) AddedRunID() (r int64, exists bool) {
+	v := m.addrun_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRunID resets all changes to the "run_id" field.
+func (m *LimitWaiterMutation) ResetRunID() {
+	m.run_id = nil
+	m.addrun_id = nil
+}
+
+// SetDeviceID sets the "device_id" field.
+func (m *LimitWaiterMutation) SetDeviceID(s string) {
+	m.device_id = &s
+}
+
+// DeviceID returns the value of the "device_id" field in the mutation.
+func (m *LimitWaiterMutation) DeviceID() (r string, exists bool) {
+	v := m.device_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDeviceID returns the old "device_id" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldDeviceID(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDeviceID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDeviceID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDeviceID: %w", err)
+	}
+	return oldValue.DeviceID, nil
+}
+
+// ResetDeviceID resets all changes to the "device_id" field.
+func (m *LimitWaiterMutation) ResetDeviceID() {
+	m.device_id = nil
+}
+
+// SetOrigin sets the "origin" field.
+func (m *LimitWaiterMutation) SetOrigin(s string) {
+	m.origin = &s
+}
+
+// Origin returns the value of the "origin" field in the mutation.
+func (m *LimitWaiterMutation) Origin() (r string, exists bool) {
+	v := m.origin
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrigin returns the old "origin" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldOrigin(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrigin is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrigin requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrigin: %w", err)
+	}
+	return oldValue.Origin, nil
+}
+
+// ResetOrigin resets all changes to the "origin" field.
+func (m *LimitWaiterMutation) ResetOrigin() {
+	m.origin = nil
+}
+
+// SetPriority sets the "priority" field.
+func (m *LimitWaiterMutation) SetPriority(i int32) {
+	m.priority = &i
+	m.addpriority = nil
+}
+
+// Priority returns the value of the "priority" field in the mutation.
+func (m *LimitWaiterMutation) Priority() (r int32, exists bool) {
+	v := m.priority
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPriority returns the old "priority" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldPriority(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPriority is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPriority requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPriority: %w", err)
+	}
+	return oldValue.Priority, nil
+}
+
+// AddPriority adds i to the "priority" field.
+func (m *LimitWaiterMutation) AddPriority(i int32) {
+	if m.addpriority != nil {
+		*m.addpriority += i
+	} else {
+		m.addpriority = &i
+	}
+}
+
+// AddedPriority returns the value that was added to the "priority" field in this mutation.
+func (m *LimitWaiterMutation) AddedPriority() (r int32, exists bool) {
+	v := m.addpriority
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPriority resets all changes to the "priority" field.
+func (m *LimitWaiterMutation) ResetPriority() {
+	m.priority = nil
+	m.addpriority = nil
+}
+
+// SetTurn sets the "turn" field.
+func (m *LimitWaiterMutation) SetTurn(t time.Time) {
+	m.turn = &t
+}
+
+// Turn returns the value of the "turn" field in the mutation.
+func (m *LimitWaiterMutation) Turn() (r time.Time, exists bool) {
+	v := m.turn
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTurn returns the old "turn" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldTurn(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTurn is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTurn requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTurn: %w", err)
+	}
+	return oldValue.Turn, nil
+}
+
+// ResetTurn resets all changes to the "turn" field.
+func (m *LimitWaiterMutation) ResetTurn() {
+	m.turn = nil
+}
+
+// SetScheduledAt sets the "scheduled_at" field.
+func (m *LimitWaiterMutation) SetScheduledAt(t time.Time) {
+	m.scheduled_at = &t
+}
+
+// ScheduledAt returns the value of the "scheduled_at" field in the mutation.
+func (m *LimitWaiterMutation) ScheduledAt() (r time.Time, exists bool) {
+	v := m.scheduled_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldScheduledAt returns the old "scheduled_at" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldScheduledAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldScheduledAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldScheduledAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldScheduledAt: %w", err)
+	}
+	return oldValue.ScheduledAt, nil
+}
+
+// ResetScheduledAt resets all changes to the "scheduled_at" field.
+func (m *LimitWaiterMutation) ResetScheduledAt() {
+	m.scheduled_at = nil
+}
+
+// SetJobID sets the "job_id" field.
+func (m *LimitWaiterMutation) SetJobID(i int64) {
+	m.job_id = &i
+	m.addjob_id = nil
+}
+
+// JobID returns the value of the "job_id" field in the mutation.
+func (m *LimitWaiterMutation) JobID() (r int64, exists bool) {
+	v := m.job_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldJobID returns the old "job_id" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldJobID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldJobID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldJobID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldJobID: %w", err)
+	}
+	return oldValue.JobID, nil
+}
+
+// AddJobID adds i to the "job_id" field.
+func (m *LimitWaiterMutation) AddJobID(i int64) {
+	if m.addjob_id != nil {
+		*m.addjob_id += i
+	} else {
+		m.addjob_id = &i
+	}
+}
+
+// AddedJobID returns the value that was added to the "job_id" field in this mutation.
+func (m *LimitWaiterMutation) AddedJobID() (r int64, exists bool) {
+	v := m.addjob_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetJobID resets all changes to the "job_id" field.
+func (m *LimitWaiterMutation) ResetJobID() {
+	m.job_id = nil
+	m.addjob_id = nil
+}
+
+// Where appends a list predicates to the LimitWaiterMutation builder.
+func (m *LimitWaiterMutation) Where(ps ...predicate.LimitWaiter) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LimitWaiterMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LimitWaiterMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.LimitWaiter, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LimitWaiterMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LimitWaiterMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (LimitWaiter).
+func (m *LimitWaiterMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LimitWaiterMutation) Fields() []string {
+	fields := make([]string, 0, 9)
+	if m.limit_id != nil {
+		fields = append(fields, limitwaiter.FieldLimitID)
+	}
+	if m.group_key != nil {
+		fields = append(fields, limitwaiter.FieldGroupKey)
+	}
+	if m.run_id != nil {
+		fields = append(fields, limitwaiter.FieldRunID)
+	}
+	if m.device_id != nil {
+		fields = append(fields, limitwaiter.FieldDeviceID)
+	}
+	if m.origin != nil {
+		fields = append(fields, limitwaiter.FieldOrigin)
+	}
+	if m.priority != nil {
+		fields = append(fields, limitwaiter.FieldPriority)
+	}
+	if m.turn != nil {
+		fields = append(fields, limitwaiter.FieldTurn)
+	}
+	if m.scheduled_at != nil {
+		fields = append(fields, limitwaiter.FieldScheduledAt)
+	}
+	if m.job_id != nil {
+		fields = append(fields, limitwaiter.FieldJobID)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LimitWaiterMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case limitwaiter.FieldLimitID:
+		return m.LimitID()
+	case limitwaiter.FieldGroupKey:
+		return m.GroupKey()
+	case limitwaiter.FieldRunID:
+		return m.RunID()
+	case limitwaiter.FieldDeviceID:
+		return m.DeviceID()
+	case limitwaiter.FieldOrigin:
+		return m.Origin()
+	case limitwaiter.FieldPriority:
+		return m.Priority()
+	case limitwaiter.FieldTurn:
+		return m.Turn()
+	case limitwaiter.FieldScheduledAt:
+		return m.ScheduledAt()
+	case limitwaiter.FieldJobID:
+		return m.JobID()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LimitWaiterMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case limitwaiter.FieldLimitID:
+		return m.OldLimitID(ctx)
+	case limitwaiter.FieldGroupKey:
+		return m.OldGroupKey(ctx)
+	case limitwaiter.FieldRunID:
+		return m.OldRunID(ctx)
+	case limitwaiter.FieldDeviceID:
+		return m.OldDeviceID(ctx)
+	case limitwaiter.FieldOrigin:
+		return m.OldOrigin(ctx)
+	case limitwaiter.FieldPriority:
+		return m.OldPriority(ctx)
+	case limitwaiter.FieldTurn:
+		return m.OldTurn(ctx)
+	case limitwaiter.FieldScheduledAt:
+		return m.OldScheduledAt(ctx)
+	case limitwaiter.FieldJobID:
+		return m.OldJobID(ctx)
+	}
+	return nil, fmt.Errorf("unknown LimitWaiter field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitWaiterMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case limitwaiter.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLimitID(v)
+		return nil
+	case limitwaiter.FieldGroupKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupKey(v)
+		return nil
+	case limitwaiter.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRunID(v)
+		return nil
+	case limitwaiter.FieldDeviceID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDeviceID(v)
+		return nil
+	case limitwaiter.FieldOrigin:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrigin(v)
+		return nil
+	case limitwaiter.FieldPriority:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPriority(v)
+		return nil
+	case limitwaiter.FieldTurn:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTurn(v)
+		return nil
+	case limitwaiter.FieldScheduledAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetScheduledAt(v)
+		return nil
+	case limitwaiter.FieldJobID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetJobID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitWaiter field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LimitWaiterMutation) AddedFields() []string {
+	var fields []string
+	if m.addlimit_id != nil {
+		fields = append(fields, limitwaiter.FieldLimitID)
+	}
+	if m.addrun_id != nil {
+		fields = append(fields, limitwaiter.FieldRunID)
+	}
+	if m.addpriority != nil {
+		fields = append(fields, limitwaiter.FieldPriority)
+	}
+	if m.addjob_id != nil {
+		fields = append(fields, limitwaiter.FieldJobID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LimitWaiterMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case limitwaiter.FieldLimitID:
+		return m.AddedLimitID()
+	case limitwaiter.FieldRunID:
+		return m.AddedRunID()
+	case limitwaiter.FieldPriority:
+		return m.AddedPriority()
+	case limitwaiter.FieldJobID:
+		return m.AddedJobID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitWaiterMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case limitwaiter.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLimitID(v)
+		return nil
+	case limitwaiter.FieldRunID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRunID(v)
+		return nil
+	case limitwaiter.FieldPriority:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPriority(v)
+		return nil
+	case limitwaiter.FieldJobID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddJobID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitWaiter numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LimitWaiterMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LimitWaiterMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LimitWaiterMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown LimitWaiter nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LimitWaiterMutation) ResetField(name string) error {
+	switch name {
+	case limitwaiter.FieldLimitID:
+		m.ResetLimitID()
+		return nil
+	case limitwaiter.FieldGroupKey:
+		m.ResetGroupKey()
+		return nil
+	case limitwaiter.FieldRunID:
+		m.ResetRunID()
+		return nil
+	case limitwaiter.FieldDeviceID:
+		m.ResetDeviceID()
+		return nil
+	case limitwaiter.FieldOrigin:
+		m.ResetOrigin()
+		return nil
+	case limitwaiter.FieldPriority:
+		m.ResetPriority()
+		return nil
+	case limitwaiter.FieldTurn:
+		m.ResetTurn()
+		return nil
+	case limitwaiter.FieldScheduledAt:
+		m.ResetScheduledAt()
+		return nil
+	case limitwaiter.FieldJobID:
+		m.ResetJobID()
+		return nil
+	}
+	return fmt.Errorf("unknown LimitWaiter field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LimitWaiterMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LimitWaiterMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LimitWaiterMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LimitWaiterMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LimitWaiterMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LimitWaiterMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LimitWaiterMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown LimitWaiter unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LimitWaiterMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown LimitWaiter edge %s", name)
+}
+
+// LimitWakeupMutation represents an operation that mutates the LimitWakeup nodes in the graph.
+type LimitWakeupMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	limit_id      *int64
+	addlimit_id   *int64
+	group_key     *string
+	wake_at       *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*LimitWakeup, error)
+	predicates    []predicate.LimitWakeup
+}
+
+var _ ent.Mutation = (*LimitWakeupMutation)(nil)
+
+// limitwakeupOption allows management of the mutation configuration using functional options.
+type limitwakeupOption func(*LimitWakeupMutation)
+
+// newLimitWakeupMutation creates new mutation for the LimitWakeup entity.
+func newLimitWakeupMutation(c config, op Op, opts ...limitwakeupOption) *LimitWakeupMutation {
+	m := &LimitWakeupMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeLimitWakeup,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withLimitWakeupID sets the ID field of the mutation.
+func withLimitWakeupID(id int64) limitwakeupOption {
+	return func(m *LimitWakeupMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *LimitWakeup
+		)
+		m.oldValue = func(ctx context.Context) (*LimitWakeup, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().LimitWakeup.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withLimitWakeup sets the old LimitWakeup of the mutation.
+func withLimitWakeup(node *LimitWakeup) limitwakeupOption {
+	return func(m *LimitWakeupMutation) {
+		m.oldValue = func(context.Context) (*LimitWakeup, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m LimitWakeupMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m LimitWakeupMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *LimitWakeupMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *LimitWakeupMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().LimitWakeup.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetLimitID sets the "limit_id" field.
+func (m *LimitWakeupMutation) SetLimitID(i int64) {
+	m.limit_id = &i
+	m.addlimit_id = nil
+}
+
+// LimitID returns the value of the "limit_id" field in the mutation.
+func (m *LimitWakeupMutation) LimitID() (r int64, exists bool) {
+	v := m.limit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLimitID returns the old "limit_id" field's value of the LimitWakeup entity.
+// If the LimitWakeup object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWakeupMutation) OldLimitID(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLimitID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLimitID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLimitID: %w", err)
+	}
+	return oldValue.LimitID, nil
+}
+
+// AddLimitID adds i to the "limit_id" field.
+func (m *LimitWakeupMutation) AddLimitID(i int64) {
+	if m.addlimit_id != nil {
+		*m.addlimit_id += i
+	} else {
+		m.addlimit_id = &i
+	}
+}
+
+// AddedLimitID returns the value that was added to the "limit_id" field in this mutation.
+func (m *LimitWakeupMutation) AddedLimitID() (r int64, exists bool) {
+	v := m.addlimit_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetLimitID resets all changes to the "limit_id" field.
+func (m *LimitWakeupMutation) ResetLimitID() {
+	m.limit_id = nil
+	m.addlimit_id = nil
+}
+
+// SetGroupKey sets the "group_key" field.
+func (m *LimitWakeupMutation) SetGroupKey(s string) {
+	m.group_key = &s
+}
+
+// GroupKey returns the value of the "group_key" field in the mutation.
+func (m *LimitWakeupMutation) GroupKey() (r string, exists bool) {
+	v := m.group_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupKey returns the old "group_key" field's value of the LimitWakeup entity.
+// If the LimitWakeup object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWakeupMutation) OldGroupKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupKey: %w", err)
+	}
+	return oldValue.GroupKey, nil
+}
+
+// ResetGroupKey resets all changes to the "group_key" field.
+func (m *LimitWakeupMutation) ResetGroupKey() {
+	m.group_key = nil
+}
+
+// SetWakeAt sets the "wake_at" field.
+func (m *LimitWakeupMutation) SetWakeAt(t time.Time) {
+	m.wake_at = &t
+}
+
+// WakeAt returns the value of the "wake_at" field in the mutation.
+func (m *LimitWakeupMutation) WakeAt() (r time.Time, exists bool) {
+	v := m.wake_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWakeAt returns the old "wake_at" field's value of the LimitWakeup entity.
+// If the LimitWakeup object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWakeupMutation) OldWakeAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWakeAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWakeAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWakeAt: %w", err)
+	}
+	return oldValue.WakeAt, nil
+}
+
+// ResetWakeAt resets all changes to the "wake_at" field.
+func (m *LimitWakeupMutation) ResetWakeAt() {
+	m.wake_at = nil
+}
+
+// Where appends a list predicates to the LimitWakeupMutation builder.
+func (m *LimitWakeupMutation) Where(ps ...predicate.LimitWakeup) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the LimitWakeupMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *LimitWakeupMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.LimitWakeup, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *LimitWakeupMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *LimitWakeupMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (LimitWakeup).
+func (m *LimitWakeupMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *LimitWakeupMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.limit_id != nil {
+		fields = append(fields, limitwakeup.FieldLimitID)
+	}
+	if m.group_key != nil {
+		fields = append(fields, limitwakeup.FieldGroupKey)
+	}
+	if m.wake_at != nil {
+		fields = append(fields, limitwakeup.FieldWakeAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *LimitWakeupMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case limitwakeup.FieldLimitID:
+		return m.LimitID()
+	case limitwakeup.FieldGroupKey:
+		return m.GroupKey()
+	case limitwakeup.FieldWakeAt:
+		return m.WakeAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *LimitWakeupMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case limitwakeup.FieldLimitID:
+		return m.OldLimitID(ctx)
+	case limitwakeup.FieldGroupKey:
+		return m.OldGroupKey(ctx)
+	case limitwakeup.FieldWakeAt:
+		return m.OldWakeAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown LimitWakeup field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitWakeupMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case limitwakeup.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLimitID(v)
+		return nil
+	case limitwakeup.FieldGroupKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupKey(v)
+		return nil
+	case limitwakeup.FieldWakeAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWakeAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitWakeup field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *LimitWakeupMutation) AddedFields() []string {
+	var fields []string
+	if m.addlimit_id != nil {
+		fields = append(fields, limitwakeup.FieldLimitID)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *LimitWakeupMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case limitwakeup.FieldLimitID:
+		return m.AddedLimitID()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *LimitWakeupMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case limitwakeup.FieldLimitID:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddLimitID(v)
+		return nil
+	}
+	return fmt.Errorf("unknown LimitWakeup numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *LimitWakeupMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *LimitWakeupMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *LimitWakeupMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown LimitWakeup nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *LimitWakeupMutation) ResetField(name string) error {
+	switch name {
+	case limitwakeup.FieldLimitID:
+		m.ResetLimitID()
+		return nil
+	case limitwakeup.FieldGroupKey:
+		m.ResetGroupKey()
+		return nil
+	case limitwakeup.FieldWakeAt:
+		m.ResetWakeAt()
+		return nil
+	}
+	return fmt.Errorf("unknown LimitWakeup field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *LimitWakeupMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *LimitWakeupMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *LimitWakeupMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *LimitWakeupMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *LimitWakeupMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *LimitWakeupMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *LimitWakeupMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown LimitWakeup unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *LimitWakeupMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown LimitWakeup edge %s", name)
 }
 
 // MailImageMutation represents an operation that mutates the MailImage nodes in the graph.
@@ -30947,6 +35137,920 @@ func (m *SignInLinkMutation) ResetEdge(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown SignInLink edge %s", name)
+}
+
+// StartLimitMutation represents an operation that mutates the StartLimit nodes in the graph.
+type StartLimitMutation struct {
+	config
+	op               Op
+	typ              string
+	id               *int64
+	name             *string
+	labels           *map[string]string
+	group_by         *string
+	per_device       *bool
+	command_type     *string
+	max_active       *int32
+	addmax_active    *int32
+	min_start_gap    *time.Duration
+	addmin_start_gap *time.Duration
+	version          *int64
+	addversion       *int64
+	created_at       *time.Time
+	updated_at       *time.Time
+	clearedFields    map[string]struct{}
+	done             bool
+	oldValue         func(context.Context) (*StartLimit, error)
+	predicates       []predicate.StartLimit
+}
+
+var _ ent.Mutation = (*StartLimitMutation)(nil)
+
+// startlimitOption allows management of the mutation configuration using functional options.
+type startlimitOption func(*StartLimitMutation)
+
+// newStartLimitMutation creates new mutation for the StartLimit entity.
+func newStartLimitMutation(c config, op Op, opts ...startlimitOption) *StartLimitMutation {
+	m := &StartLimitMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeStartLimit,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withStartLimitID sets the ID field of the mutation.
+func withStartLimitID(id int64) startlimitOption {
+	return func(m *StartLimitMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *StartLimit
+		)
+		m.oldValue = func(ctx context.Context) (*StartLimit, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().StartLimit.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withStartLimit sets the old StartLimit of the mutation.
+func withStartLimit(node *StartLimit) startlimitOption {
+	return func(m *StartLimitMutation) {
+		m.oldValue = func(context.Context) (*StartLimit, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m StartLimitMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m StartLimitMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *StartLimitMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *StartLimitMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().StartLimit.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetName sets the "name" field.
+func (m *StartLimitMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *StartLimitMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *StartLimitMutation) ResetName() {
+	m.name = nil
+}
+
+// SetLabels sets the "labels" field.
+func (m *StartLimitMutation) SetLabels(value map[string]string) {
+	m.labels = &value
+}
+
+// Labels returns the value of the "labels" field in the mutation.
+func (m *StartLimitMutation) Labels() (r map[string]string, exists bool) {
+	v := m.labels
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldLabels returns the old "labels" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldLabels(ctx context.Context) (v map[string]string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldLabels is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldLabels requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldLabels: %w", err)
+	}
+	return oldValue.Labels, nil
+}
+
+// ResetLabels resets all changes to the "labels" field.
+func (m *StartLimitMutation) ResetLabels() {
+	m.labels = nil
+}
+
+// SetGroupBy sets the "group_by" field.
+func (m *StartLimitMutation) SetGroupBy(s string) {
+	m.group_by = &s
+}
+
+// GroupBy returns the value of the "group_by" field in the mutation.
+func (m *StartLimitMutation) GroupBy() (r string, exists bool) {
+	v := m.group_by
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldGroupBy returns the old "group_by" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldGroupBy(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldGroupBy is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldGroupBy requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldGroupBy: %w", err)
+	}
+	return oldValue.GroupBy, nil
+}
+
+// ResetGroupBy resets all changes to the "group_by" field.
+func (m *StartLimitMutation) ResetGroupBy() {
+	m.group_by = nil
+}
+
+// SetPerDevice sets the "per_device" field.
+func (m *StartLimitMutation) SetPerDevice(b bool) {
+	m.per_device = &b
+}
+
+// PerDevice returns the value of the "per_device" field in the mutation.
+func (m *StartLimitMutation) PerDevice() (r bool, exists bool) {
+	v := m.per_device
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPerDevice returns the old "per_device" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldPerDevice(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPerDevice is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPerDevice requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPerDevice: %w", err)
+	}
+	return oldValue.PerDevice, nil
+}
+
+// ResetPerDevice resets all changes to the "per_device" field.
+func (m *StartLimitMutation) ResetPerDevice() {
+	m.per_device = nil
+}
+
+// SetCommandType sets the "command_type" field.
+func (m *StartLimitMutation) SetCommandType(s string) {
+	m.command_type = &s
+}
+
+// CommandType returns the value of the "command_type" field in the mutation.
+func (m *StartLimitMutation) CommandType() (r string, exists bool) {
+	v := m.command_type
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCommandType returns the old "command_type" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldCommandType(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCommandType is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCommandType requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCommandType: %w", err)
+	}
+	return oldValue.CommandType, nil
+}
+
+// ResetCommandType resets all changes to the "command_type" field.
+func (m *StartLimitMutation) ResetCommandType() {
+	m.command_type = nil
+}
+
+// SetMaxActive sets the "max_active" field.
+func (m *StartLimitMutation) SetMaxActive(i int32) {
+	m.max_active = &i
+	m.addmax_active = nil
+}
+
+// MaxActive returns the value of the "max_active" field in the mutation.
+func (m *StartLimitMutation) MaxActive() (r int32, exists bool) {
+	v := m.max_active
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMaxActive returns the old "max_active" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldMaxActive(ctx context.Context) (v int32, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMaxActive is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMaxActive requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMaxActive: %w", err)
+	}
+	return oldValue.MaxActive, nil
+}
+
+// AddMaxActive adds i to the "max_active" field.
+func (m *StartLimitMutation) AddMaxActive(i int32) {
+	if m.addmax_active != nil {
+		*m.addmax_active += i
+	} else {
+		m.addmax_active = &i
+	}
+}
+
+// AddedMaxActive returns the value that was added to the "max_active" field in this mutation.
+func (m *StartLimitMutation) AddedMaxActive() (r int32, exists bool) {
+	v := m.addmax_active
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMaxActive resets all changes to the "max_active" field.
+func (m *StartLimitMutation) ResetMaxActive() {
+	m.max_active = nil
+	m.addmax_active = nil
+}
+
+// SetMinStartGap sets the "min_start_gap" field.
+func (m *StartLimitMutation) SetMinStartGap(t time.Duration) {
+	m.min_start_gap = &t
+	m.addmin_start_gap = nil
+}
+
+// MinStartGap returns the value of the "min_start_gap" field in the mutation.
+func (m *StartLimitMutation) MinStartGap() (r time.Duration, exists bool) {
+	v := m.min_start_gap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMinStartGap returns the old "min_start_gap" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldMinStartGap(ctx context.Context) (v time.Duration, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMinStartGap is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMinStartGap requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMinStartGap: %w", err)
+	}
+	return oldValue.MinStartGap, nil
+}
+
+// AddMinStartGap adds t to the "min_start_gap" field.
+func (m *StartLimitMutation) AddMinStartGap(t time.Duration) {
+	if m.addmin_start_gap != nil {
+		*m.addmin_start_gap += t
+	} else {
+		m.addmin_start_gap = &t
+	}
+}
+
+// AddedMinStartGap returns the value that was added to the "min_start_gap" field in this mutation.
+func (m *StartLimitMutation) AddedMinStartGap() (r time.Duration, exists bool) {
+	v := m.addmin_start_gap
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMinStartGap resets all changes to the "min_start_gap" field.
+func (m *StartLimitMutation) ResetMinStartGap() {
+	m.min_start_gap = nil
+	m.addmin_start_gap = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *StartLimitMutation) SetVersion(i int64) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *StartLimitMutation) Version() (r int64, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *StartLimitMutation) AddVersion(i int64) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *StartLimitMutation) AddedVersion() (r int64, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *StartLimitMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetCreatedAt sets the "created_at" field.
+func (m *StartLimitMutation) SetCreatedAt(t time.Time) {
+	m.created_at = &t
+}
+
+// CreatedAt returns the value of the "created_at" field in the mutation.
+func (m *StartLimitMutation) CreatedAt() (r time.Time, exists bool) {
+	v := m.created_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCreatedAt returns the old "created_at" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldCreatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCreatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCreatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCreatedAt: %w", err)
+	}
+	return oldValue.CreatedAt, nil
+}
+
+// ResetCreatedAt resets all changes to the "created_at" field.
+func (m *StartLimitMutation) ResetCreatedAt() {
+	m.created_at = nil
+}
+
+// SetUpdatedAt sets the "updated_at" field.
+func (m *StartLimitMutation) SetUpdatedAt(t time.Time) {
+	m.updated_at = &t
+}
+
+// UpdatedAt returns the value of the "updated_at" field in the mutation.
+func (m *StartLimitMutation) UpdatedAt() (r time.Time, exists bool) {
+	v := m.updated_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUpdatedAt returns the old "updated_at" field's value of the StartLimit entity.
+// If the StartLimit object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *StartLimitMutation) OldUpdatedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUpdatedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUpdatedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUpdatedAt: %w", err)
+	}
+	return oldValue.UpdatedAt, nil
+}
+
+// ResetUpdatedAt resets all changes to the "updated_at" field.
+func (m *StartLimitMutation) ResetUpdatedAt() {
+	m.updated_at = nil
+}
+
+// Where appends a list predicates to the StartLimitMutation builder.
+func (m *StartLimitMutation) Where(ps ...predicate.StartLimit) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the StartLimitMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *StartLimitMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.StartLimit, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *StartLimitMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *StartLimitMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (StartLimit).
+func (m *StartLimitMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *StartLimitMutation) Fields() []string {
+	fields := make([]string, 0, 10)
+	if m.name != nil {
+		fields = append(fields, startlimit.FieldName)
+	}
+	if m.labels != nil {
+		fields = append(fields, startlimit.FieldLabels)
+	}
+	if m.group_by != nil {
+		fields = append(fields, startlimit.FieldGroupBy)
+	}
+	if m.per_device != nil {
+		fields = append(fields, startlimit.FieldPerDevice)
+	}
+	if m.command_type != nil {
+		fields = append(fields, startlimit.FieldCommandType)
+	}
+	if m.max_active != nil {
+		fields = append(fields, startlimit.FieldMaxActive)
+	}
+	if m.min_start_gap != nil {
+		fields = append(fields, startlimit.FieldMinStartGap)
+	}
+	if m.version != nil {
+		fields = append(fields, startlimit.FieldVersion)
+	}
+	if m.created_at != nil {
+		fields = append(fields, startlimit.FieldCreatedAt)
+	}
+	if m.updated_at != nil {
+		fields = append(fields, startlimit.FieldUpdatedAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *StartLimitMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case startlimit.FieldName:
+		return m.Name()
+	case startlimit.FieldLabels:
+		return m.Labels()
+	case startlimit.FieldGroupBy:
+		return m.GroupBy()
+	case startlimit.FieldPerDevice:
+		return m.PerDevice()
+	case startlimit.FieldCommandType:
+		return m.CommandType()
+	case startlimit.FieldMaxActive:
+		return m.MaxActive()
+	case startlimit.FieldMinStartGap:
+		return m.MinStartGap()
+	case startlimit.FieldVersion:
+		return m.Version()
+	case startlimit.FieldCreatedAt:
+		return m.CreatedAt()
+	case startlimit.FieldUpdatedAt:
+		return m.UpdatedAt()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *StartLimitMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case startlimit.FieldName:
+		return m.OldName(ctx)
+	case startlimit.FieldLabels:
+		return m.OldLabels(ctx)
+	case startlimit.FieldGroupBy:
+		return m.OldGroupBy(ctx)
+	case startlimit.FieldPerDevice:
+		return m.OldPerDevice(ctx)
+	case startlimit.FieldCommandType:
+		return m.OldCommandType(ctx)
+	case startlimit.FieldMaxActive:
+		return m.OldMaxActive(ctx)
+	case startlimit.FieldMinStartGap:
+		return m.OldMinStartGap(ctx)
+	case startlimit.FieldVersion:
+		return m.OldVersion(ctx)
+	case startlimit.FieldCreatedAt:
+		return m.OldCreatedAt(ctx)
+	case startlimit.FieldUpdatedAt:
+		return m.OldUpdatedAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown StartLimit field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *StartLimitMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case startlimit.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case startlimit.FieldLabels:
+		v, ok := value.(map[string]string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetLabels(v)
+		return nil
+	case startlimit.FieldGroupBy:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetGroupBy(v)
+		return nil
+	case startlimit.FieldPerDevice:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPerDevice(v)
+		return nil
+	case startlimit.FieldCommandType:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCommandType(v)
+		return nil
+	case startlimit.FieldMaxActive:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMaxActive(v)
+		return nil
+	case startlimit.FieldMinStartGap:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMinStartGap(v)
+		return nil
+	case startlimit.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case startlimit.FieldCreatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCreatedAt(v)
+		return nil
+	case startlimit.FieldUpdatedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUpdatedAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown StartLimit field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *StartLimitMutation) AddedFields() []string {
+	var fields []string
+	if m.addmax_active != nil {
+		fields = append(fields, startlimit.FieldMaxActive)
+	}
+	if m.addmin_start_gap != nil {
+		fields = append(fields, startlimit.FieldMinStartGap)
+	}
+	if m.addversion != nil {
+		fields = append(fields, startlimit.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *StartLimitMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case startlimit.FieldMaxActive:
+		return m.AddedMaxActive()
+	case startlimit.FieldMinStartGap:
+		return m.AddedMinStartGap()
+	case startlimit.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *StartLimitMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case startlimit.FieldMaxActive:
+		v, ok := value.(int32)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMaxActive(v)
+		return nil
+	case startlimit.FieldMinStartGap:
+		v, ok := value.(time.Duration)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMinStartGap(v)
+		return nil
+	case startlimit.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown StartLimit numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *StartLimitMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *StartLimitMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *StartLimitMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown StartLimit nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *StartLimitMutation) ResetField(name string) error {
+	switch name {
+	case startlimit.FieldName:
+		m.ResetName()
+		return nil
+	case startlimit.FieldLabels:
+		m.ResetLabels()
+		return nil
+	case startlimit.FieldGroupBy:
+		m.ResetGroupBy()
+		return nil
+	case startlimit.FieldPerDevice:
+		m.ResetPerDevice()
+		return nil
+	case startlimit.FieldCommandType:
+		m.ResetCommandType()
+		return nil
+	case startlimit.FieldMaxActive:
+		m.ResetMaxActive()
+		return nil
+	case startlimit.FieldMinStartGap:
+		m.ResetMinStartGap()
+		return nil
+	case startlimit.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case startlimit.FieldCreatedAt:
+		m.ResetCreatedAt()
+		return nil
+	case startlimit.FieldUpdatedAt:
+		m.ResetUpdatedAt()
+		return nil
+	}
+	return fmt.Errorf("unknown StartLimit field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *StartLimitMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *StartLimitMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *StartLimitMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *StartLimitMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *StartLimitMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *StartLimitMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *StartLimitMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown StartLimit unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *StartLimitMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown StartLimit edge %s", name)
 }
 
 // TallyMutation represents an operation that mutates the Tally nodes in the graph.

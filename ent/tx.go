@@ -14,6 +14,8 @@ type Tx struct {
 	config
 	// APIKey is the client for interacting with the APIKey builders.
 	APIKey *APIKeyClient
+	// Adjustment is the client for interacting with the Adjustment builders.
+	Adjustment *AdjustmentClient
 	// Approver is the client for interacting with the Approver builders.
 	Approver *ApproverClient
 	// AuditEntry is the client for interacting with the AuditEntry builders.
@@ -60,6 +62,14 @@ type Tx struct {
 	JobRun *JobRunClient
 	// Lease is the client for interacting with the Lease builders.
 	Lease *LeaseClient
+	// LimitPlace is the client for interacting with the LimitPlace builders.
+	LimitPlace *LimitPlaceClient
+	// LimitStart is the client for interacting with the LimitStart builders.
+	LimitStart *LimitStartClient
+	// LimitWaiter is the client for interacting with the LimitWaiter builders.
+	LimitWaiter *LimitWaiterClient
+	// LimitWakeup is the client for interacting with the LimitWakeup builders.
+	LimitWakeup *LimitWakeupClient
 	// MailImage is the client for interacting with the MailImage builders.
 	MailImage *MailImageClient
 	// MailSettings is the client for interacting with the MailSettings builders.
@@ -84,6 +94,8 @@ type Tx struct {
 	SignIn *SignInClient
 	// SignInLink is the client for interacting with the SignInLink builders.
 	SignInLink *SignInLinkClient
+	// StartLimit is the client for interacting with the StartLimit builders.
+	StartLimit *StartLimitClient
 	// Tally is the client for interacting with the Tally builders.
 	Tally *TallyClient
 	// TaskHandler is the client for interacting with the TaskHandler builders.
@@ -232,6 +244,7 @@ func (tx *Tx) Client() *Client {
 
 func (tx *Tx) init() {
 	tx.APIKey = NewAPIKeyClient(tx.config)
+	tx.Adjustment = NewAdjustmentClient(tx.config)
 	tx.Approver = NewApproverClient(tx.config)
 	tx.AuditEntry = NewAuditEntryClient(tx.config)
 	tx.BlocklistEntry = NewBlocklistEntryClient(tx.config)
@@ -255,6 +268,10 @@ func (tx *Tx) init() {
 	tx.Job = NewJobClient(tx.config)
 	tx.JobRun = NewJobRunClient(tx.config)
 	tx.Lease = NewLeaseClient(tx.config)
+	tx.LimitPlace = NewLimitPlaceClient(tx.config)
+	tx.LimitStart = NewLimitStartClient(tx.config)
+	tx.LimitWaiter = NewLimitWaiterClient(tx.config)
+	tx.LimitWakeup = NewLimitWakeupClient(tx.config)
 	tx.MailImage = NewMailImageClient(tx.config)
 	tx.MailSettings = NewMailSettingsClient(tx.config)
 	tx.MissedOccurrence = NewMissedOccurrenceClient(tx.config)
@@ -267,6 +284,7 @@ func (tx *Tx) init() {
 	tx.RosterEntry = NewRosterEntryClient(tx.config)
 	tx.SignIn = NewSignInClient(tx.config)
 	tx.SignInLink = NewSignInLinkClient(tx.config)
+	tx.StartLimit = NewStartLimitClient(tx.config)
 	tx.Tally = NewTallyClient(tx.config)
 	tx.TaskHandler = NewTaskHandlerClient(tx.config)
 	tx.Transition = NewTransitionClient(tx.config)

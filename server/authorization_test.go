@@ -82,6 +82,17 @@ var mayCall = func() map[string][]apiv1.Role {
 		"AutomationService.GetHold":                readers,
 		"AutomationService.ListUnconfirmedDevices": readers,
 
+		"AutomationService.ImportHolds":      operators,
+		"AutomationService.CreateLimit":      operators,
+		"AutomationService.UpdateLimit":      operators,
+		"AutomationService.DeleteLimit":      operators,
+		"AutomationService.CreateAdjustment": operators,
+		"AutomationService.DeleteAdjustment": operators,
+		"AutomationService.ListLimits":       readers,
+		"AutomationService.ListAdjustments":  readers,
+		"AutomationService.Forecast":         readers,
+		"AutomationService.GetUsage":         readers,
+
 		"DeviceService.CreateDevice":     operators,
 		"DeviceService.UpdateDevice":     operators,
 		"DeviceService.ImportDevices":    operators,

@@ -36,6 +36,12 @@ const (
 	FieldScope = "scope"
 	// FieldCommandedCount holds the string denoting the commanded_count field in the database.
 	FieldCommandedCount = "commanded_count"
+	// FieldStartsAt holds the string denoting the starts_at field in the database.
+	FieldStartsAt = "starts_at"
+	// FieldAwaitsStart holds the string denoting the awaits_start field in the database.
+	FieldAwaitsStart = "awaits_start"
+	// FieldEventUID holds the string denoting the event_uid field in the database.
+	FieldEventUID = "event_uid"
 	// FieldUntil holds the string denoting the until field in the database.
 	FieldUntil = "until"
 	// FieldReleasedAt holds the string denoting the released_at field in the database.
@@ -70,6 +76,9 @@ var Columns = []string{
 	FieldActor,
 	FieldScope,
 	FieldCommandedCount,
+	FieldStartsAt,
+	FieldAwaitsStart,
+	FieldEventUID,
 	FieldUntil,
 	FieldReleasedAt,
 	FieldCreatedAt,
@@ -96,6 +105,10 @@ var (
 	DefaultActor string
 	// DefaultCommandedCount holds the default value on creation for the "commanded_count" field.
 	DefaultCommandedCount int32
+	// DefaultAwaitsStart holds the default value on creation for the "awaits_start" field.
+	DefaultAwaitsStart bool
+	// DefaultEventUID holds the default value on creation for the "event_uid" field.
+	DefaultEventUID string
 )
 
 // OrderOption defines the ordering options for the Hold queries.
@@ -144,6 +157,21 @@ func ByActor(opts ...sql.OrderTermOption) OrderOption {
 // ByCommandedCount orders the results by the commanded_count field.
 func ByCommandedCount(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCommandedCount, opts...).ToFunc()
+}
+
+// ByStartsAt orders the results by the starts_at field.
+func ByStartsAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStartsAt, opts...).ToFunc()
+}
+
+// ByAwaitsStart orders the results by the awaits_start field.
+func ByAwaitsStart(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAwaitsStart, opts...).ToFunc()
+}
+
+// ByEventUID orders the results by the event_uid field.
+func ByEventUID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEventUID, opts...).ToFunc()
 }
 
 // ByUntil orders the results by the until field.

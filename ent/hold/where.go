@@ -96,6 +96,21 @@ func CommandedCount(v int32) predicate.Hold {
 	return predicate.Hold(sql.FieldEQ(FieldCommandedCount, v))
 }
 
+// StartsAt applies equality check predicate on the "starts_at" field. It's identical to StartsAtEQ.
+func StartsAt(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldStartsAt, v))
+}
+
+// AwaitsStart applies equality check predicate on the "awaits_start" field. It's identical to AwaitsStartEQ.
+func AwaitsStart(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldAwaitsStart, v))
+}
+
+// EventUID applies equality check predicate on the "event_uid" field. It's identical to EventUIDEQ.
+func EventUID(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldEventUID, v))
+}
+
 // Until applies equality check predicate on the "until" field. It's identical to UntilEQ.
 func Until(v time.Time) predicate.Hold {
 	return predicate.Hold(sql.FieldEQ(FieldUntil, v))
@@ -523,6 +538,131 @@ func CommandedCountLT(v int32) predicate.Hold {
 // CommandedCountLTE applies the LTE predicate on the "commanded_count" field.
 func CommandedCountLTE(v int32) predicate.Hold {
 	return predicate.Hold(sql.FieldLTE(FieldCommandedCount, v))
+}
+
+// StartsAtEQ applies the EQ predicate on the "starts_at" field.
+func StartsAtEQ(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldStartsAt, v))
+}
+
+// StartsAtNEQ applies the NEQ predicate on the "starts_at" field.
+func StartsAtNEQ(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldStartsAt, v))
+}
+
+// StartsAtIn applies the In predicate on the "starts_at" field.
+func StartsAtIn(vs ...time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldIn(FieldStartsAt, vs...))
+}
+
+// StartsAtNotIn applies the NotIn predicate on the "starts_at" field.
+func StartsAtNotIn(vs ...time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldNotIn(FieldStartsAt, vs...))
+}
+
+// StartsAtGT applies the GT predicate on the "starts_at" field.
+func StartsAtGT(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldGT(FieldStartsAt, v))
+}
+
+// StartsAtGTE applies the GTE predicate on the "starts_at" field.
+func StartsAtGTE(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldGTE(FieldStartsAt, v))
+}
+
+// StartsAtLT applies the LT predicate on the "starts_at" field.
+func StartsAtLT(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldLT(FieldStartsAt, v))
+}
+
+// StartsAtLTE applies the LTE predicate on the "starts_at" field.
+func StartsAtLTE(v time.Time) predicate.Hold {
+	return predicate.Hold(sql.FieldLTE(FieldStartsAt, v))
+}
+
+// StartsAtIsNil applies the IsNil predicate on the "starts_at" field.
+func StartsAtIsNil() predicate.Hold {
+	return predicate.Hold(sql.FieldIsNull(FieldStartsAt))
+}
+
+// StartsAtNotNil applies the NotNil predicate on the "starts_at" field.
+func StartsAtNotNil() predicate.Hold {
+	return predicate.Hold(sql.FieldNotNull(FieldStartsAt))
+}
+
+// AwaitsStartEQ applies the EQ predicate on the "awaits_start" field.
+func AwaitsStartEQ(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldAwaitsStart, v))
+}
+
+// AwaitsStartNEQ applies the NEQ predicate on the "awaits_start" field.
+func AwaitsStartNEQ(v bool) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldAwaitsStart, v))
+}
+
+// EventUIDEQ applies the EQ predicate on the "event_uid" field.
+func EventUIDEQ(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEQ(FieldEventUID, v))
+}
+
+// EventUIDNEQ applies the NEQ predicate on the "event_uid" field.
+func EventUIDNEQ(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldNEQ(FieldEventUID, v))
+}
+
+// EventUIDIn applies the In predicate on the "event_uid" field.
+func EventUIDIn(vs ...string) predicate.Hold {
+	return predicate.Hold(sql.FieldIn(FieldEventUID, vs...))
+}
+
+// EventUIDNotIn applies the NotIn predicate on the "event_uid" field.
+func EventUIDNotIn(vs ...string) predicate.Hold {
+	return predicate.Hold(sql.FieldNotIn(FieldEventUID, vs...))
+}
+
+// EventUIDGT applies the GT predicate on the "event_uid" field.
+func EventUIDGT(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldGT(FieldEventUID, v))
+}
+
+// EventUIDGTE applies the GTE predicate on the "event_uid" field.
+func EventUIDGTE(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldGTE(FieldEventUID, v))
+}
+
+// EventUIDLT applies the LT predicate on the "event_uid" field.
+func EventUIDLT(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldLT(FieldEventUID, v))
+}
+
+// EventUIDLTE applies the LTE predicate on the "event_uid" field.
+func EventUIDLTE(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldLTE(FieldEventUID, v))
+}
+
+// EventUIDContains applies the Contains predicate on the "event_uid" field.
+func EventUIDContains(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldContains(FieldEventUID, v))
+}
+
+// EventUIDHasPrefix applies the HasPrefix predicate on the "event_uid" field.
+func EventUIDHasPrefix(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldHasPrefix(FieldEventUID, v))
+}
+
+// EventUIDHasSuffix applies the HasSuffix predicate on the "event_uid" field.
+func EventUIDHasSuffix(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldHasSuffix(FieldEventUID, v))
+}
+
+// EventUIDEqualFold applies the EqualFold predicate on the "event_uid" field.
+func EventUIDEqualFold(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldEqualFold(FieldEventUID, v))
+}
+
+// EventUIDContainsFold applies the ContainsFold predicate on the "event_uid" field.
+func EventUIDContainsFold(v string) predicate.Hold {
+	return predicate.Hold(sql.FieldContainsFold(FieldEventUID, v))
 }
 
 // UntilEQ applies the EQ predicate on the "until" field.

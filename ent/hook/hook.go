@@ -21,6 +21,18 @@ func (f APIKeyFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.APIKeyMutation", m)
 }
 
+// The AdjustmentFunc type is an adapter to allow the use of ordinary
+// function as Adjustment mutator.
+type AdjustmentFunc func(context.Context, *ent.AdjustmentMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f AdjustmentFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.AdjustmentMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.AdjustmentMutation", m)
+}
+
 // The ApproverFunc type is an adapter to allow the use of ordinary
 // function as Approver mutator.
 type ApproverFunc func(context.Context, *ent.ApproverMutation) (ent.Value, error)
@@ -297,6 +309,54 @@ func (f LeaseFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LeaseMutation", m)
 }
 
+// The LimitPlaceFunc type is an adapter to allow the use of ordinary
+// function as LimitPlace mutator.
+type LimitPlaceFunc func(context.Context, *ent.LimitPlaceMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f LimitPlaceFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.LimitPlaceMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LimitPlaceMutation", m)
+}
+
+// The LimitStartFunc type is an adapter to allow the use of ordinary
+// function as LimitStart mutator.
+type LimitStartFunc func(context.Context, *ent.LimitStartMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f LimitStartFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.LimitStartMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LimitStartMutation", m)
+}
+
+// The LimitWaiterFunc type is an adapter to allow the use of ordinary
+// function as LimitWaiter mutator.
+type LimitWaiterFunc func(context.Context, *ent.LimitWaiterMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f LimitWaiterFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.LimitWaiterMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LimitWaiterMutation", m)
+}
+
+// The LimitWakeupFunc type is an adapter to allow the use of ordinary
+// function as LimitWakeup mutator.
+type LimitWakeupFunc func(context.Context, *ent.LimitWakeupMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f LimitWakeupFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.LimitWakeupMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.LimitWakeupMutation", m)
+}
+
 // The MailImageFunc type is an adapter to allow the use of ordinary
 // function as MailImage mutator.
 type MailImageFunc func(context.Context, *ent.MailImageMutation) (ent.Value, error)
@@ -439,6 +499,18 @@ func (f SignInLinkFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SignInLinkMutation", m)
+}
+
+// The StartLimitFunc type is an adapter to allow the use of ordinary
+// function as StartLimit mutator.
+type StartLimitFunc func(context.Context, *ent.StartLimitMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f StartLimitFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.StartLimitMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.StartLimitMutation", m)
 }
 
 // The TallyFunc type is an adapter to allow the use of ordinary

@@ -26,6 +26,16 @@ const (
 	FieldScheduleExpr = "schedule_expr"
 	// FieldTimezone holds the string denoting the timezone field in the database.
 	FieldTimezone = "timezone"
+	// FieldTimezoneFromDevice holds the string denoting the timezone_from_device field in the database.
+	FieldTimezoneFromDevice = "timezone_from_device"
+	// FieldLatitude holds the string denoting the latitude field in the database.
+	FieldLatitude = "latitude"
+	// FieldLongitude holds the string denoting the longitude field in the database.
+	FieldLongitude = "longitude"
+	// FieldLocationFromDevice holds the string denoting the location_from_device field in the database.
+	FieldLocationFromDevice = "location_from_device"
+	// FieldDailyWindow holds the string denoting the daily_window field in the database.
+	FieldDailyWindow = "daily_window"
 	// FieldCommandType holds the string denoting the command_type field in the database.
 	FieldCommandType = "command_type"
 	// FieldCommandPayload holds the string denoting the command_payload field in the database.
@@ -86,6 +96,11 @@ var Columns = []string{
 	FieldScheduleType,
 	FieldScheduleExpr,
 	FieldTimezone,
+	FieldTimezoneFromDevice,
+	FieldLatitude,
+	FieldLongitude,
+	FieldLocationFromDevice,
+	FieldDailyWindow,
 	FieldCommandType,
 	FieldCommandPayload,
 	FieldEnabled,
@@ -120,6 +135,12 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultTimezone holds the default value on creation for the "timezone" field.
 	DefaultTimezone string
+	// DefaultTimezoneFromDevice holds the default value on creation for the "timezone_from_device" field.
+	DefaultTimezoneFromDevice bool
+	// DefaultLocationFromDevice holds the default value on creation for the "location_from_device" field.
+	DefaultLocationFromDevice bool
+	// DefaultDailyWindow holds the default value on creation for the "daily_window" field.
+	DefaultDailyWindow string
 	// DefaultEnabled holds the default value on creation for the "enabled" field.
 	DefaultEnabled bool
 	// DefaultPriority holds the default value on creation for the "priority" field.
@@ -138,6 +159,8 @@ const (
 	ScheduleTypeCron     ScheduleType = "cron"
 	ScheduleTypeInterval ScheduleType = "interval"
 	ScheduleTypeOnce     ScheduleType = "once"
+	ScheduleTypeSun      ScheduleType = "sun"
+	ScheduleTypeRrule    ScheduleType = "rrule"
 )
 
 func (st ScheduleType) String() string {
@@ -147,7 +170,7 @@ func (st ScheduleType) String() string {
 // ScheduleTypeValidator is a validator for the "schedule_type" field enum values. It is called by the builders before save.
 func ScheduleTypeValidator(st ScheduleType) error {
 	switch st {
-	case ScheduleTypeCron, ScheduleTypeInterval, ScheduleTypeOnce:
+	case ScheduleTypeCron, ScheduleTypeInterval, ScheduleTypeOnce, ScheduleTypeSun, ScheduleTypeRrule:
 		return nil
 	default:
 		return fmt.Errorf("job: invalid enum value for schedule_type field: %q", st)
@@ -216,6 +239,31 @@ func ByScheduleExpr(opts ...sql.OrderTermOption) OrderOption {
 // ByTimezone orders the results by the timezone field.
 func ByTimezone(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTimezone, opts...).ToFunc()
+}
+
+// ByTimezoneFromDevice orders the results by the timezone_from_device field.
+func ByTimezoneFromDevice(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTimezoneFromDevice, opts...).ToFunc()
+}
+
+// ByLatitude orders the results by the latitude field.
+func ByLatitude(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLatitude, opts...).ToFunc()
+}
+
+// ByLongitude orders the results by the longitude field.
+func ByLongitude(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLongitude, opts...).ToFunc()
+}
+
+// ByLocationFromDevice orders the results by the location_from_device field.
+func ByLocationFromDevice(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLocationFromDevice, opts...).ToFunc()
+}
+
+// ByDailyWindow orders the results by the daily_window field.
+func ByDailyWindow(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDailyWindow, opts...).ToFunc()
 }
 
 // ByCommandType orders the results by the command_type field.

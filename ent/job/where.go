@@ -80,6 +80,31 @@ func Timezone(v string) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldTimezone, v))
 }
 
+// TimezoneFromDevice applies equality check predicate on the "timezone_from_device" field. It's identical to TimezoneFromDeviceEQ.
+func TimezoneFromDevice(v bool) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldTimezoneFromDevice, v))
+}
+
+// Latitude applies equality check predicate on the "latitude" field. It's identical to LatitudeEQ.
+func Latitude(v float64) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLatitude, v))
+}
+
+// Longitude applies equality check predicate on the "longitude" field. It's identical to LongitudeEQ.
+func Longitude(v float64) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLongitude, v))
+}
+
+// LocationFromDevice applies equality check predicate on the "location_from_device" field. It's identical to LocationFromDeviceEQ.
+func LocationFromDevice(v bool) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLocationFromDevice, v))
+}
+
+// DailyWindow applies equality check predicate on the "daily_window" field. It's identical to DailyWindowEQ.
+func DailyWindow(v string) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldDailyWindow, v))
+}
+
 // CommandType applies equality check predicate on the "command_type" field. It's identical to CommandTypeEQ.
 func CommandType(v string) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldCommandType, v))
@@ -475,6 +500,191 @@ func TimezoneEqualFold(v string) predicate.Job {
 // TimezoneContainsFold applies the ContainsFold predicate on the "timezone" field.
 func TimezoneContainsFold(v string) predicate.Job {
 	return predicate.Job(sql.FieldContainsFold(FieldTimezone, v))
+}
+
+// TimezoneFromDeviceEQ applies the EQ predicate on the "timezone_from_device" field.
+func TimezoneFromDeviceEQ(v bool) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldTimezoneFromDevice, v))
+}
+
+// TimezoneFromDeviceNEQ applies the NEQ predicate on the "timezone_from_device" field.
+func TimezoneFromDeviceNEQ(v bool) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldTimezoneFromDevice, v))
+}
+
+// LatitudeEQ applies the EQ predicate on the "latitude" field.
+func LatitudeEQ(v float64) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLatitude, v))
+}
+
+// LatitudeNEQ applies the NEQ predicate on the "latitude" field.
+func LatitudeNEQ(v float64) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldLatitude, v))
+}
+
+// LatitudeIn applies the In predicate on the "latitude" field.
+func LatitudeIn(vs ...float64) predicate.Job {
+	return predicate.Job(sql.FieldIn(FieldLatitude, vs...))
+}
+
+// LatitudeNotIn applies the NotIn predicate on the "latitude" field.
+func LatitudeNotIn(vs ...float64) predicate.Job {
+	return predicate.Job(sql.FieldNotIn(FieldLatitude, vs...))
+}
+
+// LatitudeGT applies the GT predicate on the "latitude" field.
+func LatitudeGT(v float64) predicate.Job {
+	return predicate.Job(sql.FieldGT(FieldLatitude, v))
+}
+
+// LatitudeGTE applies the GTE predicate on the "latitude" field.
+func LatitudeGTE(v float64) predicate.Job {
+	return predicate.Job(sql.FieldGTE(FieldLatitude, v))
+}
+
+// LatitudeLT applies the LT predicate on the "latitude" field.
+func LatitudeLT(v float64) predicate.Job {
+	return predicate.Job(sql.FieldLT(FieldLatitude, v))
+}
+
+// LatitudeLTE applies the LTE predicate on the "latitude" field.
+func LatitudeLTE(v float64) predicate.Job {
+	return predicate.Job(sql.FieldLTE(FieldLatitude, v))
+}
+
+// LatitudeIsNil applies the IsNil predicate on the "latitude" field.
+func LatitudeIsNil() predicate.Job {
+	return predicate.Job(sql.FieldIsNull(FieldLatitude))
+}
+
+// LatitudeNotNil applies the NotNil predicate on the "latitude" field.
+func LatitudeNotNil() predicate.Job {
+	return predicate.Job(sql.FieldNotNull(FieldLatitude))
+}
+
+// LongitudeEQ applies the EQ predicate on the "longitude" field.
+func LongitudeEQ(v float64) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLongitude, v))
+}
+
+// LongitudeNEQ applies the NEQ predicate on the "longitude" field.
+func LongitudeNEQ(v float64) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldLongitude, v))
+}
+
+// LongitudeIn applies the In predicate on the "longitude" field.
+func LongitudeIn(vs ...float64) predicate.Job {
+	return predicate.Job(sql.FieldIn(FieldLongitude, vs...))
+}
+
+// LongitudeNotIn applies the NotIn predicate on the "longitude" field.
+func LongitudeNotIn(vs ...float64) predicate.Job {
+	return predicate.Job(sql.FieldNotIn(FieldLongitude, vs...))
+}
+
+// LongitudeGT applies the GT predicate on the "longitude" field.
+func LongitudeGT(v float64) predicate.Job {
+	return predicate.Job(sql.FieldGT(FieldLongitude, v))
+}
+
+// LongitudeGTE applies the GTE predicate on the "longitude" field.
+func LongitudeGTE(v float64) predicate.Job {
+	return predicate.Job(sql.FieldGTE(FieldLongitude, v))
+}
+
+// LongitudeLT applies the LT predicate on the "longitude" field.
+func LongitudeLT(v float64) predicate.Job {
+	return predicate.Job(sql.FieldLT(FieldLongitude, v))
+}
+
+// LongitudeLTE applies the LTE predicate on the "longitude" field.
+func LongitudeLTE(v float64) predicate.Job {
+	return predicate.Job(sql.FieldLTE(FieldLongitude, v))
+}
+
+// LongitudeIsNil applies the IsNil predicate on the "longitude" field.
+func LongitudeIsNil() predicate.Job {
+	return predicate.Job(sql.FieldIsNull(FieldLongitude))
+}
+
+// LongitudeNotNil applies the NotNil predicate on the "longitude" field.
+func LongitudeNotNil() predicate.Job {
+	return predicate.Job(sql.FieldNotNull(FieldLongitude))
+}
+
+// LocationFromDeviceEQ applies the EQ predicate on the "location_from_device" field.
+func LocationFromDeviceEQ(v bool) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldLocationFromDevice, v))
+}
+
+// LocationFromDeviceNEQ applies the NEQ predicate on the "location_from_device" field.
+func LocationFromDeviceNEQ(v bool) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldLocationFromDevice, v))
+}
+
+// DailyWindowEQ applies the EQ predicate on the "daily_window" field.
+func DailyWindowEQ(v string) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldDailyWindow, v))
+}
+
+// DailyWindowNEQ applies the NEQ predicate on the "daily_window" field.
+func DailyWindowNEQ(v string) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldDailyWindow, v))
+}
+
+// DailyWindowIn applies the In predicate on the "daily_window" field.
+func DailyWindowIn(vs ...string) predicate.Job {
+	return predicate.Job(sql.FieldIn(FieldDailyWindow, vs...))
+}
+
+// DailyWindowNotIn applies the NotIn predicate on the "daily_window" field.
+func DailyWindowNotIn(vs ...string) predicate.Job {
+	return predicate.Job(sql.FieldNotIn(FieldDailyWindow, vs...))
+}
+
+// DailyWindowGT applies the GT predicate on the "daily_window" field.
+func DailyWindowGT(v string) predicate.Job {
+	return predicate.Job(sql.FieldGT(FieldDailyWindow, v))
+}
+
+// DailyWindowGTE applies the GTE predicate on the "daily_window" field.
+func DailyWindowGTE(v string) predicate.Job {
+	return predicate.Job(sql.FieldGTE(FieldDailyWindow, v))
+}
+
+// DailyWindowLT applies the LT predicate on the "daily_window" field.
+func DailyWindowLT(v string) predicate.Job {
+	return predicate.Job(sql.FieldLT(FieldDailyWindow, v))
+}
+
+// DailyWindowLTE applies the LTE predicate on the "daily_window" field.
+func DailyWindowLTE(v string) predicate.Job {
+	return predicate.Job(sql.FieldLTE(FieldDailyWindow, v))
+}
+
+// DailyWindowContains applies the Contains predicate on the "daily_window" field.
+func DailyWindowContains(v string) predicate.Job {
+	return predicate.Job(sql.FieldContains(FieldDailyWindow, v))
+}
+
+// DailyWindowHasPrefix applies the HasPrefix predicate on the "daily_window" field.
+func DailyWindowHasPrefix(v string) predicate.Job {
+	return predicate.Job(sql.FieldHasPrefix(FieldDailyWindow, v))
+}
+
+// DailyWindowHasSuffix applies the HasSuffix predicate on the "daily_window" field.
+func DailyWindowHasSuffix(v string) predicate.Job {
+	return predicate.Job(sql.FieldHasSuffix(FieldDailyWindow, v))
+}
+
+// DailyWindowEqualFold applies the EqualFold predicate on the "daily_window" field.
+func DailyWindowEqualFold(v string) predicate.Job {
+	return predicate.Job(sql.FieldEqualFold(FieldDailyWindow, v))
+}
+
+// DailyWindowContainsFold applies the ContainsFold predicate on the "daily_window" field.
+func DailyWindowContainsFold(v string) predicate.Job {
+	return predicate.Job(sql.FieldContainsFold(FieldDailyWindow, v))
 }
 
 // CommandTypeEQ applies the EQ predicate on the "command_type" field.

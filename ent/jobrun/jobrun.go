@@ -32,6 +32,8 @@ const (
 	FieldCommandType = "command_type"
 	// FieldCommandPayload holds the string denoting the command_payload field in the database.
 	FieldCommandPayload = "command_payload"
+	// FieldAdjustment holds the string denoting the adjustment field in the database.
+	FieldAdjustment = "adjustment"
 	// FieldPriority holds the string denoting the priority field in the database.
 	FieldPriority = "priority"
 	// FieldRetry holds the string denoting the retry field in the database.
@@ -42,6 +44,10 @@ const (
 	FieldSafe = "safe"
 	// FieldSendBy holds the string denoting the send_by field in the database.
 	FieldSendBy = "send_by"
+	// FieldDeadline holds the string denoting the deadline field in the database.
+	FieldDeadline = "deadline"
+	// FieldLimitWait holds the string denoting the limit_wait field in the database.
+	FieldLimitWait = "limit_wait"
 	// FieldHoldID holds the string denoting the hold_id field in the database.
 	FieldHoldID = "hold_id"
 	// FieldTriggerType holds the string denoting the trigger_type field in the database.
@@ -95,11 +101,14 @@ var Columns = []string{
 	FieldOrigin,
 	FieldCommandType,
 	FieldCommandPayload,
+	FieldAdjustment,
 	FieldPriority,
 	FieldRetry,
 	FieldAckTimeout,
 	FieldSafe,
 	FieldSendBy,
+	FieldDeadline,
+	FieldLimitWait,
 	FieldHoldID,
 	FieldTriggerType,
 	FieldStatus,
@@ -275,6 +284,11 @@ func BySafe(opts ...sql.OrderTermOption) OrderOption {
 // BySendBy orders the results by the send_by field.
 func BySendBy(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSendBy, opts...).ToFunc()
+}
+
+// ByDeadline orders the results by the deadline field.
+func ByDeadline(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDeadline, opts...).ToFunc()
 }
 
 // ByHoldID orders the results by the hold_id field.

@@ -111,6 +111,11 @@ func SendBy(v time.Time) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldSendBy, v))
 }
 
+// Deadline applies equality check predicate on the "deadline" field. It's identical to DeadlineEQ.
+func Deadline(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldDeadline, v))
+}
+
 // HoldID applies equality check predicate on the "hold_id" field. It's identical to HoldIDEQ.
 func HoldID(v int64) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldHoldID, v))
@@ -546,6 +551,16 @@ func CommandTypeContainsFold(v string) predicate.JobRun {
 	return predicate.JobRun(sql.FieldContainsFold(FieldCommandType, v))
 }
 
+// AdjustmentIsNil applies the IsNil predicate on the "adjustment" field.
+func AdjustmentIsNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldIsNull(FieldAdjustment))
+}
+
+// AdjustmentNotNil applies the NotNil predicate on the "adjustment" field.
+func AdjustmentNotNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotNull(FieldAdjustment))
+}
+
 // PriorityEQ applies the EQ predicate on the "priority" field.
 func PriorityEQ(v int32) predicate.JobRun {
 	return predicate.JobRun(sql.FieldEQ(FieldPriority, v))
@@ -698,6 +713,66 @@ func SendByIsNil() predicate.JobRun {
 // SendByNotNil applies the NotNil predicate on the "send_by" field.
 func SendByNotNil() predicate.JobRun {
 	return predicate.JobRun(sql.FieldNotNull(FieldSendBy))
+}
+
+// DeadlineEQ applies the EQ predicate on the "deadline" field.
+func DeadlineEQ(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldEQ(FieldDeadline, v))
+}
+
+// DeadlineNEQ applies the NEQ predicate on the "deadline" field.
+func DeadlineNEQ(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNEQ(FieldDeadline, v))
+}
+
+// DeadlineIn applies the In predicate on the "deadline" field.
+func DeadlineIn(vs ...time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldIn(FieldDeadline, vs...))
+}
+
+// DeadlineNotIn applies the NotIn predicate on the "deadline" field.
+func DeadlineNotIn(vs ...time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotIn(FieldDeadline, vs...))
+}
+
+// DeadlineGT applies the GT predicate on the "deadline" field.
+func DeadlineGT(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldGT(FieldDeadline, v))
+}
+
+// DeadlineGTE applies the GTE predicate on the "deadline" field.
+func DeadlineGTE(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldGTE(FieldDeadline, v))
+}
+
+// DeadlineLT applies the LT predicate on the "deadline" field.
+func DeadlineLT(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldLT(FieldDeadline, v))
+}
+
+// DeadlineLTE applies the LTE predicate on the "deadline" field.
+func DeadlineLTE(v time.Time) predicate.JobRun {
+	return predicate.JobRun(sql.FieldLTE(FieldDeadline, v))
+}
+
+// DeadlineIsNil applies the IsNil predicate on the "deadline" field.
+func DeadlineIsNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldIsNull(FieldDeadline))
+}
+
+// DeadlineNotNil applies the NotNil predicate on the "deadline" field.
+func DeadlineNotNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotNull(FieldDeadline))
+}
+
+// LimitWaitIsNil applies the IsNil predicate on the "limit_wait" field.
+func LimitWaitIsNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldIsNull(FieldLimitWait))
+}
+
+// LimitWaitNotNil applies the NotNil predicate on the "limit_wait" field.
+func LimitWaitNotNil() predicate.JobRun {
+	return predicate.JobRun(sql.FieldNotNull(FieldLimitWait))
 }
 
 // HoldIDEQ applies the EQ predicate on the "hold_id" field.

@@ -25,6 +25,23 @@ var (
 		Columns:    APIKeysColumns,
 		PrimaryKey: []*schema.Column{APIKeysColumns[0]},
 	}
+	// AutomationAdjustmentsColumns holds the columns for the "automation_adjustments" table.
+	AutomationAdjustmentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(100)"}},
+		{Name: "device_ids", Type: field.TypeJSON, Nullable: true},
+		{Name: "labels", Type: field.TypeJSON, Nullable: true},
+		{Name: "percent", Type: field.TypeInt32},
+		{Name: "starts_at", Type: field.TypeTime},
+		{Name: "until", Type: field.TypeTime, Nullable: true},
+		{Name: "created_at", Type: field.TypeTime},
+	}
+	// AutomationAdjustmentsTable holds the schema information for the "automation_adjustments" table.
+	AutomationAdjustmentsTable = &schema.Table{
+		Name:       "automation_adjustments",
+		Columns:    AutomationAdjustmentsColumns,
+		PrimaryKey: []*schema.Column{AutomationAdjustmentsColumns[0]},
+	}
 	// NotificationApproversColumns holds the columns for the "notification_approvers" table.
 	NotificationApproversColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -490,6 +507,9 @@ var (
 		{Name: "actor", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "scope", Type: field.TypeJSON, Nullable: true},
 		{Name: "commanded_count", Type: field.TypeInt32, Default: 0},
+		{Name: "starts_at", Type: field.TypeTime, Nullable: true},
+		{Name: "awaits_start", Type: field.TypeBool, Default: false},
+		{Name: "event_uid", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "until", Type: field.TypeTime, Nullable: true},
 		{Name: "released_at", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
@@ -499,6 +519,16 @@ var (
 		Name:       "automation_holds",
 		Columns:    AutomationHoldsColumns,
 		PrimaryKey: []*schema.Column{AutomationHoldsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_holds_start",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationHoldsColumns[13]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "awaits_start",
+				},
+			},
+		},
 	}
 	// AutomationHoldBatchesColumns holds the columns for the "automation_hold_batches" table.
 	AutomationHoldBatchesColumns = []*schema.Column{
@@ -555,9 +585,14 @@ var (
 		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
 		{Name: "shard", Type: field.TypeInt16},
 		{Name: "name", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(100)"}},
-		{Name: "schedule_type", Type: field.TypeEnum, Enums: []string{"cron", "interval", "once"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
-		{Name: "schedule_expr", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "schedule_type", Type: field.TypeEnum, Enums: []string{"cron", "interval", "once", "sun", "rrule"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "schedule_expr", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(256)"}},
 		{Name: "timezone", Type: field.TypeString, Default: "UTC", SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "timezone_from_device", Type: field.TypeBool, Default: false},
+		{Name: "latitude", Type: field.TypeFloat64, Nullable: true},
+		{Name: "longitude", Type: field.TypeFloat64, Nullable: true},
+		{Name: "location_from_device", Type: field.TypeBool, Default: false},
+		{Name: "daily_window", Type: field.TypeString, Default: "", SchemaType: map[string]string{"postgres": "varchar(17)"}},
 		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
 		{Name: "command_payload", Type: field.TypeJSON},
 		{Name: "enabled", Type: field.TypeBool, Default: true},
@@ -587,7 +622,7 @@ var (
 			{
 				Name:    "automation_jobs_due",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[21], AutomationJobsColumns[0]},
+				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[26], AutomationJobsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((shard IS NOT NULL) AND (next_run_at IS NOT NULL))",
 				},
@@ -595,7 +630,7 @@ var (
 			{
 				Name:    "automation_jobs_device",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobsColumns[1], AutomationJobsColumns[21]},
+				Columns: []*schema.Column{AutomationJobsColumns[1], AutomationJobsColumns[26]},
 			},
 		},
 	}
@@ -610,11 +645,14 @@ var (
 		{Name: "origin", Type: field.TypeEnum, Enums: []string{"scheduled", "manual"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
 		{Name: "command_payload", Type: field.TypeJSON},
+		{Name: "adjustment", Type: field.TypeJSON, Nullable: true},
 		{Name: "priority", Type: field.TypeInt32},
 		{Name: "retry", Type: field.TypeJSON},
 		{Name: "ack_timeout_ns", Type: field.TypeInt64},
 		{Name: "safe", Type: field.TypeBool, Default: false},
 		{Name: "send_by", Type: field.TypeTime, Nullable: true},
+		{Name: "deadline", Type: field.TypeTime, Nullable: true},
+		{Name: "limit_wait", Type: field.TypeJSON, Nullable: true},
 		{Name: "hold_id", Type: field.TypeInt64, Nullable: true},
 		{Name: "trigger_type", Type: field.TypeEnum, Enums: []string{"scheduled", "manual", "retry"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"queued", "sent", "acked", "failed"}, SchemaType: map[string]string{"postgres": "varchar(16)"}},
@@ -639,7 +677,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "automation_job_runs_automation_jobs_runs",
-				Columns:    []*schema.Column{AutomationJobRunsColumns[28]},
+				Columns:    []*schema.Column{AutomationJobRunsColumns[31]},
 				RefColumns: []*schema.Column{AutomationJobsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -648,7 +686,7 @@ var (
 			{
 				Name:    "automation_job_runs_one_per_key",
 				Unique:  true,
-				Columns: []*schema.Column{AutomationJobRunsColumns[28], AutomationJobRunsColumns[3]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[31], AutomationJobRunsColumns[3]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(job_id IS NOT NULL)",
 				},
@@ -664,10 +702,10 @@ var (
 			{
 				Name:    "automation_job_runs_queue",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[9], AutomationJobRunsColumns[12], AutomationJobRunsColumns[3], AutomationJobRunsColumns[28]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[1], AutomationJobRunsColumns[6], AutomationJobRunsColumns[10], AutomationJobRunsColumns[13], AutomationJobRunsColumns[3], AutomationJobRunsColumns[31]},
 				Annotation: &entsql.IndexAnnotation{
 					DescColumns: map[string]bool{
-						AutomationJobRunsColumns[12].Name: true,
+						AutomationJobRunsColumns[13].Name: true,
 					},
 					Where: "((status)::text = 'queued'::text)",
 				},
@@ -675,7 +713,7 @@ var (
 			{
 				Name:    "automation_job_runs_unconfirmed",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[14], AutomationJobRunsColumns[1]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[17], AutomationJobRunsColumns[1]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((hold_id IS NOT NULL) AND safe AND ((status)::text <> 'acked'::text))",
 				},
@@ -683,7 +721,7 @@ var (
 			{
 				Name:    "automation_job_runs_wake",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobRunsColumns[2], AutomationJobRunsColumns[21]},
+				Columns: []*schema.Column{AutomationJobRunsColumns[2], AutomationJobRunsColumns[24]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(wake_at IS NOT NULL)",
 				},
@@ -703,6 +741,112 @@ var (
 		Name:       "leader_lease",
 		Columns:    LeaderLeaseColumns,
 		PrimaryKey: []*schema.Column{LeaderLeaseColumns[0]},
+	}
+	// AutomationLimitPlacesColumns holds the columns for the "automation_limit_places" table.
+	AutomationLimitPlacesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "limit_id", Type: field.TypeInt64},
+		{Name: "group_key", Type: field.TypeString, Size: 2147483647},
+		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
+		{Name: "run_id", Type: field.TypeInt64},
+		{Name: "started_at", Type: field.TypeTime},
+		{Name: "ends_at", Type: field.TypeTime},
+	}
+	// AutomationLimitPlacesTable holds the schema information for the "automation_limit_places" table.
+	AutomationLimitPlacesTable = &schema.Table{
+		Name:       "automation_limit_places",
+		Columns:    AutomationLimitPlacesColumns,
+		PrimaryKey: []*schema.Column{AutomationLimitPlacesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_limit_places_group",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationLimitPlacesColumns[1], AutomationLimitPlacesColumns[2], AutomationLimitPlacesColumns[7]},
+			},
+			{
+				Name:    "automation_limit_places_device",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationLimitPlacesColumns[3]},
+			},
+		},
+	}
+	// AutomationLimitStartsColumns holds the columns for the "automation_limit_starts" table.
+	AutomationLimitStartsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "limit_id", Type: field.TypeInt64},
+		{Name: "group_key", Type: field.TypeString, Size: 2147483647},
+		{Name: "run_id", Type: field.TypeInt64},
+		{Name: "sent_at", Type: field.TypeTime},
+	}
+	// AutomationLimitStartsTable holds the schema information for the "automation_limit_starts" table.
+	AutomationLimitStartsTable = &schema.Table{
+		Name:       "automation_limit_starts",
+		Columns:    AutomationLimitStartsColumns,
+		PrimaryKey: []*schema.Column{AutomationLimitStartsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_limit_starts_group",
+				Unique:  true,
+				Columns: []*schema.Column{AutomationLimitStartsColumns[1], AutomationLimitStartsColumns[2]},
+			},
+		},
+	}
+	// AutomationLimitWaitersColumns holds the columns for the "automation_limit_waiters" table.
+	AutomationLimitWaitersColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "limit_id", Type: field.TypeInt64},
+		{Name: "group_key", Type: field.TypeString, Size: 2147483647},
+		{Name: "run_id", Type: field.TypeInt64},
+		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "origin", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(16)"}},
+		{Name: "priority", Type: field.TypeInt32},
+		{Name: "turn", Type: field.TypeTime},
+		{Name: "scheduled_at", Type: field.TypeTime},
+		{Name: "job_id", Type: field.TypeInt64},
+	}
+	// AutomationLimitWaitersTable holds the schema information for the "automation_limit_waiters" table.
+	AutomationLimitWaitersTable = &schema.Table{
+		Name:       "automation_limit_waiters",
+		Columns:    AutomationLimitWaitersColumns,
+		PrimaryKey: []*schema.Column{AutomationLimitWaitersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_limit_waiters_line",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationLimitWaitersColumns[1], AutomationLimitWaitersColumns[2], AutomationLimitWaitersColumns[5], AutomationLimitWaitersColumns[6], AutomationLimitWaitersColumns[7], AutomationLimitWaitersColumns[8], AutomationLimitWaitersColumns[9]},
+			},
+			{
+				Name:    "automation_limit_waiters_run",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationLimitWaitersColumns[3]},
+			},
+		},
+	}
+	// AutomationLimitWakeupsColumns holds the columns for the "automation_limit_wakeups" table.
+	AutomationLimitWakeupsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "limit_id", Type: field.TypeInt64},
+		{Name: "group_key", Type: field.TypeString, Size: 2147483647},
+		{Name: "wake_at", Type: field.TypeTime},
+	}
+	// AutomationLimitWakeupsTable holds the schema information for the "automation_limit_wakeups" table.
+	AutomationLimitWakeupsTable = &schema.Table{
+		Name:       "automation_limit_wakeups",
+		Columns:    AutomationLimitWakeupsColumns,
+		PrimaryKey: []*schema.Column{AutomationLimitWakeupsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_limit_wakeups_due",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationLimitWakeupsColumns[3]},
+			},
+			{
+				Name:    "automation_limit_wakeups_group",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationLimitWakeupsColumns[1], AutomationLimitWakeupsColumns[2]},
+			},
+		},
 	}
 	// NotificationImagesColumns holds the columns for the "notification_images" table.
 	NotificationImagesColumns = []*schema.Column{
@@ -1008,6 +1152,26 @@ var (
 			},
 		},
 	}
+	// AutomationLimitsColumns holds the columns for the "automation_limits" table.
+	AutomationLimitsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "name", Type: field.TypeString, Unique: true, SchemaType: map[string]string{"postgres": "varchar(100)"}},
+		{Name: "labels", Type: field.TypeJSON},
+		{Name: "group_by", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(64)"}},
+		{Name: "per_device", Type: field.TypeBool},
+		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
+		{Name: "max_active", Type: field.TypeInt32},
+		{Name: "min_start_gap_ns", Type: field.TypeInt64},
+		{Name: "version", Type: field.TypeInt64, Default: 1},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "updated_at", Type: field.TypeTime},
+	}
+	// AutomationLimitsTable holds the schema information for the "automation_limits" table.
+	AutomationLimitsTable = &schema.Table{
+		Name:       "automation_limits",
+		Columns:    AutomationLimitsColumns,
+		PrimaryKey: []*schema.Column{AutomationLimitsColumns[0]},
+	}
 	// AutomationTalliesColumns holds the columns for the "automation_tallies" table.
 	AutomationTalliesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -1182,6 +1346,7 @@ var (
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		APIKeysTable,
+		AutomationAdjustmentsTable,
 		NotificationApproversTable,
 		AuditEntriesTable,
 		NotificationBlocklistTable,
@@ -1205,6 +1370,10 @@ var (
 		AutomationJobsTable,
 		AutomationJobRunsTable,
 		LeaderLeaseTable,
+		AutomationLimitPlacesTable,
+		AutomationLimitStartsTable,
+		AutomationLimitWaitersTable,
+		AutomationLimitWakeupsTable,
 		NotificationImagesTable,
 		NotificationSettingsTable,
 		WorkflowMissedOccurrencesTable,
@@ -1217,6 +1386,7 @@ var (
 		NotificationRosterEntriesTable,
 		SignInsTable,
 		SignInLinksTable,
+		AutomationLimitsTable,
 		AutomationTalliesTable,
 		WorkflowHandlersTable,
 		WorkflowTransitionsTable,
@@ -1229,6 +1399,9 @@ var (
 )
 
 func init() {
+	AutomationAdjustmentsTable.Annotation = &entsql.Annotation{
+		Table: "automation_adjustments",
+	}
 	NotificationApproversTable.Annotation = &entsql.Annotation{
 		Table: "notification_approvers",
 	}
@@ -1313,7 +1486,7 @@ func init() {
 		"automation_jobs_backlog":             "backlog = ANY ('{keep_latest,keep_all}')",
 		"automation_jobs_only_live_ones_fire": "next_run_at IS NULL OR enabled AND deleted_at IS NULL",
 		"automation_jobs_payload":             "jsonb_typeof(command_payload) = 'object'",
-		"automation_jobs_schedule_type":       "schedule_type = ANY ('{cron,interval,once}')",
+		"automation_jobs_schedule_type":       "schedule_type = ANY ('{cron,interval,once,sun,rrule}')",
 		"automation_jobs_window":              "valid_from <= valid_to",
 	}
 	AutomationJobRunsTable.ForeignKeys[0].RefTable = AutomationJobsTable
@@ -1333,6 +1506,18 @@ func init() {
 	}
 	LeaderLeaseTable.Annotation.Checks = map[string]string{
 		"leader_lease_one_row": "id = 1",
+	}
+	AutomationLimitPlacesTable.Annotation = &entsql.Annotation{
+		Table: "automation_limit_places",
+	}
+	AutomationLimitStartsTable.Annotation = &entsql.Annotation{
+		Table: "automation_limit_starts",
+	}
+	AutomationLimitWaitersTable.Annotation = &entsql.Annotation{
+		Table: "automation_limit_waiters",
+	}
+	AutomationLimitWakeupsTable.Annotation = &entsql.Annotation{
+		Table: "automation_limit_wakeups",
 	}
 	NotificationImagesTable.Annotation = &entsql.Annotation{
 		Table: "notification_images",
@@ -1402,6 +1587,9 @@ func init() {
 	SignInLinksTable.Annotation = &entsql.Annotation{}
 	SignInLinksTable.Annotation.Checks = map[string]string{
 		"sign_in_links_one_holder": "num_nonnulls(key_id, approver_id) = 1",
+	}
+	AutomationLimitsTable.Annotation = &entsql.Annotation{
+		Table: "automation_limits",
 	}
 	AutomationTalliesTable.Annotation = &entsql.Annotation{
 		Table: "automation_tallies",

@@ -9,6 +9,9 @@ import (
 // APIKey is the predicate function for apikey builders.
 type APIKey func(*sql.Selector)
 
+// Adjustment is the predicate function for adjustment builders.
+type Adjustment func(*sql.Selector)
+
 // Approver is the predicate function for approver builders.
 type Approver func(*sql.Selector)
 
@@ -78,6 +81,18 @@ type JobRun func(*sql.Selector)
 // Lease is the predicate function for lease builders.
 type Lease func(*sql.Selector)
 
+// LimitPlace is the predicate function for limitplace builders.
+type LimitPlace func(*sql.Selector)
+
+// LimitStart is the predicate function for limitstart builders.
+type LimitStart func(*sql.Selector)
+
+// LimitWaiter is the predicate function for limitwaiter builders.
+type LimitWaiter func(*sql.Selector)
+
+// LimitWakeup is the predicate function for limitwakeup builders.
+type LimitWakeup func(*sql.Selector)
+
 // MailImage is the predicate function for mailimage builders.
 type MailImage func(*sql.Selector)
 
@@ -113,6 +128,9 @@ type SignIn func(*sql.Selector)
 
 // SignInLink is the predicate function for signinlink builders.
 type SignInLink func(*sql.Selector)
+
+// StartLimit is the predicate function for startlimit builders.
+type StartLimit func(*sql.Selector)
 
 // Tally is the predicate function for tally builders.
 type Tally func(*sql.Selector)

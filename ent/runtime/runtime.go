@@ -19,6 +19,7 @@ import (
 	"github.com/dakik-dev/dakik/ent/recipient"
 	"github.com/dakik-dev/dakik/ent/roster"
 	"github.com/dakik-dev/dakik/ent/schema"
+	"github.com/dakik-dev/dakik/ent/startlimit"
 	"github.com/dakik-dev/dakik/ent/workflow"
 )
 
@@ -130,44 +131,64 @@ func init() {
 	holdDescCommandedCount := holdFields[11].Descriptor()
 	// hold.DefaultCommandedCount holds the default value on creation for the commanded_count field.
 	hold.DefaultCommandedCount = holdDescCommandedCount.Default.(int32)
+	// holdDescAwaitsStart is the schema descriptor for awaits_start field.
+	holdDescAwaitsStart := holdFields[13].Descriptor()
+	// hold.DefaultAwaitsStart holds the default value on creation for the awaits_start field.
+	hold.DefaultAwaitsStart = holdDescAwaitsStart.Default.(bool)
+	// holdDescEventUID is the schema descriptor for event_uid field.
+	holdDescEventUID := holdFields[14].Descriptor()
+	// hold.DefaultEventUID holds the default value on creation for the event_uid field.
+	hold.DefaultEventUID = holdDescEventUID.Default.(string)
 	jobFields := schema.Job{}.Fields()
 	_ = jobFields
 	// jobDescTimezone is the schema descriptor for timezone field.
 	jobDescTimezone := jobFields[5].Descriptor()
 	// job.DefaultTimezone holds the default value on creation for the timezone field.
 	job.DefaultTimezone = jobDescTimezone.Default.(string)
+	// jobDescTimezoneFromDevice is the schema descriptor for timezone_from_device field.
+	jobDescTimezoneFromDevice := jobFields[6].Descriptor()
+	// job.DefaultTimezoneFromDevice holds the default value on creation for the timezone_from_device field.
+	job.DefaultTimezoneFromDevice = jobDescTimezoneFromDevice.Default.(bool)
+	// jobDescLocationFromDevice is the schema descriptor for location_from_device field.
+	jobDescLocationFromDevice := jobFields[9].Descriptor()
+	// job.DefaultLocationFromDevice holds the default value on creation for the location_from_device field.
+	job.DefaultLocationFromDevice = jobDescLocationFromDevice.Default.(bool)
+	// jobDescDailyWindow is the schema descriptor for daily_window field.
+	jobDescDailyWindow := jobFields[10].Descriptor()
+	// job.DefaultDailyWindow holds the default value on creation for the daily_window field.
+	job.DefaultDailyWindow = jobDescDailyWindow.Default.(string)
 	// jobDescEnabled is the schema descriptor for enabled field.
-	jobDescEnabled := jobFields[8].Descriptor()
+	jobDescEnabled := jobFields[13].Descriptor()
 	// job.DefaultEnabled holds the default value on creation for the enabled field.
 	job.DefaultEnabled = jobDescEnabled.Default.(bool)
 	// jobDescPriority is the schema descriptor for priority field.
-	jobDescPriority := jobFields[9].Descriptor()
+	jobDescPriority := jobFields[14].Descriptor()
 	// job.DefaultPriority holds the default value on creation for the priority field.
 	job.DefaultPriority = jobDescPriority.Default.(int32)
 	// jobDescOneOff is the schema descriptor for one_off field.
-	jobDescOneOff := jobFields[15].Descriptor()
+	jobDescOneOff := jobFields[20].Descriptor()
 	// job.DefaultOneOff holds the default value on creation for the one_off field.
 	job.DefaultOneOff = jobDescOneOff.Default.(bool)
 	// jobDescVersion is the schema descriptor for version field.
-	jobDescVersion := jobFields[16].Descriptor()
+	jobDescVersion := jobFields[21].Descriptor()
 	// job.DefaultVersion holds the default value on creation for the version field.
 	job.DefaultVersion = jobDescVersion.Default.(int64)
 	jobrunFields := schema.JobRun{}.Fields()
 	_ = jobrunFields
 	// jobrunDescSafe is the schema descriptor for safe field.
-	jobrunDescSafe := jobrunFields[12].Descriptor()
+	jobrunDescSafe := jobrunFields[13].Descriptor()
 	// jobrun.DefaultSafe holds the default value on creation for the safe field.
 	jobrun.DefaultSafe = jobrunDescSafe.Default.(bool)
 	// jobrunDescAttempt is the schema descriptor for attempt field.
-	jobrunDescAttempt := jobrunFields[17].Descriptor()
+	jobrunDescAttempt := jobrunFields[20].Descriptor()
 	// jobrun.DefaultAttempt holds the default value on creation for the attempt field.
 	jobrun.DefaultAttempt = jobrunDescAttempt.Default.(int32)
 	// jobrunDescOutcomeUnknown is the schema descriptor for outcome_unknown field.
-	jobrunDescOutcomeUnknown := jobrunFields[24].Descriptor()
+	jobrunDescOutcomeUnknown := jobrunFields[27].Descriptor()
 	// jobrun.DefaultOutcomeUnknown holds the default value on creation for the outcome_unknown field.
 	jobrun.DefaultOutcomeUnknown = jobrunDescOutcomeUnknown.Default.(bool)
 	// jobrunDescMissedCount is the schema descriptor for missed_count field.
-	jobrunDescMissedCount := jobrunFields[25].Descriptor()
+	jobrunDescMissedCount := jobrunFields[28].Descriptor()
 	// jobrun.DefaultMissedCount holds the default value on creation for the missed_count field.
 	jobrun.DefaultMissedCount = jobrunDescMissedCount.Default.(int64)
 	mailsettingsHooks := schema.MailSettings{}.Hooks()
@@ -204,6 +225,12 @@ func init() {
 	rosterDescSole := rosterFields[4].Descriptor()
 	// roster.DefaultSole holds the default value on creation for the sole field.
 	roster.DefaultSole = rosterDescSole.Default.(bool)
+	startlimitFields := schema.StartLimit{}.Fields()
+	_ = startlimitFields
+	// startlimitDescVersion is the schema descriptor for version field.
+	startlimitDescVersion := startlimitFields[7].Descriptor()
+	// startlimit.DefaultVersion holds the default value on creation for the version field.
+	startlimit.DefaultVersion = startlimitDescVersion.Default.(int64)
 	workflowFields := schema.Workflow{}.Fields()
 	_ = workflowFields
 	// workflowDescPaused is the schema descriptor for paused field.

@@ -30,6 +30,9 @@ func (Hold) Fields() []ent.Field {
 		field.Text("actor").Default("").Immutable(),
 		field.JSON("scope", map[string]string{}).Optional().Immutable().Comment("The device labels that its creator was limited to."),
 		field.Int32("commanded_count").Default(0).Comment("The devices that its command or its stop has reached."),
+		field.Time("starts_at").Optional().Nillable().Immutable(),
+		field.Bool("awaits_start").Default(false).Comment("It has a starts_at, and has yet to reach its devices."),
+		field.Text("event_uid").Default("").Immutable().Comment("Names the calendar's event from which it was imported."),
 		field.Time("until").Optional().Nillable().Immutable(),
 		field.Time("released_at").Optional().Nillable(),
 		field.Time("created_at").Immutable(),
@@ -39,6 +42,11 @@ func (Hold) Fields() []ent.Field {
 // Edges of a hold.
 func (Hold) Edges() []ent.Edge {
 	return []ent.Edge{edge.To("selectors", HoldSelector.Type).Annotations(entsql.OnDelete(entsql.Cascade))}
+}
+
+// Indexes of a hold.
+func (Hold) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("starts_at").StorageKey("automation_holds_start").Annotations(entsql.IndexWhere("awaits_start"))}
 }
 
 // Annotations of a hold.

@@ -15,7 +15,7 @@ import (
 )
 
 var (
-	scheduleTypes = []string{"cron", "interval", "once"}
+	scheduleTypes = []string{"cron", "interval", "once", "sun", "rrule"}
 	backlogs      = []string{"keep_latest", "keep_all"}
 )
 
@@ -29,8 +29,13 @@ func (Job) Fields() []ent.Field {
 		field.Int16("shard").Immutable().Comment("A hash of the device. It names the lock and the loop that serve it."),
 		field.String("name").SchemaType(varchar(100)),
 		field.Enum("schedule_type").Values(scheduleTypes...).SchemaType(varchar(16)),
-		field.String("schedule_expr").SchemaType(varchar(64)),
+		field.String("schedule_expr").SchemaType(varchar(256)),
 		field.String("timezone").SchemaType(varchar(64)).Default("UTC"),
+		field.Bool("timezone_from_device").Default(false).Comment("The zone is a copy of the device's, and changes with it."),
+		field.Float("latitude").Optional().Nillable(),
+		field.Float("longitude").Optional().Nillable(),
+		field.Bool("location_from_device").Default(false).Comment("The location is a copy of the device's, and changes with it."),
+		field.String("daily_window").SchemaType(varchar(17)).Default("").Comment("As in 22:00-06:00, or empty."),
 		field.String("command_type").SchemaType(varchar(32)),
 		field.JSON("command_payload", json.RawMessage{}),
 		field.Bool("enabled").Default(true),

@@ -41,12 +41,15 @@ func (JobRun) Fields() []ent.Field {
 
 		field.String("command_type").SchemaType(varchar(32)).Immutable(),
 		field.JSON("command_payload", json.RawMessage{}).Immutable(),
+		field.JSON("adjustment", &column.Adjustment{}).Optional().Immutable(),
 		field.Int32("priority").Immutable(),
 		field.JSON("retry", column.Retry{}).Immutable(),
 		field.Int64("ack_timeout").GoType(time.Duration(0)).StorageKey("ack_timeout_ns").Immutable(),
 
 		field.Bool("safe").Default(false).Comment("Follows its command type for as long as the run is open."),
-		field.Time("send_by").Optional().Nillable().Comment("The lateness limit or the end of the job's window, if there is one."),
+		field.Time("send_by").Optional().Nillable().Comment("When it expires, as things stand."),
+		field.Time("deadline").Optional().Nillable().Comment("The part of send_by that the job sets itself, and that no wait puts off."),
+		field.JSON("limit_wait", &column.LimitWait{}).Optional().Comment("Set once it has waited for a place."),
 		field.Int64("hold_id").Optional().Comment("On a safe run, the hold that sends it; on another, the hold that stopped it."),
 		field.Enum("trigger_type").Values(triggerTypes...).SchemaType(varchar(16)),
 		field.Enum("status").Values(runStatuses...).SchemaType(varchar(16)),

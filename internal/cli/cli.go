@@ -39,6 +39,10 @@ type commandLine struct {
 	Job          automationcmd.Job            `cmd:"" env:"-" help:"Schedule commands for devices."`
 	Run          automationcmd.Run            `cmd:"" env:"-" help:"Send a command now, and see what became of each one."`
 	Hold         automationcmd.Hold           `cmd:"" env:"-" help:"Keep commands back, for a rain day or an emergency."`
+	Limit        automationcmd.Limit          `cmd:"" env:"-" help:"Cap how many pumps or zones are on at once, and space their starts."`
+	Adjustment   automationcmd.Adjustment     `cmd:"" env:"-" help:"Scale the durations of jobs for a period."`
+	Forecast     automationcmd.Forecast       `cmd:"" env:"-" help:"See when each watering will start, what it will wait for, and which will be lost."`
+	Usage        automationcmd.Usage          `cmd:"" env:"-" help:"Sum the hours and the outputs of a period."`
 	CommandType  automationcmd.CommandType    `cmd:"" env:"-" help:"See and add the kinds of command."`
 	Workflow     workflowcmd.Workflow         `cmd:"" env:"-" help:"Apply workflow definitions, and see how they fare."`
 	Execution    workflowcmd.Execution        `cmd:"" env:"-" help:"Start a workflow, follow it, and step in when it fails."`

@@ -31,6 +31,10 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
 		return time.Time{}, err
 	}
 
+	if work.HoldStarts {
+		return now, d.startHolds(ctx)
+	}
+
 	gate, leaving, err := d.openGate(ctx, shard, work.Lines, skip, now)
 	if err != nil {
 		return time.Time{}, err

@@ -47,6 +47,13 @@ type Job struct {
 	// OneOff says that the job carries a single manual run, and never fires.
 	OneOff bool
 
+	// Latitude and Longitude are where the sun rises and sets, if the schedule needs that.
+	Latitude, Longitude *float64
+	// These say that the zone, or the location, is a copy of the device's and changes with it.
+	TimezoneFromDevice, LocationFromDevice bool
+	// Window confines the job's activities to a part of each day.
+	Window schedule.Window
+
 	ScheduleType       schedule.Kind
 	ScheduleExpr       string
 	Timezone           string

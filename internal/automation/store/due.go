@@ -29,7 +29,9 @@ const (
 
 // Not min(), which stale statistics turn into a scan of every row to come.
 const selectNextDue = `
-	SELECT least(
+	WITH hold AS (SELECT starts_at FROM automation_holds WHERE awaits_start ORDER BY starts_at LIMIT 1)
+	SELECT EXISTS (SELECT FROM hold WHERE starts_at <= $2), least(
+		(SELECT starts_at FROM hold),
 		(SELECT wake_at FROM automation_job_runs WHERE shard = $1 AND wake_at > $2 ORDER BY wake_at LIMIT 1),
 		(SELECT next_run_at FROM automation_jobs WHERE shard = $1 AND next_run_at > $2 ORDER BY next_run_at LIMIT 1))`
 
@@ -41,6 +43,8 @@ type WokenRun struct {
 
 // Work is what a shard has to do now, up to BatchSize of each kind.
 type Work struct {
+	// HoldStarts says that the starts_at of a hold has come, and that it has yet to be started.
+	HoldStarts bool
 	// HoldBatch is nil unless a hold has devices to reach.
 	HoldBatch *HoldBatch
 	Woken     []*WokenRun
@@ -63,7 +67,7 @@ func FindWork(ctx context.Context, from Sender, shard int16, skip []string, now 
 		func(b *HoldBatch) []any { return []any{&b.ID, &b.HoldID, &b.DeviceIDs} })
 	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize), &work.Woken, wokenFields)
 	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize), &work.DueDevices)
-	postgres.CollectRow(batch.Queue(selectNextDue, shard, now), &work.Next)
+	postgres.CollectRow(batch.Queue(selectNextDue, shard, now), &work.HoldStarts, &work.Next)
 	work.Lines.queue(batch)
 
 	if err = from.Send(ctx, batch); len(holdBatches) > 0 {

@@ -917,7 +917,11 @@ type ImportJobsRequest struct {
 	// Checks the file and returns what it would do, but changes nothing.
 	ValidateOnly bool `protobuf:"varint,2,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
 	// Goes ahead only if this is still the `etag` of the summary. Empty: no check.
-	Etag          string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
+	Etag string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Deletes the jobs of the file's devices that have no row.
+	Prune bool `protobuf:"varint,4,opt,name=prune,proto3" json:"prune,omitempty"`
+	// The IANA zone of the new jobs for which neither the row nor the device gives one. Default `UTC`.
+	Timezone      string `protobuf:"bytes,5,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -969,6 +973,20 @@ func (x *ImportJobsRequest) GetValidateOnly() bool {
 func (x *ImportJobsRequest) GetEtag() string {
 	if x != nil {
 		return x.Etag
+	}
+	return ""
+}
+
+func (x *ImportJobsRequest) GetPrune() bool {
+	if x != nil {
+		return x.Prune
+	}
+	return false
+}
+
+func (x *ImportJobsRequest) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
 	}
 	return ""
 }
@@ -1598,8 +1616,18 @@ type ListRunsRequest struct {
 	FaultsOnly bool `protobuf:"varint,6,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
 	// Only runs whose `outcome_unknown` is set.
 	OutcomeUnknownOnly bool `protobuf:"varint,7,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Only runs that fell due at or after this instant.
+	From *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=from,proto3" json:"from,omitempty"`
+	// Only runs that fell due before this instant.
+	Until *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=until,proto3" json:"until,omitempty"`
+	// Only runs for which each of these labels is on the device or on the job.
+	Labels map[string]string `protobuf:"bytes,10,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only runs with this command type.
+	CommandType string `protobuf:"bytes,11,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
+	// Only this hold's commands, and the runs that it has stopped.
+	HoldId        int64 `protobuf:"varint,12,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRunsRequest) Reset() {
@@ -1679,6 +1707,41 @@ func (x *ListRunsRequest) GetOutcomeUnknownOnly() bool {
 		return x.OutcomeUnknownOnly
 	}
 	return false
+}
+
+func (x *ListRunsRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *ListRunsRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ListRunsRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ListRunsRequest) GetCommandType() string {
+	if x != nil {
+		return x.CommandType
+	}
+	return ""
+}
+
+func (x *ListRunsRequest) GetHoldId() int64 {
+	if x != nil {
+		return x.HoldId
+	}
+	return 0
 }
 
 // The response of ListRuns.
@@ -1763,7 +1826,17 @@ type ExportRunsRequest struct {
 	// The IANA zone in which times are written. Default `UTC`.
 	Timezone string `protobuf:"bytes,7,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	// How many runs at most. Default: all.
-	Limit         int32 `protobuf:"varint,8,opt,name=limit,proto3" json:"limit,omitempty"`
+	Limit int32 `protobuf:"varint,8,opt,name=limit,proto3" json:"limit,omitempty"`
+	// Only runs that fell due at or after this instant.
+	From *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=from,proto3" json:"from,omitempty"`
+	// Only runs that fell due before this instant.
+	Until *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=until,proto3" json:"until,omitempty"`
+	// Only runs for which each of these labels is on the device or on the job.
+	Labels map[string]string `protobuf:"bytes,11,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only runs with this command type.
+	CommandType string `protobuf:"bytes,12,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
+	// Only this hold's commands, and the runs that it has stopped.
+	HoldId        int64 `protobuf:"varint,13,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1850,6 +1923,41 @@ func (x *ExportRunsRequest) GetTimezone() string {
 func (x *ExportRunsRequest) GetLimit() int32 {
 	if x != nil {
 		return x.Limit
+	}
+	return 0
+}
+
+func (x *ExportRunsRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *ExportRunsRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ExportRunsRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ExportRunsRequest) GetCommandType() string {
+	if x != nil {
+		return x.CommandType
+	}
+	return ""
+}
+
+func (x *ExportRunsRequest) GetHoldId() int64 {
+	if x != nil {
+		return x.HoldId
 	}
 	return 0
 }
@@ -2001,7 +2109,7 @@ type CreateHoldRequest struct {
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// Checks the request and returns what it would make, but changes nothing.
 	ValidateOnly bool `protobuf:"varint,3,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
-	// Sets the hold's `until` to this long from now, by Dakik's clock and not the caller's. At most 100 years.
+	// Sets the hold's `until` to this long after its `starts_at`, or from now by Dakik's clock. At most 100 years.
 	Duration      *durationpb.Duration `protobuf:"bytes,4,opt,name=duration,proto3" json:"duration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2139,6 +2247,162 @@ func (x *CreateHoldResponse) GetCoveredDeviceCount() int32 {
 	return 0
 }
 
+// The request of ImportHolds.
+type ImportHoldsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The text of an `.ics` file, at most 2 MiB.
+	Calendar []byte `protobuf:"bytes,1,opt,name=calendar,proto3" json:"calendar,omitempty"`
+	// What each hold covers and sends. Its times come from the event, and so does its `reason` unless that is set.
+	Hold *Hold `protobuf:"bytes,2,opt,name=hold,proto3" json:"hold,omitempty"`
+	// The IANA zone of all-day events, and of times that name none. Default: the calendar's own, or else the one that all
+	// the covered devices have.
+	Timezone string `protobuf:"bytes,3,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	// Checks the request and returns what it would make, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportHoldsRequest) Reset() {
+	*x = ImportHoldsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportHoldsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportHoldsRequest) ProtoMessage() {}
+
+func (x *ImportHoldsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportHoldsRequest.ProtoReflect.Descriptor instead.
+func (*ImportHoldsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *ImportHoldsRequest) GetCalendar() []byte {
+	if x != nil {
+		return x.Calendar
+	}
+	return nil
+}
+
+func (x *ImportHoldsRequest) GetHold() *Hold {
+	if x != nil {
+		return x.Hold
+	}
+	return nil
+}
+
+func (x *ImportHoldsRequest) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
+	}
+	return ""
+}
+
+func (x *ImportHoldsRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of ImportHolds.
+type ImportHoldsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The new holds, by their start.
+	Holds []*Hold `protobuf:"bytes,1,rep,name=holds,proto3" json:"holds,omitempty"`
+	// How many events have their hold already.
+	ExistingCount int32 `protobuf:"varint,2,opt,name=existing_count,json=existingCount,proto3" json:"existing_count,omitempty"`
+	// How many events are over or cancelled.
+	SkippedCount int32 `protobuf:"varint,3,opt,name=skipped_count,json=skippedCount,proto3" json:"skipped_count,omitempty"`
+	// The holds from an earlier import that are called off, since the file has moved or cancelled their events.
+	Released []*Hold `protobuf:"bytes,4,rep,name=released,proto3" json:"released,omitempty"`
+	// The zone in which all-day events were read, if there are any.
+	Timezone      string `protobuf:"bytes,5,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportHoldsResponse) Reset() {
+	*x = ImportHoldsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportHoldsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportHoldsResponse) ProtoMessage() {}
+
+func (x *ImportHoldsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportHoldsResponse.ProtoReflect.Descriptor instead.
+func (*ImportHoldsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ImportHoldsResponse) GetHolds() []*Hold {
+	if x != nil {
+		return x.Holds
+	}
+	return nil
+}
+
+func (x *ImportHoldsResponse) GetExistingCount() int32 {
+	if x != nil {
+		return x.ExistingCount
+	}
+	return 0
+}
+
+func (x *ImportHoldsResponse) GetSkippedCount() int32 {
+	if x != nil {
+		return x.SkippedCount
+	}
+	return 0
+}
+
+func (x *ImportHoldsResponse) GetReleased() []*Hold {
+	if x != nil {
+		return x.Released
+	}
+	return nil
+}
+
+func (x *ImportHoldsResponse) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
+	}
+	return ""
+}
+
 // The request of GetHold.
 type GetHoldRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2150,7 +2414,7 @@ type GetHoldRequest struct {
 
 func (x *GetHoldRequest) Reset() {
 	*x = GetHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2162,7 +2426,7 @@ func (x *GetHoldRequest) String() string {
 func (*GetHoldRequest) ProtoMessage() {}
 
 func (x *GetHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[33]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2175,7 +2439,7 @@ func (x *GetHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHoldRequest.ProtoReflect.Descriptor instead.
 func (*GetHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{33}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *GetHoldRequest) GetId() int64 {
@@ -2198,7 +2462,7 @@ type GetHoldResponse struct {
 
 func (x *GetHoldResponse) Reset() {
 	*x = GetHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2210,7 +2474,7 @@ func (x *GetHoldResponse) String() string {
 func (*GetHoldResponse) ProtoMessage() {}
 
 func (x *GetHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[34]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2223,7 +2487,7 @@ func (x *GetHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetHoldResponse.ProtoReflect.Descriptor instead.
 func (*GetHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{34}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *GetHoldResponse) GetHold() *Hold {
@@ -2255,7 +2519,7 @@ type ListUnconfirmedDevicesRequest struct {
 
 func (x *ListUnconfirmedDevicesRequest) Reset() {
 	*x = ListUnconfirmedDevicesRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2267,7 +2531,7 @@ func (x *ListUnconfirmedDevicesRequest) String() string {
 func (*ListUnconfirmedDevicesRequest) ProtoMessage() {}
 
 func (x *ListUnconfirmedDevicesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[35]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2280,7 +2544,7 @@ func (x *ListUnconfirmedDevicesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUnconfirmedDevicesRequest.ProtoReflect.Descriptor instead.
 func (*ListUnconfirmedDevicesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{35}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListUnconfirmedDevicesRequest) GetPageSize() int32 {
@@ -2317,7 +2581,7 @@ type ListUnconfirmedDevicesResponse struct {
 
 func (x *ListUnconfirmedDevicesResponse) Reset() {
 	*x = ListUnconfirmedDevicesResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2329,7 +2593,7 @@ func (x *ListUnconfirmedDevicesResponse) String() string {
 func (*ListUnconfirmedDevicesResponse) ProtoMessage() {}
 
 func (x *ListUnconfirmedDevicesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[36]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2342,7 +2606,7 @@ func (x *ListUnconfirmedDevicesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListUnconfirmedDevicesResponse.ProtoReflect.Descriptor instead.
 func (*ListUnconfirmedDevicesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{36}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListUnconfirmedDevicesResponse) GetDevices() []*UnconfirmedDevice {
@@ -2374,7 +2638,7 @@ type ListHoldsRequest struct {
 
 func (x *ListHoldsRequest) Reset() {
 	*x = ListHoldsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2386,7 +2650,7 @@ func (x *ListHoldsRequest) String() string {
 func (*ListHoldsRequest) ProtoMessage() {}
 
 func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[37]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2399,7 +2663,7 @@ func (x *ListHoldsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsRequest.ProtoReflect.Descriptor instead.
 func (*ListHoldsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{37}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ListHoldsRequest) GetPageSize() int32 {
@@ -2438,7 +2702,7 @@ type ListHoldsResponse struct {
 
 func (x *ListHoldsResponse) Reset() {
 	*x = ListHoldsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2450,7 +2714,7 @@ func (x *ListHoldsResponse) String() string {
 func (*ListHoldsResponse) ProtoMessage() {}
 
 func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[38]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2463,7 +2727,7 @@ func (x *ListHoldsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListHoldsResponse.ProtoReflect.Descriptor instead.
 func (*ListHoldsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{38}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListHoldsResponse) GetHolds() []*Hold {
@@ -2498,7 +2762,7 @@ type ReleaseHoldRequest struct {
 
 func (x *ReleaseHoldRequest) Reset() {
 	*x = ReleaseHoldRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2510,7 +2774,7 @@ func (x *ReleaseHoldRequest) String() string {
 func (*ReleaseHoldRequest) ProtoMessage() {}
 
 func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[39]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2523,7 +2787,7 @@ func (x *ReleaseHoldRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{39}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ReleaseHoldRequest) GetId() int64 {
@@ -2544,7 +2808,7 @@ type ReleaseHoldResponse struct {
 
 func (x *ReleaseHoldResponse) Reset() {
 	*x = ReleaseHoldResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2556,7 +2820,7 @@ func (x *ReleaseHoldResponse) String() string {
 func (*ReleaseHoldResponse) ProtoMessage() {}
 
 func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[40]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2569,12 +2833,1147 @@ func (x *ReleaseHoldResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseHoldResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseHoldResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{40}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ReleaseHoldResponse) GetHold() *Hold {
 	if x != nil {
 		return x.Hold
+	}
+	return nil
+}
+
+// The request of CreateLimit.
+type CreateLimitRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The limit to create.
+	Limit *Limit `protobuf:"bytes,1,opt,name=limit,proto3" json:"limit,omitempty"`
+	// Makes the call safe to repeat: a repeat returns the first result.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Checks the request and returns what it would make, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,3,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateLimitRequest) Reset() {
+	*x = CreateLimitRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateLimitRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateLimitRequest) ProtoMessage() {}
+
+func (x *CreateLimitRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateLimitRequest.ProtoReflect.Descriptor instead.
+func (*CreateLimitRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *CreateLimitRequest) GetLimit() *Limit {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+func (x *CreateLimitRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateLimitRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of CreateLimit.
+type CreateLimitResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The limit.
+	Limit *Limit `protobuf:"bytes,1,opt,name=limit,proto3" json:"limit,omitempty"`
+	// What it applies to.
+	Status        *LimitStatus `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateLimitResponse) Reset() {
+	*x = CreateLimitResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateLimitResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateLimitResponse) ProtoMessage() {}
+
+func (x *CreateLimitResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateLimitResponse.ProtoReflect.Descriptor instead.
+func (*CreateLimitResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *CreateLimitResponse) GetLimit() *Limit {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+func (x *CreateLimitResponse) GetStatus() *LimitStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+// The request of ListLimits.
+type ListLimitsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLimitsRequest) Reset() {
+	*x = ListLimitsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[45]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLimitsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLimitsRequest) ProtoMessage() {}
+
+func (x *ListLimitsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[45]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLimitsRequest.ProtoReflect.Descriptor instead.
+func (*ListLimitsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{45}
+}
+
+func (x *ListLimitsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListLimitsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The response of ListLimits.
+type ListLimitsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of limits.
+	Limits []*Limit `protobuf:"bytes,1,rep,name=limits,proto3" json:"limits,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// What each applies to, by id.
+	Statuses      map[int64]*LimitStatus `protobuf:"bytes,3,rep,name=statuses,proto3" json:"statuses,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLimitsResponse) Reset() {
+	*x = ListLimitsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[46]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLimitsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLimitsResponse) ProtoMessage() {}
+
+func (x *ListLimitsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[46]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLimitsResponse.ProtoReflect.Descriptor instead.
+func (*ListLimitsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{46}
+}
+
+func (x *ListLimitsResponse) GetLimits() []*Limit {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+func (x *ListLimitsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+func (x *ListLimitsResponse) GetStatuses() map[int64]*LimitStatus {
+	if x != nil {
+		return x.Statuses
+	}
+	return nil
+}
+
+// The request of UpdateLimit.
+type UpdateLimitRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The limit's `id`, or else its `name`, and its new values. The limit is validated after they have been merged into it.
+	Limit *Limit `protobuf:"bytes,1,opt,name=limit,proto3" json:"limit,omitempty"`
+	// The fields to change; one that is named but not set is emptied. Empty: the fields that are set.
+	UpdateMask *fieldmaskpb.FieldMask `protobuf:"bytes,2,opt,name=update_mask,json=updateMask,proto3" json:"update_mask,omitempty"`
+	// Changes the limit only if this is still its etag. Default: `limit.etag`; if both are empty, there is no check.
+	Etag string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
+	// Checks the request and returns what it would make, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateLimitRequest) Reset() {
+	*x = UpdateLimitRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[47]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateLimitRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateLimitRequest) ProtoMessage() {}
+
+func (x *UpdateLimitRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[47]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateLimitRequest.ProtoReflect.Descriptor instead.
+func (*UpdateLimitRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{47}
+}
+
+func (x *UpdateLimitRequest) GetLimit() *Limit {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+func (x *UpdateLimitRequest) GetUpdateMask() *fieldmaskpb.FieldMask {
+	if x != nil {
+		return x.UpdateMask
+	}
+	return nil
+}
+
+func (x *UpdateLimitRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+func (x *UpdateLimitRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of UpdateLimit.
+type UpdateLimitResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The limit as it is now.
+	Limit *Limit `protobuf:"bytes,1,opt,name=limit,proto3" json:"limit,omitempty"`
+	// What it applies to.
+	Status        *LimitStatus `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateLimitResponse) Reset() {
+	*x = UpdateLimitResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[48]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateLimitResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateLimitResponse) ProtoMessage() {}
+
+func (x *UpdateLimitResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[48]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateLimitResponse.ProtoReflect.Descriptor instead.
+func (*UpdateLimitResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{48}
+}
+
+func (x *UpdateLimitResponse) GetLimit() *Limit {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+func (x *UpdateLimitResponse) GetStatus() *LimitStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+// The request of DeleteLimit.
+type DeleteLimitRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The limit to delete.
+	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Its name, if `id` is 0.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Deletes the limit only if this is still its etag. Empty: no check.
+	Etag          string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteLimitRequest) Reset() {
+	*x = DeleteLimitRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[49]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteLimitRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteLimitRequest) ProtoMessage() {}
+
+func (x *DeleteLimitRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[49]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteLimitRequest.ProtoReflect.Descriptor instead.
+func (*DeleteLimitRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{49}
+}
+
+func (x *DeleteLimitRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *DeleteLimitRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *DeleteLimitRequest) GetEtag() string {
+	if x != nil {
+		return x.Etag
+	}
+	return ""
+}
+
+// The response of DeleteLimit.
+type DeleteLimitResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteLimitResponse) Reset() {
+	*x = DeleteLimitResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[50]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteLimitResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteLimitResponse) ProtoMessage() {}
+
+func (x *DeleteLimitResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[50]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteLimitResponse.ProtoReflect.Descriptor instead.
+func (*DeleteLimitResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{50}
+}
+
+// The request of CreateAdjustment.
+type CreateAdjustmentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The adjustment to create.
+	Adjustment *Adjustment `protobuf:"bytes,1,opt,name=adjustment,proto3" json:"adjustment,omitempty"`
+	// Makes the call safe to repeat: a repeat returns the first result.
+	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Checks the request and returns what it would make, but changes nothing.
+	ValidateOnly  bool `protobuf:"varint,3,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CreateAdjustmentRequest) Reset() {
+	*x = CreateAdjustmentRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[51]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateAdjustmentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateAdjustmentRequest) ProtoMessage() {}
+
+func (x *CreateAdjustmentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[51]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateAdjustmentRequest.ProtoReflect.Descriptor instead.
+func (*CreateAdjustmentRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{51}
+}
+
+func (x *CreateAdjustmentRequest) GetAdjustment() *Adjustment {
+	if x != nil {
+		return x.Adjustment
+	}
+	return nil
+}
+
+func (x *CreateAdjustmentRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CreateAdjustmentRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+// The response of CreateAdjustment.
+type CreateAdjustmentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The adjustment.
+	Adjustment *Adjustment `protobuf:"bytes,1,opt,name=adjustment,proto3" json:"adjustment,omitempty"`
+	// How many devices it applies to, wholly or in part.
+	CoveredDeviceCount int32 `protobuf:"varint,2,opt,name=covered_device_count,json=coveredDeviceCount,proto3" json:"covered_device_count,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *CreateAdjustmentResponse) Reset() {
+	*x = CreateAdjustmentResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[52]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CreateAdjustmentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CreateAdjustmentResponse) ProtoMessage() {}
+
+func (x *CreateAdjustmentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[52]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CreateAdjustmentResponse.ProtoReflect.Descriptor instead.
+func (*CreateAdjustmentResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{52}
+}
+
+func (x *CreateAdjustmentResponse) GetAdjustment() *Adjustment {
+	if x != nil {
+		return x.Adjustment
+	}
+	return nil
+}
+
+func (x *CreateAdjustmentResponse) GetCoveredDeviceCount() int32 {
+	if x != nil {
+		return x.CoveredDeviceCount
+	}
+	return 0
+}
+
+// The request of ListAdjustments.
+type ListAdjustmentsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Also those that are over.
+	IncludeEnded  bool `protobuf:"varint,3,opt,name=include_ended,json=includeEnded,proto3" json:"include_ended,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAdjustmentsRequest) Reset() {
+	*x = ListAdjustmentsRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[53]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAdjustmentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAdjustmentsRequest) ProtoMessage() {}
+
+func (x *ListAdjustmentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[53]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAdjustmentsRequest.ProtoReflect.Descriptor instead.
+func (*ListAdjustmentsRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{53}
+}
+
+func (x *ListAdjustmentsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListAdjustmentsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *ListAdjustmentsRequest) GetIncludeEnded() bool {
+	if x != nil {
+		return x.IncludeEnded
+	}
+	return false
+}
+
+// The response of ListAdjustments.
+type ListAdjustmentsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of adjustments.
+	Adjustments []*Adjustment `protobuf:"bytes,1,rep,name=adjustments,proto3" json:"adjustments,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAdjustmentsResponse) Reset() {
+	*x = ListAdjustmentsResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[54]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAdjustmentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAdjustmentsResponse) ProtoMessage() {}
+
+func (x *ListAdjustmentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[54]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAdjustmentsResponse.ProtoReflect.Descriptor instead.
+func (*ListAdjustmentsResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{54}
+}
+
+func (x *ListAdjustmentsResponse) GetAdjustments() []*Adjustment {
+	if x != nil {
+		return x.Adjustments
+	}
+	return nil
+}
+
+func (x *ListAdjustmentsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// The request of DeleteAdjustment.
+type DeleteAdjustmentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The adjustment to delete.
+	Id            int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAdjustmentRequest) Reset() {
+	*x = DeleteAdjustmentRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[55]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAdjustmentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAdjustmentRequest) ProtoMessage() {}
+
+func (x *DeleteAdjustmentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[55]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAdjustmentRequest.ProtoReflect.Descriptor instead.
+func (*DeleteAdjustmentRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{55}
+}
+
+func (x *DeleteAdjustmentRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+// The response of DeleteAdjustment.
+type DeleteAdjustmentResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAdjustmentResponse) Reset() {
+	*x = DeleteAdjustmentResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[56]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAdjustmentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAdjustmentResponse) ProtoMessage() {}
+
+func (x *DeleteAdjustmentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[56]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAdjustmentResponse.ProtoReflect.Descriptor instead.
+func (*DeleteAdjustmentResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{56}
+}
+
+// The request of Forecast.
+type ForecastRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only the devices that have all of these labels. Others still take the places of the limits that they share.
+	Labels map[string]string `protobuf:"bytes,1,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only runs that fall due at or after this instant. Default: now, with the runs that are waiting.
+	From *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=from,proto3" json:"from,omitempty"`
+	// Only runs that fall due before this instant, which is at most a year ahead. Default: a week after `from`.
+	Until *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=until,proto3" json:"until,omitempty"`
+	// Only this device.
+	DeviceId string `protobuf:"bytes,4,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
+	// Jobs to try out without saving them. One that has an `id` takes that job's place. The forecast is then for their
+	// devices, and for those that share a limit with them.
+	Jobs []*Job `protobuf:"bytes,5,rep,name=jobs,proto3" json:"jobs,omitempty"`
+	// The label whose value each run has as its `group`. Default: the `group_by` of the oldest limit that applies.
+	GroupBy string `protobuf:"bytes,6,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
+	// How many runs to return at most: 10,000 by default, and up to 20,000. The summary counts them all.
+	MaxRuns       int32 `protobuf:"varint,7,opt,name=max_runs,json=maxRuns,proto3" json:"max_runs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForecastRequest) Reset() {
+	*x = ForecastRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[57]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForecastRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForecastRequest) ProtoMessage() {}
+
+func (x *ForecastRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[57]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForecastRequest.ProtoReflect.Descriptor instead.
+func (*ForecastRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{57}
+}
+
+func (x *ForecastRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ForecastRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *ForecastRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ForecastRequest) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
+func (x *ForecastRequest) GetJobs() []*Job {
+	if x != nil {
+		return x.Jobs
+	}
+	return nil
+}
+
+func (x *ForecastRequest) GetGroupBy() string {
+	if x != nil {
+		return x.GroupBy
+	}
+	return ""
+}
+
+func (x *ForecastRequest) GetMaxRuns() int32 {
+	if x != nil {
+		return x.MaxRuns
+	}
+	return 0
+}
+
+// The response of Forecast.
+type ForecastResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first runs, by when they fall due.
+	Runs []*ForecastRun `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
+	// All the runs, counted.
+	Summary *ForecastSummary `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	// Whether there are more than `runs` has.
+	Truncated bool `protobuf:"varint,3,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// The label by which the runs are grouped; empty if there is none.
+	GroupBy       string `protobuf:"bytes,4,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForecastResponse) Reset() {
+	*x = ForecastResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[58]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForecastResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForecastResponse) ProtoMessage() {}
+
+func (x *ForecastResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[58]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForecastResponse.ProtoReflect.Descriptor instead.
+func (*ForecastResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{58}
+}
+
+func (x *ForecastResponse) GetRuns() []*ForecastRun {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+func (x *ForecastResponse) GetSummary() *ForecastSummary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *ForecastResponse) GetTruncated() bool {
+	if x != nil {
+		return x.Truncated
+	}
+	return false
+}
+
+func (x *ForecastResponse) GetGroupBy() string {
+	if x != nil {
+		return x.GroupBy
+	}
+	return ""
+}
+
+// The request of GetUsage.
+type GetUsageRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many to return at most: 50 by default, and up to 1,000.
+	PageSize int32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The `next_page_token` of the page before.
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// The start of the period.
+	From *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=from,proto3" json:"from,omitempty"`
+	// Its end. Default: now.
+	Until *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
+	// Only the devices that have all of these labels.
+	Labels map[string]string `protobuf:"bytes,5,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Only this device.
+	DeviceId string `protobuf:"bytes,6,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
+	// Only this type of command.
+	CommandType string `protobuf:"bytes,7,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
+	// A label's key, such as `well`, to sum over the devices that have the same value. Empty: by device.
+	GroupBy       string `protobuf:"bytes,8,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUsageRequest) Reset() {
+	*x = GetUsageRequest{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[59]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUsageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUsageRequest) ProtoMessage() {}
+
+func (x *GetUsageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[59]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUsageRequest.ProtoReflect.Descriptor instead.
+func (*GetUsageRequest) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{59}
+}
+
+func (x *GetUsageRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *GetUsageRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *GetUsageRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *GetUsageRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *GetUsageRequest) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *GetUsageRequest) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
+func (x *GetUsageRequest) GetCommandType() string {
+	if x != nil {
+		return x.CommandType
+	}
+	return ""
+}
+
+func (x *GetUsageRequest) GetGroupBy() string {
+	if x != nil {
+		return x.GroupBy
+	}
+	return ""
+}
+
+// The response of GetUsage.
+type GetUsageResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A page of sums, by device or group and then by command type.
+	Usages []*Usage `protobuf:"bytes,1,rep,name=usages,proto3" json:"usages,omitempty"`
+	// Asks for the next page; empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The sums of all pages, for each command type.
+	Totals        []*Usage `protobuf:"bytes,3,rep,name=totals,proto3" json:"totals,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetUsageResponse) Reset() {
+	*x = GetUsageResponse{}
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[60]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetUsageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetUsageResponse) ProtoMessage() {}
+
+func (x *GetUsageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[60]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetUsageResponse.ProtoReflect.Descriptor instead.
+func (*GetUsageResponse) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{60}
+}
+
+func (x *GetUsageResponse) GetUsages() []*Usage {
+	if x != nil {
+		return x.Usages
+	}
+	return nil
+}
+
+func (x *GetUsageResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+func (x *GetUsageResponse) GetTotals() []*Usage {
+	if x != nil {
+		return x.Totals
 	}
 	return nil
 }
@@ -2586,7 +3985,7 @@ type PreviewScheduleRequest struct {
 	ScheduleType ScheduleType `protobuf:"varint,1,opt,name=schedule_type,json=scheduleType,proto3,enum=dakik.automation.v1.ScheduleType" json:"schedule_type,omitempty"`
 	// The schedule.
 	ScheduleExpr string `protobuf:"bytes,2,opt,name=schedule_expr,json=scheduleExpr,proto3" json:"schedule_expr,omitempty"`
-	// The IANA zone in which the schedule is read. Default `UTC`.
+	// The IANA zone in which the schedule is read. Default: the device's, or `UTC`.
 	Timezone string `protobuf:"bytes,3,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	// Only times strictly after this one are returned. Default: now.
 	After *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=after,proto3" json:"after,omitempty"`
@@ -2595,14 +3994,18 @@ type PreviewScheduleRequest struct {
 	// The start of the validity window, and the anchor of an interval.
 	ValidFrom *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=valid_from,json=validFrom,proto3" json:"valid_from,omitempty"`
 	// The end of the validity window.
-	ValidTo       *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=valid_to,json=validTo,proto3" json:"valid_to,omitempty"`
+	ValidTo *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=valid_to,json=validTo,proto3" json:"valid_to,omitempty"`
+	// Where the sun rises and sets. Default: where the device stands.
+	Location *Location `protobuf:"bytes,8,opt,name=location,proto3" json:"location,omitempty"`
+	// The device whose zone and location are the defaults. One that is not registered has neither.
+	DeviceId      string `protobuf:"bytes,9,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PreviewScheduleRequest) Reset() {
 	*x = PreviewScheduleRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2614,7 +4017,7 @@ func (x *PreviewScheduleRequest) String() string {
 func (*PreviewScheduleRequest) ProtoMessage() {}
 
 func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[41]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2627,7 +4030,7 @@ func (x *PreviewScheduleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleRequest.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{41}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *PreviewScheduleRequest) GetScheduleType() ScheduleType {
@@ -2679,18 +4082,34 @@ func (x *PreviewScheduleRequest) GetValidTo() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *PreviewScheduleRequest) GetLocation() *Location {
+	if x != nil {
+		return x.Location
+	}
+	return nil
+}
+
+func (x *PreviewScheduleRequest) GetDeviceId() string {
+	if x != nil {
+		return x.DeviceId
+	}
+	return ""
+}
+
 // The response of PreviewSchedule.
 type PreviewScheduleResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The next occurrences, in order.
-	Times         []*timestamppb.Timestamp `protobuf:"bytes,1,rep,name=times,proto3" json:"times,omitempty"`
+	Times []*timestamppb.Timestamp `protobuf:"bytes,1,rep,name=times,proto3" json:"times,omitempty"`
+	// The zone in which the schedule was read.
+	Timezone      string `protobuf:"bytes,2,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PreviewScheduleResponse) Reset() {
 	*x = PreviewScheduleResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2702,7 +4121,7 @@ func (x *PreviewScheduleResponse) String() string {
 func (*PreviewScheduleResponse) ProtoMessage() {}
 
 func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[42]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2715,7 +4134,7 @@ func (x *PreviewScheduleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreviewScheduleResponse.ProtoReflect.Descriptor instead.
 func (*PreviewScheduleResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{42}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *PreviewScheduleResponse) GetTimes() []*timestamppb.Timestamp {
@@ -2723,6 +4142,13 @@ func (x *PreviewScheduleResponse) GetTimes() []*timestamppb.Timestamp {
 		return x.Times
 	}
 	return nil
+}
+
+func (x *PreviewScheduleResponse) GetTimezone() string {
+	if x != nil {
+		return x.Timezone
+	}
+	return ""
 }
 
 // The request of PutCommandType.
@@ -2739,7 +4165,7 @@ type PutCommandTypeRequest struct {
 
 func (x *PutCommandTypeRequest) Reset() {
 	*x = PutCommandTypeRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2751,7 +4177,7 @@ func (x *PutCommandTypeRequest) String() string {
 func (*PutCommandTypeRequest) ProtoMessage() {}
 
 func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[43]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2764,7 +4190,7 @@ func (x *PutCommandTypeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeRequest.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{43}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *PutCommandTypeRequest) GetSource() string {
@@ -2794,7 +4220,7 @@ type PutCommandTypeResponse struct {
 
 func (x *PutCommandTypeResponse) Reset() {
 	*x = PutCommandTypeResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2806,7 +4232,7 @@ func (x *PutCommandTypeResponse) String() string {
 func (*PutCommandTypeResponse) ProtoMessage() {}
 
 func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[44]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2819,7 +4245,7 @@ func (x *PutCommandTypeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutCommandTypeResponse.ProtoReflect.Descriptor instead.
 func (*PutCommandTypeResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{44}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *PutCommandTypeResponse) GetCommandType() *CommandType {
@@ -2849,7 +4275,7 @@ type ListCommandTypesRequest struct {
 
 func (x *ListCommandTypesRequest) Reset() {
 	*x = ListCommandTypesRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[45]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[65]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2861,7 +4287,7 @@ func (x *ListCommandTypesRequest) String() string {
 func (*ListCommandTypesRequest) ProtoMessage() {}
 
 func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[45]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[65]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2874,7 +4300,7 @@ func (x *ListCommandTypesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesRequest.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{45}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{65}
 }
 
 func (x *ListCommandTypesRequest) GetPageSize() int32 {
@@ -2904,7 +4330,7 @@ type ListCommandTypesResponse struct {
 
 func (x *ListCommandTypesResponse) Reset() {
 	*x = ListCommandTypesResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[46]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[66]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2916,7 +4342,7 @@ func (x *ListCommandTypesResponse) String() string {
 func (*ListCommandTypesResponse) ProtoMessage() {}
 
 func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[46]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[66]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2929,7 +4355,7 @@ func (x *ListCommandTypesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCommandTypesResponse.ProtoReflect.Descriptor instead.
 func (*ListCommandTypesResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{46}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{66}
 }
 
 func (x *ListCommandTypesResponse) GetCommandTypes() []*CommandType {
@@ -2960,7 +4386,7 @@ type WatchEventsRequest struct {
 
 func (x *WatchEventsRequest) Reset() {
 	*x = WatchEventsRequest{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[47]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[67]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2972,7 +4398,7 @@ func (x *WatchEventsRequest) String() string {
 func (*WatchEventsRequest) ProtoMessage() {}
 
 func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[47]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[67]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2985,7 +4411,7 @@ func (x *WatchEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsRequest.ProtoReflect.Descriptor instead.
 func (*WatchEventsRequest) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{47}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{67}
 }
 
 func (x *WatchEventsRequest) GetCursor() int64 {
@@ -3015,7 +4441,7 @@ type WatchEventsResponse struct {
 
 func (x *WatchEventsResponse) Reset() {
 	*x = WatchEventsResponse{}
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[48]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[68]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3027,7 +4453,7 @@ func (x *WatchEventsResponse) String() string {
 func (*WatchEventsResponse) ProtoMessage() {}
 
 func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[48]
+	mi := &file_dakik_automation_v1_automation_service_proto_msgTypes[68]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3040,7 +4466,7 @@ func (x *WatchEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchEventsResponse.ProtoReflect.Descriptor instead.
 func (*WatchEventsResponse) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{48}
+	return file_dakik_automation_v1_automation_service_proto_rawDescGZIP(), []int{68}
 }
 
 func (x *WatchEventsResponse) GetEvents() []*Event {
@@ -3061,7 +4487,7 @@ var File_dakik_automation_v1_automation_service_proto protoreflect.FileDescripto
 
 const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\n" +
-	",dakik/automation/v1/automation_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x18dakik/api/v1/table.proto\x1a&dakik/automation/v1/command_type.proto\x1a\x1fdakik/automation/v1/event.proto\x1a\x1edakik/automation/v1/hold.proto\x1a\x1ddakik/automation/v1/job.proto\x1a$dakik/automation/v1/job_import.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n" +
+	",dakik/automation/v1/automation_service.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1adakik/api/v1/options.proto\x1a\x18dakik/api/v1/table.proto\x1a$dakik/automation/v1/adjustment.proto\x1a&dakik/automation/v1/command_type.proto\x1a dakik/automation/v1/device.proto\x1a\x1fdakik/automation/v1/event.proto\x1a\"dakik/automation/v1/forecast.proto\x1a\x1edakik/automation/v1/hold.proto\x1a\x1ddakik/automation/v1/job.proto\x1a$dakik/automation/v1/job_import.proto\x1a\x1fdakik/automation/v1/limit.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1fdakik/automation/v1/usage.proto\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x01\n" +
 	"\x10CreateJobRequest\x122\n" +
 	"\x03job\x18\x01 \x01(\v2\x18.dakik.automation.v1.JobB\x06\xbaH\x03\xc8\x01\x01R\x03job\x12'\n" +
 	"\n" +
@@ -3123,11 +4549,13 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x10DeleteJobRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\x12\x1b\n" +
 	"\x04etag\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\"\x13\n" +
-	"\x11DeleteJobResponse\"\x8b\x01\n" +
+	"\x11DeleteJobResponse\"\xc6\x01\n" +
 	"\x11ImportJobsRequest\x124\n" +
 	"\x06upload\x18\x01 \x01(\v2\x14.dakik.api.v1.UploadB\x06\xbaH\x03\xc8\x01\x01R\x06upload\x12#\n" +
 	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\x12\x1b\n" +
-	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\"\xa1\x01\n" +
+	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\x12\x14\n" +
+	"\x05prune\x18\x04 \x01(\bR\x05prune\x12#\n" +
+	"\btimezone\x18\x05 \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\"\xa1\x01\n" +
 	"\x12ImportJobsResponse\x12A\n" +
 	"\bprogress\x18\x01 \x01(\v2#.dakik.automation.v1.ImportProgressH\x00R\bprogress\x12>\n" +
 	"\asummary\x18\x02 \x01(\v2\".dakik.automation.v1.ImportSummaryH\x00R\asummaryB\b\n" +
@@ -3176,7 +4604,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"W\n" +
 	"\x0eGetRunResponse\x12*\n" +
 	"\x03run\x18\x01 \x01(\v2\x18.dakik.automation.v1.RunR\x03run\x12\x19\n" +
-	"\bjob_name\x18\x02 \x01(\tR\ajobName\"\xbe\x02\n" +
+	"\bjob_name\x18\x02 \x01(\tR\ajobName\"\xfd\x04\n" +
 	"\x0fListRunsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -3187,14 +4615,23 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x06status\x18\x05 \x01(\x0e2\x1e.dakik.automation.v1.RunStatusB\b\xbaH\x05\x82\x01\x02\x10\x01R\x06status\x12\x1f\n" +
 	"\vfaults_only\x18\x06 \x01(\bR\n" +
 	"faultsOnly\x120\n" +
-	"\x14outcome_unknown_only\x18\a \x01(\bR\x12outcomeUnknownOnly\"\xf7\x01\n" +
+	"\x14outcome_unknown_only\x18\a \x01(\bR\x12outcomeUnknownOnly\x12.\n" +
+	"\x04from\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x120\n" +
+	"\x05until\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12R\n" +
+	"\x06labels\x18\n" +
+	" \x03(\v20.dakik.automation.v1.ListRunsRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12*\n" +
+	"\fcommand_type\x18\v \x01(\tB\a\xbaH\x04r\x02\x18 R\vcommandType\x12 \n" +
+	"\ahold_id\x18\f \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x06holdId\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf7\x01\n" +
 	"\x10ListRunsResponse\x12,\n" +
 	"\x04runs\x18\x01 \x03(\v2\x18.dakik.automation.v1.RunR\x04runs\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12P\n" +
 	"\tjob_names\x18\x03 \x03(\v23.dakik.automation.v1.ListRunsResponse.JobNamesEntryR\bjobNames\x1a;\n" +
 	"\rJobNamesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xf3\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb4\x05\n" +
 	"\x11ExportRunsRequest\x12?\n" +
 	"\tseparator\x18\x01 \x01(\x0e2\x17.dakik.api.v1.SeparatorB\b\xbaH\x05\x82\x01\x02\x10\x01R\tseparator\x12\x1e\n" +
 	"\x06job_id\x18\x02 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x05jobId\x12$\n" +
@@ -3204,7 +4641,16 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"faultsOnly\x120\n" +
 	"\x14outcome_unknown_only\x18\x06 \x01(\bR\x12outcomeUnknownOnly\x12#\n" +
 	"\btimezone\x18\a \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x12\x1d\n" +
-	"\x05limit\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05limit\"*\n" +
+	"\x05limit\x18\b \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05limit\x12.\n" +
+	"\x04from\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x120\n" +
+	"\x05until\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12T\n" +
+	"\x06labels\x18\v \x03(\v22.dakik.automation.v1.ExportRunsRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12*\n" +
+	"\fcommand_type\x18\f \x01(\tB\a\xbaH\x04r\x02\x18 R\vcommandType\x12 \n" +
+	"\ahold_id\x18\r \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x06holdId\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"*\n" +
 	"\x12ExportRunsResponse\x12\x14\n" +
 	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"+\n" +
 	"\x10CancelRunRequest\x12\x17\n" +
@@ -3222,7 +4668,19 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x04hold\x18\x01 \x01(\v2\x19.dakik.automation.v1.HoldR\x04hold\x12*\n" +
 	"\x11stopped_run_count\x18\x02 \x01(\x05R\x0fstoppedRunCount\x124\n" +
 	"\x16commanded_device_count\x18\x03 \x01(\x05R\x14commandedDeviceCount\x120\n" +
-	"\x14covered_device_count\x18\x04 \x01(\x05R\x12coveredDeviceCount\")\n" +
+	"\x14covered_device_count\x18\x04 \x01(\x05R\x12coveredDeviceCount\"\xc0\x01\n" +
+	"\x12ImportHoldsRequest\x12)\n" +
+	"\bcalendar\x18\x01 \x01(\fB\r\xbaH\n" +
+	"\xc8\x01\x01z\x05\x18\x80\x80\x80\x01R\bcalendar\x125\n" +
+	"\x04hold\x18\x02 \x01(\v2\x19.dakik.automation.v1.HoldB\x06\xbaH\x03\xd8\x01\x03R\x04hold\x12#\n" +
+	"\btimezone\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x12#\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"\xe5\x01\n" +
+	"\x13ImportHoldsResponse\x12/\n" +
+	"\x05holds\x18\x01 \x03(\v2\x19.dakik.automation.v1.HoldR\x05holds\x12%\n" +
+	"\x0eexisting_count\x18\x02 \x01(\x05R\rexistingCount\x12#\n" +
+	"\rskipped_count\x18\x03 \x01(\x05R\fskippedCount\x125\n" +
+	"\breleased\x18\x04 \x03(\v2\x19.dakik.automation.v1.HoldR\breleased\x12\x1a\n" +
+	"\btimezone\x18\x05 \x01(\tR\btimezone\")\n" +
 	"\x0eGetHoldRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"\x7f\n" +
 	"\x0fGetHoldResponse\x12-\n" +
@@ -3253,20 +4711,114 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x12ReleaseHoldRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"D\n" +
 	"\x13ReleaseHoldResponse\x12-\n" +
-	"\x04hold\x18\x01 \x01(\v2\x19.dakik.automation.v1.HoldR\x04hold\"\x89\x03\n" +
+	"\x04hold\x18\x01 \x01(\v2\x19.dakik.automation.v1.HoldR\x04hold\"\x9c\x01\n" +
+	"\x12CreateLimitRequest\x128\n" +
+	"\x05limit\x18\x01 \x01(\v2\x1a.dakik.automation.v1.LimitB\x06\xbaH\x03\xc8\x01\x01R\x05limit\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
+	"\rvalidate_only\x18\x03 \x01(\bR\fvalidateOnly\"\x81\x01\n" +
+	"\x13CreateLimitResponse\x120\n" +
+	"\x05limit\x18\x01 \x01(\v2\x1a.dakik.automation.v1.LimitR\x05limit\x128\n" +
+	"\x06status\x18\x02 \x01(\v2 .dakik.automation.v1.LimitStatusR\x06status\"e\n" +
+	"\x11ListLimitsRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\"\xa2\x02\n" +
+	"\x12ListLimitsResponse\x122\n" +
+	"\x06limits\x18\x01 \x03(\v2\x1a.dakik.automation.v1.LimitR\x06limits\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12Q\n" +
+	"\bstatuses\x18\x03 \x03(\v25.dakik.automation.v1.ListLimitsResponse.StatusesEntryR\bstatuses\x1a]\n" +
+	"\rStatusesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x126\n" +
+	"\x05value\x18\x02 \x01(\v2 .dakik.automation.v1.LimitStatusR\x05value:\x028\x01\"\xcd\x01\n" +
+	"\x12UpdateLimitRequest\x128\n" +
+	"\x05limit\x18\x01 \x01(\v2\x1a.dakik.automation.v1.LimitB\x06\xbaH\x03\xd8\x01\x03R\x05limit\x12;\n" +
+	"\vupdate_mask\x18\x02 \x01(\v2\x1a.google.protobuf.FieldMaskR\n" +
+	"updateMask\x12\x1b\n" +
+	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\x12#\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"\x81\x01\n" +
+	"\x13UpdateLimitResponse\x120\n" +
+	"\x05limit\x18\x01 \x01(\v2\x1a.dakik.automation.v1.LimitR\x05limit\x128\n" +
+	"\x06status\x18\x02 \x01(\v2 .dakik.automation.v1.LimitStatusR\x06status\"g\n" +
+	"\x12DeleteLimitRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x02id\x12\x1b\n" +
+	"\x04name\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x18dR\x04name\x12\x1b\n" +
+	"\x04etag\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\x04etag\"\x15\n" +
+	"\x13DeleteLimitResponse\"\xb0\x01\n" +
+	"\x17CreateAdjustmentRequest\x12G\n" +
+	"\n" +
+	"adjustment\x18\x01 \x01(\v2\x1f.dakik.automation.v1.AdjustmentB\x06\xbaH\x03\xc8\x01\x01R\n" +
+	"adjustment\x12'\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\trequestId\x12#\n" +
+	"\rvalidate_only\x18\x03 \x01(\bR\fvalidateOnly\"\x8d\x01\n" +
+	"\x18CreateAdjustmentResponse\x12?\n" +
+	"\n" +
+	"adjustment\x18\x01 \x01(\v2\x1f.dakik.automation.v1.AdjustmentR\n" +
+	"adjustment\x120\n" +
+	"\x14covered_device_count\x18\x02 \x01(\x05R\x12coveredDeviceCount\"\x8f\x01\n" +
+	"\x16ListAdjustmentsRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12#\n" +
+	"\rinclude_ended\x18\x03 \x01(\bR\fincludeEnded\"\x84\x01\n" +
+	"\x17ListAdjustmentsResponse\x12A\n" +
+	"\vadjustments\x18\x01 \x03(\v2\x1f.dakik.automation.v1.AdjustmentR\vadjustments\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"2\n" +
+	"\x17DeleteAdjustmentRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"\x1a\n" +
+	"\x18DeleteAdjustmentResponse\"\xac\x03\n" +
+	"\x0fForecastRequest\x12R\n" +
+	"\x06labels\x18\x01 \x03(\v20.dakik.automation.v1.ForecastRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12.\n" +
+	"\x04from\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x120\n" +
+	"\x05until\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12$\n" +
+	"\tdevice_id\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x126\n" +
+	"\x04jobs\x18\x05 \x03(\v2\x18.dakik.automation.v1.JobB\b\xbaH\x05\x92\x01\x02\x10dR\x04jobs\x12\"\n" +
+	"\bgroup_by\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18@R\agroupBy\x12&\n" +
+	"\bmax_runs\x18\a \x01(\x05B\v\xbaH\b\x1a\x06\x18\xa0\x9c\x01(\x00R\amaxRuns\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x01\n" +
+	"\x10ForecastResponse\x124\n" +
+	"\x04runs\x18\x01 \x03(\v2 .dakik.automation.v1.ForecastRunR\x04runs\x12>\n" +
+	"\asummary\x18\x02 \x01(\v2$.dakik.automation.v1.ForecastSummaryR\asummary\x12\x1c\n" +
+	"\ttruncated\x18\x03 \x01(\bR\ttruncated\x12\x19\n" +
+	"\bgroup_by\x18\x04 \x01(\tR\agroupBy\"\xd2\x03\n" +
+	"\x0fGetUsageRequest\x12'\n" +
+	"\tpage_size\x18\x01 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x126\n" +
+	"\x04from\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampB\x06\xbaH\x03\xc8\x01\x01R\x04from\x120\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12R\n" +
+	"\x06labels\x18\x05 \x03(\v20.dakik.automation.v1.GetUsageRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12$\n" +
+	"\tdevice_id\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x12*\n" +
+	"\fcommand_type\x18\a \x01(\tB\a\xbaH\x04r\x02\x18 R\vcommandType\x12\"\n" +
+	"\bgroup_by\x18\b \x01(\tB\a\xbaH\x04r\x02\x18@R\agroupBy\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +
+	"\x10GetUsageResponse\x122\n" +
+	"\x06usages\x18\x01 \x03(\v2\x1a.dakik.automation.v1.UsageR\x06usages\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x122\n" +
+	"\x06totals\x18\x03 \x03(\v2\x1a.dakik.automation.v1.UsageR\x06totals\"\xeb\x03\n" +
 	"\x16PreviewScheduleRequest\x12S\n" +
-	"\rschedule_type\x18\x01 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\fscheduleType\x12/\n" +
-	"\rschedule_expr\x18\x02 \x01(\tB\n" +
-	"\xbaH\a\xc8\x01\x01r\x02\x18@R\fscheduleExpr\x12#\n" +
+	"\rschedule_type\x18\x01 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\fscheduleType\x120\n" +
+	"\rschedule_expr\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\x80\x02R\fscheduleExpr\x12#\n" +
 	"\btimezone\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x120\n" +
 	"\x05after\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05after\x12 \n" +
 	"\x05count\x18\x05 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\x05count\x129\n" +
 	"\n" +
 	"valid_from\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tvalidFrom\x125\n" +
-	"\bvalid_to\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\avalidTo\"K\n" +
+	"\bvalid_to\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\avalidTo\x129\n" +
+	"\blocation\x18\b \x01(\v2\x1d.dakik.automation.v1.LocationR\blocation\x12$\n" +
+	"\tdevice_id\x18\t \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\"g\n" +
 	"\x17PreviewScheduleResponse\x120\n" +
-	"\x05times\x18\x01 \x03(\v2\x1a.google.protobuf.TimestampR\x05times\"b\n" +
+	"\x05times\x18\x01 \x03(\v2\x1a.google.protobuf.TimestampR\x05times\x12\x1a\n" +
+	"\btimezone\x18\x02 \x01(\tR\btimezone\"b\n" +
 	"\x15PutCommandTypeRequest\x12$\n" +
 	"\x06source\x18\x01 \x01(\tB\f\xbaH\t\xc8\x01\x01r\x04(\x80\x80\x04R\x06source\x12#\n" +
 	"\rvalidate_only\x18\x02 \x01(\bR\fvalidateOnly\"y\n" +
@@ -3288,7 +4840,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\a_cursor\"a\n" +
 	"\x13WatchEventsResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.dakik.automation.v1.EventR\x06events\x12\x16\n" +
-	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\x8e\x15\n" +
+	"\x06cursor\x18\x02 \x01(\x03R\x06cursor2\xf1\x1d\n" +
 	"\x11AutomationService\x12f\n" +
 	"\tCreateJob\x12%.dakik.automation.v1.CreateJobRequest\x1a&.dakik.automation.v1.CreateJobResponse\"\n" +
 	"\xa2\x9f\x19\x06\n" +
@@ -3335,6 +4887,9 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\n" +
 	"CreateHold\x12&.dakik.automation.v1.CreateHoldRequest\x1a'.dakik.automation.v1.CreateHoldResponse\"\n" +
 	"\xa2\x9f\x19\x06\n" +
+	"\x02\x01\x02\x18\x01\x12l\n" +
+	"\vImportHolds\x12'.dakik.automation.v1.ImportHoldsRequest\x1a(.dakik.automation.v1.ImportHoldsResponse\"\n" +
+	"\xa2\x9f\x19\x06\n" +
 	"\x02\x01\x02\x18\x01\x12d\n" +
 	"\aGetHold\x12#.dakik.automation.v1.GetHoldRequest\x1a$.dakik.automation.v1.GetHoldResponse\"\x0e\xa2\x9f\x19\a\n" +
 	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12\x91\x01\n" +
@@ -3344,7 +4899,26 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12l\n" +
 	"\vReleaseHold\x12'.dakik.automation.v1.ReleaseHoldRequest\x1a(.dakik.automation.v1.ReleaseHoldResponse\"\n" +
 	"\xa2\x9f\x19\x06\n" +
-	"\x02\x01\x02\x18\x01\x12|\n" +
+	"\x02\x01\x02\x18\x01\x12j\n" +
+	"\vCreateLimit\x12'.dakik.automation.v1.CreateLimitRequest\x1a(.dakik.automation.v1.CreateLimitResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x02\x12k\n" +
+	"\n" +
+	"ListLimits\x12&.dakik.automation.v1.ListLimitsRequest\x1a'.dakik.automation.v1.ListLimitsResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12j\n" +
+	"\vUpdateLimit\x12'.dakik.automation.v1.UpdateLimitRequest\x1a(.dakik.automation.v1.UpdateLimitResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x02\x12j\n" +
+	"\vDeleteLimit\x12'.dakik.automation.v1.DeleteLimitRequest\x1a(.dakik.automation.v1.DeleteLimitResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x02\x12y\n" +
+	"\x10CreateAdjustment\x12,.dakik.automation.v1.CreateAdjustmentRequest\x1a-.dakik.automation.v1.CreateAdjustmentResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x02\x12z\n" +
+	"\x0fListAdjustments\x12+.dakik.automation.v1.ListAdjustmentsRequest\x1a,.dakik.automation.v1.ListAdjustmentsResponse\"\f\xa2\x9f\x19\x05\n" +
+	"\x03\x01\x02\x03\x90\x02\x01\x12y\n" +
+	"\x10DeleteAdjustment\x12,.dakik.automation.v1.DeleteAdjustmentRequest\x1a-.dakik.automation.v1.DeleteAdjustmentResponse\"\b\xa2\x9f\x19\x04\n" +
+	"\x02\x01\x02\x12g\n" +
+	"\bForecast\x12$.dakik.automation.v1.ForecastRequest\x1a%.dakik.automation.v1.ForecastResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12g\n" +
+	"\bGetUsage\x12$.dakik.automation.v1.GetUsageRequest\x1a%.dakik.automation.v1.GetUsageResponse\"\x0e\xa2\x9f\x19\a\n" +
+	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12|\n" +
 	"\x0fPreviewSchedule\x12+.dakik.automation.v1.PreviewScheduleRequest\x1a,.dakik.automation.v1.PreviewScheduleResponse\"\x0e\xa2\x9f\x19\a\n" +
 	"\x03\x01\x02\x03\x18\x01\x90\x02\x01\x12u\n" +
 	"\x0ePutCommandType\x12*.dakik.automation.v1.PutCommandTypeRequest\x1a+.dakik.automation.v1.PutCommandTypeResponse\"\n" +
@@ -3367,7 +4941,7 @@ func file_dakik_automation_v1_automation_service_proto_rawDescGZIP() []byte {
 	return file_dakik_automation_v1_automation_service_proto_rawDescData
 }
 
-var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 55)
+var file_dakik_automation_v1_automation_service_proto_msgTypes = make([]protoimpl.MessageInfo, 80)
 var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
 	(*CreateJobRequest)(nil),               // 0: dakik.automation.v1.CreateJobRequest
 	(*CreateJobResponse)(nil),              // 1: dakik.automation.v1.CreateJobResponse
@@ -3402,155 +4976,241 @@ var file_dakik_automation_v1_automation_service_proto_goTypes = []any{
 	(*CancelRunResponse)(nil),              // 30: dakik.automation.v1.CancelRunResponse
 	(*CreateHoldRequest)(nil),              // 31: dakik.automation.v1.CreateHoldRequest
 	(*CreateHoldResponse)(nil),             // 32: dakik.automation.v1.CreateHoldResponse
-	(*GetHoldRequest)(nil),                 // 33: dakik.automation.v1.GetHoldRequest
-	(*GetHoldResponse)(nil),                // 34: dakik.automation.v1.GetHoldResponse
-	(*ListUnconfirmedDevicesRequest)(nil),  // 35: dakik.automation.v1.ListUnconfirmedDevicesRequest
-	(*ListUnconfirmedDevicesResponse)(nil), // 36: dakik.automation.v1.ListUnconfirmedDevicesResponse
-	(*ListHoldsRequest)(nil),               // 37: dakik.automation.v1.ListHoldsRequest
-	(*ListHoldsResponse)(nil),              // 38: dakik.automation.v1.ListHoldsResponse
-	(*ReleaseHoldRequest)(nil),             // 39: dakik.automation.v1.ReleaseHoldRequest
-	(*ReleaseHoldResponse)(nil),            // 40: dakik.automation.v1.ReleaseHoldResponse
-	(*PreviewScheduleRequest)(nil),         // 41: dakik.automation.v1.PreviewScheduleRequest
-	(*PreviewScheduleResponse)(nil),        // 42: dakik.automation.v1.PreviewScheduleResponse
-	(*PutCommandTypeRequest)(nil),          // 43: dakik.automation.v1.PutCommandTypeRequest
-	(*PutCommandTypeResponse)(nil),         // 44: dakik.automation.v1.PutCommandTypeResponse
-	(*ListCommandTypesRequest)(nil),        // 45: dakik.automation.v1.ListCommandTypesRequest
-	(*ListCommandTypesResponse)(nil),       // 46: dakik.automation.v1.ListCommandTypesResponse
-	(*WatchEventsRequest)(nil),             // 47: dakik.automation.v1.WatchEventsRequest
-	(*WatchEventsResponse)(nil),            // 48: dakik.automation.v1.WatchEventsResponse
-	nil,                                    // 49: dakik.automation.v1.ListJobsRequest.LabelsEntry
-	nil,                                    // 50: dakik.automation.v1.ListJobsResponse.HoldIdsEntry
-	nil,                                    // 51: dakik.automation.v1.ExportJobsRequest.LabelsEntry
-	nil,                                    // 52: dakik.automation.v1.SendCommandRequest.LabelsEntry
-	nil,                                    // 53: dakik.automation.v1.ListRunsResponse.JobNamesEntry
-	nil,                                    // 54: dakik.automation.v1.ListHoldsResponse.ProgressEntry
-	(*Job)(nil),                            // 55: dakik.automation.v1.Job
-	(ScheduleType)(0),                      // 56: dakik.automation.v1.ScheduleType
-	(JobState)(0),                          // 57: dakik.automation.v1.JobState
-	(*fieldmaskpb.FieldMask)(nil),          // 58: google.protobuf.FieldMask
-	(*v1.Upload)(nil),                      // 59: dakik.api.v1.Upload
-	(*ImportProgress)(nil),                 // 60: dakik.automation.v1.ImportProgress
-	(*ImportSummary)(nil),                  // 61: dakik.automation.v1.ImportSummary
-	(v1.Separator)(0),                      // 62: dakik.api.v1.Separator
-	(*Run)(nil),                            // 63: dakik.automation.v1.Run
-	(*structpb.Struct)(nil),                // 64: google.protobuf.Struct
-	(*RetryPolicy)(nil),                    // 65: dakik.automation.v1.RetryPolicy
-	(*durationpb.Duration)(nil),            // 66: google.protobuf.Duration
-	(RunStatus)(0),                         // 67: dakik.automation.v1.RunStatus
-	(*Hold)(nil),                           // 68: dakik.automation.v1.Hold
-	(*HoldProgress)(nil),                   // 69: dakik.automation.v1.HoldProgress
-	(*UnconfirmedDevice)(nil),              // 70: dakik.automation.v1.UnconfirmedDevice
-	(*timestamppb.Timestamp)(nil),          // 71: google.protobuf.Timestamp
-	(*CommandType)(nil),                    // 72: dakik.automation.v1.CommandType
-	(*Event)(nil),                          // 73: dakik.automation.v1.Event
+	(*ImportHoldsRequest)(nil),             // 33: dakik.automation.v1.ImportHoldsRequest
+	(*ImportHoldsResponse)(nil),            // 34: dakik.automation.v1.ImportHoldsResponse
+	(*GetHoldRequest)(nil),                 // 35: dakik.automation.v1.GetHoldRequest
+	(*GetHoldResponse)(nil),                // 36: dakik.automation.v1.GetHoldResponse
+	(*ListUnconfirmedDevicesRequest)(nil),  // 37: dakik.automation.v1.ListUnconfirmedDevicesRequest
+	(*ListUnconfirmedDevicesResponse)(nil), // 38: dakik.automation.v1.ListUnconfirmedDevicesResponse
+	(*ListHoldsRequest)(nil),               // 39: dakik.automation.v1.ListHoldsRequest
+	(*ListHoldsResponse)(nil),              // 40: dakik.automation.v1.ListHoldsResponse
+	(*ReleaseHoldRequest)(nil),             // 41: dakik.automation.v1.ReleaseHoldRequest
+	(*ReleaseHoldResponse)(nil),            // 42: dakik.automation.v1.ReleaseHoldResponse
+	(*CreateLimitRequest)(nil),             // 43: dakik.automation.v1.CreateLimitRequest
+	(*CreateLimitResponse)(nil),            // 44: dakik.automation.v1.CreateLimitResponse
+	(*ListLimitsRequest)(nil),              // 45: dakik.automation.v1.ListLimitsRequest
+	(*ListLimitsResponse)(nil),             // 46: dakik.automation.v1.ListLimitsResponse
+	(*UpdateLimitRequest)(nil),             // 47: dakik.automation.v1.UpdateLimitRequest
+	(*UpdateLimitResponse)(nil),            // 48: dakik.automation.v1.UpdateLimitResponse
+	(*DeleteLimitRequest)(nil),             // 49: dakik.automation.v1.DeleteLimitRequest
+	(*DeleteLimitResponse)(nil),            // 50: dakik.automation.v1.DeleteLimitResponse
+	(*CreateAdjustmentRequest)(nil),        // 51: dakik.automation.v1.CreateAdjustmentRequest
+	(*CreateAdjustmentResponse)(nil),       // 52: dakik.automation.v1.CreateAdjustmentResponse
+	(*ListAdjustmentsRequest)(nil),         // 53: dakik.automation.v1.ListAdjustmentsRequest
+	(*ListAdjustmentsResponse)(nil),        // 54: dakik.automation.v1.ListAdjustmentsResponse
+	(*DeleteAdjustmentRequest)(nil),        // 55: dakik.automation.v1.DeleteAdjustmentRequest
+	(*DeleteAdjustmentResponse)(nil),       // 56: dakik.automation.v1.DeleteAdjustmentResponse
+	(*ForecastRequest)(nil),                // 57: dakik.automation.v1.ForecastRequest
+	(*ForecastResponse)(nil),               // 58: dakik.automation.v1.ForecastResponse
+	(*GetUsageRequest)(nil),                // 59: dakik.automation.v1.GetUsageRequest
+	(*GetUsageResponse)(nil),               // 60: dakik.automation.v1.GetUsageResponse
+	(*PreviewScheduleRequest)(nil),         // 61: dakik.automation.v1.PreviewScheduleRequest
+	(*PreviewScheduleResponse)(nil),        // 62: dakik.automation.v1.PreviewScheduleResponse
+	(*PutCommandTypeRequest)(nil),          // 63: dakik.automation.v1.PutCommandTypeRequest
+	(*PutCommandTypeResponse)(nil),         // 64: dakik.automation.v1.PutCommandTypeResponse
+	(*ListCommandTypesRequest)(nil),        // 65: dakik.automation.v1.ListCommandTypesRequest
+	(*ListCommandTypesResponse)(nil),       // 66: dakik.automation.v1.ListCommandTypesResponse
+	(*WatchEventsRequest)(nil),             // 67: dakik.automation.v1.WatchEventsRequest
+	(*WatchEventsResponse)(nil),            // 68: dakik.automation.v1.WatchEventsResponse
+	nil,                                    // 69: dakik.automation.v1.ListJobsRequest.LabelsEntry
+	nil,                                    // 70: dakik.automation.v1.ListJobsResponse.HoldIdsEntry
+	nil,                                    // 71: dakik.automation.v1.ExportJobsRequest.LabelsEntry
+	nil,                                    // 72: dakik.automation.v1.SendCommandRequest.LabelsEntry
+	nil,                                    // 73: dakik.automation.v1.ListRunsRequest.LabelsEntry
+	nil,                                    // 74: dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	nil,                                    // 75: dakik.automation.v1.ExportRunsRequest.LabelsEntry
+	nil,                                    // 76: dakik.automation.v1.ListHoldsResponse.ProgressEntry
+	nil,                                    // 77: dakik.automation.v1.ListLimitsResponse.StatusesEntry
+	nil,                                    // 78: dakik.automation.v1.ForecastRequest.LabelsEntry
+	nil,                                    // 79: dakik.automation.v1.GetUsageRequest.LabelsEntry
+	(*Job)(nil),                            // 80: dakik.automation.v1.Job
+	(ScheduleType)(0),                      // 81: dakik.automation.v1.ScheduleType
+	(JobState)(0),                          // 82: dakik.automation.v1.JobState
+	(*fieldmaskpb.FieldMask)(nil),          // 83: google.protobuf.FieldMask
+	(*v1.Upload)(nil),                      // 84: dakik.api.v1.Upload
+	(*ImportProgress)(nil),                 // 85: dakik.automation.v1.ImportProgress
+	(*ImportSummary)(nil),                  // 86: dakik.automation.v1.ImportSummary
+	(v1.Separator)(0),                      // 87: dakik.api.v1.Separator
+	(*Run)(nil),                            // 88: dakik.automation.v1.Run
+	(*structpb.Struct)(nil),                // 89: google.protobuf.Struct
+	(*RetryPolicy)(nil),                    // 90: dakik.automation.v1.RetryPolicy
+	(*durationpb.Duration)(nil),            // 91: google.protobuf.Duration
+	(RunStatus)(0),                         // 92: dakik.automation.v1.RunStatus
+	(*timestamppb.Timestamp)(nil),          // 93: google.protobuf.Timestamp
+	(*Hold)(nil),                           // 94: dakik.automation.v1.Hold
+	(*HoldProgress)(nil),                   // 95: dakik.automation.v1.HoldProgress
+	(*UnconfirmedDevice)(nil),              // 96: dakik.automation.v1.UnconfirmedDevice
+	(*Limit)(nil),                          // 97: dakik.automation.v1.Limit
+	(*LimitStatus)(nil),                    // 98: dakik.automation.v1.LimitStatus
+	(*Adjustment)(nil),                     // 99: dakik.automation.v1.Adjustment
+	(*ForecastRun)(nil),                    // 100: dakik.automation.v1.ForecastRun
+	(*ForecastSummary)(nil),                // 101: dakik.automation.v1.ForecastSummary
+	(*Usage)(nil),                          // 102: dakik.automation.v1.Usage
+	(*Location)(nil),                       // 103: dakik.automation.v1.Location
+	(*CommandType)(nil),                    // 104: dakik.automation.v1.CommandType
+	(*Event)(nil),                          // 105: dakik.automation.v1.Event
 }
 var file_dakik_automation_v1_automation_service_proto_depIdxs = []int32{
-	55, // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
-	55, // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
-	55, // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
-	55, // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	55, // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
-	49, // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
-	56, // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	57, // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
-	55, // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
-	50, // 9: dakik.automation.v1.ListJobsResponse.hold_ids:type_name -> dakik.automation.v1.ListJobsResponse.HoldIdsEntry
-	10, // 10: dakik.automation.v1.ListJobLabelsResponse.labels:type_name -> dakik.automation.v1.JobLabel
-	55, // 11: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
-	58, // 12: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
-	55, // 13: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
-	59, // 14: dakik.automation.v1.ImportJobsRequest.upload:type_name -> dakik.api.v1.Upload
-	60, // 15: dakik.automation.v1.ImportJobsResponse.progress:type_name -> dakik.automation.v1.ImportProgress
-	61, // 16: dakik.automation.v1.ImportJobsResponse.summary:type_name -> dakik.automation.v1.ImportSummary
-	62, // 17: dakik.automation.v1.ExportJobsRequest.separator:type_name -> dakik.api.v1.Separator
-	51, // 18: dakik.automation.v1.ExportJobsRequest.labels:type_name -> dakik.automation.v1.ExportJobsRequest.LabelsEntry
-	56, // 19: dakik.automation.v1.ExportJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	57, // 20: dakik.automation.v1.ExportJobsRequest.state:type_name -> dakik.automation.v1.JobState
-	63, // 21: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
-	64, // 22: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
-	52, // 23: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
-	65, // 24: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
-	66, // 25: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
-	66, // 26: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
-	63, // 27: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
-	63, // 28: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
-	67, // 29: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
-	63, // 30: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
-	53, // 31: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
-	62, // 32: dakik.automation.v1.ExportRunsRequest.separator:type_name -> dakik.api.v1.Separator
-	67, // 33: dakik.automation.v1.ExportRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
-	63, // 34: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
-	68, // 35: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
-	66, // 36: dakik.automation.v1.CreateHoldRequest.duration:type_name -> google.protobuf.Duration
-	68, // 37: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	68, // 38: dakik.automation.v1.GetHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	69, // 39: dakik.automation.v1.GetHoldResponse.progress:type_name -> dakik.automation.v1.HoldProgress
-	70, // 40: dakik.automation.v1.ListUnconfirmedDevicesResponse.devices:type_name -> dakik.automation.v1.UnconfirmedDevice
-	68, // 41: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
-	54, // 42: dakik.automation.v1.ListHoldsResponse.progress:type_name -> dakik.automation.v1.ListHoldsResponse.ProgressEntry
-	68, // 43: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	56, // 44: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	71, // 45: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
-	71, // 46: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
-	71, // 47: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
-	71, // 48: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
-	72, // 49: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
-	72, // 50: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
-	73, // 51: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
-	69, // 52: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
-	0,  // 53: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
-	2,  // 54: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
-	4,  // 55: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
-	6,  // 56: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
-	8,  // 57: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
-	11, // 58: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
-	13, // 59: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
-	15, // 60: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
-	17, // 61: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
-	19, // 62: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
-	21, // 63: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
-	23, // 64: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
-	25, // 65: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
-	27, // 66: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
-	29, // 67: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
-	31, // 68: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
-	33, // 69: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
-	35, // 70: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
-	37, // 71: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
-	39, // 72: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
-	41, // 73: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
-	43, // 74: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
-	45, // 75: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
-	47, // 76: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
-	1,  // 77: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
-	3,  // 78: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
-	5,  // 79: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
-	7,  // 80: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
-	9,  // 81: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
-	12, // 82: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
-	14, // 83: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
-	16, // 84: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
-	18, // 85: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
-	20, // 86: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
-	22, // 87: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
-	24, // 88: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
-	26, // 89: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
-	28, // 90: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
-	30, // 91: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
-	32, // 92: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
-	34, // 93: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
-	36, // 94: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
-	38, // 95: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
-	40, // 96: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
-	42, // 97: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
-	44, // 98: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
-	46, // 99: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
-	48, // 100: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
-	77, // [77:101] is the sub-list for method output_type
-	53, // [53:77] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	80,  // 0: dakik.automation.v1.CreateJobRequest.job:type_name -> dakik.automation.v1.Job
+	80,  // 1: dakik.automation.v1.CreateJobResponse.job:type_name -> dakik.automation.v1.Job
+	80,  // 2: dakik.automation.v1.BatchCreateJobsRequest.jobs:type_name -> dakik.automation.v1.Job
+	80,  // 3: dakik.automation.v1.BatchCreateJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	80,  // 4: dakik.automation.v1.GetJobResponse.job:type_name -> dakik.automation.v1.Job
+	69,  // 5: dakik.automation.v1.ListJobsRequest.labels:type_name -> dakik.automation.v1.ListJobsRequest.LabelsEntry
+	81,  // 6: dakik.automation.v1.ListJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	82,  // 7: dakik.automation.v1.ListJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	80,  // 8: dakik.automation.v1.ListJobsResponse.jobs:type_name -> dakik.automation.v1.Job
+	70,  // 9: dakik.automation.v1.ListJobsResponse.hold_ids:type_name -> dakik.automation.v1.ListJobsResponse.HoldIdsEntry
+	10,  // 10: dakik.automation.v1.ListJobLabelsResponse.labels:type_name -> dakik.automation.v1.JobLabel
+	80,  // 11: dakik.automation.v1.UpdateJobRequest.job:type_name -> dakik.automation.v1.Job
+	83,  // 12: dakik.automation.v1.UpdateJobRequest.update_mask:type_name -> google.protobuf.FieldMask
+	80,  // 13: dakik.automation.v1.UpdateJobResponse.job:type_name -> dakik.automation.v1.Job
+	84,  // 14: dakik.automation.v1.ImportJobsRequest.upload:type_name -> dakik.api.v1.Upload
+	85,  // 15: dakik.automation.v1.ImportJobsResponse.progress:type_name -> dakik.automation.v1.ImportProgress
+	86,  // 16: dakik.automation.v1.ImportJobsResponse.summary:type_name -> dakik.automation.v1.ImportSummary
+	87,  // 17: dakik.automation.v1.ExportJobsRequest.separator:type_name -> dakik.api.v1.Separator
+	71,  // 18: dakik.automation.v1.ExportJobsRequest.labels:type_name -> dakik.automation.v1.ExportJobsRequest.LabelsEntry
+	81,  // 19: dakik.automation.v1.ExportJobsRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	82,  // 20: dakik.automation.v1.ExportJobsRequest.state:type_name -> dakik.automation.v1.JobState
+	88,  // 21: dakik.automation.v1.TriggerJobResponse.run:type_name -> dakik.automation.v1.Run
+	89,  // 22: dakik.automation.v1.SendCommandRequest.command_payload:type_name -> google.protobuf.Struct
+	72,  // 23: dakik.automation.v1.SendCommandRequest.labels:type_name -> dakik.automation.v1.SendCommandRequest.LabelsEntry
+	90,  // 24: dakik.automation.v1.SendCommandRequest.retry:type_name -> dakik.automation.v1.RetryPolicy
+	91,  // 25: dakik.automation.v1.SendCommandRequest.ack_timeout:type_name -> google.protobuf.Duration
+	91,  // 26: dakik.automation.v1.SendCommandRequest.max_lateness:type_name -> google.protobuf.Duration
+	88,  // 27: dakik.automation.v1.SendCommandResponse.run:type_name -> dakik.automation.v1.Run
+	88,  // 28: dakik.automation.v1.GetRunResponse.run:type_name -> dakik.automation.v1.Run
+	92,  // 29: dakik.automation.v1.ListRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	93,  // 30: dakik.automation.v1.ListRunsRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 31: dakik.automation.v1.ListRunsRequest.until:type_name -> google.protobuf.Timestamp
+	73,  // 32: dakik.automation.v1.ListRunsRequest.labels:type_name -> dakik.automation.v1.ListRunsRequest.LabelsEntry
+	88,  // 33: dakik.automation.v1.ListRunsResponse.runs:type_name -> dakik.automation.v1.Run
+	74,  // 34: dakik.automation.v1.ListRunsResponse.job_names:type_name -> dakik.automation.v1.ListRunsResponse.JobNamesEntry
+	87,  // 35: dakik.automation.v1.ExportRunsRequest.separator:type_name -> dakik.api.v1.Separator
+	92,  // 36: dakik.automation.v1.ExportRunsRequest.status:type_name -> dakik.automation.v1.RunStatus
+	93,  // 37: dakik.automation.v1.ExportRunsRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 38: dakik.automation.v1.ExportRunsRequest.until:type_name -> google.protobuf.Timestamp
+	75,  // 39: dakik.automation.v1.ExportRunsRequest.labels:type_name -> dakik.automation.v1.ExportRunsRequest.LabelsEntry
+	88,  // 40: dakik.automation.v1.CancelRunResponse.run:type_name -> dakik.automation.v1.Run
+	94,  // 41: dakik.automation.v1.CreateHoldRequest.hold:type_name -> dakik.automation.v1.Hold
+	91,  // 42: dakik.automation.v1.CreateHoldRequest.duration:type_name -> google.protobuf.Duration
+	94,  // 43: dakik.automation.v1.CreateHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	94,  // 44: dakik.automation.v1.ImportHoldsRequest.hold:type_name -> dakik.automation.v1.Hold
+	94,  // 45: dakik.automation.v1.ImportHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
+	94,  // 46: dakik.automation.v1.ImportHoldsResponse.released:type_name -> dakik.automation.v1.Hold
+	94,  // 47: dakik.automation.v1.GetHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	95,  // 48: dakik.automation.v1.GetHoldResponse.progress:type_name -> dakik.automation.v1.HoldProgress
+	96,  // 49: dakik.automation.v1.ListUnconfirmedDevicesResponse.devices:type_name -> dakik.automation.v1.UnconfirmedDevice
+	94,  // 50: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
+	76,  // 51: dakik.automation.v1.ListHoldsResponse.progress:type_name -> dakik.automation.v1.ListHoldsResponse.ProgressEntry
+	94,  // 52: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	97,  // 53: dakik.automation.v1.CreateLimitRequest.limit:type_name -> dakik.automation.v1.Limit
+	97,  // 54: dakik.automation.v1.CreateLimitResponse.limit:type_name -> dakik.automation.v1.Limit
+	98,  // 55: dakik.automation.v1.CreateLimitResponse.status:type_name -> dakik.automation.v1.LimitStatus
+	97,  // 56: dakik.automation.v1.ListLimitsResponse.limits:type_name -> dakik.automation.v1.Limit
+	77,  // 57: dakik.automation.v1.ListLimitsResponse.statuses:type_name -> dakik.automation.v1.ListLimitsResponse.StatusesEntry
+	97,  // 58: dakik.automation.v1.UpdateLimitRequest.limit:type_name -> dakik.automation.v1.Limit
+	83,  // 59: dakik.automation.v1.UpdateLimitRequest.update_mask:type_name -> google.protobuf.FieldMask
+	97,  // 60: dakik.automation.v1.UpdateLimitResponse.limit:type_name -> dakik.automation.v1.Limit
+	98,  // 61: dakik.automation.v1.UpdateLimitResponse.status:type_name -> dakik.automation.v1.LimitStatus
+	99,  // 62: dakik.automation.v1.CreateAdjustmentRequest.adjustment:type_name -> dakik.automation.v1.Adjustment
+	99,  // 63: dakik.automation.v1.CreateAdjustmentResponse.adjustment:type_name -> dakik.automation.v1.Adjustment
+	99,  // 64: dakik.automation.v1.ListAdjustmentsResponse.adjustments:type_name -> dakik.automation.v1.Adjustment
+	78,  // 65: dakik.automation.v1.ForecastRequest.labels:type_name -> dakik.automation.v1.ForecastRequest.LabelsEntry
+	93,  // 66: dakik.automation.v1.ForecastRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 67: dakik.automation.v1.ForecastRequest.until:type_name -> google.protobuf.Timestamp
+	80,  // 68: dakik.automation.v1.ForecastRequest.jobs:type_name -> dakik.automation.v1.Job
+	100, // 69: dakik.automation.v1.ForecastResponse.runs:type_name -> dakik.automation.v1.ForecastRun
+	101, // 70: dakik.automation.v1.ForecastResponse.summary:type_name -> dakik.automation.v1.ForecastSummary
+	93,  // 71: dakik.automation.v1.GetUsageRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 72: dakik.automation.v1.GetUsageRequest.until:type_name -> google.protobuf.Timestamp
+	79,  // 73: dakik.automation.v1.GetUsageRequest.labels:type_name -> dakik.automation.v1.GetUsageRequest.LabelsEntry
+	102, // 74: dakik.automation.v1.GetUsageResponse.usages:type_name -> dakik.automation.v1.Usage
+	102, // 75: dakik.automation.v1.GetUsageResponse.totals:type_name -> dakik.automation.v1.Usage
+	81,  // 76: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	93,  // 77: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
+	93,  // 78: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
+	93,  // 79: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
+	103, // 80: dakik.automation.v1.PreviewScheduleRequest.location:type_name -> dakik.automation.v1.Location
+	93,  // 81: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
+	104, // 82: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
+	104, // 83: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
+	105, // 84: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
+	95,  // 85: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
+	98,  // 86: dakik.automation.v1.ListLimitsResponse.StatusesEntry.value:type_name -> dakik.automation.v1.LimitStatus
+	0,   // 87: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
+	2,   // 88: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
+	4,   // 89: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
+	6,   // 90: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
+	8,   // 91: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
+	11,  // 92: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
+	13,  // 93: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
+	15,  // 94: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
+	17,  // 95: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
+	19,  // 96: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
+	21,  // 97: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
+	23,  // 98: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
+	25,  // 99: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
+	27,  // 100: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
+	29,  // 101: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
+	31,  // 102: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
+	33,  // 103: dakik.automation.v1.AutomationService.ImportHolds:input_type -> dakik.automation.v1.ImportHoldsRequest
+	35,  // 104: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
+	37,  // 105: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
+	39,  // 106: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
+	41,  // 107: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
+	43,  // 108: dakik.automation.v1.AutomationService.CreateLimit:input_type -> dakik.automation.v1.CreateLimitRequest
+	45,  // 109: dakik.automation.v1.AutomationService.ListLimits:input_type -> dakik.automation.v1.ListLimitsRequest
+	47,  // 110: dakik.automation.v1.AutomationService.UpdateLimit:input_type -> dakik.automation.v1.UpdateLimitRequest
+	49,  // 111: dakik.automation.v1.AutomationService.DeleteLimit:input_type -> dakik.automation.v1.DeleteLimitRequest
+	51,  // 112: dakik.automation.v1.AutomationService.CreateAdjustment:input_type -> dakik.automation.v1.CreateAdjustmentRequest
+	53,  // 113: dakik.automation.v1.AutomationService.ListAdjustments:input_type -> dakik.automation.v1.ListAdjustmentsRequest
+	55,  // 114: dakik.automation.v1.AutomationService.DeleteAdjustment:input_type -> dakik.automation.v1.DeleteAdjustmentRequest
+	57,  // 115: dakik.automation.v1.AutomationService.Forecast:input_type -> dakik.automation.v1.ForecastRequest
+	59,  // 116: dakik.automation.v1.AutomationService.GetUsage:input_type -> dakik.automation.v1.GetUsageRequest
+	61,  // 117: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
+	63,  // 118: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
+	65,  // 119: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
+	67,  // 120: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
+	1,   // 121: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
+	3,   // 122: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
+	5,   // 123: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
+	7,   // 124: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
+	9,   // 125: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
+	12,  // 126: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
+	14,  // 127: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
+	16,  // 128: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
+	18,  // 129: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
+	20,  // 130: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
+	22,  // 131: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
+	24,  // 132: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
+	26,  // 133: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
+	28,  // 134: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
+	30,  // 135: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
+	32,  // 136: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
+	34,  // 137: dakik.automation.v1.AutomationService.ImportHolds:output_type -> dakik.automation.v1.ImportHoldsResponse
+	36,  // 138: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
+	38,  // 139: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
+	40,  // 140: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
+	42,  // 141: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
+	44,  // 142: dakik.automation.v1.AutomationService.CreateLimit:output_type -> dakik.automation.v1.CreateLimitResponse
+	46,  // 143: dakik.automation.v1.AutomationService.ListLimits:output_type -> dakik.automation.v1.ListLimitsResponse
+	48,  // 144: dakik.automation.v1.AutomationService.UpdateLimit:output_type -> dakik.automation.v1.UpdateLimitResponse
+	50,  // 145: dakik.automation.v1.AutomationService.DeleteLimit:output_type -> dakik.automation.v1.DeleteLimitResponse
+	52,  // 146: dakik.automation.v1.AutomationService.CreateAdjustment:output_type -> dakik.automation.v1.CreateAdjustmentResponse
+	54,  // 147: dakik.automation.v1.AutomationService.ListAdjustments:output_type -> dakik.automation.v1.ListAdjustmentsResponse
+	56,  // 148: dakik.automation.v1.AutomationService.DeleteAdjustment:output_type -> dakik.automation.v1.DeleteAdjustmentResponse
+	58,  // 149: dakik.automation.v1.AutomationService.Forecast:output_type -> dakik.automation.v1.ForecastResponse
+	60,  // 150: dakik.automation.v1.AutomationService.GetUsage:output_type -> dakik.automation.v1.GetUsageResponse
+	62,  // 151: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
+	64,  // 152: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
+	66,  // 153: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
+	68,  // 154: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
+	121, // [121:155] is the sub-list for method output_type
+	87,  // [87:121] is the sub-list for method input_type
+	87,  // [87:87] is the sub-list for extension type_name
+	87,  // [87:87] is the sub-list for extension extendee
+	0,   // [0:87] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_automation_service_proto_init() }
@@ -3558,25 +5218,30 @@ func file_dakik_automation_v1_automation_service_proto_init() {
 	if File_dakik_automation_v1_automation_service_proto != nil {
 		return
 	}
+	file_dakik_automation_v1_adjustment_proto_init()
 	file_dakik_automation_v1_command_type_proto_init()
+	file_dakik_automation_v1_device_proto_init()
 	file_dakik_automation_v1_event_proto_init()
+	file_dakik_automation_v1_forecast_proto_init()
 	file_dakik_automation_v1_hold_proto_init()
 	file_dakik_automation_v1_job_proto_init()
 	file_dakik_automation_v1_job_import_proto_init()
+	file_dakik_automation_v1_limit_proto_init()
 	file_dakik_automation_v1_run_proto_init()
+	file_dakik_automation_v1_usage_proto_init()
 	file_dakik_automation_v1_automation_service_proto_msgTypes[16].OneofWrappers = []any{
 		(*ImportJobsResponse_Progress)(nil),
 		(*ImportJobsResponse_Summary)(nil),
 	}
 	file_dakik_automation_v1_automation_service_proto_msgTypes[21].OneofWrappers = []any{}
-	file_dakik_automation_v1_automation_service_proto_msgTypes[47].OneofWrappers = []any{}
+	file_dakik_automation_v1_automation_service_proto_msgTypes[67].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_automation_service_proto_rawDesc), len(file_dakik_automation_v1_automation_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   55,
+			NumMessages:   80,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

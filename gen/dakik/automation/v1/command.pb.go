@@ -182,7 +182,9 @@ type Result struct {
 	// The command's `attempt`.
 	Attempt int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Why the command was not carried out. Unset means success.
-	Error         *CommandError `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	Error *CommandError `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	// What the device measured, such as `{"litres": 1200}`. GetUsage sums its numbers.
+	Output        *structpb.Struct `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -234,6 +236,13 @@ func (x *Result) GetAttempt() int32 {
 func (x *Result) GetError() *CommandError {
 	if x != nil {
 		return x.Error
+	}
+	return nil
+}
+
+func (x *Result) GetOutput() *structpb.Struct {
+	if x != nil {
+		return x.Output
 	}
 	return nil
 }
@@ -322,11 +331,12 @@ const file_dakik_automation_v1_command_proto_rawDesc = "" +
 	"expires_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x18\n" +
 	"\aaddress\x18\v \x01(\tR\aaddress\x12\x12\n" +
-	"\x04safe\x18\f \x01(\bR\x04safe\"\x84\x01\n" +
+	"\x04safe\x18\f \x01(\bR\x04safe\"\xb5\x01\n" +
 	"\x06Result\x12\x1e\n" +
 	"\x06run_id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x05runId\x12!\n" +
 	"\aattempt\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02 \x00R\aattempt\x127\n" +
-	"\x05error\x18\x03 \x01(\v2!.dakik.automation.v1.CommandErrorR\x05error\"f\n" +
+	"\x05error\x18\x03 \x01(\v2!.dakik.automation.v1.CommandErrorR\x05error\x12/\n" +
+	"\x06output\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06output\"f\n" +
 	"\fCommandError\x12\x18\n" +
 	"\x04code\x18\x01 \x01(\tB\x04\xa8\x9f\x19\x01R\x04code\x12\x1e\n" +
 	"\amessage\x18\x02 \x01(\tB\x04\xa8\x9f\x19\x01R\amessage\x12\x1c\n" +
@@ -359,11 +369,12 @@ var file_dakik_automation_v1_command_proto_depIdxs = []int32{
 	5, // 2: dakik.automation.v1.Command.scheduled_at:type_name -> google.protobuf.Timestamp
 	5, // 3: dakik.automation.v1.Command.expires_at:type_name -> google.protobuf.Timestamp
 	2, // 4: dakik.automation.v1.Result.error:type_name -> dakik.automation.v1.CommandError
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 5: dakik.automation.v1.Result.output:type_name -> google.protobuf.Struct
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_command_proto_init() }

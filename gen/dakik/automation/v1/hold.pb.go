@@ -66,7 +66,11 @@ type Hold struct {
 	// Output only. The `device_labels` of its creator, if they had any. It covers only devices that have them.
 	DeviceLabels map[string]string `protobuf:"bytes,16,rep,name=device_labels,json=deviceLabels,proto3" json:"device_labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Output only. Its creator as an audit entry's `actor_id`. Unlike a name, it belongs to one caller only.
-	CreatedById   string `protobuf:"bytes,17,opt,name=created_by_id,json=createdById,proto3" json:"created_by_id,omitempty"`
+	CreatedById string `protobuf:"bytes,17,opt,name=created_by_id,json=createdById,proto3" json:"created_by_id,omitempty"`
+	// When the hold comes into force, and sends its commands. Unset: at once.
+	StartsAt *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=starts_at,json=startsAt,proto3" json:"starts_at,omitempty"`
+	// Output only. Whether it has yet to start, and has not been released.
+	Upcoming      bool `protobuf:"varint,19,opt,name=upcoming,proto3" json:"upcoming,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -220,6 +224,20 @@ func (x *Hold) GetCreatedById() string {
 	return ""
 }
 
+func (x *Hold) GetStartsAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartsAt
+	}
+	return nil
+}
+
+func (x *Hold) GetUpcoming() bool {
+	if x != nil {
+		return x.Upcoming
+	}
+	return false
+}
+
 // How far a hold's commands have come, in devices. All are zero for a hold with neither a command nor `stop`.
 type HoldProgress struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -361,7 +379,7 @@ var File_dakik_automation_v1_hold_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"\n" +
-	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a dakik/automation/v1/device.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd4\a\n" +
+	"\x1edakik/automation/v1/hold.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a dakik/automation/v1/device.proto\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\b\n" +
 	"\x04Hold\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12D\n" +
 	"\n" +
@@ -386,7 +404,9 @@ const file_dakik_automation_v1_hold_proto_rawDesc = "" +
 	"\n" +
 	"created_by\x18\x0f \x01(\tR\tcreatedBy\x12P\n" +
 	"\rdevice_labels\x18\x10 \x03(\v2+.dakik.automation.v1.Hold.DeviceLabelsEntryR\fdeviceLabels\x12\"\n" +
-	"\rcreated_by_id\x18\x11 \x01(\tR\vcreatedById\x1a9\n" +
+	"\rcreated_by_id\x18\x11 \x01(\tR\vcreatedById\x127\n" +
+	"\tstarts_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\bstartsAt\x12\x1a\n" +
+	"\bupcoming\x18\x13 \x01(\bR\bupcoming\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a?\n" +
@@ -433,20 +453,21 @@ var file_dakik_automation_v1_hold_proto_goTypes = []any{
 	(*Device)(nil),                // 9: dakik.automation.v1.Device
 }
 var file_dakik_automation_v1_hold_proto_depIdxs = []int32{
-	3, // 0: dakik.automation.v1.Hold.labels:type_name -> dakik.automation.v1.Hold.LabelsEntry
-	5, // 1: dakik.automation.v1.Hold.until:type_name -> google.protobuf.Timestamp
-	6, // 2: dakik.automation.v1.Hold.command_payload:type_name -> google.protobuf.Struct
-	5, // 3: dakik.automation.v1.Hold.created_at:type_name -> google.protobuf.Timestamp
-	5, // 4: dakik.automation.v1.Hold.released_at:type_name -> google.protobuf.Timestamp
-	7, // 5: dakik.automation.v1.Hold.ack_timeout:type_name -> google.protobuf.Duration
-	4, // 6: dakik.automation.v1.Hold.device_labels:type_name -> dakik.automation.v1.Hold.DeviceLabelsEntry
-	8, // 7: dakik.automation.v1.UnconfirmedDevice.runs:type_name -> dakik.automation.v1.Run
-	9, // 8: dakik.automation.v1.UnconfirmedDevice.device:type_name -> dakik.automation.v1.Device
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	3,  // 0: dakik.automation.v1.Hold.labels:type_name -> dakik.automation.v1.Hold.LabelsEntry
+	5,  // 1: dakik.automation.v1.Hold.until:type_name -> google.protobuf.Timestamp
+	6,  // 2: dakik.automation.v1.Hold.command_payload:type_name -> google.protobuf.Struct
+	5,  // 3: dakik.automation.v1.Hold.created_at:type_name -> google.protobuf.Timestamp
+	5,  // 4: dakik.automation.v1.Hold.released_at:type_name -> google.protobuf.Timestamp
+	7,  // 5: dakik.automation.v1.Hold.ack_timeout:type_name -> google.protobuf.Duration
+	4,  // 6: dakik.automation.v1.Hold.device_labels:type_name -> dakik.automation.v1.Hold.DeviceLabelsEntry
+	5,  // 7: dakik.automation.v1.Hold.starts_at:type_name -> google.protobuf.Timestamp
+	8,  // 8: dakik.automation.v1.UnconfirmedDevice.runs:type_name -> dakik.automation.v1.Run
+	9,  // 9: dakik.automation.v1.UnconfirmedDevice.device:type_name -> dakik.automation.v1.Device
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_hold_proto_init() }

@@ -37,6 +37,11 @@ const (
 	ScheduleType_SCHEDULE_TYPE_INTERVAL ScheduleType = 2
 	// One instant: RFC 3339, or a local `2027-03-12 21:15`.
 	ScheduleType_SCHEDULE_TYPE_ONCE ScheduleType = 3
+	// `sunrise-30m` or `sunset+1h`, which cron's three day fields may follow, as in `sunrise * * MON,THU`.
+	ScheduleType_SCHEDULE_TYPE_SUN ScheduleType = 4
+	// An RFC 5545 rule in local time, as in `FREQ=DAILY;INTERVAL=3;BYHOUR=5;BYMINUTE=0`. It starts at `valid_from`, or else
+	// at midnight of the day of creation.
+	ScheduleType_SCHEDULE_TYPE_RRULE ScheduleType = 5
 )
 
 // Enum value maps for ScheduleType.
@@ -46,12 +51,16 @@ var (
 		1: "SCHEDULE_TYPE_CRON",
 		2: "SCHEDULE_TYPE_INTERVAL",
 		3: "SCHEDULE_TYPE_ONCE",
+		4: "SCHEDULE_TYPE_SUN",
+		5: "SCHEDULE_TYPE_RRULE",
 	}
 	ScheduleType_value = map[string]int32{
 		"SCHEDULE_TYPE_UNSPECIFIED": 0,
 		"SCHEDULE_TYPE_CRON":        1,
 		"SCHEDULE_TYPE_INTERVAL":    2,
 		"SCHEDULE_TYPE_ONCE":        3,
+		"SCHEDULE_TYPE_SUN":         4,
+		"SCHEDULE_TYPE_RRULE":       5,
 	}
 )
 
@@ -204,9 +213,9 @@ type Job struct {
 	Name string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// How to read `schedule_expr`.
 	ScheduleType ScheduleType `protobuf:"varint,4,opt,name=schedule_type,json=scheduleType,proto3,enum=dakik.automation.v1.ScheduleType" json:"schedule_type,omitempty"`
-	// When the job fires: `0 6 * * *`, `15m` or `2027-03-12 21:15`.
+	// When the job fires: `0 6 * * *`, `15m`, `2027-03-12 21:15`, `sunrise-30m` or `FREQ=DAILY;INTERVAL=3;BYHOUR=5`.
 	ScheduleExpr string `protobuf:"bytes,5,opt,name=schedule_expr,json=scheduleExpr,proto3" json:"schedule_expr,omitempty"`
-	// The IANA zone in which the schedule is read. Default `UTC`.
+	// The IANA zone in which the schedule and the window are read. Default: the device's, or `UTC` if it has none.
 	Timezone string `protobuf:"bytes,6,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	// One of the names that ListCommandTypes returns.
 	CommandType string `protobuf:"bytes,7,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
@@ -242,9 +251,15 @@ type Job struct {
 	// Changes whenever a caller changes the job. Send it back to update only the version that you read.
 	Etag string `protobuf:"bytes,22,opt,name=etag,proto3" json:"etag,omitempty"`
 	// Output only. Whether SendCommand or a hold made the job, to carry one manual run.
-	OneOff        bool `protobuf:"varint,23,opt,name=one_off,json=oneOff,proto3" json:"one_off,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	OneOff bool `protobuf:"varint,23,opt,name=one_off,json=oneOff,proto3" json:"one_off,omitempty"`
+	// Where the sun rises and sets, for `SCHEDULE_TYPE_SUN`. Unset: where the device stands, even after it is moved.
+	Location *Location `protobuf:"bytes,24,opt,name=location,proto3" json:"location,omitempty"`
+	// The time of day to which the job's activities are confined. Unset: any.
+	Window *DailyWindow `protobuf:"bytes,25,opt,name=window,proto3" json:"window,omitempty"`
+	// Output only. Whether the job was given no `timezone`, and so follows its device's.
+	TimezoneFromDevice bool `protobuf:"varint,26,opt,name=timezone_from_device,json=timezoneFromDevice,proto3" json:"timezone_from_device,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
@@ -438,6 +453,82 @@ func (x *Job) GetOneOff() bool {
 	return false
 }
 
+func (x *Job) GetLocation() *Location {
+	if x != nil {
+		return x.Location
+	}
+	return nil
+}
+
+func (x *Job) GetWindow() *DailyWindow {
+	if x != nil {
+		return x.Window
+	}
+	return nil
+}
+
+func (x *Job) GetTimezoneFromDevice() bool {
+	if x != nil {
+		return x.TimezoneFromDevice
+	}
+	return false
+}
+
+// A stretch of each day, in local time. If `end` is before `start`, it is on the next day.
+type DailyWindow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// When it opens, as in `22:00`.
+	Start string `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	// When it closes, as in `06:00`.
+	End           string `protobuf:"bytes,2,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DailyWindow) Reset() {
+	*x = DailyWindow{}
+	mi := &file_dakik_automation_v1_job_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DailyWindow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DailyWindow) ProtoMessage() {}
+
+func (x *DailyWindow) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_job_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DailyWindow.ProtoReflect.Descriptor instead.
+func (*DailyWindow) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_job_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *DailyWindow) GetStart() string {
+	if x != nil {
+		return x.Start
+	}
+	return ""
+}
+
+func (x *DailyWindow) GetEnd() string {
+	if x != nil {
+		return x.End
+	}
+	return ""
+}
+
 // What follows a failed attempt. An empty policy means no retries.
 type RetryPolicy struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -452,7 +543,7 @@ type RetryPolicy struct {
 
 func (x *RetryPolicy) Reset() {
 	*x = RetryPolicy{}
-	mi := &file_dakik_automation_v1_job_proto_msgTypes[1]
+	mi := &file_dakik_automation_v1_job_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -464,7 +555,7 @@ func (x *RetryPolicy) String() string {
 func (*RetryPolicy) ProtoMessage() {}
 
 func (x *RetryPolicy) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_job_proto_msgTypes[1]
+	mi := &file_dakik_automation_v1_job_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -477,7 +568,7 @@ func (x *RetryPolicy) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryPolicy.ProtoReflect.Descriptor instead.
 func (*RetryPolicy) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_job_proto_rawDescGZIP(), []int{1}
+	return file_dakik_automation_v1_job_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *RetryPolicy) GetDelays() []*durationpb.Duration {
@@ -498,15 +589,13 @@ var File_dakik_automation_v1_job_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_job_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddakik/automation/v1/job.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\n" +
-	"\n" +
+	"\x1ddakik/automation/v1/job.proto\x12\x13dakik.automation.v1\x1a\x1bbuf/validate/validate.proto\x1a dakik/automation/v1/device.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc4\v\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12:\n" +
 	"\tdevice_id\x18\x02 \x01(\tB\x1d\xbaH\x1ar\x18\x10\x01\x18\x152\x12^[A-Za-z0-9_.:-]*$R\bdeviceId\x12\x1b\n" +
 	"\x04name\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18dR\x04name\x12S\n" +
-	"\rschedule_type\x18\x04 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\fscheduleType\x12/\n" +
-	"\rschedule_expr\x18\x05 \x01(\tB\n" +
-	"\xbaH\a\xc8\x01\x01r\x02\x18@R\fscheduleExpr\x12#\n" +
+	"\rschedule_type\x18\x04 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\fscheduleType\x120\n" +
+	"\rschedule_expr\x18\x05 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\x80\x02R\fscheduleExpr\x12#\n" +
 	"\btimezone\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x12-\n" +
 	"\fcommand_type\x18\a \x01(\tB\n" +
 	"\xbaH\a\xc8\x01\x01r\x02\x18 R\vcommandType\x12@\n" +
@@ -530,22 +619,32 @@ const file_dakik_automation_v1_job_proto_rawDesc = "" +
 	"\fmax_lateness\x18\x14 \x01(\v2\x19.google.protobuf.DurationB\x0f\xbaH\f\xaa\x01\t\"\x05\b\x80\x8a\x8a\x0f2\x00R\vmaxLateness\x12@\n" +
 	"\abacklog\x18\x15 \x01(\x0e2\x1c.dakik.automation.v1.BacklogB\b\xbaH\x05\x82\x01\x02\x10\x01R\abacklog\x12\x12\n" +
 	"\x04etag\x18\x16 \x01(\tR\x04etag\x12\x17\n" +
-	"\aone_off\x18\x17 \x01(\bR\x06oneOff\x1a9\n" +
+	"\aone_off\x18\x17 \x01(\bR\x06oneOff\x129\n" +
+	"\blocation\x18\x18 \x01(\v2\x1d.dakik.automation.v1.LocationR\blocation\x128\n" +
+	"\x06window\x18\x19 \x01(\v2 .dakik.automation.v1.DailyWindowR\x06window\x120\n" +
+	"\x14timezone_from_device\x18\x1a \x01(\bR\x12timezoneFromDevice\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\n" +
 	"\n" +
 	"\b_enabledB\v\n" +
-	"\t_priority\"\x99\x01\n" +
+	"\t_priority\"M\n" +
+	"\vDailyWindow\x12 \n" +
+	"\x05start\x18\x01 \x01(\tB\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18\x10R\x05start\x12\x1c\n" +
+	"\x03end\x18\x02 \x01(\tB\n" +
+	"\xbaH\a\xc8\x01\x01r\x02\x18\x10R\x03end\"\x99\x01\n" +
 	"\vRetryPolicy\x12H\n" +
 	"\x06delays\x18\x01 \x03(\v2\x19.google.protobuf.DurationB\x15\xbaH\x12\x92\x01\x0f\x10\x14\"\v\xaa\x01\b\"\x04\b\x80\xa3\x052\x00R\x06delays\x12@\n" +
 	"\x13non_retryable_codes\x18\x02 \x03(\tB\x10\xbaH\r\x92\x01\n" +
-	"\x10 \"\x06r\x04\x10\x01\x18@R\x11nonRetryableCodes*y\n" +
+	"\x10 \"\x06r\x04\x10\x01\x18@R\x11nonRetryableCodes*\xa9\x01\n" +
 	"\fScheduleType\x12\x1d\n" +
 	"\x19SCHEDULE_TYPE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12SCHEDULE_TYPE_CRON\x10\x01\x12\x1a\n" +
 	"\x16SCHEDULE_TYPE_INTERVAL\x10\x02\x12\x16\n" +
-	"\x12SCHEDULE_TYPE_ONCE\x10\x03*Q\n" +
+	"\x12SCHEDULE_TYPE_ONCE\x10\x03\x12\x15\n" +
+	"\x11SCHEDULE_TYPE_SUN\x10\x04\x12\x17\n" +
+	"\x13SCHEDULE_TYPE_RRULE\x10\x05*Q\n" +
 	"\aBacklog\x12\x17\n" +
 	"\x13BACKLOG_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13BACKLOG_KEEP_LATEST\x10\x01\x12\x14\n" +
@@ -569,38 +668,42 @@ func file_dakik_automation_v1_job_proto_rawDescGZIP() []byte {
 }
 
 var file_dakik_automation_v1_job_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_dakik_automation_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_dakik_automation_v1_job_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_dakik_automation_v1_job_proto_goTypes = []any{
 	(ScheduleType)(0),             // 0: dakik.automation.v1.ScheduleType
 	(Backlog)(0),                  // 1: dakik.automation.v1.Backlog
 	(JobState)(0),                 // 2: dakik.automation.v1.JobState
 	(*Job)(nil),                   // 3: dakik.automation.v1.Job
-	(*RetryPolicy)(nil),           // 4: dakik.automation.v1.RetryPolicy
-	nil,                           // 5: dakik.automation.v1.Job.LabelsEntry
-	(*structpb.Struct)(nil),       // 6: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(*DailyWindow)(nil),           // 4: dakik.automation.v1.DailyWindow
+	(*RetryPolicy)(nil),           // 5: dakik.automation.v1.RetryPolicy
+	nil,                           // 6: dakik.automation.v1.Job.LabelsEntry
+	(*structpb.Struct)(nil),       // 7: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
+	(*Location)(nil),              // 10: dakik.automation.v1.Location
 }
 var file_dakik_automation_v1_job_proto_depIdxs = []int32{
 	0,  // 0: dakik.automation.v1.Job.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	6,  // 1: dakik.automation.v1.Job.command_payload:type_name -> google.protobuf.Struct
-	7,  // 2: dakik.automation.v1.Job.valid_from:type_name -> google.protobuf.Timestamp
-	7,  // 3: dakik.automation.v1.Job.valid_to:type_name -> google.protobuf.Timestamp
-	7,  // 4: dakik.automation.v1.Job.last_run_at:type_name -> google.protobuf.Timestamp
-	7,  // 5: dakik.automation.v1.Job.next_run_at:type_name -> google.protobuf.Timestamp
-	7,  // 6: dakik.automation.v1.Job.created_at:type_name -> google.protobuf.Timestamp
-	7,  // 7: dakik.automation.v1.Job.updated_at:type_name -> google.protobuf.Timestamp
-	5,  // 8: dakik.automation.v1.Job.labels:type_name -> dakik.automation.v1.Job.LabelsEntry
-	4,  // 9: dakik.automation.v1.Job.retry:type_name -> dakik.automation.v1.RetryPolicy
-	8,  // 10: dakik.automation.v1.Job.ack_timeout:type_name -> google.protobuf.Duration
-	8,  // 11: dakik.automation.v1.Job.max_lateness:type_name -> google.protobuf.Duration
+	7,  // 1: dakik.automation.v1.Job.command_payload:type_name -> google.protobuf.Struct
+	8,  // 2: dakik.automation.v1.Job.valid_from:type_name -> google.protobuf.Timestamp
+	8,  // 3: dakik.automation.v1.Job.valid_to:type_name -> google.protobuf.Timestamp
+	8,  // 4: dakik.automation.v1.Job.last_run_at:type_name -> google.protobuf.Timestamp
+	8,  // 5: dakik.automation.v1.Job.next_run_at:type_name -> google.protobuf.Timestamp
+	8,  // 6: dakik.automation.v1.Job.created_at:type_name -> google.protobuf.Timestamp
+	8,  // 7: dakik.automation.v1.Job.updated_at:type_name -> google.protobuf.Timestamp
+	6,  // 8: dakik.automation.v1.Job.labels:type_name -> dakik.automation.v1.Job.LabelsEntry
+	5,  // 9: dakik.automation.v1.Job.retry:type_name -> dakik.automation.v1.RetryPolicy
+	9,  // 10: dakik.automation.v1.Job.ack_timeout:type_name -> google.protobuf.Duration
+	9,  // 11: dakik.automation.v1.Job.max_lateness:type_name -> google.protobuf.Duration
 	1,  // 12: dakik.automation.v1.Job.backlog:type_name -> dakik.automation.v1.Backlog
-	8,  // 13: dakik.automation.v1.RetryPolicy.delays:type_name -> google.protobuf.Duration
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	10, // 13: dakik.automation.v1.Job.location:type_name -> dakik.automation.v1.Location
+	4,  // 14: dakik.automation.v1.Job.window:type_name -> dakik.automation.v1.DailyWindow
+	9,  // 15: dakik.automation.v1.RetryPolicy.delays:type_name -> google.protobuf.Duration
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_job_proto_init() }
@@ -608,6 +711,7 @@ func file_dakik_automation_v1_job_proto_init() {
 	if File_dakik_automation_v1_job_proto != nil {
 		return
 	}
+	file_dakik_automation_v1_device_proto_init()
 	file_dakik_automation_v1_job_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -615,7 +719,7 @@ func file_dakik_automation_v1_job_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_job_proto_rawDesc), len(file_dakik_automation_v1_job_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -165,7 +165,20 @@ type ImportSummary struct {
 	// Stands for the file, and for what it creates and changes. Send it back to apply only what a dry run showed.
 	Etag string `protobuf:"bytes,7,opt,name=etag,proto3" json:"etag,omitempty"`
 	// How the file was read.
-	Report        *v1.TableReport `protobuf:"bytes,8,opt,name=report,proto3" json:"report,omitempty"`
+	Report *v1.TableReport `protobuf:"bytes,8,opt,name=report,proto3" json:"report,omitempty"`
+	// For jobs, how many of the file's devices' jobs have no row. With `prune` they are deleted.
+	LeftOutCount int32 `protobuf:"varint,9,opt,name=left_out_count,json=leftOutCount,proto3" json:"left_out_count,omitempty"`
+	// The first 100 of those.
+	LeftOut []*ImportedJob `protobuf:"bytes,10,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	// For jobs, how many of the file's devices are not registered yet.
+	NewDeviceCount int32 `protobuf:"varint,11,opt,name=new_device_count,json=newDeviceCount,proto3" json:"new_device_count,omitempty"`
+	// The first 100 of those.
+	NewDeviceIds []string `protobuf:"bytes,12,rep,name=new_device_ids,json=newDeviceIds,proto3" json:"new_device_ids,omitempty"`
+	// How many new jobs would be read in UTC, since neither their row, their device nor the request gives a zone.
+	ZonelessCount int32 `protobuf:"varint,13,opt,name=zoneless_count,json=zonelessCount,proto3" json:"zoneless_count,omitempty"`
+	// For a dry run of jobs, the coming week of the file's devices and of those that share a limit with them. Unset if
+	// nothing changes, or if that is too much to work out.
+	Forecast      *ForecastSummary `protobuf:"bytes,14,opt,name=forecast,proto3" json:"forecast,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +265,48 @@ func (x *ImportSummary) GetEtag() string {
 func (x *ImportSummary) GetReport() *v1.TableReport {
 	if x != nil {
 		return x.Report
+	}
+	return nil
+}
+
+func (x *ImportSummary) GetLeftOutCount() int32 {
+	if x != nil {
+		return x.LeftOutCount
+	}
+	return 0
+}
+
+func (x *ImportSummary) GetLeftOut() []*ImportedJob {
+	if x != nil {
+		return x.LeftOut
+	}
+	return nil
+}
+
+func (x *ImportSummary) GetNewDeviceCount() int32 {
+	if x != nil {
+		return x.NewDeviceCount
+	}
+	return 0
+}
+
+func (x *ImportSummary) GetNewDeviceIds() []string {
+	if x != nil {
+		return x.NewDeviceIds
+	}
+	return nil
+}
+
+func (x *ImportSummary) GetZonelessCount() int32 {
+	if x != nil {
+		return x.ZonelessCount
+	}
+	return 0
+}
+
+func (x *ImportSummary) GetForecast() *ForecastSummary {
+	if x != nil {
+		return x.Forecast
 	}
 	return nil
 }
@@ -406,11 +461,11 @@ var File_dakik_automation_v1_job_import_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_job_import_proto_rawDesc = "" +
 	"\n" +
-	"$dakik/automation/v1/job_import.proto\x12\x13dakik.automation.v1\x1a\x18dakik/api/v1/table.proto\"r\n" +
+	"$dakik/automation/v1/job_import.proto\x12\x13dakik.automation.v1\x1a\x18dakik/api/v1/table.proto\x1a\"dakik/automation/v1/forecast.proto\"r\n" +
 	"\x0eImportProgress\x126\n" +
 	"\x05stage\x18\x01 \x01(\x0e2 .dakik.automation.v1.ImportStageR\x05stage\x12\x12\n" +
 	"\x04done\x18\x02 \x01(\x05R\x04done\x12\x14\n" +
-	"\x05total\x18\x03 \x01(\x05R\x05total\"\xe5\x03\n" +
+	"\x05total\x18\x03 \x01(\x05R\x05total\"\x81\x06\n" +
 	"\rImportSummary\x12#\n" +
 	"\rcreated_count\x18\x01 \x01(\x05R\fcreatedCount\x12#\n" +
 	"\rchanged_count\x18\x02 \x01(\x05R\fchangedCount\x12'\n" +
@@ -419,7 +474,14 @@ const file_dakik_automation_v1_job_import_proto_rawDesc = "" +
 	"\achanged\x18\x05 \x03(\v2 .dakik.automation.v1.ImportedJobR\achanged\x12_\n" +
 	"\x0fchanged_columns\x18\x06 \x03(\v26.dakik.automation.v1.ImportSummary.ChangedColumnsEntryR\x0echangedColumns\x12\x12\n" +
 	"\x04etag\x18\a \x01(\tR\x04etag\x121\n" +
-	"\x06report\x18\b \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\x1aA\n" +
+	"\x06report\x18\b \x01(\v2\x19.dakik.api.v1.TableReportR\x06report\x12$\n" +
+	"\x0eleft_out_count\x18\t \x01(\x05R\fleftOutCount\x12;\n" +
+	"\bleft_out\x18\n" +
+	" \x03(\v2 .dakik.automation.v1.ImportedJobR\aleftOut\x12(\n" +
+	"\x10new_device_count\x18\v \x01(\x05R\x0enewDeviceCount\x12$\n" +
+	"\x0enew_device_ids\x18\f \x03(\tR\fnewDeviceIds\x12%\n" +
+	"\x0ezoneless_count\x18\r \x01(\x05R\rzonelessCount\x12@\n" +
+	"\bforecast\x18\x0e \x01(\v2$.dakik.automation.v1.ForecastSummaryR\bforecast\x1aA\n" +
 	"\x13ChangedColumnsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\"\xa4\x01\n" +
@@ -455,13 +517,14 @@ func file_dakik_automation_v1_job_import_proto_rawDescGZIP() []byte {
 var file_dakik_automation_v1_job_import_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_dakik_automation_v1_job_import_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_dakik_automation_v1_job_import_proto_goTypes = []any{
-	(ImportStage)(0),       // 0: dakik.automation.v1.ImportStage
-	(*ImportProgress)(nil), // 1: dakik.automation.v1.ImportProgress
-	(*ImportSummary)(nil),  // 2: dakik.automation.v1.ImportSummary
-	(*ImportedJob)(nil),    // 3: dakik.automation.v1.ImportedJob
-	(*ColumnChange)(nil),   // 4: dakik.automation.v1.ColumnChange
-	nil,                    // 5: dakik.automation.v1.ImportSummary.ChangedColumnsEntry
-	(*v1.TableReport)(nil), // 6: dakik.api.v1.TableReport
+	(ImportStage)(0),        // 0: dakik.automation.v1.ImportStage
+	(*ImportProgress)(nil),  // 1: dakik.automation.v1.ImportProgress
+	(*ImportSummary)(nil),   // 2: dakik.automation.v1.ImportSummary
+	(*ImportedJob)(nil),     // 3: dakik.automation.v1.ImportedJob
+	(*ColumnChange)(nil),    // 4: dakik.automation.v1.ColumnChange
+	nil,                     // 5: dakik.automation.v1.ImportSummary.ChangedColumnsEntry
+	(*v1.TableReport)(nil),  // 6: dakik.api.v1.TableReport
+	(*ForecastSummary)(nil), // 7: dakik.automation.v1.ForecastSummary
 }
 var file_dakik_automation_v1_job_import_proto_depIdxs = []int32{
 	0, // 0: dakik.automation.v1.ImportProgress.stage:type_name -> dakik.automation.v1.ImportStage
@@ -469,12 +532,14 @@ var file_dakik_automation_v1_job_import_proto_depIdxs = []int32{
 	3, // 2: dakik.automation.v1.ImportSummary.changed:type_name -> dakik.automation.v1.ImportedJob
 	5, // 3: dakik.automation.v1.ImportSummary.changed_columns:type_name -> dakik.automation.v1.ImportSummary.ChangedColumnsEntry
 	6, // 4: dakik.automation.v1.ImportSummary.report:type_name -> dakik.api.v1.TableReport
-	4, // 5: dakik.automation.v1.ImportedJob.changes:type_name -> dakik.automation.v1.ColumnChange
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3, // 5: dakik.automation.v1.ImportSummary.left_out:type_name -> dakik.automation.v1.ImportedJob
+	7, // 6: dakik.automation.v1.ImportSummary.forecast:type_name -> dakik.automation.v1.ForecastSummary
+	4, // 7: dakik.automation.v1.ImportedJob.changes:type_name -> dakik.automation.v1.ColumnChange
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_job_import_proto_init() }
@@ -482,6 +547,7 @@ func file_dakik_automation_v1_job_import_proto_init() {
 	if File_dakik_automation_v1_job_import_proto != nil {
 		return
 	}
+	file_dakik_automation_v1_forecast_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

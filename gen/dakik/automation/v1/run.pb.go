@@ -9,6 +9,7 @@ package automationv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -157,6 +158,10 @@ const (
 	WaitReason_WAIT_REASON_ACTIVITY WaitReason = 4
 	// No gateway serves the device, and every broker is down or has too much to publish first. The wait uses up no retry.
 	WaitReason_WAIT_REASON_BROKER WaitReason = 5
+	// A limit has no place for it, or another start was too recent. `limit_name` says which limit.
+	WaitReason_WAIT_REASON_LIMIT WaitReason = 6
+	// Its job's window opens at `next_attempt_at`.
+	WaitReason_WAIT_REASON_WINDOW WaitReason = 7
 )
 
 // Enum value maps for WaitReason.
@@ -168,6 +173,8 @@ var (
 		3: "WAIT_REASON_RETRY_DELAY",
 		4: "WAIT_REASON_ACTIVITY",
 		5: "WAIT_REASON_BROKER",
+		6: "WAIT_REASON_LIMIT",
+		7: "WAIT_REASON_WINDOW",
 	}
 	WaitReason_value = map[string]int32{
 		"WAIT_REASON_UNSPECIFIED": 0,
@@ -176,6 +183,8 @@ var (
 		"WAIT_REASON_RETRY_DELAY": 3,
 		"WAIT_REASON_ACTIVITY":    4,
 		"WAIT_REASON_BROKER":      5,
+		"WAIT_REASON_LIMIT":       6,
+		"WAIT_REASON_WINDOW":      7,
 	}
 )
 
@@ -295,13 +304,13 @@ type Run struct {
 	Attempt int32 `protobuf:"varint,11,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// When the latest attempt was sent.
 	SentAt *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
-	// When the retry that the run waits for is due.
+	// When the retry that the run waits for is due, or its job's window opens.
 	NextAttemptAt *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=next_attempt_at,json=nextAttemptAt,proto3" json:"next_attempt_at,omitempty"`
 	// Set on a failed run if an attempt went unanswered: the device may have acted.
 	OutcomeUnknown bool `protobuf:"varint,14,opt,name=outcome_unknown,json=outcomeUnknown,proto3" json:"outcome_unknown,omitempty"`
 	// The job's command type when the run was opened.
 	CommandType string `protobuf:"bytes,15,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
-	// The job's payload when the run was opened.
+	// The job's payload when the run was opened, after any adjustment.
 	CommandPayload *structpb.Struct `protobuf:"bytes,16,opt,name=command_payload,json=commandPayload,proto3" json:"command_payload,omitempty"`
 	// The job's priority when the run was opened.
 	Priority int32 `protobuf:"varint,17,opt,name=priority,proto3" json:"priority,omitempty"`
@@ -323,7 +332,17 @@ type Run struct {
 	// When the run last changed.
 	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
 	// The hold whose command this is, or which has ended the run as `ON_HOLD`.
-	HoldId        int64 `protobuf:"varint,26,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
+	HoldId int64 `protobuf:"varint,26,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
+	// With `WAIT_REASON_LIMIT`, the limit that it waits for.
+	LimitId int64 `protobuf:"varint,27,opt,name=limit_id,json=limitId,proto3" json:"limit_id,omitempty"`
+	// That limit's name.
+	LimitName string `protobuf:"bytes,28,opt,name=limit_name,json=limitName,proto3" json:"limit_name,omitempty"`
+	// The group in which it waits: a value of the limit's `group_by`, or the device.
+	LimitGroup string `protobuf:"bytes,29,opt,name=limit_group,json=limitGroup,proto3" json:"limit_group,omitempty"`
+	// Set if an adjustment has changed the duration in `command_payload`.
+	Adjustment *AdjustedDuration `protobuf:"bytes,30,opt,name=adjustment,proto3" json:"adjustment,omitempty"`
+	// What the device reported with its result, such as `{"litres": 1200}`.
+	Output        *structpb.Struct `protobuf:"bytes,31,opt,name=output,proto3" json:"output,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -540,6 +559,105 @@ func (x *Run) GetHoldId() int64 {
 	return 0
 }
 
+func (x *Run) GetLimitId() int64 {
+	if x != nil {
+		return x.LimitId
+	}
+	return 0
+}
+
+func (x *Run) GetLimitName() string {
+	if x != nil {
+		return x.LimitName
+	}
+	return ""
+}
+
+func (x *Run) GetLimitGroup() string {
+	if x != nil {
+		return x.LimitGroup
+	}
+	return ""
+}
+
+func (x *Run) GetAdjustment() *AdjustedDuration {
+	if x != nil {
+		return x.Adjustment
+	}
+	return nil
+}
+
+func (x *Run) GetOutput() *structpb.Struct {
+	if x != nil {
+		return x.Output
+	}
+	return nil
+}
+
+// A run's duration, before and after adjustments.
+type AdjustedDuration struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The job's own.
+	Planned *durationpb.Duration `protobuf:"bytes,1,opt,name=planned,proto3" json:"planned,omitempty"`
+	// What the command says, which is kept within the bounds of its type.
+	Adjusted *durationpb.Duration `protobuf:"bytes,2,opt,name=adjusted,proto3" json:"adjusted,omitempty"`
+	// The adjustments, multiplied and rounded.
+	Percent       int32 `protobuf:"varint,3,opt,name=percent,proto3" json:"percent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdjustedDuration) Reset() {
+	*x = AdjustedDuration{}
+	mi := &file_dakik_automation_v1_run_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdjustedDuration) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdjustedDuration) ProtoMessage() {}
+
+func (x *AdjustedDuration) ProtoReflect() protoreflect.Message {
+	mi := &file_dakik_automation_v1_run_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdjustedDuration.ProtoReflect.Descriptor instead.
+func (*AdjustedDuration) Descriptor() ([]byte, []int) {
+	return file_dakik_automation_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *AdjustedDuration) GetPlanned() *durationpb.Duration {
+	if x != nil {
+		return x.Planned
+	}
+	return nil
+}
+
+func (x *AdjustedDuration) GetAdjusted() *durationpb.Duration {
+	if x != nil {
+		return x.Adjusted
+	}
+	return nil
+}
+
+func (x *AdjustedDuration) GetPercent() int32 {
+	if x != nil {
+		return x.Percent
+	}
+	return 0
+}
+
 // One sending of a run's command.
 type Attempt struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -563,7 +681,7 @@ type Attempt struct {
 
 func (x *Attempt) Reset() {
 	*x = Attempt{}
-	mi := &file_dakik_automation_v1_run_proto_msgTypes[1]
+	mi := &file_dakik_automation_v1_run_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -575,7 +693,7 @@ func (x *Attempt) String() string {
 func (*Attempt) ProtoMessage() {}
 
 func (x *Attempt) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_run_proto_msgTypes[1]
+	mi := &file_dakik_automation_v1_run_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -588,7 +706,7 @@ func (x *Attempt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Attempt.ProtoReflect.Descriptor instead.
 func (*Attempt) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_run_proto_rawDescGZIP(), []int{1}
+	return file_dakik_automation_v1_run_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Attempt) GetAttempt() int32 {
@@ -657,7 +775,7 @@ type LateResult struct {
 
 func (x *LateResult) Reset() {
 	*x = LateResult{}
-	mi := &file_dakik_automation_v1_run_proto_msgTypes[2]
+	mi := &file_dakik_automation_v1_run_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -669,7 +787,7 @@ func (x *LateResult) String() string {
 func (*LateResult) ProtoMessage() {}
 
 func (x *LateResult) ProtoReflect() protoreflect.Message {
-	mi := &file_dakik_automation_v1_run_proto_msgTypes[2]
+	mi := &file_dakik_automation_v1_run_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -682,7 +800,7 @@ func (x *LateResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LateResult.ProtoReflect.Descriptor instead.
 func (*LateResult) Descriptor() ([]byte, []int) {
-	return file_dakik_automation_v1_run_proto_rawDescGZIP(), []int{2}
+	return file_dakik_automation_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *LateResult) GetReceivedAt() *timestamppb.Timestamp {
@@ -717,7 +835,8 @@ var File_dakik_automation_v1_run_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddakik/automation/v1/run.proto\x12\x13dakik.automation.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf6\b\n" +
+	"\x1ddakik/automation/v1/run.proto\x12\x13dakik.automation.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\n" +
+	"\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\x03R\x05jobId\x12\x1b\n" +
@@ -749,7 +868,20 @@ const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"created_at\x18\x18 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
 	"updated_at\x18\x19 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x17\n" +
-	"\ahold_id\x18\x1a \x01(\x03R\x06holdId\"\xd4\x02\n" +
+	"\ahold_id\x18\x1a \x01(\x03R\x06holdId\x12\x19\n" +
+	"\blimit_id\x18\x1b \x01(\x03R\alimitId\x12\x1d\n" +
+	"\n" +
+	"limit_name\x18\x1c \x01(\tR\tlimitName\x12\x1f\n" +
+	"\vlimit_group\x18\x1d \x01(\tR\n" +
+	"limitGroup\x12E\n" +
+	"\n" +
+	"adjustment\x18\x1e \x01(\v2%.dakik.automation.v1.AdjustedDurationR\n" +
+	"adjustment\x12/\n" +
+	"\x06output\x18\x1f \x01(\v2\x17.google.protobuf.StructR\x06output\"\x98\x01\n" +
+	"\x10AdjustedDuration\x123\n" +
+	"\aplanned\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\aplanned\x125\n" +
+	"\badjusted\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\badjusted\x12\x18\n" +
+	"\apercent\x18\x03 \x01(\x05R\apercent\"\xd4\x02\n" +
 	"\aAttempt\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\x05R\aattempt\x123\n" +
 	"\asent_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x125\n" +
@@ -778,7 +910,7 @@ const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"\x11RUN_STATUS_QUEUED\x10\x01\x12\x13\n" +
 	"\x0fRUN_STATUS_SENT\x10\x02\x12\x14\n" +
 	"\x10RUN_STATUS_ACKED\x10\x03\x12\x15\n" +
-	"\x11RUN_STATUS_FAILED\x10\x04*\xaf\x01\n" +
+	"\x11RUN_STATUS_FAILED\x10\x04*\xde\x01\n" +
 	"\n" +
 	"WaitReason\x12\x1b\n" +
 	"\x17WAIT_REASON_UNSPECIFIED\x10\x00\x12\x18\n" +
@@ -786,7 +918,9 @@ const file_dakik_automation_v1_run_proto_rawDesc = "" +
 	"\x17WAIT_REASON_DEVICE_BUSY\x10\x02\x12\x1b\n" +
 	"\x17WAIT_REASON_RETRY_DELAY\x10\x03\x12\x18\n" +
 	"\x14WAIT_REASON_ACTIVITY\x10\x04\x12\x16\n" +
-	"\x12WAIT_REASON_BROKER\x10\x05*\xaa\x01\n" +
+	"\x12WAIT_REASON_BROKER\x10\x05\x12\x15\n" +
+	"\x11WAIT_REASON_LIMIT\x10\x06\x12\x16\n" +
+	"\x12WAIT_REASON_WINDOW\x10\a*\xaa\x01\n" +
 	"\x0eAttemptOutcome\x12\x1f\n" +
 	"\x1bATTEMPT_OUTCOME_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19ATTEMPT_OUTCOME_IN_FLIGHT\x10\x01\x12\x1d\n" +
@@ -807,41 +941,47 @@ func file_dakik_automation_v1_run_proto_rawDescGZIP() []byte {
 }
 
 var file_dakik_automation_v1_run_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_dakik_automation_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_dakik_automation_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_dakik_automation_v1_run_proto_goTypes = []any{
 	(TriggerType)(0),              // 0: dakik.automation.v1.TriggerType
 	(RunStatus)(0),                // 1: dakik.automation.v1.RunStatus
 	(WaitReason)(0),               // 2: dakik.automation.v1.WaitReason
 	(AttemptOutcome)(0),           // 3: dakik.automation.v1.AttemptOutcome
 	(*Run)(nil),                   // 4: dakik.automation.v1.Run
-	(*Attempt)(nil),               // 5: dakik.automation.v1.Attempt
-	(*LateResult)(nil),            // 6: dakik.automation.v1.LateResult
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*structpb.Struct)(nil),       // 8: google.protobuf.Struct
+	(*AdjustedDuration)(nil),      // 5: dakik.automation.v1.AdjustedDuration
+	(*Attempt)(nil),               // 6: dakik.automation.v1.Attempt
+	(*LateResult)(nil),            // 7: dakik.automation.v1.LateResult
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*structpb.Struct)(nil),       // 9: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
 }
 var file_dakik_automation_v1_run_proto_depIdxs = []int32{
-	7,  // 0: dakik.automation.v1.Run.scheduled_at:type_name -> google.protobuf.Timestamp
+	8,  // 0: dakik.automation.v1.Run.scheduled_at:type_name -> google.protobuf.Timestamp
 	0,  // 1: dakik.automation.v1.Run.trigger_type:type_name -> dakik.automation.v1.TriggerType
 	0,  // 2: dakik.automation.v1.Run.origin:type_name -> dakik.automation.v1.TriggerType
 	1,  // 3: dakik.automation.v1.Run.status:type_name -> dakik.automation.v1.RunStatus
-	7,  // 4: dakik.automation.v1.Run.sent_at:type_name -> google.protobuf.Timestamp
-	7,  // 5: dakik.automation.v1.Run.next_attempt_at:type_name -> google.protobuf.Timestamp
-	8,  // 6: dakik.automation.v1.Run.command_payload:type_name -> google.protobuf.Struct
-	5,  // 7: dakik.automation.v1.Run.attempts:type_name -> dakik.automation.v1.Attempt
+	8,  // 4: dakik.automation.v1.Run.sent_at:type_name -> google.protobuf.Timestamp
+	8,  // 5: dakik.automation.v1.Run.next_attempt_at:type_name -> google.protobuf.Timestamp
+	9,  // 6: dakik.automation.v1.Run.command_payload:type_name -> google.protobuf.Struct
+	6,  // 7: dakik.automation.v1.Run.attempts:type_name -> dakik.automation.v1.Attempt
 	2,  // 8: dakik.automation.v1.Run.wait_reason:type_name -> dakik.automation.v1.WaitReason
-	7,  // 9: dakik.automation.v1.Run.created_at:type_name -> google.protobuf.Timestamp
-	7,  // 10: dakik.automation.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
-	7,  // 11: dakik.automation.v1.Attempt.sent_at:type_name -> google.protobuf.Timestamp
-	7,  // 12: dakik.automation.v1.Attempt.ended_at:type_name -> google.protobuf.Timestamp
-	3,  // 13: dakik.automation.v1.Attempt.outcome:type_name -> dakik.automation.v1.AttemptOutcome
-	6,  // 14: dakik.automation.v1.Attempt.late_result:type_name -> dakik.automation.v1.LateResult
-	7,  // 15: dakik.automation.v1.LateResult.received_at:type_name -> google.protobuf.Timestamp
-	3,  // 16: dakik.automation.v1.LateResult.outcome:type_name -> dakik.automation.v1.AttemptOutcome
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	8,  // 9: dakik.automation.v1.Run.created_at:type_name -> google.protobuf.Timestamp
+	8,  // 10: dakik.automation.v1.Run.updated_at:type_name -> google.protobuf.Timestamp
+	5,  // 11: dakik.automation.v1.Run.adjustment:type_name -> dakik.automation.v1.AdjustedDuration
+	9,  // 12: dakik.automation.v1.Run.output:type_name -> google.protobuf.Struct
+	10, // 13: dakik.automation.v1.AdjustedDuration.planned:type_name -> google.protobuf.Duration
+	10, // 14: dakik.automation.v1.AdjustedDuration.adjusted:type_name -> google.protobuf.Duration
+	8,  // 15: dakik.automation.v1.Attempt.sent_at:type_name -> google.protobuf.Timestamp
+	8,  // 16: dakik.automation.v1.Attempt.ended_at:type_name -> google.protobuf.Timestamp
+	3,  // 17: dakik.automation.v1.Attempt.outcome:type_name -> dakik.automation.v1.AttemptOutcome
+	7,  // 18: dakik.automation.v1.Attempt.late_result:type_name -> dakik.automation.v1.LateResult
+	8,  // 19: dakik.automation.v1.LateResult.received_at:type_name -> google.protobuf.Timestamp
+	3,  // 20: dakik.automation.v1.LateResult.outcome:type_name -> dakik.automation.v1.AttemptOutcome
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_run_proto_init() }
@@ -855,7 +995,7 @@ func file_dakik_automation_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dakik_automation_v1_run_proto_rawDesc), len(file_dakik_automation_v1_run_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   3,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

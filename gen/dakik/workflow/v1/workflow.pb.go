@@ -972,7 +972,9 @@ type Schedule struct {
 	// It fires at or after this instant, which is also the anchor of an interval.
 	ValidFrom *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=valid_from,json=validFrom,proto3" json:"valid_from,omitempty"`
 	// It fires at or before this instant.
-	ValidTo       *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=valid_to,json=validTo,proto3" json:"valid_to,omitempty"`
+	ValidTo *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=valid_to,json=validTo,proto3" json:"valid_to,omitempty"`
+	// Where the sun rises and sets. `SCHEDULE_TYPE_SUN` requires it.
+	Location      *v1.Location `protobuf:"bytes,10,opt,name=location,proto3" json:"location,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1066,6 +1068,13 @@ func (x *Schedule) GetValidFrom() *timestamppb.Timestamp {
 func (x *Schedule) GetValidTo() *timestamppb.Timestamp {
 	if x != nil {
 		return x.ValidTo
+	}
+	return nil
+}
+
+func (x *Schedule) GetLocation() *v1.Location {
+	if x != nil {
+		return x.Location
 	}
 	return nil
 }
@@ -1412,7 +1421,7 @@ var File_dakik_workflow_v1_workflow_proto protoreflect.FileDescriptor
 
 const file_dakik_workflow_v1_workflow_proto_rawDesc = "" +
 	"\n" +
-	" dakik/workflow/v1/workflow.proto\x12\x11dakik.workflow.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1ddakik/automation/v1/job.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x03\n" +
+	" dakik/workflow/v1/workflow.proto\x12\x11dakik.workflow.v1\x1a\x1bbuf/validate/validate.proto\x1a dakik/automation/v1/device.proto\x1a\x1ddakik/automation/v1/job.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9a\x03\n" +
 	"\bWorkflow\x120\n" +
 	"\x04name\x18\x01 \x01(\tB\x1c\xbaH\x19r\x17\x10\x01\x18@2\x11^[A-Za-z0-9_.-]*$R\x04name\x12*\n" +
 	"\vdescription\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\xe8\aR\vdescription\x12C\n" +
@@ -1490,11 +1499,10 @@ const file_dakik_workflow_v1_workflow_proto_rawDesc = "" +
 	"\acommand\x18\x02 \x01(\v2 .dakik.workflow.v1.CommandActionH\x00R\acommand\x126\n" +
 	"\x05retry\x18\x03 \x01(\v2 .dakik.automation.v1.RetryPolicyR\x05retry\x12H\n" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationB\x13\xbaH\x10\xaa\x01\r\"\x05\b\x80\x8a\x8a\x0f2\x04\x10\xc0\x84=R\atimeoutB\x0f\n" +
-	"\x06action\x12\x05\xbaH\x02\b\x01\"\x8c\x04\n" +
+	"\x06action\x12\x05\xbaH\x02\b\x01\"\xc8\x04\n" +
 	"\bSchedule\x12S\n" +
-	"\rschedule_type\x18\x01 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\fscheduleType\x12/\n" +
-	"\rschedule_expr\x18\x02 \x01(\tB\n" +
-	"\xbaH\a\xc8\x01\x01r\x02\x18@R\fscheduleExpr\x12#\n" +
+	"\rschedule_type\x18\x01 \x01(\x0e2!.dakik.automation.v1.ScheduleTypeB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\fscheduleType\x120\n" +
+	"\rschedule_expr\x18\x02 \x01(\tB\v\xbaH\b\xc8\x01\x01r\x03\x18\x80\x02R\fscheduleExpr\x12#\n" +
 	"\btimezone\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x12-\n" +
 	"\x05input\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x05input\x12@\n" +
 	"\abacklog\x18\x05 \x01(\x0e2\x1c.dakik.automation.v1.BacklogB\b\xbaH\x05\x82\x01\x02\x10\x01R\abacklog\x12#\n" +
@@ -1502,7 +1510,9 @@ const file_dakik_workflow_v1_workflow_proto_rawDesc = "" +
 	"\fmax_lateness\x18\a \x01(\v2\x19.google.protobuf.DurationB\x0f\xbaH\f\xaa\x01\t\"\x05\b\x80\x8a\x8a\x0f2\x00R\vmaxLateness\x129\n" +
 	"\n" +
 	"valid_from\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tvalidFrom\x125\n" +
-	"\bvalid_to\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\avalidTo\"\xbe\x01\n" +
+	"\bvalid_to\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\avalidTo\x129\n" +
+	"\blocation\x18\n" +
+	" \x01(\v2\x1d.dakik.automation.v1.LocationR\blocation\"\xbe\x01\n" +
 	"\x0fWorkflowVersion\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x05R\aversion\x127\n" +
 	"\bworkflow\x18\x02 \x01(\v2\x1b.dakik.workflow.v1.WorkflowR\bworkflow\x12\x1d\n" +
@@ -1581,6 +1591,7 @@ var file_dakik_workflow_v1_workflow_proto_goTypes = []any{
 	(v1.ScheduleType)(0),          // 19: dakik.automation.v1.ScheduleType
 	(v1.Backlog)(0),               // 20: dakik.automation.v1.Backlog
 	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*v1.Location)(nil),           // 22: dakik.automation.v1.Location
 }
 var file_dakik_workflow_v1_workflow_proto_depIdxs = []int32{
 	9,  // 0: dakik.workflow.v1.Workflow.schedules:type_name -> dakik.workflow.v1.Schedule
@@ -1613,21 +1624,22 @@ var file_dakik_workflow_v1_workflow_proto_depIdxs = []int32{
 	16, // 27: dakik.workflow.v1.Schedule.max_lateness:type_name -> google.protobuf.Duration
 	21, // 28: dakik.workflow.v1.Schedule.valid_from:type_name -> google.protobuf.Timestamp
 	21, // 29: dakik.workflow.v1.Schedule.valid_to:type_name -> google.protobuf.Timestamp
-	1,  // 30: dakik.workflow.v1.WorkflowVersion.workflow:type_name -> dakik.workflow.v1.Workflow
-	21, // 31: dakik.workflow.v1.WorkflowVersion.applied_at:type_name -> google.protobuf.Timestamp
-	12, // 32: dakik.workflow.v1.WorkflowState.schedules:type_name -> dakik.workflow.v1.ScheduleState
-	21, // 33: dakik.workflow.v1.WorkflowState.created_at:type_name -> google.protobuf.Timestamp
-	21, // 34: dakik.workflow.v1.ScheduleState.next_at:type_name -> google.protobuf.Timestamp
-	21, // 35: dakik.workflow.v1.ScheduleState.last_at:type_name -> google.protobuf.Timestamp
-	16, // 36: dakik.workflow.v1.ScheduleState.max_lateness:type_name -> google.protobuf.Duration
-	21, // 37: dakik.workflow.v1.MissedOccurrences.first_at:type_name -> google.protobuf.Timestamp
-	0,  // 38: dakik.workflow.v1.MissedOccurrences.reason:type_name -> dakik.workflow.v1.MissReason
-	21, // 39: dakik.workflow.v1.MissedOccurrences.recorded_at:type_name -> google.protobuf.Timestamp
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	22, // 30: dakik.workflow.v1.Schedule.location:type_name -> dakik.automation.v1.Location
+	1,  // 31: dakik.workflow.v1.WorkflowVersion.workflow:type_name -> dakik.workflow.v1.Workflow
+	21, // 32: dakik.workflow.v1.WorkflowVersion.applied_at:type_name -> google.protobuf.Timestamp
+	12, // 33: dakik.workflow.v1.WorkflowState.schedules:type_name -> dakik.workflow.v1.ScheduleState
+	21, // 34: dakik.workflow.v1.WorkflowState.created_at:type_name -> google.protobuf.Timestamp
+	21, // 35: dakik.workflow.v1.ScheduleState.next_at:type_name -> google.protobuf.Timestamp
+	21, // 36: dakik.workflow.v1.ScheduleState.last_at:type_name -> google.protobuf.Timestamp
+	16, // 37: dakik.workflow.v1.ScheduleState.max_lateness:type_name -> google.protobuf.Duration
+	21, // 38: dakik.workflow.v1.MissedOccurrences.first_at:type_name -> google.protobuf.Timestamp
+	0,  // 39: dakik.workflow.v1.MissedOccurrences.reason:type_name -> dakik.workflow.v1.MissReason
+	21, // 40: dakik.workflow.v1.MissedOccurrences.recorded_at:type_name -> google.protobuf.Timestamp
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_dakik_workflow_v1_workflow_proto_init() }

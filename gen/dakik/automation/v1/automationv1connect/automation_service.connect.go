@@ -68,6 +68,9 @@ const (
 	// AutomationServiceCreateHoldProcedure is the procedure name of the AutomationService's CreateHold
 	// RPC.
 	AutomationServiceCreateHoldProcedure = "/dakik.automation.v1.AutomationService/CreateHold"
+	// AutomationServiceImportHoldsProcedure is the procedure name of the AutomationService's
+	// ImportHolds RPC.
+	AutomationServiceImportHoldsProcedure = "/dakik.automation.v1.AutomationService/ImportHolds"
 	// AutomationServiceGetHoldProcedure is the procedure name of the AutomationService's GetHold RPC.
 	AutomationServiceGetHoldProcedure = "/dakik.automation.v1.AutomationService/GetHold"
 	// AutomationServiceListUnconfirmedDevicesProcedure is the procedure name of the AutomationService's
@@ -79,6 +82,31 @@ const (
 	// AutomationServiceReleaseHoldProcedure is the procedure name of the AutomationService's
 	// ReleaseHold RPC.
 	AutomationServiceReleaseHoldProcedure = "/dakik.automation.v1.AutomationService/ReleaseHold"
+	// AutomationServiceCreateLimitProcedure is the procedure name of the AutomationService's
+	// CreateLimit RPC.
+	AutomationServiceCreateLimitProcedure = "/dakik.automation.v1.AutomationService/CreateLimit"
+	// AutomationServiceListLimitsProcedure is the procedure name of the AutomationService's ListLimits
+	// RPC.
+	AutomationServiceListLimitsProcedure = "/dakik.automation.v1.AutomationService/ListLimits"
+	// AutomationServiceUpdateLimitProcedure is the procedure name of the AutomationService's
+	// UpdateLimit RPC.
+	AutomationServiceUpdateLimitProcedure = "/dakik.automation.v1.AutomationService/UpdateLimit"
+	// AutomationServiceDeleteLimitProcedure is the procedure name of the AutomationService's
+	// DeleteLimit RPC.
+	AutomationServiceDeleteLimitProcedure = "/dakik.automation.v1.AutomationService/DeleteLimit"
+	// AutomationServiceCreateAdjustmentProcedure is the procedure name of the AutomationService's
+	// CreateAdjustment RPC.
+	AutomationServiceCreateAdjustmentProcedure = "/dakik.automation.v1.AutomationService/CreateAdjustment"
+	// AutomationServiceListAdjustmentsProcedure is the procedure name of the AutomationService's
+	// ListAdjustments RPC.
+	AutomationServiceListAdjustmentsProcedure = "/dakik.automation.v1.AutomationService/ListAdjustments"
+	// AutomationServiceDeleteAdjustmentProcedure is the procedure name of the AutomationService's
+	// DeleteAdjustment RPC.
+	AutomationServiceDeleteAdjustmentProcedure = "/dakik.automation.v1.AutomationService/DeleteAdjustment"
+	// AutomationServiceForecastProcedure is the procedure name of the AutomationService's Forecast RPC.
+	AutomationServiceForecastProcedure = "/dakik.automation.v1.AutomationService/Forecast"
+	// AutomationServiceGetUsageProcedure is the procedure name of the AutomationService's GetUsage RPC.
+	AutomationServiceGetUsageProcedure = "/dakik.automation.v1.AutomationService/GetUsage"
 	// AutomationServicePreviewScheduleProcedure is the procedure name of the AutomationService's
 	// PreviewSchedule RPC.
 	AutomationServicePreviewScheduleProcedure = "/dakik.automation.v1.AutomationService/PreviewSchedule"
@@ -213,6 +241,13 @@ var (
 			Procedure:  AutomationServiceCreateHoldProcedure,
 		}
 	})
+	automationServiceImportHoldsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ImportHolds"),
+			Procedure:  AutomationServiceImportHoldsProcedure,
+		}
+	})
 	automationServiceGetHoldSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType:       connect.StreamTypeUnary,
@@ -242,6 +277,73 @@ var (
 			StreamType: connect.StreamTypeUnary,
 			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ReleaseHold"),
 			Procedure:  AutomationServiceReleaseHoldProcedure,
+		}
+	})
+	automationServiceCreateLimitSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("CreateLimit"),
+			Procedure:  AutomationServiceCreateLimitProcedure,
+		}
+	})
+	automationServiceListLimitsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ListLimits"),
+			Procedure:        AutomationServiceListLimitsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	automationServiceUpdateLimitSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("UpdateLimit"),
+			Procedure:  AutomationServiceUpdateLimitProcedure,
+		}
+	})
+	automationServiceDeleteLimitSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("DeleteLimit"),
+			Procedure:  AutomationServiceDeleteLimitProcedure,
+		}
+	})
+	automationServiceCreateAdjustmentSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("CreateAdjustment"),
+			Procedure:  AutomationServiceCreateAdjustmentProcedure,
+		}
+	})
+	automationServiceListAdjustmentsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("ListAdjustments"),
+			Procedure:        AutomationServiceListAdjustmentsProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	automationServiceDeleteAdjustmentSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("DeleteAdjustment"),
+			Procedure:  AutomationServiceDeleteAdjustmentProcedure,
+		}
+	})
+	automationServiceForecastSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("Forecast"),
+			Procedure:        AutomationServiceForecastProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
+		}
+	})
+	automationServiceGetUsageSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType:       connect.StreamTypeUnary,
+			Schema:           v1.File_dakik_automation_v1_automation_service_proto.Services().ByName("AutomationService").Methods().ByName("GetUsage"),
+			Procedure:        AutomationServiceGetUsageProcedure,
+			IdempotencyLevel: connect.IdempotencyNoSideEffects,
 		}
 	})
 	automationServicePreviewScheduleSpec = sync.OnceValue(func() connect.Spec {
@@ -295,8 +397,8 @@ type AutomationServiceClient interface {
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
 	// Deletes a job and cancels its unsafe runs. Its history stays.
 	DeleteJob(context.Context, *v1.DeleteJobRequest) (*v1.DeleteJobResponse, error)
-	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
-	// call is safe to repeat. It streams its progress, and then one summary.
+	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by id, or else by device and
+	// name, so the call is safe to repeat. It streams its progress, and then one summary.
 	ImportJobs(context.Context, *v1.ImportJobsRequest) (AutomationServiceImportJobsClientStream, error)
 	// Returns jobs as a CSV file that ImportJobs reads, in pieces and oldest first. One-off jobs are left out.
 	ExportJobs(context.Context, *v1.ExportJobsRequest) (AutomationServiceExportJobsClientStream, error)
@@ -315,14 +417,34 @@ type AutomationServiceClient interface {
 	// Puts devices or jobs on hold, ends the runs that are waiting for them, and sends the hold's commands. Once it has
 	// returned, no covered command is sent. It goes ahead even if the caller hangs up.
 	CreateHold(context.Context, *v1.CreateHoldRequest) (*v1.CreateHoldResponse, error)
+	// Creates a hold for each coming event of an iCalendar file: all of them or none. Importing it again adds only what is new.
+	ImportHolds(context.Context, *v1.ImportHoldsRequest) (*v1.ImportHoldsResponse, error)
 	// Returns a hold, and how many devices have confirmed its commands.
 	GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error)
 	// Lists, by id, the devices that have not confirmed a hold's commands.
 	ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error)
 	// Lists holds, newest first.
 	ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error)
-	// Ends a hold. What it held back is not made up.
+	// Ends a hold, or calls off one that has yet to start. What it held back is not made up.
 	ReleaseHold(context.Context, *v1.ReleaseHoldRequest) (*v1.ReleaseHoldResponse, error)
+	// Creates a limit. What is on already takes its places, and is not stopped.
+	CreateLimit(context.Context, *v1.CreateLimitRequest) (*v1.CreateLimitResponse, error)
+	// Lists limits, oldest first.
+	ListLimits(context.Context, *v1.ListLimitsRequest) (*v1.ListLimitsResponse, error)
+	// Changes a limit. What is on already is not stopped.
+	UpdateLimit(context.Context, *v1.UpdateLimitRequest) (*v1.UpdateLimitResponse, error)
+	// Deletes a limit. The runs that wait for it go.
+	DeleteLimit(context.Context, *v1.DeleteLimitRequest) (*v1.DeleteLimitResponse, error)
+	// Creates an adjustment. Runs that are already open keep their durations.
+	CreateAdjustment(context.Context, *v1.CreateAdjustmentRequest) (*v1.CreateAdjustmentResponse, error)
+	// Lists adjustments, oldest first.
+	ListAdjustments(context.Context, *v1.ListAdjustmentsRequest) (*v1.ListAdjustmentsResponse, error)
+	// Deletes an adjustment. Runs that are already open keep their durations.
+	DeleteAdjustment(context.Context, *v1.DeleteAdjustmentRequest) (*v1.DeleteAdjustmentResponse, error)
+	// Runs the rules over the coming days, assuming that devices answer, and says what becomes of each start. It writes nothing.
+	Forecast(context.Context, *v1.ForecastRequest) (*v1.ForecastResponse, error)
+	// Returns the hours and the summed outputs of a period, by device or by label. They outlive the runs.
+	GetUsage(context.Context, *v1.GetUsageRequest) (*v1.GetUsageResponse, error)
 	// Returns the next times of a schedule, from the same code that fires it.
 	PreviewSchedule(context.Context, *v1.PreviewScheduleRequest) (*v1.PreviewScheduleResponse, error)
 	// Adds or changes a command type, for every replica. A change that an existing job would fail is refused.
@@ -441,8 +563,8 @@ type AutomationServiceHandler interface {
 	UpdateJob(context.Context, *v1.UpdateJobRequest) (*v1.UpdateJobResponse, error)
 	// Deletes a job and cancels its unsafe runs. Its history stays.
 	DeleteJob(context.Context, *v1.DeleteJobRequest) (*v1.DeleteJobResponse, error)
-	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by device and name, so the
-	// call is safe to repeat. It streams its progress, and then one summary.
+	// Creates and changes jobs from a spreadsheet: all of its rows or none. A row matches a job by id, or else by device and
+	// name, so the call is safe to repeat. It streams its progress, and then one summary.
 	ImportJobs(context.Context, *v1.ImportJobsRequest, AutomationServiceImportJobsServerStream) error
 	// Returns jobs as a CSV file that ImportJobs reads, in pieces and oldest first. One-off jobs are left out.
 	ExportJobs(context.Context, *v1.ExportJobsRequest, AutomationServiceExportJobsServerStream) error
@@ -461,14 +583,34 @@ type AutomationServiceHandler interface {
 	// Puts devices or jobs on hold, ends the runs that are waiting for them, and sends the hold's commands. Once it has
 	// returned, no covered command is sent. It goes ahead even if the caller hangs up.
 	CreateHold(context.Context, *v1.CreateHoldRequest) (*v1.CreateHoldResponse, error)
+	// Creates a hold for each coming event of an iCalendar file: all of them or none. Importing it again adds only what is new.
+	ImportHolds(context.Context, *v1.ImportHoldsRequest) (*v1.ImportHoldsResponse, error)
 	// Returns a hold, and how many devices have confirmed its commands.
 	GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error)
 	// Lists, by id, the devices that have not confirmed a hold's commands.
 	ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error)
 	// Lists holds, newest first.
 	ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error)
-	// Ends a hold. What it held back is not made up.
+	// Ends a hold, or calls off one that has yet to start. What it held back is not made up.
 	ReleaseHold(context.Context, *v1.ReleaseHoldRequest) (*v1.ReleaseHoldResponse, error)
+	// Creates a limit. What is on already takes its places, and is not stopped.
+	CreateLimit(context.Context, *v1.CreateLimitRequest) (*v1.CreateLimitResponse, error)
+	// Lists limits, oldest first.
+	ListLimits(context.Context, *v1.ListLimitsRequest) (*v1.ListLimitsResponse, error)
+	// Changes a limit. What is on already is not stopped.
+	UpdateLimit(context.Context, *v1.UpdateLimitRequest) (*v1.UpdateLimitResponse, error)
+	// Deletes a limit. The runs that wait for it go.
+	DeleteLimit(context.Context, *v1.DeleteLimitRequest) (*v1.DeleteLimitResponse, error)
+	// Creates an adjustment. Runs that are already open keep their durations.
+	CreateAdjustment(context.Context, *v1.CreateAdjustmentRequest) (*v1.CreateAdjustmentResponse, error)
+	// Lists adjustments, oldest first.
+	ListAdjustments(context.Context, *v1.ListAdjustmentsRequest) (*v1.ListAdjustmentsResponse, error)
+	// Deletes an adjustment. Runs that are already open keep their durations.
+	DeleteAdjustment(context.Context, *v1.DeleteAdjustmentRequest) (*v1.DeleteAdjustmentResponse, error)
+	// Runs the rules over the coming days, assuming that devices answer, and says what becomes of each start. It writes nothing.
+	Forecast(context.Context, *v1.ForecastRequest) (*v1.ForecastResponse, error)
+	// Returns the hours and the summed outputs of a period, by device or by label. They outlive the runs.
+	GetUsage(context.Context, *v1.GetUsageRequest) (*v1.GetUsageResponse, error)
 	// Returns the next times of a schedule, from the same code that fires it.
 	PreviewSchedule(context.Context, *v1.PreviewScheduleRequest) (*v1.PreviewScheduleResponse, error)
 	// Adds or changes a command type, for every replica. A change that an existing job would fail is refused.
@@ -500,10 +642,20 @@ func RegisterAutomationServiceHandler(server *connect.Server, svc AutomationServ
 		connect.Method{Spec: automationServiceExportRunsSpec(), Handler: adapter.exportRuns},
 		connect.Method{Spec: automationServiceCancelRunSpec(), Handler: adapter.cancelRun},
 		connect.Method{Spec: automationServiceCreateHoldSpec(), Handler: adapter.createHold},
+		connect.Method{Spec: automationServiceImportHoldsSpec(), Handler: adapter.importHolds},
 		connect.Method{Spec: automationServiceGetHoldSpec(), Handler: adapter.getHold},
 		connect.Method{Spec: automationServiceListUnconfirmedDevicesSpec(), Handler: adapter.listUnconfirmedDevices},
 		connect.Method{Spec: automationServiceListHoldsSpec(), Handler: adapter.listHolds},
 		connect.Method{Spec: automationServiceReleaseHoldSpec(), Handler: adapter.releaseHold},
+		connect.Method{Spec: automationServiceCreateLimitSpec(), Handler: adapter.createLimit},
+		connect.Method{Spec: automationServiceListLimitsSpec(), Handler: adapter.listLimits},
+		connect.Method{Spec: automationServiceUpdateLimitSpec(), Handler: adapter.updateLimit},
+		connect.Method{Spec: automationServiceDeleteLimitSpec(), Handler: adapter.deleteLimit},
+		connect.Method{Spec: automationServiceCreateAdjustmentSpec(), Handler: adapter.createAdjustment},
+		connect.Method{Spec: automationServiceListAdjustmentsSpec(), Handler: adapter.listAdjustments},
+		connect.Method{Spec: automationServiceDeleteAdjustmentSpec(), Handler: adapter.deleteAdjustment},
+		connect.Method{Spec: automationServiceForecastSpec(), Handler: adapter.forecast},
+		connect.Method{Spec: automationServiceGetUsageSpec(), Handler: adapter.getUsage},
 		connect.Method{Spec: automationServicePreviewScheduleSpec(), Handler: adapter.previewSchedule},
 		connect.Method{Spec: automationServicePutCommandTypeSpec(), Handler: adapter.putCommandType},
 		connect.Method{Spec: automationServiceListCommandTypesSpec(), Handler: adapter.listCommandTypes},
@@ -642,6 +794,10 @@ func (UnimplementedAutomationServiceHandler) CreateHold(context.Context, *v1.Cre
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.CreateHold is not implemented")
 }
 
+func (UnimplementedAutomationServiceHandler) ImportHolds(context.Context, *v1.ImportHoldsRequest) (*v1.ImportHoldsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ImportHolds is not implemented")
+}
+
 func (UnimplementedAutomationServiceHandler) GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.GetHold is not implemented")
 }
@@ -656,6 +812,42 @@ func (UnimplementedAutomationServiceHandler) ListHolds(context.Context, *v1.List
 
 func (UnimplementedAutomationServiceHandler) ReleaseHold(context.Context, *v1.ReleaseHoldRequest) (*v1.ReleaseHoldResponse, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ReleaseHold is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) CreateLimit(context.Context, *v1.CreateLimitRequest) (*v1.CreateLimitResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.CreateLimit is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) ListLimits(context.Context, *v1.ListLimitsRequest) (*v1.ListLimitsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ListLimits is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) UpdateLimit(context.Context, *v1.UpdateLimitRequest) (*v1.UpdateLimitResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.UpdateLimit is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) DeleteLimit(context.Context, *v1.DeleteLimitRequest) (*v1.DeleteLimitResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.DeleteLimit is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) CreateAdjustment(context.Context, *v1.CreateAdjustmentRequest) (*v1.CreateAdjustmentResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.CreateAdjustment is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) ListAdjustments(context.Context, *v1.ListAdjustmentsRequest) (*v1.ListAdjustmentsResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.ListAdjustments is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) DeleteAdjustment(context.Context, *v1.DeleteAdjustmentRequest) (*v1.DeleteAdjustmentResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.DeleteAdjustment is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) Forecast(context.Context, *v1.ForecastRequest) (*v1.ForecastResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.Forecast is not implemented")
+}
+
+func (UnimplementedAutomationServiceHandler) GetUsage(context.Context, *v1.GetUsageRequest) (*v1.GetUsageResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "dakik.automation.v1.AutomationService.GetUsage is not implemented")
 }
 
 func (UnimplementedAutomationServiceHandler) PreviewSchedule(context.Context, *v1.PreviewScheduleRequest) (*v1.PreviewScheduleResponse, error) {
@@ -806,6 +998,14 @@ func (c *automationServiceClient) CreateHold(ctx context.Context, req *v1.Create
 	return &res, nil
 }
 
+func (c *automationServiceClient) ImportHolds(ctx context.Context, req *v1.ImportHoldsRequest) (*v1.ImportHoldsResponse, error) {
+	var res v1.ImportHoldsResponse
+	if err := c.client.CallUnary(ctx, automationServiceImportHoldsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
 func (c *automationServiceClient) GetHold(ctx context.Context, req *v1.GetHoldRequest) (*v1.GetHoldResponse, error) {
 	var res v1.GetHoldResponse
 	if err := c.client.CallUnary(ctx, automationServiceGetHoldSpec(), req, &res); err != nil {
@@ -833,6 +1033,78 @@ func (c *automationServiceClient) ListHolds(ctx context.Context, req *v1.ListHol
 func (c *automationServiceClient) ReleaseHold(ctx context.Context, req *v1.ReleaseHoldRequest) (*v1.ReleaseHoldResponse, error) {
 	var res v1.ReleaseHoldResponse
 	if err := c.client.CallUnary(ctx, automationServiceReleaseHoldSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) CreateLimit(ctx context.Context, req *v1.CreateLimitRequest) (*v1.CreateLimitResponse, error) {
+	var res v1.CreateLimitResponse
+	if err := c.client.CallUnary(ctx, automationServiceCreateLimitSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) ListLimits(ctx context.Context, req *v1.ListLimitsRequest) (*v1.ListLimitsResponse, error) {
+	var res v1.ListLimitsResponse
+	if err := c.client.CallUnary(ctx, automationServiceListLimitsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) UpdateLimit(ctx context.Context, req *v1.UpdateLimitRequest) (*v1.UpdateLimitResponse, error) {
+	var res v1.UpdateLimitResponse
+	if err := c.client.CallUnary(ctx, automationServiceUpdateLimitSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) DeleteLimit(ctx context.Context, req *v1.DeleteLimitRequest) (*v1.DeleteLimitResponse, error) {
+	var res v1.DeleteLimitResponse
+	if err := c.client.CallUnary(ctx, automationServiceDeleteLimitSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) CreateAdjustment(ctx context.Context, req *v1.CreateAdjustmentRequest) (*v1.CreateAdjustmentResponse, error) {
+	var res v1.CreateAdjustmentResponse
+	if err := c.client.CallUnary(ctx, automationServiceCreateAdjustmentSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) ListAdjustments(ctx context.Context, req *v1.ListAdjustmentsRequest) (*v1.ListAdjustmentsResponse, error) {
+	var res v1.ListAdjustmentsResponse
+	if err := c.client.CallUnary(ctx, automationServiceListAdjustmentsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) DeleteAdjustment(ctx context.Context, req *v1.DeleteAdjustmentRequest) (*v1.DeleteAdjustmentResponse, error) {
+	var res v1.DeleteAdjustmentResponse
+	if err := c.client.CallUnary(ctx, automationServiceDeleteAdjustmentSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) Forecast(ctx context.Context, req *v1.ForecastRequest) (*v1.ForecastResponse, error) {
+	var res v1.ForecastResponse
+	if err := c.client.CallUnary(ctx, automationServiceForecastSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *automationServiceClient) GetUsage(ctx context.Context, req *v1.GetUsageRequest) (*v1.GetUsageResponse, error) {
+	var res v1.GetUsageResponse
+	if err := c.client.CallUnary(ctx, automationServiceGetUsageSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -1052,6 +1324,18 @@ func (h automationServiceHandler) createHold(ctx context.Context, _ connect.Spec
 	return stream.Send(res)
 }
 
+func (h automationServiceHandler) importHolds(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ImportHoldsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ImportHolds(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
 func (h automationServiceHandler) getHold(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	var req v1.GetHoldRequest
 	if err := stream.Receive(&req); err != nil {
@@ -1094,6 +1378,114 @@ func (h automationServiceHandler) releaseHold(ctx context.Context, _ connect.Spe
 		return err
 	}
 	res, err := h.svc.ReleaseHold(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) createLimit(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.CreateLimitRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.CreateLimit(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) listLimits(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListLimitsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListLimits(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) updateLimit(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.UpdateLimitRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.UpdateLimit(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) deleteLimit(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.DeleteLimitRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DeleteLimit(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) createAdjustment(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.CreateAdjustmentRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.CreateAdjustment(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) listAdjustments(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ListAdjustmentsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListAdjustments(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) deleteAdjustment(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.DeleteAdjustmentRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DeleteAdjustment(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) forecast(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.ForecastRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.Forecast(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h automationServiceHandler) getUsage(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req v1.GetUsageRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetUsage(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -6,13 +6,15 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { TableReport } from "../../api/v1/table_pb.js";
 import { file_dakik_api_v1_table } from "../../api/v1/table_pb.js";
+import type { ForecastSummary } from "./forecast_pb.js";
+import { file_dakik_automation_v1_forecast } from "./forecast_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/automation/v1/job_import.proto.
  */
 export const file_dakik_automation_v1_job_import: GenFile = /*@__PURE__*/
-  fileDesc("CiRkYWtpay9hdXRvbWF0aW9uL3YxL2pvYl9pbXBvcnQucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEiXgoOSW1wb3J0UHJvZ3Jlc3MSLwoFc3RhZ2UYASABKA4yIC5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFN0YWdlEgwKBGRvbmUYAiABKAUSDQoFdG90YWwYAyABKAUi/QIKDUltcG9ydFN1bW1hcnkSFQoNY3JlYXRlZF9jb3VudBgBIAEoBRIVCg1jaGFuZ2VkX2NvdW50GAIgASgFEhcKD3VuY2hhbmdlZF9jb3VudBgDIAEoBRIxCgdjcmVhdGVkGAQgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRlZEpvYhIxCgdjaGFuZ2VkGAUgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRlZEpvYhJPCg9jaGFuZ2VkX2NvbHVtbnMYBiADKAsyNi5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFN1bW1hcnkuQ2hhbmdlZENvbHVtbnNFbnRyeRIMCgRldGFnGAcgASgJEikKBnJlcG9ydBgIIAEoCzIZLmRha2lrLmFwaS52MS5UYWJsZVJlcG9ydBo1ChNDaGFuZ2VkQ29sdW1uc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoBToCOAEifwoLSW1wb3J0ZWRKb2ISCwoDcm93GAEgASgFEg4KBmpvYl9pZBgCIAEoAxIRCglkZXZpY2VfaWQYAyABKAkSDAoEbmFtZRgEIAEoCRIyCgdjaGFuZ2VzGAUgAygLMiEuZGFraWsuYXV0b21hdGlvbi52MS5Db2x1bW5DaGFuZ2UiPQoMQ29sdW1uQ2hhbmdlEg4KBmNvbHVtbhgBIAEoCRIOCgZiZWZvcmUYAiABKAkSDQoFYWZ0ZXIYAyABKAkqlAEKC0ltcG9ydFN0YWdlEhwKGElNUE9SVF9TVEFHRV9VTlNQRUNJRklFRBAAEhgKFElNUE9SVF9TVEFHRV9SRUFESU5HEAESGQoVSU1QT1JUX1NUQUdFX0NIRUNLSU5HEAISGAoUSU1QT1JUX1NUQUdFX1dBSVRJTkcQAxIYChRJTVBPUlRfU1RBR0VfV1JJVElORxAEQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_dakik_api_v1_table]);
+  fileDesc("CiRkYWtpay9hdXRvbWF0aW9uL3YxL2pvYl9pbXBvcnQucHJvdG8SE2Rha2lrLmF1dG9tYXRpb24udjEiXgoOSW1wb3J0UHJvZ3Jlc3MSLwoFc3RhZ2UYASABKA4yIC5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFN0YWdlEgwKBGRvbmUYAiABKAUSDQoFdG90YWwYAyABKAUiywQKDUltcG9ydFN1bW1hcnkSFQoNY3JlYXRlZF9jb3VudBgBIAEoBRIVCg1jaGFuZ2VkX2NvdW50GAIgASgFEhcKD3VuY2hhbmdlZF9jb3VudBgDIAEoBRIxCgdjcmVhdGVkGAQgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRlZEpvYhIxCgdjaGFuZ2VkGAUgAygLMiAuZGFraWsuYXV0b21hdGlvbi52MS5JbXBvcnRlZEpvYhJPCg9jaGFuZ2VkX2NvbHVtbnMYBiADKAsyNi5kYWtpay5hdXRvbWF0aW9uLnYxLkltcG9ydFN1bW1hcnkuQ2hhbmdlZENvbHVtbnNFbnRyeRIMCgRldGFnGAcgASgJEikKBnJlcG9ydBgIIAEoCzIZLmRha2lrLmFwaS52MS5UYWJsZVJlcG9ydBIWCg5sZWZ0X291dF9jb3VudBgJIAEoBRIyCghsZWZ0X291dBgKIAMoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuSW1wb3J0ZWRKb2ISGAoQbmV3X2RldmljZV9jb3VudBgLIAEoBRIWCg5uZXdfZGV2aWNlX2lkcxgMIAMoCRIWCg56b25lbGVzc19jb3VudBgNIAEoBRI2Cghmb3JlY2FzdBgOIAEoCzIkLmRha2lrLmF1dG9tYXRpb24udjEuRm9yZWNhc3RTdW1tYXJ5GjUKE0NoYW5nZWRDb2x1bW5zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgFOgI4ASJ/CgtJbXBvcnRlZEpvYhILCgNyb3cYASABKAUSDgoGam9iX2lkGAIgASgDEhEKCWRldmljZV9pZBgDIAEoCRIMCgRuYW1lGAQgASgJEjIKB2NoYW5nZXMYBSADKAsyIS5kYWtpay5hdXRvbWF0aW9uLnYxLkNvbHVtbkNoYW5nZSI9CgxDb2x1bW5DaGFuZ2USDgoGY29sdW1uGAEgASgJEg4KBmJlZm9yZRgCIAEoCRINCgVhZnRlchgDIAEoCSqUAQoLSW1wb3J0U3RhZ2USHAoYSU1QT1JUX1NUQUdFX1VOU1BFQ0lGSUVEEAASGAoUSU1QT1JUX1NUQUdFX1JFQURJTkcQARIZChVJTVBPUlRfU1RBR0VfQ0hFQ0tJTkcQAhIYChRJTVBPUlRfU1RBR0VfV0FJVElORxADEhgKFElNUE9SVF9TVEFHRV9XUklUSU5HEARCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_dakik_api_v1_table, file_dakik_automation_v1_forecast]);
 
 /**
  * How far an import has come.
@@ -110,6 +112,49 @@ export type ImportSummary = Message<"dakik.automation.v1.ImportSummary"> & {
    * @generated from field: dakik.api.v1.TableReport report = 8;
    */
   report?: TableReport | undefined;
+
+  /**
+   * For jobs, how many of the file's devices' jobs have no row. With `prune` they are deleted.
+   *
+   * @generated from field: int32 left_out_count = 9;
+   */
+  leftOutCount: number;
+
+  /**
+   * The first 100 of those.
+   *
+   * @generated from field: repeated dakik.automation.v1.ImportedJob left_out = 10;
+   */
+  leftOut: ImportedJob[];
+
+  /**
+   * For jobs, how many of the file's devices are not registered yet.
+   *
+   * @generated from field: int32 new_device_count = 11;
+   */
+  newDeviceCount: number;
+
+  /**
+   * The first 100 of those.
+   *
+   * @generated from field: repeated string new_device_ids = 12;
+   */
+  newDeviceIds: string[];
+
+  /**
+   * How many new jobs would be read in UTC, since neither their row, their device nor the request gives a zone.
+   *
+   * @generated from field: int32 zoneless_count = 13;
+   */
+  zonelessCount: number;
+
+  /**
+   * For a dry run of jobs, the coming week of the file's devices and of those that share a limit with them. Unset if
+   * nothing changes, or if that is too much to work out.
+   *
+   * @generated from field: dakik.automation.v1.ForecastSummary forecast = 14;
+   */
+  forecast?: ForecastSummary | undefined;
 };
 
 /**

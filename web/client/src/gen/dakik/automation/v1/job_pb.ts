@@ -5,6 +5,8 @@
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import { file_buf_validate_validate } from "../../../buf/validate/validate_pb.js";
+import type { Location } from "./device_pb.js";
+import { file_dakik_automation_v1_device } from "./device_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { JsonObject, Message } from "@bufbuild/protobuf";
@@ -13,7 +15,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file dakik/automation/v1/job.proto.
  */
 export const file_dakik_automation_v1_job: GenFile = /*@__PURE__*/
-  fileDesc("Ch1kYWtpay9hdXRvbWF0aW9uL3YxL2pvYi5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSKnCAoDSm9iEgoKAmlkGAEgASgDEjAKCWRldmljZV9pZBgCIAEoCUIdukgachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiQSFQoEbmFtZRgDIAEoCUIHukgEcgIYZBJFCg1zY2hlZHVsZV90eXBlGAQgASgOMiEuZGFraWsuYXV0b21hdGlvbi52MS5TY2hlZHVsZVR5cGVCC7pICMgBAYIBAhABEiEKDXNjaGVkdWxlX2V4cHIYBSABKAlCCrpIB8gBAXICGEASGQoIdGltZXpvbmUYBiABKAlCB7pIBHICGEASIAoMY29tbWFuZF90eXBlGAcgASgJQgq6SAfIAQFyAhggEjAKD2NvbW1hbmRfcGF5bG9hZBgIIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSFAoHZW5hYmxlZBgJIAEoCEgAiAEBEhUKCHByaW9yaXR5GAogASgFSAGIAQESLgoKdmFsaWRfZnJvbRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIdmFsaWRfdG8YDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2xhc3RfcnVuX2F0GA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtuZXh0X3J1bl9hdBgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKY3JlYXRlZF9hdBgPIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgQIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASTQoGbGFiZWxzGBEgAygLMiQuZGFraWsuYXV0b21hdGlvbi52MS5Kb2IuTGFiZWxzRW50cnlCF7pIFJoBERAgIgZyBBABGEAqBXIDGIABEi8KBXJldHJ5GBIgASgLMiAuZGFraWsuYXV0b21hdGlvbi52MS5SZXRyeVBvbGljeRJDCgthY2tfdGltZW91dBgTIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbkITukgQqgENIgQIgKMFMgUQgMLXLxJACgxtYXhfbGF0ZW5lc3MYFCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CD7pIDKoBCSIFCICKig8yABI3CgdiYWNrbG9nGBUgASgOMhwuZGFraWsuYXV0b21hdGlvbi52MS5CYWNrbG9nQgi6SAWCAQIQARIMCgRldGFnGBYgASgJEg8KB29uZV9vZmYYFyABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4AUIKCghfZW5hYmxlZEILCglfcHJpb3JpdHkifgoLUmV0cnlQb2xpY3kSQAoGZGVsYXlzGAEgAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQhW6SBKSAQ8QFCILqgEIIgQIgKMFMgASLQoTbm9uX3JldHJ5YWJsZV9jb2RlcxgCIAMoCUIQukgNkgEKECAiBnIEEAEYQCp5CgxTY2hlZHVsZVR5cGUSHQoZU0NIRURVTEVfVFlQRV9VTlNQRUNJRklFRBAAEhYKElNDSEVEVUxFX1RZUEVfQ1JPThABEhoKFlNDSEVEVUxFX1RZUEVfSU5URVJWQUwQAhIWChJTQ0hFRFVMRV9UWVBFX09OQ0UQAypRCgdCYWNrbG9nEhcKE0JBQ0tMT0dfVU5TUEVDSUZJRUQQABIXChNCQUNLTE9HX0tFRVBfTEFURVNUEAESFAoQQkFDS0xPR19LRUVQX0FMTBACKmsKCEpvYlN0YXRlEhkKFUpPQl9TVEFURV9VTlNQRUNJRklFRBAAEhQKEEpPQl9TVEFURV9BQ1RJVkUQARIWChJKT0JfU1RBVEVfRElTQUJMRUQQAhIWChJKT0JfU1RBVEVfRklOSVNIRUQQA0JBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("Ch1kYWtpay9hdXRvbWF0aW9uL3YxL2pvYi5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSKpCQoDSm9iEgoKAmlkGAEgASgDEjAKCWRldmljZV9pZBgCIAEoCUIdukgachgQARgVMhJeW0EtWmEtejAtOV8uOi1dKiQSFQoEbmFtZRgDIAEoCUIHukgEcgIYZBJFCg1zY2hlZHVsZV90eXBlGAQgASgOMiEuZGFraWsuYXV0b21hdGlvbi52MS5TY2hlZHVsZVR5cGVCC7pICMgBAYIBAhABEiIKDXNjaGVkdWxlX2V4cHIYBSABKAlCC7pICMgBAXIDGIACEhkKCHRpbWV6b25lGAYgASgJQge6SARyAhhAEiAKDGNvbW1hbmRfdHlwZRgHIAEoCUIKukgHyAEBcgIYIBIwCg9jb21tYW5kX3BheWxvYWQYCCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhQKB2VuYWJsZWQYCSABKAhIAIgBARIVCghwcmlvcml0eRgKIAEoBUgBiAEBEi4KCnZhbGlkX2Zyb20YCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCHZhbGlkX3RvGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtsYXN0X3J1bl9hdBgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLbmV4dF9ydW5fYXQYDiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCmNyZWF0ZWRfYXQYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnVwZGF0ZWRfYXQYECABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEk0KBmxhYmVscxgRIAMoCzIkLmRha2lrLmF1dG9tYXRpb24udjEuSm9iLkxhYmVsc0VudHJ5Qhe6SBSaAREQICIGcgQQARhAKgVyAxiAARIvCgVyZXRyeRgSIAEoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuUmV0cnlQb2xpY3kSQwoLYWNrX3RpbWVvdXQYEyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CE7pIEKoBDSIECICjBTIFEIDC1y8SQAoMbWF4X2xhdGVuZXNzGBQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uQg+6SAyqAQkiBQiAiooPMgASNwoHYmFja2xvZxgVIAEoDjIcLmRha2lrLmF1dG9tYXRpb24udjEuQmFja2xvZ0IIukgFggECEAESDAoEZXRhZxgWIAEoCRIPCgdvbmVfb2ZmGBcgASgIEi8KCGxvY2F0aW9uGBggASgLMh0uZGFraWsuYXV0b21hdGlvbi52MS5Mb2NhdGlvbhIwCgZ3aW5kb3cYGSABKAsyIC5kYWtpay5hdXRvbWF0aW9uLnYxLkRhaWx5V2luZG93EhwKFHRpbWV6b25lX2Zyb21fZGV2aWNlGBogASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCgoIX2VuYWJsZWRCCwoJX3ByaW9yaXR5IkEKC0RhaWx5V2luZG93EhkKBXN0YXJ0GAEgASgJQgq6SAfIAQFyAhgQEhcKA2VuZBgCIAEoCUIKukgHyAEBcgIYECJ+CgtSZXRyeVBvbGljeRJACgZkZWxheXMYASADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CFbpIEpIBDxAUIguqAQgiBAiAowUyABItChNub25fcmV0cnlhYmxlX2NvZGVzGAIgAygJQhC6SA2SAQoQICIGcgQQARhAKqkBCgxTY2hlZHVsZVR5cGUSHQoZU0NIRURVTEVfVFlQRV9VTlNQRUNJRklFRBAAEhYKElNDSEVEVUxFX1RZUEVfQ1JPThABEhoKFlNDSEVEVUxFX1RZUEVfSU5URVJWQUwQAhIWChJTQ0hFRFVMRV9UWVBFX09OQ0UQAxIVChFTQ0hFRFVMRV9UWVBFX1NVThAEEhcKE1NDSEVEVUxFX1RZUEVfUlJVTEUQBSpRCgdCYWNrbG9nEhcKE0JBQ0tMT0dfVU5TUEVDSUZJRUQQABIXChNCQUNLTE9HX0tFRVBfTEFURVNUEAESFAoQQkFDS0xPR19LRUVQX0FMTBACKmsKCEpvYlN0YXRlEhkKFUpPQl9TVEFURV9VTlNQRUNJRklFRBAAEhQKEEpPQl9TVEFURV9BQ1RJVkUQARIWChJKT0JfU1RBVEVfRElTQUJMRUQQAhIWChJKT0JfU1RBVEVfRklOSVNIRUQQA0JBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_buf_validate_validate, file_dakik_automation_v1_device, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * A command to send to one device on a schedule.
@@ -50,14 +52,14 @@ export type Job = Message<"dakik.automation.v1.Job"> & {
   scheduleType: ScheduleType;
 
   /**
-   * When the job fires: `0 6 * * *`, `15m` or `2027-03-12 21:15`.
+   * When the job fires: `0 6 * * *`, `15m`, `2027-03-12 21:15`, `sunrise-30m` or `FREQ=DAILY;INTERVAL=3;BYHOUR=5`.
    *
    * @generated from field: string schedule_expr = 5;
    */
   scheduleExpr: string;
 
   /**
-   * The IANA zone in which the schedule is read. Default `UTC`.
+   * The IANA zone in which the schedule and the window are read. Default: the device's, or `UTC` if it has none.
    *
    * @generated from field: string timezone = 6;
    */
@@ -182,6 +184,27 @@ export type Job = Message<"dakik.automation.v1.Job"> & {
    * @generated from field: bool one_off = 23;
    */
   oneOff: boolean;
+
+  /**
+   * Where the sun rises and sets, for `SCHEDULE_TYPE_SUN`. Unset: where the device stands, even after it is moved.
+   *
+   * @generated from field: dakik.automation.v1.Location location = 24;
+   */
+  location?: Location | undefined;
+
+  /**
+   * The time of day to which the job's activities are confined. Unset: any.
+   *
+   * @generated from field: dakik.automation.v1.DailyWindow window = 25;
+   */
+  window?: DailyWindow | undefined;
+
+  /**
+   * Output only. Whether the job was given no `timezone`, and so follows its device's.
+   *
+   * @generated from field: bool timezone_from_device = 26;
+   */
+  timezoneFromDevice: boolean;
 };
 
 /**
@@ -190,6 +213,34 @@ export type Job = Message<"dakik.automation.v1.Job"> & {
  */
 export const JobSchema: GenMessage<Job> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_job, 0);
+
+/**
+ * A stretch of each day, in local time. If `end` is before `start`, it is on the next day.
+ *
+ * @generated from message dakik.automation.v1.DailyWindow
+ */
+export type DailyWindow = Message<"dakik.automation.v1.DailyWindow"> & {
+  /**
+   * When it opens, as in `22:00`.
+   *
+   * @generated from field: string start = 1;
+   */
+  start: string;
+
+  /**
+   * When it closes, as in `06:00`.
+   *
+   * @generated from field: string end = 2;
+   */
+  end: string;
+};
+
+/**
+ * Describes the message dakik.automation.v1.DailyWindow.
+ * Use `create(DailyWindowSchema)` to create a new message.
+ */
+export const DailyWindowSchema: GenMessage<DailyWindow> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_job, 1);
 
 /**
  * What follows a failed attempt. An empty policy means no retries.
@@ -218,7 +269,7 @@ export type RetryPolicy = Message<"dakik.automation.v1.RetryPolicy"> & {
  * Use `create(RetryPolicySchema)` to create a new message.
  */
 export const RetryPolicySchema: GenMessage<RetryPolicy> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_job, 1);
+  messageDesc(file_dakik_automation_v1_job, 2);
 
 /**
  * How a schedule is written.
@@ -253,6 +304,21 @@ export enum ScheduleType {
    * @generated from enum value: SCHEDULE_TYPE_ONCE = 3;
    */
   ONCE = 3,
+
+  /**
+   * `sunrise-30m` or `sunset+1h`, which cron's three day fields may follow, as in `sunrise * * MON,THU`.
+   *
+   * @generated from enum value: SCHEDULE_TYPE_SUN = 4;
+   */
+  SUN = 4,
+
+  /**
+   * An RFC 5545 rule in local time, as in `FREQ=DAILY;INTERVAL=3;BYHOUR=5;BYMINUTE=0`. It starts at `valid_from`, or else
+   * at midnight of the day of creation.
+   *
+   * @generated from enum value: SCHEDULE_TYPE_RRULE = 5;
+   */
+  RRULE = 5,
 }
 
 /**

@@ -4,15 +4,15 @@
 
 import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { JsonObject, Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/automation/v1/run.proto.
  */
 export const file_dakik_automation_v1_run: GenFile = /*@__PURE__*/
-  fileDesc("Ch1kYWtpay9hdXRvbWF0aW9uL3YxL3J1bi5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSLUBgoDUnVuEgoKAmlkGAEgASgDEg4KBmpvYl9pZBgCIAEoAxIRCglkZXZpY2VfaWQYAyABKAkSMAoMc2NoZWR1bGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI2Cgx0cmlnZ2VyX3R5cGUYBSABKA4yIC5kYWtpay5hdXRvbWF0aW9uLnYxLlRyaWdnZXJUeXBlEjAKBm9yaWdpbhgGIAEoDjIgLmRha2lrLmF1dG9tYXRpb24udjEuVHJpZ2dlclR5cGUSLgoGc3RhdHVzGAcgASgOMh4uZGFraWsuYXV0b21hdGlvbi52MS5SdW5TdGF0dXMSFwoPaWRlbXBvdGVuY3lfa2V5GAggASgJEhIKCmVycm9yX2NvZGUYCSABKAkSFQoNZXJyb3JfbWVzc2FnZRgKIAEoCRIPCgdhdHRlbXB0GAsgASgFEisKB3NlbnRfYXQYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKD25leHRfYXR0ZW1wdF9hdBgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFwoPb3V0Y29tZV91bmtub3duGA4gASgIEhQKDGNvbW1hbmRfdHlwZRgPIAEoCRIwCg9jb21tYW5kX3BheWxvYWQYECABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhAKCHByaW9yaXR5GBEgASgFEi4KCGF0dGVtcHRzGBIgAygLMhwuZGFraWsuYXV0b21hdGlvbi52MS5BdHRlbXB0EjQKC3dhaXRfcmVhc29uGBMgASgOMh8uZGFraWsuYXV0b21hdGlvbi52MS5XYWl0UmVhc29uEhcKD2Jsb2NraW5nX3J1bl9pZBgUIAEoAxIUCgxtaXNzZWRfY291bnQYFSABKAMSEAoIc3RvcHBpbmcYFiABKAgSEAoIdHJhY2VfaWQYFyABKAkSLgoKY3JlYXRlZF9hdBgYIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgZIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHaG9sZF9pZBgaIAEoAyKMAgoHQXR0ZW1wdBIPCgdhdHRlbXB0GAEgASgFEisKB3NlbnRfYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZGVkX2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI0CgdvdXRjb21lGAQgASgOMiMuZGFraWsuYXV0b21hdGlvbi52MS5BdHRlbXB0T3V0Y29tZRISCgplcnJvcl9jb2RlGAUgASgJEhUKDWVycm9yX21lc3NhZ2UYBiABKAkSNAoLbGF0ZV9yZXN1bHQYByABKAsyHy5kYWtpay5hdXRvbWF0aW9uLnYxLkxhdGVSZXN1bHQingEKCkxhdGVSZXN1bHQSLwoLcmVjZWl2ZWRfYXQYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjQKB291dGNvbWUYAiABKA4yIy5kYWtpay5hdXRvbWF0aW9uLnYxLkF0dGVtcHRPdXRjb21lEhIKCmVycm9yX2NvZGUYAyABKAkSFQoNZXJyb3JfbWVzc2FnZRgEIAEoCSp4CgtUcmlnZ2VyVHlwZRIcChhUUklHR0VSX1RZUEVfVU5TUEVDSUZJRUQQABIaChZUUklHR0VSX1RZUEVfU0NIRURVTEVEEAESFwoTVFJJR0dFUl9UWVBFX01BTlVBTBACEhYKElRSSUdHRVJfVFlQRV9SRVRSWRADKoABCglSdW5TdGF0dXMSGgoWUlVOX1NUQVRVU19VTlNQRUNJRklFRBAAEhUKEVJVTl9TVEFUVVNfUVVFVUVEEAESEwoPUlVOX1NUQVRVU19TRU5UEAISFAoQUlVOX1NUQVRVU19BQ0tFRBADEhUKEVJVTl9TVEFUVVNfRkFJTEVEEAQqrwEKCldhaXRSZWFzb24SGwoXV0FJVF9SRUFTT05fVU5TUEVDSUZJRUQQABIYChRXQUlUX1JFQVNPTl9ESVNQQVRDSBABEhsKF1dBSVRfUkVBU09OX0RFVklDRV9CVVNZEAISGwoXV0FJVF9SRUFTT05fUkVUUllfREVMQVkQAxIYChRXQUlUX1JFQVNPTl9BQ1RJVklUWRAEEhYKEldBSVRfUkVBU09OX0JST0tFUhAFKqoBCg5BdHRlbXB0T3V0Y29tZRIfChtBVFRFTVBUX09VVENPTUVfVU5TUEVDSUZJRUQQABIdChlBVFRFTVBUX09VVENPTUVfSU5fRkxJR0hUEAESHQoZQVRURU1QVF9PVVRDT01FX1NVQ0NFRURFRBACEhoKFkFUVEVNUFRfT1VUQ09NRV9GQUlMRUQQAxIdChlBVFRFTVBUX09VVENPTUVfVElNRURfT1VUEARCQVo/Z2l0aHViLmNvbS9kYWtpay1kZXYvZGFraWsvZ2VuL2Rha2lrL2F1dG9tYXRpb24vdjE7YXV0b21hdGlvbnYxYgZwcm90bzM", [file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("Ch1kYWtpay9hdXRvbWF0aW9uL3YxL3J1bi5wcm90bxITZGFraWsuYXV0b21hdGlvbi52MSLzBwoDUnVuEgoKAmlkGAEgASgDEg4KBmpvYl9pZBgCIAEoAxIRCglkZXZpY2VfaWQYAyABKAkSMAoMc2NoZWR1bGVkX2F0GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI2Cgx0cmlnZ2VyX3R5cGUYBSABKA4yIC5kYWtpay5hdXRvbWF0aW9uLnYxLlRyaWdnZXJUeXBlEjAKBm9yaWdpbhgGIAEoDjIgLmRha2lrLmF1dG9tYXRpb24udjEuVHJpZ2dlclR5cGUSLgoGc3RhdHVzGAcgASgOMh4uZGFraWsuYXV0b21hdGlvbi52MS5SdW5TdGF0dXMSFwoPaWRlbXBvdGVuY3lfa2V5GAggASgJEhIKCmVycm9yX2NvZGUYCSABKAkSFQoNZXJyb3JfbWVzc2FnZRgKIAEoCRIPCgdhdHRlbXB0GAsgASgFEisKB3NlbnRfYXQYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjMKD25leHRfYXR0ZW1wdF9hdBgNIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFwoPb3V0Y29tZV91bmtub3duGA4gASgIEhQKDGNvbW1hbmRfdHlwZRgPIAEoCRIwCg9jb21tYW5kX3BheWxvYWQYECABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhAKCHByaW9yaXR5GBEgASgFEi4KCGF0dGVtcHRzGBIgAygLMhwuZGFraWsuYXV0b21hdGlvbi52MS5BdHRlbXB0EjQKC3dhaXRfcmVhc29uGBMgASgOMh8uZGFraWsuYXV0b21hdGlvbi52MS5XYWl0UmVhc29uEhcKD2Jsb2NraW5nX3J1bl9pZBgUIAEoAxIUCgxtaXNzZWRfY291bnQYFSABKAMSEAoIc3RvcHBpbmcYFiABKAgSEAoIdHJhY2VfaWQYFyABKAkSLgoKY3JlYXRlZF9hdBgYIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdXBkYXRlZF9hdBgZIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHaG9sZF9pZBgaIAEoAxIQCghsaW1pdF9pZBgbIAEoAxISCgpsaW1pdF9uYW1lGBwgASgJEhMKC2xpbWl0X2dyb3VwGB0gASgJEjkKCmFkanVzdG1lbnQYHiABKAsyJS5kYWtpay5hdXRvbWF0aW9uLnYxLkFkanVzdGVkRHVyYXRpb24SJwoGb3V0cHV0GB8gASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCJ8ChBBZGp1c3RlZER1cmF0aW9uEioKB3BsYW5uZWQYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIYWRqdXN0ZWQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHcGVyY2VudBgDIAEoBSKMAgoHQXR0ZW1wdBIPCgdhdHRlbXB0GAEgASgFEisKB3NlbnRfYXQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZGVkX2F0GAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI0CgdvdXRjb21lGAQgASgOMiMuZGFraWsuYXV0b21hdGlvbi52MS5BdHRlbXB0T3V0Y29tZRISCgplcnJvcl9jb2RlGAUgASgJEhUKDWVycm9yX21lc3NhZ2UYBiABKAkSNAoLbGF0ZV9yZXN1bHQYByABKAsyHy5kYWtpay5hdXRvbWF0aW9uLnYxLkxhdGVSZXN1bHQingEKCkxhdGVSZXN1bHQSLwoLcmVjZWl2ZWRfYXQYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjQKB291dGNvbWUYAiABKA4yIy5kYWtpay5hdXRvbWF0aW9uLnYxLkF0dGVtcHRPdXRjb21lEhIKCmVycm9yX2NvZGUYAyABKAkSFQoNZXJyb3JfbWVzc2FnZRgEIAEoCSp4CgtUcmlnZ2VyVHlwZRIcChhUUklHR0VSX1RZUEVfVU5TUEVDSUZJRUQQABIaChZUUklHR0VSX1RZUEVfU0NIRURVTEVEEAESFwoTVFJJR0dFUl9UWVBFX01BTlVBTBACEhYKElRSSUdHRVJfVFlQRV9SRVRSWRADKoABCglSdW5TdGF0dXMSGgoWUlVOX1NUQVRVU19VTlNQRUNJRklFRBAAEhUKEVJVTl9TVEFUVVNfUVVFVUVEEAESEwoPUlVOX1NUQVRVU19TRU5UEAISFAoQUlVOX1NUQVRVU19BQ0tFRBADEhUKEVJVTl9TVEFUVVNfRkFJTEVEEAQq3gEKCldhaXRSZWFzb24SGwoXV0FJVF9SRUFTT05fVU5TUEVDSUZJRUQQABIYChRXQUlUX1JFQVNPTl9ESVNQQVRDSBABEhsKF1dBSVRfUkVBU09OX0RFVklDRV9CVVNZEAISGwoXV0FJVF9SRUFTT05fUkVUUllfREVMQVkQAxIYChRXQUlUX1JFQVNPTl9BQ1RJVklUWRAEEhYKEldBSVRfUkVBU09OX0JST0tFUhAFEhUKEVdBSVRfUkVBU09OX0xJTUlUEAYSFgoSV0FJVF9SRUFTT05fV0lORE9XEAcqqgEKDkF0dGVtcHRPdXRjb21lEh8KG0FUVEVNUFRfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh0KGUFUVEVNUFRfT1VUQ09NRV9JTl9GTElHSFQQARIdChlBVFRFTVBUX09VVENPTUVfU1VDQ0VFREVEEAISGgoWQVRURU1QVF9PVVRDT01FX0ZBSUxFRBADEh0KGUFUVEVNUFRfT1VUQ09NRV9USU1FRF9PVVQQBEJBWj9naXRodWIuY29tL2Rha2lrLWRldi9kYWtpay9nZW4vZGFraWsvYXV0b21hdGlvbi92MTthdXRvbWF0aW9udjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * One occurrence or manual trigger of a job, with all its attempts.
@@ -106,7 +106,7 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
   sentAt?: Timestamp | undefined;
 
   /**
-   * When the retry that the run waits for is due.
+   * When the retry that the run waits for is due, or its job's window opens.
    *
    * @generated from field: google.protobuf.Timestamp next_attempt_at = 13;
    */
@@ -127,7 +127,7 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
   commandType: string;
 
   /**
-   * The job's payload when the run was opened.
+   * The job's payload when the run was opened, after any adjustment.
    *
    * @generated from field: google.protobuf.Struct command_payload = 16;
    */
@@ -203,6 +203,41 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
    * @generated from field: int64 hold_id = 26;
    */
   holdId: bigint;
+
+  /**
+   * With `WAIT_REASON_LIMIT`, the limit that it waits for.
+   *
+   * @generated from field: int64 limit_id = 27;
+   */
+  limitId: bigint;
+
+  /**
+   * That limit's name.
+   *
+   * @generated from field: string limit_name = 28;
+   */
+  limitName: string;
+
+  /**
+   * The group in which it waits: a value of the limit's `group_by`, or the device.
+   *
+   * @generated from field: string limit_group = 29;
+   */
+  limitGroup: string;
+
+  /**
+   * Set if an adjustment has changed the duration in `command_payload`.
+   *
+   * @generated from field: dakik.automation.v1.AdjustedDuration adjustment = 30;
+   */
+  adjustment?: AdjustedDuration | undefined;
+
+  /**
+   * What the device reported with its result, such as `{"litres": 1200}`.
+   *
+   * @generated from field: google.protobuf.Struct output = 31;
+   */
+  output?: JsonObject | undefined;
 };
 
 /**
@@ -211,6 +246,41 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
  */
 export const RunSchema: GenMessage<Run> = /*@__PURE__*/
   messageDesc(file_dakik_automation_v1_run, 0);
+
+/**
+ * A run's duration, before and after adjustments.
+ *
+ * @generated from message dakik.automation.v1.AdjustedDuration
+ */
+export type AdjustedDuration = Message<"dakik.automation.v1.AdjustedDuration"> & {
+  /**
+   * The job's own.
+   *
+   * @generated from field: google.protobuf.Duration planned = 1;
+   */
+  planned?: Duration | undefined;
+
+  /**
+   * What the command says, which is kept within the bounds of its type.
+   *
+   * @generated from field: google.protobuf.Duration adjusted = 2;
+   */
+  adjusted?: Duration | undefined;
+
+  /**
+   * The adjustments, multiplied and rounded.
+   *
+   * @generated from field: int32 percent = 3;
+   */
+  percent: number;
+};
+
+/**
+ * Describes the message dakik.automation.v1.AdjustedDuration.
+ * Use `create(AdjustedDurationSchema)` to create a new message.
+ */
+export const AdjustedDurationSchema: GenMessage<AdjustedDuration> = /*@__PURE__*/
+  messageDesc(file_dakik_automation_v1_run, 1);
 
 /**
  * One sending of a run's command.
@@ -273,7 +343,7 @@ export type Attempt = Message<"dakik.automation.v1.Attempt"> & {
  * Use `create(AttemptSchema)` to create a new message.
  */
 export const AttemptSchema: GenMessage<Attempt> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_run, 1);
+  messageDesc(file_dakik_automation_v1_run, 2);
 
 /**
  * A result that came after its attempt had ended.
@@ -315,7 +385,7 @@ export type LateResult = Message<"dakik.automation.v1.LateResult"> & {
  * Use `create(LateResultSchema)` to create a new message.
  */
 export const LateResultSchema: GenMessage<LateResult> = /*@__PURE__*/
-  messageDesc(file_dakik_automation_v1_run, 2);
+  messageDesc(file_dakik_automation_v1_run, 3);
 
 /**
  * What caused an attempt.
@@ -453,6 +523,20 @@ export enum WaitReason {
    * @generated from enum value: WAIT_REASON_BROKER = 5;
    */
   BROKER = 5,
+
+  /**
+   * A limit has no place for it, or another start was too recent. `limit_name` says which limit.
+   *
+   * @generated from enum value: WAIT_REASON_LIMIT = 6;
+   */
+  LIMIT = 6,
+
+  /**
+   * Its job's window opens at `next_attempt_at`.
+   *
+   * @generated from enum value: WAIT_REASON_WINDOW = 7;
+   */
+  WINDOW = 7,
 }
 
 /**

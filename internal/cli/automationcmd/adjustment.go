@@ -1,0 +1,4 @@
+package automationcmd
+
+// Adjustment is the command `dakik adjustment`.
+type Adjustment struct{}

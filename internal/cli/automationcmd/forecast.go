@@ -1,0 +1,4 @@
+package automationcmd
+
+// Forecast is the command `dakik forecast`.
+type Forecast struct{}

@@ -1,0 +1,4 @@
+package automationcmd
+
+// Limit is the command `dakik limit`.
+type Limit struct{}

@@ -1,0 +1,4 @@
+package automationcmd
+
+// Usage is the command `dakik usage`.
+type Usage struct{}
