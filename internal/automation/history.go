@@ -123,22 +123,3 @@ func (s *Service) jobNames(ctx context.Context, runs ...*automationv1.Run) (map[
 
 	return names, err
 }
-
-// explainWaits says why each queued run waits.
-func explainWaits(ctx context.Context, from store.Sender, now time.Time, runs ...*automationv1.Run) error {
-	queued := list.Filter(runs, func(r *automationv1.Run) bool { return r.GetStatus() == automationv1.RunStatus_RUN_STATUS_QUEUED })
-	if len(queued) == 0 {
-		return nil
-	}
-
-	inFlight, err := store.RunsInFlight(ctx, from, list.Map(queued, (*automationv1.Run).GetDeviceId))
-	if err != nil {
-		return err
-	}
-
-	for _, r := range queued {
-		run.ExplainWait(r, inFlight[r.GetDeviceId()], now)
-	}
-
-	return nil
-}
