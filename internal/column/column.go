@@ -3,6 +3,7 @@
 package column
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 )
@@ -38,6 +39,8 @@ type Answer struct {
 	Outcome Outcome   `json:"outcome"`
 	Code    string    `json:"code,omitempty"`
 	Message string    `json:"message,omitempty"`
+	// Output is a JSON object with what the device measured.
+	Output json.RawMessage `json:"output,omitempty"`
 }
 
 // Attempt is one sending of a command that has been answered or has timed out.

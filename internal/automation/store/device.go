@@ -68,7 +68,10 @@ const (
 			coalesce(d.address, device.id), nullif(d.labels, '{}'), coalesce(d.retired, false)
 		FROM unnest($1::text[]) device (id) ` + stateOfDevice + `
 		LEFT JOIN LATERAL (SELECT * FROM automation_devices WHERE id = device.id OFFSET 0) d ON true`
-	selectStates = `SELECT device.id, state.last_seen_at, state.activities, state.hold_ids FROM unnest($1::text[]) device (id) ` + stateOfDevice
+	selectStates = `
+		SELECT device.id, state.last_seen_at, state.activities, state.hold_ids,
+			CASE WHEN EXISTS (SELECT FROM automation_limits) THEN (SELECT nullif(labels, '{}') FROM automation_devices WHERE id = device.id) END
+		FROM unnest($1::text[]) device (id) ` + stateOfDevice
 )
 
 func stateFields(d *run.Device) []any {
@@ -93,10 +96,11 @@ func queueDevices(batch *pgx.Batch, ids []string) Devices {
 	})
 }
 
-// LoadStates is LoadDevices with only what a result can change, and with the command types.
+// LoadStates is LoadDevices with only what a result can change, and with the command types. It reads the labels only
+// if a limit exists, which needs them.
 func LoadStates(ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, ids []string) (Devices, jobdef.CommandTypes, error) {
 	batch := &pgx.Batch{}
-	devices := collectDevices(batch.Queue(selectStates, ids), len(ids), stateFields)
+	devices := collectDevices(batch.Queue(selectStates, ids), len(ids), func(d *run.Device) []any { return append(stateFields(d), &d.Labels) })
 
 	catalog, err := catalogs.sendWith(ctx, tx, tx.Client, batch)
 	if err != nil {
