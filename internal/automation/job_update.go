@@ -143,7 +143,7 @@ func mergeJob(old *jobdef.Job, request *automationv1.UpdateJobRequest, types job
 		return nil, apierror.Invalid("job.retry", "would have non_retryable_codes but no delays; give delays too, or empty the codes")
 	}
 
-	row, err := jobdef.Revise(old, merged, types, now)
+	row, err := jobdef.Revise(old, merged, old.Site(), types, now)
 
 	return row, apierror.Under("job", err)
 }

@@ -67,3 +67,23 @@ func firstReaching(location *time.Location, wall int64) int64 {
 
 	return max(wall-current.offset, current.start)
 }
+
+// wallAt returns what the zone's clock shows at an instant.
+func wallAt(location *time.Location, instant int64) int64 {
+	_, offset := time.Unix(instant, 0).In(location).Zone()
+
+	return instant + int64(offset)
+}
+
+func midnightOf(wall int64) int64 {
+	return floorDiv(wall, secondsPerDay) * secondsPerDay
+}
+
+// floorDiv rounds down, where Go's division would round the times before 1970 up.
+func floorDiv(number, divisor int64) int64 {
+	return (number - floorMod(number, divisor)) / divisor
+}
+
+func floorMod(number, divisor int64) int64 {
+	return (number%divisor + divisor) % divisor
+}

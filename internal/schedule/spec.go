@@ -14,6 +14,8 @@ const (
 	Cron     Kind = "cron"
 	Interval Kind = "interval"
 	Once     Kind = "once"
+	Sun      Kind = "sun"
+	RRule    Kind = "rrule"
 )
 
 // Spec is a schedule as a job stores it.
@@ -22,11 +24,38 @@ type Spec struct {
 	Expr string
 	// Zone is an IANA name. Empty means UTC.
 	Zone string
-	// Anchor is an interval's occurrence 0 when From is zero. It is truncated to whole seconds.
+	// Position is where the sun rises and sets.
+	Position Position
+	// Anchor is when the schedule was created. If From is zero, that is an interval's occurrence 0, truncated to
+	// whole seconds, and a recurrence rule starts at midnight of that day.
 	Anchor time.Time
 	// From and To are the validity window. Both ends are included, and a zero end is open.
-	// From, when set, is also an interval's anchor.
+	// From, when set, is also where an interval or a recurrence rule starts.
 	From, To time.Time
+}
+
+// Position is a place on the earth, in degrees north and east. The zero Position is no place.
+type Position struct {
+	Latitude, Longitude float64
+	Known               bool
+}
+
+// Canonical drops whatever the spec's kind does not depend on, so that more of the specs that fire alike are equal.
+func (s Spec) Canonical() Spec {
+	if s.Kind != Sun {
+		s.Position = Position{}
+	}
+
+	switch {
+	case !s.From.IsZero() || s.Kind != Interval && s.Kind != RRule:
+		s.Anchor = time.Time{}
+	case s.Kind == RRule:
+		if location, err := LoadZone(s.Zone); err == nil {
+			s.Anchor = utc(firstReaching(location, midnightOf(wallAt(location, s.Anchor.Unix()))))
+		}
+	}
+
+	return s
 }
 
 // Parse checks a spec and prepares it for queries. Its errors are of type *Error.

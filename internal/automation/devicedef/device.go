@@ -11,6 +11,7 @@ import (
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 )
 
 // Device is what callers have said of a device.
@@ -43,6 +44,11 @@ func Encode(device *Device) *automationv1.Device {
 		CreatedAt: timestamppb.New(device.CreatedAt),
 		UpdatedAt: timestamppb.New(device.UpdatedAt),
 	}
+}
+
+// Site returns what the device's jobs inherit.
+func (d *Device) Site() jobdef.Site {
+	return jobdef.Site{Timezone: d.Timezone, Latitude: d.Latitude, Longitude: d.Longitude}
 }
 
 func (d *Device) location() *automationv1.Location {

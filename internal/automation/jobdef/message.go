@@ -25,7 +25,7 @@ func Check(message *automationv1.Job, types CommandTypes, now time.Time) (*Job, 
 }
 
 // Decode checks a caller's command, and returns a new job with the defaults filled in.
-// It leaves the schedule unchecked and unstarted.
+// It leaves the schedule unchecked and unstarted: call Inherit, and then StartSchedule.
 func Decode(message *automationv1.Job, types CommandTypes, now time.Time) (*Job, error) {
 	payload, err := types.Check(message.GetCommandType(), message.GetCommandPayload())
 	if err != nil {
@@ -37,7 +37,6 @@ func Decode(message *automationv1.Job, types CommandTypes, now time.Time) (*Job,
 		Name:           message.GetName(),
 		ScheduleType:   ScheduleTypes.Decode(message.GetScheduleType()),
 		ScheduleExpr:   message.GetScheduleExpr(),
-		Timezone:       cmp.Or(message.GetTimezone(), DefaultTimezone),
 		CommandType:    message.GetCommandType(),
 		CommandPayload: payload,
 		Enabled:        message.Enabled == nil || message.GetEnabled(),
@@ -53,6 +52,11 @@ func Decode(message *automationv1.Job, types CommandTypes, now time.Time) (*Job,
 		UpdatedAt:      now,
 	}
 
+	if job.Window, err = decodeWindow(message.GetWindow(), types[job.CommandType], payload); err != nil {
+		return nil, err
+	}
+
+	job.setSite(message.GetTimezone(), message.GetLocation())
 	maps.Copy(job.Labels, message.GetLabels())
 
 	if message.Priority != nil {
@@ -73,6 +77,7 @@ func OneOff(request *automationv1.SendCommandRequest, types CommandTypes, now ti
 		Name:           request.GetCommandType(),
 		ScheduleType:   automationv1.ScheduleType_SCHEDULE_TYPE_ONCE,
 		ScheduleExpr:   now.Format(time.RFC3339),
+		Timezone:       DefaultTimezone,
 		CommandType:    request.GetCommandType(),
 		CommandPayload: request.GetCommandPayload(),
 		Priority:       request.Priority,
@@ -90,14 +95,23 @@ func OneOff(request *automationv1.SendCommandRequest, types CommandTypes, now ti
 	return job, nil
 }
 
-// Revise checks what a job is to become, and returns its next version.
-func Revise(old *Job, wanted *automationv1.Job, types CommandTypes, now time.Time) (*Job, error) {
+// Revise checks what a job is to become, and returns its next version, with its schedule started.
+//
+// A job that follows its device's zone goes on doing so if wanted has that zone and timezone_from_device, as Encode
+// leaves them. Any other zone becomes the job's own, and none makes it follow the device's.
+func Revise(old *Job, wanted *automationv1.Job, device Site, types CommandTypes, now time.Time) (*Job, error) {
 	job, err := Check(wanted, types, now)
 	if err != nil {
 		return nil, err
 	}
 
 	job.ID, job.Version, job.CreatedAt, job.LastRunAt = old.ID, old.Version+1, old.CreatedAt, old.LastRunAt
+
+	if old.TimezoneFromDevice && wanted.GetTimezoneFromDevice() && wanted.GetTimezone() == old.Timezone {
+		job.TimezoneFromDevice = true
+	}
+
+	job.Inherit(device)
 
 	// Whatever is due by now gets its run first, so the schedule goes on from now. A schedule that is over is an error
 	// only if this change wrote it.
@@ -137,5 +151,9 @@ func Encode(job *Job) *automationv1.Job {
 		Backlog:     Backlogs.Encode(job.Backlog),
 		Etag:        convert.Etag(job.Version),
 		OneOff:      job.OneOff,
+		Location:    job.ownLocation(),
+		Window:      encodeWindow(job.Window),
+
+		TimezoneFromDevice: job.TimezoneFromDevice,
 	}
 }

@@ -46,12 +46,13 @@ func (j *Job) Schedule() schedule.Spec {
 	}
 
 	return schedule.Spec{
-		Kind:   j.ScheduleType,
-		Expr:   j.ScheduleExpr,
-		Zone:   j.Timezone,
-		Anchor: j.CreatedAt.UTC(),
-		From:   cmp.Or(j.ValidFrom, unbounded).UTC(),
-		To:     to,
+		Kind:     j.ScheduleType,
+		Expr:     j.ScheduleExpr,
+		Zone:     j.Timezone,
+		Position: j.position(),
+		Anchor:   j.CreatedAt.UTC(),
+		From:     cmp.Or(j.ValidFrom, unbounded).UTC(),
+		To:       to,
 	}
 }
 
@@ -64,6 +65,17 @@ func (j *Job) StartSchedule(now time.Time) error {
 	}
 
 	return err
+}
+
+// Finished reports whether the job would not fire again even if it were enabled.
+func (j *Job) Finished(now time.Time) bool {
+	if j.NextRunAt != nil {
+		return false
+	}
+
+	_, err := j.upcoming(now, 1)
+
+	return err != nil
 }
 
 func (j *Job) upcoming(after time.Time, count int) ([]time.Time, error) {

@@ -59,7 +59,7 @@ func (p *Plan) checkChange(cells jobCells, old *jobdef.Job, check ChangeCheck, n
 	cells.applyTo(wanted)
 	cells.requireEssentials(false)
 
-	job, err := jobdef.Revise(old, wanted, cells.types, now)
+	job, err := jobdef.Revise(old, wanted, old.Site(), cells.types, now)
 	if err == nil {
 		err = check(old, job)
 	}
