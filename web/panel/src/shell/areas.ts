@@ -2,6 +2,7 @@ import * as audit from "../audit/area";
 import * as commandTypes from "../command-types/area";
 import * as devices from "../devices/area";
 import * as executions from "../executions/area";
+import * as forecast from "../forecast/area";
 import * as holds from "../holds/area";
 import * as jobs from "../jobs/area";
 import * as keys from "../keys/area";
@@ -11,4 +12,17 @@ import * as runs from "../runs/area";
 import * as workflows from "../workflows/area";
 
 /** The areas, in the order of the navigation. An area's name here is the namespace of its translations. */
-export const areas = { overview, devices, jobs, runs, holds, workflows, executions, mail, commandTypes, keys, audit };
+export const areas = {
+  overview,
+  devices,
+  jobs,
+  runs,
+  forecast,
+  holds,
+  workflows,
+  executions,
+  mail,
+  commandTypes,
+  keys,
+  audit,
+};

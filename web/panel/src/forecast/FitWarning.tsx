@@ -1,0 +1,60 @@
+import type { ForecastRun, ForecastSummary } from "@dakik/client/automation/v1/forecast";
+import { Alert, List, Text } from "@mantine/core";
+import { TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTranslation } from "react-i18next";
+import { browserZone } from "../shared/timeZone";
+import { explain, formatMoment, nameOf } from "./describe";
+
+const shownAtFirst = 3;
+
+interface Props {
+  summary: ForecastSummary | undefined;
+  /** The zone of the times. Default: the browser's. */
+  zone?: string;
+}
+
+/** The runs that a forecast loses or cuts short. Nothing if the plan fits. It has no links, since it stands in forms. */
+export function FitWarning({ summary, zone = browserZone }: Props): ReactNode {
+  const { t } = useTranslation("forecast");
+
+  if (!summary?.misfits.length) {
+    return null;
+  }
+
+  const { lostCount, cutShortCount, misfits, from, until } = summary;
+
+  return (
+    <Alert color="orange" role="status" icon={<TriangleAlert size={18} />} title={t("fit.title")}>
+      <Text>
+        {lostCount > 0 && `${t("fit.lost", { count: lostCount })} `}
+        {cutShortCount > 0 && `${t("fit.cutShort", { count: cutShortCount })} `}
+        {t("fit.period", { from: formatMoment(from, zone), until: formatMoment(until, zone), zone })}
+      </Text>
+
+      <Misfits runs={misfits.slice(0, shownAtFirst)} zone={zone} />
+
+      {misfits.length > shownAtFirst && (
+        <details>
+          <summary>{t("fit.more", { count: misfits.length - shownAtFirst })}</summary>
+          <Misfits runs={misfits.slice(shownAtFirst)} zone={zone} />
+        </details>
+      )}
+
+      <Text mt={4}>{t("fit.remedy")}</Text>
+    </Alert>
+  );
+}
+
+function Misfits({ runs, zone }: { runs: ForecastRun[]; zone: string }): ReactNode {
+  return (
+    <List size="sm" my={4} style={{ overflowWrap: "anywhere" }}>
+      {runs.map((run, index) => (
+        <List.Item key={index}>
+          <b>{[run.deviceId, nameOf(run), formatMoment(run.scheduledAt, zone)].filter(Boolean).join(" · ")}</b>
+          {`: ${explain(run)}`}
+        </List.Item>
+      ))}
+    </List>
+  );
+}

@@ -1,0 +1,85 @@
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import { ForecastOutcome, type ForecastRun } from "@dakik/client/automation/v1/forecast";
+import { WaitReason } from "@dakik/client/automation/v1/run";
+import { t } from "i18next";
+import { formatDuration, formatTime } from "../shared/format";
+import { jobName } from "../shared/resourceLinks";
+
+export const outcomes = ["onTime", "delayed", "cutShort", "held", "lost"] as const;
+
+export type Outcome = (typeof outcomes)[number];
+
+/** As the summary counts it: a stop that ends a punctual run early was meant to. */
+export function outcomeOf(run: ForecastRun): Outcome {
+  switch (run.outcome) {
+    case ForecastOutcome.ON_TIME:
+      return "onTime";
+    case ForecastOutcome.DELAYED:
+      return run.cutShort ? "cutShort" : "delayed";
+    case ForecastOutcome.HELD:
+      return "held";
+    default:
+      return "lost";
+  }
+}
+
+/** A job that has not been saved has no number to go by. */
+export function nameOf({ jobId, jobName: name }: ForecastRun): string {
+  return jobId > 0n ? jobName({ id: jobId, name }) : name;
+}
+
+/** As in "Mon 5 Jan, 05:30". */
+export function formatMoment(time: Timestamp | undefined, timeZone: string): string {
+  const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" } as const;
+
+  return time ? formatTime(time, { dateStyle: undefined, timeStyle: undefined, ...parts, timeZone }) : "–";
+}
+
+/** What a run waits for, and what ends it. Empty for one that goes as planned. */
+export function explain(run: ForecastRun): string {
+  const adjusted = run.adjustmentPercent > 0 && t("forecast:adjusted", { percent: run.adjustmentPercent });
+
+  return [explainWait(run), explainEnd(run), adjusted].filter(Boolean).join(" ");
+}
+
+const waits: Partial<Record<WaitReason, "limit" | "window" | "activity">> = {
+  [WaitReason.LIMIT]: "limit",
+  [WaitReason.WINDOW]: "window",
+  [WaitReason.ACTIVITY]: "activity",
+};
+
+function explainWait(run: ForecastRun): string {
+  if (run.waitReason === WaitReason.UNSPECIFIED && run.outcome !== ForecastOutcome.DELAYED) {
+    return "";
+  }
+
+  const duration = between(run.scheduledAt, run.startsAt ?? run.endsAt) ?? t("forecast:wait.endless");
+
+  return t(`forecast:wait.${waits[run.waitReason] ?? "other"}`, { duration, name: run.limitName });
+}
+
+function explainEnd(run: ForecastRun): string {
+  const id = String(run.holdId);
+
+  if (run.cutShort) {
+    const duration = between(run.startsAt, run.endsAt);
+
+    return run.holdId > 0n ? t("forecast:end.cutByHold", { id, duration }) : t("forecast:end.cut", { duration });
+  }
+
+  switch (run.errorCode) {
+    case "ON_HOLD":
+      return t("forecast:end.hold", { id });
+    case "RETIRED":
+    case "EXPIRED":
+    case "SUPERSEDED":
+    case "MISSED":
+      return t(`forecast:end.${run.errorCode}`);
+    default:
+      return run.errorMessage;
+  }
+}
+
+function between(from: Timestamp | undefined, until: Timestamp | undefined): string | undefined {
+  return from && until && formatDuration(timestampMs(until) - timestampMs(from), 2);
+}
