@@ -23,6 +23,7 @@ func holdOf(row *ent.Hold) *run.Hold {
 	return &run.Hold{
 		ID: row.ID, DeviceIDs: row.DeviceIds, Labels: row.Labels, Scope: row.Scope, Reason: row.Reason, Until: row.Until, ReleasedAt: row.ReleasedAt,
 		Stop: row.Stop, CommandType: row.CommandType, CommandPayload: row.CommandPayload, AckTimeout: row.AckTimeout, CreatedAt: row.CreatedAt,
+		StartsAt: row.StartsAt,
 	}
 }
 

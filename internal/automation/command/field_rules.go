@@ -58,9 +58,8 @@ func checkSize(rules *validate.FieldRules, size int, unit, path string) error {
 	return apiErr
 }
 
-// numericRule returns the first of the named numeric rules that is set and finite. Each type has its own message of
-// rules, but they use the same names.
-func numericRule(rules *validate.FieldRules, candidates ...protoreflect.Name) *float64 {
+// typedRules returns the rules for the field's type, or nil. Each type has its own message, but they use the same names.
+func typedRules(rules *validate.FieldRules) protoreflect.Message {
 	all := rules.ProtoReflect()
 
 	chosen := all.WhichOneof(all.Descriptor().Oneofs().ByName("type"))
@@ -68,7 +67,31 @@ func numericRule(rules *validate.FieldRules, candidates ...protoreflect.Name) *f
 		return nil
 	}
 
-	typed := all.Get(chosen).Message()
+	return all.Get(chosen).Message()
+}
+
+// listedNumbers returns the choices of a whole-number field's rule "in".
+func listedNumbers(rules *validate.FieldRules) (numbers []float64) {
+	typed := typedRules(rules)
+	if typed == nil {
+		return nil
+	}
+
+	choices := typed.Get(typed.Descriptor().Fields().ByName("in")).List()
+	for i := range choices.Len() {
+		number, _ := strconv.ParseFloat(choices.Get(i).String(), 64)
+		numbers = append(numbers, number)
+	}
+
+	return numbers
+}
+
+// numericRule returns the first of the named numeric rules that is set and finite.
+func numericRule(rules *validate.FieldRules, candidates ...protoreflect.Name) *float64 {
+	typed := typedRules(rules)
+	if typed == nil {
+		return nil
+	}
 
 	for _, name := range candidates {
 		rule := typed.Descriptor().Fields().ByName(name)

@@ -20,6 +20,11 @@ func (h *Hold) Despite(doubt schedule.Doubt) *Hold {
 		return h
 	}
 
+	// By the old time it does not even start before the doubt ends.
+	if h.StartsAt != nil && !h.StartsAt.Before(doubt.Earliest(doubt.Ends)) {
+		return h
+	}
+
 	// One that was over when it was made can only have been meant by the old time.
 	setAt := *earliest(&h.CreatedAt, h.Until)
 
@@ -34,9 +39,9 @@ func (h *Hold) EndedBy(instant time.Time) bool {
 	return !h.end().After(instant)
 }
 
-// heldAt reports whether a hold that has ended had not by an occurrence. A release that is dated in the future came before it.
+// heldAt reports whether a hold that has ended was in force at an occurrence. A release that is dated in the future came before it.
 func (d *Device) heldAt(h *Hold, occurrence, now time.Time) bool {
-	return occurrence.Before(h.end()) && h.EndedBy(now.Add(max(0, d.Doubt.AheadBy)+schedule.Slack))
+	return h.startedBy(occurrence) && occurrence.Before(h.end()) && h.EndedBy(now.Add(max(0, d.Doubt.AheadBy)+schedule.Slack))
 }
 
 func (d *Device) mayBeOn(a column.Activity, now time.Time) bool {

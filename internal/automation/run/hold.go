@@ -18,7 +18,7 @@ import (
 // The last two would need all of a device's jobs for every run. So the device remembers, from when the hold reaches it.
 //
 // Holds are applied when a run is created, and when a hold reaches a device. Nothing unsafe is sent while a hold has
-// devices to reach, so sending need not look.
+// devices to reach, so sending need not look. One with a start reaches its devices at that time, and covers nothing before.
 
 // Hold is a rain day or an emergency stop.
 type Hold struct {
@@ -31,6 +31,8 @@ type Hold struct {
 	Reason            string
 	CreatedAt         time.Time
 	Until, ReleasedAt *time.Time
+	// StartsAt is nil for one that came into force when it was created.
+	StartsAt *time.Time
 
 	Stop           bool
 	CommandType    string
@@ -45,9 +47,19 @@ type Source struct {
 	Direct bool
 }
 
-// InForce reports whether the hold has neither been released nor run out.
+// InForce reports whether the hold has started, and has neither been released nor run out.
 func (h *Hold) InForce(now time.Time) bool {
-	return h.ReleasedAt == nil && (h.Until == nil || now.Before(*h.Until))
+	return h.startedBy(now) && h.ReleasedAt == nil && (h.Until == nil || now.Before(*h.Until))
+}
+
+// Upcoming reports whether the hold has yet to start, and has not been released.
+func (h *Hold) Upcoming(now time.Time) bool {
+	return !h.startedBy(now) && h.ReleasedAt == nil
+}
+
+// startedBy is never true of a hold that was released before its start.
+func (h *Hold) startedBy(instant time.Time) bool {
+	return h.StartsAt == nil || !instant.Before(*h.StartsAt) && h.end().After(*h.StartsAt)
 }
 
 // end is when the hold was released or runs out.
@@ -73,7 +85,7 @@ func (h *Hold) Commands() bool {
 
 // ApplyHolds stops a run if a hold covers it, and reports whether it did.
 func (d *Device) ApplyHolds(r *Run, source Source, holds Holds, now time.Time) bool {
-	// An occurrence from before a hold's end stays on hold, even if the leader comes to it only afterwards.
+	// An occurrence from within a hold stays on hold, even if the leader comes to it only afterwards.
 	applies := func(h *Hold) bool {
 		return h.InForce(now) || r.ID == 0 && r.Origin == Scheduled && d.heldAt(h, r.ScheduledAt, now)
 	}
@@ -104,7 +116,7 @@ func (d *Device) Reach(h *Hold, holds Holds, now time.Time) (commanded bool) {
 
 // StopIfCovered is for the open runs of a device that the hold has just reached, which may be after its end.
 func (h *Hold) StopIfCovered(d *Device, r *Run, source Source, now time.Time) bool {
-	inTime := h.InForce(now) || !r.CreatedAt.After(h.end())
+	inTime := h.InForce(now) || h.startedBy(now) && !r.CreatedAt.After(h.end())
 
 	return inTime && h.covers(d, source) && h.stop(r, now)
 }
@@ -125,17 +137,22 @@ func (h *Hold) covers(d *Device, source Source) bool {
 
 // selects reports whether the hold names the device, or has only labels that the device or a job has.
 func (h *Hold) selects(d *Device, jobLabels map[string]string) bool {
-	if _, listed := slices.BinarySearch(h.DeviceIDs, d.ID); !listed && len(h.DeviceIDs) > 0 {
-		return false
-	}
-
 	for key, value := range h.Scope {
 		if !hasLabel(d.Labels, key, value) {
 			return false
 		}
 	}
 
-	for key, value := range h.Labels {
+	return d.selectedBy(h.DeviceIDs, h.Labels, jobLabels)
+}
+
+// selectedBy reports whether the device is among the sorted ids, if there are any, and it or the job has each of the labels.
+func (d *Device) selectedBy(ids []string, labels, jobLabels map[string]string) bool {
+	if _, listed := slices.BinarySearch(ids, d.ID); !listed && len(ids) > 0 {
+		return false
+	}
+
+	for key, value := range labels {
 		if !hasLabel(d.Labels, key, value) && !hasLabel(jobLabels, key, value) {
 			return false
 		}

@@ -18,7 +18,7 @@ import (
 
 const (
 	selectHolds = `
-		SELECT id, device_ids, labels, scope, reason, until, released_at, stop, command_type, command_payload, ack_timeout_ns, created_at
+		SELECT id, device_ids, labels, scope, reason, until, released_at, stop, command_type, command_payload, ack_timeout_ns, created_at, starts_at
 		FROM automation_holds WHERE id = ANY `
 	selectHoldByID = selectHolds + `(ARRAY[$1::bigint])`
 
@@ -32,7 +32,7 @@ const (
 func holdFields(h *run.Hold) []any {
 	return []any{
 		&h.ID, &h.DeviceIDs, &h.Labels, &h.Scope, &h.Reason, &h.Until, &h.ReleasedAt,
-		&h.Stop, &h.CommandType, (*[]byte)(&h.CommandPayload), (*int64)(&h.AckTimeout), &h.CreatedAt,
+		&h.Stop, &h.CommandType, (*[]byte)(&h.CommandPayload), (*int64)(&h.AckTimeout), &h.CreatedAt, &h.StartsAt,
 	}
 }
 

@@ -1,0 +1,185 @@
+package run
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/command"
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/column"
+)
+
+// An adjustment scales the duration of a job's run as that is created, by the time for which the run is scheduled. It
+// selects as a hold does. Those that overlap multiply, and the result is rounded once.
+
+// maxScaled bounds the payloads that are remembered.
+const maxScaled = 4096
+
+// Adjustment scales the durations of some devices' jobs for a period.
+type Adjustment struct {
+	ID int64
+	// DeviceIDs are sorted.
+	DeviceIDs []string
+	Labels    map[string]string
+	Percent   int32
+	StartsAt  time.Time
+	Until     *time.Time
+}
+
+// Active reports whether the adjustment applies to runs that fall due at the instant.
+func (a *Adjustment) Active(instant time.Time) bool {
+	return !instant.Before(a.StartsAt) && (a.Until == nil || instant.Before(*a.Until))
+}
+
+// Adjustments is some adjustments, indexed. The zero value has none. It is safe for concurrent use.
+type Adjustments struct {
+	forAll   []*Adjustment
+	byDevice map[string][]*Adjustment
+	byLabel  map[labelPair][]*Adjustment
+	scaled   *scaledPayloads
+}
+
+type labelPair struct{ key, value string }
+
+// IndexAdjustments files one on labels under only one of them, since a run must have them all.
+func IndexAdjustments(adjustments ...*Adjustment) Adjustments {
+	if len(adjustments) == 0 {
+		return Adjustments{}
+	}
+
+	index := Adjustments{
+		byDevice: map[string][]*Adjustment{}, byLabel: map[labelPair][]*Adjustment{},
+		scaled: &scaledPayloads{known: map[scaling]scaledPayload{}},
+	}
+
+	for _, a := range adjustments {
+		for _, id := range a.DeviceIDs {
+			index.byDevice[id] = append(index.byDevice[id], a)
+		}
+
+		switch {
+		case len(a.DeviceIDs) > 0:
+		case len(a.Labels) > 0:
+			least := index.leastUsed(a.Labels)
+			index.byLabel[least] = append(index.byLabel[least], a)
+		default:
+			index.forAll = append(index.forAll, a)
+		}
+	}
+
+	return index
+}
+
+func (a Adjustments) leastUsed(labels map[string]string) (least labelPair) {
+	fewest := math.MaxInt
+
+	for key, value := range labels {
+		if filed := len(a.byLabel[labelPair{key, value}]); filed < fewest {
+			least, fewest = labelPair{key, value}, filed
+		}
+	}
+
+	return least
+}
+
+// Apply returns the payload of the job's run at that instant, and how it differs from the job's own. If nothing applies,
+// it returns the job's payload and nil. Callers must change neither result.
+func (a Adjustments) Apply(d *Device, job *jobdef.Job, kind *command.Type, scheduledAt time.Time) (json.RawMessage, *column.Adjustment) {
+	if a.scaled == nil || job.OneOff || kind == nil || kind.Activity.GetDurationField() == "" {
+		return job.CommandPayload, nil
+	}
+
+	if percent := a.percent(d, job.Labels, scheduledAt); percent != 100 {
+		if scaled := a.scaled.get(scaling{kind, string(job.CommandPayload), percent}); scaled.payload != nil {
+			return scaled.payload, scaled.adjustment
+		}
+	}
+
+	return job.CommandPayload, nil
+}
+
+func (a Adjustments) percent(d *Device, jobLabels map[string]string, instant time.Time) float64 {
+	factors := make([]int32, 0, 8)
+
+	take := func(near []*Adjustment) {
+		for _, adjustment := range near {
+			if adjustment.Active(instant) && d.selectedBy(adjustment.DeviceIDs, adjustment.Labels, jobLabels) {
+				factors = append(factors, adjustment.Percent)
+			}
+		}
+	}
+
+	take(a.forAll)
+	take(a.byDevice[d.ID])
+
+	for key, value := range d.Labels {
+		take(a.byLabel[labelPair{key, value}])
+	}
+
+	for key, value := range jobLabels {
+		if !hasLabel(d.Labels, key, value) {
+			take(a.byLabel[labelPair{key, value}])
+		}
+	}
+
+	// Or the rounding would depend on the order of a map.
+	slices.Sort(factors)
+
+	percent := 100.0
+	for _, factor := range factors {
+		percent = percent * float64(factor) / 100
+	}
+
+	return percent
+}
+
+type scaling struct {
+	kind    *command.Type
+	payload string
+	percent float64
+}
+
+// scaledPayload is empty for a payload that cannot be scaled.
+type scaledPayload struct {
+	payload    json.RawMessage
+	adjustment *column.Adjustment
+}
+
+// scaledPayloads saves checking the same payload against its schema for every job of a burst.
+type scaledPayloads struct {
+	mutex sync.Mutex
+	known map[scaling]scaledPayload
+}
+
+func (p *scaledPayloads) get(key scaling) scaledPayload {
+	p.mutex.Lock()
+	scaled, found := p.known[key]
+	p.mutex.Unlock()
+
+	if found {
+		return scaled
+	}
+
+	own := json.RawMessage(key.payload)
+
+	if scaled.payload = key.kind.Scale(own, key.percent); scaled.payload != nil {
+		scaled.adjustment = &column.Adjustment{
+			Planned: key.kind.Duration(own), Adjusted: key.kind.Duration(scaled.payload),
+			Percent: int32(min(max(1, math.Round(key.percent)), math.MaxInt32)),
+		}
+	}
+
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+
+	if len(p.known) == maxScaled {
+		clear(p.known)
+	}
+
+	p.known[key] = scaled
+
+	return scaled
+}
