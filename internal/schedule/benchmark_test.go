@@ -15,6 +15,7 @@ func BenchmarkDueJob(b *testing.B) {
 		"cron in UTC":    {Kind: schedule.Cron, Expr: "*/5 * * * *"},
 		"cron in a zone": {Kind: schedule.Cron, Expr: "0 6 * * MON-FRI", Zone: "Europe/Berlin"},
 		"interval":       {Kind: schedule.Interval, Expr: "15m", Anchor: at("2026-01-01")},
+		"rule from 1990": {Kind: schedule.RRule, Expr: "FREQ=DAILY;BYHOUR=6", Zone: "Europe/Berlin", Anchor: at("1990-01-01")},
 		"once":           {Kind: schedule.Once, Expr: "2026-03-12 06:00", Zone: "Europe/Berlin"},
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -2,10 +2,16 @@ package schedule
 
 import "time"
 
+// wallTimes are what a rule is to instants: a set of wall times, asked about a range that includes both ends.
+type wallTimes interface {
+	first(low, high int64) (wall int64, found bool)
+	count(low, high int64) int64
+}
+
 // cron places a pattern of wall times in a zone. Within one span, wall times and instants differ by
 // a constant, so daylight saving matters only where spans meet.
 type cron struct {
-	pattern  pattern
+	pattern  wallTimes
 	location *time.Location
 
 	// fixed is set when neither the hour nor the minute field starts with a star.

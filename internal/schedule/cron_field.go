@@ -60,7 +60,10 @@ func (f *field) addRange(values *set, item string) error {
 		}
 	}
 
-	*values |= setOf(low, high, step)
+	// This brings round a range that wraps, and moves Sunday as 7 down to 0.
+	for value := low; value <= high; value += step {
+		values.add(f.low + (value-f.low)%f.size)
+	}
 
 	return nil
 }
@@ -91,13 +94,9 @@ func (f *field) bounds(text string, stepped bool) (low, high int, err error) {
 		return 0, 0, err
 	}
 
-	// FRI-SUN ends on the Sunday after the Friday.
-	if highText == "SUN" && low > 0 {
-		high = daysPerWeek
-	}
-
+	// FRI-MON ends on the Monday after the Friday.
 	if high < low {
-		return 0, 0, fmt.Errorf("the range %s runs backwards; to wrap around, list two ranges with a comma", text)
+		high += f.size
 	}
 
 	return low, high, nil

@@ -28,20 +28,28 @@ func parseCron(expr string, location *time.Location) (rule, error) {
 		return nil, err
 	}
 
-	parsed := &cron{location: location}
+	parsed, err := parsePattern(texts)
+	if err != nil {
+		return nil, err
+	}
+
+	return &cron{pattern: parsed, location: location, fixed: !startsWithStar(texts[minutePlace]) && !startsWithStar(texts[hourPlace])}, nil
+}
+
+func parsePattern(texts [len(fields)]string) (*pattern, error) {
+	parsed := &pattern{}
 
 	for place, text := range texts {
 		for item := range strings.SplitSeq(text, ",") {
-			if err := parsed.pattern.addItem(place, item); err != nil {
+			if err := parsed.addItem(place, item); err != nil {
 				return nil, fmt.Errorf("%s field %q: %w", fields[place].name, text, err)
 			}
 		}
 	}
 
-	parsed.fixed = !startsWithStar(texts[minutePlace]) && !startsWithStar(texts[hourPlace])
-	parsed.pattern.days.both = startsWithStar(texts[datePlace]) || startsWithStar(texts[weekdayPlace])
+	parsed.days.both = startsWithStar(texts[datePlace]) || startsWithStar(texts[weekdayPlace])
 
-	if !parsed.pattern.canMatch() {
+	if !parsed.canMatch() {
 		return nil, errors.New("the expression can never fire: none of its months has such a day")
 	}
 
@@ -169,9 +177,6 @@ func (r *dayRule) addWeekday(item string) error {
 	if err := field.addRange(&weekdays, item); err != nil {
 		return err
 	}
-
-	// Sunday as 7 moves down to 0.
-	weekdays = weekdays.below(daysPerWeek) | weekdays>>daysPerWeek
 
 	for week := range r.weekdays {
 		r.weekdays[week] |= weekdays

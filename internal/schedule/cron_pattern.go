@@ -37,6 +37,13 @@ func (p *pattern) count(low, high int64) int64 {
 	return total
 }
 
+// hasDate reports whether the day fields match the date of a wall time.
+func (p *pattern) hasDate(wall int64) bool {
+	current := p.monthAt(wall)
+
+	return current.digits[0].has(int((wall - current.start) / secondsPerDay))
+}
+
 // canMatch reports whether any date matches. A month's matches depend only on its length and its
 // first weekday, and every such pairing comes round within 40 years.
 func (p *pattern) canMatch() bool {

@@ -9,8 +9,8 @@
 //
 // An expression has five fields (minute, hour, day of month, month, day of week), or six with the
 // second first, or is a shorthand such as @daily. A field is a list of *, N and N-M, each with an
-// optional /step; N/step runs to the end of the field. Months and weekdays have three-letter names,
-// and Sunday is both 0 and 7. The day fields also take:
+// optional /step; N/step runs to the end of the field. A range may wrap, as 22-2 does. Months
+// and weekdays have three-letter names, and Sunday is both 0 and 7. The day fields also take:
 //
 //	?     the same as *
 //	L     the last day of the month; L-3 is three days before it
@@ -36,4 +36,16 @@
 //
 // The expression is an RFC 3339 instant, rounded up to a whole second, or a local time, which is
 // placed in its zone as a fixed cron time is.
+//
+// # Sun
+//
+// The expression is sunrise or sunset, with an optional offset and then, optionally, cron's three
+// day fields. Those apply to the local date of the event itself, and not of the occurrence. A day
+// on which the sun stays up or down has none.
+//
+// # RRule
+//
+// The expression is an RFC 5545 recurrence rule. It yields wall times, which are placed in the zone
+// as cron's are. The code is our own because the libraries walk from a rule's start, which costs
+// more with every day that the rule has run.
 package schedule

@@ -9,15 +9,16 @@ import (
 
 // The fields of a job that an Error can blame.
 const (
-	fieldKind = "schedule_type"
-	fieldExpr = "schedule_expr"
-	fieldZone = "timezone"
-	fieldTo   = "valid_to"
+	fieldKind     = "schedule_type"
+	fieldExpr     = "schedule_expr"
+	fieldZone     = "timezone"
+	fieldTo       = "valid_to"
+	fieldLocation = "location"
 )
 
 // Error says why a schedule is refused.
 type Error struct {
-	// Field is "schedule_type", "schedule_expr", "timezone" or "valid_to".
+	// Field is "schedule_type", "schedule_expr", "timezone", "location" or "valid_to".
 	Field string
 	// Message is one line for the operator. It leaves out the field's name.
 	Message string

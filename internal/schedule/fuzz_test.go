@@ -22,6 +22,15 @@ func FuzzOnce(f *testing.F) {
 	fuzzSchedule(f, schedule.Once, "2026-10-04 02:15", "2026-03-12T21:15:00.5+03:00", "2026-02-30 00:00")
 }
 
+func FuzzSun(f *testing.F) {
+	fuzzSchedule(f, schedule.Sun, "sunrise", "Sunset + 1h30m * * FRI-MON", "sunrise-PT6H L 12 ?", "sunset ? * 2-6")
+}
+
+func FuzzRRule(f *testing.F) {
+	fuzzSchedule(f, schedule.RRule, "FREQ=DAILY;INTERVAL=3;BYHOUR=2;BYMINUTE=15", "rrule:freq=secondly;interval=7;byminute=0;count=900",
+		"FREQ=YEARLY;BYWEEKNO=1,-1;BYDAY=MO,SU;BYSETPOS=-1,2;WKST=SU", "FREQ=MONTHLY;BYDAY=-1FR;UNTIL=20301231")
+}
+
 // fuzzSchedule checks that any text is either refused properly, or makes a schedule on which Between
 // agrees with repeated Next.
 func fuzzSchedule(f *testing.F, kind schedule.Kind, seeds ...string) {
@@ -32,7 +41,12 @@ func fuzzSchedule(f *testing.F, kind schedule.Kind, seeds ...string) {
 	}
 
 	f.Fuzz(func(t *testing.T, expr string, second uint32, keep uint8) {
-		schedule, err := schedule.Parse(schedule.Spec{Kind: kind, Expr: expr, Zone: "Australia/Lord_Howe"})
+		spec := schedule.Spec{Kind: kind, Expr: expr, Zone: "Australia/Lord_Howe", Position: tromso, Anchor: at("2026-01-01")}
+		if err := schedule.CheckNew(spec); err != nil {
+			requireRefusal(t, err, "schedule_expr", "Quartz")
+		}
+
+		schedule, err := schedule.Parse(spec)
 		if err != nil {
 			requireRefusal(t, err, "schedule_expr", "")
 

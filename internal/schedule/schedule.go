@@ -15,6 +15,13 @@ const (
 	lastSecond  int64 = 253402300799 // 9999-12-31T23:59:59Z
 )
 
+// searchYears is how far ahead the next occurrence of a sun schedule or a recurrence rule is looked for, since one that
+// never comes cannot be told from its text. The rarest date, 29 February on a given weekday, comes within 40 years.
+const (
+	searchYears   = 50
+	searchSeconds = searchYears * 366 * secondsPerDay
+)
+
 // A rule is the set of instants that one expression names. Its methods take a range that includes
 // both ends, and is empty if through is before from.
 type rule interface {
@@ -26,6 +33,8 @@ type rule interface {
 type Schedule struct {
 	rule          rule
 	opens, closes int64
+	// searched says that searchYears applies.
+	searched bool
 }
 
 // Next returns the first occurrence strictly after the given time, or false if there is none.
@@ -34,12 +43,20 @@ func (s Schedule) Next(after time.Time) (time.Time, bool) {
 		return time.Time{}, false
 	}
 
-	instant, found := s.rule.first(max(secondAfter(after), s.opens), s.closes)
+	instant, found := s.first(max(secondAfter(after), s.opens), s.closes)
 	if !found {
 		return time.Time{}, false
 	}
 
 	return utc(instant), true
+}
+
+func (s Schedule) first(from, through int64) (int64, bool) {
+	if s.searched {
+		through = min(through, from+searchSeconds)
+	}
+
+	return s.rule.first(from, through)
 }
 
 // Upcoming returns up to count occurrences strictly after the given time. If the schedule has none
@@ -110,7 +127,11 @@ func (s Schedule) whyExhausted(after time.Time) *Error {
 
 	from := secondAfter(after)
 
-	if _, found := s.rule.first(from, lastSecond); found {
+	if s.searched {
+		from = max(from, s.opens)
+	}
+
+	if _, found := s.first(from, lastSecond); found {
 		if s.closes < from {
 			return &Error{fieldTo, fmt.Sprintf("the validity window ended at %s; extend it or leave it open", format(s.closes))}
 		}
@@ -118,8 +139,13 @@ func (s Schedule) whyExhausted(after time.Time) *Error {
 		return &Error{fieldTo, "the validity window holds no upcoming occurrence; widen it or change the schedule"}
 	}
 
-	if instant, isOnce := s.rule.(once); isOnce {
-		return &Error{fieldExpr, fmt.Sprintf("%s has already passed; choose a later time", format(int64(instant)))}
+	switch rule := s.rule.(type) {
+	case once:
+		return &Error{fieldExpr, fmt.Sprintf("%s has already passed; choose a later time", format(int64(rule)))}
+	case *sun:
+		return &Error{fieldExpr, "the schedule never fires: at that location, the sun stays up or stays down on all of those days"}
+	case *rrule:
+		return &Error{fieldExpr, rule.whyExhausted(from)}
 	}
 
 	return &Error{fieldExpr, "the schedule never fires again: its times are skipped by daylight saving or lie past the year 9999"}

@@ -36,7 +36,7 @@ func TestWindow(t *testing.T) {
 
 func TestParseRefusesKindAndWindow(t *testing.T) {
 	_, err := schedule.Parse(schedule.Spec{Kind: "weekly", Expr: "@weekly"})
-	requireRefusal(t, err, "schedule_type", "use cron, interval or once")
+	requireRefusal(t, err, "schedule_type", "use cron, interval, once, sun or rrule")
 
 	_, err = schedule.Parse(schedule.Spec{Kind: schedule.Cron, Expr: "@daily", From: at("2026-01-02"), To: at("2026-01-01")})
 	require.EqualError(t, err, "valid_to: the validity window ends before it starts")

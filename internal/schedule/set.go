@@ -5,16 +5,6 @@ import "math/bits"
 // A set holds numbers from 0 to 63, one bit each.
 type set uint64
 
-// setOf returns low, low+step and so on, up to high.
-func setOf(low, high, step int) set {
-	var numbers set
-	for number := low; number <= high; number += step {
-		numbers.add(number)
-	}
-
-	return numbers
-}
-
 func (s *set) add(number int) {
 	*s |= 1 << number
 }

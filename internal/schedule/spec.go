@@ -51,7 +51,7 @@ func (s Spec) Canonical() Spec {
 		s.Anchor = time.Time{}
 	case s.Kind == RRule:
 		if location, err := LoadZone(s.Zone); err == nil {
-			s.Anchor = utc(firstReaching(location, midnightOf(wallAt(location, s.Anchor.Unix()))))
+			s.Anchor = utc(firstReaching(location, s.startWall(location)))
 		}
 	}
 
@@ -78,12 +78,22 @@ func Parse(spec Spec) (Schedule, error) {
 		schedule.rule, err = parseInterval(expr, spec.anchor())
 	case Once:
 		schedule.rule, err = parseOnce(expr, location)
+	case Sun:
+		schedule.rule, err = parseSun(expr, spec.Position, location)
+		schedule.searched = true
+	case RRule:
+		schedule.rule, err = parseRRule(expr, spec.startWall(location), location)
+		schedule.searched = true
 	default:
-		return Schedule{}, &Error{fieldKind, fmt.Sprintf("%q is not a kind of schedule; use cron, interval or once", spec.Kind)}
+		return Schedule{}, &Error{fieldKind, fmt.Sprintf("%q is not a kind of schedule; use cron, interval, once, sun or rrule", spec.Kind)}
 	}
 
 	if err != nil {
 		return Schedule{}, &Error{fieldExpr, err.Error()}
+	}
+
+	if spec.Kind == Sun && !spec.Position.Known {
+		return Schedule{}, &Error{fieldLocation, "a sun schedule needs a latitude and a longitude; give it a location, or give one to a job's device"}
 	}
 
 	if !spec.From.IsZero() && !spec.To.IsZero() && spec.To.Before(spec.From) {
@@ -101,13 +111,22 @@ func (s Spec) anchor() time.Time {
 	return s.From
 }
 
+// startWall is the wall time at which a recurrence rule starts.
+func (s Spec) startWall(location *time.Location) int64 {
+	if s.From.IsZero() {
+		return midnightOf(wallAt(location, s.Anchor.Unix()))
+	}
+
+	return wallAt(location, s.From.Unix())
+}
+
 // window returns the first and the last second at which the schedule may fire.
 func (s Spec) window() (opens, closes int64) {
 	opens, closes = s.From.Unix(), lastSecond
 
 	// An interval's window opens at its truncated anchor, or a stray fraction would delay the first
-	// run by a whole period.
-	if s.From.Nanosecond() > 0 && s.Kind != Interval {
+	// run by a whole period. So does a recurrence rule's.
+	if s.From.Nanosecond() > 0 && s.Kind != Interval && s.Kind != RRule {
 		opens++
 	}
 

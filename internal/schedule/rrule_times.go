@@ -1,0 +1,227 @@
+package schedule
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"sync"
+)
+
+// namesFixedTimes is cron's test for daylight saving. A rule follows the real clock if it recurs at least hourly, and
+// leaves open the hour or the minute over which it recurs.
+func (p *ruleParts) namesFixedTimes() bool {
+	return p.interval*periodSeconds[p.frequency] > secondsPerHour || p.hours != 0 && (p.frequency == hourly || p.minutes != 0)
+}
+
+// wallTimes returns the rule's times with no end, and with those before its start too.
+func (p *ruleParts) wallTimes(startWall int64) wallTimes {
+	slot := periodSeconds[min(p.frequency, daily)]
+	times := &ruleTimes{days: p.days(startWall), slot: slot, step: slot, origin: startWall - floorMod(startWall, slot), offsets: []int64{0}}
+
+	// A part that is finer than the frequency adds times to each period, and any other rules periods out.
+	for place, given := range [...]set{p.hours, p.minutes, p.seconds} {
+		if unit := clockUnits[place]; unit.seconds < slot {
+			times.offsets = expand(times.offsets, cmp.Or(given, 1<<unit.at(startWall)), unit.seconds)
+		} else {
+			times.only[place] = given
+		}
+	}
+
+	switch {
+	case p.frequency <= daily:
+		if times.step *= p.interval; p.positions != nil {
+			times.offsets = pick(p.positions, len(times.offsets), func(index int) int64 { return times.offsets[index] })
+		}
+	case p.positions != nil:
+		return &pickedTimes{days: times.days, offsets: times.offsets}
+	}
+
+	times.slotsByPhase = sync.OnceValue(times.countSlotsByPhase)
+
+	return times
+}
+
+// A clockUnit is the hour, the minute or the second of a wall time.
+type clockUnit struct {
+	seconds, values int64
+}
+
+var clockUnits = [...]clockUnit{{secondsPerHour, 24}, {secondsPerMinute, 60}, {1, 60}}
+
+func (u clockUnit) at(wall int64) int {
+	return int(floorMod(wall, u.seconds*u.values) / u.seconds)
+}
+
+func expand(offsets []int64, values set, seconds int64) []int64 {
+	expanded := make([]int64, 0, len(offsets)*values.size())
+
+	for _, offset := range offsets {
+		for index := range values.size() {
+			expanded = append(expanded, offset+int64(values.at(index))*seconds)
+		}
+	}
+
+	return expanded
+}
+
+// pick applies BYSETPOS to a number of times in rising order.
+func pick(positions []int, size int, at func(index int) int64) (picked []int64) {
+	for _, position := range positions {
+		index := position - 1
+		if position < 0 {
+			index = size + position
+		}
+
+		if 0 <= index && index < size {
+			picked = append(picked, at(index))
+		}
+	}
+
+	slices.Sort(picked)
+
+	return slices.Compact(picked)
+}
+
+// within returns those of some sorted times that lie in [low, high].
+func within(times []int64, low, high int64) []int64 {
+	first, _ := slices.BinarySearch(times, low)
+	end, _ := slices.BinarySearch(times, high+1)
+
+	return times[first:max(first, end)]
+}
+
+// ruleTimes are the wall times of a rule that fires at the same offsets in each of its slots. A slot is a second, a
+// minute, an hour or a day, and one begins at every step from the origin, on the rule's days.
+type ruleTimes struct {
+	days               *ruleDays
+	slot, step, origin int64
+	// only has the hours, the minutes and the seconds at which a slot may begin. An empty set allows all.
+	only    [len(clockUnits)]set
+	offsets []int64
+
+	// slotsByPhase says how many slots a day has, by the place in it of its first step. With that a whole day is counted,
+	// or passed over, without a walk.
+	slotsByPhase func() []int32
+}
+
+func (t *ruleTimes) first(low, high int64) (int64, bool) {
+	for day := midnightOf(low); day <= high && len(t.offsets) > 0; day += secondsPerDay {
+		if !t.days.has(day) || day > low && t.slotsOn(day) == 0 {
+			continue
+		}
+
+		for slot := range t.slotsBetween(max(low, day), min(high, day+secondsPerDay-1)) {
+			if offsets := within(t.offsets, low-slot, high-slot); len(offsets) > 0 {
+				return slot + offsets[0], true
+			}
+		}
+	}
+
+	return 0, false
+}
+
+func (t *ruleTimes) count(low, high int64) (total int64) {
+	for day := midnightOf(low); day <= high; day += secondsPerDay {
+		switch last := day + secondsPerDay - 1; {
+		case !t.days.has(day):
+		case low <= day && last <= high:
+			total += t.slotsOn(day) * int64(len(t.offsets))
+		default:
+			for slot := range t.slotsBetween(max(low, day), min(high, last)) {
+				total += int64(len(within(t.offsets, low-slot, high-slot)))
+			}
+		}
+	}
+
+	return total
+}
+
+// slotsBetween gives the start of each slot that overlaps a range within one day.
+func (t *ruleTimes) slotsBetween(low, high int64) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		low -= floorMod(low, t.slot)
+
+		for slot := low + floorMod(t.origin-low, t.step); slot <= high; slot += t.step {
+			if t.allows(slot) && !yield(slot) {
+				return
+			}
+		}
+	}
+}
+
+func (t *ruleTimes) allows(slot int64) bool {
+	for place, allowed := range t.only {
+		if allowed != 0 && !allowed.has(clockUnits[place].at(slot)) {
+			return false
+		}
+	}
+
+	return true
+}
+
+func (t *ruleTimes) slotsOn(day int64) int64 {
+	phase := floorMod(t.origin-day, t.step)
+	if phase >= secondsPerDay {
+		return 0
+	}
+
+	return int64(t.slotsByPhase()[phase/t.slot])
+}
+
+func (t *ruleTimes) countSlotsByPhase() []int32 {
+	counts := make([]int32, min(t.step, secondsPerDay)/t.slot)
+
+	for slot := int64(0); slot < secondsPerDay; slot += t.slot {
+		if t.allows(slot) {
+			counts[slot%t.step/t.slot]++
+		}
+	}
+
+	return counts
+}
+
+// pickedTimes are the wall times that BYSETPOS picks from each week, month or year.
+type pickedTimes struct {
+	days *ruleDays
+	// offsets are the times of each day.
+	offsets []int64
+}
+
+func (t *pickedTimes) first(low, high int64) (int64, bool) {
+	for times := range t.periods(low, high) {
+		if len(times) > 0 {
+			return times[0], true
+		}
+	}
+
+	return 0, false
+}
+
+func (t *pickedTimes) count(low, high int64) (total int64) {
+	for times := range t.periods(low, high) {
+		total += int64(len(times))
+	}
+
+	return total
+}
+
+// periods gives the times in [low, high], a period at a time.
+func (t *pickedTimes) periods(low, high int64) iter.Seq[[]int64] {
+	return func(yield func([]int64) bool) {
+		var days []int64
+
+		timeAt := func(index int) int64 { return days[index/len(t.offsets)] + t.offsets[index%len(t.offsets)] }
+
+		for day, end := t.days.period(midnightOf(low)); day <= high; day, end = t.days.period(end) {
+			for days = days[:0]; day < end; day += secondsPerDay {
+				if t.days.has(day) {
+					days = append(days, day)
+				}
+			}
+
+			if !yield(within(pick(t.days.positions, len(days)*len(t.offsets), timeAt), low, high)) {
+				return
+			}
+		}
+	}
+}
