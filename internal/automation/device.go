@@ -115,6 +115,10 @@ func (s *Service) applyDeviceChange(
 		return nil, err
 	}
 
+	if needed, err := locationsInUse(ctx, tx, change); err != nil || len(needed) > 0 {
+		return nil, cmp.Or(err, apierror.Under("device", needed[change.New.ID]))
+	}
+
 	if validateOnly {
 		// The next etag would let this preview overwrite somebody else's change.
 		if change.Old != nil {
@@ -124,11 +128,13 @@ func (s *Service) applyDeviceChange(
 		return devicedef.Encode(change.New), nil
 	}
 
-	if err := writeDevices(ctx, tx, action, []devicedef.Change{change}, change.New.UpdatedAt); err != nil || !change.AffectsRuns() {
-		return devicedef.Encode(change.New), err
+	changes := []devicedef.Change{change}
+
+	if err := writeDevices(ctx, tx, action, changes, change.New.UpdatedAt); err != nil {
+		return nil, err
 	}
 
-	return devicedef.Encode(change.New), s.dispatcher.ApplyDeviceChanges(ctx, tx, []string{change.New.ID})
+	return devicedef.Encode(change.New), s.followDeviceChanges(ctx, tx, changes)
 }
 
 func checkAddressIsFree(ctx context.Context, tx *postgres.Tx, wanted *devicedef.Device) error {

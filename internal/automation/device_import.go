@@ -91,16 +91,23 @@ func planDeviceImport(ctx context.Context, tx *postgres.Tx, file *devicefile.Fil
 		done++
 	}
 
+	needed, err := locationsInUse(ctx, tx, plan.Changes()...)
+	if err != nil {
+		return nil, err
+	}
+
+	for row := range file.Rows() {
+		if err := needed[row.Text("id")]; err != nil {
+			row.Refuse("latitude", err)
+		}
+	}
+
 	return plan, file.Err()
 }
 
 // writeDeviceImport locks shards only at its end, so commands and emergency stops go out while it writes.
 func (s *Service) writeDeviceImport(ctx context.Context, tx *postgres.Tx, plan *devicefile.Plan, now time.Time, progress progressFunc) error {
-	var (
-		changes  = plan.Changes()
-		affected []string
-		written  int
-	)
+	changes, written := plan.Changes(), 0
 
 	store.ReleaseAddresses(tx, plan.HandingOver())
 
@@ -109,19 +116,9 @@ func (s *Service) writeDeviceImport(ctx context.Context, tx *postgres.Tx, plan *
 			return err
 		}
 
-		for _, change := range some {
-			if change.AffectsRuns() {
-				affected = append(affected, change.New.ID)
-			}
-		}
-
 		written += len(some)
 		progress(automationv1.ImportStage_IMPORT_STAGE_WRITING, written, len(changes))
 	}
 
-	if len(affected) == 0 {
-		return nil
-	}
-
-	return s.dispatcher.ApplyDeviceChanges(ctx, tx, affected)
+	return s.followDeviceChanges(ctx, tx, changes)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/dakik-dev/dakik/ent/job"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -19,7 +21,7 @@ import (
 
 // CreateJob creates a job.
 func (s *Service) CreateJob(ctx context.Context, request *automationv1.CreateJobRequest) (*automationv1.CreateJobResponse, error) {
-	return idempotency.Tx(ctx, s.db, request, "",
+	return createOnce(ctx, s.db, request,
 		func(tx *postgres.Tx) (*automationv1.CreateJobResponse, idempotency.Made, error) {
 			jobs, made, err := s.createJobs(ctx, tx, creation{
 				action:       "CreateJob",
@@ -39,7 +41,7 @@ func (s *Service) CreateJob(ctx context.Context, request *automationv1.CreateJob
 func (s *Service) BatchCreateJobs(
 	ctx context.Context, request *automationv1.BatchCreateJobsRequest,
 ) (*automationv1.BatchCreateJobsResponse, error) {
-	return idempotency.Tx(ctx, s.db, request, "",
+	return createOnce(ctx, s.db, request,
 		func(tx *postgres.Tx) (*automationv1.BatchCreateJobsResponse, idempotency.Made, error) {
 			jobs, made, err := s.createJobs(ctx, tx, creation{
 				action:       "BatchCreateJobs",
@@ -68,6 +70,19 @@ func (s *Service) GetJob(ctx context.Context, request *automationv1.GetJobReques
 	return &automationv1.GetJobResponse{Job: jobdef.Encode(row), HoldId: holdIDs[row.ID], DeviceRetired: len(retired) > 0}, err
 }
 
+// createOnce is idempotency.Tx for new jobs, which wait for an import that is changing their devices.
+func createOnce[Response proto.Message](
+	ctx context.Context, db *postgres.DB, request idempotency.Request, create func(*postgres.Tx) (Response, idempotency.Made, error),
+) (response Response, err error) {
+	err = retryWhileImporting(ctx, func() error {
+		response, err = idempotency.Tx(ctx, db, request, "", create)
+
+		return err
+	})
+
+	return response, err
+}
+
 type creation struct {
 	action string
 	jobs   []*automationv1.Job
@@ -87,11 +102,7 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 	rows := make([]*jobdef.Job, len(wanted.jobs))
 
 	for i, message := range wanted.jobs {
-		if rows[i], err = jobdef.Decode(message, catalog.Types, now); err == nil {
-			err = rows[i].StartSchedule(now)
-		}
-
-		if err != nil {
+		if rows[i], err = jobdef.Decode(message, catalog.Types, now); err != nil {
 			return nil, idempotency.Made{}, apierror.Under(wanted.field(i), err)
 		}
 	}
@@ -100,12 +111,12 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 		return nil, idempotency.Made{}, apierror.Under(wanted.field(refused), err)
 	}
 
-	if wanted.validateOnly {
-		return list.Map(rows, jobdef.Encode), idempotency.Made{}, nil
+	if refused, err := startJobs(ctx, tx, rows, wanted.validateOnly, now); err != nil {
+		return nil, idempotency.Made{}, apierror.Under(wanted.field(refused), err)
 	}
 
-	if refused, err := registerDevices(ctx, tx, rows, now); err != nil {
-		return nil, idempotency.Made{}, apierror.Under(wanted.field(refused), err)
+	if wanted.validateOnly {
+		return list.Map(rows, jobdef.Encode), idempotency.Made{}, nil
 	}
 
 	store.NotifyShards(tx, jobdef.DeviceIDs(rows...))
@@ -116,6 +127,35 @@ func (s *Service) createJobs(ctx context.Context, tx *postgres.Tx, wanted creati
 	}
 
 	return jobs, idempotency.MadeRows(job.Table, list.Map(jobs, (*automationv1.Job).GetId)...), err
+}
+
+// startJobs starts new jobs' schedules at their devices' sites. Unless it is a dry run, it registers the devices and keeps
+// them where they are. If that fails for one of the jobs, it returns its index too.
+func startJobs(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, dryRun bool, now time.Time) (index int, err error) {
+	var (
+		sites     map[string]jobdef.Site
+		deviceIDs = jobdef.DeviceIDs(list.Filter(jobs, (*jobdef.Job).Inherits)...)
+	)
+
+	if dryRun {
+		sites, err = store.LoadSites(ctx, tx, deviceIDs)
+	} else if index, err = registerDevices(ctx, tx, jobs, now); err == nil {
+		sites, err = store.LockSites(ctx, tx, deviceIDs)
+	}
+
+	if err != nil {
+		return index, err
+	}
+
+	for i, job := range jobs {
+		job.Inherit(sites[job.DeviceID])
+
+		if err := job.StartSchedule(now); err != nil {
+			return i, err
+		}
+	}
+
+	return 0, nil
 }
 
 // registerDevices registers the devices of new jobs. If that fails for one of the jobs, it returns its index too.
@@ -161,7 +201,21 @@ func checkNotOneOff(row *jobdef.Job) error {
 
 // PreviewSchedule returns the times at which a job with that schedule would fire.
 func (s *Service) PreviewSchedule(
-	_ context.Context, request *automationv1.PreviewScheduleRequest,
+	ctx context.Context, request *automationv1.PreviewScheduleRequest,
 ) (*automationv1.PreviewScheduleResponse, error) {
-	return jobdef.Preview(request, s.now())
+	id := request.GetDeviceId()
+	if id == "" {
+		return jobdef.Preview(request, s.now())
+	}
+
+	if _, err := checkNewJobsInScope(ctx, s.db, &jobdef.Job{DeviceID: id}); err != nil {
+		return nil, err
+	}
+
+	sites, err := store.LoadSites(ctx, s.db, []string{id})
+	if err != nil {
+		return nil, err
+	}
+
+	return sites[id].Preview(request, s.now())
 }

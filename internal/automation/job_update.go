@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -19,7 +20,7 @@ import (
 var changeableFields = []string{
 	"name", "schedule_type", "schedule_expr", "timezone", "valid_from", "valid_to", "command_type", "command_payload",
 	"enabled", "priority", "labels", "retry", "retry.delays", "retry.non_retryable_codes", "ack_timeout",
-	"max_lateness", "backlog",
+	"max_lateness", "backlog", "location", "window", "window.start", "window.end",
 }
 
 // UpdateJob changes a job.
@@ -41,9 +42,15 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 			return err
 		}
 
+		// Whoever moves the device locks its shard before they read its jobs, so the site needs no lock of its own.
+		sites, err := store.LoadSites(ctx, tx, []string{old.DeviceID})
+		if err != nil {
+			return err
+		}
+
 		now := s.now()
 
-		row, err := mergeJob(old, request, catalog.Types, now)
+		row, err := mergeJob(old, request, sites[old.DeviceID], catalog.Types, now)
 		if err != nil {
 			return err
 		}
@@ -76,10 +83,17 @@ func (s *Service) UpdateJob(ctx context.Context, request *automationv1.UpdateJob
 	})
 }
 
-// writeJobChange changes a job whose shard is locked, and its runs with it.
+// writeJobChange changes a job whose shard is locked, and its runs and holds with it.
 func (s *Service) writeJobChange(ctx context.Context, tx *postgres.Tx, old, row *jobdef.Job, now time.Time) error {
-	jobs := []*jobdef.Job{row}
+	if err := s.writeJobChanges(ctx, tx, []*jobdef.Job{row}, now); err != nil || maps.Equal(old.Labels, row.Labels) {
+		return err
+	}
 
+	return s.dispatcher.ExtendHolds(ctx, tx, labelledDevices(row), now)
+}
+
+// writeJobChanges changes up to store.BatchSize jobs whose shards are locked, and their runs with them.
+func (s *Service) writeJobChanges(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
 	if err := s.dispatcher.CreateDueRuns(ctx, tx, jobs, now); err != nil {
 		return err
 	}
@@ -88,13 +102,9 @@ func (s *Service) writeJobChange(ctx context.Context, tx *postgres.Tx, old, row 
 		return err
 	}
 
-	store.NotifyShards(tx, []string{row.DeviceID})
+	store.NotifyShards(tx, jobdef.DeviceIDs(jobs...))
 
-	if err := store.UpdateJobs(ctx, tx, row); err != nil || maps.Equal(old.Labels, row.Labels) {
-		return err
-	}
-
-	return s.dispatcher.ExtendHolds(ctx, tx, labelledDevices(row), now)
+	return store.UpdateJobs(ctx, tx, jobs...)
 }
 
 // DeleteJob hides a job. Its row stays for as long as its runs do.
@@ -124,7 +134,9 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 }
 
 // mergeJob returns the job as the request would leave it.
-func mergeJob(old *jobdef.Job, request *automationv1.UpdateJobRequest, types jobdef.CommandTypes, now time.Time) (*jobdef.Job, error) {
+func mergeJob(
+	old *jobdef.Job, request *automationv1.UpdateJobRequest, device jobdef.Site, types jobdef.CommandTypes, now time.Time,
+) (*jobdef.Job, error) {
 	if err := checkNotOneOff(old); err != nil {
 		return nil, err
 	}
@@ -138,12 +150,17 @@ func mergeJob(old *jobdef.Job, request *automationv1.UpdateJobRequest, types job
 		return nil, err
 	}
 
+	// A job that was read and is sent back has timezone_from_device. A zone that comes without it is the caller's choice.
+	if paths := request.GetUpdateMask().GetPaths(); slices.Contains(paths, "timezone") || len(paths) == 0 && request.GetJob().GetTimezone() != "" {
+		merged.TimezoneFromDevice = request.GetJob().GetTimezoneFromDevice()
+	}
+
 	// Such a policy would get the default delays, and so switch on retries that nobody asked for.
 	if retry := merged.GetRetry(); len(retry.GetDelays()) == 0 && len(retry.GetNonRetryableCodes()) > 0 {
 		return nil, apierror.Invalid("job.retry", "would have non_retryable_codes but no delays; give delays too, or empty the codes")
 	}
 
-	row, err := jobdef.Revise(old, merged, old.Site(), types, now)
+	row, err := jobdef.Revise(old, merged, device, types, now)
 
 	return row, apierror.Under("job", err)
 }

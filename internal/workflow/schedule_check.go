@@ -30,6 +30,10 @@ func checkSchedule(source *workflowv1.Schedule, current, next *definition.Defini
 		return err
 	}
 
+	if err := definition.CheckNew(source, current.Source.GetSchedules()...); err != nil {
+		return schedule.APIError(err)
+	}
+
 	var upcoming []time.Time
 
 	timing, err := schedule.Parse(definition.Timing(source, now))

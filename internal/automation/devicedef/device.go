@@ -66,8 +66,17 @@ type Change struct {
 
 // Empty reports whether the device would stay as it is.
 func (c Change) Empty() bool {
-	return c.Old != nil && !c.AffectsRuns() && c.Old.Name == c.New.Name && c.Old.Address == c.New.Address &&
-		c.Old.Timezone == c.New.Timezone && proto.Equal(c.Old.location(), c.New.location())
+	return c.Old != nil && !c.AffectsRuns() && c.Old.Name == c.New.Name && c.Old.Address == c.New.Address && !c.Moves()
+}
+
+// Moves reports whether a registered device gets another zone or location, and so its jobs may.
+func (c Change) Moves() bool {
+	return c.Old != nil && (c.Old.Timezone != c.New.Timezone || !proto.Equal(c.Old.location(), c.New.location()))
+}
+
+// RemovesLocation reports whether the device had a location, and is to have none.
+func (c Change) RemovesLocation() bool {
+	return c.Old != nil && c.Old.Latitude != nil && c.New.Latitude == nil
 }
 
 // AffectsRuns reports whether the change may end the device's runs, or bring it under a hold.

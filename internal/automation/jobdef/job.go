@@ -77,6 +77,9 @@ type Job struct {
 	// Version counts callers' changes. It is the etag.
 	Version              int64
 	CreatedAt, UpdatedAt time.Time
+
+	// previous is the version whose occurrences this one carries on, if only its zone or location may differ.
+	previous *Job
 }
 
 // IDs returns the jobs' ids, in order.

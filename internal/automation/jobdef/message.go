@@ -13,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/attempt"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // Check is Decode for a job that did not come whole in a request, and so has yet to pass its protovalidate rules.
@@ -25,8 +26,13 @@ func Check(message *automationv1.Job, types CommandTypes, now time.Time) (*Job, 
 }
 
 // Decode checks a caller's command, and returns a new job with the defaults filled in.
-// It leaves the schedule unchecked and unstarted: call Inherit, and then StartSchedule.
+// It leaves the schedule unread and unstarted: call Inherit, and then StartSchedule.
 func Decode(message *automationv1.Job, types CommandTypes, now time.Time) (*Job, error) {
+	return decode(message, types, now)
+}
+
+// decode lets through an ambiguous expression if the job has it stored.
+func decode(message *automationv1.Job, types CommandTypes, now time.Time, stored ...schedule.Spec) (*Job, error) {
 	payload, err := types.Check(message.GetCommandType(), message.GetCommandPayload())
 	if err != nil {
 		return nil, err
@@ -54,6 +60,10 @@ func Decode(message *automationv1.Job, types CommandTypes, now time.Time) (*Job,
 
 	if job.Window, err = decodeWindow(message.GetWindow(), types[job.CommandType], payload); err != nil {
 		return nil, err
+	}
+
+	if err := schedule.CheckNew(job.Schedule(), stored...); err != nil {
+		return nil, schedule.APIError(err)
 	}
 
 	job.setSite(message.GetTimezone(), message.GetLocation())
@@ -100,7 +110,11 @@ func OneOff(request *automationv1.SendCommandRequest, types CommandTypes, now ti
 // A job that follows its device's zone goes on doing so if wanted has that zone and timezone_from_device, as Encode
 // leaves them. Any other zone becomes the job's own, and none makes it follow the device's.
 func Revise(old *Job, wanted *automationv1.Job, device Site, types CommandTypes, now time.Time) (*Job, error) {
-	job, err := Check(wanted, types, now)
+	if err := apierror.Validate(wanted); err != nil {
+		return nil, err
+	}
+
+	job, err := decode(wanted, types, now, old.Schedule())
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +126,7 @@ func Revise(old *Job, wanted *automationv1.Job, device Site, types CommandTypes,
 	}
 
 	job.Inherit(device)
+	job.carryOn(old, now)
 
 	// Whatever is due by now gets its run first, so the schedule goes on from now. A schedule that is over is an error
 	// only if this change wrote it.

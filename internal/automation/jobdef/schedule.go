@@ -14,17 +14,28 @@ import (
 
 const defaultPreviewCount = 5
 
-// Preview returns the times at which a job with that schedule would fire.
+// Preview returns the times at which a new job with that schedule would fire, on a device with no zone and no location.
 func Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*automationv1.PreviewScheduleResponse, error) {
+	return Site{}.Preview(request, now)
+}
+
+// Preview returns the times at which a new job with that schedule would fire, on a device at this site.
+func (s Site) Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*automationv1.PreviewScheduleResponse, error) {
 	after := *cmp.Or(convert.Time(request.GetAfter(), time.Nanosecond), &now)
 
 	job := &Job{
 		ScheduleType: ScheduleTypes.Decode(request.GetScheduleType()),
 		ScheduleExpr: request.GetScheduleExpr(),
-		Timezone:     request.GetTimezone(),
 		ValidFrom:    convert.Time(request.GetValidFrom(), time.Second),
 		ValidTo:      convert.Time(request.GetValidTo(), time.Second),
 		CreatedAt:    after,
+	}
+
+	job.setSite(request.GetTimezone(), request.GetLocation())
+	job.Inherit(s)
+
+	if err := schedule.CheckNew(job.Schedule()); err != nil {
+		return nil, schedule.APIError(err)
 	}
 
 	times, err := job.upcoming(after, cmp.Or(int(request.GetCount()), defaultPreviewCount))
@@ -32,7 +43,7 @@ func Preview(request *automationv1.PreviewScheduleRequest, now time.Time) (*auto
 		return nil, err
 	}
 
-	return &automationv1.PreviewScheduleResponse{Times: list.Map(times, timestamppb.New)}, nil
+	return &automationv1.PreviewScheduleResponse{Times: list.Map(times, timestamppb.New), Timezone: job.Timezone}, nil
 }
 
 // Schedule returns the fields that say when the job fires. Two results can be compared with ==.
@@ -62,6 +73,12 @@ func (j *Job) StartSchedule(now time.Time) error {
 
 	if j.NextRunAt = nil; err == nil && j.Enabled {
 		j.NextRunAt = &times[0]
+	}
+
+	if old := j.previous; old != nil && j.Enabled {
+		if j.NextRunAt = j.Schedule().Resume(old.Schedule(), old.NextRunAt, old.LastRunAt, now); j.NextRunAt != nil {
+			return nil
+		}
 	}
 
 	return err

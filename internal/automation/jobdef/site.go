@@ -2,6 +2,7 @@ package jobdef
 
 import (
 	"cmp"
+	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/schedule"
@@ -25,9 +26,44 @@ func (j *Job) Inherit(device Site) {
 	}
 }
 
+// Inherits reports whether the job takes its zone or its location from its device.
+func (j *Job) Inherits() bool {
+	return j.TimezoneFromDevice || j.LocationFromDevice
+}
+
 // Site returns the zone and the location in which the job is read.
 func (j *Job) Site() Site {
 	return Site{Timezone: j.Timezone, Latitude: j.Latitude, Longitude: j.Longitude}
+}
+
+// Moved returns the job's next version, with its schedule started, now that its device is at another site. It returns
+// nil if that makes no difference to the job.
+func (j *Job) Moved(device Site, now time.Time) *Job {
+	moved := *j
+	if moved.Inherit(device); moved.Schedule() == j.Schedule() {
+		return nil
+	}
+
+	moved.Version, moved.UpdatedAt, moved.UnreadableSince = j.Version+1, now, nil
+	moved.carryOn(j, now)
+
+	// A job with no occurrence left at the new site is finished, which is no reason to keep the device where it was.
+	_ = moved.StartSchedule(now)
+
+	return &moved
+}
+
+// carryOn has StartSchedule go on from where old had got to, if the job is old at what may be another site. That holds
+// for later changes too, or a new name could bring back the occurrence that a move left out.
+func (j *Job) carryOn(old *Job, now time.Time) {
+	movable := j.ScheduleType == schedule.Sun || j.TimezoneFromDevice && old.TimezoneFromDevice
+
+	// What was written by a clock that was ahead says nothing of where the job has got to.
+	trusted := old.Enabled && old.UnreadableSince == nil && !schedule.Postdated(old.UpdatedAt, now)
+
+	if movable && trusted && j.Schedule().SameButForSite(old.Schedule()) {
+		j.previous = old
+	}
 }
 
 // setSite takes what a caller gave. The rest is left to Inherit.

@@ -21,6 +21,40 @@ func LoadSites(ctx context.Context, from Sender, deviceIDs []string) (map[string
 	return sites, from.Send(ctx, batch)
 }
 
+// LockSites is LoadSites for registered devices that are to get new jobs, and keeps them from moving until those are
+// committed. It returns ErrImporting if somebody is changing one of them, since an import may take long over that.
+func LockSites(ctx context.Context, tx *postgres.Tx, deviceIDs []string) (map[string]jobdef.Site, error) {
+	if len(deviceIDs) == 0 {
+		return map[string]jobdef.Site{}, nil
+	}
+
+	batch := postgres.IndexedBatch()
+	sites := collectSites(batch.Queue(selectSites+` FOR SHARE SKIP LOCKED`, deviceIDs))
+
+	err := tx.Send(ctx, batch)
+	if err == nil && len(sites) < len(deviceIDs) {
+		err = ErrImporting
+	}
+
+	return sites, err
+}
+
+var selectInheritingJobs = `
+	SELECT j.* FROM unnest($1::text[]) device (id), LATERAL (
+		SELECT ` + allColumns.selectList() + ` FROM automation_jobs
+		WHERE device_id = device.id AND deleted_at IS NULL AND NOT one_off AND (timezone_from_device OR location_from_device)
+		ORDER BY id) j`
+
+// InheritingJobs returns the devices' jobs that take a zone or a location from them.
+func InheritingJobs(ctx context.Context, from Sender, deviceIDs []string) (jobs []*jobdef.Job, err error) {
+	batch := postgres.IndexedBatch()
+	postgres.Collect(batch.Queue(selectInheritingJobs, deviceIDs), &jobs, allColumns.fields)
+
+	err = from.Send(ctx, batch)
+
+	return jobs, err
+}
+
 // collectSites returns a map that is filled when the batch is sent.
 func collectSites(query *pgx.QueuedQuery) map[string]jobdef.Site {
 	sites := map[string]jobdef.Site{}

@@ -29,8 +29,6 @@ func runningText(device *automationv1.Device) string {
 }
 
 func deviceDetails(device *automationv1.Device) output.Table {
-	location := device.GetLocation()
-
 	running := list.Map(device.GetActivities(), func(activity *automationv1.Activity) []string {
 		return []string{"Running", activityText(activity, deviceZone(device))}
 	})
@@ -41,7 +39,7 @@ func deviceDetails(device *automationv1.Device) output.Table {
 		{"Address", device.GetAddress()},
 		{"Labels", format.Labels(device.GetLabels())},
 		{"Timezone", device.GetTimezone()},
-		{"Location", format.If(location != nil, fmt.Sprint(location.GetLatitude(), ",", location.GetLongitude()))},
+		{"Location", format.Location(device.GetLocation())},
 		{"State", deviceState(device)},
 		{"Holds", strings.Join(list.Map(device.GetHoldIds(), format.ID), ", ")},
 	}, running, output.Table{

@@ -23,8 +23,8 @@ type deviceFlags struct {
 	Name     *string     `placeholder:"TEXT" help:"What people call the device."`
 	Label    arg.Labels  `placeholder:"KEY=VALUE" help:"A label by which lists, holds and keys select; may be repeated."`
 	Address  string      `placeholder:"ADDRESS" help:"What gateways and brokers call the device. Default: its id."`
-	Timezone string      `placeholder:"ZONE" help:"Where it stands, as in Europe/Istanbul."`
-	Location locationArg `placeholder:"LAT,LON" help:"Where it stands, in degrees, as in --location=38.4192,27.1287."`
+	Timezone string      `placeholder:"ZONE" help:"Where it stands, as in Europe/Istanbul. Jobs with no zone of their own follow it."`
+	Location locationArg `placeholder:"LAT,LON" help:"Where it stands, in degrees, as in --location=38.4192,27.1287. Sun schedules with no location of their own follow it."`
 	DryRun   bool        `help:"Check the request and show the device, but change nothing."`
 }
 

@@ -36,7 +36,7 @@ type jobFilterFlags struct {
 	Name         string                              `placeholder:"TEXT" help:"Only jobs whose name contains this."`
 	Label        arg.Labels                          `placeholder:"KEY=VALUE" help:"Only jobs with all of these labels."`
 	Command      string                              `placeholder:"TYPE" help:"Only jobs with this command type."`
-	ScheduleType arg.Enum[automationv1.ScheduleType] `placeholder:"TYPE" help:"Only cron, interval or once."`
+	ScheduleType arg.Enum[automationv1.ScheduleType] `placeholder:"TYPE" help:"Only cron, interval, once, sun or rrule."`
 	State        arg.Enum[automationv1.JobState]     `placeholder:"STATE" help:"Only active, disabled or finished."`
 }
 

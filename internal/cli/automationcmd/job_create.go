@@ -3,7 +3,9 @@ package automationcmd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/remote"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 type jobCreateCommand struct {
@@ -27,12 +30,15 @@ func (*jobCreateCommand) Help() string {
 
     dakik job create --device pump-1 --name "North field" \
       --cron "0 6 * * *" --timezone Europe/Istanbul \
-      --command PUMP_START --payload '{"duration_sec":120}'`
+      --command PUMP_START --payload '{"duration_sec":120}'
+
+In place of --cron, "--sun sunrise-30m" follows the sun where the device stands,
+and "--every 3d --at-time 05:00" fires on every third day.`
 }
 
 func (c *jobCreateCommand) Run(ctx context.Context, server *remote.Server) error {
 	job := &automationv1.Job{DeviceId: c.Device, CommandType: c.Command, Enabled: new(!c.Disabled)}
-	if _, err := c.apply(job); err != nil {
+	if _, err := c.apply(ctx, server, job); err != nil {
 		return err
 	}
 
@@ -55,14 +61,25 @@ type jobFlags struct {
 	scheduleFlags
 	deliveryFlags
 
+	Window windowArg `group:"Schedule" placeholder:"HH:MM-HH:MM" help:"The local time of day to which the job's activities are confined, as in 22:00-06:00."`
+
 	Backlog arg.Enum[automationv1.Backlog] `group:"Delivery" placeholder:"POLICY" help:"Which occurrences may wait unsent: keep-latest (the default) or keep-all."`
 }
 
 // apply writes the flags that were given into the job, and returns the fields that it wrote.
-func (f jobFlags) apply(job *automationv1.Job) ([]string, error) {
-	fields, err := f.scheduleFlags.apply(job)
+func (f jobFlags) apply(ctx context.Context, server *remote.Server, job *automationv1.Job) ([]string, error) {
+	zone, err := f.deviceZone(ctx, server, job)
 	if err != nil {
 		return nil, err
+	}
+
+	fields, err := f.scheduleFlags.apply(job, zone)
+	if err != nil {
+		return nil, err
+	}
+
+	if f.Window.value != nil {
+		job.Window, fields = f.Window.value, append(fields, "window")
 	}
 
 	if f.Name != nil {
@@ -76,6 +93,22 @@ func (f jobFlags) apply(job *automationv1.Job) ([]string, error) {
 	delivery, err := f.deliveryFlags.apply(job)
 
 	return append(fields, delivery...), err
+}
+
+// windowArg has no value if its flag was not given.
+type windowArg struct{ value *automationv1.DailyWindow }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (w *windowArg) UnmarshalText(text []byte) error {
+	start, end, found := strings.Cut(string(text), "-")
+	if !found {
+		return fmt.Errorf("%q is not two times of day, as in 22:00-06:00", text)
+	}
+
+	w.value = &automationv1.DailyWindow{Start: start, End: end}
+	_, err := schedule.NewWindow(start, end)
+
+	return err
 }
 
 // deliveryFlags are what a job and a single command share.

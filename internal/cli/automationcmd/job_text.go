@@ -20,6 +20,7 @@ type jobObstacles struct {
 // jobDetails gives times in the job's own zone.
 func jobDetails(job *automationv1.Job, obstacles jobObstacles) output.Table {
 	zone := zoneOrUTC(job.GetTimezone())
+	bySun := job.GetScheduleType() == automationv1.ScheduleType_SCHEDULE_TYPE_SUN
 
 	lateness := cmp.Or(convert.DurationText(job.GetMaxLateness()), "as the command type says")
 	if lateness == "0s" {
@@ -32,6 +33,8 @@ func jobDetails(job *automationv1.Job, obstacles jobObstacles) output.Table {
 		{"Device", job.GetDeviceId()},
 		{"Command", format.Command(job.GetCommandType(), job.GetCommandPayload())},
 		{"Schedule", scheduleText(job)},
+		{"Zone", format.If(job.GetTimezoneFromDevice(), "follows the device's")},
+		{"Location", cmp.Or(format.Location(job.GetLocation()), format.If(bySun, "follows the device's"))},
 		{"Valid from", format.TimeIn(job.GetValidFrom(), zone)},
 		{"Valid to", format.TimeIn(job.GetValidTo(), zone)},
 		{"State", jobState(job, obstacles)},
@@ -51,11 +54,20 @@ func jobDetails(job *automationv1.Job, obstacles jobObstacles) output.Table {
 }
 
 func scheduleText(job *automationv1.Job) string {
-	if job.GetScheduleType() == automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL {
-		return "every " + job.GetScheduleExpr()
+	text := job.GetScheduleExpr()
+
+	isInterval := job.GetScheduleType() == automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL
+	if isInterval {
+		text = "every " + text
 	}
 
-	return job.GetScheduleExpr() + " (" + job.GetTimezone() + ")"
+	if window := job.GetWindow(); window != nil {
+		text += ", within " + window.GetStart() + "-" + window.GetEnd()
+	} else if isInterval {
+		return text
+	}
+
+	return text + " (" + job.GetTimezone() + ")"
 }
 
 // nextRunText keeps the time of a job on hold, since the hold may end before it.

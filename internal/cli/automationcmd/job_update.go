@@ -18,6 +18,7 @@ import (
 var clearable = map[string]protoreflect.Name{
 	"name": "name", "payload": "command_payload", "labels": "labels", "valid-from": "valid_from", "valid-to": "valid_to",
 	"priority": "priority", "retry": "retry", "ack-timeout": "ack_timeout", "max-lateness": "max_lateness", "backlog": "backlog",
+	"timezone": "timezone", "location": "location", "window": "window",
 }
 
 type jobUpdateCommand struct {
@@ -28,7 +29,7 @@ type jobUpdateCommand struct {
 	jobFlags
 
 	RemoveLabel []string `placeholder:"KEY" help:"Labels to take off."`
-	Clear       []string `placeholder:"FIELD" enum:"name, payload, labels, valid-from, valid-to, priority, retry, non-retryable, ack-timeout, max-lateness, backlog" help:"Fields to put back to their defaults, before other flags apply: ${enum}."`
+	Clear       []string `placeholder:"FIELD" enum:"name, payload, labels, timezone, location, window, valid-from, valid-to, priority, retry, non-retryable, ack-timeout, max-lateness, backlog" help:"Fields to put back to their defaults, before other flags apply: ${enum}."`
 }
 
 func (*jobUpdateCommand) Help() string {
@@ -52,7 +53,7 @@ func (c *jobUpdateCommand) Run(ctx context.Context, server *remote.Server) error
 		return err
 	}
 
-	fields, err := c.apply(job)
+	fields, err := c.apply(ctx, server, job)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,9 @@ package automationcmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"buf.build/go/protovalidate"
@@ -15,28 +17,50 @@ import (
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
+	"github.com/dakik-dev/dakik/internal/cli/remote"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-var errNoSchedule = errors.New(`give a schedule: --cron "0 6 * * *", --every 15m or --at "2027-03-12 21:15"`)
+var errNoSchedule = errors.New(`give a schedule: --cron "0 6 * * *", --every 15m, --every 3d --at-time 05:00, ` +
+	`--sun sunrise-30m, --rrule RULE or --at "2027-03-12 21:15"`)
 
 // scheduleFlags say when a job fires.
 type scheduleFlags struct {
-	Cron      *string `group:"Schedule" xor:"schedule" placeholder:"EXPRESSION" help:"Fire by cron, as in \"0 6 * * *\"."`
-	Every     *string `group:"Schedule" xor:"schedule" placeholder:"PERIOD" help:"Fire at a fixed period, as in 15m or 2d."`
-	At        *string `group:"Schedule" xor:"schedule" placeholder:"TIME" help:"Fire once, as in \"2027-03-12 21:15\"."`
-	Timezone  *string `group:"Schedule" placeholder:"ZONE" help:"The zone of the schedule and of local times, as in Europe/Istanbul. Default: UTC."`
-	ValidFrom *string `group:"Schedule" placeholder:"TIME" help:"Fire no earlier than this date or time, from which --every also counts."`
-	ValidTo   *string `group:"Schedule" placeholder:"TIME" help:"Fire no later than this time, or than the end of this date."`
+	Cron      *string     `group:"Schedule" xor:"schedule" placeholder:"EXPRESSION" help:"Fire by cron, as in \"0 6 * * *\"."`
+	Every     *string     `group:"Schedule" xor:"schedule" placeholder:"PERIOD" help:"Fire at a fixed period, as in 15m or 2d."`
+	AtTime    *string     `group:"Schedule" placeholder:"HH:MM" help:"With --every in whole days, the local time of day at which to fire, as in 05:00."`
+	Sun       *string     `group:"Schedule" xor:"schedule" placeholder:"EXPRESSION" help:"Fire by the sun, as in sunrise-30m or \"sunset+1h * * MON,THU\"."`
+	RRule     *string     `name:"rrule" group:"Schedule" xor:"schedule" placeholder:"RULE" help:"Fire by an RFC 5545 rule, as in \"FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=5\"."`
+	At        *string     `group:"Schedule" xor:"schedule" placeholder:"TIME" help:"Fire once, as in \"2027-03-12 21:15\"."`
+	Timezone  *string     `group:"Schedule" placeholder:"ZONE" help:"The zone of the schedule and of local times, as in Europe/Istanbul. Default: the device's, or UTC."`
+	Location  locationArg `group:"Schedule" placeholder:"LAT,LON" help:"Where --sun is seen from, in degrees, as in --location=38.4192,27.1287. Default: the device's."`
+	ValidFrom *string     `group:"Schedule" placeholder:"TIME" help:"Fire no earlier than this date or time, from which --every and --rrule also count."`
+	ValidTo   *string     `group:"Schedule" placeholder:"TIME" help:"Fire no later than this time, or than the end of this date."`
+}
+
+// deviceZone returns the zone of the job's device, if the flags have local times and neither they nor the job have a zone.
+func (f scheduleFlags) deviceZone(ctx context.Context, server *remote.Server, job *automationv1.Job) (string, error) {
+	if f.Timezone != nil || job.GetTimezone() != "" || cmp.Or(f.ValidFrom, f.ValidTo) == nil {
+		return "", nil
+	}
+
+	// Unlike GetDevice, this also answers for a device that the job is about to register.
+	response, err := remote.Call(ctx, server, server.Automation.PreviewSchedule, &automationv1.PreviewScheduleRequest{
+		DeviceId: job.GetDeviceId(), ScheduleType: automationv1.ScheduleType_SCHEDULE_TYPE_CRON, ScheduleExpr: "@daily",
+	})
+
+	return response.GetTimezone(), err
 }
 
 // apply writes the flags that were given into the job, and returns the fields that it wrote.
-func (f scheduleFlags) apply(job *automationv1.Job) (fields []string, err error) {
+func (f scheduleFlags) apply(job *automationv1.Job, deviceZone string) (fields []string, err error) {
 	for kind, expression := range map[automationv1.ScheduleType]*string{
 		automationv1.ScheduleType_SCHEDULE_TYPE_CRON:     f.Cron,
 		automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL: f.Every,
 		automationv1.ScheduleType_SCHEDULE_TYPE_ONCE:     f.At,
+		automationv1.ScheduleType_SCHEDULE_TYPE_SUN:      f.Sun,
+		automationv1.ScheduleType_SCHEDULE_TYPE_RRULE:    f.RRule,
 	} {
 		if expression != nil {
 			job.ScheduleType, job.ScheduleExpr, fields = kind, *expression, append(fields, "schedule_type", "schedule_expr")
@@ -53,10 +77,14 @@ func (f scheduleFlags) apply(job *automationv1.Job) (fields []string, err error)
 			return nil, errors.New("--timezone is empty; name a zone, as in Europe/Istanbul or UTC")
 		}
 
-		job.Timezone, fields = *f.Timezone, append(fields, "timezone")
+		job.Timezone, job.TimezoneFromDevice, fields = *f.Timezone, false, append(fields, "timezone")
 	}
 
-	zone := cmp.Or(job.GetTimezone(), "UTC")
+	if f.Location.value != nil {
+		job.Location, fields = f.Location.value, append(fields, "location")
+	}
+
+	zone := cmp.Or(job.GetTimezone(), deviceZone, "UTC")
 
 	if f.ValidFrom != nil {
 		fields = append(fields, "valid_from")
@@ -68,10 +96,37 @@ func (f scheduleFlags) apply(job *automationv1.Job) (fields []string, err error)
 
 	if f.ValidTo != nil {
 		fields = append(fields, "valid_to")
-		job.ValidTo, err = arg.ParseTime("--valid-to", f.ValidTo, zone, schedule.LastSecondOfDay)
+
+		if job.ValidTo, err = arg.ParseTime("--valid-to", f.ValidTo, zone, schedule.LastSecondOfDay); err != nil {
+			return nil, err
+		}
 	}
 
-	return fields, err
+	return fields, f.applyAtTime(job)
+}
+
+// applyAtTime turns the interval of --every into a rule, which keeps its time of day when the clocks change.
+func (f scheduleFlags) applyAtTime(job *automationv1.Job) error {
+	if f.AtTime == nil {
+		return nil
+	}
+
+	if f.Every == nil {
+		return errors.New("--at-time needs --every, as in --every 3d --at-time 05:00")
+	}
+
+	period, err := schedule.ParseDuration(*f.Every)
+	if err != nil {
+		return fmt.Errorf("--every: %w", err)
+	}
+
+	if job.ScheduleExpr, err = schedule.EveryDaysAt(period, *f.AtTime, job.GetValidFrom().AsTime()); err != nil {
+		return fmt.Errorf("--at-time: %w", err)
+	}
+
+	job.ScheduleType = automationv1.ScheduleType_SCHEDULE_TYPE_RRULE
+
+	return nil
 }
 
 // Schedule is the command "dakik schedule".
@@ -117,14 +172,18 @@ func (c *schedulePreviewCommand) Run(parent *Schedule, term output.Console) erro
 }
 
 func (c *schedulePreviewCommand) request() (*automationv1.PreviewScheduleRequest, error) {
-	if c.Expression != nil && cmp.Or(c.Cron, c.Every, c.At) != nil {
-		return nil, errors.New("give one schedule: an argument, --cron, --every or --at")
+	if c.Expression != nil && cmp.Or(c.Cron, c.Every, c.Sun, c.RRule, c.At) != nil {
+		return nil, errors.New("give one schedule: an argument, --cron, --every, --sun, --rrule or --at")
+	}
+
+	if c.Sun != nil && c.Location.value == nil {
+		return nil, errors.New("--sun needs --location, as in --location=38.4192,27.1287")
 	}
 
 	c.Cron = cmp.Or(c.Cron, c.Expression)
 	job := &automationv1.Job{Timezone: "UTC"}
 
-	if _, err := c.apply(job); err != nil {
+	if _, err := c.apply(job, ""); err != nil {
 		return nil, err
 	}
 
@@ -134,6 +193,7 @@ func (c *schedulePreviewCommand) request() (*automationv1.PreviewScheduleRequest
 		ScheduleType: job.GetScheduleType(),
 		ScheduleExpr: job.GetScheduleExpr(),
 		Timezone:     job.GetTimezone(),
+		Location:     job.GetLocation(),
 		ValidFrom:    job.GetValidFrom(),
 		ValidTo:      job.GetValidTo(),
 		After:        after,

@@ -39,7 +39,8 @@ func (c *workflowSchedulesCommand) Run(ctx context.Context, server *remote.Serve
 		byDefault := state.GetMaxLateness() != nil && given.GetMaxLateness() == nil
 
 		rows = append(rows, list.Map([]string{
-			format.ID(state.GetId()), format.Join(" ", format.Enum(given.GetScheduleType()), given.GetScheduleExpr(), given.GetTimezone()),
+			format.ID(state.GetId()),
+			format.Join(" ", format.Enum(given.GetScheduleType()), given.GetScheduleExpr(), given.GetTimezone(), format.Location(given.GetLocation())),
 			format.Time(state.GetNextAt()), format.Time(state.GetLastAt()),
 			cmp.Or(convert.DurationText(state.GetMaxLateness()), "no limit") + format.If(byDefault, " (default)"),
 			format.Time(given.GetValidFrom()), format.Time(given.GetValidTo()),

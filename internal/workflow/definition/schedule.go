@@ -9,15 +9,20 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 var scheduleKinds = convert.NewEnum[schedule.Kind, automationv1.ScheduleType]()
 
-// Timing returns when a workflow's schedule fires. An interval with no valid_from counts from anchor.
+// Timing returns when a workflow's schedule fires. An interval or a recurrence rule with no valid_from counts from anchor.
 func Timing(source *workflowv1.Schedule, anchor time.Time) schedule.Spec {
 	spec := rule(source)
 	spec.Anchor = anchor.UTC()
+
+	if location := source.GetLocation(); location != nil && spec.Kind == schedule.Sun {
+		spec.Position = schedule.Position{Latitude: location.GetLatitude(), Longitude: location.GetLongitude(), Known: true}
+	}
 
 	if source.GetValidFrom() != nil {
 		spec.From = source.GetValidFrom().AsTime()
@@ -34,9 +39,14 @@ func rule(source *workflowv1.Schedule) schedule.Spec {
 	return schedule.Spec{Kind: scheduleKinds.Decode(source.GetScheduleType()), Expr: source.GetScheduleExpr(), Zone: source.GetTimezone()}
 }
 
-// SameInterval reports whether two schedules are one interval, whatever their windows.
-func SameInterval(a, b *workflowv1.Schedule) bool {
-	return rule(a) == rule(b) && rule(a).Kind == schedule.Interval
+// KeepsAnchor reports whether two schedules are one interval or one recurrence rule, whatever their windows.
+func KeepsAnchor(a, b *workflowv1.Schedule) bool {
+	return rule(a) == rule(b) && (rule(a).Kind == schedule.Interval || rule(a).Kind == schedule.RRule)
+}
+
+// CheckNew refuses an ambiguous expression, unless one of the stored schedules has it.
+func CheckNew(source *workflowv1.Schedule, stored ...*workflowv1.Schedule) error {
+	return schedule.CheckNew(rule(source), list.Map(stored, rule)...)
 }
 
 // SameTiming reports whether two schedules fire at the same times, given the same anchor.

@@ -55,6 +55,11 @@ func Check(source *workflowv1.Workflow, types CommandTypes) (*Workflow, error) {
 		if err := checkSchedule(given); err != nil {
 			return nil, apierror.Under(fmt.Sprintf("schedules[%d]", i), err)
 		}
+
+		// Only the server knows whether the workflow has the expression already, and so may keep it.
+		if err := definition.CheckNew(given); err != nil {
+			compiled.Warnings = append(compiled.Warnings, fmt.Sprintf("schedules[%d].%v", i, err))
+		}
 	}
 
 	for _, action := range compiled.Actions() {

@@ -81,13 +81,21 @@ func continueSchedule(
 	}
 
 	anchor := now
-	if definition.SameInterval(old, next) {
+	if definition.KeepsAnchor(old, next) {
 		anchor = row.Anchor
 	}
 
 	update := tx.WorkflowSchedule.UpdateOne(row).SetPosition(position).SetAllowOverlap(next.GetAllowOverlap())
 	if retimed || row.NextAt == nil {
 		restart(update.Mutation(), next, anchor, lastUnlessRewound(row), now)
+	}
+
+	// At another location, today's sunrise may be still to come though it has fired, or over though it has not.
+	before, after := definition.Timing(old, anchor), definition.Timing(next, anchor)
+	if retimed && after.Kind == schedule.Sun && after.SameButForSite(before) && (row.LastAt == nil || !row.LastAt.After(now)) {
+		if resumed := after.Resume(before, row.NextAt, row.LastAt, now); resumed != nil {
+			setNextAt(update.Mutation(), *resumed)
+		}
 	}
 
 	return update.Exec(ctx)
