@@ -8,14 +8,8 @@ import { explain, formatMoment, nameOf } from "./describe";
 
 const shownAtFirst = 3;
 
-interface Props {
-  summary: ForecastSummary | undefined;
-  /** The zone of the times. Default: the browser's. */
-  zone?: string;
-}
-
 /** The runs that a forecast loses or cuts short. Nothing if the plan fits. It has no links, since it stands in forms. */
-export function FitWarning({ summary, zone = browserZone }: Props): ReactNode {
+export function FitWarning({ summary }: { summary: ForecastSummary | undefined }): ReactNode {
   const { t } = useTranslation("forecast");
 
   if (!summary?.misfits.length) {
@@ -29,15 +23,15 @@ export function FitWarning({ summary, zone = browserZone }: Props): ReactNode {
       <Text>
         {lostCount > 0 && `${t("fit.lost", { count: lostCount })} `}
         {cutShortCount > 0 && `${t("fit.cutShort", { count: cutShortCount })} `}
-        {t("fit.period", { from: formatMoment(from, zone), until: formatMoment(until, zone), zone })}
+        {t("fit.period", { from: formatMoment(from), until: formatMoment(until), zone: browserZone })}
       </Text>
 
-      <Misfits runs={misfits.slice(0, shownAtFirst)} zone={zone} />
+      <Misfits runs={misfits.slice(0, shownAtFirst)} />
 
       {misfits.length > shownAtFirst && (
         <details>
           <summary>{t("fit.more", { count: misfits.length - shownAtFirst })}</summary>
-          <Misfits runs={misfits.slice(shownAtFirst)} zone={zone} />
+          <Misfits runs={misfits.slice(shownAtFirst)} />
         </details>
       )}
 
@@ -46,12 +40,12 @@ export function FitWarning({ summary, zone = browserZone }: Props): ReactNode {
   );
 }
 
-function Misfits({ runs, zone }: { runs: ForecastRun[]; zone: string }): ReactNode {
+function Misfits({ runs }: { runs: ForecastRun[] }): ReactNode {
   return (
     <List size="sm" my={4} style={{ overflowWrap: "anywhere" }}>
       {runs.map((run, index) => (
         <List.Item key={index}>
-          <b>{[run.deviceId, nameOf(run), formatMoment(run.scheduledAt, zone)].filter(Boolean).join(" · ")}</b>
+          <b>{[run.deviceId, nameOf(run), formatMoment(run.scheduledAt)].filter(Boolean).join(" · ")}</b>
           {`: ${explain(run)}`}
         </List.Item>
       ))}

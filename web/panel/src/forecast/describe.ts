@@ -29,10 +29,24 @@ export function nameOf({ jobId, jobName: name }: ForecastRun): string {
 }
 
 /** As in "Mon 5 Jan, 05:30". */
-export function formatMoment(time: Timestamp | undefined, timeZone: string): string {
+export function formatMoment(time: Timestamp | undefined): string {
   const parts = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" } as const;
 
-  return time ? formatTime(time, { dateStyle: undefined, timeStyle: undefined, ...parts, timeZone }) : "–";
+  return time ? formatTime(time, { dateStyle: undefined, timeStyle: undefined, ...parts }) : "–";
+}
+
+/** As in "05:30". */
+export function formatClock(time: Timestamp): string {
+  return formatTime(time, { dateStyle: undefined, timeStyle: "short" });
+}
+
+/** When a run is on, as in "05:30–06:00", or else when it falls due. */
+export function formatHours({ scheduledAt, startsAt, endsAt }: ForecastRun): string {
+  if (startsAt) {
+    return `${formatClock(startsAt)}–${endsAt ? formatClock(endsAt) : "…"}`;
+  }
+
+  return scheduledAt ? formatClock(scheduledAt) : "";
 }
 
 /** What a run waits for, and what ends it. Empty for one that goes as planned. */

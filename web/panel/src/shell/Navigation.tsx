@@ -5,14 +5,17 @@ import { useTranslation } from "react-i18next";
 import { useCan } from "../shared/access";
 import type { NavigationEntry } from "../shared/area";
 import { areas } from "./areas";
+import type { en } from "./en";
 import classes from "./Layout.module.css";
 
+type Entry = Omit<NavigationEntry, "section"> & { section: "top" | keyof typeof en.section };
+
 /** The entries that the person's roles allow, in order. */
-export function useNavigationEntries(): NavigationEntry[] {
+export function useNavigationEntries(): Entry[] {
   const can = useCan();
 
   return Object.values(areas)
-    .flatMap((area) => area.navigation)
+    .flatMap((area): readonly Entry[] => area.navigation)
     .filter((entry) => can(entry.needs));
 }
 
@@ -25,7 +28,7 @@ export function Navigation({ onChoose }: { onChoose: () => void }): ReactNode {
       {entries.map(({ to, section, label, icon: Icon }, index) => (
         <Fragment key={to}>
           {section !== "top" && section !== entries[index - 1]?.section && (
-            <Text size="xs" c="dimmed" fw={600} px={10} mt={index > 0 ? "md" : 0} mb={4}>
+            <Text size="xs" c="dimmed" fw={600} px={10} mt={index > 0 ? "sm" : 0} mb={2}>
               {t(`section.${section}`)}
             </Text>
           )}

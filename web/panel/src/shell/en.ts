@@ -4,6 +4,7 @@ export const en = {
   navigation: "Pages",
   section: {
     devices: "Devices",
+    season: "Season",
     workflows: "Processes",
     mail: "People",
     administration: "Administration",

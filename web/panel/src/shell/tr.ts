@@ -6,6 +6,7 @@ export const tr: typeof en = {
   navigation: "Sayfalar",
   section: {
     devices: "Cihazlar",
+    season: "Sezon",
     workflows: "Süreçler",
     mail: "Personel",
     administration: "Yönetim",

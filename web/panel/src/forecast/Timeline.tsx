@@ -1,0 +1,159 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { Group, Text } from "@mantine/core";
+import { Pause, X } from "lucide-react";
+import { type CSSProperties, Fragment, type KeyboardEvent, type ReactNode, useId, useMemo, useState } from "react";
+import { useTranslation } from "react-i18next";
+import { CommandText } from "../commands/CommandText";
+import { explain, formatClock, formatHours, nameOf, type Outcome, outcomes } from "./describe";
+import { axisOf, type Bar, neighbourOf, type Row, type Span } from "./layout";
+import classes from "./Timeline.module.css";
+
+const signs: Partial<Record<Outcome, ReactNode>> = {
+  held: <Pause size={12} strokeWidth={3} />,
+  lost: <X size={14} strokeWidth={3} />,
+};
+
+/** How many runs a row may have, and still tell of each in words. */
+const mostInWords = 2;
+
+interface Props {
+  rows: Row[];
+  day: Span;
+  onOpen: (bar: Bar) => void;
+}
+
+/** One group's day. It is a single stop for Tab, and the arrow keys move within it. */
+export function Timeline({ rows, day, onOpen }: Props): ReactNode {
+  const { t } = useTranslation("forecast");
+  const prefix = useId();
+  const bars = rows.flatMap((row) => row.bars);
+  const [focused, setFocused] = useState<number>();
+  const tabStop = bars.find(({ id }) => id === focused) ?? bars[0];
+
+  // Each arrow key draws the timeline again, and writing out a thousand times is slow.
+  const words = useMemo(() => {
+    const say = ({ run, outcome }: Bar): string =>
+      [run.deviceId, nameOf(run), formatHours(run), t(`outcome.${outcome}`), explain(run)].filter(Boolean).join(", ");
+
+    return new Map(rows.flatMap((row) => row.bars.map((bar) => [bar, say(bar)])));
+  }, [rows, t]);
+
+  const axis = axisOf(bars, day);
+  const percent = (time: number): number =>
+    Math.min(1, Math.max(0, (time - axis.from) / (axis.until - axis.from))) * 100;
+  const grid = { "--step": `${percent(axis.ticks[1] ?? axis.until)}%` } as CSSProperties;
+
+  function place(from: number, until: number): CSSProperties {
+    return { left: `min(${percent(from)}%, 100% - 0.5rem)`, width: `${percent(until) - percent(from)}%` };
+  }
+
+  function move(event: KeyboardEvent, bar: Bar): void {
+    const next = !event.altKey && neighbourOf(rows, bar, event.key);
+
+    if (next) {
+      event.preventDefault();
+      document.getElementById(prefix + next.id)?.focus();
+    }
+  }
+
+  function draw(bar: Bar): ReactNode {
+    const { outcome, from, starts, until } = bar;
+
+    return (
+      <Fragment key={bar.id}>
+        {(starts ?? until) > from && <span className={classes.wait} style={place(from, starts ?? until)} />}
+        <button
+          type="button"
+          id={prefix + bar.id}
+          className={classes.bar}
+          data-outcome={outcome}
+          style={place(starts ?? from, starts === undefined ? from : until)}
+          aria-label={words.get(bar)}
+          title={words.get(bar)}
+          tabIndex={bar === tabStop ? 0 : -1}
+          onClick={() => onOpen(bar)}
+          onFocus={() => setFocused(bar.id)}
+          onKeyDown={(event) => move(event, bar)}
+        >
+          {signs[outcome]}
+        </button>
+      </Fragment>
+    );
+  }
+
+  return (
+    <div>
+      <div className={classes.row} aria-hidden>
+        <div className={classes.axis}>
+          {axis.ticks.map((tick) => (
+            <span key={tick} style={{ left: `${percent(tick)}%` }}>
+              {formatClock(timestampFromMs(tick))}
+            </span>
+          ))}
+        </div>
+      </div>
+
+      {rows.map((row) => (
+        <div key={row.key} className={classes.row}>
+          <div>
+            <b>{row.deviceId}</b> <CommandText of={row.command} />
+          </div>
+          <div className={classes.track} style={grid}>
+            {row.bars.map(draw)}
+          </div>
+          <RowNote bars={row.bars} />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** A screen reader has the same from the bars. */
+function RowNote({ bars }: { bars: Bar[] }): ReactNode {
+  const { t } = useTranslation("forecast");
+
+  if (bars.length > mostInWords) {
+    const counts = outcomes.flatMap((outcome) => {
+      const count = bars.filter((bar) => bar.outcome === outcome).length;
+
+      return count > 0 ? `${t(`outcome.${outcome}`)}: ${count}` : [];
+    });
+
+    return <div>{counts.join(" · ")}</div>;
+  }
+
+  return (
+    <div aria-hidden>
+      {bars.map(({ id, run, outcome }) => (
+        <div key={id}>
+          <b>
+            {formatHours(run)} {outcome !== "onTime" && outcome !== "delayed" && t(`outcome.${outcome}`)}
+          </b>{" "}
+          {explain(run)}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function Legend(): ReactNode {
+  const { t } = useTranslation("forecast");
+
+  return (
+    <Group gap="md" style={{ rowGap: 4 }} aria-hidden>
+      <Group gap={6}>
+        <span className={`${classes.wait} ${classes.sample}`} />
+        <Text size="xs">{t("waiting")}</Text>
+      </Group>
+
+      {outcomes.map((outcome) => (
+        <Group key={outcome} gap={6}>
+          <span className={`${classes.bar} ${classes.sample}`} data-outcome={outcome}>
+            {signs[outcome]}
+          </span>
+          <Text size="xs">{t(`outcome.${outcome}`)}</Text>
+        </Group>
+      ))}
+    </Group>
+  );
+}

@@ -1,0 +1,27 @@
+import type { en } from "./en";
+
+export const tr: typeof en = {
+  title: "Kullanım",
+  description: "Pompaların ve vanaların açık kaldığı süre ile cihazların bildirdiği litre gibi değerler.",
+  from: "İlk gün",
+  to: "Son gün",
+  groupBy: "Gruplama",
+  device: "Cihaz",
+  label: "Etiket",
+  labelForm: "anahtar=değer",
+  command: "Komut",
+  period: "{{from}} – {{to}} ({{zone}}).",
+  periodToNow: "{{from}} gününden şu ana kadar ({{zone}}).",
+  backwards: "Son gün ilk günden önce",
+  totals: "Toplamlar",
+  byDevice: "Cihaza göre",
+  byLabel: "{{key}} etiketine göre",
+  ungrouped: "Bu etiketi olmayanlar",
+  hours: "Saat",
+  unconfirmedHours: "Doğrulanmamış saat",
+  unconfirmedHint: "Doğrulanmamış saatler, cihazın hiç yanıtlamadığı komutlara aittir. Cihaz açık kalmış olabilir.",
+  runs: "Çalıştırma",
+  more: "Daha fazla göster",
+  empty: "Bu dönemde hiçbir şey açık olmadı",
+  export: "Bu dönemin bütün satırları",
+};
