@@ -60,14 +60,15 @@ test("each well's timeline says what starts when, and why", async ({ open, planS
   await expect(page.getByRole("main")).toContainText("All times are in Europe/Istanbul");
   await checkLayout(page, "forecast");
 
-  // The zones of the evening before run on past midnight.
   await page.getByRole("tab").nth(1).click();
   await expect(page).toHaveURL(new RegExp(`day=${dayFromNow(3)}`));
-  await expect(runsOf("Without the label well")).toHaveCount(5);
-  await checkLayout(page, "forecast-night");
+
+  // The last zone starts after midnight, and stays with the evening when it fell due.
+  await expect(runsOf("Without the label well")).toHaveCount(3);
+  await expect(runsOf("Without the label well").last()).toHaveAccessibleName(/, \w+,? \d+ \w+, 00:30–01:15, Delayed/);
 
   await page.getByText("Table", { exact: true }).click();
-  await expect(page.getByRole("row")).toHaveCount(10);
+  await expect(page.getByRole("row")).toHaveCount(8);
   await expect(page.getByRole("row", { name: "Olives" })).toContainText(/05:00.*05:30.*06:00.*Delayed/);
   await checkLayout(page, "forecast-table");
 

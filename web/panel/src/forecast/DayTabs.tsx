@@ -1,5 +1,5 @@
 import { Tabs, Text } from "@mantine/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { useTranslation } from "react-i18next";
 import { locale } from "../shared/format";
 import type { Day } from "./layout";
@@ -17,12 +17,25 @@ interface Props {
 export function DayTabs({ days, chosen, loadedUntil, onChoose, children }: Props): ReactNode {
   const { t } = useTranslation("forecast");
   const names = new Intl.DateTimeFormat(locale(), { weekday: "short", day: "numeric", month: "short" });
+  const chosenTab = useRef<HTMLButtonElement>(null);
+
+  // A link may name a day that is off the side of the list. scrollIntoView would move the page as well.
+  useEffect(() => {
+    chosenTab.current?.parentElement?.scrollTo({ left: chosenTab.current.offsetLeft });
+  }, []);
 
   return (
     <Tabs value={chosen.date} onChange={onChoose} loop={false}>
-      <Tabs.List aria-label={t("day")} mb="sm">
+      <Tabs.List aria-label={t("day")} mb="sm" style={{ flexWrap: "nowrap", overflowX: "auto" }}>
         {days.map(({ date, from, dueCount, misfitCount }) => (
-          <Tabs.Tab key={date} value={date} px="xs" py={6} style={{ alignItems: "start" }}>
+          <Tabs.Tab
+            ref={date === chosen.date ? chosenTab : undefined}
+            key={date}
+            value={date}
+            px="xs"
+            py={6}
+            style={{ alignItems: "start", outlineOffset: -2 }}
+          >
             <Text span display="block" fw={600}>
               {names.format(from)}
             </Text>

@@ -6,7 +6,7 @@ import { useTranslation } from "react-i18next";
 import { browserZone } from "../shared/timeZone";
 import { explain, formatMoment, nameOf } from "./describe";
 
-const shownAtFirst = 3;
+const shownAtFirst = 2;
 
 /** The runs that a forecast loses or cuts short. Nothing if the plan fits. It has no links, since it stands in forms. */
 export function FitWarning({ summary }: { summary: ForecastSummary | undefined }): ReactNode {

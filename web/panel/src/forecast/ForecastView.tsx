@@ -49,6 +49,9 @@ export function ForecastView({ forecast: { runs, summary, truncated, groupBy }, 
     return <Empty icon={CalendarCheck} title={t("empty")} hint={t("emptyHint")} />;
   }
 
+  // The summary also counts as delayed those that are cut short. Here each run has one outcome.
+  const counts = { ...summary, delayedCount: summary.delayedCount - summary.cutShortCount };
+
   function content(day: Day): ReactNode {
     if (day.from > loadedUntil) {
       return (
@@ -78,7 +81,7 @@ export function ForecastView({ forecast: { runs, summary, truncated, groupBy }, 
   return (
     <Stack>
       <Card title={t("inAll")}>
-        <Counts counts={outcomes.map((name) => [t(`outcome.${name}`), summary[`${name}Count`]])} />
+        <Counts counts={outcomes.map((name) => [t(`outcome.${name}`), counts[`${name}Count`]])} />
         <FitWarning summary={summary} />
       </Card>
 

@@ -5,11 +5,11 @@ import { type CSSProperties, Fragment, type KeyboardEvent, type ReactNode, useId
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
 import { explain, formatClock, formatHours, nameOf, type Outcome, outcomes } from "./describe";
-import { axisOf, type Bar, neighbourOf, type Row, type Span } from "./layout";
+import { axisOf, type Bar, type Day, neighbourOf, type Row } from "./layout";
 import classes from "./Timeline.module.css";
 
 const signs: Partial<Record<Outcome, ReactNode>> = {
-  held: <Pause size={12} strokeWidth={3} />,
+  held: <Pause size={12} strokeWidth={0} fill="currentColor" />,
   lost: <X size={14} strokeWidth={3} />,
 };
 
@@ -18,7 +18,7 @@ const mostInWords = 2;
 
 interface Props {
   rows: Row[];
-  day: Span;
+  day: Day;
   onOpen: (bar: Bar) => void;
 }
 
@@ -33,10 +33,12 @@ export function Timeline({ rows, day, onOpen }: Props): ReactNode {
   // Each arrow key draws the timeline again, and writing out a thousand times is slow.
   const words = useMemo(() => {
     const say = ({ run, outcome }: Bar): string =>
-      [run.deviceId, nameOf(run), formatHours(run), t(`outcome.${outcome}`), explain(run)].filter(Boolean).join(", ");
+      [run.deviceId, nameOf(run), formatHours(run, day.date), t(`outcome.${outcome}`), explain(run)]
+        .filter(Boolean)
+        .join(", ");
 
     return new Map(rows.flatMap((row) => row.bars.map((bar) => [bar, say(bar)])));
-  }, [rows, t]);
+  }, [rows, day, t]);
 
   const axis = axisOf(bars, day);
   const percent = (time: number): number =>
@@ -101,15 +103,15 @@ export function Timeline({ rows, day, onOpen }: Props): ReactNode {
           <div className={classes.track} style={grid}>
             {row.bars.map(draw)}
           </div>
-          <RowNote bars={row.bars} />
+          <RowNote bars={row.bars} date={day.date} />
         </div>
       ))}
     </div>
   );
 }
 
-/** A screen reader has the same from the bars. */
-function RowNote({ bars }: { bars: Bar[] }): ReactNode {
+/** A row's runs in words, which a screen reader has from the bars, or else counted. */
+function RowNote({ bars, date }: { bars: Bar[]; date: string }): ReactNode {
   const { t } = useTranslation("forecast");
 
   if (bars.length > mostInWords) {
@@ -127,7 +129,7 @@ function RowNote({ bars }: { bars: Bar[] }): ReactNode {
       {bars.map(({ id, run, outcome }) => (
         <div key={id}>
           <b>
-            {formatHours(run)} {outcome !== "onTime" && outcome !== "delayed" && t(`outcome.${outcome}`)}
+            {formatHours(run, date)} {outcome !== "onTime" && outcome !== "delayed" && `· ${t(`outcome.${outcome}`)}.`}
           </b>{" "}
           {explain(run)}
         </div>

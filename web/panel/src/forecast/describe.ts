@@ -2,6 +2,7 @@ import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { ForecastOutcome, type ForecastRun } from "@dakik/client/automation/v1/forecast";
 import { WaitReason } from "@dakik/client/automation/v1/run";
 import { t } from "i18next";
+import { dayOf } from "../shared/days";
 import { formatDuration, formatTime } from "../shared/format";
 import { jobName } from "../shared/resourceLinks";
 
@@ -40,13 +41,21 @@ export function formatClock(time: Timestamp): string {
   return formatTime(time, { dateStyle: undefined, timeStyle: "short" });
 }
 
-/** When a run is on, as in "05:30–06:00", or else when it falls due. */
-export function formatHours({ scheduledAt, startsAt, endsAt }: ForecastRun): string {
-  if (startsAt) {
-    return `${formatClock(startsAt)}–${endsAt ? formatClock(endsAt) : "…"}`;
+/** When a run is on, as in "05:30–06:00", or else when it falls due. A time on another day than `date` says which. */
+export function formatHours({ scheduledAt, startsAt, endsAt }: ForecastRun, date: string): string {
+  const time = startsAt ?? scheduledAt;
+
+  if (!time) {
+    return "";
   }
 
-  return scheduledAt ? formatClock(scheduledAt) : "";
+  const start = dayOf(timestampMs(time)) === date ? formatClock(time) : formatMoment(time);
+
+  if (!startsAt || !endsAt) {
+    return startsAt ? `${start}–…` : start;
+  }
+
+  return `${start}–${timestampMs(endsAt) - timestampMs(startsAt) < 86_400_000 ? formatClock(endsAt) : formatMoment(endsAt)}`;
 }
 
 /** What a run waits for, and what ends it. Empty for one that goes as planned. */

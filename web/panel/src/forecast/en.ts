@@ -20,7 +20,7 @@ export const en = {
   asOf: "Worked out at {{time}}. All times are in {{zone}}.",
   empty: "Nothing will start in this period",
   emptyHint: "The forecast has the enabled jobs that start a pump, open a valve or switch something else on.",
-  emptyDay: "Nothing will start on this day",
+  emptyDay: "Nothing falls due on this day",
   truncated:
     "The figures count every run, but only the first {{count, number}} are shown, up to {{time}}. Choose a label or a device, or begin on a later day.",
   beyond: "This day's runs were not loaded",

@@ -25,11 +25,11 @@ function run(
   return Object.assign(create(ForecastRunSchema, { ...times, outcome: ForecastOutcome.ON_TIME }), more);
 }
 
-test("a run is on each day that it touches, and due on one", () => {
+test("a run is on the day when it is due, and on a later one if it is in the way there or lasts long", () => {
   const runs = [
     run("03-26T23:00", "03-27T13:00"),
     run("03-27T22:00", "03-28T06:00"),
-    run("03-27T23:00", "03-28T00:00"),
+    run("03-27T23:00", "03-28T06:00", { group: "another" }),
     run("03-28T00:00", undefined, { outcome: ForecastOutcome.LOST, startsAt: undefined }),
     run("03-28T12:00", undefined),
   ];
@@ -89,7 +89,8 @@ test.each([
   { bar: [5.1, 7.6], hours: 24, axis: [5, 8], ticks: 6 },
   { bar: [5, 5], hours: 24, axis: [5, 5 + 5 / 60], ticks: 1 },
   { bar: [-2, 6], hours: 24, axis: [0, 6], ticks: 6 },
-  { bar: [0, Number.POSITIVE_INFINITY], hours: 25, axis: [0, 25], ticks: 5 },
+  { bar: [22, 29.5], hours: 24, axis: [22, 30], ticks: 4 },
+  { bar: [0, Number.POSITIVE_INFINITY], hours: 25, axis: [0, 40], ticks: 5 },
 ])("the axis of $bar is $axis", ({ bar: [from = 0, until = 0], hours, axis, ticks }) => {
   const got = axisOf([{ from: from * hour, until: until * hour }], { from: 0, until: hours * hour });
 

@@ -22,7 +22,7 @@ export interface Bar extends Span {
 
 export interface Day extends Span {
   date: string;
-  /** What is waiting or on at some time of the day, even if it fell due the evening before. */
+  /** What falls due on the day, after any earlier runs that reach into it. */
   bars: Bar[];
   dueCount: number;
   misfitCount: number;
@@ -66,14 +66,31 @@ export function daysOf(bars: Bar[], period: Pick<ForecastSummary, "from" | "unti
 
   for (let index = 0; startOf(first, index) < timestampMs(period.until); index++) {
     const [from, until] = [startOf(first, index), startOf(first, index + 1)];
-    const shown = bars.filter((bar) => bar.from < until && (bar.from >= from || bar.until > from));
-    const due = index === 0 ? shown : shown.filter((bar) => bar.from >= from);
+    const due = bars.filter((bar) => bar.from < until && (bar.from >= from || index === 0));
+    const shown = index === 0 ? due : [...carriedOver(bars, due, from), ...due];
     const misfitCount = due.filter(({ outcome }) => outcome === "lost" || outcome === "cutShort").length;
 
     days.push({ date: dayOf(from), from, until, bars: shown, dueCount: due.length, misfitCount });
   }
 
   return days;
+}
+
+/** How far past midnight a day's timeline goes on, so that a night's waterings are seen together. */
+const overrun = 12 * 3_600_000;
+
+/** The earlier runs that outlast their own day's timeline, or that their group's first run of this day meets. */
+function carriedOver(bars: Bar[], due: Bar[], midnight: number): Bar[] {
+  const firstDue = new Map<string, number>();
+
+  for (const { run, from } of due) {
+    firstDue.set(run.group, Math.min(from, firstDue.get(run.group) ?? from));
+  }
+
+  return bars.filter(
+    ({ run, from, until }) =>
+      from < midnight && (until > midnight + overrun || until > (firstDue.get(run.group) ?? until)),
+  );
 }
 
 const natural = new Intl.Collator(undefined, { numeric: true });
@@ -135,17 +152,17 @@ function gather<Item>(items: Item[], joins: (some: Item[], item: Item) => boolea
   return lists;
 }
 
-const stepsInMinutes = [5, 15, 30, 60, 120, 180, 240, 360];
+const stepsInMinutes = [5, 15, 30, 60, 120, 180, 240, 360, 480];
 const mostSteps = 6;
 
-/** The part of the day in which the bars lie, widened to round times, so that a short watering can be seen. */
+/** The hours in which the bars lie, widened to round times, so that a short watering can be seen. */
 export function axisOf(bars: Span[], day: Span): Span & { ticks: number[] } {
   const first = Math.max(
     day.from,
     bars.reduce((least, bar) => Math.min(least, bar.from), day.until),
   );
   const last = Math.min(
-    day.until,
+    day.until + overrun,
     bars.reduce((most, bar) => Math.max(most, bar.until, bar.from + 1), day.from),
   );
 
@@ -160,7 +177,7 @@ export function axisOf(bars: Span[], day: Span): Span & { ticks: number[] } {
 
   return {
     from: day.from + low * step,
-    until: Math.min(day.until, day.from + high * step),
+    until: day.from + high * step,
     ticks: Array.from({ length: high - low }, (_, index) => day.from + (low + index) * step),
   };
 }

@@ -22,7 +22,7 @@ export const tr: typeof en = {
   asOf: "Hesaplandığı saat: {{time}}. Bütün saatler {{zone}} dilimindedir.",
   empty: "Bu dönemde hiçbir şey başlamayacak",
   emptyHint: "Öngörü; pompa çalıştıran, vana açan ya da başka bir şeyi açan etkin görevleri kapsar.",
-  emptyDay: "Bu gün hiçbir şey başlamayacak",
+  emptyDay: "Bu güne düşen çalıştırma yok",
   truncated:
     "Sayılar bütün çalıştırmaları kapsar, ancak yalnızca ilk {{count, number}} tanesi gösteriliyor (sonuncusu: {{time}}). Bir etiket ya da cihaz seçin veya daha ileri bir günden başlayın.",
   beyond: "Bu günün çalıştırmaları yüklenmedi",

@@ -33,7 +33,14 @@ export function LimitsPage(): ReactNode {
   const close = (): void => setOpened(undefined);
 
   const columns: Column<LimitWithStatus>[] = [
-    { header: t("name"), cell: ({ limit }) => <Text fw={600}>{limit.name}</Text> },
+    {
+      header: t("name"),
+      cell: ({ limit }) => (
+        <Text fw={600} miw={120}>
+          {limit.name}
+        </Text>
+      ),
+    },
     { header: t("rule"), cell: ({ limit }) => describeLimit(limit) },
     { header: t("covers"), cell: (row) => <Coverage {...row} /> },
     { header: t("on"), kind: "number", cell: ({ status }) => status && formatNumber(status.activeCount) },
