@@ -1,20 +1,9 @@
 import { timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { Role } from "@dakik/client";
 import { ScheduleType } from "@dakik/client/automation/v1/job";
-import type { Page } from "@playwright/test";
 import { checkLayout, expect } from "./fixtures";
 import { test } from "./fixtures/devices";
-
-async function choose(page: Page, name: string, option: string): Promise<void> {
-  await page.getByRole("combobox", { name }).click();
-  await page.getByRole("option", { name: option, exact: true }).click();
-}
-
-async function save(page: Page): Promise<void> {
-  await page.getByRole("button", { name: "Save", exact: true }).click();
-  await page.getByRole("button", { name: "Save job" }).click();
-  await expect(page).toHaveURL(/jobs\/\d+$/);
-}
+import { choose, save } from "./fixtures/editor";
 
 test("a job made in the editor fires, and is seen acknowledged", async ({ open, fakeDevices, dakik }) => {
   const page = await open(Role.OPERATOR, "/jobs");

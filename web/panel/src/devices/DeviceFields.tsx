@@ -5,14 +5,15 @@ import { useTranslation } from "react-i18next";
 import { ZoneInput } from "../schedule/ZoneInput";
 import { useIsScoped } from "../shared/access";
 import { parseLabels } from "../shared/labels";
+import { parseLocation } from "../shared/location";
 import { focusFirstError } from "../shared/useAction";
-import { type DeviceDraft, parseLocation } from "./draft";
+import type { DeviceDraft } from "./draft";
 
 type DeviceForm = UseFormReturnType<DeviceDraft>;
 
 /** It checks only what the server never sees: a key that is given twice, and the location's spelling. */
 export function useDeviceForm(initialValues: DeviceDraft): DeviceForm {
-  const { t } = useTranslation("devices");
+  const { t } = useTranslation(["devices", "schedule"]);
 
   return useForm<DeviceDraft>({
     initialValues,
@@ -23,7 +24,7 @@ export function useDeviceForm(initialValues: DeviceDraft): DeviceForm {
 
         return key === undefined ? null : t("labelTwice", { key });
       },
-      location: (text) => (text.trim() && !parseLocation(text) ? t("locationInvalid") : null),
+      location: (text) => (text.trim() && !parseLocation(text) ? t("schedule:locationInvalid") : null),
     },
   });
 }
@@ -38,7 +39,7 @@ export function isValid(form: DeviceForm): boolean {
 
 /** What describes a device. Labels decide who reaches it, so somebody who is limited by them cannot change them. */
 export function DeviceFields({ form }: { form: DeviceForm }): ReactNode {
-  const { t } = useTranslation("devices");
+  const { t } = useTranslation(["devices", "schedule"]);
   const scoped = useIsScoped();
 
   return (
@@ -56,7 +57,7 @@ export function DeviceFields({ form }: { form: DeviceForm }): ReactNode {
         />
       )}
       <ZoneInput label={t("timezone")} openOnFocus={false} {...form.getInputProps("timezone")} />
-      <TextInput label={t("location")} description={t("locationHint")} {...form.getInputProps("location")} />
+      <TextInput label={t("location")} description={t("schedule:locationHint")} {...form.getInputProps("location")} />
     </>
   );
 }

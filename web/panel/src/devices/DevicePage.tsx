@@ -112,7 +112,14 @@ function Details({ device }: { device: Device }): ReactNode {
 
       <DeviceProperties device={device} />
 
-      <Card title={t("timeline")}>
+      <Card
+        title={t("timeline")}
+        aside={
+          <TextLink to="/forecast" search={{ device: device.id }} fz="sm">
+            {t("seeForecast")}
+          </TextLink>
+        }
+      >
         <DeviceTimeline device={device} />
       </Card>
 

@@ -6,6 +6,7 @@ import { useTranslation } from "react-i18next";
 import { useCan, useIsScoped } from "../shared/access";
 import { Card } from "../shared/Card";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
+import { locationText } from "../shared/location";
 import { Time } from "../shared/Time";
 import { LastSeen } from "./DeviceStatus";
 import { EditDeviceDialog } from "./EditDeviceDialog";
@@ -42,9 +43,7 @@ export function DeviceProperties({ device }: { device: Device }): ReactNode {
         </DescriptionItem>
         <DescriptionItem label={t("address")}>{address}</DescriptionItem>
         <DescriptionItem label={t("timezone")}>{timezone || "–"}</DescriptionItem>
-        <DescriptionItem label={t("location")}>
-          {location ? `${location.latitude}, ${location.longitude}` : "–"}
-        </DescriptionItem>
+        <DescriptionItem label={t("location")}>{locationText(location) || "–"}</DescriptionItem>
         <DescriptionItem label={t("registered")}>
           <Time value={device.createdAt} />
         </DescriptionItem>

@@ -8,11 +8,11 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
 import { lastsUntil, useHolds } from "../holds/useHolds";
+import { OutlookBadge, useOutlook } from "../jobs/Outlook";
 import { RunOutcome, RunTime } from "../runs/RunTable";
 import { TextLink } from "../shared/links";
 import { QueryState } from "../shared/QueryState";
 import { JobLink } from "../shared/resourceLinks";
-import { StatusBadge } from "../shared/StatusBadge";
 import { Time } from "../shared/Time";
 import classes from "./DeviceTimeline.module.css";
 import { useUpcoming } from "./useUpcoming";
@@ -32,7 +32,7 @@ export function DeviceTimeline({ device: { id: deviceId, retired } }: { device: 
           <>
             {nextPageToken && <Text c="dimmed">{t("tooMany")}</Text>}
             {!retired && jobs.some((job) => job.nextRunAt) ? (
-              <UpcomingList jobs={jobs} holdIds={holdIds} />
+              <UpcomingList deviceId={deviceId} jobs={jobs} holdIds={holdIds} />
             ) : (
               <Text c="dimmed">{t(retired ? "nothingWhileRetired" : "nothingComing")}</Text>
             )}
@@ -71,22 +71,31 @@ export function DeviceTimeline({ device: { id: deviceId, retired } }: { device: 
   );
 }
 
-function UpcomingList({ jobs, holdIds }: Pick<ListJobsResponse, "jobs" | "holdIds">): ReactNode {
-  const { t } = useTranslation(["devices", "jobs"]);
+function UpcomingList({
+  deviceId,
+  jobs,
+  holdIds,
+}: { deviceId: string } & Pick<ListJobsResponse, "jobs" | "holdIds">): ReactNode {
+  const { t } = useTranslation("devices");
   const upcoming = useUpcoming(jobs, 6).toReversed();
   const holdIdOf = (job: Job): bigint => holdIds[String(job.id)] ?? 0n;
   const holds = useHolds(upcoming.map(({ job }) => holdIdOf(job)));
+  const outlook = useOutlook(
+    deviceId,
+    upcoming.map(({ time }) => time),
+  );
 
   return (
     <ol aria-label={t("coming")} className={classes.timeline}>
       {upcoming.map(({ job, time }) => (
         <li key={`${job.id} ${timestampMs(time)}`} className={classes.entry} data-coming>
           <Time value={time} />
-          <CommandAndJob command={job} job={job} />
+          <CommandAndJob command={outlook(job.id, time) ?? job} job={job} />
           <Group gap="xs" align="flex-start">
-            {holds.some(({ hold }) => hold.id === holdIdOf(job) && lastsUntil(hold, time)) && (
-              <StatusBadge tone="waiting">{t("jobs:state.HELD")}</StatusBadge>
-            )}
+            <OutlookBadge
+              run={outlook(job.id, time)}
+              held={holds.some(({ hold }) => hold.id === holdIdOf(job) && lastsUntil(hold, time))}
+            />
             <Text c="dimmed">
               <Time value={time} relative />
             </Text>

@@ -1,7 +1,8 @@
 import { create } from "@bufbuild/protobuf";
 import { DeviceSchema } from "@dakik/client/automation/v1/device";
 import { expect, test } from "vitest";
-import { changedFields, deviceOf, draftOf, parseLocation } from "./draft";
+import { parseLocation } from "../shared/location";
+import { changedFields, deviceOf, draftOf } from "./draft";
 
 test.each(["37.87, -32.49", "37.87,-32.49", " 37.87 -32.49 ", "37,87 -32,49", "37,87; -32,49", "37,87, -32,49"])(
   "%j is a place",

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { type Device, DeviceSchema } from "@dakik/client/automation/v1/device";
 import { type Label, labelText, parseLabels, sortedLabels } from "../shared/labels";
+import { locationText, parseLocation } from "../shared/location";
 
 /** A device as its form has it. The fields have the names that an update's mask takes. */
 export interface DeviceDraft {
@@ -23,7 +24,7 @@ export function draftOf({ id, name, labels, address, timezone, location }: Devic
     labels: labelsText(labels),
     address,
     timezone,
-    location: location ? `${location.latitude}, ${location.longitude}` : "",
+    location: locationText(location),
   };
 }
 
@@ -49,16 +50,4 @@ export function changedFields(from: DeviceDraft, to: DeviceDraft): (keyof Device
   const fields = Object.keys(from) as (keyof DeviceDraft)[];
 
   return fields.filter((field) => from[field] !== to[field]);
-}
-
-const withPoints = /^(-?\d+(?:\.\d+)?(?:e-\d+)?)(?:\s*[,;]\s*|\s+)(-?\d+(?:\.\d+)?(?:e-\d+)?)$/;
-const withCommas = /^(-?\d+(?:,\d+)?)(?:\s*;\s*|,?\s+)(-?\d+(?:,\d+)?)$/;
-
-/** Reads `37.87, 32.49` or, with decimal commas, `37,87 32,49`. `37,87` is one number, and so no place. */
-export function parseLocation(text: string): { latitude: number; longitude: number } | undefined {
-  const trimmed = text.trim();
-  const match = /^-?\d+,\d+$/.test(trimmed) ? null : (withPoints.exec(trimmed) ?? withCommas.exec(trimmed));
-  const [latitude, longitude] = match?.slice(1).map((degrees) => Number(degrees.replace(",", "."))) ?? [];
-
-  return latitude === undefined || longitude === undefined ? undefined : { latitude, longitude };
 }

@@ -2,9 +2,11 @@ import type { ImportedJob, ImportSummary } from "@dakik/client/automation/v1/job
 import { Group, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { FitWarning } from "../forecast/FitWarning";
 import { Counts } from "../shared/Counts";
 import { DataTable } from "../shared/DataTable";
 import { formatNumber } from "../shared/format";
+import { JobLink } from "../shared/resourceLinks";
 import { columnLabel } from "../spreadsheet/columns";
 
 export type SummaryKind = "jobs" | "devices";
@@ -12,10 +14,13 @@ export type SummaryKind = "jobs" | "devices";
 interface Props {
   importKind: SummaryKind;
   summary: ImportSummary;
+  /** Whether the jobs that the file leaves out are to be deleted. */
+  prune?: boolean;
 }
 
-export function ImportCounts({ importKind, summary }: Props): ReactNode {
-  const { t } = useTranslation(importKind);
+export function ImportCounts({ importKind, summary, prune }: Props): ReactNode {
+  const { t } = useTranslation([importKind, "jobs"]);
+  const leftOut: [string, number] = [t(prune ? "jobs:import.deleted" : "jobs:import.leftOut"), summary.leftOutCount];
 
   return (
     <Counts
@@ -23,13 +28,14 @@ export function ImportCounts({ importKind, summary }: Props): ReactNode {
         [t("import.created"), summary.createdCount],
         [t("import.changed"), summary.changedCount],
         [t("import.unchanged"), summary.unchangedCount],
+        ...(summary.leftOutCount > 0 ? [leftOut] : []),
       ]}
     />
   );
 }
 
 /** The changes come first, since they are what a mistake in the file would overwrite. */
-export function ImportPreview({ importKind, summary }: Props): ReactNode {
+export function ImportPreview({ importKind, summary, prune }: Props): ReactNode {
   const { t } = useTranslation(importKind);
 
   const columns = Object.entries(summary.changedColumns)
@@ -38,12 +44,50 @@ export function ImportPreview({ importKind, summary }: Props): ReactNode {
 
   return (
     <>
-      <ImportCounts importKind={importKind} summary={summary} />
+      <ImportCounts importKind={importKind} summary={summary} prune={prune} />
+      {summary.forecast && <FitWarning summary={summary.forecast} />}
+      <NewDevices summary={summary} />
       {columns.length > 0 && <Text>{t("import.columns", { columns: columns.join(", ") })}</Text>}
 
+      <LeftOut summary={summary} prune={prune} />
       <Rows importKind={importKind} summary={summary} kind="changed" />
       <Rows importKind={importKind} summary={summary} kind="created" />
     </>
+  );
+}
+
+/** A mistyped id would register a device that never answers. */
+function NewDevices({ summary: { newDeviceCount: count, newDeviceIds } }: Pick<Props, "summary">): ReactNode {
+  const { t } = useTranslation("jobs");
+  const ids = [...newDeviceIds, ...(count > newDeviceIds.length ? ["…"] : [])].join(", ");
+
+  return count > 0 && <Text>{t("import.newDevices", { count, ids })}</Text>;
+}
+
+function LeftOut({ summary: { leftOut, leftOutCount: total }, prune }: Omit<Props, "importKind">): ReactNode {
+  const { t } = useTranslation("jobs");
+  const title = t(prune ? "import.deleted" : "import.leftOut");
+
+  return (
+    total > 0 && (
+      <>
+        <Title order={3}>{title}</Title>
+        <Text c="dimmed">
+          {t(prune ? "import.deletedHint" : "import.leftOutHint")}{" "}
+          {total > leftOut.length && t("import.first", { shown: leftOut.length, total })}
+        </Text>
+
+        <DataTable
+          label={title}
+          rows={leftOut}
+          rowKey={({ jobId }) => jobId}
+          columns={[
+            { header: t("job"), cell: ({ jobId, name }) => <JobLink job={{ id: jobId, name }} /> },
+            { header: t("device"), cell: ({ deviceId }) => deviceId },
+          ]}
+        />
+      </>
+    )
   );
 }
 

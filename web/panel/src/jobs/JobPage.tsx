@@ -17,12 +17,12 @@ import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
 import { jobName } from "../shared/resourceLinks";
-import { StatusBadge } from "../shared/StatusBadge";
-import { browserZone } from "../shared/timeZone";
+import { browserZone, supportedZone } from "../shared/timeZone";
 import { JobActions } from "./JobActions";
 import { JobProperties } from "./JobProperties";
 import { JobStatus } from "./JobStatus";
 import { NextTimes } from "./NextTimes";
+import { OutlookBadge, useOutlook } from "./Outlook";
 
 export function JobPage(): ReactNode {
   const { t } = useTranslation(["jobs", "runs", "shared"]);
@@ -103,8 +103,8 @@ function Details({ job, holds, retired }: { job: Job; holds: HoldWithProgress[];
 }
 
 function Upcoming({ job, holds }: { job: Job; holds: HoldWithProgress[] }): ReactNode {
-  const { t } = useTranslation("jobs");
   const preview = useQuery(AutomationService.method.previewSchedule, previewRequest(job, 5));
+  const outlook = useOutlook(job.deviceId, preview.data?.times ?? []);
 
   return (
     <QueryState query={preview}>
@@ -112,11 +112,13 @@ function Upcoming({ job, holds }: { job: Job; holds: HoldWithProgress[] }): Reac
         <NextTimes
           times={times}
           zone={job.timezone}
-          note={(time) =>
-            holds.some(({ hold }) => lastsUntil(hold, time)) && (
-              <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>
-            )
-          }
+          note={(time) => (
+            <OutlookBadge
+              run={outlook(job.id, time)}
+              held={holds.some(({ hold }) => lastsUntil(hold, time))}
+              timeZone={supportedZone(job.timezone)}
+            />
+          )}
         />
       )}
     </QueryState>

@@ -1,12 +1,13 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import { Backlog, type Job } from "@dakik/client/automation/v1/job";
-import { Code } from "@mantine/core";
+import { Backlog, type Job, ScheduleType } from "@dakik/client/automation/v1/job";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandText } from "../commands/CommandText";
 import { useCommandTypes } from "../commands/types";
+import { Expression } from "../schedule/Expression";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { formatDuration } from "../shared/format";
+import { locationText } from "../shared/location";
 import { DeviceLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { browserZone, supportedZone } from "../shared/timeZone";
@@ -32,8 +33,14 @@ export function JobProperties({ job }: { job: Job }): ReactNode {
         <ScheduleText job={job} />
       </DescriptionItem>
       <DescriptionItem label={t("expression")}>
-        <Code>{job.scheduleExpr}</Code>
+        <Expression text={job.scheduleExpr} />
       </DescriptionItem>
+      <DescriptionItem label={t("timezone")}>
+        {job.timezoneFromDevice ? t("zoneOfDevice", { zone: job.timezone }) : job.timezone}
+      </DescriptionItem>
+      {job.scheduleType === ScheduleType.SUN && (
+        <DescriptionItem label={t("location")}>{locationText(job.location) || t("whereDeviceIs")}</DescriptionItem>
+      )}
 
       {(["validFrom", "validTo"] as const).map(
         (end) =>

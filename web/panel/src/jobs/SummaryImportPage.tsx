@@ -4,14 +4,16 @@ import { Text } from "@mantine/core";
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { FitWarning } from "../forecast/FitWarning";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { ImportFlow } from "../spreadsheet/ImportFlow";
 import type { ImportCall, Progress } from "../spreadsheet/importer";
+import { ImportChoices, type JobChoices } from "./ImportChoices";
 import { ImportCounts, ImportPreview, type SummaryKind } from "./ImportPreview";
 
 type ImportMethod = (
-  request: { upload: ImportCall<ImportSummary>["upload"]; validateOnly: boolean; etag?: string },
+  request: { upload: ImportCall<ImportSummary>["upload"]; validateOnly: boolean; etag?: string } & Partial<JobChoices>,
   options: { signal?: AbortSignal },
 ) => AsyncIterable<Pick<ImportJobsResponse, "update">>;
 
@@ -38,24 +40,37 @@ export function SummaryImportPage({
         }
       />
 
-      <ImportFlow
-        importer={{ importKind, run: (call: ImportCall<ImportSummary>) => runImport(method, call) }}
-        preview={(summary) => <ImportPreview importKind={importKind} summary={summary} />}
-        confirmation={(summary) =>
-          summary.createdCount + summary.changedCount === 0
-            ? undefined
-            : {
-                title: t(`${importKind}:import.question`),
-                confirm: t(`${importKind}:import.confirm`),
-                done: t("import.done", { created: summary.createdCount, changed: summary.changedCount }),
-                children: (
-                  <>
-                    <ImportCounts importKind={importKind} summary={summary} />
-                    <Text>{t(`${importKind}:import.warning`)}</Text>
-                  </>
-                ),
-              }
-        }
+      <ImportFlow<ImportSummary, JobChoices>
+        importer={{
+          importKind,
+          run: (call) => runImport(method, call),
+          choices: importKind === "jobs" ? { Fields: ImportChoices } : undefined,
+        }}
+        preview={(summary, { prune }) => <ImportPreview importKind={importKind} summary={summary} prune={prune} />}
+        confirmation={(summary, { prune }) => {
+          const { createdCount: created, changedCount: changed, zonelessCount, forecast } = summary;
+          const deleted = prune ? summary.leftOutCount : 0;
+
+          if (created + changed + deleted === 0) {
+            return undefined;
+          }
+
+          return {
+            title: t(`${importKind}:import.question`),
+            confirm: t(`${importKind}:import.confirm`),
+            done: t(deleted > 0 ? "import.donePruned" : "import.done", { created, changed, deleted }),
+            danger: deleted > 0,
+            disabled: zonelessCount > 0,
+            children: (
+              <>
+                <ImportCounts importKind={importKind} summary={summary} prune={prune} />
+                <Text>{t(`${importKind}:import.warning`)}</Text>
+                {forecast && <FitWarning summary={forecast} />}
+                {zonelessCount > 0 && <Text fw={600}>{t("import.zoneless", { count: zonelessCount })}</Text>}
+              </>
+            ),
+          };
+        }}
         onDone={() => navigate({ to: list })}
       />
     </>
@@ -64,9 +79,9 @@ export function SummaryImportPage({
 
 async function runImport(
   method: ImportMethod,
-  { upload, confirmed, signal, onProgress }: ImportCall<ImportSummary>,
+  { upload, choices, confirmed, signal, onProgress }: ImportCall<ImportSummary, JobChoices>,
 ): Promise<ImportSummary> {
-  const request = { upload, validateOnly: !confirmed, etag: confirmed?.etag };
+  const request = { upload, ...choices, validateOnly: !confirmed, etag: confirmed?.etag };
   let summary: ImportSummary | undefined;
 
   for await (const { update } of method(request, { signal })) {

@@ -4,7 +4,8 @@ import "dayjs/locale/tr";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 
-interface Props extends Pick<DateTimePickerProps, "label" | "placeholder" | "error" | "clearable"> {
+interface Props
+  extends Pick<DateTimePickerProps, "label" | "placeholder" | "error" | "clearable" | "description" | "flex" | "maw"> {
   /** In ISO 8601. A wall time would not do: daylight saving repeats some. */
   value?: string | null;
   onChange: (instant: string | null) => void;

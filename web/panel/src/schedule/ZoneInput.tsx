@@ -2,7 +2,7 @@ import { Autocomplete, type AutocompleteProps } from "@mantine/core";
 import type { ReactNode } from "react";
 import { fold } from "../shared/fold";
 
-const zones = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
+export const zones = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
 
 /** Its value is what is typed, for the server to judge. On leaving it, a city's name is completed to its zone's. */
 export function ZoneInput({ value = "", onChange, onBlur, ...input }: AutocompleteProps): ReactNode {

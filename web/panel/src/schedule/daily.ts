@@ -1,4 +1,5 @@
 import { locale } from "../shared/format";
+import { cronFields, valuesOf } from "./cronField";
 
 /** The commonest cron schedule: one time of day, on some days of the week. */
 export interface Daily {
@@ -9,21 +10,22 @@ export interface Daily {
 
 export const week = [1, 2, 3, 4, 5, 6, 0];
 
+/** The days of cron's last field, from Monday on. */
+export function parseWeekdays(field: string): number[] | undefined {
+  const values = valuesOf(field, cronFields.weekday);
+
+  return values && week.filter((day) => values.includes(day) || values.includes(day + 7));
+}
+
+export function clockTime(...parts: (number | string)[]): string {
+  return parts.map((part) => String(part).padStart(2, "0")).join(":");
+}
+
 export function parseDaily(expression: string): Daily | undefined {
-  const [, minute = "", hour = "", days] =
-    /^(\d\d?) (\d\d?) \* \* (\*|[0-7](?:-[0-7])?(?:,[0-7](?:-[0-7])?)*)$/.exec(expression) ?? [];
+  const [, minute = "", hour = "", weekdays = ""] = /^(\d\d?) (\d\d?) \* \* ([^\s?]+)$/.exec(expression) ?? [];
+  const days = parseWeekdays(weekdays);
 
-  if (!days || Number(minute) > 59 || Number(hour) > 23) {
-    return undefined;
-  }
-
-  const ranges = (days === "*" ? "0-6" : days).split(",").map((range) => range.split("-").map(Number));
-  const listed = (day: number): boolean => ranges.some(([low = 0, high = low]) => low <= day && day <= high);
-
-  return {
-    time: `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}`,
-    days: week.filter((day) => listed(day) || listed(day + 7)),
-  };
+  return days && Number(minute) < 60 && Number(hour) < 24 ? { time: clockTime(hour, minute), days } : undefined;
 }
 
 /** Empty while the time or the days are. */

@@ -24,3 +24,16 @@ export function instantOf(wall: string, timeZone: string): Date {
   // The first offset is that of some hours earlier or later, and the clocks may change in between.
   return new Date(time - offsetAt(time - offsetAt(time)));
 }
+
+/** The day that a zone's calendar shows at an instant, as in `2027-04-03`. */
+export function dayOf(instant: Date, zone: string): string {
+  return wallTimeOf(instant, supportedZone(zone)).slice(0, 10);
+}
+
+/** The first instant of a day in a zone. */
+export function startOfDay(day: string, zone: string): Date {
+  const midnight = instantOf(`${day} 00:00:00`, supportedZone(zone));
+
+  // Where daylight saving skips midnight, the day begins when the clocks change.
+  return dayOf(midnight, zone) === day ? midnight : instantOf(`${day} 01:00:00`, supportedZone(zone));
+}

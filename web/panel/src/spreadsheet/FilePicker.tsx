@@ -5,16 +5,21 @@ import { useTranslation } from "react-i18next";
 import classes from "./FilePicker.module.css";
 import type { ChosenFile } from "./importer";
 
-const maxMebibytes = 32;
+const kinds = {
+  spreadsheet: { accept: ".csv,.tsv,.txt,.xlsx", maxMebibytes: 32, hint: "kinds", tooLarge: "tooLarge" },
+  calendar: { accept: ".ics", maxMebibytes: 2, hint: "calendar", tooLarge: "calendarTooLarge" },
+} as const;
 
 interface Props {
+  kind?: keyof typeof kinds;
   file: ChosenFile | undefined;
   /** Gets nothing when a file is refused here, so that the one before it is not imported in its place. */
   onChoose: (file: ChosenFile | undefined) => void;
 }
 
-export function FilePicker({ file, onChoose }: Props): ReactNode {
+export function FilePicker({ kind = "spreadsheet", file, onChoose }: Props): ReactNode {
   const { t } = useTranslation("spreadsheet");
+  const { accept, maxMebibytes, hint, tooLarge } = kinds[kind];
   const [error, setError] = useState<{ why: "tooLarge" | "unreadable" | "several"; name: string }>();
   const [over, setOver] = useState(false);
   const resetInput = useRef<() => void>(null);
@@ -46,7 +51,7 @@ export function FilePicker({ file, onChoose }: Props): ReactNode {
   return (
     <>
       <Group className={classes.zone} mod={{ over }} onDragOver={drag} onDragLeave={drag} onDrop={drag}>
-        <FileButton accept=".csv,.tsv,.txt,.xlsx" resetRef={resetInput} onChange={(one) => take(one ? [one] : [])}>
+        <FileButton accept={accept} resetRef={resetInput} onChange={(one) => take(one ? [one] : [])}>
           {(props) => (
             <Button {...props} variant={file ? "default" : "filled"} leftSection={<FileUp size={16} />}>
               {t("file.choose")}
@@ -57,14 +62,14 @@ export function FilePicker({ file, onChoose }: Props): ReactNode {
         <div>
           <Text fw={600}>{file?.name ?? t("file.drop")}</Text>
           <Text size="xs" c="dimmed">
-            {t("file.kinds", { limit: maxMebibytes })}
+            {t(`file.${hint}`, { limit: maxMebibytes })}
           </Text>
         </div>
       </Group>
 
       {error && (
         <Alert color="red" icon={<CircleAlert size={18} />}>
-          {t(`file.${error.why}`, { name: error.name, limit: maxMebibytes })}
+          {t(`file.${error.why === "tooLarge" ? tooLarge : error.why}`, { name: error.name, limit: maxMebibytes })}
         </Alert>
       )}
     </>

@@ -19,9 +19,12 @@ import { useDryRun } from "./useDryRun";
 interface Props<Plan extends ImportResult, Choices> {
   importer: Importer<Plan, Choices>;
   /** Shows what the file would do. */
-  preview: (plan: Plan) => ReactNode;
+  preview: (plan: Plan, choices: Partial<Choices>) => ReactNode;
   /** What to ask before doing it, and what a toast says afterwards. Nothing, if the file would change nothing. */
-  confirmation: (plan: Plan) => (Omit<FormDialogProps, "onClose"> & { done: string }) | undefined;
+  confirmation: (
+    plan: Plan,
+    choices: Partial<Choices>,
+  ) => (Omit<FormDialogProps, "onClose"> & { done: string }) | undefined;
   onDone: (result: Plan) => void;
 }
 
@@ -38,7 +41,7 @@ export function ImportFlow<Plan extends ImportResult, Choices>({
   const [stale, setStale] = useState(false);
 
   const { importKind } = importer;
-  const dialog = plan && confirmation(plan);
+  const dialog = plan && confirmation(plan, choices);
   const faultReport = tableReportOf(dryRun.error);
   const faults = faultReport?.faults.filter(({ cause }) => cause !== importer.choices?.settle) ?? [];
 
@@ -102,14 +105,14 @@ export function ImportFlow<Plan extends ImportResult, Choices>({
             title={t("plan.title")}
             aside={dialog && <Button onClick={() => setConfirming(true)}>{t("plan.open")}</Button>}
           >
-            {!dialog?.danger && (
+            {!dialog?.danger && !dialog?.disabled && (
               <Alert role="status" color={dialog ? undefined : "gray"} icon={<CircleCheck size={18} />} py="xs">
                 {t(dialog ? "plan.ready" : "plan.nothing")}
               </Alert>
             )}
 
             {plan.report && <Warnings importKind={importKind} report={plan.report} />}
-            {preview(plan)}
+            {preview(plan, choices)}
           </Card>
         )}
       </Stack>

@@ -7,6 +7,8 @@ export const en = {
     choose: "Choose a file",
     drop: "Or drop it here",
     kinds: "CSV, TSV or .xlsx, up to {{limit}} MiB. It is checked first.",
+    calendar: "An .ics file, up to {{limit}} MiB. It is checked first.",
+    calendarTooLarge: "{{name}} is larger than {{limit}} MiB, and was not sent. Export a calendar with fewer events.",
     tooLarge:
       "{{name}} is larger than {{limit}} MiB, and was not sent. Delete the columns and sheets that are not needed.",
     unreadable: "{{name}} could not be opened. Check that it is a file and has been saved, and choose it again.",
@@ -78,7 +80,7 @@ export const en = {
     hint: "Headers may be in Turkish or English, in any order and letter case. A title above them, empty rows and a column of notes do no harm.",
     jobs: {
       sample: "sample-jobs",
-      rule: "A row changes the job that has its device and name, or else creates one. A job keeps what the file has no column for, an empty cell means the default, and no job is deleted.",
+      rule: "A row changes the job that has its id, or else its device and name. If there is none, it creates one. A job keeps what the file has no column for, an empty cell means the default, and no job is deleted unless you ask for that.",
     },
     devices: {
       sample: "sample-devices",

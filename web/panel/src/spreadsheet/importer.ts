@@ -53,5 +53,5 @@ export interface Importer<Plan extends ImportResult, Choices = object> {
   importKind: ImportKind;
   run: (call: ImportCall<Plan, Choices>) => Promise<Plan>;
   /** What only this import asks about a file. The faults that its fields `settle` are not listed. */
-  choices?: { Fields: ComponentType<ChoiceProps<Plan, Choices>>; settle: TableFaultCause };
+  choices?: { Fields: ComponentType<ChoiceProps<Plan, Choices>>; settle?: TableFaultCause };
 }

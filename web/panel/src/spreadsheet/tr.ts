@@ -9,6 +9,9 @@ export const tr: typeof en = {
     choose: "Dosya seç",
     drop: "Ya da buraya bırakın",
     kinds: "CSV, TSV ya da .xlsx; en çok {{limit}} MiB. Önce denetlenir.",
+    calendar: "En çok {{limit}} MiB boyutunda bir .ics dosyası. Önce denetlenir.",
+    calendarTooLarge:
+      "{{name}} {{limit}} MiB sınırını aştığı için gönderilmedi. Daha az etkinlik içeren bir takvim seçin.",
     tooLarge: "{{name}}, {{limit}} MiB sınırını aştığı için gönderilmedi. Gerekmeyen sütunları ve sayfaları silin.",
     unreadable: "{{name}} açılamadı. Kaydedilmiş bir dosya olduğundan emin olup yeniden seçin.",
     several: "Her seferinde tek dosya bırakın.",
@@ -79,7 +82,7 @@ export const tr: typeof en = {
     hint: "Başlıklar Türkçe ya da İngilizce olabilir; sıraları ve büyük-küçük harf önemli değildir. Tablonun üstündeki yazılar, boş satırlar ve not sütunları sorun çıkarmaz.",
     jobs: {
       sample: "ornek-gorevler",
-      rule: "Her satır, cihazı ve adı aynı olan görevi değiştirir; öyle bir görev yoksa oluşturur. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve hiçbir görev silinmez.",
+      rule: "Her satır, numarası (yoksa cihazı ve adı) aynı olan görevi değiştirir; öyle bir görev yoksa oluşturur. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve siz istemedikçe hiçbir görev silinmez.",
     },
     devices: {
       sample: "ornek-cihazlar",

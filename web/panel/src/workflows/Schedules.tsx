@@ -11,16 +11,20 @@ import {
   type WorkflowState,
 } from "@dakik/client/workflow/v1/workflow";
 import { WorkflowService } from "@dakik/client/workflow/v1/workflow_service";
-import { Button, Code, Group, Paper, Stack, Text } from "@mantine/core";
+import { Button, Group, Paper, Stack, Text } from "@mantine/core";
 import { CalendarCheck, CalendarOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { describeSchedule } from "../schedule/describe";
+import { Expression } from "../schedule/Expression";
+import { asAccepted } from "../schedule/preview";
+import { partsOf } from "../schedule/rule";
 import { JsonView } from "../shared/CodeBlock";
 import type { Column } from "../shared/DataTable";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { Empty } from "../shared/Empty";
 import { formatDuration, formatNumber } from "../shared/format";
+import { locationText } from "../shared/location";
 import { PagedTable } from "../shared/PagedTable";
 import { QueryState } from "../shared/QueryState";
 import { noLiveRefresh } from "../shared/queries";
@@ -60,7 +64,9 @@ export function Schedules({ state, schedules, onStart }: Props): ReactNode {
       cell: ({ scheduleId }) => {
         const schedule = scheduleOf(scheduleId);
 
-        return schedule ? <Code>{schedule.scheduleExpr}</Code> : t("missed.gone");
+        return schedule
+          ? (describeSchedule(schedule) ?? <Expression text={schedule.scheduleExpr} />)
+          : t("missed.gone");
       },
     },
     {
@@ -110,7 +116,7 @@ interface CardProps extends Pick<Props, "onStart"> {
 }
 
 function ScheduleCard({ schedule, scheduleState, onStart }: CardProps): ReactNode {
-  const { t } = useTranslation("workflows");
+  const { t } = useTranslation(["workflows", "schedule"]);
   const timeZone = schedule.timezone || "UTC";
 
   return (
@@ -120,7 +126,7 @@ function ScheduleCard({ schedule, scheduleState, onStart }: CardProps): ReactNod
           <div>
             <Text fw={600}>{describeSchedule(schedule)}</Text>
             <Text c="dimmed">
-              <Code>{schedule.scheduleExpr}</Code> {t("schedules.zone", { timeZone })}
+              <Expression text={schedule.scheduleExpr} /> {t("schedules.zone", { timeZone })}
             </Text>
           </div>
 
@@ -149,6 +155,9 @@ function ScheduleCard({ schedule, scheduleState, onStart }: CardProps): ReactNod
             {scheduleState.maxLateness && !schedule.maxLateness && ` (${t("schedules.ofCommands")})`}
           </DescriptionItem>
 
+          {schedule.location && (
+            <DescriptionItem label={t("schedule:location")}>{locationText(schedule.location)}</DescriptionItem>
+          )}
           {(["validFrom", "validTo"] as const).map(
             (end) =>
               schedule[end] && (
@@ -168,11 +177,14 @@ function ScheduleCard({ schedule, scheduleState, onStart }: CardProps): ReactNod
 
 function Upcoming({ schedule, scheduleState: { nextAt } }: Omit<CardProps, "onStart">): ReactNode {
   const { t } = useTranslation("workflows");
-  const { scheduleType, scheduleExpr, timezone, validTo } = schedule;
+  const { scheduleType, timezone, location, validTo } = schedule;
+  const scheduleExpr = asAccepted(schedule.scheduleExpr);
 
-  // An interval's occurrences are a whole number of periods from any one of them.
-  const validFrom = scheduleType === ScheduleType.INTERVAL ? nextAt : undefined;
-  const request = { scheduleType, scheduleExpr, timezone, validFrom, validTo, after: nextAt, count: 3 };
+  // An interval or a rule goes on from any one of its occurrences as it does from its start, unless it counts them.
+  const periodic = scheduleType === ScheduleType.INTERVAL || scheduleType === ScheduleType.RRULE;
+  const validFrom = periodic ? (schedule.validFrom ?? nextAt) : undefined;
+  const onlyNext = !schedule.validFrom && partsOf(scheduleExpr).COUNT !== undefined;
+  const request = { scheduleType, scheduleExpr, timezone, location, validFrom, validTo, after: nextAt, count: 3 };
   const query = useQuery(AutomationService.method.previewSchedule, request, noLiveRefresh);
 
   return (
@@ -183,7 +195,7 @@ function Upcoming({ schedule, scheduleState: { nextAt } }: Omit<CardProps, "onSt
             {t("schedules.upcoming")}
           </Text>
           <Group gap="2px 24px">
-            {[nextAt, ...times].map((time) => (
+            {[nextAt, ...(onlyNext ? [] : times)].map((time) => (
               <Time key={time?.seconds} value={time} timeZone={timezone || "UTC"} />
             ))}
           </Group>

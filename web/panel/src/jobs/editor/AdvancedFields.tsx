@@ -7,7 +7,7 @@ import { useTranslation } from "react-i18next";
 import { DateTimeInput } from "../../schedule/DateTimeInput";
 import { parseDuration } from "../../schedule/duration";
 import { formatDuration } from "../../shared/format";
-import { type JobDraft, splitList } from "./draft";
+import { type JobDraft, splitList, validFromOf } from "./draft";
 
 const advanced = /^(valid|retry|ackTimeout|maxLateness|priority|backlog)/;
 
@@ -23,8 +23,15 @@ export function checkDurations({ retry, ackTimeout, maxLateness }: JobDraft): Fo
   };
 }
 
+interface Props {
+  form: UseFormReturnType<JobDraft>;
+  /** The zone in which the job is read. */
+  zone: string;
+  type?: CommandType;
+}
+
 /** The settings that most jobs leave alone. They stay folded unless one of them is refused. */
-export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraft>; type?: CommandType }): ReactNode {
+export function AdvancedFields({ form, zone, type }: Props): ReactNode {
   const { t } = useTranslation("jobs");
   const [open, setOpen] = useState(false);
 
@@ -32,7 +39,7 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
     setOpen(true);
   }
 
-  const { retry, ackTimeout, maxLateness, timezone } = form.values;
+  const { retry, ackTimeout, maxLateness } = form.values;
   const lateness = type?.maxLateness ? formatDuration(type.maxLateness) : t("noLimit");
 
   return (
@@ -56,14 +63,16 @@ export function AdvancedFields({ form, type }: { form: UseFormReturnType<JobDraf
               label={t("validFrom")}
               placeholder={t("notSet")}
               clearable
-              zone={timezone}
+              zone={zone}
               {...form.getInputProps("validFrom")}
+              value={validFromOf(form.values, zone)}
+              onChange={(validFrom) => form.setValues({ validFrom, firstDay: "" })}
             />
             <DateTimeInput
               label={t("validTo")}
               placeholder={t("notSet")}
               clearable
-              zone={timezone}
+              zone={zone}
               endOfDay
               {...form.getInputProps("validTo")}
             />

@@ -3,10 +3,12 @@ import type { CommandType } from "@dakik/client/automation/v1/command_type";
 import type { Job } from "@dakik/client/automation/v1/job";
 import { Group, SimpleGrid, Stack, Switch, Text, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
+import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { type ReactNode, type SyntheticEvent, useEffect, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { CommandFields } from "../../commands/CommandFields";
+import { FitWarning } from "../../forecast/FitWarning";
 import { ActionButton } from "../../shared/ActionButton";
 import { Card } from "../../shared/Card";
 import { ConfirmDialog } from "../../shared/ConfirmDialog";
@@ -21,8 +23,11 @@ import { NextTimes } from "../NextTimes";
 import { AdvancedFields, checkDurations } from "./AdvancedFields";
 import { changedFields, draftOfJob, type JobDraft, jobOfDraft, maskOf, rebase } from "./draft";
 import { LabelsInput } from "./LabelsInput";
-import { ScheduleFields } from "./ScheduleFields";
+import { checkLocation, ScheduleFields } from "./ScheduleFields";
 import { StaleNotice } from "./StaleNotice";
+import { useDevice } from "./useDevice";
+import { type DraftForecast, useDraftForecast } from "./useDraftForecast";
+import { zoneOf } from "./zone";
 
 const { createJob, updateJob } = AutomationService.method;
 
@@ -39,20 +44,30 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
   const navigate = useNavigate();
   const [base, setBase] = useState(() => ({ etag: latest.etag, draft: draftOfJob(latest, types) }));
   const [checked, setChecked] = useState<Job>();
-  const form = useForm<JobDraft>({ initialValues: base.draft, validate: checkDurations });
+  const form = useForm<JobDraft>({
+    initialValues: base.draft,
+    validate: (draft) => ({ ...checkLocation(draft), ...checkDurations(draft) }),
+  });
+  const { device, read: readDevice } = useDevice(form.values.deviceId.trim());
+  const zone = zoneOf(form.values.timezone, device, latest);
+  const forecast = useDraftForecast(checked);
 
   // One editor makes one job, however often its dialog is opened.
   const [requestId] = useState(newRequestId);
 
   const isNew = latest.id === 0n;
   const paths = maskOf(base.draft, form.values);
-  const job = { ...jobOfDraft(form.values), id: latest.id };
+  const job = { ...jobOfDraft(form.values, zone), id: latest.id };
   const update = { job, updateMask: { paths }, etag: base.etag };
 
   // The form stays open to typing while the server checks it, and only what was checked may be saved.
   const [submitted, setSubmitted] = useState(update);
 
-  const checking = { form, fieldPaths: { job: "" }, onDone: ({ job }: { job?: Job }) => setChecked(job) };
+  const checking = {
+    form,
+    fieldPaths: { job: "" },
+    onDone: ({ job }: { job?: Job }) => setChecked(job && { ...job, id: latest.id }),
+  };
   const checkNew = useAction(createJob, checking);
   const checkChange = useAction(updateJob, checking);
   const check = isNew ? checkNew : checkChange;
@@ -60,18 +75,28 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
   // The error may be for a stale etag, and live refresh may be paused.
   useEffect(() => void (checkChange.errorProps.error && refetch?.()), [checkChange.errorProps.error, refetch]);
 
-  function submit(_: JobDraft, event?: SyntheticEvent<HTMLFormElement>): void {
-    if (check.pending || (event && focusRefusedField(event.currentTarget))) {
+  // Which zone is saved depends on the device as it is now, and its id may only just have been typed.
+  const lookUp = useMutation({ mutationFn: readDevice });
+  const pending = lookUp.isPending || check.pending || forecast.pending;
+
+  function submit(draft: JobDraft, event?: SyntheticEvent<HTMLFormElement>): void {
+    if (pending || (event && focusRefusedField(event.currentTarget))) {
       return;
     }
 
-    setSubmitted(update);
+    lookUp.mutate(undefined, {
+      onSuccess: (device) => {
+        const job = { ...jobOfDraft(draft, zoneOf(draft.timezone, device, latest)), id: latest.id };
 
-    if (isNew) {
-      checkNew.send({ job, validateOnly: true });
-    } else {
-      checkChange.send({ ...update, validateOnly: true });
-    }
+        setSubmitted({ ...update, job });
+
+        if (isNew) {
+          checkNew.send({ job, validateOnly: true });
+        } else {
+          checkChange.send({ ...update, job, validateOnly: true });
+        }
+      },
+    });
   }
 
   function mergeLatest(): void {
@@ -87,7 +112,7 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
     confirm: t("save.confirm"),
     done: t("save.done"),
     requestId,
-    children: checked && <SavePreview job={checked} />,
+    children: checked && <SavePreview job={checked} forecast={forecast} />,
     onDone: ({ job }: { job?: Job }) =>
       navigate({ to: "/jobs/$id", params: { id: String(job?.id) }, ignoreBlocker: true }),
     onClose: () => {
@@ -97,6 +122,7 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
   };
 
   const stale = latest.etag !== base.etag;
+  const asking = checked && !forecast.pending;
 
   return (
     <form onSubmit={form.onSubmit(submit, (errors) => focusFirstError(form, errors))} noValidate>
@@ -126,15 +152,26 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
         </Card>
 
         <Card title={t("when")}>
-          <ScheduleFields key={base.etag} form={form} job={{ ...job, createdAt: latest.createdAt }} />
+          <ScheduleFields
+            key={base.etag}
+            form={form}
+            job={{ ...job, timezone: zone.name, createdAt: latest.createdAt }}
+            saved={latest}
+            zone={zone}
+            device={device}
+          />
         </Card>
 
-        <AdvancedFields form={form} type={types.find(({ name }) => name === form.values.commandType)} />
+        <AdvancedFields
+          form={form}
+          zone={zone.name}
+          type={types.find(({ name }) => name === form.values.commandType)}
+        />
 
         {stale ? (
           <StaleNotice fields={changedFields(base.draft, draftOfJob(latest, types))} onMerge={mergeLatest} />
         ) : (
-          <ErrorAlert {...check.errorProps} />
+          <ErrorAlert {...(lookUp.error ? { error: lookUp.error } : check.errorProps)} />
         )}
 
         <Group justify="space-between">
@@ -145,7 +182,7 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
               {t("shared:back")}
             </ButtonLink>
             {/* An empty mask would mean every field that is set. */}
-            <ActionButton type="submit" loading={check.pending} disabled={!isNew && (stale || paths.length === 0)}>
+            <ActionButton type="submit" loading={pending} disabled={!isNew && (stale || paths.length === 0)}>
               {t("shared:save")}
             </ActionButton>
           </Group>
@@ -153,13 +190,13 @@ export function JobEditor({ job: latest, types, refetch }: Props): ReactNode {
       </Stack>
 
       {paths.length > 0 && <LeaveGuard />}
-      {checked && isNew && <ConfirmDialog method={createJob} request={{ job: submitted.job }} {...dialogProps} />}
-      {checked && !isNew && <ConfirmDialog method={updateJob} request={submitted} {...dialogProps} />}
+      {asking && isNew && <ConfirmDialog method={createJob} request={{ job: submitted.job }} {...dialogProps} />}
+      {asking && !isNew && <ConfirmDialog method={updateJob} request={submitted} {...dialogProps} />}
     </form>
   );
 }
 
-function SavePreview({ job }: { job: Job }): ReactNode {
+function SavePreview({ job, forecast }: { job: Job; forecast: DraftForecast }): ReactNode {
   const { t } = useTranslation("jobs");
 
   return (
@@ -167,6 +204,8 @@ function SavePreview({ job }: { job: Job }): ReactNode {
       <JobSummary job={job} scheduled />
       <Text>{t(job.nextRunAt ? "save.firstAt" : job.enabled ? "noneLeft" : "noneWhileDisabled")}</Text>
       {job.nextRunAt && <NextTimes times={[job.nextRunAt]} zone={job.timezone} />}
+      {forecast.summary && <FitWarning summary={forecast.summary} />}
+      {forecast.failed && <Text c="dimmed">{t("save.noForecast")}</Text>}
     </>
   );
 }

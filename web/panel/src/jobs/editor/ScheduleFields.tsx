@@ -1,127 +1,154 @@
+import type { Device } from "@dakik/client/automation/v1/device";
 import { type Job, ScheduleType } from "@dakik/client/automation/v1/job";
-import { Chip, Group, SegmentedControl, SimpleGrid, Stack, TextInput } from "@mantine/core";
-import type { UseFormReturnType } from "@mantine/form";
-import { type ReactNode, useState } from "react";
+import { Checkbox, Chip, Group, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import type { FormErrors, UseFormReturnType } from "@mantine/form";
+import { t } from "i18next";
+import { type ReactNode, useId, useState } from "react";
 import { useTranslation } from "react-i18next";
-import { type Daily, dailyExpression, parseDaily, week, weekdayName } from "../../schedule/daily";
+import { parseDaily } from "../../schedule/daily";
+import { parseEveryFewDays } from "../../schedule/rule";
 import { ZoneInput } from "../../schedule/ZoneInput";
+import { locationText, parseLocation } from "../../shared/location";
+import { dayOf } from "../../shared/timeZone";
 import type { JobDraft } from "./draft";
+import { DailyInput, EveryFewDaysInput, ExpressionInput, FirstDayInput, OnceInput, SunInput } from "./ScheduleInputs";
 import { SchedulePreview } from "./SchedulePreview";
+import type { JobZone } from "./zone";
+
+const everyThirdDay = "FREQ=DAILY;INTERVAL=3;BYHOUR=5;BYMINUTE=0";
 
 const modes = {
   daily: { type: ScheduleType.CRON, start: "0 6 * * *" },
+  everyFewDays: { type: ScheduleType.RRULE, start: everyThirdDay },
+  sun: { type: ScheduleType.SUN, start: "sunrise-30m" },
   interval: { type: ScheduleType.INTERVAL, start: "1h" },
   once: { type: ScheduleType.ONCE, start: "" },
   cron: { type: ScheduleType.CRON, start: "0 6 * * *" },
+  rule: { type: ScheduleType.RRULE, start: everyThirdDay },
 };
 
 type Mode = keyof typeof modes;
 
 function modeOf({ scheduleType, scheduleExpr }: JobDraft): Mode {
-  if (scheduleType === ScheduleType.CRON) {
-    return parseDaily(scheduleExpr) ? "daily" : "cron";
+  switch (scheduleType) {
+    case ScheduleType.CRON:
+      return parseDaily(scheduleExpr) ? "daily" : "cron";
+    case ScheduleType.RRULE:
+      return parseEveryFewDays(scheduleExpr) ? "everyFewDays" : "rule";
+    case ScheduleType.SUN:
+      return "sun";
+    case ScheduleType.INTERVAL:
+      return "interval";
+    default:
+      return "once";
   }
-
-  return scheduleType === ScheduleType.INTERVAL ? "interval" : "once";
 }
 
-export function ScheduleFields({ form, job }: { form: UseFormReturnType<JobDraft>; job: Job }): ReactNode {
-  const { t } = useTranslation("jobs");
+/** A place that cannot be read would be sent as none, and so be taken for the device's. */
+export function checkLocation({ scheduleType, location }: JobDraft): FormErrors {
+  const unreadable = scheduleType === ScheduleType.SUN && location.trim() !== "" && !parseLocation(location);
+
+  return { location: unreadable ? t("schedule:locationInvalid") : null };
+}
+
+interface Props {
+  form: UseFormReturnType<JobDraft>;
+  /** The job as it would be saved, with the zone in which it is read. */
+  job: Job;
+  /** The job as the server has it. */
+  saved: Job;
+  zone: JobZone;
+  device?: Device;
+}
+
+export function ScheduleFields({ form, job, saved, zone, device }: Props): ReactNode {
+  const { t } = useTranslation(["jobs", "schedule"]);
+  const radioName = useId();
   const [mode, setMode] = useState(modeOf(form.values));
   const [typed, setTyped] = useState<Partial<Record<Mode, string>>>({});
-  const { scheduleExpr } = form.values;
+  const { scheduleType, scheduleExpr, validFrom, firstDay } = form.values;
 
   // A look at another kind of schedule loses nothing that was typed in this one.
   function switchTo(next: Mode): void {
-    const carried = mode === "daily" && next === "cron" ? scheduleExpr : modes[next].start;
+    const { type, start } = modes[next];
+    const carried = (next === "cron" || next === "rule") && type === scheduleType ? scheduleExpr : start;
+
+    // Without a first day, a new rule of an old job would count from the job's creation.
+    const startsToday = type === ScheduleType.RRULE && saved.scheduleType !== type && !validFrom && !firstDay;
 
     setTyped({ ...typed, [mode]: scheduleExpr });
     setMode(next);
-    form.setValues({ scheduleType: modes[next].type, scheduleExpr: typed[next] ?? carried });
+    form.setValues({
+      scheduleType: type,
+      scheduleExpr: typed[next] ?? carried,
+      firstDay: startsToday ? dayOf(new Date(), zone.name) : firstDay,
+    });
   }
 
   return (
     <SimpleGrid cols={{ base: 1, sm: 2 }}>
       <Stack gap="sm">
-        <SegmentedControl
-          aria-label={t("schedule")}
-          data={Object.keys(modes).map((value) => ({ value, label: t(`mode.${value as Mode}`) }))}
-          value={mode}
-          onChange={(value) => switchTo(value as Mode)}
-        />
+        <Chip.Group value={mode} onChange={(value) => switchTo(value as Mode)}>
+          <Group gap={4} role="radiogroup" aria-label={t("schedule")}>
+            {Object.keys(modes).map((value) => (
+              <Chip key={value} name={radioName} value={value} radius="sm">
+                {t(`mode.${value as Mode}`)}
+              </Chip>
+            ))}
+          </Group>
+        </Chip.Group>
 
         {mode === "daily" && <DailyInput form={form} />}
+        {mode === "everyFewDays" && <EveryFewDaysInput form={form} />}
+        {mode === "sun" && <SunInput form={form} />}
         {mode === "once" && <OnceInput form={form} />}
-        {(mode === "cron" || mode === "interval") && (
+        {(mode === "cron" || mode === "interval" || mode === "rule") && <ExpressionInput form={form} kind={mode} />}
+        {scheduleType === ScheduleType.RRULE && <FirstDayInput form={form} job={job} />}
+
+        {mode === "sun" && (
           <TextInput
-            label={t(`${mode}Label`)}
-            description={t(`${mode}Hint`)}
-            required
-            autoCapitalize="none"
-            spellCheck={false}
-            styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
-            {...form.getInputProps("scheduleExpr")}
+            label={t("location")}
+            description={`${t("schedule:locationHint")}. ${t(device?.location ? "locationOfDevice" : "locationNeeded")}`}
+            placeholder={locationText(device?.location)}
+            {...form.getInputProps("location")}
           />
         )}
 
-        <ZoneInput label={t("timezone")} placeholder="UTC" {...form.getInputProps("timezone")} />
+        <ZoneInput
+          label={t("timezone")}
+          description={t(`zoneHint.${zone.source}`, { zone: zone.name })}
+          placeholder={zone.name}
+          {...form.getInputProps("timezone")}
+        />
+
+        <WindowFields form={form} />
       </Stack>
 
-      <SchedulePreview job={job} />
+      <SchedulePreview job={job} saved={saved} />
     </SimpleGrid>
   );
 }
 
-function DailyInput({ form }: { form: UseFormReturnType<JobDraft> }): ReactNode {
+function WindowFields({ form }: Pick<Props, "form">): ReactNode {
   const { t } = useTranslation("jobs");
-  const [daily, setDaily] = useState(parseDaily(form.values.scheduleExpr) ?? { time: "", days: week });
-
-  function change(changed: Daily): void {
-    setDaily(changed);
-    form.setFieldValue("scheduleExpr", dailyExpression(changed));
-  }
 
   return (
     <>
-      <TextInput
-        type="time"
-        label={t("timeOfDay")}
-        required
-        {...form.getInputProps("scheduleExpr")}
-        value={daily.time}
-        onChange={({ target }) => change({ ...daily, time: target.value })}
+      <Checkbox
+        label={t("window.use")}
+        description={t("window.hint")}
+        checked={form.values.window !== null}
+        onChange={({ target }) =>
+          form.setFieldValue("window", target.checked ? { start: "22:00", end: "06:00" } : null)
+        }
       />
-      <Chip.Group
-        multiple
-        value={daily.days.map(String)}
-        onChange={(days) => change({ ...daily, days: days.map(Number) })}
-      >
-        <Group gap={4} role="group" aria-label={t("days")}>
-          {week.map((day) => (
-            <Chip key={day} value={String(day)} size="xs">
-              {weekdayName(day, "short")}
-            </Chip>
-          ))}
+
+      {form.values.window && (
+        <Group grow align="flex-start">
+          <TextInput type="time" label={t("window.start")} required {...form.getInputProps("window.start")} />
+          <TextInput type="time" label={t("window.end")} required {...form.getInputProps("window.end")} />
         </Group>
-      </Chip.Group>
+      )}
     </>
-  );
-}
-
-function OnceInput({ form }: { form: UseFormReturnType<JobDraft> }): ReactNode {
-  const { t } = useTranslation("jobs");
-  const { scheduleExpr } = form.values;
-
-  // The browser's picker has no place for an offset, so an instant that has one stays text.
-  const [local] = useState(/^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?)?$/.test(scheduleExpr));
-
-  return (
-    <TextInput
-      type={local ? "datetime-local" : "text"}
-      label={t("onceLabel")}
-      required
-      {...form.getInputProps("scheduleExpr")}
-      value={local ? scheduleExpr.replace(" ", "T") : scheduleExpr}
-    />
   );
 }

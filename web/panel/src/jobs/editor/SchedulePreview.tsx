@@ -18,10 +18,16 @@ import { NextTimes } from "../NextTimes";
 const schema = PreviewScheduleRequestSchema;
 
 /** Updates as the schedule is typed: its description, and its next times from the code that will fire it. */
-export function SchedulePreview({ job }: { job: Job }): ReactNode {
+export function SchedulePreview({ job, saved }: { job: Job; saved: Job }): ReactNode {
   const { t } = useTranslation("jobs");
 
-  const typed = toJsonString(schema, create(schema, previewRequest(job, 5)));
+  const asked = create(schema, previewRequest(job, 5));
+
+  // A new expression is judged as it was typed.
+  const typed = toJsonString(
+    schema,
+    job.scheduleExpr === saved.scheduleExpr ? asked : { ...asked, scheduleExpr: job.scheduleExpr },
+  );
   const [debounced] = useDebouncedValue(typed, 200);
   const request = fromJsonString(schema, debounced);
 
@@ -48,7 +54,7 @@ export function SchedulePreview({ job }: { job: Job }): ReactNode {
           <Text fw={600} size="md" role="status" mih="1lh">
             {!outdated && (describeSchedule(request) ?? t("nextTimes"))}
           </Text>
-          <NextTimes times={data.times} zone={request.timezone} />
+          <NextTimes times={data.times} zone={data.timezone} />
         </Stack>
       ) : (
         <Loading />

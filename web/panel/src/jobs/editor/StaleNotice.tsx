@@ -9,6 +9,8 @@ const labelKeys = {
   scheduleExpr: "schedule",
   commandType: "command",
   commandPayload: "command",
+  firstDay: "validFrom",
+  window: "window.title",
   retry: "delays",
 } as const;
 

@@ -7,15 +7,22 @@ import { draftOf, payloadOf } from "../../commands/payload";
 import { durationText, parseDuration } from "../../schedule/duration";
 import { jsonText } from "../../shared/CodeBlock";
 import { type Label, sortedLabels } from "../../shared/labels";
-import { browserZone } from "../../shared/timeZone";
+import { locationText, parseLocation } from "../../shared/location";
+import { dayOf, startOfDay } from "../../shared/timeZone";
+import type { JobZone } from "./zone";
 
-/** A job as its form holds it. The fields are named as the job's are. */
+/** A job as its form holds it. The fields are named as the job's are, but for `firstDay`. */
 export interface JobDraft extends CommandDraft {
   name: string;
   deviceId: string;
   scheduleType: ScheduleType;
   scheduleExpr: string;
+  /** Empty to follow the device's. */
   timezone: string;
+  location: string;
+  window: { start: string; end: string } | null;
+  /** The day from which a rule counts, in place of `validFrom`. As an instant it would change its day with the zone. */
+  firstDay: string;
   enabled: boolean;
   labels: Label[];
   priority: number | string;
@@ -32,6 +39,7 @@ type Field = keyof JobDraft;
 // Half of one of these from each of two people would be a job that neither meant.
 const linkedFields: Field[][] = [
   ["scheduleType", "scheduleExpr"],
+  ["validFrom", "firstDay"],
   ["commandType", "commandPayload"],
 ];
 
@@ -40,7 +48,6 @@ export function newJob(deviceId: string): Job {
     deviceId,
     scheduleType: ScheduleType.CRON,
     scheduleExpr: "0 6 * * *",
-    timezone: browserZone,
     enabled: true,
     retry: { delays: [1, 5, 15].map((minutes) => durationFromMs(minutes * 60_000)) },
     backlog: Backlog.KEEP_LATEST,
@@ -48,7 +55,7 @@ export function newJob(deviceId: string): Job {
 }
 
 export function draftOfJob(job: Job, types: CommandType[]): JobDraft {
-  const { name, deviceId, scheduleType, scheduleExpr, timezone, commandType } = job;
+  const { name, deviceId, scheduleType, scheduleExpr, timezone, window, commandType } = job;
   const instant = (time?: Timestamp): string | null => (time ? timestampDate(time).toISOString() : null);
 
   return {
@@ -56,7 +63,10 @@ export function draftOfJob(job: Job, types: CommandType[]): JobDraft {
     deviceId,
     scheduleType,
     scheduleExpr,
-    timezone,
+    timezone: job.timezoneFromDevice ? "" : timezone,
+    location: locationText(job.location),
+    window: window ? { start: window.start, end: window.end } : null,
+    firstDay: firstDayOf(job),
     commandType,
     commandPayload: draftOf(types.find((type) => type.name === commandType)?.fields ?? [], job.commandPayload),
     enabled: job.enabled ?? true,
@@ -74,7 +84,23 @@ export function draftOfJob(job: Job, types: CommandType[]): JobDraft {
   };
 }
 
-export function jobOfDraft(draft: JobDraft): Job {
+function firstDayOf({ scheduleType, validFrom, timezone }: Job): string {
+  if (scheduleType !== ScheduleType.RRULE || !validFrom) {
+    return "";
+  }
+
+  const start = timestampDate(validFrom);
+  const day = dayOf(start, timezone);
+
+  return startOfDay(day, timezone).getTime() === start.getTime() ? day : "";
+}
+
+/** When the job becomes valid, if its schedule is read in `zone`. */
+export function validFromOf({ scheduleType, firstDay, validFrom }: JobDraft, zone: string): string | null {
+  return scheduleType === ScheduleType.RRULE && firstDay ? startOfDay(firstDay, zone).toISOString() : validFrom;
+}
+
+export function jobOfDraft(draft: JobDraft, zone: JobZone): Job {
   const instant = (text: string | null): Timestamp | undefined =>
     text ? timestampFromDate(new Date(text)) : undefined;
   const delays = splitList(draft.retry.delays).flatMap((text) => parseDuration(text) ?? []);
@@ -83,10 +109,13 @@ export function jobOfDraft(draft: JobDraft): Job {
     ...draft,
     name: draft.name.trim(),
     deviceId: draft.deviceId.trim(),
+    timezone: zone.source === "device" || zone.source === "none" ? "" : zone.name,
+    location: draft.scheduleType === ScheduleType.SUN ? parseLocation(draft.location) : undefined,
+    window: draft.window ?? undefined,
     commandPayload: payloadOf(draft.commandPayload),
     labels: Object.fromEntries(draft.labels),
     priority: draft.priority === "" ? undefined : Number(draft.priority),
-    validFrom: instant(draft.validFrom),
+    validFrom: instant(validFromOf(draft, zone.name)),
     validTo: instant(draft.validTo),
     // Codes beside no delays would bring the default delays back.
     retry: { delays, nonRetryableCodes: delays.length > 0 ? draft.retry.nonRetryableCodes : [] },
@@ -107,7 +136,17 @@ export function changedFields(before: JobDraft, after: JobDraft): Field[] {
 
 /** The update mask: what was not touched is not sent, and so cannot be altered on its way through the form. */
 export function maskOf(before: JobDraft, after: JobDraft): string[] {
-  return changedFields(before, after).map((field) => JobSchema.field[field].name);
+  const fields = new Set(changedFields(before, after).map((field) => (field === "firstDay" ? "validFrom" : field)));
+
+  if (after.firstDay && (fields.has("scheduleType") || fields.has("timezone"))) {
+    fields.add("validFrom");
+  }
+
+  if (after.location && fields.has("scheduleType")) {
+    fields.add("location");
+  }
+
+  return [...fields].map((field) => JobSchema.field[field].name);
 }
 
 /** Carries what was typed over `base` onto `theirs`, the job as someone else has since saved it. */
