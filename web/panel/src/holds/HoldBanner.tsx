@@ -12,8 +12,9 @@ import type { HoldWithProgress } from "./useHolds";
 const holdsShown = 3;
 
 /** Tells of holds in force, beside what they stop. Those with the most unconfirmed devices come first. */
-export function HoldBanner({ holds, ...alert }: { holds: HoldWithProgress[] } & AlertProps): ReactNode {
+export function HoldBanner({ holds: given, ...alert }: { holds: HoldWithProgress[] } & AlertProps): ReactNode {
   const { t } = useTranslation("holds");
+  const holds = given.filter(({ hold }) => !hold.upcoming);
 
   if (holds.length === 0) {
     return null;

@@ -8,7 +8,7 @@ import { Card } from "../shared/Card";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
 import { formatDuration } from "../shared/format";
 import { parseId } from "../shared/id";
-import { TextLink } from "../shared/links";
+import { ButtonLink, TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
 import { QueryState } from "../shared/QueryState";
 import { Section } from "../shared/Section";
@@ -19,6 +19,7 @@ import { HoldStatus } from "./HoldStatus";
 import { ProgressCard } from "./ProgressCard";
 import { sendsCommands, unconfirmedCount } from "./progress";
 import { ReleaseDialog, useCanRelease } from "./ReleaseDialog";
+import { hasStarted, periodOf } from "./state";
 import { UnconfirmedTable } from "./UnconfirmedTable";
 import type { HoldWithProgress } from "./useHolds";
 
@@ -42,9 +43,14 @@ export function HoldPage(): ReactNode {
           </TextLink>
         }
       >
+        {hold && hasStarted(hold) && (
+          <ButtonLink variant="default" to="/runs" search={{ hold: id }}>
+            {t("seeRuns")}
+          </ButtonLink>
+        )}
         {hold && canRelease(hold) && (
           <Button variant="default" onClick={() => setReleasing(true)}>
-            {t("release.open")}
+            {t(hold.upcoming ? "callOff.open" : "release.open")}
           </Button>
         )}
       </PageHeader>
@@ -58,13 +64,13 @@ export function HoldPage(): ReactNode {
 
 function Details({ hold, progress }: HoldWithProgress): ReactNode {
   const { t } = useTranslation(["holds", "shared"]);
-  const end = hold.releasedAt ?? hold.until;
+  const { start, end } = periodOf(hold);
 
   return (
     <Stack>
-      {sendsCommands(hold) && progress && <ProgressCard hold={hold} progress={progress} />}
+      {hasStarted(hold) && sendsCommands(hold) && progress && <ProgressCard hold={hold} progress={progress} />}
 
-      {unconfirmedCount(progress) > 0 && (
+      {hasStarted(hold) && unconfirmedCount(progress) > 0 && (
         <Section title={t("unconfirmed.title")}>
           <UnconfirmedTable holdId={hold.id} />
         </Section>
@@ -76,8 +82,8 @@ function Details({ hold, progress }: HoldWithProgress): ReactNode {
             <HoldScope hold={hold} />
           </DescriptionItem>
           <DescriptionItem label={t("createdBy")}>{hold.createdBy || "–"}</DescriptionItem>
-          <DescriptionItem label={t("began")}>
-            <Time value={hold.createdAt} />
+          <DescriptionItem label={t("starts")}>
+            <Time value={start} />
           </DescriptionItem>
           <DescriptionItem label={t("ends")}>{end ? <Time value={end} /> : t("end.released")}</DescriptionItem>
           <DescriptionItem label={t("command")}>
@@ -90,6 +96,7 @@ function Details({ hold, progress }: HoldWithProgress): ReactNode {
         </DescriptionList>
 
         {hold.active && <Text c="dimmed">{t("effect")}</Text>}
+        {hold.upcoming && <Text c="dimmed">{t("notYet")}</Text>}
       </Card>
     </Stack>
   );

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
 import { StatusBadge } from "../shared/StatusBadge";
 import { deviceCount, unconfirmedCount } from "./progress";
+import { hasStarted, stateOf } from "./state";
 import type { HoldWithProgress } from "./useHolds";
 
 /** Whether a hold is in force and, always beside that, whether its devices have confirmed. */
@@ -11,10 +12,8 @@ export function HoldStatus({ hold, progress }: HoldWithProgress): ReactNode {
 
   return (
     <Group gap={4}>
-      <StatusBadge tone={hold.active ? "waiting" : "quiet"}>
-        {t(hold.active ? "active" : hold.releasedAt ? "released" : "ranOut")}
-      </StatusBadge>
-      <ProgressBadge progress={progress} />
+      <StatusBadge tone={hold.active ? "waiting" : "quiet"}>{t(stateOf(hold))}</StatusBadge>
+      {hasStarted(hold) && <ProgressBadge progress={progress} />}
     </Group>
   );
 }

@@ -1,7 +1,7 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
 import { Box, Button, Switch } from "@mantine/core";
 import { useSearch } from "@tanstack/react-router";
-import { CirclePause, CloudRain, OctagonX } from "lucide-react";
+import { CalendarPlus, CirclePause, CloudRain, OctagonX, Upload } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTranslation } from "react-i18next";
 import { useCan } from "../shared/access";
@@ -16,17 +16,19 @@ import { HoldCommands } from "./HoldCommands";
 import { HoldDialog } from "./HoldDialog";
 import { HoldScope } from "./HoldScope";
 import { HoldStatus } from "./HoldStatus";
+import { ImportHoldsDialog } from "./ImportHoldsDialog";
 import { ReleaseDialog, useCanRelease } from "./ReleaseDialog";
+import { periodOf } from "./state";
 import { type HoldWithProgress, withProgress } from "./useHolds";
 
-const { createHold, listHolds } = AutomationService.method;
+const { createHold, importHolds, listHolds } = AutomationService.method;
 
 export function HoldsPage(): ReactNode {
   const { t } = useTranslation(["holds", "shared"]);
   const can = useCan();
   const canRelease = useCanRelease();
   const filters = useFilters(useSearch({ from: "/shell/holds" }));
-  const [creating, setCreating] = useState<"rain" | "stop">();
+  const [creating, setCreating] = useState<"rain" | "plan" | "stop" | "import">();
   const [releasing, setReleasing] = useState<HoldWithProgress>();
   const includeEnded = filters.values.show === "all";
 
@@ -49,11 +51,10 @@ export function HoldsPage(): ReactNode {
       ),
     },
     { header: t("command"), cell: ({ hold }) => <HoldCommands hold={hold} /> },
-    { header: t("began"), cell: ({ hold }) => <Time value={hold.createdAt} /> },
+    { header: t("starts"), cell: ({ hold }) => <Time value={periodOf(hold).start} /> },
     {
       header: t("ends"),
-      cell: ({ hold: { releasedAt, until } }) =>
-        releasedAt || until ? <Time value={releasedAt ?? until} /> : t("end.released"),
+      cell: ({ hold }) => (periodOf(hold).end ? <Time value={periodOf(hold).end} /> : t("end.released")),
     },
     {
       header: t("shared:actions"),
@@ -61,7 +62,7 @@ export function HoldsPage(): ReactNode {
       cell: (row) =>
         canRelease(row.hold) && (
           <Button size="xs" variant="default" onClick={() => setReleasing(row)}>
-            {t("release.open")}
+            {t(row.hold.upcoming ? "callOff.open" : "release.open")}
           </Button>
         ),
     },
@@ -70,8 +71,16 @@ export function HoldsPage(): ReactNode {
   return (
     <>
       <PageHeader title={t("title")} description={t("description")}>
+        {can(importHolds) && (
+          <Button variant="default" leftSection={<Upload size={16} />} onClick={() => setCreating("import")}>
+            {t("import.open")}
+          </Button>
+        )}
         {can(createHold) && (
           <>
+            <Button variant="default" leftSection={<CalendarPlus size={16} />} onClick={() => setCreating("plan")}>
+              {t("plan.open")}
+            </Button>
             <Button leftSection={<CloudRain size={16} />} onClick={() => setCreating("rain")}>
               {t("rain.open")}
             </Button>
@@ -99,7 +108,8 @@ export function HoldsPage(): ReactNode {
         empty={<Empty icon={CirclePause} title={t("empty")} hint={t("emptyHint")} />}
       />
 
-      {creating && <HoldDialog kind={creating} onClose={() => setCreating(undefined)} />}
+      {creating === "import" && <ImportHoldsDialog onClose={() => setCreating(undefined)} />}
+      {creating && creating !== "import" && <HoldDialog kind={creating} onClose={() => setCreating(undefined)} />}
       {releasing && <ReleaseDialog {...releasing} onClose={() => setReleasing(undefined)} />}
     </>
   );

@@ -9,7 +9,7 @@ import { useTranslation } from "react-i18next";
 import { CallerContext, canCall, isScoped } from "../shared/access";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { noLiveRefresh } from "../shared/queries";
-import { describeScope } from "./describe";
+import { describePeriod, describeScope } from "./describe";
 import { unconfirmedCount } from "./progress";
 import type { HoldWithProgress } from "./useHolds";
 
@@ -22,29 +22,31 @@ export function useCanRelease(): (hold: Hold) => boolean {
 
   return (hold) =>
     caller !== undefined &&
-    hold.active &&
+    (hold.active || hold.upcoming) &&
     canCall(caller, releaseHold) &&
     (!isScoped(caller) || (isScoped(hold) && hold.createdById === actorId));
 }
 
 export function ReleaseDialog({ hold, progress, onClose }: HoldWithProgress & { onClose: () => void }): ReactNode {
   const { t } = useTranslation("holds");
-  const count = unconfirmedCount(progress);
+  const action = hold.upcoming ? "callOff" : "release";
+  const count = hold.upcoming ? 0 : unconfirmedCount(progress);
 
   return (
     <ConfirmDialog
       method={releaseHold}
       request={{ id: hold.id }}
-      title={t("release.title")}
-      confirm={t("release.confirm")}
-      done={t("release.done")}
+      title={t(`${action}.title`)}
+      confirm={t(`${action}.confirm`)}
+      done={t(`${action}.done`)}
       danger={count > 0}
       onClose={onClose}
     >
       <Text style={{ overflowWrap: "anywhere" }}>
         <b>{hold.reason}</b> · {describeScope(hold)}
+        {hold.upcoming && ` · ${describePeriod(hold)}`}
       </Text>
-      <Text>{t("release.warning")}</Text>
+      <Text>{t(`${action}.warning`)}</Text>
 
       {count > 0 && (
         <Alert role="status" color="orange" icon={<TriangleAlert size={18} />}>

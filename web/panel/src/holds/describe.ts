@@ -27,3 +27,10 @@ function describeSelection({ all, labels, deviceIds }: Hold): string {
 export function describeEnd({ until }: Hold): string {
   return until ? t("holds:untilTime", { time: formatTime(until, { timeStyle: "short" }) }) : t("holds:end.released");
 }
+
+/** From when until when, in the browser's zone. */
+export function describePeriod(hold: Hold): string {
+  const [start, end] = [hold.startsAt, hold.until].map((time) => time && formatTime(time, { timeStyle: "short" }));
+
+  return start ? `${start} – ${end ?? t("holds:end.released")}` : describeEnd(hold);
+}

@@ -9,17 +9,36 @@ export interface HoldDraft extends CommandDraft {
   /** As typed or pasted, with commas, semicolons, spaces or line breaks between them. */
   deviceIds: string;
   reason: string;
+  /** Null: at once. */
+  startsAt: string | null;
+  stop: boolean;
   end: keyof typeof ends | "chosen";
   until: string | null;
 }
+
+export const blankDraft: HoldDraft = {
+  scope: "label",
+  label: "",
+  deviceIds: "",
+  reason: "",
+  startsAt: null,
+  stop: false,
+  end: "day",
+  until: null,
+  commandType: "",
+  commandPayload: {},
+};
 
 export function splitIds(text: string): string[] {
   return [...new Set(text.match(/[^\s,;]+/g))];
 }
 
-/** When each preset ends, counted from the moment that it is chosen. A day's is only where a chosen time starts from. */
+/** When each preset ends, counted from the moment that it is chosen. A day's only prefills a chosen time. */
 export const ends = {
-  day: (): string => dayjs().add(24, "hour").toISOString(),
+  day: (start?: string | null): string =>
+    dayjs(start ?? undefined)
+      .add(24, "hour")
+      .toISOString(),
   tonight: (): string => dayjs().add(1, "day").startOf("day").toISOString(),
   tomorrow: (): string => dayjs().add(2, "day").startOf("day").toISOString(),
   released: (): null => null,

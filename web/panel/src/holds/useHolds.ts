@@ -17,7 +17,9 @@ export function withProgress({ holds, progress }: ListHoldsResponse): HoldWithPr
 }
 
 export function useHoldsInForce(): HoldWithProgress[] {
-  return useQuery(listHolds, { pageSize: 1000 }, { select: withProgress }).data ?? [];
+  const { data = [] } = useQuery(listHolds, { pageSize: 1000 }, { select: withProgress });
+
+  return data.filter(({ hold }) => hold.active);
 }
 
 /** Reads the holds that the server has named for a device or a job. An id of 0 stands for none. */
@@ -30,6 +32,8 @@ export function useHolds(ids: bigint[]): HoldWithProgress[] {
 }
 
 /** Whether the hold will be in force at a time to come, unless somebody releases it. */
-export function lastsUntil({ until }: Hold, time: Timestamp): boolean {
-  return !until || timestampMs(time) < timestampMs(until);
+export function lastsUntil({ startsAt, until }: Hold, time: Timestamp): boolean {
+  const at = timestampMs(time);
+
+  return (!startsAt || timestampMs(startsAt) <= at) && (!until || at < timestampMs(until));
 }

@@ -11,6 +11,7 @@ import { useCan } from "../shared/access";
 import { Card } from "../shared/Card";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { DescriptionItem, DescriptionList } from "../shared/DescriptionList";
+import { formatDuration } from "../shared/format";
 import { parseId } from "../shared/id";
 import { TextLink } from "../shared/links";
 import { PageHeader } from "../shared/PageHeader";
@@ -18,6 +19,7 @@ import { QueryState } from "../shared/QueryState";
 import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
+import { describeOutput, formatPercent } from "./amounts";
 import { RunBadge, stateOf } from "./RunBadge";
 import { RunReason } from "./RunReason";
 
@@ -101,6 +103,19 @@ function Details({ run, name }: { run: Run; name: string }): ReactNode {
           <DescriptionItem label={t("command")}>
             <CommandText of={run} />
           </DescriptionItem>
+          {run.adjustment && (
+            <>
+              <DescriptionItem label={t("planned")}>{formatDuration(run.adjustment.planned ?? 0)}</DescriptionItem>
+              <DescriptionItem label={t("adjusted")}>
+                {formatDuration(run.adjustment.adjusted ?? 0)} ({formatPercent(run.adjustment.percent)})
+              </DescriptionItem>
+            </>
+          )}
+          {run.output && (
+            <DescriptionItem label={t("output")}>
+              <span style={{ overflowWrap: "anywhere" }}>{describeOutput(run) || "–"}</span>
+            </DescriptionItem>
+          )}
           <DescriptionItem label={t("job")}>
             <JobLink job={{ id: run.jobId, name }} />
           </DescriptionItem>

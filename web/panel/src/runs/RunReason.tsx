@@ -21,6 +21,18 @@ export function RunReason({ run, deviceRetired }: RunProps): ReactNode {
         return t("why.broker");
       }
 
+      if (run.waitReason === WaitReason.LIMIT) {
+        return t(run.limitGroup ? "why.limitInGroup" : "why.limit", { limit: run.limitName, group: run.limitGroup });
+      }
+
+      if (run.waitReason === WaitReason.WINDOW) {
+        return (
+          <>
+            {t("why.window")} <Time value={run.nextAttemptAt} />
+          </>
+        );
+      }
+
       return run.waitReason === WaitReason.DEVICE_BUSY ? (
         <>
           {t("why.busy")} <RunLink id={run.blockingRunId} />

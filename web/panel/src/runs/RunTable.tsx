@@ -11,6 +11,7 @@ import { PagedTable } from "../shared/PagedTable";
 import { DeviceLink, HoldLink, JobLink } from "../shared/resourceLinks";
 import { Time } from "../shared/Time";
 import { Attempts } from "./Attempts";
+import { describeAdjustment, describeOutput } from "./amounts";
 import { RunBadge, type RunProps } from "./RunBadge";
 import { RunReason } from "./RunReason";
 
@@ -44,7 +45,17 @@ export function RunTable({ request, ofOneJob, empty }: Props): ReactNode {
   const columns: Column<Row>[] = [
     { header: t("due"), cell: ({ run }) => <RunTime run={run} /> },
     ...(ofOneJob ? [] : jobColumns),
-    { header: t("command"), cell: ({ run }) => <CommandText of={run} brief /> },
+    {
+      header: t("command"),
+      cell: ({ run }) => (
+        <>
+          <CommandText of={run} brief />
+          <Text size="xs" c="dimmed">
+            {describeAdjustment(run)}
+          </Text>
+        </>
+      ),
+    },
     { header: t("shared:status"), cell: ({ run }) => <RunOutcome run={run} /> },
   ];
 
@@ -87,6 +98,11 @@ export function RunOutcome(props: RunProps): ReactNode {
       <Text size="xs" c="dimmed" lineClamp={3}>
         <RunReason {...props} />
       </Text>
+      {props.run.output && (
+        <Text size="xs" lineClamp={2} style={{ overflowWrap: "anywhere" }}>
+          {describeOutput(props.run)}
+        </Text>
+      )}
     </Stack>
   );
 }

@@ -12,7 +12,7 @@ const runsRoute = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs",
   staticData: { needs: AutomationService.method.listRuns },
-  validateSearch: searchValidator("status", "device", "job"),
+  validateSearch: searchValidator("status", "device", "job", "label", "command", "hold", "from", "until"),
   component: lazyRouteComponent(() => import("./pages"), "RunsPage"),
 });
 
