@@ -1253,6 +1253,44 @@ var (
 			},
 		},
 	}
+	// AutomationUsageBackfillColumns holds the columns for the "automation_usage_backfill" table.
+	AutomationUsageBackfillColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "stops", Type: field.TypeBool},
+		{Name: "after_run_id", Type: field.TypeInt64},
+	}
+	// AutomationUsageBackfillTable holds the schema information for the "automation_usage_backfill" table.
+	AutomationUsageBackfillTable = &schema.Table{
+		Name:       "automation_usage_backfill",
+		Columns:    AutomationUsageBackfillColumns,
+		PrimaryKey: []*schema.Column{AutomationUsageBackfillColumns[0]},
+	}
+	// AutomationUsageColumns holds the columns for the "automation_usage" table.
+	AutomationUsageColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64, Increment: true},
+		{Name: "started_at", Type: field.TypeTime},
+		{Name: "ends_at", Type: field.TypeTime},
+		{Name: "stopped_at", Type: field.TypeTime, Nullable: true},
+		{Name: "confirmed", Type: field.TypeBool},
+		{Name: "counted", Type: field.TypeBool},
+		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "command_type", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(32)"}},
+		{Name: "target", Type: field.TypeString, Size: 2147483647},
+		{Name: "outputs", Type: field.TypeJSON, Nullable: true},
+	}
+	// AutomationUsageTable holds the schema information for the "automation_usage" table.
+	AutomationUsageTable = &schema.Table{
+		Name:       "automation_usage",
+		Columns:    AutomationUsageColumns,
+		PrimaryKey: []*schema.Column{AutomationUsageColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "automation_usage_device",
+				Unique:  false,
+				Columns: []*schema.Column{AutomationUsageColumns[6], AutomationUsageColumns[2], AutomationUsageColumns[1]},
+			},
+		},
+	}
 	// WorkflowWakeupsColumns holds the columns for the "workflow_wakeups" table.
 	WorkflowWakeupsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
@@ -1390,6 +1428,8 @@ var (
 		AutomationTalliesTable,
 		WorkflowHandlersTable,
 		WorkflowTransitionsTable,
+		AutomationUsageBackfillTable,
+		AutomationUsageTable,
 		WorkflowWakeupsTable,
 		WorkflowsTable,
 		WorkflowSchedulesTable,
@@ -1603,6 +1643,12 @@ func init() {
 	}
 	WorkflowTransitionsTable.Annotation.Checks = map[string]string{
 		"workflow_transitions_outcome": "outcome = ANY ('{succeeded,failed,timed_out,cancelled}')",
+	}
+	AutomationUsageBackfillTable.Annotation = &entsql.Annotation{
+		Table: "automation_usage_backfill",
+	}
+	AutomationUsageTable.Annotation = &entsql.Annotation{
+		Table: "automation_usage",
 	}
 	WorkflowWakeupsTable.Annotation = &entsql.Annotation{
 		Table: "workflow_wakeups",

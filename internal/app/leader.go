@@ -23,6 +23,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.ProcessCommands},
 		{Name: "workflow-wakeups", Topics: []string{workflow.WakeupTopic}, Pass: r.Workflow.ProcessWakeups},
 		{Name: "workflow-bulk", Topics: []string{workflow.BulkTopic}, Pass: r.Workflow.RunBulkOperations},
+		{Name: "usage-backfill", Pass: r.Automation.BackfillUsage},
 	}
 
 	for shard := range int16(automation.Shards) {
@@ -73,7 +74,7 @@ func (r *Replica) Lead(ctx context.Context) error {
 
 // Rewind brings back what a clock that was ahead has left waiting in the future.
 func (r *Replica) Rewind(ctx context.Context) error {
-	return errors.Join(r.Automation.Rewind(ctx), r.Workflow.Rewind(ctx))
+	return errors.Join(r.Automation.Rewind(ctx), r.Automation.RewindUsage(ctx), r.Workflow.Rewind(ctx))
 }
 
 // Purge deletes what is past its retention.
@@ -88,6 +89,7 @@ func (r *Replica) Purge(ctx context.Context) error {
 
 	return errors.Join(
 		purge(r.config.Retention.Runs, r.Automation.Purge),
+		purge(r.config.Retention.Runs, r.Automation.PurgeUsage),
 		purge(r.config.Retention.Executions, r.Workflow.Purge),
 		purge(r.config.Retention.Events, r.Brokers.PurgeEvents),
 		purge(r.config.Retention.Audit, r.trail.Purge),

@@ -41,7 +41,7 @@ func (s *Service) MatchReplies(ctx context.Context, replies []run.Reply) ([]*aut
 
 	return results, store.EachRepliedRun(ctx, s.db, refs, func(i int, r *run.Run) {
 		if attempt := replies[i].AttemptOf(r); attempt > 0 {
-			results[i] = &automationv1.Result{RunId: r.ID, Attempt: attempt, Error: replies[i].Error}
+			results[i] = &automationv1.Result{RunId: r.ID, Attempt: attempt, Error: replies[i].Error, Output: replies[i].Output}
 		}
 	})
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/predicate"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/page"
 	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/automation/run"
@@ -56,12 +59,23 @@ func (s *Service) ListRuns(ctx context.Context, request *automationv1.ListRunsRe
 		return nil, err
 	}
 
-	inScope, err := store.RunsInScope(ctx, s.db, scope.From(ctx), request.GetJobId() != 0 || request.GetDeviceId() != "")
+	if err := checkPeriod(request); err != nil {
+		return nil, err
+	}
+
+	narrowed := request.GetJobId() != 0 || request.GetDeviceId() != ""
+
+	inScope, err := store.RunsInScope(ctx, s.db, scope.From(ctx), narrowed)
 	if err != nil {
 		return nil, err
 	}
 
-	rows, err := store.ListRuns(ctx, s.db, wanted.Limit(), append(runQuery(request, wanted.After), inScope)...)
+	labelled, err := store.RunsWithLabels(ctx, s.db, request.GetLabels(), narrowed)
+	if err != nil {
+		return nil, err
+	}
+
+	rows, err := store.ListRuns(ctx, s.db, wanted.Limit(), append(runQuery(request, wanted.After), inScope, labelled)...)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +124,37 @@ func runQuery(request *automationv1.ListRunsRequest, after *runPlace) (query []p
 		query = append(query, jobrun.OutcomeUnknown(true))
 	}
 
+	if from := request.GetFrom(); from != nil {
+		query = append(query, jobrun.ScheduledAtGTE(from.AsTime()))
+	}
+
+	if until := request.GetUntil(); until != nil {
+		query = append(query, jobrun.ScheduledAtLT(until.AsTime()))
+	}
+
+	if commandType := request.GetCommandType(); commandType != "" {
+		query = append(query, jobrun.CommandType(commandType))
+	}
+
+	if holdID := request.GetHoldId(); holdID != 0 {
+		query = append(query, jobrun.HoldID(holdID))
+	}
+
 	return query
+}
+
+// timedRequest has a period, of which either end may be open.
+type timedRequest interface {
+	GetFrom() *timestamppb.Timestamp
+	GetUntil() *timestamppb.Timestamp
+}
+
+func checkPeriod(request timedRequest) error {
+	if from, until := request.GetFrom(), request.GetUntil(); from != nil && until != nil && until.AsTime().Before(from.AsTime()) {
+		return apierror.Invalid("until", "is before the start of the period, %s", convert.InstantText(from.AsTime()))
+	}
+
+	return nil
 }
 
 func (s *Service) jobNames(ctx context.Context, runs ...*automationv1.Run) (map[int64]string, error) {

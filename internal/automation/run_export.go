@@ -32,6 +32,11 @@ func (s *Service) ExportRuns(
 		Status:             request.GetStatus(),
 		FaultsOnly:         request.GetFaultsOnly(),
 		OutcomeUnknownOnly: request.GetOutcomeUnknownOnly(),
+		From:               request.GetFrom(),
+		Until:              request.GetUntil(),
+		Labels:             request.GetLabels(),
+		CommandType:        request.GetCommandType(),
+		HoldId:             request.GetHoldId(),
 	}
 
 	for room := cmp.Or(int(request.GetLimit()), math.MaxInt); ; {

@@ -2,9 +2,12 @@ package broker
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"google.golang.org/protobuf/types/known/structpb"
 )
 
 // lenientString is any JSON value as text: a string without its quotes, null as nothing, and the rest as it was written.
@@ -39,6 +42,24 @@ func (s lenientString) isTrue() bool {
 // isBlank allows for producers that cannot write null.
 func (s lenientString) isBlank() bool {
 	return s == "" || s == "0" || s == "false" || s == "[]"
+}
+
+// lenientOutput is the members of an object that can be read. Anything else is no output, and no reason to lose a result.
+type lenientOutput struct{ Struct *structpb.Struct }
+
+func (o *lenientOutput) UnmarshalJSON(text []byte) error {
+	var members map[string]json.RawMessage
+
+	_ = json.Unmarshal(text, &members)
+
+	for name, member := range members {
+		if value := (&structpb.Value{}); value.UnmarshalJSON(member) == nil {
+			o.Struct = cmp.Or(o.Struct, &structpb.Struct{Fields: map[string]*structpb.Value{}})
+			o.Struct.Fields[name] = value
+		}
+	}
+
+	return nil
 }
 
 // replyError is an object, or just a message.

@@ -65,6 +65,7 @@ type replyData struct {
 	IdempotencyKey lenientString `json:"idempotency_key"`
 	Attempt        lenientString `json:"attempt"`
 	DeviceID       lenientString `json:"device_id"`
+	Output         lenientOutput `json:"output"`
 }
 
 // parse returns errOtherSource for a reply that names no run, and any other error for one that cannot be read.
@@ -115,6 +116,7 @@ func (d Delivery) parse() (reply run.Reply, err error) {
 		return reply, err
 	}
 
+	reply.Output = cmp.Or(data.Output, body.Output).Struct
 	reply.Error, err = d.failure(body.Error)
 
 	return reply, err

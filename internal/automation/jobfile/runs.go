@@ -13,11 +13,26 @@ import (
 var RunHeader = []string{
 	"id", "job_id", "job_name", "device_id", "command_type", "command_payload", "scheduled_at", "origin", "status",
 	"outcome_unknown", "error_code", "error_message", "attempts", "sent_at", "next_attempt_at", "missed_count", "priority",
-	"idempotency_key", "trace_id", "updated_at",
+	"idempotency_key", "trace_id", "updated_at", "hold_id", "planned_duration_sec", "adjusted_duration_sec", "adjustment_percent", "output",
 }
 
 // RunRow returns a run's cells in an export.
 func RunRow(r *automationv1.Run, jobName string, zone *time.Location) []spreadsheet.Value {
+	var hold, planned, adjusted, percent, output spreadsheet.Value
+
+	if r.GetHoldId() != 0 {
+		hold = spreadsheet.Int(r.GetHoldId())
+	}
+
+	if a := r.GetAdjustment(); a != nil {
+		planned, adjusted = spreadsheet.Int(a.GetPlanned().GetSeconds()), spreadsheet.Int(a.GetAdjusted().GetSeconds())
+		percent = spreadsheet.Int(a.GetPercent())
+	}
+
+	if r.GetOutput() != nil {
+		output = spreadsheet.Text(convert.JSONText(r.GetOutput().AsMap()))
+	}
+
 	return []spreadsheet.Value{
 		spreadsheet.Int(r.GetId()),
 		spreadsheet.Int(r.GetJobId()),
@@ -39,5 +54,6 @@ func RunRow(r *automationv1.Run, jobName string, zone *time.Location) []spreadsh
 		spreadsheet.Text(r.GetIdempotencyKey()),
 		spreadsheet.Text(r.GetTraceId()),
 		spreadsheet.Time(convert.Time(r.GetUpdatedAt(), time.Microsecond), zone),
+		hold, planned, adjusted, percent, output,
 	}
 }

@@ -57,6 +57,10 @@ func (d *Device) track(r *Run, types jobdef.CommandTypes, now time.Time) {
 		d.lateStarts = append(d.lateStarts, r)
 	}
 
+	if note := d.noteUsage(r, types); outcome == column.Succeeded {
+		note.successes = append(note.successes, *attempt)
+	}
+
 	d.Activities, d.Changed = d.stored(types, now), d.Changed || len(d.Activities) > 0
 
 	switch {

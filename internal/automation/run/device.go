@@ -34,6 +34,8 @@ type Device struct {
 	yielding bool
 	// lateStarts are the unsafe runs that have just turned out to have acted after their attempt had ended.
 	lateStarts []*Run
+	// usageNotes are kept until TakeUsage.
+	usageNotes []usageNote
 }
 
 // EndOverdue times out the attempt in flight, and ends the waiting runs whose time is up.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
@@ -24,6 +26,7 @@ type Reply struct {
 	Attempt    int32
 	ProducedAt time.Time
 	Error      *automationv1.CommandError
+	Output     *structpb.Struct
 }
 
 // AttemptOf returns the attempt of the run that the reply belongs to, or zero.

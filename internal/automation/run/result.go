@@ -26,6 +26,14 @@ func (d *Device) TakeResult(r *Run, result *automationv1.Result, types jobdef.Co
 	effect := r.takeAnswer(result.GetAttempt(), answer, result.GetError().GetPermanent())
 	d.track(r, types, now)
 
+	if r.takeOutput(result.GetAttempt(), answer.Outcome, result.GetOutput(), now) {
+		d.noteUsage(r, types)
+
+		if effect == automationv1.ResultEffect_RESULT_EFFECT_REPEATED {
+			effect = automationv1.ResultEffect_RESULT_EFFECT_NOTED
+		}
+	}
+
 	// A result that is delivered again is no sign of life, and a gateway that reports a timeout has not heard from the device.
 	news := effect == automationv1.ResultEffect_RESULT_EFFECT_APPLIED || effect == automationv1.ResultEffect_RESULT_EFFECT_NOTED
 	if news && answer.Outcome != column.TimedOut {

@@ -13,6 +13,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
+	usagedef "github.com/dakik-dev/dakik/internal/automation/usage"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -129,8 +130,16 @@ const saveStates = `
 	ON CONFLICT (id) DO UPDATE SET last_seen_at = greatest(old.last_seen_at, excluded.last_seen_at),
 		activities = excluded.activities, active_until = excluded.active_until, hold_ids = excluded.hold_ids`
 
-// SaveStates writes the states that have changed. Their shards must be locked.
+// SaveStates writes the states that have changed, and the devices' usage. Their shards must be locked, and their new runs saved.
 func SaveStates(tx *postgres.Tx, devices []*run.Device) {
+	var used usagedef.Changes
+
+	for _, d := range devices {
+		d.TakeUsage(&used)
+	}
+
+	SaveUsage(tx, used)
+
 	if devices = list.Filter(devices, func(d *run.Device) bool { return d.Changed }); len(devices) == 0 {
 		return
 	}

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	entsql "entgo.io/ent/dialect/sql"
 	"github.com/jackc/pgx/v5"
@@ -47,6 +49,53 @@ func inScope(ctx context.Context, from Sender, limit scope.Scope, narrowed bool,
 
 	return where(jobID+` = ANY (ARRAY(SELECT j.id FROM unnest(`, ids, `::text[]) device (id), LATERAL (
 		SELECT id FROM automation_jobs WHERE device_id = device.id OFFSET 0) j))`), nil
+}
+
+// fewJobs is fewDevices for the jobs that some labels select.
+const fewJobs = 2000
+
+const (
+	// A job may have one value of a label and its device another, and either will do.
+	hasEachLabel = `NOT EXISTS (SELECT FROM jsonb_each(wanted.labels) label WHERE
+		j.labels -> label.key IS DISTINCT FROM label.value AND d.labels -> label.key IS DISTINCT FROM label.value)`
+
+	// The first label is looked up in the indexes.
+	selectJobsWithLabels = `
+		SELECT j.id FROM (
+			SELECT id, device_id, labels FROM automation_jobs WHERE labels @> $2::jsonb
+			UNION ALL
+			SELECT j.id, j.device_id, j.labels FROM automation_devices d JOIN automation_jobs j ON j.device_id = d.id
+			WHERE d.labels @> $2::jsonb AND NOT j.labels @> $2::jsonb
+		) j JOIN automation_devices d ON d.id = j.device_id, (SELECT $1::jsonb) wanted (labels)
+		WHERE ` + hasEachLabel + ` LIMIT $3`
+)
+
+// RunsWithLabels returns the filter for the runs that have each of the labels on their job or their device. It finds few
+// through their jobs, as inScope does.
+func RunsWithLabels(ctx context.Context, from Sender, labels map[string]string, narrowed bool) (func(*entsql.Selector), error) {
+	if len(labels) == 0 {
+		return func(*entsql.Selector) {}, nil
+	}
+
+	rowByRow := where(`EXISTS (SELECT FROM automation_jobs j, automation_devices d, (SELECT `, labels, `::jsonb) wanted (labels)
+		WHERE j.id = r.job_id AND d.id = r.device_id AND `+hasEachLabel+` OFFSET 0)`)
+	if narrowed {
+		return rowByRow, nil
+	}
+
+	var ids []int64
+
+	first := slices.Min(slices.Collect(maps.Keys(labels)))
+
+	batch := &pgx.Batch{}
+	batch.Queue(allowScans)
+	postgres.CollectColumn(batch.Queue(selectJobsWithLabels, labels, map[string]string{first: labels[first]}, fewJobs+1), &ids)
+
+	if err := from.Send(ctx, batch); err != nil || len(ids) > fewJobs {
+		return rowByRow, err
+	}
+
+	return where(`r.job_id = ANY (ARRAY(SELECT unnest(`, ids, `::bigint[])))`), nil
 }
 
 // where is a condition with one argument, for queueFiltered.

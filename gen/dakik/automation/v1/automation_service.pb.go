@@ -3823,7 +3823,9 @@ type GetUsageRequest struct {
 	// Only this type of command.
 	CommandType string `protobuf:"bytes,7,opt,name=command_type,json=commandType,proto3" json:"command_type,omitempty"`
 	// A label's key, such as `well`, to sum over the devices that have the same value. Empty: by device.
-	GroupBy       string `protobuf:"bytes,8,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
+	GroupBy string `protobuf:"bytes,8,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
+	// Leaves out `totals`, for which every page reads the usage of all the devices.
+	OmitTotals    bool `protobuf:"varint,9,opt,name=omit_totals,json=omitTotals,proto3" json:"omit_totals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3912,6 +3914,13 @@ func (x *GetUsageRequest) GetGroupBy() string {
 		return x.GroupBy
 	}
 	return ""
+}
+
+func (x *GetUsageRequest) GetOmitTotals() bool {
+	if x != nil {
+		return x.OmitTotals
+	}
+	return false
 }
 
 // The response of GetUsage.
@@ -4785,7 +4794,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x04runs\x18\x01 \x03(\v2 .dakik.automation.v1.ForecastRunR\x04runs\x12>\n" +
 	"\asummary\x18\x02 \x01(\v2$.dakik.automation.v1.ForecastSummaryR\asummary\x12\x1c\n" +
 	"\ttruncated\x18\x03 \x01(\bR\ttruncated\x12\x19\n" +
-	"\bgroup_by\x18\x04 \x01(\tR\agroupBy\"\xd2\x03\n" +
+	"\bgroup_by\x18\x04 \x01(\tR\agroupBy\"\xf3\x03\n" +
 	"\x0fGetUsageRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
@@ -4796,7 +4805,9 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x06labels\x18\x05 \x03(\v20.dakik.automation.v1.GetUsageRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12$\n" +
 	"\tdevice_id\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x12*\n" +
 	"\fcommand_type\x18\a \x01(\tB\a\xbaH\x04r\x02\x18 R\vcommandType\x12\"\n" +
-	"\bgroup_by\x18\b \x01(\tB\a\xbaH\x04r\x02\x18@R\agroupBy\x1a9\n" +
+	"\bgroup_by\x18\b \x01(\tB\a\xbaH\x04r\x02\x18@R\agroupBy\x12\x1f\n" +
+	"\vomit_totals\x18\t \x01(\bR\n" +
+	"omitTotals\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +

@@ -183,7 +183,8 @@ type Result struct {
 	Attempt int32 `protobuf:"varint,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	// Why the command was not carried out. Unset means success.
 	Error *CommandError `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
-	// What the device measured, such as `{"litres": 1200}`. GetUsage sums its numbers.
+	// What the device measured, such as `{"litres": 1200}`. GetUsage sums its numbers. To add to it later, repeat the
+	// result: a value replaces the earlier one of its name. What does not fit in 4 KiB of JSON is dropped, numbers last.
 	Output        *structpb.Struct `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -331,12 +332,12 @@ const file_dakik_automation_v1_command_proto_rawDesc = "" +
 	"expires_at\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12\x18\n" +
 	"\aaddress\x18\v \x01(\tR\aaddress\x12\x12\n" +
-	"\x04safe\x18\f \x01(\bR\x04safe\"\xb5\x01\n" +
+	"\x04safe\x18\f \x01(\bR\x04safe\"\xbb\x01\n" +
 	"\x06Result\x12\x1e\n" +
 	"\x06run_id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x05runId\x12!\n" +
 	"\aattempt\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02 \x00R\aattempt\x127\n" +
-	"\x05error\x18\x03 \x01(\v2!.dakik.automation.v1.CommandErrorR\x05error\x12/\n" +
-	"\x06output\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06output\"f\n" +
+	"\x05error\x18\x03 \x01(\v2!.dakik.automation.v1.CommandErrorR\x05error\x125\n" +
+	"\x06output\x18\x04 \x01(\v2\x17.google.protobuf.StructB\x04\xa8\x9f\x19\x01R\x06output\"f\n" +
 	"\fCommandError\x12\x18\n" +
 	"\x04code\x18\x01 \x01(\tB\x04\xa8\x9f\x19\x01R\x04code\x12\x1e\n" +
 	"\amessage\x18\x02 \x01(\tB\x04\xa8\x9f\x19\x01R\amessage\x12\x1c\n" +

@@ -34,9 +34,9 @@ type Usage struct {
 	Hours float64 `protobuf:"fixed64,4,opt,name=hours,proto3" json:"hours,omitempty"`
 	// For how long others may have been on.
 	UnconfirmedHours float64 `protobuf:"fixed64,5,opt,name=unconfirmed_hours,json=unconfirmedHours,proto3" json:"unconfirmed_hours,omitempty"`
-	// How many runs it counts.
+	// How many runs began in the period, less the stops and the refused ones.
 	RunCount int64 `protobuf:"varint,6,opt,name=run_count,json=runCount,proto3" json:"run_count,omitempty"`
-	// The sums of the numbers in the results' `output`, by name.
+	// The sums of the numbers in the results' `output`, by name. They count when their activity began.
 	Outputs       map[string]float64 `protobuf:"bytes,7,rep,name=outputs,proto3" json:"outputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

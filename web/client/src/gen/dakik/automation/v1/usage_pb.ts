@@ -54,14 +54,14 @@ export type Usage = Message<"dakik.automation.v1.Usage"> & {
   unconfirmedHours: number;
 
   /**
-   * How many runs it counts.
+   * How many runs began in the period, less the stops and the refused ones.
    *
    * @generated from field: int64 run_count = 6;
    */
   runCount: bigint;
 
   /**
-   * The sums of the numbers in the results' `output`, by name.
+   * The sums of the numbers in the results' `output`, by name. They count when their activity began.
    *
    * @generated from field: map<string, double> outputs = 7;
    */
