@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 )
 
@@ -16,6 +18,9 @@ type action struct {
 	safe     bool
 	// newest is the highest attempt that the outcome will answer.
 	newest int32
+	output *structpb.Struct
+	// ended is set once it has an outcome.
+	ended *outcome
 
 	cancel   context.CancelFunc
 	returned chan *automationv1.CommandError

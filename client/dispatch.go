@@ -157,7 +157,7 @@ func (d *dispatcher) underWay() []int64 {
 // dismiss deals with a command that must not be acted on, and reports whether this is one.
 func (d *dispatcher) dismiss(command *automationv1.Command) bool {
 	if result, ok := d.memory.answer(command); ok {
-		d.results.add(command.GetRunId(), command.GetAttempt(), result.err)
+		d.results.add(command.GetRunId(), command.GetAttempt(), result)
 		return true
 	}
 
@@ -226,7 +226,7 @@ func (d *dispatcher) start(target *device) *action {
 			continue
 		}
 
-		target.running = d.handlers.start(command)
+		target.running = d.handlers.start(command, d.setOutput)
 		d.running[target.running.key] = target.running
 
 		return target.running
@@ -249,14 +249,36 @@ func (d *dispatcher) finish(done *action, giveUp <-chan struct{}) bool {
 
 	delete(d.running, done.key)
 
-	d.memory.record(done.key, outcome{attempt: done.newest, err: err})
-	d.results.add(done.runID, done.attempt, err)
+	done.ended = &outcome{attempt: done.newest, err: err, output: done.output}
+
+	d.memory.record(done.key, *done.ended)
+	d.results.add(done.runID, done.attempt, *done.ended)
 
 	if done.newest > done.attempt {
-		d.results.add(done.runID, done.newest, err)
+		d.results.add(done.runID, done.newest, *done.ended)
 	}
 
 	return true
+}
+
+// setOutput reports the result again if the action has ended.
+func (d *dispatcher) setOutput(of *action, output map[string]any) {
+	logger := d.logger.With("device", of.deviceID, "key", of.key)
+	fields := encodeOutput(output, logger)
+
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+
+	if of.output = mergeOutput(of.output, fields, logger); of.ended == nil {
+		return
+	}
+
+	of.ended.output = of.output
+	d.memory.amend(of.key, *of.ended)
+
+	if !d.results.repeat(of.runID, of.attempt, *of.ended) {
+		logger.Warn("an output came after the gateway had stopped, and is not reported")
+	}
 }
 
 // drain returns once every handler that was started has an outcome. Call it after open has ended.

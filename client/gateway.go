@@ -27,7 +27,8 @@ type GatewayConfig struct {
 	//     unless the command is safe, as a stop is.
 	//
 	// So return a Failure whenever you know that the command never reached the device. The device to talk to is
-	// the command's address, which is its id until somebody replaces the controller.
+	// the command's address, which is its id until somebody replaces the controller. Pass what the device has
+	// measured to [SetOutput].
 	//
 	// The context ends at the command's expires_at, or when a safe command comes for the device of an unsafe one.
 	// Do not send anything to the device after that. A handler may outlive it to wait for the device's answer,

@@ -20,9 +20,11 @@ func newHandlers(ctx context.Context, config GatewayConfig) *handlers {
 }
 
 // start calls the handler, whose context ends when the command expires or the action is cancelled.
-func (h *handlers) start(command *automationv1.Command) *action {
+func (h *handlers) start(command *automationv1.Command, setOutput func(*action, map[string]any)) *action {
 	ctx, cancel := context.WithDeadline(h.acting, command.GetExpiresAt().AsTime())
 	started := newAction(command, cancel)
+
+	ctx = context.WithValue(ctx, outputKey{}, func(output map[string]any) { setOutput(started, output) })
 
 	go h.guard(ctx, command, started.returned)
 

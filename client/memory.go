@@ -1,6 +1,10 @@
 package client
 
-import automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+import (
+	"google.golang.org/protobuf/types/known/structpb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
 
 // generationSize is how many keys are sure to be remembered. It must be well above maxUnreported.
 const generationSize = 200_000
@@ -10,7 +14,8 @@ type outcome struct {
 	// attempt is the highest that the outcome answered.
 	attempt int32
 	// err is nil after a success.
-	err *automationv1.CommandError
+	err    *automationv1.CommandError
+	output *structpb.Struct
 }
 
 // unknown is false for a safe command, whose unknown outcome counts as a failure: it may be tried again.
@@ -33,6 +38,13 @@ func (m *memory) record(key string, result outcome) {
 		m.unknown.put(key, result)
 	} else {
 		m.known.put(key, result)
+	}
+}
+
+// amend replaces an outcome that is still the key's latest.
+func (m *memory) amend(key string, result outcome) {
+	if known, ok := m.known.get(key); !ok || known.attempt == result.attempt || result.unknown() {
+		m.record(key, result)
 	}
 }
 

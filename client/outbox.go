@@ -53,15 +53,32 @@ func newOutbox(gateway automationv1connect.GatewayServiceClient, logger *slog.Lo
 }
 
 // add queues a result, unless it is there already: each new stream repeats every command that is unanswered.
-func (o *outbox) add(runID int64, attempt int32, err *automationv1.CommandError) {
+func (o *outbox) add(runID int64, attempt int32, result outcome) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 
 	if id := (attemptID{runID, attempt}); !o.queued[id] {
-		o.queued[id] = true
-		o.queue = append(o.queue, &automationv1.Result{RunId: runID, Attempt: attempt, Error: err})
-		o.changed.Broadcast()
+		o.push(id, result)
 	}
+}
+
+// repeat queues a result that has a new output, behind the old one, which may be on its way. It reports false once the
+// outbox is closed.
+func (o *outbox) repeat(runID int64, attempt int32, result outcome) bool {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+
+	if !o.closed {
+		o.push(attemptID{runID, attempt}, result)
+	}
+
+	return !o.closed
+}
+
+func (o *outbox) push(id attemptID, result outcome) {
+	o.queued[id] = true
+	o.queue = append(o.queue, &automationv1.Result{RunId: id.run, Attempt: id.attempt, Error: result.err, Output: result.output})
+	o.changed.Broadcast()
 }
 
 // runIDs returns the run of each result that the server has yet to take.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -60,6 +61,19 @@ func (o *lenientOutput) UnmarshalJSON(text []byte) error {
 	}
 
 	return nil
+}
+
+var stringOrNaN = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|:\s*[-+]?(?i:nan|inf(?:inity)?)\b`)
+
+// withoutNaN puts null for the NaN and Infinity that Python and printf write when a sensor has failed.
+func withoutNaN(body []byte) []byte {
+	return stringOrNaN.ReplaceAllFunc(body, func(found []byte) []byte {
+		if found[0] == '"' {
+			return found
+		}
+
+		return []byte(":null")
+	})
 }
 
 // replyError is an object, or just a message.

@@ -89,6 +89,12 @@ func (d Delivery) parse() (reply run.Reply, err error) {
 	var body replyBody
 
 	decodeErr := json.Unmarshal(d.Body, &body)
+	if _, malformed := errors.AsType[*json.SyntaxError](decodeErr); malformed {
+		if mended := withoutNaN(d.Body); json.Valid(mended) {
+			d.Body, decodeErr = mended, json.Unmarshal(mended, &body)
+		}
+	}
+
 	data := body.Data
 
 	switch {

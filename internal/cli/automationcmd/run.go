@@ -3,12 +3,15 @@ package automationcmd
 import (
 	"context"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/remote"
 	"github.com/dakik-dev/dakik/internal/cli/transfer"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // Run is the command "dakik run".
@@ -29,18 +32,43 @@ type runFilterFlags struct {
 	Device string                           `placeholder:"ID" help:"Only this device's runs."`
 	Status arg.Enum[automationv1.RunStatus] `placeholder:"STATUS" help:"Only queued, sent, acked or failed."`
 
+	Command string     `placeholder:"TYPE" help:"Only this command type, as in PUMP_START."`
+	Label   arg.Labels `placeholder:"KEY=VALUE" help:"Only runs that have all of these labels, on the device or on the job."`
+	Hold    arg.ID     `placeholder:"ID" help:"Only this hold's commands, and the runs that it has stopped."`
+	From    *string    `placeholder:"TIME" help:"Only runs that fell due from then on: a date, a local time, or RFC 3339."`
+	Until   *string    `placeholder:"TIME" help:"Only runs that fell due before then. A date includes that day."`
+
 	Faults         bool `help:"Only failed runs that were not cancelled, held or superseded, nor for a retired device."`
 	OutcomeUnknown bool `help:"Only failed runs that the device may have carried out."`
+}
+
+// parsePeriod reads --from and --until, either of which may be missing.
+func parsePeriod(fromText, untilText *string, zone string) (from, until *timestamppb.Timestamp, err error) {
+	if from, err = arg.ParseTime("--from", fromText, zone, schedule.StartOfDay); err != nil {
+		return nil, nil, err
+	}
+
+	until, err = arg.ParseTime("--until", untilText, zone, schedule.EndOfDay)
+
+	return from, until, err
 }
 
 type runListCommand struct {
 	runFilterFlags
 	remote.LimitFlag
+
+	Timezone string `placeholder:"ZONE" help:"The zone of a --from or an --until that has no offset, as in Europe/Istanbul."`
 }
 
 func (c *runListCommand) Run(ctx context.Context, server *remote.Server) error {
+	from, until, err := parsePeriod(c.From, c.Until, c.Timezone)
+	if err != nil {
+		return err
+	}
+
 	response, err := remote.ListPages(ctx, server, server.Automation.ListRuns, &automationv1.ListRunsRequest{
 		JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.Value, FaultsOnly: c.Faults, OutcomeUnknownOnly: c.OutcomeUnknown,
+		From: from, Until: until, Labels: c.Label, CommandType: c.Command, HoldId: int64(c.Hold),
 	}, c.Limit)
 	if err != nil {
 		return err
@@ -51,7 +79,8 @@ func (c *runListCommand) Run(ctx context.Context, server *remote.Server) error {
 			return []string{
 				format.ID(run.GetId()), format.ID(run.GetJobId()), run.GetDeviceId(), run.GetCommandType(), format.Time(run.GetScheduledAt()),
 				format.Enum(run.GetOrigin()), format.Int(run.GetAttempt()), runStatus(run),
-				format.Join("; ", run.GetErrorCode(), format.If(run.GetHoldId() != 0, "hold "+format.ID(run.GetHoldId())), waitText(run)),
+				format.Join("; ", run.GetErrorCode(), format.If(run.GetHoldId() != 0, "hold "+format.ID(run.GetHoldId())), waitText(run),
+					adjustmentText(run.GetAdjustment()), outputText(run, format.ShortJSON)),
 			}
 		}))
 }
@@ -60,13 +89,19 @@ type runExportCommand struct {
 	runFilterFlags
 	transfer.ExportFlags
 
-	Timezone string `placeholder:"ZONE" help:"The zone in which times are written. Default: UTC."`
+	Timezone string `placeholder:"ZONE" help:"The zone in which times are written, by default UTC, and that of a --from or an --until that has no offset."`
 	Limit    int32  `placeholder:"NUMBER" help:"How many to write at most. Default: all."`
 }
 
 func (c *runExportCommand) Run(ctx context.Context, server *remote.Server) error {
+	from, until, err := parsePeriod(c.From, c.Until, c.Timezone)
+	if err != nil {
+		return err
+	}
+
 	return transfer.Export(ctx, server, c.ExportFlags, server.Automation.ExportRuns, &automationv1.ExportRunsRequest{
 		JobId: int64(c.Job), DeviceId: c.Device, Status: c.Status.Value, FaultsOnly: c.Faults, OutcomeUnknownOnly: c.OutcomeUnknown,
+		From: from, Until: until, Labels: c.Label, CommandType: c.Command, HoldId: int64(c.Hold),
 		Separator: c.Separator.Value, Timezone: c.Timezone, Limit: c.Limit,
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
 )
@@ -16,9 +17,11 @@ func runDetails(run *automationv1.Run) output.Table {
 		{"Job", format.ID(run.GetJobId())},
 		{"Device", run.GetDeviceId()},
 		{"Command", format.Command(run.GetCommandType(), run.GetCommandPayload())},
+		{"Duration", adjustmentText(run.GetAdjustment())},
 		{"Status", runStatus(run) + format.If(run.GetOutcomeUnknown(), ": the run failed, but the device may have acted")},
 		{"Waiting", waitText(run)},
 		{"Error", errorText(run)},
+		{"Output", outputText(run, format.JSON)},
 		{"Hold", format.ID(run.GetHoldId())},
 		{"Missed", format.If(run.GetMissedCount() > 0, format.Int(run.GetMissedCount())+" in a row, from the time due")},
 		{"Due", format.Time(run.GetScheduledAt())},
@@ -71,10 +74,32 @@ func waitText(run *automationv1.Run) string {
 		return "waiting for the pump to stop, or whatever else must be off first"
 	case automationv1.WaitReason_WAIT_REASON_BROKER:
 		return "waiting for the broker, which is down or busy"
+	case automationv1.WaitReason_WAIT_REASON_LIMIT:
+		return fmt.Sprintf("waiting for a place under the limit %q", run.GetLimitName()) +
+			format.If(run.GetLimitGroup() != "", " in "+run.GetLimitGroup())
+	case automationv1.WaitReason_WAIT_REASON_WINDOW:
+		return "its window opens at " + format.Time(run.GetNextAttemptAt())
 	default:
 		return format.If(run.GetStatus() == automationv1.RunStatus_RUN_STATUS_SENT,
 			fmt.Sprintf("no answer yet to attempt %d", run.GetAttempt())+format.If(run.GetStopping(), ", the last"))
 	}
+}
+
+func adjustmentText(adjustment *automationv1.AdjustedDuration) string {
+	if adjustment == nil {
+		return ""
+	}
+
+	return fmt.Sprintf("%s, adjusted from %s (%d%%)",
+		convert.DurationText(adjustment.GetAdjusted()), convert.DurationText(adjustment.GetPlanned()), adjustment.GetPercent())
+}
+
+func outputText(run *automationv1.Run, asJSON func(any) string) string {
+	if run.GetOutput() == nil {
+		return ""
+	}
+
+	return asJSON(run.GetOutput().AsMap())
 }
 
 // failure is a run, an attempt or a late result.

@@ -4,6 +4,7 @@ export { type Client, createTransport, type DialOptions, dial } from "./dial.js"
 export { causeOf, reasonOf, tableReportOf, violationsOf } from "./error.js";
 export { Failure } from "./failure.js";
 export type { CommandHandler } from "./gateway/action.js";
+export { setOutput } from "./gateway/output.js";
 export { type GatewayOptions, runGateway } from "./gateway/run.js";
 export { ErrorCause } from "./gen/dakik/api/v1/error_cause_pb.js";
 export { ErrorReason, type FieldViolation } from "./gen/dakik/api/v1/error_pb.js";

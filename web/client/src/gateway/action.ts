@@ -1,3 +1,4 @@
+import type { JsonObject } from "@bufbuild/protobuf";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Failure } from "../failure.js";
 import type { Command } from "../gen/dakik/automation/v1/command_pb.js";
@@ -12,6 +13,8 @@ import { unknownOutcome } from "./memory.js";
  * - It returns: the device acted.
  * - It throws a {@link Failure}: the device did not act. Dakik retries as the job says.
  * - It throws anything else: the device may have acted. There is no retry unless the command is safe, as a stop is.
+ *
+ * Pass what the device has measured to `setOutput`.
  *
  * The signal is aborted at the command's `expiresAt`, or when a safe command comes for the device of an unsafe one. Do not send
  * anything to the device after that. A handler may go on to wait for the device's answer, since a late success counts. It holds
@@ -28,6 +31,7 @@ export class Action {
   readonly command: Command;
   /** The highest attempt that the outcome will answer. */
   newest: number;
+  output: JsonObject | undefined;
   /** Resolves when the device's next command is to wait no longer. */
   readonly overdue: Promise<void>;
 
@@ -41,6 +45,10 @@ export class Action {
     this.overdue = new Promise((resolve) => {
       this.#becomeOverdue = resolve;
     });
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
   }
 
   /** Gets an outcome whatever the handler does. There is no error after a success. */

@@ -3,8 +3,9 @@ import { Grace } from "../loop/grace.js";
 import type { Settings } from "../loop/options.js";
 import { Condition } from "../loop/wait.js";
 import { Action, type CommandHandler, timeLeftMs } from "./action.js";
-import { Memory, unknownOutcome } from "./memory.js";
+import { Memory, type Outcome, unknownOutcome } from "./memory.js";
 import type { Outbox } from "./outbox.js";
+import { mergeOutput, outputTakers } from "./output.js";
 import { Queue } from "./queue.js";
 
 const droppedExpired = "dropped an expired command";
@@ -129,7 +130,7 @@ export class Dispatcher {
     const outcome = this.#memory.answer(command);
 
     if (outcome) {
-      this.#results.add({ runId, attempt, error: outcome.error });
+      this.#results.add({ runId, attempt, error: outcome.error, output: outcome.output });
 
       return false;
     }
@@ -222,19 +223,37 @@ export class Dispatcher {
 
   async #carryOut(action: Action): Promise<void> {
     const { deviceId, idempotencyKey: key, runId, attempt, safe } = action.command;
+    const { logger } = this.#settings;
+    let ended: Outcome | undefined;
 
     this.#running.set(key, action);
 
+    outputTakers.set(action.signal, (added) => {
+      action.output = mergeOutput(action.output, added, logger);
+
+      if (ended) {
+        // The memory has the same object, so it repeats the new output too.
+        ended.output = action.output;
+
+        if (!this.#results.repeat({ runId, attempt, error: ended.error, output: ended.output })) {
+          logger.warn("an output came after the gateway had stopped, and is not reported", { device: deviceId, key });
+        }
+      }
+    });
+
     const error = await action.run(this.#handler, this.#grace);
+    const { output } = action;
+
+    ended = { attempt: action.newest, error, output };
 
     this.#running.delete(key);
-    this.#memory.record(key, { attempt: action.newest, error });
-    this.#results.add({ runId, attempt, error });
-    this.#results.add({ runId, attempt: action.newest, error });
+    this.#memory.record(key, ended);
+    this.#results.add({ runId, attempt, error, output });
+    this.#results.add({ runId, attempt: action.newest, error, output });
     this.#changed.notify();
 
     if (error?.code === unknownOutcome) {
-      this.#settings.logger.warn("the device may or may not have acted", {
+      logger.warn("the device may or may not have acted", {
         device: deviceId,
         key,
         mayBeRepeated: safe,

@@ -1,3 +1,4 @@
+import type { JsonObject } from "@bufbuild/protobuf";
 import type { Command } from "../gen/dakik/automation/v1/command_pb.js";
 import type { ResultError } from "../loop/result.js";
 
@@ -13,6 +14,7 @@ export interface Outcome {
   attempt: number;
   /** Unset after a success. */
   error: ResultError | undefined;
+  output?: JsonObject | undefined;
 }
 
 /**

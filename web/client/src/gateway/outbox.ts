@@ -1,3 +1,4 @@
+import type { JsonObject } from "@bufbuild/protobuf";
 import type { Client } from "../dial.js";
 import type { Logger } from "../loop/options.js";
 import { describe, nextBatch, type ResultError } from "../loop/result.js";
@@ -11,6 +12,7 @@ interface Result {
   runId: bigint;
   attempt: number;
   error: ResultError | undefined;
+  output: JsonObject | undefined;
 }
 
 /**
@@ -32,10 +34,17 @@ export class Outbox {
   /** Queues a result, unless it is there already: each new stream repeats every command that is unanswered. */
   add(result: Result): void {
     if (!this.#queued.has(idOf(result))) {
-      this.#queued.add(idOf(result));
-      this.#queue.push(result);
-      this.changed.notify();
+      this.#push(result);
     }
+  }
+
+  /** Queues a result that has a new output, behind the old one, which may be on its way. It returns false once closed. */
+  repeat(result: Result): boolean {
+    if (!this.#closed) {
+      this.#push(result);
+    }
+
+    return !this.#closed;
   }
 
   runIds(): bigint[] {
@@ -79,6 +88,12 @@ export class Outbox {
     }
   }
 
+  #push(result: Result): void {
+    this.#queued.add(idOf(result));
+    this.#queue.push(result);
+    this.changed.notify();
+  }
+
   #remove(count: number): void {
     for (const result of this.#queue.splice(0, count)) {
       this.#queued.delete(idOf(result));
@@ -92,7 +107,9 @@ function idOf({ runId, attempt }: Result): string {
   return `${runId}/${attempt}`;
 }
 
-// A UTF-16 unit takes at most 3 bytes.
-function mostBytesOf({ error }: Result): number {
-  return 32 + (error ? 3 * (error.code.length + error.message.length) : 0);
+// A UTF-16 unit takes at most 3 bytes, and a digit with its comma 11.
+function mostBytesOf({ error, output }: Result): number {
+  return (
+    32 + (error ? 3 * (error.code.length + error.message.length) : 0) + (output ? 6 * JSON.stringify(output).length : 0)
+  );
 }
