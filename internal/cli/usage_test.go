@@ -45,7 +45,7 @@ func TestUsageOfLocalDays(t *testing.T) {
 	requireFields(t, `{"usages": [{"group": "=w1", "command_type": "PUMP_START", "hours": 1.5}], "totals": [{"command_type": "PUMP_START", "hours": 1.5}]}`,
 		decode(t, s.mustRun("usage --from 2027-03-02 --timezone Europe/Istanbul --group-by well --json").stdout, &automationv1.GetUsageResponse{}))
 
-	require.Equal(t, "\uFEFFgroup;command_type;hours;unconfirmed_hours;run_count;\"output.a;b\";output.litres\r\n'=w1;PUMP_START;1;0;1;1;1200,5\r\n",
+	require.Equal(t, "\uFEFFgroup;command_type;hours;unconfirmed_hours;run_count;\"output.a;b\";output.litres\r\n'=w1;PUMP_START;1;0;1;1;\"1200,5\"\r\n",
 		s.mustRun("usage export --group-by well --separator semicolon"+firstDay).stdout)
 
 	s.requireError("give --timezone", "usage --from 2027-03-01")
