@@ -47,7 +47,7 @@ func TestAJobGetsItsDefaults(t *testing.T) {
 	f := newFixture(t)
 	created := f.create(`"id": 7, "one_off": true, "command_payload": {"durationSec": "120"}`)
 
-	want := jobWith(t, `"id": 1, "timezone": "UTC", "enabled": true, "priority": 100, "ack_timeout": "60s", "etag": "1",
+	want := jobWith(t, `"id": 1, "timezone": "UTC", "timezone_from_device": true, "enabled": true, "priority": 100, "ack_timeout": "60s", "etag": "1",
 		"retry": {"delays": ["60s", "300s", "900s"]}, "backlog": "BACKLOG_KEEP_LATEST", "next_run_at": "2027-03-01T06:00:00Z",
 		"created_at": "2027-03-01T05:59:00Z", "updated_at": "2027-03-01T05:59:00Z"`)
 	require.True(t, proto.Equal(want, created), created)

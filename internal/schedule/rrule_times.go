@@ -139,24 +139,32 @@ func (t *ruleTimes) count(low, high int64) (total int64) {
 // slotsBetween gives the start of each slot that overlaps a range within one day.
 func (t *ruleTimes) slotsBetween(low, high int64) iter.Seq[int64] {
 	return func(yield func(int64) bool) {
-		low -= floorMod(low, t.slot)
-
-		for slot := low + floorMod(t.origin-low, t.step); slot <= high; slot += t.step {
-			if t.allows(slot) && !yield(slot) {
+		for slot := t.stepFrom(low - floorMod(low, t.slot)); slot <= high; {
+			if skip := t.ruledOutFor(slot); skip > 0 {
+				slot = t.stepFrom(slot + skip)
+			} else if yield(slot) {
+				slot += t.step
+			} else {
 				return
 			}
 		}
 	}
 }
 
-func (t *ruleTimes) allows(slot int64) bool {
+// stepFrom returns the first step at or after a wall time.
+func (t *ruleTimes) stepFrom(wall int64) int64 {
+	return wall + floorMod(t.origin-wall, t.step)
+}
+
+// ruledOutFor returns how much is left of the hour, the minute or the second that rules a slot out, or 0 if none does.
+func (t *ruleTimes) ruledOutFor(slot int64) int64 {
 	for place, allowed := range t.only {
-		if allowed != 0 && !allowed.has(clockUnits[place].at(slot)) {
-			return false
+		if unit := clockUnits[place]; allowed != 0 && !allowed.has(unit.at(slot)) {
+			return unit.seconds - floorMod(slot, unit.seconds)
 		}
 	}
 
-	return true
+	return 0
 }
 
 func (t *ruleTimes) slotsOn(day int64) int64 {
@@ -172,7 +180,7 @@ func (t *ruleTimes) countSlotsByPhase() []int32 {
 	counts := make([]int32, min(t.step, secondsPerDay)/t.slot)
 
 	for slot := int64(0); slot < secondsPerDay; slot += t.slot {
-		if t.allows(slot) {
+		if t.ruledOutFor(slot) == 0 {
 			counts[slot%t.step/t.slot]++
 		}
 	}

@@ -28,11 +28,11 @@ func Check(message *automationv1.Job, types CommandTypes, now time.Time) (*Job, 
 // Decode checks a caller's command, and returns a new job with the defaults filled in.
 // It leaves the schedule unread and unstarted: call Inherit, and then StartSchedule.
 func Decode(message *automationv1.Job, types CommandTypes, now time.Time) (*Job, error) {
-	return decode(message, types, now)
+	return decode(message, &Job{}, types, now)
 }
 
-// decode lets through an ambiguous expression if the job has it stored.
-func decode(message *automationv1.Job, types CommandTypes, now time.Time, stored ...schedule.Spec) (*Job, error) {
+// decode does not question an expression or a window that the old job has already.
+func decode(message *automationv1.Job, old *Job, types CommandTypes, now time.Time) (*Job, error) {
 	payload, err := types.Check(message.GetCommandType(), message.GetCommandPayload())
 	if err != nil {
 		return nil, err
@@ -58,11 +58,11 @@ func decode(message *automationv1.Job, types CommandTypes, now time.Time, stored
 		UpdatedAt:      now,
 	}
 
-	if job.Window, err = decodeWindow(message.GetWindow(), types[job.CommandType], payload); err != nil {
+	if err := job.setWindow(message.GetWindow(), old, types[job.CommandType]); err != nil {
 		return nil, err
 	}
 
-	if err := schedule.CheckNew(job.Schedule(), stored...); err != nil {
+	if err := schedule.CheckNew(job.Schedule(), old.Schedule()); err != nil {
 		return nil, schedule.APIError(err)
 	}
 
@@ -114,7 +114,7 @@ func Revise(old *Job, wanted *automationv1.Job, device Site, types CommandTypes,
 		return nil, err
 	}
 
-	job, err := decode(wanted, types, now, old.Schedule())
+	job, err := decode(wanted, old, types, now)
 	if err != nil {
 		return nil, err
 	}
