@@ -28,6 +28,8 @@ test("an operator of one farm works with its devices, and is offered nothing els
     "Jobs",
     "Runs",
     "Holds",
+    "Forecast",
+    "Usage",
     "Command types",
   ]);
   await expect(page.getByRole("navigation")).toContainText("Only devices with farm=north");

@@ -145,7 +145,7 @@ test("a viewer can change nothing, and markup stays text", async ({ open, fakeDe
     }
 
     await expect(main.locator("img")).toHaveCount(0);
-    await expect(main.getByRole("button", { name: /^(?!Details$|Export$)/ })).toHaveCount(0);
+    await expect(main.getByRole("button", { name: /^(?!Details$|Export$|Due (from|before)$)/ })).toHaveCount(0);
     await expect(main.getByRole("link", { name: /^(New job|Edit|Import)$/ })).toHaveCount(0);
   }
 
