@@ -2,6 +2,7 @@ package automation
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/dakik-dev/dakik/ent"
@@ -11,14 +12,16 @@ import (
 
 // Rewind brings back what a clock that was ahead has dated in the future. Only the leader calls it.
 func (s *Service) Rewind(ctx context.Context) error {
-	return s.dispatcher.Rewind(ctx)
+	return errors.Join(s.dispatcher.Rewind(ctx), s.dispatcher.RewindHolds(ctx))
 }
 
 func (s *Service) doubt(now time.Time) schedule.Doubt {
 	return clock.Doubt(s.clock, now)
 }
 
-// inForce reports whether a hold has neither been released nor surely run out.
-func (s *Service) inForce(row *ent.Hold, now time.Time) bool {
-	return holdOf(row).Despite(s.doubt(now)).InForce(now)
+// ended reports whether a hold has been released or has surely run out.
+func (s *Service) ended(row *ent.Hold, now time.Time) bool {
+	h := holdOf(row).Despite(s.doubt(now))
+
+	return !h.InForce(now) && !h.Upcoming(now)
 }

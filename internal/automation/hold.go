@@ -48,7 +48,7 @@ func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHolds
 	query := s.db.Hold.Query().Where(hold.IDLT(wanted.AfterOr(math.MaxInt64))).Order(ent.Desc(hold.FieldID)).Limit(wanted.Limit())
 
 	if !request.GetIncludeEnded() {
-		query, since = query.Where(store.HoldInForce(now, s.doubt(now))), now
+		query, since = query.Where(store.HoldNotEnded(now, s.doubt(now))), now
 	}
 
 	view, err := s.holdView(ctx, since)
@@ -171,7 +171,7 @@ func encodeUnconfirmed(found *store.Unconfirmed, runs map[int64]*run.Run) *autom
 	return entry
 }
 
-// ReleaseHold ends a hold. The leader then stops repeating its commands.
+// ReleaseHold ends a hold, or calls off one that is upcoming. The leader then stops repeating its commands.
 func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.ReleaseHoldRequest) (*automationv1.ReleaseHoldResponse, error) {
 	row, _, err := s.visibleHold(ctx, request.GetId())
 	if err != nil {
@@ -184,31 +184,37 @@ func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.Release
 	}
 
 	response := &automationv1.ReleaseHoldResponse{}
-	resource := audit.Resource("holds", request.GetId())
 
-	return response, s.db.Tx(ctx, func(tx *postgres.Tx) error {
-		if err := tx.Lock(ctx, resource); err != nil {
-			return err
-		}
+	return response, s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
+		response.Hold, err = s.release(ctx, tx, row.ID, "ReleaseHold")
 
-		row, err := tx.Hold.Get(ctx, request.GetId())
-		if err != nil {
-			return postgres.IfNotFound(err, "hold", request.GetId())
-		}
-
-		now := s.now()
-		if !s.inForce(row, now) {
-			return apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "hold %d has already ended", row.ID)
-		}
-
-		released, err := tx.Hold.UpdateOne(row).SetReleasedAt(now).Save(ctx)
-		if err != nil {
-			return err
-		}
-
-		response.Hold = s.encodeHold(released, now)
-
-		return audit.Record(ctx, tx, now, "ReleaseHold",
-			audit.Change{Resource: resource, Before: s.encodeHold(row, now), After: response.GetHold()})
+		return err
 	})
+}
+
+// release audits under the name of a method.
+func (s *Service) release(ctx context.Context, tx *postgres.Tx, id int64, method string) (*automationv1.Hold, error) {
+	resource := audit.Resource("holds", id)
+	if err := tx.Lock(ctx, resource); err != nil {
+		return nil, err
+	}
+
+	row, err := tx.Hold.Get(ctx, id)
+	if err != nil {
+		return nil, postgres.IfNotFound(err, "hold", id)
+	}
+
+	now := s.now()
+	if s.ended(row, now) {
+		return nil, apierror.New(apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED, "hold %d has already ended", id)
+	}
+
+	released, err := tx.Hold.UpdateOne(row).SetReleasedAt(now).Save(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	after := s.encodeHold(released, now)
+
+	return after, audit.Record(ctx, tx, now, method, audit.Change{Resource: resource, Before: s.encodeHold(row, now), After: after})
 }

@@ -1,6 +1,7 @@
 package automation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -8,11 +9,9 @@ import (
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/hold"
-	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/idempotency"
-	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
@@ -21,11 +20,11 @@ import (
 // maxHoldWait is for how long a hold is tried after its caller has asked for it.
 const maxHoldWait = time.Minute
 
-// errCoversNothing rolls a hold back, so that the likely typo is looked for with no shard locked.
-var errCoversNothing = errors.New("the hold covers nothing")
+// errCoversNothing rolls a hold or an adjustment back, so that the likely typo is looked for with no shard locked.
+var errCoversNothing = errors.New("it covers nothing")
 
 // CreateHold creates a hold, stops the open runs that it covers, and queues its commands. It has every shard locked
-// meanwhile, so once it has returned, no covered command is sent.
+// meanwhile, so once it has returned, no covered command is sent. For one that starts later, the leader does all that then.
 func (s *Service) CreateHold(ctx context.Context, request *automationv1.CreateHoldRequest) (*automationv1.CreateHoldResponse, error) {
 	// Whoever asks for a stop wants it, even if they cannot wait for the answer.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), maxHoldWait)
@@ -38,7 +37,7 @@ func (s *Service) CreateHold(ctx context.Context, request *automationv1.CreateHo
 			return response, idempotency.MadeRows(hold.Table, response.GetHold().GetId()), err
 		})
 	if errors.Is(err, errCoversNothing) {
-		return nil, apierror.Under("hold", s.explainEmptyHold(ctx, request.GetHold()))
+		return nil, s.explainEmptyHold(ctx, request.GetHold())
 	}
 
 	return response, err
@@ -53,21 +52,16 @@ func (s *Service) createHold(
 		return nil, err
 	}
 
-	row, err := s.decodeHold(request.GetHold(), catalog.Types, s.now())
+	row, err := s.decodeHold(ctx, request.GetHold(), catalog.Types, s.now())
 	if err != nil {
 		return nil, apierror.Under("hold", err)
 	}
 
 	if request.GetDuration() != nil {
-		if row.Until != nil {
-			return nil, apierror.Field(apiv1.ErrorReason_ERROR_REASON_INVALID_FIELD, "duration", "give duration or hold.until, and not both")
+		if err := s.setDuration(row, request.GetDuration().AsDuration()); err != nil {
+			return nil, err
 		}
-
-		row.Until = new(s.now().Add(request.GetDuration().AsDuration()).Truncate(time.Microsecond))
 	}
-
-	actor, _ := audit.ActorOf(ctx)
-	row.ActorID, row.Actor, row.Scope = actor.ID, actor.Name, scope.From(ctx)
 
 	// The locks come before the list, so that no device can be started between the two and get no stop.
 	if !request.GetValidateOnly() {
@@ -93,18 +87,32 @@ func (s *Service) createHold(
 		return response, nil
 	}
 
-	if row, err = insertHold(ctx, tx, row); err != nil {
+	if response.Hold, response.StoppedRunCount, err = s.placeHold(ctx, tx, row, devices, now); err != nil {
 		return nil, err
 	}
 
-	response.Hold = s.encodeHold(row, now)
+	return response, audit.Record(ctx, tx, now, "CreateHold", holdCreation(response.GetHold()))
+}
 
-	if response.StoppedRunCount, err = s.dispatcher.ApplyHold(ctx, tx, holdOf(row), devices, now); err != nil {
-		return nil, err
+func holdCreation(created *automationv1.Hold) audit.Change {
+	return audit.Change{Resource: audit.Resource("holds", created.GetId()), After: created}
+}
+
+func (s *Service) setDuration(row *ent.Hold, duration time.Duration) error {
+	if row.Until != nil {
+		return apierror.Invalid("duration", "give duration or hold.until, and not both")
 	}
 
-	return response, audit.Record(ctx, tx, now, "CreateHold",
-		audit.Change{Resource: audit.Resource("holds", row.ID), After: response.GetHold()})
+	row.Until = new(cmp.Or(row.StartsAt, &row.CreatedAt).Add(duration).Truncate(time.Microsecond))
+
+	switch {
+	case !row.Until.Before(store.Forever):
+		return apierror.Invalid("duration", "the hold would end after the year 9999")
+	case row.StartsAt != nil && s.ended(row, row.CreatedAt):
+		return apierror.Invalid("duration", "the hold would have ended at %s", row.Until.Format(time.RFC3339))
+	default:
+		return nil
+	}
 }
 
 // prepareHold registers the new devices that the hold is allowed to command, and locks every shard.
@@ -147,15 +155,26 @@ func touchedDevices(ctx context.Context, tx *postgres.Tx, row *ent.Hold, now tim
 	return devices, err
 }
 
-func insertHold(ctx context.Context, tx *postgres.Tx, row *ent.Hold) (*ent.Hold, error) {
-	row, err := tx.Hold.Create().
+// placeHold stores a hold and, unless it is upcoming, has it reach its devices. Every shard must be locked.
+func (s *Service) placeHold(
+	ctx context.Context, tx *postgres.Tx, row *ent.Hold, devices []string, now time.Time,
+) (placed *automationv1.Hold, stopped int32, err error) {
+	row, err = tx.Hold.Create().
 		SetDeviceIds(row.DeviceIds).SetLabels(row.Labels).SetReason(row.Reason).SetNillableUntil(row.Until).
 		SetCommandType(row.CommandType).SetCommandPayload(row.CommandPayload).SetStop(row.Stop).SetAckTimeout(row.AckTimeout).
 		SetAllowEmpty(row.AllowEmpty).SetActorID(row.ActorID).SetActor(row.Actor).SetScope(row.Scope).SetCreatedAt(row.CreatedAt).
+		SetNillableStartsAt(row.StartsAt).SetAwaitsStart(holdOf(row).Upcoming(now)).SetEventUID(row.EventUID).
 		Save(ctx)
-	if err == nil {
-		store.IndexHold(tx, holdOf(row))
+	if err != nil {
+		return nil, 0, err
 	}
 
-	return row, err
+	if row.AwaitsStart {
+		store.NotifyAllShards(tx)
+	} else {
+		store.IndexHold(tx, holdOf(row))
+		stopped, err = s.dispatcher.ApplyHold(ctx, tx, holdOf(row), devices, now)
+	}
+
+	return s.encodeHold(row, now), stopped, err
 }

@@ -30,24 +30,32 @@ const (
 
 // explainEmptyHold returns the refusal of a hold that covers nothing, or names an unknown device.
 func (s *Service) explainEmptyHold(ctx context.Context, message *automationv1.Hold) error {
-	field, explain := "labels", s.explainLabels
-	if len(message.GetDeviceIds()) > 0 {
-		field, explain = "device_ids", s.explainDevices
-	}
-
-	causes, err := explain(ctx, message)
+	field, cause, err := s.explainEmpty(ctx, "a hold", message.GetDeviceIds(), message.GetLabels())
 	if err != nil {
 		return err
 	}
 
-	return apierror.Field(apiv1.ErrorReason_ERROR_REASON_HOLD_COVERS_NOTHING, field, "%s; no hold was created", strings.Join(causes, "; "))
+	return apierror.Under("hold", apierror.Field(apiv1.ErrorReason_ERROR_REASON_HOLD_COVERS_NOTHING, field, "%s; no hold was created", cause))
 }
 
-func (s *Service) explainLabels(ctx context.Context, message *automationv1.Hold) (causes []string, err error) {
+// explainEmpty says what is wrong with the devices of a hold or an adjustment or, if it names none, with its labels.
+func (s *Service) explainEmpty(ctx context.Context, kind string, deviceIDs []string, labels map[string]string) (field, cause string, err error) {
+	if len(deviceIDs) > 0 {
+		causes, err := s.explainDevices(ctx, kind, deviceIDs)
+
+		return "device_ids", strings.Join(causes, "; "), err
+	}
+
+	causes, err := s.explainLabels(ctx, labels)
+
+	return "labels", strings.Join(causes, "; "), err
+}
+
+func (s *Service) explainLabels(ctx context.Context, labels map[string]string) (causes []string, err error) {
 	used, err := store.LabelsInUse(ctx, s.db, scope.From(ctx), s.now())
 
-	for _, key := range slices.Sorted(maps.Keys(message.GetLabels())) {
-		if label := key + "=" + message.GetLabels()[key]; !slices.Contains(used, label) && len(causes) < maxNamed {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if label := key + "=" + labels[key]; !slices.Contains(used, label) && len(causes) < maxNamed {
 			causes = append(causes, "no device or job has the label "+label+nearMatches(label, used))
 		}
 	}
@@ -59,7 +67,7 @@ func (s *Service) explainLabels(ctx context.Context, message *automationv1.Hold)
 	return causes, err
 }
 
-func (s *Service) explainDevices(ctx context.Context, message *automationv1.Hold) (causes []string, err error) {
+func (s *Service) explainDevices(ctx context.Context, kind string, deviceIDs []string) (causes []string, err error) {
 	query := s.db.Device.Query()
 	if limit := scope.From(ctx); limit.Limited() {
 		query.Where(postgres.Contains(device.FieldLabels, map[string]string(limit)))
@@ -69,7 +77,7 @@ func (s *Service) explainDevices(ctx context.Context, message *automationv1.Hold
 	known := list.Map(rows, func(row *ent.Device) string { return row.ID })
 	slices.Sort(known)
 
-	for _, id := range list.Distinct(message.GetDeviceIds()) {
+	for _, id := range list.Distinct(deviceIDs) {
 		if _, found := slices.BinarySearch(known, id); found {
 			continue
 		}
@@ -79,7 +87,7 @@ func (s *Service) explainDevices(ctx context.Context, message *automationv1.Hold
 		}
 
 		if owner := slices.IndexFunc(rows, func(row *ent.Device) bool { return row.Address == id }); owner >= 0 {
-			causes = append(causes, fmt.Sprintf("%s is the address of device %s, and a hold names ids", id, rows[owner].ID))
+			causes = append(causes, fmt.Sprintf("%s is the address of device %s, and %s names ids", id, rows[owner].ID, kind))
 		} else {
 			causes = append(causes, "there is no device "+id+nearMatches(id, known))
 		}

@@ -71,12 +71,12 @@ func (s *Service) guardLabels(ctx context.Context, tx *postgres.Tx, jobs []*jobd
 		return guard, err
 	}
 
-	if guard.holds, err = store.LoadHolds(ctx, tx, guard.devices, store.LabelsOf(jobs...), now, s.doubt(now)); err != nil {
+	if guard.holds, err = store.LoadHoldsBetween(ctx, tx, guard.devices, store.LabelsOf(jobs...), now, store.Forever, s.doubt(now)); err != nil {
 		return guard, err
 	}
 
 	actor, _ := audit.ActorOf(ctx)
-	made, err := tx.Hold.Query().Where(hold.ActorID(actor.ID), store.HoldInForce(now, s.doubt(now))).All(ctx)
+	made, err := tx.Hold.Query().Where(hold.ActorID(actor.ID), store.HoldNotEnded(now, s.doubt(now))).All(ctx)
 	guard.own = list.Map(list.Filter(made, func(row *ent.Hold) bool { return mayRelease(ctx, row) }), func(row *ent.Hold) int64 { return row.ID })
 
 	return guard, err
@@ -91,7 +91,7 @@ func (g labelsGuard) check(old, changed *jobdef.Job) error {
 	after := g.holds.Covering(device, run.Source{Labels: changed.Labels})
 
 	for _, h := range g.holds.Covering(device, run.Source{Labels: old.Labels}) {
-		if !slices.Contains(after, h) && !slices.Contains(g.own, h.ID) {
+		if h.ReleasedAt == nil && !slices.Contains(after, h) && !slices.Contains(g.own, h.ID) {
 			return apierror.Field(apiv1.ErrorReason_ERROR_REASON_OUT_OF_SCOPE, "labels",
 				"this would take the job out of somebody else's hold %d, which a caller who is limited to some devices cannot do", h.ID)
 		}

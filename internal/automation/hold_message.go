@@ -2,6 +2,7 @@ package automation
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -13,7 +14,9 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
 	"github.com/dakik-dev/dakik/internal/api/convert"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/attempt"
+	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 )
@@ -27,21 +30,28 @@ func holdOf(row *ent.Hold) *run.Hold {
 	}
 }
 
-func (s *Service) decodeHold(message *automationv1.Hold, types jobdef.CommandTypes, now time.Time) (row *ent.Hold, err error) {
+// decodeHold returns the hold as the caller's.
+func (s *Service) decodeHold(ctx context.Context, message *automationv1.Hold, types jobdef.CommandTypes, now time.Time) (row *ent.Hold, err error) {
+	actor, _ := audit.ActorOf(ctx)
+
 	row = &ent.Hold{
 		DeviceIds:   slices.Compact(slices.Sorted(slices.Values(message.GetDeviceIds()))),
 		Labels:      message.GetLabels(),
 		Reason:      message.GetReason(),
 		CommandType: message.GetCommandType(),
+		StartsAt:    convert.Time(message.GetStartsAt(), time.Microsecond),
 		Until:       convert.Time(message.GetUntil(), time.Microsecond),
 		Stop:        message.GetStop(),
 		AckTimeout:  cmp.Or(message.GetAckTimeout().AsDuration(), attempt.DefaultAckTimeout),
 		AllowEmpty:  message.GetAllowEmpty(),
+		ActorID:     actor.ID,
+		Actor:       actor.Name,
+		Scope:       scope.From(ctx),
 		CreatedAt:   now,
 	}
 
-	if !s.inForce(row, now) {
-		return nil, apierror.Invalid("until", "%s has already passed", row.Until.Format(time.RFC3339))
+	if err := checkPeriod(row.StartsAt, row.Until, s.ended(row, now)); err != nil {
+		return nil, err
 	}
 
 	if row.CommandType == "" {
@@ -62,13 +72,28 @@ func (s *Service) decodeHold(message *automationv1.Hold, types jobdef.CommandTyp
 	return row, err
 }
 
+// checkPeriod refuses a hold or an adjustment that would never apply.
+func checkPeriod(startsAt, until *time.Time, over bool) error {
+	switch {
+	case startsAt != nil && until != nil && !until.After(*startsAt):
+		return apierror.Invalid("until", "%s is not after the start, %s", until.Format(time.RFC3339), startsAt.Format(time.RFC3339))
+	case over:
+		return apierror.Invalid("until", "%s has already passed", until.Format(time.RFC3339))
+	default:
+		return nil
+	}
+}
+
 func (s *Service) encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
+	h := holdOf(row).Despite(s.doubt(now))
+
 	return &automationv1.Hold{
 		Id:             row.ID,
 		DeviceIds:      row.DeviceIds,
 		Labels:         row.Labels,
 		All:            len(row.DeviceIds) == 0 && len(row.Labels) == 0,
 		Reason:         row.Reason,
+		StartsAt:       convert.Timestamp(row.StartsAt),
 		Until:          convert.Timestamp(row.Until),
 		CommandType:    row.CommandType,
 		CommandPayload: convert.Struct(row.CommandPayload),
@@ -78,7 +103,8 @@ func (s *Service) encodeHold(row *ent.Hold, now time.Time) *automationv1.Hold {
 		CreatedBy:      row.Actor,
 		CreatedById:    row.ActorID,
 		DeviceLabels:   row.Scope,
-		Active:         s.inForce(row, now),
+		Active:         h.InForce(now),
+		Upcoming:       h.Upcoming(now),
 		CreatedAt:      timestamppb.New(row.CreatedAt),
 		ReleasedAt:     convert.Timestamp(row.ReleasedAt),
 	}

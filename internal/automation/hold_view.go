@@ -46,7 +46,7 @@ func (s *Service) holdView(ctx context.Context, since time.Time) (holdView, erro
 	}
 
 	for some := range slices.Chunk(mine, store.BatchSize) {
-		_, touching, err := store.HoldsTouching(ctx, s.db, some, since, now, doubt)
+		_, touching, err := store.HoldsTouching(ctx, s.db, some, since, store.Forever, now, doubt)
 		if err != nil {
 			return view, err
 		}

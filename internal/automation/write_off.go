@@ -5,10 +5,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/dakik-dev/dakik/ent/adjustment"
 	"github.com/dakik-dev/dakik/ent/hold"
 	"github.com/dakik-dev/dakik/ent/job"
 	"github.com/dakik-dev/dakik/ent/jobrun"
 	"github.com/dakik-dev/dakik/ent/pendingstop"
+	"github.com/dakik-dev/dakik/ent/startlimit"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -43,5 +45,5 @@ func (s *Service) HoldAfterWriteOff(ctx context.Context, tx *postgres.Tx, wanted
 // SkipLostIDs queues the statements that keep a restored database from giving out an id again.
 func SkipLostIDs(batch *pgx.Batch) {
 	postgres.SkipIDs(batch, postgres.LargeGap, jobrun.Table)
-	postgres.SkipIDs(batch, postgres.SmallGap, job.Table, hold.Table)
+	postgres.SkipIDs(batch, postgres.SmallGap, job.Table, hold.Table, adjustment.Table, startlimit.Table)
 }

@@ -72,13 +72,13 @@ func (d *Dispatcher) ExtendHolds(ctx context.Context, tx *postgres.Tx, deviceIDs
 	holds, touched := map[int64]*run.Hold{}, map[int64][]string{}
 
 	err := store.InChunks(ctx, tx, deviceIDs, func(some []string) error {
-		devices, touching, err := store.HoldsTouching(ctx, tx, some, now, now, doubt)
+		devices, touching, err := store.HoldsTouching(ctx, tx, some, now, now, now, doubt)
 
 		for id, device := range devices {
 			for _, h := range touching[id] {
 				commanded := h.Commands() && slices.Contains(device.HoldIDs, h.ID)
 
-				if (h.Commands() || len(h.Labels)+len(h.Scope) > 0) && !device.Retired && !commanded {
+				if (h.Commands() || len(h.Labels)+len(h.Scope) > 0) && h.InForce(now) && !device.Retired && !commanded {
 					holds[h.ID], touched[h.ID] = h, append(touched[h.ID], id)
 				}
 			}

@@ -10,12 +10,20 @@ import (
 // For an hour after the clock has jumped ahead, nothing from before the jump ends on its word:
 //
 //   - A hold, an activity and an attempt in flight keep the time that they had left.
+//   - A hold starts by the earlier of the two times. That goes for a clock that has been put back too.
 //   - A waiting run that is too late only by the new time is neither sent nor expired.
 //
 // Jobs take the jump as an outage, and catch up at once by the new time. Only then do starts and stops keep their order.
 
 // Despite returns the hold as it lasts while the clock is in doubt.
 func (h *Hold) Despite(doubt schedule.Doubt) *Hold {
+	if doubt.Behind() && h.StartsAt != nil && h.StartsAt.After(doubt.JumpedAt) && h.InForce(doubt.JumpedAt.Add(-doubt.AheadBy)) {
+		started := *h
+		started.StartsAt = &doubt.JumpedAt
+
+		return &started
+	}
+
 	if h.Until == nil || !h.Until.After(doubt.Earliest(doubt.JumpedAt)) {
 		return h
 	}

@@ -22,10 +22,11 @@ const (
 		FROM automation_holds WHERE id = ANY `
 	selectHoldByID = selectHolds + `(ARRAY[$1::bigint])`
 
-	// The holds $2, and those that have enough of the selectors $1.
+	// The holds $2, those that have enough of the selectors $1, and those that have no selectors yet but start by $4.
 	selectHoldsBySelectors = selectHolds + `($2::bigint[] || ARRAY(
 			SELECT hold_id FROM (SELECT hold_id, needed FROM automation_hold_selectors WHERE selector = ANY ($1) OFFSET 0) matched
-			GROUP BY hold_id HAVING count(*) >= min(needed)))
+			GROUP BY hold_id HAVING count(*) >= min(needed))
+			|| ARRAY(SELECT id FROM automation_holds WHERE awaits_start AND starts_at <= $4))
 		AND coalesce(least(until, released_at), 'infinity') > $3`
 )
 
@@ -58,8 +59,19 @@ func (all JobLabels) Add(deviceID string, labels map[string]string) {
 
 // LoadHolds returns the holds that could cover those jobs or the devices' direct commands, and had not ended by since.
 // That must be no later than the oldest occurrence whose run is about to be created.
-// They are as they last while the clock is in doubt.
+// They are as they last while the clock is in doubt. It leaves out those that start after since and have yet to be
+// started, so that a season's worth of them costs a pass nothing.
 func LoadHolds(ctx context.Context, from Sender, devices Devices, jobs JobLabels, since time.Time, doubt schedule.Doubt) (run.Holds, error) {
+	return LoadHoldsBetween(ctx, from, devices, jobs, since, since, doubt)
+}
+
+// Forever is later than the start of any hold.
+var Forever = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// LoadHoldsBetween is LoadHolds with the upcoming holds that start by until.
+func LoadHoldsBetween(
+	ctx context.Context, from Sender, devices Devices, jobs JobLabels, since, until time.Time, doubt schedule.Doubt,
+) (run.Holds, error) {
 	var (
 		selectors []string
 		ids       []int64
@@ -71,7 +83,8 @@ func LoadHolds(ctx context.Context, from Sender, devices Devices, jobs JobLabels
 	}
 
 	batch := postgres.IndexedBatch()
-	postgres.Collect(batch.Queue(selectHoldsBySelectors, list.Distinct(selectors), notNil(list.Distinct(ids)), doubt.Earliest(since)), &holds, holdFields)
+	postgres.Collect(batch.Queue(selectHoldsBySelectors, list.Distinct(selectors), notNil(list.Distinct(ids)), doubt.Earliest(since), until),
+		&holds, holdFields)
 
 	err := from.Send(ctx, batch)
 
@@ -85,28 +98,25 @@ func LoadHolds(ctx context.Context, from Sender, devices Devices, jobs JobLabels
 
 // LoadHold returns nil if the hold has been purged.
 func LoadHold(ctx context.Context, from Sender, id int64) (*run.Hold, error) {
-	var holds []*run.Hold
-
-	batch := &pgx.Batch{}
-	postgres.Collect(batch.Queue(selectHoldByID, id), &holds, holdFields)
-
-	if err := from.Send(ctx, batch); err != nil || len(holds) == 0 {
+	holds, err := readHolds(ctx, from, selectHoldByID, id)
+	if err != nil || len(holds) == 0 {
 		return nil, err
 	}
 
 	return holds[0], nil
 }
 
-// IndexHold lets LoadHolds find a hold that has just been inserted.
+// IndexHold lets LoadHolds find a hold that has just started.
 func IndexHold(tx *postgres.Tx, h *run.Hold) {
 	selectors, needed := h.Selectors()
 
 	tx.Queue(`INSERT INTO automation_hold_selectors (hold_id, needed, selector) SELECT $1, $2, unnest($3::text[])`, h.ID, needed, selectors)
 }
 
-// HoldInForce is run.Hold's Despite and InForce as a filter for Ent.
-func HoldInForce(now time.Time, doubt schedule.Doubt) predicate.Hold {
-	byOldTime := hold.And(hold.UntilGT(doubt.Earliest(now)), hold.Or(hold.CreatedAtLT(doubt.JumpedAt), hold.UntilLT(doubt.JumpedAt)))
+// HoldNotEnded is a filter for Ent: the holds that are in force or upcoming, despite the doubt.
+func HoldNotEnded(now time.Time, doubt schedule.Doubt) predicate.Hold {
+	byOldTime := hold.And(hold.UntilGT(doubt.Earliest(now)), hold.Or(hold.CreatedAtLT(doubt.JumpedAt), hold.UntilLT(doubt.JumpedAt)),
+		hold.Or(hold.StartsAtIsNil(), hold.StartsAtLT(doubt.Earliest(doubt.Ends))))
 
 	return hold.And(hold.ReleasedAtIsNil(), hold.Or(hold.UntilIsNil(), hold.UntilGT(now), byOldTime))
 }
@@ -116,7 +126,7 @@ func AnyHoldToExtend(ctx context.Context, from Sender, now time.Time) (found boo
 	batch := &pgx.Batch{}
 	postgres.CollectRow(batch.Queue(`
 		SELECT EXISTS (SELECT FROM automation_holds
-			WHERE (labels NOT IN ('{}', 'null') OR scope NOT IN ('{}', 'null') OR stop OR command_type <> '')
+			WHERE NOT awaits_start AND (labels NOT IN ('{}', 'null') OR scope NOT IN ('{}', 'null') OR stop OR command_type <> '')
 				AND coalesce(least(until, released_at), 'infinity') > $1)`, now), &found)
 
 	err = from.Send(ctx, batch)

@@ -79,9 +79,9 @@ const selectLabelsOfJobs = `
 	SELECT device.id, found.labels FROM unnest($2::text[]) device (id), LATERAL (
 		SELECT DISTINCT labels FROM automation_jobs j WHERE device_id = device.id AND labels <> '{}' AND ` + jobCounts + ` OFFSET 0) found`
 
-// HoldsTouching returns the devices, and for each the holds that touch it and had not ended by since.
+// HoldsTouching returns the devices, and for each the holds that touch it, of those that LoadHoldsBetween finds.
 func HoldsTouching(
-	ctx context.Context, from Sender, ids []string, since, now time.Time, doubt schedule.Doubt,
+	ctx context.Context, from Sender, ids []string, since, until, now time.Time, doubt schedule.Doubt,
 ) (Devices, map[string][]*run.Hold, error) {
 	type labelled struct {
 		deviceID string
@@ -101,7 +101,7 @@ func HoldsTouching(
 		return nil, nil, err
 	}
 
-	holds, err := LoadHolds(ctx, from, devices, jobs, since, doubt)
+	holds, err := LoadHoldsBetween(ctx, from, devices, jobs, since, until, doubt)
 
 	touching := make(map[string][]*run.Hold, len(devices))
 	for id, d := range devices {

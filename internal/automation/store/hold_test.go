@@ -60,7 +60,7 @@ func TestTouchedDevicesAreThoseThatTheRuleTouches(t *testing.T) {
 			require.NoError(s.t, err)
 			require.ElementsMatch(s.t, want, found)
 
-			_, touching, err := store.HoldsTouching(s.t.Context(), s.tx, devices, time.Time{}, now, schedule.Doubt{})
+			_, touching, err := store.HoldsTouching(s.t.Context(), s.tx, devices, time.Time{}, now, now, schedule.Doubt{})
 			require.NoError(s.t, err)
 
 			require.ElementsMatch(s.t, want, list.Filter(devices, func(id string) bool {
@@ -83,7 +83,7 @@ func TestHoldsAreReadForEveryRunThatTheyCouldStop(t *testing.T) {
 			all = append(all, s.addHold())
 		}
 
-		listed, err := s.tx.Hold.Query().Where(store.HoldInForce(now, schedule.Doubt{})).IDs(s.t.Context())
+		listed, err := s.tx.Hold.Query().Where(store.HoldNotEnded(now, schedule.Doubt{})).IDs(s.t.Context())
 		require.NoError(s.t, err)
 		require.ElementsMatch(s.t, list.Map(list.Filter(all, func(h *run.Hold) bool { return h.InForce(now) }), func(h *run.Hold) int64 { return h.ID }), listed)
 

@@ -1,6 +1,7 @@
 package automationcmd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -16,10 +17,11 @@ type Hold struct {
 	remote.Flags
 
 	Create      holdCreateCommand      `cmd:"" help:"Put devices or jobs on hold or, with --stop, stop them."`
-	List        holdListCommand        `cmd:"" help:"List the holds in force, newest first."`
+	Import      holdImportCommand      `cmd:"" help:"Create a hold for each coming event of an .ics calendar."`
+	List        holdListCommand        `cmd:"" help:"List the holds that are in force or upcoming, newest first."`
 	Get         holdGetCommand         `cmd:"" help:"Show a hold, and which of its devices have not confirmed."`
 	Unconfirmed holdUnconfirmedCommand `cmd:"" help:"List the devices that have not confirmed a hold's commands."`
-	Release     holdReleaseCommand     `cmd:"" help:"End a hold. What it kept back is not made up."`
+	Release     holdReleaseCommand     `cmd:"" help:"End a hold, or call off an upcoming one. What it kept back is not made up."`
 }
 
 type holdListCommand struct {
@@ -34,11 +36,11 @@ func (c *holdListCommand) Run(ctx context.Context, server *remote.Server) error 
 		return err
 	}
 
-	return server.ShowList(response, "holds"+format.If(!c.IncludeEnded, " in force"), "ID,STATE,PROGRESS,COVERS,SINCE,UNTIL,COMMAND,REASON",
+	return server.ShowList(response, "holds"+format.If(!c.IncludeEnded, " in force or upcoming"), "ID,STATE,PROGRESS,COVERS,SINCE,UNTIL,COMMAND,REASON",
 		list.Map(response.GetHolds(), func(hold *automationv1.Hold) []string {
 			return []string{
-				format.ID(hold.GetId()), holdState(hold), format.OrDash(format.If(sendsCommands(hold), holdProgressText(response.GetProgress()[hold.GetId()]))),
-				holdScope(hold), format.Time(hold.GetCreatedAt()), holdEnd(hold),
+				format.ID(hold.GetId()), holdState(hold), format.OrDash(startedProgressText(hold, response.GetProgress()[hold.GetId()])),
+				holdScope(hold), format.Time(cmp.Or(hold.GetStartsAt(), hold.GetCreatedAt())), holdEnd(hold),
 				format.OrDash(format.Join(", ", format.If(hold.GetStop(), "emergency stop"), hold.GetCommandType())), hold.GetReason(),
 			}
 		}))
@@ -59,6 +61,8 @@ func (c *holdGetCommand) Run(ctx context.Context, server *remote.Server) error {
 	switch {
 	case c.Wait && !sendsCommands(report.found.GetHold()):
 		return fmt.Errorf("hold %d sends no command, so no device will confirm it, and what is on stays on", c.ID)
+	case c.Wait && report.found.GetHold().GetUpcoming():
+		return fmt.Errorf("hold %d starts at %s, and no device can confirm it before", c.ID, format.Time(report.found.GetHold().GetStartsAt()))
 	case c.Wait:
 		return report.wait(ctx)
 	}

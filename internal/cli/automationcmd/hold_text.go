@@ -20,9 +20,10 @@ func holdDetails(hold *automationv1.Hold, progress *automationv1.HoldProgress) o
 	return output.Details(output.Table{
 		{"Hold", format.ID(hold.GetId())},
 		{"State", format.If(hold.GetId() != 0, holdState(hold))},
-		{"Progress", format.If(sendsCommands(hold) && progress != nil, holdProgressText(progress))},
+		{"Progress", format.If(progress != nil, startedProgressText(hold, progress))},
 		{"Covers", holdScope(hold)},
 		{"Reason", hold.GetReason()},
+		{"Starts", format.Time(hold.GetStartsAt())},
 		{"Until", holdEnd(hold)},
 		{"Emergency stop", format.If(hold.GetStop(), "yes")},
 		{"Command", format.Command(hold.GetCommandType(), hold.GetCommandPayload())},
@@ -39,6 +40,8 @@ func holdState(hold *automationv1.Hold) string {
 	switch {
 	case hold.GetActive():
 		return "in force"
+	case hold.GetUpcoming():
+		return "upcoming"
 	case hold.GetReleasedAt() != nil:
 		return "released"
 	default:
@@ -57,6 +60,11 @@ func holdEnd(hold *automationv1.Hold) string {
 
 func unconfirmedCount(progress *automationv1.HoldProgress) int32 {
 	return progress.GetPending() + progress.GetFailed()
+}
+
+// startedProgressText is empty for a hold that has nothing to confirm, or nothing yet.
+func startedProgressText(hold *automationv1.Hold, progress *automationv1.HoldProgress) string {
+	return format.If(sendsCommands(hold) && !hold.GetUpcoming(), holdProgressText(progress))
 }
 
 func holdProgressText(progress *automationv1.HoldProgress) string {
