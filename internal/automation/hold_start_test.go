@@ -37,7 +37,7 @@ func (f *fixture) listedHolds() []*automationv1.Hold {
 func (f *fixture) shownHolds(job *automationv1.Job) (ofDevice []int64, ofJob int64) {
 	f.t.Helper()
 
-	device, err := f.Automation.GetDevice(f.t.Context(), &automationv1.GetDeviceRequest{Id: job.GetDeviceId()})
+	device, err := f.Device.GetDevice(f.t.Context(), &automationv1.GetDeviceRequest{Id: job.GetDeviceId()})
 	require.NoError(f.t, err)
 
 	found, err := f.Automation.GetJob(f.t.Context(), &automationv1.GetJobRequest{Id: job.GetId()})

@@ -57,5 +57,5 @@ func TestAdjustmentFromCreationToDeletion(t *testing.T) {
 	require.Equal(t, []string{"1"}, firstColumn(s.mustRun("adjustment list").stdout))
 
 	s.mustRun("adjustment delete 1")
-	s.requireError("adjustment 1", "adjustment delete 1")
+	s.requireError("no adjustment with id 1", "adjustment delete 1")
 }

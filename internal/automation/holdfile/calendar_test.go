@@ -184,6 +184,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		calendarOf(daily + " EXRULE:FREQ=WEEKLY"):                                "EXRULE",
 		calendarOf("RECURRENCE-ID;RANGE=THISANDFUTURE:20270405 " + daily):        "RANGE",
 		calendarOf("DTSTART" + strings.Repeat(";A=b", 200) + ":20270405"):        "parameters of DTSTART",
+		calendarOf("DTSTART:20270405 RRULE:FREQ=MONTHLY;BYDAY=53MO"):             "past the fifth week",
 		many(4, daily): "past 1000 coming events",
 		many(1, "DTSTART:00020101 RRULE:FREQ=DAILY"): "too far into the past",
 	} {
@@ -211,9 +212,4 @@ func FuzzPeriods(f *testing.F) {
 			require.NotContains(t, period.Key+period.Summary, "\x00")
 		}
 	})
-}
-
-func TestARuleThatTheLibraryCannotFollowIsRefused(t *testing.T) {
-	_, err := read(t, calendarOf("DTSTART:20270405 RRULE:FREQ=MONTHLY;BYDAY=53MO"), istanbul)
-	require.ErrorContains(t, err, "BYDAY")
 }

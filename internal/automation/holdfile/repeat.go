@@ -3,6 +3,7 @@ package holdfile
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -116,6 +117,8 @@ func parseRule(text string, start time.Time) (parsed rule, err error) {
 		return parsed, err
 	case options.Freq > rrule.DAILY || len(options.Byhour) > 1 || len(options.Byminute) > 1 || len(options.Bysecond) > 1:
 		return parsed, errors.New("a hold can repeat at most once a day")
+	case (options.Freq == rrule.MONTHLY || len(options.Bymonth) > 0) && slices.ContainsFunc(options.Byweekday, beyondMonth):
+		return parsed, errors.New("BYDAY counts past the fifth week of a month")
 	case options.Interval > maxInterval || len(options.Byeaster) > 0 || len(options.Bysetpos) > 0 && options.Freq > rrule.MONTHLY:
 		return parsed, fmt.Errorf("an INTERVAL over %d, BYEASTER, and BYSETPOS in a daily or weekly rule are not supported", maxInterval)
 	}
@@ -129,4 +132,9 @@ func parseRule(text string, start time.Time) (parsed rule, err error) {
 	}
 
 	return parsed, err
+}
+
+// beyondMonth finds what would make the library panic.
+func beyondMonth(weekday rrule.Weekday) bool {
+	return max(weekday.N(), -weekday.N()) > 5
 }

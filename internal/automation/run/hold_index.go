@@ -50,6 +50,9 @@ func appendLabels(selectors []string, labels map[string]string) []string {
 
 // Holds is some holds, indexed. The zero value has none.
 type Holds struct {
+	// NextStart is the earliest start of any hold that has yet to be started, whether or not it is among these.
+	NextStart *time.Time
+
 	byID       map[int64]*Hold
 	bySelector map[string][]*Hold
 }
@@ -84,6 +87,11 @@ func IndexHolds(holds ...*Hold) Holds {
 // InForce reports whether there is such a hold among them, and it is in force.
 func (holds Holds) InForce(id int64, now time.Time) bool {
 	return holds.byID[id] != nil && holds.byID[id].InForce(now)
+}
+
+// StartDue reports whether a hold's start has come, though it has reached no device. Nothing unsafe may be sent meanwhile.
+func (holds Holds) StartDue(now time.Time) bool {
+	return holds.NextStart != nil && !now.Before(*holds.NextStart)
 }
 
 // Covering returns those that cover an unsafe run of the device: emergency stops first, and then the oldest.

@@ -76,6 +76,7 @@ func LoadHoldsBetween(
 		selectors []string
 		ids       []int64
 		holds     []*run.Hold
+		nextStart *time.Time
 	)
 
 	for _, d := range devices {
@@ -85,6 +86,7 @@ func LoadHoldsBetween(
 	batch := postgres.IndexedBatch()
 	postgres.Collect(batch.Queue(selectHoldsBySelectors, list.Distinct(selectors), notNil(list.Distinct(ids)), doubt.Earliest(since), until),
 		&holds, holdFields)
+	postgres.CollectRow(batch.Queue(selectNextStart), &nextStart)
 
 	err := from.Send(ctx, batch)
 
@@ -93,7 +95,10 @@ func LoadHoldsBetween(
 		holds[i] = h.Despite(doubt)
 	}
 
-	return run.IndexHolds(slices.DeleteFunc(holds, func(h *run.Hold) bool { return h.EndedBy(since) })...), err
+	index := run.IndexHolds(slices.DeleteFunc(holds, func(h *run.Hold) bool { return h.EndedBy(since) })...)
+	index.NextStart = nextStart
+
+	return index, err
 }
 
 // LoadHold returns nil if the hold has been purged.

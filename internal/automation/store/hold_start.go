@@ -14,6 +14,7 @@ import (
 
 const (
 	selectHoldsToStart = selectHolds + `(ARRAY(SELECT id FROM automation_holds WHERE awaits_start AND starts_at <= $1)) ORDER BY starts_at, id`
+	selectNextStart    = `SELECT (SELECT starts_at FROM automation_holds WHERE awaits_start ORDER BY starts_at LIMIT 1)`
 	selectStartedEarly = selectHolds + `(ARRAY(SELECT id FROM automation_holds WHERE NOT awaits_start AND starts_at > $1))`
 
 	forgetHold = `
