@@ -2254,8 +2254,8 @@ type ImportHoldsRequest struct {
 	Calendar []byte `protobuf:"bytes,1,opt,name=calendar,proto3" json:"calendar,omitempty"`
 	// What each hold covers and sends. Its times come from the event, and so does its `reason` unless that is set.
 	Hold *Hold `protobuf:"bytes,2,opt,name=hold,proto3" json:"hold,omitempty"`
-	// The IANA zone of all-day events, and of times that name none. Default: the calendar's own, or else the one that all
-	// the covered devices have.
+	// The IANA zone of all-day events, and of times that name none. Default: the calendar's own unless that is UTC, or
+	// else the one that all the covered devices have.
 	Timezone string `protobuf:"bytes,3,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	// Checks the request and returns what it would make, but changes nothing.
 	ValidateOnly  bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
@@ -2328,7 +2328,7 @@ type ImportHoldsResponse struct {
 	Holds []*Hold `protobuf:"bytes,1,rep,name=holds,proto3" json:"holds,omitempty"`
 	// How many events have their hold already.
 	ExistingCount int32 `protobuf:"varint,2,opt,name=existing_count,json=existingCount,proto3" json:"existing_count,omitempty"`
-	// How many events are over or cancelled.
+	// How many events are over or cancelled, or have a hold that somebody has released.
 	SkippedCount int32 `protobuf:"varint,3,opt,name=skipped_count,json=skippedCount,proto3" json:"skipped_count,omitempty"`
 	// The holds from an earlier import that are called off, since the file has moved or cancelled their events.
 	Released []*Hold `protobuf:"bytes,4,rep,name=released,proto3" json:"released,omitempty"`

@@ -423,7 +423,7 @@ type AutomationServiceClient interface {
 	GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error)
 	// Lists, by id, the devices that have not confirmed a hold's commands.
 	ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error)
-	// Lists holds, newest first.
+	// Lists the holds that are in force or upcoming, newest first.
 	ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error)
 	// Ends a hold, or calls off one that has yet to start. What it held back is not made up.
 	ReleaseHold(context.Context, *v1.ReleaseHoldRequest) (*v1.ReleaseHoldResponse, error)
@@ -589,7 +589,7 @@ type AutomationServiceHandler interface {
 	GetHold(context.Context, *v1.GetHoldRequest) (*v1.GetHoldResponse, error)
 	// Lists, by id, the devices that have not confirmed a hold's commands.
 	ListUnconfirmedDevices(context.Context, *v1.ListUnconfirmedDevicesRequest) (*v1.ListUnconfirmedDevicesResponse, error)
-	// Lists holds, newest first.
+	// Lists the holds that are in force or upcoming, newest first.
 	ListHolds(context.Context, *v1.ListHoldsRequest) (*v1.ListHoldsResponse, error)
 	// Ends a hold, or calls off one that has yet to start. What it held back is not made up.
 	ReleaseHold(context.Context, *v1.ReleaseHoldRequest) (*v1.ReleaseHoldResponse, error)

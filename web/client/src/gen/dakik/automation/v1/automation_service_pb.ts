@@ -1287,8 +1287,8 @@ export type ImportHoldsRequest = Message<"dakik.automation.v1.ImportHoldsRequest
   hold?: Hold | undefined;
 
   /**
-   * The IANA zone of all-day events, and of times that name none. Default: the calendar's own, or else the one that all
-   * the covered devices have.
+   * The IANA zone of all-day events, and of times that name none. Default: the calendar's own unless that is UTC, or
+   * else the one that all the covered devices have.
    *
    * @generated from field: string timezone = 3;
    */
@@ -1330,7 +1330,7 @@ export type ImportHoldsResponse = Message<"dakik.automation.v1.ImportHoldsRespon
   existingCount: number;
 
   /**
-   * How many events are over or cancelled.
+   * How many events are over or cancelled, or have a hold that somebody has released.
    *
    * @generated from field: int32 skipped_count = 3;
    */
@@ -2683,7 +2683,7 @@ export const AutomationService: GenService<{
     output: typeof ListUnconfirmedDevicesResponseSchema;
   },
   /**
-   * Lists holds, newest first.
+   * Lists the holds that are in force or upcoming, newest first.
    *
    * @generated from rpc dakik.automation.v1.AutomationService.ListHolds
    */
