@@ -2,9 +2,13 @@ package automation
 
 import (
 	"context"
+	"slices"
 
+	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/automation/jobfile"
+	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -16,29 +20,35 @@ func (s *Service) ExportJobs(
 		return send(&automationv1.ExportJobsResponse{Chunk: chunk})
 	})
 
-	wanted := &automationv1.ListJobsRequest{
-		PageSize:     spreadsheet.ExportBatch,
+	filters := jobFilters(&automationv1.ListJobsRequest{
 		DeviceId:     request.GetDeviceId(),
 		Labels:       request.GetLabels(),
 		CommandType:  request.GetCommandType(),
 		ScheduleType: request.GetScheduleType(),
 		State:        request.GetState(),
 		Name:         request.GetName(),
-	}
+	})
 
-	for {
-		listed, err := s.ListJobs(ctx, wanted)
+	for after := int64(0); ; {
+		inScope, err := store.JobsInScope(ctx, s.db, scope.From(ctx), request.GetDeviceId() != "")
 		if err != nil {
 			return err
 		}
 
-		for _, job := range listed.GetJobs() {
-			if err := file.Write(jobfile.JobRow(job, s.now())...); err != nil {
-				return err
-			}
+		rows, err := store.ListJobs(ctx, s.db, spreadsheet.ExportBatch, append(slices.Clip(filters), inScope, job.IDGT(after))...)
+		if err != nil {
+			return err
 		}
 
-		if wanted.PageToken = listed.GetNextPageToken(); wanted.GetPageToken() == "" {
+		for _, row := range rows {
+			if err := file.Write(jobfile.JobRow(row, s.now())...); err != nil {
+				return err
+			}
+
+			after = row.ID
+		}
+
+		if len(rows) < spreadsheet.ExportBatch {
 			return file.Flush()
 		}
 	}

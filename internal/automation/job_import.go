@@ -3,8 +3,6 @@ package automation
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -13,6 +11,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/jobfile"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/postgres"
+	"github.com/dakik-dev/dakik/internal/schedule"
 	"github.com/dakik-dev/dakik/internal/sleep"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
@@ -25,11 +24,15 @@ const (
 	importPause = 250 * time.Millisecond
 )
 
-// ImportJobs creates and changes jobs from a spreadsheet, in one transaction. Imports take turns, so two of them cannot
+// ImportJobs creates, changes and prunes jobs from a spreadsheet, in one transaction. Imports take turns, so two of them cannot
 // both find a job missing. Other callers are not kept out: if one changes a job first, the import begins again.
 func (s *Service) ImportJobs(
 	ctx context.Context, request *automationv1.ImportJobsRequest, send func(*automationv1.ImportJobsResponse) error,
 ) error {
+	if _, err := schedule.LoadZone(request.GetTimezone()); err != nil {
+		return apierror.Invalid("timezone", "%v", err)
+	}
+
 	report := func(progress *automationv1.ImportProgress) error {
 		return send(&automationv1.ImportJobsResponse{Update: &automationv1.ImportJobsResponse_Progress{Progress: progress}})
 	}
@@ -57,7 +60,7 @@ func (s *Service) attemptImport(
 	var plan *jobfile.Plan
 
 	err := store.ImportTx(ctx, s.db, request.GetValidateOnly(), func(tx *postgres.Tx) (err error) {
-		if plan, err = s.planImport(ctx, tx, request.GetUpload(), file, progress); err != nil {
+		if plan, err = s.planImport(ctx, tx, request, file, progress); err != nil {
 			return err
 		}
 
@@ -77,65 +80,6 @@ func (s *Service) attemptImport(
 	}
 
 	return plan.Summary(), nil
-}
-
-// planImport checks every row against the jobs as they are. It writes nothing, and locks no row.
-func (s *Service) planImport(
-	ctx context.Context, tx *postgres.Tx, upload *apiv1.Upload, file *spreadsheet.Table, progress progressFunc,
-) (*jobfile.Plan, error) {
-	catalog, err := s.catalogs.ReadIn(ctx, tx)
-	if err != nil {
-		return nil, err
-	}
-
-	rows, err := matchRows(ctx, tx, file)
-	if err != nil {
-		return nil, err
-	}
-
-	plan, done := jobfile.NewPlan(upload, file, catalog.Types), 0
-
-	for some := range slices.Chunk(rows, importBatch) {
-		progress(automationv1.ImportStage_IMPORT_STAGE_CHECKING, done, len(rows))
-
-		stored, err := store.LoadJobs(ctx, tx, jobfile.JobIDs(some))
-		if err != nil {
-			return nil, err
-		}
-
-		guard, err := s.guardLabels(ctx, tx, slices.Collect(maps.Values(stored)), s.now())
-		if err != nil {
-			return nil, err
-		}
-
-		for _, row := range some {
-			plan.Add(row, stored, guard.check, s.now())
-		}
-
-		done += len(some)
-	}
-
-	return plan, file.Err()
-}
-
-// matchRows finds the job that each row stands for, among those of the caller's devices.
-func matchRows(ctx context.Context, tx *postgres.Tx, file *spreadsheet.Table) ([]*jobfile.Row, error) {
-	matcher := jobfile.NewMatcher(file)
-
-	outside, err := devicesOutOfScope(ctx, tx, matcher.Devices())
-	if err != nil {
-		return nil, err
-	}
-
-	matcher.RefuseDevices(outside, func(id string) error { return unknownDevice(ctx, id) })
-
-	for some := range slices.Chunk(matcher.Devices(), importBatch) {
-		if err := store.EachJobName(ctx, tx, some, matcher.AddJob); err != nil {
-			return nil, err
-		}
-	}
-
-	return matcher.Rows(), nil
 }
 
 // retryTxWhileImporting is retryWhileImporting for a plain transaction.

@@ -38,7 +38,7 @@ var errJobFellDue = errors.New("a job fell due while it was being imported")
 // the shards, and the rows of the jobs that fall due. So it writes:
 //
 //  1. the new jobs, which nobody else can see;
-//  2. the changed jobs that are not about to fire, without locking their shards;
+//  2. the changed and the pruned jobs that are not about to fire, without locking their shards;
 //  3. with the shards locked, the few that are, and whatever the changes do to open runs. If that takes long, it
 //     gives way to a hold or a stop.
 //
@@ -52,6 +52,10 @@ type importWriter struct {
 	// attempt counts from 1. Each expects to be slower than the last.
 	attempt int
 
+	// stored are the changed and the pruned jobs, and pruned the latter by id.
+	stored []*jobdef.Job
+	pruned map[int64]*jobdef.Job
+
 	written int
 	// stopping are the jobs whose change may stop their open runs.
 	stopping   []*jobdef.Job
@@ -59,6 +63,8 @@ type importWriter struct {
 }
 
 func (w *importWriter) write(ctx context.Context) error {
+	w.stored, w.pruned = slices.Concat(w.plan.Changes, w.plan.Deletes), jobdef.ByID(w.plan.Deletes)
+
 	if err := w.waitForQuietPeriod(ctx); err != nil {
 		return err
 	}
@@ -96,17 +102,22 @@ func (w *importWriter) write(ctx context.Context) error {
 		return err
 	}
 
+	err = store.InChunks(ctx, w.tx, w.plan.Deletes, func(some []*jobdef.Job) error { return w.dispatcher.ApplyJobDeletions(ctx, w.tx, some, now) })
+	if err != nil {
+		return err
+	}
+
 	return w.dispatcher.ExtendHolds(ctx, w.tx, labelledDevices(slices.Concat(w.plan.Creates, w.relabelled)...), now)
 }
 
 // waitForQuietPeriod lets a burst of the changed jobs go first. All of it would be left for the last step, and its
 // commands would wait for that.
 func (w *importWriter) waitForQuietPeriod(ctx context.Context) error {
-	if len(w.plan.Changes) <= store.BatchSize {
+	if len(w.stored) <= store.BatchSize {
 		return nil
 	}
 
-	changed := jobdef.IDs(w.plan.Changes)
+	changed := jobdef.IDs(w.stored)
 	slices.Sort(changed)
 
 	isChanged := func(id int64) bool {
@@ -164,7 +175,7 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jo
 	}
 
 	// With fewer jobs left the end is nearer, so another round may find that some are not due too soon after all.
-	dueSoon = w.plan.Changes
+	dueSoon = w.stored
 
 	for again := true; again && err == nil; {
 		before := len(dueSoon)
@@ -178,7 +189,7 @@ func (w *importWriter) changeThoseNotDueSoon(ctx context.Context) (dueSoon []*jo
 	}
 
 	if err == nil {
-		err = store.LockShards(ctx, w.tx, store.ShardsOf(append(jobdef.DeviceIDs(w.plan.Changes...), labelledDevices(w.plan.Creates...)...))...)
+		err = store.LockShards(ctx, w.tx, store.ShardsOf(append(jobdef.DeviceIDs(w.stored...), labelledDevices(w.plan.Creates...)...))...)
 	}
 
 	if !w.now().Before(deadline) || errors.Is(context.Cause(ctx), errJobFellDue) {
@@ -223,8 +234,28 @@ func (w *importWriter) changeRound(ctx context.Context, jobs []*jobdef.Job, firs
 	return dueSoon, nil
 }
 
-// change writes and audits the jobs, whose schedules go on from now.
+// change writes and audits stored jobs.
 func (w *importWriter) change(ctx context.Context, jobs []*jobdef.Job, now time.Time) error {
+	if err := w.update(ctx, list.Filter(jobs, func(job *jobdef.Job) bool { return w.pruned[job.ID] == nil }), now); err != nil {
+		return err
+	}
+
+	pruned := list.Filter(jobs, func(job *jobdef.Job) bool { return w.pruned[job.ID] != nil })
+	if len(pruned) == 0 {
+		return nil
+	}
+
+	if err := store.DeleteJobs(ctx, w.tx, pruned, now); err != nil {
+		return err
+	}
+
+	return audit.Record(ctx, w.tx, now, importAction, list.Map(pruned, func(job *jobdef.Job) audit.Change {
+		return audit.Change{Resource: audit.Resource("jobs", job.ID), Before: jobdef.Encode(job)}
+	})...)
+}
+
+// update writes the jobs' next versions, whose schedules go on from now.
+func (w *importWriter) update(ctx context.Context, jobs []*jobdef.Job, now time.Time) error {
 	olds, err := store.LoadJobs(ctx, w.tx, jobdef.IDs(jobs))
 	if err != nil {
 		return err

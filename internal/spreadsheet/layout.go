@@ -143,7 +143,7 @@ func (l *layout) isData(row record) bool {
 		return true
 	}
 
-	return slices.ContainsFunc(l.bindings, func(at binding) bool { return !row.at(at.position).empty() }) &&
+	return slices.ContainsFunc(l.bindings, func(at binding) bool { return !at.Incidental && !row.at(at.position).empty() }) &&
 		slices.ContainsFunc(l.bindings, func(at binding) bool { return row.at(at.position) != l.header.at(at.position) })
 }
 

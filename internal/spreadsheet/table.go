@@ -21,6 +21,8 @@ type Column struct {
 	Aliases []string
 	// Required says that the file must have the column. Row.Require says that a cell must not be empty.
 	Required bool
+	// Incidental says that a row with nothing but this is empty, as one that was only numbered in advance is.
+	Incidental bool
 	// Unless names a column that will do instead of a required one.
 	Unless string
 	// Recognize tells a value from a header. With it, a form's only required column is found in a file with no header.

@@ -1,14 +1,10 @@
 package devicefile
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"math"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
@@ -16,18 +12,10 @@ import (
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-var (
-	// retiredWords are fewer than those of Row.Bool, to which "aktif" and "on" are a yes.
-	retiredWords = spreadsheet.NewKeywords(
-		[]string{"yes", "true", "1", "y", "evet", "e", "doğru"},
-		[]string{"no", "false", "0", "n", "hayır", "h", "yanlış"},
-	)
-
-	// No coordinate reaches a thousand, so its one comma or point can only be the decimal mark.
-	decimalDegrees = regexp.MustCompile(`^[+-]?\d{1,3}(\.\d+)?$`)
-	plainDegrees   = strings.NewReplacer(",", ".", "−", "-")
-
-	errHalfALocation = errors.New("a location needs both a latitude and a longitude; give both, or neither")
+// retiredWords are fewer than those of Row.Bool, to which "aktif" and "on" are a yes.
+var retiredWords = spreadsheet.NewKeywords(
+	[]string{"yes", "true", "1", "y", "evet", "e", "doğru"},
+	[]string{"no", "false", "0", "n", "hayır", "h", "yanlış"},
 )
 
 // Row returns a device's cells in an export.
@@ -37,11 +25,7 @@ func Row(device *automationv1.Device) []spreadsheet.Value {
 
 // formatRow returns the cells from which applyRow would read the same device.
 func formatRow(device *automationv1.Device) []string {
-	var latitude, longitude string
-
-	if location := device.GetLocation(); location != nil {
-		latitude, longitude = formatDegrees(location.GetLatitude()), formatDegrees(location.GetLongitude())
-	}
+	latitude, longitude := importfile.FormatLocation(device.GetLocation())
 
 	return []string{
 		device.GetId(), device.GetName(), importfile.FormatLabels(device.GetLabels()), device.GetAddress(), device.GetTimezone(),
@@ -68,7 +52,7 @@ func (p *Plan) applyRow(row spreadsheet.Row, wanted *automationv1.Device) {
 		wanted.Retired = row.Keyword("retired", retiredWords) == "yes"
 	}
 
-	wanted.Labels, wanted.Location = p.labels(row, wanted.GetLabels()), p.location(row, wanted.GetLocation())
+	wanted.Labels, wanted.Location = p.labels(row, wanted.GetLabels()), importfile.Location(row, p.file.Has, wanted.GetLocation())
 }
 
 // labels lets the column "labels" replace them all, and a label's own column only that one.
@@ -103,43 +87,4 @@ func (p *Plan) labels(row spreadsheet.Row, old map[string]string) map[string]str
 	}
 
 	return labels
-}
-
-func (p *Plan) location(row spreadsheet.Row, old *automationv1.Location) *automationv1.Location {
-	read := func(column string, limit, stored float64) (degrees float64, given bool) {
-		if !p.file.Has(column) {
-			return stored, old != nil
-		}
-
-		return importfile.Parse(row, column, func(text string) (float64, error) { return parseDegrees(text, limit) }), !row.Empty(column)
-	}
-
-	latitude, hasLatitude := read("latitude", 90, old.GetLatitude())
-	longitude, hasLongitude := read("longitude", 180, old.GetLongitude())
-
-	switch {
-	case hasLatitude && hasLongitude:
-		return &automationv1.Location{Latitude: latitude, Longitude: longitude}
-	case hasLatitude:
-		row.Refuse("longitude", errHalfALocation)
-	case hasLongitude:
-		row.Refuse("latitude", errHalfALocation)
-	}
-
-	return nil
-}
-
-func parseDegrees(text string, limit float64) (float64, error) {
-	text = plainDegrees.Replace(strings.TrimSpace(strings.TrimSuffix(text, "°")))
-
-	degrees, err := strconv.ParseFloat(text, 64)
-	if err != nil || !decimalDegrees.MatchString(text) || math.Abs(degrees) > limit {
-		return 0, fmt.Errorf("write degrees from -%g to %g with one decimal mark, as in 38.4192 or 38,4192", limit, limit)
-	}
-
-	return degrees, nil
-}
-
-func formatDegrees(degrees float64) string {
-	return strconv.FormatFloat(degrees, 'f', -1, 64)
 }

@@ -13,6 +13,7 @@ import (
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
@@ -24,8 +25,8 @@ var Form = spreadsheet.Form{
 	{Name: "labels", Aliases: []string{"etiketler"}},
 	{Name: "address", Aliases: []string{"device address", "adres", "cihaz adresi"}},
 	{Name: "timezone", Aliases: []string{"saat dilimi"}},
-	{Name: "latitude", Aliases: []string{"lat", "enlem"}},
-	{Name: "longitude", Aliases: []string{"lon", "lng", "long", "boylam"}},
+	importfile.Latitude,
+	importfile.Longitude,
 	{Name: "retired", Aliases: []string{"hizmet dışı", "kullanım dışı"}},
 }
 

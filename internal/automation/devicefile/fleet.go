@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/dakik-dev/dakik/internal/automation/devicedef"
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
-
-// spreadsheetDigits is how many digits of a number a spreadsheet keeps.
-const spreadsheetDigits = 15
 
 // letters are folded apart from the rest of a value, whose punctuation tells plot 1.12 from plot 11.2.
 var letters = regexp.MustCompile(`[\pL\pM]+`)
@@ -57,7 +54,7 @@ func (f fleet) add(device *devicedef.Device, visible, hasRow bool) {
 	}
 
 	if !hasRow {
-		f.lookalikes[strings.ToLower(asNumber(device.ID))] = device.ID
+		f.lookalikes[importfile.Lookalike(device.ID)] = device.ID
 	}
 
 	for key, value := range device.Labels {
@@ -97,16 +94,4 @@ func (f fleet) checkSpelling(key string, this spelt) error {
 	}
 
 	return fmt.Errorf("%s has %s=%s, and a hold on one spelling would miss the other; spell them alike", first.deviceID, key, first.value)
-}
-
-// asNumber returns what is left of an id once a spreadsheet has taken it for a number.
-func asNumber(id string) string {
-	digits := strings.TrimLeft(id, "0")
-	if digits == "" || strings.Trim(digits, "0123456789") != "" {
-		return id
-	}
-
-	kept := min(len(digits), spreadsheetDigits)
-
-	return digits[:kept] + strings.Repeat("0", len(digits)-kept)
 }

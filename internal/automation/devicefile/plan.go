@@ -123,7 +123,7 @@ func (p *Plan) checkAddress(row spreadsheet.Row, change devicedef.Change) {
 	address := change.New.Address
 
 	switch other := p.addresses[address]; {
-	case change.Old != nil && address != change.Old.Address && address == asNumber(change.Old.Address):
+	case change.Old != nil && address != change.Old.Address && address == importfile.AsNumber(change.Old.Address):
 		row.Refuse("address", fmt.Errorf("it is the present address, %s, with digits that a spreadsheet has lost; "+
 			"format the column as Text, and enter it again", change.Old.Address))
 	case change.New.Retired:

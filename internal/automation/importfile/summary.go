@@ -44,12 +44,41 @@ func (s *Summary) Create(row *automationv1.ImportedJob, cells func() []string) {
 
 	if s.message.CreatedCount++; s.message.GetCreatedCount() <= listedRows {
 		after := cells()
-
-		blank := make([]string, len(after))
-		copy(blank, after[:2])
-
-		row.Changes, s.message.Created = s.differences(blank, after), append(s.message.Created, row)
+		row.Changes, s.message.Created = s.differences(blank(after), after), append(s.message.Created, row)
 	}
+}
+
+// LeaveOut is Create for something stored that has no row. Its values are listed as the old ones.
+func (s *Summary) LeaveOut(stored *automationv1.ImportedJob, cells func() []string) {
+	if s.message.LeftOutCount++; s.message.GetLeftOutCount() <= listedRows {
+		before := cells()
+		stored.Changes, s.message.LeftOut = s.differences(before, blank(before)), append(s.message.LeftOut, stored)
+	}
+}
+
+// blank keeps only the device and the name.
+func blank(cells []string) []string {
+	kept := make([]string, len(cells))
+	copy(kept, cells[:2])
+
+	return kept
+}
+
+// Register counts a device that a file of jobs registers.
+func (s *Summary) Register(deviceID string) {
+	if s.message.NewDeviceCount++; s.message.GetNewDeviceCount() <= listedRows {
+		s.message.NewDeviceIds = append(s.message.NewDeviceIds, deviceID)
+	}
+}
+
+// CountZoneless counts a job that gets UTC for want of a zone.
+func (s *Summary) CountZoneless() {
+	s.message.ZonelessCount++
+}
+
+// Cover makes the etag stand for something that the file alone does not decide.
+func (s *Summary) Cover(values ...any) {
+	fmt.Fprintln(s.digest, values...)
 }
 
 // Change counts a row that stands for something stored, and reports whether it changes that. version is the next one.

@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"strings"
@@ -22,6 +21,8 @@ var (
 		[]string{"cron", "SCHEDULE_TYPE_CRON"},
 		[]string{"interval", "SCHEDULE_TYPE_INTERVAL", "aralık"},
 		[]string{"once", "SCHEDULE_TYPE_ONCE", "bir kez"},
+		[]string{"sun", "SCHEDULE_TYPE_SUN", "güneş", "güneşe göre"},
+		[]string{"rrule", "SCHEDULE_TYPE_RRULE", "rule", "kural", "yineleme kuralı", "tekrar kuralı"},
 	)
 	backlogWords = spreadsheet.NewKeywords([]string{"keep_latest", "BACKLOG_KEEP_LATEST"}, []string{"keep_all", "BACKLOG_KEEP_ALL"})
 
@@ -35,17 +36,23 @@ type jobCells struct {
 
 	has   func(column string) bool
 	types jobdef.CommandTypes
+	// device is the site of the row's device, and requestZone is for a job that gets no zone from that or from the row.
+	device      jobdef.Site
+	requestZone string
 }
 
-func (c jobCells) applyTo(wanted *automationv1.Job) {
+// applyTo reports whether it leaves the job in UTC for want of a zone.
+func (c jobCells) applyTo(wanted *automationv1.Job) (zoneless bool) {
 	// The zone and the type of schedule come before the cells that depend on them.
-	set(c, "timezone", &wanted.Timezone, parsed(c, importfile.ParseZone))
+	zoneless = c.applyZone(wanted)
+
 	set(c, "schedule_type", &wanted.ScheduleType, func(column string) automationv1.ScheduleType {
 		return jobdef.ScheduleTypes.Encode(schedule.Kind(c.Keyword(column, scheduleWords)))
 	})
 	set(c, "schedule_expr", &wanted.ScheduleExpr, func(column string) string { return c.schedule(column, wanted) })
-	set(c, "valid_from", &wanted.ValidFrom, c.instant(wanted.GetTimezone(), schedule.StartOfDay))
-	set(c, "valid_to", &wanted.ValidTo, c.instant(wanted.GetTimezone(), schedule.LastSecondOfDay))
+	set(c, "valid_from", &wanted.ValidFrom, c.instant(c.zone(wanted), schedule.StartOfDay))
+	set(c, "valid_to", &wanted.ValidTo, c.instant(c.zone(wanted), schedule.LastSecondOfDay))
+	set(c, "window", &wanted.Window, parsed(c, parseWindow))
 
 	set(c, "command_type", &wanted.CommandType, parsed(c, c.parseCommandType))
 	set(c, "command_payload", &wanted.CommandPayload, parsed(c, parsePayload))
@@ -63,7 +70,9 @@ func (c jobCells) applyTo(wanted *automationv1.Job) {
 		return jobdef.Backlogs.Encode(jobdef.Backlog(c.Keyword(column, backlogWords)))
 	})
 
-	wanted.Retry = c.retry(wanted.GetRetry())
+	wanted.Retry, wanted.Location = c.retry(wanted.GetRetry()), importfile.Location(c.Row, c.has, wanted.GetLocation())
+
+	return zoneless
 }
 
 func set[Value any](c jobCells, column string, field *Value, read func(column string) Value) {
@@ -100,8 +109,8 @@ func (c jobCells) schedule(column string, wanted *automationv1.Job) string {
 		}
 	}
 
-	was, wasErr := schedule.PlaceOnce(wanted.GetScheduleExpr(), wanted.GetTimezone())
-	is, isErr := schedule.PlaceOnce(text, wanted.GetTimezone())
+	was, wasErr := schedule.PlaceOnce(wanted.GetScheduleExpr(), c.zone(wanted))
+	is, isErr := schedule.PlaceOnce(text, c.zone(wanted))
 
 	if wasErr == nil && isErr == nil && was.Equal(is) {
 		return wanted.GetScheduleExpr()
@@ -129,7 +138,7 @@ func (c jobCells) instant(zone string, edge schedule.Edge) func(column string) *
 			layout = time.DateTime
 		}
 
-		instant, err := schedule.Place(moment.Time.Format(layout), cmp.Or(zone, jobdef.DefaultTimezone), edge)
+		instant, err := schedule.Place(moment.Time.Format(layout), zone, edge)
 		if invalid, ok := errors.AsType[*schedule.Error](err); ok {
 			err = errors.New(invalid.Message)
 		}

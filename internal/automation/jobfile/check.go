@@ -19,12 +19,42 @@ type ChangeCheck func(old, changed *jobdef.Job) error
 // Add checks a row, and plans what it does. stored must have the row's job, if it stands for one. What is wrong with
 // the row is noted on the file.
 func (p *Plan) Add(row *Row, stored map[int64]*jobdef.Job, check ChangeCheck, now time.Time) {
-	cells := jobCells{Row: row.cells, has: p.file.Has, types: p.types}
+	cells := jobCells{Row: row.cells, has: p.file.Has, types: p.types, device: p.sites[row.key.deviceID], requestZone: p.zone}
 
-	if len(row.jobIDs) == 0 {
+	if row.job == nil {
 		p.checkNewJob(cells, now)
-	} else {
-		p.checkChange(cells, stored[row.jobIDs[0]], check, now)
+
+		return
+	}
+
+	old := stored[row.job.ref.id]
+
+	wanted := jobdef.Encode(old)
+	if row.key != row.job.key {
+		wanted.Name = cells.Text("name")
+	}
+
+	zoneless := cells.applyTo(wanted)
+	job, err := jobdef.Revise(old, wanted, cells.device, cells.types, now)
+
+	// A number alone may rename a job, but never overwrite one with something else.
+	if row.unsure && (err != nil || !repeats(old, job, p.types, now)) {
+		row.release()
+		p.checkNewJob(cells, now)
+
+		return
+	}
+
+	if cells.requireEssentials(false); err == nil {
+		err = check(old, job)
+	}
+
+	if cells.addJobError(err); !cells.Bad() {
+		p.change(cells.Row, old, job)
+
+		if zoneless {
+			p.summary.CountZoneless()
+		}
 	}
 }
 
@@ -33,7 +63,9 @@ func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
 	unmatched := cells.Bad()
 
 	wanted := &automationv1.Job{DeviceId: cells.Text("device_id"), Name: cells.Text("name")}
-	if cells.applyTo(wanted); unmatched {
+
+	zoneless := cells.applyTo(wanted)
+	if unmatched {
 		return
 	}
 
@@ -41,6 +73,8 @@ func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
 
 	job, err := jobdef.Check(wanted, cells.types, now)
 	if err == nil {
+		job.Inherit(cells.device)
+
 		if err = job.StartSchedule(now); err != nil && cells.saysFinished() {
 			if _, unreadable := schedule.Parse(job.Schedule()); unreadable == nil {
 				err = nil
@@ -49,23 +83,11 @@ func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
 	}
 
 	if cells.addJobError(err); !cells.Bad() {
-		p.create(cells.Number(), job)
-	}
-}
+		p.create(cells.Row, job)
 
-func (p *Plan) checkChange(cells jobCells, old *jobdef.Job, check ChangeCheck, now time.Time) {
-	wanted := jobdef.Encode(old)
-
-	cells.applyTo(wanted)
-	cells.requireEssentials(false)
-
-	job, err := jobdef.Revise(old, wanted, old.Site(), cells.types, now)
-	if err == nil {
-		err = check(old, job)
-	}
-
-	if cells.addJobError(err); !cells.Bad() {
-		p.change(cells.Number(), old, job)
+		if zoneless {
+			p.summary.CountZoneless()
+		}
 	}
 }
 

@@ -5,9 +5,13 @@
 // has changed by comparing cells.
 package jobfile
 
-import "github.com/dakik-dev/dakik/internal/spreadsheet"
+import (
+	"github.com/dakik-dev/dakik/internal/automation/importfile"
+	"github.com/dakik-dev/dakik/internal/spreadsheet"
+)
 
-// Form is the columns of an import and of an export. All but the last are in the order of formatJobRow.
+// Form is the columns of an import and of an export. They are in the order of formatJobRow. Programs read an export
+// by position, so a new column goes last.
 var Form = spreadsheet.Form{
 	{Name: "device_id", Required: true, Aliases: []string{"device", "cihaz", "cihaz no", "cihaz kimliği"}},
 	{Name: "name", Required: true, Aliases: []string{"job name", "ad", "adı", "iş adı"}},
@@ -27,6 +31,12 @@ var Form = spreadsheet.Form{
 	{Name: "max_lateness", Aliases: []string{"may be late by", "gecikme sınırı"}},
 	{Name: "backlog", Aliases: []string{"birikenler"}},
 	{Name: "finished", Aliases: []string{"sona erdi"}},
+	{Name: "window", Aliases: []string{"daily window", "time window", "saat aralığı", "zaman aralığı"}},
+	importfile.Latitude,
+	importfile.Longitude,
+	{Name: "device_timezone", Aliases: []string{"device's time zone", "cihazın saat dilimi"}},
+	{Name: "id", Incidental: true, Aliases: []string{"job id", "görev kimliği"}},
+	{Name: "created_at", Incidental: true, Aliases: []string{"oluşturulma zamanı"}},
 }
 
 const noRetries = "none"

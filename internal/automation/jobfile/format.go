@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
@@ -19,12 +18,22 @@ import (
 )
 
 // JobRow returns a job's cells in an export.
-func JobRow(job *automationv1.Job, now time.Time) []spreadsheet.Value {
-	return append(list.Map(formatJobRow(job, zoneOf(job)), spreadsheet.Text), spreadsheet.Bool(finished(job, now)))
+func JobRow(job *jobdef.Job, now time.Time) []spreadsheet.Value {
+	row := list.Map(formatJobRow(job, zoneOf(job)), spreadsheet.Text)
+	row[finishedAt] = spreadsheet.Bool(job.Finished(now))
+
+	return append(row, spreadsheet.Int(job.ID), spreadsheet.Time(&job.CreatedAt, time.UTC))
 }
 
-// formatJobRow returns the cells from which jobCells would read the same job.
-func formatJobRow(job *automationv1.Job, zone *time.Location) []string {
+var finishedAt = slices.Index(Form.Names(), "finished")
+
+// formatJobRow returns the cells from which jobCells would read the same job. finished is empty, and those that only
+// say which job it is are left off.
+func formatJobRow(stored *jobdef.Job, zone *time.Location) []string {
+	job := jobdef.Encode(stored)
+	ownZone, deviceZone := formatZones(stored)
+	latitude, longitude := importfile.FormatLocation(job.GetLocation())
+
 	delays := strings.Join(list.Map(job.GetRetry().GetDelays(), convert.DurationText), ", ")
 	if delays == "" {
 		delays = noRetries
@@ -35,7 +44,7 @@ func formatJobRow(job *automationv1.Job, zone *time.Location) []string {
 		job.GetName(),
 		string(jobdef.ScheduleTypes.Decode(job.GetScheduleType())),
 		job.GetScheduleExpr(),
-		job.GetTimezone(),
+		ownZone,
 		job.GetCommandType(),
 		formatPayload(job.GetCommandPayload()),
 		strconv.Itoa(int(job.GetPriority())),
@@ -48,12 +57,17 @@ func formatJobRow(job *automationv1.Job, zone *time.Location) []string {
 		convert.DurationText(job.GetAckTimeout()),
 		convert.DurationText(job.GetMaxLateness()),
 		string(jobdef.Backlogs.Decode(job.GetBacklog())),
+		"",
+		string(stored.Window),
+		latitude,
+		longitude,
+		deviceZone,
 	}
 }
 
 // zoneOf falls back on UTC for a zone that this server cannot read. Times have their offsets, so they stay right.
-func zoneOf(job *automationv1.Job) *time.Location {
-	zone, err := schedule.LoadZone(job.GetTimezone())
+func zoneOf(job *jobdef.Job) *time.Location {
+	zone, err := schedule.LoadZone(job.Timezone)
 	if err != nil {
 		return time.UTC
 	}
@@ -86,18 +100,4 @@ func formatCodes(codes []string) string {
 	}
 
 	return plain
-}
-
-// finished reports whether the job would not fire again even if it were enabled.
-func finished(job *automationv1.Job, now time.Time) bool {
-	if job.GetNextRunAt() != nil {
-		return false
-	}
-
-	_, err := jobdef.Preview(&automationv1.PreviewScheduleRequest{
-		ScheduleType: job.GetScheduleType(), ScheduleExpr: job.GetScheduleExpr(), Timezone: job.GetTimezone(),
-		ValidFrom: job.GetValidFrom(), ValidTo: job.GetValidTo(), Count: 1,
-	}, now)
-
-	return err != nil
 }

@@ -1,128 +1,152 @@
 package jobfile
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-// Row is a row of a file, and the jobs that it could stand for.
+// Row is a row of a file, and the job that it stands for.
 type Row struct {
-	cells  spreadsheet.Row
-	jobIDs []int64
+	cells spreadsheet.Row
+	key   jobKey
+	ref   reference
+	// job is nil if the row creates one.
+	job *storedJob
+	// unsure says that nothing but a number, which may be the sheet's own, ties the row to its job.
+	unsure bool
+}
+
+// storedJob is what matching needs of a job.
+type storedJob struct {
+	key                        jobKey
+	ref                        reference
+	expr, commandType, payload string
+	// row is nil if the file leaves the job out.
+	row *Row
+}
+
+func (row *Row) take(job *storedJob) {
+	row.job, job.row = job, row
+}
+
+func (row *Row) release() {
+	row.job.row, row.job, row.unsure = nil, nil, false
 }
 
 // JobIDs returns the jobs that the rows stand for. A row that creates a job has none.
 func JobIDs(rows []*Row) (ids []int64) {
 	for _, row := range rows {
-		ids = append(ids, row.jobIDs...)
+		if row.job != nil {
+			ids = append(ids, row.job.ref.id)
+		}
 	}
 
 	return ids
 }
 
-// jobKey is what a row and a job are matched by. Names that look alike must match, or the import would double the job.
-type jobKey struct{ deviceID, name string }
-
-func keyOf(deviceID, name string) jobKey {
-	return jobKey{deviceID, norm.NFC.String(strings.Join(strings.Fields(name), " "))}
-}
-
-var word = regexp.MustCompile(`\pL+`)
-
-// loosely is the key without its name's letter case and accents.
-func (k jobKey) loosely() jobKey {
-	return jobKey{k.deviceID, word.ReplaceAllStringFunc(k.name, spreadsheet.Fold)}
-}
-
 // Matcher finds the job that each row of a file stands for. Give it every job of its Devices, and then take its Rows.
 type Matcher struct {
+	prune   bool
 	rows    []*Row
 	devices []string
-	byKey   map[jobKey]*Row
-	// unmatched are the jobs that no row matches, by their loose keys.
-	unmatched map[jobKey]int64
+	jobs    map[int64]*storedJob
+	byKey   map[jobKey][]*storedJob
 }
 
-// NewMatcher notes an error on each row that stands for the same job as an earlier one.
-func NewMatcher(file *spreadsheet.Table) *Matcher {
-	m := &Matcher{byKey: make(map[jobKey]*Row, file.Len()), unmatched: map[jobKey]int64{}}
+// NewMatcher returns the matcher of a file. prune says that the jobs which it leaves out are to be deleted.
+func NewMatcher(file *spreadsheet.Table, prune bool) *Matcher {
+	m := &Matcher{prune: prune, jobs: map[int64]*storedJob{}, byKey: map[jobKey][]*storedJob{}}
 
 	for cells := range file.Rows() {
 		cells.Require("device_id")
 
-		row, key := &Row{cells: cells}, keyOf(cells.ID("device_id"), cells.Text("name"))
-		m.rows = append(m.rows, row)
-
-		switch first := m.byKey[key]; {
-		case cells.Bad():
-		case first != nil:
-			cells.Note("name", spreadsheet.Fault{Cause: spreadsheet.RepeatedRow, OtherRow: first.cells.Number()})
-		default:
-			m.byKey[key], m.devices = row, append(m.devices, key.deviceID)
+		row := &Row{cells: cells, key: keyOf(cells.ID("device_id"), cells.Text("name")), ref: referenceOf(cells)}
+		if m.rows = append(m.rows, row); !cells.Bad() {
+			m.devices = append(m.devices, row.key.deviceID)
 		}
 	}
+
+	m.devices = list.Distinct(m.devices)
 
 	return m
 }
 
 // Devices returns those that the file names, each once.
 func (m *Matcher) Devices() []string {
-	return list.Distinct(m.devices)
+	return m.devices
 }
 
-// RefuseDevices notes an error on the rows of those devices, and takes them out of Devices.
-func (m *Matcher) RefuseDevices(ids []string, why func(id string) error) {
-	refused := map[string]bool{}
-	for _, id := range ids {
-		refused[id] = true
-	}
-
-	for key, row := range m.byKey {
-		if refused[key.deviceID] {
-			row.cells.Refuse("device_id", why(key.deviceID))
+// RefuseDevices notes each error on the rows of its device, and takes that out of Devices.
+func (m *Matcher) RefuseDevices(refused map[string]error) {
+	for _, row := range m.rows {
+		if err := refused[row.key.deviceID]; err != nil {
+			row.cells.Refuse("device_id", err)
 		}
 	}
 
-	m.devices = slices.DeleteFunc(m.devices, func(id string) bool { return refused[id] })
+	m.devices = list.Filter(m.devices, func(id string) bool { return refused[id] == nil })
 }
 
-// AddJob offers a stored job to the rows.
-func (m *Matcher) AddJob(id int64, deviceID, name string) {
-	if key := keyOf(deviceID, name); m.byKey[key] != nil {
-		m.byKey[key].jobIDs = append(m.byKey[key].jobIDs, id)
-	} else {
-		m.unmatched[key.loosely()] = id
+// AddJob offers a stored job to the rows. Those of one device must come in the order of their ids.
+func (m *Matcher) AddJob(job *jobdef.Job) {
+	stored := &storedJob{
+		key: keyOf(job.DeviceID, job.Name), ref: reference{job.ID, job.CreatedAt.UnixMicro()},
+		expr: job.ScheduleExpr, commandType: job.CommandType, payload: string(job.CommandPayload),
 	}
+
+	m.jobs[job.ID], m.byKey[stored.key] = stored, append(m.byKey[stored.key], stored)
 }
 
 // Rows returns all rows, in order. It notes an error on each whose match is in doubt.
 func (m *Matcher) Rows() []*Row {
-	for _, row := range m.rows {
-		row.checkMatch(m.unmatched)
+	rows := list.Filter(m.rows, func(row *Row) bool { return !row.cells.Bad() })
+
+	m.dropOwnNumbers(rows)
+
+	namesakes := map[jobKey][]*Row{}
+	for _, row := range rows {
+		namesakes[row.key] = append(namesakes[row.key], row)
+	}
+
+	for _, row := range rows {
+		if group := namesakes[row.key]; len(group) > 1 && group[0] == row {
+			refuseRepeatedRows(group)
+		}
+
+		if !row.cells.Bad() {
+			m.matchByID(row)
+		}
+	}
+
+	for _, row := range rows {
+		if group := namesakes[row.key]; group[0] == row {
+			m.matchByName(list.Filter(group, (*Row).isUnmatched), m.byKey[row.key])
+		}
+	}
+
+	if !m.prune {
+		m.refuseRetypedNames(list.Filter(rows, (*Row).isUnmatched))
 	}
 
 	return m.rows
 }
 
-// checkMatch rejects a row that matches several jobs. So it does one that nearly matches a job which no row does, since
-// that is more likely the same job retyped than a second one.
-func (row *Row) checkMatch(unmatched map[jobKey]int64) {
-	switch {
-	case len(row.jobIDs) > 1:
-		names := list.Map(slices.Sorted(slices.Values(row.jobIDs)), func(id int64) string { return fmt.Sprint("jobs/", id) })
-		row.cells.Note("name", spreadsheet.Fault{Cause: spreadsheet.SeveralMatches, Detail: strings.Join(names, ", ")})
-		row.jobIDs = nil
-	case len(row.jobIDs) == 0 && len(unmatched) > 0 && !row.cells.Bad():
-		if id, found := unmatched[keyOf(row.cells.Text("device_id"), row.cells.Text("name")).loosely()]; found {
-			row.cells.Refuse("name", fmt.Errorf("it would double job %d, whose name differs only in letter case or accents; "+
-				"spell it as that job does, or rename the job first", id))
+func (row *Row) isUnmatched() bool {
+	return row.job == nil && !row.cells.Bad()
+}
+
+// LeftOut returns the ids of the jobs that have no row, in order. Call it once the rows have been planned.
+func (m *Matcher) LeftOut() (ids []int64) {
+	for id, job := range m.jobs {
+		if job.row == nil {
+			ids = append(ids, id)
 		}
 	}
+
+	slices.Sort(ids)
+
+	return ids
 }

@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/storable"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/schedule"
@@ -21,6 +23,9 @@ import (
 var (
 	errPayloadSyntax = errors.New(`write a JSON object, as in {"duration_sec": 120}, with straight quotation marks and each key once`)
 	errCodesSyntax   = errors.New("write codes as in ACK_TIMEOUT, DRY_RUN, or as a JSON array of strings")
+	errWindowSyntax  = errors.New("write when it opens and closes, as in 22:00-06:00")
+
+	windowTimes = regexp.MustCompile(`^([\d:]+) *[-–—] *([\d:]+)$`)
 )
 
 func parsePayload(text string) (*structpb.Struct, error) {
@@ -77,6 +82,16 @@ func parseDuration(text string) (*durationpb.Duration, error) {
 	length, err := schedule.ParseTimeout(text)
 
 	return durationpb.New(length), err
+}
+
+// parseWindow also takes 22.00, as Turkish writes a time, and the dash that a word processor makes of a hyphen.
+func parseWindow(text string) (*automationv1.DailyWindow, error) {
+	times := windowTimes.FindStringSubmatch(strings.ReplaceAll(text, ".", ":"))
+	if times == nil {
+		return nil, errWindowSyntax
+	}
+
+	return &automationv1.DailyWindow{Start: times[1], End: times[2]}, nil
 }
 
 // parseCommandType takes the name of a command type in any letter case. It leaves an unknown one for jobdef.Check to reject.

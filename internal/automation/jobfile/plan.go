@@ -1,7 +1,6 @@
 package jobfile
 
 import (
-	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
@@ -10,44 +9,63 @@ import (
 
 // Plan is the jobs that an import is to write, and its summary of them.
 type Plan struct {
-	// Creates are new jobs, and Changes the next versions of stored ones.
-	Creates, Changes []*jobdef.Job
+	// Creates are new jobs, Changes the next versions of stored ones, and Deletes the stored ones that are pruned.
+	Creates, Changes, Deletes []*jobdef.Job
 
-	file    *spreadsheet.Table
-	types   jobdef.CommandTypes
+	file  *spreadsheet.Table
+	types jobdef.CommandTypes
+	// sites are those of the file's devices that are registered.
+	sites map[string]jobdef.Site
+	// zone is the request's, and may be empty.
+	zone    string
+	prune   bool
+	works   map[string]*deviceWorks
 	summary *importfile.Summary
 }
 
-// NewPlan returns an empty plan for the file that was read from upload.
-func NewPlan(upload *apiv1.Upload, file *spreadsheet.Table, types jobdef.CommandTypes) *Plan {
-	return &Plan{file: file, types: types, summary: importfile.NewSummary(upload, Form)}
+// NewPlan returns an empty plan for the file that was read from the request. sites has those of its devices that are
+// registered.
+func NewPlan(request *automationv1.ImportJobsRequest, file *spreadsheet.Table, types jobdef.CommandTypes, sites map[string]jobdef.Site) *Plan {
+	return &Plan{
+		file: file, types: types, sites: sites, zone: request.GetTimezone(), prune: request.GetPrune(),
+		works: map[string]*deviceWorks{}, summary: importfile.NewSummary(request.GetUpload(), Form),
+	}
 }
 
-func (p *Plan) create(row int32, job *jobdef.Job) {
+func (p *Plan) create(cells spreadsheet.Row, job *jobdef.Job) {
+	if _, registered := p.sites[job.DeviceID]; !registered && p.works[job.DeviceID] == nil {
+		p.summary.Register(job.DeviceID)
+	}
+
 	p.Creates = append(p.Creates, job)
+	p.addWork(cells, nil, job)
 
-	p.summary.Create(importedJob(row, job), func() []string {
-		created := jobdef.Encode(job)
-
-		return formatJobRow(created, zoneOf(created))
-	})
+	p.summary.Create(importedJob(cells.Number(), job), func() []string { return formatJobRow(job, zoneOf(job)) })
+	p.summary.Cover(job.Schedule().Position, job.Timezone, job.TimezoneFromDevice)
 }
 
 // change leaves the job alone if its next version would be no different.
-func (p *Plan) change(row int32, old, job *jobdef.Job) {
-	after := jobdef.Encode(job)
+func (p *Plan) change(cells spreadsheet.Row, old, job *jobdef.Job) {
+	listed, zone := importedJob(cells.Number(), job), zoneOf(job)
 
-	if p.summary.Change(importedJob(row, job), job.Version, formatJobRow(jobdef.Encode(old), zoneOf(after)), formatJobRow(after, zoneOf(after))) {
-		p.Changes = append(p.Changes, job)
+	if !p.summary.Change(listed, job.Version, formatJobRow(old, zone), formatJobRow(job, zone)) {
+		return
+	}
+
+	p.Changes = append(p.Changes, job)
+	p.summary.Cover(job.Schedule().Position, job.Timezone, job.TimezoneFromDevice)
+
+	if job.Schedule() != old.Schedule() || job.CommandType != old.CommandType || subjectOf(job, p.types) != subjectOf(old, p.types) {
+		p.addWork(cells, old, job)
 	}
 }
 
 // Len is how many jobs are to be written.
 func (p *Plan) Len() int {
-	return len(p.Creates) + len(p.Changes)
+	return len(p.Creates) + len(p.Changes) + len(p.Deletes)
 }
 
-// Etag differs if the file does, or the jobs that it creates and changes.
+// Etag differs if the file does, or the jobs that it creates, changes and deletes.
 func (p *Plan) Etag() string {
 	return p.summary.Etag()
 }
