@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dakik-dev/dakik/ent/device"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/jobfile"
@@ -96,17 +95,9 @@ func checkImportedDevices(ctx context.Context, tx *postgres.Tx, matcher *jobfile
 
 	matcher.RefuseDevices(refused)
 
-	sites := map[string]jobdef.Site{}
-
-	for some := range slices.Chunk(matcher.Devices(), importBatch) {
-		devices, err := store.ListDevices(ctx, tx, len(some), device.IDIn(some...))
-		if err != nil {
-			return nil, err
-		}
-
-		for _, found := range devices {
-			sites[found.ID] = jobdef.Site{Timezone: found.Timezone, Latitude: found.Latitude, Longitude: found.Longitude}
-		}
+	sites, err := store.LoadSites(ctx, tx, matcher.Devices())
+	if err != nil {
+		return nil, err
 	}
 
 	// Only a caller with no limit can have new devices left, and that one may see all the others.

@@ -117,7 +117,7 @@ func (m *Matcher) Rows() []*Row {
 		}
 
 		if !row.cells.Bad() {
-			m.matchByID(row)
+			m.matchByID(row, namesakes)
 		}
 	}
 

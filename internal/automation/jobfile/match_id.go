@@ -59,9 +59,13 @@ func (m *Matcher) dropOwnNumbers(rows []*Row) {
 
 // matchByID leaves a row that was copied with its id to be a new job. The copy is the one on another device, or else
 // the one with another name, or else the later one.
-func (m *Matcher) matchByID(row *Row) {
+func (m *Matcher) matchByID(row *Row, byName map[jobKey][]*Row) {
 	job := m.jobs[row.ref.id]
 	if job == nil || job.key.deviceID != row.key.deviceID || row.ref.isExported() && row.ref != job.ref {
+		return
+	}
+
+	if row.ref.isBare() && row.key != job.key && len(byName[job.key]) > 0 {
 		return
 	}
 

@@ -38,8 +38,12 @@ type importTable struct {
 	// heading and subject are the cells that say what a row is about. The last is its name.
 	heading []string
 	subject func(*automationv1.ImportedJob) []string
-	// created describes one value of a row that creates something, or leaves it out.
+	// created describes one value of something that is created or left out. It is empty for one that is not shown.
 	created func(*automationv1.ColumnChange) string
+	// prune says that what the file leaves out is deleted.
+	prune bool
+	// note, unless it is nil, says what else the user should know of a summary.
+	note func(*automationv1.ImportSummary)
 }
 
 // followImport notes an import's progress, and shows its summary or why the file was refused.
@@ -54,6 +58,11 @@ func followImport[Update importUpdate](server *remote.Server, updates iter.Seq2[
 	}
 
 	transfer.NoteReport(server.Printer, summary.GetReport())
+
+	if table.note != nil {
+		table.note(summary)
+	}
+
 	server.NoteDryRun(dryRun)
 
 	return server.Show(summary, table.details(summary, dryRun))
@@ -105,7 +114,7 @@ func (t importTable) details(summary *automationv1.ImportSummary, dryRun bool) (
 	listed := func(action string, jobs []*automationv1.ImportedJob, count int32, text func(*automationv1.ColumnChange) string) {
 		for _, job := range jobs {
 			rows = append(rows, slices.Concat(
-				[]string{format.Int(job.GetRow()), action}, t.subject(job), []string{format.Join("; ", list.Map(job.GetChanges(), text)...)}))
+				[]string{format.OrDash(format.ID(int64(job.GetRow()))), action}, t.subject(job), []string{format.Join("; ", list.Map(job.GetChanges(), text)...)}))
 		}
 
 		if more := int(count) - len(jobs); more > 0 {
@@ -117,6 +126,13 @@ func (t importTable) details(summary *automationv1.ImportSummary, dryRun bool) (
 	listed("change", summary.GetChanged(), summary.GetChangedCount(), func(change *automationv1.ColumnChange) string {
 		return fmt.Sprintf("%s: %s → %s", change.GetColumn(), format.OrDash(change.GetBefore()), format.OrDash(change.GetAfter()))
 	})
+
+	action, total := "left out", "Left out"
+	if t.prune {
+		action, total = "delete", "Deleted"
+	}
+
+	listed(action, summary.GetLeftOut(), summary.GetLeftOutCount(), t.created)
 
 	if len(rows) > 0 {
 		rows = slices.Concat(output.Table{slices.Concat([]string{"ROW", "ACTION"}, t.heading, []string{"DETAIL"})}, rows, output.Table{nil})
@@ -130,6 +146,7 @@ func (t importTable) details(summary *automationv1.ImportSummary, dryRun bool) (
 		{"Created", format.Int(summary.GetCreatedCount())},
 		{"Changed", format.Int(summary.GetChangedCount()) + format.If(columns != "", " ("+columns+")")},
 		{"Unchanged", format.Int(summary.GetUnchangedCount())},
+		{total, format.If(t.prune || summary.GetLeftOutCount() > 0, format.Int(summary.GetLeftOutCount()))},
 		{"Etag", format.If(dryRun, summary.GetEtag())},
 	})...)
 }
