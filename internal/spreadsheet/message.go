@@ -21,6 +21,9 @@ const (
 	NobodyLeft        = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_NOBODY_LEFT
 	MayHaveDied       = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_MAY_HAVE_DIED
 	ConflictingStatus = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_CONFLICTING_STATUS
+
+	RepeatsLeftOutJob  = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_REPEATS_LEFT_OUT_JOB
+	JobOfAnotherDevice = apiv1.TableFaultCause_TABLE_FAULT_CAUSE_JOB_OF_ANOTHER_DEVICE
 )
 
 const (
@@ -125,6 +128,14 @@ var templates = map[apiv1.TableFaultCause]struct{ message, remedy string }{
 	RepeatedRow:    {"it repeats another row", "delete or change one of the two"},
 	SeveralMatches: {"it matches more than one that exists", "rename or delete all but one of those"},
 	invalidValue:   {"it is refused", "correct the cell"},
+	RepeatsLeftOutJob: {
+		"it repeats the device, schedule and command of a job that the file leaves out",
+		"give the row that job's name, or rename the job in an export; or delete the jobs that the file leaves out (--prune)",
+	},
+	JobOfAnotherDevice: {
+		"the row creates a job, and the job with this id stays on its own device",
+		"if you meant to move that job, delete it",
+	},
 	NoUsableAddress: {
 		"there is no usable address, so the person will be listed as excluded",
 		"correct the address, and upload again",

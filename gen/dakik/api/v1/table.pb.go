@@ -225,6 +225,10 @@ const (
 	TableFaultCause_TABLE_FAULT_CAUSE_UNREAD_COLUMN TableFaultCause = 41
 	// A warning: the cell of the column `deceased` is neither a yes nor a no, and the person is left out of the roster.
 	TableFaultCause_TABLE_FAULT_CAUSE_MAY_HAVE_DIED TableFaultCause = 42
+	// The row has the device, the schedule and the command of a job that the file leaves out, which `FaultyCell.detail` names.
+	TableFaultCause_TABLE_FAULT_CAUSE_REPEATS_LEFT_OUT_JOB TableFaultCause = 43
+	// A warning: the row creates a job, and its id is that of another device's job, which stays. `FaultyCell.detail` names it.
+	TableFaultCause_TABLE_FAULT_CAUSE_JOB_OF_ANOTHER_DEVICE TableFaultCause = 44
 )
 
 // Enum value maps for TableFaultCause.
@@ -273,6 +277,8 @@ var (
 		40: "TABLE_FAULT_CAUSE_CONFLICTING_STATUS",
 		41: "TABLE_FAULT_CAUSE_UNREAD_COLUMN",
 		42: "TABLE_FAULT_CAUSE_MAY_HAVE_DIED",
+		43: "TABLE_FAULT_CAUSE_REPEATS_LEFT_OUT_JOB",
+		44: "TABLE_FAULT_CAUSE_JOB_OF_ANOTHER_DEVICE",
 	}
 	TableFaultCause_value = map[string]int32{
 		"TABLE_FAULT_CAUSE_UNSPECIFIED":            0,
@@ -318,6 +324,8 @@ var (
 		"TABLE_FAULT_CAUSE_CONFLICTING_STATUS":     40,
 		"TABLE_FAULT_CAUSE_UNREAD_COLUMN":          41,
 		"TABLE_FAULT_CAUSE_MAY_HAVE_DIED":          42,
+		"TABLE_FAULT_CAUSE_REPEATS_LEFT_OUT_JOB":   43,
+		"TABLE_FAULT_CAUSE_JOB_OF_ANOTHER_DEVICE":  44,
 	}
 )
 
@@ -979,7 +987,7 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\tSeparator\x12\x19\n" +
 	"\x15SEPARATOR_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEPARATOR_COMMA\x10\x01\x12\x17\n" +
-	"\x13SEPARATOR_SEMICOLON\x10\x02*\xc8\f\n" +
+	"\x13SEPARATOR_SEMICOLON\x10\x02*\xa1\r\n" +
 	"\x0fTableFaultCause\x12!\n" +
 	"\x1dTABLE_FAULT_CAUSE_UNSPECIFIED\x10\x00\x12\x1d\n" +
 	"\x19TABLE_FAULT_CAUSE_NO_ROWS\x10\x01\x12!\n" +
@@ -1024,7 +1032,9 @@ const file_dakik_api_v1_table_proto_rawDesc = "" +
 	"\x1dTABLE_FAULT_CAUSE_NOBODY_LEFT\x10'\x12(\n" +
 	"$TABLE_FAULT_CAUSE_CONFLICTING_STATUS\x10(\x12#\n" +
 	"\x1fTABLE_FAULT_CAUSE_UNREAD_COLUMN\x10)\x12#\n" +
-	"\x1fTABLE_FAULT_CAUSE_MAY_HAVE_DIED\x10*B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
+	"\x1fTABLE_FAULT_CAUSE_MAY_HAVE_DIED\x10*\x12*\n" +
+	"&TABLE_FAULT_CAUSE_REPEATS_LEFT_OUT_JOB\x10+\x12+\n" +
+	"'TABLE_FAULT_CAUSE_JOB_OF_ANOTHER_DEVICE\x10,B3Z1github.com/dakik-dev/dakik/gen/dakik/api/v1;apiv1b\x06proto3"
 
 var (
 	file_dakik_api_v1_table_proto_rawDescOnce sync.Once

@@ -920,7 +920,8 @@ type ImportJobsRequest struct {
 	Etag string `protobuf:"bytes,3,opt,name=etag,proto3" json:"etag,omitempty"`
 	// Deletes the jobs of the file's devices that have no row.
 	Prune bool `protobuf:"varint,4,opt,name=prune,proto3" json:"prune,omitempty"`
-	// The IANA zone of the new jobs for which neither the row nor the device gives one. Default `UTC`.
+	// The IANA zone of the jobs for which neither the row nor the device gives one. Default `UTC`. A stored job that follows
+	// its device's zone goes on doing so.
 	Timezone      string `protobuf:"bytes,5,opt,name=timezone,proto3" json:"timezone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

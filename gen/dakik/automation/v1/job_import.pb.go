@@ -162,19 +162,19 @@ type ImportSummary struct {
 	Changed []*ImportedJob `protobuf:"bytes,5,rep,name=changed,proto3" json:"changed,omitempty"`
 	// For each column, in how many jobs it changes.
 	ChangedColumns map[string]int32 `protobuf:"bytes,6,rep,name=changed_columns,json=changedColumns,proto3" json:"changed_columns,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	// Stands for the file, and for what it creates and changes. Send it back to apply only what a dry run showed.
+	// Stands for the file, and for what it creates, changes and deletes. Send it back to apply only what a dry run showed.
 	Etag string `protobuf:"bytes,7,opt,name=etag,proto3" json:"etag,omitempty"`
 	// How the file was read.
 	Report *v1.TableReport `protobuf:"bytes,8,opt,name=report,proto3" json:"report,omitempty"`
 	// For jobs, how many of the file's devices' jobs have no row. With `prune` they are deleted.
 	LeftOutCount int32 `protobuf:"varint,9,opt,name=left_out_count,json=leftOutCount,proto3" json:"left_out_count,omitempty"`
-	// The first 100 of those.
+	// The first 100 of those. They have no `row`, and their values are the `before` of their `changes`.
 	LeftOut []*ImportedJob `protobuf:"bytes,10,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
 	// For jobs, how many of the file's devices are not registered yet.
 	NewDeviceCount int32 `protobuf:"varint,11,opt,name=new_device_count,json=newDeviceCount,proto3" json:"new_device_count,omitempty"`
 	// The first 100 of those.
 	NewDeviceIds []string `protobuf:"bytes,12,rep,name=new_device_ids,json=newDeviceIds,proto3" json:"new_device_ids,omitempty"`
-	// How many new jobs would be read in UTC, since neither their row, their device nor the request gives a zone.
+	// How many jobs get UTC, since neither their row, their device nor the request gives a zone.
 	ZonelessCount int32 `protobuf:"varint,13,opt,name=zoneless_count,json=zonelessCount,proto3" json:"zoneless_count,omitempty"`
 	// For a dry run of jobs, the coming week of the file's devices and of those that share a limit with them. Unset if
 	// nothing changes, or if that is too much to work out.

@@ -131,6 +131,15 @@ export const en = {
       what: "The row stands for the same thing as another.",
       remedy: "Delete or change one of the two.",
     },
+    REPEATS_LEFT_OUT_JOB: {
+      what: "The row repeats the device, schedule and command of a job that the file leaves out.",
+      remedy:
+        "Give the row that job's name, or rename the job in an export. Or choose to delete the jobs that the file leaves out.",
+    },
+    JOB_OF_ANOTHER_DEVICE: {
+      what: "The row creates a job, and the job with this id stays on its own device.",
+      remedy: "If you meant to move that job, delete it.",
+    },
     SEVERAL_MATCHES: {
       what: "The row matches more than one existing entry.",
       remedy: "Rename or delete all but one of those.",

@@ -131,6 +131,15 @@ export const tr: typeof en = {
       what: "Bu satır, başka bir satırla aynı kaydı gösteriyor.",
       remedy: "İkisinden birini silin ya da değiştirin.",
     },
+    REPEATS_LEFT_OUT_JOB: {
+      what: "Satırın cihazı, zamanlaması ve komutu, dosyada olmayan bir görevinkiyle aynı.",
+      remedy:
+        "Satıra o görevin adını verin ya da görevin adını dışa aktardığınız dosyada değiştirin. Dosyada olmayan görevleri silmeyi de seçebilirsiniz.",
+    },
+    JOB_OF_ANOTHER_DEVICE: {
+      what: "Satır yeni bir görev oluşturur; bu kimliğe sahip görev kendi cihazında kalır.",
+      remedy: "Amacınız o görevi taşımaksa eskisini silin.",
+    },
     SEVERAL_MATCHES: {
       what: "Satır, birden çok mevcut kayıtla eşleşiyor.",
       remedy: "Biri dışındakileri silin ya da yeniden adlandırın.",

@@ -542,7 +542,8 @@ export type ImportJobsRequest = Message<"dakik.automation.v1.ImportJobsRequest">
   prune: boolean;
 
   /**
-   * The IANA zone of the new jobs for which neither the row nor the device gives one. Default `UTC`.
+   * The IANA zone of the jobs for which neither the row nor the device gives one. Default `UTC`. A stored job that follows
+   * its device's zone goes on doing so.
    *
    * @generated from field: string timezone = 5;
    */

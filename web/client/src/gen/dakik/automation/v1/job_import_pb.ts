@@ -100,7 +100,7 @@ export type ImportSummary = Message<"dakik.automation.v1.ImportSummary"> & {
   changedColumns: { [key: string]: number };
 
   /**
-   * Stands for the file, and for what it creates and changes. Send it back to apply only what a dry run showed.
+   * Stands for the file, and for what it creates, changes and deletes. Send it back to apply only what a dry run showed.
    *
    * @generated from field: string etag = 7;
    */
@@ -121,7 +121,7 @@ export type ImportSummary = Message<"dakik.automation.v1.ImportSummary"> & {
   leftOutCount: number;
 
   /**
-   * The first 100 of those.
+   * The first 100 of those. They have no `row`, and their values are the `before` of their `changes`.
    *
    * @generated from field: repeated dakik.automation.v1.ImportedJob left_out = 10;
    */
@@ -142,7 +142,7 @@ export type ImportSummary = Message<"dakik.automation.v1.ImportSummary"> & {
   newDeviceIds: string[];
 
   /**
-   * How many new jobs would be read in UTC, since neither their row, their device nor the request gives a zone.
+   * How many jobs get UTC, since neither their row, their device nor the request gives a zone.
    *
    * @generated from field: int32 zoneless_count = 13;
    */
