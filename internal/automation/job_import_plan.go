@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/api/scope"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/jobfile"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -29,13 +31,12 @@ func (s *Service) planImport(
 		return nil, err
 	}
 
-	for some := range slices.Chunk(matcher.Devices(), importBatch) {
-		if err := store.EachJobToMatch(ctx, tx, some, matcher.AddJob); err != nil {
-			return nil, err
-		}
+	rows, err := matchRows(ctx, tx, matcher)
+	if err != nil {
+		return nil, err
 	}
 
-	plan, rows, done := jobfile.NewPlan(request, file, catalog.Types, sites), matcher.Rows(), 0
+	plan, done := jobfile.NewPlan(request, file, catalog.Types, sites), 0
 
 	for some := range slices.Chunk(rows, importBatch) {
 		progress(automationv1.ImportStage_IMPORT_STAGE_CHECKING, done, len(rows))
@@ -67,6 +68,35 @@ func (s *Service) planImport(
 	}
 
 	return plan, file.Err()
+}
+
+// matchRows finds the job that each row stands for, among those of the caller's devices.
+func matchRows(ctx context.Context, tx *postgres.Tx, matcher *jobfile.Matcher) ([]*jobfile.Row, error) {
+	for some := range slices.Chunk(matcher.Devices(), importBatch) {
+		if err := store.EachJobToMatch(ctx, tx, some, matcher.AddJob); err != nil {
+			return nil, err
+		}
+	}
+
+	rows := matcher.Rows()
+
+	for ids := range slices.Chunk(matcher.IDsElsewhere(), importBatch) {
+		inScope, err := store.JobsInScope(ctx, tx, scope.From(ctx), true)
+		if err != nil {
+			return nil, err
+		}
+
+		jobs, err := store.ListJobs(ctx, tx, len(ids), job.IDIn(ids...), inScope)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, found := range jobs {
+			matcher.AddJobElsewhere(found)
+		}
+	}
+
+	return rows, nil
 }
 
 func (s *Service) loadGuarded(ctx context.Context, tx *postgres.Tx, ids []int64) (map[int64]*jobdef.Job, labelsGuard, error) {

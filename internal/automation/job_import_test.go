@@ -341,13 +341,13 @@ func TestARowStandsForExactlyOneLiveJob(t *testing.T) {
 
 func TestARetypedNameDoublesNoJob(t *testing.T) {
 	f := newFixture(t)
-	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;Zone 1-2"+daily), 2, 0, 0)
+	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;Zone 1-2;cron;0 8 * * *;RESTART"), 2, 0, 0)
 
 	faults := f.faults(sheet(essentials, "pump;IŞIKLI TARLA"+daily, "pump;Isikli tarla"+daily))
 	require.Contains(t, faults["2 name"], "would double job 1")
 	require.Contains(t, faults["3 name"], "would double job 1")
 
-	f.imports(sheet(essentials, "well;IŞIKLI TARLA"+daily, "pump;Zone 12"+daily), 2, 0, 0)
+	f.imports(sheet(essentials, "well;IŞIKLI TARLA"+daily, "pump;Zone 12;cron;0 7 * * *;RESTART"), 2, 0, 0)
 
 	// A file that has both means both.
 	f.imports(sheet(essentials, "pump;Işıklı tarla"+daily, "pump;IŞIKLI TARLA"+daily), 1, 0, 1)

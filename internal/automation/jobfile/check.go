@@ -112,7 +112,9 @@ func (c jobCells) saysFinished() bool {
 func (c jobCells) addJobError(err error) {
 	if invalid, ok := errors.AsType[*apierror.Error](err); ok {
 		for _, violation := range invalid.Violations {
-			violation.Field = strings.Replace(violation.GetField(), "retry.delays", "retry_delays", 1)
+			if violation.Field = strings.Replace(violation.GetField(), "retry.delays", "retry_delays", 1); violation.GetField() == "location" {
+				violation.Field = "latitude"
+			}
 		}
 	}
 

@@ -31,7 +31,7 @@ var Form = spreadsheet.Form{
 	{Name: "max_lateness", Aliases: []string{"may be late by", "gecikme sınırı"}},
 	{Name: "backlog", Aliases: []string{"birikenler"}},
 	{Name: "finished", Aliases: []string{"sona erdi"}},
-	{Name: "window", Aliases: []string{"daily window", "time window", "saat aralığı", "zaman aralığı"}},
+	{Name: "window", Aliases: []string{"daily window", "time window", "saat aralığı", "günlük saat aralığı", "zaman aralığı"}},
 	importfile.Latitude,
 	importfile.Longitude,
 	{Name: "device_timezone", Aliases: []string{"device's time zone", "cihazın saat dilimi"}},

@@ -2,6 +2,7 @@ package jobfile
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
@@ -41,8 +42,7 @@ func (p *Plan) LeaveOut(job *jobdef.Job, check ChangeCheck, now time.Time) {
 
 	for _, repeat := range p.repeatsOf(job, now) {
 		if !p.prune {
-			repeat.cells.Refuse("name", fmt.Errorf("it repeats the device, schedule and command of job %d (%.60q), which the file leaves out, "+
-				"so both would run; to rename that job, edit an export, or replace it by deleting the left-out jobs (--prune)", job.ID, job.Name))
+			repeat.cells.Note("name", spreadsheet.Fault{Cause: spreadsheet.RepeatsLeftOutJob, Detail: describe(job)})
 		} else if err := check(job, repeat.job); err != nil {
 			repeat.cells.Refuse("", err)
 		}
@@ -82,4 +82,9 @@ func (p *Plan) repeatsOf(job *jobdef.Job, now time.Time) (found []newWork) {
 	}
 
 	return found
+}
+
+// describe names a job in a fault, in words that need no translation.
+func describe(job *jobdef.Job) string {
+	return fmt.Sprintf("jobs/%d (%s)", job.ID, strings.TrimSuffix(job.DeviceID+", "+job.Name, ", "))
 }

@@ -54,11 +54,13 @@ type Matcher struct {
 	devices []string
 	jobs    map[int64]*storedJob
 	byKey   map[jobKey][]*storedJob
+	// elsewhere has the rows of IDsElsewhere.
+	elsewhere map[reference]*Row
 }
 
 // NewMatcher returns the matcher of a file. prune says that the jobs which it leaves out are to be deleted.
 func NewMatcher(file *spreadsheet.Table, prune bool) *Matcher {
-	m := &Matcher{prune: prune, jobs: map[int64]*storedJob{}, byKey: map[jobKey][]*storedJob{}}
+	m := &Matcher{prune: prune, jobs: map[int64]*storedJob{}, byKey: map[jobKey][]*storedJob{}, elsewhere: map[reference]*Row{}}
 
 	for cells := range file.Rows() {
 		cells.Require("device_id")
@@ -93,7 +95,7 @@ func (m *Matcher) RefuseDevices(refused map[string]error) {
 // AddJob offers a stored job to the rows. Those of one device must come in the order of their ids.
 func (m *Matcher) AddJob(job *jobdef.Job) {
 	stored := &storedJob{
-		key: keyOf(job.DeviceID, job.Name), ref: reference{job.ID, job.CreatedAt.UnixMicro()},
+		key: keyOf(job.DeviceID, job.Name), ref: referenceTo(job),
 		expr: job.ScheduleExpr, commandType: job.CommandType, payload: string(job.CommandPayload),
 	}
 

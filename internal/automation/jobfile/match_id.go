@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
@@ -28,6 +29,10 @@ func referenceOf(cells spreadsheet.Row) (ref reference) {
 	ref.id = id
 
 	return ref
+}
+
+func referenceTo(job *jobdef.Job) reference {
+	return reference{job.ID, job.CreatedAt.UnixMicro()}
 }
 
 func (r reference) isExported() bool {
@@ -57,24 +62,46 @@ func (m *Matcher) dropOwnNumbers(rows []*Row) {
 	}
 }
 
-// matchByID leaves a row that was copied with its id to be a new job. The copy is the one on another device, or else
-// the one with another name, or else the later one.
+// matchByID leaves a row that was copied with its id to be a new job. byName has all the rows.
 func (m *Matcher) matchByID(row *Row, byName map[jobKey][]*Row) {
 	job := m.jobs[row.ref.id]
-	if job == nil || job.key.deviceID != row.key.deviceID || row.ref.isExported() && row.ref != job.ref {
-		return
-	}
 
-	if row.ref.isBare() && row.key != job.key && len(byName[job.key]) > 0 {
-		return
-	}
+	switch {
+	case job == nil || job.key.deviceID != row.key.deviceID:
+	case row.ref.isExported() && row.ref != job.ref:
+	case row.ref.isBare() && row.key != job.key && len(byName[job.key]) > 0:
+	case job.row != nil && !m.isOriginal(row, job.row, job):
+	default:
+		if job.row != nil {
+			job.row.release()
+		}
 
-	if job.row != nil && job.row.key != job.key && row.key == job.key {
-		job.row.release()
-	}
-
-	if job.row == nil {
 		row.take(job)
 		row.unsure = row.ref.isBare() && row.key.loosely() != job.key.loosely()
+	}
+}
+
+// isOriginal reports whether an earlier row with the same id is the copy. The original has kept the job's name, or else
+// the copy has the name of the job that it created before.
+func (m *Matcher) isOriginal(row, earlier *Row, job *storedJob) bool {
+	return earlier.key != job.key && (row.key == job.key || len(m.byKey[earlier.key]) > 0 && len(m.byKey[row.key]) == 0)
+}
+
+// IDsElsewhere returns the ids in the rows that create a job, unless a job of the file's devices has them. Call it
+// after Rows.
+func (m *Matcher) IDsElsewhere() (ids []int64) {
+	for _, row := range m.rows {
+		if row.isUnmatched() && row.ref.isExported() && m.jobs[row.ref.id] == nil {
+			ids, m.elsewhere[row.ref] = append(ids, row.ref.id), row
+		}
+	}
+
+	return ids
+}
+
+// AddJobElsewhere warns of a job with one of those ids. Whoever changed its row's device may think that it has moved.
+func (m *Matcher) AddJobElsewhere(job *jobdef.Job) {
+	if row := m.elsewhere[referenceTo(job)]; row != nil {
+		row.cells.Warn("id", spreadsheet.Fault{Cause: spreadsheet.JobOfAnotherDevice, Detail: describe(job)})
 	}
 }

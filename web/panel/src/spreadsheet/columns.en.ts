@@ -8,22 +8,22 @@ export const en = {
     },
     name: {
       header: "Name",
-      hint: "Required. With the device, it tells which job is meant.",
+      hint: "Required. In a row with no job ID, it tells with the device which job is meant.",
       example: "Morning watering",
     },
     schedule_type: {
       header: "Schedule type",
-      hint: "cron, interval or once. A new job needs it.",
+      hint: "cron, interval, once, sun or rrule. A new job needs it.",
       example: "cron",
     },
     schedule_expr: {
       header: "Schedule",
-      hint: "A cron expression (minute, hour, day, month, weekday), a period such as 12h, or a date and time. A new job needs it.",
+      hint: "A cron expression (minute, hour, day, month, weekday), a period such as 12h, a date and time, sunrise-30m, or a rule such as FREQ=DAILY;INTERVAL=3;BYHOUR=5. A new job needs it.",
       example: "0 6 * * *",
     },
     timezone: {
       header: "Time zone",
-      hint: "The zone of the row's times. Default: UTC.",
+      hint: "The zone of the row's times. Default: the device's.",
       example: "Europe/Istanbul",
     },
     command_type: {
@@ -83,6 +83,30 @@ export const en = {
     finished: {
       header: "Finished",
       hint: "An export writes it, so that a job with no times left can be imported.",
+    },
+    window: {
+      header: "Daily window",
+      hint: "The time of day to which the job is confined, as in 22:00-06:00.",
+    },
+    latitude: {
+      header: "Latitude",
+      hint: "For a sun schedule, with the longitude. Default: the device's.",
+    },
+    longitude: {
+      header: "Longitude",
+      hint: "For a sun schedule, with the latitude. Default: the device's.",
+    },
+    device_timezone: {
+      header: "Device's time zone",
+      hint: "An export writes it. It is used only if the row and the device have no zone.",
+    },
+    id: {
+      header: "Job ID",
+      hint: "An export writes it. Leave it as it is, and you can rename the job.",
+    },
+    created_at: {
+      header: "Created at",
+      hint: "An export writes it. It tells this server's ids from another's, so leave it as it is.",
     },
   },
   devices: {

@@ -9,22 +9,22 @@ export const tr: typeof en = {
     },
     name: {
       header: "Ad",
-      hint: "Zorunlu. Cihazla birlikte, hangi görevin kastedildiğini belirler.",
+      hint: "Zorunlu. Görev kimliği olmayan satırda, cihazla birlikte hangi görevin kastedildiğini belirler.",
       example: "Sabah sulaması",
     },
     schedule_type: {
       header: "Zamanlama türü",
-      hint: "cron, aralık ya da bir kez. Yeni görev için gerekir.",
+      hint: "cron, aralık, bir kez, güneşe göre ya da kural. Yeni görev için gerekir.",
       example: "cron",
     },
     schedule_expr: {
       header: "Zamanlama",
-      hint: "Cron ifadesi (dakika, saat, gün, ay, haftanın günü), 12h gibi bir süre ya da tarih ve saat. Yeni görev için gerekir.",
+      hint: "Cron ifadesi (dakika, saat, gün, ay, haftanın günü), 12h gibi bir süre, tarih ve saat, sunrise-30m ya da FREQ=DAILY;INTERVAL=3;BYHOUR=5 gibi bir kural. Yeni görev için gerekir.",
       example: "0 6 * * *",
     },
     timezone: {
       header: "Saat dilimi",
-      hint: "Satırdaki saatlerin dilimi. Varsayılan: UTC.",
+      hint: "Satırdaki saatlerin dilimi. Varsayılan: cihazınki.",
       example: "Europe/Istanbul",
     },
     command_type: {
@@ -84,6 +84,30 @@ export const tr: typeof en = {
     finished: {
       header: "Sona erdi",
       hint: "Zamanı kalmamış görevler de içe aktarılabilsin diye dışa aktarırken yazılır.",
+    },
+    window: {
+      header: "Günlük saat aralığı",
+      hint: "Görevin çalışabileceği saatler; 22:00-06:00 gibi.",
+    },
+    latitude: {
+      header: "Enlem",
+      hint: "Güneşe göre zamanlama için, boylamla birlikte. Varsayılan: cihazınki.",
+    },
+    longitude: {
+      header: "Boylam",
+      hint: "Güneşe göre zamanlama için, enlemle birlikte. Varsayılan: cihazınki.",
+    },
+    device_timezone: {
+      header: "Cihazın saat dilimi",
+      hint: "Dışa aktarırken yazılır. Yalnızca satırın da cihazın da saat dilimi yoksa kullanılır.",
+    },
+    id: {
+      header: "Görev kimliği",
+      hint: "Dışa aktarırken yazılır. Olduğu gibi bırakırsanız görevin adını değiştirebilirsiniz.",
+    },
+    created_at: {
+      header: "Oluşturulma zamanı",
+      hint: "Dışa aktarırken yazılır. Bu sunucunun kimliklerini başkalarınınkinden ayırır; olduğu gibi bırakın.",
     },
   },
   devices: {
