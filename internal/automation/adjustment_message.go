@@ -24,7 +24,7 @@ func decodeAdjustment(message *automationv1.Adjustment, now time.Time) (*ent.Adj
 		StartsAt:  *cmp.Or(startsAt, &now),
 		Until:     until,
 		CreatedAt: now,
-	}, checkPeriod(startsAt, until, until != nil && !until.After(now))
+	}, checkUntil(startsAt, until, until != nil && !until.After(now))
 }
 
 func encodeAdjustment(row *ent.Adjustment, now time.Time) *automationv1.Adjustment {

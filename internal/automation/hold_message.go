@@ -50,7 +50,7 @@ func (s *Service) decodeHold(ctx context.Context, message *automationv1.Hold, ty
 		CreatedAt:   now,
 	}
 
-	if err := checkPeriod(row.StartsAt, row.Until, s.ended(row, now)); err != nil {
+	if err := checkUntil(row.StartsAt, row.Until, s.ended(row, now)); err != nil {
 		return nil, err
 	}
 
@@ -72,8 +72,8 @@ func (s *Service) decodeHold(ctx context.Context, message *automationv1.Hold, ty
 	return row, err
 }
 
-// checkPeriod refuses a hold or an adjustment that would never apply.
-func checkPeriod(startsAt, until *time.Time, over bool) error {
+// checkUntil refuses a hold or an adjustment that would never apply.
+func checkUntil(startsAt, until *time.Time, over bool) error {
 	switch {
 	case startsAt != nil && until != nil && !until.After(*startsAt):
 		return apierror.Invalid("until", "%s is not after the start, %s", until.Format(time.RFC3339), startsAt.Format(time.RFC3339))

@@ -124,13 +124,13 @@ func (c *holdCreateCommand) timedHold() (*automationv1.Hold, error) {
 		return nil, errors.New("--wait cannot go with --from; once the hold has started, follow it with dakik hold get ID --wait")
 	}
 
-	hold.StartsAt, hold.Until, err = parsePeriod(c.From, c.Until, c.Timezone)
+	hold.StartsAt, hold.Until, err = parseFromUntil(c.From, c.Until, c.Timezone)
 
 	return hold, err
 }
 
-// parsePeriod reads --from and --until, where a date is included whole.
-func parsePeriod(from, until *string, zone string) (start, end *timestamppb.Timestamp, err error) {
+// parseFromUntil reads --from and --until, where a date is included whole.
+func parseFromUntil(from, until *string, zone string) (start, end *timestamppb.Timestamp, err error) {
 	start, startErr := arg.ParseTime("--from", from, zone, schedule.StartOfDay)
 	end, endErr := arg.ParseTime("--until", until, zone, schedule.EndOfDay)
 
