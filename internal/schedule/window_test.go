@@ -46,6 +46,7 @@ func TestAWindowsNextOpening(t *testing.T) {
 		"the second pass": {"02:10-02:50", "2026-10-25T02:20:00+01:00", "2026-10-26T02:10:00+01:00 2026-10-26T02:50:00+01:00"},
 	} {
 		opens, closes := test.window.Next(at(test.instant), berlin)
-		require.Equal(t, times(test.want), []time.Time{opens, closes}, name)
+		got := []time.Time{opens, closes}
+		require.Equal(t, times(test.want), got, name)
 	}
 }
