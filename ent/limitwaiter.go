@@ -25,6 +25,8 @@ type LimitWaiter struct {
 	RunID int64 `json:"run_id,omitempty"`
 	// DeviceID holds the value of the "device_id" field.
 	DeviceID string `json:"device_id,omitempty"`
+	// Its device has the place already, so it may go although the group is full.
+	HasPlace bool `json:"has_place,omitempty"`
 	// Origin holds the value of the "origin" field.
 	Origin string `json:"origin,omitempty"`
 	// Priority holds the value of the "priority" field.
@@ -43,6 +45,8 @@ func (*LimitWaiter) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case limitwaiter.FieldHasPlace:
+			values[i] = new(sql.NullBool)
 		case limitwaiter.FieldID, limitwaiter.FieldLimitID, limitwaiter.FieldRunID, limitwaiter.FieldPriority, limitwaiter.FieldJobID:
 			values[i] = new(sql.NullInt64)
 		case limitwaiter.FieldGroupKey, limitwaiter.FieldDeviceID, limitwaiter.FieldOrigin:
@@ -93,6 +97,12 @@ func (_m *LimitWaiter) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field device_id", values[i])
 			} else if value.Valid {
 				_m.DeviceID = value.String
+			}
+		case limitwaiter.FieldHasPlace:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field has_place", values[i])
+			} else if value.Valid {
+				_m.HasPlace = value.Bool
 			}
 		case limitwaiter.FieldOrigin:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -171,6 +181,9 @@ func (_m *LimitWaiter) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("device_id=")
 	builder.WriteString(_m.DeviceID)
+	builder.WriteString(", ")
+	builder.WriteString("has_place=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HasPlace))
 	builder.WriteString(", ")
 	builder.WriteString("origin=")
 	builder.WriteString(_m.Origin)

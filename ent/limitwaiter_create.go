@@ -46,6 +46,12 @@ func (_c *LimitWaiterCreate) SetDeviceID(v string) *LimitWaiterCreate {
 	return _c
 }
 
+// SetHasPlace sets the "has_place" field.
+func (_c *LimitWaiterCreate) SetHasPlace(v bool) *LimitWaiterCreate {
+	_c.mutation.SetHasPlace(v)
+	return _c
+}
+
 // SetOrigin sets the "origin" field.
 func (_c *LimitWaiterCreate) SetOrigin(v string) *LimitWaiterCreate {
 	_c.mutation.SetOrigin(v)
@@ -122,6 +128,9 @@ func (_c *LimitWaiterCreate) check() error {
 	if _, ok := _c.mutation.DeviceID(); !ok {
 		return &ValidationError{Name: "device_id", err: errors.New(`ent: missing required field "LimitWaiter.device_id"`)}
 	}
+	if _, ok := _c.mutation.HasPlace(); !ok {
+		return &ValidationError{Name: "has_place", err: errors.New(`ent: missing required field "LimitWaiter.has_place"`)}
+	}
 	if _, ok := _c.mutation.Origin(); !ok {
 		return &ValidationError{Name: "origin", err: errors.New(`ent: missing required field "LimitWaiter.origin"`)}
 	}
@@ -179,6 +188,10 @@ func (_c *LimitWaiterCreate) createSpec() (*LimitWaiter, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.DeviceID(); ok {
 		_spec.SetField(limitwaiter.FieldDeviceID, field.TypeString, value)
 		_node.DeviceID = value
+	}
+	if value, ok := _c.mutation.HasPlace(); ok {
+		_spec.SetField(limitwaiter.FieldHasPlace, field.TypeBool, value)
+		_node.HasPlace = value
 	}
 	if value, ok := _c.mutation.Origin(); ok {
 		_spec.SetField(limitwaiter.FieldOrigin, field.TypeString, value)
@@ -274,6 +287,9 @@ func (u *LimitWaiterUpsertOne) UpdateNewValues() *LimitWaiterUpsertOne {
 		}
 		if _, exists := u.create.mutation.DeviceID(); exists {
 			s.SetIgnore(limitwaiter.FieldDeviceID)
+		}
+		if _, exists := u.create.mutation.HasPlace(); exists {
+			s.SetIgnore(limitwaiter.FieldHasPlace)
 		}
 		if _, exists := u.create.mutation.Origin(); exists {
 			s.SetIgnore(limitwaiter.FieldOrigin)
@@ -507,6 +523,9 @@ func (u *LimitWaiterUpsertBulk) UpdateNewValues() *LimitWaiterUpsertBulk {
 			}
 			if _, exists := b.mutation.DeviceID(); exists {
 				s.SetIgnore(limitwaiter.FieldDeviceID)
+			}
+			if _, exists := b.mutation.HasPlace(); exists {
+				s.SetIgnore(limitwaiter.FieldHasPlace)
 			}
 			if _, exists := b.mutation.Origin(); exists {
 				s.SetIgnore(limitwaiter.FieldOrigin)

@@ -24171,6 +24171,7 @@ type LimitWaiterMutation struct {
 	run_id        *int64
 	addrun_id     *int64
 	device_id     *string
+	has_place     *bool
 	origin        *string
 	priority      *int32
 	addpriority   *int32
@@ -24466,6 +24467,42 @@ func (m *LimitWaiterMutation) ResetDeviceID() {
 	m.device_id = nil
 }
 
+// SetHasPlace sets the "has_place" field.
+func (m *LimitWaiterMutation) SetHasPlace(b bool) {
+	m.has_place = &b
+}
+
+// HasPlace returns the value of the "has_place" field in the mutation.
+func (m *LimitWaiterMutation) HasPlace() (r bool, exists bool) {
+	v := m.has_place
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldHasPlace returns the old "has_place" field's value of the LimitWaiter entity.
+// If the LimitWaiter object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *LimitWaiterMutation) OldHasPlace(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldHasPlace is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldHasPlace requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldHasPlace: %w", err)
+	}
+	return oldValue.HasPlace, nil
+}
+
+// ResetHasPlace resets all changes to the "has_place" field.
+func (m *LimitWaiterMutation) ResetHasPlace() {
+	m.has_place = nil
+}
+
 // SetOrigin sets the "origin" field.
 func (m *LimitWaiterMutation) SetOrigin(s string) {
 	m.origin = &s
@@ -24720,7 +24757,7 @@ func (m *LimitWaiterMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *LimitWaiterMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.limit_id != nil {
 		fields = append(fields, limitwaiter.FieldLimitID)
 	}
@@ -24732,6 +24769,9 @@ func (m *LimitWaiterMutation) Fields() []string {
 	}
 	if m.device_id != nil {
 		fields = append(fields, limitwaiter.FieldDeviceID)
+	}
+	if m.has_place != nil {
+		fields = append(fields, limitwaiter.FieldHasPlace)
 	}
 	if m.origin != nil {
 		fields = append(fields, limitwaiter.FieldOrigin)
@@ -24764,6 +24804,8 @@ func (m *LimitWaiterMutation) Field(name string) (ent.Value, bool) {
 		return m.RunID()
 	case limitwaiter.FieldDeviceID:
 		return m.DeviceID()
+	case limitwaiter.FieldHasPlace:
+		return m.HasPlace()
 	case limitwaiter.FieldOrigin:
 		return m.Origin()
 	case limitwaiter.FieldPriority:
@@ -24791,6 +24833,8 @@ func (m *LimitWaiterMutation) OldField(ctx context.Context, name string) (ent.Va
 		return m.OldRunID(ctx)
 	case limitwaiter.FieldDeviceID:
 		return m.OldDeviceID(ctx)
+	case limitwaiter.FieldHasPlace:
+		return m.OldHasPlace(ctx)
 	case limitwaiter.FieldOrigin:
 		return m.OldOrigin(ctx)
 	case limitwaiter.FieldPriority:
@@ -24837,6 +24881,13 @@ func (m *LimitWaiterMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetDeviceID(v)
+		return nil
+	case limitwaiter.FieldHasPlace:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetHasPlace(v)
 		return nil
 	case limitwaiter.FieldOrigin:
 		v, ok := value.(string)
@@ -24984,6 +25035,9 @@ func (m *LimitWaiterMutation) ResetField(name string) error {
 		return nil
 	case limitwaiter.FieldDeviceID:
 		m.ResetDeviceID()
+		return nil
+	case limitwaiter.FieldHasPlace:
+		m.ResetHasPlace()
 		return nil
 	case limitwaiter.FieldOrigin:
 		m.ResetOrigin()

@@ -19,6 +19,8 @@ const (
 	FieldRunID = "run_id"
 	// FieldDeviceID holds the string denoting the device_id field in the database.
 	FieldDeviceID = "device_id"
+	// FieldHasPlace holds the string denoting the has_place field in the database.
+	FieldHasPlace = "has_place"
 	// FieldOrigin holds the string denoting the origin field in the database.
 	FieldOrigin = "origin"
 	// FieldPriority holds the string denoting the priority field in the database.
@@ -40,6 +42,7 @@ var Columns = []string{
 	FieldGroupKey,
 	FieldRunID,
 	FieldDeviceID,
+	FieldHasPlace,
 	FieldOrigin,
 	FieldPriority,
 	FieldTurn,
@@ -83,6 +86,11 @@ func ByRunID(opts ...sql.OrderTermOption) OrderOption {
 // ByDeviceID orders the results by the device_id field.
 func ByDeviceID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDeviceID, opts...).ToFunc()
+}
+
+// ByHasPlace orders the results by the has_place field.
+func ByHasPlace(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHasPlace, opts...).ToFunc()
 }
 
 // ByOrigin orders the results by the origin field.

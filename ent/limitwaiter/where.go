@@ -74,6 +74,11 @@ func DeviceID(v string) predicate.LimitWaiter {
 	return predicate.LimitWaiter(sql.FieldEQ(FieldDeviceID, v))
 }
 
+// HasPlace applies equality check predicate on the "has_place" field. It's identical to HasPlaceEQ.
+func HasPlace(v bool) predicate.LimitWaiter {
+	return predicate.LimitWaiter(sql.FieldEQ(FieldHasPlace, v))
+}
+
 // Origin applies equality check predicate on the "origin" field. It's identical to OriginEQ.
 func Origin(v string) predicate.LimitWaiter {
 	return predicate.LimitWaiter(sql.FieldEQ(FieldOrigin, v))
@@ -307,6 +312,16 @@ func DeviceIDEqualFold(v string) predicate.LimitWaiter {
 // DeviceIDContainsFold applies the ContainsFold predicate on the "device_id" field.
 func DeviceIDContainsFold(v string) predicate.LimitWaiter {
 	return predicate.LimitWaiter(sql.FieldContainsFold(FieldDeviceID, v))
+}
+
+// HasPlaceEQ applies the EQ predicate on the "has_place" field.
+func HasPlaceEQ(v bool) predicate.LimitWaiter {
+	return predicate.LimitWaiter(sql.FieldEQ(FieldHasPlace, v))
+}
+
+// HasPlaceNEQ applies the NEQ predicate on the "has_place" field.
+func HasPlaceNEQ(v bool) predicate.LimitWaiter {
+	return predicate.LimitWaiter(sql.FieldNEQ(FieldHasPlace, v))
 }
 
 // OriginEQ applies the EQ predicate on the "origin" field.

@@ -799,6 +799,7 @@ var (
 		{Name: "group_key", Type: field.TypeString, Size: 2147483647},
 		{Name: "run_id", Type: field.TypeInt64},
 		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
+		{Name: "has_place", Type: field.TypeBool},
 		{Name: "origin", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(16)"}},
 		{Name: "priority", Type: field.TypeInt32},
 		{Name: "turn", Type: field.TypeTime},
@@ -814,7 +815,7 @@ var (
 			{
 				Name:    "automation_limit_waiters_line",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationLimitWaitersColumns[1], AutomationLimitWaitersColumns[2], AutomationLimitWaitersColumns[5], AutomationLimitWaitersColumns[6], AutomationLimitWaitersColumns[7], AutomationLimitWaitersColumns[8], AutomationLimitWaitersColumns[9]},
+				Columns: []*schema.Column{AutomationLimitWaitersColumns[1], AutomationLimitWaitersColumns[2], AutomationLimitWaitersColumns[5], AutomationLimitWaitersColumns[6], AutomationLimitWaitersColumns[7], AutomationLimitWaitersColumns[8], AutomationLimitWaitersColumns[9], AutomationLimitWaitersColumns[10]},
 			},
 			{
 				Name:    "automation_limit_waiters_run",

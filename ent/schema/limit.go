@@ -98,6 +98,7 @@ func (LimitWaiter) Fields() []ent.Field {
 		field.Text("group_key").Immutable(),
 		field.Int64("run_id").Immutable(),
 		field.String("device_id").SchemaType(varchar(21)).Immutable(),
+		field.Bool("has_place").Immutable().Comment("Its device has the place already, so it may go although the group is full."),
 		field.String("origin").SchemaType(varchar(16)).Immutable(),
 		field.Int32("priority").Immutable(),
 		field.Time("turn").Immutable(),
@@ -109,7 +110,7 @@ func (LimitWaiter) Fields() []ent.Field {
 // Indexes of a waiter.
 func (LimitWaiter) Indexes() []ent.Index {
 	return []ent.Index{
-		index.Fields("limit_id", "group_key", "origin", "priority", "turn", "scheduled_at", "job_id").StorageKey("automation_limit_waiters_line"),
+		index.Fields("limit_id", "group_key", "has_place", "origin", "priority", "turn", "scheduled_at", "job_id").StorageKey("automation_limit_waiters_line"),
 		index.Fields("run_id").StorageKey("automation_limit_waiters_run"),
 	}
 }

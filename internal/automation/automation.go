@@ -5,6 +5,7 @@
 //
 //   - run: the rules for runs, a file for each. Start here.
 //   - jobdef, devicedef: the fields and defaults of a job and of a device.
+//   - forecast: those rules, run over the days to come.
 //   - command: the schemas of payloads.
 //   - jobfile, devicefile: jobs, runs and devices in spreadsheets. importfile has what they share.
 //   - dispatch: the leader's pass, results, and every other change to a run.
@@ -52,6 +53,8 @@ type Service struct {
 	dispatcher *dispatch.Dispatcher
 	streams    *gatewayStreams
 	polls      pollRecord
+	// forecasting has room for one.
+	forecasting chan struct{}
 }
 
 // New returns the service.
@@ -66,6 +69,8 @@ func New(config Config) *Service {
 		catalogs: store.NewCatalogCache(config.Logger),
 		metrics:  slo.New(config.DB, config.Clock, config.Metrics),
 		streams:  newGatewayStreams(config),
+
+		forecasting: make(chan struct{}, 1),
 	}
 
 	s.dispatcher = dispatch.New(dispatch.Config{

@@ -185,8 +185,8 @@ func (b *batch) queues() store.Queues {
 	queues := store.Queues{Tx: b.tx, Limit: b.rowLimit()}
 
 	for id, r := range b.stored {
-		// A hold's waiting commands are all known, and would hide the best of the other runs.
-		if !r.Open() || r.HoldID != 0 {
+		// A hold's waiting commands are all known, and would hide the best of the other runs. So would one that has just joined a line.
+		if !r.Open() || r.HoldID != 0 || r.LinesChanged {
 			queues.Skip = append(queues.Skip, id)
 		}
 	}

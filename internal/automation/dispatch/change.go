@@ -33,9 +33,14 @@ func (d *Dispatcher) CancelRuns(ctx context.Context, tx *postgres.Tx, ids []int6
 // ApplyJobChanges takes up to store.BatchSize jobs as they are to be, and stops the open runs that they no longer allow.
 // Their shards must be locked.
 func (d *Dispatcher) ApplyJobChanges(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
+	catalog, err := d.catalogs.ReadIn(ctx, tx)
+	if err != nil {
+		return err
+	}
+
 	byID := jobdef.ByID(jobs)
 
-	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) { r.ApplyJobChange(byID[r.JobID], now) })
+	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) { r.ApplyJobChange(byID[r.JobID], catalog.Types, now) })
 }
 
 // ApplyJobDeletion is ApplyJobChanges for a job that is to be deleted.
@@ -55,7 +60,7 @@ func (d *Dispatcher) changeRunsOfJobs(ctx context.Context, tx *postgres.Tx, jobs
 }
 
 // ApplyDeviceChanges comes last in a transaction that has written devices. It locks their shards, ends the runs of those
-// that are retired, and brings the others under the holds on their labels. For many it may return store.ErrImporting.
+// that are retired, and brings the others under the holds and the limits on their labels. For many it may return store.ErrImporting.
 func (d *Dispatcher) ApplyDeviceChanges(ctx context.Context, tx *postgres.Tx, deviceIDs []string) error {
 	if err := store.LockShards(ctx, tx, store.ShardsOf(deviceIDs)...); err != nil {
 		return err
@@ -74,7 +79,11 @@ func (d *Dispatcher) ApplyDeviceChanges(ctx context.Context, tx *postgres.Tx, de
 			return err
 		}
 
-		return d.changeEach(ctx, tx, idsOfOpen(open), now, func(r *run.Run) { r.Retire(now) })
+		if err := d.changeEach(ctx, tx, idsOfOpen(open), now, func(r *run.Run) { r.Retire(now) }); err != nil {
+			return err
+		}
+
+		return d.regroup(ctx, tx, some, now)
 	})
 	if err != nil {
 		return err

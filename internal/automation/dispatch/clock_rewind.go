@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
@@ -36,7 +35,16 @@ func (d *Dispatcher) Rewind(ctx context.Context) error {
 		return err
 	}
 
-	return errors.Join(err, inShardBatches(ctx, d.db, found.Runs, shardOfRow, d.paceAgain))
+	return errors.Join(err, inShardBatches(ctx, d.db, found.Runs, shardOfRow, d.paceAgain), d.wakeLines(ctx))
+}
+
+// wakeLines has the leader work out afresh when each group has room.
+func (d *Dispatcher) wakeLines(ctx context.Context) error {
+	return store.LinesTx(ctx, d.db, func(tx *postgres.Tx) error {
+		store.WakeLimit(tx, 0, d.now())
+
+		return nil
+	})
 }
 
 // inShardBatches gives each batch a transaction that has its shard locked. One that fails keeps no other back.
@@ -64,11 +72,22 @@ func (d *Dispatcher) rewindRuns(ctx context.Context, tx *postgres.Tx, rows []*st
 	now := d.now()
 	store.RewindCreation(tx, idsOfRows(rows), now)
 
-	return d.changeEach(ctx, tx, idsOfRows(rows), now, func(r *run.Run) {
+	var attempted []*run.Run
+
+	err := d.changeEach(ctx, tx, idsOfRows(rows), now, func(r *run.Run) {
 		if r.Open() || r.WakeAt != nil {
 			r.Rewind(now)
 		}
+
+		if r.Changed && r.Attempt > 0 {
+			attempted = append(attempted, r)
+		}
 	})
+	if err != nil {
+		return err
+	}
+
+	return d.writePlaces(ctx, tx, devicesOfRuns(attempted), now)
 }
 
 func (d *Dispatcher) paceAgain(ctx context.Context, tx *postgres.Tx, rows []*store.ShardRow) error {
@@ -120,8 +139,8 @@ func (d *Dispatcher) rewindStates(ctx context.Context, tx *postgres.Tx, deviceID
 		device.Rewind(types, now)
 	}
 
-	store.SaveStates(tx, slices.Collect(maps.Values(devices)))
+	err = d.saveStates(ctx, tx, devices, now)
 	store.RewindLastSeen(tx, deviceIDs, now)
 
-	return nil
+	return err
 }

@@ -9,12 +9,13 @@
 //   - Only Pass sends, and it creates the runs of all of a device's due occurrences before it chooses. So rank and
 //     superseding never depend on how the work was batched.
 //   - Nothing unsafe is sent in a shard while a hold has devices there to reach.
-//   - A device with work to come has a job with a next_run_at or a run with a wake_at. Nothing is kept in memory
-//     between passes that a new leader would miss, and no sweep is needed.
+//   - A device with work to come has a job with a next_run_at or a run with a wake_at, or waits in the line of a group
+//     that has a wake-up or a command in flight. Nothing is kept in memory between passes that a new leader would miss, and no sweep is needed.
 package dispatch
 
 import (
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/automation/run"
@@ -45,9 +46,11 @@ type Dispatcher struct {
 	metrics  *slo.Metrics
 
 	// resultDBs keep results apart from other callers. They take one connection for each shard, as they do its lock.
-	resultDBs   [store.Shards]*postgres.DB
-	quarantines [store.Shards]quarantine
-	burst       burstGate
+	resultDBs  [store.Shards]*postgres.DB
+	quarantine quarantine
+	// linesPass is held by the loop that is passing over the lines of groups.
+	linesPass sync.Mutex
+	burst     burstGate
 
 	// outlets is nil if there are no brokers.
 	outlets        func(head int64) run.Outlets
@@ -64,10 +67,12 @@ func New(config Config) *Dispatcher {
 		logger:   config.Logger,
 		catalogs: config.Catalogs,
 		metrics:  config.Metrics,
+
+		quarantine: quarantine{since: map[string]time.Time{}},
 	}
 
 	for shard := range store.Shards {
-		d.resultDBs[shard], d.quarantines[shard] = config.DB.WithLimit(postgres.ShardResults), quarantine{}
+		d.resultDBs[shard] = config.DB.WithLimit(postgres.ShardResults)
 	}
 
 	return d

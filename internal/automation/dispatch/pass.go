@@ -24,7 +24,7 @@ const fullDiskDelay = 5 * time.Second
 // Calls for one shard must not overlap.
 func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
 	now := d.now()
-	skip := d.quarantines[shard].devices(now)
+	skip := d.quarantine.inShard(shard, now)
 
 	work, err := store.FindWork(ctx, d.db, shard, skip, now)
 	if err != nil {
@@ -52,16 +52,51 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
 
 	p.woken = append(p.woken, work.Woken...)
 
-	switch deviceIDs := list.Distinct(append(devicesOfWoken(p.woken), work.DueDevices...)); {
-	case len(deviceIDs) > 0:
-		return now, d.dispatchOrSplit(ctx, p, deviceIDs)
-	case work.Lines.Any() && (work.Next == nil || work.Next.After(now.Add(lineDelay))):
-		return now.Add(lineDelay), nil
-	case work.Next != nil:
-		return *work.Next, nil
-	default:
-		return time.Time{}, nil
+	deviceIDs := list.Distinct(append(devicesOfWoken(p.woken), work.DueDevices...))
+	if len(deviceIDs) > 0 {
+		err = d.dispatchOrSplit(ctx, p, deviceIDs)
 	}
+
+	moved := false
+
+	if work.Wakeup != nil && !work.Wakeup.After(now) {
+		var linesErr error
+
+		moved, linesErr = d.passOverLines(ctx, gate)
+		err = errors.Join(err, linesErr)
+	}
+
+	if len(deviceIDs) > 0 || moved || err != nil {
+		return now, err
+	}
+
+	return nextPass(work, now), nil
+}
+
+// nextPass is for a shard that has nothing to do now. It returns zero if nothing is to come.
+func nextPass(work store.Work, now time.Time) time.Time {
+	var times []time.Time
+
+	if work.Next != nil {
+		times = append(times, *work.Next)
+	}
+
+	// A line that is due already is another loop's business, unless that is kept from it.
+	if work.Wakeup != nil && work.Wakeup.After(now) {
+		times = append(times, *work.Wakeup)
+	} else if work.Wakeup != nil {
+		times = append(times, now.Add(lineDelay))
+	}
+
+	if work.Lines.Any() {
+		times = append(times, now.Add(lineDelay))
+	}
+
+	if len(times) == 0 {
+		return time.Time{}
+	}
+
+	return slices.MinFunc(times, time.Time.Compare)
 }
 
 // passForHold has a hold reach a batch of its devices. Everything else waits for that but the safe commands of callers, and
@@ -84,6 +119,8 @@ type pass struct {
 	woken []*store.WokenRun
 	// holdBatch has the devices, if a hold is to reach them.
 	holdBatch *store.HoldBatch
+	// lines has called the devices, if the pass is over the lines of groups. It then has every shard locked.
+	lines *lines
 }
 
 // dispatchOrSplit halves a batch that is too large, and leaves the rest due. It keeps one bad row from stalling its
@@ -91,12 +128,12 @@ type pass struct {
 func (d *Dispatcher) dispatchOrSplit(ctx context.Context, p pass, deviceIDs []string) error {
 	began := false
 
-	err := store.PassTx(ctx, d.db, p.shard, d.quarantines[p.shard].devices(d.now()), func(tx *postgres.Tx, holdPending bool) (err error) {
+	err := store.PassTx(ctx, d.db, p.shard, d.quarantine.inShard(p.shard, d.now()), func(tx *postgres.Tx, holdPending bool) (err error) {
 		began = true
 
 		defer apierror.Catch(&err)
 
-		return d.dispatchBatch(ctx, tx, p, deviceIDs, holdPending)
+		return d.dispatchBatch(ctx, tx, p, deviceIDs, holdPending, d.now())
 	})
 
 	first, second := deviceIDs[:len(deviceIDs)/2], deviceIDs[len(deviceIDs)/2:]
@@ -109,15 +146,15 @@ func (d *Dispatcher) dispatchOrSplit(ctx context.Context, p pass, deviceIDs []st
 	case len(deviceIDs) > 1:
 		return errors.Join(d.dispatchOrSplit(ctx, p, first), d.dispatchOrSplit(ctx, p, second))
 	default:
-		d.quarantines[p.shard][deviceIDs[0]] = d.now()
+		d.quarantine.add(deviceIDs[0], d.now())
 
 		return fmt.Errorf("device %s is set aside for %s: %w", deviceIDs[0], quarantineTime, err)
 	}
 }
 
 // dispatchBatch brings devices up to now, in the order that package run gives, and sends each at most one command.
-func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass, deviceIDs []string, holdPending bool) error {
-	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, d.now())
+func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass, deviceIDs []string, holdPending bool, now time.Time) error {
+	b, err := d.readBatch(ctx, tx, deviceIDs, p.woken, now)
 	if err != nil {
 		return err
 	}
@@ -142,7 +179,7 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 
 	diskFull := d.db.DiskFull()
 
-	putOff, inLine, err := b.send(ctx, p.gate, holdPending, diskFull)
+	putOff, inLine, err := b.send(ctx, p, holdPending, diskFull)
 	if err != nil {
 		return err
 	}

@@ -3,17 +3,38 @@ package dispatch
 import (
 	"maps"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/dakik-dev/dakik/internal/automation/store"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 const quarantineTime = 10 * time.Second
 
-// quarantine has the devices of a shard that could not be dispatched, and since when. Passes skip them for a while.
-type quarantine map[string]time.Time
+// quarantine has the devices that could not be dispatched, and since when. Passes skip them for a while.
+type quarantine struct {
+	mutex sync.Mutex
+	since map[string]time.Time
+}
 
-// devices returns those that are still to be skipped, and forgets the others.
-func (q quarantine) devices(now time.Time) []string {
-	maps.DeleteFunc(q, func(_ string, since time.Time) bool { return now.Sub(since).Abs() >= quarantineTime })
+func (q *quarantine) add(deviceID string, now time.Time) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
 
-	return slices.Collect(maps.Keys(q))
+	q.since[deviceID] = now
+}
+
+// all returns those that are still to be skipped, and forgets the others.
+func (q *quarantine) all(now time.Time) []string {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+
+	maps.DeleteFunc(q.since, func(_ string, since time.Time) bool { return now.Sub(since).Abs() >= quarantineTime })
+
+	return slices.Collect(maps.Keys(q.since))
+}
+
+func (q *quarantine) inShard(shard int16, now time.Time) []string {
+	return list.Filter(q.all(now), func(id string) bool { return store.ShardOf(id) == shard })
 }

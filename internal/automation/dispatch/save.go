@@ -39,10 +39,20 @@ func (d *Dispatcher) save(ctx context.Context, tx *postgres.Tx, all changes, now
 	}
 
 	store.SaveStates(tx, all.devices)
+
+	if err := d.saveLimits(ctx, tx, all, now); err != nil {
+		return err
+	}
+
 	store.AdvanceJobs(tx, list.Map(jobs, func(j *run.DueJob) *jobdef.Job { return &j.Job }))
 	tx.AfterCommit(func() { d.metrics.RecordChanges(jobs, created, runs) })
 
 	return d.emitEvents(tx, runs, now)
+}
+
+// saveStates is save for devices whose runs have not been read.
+func (d *Dispatcher) saveStates(ctx context.Context, tx *postgres.Tx, devices store.Devices, now time.Time) error {
+	return d.save(ctx, tx, changes{devices: slices.Collect(maps.Values(devices))}, now)
 }
 
 // saveAndWake is save for a caller's transaction, which sends nothing: it hands the devices that it changed to the leader.

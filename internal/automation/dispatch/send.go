@@ -15,23 +15,39 @@ import (
 // While a hold has devices to reach, any of these may be among them. So the runs that it could stop or delay are put off,
 // and returned. So are the unsafe ones while the disk is full, since nothing could stop them, and those that must wait in line
 // for a broker.
-func (b *batch) send(ctx context.Context, gate *run.Gate, holdPending, diskFull bool) (putOff, inLine []*run.Run, err error) {
-	if err := b.pace(ctx); err != nil {
+func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (putOff, inLine []*run.Run, err error) {
+	if err := b.readCandidates(ctx); err != nil {
 		return nil, nil, err
 	}
 
-	free := list.Filter(b.devices, func(d *device) bool { return !d.Busy() && !d.unfinished })
-
-	if withQueue := list.Filter(free, func(d *device) bool { return d.hasQueue }); len(withQueue) > 0 {
-		best, err := b.queues().Best(ctx, idsOf(withQueue), b.now)
-		if err != nil {
-			return nil, nil, err
-		}
-
-		b.add(best)
+	awaitingStop, err := b.awaitingStop(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
 
-	next := list.Filter(list.Map(free, func(d *device) *run.Run { return d.Next(b.now) }), func(r *run.Run) bool { return r != nil })
+	maySend := func(device *run.Device, r *run.Run) bool {
+		switch {
+		case holdPending && !r.AheadOfHolds(b.rules.Types) || slices.Contains(awaitingStop, r.ID):
+			putOff = append(putOff, r)
+		case !p.gate.Admits(device, r):
+			inLine = append(inLine, r)
+		default:
+			return true
+		}
+
+		return false
+	}
+
+	var sent []*run.Run
+
+	// A start that is refused its turn is its device's next run again, and must not go without a place.
+	next := b.next()
+
+	if p.lines != nil {
+		if sent, err = b.takeTurns(ctx, p.lines, maySend); err != nil {
+			return nil, nil, err
+		}
+	}
 
 	if diskFull {
 		if next, putOff, err = b.onlySafe(ctx, next); err != nil {
@@ -39,22 +55,8 @@ func (b *batch) send(ctx context.Context, gate *run.Gate, holdPending, diskFull 
 		}
 	}
 
-	manualStarts := list.Filter(next, func(r *run.Run) bool { return !r.Safe && r.Origin == run.Manual })
-
-	awaitingStop, err := store.StepsAwaitingStop(ctx, b.tx, list.Map(manualStarts, func(r *run.Run) int64 { return r.ID }))
-	if err != nil {
-		return nil, nil, err
-	}
-
-	var sent []*run.Run
-
 	for _, r := range next {
-		switch device := b.byID[r.DeviceID]; {
-		case holdPending && !r.AheadOfHolds(b.rules.Types) || slices.Contains(awaitingStop, r.ID):
-			putOff = append(putOff, r)
-		case !gate.Admits(device.Device, r):
-			inLine = append(inLine, r)
-		default:
+		if device := b.byID[r.DeviceID]; !device.Busy() && maySend(device.Device, r) {
 			device.Send(r, b.now)
 			sent = append(sent, r)
 		}
@@ -69,6 +71,51 @@ func (b *batch) send(ctx context.Context, gate *run.Gate, holdPending, diskFull 
 	}
 
 	return putOff, inLine, nil
+}
+
+// readCandidates settles which runs must wait for a pump or a place, and reads the best of the others.
+func (b *batch) readCandidates(ctx context.Context) error {
+	if err := b.pace(ctx); err != nil {
+		return err
+	}
+
+	if err := b.joinLines(ctx); err != nil {
+		return err
+	}
+
+	withQueue := list.Filter(b.devices, func(d *device) bool { return d.free() && d.hasQueue })
+	if len(withQueue) == 0 {
+		return nil
+	}
+
+	best, err := b.queues().Best(ctx, idsOf(withQueue), b.now)
+	b.add(best)
+
+	return err
+}
+
+func (d *device) free() bool {
+	return !d.Busy() && !d.unfinished
+}
+
+// next returns the best run of each free device, among those that need no place.
+func (b *batch) next() []*run.Run {
+	next := list.Map(list.Filter(b.devices, (*device).free), func(d *device) *run.Run { return d.Next(b.now) })
+
+	return list.Filter(next, func(r *run.Run) bool { return r != nil })
+}
+
+// awaitingStop returns the ids of the workflows' starts whose executions an emergency stop has yet to cancel.
+func (b *batch) awaitingStop(ctx context.Context) ([]int64, error) {
+	var manualStarts []int64
+
+	for id, r := range b.stored {
+		if r.Waiting() && !r.Safe && r.Origin == run.Manual && b.byID[r.DeviceID].free() {
+			manualStarts = append(manualStarts, id)
+		}
+	}
+
+	return store.StepsAwaitingStop(ctx, b.tx, manualStarts)
 }
 
 // onlySafe takes the unsafe runs out of those that are next, and puts in their place any safe run that waits behind them.

@@ -2,8 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -32,9 +30,11 @@ func (d *Dispatcher) WriteOffRuns(ctx context.Context) (count int32, err error) 
 			}
 		})
 
-		store.SaveStates(tx, slices.Collect(maps.Values(devices)))
+		if err != nil {
+			return err
+		}
 
-		return err
+		return d.saveStates(ctx, tx, devices, now)
 	})
 
 	return count, err

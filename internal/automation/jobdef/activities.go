@@ -10,7 +10,12 @@ import (
 
 // Starting names the types that start an activity.
 func (t CommandTypes) Starting() []string {
-	return list.Filter(t.Names(), func(name string) bool { return t[name].Activity != nil })
+	return list.Filter(t.Names(), t.StartsActivity)
+}
+
+// StartsActivity reports whether there is such a type, and its commands switch something on.
+func (t CommandTypes) StartsActivity(commandType string) bool {
+	return t[commandType] != nil && t[commandType].Activity != nil
 }
 
 // Stops reports whether a command is safe and undoes an unsafe one: it ends that one's activity, or supersedes it.

@@ -7,6 +7,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // Activities say what is on. One begins when its command is sent, and ends at a definite failure, at an acknowledged
@@ -96,6 +97,10 @@ func (d *Device) begin(r *Run, attempt column.Attempt, types jobdef.CommandTypes
 
 func (r *Run) activity(sentAt, actedBy time.Time, types jobdef.CommandTypes) column.Activity {
 	activity := column.Activity{CommandType: r.CommandType, CommandPayload: r.CommandPayload, RunID: r.ID, StartedAt: sentAt.UTC()}
+	if sentAt.Sub(r.ScheduledAt) > schedule.AllowedDrift {
+		activity.DueAt = r.ScheduledAt.UTC()
+	}
+
 	if duration := types[r.CommandType].Duration(r.CommandPayload); duration > 0 {
 		activity.EndsAt = new(actedBy.Add(duration).UTC())
 	}

@@ -46,7 +46,7 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 	due, room := cache.get(key, now), Room{DeviceID: d.ID, JobID: job.ID, Size: key.backlog}
 
 	create := func(occurrence time.Time) *Run {
-		r := d.newRun(&job.Job, Scheduled, occurrence, rules.Types, now)
+		r := d.newRun(&job.Job, Scheduled, occurrence, rules, now)
 		d.Runs, job.LastRunAt = append(d.Runs, r), &occurrence
 
 		return r
@@ -75,7 +75,7 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 		r := create(occurrence)
 		d.admit(r, Source{Labels: job.Labels}, rules, now)
 
-		if r.expire(now); r.inBacklog() {
+		if r.expire(now); r.InBacklog() {
 			room.Size--
 		}
 	}
@@ -91,14 +91,21 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 
 // Displace ends a run that is older than those which fill its job's Room.
 func (r *Run) Displace(now time.Time) {
-	if r.inBacklog() {
+	switch {
+	case !r.InBacklog():
+	case r.awaitsWindow(now.Add(-schedule.AllowedDrift)):
+		r.fail(CodeOutsideWindow, "it fell due outside its job's window, and a newer occurrence took its place", now)
+	case r.WaitsForPlace():
+		r.miss(1, now)
+		r.ErrorMessage = "it was still waiting for a place when its job fell due again"
+	default:
 		r.miss(1, now)
 	}
 }
 
-// inBacklog leaves out manual runs, and those that have been tried.
-func (r *Run) inBacklog() bool {
-	return r.Waiting() && r.Origin == Scheduled && r.Attempt == 0
+// InBacklog leaves out manual runs, and those that have been tried, unless the retry has had to wait for a place.
+func (r *Run) InBacklog() bool {
+	return r.Waiting() && r.Origin == Scheduled && (r.Attempt == 0 || r.LimitWait != nil)
 }
 
 func (r *Run) miss(occurrences int64, now time.Time) {
@@ -120,12 +127,7 @@ type catchUpKey struct {
 }
 
 func (j *DueJob) catchUpKey(types jobdef.CommandTypes) catchUpKey {
-	key := catchUpKey{Progress: schedule.Progress{NextAt: j.NextRunAt.UTC().Truncate(time.Second)}, spec: j.Schedule()}
-
-	// Only an interval depends on its anchor, which differs from job to job.
-	if key.spec.Kind != schedule.Interval {
-		key.spec.Anchor = time.Time{}
-	}
+	key := catchUpKey{Progress: schedule.Progress{NextAt: j.NextRunAt.UTC().Truncate(time.Second)}, spec: j.Schedule().Canonical()}
 
 	if j.LastFiredAt != nil {
 		key.LastFiredAt = *j.LastFiredAt

@@ -72,7 +72,7 @@ func (d *Device) repeatEarlyStop(job *DueJob, rules Rules, now time.Time) {
 		return
 	}
 
-	r := d.newRun(&job.Job, Scheduled, job.LastFiredAt.Add(-time.Duration(2+rand.N(1000))*time.Microsecond), rules.Types, now)
+	r := d.newRun(&job.Job, Scheduled, job.LastFiredAt.Add(-time.Duration(2+rand.N(1000))*time.Microsecond), rules, now)
 	d.Runs = append(d.Runs, r)
 	d.admit(r, Source{Labels: job.Labels}, rules, now)
 	r.expire(now)
@@ -99,6 +99,8 @@ func (r *Run) Rewind(now time.Time) {
 		bringBack(r.WakeAt, r.AckDeadline())
 	case r.closeOfStop():
 		// Only Pace knows whether its pump is off.
+	case r.awaitsWindow(now):
+		// The window opens by the clock, whatever that has done.
 	case r.Attempt == 0 && !r.fromHold():
 		bringBack(r.NextAttemptAt, now)
 	default:

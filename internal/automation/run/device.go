@@ -12,6 +12,8 @@ type Device struct {
 	ID, Address string
 	Labels      map[string]string
 	Retired     bool
+	// Limits are those that select it.
+	Limits []*Limit
 
 	// LastSeenAt is nil if the device has never answered.
 	LastSeenAt *time.Time

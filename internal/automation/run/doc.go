@@ -13,7 +13,8 @@
 //
 // What a hold covers is in hold.go, what it sends in hold_command.go, in what order in stop_order.go, and when once
 // more in late_start.go. The other ways to stop a run are in stop.go. activity.go says what is on, and wake.go when the
-// leader must next look at a run. gate.go keeps a run queued while no broker can publish it.
+// leader must next look at a run. gate.go keeps a run queued while no broker can publish it, window.go until its
+// job's window opens, and limit.go until it has a place. adjustment.go scales its duration.
 //
 // A pass of the leader applies the rules to a device in this order:
 //
@@ -24,9 +25,10 @@
 //  5. [Device.ExpireStartsBefore] ends the starts whose stop has fallen due (7).
 //  6. [Device.StopExpiredStarts] repeats a hold's command after a start that may have overtaken it.
 //  7. [Device.Pace] has valves wait for their pump in an emergency stop.
-//  8. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it if the [Gate] admits it.
-//  9. [Device.Supersede] ends the waiting runs that would undo it (6).
-//  10. [Device.SetWakeAts] notes when each open run needs the next pass.
+//  8. [Device.JoinLines] has its limited starts wait for a place. A pass over the lines then sends some with [Turns.Take].
+//  9. [Device.Next] chooses the best run (3), if the device is free (2), and [Device.Send] sends it if the [Gate] admits it.
+//  10. [Device.Supersede] ends the waiting runs that would undo it (6).
+//  11. [Device.SetWakeAts] notes when each open run needs the next pass.
 //
 // Results come between passes, through [Device.TakeResult] (4, 5).
 //

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
@@ -13,13 +12,38 @@ import (
 // Rule 7: stale commands expire. No attempt is sent after scheduled_at plus max_lateness. No unsafe one is sent after
 // its job's valid_to, or once the scheduled stop that ends it is due.
 
-// latenessLimit is nil for never. A job without a limit of its own has its type's.
-func latenessLimit(job *jobdef.Job, kind *command.Type, scheduledAt time.Time) *time.Time {
-	return schedule.Deadline(scheduledAt, *cmp.Or(job.MaxLateness, &kind.MaxLateness))
+// setDeadlines is for a run that has had no attempt. A job without a limit on lateness has its type's.
+func (r *Run) setDeadlines(job *jobdef.Job, kind *command.Type, dueAt, now time.Time) {
+	if r.Deadline = r.validityEnd(job); job.MaxLateness != nil {
+		r.Deadline = earliest(r.Deadline, schedule.Deadline(r.ScheduledAt, *job.MaxLateness))
+	}
+
+	freeAt := r.fitWindow(job, kind, dueAt, now)
+
+	if r.SendBy = r.Deadline; job.MaxLateness == nil {
+		r.SendBy = earliest(r.Deadline, schedule.Deadline(freeAt, kind.MaxLateness))
+	}
+
+	if r.Waiting() {
+		r.WakeAt = earliest(r.NextAttemptAt, r.SendBy)
+	}
 }
 
-// windowEnd is nil if the job's window does not bind the run. Whoever triggers a job after its window means it to run.
-func (r *Run) windowEnd(job *jobdef.Job) *time.Time {
+// tighten brings the run's deadline forward, if the new one is earlier.
+func (r *Run) tighten(deadline *time.Time, now time.Time) {
+	if earliest(r.Deadline, deadline) == r.Deadline {
+		return
+	}
+
+	if r.Deadline, r.SendBy = deadline, earliest(r.SendBy, deadline); r.Waiting() {
+		r.WakeAt = earliest(r.WakeAt, r.SendBy)
+	}
+
+	r.touch(now)
+}
+
+// validityEnd is nil if the job's valid_to does not bind the run. Whoever triggers a job after that means it to run.
+func (r *Run) validityEnd(job *jobdef.Job) *time.Time {
 	if r.Safe || job.ValidTo == nil || r.Origin == Manual && r.ScheduledAt.After(*job.ValidTo) {
 		return nil
 	}
@@ -35,7 +59,9 @@ func (r *Run) CountLatenessFrom(dueAt, now time.Time) {
 	}
 
 	limit := r.SendBy.Sub(r.ScheduledAt)
-	r.SendBy = schedule.Deadline(dueAt, limit)
+	if r.SendBy = schedule.Deadline(dueAt, limit); r.Deadline != nil {
+		r.Deadline = r.SendBy
+	}
 
 	if r.WakeAt = r.SendBy; r.tooLate(now) {
 		r.fail(CodeExpired, fmt.Sprintf("it was not sent: it fell due %s earlier, and may be at most %s late",
@@ -45,9 +71,20 @@ func (r *Run) CountLatenessFrom(dueAt, now time.Time) {
 
 // expire ends a waiting run whose time is up. An attempt in flight is left to its result.
 func (r *Run) expire(now time.Time) {
-	if r.Waiting() && r.tooLate(now) {
-		r.fail(CodeExpired, fmt.Sprintf("it could not be sent within %s of its time", r.SendBy.Sub(r.ScheduledAt).Round(time.Millisecond)), now)
+	if !r.Waiting() || !r.tooLate(now) {
+		return
 	}
+
+	message := fmt.Sprintf("it could not be sent within %s of its time", r.SendBy.Sub(r.ScheduledAt).Round(time.Millisecond))
+
+	switch {
+	case r.WaitsForPlace():
+		message += ", for want of a place"
+	case r.awaitsWindow(*r.SendBy):
+		message += ", before its job's window had opened"
+	}
+
+	r.fail(CodeExpired, message, now)
 }
 
 // expiresAt is when a receiver must drop an attempt that was sent then.

@@ -85,7 +85,7 @@ func (h *Hold) command(d *Device, commandType string, payload json.RawMessage, t
 
 // AddHoldCommand creates the run of a command whose job has been stored.
 func (d *Device) AddHoldCommand(command HoldCommand, rules Rules, now time.Time) *Run {
-	r := d.newRun(command.Job, Manual, *command.Job.LastRunAt, rules.Types, now)
+	r := d.newRun(command.Job, Manual, *command.Job.LastRunAt, rules, now)
 	r.HoldID, d.Runs = command.holdID, append(d.Runs, r)
 
 	if d.Retired {

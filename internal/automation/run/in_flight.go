@@ -44,10 +44,14 @@ func (r *Run) StillWanted(now time.Time) bool {
 // ExplainWait says why a queued run waits, given the id of the run in flight to its device, or zero. The reason is
 // not stored, so that a whole queue need not be rewritten whenever its device changes hands.
 func ExplainWait(queued *automationv1.Run, inFlight int64, now time.Time) {
+	putOff := queued.GetNextAttemptAt().AsTime().After(now)
+
 	switch {
-	case queued.GetNextAttemptAt().AsTime().After(now) && queued.GetAttempt() == 0:
+	case queued.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_LIMIT:
+	case putOff && queued.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_WINDOW:
+	case putOff && queued.GetAttempt() == 0:
 		queued.WaitReason = automationv1.WaitReason_WAIT_REASON_ACTIVITY
-	case queued.GetNextAttemptAt().AsTime().After(now):
+	case putOff:
 		queued.WaitReason = automationv1.WaitReason_WAIT_REASON_RETRY_DELAY
 	case inFlight != 0 && inFlight != queued.GetId():
 		queued.WaitReason, queued.BlockingRunId = automationv1.WaitReason_WAIT_REASON_DEVICE_BUSY, inFlight

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/structpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -58,6 +59,8 @@ func (r *Run) BriefMessage(payload *structpb.Struct) *automationv1.Run {
 		Stopping:       r.stopping(),
 		TraceId:        r.TraceID,
 		HoldId:         r.HoldID,
+		Adjustment:     encodeAdjustment(r.Adjustment),
+		Output:         r.Output(),
 		CreatedAt:      timestamppb.New(r.CreatedAt),
 		UpdatedAt:      timestamppb.New(r.UpdatedAt),
 	}
@@ -67,8 +70,17 @@ func (r *Run) BriefMessage(payload *structpb.Struct) *automationv1.Run {
 func (r *Run) Message() *automationv1.Run {
 	encoded := r.BriefMessage(convert.Struct(r.CommandPayload))
 
-	if r.waitsForBroker() {
+	switch {
+	case r.WaitsForPlace():
+		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_LIMIT
+	case r.waitsForBroker():
 		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_BROKER
+	case r.awaitsWindow(r.ScheduledAt):
+		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_WINDOW
+	}
+
+	if r.LimitWait != nil {
+		encoded.LimitId, encoded.LimitGroup = r.LimitWait.Group.LimitID, r.LimitWait.Group.Key
 	}
 
 	for i, attempt := range r.Attempts {
@@ -92,6 +104,14 @@ func (r *Run) Message() *automationv1.Run {
 	}
 
 	return encoded
+}
+
+func encodeAdjustment(a *column.Adjustment) *automationv1.AdjustedDuration {
+	if a == nil {
+		return nil
+	}
+
+	return &automationv1.AdjustedDuration{Planned: durationpb.New(a.Planned), Adjusted: durationpb.New(a.Adjusted), Percent: a.Percent}
 }
 
 func encodeLateResult(late *column.Answer) *automationv1.LateResult {

@@ -14,7 +14,7 @@ import (
 // it times out any other run has one turn, and the commands of holds take turns among themselves.
 
 // Next returns the first in rank of the runs that are free to go. It returns nil if the device is busy, or no run can go.
-// One that awaits its retry blocks no other.
+// One that awaits its retry, or a place, blocks no other.
 func (d *Device) Next(now time.Time) *Run {
 	if d.Busy() {
 		return nil
@@ -24,7 +24,7 @@ func (d *Device) Next(now time.Time) *Run {
 
 	for _, r := range d.Runs {
 		switch {
-		case !r.Waiting() || r.awaitsRetry(now) || r.tooLate(now):
+		case !r.ready(now) || r.WaitsForPlace():
 		case r.fromHold() && (fromHold == nil || turn(r, fromHold) < 0):
 			fromHold = r
 		case !r.fromHold() && (best == nil || rank(r, best) < 0):

@@ -17,7 +17,7 @@ const (
 )
 
 // reservedCodes are those that a device may not use, or its failure would pass for one of Dakik's own.
-var reservedCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeExpired, CodeMissed, CodeInvalidJob, CodeRestored, CodeRetired}
+var reservedCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeExpired, CodeMissed, CodeInvalidJob, CodeRestored, CodeRetired, CodeOutsideWindow}
 
 // TakeResult takes in the result of an attempt of one of the device's runs, which may be late or repeated.
 func (d *Device) TakeResult(r *Run, result *automationv1.Result, types jobdef.CommandTypes, now time.Time) automationv1.ResultEffect {

@@ -44,10 +44,12 @@ const (
 	CodeInvalidJob = "INVALID_JOB"
 	CodeRestored   = "RESTORED"
 	CodeRetired    = "RETIRED"
+
+	CodeOutsideWindow = "OUTSIDE_WINDOW"
 )
 
 // NonFaultCodes are those of the runs that somebody meant to fail.
-var NonFaultCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeRetired}
+var NonFaultCodes = []string{CodeCancelled, CodeOnHold, CodeSuperseded, CodeRetired, CodeOutsideWindow}
 
 // Run is one occurrence or manual trigger of a job.
 type Run struct {
@@ -68,11 +70,17 @@ type Run struct {
 	Priority       int32
 	Retry          column.Retry
 	AckTimeout     time.Duration
+	// Adjustment is nil if the payload is the job's own.
+	Adjustment *column.Adjustment
 
 	// Safe is that of the command type.
 	Safe bool
 	// SendBy is nil if the run never expires.
 	SendBy *time.Time
+	// Deadline is the part of SendBy that its job sets, and that no wait puts off.
+	Deadline *time.Time
+	// LimitWait is nil if it has not had to wait for a place since its last attempt.
+	LimitWait *column.LimitWait
 	// HoldID is the hold that sends a safe run, or that has stopped an unsafe one.
 	HoldID int64
 
@@ -93,6 +101,8 @@ type Run struct {
 
 	// Changed says that the run must be saved, and NeedsEvent that it was sent or ended. Neither is stored.
 	Changed, NeedsEvent bool
+	// LinesChanged says that its entries in the lines of groups must be saved.
+	LinesChanged bool
 	// readyAt is since when the attempt that was just sent had been free to go.
 	readyAt time.Time
 	// learnt is the attempt that has just ended or got a late result, until its device has taken that in.
@@ -101,21 +111,22 @@ type Run struct {
 
 // Rules is what operators and admins have laid down for some devices.
 type Rules struct {
-	Holds Holds
-	Types jobdef.CommandTypes
+	Holds       Holds
+	Adjustments Adjustments
+	Types       jobdef.CommandTypes
 }
 
 // NewManual creates a manual run of the job, which ends at once if it is on hold. It is scheduled after latest, the
 // instant of the newest run that it must follow, if there is one.
 func (d *Device) NewManual(job *jobdef.Job, latest *time.Time, rules Rules, now time.Time) *Run {
-	r := d.newRun(job, Manual, manualInstant(newerThan(latest, now)), rules.Types, now)
+	r := d.newRun(job, Manual, manualInstant(newerThan(latest, now)), rules, now)
 
 	d.admit(r, Source{Labels: job.Labels, Direct: job.OneOff}, rules, now)
 
 	return r
 }
 
-func (d *Device) newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, types jobdef.CommandTypes, now time.Time) *Run {
+func (d *Device) newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, rules Rules, now time.Time) *Run {
 	r := &Run{
 		JobID:          job.ID,
 		DeviceID:       job.DeviceID,
@@ -136,10 +147,10 @@ func (d *Device) newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, 
 		Changed:        true,
 	}
 
-	if kind, known := types[job.CommandType]; known {
+	if kind, known := rules.Types[job.CommandType]; known {
 		r.Safe = kind.Safe
-		r.SendBy = earliest(latenessLimit(job, kind, scheduledAt), r.windowEnd(job))
-		r.WakeAt = r.SendBy
+		r.CommandPayload, r.Adjustment = rules.Adjustments.Apply(d, job, kind, scheduledAt)
+		r.setDeadlines(job, kind, scheduledAt, now)
 	} else {
 		r.fail(CodeInvalidJob, fmt.Sprintf("this server has no command type %s", job.CommandType), now)
 	}
@@ -157,6 +168,9 @@ func newTraceID() string {
 
 // Waiting reports whether the run waits for its first attempt, or for a retry.
 func (r *Run) Waiting() bool { return r.Status == Queued }
+
+// ready reports whether the run waits for nothing but its device or a place.
+func (r *Run) ready(now time.Time) bool { return r.Waiting() && !r.awaitsRetry(now) && !r.tooLate(now) }
 
 // InFlight reports whether an attempt awaits its result.
 func (r *Run) InFlight() bool { return r.Status == Sent }
@@ -180,6 +194,7 @@ func (r *Run) fail(code, message string, now time.Time) {
 }
 
 func (r *Run) end(status Status, code, message string, now time.Time) {
+	r.LinesChanged = r.LinesChanged || r.WaitsForPlace()
 	r.Status, r.ErrorCode, r.ErrorMessage = status, code, message
 	r.NextAttemptAt, r.WakeAt = nil, nil
 

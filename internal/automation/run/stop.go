@@ -24,15 +24,10 @@ func (r *Run) Retire(now time.Time) {
 }
 
 // ApplyJobChange takes an open run's job as it is to be. Disabling it cancels an unsafe scheduled run, and an earlier
-// valid_to brings an unsafe run's expiry forward. A safe run goes on, or the pump that it is to stop would stay on.
-func (r *Run) ApplyJobChange(job *jobdef.Job, now time.Time) {
-	if sendBy := earliest(r.SendBy, r.windowEnd(job)); sendBy != r.SendBy {
-		if r.SendBy = sendBy; r.Waiting() {
-			r.WakeAt = earliest(r.WakeAt, sendBy)
-		}
-
-		r.touch(now)
-	}
+// valid_to or another window brings an unsafe run's expiry forward. A safe run goes on, or the pump that it is to stop would stay on.
+func (r *Run) ApplyJobChange(job *jobdef.Job, types jobdef.CommandTypes, now time.Time) {
+	r.tighten(r.validityEnd(job), now)
+	r.applyWindowChange(job, types[r.CommandType], now)
 
 	if !job.Enabled && !r.Safe && r.Origin == Scheduled {
 		r.Cancel("the job was disabled", now)
@@ -48,6 +43,8 @@ func (r *Run) ApplyJobDeletion(now time.Time) {
 
 // SetSafe is for an open run whose command type has changed. One that is no longer safe may be on hold.
 func (d *Device) SetSafe(r *Run, safe bool, source Source, holds Holds, now time.Time) {
+	r.LeaveLines(now)
+
 	// The hold that it named would otherwise count as its sender, or as having stopped it.
 	r.Safe, r.HoldID = safe, 0
 	r.touch(now)

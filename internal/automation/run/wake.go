@@ -23,6 +23,10 @@ func (r *Run) SetWakeAt(now time.Time) {
 		wakeAt = earliest(wakeAt, r.NextAttemptAt)
 	}
 
+	if r.WaitsForPlace() && r.LimitWait.Until.After(now) {
+		wakeAt = earliest(wakeAt, &r.LimitWait.Until)
+	}
+
 	if never := (&time.Time{}); !cmp.Or(wakeAt, never).Equal(*cmp.Or(r.WakeAt, never)) {
 		r.WakeAt, r.Changed = wakeAt, true
 	}

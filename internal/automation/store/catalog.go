@@ -11,22 +11,33 @@ import (
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/internal/automation/command"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
+	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// Every change of a command type raises its version, and none is ever deleted.
-const selectCatalogRevision = `SELECT coalesce(sum(version), 0)::bigint FROM automation_command_types`
+// Every change of a command type raises its version, and none is ever deleted. A limit is known by the transaction that wrote
+// it, so that a change which is rolled back is not taken for a later one. An adjustment never changes.
+const selectCatalogRevision = `
+	SELECT (SELECT coalesce(sum(version), 0)::bigint FROM automation_command_types),
+		(SELECT coalesce(bit_xor(hashint8extended(id, xmin::text::bigint)), 0) FROM automation_limits),
+		(SELECT coalesce(bit_xor(hashint8extended(id, 0)), 0) FROM automation_adjustments)`
 
-// Catalog is the command types, compiled. It never changes once it is built.
+type revision struct{ types, limits, adjustments int64 }
+
+// Catalog is the command types, compiled, and the limits and the adjustments, indexed. It never changes once it is built.
 type Catalog struct {
 	Types jobdef.CommandTypes
 	// Added are the rows of the types that are not built in.
 	Added map[string]*ent.CommandType
 
-	revision int64
+	// Limits change only with every shard locked.
+	Limits      run.Limits
+	Adjustments run.Adjustments
+
+	revision revision
 }
 
-// CatalogCache keeps a replica's last Catalog, so that a read costs one small statement until a type changes.
+// CatalogCache keeps a replica's last Catalog, so that a read costs one small statement until something changes.
 type CatalogCache struct {
 	logger *slog.Logger
 	last   atomic.Pointer[Catalog]
@@ -71,33 +82,39 @@ func (c *CatalogCache) LastTypes() jobdef.CommandTypes {
 
 // sendWith checks the revision in the same round trip as a batch.
 func (c *CatalogCache) sendWith(ctx context.Context, sender Sender, client *ent.Client, batch *pgx.Batch) (*Catalog, error) {
-	var revision int64
+	var current revision
 
-	postgres.CollectRow(batch.Queue(selectCatalogRevision), &revision)
+	postgres.CollectRow(batch.Queue(selectCatalogRevision), &current.types, &current.limits, &current.adjustments)
 
 	if err := sender.Send(ctx, batch); err != nil {
 		return nil, err
 	}
 
-	if last := c.last.Load(); last != nil && last.revision == revision {
+	if last := c.last.Load(); last != nil && last.revision == current {
 		return last, nil
 	}
 
-	return c.reload(ctx, client)
+	return c.reload(ctx, client, current)
 }
 
 // reload compiles only the types that have changed since the last time.
-func (c *CatalogCache) reload(ctx context.Context, client *ent.Client) (*Catalog, error) {
+func (c *CatalogCache) reload(ctx context.Context, client *ent.Client, current revision) (*Catalog, error) {
 	rows, err := client.CommandType.Query().All(ctx)
 	if err != nil {
 		return nil, err
 	}
 
-	last, built := c.last.Load(), &Catalog{Types: maps.Clone(command.BuiltIn()), Added: map[string]*ent.CommandType{}}
+	last, built := c.last.Load(), &Catalog{Types: maps.Clone(command.BuiltIn()), Added: map[string]*ent.CommandType{}, revision: current}
+
+	if built.Limits, err = loadLimits(ctx, client); err != nil {
+		return nil, err
+	}
+
+	if built.Adjustments, err = LoadAdjustments(ctx, client); err != nil {
+		return nil, err
+	}
 
 	for _, row := range rows {
-		built.revision += row.Version
-
 		kind := last.compiled(row)
 		if kind == nil {
 			// The result is kept for other callers, so this one's going away must not spoil it.

@@ -108,6 +108,8 @@ func LoadStates(ctx context.Context, tx *postgres.Tx, catalogs *CatalogCache, id
 		return nil, nil, err
 	}
 
+	devices.SetLimits(catalog.Limits)
+
 	return devices, catalog.Types, nil
 }
 

@@ -53,6 +53,9 @@ type Work struct {
 	// Next is when more falls due, if anything does.
 	Next *time.Time
 
+	// Wakeup is when the line of a group needs its next look, which may have passed.
+	Wakeup *time.Time
+
 	Lines LinesInUse
 }
 
@@ -68,6 +71,7 @@ func FindWork(ctx context.Context, from Sender, shard int16, skip []string, now 
 	postgres.Collect(batch.Queue(selectWokenRuns, shard, now, skip, BatchSize), &work.Woken, wokenFields)
 	postgres.CollectColumn(batch.Queue(selectDueDevices, shard, now, skip, BatchSize), &work.DueDevices)
 	postgres.CollectRow(batch.Queue(selectNextDue, shard, now), &work.HoldStarts, &work.Next)
+	postgres.CollectRow(batch.Queue(selectFirstWakeup), &work.Wakeup)
 	work.Lines.queue(batch)
 
 	if err = from.Send(ctx, batch); len(holdBatches) > 0 {
@@ -161,7 +165,8 @@ func ReadBatch(
 	}
 
 	state.Devices.SetDoubt(doubt)
-	state.Rules.Types = catalog.Types
+	state.Devices.SetLimits(catalog.Limits)
+	state.Rules.Types, state.Rules.Adjustments = catalog.Types, catalog.Adjustments
 	state.Rules.Holds, err = LoadHolds(ctx, tx, state.Devices, labels, oldest, doubt)
 
 	return state, err
@@ -203,7 +208,7 @@ func ReadForManualRuns(
 		return state, err
 	}
 
-	state.Rules.Types = catalog.Types
+	state.Rules.Types, state.Rules.Adjustments = catalog.Types, catalog.Adjustments
 	state.Rules.Holds, err = LoadHolds(ctx, tx, state.Devices, LabelsOf(jobs...), now, doubt)
 
 	return state, err

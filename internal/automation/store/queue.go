@@ -33,8 +33,8 @@ type Queues struct {
 
 const selectDisplacedRuns = selectRuns + `(ARRAY(
 	SELECT displaced.id FROM unnest($3::text[], $4::bigint[], $5::int[]) device (id, job_id, room), LATERAL (
-		SELECT id FROM (SELECT id, job_id, attempt, scheduled_at ` + queueOfDevice + ` AND origin = 'scheduled' OFFSET 0) queued
-		WHERE job_id = device.job_id AND attempt = 0 AND id NOT IN (SELECT unnest($2::bigint[]))
+		SELECT id FROM (SELECT id, job_id, attempt, limit_wait, scheduled_at ` + queueOfDevice + ` AND origin = 'scheduled' OFFSET 0) queued
+		WHERE job_id = device.job_id AND (attempt = 0 OR limit_wait IS NOT NULL) AND id NOT IN (SELECT unnest($2::bigint[]))
 		ORDER BY scheduled_at DESC OFFSET device.room) displaced
 	LIMIT $1))`
 
@@ -49,7 +49,7 @@ func (q Queues) Displaced(ctx context.Context, rooms []run.Room) ([]*run.Run, er
 const selectBestRuns = selectRuns + `(ARRAY(
 	SELECT best.id FROM unnest($3::text[]) device (id), LATERAL (
 		SELECT id ` + queueOfDevice + ` AND id NOT IN (SELECT unnest($2::bigint[]))
-			AND coalesce(next_attempt_at <= $4, true) AND coalesce(send_by > $4, true)
+			AND coalesce(next_attempt_at <= $4, true) AND coalesce(send_by > $4, true) AND (limit_wait ? 'since') IS NOT TRUE
 		ORDER BY origin, priority, safe DESC, scheduled_at, job_id LIMIT 1) best
 	LIMIT $1))`
 

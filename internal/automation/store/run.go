@@ -17,6 +17,7 @@ const runColumns = `
 	r.command_payload, r.priority, r.retry, r.ack_timeout_ns, r.send_by, r.trigger_type, r.status, r.attempt,
 	r.attempts, r.sent_at, r.next_attempt_at, r.wake_at, coalesce(r.error_code, ''), coalesce(r.error_message, ''),
 	r.outcome_unknown, r.missed_count, r.created_at, r.updated_at, r.safe, coalesce(r.hold_id, 0),
+	r.deadline, r.limit_wait, r.adjustment,
 	coalesce((SELECT address FROM automation_devices WHERE id = r.device_id), r.device_id)`
 
 func runFields(r *run.Run) []any {
@@ -24,7 +25,8 @@ func runFields(r *run.Run) []any {
 		&r.ID, &r.JobID, &r.DeviceID, &r.ScheduledAt, &r.IdempotencyKey, &r.TraceID, (*string)(&r.Origin), &r.CommandType,
 		(*[]byte)(&r.CommandPayload), &r.Priority, &r.Retry, (*int64)(&r.AckTimeout), &r.SendBy, (*string)(&r.Trigger),
 		(*string)(&r.Status), &r.Attempt, &r.Attempts, &r.SentAt, &r.NextAttemptAt, &r.WakeAt, &r.ErrorCode, &r.ErrorMessage,
-		&r.OutcomeUnknown, &r.MissedCount, &r.CreatedAt, &r.UpdatedAt, &r.Safe, &r.HoldID, &r.Address,
+		&r.OutcomeUnknown, &r.MissedCount, &r.CreatedAt, &r.UpdatedAt, &r.Safe, &r.HoldID,
+		&r.Deadline, &r.LimitWait, &r.Adjustment, &r.Address,
 	}
 }
 

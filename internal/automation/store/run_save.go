@@ -6,42 +6,44 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
 
-// The columns that change in a run's life are $1 to $15 of both writes. Arrays are unnested in a select list, which
+// The columns that change in a run's life are $1 to $17 of both writes. Arrays are unnested in a select list, which
 // streams them: in a FROM clause, each would first be copied into a table. An array that is left out reads as NULLs.
 const (
 	stateArrays = `unnest($1::text[]), unnest($2::text[]), unnest($3::int[]), unnest($4::text[]),
 		unnest($5::timestamptz[]), unnest($6::timestamptz[]), unnest($7::timestamptz[]), unnest($8::text[]),
 		unnest($9::text[]), unnest($10::boolean[]), unnest($11::bigint[]), unnest($12::timestamptz[]),
-		unnest($13::boolean[]), unnest($14::timestamptz[]), unnest($15::bigint[])`
+		unnest($13::boolean[]), unnest($14::timestamptz[]), unnest($15::bigint[]), unnest($16::timestamptz[]), unnest($17::text[])`
 	stateColumns = `trigger_type, status, attempt, attempts, sent_at, next_attempt_at,
-		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at, safe, send_by, hold_id`
+		wake_at, error_code, error_message, outcome_unknown, missed_count, updated_at, safe, send_by, hold_id, deadline, limit_wait`
 	stateValues = `new.trigger_type, new.status, coalesce(new.attempt, 0), nullif(new.attempts, '')::jsonb, new.sent_at,
 		new.next_attempt_at, new.wake_at, nullif(new.error_code, ''), nullif(new.error_message, ''),
 		coalesce(new.outcome_unknown, false), coalesce(new.missed_count, 0), new.updated_at,
-		coalesce(new.safe, false), new.send_by, nullif(new.hold_id, 0)`
+		coalesce(new.safe, false), new.send_by, nullif(new.hold_id, 0), new.deadline, nullif(new.limit_wait, '')::jsonb`
 )
 
 const updateRuns = `
 	UPDATE automation_job_runs r SET (` + stateColumns + `) = (` + stateValues + `)
-	FROM (SELECT ` + stateArrays + `, unnest($16::bigint[])) new (` + stateColumns + `, id)
+	FROM (SELECT ` + stateArrays + `, unnest($18::bigint[])) new (` + stateColumns + `, id)
 	WHERE r.id BETWEEN new.id AND new.id`
 
 const insertRuns = `
 	INSERT INTO automation_job_runs (` + stateColumns + `,
 		job_id, scheduled_at, idempotency_key, trace_id, origin, created_at,
-		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns)
+		device_id, shard, command_type, command_payload, priority, retry, ack_timeout_ns, adjustment)
 	SELECT ` + stateValues + `,
 		new.job_id, new.scheduled_at, new.idempotency_key, new.trace_id, new.origin, new.updated_at,
-		j.device_id, j.shard, j.command_type, j.command_payload, j.priority, j.retry, j.ack_timeout_ns
+		j.device_id, j.shard, j.command_type, coalesce(nullif(new.payload, '')::jsonb, j.command_payload), j.priority, j.retry,
+		j.ack_timeout_ns, nullif(new.adjustment, '')::jsonb
 	FROM (
-		SELECT ` + stateArrays + `, unnest($16::bigint[]), unnest($17::timestamptz[]),
-			unnest($18::text[]), unnest($19::text[]), unnest($20::text[])
-	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin),
+		SELECT ` + stateArrays + `, unnest($18::bigint[]), unnest($19::timestamptz[]),
+			unnest($20::text[]), unnest($21::text[]), unnest($22::text[]), unnest($23::text[]), unnest($24::text[])
+	) new (` + stateColumns + `, job_id, scheduled_at, idempotency_key, trace_id, origin, payload, adjustment),
 		LATERAL (SELECT * FROM automation_jobs WHERE id = new.job_id OFFSET 0) j
 	RETURNING idempotency_key, id`
 
@@ -75,6 +77,8 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
 		postgres.Array(runs, func(r *run.Run) string { return r.IdempotencyKey }),
 		postgres.Array(runs, func(r *run.Run) string { return r.TraceID }),
 		postgres.Array(runs, func(r *run.Run) string { return string(r.Origin) }),
+		postgres.Array(runs, adjustedPayload),
+		postgres.Array(runs, func(r *run.Run) string { return optionalJSON(r.Adjustment) }),
 	)...), ids)
 
 	err := tx.Send(ctx, batch)
@@ -84,6 +88,24 @@ func insert(ctx context.Context, tx *postgres.Tx, runs []*run.Run) error {
 	}
 
 	return err
+}
+
+// adjustedPayload is empty for a run that has its job's.
+func adjustedPayload(r *run.Run) string {
+	if r.Adjustment == nil {
+		return ""
+	}
+
+	return string(r.CommandPayload)
+}
+
+// optionalJSON is empty for nil, which is stored as NULL.
+func optionalJSON[Value any](value *Value) string {
+	if value == nil {
+		return ""
+	}
+
+	return convert.JSONText(value)
 }
 
 // stateOf returns the arguments for stateColumns.
@@ -104,5 +126,7 @@ func stateOf(runs []*run.Run) []any {
 		postgres.Array(runs, func(r *run.Run) bool { return r.Safe }),
 		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.SendBy) }),
 		postgres.Array(runs, func(r *run.Run) int64 { return r.HoldID }),
+		postgres.Array(runs, func(r *run.Run) pgtype.Timestamptz { return postgres.Instant(r.Deadline) }),
+		postgres.Array(runs, func(r *run.Run) string { return optionalJSON(r.LimitWait) }),
 	}
 }

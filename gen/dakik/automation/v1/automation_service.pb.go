@@ -1283,7 +1283,7 @@ func (x *TriggerJobRequest) GetRequestId() string {
 // The response of TriggerJob.
 type TriggerJobResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The new run: queued, or failed if a hold covers it or its device is retired.
+	// The new run: queued, or failed if a hold covers it, its device is retired, or it would run outside its job's window.
 	Run           *Run `protobuf:"bytes,1,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1613,7 +1613,8 @@ type ListRunsRequest struct {
 	DeviceId string `protobuf:"bytes,4,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
 	// Only runs with this status.
 	Status RunStatus `protobuf:"varint,5,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
-	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
+	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED`, `SUPERSEDED` and
+	// `OUTSIDE_WINDOW`.
 	FaultsOnly bool `protobuf:"varint,6,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
 	// Only runs whose `outcome_unknown` is set.
 	OutcomeUnknownOnly bool `protobuf:"varint,7,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`
@@ -1820,7 +1821,8 @@ type ExportRunsRequest struct {
 	DeviceId string `protobuf:"bytes,3,opt,name=device_id,json=deviceId,proto3" json:"device_id,omitempty"`
 	// Only runs with this status.
 	Status RunStatus `protobuf:"varint,4,opt,name=status,proto3,enum=dakik.automation.v1.RunStatus" json:"status,omitempty"`
-	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
+	// Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED`, `SUPERSEDED` and
+	// `OUTSIDE_WINDOW`.
 	FaultsOnly bool `protobuf:"varint,5,opt,name=faults_only,json=faultsOnly,proto3" json:"faults_only,omitempty"`
 	// Only runs whose `outcome_unknown` is set.
 	OutcomeUnknownOnly bool `protobuf:"varint,6,opt,name=outcome_unknown_only,json=outcomeUnknownOnly,proto3" json:"outcome_unknown_only,omitempty"`

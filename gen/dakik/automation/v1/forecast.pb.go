@@ -33,7 +33,7 @@ const (
 	ForecastOutcome_FORECAST_OUTCOME_ON_TIME ForecastOutcome = 1
 	// It waits first. It has no `starts_at` if it is still waiting a day after the forecast's end.
 	ForecastOutcome_FORECAST_OUTCOME_DELAYED ForecastOutcome = 2
-	// A hold stops it, or its device is retired.
+	// A hold stops it, its device is retired, or it falls due outside its window and a newer run takes its place.
 	ForecastOutcome_FORECAST_OUTCOME_HELD ForecastOutcome = 3
 	// It is never sent, although nobody meant that: the plan does not fit.
 	ForecastOutcome_FORECAST_OUTCOME_LOST ForecastOutcome = 4
@@ -119,7 +119,7 @@ type ForecastRun struct {
 	ErrorCode string `protobuf:"bytes,15,opt,name=error_code,json=errorCode,proto3" json:"error_code,omitempty"`
 	// `error_code` in words.
 	ErrorMessage string `protobuf:"bytes,16,opt,name=error_message,json=errorMessage,proto3" json:"error_message,omitempty"`
-	// Whether a stop ends its activity before its duration has passed.
+	// Whether a stop ends its activity early: a hold's, or a job's that was meant for a start that was on time.
 	CutShort bool `protobuf:"varint,17,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
 	// The share of its job's duration that it gets; 0 if no adjustment applies.
 	AdjustmentPercent int32 `protobuf:"varint,18,opt,name=adjustment_percent,json=adjustmentPercent,proto3" json:"adjustment_percent,omitempty"`

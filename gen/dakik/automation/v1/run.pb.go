@@ -296,7 +296,8 @@ type Run struct {
 	// The job's id and `scheduled_at`, as in `88:2026-03-12T21:15:00Z`. No two runs have the same.
 	IdempotencyKey string `protobuf:"bytes,8,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// Why the run failed or, while it waits for a retry, why its last attempt did. A device's own code, or
-	// `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED`, `RETIRED`, `INVALID_JOB` or `RESTORED`.
+	// `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED`, `RETIRED`, `OUTSIDE_WINDOW`, `INVALID_JOB`
+	// or `RESTORED`.
 	ErrorCode string `protobuf:"bytes,9,opt,name=error_code,json=errorCode,proto3" json:"error_code,omitempty"`
 	// `error_code` in words.
 	ErrorMessage string `protobuf:"bytes,10,opt,name=error_message,json=errorMessage,proto3" json:"error_message,omitempty"`
@@ -333,7 +334,7 @@ type Run struct {
 	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
 	// The hold whose command this is, or which has ended the run as `ON_HOLD`.
 	HoldId int64 `protobuf:"varint,26,opt,name=hold_id,json=holdId,proto3" json:"hold_id,omitempty"`
-	// With `WAIT_REASON_LIMIT`, the limit that it waits for.
+	// The limit that it waits for, with `WAIT_REASON_LIMIT`, or was waiting for when it ended.
 	LimitId int64 `protobuf:"varint,27,opt,name=limit_id,json=limitId,proto3" json:"limit_id,omitempty"`
 	// That limit's name.
 	LimitName string `protobuf:"bytes,28,opt,name=limit_name,json=limitName,proto3" json:"limit_name,omitempty"`

@@ -713,7 +713,7 @@ export const TriggerJobRequestSchema: GenMessage<TriggerJobRequest> = /*@__PURE_
  */
 export type TriggerJobResponse = Message<"dakik.automation.v1.TriggerJobResponse"> & {
   /**
-   * The new run: queued, or failed if a hold covers it or its device is retired.
+   * The new run: queued, or failed if a hold covers it, its device is retired, or it would run outside its job's window.
    *
    * @generated from field: dakik.automation.v1.Run run = 1;
    */
@@ -923,7 +923,8 @@ export type ListRunsRequest = Message<"dakik.automation.v1.ListRunsRequest"> & {
   status: RunStatus;
 
   /**
-   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
+   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED`, `SUPERSEDED` and
+   * `OUTSIDE_WINDOW`.
    *
    * @generated from field: bool faults_only = 6;
    */
@@ -1049,7 +1050,8 @@ export type ExportRunsRequest = Message<"dakik.automation.v1.ExportRunsRequest">
   status: RunStatus;
 
   /**
-   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED` and `SUPERSEDED`.
+   * Only failed runs, less those that were meant to end: `CANCELLED`, `ON_HOLD`, `RETIRED`, `SUPERSEDED` and
+   * `OUTSIDE_WINDOW`.
    *
    * @generated from field: bool faults_only = 5;
    */

@@ -135,7 +135,7 @@ export type ForecastRun = Message<"dakik.automation.v1.ForecastRun"> & {
   errorMessage: string;
 
   /**
-   * Whether a stop ends its activity before its duration has passed.
+   * Whether a stop ends its activity early: a hold's, or a job's that was meant for a start that was on time.
    *
    * @generated from field: bool cut_short = 17;
    */
@@ -254,7 +254,7 @@ export enum ForecastOutcome {
   DELAYED = 2,
 
   /**
-   * A hold stops it, or its device is retired.
+   * A hold stops it, its device is retired, or it falls due outside its window and a newer run takes its place.
    *
    * @generated from enum value: FORECAST_OUTCOME_HELD = 3;
    */

@@ -78,7 +78,8 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
 
   /**
    * Why the run failed or, while it waits for a retry, why its last attempt did. A device's own code, or
-   * `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED`, `RETIRED`, `INVALID_JOB` or `RESTORED`.
+   * `ACK_TIMEOUT`, `CANCELLED`, `ON_HOLD`, `SUPERSEDED`, `EXPIRED`, `MISSED`, `RETIRED`, `OUTSIDE_WINDOW`, `INVALID_JOB`
+   * or `RESTORED`.
    *
    * @generated from field: string error_code = 9;
    */
@@ -205,7 +206,7 @@ export type Run = Message<"dakik.automation.v1.Run"> & {
   holdId: bigint;
 
   /**
-   * With `WAIT_REASON_LIMIT`, the limit that it waits for.
+   * The limit that it waits for, with `WAIT_REASON_LIMIT`, or was waiting for when it ended.
    *
    * @generated from field: int64 limit_id = 27;
    */

@@ -1,0 +1,212 @@
+package automation_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/list"
+)
+
+func (f *fixture) forecast(request *automationv1.ForecastRequest) *automationv1.ForecastResponse {
+	f.t.Helper()
+
+	response, err := f.Automation.Forecast(f.t.Context(), request)
+	require.NoError(f.t, err)
+
+	return response
+}
+
+// foreseen is a run of a forecast in a line.
+func foreseen(r *automationv1.ForecastRun) string {
+	text := fmt.Sprint(r.GetDeviceId(), " ", r.GetOutcome().String()[len("FORECAST_OUTCOME_"):])
+	if r.GetStartsAt() != nil {
+		text += r.GetStartsAt().AsTime().Format(" 15:04") + r.GetEndsAt().AsTime().Format("-15:04")
+	}
+
+	for _, part := range []string{r.GetLimitName(), r.GetErrorCode()} {
+		if part != "" {
+			text += " " + part
+		}
+	}
+
+	return text
+}
+
+// playUntil has the engine do everything at its exact time, with devices that answer at once.
+func (f *fixture) playUntil(end time.Time) {
+	f.t.Helper()
+
+	for f.answerAll(0); f.Clock.Now().Before(end); {
+		next := end
+
+		for shard := range int16(4) {
+			at, err := f.Replica.Automation.Dispatch(f.t.Context(), shard)
+			require.NoError(f.t, err)
+
+			if !at.IsZero() && at.Before(next) {
+				next = at
+			}
+		}
+
+		f.answerAll(next.Sub(f.Clock.Now()))
+	}
+}
+
+// randomPlan sets up a small co-operative that is short of places.
+func (f *fixture) randomPlan(random *rand.Rand) {
+	f.t.Helper()
+
+	for _, fields := range []string{
+		fmt.Sprintf(`%s, "max_active": %d`, perWell, 1+random.IntN(2)),
+		fmt.Sprintf(`"name": "feeder", "group_by": "feeder", "max_active": %d, "min_start_gap": "%ds"`, 2+random.IntN(2), 30*random.IntN(3)),
+		zonesInTurn,
+	} {
+		if random.IntN(4) > 0 {
+			f.limit(fields)
+		}
+	}
+
+	minutes := func(most int) time.Duration { return time.Duration(1+random.IntN(most/10)) * 10 * time.Minute }
+	at := func() string {
+		return fmt.Sprintf(`"schedule_expr": "%d %s * * *"`, 30*random.IntN(2), []string{"6", "7", "6,9", "6,8,10"}[random.IntN(4)])
+	}
+
+	for i := range 7 {
+		id := fmt.Sprint("p", i)
+		f.labelled(fmt.Sprintf("well=%d feeder=%d", random.IntN(2), random.IntN(2)), id)
+
+		extra := []string{"", "", `"priority": 50`, `"max_lateness": "3600s"`, `"window": {"start": "06:30", "end": "09:30"}`}[random.IntN(5)]
+		start := at()
+		f.create(pumping(id, minutes(90)), start, extra)
+
+		for valve := range random.IntN(3) {
+			f.create(opening(id, valve+1, minutes(40)), start)
+		}
+
+		if random.IntN(4) == 0 {
+			f.create(fmt.Sprintf(`"device_id": %q`, id), stop, at())
+		}
+	}
+
+	_, err := f.Automation.CreateHold(f.t.Context(), &automationv1.CreateHoldRequest{Hold: parse(f.t, &automationv1.Hold{}, fmt.Sprintf(
+		`"device_ids": ["p1", "p2"], "reason": "canal", "stop": %t, "starts_at": "2027-03-01T08:10:00Z", "until": "2027-03-01T09:10:00Z"`, random.IntN(2) == 0))})
+	require.NoError(f.t, err)
+
+	_, err = f.Automation.CreateAdjustment(f.t.Context(), &automationv1.CreateAdjustmentRequest{Adjustment: parse(f.t, &automationv1.Adjustment{},
+		`"name": "cool", "percent": 70, "device_ids": ["p0", "p3"], "starts_at": "2027-03-01T07:00:00Z"`)})
+	require.NoError(f.t, err)
+}
+
+func TestTheEngineDoesWhatTheForecastSaid(t *testing.T) {
+	t.Parallel()
+
+	for seed := range uint64(*seeds) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			f, random := newFixture(t), rand.New(rand.NewPCG(seed, 18))
+			f.randomPlan(random)
+
+			// Half of them begin with pumps on and runs waiting.
+			f.playUntil(f.Clock.Now().Add(time.Duration(seed%2) * 75 * time.Minute))
+
+			line := func(job int64, due, sent *timestamppb.Timestamp, seconds float64, code string) string {
+				return fmt.Sprint("job ", job, due.AsTime().Format(" due 15:04"), sent.AsTime().Format(" sent 15:04:05 "), seconds, " ", code)
+			}
+
+			until, ended := six.Add(5*time.Hour), map[int64]bool{}
+			for _, r := range f.runs(nil) {
+				ended[r.GetId()] = r.GetStatus() != queued
+			}
+
+			before := f.events()
+			forecast := f.forecast(&automationv1.ForecastRequest{Until: timestamppb.New(until)})
+			require.Len(t, f.events(), len(before))
+
+			want := list.Map(forecast.GetRuns(), func(r *automationv1.ForecastRun) string {
+				return line(r.GetJobId(), r.GetScheduledAt(), r.GetStartsAt(), r.GetCommandPayload().GetFields()["duration_sec"].GetNumberValue(), r.GetErrorCode())
+			})
+
+			f.playUntil(six.Add(23 * time.Hour))
+
+			var got []string
+
+			for _, r := range f.runs(nil) {
+				if seconds := r.GetCommandPayload().GetFields()["duration_sec"]; seconds != nil && !ended[r.GetId()] && r.GetScheduledAt().AsTime().Before(until) {
+					got = append(got, line(r.GetJobId(), r.GetScheduledAt(), r.GetSentAt(), seconds.GetNumberValue(), r.GetErrorCode()))
+				}
+			}
+
+			// A run that waits for tomorrow's window has yet to be sent.
+			tomorrow := func(r *automationv1.ForecastRun) bool { return r.GetEndsAt().AsTime().After(six.Add(23 * time.Hour)) }
+			for i, r := range forecast.GetRuns() {
+				if tomorrow(r) {
+					want[i] = line(r.GetJobId(), r.GetScheduledAt(), nil, r.GetCommandPayload().GetFields()["duration_sec"].GetNumberValue(), "")
+				}
+			}
+
+			require.NotEmpty(t, got)
+			require.Equal(t, slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got)))
+		})
+	}
+}
+
+func TestAForecastSaysWhatEachWateringWaitsForAndWhichAreLost(t *testing.T) {
+	f := newFixture(t)
+	f.limit(onePerWell)
+	jobs := f.well("a", "b", "c", "d")
+	f.change(jobs[2], `"max_lateness": "600s"`)
+	f.create(`"device_id": "d"`, stop, `"schedule_expr": "15 7 * * *"`)
+	f.labelled("well=2", "other")
+	f.create(pumping("other", halfHour))
+
+	forecast := f.forecast(&automationv1.ForecastRequest{Labels: map[string]string{"well": "1"}, Until: timestamppb.New(six.Add(time.Hour))})
+	require.Equal(t, []string{"a ON_TIME 06:00-06:30", "b DELAYED 06:30-07:00 well", "c LOST well EXPIRED", "d DELAYED 07:00-07:15 well"},
+		list.Map(forecast.GetRuns(), foreseen))
+	require.Equal(t, []string{"c", "d"}, list.Map(forecast.GetSummary().GetMisfits(), (*automationv1.ForecastRun).GetDeviceId))
+	require.Equal(t, "well", forecast.GetGroupBy())
+	require.Equal(t, "1", forecast.GetRuns()[0].GetGroup())
+
+	week := f.forecast(&automationv1.ForecastRequest{DeviceId: "b", MaxRuns: 2})
+	require.Equal(t, []string{"b DELAYED 06:30-07:00 well", "b DELAYED 06:30-07:00 well"}, list.Map(week.GetRuns(), foreseen)[:2])
+	require.True(t, week.GetTruncated())
+	require.EqualValues(t, 7, week.GetSummary().GetDelayedCount()+week.GetSummary().GetOnTimeCount())
+}
+
+func TestAForecastTriesOutJobsWithoutSavingThem(t *testing.T) {
+	f := newFixture(t)
+	f.limit(onePerWell)
+	saved := f.change(f.well("a")[0], `"max_lateness": "600s"`)
+	f.labelled("well=1", "new")
+	f.create(pumping("elsewhere", halfHour))
+
+	request := &automationv1.ForecastRequest{Until: timestamppb.New(six.Add(time.Hour)), Jobs: []*automationv1.Job{jobWith(t, pumping("new", halfHour), `"priority": 1`)}}
+	forecast := f.forecast(request)
+	require.Equal(t, []string{"a LOST well EXPIRED", "new ON_TIME 06:00-06:30"}, list.Map(forecast.GetRuns(), foreseen))
+	require.True(t, forecast.GetRuns()[1].GetDraft())
+	require.Zero(t, forecast.GetRuns()[1].GetJobId())
+
+	saved.MaxLateness = nil
+	request.Jobs = append(request.Jobs, saved)
+	require.Empty(t, f.forecast(request).GetSummary().GetMisfits())
+
+	f.starts(time.Minute, "a", "elsewhere")
+}
+
+func TestAForecastThatIsTooLargeIsRefused(t *testing.T) {
+	f := newFixture(t)
+
+	_, err := f.Automation.Forecast(t.Context(), &automationv1.ForecastRequest{Until: timestamppb.New(six.Add(400 * day))})
+	requireAPIError(t, err, connect.CodeInvalidArgument, "until")
+
+	f.create(`"schedule_expr": "* * * * * *"`)
+
+	_, err = f.Automation.Forecast(t.Context(), &automationv1.ForecastRequest{})
+	requireAPIError(t, err, connect.CodeInvalidArgument, "until")
+}
