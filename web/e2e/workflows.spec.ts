@@ -150,3 +150,21 @@ test("statistics count each step, and the costs agree with the server's", async 
   await expect(page.getByText("Break-even")).toBeVisible();
   await checkLayout(page, "workflow-statistics");
 });
+
+test("schedules by the sun and by a rule are told in words, with their next times", async ({ open, dakik }) => {
+  await apply(
+    dakik,
+    `name: season
+schedules:
+  - {schedule_type: SCHEDULE_TYPE_SUN, schedule_expr: "sunrise-30m * * THU", timezone: Europe/Istanbul, location: {latitude: 37.87, longitude: 32.48}}
+  - {schedule_type: SCHEDULE_TYPE_RRULE, schedule_expr: "FREQ=DAILY;INTERVAL=3;BYHOUR=5;BYMINUTE=0", valid_from: "2090-03-20T00:00:00Z"}
+steps: [{name: a, sleep: 0s}]`,
+  );
+
+  const page = await open(Role.VIEWER, "/workflows/season?tab=schedules");
+  const main = page.getByRole("main");
+
+  await expect(main).toContainText(/Every Thursday, 30 mins before sunrise.*37\.87, 32\.48Next occurrences/);
+  await expect(main).toContainText(/Every 3 days at 05:00.*20 Mar 2090, 05:00:00.*23 Mar 2090.*26 Mar 2090/);
+  await checkLayout(page, "workflow-season");
+});
