@@ -24,6 +24,7 @@ const maxHeadBytes = 400
 
 var (
 	lineBreak = regexp.MustCompile(`\r*\n|\r`)
+	lineName  = regexp.MustCompile(`^[A-Za-z0-9-]*`)
 	lineHead  = regexp.MustCompile(`^(?:\\.|[^:"]|"[^"]*")*`)
 
 	// usedNames are the only lines that are parsed, so that a flaw in a description or an address does no harm.
@@ -67,7 +68,7 @@ func Parse(content []byte) (*Calendar, error) {
 
 func parseLine(content ics.ContentLine) (*ics.BaseProperty, error) {
 	line := strings.TrimSpace(string(content))
-	name := strings.ToUpper(line[:max(0, strings.IndexAny(line, ";:"))])
+	name := strings.ToUpper(lineName.FindString(line))
 
 	switch {
 	case !slices.Contains(usedNames, name):

@@ -185,6 +185,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		calendarOf("RECURRENCE-ID;RANGE=THISANDFUTURE:20270405 " + daily):        "RANGE",
 		calendarOf("DTSTART" + strings.Repeat(";A=b", 200) + ":20270405"):        "parameters of DTSTART",
 		calendarOf("DTSTART:20270405 RRULE:FREQ=MONTHLY;BYDAY=53MO"):             "past the fifth week",
+		calendarOf("DTSTART:20270405 DTEND=20270410"):                            `"DTEND=20270410" is not a valid line`,
 		many(4, daily): "past 1000 coming events",
 		many(1, "DTSTART:00020101 RRULE:FREQ=DAILY"): "too far into the past",
 	} {

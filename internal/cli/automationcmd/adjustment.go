@@ -52,7 +52,7 @@ func (c *adjustmentCreateCommand) Run(ctx context.Context, server *remote.Server
 		return errors.New("say what the adjustment applies to: --device, --label or --all")
 	}
 
-	from, until, err := parseFromUntil(c.From, c.Until, c.Timezone)
+	from, until, err := parsePeriod(c.From, c.Until, c.Timezone)
 	if err != nil {
 		return err
 	}

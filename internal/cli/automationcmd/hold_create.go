@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/dakik-dev/dakik/client"
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -15,7 +13,6 @@ import (
 	"github.com/dakik-dev/dakik/internal/cli/format"
 	"github.com/dakik-dev/dakik/internal/cli/output"
 	"github.com/dakik-dev/dakik/internal/cli/remote"
-	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // stopCommand goes with --stop, for the pumps that something other than Dakik has started.
@@ -124,15 +121,7 @@ func (c *holdCreateCommand) timedHold() (*automationv1.Hold, error) {
 		return nil, errors.New("--wait cannot go with --from; once the hold has started, follow it with dakik hold get ID --wait")
 	}
 
-	hold.StartsAt, hold.Until, err = parseFromUntil(c.From, c.Until, c.Timezone)
+	hold.StartsAt, hold.Until, err = parsePeriod(c.From, c.Until, c.Timezone)
 
 	return hold, err
-}
-
-// parseFromUntil reads --from and --until, where a date is included whole.
-func parseFromUntil(from, until *string, zone string) (start, end *timestamppb.Timestamp, err error) {
-	start, startErr := arg.ParseTime("--from", from, zone, schedule.StartOfDay)
-	end, endErr := arg.ParseTime("--until", until, zone, schedule.EndOfDay)
-
-	return start, end, cmp.Or(startErr, endErr)
 }
