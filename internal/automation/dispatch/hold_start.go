@@ -16,7 +16,7 @@ import (
 // startHolds has the holds whose starts_at has come reach their devices. Every shard's loop may call it at once: the
 // first to get the locks finds the holds, and the others find none.
 func (d *Dispatcher) startHolds(ctx context.Context) error {
-	return d.db.TxStarting(ctx, postgres.IndexedBatch(), func(tx *postgres.Tx) error {
+	err := d.db.TxStarting(ctx, postgres.IndexedBatch(), func(tx *postgres.Tx) error {
 		if err := store.LockShardsToHold(ctx, tx); err != nil {
 			return err
 		}
@@ -30,12 +30,17 @@ func (d *Dispatcher) startHolds(ctx context.Context) error {
 
 		for _, h := range holds {
 			if err := d.startHold(ctx, tx, h, now); err != nil {
-				return fmt.Errorf("start hold %d: %w", h.ID, err)
+				return err
 			}
 		}
 
 		return nil
 	})
+	if err != nil {
+		return fmt.Errorf("start the holds whose time has come: %w", err)
+	}
+
+	return nil
 }
 
 // startHold leaves even a few devices to the passes, which set aside a device that fails, and go on with the others.

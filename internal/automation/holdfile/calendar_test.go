@@ -43,12 +43,9 @@ func periods(t *testing.T, text, zone string) []string {
 
 // calendarOf takes each event as its lines, with spaces between them.
 func calendarOf(events ...string) string {
-	text := "BEGIN:VCALENDAR\r\n"
-	for _, event := range events {
-		text += "BEGIN:VEVENT\r\n" + strings.Join(strings.Fields(event), "\r\n") + "\r\nEND:VEVENT\r\n"
-	}
+	inside := strings.Join(list.Map(events, func(event string) string { return " BEGIN:VEVENT " + event + " END:VEVENT " }), "")
 
-	return text + "END:VCALENDAR\r\n"
+	return strings.Join(strings.Fields("BEGIN:VCALENDAR "+inside+" END:VCALENDAR"), "\r\n")
 }
 
 func sample(tb testing.TB, name string) string {
