@@ -107,3 +107,17 @@ func TestAnAdjustmentIsKeptWhileAnOccurrenceCouldNeedIt(t *testing.T) {
 	f.purgeAfter(0)
 	require.Empty(t, f.listedAdjustments(true))
 }
+
+func TestADeviceGetsTheAdjustedDurationOnlyWithinThePeriod(t *testing.T) {
+	f := newFixture(t)
+	job := f.create()
+	f.addAdjustment(f.adjustmentRequest(period(day, 2*day)))
+
+	for i, wait := range []time.Duration{time.Minute, day, day} {
+		command := f.one(wait)
+		require.EqualValues(t, []int{120, 84, 120}[i], command.GetCommandPayload().AsMap()["duration_sec"])
+		f.ack(command)
+	}
+
+	require.EqualValues(t, 120, f.job(job.GetId()).GetCommandPayload().AsMap()["duration_sec"])
+}
