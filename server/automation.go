@@ -11,11 +11,6 @@ import (
 // automationHandler serves AutomationService.
 type automationHandler struct {
 	*automation.Service
-	unfinished
-}
-
-type unfinished struct {
-	automationv1connect.UnimplementedAutomationServiceHandler
 }
 
 func (h automationHandler) ImportJobs(

@@ -124,7 +124,7 @@ func (s *Service) draftOf(ctx context.Context, message *automationv1.Job, now ti
 
 // forecastImport returns the coming week as an import would leave it, or nil if nothing changes or that is too much to work out.
 func (s *Service) forecastImport(ctx context.Context, drafts, deleted []*jobdef.Job) (*automationv1.ForecastSummary, error) {
-	if len(drafts)+len(deleted) == 0 {
+	if count := len(drafts) + len(deleted); count == 0 || count > maxForecastJobs {
 		return nil, nil
 	}
 

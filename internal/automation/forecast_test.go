@@ -174,7 +174,7 @@ func TestAForecastSaysWhatEachWateringWaitsForAndWhichAreLost(t *testing.T) {
 	require.Equal(t, "1", forecast.GetRuns()[0].GetGroup())
 
 	week := f.forecast(&automationv1.ForecastRequest{DeviceId: "b", MaxRuns: 2})
-	require.Equal(t, []string{"b DELAYED 06:30-07:00 well", "b DELAYED 06:30-07:00 well"}, list.Map(week.GetRuns(), foreseen)[:2])
+	require.Equal(t, []string{"b DELAYED 06:30-07:00 well", "b DELAYED 07:00-07:30 well"}, list.Map(week.GetRuns(), foreseen), "c was lost, and goes first the next day")
 	require.True(t, week.GetTruncated())
 	require.EqualValues(t, 7, week.GetSummary().GetDelayedCount()+week.GetSummary().GetOnTimeCount())
 }

@@ -3,6 +3,7 @@ package automation
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
@@ -79,7 +80,13 @@ func (s *Service) attemptImport(
 		return nil, err
 	}
 
-	return plan.Summary(), nil
+	summary := plan.Summary()
+
+	if request.GetValidateOnly() {
+		summary.Forecast, err = s.forecastImport(ctx, slices.Concat(plan.Creates, plan.Changes), plan.Deletes)
+	}
+
+	return summary, err
 }
 
 // retryTxWhileImporting is retryWhileImporting for a plain transaction.

@@ -121,7 +121,7 @@ func (s *Service) DeleteJob(ctx context.Context, request *automationv1.DeleteJob
 			return err
 		}
 
-		if err := s.dispatcher.ApplyJobDeletion(ctx, tx, old, now); err != nil {
+		if err := s.dispatcher.ApplyJobDeletions(ctx, tx, []*jobdef.Job{old}, now); err != nil {
 			return err
 		}
 

@@ -43,9 +43,9 @@ func (d *Dispatcher) ApplyJobChanges(ctx context.Context, tx *postgres.Tx, jobs 
 	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) { r.ApplyJobChange(byID[r.JobID], catalog.Types, now) })
 }
 
-// ApplyJobDeletion is ApplyJobChanges for a job that is to be deleted.
-func (d *Dispatcher) ApplyJobDeletion(ctx context.Context, tx *postgres.Tx, job *jobdef.Job, now time.Time) error {
-	return d.changeRunsOfJobs(ctx, tx, []*jobdef.Job{job}, now, func(r *run.Run) { r.ApplyJobDeletion(now) })
+// ApplyJobDeletions is ApplyJobChanges for jobs that are to be deleted.
+func (d *Dispatcher) ApplyJobDeletions(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time) error {
+	return d.changeRunsOfJobs(ctx, tx, jobs, now, func(r *run.Run) { r.ApplyJobDeletion(now) })
 }
 
 func (d *Dispatcher) changeRunsOfJobs(ctx context.Context, tx *postgres.Tx, jobs []*jobdef.Job, now time.Time, change func(*run.Run)) error {

@@ -24,7 +24,7 @@ func (d *Device) Running(types jobdef.CommandTypes, now time.Time) []column.Acti
 	running := d.stored(types, now)
 
 	for _, r := range d.Runs {
-		if r.InFlight() && startsActivity(types, r.CommandType) {
+		if r.InFlight() && types.StartsActivity(r.CommandType) {
 			running = merge(running, r.activity(*r.SentAt, r.expiresAt(*r.SentAt), types), types)
 		}
 	}
@@ -43,7 +43,7 @@ func (d *Device) ActiveUntil() *time.Time {
 
 // stored returns the stored activities that are not over, in a new slice.
 func (d *Device) stored(types jobdef.CommandTypes, now time.Time) []column.Activity {
-	return list.Filter(d.Activities, func(a column.Activity) bool { return startsActivity(types, a.CommandType) && d.mayBeOn(a, now) })
+	return list.Filter(d.Activities, func(a column.Activity) bool { return types.StartsActivity(a.CommandType) && d.mayBeOn(a, now) })
 }
 
 // track takes in what has just been learnt of one of the run's attempts, if anything has.
@@ -65,7 +65,7 @@ func (d *Device) track(r *Run, types jobdef.CommandTypes, now time.Time) {
 	d.Activities, d.Changed = d.stored(types, now), d.Changed || len(d.Activities) > 0
 
 	switch {
-	case startsActivity(types, r.CommandType) && outcome != column.Failed:
+	case types.StartsActivity(r.CommandType) && outcome != column.Failed:
 		d.begin(r, *attempt, types, now)
 	case outcome == column.Succeeded:
 		// A stop that is acknowledged late says nothing of what was started after it had been sent.
@@ -132,10 +132,6 @@ func merge(activities []column.Activity, added column.Activity, types jobdef.Com
 	}
 
 	return append(activities, added)
-}
-
-func startsActivity(types jobdef.CommandTypes, commandType string) bool {
-	return types[commandType] != nil && types[commandType].Activity != nil
 }
 
 func endOf(activity column.Activity) time.Time {

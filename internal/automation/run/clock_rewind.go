@@ -26,10 +26,10 @@ type PostdatedJob struct {
 	UnsentCode string
 }
 
-// NewPostdatedJob returns nil if the job is not past its upcoming occurrence. An interval that was to begin in the future
+// NewPostdatedJob returns nil if the job is not past its upcoming occurrence. An interval or a rule that was to begin in the future
 // begins now.
 func NewPostdatedJob(job *jobdef.Job, doubt schedule.Doubt, now time.Time) *PostdatedJob {
-	if job.ScheduleType == schedule.Interval && schedule.Postdated(job.CreatedAt, now) && !doubt.Behind() {
+	if (job.ScheduleType == schedule.Interval || job.ScheduleType == schedule.RRule) && schedule.Postdated(job.CreatedAt, now) && !doubt.Behind() {
 		job.CreatedAt = now
 	}
 
@@ -136,7 +136,7 @@ func (d *Device) Rewind(types jobdef.CommandTypes, now time.Time) {
 		switch {
 		case schedule.Postdated(a.StartedAt, now):
 			d.Activities[i].StartedAt = now
-		case a.Confirmed && !a.Overlaps && a.EndsAt != nil && ahead <= 0 && startsActivity(types, a.CommandType):
+		case a.Confirmed && !a.Overlaps && a.EndsAt != nil && ahead <= 0 && types.StartsActivity(a.CommandType):
 			// Its end counts from the answer, which may be all that is dated in the future.
 			ahead = a.EndsAt.Sub(now) - types[a.CommandType].Duration(a.CommandPayload)
 		default:

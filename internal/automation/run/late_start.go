@@ -55,7 +55,7 @@ func (d *Device) StopExpiredStarts(rules Rules, now time.Time) (commands []HoldC
 		r.WakeAt, r.Changed = nil, true
 
 		holds := list.Filter(d.commandingHolds(rules.Holds), func(h *Hold) bool { return h.end().After(*r.SentAt) })
-		if len(holds) == 0 || !startsActivity(rules.Types, r.CommandType) {
+		if len(holds) == 0 || !rules.Types.StartsActivity(r.CommandType) {
 			continue
 		}
 

@@ -55,7 +55,7 @@ func (l *Limit) GroupOf(d *Device) column.Group {
 }
 
 func (l *Limit) counts(commandType string, types jobdef.CommandTypes) bool {
-	return (l.CommandType == "" || l.CommandType == commandType) && startsActivity(types, commandType)
+	return (l.CommandType == "" || l.CommandType == commandType) && types.StartsActivity(commandType)
 }
 
 // Limits is some limits, indexed. The zero value has none.
@@ -152,7 +152,7 @@ func (d *Device) Places(types jobdef.CommandTypes, now time.Time) (places []Plac
 	running := d.Running(types, now)
 
 	for _, r := range d.Runs {
-		if !r.Open() && r.WakeAt != nil && startsActivity(types, r.CommandType) {
+		if !r.Open() && r.WakeAt != nil && types.StartsActivity(r.CommandType) {
 			running = merge(running, r.activity(*r.SentAt, r.expiresAt(*r.SentAt), types), types)
 		}
 	}

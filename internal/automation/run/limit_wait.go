@@ -104,7 +104,7 @@ func (d *Device) JoinLines(types jobdef.CommandTypes, now time.Time) {
 // leaderOf returns the limited start that a run must wait for, or nil. A valve follows its pump. A pump follows its first valve,
 // unless it is limited itself.
 func (d *Device) leaderOf(r *Run, running []column.Activity, types jobdef.CommandTypes, now time.Time) *Run {
-	if r.Origin != Scheduled || !startsActivity(types, r.CommandType) {
+	if r.Origin != Scheduled || !types.StartsActivity(r.CommandType) {
 		return nil
 	}
 
@@ -163,7 +163,7 @@ func (r *Run) followedUntil(running []column.Activity, types jobdef.CommandTypes
 }
 
 func endsAfter(types jobdef.CommandTypes, valve, pump string) bool {
-	return startsActivity(types, valve) && slices.Contains(types[valve].Activity.GetEndsAfter(), pump)
+	return types.StartsActivity(valve) && slices.Contains(types[valve].Activity.GetEndsAfter(), pump)
 }
 
 // hasPlace reports whether a start would take no more of a group than its device has. It starts again what is on, or shares

@@ -60,7 +60,7 @@ func (r *Run) addUsage(changes *usage.Changes, types jobdef.CommandTypes, succes
 		// A refusal that comes late takes back what the silence had counted.
 		refusedLate := slices.ContainsFunc(r.Attempts, func(a column.Attempt) bool { return a.Late != nil })
 
-		if record.Outputs != nil || startsActivity(types, r.CommandType) && (record.Counted || refusedLate) {
+		if record.Outputs != nil || types.StartsActivity(r.CommandType) && (record.Counted || refusedLate) {
 			changes.Records = append(changes.Records, record)
 		}
 
@@ -106,7 +106,7 @@ func (r *Run) usageRecord(types jobdef.CommandTypes) (usage.Record, bool) {
 
 	record.EndsAt = record.StartedAt
 
-	if kind := types[r.CommandType]; startsActivity(types, r.CommandType) {
+	if kind := types[r.CommandType]; types.StartsActivity(r.CommandType) {
 		record.Target = kind.Target(kind, r.CommandPayload)
 
 		if record.Counted {

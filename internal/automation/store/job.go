@@ -116,22 +116,6 @@ func AdvanceJobs(tx *postgres.Tx, jobs []*jobdef.Job) {
 	}
 }
 
-const selectJobNames = `
-	SELECT j.id, j.device_id, j.name FROM unnest($1::text[]) device (id), LATERAL (
-		SELECT * FROM automation_jobs WHERE device_id = device.id AND deleted_at IS NULL AND NOT one_off OFFSET 0) j`
-
-// EachJobName calls take for each of the devices' jobs that is neither deleted nor one-off. Call it in an ImportTx.
-func EachJobName(ctx context.Context, tx *postgres.Tx, deviceIDs []string, take func(id int64, deviceID, name string)) error {
-	batch := &pgx.Batch{}
-	batch.Queue(selectJobNames, deviceIDs).Query(func(rows pgx.Rows) error {
-		return postgres.ScanEach(rows,
-			func(j *jobdef.Job) []any { return []any{&j.ID, &j.DeviceID, &j.Name} },
-			func(j *jobdef.Job) { take(j.ID, j.DeviceID, j.Name) })
-	})
-
-	return tx.Send(ctx, batch)
-}
-
 const selectJobsDueBy = `
 	SELECT array_agg(id) FILTER (WHERE next_run_at <= $2), min(next_run_at) FILTER (WHERE next_run_at > $2)
 	FROM automation_jobs WHERE id = ANY ($1)`
