@@ -22,7 +22,7 @@ const fullDiskDelay = 5 * time.Second
 
 // Pass does one batch of what is due in a shard. It returns when to call it again, or zero if nothing is to come.
 // Calls for one shard must not overlap.
-func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
+func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err error) {
 	now := d.now()
 	skip := d.quarantine.inShard(shard, now)
 
@@ -32,7 +32,13 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (time.Time, error) {
 	}
 
 	if work.HoldStarts {
-		return now, d.startHolds(ctx)
+		failure := d.startHolds(ctx)
+		if failure == nil {
+			return now, nil
+		}
+
+		// Safe commands go on, and the others wait for the start.
+		defer func() { err = errors.Join(failure, err) }()
 	}
 
 	gate, leaving, err := d.openGate(ctx, shard, work.Lines, skip, now)
@@ -177,6 +183,7 @@ func (d *Dispatcher) dispatchBatch(ctx context.Context, tx *postgres.Tx, p pass,
 		return err
 	}
 
+	holdPending = holdPending || b.rules.Holds.StartDue(b.now)
 	diskFull := d.db.DiskFull()
 
 	putOff, inLine, err := b.send(ctx, p, holdPending, diskFull)
