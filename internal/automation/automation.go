@@ -8,6 +8,8 @@
 //   - forecast: those rules, run over the days to come.
 //   - command: the schemas of payloads.
 //   - jobfile, devicefile: jobs, runs and devices in spreadsheets. importfile has what they share.
+//   - holdfile: the events of iCalendar files.
+//   - usage: the hours and the outputs of activities.
 //   - dispatch: the leader's pass, results, and every other change to a run.
 //   - slo: the metrics and the targets.
 //   - store: the SQL and the locks.

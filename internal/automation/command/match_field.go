@@ -31,8 +31,8 @@ func (t *Type) matches(payload json.RawMessage, other *Type, otherPayload json.R
 // matchValue returns the field's value or default as encoding/json reads it, or nil if there is none. Comparing
 // the text would not do, because jsonb writes numbers and escapes in its own way.
 func (t *Type) matchValue(payload json.RawMessage, name string) any {
-	var values map[string]any
-	if err := json.Unmarshal(payload, &values); err != nil {
+	values, err := t.payloads.decode(payload)
+	if err != nil {
 		return nil
 	}
 

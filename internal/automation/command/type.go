@@ -27,6 +27,7 @@ type Type struct {
 	message     protoreflect.MessageDescriptor
 	validator   protovalidate.Validator
 	description *automationv1.CommandType
+	payloads    payloadCache
 }
 
 // Describe returns a fresh description of the type, complete but for updated_at.

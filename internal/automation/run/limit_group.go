@@ -9,8 +9,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-// extraWaiters is how many are read beyond a group's room, where some may be waiting for another group.
-const extraWaiters = 31
+const (
+	// extraWaiters is how many are read beyond a group's room, where some may be waiting for another group.
+	extraWaiters = 7
+	// maxKeptAhead is how many waiters may keep their turns in a group with a gap, before the start behind them goes unseen.
+	maxKeptAhead = 64
+)
 
 // Waiter is a run in a group's line.
 type Waiter struct {
@@ -134,20 +138,16 @@ func (g *Group) Open(now time.Time) bool {
 
 // LineLength is how much of its line a pass must read. That is its room, and so does not grow with the line.
 func (g *Group) LineLength(limits Limits, now time.Time) int {
-	length := int(g.Limit.MaxActive) - g.used
-
-	switch {
-	case !g.Open(now):
+	switch room, spaced := max(1, int(g.Limit.MaxActive)-g.used), g.Limit.MinStartGap > 0; {
+	case !g.Open(now) || spaced && limits.Count() == 1:
 		return 1
-	case g.Limit.MinStartGap > 0:
-		length = 1
+	case limits.Count() == 1:
+		return room
+	case spaced:
+		return min(room, maxKeptAhead) + extraWaiters
+	default:
+		return room + extraWaiters
 	}
-
-	if limits.Count() > 1 {
-		length += extraWaiters
-	}
-
-	return length
 }
 
 // AddWaiter takes the next in LineOrder. The line keeps so many, and notes if there are more.

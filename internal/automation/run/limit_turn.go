@@ -59,6 +59,10 @@ func (t Turns) Take(deviceOf func(id string) *Device) (sent []*Run) {
 
 // turnOf returns the run that it has sent, if any.
 func (t Turns) turnOf(d *Device, r *Run) *Run {
+	if wait := r.LimitWait; !wait.HasPlace && len(wait.Kept) == 0 && !t.Groups[wait.Group].Open(t.Now) {
+		return nil
+	}
+
 	if blocker := t.blocker(d, r); blocker != nil {
 		t.turnAway(d, r, blocker)
 

@@ -75,6 +75,7 @@ func (d *Device) WriteOff(r *Run, types jobdef.CommandTypes, now time.Time) bool
 func (d *Device) mayHaveStarted(r *Run, types jobdef.CommandTypes, now time.Time) {
 	if types.StartsActivity(r.CommandType) {
 		d.Activities, d.Changed = merge(d.stored(types, now), r.activity(r.ScheduledAt, now, types), types), true
+		d.noteUsage(r, types)
 	}
 }
 
