@@ -29,7 +29,7 @@ test("an operator shortens a well's waterings for some days, and takes that back
 
   await dialog.getByLabel("Percent").fill("70");
   await labels.fill("well=nort");
-  await expect(dialog.getByRole("status")).toContainText("It covers no device");
+  await expect(dialog.getByRole("status")).toContainText(/It would cover no device.*well=north/);
   await labels.fill("well=north");
   await labels.blur();
   await expect(dialog.getByRole("status")).toHaveText(/will last 42 mins\.It covers 3 devices\./);

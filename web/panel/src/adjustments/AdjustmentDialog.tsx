@@ -122,6 +122,7 @@ export function AdjustmentDialog({ onClose }: { onClose: () => void }): ReactNod
         request={{ adjustment: { ...effect, name: "-" }, validateOnly: true }}
         ready={values.percent !== ""}
         incomplete={t("form.incomplete")}
+        refusals={{ "adjustment.labels": t("form.noLabels"), "adjustment.device_ids": t("form.noDevices") }}
       >
         {({ coveredDeviceCount: count }) => (
           <>

@@ -31,7 +31,9 @@ export const en = {
     incomplete: "Fill in the percentage, and the devices that it covers are counted here.",
     covered_one: "It covers {{count, number}} device.",
     covered_other: "It covers {{count, number}} devices.",
-    none: "It covers no device, so it changes nothing. Check its labels and devices.",
+    none: "It covers no device yet.",
+    noLabels: "It would cover no device. Check the labels.",
+    noDevices: "Not all of these devices are known. Check their ids.",
   },
   create: { open: "New adjustment", confirm: "Create adjustment", done: "The adjustment is saved" },
   delete: {

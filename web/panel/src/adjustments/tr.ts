@@ -33,7 +33,9 @@ export const tr: typeof en = {
     incomplete: "Yüzdeyi yazın; kapsadığı cihazlar burada sayılır.",
     covered_one: "{{count, number}} cihazı kapsıyor.",
     covered_other: "{{count, number}} cihazı kapsıyor.",
-    none: "Hiçbir cihazı kapsamıyor; hiçbir şeyi değiştirmez. Etiketleri ve cihazları kontrol edin.",
+    none: "Henüz hiçbir cihazı kapsamıyor.",
+    noLabels: "Hiçbir cihazı kapsamaz. Etiketleri kontrol edin.",
+    noDevices: "Bu cihazların bazıları tanınmıyor. Kimliklerini kontrol edin.",
   },
   create: { open: "Yeni süre ayarı", confirm: "Ayarı oluştur", done: "Süre ayarı kaydedildi" },
   delete: {

@@ -5,6 +5,8 @@ import { Alert, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { Caution } from "./Caution";
+import { FieldError } from "./ErrorAlert";
 import { explainError } from "./errors";
 import { noLiveRefresh } from "./queries";
 
@@ -13,8 +15,10 @@ interface Props<Input extends DescMessage, Output extends DescMessage> {
   request: NoInfer<MessageInitShape<Input>> & { validateOnly: true };
   /** Whether the form says enough to ask. */
   ready: boolean;
-  /** What it says until then, and while the server refuses a field. */
+  /** What it says until then. */
   incomplete: string;
+  /** What the refusal of a field means, by its path, where the server says so only in English. */
+  refusals?: Record<string, string>;
   children: (response: MessageShape<Output>) => ReactNode;
 }
 
@@ -24,6 +28,7 @@ export function DryRunNote<Input extends DescMessage, Output extends DescMessage
   request,
   ready,
   incomplete,
+  refusals,
   children,
 }: Props<Input, Output>): ReactNode {
   const { t } = useTranslation();
@@ -36,8 +41,21 @@ export function DryRunNote<Input extends DescMessage, Output extends DescMessage
   });
 
   function content(): ReactNode {
-    if (!ready || violationsOf(error).length > 0) {
+    const [violation] = violationsOf(error);
+
+    if (!ready) {
       return <Text>{incomplete}</Text>;
+    }
+
+    if (violation) {
+      const meaning = !violation.rule && refusals?.[violation.field];
+
+      return (
+        <>
+          <Caution>{meaning || <FieldError error={error} violations={[violation]} />}</Caution>
+          {meaning && <Text lang="en">{violation.message}</Text>}
+        </>
+      );
     }
 
     return data ? children(data) : <Text>{error ? explainError(error) : `${t("loading")}…`}</Text>;

@@ -145,7 +145,12 @@ async function* exportUsage(request: Request, separator: Separator): AsyncIterab
   let pageToken = "";
 
   do {
-    const page = await clientOf(AutomationService).getUsage({ ...request, pageSize: 1000, pageToken });
+    const page = await clientOf(AutomationService).getUsage({
+      ...request,
+      pageSize: 1000,
+      pageToken,
+      omitTotals: true,
+    });
 
     usages.push(...page.usages);
     pageToken = page.nextPageToken;
