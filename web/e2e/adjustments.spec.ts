@@ -27,7 +27,11 @@ test("an operator shortens a well's waterings for some days, and takes that back
   await create.click();
   await expect(dialog.getByLabel("Percent")).toHaveAttribute("aria-invalid", "true");
 
-  await dialog.getByLabel("Percent").fill("70");
+  await dialog.getByLabel("Percent").fill("12,5");
+  await create.click();
+  await expect(dialog).toContainText("Give a whole number");
+
+  await dialog.getByLabel("Percent").fill("%70");
   await labels.fill("well=nort");
   await expect(dialog.getByRole("status")).toContainText(/It would cover no device.*well=north/);
   await labels.fill("well=north");

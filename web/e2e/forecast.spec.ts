@@ -19,7 +19,13 @@ const test = base.extend<{ planSeason: () => Promise<void> }>({
       await dakik.automation.createLimit({ limit: { name: "Zones", perDevice: true, maxActive: 1 } });
       await createJob({ ...daily, deviceId: "pump-1", name: "Peaches" });
       await createJob({ ...daily, deviceId: "pump-2", name: "Olives" });
-      await createJob({ ...daily, deviceId: "pump-3", name: "Figs", maxLateness: { seconds: 2700n } });
+      await createJob({
+        ...daily,
+        deviceId: "pump-3",
+        name: "Figs",
+        scheduleExpr: "5 5 * * *",
+        maxLateness: { seconds: 900n },
+      });
       await createJob({ ...daily, deviceId: "pump-4", name: "Cotton" });
       await dakik.automation.createHold({ hold: { deviceIds: ["pump-4"], reason: "Canal closed" } });
 
@@ -49,7 +55,7 @@ test("each well's timeline says what starts when, and why", async ({ open, planS
     /Olives, 05:30–06:00, Delayed, Waits 30 mins.* “Wells”/,
   );
   await expect(runsOf("well: north").nth(2)).toHaveAccessibleName(
-    /Figs, 05:00, Lost, Waits 45 mins.* too late to send/,
+    /Figs, 05:05, Lost, Waits 15 mins.* too late to send/,
   );
   await expect(runsOf("well: south")).toHaveAccessibleName(/Cotton, 05:00, Held, Hold 1 stops it/);
   await expect(page.getByRole("region", { name: "Without the label well" })).toContainText(/valve 1.*valve 2.*valve 3/);

@@ -1,5 +1,5 @@
 import { AutomationService } from "@dakik/client/automation/v1/automation_service";
-import { Autocomplete, NumberInput, SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
+import { Autocomplete, SimpleGrid, Text, Textarea, TextInput } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -22,7 +22,7 @@ export function AdjustmentDialog({ onClose }: { onClose: () => void }): ReactNod
   const ofJobs = useKnownLabels();
 
   const form = useForm({
-    initialValues: { name: "", percent: "" as number | string, labels: "", deviceIds: "", startsAt: "", until: "" },
+    initialValues: { name: "", percent: "", labels: "", deviceIds: "", startsAt: "", until: "" },
   });
 
   const { values } = form;
@@ -32,16 +32,19 @@ export function AdjustmentDialog({ onClose }: { onClose: () => void }): ReactNod
   const first = values.startsAt > today ? asDay(values.startsAt) : undefined;
   const { from: startsAt, until } = periodOf(first, asDay(values.until));
 
+  // Plain text, since Mantine's input for numbers makes 125 of "12,5". Turkish puts the sign first.
+  const digits = values.percent.match(/^[\s%]*(\d{1,9})[\s%]*$/)?.[1];
+
   const effect = {
-    percent: Number(values.percent),
+    percent: Number(digits ?? 0),
     labels: parseSelector(values.labels, [...ofDevices.labels, ...ofJobs.labels]),
     deviceIds: splitIds(values.deviceIds),
   };
 
-  // A date that is half typed reads as empty, which would mean "now" or "for ever".
   function validate(): boolean {
-    const errors: Record<string, string> = {};
+    const errors: Record<string, string> = digits === undefined ? { percent: t("form.notWhole") } : {};
 
+    // A date that is half typed reads as empty, which would mean "now" or "for ever".
     for (const field of ["startsAt", "until"] as const) {
       const input = form.getInputNode(field) as HTMLInputElement | null;
 
@@ -74,14 +77,11 @@ export function AdjustmentDialog({ onClose }: { onClose: () => void }): ReactNod
       onClose={onClose}
     >
       <TextInput label={t("name")} required {...form.getInputProps("name")} />
-      <NumberInput
+      <TextInput
         label={t("form.percent")}
         description={t("form.percentHint")}
         required
-        allowDecimal={false}
-        allowNegative={false}
-        hideControls
-        maxLength={4}
+        inputMode="numeric"
         {...form.getInputProps("percent")}
       />
 
@@ -120,7 +120,7 @@ export function AdjustmentDialog({ onClose }: { onClose: () => void }): ReactNod
       <DryRunNote
         method={createAdjustment}
         request={{ adjustment: { ...effect, name: "-" }, validateOnly: true }}
-        ready={values.percent !== ""}
+        ready={digits !== undefined}
         incomplete={t("form.incomplete")}
         refusals={{ "adjustment.labels": t("form.noLabels"), "adjustment.device_ids": t("form.noDevices") }}
       >

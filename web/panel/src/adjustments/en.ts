@@ -25,6 +25,7 @@ export const en = {
     firstHint: "Empty: from now",
     last: "Last day",
     lastHint: "Empty: until it is deleted",
+    notWhole: "Give a whole number, such as 70.",
     badDay: "This is not a whole date.",
     backwards: "The last day is before the first, or has passed.",
     effect: "Days are in {{zone}}. Adjustments that overlap multiply. Single commands and workflows are not adjusted.",

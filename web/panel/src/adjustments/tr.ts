@@ -27,6 +27,7 @@ export const tr: typeof en = {
     firstHint: "Boşsa şu andan başlar",
     last: "Son gün",
     lastHint: "Boşsa silinene kadar sürer",
+    notWhole: "Bir tam sayı yazın; örneğin 70.",
     badDay: "Tarih eksik ya da hatalı.",
     backwards: "Son gün ilk günden önce ya da geçmişte.",
     effect: "Günler {{zone}} dilimindedir. Çakışan ayarlar çarpılır. Tek seferlik komutlar ve iş akışları etkilenmez.",

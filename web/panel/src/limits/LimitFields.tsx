@@ -1,15 +1,4 @@
-import {
-  Autocomplete,
-  Button,
-  Group,
-  Input,
-  NumberInput,
-  Radio,
-  Select,
-  SimpleGrid,
-  Stack,
-  TextInput,
-} from "@mantine/core";
+import { Autocomplete, Button, Group, Input, Radio, Select, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import type { UseFormReturnType } from "@mantine/form";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -24,7 +13,6 @@ interface Props {
 
 const exampleNames = Object.keys(examples) as (keyof typeof examples)[];
 const suggesting = { limit: 20, openOnFocus: false, autoCapitalize: "none" };
-const number = { allowNegative: false, hideControls: true, maxLength: 8 };
 
 /** Buttons that fill the form with a usual limit. A name or a label that was typed stays. */
 export function Examples({ form }: Props): ReactNode {
@@ -89,18 +77,16 @@ export function LimitFields({ form }: Props): ReactNode {
       </SimpleGrid>
 
       <SimpleGrid cols={{ base: 1, sm: 2 }}>
-        <NumberInput
+        <TextInput
           label={t("form.maxActive")}
           placeholder={t("form.anyNumber")}
-          allowDecimal={false}
-          {...number}
+          inputMode="numeric"
           {...form.getInputProps("maxActive")}
         />
-        <NumberInput
+        <TextInput
           label={t("form.gap")}
           placeholder={t("form.noGap")}
-          decimalScale={3}
-          {...number}
+          inputMode="decimal"
           {...form.getInputProps("minStartGap")}
         />
         <Select

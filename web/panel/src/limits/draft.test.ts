@@ -22,8 +22,19 @@ test("a label that is no longer shown is not sent", () => {
 });
 
 test("a blank label is not one group, and zero is not any number", () => {
-  expect(faultsOf({ ...emptyDraft, groupBy: " ", maxActive: 0, minStartGap: 10 })).toEqual([
+  expect(faultsOf({ ...emptyDraft, groupBy: " ", maxActive: "0", minStartGap: "10" })).toEqual([
     ["groupBy", "groupByMissing"],
     ["maxActive", "zero"],
   ]);
+});
+
+test.each(["1,5", "1.5", " 1.500 "])("%j is a second and a half, and no number of places", (text) => {
+  const draft = { ...emptyDraft, groupBy: "well", maxActive: text, minStartGap: text };
+
+  expect(limitOf(draft, []).minStartGap).toMatchObject({ seconds: 1n, nanos: 500_000_000 });
+  expect(faultsOf(draft)).toEqual([["maxActive", "notWhole"]]);
+});
+
+test.each(["10m", "-1", "1e3", "1,2,3"])("%j is no number of seconds", (minStartGap) => {
+  expect(faultsOf({ ...emptyDraft, groupBy: "well", minStartGap })).toEqual([["minStartGap", "notSeconds"]]);
 });

@@ -5,14 +5,14 @@ import { type Label, labelText, parseSelector, sortedLabels } from "../shared/la
 
 export const groupings = ["label", "device", "together"] as const;
 
-/** A limit as its form has it. A number's input gives text while it is empty or half typed. */
+/** A limit as its form has it. Numbers are plain text, since Mantine's input makes 15 of "1,5". */
 export interface LimitDraft {
   name: string;
   grouping: (typeof groupings)[number];
   groupBy: string;
-  maxActive: number | string;
+  maxActive: string;
   /** In seconds. */
-  minStartGap: number | string;
+  minStartGap: string;
   commandType: string;
   labels: string;
 }
@@ -31,9 +31,9 @@ export const emptyDraft: LimitDraft = {
 };
 
 export const examples = {
-  well: { grouping: "label", maxActive: 2, minStartGap: "", commandType: "PUMP_START" },
-  zones: { grouping: "device", maxActive: 1, minStartGap: "", commandType: "VALVE_OPEN" },
-  gap: { grouping: "together", maxActive: "", minStartGap: 10, commandType: "PUMP_START" },
+  well: { grouping: "label", maxActive: "2", minStartGap: "", commandType: "PUMP_START" },
+  zones: { grouping: "device", maxActive: "1", minStartGap: "", commandType: "VALVE_OPEN" },
+  gap: { grouping: "together", maxActive: "", minStartGap: "10", commandType: "PUMP_START" },
 } satisfies Record<string, Partial<LimitDraft>>;
 
 export function groupingOf({ perDevice, groupBy }: Limit): LimitDraft["grouping"] {
@@ -45,8 +45,8 @@ export function draftOf(limit: Limit): LimitDraft {
     name: limit.name,
     grouping: groupingOf(limit),
     groupBy: limit.groupBy,
-    maxActive: limit.maxActive || "",
-    minStartGap: (limit.minStartGap && durationMs(limit.minStartGap) / 1000) || "",
+    maxActive: String(limit.maxActive || ""),
+    minStartGap: String((limit.minStartGap && durationMs(limit.minStartGap) / 1000) || ""),
     commandType: limit.commandType,
     labels: sortedLabels(limit.labels)
       .map((label) => labelText(label).replace(/[,;]/g, "\\$&"))
@@ -54,9 +54,19 @@ export function draftOf(limit: Limit): LimitDraft {
   };
 }
 
+/** Zero if it is empty, and undefined if it is no whole number. */
+function countIn(text: string): number | undefined {
+  return /^\d{0,9}$/.test(text.trim()) ? Number(text) : undefined;
+}
+
+/** The same for seconds, which may have a decimal point or comma. */
+function millisecondsIn(text: string): number | undefined {
+  return /^\d{0,9}([.,]\d{1,3})?$/.test(text.trim()) ? Math.round(Number(text.replace(",", ".")) * 1000) : undefined;
+}
+
 /** Labels that were not touched stay as the `original` has them, since not every label survives being written out. */
 export function limitOf(draft: LimitDraft, known: Label[], original?: Limit): Limit {
-  const gap = Math.round(Number(draft.minStartGap) * 1000);
+  const gap = millisecondsIn(draft.minStartGap) ?? 0;
 
   return create(LimitSchema, {
     id: original?.id,
@@ -66,14 +76,14 @@ export function limitOf(draft: LimitDraft, known: Label[], original?: Limit): Li
     groupBy: draft.grouping === "label" ? draft.groupBy.trim() : "",
     perDevice: draft.grouping === "device",
     commandType: draft.commandType,
-    maxActive: Number(draft.maxActive),
+    maxActive: countIn(draft.maxActive) ?? 0,
     minStartGap: gap > 0 ? durationFromMs(gap) : undefined,
   });
 }
 
-type Fault = "groupByMissing" | "zero" | "ruleMissing";
+type Fault = "groupByMissing" | "notWhole" | "notSeconds" | "zero" | "ruleMissing";
 
-/** What the server would take, but in another sense: no label as one group, and zero as any number. */
+/** What cannot be sent, or would be taken in another sense: no label as one group, and zero as any number. */
 export function faultsOf({ grouping, groupBy, maxActive, minStartGap }: LimitDraft): [keyof LimitDraft, Fault][] {
   const faults: [keyof LimitDraft, Fault][] = [];
 
@@ -81,10 +91,16 @@ export function faultsOf({ grouping, groupBy, maxActive, minStartGap }: LimitDra
     faults.push(["groupBy", "groupByMissing"]);
   }
 
-  if (maxActive !== "" && Number(maxActive) === 0) {
+  if (countIn(maxActive) === undefined) {
+    faults.push(["maxActive", "notWhole"]);
+  } else if (maxActive.trim() && countIn(maxActive) === 0) {
     faults.push(["maxActive", "zero"]);
-  } else if (maxActive === "" && !Number(minStartGap)) {
+  } else if (!maxActive.trim() && millisecondsIn(minStartGap) === 0) {
     faults.push(["maxActive", "ruleMissing"]);
+  }
+
+  if (millisecondsIn(minStartGap) === undefined) {
+    faults.push(["minStartGap", "notSeconds"]);
   }
 
   return faults;

@@ -50,6 +50,8 @@ export const en = {
     gap: "Seconds between starts",
     noGap: "None",
     ruleMissing: "Give this, the seconds between starts, or both.",
+    notWhole: "Give a whole number, such as 2.",
+    notSeconds: "Give a number, such as 10 or 1.5.",
     zero: "Give at least 1, or leave it empty. To stop everything, use a hold.",
     commandType: "What counts",
     everything: "Everything that is on",

@@ -52,6 +52,8 @@ export const tr: typeof en = {
     gap: "Başlatmalar arası (saniye)",
     noGap: "Yok",
     ruleMissing: "Bunu, başlatmalar arası süreyi ya da ikisini birden yazın.",
+    notWhole: "Bir tam sayı yazın; örneğin 2.",
+    notSeconds: "Bir sayı yazın; örneğin 10 ya da 1,5.",
     zero: "En az 1 yazın ya da boş bırakın. Her şeyi durdurmak için bekletme kullanın.",
     commandType: "Ne sayılsın",
     everything: "Açık olan her şey",
