@@ -179,10 +179,12 @@ test("an import asks for the zone, names what is new and left out, warns, and pr
 
   await chooseFile(page, "plan.csv", [header, row("pump-1", "North"), row("pmup-2", "South")].join("\n"));
   await expect(plan).toContainText(/1 device is new.*pmup-2/);
-  await expect(plan.getByRole("table", { name: "Not in the file" }).getByRole("link")).toHaveText(["Last year's"]);
+  await expect(plan.getByRole("table", { name: "Not in the file" })).toContainText(
+    "Last year'spump-10 6 29 2 *Start the pump",
+  );
   await checkLayout(page, "import-zone");
   await page.getByRole("button", { name: "Import…" }).click();
-  await expect(dialog).toContainText("2 new jobs have no time zone");
+  await expect(dialog).toContainText("2 jobs have no time zone");
   await expect(dialog.getByRole("button", { name: "Import jobs" })).toBeDisabled();
   await page.getByRole("button", { name: "Go back" }).click();
 

@@ -84,7 +84,7 @@ test("a calendar's holds are shown before they are made, and follow a moved even
     calendar(["Old", "20200101", "20200102"], ["Canal", `${year}0110`, `${year}0113`]),
   );
   await expect(preview.getByRole("listitem")).toHaveText([`Canal10 Jan ${year}, 00:00 – 13 Jan ${year}, 00:00`]);
-  await expect(preview).toContainText("Over or cancelled1");
+  await expect(preview).toContainText("Over or called off1");
   await checkLayout(page, "holds-import");
   expect((await dakik.automation.listHolds({})).holds).toEqual([]);
   await confirm.click();
@@ -115,7 +115,7 @@ test("a run says which limit or window it waits for", async ({ open, fakeDevices
 
   const opens = clockIn(3);
 
-  await fakeDevices.createJob({
+  const { id } = await fakeDevices.createJob({
     deviceId: "pump-3",
     scheduleType: ScheduleType.ONCE,
     scheduleExpr: new Date(Date.now() + 5000).toISOString().replace(/\.\d+/, ""),
@@ -129,6 +129,22 @@ test("a run says which limit or window it waits for", async ({ open, fakeDevices
     /pump-2.*its turn in w07, under the limit “Wells”/,
   ]);
   await checkLayout(page, "runs-waiting");
+
+  const { run } = await dakik.automation.triggerJob({ id });
+
+  await page.goto(`/runs/${run?.id}`);
+  await expect(page.getByRole("main")).toContainText(/Outside its window.*send a single command/);
+});
+
+test("a run that expires in a limit's queue names the limit", async ({ open, fakeDevices, dakik }) => {
+  await dakik.automation.createLimit({ limit: { name: "One pump", commandType: "PUMP_START", maxActive: 1 } });
+  await fakeDevices.answer(await fakeDevices.start("pump-2"));
+
+  const { id } = await fakeDevices.createJob({ maxLateness: { seconds: 6n } });
+  const { run } = await dakik.automation.triggerJob({ id });
+  const page = await open(Role.VIEWER, `/runs/${run?.id}`);
+
+  await expect(page.getByRole("main")).toContainText(/Expired.*Its turn under the limit “One pump” did not come/);
 });
 
 test("a run shows its planned and adjusted durations, and its output", async ({ open, fakeDevices, dakik }) => {
@@ -216,7 +232,7 @@ test("a device's coming runs show the season's holds, windows and adjustments", 
 
   await expect(page.locator("li[data-coming]")).toHaveText([
     ...Array(4).fill(/15 mins.*Will wait until/),
-    /On hold/,
+    /Will be held/,
     /30 mins.*Will wait until/,
   ]);
   await expect(page.getByText("in force")).toBeHidden();

@@ -40,7 +40,9 @@ test("jobs come from a Turkish Excel file once it is mended, and go out and in a
   await checkLayout(page, "import-faults");
 
   await chooseFile(page, "plan.csv", wateringPlan("valve-2"));
-  await expect(plan(page)).toContainText("New jobs2");
+  await page.getByRole("combobox", { name: "Time zone" }).fill("istanbul");
+  await page.keyboard.press("Tab");
+  await expect(plan(page)).toContainText(/New jobs2.*Europe\/Istanbul/);
   await expect(page.getByText("Columns that are not read: Açıklama (F).")).toBeVisible();
   await press(page, "Import…");
   expect(await names()).toEqual([]);

@@ -16,7 +16,8 @@ export const en = {
   notYet: "The hold has yet to start. Until then it keeps nothing from going out.",
   seeRuns: "See its runs",
   stopAtStart: "Also end whatever is on when the hold begins",
-  stopAtStartHint: "As an emergency stop does. Otherwise what is running then goes on.",
+  stopAtStartHint:
+    "As an emergency stop does, it also cancels the workflows that command these devices. Otherwise what is running then goes on.",
   released: "Released",
   ranOut: "Ran out",
   inForce_one: "{{count, number}} hold is in force",
@@ -112,7 +113,7 @@ export const en = {
     incomplete: "Choose a file and what to cover, and the holds are listed here.",
     created: "New holds",
     existing: "Already there",
-    skipped: "Over or cancelled",
+    skipped: "Over or called off",
     calledOff: "Holds to call off",
     nothing: "The calendar would change nothing.",
     inZone: "The times are shown in {{zone}}.",

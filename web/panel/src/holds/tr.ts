@@ -18,7 +18,8 @@ export const tr: typeof en = {
   notYet: "Bekletme henüz başlamadı. Başlayana kadar hiçbir komutu engellemez.",
   seeRuns: "Çalıştırmalarına git",
   stopAtStart: "Bekletme başlarken açık olan her şeyi de kapat",
-  stopAtStartHint: "Acil durdurmadaki gibi. Seçmezseniz o sırada çalışan cihazlar durdurulmaz.",
+  stopAtStartHint:
+    "Acil durdurmadaki gibi, bu cihazlara komut veren iş akışları da iptal edilir. Seçmezseniz o sırada çalışan cihazlar durdurulmaz.",
   released: "Kaldırıldı",
   ranOut: "Süresi doldu",
   inForce_one: "{{count, number}} bekletme yürürlükte",

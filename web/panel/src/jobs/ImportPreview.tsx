@@ -2,7 +2,9 @@ import type { ImportedJob, ImportSummary } from "@dakik/client/automation/v1/job
 import { Group, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
+import { commandName } from "../commands/types";
 import { FitWarning } from "../forecast/FitWarning";
+import { Expression } from "../schedule/Expression";
 import { Counts } from "../shared/Counts";
 import { DataTable } from "../shared/DataTable";
 import { formatNumber } from "../shared/format";
@@ -66,6 +68,8 @@ function NewDevices({ summary: { newDeviceCount: count, newDeviceIds } }: Pick<P
 
 function LeftOut({ summary: { leftOut, leftOutCount: total }, prune }: Omit<Props, "importKind">): ReactNode {
   const { t } = useTranslation("jobs");
+  const stored = ({ changes }: ImportedJob, column: string): string =>
+    changes.find((change) => change.column === column)?.before ?? "";
   const title = t(prune ? "import.deleted" : "import.leftOut");
 
   return (
@@ -84,6 +88,8 @@ function LeftOut({ summary: { leftOut, leftOutCount: total }, prune }: Omit<Prop
           columns={[
             { header: t("job"), cell: ({ jobId, name }) => <JobLink job={{ id: jobId, name }} /> },
             { header: t("device"), cell: ({ deviceId }) => deviceId },
+            { header: t("schedule"), cell: (job) => <Expression text={stored(job, "schedule_expr")} /> },
+            { header: t("command"), cell: (job) => commandName(stored(job, "command_type")) },
           ]}
         />
       </>

@@ -60,6 +60,7 @@ export function JobActions({ job, holds }: { job: Job; holds: HoldWithProgress[]
         <ConfirmDialog method={triggerJob} request={{ id }} harmlessTwice={safe} {...dialogProps}>
           <JobSummary job={job} />
           <Text>{t("trigger.warning")}</Text>
+          {job.window && !safe && <Text>{t("trigger.window", { start: job.window.start, end: job.window.end })}</Text>}
           <HoldBanner holds={holds} />
         </ConfirmDialog>
       )}

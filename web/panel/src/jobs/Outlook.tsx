@@ -41,8 +41,12 @@ interface Props {
 export function OutlookBadge({ run, held, timeZone }: Props): ReactNode {
   const { t } = useTranslation("jobs");
 
-  if (held || run?.outcome === ForecastOutcome.HELD) {
-    return <StatusBadge tone="waiting">{t("state.HELD")}</StatusBadge>;
+  if (held || (run?.outcome === ForecastOutcome.HELD && run.holdId > 0n)) {
+    return <StatusBadge tone="waiting">{t(held ? "state.HELD" : "outlook.held")}</StatusBadge>;
+  }
+
+  if (run?.outcome === ForecastOutcome.HELD) {
+    return <StatusBadge tone="quiet">{t("outlook.skipped")}</StatusBadge>;
   }
 
   if (run?.outcome === ForecastOutcome.LOST) {

@@ -64,6 +64,8 @@ export const en = {
   outlook: {
     waits: "Will wait",
     waitsUntil: "Will wait until {{time}}",
+    held: "Will be held",
+    skipped: "Will be skipped",
     lost: "Will not run",
   },
   timeOfDay: "Time of day",
@@ -126,7 +128,7 @@ export const en = {
   save: {
     createTitle: "Create this job?",
     changeTitle: "Save these changes?",
-    firstAt: "The device will next get this command at:",
+    firstAt: "The job next falls due at:",
     noForecast: "Whether the plan fits could not be worked out. You can still save the job.",
     confirm: "Save job",
     done: "The job is saved.",
@@ -140,9 +142,9 @@ export const en = {
     first: "The first {{shown, number}} of {{total, number}}.",
     row: "Row",
     choices: "Choices",
-    zoneHint: "For the new jobs that get none from their row or their device.",
-    zoneless_one: "{{count, number}} new job has no time zone. Choose one before you import.",
-    zoneless_other: "{{count, number}} new jobs have no time zone. Choose one before you import.",
+    zoneHint: "For the jobs that get none from their row or their device.",
+    zoneless_one: "{{count, number}} job has no time zone. Choose one before you import.",
+    zoneless_other: "{{count, number}} jobs have no time zone. Choose one before you import.",
     useZone: "Use {{zone}}",
     prune: "Delete the jobs that the file leaves out",
     pruneHint: "Only those of the file's devices. They are listed before anything is deleted.",
@@ -170,7 +172,8 @@ export const en = {
   trigger: {
     open: "Run now",
     title: "Run {{name}} now?",
-    warning: "The command goes as soon as the device is free. The schedule stays as it is.",
+    warning: "The command goes as soon as the device is free and its limits allow. The schedule stays as it is.",
+    window: "It is not sent if it would run outside the job's daily window, {{start}} to {{end}}.",
     confirm: "Send the command",
     done: "The run is created. Its outcome shows under recent runs.",
   },
@@ -199,7 +202,7 @@ export const en = {
   },
   send: {
     open: "Send a command",
-    warning: "The command goes as soon as the device is free, ahead of scheduled ones.",
+    warning: "The command goes as soon as the device is free and its limits allow, ahead of scheduled ones.",
     confirm: "Send the command",
   },
 };

@@ -66,6 +66,8 @@ export const tr: typeof en = {
   outlook: {
     waits: "Bekleyecek",
     waitsUntil: "Gecikecek: {{time}}",
+    held: "Bekletilecek",
+    skipped: "Atlanacak",
     lost: "Çalışmayacak",
   },
   timeOfDay: "Saat",
@@ -128,7 +130,7 @@ export const tr: typeof en = {
   save: {
     createTitle: "Görev oluşturulsun mu?",
     changeTitle: "Değişiklikler kaydedilsin mi?",
-    firstAt: "Komutun cihaza gideceği ilk zaman:",
+    firstAt: "Görevin sıradaki zamanı:",
     noForecast: "Planın sığıp sığmadığı hesaplanamadı. Görevi yine de kaydedebilirsiniz.",
     confirm: "Görevi kaydet",
     done: "Görev kaydedildi.",
@@ -142,9 +144,9 @@ export const tr: typeof en = {
     first: "Toplam {{total, number}} satırdan ilk {{shown, number}} tanesi.",
     row: "Satır",
     choices: "Seçenekler",
-    zoneHint: "Satırında da cihazında da saat dilimi olmayan yeni görevler için.",
-    zoneless_one: "{{count, number}} yeni görevin saat dilimi yok. İçe aktarmadan önce bir dilim seçin.",
-    zoneless_other: "{{count, number}} yeni görevin saat dilimi yok. İçe aktarmadan önce bir dilim seçin.",
+    zoneHint: "Satırında da cihazında da saat dilimi olmayan görevler için.",
+    zoneless_one: "{{count, number}} görevin saat dilimi yok. İçe aktarmadan önce bir dilim seçin.",
+    zoneless_other: "{{count, number}} görevin saat dilimi yok. İçe aktarmadan önce bir dilim seçin.",
     useZone: "{{zone}} olsun",
     prune: "Dosyada olmayan görevleri sil",
     pruneHint: "Yalnızca dosyadaki cihazların görevleri. Silinmeden önce listelenirler.",
@@ -171,7 +173,8 @@ export const tr: typeof en = {
   trigger: {
     open: "Şimdi çalıştır",
     title: "{{name}} şimdi çalıştırılsın mı?",
-    warning: "Komut, cihaz boşalır boşalmaz gönderilir. Zamanlama değişmez.",
+    warning: "Komut, cihaz boşalıp sınırlar izin verdiği anda gönderilir. Zamanlama değişmez.",
+    window: "Görevin günlük saat aralığının ({{start}}–{{end}}) dışına taşacaksa gönderilmez.",
     confirm: "Komutu gönder",
     done: "Çalıştırma oluşturuldu. Sonucu son çalıştırmalarda görünür.",
   },
@@ -200,7 +203,7 @@ export const tr: typeof en = {
   },
   send: {
     open: "Komut gönder",
-    warning: "Komut, cihaz boşalır boşalmaz ve zamanlanmış olanlardan önce gönderilir.",
+    warning: "Komut, cihaz boşalıp sınırlar izin verdiği anda, zamanlanmış olanlardan önce gönderilir.",
     confirm: "Komutu gönder",
   },
 };

@@ -17,12 +17,13 @@ const tones = {
   SENT_BEFORE_HOLD: "quiet",
   RETIRED: "quiet",
   SUPERSEDED: "quiet",
+  OUTSIDE_WINDOW: "quiet",
   EXPIRED: "bad",
   MISSED: "bad",
   FAILED: "bad",
 } satisfies Record<string, Tone>;
 
-const reservedCodes = ["CANCELLED", "ON_HOLD", "RETIRED", "SUPERSEDED", "EXPIRED", "MISSED"] as const;
+const reservedCodes = ["CANCELLED", "ON_HOLD", "RETIRED", "SUPERSEDED", "OUTSIDE_WINDOW", "EXPIRED", "MISSED"] as const;
 
 export interface RunProps {
   run: Run;

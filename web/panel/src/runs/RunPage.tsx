@@ -138,7 +138,7 @@ function Details({ run, name }: { run: Run; name: string }): ReactNode {
             <Code>{run.traceId}</Code>
           </DescriptionItem>
 
-          {["CANCELLED", "SUPERSEDED", "EXPIRED", "MISSED"].includes(stateOf(run)) && (
+          {["CANCELLED", "SUPERSEDED", "OUTSIDE_WINDOW", "EXPIRED", "MISSED"].includes(stateOf(run)) && (
             <DescriptionItem label={t("serverNote")}>
               <span lang="en">{run.errorMessage}</span>
             </DescriptionItem>

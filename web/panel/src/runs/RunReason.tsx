@@ -1,4 +1,4 @@
-import { WaitReason } from "@dakik/client/automation/v1/run";
+import { TriggerType, WaitReason } from "@dakik/client/automation/v1/run";
 import { Code } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useTranslation } from "react-i18next";
@@ -10,6 +10,10 @@ import { type RunProps, stateOf } from "./RunBadge";
 export function RunReason({ run, deviceRetired }: RunProps): ReactNode {
   const { t } = useTranslation("runs");
   const state = stateOf(run, deviceRetired);
+
+  if ((state === "EXPIRED" || state === "MISSED") && run.limitName) {
+    return t("why.neverItsTurn", { limit: run.limitName });
+  }
 
   switch (state) {
     case "QUEUED":
@@ -50,6 +54,8 @@ export function RunReason({ run, deviceRetired }: RunProps): ReactNode {
     case "SENT_BEFORE_HOLD":
       // The server's message is the operator's reason, after the hold's number.
       return t("why.ON_HOLD", { reason: run.errorMessage.replace(/^hold \d+: /, "") });
+    case "OUTSIDE_WINDOW":
+      return t(run.origin === TriggerType.MANUAL ? "why.manualOutsideWindow" : "why.OUTSIDE_WINDOW");
     case "MISSED":
       // Only a write-off leaves it unknown whether a missed time was sent.
       return run.outcomeUnknown ? t("why.restored") : t("why.MISSED", { count: Number(run.missedCount) });

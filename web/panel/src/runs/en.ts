@@ -46,6 +46,7 @@ export const en = {
     SENT_BEFORE_HOLD: "Sent before a hold",
     RETIRED: "Device retired",
     SUPERSEDED: "Superseded",
+    OUTSIDE_WINDOW: "Outside its window",
     EXPIRED: "Expired",
     MISSED: "Missed",
     FAILED: "Failed",
@@ -75,6 +76,10 @@ export const en = {
     RETIRED: "A retired device gets no commands.",
     ON_HOLD: "Reason: {{reason}}",
     SUPERSEDED: "A newer command took its place.",
+    OUTSIDE_WINDOW: "It fell due outside its job's daily window, and a newer run took its place.",
+    manualOutsideWindow:
+      "It would have run outside its job's daily window. To run it all the same, send a single command.",
+    neverItsTurn: "Its turn under the limit “{{limit}}” did not come in time.",
     EXPIRED: "It had become too late to send.",
     MISSED_one: "{{count, number}} time lost to an outage or a busy device.",
     MISSED_other: "{{count, number}} times lost to an outage or a busy device.",

@@ -48,6 +48,7 @@ export const tr: typeof en = {
     SENT_BEFORE_HOLD: "Bekletme öncesinde gönderildi",
     RETIRED: "Cihaz hizmet dışı",
     SUPERSEDED: "Gerek kalmadı",
+    OUTSIDE_WINDOW: "Saat aralığı dışında",
     EXPIRED: "Süresi geçti",
     MISSED: "Kaçırıldı",
     FAILED: "Başarısız",
@@ -77,6 +78,10 @@ export const tr: typeof en = {
     RETIRED: "Hizmet dışı cihaza komut gönderilmez.",
     ON_HOLD: "Neden: {{reason}}",
     SUPERSEDED: "Yerine daha yeni bir komut gönderildi.",
+    OUTSIDE_WINDOW: "Zamanı görevin günlük saat aralığı dışına denk geldi; yerini daha yeni bir çalıştırma aldı.",
+    manualOutsideWindow:
+      "Görevin günlük saat aralığı dışına taşacaktı. Yine de çalıştırmak için tek seferlik komut gönderin.",
+    neverItsTurn: "“{{limit}}” sınırı nedeniyle sırası zamanında gelmedi.",
     EXPIRED: "Göndermek için artık çok geçti.",
     MISSED_one: "Kesinti ya da meşgul cihaz yüzünden {{count, number}} kez çalışamadı.",
     MISSED_other: "Kesinti ya da meşgul cihaz yüzünden {{count, number}} kez çalışamadı.",

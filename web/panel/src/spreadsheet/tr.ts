@@ -82,7 +82,7 @@ export const tr: typeof en = {
     hint: "Başlıklar Türkçe ya da İngilizce olabilir; sıraları ve büyük-küçük harf önemli değildir. Tablonun üstündeki yazılar, boş satırlar ve not sütunları sorun çıkarmaz.",
     jobs: {
       sample: "ornek-gorevler",
-      rule: "Her satır, numarası (yoksa cihazı ve adı) aynı olan görevi değiştirir; öyle bir görev yoksa oluşturur. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve siz istemedikçe hiçbir görev silinmez.",
+      rule: "Her satır, kimliği (yoksa cihazı ve adı) aynı olan görevi değiştirir; öyle bir görev yoksa oluşturur. Dosyada sütunu olmayan alanlar korunur, boş hücre varsayılan değer demektir ve siz istemedikçe hiçbir görev silinmez.",
     },
     devices: {
       sample: "ornek-cihazlar",
