@@ -80,7 +80,11 @@ test("a double click confirms nothing unseen, and imports once", async ({ open }
   const confirm = page.getByRole("button", { name: "Import jobs" });
   let imports = 0;
 
-  await chooseFile(page, "plan.csv", "device,name,schedule type,schedule,command\npump-1,Stop,interval,12h,PUMP_STOP");
+  await chooseFile(
+    page,
+    "plan.csv",
+    "device,name,schedule type,schedule,command,timezone\npump-1,Stop,interval,12h,PUMP_STOP,UTC",
+  );
   await click(page, "Import…");
 
   await page.route("**/ImportJobs", (route) => {
