@@ -85,7 +85,9 @@ test("each well's timeline says what starts when, and why", async ({ open, planS
   await expect(page).toHaveURL(/label=well%3Dnorth/);
   await expect(page.getByRole("tabpanel").getByRole("button")).toHaveCount(3);
 
-  await open(Role.VIEWER, `/forecast?from=${day}`, { well: "south" });
+  // A forecast from now opens on the first day that has anything.
+  await open(Role.VIEWER, "/forecast", { well: "south" });
+  await expect(page.getByRole("tab").nth(2)).toHaveAttribute("aria-selected", "true");
   await expect(page.getByRole("tabpanel").getByRole("button")).toHaveAccessibleName(/Cotton/);
 });
 

@@ -10,13 +10,13 @@ export const outcomes = ["onTime", "delayed", "cutShort", "held", "lost"] as con
 
 export type Outcome = (typeof outcomes)[number];
 
-/** As the summary counts it: a stop that ends a punctual run early was meant to. */
+/** As the summary counts it: a hold's stop is meant to end a run early, and so is no fault of the plan. */
 export function outcomeOf(run: ForecastRun): Outcome {
   switch (run.outcome) {
     case ForecastOutcome.ON_TIME:
       return "onTime";
     case ForecastOutcome.DELAYED:
-      return run.cutShort ? "cutShort" : "delayed";
+      return run.cutShort && run.holdId === 0n ? "cutShort" : "delayed";
     case ForecastOutcome.HELD:
       return "held";
     default:

@@ -96,3 +96,10 @@ test.each([
 
   expect([got.from, got.until, got.ticks.length]).toEqual([...axis.map((time) => Math.round(time * hour)), ticks]);
 });
+
+test("a run that a hold ends early still fits", () => {
+  const late = { outcome: ForecastOutcome.DELAYED, cutShort: true };
+  const runs = [late, { ...late, holdId: 3n }].map((more) => run("06-01T05:00", "06-01T06:00", more));
+
+  expect(barsOf(runs).map(({ outcome }) => outcome)).toEqual(["cutShort", "delayed"]);
+});
