@@ -65,6 +65,11 @@ func TestEveryRowComesBack(t *testing.T) {
 	}
 
 	for _, condition := range []string{
+		"automation_job_runs WHERE limit_wait IS NOT NULL",
+		"automation_jobs WHERE timezone_from_device AND location_from_device AND latitude IS NOT NULL",
+		"automation_jobs WHERE daily_window <> ''",
+		"automation_holds WHERE awaits_start AND event_uid <> ''",
+		"automation_usage WHERE outputs IS NOT NULL",
 		"workflow_executions WHERE key <> '' AND key_claim <> '' AND parent_id > 0 AND priority = 7 AND stalled_ns > 0 AND limited_handler <> ''",
 		"workflow_executions WHERE error_code <> ''",
 		"workflow_transitions WHERE answer IS NOT NULL",

@@ -80,8 +80,10 @@ func (s *harness) populate() {
 	require.NoError(s.t, err)
 
 	s.Dispatch()
+	s.formLine()
 	s.populateBilling()
 	s.populateDevices()
+	s.populateSeason()
 	s.populateReplicas()
 	require.NoError(s.t, s.Replica.Automation.FlushRollups(s.t.Context()))
 }
@@ -135,6 +137,51 @@ func (s *harness) populateDevices() {
 	require.NoError(s.t, postgrestest.Open(s.t, s.DatabaseURL).GatewayStream.Create().
 		SetGateway("gone").SetKeptRunIds([]int64{1}).SetExpiresAt(time.Unix(0, 0)).
 		SetDeviceIds([]string{"pump-1"}).SetDeviceLabels(map[string]string{"farm": "north"}).Exec(s.t.Context()))
+}
+
+// formLine leaves a well with one place: bore-1 has it for an hour, and bore-2 and bore-3 wait in that order.
+func (s *harness) formLine() {
+	s.t.Helper()
+
+	s.call(automation+"CreateLimit", `{"limit": {"name": "wells", "labels": {"farm": "west"}, "group_by": "well", "command_type": "PUMP_START",
+		"max_active": 1, "min_start_gap": "10s"}}`)
+
+	for _, id := range []string{"bore-1", "bore-2", "bore-3"} {
+		s.call(devices+"CreateDevice", `{"device": {"id": %q, "labels": {"farm": "west", "well": "w01"}, "timezone": "Europe/Istanbul",
+			"location": {"latitude": 38.42, "longitude": 27.14}}}`, id)
+
+		runID := s.startPump(id)
+		if id == "bore-1" {
+			s.call(gateway+"ReportResults", `{"results": [{"run_id": %q, "attempt": 1, "output": {"litres": 1200}}]}`, runID)
+		}
+	}
+}
+
+// startPump asks for an hour's watering.
+func (s *harness) startPump(deviceID string) (runID any) {
+	s.t.Helper()
+
+	sent := s.call(automation+"SendCommand", `{"device_id": %q, "command_type": "PUMP_START", "command_payload": {"duration_sec": 3600}}`, deviceID)
+	s.Dispatch()
+
+	return sent["run"].(map[string]any)["id"]
+}
+
+// populateSeason plans the days ahead for the devices of formLine.
+func (s *harness) populateSeason() {
+	s.t.Helper()
+
+	const watering = `"command_type": "PUMP_START", "command_payload": {"duration_sec": 1800}`
+
+	s.call(automation+"CreateJob", `{"job": {"device_id": "bore-1", "schedule_type": "SCHEDULE_TYPE_SUN", "schedule_expr": "sunrise-30m", %s}}`, watering)
+	s.call(automation+"CreateJob", `{"job": {"device_id": "bore-2", "schedule_type": "SCHEDULE_TYPE_RRULE",
+		"schedule_expr": "FREQ=DAILY;INTERVAL=3;BYHOUR=5;BYMINUTE=0", "window": {"start": "22:00", "end": "06:00"}, %s}}`, watering)
+	s.call(automation+"CreateAdjustment", `{"adjustment": {"name": "İlkbahar", "labels": {"farm": "west"}, "percent": 70, "until": "2027-04-01T00:00:00Z"}}`)
+	s.call(automation+"ImportHolds", `{"hold": {"labels": {"farm": "west"}}, "calendar": %q}`, base64.StdEncoding.EncodeToString(
+		[]byte("BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:canal\nSUMMARY:Kanal temizliği\nDTSTART;VALUE=DATE:20270305\nEND:VEVENT\nEND:VCALENDAR\n")))
+
+	// As an upgrade leaves it, until the leader has read the older runs.
+	require.NoError(s.t, postgrestest.Open(s.t, s.DatabaseURL).UsageBackfill.Create().SetStops(true).SetAfterRunID(1).Exec(s.t.Context()))
 }
 
 // populateReplicas leaves the rows of a replica that has stopped.

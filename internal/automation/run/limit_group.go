@@ -215,12 +215,15 @@ func (g *Group) within(other *Group) bool {
 
 // WakeAt is when the line needs its next look, or nil if only a change to one of the group's devices can move it.
 func (g *Group) WakeAt(now time.Time) *time.Time {
+	// A look at the gap's end would then move nothing, and an outage would count against the waiters' lateness from there.
+	staysFull := g.full() && len(g.Placed) == 0 && g.nextEnd.After(g.opensAt)
+
 	switch {
 	case len(g.Line)+len(g.Placed) == 0 && !g.More:
 		return nil
 	case g.Open(now) && g.More && g.moved:
 		return &g.DueAt
-	case now.Before(g.opensAt):
+	case now.Before(g.opensAt) && !staysFull:
 		return &g.opensAt
 	case g.capped() && g.nextEnd.Before(endless):
 		return &g.nextEnd
