@@ -262,7 +262,11 @@ func TestEachRoleCanDoExactlyWhatItShould(t *testing.T) {
 func concernsDevices(name string) bool {
 	service, method, _ := strings.Cut(name, ".")
 
-	return slices.Contains([]string{"AutomationService", "DeviceService", "GatewayService"}, service) && method != "PutCommandType"
+	wholeFleet := slices.Contains([]string{
+		"PutCommandType", "CreateLimit", "ListLimits", "UpdateLimit", "DeleteLimit", "CreateAdjustment", "ListAdjustments", "DeleteAdjustment",
+	}, method)
+
+	return slices.Contains([]string{"AutomationService", "DeviceService", "GatewayService"}, service) && !wholeFleet
 }
 
 func TestALimitedRoleCanDoOnlyWhatConcernsDevices(t *testing.T) {

@@ -109,6 +109,7 @@ func (f *mutationFixture) populate() {
 	for range 2 {
 		for _, name := range []string{
 			"AutomationService.CreateJob", "AutomationService.CreateHold", "WorkflowService.StartExecution",
+			"AutomationService.BatchCreateJobs", "AutomationService.CreateLimit", "AutomationService.CreateAdjustment",
 			"NotificationService.AddApprover", "NotificationService.AddToBlocklist",
 		} {
 			f.call(name, "%s", f.expand(validRequests[name]))

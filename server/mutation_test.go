@@ -122,6 +122,8 @@ func (f *mutationFixture) readBack() {
 		}
 	}
 
+	f.send("AutomationService.Forecast", body{"json", []byte(`{}`)})
+	f.send("AutomationService.GetUsage", body{"json", []byte(`{"from": "2027-01-01T00:00:00Z"}`)})
 	f.send("AutomationService.WatchEvents", body{"json", []byte(`{"cursor": 0}`)})
 	f.send("GatewayService.ReceiveCommands", body{"json", []byte(`{}`)})
 }

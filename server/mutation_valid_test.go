@@ -27,6 +27,8 @@ const (
 	delivery  = `"labels": {"farm": "north"}, "ack_timeout": "30s", "max_lateness": "7200s"`
 	retry     = `"retry": {"delays": ["30s"], "non_retryable_codes": ["DRY"]}`
 	dosingJob = `"device_id": "pump-<n>", "name": "job <n>", <schedule>, ` + dose + `, ` + delivery + `, ` + retry
+	pumpJob   = `"device_id": "<device>", "name": "job <n>", <schedule>, "command_type": "PUMP_START", "command_payload": {"duration_sec": 600},
+		"window": {"start": "22:00", "end": "06:00"}`
 	wellInput = `{"well": "well-1", "note": "kuzey", "litres": 2}`
 	draft     = `"draft": {"subject_template": "{{.Name}}", "body_template": "Dear {{if .Title}}{{.Title}}{{end}}", "person": {"name": "Ayşe"}, ` + design + `}`
 	design    = `"body_format": "BODY_FORMAT_MARKDOWN", "sender_name": "Rektörlük", "reply_to": "ik@example.org"`
@@ -40,6 +42,10 @@ const (
 	deviceFilters = `"labels": {"farm": "north"}, "search": "well", "silent_for": "60s", "running": false`
 	deviceFields  = `"name": "Kuzey", "labels": {"farm": "north"}, "address": "eui-<n>", "timezone": "Europe/Istanbul",
 		"location": {"latitude": 38.4, "longitude": 27.1}`
+
+	limitFields = `"name": "limit <n>", "labels": {"farm": "north"}, "group_by": "farm", "command_type": "PUMP_START", "max_active": 2, "min_start_gap": "10s"`
+	period      = `"from": "<now>", "until": "<tomorrow>"`
+	runFilters  = period + `, "labels": {"farm": "north"}, "command_type": "DOSE"`
 
 	irrigation = `"schedules": [{<schedule>, "input": ` + wellInput + `}], "steps": [
 		{"name": "measure", "when": "input.litres > 0", "task": {"handler": "measure"}, "compensate": {"task": {"handler": "undo"}}},
@@ -65,8 +71,8 @@ var validRequests = map[string]string{
 	"AdminService.RevokeApiKey": `{"id": <key>}`,
 
 	"AutomationService.CreateJob":       `{"job": {` + dosingJob + `}, "request_id": "<n>"}`,
-	"AutomationService.BatchCreateJobs": `{"jobs": [{` + dosingJob + `}], "request_id": "<n>"}`,
-	"AutomationService.ImportJobs":      `{"upload": {"content": "<jobs.csv>"}}`,
+	"AutomationService.BatchCreateJobs": `{"jobs": [{` + dosingJob + `}, {` + pumpJob + `}], "request_id": "<n>"}`,
+	"AutomationService.ImportJobs":      `{"upload": {"content": "<jobs.csv>"}, "prune": true, "timezone": "UTC"}`,
 	"AutomationService.GetJob":          `{"id": <job>}`,
 	"AutomationService.UpdateJob":       `{"job": {"id": <job>, "name": "new", <schedule>, ` + dose + `, ` + retry + `}, "etag": "<etag>"}`,
 	"AutomationService.DeleteJob":       `{"id": <job>, "etag": "<etag>"}`,
@@ -74,14 +80,26 @@ var validRequests = map[string]string{
 	"AutomationService.SendCommand":     `{"device_id": "pump-<n>", ` + dose + `, ` + delivery + `, ` + retry + `, "request_id": "<n>"}`,
 	"AutomationService.GetRun":          `{"id": <run>}`,
 	"AutomationService.CancelRun":       `{"id": <run>}`,
-	"AutomationService.CreateHold":      `{"hold": {"device_ids": ["<device>"], "reason": "rain", ` + emergencyStop + `}, "request_id": "<n>"}`,
+	"AutomationService.CreateHold":      `{"hold": {"device_ids": ["<device>"], "reason": "rain", <start> ` + emergencyStop + `}, "request_id": "<n>"}`,
 	"AutomationService.GetHold":         `{"id": <hold>}`,
 	"AutomationService.ReleaseHold":     `{"id": <hold>}`,
-	"AutomationService.PreviewSchedule": `{<schedule>}`,
+	"AutomationService.PreviewSchedule": `{<schedule>, "device_id": "<device>"}`,
 	"AutomationService.PutCommandType":  `{"source": <schema>}`,
 	"AutomationService.WatchEvents":     `{"cursor": 1}`,
 
 	"AutomationService.ListUnconfirmedDevices": `{"hold_id": <hold>}`,
+
+	"AutomationService.ListRuns":    `{` + runFilters + `, "hold_id": 1}`,
+	"AutomationService.ExportRuns":  `{` + runFilters + `}`,
+	"AutomationService.ImportHolds": `{"calendar": "<closures.ics>", "hold": {"device_ids": ["<device>"], ` + emergencyStop + `}, "timezone": "UTC"}`,
+	"AutomationService.CreateLimit": `{"limit": {` + limitFields + `}, "request_id": "<n>"}`,
+	"AutomationService.UpdateLimit": `{"limit": {"id": <limit>, ` + limitFields + `}, "etag": "<etag>"}`,
+	"AutomationService.DeleteLimit": `{"id": <limit>, "etag": "<etag>"}`,
+	"AutomationService.CreateAdjustment": `{"adjustment": {"name": "September", "device_ids": ["<device>"], "labels": {"farm": "north"}, "percent": 70,
+		"starts_at": "<now>", "until": "<tomorrow>"}, "request_id": "<n>"}`,
+	"AutomationService.DeleteAdjustment": `{"id": <adjustment>}`,
+	"AutomationService.Forecast":         `{` + period + `, "labels": {"farm": "north"}, "jobs": [{` + pumpJob + `}], "group_by": "farm", "max_runs": 100}`,
+	"AutomationService.GetUsage":         `{` + runFilters + `, "group_by": "farm"}`,
 
 	"DeviceService.CreateDevice":  `{"device": {"id": "well-<n>", ` + deviceFields + `}}`,
 	"DeviceService.GetDevice":     `{"id": "<device>"}`,
@@ -93,7 +111,8 @@ var validRequests = map[string]string{
 	"GatewayService.KeepCommands":     `{"stream_id": 1, "run_ids": [<run>]}`,
 	"GatewayService.PollCommands":     `{"device_ids": ["<commanded>"], "wait": "0s"}`,
 	"GatewayService.ReportHeartbeats": `{"device_ids": ["<device>"]}`,
-	"GatewayService.ReportResults":    `{"results": [{"run_id": <run>, "attempt": 1, "error": {"code": "BUSY", "message": "later"}}]}`,
+	"GatewayService.ReportResults": `{"results": [{"run_id": <run>, "attempt": 1, "error": {"code": "BUSY", "message": "later"}},
+		{"run_id": <run>, "attempt": 1, "output": {"litres": 1200, "meter": {"id": "m1"}}}]}`,
 
 	"WorkflowService.ApplyWorkflow":         `{"workflow": {"name": "flow-<n>", ` + irrigation + `}}`,
 	"WorkflowService.GetWorkflow":           `{"workflow": "irrigate"}`,
@@ -196,7 +215,22 @@ func (f *mutationFixture) placeholderValue(what string) string {
 		return `"timezone": "Europe/Istanbul", ` + pick(f,
 			`"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 * * * *"`,
 			`"schedule_type": "SCHEDULE_TYPE_INTERVAL", "schedule_expr": "1h"`,
+			`"schedule_type": "SCHEDULE_TYPE_SUN", "schedule_expr": "sunrise-30m * * MON-FRI", "location": {"latitude": 38.4, "longitude": 27.1}`,
+			`"schedule_type": "SCHEDULE_TYPE_RRULE", "schedule_expr": "FREQ=DAILY;INTERVAL=3;BYHOUR=5;BYMINUTE=0"`,
 			`"schedule_type": "SCHEDULE_TYPE_ONCE", "schedule_expr": "`+f.Clock.Now().Add(time.Minute).Format(time.RFC3339)+`"`)
+	case "<now>":
+		return f.Clock.Now().Format(time.RFC3339)
+	case "<tomorrow>":
+		return f.Clock.Now().AddDate(0, 0, 1).Format(time.RFC3339)
+	case "<start>":
+		return f.expand(pick(f, "", `"starts_at": "<tomorrow>",`))
+	case "<closures.ics>":
+		return file("BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nUID:<n>\r\nSUMMARY:Cleaning\r\nDTSTART;VALUE=DATE:" +
+			f.Clock.Now().AddDate(0, 0, 1).Format("20060102") + "\r\nRRULE:FREQ=WEEKLY;COUNT=2\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n")
+	case "<limit>":
+		return made("AutomationService.CreateLimit", "limit", "id")
+	case "<adjustment>":
+		return made("AutomationService.CreateAdjustment", "adjustment", "id")
 	case "<job>":
 		return made("AutomationService.CreateJob", "job", "id")
 	case "<device>":

@@ -7,6 +7,13 @@ type scopeCase struct{ request, file, want string }
 const (
 	newJob = `{"device_id": "FARM-pump", "name": "more", "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 9 * * *", "command_type": "PUMP_STOP"}`
 
+	// watering is a job's fields, less its device.
+	watering = `"name": "more", "schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 9 * * *", "command_type": "PUMP_START",
+		"command_payload": {"duration_sec": 60}`
+
+	march   = `"from": "2027-03-01T00:00:00Z", "until": "2027-04-01T00:00:00Z"`
+	closure = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:a\nSUMMARY:Cleaning\nDTSTART;VALUE=DATE:20270405\nEND:VEVENT\nEND:VCALENDAR\n"
+
 	uploaded   = `{"upload": {"content": "FILE"}}`
 	previewed  = `{"upload": {"content": "FILE"}, "validate_only": true}`
 	outOfScope = "ERROR_REASON_OUT_OF_SCOPE"
@@ -38,6 +45,12 @@ var scopeCases = map[string][]scopeCase{
 		{request: uploaded, file: "device_id,name,priority\nFARM-pump,FARM-Watering,7\n", want: "would double job"},
 		{request: uploaded, file: "device_id,name,priority\nFARM-pump,FARM-watering,7\n", want: `"changedCount":1`},
 		{request: uploaded, file: "device_id,name,schedule_type,schedule,command\nFARM-pump,more,cron,0 9 * * *,PUMP_STOP\n", want: `"createdCount":1`},
+		{request: previewed, file: "id,device_id,name\nJOB,FARM-pump,renamed\n", want: `"changedCount":1`},
+		{
+			request: previewed, want: "JOB_OF_ANOTHER_DEVICE",
+			file: "id,created_at,device_id,name,schedule_type,schedule,command\nJOB,2027-03-01T05:59:00Z,north-probe,copy,cron,0 9 * * *,PUMP_STOP\n",
+		},
+		{request: `{"upload": {"content": "FILE"}, "prune": true}`, file: "device_id,name\nFARM-pump,more\n", want: `"leftOutCount":1`},
 	},
 	"AutomationService.ExportJobs": {{request: `{}`, want: "north-watering"}, {request: `{"device_id": "FARM-pump"}`, want: "north-watering"}},
 	"AutomationService.TriggerJob": {{request: `{"id": JOB}`, want: "north-pump"}},
@@ -51,9 +64,19 @@ var scopeCases = map[string][]scopeCase{
 		{request: `{}`, want: "north-canal"},
 		{request: `{"job_id": JOB}`, want: "north-watering"},
 		{request: `{"device_id": "FARM-pump"}`, want: "north-watering"},
+		{request: `{"labels": {"farm": "north"}}`, want: "north-watering"},
+		{request: `{"labels": {"farm": "FARM"}}`, want: "north-canal"},
+		{request: `{"labels": {"plot": "FARM-plot"}}`, want: "north-watering"},
+		{request: `{"command_type": "PUMP_START", ` + march + `}`, want: "north-watering"},
+		{request: `{"hold_id": HOLD}`, want: "north-well"},
+		{request: `{"hold_id": FLEET}`, want: "north-canal"},
 	},
-	"AutomationService.ExportRuns": {{request: `{}`, want: "north-canal"}, {request: `{"job_id": JOB}`, want: "north-watering"}},
-	"AutomationService.CancelRun":  {{request: `{"id": RUN}`, want: "north-pump"}},
+	"AutomationService.ExportRuns": {
+		{request: `{}`, want: "north-canal"},
+		{request: `{"job_id": JOB}`, want: "north-watering"},
+		{request: `{"labels": {"plot": "FARM-plot"}, "command_type": "PUMP_START", ` + march + `}`, want: "north-watering"},
+	},
+	"AutomationService.CancelRun": {{request: `{"id": RUN}`, want: "north-pump"}},
 
 	"AutomationService.CreateHold": {
 		{request: `{"hold": {"device_ids": ["FARM-pump"], "stop": true, "reason": "r"}}`, want: `"coveredDeviceCount":1`},
@@ -65,6 +88,12 @@ var scopeCases = map[string][]scopeCase{
 		{request: `{"hold": {"labels": {"kind": "pump"}, "stop": true, "reason": "r"}}`, want: `"coveredDeviceCount":1`},
 		{request: `{"hold": {"all": true, "stop": true, "command_type": "PUMP_STOP", "reason": "r"}}`, want: `"coveredDeviceCount":4`},
 	},
+	"AutomationService.ImportHolds": {
+		{request: `{"calendar": "FILE", "hold": {"device_ids": ["FARM-pump"], "stop": true}}`, file: closure, want: `"reason":"Cleaning"`},
+		{request: `{"calendar": "FILE", "hold": {"labels": {"plot": "FARM-plot"}}}`, file: closure, want: `"reason":"Cleaning"`},
+		// The zone is that of the north farm's devices, and so the south farm's other one counts for nothing.
+		{request: `{"calendar": "FILE", "hold": {"all": true}}`, file: closure, want: `"timezone":"Europe/Istanbul"`},
+	},
 	"AutomationService.GetHold": {{request: `{"id": HOLD}`, want: "north-leak"}, {request: `{"id": FLEET}`, want: `"progress":{"pending":1}`}},
 	"AutomationService.ListUnconfirmedDevices": {
 		{request: `{"hold_id": HOLD}`, want: "north-well"}, {request: `{"hold_id": FLEET}`, want: "north-canal"},
@@ -72,7 +101,27 @@ var scopeCases = map[string][]scopeCase{
 	"AutomationService.ListHolds":   {{request: `{}`, want: "flood"}, {request: `{"include_ended": true}`, want: "north-leak"}},
 	"AutomationService.ReleaseHold": {{request: `{"id": HOLD}`, want: "releasedAt"}, {request: `{"id": FLEET}`, want: outOfScope}},
 
-	"AutomationService.PreviewSchedule":  {{request: `{"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 9 * * *"}`, want: "T09:00"}},
+	"AutomationService.Forecast": {
+		{request: `{}`, want: "north-watering"},
+		{request: `{"labels": {"kind": "pump"}, "group_by": "farm"}`, want: `"group":"north"`},
+		{request: `{"labels": {"farm": "FARM"}}`, want: "north-watering"},
+		{request: `{"device_id": "FARM-pump"}`, want: "north-watering"},
+		{request: `{"jobs": [{"device_id": "FARM-pump", ` + watering + `}]}`, want: `"draft":true`},
+		{request: `{"jobs": [{"id": JOB, "device_id": "FARM-pump", ` + watering + `}]}`, want: `"draft":true`},
+		{request: `{"jobs": [{"id": JOB, "device_id": "north-pump", ` + watering + `}]}`, want: `"draft":true`},
+	},
+	"AutomationService.GetUsage": {
+		{request: `{` + march + `}`, want: "north-probe"},
+		{request: `{` + march + `, "group_by": "kind"}`, want: `"outputs":{"litres":100}`},
+		{request: `{` + march + `, "labels": {"farm": "FARM"}}`, want: "north-probe"},
+		{request: `{` + march + `, "device_id": "FARM-probe"}`, want: "north-probe"},
+	},
+
+	"AutomationService.PreviewSchedule": {
+		{request: `{"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 9 * * *"}`, want: "T09:00"},
+		{request: `{"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 9 * * *", "device_id": "FARM-pump"}`, want: "Europe/Istanbul"},
+		{request: `{"schedule_type": "SCHEDULE_TYPE_SUN", "schedule_expr": "sunrise", "device_id": "FARM-pump"}`, want: "2027-03-02T04:4"},
+	},
 	"AutomationService.ListCommandTypes": {{request: `{}`, want: "PUMP_STOP"}},
 	"AutomationService.WatchEvents": {
 		{request: `{"cursor": 0}`, want: "north-canal"},

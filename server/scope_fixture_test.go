@@ -20,6 +20,7 @@ const northIDs, fleetIDs, southIDs, newIDs, ghostIDs = 11100000, 55500000, 77700
 var (
 	mentionOfSouth = regexp.MustCompile(`south|\b77700\d{3}\b`)
 	newID          = regexp.MustCompile(`\b88800\d{3}\b`)
+	fileEtag       = regexp.MustCompile(`"etag":"[0-9a-f]{24}"`)
 )
 
 // farm names one of each thing that a farm has.
@@ -36,7 +37,7 @@ func (f farm) fill(template string) string {
 	return strings.NewReplacer("FARM", f.name, "JOB", fmt.Sprint(f.job), "RUN", fmt.Sprint(f.run), "HOLD", fmt.Sprint(f.hold)).Replace(template)
 }
 
-// blank takes out of an answer what the request had put in, and the ids of what it has made.
+// blank takes out of an answer what the request had put in, the hash of its file, and the ids of what it has made.
 func (f farm) blank(answer, template string) string {
 	for _, word := range []string{"FARM", "JOB", "RUN", "HOLD"} {
 		if strings.Contains(template, word) {
@@ -44,7 +45,7 @@ func (f farm) blank(answer, template string) string {
 		}
 	}
 
-	return newID.ReplaceAllString(answer, "_")
+	return newID.ReplaceAllString(fileEtag.ReplaceAllString(answer, "_"), "_")
 }
 
 // twoFarms is a server with two farms that are alike, and a key with every role that can be limited to the north one.
@@ -64,11 +65,15 @@ func newTwoFarms(t *testing.T) *twoFarms {
 	f := &twoFarms{Server: dakiktest.Start(t), t: t}
 	f.key = f.NewScopedKey("north", north, operator, viewer, gateway).GetSecret()
 
+	// It has room for all, but makes each farm's pumps part of the other's forecast.
+	_, err := f.Automation.CreateLimit(t.Context(), &automationv1.CreateLimitRequest{Limit: &automationv1.Limit{Name: "feeder", MaxActive: 10}})
+	require.NoError(t, err)
+
 	f.countFrom(northIDs)
-	f.north = f.addFarm("north", f.key)
+	f.north = f.addFarm("north", "Europe/Istanbul", f.key)
 
 	f.countFrom(southIDs)
-	f.south = f.addFarm("south", f.NewScopedKey("south", south, operator).GetSecret())
+	f.south = f.addFarm("south", "Europe/Athens", f.NewScopedKey("south", south, operator).GetSecret())
 
 	f.countFrom(fleetIDs)
 	f.fleetHold = f.hold(f.AdminKey, &automationv1.Hold{DeviceIds: []string{"north-canal", "south-canal"}, CommandType: "PUMP_STOP", Reason: "flood"})
@@ -89,12 +94,14 @@ func (f *twoFarms) countFrom(first int) {
 }
 
 // addFarm leaves FARM-pump with a job whose run is in flight and has another behind it, and FARM-well stopped by a hold.
-func (f *twoFarms) addFarm(name, key string) farm {
+// FARM-probe has reported 100 litres.
+func (f *twoFarms) addFarm(name, zone, key string) farm {
 	f.t.Helper()
 
 	for _, kind := range []string{"pump", "well", "canal", "probe"} {
 		_, err := f.Device.CreateDevice(f.t.Context(), &automationv1.CreateDeviceRequest{Device: &automationv1.Device{
 			Id: name + "-" + kind, Address: name + "-radio-" + kind, Labels: map[string]string{"farm": name, "kind": kind},
+			Timezone: zone, Location: &automationv1.Location{Latitude: 38.4, Longitude: 27.1},
 		}})
 		require.NoError(f.t, err)
 	}
@@ -113,7 +120,22 @@ func (f *twoFarms) addFarm(name, key string) farm {
 
 	hold := f.hold(key, &automationv1.Hold{DeviceIds: []string{name + "-well"}, CommandType: "PUMP_STOP", Stop: true, Reason: name + "-leak"})
 
+	f.reportLitres(name + "-probe")
+
 	return farm{name: name, job: job, run: runs[0], hold: hold}
+}
+
+func (f *twoFarms) reportLitres(deviceID string) {
+	f.t.Helper()
+
+	sent, err := f.Automation.SendCommand(f.t.Context(), &automationv1.SendCommandRequest{DeviceId: deviceID, CommandType: "RESTART"})
+	require.NoError(f.t, err)
+	f.Dispatch()
+
+	_, err = f.Gateway.ReportResults(f.t.Context(), &automationv1.ReportResultsRequest{Results: []*automationv1.Result{{
+		RunId: sent.GetRun().GetId(), Attempt: 1, Output: &structpb.Struct{Fields: map[string]*structpb.Value{"litres": structpb.NewNumberValue(100)}},
+	}}})
+	require.NoError(f.t, err)
 }
 
 func (f *twoFarms) addJob(deviceID, name string, labels map[string]string) int64 {
@@ -161,6 +183,7 @@ func (f *twoFarms) othersRows() (rows []string) {
 		SELECT array_agg(r ORDER BY r) FROM (
 			SELECT t::text FROM automation_devices t UNION ALL SELECT t::text FROM automation_device_states t
 			UNION ALL SELECT t::text FROM automation_jobs t UNION ALL SELECT t::text FROM automation_job_runs t
+			UNION ALL SELECT t::text FROM automation_usage t UNION ALL SELECT t::text FROM automation_limit_places t
 			UNION ALL SELECT t::text FROM automation_holds t WHERE id < $1) stored (r)
 		WHERE r ~ 'south|mouth' AND r !~ 'south-probe'`, newIDs).Scan(&rows))
 

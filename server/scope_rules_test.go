@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"connectrpc.com/connect/v2"
@@ -73,6 +74,51 @@ func TestALimitedCallerCannotRelabelAJobOutOfAnothersHold(t *testing.T) {
 	_, err := f.Automation.ReleaseHold(t.Context(), &automationv1.ReleaseHoldRequest{Id: admins})
 	require.NoError(t, err)
 	require.Contains(t, f.call("UpdateJob", takeOff, false), `"plot":"other"`)
+}
+
+func TestAForecastWaitsForAnotherFarmWithoutNamingIt(t *testing.T) {
+	t.Parallel()
+
+	f := newTwoFarms(t)
+
+	_, err := f.Automation.UpdateLimit(t.Context(), &automationv1.UpdateLimitRequest{Limit: &automationv1.Limit{Name: "feeder", MaxActive: 1}})
+	require.NoError(t, err)
+
+	// The south farm's pump starts at 07:00 in Athens, which is 08:00 in Istanbul, and runs for ten minutes.
+	delayed := f.call("Forecast", `{"from": "2027-03-02T04:30:00Z", "until": "2027-03-02T06:00:00Z", "jobs": [{"device_id": "north-pump",
+		"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "5 8 * * *", "command_type": "PUMP_START", "command_payload": {"duration_sec": 60}}]}`)
+	require.Contains(t, delayed, `"startsAt":"2027-03-02T05:10:0`)
+	require.Contains(t, delayed, `"limitName":"feeder"`)
+	require.NotRegexp(t, mentionOfSouth, delayed)
+
+	// Two pumps that each run for a day leave no room for some of either farm's waterings.
+	const allDay = `,all day,cron,0 1 * * *,PUMP_START,"{""duration_sec"": 86400}"` + "\n"
+
+	crowded := scopeCase{request: previewed, file: "device_id,name,schedule_type,schedule,command,command_payload\nnorth-pump" + allDay + "north-probe" + allDay}
+	answer := f.ask(everyMethod()["AutomationService.ImportJobs"], crowded, f.north)
+	require.Contains(t, answer, `"misfits"`)
+	require.NotRegexp(t, mentionOfSouth, answer)
+}
+
+func TestAnImportedCalendarCallsOffNoHoldOfAnothers(t *testing.T) {
+	t.Parallel()
+
+	f := newTwoFarms(t)
+	southKey := f.Dial(f.NewScopedKey("south", south, operator).GetSecret())
+
+	for _, caller := range []*client.Client{f.Client, southKey} {
+		imported, err := caller.Automation.ImportHolds(t.Context(),
+			&automationv1.ImportHoldsRequest{Calendar: []byte(closure), Hold: &automationv1.Hold{All: true}, Timezone: "UTC"})
+		require.NoError(t, err)
+		require.Len(t, imported.GetHolds(), 1)
+	}
+
+	moved, err := f.Dial(f.key).Automation.ImportHolds(t.Context(), &automationv1.ImportHoldsRequest{
+		Calendar: []byte(strings.Replace(closure, "20270405", "20270406", 1)), Hold: &automationv1.Hold{All: true}, Timezone: "UTC",
+	})
+	require.NoError(t, err)
+	require.Len(t, moved.GetHolds(), 1)
+	require.Empty(t, moved.GetReleased())
 }
 
 func TestARequestIDIsSharedOnlyWithinAScope(t *testing.T) {
