@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/list"
 )
@@ -197,6 +198,30 @@ func TestAForecastTriesOutJobsWithoutSavingThem(t *testing.T) {
 	require.Empty(t, f.forecast(request).GetSummary().GetMisfits())
 
 	f.starts(time.Minute, "a", "elsewhere")
+}
+
+func TestAnImportsDryRunSaysThatItsPlanDoesNotFit(t *testing.T) {
+	f := newFixture(t)
+	f.limit(onePerWell)
+	f.change(f.well("a")[0], `"max_lateness": "600s"`)
+	f.labelled("well=1", "new")
+
+	stream, err := f.Automation.ImportJobs(t.Context(), &automationv1.ImportJobsRequest{ValidateOnly: true, Upload: &apiv1.Upload{Content: []byte(
+		"device_id,name,schedule_type,schedule_expr,priority,command_type,command_payload\n" +
+			`new,first,cron,0 6 * * *,1,PUMP_START,"{""duration_sec"": 1800}"`)}})
+	require.NoError(t, err)
+
+	var summary *automationv1.ImportSummary
+
+	for summary == nil {
+		message, err := stream.Receive()
+		require.NoError(t, err)
+
+		summary = message.GetSummary()
+	}
+
+	require.EqualValues(t, 7, summary.GetForecast().GetLostCount())
+	require.Equal(t, "a LOST well EXPIRED", foreseen(summary.GetForecast().GetMisfits()[0]))
 }
 
 func TestAForecastThatIsTooLargeIsRefused(t *testing.T) {

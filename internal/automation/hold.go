@@ -51,6 +51,10 @@ func (s *Service) ListHolds(ctx context.Context, request *automationv1.ListHolds
 		query, since = query.Where(store.HoldNotEnded(now, s.doubt(now))), now
 	}
 
+	if request.GetExcludeUpcoming() {
+		query = query.Where(hold.Or(hold.AwaitsStart(false), hold.StartsAtLTE(now)))
+	}
+
 	view, err := s.holdView(ctx, since)
 	if err != nil {
 		return nil, err

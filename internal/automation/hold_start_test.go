@@ -256,6 +256,17 @@ func TestAHoldsPeriodIsChecked(t *testing.T) {
 	require.True(t, f.hold(`"all": true, `+period(-day, day)).GetHold().GetActive())
 }
 
+func TestUpcomingHoldsNeedNotCrowdOutThoseInForce(t *testing.T) {
+	f := newFixture(t)
+	inForce := f.hold(`"all": true`)
+	f.hold(`"all": true, ` + period(day, 2*day))
+
+	listed, err := f.Automation.ListHolds(t.Context(), &automationv1.ListHoldsRequest{PageSize: 1, ExcludeUpcoming: true})
+	require.NoError(t, err)
+	require.Equal(t, inForce.GetHold().GetId(), listed.GetHolds()[0].GetId())
+	require.Empty(t, listed.GetNextPageToken())
+}
+
 func TestALimitedCallerSeesAnUpcomingHoldAndCannotSlipOutOfIt(t *testing.T) {
 	f := newFixture(t)
 	job := f.create(`"labels": {"crop": "peach"}`)

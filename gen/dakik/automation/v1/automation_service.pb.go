@@ -2634,9 +2634,11 @@ type ListHoldsRequest struct {
 	// The `next_page_token` of the page before.
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Also the holds that were released or ran out.
-	IncludeEnded  bool `protobuf:"varint,3,opt,name=include_ended,json=includeEnded,proto3" json:"include_ended,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	IncludeEnded bool `protobuf:"varint,3,opt,name=include_ended,json=includeEnded,proto3" json:"include_ended,omitempty"`
+	// Leaves out the holds that have yet to start.
+	ExcludeUpcoming bool `protobuf:"varint,4,opt,name=exclude_upcoming,json=excludeUpcoming,proto3" json:"exclude_upcoming,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ListHoldsRequest) Reset() {
@@ -2686,6 +2688,13 @@ func (x *ListHoldsRequest) GetPageToken() string {
 func (x *ListHoldsRequest) GetIncludeEnded() bool {
 	if x != nil {
 		return x.IncludeEnded
+	}
+	return false
+}
+
+func (x *ListHoldsRequest) GetExcludeUpcoming() bool {
+	if x != nil {
+		return x.ExcludeUpcoming
 	}
 	return false
 }
@@ -4706,13 +4715,14 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\ahold_id\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x06holdId\"\x8a\x01\n" +
 	"\x1eListUnconfirmedDevicesResponse\x12@\n" +
 	"\adevices\x18\x01 \x03(\v2&.dakik.automation.v1.UnconfirmedDeviceR\adevices\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x89\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xb4\x01\n" +
 	"\x10ListHoldsRequest\x12'\n" +
 	"\tpage_size\x18\x01 \x01(\x05B\n" +
 	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\bpageSize\x12'\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x02R\tpageToken\x12#\n" +
-	"\rinclude_ended\x18\x03 \x01(\bR\fincludeEnded\"\x9e\x02\n" +
+	"\rinclude_ended\x18\x03 \x01(\bR\fincludeEnded\x12)\n" +
+	"\x10exclude_upcoming\x18\x04 \x01(\bR\x0fexcludeUpcoming\"\x9e\x02\n" +
 	"\x11ListHoldsResponse\x12/\n" +
 	"\x05holds\x18\x01 \x03(\v2\x19.dakik.automation.v1.HoldR\x05holds\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12P\n" +

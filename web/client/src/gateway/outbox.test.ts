@@ -28,7 +28,7 @@ test("acting pauses while too many results wait", async () => {
   const commands = new Dispatcher(handler, results, { concurrency: 1, stopTimeoutMs: 0, logger: silent });
 
   for (let run = 1n; run < 100_000n; run++) {
-    results.add({ runId: -run, attempt: 1, error: undefined });
+    results.add({ runId: -run, attempt: 1, error: undefined, output: undefined });
   }
 
   commands.accept(command("pump", 1));

@@ -64,7 +64,8 @@ export const en = {
     RETIRED: "The device is retired.",
     EXPIRED: "It becomes too late to send.",
     SUPERSEDED: "A newer command takes its place.",
-    MISSED: "The job's run before it is still waiting.",
+    MISSED: "It is still waiting when its job falls due again.",
+    OUTSIDE_WINDOW: "It falls due outside its window, and a newer run takes its place.",
   },
   fit: {
     title: "The plan does not fit",

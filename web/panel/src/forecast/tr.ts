@@ -66,7 +66,8 @@ export const tr: typeof en = {
     RETIRED: "Cihaz hizmet dışı.",
     EXPIRED: "Göndermek için çok geç olur.",
     SUPERSEDED: "Yerini daha yeni bir komut alır.",
-    MISSED: "Görevin önceki çalıştırması hâlâ bekliyor olur.",
+    MISSED: "Görevin sırası yeniden geldiğinde hâlâ bekliyor olur.",
+    OUTSIDE_WINDOW: "Saat aralığı dışına denk gelir; yerini daha yeni bir çalıştırma alır.",
   },
   fit: {
     title: "Plan sığmıyor",

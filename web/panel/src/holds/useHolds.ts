@@ -17,9 +17,9 @@ export function withProgress({ holds, progress }: ListHoldsResponse): HoldWithPr
 }
 
 export function useHoldsInForce(): HoldWithProgress[] {
-  const { data = [] } = useQuery(listHolds, { pageSize: 1000 }, { select: withProgress });
+  const { data = [] } = useQuery(listHolds, { pageSize: 1000, excludeUpcoming: true }, { select: withProgress });
 
-  return data.filter(({ hold }) => hold.active);
+  return data;
 }
 
 /** Reads the holds that the server has named for a device or a job. An id of 0 stands for none. */

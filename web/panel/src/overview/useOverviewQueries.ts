@@ -53,7 +53,7 @@ export function useOverviewQueries(targets: Targets | undefined, readAt: number)
       runs,
       `${failures} ${targets?.since?.seconds}`,
     ),
-    holds: useQuery(listHolds, { pageSize }, { enabled: can(listHolds) }),
+    holds: useQuery(listHolds, { pageSize, excludeUpcoming: true }, { enabled: can(listHolds) }),
     stuck: useQuery(listExecutions, { status: ExecutionStatus.COMPENSATION_FAILED, pageSize }, { enabled }),
     held: useQuery(listExecutions, { status: ExecutionStatus.HELD, pageSize }, { enabled }),
     failed: useRevisionQuery(listExecutions, { status: ExecutionStatus.FAILED, pageSize }, enabled, period),

@@ -9,7 +9,7 @@ export const shellRoute = createRoute({ getParentRoute: () => rootRoute, id: "sh
 
 export interface NavigationEntry {
   to: LinkProps["to"];
-  section: "top" | "devices" | "workflows" | "mail" | "administration";
+  section: "top" | "devices" | "season" | "workflows" | "mail" | "administration";
   label: () => string;
   icon: LucideIcon;
   /** The entry shows only to those who may call this. */

@@ -5,17 +5,14 @@ import { useTranslation } from "react-i18next";
 import { useCan } from "../shared/access";
 import type { NavigationEntry } from "../shared/area";
 import { areas } from "./areas";
-import type { en } from "./en";
 import classes from "./Layout.module.css";
 
-type Entry = Omit<NavigationEntry, "section"> & { section: "top" | keyof typeof en.section };
-
 /** The entries that the person's roles allow, in order. */
-export function useNavigationEntries(): Entry[] {
+export function useNavigationEntries(): NavigationEntry[] {
   const can = useCan();
 
   return Object.values(areas)
-    .flatMap((area): readonly Entry[] => area.navigation)
+    .flatMap((area): readonly NavigationEntry[] => area.navigation)
     .filter((entry) => can(entry.needs));
 }
 
