@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+)
+
+// waterDaily gives each device half an hour at 09:00 in its zone. In Istanbul that is a minute after the clock's start.
+func (s *shell) waterDaily(deviceIDs ...string) {
+	s.t.Helper()
+
+	for _, id := range deviceIDs {
+		_, err := s.Automation.CreateJob(s.t.Context(), decode(s.t, `{"job": {"device_id": "`+id+`", "name": "morning",
+			"schedule_type": "SCHEDULE_TYPE_CRON", "schedule_expr": "0 9 * * *", "command_type": "PUMP_START",
+			"command_payload": {"duration_sec": 1800}}}`, &automationv1.CreateJobRequest{}))
+		require.NoError(s.t, err)
+	}
+}
+
+func newForecastShell(t *testing.T) *shell {
+	t.Helper()
+
+	s := newWellShell(t)
+	s.mustRun("limit create wells --group-by well --max-active 2")
+	s.waterDaily("pump-1", "pump-2", "pump-3")
+
+	return s
+}
+
+func TestForecastSaysWhatWaitsInTheDevicesZone(t *testing.T) {
+	s := newForecastShell(t)
+
+	shown := s.mustRun("forecast --until 2027-03-01")
+	require.Len(t, firstColumn(shown.stdout), 3)
+	require.Regexp(t, `2027-03-01 09:00:00\+03:00 +w07 +pump-1 +morning +PUMP_START .* 09:00:00 to 09:30:00 +on time`, shown.stdout)
+	require.Regexp(t, `pump-3 .* 09:30:00 to 10:00:00 +waits 30m0s for limit wells`, shown.stdout)
+	require.Contains(t, shown.stderr, "2 on time, 1 delayed, 0 held, 0 lost.")
+	require.NotContains(t, shown.stderr, "does not fit")
+
+	require.Regexp(t, `north +pump-3 .* 06:30:00 to 07:00:00`, s.mustRun("forecast --device pump-3 --timezone UTC --group-by farm").stdout)
+	require.Empty(t, s.runs())
+}
+
+func TestForecastKeepsToItsDevicesAndPeriod(t *testing.T) {
+	s := newForecastShell(t)
+
+	for flags, want := range map[string]int{
+		"":                                     21,
+		"--device pump-3":                      7,
+		"--label well=w07":                     21,
+		"--label well=w08":                     0,
+		"--from 2027-03-10 --for 2d":           6,
+		"--from 2027-03-10 --until 2027-03-12": 9,
+	} {
+		require.Len(t, decode(t, s.mustRun("forecast --json "+flags).stdout, &automationv1.ForecastResponse{}).GetRuns(), want, flags)
+	}
+
+	cut := s.mustRun("forecast --limit 4")
+	require.Len(t, firstColumn(cut.stdout), 4)
+	require.Regexp(t, `(?s)raise --limit.*14 on time, 7 delayed`, cut.stderr)
+}
+
+func TestForecastShowsWhatIsHeldAdjustedAndLost(t *testing.T) {
+	s := newForecastShell(t)
+	s.mustRun("job update 3 --max-lateness 10m")
+	s.mustRun("hold create --all --reason canal --from 2027-03-02 --until 2027-03-02 --timezone Europe/Istanbul")
+	s.mustRun("adjustment create --name spring --percent 50 --all --from 2027-03-03 --timezone Europe/Istanbul")
+
+	shown := s.mustRun("forecast --until 2027-03-03")
+	require.Regexp(t, `2027-03-01 .* pump-3 .* - +lost: .*\(limit wells\)`, shown.stdout)
+	require.Regexp(t, `2027-03-02 .* pump-1 .* - +held: .*canal`, shown.stdout)
+	require.Regexp(t, `2027-03-03 .* pump-1 .* to 09:15:00 +on time; adjusted to 50%`, shown.stdout)
+	require.Contains(t, shown.stderr, "The plan does not fit. The first to suffer is pump-3, due 2027-03-01 09:00:00+03:00")
+}
+
+func TestForecastRefusals(t *testing.T) {
+	s := newForecastShell(t)
+
+	s.requireError("--timezone", "forecast --timezone Mars/Olympus")
+	s.requireError("--from", "forecast --from soon")
+	s.requireError("--for", "forecast --until 2027-03-05 --for 1d")
+	s.requireError("must be after", "forecast --until 2027-02-01")
+	s.requireError("more than a year ahead", "forecast --until 2029-01-01")
+	s.requireError("pump-9", "forecast --device pump-9")
+}
