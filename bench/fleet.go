@@ -28,6 +28,11 @@ func (r *rig) startFleet(ctx context.Context, devices int, flags ...string) (*fl
 		return nil, err
 	}
 
+	return r.startCopy(ctx, original, devices, flags...)
+}
+
+// startCopy starts a server on a copy of a database that has such jobs.
+func (r *rig) startCopy(ctx context.Context, original *database, devices int, flags ...string) (*fleet, error) {
 	database, err := r.newDatabase(ctx, original)
 	if err != nil {
 		return nil, err

@@ -39,6 +39,11 @@ func (r *rig) startGateway(ctx context.Context, devices int) (*gateway, error) {
 		return nil, err
 	}
 
+	return f.connectGateway(ctx)
+}
+
+// connectGateway stops the fleet if it fails.
+func (f *fleet) connectGateway(ctx context.Context) (*gateway, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	g := &gateway{fleet: f, arrivals: make(chan arrival, unreadMessages), hangUp: hangUp}
 

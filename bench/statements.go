@@ -37,6 +37,27 @@ func (d *database) moveJobs(ctx context.Context, first, last int, instant time.T
 	return err
 }
 
+// labelWells puts the devices from the number first on a farm, and deals them out to that many wells.
+func (d *database) labelWells(ctx context.Context, farm string, first, wells int) error {
+	_, err := d.Exec(ctx, `UPDATE automation_devices SET labels = jsonb_build_object('farm', $1::text, 'well', (right(id, 7)::int % $3)::text)
+		WHERE id >= $2`, farm, deviceName(first), wells)
+
+	return err
+}
+
+// shortenWaterings gives a duration to the jobs in the wells from the number first.
+func (d *database) shortenWaterings(ctx context.Context, first int, duration time.Duration) error {
+	_, err := d.Exec(ctx, `UPDATE automation_jobs SET command_payload = jsonb_build_object('duration_sec', $2::int)
+		WHERE device_id IN (SELECT id FROM automation_devices WHERE (labels ->> 'well')::int >= $1)`, first, int(duration.Seconds()))
+
+	return err
+}
+
+// awaitWaiters returns once that many runs stand in lines.
+func (d *database) awaitWaiters(ctx context.Context, count int) error {
+	return d.await(ctx, 200*time.Millisecond, fmt.Sprint("SELECT count(DISTINCT run_id) = ", count, " FROM automation_limit_waiters"))
+}
+
 // copyJobs gives each device that many more jobs like its first. Copy n of a job has the id n*devices higher.
 func (d *database) copyJobs(ctx context.Context, devices, copies int) error {
 	return d.copyRows(ctx, jobsTable, copies, map[string]string{"id": fmt.Sprint("id + copy * ", devices)})
