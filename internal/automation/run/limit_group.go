@@ -133,7 +133,7 @@ func (g *Group) full() bool {
 
 // Open reports whether a start that needs a place could have one now.
 func (g *Group) Open(now time.Time) bool {
-	return !g.full() && !now.Before(g.opensAt) && !(g.reserved && g.Limit.MinStartGap > 0)
+	return !g.full() && !now.Before(g.opensAt) && (!g.reserved || g.Limit.MinStartGap == 0)
 }
 
 // LineLength is how much of its line a pass must read. That is its room, and so does not grow with the line.
