@@ -78,7 +78,7 @@ func TestDemoRunsEveryScenario(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer stop()
 
-	out := &transcript{last: []string{"progress", "finished", "irrigation  cancelled"}, stop: stop}
+	out := &transcript{last: []string{"progress", "finished", "irrigation  cancelled", "beet-2      acked"}, stop: stop}
 	config := prepare(t, dakiktest.StartLive, out)
 
 	require.NoError(t, demo.Run(ctx, config))
@@ -90,6 +90,9 @@ func TestDemoRunsEveryScenario(t *testing.T) {
 	require.Regexp(t, "^manual sent acked away emergency sent failed retried .*back .*acked", strings.Join(out.verbs("hill-pump"), " "))
 	require.Contains(t, out.String(), "1 confirmed, 0 failed")
 	require.Regexp(t, "^scheduled sent failed retried acked", strings.Join(out.verbs("well-pump"), " "))
+
+	require.Equal(t, []string{"limit"}, out.verbs("wells"))
+	require.Regexp(t, "^manual waits sent acked", strings.Join(out.verbs("beet-2"), " "))
 
 	// The approver's notice of the rejected mail comes about as the day finishes.
 	require.Regexp(t, "^enabled received (excluded ){3}approved (received ){3,4}rejected finished( received)?$", strings.Join(out.verbs("daily-mail"), " "))

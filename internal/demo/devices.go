@@ -78,7 +78,13 @@ func (e environment) runDevices(ctx context.Context) error {
 				return &client.Failure{Code: "NO_SIGNAL", Message: "the pump is out of reach"}
 			}
 
-			return simulate(handling, command)
+			if err := simulate(handling, command); err != nil {
+				return err
+			}
+
+			go meter(ctx, handling, command)
+
+			return nil
 		}})
 	}
 

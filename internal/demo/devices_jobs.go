@@ -24,6 +24,9 @@ type jobSpec struct {
 	first time.Duration
 }
 
+// busyTime is how long the jobs last that fire every few seconds. A week of them would bury the forecast's daily waterings.
+const busyTime = time.Hour
+
 // The periods keep the farm from falling silent for long, and from filling the screen.
 var jobSpecs = []jobSpec{
 	{"North field", northPump, &commandv1.PumpStart{DurationSec: 14}, "15s", 0},
@@ -49,6 +52,7 @@ func (o operator) schedule(ctx context.Context, spec jobSpec, start time.Time) e
 			ScheduleType:   automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL,
 			ScheduleExpr:   spec.every,
 			ValidFrom:      timestamppb.New(start.Add(spec.first)),
+			ValidTo:        timestamppb.New(start.Add(busyTime)),
 			CommandType:    commandType,
 			CommandPayload: payload,
 			Retry:          retryAfter(1500*time.Millisecond, 5*time.Second),

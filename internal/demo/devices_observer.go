@@ -26,8 +26,8 @@ type observer struct {
 
 // progress is what has been printed of a run that has not ended.
 type progress struct {
-	sent, failed int32
-	blocked      bool
+	sent, failed     int32
+	blocked, limited bool
 }
 
 func (o *observer) watch(ctx context.Context) error {
@@ -138,6 +138,12 @@ func (o *observer) printQueue(ctx context.Context) error {
 			printed.blocked = true
 
 			o.print(runLine(run, "queued", "the device is busy with run %d", run.GetBlockingRunId()))
+		}
+
+		if !printed.limited && printed.sent == 0 && run.GetWaitReason() == automationv1.WaitReason_WAIT_REASON_LIMIT {
+			printed.limited = true
+
+			o.print(runLine(run, "waits", "for its turn in the group %s of the limit %q", run.GetLimitGroup(), run.GetLimitName()))
 		}
 
 		o.runs[run.GetId()] = printed

@@ -41,6 +41,10 @@ func (o operator) work(ctx context.Context) error {
 		return err
 	}
 
+	if err := o.shareWell(ctx); err != nil {
+		return err
+	}
+
 	if err := sleep(ctx, time.Until(start.Add(8*time.Second))); err != nil {
 		return err
 	}

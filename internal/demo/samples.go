@@ -84,8 +84,15 @@ func (b sampleData) addJobs(ctx context.Context) error {
 	for _, job := range listed.GetJobs() {
 		job.ValidFrom = timestamppb.New(start)
 
-		if job.GetScheduleType() == automationv1.ScheduleType_SCHEDULE_TYPE_ONCE {
+		switch job.GetScheduleType() {
+		case automationv1.ScheduleType_SCHEDULE_TYPE_ONCE:
 			job.ScheduleExpr = start.UTC().AddDate(0, 0, 3).Format(time.DateOnly) + " 08:00"
+		case automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL:
+			job.ValidTo = timestamppb.New(start.Add(busyTime))
+		case automationv1.ScheduleType_SCHEDULE_TYPE_SUN:
+			// A demo at dawn must find the well free for its own scenario.
+			job.ValidFrom = timestamppb.New(start.Add(time.Minute))
+		default:
 		}
 
 		created, err := b.agronomist.Automation.CreateJob(ctx, &automationv1.CreateJobRequest{Job: job})

@@ -12,6 +12,7 @@ import (
 	"connectrpc.com/connect/v2/connecthttp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dakik-dev/dakik/client"
 	adminv1 "github.com/dakik-dev/dakik/gen/dakik/admin/v1"
@@ -132,6 +133,28 @@ func TestAVisitorFindsThingsToDo(t *testing.T) {
 	require.Equal(t, []string{"stays"}, out.verbs("demo"))
 	require.Contains(t, out.verbs("daily-mail"), "waits")
 	require.NotContains(t, out.verbs("daily-mail"), "approved")
+}
+
+func TestAVisitorSeesTheWellsPlanAndUsage(t *testing.T) {
+	t.Parallel()
+
+	visit(t, func(v visitor) {
+		well := map[string]string{"well": "deep"}
+
+		v.await("litres", func() bool {
+			usage, _ := v.Automation.GetUsage(t.Context(), &automationv1.GetUsageRequest{Labels: well, From: timestamppb.New(time.Now().Add(-time.Hour))})
+
+			return len(usage.GetTotals()) == 1 && usage.GetTotals()[0].GetOutputs()["litres"] > 0
+		})
+
+		v.await("a watering of tomorrow that waits for the well", func() bool {
+			forecast, _ := v.Automation.Forecast(t.Context(), &automationv1.ForecastRequest{})
+
+			return !forecast.GetTruncated() && slices.ContainsFunc(forecast.GetRuns(), func(run *automationv1.ForecastRun) bool {
+				return run.GetLimitName() == "Wells" && time.Until(run.GetScheduledAt().AsTime()) > 24*time.Hour
+			})
+		})
+	}, "stays")
 }
 
 func TestAVisitorCannotBreakTheScript(t *testing.T) {

@@ -12,3 +12,7 @@ devices:
   - {id: greenhouse-1, name: Tomato house, labels: {zone: greenhouse, kind: controller}}
   - {id: greenhouse-2, name: Pepper house, labels: {zone: greenhouse, kind: controller}}
   - {id: doser, name: Fertiliser doser, labels: {zone: greenhouse, kind: doser}}
+  - {id: maize-1, name: Upper maize pump, labels: {zone: plain, kind: pump, well: deep}, timezone: Europe/Istanbul, location: {latitude: 37.881, longitude: 32.512}}
+  - {id: maize-2, name: Lower maize pump, labels: {zone: plain, kind: pump, well: deep}, timezone: Europe/Istanbul, location: {latitude: 37.879, longitude: 32.514}}
+  - {id: beet-1, name: Upper beet pump, labels: {zone: plain, kind: pump, well: deep}, timezone: Europe/Istanbul, location: {latitude: 37.883, longitude: 32.517}}
+  - {id: beet-2, name: Lower beet pump, labels: {zone: plain, kind: pump, well: deep}, timezone: Europe/Istanbul, location: {latitude: 37.880, longitude: 32.519}}

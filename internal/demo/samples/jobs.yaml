@@ -23,6 +23,20 @@ jobs:
      schedule_type: SCHEDULE_TYPE_ONCE,
      command_type: VALVE_CLOSE, command_payload: {valve: 1}}
 
+  # These four share a well with two places, so the forecast shows them waiting. They take their devices' zone and location.
+  - {name: Upper maize, device_id: maize-1, labels: {zone: plain, crop: maize},
+     schedule_type: SCHEDULE_TYPE_SUN, schedule_expr: sunrise-30m,
+     command_type: PUMP_START, command_payload: {duration_sec: 5400}}
+  - {name: Lower maize, device_id: maize-2, labels: {zone: plain, crop: maize},
+     schedule_type: SCHEDULE_TYPE_SUN, schedule_expr: sunrise-30m,
+     command_type: PUMP_START, command_payload: {duration_sec: 7200}}
+  - {name: Upper beet, device_id: beet-1, labels: {zone: plain, crop: beet},
+     schedule_type: SCHEDULE_TYPE_SUN, schedule_expr: sunrise,
+     command_type: PUMP_START, command_payload: {duration_sec: 3600}}
+  - {name: Lower beet, device_id: beet-2, labels: {zone: plain, crop: beet},
+     schedule_type: SCHEDULE_TYPE_SUN, schedule_expr: "sunrise * * MON,WED,FRI",
+     command_type: PUMP_START, command_payload: {duration_sec: 5400}}
+
   # The east field is on hold.
   - {name: East field, device_id: east-pump, labels: {zone: east, crop: wheat},
      schedule_type: SCHEDULE_TYPE_INTERVAL, schedule_expr: 90s,
