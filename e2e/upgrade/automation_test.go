@@ -256,7 +256,7 @@ func jobsDueSoon(t *testing.T, d *deployment) check {
 			require.Equal(t, fmt.Sprintf("%d:%s", job.GetId(), due.UTC().Format(time.RFC3339)), command.GetIdempotencyKey())
 			d.ackCommand(t, command)
 
-			next := call(t, d.Automation.GetJob, &automationv1.GetJobRequest{Id: job.GetId()}).GetJob().GetNextRunAt()
+			next := d.getJob(t, job.GetId()).GetNextRunAt()
 			if job.GetScheduleType() == once {
 				require.Nil(t, next)
 			} else {

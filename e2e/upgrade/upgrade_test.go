@@ -25,7 +25,7 @@ func TestWorkThatWaitsForACaller(t *testing.T) {
 	d := startReleased(t)
 	checks := setUp(t, d,
 		apiKeys, signInCookie,
-		jobsOfEachScheduleType, customCommandType, finishedRuns, queuedRuns, retriesAnHourAway, activeHold,
+		jobsOfEachScheduleType, jobWithNoZone, customCommandType, finishedRuns, queuedRuns, retriesAnHourAway, activeHold,
 		devicesOfEveryKindOfJob, devicesLastSeen, pumpsOnAndOff, pumpAndValvesOn, safeAndUnsafeRunsInFlight,
 		holdsOnDevicesAndLabels, endedHoldWithItsResults,
 		eventCursor, automationRequestIDs, pageToken,
@@ -58,7 +58,7 @@ func TestWorkThatWaitsForATime(t *testing.T) {
 	checks := setUp(t, d,
 		dayPartlySent,
 		directCommandQueuedUnderAHold, stopThatHasNotReachedEveryDevice,
-		retriesOfJobsThatHaveEnded, jobsDueSoon, retryDueSoon, ackTimeoutDueSoon,
+		retriesOfJobsThatHaveEnded, jobsDueSoon, quartzExpressionDueSoon, retryDueSoon, ackTimeoutDueSoon, waitingRunExpiringSoon,
 		sleepEndingSoon, taskRetryDueSoon, taskTimeoutDueSoon, workflowScheduleDueSoon, scheduleInputThatIsRefusedToday,
 	)
 
@@ -66,6 +66,18 @@ func TestWorkThatWaitsForATime(t *testing.T) {
 
 	runChecks(t, checks)
 	t.Run("noMoreWork", d.requireNoMoreWork)
+}
+
+// The limit must be made before a run's deadline, so this cannot wait for the checks of other scenarios.
+func TestLimitAfterTheUpgrade(t *testing.T) {
+	t.Parallel()
+
+	d := startReleased(t)
+	finish := waitingRunsUnderANewLimit(t, d)
+
+	d.upgrade(t)
+	finish(t)
+	d.requireNoMoreWork(t)
 }
 
 // A date has one record, so each of these needs a deployment of its own.
