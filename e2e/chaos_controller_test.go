@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/e2e/history"
@@ -14,10 +15,11 @@ type order struct {
 
 	key, commandType string
 	valve            int
+	duration         time.Duration
 }
 
-// controller is a device's pump and valves, and its memory of keys. Nothing goes off by itself, since every duration
-// is longer than a trial.
+// controller is a device's pump and valves, and its memory of keys. Only a limited pump goes off by itself, since
+// every other duration is longer than a trial.
 type controller struct {
 	on        map[string]bool
 	succeeded map[string]bool
@@ -50,6 +52,12 @@ func (c *controller) carryOut(h *history.History, o order) (succeeded bool) {
 
 	c.succeeded[o.key] = true
 
+	if slices.Contains(limitedPumps, o.Device) {
+		runLimitedPump(h, o)
+
+		return true
+	}
+
 	switch o.commandType {
 	case "PUMP_START", "PUMP_STOP":
 		c.turn(h, o, history.Pump, o.commandType == "PUMP_START")
@@ -68,5 +76,5 @@ func (c *controller) turn(h *history.History, o order, part string, on bool) {
 	c.on[part] = on
 }
 
-// wateringSeconds is the duration of every start.
+// wateringSeconds is the duration of every start of an unlimited device.
 const wateringSeconds = int(24 * time.Hour / time.Second)

@@ -21,11 +21,12 @@ import (
 
 // Every gateway and broker gets every command, so each kind of device listens only for its own.
 var (
-	gatewayDevices = []string{"gateway-1", "gateway-2", "gateway-3", "gateway-4", "gateway-5"}
-	mqttDevices    = []string{"mqtt-1", "mqtt-2", "mqtt-3", "mqtt-4", "mqtt-5"}
-	allDevices     = slices.Concat(gatewayDevices, mqttDevices)
-	// remoteDevices are on a poor link: they are away at times, and their starts have a long ack_timeout.
-	remoteDevices = []string{"gateway-4", "gateway-5", "mqtt-4", "mqtt-5"}
+	gatewayDevices   = []string{"gateway-1", "gateway-2", "gateway-3", "gateway-4", "gateway-5"}
+	mqttDevices      = []string{"mqtt-1", "mqtt-2", "mqtt-3", "mqtt-4", "mqtt-5"}
+	unlimitedDevices = slices.Concat(gatewayDevices, mqttDevices)
+	allDevices       = slices.Concat(unlimitedDevices, limitedPumps)
+	// remoteDevices are on a poor link: they are away at times, and the starts of the unlimited ones have a long ack_timeout.
+	remoteDevices = []string{"gateway-4", "gateway-5", "mqtt-4", "mqtt-5", "pump-2", "pump-7"}
 )
 
 // obey is a device. It acts at once, and answers later. send returns the call, if any, that acknowledged the result.
@@ -90,7 +91,7 @@ func (w *world) serveGateway(ctx context.Context) {
 	}
 
 	receive(ctx, w.caller, w.Gateway.ReceiveCommands, func() *automationv1.ReceiveCommandsRequest {
-		return &automationv1.ReceiveCommandsRequest{DeviceIds: gatewayDevices}
+		return &automationv1.ReceiveCommandsRequest{DeviceIds: slices.Concat(gatewayDevices, gatewayPumps)}
 	}, func(message *automationv1.ReceiveCommandsResponse) {
 		for _, command := range message.GetCommands() {
 			w.obey(ctx, &busy, order{
@@ -99,7 +100,8 @@ func (w *world) serveGateway(ctx context.Context) {
 					Device:  command.GetDeviceId(), ExpiresAt: command.GetExpiresAt().AsTime(),
 				},
 				key: command.GetIdempotencyKey(), commandType: command.GetCommandType(),
-				valve: int(command.GetCommandPayload().GetFields()["valve"].GetNumberValue()),
+				valve:    int(command.GetCommandPayload().GetFields()["valve"].GetNumberValue()),
+				duration: time.Duration(command.GetCommandPayload().GetFields()["duration_sec"].GetNumberValue()) * time.Second,
 			}, report)
 		}
 	})
@@ -111,7 +113,7 @@ func (w *world) serveMQTT(ctx context.Context) {
 	var busy sync.WaitGroup
 	defer busy.Wait()
 
-	subscription := &paho.Subscribe{Subscriptions: list.Map(mqttDevices, func(id string) paho.SubscribeOptions {
+	subscription := &paho.Subscribe{Subscriptions: list.Map(slices.Concat(mqttDevices, mqttPumps), func(id string) paho.SubscribeOptions {
 		return paho.SubscribeOptions{Topic: "cinga/automation/command/requested/" + id, QoS: 1}
 	})}
 
@@ -151,12 +153,15 @@ func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session 
 			DeviceID string `json:"device_id"`
 		}
 		Data struct {
-			RunID     int64               `json:"run_id"`
-			Attempt   int32               `json:"attempt"`
-			ExpiresAt time.Time           `json:"expires_at"`
-			Key       string              `json:"idempotency_key"`
-			Type      string              `json:"command_type"`
-			Payload   struct{ Valve int } `json:"command_payload"`
+			RunID     int64     `json:"run_id"`
+			Attempt   int32     `json:"attempt"`
+			ExpiresAt time.Time `json:"expires_at"`
+			Key       string    `json:"idempotency_key"`
+			Type      string    `json:"command_type"`
+			Payload   struct {
+				Valve   int
+				Seconds int `json:"duration_sec"`
+			} `json:"command_payload"`
 		}
 	}
 
@@ -169,7 +174,7 @@ func (w *world) obeyEnvelope(ctx context.Context, busy *sync.WaitGroup, session 
 	device, data := envelope.Context.DeviceID, envelope.Data
 	command := order{
 		Command: history.Command{Attempt: history.Attempt{RunID: data.RunID, Number: data.Attempt}, Device: device, ExpiresAt: data.ExpiresAt},
-		key:     data.Key, commandType: data.Type, valve: data.Payload.Valve,
+		key:     data.Key, commandType: data.Type, valve: data.Payload.Valve, duration: time.Duration(data.Payload.Seconds) * time.Second,
 	}
 
 	w.obey(ctx, busy, command, func(result *automationv1.Result) (history.Call, bool) {

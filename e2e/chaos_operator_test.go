@@ -22,6 +22,7 @@ import (
 	"github.com/dakik-dev/dakik/e2e/history"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	workflowv1 "github.com/dakik-dev/dakik/gen/dakik/workflow/v1"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/sleep"
 )
 
@@ -41,26 +42,27 @@ func (w *world) setUp() {
 
 	workflows := map[string]*workflowv1.Workflow{}
 
-	for _, file := range []string{"chaos-workflow.yaml", "chaos-invoice.yaml", "chaos-batch.yaml"} {
+	for _, file := range []string{"chaos-workflow.yaml", "chaos-invoice.yaml", "chaos-batch.yaml", "chaos-pump.yaml"} {
 		workflow := w.applyWorkflow(ctx, file)
 		workflows[workflow.GetName()] = workflow
 	}
 
 	w.record(func(h *history.History) { h.Workflows = workflows })
 
-	for _, device := range allDevices {
+	for _, device := range unlimitedDevices {
 		call(ctx, w.caller, w.Device.CreateDevice, &automationv1.CreateDeviceRequest{Device: &automationv1.Device{Id: device, Labels: wellOf(device)}})
 	}
 
+	w.setUpLimits(ctx)
 	w.mailPeers.enable(ctx)
 }
 
-// createStandingJobs gives each device a job of every second, one that contends with it and one that opens a valve, until
-// the faults end. It makes them all at once, since the trial's time is running.
+// createStandingJobs gives each unlimited device a job of every second, one that contends with it and one that opens a valve,
+// and the limited pumps theirs, until the faults end. It makes them all at once, since the trial's time is running.
 func (w *world) createStandingJobs(ctx context.Context) {
 	var calls sync.WaitGroup
 
-	for i, device := range allDevices {
+	for i, device := range unlimitedDevices {
 		backlog := []automationv1.Backlog{automationv1.Backlog_BACKLOG_KEEP_LATEST, automationv1.Backlog_BACKLOG_KEEP_ALL}[i%2]
 
 		start := &automationv1.Job{
@@ -80,6 +82,10 @@ func (w *world) createStandingJobs(ctx context.Context) {
 		}} {
 			calls.Go(func() { w.createJob(ctx, job, w.end) })
 		}
+	}
+
+	for _, job := range w.pumpJobs() {
+		calls.Go(func() { w.createJob(ctx, job, w.end) })
 	}
 
 	calls.Wait()
@@ -109,7 +115,9 @@ func (w *world) operate(ctx context.Context) {
 
 	var standing []*automationv1.Job
 
-	w.record(func(h *history.History) { standing = h.Acknowledged.Jobs })
+	w.record(func(h *history.History) {
+		standing = list.Filter(h.Acknowledged.Jobs, func(job *automationv1.Job) bool { return slices.Contains(unlimitedDevices, job.GetDeviceId()) })
+	})
 
 	random := rand.New(rand.NewPCG(w.seed, uint64(len(lanes))))
 
@@ -139,12 +147,16 @@ func (w *world) operate(ctx context.Context) {
 func (w *world) createJob(ctx context.Context, job *automationv1.Job, until time.Time) {
 	job.ScheduleType, job.ValidTo = automationv1.ScheduleType_SCHEDULE_TYPE_INTERVAL, timestamppb.New(until)
 	job.AckTimeout, job.MaxLateness = cmp.Or(job.GetAckTimeout(), durationpb.New(answerTimeout)), durationpb.New(10*time.Second)
-	job.Retry = &automationv1.RetryPolicy{Delays: []*durationpb.Duration{durationpb.New(0), durationpb.New(500 * ms)}}
+	job.Retry = twoRetries()
 
 	created, last := timedCall(ctx, w.caller, w.Automation.CreateJob, &automationv1.CreateJobRequest{Job: job, RequestId: job.GetName()})
 	if created != nil {
 		acknowledge(w, &w.recorded.Acknowledged.Jobs, created.GetJob(), last)
 	}
+}
+
+func twoRetries() *automationv1.RetryPolicy {
+	return &automationv1.RetryPolicy{Delays: []*durationpb.Duration{durationpb.New(0), durationpb.New(500 * ms)}}
 }
 
 func (w *world) trigger(ctx context.Context, request string, job *automationv1.Job) {

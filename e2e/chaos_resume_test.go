@@ -128,7 +128,7 @@ func (w *world) decide(ctx context.Context, held *workflowv1.Execution) {
 	w.record(func(h *history.History) { h.Redrives = append(h.Redrives, redrive) })
 
 	// A wait that still has its answer refuses this one.
-	if held.GetWorkflow() != history.Invoice {
+	if held.GetWorkflow() == history.Watering || held.GetWorkflow() == history.Batch {
 		call(ctx, w.caller, w.Workflow.SignalExecution, &workflowv1.SignalExecutionRequest{Id: id, Signal: "go-ahead", RequestId: rand.Text()})
 	}
 }

@@ -48,6 +48,9 @@ var sabotages = []sabotage{
 	{"a stop's valves do not wait for the pump", "pumps-first", "take devices away", []edit{
 		{"internal/automation/run/stop_order.go", "return r.Priority >= HoldPriority && len(", "return false && len("},
 	}},
+	{"a place is freed at the acknowledgement", "places", "slow devices", []edit{
+		{"internal/automation/run/limit.go", "if l.counts(a.CommandType, types) {", "if l.counts(a.CommandType, types) && !a.Confirmed {"},
+	}},
 	{"a stop is only a dry run", "writes-kept", "slow devices", []edit{
 		{"internal/automation/hold_create.go", "if request.GetValidateOnly() {", "if true {"},
 	}},

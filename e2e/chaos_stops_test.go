@@ -27,11 +27,11 @@ const (
 
 // wellOf is a device's label, and cropOf that of its pump's job alone. Each is shared by both kinds of device.
 func wellOf(device string) map[string]string {
-	return map[string]string{"well": fmt.Sprint("w", slices.Index(allDevices, device)%4)}
+	return map[string]string{"well": fmt.Sprint("w", slices.Index(unlimitedDevices, device)%4)}
 }
 
 func cropOf(device string) map[string]string {
-	return map[string]string{"crop": []string{"peach", "fig", "olive"}[slices.Index(allDevices, device)%3]}
+	return map[string]string{"crop": []string{"peach", "fig", "olive"}[slices.Index(unlimitedDevices, device)%3]}
 }
 
 // makeStops makes emergency stops of each kind in turn until the faults end. They come in pairs, which may overlap. A pair
@@ -74,7 +74,7 @@ func aimStop(n int, random *rand.Rand) (*automationv1.Hold, []string) {
 
 	byLabel := func(labelOf func(string) map[string]string) (*automationv1.Hold, []string) {
 		return &automationv1.Hold{Labels: labelOf(one)},
-			list.Filter(allDevices, func(device string) bool { return maps.Equal(labelOf(device), labelOf(one)) })
+			list.Filter(unlimitedDevices, func(device string) bool { return maps.Equal(labelOf(device), labelOf(one)) })
 	}
 
 	switch n % 4 {

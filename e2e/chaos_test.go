@@ -71,6 +71,7 @@ func (plan trial) check(t *testing.T) {
 	pumps, valves := recorded.SwitchedOffByStops()
 	assert.Positive(t, pumps, "no stop met a running pump")
 	assert.Positive(t, valves, "no stop met an open valve")
+	assert.Positive(t, recorded.WaitedForFullGroups(), "no group was full with a start waiting")
 
 	if plan.only.MatchString(skewClocks) {
 		assert.Positive(t, recorded.TermsWithWrongClocks(), "no leader had a wrong clock")
@@ -156,6 +157,7 @@ func (plan trial) run(t *testing.T) *history.History {
 
 	actors.Go(func() { w.operate(ctx) })
 	actors.Go(func() { w.bill(ctx) })
+	actors.Go(func() { w.startPumps(ctx) })
 	actors.Go(func() { w.mailPeers.approve(ctx) })
 	actors.Go(func() { w.makeStops(ctx) })
 	actors.Go(func() { w.watchStatus(ctx) })
@@ -165,12 +167,14 @@ func (plan trial) run(t *testing.T) *history.History {
 	w.mailPeers.noDelay.Store(true)
 	retryUntil(ctx, func() bool { return w.resume(ctx) })
 	w.startWatering(ctx)
+	w.crowdWell(ctx, "north")
 
 	// The last stop would end the work that is stuck, so it comes afterwards.
 	if began := time.Now(); w.awaitRest(ctx, selectAtRest) {
 		t.Logf("all work had finished %s after the last fault and call", time.Since(began).Round(100*ms))
 	}
 
+	w.readStillQueued()
 	w.stopEverything()
 	stopPeers()
 	w.record(func(h *history.History) { h.Ended = time.Now() })

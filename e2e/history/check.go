@@ -26,6 +26,7 @@ var Checks = []Check{
 	{"held", checkHeld},
 	{"all-off", checkAllOff},
 	{"pumps-first", checkPumpsFirst},
+	{"places", checkPlaces},
 	{"writes-kept", checkWritesKept},
 	{"writes-once", checkWritesOnce},
 	{"leader", checkLeader},

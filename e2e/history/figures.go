@@ -41,6 +41,7 @@ func (h *History) Figures() string {
 		len(h.Acknowledged.Stops), pumps, valves, len(cancelled))
 	fmt.Fprintf(&text, "%d starts found their key held; %d children; the workers had up to %d tasks of the limited handler at once\n",
 		h.StartsOfHeldKeys(), h.Children(), slices.Max(append(list.Map(h.limitedLeases(), h.leasesAt), 0)))
+	text.WriteString(h.figuresOfPlaces())
 	fmt.Fprintf(&text, "received: %d commands, %d tasks, %d greetings, %d events\n", len(h.Commands), len(h.Tasks), len(h.Greetings), len(h.Followed))
 	fmt.Fprintf(&text, "%d terms sent commands, %d of them with a wrong clock\n", len(h.firstOfEachTerm()), h.TermsWithWrongClocks())
 

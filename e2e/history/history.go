@@ -17,6 +17,7 @@ const (
 	Watering = "chaos"
 	Invoice  = "invoice"
 	Batch    = "batch"
+	Pumping  = "pump"
 )
 
 // History is one run of the fault test.
@@ -37,6 +38,12 @@ type History struct {
 	// Resumed has, for each write-off's hold, when the first call to release it began.
 	Resumed  map[int64]time.Time
 	Redrives []Redrive
+
+	// Groups are those of all the limits, and PumpRuns are in the order in which they began.
+	Groups   []Group
+	PumpRuns []PumpRun
+	// StillQueued is the queue once the work had finished, or had had its time to, before the last stop.
+	StillQueued []*automationv1.Run
 
 	Commands []Command
 	Answers  []Answer

@@ -163,6 +163,10 @@ func (h *History) linesOfDevices() (told lines) {
 		told.add(s.Device, s.At, "switches %s for %s; on: %t", s.Part, s.Attempt, s.On)
 	}
 
+	for _, run := range h.PumpRuns {
+		told.add(run.Device, run.From, "runs for %s, for %s", run.Until.Sub(run.From).Round(time.Millisecond), run.Attempt)
+	}
+
 	for _, answer := range h.Answers {
 		told.add(answer.Device, answer.At, "answers %s with %s; acknowledged: %t", answer.Attempt, answer.Outcome, answer.Acknowledged)
 	}
