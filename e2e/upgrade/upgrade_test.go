@@ -77,7 +77,7 @@ func TestLimitAfterTheUpgrade(t *testing.T) {
 
 	d.upgrade(t)
 	finish(t)
-	d.requireNoMoreWork(t)
+	d.requireNoMoreCommands(t)
 }
 
 // A date has one record, so each of these needs a deployment of its own.
