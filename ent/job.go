@@ -33,6 +33,8 @@ type Job struct {
 	Timezone string `json:"timezone,omitempty"`
 	// The zone is a copy of the device's, and changes with it.
 	TimezoneFromDevice bool `json:"timezone_from_device,omitempty"`
+	// The zone in which a rule got its start, if it is now in another.
+	StartTimezone string `json:"start_timezone,omitempty"`
 	// Latitude holds the value of the "latitude" field.
 	Latitude *float64 `json:"latitude,omitempty"`
 	// Longitude holds the value of the "longitude" field.
@@ -116,7 +118,7 @@ func (*Job) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullFloat64)
 		case job.FieldID, job.FieldShard, job.FieldPriority, job.FieldAckTimeout, job.FieldMaxLateness, job.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case job.FieldDeviceID, job.FieldName, job.FieldScheduleType, job.FieldScheduleExpr, job.FieldTimezone, job.FieldDailyWindow, job.FieldCommandType, job.FieldBacklog:
+		case job.FieldDeviceID, job.FieldName, job.FieldScheduleType, job.FieldScheduleExpr, job.FieldTimezone, job.FieldStartTimezone, job.FieldDailyWindow, job.FieldCommandType, job.FieldBacklog:
 			values[i] = new(sql.NullString)
 		case job.FieldValidFrom, job.FieldValidTo, job.FieldLastRunAt, job.FieldNextRunAt, job.FieldUnreadableSince, job.FieldCreatedAt, job.FieldUpdatedAt, job.FieldDeletedAt:
 			values[i] = new(sql.NullTime)
@@ -182,6 +184,12 @@ func (_m *Job) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field timezone_from_device", values[i])
 			} else if value.Valid {
 				_m.TimezoneFromDevice = value.Bool
+			}
+		case job.FieldStartTimezone:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field start_timezone", values[i])
+			} else if value.Valid {
+				_m.StartTimezone = value.String
 			}
 		case job.FieldLatitude:
 			if value, ok := values[i].(*sql.NullFloat64); !ok {
@@ -397,6 +405,9 @@ func (_m *Job) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("timezone_from_device=")
 	builder.WriteString(fmt.Sprintf("%v", _m.TimezoneFromDevice))
+	builder.WriteString(", ")
+	builder.WriteString("start_timezone=")
+	builder.WriteString(_m.StartTimezone)
 	builder.WriteString(", ")
 	if v := _m.Latitude; v != nil {
 		builder.WriteString("latitude=")

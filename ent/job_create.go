@@ -83,6 +83,20 @@ func (_c *JobCreate) SetNillableTimezoneFromDevice(v *bool) *JobCreate {
 	return _c
 }
 
+// SetStartTimezone sets the "start_timezone" field.
+func (_c *JobCreate) SetStartTimezone(v string) *JobCreate {
+	_c.mutation.SetStartTimezone(v)
+	return _c
+}
+
+// SetNillableStartTimezone sets the "start_timezone" field if the given value is not nil.
+func (_c *JobCreate) SetNillableStartTimezone(v *string) *JobCreate {
+	if v != nil {
+		_c.SetStartTimezone(*v)
+	}
+	return _c
+}
+
 // SetLatitude sets the "latitude" field.
 func (_c *JobCreate) SetLatitude(v float64) *JobCreate {
 	_c.mutation.SetLatitude(v)
@@ -407,6 +421,10 @@ func (_c *JobCreate) defaults() {
 		v := job.DefaultTimezoneFromDevice
 		_c.mutation.SetTimezoneFromDevice(v)
 	}
+	if _, ok := _c.mutation.StartTimezone(); !ok {
+		v := job.DefaultStartTimezone
+		_c.mutation.SetStartTimezone(v)
+	}
 	if _, ok := _c.mutation.LocationFromDevice(); !ok {
 		v := job.DefaultLocationFromDevice
 		_c.mutation.SetLocationFromDevice(v)
@@ -464,6 +482,9 @@ func (_c *JobCreate) check() error {
 	}
 	if _, ok := _c.mutation.TimezoneFromDevice(); !ok {
 		return &ValidationError{Name: "timezone_from_device", err: errors.New(`ent: missing required field "Job.timezone_from_device"`)}
+	}
+	if _, ok := _c.mutation.StartTimezone(); !ok {
+		return &ValidationError{Name: "start_timezone", err: errors.New(`ent: missing required field "Job.start_timezone"`)}
 	}
 	if _, ok := _c.mutation.LocationFromDevice(); !ok {
 		return &ValidationError{Name: "location_from_device", err: errors.New(`ent: missing required field "Job.location_from_device"`)}
@@ -566,6 +587,10 @@ func (_c *JobCreate) createSpec() (*Job, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.TimezoneFromDevice(); ok {
 		_spec.SetField(job.FieldTimezoneFromDevice, field.TypeBool, value)
 		_node.TimezoneFromDevice = value
+	}
+	if value, ok := _c.mutation.StartTimezone(); ok {
+		_spec.SetField(job.FieldStartTimezone, field.TypeString, value)
+		_node.StartTimezone = value
 	}
 	if value, ok := _c.mutation.Latitude(); ok {
 		_spec.SetField(job.FieldLatitude, field.TypeFloat64, value)
@@ -784,6 +809,18 @@ func (u *JobUpsert) SetTimezoneFromDevice(v bool) *JobUpsert {
 // UpdateTimezoneFromDevice sets the "timezone_from_device" field to the value that was provided on create.
 func (u *JobUpsert) UpdateTimezoneFromDevice() *JobUpsert {
 	u.SetExcluded(job.FieldTimezoneFromDevice)
+	return u
+}
+
+// SetStartTimezone sets the "start_timezone" field.
+func (u *JobUpsert) SetStartTimezone(v string) *JobUpsert {
+	u.Set(job.FieldStartTimezone, v)
+	return u
+}
+
+// UpdateStartTimezone sets the "start_timezone" field to the value that was provided on create.
+func (u *JobUpsert) UpdateStartTimezone() *JobUpsert {
+	u.SetExcluded(job.FieldStartTimezone)
 	return u
 }
 
@@ -1250,6 +1287,20 @@ func (u *JobUpsertOne) SetTimezoneFromDevice(v bool) *JobUpsertOne {
 func (u *JobUpsertOne) UpdateTimezoneFromDevice() *JobUpsertOne {
 	return u.Update(func(s *JobUpsert) {
 		s.UpdateTimezoneFromDevice()
+	})
+}
+
+// SetStartTimezone sets the "start_timezone" field.
+func (u *JobUpsertOne) SetStartTimezone(v string) *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.SetStartTimezone(v)
+	})
+}
+
+// UpdateStartTimezone sets the "start_timezone" field to the value that was provided on create.
+func (u *JobUpsertOne) UpdateStartTimezone() *JobUpsertOne {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateStartTimezone()
 	})
 }
 
@@ -1939,6 +1990,20 @@ func (u *JobUpsertBulk) SetTimezoneFromDevice(v bool) *JobUpsertBulk {
 func (u *JobUpsertBulk) UpdateTimezoneFromDevice() *JobUpsertBulk {
 	return u.Update(func(s *JobUpsert) {
 		s.UpdateTimezoneFromDevice()
+	})
+}
+
+// SetStartTimezone sets the "start_timezone" field.
+func (u *JobUpsertBulk) SetStartTimezone(v string) *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.SetStartTimezone(v)
+	})
+}
+
+// UpdateStartTimezone sets the "start_timezone" field to the value that was provided on create.
+func (u *JobUpsertBulk) UpdateStartTimezone() *JobUpsertBulk {
+	return u.Update(func(s *JobUpsert) {
+		s.UpdateStartTimezone()
 	})
 }
 

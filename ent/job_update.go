@@ -102,6 +102,20 @@ func (_u *JobUpdate) SetNillableTimezoneFromDevice(v *bool) *JobUpdate {
 	return _u
 }
 
+// SetStartTimezone sets the "start_timezone" field.
+func (_u *JobUpdate) SetStartTimezone(v string) *JobUpdate {
+	_u.mutation.SetStartTimezone(v)
+	return _u
+}
+
+// SetNillableStartTimezone sets the "start_timezone" field if the given value is not nil.
+func (_u *JobUpdate) SetNillableStartTimezone(v *string) *JobUpdate {
+	if v != nil {
+		_u.SetStartTimezone(*v)
+	}
+	return _u
+}
+
 // SetLatitude sets the "latitude" field.
 func (_u *JobUpdate) SetLatitude(v float64) *JobUpdate {
 	_u.mutation.ResetLatitude()
@@ -592,6 +606,9 @@ func (_u *JobUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.TimezoneFromDevice(); ok {
 		_spec.SetField(job.FieldTimezoneFromDevice, field.TypeBool, value)
 	}
+	if value, ok := _u.mutation.StartTimezone(); ok {
+		_spec.SetField(job.FieldStartTimezone, field.TypeString, value)
+	}
 	if value, ok := _u.mutation.Latitude(); ok {
 		_spec.SetField(job.FieldLatitude, field.TypeFloat64, value)
 	}
@@ -836,6 +853,20 @@ func (_u *JobUpdateOne) SetTimezoneFromDevice(v bool) *JobUpdateOne {
 func (_u *JobUpdateOne) SetNillableTimezoneFromDevice(v *bool) *JobUpdateOne {
 	if v != nil {
 		_u.SetTimezoneFromDevice(*v)
+	}
+	return _u
+}
+
+// SetStartTimezone sets the "start_timezone" field.
+func (_u *JobUpdateOne) SetStartTimezone(v string) *JobUpdateOne {
+	_u.mutation.SetStartTimezone(v)
+	return _u
+}
+
+// SetNillableStartTimezone sets the "start_timezone" field if the given value is not nil.
+func (_u *JobUpdateOne) SetNillableStartTimezone(v *string) *JobUpdateOne {
+	if v != nil {
+		_u.SetStartTimezone(*v)
 	}
 	return _u
 }
@@ -1359,6 +1390,9 @@ func (_u *JobUpdateOne) sqlSave(ctx context.Context) (_node *Job, err error) {
 	}
 	if value, ok := _u.mutation.TimezoneFromDevice(); ok {
 		_spec.SetField(job.FieldTimezoneFromDevice, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.StartTimezone(); ok {
+		_spec.SetField(job.FieldStartTimezone, field.TypeString, value)
 	}
 	if value, ok := _u.mutation.Latitude(); ok {
 		_spec.SetField(job.FieldLatitude, field.TypeFloat64, value)

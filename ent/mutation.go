@@ -17514,6 +17514,7 @@ type JobMutation struct {
 	schedule_expr         *string
 	timezone              *string
 	timezone_from_device  *bool
+	start_timezone        *string
 	latitude              *float64
 	addlatitude           *float64
 	longitude             *float64
@@ -17921,6 +17922,42 @@ func (m *JobMutation) OldTimezoneFromDevice(ctx context.Context) (v bool, err er
 // ResetTimezoneFromDevice resets all changes to the "timezone_from_device" field.
 func (m *JobMutation) ResetTimezoneFromDevice() {
 	m.timezone_from_device = nil
+}
+
+// SetStartTimezone sets the "start_timezone" field.
+func (m *JobMutation) SetStartTimezone(s string) {
+	m.start_timezone = &s
+}
+
+// StartTimezone returns the value of the "start_timezone" field in the mutation.
+func (m *JobMutation) StartTimezone() (r string, exists bool) {
+	v := m.start_timezone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStartTimezone returns the old "start_timezone" field's value of the Job entity.
+// If the Job object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *JobMutation) OldStartTimezone(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStartTimezone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStartTimezone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStartTimezone: %w", err)
+	}
+	return oldValue.StartTimezone, nil
+}
+
+// ResetStartTimezone resets all changes to the "start_timezone" field.
+func (m *JobMutation) ResetStartTimezone() {
+	m.start_timezone = nil
 }
 
 // SetLatitude sets the "latitude" field.
@@ -19094,7 +19131,7 @@ func (m *JobMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *JobMutation) Fields() []string {
-	fields := make([]string, 0, 30)
+	fields := make([]string, 0, 31)
 	if m.device_id != nil {
 		fields = append(fields, job.FieldDeviceID)
 	}
@@ -19115,6 +19152,9 @@ func (m *JobMutation) Fields() []string {
 	}
 	if m.timezone_from_device != nil {
 		fields = append(fields, job.FieldTimezoneFromDevice)
+	}
+	if m.start_timezone != nil {
+		fields = append(fields, job.FieldStartTimezone)
 	}
 	if m.latitude != nil {
 		fields = append(fields, job.FieldLatitude)
@@ -19207,6 +19247,8 @@ func (m *JobMutation) Field(name string) (ent.Value, bool) {
 		return m.Timezone()
 	case job.FieldTimezoneFromDevice:
 		return m.TimezoneFromDevice()
+	case job.FieldStartTimezone:
+		return m.StartTimezone()
 	case job.FieldLatitude:
 		return m.Latitude()
 	case job.FieldLongitude:
@@ -19276,6 +19318,8 @@ func (m *JobMutation) OldField(ctx context.Context, name string) (ent.Value, err
 		return m.OldTimezone(ctx)
 	case job.FieldTimezoneFromDevice:
 		return m.OldTimezoneFromDevice(ctx)
+	case job.FieldStartTimezone:
+		return m.OldStartTimezone(ctx)
 	case job.FieldLatitude:
 		return m.OldLatitude(ctx)
 	case job.FieldLongitude:
@@ -19379,6 +19423,13 @@ func (m *JobMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetTimezoneFromDevice(v)
+		return nil
+	case job.FieldStartTimezone:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStartTimezone(v)
 		return nil
 	case job.FieldLatitude:
 		v, ok := value.(float64)
@@ -19754,6 +19805,9 @@ func (m *JobMutation) ResetField(name string) error {
 		return nil
 	case job.FieldTimezoneFromDevice:
 		m.ResetTimezoneFromDevice()
+		return nil
+	case job.FieldStartTimezone:
+		m.ResetStartTimezone()
 		return nil
 	case job.FieldLatitude:
 		m.ResetLatitude()

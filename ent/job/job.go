@@ -28,6 +28,8 @@ const (
 	FieldTimezone = "timezone"
 	// FieldTimezoneFromDevice holds the string denoting the timezone_from_device field in the database.
 	FieldTimezoneFromDevice = "timezone_from_device"
+	// FieldStartTimezone holds the string denoting the start_timezone field in the database.
+	FieldStartTimezone = "start_timezone"
 	// FieldLatitude holds the string denoting the latitude field in the database.
 	FieldLatitude = "latitude"
 	// FieldLongitude holds the string denoting the longitude field in the database.
@@ -97,6 +99,7 @@ var Columns = []string{
 	FieldScheduleExpr,
 	FieldTimezone,
 	FieldTimezoneFromDevice,
+	FieldStartTimezone,
 	FieldLatitude,
 	FieldLongitude,
 	FieldLocationFromDevice,
@@ -137,6 +140,8 @@ var (
 	DefaultTimezone string
 	// DefaultTimezoneFromDevice holds the default value on creation for the "timezone_from_device" field.
 	DefaultTimezoneFromDevice bool
+	// DefaultStartTimezone holds the default value on creation for the "start_timezone" field.
+	DefaultStartTimezone string
 	// DefaultLocationFromDevice holds the default value on creation for the "location_from_device" field.
 	DefaultLocationFromDevice bool
 	// DefaultDailyWindow holds the default value on creation for the "daily_window" field.
@@ -244,6 +249,11 @@ func ByTimezone(opts ...sql.OrderTermOption) OrderOption {
 // ByTimezoneFromDevice orders the results by the timezone_from_device field.
 func ByTimezoneFromDevice(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldTimezoneFromDevice, opts...).ToFunc()
+}
+
+// ByStartTimezone orders the results by the start_timezone field.
+func ByStartTimezone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStartTimezone, opts...).ToFunc()
 }
 
 // ByLatitude orders the results by the latitude field.

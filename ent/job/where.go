@@ -85,6 +85,11 @@ func TimezoneFromDevice(v bool) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldTimezoneFromDevice, v))
 }
 
+// StartTimezone applies equality check predicate on the "start_timezone" field. It's identical to StartTimezoneEQ.
+func StartTimezone(v string) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldStartTimezone, v))
+}
+
 // Latitude applies equality check predicate on the "latitude" field. It's identical to LatitudeEQ.
 func Latitude(v float64) predicate.Job {
 	return predicate.Job(sql.FieldEQ(FieldLatitude, v))
@@ -510,6 +515,71 @@ func TimezoneFromDeviceEQ(v bool) predicate.Job {
 // TimezoneFromDeviceNEQ applies the NEQ predicate on the "timezone_from_device" field.
 func TimezoneFromDeviceNEQ(v bool) predicate.Job {
 	return predicate.Job(sql.FieldNEQ(FieldTimezoneFromDevice, v))
+}
+
+// StartTimezoneEQ applies the EQ predicate on the "start_timezone" field.
+func StartTimezoneEQ(v string) predicate.Job {
+	return predicate.Job(sql.FieldEQ(FieldStartTimezone, v))
+}
+
+// StartTimezoneNEQ applies the NEQ predicate on the "start_timezone" field.
+func StartTimezoneNEQ(v string) predicate.Job {
+	return predicate.Job(sql.FieldNEQ(FieldStartTimezone, v))
+}
+
+// StartTimezoneIn applies the In predicate on the "start_timezone" field.
+func StartTimezoneIn(vs ...string) predicate.Job {
+	return predicate.Job(sql.FieldIn(FieldStartTimezone, vs...))
+}
+
+// StartTimezoneNotIn applies the NotIn predicate on the "start_timezone" field.
+func StartTimezoneNotIn(vs ...string) predicate.Job {
+	return predicate.Job(sql.FieldNotIn(FieldStartTimezone, vs...))
+}
+
+// StartTimezoneGT applies the GT predicate on the "start_timezone" field.
+func StartTimezoneGT(v string) predicate.Job {
+	return predicate.Job(sql.FieldGT(FieldStartTimezone, v))
+}
+
+// StartTimezoneGTE applies the GTE predicate on the "start_timezone" field.
+func StartTimezoneGTE(v string) predicate.Job {
+	return predicate.Job(sql.FieldGTE(FieldStartTimezone, v))
+}
+
+// StartTimezoneLT applies the LT predicate on the "start_timezone" field.
+func StartTimezoneLT(v string) predicate.Job {
+	return predicate.Job(sql.FieldLT(FieldStartTimezone, v))
+}
+
+// StartTimezoneLTE applies the LTE predicate on the "start_timezone" field.
+func StartTimezoneLTE(v string) predicate.Job {
+	return predicate.Job(sql.FieldLTE(FieldStartTimezone, v))
+}
+
+// StartTimezoneContains applies the Contains predicate on the "start_timezone" field.
+func StartTimezoneContains(v string) predicate.Job {
+	return predicate.Job(sql.FieldContains(FieldStartTimezone, v))
+}
+
+// StartTimezoneHasPrefix applies the HasPrefix predicate on the "start_timezone" field.
+func StartTimezoneHasPrefix(v string) predicate.Job {
+	return predicate.Job(sql.FieldHasPrefix(FieldStartTimezone, v))
+}
+
+// StartTimezoneHasSuffix applies the HasSuffix predicate on the "start_timezone" field.
+func StartTimezoneHasSuffix(v string) predicate.Job {
+	return predicate.Job(sql.FieldHasSuffix(FieldStartTimezone, v))
+}
+
+// StartTimezoneEqualFold applies the EqualFold predicate on the "start_timezone" field.
+func StartTimezoneEqualFold(v string) predicate.Job {
+	return predicate.Job(sql.FieldEqualFold(FieldStartTimezone, v))
+}
+
+// StartTimezoneContainsFold applies the ContainsFold predicate on the "start_timezone" field.
+func StartTimezoneContainsFold(v string) predicate.Job {
+	return predicate.Job(sql.FieldContainsFold(FieldStartTimezone, v))
 }
 
 // LatitudeEQ applies the EQ predicate on the "latitude" field.

@@ -589,6 +589,7 @@ var (
 		{Name: "schedule_expr", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(256)"}},
 		{Name: "timezone", Type: field.TypeString, Default: "UTC", SchemaType: map[string]string{"postgres": "varchar(64)"}},
 		{Name: "timezone_from_device", Type: field.TypeBool, Default: false},
+		{Name: "start_timezone", Type: field.TypeString, Default: "", SchemaType: map[string]string{"postgres": "varchar(64)"}},
 		{Name: "latitude", Type: field.TypeFloat64, Nullable: true},
 		{Name: "longitude", Type: field.TypeFloat64, Nullable: true},
 		{Name: "location_from_device", Type: field.TypeBool, Default: false},
@@ -622,7 +623,7 @@ var (
 			{
 				Name:    "automation_jobs_due",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[26], AutomationJobsColumns[0]},
+				Columns: []*schema.Column{AutomationJobsColumns[2], AutomationJobsColumns[27], AutomationJobsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((shard IS NOT NULL) AND (next_run_at IS NOT NULL))",
 				},
@@ -630,7 +631,7 @@ var (
 			{
 				Name:    "automation_jobs_device",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationJobsColumns[1], AutomationJobsColumns[26]},
+				Columns: []*schema.Column{AutomationJobsColumns[1], AutomationJobsColumns[27]},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ ALTER TABLE "automation_job_runs" ADD COLUMN "adjustment" jsonb NULL,
   ADD COLUMN "limit_wait" jsonb NULL;
 ALTER TABLE "automation_jobs" ALTER COLUMN "schedule_expr" TYPE character varying(256),
   ADD COLUMN "timezone_from_device" boolean NOT NULL DEFAULT false,
+  ADD COLUMN "start_timezone" character varying(64) NOT NULL DEFAULT '',
   ADD COLUMN "latitude" double precision NULL,
   ADD COLUMN "longitude" double precision NULL,
   ADD COLUMN "location_from_device" boolean NOT NULL DEFAULT false,

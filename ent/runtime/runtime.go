@@ -149,28 +149,32 @@ func init() {
 	jobDescTimezoneFromDevice := jobFields[6].Descriptor()
 	// job.DefaultTimezoneFromDevice holds the default value on creation for the timezone_from_device field.
 	job.DefaultTimezoneFromDevice = jobDescTimezoneFromDevice.Default.(bool)
+	// jobDescStartTimezone is the schema descriptor for start_timezone field.
+	jobDescStartTimezone := jobFields[7].Descriptor()
+	// job.DefaultStartTimezone holds the default value on creation for the start_timezone field.
+	job.DefaultStartTimezone = jobDescStartTimezone.Default.(string)
 	// jobDescLocationFromDevice is the schema descriptor for location_from_device field.
-	jobDescLocationFromDevice := jobFields[9].Descriptor()
+	jobDescLocationFromDevice := jobFields[10].Descriptor()
 	// job.DefaultLocationFromDevice holds the default value on creation for the location_from_device field.
 	job.DefaultLocationFromDevice = jobDescLocationFromDevice.Default.(bool)
 	// jobDescDailyWindow is the schema descriptor for daily_window field.
-	jobDescDailyWindow := jobFields[10].Descriptor()
+	jobDescDailyWindow := jobFields[11].Descriptor()
 	// job.DefaultDailyWindow holds the default value on creation for the daily_window field.
 	job.DefaultDailyWindow = jobDescDailyWindow.Default.(string)
 	// jobDescEnabled is the schema descriptor for enabled field.
-	jobDescEnabled := jobFields[13].Descriptor()
+	jobDescEnabled := jobFields[14].Descriptor()
 	// job.DefaultEnabled holds the default value on creation for the enabled field.
 	job.DefaultEnabled = jobDescEnabled.Default.(bool)
 	// jobDescPriority is the schema descriptor for priority field.
-	jobDescPriority := jobFields[14].Descriptor()
+	jobDescPriority := jobFields[15].Descriptor()
 	// job.DefaultPriority holds the default value on creation for the priority field.
 	job.DefaultPriority = jobDescPriority.Default.(int32)
 	// jobDescOneOff is the schema descriptor for one_off field.
-	jobDescOneOff := jobFields[20].Descriptor()
+	jobDescOneOff := jobFields[21].Descriptor()
 	// job.DefaultOneOff holds the default value on creation for the one_off field.
 	job.DefaultOneOff = jobDescOneOff.Default.(bool)
 	// jobDescVersion is the schema descriptor for version field.
-	jobDescVersion := jobFields[21].Descriptor()
+	jobDescVersion := jobFields[22].Descriptor()
 	// job.DefaultVersion holds the default value on creation for the version field.
 	job.DefaultVersion = jobDescVersion.Default.(int64)
 	jobrunFields := schema.JobRun{}.Fields()

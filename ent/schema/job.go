@@ -32,6 +32,7 @@ func (Job) Fields() []ent.Field {
 		field.String("schedule_expr").SchemaType(varchar(256)),
 		field.String("timezone").SchemaType(varchar(64)).Default("UTC"),
 		field.Bool("timezone_from_device").Default(false).Comment("The zone is a copy of the device's, and changes with it."),
+		field.String("start_timezone").SchemaType(varchar(64)).Default("").Comment("The zone in which a rule got its start, if it is now in another."),
 		field.Float("latitude").Optional().Nillable(),
 		field.Float("longitude").Optional().Nillable(),
 		field.Bool("location_from_device").Default(false).Comment("The location is a copy of the device's, and changes with it."),
