@@ -54,7 +54,11 @@ func (s *Service) Forecast(ctx context.Context, request *automationv1.ForecastRe
 		query.From, query.FromNow = now, true
 	}
 
-	switch query.Until = *cmp.Or(convert.Time(request.GetUntil(), time.Microsecond), new(query.From.Add(defaultForecast))); {
+	duration := cmp.Or(request.GetDuration().AsDuration(), defaultForecast)
+
+	switch query.Until = *cmp.Or(convert.Time(request.GetUntil(), time.Microsecond), new(query.From.Add(duration))); {
+	case request.GetUntil() != nil && request.GetDuration() != nil:
+		return nil, apierror.Invalid("duration", "give duration or until, and not both")
 	case !query.Until.After(query.From):
 		return nil, apierror.Invalid("until", "must be after %s, where the forecast begins", query.From.UTC().Format(time.RFC3339))
 	case query.Until.Sub(now) > longestForecast:
@@ -72,8 +76,8 @@ func (s *Service) Forecast(ctx context.Context, request *automationv1.ForecastRe
 
 	response, err := s.forecast(ctx, query)
 	if tooLargeToForecast(err) {
-		return nil, apierror.Invalid("until", "the forecast would be of more than %d devices, %d jobs or %d runs, with those that share their limits; "+
-			"choose fewer devices or a shorter period", maxForecastDevices, maxForecastJobs, forecast.MaxRuns)
+		return nil, apierror.Invalid("until", "the forecast would be of more than %d devices, %d jobs or %d runs, with those that share their limits, "+
+			"or too many runs pile up waiting; choose fewer devices or a shorter period", maxForecastDevices, maxForecastJobs, forecast.MaxRuns)
 	}
 
 	return response, err

@@ -89,7 +89,7 @@ func (f *fixture) randomPlan(random *rand.Rand) {
 		f.create(pumping(id, minutes(90)), start, extra)
 
 		for valve := range random.IntN(3) {
-			f.create(opening(id, valve+1, minutes(40)), start)
+			f.create(opening(id, valve+1, minutes(90)), []string{start, start, at()}[random.IntN(3)])
 		}
 
 		if random.IntN(4) == 0 {
@@ -234,4 +234,31 @@ func TestAForecastThatIsTooLargeIsRefused(t *testing.T) {
 
 	_, err = f.Automation.Forecast(t.Context(), &automationv1.ForecastRequest{})
 	requireAPIError(t, err, connect.CodeInvalidArgument, "until")
+}
+
+func TestAForecastCountsTheGapOfAStartInFlightFromItsAnswer(t *testing.T) {
+	f := newFixture(t)
+	f.limit(perWell + `, "min_start_gap": "10s"`)
+	f.labelled("well=1", "a", "b")
+	f.create(pumping("a", halfHour), `"ack_timeout": "600s"`)
+	f.create(pumping("b", halfHour))
+	f.one(time.Minute)
+	require.Equal(t, six.Add(10*time.Second).UTC(), f.forecast(&automationv1.ForecastRequest{DeviceId: "b"}).GetRuns()[0].GetStartsAt().AsTime())
+}
+
+func TestAForecastKnowsWhatStillWaitsAfterALimitIsDeleted(t *testing.T) {
+	f := newFixture(t)
+	limit := f.limit(onePerWell)
+	f.labelled("well=1", "a", "twice")
+	f.create(pumping("a", time.Hour))
+	f.create(pumping("twice", time.Hour))
+	f.create(pumping("twice", halfHour), `"schedule_expr": "30 7 * * *"`)
+	f.starts(time.Minute, "a")
+	f.starts(time.Hour, "twice")
+	f.starts(halfHour)
+
+	_, err := f.Automation.DeleteLimit(t.Context(), &automationv1.DeleteLimitRequest{Id: limit.GetId()})
+	require.NoError(t, err)
+	f.starts(0)
+	require.Equal(t, "twice DELAYED 08:00-08:30", foreseen(f.forecast(&automationv1.ForecastRequest{}).GetRuns()[0]))
 }

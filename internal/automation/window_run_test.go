@@ -93,3 +93,22 @@ func TestAnAdjustmentScalesAJobsRunsAndTheRunShowsBoth(t *testing.T) {
 	require.Equal(t, 21*time.Minute, run.GetAdjustment().GetAdjusted().AsDuration())
 	require.InDelta(t, 1800, f.job(job.GetId()).GetCommandPayload().GetFields()["duration_sec"].GetNumberValue(), 0)
 }
+
+func TestAWiderWindowSavesARunThatWaitsForAPlace(t *testing.T) {
+	f := newFixture(t)
+	f.limit(onePerWell)
+	f.labelled("well=1", "a", "b")
+	f.create(pumping("a", 40*time.Minute))
+	waiting := f.create(pumping("b", halfHour), `"window": {"start": "05:00", "end": "07:00"}`)
+	f.starts(time.Minute, "a")
+	f.change(waiting, `"window": {"start": "05:00", "end": "12:00"}`)
+	f.starts(40*time.Minute, "b")
+}
+
+func TestALeaderThatIsLateAtTheWindowsOpeningRecordsNoFault(t *testing.T) {
+	f := newFixture(t)
+	job := f.create(`"schedule_expr": "0 * * * *"`, `"window": {"start": "07:00", "end": "09:00"}`)
+	f.starts(time.Minute)
+	f.starts(time.Hour+6*time.Second, "pump")
+	f.requireStates(job, "OUTSIDE_WINDOW", "acked")
+}

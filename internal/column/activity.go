@@ -11,7 +11,7 @@ type Activity struct {
 	CommandPayload json.RawMessage `json:"command_payload"`
 	RunID          int64           `json:"run_id"`
 	StartedAt      time.Time       `json:"started_at"`
-	// DueAt is when it was meant to start, if that was well before it did.
+	// DueAt is when it was meant to start, if it had to wait for a place or a window.
 	DueAt time.Time `json:"due_at,omitzero"`
 	// EndsAt is nil if it lasts until it is stopped.
 	EndsAt    *time.Time `json:"ends_at,omitempty"`

@@ -9,24 +9,36 @@ type Group struct {
 	Key string `json:"key,omitempty"`
 }
 
-// LimitWait is a run's wait for a place.
+// LimitWait is a run's wait for a place. Once that is over only Turn is left, which shows that the run may have been delayed.
 type LimitWait struct {
 	// Turn stands for its scheduled_at in a line. It is earlier if its job's last runs were lost waiting.
 	Turn time.Time `json:"turn"`
-	// Since is zero once it has stopped waiting.
+	// Since is when it began to wait, or lost its turn.
 	Since time.Time `json:"since,omitzero"`
-	// LatenessLeft is what it had left by then of its type's lateness, if that binds it.
+	// LatenessLeft is what it has left of its type's lateness, while that stands still.
 	LatenessLeft *time.Duration `json:"lateness_left_ns,omitempty"`
 
 	// Group is the one that it waits for, and Kept are those in which it keeps its turn meanwhile.
 	Group Group   `json:"group,omitzero"`
 	Kept  []Group `json:"kept,omitempty"`
-	// Follows says that it stands in no line, but waits for another start of its device or, if Until is set, for
-	// the end of an activity that it would cut short.
-	Follows bool      `json:"follows,omitempty"`
-	Until   time.Time `json:"until,omitzero"`
+	// Aside is set if it stands in no line.
+	Aside Aside `json:"aside,omitempty"`
+	// AdmittedAt is since when it has had its turn, and has waited only for its device or a broker.
+	AdmittedAt time.Time `json:"admitted_at,omitzero"`
+
 	// HasPlace says that its device has the place in Group already.
 	HasPlace bool `json:"has_place,omitempty"`
 	// TurnedAway says that it has lost a turn in one group for want of a place in another.
 	TurnedAway bool `json:"turned_away,omitempty"`
+	// NeedsValve says that it is a pump whose valve has opened already.
+	NeedsValve bool `json:"needs_valve,omitempty"`
 }
+
+// Aside is what a run waits for before it can stand in a line.
+type Aside string
+
+// The reasons to stand aside.
+const (
+	ForOtherStart Aside = "start"
+	ForDevice     Aside = "device"
+)

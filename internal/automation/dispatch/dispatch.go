@@ -54,7 +54,7 @@ type Dispatcher struct {
 
 	// outlets is nil if there are no brokers.
 	outlets        func(head int64) run.Outlets
-	gateways       [store.Shards]shardGateways
+	gateways       [everyShard + 1]shardGateways
 	linesExpiredAt [store.Shards]time.Time
 }
 

@@ -42,8 +42,13 @@ func (d *Dispatcher) newGate(ctx context.Context, shard int16) (gate *run.Gate, 
 		return nil, err
 	}
 
+	passes := store.Shards
+	if shard == everyShard {
+		passes = 1
+	}
+
 	if gateways := d.gateways[shard].index; !gateways.ServeAll() {
-		gate = run.NewGate(d.outlets(ways.Head), gateways, store.Shards)
+		gate = run.NewGate(d.outlets(ways.Head), gateways, passes)
 	}
 
 	return gate, nil

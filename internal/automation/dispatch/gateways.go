@@ -10,6 +10,9 @@ import (
 	"github.com/dakik-dev/dakik/internal/list"
 )
 
+// everyShard stands for a shard where a pass has them all.
+const everyShard = store.Shards
+
 // shardGateways is what a shard has read of the gateways that serve its devices.
 type shardGateways struct {
 	keys []int64
@@ -62,7 +65,7 @@ func (d *Dispatcher) readGateways(ctx context.Context, shard int16, keys []int64
 }
 
 func withinShard(gateway run.Gateway, shard int16) *run.Gateway {
-	ids := list.Filter(gateway.DeviceIDs, func(id string) bool { return store.ShardOf(id) == shard })
+	ids := list.Filter(gateway.DeviceIDs, func(id string) bool { return shard == everyShard || store.ShardOf(id) == shard })
 	if len(ids) == 0 && len(gateway.DeviceIDs) > 0 {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/run"
 	"github.com/dakik-dev/dakik/internal/automation/store"
 	"github.com/dakik-dev/dakik/internal/clock"
-	"github.com/dakik-dev/dakik/internal/column"
 	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/postgres"
 )
@@ -74,7 +73,8 @@ func (d *Dispatcher) saveLimits(ctx context.Context, tx *postgres.Tx, all change
 
 	changed, attempted := map[string]bool{}, map[string]bool{}
 
-	for _, r := range list.Filter(all.runs, func(r *run.Run) bool { return r.Changed }) {
+	// A run that goes on waiting as before moves no line, however often it is written.
+	for _, r := range list.Filter(all.runs, func(r *run.Run) bool { return r.LinesChanged || r.Changed && !r.Waiting() }) {
 		changed[r.DeviceID], attempted[r.DeviceID] = true, attempted[r.DeviceID] || r.Attempt > 0
 	}
 
@@ -158,8 +158,4 @@ func (d *Dispatcher) ApplyLimitChange(ctx context.Context, tx *postgres.Tx, old,
 	}
 
 	return store.InChunks(ctx, tx, active, func(some []string) error { return d.writePlaces(ctx, tx, some, now) })
-}
-
-func groupsOfWakeups(wakeups []*store.Wakeup) []column.Group {
-	return list.Map(wakeups, func(w *store.Wakeup) column.Group { return w.Group })
 }

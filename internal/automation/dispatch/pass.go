@@ -68,7 +68,7 @@ func (d *Dispatcher) Pass(ctx context.Context, shard int16) (_ time.Time, err er
 	if work.Wakeup != nil && !work.Wakeup.After(now) {
 		var linesErr error
 
-		moved, linesErr = d.passOverLines(ctx, gate)
+		moved, linesErr = d.passOverLines(ctx)
 		err = errors.Join(err, linesErr)
 	}
 
@@ -125,8 +125,8 @@ type pass struct {
 	woken []*store.WokenRun
 	// holdBatch has the devices, if a hold is to reach them.
 	holdBatch *store.HoldBatch
-	// lines has called the devices, if the pass is over the lines of groups. It then has every shard locked.
-	lines *lines
+	// groups have called the devices, if the pass is over their lines. It then has every shard locked.
+	groups *dueGroups
 }
 
 // dispatchOrSplit halves a batch that is too large, and leaves the rest due. It keeps one bad row from stalling its
@@ -152,10 +152,14 @@ func (d *Dispatcher) dispatchOrSplit(ctx context.Context, p pass, deviceIDs []st
 	case len(deviceIDs) > 1:
 		return errors.Join(d.dispatchOrSplit(ctx, p, first), d.dispatchOrSplit(ctx, p, second))
 	default:
-		d.quarantine.add(deviceIDs[0], d.now())
-
-		return fmt.Errorf("device %s is set aside for %s: %w", deviceIDs[0], quarantineTime, err)
+		return d.setAside(deviceIDs[0], err)
 	}
+}
+
+func (d *Dispatcher) setAside(deviceID string, cause error) error {
+	d.quarantine.add(deviceID, d.now())
+
+	return fmt.Errorf("device %s is set aside for %s: %w", deviceID, quarantineTime, cause)
 }
 
 // dispatchBatch brings devices up to now, in the order that package run gives, and sends each at most one command.

@@ -16,7 +16,7 @@ import (
 // and returned. So are the unsafe ones while the disk is full, since nothing could stop them, and those that must wait in line
 // for a broker.
 func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (putOff, inLine []*run.Run, err error) {
-	if err := b.readCandidates(ctx); err != nil {
+	if putOff, err = b.readCandidates(ctx); err != nil {
 		return nil, nil, err
 	}
 
@@ -25,38 +25,37 @@ func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (p
 		return nil, nil, err
 	}
 
-	maySend := func(device *run.Device, r *run.Run) bool {
-		switch {
-		case holdPending && !r.AheadOfHolds(b.rules.Types) || slices.Contains(awaitingStop, r.ID):
-			putOff = append(putOff, r)
-		case !p.gate.Admits(device, r):
-			inLine = append(inLine, r)
-		default:
-			return true
-		}
-
-		return false
+	mustWait := func(r *run.Run) bool {
+		return holdPending && !r.AheadOfHolds(b.rules.Types) || slices.Contains(awaitingStop, r.ID)
 	}
 
 	var sent []*run.Run
 
-	// A start that is refused its turn is its device's next run again, and must not go without a place.
-	next := b.next()
-
-	if p.lines != nil {
-		if sent, err = b.takeTurns(ctx, p.lines, maySend); err != nil {
+	if p.groups != nil {
+		if sent, err = b.takeTurns(ctx, p.groups, func(d *run.Device, r *run.Run) bool { return !mustWait(r) && p.gate.Admits(d, r) }); err != nil {
 			return nil, nil, err
 		}
 	}
 
+	next := b.next()
+
 	if diskFull {
-		if next, putOff, err = b.onlySafe(ctx, next); err != nil {
+		var unsafe []*run.Run
+
+		if next, unsafe, err = b.onlySafe(ctx, next); err != nil {
 			return nil, nil, err
 		}
+
+		putOff = append(putOff, unsafe...)
 	}
 
 	for _, r := range next {
-		if device := b.byID[r.DeviceID]; !device.Busy() && maySend(device.Device, r) {
+		switch device := b.byID[r.DeviceID]; {
+		case mustWait(r):
+			putOff = append(putOff, r)
+		case !p.gate.Admits(device.Device, r):
+			inLine = append(inLine, r)
+		default:
 			device.Send(r, b.now)
 			sent = append(sent, r)
 		}
@@ -73,25 +72,36 @@ func (b *batch) send(ctx context.Context, p pass, holdPending, diskFull bool) (p
 	return putOff, inLine, nil
 }
 
-// readCandidates settles which runs must wait for a pump or a place, and reads the best of the others.
-func (b *batch) readCandidates(ctx context.Context) error {
+// readCandidates settles which runs must wait for a pump or a place, and reads the best of the others. It returns those of them
+// that turn out to be postponed, whose devices need another pass.
+func (b *batch) readCandidates(ctx context.Context) (postponed []*run.Run, err error) {
 	if err := b.pace(ctx); err != nil {
-		return err
+		return nil, err
 	}
 
 	if err := b.joinLines(ctx); err != nil {
-		return err
+		return nil, err
 	}
 
 	withQueue := list.Filter(b.devices, func(d *device) bool { return d.free() && d.hasQueue })
 	if len(withQueue) == 0 {
-		return nil
+		return nil, nil
 	}
 
 	best, err := b.queues().Best(ctx, idsOf(withQueue), b.now)
-	b.add(best)
+	if err != nil {
+		return nil, err
+	}
 
-	return err
+	// A start that has its turn holds back the unsafe runs behind it, and a safe one may be behind those.
+	safe, err := b.queues().Safe(ctx, idsOf(list.Filter(withQueue, func(d *device) bool { return slices.ContainsFunc(d.Runs, (*run.Run).Admitted) })))
+	b.add(append(best, safe...))
+
+	for _, device := range withQueue {
+		postponed = append(postponed, device.Postpone(b.rules.Types, b.now)...)
+	}
+
+	return postponed, err
 }
 
 func (d *device) free() bool {

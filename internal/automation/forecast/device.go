@@ -32,6 +32,13 @@ func (s *simulation) add(stored *run.Device) {
 		r.Changed, r.LinesChanged, s.lastID = true, true, max(s.lastID, r.ID)
 	}
 
+	// The answer to a start in flight sets the gap.
+	for _, g := range d.groups {
+		if at := slices.IndexFunc(d.Runs, func(r *run.Run) bool { return s.LatestStarts[g.Group] != nil && s.LatestStarts[g.Group].ID == r.ID }); at >= 0 {
+			s.LatestStarts[g.Group] = d.Runs[at]
+		}
+	}
+
 	for _, a := range d.Activities {
 		s.lastID = max(s.lastID, a.RunID)
 	}
@@ -49,6 +56,7 @@ func (s *simulation) wake(d *device) {
 
 // bringUpToNow takes the steps of a pass that come before anything is sent.
 func (s *simulation) bringUpToNow(d *device) {
+	s.steps += len(d.Runs) + len(d.jobs)
 	d.EndOverdue(s.rules, s.Now)
 
 	for _, job := range d.jobs {

@@ -19,11 +19,12 @@ import (
 const (
 	// Overrun is for how long after its end a forecast follows the runs that are still waiting.
 	Overrun = 24 * time.Hour
-	// MaxRuns bounds the time and the memory of one forecast.
-	MaxRuns = 300_000
+	// MaxRuns bounds the memory of one forecast, and maxSteps its time. A step is one look at a job or a waiting run.
+	MaxRuns  = 300_000
+	maxSteps = 30_000_000
 )
 
-// ErrTooLarge says that a forecast would create more than MaxRuns runs.
+// ErrTooLarge says that a forecast would create more than MaxRuns runs, or has too many waiting.
 var ErrTooLarge = errors.New("the forecast has too many runs")
 
 // State is some devices as they are at one instant, with all those that share a limit with them. A forecast changes it.
@@ -61,6 +62,7 @@ type simulation struct {
 
 	timers    timers
 	cache     run.CatchUpCache
+	steps     int
 	created   int
 	lastID    int64
 	lastJobID int64
@@ -73,7 +75,7 @@ func Run(ctx context.Context, state *State, until time.Time) ([]*Entry, error) {
 	for s.Now.Before(until) || s.record.unsettled(s.Now) && s.Now.Before(until.Add(Overrun)) {
 		s.settle()
 
-		if s.created > MaxRuns {
+		if s.tooLarge() {
 			return nil, ErrTooLarge
 		}
 
@@ -122,6 +124,10 @@ func touchesActivities(commandType string, types jobdef.CommandTypes) bool {
 	return slices.ContainsFunc(append(types.Undone(commandType), commandType), types.StartsActivity)
 }
 
+func (s *simulation) tooLarge() bool {
+	return s.created > MaxRuns || s.steps > maxSteps
+}
+
 // settle does all that happens at one instant. Devices answer once the leader has nothing left to send.
 func (s *simulation) settle() {
 	s.cache = run.CatchUpCache{}
@@ -130,7 +136,7 @@ func (s *simulation) settle() {
 		heap.Pop(&s.timers).(timer).fire()
 	}
 
-	for len(s.dueDevices)+len(s.dueGroups)+len(s.busy) > 0 && s.created <= MaxRuns {
+	for len(s.dueDevices)+len(s.dueGroups)+len(s.busy) > 0 && !s.tooLarge() {
 		switch {
 		case len(s.dueDevices) > 0:
 			for _, d := range take(&s.dueDevices) {

@@ -126,6 +126,7 @@ func (s *simulation) passOverLines(due []*group) {
 	}
 
 	for _, d := range called {
+		d.JoinLines(s.Types, s.Now)
 		s.finish(d, sent[d.ID])
 	}
 

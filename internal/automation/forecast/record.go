@@ -99,9 +99,11 @@ func (c *record) changed(r *run.Run, now time.Time) {
 func (c *record) waitOf(r *run.Run, now time.Time) Wait {
 	switch {
 	case r.WaitsForPlace():
-		return Wait{automationv1.WaitReason_WAIT_REASON_LIMIT, c.limits.Get(r.LimitWait.Group.LimitID).Name}
+		return Wait{automationv1.WaitReason_WAIT_REASON_LIMIT, cmp.Or(c.limits.Get(r.LimitWait.Group.LimitID), &run.Limit{}).Name}
 	case r.NextAttemptAt == nil || !r.NextAttemptAt.After(now):
 		return Wait{}
+	case r.Attempt == 0 && r.LimitWait != nil:
+		return Wait{Reason: automationv1.WaitReason_WAIT_REASON_ACTIVITY}
 	case r.Attempt == 0:
 		return Wait{Reason: automationv1.WaitReason_WAIT_REASON_WINDOW}
 	default:

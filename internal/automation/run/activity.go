@@ -62,7 +62,7 @@ func (d *Device) track(r *Run, types jobdef.CommandTypes, now time.Time) {
 		note.successes = append(note.successes, *attempt)
 	}
 
-	d.Activities, d.Changed = d.stored(types, now), d.Changed || len(d.Activities) > 0
+	d.Activities, d.Changed = d.stored(types, now), d.Changed || len(d.Activities) > 0 || len(d.Limits) > 0
 
 	switch {
 	case types.StartsActivity(r.CommandType) && outcome != column.Failed:
@@ -97,7 +97,7 @@ func (d *Device) begin(r *Run, attempt column.Attempt, types jobdef.CommandTypes
 
 func (r *Run) activity(sentAt, actedBy time.Time, types jobdef.CommandTypes) column.Activity {
 	activity := column.Activity{CommandType: r.CommandType, CommandPayload: r.CommandPayload, RunID: r.ID, StartedAt: sentAt.UTC()}
-	if sentAt.Sub(r.ScheduledAt) > schedule.AllowedDrift {
+	if r.LimitWait != nil && sentAt.Sub(r.ScheduledAt) > schedule.AllowedDrift {
 		activity.DueAt = r.ScheduledAt.UTC()
 	}
 

@@ -93,7 +93,7 @@ func (d *Device) CreateRuns(job *DueJob, rules Rules, cache CatchUpCache, now ti
 func (r *Run) Displace(now time.Time) {
 	switch {
 	case !r.InBacklog():
-	case r.awaitsWindow(now.Add(-schedule.AllowedDrift)):
+	case r.awaitsWindow(r.ScheduledAt):
 		r.fail(CodeOutsideWindow, "it fell due outside its job's window, and a newer occurrence took its place", now)
 	case r.WaitsForPlace():
 		r.miss(1, now)
@@ -103,7 +103,7 @@ func (r *Run) Displace(now time.Time) {
 	}
 }
 
-// InBacklog leaves out manual runs, and those that have been tried, unless the retry has had to wait for a place.
+// InBacklog leaves out manual runs, and those that have been tried, unless a wait has put off their expiry.
 func (r *Run) InBacklog() bool {
 	return r.Waiting() && r.Origin == Scheduled && (r.Attempt == 0 || r.LimitWait != nil)
 }

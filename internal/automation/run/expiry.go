@@ -14,10 +14,7 @@ import (
 
 // setDeadlines is for a run that has had no attempt. A job without a limit on lateness has its type's.
 func (r *Run) setDeadlines(job *jobdef.Job, kind *command.Type, dueAt, now time.Time) {
-	if r.Deadline = r.validityEnd(job); job.MaxLateness != nil {
-		r.Deadline = earliest(r.Deadline, schedule.Deadline(r.ScheduledAt, *job.MaxLateness))
-	}
-
+	r.Deadline = r.ownDeadline(job)
 	freeAt := r.fitWindow(job, kind, dueAt, now)
 
 	if r.SendBy = r.Deadline; job.MaxLateness == nil {
@@ -27,6 +24,29 @@ func (r *Run) setDeadlines(job *jobdef.Job, kind *command.Type, dueAt, now time.
 	if r.Waiting() {
 		r.WakeAt = earliest(r.NextAttemptAt, r.SendBy)
 	}
+}
+
+// ownDeadline is nil if the job sets none, leaving its window aside.
+func (r *Run) ownDeadline(job *jobdef.Job) *time.Time {
+	if job.MaxLateness == nil {
+		return r.validityEnd(job)
+	}
+
+	return earliest(r.validityEnd(job), schedule.Deadline(r.ScheduledAt, *job.MaxLateness))
+}
+
+// loosen puts the run's deadline back, if the new one is later.
+func (r *Run) loosen(deadline *time.Time, now time.Time) {
+	if r.Deadline == nil || !deadline.After(*r.Deadline) {
+		return
+	}
+
+	if !r.boundByType() {
+		r.SendBy = deadline
+	}
+
+	r.Deadline = deadline
+	r.touch(now)
 }
 
 // tighten brings the run's deadline forward, if the new one is earlier.
@@ -78,7 +98,9 @@ func (r *Run) expire(now time.Time) {
 	message := fmt.Sprintf("it could not be sent within %s of its time", r.SendBy.Sub(r.ScheduledAt).Round(time.Millisecond))
 
 	switch {
-	case r.WaitsForPlace():
+	case r.WaitsForPlace() && r.LimitWait.NeedsValve:
+		message += ", and so would have outlasted its valve"
+	case r.standsAside("") && !r.Admitted():
 		message += ", for want of a place"
 	case r.awaitsWindow(*r.SendBy):
 		message += ", before its job's window had opened"

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
+	"github.com/dakik-dev/dakik/internal/column"
 )
 
 // Rule 2: one command per device at a time. An attempt keeps its device until it is answered or times out, even if its
@@ -20,6 +21,10 @@ func (d *Device) Busy() bool {
 // Send begins an attempt of the run that Next has returned.
 func (d *Device) Send(r *Run, now time.Time) {
 	r.readyAt = r.readySince(d.freeSince, now)
+
+	if r.awaitsWindow(r.ScheduledAt) {
+		r.LimitWait = &column.LimitWait{Turn: r.ScheduledAt}
+	}
 
 	r.Status, r.SentAt, r.NextAttemptAt = Sent, &now, nil
 	r.ErrorCode, r.ErrorMessage = "", ""

@@ -126,6 +126,11 @@ func (d *Device) Groups() []column.Group {
 	return groups
 }
 
+// limits reports whether a run of the device needs a place.
+func (d *Device) limits(r *Run, types jobdef.CommandTypes) bool {
+	return slices.ContainsFunc(d.Limits, func(l *Limit) bool { return l.counts(r.CommandType, types) })
+}
+
 // groupsFor returns those in which a run needs a place.
 func (d *Device) groupsFor(r *Run, types jobdef.CommandTypes) (groups []column.Group) {
 	for _, l := range d.Limits {
@@ -159,7 +164,8 @@ func (d *Device) Places(types jobdef.CommandTypes, now time.Time) (places []Plac
 
 	for _, l := range d.Limits {
 		for _, a := range running {
-			if l.counts(a.CommandType, types) {
+			// Nothing can stop a retired device, so it would keep its place for ever.
+			if l.counts(a.CommandType, types) && (a.EndsAt != nil || !d.Retired) {
 				places = append(places, Place{
 					Group: l.GroupOf(d), DeviceID: d.ID, CommandType: a.CommandType, RunID: a.RunID, StartedAt: a.StartedAt, EndsAt: endOf(a),
 				})

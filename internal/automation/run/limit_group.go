@@ -14,6 +14,8 @@ const (
 	extraWaiters = 7
 	// maxKeptAhead is how many waiters may keep their turns in a group with a gap, before the start behind them goes unseen.
 	maxKeptAhead = 64
+	// refusedDelay is how often a line whose first waits for a broker is looked at.
+	refusedDelay = time.Second
 )
 
 // Waiter is a run in a group's line.
@@ -65,6 +67,8 @@ type Group struct {
 	used     int
 	// nextEnd is when the first place may be free, and opensAt when the gap is over.
 	nextEnd, opensAt time.Time
+	// refused says that a waiter had its turn, and could not be published.
+	refused bool
 	// moved says that a waiter has left the line, and reserved that the next start is that of one whose device is busy.
 	moved, reserved bool
 	// keptFor are the other groups for which a waiter keeps its turn in this one.
@@ -223,6 +227,8 @@ func (g *Group) WakeAt(now time.Time) *time.Time {
 		return nil
 	case g.Open(now) && g.More && g.moved:
 		return &g.DueAt
+	case g.refused:
+		return new(now.Add(refusedDelay))
 	case now.Before(g.opensAt) && !staysFull:
 		return &g.opensAt
 	case g.capped() && g.nextEnd.Before(endless):

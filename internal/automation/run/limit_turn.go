@@ -22,12 +22,12 @@ type Turns struct {
 	Groups map[column.Group]*Group
 	Types  jobdef.CommandTypes
 	Now    time.Time
-	// MaySend has the last word. A start that it refuses leaves the lines, since it waits for something else.
+	// MaySend has the last word. A start that it refuses keeps its turn.
 	MaySend func(*Device, *Run) bool
 }
 
 // Take sends the starts whose turn has come, and returns them. deviceOf returns a device that has been brought up to now
-// with its Called runs, or nil if it must be left alone.
+// with its Called runs, or nil if it must be left alone. Call JoinLines again afterwards, for the starts that follow these.
 func (t Turns) Take(deviceOf func(id string) *Device) (sent []*Run) {
 	var called []Waiter
 
@@ -59,48 +59,92 @@ func (t Turns) Take(deviceOf func(id string) *Device) (sent []*Run) {
 
 // turnOf returns the run that it has sent, if any.
 func (t Turns) turnOf(d *Device, r *Run) *Run {
-	if wait := r.LimitWait; !wait.HasPlace && len(wait.Kept) == 0 && !t.Groups[wait.Group].Open(t.Now) {
+	own := t.Groups[r.LimitWait.Group]
+	if wait := r.LimitWait; !wait.HasPlace && len(wait.Kept) == 0 && !r.Admitted() && !own.Open(t.Now) {
 		return nil
 	}
 
-	if blocker := t.blocker(d, r); blocker != nil {
-		t.turnAway(d, r, blocker)
+	running := d.Running(t.Types, t.Now)
+	first := cmp.Or(d.firstValve(r, running, t.Types), r)
+
+	if blocker := t.blocker(d, r, first, running); blocker != nil {
+		t.turnAway(d, r, blocker, running)
 
 		return nil
 	}
 
-	// The time for which it could have had its place, as in an outage, was no wait for one.
-	freeSince := cmp.Or(t.Groups[r.LimitWait.Group].DueAt, t.Now)
+	freeSince := t.admit(d, r, own)
+	if !r.Waiting() {
+		return nil
+	}
 
-	first := t.firstOf(d, r)
-	if first != nil && !t.send(d, first, freeSince) {
+	switch {
+	case d.busyFor(r, t.Now):
 		first = nil
+	case !t.MaySend(d, first):
+		first, own.refused = nil, true
+	default:
+		t.send(d, first, freeSince)
 	}
 
-	// It has its turn as soon as its device is free.
-	if len(r.Lines()) > 0 {
-		for _, group := range d.groupsFor(r, t.Types) {
-			t.Groups[group].reserved = true
-			t.Groups[group].join(r.WaiterIn(group))
-		}
+	if r.Waiting() {
+		t.keepTurn(d, r)
 	}
 
 	return first
 }
 
-// blocker returns a group that does not admit the run, which is the one that it waits for if that will do. It is nil if all do.
-func (t Turns) blocker(d *Device, r *Run) (blocker *Group) {
-	running := d.Running(t.Types, t.Now)
-	restarted := r.restarts(running, t.Types)
+// admit has the lateness of a run whose turn has come go on, which may end it. It returns since when the run could have gone.
+func (t Turns) admit(d *Device, r *Run, own *Group) time.Time {
+	// The time for which it could have had its place, as in an outage, was no wait for one.
+	freeSince := slices.MaxFunc([]time.Time{cmp.Or(own.DueAt, t.Now), r.LimitWait.Since}, time.Time.Compare)
+	r.resumeLateness(*earliest(new(freeSince.Add(t.Now.Sub(d.Doubt.Earliest(t.Now)))), &t.Now))
+
+	if r.expire(t.Now); !r.Waiting() {
+		t.leave(r.WaiterIn(own.Group), d.Groups())
+
+		// Those behind it would have waited for it.
+		if share := t.Types[r.CommandType].Duration(r.CommandPayload) / time.Duration(max(1, own.Limit.MaxActive)); own.capped() && !own.DueAt.IsZero() {
+			own.DueAt = *earliest(new(own.DueAt.Add(share)), &t.Now)
+		}
+	}
+
+	return freeSince
+}
+
+// keepTurn has those behind a run leave it its places and the next start.
+func (t Turns) keepTurn(d *Device, r *Run) {
+	wait := *r.LimitWait
+	wait.AdmittedAt = cmp.Or(wait.AdmittedAt, t.Now)
+	r.waitAs(wait, t.Now)
 
 	for _, group := range d.groupsFor(r, t.Types) {
+		t.Groups[group].reserved = true
+		t.Groups[group].join(r.WaiterIn(group))
+	}
+}
+
+// blocker returns a group that does not admit the run or, if that is another, what must be sent first. It prefers the one that the
+// run waits for, and is nil if all do.
+func (t Turns) blocker(d *Device, r, first *Run, running []column.Activity) (blocker *Group) {
+	for _, l := range d.Limits {
+		group, start := l.GroupOf(d), r
+		if !l.counts(r.CommandType, t.Types) {
+			start = first
+		}
+
+		if !l.counts(start.CommandType, t.Types) {
+			continue
+		}
+
 		needed := 1
-		if d.hasPlace(r, group, running, t.Types) {
+		if d.hasPlace(start, group, running, t.Types) {
 			needed = 0
 		}
 
 		// To start again what another run has started is a new turn, or a device could keep its place for ever.
-		shares := needed == 0 && (restarted == nil || restarted.RunID == r.ID)
+		restarted := start.restarts(running, t.Types)
+		shares := needed == 0 && (restarted == nil || restarted.RunID == start.ID)
 
 		if g := t.Groups[group]; !g.admits(r.WaiterIn(group), needed, shares, t.Now) && (blocker == nil || group == r.LimitWait.Group) {
 			blocker = g
@@ -110,46 +154,16 @@ func (t Turns) blocker(d *Device, r *Run) (blocker *Group) {
 	return blocker
 }
 
-// firstOf returns what the device gets now that the run has its turn: a start that follows it and outranks it, or else the run.
-// It is nil if the device has something else to do first.
-func (t Turns) firstOf(d *Device, r *Run) *Run {
-	if next := d.Next(t.Now); d.Busy() || next != nil && rank(next, r) < 0 {
-		return nil
-	}
-
-	first := r
-
-	for _, other := range d.Runs {
-		if other.WaitsForPlace() && other.LimitWait.Follows && other.LimitWait.Until.IsZero() && other.CommandType != r.CommandType &&
-			rank(other, first) < 0 && t.blocker(d, other) == nil {
-			first = other
-		}
-	}
-
-	return first
-}
-
-// send reports false if the run is too late, or must wait for something else.
-func (t Turns) send(d *Device, r *Run, freeSince time.Time) bool {
-	groups := d.groupsFor(r, t.Types)
-
-	if freeSince.Before(r.LimitWait.Since) {
-		freeSince = r.LimitWait.Since
-	}
-
-	t.leave(r.WaiterIn(r.LimitWait.Group), groups)
-	r.leaveLines(*earliest(new(freeSince.Add(t.Now.Sub(d.Doubt.Earliest(t.Now)))), &t.Now))
-
-	if r.expire(t.Now); !r.Waiting() || !t.MaySend(d, r) {
-		return false
-	}
-
+func (t Turns) send(d *Device, r *Run, freeSince time.Time) {
 	restarts := r.restarts(d.Running(t.Types, t.Now), t.Types) != nil
 
-	d.freeSince, r.LimitWait = freeSince, nil
+	t.leave(r.WaiterIn(r.LimitWait.Group), d.Groups())
+	r.leaveLines(t.Now)
+
+	d.freeSince = freeSince
 	d.Send(r, t.Now)
 
-	for _, group := range groups {
+	for _, group := range d.groupsFor(r, t.Types) {
 		g := t.Groups[group]
 		if g.Started = r; g.Limit.MinStartGap > 0 {
 			g.opensAt = r.startedBy().Add(g.Limit.MinStartGap)
@@ -159,15 +173,13 @@ func (t Turns) send(d *Device, r *Run, freeSince time.Time) bool {
 			g.add(d.ID, r.CommandType, endOf(r.activity(t.Now, r.expiresAt(t.Now), t.Types)))
 		}
 	}
-
-	return true
 }
 
-func (t Turns) turnAway(d *Device, r *Run, blocker *Group) {
+func (t Turns) turnAway(d *Device, r *Run, blocker *Group, running []column.Activity) {
 	old := *r.LimitWait
 	wait := column.LimitWait{
 		Group: blocker.Group, TurnedAway: old.TurnedAway || blocker.Group != old.Group,
-		HasPlace: d.hasPlace(r, blocker.Group, d.Running(t.Types, t.Now), t.Types),
+		HasPlace: d.hasPlace(r, blocker.Group, running, t.Types),
 	}
 
 	for _, group := range list.Filter(r.Lines(), func(group column.Group) bool { return group != blocker.Group }) {

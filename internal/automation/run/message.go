@@ -71,10 +71,10 @@ func (r *Run) Message() *automationv1.Run {
 	encoded := r.BriefMessage(convert.Struct(r.CommandPayload))
 
 	switch {
-	case r.WaitsForPlace():
-		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_LIMIT
-	case r.waitsForBroker():
+	case r.waitsForBroker() || r.Admitted():
 		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_BROKER
+	case r.WaitsForPlace() && !r.standsAside(column.ForDevice):
+		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_LIMIT
 	case r.awaitsWindow(r.ScheduledAt):
 		encoded.WaitReason = automationv1.WaitReason_WAIT_REASON_WINDOW
 	}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/dakik-dev/dakik/internal/list"
@@ -14,7 +15,7 @@ import (
 // it times out any other run has one turn, and the commands of holds take turns among themselves.
 
 // Next returns the first in rank of the runs that are free to go. It returns nil if the device is busy, or no run can go.
-// One that awaits its retry, or a place, blocks no other.
+// One that awaits its retry, or a place, blocks no other until it has its turn.
 func (d *Device) Next(now time.Time) *Run {
 	if d.Busy() {
 		return nil
@@ -22,9 +23,12 @@ func (d *Device) Next(now time.Time) *Run {
 
 	var best, fromHold *Run
 
+	admitted := slices.IndexFunc(d.Runs, (*Run).Admitted)
+
 	for _, r := range d.Runs {
 		switch {
 		case !r.ready(now) || r.WaitsForPlace():
+		case admitted >= 0 && !r.Safe && rank(d.Runs[admitted], r) < 0:
 		case r.fromHold() && (fromHold == nil || turn(r, fromHold) < 0):
 			fromHold = r
 		case !r.fromHold() && (best == nil || rank(r, best) < 0):

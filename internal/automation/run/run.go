@@ -79,7 +79,7 @@ type Run struct {
 	SendBy *time.Time
 	// Deadline is the part of SendBy that its job sets, and that no wait puts off.
 	Deadline *time.Time
-	// LimitWait is nil if it has not had to wait for a place since its last attempt.
+	// LimitWait is nil unless it has been under a limit, or been put off for a window or another start.
 	LimitWait *column.LimitWait
 	// HoldID is the hold that sends a safe run, or that has stopped an unsafe one.
 	HoldID int64

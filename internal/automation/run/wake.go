@@ -23,8 +23,8 @@ func (r *Run) SetWakeAt(now time.Time) {
 		wakeAt = earliest(wakeAt, r.NextAttemptAt)
 	}
 
-	if r.WaitsForPlace() && r.LimitWait.Until.After(now) {
-		wakeAt = earliest(wakeAt, &r.LimitWait.Until)
+	if r.Admitted() {
+		wakeAt = earliest(wakeAt, new(r.LimitWait.AdmittedAt.Add(maxKeptTurn)))
 	}
 
 	if never := (&time.Time{}); !cmp.Or(wakeAt, never).Equal(*cmp.Or(r.WakeAt, never)) {

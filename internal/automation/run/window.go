@@ -64,7 +64,7 @@ func (r *Run) fitWindow(job *jobdef.Job, kind *command.Type, dueAt, now time.Tim
 
 // awaitsWindow reports whether the run was not free to go at an instant, since its window had yet to open.
 func (r *Run) awaitsWindow(instant time.Time) bool {
-	return r.Waiting() && r.Attempt == 0 && !r.Safe && r.awaitsRetry(instant)
+	return r.Waiting() && r.Attempt == 0 && !r.Safe && r.LimitWait == nil && r.awaitsRetry(instant)
 }
 
 // applyWindowChange takes an open run's job as it is to be. A run that is inside the new window must end within it. One that is
@@ -76,6 +76,10 @@ func (r *Run) applyWindowChange(job *jobdef.Job, kind *command.Type, now time.Ti
 
 	if !r.awaitsWindow(now) {
 		if open, found := r.firstOpening(job, kind, now); found && !open.from.After(now) {
+			if r.WaitsForPlace() && r.Attempt == 0 {
+				r.loosen(earliest(r.ownDeadline(job), &open.until), now)
+			}
+
 			r.tighten(&open.until, now)
 
 			return
@@ -89,7 +93,7 @@ func (r *Run) applyWindowChange(job *jobdef.Job, kind *command.Type, now time.Ti
 	}
 
 	r.LeaveLines(now)
-	r.NextAttemptAt = nil
+	r.NextAttemptAt, r.LimitWait = nil, nil
 	r.setDeadlines(job, kind, now, now)
 	r.touch(now)
 }

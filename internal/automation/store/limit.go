@@ -92,13 +92,17 @@ func ActiveDevices(ctx context.Context, tx *postgres.Tx, now time.Time) (ids []s
 	return ids, err
 }
 
-// ClearLimit deletes what is kept for a limit's groups, and returns the devices that had runs in their lines.
+const selectDevicesWaitingFor = `
+	SELECT device_id FROM automation_job_runs WHERE status = 'queued' AND limit_wait ? 'aside' AND (limit_wait #>> '{group,limit_id}')::bigint = $1`
+
+// ClearLimit deletes the places and the lines of a limit's groups, and returns the devices that have runs waiting for it.
 func ClearLimit(ctx context.Context, tx *postgres.Tx, id int64) (deviceIDs []string, err error) {
 	batch := &pgx.Batch{}
 	batch.Queue(`DELETE FROM automation_limit_places WHERE limit_id = $1`, id)
-	batch.Queue(`DELETE FROM automation_limit_starts WHERE limit_id = $1`, id)
+	batch.Queue(`DELETE FROM automation_limit_starts WHERE limit_id = $1 AND NOT EXISTS (SELECT FROM automation_limits WHERE id = $1)`, id)
 	batch.Queue(`DELETE FROM automation_limit_wakeups WHERE limit_id = $1`, id)
 	postgres.CollectColumn(batch.Queue(`DELETE FROM automation_limit_waiters WHERE limit_id = $1 RETURNING device_id`, id), &deviceIDs)
+	postgres.CollectColumn(batch.Queue(selectDevicesWaitingFor, id), &deviceIDs)
 
 	err = tx.Send(ctx, batch)
 

@@ -97,9 +97,9 @@ const (
 	selectLines   = `
 		SELECT g.number, ` + waiterColumns + ` FROM unnest($1::bigint[], $2::text[], $3::int[]) WITH ORDINALITY g (limit_id, group_key, length, number),
 		LATERAL (
-			(SELECT ` + waiterColumns + ` FROM automation_limit_waiters WHERE ` + ofGroup + ` AND has_place)
+			(SELECT ` + waiterColumns + ` FROM automation_limit_waiters WHERE ` + ofGroup + ` AND has_place AND device_id <> ALL ($4::text[]))
 			UNION ALL
-			(SELECT ` + waiterColumns + ` FROM automation_limit_waiters WHERE ` + ofGroup + ` AND NOT has_place
+			(SELECT ` + waiterColumns + ` FROM automation_limit_waiters WHERE ` + ofGroup + ` AND NOT has_place AND device_id <> ALL ($4::text[])
 				ORDER BY origin, priority, turn, scheduled_at, job_id LIMIT g.length + 1)) waiter`
 )
 
@@ -109,14 +109,15 @@ type numberedWaiter struct {
 	number int
 }
 
-// ReadLines gives each group as much of its line as a pass needs. It repeats run.LineOrder.
-func ReadLines(ctx context.Context, from Sender, groups []*run.Group, limits run.Limits, now time.Time) error {
+// ReadLines gives each group as much of its line as a pass needs, but no more than most, and leaves out the devices in skip.
+// It repeats run.LineOrder.
+func ReadLines(ctx context.Context, from Sender, groups []*run.Group, limits run.Limits, most int, skip []string, now time.Time) error {
 	var found []*numberedWaiter
 
-	lengths := list.Map(groups, func(g *run.Group) int { return min(g.LineLength(limits, now), BatchSize) })
+	lengths := list.Map(groups, func(g *run.Group) int { return min(g.LineLength(limits, now), most) })
 
 	batch := &pgx.Batch{}
-	postgres.Collect(batch.Queue(selectLines, append(groupArrays(keysOf(groups)), lengths)...), &found, func(w *numberedWaiter) []any {
+	postgres.Collect(batch.Queue(selectLines, append(groupArrays(keysOf(groups)), lengths, notNil(skip))...), &found, func(w *numberedWaiter) []any {
 		return []any{&w.number, &w.RunID, &w.JobID, &w.DeviceID, (*string)(&w.Origin), &w.Priority, &w.Turn, &w.ScheduledAt, &w.HasPlace}
 	})
 
@@ -164,13 +165,14 @@ func SaveLines(tx *postgres.Tx, runs []*run.Run) {
 	}
 }
 
-// The starts that stand in no line, those that have been tried, and of each type the first that does stand in one.
+// Of those that stand in a line, only each type's first 64 and the ones that have had an attempt or their turn.
 const selectWaitingStarts = selectRuns + `(ARRAY(
 	SELECT start.id FROM unnest($3::text[]) device (id), LATERAL (
-		SELECT id, attempt, in_line, row_number() OVER (PARTITION BY command_type, in_line ORDER BY origin, priority, scheduled_at, job_id) FROM (
-			SELECT *, limit_wait ? 'since' AND NOT limit_wait ? 'follows' AS in_line ` + queueOfDevice + `
-				AND command_type = ANY ($4) AND id NOT IN (SELECT unnest($2::bigint[])) OFFSET 0) queued) start (id, attempt, in_line, number)
-	WHERE in_line IS NOT TRUE OR attempt > 0 OR number = 1
+		SELECT id, plain, row_number() OVER (PARTITION BY command_type, plain ORDER BY origin, priority, scheduled_at, job_id) FROM (
+			SELECT id, command_type, origin, priority, scheduled_at, job_id,
+				attempt = 0 AND limit_wait ? 'since' AND NOT limit_wait ?| '{aside,admitted_at}' AS plain
+			` + queueOfDevice + ` AND command_type = ANY ($4) AND id NOT IN (SELECT unnest($2::bigint[])) OFFSET 0) queued) start (id, plain, number)
+	WHERE plain IS NOT TRUE OR number <= 64
 	LIMIT $1))`
 
 // Starts returns the waiting runs of those types that run.Device's JoinLines needs.

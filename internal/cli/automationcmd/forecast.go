@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/cli/arg"
 	"github.com/dakik-dev/dakik/internal/cli/format"
@@ -39,7 +37,7 @@ func (*Forecast) Help() string {
 
 // Run prints the forecast.
 func (c *Forecast) Run(ctx context.Context, server *remote.Server) (err error) {
-	request := &automationv1.ForecastRequest{Labels: c.Label, DeviceId: c.Device, GroupBy: c.GroupBy, MaxRuns: c.Limit}
+	request := &automationv1.ForecastRequest{Labels: c.Label, DeviceId: c.Device, GroupBy: c.GroupBy, MaxRuns: c.Limit, Duration: c.For.Proto()}
 
 	if c.Timezone == "" {
 		if c.Timezone, err = c.zoneOfDevices(ctx, server); err != nil {
@@ -98,15 +96,9 @@ func (c *Forecast) setPeriod(request *automationv1.ForecastRequest) (err error) 
 		return err
 	}
 
-	if c.For == nil {
-		request.Until, err = arg.ParseTime("--until", c.Until, c.Timezone, schedule.EndOfDay)
+	request.Until, err = arg.ParseTime("--until", c.Until, c.Timezone, schedule.EndOfDay)
 
-		return err
-	}
-
-	request.Until = timestamppb.New(cmp.Or(request.GetFrom(), timestamppb.Now()).AsTime().Add(time.Duration(*c.For)))
-
-	return nil
+	return err
 }
 
 // onText gives the date of the start only if it is not that of the day on which the run falls due.
@@ -135,6 +127,8 @@ func outcomeText(r *automationv1.ForecastRun) string {
 		waitsFor = "limit " + r.GetLimitName()
 	case automationv1.WaitReason_WAIT_REASON_WINDOW:
 		waitsFor = "its window"
+	case automationv1.WaitReason_WAIT_REASON_ACTIVITY:
+		waitsFor = "another watering of its device"
 	case automationv1.WaitReason_WAIT_REASON_RETRY_DELAY:
 		waitsFor = "its retry"
 	}

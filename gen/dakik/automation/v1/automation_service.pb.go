@@ -3660,7 +3660,9 @@ type ForecastRequest struct {
 	// The label whose value each run has as its `group`. Default: the `group_by` of the oldest limit that applies.
 	GroupBy string `protobuf:"bytes,6,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
 	// How many runs to return at most: 10,000 by default, and up to 20,000. The summary counts them all.
-	MaxRuns       int32 `protobuf:"varint,7,opt,name=max_runs,json=maxRuns,proto3" json:"max_runs,omitempty"`
+	MaxRuns int32 `protobuf:"varint,7,opt,name=max_runs,json=maxRuns,proto3" json:"max_runs,omitempty"`
+	// Sets `until` to this long after `from`, or from now by Dakik's clock.
+	Duration      *durationpb.Duration `protobuf:"bytes,8,opt,name=duration,proto3" json:"duration,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3742,6 +3744,13 @@ func (x *ForecastRequest) GetMaxRuns() int32 {
 		return x.MaxRuns
 	}
 	return 0
+}
+
+func (x *ForecastRequest) GetDuration() *durationpb.Duration {
+	if x != nil {
+		return x.Duration
+	}
+	return nil
 }
 
 // The response of Forecast.
@@ -4791,7 +4800,7 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"2\n" +
 	"\x17DeleteAdjustmentRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"\x1a\n" +
-	"\x18DeleteAdjustmentResponse\"\xac\x03\n" +
+	"\x18DeleteAdjustmentResponse\"\xed\x03\n" +
 	"\x0fForecastRequest\x12R\n" +
 	"\x06labels\x18\x01 \x03(\v20.dakik.automation.v1.ForecastRequest.LabelsEntryB\b\xbaH\x05\x9a\x01\x02\x10 R\x06labels\x12.\n" +
 	"\x04from\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x120\n" +
@@ -4799,7 +4808,8 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\tdevice_id\x18\x04 \x01(\tB\a\xbaH\x04r\x02\x18\x15R\bdeviceId\x126\n" +
 	"\x04jobs\x18\x05 \x03(\v2\x18.dakik.automation.v1.JobB\b\xbaH\x05\x92\x01\x02\x10dR\x04jobs\x12\"\n" +
 	"\bgroup_by\x18\x06 \x01(\tB\a\xbaH\x04r\x02\x18@R\agroupBy\x12&\n" +
-	"\bmax_runs\x18\a \x01(\x05B\v\xbaH\b\x1a\x06\x18\xa0\x9c\x01(\x00R\amaxRuns\x1a9\n" +
+	"\bmax_runs\x18\a \x01(\x05B\v\xbaH\b\x1a\x06\x18\xa0\x9c\x01(\x00R\amaxRuns\x12?\n" +
+	"\bduration\x18\b \x01(\v2\x19.google.protobuf.DurationB\b\xbaH\x05\xaa\x01\x02*\x00R\bduration\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xc1\x01\n" +
@@ -5144,97 +5154,98 @@ var file_dakik_automation_v1_automation_service_proto_depIdxs = []int32{
 	93,  // 66: dakik.automation.v1.ForecastRequest.from:type_name -> google.protobuf.Timestamp
 	93,  // 67: dakik.automation.v1.ForecastRequest.until:type_name -> google.protobuf.Timestamp
 	80,  // 68: dakik.automation.v1.ForecastRequest.jobs:type_name -> dakik.automation.v1.Job
-	100, // 69: dakik.automation.v1.ForecastResponse.runs:type_name -> dakik.automation.v1.ForecastRun
-	101, // 70: dakik.automation.v1.ForecastResponse.summary:type_name -> dakik.automation.v1.ForecastSummary
-	93,  // 71: dakik.automation.v1.GetUsageRequest.from:type_name -> google.protobuf.Timestamp
-	93,  // 72: dakik.automation.v1.GetUsageRequest.until:type_name -> google.protobuf.Timestamp
-	79,  // 73: dakik.automation.v1.GetUsageRequest.labels:type_name -> dakik.automation.v1.GetUsageRequest.LabelsEntry
-	102, // 74: dakik.automation.v1.GetUsageResponse.usages:type_name -> dakik.automation.v1.Usage
-	102, // 75: dakik.automation.v1.GetUsageResponse.totals:type_name -> dakik.automation.v1.Usage
-	81,  // 76: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	93,  // 77: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
-	93,  // 78: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
-	93,  // 79: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
-	103, // 80: dakik.automation.v1.PreviewScheduleRequest.location:type_name -> dakik.automation.v1.Location
-	93,  // 81: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
-	104, // 82: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
-	104, // 83: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
-	105, // 84: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
-	95,  // 85: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
-	98,  // 86: dakik.automation.v1.ListLimitsResponse.StatusesEntry.value:type_name -> dakik.automation.v1.LimitStatus
-	0,   // 87: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
-	2,   // 88: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
-	4,   // 89: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
-	6,   // 90: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
-	8,   // 91: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
-	11,  // 92: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
-	13,  // 93: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
-	15,  // 94: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
-	17,  // 95: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
-	19,  // 96: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
-	21,  // 97: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
-	23,  // 98: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
-	25,  // 99: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
-	27,  // 100: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
-	29,  // 101: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
-	31,  // 102: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
-	33,  // 103: dakik.automation.v1.AutomationService.ImportHolds:input_type -> dakik.automation.v1.ImportHoldsRequest
-	35,  // 104: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
-	37,  // 105: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
-	39,  // 106: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
-	41,  // 107: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
-	43,  // 108: dakik.automation.v1.AutomationService.CreateLimit:input_type -> dakik.automation.v1.CreateLimitRequest
-	45,  // 109: dakik.automation.v1.AutomationService.ListLimits:input_type -> dakik.automation.v1.ListLimitsRequest
-	47,  // 110: dakik.automation.v1.AutomationService.UpdateLimit:input_type -> dakik.automation.v1.UpdateLimitRequest
-	49,  // 111: dakik.automation.v1.AutomationService.DeleteLimit:input_type -> dakik.automation.v1.DeleteLimitRequest
-	51,  // 112: dakik.automation.v1.AutomationService.CreateAdjustment:input_type -> dakik.automation.v1.CreateAdjustmentRequest
-	53,  // 113: dakik.automation.v1.AutomationService.ListAdjustments:input_type -> dakik.automation.v1.ListAdjustmentsRequest
-	55,  // 114: dakik.automation.v1.AutomationService.DeleteAdjustment:input_type -> dakik.automation.v1.DeleteAdjustmentRequest
-	57,  // 115: dakik.automation.v1.AutomationService.Forecast:input_type -> dakik.automation.v1.ForecastRequest
-	59,  // 116: dakik.automation.v1.AutomationService.GetUsage:input_type -> dakik.automation.v1.GetUsageRequest
-	61,  // 117: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
-	63,  // 118: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
-	65,  // 119: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
-	67,  // 120: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
-	1,   // 121: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
-	3,   // 122: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
-	5,   // 123: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
-	7,   // 124: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
-	9,   // 125: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
-	12,  // 126: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
-	14,  // 127: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
-	16,  // 128: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
-	18,  // 129: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
-	20,  // 130: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
-	22,  // 131: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
-	24,  // 132: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
-	26,  // 133: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
-	28,  // 134: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
-	30,  // 135: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
-	32,  // 136: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
-	34,  // 137: dakik.automation.v1.AutomationService.ImportHolds:output_type -> dakik.automation.v1.ImportHoldsResponse
-	36,  // 138: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
-	38,  // 139: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
-	40,  // 140: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
-	42,  // 141: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
-	44,  // 142: dakik.automation.v1.AutomationService.CreateLimit:output_type -> dakik.automation.v1.CreateLimitResponse
-	46,  // 143: dakik.automation.v1.AutomationService.ListLimits:output_type -> dakik.automation.v1.ListLimitsResponse
-	48,  // 144: dakik.automation.v1.AutomationService.UpdateLimit:output_type -> dakik.automation.v1.UpdateLimitResponse
-	50,  // 145: dakik.automation.v1.AutomationService.DeleteLimit:output_type -> dakik.automation.v1.DeleteLimitResponse
-	52,  // 146: dakik.automation.v1.AutomationService.CreateAdjustment:output_type -> dakik.automation.v1.CreateAdjustmentResponse
-	54,  // 147: dakik.automation.v1.AutomationService.ListAdjustments:output_type -> dakik.automation.v1.ListAdjustmentsResponse
-	56,  // 148: dakik.automation.v1.AutomationService.DeleteAdjustment:output_type -> dakik.automation.v1.DeleteAdjustmentResponse
-	58,  // 149: dakik.automation.v1.AutomationService.Forecast:output_type -> dakik.automation.v1.ForecastResponse
-	60,  // 150: dakik.automation.v1.AutomationService.GetUsage:output_type -> dakik.automation.v1.GetUsageResponse
-	62,  // 151: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
-	64,  // 152: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
-	66,  // 153: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
-	68,  // 154: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
-	121, // [121:155] is the sub-list for method output_type
-	87,  // [87:121] is the sub-list for method input_type
-	87,  // [87:87] is the sub-list for extension type_name
-	87,  // [87:87] is the sub-list for extension extendee
-	0,   // [0:87] is the sub-list for field type_name
+	91,  // 69: dakik.automation.v1.ForecastRequest.duration:type_name -> google.protobuf.Duration
+	100, // 70: dakik.automation.v1.ForecastResponse.runs:type_name -> dakik.automation.v1.ForecastRun
+	101, // 71: dakik.automation.v1.ForecastResponse.summary:type_name -> dakik.automation.v1.ForecastSummary
+	93,  // 72: dakik.automation.v1.GetUsageRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 73: dakik.automation.v1.GetUsageRequest.until:type_name -> google.protobuf.Timestamp
+	79,  // 74: dakik.automation.v1.GetUsageRequest.labels:type_name -> dakik.automation.v1.GetUsageRequest.LabelsEntry
+	102, // 75: dakik.automation.v1.GetUsageResponse.usages:type_name -> dakik.automation.v1.Usage
+	102, // 76: dakik.automation.v1.GetUsageResponse.totals:type_name -> dakik.automation.v1.Usage
+	81,  // 77: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	93,  // 78: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
+	93,  // 79: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
+	93,  // 80: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
+	103, // 81: dakik.automation.v1.PreviewScheduleRequest.location:type_name -> dakik.automation.v1.Location
+	93,  // 82: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
+	104, // 83: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
+	104, // 84: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
+	105, // 85: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
+	95,  // 86: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
+	98,  // 87: dakik.automation.v1.ListLimitsResponse.StatusesEntry.value:type_name -> dakik.automation.v1.LimitStatus
+	0,   // 88: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
+	2,   // 89: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
+	4,   // 90: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
+	6,   // 91: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
+	8,   // 92: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
+	11,  // 93: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
+	13,  // 94: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
+	15,  // 95: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
+	17,  // 96: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
+	19,  // 97: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
+	21,  // 98: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
+	23,  // 99: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
+	25,  // 100: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
+	27,  // 101: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
+	29,  // 102: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
+	31,  // 103: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
+	33,  // 104: dakik.automation.v1.AutomationService.ImportHolds:input_type -> dakik.automation.v1.ImportHoldsRequest
+	35,  // 105: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
+	37,  // 106: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
+	39,  // 107: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
+	41,  // 108: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
+	43,  // 109: dakik.automation.v1.AutomationService.CreateLimit:input_type -> dakik.automation.v1.CreateLimitRequest
+	45,  // 110: dakik.automation.v1.AutomationService.ListLimits:input_type -> dakik.automation.v1.ListLimitsRequest
+	47,  // 111: dakik.automation.v1.AutomationService.UpdateLimit:input_type -> dakik.automation.v1.UpdateLimitRequest
+	49,  // 112: dakik.automation.v1.AutomationService.DeleteLimit:input_type -> dakik.automation.v1.DeleteLimitRequest
+	51,  // 113: dakik.automation.v1.AutomationService.CreateAdjustment:input_type -> dakik.automation.v1.CreateAdjustmentRequest
+	53,  // 114: dakik.automation.v1.AutomationService.ListAdjustments:input_type -> dakik.automation.v1.ListAdjustmentsRequest
+	55,  // 115: dakik.automation.v1.AutomationService.DeleteAdjustment:input_type -> dakik.automation.v1.DeleteAdjustmentRequest
+	57,  // 116: dakik.automation.v1.AutomationService.Forecast:input_type -> dakik.automation.v1.ForecastRequest
+	59,  // 117: dakik.automation.v1.AutomationService.GetUsage:input_type -> dakik.automation.v1.GetUsageRequest
+	61,  // 118: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
+	63,  // 119: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
+	65,  // 120: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
+	67,  // 121: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
+	1,   // 122: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
+	3,   // 123: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
+	5,   // 124: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
+	7,   // 125: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
+	9,   // 126: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
+	12,  // 127: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
+	14,  // 128: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
+	16,  // 129: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
+	18,  // 130: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
+	20,  // 131: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
+	22,  // 132: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
+	24,  // 133: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
+	26,  // 134: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
+	28,  // 135: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
+	30,  // 136: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
+	32,  // 137: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
+	34,  // 138: dakik.automation.v1.AutomationService.ImportHolds:output_type -> dakik.automation.v1.ImportHoldsResponse
+	36,  // 139: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
+	38,  // 140: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
+	40,  // 141: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
+	42,  // 142: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
+	44,  // 143: dakik.automation.v1.AutomationService.CreateLimit:output_type -> dakik.automation.v1.CreateLimitResponse
+	46,  // 144: dakik.automation.v1.AutomationService.ListLimits:output_type -> dakik.automation.v1.ListLimitsResponse
+	48,  // 145: dakik.automation.v1.AutomationService.UpdateLimit:output_type -> dakik.automation.v1.UpdateLimitResponse
+	50,  // 146: dakik.automation.v1.AutomationService.DeleteLimit:output_type -> dakik.automation.v1.DeleteLimitResponse
+	52,  // 147: dakik.automation.v1.AutomationService.CreateAdjustment:output_type -> dakik.automation.v1.CreateAdjustmentResponse
+	54,  // 148: dakik.automation.v1.AutomationService.ListAdjustments:output_type -> dakik.automation.v1.ListAdjustmentsResponse
+	56,  // 149: dakik.automation.v1.AutomationService.DeleteAdjustment:output_type -> dakik.automation.v1.DeleteAdjustmentResponse
+	58,  // 150: dakik.automation.v1.AutomationService.Forecast:output_type -> dakik.automation.v1.ForecastResponse
+	60,  // 151: dakik.automation.v1.AutomationService.GetUsage:output_type -> dakik.automation.v1.GetUsageResponse
+	62,  // 152: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
+	64,  // 153: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
+	66,  // 154: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
+	68,  // 155: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
+	122, // [122:156] is the sub-list for method output_type
+	88,  // [88:122] is the sub-list for method input_type
+	88,  // [88:88] is the sub-list for extension type_name
+	88,  // [88:88] is the sub-list for extension extendee
+	0,   // [0:88] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_automation_service_proto_init() }

@@ -154,7 +154,8 @@ const (
 	WaitReason_WAIT_REASON_DEVICE_BUSY WaitReason = 2
 	// `next_attempt_at` has not come.
 	WaitReason_WAIT_REASON_RETRY_DELAY WaitReason = 3
-	// An emergency stop ends other activities first, as it stops pumps before it closes valves.
+	// It waits for another activity of its device: a close for the pump, in an emergency stop; a valve for its delayed pump;
+	// or a watering for the one before it.
 	WaitReason_WAIT_REASON_ACTIVITY WaitReason = 4
 	// No gateway serves the device, and every broker is down or has too much to publish first. The wait uses up no retry.
 	WaitReason_WAIT_REASON_BROKER WaitReason = 5

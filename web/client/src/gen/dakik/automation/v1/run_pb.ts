@@ -512,7 +512,8 @@ export enum WaitReason {
   RETRY_DELAY = 3,
 
   /**
-   * An emergency stop ends other activities first, as it stops pumps before it closes valves.
+   * It waits for another activity of its device: a close for the pump, in an emergency stop; a valve for its delayed pump;
+   * or a watering for the one before it.
    *
    * @generated from enum value: WAIT_REASON_ACTIVITY = 4;
    */
