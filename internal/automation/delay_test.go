@@ -110,3 +110,15 @@ func TestAValveWaitsForItsPumpsWindow(t *testing.T) {
 	f.starts(time.Minute)
 	f.starts(16*time.Hour, "box", "box/1")
 }
+
+func TestZonesThatWouldFitTheirWindowWaitWithAPumpThatDoesNot(t *testing.T) {
+	f := newFixture(t)
+	f.limit(zonesInTurn)
+	f.create(opening("box", 1, 45*time.Minute), untilSeven)
+	f.create(opening("box", 2, 45*time.Minute), untilSeven)
+	f.create(pumping("box", 90*time.Minute), untilSeven)
+
+	f.starts(time.Minute)
+	require.Equal(t, []string{"box/1", "box"}, list.Map(f.answerAll(16*time.Hour), nameOf))
+	f.starts(45*time.Minute, "box/2")
+}

@@ -126,15 +126,20 @@ func (s *Service) draftOf(ctx context.Context, message *automationv1.Job, now ti
 	return jobdef.Revise(old, message, sites[old.DeviceID], catalog.Types, now)
 }
 
-// forecastImport returns the coming week as an import would leave it, or nil if nothing changes or that is too much to work out.
+// forecastImport returns the week in which an import first takes effect, or nil if nothing changes or that is too much to work out.
 func (s *Service) forecastImport(ctx context.Context, drafts, deleted []*jobdef.Job) (*automationv1.ForecastSummary, error) {
 	if count := len(drafts) + len(deleted); count == 0 || count > maxForecastJobs {
 		return nil, nil
 	}
 
-	now := s.now()
+	from := s.now()
 
-	response, err := s.forecast(ctx, forecastQuery{drafts: drafts, deleted: deleted, View: forecast.View{From: now, Until: now.Add(defaultForecast)}})
+	// A season is planned in winter.
+	if coming := list.Filter(drafts, func(job *jobdef.Job) bool { return job.NextRunAt != nil && job.NextRunAt.Sub(from) < longestForecast }); len(coming) > 0 {
+		from = *slices.MinFunc(coming, func(a, b *jobdef.Job) int { return a.NextRunAt.Compare(*b.NextRunAt) }).NextRunAt
+	}
+
+	response, err := s.forecast(ctx, forecastQuery{drafts: drafts, deleted: deleted, View: forecast.View{From: from, Until: from.Add(defaultForecast)}})
 	if tooLargeToForecast(err) {
 		return nil, nil
 	}

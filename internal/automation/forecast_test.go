@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,13 +33,7 @@ func foreseen(r *automationv1.ForecastRun) string {
 		text += r.GetStartsAt().AsTime().Format(" 15:04") + r.GetEndsAt().AsTime().Format("-15:04")
 	}
 
-	for _, part := range []string{r.GetLimitName(), r.GetErrorCode()} {
-		if part != "" {
-			text += " " + part
-		}
-	}
-
-	return text
+	return strings.Join(strings.Fields(text+" "+r.GetLimitName()+" "+r.GetErrorCode()), " ")
 }
 
 // playUntil has the engine do everything at its exact time, with devices that answer at once.
@@ -208,7 +203,7 @@ func TestAnImportsDryRunSaysThatItsPlanDoesNotFit(t *testing.T) {
 
 	stream, err := f.Automation.ImportJobs(t.Context(), &automationv1.ImportJobsRequest{ValidateOnly: true, Upload: &apiv1.Upload{Content: []byte(
 		"device_id,name,schedule_type,schedule_expr,priority,command_type,command_payload\n" +
-			`new,first,cron,0 6 * * *,1,PUMP_START,"{""duration_sec"": 1800}"`)}})
+			`new,first,cron,0 6 * JUN *,1,PUMP_START,"{""duration_sec"": 1800}"`)}})
 	require.NoError(t, err)
 
 	var summary *automationv1.ImportSummary
@@ -261,4 +256,29 @@ func TestAForecastKnowsWhatStillWaitsAfterALimitIsDeleted(t *testing.T) {
 	require.NoError(t, err)
 	f.starts(0)
 	require.Equal(t, "twice DELAYED 08:00-08:30", foreseen(f.forecast(&automationv1.ForecastRequest{}).GetRuns()[0]))
+}
+
+func TestAForecastWarnsOfAPumpAgainstClosedValvesAndOfNoTimeToSpare(t *testing.T) {
+	f := newFixture(t)
+	f.limit(onePerWell)
+	f.labelled("well=1", "first", "tight")
+
+	for _, id := range []string{"first", "tight"} {
+		f.create(pumping(id, halfHour), untilSeven)
+	}
+
+	for _, id := range []string{"gaps", "whole"} {
+		f.create(pumping(id, 2*time.Hour))
+		f.create(opening(id, 1, time.Hour))
+		f.create(opening(id, 2, time.Hour), `"schedule_expr": "0 7 * * *"`)
+	}
+
+	_, err := f.Automation.CreateAdjustment(t.Context(), parse(t, &automationv1.CreateAdjustmentRequest{}, `"adjustment": {"name": "cool", "percent": 70, "device_ids": ["gaps"]}`))
+	require.NoError(t, err)
+
+	summary := f.forecast(&automationv1.ForecastRequest{Until: timestamppb.New(six.Add(time.Minute))}).GetSummary()
+	require.EqualValues(t, 2, summary.GetMisfitCount())
+	require.Equal(t, "gaps", summary.GetMisfits()[0].GetDeviceId())
+	require.Equal(t, 18*time.Minute, summary.GetMisfits()[0].GetClosedValves().AsDuration())
+	require.True(t, summary.GetMisfits()[1].GetTight())
 }

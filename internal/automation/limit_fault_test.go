@@ -179,7 +179,7 @@ func TestAnOutageLosesOnlyTheZonesThatItMakesTooLate(t *testing.T) {
 	f.starts(halfHour, "box/4")
 }
 
-func TestARetiredDeviceGivesUpAPlaceThatHasNoEnd(t *testing.T) {
+func TestARetiredDeviceGivesUpItsPlace(t *testing.T) {
 	f := newFixture(t)
 	f.putLamp()
 	f.limit(`"name": "lamps", "command_type": "LAMP_ON", "max_active": 1`)

@@ -401,7 +401,7 @@ func TestALimitThatMakesNoSenseIsRefused(t *testing.T) {
 		`"name": "x"`: "limit.max_active",
 		`"name": "x", "max_active": 1, "per_device": true, "group_by": "well"`: "limit.per_device",
 		`"name": "x", "max_active": 1, "command_type": "PUMP_STOP"`:            "limit.command_type",
-		`"name": "x", "max_active": 1, "command_type": "PUMP_STRAT"`:           "limit.command_type",
+		`"name": "x", "max_active": 1, "command_type": "PUMP_BEGIN"`:           "limit.command_type",
 	} {
 		_, err := f.Automation.CreateLimit(t.Context(), &automationv1.CreateLimitRequest{Limit: parse(t, &automationv1.Limit{}, fields)})
 		requireAPIError(t, err, connect.CodeInvalidArgument, field)

@@ -29,7 +29,6 @@ func (d *Dispatcher) WriteOffRuns(ctx context.Context) (count int32, err error) 
 				count++
 			}
 		})
-
 		if err != nil {
 			return err
 		}

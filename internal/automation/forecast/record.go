@@ -8,6 +8,7 @@ import (
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/automation/run"
+	"github.com/dakik-dev/dakik/internal/list"
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
@@ -22,6 +23,9 @@ type Entry struct {
 	Waited Wait
 	// CutBy is the stop that ends it early, if that was not meant for it.
 	CutBy *run.Run
+
+	// ClosedValves is for how long a pump runs with none of its valves open.
+	ClosedValves time.Duration
 
 	waiting      Wait
 	waitingSince time.Time
@@ -51,7 +55,7 @@ func (e *Entry) delayed() bool {
 	return e.StartsAt == nil || e.StartsAt.Sub(e.ScheduledAt) > schedule.AllowedDrift || e.Waited.Reason != 0
 }
 
-// record follows the starts that fall due before until.
+// record follows the starts. Those that fall due after until matter only as the valves of earlier pumps.
 type record struct {
 	types  jobdef.CommandTypes
 	limits run.Limits
@@ -61,24 +65,33 @@ type record struct {
 	entries []*Entry
 	// byRun has the entries whose runs are open.
 	byRun map[*run.Run]*Entry
-	// lastEnd is when the last of their activities is over.
+	// open counts those of them that fell due before until, and lastEnd is when the last activity of such a run is over.
+	open    int
 	lastEnd time.Time
+}
+
+func (c *record) counts(e *Entry) bool {
+	return e.ScheduledAt.Before(c.until)
 }
 
 // unsettled reports whether anything may yet happen to an entry.
 func (c *record) unsettled(now time.Time) bool {
-	return len(c.byRun) > 0 || now.Before(c.lastEnd)
+	return c.open > 0 || now.Before(c.lastEnd)
 }
 
 func (c *record) changed(r *run.Run, now time.Time) {
 	e := c.byRun[r]
 	if e == nil {
-		if !r.ScheduledAt.Before(c.until) || !c.types.StartsActivity(r.CommandType) {
+		if !c.types.StartsActivity(r.CommandType) {
 			return
 		}
 
 		e = &Entry{Run: r, JobName: cmp.Or(c.jobs[r.JobID], &jobdef.Job{}).Name}
 		c.byRun[r], c.entries = e, append(c.entries, e)
+
+		if c.counts(e) {
+			c.open++
+		}
 	}
 
 	if e.waiting.Reason != 0 && e.waitingSince.Before(now) {
@@ -92,7 +105,9 @@ func (c *record) changed(r *run.Run, now time.Time) {
 	}
 
 	if !r.Open() {
-		delete(c.byRun, r)
+		if delete(c.byRun, r); c.counts(e) {
+			c.open--
+		}
 	}
 }
 
@@ -140,7 +155,7 @@ func (c *record) answered(d *device, r *run.Run, now time.Time) {
 		e.EndsAt = &end
 	}
 
-	if e.StartsAt, d.on = r.SentAt, append(d.on, e); end.After(c.lastEnd) {
+	if e.StartsAt, d.on = r.SentAt, append(d.on, e); end.After(c.lastEnd) && c.counts(e) {
 		c.lastEnd = end
 	}
 }
@@ -151,5 +166,7 @@ func (c *record) close() []*Entry {
 		e.Waited = cmp.Or(e.waiting, e.Waited)
 	}
 
-	return c.entries
+	noteClosedValves(c.entries, c.types)
+
+	return list.Filter(c.entries, c.counts)
 }

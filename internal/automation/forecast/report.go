@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -65,15 +66,15 @@ func (v View) summarise(entries []*Entry) *automationv1.ForecastSummary {
 	summary, counts := &automationv1.ForecastSummary{From: timestamppb.New(v.From), Until: timestamppb.New(v.Until)}, map[automationv1.ForecastOutcome]int32{}
 
 	for _, e := range entries {
-		outcome := e.Outcome()
-		counts[outcome]++
-
-		cutShort := e.CutBy != nil && e.CutBy.HoldID == 0
-		if cutShort {
+		if counts[e.Outcome()]++; e.cutByJob() {
 			summary.CutShortCount++
 		}
 
-		if (cutShort || outcome == automationv1.ForecastOutcome_FORECAST_OUTCOME_LOST) && len(summary.GetMisfits()) < maxMisfits {
+		if !e.misfit() {
+			continue
+		}
+
+		if summary.MisfitCount++; len(summary.GetMisfits()) < maxMisfits {
 			summary.Misfits = append(summary.Misfits, v.describe(e))
 		}
 	}
@@ -91,7 +92,7 @@ func (v View) describe(e *Entry) *automationv1.ForecastRun {
 		DeviceId: e.DeviceID, JobId: e.JobID, JobName: e.JobName, Group: v.Devices[e.DeviceID].Labels[v.GroupBy],
 		CommandType: e.CommandType, CommandPayload: convert.Struct(e.CommandPayload), ScheduledAt: timestamppb.New(e.ScheduledAt),
 		Outcome: e.Outcome(), StartsAt: convert.Timestamp(e.StartsAt), EndsAt: convert.Timestamp(e.EndsAt),
-		WaitReason: e.Waited.Reason, LimitName: e.Waited.LimitName, HoldId: cmp.Or(e.CutBy, e.Run).HoldID, CutShort: e.CutBy != nil,
+		WaitReason: e.Waited.Reason, LimitName: e.Waited.LimitName, HoldId: cmp.Or(e.CutBy, e.Run).HoldID, CutShort: e.CutBy != nil, Tight: e.tight(),
 	}
 
 	if id, draft := v.Drafts[e.JobID]; draft {
@@ -100,6 +101,10 @@ func (v View) describe(e *Entry) *automationv1.ForecastRun {
 
 	if e.Status == run.Failed {
 		described.ErrorCode, described.ErrorMessage = e.ErrorCode, e.ErrorMessage
+	}
+
+	if e.ClosedValves > 0 {
+		described.ClosedValves = durationpb.New(e.ClosedValves)
 	}
 
 	if e.Adjustment != nil {

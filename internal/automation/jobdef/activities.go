@@ -18,6 +18,11 @@ func (t CommandTypes) StartsActivity(commandType string) bool {
 	return t[commandType] != nil && t[commandType].Activity != nil
 }
 
+// EndsAfter reports whether one type is to another as a valve is to its pump.
+func (t CommandTypes) EndsAfter(valve, pump string) bool {
+	return t.StartsActivity(valve) && slices.Contains(t[valve].Activity.GetEndsAfter(), pump)
+}
+
 // Stops reports whether a command is safe and undoes an unsafe one: it ends that one's activity, or supersedes it.
 func (t CommandTypes) Stops(stopType string, stopPayload json.RawMessage, startType string, startPayload json.RawMessage) bool {
 	stop, start := t[stopType], t[startType]

@@ -15,22 +15,19 @@ import (
 //
 //   - A valve that was meant to open while its pump runs follows the pump, and opens as much later as the pump starts.
 //   - A pump that is under no limit follows its first valve. One that is lost takes its followers with it.
+//   - If one of them must wait for its window, those of the same instant wait with it.
 //   - A pump whose valve has opened without it expires when it would outlast that valve.
 //   - Two waterings of one pump that a wait has brought together run one after the other, or the second would cut the first short.
 
-// valveGrace is by how much a pump may outlast its valve, so that a gap between starts loses no watering.
-const valveGrace = time.Minute
-
-func endsAfter(types jobdef.CommandTypes, valve, pump string) bool {
-	return types.StartsActivity(valve) && slices.Contains(types[valve].Activity.GetEndsAfter(), pump)
-}
+// ValveGrace is by how much a pump may outlast its valve, so that a gap between starts loses no watering.
+const ValveGrace = time.Minute
 
 func paired(types jobdef.CommandTypes, a, b string) bool {
-	return endsAfter(types, a, b) || endsAfter(types, b, a)
+	return types.EndsAfter(a, b) || types.EndsAfter(b, a)
 }
 
-// plannedEnd is when the run's activity would have ended had it started on time.
-func (r *Run) plannedEnd(types jobdef.CommandTypes) time.Time {
+// PlannedEnd is when the run's activity would have ended had it started on time.
+func (r *Run) PlannedEnd(types jobdef.CommandTypes) time.Time {
 	return endOf(r.activity(r.ScheduledAt, r.ScheduledAt, types))
 }
 
@@ -53,6 +50,8 @@ func (d *Device) Postpone(types jobdef.CommandTypes, now time.Time) (postponed [
 		return nil
 	}
 
+	d.shareWindow(types, now)
+
 	running := d.Running(types, now)
 
 	for _, r := range d.Runs {
@@ -60,7 +59,7 @@ func (d *Device) Postpone(types jobdef.CommandTypes, now time.Time) (postponed [
 			continue
 		}
 
-		until := slices.MaxFunc([]time.Time{d.afterEarlier(r, running, types), r.withDelayedPump(running, types), d.withWindow(r, types, now)}, time.Time.Compare)
+		until := slices.MaxFunc([]time.Time{d.afterEarlier(r, running, types), r.withDelayedPump(running, types)}, time.Time.Compare)
 		if until.Sub(now) > schedule.AllowedDrift {
 			r.postpone(until, now)
 			postponed = append(postponed, r)
@@ -78,7 +77,7 @@ func (d *Device) afterEarlier(r *Run, running []column.Activity, types jobdef.Co
 		return time.Time{}
 	}
 
-	if dueAt := cmp.Or(a.DueAt, a.StartedAt); plannedAt(*a, r.ScheduledAt, types) || dueAt.After(r.ScheduledAt) && dueAt.Before(r.plannedEnd(types)) {
+	if dueAt := cmp.Or(a.DueAt, a.StartedAt); plannedAt(*a, r.ScheduledAt, types) || dueAt.After(r.ScheduledAt) && dueAt.Before(r.PlannedEnd(types)) {
 		return time.Time{}
 	}
 
@@ -88,7 +87,7 @@ func (d *Device) afterEarlier(r *Run, running []column.Activity, types jobdef.Co
 // withDelayedPump returns a valve's time, put off by as much as its pump was.
 func (r *Run) withDelayedPump(running []column.Activity, types jobdef.CommandTypes) time.Time {
 	for _, a := range running {
-		if endsAfter(types, r.CommandType, a.CommandType) && plannedAt(a, r.ScheduledAt, types) {
+		if types.EndsAfter(r.CommandType, a.CommandType) && plannedAt(a, r.ScheduledAt, types) {
 			return r.ScheduledAt.Add(delayOf(a))
 		}
 	}
@@ -96,19 +95,25 @@ func (r *Run) withDelayedPump(running []column.Activity, types jobdef.CommandTyp
 	return time.Time{}
 }
 
-// withWindow returns the opening that a pump or a valve of the same instant waits for. It looks only at new runs.
-func (d *Device) withWindow(r *Run, types jobdef.CommandTypes, now time.Time) time.Time {
-	if r.ID != 0 {
-		return time.Time{}
-	}
+// shareWindow has a new pump and the valves of the same instant all wait for the opening that any of them must wait for.
+func (d *Device) shareWindow(types jobdef.CommandTypes, now time.Time) {
+	for changed := true; changed; {
+		changed = false
 
-	for _, other := range d.Runs {
-		if other.awaitsWindow(now) && other.ScheduledAt.Equal(r.ScheduledAt) && paired(types, r.CommandType, other.CommandType) {
-			return *other.NextAttemptAt
+		for _, r := range d.Runs {
+			if r.ID != 0 || r.Origin != Scheduled || !r.ready(now) {
+				continue
+			}
+
+			at := slices.IndexFunc(d.Runs, func(other *Run) bool {
+				return other.awaitsWindow(now) && other.ScheduledAt.Equal(r.ScheduledAt) && paired(types, r.CommandType, other.CommandType)
+			})
+			if at >= 0 {
+				r.NextAttemptAt, changed = new(*d.Runs[at].NextAttemptAt), true
+				r.setDeadlines(r.job, types[r.CommandType], *r.NextAttemptAt, now)
+			}
 		}
 	}
-
-	return time.Time{}
 }
 
 // postpone does not count against the type's lateness.
@@ -162,12 +167,12 @@ func (d *Device) leaderOf(r *Run, leaders map[string][]*Run, types jobdef.Comman
 }
 
 func (d *Device) mayFollow(r *Run, leaderType string, types jobdef.CommandTypes) bool {
-	return r.Origin == Scheduled && (endsAfter(types, r.CommandType, leaderType) || endsAfter(types, leaderType, r.CommandType) && !d.limits(r, types))
+	return r.Origin == Scheduled && (types.EndsAfter(r.CommandType, leaderType) || types.EndsAfter(leaderType, r.CommandType) && !d.limits(r, types))
 }
 
 // dueWith reports whether the run fell due while the other was meant to be on.
 func (r *Run) dueWith(other *Run, types jobdef.CommandTypes) bool {
-	return !r.ScheduledAt.Before(other.ScheduledAt) && r.ScheduledAt.Before(other.plannedEnd(types))
+	return !r.ScheduledAt.Before(other.ScheduledAt) && r.ScheduledAt.Before(other.PlannedEnd(types))
 }
 
 // stopFollowing is for a run whose leader has started, or is lost.
@@ -181,12 +186,12 @@ func (r *Run) stopFollowing(running []column.Activity, types jobdef.CommandTypes
 
 // firstValve returns the best of the valves that follow a pump and were due with it, or nil. With none on, it must open first.
 func (d *Device) firstValve(pump *Run, running []column.Activity, types jobdef.CommandTypes) (first *Run) {
-	if slices.ContainsFunc(running, func(a column.Activity) bool { return endsAfter(types, a.CommandType, pump.CommandType) }) {
+	if slices.ContainsFunc(running, func(a column.Activity) bool { return types.EndsAfter(a.CommandType, pump.CommandType) }) {
 		return nil
 	}
 
 	for _, r := range d.Runs {
-		if r.standsAside(column.ForOtherStart) && endsAfter(types, r.CommandType, pump.CommandType) && r.ScheduledAt.Equal(pump.ScheduledAt) &&
+		if r.standsAside(column.ForOtherStart) && types.EndsAfter(r.CommandType, pump.CommandType) && r.ScheduledAt.Equal(pump.ScheduledAt) &&
 			(first == nil || rank(r, first) < 0) {
 			first = r
 		}
@@ -200,9 +205,9 @@ func (d *Device) keepWithinValve(pump *Run, running []column.Activity, types job
 	var closesAt time.Time
 
 	for _, a := range running {
-		if endsAfter(types, a.CommandType, pump.CommandType) && endOf(a).After(closesAt) {
+		if types.EndsAfter(a.CommandType, pump.CommandType) && endOf(a).After(closesAt) {
 			plannedClose := endOf(a).Add(schedule.AllowedDrift - delayOf(a))
-			covers := !cmp.Or(a.DueAt, a.StartedAt).After(pump.ScheduledAt.Add(valveGrace)) && !plannedClose.Before(pump.plannedEnd(types))
+			covers := !cmp.Or(a.DueAt, a.StartedAt).After(pump.ScheduledAt.Add(ValveGrace)) && !plannedClose.Before(pump.PlannedEnd(types))
 
 			if closesAt = endOf(a); covers && !pump.LimitWait.NeedsValve {
 				pump.LimitWait.NeedsValve, pump.Changed = true, true
@@ -215,7 +220,7 @@ func (d *Device) keepWithinValve(pump *Run, running []column.Activity, types job
 	case closesAt.IsZero():
 		pump.fail(CodeExpired, "its valve closed while it waited for a place", now)
 	default:
-		pump.tighten(new(closesAt.Add(valveGrace-types[pump.CommandType].Duration(pump.CommandPayload))), now)
+		pump.tighten(new(closesAt.Add(ValveGrace-types[pump.CommandType].Duration(pump.CommandPayload))), now)
 		pump.expire(now)
 	}
 }

@@ -101,7 +101,7 @@ func (r *Run) expire(now time.Time) {
 	case r.WaitsForPlace() && r.LimitWait.NeedsValve:
 		message += ", and so would have outlasted its valve"
 	case r.standsAside("") && !r.Admitted():
-		message += ", for want of a place"
+		message += ", for want of a place; its job's window, valid_to or max_lateness allows no longer wait"
 	case r.awaitsWindow(*r.SendBy):
 		message += ", before its job's window had opened"
 	}

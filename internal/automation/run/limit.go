@@ -154,6 +154,11 @@ type Place struct {
 // Places returns what the device's activities take. Its run in flight must be among its Runs. So must a start that has
 // ended unanswered and not yet expired, which may act even after a stop.
 func (d *Device) Places(types jobdef.CommandTypes, now time.Time) (places []Place) {
+	// Whoever retires a device has switched it off, and no stop could free its place.
+	if d.Retired {
+		return nil
+	}
+
 	running := d.Running(types, now)
 
 	for _, r := range d.Runs {
@@ -164,8 +169,7 @@ func (d *Device) Places(types jobdef.CommandTypes, now time.Time) (places []Plac
 
 	for _, l := range d.Limits {
 		for _, a := range running {
-			// Nothing can stop a retired device, so it would keep its place for ever.
-			if l.counts(a.CommandType, types) && (a.EndsAt != nil || !d.Retired) {
+			if l.counts(a.CommandType, types) {
 				places = append(places, Place{
 					Group: l.GroupOf(d), DeviceID: d.ID, CommandType: a.CommandType, RunID: a.RunID, StartedAt: a.StartedAt, EndsAt: endOf(a),
 				})

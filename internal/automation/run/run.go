@@ -103,6 +103,8 @@ type Run struct {
 	Changed, NeedsEvent bool
 	// LinesChanged says that its entries in the lines of groups must be saved.
 	LinesChanged bool
+	// job is set on a run that has just been created.
+	job *jobdef.Job
 	// readyAt is since when the attempt that was just sent had been free to go.
 	readyAt time.Time
 	// learnt is the attempt that has just ended or got a late result, until its device has taken that in.
@@ -145,6 +147,7 @@ func (d *Device) newRun(job *jobdef.Job, origin Trigger, scheduledAt time.Time, 
 		CreatedAt:      now,
 		UpdatedAt:      now,
 		Changed:        true,
+		job:            job,
 	}
 
 	if kind, known := rules.Types[job.CommandType]; known {

@@ -144,7 +144,9 @@ func outcomeText(r *automationv1.ForecastRun) string {
 		text = fmt.Sprint("waits ", r.GetStartsAt().AsTime().Sub(r.GetScheduledAt().AsTime()).Round(time.Second), format.If(waitsFor != "", " for "+waitsFor))
 	}
 
-	return format.Join("; ", text, format.If(r.GetAdjustmentPercent() != 0, fmt.Sprintf("adjusted to %d%%", r.GetAdjustmentPercent())),
+	return format.Join("; ", text, format.If(r.GetTight(), "under a minute to spare"),
+		format.If(r.GetClosedValves() != nil, "runs "+format.Elapsed(r.GetClosedValves())+" against closed valves"),
+		format.If(r.GetAdjustmentPercent() != 0, fmt.Sprintf("adjusted to %d%%", r.GetAdjustmentPercent())),
 		format.If(r.GetCutShort(), "cut short by "+cmp.Or(format.If(r.GetHoldId() != 0, "hold "+format.ID(r.GetHoldId())), "its stop")))
 }
 

@@ -9,6 +9,7 @@ package automationv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -123,8 +124,12 @@ type ForecastRun struct {
 	CutShort bool `protobuf:"varint,17,opt,name=cut_short,json=cutShort,proto3" json:"cut_short,omitempty"`
 	// The share of its job's duration that it gets; 0 if no adjustment applies.
 	AdjustmentPercent int32 `protobuf:"varint,18,opt,name=adjustment_percent,json=adjustmentPercent,proto3" json:"adjustment_percent,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// For a pump that has valves due with it, for how long it would run with none of them open. Unset: at most a minute.
+	ClosedValves *durationpb.Duration `protobuf:"bytes,19,opt,name=closed_valves,json=closedValves,proto3" json:"closed_valves,omitempty"`
+	// Whether it gets its place less than a minute before it would expire, so that one slow answer loses it.
+	Tight         bool `protobuf:"varint,20,opt,name=tight,proto3" json:"tight,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ForecastRun) Reset() {
@@ -283,6 +288,20 @@ func (x *ForecastRun) GetAdjustmentPercent() int32 {
 	return 0
 }
 
+func (x *ForecastRun) GetClosedValves() *durationpb.Duration {
+	if x != nil {
+		return x.ClosedValves
+	}
+	return nil
+}
+
+func (x *ForecastRun) GetTight() bool {
+	if x != nil {
+		return x.Tight
+	}
+	return false
+}
+
 // The runs of a forecast, counted.
 type ForecastSummary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -300,8 +319,11 @@ type ForecastSummary struct {
 	LostCount int32 `protobuf:"varint,6,opt,name=lost_count,json=lostCount,proto3" json:"lost_count,omitempty"`
 	// Those that are delayed, and then stopped before their duration has passed.
 	CutShortCount int32 `protobuf:"varint,7,opt,name=cut_short_count,json=cutShortCount,proto3" json:"cut_short_count,omitempty"`
-	// The first 20 that are lost, or delayed and cut short. If there are any, the plan does not fit.
-	Misfits       []*ForecastRun `protobuf:"bytes,8,rep,name=misfits,proto3" json:"misfits,omitempty"`
+	// The first 20 that are lost, delayed and cut short, `tight`, or run against `closed_valves`. If there are any, the plan
+	// does not fit.
+	Misfits []*ForecastRun `protobuf:"bytes,8,rep,name=misfits,proto3" json:"misfits,omitempty"`
+	// How many such runs there are in all.
+	MisfitCount   int32 `protobuf:"varint,9,opt,name=misfit_count,json=misfitCount,proto3" json:"misfit_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -392,11 +414,18 @@ func (x *ForecastSummary) GetMisfits() []*ForecastRun {
 	return nil
 }
 
+func (x *ForecastSummary) GetMisfitCount() int32 {
+	if x != nil {
+		return x.MisfitCount
+	}
+	return 0
+}
+
 var File_dakik_automation_v1_forecast_proto protoreflect.FileDescriptor
 
 const file_dakik_automation_v1_forecast_proto_rawDesc = "" +
 	"\n" +
-	"\"dakik/automation/v1/forecast.proto\x12\x13dakik.automation.v1\x1a\x1ddakik/automation/v1/run.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe4\x05\n" +
+	"\"dakik/automation/v1/forecast.proto\x12\x13dakik.automation.v1\x1a\x1ddakik/automation/v1/run.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xba\x06\n" +
 	"\vForecastRun\x12\x1b\n" +
 	"\tdevice_id\x18\x01 \x01(\tR\bdeviceId\x12\x15\n" +
 	"\x06job_id\x18\x02 \x01(\x03R\x05jobId\x12\x19\n" +
@@ -419,7 +448,9 @@ const file_dakik_automation_v1_forecast_proto_rawDesc = "" +
 	"error_code\x18\x0f \x01(\tR\terrorCode\x12#\n" +
 	"\rerror_message\x18\x10 \x01(\tR\ferrorMessage\x12\x1b\n" +
 	"\tcut_short\x18\x11 \x01(\bR\bcutShort\x12-\n" +
-	"\x12adjustment_percent\x18\x12 \x01(\x05R\x11adjustmentPercent\"\xde\x02\n" +
+	"\x12adjustment_percent\x18\x12 \x01(\x05R\x11adjustmentPercent\x12>\n" +
+	"\rclosed_valves\x18\x13 \x01(\v2\x19.google.protobuf.DurationR\fclosedValves\x12\x14\n" +
+	"\x05tight\x18\x14 \x01(\bR\x05tight\"\x81\x03\n" +
 	"\x0fForecastSummary\x12.\n" +
 	"\x04from\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x120\n" +
 	"\x05until\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12\"\n" +
@@ -430,7 +461,8 @@ const file_dakik_automation_v1_forecast_proto_rawDesc = "" +
 	"\n" +
 	"lost_count\x18\x06 \x01(\x05R\tlostCount\x12&\n" +
 	"\x0fcut_short_count\x18\a \x01(\x05R\rcutShortCount\x12:\n" +
-	"\amisfits\x18\b \x03(\v2 .dakik.automation.v1.ForecastRunR\amisfits*\xa5\x01\n" +
+	"\amisfits\x18\b \x03(\v2 .dakik.automation.v1.ForecastRunR\amisfits\x12!\n" +
+	"\fmisfit_count\x18\t \x01(\x05R\vmisfitCount*\xa5\x01\n" +
 	"\x0fForecastOutcome\x12 \n" +
 	"\x1cFORECAST_OUTCOME_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18FORECAST_OUTCOME_ON_TIME\x10\x01\x12\x1c\n" +
@@ -459,22 +491,24 @@ var file_dakik_automation_v1_forecast_proto_goTypes = []any{
 	(*structpb.Struct)(nil),       // 3: google.protobuf.Struct
 	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
 	(WaitReason)(0),               // 5: dakik.automation.v1.WaitReason
+	(*durationpb.Duration)(nil),   // 6: google.protobuf.Duration
 }
 var file_dakik_automation_v1_forecast_proto_depIdxs = []int32{
-	3, // 0: dakik.automation.v1.ForecastRun.command_payload:type_name -> google.protobuf.Struct
-	4, // 1: dakik.automation.v1.ForecastRun.scheduled_at:type_name -> google.protobuf.Timestamp
-	0, // 2: dakik.automation.v1.ForecastRun.outcome:type_name -> dakik.automation.v1.ForecastOutcome
-	4, // 3: dakik.automation.v1.ForecastRun.starts_at:type_name -> google.protobuf.Timestamp
-	4, // 4: dakik.automation.v1.ForecastRun.ends_at:type_name -> google.protobuf.Timestamp
-	5, // 5: dakik.automation.v1.ForecastRun.wait_reason:type_name -> dakik.automation.v1.WaitReason
-	4, // 6: dakik.automation.v1.ForecastSummary.from:type_name -> google.protobuf.Timestamp
-	4, // 7: dakik.automation.v1.ForecastSummary.until:type_name -> google.protobuf.Timestamp
-	1, // 8: dakik.automation.v1.ForecastSummary.misfits:type_name -> dakik.automation.v1.ForecastRun
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	3,  // 0: dakik.automation.v1.ForecastRun.command_payload:type_name -> google.protobuf.Struct
+	4,  // 1: dakik.automation.v1.ForecastRun.scheduled_at:type_name -> google.protobuf.Timestamp
+	0,  // 2: dakik.automation.v1.ForecastRun.outcome:type_name -> dakik.automation.v1.ForecastOutcome
+	4,  // 3: dakik.automation.v1.ForecastRun.starts_at:type_name -> google.protobuf.Timestamp
+	4,  // 4: dakik.automation.v1.ForecastRun.ends_at:type_name -> google.protobuf.Timestamp
+	5,  // 5: dakik.automation.v1.ForecastRun.wait_reason:type_name -> dakik.automation.v1.WaitReason
+	6,  // 6: dakik.automation.v1.ForecastRun.closed_valves:type_name -> google.protobuf.Duration
+	4,  // 7: dakik.automation.v1.ForecastSummary.from:type_name -> google.protobuf.Timestamp
+	4,  // 8: dakik.automation.v1.ForecastSummary.until:type_name -> google.protobuf.Timestamp
+	1,  // 9: dakik.automation.v1.ForecastSummary.misfits:type_name -> dakik.automation.v1.ForecastRun
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_forecast_proto_init() }

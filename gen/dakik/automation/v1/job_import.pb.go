@@ -176,7 +176,8 @@ type ImportSummary struct {
 	NewDeviceIds []string `protobuf:"bytes,12,rep,name=new_device_ids,json=newDeviceIds,proto3" json:"new_device_ids,omitempty"`
 	// How many jobs get UTC, since neither their row, their device nor the request gives a zone.
 	ZonelessCount int32 `protobuf:"varint,13,opt,name=zoneless_count,json=zonelessCount,proto3" json:"zoneless_count,omitempty"`
-	// For a dry run of jobs, the coming week of the file's devices and of those that share a limit with them. Unset if
+	// For a dry run of jobs, the week from the first new occurrence, of the file's devices and of those that share a limit
+	// with them. Unset if
 	// nothing changes, or if that is too much to work out.
 	Forecast      *ForecastSummary `protobuf:"bytes,14,opt,name=forecast,proto3" json:"forecast,omitempty"`
 	unknownFields protoimpl.UnknownFields

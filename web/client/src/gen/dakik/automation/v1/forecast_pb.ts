@@ -6,15 +6,15 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { WaitReason } from "./run_pb.js";
 import { file_dakik_automation_v1_run } from "./run_pb.js";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { JsonObject, Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dakik/automation/v1/forecast.proto.
  */
 export const file_dakik_automation_v1_forecast: GenFile = /*@__PURE__*/
-  fileDesc("CiJkYWtpay9hdXRvbWF0aW9uL3YxL2ZvcmVjYXN0LnByb3RvEhNkYWtpay5hdXRvbWF0aW9uLnYxIqIECgtGb3JlY2FzdFJ1bhIRCglkZXZpY2VfaWQYASABKAkSDgoGam9iX2lkGAIgASgDEhAKCGpvYl9uYW1lGAMgASgJEg0KBWRyYWZ0GAQgASgIEg0KBWdyb3VwGAUgASgJEhQKDGNvbW1hbmRfdHlwZRgGIAEoCRIwCg9jb21tYW5kX3BheWxvYWQYByABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EjAKDHNjaGVkdWxlZF9hdBgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNQoHb3V0Y29tZRgJIAEoDjIkLmRha2lrLmF1dG9tYXRpb24udjEuRm9yZWNhc3RPdXRjb21lEi0KCXN0YXJ0c19hdBgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKwoHZW5kc19hdBgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNAoLd2FpdF9yZWFzb24YDCABKA4yHy5kYWtpay5hdXRvbWF0aW9uLnYxLldhaXRSZWFzb24SEgoKbGltaXRfbmFtZRgNIAEoCRIPCgdob2xkX2lkGA4gASgDEhIKCmVycm9yX2NvZGUYDyABKAkSFQoNZXJyb3JfbWVzc2FnZRgQIAEoCRIRCgljdXRfc2hvcnQYESABKAgSGgoSYWRqdXN0bWVudF9wZXJjZW50GBIgASgFIogCCg9Gb3JlY2FzdFN1bW1hcnkSKAoEZnJvbRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDW9uX3RpbWVfY291bnQYAyABKAUSFQoNZGVsYXllZF9jb3VudBgEIAEoBRISCgpoZWxkX2NvdW50GAUgASgFEhIKCmxvc3RfY291bnQYBiABKAUSFwoPY3V0X3Nob3J0X2NvdW50GAcgASgFEjEKB21pc2ZpdHMYCCADKAsyIC5kYWtpay5hdXRvbWF0aW9uLnYxLkZvcmVjYXN0UnVuKqUBCg9Gb3JlY2FzdE91dGNvbWUSIAocRk9SRUNBU1RfT1VUQ09NRV9VTlNQRUNJRklFRBAAEhwKGEZPUkVDQVNUX09VVENPTUVfT05fVElNRRABEhwKGEZPUkVDQVNUX09VVENPTUVfREVMQVlFRBACEhkKFUZPUkVDQVNUX09VVENPTUVfSEVMRBADEhkKFUZPUkVDQVNUX09VVENPTUVfTE9TVBAEQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_dakik_automation_v1_run, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("CiJkYWtpay9hdXRvbWF0aW9uL3YxL2ZvcmVjYXN0LnByb3RvEhNkYWtpay5hdXRvbWF0aW9uLnYxIuMECgtGb3JlY2FzdFJ1bhIRCglkZXZpY2VfaWQYASABKAkSDgoGam9iX2lkGAIgASgDEhAKCGpvYl9uYW1lGAMgASgJEg0KBWRyYWZ0GAQgASgIEg0KBWdyb3VwGAUgASgJEhQKDGNvbW1hbmRfdHlwZRgGIAEoCRIwCg9jb21tYW5kX3BheWxvYWQYByABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EjAKDHNjaGVkdWxlZF9hdBgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNQoHb3V0Y29tZRgJIAEoDjIkLmRha2lrLmF1dG9tYXRpb24udjEuRm9yZWNhc3RPdXRjb21lEi0KCXN0YXJ0c19hdBgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKwoHZW5kc19hdBgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNAoLd2FpdF9yZWFzb24YDCABKA4yHy5kYWtpay5hdXRvbWF0aW9uLnYxLldhaXRSZWFzb24SEgoKbGltaXRfbmFtZRgNIAEoCRIPCgdob2xkX2lkGA4gASgDEhIKCmVycm9yX2NvZGUYDyABKAkSFQoNZXJyb3JfbWVzc2FnZRgQIAEoCRIRCgljdXRfc2hvcnQYESABKAgSGgoSYWRqdXN0bWVudF9wZXJjZW50GBIgASgFEjAKDWNsb3NlZF92YWx2ZXMYEyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFdGlnaHQYFCABKAgingIKD0ZvcmVjYXN0U3VtbWFyeRIoCgRmcm9tGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIpCgV1bnRpbBgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNb25fdGltZV9jb3VudBgDIAEoBRIVCg1kZWxheWVkX2NvdW50GAQgASgFEhIKCmhlbGRfY291bnQYBSABKAUSEgoKbG9zdF9jb3VudBgGIAEoBRIXCg9jdXRfc2hvcnRfY291bnQYByABKAUSMQoHbWlzZml0cxgIIAMoCzIgLmRha2lrLmF1dG9tYXRpb24udjEuRm9yZWNhc3RSdW4SFAoMbWlzZml0X2NvdW50GAkgASgFKqUBCg9Gb3JlY2FzdE91dGNvbWUSIAocRk9SRUNBU1RfT1VUQ09NRV9VTlNQRUNJRklFRBAAEhwKGEZPUkVDQVNUX09VVENPTUVfT05fVElNRRABEhwKGEZPUkVDQVNUX09VVENPTUVfREVMQVlFRBACEhkKFUZPUkVDQVNUX09VVENPTUVfSEVMRBADEhkKFUZPUkVDQVNUX09VVENPTUVfTE9TVBAEQkFaP2dpdGh1Yi5jb20vZGFraWstZGV2L2Rha2lrL2dlbi9kYWtpay9hdXRvbWF0aW9uL3YxO2F1dG9tYXRpb252MWIGcHJvdG8z", [file_dakik_automation_v1_run, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * What will become of one run that starts an activity, if every device answers at once and nothing is changed.
@@ -147,6 +147,20 @@ export type ForecastRun = Message<"dakik.automation.v1.ForecastRun"> & {
    * @generated from field: int32 adjustment_percent = 18;
    */
   adjustmentPercent: number;
+
+  /**
+   * For a pump that has valves due with it, for how long it would run with none of them open. Unset: at most a minute.
+   *
+   * @generated from field: google.protobuf.Duration closed_valves = 19;
+   */
+  closedValves?: Duration | undefined;
+
+  /**
+   * Whether it gets its place less than a minute before it would expire, so that one slow answer loses it.
+   *
+   * @generated from field: bool tight = 20;
+   */
+  tight: boolean;
 };
 
 /**
@@ -212,11 +226,19 @@ export type ForecastSummary = Message<"dakik.automation.v1.ForecastSummary"> & {
   cutShortCount: number;
 
   /**
-   * The first 20 that are lost, or delayed and cut short. If there are any, the plan does not fit.
+   * The first 20 that are lost, delayed and cut short, `tight`, or run against `closed_valves`. If there are any, the plan
+   * does not fit.
    *
    * @generated from field: repeated dakik.automation.v1.ForecastRun misfits = 8;
    */
   misfits: ForecastRun[];
+
+  /**
+   * How many such runs there are in all.
+   *
+   * @generated from field: int32 misfit_count = 9;
+   */
+  misfitCount: number;
 };
 
 /**

@@ -149,7 +149,8 @@ export type ImportSummary = Message<"dakik.automation.v1.ImportSummary"> & {
   zonelessCount: number;
 
   /**
-   * For a dry run of jobs, the coming week of the file's devices and of those that share a limit with them. Unset if
+   * For a dry run of jobs, the week from the first new occurrence, of the file's devices and of those that share a limit
+   * with them. Unset if
    * nothing changes, or if that is too much to work out.
    *
    * @generated from field: dakik.automation.v1.ForecastSummary forecast = 14;
