@@ -53,3 +53,23 @@ func BenchmarkAlwaysInAGap(b *testing.B) {
 		schedule.Next(after)
 	}
 }
+
+// BenchmarkCostliestRules measures rules whose COUNT takes nearly as long as is allowed. The leader reads a rule at each firing.
+func BenchmarkCostliestRules(b *testing.B) {
+	now := at("2027-03-01T12:00:00Z")
+
+	for _, expr := range []string{
+		"FREQ=DAILY;BYHOUR=5;COUNT=18000",
+		"FREQ=MINUTELY;COUNT=25000000",
+		"FREQ=SECONDLY;COUNT=1500000000",
+		"FREQ=SECONDLY;BYSECOND=59;BYDAY=SU;COUNT=3700000",
+		"FREQ=SECONDLY;INTERVAL=11;BYHOUR=23;BYMINUTE=59;BYSECOND=59;BYYEARDAY=-1;COUNT=3",
+		"FREQ=YEARLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=1,-1;COUNT=98",
+	} {
+		b.Run(expr, func(b *testing.B) {
+			for b.Loop() {
+				parse(b, schedule.Spec{Kind: schedule.RRule, Expr: expr, Zone: "Europe/Berlin", Anchor: now}).Next(now)
+			}
+		})
+	}
+}

@@ -76,6 +76,35 @@ func TestAnOldRuleIsNotWalked(t *testing.T) {
 	require.EqualValues(t, 7_000_000_000, newest[0].Unix())
 }
 
+func TestALargeCountEndsOnItsLastOccurrence(t *testing.T) {
+	start := at("2027-03-01T12:00:00Z")
+	spec := schedule.Spec{Kind: schedule.RRule, Expr: "FREQ=SECONDLY;COUNT=999999999", Zone: "Europe/Berlin", From: start}
+
+	count, newest := parse(t, spec).Between(start.Add(-time.Second), at("2099-01-01"), 1)
+	require.EqualValues(t, 999_999_999, count)
+	require.Equal(t, start.Add(999_999_998*time.Second), newest[0])
+}
+
+func TestCountingARuleAgreesWithWalkingIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 86400))
+
+	for range 300 {
+		expr, _ := randomRule(random)
+		after := at("2026-03-28").Add(time.Duration(random.IntN(2*86400)) * time.Second)
+		through := after.Add(time.Duration(random.IntN(100_000)) * time.Second)
+
+		parsed, _ := schedule.Parse(schedule.Spec{Kind: schedule.RRule, Expr: expr, Zone: "Europe/Berlin", From: at("2026-03-27T01:02:03Z"), To: through})
+
+		var walked int64
+		for next, found := parsed.Next(after); found; next, found = parsed.Next(next) {
+			walked++
+		}
+
+		counted, _ := parsed.Between(after, through, 0)
+		require.Equal(t, walked, counted, "%s from %s through %s", expr, after, through)
+	}
+}
+
 func TestRuleRefusals(t *testing.T) {
 	for message, exprs := range map[string][]string{
 		"no FREQ":            {"", "INTERVAL=2"},

@@ -36,7 +36,7 @@ func (p *ruleParts) wallTimes(startWall int64) wallTimes {
 		return &pickedTimes{days: times.days, offsets: times.offsets}
 	}
 
-	times.slotsByPhase = sync.OnceValue(times.countSlotsByPhase)
+	times.slotsLeft = sync.OnceValue(times.countSlotsLeft)
 
 	return times
 }
@@ -99,14 +99,14 @@ type ruleTimes struct {
 	only    [len(clockUnits)]set
 	offsets []int64
 
-	// slotsByPhase says how many slots a day has, by the place in it of its first step. With that a whole day is counted,
-	// or passed over, without a walk.
-	slotsByPhase func() []int32
+	// slotsLeft says how many slots a day has from a step on, by that step's place in the day. With that a day, or any part
+	// of it, is counted or passed over without a walk.
+	slotsLeft func() []int32
 }
 
 func (t *ruleTimes) first(low, high int64) (int64, bool) {
 	for day := midnightOf(low); day <= high && len(t.offsets) > 0; day += secondsPerDay {
-		if !t.days.has(day) || day > low && t.slotsOn(day) == 0 {
+		if !t.days.has(day) || day > low && t.slotsFrom(day, day) == 0 {
 			continue
 		}
 
@@ -122,15 +122,35 @@ func (t *ruleTimes) first(low, high int64) (int64, bool) {
 
 func (t *ruleTimes) count(low, high int64) (total int64) {
 	for day := midnightOf(low); day <= high; day += secondsPerDay {
-		switch last := day + secondsPerDay - 1; {
-		case !t.days.has(day):
-		case low <= day && last <= high:
-			total += t.slotsOn(day) * int64(len(t.offsets))
-		default:
-			for slot := range t.slotsBetween(max(low, day), min(high, last)) {
-				total += int64(len(within(t.offsets, low-slot, high-slot)))
-			}
+		if t.days.has(day) {
+			total += t.countOn(day, max(low, day), min(high, day+secondsPerDay-1))
 		}
+	}
+
+	return total
+}
+
+// fewSteps take less time to walk than slotsLeft takes to fill.
+const fewSteps = 100
+
+// countOn counts a range within one of the rule's days. Of a long one, it walks only the slots that its ends cut through.
+func (t *ruleTimes) countOn(day, low, high int64) int64 {
+	from, end := low+floorMod(-low, t.slot), high+1-floorMod(high+1, t.slot)
+
+	if end-from < min(fewSteps*t.step, secondsPerDay) {
+		return t.walk(low, high)
+	}
+
+	return t.walk(low, from-1) + (t.slotsFrom(day, from)-t.slotsFrom(day, end))*int64(len(t.offsets)) + t.walk(end, high)
+}
+
+func (t *ruleTimes) walk(low, high int64) (total int64) {
+	if low > high {
+		return 0
+	}
+
+	for slot := range t.slotsBetween(low, high) {
+		total += int64(len(within(t.offsets, low-slot, high-slot)))
 	}
 
 	return total
@@ -167,25 +187,30 @@ func (t *ruleTimes) ruledOutFor(slot int64) int64 {
 	return 0
 }
 
-func (t *ruleTimes) slotsOn(day int64) int64 {
-	phase := floorMod(t.origin-day, t.step)
-	if phase >= secondsPerDay {
+// slotsFrom returns how many slots of a day begin at or after a wall time.
+func (t *ruleTimes) slotsFrom(day, wall int64) int64 {
+	place := t.stepFrom(wall) - day
+	if place >= secondsPerDay {
 		return 0
 	}
 
-	return int64(t.slotsByPhase()[phase/t.slot])
+	return int64(t.slotsLeft()[place/t.slot])
 }
 
-func (t *ruleTimes) countSlotsByPhase() []int32 {
-	counts := make([]int32, min(t.step, secondsPerDay)/t.slot)
+func (t *ruleTimes) countSlotsLeft() []int32 {
+	left, stride := make([]int32, secondsPerDay/t.slot), t.step/t.slot
 
-	for slot := int64(0); slot < secondsPerDay; slot += t.slot {
-		if t.ruledOutFor(slot) == 0 {
-			counts[slot%t.step/t.slot]++
+	for place := int64(len(left)) - 1; place >= 0; place-- {
+		if place+stride < int64(len(left)) {
+			left[place] = left[place+stride]
+		}
+
+		if t.ruledOutFor(place*t.slot) == 0 {
+			left[place]++
 		}
 	}
 
-	return counts
+	return left
 }
 
 // pickedTimes are the wall times that BYSETPOS picks from each week, month or year.
