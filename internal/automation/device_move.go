@@ -44,31 +44,30 @@ func (s *Service) moveJobs(ctx context.Context, tx *postgres.Tx, moves []deviced
 		return err
 	}
 
-	var (
-		moved []*jobdef.Job
-		now   = s.now()
-	)
+	now := s.now()
 
-	for _, job := range jobs {
-		site := sites[job.DeviceID]
+	return store.InChunks(ctx, tx, jobs, func(some []*jobdef.Job) error {
+		var moved []*jobdef.Job
 
-		// A job may have come to need the location since the change was checked.
-		if job.LocationFromDevice && site.Latitude == nil {
-			return locationInUse(job)
+		for _, job := range some {
+			site := sites[job.DeviceID]
+
+			// A job may have come to need the location since the change was checked.
+			if job.LocationFromDevice && site.Latitude == nil {
+				return locationInUse(job)
+			}
+
+			if next := job.Moved(site, now); next != nil {
+				moved = append(moved, next)
+			}
 		}
 
-		if next := job.Moved(site, now); next != nil {
-			moved = append(moved, next)
+		if len(moved) == 0 {
+			return nil
 		}
-	}
 
-	for some := range slices.Chunk(moved, store.BatchSize) {
-		if err := s.writeJobChanges(ctx, tx, some, now); err != nil {
-			return err
-		}
-	}
-
-	return nil
+		return s.writeJobChanges(ctx, tx, moved, now)
+	})
 }
 
 // locationsInUse returns an error for each device that would lose the location which one of its jobs needs.

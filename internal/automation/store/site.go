@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -39,18 +41,21 @@ func LockSites(ctx context.Context, tx *postgres.Tx, deviceIDs []string) (map[st
 	return sites, err
 }
 
+// With sorts switched off, an ORDER BY would have each device walk the whole primary key.
 var selectInheritingJobs = `
 	SELECT j.* FROM unnest($1::text[]) device (id), LATERAL (
 		SELECT ` + allColumns.selectList() + ` FROM automation_jobs
 		WHERE device_id = device.id AND deleted_at IS NULL AND NOT one_off AND (timezone_from_device OR location_from_device)
-		ORDER BY id) j`
+		OFFSET 0) j`
 
-// InheritingJobs returns the devices' jobs that take a zone or a location from them.
+// InheritingJobs returns the devices' jobs that take a zone or a location from them, in the order of their ids.
 func InheritingJobs(ctx context.Context, from Sender, deviceIDs []string) (jobs []*jobdef.Job, err error) {
 	batch := postgres.IndexedBatch()
 	postgres.Collect(batch.Queue(selectInheritingJobs, deviceIDs), &jobs, allColumns.fields)
 
 	err = from.Send(ctx, batch)
+
+	slices.SortFunc(jobs, func(a, b *jobdef.Job) int { return cmp.Compare(a.ID, b.ID) })
 
 	return jobs, err
 }
