@@ -57,7 +57,7 @@ type importWriter struct {
 	pruned map[int64]*jobdef.Job
 
 	written int
-	// stopping are the jobs whose change may stop their open runs.
+	// stopping are the jobs whose change may stop or put off their open runs.
 	stopping   []*jobdef.Job
 	relabelled []*jobdef.Job
 }
@@ -271,7 +271,7 @@ func (w *importWriter) update(ctx context.Context, jobs []*jobdef.Job, now time.
 			return errJobFellDue
 		}
 
-		if old.Enabled && !job.Enabled || old.Schedule().To != job.Schedule().To {
+		if affectsOpenRuns(old, job) {
 			w.stopping = append(w.stopping, job)
 		}
 
@@ -287,6 +287,12 @@ func (w *importWriter) update(ctx context.Context, jobs []*jobdef.Job, now time.
 	}
 
 	return audit.Record(ctx, w.tx, now, importAction, changes...)
+}
+
+// affectsOpenRuns reports whether a change may end a job's open runs, or move the time in which they can start.
+func affectsOpenRuns(old, job *jobdef.Job) bool {
+	return old.Enabled && !job.Enabled || old.Schedule().To != job.Schedule().To ||
+		old.Window != job.Window || job.Window != "" && old.Timezone != job.Timezone
 }
 
 // restartSchedule moves a planned job on to the moment at which it is written, and reports whether its last occurrence
