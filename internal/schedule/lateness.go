@@ -48,5 +48,5 @@ func (s Schedule) CatchUpWithin(limit Limit, from Progress, upTo, now time.Time,
 func (s Schedule) Follows(occurrence, first time.Time, count int64) bool {
 	before, _ := s.Between(first.Add(-time.Second), occurrence.Add(-time.Second), 0)
 
-	return before == count
+	return before == count && s.fires(first.Unix())
 }

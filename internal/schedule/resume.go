@@ -11,7 +11,7 @@ const (
 
 // SameButForSite reports whether two specs differ at most in their zone and position.
 func (s Spec) SameButForSite(other Spec) bool {
-	s.Zone, s.Position = other.Zone, other.Position
+	s.Zone, s.StartZone, s.Position = other.Zone, other.StartZone, other.Position
 
 	return s == other
 }

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -32,6 +33,8 @@ type Spec struct {
 	// From and To are the validity window. Both ends are included, and a zero end is open.
 	// From, when set, is also where an interval or a recurrence rule starts.
 	From, To time.Time
+	// StartZone, if set, is the zone in which a recurrence rule got its start. The rule starts at the same wall time in Zone.
+	StartZone string
 }
 
 // Position is a place on the earth, in degrees north and east. The zero Position is no place.
@@ -40,7 +43,8 @@ type Position struct {
 	Known               bool
 }
 
-// Canonical drops whatever the spec's kind does not depend on, so that more of the specs that fire alike are equal.
+// Canonical drops whatever the spec's kind does not depend on, so that more of the specs that fire alike are equal. The
+// anchor of a recurrence rule becomes the instant at which it starts.
 func (s Spec) Canonical() Spec {
 	if s.Kind != Sun {
 		s.Position = Position{}
@@ -51,7 +55,9 @@ func (s Spec) Canonical() Spec {
 		s.Anchor = time.Time{}
 	case s.Kind == RRule:
 		if location, err := LoadZone(s.Zone); err == nil {
-			s.Anchor = utc(firstReaching(location, s.startWall(location)))
+			if wall, err := s.startWall(); err == nil {
+				s.Anchor, s.StartZone = utc(firstReaching(location, wall)), ""
+			}
 		}
 	}
 
@@ -82,7 +88,17 @@ func Parse(spec Spec) (Schedule, error) {
 		schedule.rule, err = parseSun(expr, spec.Position, location)
 		schedule.searched = true
 	case RRule:
-		schedule.rule, err = parseRRule(expr, spec.startWall(location), location)
+		startWall, zoneErr := spec.startWall()
+		if zoneErr != nil {
+			return Schedule{}, &Error{fieldZone, zoneErr.Error()}
+		}
+
+		// The window opens with the rule, or a move to the east could cost it its first occurrence.
+		if spec.StartZone != "" {
+			schedule.opens = firstReaching(location, startWall)
+		}
+
+		schedule.rule, err = parseRRule(expr, startWall, location)
 		schedule.searched = true
 	default:
 		return Schedule{}, &Error{fieldKind, fmt.Sprintf("%q is not a kind of schedule; use cron, interval, once, sun or rrule", spec.Kind)}
@@ -112,12 +128,17 @@ func (s Spec) anchor() time.Time {
 }
 
 // startWall is the wall time at which a recurrence rule starts.
-func (s Spec) startWall(location *time.Location) int64 {
-	if s.From.IsZero() {
-		return midnightOf(wallAt(location, s.Anchor.Unix()))
+func (s Spec) startWall() (int64, error) {
+	location, err := LoadZone(cmp.Or(s.StartZone, s.Zone))
+	if err != nil {
+		return 0, err
 	}
 
-	return wallAt(location, s.From.Unix())
+	if s.From.IsZero() {
+		return midnightOf(wallAt(location, s.Anchor.Unix())), nil
+	}
+
+	return wallAt(location, s.From.Unix()), nil
 }
 
 // window returns the first and the last second at which the schedule may fire.

@@ -49,6 +49,27 @@ func TestAWorkflowsRuleKeepsItsStartWhenItIsAppliedAgain(t *testing.T) {
 	require.Empty(t, f.nextOccurrence())
 }
 
+func TestAWorkflowsRuleKeepsItsDaysWhenItIsEdited(t *testing.T) {
+	const rule = `schedule_type: SCHEDULE_TYPE_RRULE, schedule_expr: "FREQ=DAILY;INTERVAL=3;BYHOUR=`
+
+	f := newFixture(t, sleepsOn(rule+`6"`))
+	f.advance(time.Minute)
+	f.advance(24 * time.Hour)
+
+	f.apply(sleepsOn(rule + `7"`))
+	require.Equal(t, "Mar 4 07:00", f.nextOccurrence())
+
+	// There, the first apply was on 28 February.
+	f.apply(sleepsOn(rule + `7", timezone: America/Los_Angeles`))
+	require.Equal(t, "Mar 4 15:00", f.nextOccurrence())
+
+	f.apply(sleepsOn(rule + `7"`))
+	require.Equal(t, "Mar 4 07:00", f.nextOccurrence())
+
+	f.apply(sleepsOn(rule + `7;COUNT=1"`))
+	require.Equal(t, "Mar 2 07:00", f.nextOccurrence(), "from its old start it would be over")
+}
+
 func TestAWorkflowKeepsAnExpressionFromQuartzButGetsNoNewOne(t *testing.T) {
 	const quartz = `schedule_type: SCHEDULE_TYPE_CRON, schedule_expr: "0 0 6 ? * 2-6"`
 

@@ -51,6 +51,8 @@ type Job struct {
 	Latitude, Longitude *float64
 	// These say that the zone, or the location, is a copy of the device's and changes with it.
 	TimezoneFromDevice, LocationFromDevice bool
+	// StartTimezone is the zone in which a recurrence rule got its start, if the job is now in another.
+	StartTimezone string
 	// Window confines the job's activities to a part of each day.
 	Window schedule.Window
 

@@ -126,6 +126,7 @@ func Revise(old *Job, wanted *automationv1.Job, device Site, types CommandTypes,
 	}
 
 	job.Inherit(device)
+	job.keepStart(old)
 	job.carryOn(old, now)
 
 	// Whatever is due by now gets its run first, so the schedule goes on from now. A schedule that is over is an error

@@ -64,6 +64,8 @@ func (j *Job) Schedule() schedule.Spec {
 		Anchor:   j.CreatedAt.UTC(),
 		From:     cmp.Or(j.ValidFrom, unbounded).UTC(),
 		To:       to,
+
+		StartZone: j.StartTimezone,
 	}
 }
 

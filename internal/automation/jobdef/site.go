@@ -45,12 +45,25 @@ func (j *Job) Moved(device Site, now time.Time) *Job {
 	}
 
 	moved.Version, moved.UpdatedAt, moved.UnreadableSince = j.Version+1, now, nil
+	moved.keepStart(j)
 	moved.carryOn(j, now)
 
 	// A job with no occurrence left at the new site is finished, which is no reason to keep the device where it was.
 	_ = moved.StartSchedule(now)
 
 	return &moved
+}
+
+// keepStart has a recurrence rule start at the same wall time as before, unless it is given another start. In the job's
+// new zone, the same instant may be on another date, and that would shift all of the rule's days.
+func (j *Job) keepStart(old *Job) {
+	j.StartTimezone = ""
+
+	sameStart := j.ScheduleType == schedule.RRule && old.ScheduleType == schedule.RRule && j.Schedule().From.Equal(old.Schedule().From)
+
+	if zone := cmp.Or(old.StartTimezone, old.Timezone); sameStart && zone != j.Timezone {
+		j.StartTimezone = zone
+	}
 }
 
 // carryOn has StartSchedule go on from where old had got to, if the job is old at what may be another site. That holds

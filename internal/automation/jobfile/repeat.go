@@ -28,7 +28,7 @@ func worksOf(job *jobdef.Job, types jobdef.CommandTypes, now time.Time) (works [
 	coming.To = time.Time{}
 
 	written := coming
-	written.Zone, written.From, written.Anchor = "", time.Time{}, now
+	written.Zone, written.StartZone, written.From, written.Anchor = "", "", time.Time{}, now
 
 	for _, spec := range []schedule.Spec{coming, written} {
 		found := work{commandType: job.CommandType, subject: subjectOf(job, types)}
@@ -72,7 +72,7 @@ func meet(one, other *jobdef.Job, now time.Time) bool {
 	}
 
 	b.Zone, a.Anchor = a.Zone, cmp.Or(a.From, b.From, a.Anchor)
-	b.Anchor = a.Anchor
+	b.Anchor, a.StartZone, b.StartZone = a.Anchor, "", ""
 
 	return together()
 }

@@ -26,6 +26,7 @@ var jobColumns = []jobColumn{
 	scalar("schedule_expr", "text", written|due, func(j *jobdef.Job) *string { return &j.ScheduleExpr }),
 	scalar("timezone", "text", written|due, func(j *jobdef.Job) *string { return &j.Timezone }),
 	scalar("timezone_from_device", "boolean", written, func(j *jobdef.Job) *bool { return &j.TimezoneFromDevice }),
+	scalar("start_timezone", "text", written|due, func(j *jobdef.Job) *string { return &j.StartTimezone }),
 	scalar("latitude", "float8", written|due, func(j *jobdef.Job) **float64 { return &j.Latitude }),
 	scalar("longitude", "float8", written|due, func(j *jobdef.Job) **float64 { return &j.Longitude }),
 	scalar("location_from_device", "boolean", written, func(j *jobdef.Job) *bool { return &j.LocationFromDevice }),

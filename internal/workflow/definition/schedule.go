@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -39,9 +40,31 @@ func rule(source *workflowv1.Schedule) schedule.Spec {
 	return schedule.Spec{Kind: scheduleKinds.Decode(source.GetScheduleType()), Expr: source.GetScheduleExpr(), Zone: source.GetTimezone()}
 }
 
-// KeepsAnchor reports whether two schedules are one interval or one recurrence rule, whatever their windows.
-func KeepsAnchor(a, b *workflowv1.Schedule) bool {
-	return rule(a) == rule(b) && (rule(a).Kind == schedule.Interval || rule(a).Kind == schedule.RRule)
+// NextAnchor returns the anchor of a schedule that continues an old one. An interval keeps it for as long as it keeps its
+// period. A recurrence rule keeps the date of its start, in any zone, unless a new expression would never fire from that.
+func NextAnchor(old, next *workflowv1.Schedule, anchor, now time.Time) time.Time {
+	before, after := Timing(old, anchor), Timing(next, anchor)
+
+	if before.Kind == schedule.Interval && after.Kind == schedule.Interval && before.Expr == after.Expr {
+		return anchor
+	}
+
+	if before.Kind != schedule.RRule || after.Kind != schedule.RRule {
+		return now
+	}
+
+	// The anchor is moved, since the row has no place for the zone that it was read in.
+	if before.Zone != after.Zone {
+		moved := schedule.Spec{Kind: schedule.RRule, Zone: after.Zone, StartZone: cmp.Or(before.Zone, "UTC"), Anchor: anchor}
+		after.Anchor = moved.Canonical().Anchor
+	}
+
+	timing, _ := schedule.Parse(after) // The zero Schedule never fires.
+	if _, fires := timing.Next(now); !fires && before.Expr != after.Expr {
+		return now
+	}
+
+	return after.Anchor
 }
 
 // CheckNew refuses an ambiguous expression, unless one of the stored schedules has it.

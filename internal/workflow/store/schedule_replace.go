@@ -80,10 +80,7 @@ func continueSchedule(
 		}
 	}
 
-	anchor := now
-	if definition.KeepsAnchor(old, next) {
-		anchor = row.Anchor
-	}
+	anchor := definition.NextAnchor(old, next, row.Anchor, now)
 
 	update := tx.WorkflowSchedule.UpdateOne(row).SetPosition(position).SetAllowOverlap(next.GetAllowOverlap())
 	if retimed || row.NextAt == nil {
