@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/dakik-dev/dakik/ent/job"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -67,7 +68,28 @@ func (s *Service) planImport(
 		}
 	}
 
+	if err := settleRows(ctx, tx, plan, rows, now); err != nil {
+		return nil, err
+	}
+
+	plan.Finish()
+
 	return plan, file.Err()
+}
+
+func settleRows(ctx context.Context, tx *postgres.Tx, plan *jobfile.Plan, rows []*jobfile.Row, now time.Time) error {
+	for some := range slices.Chunk(rows, importBatch) {
+		// A transaction that sends no statement for long is taken to be stuck.
+		if _, err := tx.Exec(ctx, "SELECT"); err != nil {
+			return err
+		}
+
+		for _, row := range some {
+			plan.Settle(row, now)
+		}
+	}
+
+	return nil
 }
 
 // matchRows finds the job that each row stands for, among those of the caller's devices.

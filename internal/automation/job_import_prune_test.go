@@ -64,18 +64,19 @@ func TestANewRowMayNotRepeatAJobThatIsLeftOut(t *testing.T) {
 	f.imports(sheet(before...), count, 0, 0)
 	f.Clock.Advance(day + 7*time.Minute)
 
-	faults := f.faults(sheet(after...))
+	faults, renamed := f.faults(sheet(after...)), int32(0)
 
 	for i, test := range cases {
 		want := ""
 		if test.repeats {
 			want = fmt.Sprintf("TABLE_FAULT_CAUSE_REPEATS_LEFT_OUT_JOB 0 jobs/%d (d%d, old)", i+1, i)
+			renamed++
 		}
 
 		require.Equal(t, want, faults[fmt.Sprint(i+2, " name")], test.why)
 	}
 
-	require.Equal(t, count, f.imports(pruning(sheet(after...)), count, 0, 0).GetLeftOutCount())
+	require.Equal(t, count-renamed, f.imports(pruning(sheet(after...)), count-renamed, renamed, 0).GetLeftOutCount())
 	require.Equal(t, []string{"new"}, list.Distinct(list.Map(f.jobs(), (*automationv1.Job).GetName)))
 }
 
@@ -162,12 +163,12 @@ func TestADryRunsEtagCoversWhatIsPruned(t *testing.T) {
 
 func TestPruningDeletesNoJobThatIsRenamedIntoTheFileMeanwhile(t *testing.T) {
 	b := newBreakpoint(t)
-	job := b.create(`"name": "old"`, restart)
+	job := b.create(`"name": "old"`, restart, atNoon)
 
 	finish := b.begin(pruning(sheet(essentials, "pump;new"+daily)))
 	b.change(job, `"name": "new"`)
 
-	finish(0, 0, 1)
+	finish(0, 1, 0)
 	b.requirePlan("1 pump/new 0 6 * * *")
 }
 
@@ -178,11 +179,15 @@ func TestPruningTakesNoJobOutOfSomebodyElsesHold(t *testing.T) {
 	f.hold(`"labels": {"crop": "peach"}`)
 
 	north := f.operatorOfNorth()
-	require.Contains(t, north.faults(pruning(sheet(essentials, "pump;free"+daily)))["2 labels"], "somebody else's hold")
+	require.Contains(t, north.faults(pruning(sheet(essentials+";labels", "pump;free"+daily+";")))["2 labels"], "somebody else's hold")
 
-	north.imports(pruning(sheet(essentials+";labels", "pump;renamed"+daily+";crop=peach")), 1, 0, 0)
+	north.imports(pruning(sheet(essentials+";labels", "pump;renamed"+daily+";crop=peach")), 0, 1, 0)
 	f.none(time.Minute)
-	f.requirePlan("2 pump/renamed 0 6 * * *")
+	f.requirePlan("1 pump/renamed 0 6 * * *")
+
+	// A row that repeats two jobs replaces them.
+	f.create(`"name": "twin"`, restart)
+	require.Contains(t, north.faults(pruning(sheet(essentials, "pump;free"+daily)))["2 labels"], "somebody else's hold")
 }
 
 func TestManyAlikeJobsOfOneDeviceAreReplaced(t *testing.T) {
@@ -196,4 +201,40 @@ func TestManyAlikeJobsOfOneDeviceAreReplaced(t *testing.T) {
 	require.Len(t, summary.GetLeftOut(), 100)
 	require.Equal(t, "RESTART", f.one(time.Minute).GetCommandType())
 	require.Equal(t, 1, f.count("automation_job_runs"))
+}
+
+const (
+	ruleColumns   = "device_id,name,schedule_type,schedule_expr,command_type,command_payload"
+	everyThirdDay = `,rrule,"FREQ=DAILY;INTERVAL=3;BYHOUR=21;BYMINUTE=0",PUMP_START,"{""duration_sec"":60}"`
+)
+
+func TestARowThatIsRenamedWithPruneKeepsItsJobsDaysAndRuns(t *testing.T) {
+	f := newFixture(t)
+	f.imports(sheet(ruleColumns, "pump,old"+everyThirdDay), 1, 0, 0)
+
+	job := f.jobs()[0]
+	f.ack(f.one(f.untilNextRun(job)))
+	f.none(12 * time.Hour)
+
+	f.occupy()
+	waiting := f.trigger(job)
+
+	file := pruning(sheet(ruleColumns, "pump,new"+everyThirdDay))
+	require.Zero(t, f.imports(file, 0, 1, 0).GetLeftOutCount())
+	f.imports(file, 0, 0, 1)
+
+	require.Equal(t, "new", f.job(job.GetId()).GetName())
+	require.Equal(t, "Mar 4 21:00", f.nextRun(job))
+	f.requireState(waiting.GetId(), "queued")
+}
+
+func TestAJobIsTakenOverByOneRowThatRepeatsNoOther(t *testing.T) {
+	f := newFixture(t)
+	f.imports(sheet(ruleColumns, "one,a"+everyThirdDay, "two,a"+everyThirdDay, "two,b"+everyThirdDay), 3, 0, 0)
+
+	summary := f.imports(pruning(sheet(ruleColumns, "one,x"+everyThirdDay, "one,y"+everyThirdDay, "two,x"+everyThirdDay)), 2, 1, 0)
+	require.EqualValues(t, 2, summary.GetLeftOutCount())
+	require.Equal(t, []string{"1 one/x", "4 one/y", "5 two/x"}, list.Map(f.jobs(), func(job *automationv1.Job) string {
+		return fmt.Sprintf("%d %s/%s", job.GetId(), job.GetDeviceId(), job.GetName())
+	}))
 }

@@ -16,49 +16,71 @@ var errNewJobLacksColumn = errors.New("no job has this device and name, and a ne
 // ChangeCheck may refuse a change that is valid in itself.
 type ChangeCheck func(old, changed *jobdef.Job) error
 
-// Add checks a row, and plans what it does. stored must have the row's job, if it stands for one. What is wrong with
-// the row is noted on the file.
+// Add checks a row, and plans what it does to its job. stored must have that, if the row stands for one. What is wrong
+// with the row is noted on the file.
 func (p *Plan) Add(row *Row, stored map[int64]*jobdef.Job, check ChangeCheck, now time.Time) {
-	cells := jobCells{Row: row.cells, has: p.file.Has, types: p.types, device: p.sites[row.key.deviceID], requestZone: p.zone}
-
 	if row.job == nil {
-		p.checkNewJob(cells, now)
+		p.checkNewJob(row, now)
 
 		return
 	}
 
 	old := stored[row.job.ref.id]
-
-	wanted := jobdef.Encode(old)
-	if row.key != row.job.key {
-		wanted.Name = cells.Text("name")
-	}
-
-	zoneless := cells.applyTo(wanted)
-	job, err := jobdef.Revise(old, wanted, cells.device, cells.types, now)
+	next := p.revise(row, old, row.key != row.job.key, now)
 
 	// A number alone may rename a job, but never overwrite one with something else.
-	if row.unsure && (err != nil || !repeats(old, job, p.types, now)) {
+	if row.unsure && (next.err != nil || !repeats(old, next.job, p.types, now)) {
 		row.release()
-		p.checkNewJob(cells, now)
+		p.checkNewJob(row, now)
 
 		return
 	}
 
-	if cells.requireEssentials(false); err == nil {
-		err = check(old, job)
+	p.checkChange(row, old, next, check)
+}
+
+// revision is a stored job with a row written over it.
+type revision struct {
+	job      *jobdef.Job
+	zoneless bool
+	err      error
+}
+
+func (p *Plan) revise(row *Row, old *jobdef.Job, rename bool, now time.Time) (next revision) {
+	cells, wanted := p.cellsOf(row), jobdef.Encode(old)
+	if rename {
+		wanted.Name = cells.Text("name")
 	}
 
-	if cells.addJobError(err); !cells.Bad() {
-		p.change(cells.Row, old, job)
+	next.zoneless = cells.applyTo(wanted)
+	next.job, next.err = jobdef.Revise(old, wanted, cells.device, cells.types, now)
 
-		if zoneless {
+	return next
+}
+
+func (p *Plan) checkChange(row *Row, old *jobdef.Job, next revision, check ChangeCheck) {
+	cells := p.cellsOf(row)
+
+	if cells.requireEssentials(false); next.err == nil {
+		next.err = check(old, next.job)
+	}
+
+	if cells.addJobError(next.err); !cells.Bad() {
+		p.change(cells.Row, old, next.job)
+
+		if next.zoneless {
 			p.summary.CountZoneless()
 		}
 	}
 }
 
-func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
+func (p *Plan) cellsOf(row *Row) jobCells {
+	return jobCells{Row: row.cells, has: p.file.Has, types: p.types, device: p.sites[row.key.deviceID], requestZone: p.zone}
+}
+
+func (p *Plan) checkNewJob(row *Row, now time.Time) {
+	cells := p.cellsOf(row)
+
 	// Of a row that could not be matched, it is not known what its missing columns would be.
 	unmatched := cells.Bad()
 
@@ -82,13 +104,16 @@ func (p *Plan) checkNewJob(cells jobCells, now time.Time) {
 		}
 	}
 
-	if cells.addJobError(err); !cells.Bad() {
-		p.create(cells.Row, job)
-
-		if zoneless {
-			p.summary.CountZoneless()
-		}
+	if cells.addJobError(err); cells.Bad() {
+		return
 	}
+
+	if _, registered := p.sites[job.DeviceID]; !registered && p.works[job.DeviceID] == nil {
+		p.summary.Register(job.DeviceID)
+	}
+
+	row.work = &newWork{cells: row.cells, job: job, zoneless: zoneless}
+	p.addWork(row.work)
 }
 
 func (c jobCells) requireEssentials(isNew bool) {

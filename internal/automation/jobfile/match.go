@@ -17,6 +17,8 @@ type Row struct {
 	job *storedJob
 	// unsure says that nothing but a number, which may be the sheet's own, ties the row to its job.
 	unsure bool
+	// work is set if the row has passed as a new job, which Settle has yet to plan.
+	work *newWork
 }
 
 // storedJob is what matching needs of a job.

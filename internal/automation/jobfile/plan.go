@@ -1,13 +1,17 @@
 package jobfile
 
 import (
+	"cmp"
+	"slices"
+
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/automation/importfile"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/spreadsheet"
 )
 
-// Plan is the jobs that an import is to write, and its summary of them.
+// Plan is the jobs that an import is to write, and its summary of them. Add each row, LeaveOut each job that has none,
+// Settle each row, and then Finish.
 type Plan struct {
 	// Creates are new jobs, Changes the next versions of stored ones, and Deletes the stored ones that are pruned.
 	Creates, Changes, Deletes []*jobdef.Job
@@ -20,6 +24,7 @@ type Plan struct {
 	zone    string
 	prune   bool
 	works   map[string]*deviceWorks
+	leftOut []*leftOutJob
 	summary *importfile.Summary
 }
 
@@ -33,12 +38,7 @@ func NewPlan(request *automationv1.ImportJobsRequest, file *spreadsheet.Table, t
 }
 
 func (p *Plan) create(cells spreadsheet.Row, job *jobdef.Job) {
-	if _, registered := p.sites[job.DeviceID]; !registered && p.works[job.DeviceID] == nil {
-		p.summary.Register(job.DeviceID)
-	}
-
 	p.Creates = append(p.Creates, job)
-	p.addWork(cells, nil, job)
 
 	p.summary.Create(importedJob(cells.Number(), job), func() []string { return formatJobRow(job, zoneOf(job)) })
 	p.summary.Cover(job.Schedule().Position, job.Timezone, job.TimezoneFromDevice)
@@ -56,7 +56,7 @@ func (p *Plan) change(cells spreadsheet.Row, old, job *jobdef.Job) {
 	p.summary.Cover(job.Schedule().Position, job.Timezone, job.TimezoneFromDevice)
 
 	if job.Schedule() != old.Schedule() || job.CommandType != old.CommandType || subjectOf(job, p.types) != subjectOf(old, p.types) {
-		p.addWork(cells, old, job)
+		p.addWork(&newWork{cells: cells, old: old, job: job})
 	}
 }
 
@@ -73,6 +73,9 @@ func (p *Plan) Etag() string {
 // Summary comes last, when the new jobs have their ids.
 func (p *Plan) Summary() *automationv1.ImportSummary {
 	summary := p.summary.Encode(p.file)
+
+	// Rows that took a job over were planned last.
+	slices.SortFunc(summary.GetChanged(), func(a, b *automationv1.ImportedJob) int { return cmp.Compare(a.GetRow(), b.GetRow()) })
 
 	for i, created := range summary.GetCreated() {
 		created.JobId = p.Creates[i].ID
