@@ -10,6 +10,7 @@ import (
 	"github.com/dakik-dev/dakik/internal/automation/command"
 	"github.com/dakik-dev/dakik/internal/automation/jobdef"
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
 // An adjustment scales the duration of a job's run as that is created, by the time for which the run is scheduled. It
@@ -92,13 +93,37 @@ func (a Adjustments) Apply(d *Device, job *jobdef.Job, kind *command.Type, sched
 		return job.CommandPayload, nil
 	}
 
-	if percent := a.percent(d, job.Labels, scheduledAt); percent != 100 {
-		if scaled := a.scaled.get(scaling{kind, string(job.CommandPayload), percent}); scaled.payload != nil {
-			return scaled.payload, scaled.adjustment
-		}
+	key := scaling{kind: kind, percent: a.percent(d, job.Labels, scheduledAt)}
+	if key.percent == 100 {
+		return job.CommandPayload, nil
+	}
+
+	if key.payload = string(job.CommandPayload); key.percent > 100 {
+		key.room = roomInWindow(job, kind, scheduledAt)
+	}
+
+	if scaled := a.scaled.get(key); scaled.payload != nil {
+		return scaled.payload, scaled.adjustment
 	}
 
 	return job.CommandPayload, nil
+}
+
+// roomInWindow is how long a run can last if it starts when it would with its job's own duration. A longer one would be put
+// off, or lost. It is zero if there is no bound.
+func roomInWindow(job *jobdef.Job, kind *command.Type, scheduledAt time.Time) time.Duration {
+	if job.Window == "" || kind.Safe {
+		return 0
+	}
+
+	open, found := (&Run{CommandPayload: job.CommandPayload}).firstOpening(job, kind, scheduledAt)
+	if !found {
+		return 0
+	}
+
+	spare := min(open.until.Sub(open.from), open.until.Sub(scheduledAt)) - schedule.AllowedDrift
+
+	return kind.Duration(job.CommandPayload) + max(0, spare).Truncate(time.Second)
 }
 
 func (a Adjustments) percent(d *Device, jobLabels map[string]string, instant time.Time) float64 {
@@ -140,6 +165,23 @@ type scaling struct {
 	kind    *command.Type
 	payload string
 	percent float64
+	room    time.Duration
+}
+
+func (s scaling) scale() json.RawMessage {
+	own, percent := json.RawMessage(s.payload), s.percent
+	if s.room == 0 {
+		return s.kind.Scale(own, percent)
+	}
+
+	// The nearest duration that a schema allows may be a longer one.
+	for percent = min(percent, 100*s.room.Seconds()/s.kind.Duration(own).Seconds()); percent > 100; percent *= 0.99 {
+		if scaled := s.kind.Scale(own, percent); s.kind.Duration(scaled) <= s.room {
+			return scaled
+		}
+	}
+
+	return s.kind.Scale(own, 100)
 }
 
 // scaledPayload is empty for a payload that cannot be scaled.
@@ -165,7 +207,7 @@ func (p *scaledPayloads) get(key scaling) scaledPayload {
 
 	own := json.RawMessage(key.payload)
 
-	if scaled.payload = key.kind.Scale(own, key.percent); scaled.payload != nil {
+	if scaled.payload = key.scale(); scaled.payload != nil {
 		scaled.adjustment = &column.Adjustment{
 			Planned: key.kind.Duration(own), Adjusted: key.kind.Duration(scaled.payload),
 			Percent: int32(min(max(1, math.Round(key.percent)), math.MaxInt32)),
