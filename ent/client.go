@@ -60,7 +60,6 @@ import (
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
-	"github.com/dakik-dev/dakik/ent/usagebackfill"
 	"github.com/dakik-dev/dakik/ent/usagerecord"
 	"github.com/dakik-dev/dakik/ent/wakeup"
 	"github.com/dakik-dev/dakik/ent/workflow"
@@ -164,8 +163,6 @@ type Client struct {
 	TaskHandler *TaskHandlerClient
 	// Transition is the client for interacting with the Transition builders.
 	Transition *TransitionClient
-	// UsageBackfill is the client for interacting with the UsageBackfill builders.
-	UsageBackfill *UsageBackfillClient
 	// UsageRecord is the client for interacting with the UsageRecord builders.
 	UsageRecord *UsageRecordClient
 	// Wakeup is the client for interacting with the Wakeup builders.
@@ -234,7 +231,6 @@ func (c *Client) init() {
 	c.Tally = NewTallyClient(c.config)
 	c.TaskHandler = NewTaskHandlerClient(c.config)
 	c.Transition = NewTransitionClient(c.config)
-	c.UsageBackfill = NewUsageBackfillClient(c.config)
 	c.UsageRecord = NewUsageRecordClient(c.config)
 	c.Wakeup = NewWakeupClient(c.config)
 	c.Workflow = NewWorkflowClient(c.config)
@@ -378,7 +374,6 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Tally:            NewTallyClient(cfg),
 		TaskHandler:      NewTaskHandlerClient(cfg),
 		Transition:       NewTransitionClient(cfg),
-		UsageBackfill:    NewUsageBackfillClient(cfg),
 		UsageRecord:      NewUsageRecordClient(cfg),
 		Wakeup:           NewWakeupClient(cfg),
 		Workflow:         NewWorkflowClient(cfg),
@@ -449,7 +444,6 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Tally:            NewTallyClient(cfg),
 		TaskHandler:      NewTaskHandlerClient(cfg),
 		Transition:       NewTransitionClient(cfg),
-		UsageBackfill:    NewUsageBackfillClient(cfg),
 		UsageRecord:      NewUsageRecordClient(cfg),
 		Wakeup:           NewWakeupClient(cfg),
 		Workflow:         NewWorkflowClient(cfg),
@@ -492,9 +486,8 @@ func (c *Client) Use(hooks ...Hook) {
 		c.LimitPlace, c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage,
 		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
 		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
-		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.UsageBackfill,
-		c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
-		c.WriteCounter,
+		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.UsageRecord, c.Wakeup,
+		c.Workflow, c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Use(hooks...)
 	}
@@ -511,9 +504,8 @@ func (c *Client) Intercept(interceptors ...Interceptor) {
 		c.LimitPlace, c.LimitStart, c.LimitWaiter, c.LimitWakeup, c.MailImage,
 		c.MailSettings, c.MissedOccurrence, c.Notice, c.PendingStop, c.Recipient,
 		c.Replica, c.Request, c.Roster, c.RosterEntry, c.SignIn, c.SignInLink,
-		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.UsageBackfill,
-		c.UsageRecord, c.Wakeup, c.Workflow, c.WorkflowSchedule, c.WorkflowVersion,
-		c.WriteCounter,
+		c.StartLimit, c.Tally, c.TaskHandler, c.Transition, c.UsageRecord, c.Wakeup,
+		c.Workflow, c.WorkflowSchedule, c.WorkflowVersion, c.WriteCounter,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -612,8 +604,6 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.TaskHandler.mutate(ctx, m)
 	case *TransitionMutation:
 		return c.Transition.mutate(ctx, m)
-	case *UsageBackfillMutation:
-		return c.UsageBackfill.mutate(ctx, m)
 	case *UsageRecordMutation:
 		return c.UsageRecord.mutate(ctx, m)
 	case *WakeupMutation:
@@ -6841,139 +6831,6 @@ func (c *TransitionClient) mutate(ctx context.Context, m *TransitionMutation) (V
 	}
 }
 
-// UsageBackfillClient is a client for the UsageBackfill schema.
-type UsageBackfillClient struct {
-	config
-}
-
-// NewUsageBackfillClient returns a client for the UsageBackfill from the given config.
-func NewUsageBackfillClient(c config) *UsageBackfillClient {
-	return &UsageBackfillClient{config: c}
-}
-
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `usagebackfill.Hooks(f(g(h())))`.
-func (c *UsageBackfillClient) Use(hooks ...Hook) {
-	c.hooks.UsageBackfill = append(c.hooks.UsageBackfill, hooks...)
-}
-
-// Intercept adds a list of query interceptors to the interceptors stack.
-// A call to `Intercept(f, g, h)` equals to `usagebackfill.Intercept(f(g(h())))`.
-func (c *UsageBackfillClient) Intercept(interceptors ...Interceptor) {
-	c.inters.UsageBackfill = append(c.inters.UsageBackfill, interceptors...)
-}
-
-// Create returns a builder for creating a UsageBackfill entity.
-func (c *UsageBackfillClient) Create() *UsageBackfillCreate {
-	mutation := newUsageBackfillMutation(c.config, OpCreate)
-	return &UsageBackfillCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of UsageBackfill entities.
-func (c *UsageBackfillClient) CreateBulk(builders ...*UsageBackfillCreate) *UsageBackfillCreateBulk {
-	return &UsageBackfillCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *UsageBackfillClient) MapCreateBulk(slice any, setFunc func(*UsageBackfillCreate, int)) *UsageBackfillCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &UsageBackfillCreateBulk{err: fmt.Errorf("calling to UsageBackfillClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*UsageBackfillCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &UsageBackfillCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for UsageBackfill.
-func (c *UsageBackfillClient) Update() *UsageBackfillUpdate {
-	mutation := newUsageBackfillMutation(c.config, OpUpdate)
-	return &UsageBackfillUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *UsageBackfillClient) UpdateOne(_m *UsageBackfill) *UsageBackfillUpdateOne {
-	mutation := newUsageBackfillMutation(c.config, OpUpdateOne, withUsageBackfill(_m))
-	return &UsageBackfillUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *UsageBackfillClient) UpdateOneID(id int64) *UsageBackfillUpdateOne {
-	mutation := newUsageBackfillMutation(c.config, OpUpdateOne, withUsageBackfillID(id))
-	return &UsageBackfillUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for UsageBackfill.
-func (c *UsageBackfillClient) Delete() *UsageBackfillDelete {
-	mutation := newUsageBackfillMutation(c.config, OpDelete)
-	return &UsageBackfillDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *UsageBackfillClient) DeleteOne(_m *UsageBackfill) *UsageBackfillDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *UsageBackfillClient) DeleteOneID(id int64) *UsageBackfillDeleteOne {
-	builder := c.Delete().Where(usagebackfill.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &UsageBackfillDeleteOne{builder}
-}
-
-// Query returns a query builder for UsageBackfill.
-func (c *UsageBackfillClient) Query() *UsageBackfillQuery {
-	return &UsageBackfillQuery{
-		config: c.config,
-		ctx:    &QueryContext{Type: TypeUsageBackfill},
-		inters: c.Interceptors(),
-	}
-}
-
-// Get returns a UsageBackfill entity by its id.
-func (c *UsageBackfillClient) Get(ctx context.Context, id int64) (*UsageBackfill, error) {
-	return c.Query().Where(usagebackfill.ID(id)).Only(ctx)
-}
-
-// GetX is like Get, but panics if an error occurs.
-func (c *UsageBackfillClient) GetX(ctx context.Context, id int64) *UsageBackfill {
-	obj, err := c.Get(ctx, id)
-	if err != nil {
-		panic(err)
-	}
-	return obj
-}
-
-// Hooks returns the client hooks.
-func (c *UsageBackfillClient) Hooks() []Hook {
-	return c.hooks.UsageBackfill
-}
-
-// Interceptors returns the client interceptors.
-func (c *UsageBackfillClient) Interceptors() []Interceptor {
-	return c.inters.UsageBackfill
-}
-
-func (c *UsageBackfillClient) mutate(ctx context.Context, m *UsageBackfillMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&UsageBackfillCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&UsageBackfillUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&UsageBackfillUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&UsageBackfillDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown UsageBackfill mutation op: %q", m.Op())
-	}
-}
-
 // UsageRecordClient is a client for the UsageRecord schema.
 type UsageRecordClient struct {
 	config
@@ -7781,8 +7638,8 @@ type (
 		HoldSelector, Job, JobRun, Lease, LimitPlace, LimitStart, LimitWaiter,
 		LimitWakeup, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
 		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink,
-		StartLimit, Tally, TaskHandler, Transition, UsageBackfill, UsageRecord, Wakeup,
-		Workflow, WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Hook
+		StartLimit, Tally, TaskHandler, Transition, UsageRecord, Wakeup, Workflow,
+		WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Hook
 	}
 	inters struct {
 		APIKey, Adjustment, Approver, AuditEntry, BlocklistEntry, Broker, BulkItem,
@@ -7791,7 +7648,7 @@ type (
 		HoldSelector, Job, JobRun, Lease, LimitPlace, LimitStart, LimitWaiter,
 		LimitWakeup, MailImage, MailSettings, MissedOccurrence, Notice, PendingStop,
 		Recipient, Replica, Request, Roster, RosterEntry, SignIn, SignInLink,
-		StartLimit, Tally, TaskHandler, Transition, UsageBackfill, UsageRecord, Wakeup,
-		Workflow, WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Interceptor
+		StartLimit, Tally, TaskHandler, Transition, UsageRecord, Wakeup, Workflow,
+		WorkflowSchedule, WorkflowVersion, WriteCounter []ent.Interceptor
 	}
 )

@@ -57,7 +57,6 @@ import (
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
-	"github.com/dakik-dev/dakik/ent/usagebackfill"
 	"github.com/dakik-dev/dakik/ent/usagerecord"
 	"github.com/dakik-dev/dakik/ent/wakeup"
 	"github.com/dakik-dev/dakik/ent/workflow"
@@ -169,7 +168,6 @@ func checkColumn(t, c string) error {
 			tally.Table:            tally.ValidColumn,
 			taskhandler.Table:      taskhandler.ValidColumn,
 			transition.Table:       transition.ValidColumn,
-			usagebackfill.Table:    usagebackfill.ValidColumn,
 			usagerecord.Table:      usagerecord.ValidColumn,
 			wakeup.Table:           wakeup.ValidColumn,
 			workflow.Table:         workflow.ValidColumn,

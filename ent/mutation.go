@@ -58,7 +58,6 @@ import (
 	"github.com/dakik-dev/dakik/ent/tally"
 	"github.com/dakik-dev/dakik/ent/taskhandler"
 	"github.com/dakik-dev/dakik/ent/transition"
-	"github.com/dakik-dev/dakik/ent/usagebackfill"
 	"github.com/dakik-dev/dakik/ent/usagerecord"
 	"github.com/dakik-dev/dakik/ent/wakeup"
 	"github.com/dakik-dev/dakik/ent/workflow"
@@ -122,7 +121,6 @@ const (
 	TypeTally            = "Tally"
 	TypeTaskHandler      = "TaskHandler"
 	TypeTransition       = "Transition"
-	TypeUsageBackfill    = "UsageBackfill"
 	TypeUsageRecord      = "UsageRecord"
 	TypeWakeup           = "Wakeup"
 	TypeWorkflow         = "Workflow"
@@ -39242,441 +39240,26 @@ func (m *TransitionMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Transition edge %s", name)
 }
 
-// UsageBackfillMutation represents an operation that mutates the UsageBackfill nodes in the graph.
-type UsageBackfillMutation struct {
+// UsageRecordMutation represents an operation that mutates the UsageRecord nodes in the graph.
+type UsageRecordMutation struct {
 	config
 	op              Op
 	typ             string
 	id              *int64
-	stops           *bool
-	after_run_id    *int64
-	addafter_run_id *int64
+	started_at      *time.Time
+	ends_at         *time.Time
+	stopped_at      *time.Time
+	confirmed_until *time.Time
+	confirmed       *bool
+	counted         *bool
+	device_id       *string
+	command_type    *string
+	target          *string
+	outputs         *map[string]float64
 	clearedFields   map[string]struct{}
 	done            bool
-	oldValue        func(context.Context) (*UsageBackfill, error)
-	predicates      []predicate.UsageBackfill
-}
-
-var _ ent.Mutation = (*UsageBackfillMutation)(nil)
-
-// usagebackfillOption allows management of the mutation configuration using functional options.
-type usagebackfillOption func(*UsageBackfillMutation)
-
-// newUsageBackfillMutation creates new mutation for the UsageBackfill entity.
-func newUsageBackfillMutation(c config, op Op, opts ...usagebackfillOption) *UsageBackfillMutation {
-	m := &UsageBackfillMutation{
-		config:        c,
-		op:            op,
-		typ:           TypeUsageBackfill,
-		clearedFields: make(map[string]struct{}),
-	}
-	for _, opt := range opts {
-		opt(m)
-	}
-	return m
-}
-
-// withUsageBackfillID sets the ID field of the mutation.
-func withUsageBackfillID(id int64) usagebackfillOption {
-	return func(m *UsageBackfillMutation) {
-		var (
-			err   error
-			once  sync.Once
-			value *UsageBackfill
-		)
-		m.oldValue = func(ctx context.Context) (*UsageBackfill, error) {
-			once.Do(func() {
-				if m.done {
-					err = errors.New("querying old values post mutation is not allowed")
-				} else {
-					value, err = m.Client().UsageBackfill.Get(ctx, id)
-				}
-			})
-			return value, err
-		}
-		m.id = &id
-	}
-}
-
-// withUsageBackfill sets the old UsageBackfill of the mutation.
-func withUsageBackfill(node *UsageBackfill) usagebackfillOption {
-	return func(m *UsageBackfillMutation) {
-		m.oldValue = func(context.Context) (*UsageBackfill, error) {
-			return node, nil
-		}
-		m.id = &node.ID
-	}
-}
-
-// Client returns a new `ent.Client` from the mutation. If the mutation was
-// executed in a transaction (ent.Tx), a transactional client is returned.
-func (m UsageBackfillMutation) Client() *Client {
-	client := &Client{config: m.config}
-	client.init()
-	return client
-}
-
-// Tx returns an `ent.Tx` for mutations that were executed in transactions;
-// it returns an error otherwise.
-func (m UsageBackfillMutation) Tx() (*Tx, error) {
-	if _, ok := m.driver.(*txDriver); !ok {
-		return nil, errors.New("ent: mutation is not running in a transaction")
-	}
-	tx := &Tx{config: m.config}
-	tx.init()
-	return tx, nil
-}
-
-// ID returns the ID value in the mutation. Note that the ID is only available
-// if it was provided to the builder or after it was returned from the database.
-func (m *UsageBackfillMutation) ID() (id int64, exists bool) {
-	if m.id == nil {
-		return
-	}
-	return *m.id, true
-}
-
-// IDs queries the database and returns the entity ids that match the mutation's predicate.
-// That means, if the mutation is applied within a transaction with an isolation level such
-// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
-// or updated by the mutation.
-func (m *UsageBackfillMutation) IDs(ctx context.Context) ([]int64, error) {
-	switch {
-	case m.op.Is(OpUpdateOne | OpDeleteOne):
-		id, exists := m.ID()
-		if exists {
-			return []int64{id}, nil
-		}
-		fallthrough
-	case m.op.Is(OpUpdate | OpDelete):
-		return m.Client().UsageBackfill.Query().Where(m.predicates...).IDs(ctx)
-	default:
-		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
-	}
-}
-
-// SetStops sets the "stops" field.
-func (m *UsageBackfillMutation) SetStops(b bool) {
-	m.stops = &b
-}
-
-// Stops returns the value of the "stops" field in the mutation.
-func (m *UsageBackfillMutation) Stops() (r bool, exists bool) {
-	v := m.stops
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldStops returns the old "stops" field's value of the UsageBackfill entity.
-// If the UsageBackfill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *UsageBackfillMutation) OldStops(ctx context.Context) (v bool, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldStops is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldStops requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldStops: %w", err)
-	}
-	return oldValue.Stops, nil
-}
-
-// ResetStops resets all changes to the "stops" field.
-func (m *UsageBackfillMutation) ResetStops() {
-	m.stops = nil
-}
-
-// SetAfterRunID sets the "after_run_id" field.
-func (m *UsageBackfillMutation) SetAfterRunID(i int64) {
-	m.after_run_id = &i
-	m.addafter_run_id = nil
-}
-
-// AfterRunID returns the value of the "after_run_id" field in the mutation.
-func (m *UsageBackfillMutation) AfterRunID() (r int64, exists bool) {
-	v := m.after_run_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldAfterRunID returns the old "after_run_id" field's value of the UsageBackfill entity.
-// If the UsageBackfill object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *UsageBackfillMutation) OldAfterRunID(ctx context.Context) (v int64, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldAfterRunID is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldAfterRunID requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldAfterRunID: %w", err)
-	}
-	return oldValue.AfterRunID, nil
-}
-
-// AddAfterRunID adds i to the "after_run_id" field.
-func (m *UsageBackfillMutation) AddAfterRunID(i int64) {
-	if m.addafter_run_id != nil {
-		*m.addafter_run_id += i
-	} else {
-		m.addafter_run_id = &i
-	}
-}
-
-// AddedAfterRunID returns the value that was added to the "after_run_id" field in this mutation.
-func (m *UsageBackfillMutation) AddedAfterRunID() (r int64, exists bool) {
-	v := m.addafter_run_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// ResetAfterRunID resets all changes to the "after_run_id" field.
-func (m *UsageBackfillMutation) ResetAfterRunID() {
-	m.after_run_id = nil
-	m.addafter_run_id = nil
-}
-
-// Where appends a list predicates to the UsageBackfillMutation builder.
-func (m *UsageBackfillMutation) Where(ps ...predicate.UsageBackfill) {
-	m.predicates = append(m.predicates, ps...)
-}
-
-// WhereP appends storage-level predicates to the UsageBackfillMutation builder. Using this method,
-// users can use type-assertion to append predicates that do not depend on any generated package.
-func (m *UsageBackfillMutation) WhereP(ps ...func(*sql.Selector)) {
-	p := make([]predicate.UsageBackfill, len(ps))
-	for i := range ps {
-		p[i] = ps[i]
-	}
-	m.Where(p...)
-}
-
-// Op returns the operation name.
-func (m *UsageBackfillMutation) Op() Op {
-	return m.op
-}
-
-// SetOp allows setting the mutation operation.
-func (m *UsageBackfillMutation) SetOp(op Op) {
-	m.op = op
-}
-
-// Type returns the node type of this mutation (UsageBackfill).
-func (m *UsageBackfillMutation) Type() string {
-	return m.typ
-}
-
-// Fields returns all fields that were changed during this mutation. Note that in
-// order to get all numeric fields that were incremented/decremented, call
-// AddedFields().
-func (m *UsageBackfillMutation) Fields() []string {
-	fields := make([]string, 0, 2)
-	if m.stops != nil {
-		fields = append(fields, usagebackfill.FieldStops)
-	}
-	if m.after_run_id != nil {
-		fields = append(fields, usagebackfill.FieldAfterRunID)
-	}
-	return fields
-}
-
-// Field returns the value of a field with the given name. The second boolean
-// return value indicates that this field was not set, or was not defined in the
-// schema.
-func (m *UsageBackfillMutation) Field(name string) (ent.Value, bool) {
-	switch name {
-	case usagebackfill.FieldStops:
-		return m.Stops()
-	case usagebackfill.FieldAfterRunID:
-		return m.AfterRunID()
-	}
-	return nil, false
-}
-
-// OldField returns the old value of the field from the database. An error is
-// returned if the mutation operation is not UpdateOne, or the query to the
-// database failed.
-func (m *UsageBackfillMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
-	switch name {
-	case usagebackfill.FieldStops:
-		return m.OldStops(ctx)
-	case usagebackfill.FieldAfterRunID:
-		return m.OldAfterRunID(ctx)
-	}
-	return nil, fmt.Errorf("unknown UsageBackfill field %s", name)
-}
-
-// SetField sets the value of a field with the given name. It returns an error if
-// the field is not defined in the schema, or if the type mismatched the field
-// type.
-func (m *UsageBackfillMutation) SetField(name string, value ent.Value) error {
-	switch name {
-	case usagebackfill.FieldStops:
-		v, ok := value.(bool)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetStops(v)
-		return nil
-	case usagebackfill.FieldAfterRunID:
-		v, ok := value.(int64)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetAfterRunID(v)
-		return nil
-	}
-	return fmt.Errorf("unknown UsageBackfill field %s", name)
-}
-
-// AddedFields returns all numeric fields that were incremented/decremented during
-// this mutation.
-func (m *UsageBackfillMutation) AddedFields() []string {
-	var fields []string
-	if m.addafter_run_id != nil {
-		fields = append(fields, usagebackfill.FieldAfterRunID)
-	}
-	return fields
-}
-
-// AddedField returns the numeric value that was incremented/decremented on a field
-// with the given name. The second boolean return value indicates that this field
-// was not set, or was not defined in the schema.
-func (m *UsageBackfillMutation) AddedField(name string) (ent.Value, bool) {
-	switch name {
-	case usagebackfill.FieldAfterRunID:
-		return m.AddedAfterRunID()
-	}
-	return nil, false
-}
-
-// AddField adds the value to the field with the given name. It returns an error if
-// the field is not defined in the schema, or if the type mismatched the field
-// type.
-func (m *UsageBackfillMutation) AddField(name string, value ent.Value) error {
-	switch name {
-	case usagebackfill.FieldAfterRunID:
-		v, ok := value.(int64)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.AddAfterRunID(v)
-		return nil
-	}
-	return fmt.Errorf("unknown UsageBackfill numeric field %s", name)
-}
-
-// ClearedFields returns all nullable fields that were cleared during this
-// mutation.
-func (m *UsageBackfillMutation) ClearedFields() []string {
-	return nil
-}
-
-// FieldCleared returns a boolean indicating if a field with the given name was
-// cleared in this mutation.
-func (m *UsageBackfillMutation) FieldCleared(name string) bool {
-	_, ok := m.clearedFields[name]
-	return ok
-}
-
-// ClearField clears the value of the field with the given name. It returns an
-// error if the field is not defined in the schema.
-func (m *UsageBackfillMutation) ClearField(name string) error {
-	return fmt.Errorf("unknown UsageBackfill nullable field %s", name)
-}
-
-// ResetField resets all changes in the mutation for the field with the given name.
-// It returns an error if the field is not defined in the schema.
-func (m *UsageBackfillMutation) ResetField(name string) error {
-	switch name {
-	case usagebackfill.FieldStops:
-		m.ResetStops()
-		return nil
-	case usagebackfill.FieldAfterRunID:
-		m.ResetAfterRunID()
-		return nil
-	}
-	return fmt.Errorf("unknown UsageBackfill field %s", name)
-}
-
-// AddedEdges returns all edge names that were set/added in this mutation.
-func (m *UsageBackfillMutation) AddedEdges() []string {
-	edges := make([]string, 0, 0)
-	return edges
-}
-
-// AddedIDs returns all IDs (to other nodes) that were added for the given edge
-// name in this mutation.
-func (m *UsageBackfillMutation) AddedIDs(name string) []ent.Value {
-	return nil
-}
-
-// RemovedEdges returns all edge names that were removed in this mutation.
-func (m *UsageBackfillMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 0)
-	return edges
-}
-
-// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
-// the given name in this mutation.
-func (m *UsageBackfillMutation) RemovedIDs(name string) []ent.Value {
-	return nil
-}
-
-// ClearedEdges returns all edge names that were cleared in this mutation.
-func (m *UsageBackfillMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 0)
-	return edges
-}
-
-// EdgeCleared returns a boolean which indicates if the edge with the given name
-// was cleared in this mutation.
-func (m *UsageBackfillMutation) EdgeCleared(name string) bool {
-	return false
-}
-
-// ClearEdge clears the value of the edge with the given name. It returns an error
-// if that edge is not defined in the schema.
-func (m *UsageBackfillMutation) ClearEdge(name string) error {
-	return fmt.Errorf("unknown UsageBackfill unique edge %s", name)
-}
-
-// ResetEdge resets all changes to the edge with the given name in this mutation.
-// It returns an error if the edge is not defined in the schema.
-func (m *UsageBackfillMutation) ResetEdge(name string) error {
-	return fmt.Errorf("unknown UsageBackfill edge %s", name)
-}
-
-// UsageRecordMutation represents an operation that mutates the UsageRecord nodes in the graph.
-type UsageRecordMutation struct {
-	config
-	op            Op
-	typ           string
-	id            *int64
-	started_at    *time.Time
-	ends_at       *time.Time
-	stopped_at    *time.Time
-	confirmed     *bool
-	counted       *bool
-	device_id     *string
-	command_type  *string
-	target        *string
-	outputs       *map[string]float64
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*UsageRecord, error)
-	predicates    []predicate.UsageRecord
+	oldValue        func(context.Context) (*UsageRecord, error)
+	predicates      []predicate.UsageRecord
 }
 
 var _ ent.Mutation = (*UsageRecordMutation)(nil)
@@ -39896,6 +39479,55 @@ func (m *UsageRecordMutation) StoppedAtCleared() bool {
 func (m *UsageRecordMutation) ResetStoppedAt() {
 	m.stopped_at = nil
 	delete(m.clearedFields, usagerecord.FieldStoppedAt)
+}
+
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (m *UsageRecordMutation) SetConfirmedUntil(t time.Time) {
+	m.confirmed_until = &t
+}
+
+// ConfirmedUntil returns the value of the "confirmed_until" field in the mutation.
+func (m *UsageRecordMutation) ConfirmedUntil() (r time.Time, exists bool) {
+	v := m.confirmed_until
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldConfirmedUntil returns the old "confirmed_until" field's value of the UsageRecord entity.
+// If the UsageRecord object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UsageRecordMutation) OldConfirmedUntil(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldConfirmedUntil is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldConfirmedUntil requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldConfirmedUntil: %w", err)
+	}
+	return oldValue.ConfirmedUntil, nil
+}
+
+// ClearConfirmedUntil clears the value of the "confirmed_until" field.
+func (m *UsageRecordMutation) ClearConfirmedUntil() {
+	m.confirmed_until = nil
+	m.clearedFields[usagerecord.FieldConfirmedUntil] = struct{}{}
+}
+
+// ConfirmedUntilCleared returns if the "confirmed_until" field was cleared in this mutation.
+func (m *UsageRecordMutation) ConfirmedUntilCleared() bool {
+	_, ok := m.clearedFields[usagerecord.FieldConfirmedUntil]
+	return ok
+}
+
+// ResetConfirmedUntil resets all changes to the "confirmed_until" field.
+func (m *UsageRecordMutation) ResetConfirmedUntil() {
+	m.confirmed_until = nil
+	delete(m.clearedFields, usagerecord.FieldConfirmedUntil)
 }
 
 // SetConfirmed sets the "confirmed" field.
@@ -40161,7 +39793,7 @@ func (m *UsageRecordMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UsageRecordMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.started_at != nil {
 		fields = append(fields, usagerecord.FieldStartedAt)
 	}
@@ -40170,6 +39802,9 @@ func (m *UsageRecordMutation) Fields() []string {
 	}
 	if m.stopped_at != nil {
 		fields = append(fields, usagerecord.FieldStoppedAt)
+	}
+	if m.confirmed_until != nil {
+		fields = append(fields, usagerecord.FieldConfirmedUntil)
 	}
 	if m.confirmed != nil {
 		fields = append(fields, usagerecord.FieldConfirmed)
@@ -40203,6 +39838,8 @@ func (m *UsageRecordMutation) Field(name string) (ent.Value, bool) {
 		return m.EndsAt()
 	case usagerecord.FieldStoppedAt:
 		return m.StoppedAt()
+	case usagerecord.FieldConfirmedUntil:
+		return m.ConfirmedUntil()
 	case usagerecord.FieldConfirmed:
 		return m.Confirmed()
 	case usagerecord.FieldCounted:
@@ -40230,6 +39867,8 @@ func (m *UsageRecordMutation) OldField(ctx context.Context, name string) (ent.Va
 		return m.OldEndsAt(ctx)
 	case usagerecord.FieldStoppedAt:
 		return m.OldStoppedAt(ctx)
+	case usagerecord.FieldConfirmedUntil:
+		return m.OldConfirmedUntil(ctx)
 	case usagerecord.FieldConfirmed:
 		return m.OldConfirmed(ctx)
 	case usagerecord.FieldCounted:
@@ -40271,6 +39910,13 @@ func (m *UsageRecordMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetStoppedAt(v)
+		return nil
+	case usagerecord.FieldConfirmedUntil:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetConfirmedUntil(v)
 		return nil
 	case usagerecord.FieldConfirmed:
 		v, ok := value.(bool)
@@ -40347,6 +39993,9 @@ func (m *UsageRecordMutation) ClearedFields() []string {
 	if m.FieldCleared(usagerecord.FieldStoppedAt) {
 		fields = append(fields, usagerecord.FieldStoppedAt)
 	}
+	if m.FieldCleared(usagerecord.FieldConfirmedUntil) {
+		fields = append(fields, usagerecord.FieldConfirmedUntil)
+	}
 	if m.FieldCleared(usagerecord.FieldOutputs) {
 		fields = append(fields, usagerecord.FieldOutputs)
 	}
@@ -40367,6 +40016,9 @@ func (m *UsageRecordMutation) ClearField(name string) error {
 	case usagerecord.FieldStoppedAt:
 		m.ClearStoppedAt()
 		return nil
+	case usagerecord.FieldConfirmedUntil:
+		m.ClearConfirmedUntil()
+		return nil
 	case usagerecord.FieldOutputs:
 		m.ClearOutputs()
 		return nil
@@ -40386,6 +40038,9 @@ func (m *UsageRecordMutation) ResetField(name string) error {
 		return nil
 	case usagerecord.FieldStoppedAt:
 		m.ResetStoppedAt()
+		return nil
+	case usagerecord.FieldConfirmedUntil:
+		m.ResetConfirmedUntil()
 		return nil
 	case usagerecord.FieldConfirmed:
 		m.ResetConfirmed()

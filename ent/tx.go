@@ -102,8 +102,6 @@ type Tx struct {
 	TaskHandler *TaskHandlerClient
 	// Transition is the client for interacting with the Transition builders.
 	Transition *TransitionClient
-	// UsageBackfill is the client for interacting with the UsageBackfill builders.
-	UsageBackfill *UsageBackfillClient
 	// UsageRecord is the client for interacting with the UsageRecord builders.
 	UsageRecord *UsageRecordClient
 	// Wakeup is the client for interacting with the Wakeup builders.
@@ -292,7 +290,6 @@ func (tx *Tx) init() {
 	tx.Tally = NewTallyClient(tx.config)
 	tx.TaskHandler = NewTaskHandlerClient(tx.config)
 	tx.Transition = NewTransitionClient(tx.config)
-	tx.UsageBackfill = NewUsageBackfillClient(tx.config)
 	tx.UsageRecord = NewUsageRecordClient(tx.config)
 	tx.Wakeup = NewWakeupClient(tx.config)
 	tx.Workflow = NewWorkflowClient(tx.config)

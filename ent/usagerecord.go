@@ -24,6 +24,8 @@ type UsageRecord struct {
 	EndsAt time.Time `json:"ends_at,omitempty"`
 	// StoppedAt holds the value of the "stopped_at" field.
 	StoppedAt *time.Time `json:"stopped_at,omitempty"`
+	// The stop that the start may have overtaken. The rest is unconfirmed.
+	ConfirmedUntil *time.Time `json:"confirmed_until,omitempty"`
 	// Confirmed holds the value of the "confirmed" field.
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Whether it adds to the count of runs, as a stop and a refused start do not.
@@ -52,7 +54,7 @@ func (*UsageRecord) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullInt64)
 		case usagerecord.FieldDeviceID, usagerecord.FieldCommandType, usagerecord.FieldTarget:
 			values[i] = new(sql.NullString)
-		case usagerecord.FieldStartedAt, usagerecord.FieldEndsAt, usagerecord.FieldStoppedAt:
+		case usagerecord.FieldStartedAt, usagerecord.FieldEndsAt, usagerecord.FieldStoppedAt, usagerecord.FieldConfirmedUntil:
 			values[i] = new(sql.NullTime)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -93,6 +95,13 @@ func (_m *UsageRecord) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.StoppedAt = new(time.Time)
 				*_m.StoppedAt = value.Time
+			}
+		case usagerecord.FieldConfirmedUntil:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field confirmed_until", values[i])
+			} else if value.Valid {
+				_m.ConfirmedUntil = new(time.Time)
+				*_m.ConfirmedUntil = value.Time
 			}
 		case usagerecord.FieldConfirmed:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -176,6 +185,11 @@ func (_m *UsageRecord) String() string {
 	builder.WriteString(", ")
 	if v := _m.StoppedAt; v != nil {
 		builder.WriteString("stopped_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.ConfirmedUntil; v != nil {
+		builder.WriteString("confirmed_until=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")

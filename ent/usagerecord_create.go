@@ -48,6 +48,20 @@ func (_c *UsageRecordCreate) SetNillableStoppedAt(v *time.Time) *UsageRecordCrea
 	return _c
 }
 
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (_c *UsageRecordCreate) SetConfirmedUntil(v time.Time) *UsageRecordCreate {
+	_c.mutation.SetConfirmedUntil(v)
+	return _c
+}
+
+// SetNillableConfirmedUntil sets the "confirmed_until" field if the given value is not nil.
+func (_c *UsageRecordCreate) SetNillableConfirmedUntil(v *time.Time) *UsageRecordCreate {
+	if v != nil {
+		_c.SetConfirmedUntil(*v)
+	}
+	return _c
+}
+
 // SetConfirmed sets the "confirmed" field.
 func (_c *UsageRecordCreate) SetConfirmed(v bool) *UsageRecordCreate {
 	_c.mutation.SetConfirmed(v)
@@ -178,6 +192,10 @@ func (_c *UsageRecordCreate) createSpec() (*UsageRecord, *sqlgraph.CreateSpec) {
 		_spec.SetField(usagerecord.FieldStoppedAt, field.TypeTime, value)
 		_node.StoppedAt = &value
 	}
+	if value, ok := _c.mutation.ConfirmedUntil(); ok {
+		_spec.SetField(usagerecord.FieldConfirmedUntil, field.TypeTime, value)
+		_node.ConfirmedUntil = &value
+	}
 	if value, ok := _c.mutation.Confirmed(); ok {
 		_spec.SetField(usagerecord.FieldConfirmed, field.TypeBool, value)
 		_node.Confirmed = value
@@ -293,6 +311,24 @@ func (u *UsageRecordUpsert) UpdateStoppedAt() *UsageRecordUpsert {
 // ClearStoppedAt clears the value of the "stopped_at" field.
 func (u *UsageRecordUpsert) ClearStoppedAt() *UsageRecordUpsert {
 	u.SetNull(usagerecord.FieldStoppedAt)
+	return u
+}
+
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (u *UsageRecordUpsert) SetConfirmedUntil(v time.Time) *UsageRecordUpsert {
+	u.Set(usagerecord.FieldConfirmedUntil, v)
+	return u
+}
+
+// UpdateConfirmedUntil sets the "confirmed_until" field to the value that was provided on create.
+func (u *UsageRecordUpsert) UpdateConfirmedUntil() *UsageRecordUpsert {
+	u.SetExcluded(usagerecord.FieldConfirmedUntil)
+	return u
+}
+
+// ClearConfirmedUntil clears the value of the "confirmed_until" field.
+func (u *UsageRecordUpsert) ClearConfirmedUntil() *UsageRecordUpsert {
+	u.SetNull(usagerecord.FieldConfirmedUntil)
 	return u
 }
 
@@ -453,6 +489,27 @@ func (u *UsageRecordUpsertOne) UpdateStoppedAt() *UsageRecordUpsertOne {
 func (u *UsageRecordUpsertOne) ClearStoppedAt() *UsageRecordUpsertOne {
 	return u.Update(func(s *UsageRecordUpsert) {
 		s.ClearStoppedAt()
+	})
+}
+
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (u *UsageRecordUpsertOne) SetConfirmedUntil(v time.Time) *UsageRecordUpsertOne {
+	return u.Update(func(s *UsageRecordUpsert) {
+		s.SetConfirmedUntil(v)
+	})
+}
+
+// UpdateConfirmedUntil sets the "confirmed_until" field to the value that was provided on create.
+func (u *UsageRecordUpsertOne) UpdateConfirmedUntil() *UsageRecordUpsertOne {
+	return u.Update(func(s *UsageRecordUpsert) {
+		s.UpdateConfirmedUntil()
+	})
+}
+
+// ClearConfirmedUntil clears the value of the "confirmed_until" field.
+func (u *UsageRecordUpsertOne) ClearConfirmedUntil() *UsageRecordUpsertOne {
+	return u.Update(func(s *UsageRecordUpsert) {
+		s.ClearConfirmedUntil()
 	})
 }
 
@@ -789,6 +846,27 @@ func (u *UsageRecordUpsertBulk) UpdateStoppedAt() *UsageRecordUpsertBulk {
 func (u *UsageRecordUpsertBulk) ClearStoppedAt() *UsageRecordUpsertBulk {
 	return u.Update(func(s *UsageRecordUpsert) {
 		s.ClearStoppedAt()
+	})
+}
+
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (u *UsageRecordUpsertBulk) SetConfirmedUntil(v time.Time) *UsageRecordUpsertBulk {
+	return u.Update(func(s *UsageRecordUpsert) {
+		s.SetConfirmedUntil(v)
+	})
+}
+
+// UpdateConfirmedUntil sets the "confirmed_until" field to the value that was provided on create.
+func (u *UsageRecordUpsertBulk) UpdateConfirmedUntil() *UsageRecordUpsertBulk {
+	return u.Update(func(s *UsageRecordUpsert) {
+		s.UpdateConfirmedUntil()
+	})
+}
+
+// ClearConfirmedUntil clears the value of the "confirmed_until" field.
+func (u *UsageRecordUpsertBulk) ClearConfirmedUntil() *UsageRecordUpsertBulk {
+	return u.Update(func(s *UsageRecordUpsert) {
+		s.ClearConfirmedUntil()
 	})
 }
 

@@ -76,6 +76,26 @@ func (_u *UsageRecordUpdate) ClearStoppedAt() *UsageRecordUpdate {
 	return _u
 }
 
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (_u *UsageRecordUpdate) SetConfirmedUntil(v time.Time) *UsageRecordUpdate {
+	_u.mutation.SetConfirmedUntil(v)
+	return _u
+}
+
+// SetNillableConfirmedUntil sets the "confirmed_until" field if the given value is not nil.
+func (_u *UsageRecordUpdate) SetNillableConfirmedUntil(v *time.Time) *UsageRecordUpdate {
+	if v != nil {
+		_u.SetConfirmedUntil(*v)
+	}
+	return _u
+}
+
+// ClearConfirmedUntil clears the value of the "confirmed_until" field.
+func (_u *UsageRecordUpdate) ClearConfirmedUntil() *UsageRecordUpdate {
+	_u.mutation.ClearConfirmedUntil()
+	return _u
+}
+
 // SetConfirmed sets the "confirmed" field.
 func (_u *UsageRecordUpdate) SetConfirmed(v bool) *UsageRecordUpdate {
 	_u.mutation.SetConfirmed(v)
@@ -197,6 +217,12 @@ func (_u *UsageRecordUpdate) sqlSave(ctx context.Context) (_node int, err error)
 	if _u.mutation.StoppedAtCleared() {
 		_spec.ClearField(usagerecord.FieldStoppedAt, field.TypeTime)
 	}
+	if value, ok := _u.mutation.ConfirmedUntil(); ok {
+		_spec.SetField(usagerecord.FieldConfirmedUntil, field.TypeTime, value)
+	}
+	if _u.mutation.ConfirmedUntilCleared() {
+		_spec.ClearField(usagerecord.FieldConfirmedUntil, field.TypeTime)
+	}
 	if value, ok := _u.mutation.Confirmed(); ok {
 		_spec.SetField(usagerecord.FieldConfirmed, field.TypeBool, value)
 	}
@@ -280,6 +306,26 @@ func (_u *UsageRecordUpdateOne) SetNillableStoppedAt(v *time.Time) *UsageRecordU
 // ClearStoppedAt clears the value of the "stopped_at" field.
 func (_u *UsageRecordUpdateOne) ClearStoppedAt() *UsageRecordUpdateOne {
 	_u.mutation.ClearStoppedAt()
+	return _u
+}
+
+// SetConfirmedUntil sets the "confirmed_until" field.
+func (_u *UsageRecordUpdateOne) SetConfirmedUntil(v time.Time) *UsageRecordUpdateOne {
+	_u.mutation.SetConfirmedUntil(v)
+	return _u
+}
+
+// SetNillableConfirmedUntil sets the "confirmed_until" field if the given value is not nil.
+func (_u *UsageRecordUpdateOne) SetNillableConfirmedUntil(v *time.Time) *UsageRecordUpdateOne {
+	if v != nil {
+		_u.SetConfirmedUntil(*v)
+	}
+	return _u
+}
+
+// ClearConfirmedUntil clears the value of the "confirmed_until" field.
+func (_u *UsageRecordUpdateOne) ClearConfirmedUntil() *UsageRecordUpdateOne {
+	_u.mutation.ClearConfirmedUntil()
 	return _u
 }
 
@@ -433,6 +479,12 @@ func (_u *UsageRecordUpdateOne) sqlSave(ctx context.Context) (_node *UsageRecord
 	}
 	if _u.mutation.StoppedAtCleared() {
 		_spec.ClearField(usagerecord.FieldStoppedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ConfirmedUntil(); ok {
+		_spec.SetField(usagerecord.FieldConfirmedUntil, field.TypeTime, value)
+	}
+	if _u.mutation.ConfirmedUntilCleared() {
+		_spec.ClearField(usagerecord.FieldConfirmedUntil, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Confirmed(); ok {
 		_spec.SetField(usagerecord.FieldConfirmed, field.TypeBool, value)

@@ -549,18 +549,6 @@ func (f TransitionFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, 
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.TransitionMutation", m)
 }
 
-// The UsageBackfillFunc type is an adapter to allow the use of ordinary
-// function as UsageBackfill mutator.
-type UsageBackfillFunc func(context.Context, *ent.UsageBackfillMutation) (ent.Value, error)
-
-// Mutate calls f(ctx, m).
-func (f UsageBackfillFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
-	if mv, ok := m.(*ent.UsageBackfillMutation); ok {
-		return f(ctx, mv)
-	}
-	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.UsageBackfillMutation", m)
-}
-
 // The UsageRecordFunc type is an adapter to allow the use of ordinary
 // function as UsageRecord mutator.
 type UsageRecordFunc func(context.Context, *ent.UsageRecordMutation) (ent.Value, error)

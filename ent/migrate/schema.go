@@ -1255,24 +1255,13 @@ var (
 			},
 		},
 	}
-	// AutomationUsageBackfillColumns holds the columns for the "automation_usage_backfill" table.
-	AutomationUsageBackfillColumns = []*schema.Column{
-		{Name: "id", Type: field.TypeInt64, Increment: true},
-		{Name: "stops", Type: field.TypeBool},
-		{Name: "after_run_id", Type: field.TypeInt64},
-	}
-	// AutomationUsageBackfillTable holds the schema information for the "automation_usage_backfill" table.
-	AutomationUsageBackfillTable = &schema.Table{
-		Name:       "automation_usage_backfill",
-		Columns:    AutomationUsageBackfillColumns,
-		PrimaryKey: []*schema.Column{AutomationUsageBackfillColumns[0]},
-	}
 	// AutomationUsageColumns holds the columns for the "automation_usage" table.
 	AutomationUsageColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64, Increment: true},
 		{Name: "started_at", Type: field.TypeTime},
 		{Name: "ends_at", Type: field.TypeTime},
 		{Name: "stopped_at", Type: field.TypeTime, Nullable: true},
+		{Name: "confirmed_until", Type: field.TypeTime, Nullable: true},
 		{Name: "confirmed", Type: field.TypeBool},
 		{Name: "counted", Type: field.TypeBool},
 		{Name: "device_id", Type: field.TypeString, SchemaType: map[string]string{"postgres": "varchar(21)"}},
@@ -1289,7 +1278,7 @@ var (
 			{
 				Name:    "automation_usage_device",
 				Unique:  false,
-				Columns: []*schema.Column{AutomationUsageColumns[6], AutomationUsageColumns[2], AutomationUsageColumns[1]},
+				Columns: []*schema.Column{AutomationUsageColumns[7], AutomationUsageColumns[2], AutomationUsageColumns[1]},
 			},
 		},
 	}
@@ -1430,7 +1419,6 @@ var (
 		AutomationTalliesTable,
 		WorkflowHandlersTable,
 		WorkflowTransitionsTable,
-		AutomationUsageBackfillTable,
 		AutomationUsageTable,
 		WorkflowWakeupsTable,
 		WorkflowsTable,
@@ -1645,9 +1633,6 @@ func init() {
 	}
 	WorkflowTransitionsTable.Annotation.Checks = map[string]string{
 		"workflow_transitions_outcome": "outcome = ANY ('{succeeded,failed,timed_out,cancelled}')",
-	}
-	AutomationUsageBackfillTable.Annotation = &entsql.Annotation{
-		Table: "automation_usage_backfill",
 	}
 	AutomationUsageTable.Annotation = &entsql.Annotation{
 		Table: "automation_usage",

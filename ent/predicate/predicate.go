@@ -141,9 +141,6 @@ type TaskHandler func(*sql.Selector)
 // Transition is the predicate function for transition builders.
 type Transition func(*sql.Selector)
 
-// UsageBackfill is the predicate function for usagebackfill builders.
-type UsageBackfill func(*sql.Selector)
-
 // UsageRecord is the predicate function for usagerecord builders.
 type UsageRecord func(*sql.Selector)
 

@@ -17,6 +17,7 @@ func (UsageRecord) Fields() []ent.Field {
 		field.Time("started_at"),
 		field.Time("ends_at").Comment("By its duration or its stop. It is started_at if nothing was on."),
 		field.Time("stopped_at").Optional().Nillable(),
+		field.Time("confirmed_until").Optional().Nillable().Comment("The stop that the start may have overtaken. The rest is unconfirmed."),
 		field.Bool("confirmed"),
 		field.Bool("counted").Comment("Whether it adds to the count of runs, as a stop and a refused start do not."),
 		field.String("device_id").SchemaType(varchar(21)).Immutable(),
@@ -34,18 +35,4 @@ func (UsageRecord) Indexes() []ent.Index {
 // Annotations of a usage record.
 func (UsageRecord) Annotations() []schema.Annotation {
 	return []schema.Annotation{entsql.Table("automation_usage")}
-}
-
-// UsageBackfill has a row while the runs from before usage was recorded are being read: once for their starts, and
-// then for their stops.
-type UsageBackfill struct{ ent.Schema }
-
-// Fields of the backfill.
-func (UsageBackfill) Fields() []ent.Field {
-	return []ent.Field{field.Bool("stops"), field.Int64("after_run_id")}
-}
-
-// Annotations of the backfill.
-func (UsageBackfill) Annotations() []schema.Annotation {
-	return []schema.Annotation{entsql.Table("automation_usage_backfill")}
 }

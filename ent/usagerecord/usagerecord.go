@@ -17,6 +17,8 @@ const (
 	FieldEndsAt = "ends_at"
 	// FieldStoppedAt holds the string denoting the stopped_at field in the database.
 	FieldStoppedAt = "stopped_at"
+	// FieldConfirmedUntil holds the string denoting the confirmed_until field in the database.
+	FieldConfirmedUntil = "confirmed_until"
 	// FieldConfirmed holds the string denoting the confirmed field in the database.
 	FieldConfirmed = "confirmed"
 	// FieldCounted holds the string denoting the counted field in the database.
@@ -39,6 +41,7 @@ var Columns = []string{
 	FieldStartedAt,
 	FieldEndsAt,
 	FieldStoppedAt,
+	FieldConfirmedUntil,
 	FieldConfirmed,
 	FieldCounted,
 	FieldDeviceID,
@@ -78,6 +81,11 @@ func ByEndsAt(opts ...sql.OrderTermOption) OrderOption {
 // ByStoppedAt orders the results by the stopped_at field.
 func ByStoppedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldStoppedAt, opts...).ToFunc()
+}
+
+// ByConfirmedUntil orders the results by the confirmed_until field.
+func ByConfirmedUntil(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldConfirmedUntil, opts...).ToFunc()
 }
 
 // ByConfirmed orders the results by the confirmed field.

@@ -69,6 +69,11 @@ func StoppedAt(v time.Time) predicate.UsageRecord {
 	return predicate.UsageRecord(sql.FieldEQ(FieldStoppedAt, v))
 }
 
+// ConfirmedUntil applies equality check predicate on the "confirmed_until" field. It's identical to ConfirmedUntilEQ.
+func ConfirmedUntil(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldEQ(FieldConfirmedUntil, v))
+}
+
 // Confirmed applies equality check predicate on the "confirmed" field. It's identical to ConfirmedEQ.
 func Confirmed(v bool) predicate.UsageRecord {
 	return predicate.UsageRecord(sql.FieldEQ(FieldConfirmed, v))
@@ -222,6 +227,56 @@ func StoppedAtIsNil() predicate.UsageRecord {
 // StoppedAtNotNil applies the NotNil predicate on the "stopped_at" field.
 func StoppedAtNotNil() predicate.UsageRecord {
 	return predicate.UsageRecord(sql.FieldNotNull(FieldStoppedAt))
+}
+
+// ConfirmedUntilEQ applies the EQ predicate on the "confirmed_until" field.
+func ConfirmedUntilEQ(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldEQ(FieldConfirmedUntil, v))
+}
+
+// ConfirmedUntilNEQ applies the NEQ predicate on the "confirmed_until" field.
+func ConfirmedUntilNEQ(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldNEQ(FieldConfirmedUntil, v))
+}
+
+// ConfirmedUntilIn applies the In predicate on the "confirmed_until" field.
+func ConfirmedUntilIn(vs ...time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldIn(FieldConfirmedUntil, vs...))
+}
+
+// ConfirmedUntilNotIn applies the NotIn predicate on the "confirmed_until" field.
+func ConfirmedUntilNotIn(vs ...time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldNotIn(FieldConfirmedUntil, vs...))
+}
+
+// ConfirmedUntilGT applies the GT predicate on the "confirmed_until" field.
+func ConfirmedUntilGT(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldGT(FieldConfirmedUntil, v))
+}
+
+// ConfirmedUntilGTE applies the GTE predicate on the "confirmed_until" field.
+func ConfirmedUntilGTE(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldGTE(FieldConfirmedUntil, v))
+}
+
+// ConfirmedUntilLT applies the LT predicate on the "confirmed_until" field.
+func ConfirmedUntilLT(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldLT(FieldConfirmedUntil, v))
+}
+
+// ConfirmedUntilLTE applies the LTE predicate on the "confirmed_until" field.
+func ConfirmedUntilLTE(v time.Time) predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldLTE(FieldConfirmedUntil, v))
+}
+
+// ConfirmedUntilIsNil applies the IsNil predicate on the "confirmed_until" field.
+func ConfirmedUntilIsNil() predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldIsNull(FieldConfirmedUntil))
+}
+
+// ConfirmedUntilNotNil applies the NotNil predicate on the "confirmed_until" field.
+func ConfirmedUntilNotNil() predicate.UsageRecord {
+	return predicate.UsageRecord(sql.FieldNotNull(FieldConfirmedUntil))
 }
 
 // ConfirmedEQ applies the EQ predicate on the "confirmed" field.

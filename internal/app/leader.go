@@ -23,7 +23,6 @@ func (r *Replica) Lead(ctx context.Context) error {
 		{Name: "workflow-commands", Topics: []string{workflow.CommandTopic, automation.ManualEndTopic}, Pass: r.Workflow.ProcessCommands},
 		{Name: "workflow-wakeups", Topics: []string{workflow.WakeupTopic}, Pass: r.Workflow.ProcessWakeups},
 		{Name: "workflow-bulk", Topics: []string{workflow.BulkTopic}, Pass: r.Workflow.RunBulkOperations},
-		{Name: "usage-backfill", Pass: r.Automation.BackfillUsage},
 	}
 
 	for shard := range int16(automation.Shards) {

@@ -89,6 +89,12 @@ func (f *fixture) ackWith(command *automationv1.Command, output string) automati
 	return f.reportOutput(command, nil, parse(f.t, &structpb.Struct{}, output))
 }
 
+func (f *fixture) failWith(command *automationv1.Command, output string) automationv1.ResultEffect {
+	f.t.Helper()
+
+	return f.reportOutput(command, &automationv1.CommandError{Code: "DRY_RUN"}, parse(f.t, &structpb.Struct{}, output))
+}
+
 func (f *fixture) reportOutput(command *automationv1.Command, failure *automationv1.CommandError, output *structpb.Struct) automationv1.ResultEffect {
 	f.t.Helper()
 
@@ -161,7 +167,31 @@ func TestUsageIsWhatHappenedInTheField(t *testing.T) {
 			f.ack(f.sendNow(stop))
 			f.none(10 * time.Minute)
 			f.ack(command)
+			f.ackWith(command, `"litres": 9`)
+		}, []string{"pump PUMP_START 10m 60m? x1 [litres:9]"}},
+		"it succeeds after its stop, and is stopped again": {func(f *fixture) {
+			f.putLamp()
+
+			command := f.sendNow(lampOn, triedOnce)
+			f.none(10 * time.Minute)
+			f.ack(f.sendNow(lampOff))
+			f.ack(command)
+			f.none(2 * time.Hour)
+			f.ack(f.sendNow(lampOff))
+			f.ackWith(command, `"kwh": 1`)
+		}, []string{"pump LAMP_ON 10m 120m? x1 [kwh:1]"}},
+		"it succeeds late, before its stop": {func(f *fixture) {
+			command := f.sendNow(pumpAnHour, triedOnce)
+			f.none(10 * time.Minute)
+			f.ack(command)
+			f.ack(f.sendNow(stop))
 		}, []string{"pump PUMP_START 10m x1"}},
+		"it succeeds after a stop that came when it had run out": {func(f *fixture) {
+			command := f.sendNow(pumpAnHour, triedOnce)
+			f.none(2 * time.Hour)
+			f.ack(f.sendNow(stop))
+			f.ack(command)
+		}, []string{"pump PUMP_START 60m x1"}},
 		"a late stop ends nothing newer": {func(f *fixture) {
 			f.ack(f.sendNow(pumpAnHour))
 			f.none(10 * time.Minute)
@@ -189,11 +219,29 @@ func TestUsageIsWhatHappenedInTheField(t *testing.T) {
 			f.ack(command)
 			require.Len(f.t, f.endings(command.GetRunId()), 1)
 		}, []string{"pump PUMP_START 60m x1 [kwh:2 litres:1200]"}},
-		"a success replaces a failure's output": {func(f *fixture) {
-			f.reportOutput(f.sendNow(pumpAnHour), &automationv1.CommandError{Code: "DRY"}, parse(f.t, &structpb.Struct{}, `"litres": 3`))
+		"each refused attempt adds its litres": {func(f *fixture) {
+			f.failWith(f.sendNow(pumpAnHour), `"litres": 3`)
 			f.requireUsage("pump PUMP_START 0m x0 [litres:3]")
-			f.ackWith(f.one(time.Minute), `"litres": 900`)
-		}, []string{"pump PUMP_START 60m x1 [litres:900]"}},
+			f.failWith(f.one(time.Minute), `"litres": 50`)
+			f.ackWith(f.one(5*time.Minute), `"litres": 900`)
+		}, []string{"pump PUMP_START 60m x1 [litres:953]"}},
+		"it trips after its acknowledgement": {func(f *fixture) {
+			command := f.sendNow(pumpAnHour)
+			f.ackWith(command, `"litres": 0`)
+			require.Equal(f.t, automationv1.ResultEffect_RESULT_EFFECT_NOTED, f.failWith(command, `"litres": 300`))
+			f.requireState(command.GetRunId(), "acked")
+		}, []string{"pump PUMP_START 60m x1 [litres:300]"}},
+		"a refusal is repeated after the same attempt's success": {func(f *fixture) {
+			command := f.sendNow(pumpAnHour, triedOnce)
+			f.failWith(command, `"litres": 3, "kwh": 1`)
+			f.ackWith(command, `"litres": 900`)
+			f.failWith(command, `"litres": 3, "kwh": 1`)
+		}, []string{"pump PUMP_START 60m x1 [kwh:1 litres:900]"}},
+		"a refused stop tells of the same litres as its retry": {func(f *fixture) {
+			f.ack(f.sendNow(pumpAnHour))
+			f.failWith(f.sendNow(stop), `"litres": 10`)
+			f.ackWith(f.one(time.Minute), `"litres": 25`)
+		}, []string{"pump PUMP_START 1m x1 [litres:25]"}},
 		"a command without an activity": {func(f *fixture) {
 			f.ack(f.sendNow(restart))
 			f.ackWith(f.sendNow(restart), `"seconds": 0.1`)
@@ -210,18 +258,6 @@ func TestUsageIsWhatHappenedInTheField(t *testing.T) {
 			f := newFixture(t)
 			test.happen(f)
 			f.none(5 * time.Hour)
-			f.requireUsage(test.want...)
-
-			// The runs of an earlier release come to the same.
-			require.NoError(t, f.exec(`DELETE FROM automation_usage; INSERT INTO automation_usage_backfill (stops, after_run_id) VALUES (false, 0)`))
-
-			for more := true; more; {
-				next, err := f.Replica.Automation.BackfillUsage(t.Context())
-				require.NoError(t, err)
-
-				more = !next.IsZero()
-			}
-
 			f.requireUsage(test.want...)
 		})
 	}

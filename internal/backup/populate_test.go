@@ -179,9 +179,6 @@ func (s *harness) populateSeason() {
 	s.call(automation+"CreateAdjustment", `{"adjustment": {"name": "İlkbahar", "labels": {"farm": "west"}, "percent": 70, "until": "2027-04-01T00:00:00Z"}}`)
 	s.call(automation+"ImportHolds", `{"hold": {"labels": {"farm": "west"}}, "calendar": %q}`, base64.StdEncoding.EncodeToString(
 		[]byte("BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:canal\nSUMMARY:Kanal temizliği\nDTSTART;VALUE=DATE:20270305\nEND:VEVENT\nEND:VCALENDAR\n")))
-
-	// As an upgrade leaves it, until the leader has read the older runs.
-	require.NoError(s.t, postgrestest.Open(s.t, s.DatabaseURL).UsageBackfill.Create().SetStops(true).SetAfterRunID(1).Exec(s.t.Context()))
 }
 
 // populateReplicas leaves the rows of a replica that has stopped.

@@ -10,7 +10,7 @@ import (
 
 // Rule 5: a late success counts. It ends a run that waits for a retry. If a later attempt is in flight, the run keeps
 // the device until that attempt ends, and then ends as acked. After a run has ended, a result is only noted on its
-// attempt. Repeated results, and failures of earlier attempts, change nothing.
+// attempt. Repeated results, and failures of earlier attempts, change nothing but the output.
 
 // takeLateResult takes in the answer to an attempt that has ended.
 func (r *Run) takeLateResult(ended *column.Attempt, answer column.Answer, permanent bool) automationv1.ResultEffect {

@@ -14,49 +14,113 @@ import (
 	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/api/storable"
 	"github.com/dakik-dev/dakik/internal/column"
+	"github.com/dakik-dev/dakik/internal/list"
 )
 
 // A run has one output, however many results it gets. A device knows its litres only at the end, so a repeated result may
-// add to it. A value replaces the earlier one of its name, so nothing counts twice.
+// add to it, even as an error. A value replaces the earlier one of its name, so nothing counts twice. But an attempt that the
+// device refused is a try of its own, and its numbers are added. Not so for a stop, whose attempts all tell of one activity.
 
 // maxOutputBytes bounds an output as JSON.
 const maxOutputBytes = 4 << 10
 
-// Output returns what the device reported with its success, or else with its latest other result. It may be nil.
+// Output returns what the device has reported. It may be nil.
 func (r *Run) Output() *structpb.Struct {
-	if answer := r.answerWithOutput(); answer != nil {
-		return convert.Struct(answer.Output)
+	var (
+		refused []*structpb.Struct
+		acted   []*column.Answer
+	)
+
+	for i := range r.Attempts {
+		switch answers := answersWithOutput(&r.Attempts[i]); {
+		case len(answers) == 0:
+		case finalOutcome(r.Attempts[i]) == column.Failed && !r.Safe:
+			refused = append(refused, outputOf(answers))
+		default:
+			acted = append(acted, answers...)
+		}
 	}
 
-	return nil
+	if len(refused) == 0 {
+		return outputOf(acted)
+	}
+
+	return sumOutputs(append(refused, outputOf(acted)))
 }
 
-func (r *Run) answerWithOutput() (found *column.Answer) {
-	for i := range r.Attempts {
-		for _, answer := range []*column.Answer{&r.Attempts[i].Answer, r.Attempts[i].Late} {
-			if answer != nil && answer.Output != nil && (found == nil || found.Outcome != column.Succeeded) {
-				found = answer
+func answersWithOutput(attempt *column.Attempt) []*column.Answer {
+	return list.Filter([]*column.Answer{&attempt.Answer, attempt.Late}, func(a *column.Answer) bool { return a != nil && a.Output != nil })
+}
+
+// outputOf takes each value from the success, or else from the last answer that has it.
+func outputOf(answers []*column.Answer) (output *structpb.Struct) {
+	for _, successes := range []bool{false, true} {
+		for _, answer := range answers {
+			switch {
+			case (answer.Outcome == column.Succeeded) != successes:
+			case output == nil:
+				output = convert.Struct(answer.Output)
+			default:
+				output = mergeOutput(output, convert.Struct(answer.Output))
 			}
 		}
 	}
 
-	return found
+	return output
 }
 
-// takeOutput adds the output of a result that has been taken in, and reports whether that changed anything. A result that
-// contradicts what is known of its attempt adds nothing.
+// sumOutputs adds up the numbers, and keeps the last of any other value.
+func sumOutputs(outputs []*structpb.Struct) *structpb.Struct {
+	total, sums := &structpb.Struct{Fields: map[string]*structpb.Value{}}, map[string]float64{}
+
+	for _, output := range outputs {
+		maps.Copy(total.GetFields(), output.GetFields())
+
+		for name, number := range numbersOf(output) {
+			sums[name] += number
+		}
+	}
+
+	for name, sum := range sums {
+		total.Fields[name] = structpb.NewNumberValue(sum)
+	}
+
+	return mergeOutput(nil, total)
+}
+
+// answerToAddTo returns where the output of a result for the attempt is kept.
+func (r *Run) answerToAddTo(attempt *column.Attempt, outcome column.Outcome) *column.Answer {
+	answer := cmp.Or(attempt.Late, &attempt.Answer)
+
+	// The repeat of a result that has been corrected since must not undo the correction.
+	if attempt.Answer.Outcome == outcome {
+		answer = &attempt.Answer
+	}
+
+	if answer.Outcome != column.Succeeded {
+		return answer
+	}
+
+	// A device acts once, so the successes of a run's attempts are one success.
+	for i := range r.Attempts {
+		for _, other := range answersWithOutput(&r.Attempts[i]) {
+			if other.Outcome == column.Succeeded {
+				return other
+			}
+		}
+	}
+
+	return answer
+}
+
+// takeOutput adds the output of a result that has been taken in, and reports whether that changed anything.
 func (r *Run) takeOutput(attempt int32, outcome column.Outcome, output *structpb.Struct, now time.Time) bool {
-	index := max(0, int(attempt-1-r.SkippedAttempts()))
-	if len(output.GetFields()) == 0 || index >= len(r.Attempts) || finalOutcome(r.Attempts[index]) != outcome {
+	index := int(attempt - 1 - r.SkippedAttempts())
+	if len(output.GetFields()) == 0 || index >= len(r.Attempts) || index < 0 && outcome != column.Succeeded {
 		return false
 	}
 
-	answer := cmp.Or(r.Attempts[index].Late, &r.Attempts[index].Answer)
-
-	// A device acts once, so the successes of a run's attempts are one success.
-	if first := r.answerWithOutput(); outcome == column.Succeeded && first != nil && first.Outcome == outcome {
-		answer = first
-	}
+	answer := r.answerToAddTo(&r.Attempts[max(0, index)], outcome)
 
 	var known *structpb.Struct
 	if answer.Output != nil {

@@ -10,11 +10,12 @@ import (
 	"github.com/dakik-dev/dakik/internal/column"
 )
 
-// A run's usage follows from its attempts alone, so writing it again changes nothing. A device acts once for a run:
+// A run's usage follows from its attempts and its stop, so writing it again changes nothing. A device acts once for a run:
 //
 //   - A start is on for its duration from when its first successful attempt was sent.
 //   - With no success, an unanswered attempt makes it unconfirmed, from when the first such was sent.
 //   - A stop ends it when the stop is acknowledged or, if that came late, when the stop was sent.
+//   - A start whose success comes after that may have overtaken the stop, so it is unconfirmed for its duration from the stop on.
 
 // usageNote is a run whose usage may have changed.
 type usageNote struct {
@@ -36,20 +37,20 @@ func (d *Device) noteUsage(r *Run, types jobdef.CommandTypes) *usageNote {
 // TakeUsage adds to changes what has been learnt since the last call. New runs must have been given their ids.
 func (d *Device) TakeUsage(changes *usage.Changes) {
 	for _, note := range d.usageNotes {
-		note.run.addUsage(changes, note.types, note.successes, true)
+		note.run.addUsage(changes, note.types, note.successes)
+
+		unconfirmed := func(a column.Activity) bool { return a.RunID == note.run.ID && !a.Confirmed }
+
+		if len(note.successes) > 0 && slices.ContainsFunc(d.Activities, unconfirmed) {
+			changes.LateStarts = append(changes.LateStarts,
+				usage.LateStart{RunID: note.run.ID, Duration: note.types[note.run.CommandType].Duration(note.run.CommandPayload)})
+		}
 	}
 
 	d.usageNotes = nil
 }
 
-// AddPastUsage adds to changes all that a stored run has done.
-func (r *Run) AddPastUsage(changes *usage.Changes, types jobdef.CommandTypes) {
-	successes := slices.DeleteFunc(slices.Clone(r.Attempts), func(a column.Attempt) bool { return finalOutcome(a) != column.Succeeded })
-
-	r.addUsage(changes, types, successes, false)
-}
-
-func (r *Run) addUsage(changes *usage.Changes, types jobdef.CommandTypes, successes []column.Attempt, fresh bool) {
+func (r *Run) addUsage(changes *usage.Changes, types jobdef.CommandTypes, successes []column.Attempt) {
 	record, answered := r.usageRecord(types)
 	if !answered {
 		return
@@ -70,7 +71,7 @@ func (r *Run) addUsage(changes *usage.Changes, types jobdef.CommandTypes, succes
 	for _, attempt := range successes {
 		stop := usage.Stop{DeviceID: r.DeviceID, Targets: targets, SentAt: attempt.SentAt, At: attempt.SentAt}
 		if attempt.Late == nil {
-			stop.At, stop.Latest = attempt.Answer.At, fresh
+			stop.At, stop.Latest = attempt.Answer.At, true
 		}
 
 		changes.Stops = append(changes.Stops, stop)

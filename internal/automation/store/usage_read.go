@@ -53,14 +53,15 @@ func DevicesToSum(ctx context.Context, from Sender, query UsageQuery, firstGroup
 const selectUsage = `
 	SELECT device.id, total.* FROM unnest($1::text[]) device (id), LATERAL (
 		WITH records AS MATERIALIZED (
-			SELECT command_type, target, confirmed, counted, outputs, started_at >= $2 AS began,
+			SELECT command_type, target, confirmed, confirmed_until, counted, outputs, started_at >= $2 AS began,
 				tstzrange(started_at, ends_at) * tstzrange($2, $3) AS span
 			FROM automation_usage
 			WHERE device_id = device.id AND ends_at >= $2 AND started_at < $4 AND ($5 = '' OR command_type = $5)
 				AND (started_at >= $2 OR ends_at > $2) AND (counted OR outputs IS NOT NULL)
 		), targets AS (
 			SELECT command_type, count(*) FILTER (WHERE began AND counted) AS runs,
-				coalesce(range_agg(span) FILTER (WHERE confirmed), '{}') AS known, range_agg(span) FILTER (WHERE NOT confirmed) AS possible
+				coalesce(range_agg(span * tstzrange(NULL, confirmed_until)) FILTER (WHERE confirmed), '{}') AS known,
+				range_agg(span) FILTER (WHERE NOT confirmed OR confirmed_until IS NOT NULL) AS possible
 			FROM records GROUP BY command_type, target
 		)
 		SELECT command_type,

@@ -21,7 +21,7 @@ const (
 		SELECT unnest($1::bigint[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]), unnest($5::timestamptz[]),
 			unnest($6::timestamptz[]), unnest($7::boolean[]), unnest($8::boolean[]), nullif(unnest($9::text[]), '')::jsonb
 		ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at, stopped_at = ` + keptStop + `,
-			ends_at = least(excluded.ends_at, ` + keptStop + `),
+			ends_at = CASE WHEN old.confirmed_until IS NULL THEN least(excluded.ends_at, ` + keptStop + `) ELSE old.ends_at END,
 			confirmed = excluded.confirmed, counted = excluded.counted, outputs = excluded.outputs`
 
 	ofStop = `device_id = stop.device_id AND counted AND target = stop.targets::jsonb ->> command_type`
@@ -52,6 +52,12 @@ const (
 				AND ends_at > stop.sent_at - interval '1 hour' AND started_at <= stop.sent_at
 			ORDER BY ends_at DESC, started_at DESC LIMIT 1) start ON true
 		ON CONFLICT (id) DO UPDATE SET outputs = excluded.outputs`
+
+	saveLateStarts = `
+		UPDATE automation_usage u SET confirmed_until = u.stopped_at, stopped_at = NULL,
+			ends_at = coalesce(u.stopped_at + nullif(late.seconds, 0) * interval '1 second', '9999-01-01 00:00Z')
+		FROM (SELECT unnest($1::bigint[]), unnest($2::float8[])) late (id, seconds)
+		WHERE u.id BETWEEN late.id AND late.id AND u.stopped_at = u.ends_at AND u.confirmed_until IS NULL`
 )
 
 // SaveUsage writes the changes of devices whose shards are locked. Writing them twice is harmless.
@@ -85,6 +91,12 @@ func SaveUsage(tx *postgres.Tx, changes usagedef.Changes) {
 			postgres.Array(outputs, func(o usagedef.StopOutput) string { return convert.JSONText(o.Targets) }),
 			instants(outputs, func(o usagedef.StopOutput) time.Time { return o.SentAt }),
 			postgres.Array(outputs, func(o usagedef.StopOutput) string { return numbersJSON(o.Outputs) }))
+	}
+
+	if starts := changes.LateStarts; len(starts) > 0 {
+		tx.Queue(saveLateStarts,
+			postgres.Array(starts, func(s usagedef.LateStart) int64 { return s.RunID }),
+			fullArray(starts, func(s usagedef.LateStart) float64 { return s.Duration.Seconds() }))
 	}
 }
 

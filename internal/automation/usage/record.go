@@ -33,6 +33,13 @@ type Stop struct {
 	Latest bool
 }
 
+// LateStart has turned out to have succeeded. If a stop had cut it short, the device may have carried out the stop first.
+type LateStart struct {
+	RunID int64
+	// Duration is zero if it lasts until it is stopped.
+	Duration time.Duration
+}
+
 // StopOutput counts for the activity that its stop has ended.
 type StopOutput struct {
 	RunID    int64
@@ -47,4 +54,5 @@ type Changes struct {
 	Records     []Record
 	Stops       []Stop
 	StopOutputs []StopOutput
+	LateStarts  []LateStart
 }
