@@ -29,12 +29,29 @@ func (s *Service) GetHold(ctx context.Context, request *automationv1.GetHoldRequ
 		return nil, err
 	}
 
-	progress, err := store.HoldProgress(ctx, s.db, []int64{row.ID}, view.devicesToCount(row))
+	now := s.now()
+	response := &automationv1.GetHoldResponse{Hold: view.narrow(row, s.encodeHold(row, now)), Progress: &automationv1.HoldProgress{}}
+
 	if !holdOf(row).Commands() {
-		progress[row.ID] = &automationv1.HoldProgress{}
+		return response, nil
 	}
 
-	return &automationv1.GetHoldResponse{Hold: view.narrow(row, s.encodeHold(row, s.now())), Progress: progress[row.ID]}, err
+	// It is in force, and no device has confirmed it, though the leader has yet to list them.
+	if row.AwaitsStart && response.GetHold().GetActive() {
+		devices := view.devicesToCount(row)
+		if devices == nil {
+			devices, err = store.TouchedDevices(ctx, s.db, holdOf(row), s.doubt(now).Earliest(now))
+		}
+
+		response.Progress.Pending = int32(len(devices))
+
+		return response, err
+	}
+
+	progress, err := store.HoldProgress(ctx, s.db, []int64{row.ID}, view.devicesToCount(row))
+	response.Progress = progress[row.ID]
+
+	return response, err
 }
 
 // ListHolds lists holds, newest first.
@@ -190,14 +207,13 @@ func (s *Service) ReleaseHold(ctx context.Context, request *automationv1.Release
 	response := &automationv1.ReleaseHoldResponse{}
 
 	return response, s.db.Tx(ctx, func(tx *postgres.Tx) (err error) {
-		response.Hold, err = s.release(ctx, tx, row.ID, "ReleaseHold")
+		response.Hold, err = s.release(ctx, tx, row.ID)
 
 		return err
 	})
 }
 
-// release audits under the name of a method.
-func (s *Service) release(ctx context.Context, tx *postgres.Tx, id int64, method string) (*automationv1.Hold, error) {
+func (s *Service) release(ctx context.Context, tx *postgres.Tx, id int64) (*automationv1.Hold, error) {
 	resource := audit.Resource("holds", id)
 	if err := tx.Lock(ctx, resource); err != nil {
 		return nil, err
@@ -220,5 +236,5 @@ func (s *Service) release(ctx context.Context, tx *postgres.Tx, id int64, method
 
 	after := s.encodeHold(released, now)
 
-	return after, audit.Record(ctx, tx, now, method, audit.Change{Resource: resource, Before: s.encodeHold(row, now), After: after})
+	return after, audit.Record(ctx, tx, now, "ReleaseHold", audit.Change{Resource: resource, Before: s.encodeHold(row, now), After: after})
 }

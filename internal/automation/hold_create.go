@@ -65,7 +65,11 @@ func (s *Service) createHold(
 
 	// The locks come before the list, so that no device can be started between the two and get no stop.
 	if !request.GetValidateOnly() {
-		if err := s.prepareHold(ctx, tx, row); err != nil {
+		if err := s.registerAllowed(ctx, tx, row); err != nil {
+			return nil, err
+		}
+
+		if err := store.LockShardsToHold(ctx, tx); err != nil {
 			return nil, err
 		}
 	}
@@ -115,20 +119,18 @@ func (s *Service) setDuration(row *ent.Hold, duration time.Duration) error {
 	}
 }
 
-// prepareHold registers the new devices that the hold is allowed to command, and locks every shard.
-func (s *Service) prepareHold(ctx context.Context, tx *postgres.Tx, row *ent.Hold) error {
-	if row.AllowEmpty && row.CommandType != "" && len(row.DeviceIds) > 0 && len(row.Scope) == 0 {
-		refused, err := store.RegisterDevices(ctx, tx, row.DeviceIds, s.now())
-		if err != nil {
-			return err
-		}
-
-		if len(refused) > 0 {
-			return errCoversNothing
-		}
+// registerAllowed registers the new devices that the hold is allowed to command.
+func (s *Service) registerAllowed(ctx context.Context, tx *postgres.Tx, row *ent.Hold) error {
+	if !row.AllowEmpty || row.CommandType == "" || len(row.DeviceIds) == 0 || len(row.Scope) > 0 {
+		return nil
 	}
 
-	return store.LockShardsToHold(ctx, tx)
+	refused, err := store.RegisterDevices(ctx, tx, row.DeviceIds, s.now())
+	if err == nil && len(refused) > 0 {
+		return errCoversNothing
+	}
+
+	return err
 }
 
 // touchedDevices returns errCoversNothing for what looks like a typo. A hold on all cannot be one.
@@ -159,12 +161,7 @@ func touchedDevices(ctx context.Context, tx *postgres.Tx, row *ent.Hold, now tim
 func (s *Service) placeHold(
 	ctx context.Context, tx *postgres.Tx, row *ent.Hold, devices []string, now time.Time,
 ) (placed *automationv1.Hold, stopped int32, err error) {
-	row, err = tx.Hold.Create().
-		SetDeviceIds(row.DeviceIds).SetLabels(row.Labels).SetReason(row.Reason).SetNillableUntil(row.Until).
-		SetCommandType(row.CommandType).SetCommandPayload(row.CommandPayload).SetStop(row.Stop).SetAckTimeout(row.AckTimeout).
-		SetAllowEmpty(row.AllowEmpty).SetActorID(row.ActorID).SetActor(row.Actor).SetScope(row.Scope).SetCreatedAt(row.CreatedAt).
-		SetNillableStartsAt(row.StartsAt).SetAwaitsStart(holdOf(row).Upcoming(now)).SetEventUID(row.EventUID).
-		Save(ctx)
+	row, err = insertHold(ctx, tx, row, holdOf(row).Upcoming(now))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -177,4 +174,13 @@ func (s *Service) placeHold(
 	}
 
 	return s.encodeHold(row, now), stopped, err
+}
+
+func insertHold(ctx context.Context, tx *postgres.Tx, row *ent.Hold, awaitsStart bool) (*ent.Hold, error) {
+	return tx.Hold.Create().
+		SetDeviceIds(row.DeviceIds).SetLabels(row.Labels).SetReason(row.Reason).SetNillableUntil(row.Until).
+		SetCommandType(row.CommandType).SetCommandPayload(row.CommandPayload).SetStop(row.Stop).SetAckTimeout(row.AckTimeout).
+		SetAllowEmpty(row.AllowEmpty).SetActorID(row.ActorID).SetActor(row.Actor).SetScope(row.Scope).SetCreatedAt(row.CreatedAt).
+		SetNillableStartsAt(row.StartsAt).SetAwaitsStart(awaitsStart).SetEventUID(row.EventUID).
+		Save(ctx)
 }

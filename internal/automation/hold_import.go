@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dakik-dev/dakik/ent"
 	"github.com/dakik-dev/dakik/ent/hold"
-	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
 	"github.com/dakik-dev/dakik/internal/api/apierror"
+	"github.com/dakik-dev/dakik/internal/api/convert"
 	"github.com/dakik-dev/dakik/internal/audit"
 	"github.com/dakik-dev/dakik/internal/automation/holdfile"
 	"github.com/dakik-dev/dakik/internal/automation/store"
@@ -35,7 +36,8 @@ type holdImport struct {
 	zone     string
 }
 
-// ImportHolds creates a hold for each coming event of a calendar, and releases those whose events have changed.
+// ImportHolds creates a hold for each coming event of a calendar, and releases those whose events have changed. It locks
+// no shard, so that it delays no stop: the leader starts even the holds that are in force already.
 func (s *Service) ImportHolds(ctx context.Context, request *automationv1.ImportHoldsRequest) (*automationv1.ImportHoldsResponse, error) {
 	var response *automationv1.ImportHoldsResponse
 
@@ -136,74 +138,79 @@ func (s *Service) importHolds(ctx context.Context, tx *postgres.Tx, wanted holdI
 		return nil, err
 	}
 
-	response := &automationv1.ImportHoldsResponse{}
-	added, outdated := wanted.compare(earlier, response)
-	outdated = list.Filter(outdated, func(row *ent.Hold) bool { return mayRelease(ctx, row) })
-
-	// The shards come before the row of any hold.
-	if !dryRun && len(added)+len(outdated) > 0 {
-		if err := s.prepareHold(ctx, tx, wanted.template); err != nil {
+	if !dryRun {
+		if err := s.registerAllowed(ctx, tx, wanted.template); err != nil {
 			return nil, err
 		}
 	}
 
-	if response.Holds, err = s.placeImported(ctx, tx, wanted.template, added, dryRun); err != nil {
-		return nil, err
-	}
-
-	response.Released, err = s.releaseOutdated(ctx, tx, outdated, dryRun)
-
-	return response, err
-}
-
-func (s *Service) releaseOutdated(ctx context.Context, tx *postgres.Tx, rows []*ent.Hold, dryRun bool) (released []*automationv1.Hold, err error) {
-	if dryRun {
-		return list.Map(rows, func(row *ent.Hold) *automationv1.Hold { return s.encodeHold(row, s.now()) }), nil
-	}
-
-	for _, row := range rows {
-		ended, err := s.release(ctx, tx, row.ID, "ImportHolds")
-		if apierror.HasReason(err, apiv1.ErrorReason_ERROR_REASON_ALREADY_ENDED) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-
-		store.ForgetEvent(tx, row.ID)
-
-		released = append(released, ended)
-	}
-
-	return released, nil
-}
-
-// placeImported needs every shard locked, unless it is a dry run or has no holds.
-func (s *Service) placeImported(
-	ctx context.Context, tx *postgres.Tx, template *ent.Hold, rows []*ent.Hold, dryRun bool,
-) (placed []*automationv1.Hold, err error) {
 	now := s.now()
-
-	devices, err := touchedDevices(ctx, tx, template, s.doubt(now).Earliest(now))
-	if err != nil || len(rows) == 0 {
+	if _, err := touchedDevices(ctx, tx, wanted.template, s.doubt(now).Earliest(now)); err != nil {
 		return nil, err
 	}
 
-	for _, row := range rows {
-		row.CreatedAt = now
-		encoded := s.encodeHold(row, now)
+	response := &automationv1.ImportHoldsResponse{ImportAgainBefore: convert.Timestamp(wanted.periods.CutAt)}
+	changes := wanted.compare(earlier, response)
+	changes.outdated = list.Filter(changes.outdated, func(row *ent.Hold) bool { return mayRelease(ctx, row) })
 
-		if !dryRun {
-			if encoded, _, err = s.placeHold(ctx, tx, row, devices, now); err != nil {
-				return nil, err
-			}
+	for _, row := range changes.added {
+		row.CreatedAt = now
+	}
+
+	if !dryRun {
+		if err := s.saveImport(ctx, tx, &changes, now); err != nil {
+			return nil, err
+		}
+	}
+
+	encode := func(row *ent.Hold) *automationv1.Hold { return s.encodeHold(row, now) }
+	response.Holds, response.Released, response.LeftOut = list.Map(changes.added, encode), list.Map(changes.outdated, encode), list.Map(changes.leftOut, encode)
+
+	return response, nil
+}
+
+// saveImport leaves the added and the outdated holds as they are stored.
+func (s *Service) saveImport(ctx context.Context, tx *postgres.Tx, changes *holdChanges, now time.Time) (err error) {
+	var audited []audit.Change
+
+	for i, row := range changes.added {
+		if changes.added[i], err = insertHold(ctx, tx, row, true); err != nil {
+			return err
 		}
 
-		placed = append(placed, encoded)
+		audited = append(audited, holdCreation(s.encodeHold(changes.added[i], now)))
 	}
 
-	if dryRun {
-		return placed, nil
+	if changes.outdated, err = lockUnreleased(ctx, tx, changes.outdated); err != nil {
+		return err
 	}
 
-	return placed, audit.Record(ctx, tx, now, "ImportHolds", list.Map(placed, holdCreation)...)
+	for _, row := range changes.outdated {
+		before := s.encodeHold(row, now)
+		row.ReleasedAt = &now
+		audited = append(audited, audit.Change{Resource: audit.Resource("holds", row.ID), Before: before, After: s.encodeHold(row, now)})
+	}
+
+	store.ChangeImported(tx, list.Map(changes.outdated, holdID), changes.retitled, now)
+
+	if len(audited) == 0 {
+		return nil
+	}
+
+	store.NotifyAllShards(tx)
+
+	return audit.Record(ctx, tx, now, "ImportHolds", audited...)
 }
+
+// lockUnreleased takes the locks for releasing the holds, and returns those that nobody has released meanwhile.
+func lockUnreleased(ctx context.Context, tx *postgres.Tx, rows []*ent.Hold) ([]*ent.Hold, error) {
+	for _, row := range rows {
+		if err := tx.Lock(ctx, audit.Resource("holds", row.ID)); err != nil {
+			return nil, err
+		}
+	}
+
+	return tx.Hold.Query().Where(hold.IDIn(list.Map(rows, holdID)...), hold.ReleasedAtIsNil()).Order(hold.ByID()).All(ctx)
+}
+
+func holdID(row *ent.Hold) int64 { return row.ID }

@@ -8,6 +8,7 @@ import (
 
 	"connectrpc.com/connect/v2"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	apiv1 "github.com/dakik-dev/dakik/gen/dakik/api/v1"
 	automationv1 "github.com/dakik-dev/dakik/gen/dakik/automation/v1"
@@ -82,6 +83,76 @@ func TestImportingACalendarAgainFollowsItsChanges(t *testing.T) {
 	f.requireImport(calendarOf(series), closing, 3, 0, 0, 3)
 	f.requireImport(calendarOf(series), closing, 0, 3, 0, 0)
 	f.requireImport(calendarOf(series), `"all": true`, 3, 0, 0, 0)
+}
+
+func TestAnEventIsAnotherOneIfBothItsTitleAndItsTimesDiffer(t *testing.T) {
+	f := newFixture(t)
+	f.create()
+
+	// The request's reason hides the titles.
+	const closed = onPump + `, "reason": "closed"`
+
+	event := func(title string, days int) string { return "UID:1 SUMMARY:" + title + " DTSTART:" + dateIn(days) }
+
+	f.requireImport(calendarOf(event("canal", 5)), closed, 1, 0, 0, 0)
+	f.requireImport(calendarOf(event("holiday", 50)), closed, 1, 0, 0, 0)
+	f.requireImport(calendarOf(event("cleaning", 5)), closed, 0, 1, 0, 0)
+	f.requireImport(calendarOf(event("cleaning", 6)), closed, 1, 0, 0, 1)
+	f.requireImport(calendarOf(event("fair", 7)+" STATUS:CANCELLED"), closed, 0, 0, 1, 0)
+	f.requireImport(calendarOf(event("Canceled:cleaning", 6)+" STATUS:CANCELLED"), closed, 0, 0, 1, 1)
+	f.requireImport(calendarOf("UID:1 STATUS:CANCELLED"), closed, 0, 0, 1, 1)
+	require.Empty(t, f.listedHolds())
+}
+
+func TestAnImportNamesWhatItLeavesOut(t *testing.T) {
+	f := newFixture(t)
+	f.create()
+
+	kept := "UID:a SUMMARY:holiday DTSTART:" + dateIn(5)
+	f.mustImport(calendarOf("UID:c SUMMARY:elsewhere DTSTART:"+dateIn(10)), `"all": true`)
+	first := f.mustImport(calendarOf(kept, "UID:b SUMMARY:canal DTSTART:"+dateIn(10)), onPump)
+	require.Empty(t, first.GetLeftOut())
+	require.Nil(t, first.GetImportAgainBefore())
+
+	again := f.mustImport(calendarOf(kept+" RRULE:FREQ=YEARLY"), onPump)
+	require.Len(t, again.GetLeftOut(), 1)
+	require.Equal(t, first.GetHolds()[1].GetId(), again.GetLeftOut()[0].GetId())
+	require.True(t, again.GetLeftOut()[0].GetUpcoming())
+	require.Equal(t, first.GetHolds()[0].GetStartsAt().AsTime().AddDate(1, 0, 0), again.GetImportAgainBefore().AsTime())
+}
+
+func TestAnImportDelaysNoStop(t *testing.T) {
+	b := newBreakpoint(t)
+	b.create(atNoon)
+	b.slowDown("INSERT", "automation_holds", "new.event_uid <> ''")
+
+	var imported errgroup.Group
+
+	imported.Go(func() error {
+		_, err := b.Automation.ImportHolds(t.Context(), b.importRequest(calendarOf("UID:a DTSTART:"+dateIn(0)), onPump))
+
+		return err
+	})
+	b.awaitWaiters(1)
+
+	b.hold(emergency)
+	require.Equal(t, "PUMP_STOP", b.one(0).GetCommandType())
+
+	b.resume()
+	require.NoError(t, imported.Wait())
+}
+
+func TestAnImportedHoldThatIsInForceEndsWaitingRunsAndSendsItsCommand(t *testing.T) {
+	f := newFixture(t)
+	waiting := f.send(pumpAnHour)
+	imported := f.mustImport(calendarOf("UID:a DTSTART:"+dateIn(0)), onPump+`, "command_type": "PUMP_STOP"`).GetHolds()[0]
+
+	found, err := f.Automation.GetHold(t.Context(), &automationv1.GetHoldRequest{Id: imported.GetId()})
+	require.NoError(t, err)
+	require.EqualValues(t, 1, found.GetProgress().GetPending())
+
+	require.Equal(t, "PUMP_STOP", f.one(0).GetCommandType())
+	f.requireState(waiting.GetId(), "ON_HOLD")
 }
 
 func TestAnImportDoesNotUndoARelease(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/dakik-dev/dakik/internal/schedule"
 )
 
-// startHolds has the holds whose starts_at has come reach their devices. Every shard's loop may call it at once: the
-// first to get the locks finds the holds, and the others find none.
+// startHolds has the next hold whose starts_at has come reach its devices. It takes one at a time, so that a stop gets the locks
+// between any two. Every shard's loop may call it at once, and comes back until none is left.
 func (d *Dispatcher) startHolds(ctx context.Context) error {
 	err := d.db.TxStarting(ctx, postgres.IndexedBatch(), func(tx *postgres.Tx) error {
 		if err := store.LockShardsToHold(ctx, tx); err != nil {
@@ -23,18 +23,12 @@ func (d *Dispatcher) startHolds(ctx context.Context) error {
 
 		now := d.now()
 
-		holds, err := store.HoldsToStart(ctx, tx, now)
-		if err != nil {
+		h, err := store.HoldToStart(ctx, tx, now)
+		if err != nil || h == nil {
 			return err
 		}
 
-		for _, h := range holds {
-			if err := d.startHold(ctx, tx, h, now); err != nil {
-				return err
-			}
-		}
-
-		return nil
+		return d.startHold(ctx, tx, h, now)
 	})
 	if err != nil {
 		return fmt.Errorf("start the holds whose time has come: %w", err)

@@ -134,8 +134,24 @@ func TestAFileWithOneOccurrenceSaysNothingOfTheRestOfItsSeries(t *testing.T) {
 	require.NoError(t, err)
 
 	require.Equal(t, series.Coming[1].Key, update.Coming[0].Key)
-	require.True(t, update.Mentions(series.Coming[1].Key))
-	require.False(t, update.Mentions(series.Coming[0].Key))
+	require.True(t, update.Mentions(series.Coming[1]))
+	require.False(t, update.Mentions(series.Coming[0]))
+}
+
+func TestASeriesIsCutAtItsFirstOccurrenceBeyondAYear(t *testing.T) {
+	for rule, want := range map[string]string{
+		"": "2028-04-04 21:00", ";COUNT=2": "2028-04-04 21:00", ";UNTIL=20280405": "2028-04-04 21:00", ";COUNT=1": "", ";UNTIL=20280404": "",
+	} {
+		found, err := read(t, calendarOf("UID:a DTSTART:20270405 RRULE:FREQ=YEARLY"+rule, "UID:b DTSTART:20300101"), istanbul)
+		require.NoError(t, err)
+		require.Len(t, found.Coming, 2)
+
+		if want == "" {
+			require.Nil(t, found.CutAt, rule)
+		} else {
+			require.Equal(t, want, found.CutAt.Format("2006-01-02 15:04"), rule)
+		}
+	}
 }
 
 func TestTheCalendarsOwnZone(t *testing.T) {
@@ -206,7 +222,7 @@ func FuzzPeriods(f *testing.F) {
 
 		for _, period := range found.Coming {
 			require.True(t, period.Until.After(period.StartsAt) && period.Until.After(now), period)
-			require.True(t, found.Mentions(period.Key))
+			require.True(t, found.Mentions(period))
 			require.NotContains(t, period.Key+period.Summary, "\x00")
 		}
 	})

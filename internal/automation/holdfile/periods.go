@@ -21,9 +21,32 @@ var lastInstant = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
 
 // Period is an event, or an occurrence of one, that is not over.
 type Period struct {
-	// Key stays the same when the event is moved. It is stored.
+	// Key stays the same when the event is moved.
 	Key, Summary    string
 	StartsAt, Until time.Time
+}
+
+// Name is the key and the summary. It is stored.
+func (p Period) Name() string {
+	return p.Key + "\n" + p.Summary
+}
+
+// Named returns the period that has that Name.
+func Named(name string, startsAt, until time.Time) Period {
+	uid, rest, _ := strings.Cut(name, "\n")
+	occurrenceID, summary, _ := strings.Cut(rest, "\n")
+
+	return Period{Key: uid + "\n" + occurrenceID, Summary: summary, StartsAt: startsAt.UTC(), Until: until.UTC()}
+}
+
+// Is reports whether the two differ in nothing but their summaries.
+func (p Period) Is(other Period) bool {
+	return p.Key == other.Key && p.StartsAt.Equal(other.StartsAt) && p.Until.Equal(other.Until)
+}
+
+// times is the period without its summary.
+func (p Period) times() Period {
+	return Period{Key: p.Key, StartsAt: p.StartsAt, Until: p.Until}
 }
 
 // Periods is what a calendar says of the time to come.
@@ -34,17 +57,33 @@ type Periods struct {
 	Skipped int
 	// UsedZone says that some of them depend on the zone that was given.
 	UsedZone bool
+	// CutAt is the start of the first occurrence that is too far ahead to be among them, or nil.
+	CutAt *time.Time
 
-	// mentioned has the keys of the replacements, and the UIDs of the other events.
-	mentioned map[string]bool
+	// titles has the replacements by their keys, and the other events by their UIDs.
+	titles map[title]bool
+	// times has those of the coming periods, and of the cancelled events.
+	times map[Period]bool
 }
 
-// Mentions reports whether the file has the event of a key, even if that is cancelled, or dropped from its series.
-// Of an event that it lacks, a file says nothing: it may be another calendar.
-func (p *Periods) Mentions(key string) bool {
-	uid, _, _ := strings.Cut(key, "\n")
+type title struct {
+	id, summary string
+	// anyTitle stands for a cancellation that gives no summary.
+	anyTitle bool
+}
 
-	return p.mentioned[key] || p.mentioned[uid]
+// Mentions reports whether the file has the event of an earlier period, even if that is cancelled, or dropped from its series.
+// Programs that number their events give two calendars the same UIDs, so it must have kept its summary or its times too.
+func (p *Periods) Mentions(earlier Period) bool {
+	uid, _, _ := strings.Cut(earlier.Key, "\n")
+
+	return p.times[earlier.times()] || slices.ContainsFunc([]string{earlier.Key, uid}, func(id string) bool {
+		return p.titles[title{id: id, summary: earlier.Summary}] || p.titles[title{id: id, anyTitle: true}]
+	})
+}
+
+func (p *Periods) mention(id string, e *event) {
+	p.titles[title{id: id, summary: e.summary, anyTitle: e.cancelled && e.summary == ""}] = true
 }
 
 // Periods returns the events that are not over, and the occurrences of repeating ones that start within a year. The zone
@@ -52,7 +91,7 @@ func (p *Periods) Mentions(key string) bool {
 func (c *Calendar) Periods(ctx context.Context, zoneName string, now time.Time) (*Periods, error) {
 	r := &reader{
 		ctx: ctx, calendar: c, defaultZone: zoneName, now: now, horizon: now.AddDate(1, 0, 0),
-		zones: map[string]zone{}, found: &Periods{mentioned: map[string]bool{}}, seen: map[Period]bool{},
+		zones: map[string]zone{}, found: &Periods{titles: map[title]bool{}, times: map[Period]bool{}}, seen: map[Period]bool{},
 	}
 
 	byUID := map[string][]*event{}
@@ -98,11 +137,7 @@ func (r *reader) add(period Period, start moment, lasts length) error {
 		return ErrNoZone
 	}
 
-	startsAt, startErr := r.place(start)
-	until, untilErr := r.place(moment{wall: start.wall.Add(lasts.wall), tzid: start.tzid})
-	period.StartsAt, period.Until = startsAt.UTC(), until.Add(lasts.elapsed).UTC()
-
-	switch err := cmp.Or(startErr, untilErr); {
+	switch err := r.setTimes(&period, start, lasts); {
 	case err != nil:
 		return err
 	case !period.StartsAt.After(r.now) && !period.Until.After(r.now):
@@ -113,8 +148,9 @@ func (r *reader) add(period Period, start moment, lasts length) error {
 		return errors.New("it ends after the year 9999")
 	}
 
-	if copied := (Period{Key: period.Key, StartsAt: period.StartsAt, Until: period.Until}); !r.seen[copied] {
-		r.seen[copied], r.found.Coming, r.found.UsedZone = true, append(r.found.Coming, period), r.found.UsedZone || start.tzid == ""
+	if times := period.times(); !r.seen[times] {
+		r.seen[times], r.found.times[times] = true, true
+		r.found.Coming, r.found.UsedZone = append(r.found.Coming, period), r.found.UsedZone || start.tzid == ""
 	}
 
 	if len(r.found.Coming) > MaxPeriods {
@@ -122,4 +158,36 @@ func (r *reader) add(period Period, start moment, lasts length) error {
 	}
 
 	return nil
+}
+
+func (r *reader) setTimes(period *Period, start moment, lasts length) error {
+	startsAt, startErr := r.place(start)
+	until, untilErr := r.place(moment{wall: start.wall.Add(lasts.wall), tzid: start.tzid})
+	period.StartsAt, period.Until = startsAt.UTC(), until.Add(lasts.elapsed).UTC()
+
+	return cmp.Or(startErr, untilErr)
+}
+
+// noteCancelled notes the times of a cancelled event, if it has any that can be read. Some programs change its summary.
+func (r *reader) noteCancelled(e *event, key string) {
+	start, err := e.start()
+	if err != nil {
+		return
+	}
+
+	period := Period{Key: key}
+
+	if lasts, err := r.lengthOf(e, start); err == nil && r.setTimes(&period, start, lasts) == nil {
+		r.found.times[period] = true
+	}
+}
+
+// noteCut takes an occurrence that is beyond the horizon.
+func (r *reader) noteCut(occurrence moment) error {
+	at, err := r.place(occurrence)
+	if err == nil && (r.found.CutAt == nil || at.Before(*r.found.CutAt)) {
+		r.found.CutAt = new(at.UTC())
+	}
+
+	return err
 }

@@ -20,42 +20,42 @@ const (
 	occurrenceWork = 100
 )
 
-// repeat returns a component's start, its RDATEs, and the occurrences of its RRULE up to a wall time. Passed says whether
-// an occurrence is after the rule's UNTIL.
+// repeat returns a component's start, its RDATEs, and the occurrences of its RRULE up to a wall time. Beyond is the
+// first after that, if there is one. Passed says whether an occurrence is after the rule's UNTIL.
 func (r *reader) repeat(
 	component *ics.ComponentBase, start moment, horizon time.Time, passed func(occurrence, until moment) (bool, error),
-) ([]moment, error) {
+) (all []moment, beyond *moment, err error) {
 	extra, err := momentsOf(component, "RDATE")
-	all := append([]moment{start}, extra...)
+	all = append([]moment{start}, extra...)
 
 	switch rules := component.GetProperties("RRULE"); {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case len(rules) > 1 || component.HasProperty("EXRULE"):
-		return nil, errors.New("an EXRULE or a second RRULE is not supported; make an event for each rule")
+		return nil, nil, errors.New("an EXRULE or a second RRULE is not supported; make an event for each rule")
 	case len(rules) == 0 || rules[0].Value == "":
-		return all, nil
+		return all, nil, nil
 	}
 
 	text := valueOf(component, "RRULE")
 
 	rule, err := parseRule(text, start.wall)
 	if err != nil {
-		return nil, fmt.Errorf("RRULE %.80q: %w", text, err)
+		return nil, nil, fmt.Errorf("RRULE %.80q: %w", text, err)
 	}
 
 	wall, found := rule.next()
 	if !found {
-		return nil, fmt.Errorf("RRULE %.80q: no day fits it", text)
+		return nil, nil, fmt.Errorf("RRULE %.80q: no day fits it", text)
 	}
 
 	// The start counts as the first, whether or not it fits the rule.
 	for count, previous := 1, start.wall; found; wall, found = rule.next() {
 		if r.work += occurrenceWork + (wall.Unix()-previous.Unix())/int64(day.Seconds()); r.work > maxWork {
-			return nil, errors.New("the file's repeating events reach too far into the past to work out; export fewer of them")
+			return nil, nil, errors.New("the file's repeating events reach too far into the past to work out; export fewer of them")
 		}
 
-		if previous = wall; !wall.Before(horizon) || count == rule.count {
+		if previous = wall; count == rule.count {
 			break
 		}
 
@@ -64,11 +64,15 @@ func (r *reader) repeat(
 		// No zone is two days away from another.
 		if rule.until != nil && wall.After(rule.until.wall.Add(-2*day)) {
 			if over, err := passed(occurrence, *rule.until); err != nil || over {
-				return all, err
+				return all, nil, err
 			}
 		}
 
-		if wall.After(start.wall) {
+		switch {
+		case !wall.After(start.wall):
+		case !wall.Before(horizon):
+			return all, &occurrence, r.ctx.Err()
+		default:
 			all, count = append(all, occurrence), count+1
 		}
 	}
@@ -77,7 +81,7 @@ func (r *reader) repeat(
 		r.work += (lastInstant.Unix() - start.wall.Unix()) / int64(day.Seconds())
 	}
 
-	return all, r.ctx.Err()
+	return all, nil, r.ctx.Err()
 }
 
 // rule is an RRULE whose end is left to the caller, since UNTIL may be in another zone than the start.

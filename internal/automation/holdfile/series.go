@@ -27,7 +27,7 @@ func (r *reader) readSeries(events []*event) error {
 	}
 
 	for _, e := range originals {
-		r.found.mentioned[e.uid] = true
+		r.found.mention(e.uid, e)
 
 		if err := r.read(e, "", replacements); err != nil {
 			return e.explain(err)
@@ -36,7 +36,8 @@ func (r *reader) readSeries(events []*event) error {
 
 	for _, id := range slices.Sorted(maps.Keys(replacements)) {
 		for _, e := range latest(replacements[id]) {
-			r.found.mentioned[keyOf(e, id)], e.cancelled = true, e.cancelled || len(originals) > 0 && originals[0].cancelled
+			e.cancelled = e.cancelled || len(originals) > 0 && originals[0].cancelled
+			r.found.mention(keyOf(e, id), e)
 
 			if err := r.read(e, id, nil); err != nil {
 				return e.explain(err)
@@ -79,6 +80,7 @@ func (r *reader) replacedBy(e *event, seriesStart moment) (string, error) {
 func (r *reader) read(e *event, occurrenceID string, replaced map[string][]*event) error {
 	if e.cancelled {
 		r.found.Skipped++
+		r.noteCancelled(e, keyOf(e, occurrenceID))
 
 		return nil
 	}
@@ -118,7 +120,11 @@ func (r *reader) read(e *event, occurrenceID string, replaced map[string][]*even
 
 // occurrencesOf returns, by id, the starts of a series that are neither long over, beyond the horizon, left out nor replaced.
 func (r *reader) occurrencesOf(e *event, start moment, lasts length, replaced map[string][]*event) (map[string]moment, error) {
-	all, err := r.repeat(e.ComponentBase, start, r.horizon, r.passed)
+	all, beyond, err := r.repeat(e.ComponentBase, start, r.horizon, r.passed)
+	if err == nil && beyond != nil {
+		err = r.noteCut(*beyond)
+	}
+
 	if err != nil {
 		return nil, err
 	}

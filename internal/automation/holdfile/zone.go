@@ -111,7 +111,7 @@ func (r *reader) changesOf(observance *ics.ComponentBase) (changes []offsetChang
 		return nil, err
 	}
 
-	onsets, err := r.repeat(observance, start, r.now.AddDate(zoneYears, 0, 0), func(onset, until moment) (bool, error) {
+	onsets, _, err := r.repeat(observance, start, r.now.AddDate(zoneYears, 0, 0), func(onset, until moment) (bool, error) {
 		return onset.wall.Add(-from).After(until.wall), nil
 	})
 

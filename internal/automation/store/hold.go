@@ -103,12 +103,7 @@ func LoadHoldsBetween(
 
 // LoadHold returns nil if the hold has been purged.
 func LoadHold(ctx context.Context, from Sender, id int64) (*run.Hold, error) {
-	holds, err := readHolds(ctx, from, selectHoldByID, id)
-	if err != nil || len(holds) == 0 {
-		return nil, err
-	}
-
-	return holds[0], nil
+	return readHold(ctx, from, selectHoldByID, id)
 }
 
 // IndexHold lets LoadHolds find a hold that has just started.

@@ -54,9 +54,10 @@ const (
 	// A batch of nothing but the quarantined devices $2 does not count, or one bad row would stall its shard.
 	holdBatchesOfShard = `FROM automation_hold_batches batch WHERE shard = $1 AND NOT device_ids <@ to_jsonb($2::text[])`
 
+	// What somebody has just ordered goes before what was planned, which may be a whole calendar.
 	selectNextHoldBatch = `
 		SELECT id, hold_id, device_ids ` + holdBatchesOfShard + `
-		ORDER BY (SELECT stop OR command_type <> '' FROM automation_holds WHERE id = batch.hold_id) DESC, id LIMIT 1`
+		ORDER BY (SELECT ARRAY[stop OR command_type <> '', starts_at IS NULL] FROM automation_holds WHERE id = batch.hold_id) DESC, id LIMIT 1`
 )
 
 // PassTx is ShardTx for the leader's pass. It tells work whether a hold has devices of the shard to reach, besides those in skip.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,7 +19,14 @@ func ZonesOfDevices(ctx context.Context, from Sender, ids []string) (zones []str
 	return zones, err
 }
 
-// ForgetEvent parts a hold from its calendar's event, so that the event gets a new one if it comes back.
-func ForgetEvent(tx *postgres.Tx, holdID int64) {
-	tx.Queue(`UPDATE automation_holds SET event_uid = '' WHERE id = $1`, holdID)
+// ChangeImported releases some holds and parts them from their events, so that an event gets a new one if it comes back. It
+// gives others their events' new names. It writes as the transaction commits, since a pass with its shard locked may need a row.
+func ChangeImported(tx *postgres.Tx, released []int64, eventNames map[int64]string, now time.Time) {
+	if len(released) > 0 {
+		tx.AtCommit(`UPDATE automation_holds SET released_at = $2, event_uid = '' WHERE id = ANY ($1)`, released, now)
+	}
+
+	for id, name := range eventNames {
+		tx.AtCommit(`UPDATE automation_holds SET event_uid = $2 WHERE id = $1`, id, name)
+	}
 }

@@ -13,7 +13,7 @@ import (
 // A hold that awaits its start has no selectors, and has reached no device.
 
 const (
-	selectHoldsToStart = selectHolds + `(ARRAY(SELECT id FROM automation_holds WHERE awaits_start AND starts_at <= $1)) ORDER BY starts_at, id`
+	selectHoldToStart  = selectHolds + `(ARRAY(SELECT id FROM automation_holds WHERE awaits_start AND starts_at <= $1 ORDER BY starts_at, id LIMIT 1))`
 	selectNextStart    = `SELECT (SELECT starts_at FROM automation_holds WHERE awaits_start ORDER BY starts_at LIMIT 1)`
 	selectStartedEarly = selectHolds + `(ARRAY(SELECT id FROM automation_holds WHERE NOT awaits_start AND starts_at > $1))`
 
@@ -22,14 +22,23 @@ const (
 		WHERE hold_ids @> to_jsonb($1::bigint)`
 )
 
-// HoldsToStart returns those that await a start which has come, released or not.
-func HoldsToStart(ctx context.Context, from Sender, now time.Time) ([]*run.Hold, error) {
-	return readHolds(ctx, from, selectHoldsToStart, now)
+// HoldToStart returns the first that awaits a start which has come, released or not, or nil.
+func HoldToStart(ctx context.Context, from Sender, now time.Time) (*run.Hold, error) {
+	return readHold(ctx, from, selectHoldToStart, now)
 }
 
 // HoldsStartedEarly returns those that have been started, although their start is after an instant.
 func HoldsStartedEarly(ctx context.Context, from Sender, instant time.Time) ([]*run.Hold, error) {
 	return readHolds(ctx, from, selectStartedEarly, instant)
+}
+
+func readHold(ctx context.Context, from Sender, statement string, argument any) (*run.Hold, error) {
+	holds, err := readHolds(ctx, from, statement, argument)
+	if err != nil || len(holds) == 0 {
+		return nil, err
+	}
+
+	return holds[0], nil
 }
 
 func readHolds(ctx context.Context, from Sender, statement string, argument any) (holds []*run.Hold, err error) {

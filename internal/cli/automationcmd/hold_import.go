@@ -61,22 +61,32 @@ func (c *holdImportCommand) Run(ctx context.Context, server *remote.Server) erro
 }
 
 func importedHolds(response *automationv1.ImportHoldsResponse) output.Table {
-	rows := output.Details(output.Table{
+	// Whole days are easier to check in the zone that they were read in.
+	timeText := format.Time
+	if zone, err := schedule.LoadZone(response.GetTimezone()); err == nil && response.GetTimezone() != "" {
+		timeText = func(instant *timestamppb.Timestamp) string { return format.TimeIn(instant, zone) }
+	}
+
+	details := output.Table{
 		{"New holds", format.Int(int64(len(response.GetHolds())))},
 		{"Already there", format.Int(response.GetExistingCount())},
 		{"Moved or cancelled", format.Int(int64(len(response.GetReleased())))},
 		{"Skipped", format.Int(response.GetSkippedCount()) + " (over, cancelled or released)"},
 		{"Time zone", response.GetTimezone()},
-	})
-
-	if len(response.GetHolds())+len(response.GetReleased()) > 0 {
-		rows = append(rows, nil, strings.Split("ID,CHANGE,FROM,UNTIL,REASON", ","))
 	}
 
-	// Whole days are easier to check in the zone that they were read in.
-	timeText := format.Time
-	if zone, err := schedule.LoadZone(response.GetTimezone()); err == nil && response.GetTimezone() != "" {
-		timeText = func(instant *timestamppb.Timestamp) string { return format.TimeIn(instant, zone) }
+	if count := len(response.GetLeftOut()); count > 0 {
+		details = append(details, []string{"Not in the file", format.Int(int64(count)) + " (kept; if an event was deleted, use dakik hold release ID)"})
+	}
+
+	if cutAt := response.GetImportAgainBefore(); cutAt != nil {
+		details = append(details, []string{"Import again before", timeText(cutAt) + " (a repeating event has no holds from then on)"})
+	}
+
+	rows := output.Details(details)
+
+	if len(response.GetHolds())+len(response.GetReleased())+len(response.GetLeftOut()) > 0 {
+		rows = append(rows, nil, strings.Split("ID,CHANGE,FROM,UNTIL,REASON", ","))
 	}
 
 	add := func(change string, holds []*automationv1.Hold) {
@@ -89,6 +99,7 @@ func importedHolds(response *automationv1.ImportHoldsResponse) output.Table {
 
 	add("create", response.GetHolds())
 	add("release", response.GetReleased())
+	add("keep", response.GetLeftOut())
 
 	return rows
 }

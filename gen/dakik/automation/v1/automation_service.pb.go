@@ -2336,9 +2336,15 @@ type ImportHoldsResponse struct {
 	// The holds from an earlier import that are called off, since the file has moved or cancelled their events.
 	Released []*Hold `protobuf:"bytes,4,rep,name=released,proto3" json:"released,omitempty"`
 	// The zone in which all-day events were read, if there are any.
-	Timezone      string `protobuf:"bytes,5,opt,name=timezone,proto3" json:"timezone,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Timezone string `protobuf:"bytes,5,opt,name=timezone,proto3" json:"timezone,omitempty"`
+	// The holds from earlier imports for the same devices whose events the file lacks. They are kept, since the events
+	// may be another calendar's. Release those whose events were deleted.
+	LeftOut []*Hold `protobuf:"bytes,6,rep,name=left_out,json=leftOut,proto3" json:"left_out,omitempty"`
+	// Set if a repeating event goes on beyond the year that an import covers. Its occurrences from this time on have no
+	// holds until the file is imported again.
+	ImportAgainBefore *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=import_again_before,json=importAgainBefore,proto3" json:"import_again_before,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *ImportHoldsResponse) Reset() {
@@ -2404,6 +2410,20 @@ func (x *ImportHoldsResponse) GetTimezone() string {
 		return x.Timezone
 	}
 	return ""
+}
+
+func (x *ImportHoldsResponse) GetLeftOut() []*Hold {
+	if x != nil {
+		return x.LeftOut
+	}
+	return nil
+}
+
+func (x *ImportHoldsResponse) GetImportAgainBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ImportAgainBefore
+	}
+	return nil
 }
 
 // The request of GetHold.
@@ -4704,13 +4724,15 @@ const file_dakik_automation_v1_automation_service_proto_rawDesc = "" +
 	"\xc8\x01\x01z\x05\x18\x80\x80\x80\x01R\bcalendar\x125\n" +
 	"\x04hold\x18\x02 \x01(\v2\x19.dakik.automation.v1.HoldB\x06\xbaH\x03\xd8\x01\x03R\x04hold\x12#\n" +
 	"\btimezone\x18\x03 \x01(\tB\a\xbaH\x04r\x02\x18@R\btimezone\x12#\n" +
-	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"\xe5\x01\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\"\xe7\x02\n" +
 	"\x13ImportHoldsResponse\x12/\n" +
 	"\x05holds\x18\x01 \x03(\v2\x19.dakik.automation.v1.HoldR\x05holds\x12%\n" +
 	"\x0eexisting_count\x18\x02 \x01(\x05R\rexistingCount\x12#\n" +
 	"\rskipped_count\x18\x03 \x01(\x05R\fskippedCount\x125\n" +
 	"\breleased\x18\x04 \x03(\v2\x19.dakik.automation.v1.HoldR\breleased\x12\x1a\n" +
-	"\btimezone\x18\x05 \x01(\tR\btimezone\")\n" +
+	"\btimezone\x18\x05 \x01(\tR\btimezone\x124\n" +
+	"\bleft_out\x18\x06 \x03(\v2\x19.dakik.automation.v1.HoldR\aleftOut\x12J\n" +
+	"\x13import_again_before\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x11importAgainBefore\")\n" +
 	"\x0eGetHoldRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02 \x00R\x02id\"\x7f\n" +
 	"\x0fGetHoldResponse\x12-\n" +
@@ -5132,120 +5154,122 @@ var file_dakik_automation_v1_automation_service_proto_depIdxs = []int32{
 	94,  // 44: dakik.automation.v1.ImportHoldsRequest.hold:type_name -> dakik.automation.v1.Hold
 	94,  // 45: dakik.automation.v1.ImportHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
 	94,  // 46: dakik.automation.v1.ImportHoldsResponse.released:type_name -> dakik.automation.v1.Hold
-	94,  // 47: dakik.automation.v1.GetHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	95,  // 48: dakik.automation.v1.GetHoldResponse.progress:type_name -> dakik.automation.v1.HoldProgress
-	96,  // 49: dakik.automation.v1.ListUnconfirmedDevicesResponse.devices:type_name -> dakik.automation.v1.UnconfirmedDevice
-	94,  // 50: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
-	76,  // 51: dakik.automation.v1.ListHoldsResponse.progress:type_name -> dakik.automation.v1.ListHoldsResponse.ProgressEntry
-	94,  // 52: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
-	97,  // 53: dakik.automation.v1.CreateLimitRequest.limit:type_name -> dakik.automation.v1.Limit
-	97,  // 54: dakik.automation.v1.CreateLimitResponse.limit:type_name -> dakik.automation.v1.Limit
-	98,  // 55: dakik.automation.v1.CreateLimitResponse.status:type_name -> dakik.automation.v1.LimitStatus
-	97,  // 56: dakik.automation.v1.ListLimitsResponse.limits:type_name -> dakik.automation.v1.Limit
-	77,  // 57: dakik.automation.v1.ListLimitsResponse.statuses:type_name -> dakik.automation.v1.ListLimitsResponse.StatusesEntry
-	97,  // 58: dakik.automation.v1.UpdateLimitRequest.limit:type_name -> dakik.automation.v1.Limit
-	83,  // 59: dakik.automation.v1.UpdateLimitRequest.update_mask:type_name -> google.protobuf.FieldMask
-	97,  // 60: dakik.automation.v1.UpdateLimitResponse.limit:type_name -> dakik.automation.v1.Limit
-	98,  // 61: dakik.automation.v1.UpdateLimitResponse.status:type_name -> dakik.automation.v1.LimitStatus
-	99,  // 62: dakik.automation.v1.CreateAdjustmentRequest.adjustment:type_name -> dakik.automation.v1.Adjustment
-	99,  // 63: dakik.automation.v1.CreateAdjustmentResponse.adjustment:type_name -> dakik.automation.v1.Adjustment
-	99,  // 64: dakik.automation.v1.ListAdjustmentsResponse.adjustments:type_name -> dakik.automation.v1.Adjustment
-	78,  // 65: dakik.automation.v1.ForecastRequest.labels:type_name -> dakik.automation.v1.ForecastRequest.LabelsEntry
-	93,  // 66: dakik.automation.v1.ForecastRequest.from:type_name -> google.protobuf.Timestamp
-	93,  // 67: dakik.automation.v1.ForecastRequest.until:type_name -> google.protobuf.Timestamp
-	80,  // 68: dakik.automation.v1.ForecastRequest.jobs:type_name -> dakik.automation.v1.Job
-	91,  // 69: dakik.automation.v1.ForecastRequest.duration:type_name -> google.protobuf.Duration
-	100, // 70: dakik.automation.v1.ForecastResponse.runs:type_name -> dakik.automation.v1.ForecastRun
-	101, // 71: dakik.automation.v1.ForecastResponse.summary:type_name -> dakik.automation.v1.ForecastSummary
-	93,  // 72: dakik.automation.v1.GetUsageRequest.from:type_name -> google.protobuf.Timestamp
-	93,  // 73: dakik.automation.v1.GetUsageRequest.until:type_name -> google.protobuf.Timestamp
-	79,  // 74: dakik.automation.v1.GetUsageRequest.labels:type_name -> dakik.automation.v1.GetUsageRequest.LabelsEntry
-	102, // 75: dakik.automation.v1.GetUsageResponse.usages:type_name -> dakik.automation.v1.Usage
-	102, // 76: dakik.automation.v1.GetUsageResponse.totals:type_name -> dakik.automation.v1.Usage
-	81,  // 77: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
-	93,  // 78: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
-	93,  // 79: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
-	93,  // 80: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
-	103, // 81: dakik.automation.v1.PreviewScheduleRequest.location:type_name -> dakik.automation.v1.Location
-	93,  // 82: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
-	104, // 83: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
-	104, // 84: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
-	105, // 85: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
-	95,  // 86: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
-	98,  // 87: dakik.automation.v1.ListLimitsResponse.StatusesEntry.value:type_name -> dakik.automation.v1.LimitStatus
-	0,   // 88: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
-	2,   // 89: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
-	4,   // 90: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
-	6,   // 91: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
-	8,   // 92: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
-	11,  // 93: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
-	13,  // 94: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
-	15,  // 95: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
-	17,  // 96: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
-	19,  // 97: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
-	21,  // 98: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
-	23,  // 99: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
-	25,  // 100: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
-	27,  // 101: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
-	29,  // 102: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
-	31,  // 103: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
-	33,  // 104: dakik.automation.v1.AutomationService.ImportHolds:input_type -> dakik.automation.v1.ImportHoldsRequest
-	35,  // 105: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
-	37,  // 106: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
-	39,  // 107: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
-	41,  // 108: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
-	43,  // 109: dakik.automation.v1.AutomationService.CreateLimit:input_type -> dakik.automation.v1.CreateLimitRequest
-	45,  // 110: dakik.automation.v1.AutomationService.ListLimits:input_type -> dakik.automation.v1.ListLimitsRequest
-	47,  // 111: dakik.automation.v1.AutomationService.UpdateLimit:input_type -> dakik.automation.v1.UpdateLimitRequest
-	49,  // 112: dakik.automation.v1.AutomationService.DeleteLimit:input_type -> dakik.automation.v1.DeleteLimitRequest
-	51,  // 113: dakik.automation.v1.AutomationService.CreateAdjustment:input_type -> dakik.automation.v1.CreateAdjustmentRequest
-	53,  // 114: dakik.automation.v1.AutomationService.ListAdjustments:input_type -> dakik.automation.v1.ListAdjustmentsRequest
-	55,  // 115: dakik.automation.v1.AutomationService.DeleteAdjustment:input_type -> dakik.automation.v1.DeleteAdjustmentRequest
-	57,  // 116: dakik.automation.v1.AutomationService.Forecast:input_type -> dakik.automation.v1.ForecastRequest
-	59,  // 117: dakik.automation.v1.AutomationService.GetUsage:input_type -> dakik.automation.v1.GetUsageRequest
-	61,  // 118: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
-	63,  // 119: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
-	65,  // 120: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
-	67,  // 121: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
-	1,   // 122: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
-	3,   // 123: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
-	5,   // 124: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
-	7,   // 125: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
-	9,   // 126: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
-	12,  // 127: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
-	14,  // 128: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
-	16,  // 129: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
-	18,  // 130: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
-	20,  // 131: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
-	22,  // 132: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
-	24,  // 133: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
-	26,  // 134: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
-	28,  // 135: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
-	30,  // 136: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
-	32,  // 137: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
-	34,  // 138: dakik.automation.v1.AutomationService.ImportHolds:output_type -> dakik.automation.v1.ImportHoldsResponse
-	36,  // 139: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
-	38,  // 140: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
-	40,  // 141: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
-	42,  // 142: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
-	44,  // 143: dakik.automation.v1.AutomationService.CreateLimit:output_type -> dakik.automation.v1.CreateLimitResponse
-	46,  // 144: dakik.automation.v1.AutomationService.ListLimits:output_type -> dakik.automation.v1.ListLimitsResponse
-	48,  // 145: dakik.automation.v1.AutomationService.UpdateLimit:output_type -> dakik.automation.v1.UpdateLimitResponse
-	50,  // 146: dakik.automation.v1.AutomationService.DeleteLimit:output_type -> dakik.automation.v1.DeleteLimitResponse
-	52,  // 147: dakik.automation.v1.AutomationService.CreateAdjustment:output_type -> dakik.automation.v1.CreateAdjustmentResponse
-	54,  // 148: dakik.automation.v1.AutomationService.ListAdjustments:output_type -> dakik.automation.v1.ListAdjustmentsResponse
-	56,  // 149: dakik.automation.v1.AutomationService.DeleteAdjustment:output_type -> dakik.automation.v1.DeleteAdjustmentResponse
-	58,  // 150: dakik.automation.v1.AutomationService.Forecast:output_type -> dakik.automation.v1.ForecastResponse
-	60,  // 151: dakik.automation.v1.AutomationService.GetUsage:output_type -> dakik.automation.v1.GetUsageResponse
-	62,  // 152: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
-	64,  // 153: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
-	66,  // 154: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
-	68,  // 155: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
-	122, // [122:156] is the sub-list for method output_type
-	88,  // [88:122] is the sub-list for method input_type
-	88,  // [88:88] is the sub-list for extension type_name
-	88,  // [88:88] is the sub-list for extension extendee
-	0,   // [0:88] is the sub-list for field type_name
+	94,  // 47: dakik.automation.v1.ImportHoldsResponse.left_out:type_name -> dakik.automation.v1.Hold
+	93,  // 48: dakik.automation.v1.ImportHoldsResponse.import_again_before:type_name -> google.protobuf.Timestamp
+	94,  // 49: dakik.automation.v1.GetHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	95,  // 50: dakik.automation.v1.GetHoldResponse.progress:type_name -> dakik.automation.v1.HoldProgress
+	96,  // 51: dakik.automation.v1.ListUnconfirmedDevicesResponse.devices:type_name -> dakik.automation.v1.UnconfirmedDevice
+	94,  // 52: dakik.automation.v1.ListHoldsResponse.holds:type_name -> dakik.automation.v1.Hold
+	76,  // 53: dakik.automation.v1.ListHoldsResponse.progress:type_name -> dakik.automation.v1.ListHoldsResponse.ProgressEntry
+	94,  // 54: dakik.automation.v1.ReleaseHoldResponse.hold:type_name -> dakik.automation.v1.Hold
+	97,  // 55: dakik.automation.v1.CreateLimitRequest.limit:type_name -> dakik.automation.v1.Limit
+	97,  // 56: dakik.automation.v1.CreateLimitResponse.limit:type_name -> dakik.automation.v1.Limit
+	98,  // 57: dakik.automation.v1.CreateLimitResponse.status:type_name -> dakik.automation.v1.LimitStatus
+	97,  // 58: dakik.automation.v1.ListLimitsResponse.limits:type_name -> dakik.automation.v1.Limit
+	77,  // 59: dakik.automation.v1.ListLimitsResponse.statuses:type_name -> dakik.automation.v1.ListLimitsResponse.StatusesEntry
+	97,  // 60: dakik.automation.v1.UpdateLimitRequest.limit:type_name -> dakik.automation.v1.Limit
+	83,  // 61: dakik.automation.v1.UpdateLimitRequest.update_mask:type_name -> google.protobuf.FieldMask
+	97,  // 62: dakik.automation.v1.UpdateLimitResponse.limit:type_name -> dakik.automation.v1.Limit
+	98,  // 63: dakik.automation.v1.UpdateLimitResponse.status:type_name -> dakik.automation.v1.LimitStatus
+	99,  // 64: dakik.automation.v1.CreateAdjustmentRequest.adjustment:type_name -> dakik.automation.v1.Adjustment
+	99,  // 65: dakik.automation.v1.CreateAdjustmentResponse.adjustment:type_name -> dakik.automation.v1.Adjustment
+	99,  // 66: dakik.automation.v1.ListAdjustmentsResponse.adjustments:type_name -> dakik.automation.v1.Adjustment
+	78,  // 67: dakik.automation.v1.ForecastRequest.labels:type_name -> dakik.automation.v1.ForecastRequest.LabelsEntry
+	93,  // 68: dakik.automation.v1.ForecastRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 69: dakik.automation.v1.ForecastRequest.until:type_name -> google.protobuf.Timestamp
+	80,  // 70: dakik.automation.v1.ForecastRequest.jobs:type_name -> dakik.automation.v1.Job
+	91,  // 71: dakik.automation.v1.ForecastRequest.duration:type_name -> google.protobuf.Duration
+	100, // 72: dakik.automation.v1.ForecastResponse.runs:type_name -> dakik.automation.v1.ForecastRun
+	101, // 73: dakik.automation.v1.ForecastResponse.summary:type_name -> dakik.automation.v1.ForecastSummary
+	93,  // 74: dakik.automation.v1.GetUsageRequest.from:type_name -> google.protobuf.Timestamp
+	93,  // 75: dakik.automation.v1.GetUsageRequest.until:type_name -> google.protobuf.Timestamp
+	79,  // 76: dakik.automation.v1.GetUsageRequest.labels:type_name -> dakik.automation.v1.GetUsageRequest.LabelsEntry
+	102, // 77: dakik.automation.v1.GetUsageResponse.usages:type_name -> dakik.automation.v1.Usage
+	102, // 78: dakik.automation.v1.GetUsageResponse.totals:type_name -> dakik.automation.v1.Usage
+	81,  // 79: dakik.automation.v1.PreviewScheduleRequest.schedule_type:type_name -> dakik.automation.v1.ScheduleType
+	93,  // 80: dakik.automation.v1.PreviewScheduleRequest.after:type_name -> google.protobuf.Timestamp
+	93,  // 81: dakik.automation.v1.PreviewScheduleRequest.valid_from:type_name -> google.protobuf.Timestamp
+	93,  // 82: dakik.automation.v1.PreviewScheduleRequest.valid_to:type_name -> google.protobuf.Timestamp
+	103, // 83: dakik.automation.v1.PreviewScheduleRequest.location:type_name -> dakik.automation.v1.Location
+	93,  // 84: dakik.automation.v1.PreviewScheduleResponse.times:type_name -> google.protobuf.Timestamp
+	104, // 85: dakik.automation.v1.PutCommandTypeResponse.command_type:type_name -> dakik.automation.v1.CommandType
+	104, // 86: dakik.automation.v1.ListCommandTypesResponse.command_types:type_name -> dakik.automation.v1.CommandType
+	105, // 87: dakik.automation.v1.WatchEventsResponse.events:type_name -> dakik.automation.v1.Event
+	95,  // 88: dakik.automation.v1.ListHoldsResponse.ProgressEntry.value:type_name -> dakik.automation.v1.HoldProgress
+	98,  // 89: dakik.automation.v1.ListLimitsResponse.StatusesEntry.value:type_name -> dakik.automation.v1.LimitStatus
+	0,   // 90: dakik.automation.v1.AutomationService.CreateJob:input_type -> dakik.automation.v1.CreateJobRequest
+	2,   // 91: dakik.automation.v1.AutomationService.BatchCreateJobs:input_type -> dakik.automation.v1.BatchCreateJobsRequest
+	4,   // 92: dakik.automation.v1.AutomationService.GetJob:input_type -> dakik.automation.v1.GetJobRequest
+	6,   // 93: dakik.automation.v1.AutomationService.ListJobs:input_type -> dakik.automation.v1.ListJobsRequest
+	8,   // 94: dakik.automation.v1.AutomationService.ListJobLabels:input_type -> dakik.automation.v1.ListJobLabelsRequest
+	11,  // 95: dakik.automation.v1.AutomationService.UpdateJob:input_type -> dakik.automation.v1.UpdateJobRequest
+	13,  // 96: dakik.automation.v1.AutomationService.DeleteJob:input_type -> dakik.automation.v1.DeleteJobRequest
+	15,  // 97: dakik.automation.v1.AutomationService.ImportJobs:input_type -> dakik.automation.v1.ImportJobsRequest
+	17,  // 98: dakik.automation.v1.AutomationService.ExportJobs:input_type -> dakik.automation.v1.ExportJobsRequest
+	19,  // 99: dakik.automation.v1.AutomationService.TriggerJob:input_type -> dakik.automation.v1.TriggerJobRequest
+	21,  // 100: dakik.automation.v1.AutomationService.SendCommand:input_type -> dakik.automation.v1.SendCommandRequest
+	23,  // 101: dakik.automation.v1.AutomationService.GetRun:input_type -> dakik.automation.v1.GetRunRequest
+	25,  // 102: dakik.automation.v1.AutomationService.ListRuns:input_type -> dakik.automation.v1.ListRunsRequest
+	27,  // 103: dakik.automation.v1.AutomationService.ExportRuns:input_type -> dakik.automation.v1.ExportRunsRequest
+	29,  // 104: dakik.automation.v1.AutomationService.CancelRun:input_type -> dakik.automation.v1.CancelRunRequest
+	31,  // 105: dakik.automation.v1.AutomationService.CreateHold:input_type -> dakik.automation.v1.CreateHoldRequest
+	33,  // 106: dakik.automation.v1.AutomationService.ImportHolds:input_type -> dakik.automation.v1.ImportHoldsRequest
+	35,  // 107: dakik.automation.v1.AutomationService.GetHold:input_type -> dakik.automation.v1.GetHoldRequest
+	37,  // 108: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:input_type -> dakik.automation.v1.ListUnconfirmedDevicesRequest
+	39,  // 109: dakik.automation.v1.AutomationService.ListHolds:input_type -> dakik.automation.v1.ListHoldsRequest
+	41,  // 110: dakik.automation.v1.AutomationService.ReleaseHold:input_type -> dakik.automation.v1.ReleaseHoldRequest
+	43,  // 111: dakik.automation.v1.AutomationService.CreateLimit:input_type -> dakik.automation.v1.CreateLimitRequest
+	45,  // 112: dakik.automation.v1.AutomationService.ListLimits:input_type -> dakik.automation.v1.ListLimitsRequest
+	47,  // 113: dakik.automation.v1.AutomationService.UpdateLimit:input_type -> dakik.automation.v1.UpdateLimitRequest
+	49,  // 114: dakik.automation.v1.AutomationService.DeleteLimit:input_type -> dakik.automation.v1.DeleteLimitRequest
+	51,  // 115: dakik.automation.v1.AutomationService.CreateAdjustment:input_type -> dakik.automation.v1.CreateAdjustmentRequest
+	53,  // 116: dakik.automation.v1.AutomationService.ListAdjustments:input_type -> dakik.automation.v1.ListAdjustmentsRequest
+	55,  // 117: dakik.automation.v1.AutomationService.DeleteAdjustment:input_type -> dakik.automation.v1.DeleteAdjustmentRequest
+	57,  // 118: dakik.automation.v1.AutomationService.Forecast:input_type -> dakik.automation.v1.ForecastRequest
+	59,  // 119: dakik.automation.v1.AutomationService.GetUsage:input_type -> dakik.automation.v1.GetUsageRequest
+	61,  // 120: dakik.automation.v1.AutomationService.PreviewSchedule:input_type -> dakik.automation.v1.PreviewScheduleRequest
+	63,  // 121: dakik.automation.v1.AutomationService.PutCommandType:input_type -> dakik.automation.v1.PutCommandTypeRequest
+	65,  // 122: dakik.automation.v1.AutomationService.ListCommandTypes:input_type -> dakik.automation.v1.ListCommandTypesRequest
+	67,  // 123: dakik.automation.v1.AutomationService.WatchEvents:input_type -> dakik.automation.v1.WatchEventsRequest
+	1,   // 124: dakik.automation.v1.AutomationService.CreateJob:output_type -> dakik.automation.v1.CreateJobResponse
+	3,   // 125: dakik.automation.v1.AutomationService.BatchCreateJobs:output_type -> dakik.automation.v1.BatchCreateJobsResponse
+	5,   // 126: dakik.automation.v1.AutomationService.GetJob:output_type -> dakik.automation.v1.GetJobResponse
+	7,   // 127: dakik.automation.v1.AutomationService.ListJobs:output_type -> dakik.automation.v1.ListJobsResponse
+	9,   // 128: dakik.automation.v1.AutomationService.ListJobLabels:output_type -> dakik.automation.v1.ListJobLabelsResponse
+	12,  // 129: dakik.automation.v1.AutomationService.UpdateJob:output_type -> dakik.automation.v1.UpdateJobResponse
+	14,  // 130: dakik.automation.v1.AutomationService.DeleteJob:output_type -> dakik.automation.v1.DeleteJobResponse
+	16,  // 131: dakik.automation.v1.AutomationService.ImportJobs:output_type -> dakik.automation.v1.ImportJobsResponse
+	18,  // 132: dakik.automation.v1.AutomationService.ExportJobs:output_type -> dakik.automation.v1.ExportJobsResponse
+	20,  // 133: dakik.automation.v1.AutomationService.TriggerJob:output_type -> dakik.automation.v1.TriggerJobResponse
+	22,  // 134: dakik.automation.v1.AutomationService.SendCommand:output_type -> dakik.automation.v1.SendCommandResponse
+	24,  // 135: dakik.automation.v1.AutomationService.GetRun:output_type -> dakik.automation.v1.GetRunResponse
+	26,  // 136: dakik.automation.v1.AutomationService.ListRuns:output_type -> dakik.automation.v1.ListRunsResponse
+	28,  // 137: dakik.automation.v1.AutomationService.ExportRuns:output_type -> dakik.automation.v1.ExportRunsResponse
+	30,  // 138: dakik.automation.v1.AutomationService.CancelRun:output_type -> dakik.automation.v1.CancelRunResponse
+	32,  // 139: dakik.automation.v1.AutomationService.CreateHold:output_type -> dakik.automation.v1.CreateHoldResponse
+	34,  // 140: dakik.automation.v1.AutomationService.ImportHolds:output_type -> dakik.automation.v1.ImportHoldsResponse
+	36,  // 141: dakik.automation.v1.AutomationService.GetHold:output_type -> dakik.automation.v1.GetHoldResponse
+	38,  // 142: dakik.automation.v1.AutomationService.ListUnconfirmedDevices:output_type -> dakik.automation.v1.ListUnconfirmedDevicesResponse
+	40,  // 143: dakik.automation.v1.AutomationService.ListHolds:output_type -> dakik.automation.v1.ListHoldsResponse
+	42,  // 144: dakik.automation.v1.AutomationService.ReleaseHold:output_type -> dakik.automation.v1.ReleaseHoldResponse
+	44,  // 145: dakik.automation.v1.AutomationService.CreateLimit:output_type -> dakik.automation.v1.CreateLimitResponse
+	46,  // 146: dakik.automation.v1.AutomationService.ListLimits:output_type -> dakik.automation.v1.ListLimitsResponse
+	48,  // 147: dakik.automation.v1.AutomationService.UpdateLimit:output_type -> dakik.automation.v1.UpdateLimitResponse
+	50,  // 148: dakik.automation.v1.AutomationService.DeleteLimit:output_type -> dakik.automation.v1.DeleteLimitResponse
+	52,  // 149: dakik.automation.v1.AutomationService.CreateAdjustment:output_type -> dakik.automation.v1.CreateAdjustmentResponse
+	54,  // 150: dakik.automation.v1.AutomationService.ListAdjustments:output_type -> dakik.automation.v1.ListAdjustmentsResponse
+	56,  // 151: dakik.automation.v1.AutomationService.DeleteAdjustment:output_type -> dakik.automation.v1.DeleteAdjustmentResponse
+	58,  // 152: dakik.automation.v1.AutomationService.Forecast:output_type -> dakik.automation.v1.ForecastResponse
+	60,  // 153: dakik.automation.v1.AutomationService.GetUsage:output_type -> dakik.automation.v1.GetUsageResponse
+	62,  // 154: dakik.automation.v1.AutomationService.PreviewSchedule:output_type -> dakik.automation.v1.PreviewScheduleResponse
+	64,  // 155: dakik.automation.v1.AutomationService.PutCommandType:output_type -> dakik.automation.v1.PutCommandTypeResponse
+	66,  // 156: dakik.automation.v1.AutomationService.ListCommandTypes:output_type -> dakik.automation.v1.ListCommandTypesResponse
+	68,  // 157: dakik.automation.v1.AutomationService.WatchEvents:output_type -> dakik.automation.v1.WatchEventsResponse
+	124, // [124:158] is the sub-list for method output_type
+	90,  // [90:124] is the sub-list for method input_type
+	90,  // [90:90] is the sub-list for extension type_name
+	90,  // [90:90] is the sub-list for extension extendee
+	0,   // [0:90] is the sub-list for field type_name
 }
 
 func init() { file_dakik_automation_v1_automation_service_proto_init() }

@@ -1,7 +1,7 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { AutomationService, type ImportHoldsResponse } from "@dakik/client/automation/v1/automation_service";
 import type { Hold } from "@dakik/client/automation/v1/hold";
-import { Checkbox, Stack, Text, Title } from "@mantine/core";
+import { Alert, Checkbox, Stack, Text, Title } from "@mantine/core";
 import { useForm } from "@mantine/form";
 import { useDebouncedValue } from "@mantine/hooks";
 import { type ReactNode, useState } from "react";
@@ -10,6 +10,7 @@ import { ZoneInput } from "../schedule/ZoneInput";
 import { ConfirmDialog } from "../shared/ConfirmDialog";
 import { Counts } from "../shared/Counts";
 import { ErrorAlert } from "../shared/ErrorAlert";
+import { formatTime } from "../shared/format";
 import { Loading } from "../shared/QueryState";
 import { noLiveRefresh } from "../shared/queries";
 import { browserZone } from "../shared/timeZone";
@@ -76,8 +77,9 @@ export function ImportHoldsDialog({ onClose }: { onClose: () => void }): ReactNo
   );
 }
 
-function Plan({ plan: { holds, released, existingCount, skippedCount } }: { plan: ImportHoldsResponse }): ReactNode {
+function Plan({ plan }: { plan: ImportHoldsResponse }): ReactNode {
   const { t } = useTranslation("holds");
+  const { holds, released, leftOut, existingCount, skippedCount, importAgainBefore } = plan;
 
   return (
     <>
@@ -88,7 +90,13 @@ function Plan({ plan: { holds, released, existingCount, skippedCount } }: { plan
           [t("import.skipped"), skippedCount],
         ]}
       />
+      {importAgainBefore && (
+        <Alert color="yellow">
+          {t("import.again", { time: formatTime(importAgainBefore, { timeStyle: "short" }) })}
+        </Alert>
+      )}
       <HoldList title={t("import.calledOff")} holds={released} />
+      <HoldList title={t("import.leftOut")} hint={t("import.leftOutHint")} holds={leftOut} />
       <HoldList title={t("import.created")} holds={holds} />
       <Text c="dimmed" role="status">
         {holds.length + released.length === 0 ? t("import.nothing") : t("import.inZone", { zone: browserZone })}
@@ -97,11 +105,12 @@ function Plan({ plan: { holds, released, existingCount, skippedCount } }: { plan
   );
 }
 
-function HoldList({ title, holds }: { title: string; holds: Hold[] }): ReactNode {
+function HoldList({ title, hint, holds }: { title: string; hint?: string; holds: Hold[] }): ReactNode {
   return (
     holds.length > 0 && (
       <>
         <Title order={3}>{title}</Title>
+        {hint && <Text c="dimmed">{hint}</Text>}
         <Stack component="ul" aria-label={title} gap={6} m={0} p={0} style={{ listStyle: "none" }}>
           {holds.map((hold, position) => (
             <li key={position}>

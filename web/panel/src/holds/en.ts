@@ -115,6 +115,11 @@ export const en = {
     existing: "Already there",
     skipped: "Over or called off",
     calledOff: "Holds to call off",
+    leftOut: "Holds that are not in this file",
+    leftOutHint:
+      "They are kept, since they may be from another calendar. If an event was deleted, call off its hold in the list of holds.",
+    again:
+      "A repeating event gets its holds for a year ahead, and has none from {{time}} on. Import the calendar again before then.",
     nothing: "The calendar would change nothing.",
     inZone: "The times are shown in {{zone}}.",
     confirm: "Import holds",

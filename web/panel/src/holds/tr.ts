@@ -117,6 +117,11 @@ export const tr: typeof en = {
     existing: "Zaten var",
     skipped: "Geçmiş ya da iptal",
     calledOff: "İptal edilecek bekletmeler",
+    leftOut: "Bu dosyada olmayan bekletmeler",
+    leftOutHint:
+      "Başka bir takvimden gelmiş olabilecekleri için korunurlar. Etkinlik silindiyse bekletmesini listeden iptal edin.",
+    again:
+      "Yinelenen etkinlikler için bir yıllık bekletme oluşturulur; {{time}} ve sonrası için bekletme yok. Takvimi bu tarihten önce yeniden aktarın.",
     nothing: "Bu takvim hiçbir şeyi değiştirmiyor.",
     inZone: "Saatler {{zone}} dilimine göredir.",
     confirm: "Bekletmeleri içe aktar",
